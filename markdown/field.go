@@ -1,0 +1,59 @@
+package markdown
+
+import "strings"
+
+// A Field is a line that gives a name a value, in any usual spelling:
+// "Name: value", "**Name:** value", "- **Name**: value" or "| Name | value |".
+type Field struct {
+	Name, Value string
+	InTable     bool
+
+	before, after string
+}
+
+// ParseField reads a line as a Field.
+func ParseField(line string) (Field, bool) {
+	if strings.HasPrefix(strings.TrimSpace(line), "|") {
+		return parseTableField(line)
+	}
+	label, rest, ok := strings.Cut(line, ":")
+	if !ok {
+		return Field{}, false
+	}
+	label = strings.TrimLeft(label, " \t")
+	for _, bullet := range []string{"- ", "* ", "+ "} {
+		label = strings.TrimPrefix(label, bullet)
+	}
+	end := len(strings.TrimRight(line, " \t"))
+	if strings.Count(label, "**") == 1 {
+		// The bold closes after the colon, or else around the whole line.
+		if strings.HasPrefix(rest, "**") {
+			rest = rest[2:]
+		} else if strings.HasSuffix(line[:end], "**") && strings.Count(rest, "**") == 1 {
+			end -= 2
+		}
+	}
+	start := min(len(line)-len(strings.TrimLeft(rest, " \t")), end)
+	name := strings.Trim(label, "* \t")
+	return Field{Name: name, Value: line[start:end], before: line[:start], after: line[end:]}, name != ""
+}
+
+func parseTableField(line string) (Field, bool) {
+	bars := cellBars(line)
+	if len(bars) != 3 {
+		return Field{}, false
+	}
+	cell := line[bars[1]+1 : bars[2]]
+	value := strings.TrimSpace(cell)
+	start := bars[1] + 1 + strings.Index(cell, value)
+	name := strings.Trim(line[bars[0]+1:bars[1]], "*: \t")
+	return Field{Name: name, Value: value, InTable: true, before: line[:start], after: line[start+len(value):]}, name != ""
+}
+
+// With returns the field's line with another value and the same spelling.
+func (f Field) With(value string) string {
+	if f.Value == "" && value != "" {
+		value = " " + value
+	}
+	return f.before + value + f.after
+}

@@ -1,0 +1,216 @@
+package markdown
+
+import (
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// YAMLBlock finds a block between two "---" lines that starts at the line
+// from, blank lines aside, and returns the lines of the two rules. The block
+// must open with a key, which tells it from prose between horizontal rules.
+func (d *Doc) YAMLBlock(from int) (start, end int, ok bool) {
+	isRule := func(i int) bool { return strings.TrimRight(d.Lines[i].Text, " \t") == "---" }
+	for start = from; start < len(d.Lines) && d.Lines[start].Blank(); {
+		start++
+	}
+	if start >= len(d.Lines) || !isRule(start) {
+		return 0, 0, false
+	}
+	keyed := false
+	for end = start + 1; end < len(d.Lines); end++ {
+		switch text := d.Lines[end].Text; {
+		case isRule(end):
+			return start, end, keyed
+		case keyed, d.Lines[end].Blank(), strings.HasPrefix(text, "#"):
+		default:
+			if _, keyed = parseKey(text); !keyed {
+				return 0, 0, false
+			}
+		}
+	}
+	return 0, 0, false
+}
+
+// A Key is a "name: value" line of the frontmatter.
+type Key struct {
+	// Name is in lower case, behind its parent if nested: "progress.percent".
+	Name string
+	// Value is without quotes or comment.
+	Value string
+	Line  int
+
+	before, quote, after string
+}
+
+// Keys reads the frontmatter line by line, which works on invalid YAML too.
+func (d *Doc) Keys() []Key {
+	var keys []Key
+	parent := ""
+	for i, line := range d.Lines[:d.Body] {
+		key, ok := parseKey(line.Text)
+		if !ok {
+			continue
+		}
+		if line.Text[0] == ' ' || line.Text[0] == '\t' {
+			key.Name = parent + "." + key.Name
+		} else {
+			parent = key.Name
+		}
+		key.Line = i
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+func parseKey(line string) (Key, bool) {
+	name, rest, ok := strings.Cut(line, ":")
+	name = strings.ToLower(strings.Trim(name, " \t\"'"))
+	if !ok || name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" {
+		return Key{}, false
+	}
+	raw := strings.TrimLeft(rest, " \t")
+	key := Key{Name: name, before: line[:len(line)-len(raw)]}
+	if end := closingQuote(raw); end > 0 {
+		key.quote, key.Value, key.after = raw[:1], raw[1:end], raw[end+1:]
+		if key.quote == "'" {
+			key.Value = strings.ReplaceAll(key.Value, "''", "'")
+		} else if plain, err := strconv.Unquote(raw[:end+1]); err == nil {
+			key.Value = plain
+		}
+		return key, true
+	}
+	value, _, _ := strings.Cut(raw, " #")
+	key.Value = strings.TrimRight(value, " \t")
+	key.after = raw[len(key.Value):]
+	return key, true
+}
+
+// closingQuote returns where the string that starts raw ends, or 0.
+func closingQuote(raw string) int {
+	if raw == "" || raw[0] != '"' && raw[0] != '\'' {
+		return 0
+	}
+	for i := 1; i < len(raw); i++ {
+		switch {
+		case raw[0] == '"' && raw[i] == '\\', raw[0] == '\'' && strings.HasPrefix(raw[i:], "''"):
+			i++
+		case raw[i] == raw[0]:
+			return i
+		}
+	}
+	return 0
+}
+
+// With returns the key's line with another value, which is quoted if the old
+// one was or if YAML would otherwise misread it.
+func (k Key) With(value string) string {
+	switch {
+	case k.quote == "'":
+		value = "'" + strings.ReplaceAll(value, "'", "''") + "'"
+	case k.quote != "", value == "", strings.ContainsAny(value, ":#\"'\\"), strings.ContainsAny(value[:1], "-?,[]{}&*!|>%@`"):
+		value = strconv.Quote(value)
+	}
+	if strings.HasSuffix(k.before, ":") {
+		value = " " + value
+	}
+	return k.before + value + k.after
+}
+
+// Frontmatter is the top-level values of a document's frontmatter.
+type Frontmatter struct {
+	// Invalid says why the frontmatter is not YAML, and InvalidLine where. The
+	// values were then read line by line.
+	Invalid     string
+	InvalidLine int
+
+	values map[string][]string
+}
+
+// ParseFrontmatter reads the frontmatter alone, without parsing the body.
+func ParseFrontmatter(src []byte) Frontmatter { return split(string(src)).Frontmatter() }
+
+// Frontmatter reads the frontmatter as YAML, or failing that line by line.
+func (d *Doc) Frontmatter() Frontmatter {
+	f := Frontmatter{values: map[string][]string{}}
+	start, end, ok := d.YAMLBlock(0)
+	if !ok {
+		return f
+	}
+	var root yaml.Node
+	err := yaml.Unmarshal([]byte(d.src[d.offset(start+1):d.offset(end)]), &root)
+	if err == nil && len(root.Content) == 1 && root.Content[0].Kind == yaml.MappingNode {
+		for pair := root.Content[0].Content; len(pair) >= 2; pair = pair[2:] {
+			f.add(strings.ToLower(pair[0].Value), scalars(pair[1]))
+		}
+		return f
+	}
+	f.Invalid, f.InvalidLine = "it holds no keys", start+1
+	if err != nil {
+		f.Invalid = strings.TrimPrefix(err.Error(), "yaml: ")
+		where, why, _ := strings.Cut(f.Invalid, ": ")
+		if line, err := strconv.Atoi(strings.TrimPrefix(where, "line ")); err == nil {
+			f.Invalid, f.InvalidLine = why, start+line
+		}
+	}
+	for _, key := range d.Keys() {
+		f.add(key.Name, d.looseValues(key))
+	}
+	return f
+}
+
+func (f Frontmatter) add(name string, values []string) {
+	if _, repeated := f.values[name]; !repeated {
+		f.values[name] = values
+	}
+}
+
+// scalars keeps values as they are written: "01" and "2.10" are not numbers.
+func scalars(node *yaml.Node) []string {
+	var values []string
+	for _, item := range append([]*yaml.Node{node}, node.Content...) {
+		if item.Kind == yaml.ScalarNode && item.Tag != "!!null" && node.Kind != yaml.MappingNode {
+			values = append(values, item.Value)
+		}
+	}
+	return values
+}
+
+// looseValues reads a key's scalar, flow list or block list without YAML.
+func (d *Doc) looseValues(key Key) []string {
+	var items []string
+	switch {
+	case key.quote == "" && strings.HasPrefix(key.Value, "["):
+		items = strings.Split(strings.Trim(key.Value, "[]"), ",")
+	case key.Value != "":
+		return []string{key.Value}
+	default:
+		for _, line := range d.Lines[key.Line+1 : d.Body] {
+			item, ok := strings.CutPrefix(strings.TrimSpace(line.Text), "- ")
+			if !ok && !line.Blank() {
+				break
+			}
+			item, _, _ = strings.Cut(item, " #")
+			items = append(items, item)
+		}
+	}
+	var values []string
+	for _, item := range items {
+		if item = strings.Trim(item, " \t\"'"); item != "" {
+			values = append(values, item)
+		}
+	}
+	return values
+}
+
+// Value returns the value of a key, which must be in lower case, or "".
+func (f Frontmatter) Value(name string) string {
+	if values := f.values[name]; len(values) > 0 {
+		return values[0]
+	}
+	return ""
+}
+
+// List returns the items of a key's list; a single value is a list of one.
+func (f Frontmatter) List(name string) []string { return f.values[name] }

@@ -1,0 +1,47 @@
+package markdown
+
+import (
+	"strings"
+	"unicode"
+)
+
+// OneLine makes text safe for one line of a file or a terminal: runs of white
+// space and control characters become one space, and the characters that
+// reorder text on screen are dropped.
+func OneLine(text string) string {
+	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsControl(r):
+			return ' '
+		case unicode.Is(unicode.Bidi_Control, r), r == '\uFEFF':
+			return -1
+		}
+		return r
+	}, text)), " ")
+}
+
+// Shorten cuts text to at most limit characters, ending a cut one with "…".
+func Shorten(text string, limit int) string {
+	count, cut := 0, 0
+	for i := range text {
+		if count++; count == limit {
+			cut = i
+		} else if count > limit {
+			return strings.TrimRight(text[:cut], " ") + "…"
+		}
+	}
+	return text
+}
+
+var (
+	escapes = strings.NewReplacer("|", "&#124;", "<", "&lt;", "-->", "--&gt;", "**", "&#42;&#42;", "![", "!&#91;",
+		"&#", "&amp;#", "&lt;", "&amp;lt;", "&gt;", "&amp;gt;", "&amp;", "&amp;amp;")
+	unescapes = strings.NewReplacer("&#124;", "|", "&lt;", "<", "&gt;", ">", "&#42;", "*", "&#91;", "[", "&amp;", "&", `\|`, "|")
+)
+
+// Escape returns text as one line that cannot end a table cell, forge a marker
+// or a bold field, embed an image or be taken for HTML.
+func Escape(text string) string { return escapes.Replace(OneLine(text)) }
+
+// Unescape returns the text that Escape was given, as one line.
+func Unescape(text string) string { return OneLine(unescapes.Replace(text)) }
