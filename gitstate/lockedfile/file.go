@@ -1,0 +1,94 @@
+package lockedfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+)
+
+const draftPrefix = "draft-"
+
+// Read returns a file's bytes, or nil if there is no such file. It never waits
+// for a lock, and refuses a file of more than limit bytes without reading it.
+func Read(path string, limit int64) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file; move it out of the way", path)
+	case info.Size() > limit:
+		return nil, fmt.Errorf("%s has %d bytes, over the limit of %d MB; move old text to another file", path, info.Size(), limit>>20)
+	}
+	return os.ReadFile(path)
+}
+
+// Transform takes a turn, reads the file as Read does, and writes what edit
+// returns if that differs. If edit fails, or at a crash, the file is unchanged.
+func (q Queue) Transform(path string, limit int64, edit func(old []byte) ([]byte, error)) error {
+	lock, err := q.Acquire()
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	old, err := Read(path, limit)
+	if err != nil {
+		return err
+	}
+	edited, err := edit(old)
+	if err != nil || bytes.Equal(edited, old) {
+		return err
+	}
+	return lock.Write(path, edited)
+}
+
+// Write replaces a file in one step, or creates it and its directory. The file
+// keeps its mode, and a symbolic link is written through.
+//
+// The draft is made beside the tickets, so that a crash leaves no stray file
+// in a working tree, and beside the file only if it cannot be moved from there.
+func (l *Lock) Write(path string, data []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	err := os.MkdirAll(filepath.Dir(path), 0o777)
+	if err == nil {
+		err = replace(path, filepath.Join(l.dir, fmt.Sprintf("%s%x", draftPrefix, rand.Uint64())), data)
+	}
+	if _, unmovable := errors.AsType[*os.LinkError](err); unmovable {
+		beside := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".gsd-state-draft")
+		_ = os.Remove(beside)
+		err = replace(path, beside, data)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s, which is unchanged: %w", path, err)
+	}
+	return nil
+}
+
+func replace(path, draft string, data []byte) error {
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if info, statErr := os.Stat(path); err == nil && statErr == nil {
+		err = file.Chmod(info.Mode().Perm())
+	}
+	if err == nil {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(draft, path)
+	}
+	if err != nil {
+		_ = os.Remove(draft)
+	}
+	return err
+}

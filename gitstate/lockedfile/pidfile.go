@@ -1,0 +1,75 @@
+package lockedfile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The ages at which gsd-tools takes over a lock file, which we share with it.
+const (
+	unreadableAge = time.Second
+	abandonedAge  = time.Minute
+)
+
+// HoldPIDFile takes a lock of the kind that gsd-tools uses: a file that is
+// created exclusively, holds its owner's process id, and is removed to release.
+// It waits as long as the queue would.
+func (q Queue) HoldPIDFile(path string) (release func(), err error) {
+	self := strconv.Itoa(os.Getpid())
+	var deadline time.Time
+	for {
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if err == nil {
+			_, err = file.WriteString(self)
+			if err = errors.Join(err, file.Close()); err != nil {
+				_ = os.Remove(path)
+				return nil, err
+			}
+			return func() { removeIfOwner(path, self) }, nil
+		}
+		if !errors.Is(err, fs.ErrExist) {
+			return nil, err
+		}
+		owner, stale := inspectPIDFile(path)
+		if stale && removeIfOwner(path, owner) {
+			continue
+		}
+		if deadline.IsZero() {
+			deadline = time.Now().Add(q.timeout())
+		} else if time.Now().After(deadline) {
+			return nil, fmt.Errorf("%w: %s is held by pid %.20q; let that finish, or raise gsd-state.lockTimeout in git config", ErrTimeout, path, owner)
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+// ClearPIDFile removes a lock of that kind whose owner is gone.
+func ClearPIDFile(path string) {
+	if owner, stale := inspectPIDFile(path); stale {
+		removeIfOwner(path, owner)
+	}
+}
+
+func inspectPIDFile(path string) (owner string, stale bool) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", false
+	}
+	text, _ := os.ReadFile(path)
+	owner = strings.TrimSpace(string(text))
+	age := time.Since(info.ModTime())
+	if pid, err := strconv.Atoi(owner); err == nil && pid > 0 {
+		return owner, age > abandonedAge || !isAlive(pid)
+	}
+	return owner, age > unreadableAge
+}
+
+func removeIfOwner(path, owner string) bool {
+	text, err := os.ReadFile(path)
+	return err == nil && strings.TrimSpace(string(text)) == owner && os.Remove(path) == nil
+}
