@@ -1,0 +1,76 @@
+package git
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+)
+
+// PrefetchConfig starts to read the configuration while the caller does other
+// work. Only git knows all the files and includes that make it up.
+func (r *Repo) PrefetchConfig() {
+	if r.config != nil {
+		return
+	}
+	cmd := r.Command("config", "--list", "-z")
+	r.config = sync.OnceValue(func() map[string][]string {
+		out, _ := Output(cmd, nil) // a broken configuration stops the next git command, with git's own message
+		values := map[string][]string{}
+		for entry := range strings.SplitSeq(string(out), "\x00") {
+			key, value, valued := strings.Cut(entry, "\n")
+			if !valued {
+				value = "true"
+			}
+			key = strings.ToLower(key)
+			values[key] = append(values[key], value)
+		}
+		return values
+	})
+	go r.config()
+}
+
+// ConfigAll returns every value of a configuration key, as first read.
+func (r *Repo) ConfigAll(key string) []string {
+	r.PrefetchConfig()
+	return r.config()[strings.ToLower(key)]
+}
+
+// Config returns the value of a configuration key, or "".
+func (r *Repo) Config(key string) string {
+	if values := r.ConfigAll(key); len(values) > 0 {
+		return values[len(values)-1]
+	}
+	return ""
+}
+
+// PrivateDir returns where gsd-state keeps what all worktrees of the clone
+// share and git does not track.
+func (r *Repo) PrivateDir() string { return filepath.Join(r.CommonDir, "gsd-state") }
+
+// Queue returns the clone's queue of that name. It waits for as long as
+// gsd-state.lockTimeout says, else for fallback.
+func (r *Repo) Queue(name string, fallback time.Duration) lockedfile.Queue {
+	return lockedfile.Queue{
+		Dir: filepath.Join(r.PrivateDir(), "locks", name),
+		Timeout: func() time.Duration {
+			text := r.Config("gsd-state.lockTimeout")
+			if _, err := strconv.ParseFloat(text, 64); err == nil {
+				text += "s"
+			}
+			timeout, err := time.ParseDuration(text)
+			if err == nil && timeout >= 0 {
+				return timeout
+			}
+			if text != "" {
+				fmt.Fprintf(os.Stderr, "gsd-state: warning: gsd-state.lockTimeout is %q, so %s is used; set it to a time such as 30s or 2m\n", text, fallback)
+			}
+			return fallback
+		},
+	}
+}

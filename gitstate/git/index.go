@@ -1,0 +1,172 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	gitbinary "github.com/go-git/go-git/v5/utils/binary"
+)
+
+// A Staged is an entry of the index.
+type Staged struct {
+	Entry
+	// Unmerged is set while the file has a conflict.
+	Unmerged bool
+	// Sparse is set if the file is outside the sparse checkout.
+	Sparse bool
+}
+
+// The layout of an index entry; see gitformat-index(5).
+const (
+	indexStatSize   = 40
+	indexModeOffset = 24
+	indexExtended   = 0x4000
+	indexStageMask  = 0x3000
+	indexNameMask   = 0x0fff
+	indexSkipTree   = 0x4000
+	indexIntended   = 0x2000
+)
+
+var errUnreadableIndex = errors.New("index is for git to read")
+
+// Staged returns the index's entries for files with one of these base names,
+// in any directory. In a hook that is the index of the commit being made.
+func (r *Repo) Staged(names ...string) ([]Staged, error) {
+	entries, err := r.scanIndex(names)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		entries, err = r.listIndex(names)
+	}
+	return slices.CompactFunc(entries, func(a, b Staged) bool { return a.Name == b.Name }), err
+}
+
+// scanIndex streams through the index. go-git's decoder would build all of it
+// in memory, and fails on the index of a large repository's usual settings.
+func (r *Repo) scanIndex(names []string) ([]Staged, error) {
+	file, err := os.Open(r.index)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	in := bufio.NewReaderSize(file, 64<<10)
+	header, err := in.Peek(12)
+	if err != nil || string(header[:7]) != "DIRC\x00\x00\x00" || header[7] < 2 || header[7] > 4 {
+		return nil, errUnreadableIndex
+	}
+	version, count := header[7], binary.BigEndian.Uint32(header[8:])
+	_, _ = in.Discard(12)
+
+	var found []Staged
+	var path []byte
+	fixed := indexStatSize + r.hashSize + 2
+	head := make([]byte, fixed+2)
+	for range count {
+		peeked, err := in.Peek(fixed + 2)
+		if err != nil {
+			return nil, errUnreadableIndex
+		}
+		copy(head, peeked)
+		size, flags, more := fixed, binary.BigEndian.Uint16(head[fixed-2:]), uint16(0)
+		if flags&indexExtended != 0 {
+			size, more = fixed+2, binary.BigEndian.Uint16(head[fixed:])
+		}
+		if path, err = readIndexPath(in, path, version, size, int(flags&indexNameMask)); err != nil {
+			return nil, errUnreadableIndex
+		}
+		mode := filemode.FileMode(binary.BigEndian.Uint32(head[indexModeOffset:]))
+		if mode == filemode.Dir {
+			return nil, errUnreadableIndex // a sparse index hides what is below
+		}
+		if hasBaseName(path, names) && more&indexIntended == 0 {
+			id := ID(hex.EncodeToString(head[indexStatSize : fixed-2]))
+			found = append(found, Staged{Entry{string(path), id, mode}, flags&indexStageMask != 0, more&indexSkipTree != 0})
+		}
+	}
+	if r.isSplit(in) {
+		return nil, errUnreadableIndex
+	}
+	return found, nil
+}
+
+// readIndexPath consumes an entry whose fixed part has that size.
+func readIndexPath(in *bufio.Reader, previous []byte, version byte, size, length int) ([]byte, error) {
+	if version < 4 {
+		padded := (size + length + 8) &^ 7
+		entry, err := in.Peek(padded)
+		if err != nil || length == indexNameMask {
+			return nil, errUnreadableIndex
+		}
+		path := append(previous[:0], entry[size:size+length]...)
+		_, err = in.Discard(padded)
+		return path, err
+	}
+	_, _ = in.Discard(size)
+	strip, err := gitbinary.ReadVariableWidthInt(in)
+	if err != nil || strip < 0 || strip > int64(len(previous)) {
+		return nil, errUnreadableIndex
+	}
+	suffix, err := in.ReadSlice(0)
+	if err != nil {
+		return nil, err
+	}
+	return append(previous[:len(previous)-int(strip)], suffix[:len(suffix)-1]...), nil
+}
+
+// isSplit looks through the extensions for the link to a shared index.
+func (r *Repo) isSplit(in *bufio.Reader) bool {
+	for {
+		header, err := in.Peek(8 + r.hashSize)
+		switch {
+		case err != nil:
+			return false
+		case string(header[:4]) == "link":
+			return true
+		case string(header[:4]) == "TREE": // git writes the link before this
+			return false
+		}
+		_, _ = in.Discard(8 + int(binary.BigEndian.Uint32(header[4:])))
+	}
+}
+
+func hasBaseName(path []byte, names []string) bool {
+	for _, name := range names {
+		if at := len(path) - len(name); at >= 0 && path[len(path)-1] == name[len(name)-1] &&
+			string(path[at:]) == name && (at == 0 || path[at-1] == '/') {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *Repo) listIndex(names []string) ([]Staged, error) {
+	args := []string{"-c", "advice.sparseIndexExpanded=false", "ls-files", "--stage", "-t", "-z", "--"}
+	for _, name := range names {
+		args = append(args, ":(top,glob)**/"+name)
+	}
+	cmd := r.Command(args...)
+	cmd.Env = append(cmd.Env, "GIT_LITERAL_PATHSPECS=0")
+	out, err := Output(cmd, nil)
+	var found []Staged
+	for line := range bytes.SplitSeq(out, []byte{0}) {
+		meta, path, _ := strings.Cut(string(line), "\t")
+		if words := strings.Fields(meta); len(words) == 4 {
+			mode, _ := strconv.ParseUint(words[1], 8, 32)
+			found = append(found, Staged{Entry{path, ID(words[2]), filemode.FileMode(mode)}, words[3] != "0", words[0] == "S"})
+		}
+	}
+	return found, err
+}
+
+// IndexLocked reports whether a git process is changing the index.
+func (r *Repo) IndexLocked() bool { return exists(filepath.Clean(r.index + ".lock")) }

@@ -1,0 +1,192 @@
+package git
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/objfile"
+)
+
+// ErrTooLarge is wrapped by the error for an object over the caller's limit.
+var ErrTooLarge = errors.New("too large")
+
+// maxStructure bounds a commit, a tag or a tree.
+const maxStructure = 256 << 20
+
+type object struct {
+	kind plumbing.ObjectType
+	data []byte
+}
+
+// objectStore reads loose and packed objects, and turns to git for the rest:
+// a partial clone's absent blobs, or a pack that was replaced a moment ago.
+type objectStore struct {
+	dirs   []string
+	packs  []*pack
+	listed bool
+	batch  *catFile
+}
+
+// Blob returns a file's content, refusing one of more than limit bytes.
+func (r *Repo) Blob(id ID, limit int64) ([]byte, error) {
+	return r.read(id, plumbing.BlobObject, limit)
+}
+
+func (r *Repo) read(id ID, kind plumbing.ObjectType, limit int64) ([]byte, error) {
+	found, err := r.object(id, limit)
+	if err == nil && found.kind != kind {
+		err = fmt.Errorf("object %s is a %s, not a %s", id.Short(), found.kind, kind)
+	}
+	return found.data, err
+}
+
+func (r *Repo) object(id ID, limit int64) (object, error) {
+	if !r.isID(string(id)) {
+		return object{}, fmt.Errorf("%q is not an object name", id)
+	}
+	s := &r.objects
+	if s.dirs == nil {
+		s.dirs = []string{cmp.Or(os.Getenv("GIT_OBJECT_DIRECTORY"), filepath.Join(r.CommonDir, "objects"))}
+		for line := range strings.Lines(readLine(filepath.Join(s.dirs[0], "info", "alternates"))) {
+			s.dirs = append(s.dirs, absolute(s.dirs[0], strings.TrimSpace(line)))
+		}
+	}
+	found, err := s.loose(id, limit)
+	if err != nil && !errors.Is(err, ErrTooLarge) {
+		found, err = s.packed(id, limit)
+	}
+	if err == nil || errors.Is(err, ErrTooLarge) {
+		return found, err
+	}
+	if s.batch == nil {
+		if s.batch, err = startCatFile(r.Command("--no-replace-objects", "cat-file", "--batch")); err != nil {
+			return object{}, err
+		}
+	}
+	if found, err = s.batch.read(id, limit); err != nil {
+		s.batch.close() // its stream may be stuck in the middle of an object
+		s.batch = nil
+	}
+	return found, err
+}
+
+func (s *objectStore) loose(id ID, limit int64) (object, error) {
+	for _, dir := range s.dirs {
+		if file, err := os.Open(filepath.Join(dir, string(id[:2]), string(id[2:]))); err == nil {
+			found, err := readLoose(file, limit)
+			_ = file.Close()
+			return found, err
+		}
+	}
+	return object{}, plumbing.ErrObjectNotFound
+}
+
+func readLoose(file io.Reader, limit int64) (object, error) {
+	reader, err := objfile.NewReader(file)
+	if err != nil {
+		return object{}, err
+	}
+	defer func() { _ = reader.Close() }()
+	kind, size, err := reader.Header()
+	if err != nil {
+		return object{}, err
+	}
+	return readSized(reader, kind, size, limit)
+}
+
+func readSized(reader io.Reader, kind plumbing.ObjectType, size, limit int64) (object, error) {
+	if err := checkSize(size, limit); err != nil {
+		return object{}, err
+	}
+	data := make([]byte, size)
+	_, err := io.ReadFull(reader, data)
+	return object{kind, data}, err
+}
+
+func checkSize(size, limit int64) error {
+	if size < 0 || size > limit {
+		return fmt.Errorf("%w: %d bytes, over the limit of %d MB", ErrTooLarge, size, limit>>20)
+	}
+	return nil
+}
+
+func (s *objectStore) packed(id ID, limit int64) (object, error) {
+	if !s.listed {
+		s.listed = true
+		for _, dir := range s.dirs {
+			s.packs = append(s.packs, listPacks(filepath.Join(dir, "pack"))...)
+		}
+	}
+	name, _ := hex.DecodeString(string(id))
+	for _, p := range s.packs {
+		if offset, ok := p.find(name); ok {
+			return p.read(offset, limit, 0)
+		}
+	}
+	return object{}, plumbing.ErrObjectNotFound
+}
+
+func (s *objectStore) close() {
+	for _, p := range s.packs {
+		p.close()
+	}
+	if s.batch != nil {
+		s.batch.close()
+	}
+	*s = objectStore{}
+}
+
+// catFile is a running "git cat-file --batch".
+type catFile struct {
+	cmd *exec.Cmd
+	in  io.WriteCloser
+	out io.ReadCloser
+	buf *bufio.Reader
+}
+
+func startCatFile(cmd *exec.Cmd) (*catFile, error) {
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr); err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, explain(cmd, err, "")
+	}
+	return &catFile{cmd, in, out, bufio.NewReader(out)}, nil
+}
+
+func (c *catFile) read(id ID, limit int64) (object, error) {
+	_, _ = io.WriteString(c.in, string(id)+"\n") // a failure shows in the answer
+	header, _ := c.buf.ReadString('\n')
+	words := strings.Fields(header)
+	if len(words) != 3 {
+		return object{}, fmt.Errorf("git cannot read object %s; check the repository with `git fsck`", id)
+	}
+	kind, kindErr := plumbing.ParseObjectType(words[1])
+	size, sizeErr := strconv.ParseInt(words[2], 10, 64)
+	if err := errors.Join(kindErr, sizeErr); err != nil {
+		return object{}, err
+	}
+	found, err := readSized(c.buf, kind, size, limit)
+	if err == nil {
+		_, err = c.buf.Discard(1)
+	}
+	return found, err
+}
+
+func (c *catFile) close() {
+	_ = c.in.Close()
+	_ = c.out.Close()
+	_ = c.cmd.Wait()
+}

@@ -1,0 +1,157 @@
+package git
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"os"
+	"path/filepath"
+	"sort"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+)
+
+const (
+	packIndexMagic = "\xfftOc\x00\x00\x00\x02"
+	packIndexNames = len(packIndexMagic) + 256*4 // where the sorted names start
+
+	maxDeltaDepth = 4095 // git's own limit
+	maxBaseBytes  = 4 << 20
+)
+
+var errUnreadablePack = errors.New("pack entry is for git to read")
+
+// A pack is a pack file and its index. go-git would load the whole index, in
+// time and memory that grow with the repository, so it is searched on disk.
+type pack struct {
+	path     string // without the extension
+	index    *os.File
+	fanout   []byte
+	hashSize int
+
+	file    *os.File
+	scanner *packfile.Scanner
+	// bases keeps recent objects: neighbours in history share a delta chain.
+	bases     map[int64]object
+	baseBytes int
+}
+
+func listPacks(dir string) []*pack {
+	entries, _ := os.ReadDir(dir)
+	var packs []*pack
+	for _, entry := range entries {
+		if stem, ok := strings.CutSuffix(entry.Name(), ".idx"); ok {
+			packs = append(packs, &pack{path: filepath.Join(dir, stem)})
+		}
+	}
+	return packs
+}
+
+// find returns where an object starts in the pack.
+func (p *pack) find(name []byte) (offset int64, ok bool) {
+	if p.hashSize == 0 {
+		p.hashSize = len(name)
+		p.index, _ = os.Open(p.path + ".idx")
+		p.fanout, _ = bytes.CutPrefix(p.at(0, packIndexNames), []byte(packIndexMagic))
+	}
+	if len(p.fanout) != 256*4 {
+		return 0, false
+	}
+	upTo := func(firstByte int) int {
+		if firstByte < 0 {
+			return 0
+		}
+		return int(binary.BigEndian.Uint32(p.fanout[4*firstByte:]))
+	}
+	first, count := upTo(int(name[0])-1), upTo(255)
+	i, ok := sort.Find(upTo(int(name[0]))-first, func(i int) int {
+		return bytes.Compare(name, p.at(packIndexNames+(first+i)*p.hashSize, p.hashSize))
+	})
+	if !ok {
+		return 0, false
+	}
+	offsets := packIndexNames + count*(p.hashSize+4) // past the names and checksums
+	small := binary.BigEndian.Uint32(p.at(offsets+4*(first+i), 4))
+	if small>>31 == 0 {
+		return int64(small), small != 0
+	}
+	offset = int64(binary.BigEndian.Uint64(p.at(offsets+4*count+8*int(small&^(1<<31)), 8)))
+	return offset, offset > 0
+}
+
+// at reads from the index. What cannot be read is zeros, which match nothing.
+func (p *pack) at(offset, size int) []byte {
+	data := make([]byte, size)
+	_, _ = p.index.ReadAt(data, int64(offset))
+	return data
+}
+
+func (p *pack) read(offset, limit int64, depth int) (object, error) {
+	if base, ok := p.bases[offset]; ok {
+		return base, checkSize(int64(len(base.data)), limit)
+	}
+	header, data, err := p.inflate(offset, limit)
+	if err != nil {
+		return object{}, err
+	}
+	found := object{header.Type, data}
+	if header.Type.IsDelta() {
+		if found, err = p.undelta(header, data, limit, depth); err != nil {
+			return object{}, err
+		}
+	}
+	if p.baseBytes += len(found.data); p.bases == nil || p.baseBytes > maxBaseBytes {
+		p.bases, p.baseBytes = map[int64]object{}, len(found.data)
+	}
+	p.bases[offset] = found
+	return found, nil
+}
+
+func (p *pack) inflate(offset, limit int64) (header *packfile.ObjectHeader, data []byte, err error) {
+	if p.scanner == nil {
+		if p.file, err = os.Open(p.path + ".pack"); err != nil {
+			return nil, nil, err
+		}
+		p.scanner = packfile.NewScanner(p.file)
+	}
+	if header, err = p.scanner.SeekObjectHeader(offset); err != nil {
+		return nil, nil, err
+	}
+	if header.Type == plumbing.REFDeltaObject && p.hashSize != len(header.Reference) {
+		return nil, nil, errUnreadablePack // go-git knows only SHA-1 names
+	}
+	if err := checkSize(header.Length, limit); err != nil {
+		return nil, nil, err
+	}
+	buffer := bytes.NewBuffer(make([]byte, 0, header.Length))
+	_, _, err = p.scanner.NextObject(buffer)
+	return header, buffer.Bytes(), err
+}
+
+func (p *pack) undelta(header *packfile.ObjectHeader, delta []byte, limit int64, depth int) (object, error) {
+	_, skip := binary.Uvarint(delta) // the size of the base, then of the result
+	size, _ := binary.Uvarint(delta[max(skip, 0):])
+	if err := checkSize(int64(size), limit); err != nil {
+		return object{}, err
+	}
+	offset, ok := header.OffsetReference, true
+	if header.Type == plumbing.REFDeltaObject {
+		offset, ok = p.find(header.Reference[:])
+	}
+	if !ok || depth > maxDeltaDepth {
+		return object{}, errUnreadablePack
+	}
+	base, err := p.read(offset, limit, depth+1)
+	if err != nil {
+		return object{}, errUnreadablePack // a base over the limit says nothing of the result
+	}
+	data, err := packfile.PatchDelta(base.data, delta)
+	return object{base.kind, data}, err
+}
+
+func (p *pack) close() {
+	_ = p.index.Close()
+	_ = p.file.Close()
+}

@@ -1,0 +1,190 @@
+// Package git reads a repository and asks the git program to change it.
+//
+// A hook runs inside every commit and a git process costs a good part of one,
+// so objects, refs and the index are read in this process where their format
+// is known, and through git wherever it is not. Every write goes through git.
+package git
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/config"
+)
+
+// ErrNoRepository is wrapped by the error of Open outside a working tree.
+var ErrNoRepository = errors.New("not in a git working tree")
+
+// An ID is an object's name in hexadecimal. The empty ID names nothing.
+type ID string
+
+// Short returns the ID as it is shown to people.
+func (id ID) Short() string { return string(id[:min(7, len(id))]) }
+
+// A Repo is one working tree of a repository. It is not safe for concurrent use.
+type Repo struct {
+	// Top is the top of the working tree, Dir its git directory, and CommonDir
+	// the git directory that all worktrees of the clone share. All are absolute.
+	Top, Dir, CommonDir string
+	// Prefix is the directory that was opened, relative to Top with slashes,
+	// and "." at the top.
+	Prefix string
+
+	env      []string // added to that of every git process
+	index    string
+	hashSize int
+	reftable bool
+
+	objects  objectStore
+	commits  map[ID]*Commit
+	trees    map[ID][]Entry
+	shallow  map[ID]bool
+	config   func() map[string][]string
+	refTable []Ref
+}
+
+// Open finds the working tree that holds dir, as git would.
+func Open(dir string) (*Repo, error) {
+	start, err := filepath.Abs(dir)
+	if err == nil {
+		start, err = filepath.EvalSymlinks(start)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r := &Repo{commits: map[ID]*Commit{}, trees: map[ID][]Entry{}}
+	if !r.discover(start) || !r.readFormat() {
+		if err := r.ask(start); err != nil {
+			return nil, err
+		}
+	}
+	r.Prefix = "."
+	if prefix, err := filepath.Rel(r.Top, start); err == nil && filepath.IsLocal(prefix) {
+		r.Prefix = filepath.ToSlash(prefix)
+	}
+	// Children run at the top, where a relative path would mean something else.
+	if os.Getenv("GIT_DIR") != "" || os.Getenv("GIT_WORK_TREE") != "" {
+		r.env = append(r.env, "GIT_DIR="+r.Dir, "GIT_WORK_TREE="+r.Top)
+	}
+	r.index = filepath.Join(r.Dir, "index")
+	if index := os.Getenv("GIT_INDEX_FILE"); index != "" {
+		r.index = absolute(r.Top, index)
+	}
+	return r, nil
+}
+
+// Close ends the processes and closes the files that reading has opened.
+func (r *Repo) Close() { r.objects.close() }
+
+// Path returns the file name of a slash-separated path in the working tree.
+func (r *Repo) Path(path string) string { return filepath.Join(r.Top, filepath.FromSlash(path)) }
+
+// IsLinked reports whether this is a linked worktree, not the main one.
+func (r *Repo) IsLinked() bool { return r.Dir != r.CommonDir }
+
+// discover finds the directories in the ordinary cases, and reports whether
+// this is one.
+func (r *Repo) discover(start string) bool {
+	for _, name := range []string{"GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_CEILING_DIRECTORIES"} {
+		if os.Getenv(name) != "" {
+			return false
+		}
+	}
+	if dir := os.Getenv("GIT_DIR"); dir != "" {
+		r.Top, r.Dir = start, followLink(absolute(start, dir))
+	} else {
+		for r.Top = start; !exists(filepath.Join(r.Top, ".git")); r.Top = filepath.Dir(r.Top) {
+			if r.Top == filepath.Dir(r.Top) || exists(filepath.Join(r.Top, "HEAD")) {
+				return false
+			}
+		}
+		r.Dir = followLink(filepath.Join(r.Top, ".git"))
+	}
+	r.CommonDir = r.Dir
+	if common := readLine(filepath.Join(r.Dir, "commondir")); common != "" {
+		r.CommonDir = absolute(r.Dir, common)
+	}
+	return exists(filepath.Join(r.Dir, "HEAD"))
+}
+
+// readFormat reads how the repository is stored, which only its own config
+// file can say, and reports whether the working tree is where discover put it.
+func (r *Repo) readFormat() bool {
+	text, err := os.ReadFile(filepath.Join(r.CommonDir, "config"))
+	var local config.Config
+	if err != nil || config.NewDecoder(bytes.NewReader(text)).Decode(&local) != nil {
+		return false
+	}
+	extensions, core := local.Section("extensions"), local.Section("core")
+	r.setFormat(extensions.Option("objectformat"))
+	if r.IsLinked() {
+		return true
+	}
+	tree := core.Option("worktree")
+	return core.Option("bare") != "true" && (tree == "" || absolute(r.Dir, tree) == r.Top)
+}
+
+// ask has git find the repository.
+func (r *Repo) ask(start string) error {
+	r.Top = start
+	out, err := r.Run("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format")
+	lines := strings.Split(out, "\n")
+	if failed, ok := errors.AsType[*Error](err); ok || err == nil && len(lines) != 4 {
+		cause := ""
+		if ok && !strings.Contains(failed.Stderr, "not a git repository") {
+			cause = " (" + failed.Stderr + ")"
+		}
+		return fmt.Errorf("%s is %w%s; change to your project, or run `git init` here", start, ErrNoRepository, cause)
+	} else if err != nil {
+		return err
+	}
+	r.Top, r.Dir, r.CommonDir = filepath.Clean(lines[0]), filepath.Clean(lines[1]), filepath.Clean(lines[2])
+	r.setFormat(lines[3])
+	return nil
+}
+
+func (r *Repo) setFormat(objectFormat string) {
+	r.hashSize = 20
+	if strings.EqualFold(objectFormat, "sha256") {
+		r.hashSize = 32
+	}
+	r.reftable = exists(filepath.Join(r.CommonDir, "reftable"))
+}
+
+func (r *Repo) isID(text string) bool {
+	return len(text) == 2*r.hashSize && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+// followLink returns the directory that a .git file points to.
+func followLink(path string) string {
+	if target, ok := strings.CutPrefix(readLine(path), "gitdir: "); ok {
+		path = absolute(filepath.Dir(path), target)
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+func absolute(base, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(base, path)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// readLine returns a small file's text, trimmed, or "" if it cannot be read.
+func readLine(path string) string {
+	text, _ := os.ReadFile(path)
+	return strings.TrimSpace(string(text))
+}

@@ -1,0 +1,84 @@
+package git
+
+import (
+	"encoding/hex"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+)
+
+// An Entry is a file or directory of a tree or of the index. The zero Entry is
+// one that is not there.
+type Entry struct {
+	// Name is the last element of the path in a tree, and all of it elsewhere.
+	Name string
+	ID   ID
+
+	mode filemode.FileMode
+}
+
+// IsDir reports whether the entry is a directory.
+func (e Entry) IsDir() bool { return e.mode == filemode.Dir }
+
+// IsRegular reports whether the entry is a file, and not a link or a submodule.
+func (e Entry) IsRegular() bool { return e.mode.IsRegular() || e.mode == filemode.Executable }
+
+// With returns the entry of a file at path that has other content.
+func (e Entry) With(path string, content ID) Entry {
+	if !e.IsRegular() {
+		e.mode = filemode.Regular
+	}
+	return Entry{Name: path, ID: content, mode: e.mode}
+}
+
+// Entries lists a tree. The empty ID is an empty tree.
+func (r *Repo) Entries(tree ID) ([]Entry, error) {
+	if entries, ok := r.trees[tree]; ok || tree == "" {
+		return entries, nil
+	}
+	data, err := r.read(tree, plumbing.TreeObject, maxStructure)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]Entry, 0, len(data)/(r.hashSize+16))
+	for rest := string(data); rest != ""; rest = rest[r.hashSize:] {
+		var label string
+		label, rest, _ = strings.Cut(rest, "\x00")
+		octal, name, _ := strings.Cut(label, " ")
+		mode, err := strconv.ParseUint(octal, 8, 32)
+		if err != nil || len(rest) < r.hashSize {
+			return nil, fmt.Errorf("tree %s is damaged; check the repository with `git fsck`", tree)
+		}
+		entries = append(entries, Entry{name, ID(hex.EncodeToString([]byte(rest[:r.hashSize]))), filemode.FileMode(mode)})
+	}
+	r.trees[tree] = entries
+	return entries, nil
+}
+
+// Lookup finds a slash-separated path in a tree; "." is the tree itself.
+func (r *Repo) Lookup(tree ID, path string) (Entry, error) {
+	found := Entry{Name: ".", ID: tree, mode: filemode.Dir}
+	if path == "." {
+		return found, nil
+	}
+	for name := range strings.SplitSeq(path, "/") {
+		if !found.IsDir() {
+			return Entry{}, nil
+		}
+		entries, err := r.Entries(found.ID)
+		if err != nil {
+			return Entry{}, err
+		}
+		found = Entry{}
+		for _, entry := range entries {
+			if entry.Name == name {
+				found = entry
+				break
+			}
+		}
+	}
+	return found, nil
+}
