@@ -1,0 +1,28 @@
+package main
+
+// rootCommand lists the commands in the order of the help.
+func rootCommand() command {
+	return command{
+		name:    programName,
+		args:    "[-C DIR] COMMAND [ARGUMENTS]",
+		summary: "Keep .planning/STATE.md true to git",
+		details: "Exit status: 0 done, 1 refused or a check failed, 2 wrong usage, 3 timed out on the lock.",
+		example: "gsd-state init\ngsd-state status\ngsd-state commit --help",
+		sub: []command{
+			// Setting up.
+
+			// Progress and history.
+
+			// Checking.
+
+			// Parallel agents.
+
+			// Waves and large files.
+
+			// The program itself.
+			versionCommand(),
+
+			// Called by git.
+		},
+	}
+}
