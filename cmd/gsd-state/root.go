@@ -10,6 +10,7 @@ func rootCommand() command {
 		example: "gsd-state init\ngsd-state status\ngsd-state commit --help",
 		sub: []command{
 			// Setting up.
+			setupCommand(),
 
 			// Progress and history.
 

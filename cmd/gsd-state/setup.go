@@ -1,0 +1,96 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/internal/setup"
+)
+
+func setupCommand() command {
+	return command{
+		name:    "setup",
+		args:    "agents|claude [--remove]",
+		summary: "Teach coding agents to use gsd-state",
+		details: "Both commands edit files of the project and commit nothing. Running one again changes nothing.",
+		example: "gsd-state setup agents\ngsd-state setup claude",
+		sub:     []command{setupAgentsCommand(), setupClaudeCommand()},
+	}
+}
+
+func setupAgentsCommand() command {
+	return command{
+		name:    "agents",
+		args:    "[--remove] [FILE]",
+		summary: "Add the trailers and commands to the agents' instructions",
+		details: "They go in a marked region of AGENTS.md, or of CLAUDE.md if the project has only that.",
+		example: "gsd-state setup agents\ngsd-state setup agents .github/copilot-instructions.md",
+		maxArgs: 1,
+		define: func(flags *pflag.FlagSet) action {
+			remove := flags.Bool("remove", false, "take the region out again")
+			return func(args []string) (err error) {
+				file := ""
+				if len(args) == 1 {
+					if file, err = filepath.Abs(args[0]); err != nil {
+						return err
+					}
+				}
+				return runSetup(func(project setup.Project) error {
+					changes, err := project.Agents(file, *remove)
+					printSetupChanges(changes)
+					if err == nil && !*remove && file == "" && project.ClaudeMissesInstructions() {
+						say("hint: Claude Code reads CLAUDE.md; add the line @AGENTS.md to it, or run `gsd-state setup agents CLAUDE.md`")
+					}
+					return err
+				})
+			}
+		},
+	}
+}
+
+func setupClaudeCommand() command {
+	return command{
+		name:    "claude",
+		args:    "[--remove]",
+		summary: "Give Claude Code the state at each session's start, and the MCP server",
+		details: "A SessionStart hook in .claude/settings.json runs `gsd-state resume` at the start and after\n" +
+			"compaction. The server in .mcp.json acts as the agent $GSD_STATE_AGENT, by default \"claude\".",
+		example: "gsd-state setup claude\ngsd-state setup claude --remove",
+		define: func(flags *pflag.FlagSet) action {
+			remove := flags.Bool("remove", false, "take the hook and the server out again")
+			return func([]string) error {
+				return runSetup(func(project setup.Project) error {
+					changes, err := project.Claude(*remove)
+					printSetupChanges(changes)
+					return err
+				})
+			}
+		},
+	}
+}
+
+func runSetup(change func(setup.Project) error) error {
+	repo, err := git.Open(".")
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	return change(setup.Find(repo))
+}
+
+func printSetupChanges(changes []setup.Change) {
+	formats := map[setup.Result]string{
+		setup.Added:   "added %s",
+		setup.Updated: "updated %s",
+		setup.Present: "already has %s",
+		setup.Removed: "removed %s",
+		setup.Absent:  "does not have %s",
+		setup.Kept:    "kept %s, which someone has adapted; delete it by hand",
+	}
+	for _, change := range changes {
+		fmt.Println(printable(change.File + ": " + fmt.Sprintf(formats[change.Result], change.What)))
+	}
+}
