@@ -15,11 +15,11 @@ const programName = "gsd-state"
 // A command either has subcommands, or defines flags and an action.
 type command struct {
 	name    string
-	args    string // what follows the name in the usage line
+	args    string // what follows the name in the usage line; completion knows FILE, DIR, OUTCOME and a|b
 	summary string // one line for the list of commands
 	details string // more for --help, if there is more to say
 	example string
-	hidden  bool // called by git, not by people
+	hidden  bool // called by git or a shell, not by people
 
 	// minArgs and maxArgs bound the arguments that are not flags.
 	minArgs, maxArgs int
@@ -52,7 +52,7 @@ func (c command) execute(path string, args []string) error {
 	case errors.Is(err, pflag.ErrHelp):
 		return c.printHelp(path)
 	case err != nil:
-		return withUsageHint(usageError(err.Error()), path)
+		return withUsageHint(c.flagError(err), path)
 	case flags.NArg() < c.minArgs:
 		return withUsageHint(usageError("missing an argument: "+path+" "+c.args), path)
 	case flags.NArg() > c.maxArgs:
@@ -81,12 +81,32 @@ func (c command) dispatch(path string, args []string) error {
 	case args[0] == "help", isHelp(args[0]):
 		return c.printHelp(path)
 	}
+	if sub, ok := c.find(args[0]); ok {
+		return sub.execute(path+" "+sub.name, args[1:])
+	}
+	hint := didYouMean(path+" ", c.suggestCommands(args[0]))
+	return withUsageHint(usageError(fmt.Sprintf("%q is not a command of %s%s", args[0], path, hint)), path)
+}
+
+func (c command) find(name string) (command, bool) {
 	for _, sub := range c.sub {
-		if sub.name == args[0] {
-			return sub.execute(path+" "+sub.name, args[1:])
+		if sub.name == name {
+			return sub, true
 		}
 	}
-	return withUsageHint(usageError(fmt.Sprintf("%q is not a command of %s", args[0], path)), path)
+	return command{}, false
+}
+
+// visible returns the subcommands that are for people.
+func (c command) visible() []command {
+	return slices.DeleteFunc(slices.Clone(c.sub), func(sub command) bool { return sub.hidden })
+}
+
+func (c command) flagError(err error) usageError {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
+		return usageError(err.Error() + didYouMean("", c.suggestFlags(unknown.GetSpecifiedName())))
+	}
+	return usageError(err.Error())
 }
 
 func isHelp(arg string) bool { return arg == "--help" || arg == "-h" }

@@ -18,10 +18,8 @@ func (c command) help(path string) string {
 	}
 	if c.sub != nil {
 		text.WriteString("\ncommands:\n")
-		for _, sub := range c.sub {
-			if !sub.hidden {
-				fmt.Fprintf(&text, "  %-11s %s\n", sub.name, sub.summary)
-			}
+		for _, sub := range c.visible() {
+			fmt.Fprintf(&text, "  %-11s %s\n", sub.name, sub.summary)
 		}
 	}
 	if flags, _ := c.flags(); flags.HasAvailableFlags() {

@@ -21,6 +21,8 @@ func rootCommand() command {
 			// Waves and large files.
 
 			// The program itself.
+			completionCommand(),
+			completeCommand(),
 			versionCommand(),
 
 			// Called by git.
