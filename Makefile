@@ -1,7 +1,13 @@
 .PHONY: build test lint clean
 
+# 1.2.0 at the tag v1.2.0, and 1.2.0+3.g1a2b3c4 three commits later. Before the first tag it counts from 0.0.0.
+VERSION := $(shell { git describe --tags --match 'v[0-9]*' --dirty || \
+	{ hash=$$(git describe --always --exclude '*' --dirty) && echo "v0.0.0-$$(git rev-list --count HEAD)-g$$hash"; }; } 2>/dev/null | \
+	sed -E 's/^v//; s/-([0-9]+)-g/+\1.g/; s/(\+.*)-dirty$$/\1.dirty/; s/-dirty$$/+dirty/')
+BUILD_FLAGS = -trimpath -ldflags '-X main.version=$(VERSION)'
+
 build: ## Build the programs into bin/
-	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
+	CGO_ENABLED=0 go build $(BUILD_FLAGS) -o bin/ ./cmd/...
 
 test: ## Run the tests; they need only Go and git
 	go test -count=1 ./...
@@ -11,3 +17,32 @@ lint: ## Run golangci-lint on all code
 
 clean: ## Remove what was built
 	rm -rf bin dist
+
+.PHONY: install dist interop-dist
+
+# Not every shell expands the tilde in PREFIX=~/.local.
+prefix = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
+completions = cmd/gsd-state/completions
+
+install: ## Install the programs into GOBIN, or with PREFIX=DIR into DIR/bin, with completions
+ifdef PREFIX
+	mkdir -p '$(prefix)/bin' '$(prefix)/share/bash-completion/completions' '$(prefix)/share/zsh/site-functions' '$(prefix)/share/fish/vendor_completions.d'
+	CGO_ENABLED=0 go build $(BUILD_FLAGS) -o '$(prefix)/bin/' ./cmd/...
+	install -m 644 $(completions)/gsd-state.bash '$(prefix)/share/bash-completion/completions/gsd-state'
+	install -m 644 $(completions)/gsd-state.zsh '$(prefix)/share/zsh/site-functions/_gsd-state'
+	install -m 644 $(completions)/gsd-state.fish '$(prefix)/share/fish/vendor_completions.d/gsd-state.fish'
+else
+	CGO_ENABLED=0 go install $(BUILD_FLAGS) ./cmd/...
+endif
+
+dist: bin/THIRD-PARTY-LICENSES ## Build archives, .deb packages and checksums into dist/; needs goreleaser
+	VERSION='$(or $(VERSION),0.0.0)' goreleaser release --snapshot --clean
+
+bin/THIRD-PARTY-LICENSES: go.mod
+	mkdir -p bin
+	for os in linux darwin windows; do GOOS=$$os go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/...; done | \
+		{ echo "go $$(go env GOROOT)"; sort -u; } | while read -r module dir; do \
+		printf '\n==== %s\n\n' "$$module"; find "$$dir/" -maxdepth 1 \( -name 'LICEN[CS]E*' -o -name 'NOTICE*' \) -exec cat {} +; done >$@
+
+interop-dist: ## Test the packages; it cross-compiles, and needs goreleaser and dpkg
+	go test -count=1 -timeout 30m -tags interop,dist -run TestDist ./interop
