@@ -1,0 +1,162 @@
+package board
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// An Action is what a Change does to an item.
+type Action string
+
+// The actions of a Change.
+const (
+	Add      Action = "add"
+	Claim    Action = "claim"
+	Complete Action = "complete"
+	Release  Action = "release"
+)
+
+const maxDescription = 2000
+
+// A Change is one agent's request.
+type Change struct {
+	Action Action
+	// Text is the description to add. For the other actions it names an item:
+	// by its description, a part of it that fits no other, or its plan's id.
+	Text string
+	// Agent may be empty in an Add, and in a forced Complete or Release.
+	Agent string
+	// Force overrides another agent's claim. In an Add it reopens a completed item.
+	Force bool
+}
+
+// A Result is an item after a change, and as it was before. An item that the
+// change added was the zero Item.
+type Result struct{ Item, Was Item }
+
+// String says what happened, such as "claimed: Build auth".
+func (r Result) String() string {
+	verb := "released"
+	switch {
+	case r.Item.Status == InProgress:
+		verb = "claimed"
+	case r.Item.Status == Completed:
+		verb = "completed"
+	case r.Was.Status == "":
+		verb = "added"
+	case r.Was.Status == Completed:
+		verb = "reopened"
+	}
+	return verb + ": " + r.Item.Description
+}
+
+// A rule decides which entry of a page becomes what, or refuses.
+type rule func(p *page, now time.Time) (entry, Item, error)
+
+// rule checks the change itself, which needs no board.
+func (c Change) rule() (rule, error) {
+	c.Text = markdown.OneLine(c.Text)
+	if c.Text == "" {
+		return nil, refusal(InvalidInput, "the item's description is empty", "say which work is meant")
+	}
+	if c.Agent != "" || c.Action == Claim || c.Action != Add && !c.Force {
+		if err := CheckAgent(c.Agent); err != nil {
+			return nil, err
+		}
+	}
+	switch c.Action {
+	case Add:
+		if length := utf8.RuneCountInString(c.Text); length > maxDescription {
+			return nil, refusal(InvalidInput, fmt.Sprintf("the description has %d characters, over the limit of %d", length, maxDescription),
+				"keep the details in a file, and name that")
+		}
+		return c.add, nil
+	case Claim, Complete, Release:
+		return c.update, nil
+	}
+	return nil, refusal(InvalidInput, fmt.Sprintf("%q is not an action", c.Action), "use add, claim, complete or release")
+}
+
+func (c Change) add(p *page, _ time.Time) (entry, Item, error) {
+	same := p.filter(func(e entry) bool { return strings.EqualFold(e.Description, c.Text) })
+	for _, e := range same {
+		if e.Status != Completed {
+			return e, Item{}, e.refuse(Duplicate, "is already on the board, "+e.standing(), "if this is other work, describe it differently")
+		}
+	}
+	e := newEntry(c.Text)
+	if len(same) > 0 {
+		if e = same[0]; !c.Force {
+			return e, Item{}, e.refuse(Duplicate, "is already on the board, completed", "to reopen it, add it with --force")
+		}
+	}
+	return e, e.as(Available), nil
+}
+
+func (c Change) update(p *page, now time.Time) (entry, Item, error) {
+	e, err := p.match(c.Text)
+	if err == nil {
+		err = c.check(e, now)
+	}
+	switch c.Action {
+	case Claim:
+		return e, e.claimedBy(c.Agent, now), err
+	case Complete:
+		return e, e.as(Completed), err
+	default:
+		return e, e.as(Available), err
+	}
+}
+
+// check refuses what the agent may not do to an entry.
+func (c Change) check(e entry, now time.Time) error {
+	held := "is " + e.standing()
+	if age := e.Age(now); age != "" {
+		held += " (" + age + " ago)"
+	}
+	switch {
+	case e.Status == Completed:
+		return e.refuse(AlreadyComplete, "is already completed", "to reopen it, use `gsd-state work add --force`")
+	case c.Force, c.Action == Claim && e.Status == Available:
+		return nil
+	case c.Action == Claim && e.ClaimedBy == c.Agent:
+		// Two processes may share an id, and only one of them may win.
+		return e.refuse(NotAvailable, held, "that is your own id: go on with the work, unless another process shares the id")
+	case c.Action == Claim:
+		return e.refuse(NotAvailable, held, "choose another item; if that agent is gone, take over with --force")
+	case e.Status == Available && c.Action == Complete:
+		return e.refuse(NotOwner, "is claimed by nobody", "claim it first, or use --force")
+	case e.Status == Available:
+		return e.refuse(NotOwner, "is claimed by nobody", "it is available already")
+	case e.ClaimedBy != c.Agent:
+		return e.refuse(NotOwner, held+", not by "+c.Agent, "if that agent is gone, use --force")
+	}
+	return nil
+}
+
+func (e entry) as(status Status) Item { return Item{Description: e.Description, Status: status} }
+
+func (e entry) claimedBy(agent string, now time.Time) Item {
+	return Item{e.Description, InProgress, agent, now.UTC().Truncate(time.Second)}
+}
+
+// apply returns the text of a board after the change that the rule decides on.
+func (r rule) apply(src []byte, now time.Time) ([]byte, Result, error) {
+	p, err := parsePage(src)
+	if err != nil {
+		return src, Result{}, err
+	}
+	e, item, err := r(p, now)
+	if err != nil {
+		return src, Result{}, err
+	}
+	result := Result{Item: item}
+	if e.line >= 0 {
+		result.Was = e.Item
+	}
+	return p.with(e, item), result, nil
+}

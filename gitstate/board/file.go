@@ -1,0 +1,81 @@
+package board
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+)
+
+// ignoreRules go in .hfs/.gitignore, where they outrank all of a project's own.
+const ignoreRules = `# Written by gsd-state: its board and its agents' memory are not for committing.
+/.gitignore
+/state.md
+/agents/
+*.gsd-state-draft
+`
+
+// A file is one below .hfs, the directory that all worktrees of a clone share.
+type file struct {
+	home, path string
+	queue      lockedfile.Queue
+}
+
+func boardFile(repo *git.Repo) file { return fileAt(repo, "board", boardName) }
+
+func fileAt(repo *git.Repo, queue, name string) file {
+	home := filepath.Join(cmp.Or(repo.MainWorktree(), repo.CommonDir), ".hfs")
+	return file{home, filepath.Join(home, name), repo.Queue(queue, lockTimeout)}
+}
+
+func (f file) String() string { return f.path }
+
+func (f file) read() ([]byte, error) {
+	// A link can arrive with a clone, and would lead our writes anywhere.
+	for path := f.path; len(path) >= len(f.home); path = filepath.Dir(path) {
+		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return nil, fmt.Errorf("%s is a symbolic link; put what it points to in its place, or remove it", path)
+		}
+	}
+	return lockedfile.Read(f.path, MaxFileSize)
+}
+
+func (f file) update(edit textEdit) error {
+	lock, err := f.queue.Acquire()
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	old, err := f.read()
+	if err != nil {
+		return err
+	}
+	edited, _, err := edit(old)
+	if err != nil || bytes.Equal(edited, old) {
+		return err
+	}
+	if err := checkSize(f, len(edited)); err != nil {
+		return err
+	}
+	ignore := filepath.Join(f.home, ".gitignore")
+	if _, err := os.Lstat(ignore); errors.Is(err, fs.ErrNotExist) {
+		if err := lock.Write(ignore, []byte(ignoreRules)); err != nil {
+			return err
+		}
+	}
+	return lock.Write(f.path, edited)
+}
+
+// checkSize refuses to write what could not be read again.
+func checkSize(s store, size int) error {
+	if size > MaxFileSize {
+		return fmt.Errorf("%s would grow past the limit of %d MB, and is unchanged; move old text to another file", s, MaxFileSize>>20)
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package board
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// A Status is where an item stands. Its line alone decides that, whichever
+// section it is in.
+type Status string
+
+// The statuses of an item.
+const (
+	Available  Status = "available"
+	InProgress Status = "in_progress"
+	Completed  Status = "completed"
+)
+
+// ParseStatus reads a Status as people type it. Both "all" and "" give "".
+func ParseStatus(text string) (Status, error) {
+	switch status := Status(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(text))); status {
+	case Available, InProgress, Completed:
+		return status, nil
+	case "", "all":
+		return "", nil
+	}
+	return "", refusal(InvalidInput, fmt.Sprintf("%.120q is not a status", text), "use available, in_progress or completed")
+}
+
+// An Item is one piece of work.
+type Item struct {
+	Description string `json:"description"`
+	Status      Status `json:"status"`
+	// ClaimedBy is set while the item is in progress, and so is ClaimedAt,
+	// unless the claim was typed by hand.
+	ClaimedBy string    `json:"claimed_by,omitempty"`
+	ClaimedAt time.Time `json:"claimed_at,omitzero"`
+}
+
+// Age says how old the claim is, such as "12m" or "3d", or returns "" if that
+// is not known.
+func (i Item) Age(now time.Time) string {
+	switch age := max(now.Sub(i.ClaimedAt), 0); {
+	case i.ClaimedAt.IsZero():
+		return ""
+	case age < time.Minute:
+		return fmt.Sprintf("%ds", age/time.Second)
+	case age < 2*time.Hour:
+		return fmt.Sprintf("%dm", age/time.Minute)
+	case age < 48*time.Hour:
+		return fmt.Sprintf("%dh", age/time.Hour)
+	default:
+		return fmt.Sprintf("%dd", age/(24*time.Hour))
+	}
+}
+
+// A Listing is a board at one moment.
+type Listing struct {
+	Items []Item `json:"items"`
+	// Counts covers the whole board, even if Items is filtered.
+	Counts Counts `json:"counts"`
+	// Unsent describes the items that a commit in this clone has completed,
+	// which a remote board learns with the next change from here.
+	Unsent []string `json:"unsent,omitempty"`
+}
+
+// Counts is the number of items with each status.
+type Counts struct {
+	Available  int `json:"available"`
+	InProgress int `json:"in_progress"`
+	Completed  int `json:"completed"`
+}
+
+func (p *page) list(only Status) Listing {
+	listing := Listing{Items: []Item{}}
+	for _, e := range p.entries {
+		switch e.Status {
+		case Available:
+			listing.Counts.Available++
+		case InProgress:
+			listing.Counts.InProgress++
+		case Completed:
+			listing.Counts.Completed++
+		}
+		if only == "" || only == e.Status {
+			listing.Items = append(listing.Items, e.Item)
+		}
+	}
+	return listing
+}

@@ -1,0 +1,150 @@
+package board
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// A section is one of the four parts of a page, in their usual order.
+type section int
+
+const (
+	availableSection section = iota
+	inProgressSection
+	completedSection
+	registrySection
+)
+
+// titles holds the title that we write, and then others that people use.
+var titles = [...][]string{
+	availableSection:  {"Available Work Items", "Available Work", "Available"},
+	inProgressSection: {"In Progress", "In-Progress", "Claims"},
+	completedSection:  {"Completed", "Done"},
+	registrySection:   {"Agent Registry"},
+}
+
+func sectionFor(status Status) section {
+	return section(slices.Index([]Status{Available, InProgress, Completed}, status))
+}
+
+func hasTitle(heading markdown.Heading, title string) bool {
+	return strings.EqualFold(markdown.OneLine(strings.Trim(heading.Text, "*_: ")), title)
+}
+
+// find returns a section's heading. Its End leaves out any subsections, which
+// are a person's own order.
+func (p *page) find(s section) (markdown.Heading, bool) {
+	for _, title := range titles[s] {
+		for i, heading := range p.doc.Headings {
+			if hasTitle(heading, title) {
+				heading.End = len(p.doc.Lines)
+				if i+1 < len(p.doc.Headings) {
+					heading.End = p.doc.Headings[i+1].Line
+				}
+				return heading, true
+			}
+		}
+	}
+	return markdown.Heading{}, false
+}
+
+// with returns the text of the page once e has become item.
+func (p *page) with(e entry, item Item) []byte {
+	edit := p.doc.Edit()
+	line, target := e.lineFor(item), sectionFor(item.Status)
+	if e.line < 0 {
+		p.appendItem(edit, target, line)
+	} else if end, moves := p.extent(e, target); moves {
+		p.remove(edit, e.line, end)
+		p.appendItem(edit, target, append([]string{line}, p.doc.Text(e.line+1, end)...)...)
+	} else {
+		edit.Replace(e.line, e.line+1, line)
+	}
+	p.register(edit, e, item)
+	return edit.Bytes()
+}
+
+// extent returns the line after an entry and the notes below it, and whether
+// they move to target. An entry stays where a person has given it a place:
+// under a heading of their own, in a numbered list, or in a tree of items.
+func (p *page) extent(e entry, target section) (end int, moves bool) {
+	for s := range registrySection {
+		if heading, ok := p.find(s); ok && heading.Body <= e.line && e.line < heading.End {
+			end = p.notesEnd(e.line, heading.End)
+			return end, s != target && strings.ContainsAny(e.bullet[:1], "-*+") && len(p.entriesIn(e.line, end)) == 1
+		}
+	}
+	return 0, false
+}
+
+// notesEnd returns the line after the indented text that follows a line.
+func (p *page) notesEnd(line, limit int) int {
+	end := line + 1
+	for n := end; n < limit; n++ {
+		switch l := p.doc.Lines[n]; {
+		case l.Literal && p.doc.Lines[n-1].Literal && end == n:
+			end++
+		case l.Blank():
+		case l.Text[0] == ' ', l.Text[0] == '\t':
+			end = n + 1
+		default:
+			return end
+		}
+	}
+	return end
+}
+
+// remove deletes lines, and the blank line that only set them apart.
+func (p *page) remove(edit *markdown.Edit, from, to int) {
+	if lines := p.doc.Lines; lines[from-1].Blank() && (to == len(lines) || lines[to].Blank()) {
+		from--
+	}
+	edit.Replace(from, to)
+}
+
+// appendItem puts an item's lines after the last item of a section.
+func (p *page) appendItem(edit *markdown.Edit, s section, lines ...string) {
+	if heading, ok := p.find(s); ok {
+		if entries := p.entriesIn(heading.Body, heading.End); len(entries) > 0 {
+			edit.Insert(p.notesEnd(entries[len(entries)-1].line, heading.End), lines...)
+			return
+		}
+	}
+	p.appendBlock(edit, s, lines...)
+}
+
+// appendBlock puts lines at the end of a section, which it adds if need be.
+func (p *page) appendBlock(edit *markdown.Edit, s section, lines ...string) {
+	heading, ok := p.find(s)
+	if !ok {
+		lines = append([]string{"## " + titles[s][0], ""}, lines...)
+		heading.End = len(p.doc.Lines)
+		for later := registrySection; later > s; later-- {
+			if next, ok := p.find(later); ok {
+				heading.End = next.Line
+			}
+		}
+	}
+	insertBlock(p.doc, edit, textEnd(p.doc, heading.Body, heading.End), lines...)
+}
+
+// textEnd returns the line after the last one in a range that is not blank.
+func textEnd(doc *markdown.Doc, from, to int) int {
+	for to > from && doc.Lines[to-1].Blank() {
+		to--
+	}
+	return to
+}
+
+// insertBlock inserts lines, set apart from their neighbours by blank lines.
+func insertBlock(doc *markdown.Doc, edit *markdown.Edit, at int, lines ...string) {
+	if at > 0 {
+		edit.Insert(at, "")
+	}
+	edit.Insert(at, lines...)
+	if at < len(doc.Lines) && !doc.Lines[at].Blank() {
+		edit.Insert(at, "")
+	}
+}

@@ -1,0 +1,112 @@
+package board
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+)
+
+// match finds the one entry that text names: by its whole description, else in
+// any letter case, else as its first word (a plan's id), else as a part of it.
+func (p *page) match(text string) (entry, error) {
+	lower, id := strings.ToLower(text), plan.TaskKey(text)
+	for _, fits := range []func(description string) bool{
+		func(description string) bool { return description == text },
+		func(description string) bool { return strings.EqualFold(description, text) },
+		func(description string) bool {
+			return startsWithDigit(text) && plan.TaskKey(firstWord(description)) == id
+		},
+		func(description string) bool { return holdsPart(strings.ToLower(description), lower) },
+	} {
+		found := p.filter(func(e entry) bool { return fits(e.Description) })
+		switch found = withoutPastCopies(found); len(found) {
+		case 0:
+		case 1:
+			return found[0], nil
+		default:
+			return entry{}, ambiguous(text, found)
+		}
+	}
+	return entry{}, p.notFound(text)
+}
+
+func (p *page) filter(keep func(entry) bool) []entry {
+	var kept []entry
+	for _, e := range p.entries {
+		if keep(e) {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+// holdsPart is strings.Contains that cuts no number: "step 1" is no part of "step 10".
+func holdsPart(whole, part string) bool {
+	for from := 0; ; from++ {
+		i := strings.Index(whole[from:], part)
+		if i < 0 {
+			return false
+		}
+		from += i
+		if !insideNumber(whole, from) && !insideNumber(whole, from+len(part)) {
+			return true
+		}
+	}
+}
+
+func insideNumber(text string, at int) bool {
+	return at > 0 && startsWithDigit(text[at-1:]) && startsWithDigit(text[at:])
+}
+
+func startsWithDigit(text string) bool { return text != "" && '0' <= text[0] && text[0] <= '9' }
+
+func firstWord(description string) string {
+	word, _, _ := strings.Cut(description, " ")
+	return strings.Trim(word, "*`:")
+}
+
+// withoutPastCopies drops the completed entries whose description another one
+// repeats, as it does when a person lists a chore anew.
+func withoutPastCopies(entries []entry) []entry {
+	seen := map[string]bool{}
+	for _, e := range entries {
+		seen[e.Description] = seen[e.Description] || e.Status != Completed
+	}
+	return slices.DeleteFunc(entries, func(e entry) bool {
+		past := e.Status == Completed && seen[e.Description]
+		seen[e.Description] = true
+		return past
+	})
+}
+
+func ambiguous(text string, found []entry) error {
+	hint := "give more of the description"
+	if found[0].Description == found[1].Description {
+		hint = fmt.Sprintf("lines %d and %d of the board say the same; reword one of them", found[0].line+1, found[1].line+1)
+	}
+	return refusal(Ambiguous, fmt.Sprintf("%s fits %d items", quoted(text), len(found)), hint).among(found)
+}
+
+// notFound offers the items that share the most words with text, or else those
+// that are open.
+func (p *page) notFound(text string) error {
+	words := strings.Fields(strings.ToLower(text))
+	nearest, most := p.filter(func(e entry) bool { return e.Status != Completed }), 0
+	for _, e := range p.entries {
+		shared := 0
+		for word := range strings.FieldsSeq(strings.ToLower(e.Description)) {
+			if slices.Contains(words, word) {
+				shared++
+			}
+		}
+		if shared > most {
+			nearest, most = nil, shared
+		}
+		if shared == most && most > 0 {
+			nearest = append(nearest, e)
+		}
+	}
+	return refusal(NotFound, "no item fits "+quoted(text), "see `gsd-state work list`, or add it with `gsd-state work add`").among(nearest)
+}

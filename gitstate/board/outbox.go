@@ -1,0 +1,68 @@
+package board
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+)
+
+// An outbox holds the plans that commits in this clone have completed, until
+// the next change of a remote's board takes them along. Its lock is its own,
+// so that a hook never waits for the network.
+type outbox struct {
+	path  string
+	queue lockedfile.Queue
+}
+
+// outboxDir exists once the clone has used a remote board.
+func outboxDir(repo *git.Repo) string { return filepath.Join(repo.PrivateDir(), "board-outbox") }
+
+func outboxOf(repo *git.Repo, remote string) outbox {
+	name := hex.EncodeToString([]byte(remote)) + ".json" // a remote's name may hold slashes
+	return outbox{filepath.Join(outboxDir(repo), name), repo.Queue("board-outbox", lockTimeout)}
+}
+
+// noteForRemotes puts plans in the outbox of each remote whose board has an
+// open item for them.
+func noteForRemotes(repo *git.Repo, plans []planKey) error {
+	return eachSeenRemote(repo, func(p *page, o outbox) error {
+		open := p.openItems(plans)
+		if len(open) == 0 {
+			return nil
+		}
+		return o.edit(func(unsent []planKey) []planKey {
+			for _, e := range open {
+				if !slices.Contains(unsent, e.planKey()) {
+					unsent = append(unsent, e.planKey())
+				}
+			}
+			return unsent
+		})
+	})
+}
+
+// plans returns what is unsent. A damaged outbox is an empty one: its items
+// stay claimed, for all to see.
+func (o outbox) plans() []planKey {
+	text, _ := lockedfile.Read(o.path, MaxFileSize)
+	var plans []planKey
+	_ = json.Unmarshal(text, &plans)
+	return plans
+}
+
+// drop forgets plans that were sent. If it fails they are sent again.
+func (o outbox) drop(sent []planKey) {
+	if len(sent) > 0 {
+		_ = o.edit(func(unsent []planKey) []planKey {
+			return slices.DeleteFunc(unsent, func(plan planKey) bool { return slices.Contains(sent, plan) })
+		})
+	}
+}
+
+func (o outbox) edit(change func([]planKey) []planKey) error {
+	return o.queue.Transform(o.path, MaxFileSize, func([]byte) ([]byte, error) { return json.Marshal(change(o.plans())) })
+}

@@ -1,0 +1,199 @@
+package board
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	mathrand "math/rand/v2"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+)
+
+const (
+	// sharedRef holds the board on a remote: a commit for each change.
+	sharedRef = "refs/gsd-state/board"
+	// seenPrefix and a remote's name make the local ref of its board as last
+	// seen, which serves hooks and keeps fetches small.
+	seenPrefix = "refs/gsd-state/remotes/"
+
+	networkTimeout = time.Minute
+	// maxIdleFailures bounds the pushes that fail although nobody else's came
+	// first. A few do, while another push holds the remote's ref locked.
+	maxIdleFailures = 4
+)
+
+// A remoteRef keeps a board on a remote, where a leased push is the lock.
+type remoteRef struct {
+	repo   *git.Repo
+	name   string
+	remote git.Remote
+	// queue keeps this clone's writers from racing one another.
+	queue  lockedfile.Queue
+	outbox outbox
+}
+
+func openRemoteRef(repo *git.Repo, name string) (*remoteRef, error) {
+	remote, err := repo.Remote(name, networkTimeout)
+	return &remoteRef{repo, name, remote, repo.Queue("board-remote", lockTimeout), outboxOf(repo, name)}, err
+}
+
+func (r *remoteRef) String() string { return "the board on " + r.name }
+
+func (r *remoteRef) read() ([]byte, error) {
+	tip, err := r.remote.Fetch(sharedRef)
+	if err != nil {
+		return nil, r.unreachable(err)
+	}
+	r.remember(tip)
+	return textAt(r.repo, tip)
+}
+
+func (r *remoteRef) update(edit textEdit) error {
+	lock, err := r.queue.Acquire()
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	tip, err := r.remote.Fetch(sharedRef)
+	if err != nil {
+		return r.unreachable(err)
+	}
+	limit := r.queue.Timeout()
+	deadline := time.Now().Add(limit)
+	for attempt, idle := 0, 0; ; attempt++ {
+		unsent := r.outbox.plans()
+		commit, refused, err := r.propose(tip, edit, unsent)
+		if err != nil {
+			return err
+		}
+		var pushErr error
+		if commit != tip {
+			pushErr = r.remote.Push(sharedRef, commit, tip)
+		}
+		lease := tip
+		if tip = commit; pushErr != nil {
+			time.Sleep(mathrand.N(50 * time.Millisecond << min(attempt, 5)))
+			if tip, err = r.remote.Fetch(sharedRef); err != nil {
+				return fmt.Errorf("lost the connection to %s, which may or may not have the change: %w\nhint: see `gsd-state work list --remote %s` before you go on",
+					r.name, pushErr, r.name)
+			}
+		}
+		// A push can arrive although its answer is lost.
+		if r.holds(tip, commit, lease) {
+			r.remember(tip)
+			r.outbox.drop(unsent)
+			return refused
+		}
+		if tip == lease {
+			idle++
+		}
+		if idle == maxIdleFailures {
+			return fmt.Errorf("%s does not accept the change, so nothing was changed: %w\nhint: check that you may push to %s there", r.name, pushErr, sharedRef)
+		}
+		if tip != lease && time.Now().After(deadline) {
+			return fmt.Errorf("%w after %s: other clones kept changing %s, and nothing was changed from here; try again, or raise gsd-state.lockTimeout in git config",
+				lockedfile.ErrTimeout, limit, r)
+		}
+	}
+}
+
+// propose commits the edit on top of tip, and with it the unsent completions,
+// which go even if the edit is refused. It returns tip if nothing changes.
+func (r *remoteRef) propose(tip git.ID, edit textEdit, unsent []planKey) (commit git.ID, refused, err error) {
+	old, err := textAt(r.repo, tip)
+	if err != nil {
+		return "", nil, err
+	}
+	edited, summary, refused := edit(old)
+	if refused != nil {
+		edited, summary = old, "completed: the plans of recent commits"
+	}
+	if edited, err = completeItems(edited, unsent); err != nil || bytes.Equal(edited, old) {
+		return tip, refused, naming(r, err)
+	}
+	if err := checkSize(r, len(edited)); err != nil {
+		return "", nil, err
+	}
+	// Without the nonce, two clones could make the very same commit, and both win.
+	commit, err = r.repo.CommitFile(tip, boardName, edited, summary+"\n\nNonce: "+rand.Text()+"\n")
+	return commit, refused, err
+}
+
+// holds reports whether commit is tip or, back to base, one of its first parents.
+func (r *remoteRef) holds(tip, commit, base git.ID) bool {
+	for tip != commit {
+		if tip == base || tip == "" {
+			return false
+		}
+		c, err := r.repo.Commit(tip)
+		if err != nil || len(c.Parents) == 0 {
+			return false
+		}
+		tip = c.Parents[0]
+	}
+	return true
+}
+
+// remember notes the remote's tip. If that fails, another process is doing so.
+func (r *remoteRef) remember(tip git.ID) {
+	if tip == "" {
+		_, _ = r.repo.Run("update-ref", "-d", seenPrefix+r.name)
+	} else {
+		_ = os.MkdirAll(outboxDir(r.repo), 0o777)
+		_, _ = r.repo.Run("update-ref", seenPrefix+r.name, string(tip))
+	}
+}
+
+func (r *remoteRef) unreachable(err error) error {
+	return fmt.Errorf("cannot reach %s, so nothing was changed: %w\nhint: check the remote with `git ls-remote %s`", r, err, r.name)
+}
+
+func textAt(repo *git.Repo, id git.ID) ([]byte, error) {
+	if id == "" {
+		return nil, nil
+	}
+	commit, err := repo.Commit(id)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := repo.Lookup(commit.Tree, boardName)
+	if err != nil || entry.ID == "" {
+		return nil, err
+	}
+	text, err := repo.Blob(entry.ID, MaxFileSize)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s in the board's commit %s: %w", boardName, id.Short(), err)
+	}
+	return text, nil
+}
+
+// eachSeenRemote visits the remote boards as this clone last saw them.
+func eachSeenRemote(repo *git.Repo, visit func(*page, outbox) error) error {
+	if _, err := os.Stat(outboxDir(repo)); err != nil {
+		return nil // listing refs can cost a process
+	}
+	refs, failed := repo.Refs(seenPrefix, nil)
+	for _, ref := range refs {
+		name := strings.TrimPrefix(ref.Name, seenPrefix)
+		if repo.Config("remote."+name+".url") == "" {
+			continue // the remote has been removed
+		}
+		var p *page
+		src, err := textAt(repo, ref.ID)
+		if err == nil {
+			p, err = parsePage(src)
+		}
+		if err == nil {
+			err = visit(p, outboxOf(repo, name))
+		}
+		if err != nil {
+			failed = errors.Join(failed, fmt.Errorf("the board on %s: %w", name, err))
+		}
+	}
+	return failed
+}

@@ -1,0 +1,37 @@
+package board
+
+import (
+	"errors"
+
+	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+)
+
+// A Reply tells a program how a request ended.
+type Reply struct {
+	Success bool   `json:"success"`
+	Message string `json:"message"`
+	// Reason and Hint are set if the request failed.
+	Reason     Reason `json:"error_reason,omitempty"`
+	Hint       string `json:"hint,omitempty"`
+	Item       Item   `json:"item,omitzero"`
+	Candidates []Item `json:"candidates,omitempty"`
+}
+
+// ReplyTo describes what Apply or ClaimPlan returned.
+func ReplyTo(result Result, err error) Reply {
+	if err != nil {
+		return Failure(err)
+	}
+	return Reply{Success: true, Message: result.String(), Item: result.Item}
+}
+
+// Failure describes any error.
+func Failure(err error) Reply {
+	if r, ok := errors.AsType[*Refusal](err); ok {
+		return Reply{Message: r.Message, Reason: r.Reason, Hint: r.Hint, Item: r.Item, Candidates: r.Candidates}
+	}
+	if errors.Is(err, lockedfile.ErrTimeout) {
+		return Reply{Message: err.Error(), Reason: LockTimeout, Hint: "nothing was changed; try again"}
+	}
+	return Reply{Message: err.Error(), Reason: Failed, Hint: "mend the cause that the message names, and try again"}
+}

@@ -1,0 +1,107 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+)
+
+// A Remote is a configured remote, for exchanging single refs with it.
+type Remote struct {
+	repo    *Repo
+	name    string
+	timeout time.Duration
+}
+
+// Remote returns the remote of that name. Each exchange with it ends after
+// timeout, and never prompts.
+func (r *Repo) Remote(name string, timeout time.Duration) (Remote, error) {
+	if r.Config("remote."+name+".url") == "" {
+		return Remote{}, fmt.Errorf("%q is not a remote of this clone; see `git remote -v`, or add it with `git remote add`", name)
+	}
+	return Remote{r, name, timeout}, nil
+}
+
+// Fetch returns the commit of a ref of the remote, or "" if it has no such
+// ref. The commit is then present here, and no local ref has changed.
+func (m Remote) Fetch(ref string) (ID, error) {
+	out, err := m.run("ls-remote", "--", m.name, ref)
+	for line := range strings.Lines(out) {
+		if id, name, _ := strings.Cut(strings.TrimSpace(line), "\t"); name == ref && err == nil {
+			// If the ref has moved on since, its history still holds id.
+			if !m.repo.hasTree(ID(id)) {
+				_, err = m.run("fetch", "--quiet", "--refmap=", "--no-write-fetch-head", "--no-tags", "--no-prune",
+					"--no-recurse-submodules", "--no-auto-maintenance", "--", m.name, ref)
+			}
+			return ID(id), err
+		}
+	}
+	return "", err
+}
+
+// hasTree reports whether a commit and all its files are here. Another
+// process may be halfway through fetching it.
+func (r *Repo) hasTree(commit ID) bool {
+	_, err := r.Run("rev-list", "--quiet", "--objects", "--missing=error", "--max-count=1", string(commit), "--")
+	return err == nil
+}
+
+// Push moves a ref of the remote to a commit, provided that it still is at
+// lease, or is still missing if lease is "". It runs no pre-push hook.
+func (m Remote) Push(ref string, commit, lease ID) error {
+	_, err := m.run("push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no",
+		"--force-with-lease="+ref+":"+string(lease), "--", m.name, string(commit)+":"+ref)
+	return err
+}
+
+func (m Remote) run(args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), m.timeout)
+	defer cancel()
+	plain := m.repo.Command(args...)
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir, cmd.Env = plain.Dir, append(plain.Env, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=force")
+	if os.Getenv("SSH_ASKPASS") == "" {
+		cmd.Env = append(cmd.Env, "SSH_ASKPASS=false")
+	}
+	cmd.WaitDelay = time.Second // ssh may outlive git, and hold its pipes
+	out, err := Output(cmd, nil)
+	switch {
+	case cmd.ProcessState != nil && cmd.ProcessState.Success():
+		return string(out), nil
+	case ctx.Err() != nil:
+		return "", fmt.Errorf("git %s: no answer in %s", args[0], m.timeout)
+	}
+	return "", err
+}
+
+// CommitFile makes a commit that differs from parent, which may be "", in one
+// file at the top. It moves no ref.
+func (r *Repo) CommitFile(parent ID, name string, content []byte, message string) (ID, error) {
+	blob, err := r.Pipe(content, "hash-object", "-w", "--stdin")
+	if err != nil {
+		return "", err
+	}
+	listing := "100644 blob " + blob + "\t" + name + "\x00"
+	args := []string{"commit-tree", "--no-gpg-sign"}
+	if parent != "" {
+		args = append(args, "-p", string(parent))
+		old, err := r.Run("ls-tree", "-z", string(parent))
+		if err != nil {
+			return "", err
+		}
+		for entry := range strings.SplitAfterSeq(old, "\x00") {
+			if !strings.HasSuffix(entry, "\t"+name+"\x00") {
+				listing += entry
+			}
+		}
+	}
+	tree, err := r.Pipe([]byte(listing), "mktree", "-z")
+	if err != nil {
+		return "", err
+	}
+	id, err := r.Pipe([]byte(message), append(args, tree)...)
+	return ID(id), err
+}
