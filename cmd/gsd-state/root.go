@@ -17,6 +17,8 @@ func rootCommand() command {
 			// Checking.
 
 			// Parallel agents.
+			workCommand(),
+			memoryCommand(),
 
 			// Waves and large files.
 

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gsd-state/gsd-state/gitstate/board"
+)
+
+func workListCommand() command {
+	return command{
+		name:    "list",
+		summary: "List the items, with each claim's owner and age",
+		details: "It never waits for a writer.",
+		example: "gsd-state work list\ngsd-state work list --status available --json",
+		define: func(flags *pflag.FlagSet) action {
+			status := flags.String("status", "", "list only the items that are `available|in_progress|completed`")
+			f := defineBoardFlags(flags)
+			// An agent may pass its id to every work command.
+			_ = flags.MarkHidden("agent")
+			return func([]string) error {
+				only, err := board.ParseStatus(*status)
+				if err != nil {
+					return invalidAsUsage(err)
+				}
+				listing, err := onBoard(f.remote(), func(b *board.Board) (board.Listing, error) { return b.List(only) })
+				if err != nil {
+					return err
+				}
+				if *f.json {
+					return printJSON(listing)
+				}
+				return printListing(listing)
+			}
+		},
+	}
+}
+
+func printListing(listing board.Listing) error {
+	out, now := bufio.NewWriter(os.Stdout), time.Now()
+	labels := map[board.Status]string{
+		board.Available:  "available  ",
+		board.InProgress: yellow.paint("in progress"),
+		board.Completed:  green.paint("completed  "),
+	}
+	for _, item := range listing.Items {
+		fmt.Fprint(out, labels[item.Status], "  ", item.Description)
+		if age := item.Age(now); age != "" {
+			fmt.Fprintf(out, "  (%s, %s)", item.ClaimedBy, age)
+		} else if item.ClaimedBy != "" {
+			fmt.Fprintf(out, "  (%s)", item.ClaimedBy)
+		}
+		fmt.Fprintln(out)
+	}
+	counts := listing.Counts
+	fmt.Fprintln(out, faint.paint(fmt.Sprintf("%d available, %d in progress, %d completed", counts.Available, counts.InProgress, counts.Completed)))
+	for _, description := range listing.Unsent {
+		fmt.Fprintf(out, "Completed here, and sent with this clone's next change: %s\n", description)
+	}
+	return out.Flush()
+}
