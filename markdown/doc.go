@@ -56,10 +56,7 @@ func Parse(src []byte) *Doc {
 
 // split finds the lines and the frontmatter, which need no block parser.
 func split(src string) *Doc {
-	d := &Doc{src: src, eol: "\n", Lines: make([]Line, 0, strings.Count(src, "\n")+1)}
-	if 2*strings.Count(src, "\r\n") > strings.Count(src, "\n") {
-		d.eol = "\r\n"
-	}
+	d := &Doc{src: src, eol: lineEnding(src), Lines: make([]Line, 0, strings.Count(src, "\n")+1)}
 	start := len(src) - len(strings.TrimPrefix(src, bom))
 	for line := range strings.Lines(src[start:]) {
 		text := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
@@ -70,6 +67,14 @@ func split(src string) *Doc {
 		d.Body = end + 1
 	}
 	return d
+}
+
+// lineEnding returns the one that most lines have.
+func lineEnding(src string) string {
+	if 2*strings.Count(src, "\r\n") > strings.Count(src, "\n") {
+		return "\r\n"
+	}
+	return "\n"
 }
 
 // offset returns where a line starts, or the end of the source past the last.

@@ -72,3 +72,13 @@ func (d *Doc) ending(line int) string {
 	}
 	return ending
 }
+
+// Append returns a document with lines added at its end, without parsing it.
+func Append(src []byte, lines ...string) []byte {
+	eol := lineEnding(string(src[max(0, len(src)-4096):]))
+	added := strings.Join(lines, eol) + eol
+	if len(src) > 0 && src[len(src)-1] != '\n' {
+		added = eol + added
+	}
+	return slices.Concat(src, []byte(added))
+}

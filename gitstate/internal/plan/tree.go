@@ -204,6 +204,22 @@ func (t *Tree) Phase(n Number) Phase {
 	return Phase{Number: n}
 }
 
+// Find returns the plan that a task's id names. One that the roadmap lists and
+// that has no PLAN file yet is found too.
+func (t *Tree) Find(task string) (Plan, bool) {
+	id, ok := ParseID(task)
+	if !ok {
+		return Plan{}, false
+	}
+	for _, p := range t.Phase(id.Phase).Plans {
+		if p.ID == id {
+			return p, true
+		}
+	}
+	title, listed := t.roadmap.titles[id]
+	return Plan{ID: id, Title: title}, listed
+}
+
 func (t *Tree) numbers() []Number { return slices.SortedFunc(maps.Keys(t.phases), Number.Compare) }
 
 // Ticked returns a checklist project as it is once these boxes are ticked.

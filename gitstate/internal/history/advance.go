@@ -1,0 +1,275 @@
+package history
+
+import (
+	"slices"
+	"time"
+)
+
+// A Commit is all that decides what a commit makes of its first parent's Log.
+type Commit struct {
+	// Own is what its files hold. A table that is missing or damaged is empty.
+	Own Log
+	// Merged are the logs of its other parents, and Base returns what they
+	// had in common with the first.
+	Merged []Log
+	Base   func() Log
+	// Reverts is set for a revert, which must not pass for a cut by hand.
+	Reverts bool
+
+	Time   time.Time
+	Events []Event
+	// Replaced are the events of the commit that it amends.
+	Replaced []Event
+	// Twins counts the commits just before it that declare the same event.
+	Twins func() int
+	// Boundary is the phase that it ends, if any.
+	Boundary string
+}
+
+// Advance returns the history as of a commit, given that of its first parent.
+func (l Log) Advance(c Commit, window Window) Log {
+	u := newUnion(l, c)
+	u.restore()
+	u.bringMerged()
+	u.retract()
+	u.record()
+	next := u.log()
+	if c.Boundary != "" || len(next.Surplus(window.Cap)) > 0 {
+		next, _ = next.Rotate(next.Surplus(window.Keep), Boundary{c.Boundary, c.Time})
+	}
+	return next
+}
+
+// A union gathers the rows of a commit from all their sources.
+type union struct {
+	Commit
+	parent  Log
+	archive *Archive
+	// deep is set if members holds the archive's rows too.
+	deep    bool
+	members []member
+	// missing are the parent's archived rows that the commit's files lack.
+	missing []Row
+}
+
+type member struct {
+	// Row has a number only if the first parent's files gave it one.
+	Row
+	// claim is its number in the commit's own files.
+	claim int
+	// shelf is 1 more than its index in the archive's text, if it is there.
+	shelf   int
+	brought bool
+	dropped bool
+}
+
+// newUnion joins the commit's own rows with its first parent's.
+func newUnion(parent Log, c Commit) *union {
+	u := &union{Commit: c, parent: parent, archive: c.Own.archive}
+	unchanged := parent.archive.source == c.Own.archive.source
+	if unchanged {
+		u.archive = parent.archive
+	}
+	u.deep = !unchanged || len(c.Merged) > 0 || u.mayBeArchived(without(c.Own.rows, parent.rows))
+
+	known, own, shelved := parent.rows, c.Own.rows, 0
+	if u.deep {
+		// The archive wins over a table that still has its rows.
+		shelved = len(u.archive.Rows())
+		known = parent.all()
+		own = slices.Concat(u.archive.Rows(), u.unarchived(known))
+	}
+	pairs := newPairing(known, own).by(Row.numbered).by(Row.identity).byAmong(Row.attempt, func(i int) bool { return known[i].N == 0 })
+	u.members = make([]member, len(own), len(own)+len(c.Events))
+	for j, row := range own {
+		u.members[j] = member{Row: row, claim: row.N, brought: true}
+		if u.members[j].N = 0; j < shelved {
+			u.members[j].shelf = j + 1
+		}
+	}
+	archived := len(known) - len(parent.rows)
+	for i, row := range known {
+		switch j := pairs.partner[i]; {
+		case j >= 0:
+			u.members[j].N, u.members[j].brought = row.N, false
+			if j >= shelved {
+				u.members[j].section = row.section
+			}
+		case i < archived:
+			u.missing = append(u.missing, row)
+		default:
+			u.members = append(u.members, member{Row: row})
+		}
+	}
+	return u
+}
+
+// unarchived returns the commit's table without the rows that its archive has
+// too. Twins are alike but for their number, so a row stays while the first
+// parent knows more of its kind than the archive holds.
+func (u *union) unarchived(known []Row) []Row {
+	table := newPairing(u.Own.rows, u.archive.Rows()).by(Row.numbered).singles()
+	unshelved := without(known, u.archive.Rows())
+	accounted := newPairing(table, unshelved).by(Row.numbered).by(Row.identity)
+	doubled := newPairing(table, u.archive.Rows()).byAmong(Row.identity, func(i int) bool { return accounted.partner[i] < 0 })
+	return doubled.singles()
+}
+
+func (u *union) mayBeArchived(rows []Row) bool {
+	if len(rows) == 0 {
+		return false
+	}
+	highest, latest := u.archive.Reach()
+	return slices.ContainsFunc(rows, func(row Row) bool { return row.N > 0 && row.N <= highest || row.Time.Unix() <= latest })
+}
+
+func (u *union) rows(wanted func(member) bool) (rows []Row, index []int) {
+	for i, m := range u.members {
+		if !m.dropped && wanted(m) {
+			rows, index = append(rows, m.Row), append(index, i)
+		}
+	}
+	return rows, index
+}
+
+func anyMember(member) bool { return true }
+
+func isBrought(m member) bool { return m.brought }
+
+// restore brings back archived rows that git took away, not a person.
+func (u *union) restore() {
+	switch {
+	case len(u.missing) == 0:
+		return
+	case len(u.Merged) > 0:
+		u.missing = without(u.missing, u.Base().archive.Rows())
+	case !u.Reverts:
+		return
+	}
+	for _, row := range u.missing {
+		u.members = append(u.members, member{Row: row})
+	}
+}
+
+// bringMerged adds what the other parents gained since the merge base.
+func (u *union) bringMerged() {
+	for _, other := range u.Merged {
+		present, _ := u.rows(anyMember)
+		rows := other.all()
+		lacking := newPairing(rows, present).by(Row.identity).byAmong(Row.attempt, func(i int) bool { return rows[i].N == 0 }).singles()
+		if slices.ContainsFunc(lacking, func(row Row) bool { return row.N > 0 }) {
+			gained := without(rows, u.Base().all())
+			lacking = without(lacking, without(lacking, gained))
+		}
+		for _, row := range lacking {
+			row.N = 0
+			u.members = append(u.members, member{Row: row, brought: true})
+		}
+	}
+}
+
+// retract drops the rows of an amended commit that no longer apply.
+func (u *union) retract() {
+	brought, index := u.rows(isBrought)
+	stale := without(rowsOf(u.Replaced), rowsOf(u.Events))
+	for _, j := range newPairing(stale, brought).by(Row.identity).partner {
+		if j >= 0 {
+			u.members[index[j]].dropped = true
+		}
+	}
+}
+
+// record adds a row for each event that has none.
+func (u *union) record() {
+	brought, _ := u.rows(isBrought)
+	pairs := newPairing(rowsOf(u.Events), brought).by(Row.identity).by(Row.attempt).by(Row.result).
+		byAmong(Row.moment, func(i int) bool { return u.Events[i].unnamed })
+	var known map[likeness]int
+	for i, event := range u.Events {
+		if pairs.partner[i] >= 0 {
+			continue
+		}
+		if known == nil {
+			known = u.countKnown()
+		}
+		if count := known[event.identity()]; count == 0 || event.Declared && count <= u.Twins() {
+			u.members = append(u.members, member{Row: event.Row})
+		}
+	}
+}
+
+func (u *union) countKnown() map[likeness]int {
+	rows := u.parent.rows
+	if u.mayBeArchived(rowsOf(u.Events)) {
+		rows = u.parent.all()
+	}
+	known := make(map[likeness]int, len(rows))
+	for _, row := range rows {
+		known[row.identity()]++
+	}
+	return known
+}
+
+// log numbers what must have a number now, and returns the result.
+func (u *union) log() Log {
+	u.grantClaims()
+	slices.SortStableFunc(u.members, func(a, b member) int {
+		if a.N == 0 && b.N == 0 {
+			return a.Time.Compare(b.Time)
+		}
+		return byNumber(a.Row, b.Row)
+	})
+	// Numbers wait, in case a later commit's files have taken them, unless a
+	// row in the archive's text needs one.
+	urgent := slices.ContainsFunc(u.members, func(m member) bool { return m.N == 0 && m.shelf > 0 && !m.dropped })
+	next := Log{archive: u.archive}
+	var numbers []int
+	if u.deep {
+		numbers = make([]int, len(u.archive.Rows()))
+	}
+	highest := 0
+	for _, m := range u.members {
+		if m.dropped {
+			continue
+		}
+		if m.N == 0 && urgent {
+			m.N = highest + 1
+		}
+		if highest = max(highest, m.N); m.shelf > 0 {
+			numbers[m.shelf-1] = m.N
+		} else {
+			next.rows = append(next.rows, m.Row)
+		}
+	}
+	if u.deep {
+		next.archive = u.archive.renumbered(numbers)
+	}
+	return next
+}
+
+// grantClaims lets new rows keep the numbers that the commit's own files give
+// them, if none of those is taken.
+func (u *union) grantClaims() {
+	taken := make(map[int]bool, len(u.members))
+	for _, m := range u.members {
+		taken[m.N] = true
+	}
+	claimants, index := u.rows(func(m member) bool { return m.N == 0 && m.claim > 0 })
+	if len(claimants) == 0 {
+		return
+	}
+	highest := 0
+	if !u.deep {
+		highest, _ = u.archive.Reach()
+	}
+	for _, i := range index {
+		claim := u.members[i].claim
+		if taken[claim] || claim <= highest {
+			return
+		}
+		taken[claim] = true
+	}
+	for _, i := range index {
+		u.members[i].N = u.members[i].claim
+	}
+}

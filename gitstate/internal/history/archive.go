@@ -1,0 +1,134 @@
+package history
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+const (
+	// ArchiveFile is the archive's name in a planning directory.
+	ArchiveFile  = "iteration-history.md"
+	archiveTitle = "# Iteration History"
+)
+
+// An Archive is the text of the file that old rows move to. It can be large
+// and most commits have no use for it, so it is read only when needed.
+type Archive struct {
+	// source names the stored content that this is, or is an edit of.
+	source string
+	read   func() []byte
+	memo   Memo
+	edited bool
+
+	parsed bool
+	rows   []Row
+	lines  []int // of each row
+}
+
+// A Memo returns what compute returns, perhaps from an earlier call with key.
+type Memo func(key string, compute func() string) string
+
+// NewArchive returns the archive whose content has the name id; read may be
+// called more than once. With a memo, id must be an object id. The zero Archive
+// is a file that is not there.
+func NewArchive(id string, read func() []byte, memo Memo) *Archive {
+	return &Archive{source: id, read: read, memo: memo}
+}
+
+func (a *Archive) text() []byte {
+	if a.read == nil {
+		return nil
+	}
+	return a.read()
+}
+
+// Rows returns the archive's rows in the order of its text.
+func (a *Archive) Rows() []Row {
+	if !a.parsed {
+		a.parsed = true
+		a.rows, a.lines = parseArchive(markdown.Parse(a.text()))
+	}
+	return a.rows
+}
+
+// parseArchive passes over all that is not a row, which is people's text.
+func parseArchive(doc *markdown.Doc) (rows []Row, lines []int) {
+	headings, section := doc.Headings, ""
+	for i, line := range doc.Lines {
+		if len(headings) > 0 && headings[0].Line == i {
+			section, headings = headings[0].Text, headings[1:]
+		}
+		if line.Literal || !strings.Contains(line.Text, "|") {
+			continue
+		}
+		if row, err := ParseRow(line.Text); err == nil {
+			row.section = cmp.Or(section, "Archive")
+			rows, lines = append(rows, row), append(lines, i)
+		}
+	}
+	return rows, lines
+}
+
+// Reach returns the highest number and the latest time, in seconds, of the
+// rows. A row beyond either is not in the archive.
+func (a *Archive) Reach() (highest int, latest int64) {
+	measure := func() string {
+		for _, row := range a.Rows() {
+			highest, latest = max(highest, row.N), max(latest, row.Time.Unix())
+		}
+		return fmt.Sprint(highest, latest)
+	}
+	if a.memo == nil || a.edited {
+		measure()
+	} else {
+		_, _ = fmt.Sscan(a.memo(a.source+"reach", measure), &highest, &latest)
+	}
+	return highest, latest
+}
+
+// renumbered returns the archive with new numbers for its rows, by their
+// index. A row whose number is 0 is taken out.
+func (a *Archive) renumbered(numbers []int) *Archive {
+	if slices.EqualFunc(a.Rows(), numbers, func(row Row, n int) bool { return row.N == n }) {
+		return a
+	}
+	edit := markdown.Parse(a.text()).Edit()
+	for i, row := range a.rows {
+		switch line := a.lines[i]; numbers[i] {
+		case row.N:
+		case 0:
+			edit.Replace(line, line+1)
+		default:
+			row.N = numbers[i]
+			edit.Replace(line, line+1, row.String())
+		}
+	}
+	text := edit.Bytes()
+	return &Archive{source: a.source, read: func() []byte { return text }, edited: true}
+}
+
+// appendSections returns an archive's text with rows, which are oldest first,
+// added under their headings.
+func appendSections(text []byte, rows []Row) []byte {
+	if len(rows) == 0 {
+		return text
+	}
+	var lines []string
+	if len(bytes.TrimSpace(text)) == 0 {
+		lines = append(lines, archiveTitle)
+	}
+	for len(rows) > 0 {
+		end := slices.IndexFunc(rows, func(row Row) bool { return row.section != rows[0].section })
+		if end < 0 {
+			end = len(rows)
+		}
+		lines = append(append(lines, "", "## "+rows[0].section, ""), Table(newestFirst(rows[:end]))...)
+		rows = rows[end:]
+	}
+	return markdown.Append(text, lines...)
+}

@@ -1,0 +1,138 @@
+package history
+
+import (
+	"bytes"
+	"slices"
+	"time"
+
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// A Log is the whole history as of one commit. It may be ahead of what that
+// commit's files hold: then some rows have no number yet, and some are bound
+// for the archive. A Log is never changed in place.
+type Log struct {
+	// rows are those outside the archive's text, oldest first.
+	rows    []Row
+	archive *Archive
+}
+
+// Stored returns the history that a table and an archive hold.
+func Stored(table []Row, archive *Archive) Log { return Log{oldestFirst(table), archive} }
+
+// all is oldest first, but for the order within the archive.
+func (l Log) all() []Row { return slices.Concat(l.archive.Rows(), l.rows) }
+
+// settled returns the log with a number for every row.
+func (l Log) settled() Log {
+	if first := slices.IndexFunc(l.rows, func(row Row) bool { return row.N == 0 }); first >= 0 {
+		n, _ := l.archive.Reach()
+		l.rows = slices.Clone(l.rows)
+		for i, row := range l.rows {
+			if n = max(n, row.N); i >= first {
+				n++
+				l.rows[i].N = n
+			}
+		}
+	}
+	return l
+}
+
+func (l Log) split() (table, bound []Row) {
+	for _, row := range l.rows {
+		if row.section == "" {
+			table = append(table, row)
+		} else {
+			bound = append(bound, row)
+		}
+	}
+	return table, bound
+}
+
+// Table returns the rows that belong in STATE.md, newest first.
+func (l Log) Table() []Row {
+	table, _ := l.settled().split()
+	return newestFirst(table)
+}
+
+// All returns the rows of table and archive, newest first.
+func (l Log) All() []Row { return newestFirst(l.settled().all()) }
+
+// Since returns the rows that an earlier log's table lacks, newest first. It
+// leaves out those in the archive's text.
+func (l Log) Since(earlier Log) []Row { return newestFirst(without(l.settled().rows, earlier.rows)) }
+
+// TableFor returns the table for a copy of STATE.md that has other rows than
+// the committed one. Rows that only the copy has are kept, unless they merely
+// anticipate a row that the log has gained.
+func (l Log) TableFor(copied, committed []Row) []Row {
+	l = l.settled()
+	extra := without(without(oldestFirst(copied), committed), l.rows)
+	if len(extra) == 0 {
+		return l.Table()
+	}
+	gained := without(without(l.rows, committed), copied)
+	l.rows = slices.Clone(l.rows)
+	for _, row := range newPairing(without(extra, l.archive.Rows()), gained).by(Row.result).singles() {
+		row.N = 0
+		l.rows = append(l.rows, row)
+	}
+	return l.Table()
+}
+
+// ChangesArchive reports whether the stored archive is out of date.
+func (l Log) ChangesArchive() bool {
+	return l.archive.edited || slices.ContainsFunc(l.rows, func(row Row) bool { return row.section != "" })
+}
+
+// ArchiveFor brings a copy of the archive up to date. One that someone has
+// edited since it was committed only gains the rows that it lacks.
+func (l Log) ArchiveFor(copied, committed []byte) []byte {
+	_, bound := l.settled().split()
+	if bytes.Equal(copied, committed) {
+		return appendSections(l.archive.text(), bound)
+	}
+	present, _ := parseArchive(markdown.Parse(copied))
+	return appendSections(copied, without(bound, present))
+}
+
+// A Window says how many rows stay in the table at a boundary, and past how
+// many it rotates without one.
+type Window struct{ Keep, Cap int }
+
+// A Boundary is the end of a phase. The zero Boundary is none.
+type Boundary struct {
+	Phase string
+	Time  time.Time
+}
+
+// Surplus returns the rows of the table beyond the newest keep.
+func (l Log) Surplus(keep int) []Row {
+	table, _ := l.split()
+	return table[:max(0, len(table)-keep)]
+}
+
+// Rotate moves those of the rows that are in the table to the archive, and
+// reports whether there were any.
+func (l Log) Rotate(rows []Row, at Boundary) (Log, bool) {
+	section := "Overflow - " + Stamp(at.Time)
+	if at.Phase != "" {
+		section = "Phase " + markdown.Escape(at.Phase) + " Boundary - " + Stamp(at.Time)
+	}
+	inTable := func(i int) bool { return l.rows[i].section == "" }
+	moved := false
+	pairs := newPairing(l.rows, rows).byAmong(Row.numbered, inTable).byAmong(Row.identity, inTable)
+	l.rows = slices.Clone(l.rows)
+	for i, partner := range pairs.partner {
+		if partner >= 0 {
+			l.rows[i].section, moved = section, true
+		}
+	}
+	return l, moved
+}
+
+// Without returns the log without the table's rows for these events.
+func (l Log) Without(events []Event) Log {
+	l.rows = without(l.rows, rowsOf(events))
+	return l
+}

@@ -1,0 +1,81 @@
+package history
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// The trailers, which count in any letter case.
+const (
+	OutcomeTrailer    = "GSD-Outcome"
+	TaskTrailer       = "GSD-Task"
+	BoundaryTrailer   = "GSD-Phase-Complete"
+	WorkstreamTrailer = "GSD-Workstream"
+
+	trailerPrefix = "GSD-"
+)
+
+// Trailers is what a commit's message says of its iteration. Of a repeated
+// trailer the last one counts.
+type Trailers struct {
+	// Outcome is empty if there is none, or if Invalid says why it is unknown.
+	Outcome Outcome
+	Invalid error
+	// TaskID and TaskText are those of "GSD-Task: id: text".
+	TaskID, TaskText string
+	// Boundary is the phase that the commit declares complete.
+	Boundary   string
+	Workstream string
+
+	subject string
+}
+
+// HasTrailers reports whether a message has a line that may be one of ours.
+func HasTrailers(message string) bool {
+	_, body, _ := strings.Cut(message, "\n")
+	for line := range strings.Lines(body) {
+		if len(line) > len(trailerPrefix) && strings.EqualFold(line[:len(trailerPrefix)], trailerPrefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// ParseTrailers reads the unindented lines after the subject. Git wants its
+// trailers in the last paragraph, but agents often give ours their own.
+func ParseTrailers(message string) Trailers {
+	subject, body, _ := strings.Cut(message, "\n")
+	t := Trailers{subject: markdown.OneLine(subject)}
+	for line := range strings.Lines(body) {
+		name, value, ok := strings.Cut(line, ":")
+		is := func(trailer string) bool { return ok && strings.EqualFold(strings.TrimRight(name, " \t"), trailer) }
+		switch {
+		case is(OutcomeTrailer):
+			t.Outcome, t.Invalid = ParseOutcome(markdown.OneLine(value))
+		case is(TaskTrailer):
+			id, text, _ := strings.Cut(markdown.OneLine(value)+" ", ": ")
+			t.TaskID, t.TaskText = strings.TrimSpace(id), strings.TrimSpace(text)
+		case is(BoundaryTrailer):
+			t.Boundary = markdown.Shorten(markdown.OneLine(value), 40)
+		case is(WorkstreamTrailer):
+			t.Workstream = markdown.OneLine(value)
+		}
+	}
+	return t
+}
+
+// Task returns the task's id and text. The id is the trailer's, else the
+// subject's scope, as in "feat(02-01): text", else the whole subject.
+func (t Trailers) Task() (id, text string) {
+	if t.TaskID != "" {
+		return t.TaskID, t.TaskText
+	}
+	label, text, _ := strings.Cut(t.subject, ":")
+	kind, scope, _ := strings.Cut(strings.TrimSuffix(label, "!"), "(")
+	if scope, ok := strings.CutSuffix(scope, ")"); ok && label != t.subject && strings.TrimSpace(scope) != "" && !strings.Contains(kind, " ") {
+		return strings.TrimSpace(scope), strings.TrimSpace(text)
+	}
+	return cmp.Or(t.subject, "(no subject)"), ""
+}
