@@ -10,6 +10,8 @@ func rootCommand() command {
 		example: "gsd-state init\ngsd-state status\ngsd-state commit --help",
 		sub: []command{
 			// Setting up.
+			installCommand(),
+			uninstallCommand(),
 			setupCommand(),
 
 			// Progress and history.

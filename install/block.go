@@ -1,0 +1,109 @@
+package install
+
+import (
+	"slices"
+	"strings"
+)
+
+// A block is our lines in a file that others write too. Its first line also
+// says what else was done to the file, so that this can be undone.
+const (
+	blockStart = "# >>> gsd-state"
+	blockEnd   = "# <<< gsd-state"
+
+	madeFile   = " (made this file)"
+	addedBreak = " (added a line break)"
+)
+
+// A block's text is text[start:end], and its lines are those between the markers.
+type block struct {
+	start, end int
+	remark     string
+	lines      []string
+}
+
+// findBlock returns the first block that has both its markers.
+func findBlock(text string) (block, bool) {
+	var b block
+	open, offset := false, 0
+	for line := range strings.Lines(text) {
+		trimmed := strings.TrimSpace(line)
+		remark, starts := strings.CutPrefix(trimmed, blockStart)
+		switch {
+		case starts && slices.Contains([]string{"", madeFile, addedBreak}, remark):
+			b, open = block{start: offset, remark: remark}, true
+		case open && trimmed == blockEnd:
+			b.end = offset + len(line)
+			return b, true
+		case open:
+			b.lines = append(b.lines, strings.TrimRight(line, "\r\n"))
+		}
+		offset += len(line)
+	}
+	return block{}, false
+}
+
+func (b block) String() string {
+	return blockStart + b.remark + "\n" + strings.Join(b.lines, "\n") + "\n" + blockEnd + "\n"
+}
+
+// withBlock adds a block to a text that has none, at the start of a line or at
+// the very end.
+func withBlock(text string, at int, lines []string) string {
+	if at > 0 && text[at-1] != '\n' {
+		return text + "\n" + block{remark: addedBreak, lines: lines}.String()
+	}
+	return text[:at] + block{lines: lines}.String() + text[at:]
+}
+
+// withoutBlock undoes withBlock, and reports whether we had made the file.
+func withoutBlock(text string) (rest string, made bool) {
+	for {
+		b, found := findBlock(text)
+		if !found {
+			return text, made
+		}
+		before, after := text[:b.start], text[b.end:]
+		if b.remark == addedBreak && after == "" {
+			before = strings.TrimSuffix(before, "\n")
+		}
+		text, made = before+after, made || b.remark == madeFile
+	}
+}
+
+// atEnd is where most blocks go.
+func atEnd(text string) int { return len(text) }
+
+// setBlock gives a file a block with these lines, and reports whether that
+// changed it. A new file starts with header.
+func (c *clone) setBlock(path, header string, where func(text string) int, lines []string) (bool, error) {
+	text, err := read(path)
+	if err != nil {
+		return false, err
+	}
+	switch b, found := findBlock(text); {
+	case found && slices.Equal(b.lines, lines):
+	case found:
+		b.lines = lines
+		text = text[:b.start] + b.String() + text[b.end:]
+	case !exists(path):
+		text = header + block{remark: madeFile, lines: lines}.String()
+	default:
+		text = withBlock(text, where(text), lines)
+	}
+	return c.write(path, text)
+}
+
+// removeBlock takes our block out of a file, and the file away if it is all ours.
+func (c *clone) removeBlock(path string) error {
+	text := peek(path)
+	rest, made := withoutBlock(text)
+	switch {
+	case rest == text:
+		return nil
+	case made && (rest == "" || rest == shebang):
+		return c.delete(path)
+	}
+	_, err := c.write(path, rest)
+	return err
+}

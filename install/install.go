@@ -1,0 +1,135 @@
+// Package install puts the hooks and the merge driver of gsd-state into a
+// clone, takes them out again, and says whether git will really run them.
+//
+// It keeps no record of what it did. All that it adds is marked, so it can be
+// found wherever another tool has since moved it.
+package install
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+)
+
+// Options say what to install.
+type Options struct {
+	// Program is the absolute path of gsd-state, for a git whose PATH lacks it.
+	Program string
+	// PlanningDirs are planning directories not named .planning, relative to the
+	// top of the working tree, with slashes.
+	PlanningDirs []string
+}
+
+// A Result says what was done.
+type Result struct {
+	// Changed is false if all was as it should be.
+	Changed bool
+	// Notes are what the user should know, such as each change to their files.
+	Notes []string
+}
+
+// Install adds the hooks and the merge driver, or brings them up to date. It
+// goes on past a hook that it cannot place, so a Result comes with an error too.
+func Install(repo *git.Repo, options Options) (Result, error) {
+	return change(repo, func(c *clone) error {
+		c.program = options.Program
+		problems := []error{c.addMergeDriver(options.PlanningDirs)}
+		var unplaced []hook
+		for _, h := range hooks() {
+			if p := c.placeFor(h); p == nowhere {
+				unplaced = append(unplaced, h)
+			} else if err := c.clear(h, p); err != nil {
+				problems = append(problems, err)
+			} else {
+				problems = append(problems, c.put(h, p))
+			}
+		}
+		return errors.Join(append(problems, c.refusal(unplaced), c.updateExclude())...)
+	})
+}
+
+// Uninstall takes out all that Install added, and puts back what it moved.
+func Uninstall(repo *git.Repo) (Result, error) {
+	return change(repo, func(c *clone) error {
+		var problems []error
+		for _, h := range hooks() {
+			problems = append(problems, c.clear(h, nowhere), c.removeSharedLines(h))
+		}
+		return errors.Join(append(problems, c.removeMergeDriver(), c.removeBlock(c.excludeFile()))...)
+	})
+}
+
+func change(repo *git.Repo, do func(*clone) error) (Result, error) {
+	lock, err := repo.Queue("install", lockTimeout).Acquire()
+	if err != nil {
+		return Result{}, err
+	}
+	defer lock.Release()
+	c, err := inspect(repo)
+	if err != nil {
+		return Result{}, err
+	}
+	c.lock = lock
+	err = do(c)
+	return c.result, err
+}
+
+// A place is how git comes to run one of our hooks.
+type place int
+
+const (
+	nowhere        place = iota
+	inConfig             // hook.<name>.command
+	inHooksDir           // our shim, which also runs the script that was there
+	inLegacySlot         // our shim, run by the pre-commit framework
+	inSharedScript       // our lines in a script of the working tree, as husky's are
+	byHand               // the user's own script calls gsd-state
+)
+
+// placeFor picks the place that disturbs least and keeps the order: the user's
+// checks before ours, and ours before the user's post hooks.
+func (c *clone) placeFor(h hook) place {
+	script := c.usersScript(h)
+	ownScript := c.layout == privateDir && script != "" && !isLefthook(script) && !isFramework(script)
+	switch {
+	case callsUs(script, h):
+		return byHand
+	case c.useConfigHooks() && (!h.canRefuse() || !ownScript): // config hooks run before any script
+		return inConfig
+	case c.layout == privateDir && isFramework(script):
+		return inLegacySlot
+	case c.layout == privateDir:
+		return inHooksDir
+	case c.layout == outsideDir, !c.takesLines(h):
+		return nowhere
+	}
+	return inSharedScript
+}
+
+func (c *clone) put(h hook, p place) error {
+	switch p {
+	case inConfig:
+		return c.addConfigHook(h)
+	case inHooksDir, inLegacySlot:
+		return c.addShim(h, c.shimFile(h, p))
+	case inSharedScript:
+		return errors.Join(c.addRelay(h), c.addSharedLines(h))
+	}
+	return nil
+}
+
+// clear takes the hook out of every place but one, so that it runs once. Lines
+// in a shared script stay for other clones: without the relay they do nothing.
+func (c *clone) clear(h hook, keep place) error {
+	problems := []error{c.removeShims(h, c.shimFile(h, keep))}
+	if keep != inConfig {
+		problems = append(problems, c.removeSection(h.section()))
+	}
+	if keep != inSharedScript {
+		problems = append(problems, c.delete(c.relayFile(h)))
+		_ = os.Remove(filepath.Dir(c.relayFile(h))) // once it is empty
+	}
+	return errors.Join(problems...)
+}

@@ -1,0 +1,153 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Files of the working tree travel to other people's clones. So what we add to
+// them names no path of this machine, and only calls a relay: a shim in the git
+// directory, which a clone has only after its own install.
+const relayDir = "gsd-state-hooks"
+
+func (c *clone) relayFile(h hook) string { return filepath.Join(c.repo.CommonDir, relayDir, string(h)) }
+
+func (c *clone) addRelay(h hook) error {
+	return c.writeScript(c.relayFile(h), shim(h.launch("exec ", c.program)))
+}
+
+// relayCall returns the shell lines that run the relay, if there is one.
+func (h hook) relayCall(arguments string) []string {
+	relay := `"$gsd_state_dir/` + relayDir + "/" + string(h) + `"`
+	return []string{
+		`gsd_state_dir=.git; [ -d .git ] || gsd_state_dir=$(git rev-parse --git-common-dir)`,
+		"[ ! -x " + relay + " ] || " + relay + " " + arguments,
+	}
+}
+
+func (h hook) sharedLines() []string {
+	lines := []string{"# This does nothing in a clone that has not run `gsd-state install`."}
+	if h.canRefuse() {
+		// The script's last command may be its verdict, which ours must not replace.
+		return slices.Concat(lines, []string{`gsd_state_status=$?; [ "$gsd_state_status" = 0 ] || exit "$gsd_state_status"`}, h.relayCall(`"$@" || exit`))
+	}
+	return append(lines, h.sharingInput(h.relayCall(`"$@" || :`))...)
+}
+
+// takesLines reports whether shell lines can be added to the user's script.
+func (c *clone) takesLines(h hook) bool {
+	file := c.scriptFile(h)
+	if !exists(file) {
+		return true
+	}
+	// A link may lead to a script that serves other hooks too.
+	script := peek(file)
+	return !isLink(file) && (c.layout == huskyDir || isExecutable(file) && isShell(script)) && !strings.Contains(script, "\x00")
+}
+
+func isShell(script string) bool {
+	first, _, _ := strings.Cut(script, "\n")
+	interpreter, named := strings.CutPrefix(first, "#!")
+	return !named || slices.ContainsFunc(strings.Fields(interpreter), func(word string) bool {
+		return slices.Contains([]string{"sh", "bash", "dash", "ksh", "zsh"}, path.Base(word))
+	})
+}
+
+func (c *clone) addSharedLines(h hook) error {
+	file, where := c.scriptFile(h), afterPreamble
+	if h.canRefuse() && !leavesEarly(c.usersScript(h)) {
+		where = atEnd
+	}
+	if b, found := findBlock(peek(file)); found && leavesEarly(peek(file)[:b.start]) {
+		if err := c.removeBlock(file); err != nil {
+			return err
+		}
+	}
+	isNew := !exists(file)
+	changed, err := c.setBlock(file, shebang, where, h.sharedLines())
+	switch {
+	case changed && isNew:
+		c.note("made %s in the working tree; commit it", c.show(file))
+		return c.writeScript(file, peek(file))
+	case changed:
+		c.note("added lines to %s in the working tree; commit it", c.show(file))
+	}
+	return err
+}
+
+func (c *clone) removeSharedLines(h hook) error {
+	file := c.scriptFile(h)
+	if c.layout != huskyDir && c.layout != treeDir {
+		return nil
+	}
+	if _, found := findBlock(peek(file)); !found {
+		return nil
+	}
+	c.note("took the lines of gsd-state out of %s in the working tree", c.show(file))
+	return c.removeBlock(file)
+}
+
+// afterPreamble returns where a script's own commands start. Husky before
+// version 9 has a line that runs the script a second time, and we come after it.
+func afterPreamble(script string) int {
+	start, offset := 0, 0
+	for line := range strings.Lines(script) {
+		first := offset == 0
+		offset += len(line)
+		switch trimmed := strings.TrimSpace(line); {
+		case first && strings.HasPrefix(line, "#!"), strings.HasPrefix(trimmed, ". ") && strings.Contains(line, "husky.sh"):
+			start = offset
+		case trimmed != "" && trimmed[0] != '#':
+			return start
+		}
+	}
+	return start
+}
+
+// leavesEarly reports whether a script can succeed without reaching its end.
+func leavesEarly(script string) bool {
+	for line := range strings.Lines(script) {
+		code, _, _ := strings.Cut(" "+line, " #")
+		for command := range strings.FieldsFuncSeq(code, func(r rune) bool { return r == ';' || r == '|' || r == '&' }) {
+			words := strings.Fields(command)
+			onFailure := strings.Contains(code, "||"+command)
+			if i := slices.Index(words, "exit"); i >= 0 {
+				status := strings.Join(words[i+1:], "")
+				if status == "0" || !onFailure && (status == "" || strings.Contains(status, "$")) {
+					return true
+				}
+			}
+			if i := slices.Index(words, "exec"); i >= 0 && i+1 < len(words) && !strings.ContainsAny(words[i+1], "<>") &&
+				(i == 0 || slices.Contains([]string{"then", "else", "do", "{"}, words[i-1])) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// refusal says how to add by hand the hooks that have no place.
+func (c *clone) refusal(unplaced []hook) error {
+	if len(unplaced) == 0 {
+		return nil
+	}
+	var message strings.Builder
+	if c.layout == outsideDir {
+		fmt.Fprintf(&message, "git takes its hooks from %s (see core.hooksPath), which other repositories may use, so nothing was written there", c.hooksDir)
+	} else {
+		message.WriteString("cannot add lines to a hook that is a link, not executable, or not a shell script")
+	}
+	message.WriteString("\nhint: use git 2.54 or later, whose config hooks need no script, or add these calls yourself:")
+	for _, h := range unplaced {
+		fmt.Fprintf(&message, "\nhint:   %s: %s", c.show(c.scriptFile(h)), h.call())
+	}
+	if c.layout == outsideDir {
+		fmt.Fprintf(&message, "\nhint: or give this clone hooks of its own, in place of those: git config core.hooksPath %s",
+			quote(filepath.ToSlash(filepath.Join(c.repo.CommonDir, "hooks"))))
+	}
+	return errors.New(message.String())
+}
