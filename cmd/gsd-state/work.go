@@ -118,11 +118,13 @@ func defineWorkChange(what board.Action, forceUsage string) func(*pflag.FlagSet)
 
 // report prints how a change ended.
 func (f boardFlags) report(result board.Result, err error) error {
-	if *f.json {
-		return cmp.Or(printJSON(board.ReplyTo(result, err)), invalidAsUsage(err))
-	}
-	if err != nil {
+	switch {
+	case err != nil && *f.json:
+		return cmp.Or(printJSON(board.Failure(err)), invalidAsUsage(err))
+	case err != nil:
 		return invalidAsUsage(err)
+	case *f.json:
+		return printJSON(result.Reply())
 	}
 	if owner := result.Was.ClaimedBy; owner != "" && owner != f.agent() {
 		say("ended the claim of " + owner)

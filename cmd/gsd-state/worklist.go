@@ -56,8 +56,7 @@ func printListing(listing board.Listing) error {
 		}
 		fmt.Fprintln(out)
 	}
-	counts := listing.Counts
-	fmt.Fprintln(out, faint.paint(fmt.Sprintf("%d available, %d in progress, %d completed", counts.Available, counts.InProgress, counts.Completed)))
+	fmt.Fprintln(out, faint.paint(listing.Counts.String()))
 	for _, description := range listing.Unsent {
 		fmt.Fprintf(out, "Completed here, and sent with this clone's next change: %s\n", description)
 	}

@@ -20,7 +20,12 @@ const (
 	Release  Action = "release"
 )
 
-const maxDescription = 2000
+const (
+	maxDescription = 2000
+
+	describeAnew = "if this is other work, describe it differently"
+	reopen       = "`gsd-state work add --force` reopens a completed item"
+)
 
 // A Change is one agent's request.
 type Change struct {
@@ -85,13 +90,13 @@ func (c Change) add(p *page, _ time.Time) (entry, Item, error) {
 	same := p.filter(func(e entry) bool { return strings.EqualFold(e.Description, c.Text) })
 	for _, e := range same {
 		if e.Status != Completed {
-			return e, Item{}, e.refuse(Duplicate, "is already on the board, "+e.standing(), "if this is other work, describe it differently")
+			return e, Item{}, e.refuse(Duplicate, "is already on the board, "+e.standing(), describeAnew)
 		}
 	}
 	e := newEntry(c.Text)
 	if len(same) > 0 {
 		if e = same[0]; !c.Force {
-			return e, Item{}, e.refuse(Duplicate, "is already on the board, completed", "to reopen it, add it with --force")
+			return e, Item{}, e.refuse(Duplicate, "is already on the board, completed", describeAnew).or(reopen)
 		}
 	}
 	return e, e.as(Available), nil
@@ -120,20 +125,20 @@ func (c Change) check(e entry, now time.Time) error {
 	}
 	switch {
 	case e.Status == Completed:
-		return e.refuse(AlreadyComplete, "is already completed", "to reopen it, use `gsd-state work add --force`")
+		return e.refuse(AlreadyComplete, "is already completed", "choose another item").or(reopen)
 	case c.Force, c.Action == Claim && e.Status == Available:
 		return nil
 	case c.Action == Claim && e.ClaimedBy == c.Agent:
 		// Two processes may share an id, and only one of them may win.
 		return e.refuse(NotAvailable, held, "that is your own id: go on with the work, unless another process shares the id")
 	case c.Action == Claim:
-		return e.refuse(NotAvailable, held, "choose another item; if that agent is gone, take over with --force")
+		return e.refuse(NotAvailable, held, "choose another item").or("if that agent is gone, take over with --force")
 	case e.Status == Available && c.Action == Complete:
-		return e.refuse(NotOwner, "is claimed by nobody", "claim it first, or use --force")
+		return e.refuse(NotOwner, "is claimed by nobody", "claim it first").or("--force completes it without a claim")
 	case e.Status == Available:
 		return e.refuse(NotOwner, "is claimed by nobody", "it is available already")
 	case e.ClaimedBy != c.Agent:
-		return e.refuse(NotOwner, held+", not by "+c.Agent, "if that agent is gone, use --force")
+		return e.refuse(NotOwner, held+", not by "+c.Agent, "leave it to its owner").or("if that agent is gone, use --force")
 	}
 	return nil
 }

@@ -72,6 +72,10 @@ type Counts struct {
 	Completed  int `json:"completed"`
 }
 
+func (c Counts) String() string {
+	return fmt.Sprintf("%d available, %d in progress, %d completed", c.Available, c.InProgress, c.Completed)
+}
+
 func (p *page) list(only Status) Listing {
 	listing := Listing{Items: []Item{}}
 	for _, e := range p.entries {

@@ -108,5 +108,5 @@ func (p *page) notFound(text string) error {
 			nearest = append(nearest, e)
 		}
 	}
-	return refusal(NotFound, "no item fits "+quoted(text), "see `gsd-state work list`, or add it with `gsd-state work add`").among(nearest)
+	return refusal(NotFound, "no item fits "+quoted(text), "list the items to see their descriptions, or add it").among(nearest)
 }

@@ -77,10 +77,10 @@ func claimFirst(project string, ready []Plan, agent string) rule {
 			taken = append(taken, e)
 		}
 		if len(taken) == 0 {
-			return entry{}, Item{}, refusal(NotFound, "no plan is ready in the current commit", "`gsd-state status` shows what comes next")
+			return entry{}, Item{}, refusal(NotFound, "no plan is ready in the current commit", "the project's status says what comes next")
 		}
 		return entry{}, Item{}, refusal(NotAvailable, "every plan that is ready is taken",
-			"later plans become ready once the summaries of these are merged here; `gsd-state work add --force` reopens a completed item").among(taken)
+			"later plans become ready once the summaries of these are merged here").or(reopen).among(taken)
 	}
 }
 

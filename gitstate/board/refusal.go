@@ -33,7 +33,7 @@ const maxCandidates = 10
 type Refusal struct {
 	Reason  Reason
 	Message string
-	// Hint is the next step on the command line.
+	// Hint is the next step.
 	Hint string
 	// Item is the item in question, if there is one.
 	Item Item
@@ -41,6 +41,9 @@ type Refusal struct {
 	Candidates []Item
 
 	unlisted int
+	// override is the use of --force that gets past the refusal. It is for
+	// people, so a Reply leaves it out.
+	override string
 }
 
 func refusal(reason Reason, message, hint string) *Refusal {
@@ -48,9 +51,14 @@ func refusal(reason Reason, message, hint string) *Refusal {
 }
 
 // refuse says of an item what stands in the way.
-func (e entry) refuse(reason Reason, predicate, hint string) error {
+func (e entry) refuse(reason Reason, predicate, hint string) *Refusal {
 	r := refusal(reason, quoted(e.Description)+" "+predicate, hint)
 	r.Item = e.Item
+	return r
+}
+
+func (r *Refusal) or(override string) *Refusal {
+	r.override = override
 	return r
 }
 
@@ -71,7 +79,11 @@ func (r *Refusal) Error() string {
 	if r.unlisted > 0 {
 		fmt.Fprintf(&text, "\n  and %d more", r.unlisted)
 	}
-	return text.String() + "\nhint: " + r.Hint
+	text.WriteString("\nhint: " + r.Hint)
+	if r.override != "" {
+		text.WriteString("; " + r.override)
+	}
+	return text.String()
 }
 
 func (i Item) standing() string {

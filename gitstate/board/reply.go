@@ -17,13 +17,8 @@ type Reply struct {
 	Candidates []Item `json:"candidates,omitempty"`
 }
 
-// ReplyTo describes what Apply or ClaimPlan returned.
-func ReplyTo(result Result, err error) Reply {
-	if err != nil {
-		return Failure(err)
-	}
-	return Reply{Success: true, Message: result.String(), Item: result.Item}
-}
+// Reply describes a change that was made.
+func (r Result) Reply() Reply { return Reply{Success: true, Message: r.String(), Item: r.Item} }
 
 // Failure describes any error.
 func Failure(err error) Reply {

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/git"
+)
+
+type listArgs struct {
+	Status string `json:"status,omitempty" jsonschema:"List only the items with this status. Leave it out for all."`
+}
+
+type listResult struct {
+	done
+	board.Listing
+}
+
+type updateArgs struct {
+	Description    string `json:"description" jsonschema:"The item: its description as get_work_items gives it, a part of it that fits no other item, or its plan's id such as 02-01. For add, the new item's description, in one line."`
+	Action         string `json:"action" jsonschema:"What to do with the item."`
+	NewDescription string `json:"new_description,omitempty" jsonschema:"Only for add, where it is used in place of description. It renames nothing."`
+}
+
+func (s server) addBoardTools() {
+	tool[listArgs, listResult]{
+		name:  "get_work_items",
+		title: "List work items",
+		description: `List the items of the work board that you share with other agents. Use it to find work (status "available"), ` +
+			`or to see who is doing what, your own claims included (status "in_progress"). Each item has a description and a status; ` +
+			`one in progress also has claimed_by and claimed_at. The counts cover the whole board. ` +
+			`Listing reserves nothing: claim an item with update_work_item before you work on it.`,
+		effect:  reads,
+		choices: map[string][]string{"status": {string(board.Available), string(board.InProgress), string(board.Completed), "all"}},
+		call:    s.listItems,
+	}.addTo(s)
+
+	tool[updateArgs, board.Reply]{
+		name:  "update_work_item",
+		title: "Claim, complete, release or add a work item",
+		description: `Change one item of the shared work board. The actions:
+- claim: become the only owner of an available item. Do this before you start, and start only if success is true: of several agents that claim at once, one wins.
+- complete: mark an item that you own as done. A plan's item needs no call: the commit that completes the plan completes it.
+- release: give back an item that you own and will not finish. Claims never expire, so always release before you stop.
+- add: put newly found work on the board for anyone to claim. It does not claim the item.
+A refusal changes nothing. Its error_reason is not_found or ambiguous (see candidates), not_available (item.claimed_by has it), ` +
+			`not_owner, already_complete, duplicate, invalid_input or lock_timeout (try again).`,
+		effect:  adds,
+		choices: map[string][]string{"action": {string(board.Claim), string(board.Complete), string(board.Release), string(board.Add)}},
+		call:    s.updateItem,
+	}.addTo(s)
+}
+
+func (s server) listItems(repo *git.Repo, args listArgs) (listResult, error) {
+	only, err := board.ParseStatus(args.Status)
+	if err != nil {
+		return listResult{}, err
+	}
+	b, err := board.Open(repo, s.remote)
+	if err != nil {
+		return listResult{}, err
+	}
+	listing, err := b.List(only)
+	return listResult{succeeded(listing.Counts.String()), listing}, err
+}
+
+func (s server) updateItem(repo *git.Repo, args updateArgs) (board.Reply, error) {
+	change := board.Change{Action: board.Action(args.Action), Text: cmp.Or(args.NewDescription, args.Description), Agent: s.agent}
+	if change.Action != board.Add && change.Text != args.Description {
+		return board.Reply{}, &board.Refusal{
+			Reason: board.InvalidInput, Message: "new_description is only for the action add", Hint: "call again without it",
+		}
+	}
+	b, err := board.Open(repo, s.remote)
+	if err != nil {
+		return board.Reply{}, err
+	}
+	result, err := b.Apply(change)
+	return result.Reply(), err
+}

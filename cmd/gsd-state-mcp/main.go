@@ -1,0 +1,93 @@
+// Gsd-state-mcp serves gsd-state to one agent over the Model Context Protocol,
+// on standard input and output.
+//
+// It is a program of its own so that git hooks do not pay for the SDK's start.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/pflag"
+
+	"github.com/gsd-state/gsd-state/gitstate/board"
+)
+
+const (
+	programName = "gsd-state-mcp"
+
+	exitFailed = 1
+	exitUsage  = 2
+
+	help = `Serve gsd-state to one agent over MCP, on standard input and output
+
+Usage:
+  gsd-state-mcp --agent ID [-C DIR] [--remote NAME]
+
+Flags:
+%s
+Example:
+  claude mcp add gsd-state -- gsd-state-mcp --agent agent-1
+`
+)
+
+// version is set by the linker in a release.
+var version string
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) (exitStatus int) {
+	flags := pflag.NewFlagSet(programName, pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.Usage = func() { fmt.Printf(help, flags.FlagUsages()) }
+	agent := flags.String("agent", "", "act as the agent `ID`, which no other agent may use (default $"+board.AgentVariable+")")
+	dir := flags.StringP("directory", "C", ".", "serve the project in `DIR`")
+	remote := flags.String("remote", "", "use the board on the git remote `NAME` (default $"+board.RemoteVariable+")")
+	showVersion := flags.Bool("version", false, "print the version")
+	switch err := flags.Parse(args); {
+	case errors.Is(err, pflag.ErrHelp):
+		return 0
+	case err != nil:
+		return fail(exitUsage, err)
+	case flags.NArg() > 0:
+		return fail(exitUsage, fmt.Errorf("unexpected argument %q", flags.Arg(0)))
+	case *showVersion:
+		fmt.Println(programName, currentVersion())
+		return 0
+	}
+	if !flags.Changed("agent") {
+		*agent = os.Getenv(board.AgentVariable)
+	}
+	if !flags.Changed("remote") {
+		*remote = os.Getenv(board.RemoteVariable)
+	}
+	if err := board.CheckAgent(*agent); err != nil {
+		return fail(exitUsage, err)
+	}
+	if err := os.Chdir(*dir); err != nil {
+		return fail(exitFailed, fmt.Errorf("cannot change to %q: %w; check the directory after -C", *dir, errors.Unwrap(err)))
+	}
+	if err := newServer(*agent, *remote).Run(context.Background(), &mcp.StdioTransport{}); err != nil {
+		return fail(exitFailed, err)
+	}
+	return 0
+}
+
+func fail(exitStatus int, err error) int {
+	fmt.Fprintf(os.Stderr, "%s: %v\n", programName, err)
+	if exitStatus == exitUsage {
+		fmt.Fprintf(os.Stderr, "hint: see `%s --help`\n", programName)
+	}
+	return exitStatus
+}
+
+func currentVersion() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
+		return info.Main.Version
+	}
+	return version
+}
