@@ -1,6 +1,10 @@
 package history
 
-import "github.com/gsd-state/gsd-state/gitstate/internal/plan"
+import (
+	"slices"
+
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+)
 
 // A likeness is what two rows must share to count as one. Lists of rows are
 // multisets: two attempts at a task can fail alike within one second.
@@ -85,4 +89,14 @@ func (p *pairing) singles() []Row {
 // without returns the rows that others lacks.
 func without(rows, others []Row) []Row {
 	return newPairing(rows, others).by(Row.numbered).by(Row.identity).singles()
+}
+
+// Distinct returns the rows without any that is the same as an earlier one.
+func Distinct(rows []Row) []Row {
+	seen := map[likeness]bool{}
+	return slices.DeleteFunc(slices.Clone(rows), func(row Row) bool {
+		repeated := seen[row.identity()]
+		seen[row.identity()] = true
+		return repeated
+	})
 }

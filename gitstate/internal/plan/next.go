@@ -26,6 +26,19 @@ type Next struct {
 	Command     string
 	Description string
 	Read        []string
+
+	phase Number
+}
+
+// TaskID returns the id under which the history knows attempts at this.
+func (n Next) TaskID() string {
+	switch {
+	case n.Action == Execute:
+		return n.Plan.ID.String()
+	case n.phase == "":
+		return string(n.Action)
+	}
+	return string(n.Action) + "-phase-" + string(n.phase)
 }
 
 // A Spelling is how GSD's commands start.
@@ -65,7 +78,7 @@ func (s Spelling) count(text string) int {
 }
 
 func (t *Tree) next(p Progress, unverified bool, spelling Spelling) Next {
-	next := Next{Read: []string{cmp.Or(t.Roadmap, RoadmapFile)}}
+	next := Next{Read: []string{cmp.Or(t.Roadmap, RoadmapFile)}, phase: p.Current.Number}
 	phase := strings.TrimSuffix(fmt.Sprintf("phase %s (%s)", p.Current.Number, p.Current.Name), " ()")
 	open := incomplete(p.Current)
 	if p.Current.Finished() && !unverified {

@@ -1,0 +1,82 @@
+package statefile
+
+import (
+	"cmp"
+	"strings"
+	"unicode/utf8"
+)
+
+// A Bar is the look of the progress bar. What is zero is left to the file.
+type Bar struct {
+	Width         int
+	Filled, Empty string
+
+	bare bool // it has no brackets
+}
+
+// Each filled glyph has its usual empty one at the same place, and the reverse.
+const (
+	filledGlyphs = "█▓■●▰▮⬛🟩#=#=###*+▇━█"
+	emptyGlyphs  = "░░□○▱▯⬜⬜ -.─·_-  ░─▒"
+
+	minBarWidth = 4
+	// MaxBarWidth is the most glyphs that a bar may have.
+	MaxBarWidth = 200
+)
+
+// barOf finds the bar in a value, else returns the specification's.
+func barOf(value string) Bar {
+	_, inside, _ := strings.Cut(value, "[")
+	if inside, _, closed := strings.Cut(inside, "]"); closed {
+		if bar, ok := parseBar(inside); ok {
+			return bar
+		}
+	}
+	for word := range strings.FieldsSeq(value) {
+		if bar, ok := parseBar(strings.Trim(word, "`")); ok && word[0] >= utf8.RuneSelf {
+			// Without brackets, spaces at the end would not show.
+			bar.bare = bar.Empty != " "
+			return bar
+		}
+	}
+	return Bar{Width: 30, Filled: "#", Empty: " "}
+}
+
+func parseBar(text string) (bar Bar, ok bool) {
+	for _, glyph := range text {
+		switch bar.Width++; {
+		case strings.ContainsRune(filledGlyphs, glyph):
+			bar.Filled = cmp.Or(bar.Filled, string(glyph))
+		case strings.ContainsRune(emptyGlyphs, glyph):
+			bar.Empty = string(glyph)
+		case glyph != '>':
+			return Bar{}, false
+		}
+	}
+	if bar.Width < minBarWidth || bar.Width > MaxBarWidth || bar.Filled+bar.Empty == "" {
+		return Bar{}, false
+	}
+	if bar.Filled == "" {
+		bar.Filled = partner(bar.Empty, emptyGlyphs, filledGlyphs)
+	} else if bar.Empty == "" {
+		bar.Empty = partner(bar.Filled, filledGlyphs, emptyGlyphs)
+	}
+	return bar, true
+}
+
+func partner(glyph, among, partners string) string {
+	return string([]rune(partners)[utf8.RuneCountInString(among[:strings.Index(among, glyph)])])
+}
+
+func (b Bar) or(other Bar) Bar {
+	return Bar{cmp.Or(b.Width, other.Width), cmp.Or(b.Filled, other.Filled), cmp.Or(b.Empty, other.Empty), other.bare && b == Bar{}}
+}
+
+func (b Bar) draw(percent int) string {
+	filled := percent * b.Width / 100
+	glyphs := strings.Repeat(b.Filled, filled) + strings.Repeat(b.Empty, b.Width-filled)
+	if b.bare {
+		return glyphs
+	}
+	return "[" + glyphs + "]"
+}

@@ -1,0 +1,75 @@
+package statefile
+
+import (
+	"strings"
+
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// A fieldName is one of the five fields of Current Position.
+type fieldName int
+
+const (
+	phaseField fieldName = iota
+	planField
+	statusField
+	activityField
+	progressField
+	fieldCount
+)
+
+func (n fieldName) String() string {
+	return [...]string{"Phase", "Plan", "Status", "Last activity", "Progress"}[n]
+}
+
+type field struct {
+	markdown.Field
+	line  int
+	found bool
+	// usual is set for a line of its own in the usual letter case.
+	usual bool
+}
+
+func parseField(line markdown.Line) (fieldName, field, bool) {
+	if line.Literal {
+		return 0, field{}, false
+	}
+	parsed, ok := markdown.ParseField(line.Text)
+	label := parsed.Name
+	if len(label) > 8 && strings.EqualFold(label[:8], "current ") {
+		label = label[8:]
+	}
+	for name := range fieldCount {
+		if ok && strings.EqualFold(label, name.String()) {
+			usual := !parsed.InTable && label[0] == name.String()[0] && line.Text[0] != ' ' && line.Text[0] != '\t'
+			return name, field{Field: parsed, found: true, usual: usual}, true
+		}
+	}
+	return 0, field{}, false
+}
+
+// findFields takes the first of each field, preferring a usual one.
+func (f *File) findFields() {
+	for i := f.position.Body; i < f.position.End; i++ {
+		name, found, ok := parseField(f.doc.Lines[i])
+		if !ok || f.inRegion(i) || found.InTable && f.isTableHeader(i) {
+			continue
+		}
+		if found.line = i; !f.fields[name].found || found.usual && !f.fields[name].usual {
+			f.fields[name] = found
+		}
+	}
+}
+
+// isTableHeader tells "| Phase | Status |" above a rule from a field.
+func (f *File) isTableHeader(line int) bool {
+	return line+1 < len(f.doc.Lines) && markdown.IsRule(markdown.Cells(f.doc.Lines[line+1].Text))
+}
+
+// Activity is the two fields that people and GSD write too.
+type Activity struct{ Status, Last string }
+
+// Activity returns those fields' values.
+func (f *File) Activity() Activity {
+	return Activity{f.fields[statusField].Value, f.fields[activityField].Value}
+}
