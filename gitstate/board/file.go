@@ -13,25 +13,19 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 )
 
-// ignoreRules go in .hfs/.gitignore, where they outrank all of a project's own.
-const ignoreRules = `# Written by gsd-state: its board and its agents' memory are not for committing.
-/.gitignore
-/state.md
-/agents/
-*.gsd-state-draft
-`
+const ignoreComment = "# Written by gsd-state: its board and its agents' memory are not for committing.\n"
 
 // A file is one below .hfs, the directory that all worktrees of a clone share.
 type file struct {
-	home, path string
-	queue      lockedfile.Queue
+	home, path, exclude string
+	queue               lockedfile.Queue
 }
 
 func boardFile(repo *git.Repo) file { return fileAt(repo, "board", boardName) }
 
 func fileAt(repo *git.Repo, queue, name string) file {
 	home := filepath.Join(cmp.Or(repo.MainWorktree(), repo.CommonDir), ".hfs")
-	return file{home, filepath.Join(home, name), repo.Queue(queue, lockTimeout)}
+	return file{home, filepath.Join(home, name), filepath.Join(repo.CommonDir, "info", "exclude"), repo.Queue(queue, lockTimeout)}
 }
 
 func (f file) String() string { return f.path }
@@ -63,13 +57,27 @@ func (f file) update(edit textEdit) error {
 	if err := checkSize(f, len(edited)); err != nil {
 		return err
 	}
-	ignore := filepath.Join(f.home, ".gitignore")
-	if _, err := os.Lstat(ignore); errors.Is(err, fs.ErrNotExist) {
-		if err := lock.Write(ignore, []byte(ignoreRules)); err != nil {
-			return err
-		}
+	if err := f.hideFromGit(lock); err != nil {
+		return err
 	}
 	return lock.Write(f.path, edited)
+}
+
+// hideFromGit writes .hfs/.gitignore, whose rules outrank all of a project's
+// own. If the project has that file itself, the clone's exclude file serves.
+func (f file) hideFromGit(lock *lockedfile.Lock) error {
+	ignore := filepath.Join(f.home, ".gitignore")
+	if _, err := os.Lstat(ignore); errors.Is(err, fs.ErrNotExist) {
+		return lock.Write(ignore, []byte(ignoreComment+"/.gitignore\n/state.md\n/agents/\n*.gsd-state-draft\n"))
+	}
+	if rules, _ := lockedfile.Read(ignore, MaxFileSize); bytes.Contains(rules, []byte(ignoreComment)) {
+		return nil
+	}
+	rules, err := lockedfile.Read(f.exclude, MaxFileSize)
+	if err != nil || bytes.Contains(rules, []byte(ignoreComment)) {
+		return err
+	}
+	return lock.Write(f.exclude, append(rules, "\n"+ignoreComment+"/.hfs/state.md\n/.hfs/agents/\n"...))
 }
 
 // checkSize refuses to write what could not be read again.

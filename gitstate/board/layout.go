@@ -53,6 +53,10 @@ func (p *page) find(s section) (markdown.Heading, bool) {
 // with returns the text of the page once e has become item.
 func (p *page) with(e entry, item Item) []byte {
 	edit := p.doc.Edit()
+	p.dropEndedClaims(edit, e)
+	if item.Status == InProgress && p.registry.end > 0 {
+		edit.Insert(p.registry.end, rowFor(item))
+	}
 	line, target := e.lineFor(item), sectionFor(item.Status)
 	if e.line < 0 {
 		p.appendItem(edit, target, line)
@@ -62,7 +66,14 @@ func (p *page) with(e entry, item Item) []byte {
 	} else {
 		edit.Replace(e.line, e.line+1, line)
 	}
-	p.register(edit, e, item)
+	if item.Status != InProgress || p.registry.end > 0 {
+		return edit.Bytes()
+	}
+	// The first table may belong where the item's new section has just gone.
+	moved := &page{doc: markdown.Parse(edit.Bytes())}
+	hideComments(moved.doc)
+	edit = moved.doc.Edit()
+	moved.appendBlock(edit, registrySection, registryHeader, registryRule, rowFor(item))
 	return edit.Bytes()
 }
 

@@ -29,6 +29,9 @@ func (p *page) match(text string) (entry, error) {
 			return entry{}, ambiguous(text, found)
 		}
 	}
+	if bare, owner := cutTags(text); owner != "" && strings.TrimSpace(bare) != "" {
+		return p.match(strings.TrimSpace(bare)) // copied from the board with its tag
+	}
 	return entry{}, p.notFound(text)
 }
 

@@ -3,6 +3,7 @@ package board
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -36,7 +37,13 @@ func parsePage(src []byte) (*page, error) {
 	p := &page{doc: doc}
 	p.registry = p.findRegistry()
 	for n, line := range doc.Lines {
-		if e, ok := parseEntry(line.Text); ok && !line.Literal {
+		if line.Literal {
+			continue
+		}
+		if strings.HasPrefix(line.Text, "<<<<<<< ") {
+			return nil, fmt.Errorf("line %d is a conflict marker; resolve the conflict, so that each item stands once", n+1)
+		}
+		if e, ok := parseEntry(line.Text); ok {
 			e.line = n
 			e.ClaimedAt = p.registry.times[e.claim()]
 			p.entries = append(p.entries, e)

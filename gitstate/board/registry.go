@@ -58,9 +58,9 @@ func (p *page) findRegistry() registry {
 	return r
 }
 
-// register gives item a row if it is claimed, and drops the rows of the claims
-// that have ended, by this change to changed or by hand.
-func (p *page) register(edit *markdown.Edit, changed entry, item Item) {
+// dropEndedClaims drops the rows of the claims that have ended, by hand or by
+// this change to an entry.
+func (p *page) dropEndedClaims(edit *markdown.Edit, changed entry) {
 	standing := map[claim]bool{}
 	for _, e := range p.entries {
 		if e.Status == InProgress && e.line != changed.line {
@@ -72,13 +72,8 @@ func (p *page) register(edit *markdown.Edit, changed entry, item Item) {
 			edit.Replace(row.line, row.line+1)
 		}
 	}
-	if item.Status != InProgress {
-		return
-	}
-	row := fmt.Sprintf("| %s | %s | %s |", item.ClaimedBy, item.ClaimedAt.Format(timeLayout), inert(item.Description))
-	if p.registry.end > 0 {
-		edit.Insert(p.registry.end, row)
-	} else {
-		p.appendBlock(edit, registrySection, registryHeader, registryRule, row)
-	}
+}
+
+func rowFor(item Item) string {
+	return fmt.Sprintf("| %s | %s | %s |", item.ClaimedBy, item.ClaimedAt.Format(timeLayout), inert(item.Description))
 }

@@ -102,6 +102,11 @@ func (r *Repo) CommitFile(parent ID, name string, content []byte, message string
 	if err != nil {
 		return "", err
 	}
-	id, err := r.Pipe([]byte(message), append(args, tree)...)
+	args = append(args, tree)
+	id, err := r.Pipe([]byte(message), args...)
+	if err != nil {
+		// An agent's machine may have no identity, and needs none for this.
+		id, err = r.Pipe([]byte(message), append([]string{"-c", "user.name=gsd-state", "-c", "user.email=gsd-state@localhost"}, args...)...)
+	}
 	return ID(id), err
 }
