@@ -105,7 +105,14 @@ type summary struct{ path, name, content string }
 func (a *arrivals) findFreshSummaries() {
 	gone := a.only(a.before.fsys, a.after.fsys, ".", true)
 	added := a.only(a.after.fsys, a.before.fsys, ".", true)
-	// Pair each added summary with a removed one, the surest likeness first.
+	for _, s := range unmoved(added, gone) {
+		a.fresh[s.path] = true
+	}
+}
+
+// unmoved pairs each added summary with a removed one, the surest likeness
+// first, and returns those that are left.
+func unmoved(added, gone []summary) []summary {
 	for _, likeness := range []func(summary) string{
 		func(s summary) string { return s.name + s.content },
 		func(s summary) string { return s.content },
@@ -113,9 +120,7 @@ func (a *arrivals) findFreshSummaries() {
 	} {
 		added, gone = unpaired(added, gone, likeness), unpaired(gone, added, likeness)
 	}
-	for _, s := range added {
-		a.fresh[s.path] = true
-	}
+	return added
 }
 
 // unpaired returns those of some that none of others is like, one to one.
