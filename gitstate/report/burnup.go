@@ -1,0 +1,36 @@
+package report
+
+import (
+	"slices"
+	"time"
+)
+
+// burnUp returns the counts at the start of the period, and at each change.
+func (p *past) burnUp(since time.Time) []Point {
+	changes := make([]Point, 0, len(p.scope)+len(p.completions)+len(p.reopenings))
+	for _, grown := range p.scope {
+		changes = append(changes, Point{Time: grown.time, Written: grown.plans})
+	}
+	for _, c := range p.completions {
+		changes = append(changes, Point{Time: c.time, Completed: 1})
+	}
+	for _, at := range p.reopenings {
+		changes = append(changes, Point{Time: at, Completed: -1})
+	}
+	slices.SortStableFunc(changes, func(a, b Point) int { return a.Time.Compare(b.Time) })
+
+	points := []Point{}
+	completed, written := 0, 0
+	for i, change := range changes {
+		completed, written = completed+change.Completed, written+change.Written
+		if change.Time.Before(since) {
+			change.Time = since
+		}
+		if change.Time.IsZero() || i+1 < len(changes) && !changes[i+1].Time.After(change.Time) {
+			continue
+		}
+		// A merged plan can be complete before the first-parent line has it.
+		points = append(points, Point{change.Time, max(completed, 0), max(written, completed, 0)})
+	}
+	return points
+}

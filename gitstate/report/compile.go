@@ -1,0 +1,110 @@
+package report
+
+import (
+	"path/filepath"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+)
+
+// Options are what the reader of a report chooses.
+type Options struct {
+	// Since starts the period. The zero time is the whole history.
+	Since time.Time
+	// Reading, if set, is called for each commit read.
+	Reading func(done, total int)
+}
+
+// A Source is a project as package gitstate has found it.
+type Source struct {
+	Options
+	Repo *git.Repo
+	// Head is empty before the first commit.
+	Head git.ID
+	// Dir is the planning directory, from the top of the working tree.
+	Dir string
+	// Limit is the size of the largest file to read.
+	Limit int64
+	Cache *plan.Cache
+}
+
+// Standing is where a project stands at the head.
+type Standing struct {
+	Tree     *plan.Tree
+	Progress plan.Progress
+	// Rows are those of table and archive, newest first.
+	Rows []history.Row
+}
+
+// Compile makes a report. Programs get theirs from package gitstate.
+func Compile(source Source, now Standing) (*Report, error) {
+	past, err := readPast(source)
+	if err != nil {
+		return nil, err
+	}
+	past.catchUp(now.Tree)
+	open := map[string]plan.Plan{}
+	for _, phase := range now.Progress.Phases {
+		for _, p := range phase.Plans {
+			if !p.Complete {
+				open[p.ID.String()] = p
+			}
+		}
+	}
+	events := past.events(now)
+	runs := past.runs(events, open)
+
+	since := source.Since.Truncate(time.Second).UTC()
+	r := &Report{
+		Project: filepath.Base(source.Repo.Top), Commit: string(source.Head), Since: since,
+		Stuck: stuck(runs, open), BurnUp: past.burnUp(since), Tasks: []Task{}, Events: []Event{},
+	}
+	for _, e := range events {
+		if e.Time.Before(since) {
+			continue
+		}
+		if r.Events = append(r.Events, e); e.Failed() {
+			r.Failures++
+		}
+	}
+	earlier := map[planName]bool{}
+	for _, c := range past.completions {
+		earlier[nameOf(c.plan)] = c.time.Before(since)
+	}
+	for _, run := range runs {
+		if run.Last.Before(since) {
+			continue
+		}
+		if r.Tasks = append(r.Tasks, run.Task); run.State == Complete {
+			r.Completed++
+		}
+	}
+	r.describe(now.Progress, func(p plan.Plan) bool {
+		before, known := earlier[nameOf(p)]
+		return since.IsZero() || known && !before
+	})
+	return r, nil
+}
+
+func (r *Report) describe(progress plan.Progress, inPeriod func(plan.Plan) bool) {
+	r.Plans, r.Percent = Counts{progress.Completed, progress.Written, progress.Total}, progress.Percent()
+	r.Next = Next{string(progress.Next.Action), progress.Next.Command, progress.Next.Description}
+	r.Phases, r.LeftBehind = []Phase{}, []Plan{}
+	for _, phase := range progress.Phases {
+		shown := Phase{
+			ID: string(phase.Number), Name: phase.Name, Completed: phase.Completed(), Total: len(phase.Plans) + phase.Listed,
+			Current: phase.Number == progress.Current.Number && progress.Next.Action != plan.Done,
+		}
+		for _, p := range phase.Plans {
+			if p.Complete && inPeriod(p) {
+				shown.InPeriod++
+			}
+		}
+		r.Phases = append(r.Phases, shown)
+	}
+	for _, p := range progress.LeftBehind {
+		r.LeftBehind = append(r.LeftBehind, Plan{p.ID.String(), p.Title})
+	}
+}

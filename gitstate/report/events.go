@@ -1,0 +1,125 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+)
+
+// zoneSlack is how far a time in the original, zoneless format can be from UTC.
+const zoneSlack = 14 * time.Hour
+
+// events joins three accounts that overlap: the rows, the trailers and the
+// completions. Only the rows survive a squash, and only the others know the time
+// before adoption. The result is oldest first.
+func (p *past) events(now Standing) []Event {
+	events := make([]Event, len(now.Rows))
+	slack := make([]time.Duration, len(now.Rows))
+	for i, row := range now.Rows {
+		last := len(events) - 1 - i
+		if events[last] = eventOf(row); !row.Zoned() {
+			slack[last] = zoneSlack
+		}
+	}
+	events = p.addDeclared(events, now.Tree)
+	events = p.addCompletions(events, slack)
+	slices.SortStableFunc(events, func(a, b Event) int { return cmp.Or(a.Time.Compare(b.Time), a.number-b.number) })
+	return events
+}
+
+func eventOf(row history.Row) Event {
+	id, text, _ := strings.Cut(row.Task, ": ")
+	return Event{Time: row.Time, Outcome: string(row.Outcome), ID: id, Text: text, key: plan.TaskKey(id)}
+}
+
+// addDeclared adds the trailers that have no row.
+func (p *past) addDeclared(events []Event, tree *plan.Tree) []Event {
+	type outcomeAt struct {
+		time    int64
+		outcome string
+	}
+	rows := map[outcomeAt][]int{}
+	for i, e := range events {
+		at := outcomeAt{e.Time.Unix(), e.Outcome}
+		rows[at] = append(rows[at], i)
+	}
+	for _, d := range p.declared {
+		declared := eventOf(history.Events(d.time, nil, d.trailers, tree)[0].Row)
+		at := outcomeAt{declared.Time.Unix(), declared.Outcome}
+		match := slices.IndexFunc(rows[at], func(i int) bool { return events[i].key == declared.key })
+		if match < 0 && d.trailers.TaskID == "" && len(rows[at]) > 0 {
+			match = 0 // its task came from a subject that has been reworded
+		}
+		i := len(events)
+		if match < 0 {
+			events = append(events, declared)
+		} else {
+			i, rows[at] = rows[at][match], slices.Delete(rows[at], match, match+1)
+		}
+		events[i].Commit, events[i].number = string(d.commit), d.number
+	}
+	return events
+}
+
+// addCompletions ties each completion to its plan's last SUCCESS up to that
+// time, whose own time is the truer one, or adds an event for it.
+func (p *past) addCompletions(events []Event, slack []time.Duration) []Event {
+	successes := map[string][]int{}
+	for i, e := range events {
+		if e.Outcome == success {
+			successes[e.key] = append(successes[e.key], i)
+		}
+	}
+	previous := map[string]time.Time{}
+	for _, c := range p.completions {
+		key, match := c.plan.ID.String(), -1
+		for _, i := range successes[key] {
+			e, limit := &events[i], c.time
+			if i < len(slack) {
+				limit = limit.Add(slack[i])
+			}
+			fits := e.completes == nil && !e.Time.Before(previous[key]) && (c.time.IsZero() || !e.Time.After(limit))
+			if fits && (match < 0 || e.Time.After(events[match].Time) || e.number == c.number && c.number > 0) {
+				match = i
+			}
+		}
+		switch {
+		case match < 0 && c.inherited:
+			continue
+		case match < 0:
+			match, events = len(events), append(events, eventOf(history.NewRow(c.time, history.Success, c.plan.Task())))
+		case match < len(slack) && slack[match] > 0 && !c.inherited:
+			events[match].Time = c.time
+		}
+		e := &events[match]
+		if e.completes = c; e.Time.Equal(c.time) {
+			e.Commit, e.number = string(c.commit), c.number
+		}
+		c.time, previous[key] = e.Time, e.Time
+	}
+	return events
+}
+
+// catchUp gives the plans their present titles, and adds the complete ones that
+// no commit completed.
+func (p *past) catchUp(tree *plan.Tree) {
+	standing := make(map[planName]*completion, len(p.completions))
+	for _, c := range p.completions {
+		standing[nameOf(c.plan)] = c
+	}
+	tracked := len(p.completions) > 0 || len(p.scope) > 0
+	for _, now := range tree.Plans() {
+		if c := standing[nameOf(now)]; c != nil {
+			c.plan.Title = cmp.Or(now.Title, c.plan.Title)
+		} else if !tracked {
+			p.scope = append(p.scope, growth{plans: 1})
+			if now.Complete {
+				p.completions = append(p.completions, &completion{plan: now, inherited: true})
+			}
+		}
+	}
+}

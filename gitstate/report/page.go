@@ -1,0 +1,206 @@
+package report
+
+import (
+	"cmp"
+	_ "embed" // for the style sheet
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+//go:embed page.css
+var styleSheet string
+
+const (
+	shownRows  = 12   // of a list, before the reader asks for the rest
+	listedRows = 1000 // of a list, at all
+	dayAndTime = "2 Jan 15:04"
+)
+
+// HTML returns the report as one page, which has no script and loads nothing.
+func (r *Report) HTML(zone *time.Location) []byte {
+	var p page
+	p.add(`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<link rel="icon" href="data:,">
+<title>%s: %s</title>
+`, r.Project, strings.TrimSuffix(r.Headline(), "."))
+	p.add("<style>\n" + styleSheet + "</style>\n<main>\n")
+	p.add(`<header><p><b>%s</b> <span>%s</span></p><h1>`, r.Project, r.Period(zone))
+	for clause := range strings.SplitAfterSeq(r.Headline(), ",") {
+		p.add(`<strong>%s</strong> `, clause)
+	}
+	p.add("</h1></header>\n")
+	p.figures(r)
+	p.attention(r, zone)
+	p.chart(r, zone)
+	p.phases(r)
+	p.tasks(r, zone)
+	p.timeline(r, zone)
+	p.add(`<footer>Made by gsd-state from commit <code>%s</code>.</footer>`+"\n</main>\n</html>\n", cmp.Or(short(r.Commit), "none"))
+	return []byte(p.String())
+}
+
+func (p *page) figures(r *Report) {
+	const figure = `<div><dt>%s</dt><dd>%s <small>%s</small></dd></div>`
+	finished, failuresNote := 0, "recorded"
+	if r.Failures > 0 {
+		attempts := slices.DeleteFunc(slices.Clone(r.Events), func(e Event) bool { return e.Outcome == skipped })
+		failuresNote = "of " + counted(len(attempts), "attempt")
+	}
+	for _, phase := range r.Phases {
+		if phase.Total > 0 && phase.Completed == phase.Total {
+			finished++
+		}
+	}
+	p.add(`<dl class="figures">`)
+	p.add(figure, "Progress", strconv.Itoa(r.Percent)+"%", strconv.Itoa(r.Plans.Completed)+" of "+strconv.Itoa(r.Plans.Total)+" in scope")
+	p.add(figure, "Phases finished", strconv.Itoa(finished), "of "+counted(len(r.Phases), "phase"))
+	p.add(figure, "A plan took", Span(r.Median()), "at the median")
+	p.add(figure, "Failures", strconv.Itoa(r.Failures), failuresNote)
+	p.add("</dl>\n")
+}
+
+// attention is what the reader has to act on.
+func (p *page) attention(r *Report, zone *time.Location) {
+	for _, stuck := range r.Stuck {
+		p.add(`<section class="note stuck"><h2>Stuck</h2><p><code>%s</code> %s <span class="soft">· %s in a row</span></p><ul>`,
+			stuck.ID, stuck.Title, counted(len(stuck.Failures), "failure"))
+		for _, failure := range newest(stuck.Failures, 3) {
+			p.add(`<li>`)
+			p.time(failure.Time, zone, dayAndTime)
+			p.add(` <span>%s</span></li>`, cmp.Or(failure.Text, failure.Outcome))
+		}
+		p.add("</ul></section>\n")
+	}
+	if len(r.LeftBehind) > 0 {
+		p.add(`<section class="note behind"><h2>Left behind</h2>`)
+		list(p, r.LeftBehind, "ul", func(left Plan) { p.add(`<li><code>%s</code> <span>%s</span></li>`, left.ID, left.Title) })
+		p.add("</section>\n")
+	}
+	p.add(`<section class="note next"><h2>Next</h2><p>%s</p>`, r.Next.Description)
+	if r.Next.Command != "" {
+		p.add(`<kbd>%s</kbd>`, r.Next.Command)
+	}
+	p.add("</section>\n")
+}
+
+func (p *page) phases(r *Report) {
+	if len(r.Phases) == 0 {
+		return
+	}
+	p.add(`<section id="phases"><div class="head"><h2>Phases</h2>`)
+	if !r.Since.IsZero() {
+		p.add(`<p class="legend"><span><i class="before"></i>earlier</span><span><i class="success"></i>in this period</span></p>`)
+	}
+	p.add(`</div><ol>`)
+	for _, phase := range r.Phases {
+		p.add(`<li aria-current="%s"><code>%s</code><span>%s</span>`, strconv.FormatBool(phase.Current), phase.ID, phase.Name)
+		p.add(`<span class="bar"><i class="before" style="width:%s"></i><i class="success" style="width:%s"></i></span>`,
+			percent(float64(phase.Completed-phase.InPeriod), float64(phase.Total)), percent(float64(phase.InPeriod), float64(phase.Total)))
+		p.add(`<span class="soft">%s</span></li>`+"\n", phase.Count())
+	}
+	p.add("</ol></section>\n")
+}
+
+// Count returns "2/3", or "unplanned".
+func (p Phase) Count() string {
+	if p.Total == 0 {
+		return "unplanned"
+	}
+	return strconv.Itoa(p.Completed) + "/" + strconv.Itoa(p.Total)
+}
+
+func (p *page) tasks(r *Report, zone *time.Location) {
+	if len(r.Tasks) == 0 {
+		return
+	}
+	// One plan that waited over a weekend must not flatten the others' bars.
+	scale := min(r.quantile(1), 5*r.Median()).Seconds()
+	p.add(`<section id="plans"><div class="head"><h2>Plans</h2><p class="legend">attempts and time taken, newest first</p></div>`)
+	list(p, newest(r.Tasks, len(r.Tasks)), "ol", func(task Task) {
+		p.add(`<li><code>%s</code><span>%s`, task.ID, task.Title)
+		if task.State != Complete {
+			p.add(` <em class="tag %s">%s</em>`, string(task.State), string(task.State))
+		}
+		p.add(`</span>`)
+		p.time(task.Last, zone, dayAndTime)
+		p.attempts(task)
+		p.add(`<span class="bar"><i style="width:%s"></i></span><span>%s</span></li>`+"\n", percent(float64(task.Seconds), scale), Span(task.Took()))
+	})
+	p.add("</section>\n")
+}
+
+func (p *page) attempts(task Task) {
+	label := counted(task.Attempts, "attempt") + ", " + strconv.Itoa(task.Failures) + " failed"
+	p.add(`<span class="attempts" role="img" aria-label="%s" title="%s">`, label, label)
+	if task.Failures > 3 {
+		p.add(`%s<i class="failure"></i>`, strconv.Itoa(task.Failures))
+	} else {
+		p.add(strings.Repeat(`<i class="failure"></i>`, task.Failures))
+	}
+	if task.Attempts > task.Failures {
+		p.add(`<i class="success"></i>`)
+	}
+	p.add(`</span>`)
+}
+
+func (p *page) timeline(r *Report, zone *time.Location) {
+	if len(r.Events) == 0 {
+		return
+	}
+	p.add(`<section id="timeline"><div class="head"><h2>Timeline</h2><p class="legend">every outcome, newest first</p></div>`)
+	lastDay := ""
+	list(p, newest(r.Events, len(r.Events)), "ol", func(e Event) {
+		if day := e.Time.In(zone).Format("Monday 2 January 2006"); day != lastDay {
+			p.add(`<li class="day">%s</li>`, day)
+			lastDay = day
+		}
+		outcome := strings.ToLower(e.Outcome)
+		p.add(`<li>`)
+		p.time(e.Time, zone, "15:04")
+		p.add(`<i class="%s"></i><span><em class="%s">%s</em> <code>%s</code> %s</span><code class="soft">%s</code></li>`+"\n",
+			outcome, outcome, outcome, e.ID, e.Text, short(e.Commit))
+	})
+	p.add("</section>\n")
+}
+
+// list writes the first rows, and folds the others away.
+func list[T any](p *page, rows []T, element string, write func(T)) {
+	part := func(from, to int) {
+		p.add(`<%s>`, element)
+		for _, row := range rows[from:min(to, len(rows))] {
+			write(row)
+		}
+		p.add(`</%s>`, element)
+	}
+	if len(rows) <= shownRows+3 {
+		part(0, len(rows))
+		return
+	}
+	part(0, shownRows)
+	p.add(`<details><summary>%s more</summary>`, strconv.Itoa(len(rows)-shownRows))
+	part(shownRows, listedRows)
+	if len(rows) > listedRows {
+		p.add(`<p class="soft">The last %s are in <code>gsd-state report --json</code>.</p>`, strconv.Itoa(len(rows)-listedRows))
+	}
+	p.add(`</details>`)
+}
+
+func (p *page) time(t time.Time, zone *time.Location, layout string) {
+	p.add(`<time datetime="%s">%s</time>`, t.Format(time.RFC3339), t.In(zone).Format(layout))
+}
+
+// newest returns the last n of a list, the last one first.
+func newest[T any](oldestFirst []T, n int) []T {
+	last := slices.Clone(oldestFirst[max(len(oldestFirst)-n, 0):])
+	slices.Reverse(last)
+	return last
+}
+
+func short(commit string) string { return commit[:min(len(commit), 7)] }

@@ -1,0 +1,63 @@
+package report
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/gsd-state/gsd-state/internal/testenv"
+)
+
+// reportSaying has the text wherever a project can put some.
+func reportSaying(text string) *Report {
+	named := Plan{text, text}
+	failure := Event{Time: at("20:10"), Outcome: "FAILURE", ID: text, Text: text}
+	return &Report{
+		Project: text, Phases: []Phase{{ID: text, Name: text}}, Next: Next{text, "/" + text, text},
+		Stuck: []Stuck{{named, []Event{failure}}}, LeftBehind: []Plan{named}, Tasks: []Task{{Plan: named, State: Open}},
+		Events: []Event{failure}, BurnUp: []Point{{Time: at("20:00"), Written: 1}},
+	}
+}
+
+func TestTextAddsNoMarkup(t *testing.T) {
+	syntax := func(text string) string {
+		return strings.Map(func(r rune) rune {
+			if strings.ContainsRune("<>\"'\x00\x1b\u202e", r) {
+				return r
+			}
+			return -1
+		}, string(reportSaying(text).HTML(time.UTC)))
+	}
+	plain := syntax("plain")
+	testenv.Property(t, func(t *rapid.T) {
+		pieces := rapid.SampledFrom([]string{"<script>", `"`, "'", "</title>", "&", "%s", "\x00", "\x1b", "\u202e", "\n", "é"})
+		if text := strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), ""); syntax(text) != plain {
+			t.Fatal("the page's markup changed")
+		}
+	})
+}
+
+func TestAxisKeepsOrderAndShortensPauses(t *testing.T) {
+	testenv.Property(t, func(t *rapid.T) {
+		var times []time.Time
+		for _, seconds := range rapid.SliceOfN(rapid.Int64Range(0, 1e9), 1, 30).Draw(t, "times") {
+			times = append(times, time.Unix(seconds, 0))
+		}
+		a := newAxis(times)
+		if !slices.IsSorted(a.places) || a.places[0] != 0 || a.places[len(a.places)-1] != 1 {
+			t.Fatalf("places are %v", a.places)
+		}
+		for _, when := range a.times {
+			if back := a.time(a.place(when)); back.Sub(when).Abs() > time.Second {
+				t.Fatalf("%v comes back as %v", when, back)
+			}
+		}
+	})
+	a := newAxis([]time.Time{at("01:00"), at("01:10"), at("20:00"), at("20:10")})
+	if want := []float64{0, 0.2, 0.8, 1}; !slices.Equal(a.places, want) {
+		t.Errorf("places are %v, want %v", a.places, want)
+	}
+}

@@ -1,0 +1,173 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+)
+
+// A past is what the commits say of a project.
+type past struct {
+	completions []*completion
+	declared    []declaration
+	// scope has the changes in the number of plans, and reopenings the times at
+	// which a complete plan became open again.
+	scope      []growth
+	reopenings []time.Time
+	// planning has the times at which plans were written or revised.
+	planning []time.Time
+	// work has the times of the commits that name each task.
+	work map[string][]time.Time
+}
+
+// A moment is a commit's place in the history.
+type moment struct {
+	time   time.Time
+	commit git.ID
+	number int // orders the commits of one second
+}
+
+// A completion is a plan becoming complete.
+type completion struct {
+	plan plan.Plan
+	moment
+	written  time.Time
+	reopened bool
+	// inherited is set if the plan was complete when git first saw it, which is
+	// at the edge of a shallow clone, or never if git does not track it.
+	inherited bool
+}
+
+// A declaration is a commit with an outcome trailer.
+type declaration struct {
+	moment
+	trailers history.Trailers
+}
+
+type growth struct {
+	time  time.Time
+	plans int
+}
+
+// A planName tells apart the plans of two milestones that share an id.
+type planName struct {
+	id  plan.ID
+	dir string
+}
+
+func nameOf(p plan.Plan) planName { return planName{p.ID, p.Dir} }
+
+// A reader builds a past, a commit at a time. The first-parent line decides
+// what is complete; merged branches only say when that came about.
+type reader struct {
+	past
+	source Source
+	replay *plan.Replay
+
+	open     int
+	listed   bool // all plans so far were lines of the roadmap
+	written  map[planName]time.Time
+	standing map[planName]*completion
+	onBranch map[git.Change]moment // by path and content
+}
+
+func readPast(source Source) (*past, error) {
+	r := reader{
+		past: past{work: map[string][]time.Time{}}, source: source, listed: true,
+		written: map[planName]time.Time{}, standing: map[planName]*completion{}, onBranch: map[git.Change]moment{},
+	}
+	if source.Head == "" {
+		return &r.past, nil
+	}
+	r.replay = plan.NewReplay(func(id string) ([]byte, error) { return source.Repo.Blob(git.ID(id), source.Limit) }, source.Cache)
+	for commit, err := range source.Repo.Log(source.Head, source.Dir) {
+		if err == nil {
+			err = r.read(commit)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if source.Reading != nil {
+			source.Reading(commit.Number, commit.Total)
+		}
+	}
+	return &r.past, nil
+}
+
+func (r *reader) read(commit git.LogEntry) error {
+	at := moment{history.NewRow(commit.Time, "", "").Time, commit.ID, commit.Number}
+	trailers := history.ParseTrailers(commit.Message)
+	if trailers.Outcome != "" {
+		r.declared = append(r.declared, declaration{at, trailers})
+	}
+	if slices.ContainsFunc(commit.Changes, func(c git.Change) bool { return plan.IsPlanFile(c.Path) }) {
+		r.planning = append(r.planning, at.time)
+	} else {
+		id, _ := trailers.Task()
+		r.work[plan.TaskKey(id)] = append(r.work[plan.TaskKey(id)], at.time)
+	}
+
+	changes := make([]plan.FileChange, len(commit.Changes))
+	for i, c := range commit.Changes {
+		changes[i] = plan.FileChange{Path: c.Path, Old: string(c.Old), New: string(c.New)}
+		if arrival := (git.Change{Path: c.Path, New: c.New}); !commit.Mainline && r.onBranch[arrival].commit == "" {
+			r.onBranch[arrival] = at
+		}
+	}
+	if !commit.Mainline || len(changes) == 0 {
+		return nil
+	}
+	step, err := r.replay.Apply(changes)
+	if err == nil {
+		r.take(step, at, commit.Changes)
+	}
+	return err
+}
+
+func (r *reader) take(step plan.Step, at moment, changes []git.Change) {
+	if r.listed && !step.Checklist {
+		// A young GSD project's roadmap passes for a checklist, but its lines were no plans yet.
+		if r.listed = false; len(r.completions) == 0 {
+			r.scope, r.open = nil, 0
+		}
+	}
+	for _, p := range step.Written {
+		r.written[nameOf(p)] = at.time
+	}
+	if step.Checklist && len(step.Written) > 0 {
+		r.planning = append(r.planning, at.time)
+	}
+	grown := step.Open - r.open + len(step.Completed)
+	for _, p := range step.Reopened {
+		if c := r.standing[nameOf(p)]; c != nil && !c.reopened {
+			c.reopened, r.reopenings, grown = true, append(r.reopenings, at.time), grown-1
+		}
+	}
+	for _, p := range step.Completed {
+		c := &completion{plan: p, moment: r.origin(p, at, changes), written: r.written[nameOf(p)], inherited: r.source.Repo.IsShallow(at.commit)}
+		r.standing[nameOf(p)], r.completions = c, append(r.completions, c)
+	}
+	if r.open = step.Open; grown != 0 {
+		r.scope = append(r.scope, growth{at.time, grown})
+	}
+}
+
+// origin returns the commit of a merged branch that wrote a plan's summary, if
+// there is one, and else the commit at hand.
+func (r *reader) origin(p plan.Plan, at moment, changes []git.Change) moment {
+	if len(r.onBranch) == 0 {
+		return at
+	}
+	summary := p.SummaryPath()
+	for _, c := range changes {
+		if c.Path == summary {
+			if first, ok := r.onBranch[git.Change{Path: c.Path, New: c.New}]; ok {
+				return first
+			}
+		}
+	}
+	return at
+}

@@ -1,0 +1,121 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// ParseSince reads the start of a period: "12h", "2 days ago", "yesterday",
+// "2026-01-19", "2026-01-19 18:00" or "18:00", in the zone of now.
+func ParseSince(text string, now time.Time) (since time.Time, ok bool) {
+	text = strings.TrimSpace(text)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04", time.DateOnly} {
+		in := now.Location()
+		bare, utc := strings.CutSuffix(text, " UTC") // as the history table has it
+		if utc {
+			in = time.UTC
+		}
+		if since, err := time.ParseInLocation(layout, bare, in); err == nil {
+			return since, true
+		}
+	}
+	daysAgo := func(days, hour, minute int) time.Time {
+		return time.Date(now.Year(), now.Month(), now.Day()-days, hour, minute, 0, 0, now.Location())
+	}
+	if clock, err := time.Parse("15:04", text); err == nil {
+		if since = daysAgo(0, clock.Hour(), clock.Minute()); since.After(now) {
+			since = daysAgo(1, clock.Hour(), clock.Minute())
+		}
+		return since, true
+	}
+	switch text = strings.ToLower(text); text {
+	case "today", "midnight":
+		return daysAgo(0, 0, 0), true
+	case "yesterday":
+		return daysAgo(1, 0, 0), true
+	}
+	if span, err := time.ParseDuration(text); err == nil && span > 0 {
+		return now.Add(-span), true
+	}
+	return parseAgo(text, now)
+}
+
+// parseAgo reads "2d", "2 days ago" and git's "2.days.ago".
+func parseAgo(text string, now time.Time) (time.Time, bool) {
+	unit := strings.TrimLeft(text, "0123456789")
+	n, err := strconv.Atoi(strings.TrimSuffix(text, unit))
+	if err != nil || n > 99_999 { // more digits are the start of a commit's hash
+		return time.Time{}, false
+	}
+	switch strings.TrimSuffix(strings.Trim(strings.TrimSuffix(unit, "ago"), " ."), "s") {
+	case "m", "min", "minute":
+		return now.Add(-time.Duration(n) * time.Minute), true
+	case "h", "hour":
+		return now.Add(-time.Duration(n) * time.Hour), true
+	case "d", "day":
+		return now.AddDate(0, 0, -n), true
+	case "w", "week":
+		return now.AddDate(0, 0, -7*n), true
+	case "month":
+		return now.AddDate(0, -n, 0), true
+	case "y", "year":
+		return now.AddDate(-n, 0, 0), true
+	}
+	return time.Time{}, false
+}
+
+// Span returns a length of time as people say it: "45s", "12m", "3h 05m", "2d 4h".
+func Span(d time.Duration) string {
+	switch minutes, hours := int(d.Round(time.Minute).Minutes()), int(d.Round(time.Hour).Hours()); {
+	case d <= 0:
+		return "-"
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", int(d.Seconds()))
+	case minutes < 60:
+		return fmt.Sprintf("%dm", minutes)
+	case minutes < 24*60:
+		return fmt.Sprintf("%dh %02dm", minutes/60, minutes%60)
+	default:
+		return fmt.Sprintf("%dd %dh", hours/24, hours%24)
+	}
+}
+
+// Headline sums up the period in a sentence.
+func (r *Report) Headline() string {
+	if len(r.Events) == 0 {
+		return "No plan was completed or attempted."
+	}
+	headline := counted(r.Completed, "plan") + " completed"
+	if r.Failures > 0 {
+		headline += ", " + counted(r.Failures, "attempt") + " failed"
+	}
+	return headline + "."
+}
+
+// Period names the period, in a time zone.
+func (r *Report) Period(zone *time.Location) string {
+	const layout = "Mon 2 Jan 2006 15:04"
+	switch {
+	case !r.Since.IsZero():
+		return "since " + r.Since.In(zone).Format(layout+" MST")
+	case len(r.Events) == 0:
+		return "whole history"
+	}
+	first, last := r.Events[0].Time.In(zone), r.Events[len(r.Events)-1].Time.In(zone)
+	if len(r.BurnUp) > 0 && r.BurnUp[0].Time.Before(first) {
+		first = r.BurnUp[0].Time.In(zone)
+	}
+	if first.Format(time.DateOnly) == last.Format(time.DateOnly) {
+		return first.Format(layout) + " to " + last.Format("15:04 MST")
+	}
+	return first.Format(layout) + " to " + last.Format(layout+" MST")
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
