@@ -78,21 +78,22 @@ func (t tool[In, Out]) addTo(s server) {
 	}, t.handle)
 }
 
-// handle opens the repository anew, because calls run side by side and git
-// moves on between them. The result is an Out or a board.Reply.
+// handle answers a call with an Out, or with a board.Reply that says why not.
 func (t tool[In, Out]) handle(_ context.Context, _ *mcp.CallToolRequest, args In) (*mcp.CallToolResult, any, error) {
-	repo, err := git.Open(".")
+	result, err := t.run(args)
 	if err != nil {
-		return failed(fmt.Errorf("%w, or start %s with -C DIR", err, programName))
-	}
-	defer repo.Close()
-	result, err := t.call(repo, args)
-	if err != nil {
-		return failed(err)
+		return &mcp.CallToolResult{IsError: true}, board.Failure(err), nil
 	}
 	return nil, result, nil
 }
 
-func failed(err error) (*mcp.CallToolResult, any, error) {
-	return &mcp.CallToolResult{IsError: true}, board.Failure(err), nil
+// run opens the repository anew, because calls run side by side and git moves
+// on between them.
+func (t tool[In, Out]) run(args In) (none Out, err error) {
+	repo, err := git.Open(".")
+	if err != nil {
+		return none, fmt.Errorf("%w, or start %s with -C DIR", err, programName)
+	}
+	defer repo.Close()
+	return t.call(repo, args)
 }

@@ -89,7 +89,7 @@ func BenchmarkLargeBoard(b *testing.B) {
 				repo := testenv.NewRepo(b).WithPrograms()
 				fillBoard(repo, items)
 				var runs stopwatch
-				var peakKB int64
+				var peakKB float64
 				for b.Loop() {
 					cmd := repo.Command(programName, append(args, "--agent", fmt.Sprint("agent-", len(runs)))...)
 					runs.time(func() {
@@ -97,10 +97,10 @@ func BenchmarkLargeBoard(b *testing.B) {
 							b.Fatal(err)
 						}
 					})
-					peakKB = max(peakKB, int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss))
+					peakKB = max(peakKB, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss))
 				}
 				b.ReportMetric(runs.medianMillis()*1e6, "ns/op")
-				b.ReportMetric(float64(peakKB)/1024, "peak-MB")
+				b.ReportMetric(peakKB/1024, "peak-MB")
 			})
 		}
 	}

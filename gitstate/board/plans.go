@@ -99,14 +99,15 @@ func (p *page) openItems(plans []planKey) []entry {
 	return p.filter(func(e entry) bool { return e.Status != Completed && slices.Contains(plans, e.planKey()) })
 }
 
-// completeItems returns the text of a board with the items of those plans completed.
-func completeItems(src []byte, plans []planKey) ([]byte, error) {
+// completeItems returns the text of a board in which the items of those plans
+// that had one of the statuses are completed.
+func completeItems(src []byte, plans []planKey, from ...Status) ([]byte, error) {
 	for len(plans) > 0 {
 		p, err := parsePage(src)
 		if err != nil {
 			return nil, err
 		}
-		open := p.openItems(plans)
+		open := slices.DeleteFunc(p.openItems(plans), func(e entry) bool { return !slices.Contains(from, e.Status) })
 		if len(open) == 0 {
 			break
 		}
@@ -143,7 +144,7 @@ func completeLocally(repo *git.Repo, plans []planKey) error {
 		return err
 	}
 	return file.update(func(old []byte) ([]byte, string, error) {
-		edited, err := completeItems(old, plans)
+		edited, err := completeItems(old, plans, Available, InProgress)
 		return edited, "", err
 	})
 }

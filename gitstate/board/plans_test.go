@@ -35,7 +35,7 @@ func TestClaimFirst(t *testing.T) {
 
 func TestCompleteItems(t *testing.T) {
 	const others = "- [ ] 02-010\n- [ ] Review 02-01\n- [ ] 02-01 [project:api/.planning]\n"
-	got, err := completeItems([]byte("- [ ] 02-01: A [IP:bob]\n- [ ] 2-2 B\n"+others), []planKey{keyOf(usualProject, "2-1"), keyOf(usualProject, "02-02")})
+	got, err := completeItems([]byte("- [ ] 02-01: A [IP:bob]\n- [ ] 2-2 B\n"+others), []planKey{keyOf(usualProject, "2-1"), keyOf(usualProject, "02-02")}, Available, InProgress)
 	if want := "- [x] 02-01: A\n- [x] 2-2 B\n" + others; string(got) != want || err != nil {
 		t.Errorf("got %v and\n%s", err, got)
 	}

@@ -109,11 +109,16 @@ func (r *remoteRef) propose(tip git.ID, edit textEdit, unsent []planKey) (commit
 	if err != nil {
 		return "", nil, err
 	}
-	edited, summary, refused := edit(old)
-	if refused != nil {
-		edited, summary = old, "completed: the plans of recent commits"
+	// A completed plan must not be claimed, but its owner may complete it by name.
+	current, err := completeItems(old, unsent, Available)
+	if err != nil {
+		return "", nil, naming(r, err)
 	}
-	if edited, err = completeItems(edited, unsent); err != nil || bytes.Equal(edited, old) {
+	edited, summary, refused := edit(current)
+	if refused != nil {
+		edited, summary = current, "completed: the plans of recent commits"
+	}
+	if edited, err = completeItems(edited, unsent, InProgress); err != nil || bytes.Equal(edited, old) {
 		return tip, refused, naming(r, err)
 	}
 	if err := checkSize(r, len(edited)); err != nil {

@@ -62,7 +62,8 @@ func (m Remote) run(args ...string) (string, error) {
 	defer cancel()
 	plain := m.repo.Command(args...)
 	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Env = plain.Dir, append(plain.Env, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=force")
+	cmd.Dir, cmd.Env = plain.Dir, plain.Env
+	cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=force")
 	if os.Getenv("SSH_ASKPASS") == "" {
 		cmd.Env = append(cmd.Env, "SSH_ASKPASS=false")
 	}
@@ -84,7 +85,7 @@ func (r *Repo) CommitFile(parent ID, name string, content []byte, message string
 	if err != nil {
 		return "", err
 	}
-	listing := "100644 blob " + blob + "\t" + name + "\x00"
+	listing := []byte("100644 blob " + blob + "\t" + name + "\x00")
 	args := []string{"commit-tree", "--no-gpg-sign"}
 	if parent != "" {
 		args = append(args, "-p", string(parent))
@@ -94,11 +95,11 @@ func (r *Repo) CommitFile(parent ID, name string, content []byte, message string
 		}
 		for entry := range strings.SplitAfterSeq(old, "\x00") {
 			if !strings.HasSuffix(entry, "\t"+name+"\x00") {
-				listing += entry
+				listing = append(listing, entry...)
 			}
 		}
 	}
-	tree, err := r.Pipe([]byte(listing), "mktree", "-z")
+	tree, err := r.Pipe(listing, "mktree", "-z")
 	if err != nil {
 		return "", err
 	}
