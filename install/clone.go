@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,7 +56,7 @@ func inspect(repo *git.Repo) (*clone, error) {
 	switch {
 	case within(resolve(repo.CommonDir), c.hooksDir):
 		c.layout = privateDir
-	case !within(repo.Top, c.hooksDir):
+	case !slices.ContainsFunc(c.worktrees(), func(top string) bool { return within(top, c.hooksDir) }):
 		c.layout = outsideDir
 	case filepath.Base(c.hooksDir) == "_" && (exists(filepath.Join(c.hooksDir, "h")) || filepath.Base(filepath.Dir(c.hooksDir)) == ".husky"):
 		c.layout = huskyDir
@@ -66,6 +67,18 @@ func inspect(repo *git.Repo) (*clone, error) {
 	failed, ok := errors.AsType[*git.Error](err)
 	c.hasConfigHooks = err == nil || ok && failed.Status != gitUsageStatus && !strings.Contains(failed.Stderr, "not a git command")
 	return c, nil
+}
+
+// worktrees returns the top of each working tree of the clone.
+func (c *clone) worktrees() []string {
+	tops := []string{c.repo.Top}
+	list, _ := c.repo.Run("worktree", "list", "--porcelain", "-z") // on failure, there is still this one
+	for field := range strings.SplitSeq(list, "\x00") {
+		if top, ok := strings.CutPrefix(field, "worktree "); ok && resolve(top) != c.repo.Top {
+			tops = append(tops, resolve(top))
+		}
+	}
+	return tops
 }
 
 // scriptFile returns where the user keeps their script for a hook.

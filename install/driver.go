@@ -72,6 +72,10 @@ func (c *clone) removeMergeDriver() error {
 // updateExclude keeps our files out of git status. One is the lock of
 // gsd-tools, which we hold for a moment and a kill would leave behind.
 func (c *clone) updateExclude() error {
-	_, err := c.setBlock(c.excludeFile(), "", atEnd, []string{"STATE.md.lock"})
+	lines := []string{"STATE.md.lock"}
+	if c.madeLefthookLocal() {
+		lines = append(lines, "/"+lefthookLocal)
+	}
+	_, err := c.setBlock(c.excludeFile(), "", atEnd, lines)
 	return err
 }

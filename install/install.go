@@ -36,17 +36,20 @@ func Install(repo *git.Repo, options Options) (Result, error) {
 	return change(repo, func(c *clone) error {
 		c.program = options.Program
 		problems := []error{c.addMergeDriver(options.PlanningDirs)}
-		var unplaced []hook
+		placed := map[place][]hook{}
 		for _, h := range hooks() {
-			if p := c.placeFor(h); p == nowhere {
-				unplaced = append(unplaced, h)
-			} else if err := c.clear(h, p); err != nil {
-				problems = append(problems, err)
-			} else {
+			p := c.placeFor(h)
+			placed[p] = append(placed[p], h)
+			if p != nowhere {
 				problems = append(problems, c.put(h, p))
 			}
 		}
-		return errors.Join(append(problems, c.refusal(unplaced), c.updateExclude())...)
+		if managed := placed[inLefthook]; managed != nil {
+			problems = append(problems, c.addToLefthook(managed))
+		} else {
+			problems = append(problems, c.removeFromLefthook())
+		}
+		return errors.Join(append(problems, c.updateExclude(), c.refusal(placed[nowhere]))...)
 	})
 }
 
@@ -57,7 +60,7 @@ func Uninstall(repo *git.Repo) (Result, error) {
 		for _, h := range hooks() {
 			problems = append(problems, c.clear(h, nowhere), c.removeSharedLines(h))
 		}
-		return errors.Join(append(problems, c.removeMergeDriver(), c.removeBlock(c.excludeFile()))...)
+		return errors.Join(append(problems, c.removeFromLefthook(), c.removeMergeDriver(), c.removeBlock(c.excludeFile()))...)
 	})
 }
 
@@ -73,6 +76,7 @@ func change(repo *git.Repo, do func(*clone) error) (Result, error) {
 	}
 	c.lock = lock
 	err = do(c)
+	_ = os.Remove(filepath.Join(repo.CommonDir, relayDir)) // if it is empty
 	return c.result, err
 }
 
@@ -85,6 +89,7 @@ const (
 	inHooksDir           // our shim, which also runs the script that was there
 	inLegacySlot         // our shim, run by the pre-commit framework
 	inSharedScript       // our lines in a script of the working tree, as husky's are
+	inLefthook           // a command in lefthook's settings
 	byHand               // the user's own script calls gsd-state
 )
 
@@ -98,6 +103,8 @@ func (c *clone) placeFor(h hook) place {
 		return byHand
 	case c.useConfigHooks() && (!h.canRefuse() || !ownScript): // config hooks run before any script
 		return inConfig
+	case c.layout != outsideDir && isLefthook(script):
+		return inLefthook
 	case c.layout == privateDir && isFramework(script):
 		return inLegacySlot
 	case c.layout == privateDir:
@@ -109,6 +116,9 @@ func (c *clone) placeFor(h hook) place {
 }
 
 func (c *clone) put(h hook, p place) error {
+	if err := c.clear(h, p); err != nil {
+		return err
+	}
 	switch p {
 	case inConfig:
 		return c.addConfigHook(h)
@@ -116,6 +126,8 @@ func (c *clone) put(h hook, p place) error {
 		return c.addShim(h, c.shimFile(h, p))
 	case inSharedScript:
 		return errors.Join(c.addRelay(h), c.addSharedLines(h))
+	case inLefthook:
+		return c.addRelay(h)
 	}
 	return nil
 }
@@ -127,9 +139,8 @@ func (c *clone) clear(h hook, keep place) error {
 	if keep != inConfig {
 		problems = append(problems, c.removeSection(h.section()))
 	}
-	if keep != inSharedScript {
+	if keep != inSharedScript && keep != inLefthook {
 		problems = append(problems, c.delete(c.relayFile(h)))
-		_ = os.Remove(filepath.Dir(c.relayFile(h))) // once it is empty
 	}
 	return errors.Join(problems...)
 }

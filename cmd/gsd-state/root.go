@@ -12,6 +12,7 @@ func rootCommand() command {
 			// Setting up.
 			installCommand(),
 			uninstallCommand(),
+			doctorCommand(),
 			setupCommand(),
 
 			// Progress and history.

@@ -1,0 +1,241 @@
+package install
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+)
+
+// A Verdict says how well a part works.
+type Verdict int
+
+// The verdicts, from best to worst.
+const (
+	Works Verdict = iota
+	WorksInPart
+	Broken
+)
+
+// A Finding is the verdict on one part of the installation.
+type Finding struct {
+	Part    string
+	Verdict Verdict
+	Detail  string
+	Fix     string // empty if it works
+}
+
+const runInstall = "run `gsd-state install`"
+
+func works(detail string) Finding { return Finding{Detail: detail} }
+func inPart(detail, fix string) Finding {
+	return Finding{Verdict: WorksInPart, Detail: detail, Fix: fix}
+}
+func broken(detail, fix string) Finding { return Finding{Verdict: Broken, Detail: detail, Fix: fix} }
+
+func (f Finding) about(part string) Finding {
+	f.Part = part
+	return f
+}
+
+// Diagnose follows the way from git to gsd-state for each hook and the merge
+// driver, in this worktree and this environment. It changes nothing, and runs
+// no hook, since the user's might push.
+func Diagnose(repo *git.Repo, options Options) ([]Finding, error) {
+	c, err := inspect(repo)
+	if err != nil {
+		return nil, err
+	}
+	c.program = options.Program
+	findings := []Finding{c.checkGit().about("git"), c.checkProgram().about("program")}
+	for _, h := range hooks() {
+		findings = append(findings, c.checkHook(h).about(string(h)))
+	}
+	return append(findings, c.checkMergeDriver(options.PlanningDirs).about("merge driver")), nil
+}
+
+func (c *clone) checkGit() Finding {
+	version, _ := c.repo.Run("version")
+	version = strings.TrimPrefix(version, "git version ")
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && cmp.Or(major-2, minor-39) < 0 {
+		return broken(version+" is too old", "install git 2.39 or later")
+	}
+	return works(version)
+}
+
+func (c *clone) checkProgram() Finding {
+	onPath, _ := exec.LookPath("gsd-state")
+	recorded := recordedIn(c.configured(driverSection + ".driver"))
+	switch {
+	case os.Getenv("GSD_STATE") == "0":
+		return broken("GSD_STATE=0 in the environment turns the hooks off", "unset GSD_STATE")
+	case onPath == "" && !isExecutable(recorded):
+		return broken("the hooks cannot find gsd-state", "put it on PATH, or "+runInstall)
+	case onPath == "":
+		return works(recorded + ", which is not on PATH")
+	case resolve(onPath) != resolve(c.program):
+		return inPart("the hooks run "+onPath+", which is not this program", "remove that one, or put "+filepath.Dir(c.program)+" first on PATH")
+	case recorded != "" && !isExecutable(recorded):
+		return inPart(onPath+", but a git client with another PATH looks for "+recorded+", which is gone", runInstall)
+	}
+	return works(onPath)
+}
+
+// recordedIn returns the program's path from the text of driverCommand.
+func recordedIn(command string) string {
+	_, rest, _ := strings.Cut(command, recordedProgram+"'")
+	quoted, _, _ := strings.Cut(rest, "' ]; then")
+	return strings.NewReplacer(`'\''`, "'", "%%", "%").Replace(quoted)
+}
+
+func (c *clone) checkHook(h hook) Finding {
+	script := c.checkScript(h)
+	if c.configured(h.section()+".event") != string(h) {
+		return script
+	}
+	config := c.checkConfigHook(h)
+	switch {
+	case script.Verdict == Broken:
+		return config
+	case config.Verdict == Broken:
+		return script
+	}
+	return inPart("runs twice, as a config hook and "+script.Detail, runInstall)
+}
+
+func (c *clone) checkConfigHook(h hook) Finding {
+	if !c.hasConfigHooks {
+		return broken("is a config hook, which this git ignores", "run `git config gsd-state.configHooks false`, then "+runInstall)
+	}
+	for _, key := range []string{h.section() + ".enabled", "hook." + string(h) + ".enabled"} {
+		if c.configured("--type=bool", key) == "false" {
+			return broken(key+" is false", "run `git config "+key+" true`")
+		}
+	}
+	switch {
+	case !callsUs(c.configured(h.section()+".command"), h):
+		return broken(h.section()+".command does not call gsd-state", runInstall)
+	case c.useConfigHooks() && c.placeFor(h) == inHooksDir:
+		return inPart("runs before your "+c.show(c.scriptFile(h))+", and misses what that stages", runInstall)
+	}
+	return works("as a config hook")
+}
+
+// checkScript starts from the script that git runs.
+func (c *clone) checkScript(h hook) Finding {
+	file := filepath.Join(c.hooksDir, string(h))
+	if c.layout == huskyDir {
+		return c.checkHusky(h, file)
+	}
+	script := peek(file)
+	var finding Finding
+	switch {
+	case isShim(script):
+		finding = c.checkShim(h, file)
+	case isFramework(script) && isShim(peek(file+legacySuffix)):
+		finding = c.checkShim(h, file+legacySuffix)
+		if finding.Verdict == Works && h == postRewrite {
+			finding = inPart("the pre-commit framework withholds its input, so a rebase is caught up by the next commit",
+				"run `pre-commit uninstall -t post-rewrite`, or use git 2.54 or later and "+runInstall)
+		}
+	case isLefthook(script) && !callsUs(script, h):
+		finding = c.checkLefthook(h)
+	default:
+		finding = c.checkLines(h, file)
+	}
+	if finding.Verdict != Broken && !isExecutable(file) {
+		return c.notExecutable(file)
+	}
+	return finding
+}
+
+func (c *clone) notExecutable(file string) Finding {
+	return broken(c.show(file)+" is not executable", "run `chmod +x "+quote(c.show(file))+"`")
+}
+
+func (c *clone) checkShim(h hook, file string) Finding {
+	chained := chainedFile(c.hooksDir, h)
+	switch script := peek(file); {
+	case !isExecutable(file):
+		return c.notExecutable(file)
+	case !callsUs(script, h):
+		return broken(c.show(file)+" was changed and does not call this hook", runInstall)
+	case hasAddedLines(script):
+		return inPart("lines were added to "+c.show(file)+", where they may not run", runInstall)
+	case exists(chained) && !strings.Contains(script, "gsd_state_chained"):
+		return inPart("your "+c.show(chained)+" does not run", runInstall)
+	case exists(chained):
+		return works("from " + c.show(file) + ", with your " + c.show(chained))
+	}
+	return works("from " + c.show(file))
+}
+
+func (c *clone) checkHusky(h hook, wrapper string) Finding {
+	switch {
+	case !isExecutable(wrapper):
+		return broken("husky has not made "+c.show(wrapper)+" in this worktree", "run `npx husky`, then "+runInstall)
+	case os.Getenv("HUSKY") == "0":
+		return broken("HUSKY=0 in the environment turns husky's hooks off", "unset HUSKY")
+	}
+	return c.checkLines(h, c.scriptFile(h))
+}
+
+func (c *clone) checkLefthook(h hook) Finding {
+	local := lefthookLocalFile(c.repo.Top)
+	switch {
+	case !strings.Contains(peek(c.lefthookFile()), "\n"+string(h)+":") || !isExecutable(c.relayFile(h)):
+		return broken("lefthook has taken this hook, and does not run gsd-state", runInstall)
+	case !strings.Contains(peek(local), lefthookSettings):
+		return broken(c.show(local)+" in this worktree does not extend the settings of gsd-state", runInstall)
+	case os.Getenv("LEFTHOOK") == "0" || os.Getenv("LEFTHOOK") == "false":
+		return broken("LEFTHOOK in the environment turns lefthook's hooks off", "unset LEFTHOOK")
+	}
+	return works("from lefthook, by " + c.show(local))
+}
+
+// checkLines looks for our lines, or the user's own call, in a script.
+func (c *clone) checkLines(h hook, file string) Finding {
+	script := peek(file)
+	b, found := findBlock(script)
+	switch {
+	case callsUs(script, h):
+		return works("from your own call in " + c.show(file))
+	case found && !isExecutable(c.relayFile(h)):
+		return broken("the lines in "+c.show(file)+" are not turned on in this clone", runInstall)
+	case found && leavesEarly(script[:b.start]):
+		return inPart(c.show(file)+" can end before the lines of gsd-state", runInstall)
+	case found:
+		return works("from " + c.show(file))
+	}
+	fix := runInstall
+	if c.placeFor(h) == nowhere {
+		fix = "add `" + h.call() + "` to " + c.show(file)
+	}
+	switch own := filepath.Join(c.repo.CommonDir, "hooks", string(h)); {
+	case isShim(peek(own)) && resolve(filepath.Dir(own)) != c.hooksDir:
+		return broken("core.hooksPath sends git to "+c.show(c.hooksDir)+", past "+c.show(own), fix)
+	case script != "":
+		return broken(c.show(file)+" does not call gsd-state", fix)
+	}
+	return broken("is not installed", fix)
+}
+
+func (c *clone) checkMergeDriver(planningDirs []string) Finding {
+	if !strings.Contains(c.configured(driverSection+".driver"), "gsd-state merge-driver") {
+		return broken("is not installed", runInstall)
+	}
+	for _, dir := range append([]string{path.Join(c.repo.Prefix, ".planning")}, planningDirs...) {
+		for _, file := range mergedFiles(dir) {
+			if answer, _ := c.repo.Run("check-attr", "-z", "merge", "--", file); !strings.HasSuffix(answer, "\x00"+driverName+"\x00") {
+				return broken("is not attached to "+file, runInstall+", and remove any later line for that file from "+c.show(c.attributesFile()))
+			}
+		}
+	}
+	return works("for STATE.md and iteration-history.md")
+}

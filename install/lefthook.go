@@ -1,0 +1,99 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Lefthook rewrites its scripts whenever its settings change, so ours cannot
+// stand in front of them. The untracked local settings of each worktree extend
+// a file of ours in the git directory instead.
+const (
+	lefthookLocal    = "lefthook-local.yml"
+	lefthookSettings = relayDir + "/lefthook.yml"
+)
+
+func isLefthook(script string) bool { return strings.Contains(script, "call_lefthook") }
+
+func (c *clone) lefthookFile() string { return filepath.Join(c.repo.CommonDir, lefthookSettings) }
+
+// lefthookLocalFile returns the local settings that lefthook reads in a worktree.
+func lefthookLocalFile(top string) string {
+	for _, extension := range []string{".yml", ".yaml", ".json", ".jsonc", ".toml"} {
+		for _, name := range []string{"lefthook-local", ".lefthook-local", ".config/lefthook-local"} {
+			if path := filepath.Join(top, name+extension); exists(path) {
+				return path
+			}
+		}
+	}
+	return filepath.Join(top, lefthookLocal)
+}
+
+// lefthookEntry returns the settings for one hook. Lefthook runs setup, jobs,
+// scripts and commands in that order, and commands by priority and name.
+func (h hook) lefthookEntry() string {
+	run := "run: '" + strings.ReplaceAll(strings.Join(h.relayCall("{0}"), "; "), "'", "''") + "'\n"
+	switch {
+	case h.canRefuse():
+		return fmt.Sprintf("%s:\n  commands:\n    zz-gsd-state:\n      %s", h, run)
+	case h == postRewrite: // setup gets no input
+		return fmt.Sprintf("%s:\n  commands:\n    0-gsd-state:\n      priority: 1\n      use_stdin: true\n      %s", h, run)
+	}
+	// A lefthook too old for setup runs the command. A second run changes nothing.
+	return fmt.Sprintf("%s:\n  setup:\n    - %s  commands:\n    0-gsd-state:\n      priority: 1\n      %[2]s", h, run)
+}
+
+// addToLefthook has lefthook run the relays of these hooks.
+func (c *clone) addToLefthook(managed []hook) error {
+	settings := "# Written by `gsd-state install`.\n"
+	for _, h := range managed {
+		settings += h.lefthookEntry()
+	}
+	if _, err := c.write(c.lefthookFile(), settings); err != nil {
+		return err
+	}
+	target, err := filepath.Rel(c.repo.Top, c.lefthookFile())
+	if err != nil {
+		target = c.lefthookFile()
+	}
+	target = filepath.ToSlash(target)
+	local := lefthookLocalFile(c.repo.Top)
+	own, _ := withoutBlock(peek(local))
+	if strings.Contains(own, lefthookSettings) {
+		return c.removeBlock(local)
+	}
+	if !takesExtends(local, own) {
+		return fmt.Errorf("cannot add to %s, so lefthook does not run gsd-state yet; add %q to its list `extends`", c.show(local), target)
+	}
+	changed, err := c.setBlock(local, "", atEnd, []string{fmt.Sprintf("extends: [%q]", target)})
+	if changed {
+		c.note("added lines to %s, so that lefthook runs gsd-state", c.show(local))
+	}
+	return err
+}
+
+// takesExtends reports whether the key can be appended to a settings file.
+func takesExtends(path, text string) bool {
+	return strings.HasPrefix(filepath.Ext(path), ".y") && !slices.ContainsFunc(strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n"), func(line string) bool {
+		return strings.HasPrefix(strings.TrimLeft(line, `"'`), "extends") || strings.HasPrefix(line, "{") || strings.HasPrefix(line, "...")
+	})
+}
+
+func (c *clone) removeFromLefthook() error {
+	problems := []error{c.delete(c.lefthookFile())}
+	for _, top := range c.worktrees() {
+		problems = append(problems, c.removeBlock(lefthookLocalFile(top)))
+	}
+	return errors.Join(problems...)
+}
+
+// madeLefthookLocal reports whether a worktree has local settings that are ours alone.
+func (c *clone) madeLefthookLocal() bool {
+	return exists(c.lefthookFile()) && slices.ContainsFunc(c.worktrees(), func(top string) bool {
+		_, made := withoutBlock(peek(filepath.Join(top, lefthookLocal)))
+		return made
+	})
+}
