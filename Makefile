@@ -46,3 +46,13 @@ bin/THIRD-PARTY-LICENSES: go.mod
 
 interop-dist: ## Test the packages; it cross-compiles, and needs goreleaser and dpkg
 	go test -count=1 -timeout 30m -tags interop,dist -run TestDist ./interop
+
+.PHONY: interop
+
+interop_files = $(shell grep -rl --include='*_test.go' --exclude-dir=node_modules --exclude-dir='.?*' '^//go:build interop' .)
+interop_tests = $(shell sed -n 's/^func \(Test[A-Za-z0-9_]*\).*/\1/p' $(interop_files) | paste -s -d '|' -)
+
+# Without --ignore-scripts, lefthook would install its hooks into this checkout.
+interop: ## Test beside husky, lefthook, pre-commit, gsd-tools and other real programs; needs npm
+	cd interop && npm ci --ignore-scripts --no-audit --no-fund
+	go test -count=1 -timeout 20m -tags interop -run '^($(interop_tests))$$' $(sort $(dir $(interop_files)))

@@ -92,8 +92,8 @@ func (c *clone) scriptFile(h hook) string {
 // usersScript returns the script that would run if we had added nothing.
 func (c *clone) usersScript(h hook) string {
 	script := peek(c.scriptFile(h))
-	if c.layout == privateDir && (script == "" || isShim(script)) {
-		script += peek(chainedFile(c.hooksDir, h))
+	if chained := chainedFile(c.hooksDir, h); c.layout == privateDir && (script == "" || isShim(script)) && isChained(chained) {
+		script += peek(chained)
 	}
 	if rest, _ := withoutBlock(script); rest != shebang {
 		return rest
@@ -157,10 +157,10 @@ func read(path string) (string, error) {
 }
 
 // peek reads a file in order to recognise it. One that cannot be read, such as
-// a large binary, is nothing that we know, but it is something.
+// a large binary or a dangling link, is nothing that we know, but it is something.
 func peek(path string) string {
 	text, err := read(path)
-	if err != nil && exists(path) {
+	if err != nil && exists(path) || text == "" && isLink(path) {
 		return "\x00"
 	}
 	return text

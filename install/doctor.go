@@ -168,9 +168,9 @@ func (c *clone) checkShim(h hook, file string) Finding {
 		return broken(c.show(file)+" was changed and does not call this hook", runInstall)
 	case hasAddedLines(script):
 		return inPart("lines were added to "+c.show(file)+", where they may not run", runInstall)
-	case exists(chained) && !strings.Contains(script, "gsd_state_chained"):
+	case isChained(chained) && !strings.Contains(script, "gsd_state_chained"):
 		return inPart("your "+c.show(chained)+" does not run", runInstall)
-	case exists(chained):
+	case isChained(chained):
 		return works("from " + c.show(file) + ", with your " + c.show(chained))
 	}
 	return works("from " + c.show(file))

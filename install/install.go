@@ -1,8 +1,8 @@
 // Package install puts the hooks and the merge driver of gsd-state into a
 // clone, takes them out again, and says whether git will really run them.
 //
-// It keeps no record of what it did. All that it adds is marked, so it can be
-// found wherever another tool has since moved it.
+// All that it adds is marked, so it can be found wherever another tool has
+// since moved it.
 package install
 
 import (

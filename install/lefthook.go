@@ -48,11 +48,11 @@ func (h hook) lefthookEntry() string {
 
 // addToLefthook has lefthook run the relays of these hooks.
 func (c *clone) addToLefthook(managed []hook) error {
-	settings := "# Written by `gsd-state install`.\n"
+	settings := []string{"# Written by `gsd-state install`.\n"}
 	for _, h := range managed {
-		settings += h.lefthookEntry()
+		settings = append(settings, h.lefthookEntry())
 	}
-	if _, err := c.write(c.lefthookFile(), settings); err != nil {
+	if _, err := c.write(c.lefthookFile(), strings.Join(settings, "")); err != nil {
 		return err
 	}
 	target, err := filepath.Rel(c.repo.Top, c.lefthookFile())

@@ -29,13 +29,20 @@ func (h hook) relayCall(arguments string) []string {
 	}
 }
 
+// ownCall is relayCall for a script to which other hooks may be links.
+func (h hook) ownCall(arguments string) []string {
+	lines := h.relayCall(arguments)
+	lines[1] = `[ -L "$0" ] || ` + lines[1]
+	return lines
+}
+
 func (h hook) sharedLines() []string {
 	lines := []string{"# This does nothing in a clone that has not run `gsd-state install`."}
 	if h.canRefuse() {
 		// The script's last command may be its verdict, which ours must not replace.
-		return slices.Concat(lines, []string{`gsd_state_status=$?; [ "$gsd_state_status" = 0 ] || exit "$gsd_state_status"`}, h.relayCall(`"$@" || exit`))
+		return slices.Concat(lines, []string{`gsd_state_status=$?; [ "$gsd_state_status" = 0 ] || exit "$gsd_state_status"`}, h.ownCall(`"$@" || exit`))
 	}
-	return append(lines, h.sharingInput(h.relayCall(`"$@" || :`))...)
+	return append(lines, h.sharingInput(h.ownCall(`"$@" || :`))...)
 }
 
 // takesLines reports whether shell lines can be added to the user's script.
@@ -67,6 +74,11 @@ func (c *clone) addSharedLines(h hook) error {
 			return err
 		}
 	}
+	if _, found := findBlock(peek(file)); !found {
+		if _, err := c.write(c.receiptFile(h), c.show(file)+"\n"); err != nil {
+			return err
+		}
+	}
 	isNew := !exists(file)
 	changed, err := c.setBlock(file, shebang, where, h.sharedLines())
 	switch {
@@ -79,16 +91,28 @@ func (c *clone) addSharedLines(h hook) error {
 	return err
 }
 
+// receiptFile names the script to which this clone added lines. Lines that came
+// with a commit are another person's, and not ours to take out.
+func (c *clone) receiptFile(h hook) string { return c.relayFile(h) + ".added" }
+
 func (c *clone) removeSharedLines(h hook) error {
-	file := c.scriptFile(h)
-	if c.layout != huskyDir && c.layout != treeDir {
+	file := strings.TrimSuffix(peek(c.receiptFile(h)), "\n")
+	if file == "" {
+		if _, found := findBlock(peek(c.scriptFile(h))); found && c.layout != privateDir {
+			c.note("the lines of gsd-state in %s stay for other clones, and do nothing in this one", c.show(c.scriptFile(h)))
+		}
 		return nil
 	}
-	if _, found := findBlock(peek(file)); !found {
-		return nil
+	if !filepath.IsAbs(file) {
+		file = c.repo.Path(file)
 	}
-	c.note("took the lines of gsd-state out of %s in the working tree", c.show(file))
-	return c.removeBlock(file)
+	if _, found := findBlock(peek(file)); found {
+		if err := c.removeBlock(file); err != nil {
+			return err
+		}
+		c.note("took the lines of gsd-state out of %s in the working tree", c.show(file))
+	}
+	return c.delete(c.receiptFile(h))
 }
 
 // afterPreamble returns where a script's own commands start. Husky before

@@ -3,6 +3,7 @@ package install
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,9 +14,10 @@ const (
 	shebang    = "#!/bin/sh\n"
 	shimNotice = "# Written by `gsd-state install`. Lines added to this file do not run."
 
-	// The pre-commit framework and lefthook rename a script that is in their way.
-	legacySuffix   = ".legacy"
-	lefthookSuffix = ".old"
+	// The pre-commit framework renames a script that is in its way, and runs it first.
+	legacySuffix = ".legacy"
+
+	chainedSuffix = ".chained"
 )
 
 func isShim(script string) bool {
@@ -40,7 +42,14 @@ func (c *clone) shimFile(h hook, p place) string {
 // by a relative path. So the script keeps its name and its depth, and the shim
 // links all that is in the hooks directory into the new one.
 func chainedFile(hooksDir string, h hook) string {
-	return filepath.Join(hooksDir+".chained", string(h))
+	return filepath.Join(hooksDir+chainedSuffix, string(h))
+}
+
+// isChained reports whether a script is there, and not just a link that a shim made.
+func isChained(path string) bool {
+	dir, name := filepath.Split(path)
+	target, _ := os.Readlink(path)
+	return exists(path) && filepath.Join(dir, target) != filepath.Join(strings.TrimSuffix(filepath.Clean(dir), chainedSuffix), name)
 }
 
 func shim(lines []string) string {
@@ -49,21 +58,26 @@ func shim(lines []string) string {
 
 // chainingLines returns the lines of a shim that also runs the user's script.
 func (c *clone) chainingLines(h hook) []string {
-	dir := filepath.Base(c.hooksDir)
-	lines := []string{
-		`gsd_state_chained="${0%/*}"/../` + quote(dir+".chained") + " # your own script is there",
-		`for gsd_state_file in "${0%/*}"/* "${0%/*}"/.[!.]*; do`,
-		`	case ${gsd_state_file##*/} in *.sample | pre-commit | pre-merge-commit | post-commit | post-merge | post-rewrite) continue ;; esac`,
-		`	[ ! -e "$gsd_state_file" ] || [ -e "$gsd_state_chained/${gsd_state_file##*/}" ] ||`,
-		`		ln -s ../` + quote(dir) + `/"${gsd_state_file##*/}" "$gsd_state_chained/" 2>/dev/null`,
-		`done`,
-	}
-	script := `"$gsd_state_chained/` + string(h) + `"`
+	lines := strings.Split(strings.NewReplacer("@DIR", quote(filepath.Base(c.hooksDir)), "@HOOK", string(h)).Replace(findChained), "\n")
 	if h.canRefuse() {
-		return slices.Concat(lines, []string{"[ ! -x " + script + " ] || " + script + ` "$@" || exit`}, h.launch("exec ", c.program))
+		return slices.Concat(lines, []string{`[ ! -x "$gsd_state_script" ] || "$gsd_state_script" "$@" || exit`}, h.launch("exec ", c.program))
 	}
-	return slices.Concat(lines, h.sharingInput(h.launch("", c.program)), []string{"[ ! -x " + script + " ] || exec " + script + ` "$@"`})
+	return slices.Concat(lines, h.sharingInput(h.launch("", c.program)), []string{`[ ! -x "$gsd_state_script" ] || exec "$gsd_state_script" "$@"`})
 }
+
+// findChained starts ln only when the hooks directory has gained a file.
+const findChained = `gsd_state_chained="${0%/*}"/../@DIR.chained
+gsd_state_script=$gsd_state_chained/@HOOK # your own script
+for gsd_state_file in "${0%/*}"/* "${0%/*}"/.[!.]*; do # it finds these beside itself
+	[ ! -e "$gsd_state_file" ] || [ -e "$gsd_state_chained/${gsd_state_file##*/}" ] ||
+		ln -s ../@DIR/"${gsd_state_file##*/}" "$gsd_state_chained/" 2>/dev/null
+done
+[ ! "$gsd_state_script" -ef "$0" ] || gsd_state_script=
+if [ -L "$0" ]; then # another hook is a link to your script
+	[ -x "$gsd_state_script" ] || exit 0
+	[ "$gsd_state_chained/${0##*/}" -ef "$gsd_state_script" ] || ln -sf @HOOK "$gsd_state_chained/${0##*/}"
+	exec "$gsd_state_chained/${0##*/}" "$@"
+fi`
 
 // sharingInput makes shell lines leave the hook's input for what follows them.
 func (h hook) sharingInput(lines []string) []string {
@@ -83,7 +97,7 @@ func (c *clone) addShim(h hook, path string) error {
 		}
 	}
 	occupied := exists(path) && (isLink(path) || !isShim(peek(path)))
-	if !occupied && !exists(chained) {
+	if !occupied && !isChained(chained) {
 		return c.writeScript(path, shim(h.launch("exec ", c.program)))
 	}
 	if !occupied {
@@ -95,8 +109,10 @@ func (c *clone) addShim(h hook, path string) error {
 	if err := c.writeScript(draft, shim(c.chainingLines(h))); err != nil {
 		return err
 	}
-	if err := c.setAside(chained, path); err != nil {
-		return err
+	if isChained(chained) {
+		if err := c.setAside(chained, path); err != nil {
+			return err
+		}
 	}
 	if err := c.move(path, chained); err != nil {
 		return err
@@ -110,18 +126,43 @@ func hasAddedLines(shim string) bool {
 	return strings.TrimSpace(strings.TrimPrefix(rest, shebang)) != ""
 }
 
-// removeShims removes each shim of a hook but the one at keep.
+// findShims returns the shims of a hook. Tools that want its name for themselves
+// rename the shim, or move it to a directory below.
+func findShims(hooksDir string, h hook) []string {
+	var paths []string
+	_ = filepath.WalkDir(hooksDir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			if script := peek(path); isShim(script) && (callsUs(script, h) || entry.Name() == string(h)) {
+				paths = append(paths, path)
+			}
+		}
+		return nil
+	})
+	// The one that git runs is the original, and gets the user's script back.
+	if i := slices.Index(paths, filepath.Join(hooksDir, string(h))); i > 0 {
+		paths[0], paths[i] = paths[i], paths[0]
+	}
+	return paths
+}
+
+// removeShims removes the shims of a hook, unless one is at keep.
 func (c *clone) removeShims(h hook, keep string) error {
 	var problems []error
 	for _, dir := range c.privateDirs() {
 		script, chained := filepath.Join(dir, string(h)), chainedFile(dir, h)
-		for _, path := range []string{script, script + legacySuffix, script + lefthookSuffix} {
-			if path != keep && !isLink(path) && isShim(peek(path)) {
+		shims := findShims(dir, h)
+		if slices.Contains(shims, keep) {
+			continue
+		}
+		for _, path := range shims {
+			if path != script && !isChained(chained) && strings.Contains(peek(script), filepath.Base(path)) {
+				problems = append(problems, c.removeBlock(path)) // what renamed it still calls it
+			} else {
 				problems = append(problems, c.removeShim(path, chained))
 			}
 		}
 		switch {
-		case filepath.Dir(keep) == dir || !exists(chained):
+		case filepath.Dir(keep) == dir || !isChained(chained):
 		case exists(script): // something has overwritten the shim
 			problems = append(problems, c.setAside(chained, script))
 		default:
@@ -143,14 +184,14 @@ func (c *clone) privateDirs() []string {
 // to the shim become that script, or are kept beside it.
 func (c *clone) removeShim(path, chained string) error {
 	if hasAddedLines(peek(path)) {
-		if err := c.removeBlock(path); err != nil || !exists(chained) {
+		if err := c.removeBlock(path); err != nil || !isChained(chained) {
 			return err
 		}
 		if err := c.setAside(path, path); err != nil {
 			return err
 		}
 	}
-	if !exists(chained) {
+	if !isChained(chained) {
 		return c.delete(path)
 	}
 	c.note("moved your script back to %s", c.show(path))
@@ -159,9 +200,6 @@ func (c *clone) removeShim(path, chained string) error {
 
 // setAside keeps a script that has lost its place under a name beside another.
 func (c *clone) setAside(path, beside string) error {
-	if !exists(path) {
-		return nil
-	}
 	aside := beside + ".saved"
 	for n := 2; exists(aside); n++ {
 		aside = fmt.Sprintf("%s.saved-%d", beside, n)
@@ -173,7 +211,7 @@ func (c *clone) setAside(path, beside string) error {
 // dissolveChainedDir removes the directory of chained scripts once it holds
 // none. What those scripts wrote beside themselves goes to the hooks directory.
 func (c *clone) dissolveChainedDir(hooksDir string) error {
-	if slices.ContainsFunc(hooks(), func(h hook) bool { return exists(chainedFile(hooksDir, h)) }) {
+	if slices.ContainsFunc(hooks(), func(h hook) bool { return isChained(chainedFile(hooksDir, h)) }) {
 		return nil
 	}
 	dir := filepath.Dir(chainedFile(hooksDir, preCommit))
@@ -181,7 +219,7 @@ func (c *clone) dissolveChainedDir(hooksDir string) error {
 	var problems []error
 	for _, entry := range entries {
 		path, home := filepath.Join(dir, entry.Name()), filepath.Join(hooksDir, entry.Name())
-		if target, _ := os.Readlink(path); filepath.Join(dir, target) == home {
+		if target, _ := os.Readlink(path); !isChained(path) || slices.Contains(hooks(), hook(target)) {
 			problems = append(problems, os.Remove(path))
 		} else if !exists(home) {
 			problems = append(problems, c.move(path, home))

@@ -46,6 +46,8 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 		},
 		Condition: gitVersionCondition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"spy":       spy,
+			"snapshot":  snapshot,
 			"git":       program("git"),
 			"gsd-state": program("gsd-state"),
 			"exits":     exits,
