@@ -1,0 +1,90 @@
+package jsondoc
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+)
+
+// Set gives an object's member a value, as encoding/json writes it, and
+// returns the member. A new one goes last.
+func (v *Value) Set(name string, value any) *Value {
+	m := v.Get(name)
+	if m == nil {
+		return v.Add(name, value)
+	}
+	m.Replace(value)
+	return m
+}
+
+// Ensure returns an object's member, which is set first if missing or null.
+func (v *Value) Ensure(name string, value any) *Value {
+	if m := v.Get(name); !m.IsNull() {
+		return m
+	}
+	return v.Set(name, value)
+}
+
+// Append adds a value to the end of an array.
+func (v *Value) Append(value any) *Value { return v.Add("", value) }
+
+// Add is Set for a key that the object is known to lack. The member is laid
+// out as the one before it.
+func (v *Value) Add(name string, value any) *Value {
+	m := &Value{Name: name, doc: v.doc, parent: v, offset: v.offset}
+	if members := v.Members(); len(members) > 0 {
+		last := members[len(members)-1]
+		m.before, m.after, last.after = last.lead(), last.after, ""
+		if m.before == "" {
+			m.before = " "
+		}
+	} else if v.startsLine() {
+		m.after = v.doc.eol + v.indent()
+		m.before = m.after + v.doc.step
+	}
+	if v.IsObject() {
+		m.before += string(marshal(name)) + ": "
+	}
+	m.write(marshal(value), m.startsLine())
+	v.members = append(v.members, m)
+	return m
+}
+
+// Replace gives v another value. An equal one leaves v as it is written.
+func (v *Value) Replace(value any) {
+	if text, ok := value.(string); ok && v.raw[0] == '"' && v.Text() == text {
+		return
+	}
+	var old bytes.Buffer
+	encoded := marshal(value)
+	if json.Compact(&old, v.appendTo(nil)) == nil && bytes.Equal(old.Bytes(), encoded) {
+		return
+	}
+	wasOneLine := len(v.Members()) > 0 && !v.members[0].startsLine()
+	v.write(encoded, v.startsLine() && !wasOneLine)
+}
+
+func (v *Value) write(encoded []byte, spread bool) {
+	v.raw, v.members, v.isSplit, v.isNew = string(encoded), nil, false, true
+	if !v.IsObject() && !v.IsArray() {
+		return
+	}
+	var laid bytes.Buffer
+	if spread {
+		_ = json.Indent(&laid, encoded, v.indent(), v.doc.step)
+		v.raw = strings.ReplaceAll(laid.String(), "\n", v.doc.eol)
+	} else {
+		_ = json.Indent(&laid, encoded, "", "")
+		v.raw = strings.ReplaceAll(strings.ReplaceAll(laid.String(), ",\n", ", "), "\n", "")
+	}
+}
+
+func marshal(value any) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err) // only a value of the wrong type, such as a func, can fail
+	}
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+}

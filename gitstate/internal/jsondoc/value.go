@@ -1,0 +1,135 @@
+package jsondoc
+
+import "strings"
+
+// A Value is a part of a Doc. The nil Value is one that is missing: it can be
+// read, as null.
+type Value struct {
+	// Name is the value's key, if it is in an object.
+	Name string
+
+	doc    *Doc
+	parent *Value
+	// before runs from the last comma or bracket to the value, key included,
+	// and after from the value to the next.
+	before, raw, after string
+	offset             int
+	members            []*Value
+	isSplit            bool // members stand for raw
+	isNew              bool // raw is not of the source
+}
+
+// IsObject reports whether v is an object.
+func (v *Value) IsObject() bool { return v != nil && v.raw[0] == '{' }
+
+// IsArray reports whether v is an array.
+func (v *Value) IsArray() bool { return v != nil && v.raw[0] == '[' }
+
+// IsNull reports whether v is null or missing.
+func (v *Value) IsNull() bool { return v == nil || v.raw == "null" }
+
+// Text returns a string's text, a number or truth value as it is written, and
+// "" for anything else.
+func (v *Value) Text() string {
+	switch {
+	case v.IsNull(), v.IsObject(), v.IsArray():
+		return ""
+	case v.raw[0] == '"':
+		return unquote(v.raw)
+	}
+	return v.raw
+}
+
+// Texts returns the Text of each member.
+func (v *Value) Texts() []string {
+	texts := make([]string, len(v.Members()))
+	for i, m := range v.Members() {
+		texts[i] = m.Text()
+	}
+	return texts
+}
+
+// Members returns what an object or array holds, in order.
+func (v *Value) Members() []*Value {
+	if !v.IsObject() && !v.IsArray() {
+		return nil
+	}
+	if !v.isSplit {
+		v.split()
+	}
+	return v.members
+}
+
+// Get returns an object's member, or nil. It takes time in proportion to the
+// object's size: range over the Members of a large one.
+func (v *Value) Get(name string) *Value {
+	if v.IsObject() {
+		for _, m := range v.Members() {
+			if m.Name == name {
+				return m
+			}
+		}
+	}
+	return nil
+}
+
+// Repeated returns the first two members of an object that have the same key.
+func (v *Value) Repeated() (first, second *Value) {
+	if !v.IsObject() {
+		return nil, nil
+	}
+	seen := make(map[string]*Value, len(v.Members()))
+	for _, m := range v.Members() {
+		if first = seen[m.Name]; first != nil {
+			return first, m
+		}
+		seen[m.Name] = m
+	}
+	return nil, nil
+}
+
+// Line returns where v starts in the source, counting from 1. A value that was
+// added has the line of what it was added to.
+func (v *Value) Line() int { return v.doc.line(v.offset) }
+
+// Path returns the keys that lead to v, joined by dots.
+func (v *Value) Path() string {
+	if v.parent == nil {
+		return ""
+	}
+	return strings.Trim(v.parent.Path()+"."+v.Name, ".")
+}
+
+// lead returns the white space before v and its key.
+func (v *Value) lead() string { return v.before[:skipSpace(v.before, 0)] }
+
+func (v *Value) startsLine() bool { return v.parent == nil || strings.Contains(v.lead(), "\n") }
+
+func (v *Value) indent() string {
+	if v.parent == nil || !v.startsLine() {
+		return ""
+	}
+	lead := v.lead()
+	return lead[strings.LastIndexByte(lead, '\n')+1:]
+}
+
+// Bytes returns the document with its edits.
+func (d *Doc) Bytes() []byte {
+	out := append(make([]byte, 0, len(d.src)+len(d.src)/16+1024), d.Root.before...)
+	return append(d.Root.appendTo(out), d.Root.after...)
+}
+
+func (v *Value) appendTo(out []byte) []byte {
+	if len(v.members) == 0 {
+		return append(out, v.raw...)
+	}
+	separator := v.raw[0]
+	for _, m := range v.members {
+		out = append(m.appendTo(append(append(out, separator), m.before...)), m.after...)
+		separator = ','
+	}
+	return append(out, v.raw[len(v.raw)-1])
+}
+
+// MarshalJSON lets a Value be set in another place.
+func (v *Value) MarshalJSON() ([]byte, error) { return v.appendTo(nil), nil }
