@@ -24,6 +24,7 @@ func rootCommand() command {
 			memoryCommand(),
 
 			// Waves and large files.
+			waveCommand(),
 
 			// The program itself.
 			completionCommand(),

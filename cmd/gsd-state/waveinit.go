@@ -1,0 +1,115 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/wave"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+func waveInitCommand() command {
+	return command{
+		name:    "init",
+		args:    "[--from FILE | --phase N]",
+		summary: "Read the tasks from a dispatch file or a phase's plans",
+		details: "It makes the session the clone's active one. Run it again to add new tasks: it changes\nno task that is already there.",
+		example: "gsd-state wave init --from reports/today/qa-outputs/remediation-dispatch.md\ngsd-state wave init --phase 2",
+		define: func(flags *pflag.FlagSet) action {
+			source, dir := defineWaveSource(flags), defineSessionDir(flags)
+			return func([]string) error {
+				from, err := source()
+				if err != nil {
+					return err
+				}
+				if _, err := wave.Find(*dir); err != nil && from == (wave.Source{}) {
+					return usageError("name the tasks' source with --from FILE or --phase N")
+				}
+				report, err := wave.Init(*dir, from)
+				if err != nil {
+					return err
+				}
+				printWaveReport(report)
+				if activated, err := report.Session.Activate(); err != nil {
+					say("warning: cannot set " + wave.DirKey + ", so pass --dir: " + err.Error())
+				} else if activated {
+					say("this is now the active session (git config " + wave.DirKey + ")")
+				}
+				return nil
+			}
+		},
+	}
+}
+
+func waveRecoverCommand() command {
+	return command{
+		name:    "recover",
+		args:    "[--from FILE | --phase N]",
+		summary: "Rebuild a lost or corrupt wave file, keeping a backup",
+		details: "It keeps what is whole of the old file, takes the other tasks from their source, and verifies\n" +
+			"those whose file in remediation-outputs/ says STATUS: SUCCESS. In a file that can be read it\nrecomputes what is derived.",
+		example: "gsd-state wave recover --dir reports/today",
+		define: func(flags *pflag.FlagSet) action {
+			source := defineWaveSource(flags)
+			return onSession(flags, func(session *wave.Session, _ []string) error {
+				from, err := source()
+				if err != nil {
+					return err
+				}
+				report, err := session.Recover(from)
+				if err == nil {
+					printWaveReport(report)
+				}
+				return err
+			})
+		},
+	}
+}
+
+func defineWaveSource(flags *pflag.FlagSet) func() (wave.Source, error) {
+	dispatch := flags.String("from", "", "read the dispatch `FILE`")
+	phase := flags.String("phase", "", "read the plans of phase `N`")
+	return func() (wave.Source, error) {
+		if *phase == "" {
+			return wave.Source{Dispatch: *dispatch}, nil
+		}
+		if *dispatch != "" {
+			return wave.Source{}, usageError("give --from or --phase, not both")
+		}
+		planning, err := planningDir()
+		return wave.Source{Planning: planning, Phase: *phase}, err
+	}
+}
+
+func planningDir() (string, error) {
+	if _, err := os.Stat(".planning"); err == nil {
+		return ".planning", nil
+	}
+	repo, err := git.Open(".")
+	if err != nil {
+		return "", err
+	}
+	defer repo.Close()
+	return repo.Path(".planning"), nil
+}
+
+func printWaveReport(report wave.Report) {
+	for _, note := range report.Notes {
+		say(note)
+	}
+	line := fmt.Sprintf("Session %s: %s added, %d kept", markdown.OneLine(report.Summary.Dir), counted(report.Added, "task"), report.Kept)
+	if report.Found > 0 {
+		line += fmt.Sprintf(", %d moved by their outputs or validations", report.Found)
+	}
+	if !report.Changed {
+		line += "; the file is unchanged"
+	}
+	if fmt.Println(line); report.Backup != "" {
+		fmt.Println("The old file is", markdown.OneLine(report.Backup))
+	}
+	fmt.Println(report.Summary.Progress)
+	printWaveNext(report.Summary.Next)
+}

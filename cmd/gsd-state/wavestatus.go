@@ -1,0 +1,142 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gsd-state/gsd-state/gitstate/wave"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+func waveStatusCommand() command {
+	return command{
+		name:    "status",
+		summary: "Draw the waves, each with a bar of its verified tasks",
+		details: "It lists the tasks that are under way, and the first that may start.",
+		example: "gsd-state wave status\ngsd-state wave status --json",
+		define: func(flags *pflag.FlagSet) action {
+			all := flags.Bool("all", false, "list every task")
+			asJSON := flags.Bool("json", false, "print JSON, with every task")
+			return onSession(flags, func(session *wave.Session, _ []string) error {
+				overview, err := session.Overview()
+				if err != nil {
+					return err
+				}
+				if *asJSON {
+					return printJSON(overview)
+				}
+				fmt.Printf("Session %s: %s\n\n", markdown.OneLine(overview.Dir), statusWords(overview.Status))
+				for _, w := range overview.Waves {
+					printWave(w, *all)
+				}
+				fmt.Printf("\n%s\n", overview.Progress)
+				printWaveIssues(overview.Issues)
+				printWaveNext(overview.Next)
+				return nil
+			})
+		},
+	}
+}
+
+func printWave(w wave.Wave, all bool) {
+	const barWidth, mostPending = 20, 5
+	standing, bar := statusStyle(w.Status).paint(statusWords(w.Status)), progressBar(w.Verified, len(w.Tasks), barWidth)
+	if len(w.Tasks) == 0 {
+		standing, bar = faint.paint("no tasks"), strings.Repeat(" ", barWidth)
+	} else if w.WaitsFor != nil && w.Status != wave.Completed {
+		standing += faint.paint(fmt.Sprintf(", waits for wave %d", *w.WaitsFor))
+	}
+	fmt.Printf("%s %s %7s  %s\n", bold.paint(fmt.Sprintf("Wave %-2d", w.Number)), bar, fmt.Sprintf("%d/%d", w.Verified, len(w.Tasks)), standing)
+	pending := 0
+	for _, t := range w.Tasks {
+		if !all && (t.Status == wave.Verified || t.Status == wave.Pending && w.WaitsFor != nil) {
+			continue
+		}
+		if !all && t.Status == wave.Pending {
+			if pending++; pending > mostPending {
+				continue
+			}
+		}
+		fmt.Printf("  %s %s\n", statusStyle(t.Status).paint(fmt.Sprintf("%-11s", statusWords(t.Status))),
+			markdown.Shorten(strings.TrimSpace(markdown.OneLine(t.ID)+"  "+markdown.OneLine(t.Description)), 80))
+	}
+	if pending > mostPending {
+		fmt.Println(faint.paint(fmt.Sprintf("  and %d more pending", pending-mostPending)))
+	}
+}
+
+func statusWords(status wave.Status) string { return strings.ReplaceAll(string(status), "_", " ") }
+
+func statusStyle(status wave.Status) style {
+	switch status {
+	case wave.Completed, wave.Verified:
+		return green
+	case wave.Failed, wave.Blocked:
+		return red
+	case wave.InProgress:
+		return yellow
+	}
+	return faint
+}
+
+func printWaveIssues(issues []wave.Issue) {
+	for _, issue := range issues {
+		line := cmp.Or(issue.Task, "the session")
+		if issue.Type != "" {
+			line += " (" + issue.Type + ")"
+		}
+		if line += ": " + cmp.Or(issue.Description, "no reason given"); issue.Resolution != "" {
+			line += ". To resolve it: " + issue.Resolution
+		}
+		fmt.Println(red.paint("Blocked:"), markdown.Shorten(markdown.OneLine(line), 400))
+	}
+}
+
+func waveResumeCommand() command {
+	return command{
+		name:    "resume",
+		summary: "Say what not to repeat and what is next, and check the environment",
+		details: "Run it first after a lost context. It changes nothing.",
+		example: "gsd-state wave resume",
+		define: func(flags *pflag.FlagSet) action {
+			asJSON := flags.Bool("json", false, "print JSON, with the lists in full")
+			return onSession(flags, func(session *wave.Session, _ []string) error {
+				briefing, err := session.Resume()
+				if err != nil {
+					return err
+				}
+				if *asJSON {
+					return printJSON(briefing)
+				}
+				printBriefing(briefing)
+				return nil
+			})
+		},
+	}
+}
+
+func printBriefing(b wave.Briefing) {
+	list := func(label string, ids []string, most int) {
+		if len(ids) > 0 {
+			fmt.Println(bold.paint(label), markdown.OneLine(wave.Abridge(ids, most)))
+		}
+	}
+	fmt.Printf("Session %s: %s\n", markdown.OneLine(b.Dir), b.Progress)
+	list("Do not repeat:", b.DoNotRepeat, 40)
+	list("Still to verify:", b.Unverified, 10)
+	list("In progress:", b.InProgress, 10)
+	list("Ready to start:", b.Ready, 10)
+	printWaveIssues(b.Issues)
+	printWaveNext(b.Next)
+	for _, note := range b.Context[max(0, len(b.Context)-10):] {
+		fmt.Println(bold.paint("Note:"), markdown.Shorten(markdown.OneLine(note), 300))
+	}
+	fmt.Println(bold.paint("Environment:"))
+	styles := map[wave.Level]style{wave.OK: green, wave.Warning: yellow, wave.Broken: red}
+	for _, finding := range b.Environment {
+		fmt.Printf("  %s %s\n", styles[finding.Level].paint(fmt.Sprintf("%-7s", finding.Level)), markdown.OneLine(finding.Detail))
+	}
+}

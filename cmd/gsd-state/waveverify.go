@@ -1,0 +1,84 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gsd-state/gsd-state/gitstate/wave"
+)
+
+func waveVerifyCommand() command {
+	return command{
+		name:    "verify",
+		args:    "ID [--check COMMAND [--expect TEXT] [--actual TEXT]]... [-- PROGRAM [ARGUMENT...]]",
+		summary: "Check a completed task, and record the result",
+		details: "sh runs each --check; a program after -- runs without a shell. A check expects exit 0, or with\n" +
+			"--expect its output: a text, a bound such as '>=50', or 'exit N'. If a check fails, so does the\n" +
+			"task, and the exit status is 1. With no check, the task is verified on your word.",
+		example: "gsd-state wave verify W3-001 --check 'grep -c ^### memo.md' --expect '>=50'\n" +
+			"gsd-state wave verify W3-002 --check 'rows in the table' --expect 4 --actual 4\n" +
+			"gsd-state wave verify 02-01 -- go test ./...",
+		minArgs: 1, maxArgs: unlimited,
+		define: func(flags *pflag.FlagSet) action {
+			probes := defineProbes(flags)
+			step := wave.Step{Action: wave.Verify}
+			flags.BoolVar(&step.Rejected, "reject", false, "fail the task on your word")
+			flags.StringVarP(&step.Message, "message", "m", "", "say `WHY`")
+			asJSON := flags.Bool("json", false, "print JSON")
+			return onSession(flags, func(session *wave.Session, args []string) error {
+				if len(args) > 1 && flags.ArgsLenAtDash() != 1 {
+					return usageError("name one task, and put -- before a program")
+				}
+				toMake, err := probes(args[1:])
+				if err != nil {
+					return err
+				}
+				step.Task = args[0]
+				if step.Checks, err = session.Probe(step.Task, toMake, os.Stderr); err != nil {
+					return err
+				}
+				result, err := session.Apply(step)
+				if err == nil {
+					err = printWaveResult(result, *asJSON)
+				}
+				if err == nil && result.Status != wave.Verified {
+					err = exitStatus(exitRefused)
+				}
+				return err
+			})
+		},
+	}
+}
+
+// defineProbes defines flags whose order matters: --expect and --actual belong
+// to the --check before them, or before any to the program after "--".
+func defineProbes(flags *pflag.FlagSet) func(program []string) ([]wave.Probe, error) {
+	probes := make([]wave.Probe, 1)
+	flags.Func("check", "run `COMMAND` with sh; may be repeated", func(command string) error {
+		if probes = append(probes, wave.Probe{Command: command}); command == "" {
+			return errors.New("an empty command checks nothing")
+		}
+		return nil
+	})
+	flags.Func("expect", "the `TEXT` that the check before it must print", func(text string) error {
+		if probes[len(probes)-1].Expected = text; text == "" {
+			return errors.New("it is empty; leave it out to expect exit 0")
+		}
+		return nil
+	})
+	flags.Func("actual", "the `TEXT` that you found yourself; the check before it is not run", func(text string) error {
+		probes[len(probes)-1].Actual = &text
+		return nil
+	})
+	return func(program []string) ([]wave.Probe, error) {
+		if probes[0].Args = program; len(program) > 0 {
+			return probes, nil
+		}
+		if probes[0].Expected != "" || probes[0].Actual != nil {
+			return nil, usageError("put --expect and --actual after their --check")
+		}
+		return probes[1:], nil
+	}
+}

@@ -1,0 +1,91 @@
+package wave
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// An Event is what a commit says of a task.
+type Event struct {
+	// Task is the id of a GSD-Task trailer, or of a plan that was completed.
+	Task string
+	// Outcome is that of the GSD-Outcome trailer, in capitals, or "" if there
+	// is none. A completed plan has "SUCCESS".
+	Outcome string
+	// Text says why, for a failure.
+	Text string
+	// Time is the commit's author time.
+	Time time.Time
+}
+
+const byCommit = "commit"
+
+// Advance returns a wave file as it is after some commits' events, oldest
+// first. It returns the same bytes if no task moves, as it does when the
+// events have been applied before, and with the error for an unusable file.
+//
+// A commit is a fact, so it moves a task whose wave still waits. It never
+// verifies, and never takes back work that is done.
+func Advance(content []byte, events []Event) ([]byte, error) {
+	if len(events) == 0 || content == nil {
+		return content, nil
+	}
+	s, err := read(content)
+	if err != nil {
+		return content, err
+	}
+	// Each task takes one event, or a second run could start it and fail it anew.
+	var named []*task
+	deciding := map[*task]Event{}
+	for _, event := range events {
+		t := s.find(event.Task)
+		earlier, seen := deciding[t]
+		if t == nil || earlier.Outcome == "SUCCESS" || !slices.Contains([]string{"SUCCESS", "FAILURE", "ABORTED", "RETRY", ""}, event.Outcome) {
+			continue
+		}
+		if deciding[t] = event; !seen {
+			named = append(named, t)
+		}
+	}
+	var times []time.Time
+	for _, t := range named {
+		if s.follow(t, deciding[t]) {
+			times = append(times, deciding[t].Time)
+		}
+	}
+	if len(times) == 0 {
+		return content, nil
+	}
+	return s.save(slices.MaxFunc(times, time.Time.Compare)), nil
+}
+
+// follow moves a task as an event says, and reports whether it moved.
+func (s *state) follow(t *task, event Event) bool {
+	why := cmp.Or(strings.ToValidUTF8(event.Text, "?"), event.Outcome)
+	switch failure := event.Outcome == "FAILURE" || event.Outcome == "ABORTED"; {
+	case t.done():
+		return false
+	case event.Outcome == "SUCCESS":
+		s.complete(t, event.Time)
+	case failure && t.status != Blocked && !s.hasError(errorEntry{timestamp(event.Time), t.id, byCommit, why}):
+		t.entry.Ensure("started_at", timestamp(event.Time))
+		s.fail(t, byCommit, why, event.Time)
+	case !failure && slices.Contains(t.legalSteps(), Start):
+		t.start(event.Time)
+	default:
+		return false
+	}
+	return true
+}
+
+// hasError keeps an amended commit from failing a task that was started again.
+func (s *state) hasError(e errorEntry) bool {
+	for _, v := range s.root.Get("errors").Members() {
+		if e == (errorEntry{v.Get("timestamp").Text(), v.Get("task_id").Text(), v.Get("context").Text(), v.Get("message").Text()}) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,91 @@
+package wave
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/internal/jsondoc"
+)
+
+const unresolved = "UNRESOLVED"
+
+// An Issue is an unresolved block.
+//
+// The schema has room for one, and tasks run side by side. So each blocked
+// task keeps its own, and the file's blocking_issue shows one of them.
+type Issue struct {
+	// Task is empty if the issue is the whole session's.
+	Task        string `json:"task_id"`
+	Type        string `json:"type"`
+	Description string `json:"description"`
+	Resolution  string `json:"resolution_method"`
+}
+
+func isUnresolved(issue *jsondoc.Value) bool {
+	return strings.EqualFold(issue.Get("resolution_status").Text(), unresolved)
+}
+
+func readIssue(id string, v *jsondoc.Value) Issue {
+	return Issue{id, v.Get("type").Text(), v.Get("description").Text(), v.Get("resolution_method").Text()}
+}
+
+// writeIn sets the keys one by one, so that others in the object stay.
+func (i Issue) writeIn(parent *jsondoc.Value) {
+	if !parent.Get("blocking_issue").IsObject() {
+		parent.Set("blocking_issue", issueEntry{})
+	}
+	v := parent.Get("blocking_issue")
+	v.Set("type", orNull(i.Type))
+	v.Set("task_id", i.Task)
+	v.Set("description", orNull(i.Description))
+	v.Set("resolution_status", unresolved)
+	v.Set("resolution_method", orNull(i.Resolution))
+	v.Set("workaround_applied", false)
+}
+
+// issues returns the file's blocking_issue if it is unresolved, and then those
+// of the other blocked tasks.
+func (s *state) issues() []Issue {
+	issues := []Issue{}
+	var shown *task
+	if v := s.root.Get("blocking_issue"); isUnresolved(v) {
+		issues = append(issues, readIssue(v.Get("task_id").Text(), v))
+		shown = s.find(issues[0].Task)
+	}
+	for _, t := range s.tasks() {
+		if t.status == Blocked && t != shown {
+			issues = append(issues, readIssue(t.id, t.entry.Get("blocking_issue")))
+		}
+	}
+	return issues
+}
+
+// raiseIssue has blocking_issue show an unresolved issue while there is one.
+func (s *state) raiseIssue() {
+	shown := s.root.Ensure("blocking_issue", issueEntry{})
+	if issues := s.issues(); len(issues) > 0 && !isUnresolved(shown) {
+		issues[0].writeIn(s.root)
+	}
+}
+
+// showsIssueOf reports whether the file's blocking_issue is unresolved and is
+// that of t, or of no task if t is nil.
+func (s *state) showsIssueOf(t *task) bool {
+	v := s.root.Get("blocking_issue")
+	return isUnresolved(v) && s.find(v.Get("task_id").Text()) == t
+}
+
+// resolve ends the issue of t, or that of no task if t is nil.
+func (s *state) resolve(t *task, method string, workaround bool) {
+	mark := func(v *jsondoc.Value) {
+		v.Set("resolution_status", "RESOLVED")
+		v.Set("resolution_method", orNull(cmp.Or(method, v.Get("resolution_method").Text())))
+		v.Set("workaround_applied", workaround)
+	}
+	if s.showsIssueOf(t) {
+		mark(s.root.Get("blocking_issue"))
+	}
+	if t != nil && isUnresolved(t.entry.Get("blocking_issue")) {
+		mark(t.entry.Get("blocking_issue"))
+	}
+}

@@ -1,0 +1,104 @@
+package wave
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// Next is the best step to take now. Its Action is empty when all is done.
+type Next struct {
+	Action      Action `json:"action"`
+	Task        string `json:"task"`
+	Description string `json:"description"`
+	Command     string `json:"command"`
+	// LastError is why the task failed, if the step is a retry.
+	LastError string `json:"last_error,omitempty"`
+}
+
+func (n Next) String() string {
+	if n.Action == "" {
+		return "Nothing: all tasks are verified"
+	}
+	text := strings.TrimSpace(strings.ToUpper(string(n.Action[:1])) + string(n.Action[1:]) + " " + n.Task)
+	if n.Description != "" {
+		text += ": " + n.Description
+	}
+	return markdown.OneLine(text)
+}
+
+// next ends a block first, then finishes what is begun, then begins something.
+func (s *state) next() Next {
+	if issues := s.issues(); len(issues) > 0 {
+		return newNext(Unblock, issues[0].Task, issues[0].Description)
+	}
+	var best *task
+	urgency := func(t *task) int {
+		switch {
+		case t.status == InProgress:
+			return 0
+		case t.done():
+			return 1
+		case t.status == Pending:
+			return 3
+		}
+		return 2
+	}
+	for _, w := range s.waves {
+		for _, t := range w.tasks {
+			open := t.status != Verified && w.waitsFor == nil && (t.status == InProgress || t.done() || s.awaited(t) == nil)
+			if open && (best == nil || urgency(t) < urgency(best)) {
+				best = t
+			}
+		}
+	}
+	if best == nil {
+		return s.stalled()
+	}
+	next := newNext(best.legalSteps()[0], best.id, best.text("description"))
+	if best.status == Failed || best.rejected() {
+		next.LastError = brief(s.lastError(best))
+	}
+	if !best.done() && best.text("is_script_task") == "true" {
+		next.Command = "gsd-state wave run " + quoteWord(best.id) + " -- " + markdown.OneLine(cmp.Or(best.text("script_command"), best.text("script_path"), "COMMAND"))
+	}
+	return next
+}
+
+// stalled is next when no task may move: all is done, or a task was made by
+// hand to depend on one of a later wave, which validation explains.
+func (s *state) stalled() Next {
+	for _, t := range s.tasks() {
+		if t.status != Verified {
+			return Next{Action: Start, Task: t.id, Description: "it cannot, because of its depends_on", Command: "gsd-state wave validate"}
+		}
+	}
+	return Next{}
+}
+
+// ready returns the tasks that may start now.
+func (s *state) ready() []string {
+	return s.ids(func(t *task) bool {
+		return (is(Pending, Failed)(t) || t.rejected()) && t.wave.waitsFor == nil && s.awaited(t) == nil
+	})
+}
+
+func newNext(action Action, id, description string) Next {
+	command := "gsd-state wave " + string(action)
+	if id != "" {
+		command += " " + quoteWord(id)
+	}
+	return Next{Action: action, Task: id, Description: brief(description), Command: command}
+}
+
+func brief(text string) string { return markdown.Shorten(markdown.OneLine(text), 160) }
+
+// quoteWord quotes a word for a POSIX shell, if it needs that.
+func quoteWord(word string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:,=+@%"
+	if word != "" && strings.Trim(word, plain) == "" {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

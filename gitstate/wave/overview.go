@@ -1,0 +1,88 @@
+package wave
+
+import "github.com/gsd-state/gsd-state/gitstate/internal/jsondoc"
+
+// An Overview is every wave and task of a session. Like all that this package
+// reports it comes from the tasks, whatever else the file says.
+type Overview struct {
+	Summary
+	Issues  []Issue `json:"blocking_issues"`
+	Metrics Metrics `json:"metrics"`
+	Waves   []Wave  `json:"waves"`
+}
+
+// A Wave is a group of tasks that may run side by side.
+type Wave struct {
+	Number    int    `json:"wave"`
+	Status    Status `json:"status"`
+	DependsOn []int  `json:"depends_on"`
+	// WaitsFor is an unfinished wave that must come first, if there is one.
+	WaitsFor *int   `json:"waits_for"`
+	Verified int    `json:"verified"`
+	Tasks    []Task `json:"tasks"`
+}
+
+// A Task is a piece of work.
+type Task struct {
+	ID          string `json:"id"`
+	Status      Status `json:"status"`
+	Priority    string `json:"priority"`
+	Description string `json:"description"`
+}
+
+// Overview reads the session. It never waits for a writer.
+func (s *Session) Overview() (Overview, error) {
+	st, err := s.load()
+	if err != nil {
+		return Overview{}, err
+	}
+	o := Overview{s.summarize(st), st.issues(), st.metrics(), []Wave{}}
+	for _, w := range st.waves {
+		view := Wave{Number: w.number, Status: w.status(), DependsOn: []int{}, Verified: w.count(is(Verified)), Tasks: []Task{}}
+		for _, earlier := range w.after {
+			view.DependsOn = append(view.DependsOn, earlier.number)
+		}
+		if w.waitsFor != nil {
+			view.WaitsFor = &w.waitsFor.number
+		}
+		for _, t := range w.tasks {
+			view.Tasks = append(view.Tasks, Task{t.id, t.status, t.text("priority"), t.text("description")})
+		}
+		o.Waves = append(o.Waves, view)
+	}
+	return o, nil
+}
+
+// A Summary is a session in a line or two.
+type Summary struct {
+	Dir      string `json:"session_directory"`
+	Status   Status `json:"status"`
+	Progress string `json:"progress"`
+	Next     Next   `json:"next"`
+}
+
+// Summary reads the session. It never waits for a writer.
+func (s *Session) Summary() (Summary, error) {
+	st, err := s.load()
+	if err != nil {
+		return Summary{}, err
+	}
+	return s.summarize(st), nil
+}
+
+func (s *Session) summarize(st *state) Summary {
+	return Summary{shown(s.Dir), st.status(), st.progress(), st.next()}
+}
+
+// context returns what agents have noted for whoever resumes.
+func (s *state) context() []string {
+	return textsOf(s.root.Get("compaction_summary").Get("critical_context"))
+}
+
+// textsOf reads a list of texts, or a text that stands for a list of one.
+func textsOf(v *jsondoc.Value) []string {
+	if text := v.Text(); text != "" {
+		return []string{text}
+	}
+	return v.Texts()
+}

@@ -1,0 +1,100 @@
+package wave
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os/exec"
+	"strconv"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// A Probe is a Check that has yet to be made.
+type Probe struct {
+	// Command is run by sh, unless there are Args, which need no shell.
+	Command string
+	Args    []string
+	// Expected is the output, a bound on it such as ">=50", or "exit N".
+	// Empty means "exit 0".
+	Expected string
+	// Actual, if set, is what the caller found, and nothing is run.
+	Actual *string
+}
+
+// Probe makes checks for the Verify step of a task, without the lock. It runs
+// nothing if that step would be refused. Commands that the file holds are
+// never run, since anyone may have written them.
+func (s *Session) Probe(id string, probes []Probe, stderr io.Writer) ([]Check, error) {
+	if len(probes) == 0 {
+		return nil, nil
+	}
+	st, err := s.load()
+	if err == nil {
+		_, err = st.allow(Verify, id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	checks := make([]Check, len(probes))
+	for i, probe := range probes {
+		if checks[i], err = probe.make(stderr); err != nil {
+			return nil, err
+		}
+	}
+	return checks, nil
+}
+
+func (p Probe) make(stderr io.Writer) (Check, error) {
+	check := Check{Command: cmp.Or(p.Command, commandLine(p.Args)), Expected: cmp.Or(strings.TrimSpace(p.Expected), "exit 0")}
+	if p.Actual != nil {
+		check.Actual = *p.Actual
+	} else {
+		if len(p.Args) == 0 {
+			p.Args = []string{"sh", "-c", p.Command}
+		}
+		var out head
+		cmd := exec.Command(p.Args[0], p.Args[1:]...)
+		cmd.Stdout, cmd.Stderr = &out, stderr
+		if err := cmd.Run(); cmd.ProcessState == nil {
+			return check, fmt.Errorf("cannot make the check %s: %w; the task is unchanged", check.Command, err)
+		}
+		switch check.Actual = string(out); {
+		case !cmd.ProcessState.Exited():
+			return check, fmt.Errorf("the check %s was cut short by a %s; the task is unchanged", check.Command, cmd.ProcessState)
+		case isExit(check.Expected):
+			check.Actual = "exit " + strconv.Itoa(cmd.ProcessState.ExitCode())
+		}
+	}
+	check.Actual = strings.TrimSpace(check.Actual)
+	check.Passed = meets(check.Actual, check.Expected)
+	check.Actual = markdown.Shorten(check.Actual, 500)
+	return check, nil
+}
+
+func isExit(expected string) bool {
+	code, ok := strings.CutPrefix(expected, "exit ")
+	_, err := strconv.Atoi(code)
+	return ok && err == nil
+}
+
+func meets(actual, expected string) bool {
+	bound := strings.TrimLeft(expected, "<>=")
+	limit, boundErr := strconv.ParseFloat(strings.TrimSpace(bound), 64)
+	value, valueErr := strconv.ParseFloat(actual, 64)
+	operator := expected[:len(expected)-len(bound)]
+	if operator == "" || boundErr != nil || valueErr != nil {
+		return actual == expected
+	}
+	return value < limit && strings.Contains(operator, "<") || value > limit && strings.Contains(operator, ">") ||
+		value == limit && strings.Contains(operator, "=")
+}
+
+// A head keeps the start of an output of any length.
+type head []byte
+
+func (h *head) Write(p []byte) (int, error) {
+	*h = append(*h, p[:min(len(p), 1<<20-len(*h))]...)
+	return len(p), nil
+}

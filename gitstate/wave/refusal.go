@@ -1,0 +1,82 @@
+package wave
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// A Reason is why something was refused, for programs.
+type Reason string
+
+// The reasons.
+const (
+	NoSession    Reason = "no_session"
+	NotFound     Reason = "not_found"
+	IllegalStep  Reason = "illegal_step"
+	Waiting      Reason = "waiting"
+	Running      Reason = "running"
+	InvalidInput Reason = "invalid_input"
+)
+
+// A Refusal is the error of a request that changed nothing.
+type Refusal struct {
+	Reason        Reason
+	Message, Hint string
+	// Legal are the steps that the task may take, if the Reason is IllegalStep.
+	Legal []Action
+}
+
+func (r *Refusal) Error() string {
+	return markdown.OneLine(r.Message) + "\nhint: " + markdown.OneLine(r.Hint)
+}
+
+func (s *state) unknown(action Action, id string) error {
+	r := &Refusal{Reason: NotFound, Message: fmt.Sprintf("there is no task %q", id), Hint: "`gsd-state wave status` lists the tasks"}
+	if id == "" {
+		r.Message = "name the task to " + string(action)
+	}
+	near := s.ids(func(t *task) bool { return id != "" && strings.Contains(strings.ToLower(t.id), strings.ToLower(id)) })
+	if len(near) > 0 {
+		r.Hint = "did you mean " + Abridge(near, 8) + "?"
+	} else if id == "" && action == Unblock && len(s.ids(is(Blocked))) > 0 {
+		r.Hint = "blocked: " + Abridge(s.ids(is(Blocked)), 8)
+	}
+	return r
+}
+
+func (s *state) illegal(action Action, t *task) error {
+	var steps []string
+	for _, step := range t.legalSteps() {
+		steps = append(steps, string(step))
+	}
+	hint := "legal steps: " + cmp.Or(strings.Join(steps, ", "), "none, since a verified task is final")
+	if t.status == Pending && t.wave.waitsFor != nil {
+		hint += fmt.Sprintf(", once wave %d is complete", t.wave.waitsFor.number)
+	}
+	return &Refusal{IllegalStep, fmt.Sprintf("cannot %s %s: it is %s", action, t.id, t.standing()), hint, t.legalSteps()}
+}
+
+// waiting returns a refusal if t may not start yet.
+func (s *state) waiting(t *task) error {
+	var why string
+	if w := t.wave.waitsFor; w != nil {
+		open := idsOf(w.tasks, func(t *task) bool { return t.status != Verified })
+		why = fmt.Sprintf("wave %d waits for wave %d, which has yet to verify %s", t.wave.number, w.number, Abridge(open, 5))
+	} else if earlier := s.awaited(t); earlier != nil {
+		why = fmt.Sprintf("it waits for %s, which is %s", earlier.id, earlier.standing())
+	} else {
+		return nil
+	}
+	return &Refusal{Reason: Waiting, Message: "cannot start " + t.id + ": " + why, Hint: "a legal step is `" + s.next().Command + "`"}
+}
+
+// Abridge joins the first few of some names, and counts the rest.
+func Abridge(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}

@@ -1,0 +1,237 @@
+package wave
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+)
+
+const (
+	// FileName is the base name of every wave file.
+	FileName = "remediation-wave-state.json"
+	// DirKey is the git config key that names the active session directory.
+	DirKey = "gsd-state.waveDir"
+	// MaxFileSize is the largest wave file or dispatch that is read.
+	MaxFileSize = 64 << 20
+
+	stateDir     = "qa-outputs"
+	dispatchName = "remediation-dispatch.md"
+)
+
+// A Session is a directory with a wave file, which need not exist yet.
+type Session struct {
+	// Dir is absolute.
+	Dir string
+
+	queue func() lockedfile.Queue
+}
+
+// At returns the session in a directory.
+func At(dir string) *Session {
+	s := &Session{Dir: git.RealPath(dir)}
+	s.queue = sync.OnceValue(func() lockedfile.Queue { return git.FileQueue(s.File()) })
+	return s
+}
+
+// Active returns the session that DirKey names, or nil. A relative name starts
+// at the top of the working tree.
+func Active(repo *git.Repo) *Session {
+	switch dir := repo.Config(DirKey); {
+	case dir == "":
+		return nil
+	case filepath.IsAbs(dir):
+		return At(dir)
+	default:
+		return At(repo.Path(dir))
+	}
+}
+
+// Find returns the session in dir. If dir is empty it returns the working
+// directory's own session, else the active one of its repository.
+func Find(dir string) (*Session, error) {
+	if dir != "" {
+		return At(dir), nil
+	}
+	if here := At("."); exists(here.File()) || exists(here.usualDispatch()) {
+		return here, nil
+	}
+	if repo, err := git.Open("."); err == nil {
+		defer repo.Close()
+		if s := Active(repo); s != nil {
+			return s, nil
+		}
+	}
+	return nil, &Refusal{
+		Reason: NoSession, Message: "no session directory is active",
+		Hint: "run `gsd-state wave init`, pass --dir SESSION_DIR, or set " + DirKey + " in git config",
+	}
+}
+
+// Activate makes the session the active one of the repository that holds it,
+// and reports whether that was a change. Outside a repository it does nothing.
+func (s *Session) Activate() (bool, error) {
+	repo, err := git.Open(s.Dir)
+	if errors.Is(err, git.ErrNoRepository) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	defer repo.Close()
+	if active := Active(repo); active != nil && active.Dir == s.Dir {
+		return false, nil
+	}
+	_, err = repo.Run("config", "--local", "--replace-all", "--", DirKey, repo.Prefix)
+	return err == nil, err
+}
+
+// File returns the absolute path of the session's wave file.
+func (s *Session) File() string { return filepath.Join(s.Dir, stateDir, FileName) }
+
+// Queue returns the line of writers for the wave file.
+func (s *Session) Queue() lockedfile.Queue { return s.queue() }
+
+func (s *Session) usualDispatch() string { return filepath.Join(s.Dir, stateDir, dispatchName) }
+
+// path returns the file that a stored, slash-separated name means.
+func (s *Session) path(name string) string {
+	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(s.Dir, name)
+}
+
+// name is the inverse of path.
+func (s *Session) name(path string) string {
+	if relative, err := filepath.Rel(s.Dir, git.RealPath(path)); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+// load reads the wave file without waiting for a writer.
+func (s *Session) load() (*state, error) {
+	content, err := lockedfile.Read(s.File(), MaxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	return s.parse(content)
+}
+
+func (s *Session) parse(content []byte) (*state, error) {
+	if content == nil {
+		return nil, &Refusal{
+			Reason: NoSession, Message: "there is no " + shown(s.File()),
+			Hint: "run `gsd-state wave init` to begin, or `gsd-state wave recover` if the file was lost",
+		}
+	}
+	st, err := read(content)
+	return st, inFile(shown(s.File()), err)
+}
+
+// change edits the wave file in its turn, and returns the new state.
+func (s *Session) change(edit func(st *state, now time.Time) error) (*state, error) {
+	var st *state
+	err := s.Queue().Transform(s.File(), MaxFileSize, func(old []byte) (_ []byte, err error) {
+		if st, err = s.parse(old); err != nil {
+			return nil, err
+		}
+		now := time.Now()
+		if err := edit(st, now); err != nil {
+			return nil, err
+		}
+		return s.save(st, now), nil
+	})
+	return st, err
+}
+
+// save is state.save with a look at the disk.
+func (s *Session) save(st *state, now time.Time) []byte {
+	checks := st.root.Ensure("environment_checks", emptyObject{})
+	checks.Set("last_verified", timestamp(now))
+	checks.Set("environment_healthy", healthy(s.checkSource(st), s.checkRuns(st)))
+	return st.save(now)
+}
+
+// A Result is how a step ended.
+type Result struct {
+	// Task is empty after an issue that named no task was resolved.
+	Task   string `json:"task"`
+	Status Status `json:"status"`
+	// Error is why the task failed, if it did.
+	Error    string `json:"error,omitempty"`
+	Progress string `json:"progress"`
+	Next     Next   `json:"next"`
+}
+
+func (s *state) result(t *task) Result {
+	result := Result{Status: s.status(), Progress: s.progress(), Next: s.next()}
+	if t != nil {
+		if result.Task, result.Status = t.id, t.status; t.status == Failed {
+			result.Error = s.lastError(t)
+		}
+	}
+	return result
+}
+
+// Apply takes a step. An illegal one is a *Refusal, and a file that cannot be
+// used is Problems. A verification that fails is no error: the task is Failed.
+func (s *Session) Apply(step Step) (Result, error) {
+	var moved *task
+	st, err := s.change(func(st *state, now time.Time) (err error) {
+		moved, err = st.take(step, now)
+		return err
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	return st.result(moved), nil
+}
+
+// Note adds to the context that Resume repeats, or replaces it.
+func (s *Session) Note(text string, replace bool) error {
+	_, err := s.change(func(st *state, _ time.Time) error {
+		summary := st.root.Ensure("compaction_summary", emptyObject{})
+		if replace {
+			summary.Set("critical_context", emptyList{})
+		} else if !summary.Get("critical_context").IsArray() {
+			summary.Set("critical_context", st.context())
+		}
+		if text != "" {
+			summary.Get("critical_context").Append(text)
+		}
+		return nil
+	})
+	return err
+}
+
+// Validate returns all that is wrong in the session's wave file.
+func (s *Session) Validate() ([]Problem, error) {
+	content, err := lockedfile.Read(s.File(), MaxFileSize)
+	if err == nil && content == nil {
+		_, err = s.parse(nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	problems := Validate(content)
+	_ = inFile(shown(s.File()), Problems(problems))
+	return problems, nil
+}
+
+// shown returns a path from the working directory, if it lies below that.
+func shown(path string) string {
+	if relative, err := filepath.Rel(git.RealPath("."), path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return path
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

@@ -1,0 +1,226 @@
+// Package wave keeps the state of work that runs in waves of tasks, so that it
+// survives the loss of an agent's context. An agent says what happened to a
+// task, and all else in the file is derived from the tasks.
+package wave
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/internal/jsondoc"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+)
+
+// A Status is where a task, a wave or a whole session stands.
+type Status string
+
+// A wave or a session is never Verified or Failed.
+const (
+	Pending    Status = "pending"
+	InProgress Status = "in_progress"
+	Completed  Status = "completed"
+	Verified   Status = "verified"
+	Failed     Status = "failed"
+	Blocked    Status = "blocked"
+)
+
+// parseStatus reads a task's status in any letter case. One that an agent
+// made up counts as pending.
+func parseStatus(text string) (status Status, known bool) {
+	status = Status(strings.Map(func(r rune) rune {
+		if r == '-' || r == ' ' {
+			return '_'
+		}
+		return r
+	}, strings.ToLower(strings.TrimSpace(text))))
+	switch status {
+	case Pending, InProgress, Completed, Verified, Failed, Blocked:
+		return status, true
+	}
+	return Pending, false
+}
+
+// A state is a wave file, read. Its waves and tasks point into the document,
+// and changes are made to both.
+type state struct {
+	doc  *jsondoc.Doc
+	root *jsondoc.Value
+
+	waves    []*wave // in order of number, once linked
+	numbered map[int]*wave
+	keyed    map[string]*task
+
+	// oddities are what reading had to put right or pass over.
+	oddities []Problem
+}
+
+type wave struct {
+	number int
+	tasks  []*task
+	after  []*wave
+	// entry is in wave_status and gate in wave_dependencies. Either may be nil.
+	entry, gate *jsondoc.Value
+	// waitsFor is an unfinished wave that must come first, if there is one.
+	waitsFor *wave
+}
+
+type task struct {
+	id     string
+	status Status
+	wave   *wave
+	entry  *jsondoc.Value
+	// unregistered is set if the file only listed the id.
+	unregistered bool
+}
+
+func (s *state) find(id string) *task { return s.keyed[plan.TaskKey(strings.TrimSpace(id))] }
+
+// wave returns the wave of that number, which is added if need be.
+func (s *state) wave(number int) *wave {
+	w := s.numbered[number]
+	if w == nil {
+		w = &wave{number: number}
+		s.numbered[number], s.waves = w, append(s.waves, w)
+	}
+	return w
+}
+
+// tasks returns all tasks in the order in which they are to be done.
+func (s *state) tasks() []*task {
+	tasks := make([]*task, 0, len(s.keyed))
+	for _, w := range s.waves {
+		tasks = append(tasks, w.tasks...)
+	}
+	return tasks
+}
+
+// ids returns the ids of the tasks that pass a test.
+func (s *state) ids(test func(*task) bool) []string { return idsOf(s.tasks(), test) }
+
+func idsOf(tasks []*task, test func(*task) bool) []string {
+	ids := []string{}
+	for _, t := range tasks {
+		if test(t) {
+			ids = append(ids, t.id)
+		}
+	}
+	return ids
+}
+
+func is(statuses ...Status) func(*task) bool {
+	return func(t *task) bool { return slices.Contains(statuses, t.status) }
+}
+
+func always(*task) bool { return true }
+
+func (t *task) text(key string) string { return t.entry.Get(key).Text() }
+
+// verdict is "true" or "false" once the task has been validated.
+func (t *task) verdict() string { return t.entry.Get("validation_result").Get("passed").Text() }
+
+// rejected is a state that only a file written by hand has.
+func (t *task) rejected() bool { return t.status == Completed && t.verdict() == "false" }
+
+// done reports whether the task's work must not be repeated.
+func (t *task) done() bool { return t.status == Verified || t.status == Completed && !t.rejected() }
+
+// launched reports whether the task's script was started and has left no exit code.
+func (t *task) launched() bool {
+	return t.status == InProgress && t.text("script_executed_at") != "" && t.text("script_exit_code") == ""
+}
+
+func (w *wave) name() string { return "wave_" + strconv.Itoa(w.number) }
+
+func (w *wave) count(test func(*task) bool) (n int) {
+	for _, t := range w.tasks {
+		if test(t) {
+			n++
+		}
+	}
+	return n
+}
+
+func (w *wave) status() Status {
+	switch {
+	case w.count(is(Verified)) == len(w.tasks):
+		return Completed
+	case w.count(is(Blocked)) > 0:
+		return Blocked
+	case w.count(is(Pending)) == len(w.tasks):
+		return Pending
+	}
+	return InProgress
+}
+
+// link orders the waves and finds what each waits for. It returns a cycle
+// among them, if there is one.
+func (s *state) link() (cycle []*wave) {
+	slices.SortFunc(s.waves, func(a, b *wave) int { return cmp.Compare(a.number, b.number) })
+	order, cycle := sortAfter(s.waves, func(w *wave) []*wave { return w.after })
+	// A finished or empty wave passes on what it waits for itself.
+	obstacle := make(map[*wave]*wave, len(order))
+	for _, w := range order {
+		w.waitsFor = nil
+		for _, earlier := range w.after {
+			w.waitsFor = cmp.Or(w.waitsFor, obstacle[earlier])
+		}
+		if obstacle[w] = w.waitsFor; w.waitsFor == nil && w.status() != Completed {
+			obstacle[w] = w
+		}
+	}
+	return cycle
+}
+
+// prerequisites returns the tasks that t depends on.
+func (s *state) prerequisites(t *task) (tasks []*task) {
+	for _, id := range t.entry.Get("depends_on").Members() {
+		if earlier := s.find(id.Text()); earlier != nil {
+			tasks = append(tasks, earlier)
+		}
+	}
+	return tasks
+}
+
+// awaited returns a task that must be done before t can start, or nil.
+func (s *state) awaited(t *task) *task {
+	for _, earlier := range s.prerequisites(t) {
+		if !earlier.done() {
+			return earlier
+		}
+	}
+	return nil
+}
+
+// current returns the first unfinished wave that waits for no other, else the
+// last, and nil if there are none.
+func (s *state) current() (last *wave) {
+	for _, last = range s.waves {
+		if last.waitsFor == nil && last.status() != Completed {
+			break
+		}
+	}
+	return last
+}
+
+func (s *state) status() Status {
+	switch {
+	case len(s.issues()) > 0:
+		return Blocked
+	case len(s.ids(is(Verified))) == len(s.keyed):
+		return Completed
+	}
+	return InProgress
+}
+
+func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// orNull stores the empty string as null.
+func orNull(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}

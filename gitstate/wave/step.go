@@ -1,0 +1,209 @@
+package wave
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// An Action is what an agent says happened to a task.
+type Action string
+
+// The actions, as the commands name them.
+const (
+	Start    Action = "start"
+	Complete Action = "complete"
+	Verify   Action = "verify"
+	Fail     Action = "fail"
+	Block    Action = "block"
+	Unblock  Action = "unblock"
+)
+
+// A Step is an Action with its particulars.
+type Step struct {
+	Action Action
+	// Task may be empty to Unblock an issue that names no task.
+	Task string
+	// Message says why a task failed or is blocked, or how it was unblocked.
+	Message string
+
+	// Checks are those that Verify records. If one did not pass, or Rejected
+	// is set, the task fails.
+	Checks   []Check
+	Rejected bool
+
+	// IssueType and Resolution describe a Block: its kind, and how to end it.
+	IssueType, Resolution string
+	// Workaround says that Unblock went round the issue.
+	Workaround bool
+}
+
+// A Check is one test of a task's work.
+type Check struct {
+	Command  string `json:"command"`
+	Expected string `json:"expected"`
+	Actual   string `json:"actual"`
+	Passed   bool   `json:"passed"`
+}
+
+// legalSteps is the transition table.
+func (t *task) legalSteps() []Action {
+	switch {
+	case t.status == Pending, t.status == Failed:
+		return []Action{Start}
+	case t.status == InProgress:
+		return []Action{Complete, Fail, Block}
+	case t.status == Blocked:
+		return []Action{Unblock}
+	case t.rejected():
+		return []Action{Start, Verify}
+	case t.status == Completed:
+		return []Action{Verify}
+	}
+	return nil
+}
+
+// allow returns the task that an action names, or a *Refusal.
+func (s *state) allow(action Action, id string) (*task, error) {
+	t := s.find(id)
+	switch {
+	case !slices.Contains([]Action{Start, Complete, Verify, Fail, Block, Unblock}, action):
+		return nil, &Refusal{Reason: InvalidInput, Message: fmt.Sprintf("%q is not a step", action), Hint: "the steps are start, complete, verify, fail, block and unblock"}
+	case action == Unblock && s.showsIssueOf(t) && (t != nil || id == "" || id == s.issues()[0].Task):
+		return t, nil
+	case t == nil:
+		return nil, s.unknown(action, id)
+	case !slices.Contains(t.legalSteps(), action):
+		return nil, s.illegal(action, t)
+	case action == Start:
+		return t, s.waiting(t)
+	}
+	return t, nil
+}
+
+// take carries out a step.
+func (s *state) take(step Step, now time.Time) (*task, error) {
+	t, err := s.allow(step.Action, step.Task)
+	if err != nil {
+		return nil, err
+	}
+	switch step.Action {
+	case Start:
+		t.start(now)
+	case Complete:
+		s.complete(t, now)
+	case Verify:
+		s.verify(t, step, now)
+	case Fail:
+		s.fail(t, string(Fail), cmp.Or(step.Message, "no reason given"), now)
+	case Block:
+		t.become(Blocked)
+		kind := strings.ToUpper(strings.ReplaceAll(step.IssueType, "-", "_"))
+		Issue{t.id, kind, step.Message, step.Resolution}.writeIn(t.entry)
+		s.logError(t, string(Block), cmp.Or(step.Message, "no reason given"), now)
+	case Unblock:
+		if s.resolve(t, step.Message, step.Workaround); t != nil && t.status == Blocked {
+			t.become(InProgress)
+		}
+	}
+	return t, nil
+}
+
+func (t *task) become(status Status) {
+	t.status = status
+	t.entry.Set("status", status)
+}
+
+func (t *task) start(now time.Time) {
+	t.become(InProgress)
+	t.entry.Set("started_at", timestamp(now))
+	t.entry.Set("completed_at", nil)
+	t.voidVerdict()
+	if t.launched() {
+		t.entry.Set("script_executed_at", nil) // that run belongs to the last attempt
+	}
+}
+
+// voidVerdict is for new work, which an earlier validation says nothing of.
+func (t *task) voidVerdict() {
+	if t.verdict() != "" {
+		t.entry.Get("validation_result").Set("passed", nil)
+	}
+}
+
+func (s *state) complete(t *task, now time.Time) {
+	t.become(Completed)
+	t.entry.Ensure("started_at", timestamp(now))
+	t.entry.Set("completed_at", timestamp(now))
+	t.voidVerdict()
+	s.resolve(t, "", false)
+}
+
+func (s *state) fail(t *task, context, why string, now time.Time) {
+	t.become(Failed)
+	s.logError(t, context, why, now)
+}
+
+func (s *state) verify(t *task, step Step, now time.Time) {
+	faults := []string{}
+	for _, check := range step.Checks {
+		if !check.Passed {
+			faults = append(faults, fmt.Sprintf("%s: expected %s, got %s", check.Command, check.Expected, cmp.Or(check.Actual, "nothing")))
+		}
+	}
+	if step.Rejected || len(faults) > 0 && step.Message != "" {
+		faults = append(faults, cmp.Or(step.Message, "the work was rejected"))
+	}
+	if !t.entry.Get("validation_result").IsObject() {
+		t.entry.Set("validation_result", emptyObject{})
+	}
+	result := t.entry.Get("validation_result")
+	result.Set("passed", len(faults) == 0)
+	for _, key := range []string{"checks", "errors"} {
+		if !result.Get(key).IsArray() {
+			result.Set(key, emptyList{})
+		}
+	}
+	if len(step.Checks) > 0 {
+		result.Set("checks", step.Checks)
+	} else if len(faults) == 0 && t.hasFailedCheck() {
+		result.Set("overruled_checks", result.Get("checks"))
+		result.Set("checks", emptyList{})
+	}
+	if len(faults) > 0 || len(step.Checks) > 0 {
+		result.Set("errors", faults)
+	}
+	if len(faults) > 0 {
+		s.fail(t, string(Verify), strings.Join(faults, "; "), now)
+		return
+	}
+	if step.Message != "" {
+		result.Set("note", step.Message)
+	}
+	t.become(Verified)
+}
+
+func (t *task) hasFailedCheck() bool {
+	for _, check := range t.entry.Get("validation_result").Get("checks").Members() {
+		if check.Get("passed").Text() == "false" {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *state) logError(t *task, context, message string, now time.Time) {
+	s.root.Ensure("errors", emptyList{}).Append(errorEntry{timestamp(now), t.id, context, message})
+}
+
+// lastError returns the message of the task's newest error.
+func (s *state) lastError(t *task) string {
+	for _, entry := range slices.Backward(s.root.Get("errors").Members()) {
+		if entry.Get("task_id").Text() == t.id {
+			return entry.Get("message").Text()
+		}
+	}
+	return strings.Join(t.entry.Get("validation_result").Get("errors").Texts(), "; ")
+}
