@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/wave"
 )
 
 const instructions = `gsd-state holds this project's progress and a work board that you share with other agents. Your agent id is %q.
@@ -30,6 +32,7 @@ func newServer(agent, remote string) server {
 	)}
 	s.addBoardTools()
 	s.addMemoryTools()
+	s.addWaveTools()
 	return s
 }
 
@@ -82,9 +85,16 @@ func (t tool[In, Out]) addTo(s server) {
 func (t tool[In, Out]) handle(_ context.Context, _ *mcp.CallToolRequest, args In) (*mcp.CallToolResult, any, error) {
 	result, err := t.run(args)
 	if err != nil {
-		return &mcp.CallToolResult{IsError: true}, board.Failure(err), nil
+		return &mcp.CallToolResult{IsError: true}, failure(err), nil
 	}
 	return nil, result, nil
+}
+
+func failure(err error) board.Reply {
+	if r, ok := errors.AsType[*wave.Refusal](err); ok {
+		return board.Reply{Message: r.Message, Reason: board.Reason(r.Reason), Hint: r.Hint}
+	}
+	return board.Failure(err)
 }
 
 // run opens the repository anew, because calls run side by side and git moves

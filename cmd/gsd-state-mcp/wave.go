@@ -1,0 +1,131 @@
+package main
+
+import (
+	"io"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/wave"
+)
+
+type sessionArgs struct {
+	Dir string `json:"session_dir,omitempty" jsonschema:"The session directory, which holds qa-outputs/. Leave it out for the active session."`
+}
+
+type overviewResult struct {
+	done
+	wave.Overview
+}
+
+type briefingResult struct {
+	done
+	wave.Briefing
+}
+
+type stepArgs struct {
+	Action     string      `json:"action" jsonschema:"What happened to the task."`
+	Task       string      `json:"task,omitempty" jsonschema:"The task's id, such as W2-001 or 02-01. Leave it out only to unblock an issue that names no task."`
+	Message    string      `json:"message,omitempty" jsonschema:"For fail, block and verify: why. For unblock: how it was resolved. The next agent reads it."`
+	Checks     []checkArgs `json:"checks,omitempty" jsonschema:"For verify: the checks that you made. If one does not meet its expectation, the task fails."`
+	Reject     bool        `json:"reject,omitempty" jsonschema:"For verify: true fails the task because its work is not good."`
+	IssueType  string      `json:"issue_type,omitempty" jsonschema:"For block: the kind of block, such as FILE_SIZE_LIMIT, SCRIPT_FAILURE or VALIDATION_FAILED."`
+	Resolution string      `json:"resolution,omitempty" jsonschema:"For block: how it could be resolved."`
+	Workaround bool        `json:"workaround,omitempty" jsonschema:"For unblock: true if you went round the cause, which is still there."`
+	sessionArgs
+}
+
+type checkArgs struct {
+	Command  string `json:"command" jsonschema:"What you ran or looked at. It is recorded, never run."`
+	Expected string `json:"expected" jsonschema:"The result that passes: a text, a bound such as >=50, or exit 0."`
+	Actual   string `json:"actual" jsonschema:"The result that you got, such as 52 or exit 0."`
+}
+
+type stepResult struct {
+	done
+	wave.Result
+}
+
+func (s server) addWaveTools() {
+	tool[sessionArgs, overviewResult]{
+		name:  "get_wave_status",
+		title: "Show the waves",
+		description: "List every wave and task of a wave session, with statuses, blocking issues, counts and the best next step. " +
+			"A session is work split into waves of tasks: a wave's tasks may run side by side, and start once the waves before it are verified. " +
+			"Sessions are made with the command `gsd-state wave init`; without one, error_reason is no_session. " +
+			"To find only what to do next, get_wave_resume is shorter.",
+		effect: reads,
+		call: inSession(func(session *wave.Session, _ sessionArgs) (overviewResult, error) {
+			overview, err := session.Overview()
+			return overviewResult{succeeded(overview.Progress), overview}, err
+		}),
+	}.addTo(s)
+
+	tool[sessionArgs, briefingResult]{
+		name:  "get_wave_resume",
+		title: "Resume a wave session",
+		description: "Get what you need to go on with a wave session. Call it first when you take one up, and after your context was compacted. " +
+			"Never redo the tasks in do_not_repeat, though those in unverified still need verifying. " +
+			"Deal with blocking_issues and failed environment_checks, then take the step in next with update_wave_task. " +
+			"The tasks in ready may all start now; those in incomplete_scripts were killed halfway.",
+		effect: reads,
+		call: inSession(func(session *wave.Session, _ sessionArgs) (briefingResult, error) {
+			briefing, err := session.Resume()
+			return briefingResult{succeeded(briefing.Progress), briefing}, err
+		}),
+	}.addTo(s)
+
+	tool[stepArgs, stepResult]{
+		name:  "update_wave_task",
+		title: "Say what happened to a wave task",
+		description: `Record one step of a task in a wave session, as soon as it happens. Wave statuses and counts are derived, so never edit the wave file. The actions:
+- start: pending or failed to in_progress. Refused while the task's wave waits for another.
+- complete: in_progress to completed, when the work is done.
+- verify: completed to verified, which is final, or to failed if a check does not pass. A wave is complete when all its tasks are verified.
+- fail: in_progress to failed.
+- block: in_progress to blocked, when you cannot go on.
+- unblock: blocked to in_progress.
+Success means that the step was recorded: read status for where the task now stands, and next for the best next step. ` +
+			`A refusal changes nothing, and its hint names the legal steps. This tool runs no commands.`,
+		effect: adds,
+		choices: map[string][]string{"action": {
+			string(wave.Start), string(wave.Complete), string(wave.Verify), string(wave.Fail), string(wave.Block), string(wave.Unblock),
+		}},
+		call: inSession(takeStep),
+	}.addTo(s)
+}
+
+func (a sessionArgs) session() (*wave.Session, error) { return wave.Find(a.Dir) }
+
+func inSession[In interface{ session() (*wave.Session, error) }, Out any](call func(*wave.Session, In) (Out, error)) func(*git.Repo, In) (Out, error) {
+	return func(_ *git.Repo, args In) (none Out, err error) {
+		session, err := args.session()
+		if err != nil {
+			return none, err
+		}
+		return call(session, args)
+	}
+}
+
+func takeStep(session *wave.Session, args stepArgs) (_ stepResult, err error) {
+	step := wave.Step{
+		Action: wave.Action(args.Action), Task: args.Task, Message: args.Message, Rejected: args.Reject,
+		IssueType: args.IssueType, Resolution: args.Resolution, Workaround: args.Workaround,
+	}
+	if step.Action == wave.Verify {
+		// A probe that has its Actual is only compared, so a client can run nothing.
+		var probes []wave.Probe
+		for _, check := range args.Checks {
+			probes = append(probes, wave.Probe{Command: check.Command, Expected: check.Expected, Actual: &check.Actual})
+		}
+		if step.Checks, err = session.Probe(step.Task, probes, io.Discard); err != nil {
+			return stepResult{}, err
+		}
+	} else if len(args.Checks) > 0 || args.Reject {
+		return stepResult{}, &wave.Refusal{Reason: wave.InvalidInput, Message: "checks and reject are only for the action verify", Hint: "call again without them"}
+	}
+	result, err := session.Apply(step)
+	message := result.Task + " is " + string(result.Status)
+	if result.Task == "" {
+		message = "the issue is resolved"
+	}
+	return stepResult{succeeded(message), result}, err
+}

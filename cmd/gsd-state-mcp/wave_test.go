@@ -1,0 +1,64 @@
+package main
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/wave"
+	"github.com/gsd-state/gsd-state/internal/testenv"
+)
+
+// newProject returns a committed project whose plan 01-03 waits for 01-01 and 01-02.
+func newProject(t *testing.T) *testenv.Repo {
+	repo := testenv.NewRepo(t).WithPrograms()
+	repo.Write(".planning/ROADMAP.md", "# Roadmap\n\n### Phase 1: Core\n\n- [ ] 01-01: Schema\n- [ ] 01-02: Parser\n- [ ] 01-03: Wiring\n")
+	repo.Write(".planning/STATE.md", "# Project State\n")
+	for id, wave := range map[string]string{"01-01": "1", "01-02": "1", "01-03": "2"} {
+		repo.Write(".planning/phases/01-core/"+id+"-PLAN.md", "---\nwave: "+wave+"\n---\n")
+	}
+	repo.Git("add", ".")
+	repo.Git("commit", "-m", "Plan phase 1")
+	return repo
+}
+
+func TestWaveTools(t *testing.T) {
+	t.Parallel()
+	repo := newProject(t)
+	c := connect(t, repo, "--agent", "a")
+	c.expect(board.Reason(wave.NoSession), "get_wave_status", `{}`)
+	repo.Run("gsd-state", "wave", "init", "--phase", "1")
+
+	c.expect(board.Reason(wave.Waiting), "update_wave_task", `{"action": "start", "task": "01-03"}`)
+	c.expect(board.Reason(wave.IllegalStep), "update_wave_task", `{"action": "verify", "task": "01-01"}`)
+	c.expect(board.InvalidInput, "update_wave_task", `{"action": "start", "task": "01-01", "reject": true}`)
+	for _, step := range []struct {
+		args string
+		want wave.Status
+	}{
+		{`"start"`, wave.InProgress},
+		{`"block", "message": "too large", "issue_type": "FILE_SIZE_LIMIT"`, wave.Blocked},
+		{`"unblock", "workaround": true`, wave.InProgress},
+		{`"fail", "message": "tests time out"`, wave.Failed},
+		{`"start"`, wave.InProgress},
+		{`"complete"`, wave.Completed},
+		{`"verify", "checks": [{"command": "echo ran >ran", "expected": ">=50", "actual": ""}]`, wave.Failed},
+		{`"start"`, wave.InProgress},
+		{`"complete"`, wave.Completed},
+		{`"verify", "checks": [{"command": "count", "expected": ">=50", "actual": "52"}, {"command": "test", "expected": "exit 0", "actual": "exit 0"}]`, wave.Verified},
+	} {
+		if got := call[wave.Result](c, "update_wave_task", `{"task": "01-01", "action": `+step.args+`}`); got.Status != step.want {
+			t.Errorf("%s gave %+v, want %s", step.args, got, step.want)
+		}
+	}
+	if repo.Read("ran") != "" {
+		t.Error("the server ran a check's command")
+	}
+	briefing := call[wave.Briefing](c, "get_wave_resume", `{}`)
+	if !slices.Equal(briefing.DoNotRepeat, []string{"01-01"}) || briefing.Next.Task != "01-02" {
+		t.Errorf("the briefing is %+v", briefing)
+	}
+	if got := call[wave.Overview](c, "get_wave_status", `{"session_dir": ".planning/phases/01-core"}`); len(got.Waves) != 2 || got.Metrics.TasksVerified != 1 {
+		t.Errorf("the overview is %+v", got)
+	}
+}
