@@ -25,6 +25,7 @@ func rootCommand() command {
 
 			// Waves and large files.
 			waveCommand(),
+			sectionCommand(),
 
 			// The program itself.
 			completionCommand(),
