@@ -1,0 +1,76 @@
+package wave
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+)
+
+func fixture(tb testing.TB, name string) string {
+	tb.Helper()
+	content, err := os.ReadFile("testdata/" + name)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return string(content)
+}
+
+func TestDispatch(t *testing.T) {
+	const want = `[{0 []} {2 []} {3 [2]} {4 [0 2 3]}]
+W2-001 2 HIGH "Compare a | b" "II" "remediation-outputs/compare.md" [] false
+W2-002 2 CRITICAL "Write the rest" "" "" [] false
+W3-SCAN 3 HIGH "Scan" "" "" [] true
+JOIN 4 MEDIUM "Join" "" "" [] false
+CHECK 4 MEDIUM "Check" "" "" [JOIN] false`
+	clean := fixture(t, "dispatch.md")
+	for name, text := range map[string]string{
+		"clean": clean, "as Windows saves it": "\uFEFF" + strings.ReplaceAll(strings.TrimSpace(clean), "\n", "\r\n"),
+		"blank lines": strings.ReplaceAll(clean, "|\n| W", "|\n\n| W"),
+	} {
+		planned, err := readDispatch([]byte(text))
+		got := fmt.Sprint(planned.waves)
+		for _, p := range planned.tasks {
+			got += fmt.Sprintf("\n%s %d %s %q %q %q %v %t", p.id, p.Wave, p.Priority, p.Description, p.TargetSection, p.OutputFile, p.DependsOn, p.IsScript)
+		}
+		if got != want || err != nil {
+			t.Errorf("%s: got %v\n%s", name, err, got)
+		}
+		if len(planned.notes) != 2 || !strings.Contains(planned.notes[0], "W3-FIX-{page}") || !strings.Contains(planned.notes[1], "wave 0") {
+			t.Errorf("%s: the notes are %q", name, planned.notes)
+		}
+	}
+}
+
+func TestBadDispatch(t *testing.T) {
+	const table = "| ID |\n|---|\n| A |\n"
+	for text, want := range map[string]string{
+		"# Notes\n":                                   ":1: there are no tasks",
+		"## Wave 1\n" + table + "| a |\n":             ":5: duplicate task a: it is on line 4 too",
+		"## Wave 1\nGate: wave 9\n" + table:           ":2: the gate of wave 1 names wave 9",
+		"## Wave 1\nGate: 2\n" + table + "## Wave 2":  ":2: dependency cycle: wave 1 waits for wave 2 waits for wave 1",
+		"## Wave 1\n" + table + "## Wave 1b: Extra\n": `:5: "Wave 1b: Extra" is not a wave's heading`,
+	} {
+		if _, err := readDispatch([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %v, want %s", text, err, want)
+		}
+	}
+}
+
+func FuzzDispatch(f *testing.F) {
+	f.Add([]byte(fixture(f, "dispatch.md")))
+	session := At(f.TempDir())
+	f.Fuzz(func(t *testing.T, content []byte) {
+		planned, err := readDispatch(content)
+		if err != nil {
+			return
+		}
+		s := mustRead(t, emptyFile)
+		if _, err := session.merge(s, Source{Dispatch: "dispatch.md"}, planned, noon); err != nil {
+			t.Fatal(err)
+		}
+		if problems := Validate(s.save(noon)); len(problems) > 0 {
+			t.Fatal(problems)
+		}
+	})
+}
