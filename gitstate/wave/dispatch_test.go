@@ -29,11 +29,11 @@ CHECK 4 MEDIUM "Check" "" "" [JOIN] false`
 		"blank lines": strings.ReplaceAll(clean, "|\n| W", "|\n\n| W"),
 	} {
 		planned, err := readDispatch([]byte(text))
-		got := fmt.Sprint(planned.waves)
+		got := fmt.Append(nil, planned.waves)
 		for _, p := range planned.tasks {
-			got += fmt.Sprintf("\n%s %d %s %q %q %q %v %t", p.id, p.Wave, p.Priority, p.Description, p.TargetSection, p.OutputFile, p.DependsOn, p.IsScript)
+			got = fmt.Appendf(got, "\n%s %d %s %q %q %q %v %t", p.id, p.Wave, p.Priority, p.Description, p.TargetSection, p.OutputFile, p.DependsOn, p.IsScript)
 		}
-		if got != want || err != nil {
+		if string(got) != want || err != nil {
 			t.Errorf("%s: got %v\n%s", name, err, got)
 		}
 		if len(planned.notes) != 2 || !strings.Contains(planned.notes[0], "W3-FIX-{page}") || !strings.Contains(planned.notes[1], "wave 0") {

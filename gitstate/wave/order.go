@@ -17,7 +17,7 @@ func sortAfter[T comparable](items []T, after func(T) []T) (order, cycle []T) {
 		case placed:
 			return true
 		case onPath:
-			cycle = append(path[slices.Index(path, item):], item)
+			cycle = append(slices.Clone(path[slices.Index(path, item):]), item)
 			return false
 		}
 		marks[item], path = onPath, append(path, item)
