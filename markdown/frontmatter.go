@@ -148,16 +148,23 @@ func (d *Doc) Frontmatter() Frontmatter {
 	}
 	f.Invalid, f.InvalidLine = "it holds no keys", start+1
 	if err != nil {
-		f.Invalid = strings.TrimPrefix(err.Error(), "yaml: ")
-		where, why, _ := strings.Cut(f.Invalid, ": ")
-		if line, err := strconv.Atoi(strings.TrimPrefix(where, "line ")); err == nil {
-			f.Invalid, f.InvalidLine = why, start+line
-		}
+		line, why := SplitYAMLError(err)
+		f.Invalid, f.InvalidLine = why, start+line
 	}
 	for _, key := range d.Keys() {
 		f.add(key.Name, d.looseValues(key))
 	}
 	return f
+}
+
+// SplitYAMLError returns the line, from 1, and the cause of a syntax error.
+func SplitYAMLError(err error) (line int, why string) {
+	text := strings.TrimPrefix(err.Error(), "yaml: ")
+	where, why, _ := strings.Cut(text, ": ")
+	if line, err := strconv.Atoi(strings.TrimPrefix(where, "line ")); err == nil {
+		return line, why
+	}
+	return 1, text
 }
 
 func (f Frontmatter) add(name string, values []string) {

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -167,6 +166,3 @@ func (r *Repo) listIndex(names []string) ([]Staged, error) {
 	}
 	return found, err
 }
-
-// IndexLocked reports whether a git process is changing the index.
-func (r *Repo) IndexLocked() bool { return exists(filepath.Clean(r.index + ".lock")) }

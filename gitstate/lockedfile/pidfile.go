@@ -10,6 +10,9 @@ import (
 	"time"
 )
 
+// PIDSuffix makes the name of gsd-tools' lock from that of its file.
+const PIDSuffix = ".lock"
+
 // The ages at which gsd-tools takes over a lock file, which we share with it.
 const (
 	unreadableAge = time.Second

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -23,7 +24,8 @@ type Archive struct {
 	source string
 	read   func() []byte
 	memo   Memo
-	edited bool
+	// original is the stored archive, if this one is an edit.
+	original *Archive
 
 	parsed bool
 	rows   []Row
@@ -33,11 +35,10 @@ type Archive struct {
 // A Memo returns what compute returns, perhaps from an earlier call with key.
 type Memo func(key string, compute func() string) string
 
-// NewArchive returns the archive whose content has the name id; read may be
-// called more than once. With a memo, id must be an object id. The zero Archive
-// is a file that is not there.
+// NewArchive returns the archive whose content has the name id. With a memo,
+// that must be an object id. The zero Archive is a file that is not there.
 func NewArchive(id string, read func() []byte, memo Memo) *Archive {
-	return &Archive{source: id, read: read, memo: memo}
+	return &Archive{source: id, read: sync.OnceValue(read), memo: memo}
 }
 
 func (a *Archive) text() []byte {
@@ -83,7 +84,7 @@ func (a *Archive) Reach() (highest int, latest int64) {
 		}
 		return fmt.Sprint(highest, latest)
 	}
-	if a.memo == nil || a.edited {
+	if a.memo == nil {
 		measure()
 	} else {
 		_, _ = fmt.Sscan(a.memo(a.source+"reach", measure), &highest, &latest)
@@ -109,7 +110,7 @@ func (a *Archive) renumbered(numbers []int) *Archive {
 		}
 	}
 	text := edit.Bytes()
-	return &Archive{source: a.source, read: func() []byte { return text }, edited: true}
+	return &Archive{source: a.source, read: func() []byte { return text }, original: cmp.Or(a.original, a)}
 }
 
 // appendSections returns an archive's text with rows, which are oldest first,

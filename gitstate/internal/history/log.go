@@ -2,6 +2,7 @@ package history
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"time"
 
@@ -82,14 +83,14 @@ func (l Log) TableFor(copied, committed []Row) []Row {
 
 // ChangesArchive reports whether the stored archive is out of date.
 func (l Log) ChangesArchive() bool {
-	return l.archive.edited || slices.ContainsFunc(l.rows, func(row Row) bool { return row.section != "" })
+	return l.archive.original != nil || slices.ContainsFunc(l.rows, func(row Row) bool { return row.section != "" })
 }
 
 // ArchiveFor brings a copy of the archive up to date. One that someone has
-// edited since it was committed only gains the rows that it lacks.
-func (l Log) ArchiveFor(copied, committed []byte) []byte {
+// edited since it was stored only gains the rows that it lacks.
+func (l Log) ArchiveFor(copied []byte) []byte {
 	_, bound := l.settled().split()
-	if bytes.Equal(copied, committed) {
+	if bytes.Equal(copied, cmp.Or(l.archive.original, l.archive).text()) {
 		return appendSections(l.archive.text(), bound)
 	}
 	present, _ := parseArchive(markdown.Parse(copied))
@@ -131,8 +132,15 @@ func (l Log) Rotate(rows []Row, at Boundary) (Log, bool) {
 	return l, moved
 }
 
-// Without returns the log without the table's rows for these events.
-func (l Log) Without(events []Event) Log {
-	l.rows = without(l.rows, rowsOf(events))
+// Retract takes out the table's rows for the events of an amended commit,
+// but for those that the new commit has too.
+func (l Log) Retract(old, kept []Event) Log {
+	l.rows = without(l.rows, without(rowsOf(old), rowsOf(kept)))
+	return l
+}
+
+// Until returns the log without the table's rows after a time.
+func (l Log) Until(at time.Time) Log {
+	l.rows = slices.DeleteFunc(slices.Clone(l.rows), func(row Row) bool { return row.Time.After(at) })
 	return l
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -91,4 +92,13 @@ func freshRows(doc *markdown.Doc, from, to int, fresh map[int]Row) (rows []Row, 
 		}
 	}
 	return rows, len(rows) > 0
+}
+
+// EmptyArchive returns the text of an archive with no rows, which is the
+// ancestor of two that were started apart. It has the line ending of like.
+func EmptyArchive(like []byte) []byte {
+	if first, _, _ := bytes.Cut(like, []byte("\n")); string(bytes.TrimSpace(first)) == archiveTitle {
+		return like[:min(len(like), len(first)+1)]
+	}
+	return nil
 }

@@ -27,13 +27,17 @@ const (
 	Aborted Outcome = "ABORTED"
 )
 
+// ErrUnknownOutcome is wrapped by the error of ParseOutcome.
+var ErrUnknownOutcome = errors.New("unknown outcome")
+
 // ParseOutcome reads an outcome in any letter case.
 func ParseOutcome(text string) (Outcome, error) {
-	switch outcome := Outcome(strings.ToUpper(text)); outcome {
-	case Success, Failure, Retry, Skipped, Aborted:
-		return outcome, nil
+	for _, outcome := range [...]Outcome{Success, Failure, Retry, Skipped, Aborted} {
+		if strings.EqualFold(text, string(outcome)) {
+			return outcome, nil
+		}
 	}
-	return "", fmt.Errorf("unknown outcome %.40q; use SUCCESS, FAILURE, RETRY, SKIPPED or ABORTED", text)
+	return "", fmt.Errorf("%w %.40q; use SUCCESS, FAILURE, RETRY, SKIPPED or ABORTED", ErrUnknownOutcome, text)
 }
 
 // Failed reports whether the task must be tried again.
@@ -114,7 +118,7 @@ func ParseRow(line string) (Row, error) {
 	if err != nil {
 		return Row{}, fmt.Errorf("%.40q is not an outcome", cells[2])
 	}
-	return Row{N: int(n), Time: at.UTC(), Outcome: outcome, Task: markdown.Unescape(cells[3]), cells: strings.Join(cells[1:], " | ")}, nil
+	return Row{N: int(n), Time: at.UTC(), Outcome: outcome, Task: strings.Clone(markdown.Unescape(cells[3])), cells: strings.Join(cells[1:], " | ")}, nil
 }
 
 // Table returns the lines of a table of these rows, in their order.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -64,6 +65,17 @@ func ParseTrailers(message string) Trailers {
 		}
 	}
 	return t
+}
+
+// DeclaresSame reports whether two messages declare the same row.
+func (t Trailers) DeclaresSame(other Trailers) bool {
+	id, text := t.Task()
+	otherID, otherText := other.Task()
+	// The subject's text is the row's only if its scope is no plan.
+	if _, isPlan := plan.ParseID(id); isPlan {
+		text, otherText = t.TaskText, other.TaskText
+	}
+	return t.Outcome == other.Outcome && plan.TaskKey(id) == plan.TaskKey(otherID) && text == otherText
 }
 
 // Task returns the task's id and text. The id is the trailer's, else the

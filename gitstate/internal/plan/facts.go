@@ -94,3 +94,16 @@ func (f facts) completes() bool {
 	}
 	return true
 }
+
+// An Invalid is a file whose frontmatter is not YAML.
+type Invalid struct {
+	Path string
+	Line int
+	Why  string
+}
+
+func invalidAt(path, fact string) Invalid {
+	where, why, _ := strings.Cut(fact, ": ")
+	line, _ := strconv.Atoi(where)
+	return Invalid{path, line, why}
+}

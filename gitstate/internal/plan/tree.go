@@ -11,8 +11,11 @@ import (
 	"strings"
 )
 
-// RoadmapFile is the roadmap's usual name in a planning directory.
-const RoadmapFile = "ROADMAP.md"
+// The usual names in a planning directory.
+const (
+	RoadmapFile = "ROADMAP.md"
+	PhasesDir = "phases"
+)
 
 // A Plan is a PLAN file, or in a checklist project a line of the roadmap.
 type Plan struct {
@@ -64,8 +67,7 @@ type Tree struct {
 	Roadmap string
 	// Skipped names the directories of phases/ that have plans and no number.
 	Skipped []string
-	// Invalid has "path:line: cause" for each frontmatter that is not YAML.
-	Invalid []string
+	Invalid []Invalid
 
 	fsys     fs.FS
 	roadmap  *roadmap
@@ -89,7 +91,7 @@ func Load(fsys fs.FS, cache *Cache) (*Tree, error) {
 		case name == "project.md":
 			t.usesGSD = true
 		case !entry.IsDir():
-		case name == "phases":
+		case name == PhasesDir:
 			err = t.readPhases(entry.Name(), cache)
 		case name == "milestones", strings.Contains(name, "archive"):
 			archives = append(archives, entry)
@@ -137,7 +139,7 @@ func (t *Tree) readPhases(root string, cache *Cache) error {
 			if f.kind == verificationFile {
 				phase.verified, t.verifies = true, true
 			} else if f.invalid != "" {
-				t.Invalid = append(t.Invalid, root+"/"+dir.name+"/"+f.name+":"+f.invalid)
+				t.Invalid = append(t.Invalid, invalidAt(root+"/"+dir.name+"/"+f.name, f.invalid))
 			}
 		}
 	}

@@ -72,8 +72,8 @@ func (b Bar) or(other Bar) Bar {
 	return Bar{cmp.Or(b.Width, other.Width), cmp.Or(b.Filled, other.Filled), cmp.Or(b.Empty, other.Empty), other.bare && b == Bar{}}
 }
 
-func (b Bar) draw(percent int) string {
-	filled := percent * b.Width / 100
+func (b Bar) draw(done, total int) string {
+	filled := done * b.Width / max(total, 1)
 	glyphs := strings.Repeat(b.Filled, filled) + strings.Repeat(b.Empty, b.Width-filled)
 	if b.bare {
 		return glyphs

@@ -54,6 +54,11 @@ func Parse(src []byte) *File {
 // Bytes returns what was parsed.
 func (f *File) Bytes() []byte { return f.src }
 
+// IsBlank reports whether the file holds only white space.
+func (f *File) IsBlank() bool {
+	return !slices.ContainsFunc(f.doc.Lines, func(line markdown.Line) bool { return !line.Blank() })
+}
+
 // Has reports whether the file has NextRegion or HistoryRegion.
 func (f *File) Has(region string) bool { return f.region(region).End > 0 }
 

@@ -33,11 +33,12 @@ func Mend(src []byte) (mended *File, rows []history.Row) {
 }
 
 // MendArchive takes the errors out of an archive. A row that cannot be read is
-// quoted, and one whose number is taken gets the next after highest.
-func MendArchive(src []byte, highest int) []byte {
+// quoted, and one whose number is taken gets a new one.
+func MendArchive(src []byte) []byte {
 	doc := markdown.Parse(keepBothSides(asUTF8(src)))
 	edit, inTable := doc.Edit(), underHeader(doc)
 	numbered := map[int]history.Row{}
+	highest := 0
 	var clashing []int
 	for i, line := range doc.Lines {
 		row, err := history.ParseRow(line.Text)

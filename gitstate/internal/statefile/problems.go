@@ -38,7 +38,7 @@ func (f *File) Errors() []Problem {
 	if p.checkText(f.src); len(p) > 0 {
 		return p
 	}
-	if !slices.ContainsFunc(f.doc.Lines, func(line markdown.Line) bool { return !line.Blank() }) {
+	if f.IsBlank() {
 		p.add(0, "the file is empty", RunRepair+" to restore it from git")
 	}
 	p.checkConflicts(f.doc)

@@ -128,7 +128,7 @@ func progressValue(old string, s State) string {
 	} else if p.Unplanned > 1 {
 		count += fmt.Sprintf(", %d phases unplanned", p.Unplanned)
 	}
-	return fmt.Sprintf("%s %d%% (%s)", s.Bar.or(barOf(old)).draw(p.Percent()), p.Percent(), count)
+	return fmt.Sprintf("%s %d%% (%s)", s.Bar.or(barOf(old)).draw(p.Completed, p.Total), p.Percent(), count)
 }
 
 // ownsKey reports whether a frontmatter key is one that keyValue knows.

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gsd-state/gsd-state/gitstate"
+)
+
+func historyCommand() command {
+	return command{
+		name:    "history",
+		summary: "List the iterations, newest first",
+		example: "gsd-state history\ngsd-state history --all --json",
+		define: func(flags *pflag.FlagSet) action {
+			asJSON := flags.Bool("json", false, "print JSON")
+			all := flags.Bool("all", false, "include the archive")
+			return func([]string) error {
+				return inRepo(func(repo *gitstate.Repo) error {
+					rows, err := repo.History(*all)
+					switch {
+					case err != nil:
+						return err
+					case *asJSON:
+						return printJSON(rows)
+					}
+					return printRows(rows)
+				})
+			}
+		},
+	}
+}
+
+func printRows(rows []gitstate.Row) error {
+	out := bufio.NewWriter(os.Stdout)
+	if len(rows) == 0 {
+		fmt.Fprintln(out, "No iterations yet. A commit that completes a plan or has a GSD-Outcome trailer adds one.")
+	}
+	for _, row := range rows {
+		look := red
+		switch row.Outcome {
+		case "SUCCESS":
+			look = green
+		case "RETRY", "SKIPPED":
+			look = yellow
+		}
+		fmt.Fprintf(out, "%4d  %s UTC  %s  %s\n", row.N, row.Time.Format(time.DateTime), look.paint(fmt.Sprintf("%-7s", row.Outcome)), row.Task)
+	}
+	return out.Flush()
+}

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gsd-state/gsd-state/gitstate"
+)
+
+func initCommand() command {
+	return command{
+		name:    "init",
+		summary: "Install the hooks, write what is missing, and bring STATE.md up to date",
+		details: "It writes a starter STATE.md and ROADMAP.md only where there is none, and commits nothing.",
+		example: "gsd-state init\ngit add .planning && git commit -m 'Adopt gsd-state'",
+		define: func(*pflag.FlagSet) action {
+			return func([]string) error { return inRepo(initialize) }
+		},
+	}
+}
+
+func initialize(repo *gitstate.Repo) error {
+	if err := installHere(repo.PlanningDirs()...); err != nil {
+		return err
+	}
+	created, err := repo.Init()
+	for _, path := range created {
+		fmt.Println("Created " + printable(path))
+	}
+	if err != nil {
+		return err
+	}
+	updated, err := repo.Sync()
+	printUpdated(slices.DeleteFunc(updated, func(path string) bool { return slices.Contains(created, path) }))
+	if err == nil {
+		fmt.Println("Nothing was committed. See `gsd-state status`; from now on each commit keeps STATE.md true.")
+	}
+	return err
+}

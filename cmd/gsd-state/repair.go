@@ -1,0 +1,40 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gsd-state/gsd-state/gitstate"
+)
+
+func repairCommand() command {
+	return command{
+		name:    "repair",
+		summary: "Mend what validate refuses",
+		details: "It keeps a backup, takes missing rows from git, keeps both sides of a conflict, and deletes no prose.",
+		example: "gsd-state repair\ngit add .planning",
+		define: func(*pflag.FlagSet) action {
+			return func([]string) error { return inRepo(repair) }
+		},
+	}
+}
+
+func repair(repo *gitstate.Repo) error {
+	repaired, err := repo.Repair()
+	for _, file := range repaired {
+		if file.Backup == "" {
+			fmt.Println(printable("Restored " + file.Path))
+		} else {
+			fmt.Println(printable("Repaired " + file.Path + "; the old bytes are in " + file.Backup))
+		}
+	}
+	switch {
+	case err != nil:
+	case len(repaired) == 0:
+		fmt.Println("The working files need no repair.")
+	default:
+		fmt.Println("Look at `git diff`, then `git add` what was mended.")
+	}
+	return err
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gsd-state/gsd-state/gitstate"
+)
+
+func validateCommand() command {
+	return command{
+		name:    "validate",
+		args:    "[FILE…]",
+		summary: "Check markers, rows and frontmatter, and report every problem",
+		details: "By default it checks the working files. It needs no hooks, works in a shallow clone,\n" +
+			"and exits 1 on an error. Stale values and invalid YAML are warnings.",
+		example: "gsd-state validate\ngsd-state validate --strict --format github",
+		maxArgs: unlimited,
+		define: func(flags *pflag.FlagSet) action {
+			staged := flags.Bool("staged", false, "check what is staged")
+			revision := flags.String("rev", "", "check the commit `R`")
+			strict := flags.Bool("strict", false, "make warnings errors")
+			format := flags.String("format", "text", "print as `text|json|github`")
+			return func(files []string) error {
+				if !slices.Contains([]string{"text", "json", "github"}, *format) {
+					return usageError(fmt.Sprintf("unknown format %q; use text, json or github", *format))
+				}
+				problems, err := findProblems(files, *staged, *revision)
+				if err != nil && len(problems) == 0 {
+					return err
+				}
+				for i := range problems {
+					problems[i].Warning = problems[i].Warning && !*strict
+				}
+				if err = errors.Join(err, printProblems(problems, *format)); err == nil && problems.Err() != nil {
+					return exitStatus(exitRefused)
+				}
+				return err
+			}
+		},
+	}
+}
+
+func findProblems(files []string, staged bool, revision string) (problems gitstate.Problems, err error) {
+	if staged && revision != "" || len(files) > 0 && (staged || revision != "") {
+		return nil, usageError("give only one of --staged, --rev and FILE")
+	}
+	for _, file := range files {
+		found, fileErr := gitstate.ValidateFile(file)
+		problems, err = append(problems, found...), errors.Join(err, fileErr)
+	}
+	if len(files) > 0 {
+		return problems, err
+	}
+	err = inRepo(func(repo *gitstate.Repo) error {
+		switch {
+		case staged:
+			problems, err = repo.ValidateStaged(false)
+		case revision != "":
+			problems, err = repo.ValidateRevision(revision)
+		default:
+			problems, err = repo.Validate()
+		}
+		return err
+	})
+	return problems, err
+}
+
+type validationJSON struct {
+	Valid    bool          `json:"valid"`
+	Problems []problemJSON `json:"problems"`
+}
+
+type problemJSON struct {
+	Path     string `json:"path"`
+	Line     int    `json:"line"`
+	Severity string `json:"severity"`
+	Message  string `json:"message"`
+	Fix      string `json:"fix"`
+}
+
+func printProblems(problems gitstate.Problems, format string) error {
+	result := validationJSON{Valid: problems.Err() == nil, Problems: []problemJSON{}}
+	for _, p := range problems {
+		severity := "error"
+		if p.Warning {
+			severity = "warning"
+		}
+		switch format {
+		case "json":
+			result.Problems = append(result.Problems, problemJSON{p.Path, p.Line, severity, p.What, p.Fix})
+		case "github":
+			// The escapes are those of GitHub's workflow commands.
+			message := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+			path := strings.NewReplacer(":", "%3A", ",", "%2C").Replace(message.Replace(p.Path))
+			fmt.Println(printable(fmt.Sprintf("::%s file=%s,line=%d::%s", severity, path, p.Line, message.Replace(p.What+"; "+p.Fix))))
+		default:
+			fmt.Println(printable(p.Error()))
+		}
+	}
+	if format == "json" {
+		return printJSON(result)
+	}
+	return nil
+}

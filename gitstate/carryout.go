@@ -1,0 +1,111 @@
+package gitstate
+
+import (
+	"fmt"
+	"path"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
+)
+
+// carryOut makes changes in the working tree and the index and, if amend is
+// set, in HEAD. It returns the commit that HEAD then is. The lock must be held.
+//
+// The order is working files, index, ref, with the ref locked throughout. So a
+// crash at any point leaves at worst an update that is not committed yet, and
+// there is no journal to recover from.
+func (r *Repo) carryOut(head *git.Commit, changes []*change, amend bool) (git.ID, error) {
+	var swap *git.Swap
+	if amend {
+		var err error
+		if swap, err = r.git.StartSwap("gsd-state: fold the state into " + head.ID.Short()); err != nil {
+			return "", err
+		}
+		defer swap.Close()
+	}
+	if err := r.git.WaitForIndex(); err != nil {
+		return "", err
+	}
+	var names, states []string
+	for _, c := range changes {
+		if names = append(names, path.Base(c.path)); path.Base(c.path) == statefile.Name {
+			states = append(states, c.path)
+		}
+	}
+	index, err := r.git.Staged(names...)
+	if err == nil {
+		err = r.checkReachable(changes, index)
+	}
+	if err != nil {
+		return "", err
+	}
+	release, err := r.holdGSDLocks(states)
+	if err != nil {
+		return "", err
+	}
+	defer release()
+
+	draft := r.git.Draft()
+	var additions []git.Addition
+	var writes []update
+	for _, c := range changes {
+		addition, working, err := r.copies(c, index, draft)
+		if err != nil {
+			return "", err
+		}
+		if addition.Name != "" {
+			additions = append(additions, addition)
+		}
+		if working.changes() {
+			writes = append(writes, working)
+		}
+	}
+	final := head.ID
+	if amend {
+		if final, err = r.storeFolded(head, changes, draft); err == nil {
+			err = swap.Prepare(head.ID, final)
+		}
+	} else {
+		err = draft.Store()
+	}
+	if err == nil {
+		err = r.writeAll(writes)
+	}
+	if err != nil {
+		return "", err
+	}
+	if err := r.git.Stage(additions); err != nil {
+		r.unwrite(writes)
+		return "", err
+	}
+	if amend {
+		if err := swap.Commit(); err != nil {
+			return "", fmt.Errorf("%w; the update is staged instead", err)
+		}
+	}
+	return final, nil
+}
+
+// storeFolded stores the draft, and the commit that has the changes.
+func (r *Repo) storeFolded(head *git.Commit, changes []*change, draft *git.Draft) (git.ID, error) {
+	files := make([]git.Entry, len(changes))
+	for i, c := range changes {
+		files[i] = c.entry.With(c.path, draft.Blob(c.committed.new))
+	}
+	tree, err := draft.Tree(head.Tree, files)
+	if err != nil {
+		return "", err
+	}
+	if !head.IsSigned() {
+		final := draft.Commit(head, tree)
+		return final, draft.Store()
+	}
+	if err := draft.Store(); err != nil {
+		return "", err
+	}
+	final, err := r.git.SignWithTree(head, tree)
+	if err != nil {
+		return "", fmt.Errorf("cannot sign the updated commit: %w", err)
+	}
+	return final, nil
+}

@@ -1,0 +1,230 @@
+package gitstate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// ErrUnknownOutcome is wrapped by the error for an outcome that is none of the five.
+var ErrUnknownOutcome = history.ErrUnknownOutcome
+
+// A CommitRequest is a run of "git commit".
+type CommitRequest struct {
+	// Outcome and Task become trailers, if set.
+	Outcome, Task string
+	// Args go to git as they are, and so do the streams.
+	Args           []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// A GitExit is the status of a "git commit" that failed and has said why.
+type GitExit int
+
+func (e GitExit) Error() string { return fmt.Sprintf("git commit exited with status %d", int(e)) }
+
+// Commit validates, commits and folds, in its turn and with or without hooks.
+// It returns the final commit, or "" if git made none.
+func (r *Repo) Commit(request CommitRequest) (final string, err error) {
+	trailers, err := r.trailerArgs(request.Outcome, request.Task)
+	if err != nil {
+		return "", err
+	}
+	err = r.locked(wrapperPatience, func() error {
+		if err := r.checkBeforeCommit(request.Args); err != nil {
+			return err
+		}
+		final, err = r.commitAndFold(append(trailers, request.Args...), func(cmd *exec.Cmd) error {
+			cmd.Stdin, cmd.Stdout, cmd.Stderr = request.Stdin, request.Stdout, request.Stderr
+			err := cmd.Run()
+			if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+				return GitExit(max(exit.ExitCode(), 1))
+			}
+			return err
+		})
+		return err
+	})
+	return final, err
+}
+
+func (r *Repo) trailerArgs(outcome, task string) (args []string, err error) {
+	add := func(name, value string) { args = append(args, "--trailer="+name+": "+value) }
+	if outcome != "" {
+		parsed, err := history.ParseOutcome(outcome)
+		if err != nil {
+			return nil, err
+		}
+		add(history.OutcomeTrailer, string(parsed))
+	}
+	if task = markdown.OneLine(task); task != "" {
+		add(history.TaskTrailer, task)
+	}
+	if head, err := r.commitAt(""); err == nil && outcome != "" {
+		if name := r.chosenWorkstream(head); name != "" {
+			add(history.WorkstreamTrailer, name)
+		}
+	}
+	return args, nil
+}
+
+// chosenWorkstream names the current project if it is one of several.
+func (r *Repo) chosenWorkstream(head *git.Commit) string {
+	if p, err := r.current(head); err == nil && len(r.projects(head)) > 1 {
+		return p.name()
+	}
+	return ""
+}
+
+// checkBeforeCommit refuses a commit of damaged files. Only git knows whether
+// its arguments take the staged or the working ones, and it is asked only if
+// that matters.
+func (r *Repo) checkBeforeCommit(args []string) error {
+	options := args
+	if end := slices.Index(args, "--"); end >= 0 {
+		options = args[:end]
+	}
+	if slices.Contains(options, "--no-verify") || slices.Contains(options, "-n") {
+		return nil
+	}
+	staged, err := r.ValidateStaged(true)
+	if err != nil {
+		return err
+	}
+	var working Problems
+	_ = r.each(func(p project, _ *git.Commit) error { // with no project there is nothing to check
+		working = append(working, r.checkWorking(p)...)
+		return nil
+	})
+	if staged.Err() == nil && working.Err() == nil {
+		return nil
+	}
+	asWorking := r.git.WouldCommit(args)
+	refused := slices.DeleteFunc(working, func(p Problem) bool { return !asWorking[p.Path] })
+	for _, p := range staged {
+		if taken, committed := asWorking[p.Path]; committed && !taken {
+			refused = append(refused, p)
+		}
+	}
+	return refused.Err()
+}
+
+// commitAndFold has run start git, and folds what that committed.
+func (r *Repo) commitAndFold(args []string, run func(*exec.Cmd) error) (final string, err error) {
+	before, err := r.git.Head()
+	if err != nil {
+		return "", err
+	}
+	_ = r.git.WaitForIndex() // git has the better words for a lock that stays
+	cmd := r.git.CommitCommand(args...)
+	cmd.Env = append(cmd.Env, r.lock.Env())
+	if err := run(cmd); err != nil {
+		return "", err
+	}
+	if after, err := r.git.Head(); err != nil || after == before {
+		return "", err // a dry run, or an amend that changed nothing
+	}
+	r.ledger.loaded, r.roots = false, nil // the hooks may have done the work
+	if err := r.Fold(Made{}); err != nil {
+		r.notify(FoldFailed(err))
+	}
+	head, err := r.git.Head()
+	return string(head), err
+}
+
+// FoldFailed words an error of Fold for the author of the commit.
+func FoldFailed(err error) string {
+	return "your commit stands, but the state was not updated: " + err.Error() + "\nhint: the next commit catches up"
+}
+
+// commitState makes a commit that takes nothing from the index or the working
+// tree. It skips the hooks that judge a commit's files, which are none.
+func (r *Repo) commitState(subject string, trailers []string) (final string, err error) {
+	args := append([]string{"--quiet", "--allow-empty", "--only", "--no-verify", "--message=" + subject}, trailers...)
+	return r.commitAndFold(args, func(cmd *exec.Cmd) error {
+		var said strings.Builder
+		cmd.Stdout, cmd.Stderr = &said, &said
+		err := cmd.Run()
+		if err != nil {
+			return fmt.Errorf("git commit failed, so nothing was recorded: %s", cmp.Or(strings.TrimSpace(said.String()), err.Error()))
+		}
+		if text := strings.TrimSpace(strings.TrimPrefix(said.String(), "gsd-state: ")); text != "" {
+			r.notify(text)
+		}
+		return nil
+	})
+}
+
+// Record commits an outcome and nothing else. The task is by default what
+// comes next. It returns the final commit.
+func (r *Repo) Record(outcome, task, why string) (final string, err error) {
+	parsed, err := history.ParseOutcome(outcome)
+	if err != nil {
+		return "", err
+	}
+	err = r.locked(wrapperPatience, func() error {
+		v, err := r.lookAtState()
+		if err != nil {
+			return err
+		}
+		id, text, _ := strings.Cut(cmp.Or(markdown.OneLine(task), v.standing().Next.TaskID()), ": ")
+		trailers, err := r.trailerArgs(outcome, strings.TrimSuffix(id+": "+cmp.Or(markdown.OneLine(why), text), ": "))
+		if err == nil {
+			final, err = r.commitState(fmt.Sprintf("chore: record %s of %s", strings.ToLower(string(parsed)), id), trailers)
+		}
+		return err
+	})
+	return final, err
+}
+
+// lookAtState is look for a project that must have a STATE.md.
+func (r *Repo) lookAtState() (*view, error) {
+	v, err := r.look("")
+	if err == nil && v.state.ID == "" && !r.onDisk(v.project.state()) {
+		err = errNoState(v.project)
+	}
+	return v, err
+}
+
+// Tag marks the end of a phase: it rotates the history, commits that if it
+// changes anything, and makes an annotated tag, whose name it returns.
+func (r *Repo) Tag(phase string) (name string, err error) {
+	n, rest := plan.CutNumber(phase)
+	if n == "" || rest != "" {
+		return "", fmt.Errorf("%.40q is not a phase number; give one such as 2 or 2.1", phase)
+	}
+	name = "phase-" + string(n) + "-complete"
+	return name, r.locked(wrapperPatience, func() error {
+		v, err := r.lookAtState()
+		if err != nil {
+			return err
+		}
+		if taken, _ := r.git.Refs(tagPrefix, func(tag string) bool { return tag == name }); len(taken) > 0 {
+			return fmt.Errorf("the tag %s exists; delete it first with `git tag -d %s`", name, name)
+		}
+		if p := v.tree.Phase(n); !p.Finished() {
+			r.notify(fmt.Sprintf("warning: phase %s has %d of %d plans complete", n, p.Completed(), len(p.Plans)+p.Listed))
+		}
+		behind, _ := r.changesTo(v.Commit, v.edits())
+		if len(v.log.Surplus(r.settings.window.Keep)) > 0 || len(behind) > 0 {
+			trailers := []string{"--trailer=" + history.BoundaryTrailer + ": " + string(n)}
+			if stream := r.chosenWorkstream(v.Commit); stream != "" {
+				trailers = append(trailers, "--trailer="+history.WorkstreamTrailer+": "+stream)
+			}
+			if _, err := r.commitState("chore: complete phase "+string(n), trailers); err != nil {
+				return err
+			}
+		}
+		_, err = r.git.Run("tag", "--annotate", "--message=Phase "+string(n)+" complete", name)
+		return err
+	})
+}

@@ -1,0 +1,240 @@
+package gitstate
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+)
+
+// Made says how HEAD has just come to be. The zero Made is a commit or a merge.
+type Made struct {
+	// Rebased is set at the end of a rebase, and Replaces is then the commit
+	// that the new tip stands for, if there is just one.
+	Rebased  bool
+	Replaces git.ID
+
+	picked bool
+}
+
+// Fold brings the state up to HEAD, which must have just been made here. If
+// HEAD's files are out of date it replaces HEAD by a commit that differs only
+// in those, and makes the same edit in the index and the working tree. Where
+// that is not safe it holds back, and a later run catches up.
+//
+// After an error the commit is as its author made it.
+func (r *Repo) Fold(made Made) error {
+	if !made.Rebased && r.git.IsReplaying() {
+		return nil
+	}
+	head, err := r.commitAt("")
+	if err != nil || head.ID == "" {
+		return err
+	}
+	conditions, err := r.conditions()
+	if err != nil {
+		return err
+	}
+	if noted, _ := r.ledger.lookup(head.ID); noted == conditions {
+		return nil
+	}
+	if r.isOrdinary(head, conditions) {
+		r.ledger.note(head.ID, conditions)
+		return nil
+	}
+	projects := r.projects(head)
+	if len(projects) == 0 {
+		return nil
+	}
+	r.git.PrefetchConfig()
+	if !made.Rebased {
+		origin := r.git.OriginOf(head.ID)
+		made.Replaces, made.picked = origin.Amends, origin.Picked
+	}
+	f := &fold{Repo: r, head: head, made: made, conditions: conditions}
+	return f.run(projects)
+}
+
+// A fold is one run of Fold that has found work.
+type fold struct {
+	*Repo
+	head       *git.Commit
+	made       Made
+	conditions string
+
+	// changed are the projects whose files are out of date.
+	changed []*view
+	changes []*change
+	// partial is set if some project was held back.
+	partial bool
+}
+
+func (f *fold) run(projects []project) error {
+	var untracked []project
+	for _, p := range projects {
+		c := f.chronicle(p)
+		if s := c.at(f.head.ID); s.state.ID == "" {
+			untracked = append(untracked, p)
+		} else if err := f.consider(c, s); err != nil {
+			return err
+		}
+	}
+	if len(untracked) == 0 && len(f.changes) == 0 {
+		f.settle(f.head.ID)
+		return nil
+	}
+	if f.isOffLimits() {
+		return nil
+	}
+	return f.locked(hookPatience, func() error {
+		for _, p := range untracked {
+			if err := f.updateInPlace(p); err != nil {
+				return err
+			}
+			f.conditions = inPlace
+		}
+		if len(f.changes) == 0 {
+			f.settle(f.head.ID)
+			return nil
+		}
+		return f.updateTracked()
+	})
+}
+
+// consider finds what the commit's files of one project lack.
+func (f *fold) consider(c *chronicle, s snapshot) error {
+	v := c.view(c.follow(s, c.truthOf, f.made.Replaces))
+	if noted, _ := f.ledger.lookup(c.firstParent(s).ID); noted != f.conditions || v.merged {
+		v.atTags()
+	}
+	if v.err != nil {
+		return v.err
+	}
+	f.announce(v)
+	changes, err := f.changesTo(f.head, v.edits())
+	if unsafe, ok := asUnsafe(err); ok {
+		f.holdBack(unsafe)
+		return nil
+	}
+	if len(changes) > 0 {
+		f.changed, f.changes = append(f.changed, v), append(f.changes, changes...)
+	}
+	return err
+}
+
+// announce tells the author of a slip, and the board of completed plans.
+func (f *fold) announce(v *view) {
+	for _, remark := range v.remarks() {
+		f.notify(remark)
+	}
+	if err := board.CompletePlans(f.git, string(v.project), idsOf(v.completed)); err != nil {
+		f.notify("warning: the board was not updated: " + err.Error())
+	}
+}
+
+func (f *fold) holdBack(why unsafeError) {
+	f.partial = true
+	f.notify("warning: the state was not updated: " + why.Error())
+}
+
+func (f *fold) settle(id git.ID) {
+	if !f.partial {
+		f.ledger.note(id, f.conditions)
+	}
+}
+
+func (f *fold) updateTracked() error {
+	// If HEAD has moved on, the run for the later commit catches up.
+	if now, err := f.git.Head(); err != nil || now != f.head.ID {
+		return err
+	}
+	amend, err := f.amendsCommits()
+	if err != nil {
+		return err
+	}
+	// Even a staged update gets in the way of what git has yet to do.
+	if ok, err := f.mayReplace(f.head.ID, f.made); !ok {
+		return err
+	}
+	final, err := f.carryOut(f.head, f.changes, amend)
+	switch unsafe, isUnsafe := asUnsafe(err); {
+	case isUnsafe:
+		f.holdBack(unsafe)
+	case err != nil:
+		return err
+	case amend:
+		f.settle(final)
+		f.notify(summary(f.changed) + "; the commit is now " + final.Short())
+		if err := f.git.CopyNotes(f.head.ID, final); err != nil {
+			f.notify(fmt.Sprintf("warning: the notes stayed behind (%v); run `git notes copy %s`", err, f.head.ID.Short()))
+		}
+	default:
+		f.notify(summary(f.changed) + "; the update is staged")
+	}
+	return nil
+}
+
+func (f *fold) updateInPlace(p project) error {
+	release, err := f.holdGSDLocks([]string{p.state()})
+	if err != nil {
+		return err
+	}
+	defer release()
+	c := f.chronicle(p)
+	v := c.viewInPlace(c.at(f.head.ID))
+	v.advanceInPlace(f.made.Replaces)
+	if v.atTags(); v.err != nil {
+		return v.err
+	}
+	f.announce(v)
+	updates, err := f.workingUpdates(v.edits())
+	if err == nil {
+		err = f.writeAll(updates)
+	}
+	if err != nil {
+		return err
+	}
+	if v.extendBaseline(); len(updates) > 0 {
+		f.notify(summary([]*view{v}) + "; " + p.state() + " is updated, and not tracked")
+	}
+	return nil
+}
+
+// holdGSDLocks keeps gsd-tools from writing these STATE.md files meanwhile.
+func (r *Repo) holdGSDLocks(states []string) (release func(), err error) {
+	var releases []func()
+	release = func() {
+		for _, undo := range releases {
+			undo()
+		}
+	}
+	for _, state := range states {
+		undo, err := r.queue(hookPatience).HoldPIDFile(r.git.Path(state) + lockedfile.PIDSuffix)
+		if err != nil {
+			release()
+			return nil, err
+		}
+		releases = append(releases, undo)
+	}
+	return release, nil
+}
+
+// summary says in a few words where projects stand.
+func summary(views []*view) string {
+	var parts []string
+	for _, v := range views {
+		p := v.standing()
+		part := fmt.Sprintf("%d%% (%d/%d plans)", p.Percent(), p.Completed, p.Total)
+		if v.project.root() != string(v.project) {
+			part = v.project.name() + " " + part
+		}
+		if p.Next.Action != plan.Done {
+			part += ", next " + p.Next.TaskID()
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, "; ")
+}

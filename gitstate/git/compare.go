@@ -1,0 +1,83 @@
+package git
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// MergeBase returns the best common ancestor of the first commit and the
+// others, or "" if there is none in this clone.
+func (r *Repo) MergeBase(commits []ID) ID {
+	args := []string{"merge-base"}
+	for _, id := range commits {
+		args = append(args, string(id))
+	}
+	out, _ := r.Run(args...)
+	return ID(out)
+}
+
+// TagsReachedFrom lists the tags that a commit's history holds and whose names
+// match a pattern.
+func (r *Repo) TagsReachedFrom(id ID, patterns []string) ([]string, error) {
+	args := []string{"for-each-ref", "--merged", string(id), "--format=%(refname)"}
+	for _, pattern := range patterns {
+		args = append(args, "refs/tags/"+pattern)
+	}
+	out, err := r.Run(args...)
+	return strings.Fields(out), err
+}
+
+// MergeText merges two versions of a text by lines, and marks any conflict.
+func MergeText(base, ours, theirs []byte, markerSize int) (merged []byte, conflicted bool, err error) {
+	switch {
+	case bytes.Equal(base, theirs), bytes.Equal(ours, theirs):
+		return ours, false, nil
+	case bytes.Equal(base, ours):
+		return theirs, false, nil
+	}
+	merged, err = runOnFiles(map[string][]byte{"base": base, "ours": ours, "theirs": theirs},
+		"merge-file", "--stdout", "--marker-size="+strconv.Itoa(markerSize), "ours", "base", "theirs")
+	if failed, ok := errors.AsType[*Error](err); ok && failed.Status > 0 && failed.Status < 128 {
+		return merged, true, nil
+	}
+	return merged, false, err
+}
+
+// Diff returns the unified diff between two versions of the file at path.
+func Diff(path string, old, updated []byte) (string, error) {
+	out, err := runOnFiles(map[string][]byte{"a/" + path: old, "b/" + path: updated},
+		"diff", "--no-index", "--no-prefix", "--no-color", "--no-ext-diff", "--no-textconv", "--", "a/"+path, "b/"+path)
+	if failed, ok := errors.AsType[*Error](err); ok && failed.Status == 1 {
+		err = nil
+	}
+	_, hunks, _ := strings.Cut(string(out), "\n--- ")
+	return "--- " + hunks, err
+}
+
+// runOnFiles runs git in a scratch directory that holds these files.
+func runOnFiles(files map[string][]byte, args ...string) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "gsd-state-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	for name, content := range files {
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, content, 0o600)); err != nil {
+			return nil, err
+		}
+	}
+	cmd := exec.Command("git", args...)
+	cmd.Dir = dir
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); name != "GIT_DIR" && name != "GIT_WORK_TREE" {
+			cmd.Env = append(cmd.Env, entry)
+		}
+	}
+	return Output(cmd, nil)
+}

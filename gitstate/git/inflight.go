@@ -1,0 +1,95 @@
+package git
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+func (r *Repo) has(name string) bool { return exists(filepath.Join(r.Dir, filepath.FromSlash(name))) }
+
+// hasRef looks for a ref such as CHERRY_PICK_HEAD, which is not always a file.
+func (r *Repo) hasRef(name string) bool {
+	if !r.reftable || r.has(name) {
+		return r.has(name)
+	}
+	_, err := r.Run("rev-parse", "--quiet", "--verify", name)
+	return err == nil
+}
+
+// IsReplaying reports whether a rebase, am or a sequence of picks or reverts
+// is under way.
+func (r *Repo) IsReplaying() bool {
+	return r.has("rebase-merge") || r.has("rebase-apply") || r.has("sequencer")
+}
+
+// IsMerging reports whether a true merge is being made.
+func (r *Repo) IsMerging() bool { return r.has("MERGE_HEAD") }
+
+// IsCombining reports whether git has put the index together from two commits.
+func (r *Repo) IsCombining() bool {
+	return r.IsMerging() || r.IsReplaying() || r.has("SQUASH_MSG") || r.has("MERGE_MSG")
+}
+
+// HasWorkAfterHooks reports whether git will yet apply an autostash to HEAD,
+// or move other branches to the commits of a rebase.
+func (r *Repo) HasWorkAfterHooks() bool {
+	return r.has("rebase-merge/autostash") || r.has("rebase-apply/autostash") ||
+		readLine(filepath.Join(r.Dir, "rebase-merge", "update-refs")) != "" ||
+		r.IsMerging() && r.hasRef("MERGE_AUTOSTASH")
+}
+
+// An Origin is how a commit that was just made came about.
+type Origin struct {
+	Picked bool
+	// Amends is the commit that it replaces, if any.
+	Amends ID
+}
+
+// OriginOf reads HEAD's reflog, whose last entry should be that commit's.
+func (r *Repo) OriginOf(head ID) Origin {
+	from, to, action := r.lastMove()
+	origin := Origin{Picked: r.has("CHERRY_PICK_HEAD")}
+	if to != head {
+		origin.Picked = r.hasRef("CHERRY_PICK_HEAD")
+		return origin
+	}
+	origin.Picked = origin.Picked || strings.Contains(action, "cherry-pick")
+	// GIT_REFLOG_ACTION can hide "commit (amend)", but not that the commit
+	// does not follow the one before it.
+	if c, err := r.Commit(head); err == nil && strings.Trim(string(from), "0") != "" && from != head && (len(c.Parents) == 0 || c.Parents[0] != from) {
+		if old, err := r.Commit(from); err == nil && slices.Equal(old.Parents, c.Parents) {
+			origin.Amends = from
+		}
+	}
+	return origin
+}
+
+func (r *Repo) lastMove() (from, to ID, action string) {
+	var message string
+	if r.reftable {
+		out, _ := r.Run("log", "--walk-reflogs", "-2", "--no-show-signature", "--format=%H %gs", "HEAD")
+		last, earlier, _ := strings.Cut(out, "\n")
+		id, rest, _ := strings.Cut(last, " ")
+		earlier, _, _ = strings.Cut(earlier, " ")
+		from, to, message = ID(earlier), ID(id), rest
+	} else if ids, rest, _ := strings.Cut(lastLine(filepath.Join(r.Dir, "logs", "HEAD")), "\t"); len(ids) > 4*r.hashSize {
+		from, to, message = ID(ids[:2*r.hashSize]), ID(ids[2*r.hashSize+1:4*r.hashSize+1]), rest
+	}
+	action, _, _ = strings.Cut(message, ":")
+	return from, to, action
+}
+
+func lastLine(path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = file.Close() }()
+	_, _ = file.Seek(-16<<10, io.SeekEnd) // a shorter file is read from its start
+	tail, _ := io.ReadAll(file)
+	text := strings.TrimSuffix(string(tail), "\n")
+	return text[strings.LastIndexByte(text, '\n')+1:]
+}

@@ -1,0 +1,58 @@
+package git
+
+import (
+	"bytes"
+	"os/exec"
+)
+
+// A fileStatus is an entry of "git status --porcelain -z".
+type fileStatus struct {
+	index, working byte
+	path           string
+}
+
+func parseStatus(out []byte) []fileStatus {
+	var files []fileStatus
+	records := bytes.Split(out, []byte{0})
+	for i := 0; i < len(records); i++ {
+		if record := records[i]; len(record) > 3 {
+			files = append(files, fileStatus{record[0], record[1], string(record[3:])})
+			if bytes.ContainsAny(record[:2], "RC") {
+				i++ // the old name
+			}
+		}
+	}
+	return files
+}
+
+// Dirty lists the paths that differ from HEAD or are untracked. It leaves the
+// index alone, so that it cannot make someone's commit fail.
+func (r *Repo) Dirty() ([]string, error) {
+	out, err := Output(r.Command("--no-optional-locks", "status", "--porcelain", "-z"), nil)
+	paths := []string{}
+	for _, file := range parseStatus(out) {
+		paths = append(paths, file.path)
+	}
+	return paths, err
+}
+
+// CommitCommand prepares "git commit" in the directory that was opened, so
+// that the paths among its arguments mean what the user meant.
+func (r *Repo) CommitCommand(args ...string) *exec.Cmd {
+	cmd := r.Command(append([]string{"commit"}, args...)...)
+	cmd.Dir = r.Path(r.Prefix)
+	return cmd
+}
+
+// WouldCommit asks which files "git commit" with these arguments would change,
+// and for each whether it would take the working file as it is.
+func (r *Repo) WouldCommit(args []string) map[string]bool {
+	out, _ := Output(r.CommitCommand(append([]string{"--dry-run", "--porcelain", "-z"}, args...)...), nil) // the real run reports a failure
+	asWorking := map[string]bool{}
+	for _, file := range parseStatus(out) {
+		if file.index != ' ' && file.index != '?' {
+			asWorking[file.path] = file.working == ' '
+		}
+	}
+	return asWorking
+}

@@ -1,0 +1,47 @@
+package gitstate
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+)
+
+// isOffLimits reports whether the state is not to be touched on this branch.
+func (r *Repo) isOffLimits() bool {
+	var allowed []string
+	for _, value := range r.git.ConfigAll("gsd-state.branches") {
+		allowed = append(allowed, strings.FieldsFunc(value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
+	}
+	if len(allowed) == 0 && !r.git.IsLinked() {
+		return false
+	}
+	branch := r.git.Branch()
+	// A GSD executor's results arrive with the merge of its worktree.
+	if r.git.IsLinked() && matchesAny([]string{"agent-*", "worktree-agent-*", "worktree-wf_*"}, strings.ReplaceAll(branch, "/", "-")) {
+		return true
+	}
+	return len(allowed) > 0 && !matchesAny(allowed, branch)
+}
+
+// mayReplace reports whether nothing relies on a commit staying as it is.
+func (r *Repo) mayReplace(commit git.ID, made Made) (bool, error) {
+	if made.picked || r.git.HasWorkAfterHooks() {
+		return false, nil
+	}
+	holder, err := r.git.HeldBy(commit, !made.Rebased)
+	return holder == "", err
+}
+
+// amendsCommits reads gsd-state.update.
+func (r *Repo) amendsCommits() (bool, error) {
+	switch mode := r.git.Config("gsd-state.update"); strings.ToLower(mode) {
+	case "", "amend":
+		return true, nil
+	case "stage":
+		return false, nil
+	default:
+		return false, fmt.Errorf("gsd-state.update is %.40q; set it to amend or stage with `git config`", mode)
+	}
+}

@@ -1,0 +1,29 @@
+package gitstate
+
+import (
+	"path"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
+)
+
+// Merge is the merge driver for the STATE.md or the archive at a path. Rows
+// are joined, owned lines never conflict, and prose is merged as git would.
+func Merge(name string, base, ours, theirs []byte, markerSize int) (merged []byte, conflicted bool, err error) {
+	if path.Base(name) != history.ArchiveFile {
+		if max(len(base), len(ours), len(theirs)) <= maxState {
+			base, ours, theirs = statefile.Align(base, ours, theirs)
+		}
+		return git.MergeText(base, ours, theirs, markerSize)
+	}
+	if len(base) == 0 {
+		base = history.EmptyArchive(ours)
+	}
+	merged = history.MergeArchives(base, ours, theirs, func(ours, theirs []byte) []byte {
+		var text []byte
+		text, conflicted, err = git.MergeText(base, ours, theirs, markerSize)
+		return text
+	})
+	return merged, conflicted, err
+}

@@ -1,0 +1,39 @@
+package gitstate
+
+import (
+	"path"
+	"slices"
+
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+)
+
+// A Briefing is all that a fresh agent needs to go on.
+type Briefing struct {
+	Status
+	// Done is set when nothing is left to do.
+	Done bool `json:"done"`
+	// Files are those of Next.Read, from the top of the working tree.
+	Files []string `json:"files"`
+	// Dirty are the paths with uncommitted changes.
+	Dirty []string `json:"dirty"`
+}
+
+// Resume describes HEAD and the work in progress on top of it.
+func (r *Repo) Resume() (Briefing, error) {
+	v, err := r.look("")
+	if err != nil {
+		return Briefing{}, err
+	}
+	next := v.standing().Next
+	b := Briefing{Status: v.status(true), Done: next.Action == plan.Done, Files: slices.Clone(next.Read)}
+	for i, name := range next.Read {
+		if name == next.Plan.File {
+			name = path.Join(next.Plan.Dir, name)
+		}
+		b.Files[i] = v.project.file(name)
+	}
+	if b.Dirty, err = r.git.Dirty(); err != nil {
+		return Briefing{}, err
+	}
+	return b, v.err
+}
