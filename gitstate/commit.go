@@ -214,10 +214,10 @@ func (r *Repo) Tag(phase string) (name string, err error) {
 		if p := v.tree.Phase(n); !p.Finished() {
 			r.notify(fmt.Sprintf("warning: phase %s has %d of %d plans complete", n, p.Completed(), len(p.Plans)+p.Listed))
 		}
-		behind, _ := r.changesTo(v.Commit, v.edits())
+		behind, _ := r.changesTo(v.snapshot.Commit, v.edits())
 		if len(v.log.Surplus(r.settings.window.Keep)) > 0 || len(behind) > 0 {
 			trailers := []string{"--trailer=" + history.BoundaryTrailer + ": " + string(n)}
-			if stream := r.chosenWorkstream(v.Commit); stream != "" {
+			if stream := r.chosenWorkstream(v.snapshot.Commit); stream != "" {
 				trailers = append(trailers, "--trailer="+history.WorkstreamTrailer+": "+stream)
 			}
 			if _, err := r.commitState("chore: complete phase "+string(n), trailers); err != nil {

@@ -10,14 +10,24 @@ func rootCommand() command {
 		example: "gsd-state init\ngsd-state status\ngsd-state commit --help",
 		sub: []command{
 			// Setting up.
+			initCommand(),
 			installCommand(),
 			uninstallCommand(),
 			doctorCommand(),
 			setupCommand(),
 
 			// Progress and history.
+			statusCommand(),
+			resumeCommand(),
+			historyCommand(),
+			commitCommand(),
+			recordCommand(),
+			tagCommand(),
+			syncCommand(),
 
 			// Checking.
+			validateCommand(),
+			repairCommand(),
 
 			// Parallel agents.
 			workCommand(),
@@ -33,6 +43,8 @@ func rootCommand() command {
 			versionCommand(),
 
 			// Called by git.
+			hookCommand(),
+			mergeDriverCommand(),
 		},
 	}
 }

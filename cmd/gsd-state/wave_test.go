@@ -44,7 +44,9 @@ func TestSimultaneousWaveSteps(t *testing.T) {
 	t.Parallel()
 	repo := testenv.NewRepo(t).WithPrograms()
 	initWaves(repo, crowd, crowd)
-	if n := allAtOnce(t, repo, func(agent int) []string { return []string{"wave", "run", fmt.Sprint("T-", agent), "--", "git", "version"} }); n != crowd {
+	if n := allAtOnce(t, repo, func(agent int) []string {
+		return []string{"wave", "run", fmt.Sprint("T-", agent), "--", "git", "version"}
+	}); n != crowd {
 		t.Errorf("%d of %d runs succeeded", n, crowd)
 	}
 	if n := allAtOnce(t, repo, func(int) []string { return []string{"wave", "verify", "T-0"} }); n != 1 {

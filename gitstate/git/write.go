@@ -139,7 +139,9 @@ func appendPacked(pack []byte, o object) []byte {
 }
 
 // IsLFSPointer reports whether a file's content stands in for the real one.
-func IsLFSPointer(content []byte) bool { return bytes.HasPrefix(content, []byte("version https://git-lfs")) }
+func IsLFSPointer(content []byte) bool {
+	return bytes.HasPrefix(content, []byte("version https://git-lfs"))
+}
 
 // Filter names the attribute that makes git convert a file as it is added or
 // checked out, line endings aside, or returns "".

@@ -14,7 +14,7 @@ import (
 // The usual names in a planning directory.
 const (
 	RoadmapFile = "ROADMAP.md"
-	PhasesDir = "phases"
+	PhasesDir   = "phases"
 )
 
 // A Plan is a PLAN file, or in a checklist project a line of the roadmap.
