@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -91,13 +90,13 @@ func LineSpan(src []byte, first, last int) (Span, error) {
 	return span, nil
 }
 
-// Splice returns src with text in place of a span. The text takes the line
-// ending of the span's first line, and ends with one unless the span ended
-// the file without.
-func (s Span) Splice(src, text []byte) []byte {
+// Splice returns the pieces of src with text in place of a span, or nil if that
+// changes nothing. The text takes the line ending of the span's first line,
+// and ends with one unless the span ended the file without.
+func (s Span) Splice(src, text []byte) [][]byte {
 	old := src[s.Start:s.End]
 	if bytes.Equal(old, text) {
-		return src
+		return nil
 	}
 	eol := s.lineEnding(src)
 	text = bytes.TrimPrefix(text, []byte(bom))
@@ -109,7 +108,7 @@ func (s Span) Splice(src, text []byte) []byte {
 	if len(text) > 0 && text[len(text)-1] != '\n' && s.End > 0 && src[s.End-1] == '\n' {
 		text = append(text[:len(text):len(text)], eol...)
 	}
-	return slices.Concat(src[:s.Start], text, src[s.End:])
+	return [][]byte{src[:s.Start], text, src[s.End:]}
 }
 
 func (s Span) lineEnding(src []byte) string {
@@ -125,9 +124,9 @@ func (s Span) lineEnding(src []byte) string {
 
 // Put is Splice for a section. The section keeps its heading, unless the text
 // starts with one that is not a subsection's.
-func (s Section) Put(src, text []byte) ([]byte, error) {
+func (s Section) Put(src, text []byte) ([][]byte, error) {
 	if bytes.Equal(src[s.Start:s.End], text) {
-		return src, nil
+		return nil, nil
 	}
 	text = bytes.TrimPrefix(text, []byte(bom))
 	o := scan(text)

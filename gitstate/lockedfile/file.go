@@ -49,11 +49,12 @@ func (q Queue) Transform(path string, limit int64, edit func(old []byte) ([]byte
 }
 
 // Write replaces a file in one step, or creates it and its directory. The file
-// keeps its mode, and a symbolic link is written through.
+// keeps its mode, and a symbolic link is written through. The data may come in
+// pieces, so that a large file need not be in memory twice.
 //
 // The draft is made beside the tickets, so that a crash leaves no stray file
 // in a working tree, and beside the file only if it cannot be moved from there.
-func (l *Lock) Write(path string, data []byte) error {
+func (l *Lock) Write(path string, data ...[]byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -72,12 +73,14 @@ func (l *Lock) Write(path string, data []byte) error {
 	return nil
 }
 
-func replace(path, draft string, data []byte) error {
+func replace(path, draft string, data [][]byte) error {
 	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
+	for i := 0; i < len(data) && err == nil; i++ {
+		_, err = file.Write(data[i])
+	}
 	if info, statErr := os.Stat(path); err == nil && statErr == nil {
 		err = file.Chmod(info.Mode().Perm())
 	}
