@@ -41,7 +41,7 @@ func At(dir string) *Session {
 // Active returns the session that DirKey names, or nil. A relative name starts
 // at the top of the working tree.
 func Active(repo *git.Repo) *Session {
-	switch dir := repo.Config(DirKey); {
+	switch dir := repo.CloneConfig(DirKey); {
 	case dir == "":
 		return nil
 	case filepath.IsAbs(dir):

@@ -1,0 +1,29 @@
+package git
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/config"
+)
+
+// CloneConfig is Config for a "section.name" that is mostly set in the clone's
+// own file. It saves the git process where that file has the last word.
+func (r *Repo) CloneConfig(key string) string {
+	overridden := os.Getenv("GIT_CONFIG_PARAMETERS")+os.Getenv("GIT_CONFIG_COUNT")+os.Getenv("GIT_CONFIG") != ""
+	if r.config != nil || overridden || exists(filepath.Join(r.Dir, "config.worktree")) {
+		return r.Config(key)
+	}
+	text, err := os.ReadFile(filepath.Join(r.CommonDir, "config"))
+	var local config.Config
+	if err != nil || config.NewDecoder(bytes.NewReader(text)).Decode(&local) != nil || local.HasSection("include") || local.HasSection("includeIf") {
+		return r.Config(key)
+	}
+	section, name, _ := strings.Cut(key, ".")
+	if value := local.Section(section).Option(name); value != "" {
+		return value
+	}
+	return r.Config(key)
+}
