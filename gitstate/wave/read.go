@@ -100,7 +100,7 @@ func (r *reader) checkArray(v *jsondoc.Value) bool {
 
 // waveNumber reads "3" or "wave_3".
 func waveNumber(text string) (int, bool) {
-	n, err := strconv.Atoi(strings.TrimLeft(strings.TrimPrefix(strings.ToLower(text), "wave"), "_ "))
+	n, err := strconv.Atoi(strings.TrimLeft(strings.TrimPrefix(strings.ToLower(strings.TrimSuffix(text, ".0")), "wave"), "_ "))
 	return n, err == nil && n >= 0
 }
 

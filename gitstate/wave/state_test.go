@@ -253,6 +253,28 @@ func TestStatedStatus(t *testing.T) {
 	}
 }
 
+func TestSalvageKeepsEveryWholeTask(t *testing.T) {
+	first := string(planned(t, fixture(t, "dispatch.md")))
+	after := func(task string) string {
+		content, _ := Advance([]byte(first), []Event{{Task: task, Outcome: "SUCCESS", Time: noon}})
+		return string(content)
+	}
+	for want, damaged := range map[string]string{
+		"[JOIN]":          strings.Replace(after("JOIN"), `"last_updated"`, `"last_updated`, 1),
+		"[CHECK]":         "```json\n" + after("CHECK") + "```\n",
+		"[W3-SCAN]":       strings.Replace(after("W3-SCAN"), `"wave_dependencies": {`, `"wave_dependencies": {"wave_2": ["wave_3"],`, 1),
+		"[W2-001 W2-002]": "<<<<<<< ours\n" + after("W2-001") + "||||||| base\n" + first + "=======\n" + after("W2-002") + ">>>>>>> theirs\n",
+	} {
+		s, err := At(".").salvage([]byte(damaged))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(mustRead(t, string(s.save(noon))).ids(is(Completed))); got != want || len(s.keyed) != 5 {
+			t.Errorf("of %d tasks %s are completed, want %s", len(s.keyed), got, want)
+		}
+	}
+}
+
 // Whatever can be read or salvaged can be written, and is then settled.
 func FuzzWaveFile(f *testing.F) {
 	byHand := fixture(f, "by-hand.json")

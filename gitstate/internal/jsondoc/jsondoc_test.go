@@ -53,6 +53,7 @@ func FuzzParse(f *testing.F) {
 		d, err := Parse(content)
 		if err != nil {
 			Salvage(content)
+			Fragments(content, 4)
 			return
 		}
 		if visit(d.Root); !bytes.Equal(d.Bytes(), content) {

@@ -76,40 +76,6 @@ func (d *Doc) line(offset int) int {
 	return sort.SearchInts(d.lineStarts, offset+1)
 }
 
-// Salvage reads what is whole of a damaged object: its members before the
-// damage, and those of the member that the damage is in. It returns nil if
-// there is none.
-func Salvage(content []byte) *Doc {
-	d, err := Parse(content)
-	damage, ok := errors.AsType[*SyntaxError](err)
-	if !ok {
-		return d
-	}
-	src, whole, closers := string(content[:damage.offset]), 0, ""
-	var open []byte
-	for i := 0; i < len(src); i++ {
-		end := 0
-		switch c := src[i]; c {
-		case '"':
-			i = skipString(src, i) - 1
-		case '{', '[':
-			open = append(open, c+2) // its closing bracket
-		case '}', ']':
-			open, end = open[:len(open)-1], i+1
-		case ',':
-			end = i
-		}
-		if end > 0 && len(open) <= 2 {
-			whole, closers = end, ""
-			for depth, closer := range open {
-				closers = "\n" + strings.Repeat("  ", depth) + string(closer) + closers
-			}
-		}
-	}
-	d, _ = Parse([]byte(src[:whole] + closers + "\n"))
-	return d
-}
-
 // split finds the members of an object or array. The text is known to be JSON.
 func (v *Value) split() {
 	v.isSplit = true
@@ -178,6 +144,6 @@ func unquote(literal string) (text string) {
 	if !strings.Contains(literal, `\`) {
 		return literal[1 : len(literal)-1]
 	}
-	_ = json.Unmarshal([]byte(literal), &text) // it is a valid string
+	_ = json.Unmarshal([]byte(literal), &text) // a damaged string has no text
 	return text
 }

@@ -1,0 +1,85 @@
+package jsondoc
+
+import (
+	"errors"
+	"strings"
+)
+
+// Salvage reads what is whole of a damaged object: its members before the
+// damage, and those of the member that the damage is in. It returns nil if
+// there is none.
+func Salvage(content []byte) *Doc {
+	d, err := Parse(content)
+	damage, ok := errors.AsType[*SyntaxError](err)
+	if !ok {
+		return d
+	}
+	src, whole, closers := string(content[:damage.offset]), 0, ""
+	var open []byte
+	for i := 0; i < len(src); i++ {
+		end := 0
+		switch c := src[i]; c {
+		case '"':
+			i = skipString(src, i) - 1
+		case '{', '[':
+			open = append(open, c+2) // its closing bracket
+		case '}', ']':
+			open, end = open[:len(open)-1], i+1
+		case ',':
+			end = i
+		}
+		if end > 0 && len(open) <= 2 {
+			whole, closers = end, ""
+			for depth, closer := range open {
+				closers = "\n" + strings.Repeat("  ", depth) + string(closer) + closers
+			}
+		}
+	}
+	d, _ = Parse([]byte(src[:whole] + closers + "\n"))
+	return d
+}
+
+// Fragments returns the whole objects that stand behind a key anywhere in a
+// damaged text, and hold no more than depth levels of brackets.
+func Fragments(content []byte, depth int) (fragments []*Value) {
+	type bracket struct {
+		key           string
+		start, height int
+	}
+	var open []bracket
+	src, key := string(content), ""
+	for i := 0; i < len(src); i++ {
+		switch c := src[i]; c {
+		case '"':
+			// A string ends with its line, so that a lost quote spoils no more.
+			start := i
+			for i++; i < len(src) && src[i] != '"' && src[i] != '\n'; i++ {
+				if src[i] == '\\' {
+					i++
+				}
+			}
+			if key = ""; i < len(src) && src[i] == '"' {
+				key = unquote(src[start : i+1])
+			}
+		case '{', '[':
+			open, key = append(open, bracket{key, i, 1}), ""
+		case '}', ']':
+			if len(open) == 0 {
+				continue
+			}
+			b := open[len(open)-1]
+			if open = open[:len(open)-1]; len(open) > 0 {
+				open[len(open)-1].height = max(open[len(open)-1].height, b.height+1)
+			}
+			if c != '}' || b.key == "" || b.height > depth {
+				continue
+			}
+			if d, err := Parse(content[b.start : i+1]); err == nil {
+				d.Root.Name, fragments = b.key, append(fragments, d.Root)
+			}
+		case ',':
+			key = ""
+		}
+	}
+	return fragments
+}
