@@ -1,4 +1,4 @@
-.PHONY: build test lint clean
+.PHONY: build demo test lint clean
 
 # 1.2.0 at the tag v1.2.0, and 1.2.0+3.g1a2b3c4 three commits later. Before the first tag it counts from 0.0.0.
 VERSION := $(shell { git describe --tags --match 'v[0-9]*' --dirty || \
@@ -8,6 +8,9 @@ BUILD_FLAGS = -trimpath -ldflags '-X main.version=$(VERSION)'
 
 build: ## Build the programs into bin/
 	CGO_ENABLED=0 go build $(BUILD_FLAGS) -o bin/ ./cmd/...
+
+demo: build ## Run the main job in a scratch repository
+	@PATH="$(CURDIR)/bin:$$PATH" sh scripts/demo.sh
 
 test: ## Run the tests; they need only Go and git
 	go test -count=1 ./...
