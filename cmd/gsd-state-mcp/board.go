@@ -32,7 +32,7 @@ func (s server) addBoardTools() {
 			`Listing reserves nothing: claim an item with update_work_item before you work on it.`,
 		effect:  reads,
 		choices: map[string][]string{"status": {string(board.Available), string(board.InProgress), string(board.Completed), "all"}},
-		call:    s.listItems,
+		call:    inGit(s.listItems),
 	}.addTo(s)
 
 	tool[updateArgs, board.Reply]{
@@ -47,7 +47,7 @@ A refusal changes nothing. Its error_reason is not_found or ambiguous (see candi
 			`not_owner, already_complete, duplicate, invalid_input or lock_timeout (try again).`,
 		effect:  adds,
 		choices: map[string][]string{"action": {string(board.Claim), string(board.Complete), string(board.Release), string(board.Add)}},
-		call:    s.updateItem,
+		call:    inGit(s.updateItem),
 	}.addTo(s)
 }
 

@@ -23,10 +23,10 @@ func (s server) addMemoryTools() {
 		description: "Read what you have saved with update_agent_memory, in this session or an earlier one: your scratchpad, subtasks and notes. " +
 			"Call it when a session starts and after your context was compacted. A section that was never written is an empty string.",
 		effect: reads,
-		call: func(repo *git.Repo, _ struct{}) (memoryResult, error) {
+		call: inGit(func(repo *git.Repo, _ struct{}) (memoryResult, error) {
 			memory, err := board.ReadMemory(repo, s.agent)
 			return memoryResult{succeeded("the memory of " + s.agent), memory}, err
-		},
+		}),
 	}.addTo(s)
 
 	tool[memoryArgs, done]{
@@ -38,12 +38,12 @@ func (s server) addMemoryTools() {
 			"To give work to other agents, use update_work_item with the action add instead.",
 		effect:  overwrites,
 		choices: map[string][]string{"section": {"scratchpad", "subtasks", "notes"}},
-		call: func(repo *git.Repo, args memoryArgs) (done, error) {
+		call: inGit(func(repo *git.Repo, args memoryArgs) (done, error) {
 			section, err := board.ParseMemorySection(args.Section)
 			if err == nil {
 				err = board.WriteMemory(repo, board.MemoryChange{Agent: s.agent, Section: section, Text: args.Content, Append: args.Append})
 			}
 			return succeeded("saved " + args.Section), err
-		},
+		}),
 	}.addTo(s)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"io"
 
-	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/wave"
 )
 
@@ -95,8 +94,8 @@ Success means that the step was recorded: read status for where the task now sta
 
 func (a sessionArgs) session() (*wave.Session, error) { return wave.Find(a.Dir) }
 
-func inSession[In interface{ session() (*wave.Session, error) }, Out any](call func(*wave.Session, In) (Out, error)) func(*git.Repo, In) (Out, error) {
-	return func(_ *git.Repo, args In) (none Out, err error) {
+func inSession[In interface{ session() (*wave.Session, error) }, Out any](call func(*wave.Session, In) (Out, error)) func(In) (Out, error) {
+	return func(args In) (none Out, err error) {
 		session, err := args.session()
 		if err != nil {
 			return none, err

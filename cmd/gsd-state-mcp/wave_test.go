@@ -6,21 +6,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/wave"
-	"github.com/gsd-state/gsd-state/internal/testenv"
 )
-
-// newProject returns a committed project whose plan 01-03 waits for 01-01 and 01-02.
-func newProject(t *testing.T) *testenv.Repo {
-	repo := testenv.NewRepo(t).WithPrograms()
-	repo.Write(".planning/ROADMAP.md", "# Roadmap\n\n### Phase 1: Core\n\n- [ ] 01-01: Schema\n- [ ] 01-02: Parser\n- [ ] 01-03: Wiring\n")
-	repo.Write(".planning/STATE.md", "# Project State\n")
-	for id, wave := range map[string]string{"01-01": "1", "01-02": "1", "01-03": "2"} {
-		repo.Write(".planning/phases/01-core/"+id+"-PLAN.md", "---\nwave: "+wave+"\n---\n")
-	}
-	repo.Git("add", ".")
-	repo.Git("commit", "-m", "Plan phase 1")
-	return repo
-}
 
 func TestWaveTools(t *testing.T) {
 	t.Parallel()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 )
@@ -34,12 +35,12 @@ func workCommand() command {
 			},
 			{
 				name:    "claim",
-				args:    "TEXT --agent ID",
-				summary: "Become the one owner of an item",
+				args:    "TEXT --agent ID | --next --agent ID",
+				summary: "Become the one owner of an item, or of the next ready plan",
 				details: namingItems + "\nA claim never expires. Exit status 1 means that the work is not yours.",
-				example: "gsd-state work claim 'Build auth' --agent agent-1",
-				minArgs: 1, maxArgs: unlimited,
-				define: defineWorkChange(board.Claim, "take the item over from its owner"),
+				example: "gsd-state work claim 'Build auth' --agent agent-1\ngsd-state work claim --next --agent agent-2",
+				maxArgs: unlimited,
+				define:  defineWorkClaim,
 			},
 			{
 				name:    "complete",
@@ -108,12 +109,36 @@ func defineWorkChange(what board.Action, forceUsage string) func(*pflag.FlagSet)
 	return func(flags *pflag.FlagSet) action {
 		f := defineBoardFlags(flags)
 		force := flags.Bool("force", false, forceUsage)
-		return func(args []string) error {
-			return f.report(onBoard(f.remote(), func(b *board.Board) (board.Result, error) {
-				return b.Apply(board.Change{Action: what, Text: strings.Join(args, " "), Agent: f.agent(), Force: *force})
-			}))
-		}
+		return func(args []string) error { return f.change(what, args, *force) }
 	}
+}
+
+func defineWorkClaim(flags *pflag.FlagSet) action {
+	next := flags.Bool("next", false, "claim the next ready plan that nobody holds")
+	f := defineBoardFlags(flags)
+	force := flags.Bool("force", false, "take the item over from its owner")
+	return func(args []string) error {
+		switch {
+		case *next && (len(args) > 0 || *force):
+			return usageError("--next chooses a free plan itself, and takes neither TEXT nor --force")
+		case !*next && len(args) == 0:
+			return usageError("name the item to claim, or pass --next")
+		case !*next:
+			return f.change(board.Claim, args, *force)
+		}
+		var result board.Result
+		err := inRepo(func(repo *gitstate.Repo) (err error) {
+			result, err = repo.ClaimNextPlan(f.agent(), f.remote())
+			return err
+		})
+		return f.report(result, err)
+	}
+}
+
+func (f boardFlags) change(what board.Action, words []string, force bool) error {
+	return f.report(onBoard(f.remote(), func(b *board.Board) (board.Result, error) {
+		return b.Apply(board.Change{Action: what, Text: strings.Join(words, " "), Agent: f.agent(), Force: force})
+	}))
 }
 
 // report prints how a change ended.

@@ -68,6 +68,23 @@ func TestOneOfManyClaimsWins(t *testing.T) {
 	checkOneWinner(t, replies, listWork(t, repo))
 }
 
+func TestEachReadyPlanGoesToOneOfManyAgents(t *testing.T) {
+	t.Parallel()
+	repo := testenv.NewRepo(t)
+	repo.Write(".planning/ROADMAP.md", "### Phase 1: Core\n\n- [ ] 01-01: A\n- [ ] 01-02: B\n- [ ] 01-03: C\n")
+	repo.Git("add", ".")
+	repo.Git("commit", "-m", "Plan")
+	var won []string
+	for _, reply := range workAtOnce(t, slices.Repeat([]*testenv.Repo{repo}, crowd), "claim --next") {
+		if reply.Success {
+			won = append(won, reply.Item.Description)
+		}
+	}
+	if slices.Sort(won); !slices.Equal(won, []string{"01-01: A", "01-02: B", "01-03: C"}) {
+		t.Errorf("the agents won %q", won)
+	}
+}
+
 func TestAllOfManyAddsSurviveAndReadersSeeWholeBoards(t *testing.T) {
 	t.Parallel()
 	repo := testenv.NewRepo(t)

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/board"
+)
+
+type statusResult struct {
+	done
+	gitstate.Status
+	Notices []string `json:"notices,omitempty"`
+}
+
+type recordArgs struct {
+	Outcome string `json:"outcome" jsonschema:"How the attempt ended. failure, retry and aborted count as failed attempts."`
+	Task    string `json:"task,omitempty" jsonschema:"The id of the plan or task, such as 02-01. The default is the project's next plan, which beside other agents may not be yours."`
+	Message string `json:"message,omitempty" jsonschema:"What happened, in one line of up to 100 characters, such as: tests time out in the login flow."`
+}
+
+type recordResult struct {
+	done
+	Commit  string   `json:"commit"`
+	Notices []string `json:"notices,omitempty"`
+}
+
+// A project is an open repository, and what it has had to say since.
+type project struct {
+	*gitstate.Repo
+	notices []string
+}
+
+func (s server) addProjectTools() {
+	tool[struct{}, statusResult]{
+		name:  "get_status",
+		title: "Show progress and what comes next",
+		description: "Get the project's progress and next step, computed from the current git commit and so never out of date. " +
+			"next gives the action (execute, plan, verify or done), its plan, the command to run, the files to read first, " +
+			"and the failures of earlier attempts with their reasons: read those before you try again. " +
+			"claims shows what each agent holds, uncommitted the plans whose summary still needs committing, " +
+			"and left_behind the incomplete plans of earlier phases. Beside other agents, take work with claim_next_plan, not from next.",
+		effect: reads,
+		call: inProject(func(p *project, _ struct{}) (statusResult, error) {
+			status, err := p.Status("")
+			message := fmt.Sprintf("%d%% (%d/%d plans). %s", status.Percent, status.Plans.Completed, status.Plans.Total, status.Next.Description)
+			return statusResult{succeeded(message), status, p.notices}, err
+		}),
+	}.addTo(s)
+
+	tool[struct{}, board.Reply]{
+		name:  "claim_next_plan",
+		title: "Claim the next ready plan",
+		description: "Become the only owner of the next plan that is ready, by wave and dependencies, and that no agent holds. " +
+			"item.description starts with the plan's id, such as 02-01. Every call claims one more plan, so finish or release yours first. " +
+			"Committing the plan's SUMMARY completes the item; if you stop before that, release it with update_work_item. " +
+			"error_reason not_available means that all ready plans are taken, so wait or stop; not_found means that none is ready, so call get_status.",
+		effect: adds,
+		call: inProject(func(p *project, _ struct{}) (board.Reply, error) {
+			result, err := p.ClaimNextPlan(s.agent, s.remote)
+			return result.Reply(), err
+		}),
+	}.addTo(s)
+
+	tool[recordArgs, recordResult]{
+		name:  "record_outcome",
+		title: "Record how an attempt ended",
+		description: "Add a row to the history in STATE.md, so that the next agent knows what was tried. Use it when an attempt ends with nothing to commit, " +
+			"above all when it failed. It makes one git commit of the state alone: your uncommitted and staged work stays as it is, and so does your claim. " +
+			"A plan that you finish needs no call, since committing its SUMMARY records it. " +
+			"success completes no plan that lacks a SUMMARY; in a project with only a checklist roadmap it ticks the task's box.",
+		effect:  adds,
+		choices: map[string][]string{"outcome": {"success", "failure", "retry", "skipped", "aborted"}},
+		call: inProject(func(p *project, args recordArgs) (recordResult, error) {
+			commit, err := p.Record(args.Outcome, args.Task, args.Message)
+			return recordResult{succeeded("recorded " + args.Outcome), commit, p.notices}, err
+		}),
+	}.addTo(s)
+}
+
+// inProject is inGit for the tools that need the planning directory.
+func inProject[In, Out any](call func(*project, In) (Out, error)) func(In) (Out, error) {
+	return func(args In) (none Out, err error) {
+		p := &project{}
+		if p.Repo, err = gitstate.Open(".", func(notice string) { p.notices = append(p.notices, notice) }); err != nil {
+			return none, err
+		}
+		defer p.Close()
+		return call(p, args)
+	}
+}
