@@ -21,7 +21,7 @@ lint: ## Run golangci-lint on all code
 clean: ## Remove what was built
 	rm -rf bin dist
 
-.PHONY: install dist interop-dist
+.PHONY: install dist
 
 # Not every shell expands the tilde in PREFIX=~/.local.
 prefix = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
@@ -41,14 +41,11 @@ endif
 dist: bin/THIRD-PARTY-LICENSES ## Build archives, .deb packages and checksums into dist/; needs goreleaser
 	VERSION='$(or $(VERSION),0.0.0)' goreleaser release --snapshot --clean
 
-bin/THIRD-PARTY-LICENSES: go.mod
+bin/THIRD-PARTY-LICENSES: go.mod go.sum
 	mkdir -p bin
 	for os in linux darwin windows; do GOOS=$$os go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/...; done | \
 		{ echo "go $$(go env GOROOT)"; sort -u; } | while read -r module dir; do \
 		printf '\n==== %s\n\n' "$$module"; find "$$dir/" -maxdepth 1 \( -name 'LICEN[CS]E*' -o -name 'NOTICE*' \) -exec cat {} +; done >$@
-
-interop-dist: ## Test the packages; it cross-compiles, and needs goreleaser and dpkg
-	go test -count=1 -timeout 30m -tags interop,dist -run TestDist ./interop
 
 .PHONY: interop
 

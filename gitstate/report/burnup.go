@@ -12,7 +12,10 @@ func (p *past) burnUp(since time.Time) []Point {
 		changes = append(changes, Point{Time: grown.time, Written: grown.plans})
 	}
 	for _, c := range p.completions {
-		changes = append(changes, Point{Time: c.time, Completed: 1})
+		// One that neither a commit nor a row tells of was counted under an older name.
+		if !c.time.IsZero() || !p.tracked {
+			changes = append(changes, Point{Time: c.time, Completed: 1})
+		}
 	}
 	for _, at := range p.reopenings {
 		changes = append(changes, Point{Time: at, Completed: -1})

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"path/filepath"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
@@ -20,6 +19,8 @@ type Options struct {
 // A Source is a project as package gitstate has found it.
 type Source struct {
 	Options
+	// Name is what people call the project.
+	Name string
 	Repo *git.Repo
 	// Head is empty before the first commit.
 	Head git.ID
@@ -28,6 +29,8 @@ type Source struct {
 	// Limit is the size of the largest file to read.
 	Limit int64
 	Cache *plan.Cache
+	// Owns, if set, says whether a commit's trailers are meant for this project.
+	Owns func(git.ID) bool
 }
 
 // Standing is where a project stands at the head.
@@ -58,7 +61,7 @@ func Compile(source Source, now Standing) (*Report, error) {
 
 	since := source.Since.Truncate(time.Second).UTC()
 	r := &Report{
-		Project: filepath.Base(source.Repo.Top), Commit: string(source.Head), Since: since,
+		Project: source.Name, Commit: string(source.Head), Since: since,
 		Stuck: stuck(runs, open), BurnUp: past.burnUp(since), Tasks: []Task{}, Events: []Event{},
 	}
 	for _, e := range events {

@@ -111,15 +111,15 @@ func (p *past) catchUp(tree *plan.Tree) {
 	for _, c := range p.completions {
 		standing[nameOf(c.plan)] = c
 	}
-	tracked := len(p.completions) > 0 || len(p.scope) > 0
+	p.tracked = len(p.completions) > 0 || len(p.scope) > 0
 	for _, now := range tree.Plans() {
 		if c := standing[nameOf(now)]; c != nil {
 			c.plan.Title = cmp.Or(now.Title, c.plan.Title)
-		} else if !tracked {
+		} else if now.Complete {
+			p.completions = append(p.completions, &completion{plan: now, inherited: true})
+		}
+		if !p.tracked {
 			p.scope = append(p.scope, growth{plans: 1})
-			if now.Complete {
-				p.completions = append(p.completions, &completion{plan: now, inherited: true})
-			}
 		}
 	}
 }

@@ -11,6 +11,8 @@ import (
 
 // A past is what the commits say of a project.
 type past struct {
+	// tracked is set if any commit holds a plan.
+	tracked     bool
 	completions []*completion
 	declared    []declaration
 	// scope has the changes in the number of plans, and reopenings the times at
@@ -36,8 +38,8 @@ type completion struct {
 	moment
 	written  time.Time
 	reopened bool
-	// inherited is set if the plan was complete when git first saw it, which is
-	// at the edge of a shallow clone, or never if git does not track it.
+	// inherited is set if the plan was complete when git first saw it, at the
+	// edge of a shallow clone, or if no commit completed it.
 	inherited bool
 }
 
@@ -100,7 +102,7 @@ func readPast(source Source) (*past, error) {
 func (r *reader) read(commit git.LogEntry) error {
 	at := moment{history.NewRow(commit.Time, "", "").Time, commit.ID, commit.Number}
 	trailers := history.ParseTrailers(commit.Message)
-	if trailers.Outcome != "" {
+	if trailers.Outcome != "" && (r.source.Owns == nil || r.source.Owns(commit.ID)) {
 		r.declared = append(r.declared, declaration{at, trailers})
 	}
 	if slices.ContainsFunc(commit.Changes, func(c git.Change) bool { return plan.IsPlanFile(c.Path) }) {

@@ -70,7 +70,8 @@ func compile(t *testing.T, dir string, since time.Time, rows ...history.Row) *Re
 	tree, err := plan.Load(planning, &plan.Cache{})
 	must(err)
 	slices.Reverse(rows)
-	r, err := Compile(Source{Options{Since: since}, repo, head, ".planning", 1 << 20, &plan.Cache{}}, Standing{tree, tree.Progress(plan.Bearing{}), rows})
+	source := Source{Options: Options{Since: since}, Repo: repo, Head: head, Dir: ".planning", Limit: 1 << 20, Cache: &plan.Cache{}}
+	r, err := Compile(source, Standing{tree, tree.Progress(plan.Bearing{}), rows})
 	must(err)
 	return r
 }
@@ -223,11 +224,11 @@ func TestChecklist(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := testenv.NewStory()
 			for _, boxes := range []string{"  ", "x ", "xX ", "x  ", "x x"} {
-				roadmap := "## Phase 1: One\n\n"
+				roadmap := []byte("## Phase 1: One\n\n")
 				for i, box := range boxes {
-					roadmap += fmt.Sprintf("- [%c] 01-0%d: Step %d\n", box, i+1, i+1)
+					roadmap = fmt.Appendf(roadmap, "- [%c] 01-0%d: Step %d\n", box, i+1, i+1)
 				}
-				s.Commit(minute, "edit", files{".planning/ROADMAP.md": dress(roadmap)})
+				s.Commit(minute, "edit", files{".planning/ROADMAP.md": dress(string(roadmap))})
 			}
 			r := tell(t, s)
 			expect(t, r.Tasks, task, "01-01 complete 0/1 1m", "01-02 reopened 0/1 1m", "01-03 complete 0/1 2m")
