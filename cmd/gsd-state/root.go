@@ -20,6 +20,7 @@ func rootCommand() command {
 			statusCommand(),
 			resumeCommand(),
 			historyCommand(),
+			reportCommand(),
 			commitCommand(),
 			recordCommand(),
 			tagCommand(),

@@ -58,7 +58,8 @@ func (p *past) addDeclared(events []Event, tree *plan.Tree) []Event {
 		if match < 0 {
 			events = append(events, declared)
 		} else {
-			i, rows[at] = rows[at][match], slices.Delete(rows[at], match, match+1)
+			i = rows[at][match]
+			rows[at] = slices.Delete(rows[at], match, match+1)
 		}
 		events[i].Commit, events[i].number = string(d.commit), d.number
 	}

@@ -139,6 +139,18 @@ func TestRowsDoubleNothing(t *testing.T) {
 	expect(t, r.Events, event, "20:15 SUCCESS 01-01", "20:35 FAILURE 02-01", "20:45 SUCCESS 02-01", "20:50 RETRY 02-02", "20:55 ABORTED 02-02")
 }
 
+func TestOneSecondKeepsItsOrder(t *testing.T) {
+	s := testenv.NewStory()
+	s.Commit(0, "plan", plans("01-01", "01-02"))
+	s.Commit(0, declare("failure", "01-01: no"), nil)
+	s.Commit(0, declare("failure", "01-01: no"), nil)
+	s.Commit(0, "done", summaries("01-01"))
+	s.Commit(0, declare("failure", "01-02: no"), nil)
+	failure := history.NewRow(s.Now, history.Failure, "01-01: no")
+	r := tell(t, s, failure, failure, history.NewRow(s.Now, history.Success, "01-01"), history.NewRow(s.Now, history.Failure, "01-02: no"))
+	expect(t, r.Tasks, task, "01-01 complete 2/3 -", "01-02 open 1/1 -")
+}
+
 func TestSquashTakesItsTimesFromTheRows(t *testing.T) {
 	s := testenv.NewStory()
 	s.Commit(0, "plan", plans("01-01", "01-02"))

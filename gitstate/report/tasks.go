@@ -14,6 +14,7 @@ type run struct {
 	key    string
 	first  time.Time // of its events
 	after  time.Time // the end of the task's run before this one
+	end    int       // the index of its last event
 	streak []Event
 	ending *completion
 }
@@ -23,7 +24,7 @@ type run struct {
 func (p *past) runs(events []Event, open map[string]plan.Plan) []*run {
 	var runs []*run
 	latest := map[string]*run{}
-	for _, e := range events {
+	for i, e := range events {
 		r := latest[e.key]
 		if r == nil || r.ending != nil || r.State == Done {
 			next := &run{Task: Task{Plan: Plan{ID: e.ID}}, key: e.key, first: e.Time}
@@ -33,8 +34,9 @@ func (p *past) runs(events []Event, open map[string]plan.Plan) []*run {
 			r, latest[e.key], runs = next, next, append(runs, next)
 		}
 		r.add(e, open)
+		r.end = i
 	}
-	slices.SortStableFunc(runs, func(a, b *run) int { return a.Last.Compare(b.Last) })
+	slices.SortFunc(runs, func(a, b *run) int { return a.end - b.end })
 
 	signs := slices.Clone(p.planning)
 	for _, e := range events {

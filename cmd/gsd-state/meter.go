@@ -1,0 +1,33 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+)
+
+const (
+	meterDelay    = 500 * time.Millisecond
+	meterInterval = 100 * time.Millisecond
+)
+
+// A commitMeter shows a terminal how far a walk has come, once it is due.
+type commitMeter struct {
+	out   io.Writer
+	due   time.Time
+	width int
+}
+
+func (m *commitMeter) show(done, total int) {
+	if now := time.Now(); now.After(m.due) {
+		m.width, _ = fmt.Fprintf(m.out, "\rReading commits: %d%% (%d/%d)", 100*done/total, done, total)
+		m.due = now.Add(meterInterval)
+	}
+}
+
+func (m *commitMeter) clear() {
+	if m.width > 0 {
+		fmt.Fprint(m.out, "\r"+strings.Repeat(" ", m.width)+"\r")
+	}
+}

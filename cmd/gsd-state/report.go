@@ -1,0 +1,96 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/report"
+)
+
+func reportCommand() command {
+	return command{
+		name:    "report",
+		args:    "[--since WHEN] [--json] [--html FILE]",
+		summary: "Tell what was completed, what failed and how long it took",
+		details: "It reads the commits, so it covers the time before gsd-state too. WHEN is a span (12h, 2d,\n" +
+			"\"3 weeks ago\"), a local time (18:00, yesterday, 2026-01-19, \"2026-01-19 18:00\") or a commit.",
+		example: "gsd-state report --since 12h\ngsd-state report --html report.html",
+		define: func(flags *pflag.FlagSet) action {
+			since := flags.String("since", "", "start at `WHEN`, not at the first commit")
+			asJSON := flags.Bool("json", false, "print JSON")
+			page := flags.String("html", "", "write one self-contained page to `FILE`, or to standard output for -")
+			return func([]string) error {
+				switch {
+				case flags.Changed("html") && (*page == "" || len(*page) > 1 && (*page)[0] == '-'):
+					return usageError("--html needs a file, such as report.html")
+				case *page == "-" && *asJSON:
+					return usageError("--json and --html - would share standard output; give --html a file")
+				}
+				return inRepo(func(repo *gitstate.Repo) error {
+					compiled, err := compileReport(repo, *since)
+					if err != nil {
+						return err
+					}
+					return deliverReport(compiled, *page, *asJSON)
+				})
+			}
+		},
+	}
+}
+
+func compileReport(repo *gitstate.Repo, since string) (*report.Report, error) {
+	start, ok := report.ParseSince(since, time.Now())
+	if !ok && since != "" {
+		var err error
+		if start, err = repo.After(since); err != nil {
+			return nil, usageError(fmt.Sprintf("--since %q is neither a time nor a commit; try 12h, yesterday or 2026-01-19", since))
+		}
+	}
+	options := report.Options{Since: start}
+	if isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb" {
+		meter := commitMeter{out: os.Stderr, due: time.Now().Add(meterDelay)}
+		defer meter.clear()
+		options.Reading = meter.show
+	}
+	return repo.Report(options)
+}
+
+func deliverReport(compiled *report.Report, page string, asJSON bool) error {
+	if page != "" {
+		if err := writeReportPage(page, compiled); err != nil || !asJSON {
+			return err
+		}
+	}
+	if asJSON {
+		return printJSON(compiled)
+	}
+	out := bufio.NewWriter(os.Stdout)
+	printReport(out, compiled)
+	return out.Flush()
+}
+
+// writeReportPage replaces only an .html file, so that a slip of the shell's completion
+// costs nobody a file. It needs no lock: the page can always be made again.
+func writeReportPage(file string, compiled *report.Report) error {
+	page := compiled.HTML(time.Local)
+	if file == "-" {
+		_, err := os.Stdout.Write(page)
+		return err
+	}
+	named := strings.HasPrefix(strings.ToLower(filepath.Ext(file)), ".htm")
+	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !named {
+		return fmt.Errorf("%s exists and is not named as a page; name another file, such as report.html", file)
+	}
+	if err := os.WriteFile(file, page, 0o666); err != nil {
+		return fmt.Errorf("cannot write the page: %w; name another file", err)
+	}
+	say("wrote " + file)
+	return nil
+}
