@@ -23,7 +23,7 @@ runs:
 
     - name: Build gsd-state
       shell: bash
-      run: CGO_ENABLED=0 GOWORK=off go build -C "$GITHUB_ACTION_PATH" -buildvcs=false -o "$RUNNER_TEMP/gsd-state/" ./cmd/gsd-state
+      run: CGO_ENABLED=0 GOWORK=off go build -C "$GITHUB_ACTION_PATH" -trimpath -buildvcs=false -o "$RUNNER_TEMP/gsd-state/" ./cmd/gsd-state
 
     - name: Validate
       shell: bash
