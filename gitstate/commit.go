@@ -100,7 +100,7 @@ func (r *Repo) checkBeforeCommit(args []string) error {
 	if err != nil {
 		return err
 	}
-	var working Problems
+	working, _ := r.checkWorkingWaves(beforeCommit)
 	_ = r.each(func(p project, _ *git.Commit) error { // with no project there is nothing to check
 		working = append(working, r.checkWorking(p)...)
 		return nil

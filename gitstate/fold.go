@@ -45,16 +45,18 @@ func (r *Repo) Fold(made Made) error {
 		r.ledger.note(head.ID, conditions)
 		return nil
 	}
-	projects := r.projects(head)
-	if len(projects) == 0 {
+	projects, session := r.projects(head), r.activeWaves()
+	if len(projects) == 0 && session == nil {
 		return nil
+	} else if len(projects) == 0 {
+		conditions = inPlace // an untracked STATE.md may yet appear
 	}
 	r.git.PrefetchConfig()
 	if !made.Rebased {
 		origin := r.git.OriginOf(head.ID)
 		made.Replaces, made.picked = origin.Amends, origin.Picked
 	}
-	f := &fold{Repo: r, head: head, made: made, conditions: conditions}
+	f := &fold{Repo: r, head: head, made: made, conditions: conditions, waves: waveFold{session: session}}
 	return f.run(projects)
 }
 
@@ -68,6 +70,7 @@ type fold struct {
 	// changed are the projects whose files are out of date.
 	changed []*view
 	changes []*change
+	waves   waveFold
 	// partial is set if some project was held back.
 	partial bool
 }
@@ -82,7 +85,10 @@ func (f *fold) run(projects []project) error {
 			return err
 		}
 	}
-	if len(untracked) == 0 && len(f.changes) == 0 {
+	if err := f.considerWaves(projects); err != nil {
+		return err
+	}
+	if len(untracked) == 0 && len(f.changes) == 0 && len(f.waves.events) == 0 {
 		f.settle(f.head.ID)
 		return nil
 	}
@@ -96,6 +102,8 @@ func (f *fold) run(projects []project) error {
 			}
 			f.conditions = inPlace
 		}
+		release := f.moveWaves()
+		defer release()
 		if len(f.changes) == 0 {
 			f.settle(f.head.ID)
 			return nil
@@ -167,12 +175,12 @@ func (f *fold) updateTracked() error {
 		return err
 	case amend:
 		f.settle(final)
-		f.notify(summary(f.changed) + "; the commit is now " + final.Short())
+		f.notify(f.summary() + "; the commit is now " + final.Short())
 		if err := f.git.CopyNotes(f.head.ID, final); err != nil {
 			f.notify(fmt.Sprintf("warning: the notes stayed behind (%v); run `git notes copy %s`", err, f.head.ID.Short()))
 		}
 	default:
-		f.notify(summary(f.changed) + "; the update is staged")
+		f.notify(f.summary() + "; the update is staged")
 	}
 	return nil
 }
@@ -189,7 +197,9 @@ func (f *fold) updateInPlace(p project) error {
 	if v.atTags(); v.err != nil {
 		return v.err
 	}
-	f.announce(v)
+	if f.announce(v); p == f.waves.project {
+		f.waves.complete(v.completed, v.snapshot, false)
+	}
 	updates, err := f.workingUpdates(v.edits())
 	if err == nil {
 		err = f.writeAll(updates)

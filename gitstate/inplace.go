@@ -67,7 +67,7 @@ func (v *view) advanceInPlace(amends git.ID) {
 		v.log = v.log.Retract(declared(v.at(amends)), declared(v.snapshot))
 	}
 	v.ticks = map[plan.ID]bool{}
-	for _, s := range v.unsettled() {
+	for _, s := range v.unsettled(v.snapshot) {
 		trailers := v.trailersOf(s)
 		earnTick(v.ticks, trailers, v.tree)
 		var finished plan.Number
@@ -87,12 +87,11 @@ func (v *view) advanceInPlace(amends git.ID) {
 	v.rewriteLast = v.rewriteStatus
 }
 
-// unsettled returns the view's commit and those since the last settled one,
-// oldest first.
-func (v *view) unsettled() []snapshot {
-	commits := []snapshot{v.snapshot}
-	for s := v.firstParent(v.snapshot); s.ID != "" && len(commits) < maxWalk; s = v.firstParent(s) {
-		if _, settled := v.ledger.lookup(s.ID); settled {
+// unsettled returns a commit and those since the last settled one, oldest first.
+func (c *chronicle) unsettled(head snapshot) []snapshot {
+	commits := []snapshot{head}
+	for s := c.firstParent(head); s.ID != "" && len(commits) < maxWalk; s = c.firstParent(s) {
+		if _, settled := c.ledger.lookup(s.ID); settled {
 			slices.Reverse(commits)
 			return commits
 		}

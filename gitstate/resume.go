@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/wave"
 )
 
 // A Briefing is all that a fresh agent needs to go on.
@@ -16,6 +17,8 @@ type Briefing struct {
 	Files []string `json:"files"`
 	// Dirty are the paths with uncommitted changes.
 	Dirty []string `json:"dirty"`
+	// Waves is the active wave session, if there is one that can be read.
+	Waves *wave.Summary `json:"waves,omitempty"`
 }
 
 // Resume describes HEAD and the work in progress on top of it.
@@ -34,6 +37,13 @@ func (r *Repo) Resume() (Briefing, error) {
 	}
 	if b.Dirty, err = r.git.Dirty(); err != nil {
 		return Briefing{}, err
+	}
+	if session := r.activeWaves(); session != nil {
+		if waves, err := session.Summary(); err != nil {
+			r.notify("warning: " + err.Error())
+		} else {
+			b.Waves = &waves
+		}
 	}
 	return b, v.err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/gitstate/wave"
 )
 
 // ValidateFile checks the structure of one file, which needs no repository.
@@ -24,13 +25,16 @@ func ValidateFile(name string) (Problems, error) {
 	}
 	isArchive := strings.EqualFold(filepath.Base(name), history.ArchiveFile)
 	limit := int64(maxState)
-	if isArchive {
+	isWaves := filepath.Base(name) == wave.FileName
+	if isArchive || isWaves {
 		limit = maxArchive
 	}
 	content, err := lockedfile.Read(name, limit)
 	switch {
 	case err != nil:
 		return nil, err
+	case isWaves:
+		return inFull(name, content), nil
 	case isArchive:
 		return problemsIn(name, statefile.ArchiveErrors(content)), nil
 	}
@@ -52,6 +56,10 @@ func (r *Repo) checkWorking(p project) (problems Problems) {
 
 // Validate checks the working files, and whether they are true to HEAD.
 func (r *Repo) Validate() (problems Problems, err error) {
+	problems, waveFiles := r.checkWorkingWaves(inFull)
+	if head, err := r.commitAt(""); err == nil && waveFiles > 0 && len(r.projects(head)) == 0 {
+		return problems, nil
+	}
 	err = r.each(func(p project, head *git.Commit) error {
 		v := r.viewOf(p, head)
 		if !r.onDisk(p.state()) {
@@ -70,7 +78,7 @@ func (r *Repo) ValidateRevision(revision string) (problems Problems, err error) 
 	if err != nil {
 		return nil, err
 	}
-	checked := 0
+	problems, checked := r.checkCommittedWaves(commit.Tree, "")
 	for _, p := range r.projects(commit) {
 		c := r.chronicle(p)
 		if s := c.at(commit.ID); s.state.IsRegular() {
@@ -146,7 +154,7 @@ func (v *view) planWarnings() (warnings Problems) {
 // ValidateStaged checks what a commit would hold. With changedOnly it passes
 // over what HEAD holds too, which makes it next to free in most commits.
 func (r *Repo) ValidateStaged(changedOnly bool) (problems Problems, err error) {
-	index, err := r.git.Staged(statefile.Name, history.ArchiveFile)
+	index, err := r.git.Staged(statefile.Name, history.ArchiveFile, wave.FileName)
 	if err != nil || len(index) == 0 {
 		return nil, err
 	}
@@ -154,6 +162,7 @@ func (r *Repo) ValidateStaged(changedOnly bool) (problems Problems, err error) {
 	if err != nil {
 		return nil, err
 	}
+	problems = r.checkStagedWaves(index, head, changedOnly)
 	staged := func(name string) git.Staged {
 		if i := slices.IndexFunc(index, func(s git.Staged) bool { return s.Name == name }); i >= 0 {
 			return index[i]

@@ -90,5 +90,9 @@ func drawBriefing(b gitstate.Briefing, items, width int) string {
 		claims = append(claims, markdown.Shorten(claim.Description, 40)+" by "+claim.ClaimedBy)
 	}
 	list("Claimed", claims)
+	if b.Waves != nil {
+		line("Waves: ", b.Waves.Progress+"; see `gsd-state wave resume`")
+		line("Next in the waves: ", b.Waves.Next.String())
+	}
 	return text.String()
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,11 +77,20 @@ func (p part) find(src []byte) (markdown.Section, error) {
 
 // replace removes the part if there is no text.
 func (p part) replace(text []byte) error {
-	lock, err := git.FileQueue(p.path).Acquire()
+	queue := git.FileQueue(p.path)
+	lock, err := queue.Acquire()
 	if err != nil {
 		return err
 	}
 	defer lock.Release()
+	if filepath.Base(p.path) == "STATE.md" {
+		// The hooks and gsd-tools take turns at that file by this lock.
+		release, err := queue.HoldPIDFile(p.path + lockedfile.PIDSuffix)
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
 	src, err := readSectioned(p.path)
 	if err != nil {
 		return err

@@ -1,11 +1,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/pflag"
 
+	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/wave"
 	"github.com/gsd-state/gsd-state/markdown"
@@ -84,16 +85,15 @@ func defineWaveSource(flags *pflag.FlagSet) func() (wave.Source, error) {
 	}
 }
 
-func planningDir() (string, error) {
-	if _, err := os.Stat(".planning"); err == nil {
+func planningDir() (dir string, err error) {
+	err = inRepo(func(repo *gitstate.Repo) error {
+		dir, err = repo.ProjectDir()
+		return err
+	})
+	if errors.Is(err, git.ErrNoRepository) {
 		return ".planning", nil
 	}
-	repo, err := git.Open(".")
-	if err != nil {
-		return "", err
-	}
-	defer repo.Close()
-	return repo.Path(".planning"), nil
+	return dir, err
 }
 
 func printWaveReport(report wave.Report) {

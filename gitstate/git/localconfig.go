@@ -9,11 +9,11 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 )
 
-// CloneConfig is Config for a "section.name" that is mostly set in the clone's
-// own file. It saves the git process where that file has the last word.
+// CloneConfig is Config for a "section.name" that belongs in the clone's own
+// file. It starts git only if something else may have the last word.
 func (r *Repo) CloneConfig(key string) string {
 	overridden := os.Getenv("GIT_CONFIG_PARAMETERS")+os.Getenv("GIT_CONFIG_COUNT")+os.Getenv("GIT_CONFIG") != ""
-	if r.config != nil || overridden || exists(filepath.Join(r.Dir, "config.worktree")) {
+	if overridden || exists(filepath.Join(r.Dir, "config.worktree")) {
 		return r.Config(key)
 	}
 	text, err := os.ReadFile(filepath.Join(r.CommonDir, "config"))
@@ -22,8 +22,5 @@ func (r *Repo) CloneConfig(key string) string {
 		return r.Config(key)
 	}
 	section, name, _ := strings.Cut(key, ".")
-	if value := local.Section(section).Option(name); value != "" {
-		return value
-	}
-	return r.Config(key)
+	return local.Section(section).Option(name)
 }

@@ -18,6 +18,9 @@ type Event struct {
 	Text string
 	// Time is the commit's author time.
 	Time time.Time
+	// Late is set unless the commit has just been made. A late event yields to
+	// whatever has happened to its task since.
+	Late bool
 }
 
 const byCommit = "commit"
@@ -43,6 +46,9 @@ func Advance(content []byte, events []Event) ([]byte, error) {
 		t := s.find(event.Task)
 		earlier, seen := deciding[t]
 		if t == nil || earlier.Outcome == "SUCCESS" || !slices.Contains([]string{"SUCCESS", "FAILURE", "ABORTED", "RETRY", ""}, event.Outcome) {
+			continue
+		}
+		if event.Late && s.movedSince(t, event.Time) {
 			continue
 		}
 		if deciding[t] = event; !seen {
@@ -78,6 +84,18 @@ func (s *state) follow(t *task, event Event) bool {
 		return false
 	}
 	return true
+}
+
+func (s *state) movedSince(t *task, then time.Time) bool {
+	times := []string{t.text("started_at"), t.text("completed_at"), s.newestError(t).Get("timestamp").Text()}
+	if s.root.Get("source").Get("phase") == nil {
+		// Every dispatch has a W1-001, and an older commit means another's.
+		times = append(times, s.root.Get("started_at").Text())
+	}
+	return slices.ContainsFunc(times, func(text string) bool {
+		moved, err := time.Parse(time.RFC3339, text)
+		return err == nil && moved.After(then)
+	})
 }
 
 // hasError keeps an amended commit from failing a task that was started again.

@@ -1,6 +1,7 @@
 package wave
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -39,16 +40,22 @@ func At(dir string) *Session {
 }
 
 // Active returns the session that DirKey names, or nil. A relative name starts
-// at the top of the working tree.
+// at the top of the working tree; a linked worktree that lacks the wave file
+// shares that of the main one.
 func Active(repo *git.Repo) *Session {
-	switch dir := repo.CloneConfig(DirKey); {
-	case dir == "":
+	dir := repo.CloneConfig(DirKey)
+	if dir == "" {
 		return nil
-	case filepath.IsAbs(dir):
+	} else if filepath.IsAbs(dir) {
 		return At(dir)
-	default:
-		return At(repo.Path(dir))
 	}
+	s := At(repo.Path(dir))
+	if repo.IsLinked() && !s.Exists() {
+		if shared := At(filepath.Join(cmp.Or(repo.MainWorktree(), repo.Top), dir)); shared.Exists() {
+			return shared
+		}
+	}
+	return s
 }
 
 // Find returns the session in dir. If dir is empty it returns the working
@@ -57,7 +64,7 @@ func Find(dir string) (*Session, error) {
 	if dir != "" {
 		return At(dir), nil
 	}
-	if here := At("."); exists(here.File()) || exists(here.usualDispatch()) {
+	if here := At("."); here.Exists() || exists(here.usualDispatch()) {
 		return here, nil
 	}
 	if repo, err := git.Open("."); err == nil {
@@ -91,6 +98,18 @@ func (s *Session) Activate() (bool, error) {
 
 // File returns the absolute path of the session's wave file.
 func (s *Session) File() string { return filepath.Join(s.Dir, stateDir, FileName) }
+
+// Exists reports whether the session has a wave file.
+func (s *Session) Exists() bool { return exists(s.File()) }
+
+// Planning returns the planning directory whose plans the tasks are, or "".
+func (s *Session) Planning() string {
+	st, err := s.load()
+	if err != nil {
+		return ""
+	}
+	return s.sourceOf(st).Planning
+}
 
 // Queue returns the line of writers for the wave file.
 func (s *Session) Queue() lockedfile.Queue { return s.queue() }

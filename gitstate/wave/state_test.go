@@ -176,6 +176,22 @@ func TestAdvance(t *testing.T) {
 	}
 }
 
+func TestLateEventsYield(t *testing.T) {
+	const later = `"2026-03-01T12:00:01Z"`
+	for content, moves := range map[string]bool{
+		`{"task_registry": {"T": {"wave": 1, "started_at": "2026-03-01T12:00:00Z"}}}`:       true,
+		`{"task_registry": {"T": {"wave": 1, "started_at": ` + later + `}}}`:                false,
+		`{"errors": [{"task_id": "T", "timestamp": ` + later + `}], ` + oneTask(Failed)[1:]: false,
+		`{"started_at": ` + later + `, ` + oneTask(Pending)[1:]:                             false,
+		`{"started_at": ` + later + `, "source": {"phase": "1"}, ` + oneTask(Pending)[1:]:   true,
+	} {
+		out, err := Advance([]byte(content), []Event{{Task: "T", Outcome: "SUCCESS", Time: noon, Late: true}})
+		if err != nil || (string(out) != content) != moves {
+			t.Errorf("%s becomes %s, %v", content, out, err)
+		}
+	}
+}
+
 func planned(t interface{ Fatal(...any) }, dispatch string) []byte {
 	s := mustRead(t, emptyFile)
 	tasks, err := readDispatch([]byte(dispatch))

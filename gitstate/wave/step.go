@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/internal/jsondoc"
 )
 
 // An Action is what an agent says happened to a task.
@@ -198,12 +200,16 @@ func (s *state) logError(t *task, context, message string, now time.Time) {
 	s.root.Ensure("errors", emptyList{}).Append(errorEntry{timestamp(now), t.id, context, message})
 }
 
-// lastError returns the message of the task's newest error.
-func (s *state) lastError(t *task) string {
+func (s *state) newestError(t *task) *jsondoc.Value {
 	for _, entry := range slices.Backward(s.root.Get("errors").Members()) {
 		if entry.Get("task_id").Text() == t.id {
-			return entry.Get("message").Text()
+			return entry
 		}
 	}
-	return strings.Join(t.entry.Get("validation_result").Get("errors").Texts(), "; ")
+	return nil
+}
+
+// lastError says why the task last failed.
+func (s *state) lastError(t *task) string {
+	return cmp.Or(s.newestError(t).Get("message").Text(), strings.Join(t.entry.Get("validation_result").Get("errors").Texts(), "; "))
 }
