@@ -2,10 +2,9 @@ package board
 
 import (
 	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	mathrand "math/rand/v2"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"time"
@@ -77,7 +76,7 @@ func (r *remoteRef) update(edit textEdit) error {
 		}
 		lease := tip
 		if tip = commit; pushErr != nil {
-			time.Sleep(mathrand.N(50 * time.Millisecond << min(attempt, 5)))
+			time.Sleep(rand.N(50 * time.Millisecond << min(attempt, 5)))
 			if tip, err = r.remote.Fetch(sharedRef); err != nil {
 				return fmt.Errorf("lost the connection to %s, which may or may not have the change: %w\nhint: see `gsd-state work list --remote %s` before you go on",
 					r.name, pushErr, r.name)
@@ -125,7 +124,7 @@ func (r *remoteRef) propose(tip git.ID, edit textEdit, unsent []planKey) (commit
 		return "", nil, err
 	}
 	// Without the nonce, two clones could make the very same commit, and both win.
-	commit, err = r.repo.CommitFile(tip, boardName, edited, summary+"\n\nNonce: "+rand.Text()+"\n")
+	commit, err = r.repo.CommitFile(tip, boardName, edited, fmt.Sprintf("%s\n\nNonce: %016x\n", summary, rand.Uint64()))
 	return commit, refused, err
 }
 
