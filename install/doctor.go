@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -230,7 +229,7 @@ func (c *clone) checkMergeDriver(planningDirs []string) Finding {
 	if !strings.Contains(c.configured(driverSection+".driver"), "gsd-state merge-driver") {
 		return broken("is not installed", runInstall)
 	}
-	for _, dir := range append([]string{path.Join(c.repo.Prefix, ".planning")}, planningDirs...) {
+	for _, dir := range append([]string{".planning"}, planningDirs...) {
 		for _, file := range mergedFiles(dir) {
 			if answer, _ := c.repo.Run("check-attr", "-z", "merge", "--", file); !strings.HasSuffix(answer, "\x00"+driverName+"\x00") {
 				return broken("is not attached to "+file, runInstall+", and remove any later line for that file from "+c.show(c.attributesFile()))

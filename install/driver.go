@@ -32,7 +32,7 @@ func (c *clone) addMergeDriver(planningDirs []string) error {
 	for _, dir := range planningDirs {
 		if dir = path.Clean(dir); !filepath.IsLocal(dir) {
 			return fmt.Errorf("the planning directory %q is outside the working tree; name one inside it", dir)
-		} else if path.Base(dir) != ".planning" {
+		} else if !isDefaultDir(dir) {
 			patterns = append(patterns, path.Join("/", escapeGlob(dir)))
 		}
 	}
@@ -48,6 +48,10 @@ func (c *clone) addMergeDriver(planningDirs []string) error {
 	}
 	_, err := c.setBlock(c.attributesFile(), "", atEnd, lines)
 	return err
+}
+
+func isDefaultDir(dir string) bool {
+	return path.Base(dir) == ".planning" || strings.HasSuffix("/"+path.Dir(dir), "/.planning/workstreams")
 }
 
 func mergedFiles(dir string) []string {

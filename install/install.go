@@ -17,8 +17,8 @@ import (
 type Options struct {
 	// Program is the absolute path of gsd-state, for a git whose PATH lacks it.
 	Program string
-	// PlanningDirs are planning directories not named .planning, relative to the
-	// top of the working tree, with slashes.
+	// PlanningDirs are covered along with every .planning. They are relative to
+	// the top of the working tree, with slashes.
 	PlanningDirs []string
 }
 

@@ -77,7 +77,10 @@ func (c *clone) addToLefthook(managed []hook) error {
 
 // takesExtends reports whether the key can be appended to a settings file.
 func takesExtends(path, text string) bool {
-	return strings.HasPrefix(filepath.Ext(path), ".y") && !slices.ContainsFunc(strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n"), func(line string) bool {
+	if isUTF16 := strings.Contains(text, "\x00"); isUTF16 || !strings.HasPrefix(filepath.Ext(path), ".y") {
+		return false
+	}
+	return !slices.ContainsFunc(strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n"), func(line string) bool {
 		return strings.HasPrefix(strings.TrimLeft(line, `"'`), "extends") || strings.HasPrefix(line, "{") || strings.HasPrefix(line, "...")
 	})
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/install"
 )
 
@@ -17,27 +17,13 @@ func doctorCommand() command {
 			"and runs no hook. The exit status is 1 if a part does not work at all.",
 		example: "gsd-state doctor",
 		define: func(*pflag.FlagSet) action {
-			return func([]string) error {
-				repo, err := git.Open(".")
-				if err != nil {
-					return err
-				}
-				defer repo.Close()
-				program, err := programPath()
-				if err != nil {
-					return err
-				}
-				findings, err := install.Diagnose(repo, install.Options{Program: program})
-				if err != nil {
-					return err
-				}
-				return printFindings(findings)
-			}
+			return func([]string) error { return inRepo(diagnose) }
 		},
 	}
 }
 
-func printFindings(findings []install.Finding) (err error) {
+func diagnose(repo *gitstate.Repo) error {
+	findings, err := install.Diagnose(repo.Git(), installOptions(repo))
 	for i, finding := range findings {
 		verdict := green.paint("ok     ")
 		switch finding.Verdict {

@@ -22,7 +22,7 @@ func initCommand() command {
 }
 
 func initialize(repo *gitstate.Repo) error {
-	if err := installHere(repo.PlanningDirs()...); err != nil {
+	if err := installInto(repo); err != nil {
 		return err
 	}
 	created, err := repo.Init()

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/install"
 )
 
@@ -20,39 +20,30 @@ func installCommand() command {
 			"and is safe to run again.",
 		example: "gsd-state install",
 		define: func(*pflag.FlagSet) action {
-			return func([]string) error { return installHere() }
+			return func([]string) error { return inRepo(installInto) }
 		},
 	}
 }
 
-// installHere installs into the clone of the working directory, and says so.
-func installHere(planningDirs ...string) error {
-	repo, err := git.Open(".")
-	if err != nil {
-		return err
-	}
-	defer repo.Close()
-	program, err := programPath()
-	if err != nil {
-		return err
-	}
-	result, err := install.Install(repo, install.Options{Program: program, PlanningDirs: planningDirs})
+// installInto installs into a clone, and says so.
+func installInto(repo *gitstate.Repo) error {
+	result, err := install.Install(repo.Git(), installOptions(repo))
 	return reportInstall(result, err, "Installed the hooks and the merge driver.", "The hooks and the merge driver are already installed.")
+}
+
+func installOptions(repo *gitstate.Repo) install.Options {
+	return install.Options{Program: programPath(), PlanningDirs: repo.PlanningDirs()}
 }
 
 // programPath prefers the name on PATH, a link that outlives an upgrade, to
 // the versioned file behind it.
-func programPath() (string, error) {
+func programPath() string {
+	onPath, _ := exec.LookPath(programName)
 	self, err := os.Executable()
-	if err != nil {
-		return "", err
+	if target, _ := filepath.EvalSymlinks(onPath); err != nil || target == self {
+		return onPath
 	}
-	if onPath, err := exec.LookPath(programName); err == nil {
-		if target, _ := filepath.EvalSymlinks(onPath); target == self {
-			return onPath, nil
-		}
-	}
-	return self, nil
+	return self
 }
 
 func reportInstall(result install.Result, err error, changed, unchanged string) error {

@@ -15,6 +15,7 @@ func uninstallCommand() command {
 		example: "gsd-state uninstall",
 		define: func(*pflag.FlagSet) action {
 			return func([]string) error {
+				// Not inRepo: a broken settings file must not stand in the way.
 				repo, err := git.Open(".")
 				if err != nil {
 					return err
