@@ -23,7 +23,7 @@ func (d *Doc) YAMLBlock(from int) (start, end int, ok bool) {
 		switch text := d.Lines[end].Text; {
 		case isRule(end):
 			return start, end, keyed
-		case keyed, d.Lines[end].Blank(), strings.HasPrefix(text, "#"):
+		case keyed, d.Lines[end].Blank(), strings.HasPrefix(text, "#") && !strings.HasPrefix(text, "##"):
 		default:
 			if _, keyed = parseKey(text); !keyed {
 				return 0, 0, false

@@ -171,7 +171,11 @@ func (f *File) removeRegions(edit *markdown.Edit) (rows []history.Row) {
 			}
 		}
 	}
+	afterBlank := false // of the lines that stay
 	for i, line := range f.doc.Lines {
+		if gone[i] = gone[i] || line.Blank() && afterBlank && gone[i-1]; !gone[i] {
+			afterBlank = line.Blank()
+		}
 		row, err := history.ParseRow(line.Text)
 		switch isRow := isTableLine(line) && (gone[i] || f.history.Holds(i)); {
 		case isRow && err == nil:
@@ -196,7 +200,7 @@ func belongsTo(region string, line markdown.Line, inward bool) bool {
 		return nextLabel(line) != "" || strings.HasPrefix(line.Text, noteStart)
 	}
 	_, err := history.ParseRow(line.Text)
-	return isTableLine(line) && (err == nil || inward || history.IsHeader(line.Text) && len(markdown.Cells(line.Text)) == 4)
+	return isTableLine(line) && (err == nil || len(markdown.Cells(line.Text)) >= 4 && (inward || history.IsHeader(line.Text)))
 }
 
 // balanceMarkers mends other tools' markers: it swaps a reversed pair, ends an
