@@ -20,8 +20,13 @@ import (
 func Run(name string, args []string, stdin io.Reader, notify func(string)) error {
 	var act func(*gitstate.Repo) error
 	switch name {
-	case "pre-commit", "pre-merge-commit":
+	case "pre-commit":
 		act = func(repo *gitstate.Repo) error { return validate(repo, notify) }
+	case "pre-merge-commit":
+		act = func(repo *gitstate.Repo) error {
+			repo.Git().AssumeMerging()
+			return validate(repo, notify)
+		}
 	case "post-commit":
 		act = func(repo *gitstate.Repo) error { return repo.Fold(gitstate.Made{}) }
 	case "post-merge":

@@ -26,7 +26,11 @@ func (r *Repo) IsReplaying() bool {
 }
 
 // IsMerging reports whether a true merge is being made.
-func (r *Repo) IsMerging() bool { return r.has("MERGE_HEAD") }
+func (r *Repo) IsMerging() bool { return r.merging || r.has("MERGE_HEAD") }
+
+// AssumeMerging is for pre-merge-commit, which runs before git has left any
+// sign of the merge.
+func (r *Repo) AssumeMerging() { r.merging = true }
 
 // IsCombining reports whether git has put the index together from two commits.
 func (r *Repo) IsCombining() bool {

@@ -39,6 +39,7 @@ type Repo struct {
 	index    string
 	hashSize int
 	reftable bool
+	merging  bool
 
 	objects  objectStore
 	commits  map[ID]*Commit
