@@ -20,6 +20,10 @@ type Section struct {
 
 // Outline finds the sections that Parse finds, in one pass that keeps nothing
 // of any other line. It is for files of many megabytes.
+//
+// It departs from Parse in one way. Agents put a ```sh block inside a
+// ```markdown one and mean it to nest, so it does: by CommonMark its end would
+// close the outer block, and the next fence would hide whole sections.
 func Outline(src []byte) []Section {
 	o := scan(src)
 	var open []*Section
@@ -35,11 +39,27 @@ func Outline(src []byte) []Section {
 	return o.sections
 }
 
+// ProseLines returns a document's lines, trimmed, with those of the code fences
+// that Outline skips left empty.
+func ProseLines(src []byte) []string {
+	lines := strings.Split(strings.TrimPrefix(string(src), bom), "\n")
+	for i := range lines {
+		lines[i] = strings.TrimSpace(lines[i])
+	}
+	for _, fence := range scan(src).fences {
+		clear(lines[fence.first-1 : fence.last])
+	}
+	return lines
+}
+
+type lineRange struct{ first, last int }
+
 // An outliner reads the top level of a document. A heading inside a list or a
 // quote opens no section, so of those it needs to know only where they end.
 type outliner struct {
 	src      []byte
 	sections []Section
+	fences   []lineRange
 
 	// The line last read has the number line, and lies from start up to next.
 	line, start, next int
@@ -56,6 +76,8 @@ type outliner struct {
 
 	// unclosed has the shortest fence of backticks, and of tildes, that nothing closes.
 	unclosed [2]int
+	// flat is set once nesting has left a fence open, so that it is tried once.
+	flat bool
 }
 
 func scan(src []byte) *outliner {
@@ -148,13 +170,13 @@ func (o *outliner) opensBlock(indent int, text []byte) bool {
 func (o *outliner) readInner(indent int, text []byte) {
 	switch {
 	case o.inner != nil:
-		if closesFence(text, o.inner) {
+		if o.fences[len(o.fences)-1].last = o.line; closesFence(text, o.inner) {
 			o.inner = nil
 		}
 	case len(text) == 0 || hashes(text) > 0 || isBreak(text) || o.lazy && (text[0] == '=' || text[0] == '-') && run(text) == len(text):
 		o.lazy = false
 	case opensFence(text):
-		o.inner, o.lazy = text, false
+		o.inner, o.lazy, o.fences = text, false, append(o.fences, lineRange{o.line, o.line})
 	case indent < 4:
 		o.lazy = true
 	}
@@ -179,15 +201,29 @@ func (o *outliner) skipFence(opener []byte) bool {
 	if *unclosed > 0 && run(opener) >= *unclosed {
 		return false
 	}
-	line, start, next, longest := o.line, o.start, o.next, 2
+	marks := opener[:run(opener)]
+	language := string(bytes.ToLower(bytes.TrimSpace(opener[len(marks):])))
+	nests := !o.flat && (language == "markdown" || language == "md")
+	line, start, next, longest, depth := o.line, o.start, o.next, 2, 1
 	for o.next < len(o.src) {
-		if indent, text := o.nextLine(); indent < 4 && closesFence(text, opener) {
-			return true
-		} else if indent < 4 && closesFence(text, opener[:1]) {
+		switch indent, text := o.nextLine(); {
+		case indent >= 4 || len(text) < 3 || text[0] != marks[0]:
+		case closesFence(text, marks):
+			if depth--; depth == 0 {
+				o.fences = append(o.fences, lineRange{line, o.line})
+				return true
+			}
+		case run(text) == len(text):
 			longest = max(longest, len(text))
+		case nests && run(text) == len(marks) && opensFence(text):
+			depth++
 		}
 	}
-	o.line, o.start, o.next, *unclosed = line, start, next, longest+1
+	if o.line, o.start, o.next = line, start, next; nests {
+		o.flat = true
+		return o.skipFence(opener)
+	}
+	*unclosed = longest + 1
 	return false
 }
 

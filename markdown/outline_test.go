@@ -21,15 +21,17 @@ func outlined(src string) (lines []string) {
 
 func TestOutline(t *testing.T) {
 	for src, want := range map[string]string{
-		"# A\ntext\n## B ##\n### C#\n## D":            "1-5 h1 A; 3-4 h2 B; 4-4 h3 C#; 5-5 h2 D",
-		"\uFEFF# A\r\n\r\n# B\r\n":                    "1-2 h1 A; 3-3 h1 B",
-		"# A\n```sh\n# no\n```\n~~~\n```\n# no\n~~~~": "1-8 h1 A",
-		"````\n```\n# no\n```\n````\n# A\n":           "6-6 h1 A",
-		"# A\n```\n# B\n":                             "1-2 h1 A; 3-3 h1 B",
-		"- item\n  ```\n  # no\n  ```\n# A\n":         "5-5 h1 A",
-		"> # no\n\n    # no\n#no\n####### no\n":       "",
-		"---\nkey: 1\n# no\n---\nA\n===\n\nB\n---\n":  "5-9 h1 A; 8-9 h2 B",
-		"Status: done\n---\n- item\n---\n":            "",
+		"# A\ntext\n## B ##\n### C#\n## D":              "1-5 h1 A; 3-4 h2 B; 4-4 h3 C#; 5-5 h2 D",
+		"\uFEFF# A\r\n\r\n# B\r\n":                      "1-2 h1 A; 3-3 h1 B",
+		"# A\n```sh\n# no\n```\n~~~\n```\n# no\n~~~~":   "1-8 h1 A",
+		"````\n```\n# no\n```\n````\n# A\n":             "6-6 h1 A",
+		"```md\n```sh\n```\n# no\n```\n# A\n```\n```\n": "6-8 h1 A",
+		"```md\n```sh\n```\n# A\n":                      "4-4 h1 A",
+		"# A\n```\n# B\n":                               "1-2 h1 A; 3-3 h1 B",
+		"- item\n  ```\n  # no\n  ```\n# A\n":           "5-5 h1 A",
+		"> # no\n\n    # no\n#no\n####### no\n":         "",
+		"---\nkey: 1\n# no\n---\nA\n===\n\nB\n---\n":    "5-9 h1 A; 8-9 h2 B",
+		"Status: done\n---\n- item\n---\n":              "",
 	} {
 		if got := strings.Join(outlined(src), "; "); got != want {
 			t.Errorf("%q has the outline %q, want %q", src, got, want)
@@ -101,6 +103,7 @@ func TestSectionPut(t *testing.T) {
 func FuzzOutline(f *testing.F) {
 	f.Add([]byte("---\na: 1\n---\n# A\n- b\n  ```\n> c\n```\nD\n---\n## E"), []byte("## F\n"))
 	f.Fuzz(func(t *testing.T, src, text []byte) {
+		ProseLines(src)
 		for _, s := range Outline(src) {
 			if span, err := LineSpan(src, s.First, s.Last); err != nil || span != s.Span {
 				t.Fatalf("section %+v has the lines %+v, %v", s, span, err)

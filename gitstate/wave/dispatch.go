@@ -33,7 +33,7 @@ func readDispatch(content []byte) (schedule, error) {
 	d := dispatch{numbered: map[int]*waveSection{}, lines: map[string]int{}}
 	var section *waveSection
 	var columns []string
-	lines := proseLines(string(content))
+	lines := markdown.ProseLines(content)
 	for i, line := range lines {
 		cells := markdown.Cells(line)
 		switch level := len(line) - len(strings.TrimLeft(line, "#")); {
@@ -62,40 +62,6 @@ func readDispatch(content []byte) (schedule, error) {
 
 func (d *dispatch) fault(line int, fix, format string, args ...any) {
 	d.faults = append(d.faults, Problem{Line: line, Kind: Unusable, What: fmt.Sprintf(format, args...), Fix: fix})
-}
-
-// proseLines returns the trimmed lines of a text, with those of code blanked.
-//
-// Agents put a ```sh block inside a ```markdown one and mean it to nest. By
-// CommonMark, and so for package markdown, its end closes the outer block and
-// the next fence hides whole waves.
-func proseLines(text string) []string {
-	lines := strings.Split(strings.TrimPrefix(text, "\uFEFF"), "\n")
-	type fence struct {
-		marks string
-		nests bool
-		line  int
-	}
-	var open []fence
-	for i := range lines {
-		lines[i] = strings.TrimSpace(lines[i])
-		info := strings.TrimLeft(lines[i], "`~")
-		marks := lines[i][:len(lines[i])-len(info)]
-		if len(marks) < 3 || strings.Contains(info, "`") {
-			continue
-		}
-		info = strings.ToLower(strings.TrimSpace(info))
-		switch last := len(open) - 1; {
-		case last >= 0 && info == "" && strings.HasPrefix(marks, open[last].marks):
-			if last == 0 {
-				clear(lines[open[0].line : i+1])
-			}
-			open = open[:last]
-		case last < 0 || info != "" && open[last].nests && marks == open[last].marks:
-			open = append(open, fence{marks, info == "markdown" || info == "md", i})
-		}
-	}
-	return lines
 }
 
 // heading returns the section that a heading opens or lies in.
