@@ -7,6 +7,7 @@ import (
 	"errors"
 	"sort"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -141,7 +142,7 @@ func skipValue(src string, at int) int {
 }
 
 func unquote(literal string) (text string) {
-	if !strings.Contains(literal, `\`) {
+	if !strings.Contains(literal, `\`) && utf8.ValidString(literal) {
 		return literal[1 : len(literal)-1]
 	}
 	_ = json.Unmarshal([]byte(literal), &text) // a damaged string has no text
