@@ -19,6 +19,7 @@ const (
 
 	maxDeltaDepth = 4095 // git's own limit
 	maxBaseBytes  = 4 << 20
+	bytesPerRead  = 2 << 10 // about what could be copied in the time of one small read
 )
 
 var errUnreadablePack = errors.New("pack entry is for git to read")
@@ -30,6 +31,9 @@ type pack struct {
 	index    *os.File
 	fanout   []byte
 	hashSize int
+
+	indexSize, reads int
+	loaded           []byte
 
 	file    *os.File
 	scanner *packfile.Scanner
@@ -54,6 +58,9 @@ func (p *pack) find(name []byte) (offset int64, ok bool) {
 	if p.hashSize == 0 {
 		p.hashSize = len(name)
 		p.index, _ = os.Open(p.path + ".idx")
+		if info, err := p.index.Stat(); err == nil {
+			p.indexSize = int(info.Size())
+		}
 		p.fanout, _ = bytes.CutPrefix(p.at(0, packIndexNames), []byte(packIndexMagic))
 	}
 	if len(p.fanout) != 256*4 {
@@ -83,6 +90,14 @@ func (p *pack) find(name []byte) (offset int64, ok bool) {
 
 // at reads from the index. What cannot be read is zeros, which match nothing.
 func (p *pack) at(offset, size int) []byte {
+	// Someone who reads many objects is better off with the index in memory.
+	if p.reads++; p.reads*bytesPerRead >= p.indexSize && p.loaded == nil {
+		p.loaded = make([]byte, p.indexSize)
+		_, _ = p.index.ReadAt(p.loaded, 0)
+	}
+	if offset >= 0 && offset+size <= len(p.loaded) {
+		return p.loaded[offset : offset+size]
+	}
 	data := make([]byte, size)
 	_, _ = p.index.ReadAt(data, int64(offset))
 	return data
