@@ -13,23 +13,37 @@ import (
 // Report tells what happened in the project, up to HEAD. It takes no lock, and
 // works before Init.
 func (r *Repo) Report(options report.Options) (*report.Report, error) {
-	v, err := r.look("")
+	head, err := r.commitAt("")
 	if err != nil {
 		return nil, err
 	}
-	p := v.project
+	p, err := r.current(head)
+	if err != nil {
+		return nil, err
+	}
+	if dir, _ := r.git.Lookup(head.Tree, string(p)); !dir.IsDir() && !r.onDisk(string(p)) {
+		return nil, errNoState(p)
+	}
+	// Git walks the history while we read the plans at its end.
+	wait := r.git.StartLog(head.ID, string(p), func(count int) {
+		if options.Reading != nil {
+			options.Reading(count, 0)
+		}
+	})
+	v := r.viewOf(p, head)
 	now := report.Standing{Tree: v.tree, Progress: v.standing(), Rows: v.log.All()}
-	if v.err != nil {
-		return nil, v.err
+	log, err := wait()
+	if err := cmp.Or(v.err, err); err != nil {
+		return nil, err
 	}
 	source := report.Source{
 		Options: options, Name: filepath.Base(r.git.Path(path.Dir(p.root()))),
-		Repo: r.git, Head: v.ID, Dir: string(p), Limit: maxState, Cache: r.planCache(),
+		Repo: r.git, Head: head.ID, Log: log, Limit: maxState, Cache: r.planCache(),
 	}
 	if p.root() != string(p) {
 		source.Name += "/" + p.name()
 	}
-	if len(r.projects(v.snapshot.Commit)) > 1 {
+	if len(r.projects(head)) > 1 {
 		source.Owns = func(id git.ID) bool { return v.trailersOf(v.at(id)).Outcome != "" }
 	}
 	compiled, err := report.Compile(source, now)

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -21,7 +22,11 @@ type commitMeter struct {
 
 func (m *commitMeter) show(done, total int) {
 	if now := time.Now(); now.After(m.due) {
-		m.width, _ = fmt.Fprintf(m.out, "\rReading commits: %d%% (%d/%d)", 100*done/total, done, total)
+		count := strconv.Itoa(done)
+		if total > 0 {
+			count = fmt.Sprintf("%d%% (%d/%d)", 100*done/total, done, total)
+		}
+		m.width, _ = fmt.Fprint(m.out, "\rReading commits: "+count)
 		m.due = now.Add(meterInterval)
 	}
 }

@@ -57,6 +57,7 @@ func BenchmarkReport(b *testing.B) {
 			repo.Run("gsd-state", "version")
 			var log, report time.Duration
 			for b.Loop() {
+				repo.Run("rm", "-rf", ".git/gsd-state")
 				start := time.Now()
 				repo.Git("log", "--raw", "--", ".planning")
 				log, start = log+time.Since(start), time.Now()

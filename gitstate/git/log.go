@@ -2,12 +2,11 @@ package git
 
 import (
 	"bufio"
-	"bytes"
 	"fmt"
 	"io"
-	"iter"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -21,8 +20,9 @@ type LogEntry struct {
 	Mainline bool
 	// Changes are against the first parent.
 	Changes []Change
-	// Number counts the entries from 1 to Total.
-	Number, Total int
+
+	parents []string
+	visited int // of the parents
 }
 
 // A Change is a file whose content differs. Its path is relative to the
@@ -32,94 +32,89 @@ type Change struct {
 	Old, New ID
 }
 
-// Log yields every commit that tip reaches, parents first, with its changes
-// below dir. An error ends it.
-//
-// It is made of plumbing, which no configuration reshapes, and which compares
-// each tree once where "git log -- dir" does so twice.
-func (r *Repo) Log(tip ID, dir string) iter.Seq2[LogEntry, error] {
-	return func(yield func(LogEntry, error) bool) {
-		if err := r.log(tip, dir, func(entry LogEntry) bool { return yield(entry, nil) }); err != nil {
-			yield(LogEntry{}, err)
-		}
-	}
-}
-
-func (r *Repo) log(tip ID, dir string, yield func(LogEntry) bool) error {
-	graph, err := r.Run("--no-replace-objects", "rev-list", "--parents", "--topo-order", "--reverse", string(tip), "--")
-	if err != nil {
-		return err
-	}
-	var pairs, stderr bytes.Buffer
-	firstParent := map[ID]ID{}
-	for line := range strings.SplitSeq(graph, "\n") {
-		id, parents, _ := strings.Cut(line, " ")
-		parent, _, _ := strings.Cut(parents, " ")
-		firstParent[ID(id)] = ID(parent)
-		pairs.WriteString(line[:min(len(line), 2*len(id)+1)] + "\n")
-	}
-	mainline := map[ID]bool{}
-	for id := tip; id != ""; id = firstParent[id] {
-		mainline[id] = true
-	}
-
-	cmd := r.Command("--no-replace-objects", "diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--no-renames",
-		"--encoding=UTF-8", "--format=%H %at %B", "--", dir)
-	cmd.Stdin, cmd.Stderr = &pairs, &stderr
+// StartLog reads, in the background, every commit that tip reaches with its
+// changes below dir, and calls reading with their count so far. The caller must
+// call wait, which returns them with parents first.
+func (r *Repo) StartLog(tip ID, dir string, reading func(count int)) (wait func() ([]LogEntry, error)) {
+	// The last line of flags undoes what a user's configuration can do to a log.
+	cmd := r.Command("--no-replace-objects", "log", "--full-history", "--sparse", "--diff-merges=first-parent",
+		"--raw", "-z", "--no-abbrev", "--format=%H %at %P%n%B",
+		"--root", "--no-renames", "--no-follow", "--no-relative", "--no-show-signature", "--no-color", "--encoding=UTF-8",
+		string(tip), "--", dir)
 	cmd.Env = append(cmd.Env, "GIT_FLUSH=0", "GIT_LITERAL_PATHSPECS=1", "GIT_GLOB_PATHSPECS=0", "GIT_ICASE_PATHSPECS=0")
-	out, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return explain(cmd, err, "")
-	}
-	number := 0
-	for entry := range parseLog(out, strings.TrimPrefix(dir+"/", "./")) {
-		number++
-		entry.Mainline, entry.Number, entry.Total = mainline[entry.ID], number, len(firstParent)
-		if !yield(entry) {
-			_ = cmd.Process.Kill()
-			_ = cmd.Wait()
-			return nil
+	read := sync.OnceValues(func() ([]LogEntry, error) {
+		if tip == "" {
+			return nil, nil
 		}
-	}
-	if err := cmd.Wait(); err != nil || number != len(firstParent) {
-		return fmt.Errorf("git read %d of %d commits (%s); check the repository with `git fsck`", number, len(firstParent), strings.TrimSpace(stderr.String()))
-	}
-	return nil
+		var stderr strings.Builder
+		cmd.Stderr = &stderr
+		out, err := cmd.StdoutPipe()
+		if err == nil {
+			err = cmd.Start()
+		}
+		if err != nil {
+			return nil, explain(cmd, err, "")
+		}
+		commits := parseLog(out, strings.TrimPrefix(dir+"/", "./"), reading)
+		if err := cmd.Wait(); err != nil {
+			return nil, fmt.Errorf("cannot read the history (%w: %s); check the repository with `git fsck`", err, strings.TrimSpace(stderr.String()))
+		}
+		return parentsFirst(commits, tip), nil
+	})
+	go func() { _, _ = read() }()
+	return read
 }
 
-// parseLog reads fields that end in NUL: "hash time message" for a commit, and
-// ":mode mode hash hash status" and then a path for each of its changes.
-func parseLog(out io.Reader, prefix string) iter.Seq[LogEntry] {
-	return func(yield func(LogEntry) bool) {
-		fields := bufio.NewReaderSize(out, 64<<10)
-		next := func() string {
-			field, _ := fields.ReadString(0)
-			return strings.TrimSuffix(field, "\x00")
+// parseLog reads fields that end in NUL: a line of hash, time and parents and
+// then the message for a commit; ":mode mode hash hash status" and then a path
+// for each of its changes.
+func parseLog(out io.Reader, prefix string, reading func(count int)) map[ID]*LogEntry {
+	fields := bufio.NewReaderSize(out, 64<<10)
+	commits, entry := map[ID]*LogEntry{}, &LogEntry{}
+	for {
+		field, err := fields.ReadString(0)
+		if err != nil {
+			return commits
 		}
-		var entry LogEntry
-		for field := next(); field != ""; field = next() {
-			if raw, ok := strings.CutPrefix(strings.TrimPrefix(field, "\n"), ":"); ok {
-				path, below := strings.CutPrefix(next(), prefix)
-				if words := strings.Fields(raw); below && len(words) == 5 {
-					entry.Changes = append(entry.Changes, Change{path, regularID(words[0], words[2]), regularID(words[1], words[3])})
-				}
-				continue
+		line, message, _ := strings.Cut(strings.TrimPrefix(field[:len(field)-1], "\n"), "\n")
+		switch words := strings.Fields(line); {
+		case len(words) == 5 && line[0] == ':':
+			path, _ := fields.ReadString(0)
+			if path, below := strings.CutPrefix(strings.TrimSuffix(path, "\x00"), prefix); below {
+				entry.Changes = append(entry.Changes, Change{path, regularID(words[0][1:], words[2]), regularID(words[1], words[3])})
 			}
-			if entry.ID != "" && !yield(entry) {
-				return
-			}
-			id, rest, _ := strings.Cut(field, " ")
-			seconds, message, _ := strings.Cut(rest, " ")
+		case len(words) > 0:
+			_, rest, _ := strings.Cut(line, " ")
+			seconds, parents, _ := strings.Cut(rest, " ") // a damaged date is empty
 			unix, _ := strconv.ParseInt(seconds, 10, 64)
-			entry = LogEntry{ID: ID(id), Time: time.Unix(unix, 0).UTC(), Message: message}
-		}
-		if entry.ID != "" {
-			yield(entry)
+			entry = &LogEntry{ID: ID(words[0]), Time: time.Unix(unix, 0).UTC(), Message: message, parents: strings.Fields(parents)}
+			commits[entry.ID] = entry
+			reading(len(commits))
 		}
 	}
+}
+
+// parentsFirst orders commits so that a merged branch comes just before its
+// merge. With --topo-order git would print nothing until it had read them all.
+func parentsFirst(commits map[ID]*LogEntry, tip ID) []LogEntry {
+	ordered := make([]LogEntry, 0, len(commits))
+	var path []*LogEntry
+	visit := func(id ID, mainline bool) {
+		if entry := commits[id]; entry != nil {
+			entry.Mainline, path = mainline, append(path, entry)
+			delete(commits, id)
+		}
+	}
+	for visit(tip, true); len(path) > 0; {
+		entry := path[len(path)-1]
+		if entry.visited == len(entry.parents) {
+			ordered, path = append(ordered, *entry), path[:len(path)-1]
+			continue
+		}
+		visit(ID(entry.parents[entry.visited]), entry.Mainline && entry.visited == 0)
+		entry.visited++
+	}
+	return ordered
 }
 
 func regularID(mode, id string) ID {

@@ -12,7 +12,8 @@ import (
 type Options struct {
 	// Since starts the period. The zero time is the whole history.
 	Since time.Time
-	// Reading, if set, is called for each commit read.
+	// Reading, if set, is called for each commit, by one goroutine at a time:
+	// first as git lists them, when total is 0, and again as they are judged.
 	Reading func(done, total int)
 }
 
@@ -24,8 +25,8 @@ type Source struct {
 	Repo *git.Repo
 	// Head is empty before the first commit.
 	Head git.ID
-	// Dir is the planning directory, from the top of the working tree.
-	Dir string
+	// Log has its changes below the planning directory.
+	Log []git.LogEntry
 	// Limit is the size of the largest file to read.
 	Limit int64
 	Cache *plan.Cache

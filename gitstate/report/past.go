@@ -81,26 +81,20 @@ func readPast(source Source) (*past, error) {
 		past: past{work: map[string][]time.Time{}}, source: source, listed: true,
 		written: map[planName]time.Time{}, standing: map[planName]*completion{}, onBranch: map[git.Change]moment{},
 	}
-	if source.Head == "" {
-		return &r.past, nil
-	}
 	r.replay = plan.NewReplay(func(id string) ([]byte, error) { return source.Repo.Blob(git.ID(id), source.Limit) }, source.Cache)
-	for commit, err := range source.Repo.Log(source.Head, source.Dir) {
-		if err == nil {
-			err = r.read(commit)
-		}
-		if err != nil {
+	for i, commit := range source.Log {
+		if err := r.read(commit, i+1); err != nil {
 			return nil, err
 		}
 		if source.Reading != nil {
-			source.Reading(commit.Number, commit.Total)
+			source.Reading(i+1, len(source.Log))
 		}
 	}
 	return &r.past, nil
 }
 
-func (r *reader) read(commit git.LogEntry) error {
-	at := moment{history.NewRow(commit.Time, "", "").Time, commit.ID, commit.Number}
+func (r *reader) read(commit git.LogEntry, number int) error {
+	at := moment{history.NewRow(commit.Time, "", "").Time, commit.ID, number}
 	trailers := history.ParseTrailers(commit.Message)
 	if trailers.Outcome != "" && (r.source.Owns == nil || r.source.Owns(commit.ID)) {
 		r.declared = append(r.declared, declaration{at, trailers})

@@ -69,8 +69,10 @@ func compile(t *testing.T, dir string, since time.Time, rows ...history.Row) *Re
 	planning := os.DirFS(repo.Path(".planning"))
 	tree, err := plan.Load(planning, &plan.Cache{})
 	must(err)
+	log, err := repo.StartLog(head, ".planning", func(int) {})()
+	must(err)
 	slices.Reverse(rows)
-	source := Source{Options: Options{Since: since}, Repo: repo, Head: head, Dir: ".planning", Limit: 1 << 20, Cache: &plan.Cache{}}
+	source := Source{Options: Options{Since: since}, Repo: repo, Head: head, Log: log, Limit: 1 << 20, Cache: &plan.Cache{}}
 	r, err := Compile(source, Standing{tree, tree.Progress(plan.Bearing{}), rows})
 	must(err)
 	return r
