@@ -56,3 +56,9 @@ interop_tests = $(shell sed -n 's/^func \(Test[A-Za-z0-9_]*\).*/\1/p' $(interop_
 interop: ## Test beside husky, lefthook, pre-commit, gsd-tools and other real programs; needs npm
 	cd interop && npm ci --ignore-scripts --no-audit --no-fund
 	go test -count=1 -timeout 20m -tags interop -run '^($(interop_tests))$$' $(sort $(dir $(interop_files)))
+
+.PHONY: bench
+
+bench: build ## Time commits, rebases and reads beside other tools; it takes some minutes, and wants an idle machine
+	-cd interop && npm ci --ignore-scripts --no-audit --no-fund
+	go run ./internal/bench

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"slices"
+	"time"
+)
+
+// A trial prepares one run of something, and returns the time that the run took.
+type trial struct {
+	name string
+	run  func() time.Duration
+}
+
+func timed(cmd *exec.Cmd) time.Duration {
+	start := time.Now()
+	if err := cmd.Run(); err != nil {
+		log.Panicf("%s: %v", cmd, err)
+	}
+	return time.Since(start)
+}
+
+// compare prints each trial's median, and its ratio to the first one's. Every
+// round runs all trials in a new order, so that they share any noise.
+func compare(title string, rounds int, trials ...trial) {
+	times := make([][]time.Duration, len(trials))
+	order := rand.New(rand.NewPCG(1, 1))
+	for range rounds + 1 {
+		for _, i := range order.Perm(len(trials)) {
+			times[i] = append(times[i], trials[i].run())
+		}
+	}
+	fmt.Printf("\n%s (median of %d)\n", title, rounds)
+	median := func(i int) float64 { return slices.Sorted(slices.Values(times[i][1:]))[rounds/2].Seconds() } // the first warms up
+	for i, t := range trials {
+		fmt.Printf("  %-34s %8.1f ms %7.2f×\n", t.name, 1000*median(i), median(i)/median(0))
+	}
+}
+
+// peak measures through a new process: on Linux a child's peak starts from
+// its parent's, and this process has grown.
+func (r *repo) peak(name string, command ...string) {
+	fmt.Printf("  %-34s %s\n", name, r.run(must(os.Executable()), append([]string{"-peak"}, command...)...))
+}

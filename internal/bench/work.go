@@ -1,0 +1,142 @@
+package main
+
+import (
+	"fmt"
+	"log"
+	"strings"
+	"time"
+)
+
+// A change stages the work of one commit, on top of the start.
+type change func(*repo)
+
+func ordinary(r *repo) {
+	r.run("git", "reset", "-q", "--hard", "start")
+	r.write("src/work.go", r.unique())
+	r.run("git", "add", "src/work.go")
+}
+
+func completing(r *repo) {
+	r.run("git", "reset", "-q", "--hard", "start")
+	r.write(planPath(r.plans/2, "SUMMARY"), summary(r.unique()))
+	r.run("git", "add", planPath(r.plans/2, "SUMMARY"))
+}
+
+func (r *repo) commit(name string, prepare change) trial {
+	return trial{name, func() time.Duration {
+		prepare(r)
+		return timed(r.command("git", "commit", "-qm", "Work"))
+	}}
+}
+
+// checkFolded guards against timing hooks that did not do their work.
+func (r *repo) checkFolded() {
+	if !strings.Contains(r.run("git", "show", "--name-only"), "STATE.md") || r.run("git", "status", "--porcelain") != "" {
+		log.Panic("the commit was not folded in ", r.top)
+	}
+}
+
+func (b *bench) commits() {
+	bare, shell, ours := b.newRepo(usual, noHooks), b.newRepo(usual, shellHooks), b.newRepo(usual, ourHooks)
+	trials := []trial{bare.commit("bare", ordinary), shell.commit("no-op sh hooks", ordinary), ours.commit("gsd-state", ordinary)}
+	if b.hasModules() {
+		trials = append(trials, b.newRepo(usual, huskyHooks).commit("no-op husky", ordinary), b.newRepo(usual, lefthookHooks).commit("no-op lefthook", ordinary))
+	}
+	compare("An ordinary commit", b.rounds, trials...)
+	compare("A commit that completes a plan", b.rounds, bare.commit("bare", completing), ours.commit("gsd-state", completing))
+	ours.checkFolded()
+	if b.hasModules() {
+		compare("The same with gsd-tools", b.rounds/10+1, bare.commit("bare", completing), trial{"advance-plan, update-progress, commit", func() time.Duration {
+			completing(bare)
+			return timed(bare.command("gsd-tools", "state", "advance-plan")) + timed(bare.command("gsd-tools", "state", "update-progress")) +
+				timed(bare.command("git", "commit", "-qam", "Work"))
+		}})
+	}
+}
+
+func (r *repo) reading(name, program string, args ...string) trial {
+	return trial{name, func() time.Duration { return timed(r.command(program, args...)) }}
+}
+
+func (b *bench) status() {
+	r := b.newRepo(usual, ourHooks)
+	trials := []trial{r.reading("gsd-state status --json", "gsd-state", "status", "--json")}
+	if b.hasModules() {
+		trials = append(trials, r.reading("gsd-tools state json", "gsd-tools", "state", "json"))
+	}
+	compare("Reading the state", b.rounds/3+1, trials...)
+}
+
+func (b *bench) rebase() {
+	rebasing := func(name string, setup func(*repo)) trial {
+		r := b.newRepo(usual, setup)
+		for range 50 {
+			r.write("src/work.go", b.unique())
+			r.run("git", "add", ".")
+			r.run("git", "commit", "-qm", "Work")
+		}
+		tip := r.run("git", "rev-parse", "HEAD")
+		return trial{name, func() time.Duration {
+			r.run("git", "checkout", "-q", "-B", "upstream", "start")
+			r.run("git", "commit", "-q", "--allow-empty", "-m", b.unique())
+			r.run("git", "checkout", "-q", "-B", "main", tip)
+			return timed(r.command("git", "rebase", "-q", "upstream"))
+		}}
+	}
+	compare("A rebase of 50 ordinary commits", b.rounds/5+1, rebasing("no-op sh hooks", shellHooks), rebasing("bare", noHooks), rebasing("gsd-state", ourHooks))
+}
+
+func (b *bench) scale() {
+	manyPlans, longArchive := usual, usual
+	manyPlans.plans *= 10
+	longArchive.archived *= 10
+	names := []string{"40 plans, 200 rows archived", "400 plans", "2,000 rows archived"}
+	repos := []*repo{b.newRepo(usual, ourHooks), b.newRepo(manyPlans, ourHooks), b.newRepo(longArchive, ourHooks)}
+	var commits, completions, reads []trial
+	for i, r := range repos {
+		commits, completions = append(commits, r.commit(names[i], ordinary)), append(completions, r.commit(names[i], completing))
+		reads = append(reads, r.reading(names[i], "gsd-state", "status", "--json"))
+	}
+	compare("Ten times as much: an ordinary commit", b.rounds, commits...)
+	compare("Ten times as much: a commit that completes a plan", b.rounds, completions...)
+	compare("Ten times as much: status --json", b.rounds, reads...)
+	fmt.Println("\nPeak memory of the hook after a commit that completes a plan")
+	for i, r := range repos {
+		r.peakOfHook(names[i])
+	}
+}
+
+// hooks times our two hooks alone, around a commit that runs none: in a large
+// repository git's own time varies by more than all of ours.
+func (r *repo) hooks(name string, prepare change) trial {
+	return trial{name, func() time.Duration {
+		prepare(r)
+		before := timed(r.command("gsd-state", "hook", "pre-commit"))
+		r.commitWithoutHooks()
+		return before + timed(r.command("gsd-state", "hook", "post-commit"))
+	}}
+}
+
+func (r *repo) commitWithoutHooks() {
+	cmd := r.command("git", "commit", "-qm", "Work")
+	cmd.Env = append([]string{"GSD_STATE=0"}, cmd.Env...)
+	check(cmd.Run())
+}
+
+func (r *repo) peakOfHook(name string) {
+	completing(r)
+	r.commitWithoutHooks()
+	r.peak(name, "gsd-state", "hook", "post-commit")
+	r.checkFolded()
+}
+
+func (b *bench) large() {
+	huge := usual
+	huge.files, huge.commits, huge.tags = 100_000, 50_000, 1000
+	small, large := b.newRepo(usual, ourHooks), b.newRepo(huge, ourHooks)
+	const name = "100,000 files, 50,000 commits"
+	compare("Our own time in an ordinary commit", b.rounds/5+1, small.hooks("200 files", ordinary), large.hooks(name, ordinary))
+	compare("Our own time in a commit that completes a plan", b.rounds/5+1, small.hooks("200 files", completing), large.hooks(name, completing))
+	fmt.Println("\nPeak memory of the hook after a commit that completes a plan")
+	large.peakOfHook(name)
+}
