@@ -44,7 +44,12 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 			return err
 		},
-		Condition: gitVersionCondition,
+		Condition: func(condition string) (bool, error) {
+			if condition == "unprivileged" {
+				return canDropPrivileges(), nil
+			}
+			return gitVersionCondition(condition)
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"spy":       spy,
 			"snapshot":  snapshot,
@@ -59,6 +64,14 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 			"project":   project,
 			"finish":    finish,
 			"rows":      rows,
+
+			"adopt":        adopt,
+			"complete":     complete,
+			"work":         work,
+			"current":      current,
+			"at":           at,
+			"processes":    processes,
+			"unprivileged": unprivileged,
 		},
 	}
 }
