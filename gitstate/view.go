@@ -131,6 +131,13 @@ func (v *view) write(file *statefile.File, rows []history.Row) []byte {
 		Progress: v.progress(v.tree, file, v.anchor), Rows: v.log.TableFor(rows, v.own.Rows()),
 		From: v.own.Activity(), To: v.restore, Bar: v.settings.bar,
 	}
+	// A copy may hold an earlier update of ours that no commit took.
+	copied := file.Activity()
+	if statusIsOurs, lastIsOurs := copied.LooksOurs(); lastIsOurs && copied.Last != s.From.Last {
+		if s.From.Last = copied.Last; statusIsOurs {
+			s.From.Status = copied.Status
+		}
+	}
 	now := statefile.ActivityOf(s.Progress, s.Rows)
 	if v.rewriteStatus {
 		s.To.Status = now.Status
