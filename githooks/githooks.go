@@ -99,7 +99,12 @@ func afterRewrite(repo *gitstate.Repo, rebased bool, rewrites []rewrite) error {
 		return err
 	}
 	if !rebased {
-		return carryNotes(repo.Git(), rewrites[0].new, head)
+		err := carryNotes(repo.Git(), rewrites[0].new, head)
+		if err != nil || repo.Git().HasReflog() {
+			return err
+		}
+		// Without a reflog, post-commit took the amend for a new commit.
+		return repo.Fold(gitstate.Made{Replaces: rewrites[0].old})
 	}
 	sources := slices.DeleteFunc(rewrites, func(r rewrite) bool { return r.new != head || r.old == head })
 	if len(sources) == 0 {

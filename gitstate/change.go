@@ -130,7 +130,7 @@ func (r *Repo) copies(c *change, index []git.Staged, draft *git.Draft) (git.Addi
 	working, workingErr := c.applyTo(workingContent)
 	var addition git.Addition
 	if staged.changes() {
-		addition.Entry = entry.With(c.path, draft.Blob(staged.new))
+		addition.Entry, addition.Assumed = entry.With(c.path, draft.Blob(staged.new)), entry.Assumed
 		if bytes.Equal(staged.new, working.new) && !bytes.Contains(staged.new, []byte("\r")) {
 			addition.Working = git.Identical
 		} else if sameText(staged.new, working.new) {

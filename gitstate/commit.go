@@ -130,8 +130,12 @@ func (r *Repo) commitAndFold(args []string, run func(*exec.Cmd) error) (final st
 	if err := run(cmd); err != nil {
 		return "", err
 	}
-	if after, err := r.git.Head(); err != nil || after == before {
+	after, err := r.git.Head()
+	if err != nil || after == before {
 		return "", err // a dry run, or an amend that changed nothing
+	}
+	if string(r.lastAttempt().Read()) == string(after) {
+		return string(after), nil
 	}
 	r.ledger.loaded, r.roots = false, nil // the hooks may have done the work
 	if err := r.Fold(Made{}); err != nil {

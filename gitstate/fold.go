@@ -1,7 +1,9 @@
 package gitstate
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
@@ -12,8 +14,8 @@ import (
 
 // Made says how HEAD has just come to be. The zero Made is a commit or a merge.
 type Made struct {
-	// Rebased is set at the end of a rebase, and Replaces is then the commit
-	// that the new tip stands for, if there is just one.
+	// Rebased is set at the end of a rebase. Replaces is the commit that HEAD
+	// stands for, if there is just one; for an amend the reflog can tell.
 	Rebased  bool
 	Replaces git.ID
 
@@ -38,7 +40,7 @@ func (r *Repo) Fold(made Made) error {
 	if err != nil {
 		return err
 	}
-	if noted, _ := r.ledger.lookup(head.ID); noted == conditions {
+	if noted, _ := r.ledger.lookup(head.ID); noted == conditions && (made.Rebased || made.Replaces == "") {
 		return nil
 	}
 	if r.isOrdinary(head, conditions) {
@@ -54,10 +56,20 @@ func (r *Repo) Fold(made Made) error {
 	r.git.PrefetchConfig()
 	if !made.Rebased {
 		origin := r.git.OriginOf(head.ID)
-		made.Replaces, made.picked = origin.Amends, origin.Picked
+		made.Replaces, made.picked = cmp.Or(made.Replaces, origin.Amends), origin.Picked
 	}
 	f := &fold{Repo: r, head: head, made: made, conditions: conditions, waves: waveFold{session: session}}
-	return f.run(projects)
+	err = f.run(projects)
+	if !f.settled {
+		r.lastAttempt().Replace([]byte(head.ID))
+	}
+	return err
+}
+
+// lastAttempt names the last commit whose fold failed or held back. The wrapper
+// does not try that again after the hook, which would warn, or sign, twice.
+func (r *Repo) lastAttempt() lockedfile.Scratch {
+	return lockedfile.Scratch(filepath.Join(r.git.PrivateDir(), "attempted"+r.worktree()))
 }
 
 // A fold is one run of Fold that has found work.
@@ -71,8 +83,9 @@ type fold struct {
 	changed []*view
 	changes []*change
 	waves   waveFold
-	// partial is set if some project was held back.
-	partial bool
+	// partial is set if some project was held back, and settled once a second
+	// run would have nothing to look at.
+	partial, settled bool
 }
 
 func (f *fold) run(projects []project) error {
@@ -151,6 +164,7 @@ func (f *fold) holdBack(why unsafeError) {
 func (f *fold) settle(id git.ID) {
 	if !f.partial {
 		f.ledger.note(id, f.conditions)
+		f.settled = f.conditions != inPlace
 	}
 }
 

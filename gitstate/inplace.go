@@ -67,7 +67,7 @@ func (v *view) advanceInPlace(amends git.ID) {
 		v.log = v.log.Retract(declared(v.at(amends)), declared(v.snapshot))
 	}
 	v.ticks = map[plan.ID]bool{}
-	for _, s := range v.unsettled(v.snapshot) {
+	for _, s := range v.withMerged(v.unsettled(v.snapshot)) {
 		trailers := v.trailersOf(s)
 		earnTick(v.ticks, trailers, v.tree)
 		var finished plan.Number
@@ -85,6 +85,22 @@ func (v *view) advanceInPlace(amends git.ID) {
 	v.tree = v.tree.Ticked(v.ticks)
 	v.rewriteStatus = len(v.log.Since(before)) > 0
 	v.rewriteLast = v.rewriteStatus
+}
+
+// withMerged puts before each merge the unsettled commits that it brings, whose
+// worktree may have had no STATE.md to update.
+func (c *chronicle) withMerged(mainline []snapshot) (commits []snapshot) {
+	for _, s := range mainline {
+		brought, err := c.git.BroughtBy(s.Commit, maxWalk)
+		c.fail(err)
+		for _, id := range brought {
+			if _, settled := c.ledger.lookup(id); !settled {
+				commits = append(commits, c.at(id))
+			}
+		}
+		commits = append(commits, s)
+	}
+	return commits
 }
 
 // unsettled returns a commit and those since the last settled one, oldest first.

@@ -193,7 +193,7 @@ func TestKillAtAnyMoment(t *testing.T) {
 	span := 20 * time.Millisecond
 	for n := range *kills {
 		tasks = append(tasks, fmt.Sprint("task-", n))
-		unhooked.Git("commit", "--allow-empty", "--only", "-m", tasks[n], "-m", "GSD-Outcome: FAILURE")
+		unhooked.Git("commit", "--allow-empty", "--only", fmt.Sprintf("--date=@%d +0000", 1_800_000_000+n), "-m", tasks[n], "-m", "GSD-Outcome: FAILURE")
 		if killAfter(t, repo.Command(programName, "hook", "post-commit"), span/4+time.Duration(random.Int64N(int64(span)))) {
 			span += span / 16
 		} else {

@@ -21,6 +21,20 @@ func (r *Repo) MergeBase(commits []ID) ID {
 	return ID(out)
 }
 
+// BroughtBy lists the newest commits that a merge adds to its first parent's
+// history, oldest first.
+func (r *Repo) BroughtBy(merge *Commit, most int) ([]ID, error) {
+	if len(merge.Parents) < 2 {
+		return nil, nil
+	}
+	out, err := r.Run("rev-list", "--topo-order", "--reverse", "--max-count="+strconv.Itoa(most), string(merge.ID)+"^@", "^"+string(merge.Parents[0]), "--")
+	var ids []ID
+	for id := range strings.FieldsSeq(out) {
+		ids = append(ids, ID(id))
+	}
+	return ids, err
+}
+
 // TagsReachedFrom lists the tags that a commit's history holds and whose names
 // match a pattern.
 func (r *Repo) TagsReachedFrom(id ID, patterns []string) ([]string, error) {

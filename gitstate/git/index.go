@@ -23,12 +23,15 @@ type Staged struct {
 	Unmerged bool
 	// Sparse is set if the file is outside the sparse checkout.
 	Sparse bool
+	// Assumed is set if git is told to assume that the working file is unchanged.
+	Assumed bool
 }
 
 // The layout of an index entry; see gitformat-index(5).
 const (
 	indexStatSize   = 40
 	indexModeOffset = 24
+	indexAssumed    = 0x8000
 	indexExtended   = 0x4000
 	indexStageMask  = 0x3000
 	indexNameMask   = 0x0fff
@@ -89,7 +92,7 @@ func (r *Repo) scanIndex(names []string) ([]Staged, error) {
 		}
 		if hasBaseName(path, names) && more&indexIntended == 0 {
 			id := ID(hex.EncodeToString(head[indexStatSize : fixed-2]))
-			found = append(found, Staged{Entry{string(path), id, mode}, flags&indexStageMask != 0, more&indexSkipTree != 0})
+			found = append(found, Staged{Entry{string(path), id, mode}, flags&indexStageMask != 0, more&indexSkipTree != 0, flags&indexAssumed != 0})
 		}
 	}
 	if r.isSplit(in) {
@@ -149,7 +152,7 @@ func hasBaseName(path []byte, names []string) bool {
 }
 
 func (r *Repo) listIndex(names []string) ([]Staged, error) {
-	args := []string{"-c", "advice.sparseIndexExpanded=false", "ls-files", "--stage", "-t", "-z", "--"}
+	args := []string{"-c", "advice.sparseIndexExpanded=false", "ls-files", "--stage", "-v", "-z", "--"}
 	for _, name := range names {
 		args = append(args, ":(top,glob)**/"+name)
 	}
@@ -161,7 +164,8 @@ func (r *Repo) listIndex(names []string) ([]Staged, error) {
 		meta, path, _ := strings.Cut(string(line), "\t")
 		if words := strings.Fields(meta); len(words) == 4 {
 			mode, _ := strconv.ParseUint(words[1], 8, 32)
-			found = append(found, Staged{Entry{path, ID(words[2]), filemode.FileMode(mode)}, words[3] != "0", words[0] == "S"})
+			tag := strings.ToUpper(words[0])
+			found = append(found, Staged{Entry{path, ID(words[2]), filemode.FileMode(mode)}, words[3] != "0", tag == "S", tag != words[0]})
 		}
 	}
 	return found, err

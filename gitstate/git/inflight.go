@@ -45,6 +45,9 @@ func (r *Repo) HasWorkAfterHooks() bool {
 		r.IsMerging() && r.hasRef("MERGE_AUTOSTASH")
 }
 
+// HasReflog reports whether git logs the moves of HEAD.
+func (r *Repo) HasReflog() bool { return r.reftable || r.has("logs/HEAD") }
+
 // An Origin is how a commit that was just made came about.
 type Origin struct {
 	Picked bool

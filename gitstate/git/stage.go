@@ -18,6 +18,8 @@ type Addition struct {
 	Entry
 	// Working says how the file in the working tree compares with it.
 	Working Likeness
+	// Assumed keeps the entry's assume-unchanged bit.
+	Assumed bool
 }
 
 // A Likeness is how a working file compares with a blob.
@@ -47,8 +49,12 @@ func (r *Repo) Stage(files []Addition) error {
 	if len(files) == 0 {
 		return nil
 	}
-	args, refresh, paths := []string{"update-index", "--add"}, false, []string{"--"}
+	args, refresh, paths := []string{"--add"}, false, []string{"--"}
+	var assumed []string
 	for _, file := range files {
+		if file.Assumed {
+			assumed = append(assumed, file.Name)
+		}
 		// Naming the path records its size and time without a look at other files.
 		if info, err := os.Lstat(r.Path(file.Name)); err == nil && file.Working == Identical && (info.Mode()&0o100 != 0) == (file.mode == filemode.Executable) {
 			paths = append(paths, file.Name)
@@ -59,13 +65,23 @@ func (r *Repo) Stage(files []Addition) error {
 	if refresh {
 		args = append(args, "-q", "--unmerged", "--ignore-missing", "--ignore-submodules", "--refresh")
 	}
+	if err := r.updateIndex(append(args, paths...)); err != nil || len(assumed) == 0 {
+		return err
+	}
+	return r.updateIndex(append([]string{"--assume-unchanged", "--"}, assumed...))
+}
+
+// updateIndex tries again if another git process took the index first.
+func (r *Repo) updateIndex(args []string) error {
 	for deadline := time.Now().Add(indexPatience); ; {
-		cmd := r.Command(append(args, paths...)...)
+		// The working file keeps its line endings, whatever a checkout would give it.
+		cmd := r.Command(append([]string{"-c", "core.safecrlf=false", "update-index"}, args...)...)
 		detached(cmd)
 		_, err := Output(cmd, nil)
 		failed, ok := errors.AsType[*Error](err)
 		// With -q, git says nothing of a lock that it could not take.
-		if !ok || failed.Stderr != "" && !strings.Contains(failed.Stderr, ".lock': File exists") || time.Now().After(deadline) {
+		locked := ok && failed.Status == 128 && (failed.Stderr == "" || strings.Contains(failed.Stderr, ".lock': File exists"))
+		if !locked || time.Now().After(deadline) {
 			return err
 		}
 		if err := r.WaitForIndex(); err != nil {
