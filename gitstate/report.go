@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
@@ -21,9 +22,6 @@ func (r *Repo) Report(options report.Options) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if dir, _ := r.git.Lookup(head.Tree, string(p)); !dir.IsDir() && !r.onDisk(string(p)) {
-		return nil, errNoState(p)
-	}
 	// Git walks the history while we read the plans at its end.
 	wait := r.git.StartLog(head.ID, string(p), func(count int) {
 		if options.Reading != nil {
@@ -35,6 +33,10 @@ func (r *Repo) Report(options report.Options) (*report.Report, error) {
 	log, err := wait()
 	if err := cmp.Or(v.err, err); err != nil {
 		return nil, err
+	}
+	// A project that has been deleted still has a past to tell of.
+	if !r.onDisk(string(p)) && !slices.ContainsFunc(log, func(commit git.LogEntry) bool { return len(commit.Changes) > 0 }) {
+		return nil, errNoState(p)
 	}
 	source := report.Source{
 		Options: options, Name: filepath.Base(r.git.Path(path.Dir(p.root()))),

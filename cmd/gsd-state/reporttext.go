@@ -23,7 +23,7 @@ func printReport(out io.Writer, r *report.Report) {
 	printReportTasks(out, r)
 	printReportPhases(out, r)
 	for _, stuck := range r.Stuck {
-		fmt.Fprintf(out, "\n%s %s, %s in a row\n", red.paint("Stuck:"), planLabel(stuck.Plan), counted(len(stuck.Failures), "failure"))
+		fmt.Fprintf(out, "\n%s %s, %s\n", red.paint("Stuck:"), planLabel(stuck.Plan), stuck.Streak())
 		for _, failure := range stuck.Failures[max(len(stuck.Failures)-3, 0):] {
 			fmt.Fprintf(out, "  %s  %s  %s\n", faint.paint(failure.Time.Local().Format(reportTime)), failure.Outcome, failure.Text)
 		}
@@ -31,7 +31,7 @@ func printReport(out io.Writer, r *report.Report) {
 	if len(r.LeftBehind) > 0 {
 		fmt.Fprintf(out, "\n%s\n", yellow.paint("Left behind:"))
 		for _, left := range r.LeftBehind {
-			fmt.Fprintf(out, "  %s\n", planLabel(left))
+			fmt.Fprintf(out, "  %s\n", markdown.Shorten(planLabel(left), 96))
 		}
 	}
 	fmt.Fprintf(out, "\nNext: %s\n", r.Next.Description)

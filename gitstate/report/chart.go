@@ -82,7 +82,7 @@ func (p *page) lanes(events []Event, x axis, zone *time.Location) {
 		for len(lane) > 0 {
 			// Marks that would hide each other become one.
 			place, n := x.place(lane[0].Time), 1
-			for n < len(lane) && (x.place(lane[n].Time)-place)*resolution < 3 {
+			for n < len(lane) && (x.place(lane[n].Time)-place)*resolution < 6 {
 				n++
 			}
 			tip := lane[0].Time.In(zone).Format(dayAndTime) + " · " + lane[0].ID + " " + lane[0].Text

@@ -12,14 +12,20 @@ import (
 // its start-up to every commit.
 type page struct{ strings.Builder }
 
-// add writes markup, in which each %s stands for a text that it escapes. Nothing
-// else writes to a page, so markup is only ever a constant of this package.
+// add writes markup, which must be a constant of this package. Each %s in it
+// stands for a text to escape, and each %m for one whose `code` is set as such.
 func (p *page) add(markup string, texts ...string) {
 	for _, text := range texts {
 		var before string
-		before, markup, _ = strings.Cut(markup, "%s")
-		p.WriteString(before)
-		p.WriteString(html.EscapeString(markdown.OneLine(text)))
+		before, markup, _ = strings.Cut(markup, "%")
+		text = html.EscapeString(markdown.OneLine(text))
+		if markup[0] == 'm' {
+			for strings.Count(text, "`") >= 2 {
+				text = strings.Replace(strings.Replace(text, "`", "<code>", 1), "`", "</code>", 1)
+			}
+		}
+		p.WriteString(before + text)
+		markup = markup[1:]
 	}
 	p.WriteString(markup)
 }

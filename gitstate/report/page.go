@@ -69,21 +69,22 @@ func (p *page) figures(r *Report) {
 // attention is what the reader has to act on.
 func (p *page) attention(r *Report, zone *time.Location) {
 	for _, stuck := range r.Stuck {
-		p.add(`<section class="note stuck"><h2>Stuck</h2><p><code>%s</code> %s <span class="soft">· %s in a row</span></p><ul>`,
-			stuck.ID, stuck.Title, counted(len(stuck.Failures), "failure"))
+		p.add(`<section class="note stuck"><h2>Stuck</h2><p><code>%s</code> %m <span class="soft">· %s</span></p><ul>`, stuck.ID, stuck.Title, stuck.Streak())
 		for _, failure := range newest(stuck.Failures, 3) {
 			p.add(`<li>`)
 			p.time(failure.Time, zone, dayAndTime)
-			p.add(` <span>%s</span></li>`, cmp.Or(failure.Text, failure.Outcome))
+			p.add(` <span>%m</span></li>`, cmp.Or(failure.Text, failure.Outcome))
 		}
 		p.add("</ul></section>\n")
 	}
 	if len(r.LeftBehind) > 0 {
 		p.add(`<section class="note behind"><h2>Left behind</h2>`)
-		list(p, r.LeftBehind, "ul", func(left Plan) { p.add(`<li><code>%s</code> <span>%s</span></li>`, left.ID, left.Title) })
+		list(p, r.LeftBehind, "ul", func(left Plan) {
+			p.add(`<li><code>%s</code> <span title="%s">%m</span></li>`, left.ID, left.Title, left.Title)
+		})
 		p.add("</section>\n")
 	}
-	p.add(`<section class="note next"><h2>Next</h2><p>%s</p>`, r.Next.Description)
+	p.add(`<section class="note next"><h2>Next</h2><p>%m</p>`, r.Next.Description)
 	if r.Next.Command != "" {
 		p.add(`<kbd>%s</kbd>`, r.Next.Command)
 	}
@@ -124,7 +125,7 @@ func (p *page) tasks(r *Report, zone *time.Location) {
 	scale := min(r.quantile(1), 5*r.Median()).Seconds()
 	p.add(`<section id="plans"><div class="head"><h2>Plans</h2><p class="legend">attempts and time taken, newest first</p></div>`)
 	list(p, newest(r.Tasks, len(r.Tasks)), "ol", func(task Task) {
-		p.add(`<li><code>%s</code><span>%s`, task.ID, task.Title)
+		p.add(`<li><code>%s</code><span>%m`, task.ID, task.Title)
 		if task.State != Complete {
 			p.add(` <em class="tag %s">%s</em>`, string(task.State), string(task.State))
 		}
@@ -164,7 +165,7 @@ func (p *page) timeline(r *Report, zone *time.Location) {
 		outcome := strings.ToLower(e.Outcome)
 		p.add(`<li>`)
 		p.time(e.Time, zone, "15:04")
-		p.add(`<i class="%s"></i><span><em class="%s">%s</em> <code>%s</code> %s</span><code class="soft">%s</code></li>`+"\n",
+		p.add(`<i class="%s"></i><span><em class="%s">%s</em> <code>%s</code> %m</span><code class="soft">%s</code></li>`+"\n",
 			outcome, outcome, outcome, e.ID, e.Text, short(e.Commit))
 	})
 	p.add("</section>\n")

@@ -33,11 +33,19 @@ func TestTextAddsNoMarkup(t *testing.T) {
 	}
 	plain := syntax("plain")
 	testenv.Property(t, func(t *rapid.T) {
-		pieces := rapid.SampledFrom([]string{"<script>", `"`, "'", "</title>", "&", "%s", "\x00", "\x1b", "\u202e", "\n", "é"})
+		pieces := rapid.SampledFrom([]string{"<script>", `"`, "'", "</title>", "&", "%s", "%m", "\x00", "\x1b", "\u202e", "\n", "é"})
 		if text := strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), ""); syntax(text) != plain {
 			t.Fatal("the page's markup changed")
 		}
 	})
+}
+
+func TestCodeSpansStayInert(t *testing.T) {
+	var p page
+	p.add(`<p title="%s">%m</p>`, "`a`", "`<a>` and `b")
+	if want := "<p title=\"`a`\"><code>&lt;a&gt;</code> and `b</p>"; p.String() != want {
+		t.Errorf("got %s, want %s", &p, want)
+	}
 }
 
 func TestAxisKeepsOrderAndShortensPauses(t *testing.T) {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -84,7 +85,7 @@ func readPast(source Source) (*past, error) {
 	r.replay = plan.NewReplay(func(id string) ([]byte, error) { return source.Repo.Blob(git.ID(id), source.Limit) }, source.Cache)
 	for i, commit := range source.Log {
 		if err := r.read(commit, i+1); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("cannot read the plans of commit %s: %w", commit.ID.Short(), err)
 		}
 		if source.Reading != nil {
 			source.Reading(i+1, len(source.Log))
@@ -94,7 +95,10 @@ func readPast(source Source) (*past, error) {
 }
 
 func (r *reader) read(commit git.LogEntry, number int) error {
-	at := moment{history.NewRow(commit.Time, "", "").Time, commit.ID, number}
+	at := moment{commit.Time, commit.ID, number}
+	if at.time.Year() > 9999 {
+		at.time = history.NewRow(at.time, "", "").Time // as a row has it; JSON has no such years either
+	}
 	trailers := history.ParseTrailers(commit.Message)
 	if trailers.Outcome != "" && (r.source.Owns == nil || r.source.Owns(commit.ID)) {
 		r.declared = append(r.declared, declaration{at, trailers})

@@ -94,6 +94,14 @@ func (r *Report) Headline() string {
 	return headline + "."
 }
 
+// Streak returns "failed once" or "failed 3 times in a row".
+func (s Stuck) Streak() string {
+	if len(s.Failures) == 1 {
+		return "failed once"
+	}
+	return fmt.Sprintf("failed %d times in a row", len(s.Failures))
+}
+
 // Period names the period, in a time zone.
 func (r *Report) Period(zone *time.Location) string {
 	const layout = "Mon 2 Jan 2006 15:04"

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -121,7 +122,7 @@ func (r *Replay) file(change FileChange) (familyKey, kind, error) {
 			return readFacts(content).encode(), err
 		})
 		if err != nil {
-			return key, k, err
+			return key, k, fmt.Errorf("%s: %w", change.Path, err)
 		}
 		kin.files = append(kin.files, file{name, k, stem, decodeFacts(encoded)})
 	}

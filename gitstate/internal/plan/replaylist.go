@@ -2,6 +2,7 @@ package plan
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -23,7 +24,7 @@ func (c *checklist) apply(changes []FileChange, read func(id string) ([]byte, er
 		}
 		content, err := read(change.New)
 		if err != nil {
-			return step, err
+			return step, fmt.Errorf("%s: %w", change.Path, err)
 		}
 		if !c.retick(content, &step) {
 			c.reparse(content, &step)
