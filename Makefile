@@ -62,3 +62,11 @@ interop: ## Test beside husky, lefthook, pre-commit, gsd-tools and other real pr
 bench: build ## Time commits, rebases and reads beside other tools; it takes some minutes, and wants an idle machine
 	-cd interop && npm ci --ignore-scripts --no-audit --no-fund
 	go run ./internal/bench
+
+.PHONY: fuzz
+
+FUZZTIME = 10s
+
+fuzz: ## Run each fuzz target for FUZZTIME
+	grep -r --include='*_test.go' --exclude-dir=node_modules -o '^func Fuzz[A-Za-z0-9_]*' . | while IFS=': ' read -r file _ target; do \
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "$${file%/*}" || exit; done
