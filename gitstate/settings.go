@@ -82,7 +82,7 @@ func (s *settings) set(name string, node *yaml.Node) (wanted string) {
 		return ""
 	}
 	glyph := func(into *string) string {
-		if *into = node.Value; utf8.RuneCountInString(*into) != 1 || strings.Contains("[]*", *into) || *into != " " && markdown.Escape(*into) != *into {
+		if *into = node.Value; utf8.RuneCountInString(*into) != 1 || strings.ContainsAny(*into, "[]*") || *into != " " && markdown.Escape(*into) != *into {
 			return "one character, in quotes"
 		}
 		return ""

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"sort"
 	"strings"
 
@@ -109,8 +110,8 @@ func (p *fenceParser) closedAfter(line int, char byte, length int) bool {
 	if p.closers == nil {
 		// From the end, keep each closer that is longer than all after it.
 		p.closers = map[byte][]closer{}
-		for i := len(p.doc.Lines) - 1; i >= 0; i-- {
-			bare := strings.Trim(p.doc.Lines[i].Text, " \t>")
+		for i, v := range slices.Backward(p.doc.Lines) {
+			bare := strings.Trim(v.Text, " \t>")
 			c, n := fenceRun(bare)
 			if later := p.closers[c]; n >= 3 && n == len(bare) && (len(later) == 0 || n > later[len(later)-1].length) {
 				p.closers[c] = append(later, closer{i, n})

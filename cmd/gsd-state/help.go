@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"strings"
+
+	"github.com/spf13/pflag"
 )
 
 func (c command) printHelp(path string) error {
@@ -23,10 +25,37 @@ func (c command) help(path string) string {
 		}
 	}
 	if flags, _ := c.flags(); flags.HasAvailableFlags() {
-		fmt.Fprintf(&text, "\nflags:\n%s", flags.FlagUsages())
+		text.WriteString("\nflags:\n" + flagLines(flags))
 	}
 	if c.example != "" {
 		fmt.Fprintf(&text, "\nexample:\n  %s\n", strings.ReplaceAll(c.example, "\n", "\n  "))
 	}
 	return text.String()
+}
+
+// flagLines is pflag's FlagUsages without "[=true|false]" after every switch.
+func flagLines(flags *pflag.FlagSet) string {
+	var names, usages []string
+	width := 0
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := "--" + flag.Name
+		if flag.Shorthand != "" {
+			name = "-" + flag.Shorthand + ", " + name
+		}
+		value, usage := pflag.UnquoteUsage(flag)
+		if flag.Value.Type() != "bool" {
+			name += " " + value
+		}
+		if flag.Value.Type() == "string" && flag.DefValue != "" {
+			usage += " (default: " + flag.DefValue + ")"
+		}
+		if !flag.Hidden {
+			names, usages, width = append(names, name), append(usages, usage), max(width, len(name))
+		}
+	})
+	var lines strings.Builder
+	for i, name := range names {
+		fmt.Fprintf(&lines, "  %-*s   %s\n", width, name, usages[i])
+	}
+	return lines.String()
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -22,19 +23,18 @@ func initCommand() command {
 }
 
 func initialize(repo *gitstate.Repo) error {
-	if err := installInto(repo); err != nil {
-		return err
-	}
+	// The files are of use even where the hooks must be added by hand.
+	installErr := installInto(repo)
 	created, err := repo.Init()
 	for _, path := range created {
 		fmt.Println("Created " + printable(path))
 	}
 	if err != nil {
-		return err
+		return errors.Join(installErr, err)
 	}
 	updated, err := repo.Sync()
 	printUpdated(slices.DeleteFunc(updated, func(path string) bool { return slices.Contains(created, path) }))
-	if err == nil {
+	if err = errors.Join(installErr, err); err == nil {
 		fmt.Println("Nothing was committed. See `gsd-state status`; from now on each commit keeps STATE.md true.")
 	}
 	return err

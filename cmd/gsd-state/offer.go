@@ -26,11 +26,12 @@ const (
 // completeLine completes the word current, which follows the words before.
 func completeLine(before []string, current string) offer {
 	for len(before) > 0 && strings.HasPrefix(before[0], "-C") {
-		if before[0] != "-C" {
+		switch {
+		case before[0] != "-C":
 			before = before[1:]
-		} else if len(before) == 1 {
+		case len(before) == 1:
 			return offer{kind: offerDirectories}
-		} else {
+		default:
 			before = before[2:]
 		}
 	}

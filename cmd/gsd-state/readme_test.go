@@ -18,14 +18,14 @@ func TestReadmeExamples(t *testing.T) {
 	}
 	_, usage, _ := strings.Cut(string(readme), "## Use it in your project")
 	repo := testenv.NewRepo(t).WithPrograms()
-	var printed string
+	var printed strings.Builder
 	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(usage, -1) {
-		printed += repo.Run("sh", "-ec", "exec 2>&1\n"+block[1]) + "\n"
+		printed.WriteString(repo.Run("sh", "-ec", "exec 2>&1\n"+block[1]) + "\n")
 	}
 	quoted := regexp.MustCompile("```text\n(.*now )").FindStringSubmatch(usage)[1]
 	for _, want := range []string{quoted, "- FAILURE 01-02: tests time out", "SUCCESS  01-01: Write the roadmap"} {
-		if !strings.Contains(printed, want) {
-			t.Errorf("the examples do not print %q:\n%s", want, printed)
+		if !strings.Contains(printed.String(), want) {
+			t.Errorf("the examples do not print %q:\n%s", want, printed.String())
 		}
 	}
 	if dirt := repo.Git("status", "--porcelain"); dirt != "" {

@@ -72,18 +72,19 @@ func clean(ts *testscript.TestScript, _ bool, _ []string) {
 }
 
 func project(ts *testscript.TestScript, _ bool, args []string) {
-	roadmap := "# Roadmap\n"
+	var roadmap strings.Builder
+	roadmap.WriteString("# Roadmap\n")
 	for i, arg := range args {
 		plans, err := strconv.Atoi(arg)
 		ts.Check(err)
-		roadmap += fmt.Sprintf("\n### Phase %d: Part %d\n\n", i+1, i+1)
+		roadmap.WriteString(fmt.Sprintf("\n### Phase %d: Part %d\n\n", i+1, i+1))
 		for n := 1; n <= plans; n++ {
 			id := fmt.Sprintf("%02d-%02d", i+1, n)
-			roadmap += fmt.Sprintf("- [ ] %s-PLAN.md — Step %d.%d\n", id, i+1, n)
+			roadmap.WriteString(fmt.Sprintf("- [ ] %s-PLAN.md — Step %d.%d\n", id, i+1, n))
 			writeFile(ts, planPath(id, "PLAN"), "---\nwave: 1\n---\n\n<objective>\nDo "+id+".\n</objective>\n")
 		}
 	}
-	writeFile(ts, ".planning/ROADMAP.md", roadmap)
+	writeFile(ts, ".planning/ROADMAP.md", roadmap.String())
 	writeFile(ts, ".planning/STATE.md", "# Project State\n\n## Current Position\n\nPhase: 1\nStatus: Ready to execute\n\n## Decisions\n\n- Keep it small.\n")
 }
 

@@ -109,9 +109,9 @@ func readIndexPath(in *bufio.Reader, previous []byte, version byte, size, length
 		if err != nil || length == indexNameMask {
 			return nil, errUnreadableIndex
 		}
-		path := append(previous[:0], entry[size:size+length]...)
+		previous = append(previous[:0], entry[size:size+length]...)
 		_, err = in.Discard(padded)
-		return path, err
+		return previous, err
 	}
 	_, _ = in.Discard(size)
 	strip, err := gitbinary.ReadVariableWidthInt(in)

@@ -26,9 +26,10 @@ type repo struct {
 }
 
 func (r *repo) command(name string, args ...string) *exec.Cmd {
-	if name == "gsd-state" {
+	switch name {
+	case "gsd-state":
 		name = filepath.Join(r.bin, name)
-	} else if name == "gsd-tools" || name == "husky" || name == "lefthook" {
+	case "gsd-tools", "husky", "lefthook":
 		name = filepath.Join(r.modules, ".bin", name)
 	}
 	cmd := exec.Command(name, args...)
@@ -114,19 +115,20 @@ func planPath(n int, kind string) string {
 
 // writeProject has the sizes of real files: STATE.md 5 kB, a plan 10 kB.
 func (r *repo) writeProject() {
-	roadmap := "# Roadmap\n"
+	var roadmap strings.Builder
+	roadmap.WriteString("# Roadmap\n")
 	for n := range r.plans {
 		phase, id := n/plansPerPhase+1, strings.TrimSuffix(filepath.Base(planPath(n, "")), "-.md")
 		if n%plansPerPhase == 0 {
-			roadmap += fmt.Sprintf("\n### Phase %d: Part %[1]d\n\n**Goal**: Build part %[1]d.\n**Depends on**: Phase %d\n\nPlans:\n", phase, phase-1)
+			roadmap.WriteString(fmt.Sprintf("\n### Phase %d: Part %[1]d\n\n**Goal**: Build part %[1]d.\n**Depends on**: Phase %d\n\nPlans:\n", phase, phase-1))
 		}
-		roadmap += fmt.Sprintf("- [ ] %s-PLAN.md — Step %d of the work\n", id, n)
+		roadmap.WriteString(fmt.Sprintf("- [ ] %s-PLAN.md — Step %d of the work\n", id, n))
 		r.write(planPath(n, "PLAN"), fmt.Sprintf("---\nplan: %s\nwave: 1\ndepends_on: []\n---\n\n<objective>\nDo %[1]s.\n</objective>\n\n%s", id, strings.Repeat(prose(id), 10)))
 		if n < r.plans/2 {
 			r.write(planPath(n, "SUMMARY"), summary(id))
 		}
 	}
-	r.write(".planning/ROADMAP.md", roadmap)
+	r.write(".planning/ROADMAP.md", roadmap.String())
 
 	const header = "| # | Timestamp | Outcome | Task |\n|---|-----------|---------|------|\n"
 	var archive, table strings.Builder

@@ -70,7 +70,7 @@ func (s Spelling) count(text string) int {
 		if !found {
 			return count
 		}
-		if (before == "" || strings.Contains(" \t\n`(*\"'", before[len(before)-1:])) && startsWithLetter(after) {
+		if (before == "" || strings.ContainsAny(before[len(before)-1:], " \t\n`(*\"'")) && startsWithLetter(after) {
 			count++
 		}
 		text = after

@@ -110,11 +110,11 @@ func cutCheckbox(line string) (box int, text string) {
 	item := strings.TrimLeft(line, " \t")
 	if digits, rest := cutDigits(item); digits != "" && rest != "" && (rest[0] == '.' || rest[0] == ')') {
 		item = rest
-	} else if item == "" || !strings.Contains("-*+", item[:1]) {
+	} else if item == "" || !strings.ContainsAny(item[:1], "-*+") {
 		return -1, ""
 	}
 	item = strings.TrimLeft(item[1:], " \t")
-	if len(item) < 3 || item[0] != '[' || item[2] != ']' || !strings.Contains(" xX", item[1:2]) {
+	if len(item) < 3 || item[0] != '[' || item[2] != ']' || !strings.ContainsAny(item[1:2], " xX") {
 		return -1, ""
 	}
 	return len(line) - len(item) + 1, item[3:]

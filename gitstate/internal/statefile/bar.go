@@ -65,7 +65,8 @@ func parseBar(text string) (bar Bar, ok bool) {
 }
 
 func partner(glyph, among, partners string) string {
-	return string([]rune(partners)[utf8.RuneCountInString(among[:strings.Index(among, glyph)])])
+	before, _, _ := strings.Cut(among, glyph)
+	return string([]rune(partners)[utf8.RuneCountInString(before)])
 }
 
 func (b Bar) or(other Bar) Bar {

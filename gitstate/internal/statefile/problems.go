@@ -110,8 +110,8 @@ func (f *File) Clashes(archive *history.Archive) []Problem {
 }
 
 func (p *problems) checkText(src []byte) {
-	if at := bytes.IndexByte(src, 0); at >= 0 {
-		p.add(bytes.Count(src[:at], []byte("\n")), "the file holds a NUL byte, so it is UTF-16 or damaged", "save it as UTF-8, or "+RunRepair)
+	if before, _, ok := bytes.Cut(src, []byte{0}); ok {
+		p.add(bytes.Count(before, []byte("\n")), "the file holds a NUL byte, so it is UTF-16 or damaged", "save it as UTF-8, or "+RunRepair)
 	}
 }
 
