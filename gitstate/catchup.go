@@ -8,25 +8,51 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 )
 
-// maxWalk bounds every walk back along first parents.
-const maxWalk = 2000
+const (
+	// maxWalk bounds every walk back along first parents.
+	maxWalk = 2000
+	// lookBack is how many changes of the table a clone that knows nothing
+	// checks. The last alone is not enough: a cherry-pick changes it unfolded.
+	lookBack = 4
+)
 
 // truthOf returns what is true as of a commit, catching up with any before it
 // for which the hooks did not run or held back.
-func (c *chronicle) truthOf(id git.ID) *truth {
+func (c *chronicle) truthOf(id git.ID) *truth { return c.catchUp(id, lookBack) }
+
+func (c *chronicle) catchUp(id git.ID, changes int) *truth {
 	if t := c.truths[id]; t != nil {
 		return t
 	}
 	t, behind := c.sinceSettled(id)
 	if t == nil {
-		t, behind = c.sinceLastRow(id)
+		if changes == 0 {
+			return c.asStored(id)
+		}
+		// Merged branches get less, or their merges would lead through all history.
+		t, behind = c.sinceChanges(id, changes)
+		changes /= 2
 	}
 	c.truths[t.ID] = t
 	for _, id := range slices.Backward(behind) {
-		t = c.follow(c.at(id), c.truthOf, "")
+		t = c.follow(c.at(id), func(parent git.ID) *truth { return c.catchUp(parent, changes) }, "")
+		if t.guessed {
+			c.believe(t)
+		}
 		c.truths[id] = t
 	}
 	return t
+}
+
+// believe takes a commit's word for its numbers if its files have all the
+// right rows: it may have been folded by a clone that knew better.
+func (c *chronicle) believe(t *truth) {
+	if parent := c.firstParent(t.snapshot); t.state == parent.state && t.archive == parent.archive {
+		return
+	}
+	if own := c.stored(t.snapshot); own.IsSoundCopyOf(t.log) {
+		t.log = own.RotateIfDue(history.Boundary{Phase: t.boundary, Time: t.Time}, c.settings.window)
+	}
 }
 
 // asStored takes a commit's files at their word.
@@ -55,35 +81,45 @@ func (c *chronicle) sinceSettled(id git.ID) (*truth, []git.ID) {
 	return nil, nil
 }
 
-// sinceLastRow is sinceSettled for a clone that knows nothing: it walks back
-// to where the table last changed. A project that was never adopted has no
-// past to catch up with.
-func (c *chronicle) sinceLastRow(id git.ID) (*truth, []git.ID) {
+// sinceChanges is sinceSettled for a clone that knows nothing: it walks back
+// past some changes of the table. A project has no past to catch up with from
+// before it was adopted.
+func (c *chronicle) sinceChanges(id git.ID, changes int) (*truth, []git.ID) {
 	var walked []git.ID
 	var table []history.Row
-	start := -1
-	for s, state := c.at(id), (git.Entry{}); s.dir != "" && len(walked) < maxWalk; s, state = c.firstParent(s), s.state {
+	// start is the oldest adopted commit so far.
+	start, adopted := -1, false
+	for s, state := c.at(id), (git.Entry{}); s.dir != "" && changes > 0 && len(walked) < maxWalk; s, state = c.firstParent(s), s.state {
 		if t := c.truths[s.ID]; t != nil && t.adopted {
 			return t, walked
 		}
-		switch {
-		case s.state == state && start < 0:
-		case s.state == state:
+		if s.state != state {
+			var rows []history.Row
+			// A file that is not adopted may only have had its regions dropped.
+			if adopted = c.isAdopted(s); adopted {
+				rows = c.file(s).Rows()
+			}
+			if start >= 0 && (!adopted || !slices.EqualFunc(table, rows, history.Row.Same)) {
+				// A start with a row twice would pass it on as two rows.
+				if changes > 1 || !adopted || !c.stored(s).HasOverlap() {
+					changes--
+				}
+			}
+			table = rows
+		}
+		if adopted {
 			start = len(walked)
-		case start < 0 && c.isAdopted(s):
-			start, table = len(walked), c.file(s).Rows()
-		case start < 0: // its regions may only have been dropped
-		case c.isAdopted(s) && slices.EqualFunc(table, c.file(s).Rows(), history.Row.Same):
-			start = len(walked)
-		default:
-			return c.follow(c.at(walked[start]), c.asStored, ""), walked[:start]
 		}
 		walked = append(walked, s.ID)
 	}
 	if start < 0 {
 		return c.asStored(id), nil
 	}
-	return c.asStored(walked[start]), walked[:start]
+	// The commit that adopts a project has its own events.
+	start = min(start+1, len(walked)-1)
+	t := c.asStored(walked[start])
+	t.guessed = true
+	return t, walked[:start]
 }
 
 func (c *chronicle) isAdopted(s snapshot) bool {

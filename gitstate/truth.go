@@ -19,6 +19,8 @@ type truth struct {
 	log history.Log
 	// adopted is set if gsd-state has written to the project by then.
 	adopted bool
+	// guessed is set if it rests on files that this clone has never checked.
+	guessed bool
 	// ticks are the boxes of a checklist that trailers have earned, and anchor
 	// the phase of the latest work, for as long as the files lag behind them.
 	ticks  map[plan.ID]bool
@@ -28,6 +30,7 @@ type truth struct {
 	followed  bool
 	amends    git.ID
 	completed []plan.Plan
+	boundary  string
 	// merged is set if a merge may have brought tags within reach.
 	merged bool
 }
@@ -42,7 +45,7 @@ func (c *chronicle) follow(s snapshot, truthOf func(git.ID) *truth, amends git.I
 		first = truthOf(s.Parents[0])
 	}
 	t := &truth{
-		snapshot: s, log: first.log, adopted: first.adopted, ticks: first.ticks, anchor: first.anchor,
+		snapshot: s, log: first.log, adopted: first.adopted, guessed: first.guessed, ticks: first.ticks, anchor: first.anchor,
 		followed: true, amends: amends, merged: first.merged || len(s.Parents) > 1,
 	}
 	if first.adopted && s.dir == first.dir && len(s.Parents) == 1 && !history.HasTrailers(s.Message) {
@@ -59,19 +62,30 @@ func (c *chronicle) follow(s snapshot, truthOf func(git.ID) *truth, amends git.I
 	commit.Base = sync.OnceValue(func() history.Log { return c.stored(c.at(c.git.MergeBase(s.Parents))) })
 	commit.Twins = func() int { return c.twins(s) }
 	if amends != "" {
-		old := c.at(amends)
-		commit.Replaced = c.deedsOf(old, c.asStored(c.firstParent(old).ID), map[plan.ID]bool{}).events
+		commit.Replaced = c.undone(c.at(amends), s)
 	}
 	did := c.deedsOf(s, first, t.ticks)
 	commit.Events, commit.Boundary = did.events, did.boundary
 
-	t.log, t.completed = first.log.Advance(commit, c.settings.window), did.Completed
+	t.log, t.completed, t.boundary = first.log.Advance(commit, c.settings.window), did.Completed, did.boundary
 	t.adopted = t.adopted || c.file(s).Adopted()
 	stated := c.file(s).Bearing().Stated
 	if did.Anchor != "" || t.anchor != "" && (stated != c.file(first.snapshot).Bearing().Stated || c.states(first)) {
 		t.anchor = did.Anchor
 	}
 	return t
+}
+
+// undone returns the events of a commit that its replacement may have taken
+// back. A completion stands while the plan does, even where a rebase finds
+// that someone else has completed it too.
+func (c *chronicle) undone(old, replacement snapshot) []history.Event {
+	before := c.plans(c.firstParent(replacement))
+	events := c.deedsOf(old, c.asStored(c.firstParent(old).ID), map[plan.ID]bool{}).events
+	return slices.DeleteFunc(events, func(e history.Event) bool {
+		p, _ := before.Find(e.TaskID())
+		return !e.Declared && p.Complete
+	})
 }
 
 // states reports whether a commit's file names the right phase.

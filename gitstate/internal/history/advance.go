@@ -33,11 +33,7 @@ func (l Log) Advance(c Commit, window Window) Log {
 	u.bringMerged()
 	u.retract()
 	u.record()
-	next := u.log()
-	if c.Boundary != "" || len(next.Surplus(window.Cap)) > 0 {
-		next, _ = next.Rotate(next.Surplus(window.Keep), Boundary{c.Boundary, c.Time})
-	}
-	return next
+	return u.log().RotateIfDue(Boundary{c.Boundary, c.Time}, window)
 }
 
 // A union gathers the rows of a commit from all their sources.
@@ -70,7 +66,7 @@ func newUnion(parent Log, c Commit) *union {
 	if unchanged {
 		u.archive = parent.archive
 	}
-	u.deep = !unchanged || len(c.Merged) > 0 || u.mayBeArchived(without(c.Own.rows, parent.rows))
+	u.deep = !unchanged || len(c.Merged) > 0 || u.archive.mayHold(without(c.Own.rows, parent.rows))
 
 	known, own, shelved := parent.rows, c.Own.rows, 0
 	if u.deep {
@@ -79,7 +75,13 @@ func newUnion(parent Log, c Commit) *union {
 		known = parent.all()
 		own = slices.Concat(u.archive.Rows(), u.unarchived(known))
 	}
-	pairs := newPairing(known, own).by(Row.numbered).by(Row.identity).byAmong(Row.attempt, func(i int) bool { return known[i].N == 0 })
+	pending := func(i int) bool { return known[i].N == 0 }
+	pairs := newPairing(known, own).by(Row.numbered).by(Row.identity).byAmong(Row.attempt, pending)
+	if len(c.Merged) == 0 {
+		// A rebase that squashes a commit gives its events another date than the
+		// rows that a later commit brings for them.
+		pairs.reserving(rowsOf(c.Events), Row.attempt).byAmong(Row.wording, pending)
+	}
 	u.members = make([]member, len(own), len(own)+len(c.Events))
 	for j, row := range own {
 		u.members[j] = member{Row: row, claim: row.N, brought: true}
@@ -113,14 +115,6 @@ func (u *union) unarchived(known []Row) []Row {
 	accounted := newPairing(table, unshelved).by(Row.numbered).by(Row.identity)
 	doubled := newPairing(table, u.archive.Rows()).byAmong(Row.identity, func(i int) bool { return accounted.partner[i] < 0 })
 	return doubled.singles()
-}
-
-func (u *union) mayBeArchived(rows []Row) bool {
-	if len(rows) == 0 {
-		return false
-	}
-	highest, latest := u.archive.Reach()
-	return slices.ContainsFunc(rows, func(row Row) bool { return row.N > 0 && row.N <= highest || row.Time.Unix() <= latest })
 }
 
 func (u *union) rows(wanted func(member) bool) (rows []Row, index []int) {
@@ -200,7 +194,7 @@ func (u *union) record() {
 
 func (u *union) countKnown() map[likeness]int {
 	rows := u.parent.rows
-	if u.mayBeArchived(rowsOf(u.Events)) {
+	if u.archive.mayHold(rowsOf(u.Events)) {
 		rows = u.parent.all()
 	}
 	known := make(map[likeness]int, len(rows))

@@ -92,6 +92,16 @@ func (a *Archive) Reach() (highest int, latest int64) {
 	return highest, latest
 }
 
+// mayHold reports whether it takes reading the archive to tell that it has
+// none of these rows or their numbers.
+func (a *Archive) mayHold(rows []Row) bool {
+	if len(rows) == 0 {
+		return false
+	}
+	highest, latest := a.Reach()
+	return slices.ContainsFunc(rows, func(row Row) bool { return row.N > 0 && row.N <= highest || row.Time.Unix() <= latest })
+}
+
 // renumbered returns the archive with new numbers for its rows, by their
 // index. A row whose number is 0 is taken out.
 func (a *Archive) renumbered(numbers []int) *Archive {

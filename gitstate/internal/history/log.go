@@ -59,6 +59,23 @@ func (l Log) Table() []Row {
 // All returns the rows of table and archive, newest first.
 func (l Log) All() []Row { return newestFirst(l.settled().all()) }
 
+// IsSoundCopyOf reports whether a stored log has just the rows of one that was
+// advanced from its files, and no number twice.
+func (l Log) IsSoundCopyOf(advanced Log) bool {
+	rows, others := l.rows, advanced.rows
+	if highest, _ := l.archive.Reach(); advanced.archive.original != nil || len(rows) > 0 && rows[0].N <= highest {
+		rows, others = oldestFirst(l.all()), advanced.all()
+	}
+	distinct := slices.CompactFunc(slices.Clone(rows), func(a, b Row) bool { return a.N == b.N })
+	return len(distinct) == len(rows) && len(rows) == len(others) && len(without(rows, others)) == 0
+}
+
+// HasOverlap reports whether a row of the table is in the archive too, as it
+// can be in a commit that git has put together and that was not folded.
+func (l Log) HasOverlap() bool {
+	return l.archive.mayHold(l.rows) && len(without(l.rows, l.archive.Rows())) < len(l.rows)
+}
+
 // Since returns the rows that an earlier log's table lacks, newest first. It
 // leaves out those in the archive's text.
 func (l Log) Since(earlier Log) []Row { return newestFirst(without(l.settled().rows, earlier.rows)) }
@@ -111,6 +128,14 @@ type Boundary struct {
 func (l Log) Surplus(keep int) []Row {
 	table, _ := l.split()
 	return table[:max(0, len(table)-keep)]
+}
+
+// RotateIfDue rotates at the end of a phase, or else past the cap.
+func (l Log) RotateIfDue(at Boundary, window Window) Log {
+	if at.Phase != "" || len(l.Surplus(window.Cap)) > 0 {
+		l, _ = l.Rotate(l.Surplus(window.Keep), at)
+	}
+	return l
 }
 
 // Rotate moves those of the rows that are in the table to the archive, and

@@ -27,6 +27,9 @@ func (r Row) attempt() likeness {
 // result leaves out the time too, which a merge or a squash changes.
 func (r Row) result() likeness { return likeness{0, 0, r.Outcome, plan.TaskKey(r.TaskID())} }
 
+// wording leaves out only the time.
+func (r Row) wording() likeness { return likeness{0, 0, r.Outcome, r.Task} }
+
 // moment leaves out the task, which a new subject can change.
 func (r Row) moment() likeness { return likeness{0, r.Time.Unix(), r.Outcome, ""} }
 
@@ -72,6 +75,15 @@ func (p *pairing) byAmong(like func(Row) likeness, eligible func(i int) bool) *p
 			p.taken[p.partner[i]] = true
 		}
 	}
+	return p
+}
+
+// reserving keeps the single rows of right that are like others out of any
+// more pairs.
+func (p *pairing) reserving(others []Row, like func(Row) likeness) *pairing {
+	rival := newPairing(others, p.right)
+	rival.taken = p.taken
+	rival.by(like)
 	return p
 }
 
