@@ -70,3 +70,8 @@ FUZZTIME = 10s
 fuzz: ## Run each fuzz target for FUZZTIME
 	grep -r --include='*_test.go' --exclude-dir=node_modules -o '^func Fuzz[A-Za-z0-9_]*' . | while IFS=': ' read -r file _ target; do \
 		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "$${file%/*}" || exit; done
+
+.PHONY: soak
+
+soak: ## Check 10,000 random git operations against a model; SEED=N starts elsewhere
+	go test -count=1 -timeout 2h ./internal/modeltest -operations 10000 -seed $(or $(SEED),1)
