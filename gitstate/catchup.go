@@ -100,8 +100,8 @@ func (c *chronicle) sinceChanges(id git.ID, changes int) (*truth, []git.ID) {
 				rows = c.file(s).Rows()
 			}
 			if start >= 0 && (!adopted || !slices.EqualFunc(table, rows, history.Row.Same)) {
-				// A start with a row twice would pass it on as two rows.
-				if changes > 1 || !adopted || !c.stored(s).HasOverlap() {
+				// A start with a row or a number twice would pass that on.
+				if changes > 1 || !adopted || c.stored(s).LooksFolded() {
 					changes--
 				}
 			}

@@ -17,10 +17,7 @@ func Merge(name string, base, ours, theirs []byte, markerSize int) (merged []byt
 		}
 		return git.MergeText(base, ours, theirs, markerSize)
 	}
-	if len(base) == 0 {
-		base = history.EmptyArchive(ours)
-	}
-	merged = history.MergeArchives(base, ours, theirs, func(ours, theirs []byte) []byte {
+	merged = history.MergeArchives(base, ours, theirs, func(base, ours, theirs []byte) []byte {
 		var text []byte
 		text, conflicted, err = git.MergeText(base, ours, theirs, markerSize)
 		return text

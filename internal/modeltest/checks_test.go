@@ -20,7 +20,10 @@ func (w *world) expect(e effect) {
 	w.note("    at %.7s %s", head.id, head.subject())
 	isNew := head.model == nil
 	if w.learn(head, e); isNew && e.kept {
-		head.must = union(head.must, e.carried)
+		// Twins that come without their commits may pass for one row.
+		for carried := range e.carried {
+			head.must = union(head.must, tally{carried: 1})
+		}
 	}
 	w.checkWork(e)
 	if w.site == w.home {

@@ -129,7 +129,7 @@ func (w *world) recordTwice() {
 
 func (w *world) recordAs(outcome, task string, count int) {
 	e := w.unchanged()
-	e.parents, e.carried, e.kept = []*commit{w.now.head}, tally{{w.clock, outcome, task}: count}, true
+	e.parents, e.recorded = []*commit{w.now.head}, tally{{w.clock, outcome, task}: count}
 	id, why, _ := strings.Cut(task, ": ")
 	w.run(fmt.Sprintf("gsd-state record %s --task %s -m", outcome, id), why)
 	w.expect(e)
@@ -151,7 +151,7 @@ func (w *world) amend() {
 		e.subject, message = w.message()
 		w.run(command+" --amend -m", message)
 		// The row of the old message goes, unless it was there before.
-		if replaced := old.declared().without(old.parent().may); !held {
+		if replaced := old.declared().without(old.parent().must); !held {
 			e.carried = e.carried.without(replaced)
 		}
 	}

@@ -80,6 +80,8 @@ type effect struct {
 	// they may have.
 	carried, allowed tally
 	kept             bool
+	// recorded are rows that the new commit must have, twins too.
+	recorded tally
 }
 
 var (
@@ -115,7 +117,7 @@ func (w *world) learn(c *commit, e effect) {
 	if c.model != nil {
 		return
 	}
-	m := &model{may: union(e.carried, e.allowed)}
+	m := &model{must: e.recorded, may: union(e.carried, e.allowed)}
 	for _, parent := range c.parents {
 		w.learn(parent, e)
 		m.must, m.may = union(m.must, parent.must, parent.stored()), union(m.may, parent.may)

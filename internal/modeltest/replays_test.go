@@ -215,9 +215,13 @@ func (w *world) revert() {
 		e.head = e.head.with(c.files.work(), c.parent().files.work())
 		e.allowed = union(e.allowed, c.may)
 	}
+	before := len(w.transcript)
 	if !w.seeThrough("revert", "git revert --no-edit -m 1"+ids(targets)) {
 		w.goTo(head, "git reset --hard")
 		return
 	}
+	// After a conflict, nothing tells a second revert from the end of a sequence.
+	stopped := len(w.transcript) > before+1
+	e.held = e.held || stopped && strings.Contains(head.message, "This reverts commit ")
 	w.expect(e)
 }

@@ -194,7 +194,7 @@ func (u *union) record() {
 
 func (u *union) countKnown() map[likeness]int {
 	rows := u.parent.rows
-	if u.archive.mayHold(rowsOf(u.Events)) {
+	if u.parent.archive.mayHold(rowsOf(u.Events)) {
 		rows = u.parent.all()
 	}
 	known := make(map[likeness]int, len(rows))

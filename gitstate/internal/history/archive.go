@@ -15,6 +15,9 @@ const (
 	// ArchiveFile is the archive's name in a planning directory.
 	ArchiveFile  = "iteration-history.md"
 	archiveTitle = "# Iteration History"
+
+	overflowHeading = "Overflow - "
+	boundaryHeading = " Boundary - "
 )
 
 // An Archive is the text of the file that old rows move to. It can be large
@@ -39,6 +42,10 @@ type Memo func(key string, compute func() string) string
 // that must be an object id. The zero Archive is a file that is not there.
 func NewArchive(id string, read func() []byte, memo Memo) *Archive {
 	return &Archive{source: id, read: sync.OnceValue(read), memo: memo}
+}
+
+func archiveOf(text []byte) *Archive {
+	return &Archive{read: func() []byte { return text }}
 }
 
 func (a *Archive) text() []byte {
@@ -120,7 +127,39 @@ func (a *Archive) renumbered(numbers []int) *Archive {
 		}
 	}
 	text := edit.Bytes()
-	return &Archive{source: a.source, read: func() []byte { return text }, original: cmp.Or(a.original, a)}
+	if slices.Contains(numbers, 0) {
+		text = withoutEmptySections(text)
+	}
+	edited := archiveOf(text)
+	edited.source, edited.original = a.source, cmp.Or(a.original, a)
+	return edited
+}
+
+// withoutEmptySections takes out the sections of ours that have no rows left.
+func withoutEmptySections(text []byte) []byte {
+	doc := markdown.Parse(text)
+	edit := doc.Edit()
+	for _, heading := range doc.Headings {
+		from, to := heading.Line, heading.End
+		if slices.ContainsFunc(doc.Text(from, to), func(line string) bool { return !isScaffolding(line) }) {
+			continue
+		}
+		for from > 0 && doc.Lines[from-1].Blank() {
+			from--
+		}
+		for doc.Lines[to-1].Blank() {
+			to--
+		}
+		edit.Replace(from, to)
+	}
+	return edit.Bytes()
+}
+
+// isScaffolding reports whether a line is one that we write around rows.
+func isScaffolding(line string) bool {
+	heading, isHeading := strings.CutPrefix(line, "## ")
+	isOurs := strings.HasPrefix(heading, overflowHeading) || strings.HasPrefix(heading, "Phase ") && strings.Contains(heading, boundaryHeading)
+	return isHeading && isOurs || strings.TrimSpace(line) == "" || IsHeader(line)
 }
 
 // appendSections returns an archive's text with rows, which are oldest first,

@@ -59,21 +59,28 @@ func (l Log) Table() []Row {
 // All returns the rows of table and archive, newest first.
 func (l Log) All() []Row { return newestFirst(l.settled().all()) }
 
+// LooksFolded reports whether a stored log has no number twice, and no row in
+// both files. One that git has put together from two commits may have either.
+func (l Log) LooksFolded() bool {
+	return l.hasUniqueNumbers() && (!l.archive.mayHold(l.rows) || len(without(l.rows, l.archive.Rows())) == len(l.rows))
+}
+
+func (l Log) hasUniqueNumbers() bool {
+	rows := slices.Clone(l.rows)
+	if highest, _ := l.archive.Reach(); len(rows) > 0 && rows[0].N <= highest {
+		rows = oldestFirst(l.all())
+	}
+	return len(slices.CompactFunc(rows, func(a, b Row) bool { return a.N == b.N })) == len(rows)
+}
+
 // IsSoundCopyOf reports whether a stored log has just the rows of one that was
 // advanced from its files, and no number twice.
 func (l Log) IsSoundCopyOf(advanced Log) bool {
 	rows, others := l.rows, advanced.rows
-	if highest, _ := l.archive.Reach(); advanced.archive.original != nil || len(rows) > 0 && rows[0].N <= highest {
-		rows, others = oldestFirst(l.all()), advanced.all()
+	if advanced.archive.original != nil {
+		rows, others = l.all(), advanced.all()
 	}
-	distinct := slices.CompactFunc(slices.Clone(rows), func(a, b Row) bool { return a.N == b.N })
-	return len(distinct) == len(rows) && len(rows) == len(others) && len(without(rows, others)) == 0
-}
-
-// HasOverlap reports whether a row of the table is in the archive too, as it
-// can be in a commit that git has put together and that was not folded.
-func (l Log) HasOverlap() bool {
-	return l.archive.mayHold(l.rows) && len(without(l.rows, l.archive.Rows())) < len(l.rows)
+	return len(rows) == len(others) && len(without(rows, others)) == 0 && l.hasUniqueNumbers()
 }
 
 // Since returns the rows that an earlier log's table lacks, newest first. It
@@ -110,8 +117,7 @@ func (l Log) ArchiveFor(copied []byte) []byte {
 	if bytes.Equal(copied, cmp.Or(l.archive.original, l.archive).text()) {
 		return appendSections(l.archive.text(), bound)
 	}
-	present, _ := parseArchive(markdown.Parse(copied))
-	return appendSections(copied, without(bound, present))
+	return appendSections(copied, without(bound, archiveOf(copied).Rows()))
 }
 
 // A Window says how many rows stay in the table at a boundary, and past how
@@ -141,9 +147,9 @@ func (l Log) RotateIfDue(at Boundary, window Window) Log {
 // Rotate moves those of the rows that are in the table to the archive, and
 // reports whether there were any.
 func (l Log) Rotate(rows []Row, at Boundary) (Log, bool) {
-	section := "Overflow - " + Stamp(at.Time)
+	section := overflowHeading + Stamp(at.Time)
 	if at.Phase != "" {
-		section = "Phase " + markdown.Escape(at.Phase) + " Boundary - " + Stamp(at.Time)
+		section = "Phase " + markdown.Escape(at.Phase) + boundaryHeading + Stamp(at.Time)
 	}
 	inTable := func(i int) bool { return l.rows[i].section == "" }
 	moved := false

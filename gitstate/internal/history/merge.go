@@ -1,11 +1,8 @@
 package history
 
 import (
-	"bytes"
 	"slices"
 	"strings"
-
-	"github.com/gsd-state/gsd-state/markdown"
 )
 
 // MergeTables is the three-way merge of tables, for a merge driver. Ours keep
@@ -34,71 +31,53 @@ func numberAbove(highest int, rows []Row) []Row {
 	return rows
 }
 
-// MergeArchives is the three-way merge of archives. The sections that each
-// side has added are appended, and merge gets the rest of the two texts.
-func MergeArchives(base, ours, theirs []byte, merge func(ours, theirs []byte) []byte) []byte {
-	old, _ := parseArchive(markdown.Parse(base))
-	ours, ourRows := cutNewSections(ours, old)
-	theirs, theirRows := cutNewSections(theirs, old)
-	merged := merge(ours, theirs)
-
-	present, _ := parseArchive(markdown.Parse(merged))
-	ourRows = oldestFirst(newPairing(ourRows, present).by(Row.numbered).singles())
-	present = append(present, ourRows...)
-	theirRows = without(oldestFirst(theirRows), without(present, old))
+// MergeArchives is the three-way merge of archives. Ours keep their numbers.
+// Only if both sides have changed people's text does merge get the three
+// versions, which by then have the same rows.
+func MergeArchives(base, ours, theirs []byte, merge func(base, ours, theirs []byte) []byte) []byte {
+	old, our, their := archiveOf(base), archiveOf(ours), archiveOf(theirs)
+	rows := without(our.Rows(), without(old.Rows(), their.Rows()))
+	incoming := oldestFirst(without(without(their.Rows(), old.Rows()), without(our.Rows(), old.Rows())))
 	highest, taken := 0, map[int]bool{}
-	for _, row := range present {
+	for _, row := range rows {
 		highest, taken[row.N] = max(highest, row.N), true
 	}
-	if slices.ContainsFunc(theirRows, func(row Row) bool { return taken[row.N] }) {
-		theirRows = numberAbove(highest, theirRows)
+	if slices.ContainsFunc(incoming, func(row Row) bool { return taken[row.N] }) {
+		incoming = numberAbove(highest, incoming)
 	}
-	return appendSections(merged, append(ourRows, theirRows...))
+	rows = append(rows, incoming...)
+
+	switch prose := old.prose(); {
+	case slices.Equal(prose, their.prose()):
+		return our.holding(rows)
+	case slices.Equal(prose, our.prose()):
+		return their.holding(rows)
+	}
+	return merge(old.holding(rows), our.holding(rows), their.holding(rows))
 }
 
-// cutNewSections takes from the end of an archive the sections that hold only
-// a table of rows that are not old.
-func cutNewSections(text []byte, old []Row) (rest []byte, added []Row) {
-	doc := markdown.Parse(text)
-	rows, lines := parseArchive(doc)
-	fresh := map[int]Row{}
-	for i, partner := range newPairing(rows, old).by(Row.numbered).by(Row.identity).partner {
-		if partner < 0 {
-			fresh[lines[i]] = rows[i]
+// holding returns the archive's text with just these rows in it.
+func (a *Archive) holding(rows []Row) []byte {
+	pairs := newPairing(rows, a.Rows()).by(Row.numbered).by(Row.identity)
+	numbers := make([]int, len(a.Rows()))
+	for i, j := range pairs.partner {
+		if j >= 0 {
+			numbers[j] = rows[i].N
 		}
 	}
-	end := len(doc.Lines)
-	for _, heading := range slices.Backward(doc.Headings) {
-		section, onlyFresh := freshRows(doc, heading.Body, end, fresh)
-		if heading.Level != 2 || !onlyFresh {
-			break
-		}
-		added, end = append(added, section...), heading.Line
-	}
-	for len(added) > 0 && end > 0 && doc.Lines[end-1].Blank() {
-		end--
-	}
-	edit := doc.Edit()
-	edit.Replace(end, len(doc.Lines))
-	return edit.Bytes(), added
+	return appendSections(a.renumbered(numbers).text(), pairs.singles())
 }
 
-func freshRows(doc *markdown.Doc, from, to int, fresh map[int]Row) (rows []Row, onlyThose bool) {
-	for i := from; i < to; i++ {
-		if row, ok := fresh[i]; ok {
-			rows = append(rows, row)
-		} else if text := doc.Lines[i].Text; strings.TrimSpace(text) != "" && !IsHeader(text) {
-			return nil, false
+// prose returns the lines that we did not write.
+func (a *Archive) prose() (lines []string) {
+	a.Rows()
+	number := 0
+	for line := range strings.Lines(string(a.text())) {
+		_, isRow := slices.BinarySearch(a.lines, number)
+		if line = strings.TrimSpace(line); !isRow && !isScaffolding(line) && line != archiveTitle {
+			lines = append(lines, line)
 		}
+		number++
 	}
-	return rows, len(rows) > 0
-}
-
-// EmptyArchive returns the text of an archive with no rows, which is the
-// ancestor of two that were started apart. It has the line ending of like.
-func EmptyArchive(like []byte) []byte {
-	if first, _, _ := bytes.Cut(like, []byte("\n")); string(bytes.TrimSpace(first)) == archiveTitle {
-		return like[:min(len(like), len(first)+1)]
-	}
-	return nil
+	return lines
 }

@@ -51,7 +51,8 @@ func ParseTrailers(message string) Trailers {
 	t := Trailers{subject: markdown.OneLine(subject)}
 	for line := range strings.Lines(body) {
 		name, value, ok := strings.Cut(line, ":")
-		is := func(trailer string) bool { return ok && strings.EqualFold(strings.TrimRight(name, " \t"), trailer) }
+		name = strings.TrimRight(name, " \t")
+		is := func(trailer string) bool { return ok && len(name) == len(trailer) && strings.EqualFold(name, trailer) }
 		switch {
 		case is(OutcomeTrailer):
 			t.Outcome, t.Invalid = ParseOutcome(markdown.OneLine(value))
