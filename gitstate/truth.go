@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
@@ -52,7 +51,7 @@ func (c *chronicle) follow(s snapshot, truthOf func(git.ID) *truth, amends git.I
 		return t
 	}
 
-	commit := history.Commit{Own: c.stored(s), Time: s.Time, Reverts: strings.Contains(s.Message, "This reverts commit ")}
+	commit := history.Commit{Own: c.stored(s), Time: s.Time, Reverts: s.IsRevert()}
 	t.ticks = maps.Collect(maps.All(first.ticks))
 	for _, id := range s.Parents[min(1, len(s.Parents)):] {
 		other := truthOf(id)

@@ -64,6 +64,9 @@ func (r *Repo) OriginOf(head ID) Origin {
 		return origin
 	}
 	origin.Picked = origin.Picked || strings.Contains(action, "cherry-pick")
+	// Git has removed the sequencer by the time that "revert --continue" commits
+	// the last step, and would then take a fold for local changes.
+	origin.Picked = origin.Picked || action == "commit" && r.isRevert(head) && r.isRevert(from)
 	// GIT_REFLOG_ACTION can hide "commit (amend)", but not that the commit
 	// does not follow the one before it.
 	if c, err := r.Commit(head); err == nil && strings.Trim(string(from), "0") != "" && from != head && (len(c.Parents) == 0 || c.Parents[0] != from) {
@@ -73,6 +76,14 @@ func (r *Repo) OriginOf(head ID) Origin {
 	}
 	return origin
 }
+
+func (r *Repo) isRevert(id ID) bool {
+	c, err := r.Commit(id)
+	return err == nil && c.IsRevert()
+}
+
+// IsRevert reports whether the commit has the message that git gives a revert.
+func (c *Commit) IsRevert() bool { return strings.Contains(c.Message, "This reverts commit ") }
 
 func (r *Repo) lastMove() (from, to ID, action string) {
 	var message string
