@@ -153,6 +153,9 @@ func FoldFailed(err error) string {
 // commitState makes a commit that takes nothing from the index or the working
 // tree. It skips the hooks that judge a commit's files, which are none.
 func (r *Repo) commitState(subject string, trailers []string) (final string, err error) {
+	if operation := r.git.AwaitedCommit(); operation != "" {
+		return "", fmt.Errorf("a %s is waiting for its commit, so nothing was recorded; commit it, or drop it with `git reset --merge`", operation)
+	}
 	args := append([]string{"--quiet", "--allow-empty", "--only", "--no-verify", "--message=" + subject}, trailers...)
 	return r.commitAndFold(args, func(cmd *exec.Cmd) error {
 		var said strings.Builder

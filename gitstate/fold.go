@@ -53,7 +53,6 @@ func (r *Repo) Fold(made Made) error {
 	} else if len(projects) == 0 {
 		conditions = inPlace // an untracked STATE.md may yet appear
 	}
-	r.git.PrefetchConfig()
 	if !made.Rebased {
 		origin := r.git.OriginOf(head.ID)
 		made.Replaces, made.picked = cmp.Or(made.Replaces, origin.Amends), origin.Picked
@@ -101,11 +100,12 @@ func (f *fold) run(projects []project) error {
 	if err := f.considerWaves(projects); err != nil {
 		return err
 	}
-	if len(untracked) == 0 && len(f.changes) == 0 && len(f.waves.events) == 0 {
+	hasWork := len(f.changes) > 0 || len(f.waves.events) > 0
+	if !hasWork && len(untracked) == 0 {
 		f.settle(f.head.ID)
 		return nil
 	}
-	if f.isOffLimits() {
+	if hasWork && f.isOffLimits() {
 		return nil
 	}
 	return f.locked(hookPatience, func() error {
@@ -127,6 +127,9 @@ func (f *fold) run(projects []project) error {
 
 // consider finds what the commit's files of one project lack.
 func (f *fold) consider(c *chronicle, s snapshot) error {
+	if !f.isExecutor() {
+		f.git.PrefetchConfig()
+	}
 	v := c.view(c.follow(s, c.truthOf, f.made.Replaces))
 	if noted, _ := f.ledger.lookup(c.firstParent(s).ID); noted != f.conditions || v.merged {
 		v.atTags()
@@ -211,10 +214,15 @@ func (f *fold) updateInPlace(p project) error {
 	if v.atTags(); v.err != nil {
 		return v.err
 	}
+	updates, err := f.workingUpdates(v.edits())
+	// Asked this late, the configuration costs an ordinary commit no process.
+	if (len(updates) > 0 || len(v.completed) > 0) && f.isOffLimits() {
+		f.partial = true
+		return nil
+	}
 	if f.announce(v); p == f.waves.project {
 		f.waves.complete(v.completed, v.snapshot, false)
 	}
-	updates, err := f.workingUpdates(v.edits())
 	if err == nil {
 		err = f.writeAll(updates)
 	}

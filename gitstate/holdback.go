@@ -10,19 +10,20 @@ import (
 
 // isOffLimits reports whether the state is not to be touched on this branch.
 func (r *Repo) isOffLimits() bool {
+	if r.isExecutor() {
+		return true
+	}
 	var allowed []string
 	for _, value := range r.git.ConfigAll("gsd-state.branches") {
 		allowed = append(allowed, strings.FieldsFunc(value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
 	}
-	if len(allowed) == 0 && !r.git.IsLinked() {
-		return false
-	}
-	branch := r.git.Branch()
-	// A GSD executor's results arrive with the merge of its worktree.
-	if r.git.IsLinked() && matchesAny([]string{"agent-*", "worktree-agent-*", "worktree-wf_*"}, strings.ReplaceAll(branch, "/", "-")) {
-		return true
-	}
-	return len(allowed) > 0 && !matchesAny(allowed, branch)
+	return len(allowed) > 0 && !matchesAny(allowed, r.git.Branch())
+}
+
+// isExecutor recognises the worktree of a GSD executor, whose results arrive
+// with its merge.
+func (r *Repo) isExecutor() bool {
+	return r.git.IsLinked() && matchesAny([]string{"agent-*", "worktree-agent-*", "worktree-wf_*"}, strings.ReplaceAll(r.git.Branch(), "/", "-"))
 }
 
 // mayReplace reports whether nothing relies on a commit staying as it is.

@@ -87,16 +87,14 @@ func (v *view) advanceInPlace(amends git.ID) {
 	v.rewriteLast = v.rewriteStatus
 }
 
-// withMerged puts before each merge the unsettled commits that it brings, whose
-// worktree may have had no STATE.md to update.
+// withMerged puts before each merge the commits that it brings, whose worktree
+// may have had another STATE.md or none.
 func (c *chronicle) withMerged(mainline []snapshot) (commits []snapshot) {
 	for _, s := range mainline {
 		brought, err := c.git.BroughtBy(s.Commit, maxWalk)
 		c.fail(err)
 		for _, id := range brought {
-			if _, settled := c.ledger.lookup(id); !settled {
-				commits = append(commits, c.at(id))
-			}
+			commits = append(commits, c.at(id))
 		}
 		commits = append(commits, s)
 	}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -79,6 +80,10 @@ func checkRecorded(t *testing.T, repo *testenv.Repo, want []string) {
 	}
 }
 
+func committedTasks(repo *testenv.Repo) []string {
+	return regexp.MustCompile(`task-[-\d]+`).FindAllString(repo.Git("log", "--reverse", "--format=%s"), -1)
+}
+
 func TestRecordersAreServedInOrderOfArrival(t *testing.T) {
 	t.Parallel()
 	repo := hookedRepo(t, "")
@@ -142,7 +147,7 @@ func TestPlainCommitsThatRaceLoseNoRow(t *testing.T) {
 	}
 	committers.Wait()
 	repo.Git("commit", "--allow-empty", "-m", "Catch up")
-	checkRecorded(t, repo, strings.Fields(repo.Git("log", "--reverse", "--grep=GSD-Outcome", "--format=%s")))
+	checkRecorded(t, repo, committedTasks(repo))
 }
 
 func TestWrappersQueueBehindASlowHook(t *testing.T) {
@@ -181,41 +186,56 @@ func TestWrappersQueueBehindASlowHook(t *testing.T) {
 	checkRecorded(t, repo, tasks)
 }
 
-// The small window makes most folds write the archive too.
-func TestKillAtAnyMoment(t *testing.T) {
+var kills = flag.Int("kills", 30, "how many processes each test of kill -9 kills")
+
+func TestFoldKilledAtAnyMoment(t *testing.T) {
+	testKills(t, func(repo *testenv.Repo, task string, delay time.Duration) bool {
+		unhooked := repo.At(repo.Dir)
+		unhooked.Env = append(unhooked.Env, "GSD_STATE=0")
+		unhooked.Git("commit", "--allow-empty", "--only", "-m", task, "-m", "GSD-Outcome: FAILURE")
+		killed := killAfter(t, repo.Command(programName, "hook", "post-commit"), delay, true)
+		if subject := repo.Git("log", "-1", "--format=%s"); subject != task {
+			t.Fatalf("HEAD is %q, want %q", subject, task)
+		}
+		return killed
+	})
+}
+
+// Its "git commit" is spared, since a killed one leaves index.lock, with or without us.
+func TestRecorderKilledAtAnyMoment(t *testing.T) {
+	testKills(t, func(repo *testenv.Repo, task string, delay time.Duration) bool {
+		return killAfter(t, repo.Command(programName, "record", "failure", "--task", task), delay, false)
+	})
+}
+
+// testKills checks that the file is valid after each run, and that after a few
+// one commit gives every commit its row. The small window makes half the folds
+// write the archive too.
+func testKills(t *testing.T, run func(repo *testenv.Repo, task string, delay time.Duration) (killed bool)) {
 	t.Parallel()
 	repo := hookedRepo(t, "window: 2\ncap: 3\n")
-	unhooked := repo.At(repo.Dir)
-	unhooked.Env = append(unhooked.Env, "GSD_STATE=0")
 	random := rand.New(rand.NewPCG(1, 1))
-	var tasks []string
-	// The delay settles around the length of a fold, however fast the machine is.
+	// The span settles around the length of a run, however fast the machine is.
 	span := 20 * time.Millisecond
 	for n := range *kills {
-		tasks = append(tasks, fmt.Sprint("task-", n))
-		unhooked.Git("commit", "--allow-empty", "--only", fmt.Sprintf("--date=@%d +0000", 1_800_000_000+n), "-m", tasks[n], "-m", "GSD-Outcome: FAILURE")
-		if killAfter(t, repo.Command(programName, "hook", "post-commit"), span/4+time.Duration(random.Int64N(int64(span)))) {
+		repo.Env = append(repo.Env, fmt.Sprintf("GIT_AUTHOR_DATE=@%d +0000", 1_800_000_000+n))
+		if run(repo, fmt.Sprint("task-", n), span/4+time.Duration(random.Int64N(int64(span)))) {
 			span += span / 16
 		} else {
 			span -= span / 4
 		}
 		repo.Run(programName, "validate", ".planning/STATE.md")
-		if subject := repo.Git("log", "-1", "--format=%s"); subject != tasks[n] {
-			t.Fatalf("HEAD is %q, want %q", subject, tasks[n])
-		}
-		if n%3 == 2 || n == *kills-1 {
+		if n%3 == 2 {
 			repo.Git("commit", "--allow-empty", "--only", "-m", "Heal")
-			checkRecorded(t, repo, tasks)
+			checkRecorded(t, repo, committedTasks(repo))
 		}
 	}
 	repo.Git("fsck", "--strict")
 }
 
-var kills = flag.Int("kills", 45, "how many folds TestKillAtAnyMoment kills")
-
-// killAfter kills a command's process group, and reports whether it was still
-// running. It returns when the git processes that were spared have ended.
-func killAfter(t *testing.T, cmd *exec.Cmd, delay time.Duration) (killed bool) {
+// killAfter kills a command, or its whole process group, and reports whether it
+// was still running. It returns when the processes that were spared have ended.
+func killAfter(t *testing.T, cmd *exec.Cmd, delay time.Duration, group bool) (killed bool) {
 	t.Helper()
 	ended, inherited, err := os.Pipe()
 	if err != nil {
@@ -226,7 +246,11 @@ func killAfter(t *testing.T, cmd *exec.Cmd, delay time.Duration) (killed bool) {
 		t.Fatal(err)
 	}
 	time.Sleep(delay)
-	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+	if group {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+	} else {
+		_ = cmd.Process.Kill()
+	}
 	killed = cmd.Wait() != nil
 	_, _ = io.Copy(io.Discard, ended)
 	_ = ended.Close()

@@ -37,12 +37,28 @@ func (r *Repo) IsCombining() bool {
 	return r.IsMerging() || r.IsReplaying() || r.has("SQUASH_MSG") || r.has("MERGE_MSG")
 }
 
+// AwaitedCommit names the operation that the next commit would conclude, or
+// returns "".
+func (r *Repo) AwaitedCommit() string {
+	switch {
+	case r.IsMerging():
+		return "merge"
+	case r.has("SQUASH_MSG") && !r.IsReplaying():
+		return "squash merge"
+	case r.hasRef("REVERT_HEAD"):
+		return "revert"
+	case r.hasRef("CHERRY_PICK_HEAD"):
+		return "cherry-pick"
+	}
+	return ""
+}
+
 // HasWorkAfterHooks reports whether git will yet apply an autostash to HEAD,
 // or move other branches to the commits of a rebase.
 func (r *Repo) HasWorkAfterHooks() bool {
 	return r.has("rebase-merge/autostash") || r.has("rebase-apply/autostash") ||
 		readLine(filepath.Join(r.Dir, "rebase-merge", "update-refs")) != "" ||
-		r.IsMerging() && r.hasRef("MERGE_AUTOSTASH")
+		r.hasRef("MERGE_AUTOSTASH")
 }
 
 // HasReflog reports whether git logs the moves of HEAD.
@@ -63,7 +79,7 @@ func (r *Repo) OriginOf(head ID) Origin {
 		origin.Picked = r.hasRef("CHERRY_PICK_HEAD")
 		return origin
 	}
-	origin.Picked = origin.Picked || strings.Contains(action, "cherry-pick")
+	origin.Picked = origin.Picked || action == "cherry-pick" || action == "commit (cherry-pick)"
 	// Git has removed the sequencer by the time that "revert --continue" commits
 	// the last step, and would then take a fold for local changes.
 	origin.Picked = origin.Picked || action == "commit" && r.isRevert(head) && r.isRevert(from)
