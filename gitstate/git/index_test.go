@@ -19,13 +19,14 @@ func TestIndexIsReadAsGitReadsIt(t *testing.T) {
 		}
 		entries := add("100644", 0, "STATE.md") + add("100755", 0, "é x/STATE.md") + add("120000", 0, "link/STATE.md") +
 			add("100644", 0, "NOT-STATE.md") + add("100644", 0, "dir/STATE.md/file") + add("100644", 2, "both/STATE.md") + add("100644", 3, "both/STATE.md")
+		var more []string
 		for n := range 16 { // every amount of padding, and more than one buffer
-			entries += add("100644", 0, strings.Repeat("p", n+1)+"/STATE.md")
+			more = append(more, add("100644", 0, strings.Repeat("p", n+1)+"/STATE.md"))
 			for m := range 80 {
-				entries += add("100644", 0, fmt.Sprintf("many/%d/%d", n, m))
+				more = append(more, add("100644", 0, fmt.Sprintf("many/%d/%d", n, m)))
 			}
 		}
-		pipe(t, repo, entries, "update-index", "--index-info")
+		pipe(t, repo, entries+strings.Join(more, ""), "update-index", "--index-info")
 
 		for _, step := range []struct {
 			args     string
