@@ -1,11 +1,14 @@
 package gitstate
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"path"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
+	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 )
 
 // carryOut makes changes in the working tree and the index and, if amend is
@@ -16,12 +19,17 @@ import (
 // there is no journal to recover from.
 func (r *Repo) carryOut(head *git.Commit, changes []*change, amend bool) (git.ID, error) {
 	var swap *git.Swap
+	draft, final := r.git.Draft(), head.ID
 	if amend {
 		var err error
 		if swap, err = r.git.StartSwap("gsd-state: fold the state into " + head.ID.Short()); err != nil {
 			return "", err
 		}
 		defer swap.Close()
+		// Signing may wait for a person, so it comes before the copies are read.
+		if final, err = r.draftFolded(head, changes, draft); err != nil {
+			return "", err
+		}
 	}
 	if err := r.git.WaitForIndex(); err != nil {
 		return "", err
@@ -45,7 +53,6 @@ func (r *Repo) carryOut(head *git.Commit, changes []*change, amend bool) (git.ID
 	}
 	defer release()
 
-	draft := r.git.Draft()
 	var additions []git.Addition
 	var writes []update
 	for _, c := range changes {
@@ -60,13 +67,11 @@ func (r *Repo) carryOut(head *git.Commit, changes []*change, amend bool) (git.ID
 			writes = append(writes, working)
 		}
 	}
-	final := head.ID
-	if amend {
-		if final, err = r.storeFolded(head, changes, draft); err == nil {
-			err = swap.Prepare(head.ID, final)
-		}
-	} else {
-		err = draft.Store()
+	if err = draft.Store(); err == nil && amend {
+		err = swap.Prepare(head.ID, final)
+	}
+	if err == nil {
+		err = r.checkUntouched(writes)
 	}
 	if err == nil {
 		err = r.writeAll(writes)
@@ -86,8 +91,20 @@ func (r *Repo) carryOut(head *git.Commit, changes []*change, amend bool) (git.ID
 	return final, nil
 }
 
-// storeFolded stores the draft, and the commit that has the changes.
-func (r *Repo) storeFolded(head *git.Commit, changes []*change, draft *git.Draft) (git.ID, error) {
+// checkUntouched looks once more at working files, since editors take no lock
+// and git may have kept us waiting.
+func (r *Repo) checkUntouched(updates []update) error {
+	for _, u := range updates {
+		if now, err := lockedfile.Read(r.git.Path(u.path), maxArchive); err != nil || !bytes.Equal(now, u.old) {
+			return cmp.Or(err, fmt.Errorf("%s has just changed", u.path))
+		}
+	}
+	return nil
+}
+
+// draftFolded adds the commit that has the changes to the draft. Git makes a
+// signed one, for which the draft so far is stored.
+func (r *Repo) draftFolded(head *git.Commit, changes []*change, draft *git.Draft) (git.ID, error) {
 	files := make([]git.Entry, len(changes))
 	for i, c := range changes {
 		files[i] = c.entry.With(c.path, draft.Blob(c.committed.new))
@@ -97,8 +114,7 @@ func (r *Repo) storeFolded(head *git.Commit, changes []*change, draft *git.Draft
 		return "", err
 	}
 	if !head.IsSigned() {
-		final := draft.Commit(head, tree)
-		return final, draft.Store()
+		return draft.Commit(head, tree), nil
 	}
 	if err := draft.Store(); err != nil {
 		return "", err

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 )
 
@@ -55,9 +56,16 @@ func (r *Repo) changesTo(commit *git.Commit, edits []edit) ([]*change, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if c.committed.changes() {
-			changes = append(changes, c)
+		if !c.committed.changes() {
+			continue
 		}
+		// Without the key, ciphertext passes for a file that is yet to be adopted.
+		if path.Base(e.path) == statefile.Name && !statefile.MayHaveRegions(c.committed.old) {
+			if err := r.checkUnfiltered(e.path); err != nil {
+				return nil, err
+			}
+		}
+		changes = append(changes, c)
 	}
 	return changes, nil
 }
@@ -149,6 +157,9 @@ func sameText(a, b []byte) bool {
 func (r *Repo) checkReachable(changes []*change, index []git.Staged) error {
 	for _, c := range changes {
 		if slices.ContainsFunc(index, func(s git.Staged) bool { return s.Sparse && s.Name == c.path }) {
+			if r.onDisk(c.path) {
+				return unsafeError{fmt.Errorf("git is told to skip %s; run `git update-index --no-skip-worktree %[1]s`", c.path)}
+			}
 			return unsafeError{fmt.Errorf("%s is outside the sparse checkout; run `git sparse-checkout add %s`", c.path, path.Dir(c.path))}
 		}
 		if info, err := os.Lstat(r.git.Path(c.path)); err == nil && info.Mode()&os.ModeSymlink != 0 {

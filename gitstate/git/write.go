@@ -20,11 +20,12 @@ import (
 // A Draft is new objects, named in this process and then stored all at once.
 type Draft struct {
 	repo    *Repo
-	objects map[ID]object
+	known   map[ID]bool
+	pending []object
 }
 
 // Draft starts an empty draft.
-func (r *Repo) Draft() *Draft { return &Draft{r, map[ID]object{}} }
+func (r *Repo) Draft() *Draft { return &Draft{repo: r, known: map[ID]bool{}} }
 
 func (r *Repo) newHash() hash.Hash {
 	if r.hashSize == sha256.Size {
@@ -38,7 +39,9 @@ func (d *Draft) add(kind plumbing.ObjectType, data []byte) ID {
 	fmt.Fprintf(sum, "%s %d\x00", kind, len(data))
 	sum.Write(data)
 	id := ID(hex.EncodeToString(sum.Sum(nil)))
-	d.objects[id] = object{kind, data}
+	if !d.known[id] {
+		d.known[id], d.pending = true, append(d.pending, object{kind, data})
+	}
 	return id
 }
 
@@ -104,15 +107,16 @@ func (d *Draft) Commit(c *Commit, tree ID) ID {
 	return d.add(plumbing.CommitObject, append(data, "\n"+c.Message...))
 }
 
-// Store writes the objects with one git process.
+// Store writes the objects not yet stored, with one git process.
 func (d *Draft) Store() error {
-	if len(d.objects) == 0 {
+	if len(d.pending) == 0 {
 		return nil
 	}
-	pack := binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(d.objects)))
-	for _, o := range d.objects {
+	pack := binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(d.pending)))
+	for _, o := range d.pending {
 		pack = appendPacked(pack, o)
 	}
+	d.pending = nil
 	sum := d.repo.newHash()
 	sum.Write(pack)
 	_, err := d.repo.Pipe(sum.Sum(pack), "unpack-objects", "-q")
