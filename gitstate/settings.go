@@ -63,6 +63,9 @@ func (s *settings) readMapping(prefix string, node *yaml.Node) (problems Problem
 	}
 	for pair := node.Content; len(pair) >= 2; pair = pair[2:] {
 		name := prefix + strings.ToLower(pair[0].Value)
+		if pair[1].Tag == "!!null" && !strings.HasPrefix(name, "bar.") {
+			continue // left empty, it keeps its default
+		}
 		if name == "bar" {
 			problems = append(problems, s.readMapping("bar.", pair[1])...)
 		} else if wanted := s.set(name, pair[1]); wanted != "" {
