@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -51,9 +52,19 @@ func leadingFlags(args []string, flags *pflag.FlagSet) int {
 	return min(count, len(args))
 }
 
+// gitUsage is git's exit status for arguments that it does not know.
+const gitUsage = 129
+
+func isOurFlag(arg string) bool {
+	return strings.HasPrefix(arg, "--outcome") || strings.HasPrefix(arg, "--task")
+}
+
 func commit(repo *gitstate.Repo, request gitstate.CommitRequest) error {
 	final, err := repo.Commit(request)
 	if exit, ok := errors.AsType[gitstate.GitExit](err); ok {
+		if exit == gitUsage && slices.ContainsFunc(request.Args, isOurFlag) {
+			say("hint: put --outcome and --task before git's arguments")
+		}
 		return exitStatus(exit)
 	}
 	return printHash(final, err)

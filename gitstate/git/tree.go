@@ -3,6 +3,7 @@ package git
 import (
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -73,12 +74,22 @@ func (r *Repo) Lookup(tree ID, path string) (Entry, error) {
 			return Entry{}, err
 		}
 		found = Entry{}
-		for _, entry := range entries {
-			if entry.Name == name {
-				found = entry
-				break
+		for _, wanted := range []Entry{{Name: name}, {Name: name, mode: filemode.Dir}} {
+			if i, ok := slices.BinarySearchFunc(entries, wanted, inTreeOrder); ok {
+				found = entries[i]
 			}
 		}
 	}
 	return found, nil
+}
+
+// inTreeOrder is git's: a directory sorts as if its name ended in a slash.
+func inTreeOrder(a, b Entry) int {
+	key := func(e Entry) string {
+		if e.IsDir() {
+			return e.Name + "/"
+		}
+		return e.Name
+	}
+	return strings.Compare(key(a), key(b))
 }

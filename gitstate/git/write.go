@@ -61,7 +61,7 @@ func (d *Draft) Tree(base ID, files []Entry) (ID, error) {
 			entries[i] = entry
 			return
 		}
-		i, _ := slices.BinarySearchFunc(entries, entry, func(a, b Entry) int { return strings.Compare(a.sortKey(), b.sortKey()) })
+		i, _ := slices.BinarySearchFunc(entries, entry, inTreeOrder)
 		entries = slices.Insert(entries, i, entry)
 	}
 	for _, file := range files {
@@ -85,14 +85,6 @@ func (d *Draft) Tree(base ID, files []Entry) (ID, error) {
 		data, _ = hex.AppendDecode(append(append(data, entry.Name...), 0), []byte(entry.ID))
 	}
 	return d.add(plumbing.TreeObject, data), nil
-}
-
-// sortKey is git's: a directory sorts as if its name ended in a slash.
-func (e Entry) sortKey() string {
-	if e.IsDir() {
-		return e.Name + "/"
-	}
-	return e.Name
 }
 
 // Commit adds a commit that differs from an unsigned one only in its tree.

@@ -37,9 +37,9 @@ func Compare(before, after *Tree, adopting bool) (Change, error) {
 				continue
 			}
 			change.Completed, change.Anchor = append(change.Completed, p), n
-			if is.Finished() {
-				change.Finished = n
-			}
+		}
+		if change.Anchor == n && is.Finished() {
+			change.Finished = n
 		}
 		if reopened == "" && was.Finished() && !is.Finished() && len(is.Plans) > 0 {
 			reopened = n

@@ -29,10 +29,14 @@ func (t *Tree) CompleteOnlyIn(other fs.FS) []Plan {
 			complete = append(complete, slices.DeleteFunc(dir.plans(n, PhasesDir), func(p Plan) bool { return !p.Complete })...)
 		}
 	}
-	return slices.DeleteFunc(complete, func(p Plan) bool {
-		here, _ := t.Find(p.ID.String())
-		return here.Complete
-	})
+	if len(complete) == 0 {
+		return nil
+	}
+	here := map[ID]bool{}
+	for _, p := range t.Plans() {
+		here[p.ID] = here[p.ID] || p.Complete
+	}
+	return slices.DeleteFunc(complete, func(p Plan) bool { return here[p.ID] })
 }
 
 func (t *Tree) lacksSummary(n Number, dir phaseDir) bool {

@@ -118,20 +118,21 @@ func (f *File) Bearing() plan.Bearing {
 			bearing.Fallback = plan.Hyphen
 		}
 	}
+	// Lines that we rewrite cannot guide us.
+	owned := f.unmarkedNextLines()
+	for _, field := range f.fields {
+		if field.found {
+			owned = append(owned, field.line)
+		}
+	}
 	var prose strings.Builder
 	for i, line := range f.doc.Lines {
-		if strings.Contains(line.Text, "/gsd") && !f.owns(i) {
+		if strings.Contains(line.Text, "/gsd") && !f.inRegion(i) && !slices.Contains(owned, i) {
 			prose.WriteString(line.Text + "\n")
 		}
 	}
 	bearing.Spelling = plan.SpellingOf(prose.String())
 	return bearing
-}
-
-// owns reports whether we may rewrite a line, so that it cannot guide us.
-func (f *File) owns(line int) bool {
-	return f.inRegion(line) || slices.Contains(f.unmarkedNextLines(), line) ||
-		slices.ContainsFunc(f.fields[:], func(field field) bool { return field.found && field.line == line })
 }
 
 func (f *File) inRegion(line int) bool { return f.next.Holds(line) || f.history.Holds(line) }
