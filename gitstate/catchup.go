@@ -12,8 +12,9 @@ const (
 	// maxWalk bounds every walk back along first parents.
 	maxWalk = 2000
 	// lookBack is how many changes of the table a clone that knows nothing
-	// checks. The last alone is not enough: a cherry-pick changes it unfolded.
-	lookBack = 4
+	// checks, since a rebase or a cherry-pick makes them unfolded. Any other
+	// change was most likely folded, and counts for more.
+	lookBack, plainChange = 64, 22
 )
 
 // truthOf returns what is true as of a commit, catching up with any before it
@@ -31,7 +32,7 @@ func (c *chronicle) catchUp(id git.ID, changes int) *truth {
 		}
 		// Merged branches get less, or their merges would lead through all history.
 		t, behind = c.sinceChanges(id, changes)
-		changes /= 2
+		changes /= 4
 	}
 	c.truths[t.ID] = t
 	for _, id := range slices.Backward(behind) {
@@ -89,6 +90,7 @@ func (c *chronicle) sinceChanges(id git.ID, changes int) (*truth, []git.ID) {
 	var table []history.Row
 	// start is the oldest adopted commit so far.
 	start, adopted := -1, false
+	weight := 0
 	for s, state := c.at(id), (git.Entry{}); s.dir != "" && changes > 0 && len(walked) < maxWalk; s, state = c.firstParent(s), s.state {
 		if t := c.truths[s.ID]; t != nil && t.adopted {
 			return t, walked
@@ -101,8 +103,8 @@ func (c *chronicle) sinceChanges(id git.ID, changes int) (*truth, []git.ID) {
 			}
 			if start >= 0 && (!adopted || !slices.EqualFunc(table, rows, history.Row.Same)) {
 				// A start with a row or a number twice would pass that on.
-				if changes > 1 || !adopted || c.stored(s).LooksFolded() {
-					changes--
+				if changes -= weight; changes <= 0 && adopted && !c.stored(s).LooksFolded() {
+					changes = 1
 				}
 			}
 			table = rows
@@ -110,7 +112,9 @@ func (c *chronicle) sinceChanges(id git.ID, changes int) (*truth, []git.ID) {
 		if adopted {
 			start = len(walked)
 		}
-		walked = append(walked, s.ID)
+		if walked, weight = append(walked, s.ID), plainChange; s.IsReplayed() {
+			weight = 1
+		}
 	}
 	if start < 0 {
 		return c.asStored(id), nil

@@ -65,6 +65,12 @@ func (c *Commit) header(name string) string {
 	return ""
 }
 
+// IsReplayed reports whether a commit was made again after it was authored, as
+// by a rebase, a cherry-pick or an amend.
+func (c *Commit) IsReplayed() bool {
+	return parseIdentity(c.header("author")).date != parseIdentity(c.header("committer")).date
+}
+
 // IsShallow reports whether a shallow clone lacks the parents of a commit.
 func (r *Repo) IsShallow(id ID) bool {
 	if r.shallow == nil {

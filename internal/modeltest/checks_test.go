@@ -161,6 +161,22 @@ func (w *world) checkTrue(f files) {
 	}
 }
 
+var activityPattern = regexp.MustCompile(`(?m)^Status: .*\nLast activity: .*$`)
+
+// checkActivity checks that a plain commit between true files rewrites Status
+// and Last activity just when it records a row.
+func (w *world) checkActivity() {
+	head, parent := w.now.head, w.now.head.parent()
+	if !head.folded || !parent.folded {
+		return
+	}
+	now, before := activityPattern.FindString(head.files[statePath]), activityPattern.FindString(parent.files[statePath])
+	records := len(head.events()) > 0
+	if records && !strings.Contains(now, time.Unix(head.time, 0).UTC().Format(time.DateTime)) || !records && now != before {
+		w.Fatalf("%q became %q", before, now)
+	}
+}
+
 func (w *world) checkRotation() {
 	head := w.now.head
 	table := head.files.table()
@@ -170,7 +186,7 @@ func (w *world) checkRotation() {
 	}
 	for _, tagged := range w.tagged {
 		then := tagged.files.table()
-		if w.site != w.home || !head.reaches(tagged) || len(then) <= w.window || !slices.Equal(tagged.numbered, tagged.files.rows()) {
+		if w.site != w.home || !head.reaches(tagged) || len(then) <= w.window || !tagged.folded {
 			continue
 		}
 		for _, r := range then[w.window:] {

@@ -99,6 +99,7 @@ func (w *world) commit() {
 		e.head = e.index
 	}
 	w.expect(e)
+	w.checkActivity()
 }
 
 func (w *world) commits1To(most int) {

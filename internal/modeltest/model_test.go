@@ -52,6 +52,8 @@ type model struct {
 	// dropped from a rebase, say, may have left its row in a later one's files.
 	must, may tally
 	echoes    []echo
+	// folded is set once its own files have been found true.
+	folded bool
 	// numbered are the rows of the last commit on the first-parent line whose
 	// files were true.
 	numbered []row
@@ -140,7 +142,7 @@ func (w *world) learn(c *commit, e effect) {
 
 // settle notes that a commit's files have been found true.
 func (c *commit) settle() {
-	c.numbered, c.echoes = c.files.rows(), nil
+	c.folded, c.numbered, c.echoes = true, c.files.rows(), nil
 	c.must = tallyOf(c.numbered)
 	c.may = union(c.may, c.must)
 }

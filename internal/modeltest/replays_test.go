@@ -71,13 +71,13 @@ func (w *world) finishRebase(e effect, line string, more ...string) {
 func (w *world) rebase() {
 	w.tidy()
 	name, tip := w.other()
+	if w.now.head.reaches(tip) {
+		w.rebaseInteractively()
+		return
+	}
 	e := w.rebased(tip, w.toReplay(tip))
-	if w.now.head.reaches(tip) || w.chance(75) {
-		if w.now.head.reaches(tip) {
-			w.rebaseInteractively()
-			return
-		}
-		w.finishRebase(e, oneOf(w, "git rebase ", "git rebase ", "git rebase --empty=keep ")+name)
+	if w.chance(75) {
+		w.finishRebase(e, "git rebase "+oneOf(w, "", "", "--empty=keep ", "--apply ")+name)
 		return
 	}
 	head := w.now.head

@@ -80,7 +80,7 @@ func newUnion(parent Log, c Commit) *union {
 	if len(c.Merged) == 0 {
 		// A rebase that squashes a commit gives its events another date than the
 		// rows that a later commit brings for them.
-		pairs.reserving(rowsOf(c.Events), Row.attempt).byAmong(Row.wording, pending)
+		pairs.reserving(func(row Row) bool { return row.Time.Equal(c.Time) }).byAmong(Row.wording, pending)
 	}
 	u.members = make([]member, len(own), len(own)+len(c.Events))
 	for j, row := range own {

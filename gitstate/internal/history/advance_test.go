@@ -60,6 +60,9 @@ func TestAdvance(t *testing.T) {
 				Own: logFrom(c.own), Events: declared(c.events), Replaced: declared(c.replaced), Reverts: c.reverts, Boundary: c.boundary,
 				Base: func() Log { return logFrom(c.base) }, Twins: func() int { return c.twins },
 			}
+			if len(commit.Events) > 0 {
+				commit.Time = commit.Events[0].Time
+			}
 			if c.other != "" {
 				commit.Merged = []Log{logFrom(c.other)}
 			}

@@ -78,12 +78,11 @@ func (p *pairing) byAmong(like func(Row) likeness, eligible func(i int) bool) *p
 	return p
 }
 
-// reserving keeps the single rows of right that are like others out of any
-// more pairs.
-func (p *pairing) reserving(others []Row, like func(Row) likeness) *pairing {
-	rival := newPairing(others, p.right)
-	rival.taken = p.taken
-	rival.by(like)
+// reserving keeps some rows of right out of any more pairs.
+func (p *pairing) reserving(reserved func(Row) bool) *pairing {
+	for j, row := range p.right {
+		p.taken[j] = p.taken[j] || reserved(row)
+	}
 	return p
 }
 
