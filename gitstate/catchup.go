@@ -17,6 +17,15 @@ const (
 	lookBack, plainChange = 64, 22
 )
 
+// A footing is what a truth goes back to.
+type footing int
+
+const (
+	checked  footing = iota // a commit that this clone has brought up to date
+	guessed                 // files that may never have been folded
+	believed                // a plain commit whose files agree with those
+)
+
 // truthOf returns what is true as of a commit, catching up with any before it
 // for which the hooks did not run or held back.
 func (c *chronicle) truthOf(id git.ID) *truth { return c.catchUp(id, lookBack) }
@@ -37,7 +46,7 @@ func (c *chronicle) catchUp(id git.ID, changes int) *truth {
 	c.truths[t.ID] = t
 	for _, id := range slices.Backward(behind) {
 		t = c.follow(c.at(id), func(parent git.ID) *truth { return c.catchUp(parent, changes) }, "")
-		if t.guessed {
+		if t.footing != checked {
 			c.believe(t)
 		}
 		c.truths[id] = t
@@ -46,13 +55,17 @@ func (c *chronicle) catchUp(id git.ID, changes int) *truth {
 }
 
 // believe takes a commit's word for its numbers if its files have all the
-// right rows: it may have been folded by a clone that knew better.
+// right rows: it may have been folded by a clone that knew better. One whose
+// files git put together counts only for want of a plain one before it.
 func (c *chronicle) believe(t *truth) {
-	if parent := c.firstParent(t.snapshot); t.state == parent.state && t.archive == parent.archive {
+	plain := len(t.Parents) == 1 && !t.IsReplayed() && !t.IsRevert()
+	if parent := c.firstParent(t.snapshot); t.state == parent.state && t.archive == parent.archive || !plain && t.footing == believed {
 		return
 	}
 	if own := c.stored(t.snapshot); own.IsSoundCopyOf(t.log) {
-		t.log = own.RotateIfDue(history.Boundary{Phase: t.boundary, Time: t.Time}, c.settings.window)
+		if t.log = own.RotateIfDue(history.Boundary{Phase: t.boundary, Time: t.Time}, c.settings.window); plain {
+			t.footing = believed
+		}
 	}
 }
 
@@ -122,7 +135,7 @@ func (c *chronicle) sinceChanges(id git.ID, changes int) (*truth, []git.ID) {
 	// The commit that adopts a project has its own events.
 	start = min(start+1, len(walked)-1)
 	t := c.asStored(walked[start])
-	t.guessed = true
+	t.footing = guessed
 	return t, walked[:start]
 }
 

@@ -18,8 +18,7 @@ type truth struct {
 	log history.Log
 	// adopted is set if gsd-state has written to the project by then.
 	adopted bool
-	// guessed is set if it rests on files that this clone has never checked.
-	guessed bool
+	footing footing
 	// ticks are the boxes of a checklist that trailers have earned, and anchor
 	// the phase of the latest work, for as long as the files lag behind them.
 	ticks  map[plan.ID]bool
@@ -44,7 +43,7 @@ func (c *chronicle) follow(s snapshot, truthOf func(git.ID) *truth, amends git.I
 		first = truthOf(s.Parents[0])
 	}
 	t := &truth{
-		snapshot: s, log: first.log, adopted: first.adopted, guessed: first.guessed, ticks: first.ticks, anchor: first.anchor,
+		snapshot: s, log: first.log, adopted: first.adopted, footing: first.footing, ticks: first.ticks, anchor: first.anchor,
 		followed: true, amends: amends, merged: first.merged || len(s.Parents) > 1,
 	}
 	if first.adopted && s.dir == first.dir && len(s.Parents) == 1 && !history.HasTrailers(s.Message) {
@@ -61,7 +60,8 @@ func (c *chronicle) follow(s snapshot, truthOf func(git.ID) *truth, amends git.I
 	commit.Base = sync.OnceValue(func() history.Log { return c.stored(c.at(c.git.MergeBase(s.Parents))) })
 	commit.Twins = func() int { return c.twins(s) }
 	if amends != "" {
-		commit.Replaced = c.undone(c.at(amends), s)
+		old := c.at(amends)
+		commit.Replaced, commit.Reverts = c.undone(old, s), commit.Reverts || old.IsRevert()
 	}
 	did := c.deedsOf(s, first, t.ticks)
 	commit.Events, commit.Boundary = did.events, did.boundary

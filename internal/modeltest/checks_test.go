@@ -81,10 +81,12 @@ func (w *world) checkRows(rows []row) {
 	}
 	may := union(head.may)
 	for _, e := range head.echoes {
-		if !slices.ContainsFunc(rows, func(r row) bool { return e.originals[r.iteration] > 0 }) {
-			if may[e.iteration] = 1; has[e.iteration] == 0 {
-				w.Fatalf("the row of %v is lost", e.iteration)
-			}
+		brought := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return e.originals[r.iteration] == 0 })
+		if len(brought) == 0 && has[e.iteration] == 0 {
+			w.Fatalf("the row of %v is lost", e.iteration)
+		}
+		if !slices.ContainsFunc(brought, func(r row) bool { return r.task == e.task }) {
+			may[e.iteration] = 1
 		}
 	}
 	if extra := has.without(may); len(extra) > 0 {

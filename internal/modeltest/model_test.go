@@ -59,8 +59,8 @@ type model struct {
 	numbered []row
 }
 
-// An echo is an event that a merge or a squash has given a new date. It gets a
-// row only if the original's does not come along.
+// An echo is an event for whose outcome and task id a merge or a squash may
+// bring a row, which then stands for it.
 type echo struct {
 	iteration
 	originals tally
@@ -129,7 +129,7 @@ func (w *world) learn(c *commit, e effect) {
 	brought := union(e.carried, e.allowed, m.must).without(union(first.must, first.stored()))
 	for event := range c.events() {
 		originals := maps.Clone(brought)
-		maps.DeleteFunc(originals, func(i iteration, _ int) bool { return i.outcome != event.outcome || i.task != event.task })
+		maps.DeleteFunc(originals, func(i iteration, _ int) bool { return i.outcome != event.outcome || i.taskID() != event.taskID() })
 		if len(originals) == 0 || originals[event] > 0 {
 			m.must = union(m.must, tally{event: 1})
 		} else {

@@ -2,6 +2,7 @@ package modeltest
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -155,7 +156,9 @@ func (w *world) forget() {
 
 func (w *world) sync() {
 	w.run("gsd-state sync")
-	w.checkTrue(w.status().working)
+	synced, working := maps.Clone(w.now.head.files), w.status().working
+	synced[statePath], synced[archivePath] = working[statePath], working[archivePath]
+	w.checkTrue(synced)
 	w.commitAll()
 }
 

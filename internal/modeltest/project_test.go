@@ -137,6 +137,11 @@ type iteration struct {
 	outcome, task string
 }
 
+func (i iteration) taskID() string {
+	id, _, _ := strings.Cut(i.task, ": ")
+	return id
+}
+
 type row struct {
 	iteration
 	number int

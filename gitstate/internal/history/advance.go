@@ -46,6 +46,9 @@ type union struct {
 	members []member
 	// missing are the parent's archived rows that the commit's files lack.
 	missing []Row
+	// rewinds is set if its table has lost rows too, or has archived ones again:
+	// the marks of a revert, whatever its message says.
+	rewinds bool
 }
 
 type member struct {
@@ -96,11 +99,13 @@ func newUnion(parent Log, c Commit) *union {
 			u.members[j].N, u.members[j].brought = row.N, false
 			if j >= shelved {
 				u.members[j].section = row.section
+				u.rewinds = u.rewinds || i < archived
 			}
 		case i < archived:
 			u.missing = append(u.missing, row)
 		default:
 			u.members = append(u.members, member{Row: row})
+			u.rewinds = u.rewinds || row.N > 0
 		}
 	}
 	return u
@@ -137,7 +142,7 @@ func (u *union) restore() {
 		return
 	case len(u.Merged) > 0:
 		u.missing = without(u.missing, u.Base().archive.Rows())
-	case !u.Reverts:
+	case !u.Reverts && !u.rewinds:
 		return
 	}
 	for _, row := range u.missing {

@@ -39,6 +39,7 @@ func TestAdvance(t *testing.T) {
 		{name: "an amend spares the parent's", parent: "1a", own: "1a", replaced: "a", want: "1a"},
 		{name: "an archive cut by hand", parent: "1a 2b / 3c", own: "2b / 3c", want: "2b / 3c"},
 		{name: "an archive cut by a revert", parent: "1a 2b / 3c", own: "1a / 3c", reverts: true, want: "1a 2b / 3c"},
+		{name: "or by one with another message", parent: "1a 2b / 3c", own: "1a", want: "1a 2b / 3c"},
 		{name: "a catch-up", parent: "1a", held: "b", own: "1a", events: "c", want: "1a 2b 3c"},
 		{name: "late numbers", parent: "1a", held: "b", own: "1a 2c", events: "c", want: "1a 2c 3b"},
 		{name: "a squashed event's row comes later", parent: "1a", held: "b'", own: "1a 2b", want: "1a 2b"},

@@ -19,7 +19,12 @@ func MergeTables(base, ours, theirs []Row) []Row {
 		highest = ours[len(ours)-1].N
 	}
 	incoming := without(without(theirs, base), without(ours, base))
-	return newestFirst(slices.Concat(without(ours, rotated), numberAbove(highest, incoming)))
+	// Rows that a revert takes back out of the archive keep their numbers.
+	restored := 0
+	for restored < len(incoming) && len(base) > 0 && len(ours) > 0 && incoming[restored].N < min(base[0].N, ours[0].N) {
+		restored++
+	}
+	return newestFirst(slices.Concat(incoming[:restored], without(ours, rotated), numberAbove(highest, incoming[restored:])))
 }
 
 // numberAbove gives rows, which are oldest first, the numbers after highest.

@@ -19,6 +19,7 @@ func TestMergeTables(t *testing.T) {
 		{"they rotate", "1a 2b", "1a 2b 3c", "2b 3d", "2b 3c 4d"},
 		{"we rotate", "1a 2b", "2b 3c", "1a 2b 3d", "2b 3c 4d"},
 		{"they revert", "1a 2b", "1a 2b 3c", "1a", "1a 2b 3c"},
+		{"they revert a rotation", "2b 3c", "2b 3c 4d", "1a 2b", "1a 2b 3c 4d"},
 		{"they drop the table", "1a 2b", "1a 2b 3c", "", "1a 2b 3c"},
 		{"they renumber", "1a 2b", "1a 2b 3c", "1d 2a 3b", "1a 2b 3c 4d"},
 		{"no base", "", "1a", "1b", "1a 2b"},
