@@ -204,12 +204,23 @@ func (c *chronicle) checkStaged(known snapshot, state, archive git.Staged) (prob
 		}
 		// Numbers that git made clash, in this commit or one before, the fold mends.
 		if clashes := file.Clashes(c.archiveOf(archive.Entry)); len(clashes) > 0 && !c.git.IsCombining() {
-			if head := c.at(known.ID); len(c.file(head).Clashes(c.archiveOf(head.archive))) == 0 {
+			if !c.clashesAt("HEAD") && !c.clashesAt("ORIG_HEAD") {
 				found = append(found, clashes...)
 			}
 		}
 		return append(found, file.Warnings()...)
 	}), problems...)
+}
+
+// clashesAt reports whether a revision's table and archive share a number.
+// ORIG_HEAD's are still staged after "git reset --soft".
+func (c *chronicle) clashesAt(revision string) bool {
+	commit, err := c.commitAt(revision)
+	if err != nil {
+		return false
+	}
+	s := c.at(commit.ID)
+	return len(c.file(s).Clashes(c.archiveOf(s.archive))) > 0
 }
 
 func (c *chronicle) checkEntry(entry git.Staged, limit int64, check func(content []byte) []statefile.Problem) Problems {
