@@ -29,26 +29,24 @@ func (c *checklist) apply(changes []FileChange, read func(id string) ([]byte, er
 		if !c.retick(content, &step) {
 			c.reparse(content, &step)
 		}
-		c.content = content
 	}
 	step.Open = c.open
 	return step, nil
 }
 
 // retick takes a roadmap that differs only in its ticks, as most do, without
-// parsing it. It reports whether this is one.
+// parsing it. It reports whether this is one; if not, reparse must follow.
 func (c *checklist) retick(content []byte, step *Step) bool {
 	if len(content) != len(c.content) {
 		return false
 	}
 	var flipped []int
-	reticked := slices.Clone(c.content)
 	for i, at := range c.boxes {
 		if box := content[at]; (box == ' ') == c.lines[i].ticked && strings.IndexByte(" xX", box) >= 0 {
-			reticked[at], flipped = box, append(flipped, i)
+			c.content[at], flipped = box, append(flipped, i)
 		}
 	}
-	if !bytes.Equal(reticked, content) {
+	if !bytes.Equal(c.content, content) {
 		return false
 	}
 	for _, i := range flipped {
@@ -71,6 +69,7 @@ func (c *checklist) reparse(content []byte, step *Step) {
 		titled[title] = true
 	}
 	r := parseRoadmap(content)
+	c.content = slices.Clone(content)
 	c.lines, c.titles, c.boxes, c.open = r.lines, r.titles, c.boxes[:0], 0
 	for _, line := range r.lines {
 		c.boxes = append(c.boxes, r.doc.Lines[line.line].Offset()+line.box)
