@@ -50,7 +50,7 @@ func (c *chronicle) follow(s snapshot, truthOf func(git.ID) *truth, amends git.I
 		return t
 	}
 
-	commit := history.Commit{Own: c.stored(s), Time: s.Time, Reverts: s.IsRevert()}
+	commit := history.Commit{Own: c.stored(s), Time: s.Time, Reverts: s.IsRevert(), Replayed: s.IsReplayed()}
 	t.ticks = maps.Collect(maps.All(first.ticks))
 	for _, id := range s.Parents[min(1, len(s.Parents)):] {
 		other := truthOf(id)

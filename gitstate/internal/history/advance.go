@@ -15,6 +15,8 @@ type Commit struct {
 	Base   func() Log
 	// Reverts is set for a revert, which must not pass for a cut by hand.
 	Reverts bool
+	// Replayed is set if it was made again after Time, as by a rebase.
+	Replayed bool
 
 	Time   time.Time
 	Events []Event
@@ -78,12 +80,12 @@ func newUnion(parent Log, c Commit) *union {
 		known = parent.all()
 		own = slices.Concat(u.archive.Rows(), u.unarchived(known))
 	}
-	pending := func(i int) bool { return known[i].N == 0 }
-	pairs := newPairing(known, own).by(Row.numbered).by(Row.identity).byAmong(Row.attempt, pending)
+	pairs := newPairing(known, own).by(Row.numbered).by(Row.identity).byAmong(Row.attempt, func(i int) bool { return known[i].N == 0 })
 	if len(c.Merged) == 0 {
 		// A rebase that squashes a commit gives its events another date than the
 		// rows that a later commit brings for them.
-		pairs.reserving(func(row Row) bool { return row.Time.Equal(c.Time) }).byAmong(Row.wording, pending)
+		pairs.reserving(func(row Row) bool { return row.Time.Equal(c.Time) }).
+			byAmong(Row.wording, func(i int) bool { return known[i].N == 0 && known[i].replayed })
 	}
 	u.members = make([]member, len(own), len(own)+len(c.Events))
 	for j, row := range own {
@@ -192,6 +194,7 @@ func (u *union) record() {
 			known = u.countKnown()
 		}
 		if count := known[event.identity()]; count == 0 || event.Declared && count <= u.Twins() {
+			event.replayed = u.Replayed
 			u.members = append(u.members, member{Row: event.Row})
 		}
 	}

@@ -17,7 +17,7 @@ func TestAdvance(t *testing.T) {
 		// held are the events of a commit before, which was not folded.
 		held, events, replaced string
 		other, base            string
-		reverts                bool
+		reverts, replayed      bool
 		twins                  int
 		boundary, want         string
 	}{
@@ -42,8 +42,9 @@ func TestAdvance(t *testing.T) {
 		{name: "or by one with another message", parent: "1a 2b / 3c", own: "1a", want: "1a 2b / 3c"},
 		{name: "a catch-up", parent: "1a", held: "b", own: "1a", events: "c", want: "1a 2b 3c"},
 		{name: "late numbers", parent: "1a", held: "b", own: "1a 2c", events: "c", want: "1a 2c 3b"},
-		{name: "a squashed event's row comes later", parent: "1a", held: "b'", own: "1a 2b", want: "1a 2b"},
-		{name: "but not as another's", parent: "1a", held: "b", own: "1a 2b'", events: "b'", want: "1a 2b' 3b"},
+		{name: "a squashed event's row comes later", parent: "1a", held: "b'", replayed: true, own: "1a 2b", want: "1a 2b"},
+		{name: "but not for a plain commit's", parent: "1a", held: "b'", own: "1a 2b", want: "1a 2b 3b'"},
+		{name: "nor if it is another's", parent: "1a", held: "b", replayed: true, own: "1a 2b'", events: "b'", want: "1a 2b' 3b"},
 		{name: "a merge", base: "1a", parent: "1a 2b", other: "1a 2c", own: "1a 2b", want: "1a 2b 3c"},
 		{name: "both have a row", base: "1a", parent: "1a 2b", other: "1a 2c 3b", own: "1a 2b 3c", want: "1a 2b 3c"},
 		{name: "their rotation", base: "1a", parent: "1a 2b", other: "1a 2c / 3d", own: "1a 2c / 2b 3d", want: "1a 3c / 2b 4d"},
@@ -56,7 +57,7 @@ func TestAdvance(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			parent := logFrom(c.parent)
-			parent = parent.Advance(Commit{Own: parent, Events: declared(c.held)}, small)
+			parent = parent.Advance(Commit{Own: parent, Events: declared(c.held), Replayed: c.replayed}, small)
 			commit := Commit{
 				Own: logFrom(c.own), Events: declared(c.events), Replaced: declared(c.replaced), Reverts: c.reverts, Boundary: c.boundary,
 				Base: func() Log { return logFrom(c.base) }, Twins: func() int { return c.twins },

@@ -61,6 +61,8 @@ type Row struct {
 	cells string
 	// section is the archive's heading that the row is under, or bound for.
 	section string
+	// replayed is set if it comes from a commit that may have been squashed.
+	replayed bool
 }
 
 // NewRow returns a row that has no number yet.
