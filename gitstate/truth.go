@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
@@ -59,6 +60,7 @@ func (c *chronicle) follow(s snapshot, truthOf func(git.ID) *truth, amends git.I
 	}
 	commit.Base = sync.OnceValue(func() history.Log { return c.stored(c.at(c.git.MergeBase(s.Parents))) })
 	commit.Twins = func() int { return c.twins(s) }
+	commit.Authored = func(at time.Time) bool { return c.authored(s, at) }
 	if amends != "" {
 		old := c.at(amends)
 		commit.Replaced, commit.Reverts = c.undone(old, s), commit.Reverts || old.IsRevert()
@@ -136,6 +138,19 @@ func (c *chronicle) twins(s snapshot) int {
 		}
 	}
 	return count
+}
+
+// authored reports whether a commit, or a replayed one just before it, has a date.
+func (c *chronicle) authored(s snapshot, at time.Time) bool {
+	for range maxWalk {
+		if s.Time.Equal(at) {
+			return true
+		}
+		if s = c.firstParent(s); !s.IsReplayed() {
+			break
+		}
+	}
+	return false
 }
 
 // trailersOf returns a commit's trailers if they are meant for this project.

@@ -71,15 +71,15 @@ func (p plan) path(kind string) string {
 }
 
 func (w *world) writeProject() {
-	roadmap := "# Roadmap\n"
+	roadmap := []string{"# Roadmap"}
 	for _, p := range (files{}).open() {
 		if p.number == 1 {
-			roadmap += fmt.Sprintf("\n### Phase %d: Part %[1]d\n\n", p.phase)
+			roadmap = append(roadmap, fmt.Sprintf("\n### Phase %d: Part %[1]d\n", p.phase))
 		}
-		roadmap += "- [ ] " + p.task() + "\n"
+		roadmap = append(roadmap, "- [ ] "+p.task())
 		w.Write(p.path("PLAN"), "# Plan "+p.id()+"\n")
 	}
-	w.Write(".planning/ROADMAP.md", roadmap)
+	w.Write(".planning/ROADMAP.md", strings.Join(roadmap, "\n")+"\n")
 	w.Write(statePath, stateText)
 }
 

@@ -29,6 +29,9 @@ func (w *world) seeThrough(verb, line string, more ...string) bool {
 			return false
 		case conflicted:
 			out, ok = w.try("git " + verb + " --continue")
+		case strings.Contains(out, "doing so would make"): // a fixup that undoes its commit
+			w.run("git commit --amend --allow-empty --no-edit")
+			out, ok = w.try("git " + verb + " --continue")
 		case stops < 50 && (strings.Contains(out, "empty") || strings.Contains(out, "nothing to commit") || strings.Contains(out, "No changes")):
 			if verb == "revert" && !w.isMidSequence() {
 				return false
@@ -115,16 +118,16 @@ func (w *world) rebaseInteractively() {
 	if i := w.IntN(len(picks)); len(picks) > 1 && w.chance(30) {
 		picks = slices.Delete(picks, i, i+1)
 	}
-	todo := ""
+	var todo strings.Builder
 	for i, c := range picks {
 		verb := oneOf(w, "pick", "pick", "pick", "reword", "squash", "fixup")
 		if i == 0 {
 			verb = "pick"
 		}
-		todo += fmt.Sprintf("%s %.7s\n", verb, c.id)
+		fmt.Fprintf(&todo, "%s %.7s\n", verb, c.id)
 	}
-	w.note("  plan %q", todo)
-	w.Write(".git/todo", todo)
+	w.note("  plan %q", todo.String())
+	w.Write(".git/todo", todo.String())
 	w.finishRebase(w.rebased(onto, picks), "git -c", "sequence.editor=cp .git/todo", "rebase", "-i", onto.id[:7])
 }
 

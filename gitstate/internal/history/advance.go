@@ -24,6 +24,8 @@ type Commit struct {
 	Replaced []Event
 	// Twins counts the commits just before it that declare the same event.
 	Twins func() int
+	// Authored reports whether it, or a commit replayed with it, has that date.
+	Authored func(time.Time) bool
 	// Boundary is the phase that it ends, if any.
 	Boundary string
 }
@@ -81,11 +83,11 @@ func newUnion(parent Log, c Commit) *union {
 		own = slices.Concat(u.archive.Rows(), u.unarchived(known))
 	}
 	pairs := newPairing(known, own).by(Row.numbered).by(Row.identity).byAmong(Row.attempt, func(i int) bool { return known[i].N == 0 })
-	if len(c.Merged) == 0 {
+	if len(c.Merged) == 0 && slices.ContainsFunc(pairs.singles(), Row.mayBeRedated) {
 		// A rebase that squashes a commit gives its events another date than the
 		// rows that a later commit brings for them.
-		pairs.reserving(func(row Row) bool { return row.Time.Equal(c.Time) }).
-			byAmong(Row.wording, func(i int) bool { return known[i].N == 0 && known[i].replayed })
+		pairs.reserving(func(row Row) bool { return c.Authored(row.Time) }).
+			byAmong(Row.wording, func(i int) bool { return known[i].mayBeRedated() })
 	}
 	u.members = make([]member, len(own), len(own)+len(c.Events))
 	for j, row := range own {

@@ -62,9 +62,7 @@ func TestAdvance(t *testing.T) {
 				Own: logFrom(c.own), Events: declared(c.events), Replaced: declared(c.replaced), Reverts: c.reverts, Boundary: c.boundary,
 				Base: func() Log { return logFrom(c.base) }, Twins: func() int { return c.twins },
 			}
-			if len(commit.Events) > 0 {
-				commit.Time = commit.Events[0].Time
-			}
+			commit.Authored = func(at time.Time) bool { return len(commit.Events) > 0 && commit.Events[0].Time.Equal(at) }
 			if c.other != "" {
 				commit.Merged = []Log{logFrom(c.other)}
 			}

@@ -33,6 +33,10 @@ func (r Row) wording() likeness { return likeness{0, 0, r.Outcome, r.Task} }
 // moment leaves out the task, which a new subject can change.
 func (r Row) moment() likeness { return likeness{0, r.Time.Unix(), r.Outcome, ""} }
 
+// mayBeRedated reports whether a row is in no file yet, and comes from a commit
+// that may have swallowed the one that earned it.
+func (r Row) mayBeRedated() bool { return r.N == 0 && r.replayed }
+
 // A pairing matches the rows of two lists one to one.
 type pairing struct {
 	left, right []Row
