@@ -102,6 +102,9 @@ func TestMergeArchivesLeavesOnlyProseToMerge(t *testing.T) {
 func FuzzArchive(f *testing.F) {
 	f.Add(sections("1a, 2b 3c"))
 	f.Add([]byte("\ufeff# Notes\r\n\r\n| 1 | 2026-01-19 14:40:51 | success | x |\r\n```\r\n| a |\r\n```"))
+	for _, unclosed := range []string{"```\n", "<!-- note\n", "<pre>\n", "---\n"} {
+		f.Add([]byte(unclosed))
+	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		before := len(archiveOf(text).Rows())
 		if merged := MergeArchives(text, text, text, conflict); !bytes.Equal(merged, text) {
