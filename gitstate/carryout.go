@@ -20,12 +20,11 @@ import (
 func (r *Repo) carryOut(head *git.Commit, changes []*change, amend bool) (git.ID, error) {
 	var swap *git.Swap
 	draft, final := r.git.Draft(), head.ID
+	defer draft.Close()
 	if amend {
-		var err error
-		if swap, err = r.git.StartSwap("gsd-state: fold the state into " + head.ID.Short()); err != nil {
-			return "", err
-		}
+		swap = r.git.StartSwap("gsd-state: fold the state into " + head.ID.Short())
 		defer swap.Close()
+		var err error
 		// Signing may wait for a person, so it comes before the copies are read.
 		if final, err = r.draftFolded(head, changes, draft); err != nil {
 			return "", err
@@ -67,6 +66,8 @@ func (r *Repo) carryOut(head *git.Commit, changes []*change, amend bool) (git.ID
 			writes = append(writes, working)
 		}
 	}
+	staging := r.git.StartStaging(additions)
+	defer staging.Close()
 	if err = draft.Store(); err == nil && amend {
 		err = swap.Prepare(head.ID, final)
 	}
@@ -79,7 +80,7 @@ func (r *Repo) carryOut(head *git.Commit, changes []*change, amend bool) (git.ID
 	if err != nil {
 		return "", err
 	}
-	if err := r.git.Stage(additions); err != nil {
+	if err := staging.Finish(); err != nil {
 		r.unwrite(writes)
 		return "", err
 	}

@@ -1,14 +1,12 @@
 package git
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -34,7 +32,7 @@ type objectStore struct {
 	dirs   []string
 	packs  []*pack
 	listed bool
-	batch  *catFile
+	batch  *child
 }
 
 // Blob returns a file's content, refusing one of more than limit bytes.
@@ -69,12 +67,10 @@ func (r *Repo) object(id ID, limit int64) (object, error) {
 		return found, err
 	}
 	if s.batch == nil {
-		if s.batch, err = startCatFile(r.Command("--no-replace-objects", "cat-file", "--batch")); err != nil {
-			return object{}, err
-		}
+		s.batch = startChild(r.Command("--no-replace-objects", "cat-file", "--batch"))
 	}
-	if found, err = s.batch.read(id, limit); err != nil {
-		s.batch.close() // its stream may be stuck in the middle of an object
+	if found, err = askFor(s.batch, id, limit); err != nil {
+		_ = s.batch.finish() // its stream may be stuck in the middle of an object
 		s.batch = nil
 	}
 	return found, err
@@ -141,34 +137,17 @@ func (s *objectStore) close() {
 		p.close()
 	}
 	if s.batch != nil {
-		s.batch.close()
+		_ = s.batch.finish()
 	}
 	*s = objectStore{}
 }
 
-// catFile is a running "git cat-file --batch".
-type catFile struct {
-	cmd *exec.Cmd
-	in  io.WriteCloser
-	out io.ReadCloser
-	buf *bufio.Reader
-}
-
-func startCatFile(cmd *exec.Cmd) (*catFile, error) {
-	in, inErr := cmd.StdinPipe()
-	out, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr); err != nil {
-		return nil, err
+// askFor has a running "git cat-file --batch" read an object.
+func askFor(batch *child, id ID, limit int64) (object, error) {
+	if err := batch.send([]byte(id + "\n")); err != nil {
+		return object{}, err
 	}
-	if err := cmd.Start(); err != nil {
-		return nil, explain(cmd, err, "")
-	}
-	return &catFile{cmd, in, out, bufio.NewReader(out)}, nil
-}
-
-func (c *catFile) read(id ID, limit int64) (object, error) {
-	_, _ = io.WriteString(c.in, string(id)+"\n") // a failure shows in the answer
-	header, _ := c.buf.ReadString('\n')
+	header, _ := batch.out.ReadString('\n')
 	words := strings.Fields(header)
 	if len(words) != 3 {
 		return object{}, fmt.Errorf("git cannot read object %s; check the repository with `git fsck`", id)
@@ -178,15 +157,9 @@ func (c *catFile) read(id ID, limit int64) (object, error) {
 	if err := errors.Join(kindErr, sizeErr); err != nil {
 		return object{}, err
 	}
-	found, err := readSized(c.buf, kind, size, limit)
+	found, err := readSized(batch.out, kind, size, limit)
 	if err == nil {
-		_, err = c.buf.Discard(1)
+		_, err = batch.out.Discard(1)
 	}
 	return found, err
-}
-
-func (c *catFile) close() {
-	_ = c.in.Close()
-	_ = c.out.Close()
-	_ = c.cmd.Wait()
 }

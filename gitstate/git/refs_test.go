@@ -70,7 +70,7 @@ func TestSwapMovesHeadOnlyFromWhereItWas(t *testing.T) {
 		{"given up", head, false, false, head},
 		{"carried out", head, true, false, parent},
 	} {
-		swap := must[*Swap](t)(r.StartSwap("test"))
+		swap := r.StartSwap("test")
 		err := swap.Prepare(attempt.from, parent)
 		if err == nil && attempt.commit {
 			err = swap.Commit()

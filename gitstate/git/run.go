@@ -9,6 +9,9 @@ import (
 	"strings"
 )
 
+// inEnglish lets callers tell git's messages apart.
+const inEnglish = "LANGUAGE=en"
+
 // An Error is a git process that ran and failed.
 type Error struct {
 	Command string
@@ -42,11 +45,11 @@ func (r *Repo) Pipe(input []byte, args ...string) (string, error) {
 }
 
 // Output runs a Command and returns its output, which may be of use even with
-// an error. Git's messages are in English, so that callers can tell them apart.
+// an error.
 func Output(cmd *exec.Cmd, input []byte) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	cmd.Env = append(cmd.Environ(), "LANGUAGE=en")
+	cmd.Env = append(cmd.Environ(), inEnglish)
 	if input != nil {
 		cmd.Stdin = bytes.NewReader(input)
 	}

@@ -1,9 +1,12 @@
 package git
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,9 +46,53 @@ func (r *Repo) WaitForIndex() error {
 	return nil
 }
 
-// Stage puts files in the index, such that a clean one shows as clean even to
-// git's plumbing.
-func (r *Repo) Stage(files []Addition) error {
+// A Staging puts files in the index, such that a clean one shows as clean even
+// to git's plumbing.
+type Staging struct {
+	repo  *Repo
+	files []Addition
+	// early is git, waiting for the paths, where it can take them from disk.
+	early *child
+}
+
+// StartStaging readies git while the caller writes the working files. Until
+// Finish the index is unchanged. The Staging must be closed.
+func (r *Repo) StartStaging(files []Addition) *Staging {
+	s := &Staging{repo: r, files: files}
+	if len(files) > 0 && !slices.ContainsFunc(files, func(file Addition) bool { return file.Assumed || !r.isOnDisk(file) }) {
+		s.early = startChild(r.updateIndexCommand("--add", "-z", "--stdin"))
+	}
+	return s
+}
+
+// Finish changes the index.
+func (s *Staging) Finish() error {
+	if s.early != nil {
+		var paths []byte
+		for _, file := range s.files {
+			paths = append(paths, file.Name+"\x00"...)
+		}
+		if cmp.Or(s.early.send(paths), s.early.finish()) == nil {
+			return nil
+		}
+	}
+	return s.repo.stage(s.files)
+}
+
+// Close lets go of the index.
+func (s *Staging) Close() {
+	if s.early != nil {
+		_ = s.early.finish()
+	}
+}
+
+// isOnDisk reports whether the working file will be just what is to be staged.
+func (r *Repo) isOnDisk(file Addition) bool {
+	info, err := os.Lstat(r.Path(file.Name))
+	return file.Working == Identical && (err == nil && info.Mode()&0o100 != 0) == (file.mode == filemode.Executable)
+}
+
+func (r *Repo) stage(files []Addition) error {
 	if len(files) == 0 {
 		return nil
 	}
@@ -56,7 +103,7 @@ func (r *Repo) Stage(files []Addition) error {
 			assumed = append(assumed, file.Name)
 		}
 		// Naming the path records its size and time without a look at other files.
-		if info, err := os.Lstat(r.Path(file.Name)); err == nil && file.Working == Identical && (info.Mode()&0o100 != 0) == (file.mode == filemode.Executable) {
+		if r.isOnDisk(file) {
 			paths = append(paths, file.Name)
 		}
 		args = append(args, "--cacheinfo", fmt.Sprintf("%o,%s,%s", uint32(file.mode), file.ID, file.Name))
@@ -71,13 +118,15 @@ func (r *Repo) Stage(files []Addition) error {
 	return r.updateIndex(append([]string{"--assume-unchanged", "--"}, assumed...))
 }
 
+func (r *Repo) updateIndexCommand(args ...string) *exec.Cmd {
+	// The working file keeps its line endings, whatever a checkout would give it.
+	return detached(r.Command(append([]string{"-c", "core.safecrlf=false", "update-index"}, args...)...))
+}
+
 // updateIndex tries again if another git process took the index first.
 func (r *Repo) updateIndex(args []string) error {
 	for deadline := time.Now().Add(indexPatience); ; {
-		// The working file keeps its line endings, whatever a checkout would give it.
-		cmd := r.Command(append([]string{"-c", "core.safecrlf=false", "update-index"}, args...)...)
-		detached(cmd)
-		_, err := Output(cmd, nil)
+		_, err := Output(r.updateIndexCommand(args...), nil)
 		failed, ok := errors.AsType[*Error](err)
 		// With -q, git says nothing of a lock that it could not take.
 		locked := ok && failed.Status == 128 && (failed.Stderr == "" || strings.Contains(failed.Stderr, ".lock': File exists"))

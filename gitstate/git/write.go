@@ -2,6 +2,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/binary"
@@ -19,13 +20,25 @@ import (
 
 // A Draft is new objects, named in this process and then stored all at once.
 type Draft struct {
-	repo    *Repo
-	known   map[ID]bool
-	pending []object
+	unpacker *child
+	repo     *Repo
+	known    map[ID]bool
+	pending  []object
 }
 
-// Draft starts an empty draft.
-func (r *Repo) Draft() *Draft { return &Draft{repo: r, known: map[ID]bool{}} }
+// Draft starts an empty draft, which must be closed.
+func (r *Repo) Draft() *Draft {
+	return &Draft{repo: r, known: map[ID]bool{}, unpacker: r.startUnpacker()}
+}
+
+func (r *Repo) startUnpacker() *child { return startChild(r.Command("unpack-objects", "-q")) }
+
+// Close drops what has not been stored.
+func (d *Draft) Close() {
+	if d.unpacker != nil {
+		_ = d.unpacker.finish()
+	}
+}
 
 func (r *Repo) newHash() hash.Hash {
 	if r.hashSize == sha256.Size {
@@ -111,8 +124,11 @@ func (d *Draft) Store() error {
 	d.pending = nil
 	sum := d.repo.newHash()
 	sum.Write(pack)
-	_, err := d.repo.Pipe(sum.Sum(pack), "unpack-objects", "-q")
-	return err
+	unpacker := d.unpacker
+	if d.unpacker = nil; unpacker == nil {
+		unpacker = d.repo.startUnpacker()
+	}
+	return cmp.Or(unpacker.send(sum.Sum(pack)), unpacker.finish())
 }
 
 // appendPacked adds an entry to a pack; see gitformat-pack(5). Its zlib stream
