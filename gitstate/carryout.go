@@ -1,14 +1,11 @@
 package gitstate
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
 	"path"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 )
 
 // carryOut makes changes in the working tree and the index and, if amend is
@@ -90,17 +87,6 @@ func (r *Repo) carryOut(head *git.Commit, changes []*change, amend bool) (git.ID
 		}
 	}
 	return final, nil
-}
-
-// checkUntouched looks once more at working files, since editors take no lock
-// and git may have kept us waiting.
-func (r *Repo) checkUntouched(updates []update) error {
-	for _, u := range updates {
-		if now, err := lockedfile.Read(r.git.Path(u.path), maxArchive); err != nil || !bytes.Equal(now, u.old) {
-			return cmp.Or(err, fmt.Errorf("%s has just changed", u.path))
-		}
-	}
-	return nil
 }
 
 // draftFolded adds the commit that has the changes to the draft. Git makes a

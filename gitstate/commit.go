@@ -1,17 +1,14 @@
 package gitstate
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os/exec"
 	"slices"
-	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -148,90 +145,4 @@ func (r *Repo) commitAndFold(args []string, run func(*exec.Cmd) error) (final st
 // FoldFailed words an error of Fold for the author of the commit.
 func FoldFailed(err error) string {
 	return "your commit stands, but the state was not updated: " + err.Error() + "\nhint: the next commit catches up"
-}
-
-// commitState makes a commit that takes nothing from the index or the working
-// tree. It skips the hooks that judge a commit's files, which are none.
-func (r *Repo) commitState(subject string, trailers []string) (final string, err error) {
-	if operation := r.git.AwaitedCommit(); operation != "" {
-		return "", fmt.Errorf("a %s is waiting for its commit, so nothing was recorded; commit it, or drop it with `git reset --merge`", operation)
-	}
-	args := append([]string{"--quiet", "--allow-empty", "--only", "--no-verify", "--message=" + subject}, trailers...)
-	return r.commitAndFold(args, func(cmd *exec.Cmd) error {
-		var said strings.Builder
-		cmd.Stdout, cmd.Stderr = &said, &said
-		err := cmd.Run()
-		if err != nil {
-			return fmt.Errorf("git commit failed, so nothing was recorded: %s", cmp.Or(strings.TrimSpace(said.String()), err.Error()))
-		}
-		if text := strings.TrimSpace(strings.TrimPrefix(said.String(), "gsd-state: ")); text != "" {
-			r.notify(text)
-		}
-		return nil
-	})
-}
-
-// Record commits an outcome and nothing else. The task is by default what
-// comes next. It returns the final commit.
-func (r *Repo) Record(outcome, task, why string) (final string, err error) {
-	parsed, err := history.ParseOutcome(outcome)
-	if err != nil {
-		return "", err
-	}
-	err = r.locked(wrapperPatience, func() error {
-		v, err := r.lookAtState()
-		if err != nil {
-			return err
-		}
-		id, text, _ := strings.Cut(cmp.Or(markdown.OneLine(task), v.standing().Next.TaskID()), ": ")
-		trailers, err := r.trailerArgs(outcome, strings.TrimSuffix(id+": "+cmp.Or(markdown.OneLine(why), text), ": "))
-		if err == nil {
-			final, err = r.commitState(fmt.Sprintf("chore: record %s of %s", strings.ToLower(string(parsed)), id), trailers)
-		}
-		return err
-	})
-	return final, err
-}
-
-// lookAtState is look for a project that must have a STATE.md.
-func (r *Repo) lookAtState() (*view, error) {
-	v, err := r.look("")
-	if err == nil && v.state.ID == "" && !r.onDisk(v.project.state()) {
-		err = errNoState(v.project)
-	}
-	return v, err
-}
-
-// Tag marks the end of a phase: it rotates the history, commits that if it
-// changes anything, and makes an annotated tag, whose name it returns.
-func (r *Repo) Tag(phase string) (name string, err error) {
-	n, rest := plan.CutNumber(phase)
-	if n == "" || rest != "" {
-		return "", fmt.Errorf("%.40q is not a phase number; give one such as 2 or 2.1", phase)
-	}
-	name = "phase-" + string(n) + "-complete"
-	return name, r.locked(wrapperPatience, func() error {
-		v, err := r.lookAtState()
-		if err != nil {
-			return err
-		}
-		if taken, _ := r.git.Refs(tagPrefix, func(tag string) bool { return tag == name }); len(taken) > 0 {
-			return fmt.Errorf("the tag %s exists; delete it first with `git tag -d %s`", name, name)
-		}
-		if p := v.tree.Phase(n); !p.Finished() {
-			r.notify(fmt.Sprintf("warning: phase %s has %d of %d plans complete", n, p.Completed(), len(p.Plans)+p.Listed))
-		}
-		behind, _ := r.changesTo(v.snapshot.Commit, v.edits())
-		if len(v.log.Surplus(r.settings.window.Keep)) > 0 || len(behind) > 0 {
-			trailers := []string{"--trailer=" + history.BoundaryTrailer + ": " + string(n)}
-			if stream := r.chosenWorkstream(v.snapshot.Commit); stream != "" {
-				trailers = append(trailers, "--trailer="+history.WorkstreamTrailer+": "+stream)
-			}
-			if _, err := r.commitState("chore: complete phase "+string(n), trailers); err != nil {
-				return err
-			}
-		}
-		_, err = r.git.Run("tag", "--annotate", "--message=Phase "+string(n)+" complete", name)
-		return err
-	})
 }

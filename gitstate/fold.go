@@ -202,58 +202,6 @@ func (f *fold) updateTracked() error {
 	return nil
 }
 
-func (f *fold) updateInPlace(p project) error {
-	release, err := f.holdGSDLocks([]string{p.state()})
-	if err != nil {
-		return err
-	}
-	defer release()
-	c := f.chronicle(p)
-	v := c.viewInPlace(c.at(f.head.ID))
-	v.advanceInPlace(f.made.Replaces)
-	if v.atTags(); v.err != nil {
-		return v.err
-	}
-	updates, err := f.workingUpdates(v.edits())
-	// Asked this late, the configuration costs an ordinary commit no process.
-	if (len(updates) > 0 || len(v.completed) > 0) && f.isOffLimits() {
-		f.partial = true
-		return nil
-	}
-	if f.announce(v); p == f.waves.project {
-		f.waves.complete(v.completed, v.snapshot, false)
-	}
-	if err == nil {
-		err = f.writeAll(updates)
-	}
-	if err != nil {
-		return err
-	}
-	if v.extendBaseline(); len(updates) > 0 {
-		f.notify(summary([]*view{v}) + "; " + p.state() + " is updated, and not tracked")
-	}
-	return nil
-}
-
-// holdGSDLocks keeps gsd-tools from writing these STATE.md files meanwhile.
-func (r *Repo) holdGSDLocks(states []string) (release func(), err error) {
-	var releases []func()
-	release = func() {
-		for _, undo := range releases {
-			undo()
-		}
-	}
-	for _, state := range states {
-		undo, err := r.queue(hookPatience).HoldPIDFile(r.git.Path(state) + lockedfile.PIDSuffix)
-		if err != nil {
-			release()
-			return nil, err
-		}
-		releases = append(releases, undo)
-	}
-	return release, nil
-}
-
 // summary says in a few words where projects stand.
 func summary(views []*view) string {
 	var parts []string

@@ -165,3 +165,36 @@ func (v *view) extendBaseline() {
 		v.baseline().Append([]byte(text))
 	}
 }
+
+func (f *fold) updateInPlace(p project) error {
+	release, err := f.holdGSDLocks([]string{p.state()})
+	if err != nil {
+		return err
+	}
+	defer release()
+	c := f.chronicle(p)
+	v := c.viewInPlace(c.at(f.head.ID))
+	v.advanceInPlace(f.made.Replaces)
+	if v.atTags(); v.err != nil {
+		return v.err
+	}
+	updates, err := f.workingUpdates(v.edits())
+	// Asked this late, the configuration costs an ordinary commit no process.
+	if (len(updates) > 0 || len(v.completed) > 0) && f.isOffLimits() {
+		f.partial = true
+		return nil
+	}
+	if f.announce(v); p == f.waves.project {
+		f.waves.complete(v.completed, v.snapshot, false)
+	}
+	if err == nil {
+		err = f.writeAll(updates)
+	}
+	if err != nil {
+		return err
+	}
+	if v.extendBaseline(); len(updates) > 0 {
+		f.notify(summary([]*view{v}) + "; " + p.state() + " is updated, and not tracked")
+	}
+	return nil
+}

@@ -28,7 +28,7 @@ func (r *Repo) Report(options report.Options) (*report.Report, error) {
 			options.Reading(count, 0)
 		}
 	})
-	v := r.viewToReport(p, head)
+	v := r.glanceAt(p, head)
 	now := report.Standing{Tree: v.tree, Progress: v.standing(), Rows: v.log.All()}
 	log, err := wait()
 	if err := cmp.Or(v.err, err); err != nil {
@@ -50,17 +50,6 @@ func (r *Repo) Report(options report.Options) (*report.Report, error) {
 	}
 	compiled, err := report.Compile(source, now)
 	return compiled, cmp.Or(err, v.err)
-}
-
-// viewToReport is viewOf without the long search for rows that a project with no
-// table may once have had. The report finds those events in the commits.
-func (r *Repo) viewToReport(p project, head *git.Commit) *view {
-	c := r.chronicle(p)
-	s := c.at(head.ID)
-	if inPlace := s.state.ID == "" && r.onDisk(p.state()); s.dir != "" && !inPlace && !c.isAdopted(s) {
-		return c.view(c.asStored(s.ID))
-	}
-	return r.viewOf(p, head)
 }
 
 // After returns the first second after a commit was authored, for a Report on

@@ -8,6 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/report"
 )
 
 // Status is where a project stands, as of a commit.
@@ -31,11 +32,7 @@ type Status struct {
 }
 
 // Counts are plans. Total adds to Written those that the roadmap only lists.
-type Counts struct {
-	Completed int `json:"completed"`
-	Written   int `json:"written"`
-	Total     int `json:"total"`
-}
+type Counts = report.Counts
 
 // A Phase has no ID when none is in scope.
 type Phase struct {
@@ -83,7 +80,7 @@ func (r *Repo) look(revision string) (*view, error) {
 	case s.dir == "" && !r.onDisk(string(p)):
 		return nil, errNoState(p)
 	case revision == "":
-		v = r.viewOf(p, commit)
+		v = r.glanceAt(p, commit)
 	default:
 		v = c.view(c.truthOf(s.ID))
 	}
@@ -103,7 +100,7 @@ func (v *view) status(withWorkingTree bool) Status {
 	p := v.standing()
 	status := Status{
 		Project: string(v.project), Commit: string(v.ID), Adopted: v.adopted,
-		Plans: Counts{p.Completed, p.Written, p.Total}, Percent: p.Percent(),
+		Plans: Counts{Completed: p.Completed, Written: p.Written, Total: p.Total}, Percent: p.Percent(),
 		Phase: phaseOf(p.Current), Phases: make([]Phase, len(p.Phases)),
 		Next: Next{
 			Action: string(p.Next.Action), Command: p.Next.Command, Description: p.Next.Description, Read: p.Next.Read,
@@ -131,7 +128,7 @@ func (v *view) status(withWorkingTree bool) Status {
 }
 
 func phaseOf(p plan.Phase) Phase {
-	return Phase{string(p.Number), p.Name, Counts{p.Completed(), len(p.Plans), len(p.Plans) + p.Listed}}
+	return Phase{string(p.Number), p.Name, Counts{Completed: p.Completed(), Written: len(p.Plans), Total: len(p.Plans) + p.Listed}}
 }
 
 func idsOf(plans []plan.Plan) []string {

@@ -35,6 +35,16 @@ func (r *Repo) viewOf(p project, commit *git.Commit) *view {
 	return c.view(c.truthOf(commit.ID))
 }
 
+// glanceAt is viewOf without the long search for rows that a project may once
+// have had, where neither its file nor this clone shows a sign of any.
+func (r *Repo) glanceAt(p project, commit *git.Commit) *view {
+	c := r.chronicle(p)
+	if s := c.at(commit.ID); len(r.ledger.load()) == 0 && s.state.ID != "" && !c.isAdopted(s) {
+		return c.view(c.asStored(s.ID))
+	}
+	return r.viewOf(p, commit)
+}
+
 func (c *chronicle) view(t *truth) *view {
 	v := &view{chronicle: c, truth: t, tracked: true, own: c.file(t.snapshot), tree: c.plans(t.snapshot).Ticked(t.ticks)}
 	if t.followed {

@@ -81,7 +81,7 @@ func (m Remote) run(args ...string) (string, error) {
 // CommitFile makes a commit that differs from parent, which may be "", in one
 // file at the top. It moves no ref.
 func (r *Repo) CommitFile(parent ID, name string, content []byte, message string) (ID, error) {
-	blob, err := r.Pipe(content, "hash-object", "-w", "--stdin")
+	blob, err := r.pipe(content, "hash-object", "-w", "--stdin")
 	if err != nil {
 		return "", err
 	}
@@ -99,15 +99,15 @@ func (r *Repo) CommitFile(parent ID, name string, content []byte, message string
 			}
 		}
 	}
-	tree, err := r.Pipe(listing, "mktree", "-z")
+	tree, err := r.pipe(listing, "mktree", "-z")
 	if err != nil {
 		return "", err
 	}
 	args = append(args, tree)
-	id, err := r.Pipe([]byte(message), args...)
+	id, err := r.pipe([]byte(message), args...)
 	if err != nil {
 		// An agent's machine may have no identity, and needs none for this.
-		id, err = r.Pipe([]byte(message), append([]string{"-c", "user.name=gsd-state", "-c", "user.email=gsd-state@localhost"}, args...)...)
+		id, err = r.pipe([]byte(message), append([]string{"-c", "user.name=gsd-state", "-c", "user.email=gsd-state@localhost"}, args...)...)
 	}
 	return ID(id), err
 }

@@ -36,10 +36,10 @@ func (r *Repo) Command(args ...string) *exec.Cmd {
 }
 
 // Run runs git and returns its output without the final line break.
-func (r *Repo) Run(args ...string) (string, error) { return r.Pipe(nil, args...) }
+func (r *Repo) Run(args ...string) (string, error) { return r.pipe(nil, args...) }
 
-// Pipe is Run with standard input.
-func (r *Repo) Pipe(input []byte, args ...string) (string, error) {
+// pipe is Run with standard input.
+func (r *Repo) pipe(input []byte, args ...string) (string, error) {
 	out, err := Output(r.Command(args...), input)
 	return strings.TrimSuffix(string(out), "\n"), err
 }

@@ -51,13 +51,6 @@ func (q Queue) HoldPIDFile(path string) (release func(), err error) {
 	}
 }
 
-// ClearPIDFile removes a lock of that kind whose owner is gone.
-func ClearPIDFile(path string) {
-	if owner, stale := inspectPIDFile(path); stale {
-		removeIfOwner(path, owner)
-	}
-}
-
 func inspectPIDFile(path string) (owner string, stale bool) {
 	info, err := os.Stat(path)
 	if err != nil {
