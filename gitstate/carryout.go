@@ -5,7 +5,6 @@ import (
 	"path"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 )
 
 // carryOut makes changes in the working tree and the index and, if amend is
@@ -27,42 +26,20 @@ func (r *Repo) carryOut(head *git.Commit, changes []*change, amend bool) (git.ID
 			return "", err
 		}
 	}
-	if err := r.git.WaitForIndex(); err != nil {
-		return "", err
-	}
-	var names, states []string
-	for _, c := range changes {
-		if names = append(names, path.Base(c.path)); path.Base(c.path) == statefile.Name {
-			states = append(states, c.path)
-		}
-	}
-	index, err := r.git.Staged(names...)
-	if err == nil {
-		err = r.checkReachable(changes, index)
-	}
+	index, err := r.reachableIndex(changes)
 	if err != nil {
 		return "", err
 	}
-	release, err := r.holdGSDLocks(states)
+	release, err := r.holdGSDLocks(pathsOf(changes))
 	if err != nil {
 		return "", err
 	}
 	defer release()
-
-	var additions []git.Addition
-	var writes []update
-	for _, c := range changes {
-		addition, working, err := r.copies(c, index, draft)
-		if err != nil {
-			return "", err
-		}
-		if addition.Name != "" {
-			additions = append(additions, addition)
-		}
-		if working.changes() {
-			writes = append(writes, working)
-		}
+	additions, writes, err := r.allCopies(changes, index, draft)
+	if err != nil {
+		return "", err
 	}
+
 	staging := r.git.StartStaging(additions)
 	defer staging.Close()
 	if err = draft.Store(); err == nil && amend {
@@ -87,6 +64,47 @@ func (r *Repo) carryOut(head *git.Commit, changes []*change, amend bool) (git.ID
 		}
 	}
 	return final, nil
+}
+
+func pathsOf(changes []*change) []string {
+	paths := make([]string, len(changes))
+	for i, c := range changes {
+		paths[i] = c.path
+	}
+	return paths
+}
+
+// reachableIndex returns the index's entries for the changes, once it is free.
+func (r *Repo) reachableIndex(changes []*change) ([]git.Staged, error) {
+	if err := r.git.WaitForIndex(); err != nil {
+		return nil, err
+	}
+	names := pathsOf(changes)
+	for i, name := range names {
+		names[i] = path.Base(name)
+	}
+	index, err := r.git.Staged(names...)
+	if err != nil {
+		return nil, err
+	}
+	return index, r.checkReachable(changes, index)
+}
+
+// allCopies returns what the changes make of the index and the working files.
+func (r *Repo) allCopies(changes []*change, index []git.Staged, draft *git.Draft) (additions []git.Addition, writes []update, err error) {
+	for _, c := range changes {
+		addition, working, err := r.copies(c, index, draft)
+		if err != nil {
+			return nil, nil, err
+		}
+		if addition.Name != "" {
+			additions = append(additions, addition)
+		}
+		if working.changes() {
+			writes = append(writes, working)
+		}
+	}
+	return additions, writes, nil
 }
 
 // draftFolded adds the commit that has the changes to the draft. Git makes a

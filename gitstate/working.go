@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 
+	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 )
 
@@ -63,16 +65,19 @@ func (r *Repo) checkUntouched(updates []update) error {
 	return nil
 }
 
-// holdGSDLocks keeps gsd-tools from writing these STATE.md files meanwhile.
-func (r *Repo) holdGSDLocks(states []string) (release func(), err error) {
+// holdGSDLocks keeps gsd-tools from writing any STATE.md among these files.
+func (r *Repo) holdGSDLocks(files []string) (release func(), err error) {
 	var releases []func()
 	release = func() {
 		for _, undo := range releases {
 			undo()
 		}
 	}
-	for _, state := range states {
-		undo, err := r.queue(hookPatience).HoldPIDFile(r.git.Path(state) + lockedfile.PIDSuffix)
+	for _, file := range files {
+		if path.Base(file) != statefile.Name {
+			continue
+		}
+		undo, err := r.queue(hookPatience).HoldPIDFile(r.git.Path(file) + lockedfile.PIDSuffix)
 		if err != nil {
 			release()
 			return nil, err
