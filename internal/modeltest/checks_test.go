@@ -81,7 +81,9 @@ func (w *world) checkRows(rows []row) {
 	}
 	may := union(head.may)
 	for _, e := range head.echoes {
-		brought := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return e.originals[r.iteration] == 0 })
+		brought := slices.DeleteFunc(slices.Clone(rows), func(r row) bool {
+			return e.originals[r.iteration] == 0 || has[r.iteration] <= e.before[r.iteration]
+		})
 		if len(brought) == 0 && has[e.iteration] == 0 {
 			w.Fatalf("the row of %v is lost", e.iteration)
 		}

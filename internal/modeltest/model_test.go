@@ -44,7 +44,7 @@ func (c *commit) stored() tally {
 }
 
 // gained returns those that its parent's files lack.
-func (c *commit) gained() tally { return c.stored().without(c.parent().stored()) }
+func (c *commit) gained() tally { return c.stored().without(tallyOf(c.parent().files.rows())) }
 
 // A model is what the history of a commit has to be.
 type model struct {
@@ -64,6 +64,8 @@ type model struct {
 type echo struct {
 	iteration
 	originals tally
+	// before are the rows that were there anyway.
+	before tally
 }
 
 // An effect is what an operation should have done.
@@ -133,7 +135,7 @@ func (w *world) learn(c *commit, e effect) {
 		if len(originals) == 0 || originals[event] > 0 {
 			m.must = union(m.must, tally{event: 1})
 		} else {
-			m.echoes = append(m.echoes, echo{event, originals})
+			m.echoes = append(m.echoes, echo{event, originals, first.must})
 		}
 	}
 	m.may, m.numbered = union(m.may, m.must), first.numbered

@@ -225,6 +225,6 @@ func (w *world) revert() {
 	}
 	// After a conflict, nothing tells a second revert from the end of a sequence.
 	stopped := len(w.transcript) > before+1
-	e.held = e.held || stopped && strings.Contains(head.message, "This reverts commit ")
+	e.held = e.held || stopped && strings.Contains(head.message, "\nThis reverts commit ")
 	w.expect(e)
 }

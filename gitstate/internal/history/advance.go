@@ -22,7 +22,8 @@ type Commit struct {
 	Events []Event
 	// Replaced are the events of the commit that it amends.
 	Replaced []Event
-	// Twins counts the commits just before it that declare the same event.
+	// Twins counts the commits just before it that declare the same event. A
+	// replayed commit has none: it may have landed on a copy of itself.
 	Twins func() int
 	// Authored reports whether it, or a commit replayed with it, has that date.
 	Authored func(time.Time) bool
@@ -195,7 +196,7 @@ func (u *union) record() {
 		if known == nil {
 			known = u.countKnown()
 		}
-		if count := known[event.identity()]; count == 0 || event.Declared && count <= u.Twins() {
+		if count := known[event.identity()]; count == 0 || event.Declared && !u.Replayed && count <= u.Twins() {
 			event.replayed = u.Replayed
 			u.members = append(u.members, member{Row: event.Row})
 		}

@@ -33,6 +33,7 @@ func TestAdvance(t *testing.T) {
 		{name: "a pick of what is known", parent: "1a 2b", own: "1a 2b", events: "a", want: "1a 2b"},
 		{name: "a pick of what is archived", parent: "1a / 2b", own: "1a / 2b 3a", events: "a", want: "1a / 2b"},
 		{name: "twins", parent: "1a", own: "1a", events: "a", twins: 1, want: "1a 2a"},
+		{name: "a copy on top of its original", parent: "1a", own: "1a", events: "a", twins: 1, replayed: true, want: "1a"},
 		{name: "twins apart", parent: "1a / 2a", own: "1a / 2a 3b", want: "1a / 2a 3b"},
 		{name: "an amend", parent: "1a", own: "1a 2b", events: "c", replaced: "b", want: "1a 2c"},
 		{name: "an amend of a rotated row", parent: "1a", own: "1a 2b /", replaced: "b", want: "1a /"},
@@ -59,7 +60,7 @@ func TestAdvance(t *testing.T) {
 			parent := logFrom(c.parent)
 			parent = parent.Advance(Commit{Own: parent, Events: declared(c.held), Replayed: c.replayed}, small)
 			commit := Commit{
-				Own: logFrom(c.own), Events: declared(c.events), Replaced: declared(c.replaced), Reverts: c.reverts, Boundary: c.boundary,
+				Own: logFrom(c.own), Events: declared(c.events), Replaced: declared(c.replaced), Reverts: c.reverts, Replayed: c.replayed, Boundary: c.boundary,
 				Base: func() Log { return logFrom(c.base) }, Twins: func() int { return c.twins },
 			}
 			commit.Authored = func(at time.Time) bool { return len(commit.Events) > 0 && commit.Events[0].Time.Equal(at) }
