@@ -99,7 +99,7 @@ func (r *Repo) isRevert(id ID) bool {
 }
 
 // IsRevert reports whether the commit has the message that git gives a revert.
-func (c *Commit) IsRevert() bool { return strings.Contains(c.Message, "This reverts commit ") }
+func (c *Commit) IsRevert() bool { return strings.Contains(c.Message, "\nThis reverts commit ") }
 
 func (r *Repo) lastMove() (from, to ID, action string) {
 	var message string
