@@ -75,6 +75,17 @@ func TestWhatIsAPlanAndWhatCompletesIt(t *testing.T) {
 	}
 }
 
+func TestPlansThatShareAnIDAreDifferentTasks(t *testing.T) {
+	const same = "=<objective>Same</objective>"
+	var got []string
+	for _, p := range load(t, files("01-a/01-01-PLAN"+same, "01-b/01-01-PLAN"+same, "01-c/01-01-PLAN=<objective>Other", "01-c/01-02-PLAN"+same)).Plans() {
+		got = append(got, p.Task())
+	}
+	if want := []string{"01-01: phases/01-a/01-01-PLAN.md", "01-01: phases/01-b/01-01-PLAN.md", "01-01: Other", "01-02: Same"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestProgress(t *testing.T) {
 	const three = "ROADMAP=## Phase 1: A\n### 🚧 Phase 2: B\n#### Phase 3: C\n"
 	done := func(id string) []string { return []string{id[:2] + "/" + id + "-PLAN", id[:2] + "/" + id + "-SUMMARY"} }

@@ -167,17 +167,7 @@ func (t *Tree) readArchives(archives []fs.DirEntry, cache *Cache) (err error) {
 // addRoadmap gives plans their titles and order, and phases their plan lines.
 func (t *Tree) addRoadmap() {
 	for _, phase := range t.phases {
-		namesakes := make(map[ID]int, len(phase.Plans))
-		for _, p := range phase.Plans {
-			namesakes[p.ID]++
-		}
-		for i, p := range phase.Plans {
-			if namesakes[p.ID] == 1 {
-				phase.Plans[i].Title = cmp.Or(t.roadmap.titles[p.ID], p.Title)
-			} else if p.Title == "" {
-				phase.Plans[i].Title = tidyTitle(p.Dir + "/" + p.File) // their rows must differ
-			}
-		}
+		t.entitle(phase.Plans)
 	}
 	for _, line := range t.roadmap.lines {
 		if phase := t.phase(line.id.Phase); t.Checklist {
@@ -188,6 +178,28 @@ func (t *Tree) addRoadmap() {
 	}
 	for _, phase := range t.phases {
 		slices.SortStableFunc(phase.Plans, func(a, b Plan) int { return cmp.Or(cmp.Compare(a.Wave, b.Wave), a.ID.compare(b.ID)) })
+	}
+}
+
+// entitle prefers the roadmap's titles. Plans that share an id get titles that
+// differ, since their rows must.
+func (t *Tree) entitle(plans []Plan) {
+	namesakes := make(map[ID]int, len(plans))
+	for _, p := range plans {
+		namesakes[p.ID]++
+	}
+	tasks := map[string]int{}
+	for i, p := range plans {
+		if namesakes[p.ID] == 1 {
+			plans[i].Title = cmp.Or(t.roadmap.titles[p.ID], p.Title)
+		} else {
+			tasks[p.Task()]++
+		}
+	}
+	for i, p := range plans {
+		if namesakes[p.ID] > 1 && (p.Title == "" || tasks[p.Task()] > 1) {
+			plans[i].Title = tidyTitle(p.Dir + "/" + p.File)
+		}
 	}
 }
 
