@@ -123,8 +123,9 @@ func cutCheckbox(line string) (box int, text string) {
 // separators stand between a number and its title.
 const separators = " \t\u00a0:.—–-*`~"
 
-// parsePhaseTitle reads "Phase 2: Name", also in bold or behind an emoji.
+// parsePhaseTitle reads "Phase 2: Name", also in bold or behind an emoji or a box.
 func parsePhaseTitle(text string) (Number, string) {
+	text = strings.TrimPrefix(strings.TrimPrefix(text, "[x]"), "[X]")
 	text = strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	if len(text) < 6 || !strings.EqualFold(text[:5], "phase") {
 		return "", ""
