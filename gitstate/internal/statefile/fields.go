@@ -27,7 +27,8 @@ type field struct {
 	line  int
 	found bool
 	// usual is set for a line of its own in the usual letter case.
-	usual bool
+	usual    bool
+	indented bool
 }
 
 func parseField(line markdown.Line) (fieldName, field, bool) {
@@ -41,14 +42,17 @@ func parseField(line markdown.Line) (fieldName, field, bool) {
 	}
 	for name := range fieldCount {
 		if ok && strings.EqualFold(label, name.String()) {
-			usual := !parsed.InTable && label[0] == name.String()[0] && line.Text[0] != ' ' && line.Text[0] != '\t'
-			return name, field{Field: parsed, found: true, usual: usual}, true
+			usual := !parsed.InTable && label[0] == name.String()[0] && !isIndented(line)
+			return name, field{Field: parsed, found: true, usual: usual, indented: !parsed.InTable && isIndented(line)}, true
 		}
 	}
 	return 0, field{}, false
 }
 
-// findFields takes the first of each field, preferring a usual one.
+func isIndented(line markdown.Line) bool { return line.Text[0] == ' ' || line.Text[0] == '\t' }
+
+// findFields takes the first of each field, preferring a usual one. Beside a
+// usual Phase, an indented "Plan: …" is a note on something else.
 func (f *File) findFields() {
 	for i := f.position.Body; i < f.position.End; i++ {
 		name, found, ok := parseField(f.doc.Lines[i])
@@ -57,6 +61,11 @@ func (f *File) findFields() {
 		}
 		if found.line = i; !f.fields[name].found || found.usual && !f.fields[name].usual {
 			f.fields[name] = found
+		}
+	}
+	for name := range fieldCount {
+		if f.fields[name].indented && f.fields[phaseField].usual {
+			f.fields[name] = field{}
 		}
 	}
 }

@@ -74,11 +74,18 @@ func (f *File) addFields(edit *markdown.Edit) {
 func (f *File) endOfField(line int) int {
 	for line++; line < f.position.End; line++ {
 		next := f.doc.Lines[line]
-		if next.Blank() || next.Literal || next.Text[0] != ' ' && next.Text[0] != '\t' {
+		if next.Blank() || next.Literal || !isIndented(next) && !isWrapped(next) {
 			break
 		}
 	}
 	return line
+}
+
+// isWrapped reports whether a line can be the rest of a sentence: it opens no
+// list, heading or table, and is no field.
+func isWrapped(line markdown.Line) bool {
+	_, _, isField := parseField(line)
+	return !isField && !strings.ContainsAny(line.Text[:1], "-*+#|<>=")
 }
 
 func (f *File) addNext(edit *markdown.Edit) {

@@ -47,6 +47,18 @@ func TestFieldValues(t *testing.T) {
 	}
 }
 
+func TestNotesAroundTheFieldsStayWhole(t *testing.T) {
+	for _, note := range []string{
+		"- The importer\n  - Plan: rewrite it after the launch\n  - Progress: half of the tables\n",
+		"Status: a sentence that is\nwrapped, and\n(twice) at that\n",
+	} {
+		updated := string(checkUpdate(t, Parse([]byte("## Current Position\nPhase: 2\n\n"+note))))
+		if !strings.Contains(updated, note) || !strings.Contains(updated, "\nPlan: 2 of 3") || !strings.Contains(updated, "\nProgress: [") {
+			t.Errorf("got\n%s", updated)
+		}
+	}
+}
+
 func TestOnlyExistingFrontmatterKeysChange(t *testing.T) {
 	old := "---\ncurrent_phase: '1'\ncurrent_phase_name: core\nother:\n  percent: 1\nprogress:\n  percent: 1 # why\n---\n"
 	want := "---\ncurrent_phase: '2'\ncurrent_phase_name: \"API: v2\"\nother:\n  percent: 1\nprogress:\n  percent: 50 # why\n---\n"
