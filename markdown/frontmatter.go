@@ -35,33 +35,44 @@ func (d *Doc) YAMLBlock(from int) (start, end int, ok bool) {
 
 // A Key is a "name: value" line of the frontmatter.
 type Key struct {
-	// Name is in lower case, behind its parent if nested: "progress.percent".
+	// Name is in lower case, behind its parents if nested: "progress.percent".
 	Name string
 	// Value is without quotes or comment.
 	Value string
 	Line  int
+	// Continued is set if more deeply indented lines belong to the key.
+	Continued bool
 
 	before, quote, after string
 }
 
 // Keys reads the frontmatter line by line, which works on invalid YAML too.
 func (d *Doc) Keys() []Key {
-	var keys []Key
-	parent := ""
+	var keys, parents []Key
 	for i, line := range d.Lines[:d.Body] {
 		key, ok := parseKey(line.Text)
 		if !ok {
 			continue
 		}
-		if line.Text[0] == ' ' || line.Text[0] == '\t' {
-			key.Name = parent + "." + key.Name
-		} else {
-			parent = key.Name
+		for len(parents) > 0 && d.indent(parents[len(parents)-1].Line) >= d.indent(i) {
+			parents = parents[:len(parents)-1]
 		}
-		key.Line = i
-		keys = append(keys, key)
+		if len(parents) > 0 {
+			key.Name = parents[len(parents)-1].Name + "." + key.Name
+		}
+		// The closing rule follows the last key.
+		below := strings.TrimSpace(d.Lines[i+1].Text)
+		key.Line, key.Continued = i, below != "" && below[0] != '#' && d.indent(i+1) > d.indent(i)
+		if keys = append(keys, key); (key.Value == "" || d.indent(i) == 0) && len(parents) < maxNesting {
+			parents = append(parents, key)
+		}
 	}
 	return keys
+}
+
+func (d *Doc) indent(line int) int {
+	text := d.Lines[line].Text
+	return len(text) - len(strings.TrimLeft(text, " \t"))
 }
 
 func parseKey(line string) (Key, bool) {

@@ -73,7 +73,7 @@ func (f *File) slots() map[string]slot {
 		}
 	}
 	for _, key := range f.doc.Keys() {
-		if ownsKey(key.Name) {
+		if ownsKey(key.Name) && !key.Continued {
 			add(key.Name, key.Line, key.Line+1)
 		}
 	}

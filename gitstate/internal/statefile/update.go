@@ -29,7 +29,7 @@ func (f *File) Update(s State) []byte {
 	if inScope {
 		f.updateFields(edit, s)
 		for _, key := range f.doc.Keys() {
-			if value := keyValue(key, s.Progress); value != key.Value {
+			if value := keyValue(key, s.Progress); value != key.Value && !key.Continued {
 				edit.Replace(key.Line, key.Line+1, key.With(value))
 			}
 		}

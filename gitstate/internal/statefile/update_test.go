@@ -67,6 +67,13 @@ func TestOnlyExistingFrontmatterKeysChange(t *testing.T) {
 	}
 }
 
+func TestNestedAndLongFrontmatterValuesStay(t *testing.T) {
+	const others = "---\ncurrent_phase_name: >-\n  A long\n  name\ncurrent_plan:\n  id: 9\nprogress:\n  v1:\n    percent: 100\n"
+	if got := string(Parse([]byte(others + "  percent: 1\n---\n")).Update(sampleState())); !strings.HasPrefix(got, others+"  percent: 50\n---\n") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestAFormattersChangesAreNoChange(t *testing.T) {
 	updated := string(Parse([]byte("# State\n")).Update(sampleState()))
 	formatted := strings.NewReplacer("-->\n", "-->\n\n", "| 1 |", "| 1   |", "|---|", "| --- |").Replace(updated)
