@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/markdown"
@@ -41,7 +42,9 @@ func (f *File) Errors() []Problem {
 	if f.IsBlank() {
 		p.add(0, "the file is empty", RunRepair+" to restore it from git")
 	}
-	p.checkConflicts(f.doc)
+	if f.opensConflict() {
+		p.checkConflicts(f.doc)
+	}
 	p.checkMarkers(f.markers)
 	if line, stacked := f.stackedFrontmatter(); stacked {
 		p.add(line, "a second frontmatter block follows the first", "keep one, or "+RunRepair)
@@ -66,7 +69,24 @@ func (f *File) Warnings() []Problem {
 			warnings = append(warnings, Problem{f.doc.Body + i + 1, "a code fence holds a conflict marker", "resolve the conflict, unless it is an example", true})
 		}
 	}
+	if !f.opensConflict() {
+		var left problems
+		left.checkConflicts(f.doc)
+		for _, p := range left {
+			warnings = append(warnings, Problem{p.Line, "the last marker of a conflict is left from a merge", "check the text above it, and delete it", true})
+		}
+	}
 	return warnings
+}
+
+// opensConflict tells a conflict from the line that a resolved one left behind.
+func (f *File) opensConflict() bool {
+	for i, line := range f.doc.Lines {
+		if isConflictLine(line.Text, '<') && canConflict(f.doc, i) {
+			return true
+		}
+	}
+	return false
 }
 
 // ArchiveErrors returns what is wrong with an archive.
@@ -179,7 +199,7 @@ func (p *problems) checkMarkers(markers []markdown.Marker) {
 
 // stackedFrontmatter finds the block that a tool added below the first.
 func (f *File) stackedFrontmatter() (line int, stacked bool) {
-	if start, end, ok := f.doc.YAMLBlock(f.doc.Body); ok && f.doc.Body > 0 && !f.holdsHeading(start, end) {
+	if start, end, ok := f.doc.YAMLBlock(f.doc.Body); ok && f.doc.Body > 0 && !f.isProse(start, end) {
 		return start, true
 	}
 	versions := 0
@@ -193,8 +213,12 @@ func (f *File) stackedFrontmatter() (line int, stacked bool) {
 	return 0, false
 }
 
-// holdsHeading tells sections between two rules from YAML with a comment.
-func (f *File) holdsHeading(from, to int) bool {
+// isProse tells text between two rules from YAML: it stands apart from both and
+// has a capital, or it holds a section.
+func (f *File) isProse(from, to int) bool {
+	if lines := f.doc.Lines; lines[from+1].Blank() && lines[to-1].Blank() && lines[from+2].Text != "" && unicode.IsUpper(rune(lines[from+2].Text[0])) {
+		return true
+	}
 	return slices.ContainsFunc(f.doc.Lines[from:to], func(line markdown.Line) bool { return strings.HasPrefix(line.Text, "##") })
 }
 

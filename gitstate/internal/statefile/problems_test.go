@@ -30,6 +30,7 @@ func TestErrorsAreFoundAndMended(t *testing.T) {
 		"[A\nA]\n[B\nB]": "",
 		"```\n[A\n<<<<<<< x\n```\nTitle\n=======\n":  "",
 		"---\na: 1\n---\n---\n## Notes\nKey: x\n---": "",
+		"---\na: 1\n---\n\n---\n\nOwner: me\n\n---":  "",
 		"x\n[A":                 "2 has no",
 		"x\nA]":                 "2 has no",
 		"A]\nx\n[A":             "1 comes before",
@@ -38,7 +39,7 @@ func TestErrorsAreFoundAndMended(t *testing.T) {
 		"[A\nA]\n[A\nA]":        "3 repeated",
 		"[NEXT\n## Mine\nNEXT]": "2 a heading",
 		"<<<<<<< a\nx\n||||||| b\n=======\ny\n>>>>>>> c": "1 conflict",
-		"x\n>>>>>>> c":                        "2 conflict",
+		"<<<<<<< a\nx":                        "1 conflict",
 		"---\na: 1\n---\n\n---\nb: 2\n---\nx": "5 second frontmatter",
 		"---\ngsd_state_version: 1\n---\nx\ngsd_state_version: 1": "5 second frontmatter",
 		"\xff\xfex\x00": "1 NUL",
@@ -57,6 +58,16 @@ func TestErrorsAreFoundAndMended(t *testing.T) {
 		}
 		mended, _ := Mend(marked(src))
 		checkUpdate(t, mended)
+	}
+}
+
+func TestALeftoverClosingMarkerOnlyWarns(t *testing.T) {
+	f := Parse([]byte("x\n>>>>>>> side\n"))
+	if errors, warnings := f.Errors(), f.Warnings(); len(errors) != 0 || len(warnings) != 1 || warnings[0].Line != 2 {
+		t.Errorf("got %v and %v", errors, warnings)
+	}
+	if mended, _ := Mend(f.Bytes()); string(mended.Bytes()) != "x\n" {
+		t.Errorf("mended to %q", mended.Bytes())
 	}
 }
 
