@@ -51,8 +51,8 @@ func parseField(line markdown.Line) (fieldName, field, bool) {
 
 func isIndented(line markdown.Line) bool { return line.Text[0] == ' ' || line.Text[0] == '\t' }
 
-// findFields takes the first of each field, preferring a usual one. Beside a
-// usual Phase, an indented "Plan: …" is a note on something else.
+// findFields takes the first of each field, preferring a usual one. Unless Phase
+// is indented too, an indented "Plan: …" is a note on something else.
 func (f *File) findFields() {
 	for i := f.position.Body; i < f.position.End; i++ {
 		name, found, ok := parseField(f.doc.Lines[i])
@@ -64,7 +64,7 @@ func (f *File) findFields() {
 		}
 	}
 	for name := range fieldCount {
-		if f.fields[name].indented && f.fields[phaseField].usual {
+		if f.fields[name].indented && !f.fields[phaseField].indented {
 			f.fields[name] = field{}
 		}
 	}

@@ -91,6 +91,7 @@ func document(t *rapid.T, other ...string) (src string, prose []string) {
 	eol := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "eol")
 	pieces := rapid.SliceOfN(rapid.SampledFrom(slices.Concat(kept, other, []string{
 		"", "Phase: 1", "**Plan:** 9 of 9", "Status: Mine", "Last activity:", "| Progress | 10% |", "Progress: [██░░]", "Command: x",
+		"  - Phase: 7", "  - Plan: nested",
 		"<!-- OTHER_START -->\n## Theirs\n<!-- OTHER_END -->",
 	})), 1, 14).Draw(t, "pieces")
 	for _, piece := range pieces {
