@@ -9,6 +9,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/markdown"
 )
 
 // Status is where a project stands, as of a commit.
@@ -123,6 +124,9 @@ func (v *view) status(withWorkingTree bool) Status {
 	}
 	if v.tree.Roadmap == "" {
 		v.notify("warning: there is no " + v.project.file(plan.RoadmapFile) + "; `gsd-state init` writes a starter")
+	}
+	if skipped := v.tree.Skipped; len(skipped) > 0 {
+		v.notify("warning: the plans in " + markdown.OneLine(v.project.file(skipped[0])) + " are not counted; see `gsd-state validate`")
 	}
 	return status
 }

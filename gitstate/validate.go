@@ -19,8 +19,10 @@ import (
 
 // ValidateFile checks the structure of one file, which needs no repository.
 func ValidateFile(name string) (Problems, error) {
-	if _, err := os.Stat(name); err != nil {
+	if info, err := os.Stat(name); err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w; check the name", name, errors.Unwrap(err))
+	} else if info.IsDir() {
+		return nil, fmt.Errorf("%s is a directory; name a file, or none to check the whole project", name)
 	}
 	isArchive := strings.EqualFold(filepath.Base(name), history.ArchiveFile)
 	limit := int64(maxState)
