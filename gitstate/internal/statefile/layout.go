@@ -94,11 +94,14 @@ func (f *File) addNext(edit *markdown.Edit) {
 	}
 	heading, ok := f.unmarkedSection(nextHeading)
 	if !ok {
-		at := f.top()
+		at, after := f.top(), f.position.Line
 		if f.position.Level > 0 {
 			at = f.position.End
 		}
-		f.insertBlock(edit, f.outsideRegions(at, f.position.Line), append([]string{"## " + nextHeading, ""}, markdown.Marked(NextRegion)...)...)
+		for _, field := range f.fields {
+			after = max(after, field.line)
+		}
+		f.insertBlock(edit, f.outsideRegions(at, after), append([]string{"## " + nextHeading, ""}, markdown.Marked(NextRegion)...)...)
 		return
 	}
 	lines := f.unmarkedNextLines()

@@ -59,6 +59,10 @@ func TestNotesAroundTheFieldsStayWhole(t *testing.T) {
 	}
 }
 
+func TestFieldsInAnotherToolsRegionStayInTheirSection(t *testing.T) {
+	checkUpdate(t, Parse(marked("## Current Position\n[A\nPhase: 1\n## Theirs\nA]\n")))
+}
+
 func TestOnlyExistingFrontmatterKeysChange(t *testing.T) {
 	old := "---\ncurrent_phase: '1'\ncurrent_phase_name: core\nother:\n  percent: 1\nprogress:\n  percent: 1 # why\n---\n"
 	want := "---\ncurrent_phase: '2'\ncurrent_phase_name: \"API: v2\"\nother:\n  percent: 1\nprogress:\n  percent: 50 # why\n---\n"
