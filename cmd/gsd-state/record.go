@@ -1,6 +1,8 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate"
@@ -18,9 +20,10 @@ func recordCommand() command {
 		maxArgs: 1,
 		define: func(flags *pflag.FlagSet) action {
 			task := flags.String("task", "", "the task's `ID` (default: the next plan)")
-			why := flags.StringP("message", "m", "", "what happened, in a few `WORDS`")
+			why := flags.StringArrayP("message", "m", nil, "what happened, in a few `WORDS`")
 			return func(args []string) error {
-				return inRepo(func(repo *gitstate.Repo) error { return printHash(repo.Record(args[0], *task, *why)) })
+				message := strings.Join(*why, " ")
+				return inRepo(func(repo *gitstate.Repo) error { return printHash(repo.Record(args[0], *task, message)) })
 			}
 		},
 	}
