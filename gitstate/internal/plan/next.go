@@ -77,6 +77,8 @@ func (s Spelling) count(text string) int {
 	}
 }
 
+const planLineExample = "a line such as `- [ ] 01-01: Title` for each plan"
+
 func (t *Tree) next(p Progress, unverified bool, spelling Spelling) Next {
 	next := Next{Read: []string{cmp.Or(t.Roadmap, RoadmapFile)}, phase: p.Current.Number}
 	phase := strings.TrimSuffix(fmt.Sprintf("phase %s (%s)", p.Current.Number, p.Current.Name), " ()")
@@ -88,10 +90,13 @@ func (t *Tree) next(p Progress, unverified bool, spelling Spelling) Next {
 	switch {
 	case p.Current.Number == "" && t.Roadmap == "" && t.Checklist:
 		next.Action, gsdCommand, next.Read = Write, "new-project", []string{}
-		next.Description = "Write " + RoadmapFile + ", with a line such as `- [ ] 01-01: Title` for each plan"
+		next.Description = "Write " + RoadmapFile + ", with " + planLineExample
 	case p.Current.Number == "":
 		next.Action, gsdCommand = Done, "new-milestone"
 		next.Description = "No phase is open; add the next ones to the roadmap"
+		if t.Checklist && !t.usesGSD {
+			next.Description += ", with " + planLineExample
+		}
 	case unverified:
 		next.Action, gsdCommand = Verify, "verify-work "+string(p.Current.Number)
 		next.Description = "Verify " + phase

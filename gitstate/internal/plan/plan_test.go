@@ -121,6 +121,12 @@ func TestProgress(t *testing.T) {
 	}
 }
 
+func TestAChecklistWithoutIDsIsToldTheirForm(t *testing.T) {
+	if next := load(t, files("ROADMAP=- [ ] Ship it")).Progress(Bearing{}).Next; !strings.Contains(next.Description, "`- [ ] 01-01: Title`") {
+		t.Errorf("got %q", next.Description)
+	}
+}
+
 func TestCompare(t *testing.T) {
 	const plan, summary = "01-x/01-01-PLAN", "01-x/01-01-SUMMARY"
 	for _, c := range []struct {
