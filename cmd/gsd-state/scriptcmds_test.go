@@ -77,10 +77,10 @@ func project(ts *testscript.TestScript, _ bool, args []string) {
 	for i, arg := range args {
 		plans, err := strconv.Atoi(arg)
 		ts.Check(err)
-		roadmap.WriteString(fmt.Sprintf("\n### Phase %d: Part %d\n\n", i+1, i+1))
+		fmt.Fprintf(&roadmap, "\n### Phase %d: Part %d\n\n", i+1, i+1)
 		for n := 1; n <= plans; n++ {
 			id := fmt.Sprintf("%02d-%02d", i+1, n)
-			roadmap.WriteString(fmt.Sprintf("- [ ] %s-PLAN.md — Step %d.%d\n", id, i+1, n))
+			fmt.Fprintf(&roadmap, "- [ ] %s-PLAN.md — Step %d.%d\n", id, i+1, n)
 			writeFile(ts, planPath(id, "PLAN"), "---\nwave: 1\n---\n\n<objective>\nDo "+id+".\n</objective>\n")
 		}
 	}
