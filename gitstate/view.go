@@ -36,13 +36,25 @@ func (r *Repo) viewOf(p project, commit *git.Commit) *view {
 }
 
 // glanceAt is viewOf without the long search for rows that a project may once
-// have had, where neither its file nor this clone shows a sign of any.
+// have had, where neither its files nor this clone shows a sign of any.
 func (r *Repo) glanceAt(p project, commit *git.Commit) *view {
 	c := r.chronicle(p)
-	if s := c.at(commit.ID); len(r.ledger.load()) == 0 && s.state.ID != "" && !c.isAdopted(s) {
+	if s := c.at(commit.ID); len(r.ledger.load()) == 0 && s.state.ID != "" && !c.looksAdopted(s) {
 		return c.view(c.asStored(s.ID))
 	}
 	return r.viewOf(p, commit)
+}
+
+// looksAdopted looks a few commits back too, in case the regions were dropped.
+func (c *chronicle) looksAdopted(s snapshot) bool {
+	var seen git.Entry
+	for range 16 {
+		if s.archive.ID != "" || s.state != seen && c.isAdopted(s) {
+			return true
+		}
+		seen, s = s.state, c.firstParent(s)
+	}
+	return false
 }
 
 func (c *chronicle) view(t *truth) *view {
