@@ -123,17 +123,8 @@ func (u *union) unarchived(known []Row) []Row {
 	table := newPairing(u.Own.rows, u.archive.Rows()).by(Row.numbered).singles()
 	unshelved := without(known, u.archive.Rows())
 	accounted := newPairing(table, unshelved).by(Row.numbered).by(Row.identity)
-	doubled := newPairing(table, u.archive.Rows()).byAmong(Row.identity, func(i int) bool {
-		return accounted.partner[i] < 0 && !u.isPartedTwin(table[i], known)
-	})
+	doubled := newPairing(table, u.archive.Rows()).byAmong(Row.identity, func(i int) bool { return accounted.partner[i] < 0 })
 	return doubled.singles()
-}
-
-// isPartedTwin reports whether a row is the second of two that the commit both
-// brought and rotated apart.
-func (u *union) isPartedTwin(row Row, known []Row) bool {
-	return slices.ContainsFunc(u.archive.Rows(), func(twin Row) bool { return twin.N == row.N-1 && twin.Same(row) }) &&
-		!slices.ContainsFunc(known, row.Same)
 }
 
 func (u *union) rows(wanted func(member) bool) (rows []Row, index []int) {

@@ -2,7 +2,6 @@ package history
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -35,7 +34,6 @@ func TestAdvance(t *testing.T) {
 		{name: "a pick of what is archived", parent: "1a / 2b", own: "1a / 2b 3a", events: "a", want: "1a / 2b"},
 		{name: "twins", parent: "1a", own: "1a", events: "a", twins: 1, want: "1a 2a"},
 		{name: "a copy on top of its original", parent: "1a", own: "1a", events: "a", twins: 1, replayed: true, want: "1a"},
-		{name: "twins brought and rotated apart", parent: "1a", own: "1a 2b / 3b", want: "1a 2b / 3b"},
 		{name: "twins apart", parent: "1a / 2a", own: "1a / 2a 3b", want: "1a / 2a 3b"},
 		{name: "an amend", parent: "1a", own: "1a 2b", events: "c", replaced: "b", want: "1a 2c"},
 		{name: "an amend of a rotated row", parent: "1a", own: "1a 2b /", replaced: "b", want: "1a /"},
@@ -161,9 +159,6 @@ func TestAdvanceProperties(t *testing.T) {
 			Base:     func() Log { return logFrom("") }, Twins: func() int { return 0 },
 		}
 		sources := append(append(parent.all(), commit.Own.all()...), rowsOf(commit.Events)...)
-		if slices.ContainsFunc(commit.Own.rows, func(row Row) bool { return newUnion(parent, commit).isPartedTwin(row, parent.all()) }) {
-			t.Skip("two rows, not one")
-		}
 		if rapid.Bool().Draw(t, "merges") {
 			commit.Merged = []Log{drawLog(t, "other")}
 			sources = append(sources, commit.Merged[0].all()...)
