@@ -44,7 +44,7 @@ func (r *Repo) Record(outcome, task, why string) (final string, err error) {
 		if err != nil {
 			return err
 		}
-		id, text, _ := strings.Cut(cmp.Or(markdown.OneLine(task), v.standing().Next.TaskID()), ": ")
+		id, text := history.SplitTask(cmp.Or(markdown.OneLine(task), v.standing().Next.TaskID()))
 		trailers, err := r.trailerArgs(outcome, strings.TrimSuffix(id+": "+cmp.Or(markdown.OneLine(why), text), ": "))
 		if err == nil {
 			final, err = r.commitState(fmt.Sprintf("chore: record %s of %s", strings.ToLower(string(parsed)), id), trailers)

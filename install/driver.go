@@ -55,7 +55,7 @@ func isDefaultDir(dir string) bool {
 }
 
 func mergedFiles(dir string) []string {
-	return []string{path.Join(dir, "STATE.md"), path.Join(dir, "iteration-history.md")}
+	return []string{path.Join(dir, "STATE.md"), path.Join(dir, "iteration-history.md"), path.Join(dir, "ROADMAP.md")}
 }
 
 func escapeGlob(name string) string {

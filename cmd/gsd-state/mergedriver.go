@@ -14,7 +14,7 @@ func mergeDriverCommand() command {
 	return command{
 		name:     "merge-driver",
 		args:     "BASE OURS THEIRS PATH MARKER_SIZE",
-		summary:  "Merge two versions of STATE.md or the archive into OURS",
+		summary:  "Merge two versions of STATE.md, the archive or the roadmap into OURS",
 		example:  "gsd-state merge-driver %O %A %B %P %L",
 		hidden:   true,
 		verbatim: true,

@@ -118,13 +118,20 @@ func newUnion(parent Log, c Commit) *union {
 
 // unarchived returns the commit's table without the rows that its archive has
 // too. Twins are alike but for their number, so a row stays while the first
-// parent knows more of its kind than the archive holds.
+// parent knows more of its kind than the archive holds. Other twins of an
+// archived row all go: were one to stay, the next run would take it for a copy.
 func (u *union) unarchived(known []Row) []Row {
 	table := newPairing(u.Own.rows, u.archive.Rows()).by(Row.numbered).singles()
 	unshelved := without(known, u.archive.Rows())
 	accounted := newPairing(table, unshelved).by(Row.numbered).by(Row.identity)
-	doubled := newPairing(table, u.archive.Rows()).byAmong(Row.identity, func(i int) bool { return accounted.partner[i] < 0 })
-	return doubled.singles()
+	archived := countAlike(u.archive.Rows())
+	var rows []Row
+	for i, row := range table {
+		if accounted.partner[i] >= 0 || archived[row.identity()] == 0 {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 func (u *union) rows(wanted func(member) bool) (rows []Row, index []int) {
@@ -208,11 +215,7 @@ func (u *union) countKnown() map[likeness]int {
 	if u.parent.archive.mayHold(rowsOf(u.Events)) {
 		rows = u.parent.all()
 	}
-	known := make(map[likeness]int, len(rows))
-	for _, row := range rows {
-		known[row.identity()]++
-	}
-	return known
+	return countAlike(rows)
 }
 
 // log numbers what must have a number now, and returns the result.

@@ -115,3 +115,11 @@ func Distinct(rows []Row) []Row {
 		return repeated
 	})
 }
+
+func countAlike(rows []Row) map[likeness]int {
+	counts := make(map[likeness]int, len(rows))
+	for _, row := range rows {
+		counts[row.identity()]++
+	}
+	return counts
+}

@@ -94,10 +94,11 @@ func (r Row) Same(other Row) bool { return r.identity() == other.identity() }
 // Zoned reports whether the row is not in the original, zoneless format.
 func (r Row) Zoned() bool { return strings.Contains(r.cells, zone+" | ") }
 
-// IsHeader reports whether a line is a table's header, or the rule below it.
+// IsHeader reports whether a line is a table's header, the rule below it, or
+// the row of dashes that stands in an empty table.
 func IsHeader(line string) bool {
 	cells := markdown.Cells(line)
-	return markdown.IsRule(cells) || len(cells) > 1 && (cells[0] == "#" || strings.EqualFold(cells[1], "Timestamp"))
+	return markdown.IsRule(cells) || len(cells) > 1 && (cells[0] == "#" || strings.EqualFold(cells[1], "Timestamp") || strings.Trim(cells[0]+cells[1], "-–—") == "")
 }
 
 // ParseRow reads a line of a table.

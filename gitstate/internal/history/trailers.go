@@ -57,8 +57,7 @@ func ParseTrailers(message string) Trailers {
 		case is(OutcomeTrailer):
 			t.Outcome, t.Invalid = ParseOutcome(markdown.OneLine(value))
 		case is(TaskTrailer):
-			id, text, _ := strings.Cut(markdown.OneLine(value)+" ", ": ")
-			t.TaskID, t.TaskText = strings.TrimSpace(id), strings.TrimSpace(text)
+			t.TaskID, t.TaskText = SplitTask(value)
 		case is(BoundaryTrailer):
 			t.Boundary = markdown.Shorten(markdown.OneLine(value), 40)
 		case is(WorkstreamTrailer):
@@ -68,12 +67,27 @@ func ParseTrailers(message string) Trailers {
 	return t
 }
 
+// SplitTask reads "id: text". After a plan's id the colon may be left out.
+func SplitTask(task string) (id, text string) {
+	task = markdown.OneLine(task)
+	if id, text, _ = strings.Cut(task, " "); isPlanID(id) {
+		return id, strings.TrimLeft(text, " :-–—")
+	}
+	id, text, _ = strings.Cut(task+" ", ": ")
+	return strings.TrimSpace(id), strings.TrimSpace(text)
+}
+
+func isPlanID(text string) bool {
+	_, ok := plan.ParseID(text)
+	return ok
+}
+
 // DeclaresSame reports whether two messages declare the same row.
 func (t Trailers) DeclaresSame(other Trailers) bool {
 	id, text := t.Task()
 	otherID, otherText := other.Task()
 	// The subject's text is the row's only if its scope is no plan.
-	if _, isPlan := plan.ParseID(id); isPlan {
+	if isPlanID(id) {
 		text, otherText = t.TaskText, other.TaskText
 	}
 	return t.Outcome == other.Outcome && plan.TaskKey(id) == plan.TaskKey(otherID) && text == otherText

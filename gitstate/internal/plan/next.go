@@ -35,6 +35,8 @@ func (n Next) TaskID() string {
 	switch {
 	case n.Action == Execute:
 		return n.Plan.ID.String()
+	case n.Action == Done:
+		return "milestone"
 	case n.phase == "":
 		return string(n.Action)
 	}

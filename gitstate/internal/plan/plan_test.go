@@ -104,7 +104,7 @@ func TestProgress(t *testing.T) {
 		{"waits to be verified", slices.Concat(done("01-01"), done("02-01"), []string{three, "01/01-VERIFICATION"}), Bearing{}, "2/2/2 1 unplanned, in 2: verify-phase-2 []"},
 		{"dependency first", []string{three, "01/01-01-PLAN" + front("depends_on: [02]"), "01/01-02-PLAN"}, Bearing{}, "0/2/2 2 unplanned, in 1: 01-02 []"},
 		{"details are past", append(done("01-01"), "ROADMAP=<details>\n\n## Phase 1\n</details>\n\n## Phase 2\n## Phase 999.1"), Bearing{}, "0/0/0 1 unplanned, in 2: plan-phase-2 []"},
-		{"milestone", append(done("02-01"), "ROADMAP=## v1.1 Now\n### Phase 2\n## v1.10 Later\n### Phase 3"), Bearing{Milestone: "v1.1"}, "1/1/1 0 unplanned, in 2: done-phase-2 []"},
+		{"milestone", append(done("02-01"), "ROADMAP=## v1.1 Now\n### Phase 2\n## v1.10 Later\n### Phase 3"), Bearing{Milestone: "v1.1"}, "1/1/1 0 unplanned, in 2: milestone []"},
 		{"headings with boxes", append(done("01-01"), "ROADMAP=## [x] Phase 1: A\n## [ ] Phase 2: B"), Bearing{}, "1/1/1 1 unplanned, in 2: plan-phase-2 []"},
 		{"checkbox phases", append(done("01-01"), "ROADMAP=- [ ] **Phase 2: B** - more", "02/02-01-PLAN"), Bearing{}, "0/1/1 0 unplanned, in 2: 02-01 []"},
 		{"no roadmap", append(done("01-01"), "02/02-01-PLAN"), Bearing{}, "1/2/2 0 unplanned, in 2: 02-01 []"},

@@ -186,18 +186,3 @@ func names(heading, milestone string) bool {
 	}
 	return strings.TrimSpace(words(milestone)) != "" && strings.Contains(words(heading), words(milestone))
 }
-
-// Tick returns a roadmap in which the boxes of these plans are ticked.
-func Tick(content []byte, ids map[ID]bool) []byte {
-	r := parseRoadmap(content)
-	edit := r.doc.Edit()
-	for _, p := range r.lines {
-		if text := r.doc.Lines[p.line].Text; ids[p.id] && !p.ticked {
-			edit.Replace(p.line, p.line+1, text[:p.box]+"x"+text[p.box+1:])
-		}
-	}
-	if !edit.Changed() {
-		return content
-	}
-	return edit.Bytes()
-}

@@ -28,9 +28,10 @@ func marked(src string) []byte {
 func TestErrorsAreFoundAndMended(t *testing.T) {
 	for src, want := range map[string]string{
 		"[A\nA]\n[B\nB]": "",
-		"```\n[A\n<<<<<<< x\n```\nTitle\n=======\n":  "",
-		"---\na: 1\n---\n---\n## Notes\nKey: x\n---": "",
-		"---\na: 1\n---\n\n---\n\nOwner: me\n\n---":  "",
+		"```\n[A\n<<<<<<< x\n```\nTitle\n=======\n":    "",
+		"---\na: 1\n---\n---\n## Notes\nKey: x\n---":   "",
+		"---\na: 1\n---\n\n---\n\nOwner: me\n\n---":    "",
+		"[HISTORY\n| - | - | - | none yet |\nHISTORY]": "",
 		"x\n[A":                 "2 has no",
 		"x\nA]":                 "2 has no",
 		"A]\nx\n[A":             "1 comes before",
