@@ -128,7 +128,7 @@ func (f *fold) run(projects []project) error {
 // consider finds what the commit's files of one project lack.
 func (f *fold) consider(c *chronicle, s snapshot) error {
 	if !f.isExecutor() {
-		f.git.PrefetchConfig()
+		f.git.PrefetchSettings()
 	}
 	v := c.view(c.follow(s, c.truthOf, f.made.Replaces))
 	if noted, _ := f.ledger.lookup(c.firstParent(s).ID); noted != f.conditions || v.merged {

@@ -14,7 +14,7 @@ func (r *Repo) isOffLimits() bool {
 		return true
 	}
 	var allowed []string
-	for _, value := range r.git.ConfigAll("gsd-state.branches") {
+	for _, value := range r.git.Settings("branches") {
 		allowed = append(allowed, strings.FieldsFunc(value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
 	}
 	return len(allowed) > 0 && !matchesAny(allowed, r.git.Branch())
@@ -37,7 +37,7 @@ func (r *Repo) mayReplace(commit git.ID, made Made) (bool, error) {
 
 // amendsCommits reads gsd-state.update.
 func (r *Repo) amendsCommits() (bool, error) {
-	switch mode := r.git.Config("gsd-state.update"); strings.ToLower(mode) {
+	switch mode := r.git.Setting("update"); strings.ToLower(mode) {
 	case "", "amend":
 		return true, nil
 	case "stage":

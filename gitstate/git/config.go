@@ -12,9 +12,9 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 )
 
-// PrefetchConfig starts to read the configuration while the caller does other
+// prefetchConfig starts to read the configuration while the caller does other
 // work. Only git knows all the files and includes that make it up.
-func (r *Repo) PrefetchConfig() {
+func (r *Repo) prefetchConfig() {
 	if r.config != nil {
 		return
 	}
@@ -35,15 +35,17 @@ func (r *Repo) PrefetchConfig() {
 	go r.config()
 }
 
-// ConfigAll returns every value of a configuration key, as first read.
-func (r *Repo) ConfigAll(key string) []string {
-	r.PrefetchConfig()
+// configAll returns every value of a configuration key, as first read.
+func (r *Repo) configAll(key string) []string {
+	r.prefetchConfig()
 	return r.config()[strings.ToLower(key)]
 }
 
 // Config returns the value of a configuration key, or "".
-func (r *Repo) Config(key string) string {
-	if values := r.ConfigAll(key); len(values) > 0 {
+func (r *Repo) Config(key string) string { return last(r.configAll(key)) }
+
+func last(values []string) string {
+	if len(values) > 0 {
 		return values[len(values)-1]
 	}
 	return ""
@@ -59,7 +61,7 @@ func (r *Repo) Queue(name string, fallback time.Duration) lockedfile.Queue {
 	return lockedfile.Queue{
 		Dir: filepath.Join(r.PrivateDir(), "locks", name),
 		Timeout: func() time.Duration {
-			text := r.Config("gsd-state.lockTimeout")
+			text := r.Setting("lockTimeout")
 			if _, err := strconv.ParseFloat(text, 64); err == nil {
 				text += "s"
 			}

@@ -1,13 +1,9 @@
 package git
 
 import (
-	"bytes"
 	"cmp"
-	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing/format/config"
 )
 
 // MainWorktree returns the top of the clone's main working tree. It returns ""
@@ -19,12 +15,8 @@ func (r *Repo) MainWorktree() string {
 	}
 	var bare, tree string
 	for _, name := range []string{"config", "config.worktree"} {
-		text, err := os.ReadFile(filepath.Join(r.CommonDir, name))
-		var file config.Config
-		if err == nil && config.NewDecoder(bytes.NewReader(text)).Decode(&file) == nil {
-			core := file.Section("core")
-			bare, tree = cmp.Or(core.Option("bare"), bare), cmp.Or(core.Option("worktree"), tree)
-		}
+		file := filepath.Join(r.CommonDir, name)
+		bare, tree = cmp.Or(r.valueIn(file, "core.bare"), bare), cmp.Or(r.valueIn(file, "core.worktree"), tree)
 	}
 	switch {
 	case strings.EqualFold(bare, "true"):

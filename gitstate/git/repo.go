@@ -6,15 +6,12 @@
 package git
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing/format/config"
 )
 
 // ErrNoRepository is wrapped by the error of Open outside a working tree.
@@ -41,12 +38,13 @@ type Repo struct {
 	reftable bool
 	merging  bool
 
-	objects  objectStore
-	commits  map[ID]*Commit
-	trees    map[ID][]Entry
-	shallow  map[ID]bool
-	config   func() map[string][]string
-	refTable []Ref
+	objects     objectStore
+	commits     map[ID]*Commit
+	trees       map[ID][]Entry
+	shallow     map[ID]bool
+	config      func() map[string][]string
+	hasSettings *bool
+	refTable    []Ref
 }
 
 // Open finds the working tree that holds dir, as git would.
@@ -116,18 +114,15 @@ func (r *Repo) discover(start string) bool {
 // readFormat reads how the repository is stored, which only its own config
 // file can say, and reports whether the working tree is where discover put it.
 func (r *Repo) readFormat() bool {
-	text, err := os.ReadFile(filepath.Join(r.CommonDir, "config"))
-	var local config.Config
-	if err != nil || config.NewDecoder(bytes.NewReader(text)).Decode(&local) != nil {
+	local, ok := r.readLocalConfig()
+	format, formatSure := local.get("extensions.objectFormat")
+	tree, treeSure := local.get("core.worktree")
+	bare, bareSure := local.get("core.bare")
+	if !ok || !formatSure || !treeSure || !bareSure {
 		return false
 	}
-	extensions, core := local.Section("extensions"), local.Section("core")
-	r.setFormat(extensions.Option("objectformat"))
-	if r.IsLinked() {
-		return true
-	}
-	tree := core.Option("worktree")
-	return core.Option("bare") != "true" && (tree == "" || absolute(r.Dir, tree) == r.Top)
+	r.setFormat(format)
+	return r.IsLinked() || bare != "true" && (tree == "" || absolute(r.Dir, tree) == r.Top)
 }
 
 // ask has git find the repository.
