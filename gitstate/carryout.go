@@ -7,59 +7,71 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 )
 
-// carryOut makes changes in the working tree and the index and, if amend is
+// startSwap starts the git process that moves HEAD. It changes nothing until it
+// is told to.
+func (f *fold) startSwap() {
+	if f.swap == nil {
+		f.swap = f.git.StartSwap("gsd-state: fold the state into " + f.head.ID.Short())
+	}
+}
+
+func (f *fold) stopSwap() {
+	if f.swap != nil {
+		f.swap.Close()
+	}
+}
+
+// carryOut makes the changes in the working tree and the index and, if amend is
 // set, in HEAD. It returns the commit that HEAD then is. The lock must be held.
 //
 // The order is working files, index, ref, with the ref locked throughout. So a
 // crash at any point leaves at worst an update that is not committed yet, and
 // there is no journal to recover from.
-func (r *Repo) carryOut(head *git.Commit, changes []*change, amend bool) (git.ID, error) {
-	var swap *git.Swap
-	draft, final := r.git.Draft(), head.ID
-	defer draft.Close()
+func (f *fold) carryOut(amend bool) (git.ID, error) {
+	draft, final := f.git.Draft(), f.head.ID
 	if amend {
-		swap = r.git.StartSwap("gsd-state: fold the state into " + head.ID.Short())
-		defer swap.Close()
+		f.startSwap()
+		defer f.stopSwap()
 		var err error
 		// Signing may wait for a person, so it comes before the copies are read.
-		if final, err = r.draftFolded(head, changes, draft); err != nil {
+		if final, err = f.draftFolded(f.head, f.changes, draft); err != nil {
 			return "", err
 		}
 	}
-	index, err := r.reachableIndex(changes)
+	index, err := f.reachableIndex(f.changes)
 	if err != nil {
 		return "", err
 	}
-	release, err := r.holdGSDLocks(pathsOf(changes))
+	release, err := f.holdGSDLocks(pathsOf(f.changes))
 	if err != nil {
 		return "", err
 	}
 	defer release()
-	additions, writes, err := r.allCopies(changes, index, draft)
+	additions, writes, err := f.allCopies(f.changes, index, draft)
 	if err != nil {
 		return "", err
 	}
 
-	staging := r.git.StartStaging(additions)
+	staging := f.git.StartStaging(additions)
 	defer staging.Close()
 	if err = draft.Store(); err == nil && amend {
-		err = swap.Prepare(head.ID, final)
+		err = f.swap.Prepare(f.head.ID, final)
 	}
 	if err == nil {
-		err = r.checkUntouched(writes)
+		err = f.checkUntouched(writes)
 	}
 	if err == nil {
-		err = r.writeAll(writes)
+		err = f.writeAll(writes)
 	}
 	if err != nil {
 		return "", err
 	}
 	if err := staging.Finish(); err != nil {
-		r.unwrite(writes)
+		f.unwrite(writes)
 		return "", err
 	}
 	if amend {
-		if err := swap.Commit(); err != nil {
+		if err := f.swap.Commit(); err != nil {
 			return "", fmt.Errorf("%w; the update is staged instead", err)
 		}
 	}

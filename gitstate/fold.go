@@ -8,6 +8,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 )
@@ -58,6 +59,7 @@ func (r *Repo) Fold(made Made) error {
 		made.Replaces, made.picked = cmp.Or(made.Replaces, origin.Amends), origin.Picked
 	}
 	f := &fold{Repo: r, head: head, made: made, conditions: conditions, waves: waveFold{session: session}}
+	defer f.stopSwap()
 	err = f.run(projects)
 	if !f.settled {
 		r.lastAttempt().Replace([]byte(head.ID))
@@ -82,6 +84,7 @@ type fold struct {
 	changed []*view
 	changes []*change
 	waves   waveFold
+	swap    *git.Swap
 	// partial is set if some project was held back, and settled once a second
 	// run would have nothing to look at.
 	partial, settled bool
@@ -129,6 +132,10 @@ func (f *fold) run(projects []project) error {
 func (f *fold) consider(c *chronicle, s snapshot) error {
 	if !f.isExecutor() {
 		f.git.PrefetchSettings()
+		// Such a commit nearly always changes the state, so git starts while we work it out.
+		if history.HasTrailers(s.Message) || c.lookup(s.dir, plan.PhasesDir) != c.lookup(c.firstParent(s).dir, plan.PhasesDir) {
+			f.startSwap()
+		}
 	}
 	v := c.view(c.follow(s, c.truthOf, f.made.Replaces))
 	if noted, _ := f.ledger.lookup(c.firstParent(s).ID); noted != f.conditions || v.merged {
@@ -184,7 +191,7 @@ func (f *fold) updateTracked() error {
 	if ok, err := f.mayReplace(f.head.ID, f.made); !ok {
 		return err
 	}
-	final, err := f.carryOut(f.head, f.changes, amend)
+	final, err := f.carryOut(amend)
 	switch unsafe, isUnsafe := asUnsafe(err); {
 	case isUnsafe:
 		f.holdBack(unsafe)

@@ -53,7 +53,7 @@ func (r *Repo) valueIn(file, key string) string {
 func (r *Repo) CloneConfig(key string) string {
 	local, ok := r.readLocalConfig()
 	value, sure := local.get(key)
-	if !ok || !sure || isConfiguredByEnvironment() || r.has("config.worktree") || strings.Contains(strings.ToLower(string(local)), "[include") {
+	if !ok || !sure || isConfiguredByEnvironment() || r.has("config.worktree") || strings.Contains(strings.ToLower(string(local)), include) {
 		return r.Config(key)
 	}
 	return value

@@ -192,7 +192,6 @@ func TestDraftMakesTheObjectsThatGitWould(t *testing.T) {
 		// Directories sort as if they ended in a slash, and a stored block holds 65,535 bytes.
 		files := map[string]string{"a-": "", "a.md": "new", "b/c.md": strings.Repeat("x", 0xffff), "b/c/file": strings.Repeat("y", 200_000), "b-/new/file": "é"}
 		draft := r.Draft()
-		defer draft.Close()
 		var entries []Entry
 		for name, content := range files {
 			entries = append(entries, Entry{}.With(name, draft.Blob([]byte(content))))
@@ -220,7 +219,6 @@ func TestDraftCommitKeepsEveryHeader(t *testing.T) {
 	id := strings.TrimSpace(pipe(t, repo, "tree "+oldTree+rest, "hash-object", "-w", "-t", "commit", "--stdin"))
 	r := open(t, repo)
 	draft := r.Draft()
-	defer draft.Close()
 	final := draft.Commit(must[*Commit](t)(r.Commit(ID(id))), ID(newTree))
 	if err := draft.Store(); err != nil {
 		t.Fatal(err)

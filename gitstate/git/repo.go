@@ -38,13 +38,13 @@ type Repo struct {
 	reftable bool
 	merging  bool
 
-	objects     objectStore
-	commits     map[ID]*Commit
-	trees       map[ID][]Entry
-	shallow     map[ID]bool
-	config      func() map[string][]string
-	hasSettings *bool
-	refTable    []Ref
+	objects    objectStore
+	commits    map[ID]*Commit
+	trees      map[ID][]Entry
+	shallow    map[ID]bool
+	config     func() map[string][]string
+	configText string
+	refTable   []Ref
 }
 
 // Open finds the working tree that holds dir, as git would.

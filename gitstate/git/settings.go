@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
@@ -9,9 +8,13 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 )
 
-const ownSection = "gsd-state"
+const (
+	ownSection = "gsd-state"
+	include    = "[include"
+)
 
 // PrefetchSettings starts to read what Settings will need, if anything.
 func (r *Repo) PrefetchSettings() {
@@ -32,17 +35,29 @@ func (r *Repo) Settings(name string) []string {
 // Setting returns the value of gsd-state.NAME, or "".
 func (r *Repo) Setting(name string) string { return last(r.Settings(name)) }
 
-func (r *Repo) mayHaveSettings() bool {
-	if r.hasSettings == nil {
-		files, known := r.configFiles()
-		may := !known || slices.ContainsFunc(files, func(file string) bool {
-			text, err := os.ReadFile(file)
-			text = bytes.ToLower(text)
-			return err != nil && !errors.Is(err, fs.ErrNotExist) || bytes.Contains(text, []byte("["+ownSection)) || bytes.Contains(text, []byte("[include"))
-		})
-		r.hasSettings = &may
+func (r *Repo) mayHaveSettings() bool { return r.configMayHold("[" + ownSection) }
+
+// configMayHold reports whether any of some words, in lower case, may be in
+// the configuration. It says no only if it has read all of that.
+func (r *Repo) configMayHold(words ...string) bool {
+	if r.configText == "" {
+		r.configText = r.readConfigText()
 	}
-	return *r.hasSettings
+	return slices.ContainsFunc(append(words, include), func(word string) bool { return strings.Contains(r.configText, word) })
+}
+
+// readConfigText joins the files in lower case. What it cannot read counts as an include.
+func (r *Repo) readConfigText() string {
+	files, known := r.configFiles()
+	var all []byte
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		all, known = append(all, text...), known && (err == nil || errors.Is(err, fs.ErrNotExist))
+	}
+	if !known {
+		return include
+	}
+	return strings.ToLower(string(all))
 }
 
 // configFiles lists the files of git-config(1), if they are all that there is.

@@ -2,7 +2,6 @@ package git
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/binary"
@@ -20,25 +19,20 @@ import (
 
 // A Draft is new objects, named in this process and then stored all at once.
 type Draft struct {
-	unpacker *child
-	repo     *Repo
-	known    map[ID]bool
-	pending  []object
+	repo    *Repo
+	known   map[ID]bool
+	pending []named
 }
 
-// Draft starts an empty draft, which must be closed.
-func (r *Repo) Draft() *Draft {
-	return &Draft{repo: r, known: map[ID]bool{}, unpacker: r.startUnpacker()}
+type named struct {
+	id ID
+	object
 }
 
-func (r *Repo) startUnpacker() *child { return startChild(r.Command("unpack-objects", "-q")) }
+func (o object) header() []byte { return fmt.Appendf(nil, "%s %d\x00", o.kind, len(o.data)) }
 
-// Close drops what has not been stored.
-func (d *Draft) Close() {
-	if d.unpacker != nil {
-		_ = d.unpacker.finish()
-	}
-}
+// Draft starts an empty draft.
+func (r *Repo) Draft() *Draft { return &Draft{repo: r, known: map[ID]bool{}} }
 
 func (r *Repo) newHash() hash.Hash {
 	if r.hashSize == sha256.Size {
@@ -48,12 +42,12 @@ func (r *Repo) newHash() hash.Hash {
 }
 
 func (d *Draft) add(kind plumbing.ObjectType, data []byte) ID {
-	sum := d.repo.newHash()
-	fmt.Fprintf(sum, "%s %d\x00", kind, len(data))
+	o, sum := object{kind, data}, d.repo.newHash()
+	sum.Write(o.header())
 	sum.Write(data)
 	id := ID(hex.EncodeToString(sum.Sum(nil)))
 	if !d.known[id] {
-		d.known[id], d.pending = true, append(d.pending, object{kind, data})
+		d.known[id], d.pending = true, append(d.pending, named{id, o})
 	}
 	return id
 }
@@ -112,28 +106,27 @@ func (d *Draft) Commit(c *Commit, tree ID) ID {
 	return d.add(plumbing.CommitObject, append(data, "\n"+c.Message...))
 }
 
-// Store writes the objects not yet stored, with one git process.
+// Store writes the objects not yet stored. It writes the plain cases itself,
+// which saves a tenth of a fold, and hands the rest to one git process.
 func (d *Draft) Store() error {
-	if len(d.pending) == 0 {
+	rest := d.pending
+	if d.pending = nil; d.repo.storesPlainly() {
+		rest = slices.DeleteFunc(rest, func(n named) bool { return len(n.data) <= maxUncompressed && d.repo.storeLoose(n.id, n.object) == nil })
+	}
+	if len(rest) == 0 {
 		return nil
 	}
-	pack := binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(d.pending)))
-	for _, o := range d.pending {
-		pack = appendPacked(pack, o)
+	pack := binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(rest)))
+	for _, n := range rest {
+		pack = appendPacked(pack, n.object)
 	}
-	d.pending = nil
 	sum := d.repo.newHash()
 	sum.Write(pack)
-	unpacker := d.unpacker
-	if d.unpacker = nil; unpacker == nil {
-		unpacker = d.repo.startUnpacker()
-	}
-	return cmp.Or(unpacker.send(sum.Sum(pack)), unpacker.finish())
+	_, err := d.repo.pipe(sum.Sum(pack), "unpack-objects", "-q")
+	return err
 }
 
-// appendPacked adds an entry to a pack; see gitformat-pack(5). Its zlib stream
-// is not compressed, since git unpacks it at once and a compressor is slow to
-// set up.
+// appendPacked adds an entry to a pack; see gitformat-pack(5).
 func appendPacked(pack []byte, o object) []byte {
 	size := uint64(len(o.data))
 	if first := byte(o.kind)<<4 | byte(size&0x0f); size>>4 == 0 {
@@ -141,13 +134,19 @@ func appendPacked(pack []byte, o object) []byte {
 	} else {
 		pack = binary.AppendUvarint(append(pack, first|0x80), size>>4)
 	}
-	pack = append(pack, 0x78, 0x01)
-	for block := range slices.Chunk(o.data, 0xffff) {
-		pack = binary.LittleEndian.AppendUint16(append(pack, 0), uint16(len(block)))
-		pack = append(binary.LittleEndian.AppendUint16(pack, ^uint16(len(block))), block...)
+	return appendZlib(pack, o.data)
+}
+
+// appendZlib adds a zlib stream that is not compressed: a compressor takes
+// longer to set up than all the rest of the write.
+func appendZlib(out, data []byte) []byte {
+	out = append(out, 0x78, 0x01)
+	for block := range slices.Chunk(data, 0xffff) {
+		out = binary.LittleEndian.AppendUint16(append(out, 0), uint16(len(block)))
+		out = append(binary.LittleEndian.AppendUint16(out, ^uint16(len(block))), block...)
 	}
-	pack = append(pack, 1, 0, 0, 0xff, 0xff) // an empty final block
-	return binary.BigEndian.AppendUint32(pack, adler32.Checksum(o.data))
+	out = append(out, 1, 0, 0, 0xff, 0xff) // an empty final block
+	return binary.BigEndian.AppendUint32(out, adler32.Checksum(data))
 }
 
 // IsLFSPointer reports whether a file's content stands in for the real one.

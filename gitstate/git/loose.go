@@ -1,0 +1,39 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// maxUncompressed is the largest object that is worth storing as it is. Git
+// compresses it when it next packs.
+const maxUncompressed = 64 << 10
+
+// storesPlainly reports whether git would write a loose object just as
+// storeLoose does: with no shared permissions and no flush.
+func (r *Repo) storesPlainly() bool {
+	return os.Getenv("GIT_OBJECT_DIRECTORY") == "" && !r.configMayHold("sharedrepository", "fsync")
+}
+
+// storeLoose writes a loose object; see gitformat-loose(5). An object is named
+// by its content, so this needs no lock, and git prunes what a crash leaves.
+func (r *Repo) storeLoose(id ID, o object) error {
+	dir := filepath.Join(r.CommonDir, "objects", string(id[:2]))
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	draft := filepath.Join(dir, fmt.Sprintf("tmp_obj_%d_%s", os.Getpid(), id[2:8]))
+	defer func() { _ = os.Remove(draft) }()
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(appendZlib(nil, append(o.header(), o.data...)))
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	// A link replaces nothing. If the object is there, git has to freshen it.
+	return os.Link(draft, filepath.Join(dir, string(id[2:])))
+}
