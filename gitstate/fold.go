@@ -137,6 +137,9 @@ func (f *fold) consider(c *chronicle, s snapshot) error {
 			f.startSwap()
 		}
 	}
+	if f.made == (Made{}) {
+		c.original = s.ID
+	}
 	v := c.view(c.follow(s, c.truthOf, f.made.Replaces))
 	if noted, _ := f.ledger.lookup(c.firstParent(s).ID); noted != f.conditions || v.merged {
 		v.atTags()

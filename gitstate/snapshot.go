@@ -17,6 +17,8 @@ type chronicle struct {
 	*Repo
 	project project
 	err     error
+	// original is a commit known to be no replay, whatever dates it was given.
+	original git.ID
 
 	files    recent[*statefile.File]
 	trees    recent[*plan.Tree]

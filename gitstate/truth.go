@@ -51,7 +51,7 @@ func (c *chronicle) follow(s snapshot, truthOf func(git.ID) *truth, amends git.I
 		return t
 	}
 
-	commit := history.Commit{Own: c.stored(s), Time: s.Time, Reverts: s.IsRevert(), Replayed: s.IsReplayed()}
+	commit := history.Commit{Own: c.stored(s), Time: s.Time, Reverts: s.IsRevert(), Replayed: s.IsReplayed() && s.ID != c.original}
 	t.ticks = maps.Collect(maps.All(first.ticks))
 	for _, id := range s.Parents[min(1, len(s.Parents)):] {
 		other := truthOf(id)
