@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // maxUncompressed is the largest object that is worth storing as it is. Git
@@ -21,6 +22,11 @@ func (r *Repo) storesPlainly() bool {
 // by its content, so this needs no lock, and git prunes what a crash leaves.
 func (r *Repo) storeLoose(id ID, o object) error {
 	dir := filepath.Join(r.CommonDir, "objects", string(id[:2]))
+	final := filepath.Join(dir, string(id[2:]))
+	// One that is there gets a new time, as from git, so that it is not pruned.
+	if now := time.Now(); os.Chtimes(final, now, now) == nil {
+		return nil
+	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
@@ -34,6 +40,5 @@ func (r *Repo) storeLoose(id ID, o object) error {
 	if err = errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	// A link replaces nothing. If the object is there, git has to freshen it.
-	return os.Link(draft, filepath.Join(dir, string(id[2:])))
+	return os.Link(draft, final) // unlike a rename, it replaces nothing
 }

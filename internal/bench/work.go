@@ -25,9 +25,12 @@ func completing(r *repo) {
 func (r *repo) commit(name string, prepare change) trial {
 	return trial{name, func() time.Duration {
 		prepare(r)
-		return timed(r.command("git", "commit", "-qm", "Work"))
+		return timed(r.command("git", "commit", "-qm", "Work", r.newDate()))
 	}}
 }
+
+// newDate makes each run's row, and so its objects, new.
+func (b *bench) newDate() string { return fmt.Sprintf("--date=@%d +0000", 1_790_000_000+b.serial) }
 
 // checkFolded guards against timing hooks that did not do their work.
 func (r *repo) checkFolded() {
@@ -118,7 +121,7 @@ func (r *repo) hooks(name string, prepare change) trial {
 }
 
 func (r *repo) commitWithoutHooks() {
-	cmd := r.command("git", "commit", "-qm", "Work")
+	cmd := r.command("git", "commit", "-qm", "Work", r.newDate())
 	cmd.Env = append([]string{"GSD_STATE=0"}, cmd.Env...)
 	check(cmd.Run())
 }
