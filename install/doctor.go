@@ -236,5 +236,5 @@ func (c *clone) checkMergeDriver(planningDirs []string) Finding {
 			}
 		}
 	}
-	return works("for STATE.md and iteration-history.md")
+	return works("for STATE.md, its archive and ROADMAP.md")
 }
