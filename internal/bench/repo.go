@@ -120,9 +120,9 @@ func (r *repo) writeProject() {
 	for n := range r.plans {
 		phase, id := n/plansPerPhase+1, strings.TrimSuffix(filepath.Base(planPath(n, "")), "-.md")
 		if n%plansPerPhase == 0 {
-			roadmap.WriteString(fmt.Sprintf("\n### Phase %d: Part %[1]d\n\n**Goal**: Build part %[1]d.\n**Depends on**: Phase %d\n\nPlans:\n", phase, phase-1))
+			fmt.Fprintf(&roadmap, "\n### Phase %d: Part %[1]d\n\n**Goal**: Build part %[1]d.\n**Depends on**: Phase %d\n\nPlans:\n", phase, phase-1)
 		}
-		roadmap.WriteString(fmt.Sprintf("- [ ] %s-PLAN.md — Step %d of the work\n", id, n))
+		fmt.Fprintf(&roadmap, "- [ ] %s-PLAN.md — Step %d of the work\n", id, n)
 		r.write(planPath(n, "PLAN"), fmt.Sprintf("---\nplan: %s\nwave: 1\ndepends_on: []\n---\n\n<objective>\nDo %[1]s.\n</objective>\n\n%s", id, strings.Repeat(prose(id), 10)))
 		if n < r.plans/2 {
 			r.write(planPath(n, "SUMMARY"), summary(id))
