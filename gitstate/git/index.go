@@ -60,7 +60,8 @@ func (r *Repo) scanIndex(names []string) ([]Staged, error) {
 	}
 	defer func() { _ = file.Close() }()
 	scan, err := r.scanIndexFile(file, names)
-	return scan.found, err
+	r.lastScan = scan
+	return slices.Clone(scan.found), err
 }
 
 // An indexScan is some entries of an index, and where things are in its file.
@@ -68,6 +69,15 @@ type indexScan struct {
 	found      []Staged
 	offsets    []int64
 	extensions int64
+
+	file  fs.FileInfo
+	names []string
+}
+
+// answers reports whether a scan is of this file, which git never changes in
+// place, and looked for these names.
+func (s indexScan) answers(file fs.FileInfo, names []string) bool {
+	return s.file != nil && os.SameFile(s.file, file) && s.file.ModTime().Equal(file.ModTime()) && s.file.Size() == file.Size() && slices.Equal(s.names, names)
 }
 
 // scanIndexFile streams through an index. go-git's decoder would build all of
@@ -112,8 +122,9 @@ func (r *Repo) scanIndexFile(file *os.File, names []string) (scan indexScan, err
 	if r.isSplit(in) {
 		return indexScan{}, errUnreadableIndex
 	}
-	scan.extensions = offset
-	return scan, nil
+	scan.extensions, scan.names = offset, names
+	scan.file, err = file.Stat()
+	return scan, err
 }
 
 // readIndexPath consumes an entry whose fixed part has that size, and returns

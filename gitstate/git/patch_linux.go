@@ -30,9 +30,10 @@ func (r *Repo) shouldPatchIndex() bool {
 
 // swapIndex takes git's lock by linking the new index there, and moves it into
 // place if the index is still the one that was copied. Like git, it runs apart
-// from us, so that killing us cannot leave the lock behind.
+// from us, so that killing us cannot leave the lock behind. Freeing the old
+// index is slow, and nobody needs to wait for it.
 const swapIndex = `ln "$1" "$3.lock" || exit
-[ "$2" -ef "$3" ] && mv -f "$3.lock" "$3" && exit
+[ "$2" -ef "$3" ] && mv -f "$3.lock" "$3" && { rm -f "$2" & exit 0; }
 rm -f "$3.lock"; exit 1`
 
 // patchIndex stages files that the index has already, and that are on disk as
@@ -46,14 +47,17 @@ func (r *Repo) patchIndex(files []Addition) error {
 		}
 	}
 	copied, patched := fmt.Sprint(prefix, os.Getpid(), "-old"), fmt.Sprint(prefix, os.Getpid(), "-new")
-	defer func() { _, _ = os.Remove(copied), os.Remove(patched) }()
-	if err := os.Link(r.index, copied); err != nil {
-		return err
+	err := os.Link(r.index, copied)
+	if err == nil {
+		err = r.writePatched(copied, patched, files)
 	}
-	if err := r.writePatched(copied, patched, files); err != nil {
-		return err
+	if err == nil {
+		err = detached(exec.Command("sh", "-c", swapIndex, "sh", patched, copied, r.index)).Run()
 	}
-	return detached(exec.Command("sh", "-c", swapIndex, "sh", patched, copied, r.index)).Run()
+	if _ = os.Remove(patched); err != nil {
+		_ = os.Remove(copied)
+	}
+	return err
 }
 
 func (r *Repo) writePatched(from, to string, files []Addition) error {
@@ -66,7 +70,7 @@ func (r *Repo) writePatched(from, to string, files []Addition) error {
 	if err != nil {
 		return err
 	}
-	pieces, err := r.patchedPieces(old, info.Size(), files)
+	pieces, err := r.patchedPieces(old, info, files)
 	if err != nil {
 		return err
 	}
@@ -74,8 +78,9 @@ func (r *Repo) writePatched(from, to string, files []Addition) error {
 	if err != nil {
 		return err
 	}
-	sum := r.newHash()
-	if _, err = io.Copy(io.MultiWriter(out, sum), io.MultiReader(pieces...)); err == nil {
+	sum, summed := r.newHash(), make(chan error)
+	go func() { summed <- copyPieces(sum, pieces) }()
+	if err = errors.Join(copyPieces(out, pieces), <-summed); err == nil {
 		_, err = out.Write(sum.Sum(nil))
 	}
 	// Git distrusts the status of any file as new as the index. With the old
@@ -83,15 +88,32 @@ func (r *Repo) writePatched(from, to string, files []Addition) error {
 	return errors.Join(err, out.Close(), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
+func copyPieces(to io.Writer, pieces []*io.SectionReader) error {
+	buffer := make([]byte, 128<<10)
+	for _, piece := range pieces {
+		// A bare Writer, or a file would copy with a small buffer of its own.
+		if _, err := io.CopyBuffer(struct{ io.Writer }{to}, io.NewSectionReader(piece, 0, piece.Size()), buffer); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func pieceOf(data []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+}
+
 // patchedPieces returns the new index, but for its checksum.
-func (r *Repo) patchedPieces(old *os.File, size int64, files []Addition) (pieces []io.Reader, err error) {
+func (r *Repo) patchedPieces(old *os.File, info os.FileInfo, files []Addition) (pieces []*io.SectionReader, err error) {
 	var names, paths []string
 	for _, file := range files {
 		names, paths = append(names, path.Base(file.Name)), append(paths, file.Name)
 	}
-	scan, err := r.scanIndexFile(old, names)
-	if err != nil {
-		return nil, err
+	scan := r.lastScan
+	if !scan.answers(info, names) {
+		if scan, err = r.scanIndexFile(old, names); err != nil {
+			return nil, err
+		}
 	}
 	done, patched := int64(0), 0
 	for i, entry := range scan.found {
@@ -103,15 +125,15 @@ func (r *Repo) patchedPieces(old *os.File, size int64, files []Addition) (pieces
 		if err != nil || entry.Unmerged || entry.Sparse || entry.Assumed {
 			return nil, errUnreadableIndex
 		}
-		pieces = append(pieces, io.NewSectionReader(old, done, scan.offsets[i]-done), bytes.NewReader(head))
+		pieces = append(pieces, io.NewSectionReader(old, done, scan.offsets[i]-done), pieceOf(head))
 		done, patched = scan.offsets[i]+int64(len(head)), patched+1
 	}
-	extensions := make([]byte, max(0, size-int64(r.hashSize)-scan.extensions))
+	extensions := make([]byte, max(0, info.Size()-int64(r.hashSize)-scan.extensions))
 	if _, err := old.ReadAt(extensions, scan.extensions); err != nil || patched != len(files) {
 		return nil, errUnreadableIndex
 	}
 	extensions, err = r.patchExtensions(extensions, paths)
-	return append(pieces, io.NewSectionReader(old, done, scan.extensions-done), bytes.NewReader(extensions)), err
+	return append(pieces, io.NewSectionReader(old, done, scan.extensions-done), pieceOf(extensions)), err
 }
 
 // entryHead returns an entry up to its flags: the file's status and its object.

@@ -45,6 +45,7 @@ type Repo struct {
 	shallow    map[ID]bool
 	config     func() map[string][]string
 	configText string
+	lastScan   indexScan
 	refTable   []Ref
 }
 
