@@ -2,8 +2,8 @@
 //
 // A hook runs inside every commit and a git process costs a good part of one,
 // so objects, refs and the index are read in this process where their format
-// is known, and through git wherever it is not. Refs and the index, which need
-// git's locks, are written only by git.
+// is known, and through git wherever it is not. Writes go through git too, but
+// for the plain cases in loose.go and patch_linux.go.
 package git
 
 import (
