@@ -119,6 +119,10 @@ func (r *reader) readRegistry() {
 		if !r.checkObject(entry) {
 			continue
 		}
+		if strings.TrimSpace(entry.Name) == "" {
+			r.fault(entry, mendOrRecover, "task_registry holds a task with no id")
+			continue
+		}
 		if twin := r.find(entry.Name); twin != nil {
 			r.fault(entry, "rename or remove one", "duplicate task %s: it is on line %d too, as %s", entry.Name, twin.entry.Line(), twin.id)
 			continue
