@@ -28,13 +28,17 @@ func TestPatchedIndexIsWhatGitWouldWrite(t *testing.T) {
 		}
 		repo.Git("add", ".")
 		index := filepath.Join(repo.Dir, ".git", "index")
-		for _, args := range []string{"--index-version 2", "--skip-worktree a/m", "--index-version 4", "--untracked-cache"} {
+		for i, args := range []string{"--index-version 2", "--skip-worktree a/m", "--index-version 4", "--untracked-cache"} {
 			repo.Git(append([]string{"update-index"}, strings.Fields(args)...)...)
 			repo.Git("write-tree") // which fills the cache of trees
 			before := must[[]byte](t)(os.ReadFile(index))
-			files := rewritten(t, repo, args, paths...)
+			written := must[os.FileInfo](t)(os.Stat(index)).ModTime()
+			files := rewritten(t, repo, strings.Repeat("+", i+1), paths...) // of a new size, which git cannot miss
 			if err := open(t, repo).patchIndex(files); err != nil {
 				t.Fatalf("%s: %v", args, err)
+			}
+			if !must[os.FileInfo](t)(os.Stat(index)).ModTime().Equal(written) {
+				t.Errorf("%s: the index has a new time, so git could miss an edit made just before", args)
 			}
 			repo.Git("fsck")
 			repo.Git("diff-files", "--quiet")
