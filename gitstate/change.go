@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
@@ -114,10 +113,7 @@ func (c *change) applyTo(content []byte) (update, error) {
 // copies works out a change to the index and to the working tree. An addition
 // with no name means that the index stays.
 func (r *Repo) copies(c *change, index []git.Staged, draft *git.Draft) (git.Addition, update, error) {
-	var entry git.Staged
-	if i := slices.IndexFunc(index, func(s git.Staged) bool { return s.Name == c.path }); i >= 0 {
-		entry = index[i]
-	}
+	entry := stagedAt(index, c.path)
 	if entry.Unmerged {
 		return git.Addition{}, update{}, nil
 	}
@@ -156,7 +152,7 @@ func sameText(a, b []byte) bool {
 // checkReachable refuses files that are not plainly in the working tree.
 func (r *Repo) checkReachable(changes []*change, index []git.Staged) error {
 	for _, c := range changes {
-		if slices.ContainsFunc(index, func(s git.Staged) bool { return s.Sparse && s.Name == c.path }) {
+		if stagedAt(index, c.path).Sparse {
 			if r.onDisk(c.path) {
 				return unsafeError{fmt.Errorf("git is told to skip %s; run `git update-index --no-skip-worktree %[1]s`", c.path)}
 			}

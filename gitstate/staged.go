@@ -24,12 +24,6 @@ func (r *Repo) ValidateStaged(changedOnly bool) (problems Problems, err error) {
 		return nil, err
 	}
 	problems = r.checkStagedWaves(index, head, changedOnly)
-	staged := func(name string) git.Staged {
-		if i := slices.IndexFunc(index, func(s git.Staged) bool { return s.Name == name }); i >= 0 {
-			return index[i]
-		}
-		return git.Staged{}
-	}
 	for _, entry := range index {
 		p := project(path.Dir(entry.Name))
 		if entry.Name != p.state() || !slices.Contains(r.PlanningDirs(), p.root()) {
@@ -40,10 +34,18 @@ func (r *Repo) ValidateStaged(changedOnly bool) (problems Problems, err error) {
 		if !changedOnly {
 			s.state, s.archive = git.Entry{}, git.Entry{}
 		}
-		problems = append(problems, c.checkStaged(s, entry, staged(p.archive()))...)
+		problems = append(problems, c.checkStaged(s, entry, stagedAt(index, p.archive()))...)
 		err = errors.Join(err, c.err)
 	}
 	return problems, err
+}
+
+// stagedAt returns the entry for a path, which is the zero one if there is none.
+func stagedAt(index []git.Staged, name string) git.Staged {
+	if i := slices.IndexFunc(index, func(s git.Staged) bool { return s.Name == name }); i >= 0 {
+		return index[i]
+	}
+	return git.Staged{}
 }
 
 // checkStaged checks those of a project's staged files that differ from known.

@@ -54,26 +54,10 @@ func (f *fold) considerWaves(projects []project) error {
 		}
 	}
 	c := f.chronicle(cmp.Or(w.project, planningDir))
-	for _, s := range c.untold(c.at(f.head.ID)) {
+	for _, s := range c.withMerged(c.unsettled(c.at(f.head.ID))) {
 		w.hear(c, s, s.ID != f.head.ID || f.made.Rebased)
 	}
 	return c.err
-}
-
-// untold returns a commit and those before it that the waves may not have
-// heard of, oldest first: the unsettled ones, and those that they merge.
-func (c *chronicle) untold(head snapshot) (commits []snapshot) {
-	for _, s := range c.unsettled(head) {
-		if len(s.Parents) > 1 {
-			merged, err := c.git.MergedBy(s.Commit, maxWalk)
-			c.fail(err)
-			for _, id := range merged {
-				commits = append(commits, c.at(id))
-			}
-		}
-		commits = append(commits, s)
-	}
-	return commits
 }
 
 func (w *waveFold) hear(c *chronicle, s snapshot, late bool) {
