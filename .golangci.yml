@@ -64,6 +64,7 @@ linters:
             - $gostd
             - github.com/gsd-state/gsd-state/markdown
             - github.com/gsd-state/gsd-state/gitstate/internal/
+            - github.com/gsd-state/gsd-state/internal/jsondoc
             - github.com/gsd-state/gsd-state/gitstate/git
             - github.com/gsd-state/gsd-state/gitstate/lockedfile
         gitstate:
@@ -80,8 +81,9 @@ linters:
             - $gostd
             - github.com/gsd-state/gsd-state/markdown
             - github.com/gsd-state/gsd-state/gitstate
+            - github.com/gsd-state/gsd-state/internal/jsondoc
         pure:
-          files: ["**/markdown/*.go", "**/gitstate/internal/*/*.go", "!$test"]
+          files: ["**/markdown/*.go", "**/jsondoc/*.go", "**/gitstate/internal/*/*.go", "!$test"]
           deny:
             - {pkg: os, desc: the rules are pure}
         commands:

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/jsondoc"
+	"github.com/gsd-state/gsd-state/internal/jsondoc"
 )
 
 // Metrics are a session's counts, under the names that the file gives them.

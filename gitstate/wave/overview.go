@@ -1,6 +1,6 @@
 package wave
 
-import "github.com/gsd-state/gsd-state/gitstate/internal/jsondoc"
+import "github.com/gsd-state/gsd-state/internal/jsondoc"
 
 // An Overview is every wave and task of a session. Like all that this package
 // reports it comes from the tasks, whatever else the file says.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/jsondoc"
+	"github.com/gsd-state/gsd-state/internal/jsondoc"
 )
 
 // salvage returns what can be used of a damaged file, which may be nothing:

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/jsondoc"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/internal/jsondoc"
 )
 
 // A Status is where a task, a wave or a whole session stands.

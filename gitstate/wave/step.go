@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/jsondoc"
+	"github.com/gsd-state/gsd-state/internal/jsondoc"
 )
 
 // An Action is what an agent says happened to a task.

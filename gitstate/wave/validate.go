@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/jsondoc"
+	"github.com/gsd-state/gsd-state/internal/jsondoc"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
