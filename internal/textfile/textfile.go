@@ -1,0 +1,118 @@
+// Package textfile turns the bytes of a file that people save into text, and
+// edited text back into bytes of the same kind.
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The largest text that is read. Parsing costs memory for each line as well as
+// for each byte, so both are bounded.
+const (
+	MaxSize  = 16 << 20
+	MaxLines = 250_000
+)
+
+var (
+	cr   = []byte("\r")
+	lf   = []byte("\n")
+	crlf = []byte("\r\n")
+)
+
+// Decode returns a file's text for reading: UTF-8 with no byte order mark,
+// whose lines end in LF or CRLF and whose no-break spaces are spaces. An error
+// gives the cause and the next step, to follow the file's name and a colon.
+func Decode(file []byte) ([]byte, error) {
+	text, _, err := decode(file)
+	return Spaces(text), err
+}
+
+// Spaces returns text with a space in place of each no-break space.
+func Spaces[T string | []byte](text T) T {
+	spaced := []byte(text)
+	for _, space := range NoBreakSpaces {
+		if old := []byte(string(space)); bytes.Contains(spaced, old) {
+			spaced = bytes.ReplaceAll(spaced, old, []byte(" "))
+		}
+	}
+	return T(spaced)
+}
+
+// NoBreakSpaces are the ordinary one, the narrow one and that for figures.
+const NoBreakSpaces = "\u00a0\u202f\u2007"
+
+// Rewrite has edit change a file's text, and returns the result in the file's
+// own encoding and line ends. The text is that of Decode, line for line, but
+// keeps its no-break spaces. A file that would not survive the round trip is
+// refused, so no byte outside the edit ever changes.
+func Rewrite(file []byte, edit func(text []byte) ([]byte, error)) ([]byte, error) {
+	text, endsInCR, err := decode(file)
+	if err != nil {
+		return nil, err
+	}
+	edited, err := edit(text)
+	switch {
+	case err != nil:
+		return nil, err
+	case bytes.Equal(edited, text):
+		return file, nil
+	case !bytes.Equal(encode(text, file, endsInCR), file):
+		return nil, errors.New("its line ends are mixed with lone CRs, or its UTF-16 is damaged; save it as UTF-8 with LF or CRLF")
+	}
+	return encode(edited, file, endsInCR), nil
+}
+
+func decode(file []byte) (text []byte, endsInCR bool, err error) {
+	if len(file) == 0 {
+		return file, false, nil
+	}
+	if len(file) > MaxSize {
+		return nil, false, fmt.Errorf("it has %d bytes, over the limit of %d MB; move old text to another file", len(file), MaxSize>>20)
+	}
+	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), file)
+	if err != nil || bytes.IndexByte(text, 0) >= 0 {
+		return nil, false, errors.New("it has NUL bytes, so it is damaged, or UTF-16 with no byte order mark; save it as UTF-8")
+	}
+	// A stray CR in a file of other line ends, as pasted output has, is text.
+	endsInCR = bytes.Count(text, cr)-bytes.Count(text, crlf) > bytes.Count(text, lf)
+	if endsInCR {
+		text = bytes.ReplaceAll(bytes.ReplaceAll(text, crlf, lf), cr, lf)
+	}
+	if err := CheckLines(text, MaxLines); err != nil {
+		return nil, false, err
+	}
+	return text, endsInCR, nil
+}
+
+// CheckLines refuses a text of more than limit lines.
+func CheckLines(text []byte, limit int) error {
+	if lines := bytes.Count(text, lf); lines > limit {
+		return fmt.Errorf("it has %d lines, over the limit of %d; move old text to another file", lines, limit)
+	}
+	return nil
+}
+
+// encode saves text in the way that another file was saved.
+func encode(text, like []byte, endsInCR bool) []byte {
+	if endsInCR {
+		text = bytes.ReplaceAll(text, lf, cr)
+	}
+	var encoder transform.Transformer
+	switch {
+	case bytes.HasPrefix(like, []byte("\xff\xfe")):
+		encoder = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+	case bytes.HasPrefix(like, []byte("\xfe\xff")):
+		encoder = unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder()
+	case bytes.HasPrefix(like, []byte("\uFEFF")):
+		return append([]byte("\uFEFF"), text...)
+	default:
+		return text
+	}
+	encoded, _, _ := transform.Bytes(encoder, text) // UTF-16 can hold any text
+	return encoded
+}
