@@ -69,3 +69,27 @@ func unprivileged(ts *testscript.TestScript, neg bool, args []string) {
 func canDropPrivileges() bool {
 	return os.Getuid() > 0 || exec.Command("setpriv", "--bounding-set=-dac_override", "true").Run() == nil
 }
+
+// cloneAgrees checks that a new clone, which remembers nothing, finds the same
+// rows with the same numbers, in the table and in all.
+func cloneAgrees(ts *testscript.TestScript, _ bool, cloneFlags []string) {
+	clone := ts.Getenv("WORK") + "/.clone"
+	ts.Check(os.RemoveAll(clone))
+	ts.Check(ts.Exec("git", slices.Concat([]string{"clone", "--quiet", "--no-local", "--template="}, cloneFlags, []string{".", clone})...))
+	history := func(dir string, flags ...string) string {
+		ts.Check(ts.Exec("gsd-state", append([]string{"-C", dir, "history"}, flags...)...))
+		return ts.ReadFile("stdout")
+	}
+	for _, flags := range [][]string{nil, {"--all"}} {
+		if history(clone, flags...) != history(".", flags...) {
+			ts.Fatalf("a new clone has another history")
+		}
+	}
+}
+
+// lose deletes a loose object, so that any command that reads it fails.
+func lose(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(ts.Exec("git", "rev-parse", args[0]))
+	id := strings.TrimSpace(ts.ReadFile("stdout"))
+	ts.Check(os.Remove(ts.MkAbs(".git/objects/" + id[:2] + "/" + id[2:])))
+}

@@ -72,6 +72,8 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 			"at":           at,
 			"processes":    processes,
 			"unprivileged": unprivileged,
+			"clone-agrees": cloneAgrees,
+			"lose":         lose,
 		},
 	}
 }
