@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -26,17 +27,40 @@ func Read(path string, limit int64) ([]byte, error) {
 	case info.Size() > limit:
 		return nil, fmt.Errorf("%s has %d bytes, over the limit of %d MB; move old text to another file", path, info.Size(), limit>>20)
 	}
-	return os.ReadFile(path)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	// The size is no bound: the file may grow, and those of /proc claim to be empty.
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := content.ReadFrom(io.LimitReader(file, limit+1)); err != nil {
+		return nil, err
+	}
+	if int64(content.Len()) > limit {
+		return nil, fmt.Errorf("%s grew past the limit of %d MB as it was read", path, limit>>20)
+	}
+	return content.Bytes(), nil
 }
 
 // Transform takes a turn, reads the file as Read does, and writes what edit
 // returns if that differs. If edit fails, or at a crash, the file is unchanged.
 func (q Queue) Transform(path string, limit int64, edit func(old []byte) ([]byte, error)) error {
+	return q.With(func(lock *Lock) error { return lock.Transform(path, limit, edit) })
+}
+
+// With runs work in one turn, for a change that takes several files.
+func (q Queue) With(work func(*Lock) error) error {
 	lock, err := q.Acquire()
 	if err != nil {
 		return err
 	}
 	defer lock.Release()
+	return work(lock)
+}
+
+// Transform is that of Queue, in a turn that is already held.
+func (l *Lock) Transform(path string, limit int64, edit func(old []byte) ([]byte, error)) error {
 	old, err := Read(path, limit)
 	if err != nil {
 		return err
@@ -45,7 +69,7 @@ func (q Queue) Transform(path string, limit int64, edit func(old []byte) ([]byte
 	if err != nil || bytes.Equal(edited, old) {
 		return err
 	}
-	return lock.Write(path, edited)
+	return l.Write(path, edited)
 }
 
 // Write replaces a file in one step, or creates it and its directory. The file

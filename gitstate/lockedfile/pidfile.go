@@ -13,6 +13,9 @@ import (
 // PIDSuffix makes the name of gsd-tools' lock from that of its file.
 const PIDSuffix = ".lock"
 
+// maxPIDFile is far more than any lock holds. A larger file is someone's work.
+const maxPIDFile = 1 << 10
+
 // The ages at which gsd-tools takes over a lock file, which we share with it.
 const (
 	unreadableAge = time.Second
@@ -38,6 +41,9 @@ func (q Queue) HoldPIDFile(path string) (release func(), err error) {
 		if !errors.Is(err, fs.ErrExist) {
 			return nil, err
 		}
+		if info, err := os.Lstat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxPIDFile) {
+			return nil, fmt.Errorf("%s is in the place of a lock file; move it out of the way", path)
+		}
 		owner, stale := inspectPIDFile(path)
 		if stale && removeIfOwner(path, owner) {
 			continue
@@ -56,7 +62,7 @@ func inspectPIDFile(path string) (owner string, stale bool) {
 	if err != nil {
 		return "", false
 	}
-	text, _ := os.ReadFile(path)
+	text, _ := Read(path, maxPIDFile)
 	owner = strings.TrimSpace(string(text))
 	age := time.Since(info.ModTime())
 	if pid, err := strconv.Atoi(owner); err == nil && pid > 0 {
@@ -66,6 +72,6 @@ func inspectPIDFile(path string) (owner string, stale bool) {
 }
 
 func removeIfOwner(path, owner string) bool {
-	text, err := os.ReadFile(path)
-	return err == nil && strings.TrimSpace(string(text)) == owner && os.Remove(path) == nil
+	text, err := Read(path, maxPIDFile)
+	return err == nil && text != nil && strings.TrimSpace(string(text)) == owner && os.Remove(path) == nil
 }

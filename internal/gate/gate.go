@@ -1,0 +1,141 @@
+// Package gate is the one way to the files of a working tree.
+//
+// A repository is not trusted: its links and settings arrive with a clone. So
+// no name, and no link that git tracks, may lead out of the working tree or
+// into a git directory. A link that git does not track is the user's own.
+//
+// os.Root draws another line: it lets a link into .git, and stops the user's
+// own links. The gate follows links itself, and asks git only about one that
+// leads out.
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+)
+
+// ErrRefused is wrapped by the error for a name or link that leads where it must not.
+var ErrRefused = errors.New("refused")
+
+// A Tree is the top of a working tree, as an absolute path with no links in
+// it. Its methods take slash-separated names from there.
+type Tree string
+
+// Path returns where a name leads, as an absolute path with no links in it.
+// The file need not exist.
+func (t Tree) Path(name string) (string, error) { return t.descend(string(t), name) }
+
+// descend follows a name down from a directory that has passed the gate.
+func (t Tree) descend(dir, name string) (string, error) {
+	if !filepath.IsLocal(name) {
+		return "", fmt.Errorf("%w: %q is outside the working tree; name a place inside it", ErrRefused, name)
+	}
+	links := walk{tree: t}
+	for _, part := range split(filepath.Clean(name)) {
+		next, err := links.follow(filepath.Join(dir, part))
+		if err != nil {
+			return "", err
+		}
+		if isGitName(part) || next == filepath.Join(dir, part) && next != dir && isGitDir(next) {
+			return "", fmt.Errorf("%w: %q is inside a git directory; name a place in the working tree", ErrRefused, name)
+		}
+		dir = next
+	}
+	return dir, nil
+}
+
+// LockPath returns the path of the lock file that gsd-tools keeps beside a
+// file. A link in the lock's own place is not followed.
+func (t Tree) LockPath(name string) (string, error) {
+	dir, err := t.Path(path.Dir(name))
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, path.Base(name)+lockedfile.PIDSuffix), nil
+}
+
+// Read returns a regular file of at most limit bytes, or nil if there is none.
+func (t Tree) Read(name string, limit int64) ([]byte, error) {
+	file, err := t.Path(name)
+	if err != nil {
+		return nil, err
+	}
+	return lockedfile.Read(file, limit)
+}
+
+// ReadDir lists a directory, or nothing if there is none.
+func (t Tree) ReadDir(name string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(t.FS("."), name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return entries, err
+}
+
+// Write replaces a file in one step, or creates it and its directory.
+func (t Tree) Write(lock *lockedfile.Lock, name string, data ...[]byte) error {
+	file, err := t.Path(name)
+	if err != nil {
+		return err
+	}
+	return lock.Write(file, data...)
+}
+
+// Remove deletes a file, if it is there. A link stays, and its file is emptied.
+func (t Tree) Remove(lock *lockedfile.Lock, name string) error {
+	if _, err := t.Path(name); err != nil {
+		return err
+	}
+	return lock.Delete(filepath.Join(string(t), name))
+}
+
+// Named is Path for a file that the user named, which may lie anywhere. The
+// tracked links on the way to it are still not the user's.
+func Named(name string) (string, error) {
+	dir, err := os.Getwd()
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil && !filepath.IsAbs(name) {
+		return "", err
+	}
+	return new(walk).resolve(dir, name)
+}
+
+// Stored is Named for a path that is written in the file source. If git tracks
+// that file, the path is the repository's word and must stay in its working tree.
+func Stored(source, name string) (string, error) {
+	source, err := Named(source)
+	if err != nil {
+		return "", err
+	}
+	file, err := Named(name)
+	if err != nil {
+		return "", err
+	}
+	return file, Tree("").check(source, "file that names a place", file)
+}
+
+func split(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == filepath.Separator })
+}
+
+// isGitName allows for file systems that ignore letter case and final dots.
+func isGitName(name string) bool { return strings.EqualFold(strings.TrimRight(name, ". "), ".git") }
+
+// isGitDir knows a git directory by what it holds, since it can have any name.
+func isGitDir(dir string) bool {
+	return exists(filepath.Join(dir, "HEAD")) && (exists(filepath.Join(dir, "objects")) || exists(filepath.Join(dir, "commondir")))
+}
+
+func exists(file string) bool {
+	_, err := os.Lstat(file)
+	return err == nil
+}

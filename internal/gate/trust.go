@@ -1,0 +1,78 @@
+package gate
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+)
+
+// followLinks is the git config key by which a user trusts a clone's links.
+const followLinks = "gsd-state.followLinks"
+
+// trusted maps the path of each file that was found trustworthy to its
+// fs.FileInfo, so that git is asked again only once the file is replaced.
+var trusted sync.Map
+
+// trusts reports whether a file is the user's own, or the user vouches for it.
+func (t Tree) trusts(name string) (bool, error) {
+	file := filepath.Join(string(t), name)
+	info, err := os.Lstat(file)
+	if err != nil {
+		return true, nil // what is not there did not come with the clone
+	}
+	if known, ok := trusted.Load(file); ok && isUnchanged(known.(fs.FileInfo), info) {
+		return true, nil
+	}
+	tracked, err := t.tracks(name, info.Mode()&fs.ModeSymlink != 0)
+	if err != nil {
+		return false, fmt.Errorf("%w: %q leads out of the working tree, and git cannot say whether it is tracked: %w", ErrRefused, name, err)
+	}
+	if tracked {
+		if allowed, _ := t.git("config", "--type=bool", followLinks); allowed != "true\n" {
+			return false, nil
+		}
+	}
+	trusted.Store(file, info)
+	return true, nil
+}
+
+func isUnchanged(before, now fs.FileInfo) bool {
+	return os.SameFile(before, now) && before.ModTime().Equal(now.ModTime())
+}
+
+// tracks ignores letter case, as the file system may. A link that the user put
+// in the place of a tracked file or directory is not tracked.
+func (t Tree) tracks(name string, isLink bool) (bool, error) {
+	out, err := t.git("ls-files", "--stage", "--full-name", "-z", "--", ":(top,literal,icase)"+name)
+	for entry := range strings.SplitSeq(out, "\x00") {
+		meta, listed, _ := strings.Cut(entry, "\t")
+		sameDepth := listed != "" && strings.Count(listed, "/") == strings.Count(name, "/")
+		if sameDepth && strings.HasPrefix(meta, "120000") == isLink {
+			return true, nil
+		}
+	}
+	return false, err
+}
+
+// git runs git on this tree, whichever repository a hook's environment names.
+func (t Tree) git(args ...string) (string, error) {
+	cmd := exec.Command("git", args...)
+	dropped := []string{"GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS"}
+	if exists(filepath.Join(string(t), ".git")) {
+		cmd.Dir = string(t)
+		dropped = append(dropped, "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR")
+	}
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(dropped, name)
+	})
+	out, err := git.Output(cmd, nil)
+	return string(out), err
+}
