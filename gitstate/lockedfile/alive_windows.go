@@ -1,11 +1,18 @@
 package lockedfile
 
-import "os"
+import (
+	"os"
+	"syscall"
+)
 
+// isAlive waits on the process for no time at all. To open it proves nothing:
+// one that has exited can be opened for as long as anyone holds a handle to it.
 func isAlive(pid int) bool {
-	process, err := os.FindProcess(pid)
-	if err == nil {
-		_ = process.Release()
+	process, err := syscall.OpenProcess(syscall.SYNCHRONIZE, false, uint32(pid))
+	if err != nil {
+		return os.IsPermission(err)
 	}
-	return err == nil || os.IsPermission(err)
+	defer func() { _ = syscall.CloseHandle(process) }()
+	event, err := syscall.WaitForSingleObject(process, 0)
+	return err != nil || event != syscall.WAIT_OBJECT_0
 }

@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 const draftPrefix = "draft-"
@@ -82,7 +84,7 @@ func (l *Lock) Write(path string, data ...[]byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	err := os.MkdirAll(filepath.Dir(path), 0o777)
+	err := MkdirAll(filepath.Dir(path))
 	if err == nil {
 		err = replace(path, filepath.Join(l.dir, fmt.Sprintf("%s%x", draftPrefix, rand.Uint64())), data)
 	}
@@ -98,7 +100,7 @@ func (l *Lock) Write(path string, data ...[]byte) error {
 }
 
 func replace(path, draft string, data [][]byte) error {
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := create(draft, filepath.Dir(path))
 	if err != nil {
 		return err
 	}
@@ -112,7 +114,8 @@ func replace(path, draft string, data [][]byte) error {
 		err = file.Sync()
 	}
 	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(draft, path)
+		// On Windows a rename fails while anyone reads the file, so this tries again.
+		err = robustio.Rename(draft, path)
 	}
 	if err != nil {
 		_ = os.Remove(draft)

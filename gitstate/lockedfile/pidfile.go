@@ -29,13 +29,8 @@ func (q Queue) HoldPIDFile(path string) (release func(), err error) {
 	self := strconv.Itoa(os.Getpid())
 	var deadline time.Time
 	for {
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		err := createWith(path, self)
 		if err == nil {
-			_, err = file.WriteString(self)
-			if err = errors.Join(err, file.Close()); err != nil {
-				_ = os.Remove(path)
-				return nil, err
-			}
 			return func() { removeIfOwner(path, self) }, nil
 		}
 		if !errors.Is(err, fs.ErrExist) {

@@ -55,7 +55,7 @@ type Lock struct {
 // Acquire waits for its turn. A process started with the Env of a held Lock
 // shares that turn, so that a hook does not wait for the command that ran it.
 func (q Queue) Acquire() (*Lock, error) {
-	if err := os.MkdirAll(q.Dir, 0o777); err != nil {
+	if err := MkdirAll(q.Dir); err != nil {
 		return nil, fmt.Errorf("cannot make the lock directory: %w", err)
 	}
 	if ticket := os.Getenv(heldVariable); ticket != "" && isHeld(filepath.Join(q.Dir, filepath.Base(ticket))) {
@@ -103,6 +103,7 @@ type wait struct {
 // takeTicket joins the queue and returns the tickets ahead.
 func (w *wait) takeTicket() (*Lock, []string, error) {
 	gate := flock.New(filepath.Join(w.Dir, "gate"), flock.SetPermissions(0o666))
+	_ = createWith(gate.Path(), "") // mostly it is there
 	if err := w.lock(gate, gate.TryLock, gate.Lock); err != nil {
 		return nil, nil, err
 	}
@@ -122,7 +123,7 @@ func (w *wait) takeTicket() (*Lock, []string, error) {
 	// No name is used twice, so deleting a free ticket never hits a new one.
 	name := fmt.Sprintf("%s%012d-%d-%d", ticketPrefix, number+1, os.Getpid(), time.Now().UnixNano())
 	lock := &Lock{dir: w.Dir, ticket: name, file: flock.New(filepath.Join(w.Dir, name))}
-	if err = os.WriteFile(lock.file.Path(), []byte(describeSelf()), 0o666); err == nil {
+	if err = createWith(lock.file.Path(), describeSelf()); err == nil {
 		err = lock.file.Lock()
 	}
 	if err != nil {

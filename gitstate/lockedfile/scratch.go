@@ -12,17 +12,21 @@ import (
 // cache. It needs no lock and no flush, and a failure to write it is no error.
 type Scratch string
 
+// maxScratch bounds a read. A larger file counts as lost.
+const maxScratch = 64 << 20
+
 // Read returns what the file holds, if anything.
 func (s Scratch) Read() []byte {
-	data, _ := os.ReadFile(string(s))
+	data, _ := Read(string(s), maxScratch)
 	return data
 }
 
 // Append adds to the file in one write, so that writers do not interleave.
 func (s Scratch) Append(data []byte) {
-	open := func() (*os.File, error) { return os.OpenFile(string(s), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666) }
+	open := func() (*os.File, error) { return os.OpenFile(string(s), os.O_WRONLY|os.O_APPEND, 0) }
 	file, err := open()
-	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(string(s)), 0o777) == nil {
+	if errors.Is(err, fs.ErrNotExist) && MkdirAll(filepath.Dir(string(s))) == nil {
+		_ = createWith(string(s), "") // another writer may be first
 		file, err = open()
 	}
 	if err == nil {
