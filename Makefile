@@ -75,3 +75,11 @@ fuzz: ## Run each fuzz target for FUZZTIME
 
 soak: ## Check 10,000 random git operations against a model; SEED=N starts elsewhere
 	go test -count=1 -timeout 2h ./internal/modeltest -operations 10000 -seed $(or $(SEED),1)
+
+.PHONY: api
+
+APIDIFF = go run golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
+
+# apidiff exits 0 whatever it finds.
+api: ## Check that the Go names that the release exported still work
+	@broken=$$($(APIDIFF) -m -incompatible internal/compat/testdata/release/api.zip $$(go list -m)) && echo "$${broken:-no incompatible change}" && [ -z "$$broken" ]
