@@ -79,7 +79,7 @@ func (v *view) advanceInPlace(amends git.ID) {
 		})
 		v.log = v.log.Advance(history.Commit{
 			Own: v.log, Time: s.Time, Events: history.Events(s.Time, unrecorded, trailers, v.tree),
-			Twins: func() int { return v.twins(s) }, Boundary: cmp.Or(trailers.Boundary, string(finished)),
+			Twins: func() int { return v.twins(s) }, Boundary: cmp.Or(trailers.Boundary(), string(finished)),
 		}, v.settings.window)
 	}
 	v.tree = v.tree.Ticked(v.ticks)

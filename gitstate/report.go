@@ -46,7 +46,7 @@ func (r *Repo) Report(options report.Options) (*report.Report, error) {
 		source.Name += "/" + p.name()
 	}
 	if len(r.projects(head)) > 1 {
-		source.Owns = func(id git.ID) bool { return v.trailersOf(v.at(id)).Outcome != "" }
+		source.Owns = func(id git.ID) bool { return len(v.trailersOf(v.at(id))) > 0 }
 	}
 	compiled, err := report.Compile(source, now)
 	return compiled, cmp.Or(err, v.err)

@@ -114,12 +114,12 @@ func (c *chronicle) deedsOf(s snapshot, parent *truth, ticks map[plan.ID]bool) d
 	earnTick(ticks, trailers, tree)
 	change, err := plan.Compare(c.plans(parent.snapshot).Ticked(parent.ticks), tree.Ticked(ticks), parent.state.ID == "")
 	c.fail(err)
-	return deeds{change, history.Events(s.Time, change.Completed, trailers, tree), cmp.Or(trailers.Boundary, string(change.Finished))}
+	return deeds{change, history.Events(s.Time, change.Completed, trailers, tree), cmp.Or(trailers.Boundary(), string(change.Finished))}
 }
 
 // earnTick adds the box that a success ticks, and drops those ticked by now.
 func earnTick(ticks map[plan.ID]bool, trailers history.Trailers, tree *plan.Tree) {
-	if task, _ := trailers.Task(); trailers.Outcome == history.Success {
+	for _, task := range trailers.Successes() {
 		if p, ok := tree.Find(task); ok {
 			ticks[p.ID] = true
 		}
@@ -153,17 +153,17 @@ func (c *chronicle) authored(s snapshot, at time.Time) bool {
 	return false
 }
 
-// trailersOf returns a commit's trailers if they are meant for this project.
+// trailersOf returns those of a commit's trailers that are meant for this project.
 func (c *chronicle) trailersOf(s snapshot) history.Trailers {
-	if !history.HasTrailers(s.Message) {
-		return history.Trailers{}
-	}
-	trailers := history.ParseTrailers(s.Message)
+	return slices.DeleteFunc(history.ParseTrailers(s.Message), func(d history.Declaration) bool { return !c.owns(s, d) })
+}
+
+func (c *chronicle) owns(s snapshot, d history.Declaration) bool {
 	projects := c.projects(s.Commit)
-	task, _ := trailers.Task()
+	task, _ := d.Task()
 	// Narrow them down by each test that some pass.
 	for _, passes := range []func(other *chronicle) bool{
-		func(other *chronicle) bool { return other.project.name() == trailers.Workstream },
+		func(other *chronicle) bool { return other.project.name() == d.Workstream },
 		func(other *chronicle) bool { return other.at(s.ID).dir != other.firstParent(s).dir },
 		func(other *chronicle) bool { _, ok := other.plans(other.at(s.ID)).Find(task); return ok },
 	} {
@@ -175,8 +175,5 @@ func (c *chronicle) trailersOf(s snapshot) history.Trailers {
 		}
 	}
 	// A planning directory changes with its workstreams, which sort after it.
-	if len(projects) > 0 && projects[len(projects)-1] != c.project {
-		return history.Trailers{}
-	}
-	return trailers
+	return len(projects) == 0 || projects[len(projects)-1] == c.project
 }

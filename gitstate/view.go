@@ -171,15 +171,21 @@ func (v *view) write(file *statefile.File, rows []history.Row) []byte {
 }
 
 // remarks returns what the author of a commit should hear of its trailers.
-func (v *view) remarks() []string {
-	trailers := v.trailersOf(v.snapshot)
-	if trailers.Invalid != nil {
-		return []string{"warning: " + history.OutcomeTrailer + " records nothing: " + trailers.Invalid.Error() + ", with `git commit --amend`"}
+func (v *view) remarks() (remarks []string) {
+	for _, d := range v.trailersOf(v.snapshot) {
+		remarks = append(remarks, v.remarksOn(d)...)
 	}
-	task, _ := trailers.Task()
+	return remarks
+}
+
+func (v *view) remarksOn(d history.Declaration) []string {
+	if d.Invalid != nil {
+		return []string{"warning: " + history.OutcomeTrailer + " records nothing: " + d.Invalid.Error() + ", with `git commit --amend`"}
+	}
+	task, _ := d.Task()
 	p, known := v.tree.Find(task)
 	completed := p.Complete || slices.ContainsFunc(v.completed, func(done plan.Plan) bool { return done.ID == p.ID })
-	if trailers.Outcome == history.Success && known && !completed && !v.tree.Checklist {
+	if d.Outcome == history.Success && known && !completed && !v.tree.Checklist {
 		return []string{"hint: " + p.ID.String() + " is complete only once its SUMMARY is committed"}
 	}
 	return nil

@@ -65,9 +65,11 @@ func (w *waveFold) hear(c *chronicle, s snapshot, late bool) {
 	if w.project != "" {
 		trailers = c.trailersOf(s)
 	}
-	if trailers.Invalid == nil && (trailers.TaskID != "" || trailers.Outcome != "") {
-		id, text := trailers.Task()
-		w.events = append(w.events, wave.Event{Task: id, Outcome: string(trailers.Outcome), Text: text, Time: s.Time, Late: late})
+	for _, d := range trailers {
+		if d.Invalid == nil && (d.TaskID != "" || d.Outcome != "") {
+			id, text := d.Task()
+			w.events = append(w.events, wave.Event{Task: id, Outcome: string(d.Outcome), Text: text, Time: s.Time, Late: late})
+		}
 	}
 	// What a merge completes, its branch's commits have told.
 	if parent := c.firstParent(s); w.project != "" && len(s.Parents) == 1 && s.dir != "" && s.dir != parent.dir {

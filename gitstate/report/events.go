@@ -48,11 +48,24 @@ func (p *past) addDeclared(events []Event, tree *plan.Tree) []Event {
 		rows[at] = append(rows[at], i)
 	}
 	for _, d := range p.declared {
-		declared := eventOf(history.Events(d.time, nil, d.trailers, tree)[0].Row)
+		declared := eventOf(history.Events(d.time, nil, history.Trailers{d.trailers}, tree)[0].Row)
 		at := outcomeAt{declared.Time.Unix(), declared.Outcome}
 		match := slices.IndexFunc(rows[at], func(i int) bool { return events[i].key == declared.key })
 		if match < 0 && d.trailers.TaskID == "" && len(rows[at]) > 0 {
 			match = 0 // its task came from a subject that has been reworded
+		}
+		if match < 0 && d.trailers.Squashed {
+			// Its row has the date of the commit that was squashed.
+			if i := slices.IndexFunc(events, func(e Event) bool {
+				return e.Commit == "" && e.key == declared.key && e.Outcome == declared.Outcome && !e.Time.After(d.time)
+			}); i >= 0 {
+				at = outcomeAt{events[i].Time.Unix(), declared.Outcome}
+				match = slices.Index(rows[at], i)
+			} else if !declared.Time.Equal(d.time) && slices.ContainsFunc(events, func(e Event) bool {
+				return e.key == declared.key && e.Outcome == declared.Outcome && e.Time.Equal(declared.Time)
+			}) {
+				continue // a second squash of one branch repeats it
+			}
 		}
 		i := len(events)
 		if match < 0 {

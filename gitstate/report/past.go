@@ -47,7 +47,7 @@ type completion struct {
 // A declaration is a commit with an outcome trailer.
 type declaration struct {
 	moment
-	trailers history.Trailers
+	trailers history.Declaration
 }
 
 type growth struct {
@@ -99,15 +99,17 @@ func (r *reader) read(commit git.LogEntry, number int) error {
 	if at.time.Year() > 9999 {
 		at.time = history.NewRow(at.time, "", "").Time // as a row has it; JSON has no such years either
 	}
-	trailers := history.ParseTrailers(commit.Message)
-	if trailers.Outcome != "" && (r.source.Owns == nil || r.source.Owns(commit.ID)) {
-		r.declared = append(r.declared, declaration{at, trailers})
+	for _, trailers := range history.ParseTrailers(commit.Message) {
+		if trailers.Outcome != "" && (r.source.Owns == nil || r.source.Owns(commit.ID)) {
+			r.declared = append(r.declared, declaration{at, trailers})
+		}
 	}
 	if slices.ContainsFunc(commit.Changes, func(c git.Change) bool { return plan.IsPlanFile(c.Path) }) {
 		r.planning = append(r.planning, at.time)
 	} else {
-		id, _ := trailers.Task()
-		r.work[plan.TaskKey(id)] = append(r.work[plan.TaskKey(id)], at.time)
+		for _, id := range history.TasksOf(commit.Message) {
+			r.work[plan.TaskKey(id)] = append(r.work[plan.TaskKey(id)], at.time)
+		}
 	}
 
 	changes := make([]plan.FileChange, len(commit.Changes))

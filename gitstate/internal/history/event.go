@@ -19,28 +19,51 @@ type Event struct {
 	unnamed bool
 }
 
-// Events returns what a commit did: the plans that it completed, and the
-// outcome that it declares. Titles come from tree.
+// Events returns what a commit did, oldest first: the outcomes of the commits
+// that it squashes, the plans that it completed, and the outcomes that it
+// declares itself. Titles come from tree.
 func Events(at time.Time, completed []plan.Plan, trailers Trailers, tree *plan.Tree) []Event {
-	events := make([]Event, 0, len(completed)+1)
+	var squashed, completions, own []Event
 	for _, p := range completed {
-		events = append(events, Event{Row: NewRow(at, Success, p.Task())})
+		completions = append(completions, Event{Row: NewRow(at, Success, p.Task())})
 	}
-	if trailers.Outcome == "" {
-		return events
-	}
-	id, text := trailers.Task()
-	if p, ok := tree.Find(id); ok {
-		id, text = p.ID.String(), cmp.Or(trailers.TaskText, p.Title)
-	}
-	row := NewRow(at, trailers.Outcome, strings.TrimSuffix(id+": "+text, ": "))
-	if i := slices.IndexFunc(events, func(e Event) bool { return e.result() == row.result() }); i >= 0 {
-		if trailers.TaskText != "" {
-			events[i].Row = row
+	for _, d := range trailers {
+		if d.Outcome == "" {
+			continue
 		}
-		return events
+		event := d.event(at, tree)
+		// The success of a plan that the commit completes is one event, not two.
+		i := slices.IndexFunc(completions, func(e Event) bool { return e.result() == event.result() })
+		if i >= 0 {
+			event.Declared, event.unnamed = false, false
+			if d.TaskText == "" {
+				event.Row = NewRow(event.Time, Success, completions[i].Task)
+			}
+		}
+		switch {
+		case d.Squashed && i >= 0:
+			squashed, completions = append(squashed, event), slices.Delete(completions, i, i+1)
+		case d.Squashed:
+			squashed = append(squashed, event)
+		case i >= 0:
+			completions[i] = event
+		default:
+			own = append(own, event)
+		}
 	}
-	return append(events, Event{Row: row, Declared: true, unnamed: trailers.TaskID == ""})
+	return slices.Concat(squashed, completions, own)
+}
+
+func (d Declaration) event(at time.Time, tree *plan.Tree) Event {
+	id, text := d.Task()
+	if p, ok := tree.Find(id); ok {
+		id, text = p.ID.String(), cmp.Or(d.TaskText, p.Title)
+	}
+	if !d.date.IsZero() {
+		at = d.date
+	}
+	row := NewRow(at, d.Outcome, strings.TrimSuffix(id+": "+text, ": "))
+	return Event{Row: row, Declared: true, unnamed: d.TaskID == ""}
 }
 
 func rowsOf(events []Event) []Row {

@@ -2,7 +2,9 @@ package history
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/markdown"
@@ -18,25 +20,33 @@ const (
 	trailerPrefix = "GSD-"
 )
 
-// Trailers is what a commit's message says of its iteration. Of a repeated
-// trailer the last one counts.
-type Trailers struct {
+// Trailers is all that a commit's message declares, oldest first.
+type Trailers []Declaration
+
+// A Declaration is the trailers that belong together: at most one of each.
+type Declaration struct {
 	// Outcome is empty if there is none, or if Invalid says why it is unknown.
 	Outcome Outcome
 	Invalid error
 	// TaskID and TaskText are those of "GSD-Task: id: text".
 	TaskID, TaskText string
-	// Boundary is the phase that the commit declares complete.
+	// Boundary is the phase that it declares complete.
 	Boundary   string
 	Workstream string
+	// Squashed is set if it comes from the message of an earlier commit. That
+	// commit's row, if the files have one, bears the earlier date.
+	Squashed bool
 
+	// subject and date are those of its own message. The date may be unknown.
 	subject string
+	date    time.Time
 }
 
 // HasTrailers reports whether a message has a line that may be one of ours.
 func HasTrailers(message string) bool {
 	_, body, _ := strings.Cut(message, "\n")
 	for line := range strings.Lines(body) {
+		line = strings.TrimLeft(line, blanks)
 		if len(line) > len(trailerPrefix) && strings.EqualFold(line[:len(trailerPrefix)], trailerPrefix) {
 			return true
 		}
@@ -44,27 +54,184 @@ func HasTrailers(message string) bool {
 	return false
 }
 
-// ParseTrailers reads the unindented lines after the subject. Git wants its
-// trailers in the last paragraph, but agents often give ours their own.
+// ParseTrailers reads a commit's message. Git wants its trailers in the last
+// paragraph, but agents often give ours their own, so any paragraph counts.
 func ParseTrailers(message string) Trailers {
-	subject, body, _ := strings.Cut(message, "\n")
-	t := Trailers{subject: markdown.OneLine(subject)}
-	for line := range strings.Lines(body) {
-		name, value, ok := strings.Cut(line, ":")
-		name = strings.TrimRight(name, " \t")
-		is := func(trailer string) bool { return ok && len(name) == len(trailer) && strings.EqualFold(name, trailer) }
-		switch {
-		case is(OutcomeTrailer):
-			t.Outcome, t.Invalid = ParseOutcome(markdown.OneLine(value))
-		case is(TaskTrailer):
-			t.TaskID, t.TaskText = SplitTask(value)
-		case is(BoundaryTrailer):
-			t.Boundary = markdown.Shorten(markdown.OneLine(value), 40)
-		case is(WorkstreamTrailer):
-			t.Workstream = markdown.OneLine(value)
+	if !HasTrailers(message) {
+		return nil
+	}
+	var all Trailers
+	for _, m := range splitMessage(message) {
+		all = append(all, m.declarations()...)
+	}
+	return all
+}
+
+// declarations groups a message's trailers. Those of one paragraph belong
+// together before any that are further apart.
+func (m message) declarations() Trailers {
+	var list Trailers
+	for _, paragraph := range m.paragraphs {
+		list = append(list, paragraph.joined().corrected()...)
+	}
+	list = list.joined()
+	workstream := ""
+	for _, d := range list {
+		workstream = cmp.Or(d.Workstream, workstream)
+	}
+	for i := range list {
+		d := &list[i]
+		d.Workstream = cmp.Or(d.Workstream, workstream)
+		d.Squashed, d.subject, d.date = m.squashed, m.subject, m.date
+	}
+	return list
+}
+
+// joined makes one of neighbours that have no trailer in common.
+func (t Trailers) joined() Trailers {
+	var list Trailers
+	for _, d := range t {
+		if len(list) == 0 || list[len(list)-1].overlaps(d) {
+			list = append(list, d)
+		} else {
+			list[len(list)-1] = d.over(list[len(list)-1])
 		}
 	}
-	return t
+	return list
+}
+
+// corrected lets an outcome replace the one before it unless it names another
+// task, because "git commit --amend --trailer" leaves the old trailers in place.
+func (t Trailers) corrected() Trailers {
+	var list Trailers
+	for _, d := range t {
+		if len(list) > 0 && d.corrects(list[len(list)-1]) {
+			list[len(list)-1] = d.over(list[len(list)-1])
+		} else {
+			list = append(list, d)
+		}
+	}
+	return list
+}
+
+func (d Declaration) hasOutcome() bool { return d.Outcome != "" || d.Invalid != nil }
+
+func (d Declaration) overlaps(other Declaration) bool {
+	return d.hasOutcome() && other.hasOutcome() ||
+		d.TaskID != "" && other.TaskID != "" ||
+		d.Workstream != "" && other.Workstream != ""
+}
+
+func (d Declaration) corrects(earlier Declaration) bool {
+	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
+	return agree(plan.TaskKey(d.TaskID), plan.TaskKey(earlier.TaskID)) && agree(d.Workstream, earlier.Workstream)
+}
+
+// over returns d with the trailers that it lacks taken from an earlier one.
+func (d Declaration) over(earlier Declaration) Declaration {
+	if !d.hasOutcome() {
+		d.Outcome, d.Invalid = earlier.Outcome, earlier.Invalid
+	}
+	if d.TaskID == "" {
+		d.TaskID, d.TaskText = earlier.TaskID, earlier.TaskText
+	}
+	d.Boundary = cmp.Or(d.Boundary, earlier.Boundary)
+	d.Workstream = cmp.Or(d.Workstream, earlier.Workstream)
+	return d
+}
+
+// parseTrailer reads one trailer, and reports whether it is one of ours.
+func parseTrailer(text string) (d Declaration, ok bool) {
+	name, value, found := strings.Cut(text, ":")
+	name = strings.Trim(name, blanks)
+	is := func(trailer string) bool { return found && len(name) == len(trailer) && strings.EqualFold(name, trailer) }
+	switch {
+	case is(OutcomeTrailer):
+		d.Outcome, d.Invalid = ParseOutcome(markdown.OneLine(value))
+	case is(TaskTrailer):
+		d.TaskID, d.TaskText = SplitTask(value)
+	case is(BoundaryTrailer):
+		d.Boundary = markdown.Shorten(markdown.OneLine(value), 40)
+	case is(WorkstreamTrailer):
+		d.Workstream = markdown.OneLine(value)
+	default:
+		return d, false
+	}
+	return d, true
+}
+
+// Boundary returns the last phase that is declared complete.
+func (t Trailers) Boundary() (phase string) {
+	for _, d := range t {
+		phase = cmp.Or(d.Boundary, phase)
+	}
+	return phase
+}
+
+// Successes returns the ids of the tasks that are declared a success.
+func (t Trailers) Successes() (ids []string) {
+	for _, d := range t {
+		if d.Outcome == Success {
+			id, _ := d.Task()
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// DeclaresSame reports whether two messages declare the same rows.
+func (t Trailers) DeclaresSame(other Trailers) bool {
+	return slices.EqualFunc(t, other, Declaration.sameRow)
+}
+
+func (d Declaration) sameRow(other Declaration) bool {
+	id, text := d.Task()
+	otherID, otherText := other.Task()
+	// The subject's text is the row's only if its scope is no plan.
+	if isPlanID(id) {
+		text, otherText = d.TaskText, other.TaskText
+	}
+	return d.Outcome == other.Outcome && plan.TaskKey(id) == plan.TaskKey(otherID) && text == otherText && d.date.IsZero()
+}
+
+// Task returns the task's id and text: the trailer's, or else the subject's.
+func (d Declaration) Task() (id, text string) {
+	if d.TaskID != "" {
+		return d.TaskID, d.TaskText
+	}
+	return subjectTask(d.subject)
+}
+
+// TasksOf returns the ids of the tasks that a commit's message is about.
+func TasksOf(message string) (ids []string) {
+	trailers := ParseTrailers(message)
+	if len(trailers) == 0 {
+		subject, _, _ := strings.Cut(message, "\n")
+		trailers = Trailers{{subject: markdown.OneLine(subject)}}
+	}
+	for _, d := range trailers {
+		if id, _ := d.Task(); !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// subjectTask returns a subject's scope and text, as in "feat(02-01): text",
+// or else the whole subject.
+func subjectTask(subject string) (id, text string) {
+	if scope, text, ok := cutScope(subject); ok {
+		return scope, text
+	}
+	return cmp.Or(subject, "(no subject)"), ""
+}
+
+func cutScope(subject string) (scope, text string, ok bool) {
+	label, text, hasLabel := strings.Cut(subject, ":")
+	kind, scope, _ := strings.Cut(strings.TrimSuffix(label, "!"), "(")
+	scope, closed := strings.CutSuffix(scope, ")")
+	scope = strings.TrimSpace(scope)
+	return scope, strings.TrimSpace(text), hasLabel && closed && scope != "" && !strings.Contains(kind, " ")
 }
 
 // SplitTask reads "id: text". After a plan's id the colon may be left out.
@@ -80,29 +247,4 @@ func SplitTask(task string) (id, text string) {
 func isPlanID(text string) bool {
 	_, ok := plan.ParseID(text)
 	return ok
-}
-
-// DeclaresSame reports whether two messages declare the same row.
-func (t Trailers) DeclaresSame(other Trailers) bool {
-	id, text := t.Task()
-	otherID, otherText := other.Task()
-	// The subject's text is the row's only if its scope is no plan.
-	if isPlanID(id) {
-		text, otherText = t.TaskText, other.TaskText
-	}
-	return t.Outcome == other.Outcome && plan.TaskKey(id) == plan.TaskKey(otherID) && text == otherText
-}
-
-// Task returns the task's id and text. The id is the trailer's, else the
-// subject's scope, as in "feat(02-01): text", else the whole subject.
-func (t Trailers) Task() (id, text string) {
-	if t.TaskID != "" {
-		return t.TaskID, t.TaskText
-	}
-	label, text, _ := strings.Cut(t.subject, ":")
-	kind, scope, _ := strings.Cut(strings.TrimSuffix(label, "!"), "(")
-	if scope, ok := strings.CutSuffix(scope, ")"); ok && label != t.subject && strings.TrimSpace(scope) != "" && !strings.Contains(kind, " ") {
-		return strings.TrimSpace(scope), strings.TrimSpace(text)
-	}
-	return cmp.Or(t.subject, "(no subject)"), ""
 }
