@@ -66,6 +66,7 @@ func (v *view) advanceInPlace(amends git.ID) {
 		declared := func(s snapshot) []history.Event { return history.Events(s.Time, nil, v.trailersOf(s), v.tree) }
 		v.log = v.log.Retract(declared(v.at(amends)), declared(v.snapshot))
 	}
+	own := v.log
 	v.ticks = map[plan.ID]bool{}
 	for _, s := range v.withMerged(v.unsettled(v.snapshot)) {
 		trailers := v.trailersOf(s)
@@ -78,7 +79,7 @@ func (v *view) advanceInPlace(amends git.ID) {
 			return slices.ContainsFunc(v.log.Table(), func(row history.Row) bool { return row.Outcome == history.Success && row.Task == p.Task() })
 		})
 		v.log = v.log.Advance(history.Commit{
-			Own: v.log, Time: s.Time, Events: history.Events(s.Time, unrecorded, trailers, v.tree),
+			Own: own, Time: s.Time, Events: history.Events(s.Time, unrecorded, trailers, v.tree),
 			Twins: func() int { return v.twins(s) }, Boundary: cmp.Or(trailers.Boundary(), string(finished)),
 		}, v.settings.window)
 	}

@@ -32,13 +32,18 @@ type Commit struct {
 }
 
 // Advance returns the history as of a commit, given that of its first parent.
+// While commits leave the files alone, its cost does not grow with the history.
 func (l Log) Advance(c Commit, window Window) Log {
+	c.Own = c.Own.whole()
+	if !l.backlog.outlasts(c) {
+		l = l.whole()
+	}
 	u := newUnion(l, c)
 	u.restore()
 	u.bringMerged()
 	u.retract()
 	u.record()
-	return u.log().RotateIfDue(Boundary{c.Boundary, c.Time}, window)
+	return u.log().RotateIfDue(Boundary{c.Boundary, c.Time}, window).setAside(c.Own)
 }
 
 // A union gathers the rows of a commit from all their sources.
@@ -74,13 +79,14 @@ func newUnion(parent Log, c Commit) *union {
 	if unchanged {
 		u.archive = parent.archive
 	}
-	u.deep = !unchanged || len(c.Merged) > 0 || u.archive.mayHold(without(c.Own.rows, parent.rows))
+	hasOtherArchive := func(other Log) bool { return !other.archive.isSame(u.archive) }
+	u.deep = !unchanged || slices.ContainsFunc(c.Merged, hasOtherArchive) || u.archive.mayHold(without(c.Own.rows, parent.rows))
 
 	known, own, shelved := parent.rows, c.Own.rows, 0
 	if u.deep {
 		// The archive wins over a table that still has its rows.
 		shelved = len(u.archive.Rows())
-		known = parent.all()
+		known = slices.Concat(parent.archive.Rows(), parent.rows)
 		own = slices.Concat(u.archive.Rows(), u.unarchived(known))
 	}
 	pairs := newPairing(known, own).by(Row.numbered).by(Row.identity).byAmong(Row.attempt, func(i int) bool { return known[i].N == 0 })
@@ -165,8 +171,13 @@ func (u *union) restore() {
 // bringMerged adds what the other parents gained since the merge base.
 func (u *union) bringMerged() {
 	for _, other := range u.Merged {
+		shared := u.parent.backlog.sharedWith(other.backlog)
 		present, _ := u.rows(anyMember)
-		rows := other.all()
+		present = append(present, u.parent.backlog.since(shared)...)
+		rows := slices.Concat(other.backlog.since(shared), other.rows)
+		if u.deep {
+			rows = slices.Concat(other.archive.Rows(), rows)
+		}
 		lacking := newPairing(rows, present).by(Row.identity).byAmong(Row.attempt, func(i int) bool { return rows[i].N == 0 }).singles()
 		if slices.ContainsFunc(lacking, func(row Row) bool { return row.N > 0 }) {
 			gained := without(rows, u.Base().all())
@@ -195,46 +206,35 @@ func (u *union) record() {
 	brought, _ := u.rows(isBrought)
 	pairs := newPairing(rowsOf(u.Events), brought).by(Row.identity).by(Row.attempt).by(Row.result).
 		byAmong(Row.moment, func(i int) bool { return u.Events[i].unnamed })
-	var known map[likeness]int
 	for i, event := range u.Events {
 		if pairs.partner[i] >= 0 {
 			continue
 		}
-		if known == nil {
-			known = u.countKnown()
-		}
-		if count := known[event.identity()]; count == 0 || event.Declared && !u.Replayed && count <= u.Twins() {
+		if count := u.parent.count(event.Row); count == 0 || event.Declared && !u.Replayed && count <= u.Twins() {
 			event.replayed = u.Replayed
 			u.members = append(u.members, member{Row: event.Row})
 		}
 	}
 }
 
-func (u *union) countKnown() map[likeness]int {
-	rows := u.parent.rows
-	if u.parent.archive.mayHold(rowsOf(u.Events)) {
-		rows = u.parent.all()
-	}
-	return countAlike(rows)
+// count returns how many of the log's rows are the same as row.
+func (l Log) count(row Row) int {
+	return countSame(l.rows, row) + l.backlog.count(row) + l.archive.count(row)
 }
 
 // log numbers what must have a number now, and returns the result.
 func (u *union) log() Log {
 	u.grantClaims()
-	slices.SortStableFunc(u.members, func(a, b member) int {
-		if a.N == 0 && b.N == 0 {
-			return a.Time.Compare(b.Time)
-		}
-		return byNumber(a.Row, b.Row)
-	})
+	slices.SortStableFunc(u.members, func(a, b member) int { return byNumberOrTime(a.Row, b.Row) })
 	// Numbers wait, in case a later commit's files have taken them, unless a
 	// row in the archive's text needs one.
 	urgent := slices.ContainsFunc(u.members, func(m member) bool { return m.N == 0 && m.shelf > 0 && !m.dropped })
-	next := Log{archive: u.archive}
+	next := Log{archive: u.archive, backlog: u.parent.backlog}
 	var numbers []int
 	if u.deep {
 		numbers = make([]int, len(u.archive.Rows()))
 	}
+	next.rows = make([]Row, 0, len(u.members)-len(numbers))
 	highest := 0
 	for _, m := range u.members {
 		if m.dropped {

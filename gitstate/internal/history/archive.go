@@ -33,6 +33,10 @@ type Archive struct {
 	parsed bool
 	rows   []Row
 	lines  []int // of each row
+	// counts has how often each row is there, once someone has asked.
+	counts map[likeness]int
+	// reach is what Reach returns, as text, once someone has asked.
+	reach string
 }
 
 // A Memo returns what compute returns, perhaps from an earlier call with key.
@@ -91,12 +95,29 @@ func (a *Archive) Reach() (highest int, latest int64) {
 		}
 		return fmt.Sprint(highest, latest)
 	}
-	if a.memo == nil {
-		measure()
-	} else {
-		_, _ = fmt.Sscan(a.memo(a.source+"reach", measure), &highest, &latest)
+	if a.reach == "" && a.memo != nil {
+		a.reach = a.memo(a.source+"reach", measure)
+	} else if a.reach == "" {
+		a.reach = measure()
 	}
+	_, _ = fmt.Sscan(a.reach, &highest, &latest)
 	return highest, latest
+}
+
+// isSame reports whether two archives are known to be alike without reading them.
+func (a *Archive) isSame(other *Archive) bool {
+	return a == other || a.source == other.source && a.original == nil && other.original == nil
+}
+
+// count returns how many of its rows are the same as row.
+func (a *Archive) count(row Row) int {
+	if !a.mayHold([]Row{row}) {
+		return 0
+	}
+	if a.counts == nil {
+		a.counts = countAlike(a.Rows())
+	}
+	return a.counts[row.identity()]
 }
 
 // mayHold reports whether it takes reading the archive to tell that it has

@@ -13,19 +13,23 @@ import (
 // commit's files hold: then some rows have no number yet, and some are bound
 // for the archive. A Log is never changed in place.
 type Log struct {
-	// rows are those outside the archive's text, oldest first.
+	// rows are those outside the archive's text and the backlog, oldest first.
 	rows    []Row
 	archive *Archive
+	backlog *backlog
 }
 
 // Stored returns the history that a table and an archive hold.
-func Stored(table []Row, archive *Archive) Log { return Log{oldestFirst(table), archive} }
+func Stored(table []Row, archive *Archive) Log {
+	return Log{rows: oldestFirst(table), archive: archive}
+}
 
 // all is oldest first, but for the order within the archive.
-func (l Log) all() []Row { return slices.Concat(l.archive.Rows(), l.rows) }
+func (l Log) all() []Row { return slices.Concat(l.archive.Rows(), l.whole().rows) }
 
 // settled returns the log with a number for every row.
 func (l Log) settled() Log {
+	l = l.whole()
 	if first := slices.IndexFunc(l.rows, func(row Row) bool { return row.N == 0 }); first >= 0 {
 		n, _ := l.archive.Reach()
 		l.rows = slices.Clone(l.rows)
@@ -76,6 +80,9 @@ func (l Log) hasUniqueNumbers() bool {
 // IsSoundCopyOf reports whether a stored log has just the rows of one that was
 // advanced from its files, and no number twice.
 func (l Log) IsSoundCopyOf(advanced Log) bool {
+	if advanced.backlog != nil {
+		return false // it has rows that its files lack
+	}
 	rows, others := l.rows, advanced.rows
 	if advanced.archive.original != nil {
 		rows, others = l.all(), advanced.all()
@@ -85,7 +92,9 @@ func (l Log) IsSoundCopyOf(advanced Log) bool {
 
 // Since returns the rows that an earlier log's table lacks, newest first. It
 // leaves out those in the archive's text.
-func (l Log) Since(earlier Log) []Row { return newestFirst(without(l.settled().rows, earlier.rows)) }
+func (l Log) Since(earlier Log) []Row {
+	return newestFirst(without(l.settled().rows, earlier.whole().rows))
+}
 
 // TableFor returns the table for a copy of STATE.md that has other rows than
 // the committed one. Rows that only the copy has are kept, unless they merely
@@ -107,7 +116,7 @@ func (l Log) TableFor(copied, committed []Row) []Row {
 
 // ChangesArchive reports whether the stored archive is out of date.
 func (l Log) ChangesArchive() bool {
-	return l.archive.original != nil || slices.ContainsFunc(l.rows, func(row Row) bool { return row.section != "" })
+	return l.archive.original != nil || l.backlog != nil || slices.ContainsFunc(l.rows, func(row Row) bool { return row.section != "" })
 }
 
 // ArchiveFor brings a copy of the archive up to date. One that someone has
@@ -166,12 +175,14 @@ func (l Log) Rotate(rows []Row, at Boundary) (Log, bool) {
 // Retract takes out the table's rows for the events of an amended commit,
 // but for those that the new commit has too.
 func (l Log) Retract(old, kept []Event) Log {
+	l = l.whole()
 	l.rows = without(l.rows, without(rowsOf(old), rowsOf(kept)))
 	return l
 }
 
 // Until returns the log without the table's rows after a time.
 func (l Log) Until(at time.Time) Log {
+	l = l.whole()
 	l.rows = slices.DeleteFunc(slices.Clone(l.rows), func(row Row) bool { return row.Time.After(at) })
 	return l
 }

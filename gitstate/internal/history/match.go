@@ -116,6 +116,15 @@ func Distinct(rows []Row) []Row {
 	})
 }
 
+func countSame(rows []Row, row Row) (n int) {
+	for i := range rows {
+		if rows[i].Same(row) {
+			n++
+		}
+	}
+	return n
+}
+
 func countAlike(rows []Row) map[likeness]int {
 	counts := make(map[likeness]int, len(rows))
 	for _, row := range rows {

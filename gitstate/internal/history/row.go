@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -150,7 +151,17 @@ func Failures(rows []Row, id string) []Row {
 }
 
 // byNumber orders rows oldest first, with those that have no number last.
-func byNumber(a, b Row) int { return cmp.Compare(uint(a.N-1), uint(b.N-1)) }
+func byNumber(a, b Row) int {
+	return cmp.Compare(cmp.Or(a.N, math.MaxInt), cmp.Or(b.N, math.MaxInt))
+}
+
+// byNumberOrTime also puts those with no number in the order in which they get one.
+func byNumberOrTime(a, b Row) int {
+	if a.N == 0 && b.N == 0 {
+		return a.Time.Compare(b.Time)
+	}
+	return byNumber(a, b)
+}
 
 func newestFirst(rows []Row) []Row {
 	return slices.SortedStableFunc(slices.Values(rows), func(a, b Row) int { return byNumber(b, a) })

@@ -144,7 +144,9 @@ func (d Declaration) over(earlier Declaration) Declaration {
 func parseTrailer(text string) (d Declaration, ok bool) {
 	name, value, found := strings.Cut(text, ":")
 	name = strings.Trim(name, blanks)
-	is := func(trailer string) bool { return found && len(name) == len(trailer) && strings.EqualFold(name, trailer) }
+	is := func(trailer string) bool {
+		return found && len(name) == len(trailer) && strings.EqualFold(name, trailer)
+	}
 	switch {
 	case is(OutcomeTrailer):
 		d.Outcome, d.Invalid = ParseOutcome(markdown.OneLine(value))
