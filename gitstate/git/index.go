@@ -53,105 +53,76 @@ func (r *Repo) Staged(names ...string) ([]Staged, error) {
 	return slices.CompactFunc(entries, func(a, b Staged) bool { return a.Name == b.Name }), err
 }
 
-func (r *Repo) scanIndex(names []string) ([]Staged, error) {
+// scanIndex streams through the index. go-git's decoder would build all of it
+// in memory, and fails on the index of a large repository's usual settings.
+func (r *Repo) scanIndex(names []string) (found []Staged, err error) {
 	file, err := os.Open(r.index)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	scan, err := r.scanIndexFile(file, names)
-	r.lastScan = scan
-	return slices.Clone(scan.found), err
-}
-
-// An indexScan is some entries of an index, and where things are in its file.
-type indexScan struct {
-	found      []Staged
-	offsets    []int64
-	extensions int64
-
-	file  fs.FileInfo
-	names []string
-}
-
-// answers reports whether a scan is of this file, which git never changes in
-// place, and looked for these names.
-func (s indexScan) answers(file fs.FileInfo, names []string) bool {
-	return s.file != nil && os.SameFile(s.file, file) && s.file.ModTime().Equal(file.ModTime()) && s.file.Size() == file.Size() && slices.Equal(s.names, names)
-}
-
-// scanIndexFile streams through an index. go-git's decoder would build all of
-// it in memory, and fails on the index of a large repository's usual settings.
-func (r *Repo) scanIndexFile(file *os.File, names []string) (scan indexScan, err error) {
 	in := bufio.NewReaderSize(file, 64<<10)
 	header, err := in.Peek(12)
 	if err != nil || string(header[:7]) != "DIRC\x00\x00\x00" || header[7] < 2 || header[7] > 4 {
-		return indexScan{}, errUnreadableIndex
+		return nil, errUnreadableIndex
 	}
 	version, count := header[7], binary.BigEndian.Uint32(header[8:])
 	_, _ = in.Discard(12)
 
-	offset := int64(12)
 	var path []byte
 	fixed := indexStatSize + r.hashSize + 2
 	head := make([]byte, fixed+2)
 	for range count {
 		peeked, err := in.Peek(fixed + 2)
 		if err != nil {
-			return indexScan{}, errUnreadableIndex
+			return nil, errUnreadableIndex
 		}
 		copy(head, peeked)
 		size, flags, more := fixed, binary.BigEndian.Uint16(head[fixed-2:]), uint16(0)
 		if flags&indexExtended != 0 {
 			size, more = fixed+2, binary.BigEndian.Uint16(head[fixed:])
 		}
-		if path, size, err = readIndexPath(in, path, version, size, int(flags&indexNameMask)); err != nil {
-			return indexScan{}, errUnreadableIndex
+		if path, err = readIndexPath(in, path, version, size, int(flags&indexNameMask)); err != nil {
+			return nil, errUnreadableIndex
 		}
 		mode := filemode.FileMode(binary.BigEndian.Uint32(head[indexModeOffset:]))
 		if mode == filemode.Dir {
-			return indexScan{}, errUnreadableIndex // a sparse index hides what is below
+			return nil, errUnreadableIndex // a sparse index hides what is below
 		}
 		if hasBaseName(path, names) && more&indexIntended == 0 {
 			id := ID(hex.EncodeToString(head[indexStatSize : fixed-2]))
-			scan.found = append(scan.found, Staged{Entry{string(path), id, mode}, flags&indexStageMask != 0, more&indexSkipTree != 0, flags&indexAssumed != 0})
-			scan.offsets = append(scan.offsets, offset)
+			found = append(found, Staged{Entry{string(path), id, mode}, flags&indexStageMask != 0, more&indexSkipTree != 0, flags&indexAssumed != 0})
 		}
-		offset += int64(size)
 	}
 	if r.isSplit(in) {
-		return indexScan{}, errUnreadableIndex
+		return nil, errUnreadableIndex
 	}
-	scan.extensions, scan.names = offset, names
-	scan.file, err = file.Stat()
-	return scan, err
+	return found, nil
 }
 
 // readIndexPath consumes an entry whose fixed part has that size, and returns
-// its path and its whole size.
-func readIndexPath(in *bufio.Reader, previous []byte, version byte, size, length int) ([]byte, int, error) {
+// its path.
+func readIndexPath(in *bufio.Reader, previous []byte, version byte, size, length int) ([]byte, error) {
 	if version < 4 {
 		padded := (size + length + 8) &^ 7
 		entry, err := in.Peek(padded)
 		if err != nil || length == indexNameMask {
-			return nil, 0, errUnreadableIndex
+			return nil, errUnreadableIndex
 		}
 		previous = append(previous[:0], entry[size:size+length]...)
 		_, err = in.Discard(padded)
-		return previous, padded, err
+		return previous, err
 	}
 	_, _ = in.Discard(size)
-	number, _ := in.Peek(binary.MaxVarintLen64)
-	size += 1 + slices.IndexFunc(number, func(b byte) bool { return b < 0x80 })
 	strip, err := gitbinary.ReadVariableWidthInt(in)
 	if err != nil || strip < 0 || strip > int64(len(previous)) {
-		return nil, 0, errUnreadableIndex
+		return nil, errUnreadableIndex
 	}
 	suffix, err := in.ReadSlice(0)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	return append(previous[:len(previous)-int(strip)], suffix[:len(suffix)-1]...), size + len(suffix), nil
+	return append(previous[:len(previous)-int(strip)], suffix[:len(suffix)-1]...), nil
 }
 
 // isSplit looks through the extensions for the link to a shared index.

@@ -2,8 +2,8 @@
 //
 // A hook runs inside every commit and a git process costs a good part of one,
 // so objects, refs and the index are read in this process where their format
-// is known, and through git wherever it is not. Writes go through git too, but
-// for the plain cases in loose.go and patch_linux.go.
+// is known, and through git wherever it is not. Git writes the index and the
+// refs; only loose objects are written here.
 package git
 
 import (
@@ -45,7 +45,6 @@ type Repo struct {
 	shallow    map[ID]bool
 	config     func() map[string][]string
 	configText string
-	lastScan   indexScan
 	refTable   []Ref
 }
 

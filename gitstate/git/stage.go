@@ -53,8 +53,6 @@ type Staging struct {
 	files []Addition
 	// early is git, waiting for the paths, where it can take them from disk.
 	early *child
-	// patches is set if the index is so large that git is the last resort.
-	patches bool
 }
 
 // StartStaging readies git while the caller writes the working files. Until
@@ -62,18 +60,13 @@ type Staging struct {
 func (r *Repo) StartStaging(files []Addition) *Staging {
 	s := &Staging{repo: r, files: files}
 	if len(files) > 0 && !slices.ContainsFunc(files, func(file Addition) bool { return file.Assumed || !r.isOnDisk(file) }) {
-		if s.patches = r.shouldPatchIndex(); !s.patches {
-			s.early = startChild(r.updateIndexCommand("--add", "-z", "--stdin"))
-		}
+		s.early = startChild(r.updateIndexCommand("--add", "-z", "--stdin"))
 	}
 	return s
 }
 
 // Finish changes the index.
 func (s *Staging) Finish() error {
-	if s.patches && s.repo.patchIndex(s.files) == nil {
-		return nil
-	}
 	if s.early != nil {
 		var paths []byte
 		for _, file := range s.files {
