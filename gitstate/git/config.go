@@ -12,9 +12,10 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 )
 
-// prefetchConfig starts to read the configuration while the caller does other
-// work. Only git knows all the files and includes that make it up.
-func (r *Repo) prefetchConfig() {
+// PrefetchSettings starts to read the configuration while the caller does other
+// work. Only git knows all the files and includes that make it up, so the first
+// question about it costs a process.
+func (r *Repo) PrefetchSettings() {
 	if r.config != nil {
 		return
 	}
@@ -37,12 +38,18 @@ func (r *Repo) prefetchConfig() {
 
 // configAll returns every value of a configuration key, as first read.
 func (r *Repo) configAll(key string) []string {
-	r.prefetchConfig()
+	r.PrefetchSettings()
 	return r.config()[strings.ToLower(key)]
 }
 
 // Config returns the value of a configuration key, or "".
 func (r *Repo) Config(key string) string { return last(r.configAll(key)) }
+
+// Settings returns every value of gsd-state.NAME.
+func (r *Repo) Settings(name string) []string { return r.configAll("gsd-state." + name) }
+
+// Setting returns the value of gsd-state.NAME, or "".
+func (r *Repo) Setting(name string) string { return last(r.Settings(name)) }
 
 func last(values []string) string {
 	if len(values) > 0 {

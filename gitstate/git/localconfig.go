@@ -2,18 +2,12 @@ package git
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 )
 
 // localConfig is the text of the clone's own configuration file. It is not for
 // go-git's decoder, whose packages add a tenth to the start-up of every hook.
 type localConfig string
-
-func (r *Repo) readLocalConfig() (localConfig, bool) {
-	text, err := os.ReadFile(filepath.Join(r.CommonDir, "config"))
-	return localConfig(text), err == nil
-}
 
 // get returns the value of a "section.name", or "". It is sure only of lines
 // such as git writes for plain words; others are for git to read.
@@ -35,25 +29,25 @@ func (c localConfig) get(key string) (value string, sure bool) {
 			value = strings.TrimSpace(text)
 		}
 	}
-	return value, !strings.HasPrefix(string(c), "\uFEFF")
+	return value, c != "" && !strings.HasPrefix(string(c), "\uFEFF")
 }
 
 // valueIn returns a key's value in one configuration file, or "".
 func (r *Repo) valueIn(file, key string) string {
-	text, _ := os.ReadFile(file)
-	value, sure := localConfig(text).get(key)
-	if !sure {
+	value, sure := localConfig(readLine(file)).get(key)
+	if !sure && exists(file) {
 		value, _ = r.Run("config", "--file", file, key)
 	}
 	return value
 }
 
 // CloneConfig is Config for a "section.name" that belongs in the clone's own
-// file. It starts git only if something else may have the last word.
+// file, which Open has read. It starts git only if something can override that.
 func (r *Repo) CloneConfig(key string) string {
-	local, ok := r.readLocalConfig()
-	value, sure := local.get(key)
-	if !ok || !sure || isConfiguredByEnvironment() || r.has("config.worktree") || strings.Contains(strings.ToLower(string(local)), include) {
+	value, sure := r.local.get(key)
+	fromEnvironment := os.Getenv("GIT_CONFIG_PARAMETERS")+os.Getenv("GIT_CONFIG_COUNT") != ""
+	includes := strings.Contains(strings.ToLower(string(r.local)), "[include")
+	if !sure || fromEnvironment || includes || r.has("config.worktree") {
 		return r.Config(key)
 	}
 	return value

@@ -6,16 +6,14 @@ import (
 	"os"
 	"path/filepath"
 	"time"
-)
 
-// maxUncompressed is the largest object that is worth storing as it is. Git
-// compresses it when it next packs.
-const maxUncompressed = 64 << 10
+	"github.com/go-git/go-git/v5/plumbing/format/objfile"
+)
 
 // storesPlainly reports whether git would write a loose object just as
 // storeLoose does: with no shared permissions and no flush.
 func (r *Repo) storesPlainly() bool {
-	return os.Getenv("GIT_OBJECT_DIRECTORY") == "" && !r.configMayHold("sharedrepository", "fsync")
+	return os.Getenv("GIT_OBJECT_DIRECTORY")+r.Config("core.sharedRepository")+r.Config("core.fsync")+r.Config("core.fsyncObjectFiles") == ""
 }
 
 // storeLoose writes a loose object; see gitformat-loose(5). An object is named
@@ -36,8 +34,11 @@ func (r *Repo) storeLoose(id ID, o object) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(appendZlib(nil, append(o.header(), o.data...)))
-	if err = errors.Join(err, file.Close()); err != nil {
+	writer := objfile.NewWriter(file)
+	if err = writer.WriteHeader(o.kind, int64(len(o.data))); err == nil {
+		_, err = writer.Write(o.data)
+	}
+	if err = errors.Join(err, writer.Close(), file.Close()); err != nil {
 		return err
 	}
 	return os.Link(draft, final) // unlike a rename, it replaces nothing

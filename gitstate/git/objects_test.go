@@ -189,7 +189,7 @@ func TestDraftMakesTheObjectsThatGitWould(t *testing.T) {
 		r := open(t, repo)
 		head := must[*Commit](t)(r.Commit(must[ID](t)(r.Head())))
 
-		// Directories sort as if they ended in a slash, and a stored block holds 65,535 bytes.
+		// Directories sort as if they ended in a slash.
 		files := map[string]string{"a-": "", "a.md": "new", "b/c.md": strings.Repeat("x", 0xffff), "b/c/file": strings.Repeat("y", 200_000), "b-/new/file": "é"}
 		draft := r.Draft()
 		var entries []Entry

@@ -39,13 +39,13 @@ type Repo struct {
 	reftable bool
 	merging  bool
 
-	objects    objectStore
-	commits    map[ID]*Commit
-	trees      map[ID][]Entry
-	shallow    map[ID]bool
-	config     func() map[string][]string
-	configText string
-	refTable   []Ref
+	objects  objectStore
+	commits  map[ID]*Commit
+	trees    map[ID][]Entry
+	shallow  map[ID]bool
+	config   func() map[string][]string
+	local    localConfig
+	refTable []Ref
 }
 
 // Open finds the working tree that holds dir, as git would.
@@ -115,11 +115,11 @@ func (r *Repo) discover(start string) bool {
 // readFormat reads how the repository is stored, which only its own config
 // file can say, and reports whether the working tree is where discover put it.
 func (r *Repo) readFormat() bool {
-	local, ok := r.readLocalConfig()
-	format, formatSure := local.get("extensions.objectFormat")
-	tree, treeSure := local.get("core.worktree")
-	bare, bareSure := local.get("core.bare")
-	if !ok || !formatSure || !treeSure || !bareSure {
+	r.local = localConfig(readLine(filepath.Join(r.CommonDir, "config")))
+	format, formatSure := r.local.get("extensions.objectFormat")
+	tree, treeSure := r.local.get("core.worktree")
+	bare, bareSure := r.local.get("core.bare")
+	if !formatSure || !treeSure || !bareSure {
 		return false
 	}
 	r.setFormat(format)
@@ -141,6 +141,7 @@ func (r *Repo) ask(start string) error {
 		return err
 	}
 	r.Top, r.Dir, r.CommonDir = filepath.Clean(lines[0]), filepath.Clean(lines[1]), filepath.Clean(lines[2])
+	r.local = localConfig(readLine(filepath.Join(r.CommonDir, "config")))
 	r.setFormat(lines[3])
 	return nil
 }

@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"crypto/sha1"
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"hash"
-	"hash/adler32"
 	"slices"
 	"strconv"
 	"strings"
@@ -106,47 +104,19 @@ func (d *Draft) Commit(c *Commit, tree ID) ID {
 	return d.add(plumbing.CommitObject, append(data, "\n"+c.Message...))
 }
 
-// Store writes the objects not yet stored. It writes the plain cases itself,
-// which saves a tenth of a fold, and hands the rest to one git process.
+// Store writes the objects not yet stored. Git writes those that need more than
+// a plain file, and any that could not be written here.
 func (d *Draft) Store() error {
-	rest := d.pending
-	if d.pending = nil; d.repo.storesPlainly() {
-		rest = slices.DeleteFunc(rest, func(n named) bool { return len(n.data) <= maxUncompressed && d.repo.storeLoose(n.id, n.object) == nil })
+	for _, n := range d.pending {
+		if d.repo.storesPlainly() && d.repo.storeLoose(n.id, n.object) == nil {
+			continue
+		}
+		if _, err := d.repo.pipe(n.data, "hash-object", "-w", "--literally", "-t", n.kind.String(), "--stdin"); err != nil {
+			return err
+		}
 	}
-	if len(rest) == 0 {
-		return nil
-	}
-	pack := binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(rest)))
-	for _, n := range rest {
-		pack = appendPacked(pack, n.object)
-	}
-	sum := d.repo.newHash()
-	sum.Write(pack)
-	_, err := d.repo.pipe(sum.Sum(pack), "unpack-objects", "-q")
-	return err
-}
-
-// appendPacked adds an entry to a pack; see gitformat-pack(5).
-func appendPacked(pack []byte, o object) []byte {
-	size := uint64(len(o.data))
-	if first := byte(o.kind)<<4 | byte(size&0x0f); size>>4 == 0 {
-		pack = append(pack, first)
-	} else {
-		pack = binary.AppendUvarint(append(pack, first|0x80), size>>4)
-	}
-	return appendZlib(pack, o.data)
-}
-
-// appendZlib adds a zlib stream that is not compressed: a compressor takes
-// longer to set up than all the rest of the write.
-func appendZlib(out, data []byte) []byte {
-	out = append(out, 0x78, 0x01)
-	for block := range slices.Chunk(data, 0xffff) {
-		out = binary.LittleEndian.AppendUint16(append(out, 0), uint16(len(block)))
-		out = append(binary.LittleEndian.AppendUint16(out, ^uint16(len(block))), block...)
-	}
-	out = append(out, 1, 0, 0, 0xff, 0xff) // an empty final block
-	return binary.BigEndian.AppendUint32(out, adler32.Checksum(data))
+	d.pending = nil
+	return nil
 }
 
 // IsLFSPointer reports whether a file's content stands in for the real one.
