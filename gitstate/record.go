@@ -92,7 +92,6 @@ func (r *Repo) Tag(phase string) (name string, err error) {
 				return err
 			}
 		}
-		_, err = r.git.Run("tag", "--annotate", "--message=Phase "+string(n)+" complete", name)
-		return err
+		return r.git.Tag(name, "Phase "+string(n)+" complete")
 	})
 }

@@ -1,14 +1,12 @@
 package install
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
@@ -18,8 +16,6 @@ import (
 const (
 	lockTimeout = 30 * time.Second
 	fileLimit   = 16 << 20
-
-	gitUsageStatus = 129
 )
 
 // A layout says whose the hooks directory is.
@@ -45,40 +41,22 @@ type clone struct {
 }
 
 func inspect(repo *git.Repo) (*clone, error) {
-	dir, err := repo.Run("rev-parse", "--git-path", "hooks")
+	dir, err := repo.HooksDir()
 	if err != nil {
 		return nil, err
 	}
-	if !filepath.IsAbs(dir) {
-		dir = repo.Path(dir)
-	}
-	c := &clone{repo: repo, hooksDir: resolve(dir)}
+	c := &clone{repo: repo, hooksDir: git.RealPath(dir), hasConfigHooks: repo.HasConfigHooks()}
 	switch {
-	case within(resolve(repo.CommonDir), c.hooksDir):
+	case within(git.RealPath(repo.CommonDir), c.hooksDir):
 		c.layout = privateDir
-	case !slices.ContainsFunc(c.worktrees(), func(top string) bool { return within(top, c.hooksDir) }):
+	case !slices.ContainsFunc(c.repo.WorktreeTops(), func(top string) bool { return within(top, c.hooksDir) }):
 		c.layout = outsideDir
 	case filepath.Base(c.hooksDir) == "_" && (exists(filepath.Join(c.hooksDir, "h")) || filepath.Base(filepath.Dir(c.hooksDir)) == ".husky"):
 		c.layout = huskyDir
 	default:
 		c.layout = treeDir
 	}
-	_, err = repo.Run("hook", "list", string(preCommit))
-	failed, ok := errors.AsType[*git.Error](err)
-	c.hasConfigHooks = err == nil || ok && failed.Status != gitUsageStatus && !strings.Contains(failed.Stderr, "not a git command")
 	return c, nil
-}
-
-// worktrees returns the top of each working tree of the clone.
-func (c *clone) worktrees() []string {
-	tops := []string{c.repo.Top}
-	list, _ := c.repo.Run("worktree", "list", "--porcelain", "-z") // on failure, there is still this one
-	for field := range strings.SplitSeq(list, "\x00") {
-		if top, ok := strings.CutPrefix(field, "worktree "); ok && resolve(top) != c.repo.Top {
-			tops = append(tops, resolve(top))
-		}
-	}
-	return tops
 }
 
 // scriptFile returns where the user keeps their script for a hook.
@@ -182,17 +160,6 @@ func isExecutable(path string) bool {
 	}
 	_, err := exec.LookPath(path)
 	return err == nil
-}
-
-// resolve follows the links in a path, as far as it exists.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
 }
 
 func within(dir, path string) bool {

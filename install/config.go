@@ -2,32 +2,20 @@ package install
 
 import "strings"
 
-// configured asks git each time: Repo.Config would not see our own writes.
-func (c *clone) configured(args ...string) string {
-	value, _ := c.repo.Run(append([]string{"config"}, args...)...) // it fails for a key that is not set
-	return value
-}
-
 func (c *clone) configure(key, value string) error {
-	if c.configured("--local", "--get-all", key) == value {
-		return nil
-	}
-	c.result.Changed = true
-	_, err := c.repo.Run("config", "--local", "--replace-all", key, value)
+	changed, err := c.repo.SetConfig(key, value)
+	c.result.Changed = c.result.Changed || changed
 	return err
 }
 
 func (c *clone) removeSection(section string) error {
-	if !strings.Contains("\n"+c.configured("--local", "--name-only", "--list"), "\n"+section+".") {
-		return nil
-	}
-	c.result.Changed = true
-	_, err := c.repo.Run("config", "--local", "--remove-section", section)
+	changed, err := c.repo.RemoveConfigSection(section)
+	c.result.Changed = c.result.Changed || changed
 	return err
 }
 
 func (c *clone) useConfigHooks() bool {
-	return c.hasConfigHooks && c.configured("--type=bool", "gsd-state.configHooks") != "false"
+	return c.hasConfigHooks && !c.repo.IsOff("gsd-state.configHooks")
 }
 
 func (h hook) section() string { return "hook.gsd-state-" + string(h) }

@@ -59,8 +59,7 @@ func Diagnose(repo *git.Repo, options Options) ([]Finding, error) {
 }
 
 func (c *clone) checkGit() Finding {
-	version, _ := c.repo.Run("version")
-	version = strings.TrimPrefix(version, "git version ")
+	version := c.repo.Version()
 	var major, minor int
 	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && cmp.Or(major-2, minor-39) < 0 {
 		return broken(version+" is too old", "install git 2.39 or later")
@@ -70,7 +69,7 @@ func (c *clone) checkGit() Finding {
 
 func (c *clone) checkProgram() Finding {
 	onPath, _ := exec.LookPath("gsd-state")
-	recorded := recordedIn(c.configured(driverSection + ".driver"))
+	recorded := recordedIn(c.repo.Config(driverSection + ".driver"))
 	switch {
 	case os.Getenv("GSD_STATE") == "0":
 		return broken("GSD_STATE=0 in the environment turns the hooks off", "unset GSD_STATE")
@@ -78,7 +77,7 @@ func (c *clone) checkProgram() Finding {
 		return broken("the hooks cannot find gsd-state", "put it on PATH, or "+runInstall)
 	case onPath == "":
 		return works(recorded + ", which is not on PATH")
-	case resolve(onPath) != resolve(c.program):
+	case git.RealPath(onPath) != git.RealPath(c.program):
 		return inPart("the hooks run "+onPath+", which is not this program", "remove that one, or put "+filepath.Dir(c.program)+" first on PATH")
 	case recorded != "" && !isExecutable(recorded):
 		return inPart(onPath+", but a git client with another PATH looks for "+recorded+", which is gone", runInstall)
@@ -95,7 +94,7 @@ func recordedIn(command string) string {
 
 func (c *clone) checkHook(h hook) Finding {
 	script := c.checkScript(h)
-	if c.configured(h.section()+".event") != string(h) {
+	if c.repo.Config(h.section()+".event") != string(h) {
 		return script
 	}
 	config := c.checkConfigHook(h)
@@ -113,12 +112,12 @@ func (c *clone) checkConfigHook(h hook) Finding {
 		return broken("is a config hook, which this git ignores", "run `git config gsd-state.configHooks false`, then "+runInstall)
 	}
 	for _, key := range []string{h.section() + ".enabled", "hook." + string(h) + ".enabled"} {
-		if c.configured("--type=bool", key) == "false" {
+		if c.repo.IsOff(key) {
 			return broken(key+" is false", "run `git config "+key+" true`")
 		}
 	}
 	switch {
-	case !callsUs(c.configured(h.section()+".command"), h):
+	case !callsUs(c.repo.Config(h.section()+".command"), h):
 		return broken(h.section()+".command does not call gsd-state", runInstall)
 	case c.useConfigHooks() && c.placeFor(h) == inHooksDir:
 		return inPart("runs before your "+c.show(c.scriptFile(h))+", and misses what that stages", runInstall)
@@ -217,7 +216,7 @@ func (c *clone) checkLines(h hook, file string) Finding {
 		fix = "add `" + h.call() + "` to " + c.show(file)
 	}
 	switch own := filepath.Join(c.repo.CommonDir, "hooks", string(h)); {
-	case isShim(peek(own)) && resolve(filepath.Dir(own)) != c.hooksDir:
+	case isShim(peek(own)) && git.RealPath(filepath.Dir(own)) != c.hooksDir:
 		return broken("core.hooksPath sends git to "+c.show(c.hooksDir)+", past "+c.show(own), fix)
 	case script != "":
 		return broken(c.show(file)+" does not call gsd-state", fix)
@@ -226,12 +225,12 @@ func (c *clone) checkLines(h hook, file string) Finding {
 }
 
 func (c *clone) checkMergeDriver(planningDirs []string) Finding {
-	if !strings.Contains(c.configured(driverSection+".driver"), "gsd-state merge-driver") {
+	if !strings.Contains(c.repo.Config(driverSection+".driver"), "gsd-state merge-driver") {
 		return broken("is not installed", runInstall)
 	}
 	for _, dir := range append([]string{".planning"}, planningDirs...) {
 		for _, file := range mergedFiles(dir) {
-			if answer, _ := c.repo.Run("check-attr", "-z", "merge", "--", file); !strings.HasSuffix(answer, "\x00"+driverName+"\x00") {
+			if c.repo.MergeDriverOf(file) != driverName {
 				return broken("is not attached to "+file, runInstall+", and remove any later line for that file from "+c.show(c.attributesFile()))
 			}
 		}

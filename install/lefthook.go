@@ -87,7 +87,7 @@ func takesExtends(path, text string) bool {
 
 func (c *clone) removeFromLefthook() error {
 	problems := []error{c.delete(c.lefthookFile())}
-	for _, top := range c.worktrees() {
+	for _, top := range c.repo.WorktreeTops() {
 		problems = append(problems, c.removeBlock(lefthookLocalFile(top)))
 	}
 	return errors.Join(problems...)
@@ -95,7 +95,7 @@ func (c *clone) removeFromLefthook() error {
 
 // madeLefthookLocal reports whether a worktree has local settings that are ours alone.
 func (c *clone) madeLefthookLocal() bool {
-	return exists(c.lefthookFile()) && slices.ContainsFunc(c.worktrees(), func(top string) bool {
+	return exists(c.lefthookFile()) && slices.ContainsFunc(c.repo.WorktreeTops(), func(top string) bool {
 		_, made := withoutBlock(peek(filepath.Join(top, lefthookLocal)))
 		return made
 	})

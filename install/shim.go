@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
 )
 
 const (
@@ -175,8 +177,8 @@ func (c *clone) removeShims(h hook, keep string) error {
 
 // privateDirs includes .git/hooks, which core.hooksPath may have replaced since.
 func (c *clone) privateDirs() []string {
-	common := resolve(c.repo.CommonDir)
-	dirs := []string{resolve(filepath.Join(common, "hooks")), c.hooksDir}
+	common := git.RealPath(c.repo.CommonDir)
+	dirs := []string{git.RealPath(filepath.Join(common, "hooks")), c.hooksDir}
 	return slices.DeleteFunc(slices.Compact(dirs), func(dir string) bool { return !within(common, dir) })
 }
 

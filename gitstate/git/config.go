@@ -51,6 +51,39 @@ func (r *Repo) Settings(name string) []string { return r.configAll("gsd-state." 
 // Setting returns the value of gsd-state.NAME, or "".
 func (r *Repo) Setting(name string) string { return last(r.Settings(name)) }
 
+// IsOff reports whether a key is set to one of git's words for false.
+func (r *Repo) IsOff(key string) bool {
+	if len(r.configAll(key)) == 0 {
+		return false
+	}
+	value, _ := r.Run("config", "--type=bool", key)
+	return value == "false"
+}
+
+// SetConfig sets a key in the clone's own file, and reports whether that changed it.
+func (r *Repo) SetConfig(key, value string) (changed bool, err error) {
+	if old, err := r.Run("config", "--local", "--get-all", key); err == nil && old == value {
+		return false, nil
+	}
+	return true, r.editConfig("--replace-all", "--", key, value)
+}
+
+// RemoveConfigSection removes a section from the clone's own file, and reports
+// whether there was one.
+func (r *Repo) RemoveConfigSection(section string) (changed bool, err error) {
+	keys, _ := r.Run("config", "--local", "--name-only", "--list")
+	if !strings.Contains("\n"+keys, "\n"+section+".") {
+		return false, nil
+	}
+	return true, r.editConfig("--remove-section", section)
+}
+
+func (r *Repo) editConfig(args ...string) error {
+	r.config, r.local = nil, "" // the next question goes to git
+	_, err := r.Run(append([]string{"config", "--local"}, args...)...)
+	return err
+}
+
 func last(values []string) string {
 	if len(values) > 0 {
 		return values[len(values)-1]

@@ -44,6 +44,24 @@ func (s *Swap) send(commands, last string) error {
 	return cmp.Or(s.git.finish(), errors.New("git update-ref ended early"))
 }
 
+// SetRef points a ref at a commit, or deletes it if that is "".
+func (r *Repo) SetRef(name string, to ID) error {
+	args := []string{"update-ref", name, string(to)}
+	if to == "" {
+		args = []string{"update-ref", "-d", name}
+	}
+	r.refTable = nil
+	_, err := r.Run(args...)
+	return err
+}
+
+// Tag makes an annotated tag of HEAD.
+func (r *Repo) Tag(name, message string) error {
+	r.refTable = nil
+	_, err := r.Run("tag", "--annotate", "--message="+message, "--", name)
+	return err
+}
+
 // CopyNotes gives a commit the notes of another, in every notes ref.
 func (r *Repo) CopyNotes(from, to ID) error {
 	refs, err := r.Refs("refs/notes/", nil)

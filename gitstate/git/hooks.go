@@ -1,0 +1,48 @@
+package git
+
+import (
+	"errors"
+	"strings"
+)
+
+// statusUsage is git's exit status for arguments that it does not know.
+const statusUsage = 129
+
+// Version returns the version of the git program, such as 2.39.5.
+func (r *Repo) Version() string {
+	version, _ := r.Run("version")
+	return strings.TrimPrefix(version, "git version ")
+}
+
+// HooksDir returns the directory from which git runs this worktree's hooks.
+func (r *Repo) HooksDir() (string, error) {
+	dir, err := r.Run("rev-parse", "--git-path", "hooks")
+	return absolute(r.Top, dir), err
+}
+
+// HasConfigHooks reports whether git runs the hooks that hook.NAME.command sets.
+func (r *Repo) HasConfigHooks() bool {
+	_, err := r.Run("hook", "list", "pre-commit")
+	if failed, ok := errors.AsType[*Error](err); ok {
+		return failed.Status != statusUsage && !strings.Contains(failed.Stderr, "not a git command")
+	}
+	return err == nil
+}
+
+// WorktreeTops returns the top of each working tree of the clone, this one first.
+func (r *Repo) WorktreeTops() []string {
+	tops := []string{r.Top}
+	list, _ := r.Run("worktree", "list", "--porcelain", "-z") // on failure, there is still this one
+	for field := range strings.SplitSeq(list, "\x00") {
+		if top, ok := strings.CutPrefix(field, "worktree "); ok && RealPath(top) != r.Top {
+			tops = append(tops, RealPath(top))
+		}
+	}
+	return tops
+}
+
+// MergeDriverOf returns the merge attribute of a path.
+func (r *Repo) MergeDriverOf(path string) string {
+	out, _ := r.Run("check-attr", "-z", "merge", "--", path)
+	return strings.TrimSuffix(strings.TrimPrefix(out, path+"\x00merge\x00"), "\x00")
+}
