@@ -31,6 +31,7 @@ func (s server) addBoardTools() {
 			`one in progress also has claimed_by and claimed_at. The counts cover the whole board. ` +
 			`Listing reserves nothing: claim an item with update_work_item before you work on it.`,
 		effect:  reads,
+		onBoard: true,
 		choices: map[string][]string{"status": {string(board.Available), string(board.InProgress), string(board.Completed), "all"}},
 		call:    inGit(s.listItems),
 	}.addTo(s)
@@ -46,6 +47,7 @@ func (s server) addBoardTools() {
 A refusal changes nothing. Its error_reason is not_found or ambiguous (see candidates), not_available (item.claimed_by has it), ` +
 			`not_owner, already_complete, duplicate, invalid_input or lock_timeout (try again).`,
 		effect:  adds,
+		onBoard: true,
 		choices: map[string][]string{"action": {string(board.Claim), string(board.Complete), string(board.Release), string(board.Add)}},
 		call:    inGit(s.updateItem),
 	}.addTo(s)

@@ -55,7 +55,8 @@ func (s server) addProjectTools() {
 			"item.description starts with the plan's id, such as 02-01. Every call claims one more plan, so finish or release yours first. " +
 			"Committing the plan's SUMMARY completes the item; if you stop before that, release it with update_work_item. " +
 			"error_reason not_available means that all ready plans are taken, so wait or stop; not_found means that none is ready, so call get_status.",
-		effect: adds,
+		effect:  adds,
+		onBoard: true,
 		call: inProject(func(p *project, _ struct{}) (board.Reply, error) {
 			result, err := p.ClaimNextPlan(s.agent, s.remote)
 			return result.Reply(), err

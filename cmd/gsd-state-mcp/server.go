@@ -51,6 +51,8 @@ const (
 type tool[In, Out any] struct {
 	name, title, description string
 	effect                   effect
+	// onBoard is set if the tool uses the board, which --remote puts on another machine.
+	onBoard bool
 	// choices lists the values that some arguments are limited to.
 	choices map[string][]string
 	call    func(In) (Out, error)
@@ -77,7 +79,7 @@ func (t tool[In, Out]) addTo(s server) {
 	mcp.AddTool(s.Server, &mcp.Tool{
 		Name: t.name, Title: t.title, Description: t.description, InputSchema: schema,
 		Annotations: &mcp.ToolAnnotations{
-			ReadOnlyHint: t.effect == reads, DestructiveHint: new(t.effect == overwrites), OpenWorldHint: new(false),
+			ReadOnlyHint: t.effect == reads, DestructiveHint: new(t.effect == overwrites), OpenWorldHint: new(t.onBoard && s.remote != ""),
 		},
 	}, t.handle)
 }

@@ -40,6 +40,25 @@ func TestToolsDescribeThemselves(t *testing.T) {
 	}
 }
 
+func TestARemoteBoardIsAnOpenWorld(t *testing.T) {
+	t.Parallel()
+	repo := testenv.NewRepo(t)
+	for remote, want := range map[string]string{"": "", "origin": "claim_next_plan get_work_items update_work_item"} {
+		var open []string
+		for tool, err := range connect(t, repo, "--agent", "a", "--remote", remote).Tools(t.Context(), nil) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			if *tool.Annotations.OpenWorldHint {
+				open = append(open, tool.Name)
+			}
+		}
+		if got := strings.Join(open, " "); got != want {
+			t.Errorf("with the remote %q, these reach outside: %s", remote, got)
+		}
+	}
+}
+
 func TestBadArgumentsAreNamed(t *testing.T) {
 	t.Parallel()
 	c := connect(t, testenv.NewRepo(t), "--agent", "a")

@@ -23,7 +23,7 @@ type briefingResult struct {
 type stepArgs struct {
 	Action     string      `json:"action" jsonschema:"What happened to the task."`
 	Task       string      `json:"task,omitempty" jsonschema:"The task's id, such as W2-001 or 02-01. Leave it out only to unblock an issue that names no task."`
-	Message    string      `json:"message,omitempty" jsonschema:"For fail, block and verify: why. For unblock: how it was resolved. The next agent reads it."`
+	Message    string      `json:"message,omitempty" jsonschema:"For fail, block, verify, skip and reopen: why. For unblock: how it was resolved. The next agent reads it."`
 	Checks     []checkArgs `json:"checks,omitempty" jsonschema:"For verify: the checks that you made. If one does not meet its expectation, the task fails."`
 	Reject     bool        `json:"reject,omitempty" jsonschema:"For verify: true fails the task because its work is not good."`
 	IssueType  string      `json:"issue_type,omitempty" jsonschema:"For block: the kind of block, such as FILE_SIZE_LIMIT, SCRIPT_FAILURE or VALIDATION_FAILED."`
@@ -36,6 +36,7 @@ type checkArgs struct {
 	Command  string `json:"command" jsonschema:"What you ran or looked at. It is recorded, never run."`
 	Expected string `json:"expected" jsonschema:"The result that passes: a text, a bound such as >=50, or exit 0."`
 	Actual   string `json:"actual" jsonschema:"The result that you got, such as 52 or exit 0."`
+	Output   string `json:"output,omitempty" jsonschema:"What it printed. If the check fails, the end of this is stored for the next attempt."`
 }
 
 type stepResult struct {
@@ -44,6 +45,11 @@ type stepResult struct {
 }
 
 func (s server) addWaveTools() {
+	var actions []string
+	for _, action := range wave.Actions() {
+		actions = append(actions, string(action))
+	}
+
 	tool[sessionArgs, overviewResult]{
 		name:  "get_wave_status",
 		title: "Show the waves",
@@ -63,6 +69,7 @@ func (s server) addWaveTools() {
 		title: "Resume a wave session",
 		description: "Get what you need to go on with a wave session. Call it first when you take one up, and after your context was compacted. " +
 			"Never redo the tasks in do_not_repeat, though those in unverified still need verifying. " +
+			"Those in passed_over count as done although their own entry says otherwise: reopen one only if its work is really missing. " +
 			"Deal with blocking_issues and failed environment_checks, then take the step in next with update_wave_task. " +
 			"The tasks in ready may all start now; those in incomplete_scripts were killed halfway.",
 		effect: reads,
@@ -78,17 +85,17 @@ func (s server) addWaveTools() {
 		description: `Record one step of a task in a wave session, as soon as it happens. Wave statuses and counts are derived, so never edit the wave file. The actions:
 - start: pending or failed to in_progress. Refused while the task's wave waits for another.
 - complete: in_progress to completed, when the work is done.
-- verify: completed to verified, which is final, or to failed if a check does not pass. A wave is complete when all its tasks are verified.
+- verify: completed to verified, or to failed if a check does not pass. A wave is complete when all its tasks are verified or skipped.
 - fail: in_progress to failed.
 - block: in_progress to blocked, when you cannot go on.
 - unblock: blocked to in_progress.
+- skip: a task that is not done to skipped, when it is no longer wanted. Nothing waits for it any more.
+- reopen: completed, verified, skipped or passed over to pending, when the work must be done again.
 Success means that the step was recorded: read status for where the task now stands, and next for the best next step. ` +
 			`A refusal changes nothing, and its hint names the legal steps. This tool runs no commands.`,
-		effect: adds,
-		choices: map[string][]string{"action": {
-			string(wave.Start), string(wave.Complete), string(wave.Verify), string(wave.Fail), string(wave.Block), string(wave.Unblock),
-		}},
-		call: inSession(takeStep),
+		effect:  adds,
+		choices: map[string][]string{"action": actions},
+		call:    inSession(takeStep),
 	}.addTo(s)
 }
 
@@ -113,7 +120,7 @@ func takeStep(session *wave.Session, args stepArgs) (_ stepResult, err error) {
 		// A probe that has its Actual is only compared, so a client can run nothing.
 		var probes []wave.Probe
 		for _, check := range args.Checks {
-			probes = append(probes, wave.Probe{Command: check.Command, Expected: check.Expected, Actual: &check.Actual})
+			probes = append(probes, wave.Probe{Command: check.Command, Expected: check.Expected, Actual: &check.Actual, Output: check.Output})
 		}
 		if step.Checks, err = session.Probe(step.Task, probes, io.Discard); err != nil {
 			return stepResult{}, err

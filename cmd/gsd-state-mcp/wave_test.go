@@ -22,6 +22,8 @@ func TestWaveTools(t *testing.T) {
 		args string
 		want wave.Status
 	}{
+		{`"skip", "message": "not needed"`, wave.Skipped},
+		{`"reopen"`, wave.Pending},
 		{`"start"`, wave.InProgress},
 		{`"block", "message": "too large", "issue_type": "FILE_SIZE_LIMIT"`, wave.Blocked},
 		{`"unblock", "workaround": true`, wave.InProgress},

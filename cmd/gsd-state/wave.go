@@ -94,7 +94,18 @@ func printWaveNext(next wave.Next) {
 	if next.LastError != "" {
 		fmt.Println("  It failed before:", next.LastError)
 	}
+	if next.Reopened != "" {
+		fmt.Println("  It was reopened:", next.Reopened)
+	}
+	printCheckOutput(next.LastOutput)
 	if next.Command != "" {
 		fmt.Println(" ", markdown.OneLine(next.Command))
+	}
+}
+
+// printCheckOutput marks each line, so that none can pass for one of ours.
+func printCheckOutput(output string) {
+	for line := range strings.Lines(printable(output)) {
+		fmt.Println(faint.paint("  |"), strings.TrimSuffix(line, "\n"))
 	}
 }

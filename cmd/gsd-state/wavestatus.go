@@ -14,7 +14,7 @@ import (
 func waveStatusCommand() command {
 	return command{
 		name:    "status",
-		summary: "Draw the waves, each with a bar of its verified tasks",
+		summary: "Draw the waves, each with a bar of its verified or skipped tasks",
 		details: "It lists the tasks that are under way, and the first that may start.",
 		example: "gsd-state wave status\ngsd-state wave status --json",
 		define: func(flags *pflag.FlagSet) action {
@@ -43,15 +43,19 @@ func waveStatusCommand() command {
 
 func printWave(w wave.Wave, all bool) {
 	const barWidth, mostPending = 20, 5
-	standing, bar := statusStyle(w.Status).paint(statusWords(w.Status)), progressBar(w.Verified, len(w.Tasks), barWidth)
+	standing, bar := statusStyle(w.Status).paint(statusWords(w.Status)), progressBar(w.Verified+w.Skipped, len(w.Tasks), barWidth)
 	if len(w.Tasks) == 0 {
 		standing, bar = faint.paint("no tasks"), strings.Repeat(" ", barWidth)
 	} else if w.WaitsFor != nil && w.Status != wave.Completed {
 		standing += faint.paint(fmt.Sprintf(", waits for wave %d", *w.WaitsFor))
 	}
-	fmt.Printf("%s %s %7s  %s\n", bold.paint(fmt.Sprintf("Wave %-2d", w.Number)), bar, fmt.Sprintf("%d/%d", w.Verified, len(w.Tasks)), standing)
+	fmt.Printf("%s %s %7s  %s\n", bold.paint(fmt.Sprintf("Wave %-2d", w.Number)), bar, fmt.Sprintf("%d/%d", w.Verified+w.Skipped, len(w.Tasks)), standing)
 	pending := 0
 	for _, t := range w.Tasks {
+		words := statusWords(t.Status)
+		if t.PassedOver {
+			t.Status, words = wave.Skipped, "passed over"
+		}
 		if !all && (t.Status == wave.Verified || t.Status == wave.Pending && w.WaitsFor != nil) {
 			continue
 		}
@@ -60,7 +64,7 @@ func printWave(w wave.Wave, all bool) {
 				continue
 			}
 		}
-		fmt.Printf("  %s %s\n", statusStyle(t.Status).paint(fmt.Sprintf("%-11s", statusWords(t.Status))),
+		fmt.Printf("  %s %s\n", statusStyle(t.Status).paint(fmt.Sprintf("%-11s", words)),
 			markdown.Shorten(strings.TrimSpace(markdown.OneLine(t.ID)+"  "+markdown.OneLine(t.Description)), 80))
 	}
 	if pending > mostPending {
@@ -127,6 +131,7 @@ func printBriefing(b wave.Briefing) {
 	fmt.Printf("Session %s: %s\n", markdown.OneLine(b.Dir), b.Progress)
 	list("Do not repeat:", b.DoNotRepeat, 40)
 	list("Still to verify:", b.Unverified, 10)
+	list("Skipped:", b.Skipped, 10)
 	list("In progress:", b.InProgress, 10)
 	list("Ready to start:", b.Ready, 10)
 	printWaveIssues(b.Issues)

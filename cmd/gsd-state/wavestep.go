@@ -31,16 +31,14 @@ func waveStepCommands() []command {
 			name: "fail", args: "ID [-m WHY]", minArgs: 1, maxArgs: 1,
 			summary: "Say that a task in progress failed",
 			example: "gsd-state wave fail W2-001 -m 'The source report is missing'",
-			define: defineWaveStep(wave.Fail, func(flags *pflag.FlagSet, step *wave.Step) {
-				flags.StringVarP(&step.Message, "message", "m", "", "say `WHY`")
-			}),
+			define:  defineWaveStep(wave.Fail, defineWhy),
 		},
 		{
 			name: "block", args: "ID [-m WHY]", minArgs: 1, maxArgs: 1,
 			summary: "Say that a task in progress cannot go on",
 			example: "gsd-state wave block W2-001 --type FILE_SIZE_LIMIT -m 'The memo has 1.2 MB' --resolution 'Edit it by section'",
 			define: defineWaveStep(wave.Block, func(flags *pflag.FlagSet, step *wave.Step) {
-				flags.StringVarP(&step.Message, "message", "m", "", "say `WHY`")
+				defineWhy(flags, step)
 				flags.StringVar(&step.IssueType, "type", "", "the `KIND` of block, such as FILE_SIZE_LIMIT, SCRIPT_FAILURE or VALIDATION_FAILED")
 				flags.StringVar(&step.Resolution, "resolution", "", "say `HOW` it could be resolved")
 			}),
@@ -55,7 +53,24 @@ func waveStepCommands() []command {
 				flags.BoolVar(&step.Workaround, "workaround", false, "the cause is still there")
 			}),
 		},
+		{
+			name: "skip", args: "ID [-m WHY]", minArgs: 1, maxArgs: 1,
+			summary: "Give up a task, so that nothing waits for it",
+			example: "gsd-state wave skip W2-001 -m 'The section was dropped'",
+			define:  defineWaveStep(wave.Skip, defineWhy),
+		},
+		{
+			name: "reopen", args: "ID [-m WHY]", minArgs: 1, maxArgs: 1,
+			summary: "Make a completed, verified or skipped task pending again",
+			details: "The waves after it wait for it again. What they have done stays done.",
+			example: "gsd-state wave reopen W2-001 -m 'Its source has changed'",
+			define:  defineWaveStep(wave.Reopen, defineWhy),
+		},
 	}
+}
+
+func defineWhy(flags *pflag.FlagSet, step *wave.Step) {
+	flags.StringVarP(&step.Message, "message", "m", "", "say `WHY`")
 }
 
 func defineWaveStep(what wave.Action, particulars func(*pflag.FlagSet, *wave.Step)) func(*pflag.FlagSet) action {
@@ -114,6 +129,10 @@ func printWaveResult(result wave.Result, asJSON bool) error {
 		return printJSON(result)
 	}
 	fmt.Println(waveResultLine(result))
+	printCheckOutput(result.Output)
+	if result.Next.Task == result.Task {
+		result.Next.LastOutput = "" // it has just been shown
+	}
 	printWaveNext(result.Next)
 	return nil
 }

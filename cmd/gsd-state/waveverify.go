@@ -16,7 +16,7 @@ func waveVerifyCommand() command {
 		summary: "Check a completed task, and record the result",
 		details: "sh runs each --check; a program after -- runs without a shell. A check expects exit 0, or with\n" +
 			"--expect its output: a text, a bound such as '>=50', or 'exit N'. If a check fails, so does the\n" +
-			"task, and the exit status is 1. With no check, the task is verified on your word.",
+			"task: the end of its output is shown and stored, and the exit status is 1. With no check, the\ntask is verified on your word.",
 		example: "gsd-state wave verify W3-001 --check 'grep -c ^### memo.md' --expect '>=50'\n" +
 			"gsd-state wave verify W3-002 --check 'rows in the table' --expect 4 --actual 4\n" +
 			"gsd-state wave verify 02-01 -- go test ./...",
@@ -25,7 +25,7 @@ func waveVerifyCommand() command {
 			probes := defineProbes(flags)
 			step := wave.Step{Action: wave.Verify}
 			flags.BoolVar(&step.Rejected, "reject", false, "fail the task on your word")
-			flags.StringVarP(&step.Message, "message", "m", "", "say `WHY`")
+			defineWhy(flags, &step)
 			asJSON := flags.Bool("json", false, "print JSON")
 			return onSession(flags, func(session *wave.Session, args []string) error {
 				if len(args) > 1 && flags.ArgsLenAtDash() != 1 {

@@ -48,7 +48,8 @@ func Advance(content []byte, events []Event) ([]byte, error) {
 		if t == nil || earlier.Outcome == "SUCCESS" || !slices.Contains([]string{"SUCCESS", "FAILURE", "ABORTED", "RETRY", ""}, event.Outcome) {
 			continue
 		}
-		if event.Late && s.movedSince(t, event.Time) {
+		// An amended commit keeps its time, and must not undo a reopening.
+		if isAfter(t.text("reopened_at"), event.Time) || event.Late && s.movedSince(t, event.Time) {
 			continue
 		}
 		if deciding[t] = event; !seen {
@@ -78,7 +79,7 @@ func (s *state) follow(t *task, event Event) bool {
 	case failure && t.status != Blocked && !s.hasError(errorEntry{timestamp(event.Time), t.id, byCommit, why}):
 		t.entry.Ensure("started_at", timestamp(event.Time))
 		s.fail(t, byCommit, why, event.Time)
-	case !failure && slices.Contains(t.legalSteps(), Start):
+	case !failure && t.startable():
 		t.start(event.Time)
 	default:
 		return false
@@ -92,10 +93,12 @@ func (s *state) movedSince(t *task, then time.Time) bool {
 		// Every dispatch has a W1-001, and an older commit means another's.
 		times = append(times, s.root.Get("started_at").Text())
 	}
-	return slices.ContainsFunc(times, func(text string) bool {
-		moved, err := time.Parse(time.RFC3339, text)
-		return err == nil && moved.After(then)
-	})
+	return slices.ContainsFunc(times, func(stamp string) bool { return isAfter(stamp, then) })
+}
+
+func isAfter(stamp string, then time.Time) bool {
+	at, err := time.Parse(time.RFC3339, stamp)
+	return err == nil && at.After(then)
 }
 
 // hasError keeps an amended commit from failing a task that was started again.

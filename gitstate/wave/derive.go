@@ -18,6 +18,10 @@ type Metrics struct {
 	CurrentWave         int `json:"current_wave"`
 	ScriptsExecuted     int `json:"scripts_executed"`
 	ValidationChecksRun int `json:"validation_checks_run"`
+
+	// The file does not store these two.
+	TasksSkipped    int `json:"tasks_skipped"`
+	TasksPassedOver int `json:"tasks_passed_over"`
 }
 
 func (s *state) metrics() (m Metrics) {
@@ -26,6 +30,8 @@ func (s *state) metrics() (m Metrics) {
 		m.TasksCompleted += w.count(is(Completed, Verified))
 		m.TasksVerified += w.count(is(Verified))
 		m.TasksFailed += w.count(is(Failed))
+		m.TasksSkipped += w.count(is(Skipped))
+		m.TasksPassedOver += w.count(isPassedOver)
 		m.ScriptsExecuted += w.count(func(t *task) bool { return t.text("script_exit_code") != "" })
 		if w.status() == Completed {
 			m.WavesCompleted++
@@ -113,10 +119,17 @@ func (s *state) save(now time.Time) []byte {
 
 func (s *state) progress() string {
 	m := s.metrics()
-	if m.TasksVerified == m.TotalTasks {
-		return fmt.Sprintf("All waves complete, %d/%d tasks verified", m.TasksVerified, m.TotalTasks)
+	others := ""
+	if m.TasksSkipped > 0 {
+		others += fmt.Sprintf(", %d skipped", m.TasksSkipped)
+	}
+	if m.TasksPassedOver > 0 {
+		others += fmt.Sprintf(", %d passed over", m.TasksPassedOver)
+	}
+	if len(s.ids((*task).open)) == 0 {
+		return fmt.Sprintf("All waves complete, %d/%d tasks verified%s", m.TasksVerified, m.TotalTasks, others)
 	}
 	w := s.current()
-	return fmt.Sprintf("Wave %d, %d/%d tasks complete, %d verified (%d/%d verified in all)",
-		w.number, w.count(is(Completed, Verified)), len(w.tasks), w.count(is(Verified)), m.TasksVerified, m.TotalTasks)
+	return fmt.Sprintf("Wave %d, %d/%d tasks complete, %d verified (%d/%d verified in all%s)",
+		w.number, w.count(is(Completed, Verified)), len(w.tasks), w.count(is(Verified)), m.TasksVerified, m.TotalTasks, others)
 }

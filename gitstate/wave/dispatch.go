@@ -18,7 +18,15 @@ type dispatch struct {
 	sections []*waveSection
 	numbered map[int]*waveSection
 	lines    map[string]int // of each task, by key
+	rows     []taskRow      // of each task, in the schedule's order
 	faults   Problems
+}
+
+// A taskRow is what a task waits for, as the dispatch says it.
+type taskRow struct {
+	dependsOn string
+	// follows holds the index of the task before it, in a wave that is not parallel.
+	follows []int
 }
 
 type waveSection struct {
@@ -50,6 +58,7 @@ func readDispatch(content []byte) (schedule, error) {
 		}
 	}
 	d.orderWaves()
+	d.orderTasks()
 	if len(d.tasks) == 0 && d.faults == nil {
 		d.fault(1, "put a table with a `Task ID` column under a heading such as `## Wave 1`", "there are no tasks")
 	}
@@ -117,6 +126,8 @@ func columnNames(header []string) []string {
 			names[i] = "target section"
 		case "output", "output files":
 			names[i] = "output file"
+		case "depends", "depends-on", "dependson", "dependencies", "dependency", "blocked by":
+			names[i] = "depends on"
 		}
 	}
 	if task := slices.Index(names, "task"); task >= 0 && slices.Contains(names, "id") {
@@ -164,9 +175,11 @@ func (d *dispatch) row(section *waveSection, columns, cells []string, line int) 
 	if script := plain(cell("script")); script != "" || strings.HasPrefix(strings.ToLower(strings.TrimLeft(cell("agent"), "(")), "script") {
 		entry.IsScript, entry.scriptEntry = true, &scriptEntry{Path: orNull(script)}
 	}
+	row := taskRow{dependsOn: cell("depends on")}
 	if section.sequential && len(section.tasks) > 0 {
-		entry.DependsOn = []string{d.tasks[section.tasks[len(section.tasks)-1]].id}
+		row.follows = []int{section.tasks[len(section.tasks)-1]}
 	}
+	d.rows = append(d.rows, row)
 	section.tasks, d.tasks = append(section.tasks, len(d.tasks)), append(d.tasks, plannedTask{id, entry})
 }
 

@@ -42,14 +42,35 @@ CHECK 4 MEDIUM "Check" "" "" [JOIN] false`
 	}
 }
 
+const depending = "| ID | Depends on |\n|---|---|\n"
+
+func TestDependsOnColumn(t *testing.T) {
+	for cell, want := range map[string]string{
+		"": "[] 0", "—": "[] 0", "None": "[] 0", "a-2": "[A-2] 0", "`A-3`, **A-1**.": "[A-1 A-3] 0", "A-1<br>A-2 and B-2": "[A-1 A-2 B-2] 0",
+		"A-1 to A-3": "[A-1 A-2 A-3] 0", "A-1..A-3": "[A-1 A-2 A-3] 0", "Wave 1 complete": "[A-1 A-2 A-3] 0", "A-1 (its 2 tables)": "[A-1] 0",
+		"A-1, A-9": "[A-1] 1", "the client's answer": "[] 1",
+	} {
+		text := "## Wave 1\n" + depending + "| A-1 |\n| A-2 |\n| A-3 |\n## Wave 2\n" + depending + "| B-1 | " + cell + " |\n| B-2 |\n"
+		planned, err := readDispatch([]byte(text))
+		if err != nil {
+			t.Fatalf("%q: %v", cell, err)
+		}
+		if got := fmt.Sprint(planned.tasks[3].DependsOn, len(planned.notes)); got != want {
+			t.Errorf("%q gives %s and the notes %q, want %s", cell, got, planned.notes, want)
+		}
+	}
+}
+
 func TestBadDispatch(t *testing.T) {
 	const table = "| ID |\n|---|\n| A |\n"
 	for text, want := range map[string]string{
-		"# Notes\n":                                   ":1: there are no tasks",
-		"## Wave 1\n" + table + "| a |\n":             ":5: duplicate task a: it is on line 4 too",
-		"## Wave 1\nGate: wave 9\n" + table:           ":2: the gate of wave 1 names wave 9",
-		"## Wave 1\nGate: 2\n" + table + "## Wave 2":  ":2: dependency cycle: wave 1 waits for wave 2 waits for wave 1",
-		"## Wave 1\n" + table + "## Wave 1b: Extra\n": `:5: "Wave 1b: Extra" is not a wave's heading`,
+		"# Notes\n":                                                                    ":1: there are no tasks",
+		"## Wave 1\n" + table + "| a |\n":                                              ":5: duplicate task a: it is on line 4 too",
+		"## Wave 1\nGate: wave 9\n" + table:                                            ":2: the gate of wave 1 names wave 9",
+		"## Wave 1\nGate: 2\n" + table + "## Wave 2":                                   ":2: dependency cycle: wave 1 waits for wave 2 waits for wave 1",
+		"## Wave 1\n" + table + "## Wave 1b: Extra\n":                                  `:5: "Wave 1b: Extra" is not a wave's heading`,
+		"## Wave 1\n" + depending + "| A | B |\n| B | A |\n":                           ":4: dependency cycle: A waits for B waits for A",
+		"## Wave 1\n" + depending + "| A | B |\n## Wave 2\n" + depending + "| B | |\n": ":4: A depends on B of the later wave 2",
 	} {
 		if _, err := readDispatch([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %s", text, err, want)

@@ -15,11 +15,15 @@ type Next struct {
 	Command     string `json:"command"`
 	// LastError is why the task failed, if the step is a retry.
 	LastError string `json:"last_error,omitempty"`
+	// LastOutput is the end of what the check printed that failed it.
+	LastOutput string `json:"last_output,omitempty"`
+	// Reopened is why the task is to be done again, if that was said.
+	Reopened string `json:"reopened,omitempty"`
 }
 
 func (n Next) String() string {
 	if n.Action == "" {
-		return "Nothing: all tasks are verified"
+		return "Nothing: all tasks are verified or skipped"
 	}
 	text := strings.TrimSpace(strings.ToUpper(string(n.Action[:1])) + string(n.Action[1:]) + " " + n.Task)
 	if n.Description != "" {
@@ -47,8 +51,8 @@ func (s *state) next() Next {
 	}
 	for _, w := range s.waves {
 		for _, t := range w.tasks {
-			open := t.status != Verified && w.waitsFor == nil && (t.status == InProgress || t.done() || s.awaited(t) == nil)
-			if open && (best == nil || urgency(t) < urgency(best)) {
+			movable := t.open() && w.waitsFor == nil && (t.status == InProgress || t.done() || s.awaited(t) == nil)
+			if movable && (best == nil || urgency(t) < urgency(best)) {
 				best = t
 			}
 		}
@@ -59,6 +63,10 @@ func (s *state) next() Next {
 	next := newNext(best.legalSteps()[0], best.id, best.text("description"))
 	if best.status == Failed || best.rejected() {
 		next.LastError = brief(s.lastError(best))
+		next.LastOutput = s.lastOutput(best)
+	}
+	if best.status == Pending {
+		next.Reopened = brief(best.text("reopen_reason"))
 	}
 	if !best.done() && best.text("is_script_task") == "true" {
 		next.Command = "gsd-state wave run " + quoteWord(best.id) + " -- " + markdown.OneLine(cmp.Or(best.text("script_command"), best.text("script_path"), "COMMAND"))
@@ -70,7 +78,7 @@ func (s *state) next() Next {
 // hand to depend on one of a later wave, which validation explains.
 func (s *state) stalled() Next {
 	for _, t := range s.tasks() {
-		if t.status != Verified {
+		if t.open() {
 			return Next{Action: Start, Task: t.id, Description: "it cannot, because of its depends_on", Command: "gsd-state wave validate"}
 		}
 	}
@@ -80,7 +88,7 @@ func (s *state) stalled() Next {
 // ready returns the tasks that may start now.
 func (s *state) ready() []string {
 	return s.ids(func(t *task) bool {
-		return (is(Pending, Failed)(t) || t.rejected()) && t.wave.waitsFor == nil && s.awaited(t) == nil
+		return t.startable() && t.wave.waitsFor == nil && s.awaited(t) == nil
 	})
 }
 

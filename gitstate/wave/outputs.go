@@ -45,14 +45,16 @@ func (s *Session) inspectOutputs(st *state, now time.Time) (moved int, err error
 	}
 	for _, t := range st.tasks() {
 		switch e := found[t]; {
-		case t.status == Completed && t.verdict() == "true" && !t.hasFailedCheck() && e.status != Failed:
-			t.become(Verified) // an agent recorded the validation, and not the status
+		case (t.passed() || t.presumedVerified()) && e.status != Failed:
+			t.become(Verified)
 		case e.status == Verified && is(Pending, InProgress, Completed)(t) && !t.rejected():
 			if t.status != Completed {
 				st.complete(t, now)
 			}
 			const success = "STATUS: SUCCESS"
-			st.verify(t, Step{Checks: []Check{{"read " + e.name, success, success, true}}}, now)
+			st.verify(t, Step{Checks: []Check{{Command: "read " + e.name, Expected: success, Actual: success, Passed: true}}}, now)
+		case t.passedOver:
+			continue
 		case e.status == Completed && t.status == Pending:
 			st.complete(t, now)
 		case e.status == Failed && t.status == Pending:

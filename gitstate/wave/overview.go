@@ -17,9 +17,11 @@ type Wave struct {
 	Status    Status `json:"status"`
 	DependsOn []int  `json:"depends_on"`
 	// WaitsFor is an unfinished wave that must come first, if there is one.
-	WaitsFor *int   `json:"waits_for"`
-	Verified int    `json:"verified"`
-	Tasks    []Task `json:"tasks"`
+	WaitsFor *int `json:"waits_for"`
+	Verified int  `json:"verified"`
+	// Skipped includes the tasks that are passed over.
+	Skipped int    `json:"skipped"`
+	Tasks   []Task `json:"tasks"`
 }
 
 // A Task is a piece of work.
@@ -28,6 +30,8 @@ type Task struct {
 	Status      Status `json:"status"`
 	Priority    string `json:"priority"`
 	Description string `json:"description"`
+	// PassedOver is set if the file says elsewhere that the task is done with.
+	PassedOver bool `json:"passed_over,omitempty"`
 }
 
 // Overview reads the session. It never waits for a writer.
@@ -39,6 +43,7 @@ func (s *Session) Overview() (Overview, error) {
 	o := Overview{s.summarize(st), st.issues(), st.metrics(), []Wave{}}
 	for _, w := range st.waves {
 		view := Wave{Number: w.number, Status: w.status(), DependsOn: []int{}, Verified: w.count(is(Verified)), Tasks: []Task{}}
+		view.Skipped = w.count((*task).closed) - view.Verified
 		for _, earlier := range w.after {
 			view.DependsOn = append(view.DependsOn, earlier.number)
 		}
@@ -46,7 +51,7 @@ func (s *Session) Overview() (Overview, error) {
 			view.WaitsFor = &w.waitsFor.number
 		}
 		for _, t := range w.tasks {
-			view.Tasks = append(view.Tasks, Task{t.id, t.status, t.text("priority"), t.text("description")})
+			view.Tasks = append(view.Tasks, Task{t.id, t.status, t.text("priority"), t.text("description"), t.passedOver})
 		}
 		o.Waves = append(o.Waves, view)
 	}
@@ -59,6 +64,8 @@ type Summary struct {
 	Status   Status `json:"status"`
 	Progress string `json:"progress"`
 	Next     Next   `json:"next"`
+	// Phase is the one whose plans the tasks are, if they are plans.
+	Phase string `json:"phase,omitempty"`
 }
 
 // Summary reads the session. It never waits for a writer.
@@ -71,7 +78,7 @@ func (s *Session) Summary() (Summary, error) {
 }
 
 func (s *Session) summarize(st *state) Summary {
-	return Summary{shown(s.Dir), st.status(), st.progress(), st.next()}
+	return Summary{shown(s.Dir), st.status(), st.progress(), st.next(), s.sourceOf(st).Phase}
 }
 
 // context returns what agents have noted for whoever resumes.

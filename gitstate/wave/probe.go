@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -21,6 +24,8 @@ type Probe struct {
 	Expected string
 	// Actual, if set, is what the caller found, and nothing is run.
 	Actual *string
+	// Output is what the caller saw beside Actual.
+	Output string
 }
 
 // Probe makes checks for the Verify step of a task, without the lock. It runs
@@ -48,15 +53,17 @@ func (s *Session) Probe(id string, probes []Probe, stderr io.Writer) ([]Check, e
 
 func (p Probe) make(stderr io.Writer) (Check, error) {
 	check := Check{Command: cmp.Or(p.Command, commandLine(p.Args)), Expected: cmp.Or(strings.TrimSpace(p.Expected), "exit 0")}
+	var end tail
 	if p.Actual != nil {
-		check.Actual = *p.Actual
+		check.Actual, end.text = *p.Actual, []byte(p.Output)
 	} else {
 		if len(p.Args) == 0 {
 			p.Args = []string{"sh", "-c", p.Command}
 		}
 		var out head
 		cmd := exec.Command(p.Args[0], p.Args[1:]...)
-		cmd.Stdout, cmd.Stderr = &out, stderr
+		cmd.Stdout, cmd.Stderr = io.MultiWriter(&out, &end), io.MultiWriter(&end, stderr)
+		cmd.WaitDelay = time.Second // for a child that it leaves running with the pipes open
 		if err := cmd.Run(); cmd.ProcessState == nil {
 			return check, fmt.Errorf("cannot make the check %s: %w; the task is unchanged", check.Command, err)
 		}
@@ -70,6 +77,9 @@ func (p Probe) make(stderr io.Writer) (Check, error) {
 	check.Actual = strings.TrimSpace(check.Actual)
 	check.Passed = meets(check.Actual, check.Expected)
 	check.Actual = markdown.Shorten(check.Actual, 500)
+	if output := lastLines(string(end.text)); !check.Passed && output != check.Actual {
+		check.Output = output
+	}
 	return check, nil
 }
 
@@ -97,4 +107,35 @@ type head []byte
 func (h *head) Write(p []byte) (int, error) {
 	*h = append(*h, p[:min(len(p), 1<<20-len(*h))]...)
 	return len(p), nil
+}
+
+// How much of a failed check's output is stored: enough for a test runner's
+// summary, and little enough for an agent to read the wave file.
+const (
+	maxOutputLines = 20
+	maxOutputBytes = 2000
+)
+
+// A tail keeps the end of two outputs of any length, in order of arrival.
+type tail struct {
+	mutex sync.Mutex
+	text  []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.text = append(t.text, p...)
+	t.text = t.text[max(0, len(t.text)-4*maxOutputBytes):] // colours take room too
+	return len(p), nil
+}
+
+var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`) })
+
+// lastLines returns the end of an output, without its colours.
+func lastLines(output string) string {
+	output = colours().ReplaceAllString(strings.ReplaceAll(output, "\r\n", "\n"), "")
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	output = strings.Join(lines[max(0, len(lines)-maxOutputLines):], "\n")
+	return strings.ToValidUTF8(output[max(0, len(output)-maxOutputBytes):], "")
 }

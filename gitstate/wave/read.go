@@ -41,6 +41,7 @@ func readDoc(doc *jsondoc.Doc) (*state, error) {
 		r.readListings()
 		r.placeUnlisted()
 		r.readGates()
+		r.honourDoneClaims()
 	}
 	if r.faults == nil {
 		r.faults = r.cycles()

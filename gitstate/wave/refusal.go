@@ -1,7 +1,6 @@
 package wave
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -48,22 +47,26 @@ func (s *state) unknown(action Action, id string) error {
 }
 
 func (s *state) illegal(action Action, t *task) error {
-	var steps []string
-	for _, step := range t.legalSteps() {
-		steps = append(steps, string(step))
-	}
-	hint := "legal steps: " + cmp.Or(strings.Join(steps, ", "), "none, since a verified task is final")
-	if t.status == Pending && t.wave.waitsFor != nil {
-		hint += fmt.Sprintf(", once wave %d is complete", t.wave.waitsFor.number)
+	hint := "legal steps: " + joinActions(t.legalSteps())
+	if t.startable() && t.wave.waitsFor != nil {
+		hint += fmt.Sprintf("; it can start once wave %d is complete", t.wave.waitsFor.number)
 	}
 	return &Refusal{IllegalStep, fmt.Sprintf("cannot %s %s: it is %s", action, t.id, t.standing()), hint, t.legalSteps()}
+}
+
+func joinActions(actions []Action) string {
+	var names []string
+	for _, action := range actions {
+		names = append(names, string(action))
+	}
+	return strings.Join(names, ", ")
 }
 
 // waiting returns a refusal if t may not start yet.
 func (s *state) waiting(t *task) error {
 	var why string
 	if w := t.wave.waitsFor; w != nil {
-		open := idsOf(w.tasks, func(t *task) bool { return t.status != Verified })
+		open := idsOf(w.tasks, (*task).open)
 		why = fmt.Sprintf("wave %d waits for wave %d, which has yet to verify %s", t.wave.number, w.number, Abridge(open, 5))
 	} else if earlier := s.awaited(t); earlier != nil {
 		why = fmt.Sprintf("it waits for %s, which is %s", earlier.id, earlier.standing())

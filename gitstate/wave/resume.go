@@ -16,6 +16,10 @@ type Briefing struct {
 	DoNotRepeat []string `json:"do_not_repeat"`
 	// Unverified are those of DoNotRepeat that still need verifying.
 	Unverified []string `json:"unverified"`
+	// Skipped are those of DoNotRepeat that `wave skip` gave up. PassedOver are
+	// those whose entry disagrees with do_not_repeat or with their completed wave.
+	Skipped    []string `json:"skipped"`
+	PassedOver []string `json:"passed_over"`
 	InProgress []string `json:"in_progress"`
 	// Ready are the tasks that may start now.
 	Ready  []string `json:"ready"`
@@ -66,8 +70,10 @@ func (s *Session) Resume() (Briefing, error) {
 	b := Briefing{
 		Summary:     s.summarize(st),
 		DoNotRepeat: st.ids((*task).done),
-		Unverified:  st.ids(func(t *task) bool { return t.done() && t.status != Verified }),
-		InProgress:  st.ids(is(InProgress)),
+		Unverified:  st.ids(func(t *task) bool { return t.done() && t.open() }),
+		Skipped:     st.ids(is(Skipped)),
+		PassedOver:  st.ids(isPassedOver),
+		InProgress:  st.ids(func(t *task) bool { return t.status == InProgress && t.open() }),
 		Ready:       st.ready(),
 		Issues:      st.issues(),
 		Incomplete:  st.ids(s.killed),
@@ -75,12 +81,23 @@ func (s *Session) Resume() (Briefing, error) {
 	}
 	if file.Level == OK {
 		if n := len(st.contradictions()); n > 0 {
-			file.Level, file.Detail = Warning, fmt.Sprintf("contradictions in the wave file: %d, so only its tasks are believed; see `gsd-state wave validate`", n)
+			file.Level, file.Detail = Warning, fmt.Sprintf("contradictions in the wave file: %d; see `gsd-state wave validate`", n)
 		}
 	}
 	b.Environment = []Finding{file, s.checkSource(st), s.checkRuns(st), s.checkOutputs(st), s.checkSizes()}
+	if len(b.PassedOver) > 0 {
+		b.Environment = append(b.Environment, st.passedOverFinding(b.PassedOver))
+	}
 	b.Healthy = healthy(b.Environment...)
 	return b, nil
+}
+
+func (s *state) passedOverFinding(ids []string) Finding {
+	var tasks []string
+	for _, id := range ids {
+		tasks = append(tasks, id+" is "+s.find(id).standing())
+	}
+	return Finding{"passed_over", Warning, "do_not_repeat or a completed wave contradicts these tasks: " + Abridge(tasks, 5) + "; `gsd-state wave reopen ID` has one done again"}
 }
 
 func (s *Session) checkSource(st *state) Finding {
@@ -106,7 +123,7 @@ func (s *Session) checkOutputs(st *state) Finding {
 	var missing []string
 	for _, t := range st.tasks() {
 		for _, name := range textsOf(t.entry.Get("script_output_files")) {
-			if t.done() && !exists(s.path(name)) {
+			if is(Completed, Verified)(t) && t.done() && !exists(s.path(name)) {
 				missing = append(missing, name+" of "+t.id)
 			}
 		}

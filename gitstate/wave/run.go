@@ -88,7 +88,7 @@ func (s *Session) launch(st *state, script Script, now time.Time) (*lockedfile.L
 	if t != nil && s.runQueue(t).Busy() {
 		return nil, &Refusal{Reason: Running, Message: "the script of " + t.id + " is still running", Hint: "let it finish, or end it"}
 	}
-	if t == nil || t.status != InProgress {
+	if t == nil || t.status != InProgress || t.passedOver {
 		if _, err := st.take(Step{Action: Start, Task: script.Task}, now); err != nil {
 			return nil, err
 		}

@@ -81,15 +81,16 @@ func (s *state) rescue(entry *jsondoc.Value) {
 		return
 	}
 	status, _ := parseStatus(entry.Get("status").Text())
-	order := []Status{Pending, InProgress, Blocked, Failed, Completed, Verified}
+	order := []Status{Pending, InProgress, Blocked, Failed, Skipped, Completed, Verified}
 	switch t := s.find(entry.Name); {
 	case t == nil:
 		t = s.register(s.root.Ensure("task_registry", emptyObject{}).Add(entry.Name, entry))
 		t.wave = s.wave(number)
 		t.wave.tasks = append(t.wave.tasks, t)
-	case t.unregistered, slices.Index(order, status) > slices.Index(order, t.status):
+	case t.text("reopened_at") > entry.Get("reopened_at").Text(): // that entry is from before the reopening
+	case t.unregistered, t.text("reopened_at") < entry.Get("reopened_at").Text(), slices.Index(order, status) > slices.Index(order, t.status):
 		t.entry.Replace(entry)
 		t.entry.Set("wave", t.wave.number)
-		t.status, t.unregistered = status, false
+		t.status, t.unregistered, t.passedOver = status, false, false
 	}
 }

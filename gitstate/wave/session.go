@@ -182,7 +182,9 @@ type Result struct {
 	Task   string `json:"task"`
 	Status Status `json:"status"`
 	// Error is why the task failed, if it did.
-	Error    string `json:"error,omitempty"`
+	Error string `json:"error,omitempty"`
+	// Output is the end of what the check printed that failed the task.
+	Output   string `json:"output,omitempty"`
 	Progress string `json:"progress"`
 	Next     Next   `json:"next"`
 }
@@ -191,7 +193,7 @@ func (s *state) result(t *task) Result {
 	result := Result{Status: s.status(), Progress: s.progress(), Next: s.next()}
 	if t != nil {
 		if result.Task, result.Status = t.id, t.status; t.status == Failed {
-			result.Error = s.lastError(t)
+			result.Error, result.Output = s.lastError(t), s.lastOutput(t)
 		}
 	}
 	return result

@@ -17,7 +17,7 @@ import (
 // A Status is where a task, a wave or a whole session stands.
 type Status string
 
-// A wave or a session is never Verified or Failed.
+// A wave or a session is never Verified, Failed or Skipped.
 const (
 	Pending    Status = "pending"
 	InProgress Status = "in_progress"
@@ -25,6 +25,7 @@ const (
 	Verified   Status = "verified"
 	Failed     Status = "failed"
 	Blocked    Status = "blocked"
+	Skipped    Status = "skipped"
 )
 
 // parseStatus reads a task's status in any letter case. One that an agent
@@ -37,7 +38,7 @@ func parseStatus(text string) (status Status, known bool) {
 		return r
 	}, strings.ToLower(strings.TrimSpace(text))))
 	switch status {
-	case Pending, InProgress, Completed, Verified, Failed, Blocked:
+	case Pending, InProgress, Completed, Verified, Failed, Blocked, Skipped:
 		return status, true
 	}
 	return Pending, false
@@ -74,6 +75,9 @@ type task struct {
 	entry  *jsondoc.Value
 	// unregistered is set if the file only listed the id.
 	unregistered bool
+	// passedOver is set if the rest of the file says that the task is done with,
+	// and its entry does not.
+	passedOver bool
 }
 
 func (s *state) find(id string) *task { return s.keyed[plan.TaskKey(strings.TrimSpace(id))] }
@@ -114,6 +118,8 @@ func is(statuses ...Status) func(*task) bool {
 	return func(t *task) bool { return slices.Contains(statuses, t.status) }
 }
 
+func isPassedOver(t *task) bool { return t.passedOver }
+
 func always(*task) bool { return true }
 
 func (t *task) text(key string) string { return t.entry.Get(key).Text() }
@@ -125,11 +131,27 @@ func (t *task) verdict() string { return t.entry.Get("validation_result").Get("p
 func (t *task) rejected() bool { return t.status == Completed && t.verdict() == "false" }
 
 // done reports whether the task's work must not be repeated.
-func (t *task) done() bool { return t.status == Verified || t.status == Completed && !t.rejected() }
+func (t *task) done() bool { return t.closed() || t.status == Completed && !t.rejected() }
+
+// closed reports whether the task needs no further step, so that its wave may complete.
+func (t *task) closed() bool { return t.status == Verified || t.status == Skipped || t.passedOver }
+
+func (t *task) open() bool { return !t.closed() }
+
+// passed reports whether an agent recorded a good validation, and not the status that follows.
+func (t *task) passed() bool {
+	return t.status == Completed && t.verdict() == "true" && !t.hasFailedCheck()
+}
+
+// presumedVerified reports whether the task counts as verified while its entry says completed.
+func (t *task) presumedVerified() bool {
+	stored, _ := parseStatus(t.text("status"))
+	return t.status == Verified && stored != Verified
+}
 
 // launched reports whether the task's script was started and has left no exit code.
 func (t *task) launched() bool {
-	return t.status == InProgress && t.text("script_executed_at") != "" && t.text("script_exit_code") == ""
+	return t.status == InProgress && t.open() && t.text("script_executed_at") != "" && t.text("script_exit_code") == ""
 }
 
 func (w *wave) name() string { return "wave_" + strconv.Itoa(w.number) }
@@ -145,7 +167,7 @@ func (w *wave) count(test func(*task) bool) (n int) {
 
 func (w *wave) status() Status {
 	switch {
-	case w.count(is(Verified)) == len(w.tasks):
+	case w.count((*task).open) == 0:
 		return Completed
 	case w.count(is(Blocked)) > 0:
 		return Blocked
@@ -209,7 +231,7 @@ func (s *state) status() Status {
 	switch {
 	case len(s.issues()) > 0:
 		return Blocked
-	case len(s.ids(is(Verified))) == len(s.keyed):
+	case len(s.ids((*task).open)) == 0:
 		return Completed
 	}
 	return InProgress

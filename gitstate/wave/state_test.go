@@ -14,10 +14,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
-var (
-	noon    = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
-	actions = []Action{Start, Complete, Verify, Fail, Block, Unblock}
-)
+var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
 func mustRead(t interface{ Fatal(...any) }, content string) *state {
 	s, err := read([]byte(content))
@@ -33,15 +30,16 @@ func oneTask(status Status) string {
 
 func TestTransitionTable(t *testing.T) {
 	table := map[Status]map[Action]Status{
-		Pending:    {Start: InProgress},
-		InProgress: {Complete: Completed, Fail: Failed, Block: Blocked},
-		Completed:  {Verify: Verified},
-		Failed:     {Start: InProgress},
-		Blocked:    {Unblock: InProgress},
-		Verified:   {},
+		Pending:    {Start: InProgress, Skip: Skipped},
+		InProgress: {Complete: Completed, Fail: Failed, Block: Blocked, Skip: Skipped},
+		Completed:  {Verify: Verified, Reopen: Pending},
+		Failed:     {Start: InProgress, Skip: Skipped},
+		Blocked:    {Unblock: InProgress, Skip: Skipped},
+		Verified:   {Reopen: Pending},
+		Skipped:    {Reopen: Pending},
 	}
 	for from, legal := range table {
-		for _, action := range actions {
+		for _, action := range Actions() {
 			moved, err := mustRead(t, oneTask(from)).take(Step{Action: action, Task: "T"}, noon)
 			refusal, refused := errors.AsType[*Refusal](err)
 			if to, ok := legal[action]; ok && (err != nil || moved.status != to) || !ok && (!refused || len(refusal.Legal) != len(legal)) {
@@ -80,18 +78,17 @@ func TestContradictions(t *testing.T) {
 		"6 wave_status.wave_1.status is missing, but the tasks make it completed",
 		"6 wave_status.wave_3.status is missing, but the tasks make it pending",
 		"6 wave_status.wave_3.tasks lacks INDEX, which is pending in wave_3",
-		"7 wave_0 has a completed_at, but not all its tasks are verified",
-		"7 wave_status.wave_0.status is completed, but the tasks make it in_progress",
 		"8 wave_2 lists GHOST, which is not in task_registry",
 		"8 wave_status.wave_2.status is pending, but the tasks make it in_progress",
-		"14 LINT is completed, but its validation failed",
-		"20 API passed its validation, but is completed",
+		"18 API is completed, but counts as verified: its validation passed, or verified_tasks holds it",
 		`22 CLI has the unknown status "ready_for_execution", which counts as pending`,
 		`22 CLI has the unknown priority "SOON"`,
 		"27 wave_dependencies names wave_1, which does not exist",
-		"28 recovery_instructions.do_not_repeat holds LINT, which is completed with a failed validation in wave_0",
-		"28 recovery_instructions.verified_tasks holds API, which is completed in wave_2",
+		"28 do_not_repeat holds LINT, which is completed with a failed validation, so it is passed over",
 		"30 metrics.total_tasks is 6, but the tasks make it 5",
+		"30 metrics.tasks_verified is 0, but the tasks make it 1",
+		"31 metrics.waves_completed is 1, but the tasks make it 2",
+		"31 metrics.current_wave is 0, but the tasks make it 2",
 	}
 	var got []string
 	for _, p := range Validate([]byte(fixture(t, "by-hand.json"))) {
@@ -116,7 +113,7 @@ func TestAWriteKeepsWhatIsNotOurs(t *testing.T) {
 		}
 		for _, kept := range []string{
 			"\uFEFF{", `"owner": {"team": "docs", "budget": 1.50},`, eol + eol, `"tasks": ["API", "GHOST", "CLI"]`, `Lint \u2192 fix`, `"warnings"`,
-			`"reviewer_notes": ["keep <b> & such"],`, `"wave": "2"`, "ready_for_execution", `"verified_tasks": ["LINT"], "later": true }`, `"scripts_ready": 2,`,
+			`"reviewer_notes": ["keep <b> & such"],`, `"wave": "2"`, "ready_for_execution", `"verified_tasks": ["LINT", "API"], "later": true }`, `"scripts_ready": 2,`,
 		} {
 			var found bool
 			if _, rest, found = strings.Cut(rest, kept); !found {
@@ -165,6 +162,7 @@ func TestAdvance(t *testing.T) {
 		Blocked:    {Completed, Blocked, Blocked, Blocked, Blocked, Blocked},
 		Completed:  slices.Repeat([]Status{Completed}, 6),
 		Verified:   slices.Repeat([]Status{Verified}, 6),
+		Skipped:    slices.Repeat([]Status{Skipped}, 6),
 	} {
 		for i, outcome := range outcomes {
 			out, err := Advance([]byte(oneTask(from)), []Event{{Task: "other", Outcome: "SUCCESS"}, {Task: "t", Outcome: outcome, Time: noon}})
@@ -188,6 +186,20 @@ func TestLateEventsYield(t *testing.T) {
 		out, err := Advance([]byte(content), []Event{{Task: "T", Outcome: "SUCCESS", Time: noon, Late: true}})
 		if err != nil || (string(out) != content) != moves {
 			t.Errorf("%s becomes %s, %v", content, out, err)
+		}
+	}
+}
+
+func TestACommitDoesNotUndoAReopening(t *testing.T) {
+	s := mustRead(t, oneTask(Verified))
+	if _, err := s.take(Step{Action: Reopen, Task: "T"}, noon); err != nil {
+		t.Fatal(err)
+	}
+	reopened := s.save(noon)
+	for after, want := range map[time.Duration]Status{-time.Minute: Pending, time.Minute: Completed} {
+		out, _ := Advance(reopened, []Event{{Task: "T", Outcome: "SUCCESS", Time: noon.Add(after)}})
+		if got := mustRead(t, string(out)).find("T").status; got != want {
+			t.Errorf("a commit of %s later makes the task %s", after, got)
 		}
 	}
 }
@@ -279,6 +291,7 @@ func TestSalvageKeepsEveryWholeTask(t *testing.T) {
 		"[JOIN]":          strings.Replace(after("JOIN"), `"last_updated"`, `"last_updated`, 1),
 		"[CHECK]":         "```json\n" + after("CHECK") + "```\n",
 		"[W3-SCAN]":       strings.Replace(after("W3-SCAN"), `"wave_dependencies": {`, `"wave_dependencies": {"wave_2": ["wave_3"],`, 1),
+		"[W2-002]":        "<<<<<<< ours\n" + after("W2-001") + "=======\n" + strings.Replace(after("W2-002"), `"W2-001": {`, `"W2-001": {"reopened_at": "2026-03-02T00:00:00Z",`, 1) + ">>>>>>> theirs\n",
 		"[W2-001 W2-002]": "<<<<<<< ours\n" + after("W2-001") + "||||||| base\n" + first + "=======\n" + after("W2-002") + ">>>>>>> theirs\n",
 	} {
 		s, err := At(".").salvage([]byte(damaged))

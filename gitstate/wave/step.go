@@ -21,14 +21,19 @@ const (
 	Fail     Action = "fail"
 	Block    Action = "block"
 	Unblock  Action = "unblock"
+	Skip     Action = "skip"
+	Reopen   Action = "reopen"
 )
+
+// Actions returns all the actions.
+func Actions() []Action { return []Action{Start, Complete, Verify, Fail, Block, Unblock, Skip, Reopen} }
 
 // A Step is an Action with its particulars.
 type Step struct {
 	Action Action
 	// Task may be empty to Unblock an issue that names no task.
 	Task string
-	// Message says why a task failed or is blocked, or how it was unblocked.
+	// Message says why a task failed or is blocked, skipped or reopened, or how it was unblocked.
 	Message string
 
 	// Checks are those that Verify records. If one did not pass, or Rejected
@@ -48,31 +53,39 @@ type Check struct {
 	Expected string `json:"expected"`
 	Actual   string `json:"actual"`
 	Passed   bool   `json:"passed"`
+	// Output is the end of what a check printed, if it did not pass.
+	Output string `json:"output,omitempty"`
 }
 
-// legalSteps is the transition table.
+// legalSteps is the transition table. The usual step comes first.
 func (t *task) legalSteps() []Action {
 	switch {
+	case t.passedOver && t.rejected():
+		return []Action{Reopen, Verify, Skip}
+	case t.passedOver && t.status != Completed:
+		return []Action{Reopen, Skip}
 	case t.status == Pending, t.status == Failed:
-		return []Action{Start}
+		return []Action{Start, Skip}
 	case t.status == InProgress:
-		return []Action{Complete, Fail, Block}
+		return []Action{Complete, Fail, Block, Skip}
 	case t.status == Blocked:
-		return []Action{Unblock}
+		return []Action{Unblock, Skip}
 	case t.rejected():
-		return []Action{Start, Verify}
-	case t.status == Completed:
-		return []Action{Verify}
+		return []Action{Start, Verify, Skip}
+	case t.status == Completed, t.presumedVerified():
+		return []Action{Verify, Reopen}
 	}
-	return nil
+	return []Action{Reopen}
 }
+
+func (t *task) startable() bool { return slices.Contains(t.legalSteps(), Start) }
 
 // allow returns the task that an action names, or a *Refusal.
 func (s *state) allow(action Action, id string) (*task, error) {
 	t := s.find(id)
 	switch {
-	case !slices.Contains([]Action{Start, Complete, Verify, Fail, Block, Unblock}, action):
-		return nil, &Refusal{Reason: InvalidInput, Message: fmt.Sprintf("%q is not a step", action), Hint: "the steps are start, complete, verify, fail, block and unblock"}
+	case !slices.Contains(Actions(), action):
+		return nil, &Refusal{Reason: InvalidInput, Message: fmt.Sprintf("%q is not a step", action), Hint: "the steps are " + joinActions(Actions())}
 	case action == Unblock && s.showsIssueOf(t) && (t != nil || id == "" || id == s.issues()[0].Task):
 		return t, nil
 	case t == nil:
@@ -109,23 +122,37 @@ func (s *state) take(step Step, now time.Time) (*task, error) {
 		if s.resolve(t, step.Message, step.Workaround); t != nil && t.status == Blocked {
 			t.become(InProgress)
 		}
+	case Skip:
+		t.become(Skipped)
+		t.entry.Set("skipped_at", timestamp(now))
+		t.entry.Set("skip_reason", orNull(step.Message))
+		s.resolve(t, "the task was skipped", false)
+	case Reopen:
+		t.renew(Pending)
+		t.entry.Set("reopened_at", timestamp(now))
+		t.entry.Set("reopen_reason", orNull(step.Message))
 	}
 	return t, nil
 }
 
 func (t *task) become(status Status) {
-	t.status = status
+	t.status, t.passedOver = status, false
 	t.entry.Set("status", status)
 }
 
 func (t *task) start(now time.Time) {
-	t.become(InProgress)
+	t.renew(InProgress)
 	t.entry.Set("started_at", timestamp(now))
-	t.entry.Set("completed_at", nil)
-	t.voidVerdict()
 	if t.launched() {
 		t.entry.Set("script_executed_at", nil) // that run belongs to the last attempt
 	}
+}
+
+// renew forgets how the last attempt ended.
+func (t *task) renew(status Status) {
+	t.become(status)
+	t.entry.Set("completed_at", nil)
+	t.voidVerdict()
 }
 
 // voidVerdict is for new work, which an earlier validation says nothing of.
@@ -212,4 +239,17 @@ func (s *state) newestError(t *task) *jsondoc.Value {
 // lastError says why the task last failed.
 func (s *state) lastError(t *task) string {
 	return cmp.Or(s.newestError(t).Get("message").Text(), strings.Join(t.entry.Get("validation_result").Get("errors").Texts(), "; "))
+}
+
+// lastOutput returns what the checks printed that the task last failed by.
+func (s *state) lastOutput(t *task) string {
+	var outputs []string
+	for _, check := range t.entry.Get("validation_result").Get("checks").Members() {
+		// The checks outlive their attempt, which a later failure may have followed.
+		blamed := strings.Contains(s.lastError(t), check.Get("command").Text()+": expected ")
+		if output := check.Get("output").Text(); output != "" && blamed {
+			outputs = append(outputs, output)
+		}
+	}
+	return lastLines(strings.Join(outputs, "\n"))
 }

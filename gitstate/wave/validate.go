@@ -95,6 +95,7 @@ func (s *state) auditTask(t *task) {
 	verify := "run `gsd-state wave verify " + t.id + "`"
 	result := t.entry.Get("validation_result")
 	switch verdict := t.verdict(); {
+	case t.passedOver, t.status == Skipped:
 	case t.rejected():
 		s.odd(result, "start it again, or "+verify, "%s is completed, but its validation failed", t.id)
 	case t.status == Verified && verdict == "false":
@@ -177,8 +178,12 @@ func (a audit) ids(in *jsondoc.Value, key string, ids []string) {
 
 // standing is the task's status in words.
 func (t *task) standing() string {
+	words := strings.ReplaceAll(string(t.status), "_", " ")
 	if t.rejected() {
-		return "completed with a failed validation"
+		words += " with a failed validation"
 	}
-	return strings.ReplaceAll(string(t.status), "_", " ")
+	if t.passedOver {
+		words += " and passed over"
+	}
+	return words
 }
