@@ -41,7 +41,7 @@ func (r *Repo) Resume() (Briefing, error) {
 	if session := r.activeWaves(); session != nil {
 		if waves, err := session.Summary(); err != nil {
 			r.notify("warning: " + err.Error())
-		} else {
+		} else if !b.hasLeft(session, waves.Phase) {
 			b.Waves = &waves
 		}
 	}
