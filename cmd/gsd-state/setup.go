@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/internal/setup"
 )
 
@@ -26,7 +26,7 @@ func setupAgentsCommand() command {
 		name:    "agents",
 		args:    "[--remove] [FILE]",
 		summary: "Add the trailers and commands to the agents' instructions",
-		details: "They go in a marked region of AGENTS.md, or of CLAUDE.md if the project has only that.",
+		details: "They go in a marked region of AGENTS.md. A project that has only CLAUDE.md or\n.claude/CLAUDE.md gets them there.",
 		example: "gsd-state setup agents\ngsd-state setup agents .github/copilot-instructions.md",
 		maxArgs: 1,
 		define: func(flags *pflag.FlagSet) action {
@@ -41,8 +41,8 @@ func setupAgentsCommand() command {
 				return runSetup(func(project setup.Project) error {
 					changes, err := project.Agents(file, *remove)
 					printSetupChanges(changes)
-					if err == nil && !*remove && file == "" && project.ClaudeMissesInstructions() {
-						say("hint: Claude Code reads CLAUDE.md; add the line @AGENTS.md to it, or run `gsd-state setup agents CLAUDE.md`")
+					if claude, line := project.UntaughtClaudeFile(); err == nil && !*remove && file == "" && claude != "" {
+						say(fmt.Sprintf("hint: Claude Code reads %s; add the line %s to it, or run `gsd-state setup agents %[1]s`", claude, line))
 					}
 					return err
 				})
@@ -73,12 +73,7 @@ func setupClaudeCommand() command {
 }
 
 func runSetup(change func(setup.Project) error) error {
-	repo, err := git.Open(".")
-	if err != nil {
-		return err
-	}
-	defer repo.Close()
-	return change(setup.Find(repo))
+	return inRepo(func(repo *gitstate.Repo) error { return change(setup.Find(repo)) })
 }
 
 func printSetupChanges(changes []setup.Change) {

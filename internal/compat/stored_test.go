@@ -64,12 +64,17 @@ func TestUninstallKnowsTheReleasesHooks(t *testing.T) {
 
 func TestSetupKnowsWhatTheReleaseAdded(t *testing.T) {
 	t.Parallel()
-	c := releaseClone(t, testenv.BinDir(t))
-	c.Run("gsd-state", "setup", "agents", "--remove")
-	c.Run("gsd-state", "setup", "claude", "--remove")
-	for _, file := range []string{"AGENTS.md", ".claude/settings.json", ".mcp.json"} {
-		if left := c.Read(file); strings.Contains(left, "gsd-state") {
-			t.Errorf("%s still has %q", file, left)
+	for _, upgrade := range []bool{false, true} {
+		c := releaseClone(t, testenv.BinDir(t))
+		if upgrade {
+			contains(t, c.Run("gsd-state", "setup", "claude"), "updated the SessionStart hook")
+		}
+		c.Run("gsd-state", "setup", "agents", "--remove")
+		c.Run("gsd-state", "setup", "claude", "--remove")
+		for _, file := range []string{"AGENTS.md", ".claude/settings.json", ".mcp.json"} {
+			if left := c.Read(file); strings.Contains(left, "gsd-state") {
+				t.Errorf("%s still has %q", file, left)
+			}
 		}
 	}
 }

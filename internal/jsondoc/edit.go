@@ -3,6 +3,7 @@ package jsondoc
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -55,13 +56,32 @@ func (v *Value) Replace(value any) {
 	if text, ok := value.(string); ok && v.raw[0] == '"' && v.Text() == text {
 		return
 	}
-	var old bytes.Buffer
-	encoded := marshal(value)
-	if json.Compact(&old, v.appendTo(nil)) == nil && bytes.Equal(old.Bytes(), encoded) {
+	if v.Equals(value) {
 		return
 	}
 	wasOneLine := len(v.Members()) > 0 && !v.members[0].startsLine()
-	v.write(encoded, v.startsLine() && !wasOneLine)
+	v.write(marshal(value), v.startsLine() && !wasOneLine)
+}
+
+// Equals reports whether v is written as Set would write a value, white space aside.
+func (v *Value) Equals(value any) bool {
+	var compact bytes.Buffer
+	return json.Compact(&compact, v.appendTo(nil)) == nil && bytes.Equal(compact.Bytes(), marshal(value))
+}
+
+// Remove takes v out of its object or array, with its comma.
+func (v *Value) Remove() {
+	parent := v.parent
+	switch i := slices.Index(parent.members, v); {
+	case i > 0:
+		parent.members[i-1].after = v.after
+	case len(parent.members) > 1:
+		next := parent.members[1]
+		next.before = v.lead() + strings.TrimPrefix(next.before, next.lead())
+	default:
+		parent.raw = parent.raw[:1] + parent.raw[len(parent.raw)-1:]
+	}
+	parent.members = slices.DeleteFunc(parent.members, func(m *Value) bool { return m == v })
 }
 
 func (v *Value) write(encoded []byte, spread bool) {

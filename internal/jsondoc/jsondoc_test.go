@@ -24,6 +24,25 @@ func TestEditsFollowTheLayout(t *testing.T) {
 	}
 }
 
+func TestRemove(t *testing.T) {
+	for src, want := range map[string]string{
+		`{ "x": 1, "a": 2 }`:            `{ "a": 2 }`,
+		`{"a": 1,  "x": [2], "b": 3}`:   `{"a": 1, "b": 3}`,
+		"{\n\t\"a\": 1,\n\t\"x\": 2\n}": "{\n\t\"a\": 1\n}",
+		"{\n\t\"x\": 1\n}\n":            "{}\n",
+		`{"x": 1, "x": 2}`:              `{"x": 1}`,
+	} {
+		d, err := Parse([]byte(src))
+		if err != nil {
+			t.Fatal(err)
+		}
+		d.Root.Get("x").Remove()
+		if got := string(d.Bytes()); got != want {
+			t.Errorf("%q becomes %q, want %q", src, got, want)
+		}
+	}
+}
+
 func TestSalvage(t *testing.T) {
 	for src, want := range map[string]string{
 		`{"a": 1, "b": {"c": {"d": 1}, "e": {"f": 1, "g`: `{"a":1,"b":{"c":{"d":1}}}`,

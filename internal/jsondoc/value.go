@@ -1,6 +1,9 @@
 package jsondoc
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A Value is a part of a Doc. The nil Value is one that is missing: it can be
 // read, as null.
@@ -60,11 +63,12 @@ func (v *Value) Members() []*Value {
 	return v.members
 }
 
-// Get returns an object's member, or nil. It takes time in proportion to the
-// object's size: range over the Members of a large one.
+// Get returns an object's member, or nil. Of two with one key the last counts,
+// as in JavaScript. It takes time in proportion to the object's size: range
+// over the Members of a large one.
 func (v *Value) Get(name string) *Value {
 	if v.IsObject() {
-		for _, m := range v.Members() {
+		for _, m := range slices.Backward(v.Members()) {
 			if m.Name == name {
 				return m
 			}
@@ -72,6 +76,9 @@ func (v *Value) Get(name string) *Value {
 	}
 	return nil
 }
+
+// Parent returns the object or array that holds v, or nil for the root.
+func (v *Value) Parent() *Value { return v.parent }
 
 // Repeated returns the first two members of an object that have the same key.
 func (v *Value) Repeated() (first, second *Value) {

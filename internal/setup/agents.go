@@ -4,18 +4,21 @@ import (
 	"bytes"
 	_ "embed" // for the instructions
 	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/internal/problem"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
 const (
 	agentsFile = "AGENTS.md"
-	claudeFile = "CLAUDE.md"
 	regionName = "GSD_STATE"
 )
+
+// claudeFiles are where Claude Code looks for a project's instructions.
+var claudeFiles = []string{"CLAUDE.md", ".claude/CLAUDE.md"}
 
 //go:embed instructions.md
 var instructions string
@@ -28,12 +31,13 @@ func instructionsIn(file string) part {
 // one that should.
 func (p Project) instructionFiles() []string {
 	var present, taught []string
-	for _, file := range []string{agentsFile, claudeFile} {
+	for _, file := range append([]string{agentsFile}, claudeFiles...) {
 		src, err := p.read(file)
 		if src != nil || err != nil {
 			present = append(present, file)
 		}
-		if len(ourMarkers(markdown.Parse(src))) > 0 && (len(taught) == 0 || !p.claudeIsAgents()) {
+		isLink := slices.ContainsFunc(taught, func(other string) bool { return p.sameFile(file, other) })
+		if hasInstructions(src) && !isLink {
 			taught = append(taught, file)
 		}
 	}
@@ -43,20 +47,32 @@ func (p Project) instructionFiles() []string {
 	return append(present, agentsFile)[:1]
 }
 
-// claudeIsAgents reports whether one of the two files is a link to the other.
-func (p Project) claudeIsAgents() bool {
-	agents, _ := os.Stat(filepath.Join(p.Dir, agentsFile))
-	claude, _ := os.Stat(filepath.Join(p.Dir, claudeFile))
-	return os.SameFile(agents, claude)
+func (p Project) sameFile(a, b string) bool {
+	infoA, _ := os.Stat(p.path(a))
+	infoB, _ := os.Stat(p.path(b))
+	return os.SameFile(infoA, infoB)
 }
 
-// ClaudeMissesInstructions reports whether the project has a CLAUDE.md that
-// neither holds the instructions nor leads to AGENTS.md.
-func (p Project) ClaudeMissesInstructions() bool {
-	src, _ := p.read(claudeFile)
-	return src != nil && len(ourMarkers(markdown.Parse(src))) == 0 &&
-		!bytes.Contains(src, []byte("@"+agentsFile)) && !bytes.Contains(src, []byte("@./"+agentsFile))
+// UntaughtClaudeFile returns a file that Claude Code reads, if none of those
+// holds the instructions or imports AGENTS.md, and the line that would import it.
+func (p Project) UntaughtClaudeFile() (file, importLine string) {
+	for _, name := range slices.Backward(claudeFiles) {
+		src, _ := p.read(name)
+		if src == nil {
+			continue
+		}
+		file, importLine = name, "@"+agentsFile
+		if path.Dir(name) != "." {
+			importLine = "@../" + agentsFile
+		}
+		if hasInstructions(src) || bytes.Contains(bytes.ReplaceAll(src, []byte("@./"), []byte("@")), []byte(importLine)) {
+			return "", ""
+		}
+	}
+	return file, importLine
 }
+
+func hasInstructions(src []byte) bool { return len(ourMarkers(markdown.Parse(src))) > 0 }
 
 func addInstructions(src []byte) ([]byte, error) {
 	doc, region, err := findInstructions(src)
@@ -98,14 +114,14 @@ func removeInstructions(src []byte) ([]byte, error) {
 // findInstructions returns the region, or nil if the file has none.
 func findInstructions(src []byte) (*markdown.Doc, *markdown.Region, error) {
 	if bytes.IndexByte(src, 0) >= 0 {
-		return nil, nil, problem{1, "the file is not UTF-8 text", "save it as UTF-8"}
+		return nil, nil, problem.Problem{Line: 1, What: "the file is not UTF-8 text", Fix: "save it as UTF-8"}
 	}
 	doc := markdown.Parse(src)
 	markers := ourMarkers(doc)
 	for i, marker := range markers {
 		if i > 1 || marker.Start != (i == 0) || len(markers) == 1 {
-			return nil, nil, problem{marker.Line + 1, marker.String() + " is not part of a single pair",
-				"leave one START marker above the instructions and one END marker below them"}
+			return nil, nil, problem.Problem{Line: marker.Line + 1, What: marker.String() + " is not part of a single pair",
+				Fix: "leave one START marker above the instructions and one END marker below them"}
 		}
 	}
 	if markers == nil {

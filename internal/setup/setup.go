@@ -9,18 +9,35 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
+	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/problem"
 )
 
 const sizeLimit = 16 << 20
 
 // A Project is the directory in which agents start.
 type Project struct {
-	Repo *git.Repo
-	Dir  string
+	repo *git.Repo
+	dir  string
+}
+
+// Find returns the directory around the user that holds one of the
+// repository's .planning directories, else the top of the working tree.
+func Find(repo *gitstate.Repo) Project {
+	g := repo.Git()
+	for _, planning := range repo.PlanningDirs() {
+		dir, _, nested := strings.Cut(planning, "/.planning")
+		if nested && strings.HasPrefix(g.Prefix+"/", dir+"/") {
+			return Project{g, g.Path(dir)}
+		}
+	}
+	return Project{g, g.Top}
 }
 
 // A Change says what became of one part of the setup.
@@ -51,16 +68,8 @@ type part struct {
 
 var errCustom = errors.New("adapted by hand")
 
-// A problem is a reason not to edit a file.
-type problem struct {
-	line      int
-	what, fix string
-}
-
-func (p problem) Error() string { return fmt.Sprintf("%d: %s; %s", p.line, p.what, p.fix) }
-
 // Agents adds the instructions to a file, or removes them. If file is "" it is
-// AGENTS.md, or CLAUDE.md where the project has only that.
+// AGENTS.md, or the CLAUDE.md of a project that has only that.
 func (p Project) Agents(file string, remove bool) ([]Change, error) {
 	if file != "" {
 		return p.apply([]part{instructionsIn(file)}, remove)
@@ -78,55 +87,55 @@ func (p Project) Claude(remove bool) ([]Change, error) { return p.apply(claudePa
 // An edit is a Change that is yet to be written.
 type edit struct {
 	Change
-	found, wanted []byte
-	undo          *undo
+	wanted []byte
+	undo   *undo
 }
 
 // apply writes nothing unless every file can be edited.
-func (p Project) apply(parts []part, remove bool) ([]Change, error) {
-	lock, err := p.Repo.Queue("setup", 30*time.Second).Acquire()
-	if err != nil {
-		return nil, err
+func (p Project) apply(parts []part, remove bool) (changes []Change, err error) {
+	decide := part.addition
+	if remove {
+		decide = part.removal
 	}
-	defer lock.Release()
-
-	edits := make([]edit, len(parts))
-	var problems []error
-	for i, part := range parts {
+	var problems problem.List
+	for _, part := range parts {
 		found, err := p.read(part.file)
 		if err != nil {
 			return nil, err
 		}
-		if remove {
-			edits[i], err = part.removal(found, p.readUndo(part.file))
-		} else {
-			edits[i], err = part.addition(found)
-		}
-		if err != nil {
-			problems = append(problems, fmt.Errorf("%s:%w", part.file, err))
+		_, err = decide(part, found, undo{})
+		if fault, ok := errors.AsType[problem.Problem](err); ok {
+			fault.Path = part.file
+			problems = append(problems, fault)
 		}
 	}
 	if problems != nil {
-		return nil, fmt.Errorf("no file was changed\n%w", errors.Join(problems...))
+		return nil, fmt.Errorf("no file was changed\n%w", problems.Err())
 	}
-	var changes []Change
-	for _, edit := range edits {
-		if err := p.write(lock, edit); err != nil {
-			return changes, err
+	err = p.repo.Queue("setup", 30*time.Second).With(func(lock *lockedfile.Lock) error {
+		for _, part := range parts {
+			change, err := p.write(lock, part, decide)
+			if err != nil {
+				return err
+			}
+			changes = append(changes, change)
 		}
-		changes = append(changes, edit.Change)
-	}
-	return changes, nil
+		return nil
+	})
+	return changes, err
 }
 
-func (p part) addition(found []byte) (edit, error) {
+func (p part) addition(found []byte, noted undo) (edit, error) {
 	wanted, err := p.add(found)
-	e := edit{Change{p.file, p.what, Present}, found, wanted, nil}
+	e := edit{Change{p.file, p.what, Present}, wanted, nil}
 	if err != nil || same(found, wanted) {
 		return e, err
 	}
 	if bare, _ := p.remove(found); !same(bare, found) {
 		e.Result = Updated
+		if original, ok := noted.apply(found); ok {
+			e.undo = new(newUndo(original, wanted))
+		}
 		return e, nil
 	}
 	e.Result = Added
@@ -137,7 +146,7 @@ func (p part) addition(found []byte) (edit, error) {
 }
 
 func (p part) removal(found []byte, noted undo) (edit, error) {
-	e := edit{Change{p.file, p.what, Absent}, found, found, nil}
+	e := edit{Change{p.file, p.what, Absent}, found, nil}
 	switch wanted, err := p.remove(found); {
 	case errors.Is(err, errCustom):
 		e.Result = Kept
@@ -152,29 +161,36 @@ func (p part) removal(found []byte, noted undo) (edit, error) {
 	return e, nil
 }
 
-func (p Project) write(lock *lockedfile.Lock, e edit) error {
-	if same(e.found, e.wanted) {
-		return nil
+// write edits one file, and keeps its undo up to date.
+func (p Project) write(lock *lockedfile.Lock, part part, decide func(part, []byte, undo) (edit, error)) (Change, error) {
+	path, err := gate.Named(p.path(part.file))
+	if err != nil {
+		return Change{}, err
 	}
-	path := p.path(e.File)
+	var e edit
+	err = lock.Transform(path, sizeLimit, func(found []byte) (_ []byte, err error) {
+		e, err = decide(part, found, p.readUndo(part.file))
+		return e.wanted, err
+	})
+	if err != nil || e.Result == Present || e.Result == Absent || e.Result == Kept {
+		return e.Change, err
+	}
 	if e.wanted == nil {
-		if err := lock.Delete(path); err != nil {
-			return err
+		if err := lock.Delete(p.path(part.file)); err != nil {
+			return e.Change, err
 		}
-		if dir := filepath.Dir(path); filepath.Base(dir) == ".claude" && isPlainDir(dir) {
+		if dir := filepath.Dir(p.path(part.file)); filepath.Base(dir) == ".claude" && isPlainDir(dir) {
 			_ = os.Remove(dir) // which fails unless it is empty
 		}
-	} else if err := lock.Write(path, e.wanted); err != nil {
-		return err
 	}
 	if e.undo == nil {
-		return lock.Delete(p.undoPath(e.File))
+		return e.Change, lock.Delete(p.undoPath(part.file))
 	}
 	note, err := json.Marshal(e.undo)
 	if err != nil {
-		return err
+		return e.Change, err
 	}
-	return lock.Write(p.undoPath(e.File), note)
+	return e.Change, lock.Write(p.undoPath(part.file), note)
 }
 
 func isPlainDir(path string) bool {
@@ -186,13 +202,19 @@ func (p Project) path(file string) string {
 	if filepath.IsAbs(file) {
 		return file
 	}
-	return filepath.Join(p.Dir, file)
+	return filepath.Join(p.dir, file)
 }
 
-func (p Project) read(file string) ([]byte, error) { return lockedfile.Read(p.path(file), sizeLimit) }
+func (p Project) read(file string) ([]byte, error) {
+	path, err := gate.Named(p.path(file))
+	if err != nil {
+		return nil, err
+	}
+	return lockedfile.Read(path, sizeLimit)
+}
 
 func (p Project) undoPath(file string) string {
-	return filepath.Join(p.Repo.PrivateDir(), "setup", checksum([]byte(p.path(file)))[:16]+".json")
+	return filepath.Join(p.repo.PrivateDir(), "setup", checksum([]byte(p.path(file)))[:16]+".json")
 }
 
 // readUndo returns the zero undo, which applies to nothing, if there is none.

@@ -13,14 +13,14 @@ func allParts() []part { return append(claudeParts(), instructionsIn(agentsFile)
 // and that removing gives back the bytes.
 func checkRoundTrip(t *testing.T, p part, found []byte) error {
 	t.Helper()
-	added, err := p.addition(found)
+	added, err := p.addition(found, undo{})
 	if err != nil {
 		return err
 	}
-	if again, err := p.addition(added.wanted); err != nil || again.Result != Present {
+	if again, err := p.addition(added.wanted, undo{}); err != nil || again.Result != Present {
 		t.Errorf("%s: adding twice to %q: result %d, %v", p.file, found, again.Result, err)
 	}
-	if strings.HasSuffix(p.file, ".json") && !json.Valid(bytes.TrimPrefix(added.wanted, []byte(byteOrderMark))) {
+	if strings.HasSuffix(p.file, ".json") && !json.Valid(bytes.TrimPrefix(added.wanted, []byte("\uFEFF"))) {
 		t.Errorf("%s: %q became %q", p.file, found, added.wanted)
 	}
 	if added.Result != Added {
@@ -69,23 +69,6 @@ func FuzzRoundTrip(f *testing.F) {
 	})
 }
 
-func TestAdditionFollowsTheLayout(t *testing.T) {
-	for src, want := range map[string]string{
-		`{"a":1}`:                  `{"a":1,"k": [true]}`,
-		`{ "a": 1, "b": 2 }`:       `{ "a": 1, "b": 2, "k": [true] }`,
-		"{}":                       "{\n  \"k\": [\n    true\n  ]\n}",
-		"{\r\n\t\"a\": 1\r\n}\r\n": "{\r\n\t\"a\": 1,\r\n\t\"k\": [\r\n\t\ttrue\r\n\t]\r\n}\r\n",
-	} {
-		root, err := parseJSON([]byte(src))
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := string(root.with("k", "[true]")); got != want {
-			t.Errorf("%q became %q, want %q", src, got, want)
-		}
-	}
-}
-
 func TestRemovingKeepsWhatCameLater(t *testing.T) {
 	const other = `{"type":"command","command":"date"}`
 	for src, want := range map[string]string{
@@ -93,9 +76,21 @@ func TestRemovingKeepsWhatCameLater(t *testing.T) {
 		`{"hooks":{"SessionStart":[` + resumeGroup + `], "Stop":[]}}`:               `{"hooks":{"Stop":[]}}`,
 		`{"hooks":{"SessionStart":[{"hooks":[` + resumeHook + `,` + other + `]}]}}`: `{"hooks":{"SessionStart":[{"hooks":[` + other + `]}]}}`,
 	} {
-		if got, err := removeHook([]byte(src)); err != nil || string(got) != want {
+		if got, err := inJSON(removeHook)([]byte(src)); err != nil || string(got) != want {
 			t.Errorf("%s became %s, %v; want %s", src, got, err, want)
 		}
+	}
+}
+
+func TestAnUpgradeKeepsTheWayBack(t *testing.T) {
+	hook, original := claudeParts()[0], []byte(`{"hooks": {}}`)
+	earlier := []byte(`{"hooks": {"SessionStart": [{"hooks": [` + earlierHook + `]}]}}`)
+	upgraded, err := hook.addition(earlier, newUndo(original, earlier))
+	if err != nil || upgraded.Result != Updated || !bytes.Contains(upgraded.wanted, []byte("command -v")) {
+		t.Fatalf("result %d: %s, %v", upgraded.Result, upgraded.wanted, err)
+	}
+	if removed, err := hook.removal(upgraded.wanted, *upgraded.undo); err != nil || !same(removed.wanted, original) {
+		t.Errorf("it came back as %q, %v", removed.wanted, err)
 	}
 }
 
@@ -105,19 +100,19 @@ func TestRefusals(t *testing.T) {
 		add       func([]byte) ([]byte, error)
 		src, want string
 	}{
-		{addHook, "{\n  \"a\": 1,\n}\n", "3: not JSON"},
-		{addHook, "\n// comment\n{}", "2: not JSON"},
-		{addHook, "{", "1: not JSON"},
-		{addHook, "[]", "1: the file is not an object"},
-		{addHook, "{\n\"hooks\": null}", `2: "hooks" is not an object`},
-		{addHook, `{"hooks": {"SessionStart": {}}}`, `1: "SessionStart" is not a list`},
-		{addServer, `{"mcpServers": []}`, `1: "mcpServers" is not an object`},
+		{inJSON(addHook), "{\n  \"a\": 1,\n}\n", "3: not JSON"},
+		{inJSON(addHook), "\n// comment\n{}", "2: not JSON"},
+		{inJSON(addHook), "{", "1: not JSON"},
+		{inJSON(addHook), "[]", "1: the file is not an object"},
+		{inJSON(addHook), "{\n\"hooks\": null}", `2: "hooks" is not an object`},
+		{inJSON(addHook), `{"hooks": {"SessionStart": {}}}`, `1: "SessionStart" is not a list`},
+		{inJSON(addServer), `{"mcpServers": []}`, `1: "mcpServers" is not an object`},
 		{addInstructions, "a\n" + start, "2: <!-- GSD_STATE_START --> is not part of a single pair"},
 		{addInstructions, end + start, "1: <!-- GSD_STATE_END -->"},
 		{addInstructions, start + end + start + end, "3: <!-- GSD_STATE_START -->"},
 		{addInstructions, "\xff\xfea\x00", "1: the file is not UTF-8"},
 	} {
-		if _, err := test.add([]byte(test.src)); err == nil || !strings.HasPrefix(err.Error(), test.want) {
+		if _, err := test.add([]byte(test.src)); err == nil || !strings.HasPrefix(err.Error(), ":"+test.want) {
 			t.Errorf("%q: got %v, want %s", test.src, err, test.want)
 		}
 	}

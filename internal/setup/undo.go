@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 )
 
 // An undo leads from the bytes that setup wrote back to the ones it found.
@@ -36,7 +37,7 @@ func (u undo) apply(src []byte) ([]byte, bool) {
 	if u.Written != checksum(src) || u.From < 0 || u.From > u.To || u.To > len(src) {
 		return nil, false
 	}
-	return append([]byte{}, splice(src, u.From, u.To, string(u.Was))...), true
+	return append([]byte{}, slices.Concat(src[:u.From], u.Was, src[u.To:])...), true
 }
 
 func checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
