@@ -4,11 +4,18 @@
 package markdown
 
 import (
-	"sort"
+	"bytes"
+	"slices"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-const bom = "\uFEFF"
+const (
+	bom = "\uFEFF"
+	// blanks are the characters that set words apart on a line.
+	blanks = " \t" + textfile.NoBreakSpaces
+)
 
 // A Doc is a parsed document. Its lines are numbered from 0.
 type Doc struct {
@@ -46,22 +53,34 @@ type Heading struct {
 
 // Parse reads a document. Any bytes are a document.
 func Parse(src []byte) *Doc {
-	d := split(string(src))
-	for i := range d.Body {
-		d.Lines[i].Literal = true
+	d := split(src)
+	found := scan(src, d.bodyPosition(), false)
+	for _, literal := range append(found.fences, lineRange{1, d.Body}) {
+		for i := literal.first - 1; i < literal.last; i++ {
+			d.Lines[i].Literal = true
+		}
 	}
-	d.findBlocks(src)
+	d.Headings = slices.Grow(d.Headings, len(found.sections))
+	for _, s := range found.closedSections() {
+		heading := Heading{Level: s.Level, Text: s.Title, Line: s.First - 1, Body: s.First, End: s.Last}
+		if underlined := d.offset(heading.Body) < s.Body; underlined {
+			heading.Body++
+		}
+		d.Headings = append(d.Headings, heading)
+	}
 	return d
 }
 
-// split finds the lines and the frontmatter, which need no block parser.
-func split(src string) *Doc {
-	d := &Doc{src: src, eol: lineEnding(src), Lines: make([]Line, 0, strings.Count(src, "\n")+1)}
-	start := len(src) - len(strings.TrimPrefix(src, bom))
-	for line := range strings.Lines(src[start:]) {
-		text := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+// split finds the lines and the frontmatter.
+func split(src []byte) *Doc {
+	lines := withLF(src)
+	d := &Doc{src: string(src), eol: lineEnding(src), Lines: make([]Line, 0, bytes.Count(lines, []byte("\n"))+1)}
+	start := len(src) - len(strings.TrimPrefix(d.src, bom))
+	for line := range bytes.Lines(lines[start:]) {
+		end := start + len(line)
+		text := strings.TrimSuffix(strings.TrimSuffix(d.src[start:end], "\n"), "\r")
 		d.Lines = append(d.Lines, Line{Text: text, start: start})
-		start += len(line)
+		start = end
 	}
 	if _, end, ok := d.YAMLBlock(0); ok {
 		d.Body = end + 1
@@ -69,12 +88,37 @@ func split(src string) *Doc {
 	return d
 }
 
+func (d *Doc) bodyPosition() position { return position{line: d.Body, next: d.offset(d.Body)} }
+
+// withLF returns a document whose lines end in CR with LF in their place, so
+// that offsets stay the same, and any other as it is.
+func withLF(src []byte) []byte {
+	if !textfile.EndsLinesInCR(src) {
+		return src
+	}
+	lines := bytes.Clone(src)
+	for i, c := range src {
+		if c == '\r' && !bytes.HasPrefix(src[i:], []byte("\r\n")) {
+			lines[i] = '\n'
+		}
+	}
+	return lines
+}
+
 // lineEnding returns the one that most lines have.
-func lineEnding(src string) string {
-	if 2*strings.Count(src, "\r\n") > strings.Count(src, "\n") {
+func lineEnding(src []byte) string {
+	switch {
+	case textfile.EndsLinesInCR(src):
+		return "\r"
+	case 2*bytes.Count(src, []byte("\r\n")) > bytes.Count(src, []byte("\n")):
 		return "\r\n"
 	}
 	return "\n"
+}
+
+// isTerminated reports whether text ends a line in a document with that line ending.
+func isTerminated[T string | []byte](text T, eol string) bool {
+	return len(text) > 0 && (text[len(text)-1] == '\n' || text[len(text)-1] == eol[len(eol)-1])
 }
 
 // offset returns where a line starts, or the end of the source past the last.
@@ -83,10 +127,6 @@ func (d *Doc) offset(line int) int {
 		return len(d.src)
 	}
 	return d.Lines[line].start
-}
-
-func (d *Doc) lineAt(offset int) int {
-	return max(0, sort.Search(len(d.Lines), func(i int) bool { return d.Lines[i].start > offset })-1)
 }
 
 // Text returns the text of the lines from up to but not including to.

@@ -20,6 +20,8 @@ func TestHeadingsAndMarkers(t *testing.T) {
 		{"underlined", "A\n===\n\nStatus: done\n---\n", "1 A 0-5; "},
 		{"after html", "<details>\n## A\n", "2 A 1-2; "},
 		{"windows", "\uFEFF# A\r\n  <!--x_start-->\r\n", "1 A 0-2; <!-- X_START --> 1; "},
+		{"old mac", "---\ra: b\r---\r# A\r<!-- X_END -->\r", "1 A 3-5; <!-- X_END --> 4; "},
+		{"no-break spaces", "#\u00a0A\u00a0B\u00a0\n<!--\u00a0X_END\u00a0-->\n", "1 A B 0-2; <!-- X_END --> 1; "},
 		{"marker in a sentence", "Use <!-- X_START --> here.\n", ""},
 	} {
 		doc, got := Parse([]byte(c.src)), ""
@@ -36,7 +38,7 @@ func TestHeadingsAndMarkers(t *testing.T) {
 }
 
 func TestFieldKeepsItsSpelling(t *testing.T) {
-	for _, line := range []string{"Phase: old", "**Phase:** old", "**Phase**: old", "- **Phase**: old  ", "**Phase: old**", "| **Phase** | old |"} {
+	for _, line := range []string{"Phase: old", "**Phase:** old", "**Phase**: old", "- **Phase**: old  ", "**Phase: old**", "| **Phase** | old |", "-\u00a0Phase\u00a0:\u00a0old\u00a0"} {
 		field, ok := ParseField(line)
 		if want := strings.Replace(line, "old", "new", 1); !ok || field.Name != "Phase" || field.With("new") != want {
 			t.Errorf("%q: got %+v, which gives %q", line, field, field.With("new"))
@@ -46,9 +48,12 @@ func TestFieldKeepsItsSpelling(t *testing.T) {
 
 func TestFrontmatter(t *testing.T) {
 	for yaml, want := range map[string]string{
-		"list: [01, '2.10']":                  "[01 2.10] false",
-		"List:\n  - 01\n  - \"2.10\" # why":   "[01 2.10] false",
-		"list: 01":                            "[01] false",
+		"list: [01, '2.10']":                         "[01 2.10] false",
+		"List:\n  - 01\n  - \"2.10\" # why":          "[01 2.10] false",
+		"list: 01":                                   "[01] false",
+		"list:\n\u00a0-\u00a001":                     "[01] false",
+		"list: &a [1]\nb: &b [*a, *a]\nc: [*b, *b]":  "[1] false",
+		"list: 01\n#" + strings.Repeat("x", maxYAML): "[01] true",
 		"list:":                               "[] false",
 		"bad: a: b\nlist: [01, \"2.10\"]":     "[01 2.10] true",
 		"bad: a: b\nlist:\n- 01\n- 2.10 # no": "[01 2.10] true",
@@ -63,7 +68,7 @@ func TestFrontmatter(t *testing.T) {
 func TestEditKeepsOtherBytes(t *testing.T) {
 	testenv.Property(t, func(t *rapid.T) {
 		lines := rapid.SliceOfN(rapid.StringMatching(`[a-c #]{1,4}`), 1, 8).Draw(t, "lines")
-		eol := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "eol")
+		eol := rapid.SampledFrom([]string{"\n", "\r\n", "\r"}).Draw(t, "eol")
 		start, end := rapid.SampledFrom([]string{"", bom}).Draw(t, "bom"), eol
 		if len(lines) > 1 && rapid.Bool().Draw(t, "unterminated") {
 			end = ""

@@ -40,7 +40,7 @@ func (e *Edit) Changed() bool { return len(e.changes) > 0 }
 func (e *Edit) Bytes() []byte {
 	d := e.doc
 	slices.SortStableFunc(e.changes, func(a, b change) int { return cmp.Or(a.from-b.from, a.to-b.to) })
-	unterminated := len(d.Lines) > 0 && !strings.HasSuffix(d.src, "\n")
+	unterminated := len(d.Lines) > 0 && !isTerminated(d.src, d.eol)
 
 	out := make([]byte, 0, len(d.src)+1024)
 	copied, ending := 0, ""
@@ -67,7 +67,7 @@ func (e *Edit) Bytes() []byte {
 // ending returns a line's own line ending, which is empty at the very end.
 func (d *Doc) ending(line int) string {
 	ending := d.src[d.offset(line)+len(d.Lines[line].Text) : d.offset(line+1)]
-	if !strings.HasSuffix(ending, "\n") {
+	if !isTerminated(ending, d.eol) {
 		return ""
 	}
 	return ending
@@ -75,9 +75,9 @@ func (d *Doc) ending(line int) string {
 
 // Append returns a document with lines added at its end, without parsing it.
 func Append(src []byte, lines ...string) []byte {
-	eol := lineEnding(string(src[max(0, len(src)-4096):]))
+	eol := lineEnding(src[max(0, len(src)-4096):])
 	added := strings.Join(lines, eol) + eol
-	if len(src) > 0 && src[len(src)-1] != '\n' {
+	if len(src) > 0 && !isTerminated(src, eol) {
 		added = eol + added
 	}
 	return slices.Concat(src, []byte(added))

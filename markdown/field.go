@@ -1,6 +1,10 @@
 package markdown
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
+)
 
 // A Field is a line that gives a name a value, in any usual spelling:
 // "Name: value", "**Name:** value", "- **Name**: value" or "| Name | value |".
@@ -20,11 +24,11 @@ func ParseField(line string) (Field, bool) {
 	if !ok {
 		return Field{}, false
 	}
-	label = strings.TrimLeft(label, " \t")
+	label = strings.TrimLeft(textfile.Spaces(label), blanks)
 	for _, bullet := range []string{"- ", "* ", "+ "} {
 		label = strings.TrimPrefix(label, bullet)
 	}
-	end := len(strings.TrimRight(line, " \t"))
+	end := len(strings.TrimRight(line, blanks))
 	if strings.Count(label, "**") == 1 {
 		// The bold closes after the colon, or else around the whole line.
 		if strings.HasPrefix(rest, "**") {
@@ -33,9 +37,9 @@ func ParseField(line string) (Field, bool) {
 			end -= 2
 		}
 	}
-	start := min(len(line)-len(strings.TrimLeft(rest, " \t")), end)
-	name := strings.Trim(label, "* \t")
-	return Field{Name: name, Value: line[start:end], before: line[:start], after: line[end:]}, name != ""
+	start := min(len(line)-len(strings.TrimLeft(rest, blanks)), end)
+	name := strings.Trim(label, "*"+blanks)
+	return Field{Name: name, Value: textfile.Spaces(line[start:end]), before: line[:start], after: line[end:]}, name != ""
 }
 
 func parseTableField(line string) (Field, bool) {
@@ -46,8 +50,8 @@ func parseTableField(line string) (Field, bool) {
 	cell := line[bars[1]+1 : bars[2]]
 	value := strings.TrimSpace(cell)
 	start := bars[1] + 1 + strings.Index(cell, value)
-	name := strings.Trim(line[bars[0]+1:bars[1]], "*: \t")
-	return Field{Name: name, Value: value, InTable: true, before: line[:start], after: line[start+len(value):]}, name != ""
+	name := strings.Trim(textfile.Spaces(line[bars[0]+1:bars[1]]), "*:"+blanks)
+	return Field{Name: name, Value: textfile.Spaces(value), InTable: true, before: line[:start], after: line[start+len(value):]}, name != ""
 }
 
 // With returns the field's line with another value and the same spelling.

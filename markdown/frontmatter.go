@@ -1,27 +1,40 @@
 package markdown
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
+)
+
+// maxYAML bounds the frontmatter that is read as YAML, whose tree takes a
+// hundred times the memory of its text. More is read line by line.
+const maxYAML = 256 << 10
+
+// Each key's name repeats those of its parents, so names and their number are bounded.
+const (
+	maxKey  = 256
+	maxKeys = 5000
 )
 
 // YAMLBlock finds a block between two "---" lines that starts at the line
 // from, blank lines aside, and returns the lines of the two rules. The block
 // must open with a key, which tells it from prose between horizontal rules.
 func (d *Doc) YAMLBlock(from int) (start, end int, ok bool) {
-	isRule := func(i int) bool { return strings.TrimRight(d.Lines[i].Text, " \t") == "---" }
+	isDelimiter := func(i int) bool { return strings.TrimRight(d.Lines[i].Text, blanks) == "---" }
 	for start = from; start < len(d.Lines) && d.Lines[start].Blank(); {
 		start++
 	}
-	if start >= len(d.Lines) || !isRule(start) {
+	if start >= len(d.Lines) || !isDelimiter(start) {
 		return 0, 0, false
 	}
 	keyed := false
 	for end = start + 1; end < len(d.Lines); end++ {
 		switch text := d.Lines[end].Text; {
-		case isRule(end):
+		case isDelimiter(end):
 			return start, end, keyed
 		case keyed, d.Lines[end].Blank(), strings.HasPrefix(text, "#") && !strings.HasPrefix(text, "##"):
 		default:
@@ -50,6 +63,9 @@ type Key struct {
 func (d *Doc) Keys() []Key {
 	var keys, parents []Key
 	for i, line := range d.Lines[:d.Body] {
+		if len(keys) == maxKeys {
+			break
+		}
 		key, ok := parseKey(line.Text)
 		if !ok {
 			continue
@@ -71,17 +87,17 @@ func (d *Doc) Keys() []Key {
 }
 
 func (d *Doc) indent(line int) int {
-	text := d.Lines[line].Text
-	return len(text) - len(strings.TrimLeft(text, " \t"))
+	text := textfile.Spaces(d.Lines[line].Text)
+	return len(text) - len(strings.TrimLeft(text, blanks))
 }
 
 func parseKey(line string) (Key, bool) {
 	name, rest, ok := strings.Cut(line, ":")
-	name = strings.ToLower(strings.Trim(name, " \t\"'"))
-	if !ok || name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" {
+	name = strings.ToLower(strings.Trim(name, blanks+`"'`))
+	if !ok || name == "" || len(name) > maxKey || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" {
 		return Key{}, false
 	}
-	raw := strings.TrimLeft(rest, " \t")
+	raw := strings.TrimLeft(rest, blanks)
 	key := Key{Name: name, before: line[:len(line)-len(raw)]}
 	if end := closingQuote(raw); end > 0 {
 		key.quote, key.Value, key.after = raw[:1], raw[1:end], raw[end+1:]
@@ -93,7 +109,7 @@ func parseKey(line string) (Key, bool) {
 		return key, true
 	}
 	value, _, _ := strings.Cut(raw, " #")
-	key.Value = strings.TrimRight(value, " \t")
+	key.Value = strings.TrimRight(value, blanks)
 	key.after = raw[len(key.Value):]
 	return key, true
 }
@@ -140,7 +156,7 @@ type Frontmatter struct {
 }
 
 // ParseFrontmatter reads the frontmatter alone, without parsing the body.
-func ParseFrontmatter(src []byte) Frontmatter { return split(string(src)).Frontmatter() }
+func ParseFrontmatter(src []byte) Frontmatter { return split(src).Frontmatter() }
 
 // Frontmatter reads the frontmatter as YAML, or failing that line by line.
 func (d *Doc) Frontmatter() Frontmatter {
@@ -150,7 +166,10 @@ func (d *Doc) Frontmatter() Frontmatter {
 		return f
 	}
 	var root yaml.Node
-	err := yaml.Unmarshal([]byte(d.src[d.offset(start+1):d.offset(end)]), &root)
+	err := fmt.Errorf("it is over the limit of %d kB", maxYAML>>10)
+	if text := d.src[d.offset(start+1):d.offset(end)]; len(text) <= maxYAML {
+		err = yaml.Unmarshal(textfile.Spaces([]byte(text)), &root)
+	}
 	if err == nil && len(root.Content) == 1 && root.Content[0].Kind == yaml.MappingNode {
 		for pair := root.Content[0].Content; len(pair) >= 2; pair = pair[2:] {
 			f.add(strings.ToLower(pair[0].Value), scalars(pair[1]))
@@ -200,12 +219,12 @@ func (d *Doc) looseValues(key Key) []string {
 	var items []string
 	switch {
 	case key.quote == "" && strings.HasPrefix(key.Value, "["):
-		items = strings.Split(strings.Trim(key.Value, "[]"), ",")
+		items = strings.SplitN(strings.Trim(key.Value, "[]"), ",", maxCells)
 	case key.Value != "":
 		return []string{key.Value}
 	default:
 		for _, line := range d.Lines[key.Line+1 : d.Body] {
-			item, ok := strings.CutPrefix(strings.TrimSpace(line.Text), "- ")
+			item, ok := strings.CutPrefix(strings.TrimSpace(textfile.Spaces(line.Text)), "- ")
 			if !ok && !line.Blank() {
 				break
 			}
@@ -215,7 +234,7 @@ func (d *Doc) looseValues(key Key) []string {
 	}
 	var values []string
 	for _, item := range items {
-		if item = strings.Trim(item, " \t\"'"); item != "" {
+		if item = strings.Trim(item, blanks+`"'`); item != "" {
 			values = append(values, item)
 		}
 	}

@@ -6,10 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
-
-	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
 func outlined(src string) (lines []string) {
@@ -31,37 +27,13 @@ func TestOutline(t *testing.T) {
 		"- item\n  ```\n  # no\n  ```\n# A\n":           "5-5 h1 A",
 		"> # no\n\n    # no\n#no\n####### no\n":         "",
 		"---\nkey: 1\n# no\n---\nA\n===\n\nB\n---\n":    "5-9 h1 A; 8-9 h2 B",
+		"# A\rtext\r\rB\r-\r":                           "1-5 h1 A; 4-5 h2 B",
 		"Status: done\n---\n- item\n---\n":              "",
 	} {
 		if got := strings.Join(outlined(src), "; "); got != want {
 			t.Errorf("%q has the outline %q, want %q", src, got, want)
 		}
 	}
-}
-
-func documents() *rapid.Generator[string] {
-	blocks := []string{
-		"# One", "## Two ##", "  ### Three", "text", "a: b", "", "", "---", "===", "***", "    # code", "\t# code",
-		"- item", "1. item", "2) item", "  indented", "  # indented", "> quote", "> # quote", "| a | b |",
-		"```sh\n# comment\n```", "~~~\n```\n## inner\n~~~", "- item\n  ```\n  # comment\n  ```", "> ```\n> # comment\n> ```",
-	}
-	return rapid.Custom(func(t *rapid.T) string {
-		src := strings.Join(rapid.SliceOfN(rapid.SampledFrom(blocks), 0, 12).Draw(t, "blocks"), "\n") + rapid.SampledFrom([]string{"\n", ""}).Draw(t, "end")
-		return strings.ReplaceAll(src, "\n", rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "eol"))
-	})
-}
-
-func TestOutlineAgreesWithParse(t *testing.T) {
-	testenv.Property(t, func(t *rapid.T) {
-		src := documents().Draw(t, "src")
-		var want []string
-		for _, h := range Parse([]byte(src)).Headings {
-			want = append(want, fmt.Sprintf("%d-%d h%d %s", h.Line+1, h.End, h.Level, h.Text))
-		}
-		if got := outlined(src); !slices.Equal(got, want) {
-			t.Fatalf("Outline finds %q, and Parse %q", got, want)
-		}
-	})
 }
 
 func TestFindSections(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // FindSections returns the sections that a name fits best. A name is a title,
@@ -36,7 +38,7 @@ func FindSections(sections []Section, name string) []Section {
 
 func bestFits(sections []Section, name string) (found []Section) {
 	level := 0
-	if name = strings.TrimSpace(name); name != "" {
+	if name = strings.TrimSpace(textfile.Spaces(name)); name != "" {
 		level = hashes([]byte(name))
 	}
 	name = strings.TrimSpace(name[level:])
@@ -76,7 +78,7 @@ func fit(title, name string) int {
 // fewer. It fails if there is no line first.
 func LineSpan(src []byte, first, last int) (Span, error) {
 	span := Span{First: first, End: len(src) - len(bytes.TrimPrefix(src, []byte(bom)))}
-	for line := range bytes.Lines(src[span.End:]) {
+	for line := range bytes.Lines(withLF(src)[span.End:]) {
 		if span.Last++; span.Last == first {
 			span.Start = span.End
 		}
@@ -100,18 +102,21 @@ func (s Span) Splice(src, text []byte) [][]byte {
 	}
 	eol := s.lineEnding(src)
 	text = bytes.TrimPrefix(text, []byte(bom))
-	if crlf := bytes.Count(text, []byte("\r\n")); eol == "\r\n" && crlf == 0 {
+	if crlf := bytes.Count(text, []byte("\r\n")); eol != "\n" && crlf == 0 {
 		text = bytes.ReplaceAll(text, []byte("\n"), []byte(eol))
-	} else if eol == "\n" && crlf > 0 && !bytes.Contains(old, []byte("\r\n")) {
+	} else if eol != "\r\n" && crlf > 0 && !bytes.Contains(old, []byte("\r\n")) {
 		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte(eol))
 	}
-	if len(text) > 0 && text[len(text)-1] != '\n' && s.End > 0 && src[s.End-1] == '\n' {
+	if len(text) > 0 && !isTerminated(text, eol) && isTerminated(src[:s.End], eol) {
 		text = append(text[:len(text):len(text)], eol...)
 	}
 	return [][]byte{src[:s.Start], text, src[s.End:]}
 }
 
 func (s Span) lineEnding(src []byte) string {
+	if textfile.EndsLinesInCR(src) {
+		return "\r"
+	}
 	end := s.Start + bytes.IndexByte(src[s.Start:], '\n')
 	if end < s.Start {
 		end = bytes.LastIndexByte(src, '\n')
@@ -129,17 +134,17 @@ func (s Section) Put(src, text []byte) ([][]byte, error) {
 		return nil, nil
 	}
 	text = bytes.TrimPrefix(text, []byte(bom))
-	o := scan(text)
+	o := scanOutline(text)
 	if o.unclosed != [2]int{} {
 		return nil, errors.New("the new text leaves a code fence open, which would hide the headings after it; close it")
 	}
 	span := s.Span
 	if len(o.sections) == 0 || o.sections[0].Level > s.Level || len(bytes.TrimSpace(text[:o.sections[0].Start])) > 0 {
-		if span.Start = s.Body; src[s.Body-1] != '\n' {
+		if span.Start = s.Body; !isTerminated(src[:s.Body], s.lineEnding(src)) {
 			text = append([]byte("\n"), text...)
 		}
 	}
-	if rest := bytes.TrimLeft(src[s.End:], " "); len(rest) > 0 && rest[0] != '#' && (o.paragraph > 0 || o.lazy) {
+	if rest := bytes.TrimLeft(src[s.End:], " "); len(rest) > 0 && rest[0] != '#' && o.paragraph > 0 {
 		// The next heading is an underlined one, which a paragraph would swallow.
 		text = append(bytes.Clone(bytes.TrimRight(text, "\r\n")), "\n\n"...)
 	}

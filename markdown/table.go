@@ -2,6 +2,9 @@ package markdown
 
 import "strings"
 
+// maxCells bounds the cells of a row, and the items of a list on one line. The last holds the rest.
+const maxCells = 1000
+
 // Cells splits a table row at its unescaped bars and trims the cells. It
 // returns nil for a line that does not start with a bar.
 func Cells(line string) []string {
@@ -32,7 +35,7 @@ func IsRule(cells []string) bool {
 
 func cellBars(line string) []int {
 	bars := make([]int, 0, 6)
-	for i := range len(line) {
+	for i := 0; i < len(line) && len(bars) < maxCells; i++ {
 		if line[i] == '|' && (i == 0 || line[i-1] != '\\') {
 			bars = append(bars, i)
 		}

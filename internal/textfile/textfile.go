@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -34,13 +35,27 @@ func Decode(file []byte) ([]byte, error) {
 
 // Spaces returns text with a space in place of each no-break space.
 func Spaces[T string | []byte](text T) T {
-	spaced := []byte(text)
+	if !HasNoBreakSpace([]byte(text)) {
+		return text
+	}
+	spaced := string(text)
 	for _, space := range NoBreakSpaces {
-		if old := []byte(string(space)); bytes.Contains(spaced, old) {
-			spaced = bytes.ReplaceAll(spaced, old, []byte(" "))
-		}
+		spaced = strings.ReplaceAll(spaced, string(space), " ")
 	}
 	return T(spaced)
+}
+
+// HasNoBreakSpace reports whether Spaces would change a text.
+func HasNoBreakSpace(text []byte) bool {
+	// On a large text this is far quicker than bytes.ContainsAny.
+	return strings.ContainsFunc(NoBreakSpaces, func(space rune) bool { return bytes.ContainsRune(text, space) })
+}
+
+// EndsLinesInCR reports whether most lines end in CR alone. A stray CR among
+// other line ends, as pasted output has, is text.
+func EndsLinesInCR(text []byte) bool {
+	returns := bytes.Count(text, cr)
+	return returns > 0 && returns-bytes.Count(text, crlf) > bytes.Count(text, lf)
 }
 
 // NoBreakSpaces are the ordinary one, the narrow one and that for figures.
@@ -78,8 +93,7 @@ func decode(file []byte) (text []byte, endsInCR bool, err error) {
 	if err != nil || bytes.IndexByte(text, 0) >= 0 {
 		return nil, false, errors.New("it has NUL bytes, so it is damaged, or UTF-16 with no byte order mark; save it as UTF-8")
 	}
-	// A stray CR in a file of other line ends, as pasted output has, is text.
-	endsInCR = bytes.Count(text, cr)-bytes.Count(text, crlf) > bytes.Count(text, lf)
+	endsInCR = EndsLinesInCR(text)
 	if endsInCR {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, crlf, lf), cr, lf)
 	}

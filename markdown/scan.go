@@ -1,0 +1,230 @@
+package markdown
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
+)
+
+// maxNesting bounds lists and quotes inside one another, and so the work for a line.
+const maxNesting = 16
+
+// A scanner finds the headings and code fences of a document, in one pass that
+// keeps nothing of any other line. It follows CommonMark, but for three things
+// that people mean otherwise:
+//
+//   - HTML is text, since a heading often comes straight after <details>.
+//   - A fence that nothing closes is text, so that one stray line of backticks
+//     cannot hide the rest of the file.
+//   - "Status: done" above a rule is a field and a rule, and no heading.
+type scanner struct {
+	src         []byte
+	hasNoBreaks bool
+	// nests lets a ```sh block lie inside a ```markdown one; see Outline.
+	nests bool
+
+	// sections are those of the top level, and lack their ends.
+	sections []Section
+	fences   []lineRange
+	// unclosed has the shortest fence of backticks, and of tildes, that nothing closes.
+	unclosed [2]int
+
+	position
+	containers []container
+	// paragraph counts the lines of the open paragraph, which lies from paragraphStart.
+	paragraph, paragraphStart int
+	// fence is the marks of the code fence that is open inside the containers.
+	fence []byte
+}
+
+// A position is the line last read: its number from 1, and its bytes from start up to next.
+type position struct{ line, start, next int }
+
+type lineRange struct{ first, last int }
+
+// A container is an open quote, or list item.
+type container struct {
+	// width is the indentation of an item's content, and 0 for a quote.
+	width int
+	// empty is set for an item that has no content yet. A blank line ends it.
+	empty bool
+}
+
+// scan reads a document from the end of its frontmatter.
+func scan(src []byte, from position, nests bool) *scanner {
+	s := &scanner{src: withLF(src), hasNoBreaks: textfile.HasNoBreakSpace(src), nests: nests, position: from}
+	for s.next < len(src) {
+		s.read(s.nextLine())
+	}
+	return s
+}
+
+func (s *scanner) nextLine() cursor {
+	s.line++
+	s.start = s.next
+	s.next = len(s.src)
+	if length := bytes.IndexByte(s.src[s.start:], '\n'); length >= 0 {
+		s.next = s.start + length + 1
+	}
+	return newCursor(s.text(s.start, s.next))
+}
+
+// text returns a part of the source with plain spaces, and none at its end.
+func (s *scanner) text(from, to int) []byte {
+	text := s.src[from:to]
+	if s.hasNoBreaks {
+		text = textfile.Spaces(text)
+	}
+	for len(text) > 0 && isSpace(text[len(text)-1]) {
+		text = text[:len(text)-1]
+	}
+	return text
+}
+
+func (s *scanner) read(line cursor) {
+	depth := s.continueContainers(&line)
+	inside := depth == len(s.containers)
+	if inside && s.fence != nil {
+		s.fences[len(s.fences)-1].last = s.line
+		if line.closesFence(s.fence) {
+			s.fence = nil
+		}
+		return
+	}
+	s.fence = nil
+	if inside && s.paragraph > 0 && line.isUnderline() {
+		s.addUnderlined(line.text[0])
+		return
+	}
+	for depth < maxNesting {
+		opened, ok := line.openContainer(inside && s.paragraph > 0)
+		if !ok {
+			break
+		}
+		s.containers = append(s.containers[:depth], opened)
+		s.paragraph = 0
+		depth++
+	}
+	switch {
+	case len(line.text) == 0, s.readBlock(line, depth):
+		s.paragraph = 0
+	case s.paragraph > 0:
+		s.paragraph++
+		return // a paragraph's line keeps open the containers that it leaves out
+	case !line.isCode():
+		s.paragraph, s.paragraphStart = 1, s.start
+	}
+	s.containers = s.containers[:depth]
+}
+
+// continueContainers moves past the marks and indentation of the containers
+// that a line goes on with, and counts those.
+func (s *scanner) continueContainers(line *cursor) int {
+	for i, c := range s.containers {
+		switch {
+		case c.width == 0:
+			if !line.cutQuoteMark() {
+				return i
+			}
+		case len(line.text) == 0:
+			if c.empty {
+				return i
+			}
+		case line.indent < c.width:
+			return i
+		default:
+			line.indent -= c.width
+			s.containers[i].empty = false
+		}
+	}
+	return len(s.containers)
+}
+
+// readBlock reads a heading, a rule or a code fence, and reports whether the line starts one.
+func (s *scanner) readBlock(line cursor, depth int) bool {
+	switch level := hashes(line.text); {
+	case line.isCode():
+		return false
+	case level > 0:
+		if depth == 0 {
+			s.sections = append(s.sections, Section{Level: level, Title: hashedTitle(line.text), Span: Span{First: s.line, Start: s.start}, Body: s.next})
+		}
+		return true
+	case !opensFence(line.text):
+		return isRule(line.text)
+	case depth == 0:
+		return s.skipFence(line.text)
+	}
+	s.fence = line.text[:run(line.text)]
+	s.fences = append(s.fences, lineRange{s.line, s.line})
+	return true
+}
+
+// addUnderlined ends a paragraph at its underline, which makes one line a heading.
+func (s *scanner) addUnderlined(mark byte) {
+	lines := s.paragraph
+	s.paragraph = 0
+	if lines > 1 || len(s.containers) > 0 {
+		return
+	}
+	title := string(bytes.TrimSpace(s.text(s.paragraphStart, s.start)))
+	if strings.ContainsAny(title, ":|<") {
+		return
+	}
+	section := Section{Level: 1, Title: title, Span: Span{First: s.line - 1, Start: s.paragraphStart}, Body: s.next}
+	if mark == '-' {
+		section.Level = 2
+	}
+	s.sections = append(s.sections, section)
+}
+
+// skipFence reads to the end of a code fence of the top level, if it has one.
+func (s *scanner) skipFence(opener []byte) bool {
+	marks := opener[:run(opener)]
+	unclosed := &s.unclosed[strings.IndexByte("`~", marks[0])]
+	if *unclosed > 0 && len(marks) >= *unclosed {
+		return false
+	}
+	language := string(bytes.ToLower(bytes.TrimSpace(opener[len(marks):])))
+	nests := s.nests && (language == "markdown" || language == "md")
+	opened, longest, depth := s.position, 2, 1
+	for s.next < len(s.src) {
+		switch line := s.nextLine(); {
+		case line.isCode() || len(line.text) < 3 || line.text[0] != marks[0]:
+		case line.closesFence(marks):
+			depth--
+		case run(line.text) == len(line.text):
+			longest = max(longest, len(line.text))
+		case nests && run(line.text) == len(marks) && opensFence(line.text):
+			depth++
+		}
+		if depth == 0 {
+			s.fences = append(s.fences, lineRange{opened.line, s.line})
+			return true
+		}
+	}
+	s.position = opened
+	if nests {
+		s.nests = false // for good, or each such fence would read to the end
+		return s.skipFence(opener)
+	}
+	*unclosed = longest + 1
+	return false
+}
+
+// closedSections gives each section its end.
+func (s *scanner) closedSections() []Section {
+	var open []*Section
+	for i := range s.sections {
+		section := &s.sections[i]
+		section.Last, section.End = s.line, len(s.src)
+		for len(open) > 0 && open[len(open)-1].Level >= section.Level {
+			ended := open[len(open)-1]
+			ended.Last, ended.End = section.First-1, section.Start
+			open = open[:len(open)-1]
+		}
+		open = append(open, section)
+	}
+	return s.sections
+}
