@@ -33,7 +33,7 @@ func (e GitExit) Error() string { return fmt.Sprintf("git commit exited with sta
 // Commit validates, commits and folds, in its turn and with or without hooks.
 // It returns the final commit, or "" if git made none.
 func (r *Repo) Commit(request CommitRequest) (final string, err error) {
-	trailers, err := r.trailerArgs(request.Outcome, request.Task)
+	trailers, err := r.trailersFor(request.Outcome, request.Task)
 	if err != nil {
 		return "", err
 	}
@@ -41,21 +41,18 @@ func (r *Repo) Commit(request CommitRequest) (final string, err error) {
 		if err := r.checkBeforeCommit(request.Args); err != nil {
 			return err
 		}
-		final, err = r.commitAndFold(append(trailers, request.Args...), func(cmd *exec.Cmd) error {
-			cmd.Stdin, cmd.Stdout, cmd.Stderr = request.Stdin, request.Stdout, request.Stderr
-			err := cmd.Run()
-			if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-				return GitExit(max(exit.ExitCode(), 1))
-			}
-			return err
-		})
+		run := git.CommitRun{Args: request.Args, Trailers: trailers, Stdin: request.Stdin, Stdout: request.Stdout, Stderr: request.Stderr}
+		final, err = r.commitAndFold(run, r.git.RunCommit)
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+			return GitExit(max(exit.ExitCode(), 1))
+		}
 		return err
 	})
 	return final, err
 }
 
-func (r *Repo) trailerArgs(outcome, task string) (args []string, err error) {
-	add := func(name, value string) { args = append(args, "--trailer="+name+": "+value) }
+func (r *Repo) trailersFor(outcome, task string) (trailers []git.Trailer, err error) {
+	add := func(name, value string) { trailers = append(trailers, git.Trailer{Name: name, Value: value}) }
 	if outcome != "" {
 		parsed, err := history.ParseOutcome(outcome)
 		if err != nil {
@@ -71,7 +68,7 @@ func (r *Repo) trailerArgs(outcome, task string) (args []string, err error) {
 			add(history.WorkstreamTrailer, name)
 		}
 	}
-	return args, nil
+	return trailers, nil
 }
 
 // chosenWorkstream names the current project if it is one of several.
@@ -86,11 +83,7 @@ func (r *Repo) chosenWorkstream(head *git.Commit) string {
 // its arguments take the staged or the working ones, and it is asked only if
 // that matters.
 func (r *Repo) checkBeforeCommit(args []string) error {
-	options := args
-	if end := slices.Index(args, "--"); end >= 0 {
-		options = args[:end]
-	}
-	if slices.Contains(options, "--no-verify") || slices.Contains(options, "-n") {
+	if git.ReadCommitOptions(args).NoVerify {
 		return nil
 	}
 	staged, err := r.ValidateStaged(true)
@@ -115,16 +108,14 @@ func (r *Repo) checkBeforeCommit(args []string) error {
 	return refused.Err()
 }
 
-// commitAndFold has run start git, and folds what that committed.
-func (r *Repo) commitAndFold(args []string, run func(*exec.Cmd) error) (final string, err error) {
+// commitAndFold has commit start git, and folds what that committed.
+func (r *Repo) commitAndFold(run git.CommitRun, commit func(git.CommitRun) error) (final string, err error) {
 	before, err := r.git.Head()
 	if err != nil {
 		return "", err
 	}
-	_ = r.git.WaitForIndex() // git has the better words for a lock that stays
-	cmd := r.git.CommitCommand(args...)
-	cmd.Env = append(cmd.Env, r.lock.Env())
-	if err := run(cmd); err != nil {
+	run.Env = []string{r.lock.Env()}
+	if err := commit(run); err != nil {
 		return "", err
 	}
 	after, err := r.git.Head()

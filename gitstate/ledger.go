@@ -50,12 +50,10 @@ func (l *ledger) note(id git.ID, conditions string) {
 // conditions sums up what shapes the state and is no part of a commit: the
 // settings and the boundary tags.
 func (r *Repo) conditions() (string, error) {
-	tags, err := r.boundaryTags()
+	tags, err := r.git.TagsDigest(r.settings.tags)
 	sum := fnv.New64a()
 	_, _ = sum.Write(r.settings.text)
-	for _, tag := range tags {
-		_, _ = sum.Write([]byte(tag.Name + string(tag.ID)))
-	}
+	_, _ = sum.Write([]byte(tags))
 	return strconv.FormatUint(sum.Sum64(), 36), err
 }
 

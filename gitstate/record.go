@@ -3,9 +3,9 @@ package gitstate
 import (
 	"cmp"
 	"fmt"
-	"os/exec"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/markdown"
@@ -13,15 +13,14 @@ import (
 
 // commitState makes a commit that takes nothing from the index or the working
 // tree. It skips the hooks that judge a commit's files, which are none.
-func (r *Repo) commitState(subject string, trailers []string) (final string, err error) {
+func (r *Repo) commitState(subject string, trailers []git.Trailer) (final string, err error) {
 	if operation := r.git.AwaitedCommit(); operation != "" {
 		return "", fmt.Errorf("a %s is waiting for its commit, so nothing was recorded; commit it, or drop it with `git reset --merge`", operation)
 	}
-	args := append([]string{"--quiet", "--allow-empty", "--only", "--no-verify", "--message=" + subject}, trailers...)
-	return r.commitAndFold(args, func(cmd *exec.Cmd) error {
+	return r.commitAndFold(git.CommitRun{Trailers: trailers}, func(run git.CommitRun) error {
 		var said strings.Builder
-		cmd.Stdout, cmd.Stderr = &said, &said
-		err := cmd.Run()
+		run.Stdout, run.Stderr = &said, &said
+		err := r.git.CommitMessage(subject, run)
 		if err != nil {
 			return fmt.Errorf("git commit failed, so nothing was recorded: %s", cmp.Or(strings.TrimSpace(said.String()), err.Error()))
 		}
@@ -45,7 +44,7 @@ func (r *Repo) Record(outcome, task, why string) (final string, err error) {
 			return err
 		}
 		id, text := history.SplitTask(cmp.Or(markdown.OneLine(task), v.standing().Next.TaskID()))
-		trailers, err := r.trailerArgs(outcome, strings.TrimSuffix(id+": "+cmp.Or(markdown.OneLine(why), text), ": "))
+		trailers, err := r.trailersFor(outcome, strings.TrimSuffix(id+": "+cmp.Or(markdown.OneLine(why), text), ": "))
 		if err == nil {
 			final, err = r.commitState(fmt.Sprintf("chore: record %s of %s", strings.ToLower(string(parsed)), id), trailers)
 		}
@@ -84,9 +83,9 @@ func (r *Repo) Tag(phase string) (name string, err error) {
 		}
 		behind, _ := r.changesTo(v.snapshot.Commit, v.edits())
 		if len(v.log.Surplus(r.settings.window.Keep)) > 0 || len(behind) > 0 {
-			trailers := []string{"--trailer=" + history.BoundaryTrailer + ": " + string(n)}
+			trailers := []git.Trailer{{Name: history.BoundaryTrailer, Value: string(n)}}
 			if stream := r.chosenWorkstream(v.snapshot.Commit); stream != "" {
-				trailers = append(trailers, "--trailer="+history.WorkstreamTrailer+": "+stream)
+				trailers = append(trailers, git.Trailer{Name: history.WorkstreamTrailer, Value: stream})
 			}
 			if _, err := r.commitState("chore: complete phase "+string(n), trailers); err != nil {
 				return err

@@ -17,10 +17,13 @@ type Commit struct {
 	// Parents is empty at the root, and where a shallow clone is cut off.
 	Parents []ID
 	// Time is the author date, in UTC.
-	Time    time.Time
+	Time time.Time
+	// Message is in UTF-8, as git shows it.
 	Message string
 
 	headers []header
+	// stored is the message in the commit's own encoding.
+	stored string
 }
 
 // A header's value has its continuation lines as they are stored.
@@ -36,7 +39,7 @@ func (r *Repo) Commit(id ID) (*Commit, error) {
 		return nil, err
 	}
 	head, message, _ := strings.Cut(string(data), "\n\n")
-	c := &Commit{ID: id, Message: message}
+	c := &Commit{ID: id, Message: message, stored: message}
 	for line := range strings.SplitSeq(strings.TrimSuffix(head, "\n"), "\n") {
 		name, value, _ := strings.Cut(line, " ")
 		if name == "" && len(c.headers) > 0 {
@@ -52,6 +55,11 @@ func (r *Repo) Commit(id ID) (*Commit, error) {
 	seconds, _, _ := strings.Cut(parseIdentity(c.header("author")).date, " ")
 	unix, _ := strconv.ParseInt(seconds, 10, 64)
 	c.Time = time.Unix(unix, 0).UTC()
+	if c.header("encoding") != "" && !isPlainASCII(message) {
+		if shown, err := r.messageIn(utf8Name, id); err == nil {
+			c.Message = shown
+		}
+	}
 	r.commits[id] = c
 	return c, nil
 }

@@ -35,17 +35,6 @@ func (r *Repo) BroughtBy(merge *Commit, most int) ([]ID, error) {
 	return ids, err
 }
 
-// TagsReachedFrom lists the tags that a commit's history holds and whose names
-// match a pattern.
-func (r *Repo) TagsReachedFrom(id ID, patterns []string) ([]string, error) {
-	args := []string{"for-each-ref", "--merged", string(id), "--format=%(refname)"}
-	for _, pattern := range patterns {
-		args = append(args, "refs/tags/"+pattern)
-	}
-	out, err := r.Run(args...)
-	return strings.Fields(out), err
-}
-
 // MergeText merges two versions of a text by lines, and marks any conflict.
 func MergeText(base, ours, theirs []byte, markerSize int) (merged []byte, conflicted bool, err error) {
 	switch {
@@ -56,7 +45,7 @@ func MergeText(base, ours, theirs []byte, markerSize int) (merged []byte, confli
 	}
 	merged, err = runOnFiles(map[string][]byte{"base": base, "ours": ours, "theirs": theirs},
 		"merge-file", "--stdout", "--marker-size="+strconv.Itoa(markerSize), "ours", "base", "theirs")
-	if failed, ok := errors.AsType[*Error](err); ok && failed.Status > 0 && failed.Status < 128 {
+	if failed, ok := errors.AsType[*Error](err); ok && failed.Status > 0 && failed.Status < statusFatal {
 		return merged, true, nil
 	}
 	return merged, false, err

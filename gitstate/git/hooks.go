@@ -5,9 +5,6 @@ import (
 	"strings"
 )
 
-// statusUsage is git's exit status for arguments that it does not know.
-const statusUsage = 129
-
 // Version returns the version of the git program, such as 2.39.5.
 func (r *Repo) Version() string {
 	version, _ := r.Run("version")

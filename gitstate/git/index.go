@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,7 +55,7 @@ func (r *Repo) Staged(names ...string) ([]Staged, error) {
 // scanIndex streams through the index. go-git's decoder would build all of it
 // in memory, and fails on the index of a large repository's usual settings.
 func (r *Repo) scanIndex(names []string) (found []Staged, err error) {
-	file, err := os.Open(r.index)
+	file, err := openRegular(r.index)
 	if err != nil {
 		return nil, err
 	}

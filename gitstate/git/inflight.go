@@ -2,7 +2,6 @@ package git
 
 import (
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,7 +11,7 @@ func (r *Repo) has(name string) bool { return exists(filepath.Join(r.Dir, filepa
 
 // hasRef looks for a ref such as CHERRY_PICK_HEAD, which is not always a file.
 func (r *Repo) hasRef(name string) bool {
-	if !r.reftable || r.has(name) {
+	if r.refsInFiles || r.has(name) {
 		return r.has(name)
 	}
 	_, err := r.Run("rev-parse", "--quiet", "--verify", name)
@@ -62,7 +61,7 @@ func (r *Repo) HasWorkAfterHooks() bool {
 }
 
 // HasReflog reports whether git logs the moves of HEAD.
-func (r *Repo) HasReflog() bool { return r.reftable || r.has("logs/HEAD") }
+func (r *Repo) HasReflog() bool { return !r.refsInFiles || r.has("logs/HEAD") }
 
 // An Origin is how a commit that was just made came about.
 type Origin struct {
@@ -101,29 +100,40 @@ func (r *Repo) isRevert(id ID) bool {
 // IsRevert reports whether the commit has the message that git gives a revert.
 func (c *Commit) IsRevert() bool { return strings.Contains(c.Message, "\nThis reverts commit ") }
 
+// lastMove returns the last entry of HEAD's reflog.
 func (r *Repo) lastMove() (from, to ID, action string) {
-	var message string
-	if r.reftable {
-		out, _ := r.Run("log", "--walk-reflogs", "-2", "--no-show-signature", "--format=%H %gs", "HEAD")
-		last, earlier, _ := strings.Cut(out, "\n")
-		id, rest, _ := strings.Cut(last, " ")
-		earlier, _, _ = strings.Cut(earlier, " ")
-		from, to, message = ID(earlier), ID(id), rest
-	} else if ids, rest, _ := strings.Cut(lastLine(filepath.Join(r.Dir, "logs", "HEAD")), "\t"); len(ids) > 4*r.hashSize {
-		from, to, message = ID(ids[:2*r.hashSize]), ID(ids[2*r.hashSize+1:4*r.hashSize+1]), rest
+	entry, whole := lastLine(filepath.Join(r.Dir, "logs", "HEAD"))
+	if !whole || !r.refsInFiles {
+		return r.askForLastMove()
+	}
+	ids, message, _ := strings.Cut(entry, "\t")
+	if words := strings.Fields(ids); len(words) >= 2 {
+		from, to = ID(words[0]), ID(words[1])
 	}
 	action, _, _ = strings.Cut(message, ":")
 	return from, to, action
 }
 
-func lastLine(path string) string {
-	file, err := os.Open(path)
+func (r *Repo) askForLastMove() (from, to ID, action string) {
+	out, _ := r.Run("log", "--walk-reflogs", "-2", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
+	last, earlier, _ := strings.Cut(out, "\n")
+	id, message, _ := strings.Cut(last, " ")
+	earlier, _, _ = strings.Cut(earlier, " ")
+	action, _, _ = strings.Cut(message, ":")
+	return ID(earlier), ID(id), action
+}
+
+// lastLine returns the end of a file, and whether that is all of its last line.
+func lastLine(path string) (line string, whole bool) {
+	const window = 4 << 10
+	file, err := openRegular(path)
 	if err != nil {
-		return ""
+		return "", true
 	}
 	defer func() { _ = file.Close() }()
-	_, _ = file.Seek(-16<<10, io.SeekEnd) // a shorter file is read from its start
-	tail, _ := io.ReadAll(file)
+	start, _ := file.Seek(-window, io.SeekEnd) // a shorter file is read from its start
+	tail, _ := io.ReadAll(io.LimitReader(file, window))
 	text := strings.TrimSuffix(string(tail), "\n")
-	return text[strings.LastIndexByte(text, '\n')+1:]
+	end := strings.LastIndexByte(text, '\n')
+	return text[end+1:], end >= 0 || start == 0
 }

@@ -2,6 +2,7 @@ package git
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -30,6 +31,14 @@ func (c localConfig) get(key string) (value string, sure bool) {
 		}
 	}
 	return value, c != "" && !strings.HasPrefix(string(c), "\uFEFF")
+}
+
+// localValue returns a key's value in the clone's own file, or "".
+func (r *Repo) localValue(key string) string {
+	if value, sure := r.local.get(key); sure {
+		return value
+	}
+	return r.valueIn(filepath.Join(r.CommonDir, "config"), key)
 }
 
 // valueIn returns a key's value in one configuration file, or "".

@@ -86,7 +86,7 @@ func (r *Repo) CommitFile(parent ID, name string, content []byte, message string
 		return "", err
 	}
 	listing := []byte("100644 blob " + blob + "\t" + name + "\x00")
-	args := []string{"commit-tree", "--no-gpg-sign"}
+	args := []string{"-c", commitEncoding + "=" + utf8Name, "commit-tree", "--no-gpg-sign"}
 	if parent != "" {
 		args = append(args, "-p", string(parent))
 		old, err := r.Run("ls-tree", "-z", string(parent))

@@ -9,7 +9,6 @@ package git
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -36,16 +35,18 @@ type Repo struct {
 	env      []string // added to that of every git process
 	index    string
 	hashSize int
-	reftable bool
 	merging  bool
+	// refsInFiles is set if refs are plain files in the git directory. A reftable,
+	// or a store in another place, is for git to read.
+	refsInFiles bool
 
-	objects  objectStore
-	commits  map[ID]*Commit
-	trees    map[ID][]Entry
-	shallow  map[ID]bool
-	config   func() map[string][]string
-	local    localConfig
-	refTable []Ref
+	objects objectStore
+	commits map[ID]*Commit
+	trees   map[ID][]Entry
+	shallow map[ID]bool
+	local   localConfig
+	config  func() map[string][]string
+	listed  []Ref // all refs, if git has listed them
 }
 
 // Open finds the working tree that holds dir, as git would.
@@ -151,7 +152,8 @@ func (r *Repo) setFormat(objectFormat string) {
 	if strings.EqualFold(objectFormat, "sha256") {
 		r.hashSize = 32
 	}
-	r.reftable = exists(filepath.Join(r.CommonDir, "reftable"))
+	storage := r.localValue("extensions.refStorage")
+	r.refsInFiles = (storage == "" || storage == "files") && os.Getenv("GIT_REFERENCE_BACKEND") == ""
 }
 
 func (r *Repo) isID(text string) bool {
@@ -167,22 +169,4 @@ func followLink(path string) string {
 		return resolved
 	}
 	return path
-}
-
-func absolute(base, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(base, path)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return !errors.Is(err, fs.ErrNotExist)
-}
-
-// readLine returns a small file's text, trimmed, or "" if it cannot be read.
-func readLine(path string) string {
-	text, _ := os.ReadFile(path)
-	return strings.TrimSpace(string(text))
 }

@@ -12,6 +12,12 @@ import (
 // inEnglish lets callers tell git's messages apart.
 const inEnglish = "LANGUAGE=en"
 
+// Git's exit statuses for a fatal error, and for arguments that it does not know.
+const (
+	statusFatal = 128
+	statusUsage = 129
+)
+
 // An Error is a git process that ran and failed.
 type Error struct {
 	Command string

@@ -2,6 +2,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
@@ -31,7 +32,7 @@ func (r *Repo) SignWithTree(c *Commit, tree ID) (ID, error) {
 		}
 		key, _ = r.Run("log", "-1", "--no-show-signature", "--format=%GK", string(c.ID)) // else the configured key
 	}
-	args := []string{"-c", "gpg.format=" + format, "commit-tree", "-S" + key, string(tree)}
+	args := []string{"-c", "gpg.format=" + format, "-c", commitEncoding + "=" + cmp.Or(c.header("encoding"), utf8Name), "commit-tree", "-S" + key, string(tree)}
 	for _, h := range c.headers {
 		if h.name == "parent" {
 			args = append(args, "-p", h.value)
@@ -42,7 +43,7 @@ func (r *Repo) SignWithTree(c *Commit, tree ID) (ID, error) {
 		who, prefix := parseIdentity(c.header(role)), "GIT_"+strings.ToUpper(role)
 		cmd.Env = append(cmd.Env, prefix+"_NAME="+who.name, prefix+"_EMAIL="+who.email, prefix+"_DATE=@"+who.date)
 	}
-	out, err := Output(cmd, []byte(c.Message))
+	out, err := Output(cmd, []byte(c.stored))
 	if err != nil {
 		return "", err
 	}
@@ -50,7 +51,7 @@ func (r *Repo) SignWithTree(c *Commit, tree ID) (ID, error) {
 	switch {
 	case err != nil:
 		return "", err
-	case !slices.Equal(signed.substance(), c.substance()) || signed.Message != c.Message:
+	case !slices.Equal(signed.substance(), c.substance()) || signed.stored != c.stored:
 		return "", errors.New("git cannot sign the commit again with all its headers")
 	case !signed.IsSigned() || !bytes.Equal(sshKey(signed.signature()), sshKey(c.signature())):
 		return "", errors.New("the commit is signed by another key than user.signingKey")
@@ -65,7 +66,7 @@ func (c *Commit) substance() []header {
 
 // IsRetreeOf reports whether two commits differ only in their trees.
 func (c *Commit) IsRetreeOf(other *Commit) bool {
-	return c.Message == other.Message && slices.Equal(c.substance(), other.substance())
+	return c.stored == other.stored && slices.Equal(c.substance(), other.substance())
 }
 
 // sshKey returns the public key in an SSH signature; see OpenSSH's PROTOCOL.sshsig.

@@ -129,7 +129,7 @@ func (r *Repo) updateIndex(args []string) error {
 		_, err := Output(r.updateIndexCommand(args...), nil)
 		failed, ok := errors.AsType[*Error](err)
 		// With -q, git says nothing of a lock that it could not take.
-		locked := ok && failed.Status == 128 && (failed.Stderr == "" || strings.Contains(failed.Stderr, ".lock': File exists"))
+		locked := ok && failed.Status == statusFatal && (failed.Stderr == "" || strings.Contains(failed.Stderr, ".lock': File exists"))
 		if !locked || time.Now().After(deadline) {
 			return err
 		}

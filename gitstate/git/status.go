@@ -2,7 +2,6 @@ package git
 
 import (
 	"bytes"
-	"os/exec"
 )
 
 // A fileStatus is an entry of "git status --porcelain -z".
@@ -34,14 +33,6 @@ func (r *Repo) Dirty() ([]string, error) {
 		paths = append(paths, file.path)
 	}
 	return paths, err
-}
-
-// CommitCommand prepares "git commit" in the directory that was opened, so
-// that the paths among its arguments mean what the user meant.
-func (r *Repo) CommitCommand(args ...string) *exec.Cmd {
-	cmd := r.Command(append([]string{"commit"}, args...)...)
-	cmd.Dir = r.Path(r.Prefix)
-	return cmd
 }
 
 // WouldCommit asks which files "git commit" with these arguments would change,

@@ -26,7 +26,7 @@ func (s *Swap) Prepare(from, to ID) error {
 
 // Commit moves the ref.
 func (s *Swap) Commit() error {
-	s.repo.refTable = nil
+	s.repo.listed = nil
 	return s.send("commit\n", "commit")
 }
 
@@ -50,15 +50,8 @@ func (r *Repo) SetRef(name string, to ID) error {
 	if to == "" {
 		args = []string{"update-ref", "-d", name}
 	}
-	r.refTable = nil
+	r.listed = nil
 	_, err := r.Run(args...)
-	return err
-}
-
-// Tag makes an annotated tag of HEAD.
-func (r *Repo) Tag(name, message string) error {
-	r.refTable = nil
-	_, err := r.Run("tag", "--annotate", "--message="+message, "--", name)
 	return err
 }
 

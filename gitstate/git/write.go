@@ -101,7 +101,7 @@ func (d *Draft) Commit(c *Commit, tree ID) ID {
 		}
 		data = append(data, h.name+" "+h.value+"\n"...)
 	}
-	return d.add(plumbing.CommitObject, append(data, "\n"+c.Message...))
+	return d.add(plumbing.CommitObject, append(data, "\n"+c.stored...))
 }
 
 // Store writes the objects not yet stored. Git writes those that need more than

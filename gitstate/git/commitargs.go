@@ -1,0 +1,69 @@
+package git
+
+import (
+	"slices"
+	"strings"
+)
+
+// CommitOptions are what matters to us among the arguments of "git commit".
+type CommitOptions struct {
+	NoVerify bool
+
+	amend bool
+	// pathsFromFile may name a pipe, which can be read only once.
+	pathsFromFile bool
+}
+
+// ReadCommitOptions reads the arguments as git does: short options may be joined,
+// as in -anm, long ones may be cut short, and a value is no option.
+func ReadCommitOptions(args []string) CommitOptions {
+	var o CommitOptions
+	for i := 0; i < len(args) && args[i] != "--" && args[i] != "--end-of-options"; i++ {
+		takesNext := false
+		if long, ok := strings.CutPrefix(args[i], "--"); ok {
+			takesNext = o.readLong(long)
+		} else if letters, ok := strings.CutPrefix(args[i], "-"); ok {
+			takesNext = o.readShort(letters)
+		}
+		if takesNext {
+			i++
+		}
+	}
+	return o
+}
+
+func (o *CommitOptions) readShort(letters string) (takesNext bool) {
+	for i, letter := range letters {
+		switch letter {
+		case 'n':
+			o.NoVerify = true
+		case 'm', 'F', 'C', 'c', 't', 'U':
+			return i == len(letters)-1
+		case 'S', 'u': // these take a value only if it is joined on
+			return false
+		}
+	}
+	return false
+}
+
+func (o *CommitOptions) readLong(option string) (takesNext bool) {
+	name, _, joined := strings.Cut(option, "=")
+	// Git refuses a beginning that fits several options, so any match will do.
+	is := func(full string) bool { return strings.HasPrefix(full, name) }
+	switch {
+	case is("no-verify"):
+		o.NoVerify = true
+	case is("verify"), is("no-no-verify"):
+		o.NoVerify = false
+	case is("amend"):
+		o.amend = true
+	case is("no-amend"):
+		o.amend = false
+	case is("pathspec-from-file"):
+		o.pathsFromFile = true
+	}
+	return !joined && slices.ContainsFunc([]string{
+		"author", "cleanup", "date", "file", "fixup", "inter-hunk-context", "message", "pathspec-from-file",
+		"reedit-message", "reuse-message", "squash", "template", "trailer", "unified",
+	}, is)
+}

@@ -1,0 +1,120 @@
+package git
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// maxCommitTries bounds the tries at a commit whose index others keep taking.
+const maxCommitTries = 20
+
+// A Trailer is a line "Name: Value" at the end of a commit's message.
+type Trailer struct{ Name, Value string }
+
+// A CommitRun is a run of "git commit".
+type CommitRun struct {
+	// Args go to git as they are.
+	Args []string
+	// Trailers are added as they are, whatever the user's trailer.* settings say.
+	Trailers []Trailer
+	// Env is added to git's environment.
+	Env            []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// CommitCommand prepares "git commit" in the directory that was opened, so
+// that the paths among its arguments mean what the user meant.
+func (r *Repo) CommitCommand(args ...string) *exec.Cmd { return r.commitCommand(nil, args) }
+
+func (r *Repo) commitCommand(settings, args []string) *exec.Cmd {
+	var line []string
+	for _, setting := range settings {
+		line = append(line, "-c", setting)
+	}
+	cmd := r.Command(append(append(line, "commit"), args...)...)
+	cmd.Dir = r.Path(r.Prefix)
+	return cmd
+}
+
+// RunCommit runs "git commit" for the user. If git fails, the error is an
+// *exec.ExitError, and git has said why on the run's streams.
+func (r *Repo) RunCommit(run CommitRun) error {
+	settings, flags, err := r.trailerOptions(run.Trailers, ReadCommitOptions(run.Args).amend)
+	if err != nil {
+		return err
+	}
+	run.Args = append(flags, run.Args...)
+	return r.retryCommit(settings, run)
+}
+
+// CommitMessage is RunCommit for a commit of our own, which has a subject and
+// the run's trailers, and takes nothing from the index or the working tree. It
+// skips the hooks that judge a commit's files, which are none.
+func (r *Repo) CommitMessage(subject string, run CommitRun) error {
+	message := subject + "\n"
+	for _, trailer := range run.Trailers {
+		message += "\n" + trailer.Name + ": " + trailer.Value
+	}
+	run.Args = append([]string{"--quiet", "--allow-empty", "--only", "--no-verify", "--cleanup=whitespace", "--message=" + message}, run.Args...)
+	// Our text is UTF-8, and git converts it for those who read another encoding.
+	return r.retryCommit([]string{commitEncoding + "=" + utf8Name}, run)
+}
+
+// trailerOptions gives each trailer an alias of its own. Settings for the
+// trailer's real name, or for all trailers, do not apply to that.
+func (r *Repo) trailerOptions(trailers []Trailer, amend bool) (settings, flags []string, err error) {
+	if len(trailers) == 0 {
+		return nil, nil, nil
+	}
+	ifExists := "addIfDifferentNeighbor"
+	if amend {
+		ifExists = "replace"
+	}
+	for i, trailer := range trailers {
+		value, err := r.encode(trailer.Value)
+		if err != nil {
+			return nil, nil, err
+		}
+		alias := fmt.Sprintf("gsd-state-%d", i)
+		for _, setting := range []string{"key=" + trailer.Name + ": ", "where=end", "ifMissing=add", "ifExists=" + ifExists} {
+			settings = append(settings, "trailer."+alias+"."+setting)
+		}
+		flags = append(flags, "--trailer="+alias+"="+value)
+	}
+	if separators := r.Config("trailer.separators"); separators != "" && !strings.Contains(separators, ":") {
+		settings = append(settings, "trailer.separators="+separators+":")
+	}
+	return settings, flags, nil
+}
+
+// retryCommit tries again when another process, such as an editor's git status,
+// takes the index first. Git takes that lock before it runs a hook or an editor
+// or reads a message, so such a try has done nothing.
+func (r *Repo) retryCommit(settings []string, run CommitRun) error {
+	_, inputIsFile := run.Stdin.(*os.File) // any other reader is drained, whether git reads or not
+	repeatable := (run.Stdin == nil || inputIsFile) && !ReadCommitOptions(run.Args).pathsFromFile
+	message := filepath.Join(r.Dir, "COMMIT_EDITMSG")
+	for try := 1; ; try++ {
+		free := r.WaitForIndex() == nil // git has the better words for a lock that stays
+		cmd := r.commitCommand(settings, run.Args)
+		cmd.Env = append(cmd.Env, run.Env...)
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = run.Stdin, run.Stdout, run.Stderr
+		if !repeatable || !free || try == maxCommitTries || isTerminal(run.Stderr) {
+			return cmd.Run()
+		}
+		drafted := modified(message)
+		stderr := &complaintFilter{to: run.Stderr, about: filepath.Base(r.index) + ".lock"}
+		err := stderr.run(cmd)
+		if stderr.held == nil || cmd.ProcessState.ExitCode() != statusFatal || modified(message) != drafted {
+			stderr.release()
+			return err
+		}
+		time.Sleep(time.Duration(try) * time.Millisecond)
+	}
+}

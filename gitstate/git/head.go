@@ -1,0 +1,77 @@
+package git
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const branchPrefix = "refs/heads/"
+
+// Head returns the commit that is checked out now, or "" before the first.
+func (r *Repo) Head() (ID, error) {
+	if !r.refsInFiles {
+		return r.askForRefs()
+	}
+	if id, _, sure := r.readHead(); sure {
+		return id, nil
+	}
+	id, err := r.Run("rev-parse", "--quiet", "--verify", "HEAD")
+	return ID(id), unlessAbsent(err)
+}
+
+// Branch returns the name of the branch that is checked out, or "".
+func (r *Repo) Branch() string {
+	_, ref, sure := r.readHead()
+	if !sure {
+		ref, _ = r.Run("symbolic-ref", "--quiet", "HEAD")
+	}
+	if branch, ok := strings.CutPrefix(ref, branchPrefix); ok {
+		return branch
+	}
+	return ""
+}
+
+// readHead is sure of a HEAD that is detached, or names a branch that is no
+// symbolic ref itself. Anything else is for git to follow.
+func (r *Repo) readHead() (id ID, ref string, sure bool) {
+	value, sure := readRefFile(filepath.Join(r.Dir, "HEAD"))
+	if !sure || !r.refsInFiles {
+		return "", "", false
+	}
+	if !strings.HasPrefix(value, "ref: "+branchPrefix) {
+		return ID(value), "", r.isID(value)
+	}
+	ref = strings.TrimPrefix(value, "ref: ")
+	value, sure = readRefFile(filepath.Join(r.CommonDir, filepath.FromSlash(ref)))
+	if !sure || value != "" {
+		return ID(value), ref, r.isID(value)
+	}
+	err := r.eachPackedRef(ref, func(packed Ref) {
+		if packed.Name == ref {
+			id = packed.ID
+		}
+	})
+	return id, ref, err == nil
+}
+
+// readRefFile returns "" for a file that is not there. It is not sure of a
+// symbolic link, which is what core.preferSymlinkRefs makes of a symbolic ref.
+func readRefFile(path string) (value string, sure bool) {
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return "", errors.Is(err, fs.ErrNotExist)
+	}
+	value = readLine(path)
+	return value, value != ""
+}
+
+// unlessAbsent drops the status by which git says that it found no ref.
+func unlessAbsent(err error) error {
+	if failed, ok := errors.AsType[*Error](err); ok && failed.Status == 1 {
+		return nil
+	}
+	return err
+}
