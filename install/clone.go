@@ -11,6 +11,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/gate"
 )
 
 const (
@@ -34,6 +35,8 @@ type clone struct {
 	hooksDir       string
 	layout         layout
 	hasConfigHooks bool
+	// untrusted is set if the way to hooksDir is a tracked link that leads out.
+	untrusted error
 
 	program string
 	lock    *lockedfile.Lock
@@ -45,8 +48,11 @@ func inspect(repo *git.Repo) (*clone, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &clone{repo: repo, hooksDir: git.RealPath(dir), hasConfigHooks: repo.HasConfigHooks()}
+	c := &clone{repo: repo, hasConfigHooks: repo.HasConfigHooks()}
+	c.hooksDir, c.untrusted = gate.Named(dir)
 	switch {
+	case c.untrusted != nil:
+		c.hooksDir, c.layout = dir, outsideDir
 	case within(git.RealPath(repo.CommonDir), c.hooksDir):
 		c.layout = privateDir
 	case !slices.ContainsFunc(c.repo.WorktreeTops(), func(top string) bool { return within(top, c.hooksDir) }):
@@ -123,13 +129,19 @@ func (c *clone) delete(path string) error {
 
 func (c *clone) move(from, to string) error {
 	c.result.Changed = true
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+	if err := lockedfile.MkdirAll(filepath.Dir(to)); err != nil {
 		return err
 	}
 	return os.Rename(from, to)
 }
 
+// read refuses a tracked link that leads out of the working tree. Every file is
+// read before it is written or deleted, so this guards those too.
 func read(path string) (string, error) {
+	path, err := gate.Named(path)
+	if err != nil {
+		return "", err
+	}
 	text, err := lockedfile.Read(path, fileLimit)
 	return string(text), err
 }

@@ -127,6 +127,9 @@ func (c *clone) checkConfigHook(h hook) Finding {
 
 // checkScript starts from the script that git runs.
 func (c *clone) checkScript(h hook) Finding {
+	if c.untrusted != nil {
+		return broken("was not looked at: "+c.untrusted.Error(), "remove the link or allow it, then "+runInstall)
+	}
 	file := filepath.Join(c.hooksDir, string(h))
 	if c.layout == huskyDir {
 		return c.checkHusky(h, file)

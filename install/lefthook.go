@@ -61,7 +61,11 @@ func (c *clone) addToLefthook(managed []hook) error {
 	}
 	target = filepath.ToSlash(target)
 	local := lefthookLocalFile(c.repo.Top)
-	own, _ := withoutBlock(peek(local))
+	text, err := read(local)
+	if err != nil {
+		return fmt.Errorf("lefthook does not run gsd-state yet: %w", err)
+	}
+	own, _ := withoutBlock(text)
 	if strings.Contains(own, lefthookSettings) {
 		return c.removeBlock(local)
 	}

@@ -159,6 +159,9 @@ func (c *clone) refusal(unplaced []hook) error {
 	if len(unplaced) == 0 {
 		return nil
 	}
+	if c.untrusted != nil {
+		return fmt.Errorf("no hook was written: %w", c.untrusted)
+	}
 	var message strings.Builder
 	if c.layout == outsideDir {
 		fmt.Fprintf(&message, "git takes its hooks from %s (see core.hooksPath), which other repositories may use, so nothing was written there", c.hooksDir)

@@ -18,8 +18,6 @@ const (
 
 	// The pre-commit framework renames a script that is in its way, and runs it first.
 	legacySuffix = ".legacy"
-
-	chainedSuffix = ".chained"
 )
 
 func isShim(script string) bool {
@@ -38,48 +36,9 @@ func (c *clone) shimFile(h hook, p place) string {
 	return ""
 }
 
-// chainedFile returns where the user's script is while a shim stands in for it.
-//
-// Scripts find their hook by their own name, and their helpers beside them or
-// by a relative path. So the script keeps its name and its depth, and the shim
-// links all that is in the hooks directory into the new one.
-func chainedFile(hooksDir string, h hook) string {
-	return filepath.Join(hooksDir+chainedSuffix, string(h))
-}
-
-// isChained reports whether a script is there, and not just a link that a shim made.
-func isChained(path string) bool {
-	dir, name := filepath.Split(path)
-	target, _ := os.Readlink(path)
-	return exists(path) && filepath.Join(dir, target) != filepath.Join(strings.TrimSuffix(filepath.Clean(dir), chainedSuffix), name)
-}
-
 func shim(lines []string) string {
 	return shebang + block{lines: append([]string{shimNotice}, lines...)}.String()
 }
-
-// chainingLines returns the lines of a shim that also runs the user's script.
-func (c *clone) chainingLines(h hook) []string {
-	lines := strings.Split(strings.NewReplacer("@DIR", quote(filepath.Base(c.hooksDir)), "@HOOK", string(h)).Replace(findChained), "\n")
-	if h.canRefuse() {
-		return slices.Concat(lines, []string{`[ ! -x "$gsd_state_script" ] || "$gsd_state_script" "$@" || exit`}, h.launch("exec ", c.program))
-	}
-	return slices.Concat(lines, h.sharingInput(h.launch("", c.program)), []string{`[ ! -x "$gsd_state_script" ] || exec "$gsd_state_script" "$@"`})
-}
-
-// findChained starts ln only when the hooks directory has gained a file.
-const findChained = `gsd_state_chained="${0%/*}"/../@DIR.chained
-gsd_state_script=$gsd_state_chained/@HOOK # your own script
-for gsd_state_file in "${0%/*}"/* "${0%/*}"/.[!.]*; do # it finds these beside itself
-	[ ! -e "$gsd_state_file" ] || [ -e "$gsd_state_chained/${gsd_state_file##*/}" ] ||
-		ln -s ../@DIR/"${gsd_state_file##*/}" "$gsd_state_chained/" 2>/dev/null
-done
-[ ! "$gsd_state_script" -ef "$0" ] || gsd_state_script=
-if [ -L "$0" ]; then # another hook is a link to your script
-	[ -x "$gsd_state_script" ] || exit 0
-	[ "$gsd_state_chained/${0##*/}" -ef "$gsd_state_script" ] || ln -sf @HOOK "$gsd_state_chained/${0##*/}"
-	exec "$gsd_state_chained/${0##*/}" "$@"
-fi`
 
 // sharingInput makes shell lines leave the hook's input for what follows them.
 func (h hook) sharingInput(lines []string) []string {
@@ -200,33 +159,12 @@ func (c *clone) removeShim(path, chained string) error {
 	return c.move(chained, path)
 }
 
-// setAside keeps a script that has lost its place under a name beside another.
+// setAside keeps a file that has lost its place under a name beside another.
 func (c *clone) setAside(path, beside string) error {
 	aside := beside + ".saved"
 	for n := 2; exists(aside); n++ {
 		aside = fmt.Sprintf("%s.saved-%d", beside, n)
 	}
-	c.note("found two scripts for %s; one is kept as %s and does not run", c.show(beside), c.show(aside))
+	c.note("found another version of %s; it is kept as %s and does not run", c.show(beside), c.show(aside))
 	return c.move(path, aside)
-}
-
-// dissolveChainedDir removes the directory of chained scripts once it holds
-// none. What those scripts wrote beside themselves goes to the hooks directory.
-func (c *clone) dissolveChainedDir(hooksDir string) error {
-	if slices.ContainsFunc(hooks(), func(h hook) bool { return isChained(chainedFile(hooksDir, h)) }) {
-		return nil
-	}
-	dir := filepath.Dir(chainedFile(hooksDir, preCommit))
-	entries, _ := os.ReadDir(dir) // mostly there is none
-	var problems []error
-	for _, entry := range entries {
-		path, home := filepath.Join(dir, entry.Name()), filepath.Join(hooksDir, entry.Name())
-		if target, _ := os.Readlink(path); !isChained(path) || slices.Contains(hooks(), hook(target)) {
-			problems = append(problems, os.Remove(path))
-		} else if !exists(home) {
-			problems = append(problems, c.move(path, home))
-		}
-	}
-	_ = os.Remove(dir)
-	return errors.Join(problems...)
 }

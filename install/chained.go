@@ -1,0 +1,128 @@
+package install
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	chainedSuffix = ".chained"
+	// linkProbe is made by a shim with "ln -s", which in Git Bash makes a copy.
+	linkProbe = ".gsd-state-probe"
+)
+
+// chainedFile returns where the user's script is while a shim stands in for it.
+//
+// Scripts find their hook by their own name, and their helpers beside them or
+// by a relative path. So the script keeps its name and its depth, and the shim
+// links all that is in the hooks directory into the new one.
+func chainedFile(hooksDir string, h hook) string {
+	return filepath.Join(hooksDir+chainedSuffix, string(h))
+}
+
+// isChained reports whether a script is there, and not just a link or a copy
+// that a shim made.
+func isChained(path string) bool {
+	dir, name := filepath.Split(path)
+	if target, err := os.Readlink(path); err == nil {
+		return filepath.Join(dir, target) != filepath.Join(strings.TrimSuffix(filepath.Clean(dir), chainedSuffix), name)
+	}
+	return exists(path) && !isShim(peek(path))
+}
+
+// chainingLines returns the lines of a shim that also runs the user's script.
+func (c *clone) chainingLines(h hook) []string {
+	var all []string
+	for _, each := range hooks() {
+		all = append(all, string(each))
+	}
+	names := strings.NewReplacer("@DIR", quote(filepath.Base(c.hooksDir)), "@HOOK", string(h), "@ALL", strings.Join(all, "|"), "@PROBE", linkProbe)
+	lines := strings.Split(names.Replace(findChained), "\n")
+	if h.canRefuse() {
+		return slices.Concat(lines, []string{`[ ! -x "$gsd_state_script" ] || "$gsd_state_script" "$@" || exit`}, h.launch("exec ", c.program))
+	}
+	return slices.Concat(lines, h.sharingInput(h.launch("", c.program)), []string{`[ ! -x "$gsd_state_script" ] || exec "$gsd_state_script" "$@"`})
+}
+
+// findChained starts ln only when the hooks directory has gained a file. Where
+// ln copies, it keeps the copies fresh, and makes none that could be taken for
+// a chained script.
+const findChained = `gsd_state_chained="${0%/*}"/../@DIR.chained
+gsd_state_script=$gsd_state_chained/@HOOK # your own script
+[ -e "$gsd_state_chained/@PROBE" ] || ln -s ../@DIR/@HOOK "$gsd_state_chained/@PROBE" 2>/dev/null
+for gsd_state_file in "${0%/*}"/* "${0%/*}"/.[!.]*; do # it finds these beside itself
+	gsd_state_beside=$gsd_state_chained/${gsd_state_file##*/}
+	[ -e "$gsd_state_file" ] || continue
+	if [ -L "$gsd_state_chained/@PROBE" ]; then
+		[ -e "$gsd_state_beside" ] || ln -s ../@DIR/"${gsd_state_file##*/}" "$gsd_state_chained/" 2>/dev/null
+		continue
+	fi
+	case ${gsd_state_file##*/} in @ALL|*.sample) continue ;; esac
+	[ -f "$gsd_state_beside" ] && [ ! "$gsd_state_file" -nt "$gsd_state_beside" ] ||
+		cp -Rpu "$gsd_state_file" "$gsd_state_chained/" 2>/dev/null
+done
+[ ! "$gsd_state_script" -ef "$0" ] || gsd_state_script=
+if [ -L "$0" ]; then # another hook is a link to your script
+	[ -x "$gsd_state_script" ] || exit 0
+	[ "$gsd_state_chained/${0##*/}" -ef "$gsd_state_script" ] || ln -sf @HOOK "$gsd_state_chained/${0##*/}"
+	exec "$gsd_state_chained/${0##*/}" "$@"
+fi`
+
+// dissolveChainedDir removes the directory of chained scripts once it holds
+// none. What those scripts wrote beside themselves goes to the hooks directory.
+func (c *clone) dissolveChainedDir(hooksDir string) error {
+	if slices.ContainsFunc(hooks(), func(h hook) bool { return isChained(chainedFile(hooksDir, h)) }) {
+		return nil
+	}
+	dir := hooksDir + chainedSuffix
+	probe := filepath.Join(dir, linkProbe)
+	copies := exists(probe) && !isLink(probe)
+	_ = os.Remove(probe)
+	return c.dissolve(dir, hooksDir, copies)
+}
+
+// dissolve moves the files of dir to those of homeDir, and drops mere links and copies.
+func (c *clone) dissolve(dir, homeDir string, copies bool) error {
+	entries, _ := os.ReadDir(dir) // mostly there is none
+	var problems []error
+	for _, entry := range entries {
+		path, home := filepath.Join(dir, entry.Name()), filepath.Join(homeDir, entry.Name())
+		target, _ := os.Readlink(path)
+		var err error
+		switch {
+		case !isChained(path), slices.Contains(hooks(), hook(target)), isCopy(path, home), copies && isOutdated(path, home):
+			err = os.Remove(path)
+		case entry.IsDir() && isDir(home):
+			err = c.dissolve(path, home, copies)
+		case exists(home), copies && !entry.IsDir() && isExecutable(path):
+			// A program with no original may be the copy of a deleted hook, which must not run again.
+			err = c.setAside(path, home)
+		default:
+			err = c.move(path, home)
+		}
+		problems = append(problems, err)
+	}
+	_ = os.Remove(dir)
+	return errors.Join(problems...)
+}
+
+func isCopy(path, original string) bool {
+	text, err := read(path)
+	originalText, originalErr := read(original)
+	return err == nil && originalErr == nil && exists(original) && text == originalText
+}
+
+// isOutdated reports whether the next run of a shim would overwrite a copy.
+func isOutdated(path, original string) bool {
+	info, err := os.Lstat(path)
+	originalInfo, originalErr := os.Lstat(original)
+	return err == nil && originalErr == nil && !info.IsDir() && originalInfo.ModTime().After(info.ModTime())
+}
+
+func isDir(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
