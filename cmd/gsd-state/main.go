@@ -58,7 +58,7 @@ func exitCode(err error) int {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	say(err.Error())
+	sayError(err)
 	if _, ok := errors.AsType[usageError](err); ok {
 		return exitUsage
 	}

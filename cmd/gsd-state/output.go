@@ -2,21 +2,47 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"unicode"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // say writes a message to standard error. Messages quote users' text, so no
 // control character but the line break gets through.
 func say(message string) {
+	if strings.Contains(message, "\n") {
+		dir, _ := os.Getwd() // it starts every absolute path in a message
+		message = withVisibleNames(message, dir)
+	}
 	fmt.Fprintln(os.Stderr, programName+": "+printable(message))
+}
+
+// sayError is say for an error, in which the system may have named a file.
+func sayError(err error) {
+	message := err.Error()
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		message = withVisibleNames(message, failed.Path)
+	}
+	say(message)
+}
+
+// withVisibleNames tells the line breaks in a path's names from the message's own.
+func withVisibleNames(message, path string) string {
+	for name := range strings.SplitSeq(filepath.ToSlash(path), "/") {
+		message = strings.ReplaceAll(message, name, textfile.Visible(name))
+	}
+	return message
 }
 
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if r != '\n' && r != '\t' && textfile.IsControl(r) {
 			return unicode.ReplacementChar
 		}
 		return r

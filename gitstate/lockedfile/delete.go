@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // Delete removes a file, if it is there. A symbolic link stays, as it does in
@@ -18,7 +20,7 @@ func (l *Lock) Delete(path string) error {
 		return l.Write(path, nil)
 	}
 	if err := os.Remove(path); err != nil {
-		return fmt.Errorf("cannot delete %s, which is unchanged: %w", path, err)
+		return fmt.Errorf("cannot delete %s, which is unchanged: %w", textfile.Visible(path), err)
 	}
 	return nil
 }

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 
 	"github.com/rogpeppe/go-internal/robustio"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 const draftPrefix = "draft-"
@@ -25,9 +27,9 @@ func Read(path string, limit int64) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file; move it out of the way", path)
+		return nil, fmt.Errorf("%s is not a regular file; move it out of the way", textfile.Visible(path))
 	case info.Size() > limit:
-		return nil, fmt.Errorf("%s has %d bytes, over the limit of %d MB; move old text to another file", path, info.Size(), limit>>20)
+		return nil, fmt.Errorf("%s has %d bytes, over the limit of %d MB; move old text to another file", textfile.Visible(path), info.Size(), limit>>20)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -40,7 +42,7 @@ func Read(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	if int64(content.Len()) > limit {
-		return nil, fmt.Errorf("%s grew past the limit of %d MB as it was read", path, limit>>20)
+		return nil, fmt.Errorf("%s grew past the limit of %d MB as it was read", textfile.Visible(path), limit>>20)
 	}
 	return content.Bytes(), nil
 }
@@ -94,7 +96,7 @@ func (l *Lock) Write(path string, data ...[]byte) error {
 		err = replace(path, beside, data)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot write %s, which is unchanged: %w", path, err)
+		return fmt.Errorf("cannot write %s, which is unchanged: %w", textfile.Visible(path), err)
 	}
 	return nil
 }

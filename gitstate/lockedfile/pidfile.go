@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // PIDSuffix makes the name of gsd-tools' lock from that of its file.
@@ -37,7 +39,7 @@ func (q Queue) HoldPIDFile(path string) (release func(), err error) {
 			return nil, err
 		}
 		if info, err := os.Lstat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxPIDFile) {
-			return nil, fmt.Errorf("%s is in the place of a lock file; move it out of the way", path)
+			return nil, fmt.Errorf("%s is in the place of a lock file; move it out of the way", textfile.Visible(path))
 		}
 		owner, stale := inspectPIDFile(path)
 		if stale && removeIfOwner(path, owner) {
@@ -46,7 +48,7 @@ func (q Queue) HoldPIDFile(path string) (release func(), err error) {
 		if deadline.IsZero() {
 			deadline = time.Now().Add(q.timeout())
 		} else if time.Now().After(deadline) {
-			return nil, fmt.Errorf("%w: %s is held by pid %.20q; let that finish, or raise gsd-state.lockTimeout in git config", ErrTimeout, path, owner)
+			return nil, fmt.Errorf("%w: %s is held by pid %.20q; let that finish, or raise gsd-state.lockTimeout in git config", ErrTimeout, textfile.Visible(path), owner)
 		}
 		time.Sleep(10 * time.Millisecond)
 	}

@@ -34,7 +34,7 @@ func (d dirFS) find(name string) (string, fs.FileInfo, error) {
 	}
 	info, err := os.Stat(file)
 	if err == nil && !info.IsDir() && !info.Mode().IsRegular() {
-		return "", nil, fmt.Errorf("%s is not a regular file; move it out of the way", file)
+		return "", nil, fmt.Errorf("%s is not a regular file; move it out of the way", textfile.Visible(file))
 	}
 	return file, info, err
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-multierror"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // A Problem is something wrong with a file.
@@ -25,7 +27,7 @@ func (p Problem) Error() string {
 	if p.Warning {
 		severity = "warning: "
 	}
-	return fmt.Sprintf("%s:%d: %s%s; %s", p.Path, p.Line, severity, p.What, p.Fix)
+	return textfile.Visible(fmt.Sprintf("%s:%d: %s%s; %s", p.Path, p.Line, severity, p.What, p.Fix))
 }
 
 // A List is all that a check found.

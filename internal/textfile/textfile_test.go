@@ -45,3 +45,9 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		}
 	}
 }
+
+func TestVisible(t *testing.T) {
+	if got, want := Visible("é \\ a\nb\x1b[2J\u2028\u0085\u202e"), `é \ a\nb\x1b[2J\u2028\u0085\u202e`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
