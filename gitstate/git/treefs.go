@@ -8,10 +8,13 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
 // FS returns a tree as a file system that refuses files over limit bytes. Its
 // directory entries have a method ContentID, which returns their object's name.
+// A symbolic link is listed, but cannot be opened.
 func (r *Repo) FS(tree ID, limit int64) fs.FS { return treeFS{r, tree, limit} }
 
 type treeFS struct {
@@ -53,7 +56,7 @@ type treeFile struct {
 func (f *treeFile) list() error {
 	entries, err := f.fs.repo.Entries(f.entry.ID)
 	for _, entry := range entries {
-		if entry.IsDir() || entry.IsRegular() {
+		if entry.mode != filemode.Submodule {
 			f.unread = append(f.unread, treeEntry{f.fs, entry})
 		}
 	}
@@ -96,8 +99,11 @@ func (e treeEntry) IsDir() bool       { return e.entry.IsDir() }
 func (e treeEntry) ContentID() string { return string(e.entry.ID) }
 
 func (e treeEntry) Type() fs.FileMode {
-	if e.IsDir() {
+	switch e.entry.mode {
+	case filemode.Dir:
 		return fs.ModeDir
+	case filemode.Symlink:
+		return fs.ModeSymlink
 	}
 	return 0
 }
