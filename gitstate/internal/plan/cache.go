@@ -10,7 +10,7 @@ import (
 )
 
 // cacheFormat is part of every checksum. Change it with what is cached.
-const cacheFormat = 1
+const cacheFormat = 2
 
 // A Cache remembers what was read from files and directories by the name of
 // their content, so it is never stale, and losing it costs only time. The zero
@@ -99,6 +99,14 @@ func checksum(key, value string) string {
 func contentID(entry fs.DirEntry) string {
 	if named, ok := entry.(interface{ ContentID() string }); ok {
 		return named.ContentID()
+	}
+	return ""
+}
+
+// keyFor returns the key for one kind of thing that is made from an entry.
+func keyFor(entry fs.DirEntry, made string) string {
+	if id := contentID(entry); id != "" {
+		return id + made
 	}
 	return ""
 }

@@ -2,9 +2,11 @@ package plan
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -18,19 +20,74 @@ const (
 	itemSeparator  = "\x1d"
 )
 
-// facts is all that we need of a plan's or a summary's content.
+// facts is all that we need of the content of a plan, a summary or a verdict.
 type facts struct {
-	status    string
-	wave      int
-	dependsOn []string
-	objective string
-	// invalid says where and why the frontmatter is not YAML.
-	invalid string
+	status string
+	// line is where the status stands, or what stopped the plan.
+	line int
+	// invalid says where and why the frontmatter is not YAML, and unreadable why
+	// the file could not be read at all.
+	invalid, unreadable string
+
+	// Of a plan:
+	wave                    int
+	dependsOn               []string
+	objective               string
+	needsPerson, closesGaps bool
+
+	// Of a summary, why it does not complete its plan:
+	stopped string
+
+	// Of a verdict, whether it follows an earlier one, and then the plans it names:
+	repeated bool
+	names    []string
 }
 
-func readFacts(content []byte) facts {
+// encodedFacts returns the facts of the file whose content has that id, if it
+// has one. It calls read unless they are cached.
+func encodedFacts(k kind, id string, cache *Cache, read func() ([]byte, error)) (string, error) {
+	if id != "" {
+		id += string(k[:1])
+	}
+	return cache.Memo(id, func() (string, error) {
+		content, err := read()
+		if why := whyUnreadable(err); why != "" {
+			return unreadableFacts(why).encode(), nil
+		}
+		return readFacts(k, content).encode(), err
+	})
+}
+
+func unreadableFacts(why string) facts {
+	return facts{unreadable: why, stopped: "its summary cannot be read", wave: 1}
+}
+
+func readFacts(k kind, file []byte) facts {
+	content, err := textfile.Decode(file)
+	if err != nil {
+		return unreadableFacts(err.Error())
+	}
 	front := markdown.ParseFrontmatter(content)
-	f := facts{status: firstWord(front.Value("status")), wave: 1, objective: objective(content)}
+	f := facts{status: firstWord(front.Value("status"))}
+	if f.status != "" {
+		f.line = lineOf(content, statusLine().FindIndex(content))
+	}
+	if front.Invalid != "" && !k.isVerdict() {
+		f.invalid = strconv.Itoa(front.InvalidLine+1) + ": " + markdown.OneLine(front.Invalid)
+	}
+	switch k {
+	case planFile:
+		f.readPlan(front, content)
+	case summaryFile:
+		f.readSummary(content)
+	default:
+		f.readVerdict(content)
+	}
+	return f
+}
+
+func (f *facts) readPlan(front markdown.Frontmatter, content []byte) {
+	f.wave, f.objective = 1, objective(content)
 	if wave, err := strconv.Atoi(firstWord(front.Value("wave"))); err == nil {
 		f.wave = wave
 	}
@@ -39,15 +96,74 @@ func readFacts(content []byte) facts {
 			f.dependsOn = append(f.dependsOn, dependency)
 		}
 	}
-	if front.Invalid != "" {
-		f.invalid = strconv.Itoa(front.InvalidLine+1) + ": " + markdown.OneLine(front.Invalid)
+	f.needsPerson = firstWord(front.Value("autonomous")) == "false"
+	f.closesGaps = firstWord(front.Value("gap_closure")) == "true"
+}
+
+var (
+	statusLine      = pattern(`(?im)^[* ]*status[*\pZ]*:[^\pL\n]*(\w+)`)
+	failedSelfCheck = pattern(`(?i)^[#*\-\pZ]*self-check[^\pL\n]*failed`)
+	reverification  = pattern(`(?im)^ +previous_status:|^re_verification: *true|^\W*re-verification\W*yes`)
+	planMention     = pattern(`\b\d+[A-Z]?(?:\.\d+)*(?:-\d\d)+\b`)
+)
+
+func (f *facts) readSummary(content []byte) {
+	switch {
+	case isBlank(content):
+		f.stopped = "its summary is empty"
+	case hasPrefix(f.status, "blocked", "failed", "halted", "partial", "paused", "checkpoint", "pending", "awaiting", "incomplete"):
+		f.stopped = "its summary has the status " + f.status
+	case bytes.Contains(bytes.ToLower(content), []byte("self-check")):
+		for i, line := range markdown.ProseLines(content) {
+			if failedSelfCheck().MatchString(line) {
+				f.stopped, f.line = "its summary says Self-Check: FAILED", i+1
+				return
+			}
+		}
 	}
-	return f
+}
+
+func (f *facts) readVerdict(content []byte) {
+	if isBlank(content) {
+		f.status = "empty"
+	}
+	if f.status == "" {
+		if match := statusLine().FindSubmatchIndex(content); match != nil {
+			f.status, f.line = firstWord(string(content[match[2]:match[3]])), lineOf(content, match)
+		}
+	}
+	f.repeated = reverification().Match(content)
+	if !f.repeated {
+		return
+	}
+	for _, mention := range planMention().FindAll(content, -1) {
+		f.names = append(f.names, TaskKey(string(mention)))
+	}
+	slices.Sort(f.names)
+	f.names = slices.Compact(f.names)
+}
+
+func isBlank(content []byte) bool {
+	return len(bytes.TrimSpace(content)) == 0
+}
+
+func hasPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+// lineOf returns the line, from 1, on which a match starts, or 0 for no match.
+func lineOf(content []byte, match []int) int {
+	if match == nil {
+		return 0
+	}
+	return 1 + bytes.Count(content[:match[0]], []byte("\n"))
 }
 
 func firstWord(text string) string {
-	text = strings.ToLower(text)
-	return text[:len(text)-len(strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyz0123456789_"))]
+	const longest = 40
+	text = strings.ToLower(strings.TrimSpace(text))
+	end := len(text) - len(strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyz0123456789_"))
+	return text[:min(end, longest)]
 }
 
 // objective returns the first sentence of a plan's <objective>.
@@ -69,30 +185,39 @@ func tidyTitle(title string) string {
 }
 
 func (f facts) encode() string {
-	return strings.Join([]string{f.status, strconv.Itoa(f.wave), strings.Join(f.dependsOn, itemSeparator), f.objective, f.invalid}, fieldSeparator)
+	flag := func(set bool) string {
+		if set {
+			return "y"
+		}
+		return ""
+	}
+	return strings.Join([]string{
+		f.status, strconv.Itoa(f.line), f.invalid, f.unreadable,
+		strconv.Itoa(f.wave), strings.Join(f.dependsOn, itemSeparator), f.objective, flag(f.needsPerson), flag(f.closesGaps),
+		f.stopped, flag(f.repeated), strings.Join(f.names, itemSeparator),
+	}, fieldSeparator)
 }
 
-func decodeFacts(text string) facts {
-	next := func() (field string) {
-		field, text, _ = strings.Cut(text, fieldSeparator)
+func decodeFacts(encoded string) facts {
+	text := func() (field string) {
+		field, encoded, _ = strings.Cut(encoded, fieldSeparator)
 		return field
 	}
-	f := facts{status: next()}
-	f.wave, _ = strconv.Atoi(next())
-	if list := next(); list != "" {
-		f.dependsOn = strings.Split(list, itemSeparator)
+	number := func() int {
+		n, _ := strconv.Atoi(text())
+		return n
 	}
-	f.objective, f.invalid = next(), next()
-	return f
-}
-
-// completes reports whether a summary with these facts completes its plan.
-func (f facts) completes() bool {
-	switch f.status {
-	case "blocked", "failed", "halted", "partial":
-		return false
+	list := func() []string {
+		if field := text(); field != "" {
+			return strings.Split(field, itemSeparator)
+		}
+		return nil
 	}
-	return true
+	return facts{
+		status: text(), line: number(), invalid: text(), unreadable: text(),
+		wave: number(), dependsOn: list(), objective: text(), needsPerson: text() != "", closesGaps: text() != "",
+		stopped: text(), repeated: text() != "", names: list(),
+	}
 }
 
 // An Invalid is a file whose frontmatter is not YAML.

@@ -4,27 +4,50 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/gsd-state/gsd-state/markdown"
 )
 
 // MaxPlans is the most plans that a project may have in phases/.
 const MaxPlans = 100_000
 
+// plansDir is the folder of a phase in which its plans may lie.
+const plansDir = "plans"
+
 // A phaseDir is a directory below phases/, on its way to being read.
 type phaseDir struct {
-	name    string
+	path string
+	// dirName has no number if the name has none.
+	dirName
 	id      string
-	entries []fs.DirEntry // its planning files, unless they were cached
+	entries []listed // its planning files, unless they were cached
 	files   []file
 }
 
-// A file is a plan, a summary or a verification.
+// A listed is a file that is not read yet. Its name starts at the phase's directory.
+type listed struct {
+	name  string
+	kind  kind
+	entry fs.DirEntry
+}
+
+// A file is a plan, a summary or a verdict.
 type file struct {
 	name string
 	kind kind
 	stem string
 	facts
+}
+
+func newPhaseDir(root string, entry fs.DirEntry) phaseDir {
+	dir := phaseDir{path: root + "/" + entry.Name(), id: contentID(entry)}
+	if name, ok := parseDirName(entry.Name()); ok {
+		dir.dirName = name
+	}
+	return dir
 }
 
 // readPhaseDirs lists every directory before it reads any file, so that too
@@ -40,8 +63,8 @@ func readPhaseDirs(fsys fs.FS, root string, cache *Cache) ([]phaseDir, error) {
 		if !entry.IsDir() {
 			continue
 		}
-		dir := phaseDir{name: entry.Name(), id: contentID(entry)}
-		count, err := dir.list(fsys, root, cache)
+		dir := newPhaseDir(root, entry)
+		count, err := dir.list(fsys, cache)
 		if err != nil {
 			return nil, err
 		}
@@ -51,14 +74,14 @@ func readPhaseDirs(fsys fs.FS, root string, cache *Cache) ([]phaseDir, error) {
 		dirs = append(dirs, dir)
 	}
 	for i := range dirs {
-		if err := dirs[i].read(fsys, root, cache); err != nil {
+		if err := dirs[i].read(fsys, cache); err != nil {
 			return nil, err
 		}
 	}
 	return dirs, nil
 }
 
-func (d *phaseDir) list(fsys fs.FS, root string, cache *Cache) (plans int, err error) {
+func (d *phaseDir) list(fsys fs.FS, cache *Cache) (plans int, err error) {
 	if cached, ok := cache.get(d.id); ok {
 		d.files = make([]file, 0, strings.Count(cached, fileSeparator))
 		for record := range strings.SplitSeq(cached, fileSeparator) {
@@ -68,40 +91,63 @@ func (d *phaseDir) list(fsys fs.FS, root string, cache *Cache) (plans int, err e
 		}
 		return plans, nil
 	}
-	entries, err := fs.ReadDir(fsys, path.Join(root, d.name))
-	for _, entry := range entries {
-		if k, _ := classify(entry.Name()); k != "" && !entry.IsDir() && !strings.ContainsFunc(entry.Name(), unicode.IsControl) {
-			d.entries = append(d.entries, entry)
-			if k == planFile {
-				plans++
-			}
+	err = d.listFolder(fsys, "")
+	for _, e := range d.entries {
+		if e.kind == planFile {
+			plans++
 		}
 	}
 	return plans, err
 }
 
-func (d *phaseDir) read(fsys fs.FS, root string, cache *Cache) error {
+func (d *phaseDir) listFolder(fsys fs.FS, folder string) error {
+	entries, err := fs.ReadDir(fsys, path.Join(d.path, folder))
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		name := path.Join(folder, entry.Name())
+		if k, _ := classify(name); k != "" {
+			d.entries = append(d.entries, listed{name, k, entry})
+		} else if name == plansDir && entry.IsDir() {
+			if err := d.listFolder(fsys, name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (d *phaseDir) read(fsys fs.FS, cache *Cache) error {
 	if d.files != nil {
 		return nil
 	}
 	var records strings.Builder
-	for _, entry := range d.entries {
-		encoded := ""
-		if k, _ := classify(entry.Name()); k != verificationFile {
-			var err error
-			encoded, err = cache.Memo(contentID(entry), func() (string, error) {
-				content, err := fs.ReadFile(fsys, path.Join(root, d.name, entry.Name()))
-				return readFacts(content).encode(), err
-			})
-			if err != nil {
-				return err
-			}
+	for _, e := range d.entries {
+		encoded, err := d.factsOf(e, fsys, cache)
+		if err != nil {
+			return err
 		}
-		d.add(entry.Name(), encoded)
-		records.WriteString(entry.Name() + fieldSeparator + encoded + fileSeparator)
+		if strings.ContainsFunc(e.name, unicode.IsControl) {
+			e.name = markdown.OneLine(e.name)
+		}
+		d.add(e.name, encoded)
+		records.WriteString(e.name + fieldSeparator + encoded + fileSeparator)
 	}
 	cache.put(d.id, records.String())
 	return nil
+}
+
+func (d *phaseDir) factsOf(e listed, fsys fs.FS, cache *Cache) (string, error) {
+	switch {
+	case strings.ContainsFunc(e.name, unicode.IsControl):
+		return unreadableFacts("its name holds a control character; rename it").encode(), nil
+	case isLinkInGit(e.entry):
+		return unreadableFacts(string(errNotRegular)).encode(), nil
+	}
+	return encodedFacts(e.kind, contentID(e.entry), cache, func() ([]byte, error) {
+		return readEntry(fsys, d.path+"/"+e.name, e.entry)
+	})
 }
 
 func (d *phaseDir) add(name, encodedFacts string) kind {
@@ -110,8 +156,28 @@ func (d *phaseDir) add(name, encodedFacts string) kind {
 	return k
 }
 
+func (d *phaseDir) has(k kind) bool {
+	return slices.ContainsFunc(d.files, func(f file) bool { return f.kind == k })
+}
+
+// settleNumber decides whether 02-01-name is phase 2 or phase 2-01.
+func (d *phaseDir) settleNumber(r *roadmap) {
+	prefixed := d.prefixed()
+	if prefixed.number == "" {
+		return
+	}
+	if len(r.byNumber[prefixed.number]) > 0 || slices.ContainsFunc(d.files, func(f file) bool { return d.isPrefixOf(f.stem) }) {
+		d.dirName = prefixed
+	}
+}
+
+// pairingStem is the same for a plan and the summary that is named after it.
+func (d *phaseDir) pairingStem(f file) string {
+	return strings.TrimPrefix(d.localStem(f.stem), noPhase)
+}
+
 // plans pairs the directory's plans with their summaries.
-func (d *phaseDir) plans(phase Number, root string) []Plan {
+func (d *phaseDir) plans() []Plan {
 	count := 0
 	byStem := make(map[string]*file, len(d.files)/2)
 	for i, f := range d.files {
@@ -119,38 +185,51 @@ func (d *phaseDir) plans(phase Number, root string) []Plan {
 		case planFile:
 			count++
 		case summaryFile:
-			byStem[f.stem] = &d.files[i]
+			byStem[d.pairingStem(f)] = &d.files[i]
 		}
 	}
 	var byNumber map[Number]*file
 	plans := make([]Plan, 0, count)
-	dir := root + "/" + d.name
 	for _, f := range d.files {
 		if f.kind != planFile || f.status == "superseded" {
 			continue
 		}
-		id, numbered := planID(phase, f.stem, count == 1)
-		summary := byStem[f.stem]
-		if summary == nil && numbered && len(byStem) > 0 {
+		id, number := planID(d.number, d.localStem(f.stem), count == 1)
+		summary := byStem[d.pairingStem(f)]
+		if summary == nil && number != "" && len(byStem) > 0 {
 			if byNumber == nil {
-				byNumber = d.completingSummaries()
+				byNumber = d.spareSummaries()
 			}
-			summary = byNumber[id.number]
+			summary = byNumber[number]
 		}
-		p := Plan{ID: id, Dir: dir, File: f.name, Title: f.objective, Wave: f.wave, DependsOn: f.dependsOn}
-		if summary != nil && summary.completes() {
-			p.Complete, p.summary = true, summary.name
+		p := Plan{
+			ID: id, Dir: d.path, File: f.name, Title: f.objective, Wave: f.wave, DependsOn: f.dependsOn,
+			NeedsPerson: f.needsPerson, closesGaps: f.closesGaps,
+		}
+		if summary != nil {
+			p.Complete, p.Stopped, p.summary, p.summaryLine = summary.stopped == "", summary.stopped, summary.name, summary.line
 		}
 		plans = append(plans, p)
 	}
 	return plans
 }
 
-func (d *phaseDir) completingSummaries() map[Number]*file {
+// spareSummaries returns, by plan number, the summaries that are not named after
+// a plan. One that completes its plan is preferred.
+func (d *phaseDir) spareSummaries() map[Number]*file {
+	taken := map[string]bool{}
+	for _, f := range d.files {
+		if f.kind == planFile {
+			taken[d.pairingStem(f)] = true
+		}
+	}
 	byNumber := map[Number]*file{}
 	for i, f := range d.files {
-		if f.kind == summaryFile && f.completes() {
-			byNumber[summaryNumber(f.stem)] = &d.files[i]
+		if f.kind != summaryFile || taken[d.pairingStem(f)] {
+			continue
+		}
+		if number := summaryNumber(d.localStem(f.stem)); byNumber[number] == nil || f.stopped == "" {
+			byNumber[number] = &d.files[i]
 		}
 	}
 	return byNumber
@@ -158,11 +237,7 @@ func (d *phaseDir) completingSummaries() map[Number]*file {
 
 // holds reports whether a directory has a file of that kind, at any depth.
 func holds(fsys fs.FS, parent string, dir fs.DirEntry, wanted kind, cache *Cache) (bool, error) {
-	key := ""
-	if id := contentID(dir); id != "" {
-		key = id + string(wanted)
-	}
-	answer, err := cache.Memo(key, func() (string, error) {
+	answer, err := cache.Memo(keyFor(dir, string(wanted)), func() (string, error) {
 		name := path.Join(parent, dir.Name())
 		entries, err := fs.ReadDir(fsys, name)
 		for i := 0; i < len(entries) && err == nil; i++ {

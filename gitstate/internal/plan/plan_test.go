@@ -14,7 +14,10 @@ import (
 func files(entries ...string) fstest.MapFS {
 	fsys := fstest.MapFS{}
 	for _, entry := range entries {
-		name, content, _ := strings.Cut(entry, "=")
+		name, content, given := strings.Cut(entry, "=")
+		if !given {
+			content = "text"
+		}
 		if plain, ok := strings.CutPrefix(name, "./"); ok {
 			name = plain
 		} else if strings.Contains(name, "/") {
@@ -100,7 +103,7 @@ func TestProgress(t *testing.T) {
 		{"moves on", append(done("01-01"), three, "02/02-01-PLAN"), Bearing{Stated: "1"}, "1/2/2 1 unplanned, in 2: 02-01 []"},
 		{"stated phase", []string{three, "01/01-01-PLAN", "02/02-01-PLAN"}, Bearing{Stated: "2"}, "0/2/2 1 unplanned, in 2: 02-01 [01-01]"},
 		{"the commit's phase wins", []string{three, "01/01-01-PLAN", "02/02-01-PLAN"}, Bearing{Anchor: "1", Stated: "2"}, "0/2/2 1 unplanned, in 1: 01-01 []"},
-		{"left behind is next at last", append(done("03-01"), three, "01/01-01-PLAN"), Bearing{Stated: "9"}, "1/2/2 1 unplanned, in 3: 01-01 [01-01]"},
+		{"left behind is next at last", append(done("03-01"), three, "01/01-01-PLAN"), Bearing{Stated: "9"}, "1/2/2 1 unplanned, in 1: 01-01 []"},
 		{"waits to be verified", slices.Concat(done("01-01"), done("02-01"), []string{three, "01/01-VERIFICATION"}), Bearing{}, "2/2/2 1 unplanned, in 2: verify-phase-2 []"},
 		{"dependency first", []string{three, "01/01-01-PLAN" + front("depends_on: [02]"), "01/01-02-PLAN"}, Bearing{}, "0/2/2 2 unplanned, in 1: 01-02 []"},
 		{"details are past", append(done("01-01"), "ROADMAP=<details>\n\n## Phase 1\n</details>\n\n## Phase 2\n## Phase 999.1"), Bearing{}, "0/0/0 1 unplanned, in 2: plan-phase-2 []"},

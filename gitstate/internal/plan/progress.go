@@ -1,10 +1,6 @@
 package plan
 
-import (
-	"cmp"
-	"maps"
-	"slices"
-)
+import "slices"
 
 // A Bearing is what the tree alone cannot say of where a project stands.
 type Bearing struct {
@@ -19,6 +15,17 @@ type Bearing struct {
 	Spelling, Fallback Spelling
 }
 
+// A Doubt is something in the files that may make the answer wrong.
+type Doubt struct {
+	Place
+	Message string
+	// Unread is set if part of the project could not be read or placed, so that
+	// neither the counts nor "done" can be trusted.
+	Unread bool
+
+	unplaced bool // there are open plans outside the scope, so the work is not done
+}
+
 // Progress is where a project stands.
 type Progress struct {
 	// Phases are those in scope, in order.
@@ -27,91 +34,61 @@ type Progress struct {
 	Current Phase
 
 	Completed, Written, Total int
-	// Unplanned counts the phases with neither a PLAN file nor a plan line.
+	// Unplanned counts the phases still to do that have no plan, written or listed.
 	Unplanned int
 
 	Next Next
 	// LeftBehind are the incomplete plans of phases before the current one.
 	LeftBehind []Plan
-}
+	Doubts     []Doubt
 
-// Percent is rounded down, so 100 means done.
-func (p Progress) Percent() int { return p.Completed * 100 / max(p.Total, 1) }
+	from Bearing
+}
 
 // Progress computes where the project stands.
 func (t *Tree) Progress(from Bearing) Progress {
-	p := Progress{Phases: t.scope(from.Milestone)}
+	p := t.format.locate(t, from)
+	p.from = from
 	for _, phase := range p.Phases {
 		p.Completed += phase.Completed()
 		p.Written += len(phase.Plans)
 		p.Total += len(phase.Plans) + phase.Listed
-		if len(phase.Plans)+phase.Listed == 0 {
+		if phase.State == Unplanned && len(phase.Plans)+phase.Listed == 0 {
 			p.Unplanned++
 		}
 	}
-	unverified := false
-	if len(p.Phases) > 0 {
-		var current int
-		current, unverified = t.moveOn(p.Phases, start(p.Phases, from))
-		p.Current = p.Phases[current]
-		for _, phase := range p.Phases[:current] {
-			p.LeftBehind = append(p.LeftBehind, incomplete(phase)...)
-		}
-	}
-	p.Next = t.next(p, unverified, cmp.Or(from.Spelling, t.roadmap.spelling, from.Fallback, Colon))
+	p.Next = t.format.word(t, p, p.Next)
 	return p
 }
 
-func (t *Tree) scope(milestone string) []Phase {
-	scope := map[Number]Phase{}
-	for _, named := range t.roadmap.scope(milestone) {
-		if _, repeated := scope[named.number]; !repeated {
-			phase := t.Phase(named.number)
-			phase.Name = cmp.Or(named.name, phase.Name)
-			scope[named.number] = phase
-		}
+// Share returns how much is complete, as a fraction. Each unplanned phase
+// counts as an average planned one.
+func (p Progress) Share() (part, whole int) {
+	if p.Total == 0 && len(p.Phases) > 0 && p.Next.Action == Done {
+		return 1, 1
 	}
-	if len(scope) == 0 {
-		for n, phase := range t.phases {
-			scope[n] = *phase
-		}
-	}
-	return slices.SortedFunc(maps.Values(scope), func(a, b Phase) int { return a.Number.Compare(b.Number) })
+	phases := max(len(p.Phases), 1)
+	return p.Completed * (phases - p.Unplanned), max(p.Total, 1) * phases
 }
 
-// start returns the index of the phase to look for the current one from.
-func start(phases []Phase, from Bearing) int {
-	for _, n := range []Number{from.Anchor, from.Stated} {
-		if i := slices.IndexFunc(phases, func(p Phase) bool { return p.Number == n }); i >= 0 {
-			return i
-		}
-	}
-	for i, phase := range slices.Backward(phases) {
-		if phase.Completed() > 0 {
-			return i
-		}
-	}
-	return 0
+// Percent is rounded down, so 100 means that every plan is complete.
+func (p Progress) Percent() int {
+	part, whole := p.Share()
+	return int(int64(part) * 100 / int64(whole))
 }
 
-// moveOn passes finished phases, but stops at one that waits to be verified.
-func (t *Tree) moveOn(phases []Phase, i int) (current int, unverified bool) {
-	for ; phases[i].Finished(); i++ {
-		last := i == len(phases)-1
-		unverified = t.verifies && !t.Checklist && !phases[i].verified && (last || len(phases[i+1].Plans) == 0)
-		if unverified || last {
-			break
+// PhasesOver counts the phases that ask for no more work.
+func (p Progress) PhasesOver() int {
+	count := 0
+	for _, phase := range p.Phases {
+		if phase.Over() {
+			count++
 		}
 	}
-	return i, unverified
+	return count
 }
 
-func incomplete(phase Phase) []Plan {
-	var open []Plan
-	for _, p := range phase.Plans {
-		if !p.Complete {
-			open = append(open, p)
-		}
-	}
-	return open
+// Unread reports whether part of the project could not be read.
+func (p Progress) Unread() bool {
+	return slices.ContainsFunc(p.Doubts, func(d Doubt) bool { return d.Unread })
 }

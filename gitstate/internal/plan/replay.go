@@ -33,7 +33,7 @@ type Replay struct {
 	families map[familyKey]*family
 	planned  map[string]int // PLAN files by directory; not empty once there has been one
 	open     int
-	list     checklist
+	list     listReplay
 }
 
 // A family is the few files of a directory that can pair as plan and summary.
@@ -44,6 +44,7 @@ type family struct {
 
 type familyKey struct {
 	dir    string
+	name   dirName
 	number Number
 }
 
@@ -51,9 +52,6 @@ type familyKey struct {
 func NewReplay(read func(id string) ([]byte, error), cache *Cache) *Replay {
 	return &Replay{read: read, cache: cache, families: map[familyKey]*family{}, planned: map[string]int{}}
 }
-
-// SummaryPath returns the path of a complete plan's summary, if it has one.
-func (p Plan) SummaryPath() string { return path.Join(p.Dir, p.summary) }
 
 // IsPlanFile reports whether a path is that of a PLAN file.
 func IsPlanFile(name string) bool {
@@ -102,25 +100,26 @@ func (r *Replay) Apply(changes []FileChange) (Step, error) {
 
 // file applies a change to its family, if it is to a plan or a summary.
 func (r *Replay) file(change FileChange) (familyKey, kind, error) {
-	dir, name := path.Split(change.Path)
-	root, base, _ := strings.Cut(strings.TrimSuffix(dir, "/"), "/")
-	if !strings.EqualFold(root, "phases") || strings.Contains(base, "/") {
+	root, rest, _ := strings.Cut(change.Path, "/")
+	base, name, _ := strings.Cut(rest, "/")
+	if !strings.EqualFold(root, PhasesDir) || strings.Contains(strings.TrimPrefix(name, plansDir+"/"), "/") {
 		return familyKey{}, "", nil
 	}
 	k, stem := classify(name)
-	if n, _, numbered := parseDirName(base); !numbered || n.isBacklog() || k != planFile && k != summaryFile {
+	dir, numbered := parseDirName(base)
+	if !numbered || dir.isBacklog() || k != planFile && k != summaryFile {
 		return familyKey{}, "", nil
 	}
-	key := familyKey{root + "/" + base, summaryNumber(stem)}
+	if dir.isPrefixOf(stem) {
+		dir = dir.prefixed()
+	}
+	key := familyKey{root + "/" + base, dir, summaryNumber(dir.localStem(stem))}
 	kin := cmp.Or(r.families[key], &family{})
 	r.families[key] = kin
 	before := len(kin.files)
 	kin.files = slices.DeleteFunc(kin.files, func(f file) bool { return f.name == name })
 	if change.New != "" {
-		encoded, err := r.cache.Memo(change.New, func() (string, error) {
-			content, err := r.read(change.New)
-			return readFacts(content).encode(), err
-		})
+		encoded, err := encodedFacts(k, change.New, r.cache, func() ([]byte, error) { return r.read(change.New) })
 		if err != nil {
 			return key, k, fmt.Errorf("%s: %w", change.Path, err)
 		}
@@ -134,19 +133,18 @@ func (r *Replay) file(change FileChange) (familyKey, kind, error) {
 
 // pair finds a family's plans anew.
 func (r *Replay) pair(key familyKey) (was, is []Plan) {
-	root, base, _ := strings.Cut(key.dir, "/")
-	n, _, _ := parseDirName(base)
+	n := key.name.number
 	kin := r.families[key]
-	dir := phaseDir{name: base, files: kin.files}
-	was, kin.plans = kin.plans, dir.plans(n, root)
+	dir := phaseDir{path: key.dir, dirName: key.name, files: kin.files}
+	was, kin.plans = kin.plans, dir.plans()
 	for i, p := range kin.plans {
 		// Whether a plan is alone, which can decide its id, is beyond its family.
 		_, stem := classify(p.File)
-		kin.plans[i].ID, _ = planID(n, stem, r.planned[key.dir] == 1)
+		kin.plans[i].ID, _ = planID(n, key.name.localStem(stem), r.planned[key.dir] == 1)
 	}
 	if !slices.ContainsFunc(kin.files, func(f file) bool { return f.kind == planFile }) {
-		if done := dir.completingSummaries()[key.number]; done != nil && key.number != "" {
-			kin.plans = []Plan{{ID: ID{Phase: n, number: key.number}, Dir: key.dir, Complete: true, summary: done.name}}
+		if done := dir.spareSummaries()[key.number]; done != nil && done.stopped == "" && key.number != "" {
+			kin.plans = []Plan{{ID: numberedID(n, key.number, ""), Dir: key.dir, Complete: true, summary: done.name}}
 		}
 	}
 	return was, kin.plans

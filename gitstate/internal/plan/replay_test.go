@@ -16,7 +16,7 @@ func TestReplayFindsWhatCompareFinds(t *testing.T) {
 		"01-01-PLAN.md", "01-01-SUMMARY.md", "01-01-slug-SUMMARY.md", "01-02-slug-PLAN.md", "01-02-SUMMARY.md", "01-slug-02-SUMMARY.md",
 		"01-02a-PLAN.md", "01-02a-SUMMARY.md", "PLAN.md", "SUMMARY.md", "01-PLAN-03.md", "01-03-SUMMARY.md", "01-01-PLAN-REVIEW.md",
 	})
-	contents := rapid.SampledFrom([]string{"", "text", "text", "---\nstatus: blocked\n---\n", "---\nstatus: superseded\n---\n"})
+	contents := rapid.SampledFrom([]string{"", "text", "text", " ", "---\nstatus: blocked\n---\n", "---\nstatus: superseded\n---\n"})
 	dirs := rapid.SampledFrom([]string{"phases/01-a/", "phases/01-a/", "phases/999.1-idea/", "quick/01-b/"})
 	named := func(plans []Plan) (names []string) {
 		for _, p := range plans {

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// A checklist is the roadmap of a Replay that has met no PLAN file.
-type checklist struct {
+// A listReplay is the roadmap of a Replay that has met no PLAN file.
+type listReplay struct {
 	content []byte
 	lines   []planLine
 	boxes   []int // the offset in content of each line's box
@@ -16,15 +18,19 @@ type checklist struct {
 	open    int
 }
 
-func (c *checklist) apply(changes []FileChange, read func(id string) ([]byte, error)) (Step, error) {
+func (c *listReplay) apply(changes []FileChange, read func(id string) ([]byte, error)) (Step, error) {
 	step := Step{Checklist: true}
 	for _, change := range changes {
 		if !strings.EqualFold(change.Path, RoadmapFile) || change.New == "" {
 			continue
 		}
 		content, err := read(change.New)
-		if err != nil {
+		if err != nil && whyUnreadable(err) == "" {
 			return step, fmt.Errorf("%s: %w", change.Path, err)
+		}
+		content, _ = textfile.Decode(content)
+		if content == nil {
+			continue // what cannot be read changes nothing
 		}
 		if !c.retick(content, &step) {
 			c.reparse(content, &step)
@@ -36,7 +42,7 @@ func (c *checklist) apply(changes []FileChange, read func(id string) ([]byte, er
 
 // retick takes a roadmap that differs only in its ticks, as most do, without
 // parsing it. It reports whether this is one; if not, reparse must follow.
-func (c *checklist) retick(content []byte, step *Step) bool {
+func (c *listReplay) retick(content []byte, step *Step) bool {
 	if len(content) != len(c.content) {
 		return false
 	}
@@ -60,7 +66,7 @@ func (c *checklist) retick(content []byte, step *Step) bool {
 	return true
 }
 
-func (c *checklist) reparse(content []byte, step *Step) {
+func (c *listReplay) reparse(content []byte, step *Step) {
 	ticked, titled := make(map[ID]bool, len(c.lines)), make(map[string]bool, len(c.titles))
 	for _, line := range c.lines {
 		ticked[line.id] = line.ticked
@@ -88,4 +94,6 @@ func (c *checklist) reparse(content []byte, step *Step) {
 	}
 }
 
-func (l planLine) plan() Plan { return Plan{ID: l.id, Title: l.title, Wave: 1, Complete: l.ticked} }
+func (l planLine) plan() Plan {
+	return Plan{ID: l.id, Line: l.line + 1, Title: l.title, Wave: 1, Complete: l.ticked}
+}

@@ -1,27 +1,53 @@
 package plan
 
 import (
+	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A roadmap is what ROADMAP.md says. What is inside <details> is a past
-// milestone's, and lends only its titles.
+// A roadmap is what ROADMAP.md says.
 type roadmap struct {
-	doc *markdown.Doc
-	// headed are the phases with a heading, and boxed those with a checkbox.
-	headed, boxed []roadmapPhase
-	lines         []planLine
-	titles        map[ID]string
-	spelling      Spelling
+	doc        *markdown.Doc
+	unreadable string
+	// milestones are its sections, and the items of its list of milestones.
+	milestones []*milestone
+	mentions   []mention
+	byNumber   map[Number][]mention
+	// strange are the headings that may be those of phases, and cannot be read so.
+	strange []mention
+	// needs has the phases on each phase's "Depends on" line, if it has one.
+	needs  map[Number][]Number
+	rowsOf map[Number][]progressRow
+	// lines leaves out those of past milestones, which lend only their titles.
+	lines    []planLine
+	titles   map[ID]string
+	spelling Spelling
 }
 
-type roadmapPhase struct {
-	number Number
-	name   string
-	line   int
+// A form is the way in which a roadmap names a phase.
+type form int
+
+const (
+	inHeading form = iota
+	inBox
+	inPassing // a bullet or a row of a table
+)
+
+// A mention is a line that names a phase.
+type mention struct {
+	number  Number
+	name    string
+	line    int
+	form    form
+	ticked  bool
+	struck  bool
+	bracket Number // the milestone in [CK.02]
+	groups  bool   // a strange heading has phases below it
+
+	milestone *milestone
 }
 
 // A planLine is "- [ ] 01-02: Title".
@@ -33,156 +59,155 @@ type planLine struct {
 	box    int // the offset in the line of what is between the brackets
 }
 
-func parseRoadmap(content []byte) *roadmap {
-	r := &roadmap{doc: markdown.Parse(content), titles: map[ID]string{}, spelling: SpellingOf(string(content))}
-	folded, commented := concealed(r.doc)
+// A roadmapReader goes through a roadmap a line at a time.
+type roadmapReader struct {
+	*roadmap
+	nesting nesting
+	// section is the phase whose heading is above, and level that heading's.
+	section mention
+	level   int
+	table   tableColumns
+	// strangeEnd is where the section of the last strange heading ends.
+	strangeEnd int
+	// shippedLines are the plan lines below the heading of a shipped milestone.
+	shippedLines []planLine
+	listed       map[ID]bool
+}
+
+func parseRoadmap(file []byte) *roadmap {
+	content, err := textfile.Decode(file)
+	r := roadmapReader{listed: map[ID]bool{}, roadmap: &roadmap{
+		doc: markdown.Parse(content), spelling: SpellingOf(string(content)),
+		byNumber: map[Number][]mention{}, needs: map[Number][]Number{}, titles: map[ID]string{}, rowsOf: map[Number][]progressRow{},
+	}}
+	if err != nil {
+		r.unreadable = err.Error()
+	}
+	tags := findTags(r.doc)
 	headings := r.doc.Headings
-	var section Number // the phase whose heading this line is below
-	listed := map[ID]bool{}
 	for i, line := range r.doc.Lines {
-		if len(headings) > 0 && headings[0].Line == i {
-			n, name := parsePhaseTitle(headings[0].Text)
-			if section = ""; n != "" && !n.isBacklog() && headings[0].Level > 1 && !folded[i] && !commented[i] {
-				r.headed, section = append(r.headed, roadmapPhase{n, name, i}), n
+		if tags.closes[i] {
+			r.nesting.closeDetails()
+		}
+		if block, ok := tags.opens[i]; ok {
+			r.openDetails(block)
+		}
+		switch {
+		case len(headings) > 0 && headings[0].Line == i:
+			if !tags.commented[i] {
+				r.readHeading(headings[0])
 			}
 			headings = headings[1:]
-		}
-		box, text := cutCheckbox(line.Text)
-		if box < 0 || line.Literal || commented[i] {
-			continue
-		}
-		if id, title, ok := parsePlanLine(text); ok && !id.Phase.isBacklog() {
-			shown := (!folded[i] || id.Phase == section) && !listed[id]
-			if shown {
-				listed[id] = true
-				r.lines = append(r.lines, planLine{id, title, line.Text[box] != ' ', i, box})
-			}
-			if shown || r.titles[id] == "" {
-				r.titles[id] = title
-			}
-		} else if n, name := parsePhaseTitle(text); n != "" && !n.isBacklog() && !folded[i] {
-			r.boxed = append(r.boxed, roadmapPhase{n, name, i})
+		case !line.Literal && !tags.commented[i]:
+			r.readLine(i, line.Text)
 		}
 	}
-	return r
+	r.finish()
+	return r.roadmap
 }
 
-// concealed finds the lines inside <details> and those inside a comment. A tag
-// that is never closed conceals nothing.
-func concealed(doc *markdown.Doc) (folded, commented []bool) {
-	folded, commented = make([]bool, len(doc.Lines)), make([]bool, len(doc.Lines))
-	depthChange := make([]int, len(doc.Lines)+1)
-	var open []int
-	comment := -1
-	for i, line := range doc.Lines {
-		if comment >= 0 && strings.Contains(line.Text, "-->") {
-			for ; comment <= i; comment++ {
-				commented[comment] = true
-			}
-			comment = -1
-		}
-		if line.Literal || !strings.Contains(line.Text, "<") {
-			continue
-		}
-		text := strings.ToLower(strings.TrimSpace(line.Text))
-		if comment < 0 && strings.HasPrefix(text, "<!--") && !strings.Contains(text, "-->") {
-			comment = i
-		}
-		for range strings.Count(text, "<details") - strings.Count(text, "`<details") {
-			open = append(open, i)
-		}
-		for range min(len(open), strings.Count(text, "</details>")-strings.Count(text, "`</details>")) {
-			depthChange[open[len(open)-1]]++
-			depthChange[i+1]--
-			open = open[:len(open)-1]
-		}
+func (r *roadmapReader) openDetails(block details) {
+	// Within a phase's section it mostly holds that phase's plans.
+	if r.section.number != "" && !versionWord().MatchString(block.summary) && !milestoneWord().MatchString(block.summary) {
+		r.nesting.push(nil, 0)
+		return
 	}
-	depth := 0
-	for i := range folded {
-		depth += depthChange[i]
-		folded[i] = depth > 0
-	}
-	return folded, commented
+	r.section = mention{}
+	r.nesting.openDetails(block)
 }
 
-// cutCheckbox returns the offset of a list item's tick, or -1, and its text.
-func cutCheckbox(line string) (box int, text string) {
-	item := strings.TrimLeft(line, " \t")
-	if digits, rest := cutDigits(item); digits != "" && rest != "" && (rest[0] == '.' || rest[0] == ')') {
-		item = rest
-	} else if item == "" || !strings.ContainsAny(item[:1], "-*+") {
-		return -1, ""
-	}
-	item = strings.TrimLeft(item[1:], " \t")
-	if len(item) < 3 || item[0] != '[' || item[2] != ']' || !strings.ContainsAny(item[1:2], " xX") {
-		return -1, ""
-	}
-	return len(line) - len(item) + 1, item[3:]
-}
-
-// separators stand between a number and its title.
-const separators = " \t\u00a0:.—–-*`~"
-
-// parsePhaseTitle reads "Phase 2: Name", also in bold or behind an emoji or a box.
-func parsePhaseTitle(text string) (Number, string) {
-	text = strings.TrimPrefix(strings.TrimPrefix(text, "[x]"), "[X]")
-	text = strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	if len(text) < 6 || !strings.EqualFold(text[:5], "phase") {
-		return "", ""
-	}
-	n, rest := CutNumber(strings.TrimSpace(text[5:]))
-	name, _, _ := strings.Cut(strings.TrimLeft(rest, separators), "**")
-	return n, tidyTitle(strings.Trim(strings.ReplaceAll(name, "(INSERTED)", ""), " ~"))
-}
-
-// parsePlanLine reads "01-02: Title" or "01-02-PLAN.md — Title".
-func parsePlanLine(text string) (ID, string, bool) {
-	text = strings.TrimLeft(text, " \t\u00a0*`[")
-	if len(text) > 5 && strings.EqualFold(text[:5], "plan ") {
-		text = text[5:]
-	}
-	end := strings.IndexAny(text+" ", " \t\u00a0:*`]—–")
-	id, ok := ParseID(strings.TrimSuffix(text[:end], "."))
-	title := text[end:]
-	if strings.HasPrefix(title, "](") {
-		_, title, _ = strings.Cut(title, ")")
-	}
-	title = strings.TrimLeft(strings.TrimLeft(title, "]*`"), " \t\u00a0:—–-*")
-	if title = tidyTitle(title); strings.EqualFold(title, "TBD") {
-		title = ""
-	}
-	return id, title, ok
-}
-
-// scope returns the phases that the roadmap puts in scope, if it names any.
-func (r *roadmap) scope(milestone string) []roadmapPhase {
-	if len(r.headed) == 0 {
-		return r.boxed
-	}
-	var inside []roadmapPhase
-	rest := r.headed
-	for _, heading := range r.doc.Headings {
-		if n, _ := parsePhaseTitle(heading.Text); n != "" || !names(heading.Text, milestone) {
-			continue
+func (r *roadmapReader) readHeading(h markdown.Heading) {
+	if m, ok := parsePhaseTitle(h.Text); ok && h.Level > 1 {
+		m.line, m.ticked = h.Line, doneHeading().MatchString(h.Text)
+		// "#### Phase 2 notes" below "### Phase 2: Name" starts nothing.
+		if m.number != r.section.number || h.Level <= r.level {
+			r.section, r.level = r.add(m), h.Level
 		}
-		for ; len(rest) > 0 && rest[0].line < heading.End; rest = rest[1:] {
-			if rest[0].line > heading.Line {
-				inside = append(inside, rest[0])
-			}
+		return
+	}
+	if r.section.number != "" && h.Level > r.level && !versionWord().MatchString(h.Text) {
+		return
+	}
+	r.section = mention{}
+	r.nesting.heading(h, h.Level == 1 && h.Line == r.doc.Headings[0].Line)
+	if n, ok := strangePhase(h); ok && !r.nesting.current().isPast() && !r.nesting.current().at(backlog) {
+		r.strange = append(r.strange, mention{number: n, name: tidyTitle(h.Text), line: h.Line, milestone: r.nesting.current()})
+		r.strangeEnd = h.End
+	}
+}
+
+func (r *roadmapReader) add(m mention) mention {
+	m.milestone = r.nesting.current()
+	if m.line < r.strangeEnd {
+		r.strange[len(r.strange)-1].groups = true
+	}
+	if !m.number.isBacklog() && !m.bracket.isBacklog() {
+		r.mentions = append(r.mentions, m)
+		r.byNumber[m.number] = append(r.byNumber[m.number], m)
+	}
+	return m
+}
+
+func (r *roadmapReader) readLine(i int, line string) {
+	if cells := markdown.Cells(line); cells != nil {
+		r.readRow(i, cells)
+		return
+	}
+	r.table = tableColumns{}
+	if r.section.number != "" && !r.section.milestone.isPast() {
+		if needs, ok := parseDependsOn(line); ok {
+			r.needs[r.section.number] = needs
+			return
 		}
 	}
-	if len(inside) > 0 {
-		return inside
+	box, text := cutCheckbox(line)
+	if box >= 0 {
+		if id, title, ok := parsePlanLine(text); ok {
+			r.addPlanLine(planLine{id, title, line[box] != ' ', i, box})
+			return
+		}
+	} else if text = bulletText(line); text == "" {
+		return
 	}
-	return r.headed
+	m, isPhase := parsePhaseItem(text)
+	isBold := strings.HasPrefix(strings.TrimLeft(text, " ~"), "**")
+	switch {
+	case isPhase && box >= 0 && (isBold || r.section.number == "" || r.section.number == m.number):
+		m.line, m.form, m.ticked = i, inBox, line[box] != ' '
+		r.add(m)
+	case isPhase && isBold && m.name != "" && r.section.number == "":
+		m.line, m.form, m.ticked = i, inPassing, strings.Contains(text, "✅")
+		r.add(m)
+	case !isPhase && r.section.number == "" && milestoneItem().MatchString(text):
+		r.milestones = append(r.milestones, newMilestone(line))
+	}
 }
 
-// names reports whether a heading has the milestone as a whole word, so that
-// v1.1 is not found in v1.10 or v1.1.2.
-func names(heading, milestone string) bool {
-	words := func(text string) string {
-		fields := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r != '.' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-		return strings.ReplaceAll(" "+strings.Join(fields, " ")+" ", ". ", " ")
+func (r *roadmapReader) addPlanLine(line planLine) {
+	if line.id.Phase.isBacklog() {
+		return
 	}
-	return strings.TrimSpace(words(milestone)) != "" && strings.Contains(words(heading), words(milestone))
+	within := r.nesting.current()
+	shown := !within.isPast() && !r.listed[line.id]
+	if shown {
+		r.listed[line.id] = true
+		r.lines = append(r.lines, line)
+	} else if within.isClosed() && !r.nesting.inDetails() {
+		r.shippedLines = append(r.shippedLines, line)
+	}
+	if shown || r.titles[line.id] == "" {
+		r.titles[line.id] = line.title
+	}
+}
+
+func (r *roadmapReader) finish() {
+	r.milestones = append(r.milestones, r.nesting.all...)
+	// The commit that ticks a milestone's last box may also mark it shipped.
+	for _, line := range r.shippedLines {
+		isLive := func(m mention) bool { return !m.milestone.isPast() }
+		if !r.listed[line.id] && !slices.ContainsFunc(r.byNumber[line.id.Phase], isLive) {
+			r.listed[line.id] = true
+			r.lines = append(r.lines, line)
+		}
+	}
 }

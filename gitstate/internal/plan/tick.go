@@ -1,5 +1,11 @@
 package plan
 
+import (
+	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
+)
+
 // Tick returns a roadmap in which the boxes of these plans are ticked.
 func Tick(content []byte, ids map[ID]bool) []byte {
 	return parseRoadmap(content).withBoxes(content, func(p planLine) bool { return p.ticked || ids[p.id] })
@@ -34,18 +40,39 @@ func AlignTicks(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedThe
 
 // withBoxes returns the roadmap's content with the boxes ticked or cleared.
 func (r *roadmap) withBoxes(content []byte, ticked func(planLine) bool) []byte {
-	edit := r.doc.Edit()
+	changes := map[int]func(string) string{}
 	for _, p := range r.lines {
-		if text := r.doc.Lines[p.line].Text; ticked(p) != p.ticked {
-			mark := "x"
-			if p.ticked {
-				mark = " "
-			}
-			edit.Replace(p.line, p.line+1, text[:p.box]+mark+text[p.box+1:])
+		if want := ticked(p); want != p.ticked {
+			changes[p.line] = func(line string) string { return withBox(line, want) }
 		}
 	}
-	if !edit.Changed() {
-		return content
+	return changeLines(content, changes)
+}
+
+func withBox(line string, ticked bool) string {
+	before, after, _ := strings.Cut(line, "[")
+	_, after, _ = strings.Cut(after, "]")
+	if ticked {
+		return before + "[x]" + after
 	}
-	return edit.Bytes()
+	return before + "[ ]" + after
+}
+
+// changeLines changes some lines of a file, by number from 0, and no other byte.
+// A file that could not be saved as it was stays as it is.
+func changeLines(file []byte, changes map[int]func(line string) string) []byte {
+	if len(changes) == 0 {
+		return file
+	}
+	changed, err := textfile.Rewrite(file, func(text []byte) ([]byte, error) {
+		lines := strings.Split(string(text), "\n")
+		for i, change := range changes {
+			lines[i] = change(lines[i])
+		}
+		return []byte(strings.Join(lines, "\n")), nil
+	})
+	if err != nil {
+		return file
+	}
+	return changed
 }

@@ -1,48 +1,91 @@
-// Package plan computes progress from a planning directory: which plans there
-// are, which are complete, and what comes next. It reads an fs.FS and knows
-// nothing of git, the clock or the disk.
+// Package plan computes progress from a project's plans: which there are, which
+// are complete, and what comes next. It reads an fs.FS and knows nothing of the
+// clock or the disk.
+//
+// Every path in this package starts at the planning directory, so a file
+// outside it has a path such as "../specs/tasks.md".
 package plan
 
 import (
-	"cmp"
-	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 )
 
-// The usual names in a planning directory.
-const (
-	RoadmapFile = "ROADMAP.md"
-	PhasesDir   = "phases"
-)
-
-// A Plan is a PLAN file, or in a checklist project a line of the roadmap.
+// A Plan is a PLAN file, or a box in a list.
 type Plan struct {
 	ID ID
-	// Dir and File are empty in a checklist project.
+	// Dir and File are empty for a line of the roadmap.
 	Dir, File string
+	// Line is that of a box, from 1.
+	Line      int
 	Title     string
 	Wave      int
 	DependsOn []string
 	Complete  bool
+	// Stopped says why the plan's summary does not complete it.
+	Stopped string
+	// NeedsPerson is set for a plan that an agent cannot finish alone.
+	NeedsPerson bool
 
-	summary string
+	summary     string
+	summaryLine int
+	closesGaps  bool
 }
 
 // Task returns the plan as a task of the history: "02-01: Title".
 func (p Plan) Task() string { return strings.TrimSuffix(p.ID.String()+": "+p.Title, ": ") }
 
-// A Phase is a numbered group of plans.
+// Path returns the path of the plan's file, or "".
+func (p Plan) Path() string { return path.Join(p.Dir, p.File) }
+
+// SummaryPath returns the path of a complete or stopped plan's summary, or "".
+func (p Plan) SummaryPath() string {
+	if p.summary == "" {
+		return ""
+	}
+	return path.Join(p.Dir, p.summary)
+}
+
+// A State is how far a phase has come.
+type State string
+
+// The states, as status --json names them.
+const (
+	Unplanned  State = "unplanned"
+	Open       State = "open"
+	Unverified State = "unverified"
+	Gaps       State = "gaps"
+	Human      State = "human"
+	Complete   State = "complete"
+	Closed     State = "closed"
+)
+
+// A Place is a line of a file, from 1, or with line 0 a whole file or directory.
+type Place struct {
+	Path string
+	Line int
+}
+
+// A Phase is a group of plans.
 type Phase struct {
 	Number Number
 	Name   string
-	// Plans are in order of wave, then of number.
+	// Path is the phase's list or directory, if it has one.
+	Path string
+	// Plans are in the order in which they should be done.
 	Plans []Plan
 	// Listed counts the roadmap's plan lines for a phase with no PLAN file yet.
 	Listed int
 
-	verified bool
+	// The rest is set only in the phases of a Progress.
+	State State
+	// Reason says why the phase is in that state, and Cause where to see that.
+	Reason string
+	Cause  Place
+	// PassedBy is set if work has moved on while the phase awaits its verdict.
+	PassedBy bool
 }
 
 // Completed counts the phase's complete plans.
@@ -59,9 +102,22 @@ func (p Phase) Completed() int {
 // Finished reports whether the phase has plans and all are complete.
 func (p Phase) Finished() bool { return len(p.Plans) > 0 && p.Completed() == len(p.Plans) }
 
-// A Tree is a planning directory, read.
+// Over reports whether the phase asks for no more work.
+func (p Phase) Over() bool { return p.State == Complete || p.State == Closed || p.PassedBy }
+
+func incomplete(phase Phase) []Plan {
+	var open []Plan
+	for _, p := range phase.Plans {
+		if !p.Complete {
+			open = append(open, p)
+		}
+	}
+	return open
+}
+
+// A Tree is a project's plans, read. It never changes.
 type Tree struct {
-	// Checklist is set if the plans are the roadmap's lines.
+	// Checklist is set if the plans are boxes, which a success ticks.
 	Checklist bool
 	// Roadmap is the roadmap's file name, or "" if there is none.
 	Roadmap string
@@ -69,140 +125,12 @@ type Tree struct {
 	Skipped []string
 	Invalid []Invalid
 
-	fsys     fs.FS
-	roadmap  *roadmap
-	phases   map[Number]*Phase
-	usesGSD  bool
-	verifies bool // the project has VERIFICATION files
+	format Format
+	source Source
+	phases map[Number]*Phase
 }
 
-// Load reads the planning directory at the root of fsys.
-func Load(fsys fs.FS, cache *Cache) (*Tree, error) {
-	entries, err := fs.ReadDir(fsys, ".")
-	if err != nil {
-		return nil, err
-	}
-	t := &Tree{Checklist: true, fsys: fsys, roadmap: parseRoadmap(nil), phases: map[Number]*Phase{}}
-	var archives []fs.DirEntry
-	for _, entry := range entries {
-		switch name := strings.ToLower(entry.Name()); {
-		case name == "roadmap.md":
-			err = t.readRoadmap(entry, cache)
-		case name == "project.md":
-			t.usesGSD = true
-		case !entry.IsDir():
-		case name == PhasesDir:
-			err = t.readPhases(entry.Name(), cache)
-		case name == "milestones", strings.Contains(name, "archive"):
-			archives = append(archives, entry)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	if err := t.readArchives(archives, cache); err != nil {
-		return nil, err
-	}
-	t.addRoadmap()
-	return t, nil
-}
-
-func (t *Tree) readRoadmap(entry fs.DirEntry, cache *Cache) error {
-	t.Roadmap = entry.Name()
-	id := contentID(entry)
-	if t.roadmap = cache.roadmaps[id]; t.roadmap != nil {
-		return nil
-	}
-	content, err := fs.ReadFile(t.fsys, entry.Name())
-	if t.roadmap = parseRoadmap(content); id != "" && err == nil {
-		cache.roadmaps = map[string]*roadmap{id: t.roadmap} // a commit and its parent mostly share one
-	}
-	return err
-}
-
-func (t *Tree) readPhases(root string, cache *Cache) error {
-	dirs, err := readPhaseDirs(t.fsys, root, cache)
-	for _, dir := range dirs {
-		n, name, numbered := parseDirName(dir.name)
-		planned := slices.ContainsFunc(dir.files, func(f file) bool { return f.kind == planFile })
-		t.Checklist = t.Checklist && !planned
-		if !numbered && planned {
-			t.Skipped = append(t.Skipped, root+"/"+dir.name)
-		}
-		if !numbered || n.isBacklog() {
-			continue
-		}
-		phase := t.phase(n)
-		phase.Name = cmp.Or(phase.Name, tidyTitle(name))
-		phase.Plans = append(phase.Plans, dir.plans(n, root)...)
-		for _, f := range dir.files {
-			if f.kind == verificationFile {
-				phase.verified, t.verifies = true, true
-			} else if f.invalid != "" {
-				t.Invalid = append(t.Invalid, invalidAt(root+"/"+dir.name+"/"+f.name, f.invalid))
-			}
-		}
-	}
-	return err
-}
-
-// readArchives looks into past milestones for what phases/ left open.
-func (t *Tree) readArchives(archives []fs.DirEntry, cache *Cache) (err error) {
-	for _, archive := range archives {
-		if t.Checklist {
-			planned, err := holds(t.fsys, ".", archive, planFile, cache)
-			if t.Checklist = !planned; err != nil {
-				return err
-			}
-		}
-		if !t.verifies {
-			if t.verifies, err = holds(t.fsys, ".", archive, verificationFile, cache); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// addRoadmap gives plans their titles and order, and phases their plan lines.
-func (t *Tree) addRoadmap() {
-	for _, phase := range t.phases {
-		t.entitle(phase.Plans)
-	}
-	for _, line := range t.roadmap.lines {
-		if phase := t.phase(line.id.Phase); t.Checklist {
-			phase.Plans = append(phase.Plans, Plan{ID: line.id, Title: line.title, Wave: 1, Complete: line.ticked})
-		} else if len(phase.Plans) == 0 {
-			phase.Listed++
-		}
-	}
-	for _, phase := range t.phases {
-		slices.SortStableFunc(phase.Plans, func(a, b Plan) int { return cmp.Or(cmp.Compare(a.Wave, b.Wave), a.ID.compare(b.ID)) })
-	}
-}
-
-// entitle prefers the roadmap's titles. Plans that share an id get titles that
-// differ, since their rows must.
-func (t *Tree) entitle(plans []Plan) {
-	namesakes := make(map[ID]int, len(plans))
-	for _, p := range plans {
-		namesakes[p.ID]++
-	}
-	tasks := map[string]int{}
-	for i, p := range plans {
-		if namesakes[p.ID] == 1 {
-			plans[i].Title = cmp.Or(t.roadmap.titles[p.ID], p.Title)
-		} else {
-			tasks[p.Task()]++
-		}
-	}
-	for i, p := range plans {
-		if namesakes[p.ID] > 1 && (p.Title == "" || tasks[p.Task()] > 1) {
-			plans[i].Title = tidyTitle(p.Dir + "/" + p.File)
-		}
-	}
-}
-
+// phase returns the phase to fill in while the tree is loaded.
 func (t *Tree) phase(n Number) *Phase {
 	if t.phases[n] == nil {
 		t.phases[n] = &Phase{Number: n}
@@ -218,25 +146,18 @@ func (t *Tree) Phase(n Number) Phase {
 	return Phase{Number: n}
 }
 
-// Find returns the plan that a task's id names. One that the roadmap lists and
-// that has no PLAN file yet is found too.
-func (t *Tree) Find(task string) (Plan, bool) {
-	id, ok := ParseID(task)
-	if !ok {
-		return Plan{}, false
-	}
-	for _, p := range t.Phase(id.Phase).Plans {
-		if p.ID == id {
-			return p, true
-		}
-	}
-	title, listed := t.roadmap.titles[id]
-	return Plan{ID: id, Title: title}, listed
-}
-
 func (t *Tree) numbers() []Number { return slices.SortedFunc(maps.Keys(t.phases), Number.Compare) }
 
-// Ticked returns a checklist project as it is once these boxes are ticked.
+// Plans returns the plans of all phases, in scope or not, in order.
+func (t *Tree) Plans() []Plan {
+	var plans []Plan
+	for _, n := range t.numbers() {
+		plans = append(plans, t.phases[n].Plans...)
+	}
+	return plans
+}
+
+// Ticked returns a project of boxes as it is once these are ticked.
 func (t *Tree) Ticked(ids map[ID]bool) *Tree {
 	if !t.Checklist || len(ids) == 0 {
 		return t
@@ -252,13 +173,4 @@ func (t *Tree) Ticked(ids map[ID]bool) *Tree {
 		ticked.phases[n] = &copied
 	}
 	return &ticked
-}
-
-// Plans returns the plans of all phases, in scope or not, in order.
-func (t *Tree) Plans() []Plan {
-	var plans []Plan
-	for _, n := range t.numbers() {
-		plans = append(plans, t.phases[n].Plans...)
-	}
-	return plans
 }

@@ -1,0 +1,79 @@
+package plan
+
+import (
+	"encoding/json"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
+)
+
+const configFile = "config.json"
+
+// config is what we need of GSD's config.json.
+type config struct {
+	// verifier is set if there is such a file, and it does not turn that step off.
+	verifier bool
+	codex    bool
+}
+
+// workstream returns the name of the project's workstream, or "".
+func (s Source) workstream() string {
+	if path.Base(path.Dir(s.Dir)) != workstreamsDir {
+		return ""
+	}
+	return path.Base(s.Dir)
+}
+
+// readConfig reads the project's config.json. A workstream's own settings stand
+// over those of its planning directory.
+func readConfig(source Source, entries []fs.DirEntry, cache *Cache) (config, error) {
+	verifier, runtime, err := readConfigIn(source.Planning, ".", entries, cache)
+	if err == nil && source.Root != nil && source.workstream() != "" {
+		dir := path.Dir(path.Dir(source.Dir))
+		entries, _ := fs.ReadDir(source.Root, dir) // a commit may lack the directory
+		var sharedVerifier, sharedRuntime string
+		sharedVerifier, sharedRuntime, err = readConfigIn(source.Root, dir, entries, cache)
+		if verifier == "" || verifier == unset && sharedVerifier != "" {
+			verifier = sharedVerifier
+		}
+		if runtime == "" {
+			runtime = sharedRuntime
+		}
+	}
+	return config{verifier: verifier != "" && verifier != "false", codex: runtime == "codex"}, err
+}
+
+// unset is the verifier of a config.json that does not name it.
+const unset = "unset"
+
+// readConfigIn returns "" for both settings if the directory has no config.json.
+// Like GSD, it takes one that it cannot read for one with the defaults.
+func readConfigIn(fsys fs.FS, dir string, entries []fs.DirEntry, cache *Cache) (verifier, runtime string, err error) {
+	i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() == configFile })
+	if i < 0 {
+		return "", "", nil
+	}
+	both, err := cache.Memo(keyFor(entries[i], configFile), func() (string, error) {
+		content, err := readEntry(fsys, path.Join(dir, configFile), entries[i])
+		if err != nil && whyUnreadable(err) == "" {
+			return "", err
+		}
+		var settings struct {
+			Runtime  string
+			Workflow struct{ Verifier *bool }
+		}
+		text, _ := textfile.Decode(content)
+		_ = json.Unmarshal(text, &settings)
+		verifier := unset
+		if on := settings.Workflow.Verifier; on != nil {
+			verifier = strconv.FormatBool(*on)
+		}
+		return verifier + " " + firstWord(settings.Runtime), nil
+	})
+	verifier, runtime, _ = strings.Cut(both, " ")
+	return verifier, runtime, err
+}

@@ -1,0 +1,160 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+func (g *gsd) locate(t *Tree, from Bearing) Progress {
+	scope := g.scope(t, from.Milestone)
+	work := surveyWork(scope, from)
+	var p Progress
+	for i, s := range scope {
+		p.Phases = append(p.Phases, g.withState(t, s, work.hasLeft(i)))
+	}
+	p.Doubts = g.findDoubts(t, scope, p.Phases)
+	if len(scope) == 0 {
+		return g.conclude(t, p)
+	}
+	current := currentPhase(p.Phases, work.position)
+	p.Current = p.Phases[current]
+	for _, phase := range p.Phases[:current] {
+		p.LeftBehind = append(p.LeftBehind, incomplete(phase)...)
+	}
+	if p.Current.Over() {
+		return g.conclude(t, p)
+	}
+	p.Next = g.firstStep(t, p)
+	return p
+}
+
+// work is how far through the phases in scope people have come.
+type work struct {
+	scope []scoped
+	// position is the phase that the commit worked in, or that STATE.md states.
+	position int
+	// These are the last phases with a complete plan, a written plan and a tick, or -1.
+	executed, planned, ticked int
+}
+
+func surveyWork(scope []scoped, from Bearing) work {
+	w := work{scope: scope, executed: -1, planned: -1, ticked: -1}
+	for i, s := range scope {
+		if s.Completed() > 0 {
+			w.executed = i
+		}
+		if len(s.Plans) > 0 {
+			w.planned = i
+		}
+		if s.isTicked() {
+			w.ticked = i
+		}
+	}
+	w.position = max(w.executed, 0)
+	// "Phase: 02-01" may name a plan of phase 2.
+	statedPhase, _, _ := strings.Cut(string(from.Stated), "-")
+	for _, n := range []Number{from.Anchor, from.Stated, Number(statedPhase)} {
+		if i := slices.IndexFunc(scope, func(s scoped) bool { return s.Number == n }); i >= 0 {
+			w.position = i
+			break
+		}
+	}
+	return w
+}
+
+// hasLeft reports whether work has moved on from a phase.
+func (w work) hasLeft(i int) bool {
+	s := w.scope[i]
+	if i == w.position && w.isReturnTo(i) {
+		return false
+	}
+	if w.executed > i {
+		return true
+	}
+	if !s.Finished() {
+		return w.position > i && w.planned > i && !slices.ContainsFunc(incomplete(s.Phase), func(p Plan) bool { return p.closesGaps })
+	}
+	return w.position > i && (s.isTicked() || w.planned > i)
+}
+
+// isReturnTo reports whether people have gone back to a phase, as opposed to
+// STATE.md having stayed behind: it was inserted, is the one without a tick, or
+// has gap plans to do.
+func (w work) isReturnTo(i int) bool {
+	s := w.scope[i]
+	if s.isTicked() {
+		return s.Completed() > 0 && !s.Finished()
+	}
+	return w.ticked > i || strings.Contains(string(s.Number), ".")
+}
+
+func (g *gsd) withState(t *Tree, s scoped, left bool) Phase {
+	phase := s.Phase
+	open := incomplete(phase)
+	// GSD's roadmap lists plans long before they are written.
+	onlyListed := len(phase.Plans) == 0 || t.Checklist && g.hasProject && len(open) > 0
+	var f finding
+	switch {
+	case s.isTicked() && onlyListed:
+		f = finding{Closed, "the roadmap ticks it, and it has no PLAN file", s.tick}
+	case s.isTicked() && len(open) > 0 && left:
+		f = finding{Closed, "the roadmap ticks it, and work has moved past its open plans", s.tick}
+	case onlyListed:
+		f = finding{Unplanned, "no plan is written for it", cmp.Or(s.named, Place{Path: cmp.Or(phase.Path, t.Roadmap)})}
+	case len(open) > 0:
+		f = finding{Open, fmt.Sprintf("%d of its %d plans are complete", phase.Completed(), len(phase.Plans)), placeOf(t, open[0])}
+	default:
+		f = g.judge(phase)
+		phase.PassedBy = f.state != Complete && left
+	}
+	if f.state == Closed {
+		phase.Plans = slices.DeleteFunc(slices.Clone(phase.Plans), func(p Plan) bool { return !p.Complete })
+		phase.Listed = 0
+	}
+	phase.State, phase.Reason, phase.Cause = f.state, f.reason, f.cause
+	return phase
+}
+
+// placeOf returns where to see why a plan is not complete.
+func placeOf(t *Tree, p Plan) Place {
+	if p.Stopped != "" {
+		return Place{p.SummaryPath(), p.summaryLine}
+	}
+	return Place{cmp.Or(p.Path(), t.Roadmap), p.Line}
+}
+
+// currentPhase returns the first phase that awaits its verdict before the
+// position, else the first from there on that is not over, else the first of all
+// that is not, else the last.
+func currentPhase(phases []Phase, position int) int {
+	if i := slices.IndexFunc(phases[:position], func(p Phase) bool { return p.Finished() && !p.Over() }); i >= 0 {
+		return i
+	}
+	for step := range phases {
+		if i := (position + step) % len(phases); !phases[i].Over() {
+			return i
+		}
+	}
+	return len(phases) - 1
+}
+
+// conclude sets what comes next when no phase asks for work.
+func (g *gsd) conclude(t *Tree, p Progress) Progress {
+	if i := slices.IndexFunc(p.Doubts, func(d Doubt) bool { return d.Unread || d.unplaced }); i >= 0 {
+		doubt := p.Doubts[i]
+		p.Next = Next{Action: Write, Place: doubt.Place, NeedsPerson: true, Reason: "There may be work left: " + doubt.Message + "."}
+		return p
+	}
+	switch {
+	case len(p.Phases) > 0:
+		p.Next = Next{Action: Done, Reason: "Every phase in scope is over."}
+	case t.Roadmap == "" && !g.followsShipped() && !g.hasPlanFiles:
+		p.Next = Next{Action: Write, Reason: "There is no roadmap yet."}
+	default:
+		p.Next = Next{Action: Done, Reason: "The roadmap has no open milestone."}
+	}
+	p.Doubts = append(p.Doubts, g.openWorkstreams(t)...)
+	return p
+}
