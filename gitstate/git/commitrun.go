@@ -26,6 +26,8 @@ type CommitRun struct {
 	Env            []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Prepare, if set, adjusts the process before it starts.
+	Prepare func(*exec.Cmd)
 }
 
 // CommitCommand prepares "git commit" in the directory that was opened, so
@@ -105,6 +107,9 @@ func (r *Repo) retryCommit(settings []string, run CommitRun) error {
 		cmd := r.commitCommand(settings, run.Args)
 		cmd.Env = append(cmd.Env, run.Env...)
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = run.Stdin, run.Stdout, run.Stderr
+		if run.Prepare != nil {
+			run.Prepare(cmd)
+		}
 		if !repeatable || !free || try == maxCommitTries || isTerminal(run.Stderr) {
 			return cmd.Run()
 		}
