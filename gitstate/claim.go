@@ -1,24 +1,73 @@
 package gitstate
 
-import "github.com/gsd-state/gsd-state/gitstate/board"
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/claim"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+)
 
 // ClaimNextPlan claims for an agent the first plan that is ready in HEAD and
-// that nobody holds, on the clone's own board or on the named remote's.
+// that nobody holds, on the clone's own board or on the named remote's. Plans
+// that have just failed come last.
 func (r *Repo) ClaimNextPlan(agent, remote string) (board.Result, error) {
-	v, err := r.look("")
+	offer, err := r.offer(remote)
 	if err != nil {
 		return board.Result{}, err
 	}
-	var ready []board.Plan
-	for _, p := range v.tree.Ready(v.standing()) {
-		ready = append(ready, board.Plan{ID: p.ID.String(), Title: p.Title})
+	return r.claimFirst(offer, agent, remote)
+}
+
+// ClaimNextWork is ClaimNextPlan, but takes an item that was added by hand if
+// no plan is free. It needs no planning directory.
+func (r *Repo) ClaimNextWork(agent, remote string) (board.Result, error) {
+	offer, err := r.offer(remote)
+	if err != nil && !r.lacksPlans() {
+		return board.Result{}, err
 	}
-	if v.err != nil {
-		return board.Result{}, v.err
+	offer.Any = true
+	return r.claimFirst(offer, agent, remote)
+}
+
+func (r *Repo) lacksPlans() bool {
+	dir, err := r.ProjectDir()
+	if err != nil {
+		return false
 	}
+	_, err = os.Lstat(dir)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+func (r *Repo) claimFirst(offer board.Offer, agent, remote string) (board.Result, error) {
 	b, err := board.Open(r.git, remote)
 	if err != nil {
 		return board.Result{}, err
 	}
-	return b.ClaimPlan(string(v.project), ready, agent)
+	return b.ClaimFirst(offer, agent)
+}
+
+func (r *Repo) offer(remote string) (board.Offer, error) {
+	v, err := r.look("")
+	if err != nil {
+		return board.Offer{}, err
+	}
+	past := r.chronicle(v.project)
+	current := claim.Project{
+		Git: r.git, Dir: string(v.project), Head: v.ID, Plans: v.tree, Progress: v.standing(), Rows: v.log.Table(),
+		PlansAt: func(id git.ID) *plan.Tree { return past.plans(past.at(id)) },
+	}
+	return current.Offer(remote != ""), v.err
+}
+
+// boardItems returns what can be read of the boards. A damaged one costs a warning.
+func (r *Repo) boardItems() []board.Item {
+	items, err := board.Seen(r.git)
+	if err != nil {
+		r.notify("warning: " + err.Error())
+	}
+	return items
 }

@@ -49,7 +49,11 @@ func (r *Repo) Report(options report.Options) (*report.Report, error) {
 		source.Owns = func(id git.ID) bool { return len(v.trailersOf(v.at(id))) > 0 }
 	}
 	compiled, err := report.Compile(source, now)
-	return compiled, cmp.Or(err, v.err)
+	if err := cmp.Or(err, v.err); err != nil {
+		return nil, err
+	}
+	compiled.Work = report.WorkSince(options.Since, r.boardItems())
+	return compiled, nil
 }
 
 // After returns the first second after a commit was authored, for a Report on

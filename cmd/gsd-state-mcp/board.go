@@ -28,7 +28,7 @@ func (s server) addBoardTools() {
 		title: "List work items",
 		description: `List the items of the work board that you share with other agents. Use it to find work (status "available"), ` +
 			`or to see who is doing what, your own claims included (status "in_progress"). Each item has a description and a status; ` +
-			`one in progress also has claimed_by and claimed_at. The counts cover the whole board. ` +
+			`one in progress also has claimed_by and claimed_at, and a completed one completed_by and completed_at. The counts cover the whole board. ` +
 			`Listing reserves nothing: claim an item with update_work_item before you work on it.`,
 		effect:  reads,
 		onBoard: true,

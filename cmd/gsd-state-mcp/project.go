@@ -13,6 +13,10 @@ type statusResult struct {
 	Notices []string `json:"notices,omitempty"`
 }
 
+type claimArgs struct {
+	Any bool `json:"any,omitempty" jsonschema:"True takes an available item that was added by hand, if no plan is free."`
+}
+
 type recordArgs struct {
 	Outcome string `json:"outcome" jsonschema:"How the attempt ended. failure, retry and aborted count as failed attempts."`
 	Task    string `json:"task,omitempty" jsonschema:"The id of the plan or task, such as 02-01. The default is the project's next plan, which beside other agents may not be yours."`
@@ -48,17 +52,21 @@ func (s server) addProjectTools() {
 		}),
 	}.addTo(s)
 
-	tool[struct{}, board.Reply]{
+	tool[claimArgs, board.Reply]{
 		name:  "claim_next_plan",
 		title: "Claim the next ready plan",
-		description: "Become the only owner of the next plan that is ready, by wave and dependencies, and that no agent holds. " +
+		description: "Become the only owner of the next plan that is ready, by wave and dependencies, and that no agent holds. Plans that have just failed come last. " +
 			"item.description starts with the plan's id, such as 02-01. Every call claims one more plan, so finish or release yours first. " +
 			"Committing the plan's SUMMARY completes the item; if you stop before that, release it with update_work_item. " +
 			"error_reason not_available means that all ready plans are taken, so wait or stop; not_found means that none is ready, so call get_status.",
 		effect:  adds,
 		onBoard: true,
-		call: inProject(func(p *project, _ struct{}) (board.Reply, error) {
-			result, err := p.ClaimNextPlan(s.agent, s.remote)
+		call: inProject(func(p *project, args claimArgs) (board.Reply, error) {
+			claim := p.ClaimNextPlan
+			if args.Any {
+				claim = p.ClaimNextWork
+			}
+			result, err := claim(s.agent, s.remote)
 			return result.Reply(), err
 		}),
 	}.addTo(s)

@@ -22,6 +22,7 @@ func printReport(out io.Writer, r *report.Report) {
 	fmt.Fprintf(out, "%s, %s\n%s\n", markdown.OneLine(r.Project), r.Period(time.Local), bold.paint(r.Headline()))
 	printReportTasks(out, r)
 	printReportPhases(out, r)
+	printReportWork(out, r)
 	for _, stuck := range r.Stuck {
 		fmt.Fprintf(out, "\n%s %s, %s\n", red.paint("Stuck:"), planLabel(stuck.Plan), stuck.Streak())
 		for _, failure := range stuck.Failures[max(len(stuck.Failures)-3, 0):] {

@@ -35,7 +35,7 @@ func workCommand() command {
 			},
 			{
 				name:    "claim",
-				args:    "TEXT --agent ID | --next --agent ID",
+				args:    "TEXT --agent ID | --next [--any] --agent ID",
 				summary: "Become the one owner of an item, or of the next ready plan",
 				details: namingItems + "\nA claim never expires. Exit status 1 means that the work is not yours.",
 				example: "gsd-state work claim 'Build auth' --agent agent-1\ngsd-state work claim --next --agent agent-2",
@@ -115,9 +115,11 @@ func defineWorkChange(what board.Action, forceUsage string) func(*pflag.FlagSet)
 
 func defineWorkClaim(flags *pflag.FlagSet) action {
 	next := flags.Bool("next", false, "claim the next ready plan that nobody holds")
+	anyItem := flags.Bool("any", false, "as --next, and then an item that was added by hand")
 	f := defineBoardFlags(flags)
 	force := flags.Bool("force", false, "take the item over from its owner")
 	return func(args []string) error {
+		*next = *next || *anyItem
 		switch {
 		case *next && (len(args) > 0 || *force):
 			return usageError("--next chooses a free plan itself, and takes neither TEXT nor --force")
@@ -128,7 +130,11 @@ func defineWorkClaim(flags *pflag.FlagSet) action {
 		}
 		var result board.Result
 		err := inRepo(func(repo *gitstate.Repo) (err error) {
-			result, err = repo.ClaimNextPlan(f.agent(), f.remote())
+			claim := repo.ClaimNextPlan
+			if *anyItem {
+				claim = repo.ClaimNextWork
+			}
+			result, err = claim(f.agent(), f.remote())
 			return err
 		})
 		return f.report(result, err)

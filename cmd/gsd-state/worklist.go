@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"os"
 	"time"
@@ -48,17 +49,24 @@ func printListing(listing board.Listing) error {
 		board.Completed:  green.paint("completed  "),
 	}
 	for _, item := range listing.Items {
-		fmt.Fprint(out, labels[item.Status], "  ", item.Description)
-		if age := item.Age(now); age != "" {
-			fmt.Fprintf(out, "  (%s, %s)", item.ClaimedBy, age)
-		} else if item.ClaimedBy != "" {
-			fmt.Fprintf(out, "  (%s)", item.ClaimedBy)
-		}
-		fmt.Fprintln(out)
+		fmt.Fprintln(out, labels[item.Status]+"  "+itemLine(item, now))
 	}
 	fmt.Fprintln(out, faint.paint(listing.Counts.String()))
 	for _, description := range listing.Unsent {
 		fmt.Fprintf(out, "Completed here, and sent with this clone's next change: %s\n", description)
 	}
 	return out.Flush()
+}
+
+// itemLine names an item with the agent that holds or completed it.
+func itemLine(item board.Item, now time.Time) string {
+	agent := cmp.Or(item.ClaimedBy, item.CompletedBy)
+	switch age := item.Age(now); {
+	case agent == "":
+		return item.Description
+	case age == "":
+		return fmt.Sprintf("%s  (%s)", item.Description, agent)
+	default:
+		return fmt.Sprintf("%s  (%s, %s)", item.Description, agent, age)
+	}
 }

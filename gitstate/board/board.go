@@ -14,11 +14,12 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
 // MaxFileSize is the most bytes that a board or a memory may have.
-const MaxFileSize = 16 << 20
+const MaxFileSize = textfile.MaxSize
 
 const (
 	boardName   = "state.md"
@@ -63,7 +64,7 @@ func (b *Board) List(only Status) (Listing, error) {
 	}
 	listing := p.list(only)
 	if ref, ok := b.store.(*remoteRef); ok {
-		for _, e := range p.openItems(ref.outbox.plans()) {
+		for _, e := range p.openItems(ref.outbox.completions()) {
 			listing.Unsent = append(listing.Unsent, e.Description)
 		}
 	}
@@ -92,24 +93,33 @@ func (b *Board) change(r rule, agent string) (result Result, err error) {
 	return result, nil
 }
 
-// Claims returns the items in progress, without waiting and without the
-// network: those of the clone's own board, and then those of each remote board
-// as this clone last saw it. With an error it returns the ones it could read.
-func Claims(repo *git.Repo) ([]Item, error) {
-	claims := []Item{}
+// Seen returns the items without waiting and without the network: those of the
+// clone's own board, and then those of each remote board as this clone last saw
+// it, with what its commits have completed since. With an error it returns the
+// ones it could read.
+func Seen(repo *git.Repo) ([]Item, error) {
+	items := []Item{}
 	local, err := readPage(boardFile(repo))
 	if err == nil {
-		claims = local.list(InProgress).Items
+		items = local.list("").Items
 	}
-	return claims, errors.Join(err, eachSeenRemote(repo, func(p *page, unsent outbox) error {
-		done := unsent.plans()
+	remoteErr := eachSeenRemote(repo, func(p *page, unsent outbox) error {
+		done := unsent.completions()
 		for _, e := range p.entries {
-			if e.Status == InProgress && !slices.Contains(done, e.planKey()) {
-				claims = append(claims, e.Item)
+			if c := completionOf(e, done); c != nil && e.Status != Completed {
+				e.Item = c.complete(e)
 			}
+			items = append(items, e.Item)
 		}
 		return nil
-	}))
+	})
+	return items, errors.Join(err, remoteErr)
+}
+
+// Claims returns the items of Seen that are in progress.
+func Claims(repo *git.Repo) ([]Item, error) {
+	items, err := Seen(repo)
+	return slices.DeleteFunc(items, func(item Item) bool { return item.Status != InProgress }), err
 }
 
 func readPage(s store) (*page, error) {
@@ -117,7 +127,7 @@ func readPage(s store) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := parsePage(src)
+	p, err := decodePage(src)
 	return p, naming(s, err)
 }
 

@@ -1,11 +1,13 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -111,7 +113,7 @@ func (c Change) update(p *page, now time.Time) (entry, Item, error) {
 	case Claim:
 		return e, e.claimedBy(c.Agent, now), err
 	case Complete:
-		return e, e.as(Completed), err
+		return e, e.completedBy(cmp.Or(c.Agent, e.ClaimedBy), now), err
 	default:
 		return e, e.as(Available), err
 	}
@@ -125,7 +127,7 @@ func (c Change) check(e entry, now time.Time) error {
 	}
 	switch {
 	case e.Status == Completed:
-		return e.refuse(AlreadyComplete, "is already completed", "choose another item").or(reopen)
+		return e.refuse(AlreadyComplete, "is already "+e.standing(), "choose another item").or(reopen)
 	case c.Force, c.Action == Claim && e.Status == Available:
 		return nil
 	case c.Action == Claim && e.ClaimedBy == c.Agent:
@@ -146,22 +148,32 @@ func (c Change) check(e entry, now time.Time) error {
 func (e entry) as(status Status) Item { return Item{Description: e.Description, Status: status} }
 
 func (e entry) claimedBy(agent string, now time.Time) Item {
-	return Item{e.Description, InProgress, agent, now.UTC().Truncate(time.Second)}
+	return Item{Description: e.Description, Status: InProgress, ClaimedBy: agent, ClaimedAt: now.UTC().Truncate(time.Second)}
 }
 
-// apply returns the text of a board after the change that the rule decides on.
-func (r rule) apply(src []byte, now time.Time) ([]byte, Result, error) {
-	p, err := parsePage(src)
+func (e entry) completedBy(agent string, now time.Time) Item {
+	return Item{Description: e.Description, Status: Completed, CompletedBy: agent, CompletedAt: now.UTC().Truncate(time.Second)}
+}
+
+// apply returns a board after the change that the rule decides on.
+func (r rule) apply(src []byte, now time.Time) (edited []byte, result Result, err error) {
+	edited, err = textfile.Rewrite(src, func(text []byte) ([]byte, error) {
+		p, err := parsePage(text)
+		if err != nil {
+			return nil, err
+		}
+		e, item, err := r(p, now)
+		if err != nil {
+			return nil, err
+		}
+		result.Item = item
+		if e.line >= 0 {
+			result.Was = e.Item
+		}
+		return p.with(e, item), nil
+	})
 	if err != nil {
 		return src, Result{}, err
 	}
-	e, item, err := r(p, now)
-	if err != nil {
-		return src, Result{}, err
-	}
-	result := Result{Item: item}
-	if e.line >= 0 {
-		result.Was = e.Item
-	}
-	return p.with(e, item), result, nil
+	return edited, result, nil
 }

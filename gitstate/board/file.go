@@ -11,6 +11,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 const ignoreComment = "# Written by gsd-state: its board and its agents' memory are not for committing.\n"
@@ -54,7 +55,7 @@ func (f file) update(edit textEdit) error {
 	if err != nil || bytes.Equal(edited, old) {
 		return err
 	}
-	if err := checkSize(f, len(edited)); err != nil {
+	if err := checkSize(f, edited); err != nil {
 		return err
 	}
 	if err := f.hideFromGit(lock); err != nil {
@@ -81,9 +82,9 @@ func (f file) hideFromGit(lock *lockedfile.Lock) error {
 }
 
 // checkSize refuses to write what could not be read again.
-func checkSize(s store, size int) error {
-	if size > MaxFileSize {
-		return fmt.Errorf("%s would grow past the limit of %d MB, and is unchanged; move old text to another file", s, MaxFileSize>>20)
+func checkSize(s store, content []byte) error {
+	if len(content) > MaxFileSize || textfile.CheckLines(content, textfile.MaxLines) != nil {
+		return fmt.Errorf("%s would grow past the limit of %d MB or %d lines, and is unchanged; move old text to another file", s, MaxFileSize>>20, textfile.MaxLines)
 	}
 	return nil
 }

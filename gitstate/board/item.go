@@ -36,6 +36,12 @@ type Item struct {
 	// unless the claim was typed by hand.
 	ClaimedBy string    `json:"claimed_by,omitempty"`
 	ClaimedAt time.Time `json:"claimed_at,omitzero"`
+	// CompletedBy and CompletedAt are set once it is completed, unless its box
+	// was ticked by hand or no agent was named. ByCommit is set if the commit
+	// that completed its plan did that.
+	CompletedBy string    `json:"completed_by,omitempty"`
+	CompletedAt time.Time `json:"completed_at,omitzero"`
+	ByCommit    bool      `json:"by_commit,omitempty"`
 }
 
 // Age says how old the claim is, such as "12m" or "3d", or returns "" if that

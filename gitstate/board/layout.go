@@ -53,9 +53,10 @@ func (p *page) find(s section) (markdown.Heading, bool) {
 // with returns the text of the page once e has become item.
 func (p *page) with(e entry, item Item) []byte {
 	edit := p.doc.Edit()
-	p.dropEndedClaims(edit, e)
-	if item.Status == InProgress && p.registry.end > 0 {
-		edit.Insert(p.registry.end, rowFor(item))
+	p.dropSpentRows(edit, e)
+	tableEnd := p.tables[item.Status].end
+	if tableEnd > 0 {
+		edit.Insert(tableEnd, rowFor(item))
 	}
 	line, target := e.lineFor(item), sectionFor(item.Status)
 	if e.line < 0 {
@@ -66,14 +67,14 @@ func (p *page) with(e entry, item Item) []byte {
 	} else {
 		edit.Replace(e.line, e.line+1, line)
 	}
-	if item.Status != InProgress || p.registry.end > 0 {
+	if item.Status == Available || tableEnd > 0 {
 		return edit.Bytes()
 	}
-	// The first table may belong where the item's new section has just gone.
+	// A new table may belong where the item's new section has just gone.
 	moved := &page{doc: markdown.Parse(edit.Bytes())}
 	hideComments(moved.doc)
 	edit = moved.doc.Edit()
-	moved.appendBlock(edit, registrySection, registryHeader, registryRule, rowFor(item))
+	moved.appendBlock(edit, registrySection, tableFor(item)...)
 	return edit.Bytes()
 }
 

@@ -13,6 +13,7 @@ const tagOpening = "[IP:"
 type entry struct {
 	Item
 	line int
+	row  int // its line in the registry, or 0
 
 	bullet string // all before the box
 	box    string // what is between its brackets

@@ -4,24 +4,21 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 )
 
 // match finds the one entry that text names: by its whole description, else in
 // any letter case, else as its first word (a plan's id), else as a part of it.
 func (p *page) match(text string) (entry, error) {
-	lower, id := strings.ToLower(text), plan.TaskKey(text)
-	for _, fits := range []func(description string) bool{
-		func(description string) bool { return description == text },
-		func(description string) bool { return strings.EqualFold(description, text) },
-		func(description string) bool {
-			return startsWithDigit(text) && plan.TaskKey(firstWord(description)) == id
-		},
-		func(description string) bool { return holdsPart(strings.ToLower(description), lower) },
+	lower := strings.ToLower(text)
+	for _, fits := range []func(entry) bool{
+		func(e entry) bool { return e.Description == text },
+		func(e entry) bool { return strings.EqualFold(e.Description, text) },
+		// An earlier milestone's completed plan may have the same id.
+		func(e entry) bool { return e.Status != Completed && startsWithID(e.Description, text) },
+		func(e entry) bool { return startsWithID(e.Description, text) },
+		func(e entry) bool { return holdsPart(strings.ToLower(e.Description), lower) },
 	} {
-		found := p.filter(func(e entry) bool { return fits(e.Description) })
-		switch found = withoutPastCopies(found); len(found) {
+		switch found := withoutPastCopies(p.filter(fits)); len(found) {
 		case 0:
 		case 1:
 			return found[0], nil
@@ -64,11 +61,6 @@ func insideNumber(text string, at int) bool {
 }
 
 func startsWithDigit(text string) bool { return text != "" && '0' <= text[0] && text[0] <= '9' }
-
-func firstWord(description string) string {
-	word, _, _ := strings.Cut(description, " ")
-	return strings.Trim(word, "*`:")
-}
 
 // withoutPastCopies drops the completed entries whose description another one
 // repeats, as it does when a person lists a chore anew.

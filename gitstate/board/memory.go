@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // A MemorySection is a part of an agent's memory.
@@ -64,7 +65,12 @@ func ReadMemory(repo *git.Repo, agent string) (Memory, error) {
 	if err != nil {
 		return Memory{}, err
 	}
-	n, err := parseNotebook(src, agent)
+	// Decode would not give back the no-break spaces that the agent wrote.
+	var n notebook
+	_, err = textfile.Rewrite(src, func(text []byte) ([]byte, error) {
+		n = parseNotebook(text, agent)
+		return text, nil
+	})
 	if err != nil {
 		return Memory{}, naming(f, err)
 	}
@@ -88,11 +94,11 @@ func WriteMemory(repo *git.Repo, c MemoryChange) error {
 		return fmt.Errorf("%q is not a section of the memory", c.Section)
 	}
 	f := memoryFile(repo, c.Agent)
-	if err := checkSize(f, len(c.Text)); err != nil {
+	if err := checkSize(f, []byte(c.Text)); err != nil {
 		return err
 	}
 	return f.update(func(old []byte) ([]byte, string, error) {
-		edited, err := c.apply(old)
+		edited, err := textfile.Rewrite(old, c.apply)
 		return edited, "", naming(f, err)
 	})
 }

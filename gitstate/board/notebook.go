@@ -13,11 +13,8 @@ type notebook struct {
 	sections map[MemorySection]markdown.Heading
 }
 
-func parseNotebook(src []byte, agent string) (notebook, error) {
-	doc, err := parseText(src, "# Agent Memory: "+agent+"\n\n## Scratchpad\n\n## Subtasks\n\n## Notes\n")
-	if err != nil {
-		return notebook{}, err
-	}
+func parseNotebook(text []byte, agent string) notebook {
+	doc := parseText(text, "# Agent Memory: "+agent+"\n\n## Scratchpad\n\n## Subtasks\n\n## Notes\n")
 	n := notebook{doc, map[MemorySection]markdown.Heading{}}
 	end := 0
 	for _, heading := range doc.Headings {
@@ -27,7 +24,7 @@ func parseNotebook(src []byte, agent string) (notebook, error) {
 			}
 		}
 	}
-	return n, nil
+	return n
 }
 
 // body returns the lines of a section, without the blank ones around them.
@@ -53,10 +50,7 @@ func (n notebook) text(section MemorySection) string {
 
 // apply returns the text of a memory after the change.
 func (c MemoryChange) apply(src []byte) ([]byte, error) {
-	n, err := parseNotebook(src, c.Agent)
-	if err != nil {
-		return nil, err
-	}
+	n := parseNotebook(src, c.Agent)
 	if strings.ContainsRune(c.Text, 0) {
 		return nil, refusal(InvalidInput, "the text has NUL bytes, as UTF-16 does", "pass it as UTF-8")
 	}
@@ -71,8 +65,8 @@ func (c MemoryChange) apply(src []byte) ([]byte, error) {
 	// Text is kept as it came if that reads back, and else made harmless.
 	for _, escaped := range [][]string{escapeLines(lines, false), escapeLines(lines, true)} {
 		edited := n.with(c.Section, escaped, c.Append)
-		after, err := parseNotebook(edited, c.Agent)
-		if err == nil && after.text(c.Section) == want && !after.disturbs(n, c.Section) {
+		after := parseNotebook(edited, c.Agent)
+		if after.text(c.Section) == want && !after.disturbs(n, c.Section) {
 			return edited, nil
 		}
 	}
@@ -114,9 +108,11 @@ func (n notebook) with(section MemorySection, lines []string, appending bool) []
 
 func trimmedLines(text string) []string {
 	var lines []string
-	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
+	// A lone CR ends a line too, or enough of them would pass for the file's line ends.
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\uFEFF"))
+	for line := range strings.Lines(text) {
 		if lines != nil || strings.TrimSpace(line) != "" {
-			lines = append(lines, strings.TrimRight(line, "\r\n"))
+			lines = append(lines, strings.TrimSuffix(line, "\n"))
 		}
 	}
 	for len(lines) > 0 && strings.TrimSpace(lines[len(lines)-1]) == "" {

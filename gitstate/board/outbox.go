@@ -28,41 +28,41 @@ func outboxOf(repo *git.Repo, remote string) outbox {
 
 // noteForRemotes puts plans in the outbox of each remote whose board has an
 // open item for them.
-func noteForRemotes(repo *git.Repo, plans []planKey) error {
+func noteForRemotes(repo *git.Repo, plans []completion) error {
 	return eachSeenRemote(repo, func(p *page, o outbox) error {
-		open := p.openItems(plans)
-		if len(open) == 0 {
+		var news []completion
+		for _, e := range p.openItems(plans) {
+			news = append(news, *completionOf(e, plans))
+		}
+		if len(news) == 0 {
 			return nil
 		}
-		return o.edit(func(unsent []planKey) []planKey {
-			for _, e := range open {
-				if !slices.Contains(unsent, e.planKey()) {
-					unsent = append(unsent, e.planKey())
-				}
-			}
-			return unsent
-		})
+		return o.edit(func(unsent []completion) []completion { return append(withoutPlans(unsent, news), news...) })
 	})
 }
 
-// plans returns what is unsent. A damaged outbox is an empty one: its items
+// completions returns what is unsent. A damaged outbox is an empty one: its items
 // stay claimed, for all to see.
-func (o outbox) plans() []planKey {
+func (o outbox) completions() []completion {
 	text, _ := lockedfile.Read(o.path, MaxFileSize)
-	var plans []planKey
+	var plans []completion
 	_ = json.Unmarshal(text, &plans)
 	return plans
 }
 
 // drop forgets plans that were sent. If it fails they are sent again.
-func (o outbox) drop(sent []planKey) {
+func (o outbox) drop(sent []completion) {
 	if len(sent) > 0 {
-		_ = o.edit(func(unsent []planKey) []planKey {
-			return slices.DeleteFunc(unsent, func(plan planKey) bool { return slices.Contains(sent, plan) })
-		})
+		_ = o.edit(func(unsent []completion) []completion { return withoutPlans(unsent, sent) })
 	}
 }
 
-func (o outbox) edit(change func([]planKey) []planKey) error {
-	return o.queue.Transform(o.path, MaxFileSize, func([]byte) ([]byte, error) { return json.Marshal(change(o.plans())) })
+func (o outbox) edit(change func([]completion) []completion) error {
+	return o.queue.Transform(o.path, MaxFileSize, func([]byte) ([]byte, error) { return json.Marshal(change(o.completions())) })
+}
+
+func withoutPlans(completions, plans []completion) []completion {
+	return slices.DeleteFunc(completions, func(c completion) bool {
+		return slices.ContainsFunc(plans, func(other completion) bool { return other.Project == c.Project && other.ID == c.ID })
+	})
 }

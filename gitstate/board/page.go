@@ -1,12 +1,11 @@
 package board
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -23,19 +22,24 @@ const starterPage = `# Shared State
 
 // A page is the parsed text of a board.
 type page struct {
-	doc      *markdown.Doc
-	entries  []entry
-	registry registry
+	doc     *markdown.Doc
+	entries []entry
+	tables  map[Status]table
 }
 
-func parsePage(src []byte) (*page, error) {
-	doc, err := parseText(src, starterPage)
+// decodePage reads a board as it is stored.
+func decodePage(src []byte) (*page, error) {
+	text, err := textfile.Decode(src)
 	if err != nil {
 		return nil, err
 	}
+	return parsePage(text)
+}
+
+func parsePage(text []byte) (*page, error) {
+	doc := parseText(text, starterPage)
 	hideComments(doc)
 	p := &page{doc: doc}
-	p.registry = p.findRegistry()
 	for n, line := range doc.Lines {
 		if line.Literal {
 			continue
@@ -45,25 +49,19 @@ func parsePage(src []byte) (*page, error) {
 		}
 		if e, ok := parseEntry(line.Text); ok {
 			e.line = n
-			e.ClaimedAt = p.registry.times[e.claim()]
 			p.entries = append(p.entries, e)
 		}
 	}
+	p.readRegistry()
 	return p, nil
 }
 
-// parseText parses a file of ours, or starter if the file is empty. It refuses
-// what it would misread as holding nothing, and then damage.
-func parseText(src []byte, starter string) (*markdown.Doc, error) {
-	switch {
-	case len(src) == 0:
-		src = []byte(starter)
-	case bytes.IndexByte(src, 0) >= 0:
-		return nil, errors.New("it has NUL bytes, as UTF-16 does; save it as UTF-8")
-	case bytes.Count(src, []byte("\r")) > 2*bytes.Count(src, []byte("\r\n")) && bytes.Count(src, []byte("\n")) <= 1:
-		return nil, errors.New("its lines end in CR alone; save it with LF or CRLF")
+// parseText parses a file of ours, or starter if the file is empty.
+func parseText(text []byte, starter string) *markdown.Doc {
+	if len(text) == 0 {
+		text = []byte(starter)
 	}
-	return markdown.Parse(src), nil
+	return markdown.Parse(text)
 }
 
 // hideComments makes the lines of HTML comments literal, so that a person can

@@ -30,7 +30,7 @@ func reasonOf(err error) Reason {
 type failer interface{ Fatalf(string, ...any) }
 
 func itemsOf(t failer, src string) []Item {
-	p, err := parsePage([]byte(src))
+	p, err := decodePage([]byte(src))
 	if err != nil {
 		t.Fatalf("%q: %v", src, err)
 	}
@@ -45,6 +45,7 @@ func TestBoardsAsPeopleTypeThem(t *testing.T) {
 		"wrong sections":    "## Completed\n- [ ] A\n- [ ] B [IP:ann]\n## In Progress\n- [x] C [IP:bob]\n",
 		"other bullets":     "+ [ ] A\n1. [ ] B [IP:ann]\n* [X] C\n",
 		"CRLF and BOM":      "\uFEFF- [ ] A\r\n- [ ] B [IP:ann]\r\n- [x] C\r\n",
+		"CR":                "- [ ] A\r- [ ] B [IP:ann]\r- [x] C\r",
 		"indented":          "  - [ ] A\n\t- [ ] B [IP:ann]\n        - [x] C\n",
 		"loose spacing":     "-[] A  \n\n\n-   [  ]B  [ip: ann ] \n- [ x ]\u00a0C\n",
 		"tag first":         "- [ ] A\n- [ ] [IP:ann] B\n- [x] C\n",
@@ -60,19 +61,24 @@ func TestBoardsAsPeopleTypeThem(t *testing.T) {
 
 func TestUnreadableBoardsAreRefused(t *testing.T) {
 	for src, want := range map[string]string{
-		"-\x00 \x00[\x00 \x00]\x00": "UTF-16",
-		"- [ ] A\r- [ ] B\r":        "CR alone",
+		"-\x00 \x00[\x00 \x00]\x00":                                   "UTF-16",
 		"<<<<<<< HEAD\n- [ ] A [IP:a]\n=======\n- [ ] A\n>>>>>>> b\n": "line 1 is a conflict marker",
 	} {
-		if _, err := parsePage([]byte(src)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := decodePage([]byte(src)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", src, err, want)
 		}
 	}
 }
 
+// utf16 saves ASCII text as Windows PowerShell does.
+func utf16(text string) string {
+	return "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00"
+}
+
 func TestLayout(t *testing.T) {
 	const registry = "## Agent Registry\n\n| Agent | Claimed | Item |\n|---|---|---|\n"
 	const row = "| ann | 2026-01-19 12:00:00 UTC | A |\n"
+	const done = "\n## Agent Registry\n\n| Agent | Completed | Item | By |\n|---|---|---|---|\n| ann | 2026-01-19 12:00:00 UTC | A | command |\n"
 	for _, test := range []struct {
 		name         string
 		action       Action
@@ -86,10 +92,13 @@ func TestLayout(t *testing.T) {
 			"## Available\n\n* [ ] B\n\n## In Progress\n\n* [ ] A [IP:ann]\n  note\n\n" + registry + row,
 		},
 		{"a person's heading keeps its item", Claim, "## Backend\n- [ ] A\n", "## Backend\n- [ ] A [IP:ann]\n\n" + registry + row},
-		{"a numbered item stays", Complete, "## In Progress\n1. [ ] A [IP:ann]\n", "## In Progress\n1. [x] A\n"},
-		{"a parent stays", Complete, "## In Progress\n- [ ] A [IP:ann]\n  - [ ] B\n", "## In Progress\n- [x] A\n  - [ ] B\n"},
-		{"a child stays", Complete, "## In Progress\n- [ ] B\n  - [ ] A [IP:ann]\n", "## In Progress\n- [ ] B\n  - [x] A\n"},
-		{"a child of a plain bullet stays", Complete, "## In Progress\n- API\n  - [ ] A [IP:ann]\n", "## In Progress\n- API\n  - [x] A\n"},
+		{"a numbered item stays", Complete, "## In Progress\n1. [ ] A [IP:ann]\n", "## In Progress\n1. [x] A\n" + done},
+		{"a parent stays", Complete, "## In Progress\n- [ ] A [IP:ann]\n  - [ ] B\n", "## In Progress\n- [x] A\n  - [ ] B\n" + done},
+		{"a child stays", Complete, "## In Progress\n- [ ] B\n  - [ ] A [IP:ann]\n", "## In Progress\n- [ ] B\n  - [x] A\n" + done},
+		{"a child of a plain bullet stays", Complete, "## In Progress\n- API\n  - [ ] A [IP:ann]\n", "## In Progress\n- API\n  - [x] A\n" + done},
+		{"a heading with a no-break space", Add, "##\u00a0Available\n", "##\u00a0Available\n\n- [ ] A\n"},
+		{"CR line ends", Add, "## Available\r- [ ] B\r", "## Available\r- [ ] B\r- [ ] A\r"},
+		{"UTF-16", Release, utf16("- [ ] A [IP:ann]\n"), utf16("- [ ] A\n")},
 		{
 			"a person's rows stay", Release, "- [ ] A [IP:ann]\n\n" + registry + row + "| bob | on leave | |\n",
 			"- [ ] A\n\n" + registry + "| bob | on leave | |\n",
@@ -127,7 +136,7 @@ func TestRules(t *testing.T) {
 }
 
 func TestMatch(t *testing.T) {
-	p, _ := parsePage([]byte("- [ ] Build\n- [ ] Build auth\n- [ ] Build search\n- [ ] step 10\n- [ ] 02-01: Schema\n- [ ] Review 02-01\n" +
+	p, _ := decodePage([]byte("- [ ] Build\n- [ ] Build auth\n- [ ] Build search\n- [ ] step 10\n- [ ] 02-01: Schema\n- [ ] Review 02-01\n" +
 		"- [x] chore\n- [ ] chore\n- [ ] twin\n- [ ] twin\n"))
 	for text, line := range map[string]int{"Build": 0, "build": 0, "AUTH": 1, "02-01": 4, "2-1": 4, "02-01-PLAN.md": 4, "chore": 7, "Build auth [IP:ann]": 1} {
 		if e, err := p.match(text); err != nil || e.line != line {

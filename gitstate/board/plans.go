@@ -1,14 +1,17 @@
 package board
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -17,18 +20,24 @@ const (
 	projectTag   = " [project:"
 )
 
-// A Plan is a GSD plan. Its item is the one that starts with its id.
+// A Plan is a piece of a project's work. Its item is the one that starts with
+// its id, which may be any text.
 type Plan struct{ ID, Title string }
 
-// A planKey tells apart the plans of the projects in one repository, which
-// number theirs alike.
-type planKey struct {
-	Project string `json:"project"`
-	ID      string `json:"id"`
+// A completion is a commit's word that a plan is complete.
+type completion struct {
+	// Project tells apart the projects of one repository, which number their plans alike.
+	Project string    `json:"project"`
+	ID      string    `json:"id"`
+	Agent   string    `json:"agent,omitempty"`
+	Time    time.Time `json:"time,omitzero"`
 }
 
-func keyOf(project, id string) planKey {
-	return planKey{markdown.OneLine(project), plan.TaskKey(id)}
+// complete credits an item to its owner, if it has one.
+func (c completion) complete(e entry) Item {
+	item := e.completedBy(cmp.Or(e.ClaimedBy, c.Agent), cmp.Or(c.Time, time.Now()))
+	item.ByCommit = true
+	return item
 }
 
 // describePlan returns "02-01: Title", and names the project unless it is the usual one.
@@ -43,81 +52,63 @@ func describePlan(project string, p Plan) string {
 	return markdown.OneLine(description)
 }
 
-func (e entry) planKey() planKey {
-	key := keyOf(usualProject, firstWord(e.Description))
-	if i := strings.LastIndex(e.Description, projectTag); i >= 0 && strings.HasSuffix(e.Description, "]") {
-		key.Project = e.Description[i+len(projectTag) : len(e.Description)-1]
+// IsPlan reports whether the item is that of a project's plan.
+func (i Item) IsPlan(project, id string) bool {
+	text, own := i.Description, usualProject
+	if at := strings.LastIndex(text, projectTag); at >= 0 && strings.HasSuffix(text, "]") {
+		text, own = text[:at], text[at+len(projectTag):len(text)-1]
 	}
-	return key
+	return own == markdown.OneLine(project) && startsWithID(text, markdown.OneLine(id))
 }
 
-// ClaimPlan claims the first of the ready plans whose item is neither held nor
-// completed, and adds that item if it is missing. Project is the plans'
-// planning directory from the top of the working tree, such as ".planning".
-func (b *Board) ClaimPlan(project string, ready []Plan, agent string) (Result, error) {
-	if err := CheckAgent(agent); err != nil {
-		return Result{}, err
+// startsWithID wants a colon after an id with no digit in it, since the plan
+// "build" is not the item "Build auth".
+func startsWithID(description, id string) bool {
+	label := description
+	if len(description) > len(id) && description[len(id)] == ':' {
+		label = description[:len(id)]
 	}
-	return b.change(claimFirst(project, ready, agent), agent)
-}
-
-func claimFirst(project string, ready []Plan, agent string) rule {
-	return func(p *page, now time.Time) (entry, Item, error) {
-		items := map[planKey][]entry{}
-		for _, e := range p.entries {
-			key := e.planKey()
-			items[key] = append(items[key], e)
-		}
-		var taken []entry
-		for _, next := range ready {
-			e := decisive(append(items[keyOf(project, next.ID)], newEntry(describePlan(project, next))))
-			if e.Status != InProgress && e.Status != Completed {
-				return e, e.claimedBy(agent, now), nil
-			}
-			taken = append(taken, e)
-		}
-		if len(taken) == 0 {
-			return entry{}, Item{}, refusal(NotFound, "no plan is ready in the current commit", "the project's status says what comes next")
-		}
-		return entry{}, Item{}, refusal(NotAvailable, "every plan that is ready is taken",
-			"later plans become ready once the summaries of these are merged here").or(reopen).among(taken)
+	if strings.EqualFold(label, id) {
+		return true
 	}
-}
-
-// decisive returns the entry that says where a plan with several stands.
-func decisive(entries []entry) entry {
-	for _, status := range []Status{InProgress, Available, Completed} {
-		if i := slices.IndexFunc(entries, func(e entry) bool { return e.Status == status }); i >= 0 {
-			return entries[i]
-		}
-	}
-	return entries[0]
+	word, _, _ := strings.Cut(description, " ")
+	isLabel := strings.ContainsAny(word, "0123456789") || strings.HasSuffix(strings.TrimRight(word, "*`"), ":")
+	return isLabel && plan.TaskKey(strings.Trim(word, "*`:")) == plan.TaskKey(id)
 }
 
 // openItems returns the entries of those plans that are not completed.
-func (p *page) openItems(plans []planKey) []entry {
-	return p.filter(func(e entry) bool { return e.Status != Completed && slices.Contains(plans, e.planKey()) })
+func (p *page) openItems(plans []completion) []entry {
+	return p.filter(func(e entry) bool { return e.Status != Completed && completionOf(e, plans) != nil })
 }
 
-// completeItems returns the text of a board in which the items of those plans
-// that had one of the statuses are completed.
-func completeItems(src []byte, plans []planKey, from ...Status) ([]byte, error) {
-	for len(plans) > 0 {
-		p, err := parsePage(src)
-		if err != nil {
-			return nil, err
-		}
-		open := slices.DeleteFunc(p.openItems(plans), func(e entry) bool { return !slices.Contains(from, e.Status) })
-		if len(open) == 0 {
-			break
-		}
-		src = p.with(open[0], open[0].as(Completed))
+func completionOf(e entry, plans []completion) *completion {
+	if i := slices.IndexFunc(plans, func(c completion) bool { return e.IsPlan(c.Project, c.ID) }); i >= 0 {
+		return &plans[i]
 	}
-	return src, nil
+	return nil
+}
+
+// completeItems returns a board in which the items of those plans that had one
+// of the statuses are completed.
+func completeItems(src []byte, plans []completion, from ...Status) ([]byte, error) {
+	return textfile.Rewrite(src, func(text []byte) ([]byte, error) {
+		for len(plans) > 0 {
+			p, err := parsePage(text)
+			if err != nil {
+				return nil, err
+			}
+			open := slices.DeleteFunc(p.openItems(plans), func(e entry) bool { return !slices.Contains(from, e.Status) })
+			if len(open) == 0 {
+				break
+			}
+			text = p.with(open[0], completionOf(open[0], plans).complete(open[0]))
+		}
+		return text, nil
+	})
 }
 
 // CompletePlans completes the items of the plans with these ids, whoever holds
-// them. Project is as for ClaimPlan.
+// them. Project is as in an Offer.
 //
 // It is made for hooks: where there is no such item it takes no lock and
 // creates nothing, without a board it starts no process, and it never touches
@@ -127,9 +118,13 @@ func CompletePlans(repo *git.Repo, project string, ids []string) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	var plans []planKey
+	agent := os.Getenv(AgentVariable)
+	if CheckAgent(agent) != nil {
+		agent = ""
+	}
+	var plans []completion
 	for _, id := range ids {
-		plans = append(plans, keyOf(project, id))
+		plans = append(plans, completion{project, id, agent, time.Now()})
 	}
 	if err := errors.Join(completeLocally(repo, plans), noteForRemotes(repo, plans)); err != nil {
 		return fmt.Errorf("cannot complete %s on the board: %w", strings.Join(ids, ", "), err)
@@ -137,7 +132,7 @@ func CompletePlans(repo *git.Repo, project string, ids []string) error {
 	return nil
 }
 
-func completeLocally(repo *git.Repo, plans []planKey) error {
+func completeLocally(repo *git.Repo, plans []completion) error {
 	file := boardFile(repo)
 	p, err := readPage(file)
 	if err != nil || len(p.openItems(plans)) == 0 {

@@ -101,10 +101,10 @@ func TestAChangeTouchesOnlyItsItem(t *testing.T) {
 
 func FuzzBoard(f *testing.F) {
 	f.Add("## In Progress\r\n* [ ] A [IP:bob]\r\n  note\r\n## Done", "A")
-	f.Add(starterPage+"\n"+registryHeader+"\n"+registryRule+"\n", "x\n- [ ] y [IP:z]")
+	f.Add(starterPage+"\n"+claimsHeader+"\n|---|---|---|\n", "x\n- [ ] y [IP:z]")
 	f.Add("## Available\n- [ ] A\n  ```\n  - [ ] B\n  ```\n<!-- - [ ] C -->\n", "a")
 	f.Fuzz(func(t *testing.T, src, text string) {
-		if _, err := parsePage([]byte(src)); err != nil {
+		if _, err := decodePage([]byte(src)); err != nil {
 			return
 		}
 		for _, action := range []Action{Add, Claim, Release, Claim, Complete} {
@@ -116,15 +116,12 @@ func FuzzBoard(f *testing.F) {
 // checkMemoryChange applies a change, and checks that its section reads back
 // as given, and the others as before.
 func checkMemoryChange(t failer, src []byte, c MemoryChange) ([]byte, error) {
-	before, err := parseNotebook(src, c.Agent)
-	if err != nil {
-		return nil, err
-	}
+	before := parseNotebook(src, c.Agent)
 	edited, err := c.apply(src)
 	if err != nil {
 		return nil, err
 	}
-	after, _ := parseNotebook(edited, c.Agent)
+	after := parseNotebook(edited, c.Agent)
 	for _, section := range memorySections() {
 		want := before.text(section)
 		if given := strings.Join(trimmedLines(c.Text), "\n"); section == c.Section && c.Append {

@@ -87,8 +87,11 @@ func (r *Refusal) Error() string {
 }
 
 func (i Item) standing() string {
-	if i.Status == InProgress {
+	switch {
+	case i.Status == InProgress:
 		return "claimed by " + i.ClaimedBy
+	case i.CompletedBy != "":
+		return "completed by " + i.CompletedBy
 	}
 	return string(i.Status)
 }

@@ -9,71 +9,122 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
+// The registry is two tables that say who claimed or completed an item, and
+// when, so that the item's line holds nothing but its tag. It decides no status.
 const (
-	registryHeader = "| Agent | Claimed | Item |"
-	registryRule   = "|---|---|---|"
-	timeLayout     = "2006-01-02 15:04:05 UTC"
+	claimsHeader      = "| Agent | Claimed | Item |"
+	completionsHeader = "| Agent | Completed | Item | By |"
+
+	timeLayout = "2006-01-02 15:04:05 UTC"
+	byCommit   = "commit"
+	byCommand  = "command"
 )
 
-// The registry is the table that dates the claims, so that an item's line
-// holds nothing but its tag. It decides nothing: a lost row loses only an age.
-type registry struct {
-	rows  []registryRow
-	times map[claim]time.Time
-	end   int // the line after the table, or 0 if there is none
+var headers = map[Status]string{InProgress: claimsHeader, Completed: completionsHeader}
+
+// A table holds the rows of the items with one status.
+type table struct {
+	rows []row
+	end  int // the line after it, or 0 if there is no such table
 }
 
-type registryRow struct {
-	claim
-	line int
+// A row is a line of a table that we can read. Others are a person's, and stay.
+type row struct {
+	line               int
+	agent, description string
+	time               time.Time
+	byCommit           bool
 }
 
-type claim struct{ agent, description string }
-
-func (i Item) claim() claim { return claim{i.ClaimedBy, i.Description} }
-
-func (p *page) findRegistry() registry {
-	r := registry{times: map[claim]time.Time{}}
+func (p *page) findTable(status Status) (t table) {
 	heading, _ := p.find(registrySection)
-	header := markdown.Cells(registryHeader)
+	header := markdown.Cells(headers[status])
 	for n := heading.Body; n < heading.End; n++ {
 		cells := markdown.Cells(p.doc.Lines[n].Text)
 		switch {
-		case r.end == 0:
+		case t.end == 0:
 			if !p.doc.Lines[n].Literal && slices.EqualFunc(cells, header, strings.EqualFold) {
-				r.end = n + 1
+				t.end = n + 1
 			}
 			continue
 		case cells == nil:
-			return r
+			return t
 		}
-		r.end = n + 1
-		if len(cells) == len(header) && cells[0] != "" {
-			if since, err := time.Parse(timeLayout, strings.ToUpper(cells[1])); err == nil {
-				row := registryRow{claim{cells[0], markdown.Unescape(cells[2])}, n}
-				r.rows, r.times[row.claim] = append(r.rows, row), since
-			}
+		t.end = n + 1
+		if len(cells) != len(header) || status == InProgress && cells[0] == "" {
+			continue
+		}
+		if at, err := time.Parse(timeLayout, strings.ToUpper(markdown.OneLine(cells[1]))); err == nil {
+			committed := status == Completed && strings.EqualFold(cells[3], byCommit)
+			t.rows = append(t.rows, row{n, markdown.Unescape(cells[0]), markdown.Unescape(cells[2]), at, committed})
 		}
 	}
-	return r
+	return t
 }
 
-// dropEndedClaims drops the rows of the claims that have ended, by hand or by
-// this change to an entry.
-func (p *page) dropEndedClaims(edit *markdown.Edit, changed entry) {
-	standing := map[claim]bool{}
-	for _, e := range p.entries {
-		if e.Status == InProgress && e.line != changed.line {
-			standing[e.claim()] = true
+// readRegistry gives each entry what its row says. Entries that read the same
+// take their rows in order, the last one the last.
+func (p *page) readRegistry() {
+	type subject struct {
+		status                Status
+		claimant, description string
+	}
+	p.tables = map[Status]table{InProgress: p.findTable(InProgress), Completed: p.findTable(Completed)}
+	rows := map[subject][]row{}
+	for status, t := range p.tables {
+		for _, r := range t.rows {
+			s := subject{status: status, description: r.description}
+			if status == InProgress {
+				s.claimant = r.agent
+			}
+			rows[s] = append(rows[s], r)
 		}
 	}
-	for _, row := range p.registry.rows {
-		if !standing[row.claim] {
-			edit.Replace(row.line, row.line+1)
+	for i := len(p.entries) - 1; i >= 0; i-- {
+		e := &p.entries[i]
+		s := subject{e.Status, e.ClaimedBy, e.Description}
+		left := rows[s]
+		if len(left) == 0 {
+			continue
+		}
+		r := left[len(left)-1]
+		rows[s] = left[:len(left)-1]
+		e.row = r.line
+		if e.Status == InProgress {
+			e.ClaimedAt = r.time
+		} else {
+			e.CompletedBy, e.CompletedAt, e.ByCommit = r.agent, r.time, r.byCommit
+		}
+	}
+}
+
+// dropSpentRows drops the row of a changed entry, and those of the entries
+// that a person has changed or removed.
+func (p *page) dropSpentRows(edit *markdown.Edit, changed entry) {
+	inUse := map[int]bool{}
+	for _, e := range p.entries {
+		inUse[e.row] = e.line != changed.line
+	}
+	for _, r := range slices.Concat(p.tables[InProgress].rows, p.tables[Completed].rows) {
+		if !inUse[r.line] {
+			edit.Replace(r.line, r.line+1)
 		}
 	}
 }
 
 func rowFor(item Item) string {
-	return fmt.Sprintf("| %s | %s | %s |", item.ClaimedBy, item.ClaimedAt.Format(timeLayout), inert(item.Description))
+	if item.Status == InProgress {
+		return fmt.Sprintf("| %s | %s | %s |", inert(item.ClaimedBy), item.ClaimedAt.Format(timeLayout), inert(item.Description))
+	}
+	by := byCommand
+	if item.ByCommit {
+		by = byCommit
+	}
+	return fmt.Sprintf("| %s | %s | %s | %s |", inert(item.CompletedBy), item.CompletedAt.Format(timeLayout), inert(item.Description), by)
+}
+
+// tableFor returns the lines of a new table with an item's row.
+func tableFor(item Item) []string {
+	header := headers[item.Status]
+	return []string{header, "|" + strings.Repeat("---|", len(markdown.Cells(header))), rowFor(item)}
 }

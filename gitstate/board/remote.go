@@ -20,6 +20,8 @@ const (
 	// seen, which serves hooks and keeps fetches small.
 	seenPrefix = "refs/gsd-state/remotes/"
 
+	unsentSummary = "completed: the plans of recent commits"
+
 	networkTimeout = time.Minute
 	// maxIdleFailures bounds the pushes that fail although nobody else's came
 	// first. A few do, while another push holds the remote's ref locked.
@@ -65,7 +67,7 @@ func (r *remoteRef) update(edit textEdit) error {
 	limit := r.queue.Timeout()
 	deadline := time.Now().Add(limit)
 	for attempt, idle := 0, 0; ; attempt++ {
-		unsent := r.outbox.plans()
+		unsent := r.outbox.completions()
 		commit, refused, err := r.propose(tip, edit, unsent)
 		if err != nil {
 			return err
@@ -103,7 +105,7 @@ func (r *remoteRef) update(edit textEdit) error {
 
 // propose commits the edit on top of tip, and with it the unsent completions,
 // which go even if the edit is refused. It returns tip if nothing changes.
-func (r *remoteRef) propose(tip git.ID, edit textEdit, unsent []planKey) (commit git.ID, refused, err error) {
+func (r *remoteRef) propose(tip git.ID, edit textEdit, unsent []completion) (commit git.ID, refused, err error) {
 	old, err := textAt(r.repo, tip)
 	if err != nil {
 		return "", nil, err
@@ -115,12 +117,12 @@ func (r *remoteRef) propose(tip git.ID, edit textEdit, unsent []planKey) (commit
 	}
 	edited, summary, refused := edit(current)
 	if refused != nil {
-		edited, summary = current, "completed: the plans of recent commits"
+		edited, summary = current, unsentSummary
 	}
 	if edited, err = completeItems(edited, unsent, InProgress); err != nil || bytes.Equal(edited, old) {
 		return tip, refused, naming(r, err)
 	}
-	if err := checkSize(r, len(edited)); err != nil {
+	if err := checkSize(r, edited); err != nil {
 		return "", nil, err
 	}
 	// Without the nonce, two clones could make the very same commit, and both win.
@@ -145,12 +147,10 @@ func (r *remoteRef) holds(tip, commit, base git.ID) bool {
 
 // remember notes the remote's tip. If that fails, another process is doing so.
 func (r *remoteRef) remember(tip git.ID) {
-	if tip == "" {
-		_, _ = r.repo.Run("update-ref", "-d", seenPrefix+r.name)
-	} else {
-		_ = os.MkdirAll(outboxDir(r.repo), 0o777)
-		_, _ = r.repo.Run("update-ref", seenPrefix+r.name, string(tip))
+	if tip != "" {
+		_ = lockedfile.MkdirAll(outboxDir(r.repo))
 	}
+	_ = r.repo.SetRef(seenPrefix+r.name, tip)
 }
 
 func (r *remoteRef) unreachable(err error) error {
@@ -190,7 +190,7 @@ func eachSeenRemote(repo *git.Repo, visit func(*page, outbox) error) error {
 		var p *page
 		src, err := textAt(repo, ref.ID)
 		if err == nil {
-			p, err = parsePage(src)
+			p, err = decodePage(src)
 		}
 		if err == nil {
 			err = visit(p, outboxOf(repo, name))

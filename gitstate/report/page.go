@@ -41,6 +41,7 @@ func (r *Report) HTML(zone *time.Location) []byte {
 	p.chart(r, zone)
 	p.phases(r)
 	p.tasks(r, zone)
+	p.work(r.Work, zone)
 	p.timeline(r, zone)
 	p.add(`<footer>Made by gsd-state from commit <code>%s</code>.</footer>`+"\n</main>\n</html>\n", cmp.Or(short(r.Commit), "none"))
 	return []byte(p.String())

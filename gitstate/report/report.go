@@ -35,6 +35,8 @@ type Report struct {
 	Tasks  []Task  `json:"tasks"`
 	Events []Event `json:"events"`
 	BurnUp []Point `json:"burn_up"`
+
+	Work
 }
 
 // Counts are those of the plans in scope.

@@ -1,0 +1,36 @@
+package git
+
+import "strings"
+
+// A Worktree is one of the clone's working trees.
+type Worktree struct {
+	Top string
+	// Head is empty before its first commit.
+	Head ID
+}
+
+// Worktrees lists the clone's working trees as they are now.
+func (r *Repo) Worktrees() ([]Worktree, error) {
+	out, err := r.Run("worktree", "list", "--porcelain")
+	var worktrees []Worktree
+	for line := range strings.SplitSeq(out, "\n") {
+		switch key, value, _ := strings.Cut(line, " "); {
+		case key == "worktree":
+			worktrees = append(worktrees, Worktree{Top: RealPath(value)})
+		case key == "HEAD" && len(worktrees) > 0 && strings.Trim(value, "0") != "":
+			worktrees[len(worktrees)-1].Head = ID(value)
+		}
+	}
+	return worktrees, err
+}
+
+// UnmergedBranches returns the tips of the local and remote-tracking branches
+// that are not merged into a commit.
+func (r *Repo) UnmergedBranches(into ID) ([]ID, error) {
+	out, err := r.Run("for-each-ref", "--format=%(objectname)", "--no-merged="+string(into), "refs/heads", "refs/remotes")
+	var tips []ID
+	for tip := range strings.FieldsSeq(out) {
+		tips = append(tips, ID(tip))
+	}
+	return tips, err
+}

@@ -1,0 +1,47 @@
+// Package claim decides which of a project's plans the board may hand out, so
+// that the board agrees with git.
+package claim
+
+import (
+	"slices"
+
+	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+)
+
+// A Project is a project as of HEAD.
+type Project struct {
+	Git *git.Repo
+	// Dir is its planning directory, from the top of the working tree.
+	Dir      string
+	Head     git.ID
+	Plans    *plan.Tree
+	Progress plan.Progress
+	// Rows are the recent history, newest first.
+	Rows []history.Row
+	// PlansAt reads the plans of any commit.
+	PlansAt func(git.ID) *plan.Tree
+}
+
+// Offer returns the ready plans, those with the fewest failures in a row first.
+// Remote is set if the board is shared with other clones.
+func (p Project) Offer(remote bool) board.Offer {
+	ready := p.Plans.Ready(p.Progress)
+	failures := func(open plan.Plan) int { return len(history.Failures(p.Rows, open.ID.String())) }
+	slices.SortStableFunc(ready, func(a, b plan.Plan) int { return failures(a) - failures(b) })
+	offer := board.Offer{Project: p.Dir, Ready: onBoard(ready), Known: onBoard(p.Plans.Plans())}
+	offer.Undone = func(open board.Plan, item board.Item) bool {
+		return p.isUndone(ready[slices.Index(offer.Ready, open)], item, remote)
+	}
+	return offer
+}
+
+func onBoard(plans []plan.Plan) []board.Plan {
+	listed := make([]board.Plan, len(plans))
+	for i, p := range plans {
+		listed[i] = board.Plan{ID: p.ID.String(), Title: p.Title}
+	}
+	return listed
+}

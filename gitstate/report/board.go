@@ -1,0 +1,52 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/board"
+)
+
+// Work is what the board adds to a report.
+type Work struct {
+	// Claims are those that stand now, whatever the period.
+	Claims []board.Item `json:"claims"`
+	// CompletedItems are the items completed in the period, oldest first. Those
+	// ticked by hand have no date, and are left out.
+	CompletedItems []board.Item `json:"completed_items"`
+}
+
+// WorkSince picks out of a board's items those that a report tells of.
+func WorkSince(since time.Time, items []board.Item) Work {
+	work := Work{Claims: []board.Item{}, CompletedItems: []board.Item{}}
+	for _, item := range items {
+		switch {
+		case item.Status == board.InProgress:
+			work.Claims = append(work.Claims, item)
+		case !item.CompletedAt.IsZero() && !item.CompletedAt.Before(since.Truncate(time.Second)):
+			work.CompletedItems = append(work.CompletedItems, item)
+		}
+	}
+	slices.SortStableFunc(work.CompletedItems, func(a, b board.Item) int { return a.CompletedAt.Compare(b.CompletedAt) })
+	return work
+}
+
+func (p *page) work(w Work, zone *time.Location) {
+	items := func(title string, items []board.Item) {
+		if len(items) == 0 {
+			return
+		}
+		p.add(`<section class="note work"><h2>%s</h2>`, title)
+		list(p, items, "ul", func(item board.Item) {
+			p.add(`<li>`)
+			if at := cmp.Or(item.ClaimedAt, item.CompletedAt); !at.IsZero() {
+				p.time(at, zone, dayAndTime)
+			}
+			p.add(` <code>%s</code> <span title="%s">%m</span></li>`, cmp.Or(item.ClaimedBy, item.CompletedBy), item.Description, item.Description)
+		})
+		p.add("</section>\n")
+	}
+	items("Claimed", w.Claims)
+	items("Completed on the board", newest(w.CompletedItems, len(w.CompletedItems)))
+}
