@@ -31,7 +31,12 @@ func (w *world) expect(e effect) {
 	}
 	switch {
 	case !isNew:
-	case e.held || w.executor:
+	case w.leftAlone():
+		if strings.Contains(w.Git("reflog", "-1"), "gsd-state") {
+			w.Fatal("the commit was replaced")
+		}
+		fallthrough
+	case e.held:
 		w.checkRows(w.reportedRows())
 	default:
 		w.checkTrue(head.files)
@@ -94,6 +99,11 @@ func (w *world) checkRows(rows []row) {
 	if extra := has.without(may); len(extra) > 0 {
 		w.Fatalf("rows are doubled or made up: %v", extra)
 	}
+	w.checkNumbers(rows, head.numbered)
+}
+
+// checkNumbers checks that each is unique, and that earlier rows keep theirs.
+func (w *world) checkNumbers(rows, earlier []row) {
 	numbers := map[int]bool{}
 	for _, r := range rows {
 		if numbers[r.number] {
@@ -101,7 +111,7 @@ func (w *world) checkRows(rows []row) {
 		}
 		numbers[r.number] = true
 	}
-	for _, r := range head.numbered {
+	for _, r := range earlier {
 		if !slices.Contains(rows, r) {
 			w.Fatalf("the row %v has changed its number", r)
 		}
@@ -130,6 +140,11 @@ var phasePattern = regexp.MustCompile(`(?m)^Phase: (\d+) of 6`)
 // checkTrue checks files that should be true of HEAD.
 func (w *world) checkTrue(f files) {
 	w.checkRows(f.rows())
+	w.checkOtherStream(f)
+	w.checkPosition(f)
+}
+
+func (w *world) checkPosition(f files) {
 	state, open, table := f[statePath], f.open(), f.table()
 	if !slices.IsSortedFunc(table, func(a, b row) int { return b.number - a.number }) || len(table) > w.cap {
 		w.Fatalf("the table is out of order, or too long:\n%s", state)
@@ -221,8 +236,8 @@ func (w *world) resolve() bool {
 	for _, path := range slices.Sorted(maps.Keys(unmerged)) {
 		text := w.Read(path)
 		// Git runs no driver where one side has no archive, and keeps the other's.
-		if path == archivePath && !strings.Contains(unmerged[path], "D") {
-			w.Fatalf("the archive conflicts:\n%s", text)
+		if path != statePath && strings.HasPrefix(path, planningDir) && !strings.Contains(path, "SUMMARY") && !strings.Contains(unmerged[path], "D") {
+			w.Fatalf("%s conflicts:\n%s", path, text)
 		}
 		for _, sides := range conflictPattern.FindAllStringSubmatch(text, -1) {
 			if path == statePath && strings.TrimSpace(notePattern.ReplaceAllString(sides[1]+sides[2], "")) != "" {

@@ -2,6 +2,7 @@ package modeltest
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"strings"
 )
@@ -25,7 +26,7 @@ func (w *world) edit() {
 	w.now = w.status()
 }
 
-// stageWork stages a new file, and often the summaries of plans.
+// stageWork stages a new file, and often completes plans.
 func (w *world) stageWork() (paths []string) {
 	add := func(path, content string) {
 		w.Write(path, content)
@@ -36,7 +37,11 @@ func (w *world) stageWork() (paths []string) {
 	add(name, name+"\n")
 	for open := w.now.index.open(); len(open) > 0 && w.chance(40); open = w.now.index.open() {
 		p := open[w.IntN(min(len(open), 5))]
-		add(p.path("SUMMARY"), "# Summary "+p.id()+"\n")
+		if w.layout == checklist {
+			add(roadmapPath, strings.Replace(w.now.index[roadmapPath], "[ ] "+p.id(), "[x] "+p.id(), 1))
+		} else {
+			add(p.path("SUMMARY"), "# Summary "+p.id()+"\n")
+		}
 	}
 	w.run("git add " + strings.Join(paths, " "))
 	return paths
@@ -91,9 +96,11 @@ func (w *world) commit() {
 		e.head, e.index = e.working, e.working
 	case 1:
 		w.run(command+" -m", append([]string{message, "--"}, paths...)...)
+		committed := maps.Clone(w.now.head.files)
 		for _, path := range paths {
-			e.head[path] = e.working[path]
+			committed[path] = w.now.working[path]
 		}
+		e.head = committed.work()
 	default:
 		w.run(command+" -m", message)
 		e.head = e.index
@@ -152,7 +159,7 @@ func (w *world) amend() {
 		e.subject, message = w.message()
 		w.run(command+" --amend -m", message)
 		// The row of the old message goes, unless it was there before.
-		if replaced := old.declared().without(old.parent().must); !held {
+		if replaced := old.retractable().without(old.parent().must); !held && !w.leftAlone() {
 			e.carried = e.carried.without(replaced)
 		}
 	}

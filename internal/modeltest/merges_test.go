@@ -63,8 +63,23 @@ func (w *world) squash() {
 	if out, ok := w.try("git merge --squash " + name); !ok && !w.resolve() {
 		w.Fatal(out)
 	}
-	w.run("git commit --allow-empty " + oneOf(w, "--no-edit", w.word("--message=squash")))
+	if w.chance(30) {
+		e.held = true
+		w.run("GSD_STATE=0 git commit --allow-empty -m", w.forgeMessage(tip))
+	} else {
+		w.run("git commit --allow-empty " + oneOf(w, "--no-edit", w.word("--message=squash")))
+	}
 	w.expect(e)
+}
+
+// forgeMessage is that of a squash by a merge button, which lists the messages
+// of the commits without their dates.
+func (w *world) forgeMessage(tip *commit) string {
+	message := w.word("pull request ") + "\n"
+	for _, c := range w.list("rev-list", "--reverse", "--no-merges", "HEAD.."+tip.id) {
+		message += "\n* " + c.message
+	}
+	return message
 }
 
 // delegate has executors work from HEAD, each in its own worktree.

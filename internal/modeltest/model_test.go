@@ -4,6 +4,8 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
+	"time"
 )
 
 // A tally counts iterations. Two that are alike within a second count twice.
@@ -46,10 +48,18 @@ func (c *commit) stored() tally {
 // gained returns those that its parent's files lack.
 func (c *commit) gained() tally { return c.stored().without(tallyOf(c.parent().files.rows())) }
 
+// written returns those that it adds to either file, as a rotation does too.
+func (c *commit) written() (written tally) {
+	for _, path := range []string{statePath, archivePath} {
+		written = union(written, tallyOf(rowsIn(c.files[path])).without(tallyOf(rowsIn(c.parent().files[path]))))
+	}
+	return written
+}
+
 // A model is what the history of a commit has to be.
 type model struct {
 	// must and may differ where git decides what is carried over: a commit
-	// dropped from a rebase, say, may have left its row in a later one's files.
+	// dropped from a rebase, say, has its row in the archive that a later one wrote.
 	must, may tally
 	echoes    []echo
 	// folded is set once its own files have been found true.
@@ -89,8 +99,8 @@ type effect struct {
 }
 
 var (
-	outcomePattern  = regexp.MustCompile(`(?mi)^GSD-Outcome: (\w+)$`)
-	taskPattern     = regexp.MustCompile(`(?mi)^GSD-Task: (.*)$`)
+	// trailersPattern matches an outcome, or the date of a squashed commit.
+	trailersPattern = regexp.MustCompile(`(?m)^ *Date: +(.*)|^( *)GSD-Outcome: (\w+)\n *GSD-Task: (.*)`)
 	boundaryPattern = regexp.MustCompile(`(?mi)^GSD-Phase-Complete: `)
 )
 
@@ -99,19 +109,41 @@ func (c *commit) completed() []plan {
 	return slices.DeleteFunc(c.parent().files.open(), func(p plan) bool { return slices.Contains(open, p) })
 }
 
-// declared returns the iteration that a commit's trailers stand for, if any.
+// declared returns the iterations that a commit's trailers stand for. Those
+// that git indents in the message of a squash have their own commit's date.
 func (c *commit) declared() tally {
-	outcomes, tasks := outcomePattern.FindAllStringSubmatch(c.message, -1), taskPattern.FindAllStringSubmatch(c.message, -1)
-	if len(outcomes) == 0 {
-		return tally{}
+	declared := tally{}
+	var squashed time.Time
+	for _, match := range trailersPattern.FindAllStringSubmatch(c.message, -1) {
+		date, indent, outcome, task := match[1], match[2], match[3], match[4]
+		switch {
+		case date != "":
+			squashed, _ = time.Parse("Mon Jan 2 15:04:05 2006 -0700", date)
+		case strings.HasPrefix(task, otherStreamID):
+		case indent != "":
+			declared[iteration{squashed.Unix(), outcome, task}] = 1
+		default:
+			declared[iteration{c.time, outcome, task}] = 1
+		}
 	}
-	return tally{{c.time, outcomes[len(outcomes)-1][1], tasks[len(tasks)-1][1]}: 1}
+	return declared
+}
+
+// retractable returns the iterations that go when an amend replaces its message.
+// Those of squashed commits happened all the same.
+func (c *commit) retractable() tally {
+	if strings.HasPrefix(c.message, "Squashed commit") || strings.HasPrefix(c.message, "pull request") {
+		return nil
+	}
+	return c.declared()
 }
 
 func (c *commit) events() tally {
 	events := c.declared()
 	for _, p := range c.completed() {
-		events[iteration{c.time, "SUCCESS", p.task()}] = 1
+		if !strings.Contains(c.message, "GSD-Task: "+p.task()) {
+			events[iteration{c.time, "SUCCESS", p.task()}] = 1
+		}
 	}
 	return events
 }

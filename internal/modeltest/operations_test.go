@@ -8,13 +8,18 @@ import (
 	"slices"
 )
 
-// step runs one operation, chosen by weight.
-func (w *world) step() {
-	choices := []struct {
-		weight int
-		name   string
-		do     func()
-	}{
+type operation struct {
+	weight int
+	name   string
+	do     func()
+}
+
+func (w *world) operations() []operation {
+	if w.layout == untracked {
+		return w.untrackedOperations()
+	}
+	return []operation{
+		{6, "the layout's own", w.ownOperation},
 		{22, "commit", w.commit},
 		{8, "record", w.record},
 		{1, "record twice in a second", w.recordTwice},
@@ -42,7 +47,11 @@ func (w *world) step() {
 		{2, "am", w.am},
 		{2, "stash", w.stash},
 	}
-	total := 0
+}
+
+// step runs one operation, chosen by weight.
+func (w *world) step() {
+	choices, total := w.operations(), 0
 	for _, choice := range choices {
 		total += choice.weight
 	}
@@ -71,6 +80,13 @@ func (w *world) tidy() {
 
 // catchUp ends a run with an ordinary commit, after which all must be true.
 func (w *world) catchUp() {
+	if w.layout == untracked {
+		w.runUntracked(true, "git commit --allow-empty -m last")
+		return
+	}
+	if w.leftAlone() {
+		w.run("git switch -c topic")
+	}
 	w.commitAll()
 	w.checkClone()
 }
@@ -102,7 +118,7 @@ func (w *world) goTo(c *commit, command string) {
 
 func (w *world) branch() {
 	w.tidy()
-	name, start := w.word("topic"), w.ancestor(3)
+	name, start := w.word(oneOf(w, "topic", "draft")), w.ancestor(3)
 	w.branches = append(w.branches[max(0, len(w.branches)-3):], name)
 	w.goTo(start, fmt.Sprintf("git switch -c %s %.7s", name, start.id))
 	w.commits1To(3)

@@ -12,6 +12,7 @@ import (
 
 const (
 	statePath   = ".planning/STATE.md"
+	roadmapPath = ".planning/ROADMAP.md"
 	archivePath = ".planning/iteration-history.md"
 
 	phases, plansInPhase = 6, 4
@@ -56,6 +57,7 @@ Note d: none
 
 var (
 	notePattern  = regexp.MustCompile(`(?m)^(Note \w): (.*)$`)
+	boxPattern   = regexp.MustCompile(`(?m)^- \[(.)\] (\S+):`)
 	rowPattern   = regexp.MustCompile(`(?m)^\| (\d+) \| (.*) UTC \| (\w+) \| (.*) \|$`)
 	ownedPattern = regexp.MustCompile(`(?ms)^<!-- \w+_START -->$.*?^<!-- \w+_END -->$|^(## Next Action|## Iteration History|Phase:|Plan:|Status:|Last activity:|Progress:|  \w+:|Note \w:)[^\n]*`)
 )
@@ -65,6 +67,9 @@ type plan struct{ phase, number int }
 func (p plan) id() string { return fmt.Sprintf("%02d-%02d", p.phase, p.number) }
 
 func (p plan) task() string { return p.id() + ": Build " + p.id() }
+
+// box is the key of its box in a work.
+func (p plan) box() string { return "Box " + p.id() }
 
 func (p plan) path(kind string) string {
 	return fmt.Sprintf(".planning/phases/%02d-part/%s-%s.md", p.phase, p.id(), kind)
@@ -77,9 +82,11 @@ func (w *world) writeProject() {
 			roadmap = append(roadmap, fmt.Sprintf("\n### Phase %d: Part %[1]d\n", p.phase))
 		}
 		roadmap = append(roadmap, "- [ ] "+p.task())
-		w.Write(p.path("PLAN"), "# Plan "+p.id()+"\n")
+		if w.layout != checklist {
+			w.Write(p.path("PLAN"), "# Plan "+p.id()+"\n")
+		}
 	}
-	w.Write(".planning/ROADMAP.md", strings.Join(roadmap, "\n")+"\n")
+	w.Write(roadmapPath, strings.Join(roadmap, "\n")+"\n")
 	w.Write(statePath, stateText)
 }
 
@@ -90,7 +97,7 @@ type files map[string]string
 func (f files) open() []plan {
 	var open []plan
 	for i := range phases * plansInPhase {
-		if p := (plan{i/plansInPhase + 1, i%plansInPhase + 1}); f[p.path("SUMMARY")] == "" {
+		if p := (plan{i/plansInPhase + 1, i%plansInPhase + 1}); f[p.path("SUMMARY")] == "" && !strings.Contains(f[roadmapPath], "[x] "+p.id()) {
 			open = append(open, p)
 		}
 	}
@@ -101,13 +108,19 @@ func (f files) openIn(phase int) []plan {
 	return slices.DeleteFunc(f.open(), func(p plan) bool { return p.phase != phase })
 }
 
-// work is what belongs to the user: each file, each note of STATE.md, and the
-// rest of its prose.
+// work is what belongs to the user: each file, each box of the roadmap, each
+// note of STATE.md, and the rest of its prose.
 type work map[string]string
 
 func (f files) work() work {
 	w := work(maps.Clone(f))
-	delete(w, archivePath)
+	for _, ours := range []string{archivePath, otherStream + "STATE.md", otherStream + "iteration-history.md"} {
+		delete(w, ours)
+	}
+	for _, box := range boxPattern.FindAllStringSubmatch(f[roadmapPath], -1) {
+		w["Box "+box[2]] += box[1]
+	}
+	w[roadmapPath] = boxPattern.ReplaceAllString(f[roadmapPath], "$2")
 	for _, note := range notePattern.FindAllStringSubmatch(f[statePath], -1) {
 		w[note[1]] += note[2]
 	}

@@ -115,7 +115,9 @@ func (w *world) rebaseInteractively() {
 	if i, j := w.IntN(len(picks)), w.IntN(len(picks)); w.chance(50) {
 		picks[i], picks[j] = picks[j], picks[i]
 	}
-	if i := w.IntN(len(picks)); len(picks) > 1 && w.chance(30) {
+	var dropped tally
+	if i := w.IntN(len(picks)); len(picks) > 1 && w.chance(50) {
+		dropped = union(picks[i].gained(), picks[i].events())
 		picks = slices.Delete(picks, i, i+1)
 	}
 	var todo strings.Builder
@@ -128,7 +130,13 @@ func (w *world) rebaseInteractively() {
 	}
 	w.note("  plan %q", todo.String())
 	w.Write(".git/todo", todo.String())
-	w.finishRebase(w.rebased(onto, picks), "git -c", "sequence.editor=cp .git/todo", "rebase", "-i", onto.id[:7])
+	// A dropped commit takes its rows along, unless a pick's patch writes them.
+	for _, c := range picks {
+		dropped = dropped.without(c.written())
+	}
+	e := w.rebased(onto, picks)
+	e.allowed = e.allowed.without(dropped)
+	w.finishRebase(e, "git -c", "sequence.editor=cp .git/todo", "rebase", "-i", onto.id[:7])
 }
 
 // pull takes in the work of a colleague, whose clone has its own hooks.

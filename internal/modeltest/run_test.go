@@ -12,22 +12,27 @@ import (
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
-const operationsPerSeed = 50
+// A quick run has one short seed for each layout.
+const operationsPerSeed, quickOperations = 50, 20
 
 var (
 	firstSeed  = flag.Uint64("seed", 1, "the first `seed`")
-	operations = flag.Int("operations", 2*operationsPerSeed, "how many operations to run, 50 for each seed")
+	operations = flag.Int("operations", 0, "how many operations to run, 50 for each seed; 0 is a quick run")
 	keep       = flag.String("keep", "", "copy the repositories of a failed run to this `directory`")
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 func TestModel(t *testing.T) {
-	for left, seed := *operations, *firstSeed; left > 0; left, seed = left-operationsPerSeed, seed+1 {
+	total, perSeed := *operations, operationsPerSeed
+	if total == 0 {
+		total, perSeed = len(layouts)*quickOperations, quickOperations
+	}
+	for left, seed := total, *firstSeed; left > 0; left, seed = left-perSeed, seed+1 {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, seed)
-			for range min(left, operationsPerSeed) {
+			for range min(left, perSeed) {
 				w.step()
 			}
 			w.catchUp()
@@ -43,6 +48,10 @@ type world struct {
 	*site
 	now status
 
+	layout layout
+	// disk is the model in the untracked layout, whose commits have none.
+	disk inPlace
+
 	home, colleague *site
 	window, cap     int
 	commits         map[string]*commit
@@ -57,6 +66,9 @@ type world struct {
 
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{T: t, Rand: rand.New(rand.NewPCG(seed, 0)), window: 15, cap: 50, commits: map[string]*commit{}, branches: []string{"main"}, clock: 1768800000}
+	w.layout = layouts[seed%uint64(len(layouts))]
+	w.disk = inPlace{possible: map[attempt]bool{}, owed: map[attempt]bool{}}
+	w.note("layout %s", w.layout)
 	w.home = openSite(testenv.NewRepo(t).WithPrograms())
 	w.site = w.home
 	t.Cleanup(func() {
@@ -72,6 +84,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 		w.window, w.cap = 3, 6
 		w.Write(".gsd-state.yml", "window: 3\ncap: 6\n")
 	}
+	w.arrange()
 	w.writeProject()
 	w.run("gsd-state init")
 	w.run("git add -A")
@@ -103,6 +116,9 @@ func (w *world) try(line string, more ...string) (output string, ok bool) {
 	env := []string{"GIT_AUTHOR_DATE=" + date, "GIT_COMMITTER_DATE=" + date}
 	for strings.Contains(words[0], "=") {
 		env, words = append(env, words[0]), words[1:]
+	}
+	for i, word := range words {
+		words[i] = w.realPath(word)
 	}
 	cmd := w.Command(words[0], words[1:]...)
 	cmd.Env = append(cmd.Env, env...)

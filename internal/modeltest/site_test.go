@@ -63,7 +63,7 @@ func (s *site) readTree(id, prefix string, into files) {
 		if child := fmt.Sprintf("%x", rest[:len(id)/2]); mode == "40000" {
 			s.readTree(child, prefix+name+"/", into)
 		} else {
-			into[prefix+name] = string(s.object(child))
+			into[modelPath(prefix+name)] = string(s.object(child))
 		}
 	}
 }
@@ -143,7 +143,7 @@ func (w *world) status() status {
 	s := status{unmerged: map[string]string{}}
 	for line := range strings.Lines(w.Git("status", "--porcelain=v2", "--branch", "--no-renames", "--untracked-files=all")) {
 		words := strings.Fields(line)
-		last := words[len(words)-1]
+		last := modelPath(words[len(words)-1])
 		switch {
 		case words[1] == "branch.oid":
 			s.head = w.commitAt(last)
