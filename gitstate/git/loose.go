@@ -1,14 +1,17 @@
 package git
 
 import (
+	"compress/zlib"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/go-git/go-git/v5/plumbing/format/objfile"
 )
+
+// maxUncompressed is the largest object that is stored as it is, which saves a
+// twentieth of a fold. Git compresses it when it next packs.
+const maxUncompressed = 64 << 10
 
 // storesPlainly reports whether git would write a loose object just as
 // storeLoose does: with no shared permissions and no flush.
@@ -18,7 +21,7 @@ func (r *Repo) storesPlainly() bool {
 
 // storeLoose writes a loose object; see gitformat-loose(5). An object is named
 // by its content, so this needs no lock, and git prunes what a crash leaves.
-func (r *Repo) storeLoose(id ID, o object) error {
+func (r *Repo) storeLoose(id ID, o object, zip *zlib.Writer) error {
 	dir := filepath.Join(r.CommonDir, "objects", string(id[:2]))
 	final := filepath.Join(dir, string(id[2:]))
 	// One that is there gets a new time, as from git, so that it is not pruned.
@@ -34,11 +37,9 @@ func (r *Repo) storeLoose(id ID, o object) error {
 	if err != nil {
 		return err
 	}
-	writer := objfile.NewWriter(file)
-	if err = writer.WriteHeader(o.kind, int64(len(o.data))); err == nil {
-		_, err = writer.Write(o.data)
-	}
-	if err = errors.Join(err, writer.Close(), file.Close()); err != nil {
+	zip.Reset(file)
+	_, err = zip.Write(append(o.header(), o.data...))
+	if err = errors.Join(err, zip.Close(), file.Close()); err != nil {
 		return err
 	}
 	return os.Link(draft, final) // unlike a rename, it replaces nothing
