@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
@@ -33,14 +34,16 @@ func main() {
 	}
 	b := &bench{dir: dir, rounds: *rounds, modules: must(filepath.Abs(*modules)), bin: must(filepath.Abs(*bin))}
 	b.env = append(must(testenv.GitEnv(filepath.Join(dir, "home"))), "PATH="+b.bin+":"+b.modules+"/.bin:"+os.Getenv("PATH"))
+	start := time.Now()
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"commit", b.commits}, {"status", b.status}, {"rebase", b.rebase}, {"scale", b.scale}, {"large", b.large}} {
+	}{{"commit", b.commits}, {"status", b.status}, {"rebase", b.rebase}, {"scale", b.scale}, {"tags", b.tags}, {"large", b.large}} {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), part.name) {
 			part.run()
 		}
 	}
+	fmt.Printf("\nThis run took %s.\n", time.Since(start).Round(time.Second))
 }
 
 // A bench is one run, in a scratch directory.

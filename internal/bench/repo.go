@@ -103,6 +103,17 @@ func (s shape) writeHistory(to io.Writer) {
 	check(out.Flush())
 }
 
+// addPackedTags writes to packed-refs itself, since git would make a file for
+// each tag first. The names sort after those that are there.
+func (r *repo) addPackedTags(count int) {
+	packed := must(os.ReadFile(filepath.Join(r.top, ".git", "packed-refs")))
+	head := r.run("git", "rev-parse", "HEAD")
+	for n := range count {
+		packed = fmt.Appendf(packed, "%s refs/tags/v%06d\n", head, n)
+	}
+	r.write(".git/packed-refs", string(packed))
+}
+
 // prose is about a kilobyte of text.
 func prose(topic string) string {
 	return strings.Repeat("- A line about "+topic+", long enough to be like those that agents write.\n", 14)

@@ -41,15 +41,14 @@ func (r *repo) checkFolded() {
 
 func (b *bench) commits() {
 	bare, shell, ours := b.newRepo(usual, noHooks), b.newRepo(usual, shellHooks), b.newRepo(usual, ourHooks)
-	trials := []trial{bare.commit("bare", ordinary), shell.commit("no-op sh hooks", ordinary), ours.commit("gsd-state", ordinary)}
-	if b.hasModules() {
-		trials = append(trials, b.newRepo(usual, huskyHooks).commit("no-op husky", ordinary), b.newRepo(usual, lefthookHooks).commit("no-op lefthook", ordinary))
-	}
-	compare("An ordinary commit", b.rounds, trials...)
+	compare("An ordinary commit", b.rounds, bare.commit("bare", ordinary), shell.commit("no-op sh hooks", ordinary), ours.commit("gsd-state", ordinary))
 	compare("A commit that completes a plan", b.rounds, bare.commit("bare", completing), ours.commit("gsd-state", completing))
 	ours.checkFolded()
 	if b.hasModules() {
-		compare("The same with gsd-tools", b.rounds/10+1, bare.commit("bare", completing), trial{"advance-plan, update-progress, commit", func() time.Duration {
+		husky, lefthook := b.newRepo(usual, huskyHooks), b.newRepo(usual, lefthookHooks)
+		compare("An ordinary commit with hook managers", b.rounds/5+1,
+			bare.commit("bare", ordinary), husky.commit("no-op husky", ordinary), lefthook.commit("no-op lefthook", ordinary))
+		compare("A plan completed with gsd-tools", b.rounds/10+1, bare.commit("bare", completing), trial{"advance-plan, update-progress, commit", func() time.Duration {
 			completing(bare)
 			return timed(bare.command("gsd-tools", "state", "advance-plan")) + timed(bare.command("gsd-tools", "state", "update-progress")) +
 				timed(bare.command("git", "commit", "-qam", "Work"))
@@ -100,9 +99,9 @@ func (b *bench) scale() {
 		commits, completions = append(commits, r.commit(names[i], ordinary)), append(completions, r.commit(names[i], completing))
 		reads = append(reads, r.reading(names[i], "gsd-state", "status", "--json"))
 	}
-	compare("Ten times as much: an ordinary commit", b.rounds, commits...)
-	compare("Ten times as much: a commit that completes a plan", b.rounds, completions...)
-	compare("Ten times as much: status --json", b.rounds, reads...)
+	compare("Ten times as much: an ordinary commit", b.rounds/2+1, commits...)
+	compare("Ten times as much: a commit that completes a plan", b.rounds/2+1, completions...)
+	compare("Ten times as much: status --json", b.rounds/2+1, reads...)
 	fmt.Println("\nPeak memory of the hook after a commit that completes a plan")
 	for i, r := range repos {
 		r.peakOfHook(names[i])
@@ -133,13 +132,36 @@ func (r *repo) peakOfHook(name string) {
 	r.checkFolded()
 }
 
+// indexWrite times what no fold can do without: git staging one file.
+func (r *repo) indexWrite(name string) trial {
+	return trial{name, func() time.Duration {
+		r.write("src/work.go", r.unique())
+		return timed(r.command("git", "update-index", "--add", "src/work.go"))
+	}}
+}
+
+func (b *bench) tags() {
+	const name = "200,000 packed tags"
+	few, many := b.newRepo(usual, ourHooks), b.newRepo(usual, func(r *repo) {
+		r.addPackedTags(200_000)
+		ourHooks(r)
+	})
+	time.Sleep(2 * time.Second) // tags that have just changed are listed anew by each commit
+	compare("Our own time in an ordinary commit", b.rounds/5+1, few.hooks("one tag", ordinary), many.hooks(name, ordinary))
+	fmt.Println("\nPeak memory of the hook after an ordinary commit")
+	ordinary(many)
+	many.commitWithoutHooks()
+	many.peak(name, "gsd-state", "hook", "post-commit")
+}
+
 func (b *bench) large() {
 	huge := usual
 	huge.files, huge.commits, huge.tags = 100_000, 50_000, 1000
 	small, large := b.newRepo(usual, ourHooks), b.newRepo(huge, ourHooks)
 	const name = "100,000 files, 50,000 commits"
-	compare("Our own time in an ordinary commit", b.rounds/5+1, small.hooks("200 files", ordinary), large.hooks(name, ordinary))
-	compare("Our own time in a commit that completes a plan", b.rounds/5+1, small.hooks("200 files", completing), large.hooks(name, completing))
+	compare("Our own time in an ordinary commit", b.rounds/10+1, small.hooks("200 files", ordinary), large.hooks(name, ordinary))
+	compare("Our own time in a commit that completes a plan", b.rounds/10+1,
+		small.hooks("200 files", completing), large.hooks(name, completing), large.indexWrite("git's own write of that index"))
 	fmt.Println("\nPeak memory of the hook after a commit that completes a plan")
 	large.peakOfHook(name)
 }
