@@ -51,16 +51,16 @@ func (r *Repo) claimFirst(offer board.Offer, agent, remote string) (board.Result
 }
 
 func (r *Repo) offer(remote string) (board.Offer, error) {
-	v, err := r.look("")
+	s, err := r.state("")
 	if err != nil {
 		return board.Offer{}, err
 	}
-	past := r.chronicle(v.project)
+	past := r.reader.Files(s.Project)
 	current := claim.Project{
-		Git: r.git, Dir: string(v.project), Head: v.ID, Plans: v.tree, Progress: v.standing(), Rows: v.log.Table(),
-		PlansAt: func(id git.ID) *plan.Tree { return past.plans(past.at(id)) },
+		Git: r.git, Dir: string(s.Project), Head: s.Commit.ID, Plans: s.Plans, Progress: s.Progress, Rows: s.Log.Table(),
+		PlansAt: func(id git.ID) *plan.Tree { return past.Plans(past.At(id)) },
 	}
-	return current.Offer(remote != ""), v.err
+	return current.Offer(remote != ""), s.Err()
 }
 
 // boardItems returns what can be read of the boards. A damaged one costs a warning.

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/check"
+	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -37,9 +38,11 @@ func (r *Repo) Commit(request CommitRequest) (final string, err error) {
 	if err != nil {
 		return "", err
 	}
-	err = r.locked(wrapperPatience, func() error {
-		if err := r.checkBeforeCommit(request.Args); err != nil {
-			return err
+	err = r.inTurn(fold.WrapperPatience, func(_ *fold.Turn, head *git.Commit) error {
+		if !git.ReadCommitOptions(request.Args).NoVerify {
+			if err := check.BeforeCommit(r.reader, head, request.Args); err != nil {
+				return err
+			}
 		}
 		run := git.CommitRun{Args: request.Args, Trailers: trailers, Stdin: request.Stdin, Stdout: request.Stdout, Stderr: request.Stderr}
 		final, err = r.commitAndFold(run, r.git.RunCommit)
@@ -73,39 +76,10 @@ func (r *Repo) trailersFor(outcome, task string) (trailers []git.Trailer, err er
 
 // chosenWorkstream names the current project if it is one of several.
 func (r *Repo) chosenWorkstream(head *git.Commit) string {
-	if p, err := r.current(head); err == nil && len(r.projects(head)) > 1 {
-		return p.name()
+	if p, err := r.projects.Current(head); err == nil && len(r.projects.All(head)) > 1 {
+		return p.Name()
 	}
 	return ""
-}
-
-// checkBeforeCommit refuses a commit of damaged files. Only git knows whether
-// its arguments take the staged or the working ones, and it is asked only if
-// that matters.
-func (r *Repo) checkBeforeCommit(args []string) error {
-	if git.ReadCommitOptions(args).NoVerify {
-		return nil
-	}
-	staged, err := r.ValidateStaged(true)
-	if err != nil {
-		return err
-	}
-	working, _ := r.checkWorkingWaves(beforeCommit)
-	_ = r.each(func(p project, _ *git.Commit) error { // with no project there is nothing to check
-		working = append(working, r.checkWorking(p)...)
-		return nil
-	})
-	if staged.Err() == nil && working.Err() == nil {
-		return nil
-	}
-	asWorking := r.git.WouldCommit(args)
-	refused := slices.DeleteFunc(working, func(p Problem) bool { return !asWorking[p.Path] })
-	for _, p := range staged {
-		if taken, committed := asWorking[p.Path]; committed && !taken {
-			refused = append(refused, p)
-		}
-	}
-	return refused.Err()
 }
 
 // commitAndFold has commit start git, and folds what that committed.
@@ -114,7 +88,7 @@ func (r *Repo) commitAndFold(run git.CommitRun, commit func(git.CommitRun) error
 	if err != nil {
 		return "", err
 	}
-	run.Env = []string{r.lock.Env()}
+	run.Env = []string{r.writer.Env()}
 	if err := commit(run); err != nil {
 		return "", err
 	}
@@ -122,18 +96,17 @@ func (r *Repo) commitAndFold(run git.CommitRun, commit func(git.CommitRun) error
 	if err != nil || after == before {
 		return "", err // a dry run, or an amend that changed nothing
 	}
-	if string(r.lastAttempt().Read()) == string(after) {
+	if r.reader.Ledger.Attempted() == after {
 		return string(after), nil
 	}
-	r.ledger.loaded, r.roots = false, nil // the hooks may have done the work
-	if err := r.Fold(Made{}); err != nil {
+	// The hooks may have done the work, or changed the working tree.
+	r.reader.Ledger.Reload()
+	if err = r.projects.Reload(); err == nil {
+		err = r.Fold(Made{})
+	}
+	if err != nil {
 		r.notify(FoldFailed(err))
 	}
 	head, err := r.git.Head()
 	return string(head), err
-}
-
-// FoldFailed words an error of Fold for the author of the commit.
-func FoldFailed(err error) string {
-	return "your commit stands, but the state was not updated: " + err.Error() + "\nhint: the next commit catches up"
 }

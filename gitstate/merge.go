@@ -6,6 +6,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 )
 
@@ -17,7 +18,7 @@ func Merge(name string, base, ours, theirs []byte, markerSize int) (merged []byt
 		if path.Base(name) == plan.RoadmapFile {
 			align = plan.AlignTicks
 		}
-		if max(len(base), len(ours), len(theirs)) <= maxState {
+		if max(len(base), len(ours), len(theirs)) <= project.MaxState {
 			base, ours, theirs = align(base, ours, theirs)
 		}
 		return git.MergeText(base, ours, theirs, markerSize)

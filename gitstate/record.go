@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/markdown"
@@ -38,12 +40,12 @@ func (r *Repo) Record(outcome, task, why string) (final string, err error) {
 	if err != nil {
 		return "", err
 	}
-	err = r.locked(wrapperPatience, func() error {
-		v, err := r.lookAtState()
+	err = r.inTurn(fold.WrapperPatience, func(*fold.Turn, *git.Commit) error {
+		s, err := r.writableState()
 		if err != nil {
 			return err
 		}
-		id, text := history.SplitTask(cmp.Or(markdown.OneLine(task), v.standing().Next.TaskID()))
+		id, text := history.SplitTask(cmp.Or(markdown.OneLine(task), s.Progress.Next.TaskID()))
 		trailers, err := r.trailersFor(outcome, strings.TrimSuffix(id+": "+cmp.Or(markdown.OneLine(why), text), ": "))
 		if err == nil {
 			final, err = r.commitState(fmt.Sprintf("chore: record %s of %s", strings.ToLower(string(parsed)), id), trailers)
@@ -53,13 +55,13 @@ func (r *Repo) Record(outcome, task, why string) (final string, err error) {
 	return final, err
 }
 
-// lookAtState is look for a project that must have a STATE.md.
-func (r *Repo) lookAtState() (*view, error) {
-	v, err := r.look("")
-	if err == nil && v.state.ID == "" && !r.onDisk(v.project.state()) {
-		err = errNoState(v.project)
+// writableState is the current project's state, which must have a STATE.md.
+func (r *Repo) writableState() (*derive.State, error) {
+	s, err := r.state("")
+	if err == nil && !r.projects.IsTracked(s.Project, s.Commit) && !r.projects.Disk.Has(s.Project.State()) {
+		err = s.Project.ErrNoState()
 	}
-	return v, err
+	return s, err
 }
 
 // Tag marks the end of a phase: it rotates the history, commits that if it
@@ -70,21 +72,20 @@ func (r *Repo) Tag(phase string) (name string, err error) {
 		return "", fmt.Errorf("%.40q is not a phase number; give one such as 2 or 2.1", phase)
 	}
 	name = "phase-" + string(n) + "-complete"
-	return name, r.locked(wrapperPatience, func() error {
-		v, err := r.lookAtState()
+	return name, r.inTurn(fold.WrapperPatience, func(*fold.Turn, *git.Commit) error {
+		s, err := r.writableState()
 		if err != nil {
 			return err
 		}
-		if taken, _ := r.git.Refs(tagPrefix, func(tag string) bool { return tag == name }); len(taken) > 0 {
+		if taken, _ := r.git.Refs("refs/tags/", func(tag string) bool { return tag == name }); len(taken) > 0 {
 			return fmt.Errorf("the tag %s exists; delete it first with `git tag -d %s`", name, name)
 		}
-		if p := v.tree.Phase(n); !p.Finished() {
+		if p := s.Plans.Phase(n); !p.Finished() {
 			r.notify(fmt.Sprintf("warning: phase %s has %d of %d plans complete", n, p.Completed(), len(p.Plans)+p.Listed))
 		}
-		behind, _ := r.changesTo(v.snapshot.Commit, v.edits())
-		if len(v.log.Surplus(r.settings.window.Keep)) > 0 || len(behind) > 0 {
+		if len(s.Log.Surplus(s.Settings.Window.Keep)) > 0 || fold.IsBehind(r.git, s) {
 			trailers := []git.Trailer{{Name: history.BoundaryTrailer, Value: string(n)}}
-			if stream := r.chosenWorkstream(v.snapshot.Commit); stream != "" {
+			if stream := r.chosenWorkstream(s.Commit); stream != "" {
 				trailers = append(trailers, git.Trailer{Name: history.WorkstreamTrailer, Value: stream})
 			}
 			if _, err := r.commitState("chore: complete phase "+string(n), trailers); err != nil {

@@ -7,38 +7,29 @@ package gitstate
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
+	"github.com/gsd-state/gsd-state/gitstate/internal/ledger"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
-)
-
-// The largest files that are read.
-const (
-	maxState   = 16 << 20
-	maxArchive = 64 << 20
-)
-
-// How long to wait for the lock, unless gsd-state.lockTimeout says. A wrapper
-// may be behind another whose hooks run a test suite.
-const (
-	hookPatience    = 30 * time.Second
-	wrapperPatience = 15 * time.Minute
 )
 
 // A Repo is a git working tree, opened for one operation or a few in a row.
 // It is not safe for concurrent use.
 type Repo struct {
 	git      *git.Repo
-	settings settings
+	projects *project.Finder
+	reader   derive.Reader
+	writer   *fold.Writer
 	notify   func(message string)
-
-	roots  []string
-	ledger ledger
-	cache  *plan.Cache
-	lock   *lockedfile.Lock // while an operation holds it
+	// cache is nil until it is needed.
+	cache *plan.Cache
 }
 
 // Open opens the working tree that holds dir. Notify gets what a person should
@@ -48,14 +39,16 @@ func Open(dir string, notify func(message string)) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
+	projects, err := project.NewFinder(repo)
+	if err != nil {
+		return nil, exportError(err)
+	}
 	if notify == nil {
 		notify = func(string) {}
 	}
-	r := &Repo{git: repo, notify: notify}
-	r.ledger.file = lockedfile.Scratch(filepath.Join(repo.PrivateDir(), "settled"))
-	if r.settings, err = readSettings(repo.Path(settingsFile)); err != nil {
-		return nil, err
-	}
+	r := &Repo{git: repo, projects: projects, notify: notify}
+	r.reader = derive.Reader{Git: repo, Projects: projects, Ledger: ledger.Open(repo), Cache: r.planCache}
+	r.writer = &fold.Writer{Git: repo, Disk: projects.Disk, Ledger: r.reader.Ledger, Notify: notify}
 	return r, nil
 }
 
@@ -85,32 +78,32 @@ func (r *Repo) planCache() *plan.Cache {
 	return r.cache
 }
 
-// worktree names this working tree among those of the clone.
-func (r *Repo) worktree() string {
-	if r.git.IsLinked() {
-		return "-" + filepath.Base(r.git.Dir)
+// PlanningDirs returns the planning directories, from the top of the working
+// tree. With none yet, it is where Init would make one.
+func (r *Repo) PlanningDirs() []string { return r.projects.Roots() }
+
+// ProjectDir returns the directory of the plans that a command is about.
+func (r *Repo) ProjectDir() (string, error) {
+	p, _, err := r.current("")
+	if err != nil {
+		return "", err
 	}
-	return ""
+	return r.git.Path(string(p)), nil
 }
 
-func (r *Repo) queue(patience time.Duration) lockedfile.Queue {
-	queue := r.git.Queue("state"+r.worktree(), patience)
-	queue.Waiting = func(holder string) { r.notify("waiting for " + holder) }
-	return queue
-}
-
-// locked runs work in its turn among the writers of this working tree.
-func (r *Repo) locked(patience time.Duration, work func() error) (err error) {
-	if r.lock == nil {
-		if r.lock, err = r.queue(patience).Acquire(); err != nil {
-			return err
-		}
-		defer func() {
-			r.lock.Release()
-			r.lock = nil
-		}()
+// inTurn runs work in its turn among the writers of this working tree. Head is
+// as it is once the turn has come.
+func (r *Repo) inTurn(patience time.Duration, work func(turn *fold.Turn, head *git.Commit) error) error {
+	turn := r.writer.Turn(patience)
+	defer turn.End()
+	if err := turn.Take(); err != nil {
+		return err
 	}
-	return work()
+	head, err := r.commitAt("")
+	if err != nil {
+		return err
+	}
+	return exportError(work(turn, head))
 }
 
 // commitAt reads the commit that a revision names, or HEAD for "". Before the
@@ -125,4 +118,44 @@ func (r *Repo) commitAt(revision string) (*git.Commit, error) {
 		return &git.Commit{}, err
 	}
 	return r.git.Commit(id)
+}
+
+// current returns the project that a command is about, and the commit that a
+// revision names.
+func (r *Repo) current(revision string) (project.Project, *git.Commit, error) {
+	commit, err := r.commitAt(revision)
+	if err != nil {
+		return "", nil, err
+	}
+	p, err := r.projects.Current(commit)
+	return p, commit, err
+}
+
+// state derives the current project as of a revision, or of HEAD and the
+// working tree for "". It takes no lock and changes no file of the project.
+func (r *Repo) state(revision string) (*derive.State, error) {
+	p, commit, err := r.current(revision)
+	if err != nil {
+		return nil, err
+	}
+	request := r.reader.AtHead(p, commit)
+	request.Quick = true
+	dir, err := r.git.Lookup(commit.Tree, string(p))
+	switch {
+	case err != nil:
+	case revision == "" && !dir.IsDir() && !r.projects.Disk.Has(string(p)):
+		err = p.ErrNoState()
+	case revision != "" && !dir.IsDir():
+		err = fmt.Errorf("%s has no %s; name a later commit", revision, p)
+	case revision != "":
+		request, err = r.reader.AtCommit(p, commit)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s, err := r.reader.State(request)
+	for _, remark := range s.Remarks {
+		r.notify(remark)
+	}
+	return s, err
 }

@@ -8,17 +8,14 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 )
 
 // Report tells what happened in the project, up to HEAD. It takes no lock, and
 // works before Init.
 func (r *Repo) Report(options report.Options) (*report.Report, error) {
-	head, err := r.commitAt("")
-	if err != nil {
-		return nil, err
-	}
-	p, err := r.current(head)
+	p, head, err := r.current("")
 	if err != nil {
 		return nil, err
 	}
@@ -28,28 +25,30 @@ func (r *Repo) Report(options report.Options) (*report.Report, error) {
 			options.Reading(count, 0)
 		}
 	})
-	v := r.glanceAt(p, head)
-	now := report.Standing{Tree: v.tree, Progress: v.standing(), Rows: v.log.All()}
+	request := r.reader.AtHead(p, head)
+	request.Quick = true
+	s, stateErr := r.reader.State(request)
+	now := report.Standing{Tree: s.Plans, Progress: s.Progress, Rows: s.Log.All()}
 	log, err := wait()
-	if err := cmp.Or(v.err, err); err != nil {
+	if err := cmp.Or(stateErr, err); err != nil {
 		return nil, err
 	}
 	// A project that has been deleted still has a past to tell of.
-	if !r.onDisk(string(p)) && !slices.ContainsFunc(log, func(commit git.LogEntry) bool { return len(commit.Changes) > 0 }) {
-		return nil, errNoState(p)
+	if !r.projects.Disk.Has(string(p)) && !slices.ContainsFunc(log, func(commit git.LogEntry) bool { return len(commit.Changes) > 0 }) {
+		return nil, p.ErrNoState()
 	}
 	source := report.Source{
-		Options: options, Name: filepath.Base(r.git.Path(path.Dir(p.root()))),
-		Repo: r.git, Head: head.ID, Log: log, Limit: maxState, Cache: r.planCache(),
+		Options: options, Name: filepath.Base(r.git.Path(path.Dir(p.Root()))),
+		Repo: r.git, Head: head.ID, Log: log, Limit: project.MaxState, Cache: r.planCache(),
 	}
-	if p.root() != string(p) {
-		source.Name += "/" + p.name()
+	if p.IsWorkstream() {
+		source.Name += "/" + p.Name()
 	}
-	if len(r.projects(head)) > 1 {
-		source.Owns = func(id git.ID) bool { return len(v.trailersOf(v.at(id))) > 0 }
+	if len(r.projects.All(head)) > 1 {
+		source.Owns = func(id git.ID) bool { return len(r.reader.Trailers(p, id)) > 0 }
 	}
 	compiled, err := report.Compile(source, now)
-	if err := cmp.Or(err, v.err); err != nil {
+	if err := cmp.Or(err, s.Err()); err != nil {
 		return nil, err
 	}
 	compiled.Work = report.WorkSince(options.Since, r.boardItems())

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/wave"
 )
@@ -23,27 +24,27 @@ type Briefing struct {
 
 // Resume describes HEAD and the work in progress on top of it.
 func (r *Repo) Resume() (Briefing, error) {
-	v, err := r.look("")
+	s, err := r.state("")
 	if err != nil {
 		return Briefing{}, err
 	}
-	next := v.standing().Next
-	b := Briefing{Status: v.status(true), Done: next.Action == plan.Done, Files: slices.Clone(next.Read)}
+	next := s.Progress.Next
+	b := Briefing{Status: r.status(s, true), Done: next.Action == plan.Done, Files: slices.Clone(next.Read)}
 	for i, name := range next.Read {
 		if name == next.Plan.File {
 			name = path.Join(next.Plan.Dir, name)
 		}
-		b.Files[i] = v.project.file(name)
+		b.Files[i] = s.Project.File(name)
 	}
 	if b.Dirty, err = r.git.Dirty(); err != nil {
 		return Briefing{}, err
 	}
-	if session := r.activeWaves(); session != nil {
+	if session := fold.ActiveWaves(r.git); session != nil {
 		if waves, err := session.Summary(); err != nil {
 			r.notify("warning: " + err.Error())
 		} else if !b.hasLeft(session, waves.Phase) {
 			b.Waves = &waves
 		}
 	}
-	return b, v.err
+	return b, s.Err()
 }

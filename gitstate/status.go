@@ -1,11 +1,10 @@
 package gitstate
 
 import (
-	"fmt"
-	"os"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/report"
@@ -62,52 +61,26 @@ type Row struct {
 	Task    string    `json:"task"`
 }
 
-// look returns the current project as of a revision, or of HEAD for "". It
-// takes no lock and changes no file of the project.
-func (r *Repo) look(revision string) (*view, error) {
-	commit, err := r.commitAt(revision)
-	if err != nil {
-		return nil, err
-	}
-	p, err := r.current(commit)
-	if err != nil {
-		return nil, err
-	}
-	c := r.chronicle(p)
-	var v *view
-	switch s := c.at(commit.ID); {
-	case s.dir == "" && revision != "":
-		return nil, fmt.Errorf("%s has no %s; name a later commit", revision, p)
-	case s.dir == "" && !r.onDisk(string(p)):
-		return nil, errNoState(p)
-	case revision == "":
-		v = r.glanceAt(p, commit)
-	default:
-		v = c.view(c.truthOf(s.ID))
-	}
-	return v, v.err
-}
-
 // Status describes a revision, or HEAD for "". It works before Init.
 func (r *Repo) Status(revision string) (Status, error) {
-	v, err := r.look(revision)
+	s, err := r.state(revision)
 	if err != nil {
 		return Status{}, err
 	}
-	return v.status(revision == ""), v.err
+	return r.status(s, revision == ""), s.Err()
 }
 
-func (v *view) status(withWorkingTree bool) Status {
-	p := v.standing()
+func (r *Repo) status(s *derive.State, withWorkingTree bool) Status {
+	p := s.Progress
 	status := Status{
-		Project: string(v.project), Commit: string(v.ID), Adopted: v.adopted,
+		Project: string(s.Project), Commit: string(s.Commit.ID), Adopted: s.Adopted,
 		Plans: Counts{Completed: p.Completed, Written: p.Written, Total: p.Total}, Percent: p.Percent(),
 		Phase: phaseOf(p.Current), Phases: make([]Phase, len(p.Phases)),
 		Next: Next{
 			Action: string(p.Next.Action), Command: p.Next.Command, Description: p.Next.Description, Read: p.Next.Read,
-			Failures: rowsOf(history.Failures(v.log.Table(), p.Next.TaskID())),
+			Failures: rowsOf(history.Failures(s.Log.Table(), p.Next.TaskID())),
 		},
-		Uncommitted: []string{}, LeftBehind: idsOf(p.LeftBehind), Claims: []board.Item{},
+		Uncommitted: []string{}, LeftBehind: plan.IDs(p.LeftBehind), Claims: []board.Item{},
 	}
 	for i, phase := range p.Phases {
 		status.Phases[i] = phaseOf(phase)
@@ -116,31 +89,23 @@ func (v *view) status(withWorkingTree bool) Status {
 		status.Next.Plan = p.Next.Plan.ID.String()
 	}
 	if withWorkingTree {
-		status.Uncommitted = idsOf(v.tree.CompleteOnlyIn(os.DirFS(v.git.Path(string(v.project)))))
-		claims, err := board.Claims(v.git)
+		status.Uncommitted = plan.IDs(s.Plans.CompleteOnlyIn(r.projects.Disk.FS(string(s.Project))))
+		claims, err := board.Claims(r.git)
 		if status.Claims = append(status.Claims, claims...); err != nil {
-			v.notify("warning: " + err.Error())
+			r.notify("warning: " + err.Error())
 		}
 	}
-	if v.tree.Roadmap == "" {
-		v.notify("warning: there is no " + v.project.file(plan.RoadmapFile) + "; `gsd-state init` writes a starter")
+	if s.Plans.Roadmap == "" {
+		r.notify("warning: there is no " + s.Project.File(plan.RoadmapFile) + "; `gsd-state init` writes a starter")
 	}
-	if skipped := v.tree.Skipped; len(skipped) > 0 {
-		v.notify("warning: the plans in " + markdown.OneLine(v.project.file(skipped[0])) + " are not counted; see `gsd-state validate`")
+	if skipped := s.Plans.Skipped; len(skipped) > 0 {
+		r.notify("warning: the plans in " + markdown.OneLine(s.Project.File(skipped[0])) + " are not counted; see `gsd-state validate`")
 	}
 	return status
 }
 
 func phaseOf(p plan.Phase) Phase {
 	return Phase{string(p.Number), p.Name, Counts{Completed: p.Completed(), Written: len(p.Plans), Total: len(p.Plans) + p.Listed}}
-}
-
-func idsOf(plans []plan.Plan) []string {
-	ids := make([]string, len(plans))
-	for i, p := range plans {
-		ids[i] = p.ID.String()
-	}
-	return ids
 }
 
 func rowsOf(rows []history.Row) []Row {
@@ -154,12 +119,12 @@ func rowsOf(rows []history.Row) []Row {
 // History returns the table's rows as of HEAD, newest first, and with all
 // those of the archive too.
 func (r *Repo) History(all bool) ([]Row, error) {
-	v, err := r.look("")
+	s, err := r.state("")
 	if err != nil {
 		return nil, err
 	}
 	if all {
-		return rowsOf(v.log.All()), v.err
+		return rowsOf(s.Log.All()), s.Err()
 	}
-	return rowsOf(v.log.Table()), v.err
+	return rowsOf(s.Log.Table()), s.Err()
 }

@@ -45,6 +45,17 @@ func In(path string, found []Problem) List {
 
 // Err returns those that are not warnings as one error, or nil.
 func (l List) Err() error {
+	var errs []error
+	for _, p := range l {
+		if !p.Warning {
+			errs = append(errs, p)
+		}
+	}
+	return Join(errs)
+}
+
+// Join makes one error of several, with a line for each, or returns nil.
+func Join(errs []error) error {
 	all := &multierror.Error{ErrorFormat: func(errs []error) string {
 		lines := make([]string, len(errs))
 		for i, err := range errs {
@@ -52,12 +63,7 @@ func (l List) Err() error {
 		}
 		return strings.Join(lines, "\n")
 	}}
-	for _, p := range l {
-		if !p.Warning {
-			all = multierror.Append(all, p)
-		}
-	}
-	return all.ErrorOrNil()
+	return multierror.Append(all, errs...).ErrorOrNil()
 }
 
 // Is reports whether an error is about a file's content, and so came from Err.

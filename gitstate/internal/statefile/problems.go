@@ -9,15 +9,12 @@ import (
 	"unicode"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/internal/problem"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A Problem is something wrong at a line, counted from 1.
-type Problem struct {
-	Line      int
-	What, Fix string
-	Warning   bool
-}
+// A Problem of this package has no Path yet.
+type Problem = problem.Problem
 
 // RunRepair is the Fix of what Mend can mend.
 const RunRepair = "run `gsd-state repair`"
@@ -62,18 +59,18 @@ func (f *File) Errors() []Problem {
 func (f *File) Warnings() []Problem {
 	var warnings []Problem
 	if front := f.doc.Frontmatter(); front.Invalid != "" {
-		warnings = append(warnings, Problem{front.InvalidLine + 1, "the frontmatter is not valid YAML (" + front.Invalid + ")", "put the value in quotes", true})
+		warnings = append(warnings, Problem{Line: front.InvalidLine + 1, What: "the frontmatter is not valid YAML (" + front.Invalid + ")", Fix: "put the value in quotes", Warning: true})
 	}
 	for i, line := range f.doc.Lines[f.doc.Body:] {
 		if line.Literal && isConflictLine(line.Text, '<') {
-			warnings = append(warnings, Problem{f.doc.Body + i + 1, "a code fence holds a conflict marker", "resolve the conflict, unless it is an example", true})
+			warnings = append(warnings, Problem{Line: f.doc.Body + i + 1, What: "a code fence holds a conflict marker", Fix: "resolve the conflict, unless it is an example", Warning: true})
 		}
 	}
 	if !f.opensConflict() {
 		var left problems
 		left.checkConflicts(f.doc)
 		for _, p := range left {
-			warnings = append(warnings, Problem{p.Line, "the last marker of a conflict is left from a merge", "check the text above it, and delete it", true})
+			warnings = append(warnings, Problem{Line: p.Line, What: "the last marker of a conflict is left from a merge", Fix: "check the text above it, and delete it", Warning: true})
 		}
 	}
 	return warnings

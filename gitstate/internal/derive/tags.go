@@ -1,4 +1,4 @@
-package gitstate
+package derive
 
 import (
 	"cmp"
@@ -9,24 +9,26 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 )
 
 const tagPrefix = "refs/tags/"
 
-func (r *Repo) boundaryTags() ([]git.Ref, error) {
-	return r.git.Refs(tagPrefix, func(name string) bool { return matchesAny(r.settings.tags, name) })
-}
-
-// rotateAtTags rotates a log at each boundary tag in a commit's history. LogAt
-// gives the history as of a tagged commit.
-func (c *chronicle) rotateAtTags(log history.Log, tip git.ID, logAt func(snapshot) history.Log) history.Log {
-	keep := c.settings.window.Keep
-	tags, err := c.boundaryTags()
-	if c.fail(err); len(tags) == 0 || tip == "" || len(log.Surplus(keep)) == 0 {
+// rotateAtTags rotates a log at each boundary tag in the history of the
+// requested commit. LogAt gives the log as of a tagged commit.
+func (w *walker) rotateAtTags(log history.Log, logAt func(Snapshot) history.Log) history.Log {
+	settings, tip := w.request.Settings, w.request.Commit.ID
+	keep := settings.Window.Keep
+	if tip == "" || len(log.Surplus(keep)) == 0 {
 		return log
 	}
-	reached, err := c.git.TagsReachedFrom(tip, c.settings.tags)
-	c.fail(err)
+	tags, err := w.reader.Git.Refs(tagPrefix, func(name string) bool { return project.MatchesAny(settings.Tags, name) })
+	w.files.fail(err)
+	if len(tags) == 0 {
+		return log
+	}
+	reached, err := w.reader.Git.TagsReachedFrom(tip, settings.Tags)
+	w.files.fail(err)
 
 	type boundary struct {
 		history.Boundary
@@ -36,9 +38,9 @@ func (c *chronicle) rotateAtTags(log history.Log, tip git.ID, logAt func(snapsho
 	var boundaries []boundary
 	for _, tag := range tags {
 		if _, ok := slices.BinarySearch(reached, tag.Name); ok {
-			id, err := c.git.Peel(tag)
-			c.fail(err)
-			boundaries = append(boundaries, boundary{Boundary: history.Boundary{Phase: phaseOfTag(tag.Name), Time: c.at(id).Time}, commit: id})
+			id, err := w.reader.Git.Peel(tag)
+			w.files.fail(err)
+			boundaries = append(boundaries, boundary{Boundary: history.Boundary{Phase: phaseOfTag(tag.Name), Time: w.files.At(id).Time}, commit: id})
 		}
 	}
 	slices.SortStableFunc(boundaries, func(a, b boundary) int {
@@ -48,7 +50,7 @@ func (c *chronicle) rotateAtTags(log history.Log, tip git.ID, logAt func(snapsho
 	first := len(boundaries)
 	for ; first > 0; first-- {
 		b := &boundaries[first-1]
-		b.surplus = logAt(c.at(b.commit)).Surplus(keep)
+		b.surplus = logAt(w.files.At(b.commit)).Surplus(keep)
 		if _, moves := log.Rotate(b.surplus, b.Boundary); !moves && b.Time.Before(log.Surplus(keep)[0].Time) {
 			break
 		}

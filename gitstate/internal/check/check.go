@@ -1,0 +1,178 @@
+// Package check finds the problems of a project's files: in the working tree,
+// in the index or in a commit.
+package check
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
+	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/gitstate/wave"
+	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/problem"
+)
+
+// File checks the structure of one file, which needs no repository.
+func File(name string) (problem.List, error) {
+	if info, err := os.Stat(name); err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w; check the name", name, errors.Unwrap(err))
+	} else if info.IsDir() {
+		return nil, fmt.Errorf("%s is a directory; name a file, or none to check the whole project", name)
+	}
+	return structure(name, func(name string, limit int64) ([]byte, error) {
+		file, err := gate.Named(name)
+		if err != nil {
+			return nil, err
+		}
+		return lockedfile.Read(file, limit)
+	})
+}
+
+// structure checks a file as what its name says it is. One that is not there
+// has no problems.
+func structure(name string, read func(name string, limit int64) ([]byte, error)) (problem.List, error) {
+	isArchive, isWaves := strings.EqualFold(filepath.Base(name), history.ArchiveFile), filepath.Base(name) == wave.FileName
+	limit := int64(project.MaxState)
+	if isArchive || isWaves {
+		limit = project.MaxArchive
+	}
+	content, err := read(name, limit)
+	switch {
+	case err != nil || content == nil:
+		return nil, err
+	case isWaves:
+		return inFull(name, content), nil
+	case isArchive:
+		return problem.In(name, statefile.ArchiveErrors(content)), nil
+	}
+	file := statefile.Parse(content)
+	return problem.In(name, append(file.Errors(), file.Warnings()...)), nil
+}
+
+// Working checks the working files, and whether they are true to head.
+func Working(r derive.Reader, head *git.Commit) (problem.List, error) {
+	problems, waveFiles := workingWaves(r, inFull)
+	if waveFiles > 0 && len(r.Projects.All(head)) == 0 {
+		return problems, nil
+	}
+	disk := r.Projects.Disk
+	err := r.Projects.Each(head, func(p project.Project) error {
+		if !disk.Has(p.State()) {
+			problems = append(problems, problem.Problem{Path: p.State(), Line: 1, What: "the file is missing", Fix: statefile.RunRepair + " to restore it from git"})
+			return nil
+		}
+		found, err := against(r, r.AtHead(p, head), disk.Read)
+		problems = append(problems, found...)
+		return err
+	})
+	return problems, err
+}
+
+// Committed is Working for the files of a commit, which the user calls revision.
+func Committed(r derive.Reader, commit *git.Commit, revision string) (problem.List, error) {
+	problems, checked := committedWaves(r.Git, commit.Tree, "")
+	for _, p := range r.Projects.All(commit) {
+		if entry, _ := r.Git.Lookup(commit.Tree, p.State()); !entry.IsRegular() {
+			continue
+		}
+		request, err := r.AtCommit(p, commit)
+		if err != nil {
+			return problems, err
+		}
+		found, err := against(r, request, func(name string, limit int64) ([]byte, error) {
+			entry, err := r.Git.Lookup(commit.Tree, name)
+			if err != nil {
+				return nil, err
+			}
+			return project.Blob(r.Git, name, entry, limit)
+		})
+		if err != nil {
+			return problems, err
+		}
+		problems, checked = append(problems, found...), checked+1
+	}
+	if checked == 0 {
+		return problems, fmt.Errorf("%s has no %s; name a commit that has one", revision, r.Projects.Default().State())
+	}
+	return problems, nil
+}
+
+// against finds all problems of one copy of a project's files, given its state.
+func against(r derive.Reader, request derive.Request, read func(name string, limit int64) ([]byte, error)) (problem.List, error) {
+	p := request.Project
+	content, stateErr := read(p.State(), project.MaxState)
+	archive, archiveErr := read(p.Archive(), project.MaxArchive)
+	if err := errors.Join(stateErr, archiveErr); err != nil {
+		return nil, err
+	}
+	s, err := r.State(request)
+	if err != nil {
+		return nil, err
+	}
+	file := statefile.Parse(content)
+	found := file.Errors()
+	if len(found) == 0 {
+		found = append(droppedRegions(file, s.Adopted, false), file.Clashes(history.NewArchive("", func() []byte { return archive }, nil))...)
+	}
+	if len(found) == 0 {
+		found = stale(file, s)
+	}
+	return slices.Concat(
+		problem.In(p.State(), append(found, file.Warnings()...)),
+		problem.In(p.Archive(), statefile.ArchiveErrors(archive)),
+		planWarnings(s),
+	), s.Err()
+}
+
+func stale(file *statefile.File, s *derive.State) problem.List {
+	updated := s.Render(file)
+	if bytes.Equal(updated, file.Bytes()) {
+		return nil
+	}
+	found := problem.Problem{Line: statefile.FirstDifference(file.Bytes(), updated), What: "this is out of date", Fix: "run `gsd-state sync`, or commit", Warning: true}
+	if !file.Adopted() {
+		found.What, found.Fix = "the file has no regions of gsd-state yet", "run `gsd-state init`"
+	}
+	return problem.List{found}
+}
+
+// droppedRegions reports the regions that a file lacks and the project had.
+func droppedRegions(file *statefile.File, had, beforeCommit bool) (dropped problem.List) {
+	for _, region := range []string{statefile.NextRegion, statefile.HistoryRegion} {
+		if (had || file.Adopted()) && !file.Has(region) {
+			found := problem.Problem{Line: 1, What: "the " + region + " region is gone", Fix: "run `gsd-state sync` to restore it"}
+			if beforeCommit {
+				found.Fix, found.Warning = "it will be restored after the commit", true
+			}
+			dropped = append(dropped, found)
+		}
+	}
+	return dropped
+}
+
+func planWarnings(s *derive.State) (warnings problem.List) {
+	warn := func(name string, line int, what, fix string) {
+		warnings = append(warnings, problem.Problem{Path: s.Project.File(name), Line: line, What: what, Fix: fix, Warning: true})
+	}
+	if s.Plans.Roadmap == "" {
+		warn(plan.RoadmapFile, 1, "the file is missing, so every phase directory is in scope", "run `gsd-state init` for a starter")
+	}
+	for _, dir := range s.Plans.Skipped {
+		warn(dir, 1, "its plans are not counted, since its name starts with no phase number", "rename it, as in 02-name or 02.1-name")
+	}
+	for _, invalid := range s.Plans.Invalid {
+		warn(invalid.Path, invalid.Line, "the frontmatter is not valid YAML ("+invalid.Why+")", "put the value in quotes")
+	}
+	return warnings
+}

@@ -1,0 +1,107 @@
+package derive
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+)
+
+// An effect is what one commit did to a project.
+type effect struct {
+	plan.Change
+	trailers history.Trailers
+	events   []history.Event
+	// boundary is the phase that it ended, if any.
+	boundary string
+	// ticks are the earned boxes that its files still lack.
+	ticks map[plan.ID]bool
+}
+
+// judge is the one place that says what a commit did. Before and after are the
+// plans on either side of it, and pending the ticks that earlier commits earned.
+// If adopting, plans that arrive complete are the past and not its work.
+func (w *walker) judge(s Snapshot, before, after *plan.Tree, pending map[plan.ID]bool, adopting bool) effect {
+	e := effect{trailers: w.trailersOf(s)}
+	e.ticks = earnedTicks(pending, e.trailers, after)
+	var err error
+	e.Change, err = plan.Compare(before, after.Ticked(e.ticks), adopting)
+	w.files.fail(err)
+	e.events = history.Events(s.Time, e.Completed, e.trailers, after)
+	e.boundary = cmp.Or(e.trailers.Boundary(), string(e.Finished))
+	return e
+}
+
+// effectOf judges a commit against its first parent.
+func (w *walker) effectOf(s Snapshot, parent *commitState, pending map[plan.ID]bool) effect {
+	return w.judge(s, w.files.Plans(parent.Snapshot).Ticked(parent.ticks), w.files.Plans(s), pending, parent.State.ID == "")
+}
+
+// ownEffect is effectOf for a commit outside the walk.
+func (w *walker) ownEffect(s Snapshot) effect {
+	return w.effectOf(s, &commitState{Snapshot: w.files.FirstParent(s)}, nil)
+}
+
+// earnedTicks adds the box that a success ticks, and drops those ticked by now.
+func earnedTicks(pending map[plan.ID]bool, trailers history.Trailers, tree *plan.Tree) map[plan.ID]bool {
+	ticks := maps.Collect(maps.All(pending))
+	for _, task := range trailers.Successes() {
+		if p, ok := tree.Find(task); ok {
+			ticks[p.ID] = true
+		}
+	}
+	maps.DeleteFunc(ticks, func(id plan.ID, _ bool) bool {
+		return !tree.Checklist || !slices.ContainsFunc(tree.Phase(id.Phase).Plans, func(p plan.Plan) bool { return p.ID == id && !p.Complete })
+	})
+	return ticks
+}
+
+// Trailers returns those of a commit's trailers that are meant for a project.
+func (r Reader) Trailers(p project.Project, id git.ID) history.Trailers {
+	w := r.walker(Request{Project: p})
+	return w.trailersOf(w.files.At(id))
+}
+
+func (w *walker) trailersOf(s Snapshot) history.Trailers {
+	return slices.DeleteFunc(history.ParseTrailers(s.Message), func(d history.Declaration) bool { return !w.owns(s, d) })
+}
+
+func (w *walker) owns(s Snapshot, d history.Declaration) bool {
+	projects := w.reader.Projects.All(s.Commit)
+	task, _ := d.Task()
+	// Each test that some projects pass narrows them down.
+	for _, passes := range []func(f *Files) bool{
+		func(f *Files) bool { return f.project.Name() == d.Workstream },
+		func(f *Files) bool { return f.At(s.ID).Dir != f.FirstParent(s).Dir },
+		func(f *Files) bool { _, ok := f.Plans(f.At(s.ID)).Find(task); return ok },
+	} {
+		if len(projects) <= 1 {
+			break
+		}
+		if some := slices.DeleteFunc(slices.Clone(projects), func(p project.Project) bool { return !passes(w.reader.Files(p)) }); len(some) > 0 {
+			projects = some
+		}
+	}
+	// A planning directory changes with its workstreams, which sort after it.
+	return len(projects) == 0 || projects[len(projects)-1] == w.request.Project
+}
+
+// remarks returns what the author of a commit should hear of its trailers.
+func remarks(trailers history.Trailers, state *State) (remarks []string) {
+	for _, d := range trailers {
+		task, _ := d.Task()
+		p, known := state.Plans.Find(task)
+		completed := p.Complete || slices.ContainsFunc(state.Completed, func(done plan.Plan) bool { return done.ID == p.ID })
+		switch {
+		case d.Invalid != nil:
+			remarks = append(remarks, "warning: "+history.OutcomeTrailer+" records nothing: "+d.Invalid.Error()+", with `git commit --amend`")
+		case d.Outcome == history.Success && known && !completed && !state.Plans.Checklist:
+			remarks = append(remarks, "hint: "+p.ID.String()+" is complete only once its SUMMARY is committed")
+		}
+	}
+	return remarks
+}

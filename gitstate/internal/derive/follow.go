@@ -1,0 +1,148 @@
+package derive
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+)
+
+// A commitState is what is true as of one commit of a walk.
+type commitState struct {
+	Snapshot
+	inherited
+	// followed is set if this was worked out from the parents. Only then are
+	// the plans that the commit completed, and the phase that it ended, known.
+	followed  bool
+	completed []plan.Plan
+	boundary  string
+}
+
+// inherited is the part of a commitState that a child commit starts from.
+type inherited struct {
+	log     history.Log
+	adopted bool
+	basis   basis
+	// ticks are the boxes that trailers have earned, and anchor is the phase of
+	// the latest work. Both are dropped once the files show them.
+	ticks  map[plan.ID]bool
+	anchor plan.Number
+	// merged is set if the walk has passed a merge.
+	merged bool
+}
+
+// asStored takes a commit's files at their word.
+func (w *walker) asStored(id git.ID) *commitState {
+	s := w.files.At(id)
+	return &commitState{Snapshot: s, inherited: inherited{log: w.files.Log(s), adopted: w.files.StateFile(s).Adopted()}}
+}
+
+// follow works out a commit's state from those of its parents.
+func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitState {
+	if s.Dir == "" || w.reader.Git.IsShallow(s.ID) {
+		return w.asStored(s.ID)
+	}
+	parents := []*commitState{w.asStored("")}
+	for i, id := range s.Parents {
+		parents = append(parents[:i], stateAt(id))
+	}
+	first := parents[0]
+	c := &commitState{Snapshot: s, inherited: first.inherited, followed: true}
+	c.merged = c.merged || len(parents) > 1
+	if first.adopted && s.Dir == first.Dir && len(s.Parents) == 1 && !history.HasTrailers(s.Message) {
+		return c
+	}
+
+	pending := map[plan.ID]bool{}
+	for _, parent := range parents {
+		maps.Copy(pending, parent.ticks)
+	}
+	did := w.effectOf(s, first, pending)
+	c.log = first.log.Advance(w.describe(s, did, parents[1:]), w.settingsAt(s).Window)
+	c.ticks, c.completed, c.boundary = did.ticks, did.Completed, did.boundary
+	c.adopted = c.adopted || w.files.StateFile(s).Adopted()
+	if did.Anchor != "" || c.anchor != "" && (w.statedPhase(s) != w.statedPhase(first.Snapshot) || w.statesItsPhase(first)) {
+		c.anchor = did.Anchor
+	}
+	return c
+}
+
+// describe tells the history what it needs to know of a commit.
+func (w *walker) describe(s Snapshot, did effect, merged []*commitState) history.Commit {
+	commit := history.Commit{
+		Own: w.files.Log(s), Time: s.Time, Events: did.events, Boundary: did.boundary,
+		Reverts: s.IsRevert(), Replayed: s.IsReplayed() && !w.isOriginal(s),
+		Base:     sync.OnceValue(func() history.Log { return w.files.Log(w.files.At(w.reader.Git.MergeBase(s.Parents))) }),
+		Twins:    func() int { return w.twins(s) },
+		Authored: func(at time.Time) bool { return w.authored(s, at) },
+	}
+	for _, parent := range merged {
+		commit.Merged = append(commit.Merged, parent.log)
+	}
+	if old := w.files.At(w.replacedBy(s)); old.ID != "" {
+		commit.Replaced, commit.Reverts = w.undone(old, s), commit.Reverts || old.IsRevert()
+	}
+	return commit
+}
+
+// isOriginal reports whether a commit is known to be no replay, whatever dates
+// it was given.
+func (w *walker) isOriginal(s Snapshot) bool {
+	return w.request.Made != nil && *w.request.Made == Made{} && s.ID == w.request.Commit.ID
+}
+
+// replacedBy returns the commit that one has just replaced, or "".
+func (w *walker) replacedBy(s Snapshot) git.ID {
+	if w.request.Made == nil || s.ID != w.request.Commit.ID {
+		return ""
+	}
+	return w.request.Made.Replaces
+}
+
+// undone returns the events of a commit that its replacement may have taken
+// back. A completion stands while the plan does, even where a rebase finds
+// that someone else has completed it too.
+func (w *walker) undone(old, replacement Snapshot) []history.Event {
+	before := w.files.Plans(w.files.FirstParent(replacement))
+	return slices.DeleteFunc(w.ownEffect(old).events, func(e history.Event) bool {
+		p, _ := before.Find(e.TaskID())
+		return !e.Declared && p.Complete
+	})
+}
+
+func (w *walker) statedPhase(s Snapshot) plan.Number { return w.files.StateFile(s).Bearing().Stated }
+
+// statesItsPhase reports whether a commit's STATE.md names the right phase.
+func (w *walker) statesItsPhase(c *commitState) bool {
+	state := State{Plans: w.files.Plans(c.Snapshot).Ticked(c.ticks), anchor: c.anchor}
+	return state.ProgressFor(w.files.StateFile(c.Snapshot)).Current.Number == w.statedPhase(c.Snapshot)
+}
+
+// twins counts the commits just before one that declare the same in the same second.
+func (w *walker) twins(s Snapshot) int {
+	count, own := 0, history.ParseTrailers(s.Message)
+	for p := w.files.FirstParent(s); p.ID != "" && p.Time.Equal(s.Time); p = w.files.FirstParent(p) {
+		if own.DeclaresSame(history.ParseTrailers(p.Message)) {
+			count++
+		}
+	}
+	return count
+}
+
+// authored reports whether a commit, or a replayed one just before it, has a date.
+func (w *walker) authored(s Snapshot, at time.Time) bool {
+	for range MaxWalk {
+		if s.Time.Equal(at) {
+			return true
+		}
+		s = w.files.FirstParent(s)
+		if !s.IsReplayed() {
+			break
+		}
+	}
+	return false
+}

@@ -1,0 +1,75 @@
+package derive
+
+import (
+	"cmp"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
+)
+
+// A State is a project as of one commit. Nothing changes it once it is derived.
+type State struct {
+	Project project.Project
+	// Commit is never nil. Before the first commit it has no ID.
+	Commit   *git.Commit
+	Settings project.Settings
+	// Tracked is set if the state is kept in commits, not in working files alone.
+	Tracked bool
+	// Adopted is set if gsd-state has written to the project by then.
+	Adopted bool
+
+	// File is STATE.md as it is stored. It is empty if that is missing or damaged.
+	File *statefile.File
+	// Plans have the boxes of Ticks ticked.
+	Plans    *plan.Tree
+	Progress plan.Progress
+	// Log is the whole history, with any rows that the stored files lack.
+	Log history.Log
+	// Ticks are the boxes that SUCCESS trailers have earned and the files lack.
+	Ticks map[plan.ID]bool
+
+	// Completed are the plans that Commit completed. It is sure to be filled in
+	// only for a commit that has just been made.
+	Completed []plan.Plan
+	// Unnoted names the complete plans of an untracked project that the ledger
+	// lacks. Whoever writes the state notes them, so that they get no second row.
+	Unnoted []string
+	// Remarks are warnings and hints for the person at the terminal.
+	Remarks []string
+
+	anchor   plan.Number
+	activity activity
+	files    *Files
+}
+
+// Err reports a failure to read the archive. That can be large, so Log reads
+// it only when needed, which may be after the State was derived.
+func (s *State) Err() error {
+	if s.files == nil {
+		return nil
+	}
+	return s.files.Err()
+}
+
+// ProgressFor is Progress for another copy of STATE.md, which may name another
+// milestone or phase.
+func (s *State) ProgressFor(file *statefile.File) plan.Progress {
+	bearing := file.Bearing()
+	bearing.Anchor = s.anchor
+	bearing.Spelling = cmp.Or(s.Settings.Spelling, bearing.Spelling)
+	return s.Plans.Progress(bearing)
+}
+
+// Render returns a copy of STATE.md, which must have no errors, with the state
+// written into it. Rows that only this copy has are kept.
+func (s *State) Render(file *statefile.File) []byte {
+	update := statefile.State{Progress: s.Progress, Rows: s.Log.TableFor(file.Rows(), s.File.Rows()), Bar: s.Settings.Bar}
+	if file != s.File {
+		update.Progress = s.ProgressFor(file)
+	}
+	update.From, update.To = s.activity.change(s.File.Activity(), file.Activity(), statefile.ActivityOf(update.Progress, update.Rows))
+	return file.Update(update)
+}

@@ -1,0 +1,105 @@
+package derive
+
+import (
+	"cmp"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+)
+
+// fromWorkingFiles derives the state of a project whose STATE.md git does not
+// track. The working files stand in for the parent's, and the commits that they
+// have not seen are added to them.
+func (w *walker) fromWorkingFiles(head Snapshot) State {
+	p := w.request.Project
+	file := soundOrEmpty(w.readWorking(p.State(), project.MaxState))
+	archived := w.readWorking(p.Archive(), project.MaxArchive)
+	stored := history.Stored(file.Rows(), history.NewArchive("working", func() []byte { return archived }, nil))
+	plans := w.files.loadPlans(w.workingPlans(head))
+	state := State{Adopted: file.Adopted(), File: file, Log: stored}
+
+	if old := w.files.At(w.replacedBy(head)); old.ID != "" && old.ID != head.ID {
+		declared := func(s Snapshot) []history.Event { return history.Events(s.Time, nil, w.trailersOf(s), plans) }
+		state.Log = state.Log.Retract(declared(old), declared(head))
+	}
+	own := state.Log
+	noted := w.reader.Ledger.Complete(string(p))
+	for _, s := range w.unseen(head, &state) {
+		// Git does not show when a plan on disk became complete, so the commit
+		// that has just been made gets all that the ledger lacks.
+		before := plans.Ticked(state.Ticks)
+		if s.ID == head.ID && w.request.Made != nil && noted != nil {
+			before = before.Reopened(func(p plan.Plan) bool { return !noted[nameOf(p)] && !hasSuccess(state.Log, p) })
+		}
+		did := w.judge(s, before, plans, state.Ticks, false)
+		state.Log = state.Log.Advance(history.Commit{
+			Own: own, Time: s.Time, Events: did.events, Boundary: did.boundary, Twins: func() int { return w.twins(s) },
+		}, w.request.Settings.Window)
+		state.Ticks, state.Completed = did.ticks, append(state.Completed, did.Completed...)
+		state.anchor = cmp.Or(did.Anchor, state.anchor)
+	}
+	state.Plans = plans.Ticked(state.Ticks)
+	for _, p := range state.Plans.Plans() {
+		if p.Complete && !noted[nameOf(p)] && (noted == nil || w.request.Made != nil) {
+			state.Unnoted = append(state.Unnoted, nameOf(p))
+		}
+	}
+	if len(state.Log.Since(stored)) > 0 {
+		state.activity = activity{rewriteStatus: true, rewriteLast: true}
+	}
+	if log := state.Log; w.request.Tags {
+		state.Log = w.rotateAtTags(log, func(s Snapshot) history.Log { return log.Until(s.Time) })
+	}
+	return state
+}
+
+// unseen returns the commits whose rows the working files may lack. Without the
+// ledger, those are the ones since the newest row.
+func (w *walker) unseen(head Snapshot, stored *State) []Snapshot {
+	if w.request.Made == nil && (head.ID == "" || !stored.Adopted || w.reader.Ledger.Settled(head.ID) != "") {
+		return nil
+	}
+	rows := stored.Log.Table()
+	return w.unsettled(head, func(s Snapshot) bool {
+		return stored.Adopted && (len(rows) == 0 || s.IsReplayed() || !s.Time.Before(rows[0].Time))
+	})
+}
+
+func nameOf(p plan.Plan) string { return p.Dir + "/" + cmp.Or(p.File, p.ID.String()) }
+
+func hasSuccess(log history.Log, p plan.Plan) bool {
+	return slices.ContainsFunc(log.Table(), func(row history.Row) bool { return row.Outcome == history.Success && row.Task == p.Task() })
+}
+
+func (w *walker) readWorking(path string, limit int64) []byte {
+	content, err := w.reader.Projects.Disk.Read(path, limit)
+	w.files.fail(err)
+	return content
+}
+
+// workingPlans returns the planning directory on disk. Plans that git tracks
+// count only once they are committed.
+func (w *walker) workingPlans(head Snapshot) fs.FS {
+	disk, dir := w.reader.Projects.Disk, string(w.request.Project)
+	switch {
+	case !disk.Has(dir):
+		return w.reader.Git.FS("", 0)
+	case w.files.lookup(head.Dir, plan.PhasesDir).IsDir():
+		return trackedPhases{disk.FS(dir), w.reader.Git.FS(head.Dir, project.MaxState)}
+	}
+	return disk.FS(dir)
+}
+
+// trackedPhases is a planning directory on disk with a commit's phases.
+type trackedPhases struct{ disk, commit fs.FS }
+
+func (t trackedPhases) Open(name string) (fs.File, error) {
+	if top, _, _ := strings.Cut(name, "/"); top == plan.PhasesDir {
+		return t.commit.Open(name)
+	}
+	return t.disk.Open(name)
+}

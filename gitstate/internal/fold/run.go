@@ -1,0 +1,208 @@
+// Package fold brings a project's files up to its derived state. Decide chooses
+// between edits and holding back, and Apply is the only writer.
+package fold
+
+import (
+	"cmp"
+	"errors"
+	"hash/fnv"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/ledger"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/gitstate/wave"
+)
+
+// Run folds the state into head, which has just been made here.
+func Run(r derive.Reader, w *Writer, head *git.Commit, made derive.Made) error {
+	settings, err := project.SettingsAt(r.Git, head)
+	if err != nil {
+		return err
+	}
+	conditions, err := conditionsOf(r.Git, settings)
+	if err != nil {
+		return err
+	}
+	if r.Ledger.Settled(head.ID) == conditions && (made.Rebased || made.Replaces == "") {
+		return nil
+	}
+	if isOrdinary(r, head, conditions) {
+		r.Ledger.Settle(head.ID, conditions)
+		return nil
+	}
+	projects, session := r.Projects.All(head), ActiveWaves(r.Git)
+	if len(projects) == 0 && session == nil {
+		return nil
+	}
+	if !made.Rebased {
+		origin := r.Git.OriginOf(head.ID)
+		made.Replaces, made.Picked = cmp.Or(made.Replaces, origin.Amends), origin.Picked
+	}
+	f := fold{reader: r, writer: w, head: head, made: made, settings: settings, conditions: conditions}
+	// With no project, an untracked STATE.md may yet appear.
+	untracked := len(projects) == 0 || slices.ContainsFunc(projects, func(p project.Project) bool { return !r.Projects.IsTracked(p, head) })
+	final, err := f.run(projects, session)
+	if untracked {
+		conditions = ledger.Untracked
+	}
+	if final != "" {
+		r.Ledger.Settle(final, conditions)
+	}
+	// The wrapper folds after the hook has, and must not warn or sign again.
+	if final == "" || untracked {
+		r.Ledger.Attempt(head.ID)
+	}
+	return err
+}
+
+// conditionsOf sums up the settings and the boundary tags. A commit that was
+// settled under other conditions may need more.
+func conditionsOf(repo *git.Repo, settings project.Settings) (string, error) {
+	tags, err := repo.TagsDigest(settings.Tags)
+	sum := fnv.New64a()
+	_, _ = sum.Write(settings.Text)
+	_, _ = sum.Write([]byte(tags))
+	return strconv.FormatUint(sum.Sum64(), 36), err
+}
+
+// isOrdinary reports whether a commit cannot have changed a settled state.
+func isOrdinary(r derive.Reader, commit *git.Commit, conditions string) bool {
+	if len(commit.Parents) != 1 || history.HasTrailers(commit.Message) || r.Ledger.Settled(commit.Parents[0]) != conditions {
+		return false
+	}
+	parent, err := r.Git.Commit(commit.Parents[0])
+	return err == nil && !slices.ContainsFunc(r.Projects.Roots(), func(root string) bool {
+		before, beforeErr := r.Git.Lookup(parent.Tree, root)
+		after, afterErr := r.Git.Lookup(commit.Tree, root)
+		return beforeErr != nil || afterErr != nil || before.ID != after.ID
+	})
+}
+
+// A fold is one Run that may have work to do.
+type fold struct {
+	reader     derive.Reader
+	writer     *Writer
+	head       *git.Commit
+	made       derive.Made
+	settings   project.Settings
+	conditions string
+}
+
+// run derives, decides and applies. It returns the commit that is then
+// settled, or "" if the fold failed or held back.
+func (f fold) run(projects []project.Project, session *wave.Session) (git.ID, error) {
+	turn := f.writer.Turn(HookPatience)
+	defer turn.End()
+	var work []Work
+	for _, p := range projects {
+		found, err := f.workFor(p, turn)
+		if err != nil {
+			return "", err
+		}
+		work = append(work, found)
+	}
+	waves, err := f.waveWork(session, work)
+	if err != nil {
+		return "", err
+	}
+
+	facts := Facts{Commit: f.head}
+	if waves != nil || slices.ContainsFunc(work, Work.needsFacts) {
+		// The facts are gathered in our turn, so that no wait makes them old.
+		if err := turn.Take(); err != nil {
+			return "", err
+		}
+		if facts, err = f.gatherFacts(work, waves); err != nil {
+			return "", err
+		}
+	}
+	decision, err := Decide(work, waves, facts)
+	if err != nil {
+		return "", err
+	}
+	final, err := turn.Apply(decision)
+	if errors.As(err, new(unsafeError)) {
+		f.writer.Notify(notUpdated(err))
+		return "", nil
+	}
+	if err != nil || decision.HeldBack {
+		return "", err
+	}
+	return cmp.Or(final, f.head.ID), nil
+}
+
+func (w Work) needsFacts() bool {
+	return len(w.Changes) > 0 || !w.State.Tracked && len(w.State.Completed) > 0
+}
+
+// workFor derives a project's state, and finds what its files lack.
+func (f fold) workFor(p project.Project, turn *Turn) (Work, error) {
+	r := f.reader
+	request := derive.Request{Project: p, Commit: f.head, Settings: f.settings, Made: &f.made, Tags: true}
+	if !r.Projects.IsTracked(p, f.head) {
+		// The working files are the source, so nobody may write them from here on.
+		if err := turn.Take(p.State()); err != nil {
+			return Work{}, err
+		}
+		request.Source, request.Settings = derive.WorkingFiles, r.Projects.Settings
+		state, err := r.State(request)
+		return Work{state, tryOnDisk(r.Projects.Disk, editsFor(state))}, err
+	}
+	if !f.branchFacts().isExecutor() {
+		r.Git.PrefetchSettings()
+	}
+	if len(f.head.Parents) > 0 {
+		request.Tags = r.Ledger.Settled(f.head.Parents[0]) != f.conditions
+	}
+	state, err := r.State(request)
+	return Work{state, tryOnCommit(r.Git, f.head, editsFor(state))}, err
+}
+
+func (f fold) branchFacts() Facts {
+	return Facts{Commit: f.head, Branch: f.reader.Git.Branch(), Linked: f.reader.Git.IsLinked()}
+}
+
+// gatherFacts asks git only what may matter, since some answers cost a process.
+func (f fold) gatherFacts(work []Work, waves *WaveWork) (Facts, error) {
+	repo, facts := f.reader.Git, f.branchFacts()
+	var changes []Change
+	for _, w := range work {
+		if w.State.Tracked {
+			changes = append(changes, w.Changes...)
+		}
+	}
+	if waves != nil {
+		changes = append(changes, waves.Changes...)
+	}
+	facts.Filters = map[string]string{}
+	for _, c := range changes {
+		if c.mayBeFiltered() {
+			filter, err := repo.Filter(c.Path)
+			if err != nil {
+				return facts, err
+			}
+			facts.Filters[c.Path] = filter
+		}
+	}
+	if facts.isExecutor() {
+		return facts, nil
+	}
+	for _, value := range repo.Settings("branches") {
+		facts.Branches = append(facts.Branches, strings.FieldsFunc(value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
+	}
+	if len(changes) == 0 || facts.isOffLimits() {
+		return facts, nil
+	}
+	now, err := repo.Head()
+	facts.Mode, facts.Moved, facts.Picked, facts.GitIsBusy = repo.Setting("update"), now != f.head.ID, f.made.Picked, repo.HasWorkAfterHooks()
+	if err == nil && !facts.Moved && !facts.Picked {
+		facts.HeldBy, err = repo.HeldBy(f.head.ID, !f.made.Rebased)
+	}
+	return facts, err
+}

@@ -1,0 +1,47 @@
+package fold
+
+import (
+	"fmt"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/ledger"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+)
+
+// Pending returns the updates that a project's working files lack.
+func Pending(disk project.Disk, s *derive.State) ([]Update, error) {
+	if !disk.Has(s.Project.State()) {
+		return nil, fmt.Errorf("%s is not in the working tree; run `gsd-state repair` to restore it", s.Project.State())
+	}
+	return updatesOf(tryOnDisk(disk, editsFor(s)))
+}
+
+// Sync brings a project's working files up to head.
+func (t *Turn) Sync(r derive.Reader, p project.Project, head *git.Commit) ([]Update, error) {
+	if err := t.Take(p.State()); err != nil {
+		return nil, err
+	}
+	request := r.AtHead(p, head)
+	request.Tags = true
+	s, err := r.State(request)
+	if err != nil {
+		return nil, err
+	}
+	d := Decision{Remarks: s.Remarks}
+	if d.Working, err = Pending(r.Projects.Disk, s); err != nil {
+		return nil, err
+	}
+	if !s.Tracked {
+		d.Noted = []*derive.State{s}
+	}
+	if _, err := t.Apply(d); err != nil {
+		return nil, err
+	}
+	// No commit will show when an untracked project was adopted, and the
+	// commits before that are to get no rows.
+	if !s.Tracked && !s.Adopted && head.ID != "" && r.Ledger.Settled(head.ID) == "" {
+		r.Ledger.Settle(head.ID, ledger.Untracked)
+	}
+	return d.Working, nil
+}

@@ -1,0 +1,166 @@
+package project
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
+	"github.com/gsd-state/gsd-state/internal/gate"
+)
+
+// A Finder finds the projects of one working tree.
+type Finder struct {
+	Disk Disk
+	// Settings are those of the working tree, committed or not.
+	Settings Settings
+
+	git   *git.Repo
+	roots []string
+}
+
+// NewFinder reads the working tree's settings, which say where to look.
+func NewFinder(repo *git.Repo) (*Finder, error) {
+	f := &Finder{Disk: Disk{gate.Tree(repo.Top)}, git: repo}
+	return f, f.Reload()
+}
+
+// Reload forgets what was found, for when the working tree may have changed.
+func (f *Finder) Reload() error {
+	text, err := f.Disk.Read(SettingsFile, maxSettings)
+	if err != nil {
+		return err
+	}
+	f.roots = nil
+	f.Settings, err = parseSettings(text)
+	return err
+}
+
+// Roots returns the planning directories. With none yet, it is where init
+// would make one.
+func (f *Finder) Roots() []string {
+	if f.roots == nil {
+		f.roots = f.findRoots()
+	}
+	return f.roots
+}
+
+// Default is the project to speak of when there is none.
+func (f *Finder) Default() Project { return Project(f.Roots()[0]) }
+
+func (f *Finder) findRoots() []string {
+	if f.Settings.Planning != "" || f.Disk.Has(string(Usual)) {
+		return []string{cmp.Or(f.Settings.Planning, string(Usual))}
+	}
+	// Only the shallowest count: deeper ones are fixtures or vendored.
+	staged, _ := f.git.Staged(statefile.Name) // whatever reads the index next reports a failure
+	var roots []string
+	for _, entry := range staged {
+		root := Project(path.Dir(entry.Name)).Root()
+		switch depth := strings.Count(root, "/"); {
+		case path.Base(root) != string(Usual), slices.Contains(roots, root):
+		case len(roots) == 0 || depth < strings.Count(roots[0], "/"):
+			roots = []string{root}
+		case depth == strings.Count(roots[0], "/"):
+			roots = append(roots, root)
+		}
+	}
+	for dir := f.here(); len(roots) == 0; dir = path.Dir(dir) {
+		if root := path.Join(dir, string(Usual)); dir == "." || f.Disk.Has(root) {
+			roots = []string{root}
+		}
+	}
+	return roots
+}
+
+// here is the directory that the user is in. Git starts a hook at the top, and
+// tells it in GIT_PREFIX.
+func (f *Finder) here() string {
+	if prefix := os.Getenv("GIT_PREFIX"); f.git.Prefix == "." && prefix != "" && !path.IsAbs(prefix) {
+		return path.Clean(prefix)
+	}
+	return f.git.Prefix
+}
+
+// All lists the projects that have a STATE.md in a commit or in the working tree.
+func (f *Finder) All(commit *git.Commit) []Project {
+	var found []Project
+	for _, root := range f.Roots() {
+		if root != "." && f.Disk.Has(root+"/.git") {
+			continue // a repository of its own
+		}
+		for _, p := range append([]Project{Project(root)}, f.subdirs(commit, path.Join(root, workstreamsDir))...) {
+			if f.IsTracked(p, commit) || f.Disk.Has(p.State()) {
+				found = append(found, p)
+			}
+		}
+	}
+	return found
+}
+
+// subdirs lists what a directory holds in a commit or in the working tree.
+func (f *Finder) subdirs(commit *git.Commit, dir string) []Project {
+	var found []Project
+	if tree, _ := f.git.Lookup(commit.Tree, dir); tree.IsDir() {
+		entries, _ := f.git.Entries(tree.ID)
+		for _, entry := range entries {
+			found = append(found, Project(path.Join(dir, entry.Name)))
+		}
+	}
+	entries, _ := f.Disk.ReadDir(dir)
+	for _, entry := range entries {
+		found = append(found, Project(path.Join(dir, entry.Name())))
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// IsTracked reports whether a commit holds a project's STATE.md.
+func (f *Finder) IsTracked(p Project, commit *git.Commit) bool {
+	entry, _ := f.git.Lookup(commit.Tree, p.State())
+	return entry.ID != ""
+}
+
+// Each visits all projects, of which there must be one at least.
+func (f *Finder) Each(commit *git.Commit, visit func(Project) error) (err error) {
+	projects := f.All(commit)
+	if len(projects) == 0 {
+		return f.Default().ErrNoState()
+	}
+	for _, p := range projects {
+		err = errors.Join(err, visit(p))
+	}
+	return err
+}
+
+// Current returns the project that a command is about.
+func (f *Finder) Current(commit *git.Commit) (Project, error) {
+	projects := f.All(commit)
+	if len(projects) <= 1 {
+		return append(projects, f.Default())[0], nil
+	}
+	here := f.here() + "/"
+	nearby := slices.DeleteFunc(slices.Clone(projects), func(p Project) bool {
+		owner := path.Dir(p.Root())
+		return owner != "." && !strings.HasPrefix(here, owner+"/")
+	})
+	for _, chosen := range []func(Project) bool{
+		func(p Project) bool { return p.IsWorkstream() && strings.HasPrefix(here, string(p)+"/") },
+		func(p Project) bool { return p.Name() == os.Getenv("GSD_WORKSTREAM") },
+		func(p Project) bool {
+			active, _ := f.Disk.Read(path.Join(p.Root(), "active-workstream"), maxSettings)
+			return p.Name() == strings.TrimSpace(string(active))
+		},
+		func(p Project) bool { return !p.IsWorkstream() || len(nearby) == 1 },
+	} {
+		if i := slices.IndexFunc(nearby, chosen); i >= 0 {
+			return nearby[i], nil
+		}
+	}
+	return "", fmt.Errorf("there are several projects here: %q; choose one with `gsd-state -C %s …`", projects, projects[0])
+}

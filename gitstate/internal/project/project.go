@@ -1,0 +1,82 @@
+// Package project finds the projects of a working tree, and reads their settings.
+package project
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
+)
+
+// The largest files that are read. MaxState also bounds roadmaps and plans.
+const (
+	MaxState   = 16 << 20
+	MaxArchive = 64 << 20
+)
+
+// Usual is where most repositories keep their one project.
+const Usual Project = ".planning"
+
+const workstreamsDir = "workstreams"
+
+// A Project is a directory with a STATE.md, a roadmap and phases, as a path
+// from the top of the working tree.
+type Project string
+
+// File returns the path of one of the project's files.
+func (p Project) File(name string) string { return path.Join(string(p), name) }
+
+// State returns the path of its STATE.md.
+func (p Project) State() string { return p.File(statefile.Name) }
+
+// Archive returns the path of the file that its old rows move to.
+func (p Project) Archive() string { return p.File(history.ArchiveFile) }
+
+// Root returns the planning directory that the project is, or is a workstream of.
+func (p Project) Root() string {
+	if parent := path.Dir(string(p)); path.Base(parent) == workstreamsDir {
+		return path.Dir(parent)
+	}
+	return string(p)
+}
+
+// IsWorkstream reports whether the project lies in another's workstreams/.
+func (p Project) IsWorkstream() bool { return p.Root() != string(p) }
+
+// Name is what the GSD-Workstream trailer calls the project.
+func (p Project) Name() string {
+	if p.IsWorkstream() {
+		return path.Base(string(p))
+	}
+	return string(p)
+}
+
+// ErrNoState is the error for a project that has no STATE.md.
+func (p Project) ErrNoState() error {
+	return fmt.Errorf("there is no %s; run `gsd-state init` to make one", p.State())
+}
+
+// Blob reads a file of a commit or of the index. It returns nil for one that
+// is not there, or is no regular file.
+func Blob(repo *git.Repo, path string, entry git.Entry, limit int64) ([]byte, error) {
+	if !entry.IsRegular() {
+		return nil, nil
+	}
+	content, err := repo.Blob(entry.ID, limit)
+	if errors.Is(err, git.ErrTooLarge) {
+		return nil, fmt.Errorf("%s is %w; move old text to another file", path, err)
+	}
+	return content, err
+}
+
+// StagedAt returns the index's entry for a path, or the zero one.
+func StagedAt(index []git.Staged, path string) git.Staged {
+	if i := slices.IndexFunc(index, func(s git.Staged) bool { return s.Name == path }); i >= 0 {
+		return index[i]
+	}
+	return git.Staged{}
+}
