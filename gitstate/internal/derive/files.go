@@ -149,11 +149,14 @@ func (f *Files) Log(s Snapshot) history.Log {
 
 // Plans returns a commit's plans.
 func (f *Files) Plans(s Snapshot) *plan.Tree {
-	return f.plans.get(s.Dir, func() *plan.Tree { return f.loadPlans(f.git.FS(s.Dir, project.MaxState)) })
+	// A workstream shares settings with the planning directory around it.
+	return f.plans.get(f.lookup(s.Tree, f.project.Root()).ID, func() *plan.Tree {
+		return f.loadPlans(f.git.FS(s.Dir, project.MaxState), f.git.FS(s.Tree, project.MaxState))
+	})
 }
 
-func (f *Files) loadPlans(fsys fs.FS) *plan.Tree {
-	tree, err := plan.Load(fsys, f.cache())
+func (f *Files) loadPlans(planning, root fs.FS) *plan.Tree {
+	tree, err := plan.Read(plan.Source{Planning: planning, Root: root, Dir: string(f.project)}, f.cache())
 	if err != nil {
 		f.fail(fmt.Errorf("cannot read the plans in %s: %w", f.project, err))
 		tree, _ = plan.Load(f.git.FS("", 0), f.cache())

@@ -19,7 +19,7 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 	file := soundOrEmpty(w.readWorking(p.State(), project.MaxState))
 	archived := w.readWorking(p.Archive(), project.MaxArchive)
 	stored := history.Stored(file.Rows(), history.NewArchive("working", func() []byte { return archived }, nil))
-	plans := w.files.loadPlans(w.workingPlans(head))
+	plans := w.files.loadPlans(w.workingPlans(head), w.reader.Projects.Disk.FS("."))
 	state := State{Adopted: file.Adopted(), File: file, Log: stored}
 
 	if old := w.files.At(w.replacedBy(head)); old.ID != "" && old.ID != head.ID {

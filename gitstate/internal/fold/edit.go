@@ -6,7 +6,6 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 	"github.com/gsd-state/gsd-state/internal/problem"
@@ -54,7 +53,7 @@ func editsFor(s *derive.State) []edit {
 	}
 	if len(s.Ticks) > 0 {
 		edits = append(edits, edit{s.Project.File(s.Plans.Roadmap), project.MaxState, func(content []byte) ([]byte, error) {
-			return plan.Tick(content, s.Ticks), nil
+			return s.Plans.Tick(s.Plans.Roadmap, content, s.Ticks), nil
 		}})
 	}
 	return append(edits, edit{s.Project.State(), project.MaxState, func(content []byte) ([]byte, error) {
