@@ -41,6 +41,7 @@ func (w *world) operations() []operation {
 		{2, "executors", w.executors},
 		{6, "rebase", w.rebase},
 		{4, "interactive rebase", w.rebaseInteractively},
+		{3, "drop", w.drop},
 		{2, "pull", w.pull},
 		{4, "cherry-pick", w.cherryPick},
 		{4, "revert", w.revert},

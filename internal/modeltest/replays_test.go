@@ -55,11 +55,17 @@ func (w *world) toReplay(upstream *commit) []*commit {
 }
 
 // rebased returns the effect of replaying HEAD's commits onto another.
-func (w *world) rebased(onto *commit, picks []*commit) effect {
-	e := effect{head: replayed(onto, picks...), allowed: w.now.head.may, kept: true}
-	for _, c := range picks {
-		e.carried = union(e.carried, c.gained())
+// A dropped commit takes its rows along, unless a pick's patch writes them.
+func (w *world) rebased(onto *commit, picks []*commit, dropped ...*commit) effect {
+	e := effect{head: replayed(onto, picks...), kept: true}
+	var gone tally
+	for _, c := range dropped {
+		gone = union(gone, c.gained(), c.events())
 	}
+	for _, c := range picks {
+		e.carried, gone = union(e.carried, c.gained()), gone.without(c.written())
+	}
+	e.allowed = w.now.head.may.without(gone)
 	return e
 }
 
@@ -115,9 +121,9 @@ func (w *world) rebaseInteractively() {
 	if i, j := w.IntN(len(picks)), w.IntN(len(picks)); w.chance(50) {
 		picks[i], picks[j] = picks[j], picks[i]
 	}
-	var dropped tally
+	var dropped []*commit
 	if i := w.IntN(len(picks)); len(picks) > 1 && w.chance(50) {
-		dropped = union(picks[i].gained(), picks[i].events())
+		dropped = append(dropped, picks[i])
 		picks = slices.Delete(picks, i, i+1)
 	}
 	var todo strings.Builder
@@ -130,13 +136,17 @@ func (w *world) rebaseInteractively() {
 	}
 	w.note("  plan %q", todo.String())
 	w.Write(".git/todo", todo.String())
-	// A dropped commit takes its rows along, unless a pick's patch writes them.
-	for _, c := range picks {
-		dropped = dropped.without(c.written())
-	}
-	e := w.rebased(onto, picks)
-	e.allowed = e.allowed.without(dropped)
-	w.finishRebase(e, "git -c", "sequence.editor=cp .git/todo", "rebase", "-i", onto.id[:7])
+	w.finishRebase(w.rebased(onto, picks, dropped...), "git -c", "sequence.editor=cp .git/todo", "rebase", "-i", onto.id[:7])
+}
+
+// drop takes out a commit whose row the next one's table shows too.
+func (w *world) drop() {
+	w.tidy()
+	w.record()
+	dropped := w.now.head
+	w.record()
+	e := w.rebased(dropped.parent(), []*commit{w.now.head}, dropped)
+	w.finishRebase(e, fmt.Sprintf("git rebase --onto %.7s %.7s", dropped.parent().id, dropped.id))
 }
 
 // pull takes in the work of a colleague, whose clone has its own hooks.
