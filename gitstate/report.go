@@ -28,7 +28,7 @@ func (r *Repo) Report(options report.Options) (*report.Report, error) {
 	request := r.reader.AtHead(p, head)
 	request.Quick = true
 	s, stateErr := r.reader.State(request)
-	now := report.Standing{Tree: s.Plans, Progress: s.Progress, Rows: s.Log.All()}
+	now := report.Standing{Tree: s.Plans, Progress: s.Progress, Rows: s.Log.All(), Doubts: doubtsOf(p, s.Progress)}
 	log, err := wait()
 	if err := cmp.Or(stateErr, err); err != nil {
 		return nil, err

@@ -7,8 +7,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/report"
-	"github.com/gsd-state/gsd-state/markdown"
 )
 
 // Status is where a project stands, as of a commit.
@@ -29,6 +29,17 @@ type Status struct {
 	// LeftBehind are the incomplete plans of earlier phases.
 	LeftBehind []string     `json:"left_behind"`
 	Claims     []board.Item `json:"claims"`
+	Doubts     []Doubt      `json:"doubts"`
+}
+
+// A Doubt is something in the files that may make an answer wrong.
+type Doubt = report.Doubt
+
+// A Place is a line of a file, from the top of the working tree. Line is 0 for a
+// whole file or directory.
+type Place struct {
+	Path string `json:"path"`
+	Line int    `json:"line"`
 }
 
 // Counts are plans. Total adds to Written those that the roadmap only lists.
@@ -39,6 +50,13 @@ type Phase struct {
 	ID    string `json:"id"`
 	Name  string `json:"name"`
 	Plans Counts `json:"plans"`
+	// Path is the phase's list or directory, if it has one.
+	Path string `json:"path"`
+	// State is "unplanned", "open", "unverified", "gaps", "human", "complete" or
+	// "closed". Reason says why, and Cause where to see that.
+	State  string `json:"state"`
+	Reason string `json:"reason"`
+	Cause  Place  `json:"cause"`
 }
 
 // Next is what to do next.
@@ -49,6 +67,11 @@ type Next struct {
 	Command     string   `json:"command"`
 	Description string   `json:"description"`
 	Read        []string `json:"read"`
+	// Reason says why this is next, and Place where to see that.
+	Reason string `json:"reason"`
+	Place
+	// NeedsPerson is set if an agent cannot do this alone.
+	NeedsPerson bool `json:"needs_person"`
 	// Failures are the attempts at it that failed in a row, newest first.
 	Failures []Row `json:"failures"`
 }
@@ -75,15 +98,16 @@ func (r *Repo) status(s *derive.State, withWorkingTree bool) Status {
 	status := Status{
 		Project: string(s.Project), Commit: string(s.Commit.ID), Adopted: s.Adopted,
 		Plans: Counts{Completed: p.Completed, Written: p.Written, Total: p.Total}, Percent: p.Percent(),
-		Phase: phaseOf(p.Current), Phases: make([]Phase, len(p.Phases)),
+		Phase: phaseOf(s.Project, p.Current), Phases: make([]Phase, len(p.Phases)),
 		Next: Next{
 			Action: string(p.Next.Action), Command: p.Next.Command, Description: p.Next.Description, Read: p.Next.Read,
+			Reason: p.Next.Reason, Place: placeOf(s.Project, p.Next.Place), NeedsPerson: p.Next.NeedsPerson,
 			Failures: rowsOf(history.Failures(s.Log.Table(), p.Next.TaskID())),
 		},
-		Uncommitted: []string{}, LeftBehind: plan.IDs(p.LeftBehind), Claims: []board.Item{},
+		Uncommitted: []string{}, LeftBehind: plan.IDs(p.LeftBehind), Claims: []board.Item{}, Doubts: doubtsOf(s.Project, p),
 	}
 	for i, phase := range p.Phases {
-		status.Phases[i] = phaseOf(phase)
+		status.Phases[i] = phaseOf(s.Project, phase)
 	}
 	if p.Next.Action == plan.Execute {
 		status.Next.Plan = p.Next.Plan.ID.String()
@@ -98,14 +122,29 @@ func (r *Repo) status(s *derive.State, withWorkingTree bool) Status {
 	if s.Plans.Roadmap == "" {
 		r.notify("warning: there is no " + s.Project.File(plan.RoadmapFile) + "; `gsd-state init` writes a starter")
 	}
-	if skipped := s.Plans.Skipped; len(skipped) > 0 {
-		r.notify("warning: the plans in " + markdown.OneLine(s.Project.File(skipped[0])) + " are not counted; see `gsd-state validate`")
-	}
 	return status
 }
 
-func phaseOf(p plan.Phase) Phase {
-	return Phase{string(p.Number), p.Name, Counts{Completed: p.Completed(), Written: len(p.Plans), Total: len(p.Plans) + p.Listed}}
+func phaseOf(in project.Project, p plan.Phase) Phase {
+	return Phase{
+		ID: string(p.Number), Name: p.Name, Plans: Counts{Completed: p.Completed(), Written: len(p.Plans), Total: len(p.Plans) + p.Listed},
+		Path: placeOf(in, plan.Place{Path: p.Path}).Path, State: string(p.State), Reason: p.Reason, Cause: placeOf(in, p.Cause),
+	}
+}
+
+func placeOf(in project.Project, place plan.Place) Place {
+	if place.Path == "" {
+		return Place{}
+	}
+	return Place{in.File(place.Path), place.Line}
+}
+
+func doubtsOf(in project.Project, p plan.Progress) []Doubt {
+	doubts := make([]Doubt, len(p.Doubts))
+	for i, d := range p.Doubts {
+		doubts[i] = Doubt{Path: in.File(d.Path), Line: d.Line, Message: d.Message}
+	}
+	return doubts
 }
 
 func rowsOf(rows []history.Row) []Row {

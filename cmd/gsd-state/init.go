@@ -32,8 +32,15 @@ func initialize(repo *gitstate.Repo) error {
 	if err != nil {
 		return errors.Join(installErr, err)
 	}
+	corrections, doubts, _ := repo.Corrections() // Sync meets the same errors
 	updated, err := repo.Sync()
 	printUpdated(slices.DeleteFunc(updated, func(path string) bool { return slices.Contains(created, path) }))
+	if err == nil {
+		for _, correction := range corrections {
+			fmt.Println("  " + correction.String())
+		}
+		fmt.Print(drawDoubts(doubts, fewDoubts))
+	}
 	if err = errors.Join(installErr, err); err == nil {
 		fmt.Println("Nothing was committed. See `gsd-state status`; from now on each commit keeps STATE.md true.")
 	}

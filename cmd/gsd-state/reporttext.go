@@ -35,7 +35,13 @@ func printReport(out io.Writer, r *report.Report) {
 			fmt.Fprintf(out, "  %s\n", markdown.Shorten(planLabel(left), 96))
 		}
 	}
+	if len(r.Doubts) > 0 {
+		fmt.Fprint(out, "\n", drawDoubts(r.Doubts, fewDoubts))
+	}
 	fmt.Fprintf(out, "\nNext: %s\n", r.Next.Description)
+	if r.Next.NeedsPerson {
+		fmt.Fprintf(out, "  %s %s\n", yellow.paint("Needs a person:"), printable(r.Next.Reason))
+	}
 	if r.Next.Command != "" {
 		fmt.Fprintf(out, "  %s\n", bold.paint(r.Next.Command))
 	}
@@ -78,6 +84,7 @@ func printReportPhases(out io.Writer, r *report.Report) {
 	}
 	for _, phase := range r.Phases {
 		name := strings.TrimSuffix("Phase "+phase.ID+": "+phase.Name, ": ")
+		name += stateNote(phase.State)
 		if phase.Current {
 			name = bold.paint(name + " (current)")
 		}

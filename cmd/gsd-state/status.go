@@ -15,9 +15,10 @@ func statusCommand() command {
 		name:    "status",
 		summary: "Show progress and what comes next",
 		details: "It describes HEAD, changes nothing, never waits, and works before init.",
-		example: "gsd-state status\ngsd-state status --json --rev HEAD~10",
+		example: "gsd-state status\ngsd-state status --explain\ngsd-state status --json --rev HEAD~10",
 		define: func(flags *pflag.FlagSet) action {
 			asJSON := flags.Bool("json", false, "print JSON")
+			explain := flags.Bool("explain", false, "show each phase's state, and the file and line that decided it")
 			revision := flags.String("rev", "", "describe the commit `R`")
 			return func([]string) error {
 				return inRepo(func(repo *gitstate.Repo) error {
@@ -28,7 +29,7 @@ func statusCommand() command {
 					case *asJSON:
 						return printJSON(status)
 					}
-					_, err = fmt.Print(drawStatus(status))
+					_, err = fmt.Print(drawStatus(status, *explain))
 					return err
 				})
 			}
@@ -36,14 +37,17 @@ func statusCommand() command {
 	}
 }
 
-func drawStatus(s gitstate.Status) string {
+func drawStatus(s gitstate.Status, explain bool) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s %s (%d/%d plans)\n", progressBar(s.Plans.Completed, s.Plans.Total, 30), bold.paint(fmt.Sprint(s.Percent, "%")), s.Plans.Completed, s.Plans.Total)
+	fmt.Fprintf(&text, "%s %s (%d/%d plans%s)\n", progressBar(s.Percent, 100, 30), bold.paint(fmt.Sprint(s.Percent, "%")), s.Plans.Completed, s.Plans.Total, unplannedNote(s.Phases))
 	if len(s.Phases) > 0 {
 		text.WriteString("\n")
 	}
 	for _, phase := range s.Phases {
 		text.WriteString(drawPhase(phase, phase.ID == s.Phase.ID && s.Next.Action != "done"))
+		if explain {
+			text.WriteString(drawCause(phase))
+		}
 	}
 	text.WriteString("\n")
 	line := func(label string, look style, value string) {
@@ -52,6 +56,11 @@ func drawStatus(s gitstate.Status) string {
 		}
 	}
 	line("Next:", bold, s.Next.Description)
+	if s.Next.NeedsPerson {
+		line("Needs you:", yellow, s.Next.Reason)
+	} else if explain || s.Next.Action != "execute" && s.Phase.State != "unplanned" {
+		line("Why:", bold, s.Next.Reason)
+	}
 	line("Command:", bold, s.Next.Command)
 	line("Read:", bold, strings.Join(s.Next.Read, ", "))
 	if failures := s.Next.Failures; len(failures) > 0 {
@@ -61,6 +70,11 @@ func drawStatus(s gitstate.Status) string {
 	line("Left behind:", yellow, strings.Join(s.LeftBehind, ", "))
 	for _, claim := range s.Claims {
 		line("Claimed:", bold, strings.TrimSuffix(fmt.Sprintf("%s, by %s for %s", claim.Description, claim.ClaimedBy, claim.Age(time.Now())), " for "))
+	}
+	if explain {
+		text.WriteString(drawDoubts(s.Doubts, len(s.Doubts)))
+	} else {
+		text.WriteString(drawDoubts(s.Doubts, fewDoubts))
 	}
 	if !s.Adopted {
 		text.WriteString(faint.paint("\nRun `gsd-state init`, and each commit keeps STATE.md as true as this.") + "\n")
@@ -73,12 +87,61 @@ func drawPhase(phase gitstate.Phase, current bool) string {
 	if phase.Plans.Total == 0 {
 		count = "-"
 	}
-	row := fmt.Sprintf("%7s  Phase %s", count, strings.TrimSuffix(phase.ID+": "+printable(phase.Name), ": "))
+	row := fmt.Sprintf("%7s  Phase %s", count, strings.TrimSuffix(phase.ID+": "+printable(phase.Name), ": ")+stateNote(phase.State))
 	switch {
 	case current:
 		return bold.paint("→"+row) + "\n"
-	case phase.Plans.Total > 0 && phase.Plans.Completed == phase.Plans.Total:
+	case phase.State == "complete", phase.State == "closed":
 		return green.paint("✓") + faint.paint(row) + "\n"
 	}
 	return " " + row + "\n"
+}
+
+// stateNote names a state that a phase's count of plans does not show.
+func stateNote(state string) string {
+	switch state {
+	case "unverified":
+		return " (not verified)"
+	case "gaps":
+		return " (has gaps)"
+	case "human":
+		return " (awaits a person's check)"
+	case "closed":
+		return " (closed)"
+	}
+	return ""
+}
+
+func unplannedNote(phases []gitstate.Phase) string {
+	count := 0
+	for _, phase := range phases {
+		if phase.State == "unplanned" && phase.Plans.Total == 0 {
+			count++
+		}
+	}
+	if count == 0 {
+		return ""
+	}
+	return ", " + counted(count, "phase") + " unplanned"
+}
+
+func drawCause(phase gitstate.Phase) string {
+	const indent = "          "
+	cause := gitstate.Doubt{Path: phase.Cause.Path, Line: phase.Cause.Line, Message: phase.Reason}
+	return indent + phase.State + ", by " + faint.paint(cause.String()) + "\n"
+}
+
+// fewDoubts keeps the doubts of an old project from hiding the rest.
+const fewDoubts = 3
+
+func drawDoubts(doubts []gitstate.Doubt, limit int) string {
+	var text strings.Builder
+	label := yellow.paint(fmt.Sprintf("%-12s", "Doubt:"))
+	for _, doubt := range doubts[:min(len(doubts), limit)] {
+		fmt.Fprintln(&text, label, doubt)
+	}
+	if more := len(doubts) - limit; more > 0 {
+		fmt.Fprintf(&text, "%s and %d more; see `gsd-state status --explain`\n", label, more)
+	}
+	return text.String()
 }

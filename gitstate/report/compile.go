@@ -40,6 +40,8 @@ type Standing struct {
 	Progress plan.Progress
 	// Rows are those of table and archive, newest first.
 	Rows []history.Row
+	// Doubts are those of the progress, with paths from the top of the working tree.
+	Doubts []Doubt
 }
 
 // Compile makes a report. Programs get theirs from package gitstate.
@@ -64,6 +66,7 @@ func Compile(source Source, now Standing) (*Report, error) {
 	r := &Report{
 		Project: source.Name, Commit: string(source.Head), Since: since,
 		Stuck: stuck(runs, open), BurnUp: past.burnUp(since), Tasks: []Task{}, Events: []Event{},
+		Doubts: append([]Doubt{}, now.Doubts...),
 	}
 	for _, e := range events {
 		if e.Time.Before(since) {
@@ -94,12 +97,12 @@ func Compile(source Source, now Standing) (*Report, error) {
 
 func (r *Report) describe(progress plan.Progress, inPeriod func(plan.Plan) bool) {
 	r.Plans, r.Percent = Counts{progress.Completed, progress.Written, progress.Total}, progress.Percent()
-	r.Next = Next{string(progress.Next.Action), progress.Next.Command, progress.Next.Description}
+	r.Next = Next{string(progress.Next.Action), progress.Next.Command, progress.Next.Description, progress.Next.Reason, progress.Next.NeedsPerson}
 	r.Phases, r.LeftBehind = []Phase{}, []Plan{}
 	for _, phase := range progress.Phases {
 		shown := Phase{
 			ID: string(phase.Number), Name: phase.Name, Completed: phase.Completed(), Total: len(phase.Plans) + phase.Listed,
-			Current: phase.Number == progress.Current.Number && progress.Next.Action != plan.Done,
+			Current: phase.Number == progress.Current.Number && progress.Next.Action != plan.Done, State: string(phase.State),
 		}
 		for _, p := range phase.Plans {
 			if p.Complete && inPeriod(p) {

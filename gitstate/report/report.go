@@ -5,9 +5,11 @@ package report
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // A Report describes a period that ends at a commit. Its lists are never nil,
@@ -30,6 +32,7 @@ type Report struct {
 	Next       Next    `json:"next"`
 	Stuck      []Stuck `json:"stuck"`
 	LeftBehind []Plan  `json:"left_behind"`
+	Doubts     []Doubt `json:"doubts"`
 
 	// These are of the period, oldest first.
 	Tasks  []Task  `json:"tasks"`
@@ -55,6 +58,25 @@ type Phase struct {
 	// InPeriod counts the complete plans that were completed in the period.
 	InPeriod int  `json:"in_period"`
 	Current  bool `json:"current"`
+	// State is one of those in docs/phases.md.
+	State string `json:"state"`
+}
+
+// A Doubt is something in the files that may make an answer wrong.
+type Doubt struct {
+	// Path starts at the top of the working tree. Line is 0 for a whole file.
+	Path    string `json:"path"`
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
+// String returns "path:line: message" as one line.
+func (d Doubt) String() string {
+	place := d.Path
+	if d.Line > 0 {
+		place += ":" + strconv.Itoa(d.Line)
+	}
+	return textfile.Visible(place + ": " + d.Message)
 }
 
 // Next is what to do next.
@@ -62,6 +84,8 @@ type Next struct {
 	Action      string `json:"action"`
 	Command     string `json:"command"`
 	Description string `json:"description"`
+	Reason      string `json:"reason"`
+	NeedsPerson bool   `json:"needs_person"`
 }
 
 // A Plan names a plan, or another task.

@@ -52,14 +52,21 @@ func parseField(line markdown.Line) (fieldName, field, bool) {
 func isIndented(line markdown.Line) bool { return line.Text[0] == ' ' || line.Text[0] == '\t' }
 
 // findFields takes the first of each field, preferring a usual one. Unless Phase
-// is indented too, an indented "Plan: …" is a note on something else.
+// is indented too, an indented "Plan: …" is a note on something else. A second
+// Phase line starts someone's prose, such as the record of an earlier position.
 func (f *File) findFields() {
+	f.fieldsEnd = f.position.End
 	for i := f.position.Body; i < f.position.End; i++ {
 		name, found, ok := parseField(f.doc.Lines[i])
 		if !ok || f.inRegion(i) || found.InTable && f.isTableHeader(i) {
 			continue
 		}
-		if found.line = i; !f.fields[name].found || found.usual && !f.fields[name].usual {
+		if name == phaseField && found.usual && f.fields[name].usual {
+			f.fieldsEnd = i
+			break
+		}
+		found.line = i
+		if !f.fields[name].found || found.usual && !f.fields[name].usual {
 			f.fields[name] = found
 		}
 	}

@@ -38,6 +38,8 @@ type File struct {
 	// position is the zero Heading if there is no Current Position.
 	position markdown.Heading
 	fields   [fieldCount]field
+	// fieldsEnd is the line at which the fields of Current Position end.
+	fieldsEnd int
 }
 
 // Parse reads a STATE.md.

@@ -23,10 +23,10 @@ type State struct {
 // Update returns the file's bytes with the state written in. The file must
 // have no errors.
 func (f *File) Update(s State) []byte {
-	inScope := len(s.Progress.Phases) > 0
-	f = f.laidOut(inScope)
+	withNumbers := hasNumbers(s.Progress)
+	f = f.laidOut(withNumbers)
 	edit := f.doc.Edit()
-	if inScope {
+	if withNumbers {
 		f.updateFields(edit, s)
 		for _, key := range f.doc.Keys() {
 			if value := keyValue(key, s.Progress); value != key.Value && !key.Continued {
@@ -47,21 +47,11 @@ func (f *File) Update(s State) []byte {
 }
 
 func (f *File) updateFields(edit *markdown.Edit, s State) {
-	old, fresh := f.Activity(), ActivityOf(s.Progress, s.Rows)
-	rewrite := func(old, from, to, fresh string) string {
-		switch {
-		case old == from && to != "":
-			return to
-		case old == "":
-			return fresh
-		}
-		return old
-	}
 	values := [fieldCount]string{
 		phaseField:    phaseValue(f.fields[phaseField].Value, s.Progress),
 		planField:     planValue(f.fields[planField].Value, s.Progress),
-		statusField:   rewrite(old.Status, s.From.Status, s.To.Status, fresh.Status),
-		activityField: rewrite(old.Last, s.From.Last, s.To.Last, fresh.Last),
+		statusField:   statusValue(f.fields[statusField].Value, s),
+		activityField: lastActivityValue(f.fields[activityField].Value, s),
 		progressField: progressValue(f.fields[progressField].Value, s),
 	}
 	for name, field := range f.fields {
@@ -70,7 +60,7 @@ func (f *File) updateFields(edit *markdown.Edit, s State) {
 		}
 	}
 	// A row of a table that states the progress beside the line must agree.
-	for i := f.position.Body; i < f.position.End; i++ {
+	for i := f.position.Body; i < f.fieldsEnd; i++ {
 		name, row, ok := parseField(f.doc.Lines[i])
 		if ok && name == progressField && row.InTable && !f.inRegion(i) && !f.isTableHeader(i) && i != f.fields[name].line {
 			edit.Replace(i, i+1, row.With(progressValue(row.Value, s)))

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
@@ -13,67 +12,28 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-const notStarted = "Not started"
-
-// The words for Status that GSD knows.
+// notStarted is GSD's Plan for a phase with none. We write noPlans, since
+// gsd-tools fails on any Plan without two numbers when it advances after the
+// commit that finished the phase before.
 const (
-	readyToPlan       = "Ready to plan"
-	readyToExecute    = "Ready to execute"
-	inProgress        = "In progress"
-	readyToVerify     = "Phase complete — ready for verification"
-	milestoneComplete = "Milestone complete"
+	notStarted = "Not started"
+	noPlans    = "0 of 0 (not planned yet)"
 )
 
-// ActivityOf returns what Status and Last activity say of a state.
-func ActivityOf(p plan.Progress, rows []history.Row) Activity {
-	a := Activity{Status: readyToExecute, Last: "None yet"}
-	switch p.Next.Action {
-	case plan.Write:
-		a.Status = readyToPlan
-	case plan.Verify:
-		a.Status = readyToVerify
-	case plan.Done:
-		a.Status = milestoneComplete
-	case plan.Execute:
-		if p.Current.Completed() > 0 || len(history.Failures(rows, p.Next.TaskID())) > 0 {
-			a.Status = inProgress
-		}
-	}
-	if len(rows) > 0 {
-		a.Last = history.Stamp(rows[0].Time) + " - " + verb(rows[0].Outcome) + " " + markdown.Escape(rows[0].TaskID())
-	}
-	return a
-}
-
-func verb(outcome history.Outcome) string {
-	switch outcome {
-	case history.Failure:
-		return "Failed"
-	case history.Retry:
-		return "Retrying"
-	case history.Skipped:
-		return "Skipped"
-	case history.Aborted:
-		return "Aborted"
-	}
-	return "Completed"
-}
-
-// LooksOurs reports for each field whether ActivityOf could have written it.
-func (a Activity) LooksOurs() (status, last bool) {
-	stamp, _, found := strings.Cut(a.Last, " UTC - ")
-	_, err := time.Parse(time.DateTime, stamp)
-	return slices.Contains([]string{readyToPlan, readyToExecute, inProgress, readyToVerify, milestoneComplete}, a.Status), found && err == nil
+// hasNumbers reports whether a progress can replace the author's numbers.
+func hasNumbers(p plan.Progress) bool {
+	allGone := p.Total == 0 && p.Next.Action == plan.Done
+	return len(p.Phases) > 0 && !p.Unread() && !allGone
 }
 
 // leadingNumbers reads "2 of 10", "02/10" or "2" at the start of a value.
-func leadingNumbers(value string) (k, n plan.Number, rest string) {
-	k, rest = plan.CutNumber(strings.TrimLeft(value, "*`"))
+func leadingNumbers(value string, cut func(string) (plan.Number, string)) (k, n plan.Number, rest string) {
+	k, rest = cut(strings.TrimLeft(value, "*`"))
 	after := strings.TrimLeft(rest, "* ")
 	if len(after) > 3 && strings.EqualFold(after[:3], "of ") {
-		n, _ = plan.CutNumber(strings.TrimSpace(after[3:]))
+		n, _ = cut(strings.TrimSpace(after[3:]))
 	} else if total, ok := strings.CutPrefix(after, "/"); ok {
-		n, _ = plan.CutNumber(strings.TrimSpace(total))
+		n, _ = cut(strings.TrimSpace(total))
 	}
 	return k, n, rest
 }
@@ -82,13 +42,13 @@ func statedPhase(value string) plan.Number {
 	if len(value) > 6 && strings.EqualFold(value[:6], "phase ") {
 		value = value[6:]
 	}
-	k, _, _ := leadingNumbers(value)
+	k, _, _ := leadingNumbers(value, plan.CutPhase)
 	return k
 }
 
 func phaseValue(old string, p plan.Progress) string {
 	last := p.Phases[len(p.Phases)-1].Number
-	if k, n, _ := leadingNumbers(old); k == p.Current.Number && (n == "" || n == last) {
+	if k, n, _ := leadingNumbers(old, plan.CutPhase); k == p.Current.Number && (n == "" || n == last) {
 		return old
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%s of %s (%s)", p.Current.Number, last, markdown.Escape(p.Current.Name)), " ()")
@@ -102,7 +62,7 @@ func planNumbers(p plan.Progress) (k, n string) {
 
 func isPlanRight(value string, p plan.Progress) bool {
 	wantK, wantN := planNumbers(p)
-	k, n, rest := leadingNumbers(value)
+	k, n, rest := leadingNumbers(value, plan.CutNumber)
 	if len(rest) > 1 && rest[0] == '-' && unicode.IsDigit(rune(rest[1])) {
 		return false // an id such as 02-01, which GSD cannot read here
 	}
@@ -114,7 +74,7 @@ func planValue(old string, p plan.Progress) string {
 	case isPlanRight(old, p):
 		return old
 	case n == "0":
-		return notStarted
+		return noPlans
 	default:
 		return k + " of " + n + " in current phase"
 	}
@@ -122,18 +82,26 @@ func planValue(old string, p plan.Progress) string {
 
 func progressValue(old string, s State) string {
 	p := s.Progress
-	count := fmt.Sprintf("%d/%d plans", p.Completed, p.Total)
-	if p.Unplanned == 1 {
-		count += ", 1 phase unplanned"
-	} else if p.Unplanned > 1 {
-		count += fmt.Sprintf(", %d phases unplanned", p.Unplanned)
-	}
-	return fmt.Sprintf("%s %d%% (%s)", s.Bar.or(barOf(old)).draw(p.Completed, p.Total), p.Percent(), count)
+	return fmt.Sprintf("%s %d%% (%d/%d plans%s)", s.Bar.or(barOf(old)).draw(p.Share()), p.Percent(), p.Completed, p.Total, unplannedNote(p))
 }
 
-// ownsKey reports whether a frontmatter key is one that keyValue knows.
+func unplannedNote(p plan.Progress) string {
+	switch p.Unplanned {
+	case 0:
+		return ""
+	case 1:
+		return ", 1 phase unplanned"
+	}
+	return fmt.Sprintf(", %d phases unplanned", p.Unplanned)
+}
+
+// ownsKey reports whether a frontmatter key is one whose value follows from
+// the plans alone.
 func ownsKey(name string) bool {
-	return slices.Contains([]string{"progress.total_plans", "progress.completed_plans", "progress.percent", "current_phase", "current_phase_name", "current_plan"}, name)
+	return slices.Contains([]string{
+		"progress.total_phases", "progress.completed_phases", "progress.total_plans", "progress.completed_plans", "progress.percent",
+		"current_phase", "current_phase_name", "current_plan",
+	}, name)
 }
 
 // keyValue returns the right value of a frontmatter key.
@@ -143,6 +111,12 @@ func keyValue(key markdown.Key, p plan.Progress) string {
 		return strconv.Itoa(p.Total)
 	case "progress.completed_plans":
 		return strconv.Itoa(p.Completed)
+	case "progress.total_phases":
+		return strconv.Itoa(len(p.Phases))
+	case "progress.completed_phases":
+		return strconv.Itoa(p.PhasesOver())
+	case "status":
+		return statusKeyValue(key.Value, p)
 	case "progress.percent":
 		return strconv.Itoa(p.Percent())
 	case "current_phase":

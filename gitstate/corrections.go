@@ -1,0 +1,37 @@
+package gitstate
+
+import (
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
+)
+
+// A Correction is a number in STATE.md that the plans contradict. Its Message
+// gives the old value, the new one and the reason.
+type Correction = Doubt
+
+// Corrections returns the author's numbers that Sync would change, and the
+// doubts about the new ones.
+func (r *Repo) Corrections() (corrections []Correction, doubts []Doubt, err error) {
+	head, err := r.commitAt("")
+	if err != nil {
+		return nil, nil, err
+	}
+	err = r.projects.Each(head, func(p project.Project) error {
+		s, err := r.reader.State(r.reader.AtHead(p, head))
+		if err != nil {
+			return err
+		}
+		content, err := r.projects.Disk.Read(p.State(), project.MaxState)
+		if err != nil {
+			return err
+		}
+		file := statefile.Parse(content)
+		progress := s.ProgressFor(file)
+		for _, c := range file.Corrections(progress) {
+			corrections = append(corrections, Correction{Path: p.State(), Line: c.Line, Message: c.Message})
+		}
+		doubts = append(doubts, doubtsOf(p, progress)...)
+		return nil
+	})
+	return corrections, doubts, err
+}
