@@ -52,9 +52,10 @@ linters:
             - github.com/gsd-state/gsd-state/markdown
             - github.com/gsd-state/gsd-state/gitstate/internal/plan
         statefile:
-          files: ["**/internal/statefile/*.go", "!$test"]
+          files: ["**/internal/statefile/*.go", "**/internal/merge/*.go", "!$test"]
           allow:
             - $gostd
+            - github.com/gsd-state/gsd-state/gitstate/internal/merge
             - github.com/gsd-state/gsd-state/markdown
             - github.com/gsd-state/gsd-state/gitstate/internal/plan
             - github.com/gsd-state/gsd-state/gitstate/internal/history

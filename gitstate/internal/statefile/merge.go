@@ -2,14 +2,17 @@ package statefile
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/merge"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
 // Align prepares three versions for a merge by lines: all come back with the
-// same text wherever we own it, so that only prose can conflict. The rows are
-// the union; any other value is theirs if only they changed it, else ours.
+// same text wherever we own it, and with the same notes on the last session.
+// The rows are the union. Any other value is that of the side that changed it,
+// or else of the side with the later notes, or else ours.
 // Versions with errors come back as they are.
 func Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
 	files := [3]*File{Parse(base), Parse(ours), Parse(theirs)}
@@ -32,18 +35,15 @@ func Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs [
 	for i, f := range files {
 		slots[i] = f.slots()
 	}
+	choice := newChoice(slots[0], slots[1], slots[2])
 	rows := history.MergeTables(files[0].Rows(), files[1].Rows(), files[2].Rows())
 
 	var aligned [3][]byte
 	for i, f := range files {
 		edit := f.doc.Edit()
 		for name, s := range slots[i] {
-			winner, found := slots[1][name]
-			if other, ok := slots[2][name]; ok && (!found || len(winner.lines) == 0 || slices.Equal(winner.lines, slots[0][name].lines)) {
-				winner, found = other, true
-			}
-			if found {
-				edit.Replace(s.from, s.to, winner.lines...)
+			if lines, chosen := choice.lines(name); chosen {
+				edit.Replace(s.from, s.to, lines...)
 			}
 		}
 		if f.Has(HistoryRegion) {
@@ -54,28 +54,89 @@ func Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs [
 	return aligned[0], aligned[1], aligned[2]
 }
 
-// A slot is lines that we own.
+// AlignProse settles what the sides added and changed next to each other, after
+// Align. It leaves versions as they are if they or the result have errors.
+func AlignProse(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
+	alignedBase, alignedOurs, alignedTheirs = merge.Notes(base, ours, theirs)
+	for _, version := range [][]byte{ours, theirs, alignedOurs, alignedTheirs} {
+		if len(Parse(version).Errors()) > 0 {
+			return base, ours, theirs
+		}
+	}
+	return alignedBase, alignedOurs, alignedTheirs
+}
+
+// A slot is lines that we own, or that GSD writes anew at every session.
 type slot struct {
 	from, to int
 	lines    []string
+	role     role
+	// repeated is set, and nothing else, if several lines have its name.
+	repeated bool
 }
 
-// slots returns the owned lines by name, but for the table.
+func (f *File) slot(from, to int, role role) slot {
+	return slot{from: from, to: to, lines: f.doc.Text(from, to), role: role}
+}
+
+func (s slot) same(other slot) bool { return slices.Equal(s.lines, other.lines) }
+
+// slots returns the slots by name, but for the table.
 func (f *File) slots() map[string]slot {
 	slots := map[string]slot{}
-	add := func(name string, from, to int) { slots[name] = slot{from, to, f.doc.Text(from, to)} }
 	if f.Has(NextRegion) {
-		add(markdown.Marker{Name: NextRegion}.String(), f.next.Start+1, f.next.End)
+		slots[markdown.Marker{Name: NextRegion}.String()] = f.slot(f.next.Start+1, f.next.End, derived)
 	}
-	for name, field := range f.fields {
-		if field.found {
-			add(fieldName(name).String(), field.line, field.line+1)
+	for name := range fieldCount {
+		role := derived
+		if name == statusField || name == activityField {
+			role = note
+		}
+		if field := f.fields[name]; field.found {
+			slots[name.String()] = f.slot(field.line, field.line+1, role)
 		}
 	}
 	for _, key := range f.doc.Keys() {
-		if ownsKey(key.Name) && !key.Continued {
-			add(key.Name, key.Line, key.Line+1)
+		// The keys below "progress" are slots of their own.
+		if role, known := roleOfKey(key.Name); known && (role != derived || !key.Continued) {
+			slots[key.Name] = f.slot(key.Line, f.endOfValue(key.Line), role)
 		}
 	}
+	f.addNotes(slots)
 	return slots
+}
+
+// A choice picks between the two sides' values of each slot.
+type choice struct {
+	base, earlier, later map[string]slot
+	// together is set if both sides recorded a session. Notes from two sessions
+	// would describe neither, so then the later side's stand, changed or not.
+	together bool
+}
+
+func newChoice(base, ours, theirs map[string]slot) choice {
+	c := choice{base: base, earlier: theirs, later: ours}
+	if latest(theirs, base).After(latest(ours, base)) {
+		c.earlier, c.later = ours, theirs
+	}
+	c.together = recordsSession(ours, base) && recordsSession(theirs, base)
+	return c
+}
+
+// lines returns what a slot should hold, unless it is to be merged as text.
+func (c choice) lines(name string) (lines []string, chosen bool) {
+	base := c.base[name]
+	earlier, inEarlier := c.earlier[name]
+	later, inLater := c.later[name]
+	switch {
+	case base.repeated || earlier.repeated || later.repeated:
+		return nil, false
+	case c.together && later.role != derived:
+		return later.lines, true
+	case c.together && !inLater && earlier.role == stop && (len(base.lines) > 0 || strings.Contains(name, "paused")):
+		return nil, true // the later session has moved on from there
+	case inEarlier && (len(later.lines) == 0 || later.same(base)):
+		return earlier.lines, true
+	}
+	return later.lines, inLater
 }

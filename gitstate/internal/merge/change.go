@@ -1,0 +1,122 @@
+package merge
+
+import "slices"
+
+// maxComparisons bounds the table of commonPairs. Lists that differ over more
+// than that count as having nothing in common.
+const maxComparisons = 4 << 20
+
+// A side is one version, told as what it made of the base.
+type side struct {
+	// became has what each of the base's blocks is now, or nil if it is gone.
+	became []*block
+	// added has the new blocks before each of the base's, and after the last.
+	added [][]block
+}
+
+func compare(base, version []block) side {
+	s := side{became: make([]*block, len(base)), added: make([][]block, len(base)+1)}
+	s.match(base, 0, version, headingText, blockText, blockName)
+	return s
+}
+
+func headingText(b block) string {
+	if b.kind != heading {
+		return ""
+	}
+	return b.text
+}
+
+func blockText(b block) string { return b.text }
+
+func blockName(b block) string { return b.name }
+
+// match pairs the blocks that are alike by the first key, and tries the next
+// key on each stretch between two pairs. Base starts at the index at.
+func (s side) match(base []block, at int, version []block, keys ...func(block) string) {
+	if len(keys) == 0 {
+		s.matchInOrder(base, at, version)
+		return
+	}
+	i, j := 0, 0
+	for _, pair := range commonPairs(base, version, keys[0]) {
+		s.match(base[i:pair.left], at+i, version[j:pair.right], keys[1:]...)
+		s.became[at+pair.left] = &version[pair.right]
+		i, j = pair.left+1, pair.right+1
+	}
+	s.match(base[i:], at+i, version[j:], keys[1:]...)
+}
+
+// matchInOrder takes the blocks that stand in the place of others for their
+// new wording. Entries in the place of "None yet." are new, though, and
+// so is that in the place of entries.
+func (s side) matchInOrder(base []block, at int, version []block) {
+	for i, old := range base {
+		if len(version) == 0 {
+			return
+		}
+		opensList := version[0].isEntry() || version[0].kind == header
+		if old.vacant && opensList || old.isEntry() && version[0].vacant || (old.kind == heading) != (version[0].kind == heading) {
+			continue
+		}
+		s.became[at+i], version = &version[0], version[1:]
+	}
+	s.added[at+len(base)] = append(s.added[at+len(base)], version...)
+}
+
+type pair struct{ left, right int }
+
+// commonPairs returns a longest run of blocks, in order, whose keys are the
+// same in both lists. An empty key is like no other.
+func commonPairs(left, right []block, key func(block) string) []pair {
+	a, b := keysOf(left, key), keysOf(right, key)
+	same := func(i, j int) bool { return a[i] != "" && a[i] == b[j] }
+
+	var head, tail []pair
+	start, endA, endB := 0, len(a), len(b)
+	for ; start < min(endA, endB) && same(start, start); start++ {
+		head = append(head, pair{start, start})
+	}
+	for ; start < min(endA, endB) && same(endA-1, endB-1); endA, endB = endA-1, endB-1 {
+		tail = append(tail, pair{endA - 1, endB - 1})
+	}
+	slices.Reverse(tail)
+	rows, columns := endA-start, endB-start
+	if rows == 0 || columns == 0 || rows*columns > maxComparisons {
+		return append(head, tail...)
+	}
+
+	// longest[i][j] is the length of the run from start+i and start+j on.
+	longest := make([][]int32, rows+1)
+	longest[rows] = make([]int32, columns+1)
+	for i := rows - 1; i >= 0; i-- {
+		longest[i] = make([]int32, columns+1)
+		for j := columns - 1; j >= 0; j-- {
+			if same(start+i, start+j) {
+				longest[i][j] = longest[i+1][j+1] + 1
+			} else {
+				longest[i][j] = max(longest[i+1][j], longest[i][j+1])
+			}
+		}
+	}
+	for i, j := 0, 0; i < rows && j < columns; {
+		switch {
+		case same(start+i, start+j):
+			head = append(head, pair{start + i, start + j})
+			i, j = i+1, j+1
+		case longest[i+1][j] >= longest[i][j+1]:
+			i++
+		default:
+			j++
+		}
+	}
+	return append(head, tail...)
+}
+
+func keysOf(blocks []block, key func(block) string) []string {
+	all := make([]string, len(blocks))
+	for i, b := range blocks {
+		all[i] = key(b)
+	}
+	return all
+}

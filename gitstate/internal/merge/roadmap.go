@@ -1,0 +1,55 @@
+package merge
+
+import (
+	"strconv"
+	"strings"
+)
+
+var (
+	// count matches the "2/3" of a progress row or a Plans line.
+	count = lazy(`(\d{1,6})\s*/\s*(\d{1,6})`)
+	// tally matches a cell that only says how far a phase is.
+	tally     = lazy(`(?i)^\s*(?:\d+\s*/\s*\d+|not started|planned|in progress|complete|\d{4}-\d\d-\d\d|-)?\s*$`)
+	plansLine = lazy(`(?i)^\W*plans\W+\d+\s*/\s*\d+ plans (?:executed|complete)\s*$`)
+)
+
+// Roadmap aligns three versions of a roadmap. Neighbouring rows merge, and of
+// two counts of one phase's plans the higher wins. Phases or plans that both
+// sides added in one place are left to conflict: their numbers would clash.
+func Roadmap(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
+	return align(base, ours, theirs, rules{settle: furtherAlong})
+}
+
+func furtherAlong(base, ours, theirs block) (text string, ok bool) {
+	ourCount, theirCount := count().FindStringSubmatch(ours.text), count().FindStringSubmatch(theirs.text)
+	if ourCount == nil || theirCount == nil || ourCount[2] != theirCount[2] {
+		return "", false
+	}
+	ahead, behind := ours, theirs
+	if number(theirCount[1]) > number(ourCount[1]) {
+		ahead, behind = theirs, ours
+	}
+	if ours.kind != row || theirs.kind != row {
+		return ahead.text, plansLine().MatchString(ours.text) && plansLine().MatchString(theirs.text)
+	}
+	cells, others, old := strings.Split(ahead.text, "|"), strings.Split(behind.text, "|"), strings.Split(base.text, "|")
+	if len(others) != len(cells) || len(old) != len(cells) {
+		return "", false
+	}
+	same := func(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }
+	for i, other := range others {
+		switch {
+		case same(other, old[i]), same(other, cells[i]), tally().MatchString(other) && tally().MatchString(cells[i]):
+		case same(cells[i], old[i]):
+			cells[i] = other
+		default:
+			return "", false
+		}
+	}
+	return strings.Join(cells, "|"), true
+}
+
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits) // count matches at most six
+	return n
+}
