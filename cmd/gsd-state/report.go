@@ -13,6 +13,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/internal/gate"
 )
 
 func reportCommand() command {
@@ -85,6 +86,9 @@ func writeReportPage(file string, compiled *report.Report) error {
 	page := compiled.HTML(time.Local)
 	if file == "-" {
 		_, err := os.Stdout.Write(page)
+		return err
+	}
+	if _, err := gate.Named(file); err != nil {
 		return err
 	}
 	named := strings.HasPrefix(strings.ToLower(filepath.Ext(file)), ".htm")

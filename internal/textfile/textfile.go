@@ -89,26 +89,32 @@ func decode(file []byte) (text []byte, endsInCR bool, err error) {
 	if len(file) > MaxSize {
 		return nil, false, fmt.Errorf("it has %d bytes, over the limit of %d MB; move old text to another file", len(file), MaxSize>>20)
 	}
-	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), file)
-	if err != nil || bytes.IndexByte(text, 0) >= 0 {
+	text = UTF8(file)
+	if bytes.IndexByte(text, 0) >= 0 {
 		return nil, false, errors.New("it has NUL bytes, so it is damaged, or UTF-16 with no byte order mark; save it as UTF-8")
 	}
 	endsInCR = EndsLinesInCR(text)
 	if endsInCR {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, crlf, lf), cr, lf)
 	}
-	if err := CheckLines(text, MaxLines); err != nil {
-		return nil, false, err
+	if lines := CountLines(text); lines > MaxLines {
+		return nil, false, fmt.Errorf("it has %d lines, over the limit of %d; move old text to another file", lines, MaxLines)
 	}
 	return text, endsInCR, nil
 }
 
-// CheckLines refuses a text of more than limit lines.
-func CheckLines(text []byte, limit int) error {
-	if lines := bytes.Count(text, lf); lines > limit {
-		return fmt.Errorf("it has %d lines, over the limit of %d; move old text to another file", lines, limit)
+// CountLines counts the line ends of a text.
+func CountLines(text []byte) int {
+	if EndsLinesInCR(text) {
+		return bytes.Count(text, cr) + bytes.Count(text, lf) - bytes.Count(text, crlf)
 	}
-	return nil
+	return bytes.Count(text, lf)
+}
+
+// UTF8 decodes a file by its byte order mark, which it drops, and does no more.
+func UTF8(file []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), file) // it replaces what it cannot decode
+	return text
 }
 
 // encode saves text in the way that another file was saved.

@@ -17,9 +17,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 	"github.com/gsd-state/gsd-state/gitstate/wave"
-	"github.com/gsd-state/gsd-state/internal/gate"
 	"github.com/gsd-state/gsd-state/internal/problem"
 )
 
@@ -30,13 +28,7 @@ func File(name string) (problem.List, error) {
 	} else if info.IsDir() {
 		return nil, fmt.Errorf("%s is a directory; name a file, or none to check the whole project", name)
 	}
-	return structure(name, func(name string, limit int64) ([]byte, error) {
-		file, err := gate.Named(name)
-		if err != nil {
-			return nil, err
-		}
-		return lockedfile.Read(file, limit)
-	})
+	return structure(name, project.ReadNamed)
 }
 
 // structure checks a file as what its name says it is. One that is not there

@@ -118,7 +118,7 @@ func (s staged) checkEntry(entry git.Staged, limit int64, check func(content []b
 	}
 	content, err := project.Blob(s.git, entry.Name, entry.Entry, limit)
 	if errors.Is(err, git.ErrTooLarge) {
-		return problem.List{{Path: entry.Name, Line: 1, What: fmt.Sprintf("the file is over the limit of %d MB", limit>>20), Fix: "move old text to another file"}}, nil
+		return problem.List{{Path: entry.Name, Line: 1, What: fmt.Sprintf("the file is over the limit of %d MB or %d lines", limit>>20, project.MaxLines(limit)), Fix: "move old text to another file"}}, nil
 	}
 	if err != nil || !entry.IsRegular() {
 		return nil, err

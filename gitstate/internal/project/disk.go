@@ -4,12 +4,35 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/gate"
 )
 
 // A Disk is the working tree, behind the gate. Its paths are from the top, with
 // slashes.
 type Disk struct{ gate.Tree }
+
+// Read is Blob for a working file.
+func (d Disk) Read(path string, limit int64) ([]byte, error) {
+	content, err := d.Tree.Read(path, limit)
+	if err != nil {
+		return nil, err
+	}
+	return withinLines(path, content, limit)
+}
+
+// ReadNamed is Read for a file that the user named, which may lie anywhere.
+func ReadNamed(name string, limit int64) ([]byte, error) {
+	file, err := gate.Named(name)
+	if err != nil {
+		return nil, err
+	}
+	content, err := lockedfile.Read(file, limit)
+	if err != nil {
+		return nil, err
+	}
+	return withinLines(name, content, limit)
+}
 
 // Has reports whether anything is at a path.
 func (d Disk) Has(path string) bool {

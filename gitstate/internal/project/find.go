@@ -12,6 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // A Finder finds the projects of one working tree.
@@ -154,7 +155,7 @@ func (f *Finder) Current(commit *git.Commit) (Project, error) {
 		func(p Project) bool { return p.Name() == os.Getenv("GSD_WORKSTREAM") },
 		func(p Project) bool {
 			active, _ := f.Disk.Read(path.Join(p.Root(), "active-workstream"), maxSettings)
-			return p.Name() == strings.TrimSpace(string(active))
+			return p.Name() == strings.TrimSpace(string(textfile.UTF8(active)))
 		},
 		func(p Project) bool { return !p.IsWorkstream() || len(nearby) == 1 },
 	} {

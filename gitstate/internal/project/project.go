@@ -10,11 +10,12 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // The largest files that are read. MaxState also bounds roadmaps and plans.
 const (
-	MaxState   = 16 << 20
+	MaxState   = textfile.MaxSize
 	MaxArchive = 64 << 20
 )
 
@@ -69,8 +70,22 @@ func Blob(repo *git.Repo, path string, entry git.Entry, limit int64) ([]byte, er
 	content, err := repo.Blob(entry.ID, limit)
 	if errors.Is(err, git.ErrTooLarge) {
 		return nil, fmt.Errorf("%s is %w; move old text to another file", path, err)
+	} else if err != nil {
+		return nil, err
 	}
-	return content, err
+	return withinLines(path, content, limit)
+}
+
+// MaxLines returns how many lines a file may have, given its limit in bytes.
+func MaxLines(limit int64) int { return textfile.MaxLines * max(1, int(limit/textfile.MaxSize)) }
+
+// withinLines refuses a file whose lines would take far more memory than its bytes.
+func withinLines(path string, content []byte, limit int64) ([]byte, error) {
+	most := MaxLines(limit)
+	if lines := textfile.CountLines(content); lines > most {
+		return nil, fmt.Errorf("%s is %w: %d lines, over the limit of %d; move old text to another file", path, git.ErrTooLarge, lines, most)
+	}
+	return content, nil
 }
 
 // StagedAt returns the index's entry for a path, or the zero one.

@@ -16,6 +16,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 	"github.com/gsd-state/gsd-state/internal/problem"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -54,9 +55,12 @@ func SettingsAt(repo *git.Repo, commit *git.Commit) (Settings, error) {
 func parseSettings(text []byte) (Settings, error) {
 	s := Settings{Window: history.Window{Keep: 15}, Tags: []string{"phase-*", "phase/*", "gsd/phase-*"}, Text: text}
 	var problems problem.List
-	if len(text) > 0 {
+	if decoded, err := textfile.Decode(text); err != nil {
+		what, fix, _ := strings.Cut(err.Error(), "; ")
+		problems = problem.List{{Path: SettingsFile, Line: 1, What: what, Fix: fix}}
+	} else if len(decoded) > 0 {
 		var root yaml.Node
-		if err := yaml.Unmarshal(text, &root); err != nil {
+		if err := yaml.Unmarshal(decoded, &root); err != nil {
 			line, why := markdown.SplitYAMLError(err)
 			problems = append(problems, problem.Problem{Path: SettingsFile, Line: line, What: "it is not valid YAML (" + why + ")", Fix: "correct it"})
 		} else if len(root.Content) > 0 {

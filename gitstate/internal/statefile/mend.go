@@ -2,12 +2,11 @@ package statefile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -66,21 +65,12 @@ func MendArchive(src []byte) []byte {
 // quoted keeps a line that should have been a row, as prose.
 func quoted(line string) string { return "> " + strings.ReplaceAll(line, "|", "&#124;") }
 
+// asUTF8 converts UTF-16 and drops NUL bytes. Any other file stays as it is.
 func asUTF8(src []byte) []byte {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(src, []byte{0xff, 0xfe}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(src, []byte{0xfe, 0xff}):
-		order = binary.BigEndian
-	default:
-		return bytes.ReplaceAll(src, []byte{0}, nil)
+	if bytes.IndexByte(src, 0) < 0 {
+		return src
 	}
-	units := make([]uint16, len(src)/2-1)
-	for i := range units {
-		units[i] = order.Uint16(src[2*i+2:])
-	}
-	return bytes.ReplaceAll([]byte(string(utf16.Decode(units))), []byte{0}, nil)
+	return bytes.ReplaceAll(textfile.UTF8(src), []byte{0}, nil)
 }
 
 // keepBothSides removes conflict markers, the ancestor's text between them,
