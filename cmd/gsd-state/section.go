@@ -2,19 +2,22 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/gsd-state/gsd-state/internal/section"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-const (
-	maxSectionedFile = 1 << 30
-	namingSections   = "HEADING is a title or its first words, in any letter case. Narrow it with its hashes\n('### Rule') or its parent ('IV.A > Rule'). A section includes its subsections."
-)
+const namingSections = "HEADING is a title or its first words, in any letter case. Narrow it with its hashes\n('### Rule') or its parent ('IV.A > Rule'). A section includes its subsections."
 
 func sectionCommand() command {
 	return command{
@@ -44,7 +47,7 @@ func sectionListCommand() command {
 			depth := flags.Int("depth", 6, "list the headings down to level `N`")
 			asJSON := flags.Bool("json", false, "print JSON")
 			return func(args []string) error {
-				src, err := readSectioned(args[0])
+				src, err := section.Read(args[0])
 				if err != nil {
 					return err
 				}
@@ -57,8 +60,8 @@ func sectionListCommand() command {
 					return printJSON(entries)
 				}
 				out := bufio.NewWriter(os.Stdout)
-				for _, section := range sections {
-					fmt.Fprintln(out, sectionLine(section))
+				for _, s := range sections {
+					fmt.Fprintln(out, section.Describe(s))
 				}
 				return out.Flush()
 			}
@@ -75,14 +78,10 @@ func sectionGetCommand() command {
 		example: "gsd-state section get memo.md IV.A > part.md\ngsd-state section get memo.md --lines 500-700",
 		minArgs: 1, maxArgs: 2,
 		define: func(flags *pflag.FlagSet) action {
-			return onPart(flags, func(p part) error {
-				src, err := readSectioned(p.path)
-				if err != nil {
-					return err
-				}
-				section, err := p.find(src)
+			return onPart(flags, func(p section.Part) error {
+				text, err := p.Get()
 				if err == nil {
-					_, err = os.Stdout.Write(src[section.Start:section.End])
+					_, err = os.Stdout.Write(text)
 				}
 				return err
 			})
@@ -100,15 +99,59 @@ func sectionPutCommand() command {
 		minArgs: 1, maxArgs: 2,
 		define: func(flags *pflag.FlagSet) action {
 			deleting := flags.Bool("delete", false, "remove the section or the lines, and read no input")
-			return onPart(flags, func(p part) (err error) {
+			return onPart(flags, func(p section.Part) (err error) {
 				var text []byte
 				if !*deleting {
 					if text, err = readReplacement(); err != nil {
 						return err
 					}
 				}
-				return p.replace(text)
+				return p.Put(text)
 			})
 		},
 	}
+}
+
+func onPart(flags *pflag.FlagSet, use func(section.Part) error) action {
+	lines := flags.String("lines", "", "the lines `FIRST-LAST`, counted from 1; FIRST- runs to the end")
+	return func(args []string) error {
+		if (len(args) == 2) == (*lines != "") {
+			return usageError("give either a HEADING or --lines")
+		}
+		if len(args) == 2 {
+			return use(section.Part{Path: args[0], Heading: args[1]})
+		}
+		from, to, isRange := strings.Cut(strings.NewReplacer(",", "-", ":", "-").Replace(*lines), "-")
+		if !isRange {
+			to = from
+		} else if to == "" {
+			to = strconv.Itoa(math.MaxInt)
+		}
+		first, firstErr := strconv.Atoi(from)
+		last, lastErr := strconv.Atoi(to)
+		if firstErr != nil || lastErr != nil || first < 1 || last < first {
+			return usageError(fmt.Sprintf("%q is not a range of lines, such as 500-700", *lines))
+		}
+		return use(section.Part{Path: args[0], First: first, Last: last})
+	}
+}
+
+// readReplacement refuses an empty input, which is how a failed command before
+// the pipe looks.
+func readReplacement() ([]byte, error) {
+	const missing = usageError("give the new text on standard input, or use --delete")
+	info, err := os.Stdin.Stat()
+	if err != nil || isTerminal(os.Stdin) {
+		return nil, missing
+	}
+	text := bytes.NewBuffer(make([]byte, 0, min(info.Size(), section.MaxSize)+bytes.MinRead))
+	switch n, err := text.ReadFrom(io.LimitReader(os.Stdin, section.MaxSize+1)); {
+	case err != nil:
+		return nil, err
+	case n == 0:
+		return nil, missing
+	case n > section.MaxSize:
+		return nil, fmt.Errorf("the new text is over the limit of %d MB", section.MaxSize>>20)
+	}
+	return text.Bytes(), section.Check("standard input", text.Bytes())
 }

@@ -32,36 +32,35 @@ func fileAt(repo *git.Repo, queue, name string) file {
 func (f file) String() string { return f.path }
 
 func (f file) read() ([]byte, error) {
-	// A link can arrive with a clone, and would lead our writes anywhere.
-	for path := f.path; len(path) >= len(f.home); path = filepath.Dir(path) {
-		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return nil, fmt.Errorf("%s is a symbolic link; put what it points to in its place, or remove it", path)
-		}
+	if err := f.checkLinks(); err != nil {
+		return nil, err
 	}
 	return lockedfile.Read(f.path, MaxFileSize)
 }
 
+func (f file) checkLinks() error {
+	// A link can arrive with a clone, and would lead our writes anywhere.
+	for path := f.path; len(path) >= len(f.home); path = filepath.Dir(path) {
+		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return fmt.Errorf("%s is a symbolic link; put what it points to in its place, or remove it", path)
+		}
+	}
+	return nil
+}
+
 func (f file) update(edit textEdit) error {
-	lock, err := f.queue.Acquire()
-	if err != nil {
+	if err := f.checkLinks(); err != nil {
 		return err
 	}
-	defer lock.Release()
-	old, err := f.read()
-	if err != nil {
-		return err
-	}
-	edited, _, err := edit(old)
-	if err != nil || bytes.Equal(edited, old) {
-		return err
-	}
-	if err := checkSize(f, edited); err != nil {
-		return err
-	}
-	if err := f.hideFromGit(lock); err != nil {
-		return err
-	}
-	return lock.Write(f.path, edited)
+	return f.queue.With(func(lock *lockedfile.Lock) error {
+		return lock.Transform(f.path, MaxFileSize, func(old []byte) ([]byte, error) {
+			edited, _, err := edit(old)
+			if err != nil || bytes.Equal(edited, old) {
+				return edited, err
+			}
+			return edited, cmp.Or(checkSize(f, edited), f.hideFromGit(lock))
+		})
+	})
 }
 
 // hideFromGit writes .hfs/.gitignore, whose rules outrank all of a project's

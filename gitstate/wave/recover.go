@@ -12,36 +12,28 @@ import (
 // Recover rebuilds a lost or damaged wave file from what is whole of it, the
 // source and the tasks' outputs. In a file that can be read it recomputes what
 // is derived. The old bytes are kept in a backup.
-func (s *Session) Recover(source Source) (Report, error) {
-	lock, err := s.Queue().Acquire()
-	if err != nil {
-		return Report{}, err
-	}
-	defer lock.Release()
-	old, err := lockedfile.Read(s.File(), MaxFileSize)
-	if err != nil {
-		return Report{}, err
-	}
-	now := time.Now()
-	st, report, err := s.rebuild(old, source, now)
-	if err != nil {
-		return Report{}, err
-	}
-	content := s.conclude(&report, st, old, now)
-	if !report.Changed {
-		return report, nil
-	}
-	if len(old) > 0 {
-		backup := s.File() + ".bak"
-		for n := 2; exists(backup); n++ {
-			backup = fmt.Sprintf("%s.%d.bak", s.File(), n)
-		}
-		if err := lock.Write(backup, old); err != nil {
-			return Report{}, err
-		}
-		report.Backup = shown(backup)
-	}
-	return report, lock.Write(s.File(), content)
+func (s *Session) Recover(source Source) (report Report, err error) {
+	err = s.Queue().With(func(lock *lockedfile.Lock) error {
+		return lock.Transform(s.File(), MaxFileSize, func(old []byte) ([]byte, error) {
+			now := time.Now()
+			st, rebuilt, err := s.rebuild(old, source, now)
+			if err != nil {
+				return nil, err
+			}
+			report = rebuilt
+			content := s.conclude(&report, st, old, now)
+			if !report.Changed || len(old) == 0 {
+				return content, nil
+			}
+			backup := s.File() + ".bak"
+			for n := 2; exists(backup); n++ {
+				backup = fmt.Sprintf("%s.%d.bak", s.File(), n)
+			}
+			report.Backup = shown(backup)
+			return content, lock.Write(backup, old)
+		})
+	})
+	return report, err
 }
 
 func (s *Session) rebuild(old []byte, source Source, now time.Time) (*state, Report, error) {

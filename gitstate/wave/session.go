@@ -92,8 +92,7 @@ func (s *Session) Activate() (bool, error) {
 	if active := Active(repo); active != nil && active.Dir == s.Dir {
 		return false, nil
 	}
-	_, err = repo.Run("config", "--local", "--replace-all", "--", DirKey, repo.Prefix)
-	return err == nil, err
+	return repo.SetConfig(DirKey, repo.Prefix)
 }
 
 // File returns the absolute path of the session's wave file.

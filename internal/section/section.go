@@ -1,0 +1,134 @@
+// Package section reads and edits one part of a markdown file that is too
+// large for an agent's tools.
+package section
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// MaxSize is the most bytes that a file, or new text for it, may have.
+const MaxSize = 1 << 30
+
+// A Part is what the user named of a file: a heading, or lines if First is set.
+type Part struct {
+	Path, Heading string
+	First, Last   int
+}
+
+// Get returns the part's text.
+func (p Part) Get() ([]byte, error) {
+	src, err := Read(p.Path)
+	if err != nil {
+		return nil, err
+	}
+	found, err := p.find(src)
+	return src[found.Start:found.End], err
+}
+
+// find returns the section, which for lines has only its Span.
+func (p Part) find(src []byte) (markdown.Section, error) {
+	if p.First > 0 {
+		span, err := markdown.LineSpan(src, p.First, p.Last)
+		if err != nil {
+			err = fmt.Errorf("%s: %w", p.Path, err)
+		}
+		return markdown.Section{Span: span}, err
+	}
+	sections := markdown.Outline(src)
+	found := markdown.FindSections(sections, p.Heading)
+	if len(found) == 1 {
+		return found[0], nil
+	}
+	if len(found) > 1 {
+		return markdown.Section{}, fmt.Errorf("%s: %q fits %d headings:%s\nhint: name more of it, put its parent first as in 'Parent > Child', or use --lines",
+			p.Path, p.Heading, len(found), candidateLines(found))
+	}
+	near := slices.DeleteFunc(sections, func(s markdown.Section) bool {
+		return !strings.Contains(strings.ToLower(s.Title), strings.ToLower(p.Heading))
+	})
+	if len(near) > 0 {
+		return markdown.Section{}, fmt.Errorf("%s: no heading starts with %q; these hold it:%s", p.Path, p.Heading, candidateLines(near))
+	}
+	return markdown.Section{}, fmt.Errorf("%s: there is no heading %q\nhint: `gsd-state section list` lists them", p.Path, p.Heading)
+}
+
+// Put replaces the part, or removes it if there is no text.
+func (p Part) Put(text []byte) error {
+	queue := git.FileQueue(p.Path)
+	if filepath.Base(p.Path) == "STATE.md" {
+		// The hooks and gsd-tools take turns at that file by this lock.
+		release, err := queue.HoldPIDFile(p.Path + lockedfile.PIDSuffix)
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
+	return queue.Transform(p.Path, MaxSize, func(src []byte) ([]byte, error) {
+		if err := Check(p.Path, src); err != nil {
+			return nil, err
+		}
+		found, err := p.find(src)
+		if err != nil {
+			return nil, err
+		}
+		var pieces [][]byte
+		if text == nil || p.First > 0 {
+			pieces = found.Splice(src, text)
+		} else if pieces, err = found.Put(src, text); err != nil {
+			return nil, fmt.Errorf("%s: %w", p.Path, err)
+		}
+		if pieces == nil {
+			return src, nil
+		}
+		return bytes.Join(pieces, nil), nil
+	})
+}
+
+func candidateLines(sections []markdown.Section) string {
+	const most = 20
+	var text strings.Builder
+	for _, section := range sections[:min(most, len(sections))] {
+		text.WriteString("\n" + Describe(section))
+	}
+	if len(sections) > most {
+		fmt.Fprintf(&text, "\nand %d more", len(sections)-most)
+	}
+	return text.String()
+}
+
+// Describe returns the line that lists a section.
+func Describe(s markdown.Section) string {
+	size := fmt.Sprintf("%d B ", s.End-s.Start)
+	if s.End-s.Start >= 1000 {
+		size = fmt.Sprintf("%.1f kB", float64(s.End-s.Start)/1000)
+	}
+	return fmt.Sprintf("%13s %10s  %s %s", fmt.Sprintf("%d-%d", s.First, s.Last), size, strings.Repeat("#", s.Level), markdown.OneLine(s.Title))
+}
+
+// Read returns a whole file.
+func Read(path string) ([]byte, error) {
+	src, err := lockedfile.Read(path, MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	return src, Check(path, src)
+}
+
+// Check refuses a missing file, and bytes that are not text.
+func Check(path string, src []byte) error {
+	switch {
+	case src == nil:
+		return fmt.Errorf("there is no file %s; check its name", path)
+	case bytes.IndexByte(src[:min(len(src), 1024)], 0) >= 0:
+		return fmt.Errorf("%s is binary or UTF-16; save it as UTF-8", path)
+	}
+	return nil
+}
