@@ -140,11 +140,11 @@ func (s Section) Put(src, text []byte) ([][]byte, error) {
 	}
 	span := s.Span
 	if len(o.sections) == 0 || o.sections[0].Level > s.Level || len(bytes.TrimSpace(text[:o.sections[0].Start])) > 0 {
-		if span.Start = s.Body; !isTerminated(src[:s.Body], s.lineEnding(src)) {
+		if span.Start = s.Body; s.Body > 0 && !isTerminated(src[:s.Body], s.lineEnding(src)) {
 			text = append([]byte("\n"), text...)
 		}
 	}
-	if rest := bytes.TrimLeft(src[s.End:], " "); len(rest) > 0 && rest[0] != '#' && o.paragraph > 0 {
+	if rest := bytes.TrimLeft(src[s.End:], " "); len(rest) > 0 && !strings.Contains("#\t\r\n", string(rest[:1])) && o.paragraph > 0 {
 		// The next heading is an underlined one, which a paragraph would swallow.
 		text = append(bytes.Clone(bytes.TrimRight(text, "\r\n")), "\n\n"...)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/gsd-state/gsd-state/gitstate/wave"
 	"github.com/gsd-state/gsd-state/internal/section"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -95,18 +96,35 @@ func sectionPutCommand() command {
 		args:    "FILE [HEADING | --lines FIRST-LAST]",
 		summary: "Replace one section or a range of lines with standard input",
 		details: namingSections + "\nThe heading stays unless the input starts with one of its rank or higher. The write is\natomic, and every other byte stays.",
-		example: "gsd-state section put memo.md IV.A < part.md\ngsd-state section put memo.md --lines 500-700 --delete",
+		example: "gsd-state section put memo.md IV.A < part.md\ngsd-state section put memo.md 'IV.A > Sources' --create --append < more.md\ngsd-state section put memo.md --lines 500-700 --delete",
 		minArgs: 1, maxArgs: 2,
 		define: func(flags *pflag.FlagSet) action {
 			deleting := flags.Bool("delete", false, "remove the section or the lines, and read no input")
+			var edit section.Edit
+			flags.BoolVar(&edit.Append, "append", false, "add the input at the end, and replace nothing")
+			flags.BoolVar(&edit.Create, "create", false, "add the section if no heading has that whole title, and the file if it is missing")
 			return onPart(flags, func(p section.Part) (err error) {
-				var text []byte
-				if !*deleting {
-					if text, err = readReplacement(); err != nil {
+				switch {
+				case *deleting && (edit.Append || edit.Create):
+					return usageError("--delete takes neither --append nor --create")
+				case edit.Create && p.First > 0:
+					return usageError("--create needs a HEADING, not --lines")
+				case !*deleting:
+					if edit.Text, err = readReplacement(); err != nil {
 						return err
 					}
 				}
-				return p.Put(text)
+				outcome, err := p.Put(edit)
+				if err != nil {
+					return err
+				}
+				if outcome.Created != "" {
+					say("created " + outcome.Created)
+				}
+				if removed := outcome.Removed; len(removed) > 0 {
+					say("removed " + counted(len(removed), "subsection") + ": " + wave.Abridge(removed, 8))
+				}
+				return nil
 			})
 		},
 	}

@@ -8,57 +8,74 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/gate"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 const ignoreComment = "# Written by gsd-state: its board and its agents' memory are not for committing.\n"
 
+const homeName = ".hfs"
+
 // A file is one below .hfs, the directory that all worktrees of a clone share.
 type file struct {
-	home, path, exclude string
-	queue               lockedfile.Queue
+	// top holds .hfs. It is the git directory if the clone has no main working tree.
+	top           gate.Tree
+	name, exclude string
+	queue         lockedfile.Queue
 }
 
 func boardFile(repo *git.Repo) file { return fileAt(repo, "board", boardName) }
 
 func fileAt(repo *git.Repo, queue, name string) file {
-	home := filepath.Join(cmp.Or(repo.MainWorktree(), repo.CommonDir), ".hfs")
-	return file{home, filepath.Join(home, name), filepath.Join(repo.CommonDir, "info", "exclude"), repo.Queue(queue, lockTimeout)}
+	top := gate.Tree(git.RealPath(cmp.Or(repo.MainWorktree(), repo.CommonDir)))
+	return file{top, name, filepath.Join(repo.CommonDir, "info", "exclude"), repo.Queue(queue, lockTimeout)}
 }
 
-func (f file) String() string { return f.path }
+func (f file) String() string {
+	return textfile.Visible(filepath.Join(string(f.top), homeName, f.name))
+}
+
+// path returns where a name below .hfs leads. A link to another file of the
+// project is refused too, or a clone could have agents write their notes into its code.
+func (f file) path(name string) (string, error) {
+	top := string(f.top)
+	path, err := f.top.Path(filepath.ToSlash(filepath.Join(homeName, name)))
+	if err != nil {
+		return "", err
+	}
+	if inside, err := filepath.Rel(top, path); err == nil && filepath.IsLocal(inside) && !strings.HasPrefix(inside, homeName+string(filepath.Separator)) {
+		return "", fmt.Errorf("%s is a symbolic link to %q, or lies behind one; put what it points to in its place, or remove it", filepath.Join(homeName, name), inside)
+	}
+	return path, nil
+}
 
 func (f file) read() ([]byte, error) {
-	if err := f.checkLinks(); err != nil {
+	path, err := f.path(f.name)
+	if err != nil {
 		return nil, err
 	}
-	return lockedfile.Read(f.path, MaxFileSize)
-}
-
-func (f file) checkLinks() error {
-	// A link can arrive with a clone, and would lead our writes anywhere.
-	for path := f.path; len(path) >= len(f.home); path = filepath.Dir(path) {
-		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return fmt.Errorf("%s is a symbolic link; put what it points to in its place, or remove it", path)
-		}
-	}
-	return nil
+	return lockedfile.Read(path, MaxFileSize)
 }
 
 func (f file) update(edit textEdit) error {
-	if err := f.checkLinks(); err != nil {
+	path, err := f.path(f.name)
+	if err != nil {
 		return err
 	}
 	return f.queue.With(func(lock *lockedfile.Lock) error {
-		return lock.Transform(f.path, MaxFileSize, func(old []byte) ([]byte, error) {
+		return lock.Transform(path, MaxFileSize, func(old []byte) ([]byte, error) {
 			edited, _, err := edit(old)
 			if err != nil || bytes.Equal(edited, old) {
 				return edited, err
 			}
-			return edited, cmp.Or(checkSize(f, edited), f.hideFromGit(lock))
+			if err := checkSize(f, edited); err != nil {
+				return nil, err
+			}
+			return edited, f.hideFromGit(lock)
 		})
 	})
 }
@@ -66,7 +83,10 @@ func (f file) update(edit textEdit) error {
 // hideFromGit writes .hfs/.gitignore, whose rules outrank all of a project's
 // own. If the project has that file itself, the clone's exclude file serves.
 func (f file) hideFromGit(lock *lockedfile.Lock) error {
-	ignore := filepath.Join(f.home, ".gitignore")
+	ignore, err := f.path(".gitignore")
+	if err != nil {
+		return err
+	}
 	if _, err := os.Lstat(ignore); errors.Is(err, fs.ErrNotExist) {
 		return lock.Write(ignore, []byte(ignoreComment+"/.gitignore\n/state.md\n/agents/\n*.gsd-state-draft\n"))
 	}
@@ -82,7 +102,7 @@ func (f file) hideFromGit(lock *lockedfile.Lock) error {
 
 // checkSize refuses to write what could not be read again.
 func checkSize(s store, content []byte) error {
-	if len(content) > MaxFileSize || textfile.CheckLines(content, textfile.MaxLines) != nil {
+	if len(content) > MaxFileSize || textfile.CountLines(content) > textfile.MaxLines {
 		return fmt.Errorf("%s would grow past the limit of %d MB or %d lines, and is unchanged; move old text to another file", s, MaxFileSize>>20, textfile.MaxLines)
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -38,6 +39,11 @@ type waveSection struct {
 }
 
 func readDispatch(content []byte) (schedule, error) {
+	content, err := textfile.Decode(content)
+	if err != nil {
+		what, fix, _ := strings.Cut(err.Error(), "; ")
+		return schedule{}, Problems{{Line: 1, Kind: Unusable, What: what, Fix: fix}}
+	}
 	d := dispatch{numbered: map[int]*waveSection{}, lines: map[string]int{}}
 	var section *waveSection
 	var columns []string

@@ -26,6 +26,7 @@ CHECK 4 MEDIUM "Check" "" "" [JOIN] false`
 	clean := fixture(t, "dispatch.md")
 	for name, text := range map[string]string{
 		"clean": clean, "as Windows saves it": "\uFEFF" + strings.ReplaceAll(strings.TrimSpace(clean), "\n", "\r\n"),
+		"CR": strings.ReplaceAll(clean, "\n", "\r"), "no-break spaces": strings.ReplaceAll(clean, " ", "\u00a0"),
 		"blank lines": strings.ReplaceAll(clean, "|\n| W", "|\n\n| W"),
 	} {
 		planned, err := readDispatch([]byte(text))
@@ -64,12 +65,13 @@ func TestDependsOnColumn(t *testing.T) {
 func TestBadDispatch(t *testing.T) {
 	const table = "| ID |\n|---|\n| A |\n"
 	for text, want := range map[string]string{
-		"# Notes\n":                                                                    ":1: there are no tasks",
-		"## Wave 1\n" + table + "| a |\n":                                              ":5: duplicate task a: it is on line 4 too",
-		"## Wave 1\nGate: wave 9\n" + table:                                            ":2: the gate of wave 1 names wave 9",
-		"## Wave 1\nGate: 2\n" + table + "## Wave 2":                                   ":2: dependency cycle: wave 1 waits for wave 2 waits for wave 1",
-		"## Wave 1\n" + table + "## Wave 1b: Extra\n":                                  `:5: "Wave 1b: Extra" is not a wave's heading`,
-		"## Wave 1\n" + depending + "| A | B |\n| B | A |\n":                           ":4: dependency cycle: A waits for B waits for A",
+		"#\x00#\x00":                                         ":1: it has NUL bytes",
+		"# Notes\n":                                          ":1: there are no tasks",
+		"## Wave 1\n" + table + "| a |\n":                    ":5: duplicate task a: it is on line 4 too",
+		"## Wave 1\nGate: wave 9\n" + table:                  ":2: the gate of wave 1 names wave 9",
+		"## Wave 1\nGate: 2\n" + table + "## Wave 2":         ":2: dependency cycle: wave 1 waits for wave 2 waits for wave 1",
+		"## Wave 1\n" + table + "## Wave 1b: Extra\n":        `:5: "Wave 1b: Extra" is not a wave's heading`,
+		"## Wave 1\n" + depending + "| A | B |\n| B | A |\n": ":4: dependency cycle: A waits for B waits for A",
 		"## Wave 1\n" + depending + "| A | B |\n## Wave 2\n" + depending + "| B | |\n": ":4: A depends on B of the later wave 2",
 	} {
 		if _, err := readDispatch([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 )
 
 // A Report is what Init or Recover did.
@@ -38,7 +39,9 @@ func Init(dir string, source Source) (Report, error) {
 		}
 		source = Source{Dispatch: s.usualDispatch()}
 		if st, err := s.load(); err == nil {
-			source = s.sourceOf(st)
+			if source, err = s.storedSource(st); err != nil {
+				return Report{}, err
+			}
 		}
 	}
 	planned, err := source.read()
@@ -51,7 +54,7 @@ func Init(dir string, source Source) (Report, error) {
 	}
 
 	report := Report{Session: s, Notes: planned.notes}
-	err = s.Queue().Transform(s.File(), MaxFileSize, func(old []byte) ([]byte, error) {
+	err = s.transform(func(_ *lockedfile.Lock, old []byte) ([]byte, error) {
 		content := old
 		if old == nil {
 			content = []byte(emptyFile)
@@ -131,10 +134,8 @@ func (s *Session) merge(st *state, source Source, planned schedule, now time.Tim
 
 // portableDir names the session so that every clone agrees.
 func (s *Session) portableDir() string {
-	for dir := s.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if relative, err := filepath.Rel(dir, s.Dir); err == nil && exists(filepath.Join(dir, ".git")) {
-			return filepath.ToSlash(relative)
-		}
+	if relative, err := filepath.Rel(worktreeOf(s.Dir), s.Dir); err == nil {
+		return filepath.ToSlash(relative)
 	}
 	return s.Dir
 }

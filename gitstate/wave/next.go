@@ -69,7 +69,9 @@ func (s *state) next() Next {
 		next.Reopened = brief(best.text("reopen_reason"))
 	}
 	if !best.done() && best.text("is_script_task") == "true" {
-		next.Command = "gsd-state wave run " + quoteWord(best.id) + " -- " + markdown.OneLine(cmp.Or(best.text("script_command"), best.text("script_path"), "COMMAND"))
+		// The path is a dispatch's text, which must not be read as more shell commands.
+		program := cmp.Or(best.text("script_command"), commandLine(strings.Fields(best.text("script_path"))), "COMMAND")
+		next.Command = "gsd-state wave run " + quoteWord(best.id) + " -- " + markdown.OneLine(program)
 	}
 	return next
 }

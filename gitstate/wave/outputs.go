@@ -1,70 +1,83 @@
 package wave
 
 import (
+	"cmp"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
 const outputsDir = "remediation-outputs"
 
-// inspectOutputs moves each unfinished task as its outputs say, and counts them.
-func (s *Session) inspectOutputs(st *state, now time.Time) (moved int, err error) {
+// An evidence is what an output file says of its task.
+type evidence struct {
+	name   string
+	status Status
+}
+
+// readOutputs returns the evidence for each task, and a note for what it cannot read.
+func (s *Session) readOutputs(st *state) (found map[*task]evidence, unread []string) {
 	declared := map[string]*task{}
 	for _, t := range st.tasks() {
 		declared[path.Base(t.text("output_file"))] = t
 	}
-	type evidence struct {
-		name   string
-		status Status
+	dir, err := gate.Named(s.path(outputsDir))
+	if err != nil {
+		return nil, []string{"the outputs are left out: " + err.Error()}
 	}
-	found := map[*task]evidence{}
-	entries, _ := os.ReadDir(filepath.Join(s.Dir, outputsDir)) // without the directory there is no evidence
+	found = map[*task]evidence{}
+	entries, _ := os.ReadDir(dir) // without the directory there is no evidence
 	for _, entry := range entries {
-		t := declared[entry.Name()]
-		if t == nil {
-			t = st.ownerOf(entry.Name())
-		}
+		t := cmp.Or(declared[entry.Name()], st.ownerOf(entry.Name()))
 		if t == nil || entry.IsDir() || !strings.EqualFold(path.Ext(entry.Name()), ".md") {
 			continue
 		}
 		name := outputsDir + "/" + entry.Name()
-		content, err := lockedfile.Read(s.path(name), MaxFileSize)
+		content, err := readFile(s.path(name), textfile.MaxSize)
+		if err == nil {
+			content, err = textfile.Decode(content)
+		}
 		if err != nil {
-			return 0, err
+			unread = append(unread, textfile.Visible(shown(s.path(name))+" is left out: "+err.Error()))
+			continue
 		}
 		// Among a task's outputs a failure outweighs a success, and both outweigh silence.
 		if status, was := statedStatus(content), found[t].status; status != "" && was != Failed && (was != Verified || status == Failed) {
 			found[t] = evidence{name, status}
 		}
 	}
-	for _, t := range st.tasks() {
+	return found, unread
+}
+
+// followOutputs moves each unfinished task as its outputs say, and counts them.
+func (s *state) followOutputs(found map[*task]evidence, now time.Time) (moved int) {
+	for _, t := range s.tasks() {
 		switch e := found[t]; {
 		case (t.passed() || t.presumedVerified()) && e.status != Failed:
 			t.become(Verified)
 		case e.status == Verified && is(Pending, InProgress, Completed)(t) && !t.rejected():
 			if t.status != Completed {
-				st.complete(t, now)
+				s.complete(t, now)
 			}
 			const success = "STATUS: SUCCESS"
-			st.verify(t, Step{Checks: []Check{{Command: "read " + e.name, Expected: success, Actual: success, Passed: true}}}, now)
+			s.verify(t, Step{Checks: []Check{{Command: "read " + e.name, Expected: success, Actual: success, Passed: true}}}, now)
 		case t.passedOver:
 			continue
 		case e.status == Completed && t.status == Pending:
-			st.complete(t, now)
+			s.complete(t, now)
 		case e.status == Failed && t.status == Pending:
-			st.fail(t, "recover", e.name+" does not report success", now)
+			s.fail(t, "recover", e.name+" does not report success", now)
 		default:
 			continue
 		}
 		moved++
 	}
-	return moved, nil
+	return moved
 }
 
 // ownerOf returns the task with the longest id that a file's name starts with:

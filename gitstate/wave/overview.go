@@ -78,7 +78,7 @@ func (s *Session) Summary() (Summary, error) {
 }
 
 func (s *Session) summarize(st *state) Summary {
-	return Summary{shown(s.Dir), st.status(), st.progress(), st.next(), s.sourceOf(st).Phase}
+	return Summary{fromHere(s.Dir), st.status(), st.progress(), st.next(), s.sourceOf(st).Phase}
 }
 
 // context returns what agents have noted for whoever resumes.

@@ -1,6 +1,7 @@
 package wave
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -20,12 +21,19 @@ const (
 
 // read reads a wave file. Its error is Problems, none of them a Contradiction.
 func read(content []byte) (*state, error) {
+	if isUTF16(content) {
+		return nil, Problems{{Line: 1, Kind: NotJSON, What: "the file is saved as UTF-16", Fix: "save it as UTF-8, or run `gsd-state wave recover`"}}
+	}
 	doc, err := jsondoc.Parse(content)
 	if syntax, ok := errors.AsType[*jsondoc.SyntaxError](err); ok {
 		what := fmt.Sprintf("not JSON at column %d: %s", syntax.Column, syntax.Cause)
 		return nil, Problems{{Line: syntax.Line, Kind: NotJSON, What: what, Fix: mendOrRecover}}
 	}
 	return readDoc(doc)
+}
+
+func isUTF16(content []byte) bool {
+	return bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff"))
 }
 
 // A reader builds a state, and collects all that stands in the way.

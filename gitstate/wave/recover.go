@@ -13,25 +13,23 @@ import (
 // source and the tasks' outputs. In a file that can be read it recomputes what
 // is derived. The old bytes are kept in a backup.
 func (s *Session) Recover(source Source) (report Report, err error) {
-	err = s.Queue().With(func(lock *lockedfile.Lock) error {
-		return lock.Transform(s.File(), MaxFileSize, func(old []byte) ([]byte, error) {
-			now := time.Now()
-			st, rebuilt, err := s.rebuild(old, source, now)
-			if err != nil {
-				return nil, err
-			}
-			report = rebuilt
-			content := s.conclude(&report, st, old, now)
-			if !report.Changed || len(old) == 0 {
-				return content, nil
-			}
-			backup := s.File() + ".bak"
-			for n := 2; exists(backup); n++ {
-				backup = fmt.Sprintf("%s.%d.bak", s.File(), n)
-			}
-			report.Backup = shown(backup)
-			return content, lock.Write(backup, old)
-		})
+	err = s.transform(func(lock *lockedfile.Lock, old []byte) ([]byte, error) {
+		now := time.Now()
+		st, rebuilt, err := s.rebuild(old, source, now)
+		if err != nil {
+			return nil, err
+		}
+		report = rebuilt
+		content := s.conclude(&report, st, old, now)
+		if !report.Changed || len(old) == 0 {
+			return content, nil
+		}
+		backup := s.File() + ".bak"
+		for n := 2; exists(backup); n++ {
+			backup = fmt.Sprintf("%s.%d.bak", s.File(), n)
+		}
+		report.Backup = fromHere(backup)
+		return content, lock.Write(backup, old)
 	})
 	return report, err
 }
@@ -50,7 +48,9 @@ func (s *Session) rebuild(old []byte, source Source, now time.Time) (*state, Rep
 	}
 	if damaged || source != (Source{}) {
 		if source == (Source{}) {
-			source = s.sourceOf(st)
+			if source, err = s.storedSource(st); err != nil {
+				return nil, report, err
+			}
 		}
 		planned, err := source.read()
 		if err == nil {
@@ -61,7 +61,9 @@ func (s *Session) rebuild(old []byte, source Source, now time.Time) (*state, Rep
 		}
 		report.Notes = planned.notes
 	}
-	report.Found, err = s.inspectOutputs(st, now)
+	found, unread := s.readOutputs(st)
+	report.Found = st.followOutputs(found, now)
+	report.Notes = append(report.Notes, unread...)
 	st.link()
-	return st, report, err
+	return st, report, nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -62,7 +63,9 @@ func (s *Session) Resume() (Briefing, error) {
 	st, err := s.load()
 	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Reason == NoSession && exists(s.usualDispatch()) {
 		file.Level, file.Detail = Broken, "the wave file is missing, so this comes from the dispatch and the outputs; run `gsd-state wave recover`"
-		st, _, err = s.rebuild(nil, Source{}, time.Now())
+		var rebuilt Report
+		st, rebuilt, err = s.rebuild(nil, Source{}, time.Now())
+		file.Detail = strings.Join(append([]string{file.Detail}, rebuilt.Notes...), "; ")
 	}
 	if err != nil {
 		return Briefing{}, err
@@ -101,7 +104,10 @@ func (s *state) passedOverFinding(ids []string) Finding {
 }
 
 func (s *Session) checkSource(st *state) Finding {
-	source := s.sourceOf(st)
+	source, err := s.storedSource(st)
+	if err != nil {
+		return Finding{"source", Broken, err.Error()}
+	}
 	path := shown(source.path())
 	if !exists(source.path()) {
 		return Finding{"source", Broken, path + " is missing; restore it, since `gsd-state wave recover` needs it"}
@@ -123,7 +129,7 @@ func (s *Session) checkOutputs(st *state) Finding {
 	var missing []string
 	for _, t := range st.tasks() {
 		for _, name := range textsOf(t.entry.Get("script_output_files")) {
-			if is(Completed, Verified)(t) && t.done() && !exists(s.path(name)) {
+			if is(Completed, Verified)(t) && t.done() && (s.checkStored(s.path(name)) != nil || !exists(s.path(name))) {
 				missing = append(missing, name+" of "+t.id)
 			}
 		}

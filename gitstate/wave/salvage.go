@@ -2,16 +2,22 @@ package wave
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/internal/jsondoc"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // salvage returns what can be used of a damaged file, which may be nothing:
 // what comes before the damage, and every whole task wherever it is.
 func (s *Session) salvage(old []byte) (*state, error) {
+	// The damage may be only how the file was saved, or a no-break space in its indentation.
+	if text, err := textfile.Decode(old); err == nil && (isUTF16(old) || json.Valid(text) && !json.Valid(old)) {
+		old = text
+	}
 	sides := conflictSides(old)
 	st, err := salvageStart(sides[0])
 	if err != nil {

@@ -3,13 +3,13 @@ package wave
 import (
 	"cmp"
 	"errors"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/gate"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 	FileName = "remediation-wave-state.json"
 	// DirKey is the git config key that names the active session directory.
 	DirKey = "gsd-state.waveDir"
-	// MaxFileSize is the largest wave file or dispatch that is read.
+	// MaxFileSize is the largest wave file that is read.
 	MaxFileSize = 64 << 20
 
 	stateDir     = "qa-outputs"
@@ -34,7 +34,11 @@ type Session struct {
 
 // At returns the session in a directory.
 func At(dir string) *Session {
-	s := &Session{Dir: git.RealPath(dir)}
+	resolved, err := gate.Named(dir)
+	if err != nil {
+		resolved, _ = filepath.Abs(dir) // the link stays in the path, so each use is refused
+	}
+	s := &Session{Dir: resolved}
 	s.queue = sync.OnceValue(func() lockedfile.Queue { return git.FileQueue(s.File()) })
 	return s
 }
@@ -64,7 +68,7 @@ func Find(dir string) (*Session, error) {
 	if dir != "" {
 		return At(dir), nil
 	}
-	if here := At("."); here.Exists() || exists(here.usualDispatch()) {
+	if here := At("."); exists(here.File()) || exists(here.usualDispatch()) {
 		return here, nil
 	}
 	if repo, err := git.Open("."); err == nil {
@@ -98,8 +102,12 @@ func (s *Session) Activate() (bool, error) {
 // File returns the absolute path of the session's wave file.
 func (s *Session) File() string { return filepath.Join(s.Dir, stateDir, FileName) }
 
-// Exists reports whether the session has a wave file.
-func (s *Session) Exists() bool { return exists(s.File()) }
+// Exists reports whether the session has a wave file. One that a tracked link
+// puts outside the working tree does not count.
+func (s *Session) Exists() bool {
+	file, err := gate.Named(s.File())
+	return err == nil && exists(file)
+}
 
 // Planning returns the planning directory whose plans the tasks are, or "".
 func (s *Session) Planning() string {
@@ -115,25 +123,20 @@ func (s *Session) Queue() lockedfile.Queue { return s.queue() }
 
 func (s *Session) usualDispatch() string { return filepath.Join(s.Dir, stateDir, dispatchName) }
 
-// path returns the file that a stored, slash-separated name means.
-func (s *Session) path(name string) string {
-	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
-		return name
+// transform edits the wave file in its turn.
+func (s *Session) transform(edit func(lock *lockedfile.Lock, old []byte) ([]byte, error)) error {
+	file, err := gate.Named(s.File())
+	if err != nil {
+		return err
 	}
-	return filepath.Join(s.Dir, name)
-}
-
-// name is the inverse of path.
-func (s *Session) name(path string) string {
-	if relative, err := filepath.Rel(s.Dir, git.RealPath(path)); err == nil {
-		path = relative
-	}
-	return filepath.ToSlash(path)
+	return s.Queue().With(func(lock *lockedfile.Lock) error {
+		return lock.Transform(file, MaxFileSize, func(old []byte) ([]byte, error) { return edit(lock, old) })
+	})
 }
 
 // load reads the wave file without waiting for a writer.
 func (s *Session) load() (*state, error) {
-	content, err := lockedfile.Read(s.File(), MaxFileSize)
+	content, err := readFile(s.File(), MaxFileSize)
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +157,7 @@ func (s *Session) parse(content []byte) (*state, error) {
 // change edits the wave file in its turn, and returns the new state.
 func (s *Session) change(edit func(st *state, now time.Time) error) (*state, error) {
 	var st *state
-	err := s.Queue().Transform(s.File(), MaxFileSize, func(old []byte) (_ []byte, err error) {
+	err := s.transform(func(_ *lockedfile.Lock, old []byte) (_ []byte, err error) {
 		if st, err = s.parse(old); err != nil {
 			return nil, err
 		}
@@ -231,7 +234,7 @@ func (s *Session) Note(text string, replace bool) error {
 
 // Validate returns all that is wrong in the session's wave file.
 func (s *Session) Validate() ([]Problem, error) {
-	content, err := lockedfile.Read(s.File(), MaxFileSize)
+	content, err := readFile(s.File(), MaxFileSize)
 	if err == nil && content == nil {
 		_, err = s.parse(nil)
 	}
@@ -239,19 +242,6 @@ func (s *Session) Validate() ([]Problem, error) {
 		return nil, err
 	}
 	problems := Validate(content)
-	_ = inFile(shown(s.File()), Problems(problems))
+	_ = inFile(fromHere(s.File()), Problems(problems))
 	return problems, nil
-}
-
-// shown returns a path from the working directory, if it lies below that.
-func shown(path string) string {
-	if relative, err := filepath.Rel(git.RealPath("."), path); err == nil && filepath.IsLocal(relative) {
-		return relative
-	}
-	return path
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

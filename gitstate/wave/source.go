@@ -3,13 +3,12 @@ package wave
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // A Source is where a session's tasks come from: a dispatch file, or a phase
@@ -69,11 +68,17 @@ func (s *Session) sourceOf(st *state) Source {
 	return stored.mapPaths(s.path)
 }
 
+// storedSource is sourceOf for a source that is about to be read.
+func (s *Session) storedSource(st *state) (Source, error) {
+	source := s.sourceOf(st)
+	return source, s.checkStored(source.path())
+}
+
 func (src Source) read() (schedule, error) {
 	if src.Phase != "" {
 		return readPhase(src.Planning, src.Phase)
 	}
-	content, err := lockedfile.Read(src.Dispatch, MaxFileSize)
+	content, err := readFile(src.Dispatch, textfile.MaxSize)
 	if err == nil && content == nil {
 		err = &Refusal{Reason: NotFound, Message: "there is no dispatch " + shown(src.Dispatch), Hint: "name the tasks' source with --from FILE or --phase N"}
 	}
@@ -94,7 +99,11 @@ func readPhase(planning, phaseText string) (schedule, error) {
 	if number == "" || rest != "" {
 		return schedule{}, &Refusal{Reason: InvalidInput, Message: fmt.Sprintf("%q is not a phase", phaseText), Hint: "give its number, as in 2 or 2.1"}
 	}
-	tree, err := plan.Load(os.DirFS(planning), new(plan.Cache))
+	files, err := openDir(planning)
+	if err != nil {
+		return schedule{}, err
+	}
+	tree, err := plan.Load(files, new(plan.Cache))
 	if err != nil {
 		return schedule{}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/internal/jsondoc"
@@ -32,7 +33,7 @@ const (
 // made up counts as pending.
 func parseStatus(text string) (status Status, known bool) {
 	status = Status(strings.Map(func(r rune) rune {
-		if r == '-' || r == ' ' {
+		if r == '-' || unicode.IsSpace(r) {
 			return '_'
 		}
 		return r

@@ -289,6 +289,7 @@ func TestSalvageKeepsEveryWholeTask(t *testing.T) {
 	}
 	for want, damaged := range map[string]string{
 		"[JOIN]":          strings.Replace(after("JOIN"), `"last_updated"`, `"last_updated`, 1),
+		"[W2-001]":        "\xff\xfe" + strings.Join(strings.Split(after("W2-001"), ""), "\x00") + "\x00",
 		"[CHECK]":         "```json\n" + after("CHECK") + "```\n",
 		"[W3-SCAN]":       strings.Replace(after("W3-SCAN"), `"wave_dependencies": {`, `"wave_dependencies": {"wave_2": ["wave_3"],`, 1),
 		"[W2-002]":        "<<<<<<< ours\n" + after("W2-001") + "=======\n" + strings.Replace(after("W2-002"), `"W2-001": {`, `"W2-001": {"reopened_at": "2026-03-02T00:00:00Z",`, 1) + ">>>>>>> theirs\n",

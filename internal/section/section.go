@@ -5,12 +5,12 @@ package section
 import (
 	"bytes"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -29,67 +29,45 @@ func (p Part) Get() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := p.find(src)
+	found, err := p.find(src, p.outline(src))
 	return src[found.Start:found.End], err
 }
 
+func (p Part) outline(src []byte) []markdown.Section {
+	if p.First > 0 {
+		return nil // lines are found much faster without
+	}
+	return markdown.Outline(src)
+}
+
+func (p Part) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", textfile.Visible(p.Path), fmt.Errorf(format, args...))
+}
+
 // find returns the section, which for lines has only its Span.
-func (p Part) find(src []byte) (markdown.Section, error) {
+func (p Part) find(src []byte, sections []markdown.Section) (markdown.Section, error) {
 	if p.First > 0 {
 		span, err := markdown.LineSpan(src, p.First, p.Last)
 		if err != nil {
-			err = fmt.Errorf("%s: %w", p.Path, err)
+			err = p.errorf("%w", err)
 		}
 		return markdown.Section{Span: span}, err
 	}
-	sections := markdown.Outline(src)
 	found := markdown.FindSections(sections, p.Heading)
 	if len(found) == 1 {
 		return found[0], nil
 	}
 	if len(found) > 1 {
-		return markdown.Section{}, fmt.Errorf("%s: %q fits %d headings:%s\nhint: name more of it, put its parent first as in 'Parent > Child', or use --lines",
-			p.Path, p.Heading, len(found), candidateLines(found))
+		return markdown.Section{}, p.errorf("%q fits %d headings:%s\nhint: name more of it, put its parent first as in 'Parent > Child', or use --lines",
+			p.Heading, len(found), candidateLines(found))
 	}
 	near := slices.DeleteFunc(sections, func(s markdown.Section) bool {
 		return !strings.Contains(strings.ToLower(s.Title), strings.ToLower(p.Heading))
 	})
 	if len(near) > 0 {
-		return markdown.Section{}, fmt.Errorf("%s: no heading starts with %q; these hold it:%s", p.Path, p.Heading, candidateLines(near))
+		return markdown.Section{}, p.errorf("no heading starts with %q; these hold it:%s", p.Heading, candidateLines(near))
 	}
-	return markdown.Section{}, fmt.Errorf("%s: there is no heading %q\nhint: `gsd-state section list` lists them", p.Path, p.Heading)
-}
-
-// Put replaces the part, or removes it if there is no text.
-func (p Part) Put(text []byte) error {
-	queue := git.FileQueue(p.Path)
-	if filepath.Base(p.Path) == "STATE.md" {
-		// The hooks and gsd-tools take turns at that file by this lock.
-		release, err := queue.HoldPIDFile(p.Path + lockedfile.PIDSuffix)
-		if err != nil {
-			return err
-		}
-		defer release()
-	}
-	return queue.Transform(p.Path, MaxSize, func(src []byte) ([]byte, error) {
-		if err := Check(p.Path, src); err != nil {
-			return nil, err
-		}
-		found, err := p.find(src)
-		if err != nil {
-			return nil, err
-		}
-		var pieces [][]byte
-		if text == nil || p.First > 0 {
-			pieces = found.Splice(src, text)
-		} else if pieces, err = found.Put(src, text); err != nil {
-			return nil, fmt.Errorf("%s: %w", p.Path, err)
-		}
-		if pieces == nil {
-			return src, nil
-		}
-		return bytes.Join(pieces, nil), nil
-	})
+	return markdown.Section{}, p.errorf("there is no heading %q\nhint: `gsd-state section list` lists them, and `section put --create` adds one", p.Heading)
 }
 
 func candidateLines(sections []markdown.Section) string {
@@ -115,7 +93,11 @@ func Describe(s markdown.Section) string {
 
 // Read returns a whole file.
 func Read(path string) ([]byte, error) {
-	src, err := lockedfile.Read(path, MaxSize)
+	file, err := gate.Named(path)
+	if err != nil {
+		return nil, err
+	}
+	src, err := lockedfile.Read(file, MaxSize)
 	if err != nil {
 		return nil, err
 	}
@@ -126,9 +108,9 @@ func Read(path string) ([]byte, error) {
 func Check(path string, src []byte) error {
 	switch {
 	case src == nil:
-		return fmt.Errorf("there is no file %s; check its name", path)
+		return fmt.Errorf("there is no file %s; check its name", textfile.Visible(path))
 	case bytes.IndexByte(src[:min(len(src), 1024)], 0) >= 0:
-		return fmt.Errorf("%s is binary or UTF-16; save it as UTF-8", path)
+		return fmt.Errorf("%s is binary or UTF-16; save it as UTF-8", textfile.Visible(path))
 	}
 	return nil
 }

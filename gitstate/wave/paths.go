@@ -1,0 +1,98 @@
+package wave
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/textfile"
+)
+
+// path returns the file that a stored, slash-separated name means.
+func (s *Session) path(name string) string {
+	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(s.Dir, name)
+}
+
+// name is the inverse of path.
+func (s *Session) name(path string) string {
+	if relative, err := filepath.Rel(s.Dir, git.RealPath(path)); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+// checkStored refuses a path from the wave file that is not the user's word:
+// a wave file that came with a clone may name only what is in that clone.
+func (s *Session) checkStored(path string) error {
+	_, err := gate.Stored(s.File(), path)
+	return err
+}
+
+// readFile returns a file's bytes, or nil if there is none.
+func readFile(path string, limit int64) ([]byte, error) {
+	path, err := gate.Named(path)
+	if err != nil {
+		return nil, err
+	}
+	return lockedfile.Read(path, limit)
+}
+
+// openDir returns a directory for reading, behind the gate of its working tree.
+func openDir(dir string) (fs.FS, error) {
+	dir, err := gate.Named(dir)
+	if err != nil {
+		return nil, err
+	}
+	if top := worktreeOf(dir); top != "" {
+		name, err := filepath.Rel(top, dir)
+		return gate.Tree(top).FS(filepath.ToSlash(name)), err
+	}
+	return userDir{os.DirFS(dir), dir}, nil
+}
+
+// A userDir lies in no working tree, so its links are the user's own.
+type userDir struct {
+	fs.FS
+	path string
+}
+
+func (d userDir) ReadFile(name string) ([]byte, error) {
+	content, err := readFile(filepath.Join(d.path, name), textfile.MaxSize)
+	if content == nil && err == nil {
+		err = &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	}
+	return content, err
+}
+
+// worktreeOf returns the top of the working tree that holds a directory, or "".
+func worktreeOf(dir string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if exists(filepath.Join(dir, ".git")) {
+			return dir
+		}
+	}
+	return ""
+}
+
+// fromHere returns a path from the working directory, if it lies below that.
+func fromHere(path string) string {
+	if relative, err := filepath.Rel(git.RealPath("."), path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return path
+}
+
+// shown is fromHere for a message, in which a name must stay on one line.
+func shown(path string) string { return textfile.Visible(fromHere(path)) }
+
+// exists does not follow a link in the path's own place.
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
