@@ -14,55 +14,121 @@ const maxBriefing = 1999
 // and then the lines, until they fit.
 func (b Briefing) Text() string {
 	for items, width := 8, 400; ; items, width = max(items-1, 1), width*4/5 {
-		if text := b.draw(items, width); len(text) <= maxBriefing {
-			return text
+		page := &briefPage{items: items, width: max(width, 2)}
+		b.drawStep(page)
+		b.drawUnderWay(page)
+		b.drawWarnings(page)
+		if page.Len() <= maxBriefing {
+			return page.String()
 		}
 	}
 }
 
-func (b Briefing) draw(items, width int) string {
-	var text strings.Builder
-	line := func(label, value string) {
-		if value != "" {
-			text.WriteString(markdown.Shorten(label+markdown.OneLine(value), max(width, 2)) + "\n")
-		}
-	}
-	list := func(label string, values []string) {
-		shown := values[:min(len(values), items)]
-		if len(values) > len(shown) {
-			label = fmt.Sprintf("%s (%d of %d)", label, len(shown), len(values))
-		}
-		line(label+": ", strings.Join(shown, ", "))
-	}
+func (b Briefing) drawStep(page *briefPage) {
 	position := fmt.Sprintf("%d/%d plans (%d%%)", b.Plans.Completed, b.Plans.Total, b.Percent)
 	if b.Phase.ID != "" {
-		position += strings.TrimSuffix(fmt.Sprintf(", in phase %s (%s)", b.Phase.ID, b.Phase.Name), " ()")
+		position += ", in " + b.PhaseLabel(b.Phase)
 	}
-	line("Position: ", position)
-	line("Next: ", b.Next.Description)
-	line("Command: ", b.Next.Command)
-	line("Read: ", strings.Join(b.Files, ", "))
+	page.line("Position: ", position)
+	page.essential("Next: ", b.Next.Description)
+	switch {
+	case b.Next.NeedsPerson:
+		page.essential("Needs a person: ", b.Next.Reason)
+	case b.Next.Plan == "" && b.Phase.State != "unplanned" && !b.Done:
+		page.line("Why: ", b.Next.Reason)
+	}
+	page.essential("Command: ", b.Next.Command)
+	page.essential("Read: ", strings.Join(b.Files, ", "))
 	if failures := b.Next.Failures; len(failures) > 0 {
 		times := fmt.Sprintf("%d times", len(failures))
 		if len(failures) == 1 {
 			times = "1 time"
 		}
-		line("Failed: ", times+" in a row, so try another way")
-		for _, row := range failures[:min(len(failures), items, 5)] {
-			line("- ", row.Outcome+" "+row.Task)
+		page.line("Failed: ", times+" in a row, so try another way")
+		for _, row := range failures[:min(len(failures), page.items, 5)] {
+			page.line("- ", row.Outcome+" "+row.Task)
 		}
 	}
-	list("Complete but not committed", b.Uncommitted)
-	list("Uncommitted changes", b.Dirty)
-	list("Left behind", b.LeftBehind)
+}
+
+func (b Briefing) drawUnderWay(page *briefPage) {
+	for _, handoff := range b.Handoffs[:min(len(b.Handoffs), page.items)] {
+		page.essential("Paused, read first: ", handoff.Path)
+		page.line("- It says to do next: ", handoff.NextAction)
+	}
+	page.bullets("Blockers", b.Blockers)
+	page.bullets("Already committed for this plan", each(b.Commits, func(c PlanCommit) string { return c.Commit + " " + c.Subject }))
+	page.list("Finished elsewhere, so merge and do not redo", each(b.Unmerged, func(u UnmergedPlan) string { return u.Plan + " on " + u.Branch }))
+	page.list("Complete but not committed", b.Uncommitted)
+	page.list("Uncommitted changes", b.Dirty)
+	page.list("Left behind", b.LeftBehind)
 	var claims []string
 	for _, claim := range b.Claims {
 		claims = append(claims, markdown.Shorten(claim.Description, 40)+" by "+claim.ClaimedBy)
 	}
-	list("Claimed", claims)
-	if b.Waves != nil {
-		line("Waves: ", b.Waves.Progress+"; see `gsd-state wave resume`")
-		line("Next in the waves: ", b.Waves.Next.String())
+	page.list("Claimed", claims)
+	if b.Memory != nil {
+		page.line("Your scratchpad: ", b.Memory.Scratchpad)
+		page.line("Your subtasks: ", b.Memory.Subtasks)
+		page.line("Your notes: ", b.Memory.Notes)
 	}
-	return text.String()
+	if b.Waves != nil {
+		page.line("Waves: ", b.Waves.Progress+"; see `gsd-state wave resume`")
+		page.line("Next in the waves: ", b.Waves.Next.String())
+	}
+}
+
+func (b Briefing) drawWarnings(page *briefPage) {
+	page.bullets("Doubts", each(b.Doubts, Doubt.String))
+	if b.HooksMissed {
+		page.essential("Hooks: ", "commits have passed without them; run `gsd-state doctor`")
+	}
+}
+
+func each[T any](values []T, text func(T) string) []string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = text(value)
+	}
+	return texts
+}
+
+// A briefPage shows so many items of each list, and so many characters of each line.
+type briefPage struct {
+	strings.Builder
+	items, width int
+}
+
+func (p *briefPage) write(label, value string, width int) {
+	if value = markdown.OneLine(value); value != "" {
+		p.WriteString(markdown.Shorten(label+value, width) + "\n")
+	}
+}
+
+func (p *briefPage) line(label, value string) { p.write(label, value, p.width) }
+
+// essential gives more room to a line that is useless once cut, such as a path.
+func (p *briefPage) essential(label, value string) { p.write(label, value, 3*p.width) }
+
+func (p *briefPage) some(label string, values []string) (string, []string) {
+	if len(values) > p.items {
+		return fmt.Sprintf("%s (%d of %d):", label, p.items, len(values)), values[:p.items]
+	}
+	return label + ":", values
+}
+
+func (p *briefPage) list(label string, values []string) {
+	label, values = p.some(label, values)
+	p.line(label+" ", strings.Join(values, ", "))
+}
+
+func (p *briefPage) bullets(label string, values []string) {
+	if len(values) == 0 {
+		return
+	}
+	label, values = p.some(label, values)
+	p.essential("", label)
+	for _, value := range values {
+		p.line("- ", value)
+	}
 }

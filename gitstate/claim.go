@@ -66,8 +66,6 @@ func (r *Repo) offer(remote string) (board.Offer, error) {
 // boardItems returns what can be read of the boards. A damaged one costs a warning.
 func (r *Repo) boardItems() []board.Item {
 	items, err := board.Seen(r.git)
-	if err != nil {
-		r.notify("warning: " + err.Error())
-	}
+	r.warn(err)
 	return items
 }

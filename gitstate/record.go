@@ -48,7 +48,7 @@ func (r *Repo) Record(outcome, task, why string) (final string, err error) {
 		id, text := history.SplitTask(cmp.Or(markdown.OneLine(task), s.Progress.Next.TaskID()))
 		trailers, err := r.trailersFor(outcome, strings.TrimSuffix(id+": "+cmp.Or(markdown.OneLine(why), text), ": "))
 		if err == nil {
-			final, err = r.commitState(fmt.Sprintf("chore: record %s of %s", strings.ToLower(string(parsed)), id), trailers)
+			final, err = r.commitState(history.RecordSubject+strings.ToLower(string(parsed))+" of "+id, trailers)
 		}
 		return err
 	})

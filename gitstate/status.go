@@ -1,10 +1,12 @@
 package gitstate
 
 import (
+	"strings"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
@@ -30,6 +32,13 @@ type Status struct {
 	LeftBehind []string     `json:"left_behind"`
 	Claims     []board.Item `json:"claims"`
 	Doubts     []Doubt      `json:"doubts"`
+	// HooksMissed is set if commits have passed without the hooks.
+	HooksMissed bool `json:"hooks_missed"`
+}
+
+// PhaseLabel names one of the phases in a sentence: "phase 2 (API)".
+func (s Status) PhaseLabel(p Phase) string {
+	return strings.TrimSuffix("phase "+p.ID+" ("+p.Name+")", " ()")
 }
 
 // A Doubt is something in the files that may make an answer wrong.
@@ -99,30 +108,31 @@ func (r *Repo) status(s *derive.State, withWorkingTree bool) Status {
 		Project: string(s.Project), Commit: string(s.Commit.ID), Adopted: s.Adopted,
 		Plans: Counts{Completed: p.Completed, Written: p.Written, Total: p.Total}, Percent: p.Percent(),
 		Phase: phaseOf(s.Project, p.Current), Phases: make([]Phase, len(p.Phases)),
-		Next: Next{
-			Action: string(p.Next.Action), Command: p.Next.Command, Description: p.Next.Description, Read: p.Next.Read,
-			Reason: p.Next.Reason, Place: placeOf(s.Project, p.Next.Place), NeedsPerson: p.Next.NeedsPerson,
-			Failures: rowsOf(history.Failures(s.Log.Table(), p.Next.TaskID())),
-		},
+		Next:        nextOf(s, p.Next),
 		Uncommitted: []string{}, LeftBehind: plan.IDs(p.LeftBehind), Claims: []board.Item{}, Doubts: doubtsOf(s.Project, p),
 	}
 	for i, phase := range p.Phases {
 		status.Phases[i] = phaseOf(s.Project, phase)
 	}
-	if p.Next.Action == plan.Execute {
-		status.Next.Plan = p.Next.Plan.ID.String()
-	}
 	if withWorkingTree {
 		status.Uncommitted = plan.IDs(s.Plans.CompleteOnlyIn(r.projects.Disk.FS(string(s.Project))))
+		status.HooksMissed = fold.HooksMissed(r.reader, s)
 		claims, err := board.Claims(r.git)
-		if status.Claims = append(status.Claims, claims...); err != nil {
-			r.notify("warning: " + err.Error())
-		}
+		r.warn(err)
+		status.Claims = append(status.Claims, claims...)
 	}
 	if s.Plans.Roadmap == "" {
 		r.notify("warning: there is no " + s.Project.File(plan.RoadmapFile) + "; `gsd-state init` writes a starter")
 	}
 	return status
+}
+
+func nextOf(s *derive.State, next plan.Next) Next {
+	return Next{
+		Action: string(next.Action), Plan: next.Plan.ID.String(), Command: next.Command, Description: next.Description, Read: next.Read,
+		Reason: next.Reason, Place: placeOf(s.Project, next.Place), NeedsPerson: next.NeedsPerson,
+		Failures: rowsOf(history.Failures(s.Log.Table(), next.TaskID())),
+	}
 }
 
 func phaseOf(in project.Project, p plan.Phase) Phase {

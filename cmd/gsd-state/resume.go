@@ -12,7 +12,7 @@ func resumeCommand() command {
 	return command{
 		name:    "resume",
 		summary: "Tell a fresh agent where to go on, in under 2,000 characters",
-		details: "It changes nothing and never waits. With --json, \"done\" says when nothing is left.",
+		details: "It changes nothing and never waits. With --json, \"done\" says when nothing is left.\nWith GSD_STATE_AGENT set, it gives that agent's own claim and memory.",
 		example: "gsd-state resume\ngsd-state resume --json --max-failures 3",
 		define: func(flags *pflag.FlagSet) action {
 			asJSON := flags.Bool("json", false, "print JSON")
@@ -34,8 +34,8 @@ func resume(repo *gitstate.Repo, asJSON bool, maxFailures int) error {
 	} else {
 		_, err = fmt.Print(briefing.Text())
 	}
-	if failed := len(briefing.Next.Failures); err == nil && maxFailures > 0 && failed >= maxFailures && !briefing.Done {
-		return fmt.Errorf("stuck: %s in a row at what comes next; see `gsd-state history`, and `gsd-state record skipped` to start the count anew", counted(failed, "failure"))
+	if err == nil && briefing.Stuck(maxFailures) {
+		return fmt.Errorf("stuck: %s in a row at what comes next; see `gsd-state history`, and `gsd-state record skipped` to start the count anew", counted(len(briefing.Next.Failures), "failure"))
 	}
 	return err
 }

@@ -76,6 +76,9 @@ func drawStatus(s gitstate.Status, explain bool) string {
 	} else {
 		text.WriteString(drawDoubts(s.Doubts, fewDoubts))
 	}
+	if s.HooksMissed {
+		line("Hooks:", yellow, "commits have passed without them; run `gsd-state doctor`")
+	}
 	if !s.Adopted {
 		text.WriteString(faint.paint("\nRun `gsd-state init`, and each commit keeps STATE.md as true as this.") + "\n")
 	}

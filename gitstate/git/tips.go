@@ -7,6 +7,8 @@ type Worktree struct {
 	Top string
 	// Head is empty before its first commit.
 	Head ID
+	// Branch is empty on a detached HEAD.
+	Branch string
 }
 
 // Worktrees lists the clone's working trees as they are now.
@@ -19,6 +21,8 @@ func (r *Repo) Worktrees() ([]Worktree, error) {
 			worktrees = append(worktrees, Worktree{Top: RealPath(value)})
 		case key == "HEAD" && len(worktrees) > 0 && strings.Trim(value, "0") != "":
 			worktrees[len(worktrees)-1].Head = ID(value)
+		case key == "branch" && len(worktrees) > 0:
+			worktrees[len(worktrees)-1].Branch = strings.TrimPrefix(value, "refs/heads/")
 		}
 	}
 	return worktrees, err

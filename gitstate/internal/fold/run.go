@@ -158,7 +158,7 @@ func (f fold) workFor(p project.Project, turn *Turn) (Work, error) {
 		state, err := r.State(request)
 		return Work{state, tryOnDisk(r.Projects.Disk, editsFor(state))}, err
 	}
-	if !f.branchFacts().isExecutor() {
+	if !branchFacts(r.Git).isExecutor() {
 		r.Git.PrefetchSettings()
 	}
 	if len(f.head.Parents) > 0 {
@@ -168,13 +168,23 @@ func (f fold) workFor(p project.Project, turn *Turn) (Work, error) {
 	return Work{state, tryOnCommit(r.Git, f.head, editsFor(state))}, err
 }
 
-func (f fold) branchFacts() Facts {
-	return Facts{Commit: f.head, Branch: f.reader.Git.Branch(), Linked: f.reader.Git.IsLinked()}
+func branchFacts(repo *git.Repo) Facts {
+	return Facts{Branch: repo.Branch(), Linked: repo.IsLinked()}
+}
+
+// withBranches adds gsd-state.branches, which costs a process.
+func (f Facts) withBranches(repo *git.Repo) Facts {
+	for _, value := range repo.Settings("branches") {
+		f.Branches = append(f.Branches, strings.FieldsFunc(value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
+	}
+	return f
 }
 
 // gatherFacts asks git only what may matter, since some answers cost a process.
 func (f fold) gatherFacts(work []Work, waves *WaveWork) (Facts, error) {
-	repo, facts := f.reader.Git, f.branchFacts()
+	repo := f.reader.Git
+	facts := branchFacts(repo)
+	facts.Commit = f.head
 	var changes []Change
 	for _, w := range work {
 		if w.State.Tracked {
@@ -197,9 +207,7 @@ func (f fold) gatherFacts(work []Work, waves *WaveWork) (Facts, error) {
 	if facts.isExecutor() {
 		return facts, nil
 	}
-	for _, value := range repo.Settings("branches") {
-		facts.Branches = append(facts.Branches, strings.FieldsFunc(value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
-	}
+	facts = facts.withBranches(repo)
 	if len(changes) == 0 || facts.isOffLimits() {
 		return facts, nil
 	}

@@ -10,6 +10,9 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
+// RecordSubject starts the subject of a commit that only records an outcome.
+const RecordSubject = "chore: record "
+
 // The trailers, which count in any letter case.
 const (
 	OutcomeTrailer    = "GSD-Outcome"

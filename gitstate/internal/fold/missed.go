@@ -1,0 +1,15 @@
+package fold
+
+import "github.com/gsd-state/gsd-state/gitstate/internal/derive"
+
+// HooksMissed reports whether commits have passed without the hooks. A hook
+// manager or a new worktree can lose them, and nothing else would tell.
+func HooksMissed(r derive.Reader, s *derive.State) bool {
+	head := s.Commit.ID
+	if !s.Adopted || head == "" || r.Ledger.Settled(head) != "" || r.Ledger.Attempted() == head || r.Git.IsReplaying() {
+		return false
+	}
+	// Of a commit that was made elsewhere, only its files can tell.
+	missed := r.Git.WasJustCommitted(head) || s.Tracked && IsBehind(r.Git, s)
+	return missed && !branchFacts(r.Git).withBranches(r.Git).isOffLimits()
+}

@@ -1,0 +1,88 @@
+package resume
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+)
+
+// maxCommits bounds the search for a plan's commits, which are recent.
+const maxCommits = 500
+
+// A Commit is one that was made for a plan.
+type Commit struct {
+	ID      git.ID
+	Subject string
+}
+
+// CommitsFor returns the commits that name a plan and changed files, oldest
+// first. Those from before its file was written are another milestone's.
+func CommitsFor(r derive.Reader, s *derive.State, p plan.Plan) ([]Commit, error) {
+	ids, err := r.Git.LastCommits(s.Commit.ID, maxCommits)
+	if err != nil {
+		return nil, err
+	}
+	files, key := r.Files(s.Project), plan.TaskKey(p.ID.String())
+	has := func(at derive.Snapshot) bool {
+		earlier, found := files.Plans(at).Find(p.ID.String())
+		return found && earlier.Path() == p.Path()
+	}
+	tracked := has(files.At(s.Commit.ID))
+	var commits []Commit
+	for _, id := range slices.Backward(ids) {
+		commit, err := r.Git.Commit(id)
+		if err != nil {
+			return nil, err
+		}
+		if len(commit.Parents) != 1 || !slices.ContainsFunc(history.TasksOf(commit.Message), func(task string) bool { return plan.TaskKey(task) == key }) {
+			continue
+		}
+		// An outcome that was only recorded is among the failures already.
+		subject, _, _ := strings.Cut(commit.Message, "\n")
+		if !strings.HasPrefix(subject, history.RecordSubject) && (!tracked || has(files.At(commit.Parents[0]))) {
+			commits = append(commits, Commit{id, subject})
+		}
+	}
+	return commits, files.Err()
+}
+
+// An Unmerged is a plan that another worktree has finished on its own branch.
+type Unmerged struct {
+	Plan string
+	// Branch is the commit's short name if that worktree has no branch.
+	Branch string
+}
+
+// UnmergedPlans returns the plans that are open here and only wait for a merge.
+func UnmergedPlans(r derive.Reader, s *derive.State) ([]Unmerged, error) {
+	if s.Commit.ID == "" {
+		return nil, nil
+	}
+	worktrees, err := r.Git.Worktrees()
+	files := r.Files(s.Project)
+	var found []Unmerged
+	for _, w := range worktrees {
+		if w.Head == "" || w.Head == s.Commit.ID {
+			continue
+		}
+		base := files.At(r.Git.MergeBase([]git.ID{s.Commit.ID, w.Head}))
+		if base.ID == "" || base.ID == w.Head {
+			continue
+		}
+		change, err := plan.Compare(files.Plans(base), files.Plans(files.At(w.Head)), false)
+		if err != nil {
+			return nil, err
+		}
+		for _, done := range change.Completed {
+			if here, known := s.Plans.Find(done.ID.String()); known && !here.Complete {
+				found = append(found, Unmerged{done.ID.String(), cmp.Or(w.Branch, w.Head.Short())})
+			}
+		}
+	}
+	return found, cmp.Or(err, files.Err())
+}
