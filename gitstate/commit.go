@@ -88,7 +88,7 @@ func (r *Repo) commitAndFold(run git.CommitRun, commit func(git.CommitRun) error
 	if err != nil {
 		return "", err
 	}
-	run.Env = []string{r.writer.Env()}
+	run.Env = append(run.Env, r.writer.Env())
 	if err := commit(run); err != nil {
 		return "", err
 	}

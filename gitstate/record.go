@@ -15,11 +15,11 @@ import (
 
 // commitState makes a commit that takes nothing from the index or the working
 // tree. It skips the hooks that judge a commit's files, which are none.
-func (r *Repo) commitState(subject string, trailers []git.Trailer) (final string, err error) {
+func (r *Repo) commitState(subject string, run git.CommitRun) (final string, err error) {
 	if operation := r.git.AwaitedCommit(); operation != "" {
 		return "", fmt.Errorf("a %s is waiting for its commit, so nothing was recorded; commit it, or drop it with `git reset --merge`", operation)
 	}
-	return r.commitAndFold(git.CommitRun{Trailers: trailers}, func(run git.CommitRun) error {
+	return r.commitAndFold(run, func(run git.CommitRun) error {
 		var said strings.Builder
 		run.Stdout, run.Stderr = &said, &said
 		err := r.git.CommitMessage(subject, run)
@@ -48,11 +48,15 @@ func (r *Repo) Record(outcome, task, why string) (final string, err error) {
 		id, text := history.SplitTask(cmp.Or(markdown.OneLine(task), s.Progress.Next.TaskID()))
 		trailers, err := r.trailersFor(outcome, strings.TrimSuffix(id+": "+cmp.Or(markdown.OneLine(why), text), ": "))
 		if err == nil {
-			final, err = r.commitState(history.RecordSubject+strings.ToLower(string(parsed))+" of "+id, trailers)
+			final, err = r.commitState(recordSubject(parsed, id), git.CommitRun{Trailers: trailers})
 		}
 		return err
 	})
 	return final, err
+}
+
+func recordSubject(outcome history.Outcome, task string) string {
+	return history.RecordSubject + strings.ToLower(string(outcome)) + " of " + task
 }
 
 // writableState is the current project's state, which must have a STATE.md.
@@ -88,7 +92,7 @@ func (r *Repo) Tag(phase string) (name string, err error) {
 			if stream := r.chosenWorkstream(s.Commit); stream != "" {
 				trailers = append(trailers, git.Trailer{Name: history.WorkstreamTrailer, Value: stream})
 			}
-			if _, err := r.commitState("chore: complete phase "+string(n), trailers); err != nil {
+			if _, err := r.commitState("chore: complete phase "+string(n), git.CommitRun{Trailers: trailers}); err != nil {
 				return err
 			}
 		}

@@ -30,6 +30,8 @@ type Repo struct {
 	notify   func(message string)
 	// cache is nil until it is needed.
 	cache *plan.Cache
+	// chosen, if set, is the current project wherever the Repo was opened.
+	chosen project.Project
 }
 
 // Open opens the working tree that holds dir. Notify gets what a person should
@@ -126,6 +128,9 @@ func (r *Repo) current(revision string) (project.Project, *git.Commit, error) {
 	commit, err := r.commitAt(revision)
 	if err != nil {
 		return "", nil, err
+	}
+	if r.chosen != "" {
+		return r.chosen, commit, nil
 	}
 	p, err := r.projects.Current(commit)
 	return p, commit, err

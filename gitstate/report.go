@@ -52,6 +52,7 @@ func (r *Repo) Report(options report.Options) (*report.Report, error) {
 		return nil, err
 	}
 	compiled.Work = report.WorkSince(options.Since, r.boardItems())
+	r.addRuns(compiled, plansOf(s))
 	return compiled, nil
 }
 

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"os"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -19,11 +21,13 @@ func recordCommand() command {
 		minArgs: 1,
 		maxArgs: 1,
 		define: func(flags *pflag.FlagSet) action {
-			task := flags.String("task", "", "the task's `ID` (default: the next plan)")
+			task := flags.String("task", "", "the task's `ID` (default: $GSD_TASK, else the next plan)")
 			why := flags.StringArrayP("message", "m", nil, "what happened, in a few `WORDS`")
 			return func(args []string) error {
+				// In a run, the agent's step need not be the next one.
+				id := cmp.Or(*task, os.Getenv("GSD_TASK"))
 				message := strings.Join(*why, " ")
-				return inRepo(func(repo *gitstate.Repo) error { return printHash(repo.Record(args[0], *task, message)) })
+				return inRepo(func(repo *gitstate.Repo) error { return printHash(repo.Record(args[0], id, message)) })
 			}
 		},
 	}

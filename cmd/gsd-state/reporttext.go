@@ -38,6 +38,7 @@ func printReport(out io.Writer, r *report.Report) {
 	if len(r.Doubts) > 0 {
 		fmt.Fprint(out, "\n", drawDoubts(r.Doubts, fewDoubts))
 	}
+	printRuns(out, r.Runs)
 	fmt.Fprintf(out, "\nNext: %s\n", r.Next.Description)
 	if r.Next.NeedsPerson {
 		fmt.Fprintf(out, "  %s %s\n", yellow.paint("Needs a person:"), printable(r.Next.Reason))

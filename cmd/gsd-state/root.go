@@ -19,6 +19,7 @@ func rootCommand() command {
 			// Progress and history.
 			statusCommand(),
 			resumeCommand(),
+			runCommand(),
 			historyCommand(),
 			reportCommand(),
 			commitCommand(),

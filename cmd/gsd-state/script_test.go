@@ -69,6 +69,8 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 			"complete":     complete,
 			"work":         work,
 			"current":      current,
+			"moves":        moves,
+			"calls":        calls,
 			"at":           at,
 			"processes":    processes,
 			"unprivileged": unprivileged,

@@ -37,9 +37,11 @@ func (r *Report) HTML(zone *time.Location) []byte {
 	}
 	p.add("</h1></header>\n")
 	p.figures(r)
+	p.left(r)
 	p.attention(r, zone)
 	p.chart(r, zone)
 	p.phases(r)
+	p.runs(r, zone)
 	p.tasks(r, zone)
 	p.work(r.Work, zone)
 	p.timeline(r, zone)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/internal/runlog"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
@@ -38,6 +39,8 @@ type Report struct {
 	Tasks  []Task  `json:"tasks"`
 	Events []Event `json:"events"`
 	BurnUp []Point `json:"burn_up"`
+	// Runs are those of "gsd-state run" in this working tree.
+	Runs []runlog.Run `json:"runs"`
 
 	Work
 }

@@ -1,0 +1,162 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"regexp"
+	"syscall"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/internal/runlog"
+)
+
+// exitStopped is the status of a run that --for or a signal ended.
+const exitStopped = 4
+
+// maxJobs is far more than a machine can run. It only catches a slip.
+const maxJobs = 256
+
+func runCommand() command {
+	return command{
+		name:    "run",
+		args:    "[FLAGS] -- AGENT [ARGUMENTS]",
+		summary: "Have an agent work through the project, and let git and your checks judge it",
+		details: "The agent is started once for each attempt, and reads what to do from standard input. Limits are\n" +
+			"waited out, hangs are ended, and a stuck step is parked while the rest goes on. The first Ctrl-C\n" +
+			"lets the attempt end, and the second ends it.\n" +
+			"Exit status: 0 all done, 1 only parked work or a person's is left, 4 stopped by --for or a signal.",
+		example: "gsd-state run --check 'make test' -- claude -p\ngsd-state run --jobs 4 --setup 'npm ci' --plan-checks -- codex exec\ngsd-state run --dry-run",
+		maxArgs: unlimited,
+		define: func(flags *pflag.FlagSet) action {
+			var o gitstate.RunOptions
+			flags.SetInterspersed(false) // the agent's flags are its own
+			flags.StringArrayVar(&o.Checks, "check", nil, "count a plan as complete only if the shell command `CMD` succeeds")
+			flags.BoolVar(&o.PlanChecks, "plan-checks", false, "also run the plan's own <automated> commands")
+			flags.DurationVar(&o.Timeout, "timeout", time.Hour, "end an attempt after `TIME`")
+			flags.DurationVar(&o.CheckTimeout, "check-timeout", 0, "end each check, and the setup, after `TIME` (default: as --timeout)")
+			flags.DurationVar(&o.For, "for", 12*time.Hour, "end the run after `TIME`")
+			flags.IntVar(&o.MaxFailures, "max-failures", 3, "park a step after `N` failures in a row")
+			flags.IntVar(&o.MaxAttempts, "max-attempts", 10, "park a step after `N` attempts, waits aside")
+			flags.DurationVar(&o.Pause, "pause", 30*time.Second, "wait `TIME` after a failure, and at first for a limit")
+			waitOn := flags.String("wait-on", "", "know a rate or usage limit by `REGEX`, in place of the usual wording")
+			flags.IntVar(&o.Jobs, "jobs", 1, "work on `N` plans at once, each in a worktree")
+			flags.StringVar(&o.Setup, "setup", "", "prepare each new worktree with the shell command `CMD`")
+			dryRun := flags.Bool("dry-run", false, "print the first prompt, and stop")
+			asJSON := flags.Bool("json", false, "print each event as a line of JSON")
+			return func(args []string) error {
+				if len(args) == 0 && !*dryRun {
+					return usageError("name the agent after --, such as `gsd-state run -- claude -p`")
+				}
+				o.Agent = args
+				if err := completeRunOptions(&o, *waitOn); err != nil {
+					return err
+				}
+				if *dryRun {
+					return printFirstPrompt(o, *asJSON)
+				}
+				return runAgents(o, *asJSON)
+			}
+		},
+	}
+}
+
+func completeRunOptions(o *gitstate.RunOptions, waitOn string) (err error) {
+	if o.CheckTimeout == 0 {
+		o.CheckTimeout = o.Timeout
+	}
+	switch {
+	case o.Timeout <= 0 || o.CheckTimeout <= 0 || o.For <= 0:
+		return usageError("--timeout, --check-timeout and --for need a time above zero, such as 90s, 45m or 8h")
+	case o.Pause < 0 || o.MaxFailures < 0 || o.MaxAttempts < 0:
+		return usageError("--pause, --max-failures and --max-attempts cannot be negative; 0 turns each off")
+	case o.Jobs < 1 || o.Jobs > maxJobs:
+		return usageError(fmt.Sprintf("--jobs needs a number from 1 to %d", maxJobs))
+	case waitOn == "":
+		return nil
+	}
+	if o.WaitOn, err = regexp.Compile(waitOn); err != nil {
+		return usageError("--wait-on: " + err.Error())
+	}
+	return nil
+}
+
+func printFirstPrompt(o gitstate.RunOptions, asJSON bool) error {
+	var last runlog.Event
+	o.Observe = func(e runlog.Event) {
+		if last = e; e.Kind.IsLeft() || e.Kind == runlog.Note {
+			say(eventText(e))
+		}
+	}
+	return inRepo(func(repo *gitstate.Repo) error {
+		prompt, err := repo.FirstPrompt(o)
+		switch {
+		case err != nil:
+			return err
+		case prompt == "":
+			say("there is no prompt: " + last.Message)
+			return runStatus(last.Ending)
+		case asJSON:
+			return printJSONLine(struct {
+				Event  string `json:"event"`
+				Prompt string `json:"prompt"`
+			}{"prompt", prompt})
+		}
+		_, err = fmt.Print(printable(prompt))
+		return err
+	})
+}
+
+func runAgents(o gitstate.RunOptions, asJSON bool) error {
+	ctx, drain := watchSignals()
+	view := newRunView(asJSON)
+	o.Drain, o.Observe = drain, view.show
+	err := inRepo(func(repo *gitstate.Repo) error { return repo.Run(ctx, o) })
+	switch {
+	case errors.Is(err, gitstate.ErrNoAgent):
+		return usageError(err.Error())
+	case err != nil && view.run.Ending == runlog.Stopped:
+		say(err.Error())
+	case err != nil:
+		return err
+	}
+	return runStatus(view.run.Ending)
+}
+
+func runStatus(ending runlog.Ending) error {
+	switch ending {
+	case runlog.Done:
+		return nil
+	case runlog.Stopped:
+		return exitStatus(exitStopped)
+	}
+	return exitStatus(exitRefused)
+}
+
+// watchSignals closes drain at the first Ctrl-C. The second, or any other
+// signal to end, ends the context.
+func watchSignals() (context.Context, <-chan struct{}) {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	// The first Ctrl-C also ends a "| tee", and that must not end the attempt.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	ctx, cancel := context.WithCancelCause(context.Background())
+	drain := make(chan struct{})
+	go func() {
+		if <-signals == os.Interrupt {
+			close(drain)
+			<-signals
+		}
+		cancel(errors.New("the run was interrupted"))
+	}()
+	return ctx, drain
+}

@@ -1,0 +1,140 @@
+// Package runlog is the record that "gsd-state run" keeps of itself: its
+// events, and what they add up to. The outcomes that count are in git; this
+// record adds who worked, the waits, and where the logs are.
+package runlog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Kind is what an Event tells.
+type Kind string
+
+// These are about the run.
+const (
+	Start    Kind = "start"
+	Position Kind = "position"
+	Stopping Kind = "stopping"
+	Note     Kind = "note"
+	End      Kind = "end"
+)
+
+// These begin a part of an attempt, or the pause after it.
+const (
+	Setup   Kind = "setup"
+	Attempt Kind = "attempt"
+	Merge   Kind = "merge"
+	Check   Kind = "check"
+	Pause   Kind = "pause"
+)
+
+// These are the outcomes of an attempt.
+const (
+	Success  Kind = "success"
+	Failure  Kind = "failure"
+	Progress Kind = "progress"
+	Wait     Kind = "wait"
+	Aborted  Kind = "aborted"
+)
+
+// These say why a step is passed over.
+const (
+	Parked      Kind = "parked"
+	NeedsPerson Kind = "needs_person"
+	Claimed     Kind = "claimed"
+)
+
+// IsOutcome reports whether the event ends an attempt.
+func (k Kind) IsOutcome() bool { return k == Success || k == Progress || k == Wait || k.IsStrike() }
+
+// IsStrike reports whether the outcome counts against a step.
+func (k Kind) IsStrike() bool { return k == Failure || k == Aborted }
+
+// IsLeft reports whether the event sets a step aside.
+func (k Kind) IsLeft() bool { return k == Parked || k == NeedsPerson || k == Claimed }
+
+// Heading is the title of the steps that were set aside for this reason.
+func (k Kind) Heading() string {
+	switch k {
+	case Parked:
+		return "Parked"
+	case Claimed:
+		return "Claimed by others"
+	}
+	return "Needs a person"
+}
+
+// An Ending is why a run ended.
+type Ending string
+
+// An End event has one of the first four. A run without one has the others.
+const (
+	Done    Ending = "done"
+	Left    Ending = "left"
+	Stopped Ending = "stopped"
+	Broke   Ending = "error"
+	Running Ending = "running"
+	Killed  Ending = "killed"
+)
+
+// An Event is one line of the record, and of "run --json".
+type Event struct {
+	Time  time.Time `json:"time"`
+	Kind  Kind      `json:"event"`
+	Task  string    `json:"task,omitempty"`
+	Title string    `json:"title,omitempty"`
+	// Attempt counts the attempts of this run at the task, from 1.
+	Attempt int    `json:"attempt,omitzero"`
+	Agent   string `json:"agent,omitempty"`
+	Message string `json:"message,omitempty"`
+	// Output is the last lines of what failed.
+	Output string `json:"output,omitempty"`
+	// Seconds is how long an attempt took, or a pause will.
+	Seconds float64 `json:"seconds,omitzero"`
+	Log     string  `json:"log,omitempty"`
+	// CheckLog is the log of the last check that ran.
+	CheckLog string `json:"check_log,omitempty"`
+	// Branches hold work on the task that is not merged.
+	Branches []string `json:"branches,omitempty"`
+	Plans    *Plans   `json:"plans,omitempty"`
+	Ending   Ending   `json:"ending,omitempty"`
+}
+
+// Plans are the project's numbers after an event.
+type Plans struct {
+	Completed int `json:"completed"`
+	Total     int `json:"total"`
+	Percent   int `json:"percent"`
+}
+
+func (p Plans) String() string {
+	return fmt.Sprintf("%d%% (%d/%d plans)", p.Percent, p.Completed, p.Total)
+}
+
+// Duration returns Seconds.
+func (e Event) Duration() time.Duration { return time.Duration(e.Seconds * float64(time.Second)) }
+
+// Label names the task, as in "02-01 Sign in".
+func (e Event) Label() string { return strings.TrimSpace(e.Task + " " + e.Title) }
+
+// Logs returns those that the event has.
+func (e Event) Logs() []string {
+	return slices.DeleteFunc([]string{e.Log, e.CheckLog}, func(log string) bool { return log == "" })
+}
+
+// Span returns a duration as "0.4s", "12s", "3m05s" or "1h02m".
+func Span(d time.Duration) string {
+	switch whole := d.Round(time.Second); {
+	case d < time.Second:
+		return fmt.Sprintf("%.1fs", max(d, 0).Seconds())
+	case whole < time.Minute:
+		return fmt.Sprintf("%ds", whole/time.Second)
+	case whole < time.Hour:
+		return fmt.Sprintf("%dm%02ds", whole/time.Minute, whole%time.Minute/time.Second)
+	default:
+		return fmt.Sprintf("%dh%02dm", whole/time.Hour, whole%time.Hour/time.Minute)
+	}
+}

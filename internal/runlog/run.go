@@ -1,0 +1,89 @@
+package runlog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Run is the sum of one run's events.
+type Run struct {
+	Started time.Time `json:"started"`
+	// Last is the time of the newest event.
+	Last   time.Time `json:"last"`
+	Ending Ending    `json:"ending"`
+	// Message says why it ended.
+	Message string `json:"message,omitempty"`
+	// Logs is the directory of its logs.
+	Logs  string `json:"logs"`
+	Plans Plans  `json:"plans"`
+	// Attempts are the outcomes, oldest first.
+	Attempts []Event `json:"attempts"`
+	// Left are the steps that it passed over, and why.
+	Left []Event `json:"left"`
+}
+
+// Add takes the next event into account.
+func (r *Run) Add(e Event) {
+	if e.Kind == Start {
+		*r = Run{Started: e.Time, Ending: Running, Logs: e.Log, Attempts: []Event{}, Left: []Event{}}
+	}
+	r.Last = e.Time
+	if e.Plans != nil {
+		r.Plans = *e.Plans
+	}
+	switch {
+	case e.Kind == End:
+		r.Ending, r.Message = e.Ending, e.Message
+	case e.Kind.IsLeft():
+		r.Left = append(r.Left, e)
+	case e.Kind.IsOutcome():
+		e.Output = "" // the log has it, and a long night has many
+		r.Attempts = append(r.Attempts, e)
+	}
+	if e.Ending == Done {
+		r.Left = []Event{}
+	}
+}
+
+// Only returns the attempts that had one of these outcomes.
+func (r *Run) Only(kinds ...Kind) []Event {
+	return slices.DeleteFunc(slices.Clone(r.Attempts), func(e Event) bool { return !slices.Contains(kinds, e.Kind) })
+}
+
+// LeftAs returns the steps that were set aside for one reason.
+func (r *Run) LeftAs(kind Kind) []Event {
+	return slices.DeleteFunc(slices.Clone(r.Left), func(e Event) bool { return e.Kind != kind })
+}
+
+// Headline is such as "3 steps done in 7 attempts, 2 failed, 1 met a limit".
+func (r *Run) Headline() string {
+	parts := []string{Counted(len(r.Only(Success)), "step") + " done in " + Counted(len(r.Attempts), "attempt")}
+	if failed := len(r.Only(Failure, Aborted)); failed > 0 {
+		parts = append(parts, fmt.Sprintf("%d failed", failed))
+	}
+	if waits := len(r.Only(Wait)); waits > 0 {
+		parts = append(parts, fmt.Sprintf("%d met a limit", waits))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// State says how the run ended, or that it has not.
+func (r *Run) State() string {
+	switch r.Ending {
+	case Running:
+		return "still running"
+	case Killed:
+		return "killed; a new run goes on from there"
+	}
+	return r.Message
+}
+
+// Counted returns "1 step" or "2 steps".
+func Counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
