@@ -24,8 +24,15 @@ func (b Briefing) Text() string {
 	}
 }
 
+func (b Briefing) unit() string {
+	if b.Lists {
+		return "task"
+	}
+	return "plan"
+}
+
 func (b Briefing) drawStep(page *briefPage) {
-	position := fmt.Sprintf("%d/%d plans (%d%%)", b.Plans.Completed, b.Plans.Total, b.Percent)
+	position := fmt.Sprintf("%d/%d %ss (%d%%)", b.Plans.Completed, b.Plans.Total, b.unit(), b.Percent)
 	if b.Phase.ID != "" {
 		position += ", in " + b.PhaseLabel(b.Phase)
 	}
@@ -36,6 +43,9 @@ func (b Briefing) drawStep(page *briefPage) {
 		page.essential("Needs a person: ", b.Next.Reason)
 	case b.Next.Plan == "" && b.Phase.State != "unplanned" && !b.Done:
 		page.line("Why: ", b.Next.Reason)
+	}
+	if b.Lists && b.Next.Plan != "" {
+		page.essential("When it is done, tick: ", fmt.Sprintf("%s:%d", b.Next.Path, b.Next.Line))
 	}
 	page.essential("Command: ", b.Next.Command)
 	page.essential("Read: ", strings.Join(b.Files, ", "))
@@ -57,7 +67,7 @@ func (b Briefing) drawUnderWay(page *briefPage) {
 		page.line("- It says to do next: ", handoff.NextAction)
 	}
 	page.bullets("Blockers", b.Blockers)
-	page.bullets("Already committed for this plan", each(b.Commits, func(c PlanCommit) string { return c.Commit + " " + c.Subject }))
+	page.bullets("Already committed for this "+b.unit(), each(b.Commits, func(c PlanCommit) string { return c.Commit + " " + c.Subject }))
 	page.list("Finished elsewhere, so merge and do not redo", each(b.Unmerged, func(u UnmergedPlan) string { return u.Plan + " on " + u.Branch }))
 	page.list("Complete but not committed", b.Uncommitted)
 	page.list("Uncommitted changes", b.Dirty)

@@ -15,7 +15,7 @@ import (
 // that nobody holds, on the clone's own board or on the named remote's. Plans
 // that have just failed come last.
 func (r *Repo) ClaimNextPlan(agent, remote string) (board.Result, error) {
-	offer, err := r.offer(remote)
+	offer, err := r.offer(remote, false)
 	if err != nil {
 		return board.Result{}, err
 	}
@@ -25,7 +25,7 @@ func (r *Repo) ClaimNextPlan(agent, remote string) (board.Result, error) {
 // ClaimNextWork is ClaimNextPlan, but takes an item that was added by hand if
 // no plan is free. It needs no planning directory.
 func (r *Repo) ClaimNextWork(agent, remote string) (board.Result, error) {
-	offer, err := r.offer(remote)
+	offer, err := r.offer(remote, true)
 	if err != nil && !r.lacksPlans() {
 		return board.Result{}, err
 	}
@@ -50,7 +50,7 @@ func (r *Repo) claimFirst(offer board.Offer, agent, remote string) (board.Result
 	return b.ClaimFirst(offer, agent)
 }
 
-func (r *Repo) offer(remote string) (board.Offer, error) {
+func (r *Repo) offer(remote string, withOthers bool) (board.Offer, error) {
 	s, err := r.state("")
 	if err != nil {
 		return board.Offer{}, err
@@ -60,7 +60,7 @@ func (r *Repo) offer(remote string) (board.Offer, error) {
 		Git: r.git, Dir: string(s.Project), Head: s.Commit.ID, Plans: s.Plans, Progress: s.Progress, Rows: s.Log.Table(),
 		PlansAt: func(id git.ID) *plan.Tree { return past.Plans(past.At(id)) },
 	}
-	return current.Offer(remote != ""), s.Err()
+	return current.Offer(remote != "", withOthers), s.Err()
 }
 
 // boardItems returns what can be read of the boards. A damaged one costs a warning.

@@ -1,11 +1,16 @@
 package gitstate
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 )
 
@@ -60,6 +65,35 @@ func (r *Repo) Init() (created []string, err error) {
 		return nil
 	})
 	return created, err
+}
+
+// AddTaskLists names more task lists in the settings, by patterns from the
+// directory that the Repo was opened in. It reports whether the file changed.
+func (r *Repo) AddTaskLists(patterns []string) (changed bool, err error) {
+	fromTop := make([]string, len(patterns))
+	for i, pattern := range patterns {
+		if fromTop[i] = filepath.ToSlash(pattern); !path.IsAbs(fromTop[i]) {
+			fromTop[i] = path.Join(r.git.Prefix, fromTop[i])
+		}
+	}
+	settings := r.projects.Settings
+	text, err := settings.WithTasks(fromTop)
+	if err != nil {
+		return false, err
+	}
+	for _, pattern := range fromTop {
+		if !(plan.Globs{pattern}).Differ(nil, r.projects.Disk.FS(".")) {
+			return false, fmt.Errorf("no file matches %q; write the list first, with a line such as `- [ ] Title` for each task", pattern)
+		}
+	}
+	if bytes.Equal(text, settings.Text) {
+		return false, nil
+	}
+	err = r.inTurn(fold.HookPatience, func(turn *fold.Turn, _ *git.Commit) error {
+		_, err := turn.Apply(fold.Decision{Working: []fold.Update{{Path: project.SettingsFile, Old: settings.Text, New: text}}})
+		return err
+	})
+	return err == nil, errors.Join(err, r.projects.Reload())
 }
 
 // Sync brings the owned text of the working files up to HEAD, and returns the

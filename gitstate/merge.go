@@ -2,6 +2,7 @@ package gitstate
 
 import (
 	"path"
+	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
@@ -11,7 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 )
 
-// Merge is the merge driver for the STATE.md, archive or roadmap at a path.
+// Merge is the merge driver for the STATE.md, archive, roadmap or task list at a path.
 // Only text that both sides rewrote conflicts.
 func Merge(name string, base, ours, theirs []byte, markerSize int) (merged []byte, conflicted bool, err error) {
 	byLines := func(base, ours, theirs []byte) []byte {
@@ -29,6 +30,8 @@ func Merge(name string, base, ours, theirs []byte, markerSize int) (merged []byt
 		if merged = byLines(base, ours, theirs); conflicted {
 			merged = byLines(merge.Roadmap(base, ours, theirs))
 		}
+	case !strings.EqualFold(path.Base(name), statefile.Name) && !statefile.MayHaveRegions(ours) && plan.HasBoxes(ours):
+		merged = byLines(plan.AlignMarks(base, ours, theirs))
 	default:
 		base, ours, theirs = statefile.Align(base, ours, theirs)
 		if merged = byLines(base, ours, theirs); conflicted {

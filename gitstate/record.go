@@ -72,6 +72,9 @@ func (r *Repo) writableState() (*derive.State, error) {
 // changes anything, and makes an annotated tag, whose name it returns.
 func (r *Repo) Tag(phase string) (name string, err error) {
 	n, rest := plan.CutNumber(phase)
+	if s, err := r.state(""); err == nil && s.Plans.Lists != nil && s.Plans.Phase(plan.Number(phase)).Path != "" {
+		n, rest = plan.Number(phase), ""
+	}
 	if n == "" || rest != "" {
 		return "", fmt.Errorf("%.40q is not a phase number; give one such as 2 or 2.1", phase)
 	}
@@ -85,7 +88,7 @@ func (r *Repo) Tag(phase string) (name string, err error) {
 			return fmt.Errorf("the tag %s exists; delete it first with `git tag -d %s`", name, name)
 		}
 		if p := s.Plans.Phase(n); !p.Finished() {
-			r.notify(fmt.Sprintf("warning: phase %s has %d of %d plans complete", n, p.Completed(), len(p.Plans)+p.Listed))
+			r.notify(fmt.Sprintf("warning: phase %s has %d of %d plans complete", n, p.Completed(), p.Written()+p.Listed))
 		}
 		if len(s.Log.Surplus(s.Settings.Window.Keep)) > 0 || fold.IsBehind(r.git, s) {
 			trailers := []git.Trailer{{Name: history.BoundaryTrailer, Value: string(n)}}

@@ -145,22 +145,35 @@ func (r *Repo) state(revision string) (*derive.State, error) {
 	}
 	request := r.reader.AtHead(p, commit)
 	request.Quick = true
-	dir, err := r.git.Lookup(commit.Tree, string(p))
-	switch {
-	case err != nil:
-	case revision == "" && !dir.IsDir() && !r.projects.Disk.Has(string(p)):
-		err = p.ErrNoState()
-	case revision != "" && !dir.IsDir():
-		err = fmt.Errorf("%s has no %s; name a later commit", revision, p)
-	case revision != "":
-		request, err = r.reader.AtCommit(p, commit)
-	}
-	if err != nil {
-		return nil, err
+	if revision != "" {
+		if request, err = r.reader.AtCommit(p, commit); err != nil {
+			return nil, err
+		}
 	}
 	s, err := r.reader.State(request)
+	// Task lists need no planning directory.
+	switch dir, _ := r.git.Lookup(commit.Tree, string(p)); {
+	case err != nil, dir.IsDir(), s.Plans.Lists != nil:
+	case revision != "":
+		return nil, fmt.Errorf("%s has no %s and no task list; name a later commit", revision, p)
+	case !r.projects.Disk.Has(string(p)):
+		return nil, p.ErrNoState()
+	}
 	for _, remark := range s.Remarks {
 		r.notify(remark)
 	}
 	return s, err
+}
+
+// TaskLists returns the patterns for the task lists, if the project uses such.
+func (r *Repo) TaskLists() []string {
+	head, err := r.commitAt("")
+	if err != nil {
+		return nil
+	}
+	request := derive.Request{Project: r.projects.Default(), Commit: head, Source: derive.WorkingFiles, Settings: r.projects.Settings}
+	if s, err := r.reader.State(request); err == nil && s.Plans.Lists != nil {
+		return s.Plans.Lists.Live()
+	}
+	return nil
 }

@@ -19,22 +19,32 @@ func (r *Repo) Report(options report.Options) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Git walks the history while we read the plans at its end.
-	wait := r.git.StartLog(head.ID, string(p), func(count int) {
+	reading := func(count int) {
 		if options.Reading != nil {
 			options.Reading(count, 0)
 		}
-	})
+	}
+	// Git walks the history while we read the plans at its end, unless those
+	// have yet to tell which files to follow.
+	var wait func() ([]git.LogEntry, error)
+	if files := r.reader.Files(p); len(r.projects.Settings.Tasks) == 0 && !files.MayUseLists(files.At(head.ID)) {
+		wait = r.git.StartLog(head.ID, string(p), reading)
+	}
 	request := r.reader.AtHead(p, head)
 	request.Quick = true
 	s, stateErr := r.reader.State(request)
+	if wait == nil && s.Plans.Lists != nil {
+		wait = r.git.StartLogOfFiles(head.ID, s.Plans.Lists.All(), reading)
+	} else if wait == nil {
+		wait = r.git.StartLog(head.ID, string(p), reading)
+	}
 	now := report.Standing{Tree: s.Plans, Progress: s.Progress, Rows: s.Log.All(), Doubts: doubtsOf(p, s.Progress)}
 	log, err := wait()
 	if err := cmp.Or(stateErr, err); err != nil {
 		return nil, err
 	}
 	// A project that has been deleted still has a past to tell of.
-	if !r.projects.Disk.Has(string(p)) && !slices.ContainsFunc(log, func(commit git.LogEntry) bool { return len(commit.Changes) > 0 }) {
+	if s.Plans.Lists == nil && !r.projects.Disk.Has(string(p)) && !slices.ContainsFunc(log, func(commit git.LogEntry) bool { return len(commit.Changes) > 0 }) {
 		return nil, p.ErrNoState()
 	}
 	source := report.Source{

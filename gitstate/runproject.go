@@ -177,7 +177,7 @@ func (p runProject) Edit(name string, change func(old []byte) ([]byte, error)) e
 func (p runProject) Claim(step runner.Step, agent string) (refusal string, err error) {
 	remote, wanted := os.Getenv(board.RemoteVariable), board.Plan{ID: step.ID, Title: step.Title}
 	err = p.open(func(r *Repo) error {
-		usual, err := r.offer(remote)
+		usual, err := r.offer(remote, false)
 		if err != nil {
 			return err
 		}

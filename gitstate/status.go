@@ -18,6 +18,8 @@ type Status struct {
 	// Project is its planning directory, and Commit is empty before the first.
 	Project string `json:"project"`
 	Commit  string `json:"commit"`
+	// Lists is set if each phase is a task list, and each plan a box.
+	Lists bool `json:"lists"`
 	// Adopted is set once STATE.md has the regions of gsd-state.
 	Adopted bool   `json:"adopted"`
 	Plans   Counts `json:"plans"`
@@ -38,7 +40,21 @@ type Status struct {
 
 // PhaseLabel names one of the phases in a sentence: "phase 2 (API)".
 func (s Status) PhaseLabel(p Phase) string {
+	if s.Lists {
+		return "list " + p.ID
+	}
 	return strings.TrimSuffix("phase "+p.ID+" ("+p.Name+")", " ()")
+}
+
+// Count returns "2/3 plans", and says how many phases are unplanned, if any.
+func (s Status) Count() string {
+	p := plan.Progress{Completed: s.Plans.Completed, Total: s.Plans.Total, OfLists: s.Lists}
+	for _, phase := range s.Phases {
+		if phase.State == string(plan.Unplanned) && phase.Plans.Total == 0 {
+			p.Unplanned++
+		}
+	}
+	return p.Count()
 }
 
 // A Doubt is something in the files that may make an answer wrong.
@@ -105,7 +121,7 @@ func (r *Repo) Status(revision string) (Status, error) {
 func (r *Repo) status(s *derive.State, withWorkingTree bool) Status {
 	p := s.Progress
 	status := Status{
-		Project: string(s.Project), Commit: string(s.Commit.ID), Adopted: s.Adopted,
+		Project: string(s.Project), Commit: string(s.Commit.ID), Lists: p.OfLists, Adopted: s.Adopted,
 		Plans: Counts{Completed: p.Completed, Written: p.Written, Total: p.Total}, Percent: p.Percent(),
 		Phase: phaseOf(s.Project, p.Current), Phases: make([]Phase, len(p.Phases)),
 		Next:        nextOf(s, p.Next),
@@ -115,14 +131,14 @@ func (r *Repo) status(s *derive.State, withWorkingTree bool) Status {
 		status.Phases[i] = phaseOf(s.Project, phase)
 	}
 	if withWorkingTree {
-		status.Uncommitted = plan.IDs(s.Plans.CompleteOnlyIn(r.projects.Disk.FS(string(s.Project))))
+		status.Uncommitted = plan.IDs(s.Plans.CompleteOnlyIn(plan.Source{Planning: r.projects.Disk.FS(string(s.Project)), Root: r.projects.Disk.FS(".")}))
 		status.HooksMissed = fold.HooksMissed(r.reader, s)
 		claims, err := board.Claims(r.git)
 		r.warn(err)
 		status.Claims = append(status.Claims, claims...)
 	}
-	if s.Plans.Roadmap == "" {
-		r.notify("warning: there is no " + s.Project.File(plan.RoadmapFile) + "; `gsd-state init` writes a starter")
+	if s.Plans.LacksRoadmap() {
+		r.notify("warning: there is no " + s.Project.File(plan.RoadmapFile) + ", and no task list; `gsd-state init` writes a starter")
 	}
 	return status
 }
@@ -137,7 +153,7 @@ func nextOf(s *derive.State, next plan.Next) Next {
 
 func phaseOf(in project.Project, p plan.Phase) Phase {
 	return Phase{
-		ID: string(p.Number), Name: p.Name, Plans: Counts{Completed: p.Completed(), Written: len(p.Plans), Total: len(p.Plans) + p.Listed},
+		ID: string(p.Number), Name: p.Name, Plans: Counts{Completed: p.Completed(), Written: p.Written(), Total: p.Written() + p.Listed},
 		Path: placeOf(in, plan.Place{Path: p.Path}).Path, State: string(p.State), Reason: p.Reason, Cause: placeOf(in, p.Cause),
 	}
 }

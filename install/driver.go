@@ -24,23 +24,28 @@ func driverCommand(program string) string {
 	return strings.Join(append(lines, "exec git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"), "; ")
 }
 
-func (c *clone) addMergeDriver(planningDirs []string) error {
+func (c *clone) addMergeDriver(options Options) error {
 	// Lines from earlier installs stay: each project in the repository adds its own.
 	old, _ := findBlock(peek(c.attributesFile()))
 	lines := old.lines
 	patterns := []string{"**/.planning"}
-	for _, dir := range planningDirs {
+	for _, dir := range options.PlanningDirs {
 		if dir = path.Clean(dir); !filepath.IsLocal(dir) {
 			return fmt.Errorf("the planning directory %q is outside the working tree; name one inside it", dir)
 		} else if !isDefaultDir(dir) {
 			patterns = append(patterns, path.Join("/", escapeGlob(dir)))
 		}
 	}
+	var files []string
 	for _, dir := range patterns {
-		for _, file := range slices.Concat(mergedFiles(dir), mergedFiles(path.Join(dir, "workstreams/*"))) {
-			if line := quotePattern(file) + " merge=" + driverName; !slices.Contains(lines, line) {
-				lines = append(lines, line)
-			}
+		files = slices.Concat(files, mergedFiles(dir), mergedFiles(path.Join(dir, "workstreams/*")))
+	}
+	for _, list := range options.TaskLists {
+		files = append(files, "/"+list)
+	}
+	for _, file := range files {
+		if line := quotePattern(file) + " merge=" + driverName; !slices.Contains(lines, line) {
+			lines = append(lines, line)
 		}
 	}
 	if err := c.configure(driverSection+".driver", driverCommand(c.program)); err != nil {

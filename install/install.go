@@ -20,6 +20,8 @@ type Options struct {
 	// PlanningDirs are covered along with every .planning. They are relative to
 	// the top of the working tree, with slashes.
 	PlanningDirs []string
+	// TaskLists are patterns for more files to merge, from the top too.
+	TaskLists []string
 }
 
 // A Result says what was done.
@@ -35,7 +37,7 @@ type Result struct {
 func Install(repo *git.Repo, options Options) (Result, error) {
 	return change(repo, func(c *clone) error {
 		c.program = options.Program
-		problems := []error{c.addMergeDriver(options.PlanningDirs)}
+		problems := []error{c.addMergeDriver(options)}
 		placed := map[place][]hook{}
 		for _, h := range hooks() {
 			p := c.placeFor(h)

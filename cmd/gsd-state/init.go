@@ -14,15 +14,24 @@ func initCommand() command {
 	return command{
 		name:    "init",
 		summary: "Install the hooks, write what is missing, and bring STATE.md up to date",
-		details: "It writes a starter STATE.md and ROADMAP.md only where there is none, and commits nothing.",
-		example: "gsd-state init\ngit add .planning && git commit -m 'Adopt gsd-state'",
-		define: func(*pflag.FlagSet) action {
-			return func([]string) error { return inRepo(initialize) }
+		details: "It adopts a GSD project, or the task lists of Spec Kit, OpenSpec and Kiro, as they are.\n" +
+			"Only where there are no plans does it write a starter ROADMAP.md. It commits nothing.",
+		example: "gsd-state init\ngit add .planning && git commit -m 'Adopt gsd-state'\ngsd-state init --tasks TODO.md",
+		define: func(flags *pflag.FlagSet) action {
+			tasks := flags.StringArray("tasks", nil, "take the files that match `GLOB` for task lists; quote a *, and repeat for more")
+			return func([]string) error {
+				return inRepo(func(repo *gitstate.Repo) error { return initialize(repo, *tasks) })
+			}
 		},
 	}
 }
 
-func initialize(repo *gitstate.Repo) error {
+func initialize(repo *gitstate.Repo, tasks []string) error {
+	if changed, err := repo.AddTaskLists(tasks); err != nil {
+		return err
+	} else if changed {
+		fmt.Println("Named the task lists in .gsd-state.yml; commit it, and them, with the rest")
+	}
 	// The files are of use even where the hooks must be added by hand.
 	installErr := installInto(repo)
 	created, err := repo.Init()

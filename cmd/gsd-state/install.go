@@ -32,7 +32,7 @@ func installInto(repo *gitstate.Repo) error {
 }
 
 func installOptions(repo *gitstate.Repo) install.Options {
-	return install.Options{Program: programPath(), PlanningDirs: repo.PlanningDirs()}
+	return install.Options{Program: programPath(), PlanningDirs: repo.PlanningDirs(), TaskLists: repo.TaskLists()}
 }
 
 // programPath prefers the name on PATH, a link that outlives an upgrade, to

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -54,13 +55,13 @@ func printReportTasks(out io.Writer, r *report.Report) {
 		return
 	}
 	const columns = "  %12s  %8s  %6s  %7s  %s\n"
-	fmt.Fprint(out, "\n", faint.paint(fmt.Sprintf(columns, "when", "attempts", "failed", "took", "plan")))
+	fmt.Fprint(out, "\n", faint.paint(fmt.Sprintf(columns, "when", "attempts", "failed", "took", r.Unit())))
 	if hidden := len(tasks) - reportRows; hidden > 1 && r.Since.IsZero() {
 		fmt.Fprintln(out, faint.paint(fmt.Sprintf("  (%d earlier ones: use --since, --json or --html)", hidden)))
 		tasks = tasks[hidden:]
 	}
 	for _, task := range tasks {
-		label := markdown.Shorten(planLabel(task.Plan), 56)
+		label := markdown.Shorten(planLabel(task.Plan), max(56, len(task.ID)+40))
 		if task.State != report.Complete {
 			label += yellow.paint(" (" + string(task.State) + ")")
 		}
@@ -72,7 +73,7 @@ func printReportTasks(out io.Writer, r *report.Report) {
 }
 
 func printReportPhases(out io.Writer, r *report.Report) {
-	fmt.Fprintf(out, "\nProgress: %d%% (%d/%s)\n", r.Percent, r.Plans.Completed, counted(r.Plans.Total, "plan"))
+	fmt.Fprintf(out, "\nProgress: %d%% (%d/%s)\n", r.Percent, r.Plans.Completed, counted(r.Plans.Total, r.Unit()))
 	counts, gains := 0, 0
 	gain := func(phase report.Phase) string {
 		if r.Since.IsZero() || phase.InPeriod == 0 {
@@ -84,13 +85,20 @@ func printReportPhases(out io.Writer, r *report.Report) {
 		counts, gains = max(counts, len(phase.Count())), max(gains, len(gain(phase)))
 	}
 	for _, phase := range r.Phases {
-		name := strings.TrimSuffix("Phase "+phase.ID+": "+phase.Name, ": ")
-		name += stateNote(phase.State)
+		name := phaseName(phase.ID, phase.Name, r.Lists) + stateNote(phase.State)
 		if phase.Current {
 			name = bold.paint(name + " (current)")
 		}
 		fmt.Fprintf(out, "  %s %*s%s  %s\n", progressBar(phase.Completed, phase.Total, 20), counts, phase.Count(),
 			green.paint(fmt.Sprintf("%-*s", gains, gain(phase))), name)
+	}
+	if len(r.Archived) > 0 {
+		names := make([]string, len(r.Archived))
+		for i, list := range r.Archived {
+			names[i] = list.ID
+		}
+		slices.Reverse(names)
+		fmt.Fprintln(out, faint.paint(markdown.Shorten(printable("  "+counted(len(names), "list")+" archived: "+strings.Join(names, ", ")), 100)))
 	}
 }
 

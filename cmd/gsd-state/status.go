@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,12 +40,19 @@ func statusCommand() command {
 
 func drawStatus(s gitstate.Status, explain bool) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s %s (%d/%d plans%s)\n", progressBar(s.Percent, 100, 30), bold.paint(fmt.Sprint(s.Percent, "%")), s.Plans.Completed, s.Plans.Total, unplannedNote(s.Phases))
+	fmt.Fprintf(&text, "%s %s (%s)\n", progressBar(s.Percent, 100, 30), bold.paint(fmt.Sprint(s.Percent, "%")), s.Count())
 	if len(s.Phases) > 0 {
 		text.WriteString("\n")
 	}
-	for _, phase := range s.Phases {
-		text.WriteString(drawPhase(phase, phase.ID == s.Phase.ID && s.Next.Action != "done"))
+	phases := s.Phases
+	if s.Lists && !explain && len(phases) > fewLists {
+		phases = slices.DeleteFunc(slices.Clone(phases), func(p gitstate.Phase) bool { return p.State == "complete" })
+		if finished := len(s.Phases) - len(phases); finished > 0 {
+			text.WriteString(green.paint("✓") + faint.paint(fmt.Sprintf("%7s  %s", "", counted(finished, "finished list"))) + "\n")
+		}
+	}
+	for _, phase := range phases {
+		text.WriteString(drawPhase(phase, s.Lists, phase.ID == s.Phase.ID && s.Next.Action != "done"))
 		if explain {
 			text.WriteString(drawCause(phase))
 		}
@@ -60,6 +68,9 @@ func drawStatus(s gitstate.Status, explain bool) string {
 		line("Needs you:", yellow, s.Next.Reason)
 	} else if explain || s.Next.Action != "execute" && s.Phase.State != "unplanned" {
 		line("Why:", bold, s.Next.Reason)
+	}
+	if s.Lists && s.Next.Plan != "" {
+		line("Box:", bold, fmt.Sprintf("%s:%d", s.Next.Path, s.Next.Line))
 	}
 	line("Command:", bold, s.Next.Command)
 	line("Read:", bold, strings.Join(s.Next.Read, ", "))
@@ -85,12 +96,22 @@ func drawStatus(s gitstate.Status, explain bool) string {
 	return text.String()
 }
 
-func drawPhase(phase gitstate.Phase, current bool) string {
+// fewLists is the number of task lists from which the finished ones share a line.
+const fewLists = 8
+
+func phaseName(id, name string, isList bool) string {
+	if isList {
+		return printable(id)
+	}
+	return "Phase " + strings.TrimSuffix(id+": "+printable(name), ": ")
+}
+
+func drawPhase(phase gitstate.Phase, isList, current bool) string {
 	count := fmt.Sprintf("%d/%d", phase.Plans.Completed, phase.Plans.Total)
 	if phase.Plans.Total == 0 {
 		count = "-"
 	}
-	row := fmt.Sprintf("%7s  Phase %s", count, strings.TrimSuffix(phase.ID+": "+printable(phase.Name), ": ")+stateNote(phase.State))
+	row := fmt.Sprintf("%7s  %s", count, phaseName(phase.ID, phase.Name, isList)+stateNote(phase.State))
 	switch {
 	case current:
 		return bold.paint("→"+row) + "\n"
@@ -113,19 +134,6 @@ func stateNote(state string) string {
 		return " (closed)"
 	}
 	return ""
-}
-
-func unplannedNote(phases []gitstate.Phase) string {
-	count := 0
-	for _, phase := range phases {
-		if phase.State == "unplanned" && phase.Plans.Total == 0 {
-			count++
-		}
-	}
-	if count == 0 {
-		return ""
-	}
-	return ", " + counted(count, "phase") + " unplanned"
 }
 
 func drawCause(phase gitstate.Phase) string {

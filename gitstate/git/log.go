@@ -2,8 +2,10 @@ package git
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
+	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
@@ -36,12 +38,49 @@ type Change struct {
 // changes below dir, and calls reading with their count so far. The caller must
 // call wait, which returns them with parents first.
 func (r *Repo) StartLog(tip ID, dir string, reading func(count int)) (wait func() ([]LogEntry, error)) {
-	// The last line of flags undoes what a user's configuration can do to a log.
-	cmd := r.Command("--no-replace-objects", "log", "--full-history", "--sparse", "--diff-merges=first-parent",
-		"--raw", "-z", "--no-abbrev", "--format=%H %at %P%n%B",
+	return r.startLog(tip, []string{":(literal)" + dir}, strings.TrimPrefix(dir+"/", "./"), reading)
+}
+
+// StartLogOfFiles is StartLog for the files that match some patterns, in any
+// letter case. The paths of its changes are from the top.
+func (r *Repo) StartLogOfFiles(tip ID, globs []string, reading func(count int)) (wait func() ([]LogEntry, error)) {
+	pathspecs := make([]string, len(globs))
+	for i, glob := range globs {
+		pathspecs[i] = ":(glob,icase)" + glob
+	}
+	return r.startLog(tip, pathspecs, "", reading)
+}
+
+// log prepares "git log --raw", whatever the user has configured for logs.
+func (r *Repo) log(args ...string) *exec.Cmd {
+	cmd := r.Command(append([]string{
+		"--no-replace-objects", "log", "--diff-merges=first-parent", "--raw", "-z", "--no-abbrev", "--format=%H %at %P%n%B",
 		"--root", "--no-renames", "--no-follow", "--no-relative", "--no-show-signature", "--no-color", "--encoding=UTF-8",
-		string(tip), "--", dir)
-	cmd.Env = append(cmd.Env, "GIT_FLUSH=0", "GIT_LITERAL_PATHSPECS=1", "GIT_GLOB_PATHSPECS=0", "GIT_ICASE_PATHSPECS=0")
+	}, args...)...)
+	cmd.Env = append(cmd.Env, "GIT_FLUSH=0", "GIT_LITERAL_PATHSPECS=0", "GIT_GLOB_PATHSPECS=0", "GIT_NOGLOB_PATHSPECS=0", "GIT_ICASE_PATHSPECS=0")
+	return cmd
+}
+
+// LastChanged returns those of some files that changed in the last first-parent
+// commit to change any of them.
+func (r *Repo) LastChanged(tip ID, files []string) (changed []string, err error) {
+	input := []byte(tip + "\n--\n")
+	for _, file := range files {
+		if !strings.Contains(file, "\n") {
+			input = append(input, ":(literal)"+file+"\n"...)
+		}
+	}
+	out, err := Output(r.log("--first-parent", "--max-count=1", "--stdin"), input)
+	for _, commit := range parseLog(bytes.NewReader(out), "", func(int) {}) {
+		for _, change := range commit.Changes {
+			changed = append(changed, change.Path)
+		}
+	}
+	return changed, err
+}
+
+func (r *Repo) startLog(tip ID, pathspecs []string, prefix string, reading func(count int)) (wait func() ([]LogEntry, error)) {
+	cmd := r.log(append([]string{"--full-history", "--sparse", string(tip), "--"}, pathspecs...)...)
 	read := sync.OnceValues(func() ([]LogEntry, error) {
 		if tip == "" {
 			return nil, nil
@@ -55,7 +94,7 @@ func (r *Repo) StartLog(tip ID, dir string, reading func(count int)) (wait func(
 		if err != nil {
 			return nil, explain(cmd, err, "")
 		}
-		commits := parseLog(out, strings.TrimPrefix(dir+"/", "./"), reading)
+		commits := parseLog(out, prefix, reading)
 		if err := cmd.Wait(); err != nil {
 			return nil, fmt.Errorf("cannot read the history (%w: %s); check the repository with `git fsck`", err, strings.TrimSpace(stderr.String()))
 		}

@@ -40,13 +40,14 @@ type Repo struct {
 	// or a store in another place, is for git to read.
 	refsInFiles bool
 
-	objects objectStore
-	commits map[ID]*Commit
-	trees   map[ID][]Entry
-	shallow map[ID]bool
-	local   localConfig
-	config  func() map[string][]string
-	listed  []Ref // all refs, if git has listed them
+	objects     objectStore
+	commits     map[ID]*Commit
+	trees       map[ID][]Entry
+	treeEntries int
+	shallow     map[ID]bool
+	local       localConfig
+	config      func() map[string][]string
+	listed      []Ref // all refs, if git has listed them
 }
 
 // Open finds the working tree that holds dir, as git would.

@@ -35,6 +35,10 @@ func (e Entry) With(path string, content ID) Entry {
 	return Entry{Name: path, ID: content, mode: e.mode}
 }
 
+// maxTreeEntries bounds what Entries remembers, since a walk meets many versions
+// of one large directory.
+const maxTreeEntries = 20_000
+
 // Entries lists a tree. The empty ID is an empty tree.
 func (r *Repo) Entries(tree ID) ([]Entry, error) {
 	if entries, ok := r.trees[tree]; ok || tree == "" {
@@ -54,6 +58,10 @@ func (r *Repo) Entries(tree ID) ([]Entry, error) {
 			return nil, fmt.Errorf("tree %s is damaged; check the repository with `git fsck`", tree)
 		}
 		entries = append(entries, Entry{name, ID(hex.EncodeToString([]byte(rest[:r.hashSize]))), filemode.FileMode(mode)})
+	}
+	if r.treeEntries += len(entries); r.treeEntries > maxTreeEntries {
+		clear(r.trees)
+		r.treeEntries = len(entries)
 	}
 	r.trees[tree] = entries
 	return entries, nil

@@ -46,16 +46,16 @@ type Standing struct {
 
 // Compile makes a report. Programs get theirs from package gitstate.
 func Compile(source Source, now Standing) (*Report, error) {
-	past, err := readPast(source)
+	past, err := readPast(source, now.Tree)
 	if err != nil {
 		return nil, err
 	}
 	past.catchUp(now.Tree)
 	open := map[string]plan.Plan{}
 	for _, phase := range now.Progress.Phases {
-		for _, p := range phase.Plans {
+		for _, p := range phase.All() {
 			if !p.Complete {
-				open[p.ID.String()] = p
+				open[plan.TaskKey(p.ID.String())] = p
 			}
 		}
 	}
@@ -66,7 +66,12 @@ func Compile(source Source, now Standing) (*Report, error) {
 	r := &Report{
 		Project: source.Name, Commit: string(source.Head), Since: since,
 		Stuck: stuck(runs, open), BurnUp: past.burnUp(since), Tasks: []Task{}, Events: []Event{},
-		Doubts: append([]Doubt{}, now.Doubts...),
+		Doubts: append([]Doubt{}, now.Doubts...), Lists: past.lists != nil, Archived: []Phase{},
+	}
+	if r.Lists {
+		for _, list := range past.lists.Archived() {
+			r.Archived = append(r.Archived, Phase{ID: string(list.Name), Completed: list.Done, Total: list.Total, State: "archived"})
+		}
 	}
 	for _, e := range events {
 		if e.Time.Before(since) {
@@ -101,10 +106,10 @@ func (r *Report) describe(progress plan.Progress, inPeriod func(plan.Plan) bool)
 	r.Phases, r.LeftBehind = []Phase{}, []Plan{}
 	for _, phase := range progress.Phases {
 		shown := Phase{
-			ID: string(phase.Number), Name: phase.Name, Completed: phase.Completed(), Total: len(phase.Plans) + phase.Listed,
+			ID: string(phase.Number), Name: phase.Name, Completed: phase.Completed(), Total: phase.Written() + phase.Listed,
 			Current: phase.Number == progress.Current.Number && progress.Next.Action != plan.Done, State: string(phase.State),
 		}
-		for _, p := range phase.Plans {
+		for _, p := range phase.All() {
 			if p.Complete && inPeriod(p) {
 				shown.InPeriod++
 			}

@@ -33,6 +33,10 @@ func (p *past) events(now Standing) []Event {
 
 func eventOf(row history.Row) Event {
 	id, text, _ := strings.Cut(row.Task, ": ")
+	// Of the boxes that share a row, the others get events with their completions.
+	if ids, count := row.Tasks(); count > 1 {
+		id, text = ids[0], ""
+	}
 	return Event{Time: row.Time, Outcome: string(row.Outcome), ID: id, Text: text, key: plan.TaskKey(id)}
 }
 
@@ -48,7 +52,7 @@ func (p *past) addDeclared(events []Event, tree *plan.Tree) []Event {
 		rows[at] = append(rows[at], i)
 	}
 	for _, d := range p.declared {
-		declared := eventOf(history.Events(d.time, nil, history.Trailers{d.trailers}, tree)[0].Row)
+		declared := eventOf(history.Events(d.time, nil, p.inFull(d, events, tree), tree)[0].Row)
 		at := outcomeAt{declared.Time.Unix(), declared.Outcome}
 		match := slices.IndexFunc(rows[at], func(i int) bool { return events[i].key == declared.key })
 		if match < 0 && d.trailers.TaskID == "" && len(rows[at]) > 0 {
@@ -79,6 +83,23 @@ func (p *past) addDeclared(events []Event, tree *plan.Tree) []Event {
 	return events
 }
 
+// inFull gives an id without its list the one that it meant at the time: that
+// of a box which the commit ticked, or of the commit's row.
+func (p *past) inFull(d declaration, rows []Event, tree *plan.Tree) history.Trailers {
+	trailers := history.Trailers{d.trailers}
+	if p.lists == nil {
+		return trailers
+	}
+	task, _ := d.trailers.Task()
+	for _, e := range rows {
+		if e.Time.Equal(d.time) && strings.HasSuffix(e.key, "/"+plan.TaskKey(task)) {
+			trailers[0].TaskID = e.ID
+			return trailers
+		}
+	}
+	return trailers.InFull(p.ticked[d.commit], tree)
+}
+
 // addCompletions ties each completion to its plan's last SUCCESS up to that
 // time, whose own time is the truer one, or adds an event for it.
 func (p *past) addCompletions(events []Event, slack []time.Duration) []Event {
@@ -90,7 +111,7 @@ func (p *past) addCompletions(events []Event, slack []time.Duration) []Event {
 	}
 	previous := map[string]time.Time{}
 	for _, c := range p.completions {
-		key, match := c.plan.ID.String(), -1
+		key, match := plan.TaskKey(c.plan.ID.String()), -1
 		for _, i := range successes[key] {
 			e, limit := &events[i], c.time
 			if i < len(slack) {
@@ -110,6 +131,9 @@ func (p *past) addCompletions(events []Event, slack []time.Duration) []Event {
 			events[match].Time = c.time
 		}
 		e := &events[match]
+		if c.plan.InList() {
+			e.Text = cmp.Or(e.Text, c.plan.Title)
+		}
 		if e.completes = c; e.Time.Equal(c.time) {
 			e.Commit, e.number = string(c.commit), c.number
 		}

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	_ "embed" // for the style sheet
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,7 +31,8 @@ func (r *Report) HTML(zone *time.Location) []byte {
 <link rel="icon" href="data:,">
 <title>%s: %s</title>
 `, r.Project, strings.TrimSuffix(r.Headline(), "."))
-	p.add("<style>\n" + styleSheet + "</style>\n<main>\n")
+	p.add("<style>\n" + styleSheet + "</style>\n")
+	p.add(`<main class="%ss">`+"\n", r.group())
 	p.add(`<header><p><b>%s</b> <span>%s</span></p><h1>`, r.Project, r.Period(zone))
 	for clause := range strings.SplitAfterSeq(r.Headline(), ",") {
 		p.add(`<strong>%s</strong> `, clause)
@@ -63,8 +65,8 @@ func (p *page) figures(r *Report) {
 	}
 	p.add(`<dl class="figures">`)
 	p.add(figure, "Progress", strconv.Itoa(r.Percent)+"%", strconv.Itoa(r.Plans.Completed)+" of "+strconv.Itoa(r.Plans.Total)+" in scope")
-	p.add(figure, "Phases finished", strconv.Itoa(finished), "of "+counted(len(r.Phases), "phase"))
-	p.add(figure, "A plan took", Span(r.Median()), "at the median")
+	p.add(figure, plural(r.group())+" finished", strconv.Itoa(finished), "of "+counted(len(r.Phases), r.group()))
+	p.add(figure, "A "+r.Unit()+" took", Span(r.Median()), "at the median")
 	p.add(figure, "Failures", strconv.Itoa(r.Failures), failuresNote)
 	p.add("</dl>\n")
 }
@@ -95,21 +97,37 @@ func (p *page) attention(r *Report, zone *time.Location) {
 }
 
 func (p *page) phases(r *Report) {
-	if len(r.Phases) == 0 {
+	if len(r.Phases)+len(r.Archived) == 0 {
 		return
 	}
-	p.add(`<section id="phases"><div class="head"><h2>Phases</h2>`)
+	p.add(`<section id="phases"><div class="head"><h2>%s</h2>`, plural(r.group()))
 	if !r.Since.IsZero() {
 		p.add(`<p class="legend"><span><i class="before"></i>earlier</span><span><i class="success"></i>in this period</span></p>`)
 	}
 	p.add(`</div><ol>`)
 	for _, phase := range r.Phases {
-		p.add(`<li aria-current="%s"><code>%s</code><span>%s</span>`, strconv.FormatBool(phase.Current), phase.ID, phase.Name)
-		p.add(`<span class="bar"><i class="before" style="width:%s"></i><i class="success" style="width:%s"></i></span>`,
-			percent(float64(phase.Completed-phase.InPeriod), float64(phase.Total)), percent(float64(phase.InPeriod), float64(phase.Total)))
-		p.add(`<span class="soft">%s</span></li>`+"\n", phase.Count())
+		p.phase(phase, r.Lists)
 	}
-	p.add("</ol></section>\n")
+	p.add("</ol>")
+	if len(r.Archived) > 0 {
+		p.add(`<details><summary>%s archived</summary><ol>`, strconv.Itoa(len(r.Archived)))
+		for _, list := range r.Archived {
+			p.phase(list, true)
+		}
+		p.add(`</ol></details>`)
+	}
+	p.add("</section>\n")
+}
+
+func (p *page) phase(phase Phase, isList bool) {
+	if isList {
+		p.add(`<li aria-current="%s"><span title="%s">%s</span>`, strconv.FormatBool(phase.Current), phase.ID, phase.ID)
+	} else {
+		p.add(`<li aria-current="%s"><code>%s</code><span>%s</span>`, strconv.FormatBool(phase.Current), phase.ID, phase.Name)
+	}
+	p.add(`<span class="bar"><i class="before" style="width:%s"></i><i class="success" style="width:%s"></i></span>`,
+		percent(float64(phase.Completed-phase.InPeriod), float64(phase.Total)), percent(float64(phase.InPeriod), float64(phase.Total)))
+	p.add(`<span class="soft">%s</span></li>`+"\n", phase.Count())
 }
 
 // Count returns "2/3", or "unplanned".
@@ -126,9 +144,16 @@ func (p *page) tasks(r *Report, zone *time.Location) {
 	}
 	// One plan that waited over a weekend must not flatten the others' bars.
 	scale := min(r.quantile(1), 5*r.Median()).Seconds()
-	p.add(`<section id="plans"><div class="head"><h2>Plans</h2><p class="legend">attempts and time taken, newest first</p></div>`)
+	p.add(`<section id="plans"><div class="head"><h2>%s</h2><p class="legend">attempts and time taken, newest first</p></div>`, plural(r.Unit()))
 	list(p, newest(r.Tasks, len(r.Tasks)), "ol", func(task Task) {
-		p.add(`<li><code>%s</code><span>%m`, task.ID, task.Title)
+		inList, id := "", task.ID
+		if r.Lists {
+			inList, id = path.Split(id)
+		}
+		p.add(`<li><code title="%s">%s</code><span>%m`, task.ID, id, task.Title)
+		if inList != "" {
+			p.add(` <small class="soft">%s</small>`, strings.TrimSuffix(inList, "/"))
+		}
 		if task.State != Complete {
 			p.add(` <em class="tag %s">%s</em>`, string(task.State), string(task.State))
 		}

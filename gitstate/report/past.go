@@ -24,6 +24,10 @@ type past struct {
 	planning []time.Time
 	// work has the times of the commits that name each task.
 	work map[string][]time.Time
+	// lists is set if the plans are the boxes of task lists.
+	lists *plan.ListsReplay
+	// ticked has the boxes of each commit that declares an outcome.
+	ticked map[git.ID][]plan.Plan
 }
 
 // A moment is a commit's place in the history.
@@ -61,14 +65,19 @@ type planName struct {
 	dir string
 }
 
-func nameOf(p plan.Plan) planName { return planName{p.ID, p.Dir} }
+func nameOf(p plan.Plan) planName {
+	if p.InList() {
+		return planName{id: p.ID} // the same once it is archived
+	}
+	return planName{p.ID, p.Dir}
+}
 
 // A reader builds a past, a commit at a time. The first-parent line decides
 // what is complete; merged branches only say when that came about.
 type reader struct {
 	past
 	source Source
-	replay *plan.Replay
+	apply  func([]plan.FileChange) (plan.Step, error)
 
 	open     int
 	listed   bool // all plans so far were lines of the roadmap
@@ -77,12 +86,16 @@ type reader struct {
 	onBranch map[git.Change]moment // by path and content
 }
 
-func readPast(source Source) (*past, error) {
+func readPast(source Source, now *plan.Tree) (*past, error) {
 	r := reader{
-		past: past{work: map[string][]time.Time{}}, source: source, listed: true,
+		past: past{work: map[string][]time.Time{}, ticked: map[git.ID][]plan.Plan{}}, source: source, listed: true,
 		written: map[planName]time.Time{}, standing: map[planName]*completion{}, onBranch: map[git.Change]moment{},
 	}
-	r.replay = plan.NewReplay(func(id string) ([]byte, error) { return source.Repo.Blob(git.ID(id), source.Limit) }, source.Cache)
+	read := func(id string) ([]byte, error) { return source.Repo.Blob(git.ID(id), source.Limit) }
+	r.apply = plan.NewReplay(read, source.Cache).Apply
+	if r.lists = now.Replay(read); r.lists != nil {
+		r.apply = r.lists.Apply
+	}
 	for i, commit := range source.Log {
 		if err := r.read(commit, i+1); err != nil {
 			return nil, fmt.Errorf("cannot read the plans of commit %s: %w", commit.ID.Short(), err)
@@ -122,9 +135,12 @@ func (r *reader) read(commit git.LogEntry, number int) error {
 	if !commit.Mainline || len(changes) == 0 {
 		return nil
 	}
-	step, err := r.replay.Apply(changes)
+	step, err := r.apply(changes)
 	if err == nil {
 		r.take(step, at, commit.Changes)
+	}
+	if r.lists != nil && history.HasTrailers(commit.Message) {
+		r.ticked[commit.ID] = step.Completed
 	}
 	return err
 }

@@ -18,6 +18,8 @@ import (
 type Report struct {
 	Project string `json:"project"`
 	Commit  string `json:"commit"`
+	// Lists is set if each phase is a task list, and each plan a box.
+	Lists bool `json:"lists"`
 	// Since is the start of the period, and zero for the whole history.
 	Since time.Time `json:"since,omitzero"`
 
@@ -34,6 +36,8 @@ type Report struct {
 	Stuck      []Stuck `json:"stuck"`
 	LeftBehind []Plan  `json:"left_behind"`
 	Doubts     []Doubt `json:"doubts"`
+	// Archived are the task lists that have left the total.
+	Archived []Phase `json:"archived"`
 
 	// These are of the period, oldest first.
 	Tasks  []Task  `json:"tasks"`

@@ -82,12 +82,30 @@ func Span(d time.Duration) string {
 	}
 }
 
+// Unit returns "plan", or "task" for task lists.
+func (r *Report) Unit() string {
+	if r.Lists {
+		return "task"
+	}
+	return "plan"
+}
+
+// group is Unit for what holds them.
+func (r *Report) group() string {
+	if r.Lists {
+		return "list"
+	}
+	return "phase"
+}
+
+func plural(noun string) string { return strings.ToUpper(noun[:1]) + noun[1:] + "s" }
+
 // Headline sums up the period in a sentence.
 func (r *Report) Headline() string {
 	if len(r.Events) == 0 {
-		return "No plan was completed or attempted."
+		return "No " + r.Unit() + " was completed or attempted."
 	}
-	headline := counted(r.Completed, "plan") + " completed"
+	headline := counted(r.Completed, r.Unit()) + " completed"
 	if r.Failures > 0 {
 		headline += ", " + counted(r.Failures, "attempt") + " failed"
 	}

@@ -157,7 +157,7 @@ func planWarnings(s *derive.State) (warnings problem.List) {
 	warn := func(name string, line int, what, fix string) {
 		warnings = append(warnings, problem.Problem{Path: s.Project.File(name), Line: line, What: what, Fix: fix, Warning: true})
 	}
-	if s.Plans.Roadmap == "" {
+	if s.Plans.LacksRoadmap() {
 		warn(plan.RoadmapFile, 1, "the file is missing, so every phase directory is in scope", "run `gsd-state init` for a starter")
 	}
 	for _, dir := range s.Plans.Skipped {

@@ -26,12 +26,16 @@ type Project struct {
 }
 
 // Offer returns the ready plans, those with the fewest failures in a row first.
-// Remote is set if the board is shared with other clones.
-func (p Project) Offer(remote bool) board.Offer {
+// Remote is set if the board is shared with other clones, and withOthers to
+// offer the items that were added by hand too.
+func (p Project) Offer(remote, withOthers bool) board.Offer {
 	ready := p.Plans.Ready(p.Progress)
 	failures := func(open plan.Plan) int { return len(history.Failures(p.Rows, open.ID.String())) }
 	slices.SortStableFunc(ready, func(a, b plan.Plan) int { return failures(a) - failures(b) })
-	offer := board.Offer{Project: p.Dir, Ready: onBoard(ready), Known: onBoard(p.Plans.Plans())}
+	offer := board.Offer{Project: p.Dir, Ready: onBoard(ready)}
+	if withOthers {
+		offer.Any, offer.Known = true, onBoard(p.Plans.Plans())
+	}
 	offer.Undone = func(open board.Plan, item board.Item) bool {
 		return p.isUndone(ready[slices.Index(offer.Ready, open)], item, remote)
 	}

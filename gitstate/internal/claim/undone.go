@@ -57,7 +57,7 @@ func (p Project) awaitsMerge(open plan.Plan) bool {
 	}
 	if _, tracked := p.PlansAt(p.Head).Find(open.ID.String()); !tracked {
 		return slices.ContainsFunc(worktrees, func(w git.Worktree) bool {
-			plans, err := plan.Load(gate.Tree(w.Top).FS(p.Dir), new(plan.Cache))
+			plans, err := plan.Read(plan.Source{Planning: gate.Tree(w.Top).FS(p.Dir), Root: gate.Tree(w.Top).FS("."), Dir: p.Dir, Lists: p.Plans.Lists}, new(plan.Cache))
 			return err == nil && completes(plans, open)
 		})
 	}

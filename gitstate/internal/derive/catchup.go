@@ -74,7 +74,7 @@ func (w *walker) keepStoredNumbers(c *commitState) {
 		return
 	}
 	if own := w.files.Log(c.Snapshot); own.IsSoundCopyOf(c.log) {
-		c.log = own.RotateIfDue(history.Boundary{Phase: c.boundary, Time: c.Time}, w.settingsAt(c.Snapshot).Window)
+		c.log = own.RotateIfDue(history.Boundary{Phase: c.boundary, Time: c.Time}, w.files.settingsAt(c.Snapshot).Window)
 		if plain {
 			c.basis = foldedCommit
 		}

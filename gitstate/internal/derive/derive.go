@@ -76,6 +76,7 @@ func (r Reader) AtCommit(p project.Project, commit *git.Commit) (Request, error)
 // State derives a project's state.
 func (r Reader) State(request Request) (*State, error) {
 	w := r.walker(request)
+	w.files.tip, w.files.tipSettings = request.Commit.ID, &request.Settings
 	tip := w.files.At(request.Commit.ID)
 	var state State
 	if request.Source == WorkingFiles {
@@ -100,32 +101,13 @@ type walker struct {
 	request Request
 	files   *Files
 	// derived holds each commit's result, since merged branches lead back to them.
-	derived  map[git.ID]*commitState
-	settings map[git.ID]project.Settings // by the file's content
+	derived map[git.ID]*commitState
 	// cutShort is set if catching up stopped at MaxWalk.
 	cutShort bool
 }
 
 func (r Reader) walker(request Request) *walker {
-	return &walker{
-		reader: r, request: request, files: r.Files(request.Project),
-		derived: map[git.ID]*commitState{}, settings: map[git.ID]project.Settings{},
-	}
-}
-
-// settingsAt gives a past commit with invalid settings the defaults, so that it
-// cannot block the present.
-func (w *walker) settingsAt(s Snapshot) project.Settings {
-	if s.ID == w.request.Commit.ID {
-		return w.request.Settings
-	}
-	file := w.files.lookup(s.Tree, project.SettingsFile).ID
-	settings, known := w.settings[file]
-	if !known {
-		settings, _ = project.SettingsAt(w.reader.Git, s.Commit)
-		w.settings[file] = settings
-	}
-	return settings
+	return &walker{reader: r, request: request, files: r.Files(request.Project), derived: map[git.ID]*commitState{}}
 }
 
 func (w *walker) fromCommits(tip Snapshot) State {

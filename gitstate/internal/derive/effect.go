@@ -2,8 +2,10 @@ package derive
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
@@ -26,11 +28,17 @@ type effect struct {
 // plans on either side of it, and pending the ticks that earlier commits earned.
 // If adopting, plans that arrive complete are the past and not its work.
 func (w *walker) judge(s Snapshot, before, after *plan.Tree, pending map[plan.ID]bool, adopting bool) effect {
+	compare := func(ticks map[plan.ID]bool) plan.Change {
+		change, err := plan.Compare(before, after.Ticked(ticks), adopting)
+		w.files.fail(err)
+		return change
+	}
 	e := effect{trailers: w.trailersOf(s)}
+	if after.Lists != nil && len(e.trailers) > 0 {
+		e.trailers = e.trailers.InFull(compare(pending).Completed, after.Ticked(pending))
+	}
 	e.ticks = earnedTicks(pending, e.trailers, after)
-	var err error
-	e.Change, err = plan.Compare(before, after.Ticked(e.ticks), adopting)
-	w.files.fail(err)
+	e.Change = compare(e.ticks)
 	e.events = history.Events(s.Time, e.Completed, e.trailers, after)
 	e.boundary = cmp.Or(e.trailers.Boundary(), string(e.Finished))
 	return e
@@ -54,9 +62,7 @@ func earnedTicks(pending map[plan.ID]bool, trailers history.Trailers, tree *plan
 			ticks[p.ID] = true
 		}
 	}
-	maps.DeleteFunc(ticks, func(id plan.ID, _ bool) bool {
-		return !tree.Checklist || !slices.ContainsFunc(tree.Phase(id.Phase).Plans, func(p plan.Plan) bool { return p.ID == id && !p.Complete })
-	})
+	maps.DeleteFunc(ticks, func(id plan.ID, _ bool) bool { return !tree.IsOpenBox(id) })
 	return ticks
 }
 
@@ -95,13 +101,43 @@ func remarks(trailers history.Trailers, state *State) (remarks []string) {
 	for _, d := range trailers {
 		task, _ := d.Task()
 		p, known := state.Plans.Find(task)
-		completed := p.Complete || slices.ContainsFunc(state.Completed, func(done plan.Plan) bool { return done.ID == p.ID })
+		completed := p.Complete || slices.ContainsFunc(state.Completed, func(done plan.Plan) bool { return done.ID == p.ID || done.IsCalled(task) })
 		switch {
 		case d.Invalid != nil:
 			remarks = append(remarks, "warning: "+history.OutcomeTrailer+" records nothing: "+d.Invalid.Error()+", with `git commit --amend`")
 		case d.Outcome == history.Success && known && !completed && !state.Plans.Checklist:
 			remarks = append(remarks, "hint: "+p.ID.String()+" is complete only once its SUMMARY is committed")
+		case d.Outcome == history.Success && !known && !completed && meansBox(d, state):
+			remarks = append(remarks, "warning: SUCCESS ticks no box: "+whichBox(task, state))
 		}
 	}
 	return remarks
+}
+
+// meansBox leaves alone a success at other work, such as planning.
+func meansBox(d history.Declaration, state *State) bool {
+	if state.Plans.Lists != nil {
+		return d.TaskID != "" || len(state.Completed) == 0
+	}
+	_, isID := plan.ParseID(d.TaskID)
+	return isID && state.Plans.Checklist
+}
+
+// whichBox says why a task names no single box, and which ones it may mean.
+func whichBox(task string, state *State) string {
+	const shown = 5
+	candidates := state.Plans.Candidates(task)
+	why := fmt.Sprintf("%.60q is in %d lists", task, len(candidates))
+	if len(candidates) == 0 {
+		why = fmt.Sprintf("there is no task %.60q", task)
+		candidates = slices.DeleteFunc(slices.Clone(state.Progress.Current.All()), func(p plan.Plan) bool { return p.Complete })
+	}
+	if len(candidates) == 0 {
+		return why + ", and none is open"
+	}
+	ids := plan.IDs(candidates[:min(len(candidates), shown)])
+	if more := len(candidates) - shown; more > 0 {
+		ids = append(ids, fmt.Sprintf("and %d more", more))
+	}
+	return why + "; the candidates are " + strings.Join(ids, ", ") + "\nhint: tick the box, or run `gsd-state record success --task ID`"
 }

@@ -3,8 +3,6 @@ package derive
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"io/fs"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
@@ -20,15 +18,22 @@ type Files struct {
 	cache   func() *plan.Cache
 	project project.Project
 	err     error
+	// hasLists is set for the one project that may keep its plans in task lists.
+	hasLists bool
+	// settings are by the file's content. Those of tip need not be committed.
+	settings    map[git.ID]project.Settings
+	tip         git.ID
+	tipSettings *project.Settings
 
 	states   recent[*statefile.File]
 	plans    recent[*plan.Tree]
 	archives recent[*history.Archive]
+	changed  recent[[]string]
 }
 
 // Files starts reading a project's files.
 func (r Reader) Files(p project.Project) *Files {
-	return &Files{git: r.Git, cache: r.Cache, project: p}
+	return &Files{git: r.Git, cache: r.Cache, project: p, hasLists: p == r.Projects.Default(), settings: map[git.ID]project.Settings{}}
 }
 
 // Err returns the first failure to read.
@@ -147,19 +152,17 @@ func (f *Files) Log(s Snapshot) history.Log {
 	return history.Stored(f.StateFile(s).Rows(), f.Archive(s.Archive))
 }
 
-// Plans returns a commit's plans.
-func (f *Files) Plans(s Snapshot) *plan.Tree {
-	// A workstream shares settings with the planning directory around it.
-	return f.plans.get(f.lookup(s.Tree, f.project.Root()).ID, func() *plan.Tree {
-		return f.loadPlans(f.git.FS(s.Dir, project.MaxState), f.git.FS(s.Tree, project.MaxState))
-	})
-}
-
-func (f *Files) loadPlans(planning, root fs.FS) *plan.Tree {
-	tree, err := plan.Read(plan.Source{Planning: planning, Root: root, Dir: string(f.project)}, f.cache())
-	if err != nil {
-		f.fail(fmt.Errorf("cannot read the plans in %s: %w", f.project, err))
-		tree, _ = plan.Load(f.git.FS("", 0), f.cache())
+// settingsAt gives a past commit with invalid settings the defaults, so that it
+// cannot block the present.
+func (f *Files) settingsAt(s Snapshot) project.Settings {
+	if s.ID == f.tip && f.tipSettings != nil {
+		return *f.tipSettings
 	}
-	return tree
+	file := f.lookup(s.Tree, project.SettingsFile).ID
+	settings, known := f.settings[file]
+	if !known {
+		settings, _ = project.SettingsAt(f.git, s.Commit)
+		f.settings[file] = settings
+	}
+	return settings
 }

@@ -53,7 +53,8 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 	first := parents[0]
 	c := &commitState{Snapshot: s, inherited: first.inherited, followed: true}
 	c.merged = c.merged || len(parents) > 1
-	if first.adopted && s.Dir == first.Dir && len(s.Parents) == 1 && !history.HasTrailers(s.Message) {
+	if first.adopted && s.Dir == first.Dir && len(s.Parents) == 1 && !history.HasTrailers(s.Message) &&
+		!ListsDiffer(w.reader.Git, w.files.settingsAt(s), first.Commit, s.Commit) {
 		return c
 	}
 
@@ -62,9 +63,13 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 		maps.Copy(pending, parent.ticks)
 	}
 	did := w.effectOf(s, first, pending)
-	c.log = first.log.Advance(w.describe(s, did, parents[1:]), w.settingsAt(s).Window)
+	c.log = first.log.Advance(w.describe(s, did, parents[1:]), w.files.settingsAt(s).Window)
 	c.ticks, c.completed, c.boundary = did.ticks, did.Completed, did.boundary
 	c.adopted = c.adopted || w.files.StateFile(s).Adopted()
+	// A squash or a merge hides the order of its commits, which STATE.md knows.
+	if len(did.Touched) > 1 && !w.isJustMade(s) && slices.Contains(did.Touched, w.statedPhase(s)) {
+		did.Anchor = w.statedPhase(s)
+	}
 	if did.Anchor != "" || c.anchor != "" && (w.statedPhase(s) != w.statedPhase(first.Snapshot) || w.statesItsPhase(first)) {
 		c.anchor = did.Anchor
 	}
@@ -92,12 +97,16 @@ func (w *walker) describe(s Snapshot, did effect, merged []*commitState) history
 // isOriginal reports whether a commit is known to be no replay, whatever dates
 // it was given.
 func (w *walker) isOriginal(s Snapshot) bool {
-	return w.request.Made != nil && *w.request.Made == Made{} && s.ID == w.request.Commit.ID
+	return w.isJustMade(s) && *w.request.Made == Made{}
+}
+
+func (w *walker) isJustMade(s Snapshot) bool {
+	return w.request.Made != nil && s.ID == w.request.Commit.ID
 }
 
 // replacedBy returns the commit that one has just replaced, or "".
 func (w *walker) replacedBy(s Snapshot) git.ID {
-	if w.request.Made == nil || s.ID != w.request.Commit.ID {
+	if !w.isJustMade(s) {
 		return ""
 	}
 	return w.request.Made.Replaces

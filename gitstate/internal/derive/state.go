@@ -45,13 +45,13 @@ type State struct {
 	files    *Files
 }
 
-// Err reports a failure to read the archive. That can be large, so Log reads
-// it only when needed, which may be after the State was derived.
+// Err reports a failure to read the archive or a task list. Those can be large,
+// so they are read only when needed, which may be after the State was derived.
 func (s *State) Err() error {
 	if s.files == nil {
 		return nil
 	}
-	return s.files.Err()
+	return cmp.Or(s.files.Err(), s.Plans.Err())
 }
 
 // ProgressFor is Progress for another copy of STATE.md, which may name another
@@ -59,6 +59,9 @@ func (s *State) Err() error {
 func (s *State) ProgressFor(file *statefile.File) plan.Progress {
 	bearing := file.Bearing()
 	bearing.Anchor = s.anchor
+	if s.files != nil {
+		bearing.LastChanged = s.files.lastChanged(s.Commit.ID)
+	}
 	bearing.Spelling = cmp.Or(s.Settings.Spelling, bearing.Spelling)
 	return s.Plans.Progress(bearing)
 }

@@ -19,7 +19,7 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 	file := soundOrEmpty(w.readWorking(p.State(), project.MaxState))
 	archived := w.readWorking(p.Archive(), project.MaxArchive)
 	stored := history.Stored(file.Rows(), history.NewArchive("working", func() []byte { return archived }, nil))
-	plans := w.files.loadPlans(w.workingPlans(head), w.reader.Projects.Disk.FS("."))
+	plans := w.workingTree(head)
 	state := State{Adopted: file.Adopted(), File: file, Log: stored}
 
 	if old := w.files.At(w.replacedBy(head)); old.ID != "" && old.ID != head.ID {
@@ -33,19 +33,22 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 		// that has just been made gets all that the ledger lacks.
 		before := plans.Ticked(state.Ticks)
 		if s.ID == head.ID && w.request.Made != nil && noted != nil {
-			before = before.Reopened(func(p plan.Plan) bool { return !noted[nameOf(p)] && !hasSuccess(state.Log, p) })
+			before = before.Reopened(func(p plan.Plan) bool { return !isNoted(noted, p) && !hasSuccess(state.Log, p) })
 		}
 		did := w.judge(s, before, plans, state.Ticks, false)
 		state.Log = state.Log.Advance(history.Commit{
 			Own: own, Time: s.Time, Events: did.events, Boundary: did.boundary, Twins: func() int { return w.twins(s) },
 		}, w.request.Settings.Window)
 		state.Ticks, state.Completed = did.ticks, append(state.Completed, did.Completed...)
+		if did.Anchor == "" && plans.Lists != nil {
+			did.Anchor = w.ownEffect(s).Anchor
+		}
 		state.anchor = cmp.Or(did.Anchor, state.anchor)
 	}
 	state.Plans = plans.Ticked(state.Ticks)
-	for _, p := range state.Plans.Plans() {
-		if p.Complete && !noted[nameOf(p)] && (noted == nil || w.request.Made != nil) {
-			state.Unnoted = append(state.Unnoted, nameOf(p))
+	if w.request.Made != nil || noted == nil && w.reader.Projects.Disk.Has(p.State()) {
+		for done := range state.Plans.Complete() {
+			state.Unnoted = append(state.Unnoted, slices.DeleteFunc(namesOf(done), func(name string) bool { return noted[name] })...)
 		}
 	}
 	if len(state.Log.Since(stored)) > 0 {
@@ -69,7 +72,18 @@ func (w *walker) unseen(head Snapshot, stored *State) []Snapshot {
 	})
 }
 
-func nameOf(p plan.Plan) string { return p.Dir + "/" + cmp.Or(p.File, p.ID.String()) }
+// namesOf returns what the ledger knows a plan by. A box of a list has two
+// names, so that it can be reworded or renumbered.
+func namesOf(p plan.Plan) []string {
+	if p.InList() {
+		return []string{p.ID.String(), string(p.ID.Phase) + ": " + p.Title}
+	}
+	return []string{p.Dir + "/" + cmp.Or(p.File, p.ID.String())}
+}
+
+func isNoted(noted map[string]bool, p plan.Plan) bool {
+	return slices.ContainsFunc(namesOf(p), func(name string) bool { return noted[name] })
+}
 
 func hasSuccess(log history.Log, p plan.Plan) bool {
 	return slices.ContainsFunc(log.Table(), func(row history.Row) bool { return row.Outcome == history.Success && row.Task == p.Task() })
@@ -79,6 +93,22 @@ func (w *walker) readWorking(path string, limit int64) []byte {
 	content, err := w.reader.Projects.Disk.Read(path, limit)
 	w.files.fail(err)
 	return content
+}
+
+// workingTree reads the plans on disk. Before init, task lists that git tracks
+// count as they are committed.
+func (w *walker) workingTree(head Snapshot) *plan.Tree {
+	disk := w.reader.Projects.Disk
+	if !disk.Has(string(w.request.Project)) {
+		if committed := w.files.Plans(head); committed.HasPhases() {
+			return committed
+		}
+	}
+	var lists *plan.Lists
+	if w.files.hasLists {
+		lists = plan.ListsAt(w.request.Settings.Tasks)
+	}
+	return w.files.loadPlans(w.workingPlans(head), disk.FS("."), lists)
 }
 
 // workingPlans returns the planning directory on disk. Plans that git tracks

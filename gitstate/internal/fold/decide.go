@@ -190,7 +190,7 @@ func (f Facts) isExecutor() bool {
 // summary says in a few words where a project stands.
 func summary(s *derive.State) string {
 	p := s.Progress
-	text := fmt.Sprintf("%d%% (%d/%d plans)", p.Percent(), p.Completed, p.Total)
+	text := fmt.Sprintf("%d%% (%s)", p.Percent(), p.Count())
 	if s.Project.IsWorkstream() {
 		text = s.Project.Name() + " " + text
 	}

@@ -51,9 +51,13 @@ func editsFor(s *derive.State) []edit {
 			return s.Log.ArchiveFor(content), s.Err()
 		}})
 	}
-	if len(s.Ticks) > 0 {
-		edits = append(edits, edit{s.Project.File(s.Plans.Roadmap), project.MaxState, func(content []byte) ([]byte, error) {
-			return s.Plans.Tick(s.Plans.Roadmap, content, s.Ticks), nil
+	var ticked []string
+	for id := range s.Ticks {
+		ticked = append(ticked, s.Plans.FileOf(id))
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(ticked))) {
+		edits = append(edits, edit{s.Project.File(name), project.MaxState, func(content []byte) ([]byte, error) {
+			return s.Plans.Tick(name, content, s.Ticks), nil
 		}})
 	}
 	return append(edits, edit{s.Project.State(), project.MaxState, func(content []byte) ([]byte, error) {

@@ -33,7 +33,7 @@ func Run(r derive.Reader, w *Writer, head *git.Commit, made derive.Made) error {
 	if r.Ledger.Settled(head.ID) == conditions && (made.Rebased || made.Replaces == "") {
 		return nil
 	}
-	if isOrdinary(r, head, conditions) {
+	if isOrdinary(r, head, settings, conditions) {
 		r.Ledger.Settle(head.ID, conditions)
 		return nil
 	}
@@ -73,12 +73,12 @@ func conditionsOf(repo *git.Repo, settings project.Settings) (string, error) {
 }
 
 // isOrdinary reports whether a commit cannot have changed a settled state.
-func isOrdinary(r derive.Reader, commit *git.Commit, conditions string) bool {
+func isOrdinary(r derive.Reader, commit *git.Commit, settings project.Settings, conditions string) bool {
 	if len(commit.Parents) != 1 || history.HasTrailers(commit.Message) || r.Ledger.Settled(commit.Parents[0]) != conditions {
 		return false
 	}
 	parent, err := r.Git.Commit(commit.Parents[0])
-	return err == nil && !slices.ContainsFunc(r.Projects.Roots(), func(root string) bool {
+	return err == nil && !derive.ListsDiffer(r.Git, settings, parent, commit) && !slices.ContainsFunc(r.Projects.Roots(), func(root string) bool {
 		before, beforeErr := r.Git.Lookup(parent.Tree, root)
 		after, afterErr := r.Git.Lookup(commit.Tree, root)
 		return beforeErr != nil || afterErr != nil || before.ID != after.ID

@@ -39,7 +39,7 @@ func Starters(r derive.Reader, p project.Project, head *git.Commit) ([]Update, e
 	}
 	var starters []Update
 	files := r.Files(p)
-	if onDisk.Plans.Roadmap == "" && files.Plans(files.At(head.ID)).Roadmap == "" {
+	if onDisk.Plans.LacksRoadmap() && files.Plans(files.At(head.ID)).LacksRoadmap() {
 		starters = append(starters, Update{Path: p.File(plan.RoadmapFile), New: []byte(roadmapFor(onDisk.Progress))})
 	}
 	if !r.Projects.IsTracked(p, head) && !r.Projects.Disk.Has(p.State()) {

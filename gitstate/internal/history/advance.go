@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -206,8 +207,13 @@ func (u *union) record() {
 	brought, _ := u.rows(isBrought)
 	pairs := newPairing(rowsOf(u.Events), brought).by(Row.identity).by(Row.attempt).by(Row.result).
 		byAmong(Row.moment, func(i int) bool { return u.Events[i].unnamed })
+	tally := sync.OnceValue(func() boxTally { return tallyBoxes(brought) })
 	for i, event := range u.Events {
-		if pairs.partner[i] >= 0 {
+		isNew := pairs.partner[i] < 0
+		if event.boxes != nil {
+			event, isNew = tally().untold(event)
+		}
+		if !isNew {
 			continue
 		}
 		if count := u.parent.count(event.Row); count == 0 || event.Declared && !u.Replayed && count <= u.Twins() {

@@ -17,6 +17,8 @@ type Event struct {
 
 	// unnamed is set if its task comes from the commit's subject.
 	unnamed bool
+	// boxes are those of a task list that it completes.
+	boxes []plan.Plan
 }
 
 // Events returns what a commit did, oldest first: the outcomes of the commits
@@ -24,8 +26,11 @@ type Event struct {
 // declares itself. Titles come from tree.
 func Events(at time.Time, completed []plan.Plan, trailers Trailers, tree *plan.Tree) []Event {
 	var squashed, completions, own []Event
-	for _, p := range completed {
+	for i, p := range completed {
 		completions = append(completions, Event{Row: NewRow(at, Success, p.Task())})
+		if p.InList() {
+			completions[i].boxes = completed[i : i+1 : i+1]
+		}
 	}
 	for _, d := range trailers {
 		if d.Outcome == "" {
@@ -35,7 +40,7 @@ func Events(at time.Time, completed []plan.Plan, trailers Trailers, tree *plan.T
 		// The success of a plan that the commit completes is one event, not two.
 		i := slices.IndexFunc(completions, func(e Event) bool { return e.result() == event.result() })
 		if i >= 0 {
-			event.Declared, event.unnamed = false, false
+			event.Declared, event.unnamed, event.boxes = false, false, completions[i].boxes
 			if d.TaskText == "" {
 				event.Row = NewRow(event.Time, Success, completions[i].Task)
 			}
@@ -51,7 +56,7 @@ func Events(at time.Time, completed []plan.Plan, trailers Trailers, tree *plan.T
 			own = append(own, event)
 		}
 	}
-	return slices.Concat(squashed, completions, own)
+	return slices.Concat(squashed, shareRows(completions), own)
 }
 
 func (d Declaration) event(at time.Time, tree *plan.Tree) Event {

@@ -8,8 +8,10 @@ type Change struct {
 	// Finished is the highest phase that the commit finished.
 	Finished Number
 	// Anchor is the highest phase in which it completed a plan, else the first
-	// finished phase that it reopened.
-	Anchor Number
+	// finished phase that it reopened. Among task lists it is the likeliest of
+	// those that it Touched: changed, and left with an open box.
+	Anchor  Number
+	Touched []Number
 }
 
 // comparePlans finds the change from one tree to the next. isNew judges a plan

@@ -52,7 +52,7 @@ func (c checklist) compare(before, after *Tree, adopting bool) (Change, error) {
 	}), nil
 }
 
-func (checklist) tick(_ string, content []byte, ids map[ID]bool) []byte { return Tick(content, ids) }
+func (checklist) tick(content []byte, ids map[ID]bool) []byte { return Tick(content, ids) }
 
 func (c checklist) completeIn(t *Tree, other Source) []Plan {
 	complete := c.gsd.completeIn(t, other)

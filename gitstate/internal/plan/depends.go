@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/markdown"
 )
 
 // Dependency reads an entry of the plan's DependsOn that names a plan: "02-01",
@@ -84,8 +86,8 @@ func (g *gsd) mayStart(phase Phase, unfinished []Number) bool {
 
 // shellWord quotes a name for a command line, if it needs that.
 func shellWord(name string) string {
-	if strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789._-") == "" {
+	if strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789._-/") == "" {
 		return name
 	}
-	return "'" + strings.ReplaceAll(tidyTitle(name), "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(markdown.OneLine(name), "'", `'\''`) + "'"
 }

@@ -1,6 +1,9 @@
 package plan
 
-import "io/fs"
+import (
+	"io/fs"
+	"maps"
+)
 
 // A Format is one way to keep plans in files. Each Tree has the one that read it.
 type Format interface {
@@ -16,7 +19,7 @@ type Format interface {
 	// compare finds what a commit did. The earlier tree may be of another Format.
 	compare(before, after *Tree, adopting bool) (Change, error)
 	// tick returns the content of a file with the boxes of these plans ticked.
-	tick(path string, content []byte, ids map[ID]bool) []byte
+	tick(content []byte, ids map[ID]bool) []byte
 	// completeIn returns plans that are complete in another copy of the project.
 	// It may leave out those that are complete in t.
 	completeIn(t *Tree, other Source) []Plan
@@ -30,15 +33,34 @@ type Source struct {
 	// Without them nothing outside the planning directory is read.
 	Root fs.FS
 	Dir  string
+	// Lists says where in Root task lists may be. With nil there are none.
+	Lists *Lists
 }
 
 // Read reads a project in the Format that it uses.
 func Read(source Source, cache *Cache) (*Tree, error) {
 	t, layout, err := loadGSD(source, cache)
-	if err == nil && !layout.hasPlanFiles {
+	if err != nil {
+		return nil, err
+	}
+	if source.Lists != nil && (source.Lists.named || t.Roadmap == "" && !layout.hasPlanFiles) {
+		if lists, err := loadLists(source, cache, t.Roadmap); lists != nil || err != nil {
+			return lists, err
+		}
+	}
+	if !layout.hasPlanFiles {
 		useChecklist(t, layout)
 	}
-	return t, err
+	return t, nil
+}
+
+// Err reports a failure to read a task list, which happens only when its boxes
+// are needed.
+func (t *Tree) Err() error {
+	if lists, ok := t.format.(*taskLists); ok {
+		return lists.err
+	}
+	return nil
 }
 
 // Load reads the planning directory at the root of fsys, and nothing else.
@@ -62,10 +84,20 @@ func Compare(before, after *Tree, adopting bool) (Change, error) {
 	return after.format.compare(before, after, adopting)
 }
 
-// Tick returns the content of one of the tree's files with the boxes of these
-// plans ticked.
+// FileOf returns the path of the file that has a plan's box.
+func (t *Tree) FileOf(id ID) string {
+	if t.Lists != nil {
+		return t.Phase(id.Phase).Path
+	}
+	return t.Roadmap
+}
+
+// Tick returns the content of one of the tree's files with those of these boxes
+// ticked that it has.
 func (t *Tree) Tick(path string, content []byte, ids map[ID]bool) []byte {
-	return t.format.tick(path, content, ids)
+	own := maps.Clone(ids)
+	maps.DeleteFunc(own, func(id ID, _ bool) bool { return t.FileOf(id) != path })
+	return t.format.tick(content, own)
 }
 
 // Steps returns all that could be worked on now, side by side, best first. It
@@ -91,16 +123,11 @@ func (t *Tree) Ready(p Progress) []Plan {
 }
 
 // CompleteOnlyIn returns the plans that are complete in another copy of the
-// planning directory, and not in this one.
-func (t *Tree) CompleteOnlyIn(planning fs.FS) []Plan {
-	return t.CompleteOnlyAt(Source{Planning: planning})
-}
-
-// CompleteOnlyAt is CompleteOnlyIn for a copy of the whole project.
-func (t *Tree) CompleteOnlyAt(other Source) []Plan {
+// project, and not in this one.
+func (t *Tree) CompleteOnlyIn(other Source) []Plan {
 	complete := t.format.completeIn(t, other)
-	if len(complete) == 0 {
-		return nil
+	if len(complete) == 0 || t.Lists != nil {
+		return complete
 	}
 	here := map[ID]bool{}
 	for _, p := range t.Plans() {

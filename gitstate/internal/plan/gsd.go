@@ -261,4 +261,4 @@ func (g *gsd) resolve(t *Tree, task string) []Plan {
 }
 
 // tick changes nothing, since only a summary completes a PLAN file.
-func (*gsd) tick(_ string, content []byte, _ map[ID]bool) []byte { return content }
+func (*gsd) tick(content []byte, _ map[ID]bool) []byte { return content }

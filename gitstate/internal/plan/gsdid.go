@@ -138,7 +138,7 @@ func numberedID(phase, number Number, suffix string) ID {
 // ParseID reads "02-01", or the name of that plan's file.
 func ParseID(text string) (ID, bool) {
 	id, rest, ok := cutID(text)
-	return id, ok && (rest == "" || rest[0] == '-' && strings.HasSuffix(strings.TrimSuffix(strings.ToUpper(rest), ".MD"), "-PLAN"))
+	return id, ok && !strings.Contains(text, "/") && (rest == "" || rest[0] == '-' && strings.HasSuffix(strings.TrimSuffix(strings.ToUpper(rest), ".MD"), "-PLAN"))
 }
 
 func cutID(text string) (id ID, rest string, ok bool) {

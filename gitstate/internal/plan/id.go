@@ -23,6 +23,9 @@ type ID struct {
 // String returns the ID as people write it.
 func (id ID) String() string { return id.text }
 
+// local returns the id of a box without its list.
+func (id ID) local() string { return strings.TrimPrefix(id.text, string(id.Phase)+"/") }
+
 // compareNaturally orders runs of digits by their value, and the rest by byte.
 func compareNaturally(a, b string) int {
 	for a != "" && b != "" {
@@ -50,4 +53,13 @@ func TaskKey(task string) string {
 		return id.String()
 	}
 	return strings.ToLower(task)
+}
+
+// IDs returns the ids of plans as text. It is never nil.
+func IDs(plans []Plan) []string {
+	ids := make([]string, len(plans))
+	for i, p := range plans {
+		ids[i] = p.ID.String()
+	}
+	return ids
 }

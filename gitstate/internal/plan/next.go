@@ -28,6 +28,8 @@ type Next struct {
 	NeedsPerson bool
 
 	state State // of the phase that is to be planned or verified
+	// paths are those of Read, if these are not just names of files.
+	paths []string
 }
 
 // TaskID returns the id under which the history knows attempts at this.

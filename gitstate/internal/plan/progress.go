@@ -1,6 +1,9 @@
 package plan
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Bearing is what the tree alone cannot say of where a project stands.
 type Bearing struct {
@@ -13,6 +16,9 @@ type Bearing struct {
 	// Spelling is that of the settings or of STATE.md, if either has one, and
 	// Fallback is for when the roadmap has none either.
 	Spelling, Fallback Spelling
+	// LastChanged, if set, returns those of some files that the last commit to
+	// change any of them changed. Its paths are from the top of the repository.
+	LastChanged func(files []string) []string
 }
 
 // A Doubt is something in the files that may make the answer wrong.
@@ -41,6 +47,8 @@ type Progress struct {
 	// LeftBehind are the incomplete plans of phases before the current one.
 	LeftBehind []Plan
 	Doubts     []Doubt
+	// OfLists is set if the phases are task lists, and the plans their boxes.
+	OfLists bool
 
 	from Bearing
 }
@@ -48,12 +56,12 @@ type Progress struct {
 // Progress computes where the project stands.
 func (t *Tree) Progress(from Bearing) Progress {
 	p := t.format.locate(t, from)
-	p.from = from
+	p.from, p.OfLists = from, t.Lists != nil
 	for _, phase := range p.Phases {
 		p.Completed += phase.Completed()
-		p.Written += len(phase.Plans)
-		p.Total += len(phase.Plans) + phase.Listed
-		if phase.State == Unplanned && len(phase.Plans)+phase.Listed == 0 {
+		p.Written += phase.Written()
+		p.Total += phase.Written() + phase.Listed
+		if phase.State == Unplanned && phase.Written()+phase.Listed == 0 && !p.OfLists {
 			p.Unplanned++
 		}
 	}
@@ -64,7 +72,7 @@ func (t *Tree) Progress(from Bearing) Progress {
 // Share returns how much is complete, as a fraction. Each unplanned phase
 // counts as an average planned one.
 func (p Progress) Share() (part, whole int) {
-	if p.Total == 0 && len(p.Phases) > 0 && p.Next.Action == Done {
+	if p.Total == 0 && (len(p.Phases) > 0 || p.OfLists) && p.Next.Action == Done {
 		return 1, 1
 	}
 	phases := max(len(p.Phases), 1)
@@ -91,4 +99,18 @@ func (p Progress) PhasesOver() int {
 // Unread reports whether part of the project could not be read.
 func (p Progress) Unread() bool {
 	return slices.ContainsFunc(p.Doubts, func(d Doubt) bool { return d.Unread })
+}
+
+// Count returns "2/3 plans", and says how many phases are unplanned, if any.
+func (p Progress) Count() string {
+	count := fmt.Sprintf("%d/%d plans", p.Completed, p.Total)
+	switch {
+	case p.OfLists:
+		return fmt.Sprintf("%d/%d tasks", p.Completed, p.Total)
+	case p.Unplanned == 1:
+		return count + ", 1 phase unplanned"
+	case p.Unplanned > 1:
+		return fmt.Sprintf("%s, %d phases unplanned", count, p.Unplanned)
+	}
+	return count
 }

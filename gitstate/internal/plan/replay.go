@@ -33,7 +33,7 @@ type Replay struct {
 	families map[familyKey]*family
 	planned  map[string]int // PLAN files by directory; not empty once there has been one
 	open     int
-	list     listReplay
+	list     roadmapReplay
 }
 
 // A family is the few files of a directory that can pair as plan and summary.

@@ -10,7 +10,10 @@ import (
 const spaces = " \t"
 
 // cutCheckbox returns the offset of a list item's tick, or -1, and its text.
-func cutCheckbox(line string) (box int, text string) {
+func cutCheckbox(line string) (at int, text string) { return cutBox(line, " xX") }
+
+// cutBox is cutCheckbox for a box that may have any of some marks.
+func cutBox(line, marks string) (at int, text string) {
 	item := strings.TrimLeft(line, spaces)
 	if digits, rest := cutDigits(item); digits != "" && rest != "" && (rest[0] == '.' || rest[0] == ')') {
 		item = rest
@@ -18,7 +21,7 @@ func cutCheckbox(line string) (box int, text string) {
 		return -1, ""
 	}
 	item = strings.TrimLeft(item[1:], spaces)
-	if len(item) < 3 || item[0] != '[' || item[2] != ']' || !strings.ContainsAny(item[1:2], " xX") {
+	if len(item) < 3 || item[0] != '[' || item[2] != ']' || !strings.ContainsAny(item[1:2], marks) {
 		return -1, ""
 	}
 	return len(line) - len(item) + 1, item[3:]

@@ -131,6 +131,9 @@ func (g *gsd) word(t *Tree, p Progress, step Next) Next {
 
 // Paths returns the paths of the files that Read names.
 func (n Next) Paths() []string {
+	if n.paths != nil {
+		return n.paths
+	}
 	paths := slices.Clone(n.Read)
 	for i, name := range paths {
 		if name == n.Plan.File {

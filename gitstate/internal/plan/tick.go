@@ -50,12 +50,16 @@ func (r *roadmap) withBoxes(content []byte, ticked func(planLine) bool) []byte {
 }
 
 func withBox(line string, ticked bool) string {
+	if ticked {
+		return withMark(line, 'x')
+	}
+	return withMark(line, ' ')
+}
+
+func withMark(line string, mark byte) string {
 	before, after, _ := strings.Cut(line, "[")
 	_, after, _ = strings.Cut(after, "]")
-	if ticked {
-		return before + "[x]" + after
-	}
-	return before + "[ ]" + after
+	return before + "[" + string(mark) + "]" + after
 }
 
 // changeLines changes some lines of a file, by number from 0, and no other byte.

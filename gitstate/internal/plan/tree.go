@@ -7,6 +7,7 @@
 package plan
 
 import (
+	"iter"
 	"maps"
 	"path"
 	"slices"
@@ -32,6 +33,17 @@ type Plan struct {
 	summary     string
 	summaryLine int
 	closesGaps  bool
+	inList      bool
+}
+
+// InList reports whether the plan is a box of a task list.
+func (p Plan) InList() bool { return p.inList }
+
+// IsCalled reports whether a task is the plan's id, with or without its list.
+func (p Plan) IsCalled(task string) bool {
+	word, _, _ := strings.Cut(task, " ")
+	return TaskKey(task) == TaskKey(p.ID.text) ||
+		p.inList && (strings.EqualFold(word, p.ID.text) || strings.EqualFold(word, p.ID.local()) || strings.EqualFold(task, p.Title))
 }
 
 // Task returns the plan as a task of the history: "02-01: Title".
@@ -74,7 +86,8 @@ type Phase struct {
 	Name   string
 	// Path is the phase's list or directory, if it has one.
 	Path string
-	// Plans are in the order in which they should be done.
+	// Plans are in the order in which they should be done. A task list has
+	// none here, since All reads them only when they are needed.
 	Plans []Plan
 	// Listed counts the roadmap's plan lines for a phase with no PLAN file yet.
 	Listed int
@@ -86,10 +99,31 @@ type Phase struct {
 	Cause  Place
 	// PassedBy is set if work has moved on while the phase awaits its verdict.
 	PassedBy bool
+
+	list *list
+}
+
+// All returns the phase's plans.
+func (p Phase) All() []Plan {
+	if p.list != nil {
+		return p.list.plans()
+	}
+	return p.Plans
+}
+
+// Written counts the phase's plans.
+func (p Phase) Written() int {
+	if p.list != nil {
+		return p.list.total
+	}
+	return len(p.Plans)
 }
 
 // Completed counts the phase's complete plans.
 func (p Phase) Completed() int {
+	if p.list != nil {
+		return p.list.done
+	}
 	count := 0
 	for i := range p.Plans {
 		if p.Plans[i].Complete {
@@ -100,7 +134,7 @@ func (p Phase) Completed() int {
 }
 
 // Finished reports whether the phase has plans and all are complete.
-func (p Phase) Finished() bool { return len(p.Plans) > 0 && p.Completed() == len(p.Plans) }
+func (p Phase) Finished() bool { return p.Written() > 0 && p.Completed() == p.Written() }
 
 // Over reports whether the phase asks for no more work.
 func (p Phase) Over() bool { return p.State == Complete || p.State == Closed || p.PassedBy }
@@ -119,6 +153,8 @@ func incomplete(phase Phase) []Plan {
 type Tree struct {
 	// Checklist is set if the plans are boxes, which a success ticks.
 	Checklist bool
+	// Lists is set if those boxes are in task lists, and says where.
+	Lists *Lists
 	// Roadmap is the roadmap's file name, or "" if there is none.
 	Roadmap string
 	// Skipped names the directories of phases/ that have plans and no number.
@@ -128,6 +164,8 @@ type Tree struct {
 	format Format
 	source Source
 	phases map[Number]*Phase
+	// resolved remembers the searches through task lists.
+	resolved map[string][]Plan
 }
 
 // phase returns the phase to fill in while the tree is loaded.
@@ -148,29 +186,33 @@ func (t *Tree) Phase(n Number) Phase {
 
 func (t *Tree) numbers() []Number { return slices.SortedFunc(maps.Keys(t.phases), Number.Compare) }
 
+// LacksRoadmap reports whether the project needs a roadmap, and has none.
+func (t *Tree) LacksRoadmap() bool { return t.Roadmap == "" && t.Lists == nil }
+
+// HasPhases reports whether there is any, in scope or not.
+func (t *Tree) HasPhases() bool { return len(t.phases) > 0 }
+
+// Complete returns the complete plans of all phases, in order.
+func (t *Tree) Complete() iter.Seq[Plan] {
+	return func(yield func(Plan) bool) {
+		for _, n := range t.numbers() {
+			if t.phases[n].Completed() == 0 {
+				continue
+			}
+			for _, p := range t.phases[n].All() {
+				if p.Complete && !yield(p) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Plans returns the plans of all phases, in scope or not, in order.
 func (t *Tree) Plans() []Plan {
 	var plans []Plan
 	for _, n := range t.numbers() {
-		plans = append(plans, t.phases[n].Plans...)
+		plans = append(plans, t.phases[n].All()...)
 	}
 	return plans
-}
-
-// Ticked returns a project of boxes as it is once these are ticked.
-func (t *Tree) Ticked(ids map[ID]bool) *Tree {
-	if !t.Checklist || len(ids) == 0 {
-		return t
-	}
-	ticked := *t
-	ticked.phases = maps.Clone(t.phases)
-	for n, phase := range t.phases {
-		copied := *phase
-		copied.Plans = slices.Clone(phase.Plans)
-		for i, p := range copied.Plans {
-			copied.Plans[i].Complete = p.Complete || ids[p.ID]
-		}
-		ticked.phases[n] = &copied
-	}
-	return &ticked
 }

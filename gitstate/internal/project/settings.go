@@ -33,6 +33,12 @@ type Settings struct {
 	Bar      statefile.Bar
 	Spelling plan.Spelling
 	Planning string
+	// Tasks are patterns for task lists.
+	Tasks []string
+	// Branches are patterns for those that the state belongs to. None means all.
+	Branches []string
+	// Roadmap asks to keep the roadmap's plan boxes and progress table true.
+	Roadmap bool
 	// Text is the file that they were read from.
 	Text []byte
 }
@@ -118,7 +124,16 @@ func (s *Settings) set(name string, node *yaml.Node) (wanted string) {
 	case "bar.empty":
 		return glyph(&s.Bar.Empty)
 	case "tags":
-		return s.setTags(node)
+		return setPatterns(&s.Tags, node, `["phase-*"]`)
+	case "branches":
+		return setPatterns(&s.Branches, node, `[main]`)
+	case "tasks":
+		return s.setTasks(node)
+	case "roadmap":
+		if node.Decode(&s.Roadmap) != nil {
+			return "true or false"
+		}
+		return ""
 	case "commands":
 		return s.setSpelling(node.Value)
 	case "planning":
@@ -127,22 +142,33 @@ func (s *Settings) set(name string, node *yaml.Node) (wanted string) {
 		}
 		return ""
 	}
-	return "only window, cap, tags, bar (width, filled, empty), commands or planning"
+	return "only window, cap, tags, bar (width, filled, empty), commands, planning, tasks, branches or roadmap"
 }
 
-func (s *Settings) setTags(node *yaml.Node) (wanted string) {
+func setPatterns(into *[]string, node *yaml.Node, example string) (wanted string) {
 	patterns := node.Content
 	if node.Kind != yaml.SequenceNode {
 		patterns = []*yaml.Node{node}
 	}
-	s.Tags = nil
+	*into = nil
 	for _, pattern := range patterns {
 		if _, err := path.Match(pattern.Value, ""); err != nil || pattern.Value == "" {
-			return `a list of patterns, such as ["phase-*"]`
+			return "a list of patterns, such as " + example
 		}
-		s.Tags = append(s.Tags, pattern.Value)
+		*into = append(*into, pattern.Value)
 	}
 	return ""
+}
+
+func (s *Settings) setTasks(node *yaml.Node) (wanted string) {
+	const example = `[TODO.md, "docs/plans/*.md"]`
+	wanted = setPatterns(&s.Tasks, node, example)
+	for i, pattern := range s.Tasks {
+		if s.Tasks[i] = path.Clean(pattern); !fs.ValidPath(s.Tasks[i]) {
+			return "paths inside the repository, such as " + example
+		}
+	}
+	return wanted
 }
 
 func (s *Settings) setSpelling(value string) (wanted string) {

@@ -27,7 +27,7 @@ func CommitsFor(r derive.Reader, s *derive.State, p plan.Plan) ([]Commit, error)
 	if err != nil {
 		return nil, err
 	}
-	files, key := r.Files(s.Project), plan.TaskKey(p.ID.String())
+	files := r.Files(s.Project)
 	has := func(at derive.Snapshot) bool {
 		earlier, found := files.Plans(at).Find(p.ID.String())
 		return found && earlier.Path() == p.Path()
@@ -39,7 +39,11 @@ func CommitsFor(r derive.Reader, s *derive.State, p plan.Plan) ([]Commit, error)
 		if err != nil {
 			return nil, err
 		}
-		if len(commit.Parents) != 1 || !slices.ContainsFunc(history.TasksOf(commit.Message), func(task string) bool { return plan.TaskKey(task) == key }) {
+		// An id without its list may have meant another list's box.
+		names := func(task string) bool {
+			return p.IsCalled(task) && (!p.InList() || len(files.Plans(files.At(commit.Parents[0])).Candidates(task)) == 1)
+		}
+		if len(commit.Parents) != 1 || !slices.ContainsFunc(history.TasksOf(commit.Message), names) {
 			continue
 		}
 		// An outcome that was only recorded is among the failures already.

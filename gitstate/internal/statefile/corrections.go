@@ -20,7 +20,7 @@ var percentage = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 
 // Corrections says where Update changes the author's numbers, and why.
 func (f *File) Corrections(p plan.Progress) []Correction {
-	if !hasNumbers(p) {
+	if !hasNumbers(p) || p.OfLists {
 		return nil
 	}
 	var corrections []Correction
@@ -33,7 +33,10 @@ func (f *File) Corrections(p plan.Progress) []Correction {
 	whyPlan := fmt.Sprintf("%d of the %d plans of phase %s are complete", p.Current.Completed(), len(p.Current.Plans), p.Current.Number)
 	whyPlans := fmt.Sprintf("%d of the %d plans in scope are complete", p.Completed, p.Total)
 	whyPhases := fmt.Sprintf("%d of the %d phases in scope are over", p.PhasesOver(), len(p.Phases))
-	whyPercent := whyPlans + unplannedNote(p)
+	whyPercent := whyPlans
+	if _, unplanned, ok := strings.Cut(p.Count(), ","); ok {
+		whyPercent += "," + unplanned
+	}
 	why := map[string]string{
 		"current_phase": whyPhase, "current_plan": whyPlan, "progress.percent": whyPercent,
 		"progress.total_plans": whyPlans, "progress.completed_plans": whyPlans,

@@ -1,6 +1,7 @@
 package statefile
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/markdown"
@@ -22,6 +23,14 @@ func (n fieldName) String() string {
 	return [...]string{"Phase", "Plan", "Status", "Last activity", "Progress"}[n]
 }
 
+// label returns a field's name in the words of the project's format.
+func (n fieldName) label(ofLists bool) string {
+	if ofLists && n <= planField {
+		return [...]string{"List", "Task"}[n]
+	}
+	return n.String()
+}
+
 type field struct {
 	markdown.Field
 	line  int
@@ -31,7 +40,9 @@ type field struct {
 	indented bool
 }
 
-func parseField(line markdown.Line) (fieldName, field, bool) {
+func parseField(line markdown.Line) (fieldName, field, bool) { return parseFieldOf(false, line) }
+
+func parseFieldOf(lists bool, line markdown.Line) (fieldName, field, bool) {
 	if line.Literal {
 		return 0, field{}, false
 	}
@@ -41,8 +52,8 @@ func parseField(line markdown.Line) (fieldName, field, bool) {
 		label = label[8:]
 	}
 	for name := range fieldCount {
-		if ok && strings.EqualFold(label, name.String()) {
-			usual := !parsed.InTable && label[0] == name.String()[0] && !isIndented(line)
+		if ok && strings.EqualFold(label, name.label(lists)) {
+			usual := !parsed.InTable && label[0] == name.label(lists)[0] && !isIndented(line)
 			return name, field{Field: parsed, found: true, usual: usual, indented: !parsed.InTable && isIndented(line)}, true
 		}
 	}
@@ -56,8 +67,9 @@ func isIndented(line markdown.Line) bool { return line.Text[0] == ' ' || line.Te
 // Phase line starts someone's prose, such as the record of an earlier position.
 func (f *File) findFields() {
 	f.fieldsEnd = f.position.End
+	f.ofLists = slices.ContainsFunc(f.doc.Lines[f.position.Body:f.position.End], isListField)
 	for i := f.position.Body; i < f.position.End; i++ {
-		name, found, ok := parseField(f.doc.Lines[i])
+		name, found, ok := parseFieldOf(f.ofLists, f.doc.Lines[i])
 		if !ok || f.inRegion(i) || found.InTable && f.isTableHeader(i) {
 			continue
 		}
@@ -75,6 +87,12 @@ func (f *File) findFields() {
 			f.fields[name] = field{}
 		}
 	}
+}
+
+// isListField tells our List line from someone's own by its value.
+func isListField(line markdown.Line) bool {
+	name, found, ok := parseFieldOf(true, line)
+	return ok && name == phaseField && (found.Value == noList || strings.HasSuffix(found.Value, " done)"))
 }
 
 // isTableHeader tells "| Phase | Status |" above a rule from a field.

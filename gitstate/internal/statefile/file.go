@@ -40,6 +40,8 @@ type File struct {
 	fields   [fieldCount]field
 	// fieldsEnd is the line at which the fields of Current Position end.
 	fieldsEnd int
+	// ofLists is set if List and Task stand for Phase and Plan.
+	ofLists bool
 }
 
 // Parse reads a STATE.md.
@@ -110,6 +112,10 @@ func isTableLine(line markdown.Line) bool { return !line.Literal && strings.Cont
 // Bearing returns what the file says of where the project stands.
 func (f *File) Bearing() plan.Bearing {
 	bearing := plan.Bearing{Stated: statedPhase(f.fields[phaseField].Value)}
+	if f.ofLists {
+		name, _, _ := strings.Cut(markdown.Unescape(f.fields[phaseField].Value), " ")
+		return plan.Bearing{Stated: plan.Number(name)}
+	}
 	for _, key := range f.doc.Keys() {
 		switch key.Name {
 		case "milestone":

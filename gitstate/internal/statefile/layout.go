@@ -62,9 +62,9 @@ func (f *File) addFields(edit *markdown.Edit) {
 			if inParagraph || len(missing) > 0 {
 				missing = append(missing, "")
 			}
-			missing = append(missing, name.String()+":")
+			missing = append(missing, name.label(f.ofLists)+":")
 		case !field.found:
-			missing = append(missing, name.String()+":")
+			missing = append(missing, name.label(f.ofLists)+":")
 		}
 	}
 	flush()
@@ -85,7 +85,8 @@ func (f *File) endOfField(line int) int {
 // list, heading or table, and is no field.
 func isWrapped(line markdown.Line) bool {
 	_, _, isField := parseField(line)
-	return !isField && !strings.ContainsAny(line.Text[:1], "-*+#|<>=")
+	_, _, isOfLists := parseFieldOf(true, line)
+	return !isField && !isOfLists && !strings.ContainsAny(line.Text[:1], "-*+#|<>=")
 }
 
 func (f *File) addNext(edit *markdown.Edit) {

@@ -110,8 +110,10 @@ func closesLater(doc *markdown.Doc, line int) bool {
 
 // valueName names the field or frontmatter key that a line states, if any.
 func valueName(doc *markdown.Doc, line int) string {
-	if name, _, ok := parseField(doc.Lines[line]); ok {
-		return name.String()
+	for _, ofLists := range []bool{false, true} {
+		if name, _, ok := parseFieldOf(ofLists, doc.Lines[line]); ok {
+			return name.String()
+		}
 	}
 	if key, _, ok := strings.Cut(doc.Lines[line].Text, ":"); ok && line < doc.Body {
 		return key

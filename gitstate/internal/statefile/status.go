@@ -19,6 +19,8 @@ const (
 	inProgress        = "In progress"
 	readyToVerify     = "Phase complete — ready for verification"
 	milestoneComplete = "Milestone complete"
+
+	allTasksDone = "All tasks done"
 )
 
 // What Last activity says while the history has no row.
@@ -36,7 +38,9 @@ func ActivityOf(p plan.Progress, rows []history.Row) Activity {
 	case plan.Verify:
 		a.Status = readyToVerify
 	case plan.Done:
-		a.Status = milestoneComplete
+		if a.Status = milestoneComplete; p.OfLists {
+			a.Status = allTasksDone
+		}
 	case plan.Execute:
 		if p.Current.Completed() > 0 || len(history.Failures(rows, p.Next.TaskID())) > 0 {
 			a.Status = inProgress
@@ -68,7 +72,7 @@ func verb(outcome history.Outcome) string {
 func (a Activity) LooksOurs() (status, last bool) {
 	stamp, _, found := strings.Cut(a.Last, " UTC - ")
 	_, err := time.Parse(time.DateTime, stamp)
-	return slices.Contains([]string{readyToPlan, readyToExecute, inProgress, readyToVerify, milestoneComplete}, a.Status), found && err == nil
+	return slices.Contains([]string{readyToPlan, readyToExecute, inProgress, readyToVerify, milestoneComplete, allTasksDone}, a.Status), found && err == nil
 }
 
 // stockStatus matches the statuses that GSD and its agents write by rote. Each
@@ -78,7 +82,7 @@ var stockStatus = sync.OnceValue(func() *regexp.Regexp {
 		`(ready to (?:plan|discuss)|planning|discussing|defining requirements|not started)|` +
 		`(ready to execute|executing|in progress|planned|planning complete|active)|` +
 		`(phase complete [—–-]+ ready for verification|verifying|ready to verify|ready for verification)|` +
-		`((?:\S+ )?milestone complete|all phases complete|completed?|done)|` +
+		`((?:\S+ )?milestone complete|all phases complete|all tasks done|completed?|done)|` +
 		`(phase (?:\S+ )?complete|unknown)` +
 		`)(?: phase (\S+))?[ ✓✔✅.]*$`)
 })

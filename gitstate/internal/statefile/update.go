@@ -55,8 +55,13 @@ func (f *File) updateFields(edit *markdown.Edit, s State) {
 		progressField: progressValue(f.fields[progressField].Value, s),
 	}
 	for name, field := range f.fields {
-		if field.found && values[name] != field.Value {
-			edit.Replace(field.line, field.line+1, field.With(values[name]))
+		line := field.With(values[name])
+		// The labels follow a project from one format to the other.
+		if label := fieldName(name).label(s.Progress.OfLists); label != fieldName(name).label(f.ofLists) {
+			line = strings.Replace(line, field.Name, label, 1)
+		}
+		if field.found && line != field.With(field.Value) {
+			edit.Replace(field.line, field.line+1, line)
 		}
 	}
 	// A row of a table that states the progress beside the line must agree.

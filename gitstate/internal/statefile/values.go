@@ -1,6 +1,7 @@
 package statefile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -18,12 +19,13 @@ import (
 const (
 	notStarted = "Not started"
 	noPlans    = "0 of 0 (not planned yet)"
+	noList     = "none is open"
 )
 
 // hasNumbers reports whether a progress can replace the author's numbers.
 func hasNumbers(p plan.Progress) bool {
 	allGone := p.Total == 0 && p.Next.Action == plan.Done
-	return len(p.Phases) > 0 && !p.Unread() && !allGone
+	return !p.Unread() && (p.OfLists || len(p.Phases) > 0 && !allGone)
 }
 
 // leadingNumbers reads "2 of 10", "02/10" or "2" at the start of a value.
@@ -47,6 +49,11 @@ func statedPhase(value string) plan.Number {
 }
 
 func phaseValue(old string, p plan.Progress) string {
+	if p.OfLists && p.Next.Action != plan.Execute {
+		return noList
+	} else if p.OfLists {
+		return fmt.Sprintf("%s (%d of %d done)", markdown.Escape(string(p.Current.Number)), p.Current.Completed(), p.Current.Written())
+	}
 	last := p.Phases[len(p.Phases)-1].Number
 	if k, n, _ := leadingNumbers(old, plan.CutPhase); k == p.Current.Number && (n == "" || n == last) {
 		return old
@@ -56,7 +63,7 @@ func phaseValue(old string, p plan.Progress) string {
 
 // planNumbers returns the k and n of "Plan: k of n".
 func planNumbers(p plan.Progress) (k, n string) {
-	written := len(p.Current.Plans)
+	written := p.Current.Written()
 	return strconv.Itoa(min(p.Current.Completed()+1, written)), strconv.Itoa(written)
 }
 
@@ -71,6 +78,8 @@ func isPlanRight(value string, p plan.Progress) bool {
 
 func planValue(old string, p plan.Progress) string {
 	switch k, n := planNumbers(p); {
+	case p.OfLists:
+		return cmp.Or(markdown.Escape(p.Next.Plan.ID.String()), noList)
 	case isPlanRight(old, p):
 		return old
 	case n == "0":
@@ -82,17 +91,7 @@ func planValue(old string, p plan.Progress) string {
 
 func progressValue(old string, s State) string {
 	p := s.Progress
-	return fmt.Sprintf("%s %d%% (%d/%d plans%s)", s.Bar.or(barOf(old)).draw(p.Share()), p.Percent(), p.Completed, p.Total, unplannedNote(p))
-}
-
-func unplannedNote(p plan.Progress) string {
-	switch p.Unplanned {
-	case 0:
-		return ""
-	case 1:
-		return ", 1 phase unplanned"
-	}
-	return fmt.Sprintf(", %d phases unplanned", p.Unplanned)
+	return fmt.Sprintf("%s %d%% (%s)", s.Bar.or(barOf(old)).draw(p.Share()), p.Percent(), p.Count())
 }
 
 // ownsKey reports whether a frontmatter key is one whose value follows from

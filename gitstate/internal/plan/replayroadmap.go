@@ -9,8 +9,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// A listReplay is the roadmap of a Replay that has met no PLAN file.
-type listReplay struct {
+// A roadmapReplay is the roadmap of a Replay that has met no PLAN file.
+type roadmapReplay struct {
 	content []byte
 	lines   []planLine
 	boxes   []int // the offset in content of each line's box
@@ -18,7 +18,7 @@ type listReplay struct {
 	open    int
 }
 
-func (c *listReplay) apply(changes []FileChange, read func(id string) ([]byte, error)) (Step, error) {
+func (c *roadmapReplay) apply(changes []FileChange, read func(id string) ([]byte, error)) (Step, error) {
 	step := Step{Checklist: true}
 	for _, change := range changes {
 		if !strings.EqualFold(change.Path, RoadmapFile) || change.New == "" {
@@ -42,7 +42,7 @@ func (c *listReplay) apply(changes []FileChange, read func(id string) ([]byte, e
 
 // retick takes a roadmap that differs only in its ticks, as most do, without
 // parsing it. It reports whether this is one; if not, reparse must follow.
-func (c *listReplay) retick(content []byte, step *Step) bool {
+func (c *roadmapReplay) retick(content []byte, step *Step) bool {
 	if len(content) != len(c.content) {
 		return false
 	}
@@ -66,7 +66,7 @@ func (c *listReplay) retick(content []byte, step *Step) bool {
 	return true
 }
 
-func (c *listReplay) reparse(content []byte, step *Step) {
+func (c *roadmapReplay) reparse(content []byte, step *Step) {
 	ticked, titled := make(map[ID]bool, len(c.lines)), make(map[string]bool, len(c.titles))
 	for _, line := range c.lines {
 		ticked[line.id] = line.ticked

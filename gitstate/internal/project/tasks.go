@@ -1,0 +1,63 @@
+package project
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// WithTasks returns the text of the settings with more patterns for task lists.
+// It changes no line but those of "tasks".
+func (s Settings) WithTasks(patterns []string) ([]byte, error) {
+	tasks := slices.Clone(s.Tasks)
+	for _, pattern := range patterns {
+		if _, err := path.Match(pattern, ""); err != nil || !fs.ValidPath(pattern) || pattern == "." {
+			return nil, fmt.Errorf("%q is no pattern for files in the repository; give one such as TODO.md or 'docs/plans/*.md'", pattern)
+		}
+		if !slices.Contains(tasks, pattern) {
+			tasks = append(tasks, pattern)
+		}
+	}
+	if len(tasks) == len(s.Tasks) {
+		return s.Text, nil
+	}
+	quoted := make([]string, len(tasks))
+	for i, pattern := range tasks {
+		quoted[i] = strconv.Quote(pattern)
+	}
+	edited, err := textfile.Rewrite(s.Text, func(text []byte) ([]byte, error) {
+		doc := markdown.Parse(text)
+		from, to := linesOfTasks(text, len(doc.Lines))
+		edit := doc.Edit()
+		edit.Replace(from, to, "tasks: ["+strings.Join(quoted, ", ")+"]")
+		return edit.Bytes(), nil
+	})
+	// Settings in braces, say, have no line that is the key's alone.
+	if now, invalid := parseSettings(edited); err != nil || invalid != nil || !slices.Equal(now.Tasks, tasks) {
+		return nil, fmt.Errorf("cannot edit %s; add `tasks: [%s]` to it by hand", SettingsFile, strings.Join(quoted, ", "))
+	}
+	return edited, nil
+}
+
+// linesOfTasks returns where the key and its value are, or else the end.
+func linesOfTasks(text []byte, end int) (from, to int) {
+	var root yaml.Node
+	if yaml.Unmarshal(text, &root) != nil || len(root.Content) == 0 {
+		return end, end
+	}
+	for pair := root.Content[0].Content; len(pair) >= 2; pair = pair[2:] {
+		if strings.EqualFold(pair[0].Value, "tasks") {
+			items := append([]*yaml.Node{pair[1]}, pair[1].Content...)
+			return pair[0].Line - 1, items[len(items)-1].Line
+		}
+	}
+	return end, end
+}
