@@ -73,7 +73,7 @@ func compile(t *testing.T, dir string, since time.Time, rows ...history.Row) *Re
 	must(err)
 	slices.Reverse(rows)
 	source := Source{Options: Options{Since: since}, Repo: repo, Head: head, Log: log, Limit: 1 << 20, Cache: &plan.Cache{}}
-	r, err := Compile(source, Standing{tree, tree.Progress(plan.Bearing{}), rows})
+	r, err := Compile(source, Standing{Tree: tree, Progress: tree.Progress(plan.Bearing{}), Rows: rows})
 	must(err)
 	return r
 }

@@ -51,7 +51,26 @@ func (p *past) runs(events []Event, open map[string]plan.Plan) []*run {
 			r.Started, r.Seconds = signs[i-1], r.Last.Unix()-signs[i-1].Unix()
 		}
 	}
+	if p.lists != nil {
+		shareTime(runs)
+	}
 	return runs
+}
+
+// shareTime divides a commit's time among the boxes that it ticked, since git
+// cannot say how long each took.
+func shareTime(runs []*run) {
+	boxes := map[time.Time]int64{}
+	for _, r := range runs {
+		if r.ending != nil {
+			boxes[r.Last]++
+		}
+	}
+	for _, r := range runs {
+		if n := boxes[r.Last]; r.ending != nil {
+			r.Seconds = (r.Seconds + n - 1) / n
+		}
+	}
 }
 
 func (r *run) add(e Event, open map[string]plan.Plan) {

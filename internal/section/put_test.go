@@ -44,7 +44,7 @@ func TestEdits(t *testing.T) {
 
 func TestWhatCannotBeCreated(t *testing.T) {
 	for heading, want := range map[string]string{"Z > S": `no heading "Z"`, "A > ## S": "more than its parent", "##": "a title", "S": "never closed"} {
-		_, _, err := Part{Heading: heading}.apply(Edit{Text: []byte("new\n"), Create: true}, []byte("## A\n```\ncode\n"))
+		_, _, err := Part{Heading: heading}.apply(Edit{Text: []byte("```\nnew\n```\n"), Create: true}, []byte("## A\n```\ncode\n"))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", heading, err, want)
 		}

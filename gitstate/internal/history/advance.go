@@ -216,11 +216,20 @@ func (u *union) record() {
 		if !isNew {
 			continue
 		}
-		if count := u.parent.count(event.Row); count == 0 || event.Declared && !u.Replayed && count <= u.Twins() {
+		if count := u.parent.count(event.Row); count == 0 || !u.Replayed && u.isRepeat(event, count) {
 			event.replayed = u.Replayed
 			u.members = append(u.members, member{Row: event.Row})
 		}
 	}
+}
+
+// isRepeat reports whether an event happened again within the second of its
+// rows: it was declared once more, or its plan was taken back and completed anew.
+func (u *union) isRepeat(event Event, rows int) bool {
+	if event.Declared {
+		return rows <= u.Twins()
+	}
+	return len(u.Merged) == 0 && len(Failures(newestFirst(u.parent.rows), event.TaskID())) > 0
 }
 
 // count returns how many of the log's rows are the same as row.

@@ -37,7 +37,7 @@ func loadLists(source Source, cache *Cache, roadmap string) (*Tree, error) {
 			namesakes[strings.ToLower(string(l.name))]++
 		}
 	})
-	if err != nil || len(found) == 0 && !f.places.named && f.toolInUse() == nil {
+	if err != nil || len(found) == 0 && !f.places.named && f.toolInUse() == nil && !f.hasArchive() {
 		return nil, err
 	}
 	t := &Tree{Checklist: true, Lists: f.places, format: f, source: source, phases: make(map[Number]*Phase, len(found))}
@@ -64,6 +64,8 @@ func (f *taskLists) listAt(file string, entry fs.DirEntry) (l *list, archived bo
 	archived = f.places.archived.Match(file)
 	return &list{name: nameOfList(file, archived), file: file, path: f.up + file, entry: entry, owner: f}, archived
 }
+
+func (f *taskLists) hasArchive() bool { return f.places.archived.Differ(nil, f.root) }
 
 func (f *taskLists) toolInUse() *tool {
 	for i := range tools {
@@ -145,7 +147,7 @@ func (f *taskLists) conclude(p Progress) Progress {
 	switch {
 	case len(p.Phases) > 0:
 		p.Next = Next{Action: Done, Reason: "Every box is ticked."}
-	case f.places.archived.Differ(nil, f.root):
+	case f.hasArchive():
 		p.Next = Next{Action: Done, Reason: "Every list is archived."}
 	default:
 		p.Next = Next{Action: Write, Reason: "There is no task list yet."}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -21,7 +22,8 @@ type group struct {
 	// leader is reaped last, so the group's id cannot pass to a stranger.
 	leader *exec.Cmd
 	member int
-	strays []*os.Process
+	// strays are the other groups that its descendants are in.
+	strays []int
 }
 
 func (s *Supervisor) startGroup(cmd *exec.Cmd) (*group, error) {
@@ -43,13 +45,15 @@ func (s *Supervisor) startGroup(cmd *exec.Cmd) (*group, error) {
 	return g, nil
 }
 
-// addStrays finds the living program's descendants, since agents give the
+// addStrays finds the groups of the program's descendants, since agents give the
 // commands that they run a group of their own. Only Linux lists them.
 func (g *group) addStrays() {
 	children := childrenByParent()
+	ours, _ := syscall.Getpgid(0)
 	for pids := []int{g.member}; len(pids) > 0; pids = pids[1:] {
-		if stray, err := os.FindProcess(pids[0]); err == nil {
-			g.strays = append(g.strays, stray)
+		id, err := syscall.Getpgid(pids[0])
+		if err == nil && id > 1 && id != g.leader.Process.Pid && id != ours && !slices.Contains(g.strays, id) {
+			g.strays = append(g.strays, id)
 		}
 		pids = append(pids, children[pids[0]]...)
 		delete(children, pids[0])
@@ -71,13 +75,8 @@ func childrenByParent() map[int][]int {
 }
 
 func (g *group) signal(signal syscall.Signal) {
-	id := g.leader.Process.Pid
-	_ = syscall.Kill(-id, signal)
-	for _, stray := range g.strays {
-		// Some programs take a second TERM for an order to skip their clean-up.
-		if its, err := syscall.Getpgid(stray.Pid); err == nil && its != id {
-			_ = stray.Signal(signal)
-		}
+	for _, id := range append(g.strays, g.leader.Process.Pid) {
+		_ = syscall.Kill(-id, signal)
 	}
 }
 
@@ -89,9 +88,6 @@ func (g *group) terminate() {
 func (g *group) kill() {
 	g.signal(syscall.SIGKILL)
 	_ = g.leader.Wait()
-	for _, stray := range g.strays {
-		_ = stray.Release()
-	}
 }
 
 // Shield lets a short command that must not be cut off, such as git moving a

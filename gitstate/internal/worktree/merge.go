@@ -66,7 +66,12 @@ func (t Tree) Advance(from, to git.ID, shared func(path string) bool, files File
 	if err := errors.Join(dirtyErr, changedErr); err != nil {
 		return err
 	}
-	both := slices.DeleteFunc(changed, func(path string) bool { return !slices.Contains(dirty, path) })
+	both := slices.DeleteFunc(changed, func(path string) bool {
+		// Git names an untracked directory, and not its files.
+		return !slices.ContainsFunc(dirty, func(name string) bool {
+			return name == path || strings.HasSuffix(name, "/") && strings.HasPrefix(path, name)
+		})
+	})
 	if len(both) == 0 {
 		return refusal(err)
 	}
