@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
@@ -49,8 +50,8 @@ func FoldFailed(err error) string {
 func (r *Repo) Init() (created []string, err error) {
 	err = r.inTurn(fold.HookPatience, func(turn *fold.Turn, head *git.Commit) error {
 		projects := r.projects.All(head)
-		if len(projects) == 0 {
-			projects = append(projects, r.projects.Default())
+		if first := r.projects.Default(); !slices.ContainsFunc(projects, func(p project.Project) bool { return p.Root() == string(first) }) {
+			projects = append(projects, first)
 		}
 		for _, p := range projects {
 			starters, err := fold.Starters(r.reader, p, head)

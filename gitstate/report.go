@@ -2,7 +2,6 @@ package gitstate
 
 import (
 	"cmp"
-	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -48,7 +47,7 @@ func (r *Repo) Report(options report.Options) (*report.Report, error) {
 		return nil, p.ErrNoState()
 	}
 	source := report.Source{
-		Options: options, Name: filepath.Base(r.git.Path(path.Dir(p.Root()))),
+		Options: options, Name: filepath.Base(r.git.Path(p.Owner())),
 		Repo: r.git, Head: head.ID, Log: log, Limit: project.MaxState, Cache: r.planCache(),
 	}
 	if p.IsWorkstream() {

@@ -1,6 +1,10 @@
 package markdown
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
 
 // maxCells bounds the cells of a row, and the items of a list on one line. The last holds the rest.
 const maxCells = 1000
@@ -41,4 +45,22 @@ func cellBars(line string) []int {
 		}
 	}
 	return bars
+}
+
+// WithCell returns a row with another text in one cell, counted from 0. The cell
+// keeps its width if the text fits.
+func WithCell(line string, column int, text string) string {
+	bars := cellBars(line)
+	if column+1 >= len(bars) {
+		return line
+	}
+	from, to := bars[column]+1, bars[column+1]
+	if strings.TrimSpace(line[from:to]) == text {
+		return line
+	}
+	width := 0
+	if strings.HasSuffix(line[:to], "  ") {
+		width = utf8.RuneCountInString(line[from:to]) - 2
+	}
+	return line[:from] + fmt.Sprintf(" %-*s ", width, text) + line[to:]
 }

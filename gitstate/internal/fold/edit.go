@@ -6,6 +6,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 	"github.com/gsd-state/gsd-state/internal/problem"
@@ -51,13 +52,20 @@ func editsFor(s *derive.State) []edit {
 			return s.Log.ArchiveFor(content), s.Err()
 		}})
 	}
-	var ticked []string
+	var withBoxes []string
 	for id := range s.Ticks {
-		ticked = append(ticked, s.Plans.FileOf(id))
+		withBoxes = append(withBoxes, s.Plans.FileOf(id))
 	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(ticked))) {
+	keepsRoadmap := s.Settings.Roadmap && s.Plans.Roadmap != ""
+	if keepsRoadmap {
+		withBoxes = append(withBoxes, s.Plans.Roadmap)
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(withBoxes))) {
 		edits = append(edits, edit{s.Project.File(name), project.MaxState, func(content []byte) ([]byte, error) {
-			return s.Plans.Tick(name, content, s.Ticks), nil
+			if content = s.Plans.Tick(name, content, s.Ticks); keepsRoadmap {
+				content = plan.TrueRoadmap(content, s.Progress)
+			}
+			return content, nil
 		}})
 	}
 	return append(edits, edit{s.Project.State(), project.MaxState, func(content []byte) ([]byte, error) {

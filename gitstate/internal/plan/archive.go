@@ -1,10 +1,15 @@
 package plan
 
 import (
+	"bytes"
 	"cmp"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // An archive is milestones/, where GSD keeps the roadmap of each shipped
@@ -41,6 +46,23 @@ func listArchive(fsys fs.FS, dir string, cache *Cache) (*archive, error) {
 
 // has reports whether the milestone of that version was archived.
 func (a *archive) has(version string) bool { return a.roadmaps[strings.ToLower(version)] != nil }
+
+var activeStatus = pattern(`(?im)^\W*status\W*:\W*(?:in progress|active|planning|planned)\b`)
+
+// takeActive removes and returns the newest roadmap whose heading says that it is
+// in progress. Some projects keep their only one here.
+func (a *archive) takeActive() fs.DirEntry {
+	for _, version := range slices.Backward(slices.SortedFunc(maps.Keys(a.roadmaps), compareNaturally)) {
+		entry := a.roadmaps[version]
+		content, _ := readEntry(a.fsys, path.Join(a.dir, entry.Name()), entry) // what cannot be read stays archived
+		text, _ := textfile.Decode(content)
+		if top, _, _ := bytes.Cut(text, []byte("\n## ")); activeStatus().Match(top) {
+			delete(a.roadmaps, version)
+			return entry
+		}
+	}
+	return nil
+}
 
 // mentions returns the phases that the archived roadmaps name.
 func (a *archive) mentions() map[Number][]mention {

@@ -52,7 +52,7 @@ func loadGSD(source Source, cache *Cache) (*Tree, *gsd, error) {
 	for _, entry := range entries {
 		switch name := strings.ToLower(entry.Name()); {
 		case name == "roadmap.md":
-			err = g.readRoadmap(t, entry)
+			err = g.readRoadmap(t, entry.Name(), entry)
 		case name == "project.md":
 			g.hasProject = true
 		case !entry.IsDir():
@@ -65,6 +65,14 @@ func loadGSD(source Source, cache *Cache) (*Tree, *gsd, error) {
 			archives = append(archives, entry)
 		case strings.Contains(name, "archive"):
 			archives = append(archives, entry)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	if t.Roadmap == "" {
+		if entry := g.archive.takeActive(); entry != nil {
+			err = g.readRoadmap(t, path.Join(g.archive.dir, entry.Name()), entry)
 		}
 		if err != nil {
 			return nil, nil, err
@@ -84,14 +92,14 @@ func loadGSD(source Source, cache *Cache) (*Tree, *gsd, error) {
 	return t, g, nil
 }
 
-func (g *gsd) readRoadmap(t *Tree, entry fs.DirEntry) error {
-	t.Roadmap = entry.Name()
+func (g *gsd) readRoadmap(t *Tree, name string, entry fs.DirEntry) error {
+	t.Roadmap = name
 	id := contentID(entry)
 	if cached := g.cache.roadmaps[id]; cached != nil && !isLinkInGit(entry) {
 		g.roadmap = cached
 		return nil
 	}
-	content, err := readEntry(t.source.Planning, entry.Name(), entry)
+	content, err := readEntry(t.source.Planning, name, entry)
 	if why := whyUnreadable(err); why != "" {
 		g.roadmap.unreadable = why
 		return nil

@@ -13,6 +13,8 @@ type Bearing struct {
 	Anchor Number
 	// Stated is the phase that STATE.md states.
 	Stated Number
+	// StatedOver is set if it calls that phase complete.
+	StatedOver bool
 	// Spelling is that of the settings or of STATE.md, if either has one, and
 	// Fallback is for when the roadmap has none either.
 	Spelling, Fallback Spelling

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // A scoped is a phase in scope, with what the roadmap says of it.
@@ -180,8 +181,8 @@ func (g *gsd) inShippedRange(n Number) bool {
 }
 
 // scope returns the phases of the active milestone, in order.
-func (g *gsd) scope(t *Tree, stated string) []scoped {
-	active := g.activeMentions(t, stated)
+func (g *gsd) scope(t *Tree, from Bearing) []scoped {
+	active := g.activeMentions(t, from.Milestone)
 	var scope []scoped
 	for n, mentions := range active {
 		if s, ok := g.describe(t, n, mentions); ok {
@@ -190,7 +191,7 @@ func (g *gsd) scope(t *Tree, stated string) []scoped {
 	}
 	if len(active) == 0 {
 		for _, phase := range t.phases {
-			if g.standsAlone(*phase) {
+			if g.standsAlone(*phase) || g.isAheadOfRoadmap(*phase, from) {
 				scope = append(scope, scoped{Phase: *phase})
 			}
 		}
@@ -209,6 +210,13 @@ func (g *gsd) standsAlone(phase Phase) bool {
 		return false
 	}
 	return !g.followsShipped() || g.isUnplaced(phase)
+}
+
+// isAheadOfRoadmap reports whether STATE.md is at work on a phase of a new
+// milestone, while the roadmap has only a shipped phase of that number.
+func (g *gsd) isAheadOfRoadmap(phase Phase, from Bearing) bool {
+	return phase.Number == from.Stated && len(incomplete(phase)) > 0 && from.Milestone != "" && !g.isShipped(strings.ToLower(from.Milestone)) &&
+		bestLikeness(phase.Name, g.roadmap.byNumber[phase.Number]) < alike
 }
 
 // isUnplaced reports whether a phase has open plans that no milestone accounts for.

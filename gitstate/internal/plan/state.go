@@ -8,11 +8,11 @@ import (
 )
 
 func (g *gsd) locate(t *Tree, from Bearing) Progress {
-	scope := g.scope(t, from.Milestone)
+	scope := g.scope(t, from)
 	work := surveyWork(scope, from)
 	var p Progress
 	for i, s := range scope {
-		p.Phases = append(p.Phases, g.withState(t, s, work.hasLeft(i)))
+		p.Phases = append(p.Phases, g.withState(t, s, work.hasLeft(i) || g.isGivenUp(s, from)))
 	}
 	p.Doubts = g.findDoubts(t, scope, p.Phases)
 	if len(scope) == 0 {
@@ -74,7 +74,7 @@ func (w work) hasLeft(i int) bool {
 		return true
 	}
 	if !s.Finished() {
-		return w.position > i && w.planned > i && !slices.ContainsFunc(incomplete(s.Phase), func(p Plan) bool { return p.closesGaps })
+		return w.position > i && (s.isTicked() || w.planned > i) && !slices.ContainsFunc(incomplete(s.Phase), func(p Plan) bool { return p.closesGaps })
 	}
 	return w.position > i && (s.isTicked() || w.planned > i)
 }
@@ -88,6 +88,19 @@ func (w work) isReturnTo(i int) bool {
 		return s.Completed() > 0 && !s.Finished()
 	}
 	return w.ticked > i || strings.Contains(string(s.Number), ".")
+}
+
+// isGivenUp reports whether a second witness bears out the tick of a phase with
+// open plans: STATE.md, or the boxes of those plans. GSD ticks the box of a
+// stopped plan too, so that one is no witness.
+func (g *gsd) isGivenUp(s scoped, from Bearing) bool {
+	if !s.isTicked() || s.Finished() {
+		return false
+	}
+	isTicked := func(p Plan) bool {
+		return p.Stopped == "" && slices.ContainsFunc(g.roadmap.lines, func(line planLine) bool { return line.id == p.ID && line.ticked })
+	}
+	return from.StatedOver && from.Stated == s.Number || !slices.ContainsFunc(incomplete(s.Phase), func(p Plan) bool { return !isTicked(p) })
 }
 
 func (g *gsd) withState(t *Tree, s scoped, left bool) Phase {

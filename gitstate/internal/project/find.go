@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 	"github.com/gsd-state/gsd-state/internal/gate"
 	"github.com/gsd-state/gsd-state/internal/textfile"
@@ -56,7 +57,7 @@ func (f *Finder) Default() Project { return Project(f.Roots()[0]) }
 
 func (f *Finder) findRoots() []string {
 	if f.Settings.Planning != "" || f.Disk.Has(string(Usual)) {
-		return []string{cmp.Or(f.Settings.Planning, string(Usual))}
+		return f.withNamed(cmp.Or(f.Settings.Planning, string(Usual)))
 	}
 	// Only the shallowest count: deeper ones are fixtures or vendored.
 	staged, _ := f.git.Staged(statefile.Name) // whatever reads the index next reports a failure
@@ -73,10 +74,42 @@ func (f *Finder) findRoots() []string {
 	}
 	for dir := f.here(); len(roots) == 0; dir = path.Dir(dir) {
 		if root := path.Join(dir, string(Usual)); dir == "." || f.Disk.Has(root) {
-			roots = []string{root}
+			roots = f.withNamed(root)
 		}
 	}
 	return roots
+}
+
+// projectVariable makes GSD keep a project in a directory below .planning.
+const projectVariable = "GSD_PROJECT"
+
+// chosenRoot returns the directory that projectVariable names in a root, or "".
+func chosenRoot(root string) string {
+	name := strings.TrimSpace(os.Getenv(projectVariable))
+	if name == "" || name == "." || strings.ContainsAny(name, `/\`) || strings.Contains(name, "..") {
+		return ""
+	}
+	return path.Join(root, name)
+}
+
+// withNamed returns a planning directory and the named projects in it, the
+// chosen one first. Beside a STATE.md of the root's own, any other is more
+// likely a backup.
+func (f *Finder) withNamed(root string) (roots []string) {
+	if chosen := chosenRoot(root); chosen != "" {
+		roots = append(roots, chosen)
+	}
+	if f.Disk.Has(Project(root).State()) {
+		return append(roots, root)
+	}
+	entries, _ := f.Disk.ReadDir(root)
+	for _, entry := range entries {
+		p := Project(path.Join(root, entry.Name()))
+		if entry.IsDir() && !slices.Contains(roots, string(p)) && f.Disk.Has(p.State()) && f.Disk.Has(p.File(plan.RoadmapFile)) {
+			roots = append(roots, string(p))
+		}
+	}
+	return append(roots, root)
 }
 
 // here is the directory that the user is in. Git starts a hook at the top, and
@@ -142,22 +175,26 @@ func (f *Finder) Each(commit *git.Commit, visit func(Project) error) (err error)
 // Current returns the project that a command is about.
 func (f *Finder) Current(commit *git.Commit) (Project, error) {
 	projects := f.All(commit)
+	if root := f.Roots()[0]; root == chosenRoot(path.Dir(root)) {
+		projects = slices.DeleteFunc(projects, func(p Project) bool { return p.Root() != root })
+	}
 	if len(projects) <= 1 {
 		return append(projects, f.Default())[0], nil
 	}
 	here := f.here() + "/"
 	nearby := slices.DeleteFunc(slices.Clone(projects), func(p Project) bool {
-		owner := path.Dir(p.Root())
-		return owner != "." && !strings.HasPrefix(here, owner+"/")
+		return p.Owner() != "." && !strings.HasPrefix(here, p.Owner()+"/")
 	})
 	for _, chosen := range []func(Project) bool{
-		func(p Project) bool { return p.IsWorkstream() && strings.HasPrefix(here, string(p)+"/") },
+		func(p Project) bool {
+			return (p.IsWorkstream() || p.isNamed()) && strings.HasPrefix(here, string(p)+"/")
+		},
 		func(p Project) bool { return p.Name() == os.Getenv("GSD_WORKSTREAM") },
 		func(p Project) bool {
 			active, _ := f.Disk.Read(path.Join(p.Root(), "active-workstream"), maxSettings)
 			return p.Name() == strings.TrimSpace(string(textfile.UTF8(active)))
 		},
-		func(p Project) bool { return !p.IsWorkstream() || len(nearby) == 1 },
+		func(p Project) bool { return !p.IsWorkstream() && !p.isNamed() || len(nearby) == 1 },
 	} {
 		if i := slices.IndexFunc(nearby, chosen); i >= 0 {
 			return nearby[i], nil

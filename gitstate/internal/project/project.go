@@ -45,6 +45,17 @@ func (p Project) Root() string {
 	return string(p)
 }
 
+// isNamed reports whether the project is one of those that GSD_PROJECT chooses.
+func (p Project) isNamed() bool { return path.Base(path.Dir(p.Root())) == string(Usual) }
+
+// Owner returns the directory whose work the project plans.
+func (p Project) Owner() string {
+	if p.isNamed() {
+		return path.Dir(path.Dir(p.Root()))
+	}
+	return path.Dir(p.Root())
+}
+
 // IsWorkstream reports whether the project lies in another's workstreams/.
 func (p Project) IsWorkstream() bool { return p.Root() != string(p) }
 

@@ -112,6 +112,7 @@ func isTableLine(line markdown.Line) bool { return !line.Literal && strings.Cont
 // Bearing returns what the file says of where the project stands.
 func (f *File) Bearing() plan.Bearing {
 	bearing := plan.Bearing{Stated: statedPhase(f.fields[phaseField].Value)}
+	bearing.StatedOver = saysOver().MatchString(f.fields[phaseField].Value)
 	if f.ofLists {
 		name, _, _ := strings.Cut(markdown.Unescape(f.fields[phaseField].Value), " ")
 		return plan.Bearing{Stated: plan.Number(name)}

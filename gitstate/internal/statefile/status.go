@@ -87,6 +87,11 @@ var stockStatus = sync.OnceValue(func() *regexp.Regexp {
 		`)(?: phase (\S+))?[ ✓✔✅.]*$`)
 })
 
+// saysOver matches a Phase such as "6 of 8 (Name) — COMPLETE" or "2 of 11 complete".
+var saysOver = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(?:phase )?[\w.]+(?: of [\w.]+)?(?: \([^)]*\))?[^\pL\pN(]+completed?\b`)
+})
+
 // judgeStatus reports whether a status is a stock one, as opposed to a pause or
 // the author's own words, and whether it is true.
 func judgeStatus(status string, p plan.Progress) (stock, right bool) {
