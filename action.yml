@@ -1,9 +1,12 @@
-name: Validate STATE.md
-description: Check a GSD project's STATE.md and history archive, and annotate each problem on its line.
+name: gsd-state
+description: Check STATE.md and annotate each problem on its line, or bring it up to date after a merge.
 
 inputs:
+  mode:
+    description: "`validate` checks the files, and sums up a pull request. `catch-up` commits and pushes whatever the state lacks."
+    default: validate
   directory:
-    description: The directory that holds .planning.
+    description: The directory that holds .planning, from the workspace.
     default: "."
   strict:
     description: Whether warnings, such as stale progress, fail the job.
@@ -16,7 +19,7 @@ runs:
   using: composite
   steps:
     - if: inputs.setup-go == 'true'
-      uses: actions/setup-go@v5
+      uses: actions/setup-go@v7
       with:
         go-version: stable
         cache: false
@@ -25,10 +28,33 @@ runs:
       shell: bash
       run: CGO_ENABLED=0 GOWORK=off go build -C "$GITHUB_ACTION_PATH" -trimpath -buildvcs=false -o "$RUNNER_TEMP/gsd-state/" ./cmd/gsd-state
 
-    - name: Validate
+    - name: Run gsd-state
       shell: bash
       env:
+        MODE: ${{ inputs.mode }}
         DIRECTORY: ${{ inputs.directory }}
         STRICT: ${{ inputs.strict }}
+        BASE: ${{ github.event.pull_request.base.sha }}
       run: |
-        "$RUNNER_TEMP/gsd-state/gsd-state" -C "$DIRECTORY" validate --format github --strict="$STRICT"
+        cd "$DIRECTORY"
+        program=$RUNNER_TEMP/gsd-state/gsd-state
+        fetch_history() { [ "$(git rev-parse --is-shallow-repository)" = false ] || git fetch --quiet --unshallow --no-tags origin "$(git rev-parse HEAD)"; }
+        case $MODE in
+        validate)
+          if [ -n "$BASE" ]; then
+            { fetch_history && "$program" compare "$BASE" >>"$GITHUB_STEP_SUMMARY"; } || echo "::notice::gsd-state could not sum up this pull request"
+          fi
+          "$program" validate --format github --strict="$STRICT"
+          ;;
+        catch-up)
+          fetch_history
+          if ! git config user.email >/dev/null; then
+            export GIT_{AUTHOR,COMMITTER}_NAME='github-actions[bot]' GIT_{AUTHOR,COMMITTER}_EMAIL='41898282+github-actions[bot]@users.noreply.github.com'
+          fi
+          "$program" catch-up --push --skip-ci
+          ;;
+        *)
+          echo "::error::mode must be validate or catch-up"
+          exit 2
+          ;;
+        esac

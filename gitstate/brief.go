@@ -24,8 +24,8 @@ func (b Briefing) Text() string {
 	}
 }
 
-func (b Briefing) unit() string {
-	if b.Lists {
+func (s Status) unit() string {
+	if s.Lists {
 		return "task"
 	}
 	return "plan"

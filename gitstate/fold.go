@@ -122,7 +122,7 @@ func (r *Repo) Diff() (diff string, err error) {
 		if err != nil {
 			return err
 		}
-		updates, err := fold.Pending(r.projects.Disk, s)
+		updates, err := fold.Pending(r.git, r.projects.Disk, s)
 		for _, u := range updates {
 			hunks, diffErr := git.Diff(u.Path, u.Old, u.New)
 			diff, err = diff+hunks, errors.Join(err, diffErr)

@@ -165,6 +165,12 @@ func (r *Repo) state(revision string) (*derive.State, error) {
 	return s, err
 }
 
+func (r *Repo) warnOfNoPlans(s *derive.State) {
+	if s.Plans.LacksRoadmap() {
+		r.notify("warning: there is no " + s.Project.File(plan.RoadmapFile) + ", and no task list; `gsd-state init` writes a starter")
+	}
+}
+
 // TaskLists returns the patterns for the task lists, if the project uses such.
 func (r *Repo) TaskLists() []string {
 	head, err := r.commitAt("")

@@ -60,6 +60,7 @@ func (r *Repo) Resume() (Briefing, error) {
 	if err != nil {
 		return Briefing{}, err
 	}
+	r.warnOfNoPlans(s)
 	unmerged, err := resume.UnmergedPlans(r.reader, s)
 	r.warn(err)
 	agent, next := strings.TrimSpace(os.Getenv(board.AgentVariable)), s.Progress.Next

@@ -115,6 +115,7 @@ func (r *Repo) Status(revision string) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
+	r.warnOfNoPlans(s)
 	return r.status(s, revision == ""), s.Err()
 }
 
@@ -136,9 +137,6 @@ func (r *Repo) status(s *derive.State, withWorkingTree bool) Status {
 		claims, err := board.Claims(r.git)
 		r.warn(err)
 		status.Claims = append(status.Claims, claims...)
-	}
-	if s.Plans.LacksRoadmap() {
-		r.notify("warning: there is no " + s.Project.File(plan.RoadmapFile) + ", and no task list; `gsd-state init` writes a starter")
 	}
 	return status
 }

@@ -19,7 +19,8 @@ type command struct {
 	summary string // one line for the list of commands
 	details string // more for --help, if there is more to say
 	example string
-	hidden  bool // called by git or a shell, not by people
+	heading string // starts a group in the list of commands
+	hidden  bool   // called by git or a shell, not by people
 
 	// minArgs and maxArgs bound the arguments that are not flags.
 	minArgs, maxArgs int

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -18,11 +19,11 @@ func (c command) help(path string) string {
 	if c.details != "" {
 		fmt.Fprintf(&text, "\n%s\n", c.details)
 	}
-	if c.sub != nil {
-		text.WriteString("\ncommands:\n")
-		for _, sub := range c.visible() {
-			fmt.Fprintf(&text, "  %-11s %s\n", sub.name, sub.summary)
+	for i, sub := range c.visible() {
+		if i == 0 || sub.heading != "" {
+			fmt.Fprintf(&text, "\n%s:\n", cmp.Or(sub.heading, "commands"))
 		}
+		fmt.Fprintf(&text, "  %-11s %s\n", sub.name, sub.summary)
 	}
 	if flags, _ := c.flags(); flags.HasAvailableFlags() {
 		text.WriteString("\nflags:\n" + flagLines(flags))

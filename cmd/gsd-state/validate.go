@@ -3,12 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/git"
 )
 
 func validateCommand() command {
@@ -35,6 +37,9 @@ func validateCommand() command {
 				}
 				for i := range problems {
 					problems[i].Warning = problems[i].Warning && !*strict
+				}
+				if *format == "github" && len(files) > 0 {
+					fromTop(problems)
 				}
 				if err = errors.Join(err, printProblems(problems, *format)); err == nil && problems.Err() != nil {
 					return exitStatus(exitRefused)
@@ -68,6 +73,20 @@ func findProblems(files []string, staged bool, revision string) (problems gitsta
 		return err
 	})
 	return problems, err
+}
+
+// fromTop gives named files the paths that a forge knows them by. Outside a
+// repository they stay as they are.
+func fromTop(problems gitstate.Problems) {
+	_ = inRepo(func(repo *gitstate.Repo) error {
+		for i, p := range problems {
+			file, _ := filepath.Abs(p.Path)
+			if inside, err := filepath.Rel(repo.Git().Top, git.RealPath(file)); err == nil && filepath.IsLocal(inside) {
+				problems[i].Path = filepath.ToSlash(inside)
+			}
+		}
+		return nil
+	})
 }
 
 type validationJSON struct {

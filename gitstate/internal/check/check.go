@@ -64,7 +64,7 @@ func Working(r derive.Reader, head *git.Commit) (problem.List, error) {
 			problems = append(problems, problem.Problem{Path: p.State(), Line: 1, What: "the file is missing", Fix: statefile.RunRepair + " to restore it from git"})
 			return nil
 		}
-		found, err := against(r, r.AtHead(p, head), disk.Read)
+		found, err := against(r, r.AtHead(p, head), r.Git.Branch(), disk.Read)
 		problems = append(problems, found...)
 		return err
 	})
@@ -82,7 +82,7 @@ func Committed(r derive.Reader, commit *git.Commit, revision string) (problem.Li
 		if err != nil {
 			return problems, err
 		}
-		found, err := against(r, request, func(name string, limit int64) ([]byte, error) {
+		found, err := against(r, request, r.Git.BranchNamed(revision), func(name string, limit int64) ([]byte, error) {
 			entry, err := r.Git.Lookup(commit.Tree, name)
 			if err != nil {
 				return nil, err
@@ -101,7 +101,7 @@ func Committed(r derive.Reader, commit *git.Commit, revision string) (problem.Li
 }
 
 // against finds all problems of one copy of a project's files, given its state.
-func against(r derive.Reader, request derive.Request, read func(name string, limit int64) ([]byte, error)) (problem.List, error) {
+func against(r derive.Reader, request derive.Request, branch string, read func(name string, limit int64) ([]byte, error)) (problem.List, error) {
 	p := request.Project
 	content, stateErr := read(p.State(), project.MaxState)
 	archive, archiveErr := read(p.Archive(), project.MaxArchive)
@@ -117,7 +117,7 @@ func against(r derive.Reader, request derive.Request, read func(name string, lim
 	if len(found) == 0 {
 		found = append(droppedRegions(file, s.Adopted, false), file.Clashes(history.NewArchive("", func() []byte { return archive }, nil))...)
 	}
-	if len(found) == 0 {
+	if len(found) == 0 && (!s.Tracked || !file.Adopted() || s.Settings.KeepsStateOn(branch)) {
 		found = stale(file, s)
 	}
 	return slices.Concat(
@@ -128,11 +128,14 @@ func against(r derive.Reader, request derive.Request, read func(name string, lim
 }
 
 func stale(file *statefile.File, s *derive.State) problem.List {
-	updated := s.Render(file)
+	updated := s.Corrected(file)
 	if bytes.Equal(updated, file.Bytes()) {
 		return nil
 	}
 	found := problem.Problem{Line: statefile.FirstDifference(file.Bytes(), updated), What: "this is out of date", Fix: "run `gsd-state sync`, or commit", Warning: true}
+	if len(s.Settings.Branches) > 0 {
+		found.Fix = "run `gsd-state catch-up`"
+	}
 	if !file.Adopted() {
 		found.What, found.Fix = "the file has no regions of gsd-state yet", "run `gsd-state init`"
 	}

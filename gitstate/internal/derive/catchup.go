@@ -120,7 +120,7 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 			if adopted {
 				rows = w.files.StateFile(s).Rows()
 			}
-			if oldestAdopted >= 0 && (!adopted || !slices.EqualFunc(childRows, rows, history.Row.Same)) {
+			if oldestAdopted >= 0 && (!adopted || !slices.EqualFunc(childRows, rows, history.Row.Same)) && !w.onlyTookTable(child) {
 				budget, tableChanged = budget-costOf(child), true
 				// A start with a row or a number twice would pass that on.
 				if budget <= 0 && adopted && !w.files.Log(s).LooksFolded() {
@@ -143,6 +143,15 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 	c := w.asStored(walked[start])
 	c.basis = unknownCommit
 	return c, walked[:start]
+}
+
+// onlyTookTable reports whether a commit merged the branch that the state belongs
+// to. Its new table then says nothing of the commits before it.
+func (w *walker) onlyTookTable(s Snapshot) bool {
+	if len(s.Parents) < 2 || len(w.files.settingsAt(s).Branches) == 0 {
+		return false
+	}
+	return slices.EqualFunc(w.files.StateFile(s).Rows(), w.files.StateFile(w.files.At(s.Parents[1])).Rows(), history.Row.Same)
 }
 
 func costOf(s Snapshot) int {

@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"bytes"
 	"cmp"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
@@ -75,4 +76,24 @@ func (s *State) Render(file *statefile.File) []byte {
 	}
 	update.From, update.To = s.activity.change(s.File.Activity(), file.Activity(), statefile.ActivityOf(update.Progress, update.Rows))
 	return file.Update(update)
+}
+
+// Corrected is Render for validation: it changes only what is wrong. Which of two
+// open phases is the current one, the words of Status and the moment at which
+// rows rotate depend on the order of commits, which a squash or a merge changes.
+func (s *State) Corrected(file *statefile.File) []byte {
+	rendered := s.Render(file)
+	if bytes.Equal(rendered, file.Bytes()) || !s.Tracked {
+		return rendered
+	}
+	lenient := *s
+	lenient.anchor, lenient.activity = "", activity{}
+	lenient.Progress = lenient.ProgressFor(s.File)
+	if stored := s.files.Log(s.files.At(s.Commit.ID)); len(s.Log.Beyond(stored)) == 0 && stored.LooksFolded() {
+		lenient.Log = stored
+	}
+	if bytes.Equal(lenient.Render(file), file.Bytes()) {
+		return file.Bytes()
+	}
+	return rendered
 }

@@ -40,9 +40,9 @@ func (t *Turn) Apply(d Decision) (git.ID, error) {
 		return "", nil
 	}
 
-	final, err := t.applyTracked(d.Tracked, d.Replace)
-	if err != nil {
-		return "", err
+	final, err := t.applyTracked(d.Tracked, d.Replace, d.Child)
+	if err != nil || d.Child != "" {
+		return final, err
 	}
 	summary := strings.Join(d.Summary, "; ")
 	if d.Replace == nil {

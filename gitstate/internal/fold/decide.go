@@ -27,6 +27,8 @@ type Facts struct {
 	// Branch is empty on a detached HEAD, and Linked is set in a linked worktree.
 	Branch string
 	Linked bool
+	// Foreign is set if the committed settings give the state to other branches.
+	Foreign bool
 	// Branches and Mode are gsd-state.branches and gsd-state.update.
 	Branches []string
 	Mode     string
@@ -49,6 +51,9 @@ type Decision struct {
 	// set, they are also made in a commit that replaces it.
 	Tracked []Change
 	Replace *git.Commit
+	// Child, if set, is a commit on top of Replace that has the changes already.
+	// HEAD moves on to it, and no commit is replaced.
+	Child git.ID
 	// Working updates are made in the working tree alone.
 	Working []Update
 	// Noted are the untracked projects whose complete plans the ledger gains.
@@ -178,7 +183,7 @@ func (c Change) mayBeFiltered() bool {
 
 // isOffLimits reports whether the state is not to be touched on this branch.
 func (f Facts) isOffLimits() bool {
-	return f.isExecutor() || len(f.Branches) > 0 && !project.MatchesAny(f.Branches, f.Branch)
+	return f.isExecutor() || f.Foreign || len(f.Branches) > 0 && !project.MatchesAny(f.Branches, f.Branch)
 }
 
 // isExecutor recognises the worktree of a GSD executor, whose results arrive

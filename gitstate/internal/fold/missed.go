@@ -9,7 +9,8 @@ func HooksMissed(r derive.Reader, s *derive.State) bool {
 	if !s.Adopted || head == "" || r.Ledger.Settled(head) != "" || r.Ledger.Attempted() == head || r.Git.IsReplaying() {
 		return false
 	}
-	// Of a commit that was made elsewhere, only its files can tell.
-	missed := r.Git.WasJustCommitted(head) || s.Tracked && IsBehind(r.Git, s)
-	return missed && !branchFacts(r.Git).withBranches(r.Git).isOffLimits()
+	// Of a commit that was made elsewhere, only its files can tell. With
+	// `branches` they are behind until the next catch-up, and no hook is to blame.
+	missed := r.Git.WasJustCommitted(head) || s.Tracked && len(s.Settings.Branches) == 0 && IsBehind(r.Git, s)
+	return missed && !branchFacts(r.Git, s.Settings).withBranches(r.Git).isOffLimits()
 }

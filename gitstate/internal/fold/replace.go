@@ -10,16 +10,20 @@ import (
 )
 
 // applyTracked makes changes in the working tree and the index and, if replace
-// is set, in a commit that takes its place as HEAD. It returns that commit.
+// is set, in a commit that takes its place as HEAD: the child, or else a new
+// one. It returns that commit.
 //
 // The order is working files, index, ref, with the ref locked throughout. So a
 // crash at any point leaves at worst an update that is not committed yet, and
 // there is no journal to recover from.
-func (t *Turn) applyTracked(changes []Change, replace *git.Commit) (final git.ID, err error) {
+func (t *Turn) applyTracked(changes []Change, replace *git.Commit, child git.ID) (final git.ID, err error) {
 	w := t.writer
 	draft := w.Git.Draft()
 	var swap *git.Swap
-	if replace != nil {
+	if final = child; child != "" {
+		swap = w.Git.StartSwap("gsd-state: catch up")
+		defer swap.Close()
+	} else if replace != nil {
 		swap = w.Git.StartSwap("gsd-state: fold the state into " + replace.ID.Short())
 		defer swap.Close()
 		// Signing may wait for a person, so it comes before the copies are read.
@@ -63,11 +67,7 @@ func (t *Turn) applyTracked(changes []Change, replace *git.Commit) (final git.ID
 // draftCommit adds a commit that is head with the changes. Git makes a signed
 // one, for which the draft so far is stored.
 func draftCommit(repo *git.Repo, draft *git.Draft, head *git.Commit, changes []Change) (git.ID, error) {
-	files := make([]git.Entry, len(changes))
-	for i, c := range changes {
-		files[i] = c.Entry.With(c.Path, draft.Blob(c.New))
-	}
-	tree, err := draft.Tree(head.Tree, files)
+	tree, err := draftTree(draft, head, changes)
 	if err != nil {
 		return "", err
 	}
@@ -82,6 +82,14 @@ func draftCommit(repo *git.Repo, draft *git.Draft, head *git.Commit, changes []C
 		return "", fmt.Errorf("cannot sign the updated commit: %w", err)
 	}
 	return final, nil
+}
+
+func draftTree(draft *git.Draft, head *git.Commit, changes []Change) (git.ID, error) {
+	files := make([]git.Entry, len(changes))
+	for i, c := range changes {
+		files[i] = c.Entry.With(c.Path, draft.Blob(c.New))
+	}
+	return draft.Tree(head.Tree, files)
 }
 
 // checkUntouched looks once more at working files, since editors take no lock

@@ -158,7 +158,7 @@ func (f fold) workFor(p project.Project, turn *Turn) (Work, error) {
 		state, err := r.State(request)
 		return Work{state, tryOnDisk(r.Projects.Disk, editsFor(state))}, err
 	}
-	if !branchFacts(r.Git).isExecutor() {
+	if !branchFacts(r.Git, f.settings).isOffLimits() {
 		r.Git.PrefetchSettings()
 	}
 	if len(f.head.Parents) > 0 {
@@ -168,8 +168,9 @@ func (f fold) workFor(p project.Project, turn *Turn) (Work, error) {
 	return Work{state, tryOnCommit(r.Git, f.head, editsFor(state))}, err
 }
 
-func branchFacts(repo *git.Repo) Facts {
-	return Facts{Branch: repo.Branch(), Linked: repo.IsLinked()}
+func branchFacts(repo *git.Repo, settings project.Settings) Facts {
+	branch := repo.Branch()
+	return Facts{Branch: branch, Linked: repo.IsLinked(), Foreign: !settings.KeepsStateOn(branch)}
 }
 
 // withBranches adds gsd-state.branches, which costs a process.
@@ -183,7 +184,7 @@ func (f Facts) withBranches(repo *git.Repo) Facts {
 // gatherFacts asks git only what may matter, since some answers cost a process.
 func (f fold) gatherFacts(work []Work, waves *WaveWork) (Facts, error) {
 	repo := f.reader.Git
-	facts := branchFacts(repo)
+	facts := branchFacts(repo, f.settings)
 	facts.Commit = f.head
 	var changes []Change
 	for _, w := range work {
@@ -194,18 +195,9 @@ func (f fold) gatherFacts(work []Work, waves *WaveWork) (Facts, error) {
 	if waves != nil {
 		changes = append(changes, waves.Changes...)
 	}
-	facts.Filters = map[string]string{}
-	for _, c := range changes {
-		if c.mayBeFiltered() {
-			filter, err := repo.Filter(c.Path)
-			if err != nil {
-				return facts, err
-			}
-			facts.Filters[c.Path] = filter
-		}
-	}
-	if facts.isExecutor() {
-		return facts, nil
+	var err error
+	if facts.Filters, err = filtersOf(repo, changes); err != nil || facts.isOffLimits() {
+		return facts, err
 	}
 	facts = facts.withBranches(repo)
 	if len(changes) == 0 || facts.isOffLimits() {
@@ -217,4 +209,15 @@ func (f fold) gatherFacts(work []Work, waves *WaveWork) (Facts, error) {
 		facts.HeldBy, err = repo.HeldBy(f.head.ID, !f.made.Rebased)
 	}
 	return facts, err
+}
+
+// filtersOf returns Facts.Filters.
+func filtersOf(repo *git.Repo, changes []Change) (filters map[string]string, err error) {
+	filters = map[string]string{}
+	for _, c := range changes {
+		if c.mayBeFiltered() && err == nil {
+			filters[c.Path], err = repo.Filter(c.Path)
+		}
+	}
+	return filters, err
 }

@@ -10,11 +10,19 @@ import (
 )
 
 // Pending returns the updates that a project's working files lack.
-func Pending(disk project.Disk, s *derive.State) ([]Update, error) {
+func Pending(repo *git.Repo, disk project.Disk, s *derive.State) ([]Update, error) {
+	if leavesAlone(repo, s) {
+		return nil, nil
+	}
 	if !disk.Has(s.Project.State()) {
 		return nil, fmt.Errorf("%s is not in the working tree; run `gsd-state repair` to restore it", s.Project.State())
 	}
 	return updatesOf(tryOnDisk(disk, editsFor(s)))
+}
+
+// leavesAlone reports whether the committed files are another branch's to change.
+func leavesAlone(repo *git.Repo, s *derive.State) bool {
+	return s.Tracked && s.File.Adopted() && !s.Settings.KeepsStateOn(repo.Branch())
 }
 
 // Sync brings a project's working files up to head.
@@ -29,7 +37,10 @@ func (t *Turn) Sync(r derive.Reader, p project.Project, head *git.Commit) ([]Upd
 		return nil, err
 	}
 	d := Decision{Remarks: s.Remarks}
-	if d.Working, err = Pending(r.Projects.Disk, s); err != nil {
+	if leavesAlone(r.Git, s) {
+		d.Remarks = append(d.Remarks, "hint: nothing is written here, since "+s.Settings.Elsewhere())
+	}
+	if d.Working, err = Pending(r.Git, r.Projects.Disk, s); err != nil {
 		return nil, err
 	}
 	if !s.Tracked {

@@ -96,6 +96,9 @@ func (l Log) Since(earlier Log) []Row {
 	return newestFirst(without(l.settled().rows, earlier.whole().rows))
 }
 
+// Beyond is Since for the archive too, oldest first, and whatever their numbers.
+func (l Log) Beyond(earlier Log) []Row { return oldestFirst(without(l.settled().all(), earlier.all())) }
+
 // TableFor returns the table for a copy of STATE.md that has other rows than
 // the committed one. Rows that only the copy has are kept, unless they merely
 // anticipate a row that the log has gained.

@@ -183,6 +183,17 @@ func (s *Settings) setSpelling(value string) (wanted string) {
 	return ""
 }
 
+// KeepsStateOn reports whether the state belongs to a branch. The empty name is
+// a detached HEAD.
+func (s Settings) KeepsStateOn(branch string) bool {
+	return len(s.Branches) == 0 || branch != "" && MatchesAny(s.Branches, branch)
+}
+
+// Elsewhere says, for a branch that the state does not belong to, where it does.
+func (s Settings) Elsewhere() string {
+	return fmt.Sprintf("the state belongs to %s, by `branches` in %s", strings.Join(s.Branches, ", "), SettingsFile)
+}
+
 // MatchesAny reports whether a tag or a branch matches one of some patterns.
 func MatchesAny(patterns []string, name string) bool {
 	for _, pattern := range patterns {

@@ -1,0 +1,125 @@
+package gitstate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
+)
+
+const (
+	remoteTimeout = 5 * time.Minute
+	// maxPushes bounds the tries on a branch that others keep pushing to.
+	maxPushes = 10
+)
+
+// CatchUpOptions say what to do with the commit of a CatchUp.
+type CatchUpOptions struct {
+	// Push takes the upstream's new commits first, and pushes the result.
+	Push bool
+	// SkipCI asks the forge to start no jobs for the commit.
+	SkipCI bool
+}
+
+// CaughtUp is what a CatchUp did.
+type CaughtUp struct {
+	// Commit is empty if the state lacked nothing.
+	Commit string `json:"commit"`
+	// Summary says where the project stands, if there is a Commit.
+	Summary string `json:"summary"`
+	// Pushed names the branch that it pushed to, if it did.
+	Pushed string `json:"pushed"`
+}
+
+// CatchUp makes one new commit with whatever the state lacks, or none. It needs
+// no hooks, replaces no commit, and leaves uncommitted work as it is.
+func (r *Repo) CatchUp(options CatchUpOptions) (result CaughtUp, err error) {
+	footer := ""
+	if options.SkipCI {
+		footer = "[skip ci]"
+	}
+	err = r.inTurn(fold.WrapperPatience, func(turn *fold.Turn, head *git.Commit) error {
+		if err := r.mayCatchUp(); err != nil {
+			return err
+		}
+		var d fold.Decision
+		if options.Push {
+			d, result.Pushed, err = r.catchUpRemote(footer)
+		} else {
+			d, err = fold.CatchUp(r.reader, head, footer)
+		}
+		if err != nil {
+			return err
+		}
+		final, err := turn.Apply(d)
+		if err != nil && result.Pushed != "" {
+			return fmt.Errorf("%s is up to date, but this clone is not: %w; run `git pull`", result.Pushed, err)
+		}
+		result.Commit, result.Summary = string(final), strings.Join(d.Summary, "; ")
+		return err
+	})
+	return result, err
+}
+
+func (r *Repo) mayCatchUp() error {
+	switch settings, branch := r.projects.Settings, r.git.Branch(); {
+	case r.git.IsReplaying() || r.git.AwaitedCommit() != "":
+		return errors.New("a merge, rebase or pick is under way; finish or abort it first")
+	case branch == "":
+		return errors.New("HEAD is detached, so there is no branch to catch up; run `git checkout -B BRANCH`")
+	case !settings.KeepsStateOn(branch):
+		return fmt.Errorf("%s; switch to that branch", settings.Elsewhere())
+	}
+	return nil
+}
+
+// catchUpRemote pushes before the local branch moves, so that a lost race leaves
+// no commit to undo.
+func (r *Repo) catchUpRemote(footer string) (d fold.Decision, pushed string, err error) {
+	upstream, err := r.git.UpstreamOf(r.git.Branch(), remoteTimeout)
+	if err != nil {
+		return d, "", err
+	}
+	var refused error
+	var tried git.ID
+	for range maxPushes {
+		theirs, err := upstream.Fetch()
+		if err != nil {
+			return d, "", fmt.Errorf("cannot fetch %s: %w\nhint: check the remote and your access to it", upstream, err)
+		}
+		if refused != nil && theirs == tried {
+			return d, "", fmt.Errorf("%s refused the push: %w\nhint: if the branch is protected, let this user push to it, "+
+				"or run `gsd-state catch-up` without --push and open a pull request for its commit", upstream, refused)
+		}
+		head, err := r.follow(upstream, theirs)
+		if err != nil {
+			return d, "", err
+		}
+		if d, err = fold.CatchUp(r.reader, head, footer); err != nil || cmp.Or(d.Child, head.ID) == theirs {
+			return d, "", err
+		}
+		if tried, refused = theirs, upstream.Push(cmp.Or(d.Child, head.ID)); refused == nil {
+			return d, upstream.String(), nil
+		}
+	}
+	return d, "", fmt.Errorf("%s moved on %d times before the push; run this again", upstream, maxPushes)
+}
+
+// follow brings the branch up to its upstream, and returns HEAD.
+func (r *Repo) follow(upstream git.Upstream, theirs git.ID) (*git.Commit, error) {
+	head, err := r.commitAt("")
+	switch {
+	case err != nil || theirs == "" || r.git.IsAncestor(theirs, head.ID):
+		return head, err
+	case !r.git.IsAncestor(head.ID, theirs):
+		return nil, fmt.Errorf("this branch and %s each have commits that the other lacks; run `git pull` first", upstream)
+	}
+	if err := errors.Join(r.git.FastForward(theirs, "GSD_STATE=0"), r.projects.Reload()); err != nil {
+		return nil, fmt.Errorf("cannot take the new commits of %s: %w", upstream, err)
+	}
+	return r.commitAt("")
+}

@@ -1,0 +1,112 @@
+package git
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// CommitTree makes a commit as the user, signed if their commits are. It moves
+// no ref and runs no hook.
+func (r *Repo) CommitTree(tree, parent ID, message string) (ID, error) {
+	for _, role := range []string{"GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"} {
+		if _, err := r.Run("var", role); err != nil {
+			return "", errors.New("git has no identity to commit with; run `git config user.name NAME` and `git config user.email ADDRESS`")
+		}
+	}
+	args := []string{"-c", commitEncoding + "=" + utf8Name, "commit-tree", string(tree), "-p", string(parent)}
+	if signs, _ := r.Run("config", "--type=bool", "commit.gpgSign"); signs == "true" {
+		args = append(args, "-S")
+	}
+	id, err := r.pipe([]byte(message), args...)
+	return ID(id), err
+}
+
+// IsAncestor reports whether a commit is another, or in its history.
+func (r *Repo) IsAncestor(commit, of ID) bool {
+	return commit == of || r.MergeBase([]ID{commit, of}) == commit
+}
+
+// ShallowEdgesSince returns the commits whose parents the clone lacks, among
+// those after the last first-parent commit with a subject.
+func (r *Repo) ShallowEdgesSince(tip ID, subject string) (edges []ID, err error) {
+	if r.IsShallow(tip); len(r.shallow) == 0 {
+		return nil, nil
+	}
+	last, err := r.Run("rev-list", "--first-parent", "--max-count=1", "--basic-regexp", "--grep=^"+subject+"$", string(tip), "--")
+	if err != nil {
+		return nil, err
+	}
+	args := []string{"rev-list", "--max-parents=0", string(tip)}
+	if last != "" {
+		args = append(args, "^"+last)
+	}
+	roots, err := r.Run(append(args, "--")...)
+	for root := range strings.FieldsSeq(roots) {
+		if r.IsShallow(ID(root)) {
+			edges = append(edges, ID(root))
+		}
+	}
+	return edges, err
+}
+
+// An Upstream is the branch of a remote that a local one follows.
+type Upstream struct {
+	remote Remote
+	ref    string
+}
+
+// UpstreamOf returns a branch's upstream, or else its namesake on origin.
+func (r *Repo) UpstreamOf(branch string, timeout time.Duration) (Upstream, error) {
+	remote, err := r.Remote(cmp.Or(r.Config("branch."+branch+".remote"), "origin"), timeout)
+	ref := "refs/heads/" + branch
+	// A branch that was cut from another follows that, and is not to be pushed there.
+	if follows := r.Config("branch." + branch + ".merge"); follows != "" && follows != ref && err == nil {
+		err = fmt.Errorf("%s follows %s, which has another name; push it yourself", branch, follows)
+	}
+	return Upstream{remote, ref}, err
+}
+
+func (u Upstream) String() string {
+	return u.remote.name + "/" + strings.TrimPrefix(u.ref, "refs/heads/")
+}
+
+// Fetch returns the upstream's commit, or "" if there is none yet.
+func (u Upstream) Fetch() (ID, error) {
+	id, err := u.remote.Fetch(u.ref)
+	if tracked, _ := u.remote.repo.Resolve("refs/remotes/" + u.String()); err == nil && id != "" && tracked != id {
+		// This moves the remote-tracking branch, or git would call ours ahead of it.
+		_, err = u.remote.run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", u.remote.name, u.ref)
+	}
+	return id, err
+}
+
+// Push moves the upstream on to a commit, without force.
+func (u Upstream) Push(commit ID) error {
+	_, err := u.remote.run("push", "--quiet", "--no-follow-tags", "--", u.remote.name, string(commit)+":"+u.ref)
+	return err
+}
+
+// FastForward moves the branch and the files on to a later commit. Env is added
+// to git's environment.
+func (r *Repo) FastForward(to ID, env ...string) error {
+	cmd := r.Command("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", string(to))
+	cmd.Env = append(cmd.Env, env...)
+	_, err := Output(cmd, nil)
+	return err
+}
+
+// BranchNamed returns the branch, local or remote, that a revision is a name of.
+func (r *Repo) BranchNamed(revision string) string {
+	ref, _ := r.Run("rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", revision)
+	if remote, ok := strings.CutPrefix(ref, "refs/remotes/"); ok {
+		_, branch, _ := strings.Cut(remote, "/")
+		return branch
+	}
+	if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
+		return branch
+	}
+	return ""
+}
