@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	manual    = "../../docs/loops.md"
+	manual    = "../../docs/ci.md"
 	stateFile = ".planning/STATE.md"
 	stray     = "<!-- NEXT_START -->\n"
 )
@@ -75,7 +75,7 @@ type action struct {
 
 // run stands in for a runner, and returns the output of the last step to run.
 func (a action) run(job *testenv.Repo, with map[string]string) (out string, err error) {
-	var expressions []string
+	expressions := []string{"${{ github.event.pull_request.base.sha }}", with["base"]}
 	for name, input := range a.Inputs {
 		if value, ok := with[name]; ok {
 			input.Default = value
@@ -106,12 +106,14 @@ func TestActionInAShallowClone(t *testing.T) {
 	adopt(project)
 	remove(t, filepath.Join(source.Dir, ".git")) // a runner gets an action's files alone
 	temp := t.TempDir()
+	summary := filepath.Join(temp, "summary.md")
+	author.Git("config", "receive.denyCurrentBranch", "updateInstead")
 	check := func(with map[string]string, passes bool, annotation string) {
 		t.Helper()
 		job := newUser(t)
 		job.Git("clone", "-q", "--depth=1", "file://"+author.Dir, "workspace")
 		job = job.At(filepath.Join(job.Dir, "workspace"))
-		job.Env = append(job.Env, "GITHUB_ACTION_PATH="+source.Dir, "RUNNER_TEMP="+temp)
+		job.Env = append(job.Env, "GITHUB_ACTION_PATH="+source.Dir, "RUNNER_TEMP="+temp, "GITHUB_STEP_SUMMARY="+summary)
 		if out, err := steps.run(job, with); (err == nil) != passes || !regexp.MustCompile(annotation).MatchString(out) {
 			t.Errorf("with %v: %v, and no %#q in:\n%s", with, err, annotation, out)
 		}
@@ -124,6 +126,13 @@ func TestActionInAShallowClone(t *testing.T) {
 	check(nil, true, `^::warning file=my app/.planning/STATE.md,line=\d+::`)
 	check(strict, false, `^::error file=my app/.planning/STATE.md,line=\d+::`)
 
+	check(map[string]string{"base": author.Git("rev-parse", "HEAD~")}, true, `^::warning`)
+	wantText(t, author.Run("cat", summary), "### Progress: 0% → ", "- 01-01")
+	check(map[string]string{"mode": "catch-up"}, true, `Pushed to origin/`)
+	wantText(t, author.Git("log", "-1"), "[skip ci]")
+	check(map[string]string{"mode": "catch-up"}, true, `up to date`)
+	check(strict, true, `^$`)
+
 	project.Write(stateFile, project.Read(stateFile)+stray)
 	sh(author, "GSD_STATE=0 git commit -qam Damage")
 	check(nil, false, `^::error file=my app/.planning/STATE.md,line=\d+::.*NEXT_START`)
@@ -134,6 +143,7 @@ func TestActionlintOnTheWorkflowOfTheManual(t *testing.T) {
 	// Actionlint reads an action.yml only if the workflow uses it by its path.
 	workflow := strings.Replace(testenv.Example(t, manual, "GitHub Actions"), "gsd-state/gsd-state@v1.0.0", "./", 1)
 	source.Write(".github/workflows/state.yml", workflow)
+	source.Write(".github/workflows/team.yml", strings.ReplaceAll(testenv.Example(t, "../../docs/teams.md", "On GitHub"), "gsd-state/gsd-state@v1.0.0", "./"))
 	source.Run("actionlint")
 	source.Write(".github/workflows/state.yml", strings.Replace(workflow, "strict:", "stern:", 1))
 	out, _ := source.Try("actionlint")

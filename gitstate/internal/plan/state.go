@@ -61,6 +61,12 @@ func surveyWork(scope []scoped, from Bearing) work {
 			break
 		}
 	}
+	// A phase that was inserted before one that has not begun is the urgent one.
+	for i := w.position - 1; i > w.executed; i-- {
+		if strings.Contains(string(scope[i].Number), ".") && !scope[i].isTicked() {
+			w.position = i
+		}
+	}
 	return w
 }
 
