@@ -23,68 +23,128 @@ linters:
     # The layers of docs/architecture.md: each package may import what its rule allows.
     depguard:
       rules:
-        markdown:
-          files: ["**/markdown/*.go", "**/jsondoc/*.go", "!$test"]
+        text:
+          files: ["**/markdown/*.go", "**/jsondoc/*.go", "**/textfile/*.go", "!$test"]
           allow:
             - $gostd
-            - github.com/yuin/goldmark
             - go.yaml.in/yaml/v3
+            - golang.org/x/text
+            - github.com/gsd-state/gsd-state/internal/textfile
         lockedfile:
           files: ["**/gitstate/lockedfile/*.go", "!$test"]
           allow:
             - $gostd
             - github.com/gofrs/flock
+            - github.com/rogpeppe/go-internal/robustio
+            - github.com/gsd-state/gsd-state/internal/textfile
         git:
           files: ["**/gitstate/git/*.go", "!$test"]
           allow:
             - $gostd
             - github.com/go-git/go-git/v5/
             - github.com/gsd-state/gsd-state/gitstate/lockedfile
+            - github.com/gsd-state/gsd-state/internal/textfile
         plan:
-          files: ["**/internal/plan/*.go", "!$test"]
+          files: ["**/gitstate/internal/plan/*.go", "**/gitstate/internal/merge/*.go", "!$test"]
           allow:
             - $gostd
             - github.com/gsd-state/gsd-state/markdown
+            - github.com/gsd-state/gsd-state/internal/textfile
         history:
-          files: ["**/internal/history/*.go", "!$test"]
+          files: ["**/gitstate/internal/history/*.go", "!$test"]
           allow:
             - $gostd
             - github.com/gsd-state/gsd-state/markdown
             - github.com/gsd-state/gsd-state/gitstate/internal/plan
         statefile:
-          files: ["**/internal/statefile/*.go", "**/internal/merge/*.go", "!$test"]
+          files: ["**/gitstate/internal/statefile/*.go", "!$test"]
           allow:
             - $gostd
-            - github.com/gsd-state/gsd-state/gitstate/internal/merge
             - github.com/gsd-state/gsd-state/markdown
+            - github.com/gsd-state/gsd-state/internal/textfile
+            - github.com/gsd-state/gsd-state/internal/problem
+            - github.com/gsd-state/gsd-state/gitstate/internal/merge
             - github.com/gsd-state/gsd-state/gitstate/internal/plan
             - github.com/gsd-state/gsd-state/gitstate/internal/history
+        project:
+          files: ["**/gitstate/internal/project/*.go", "**/gitstate/internal/ledger/*.go", "!$test"]
+          allow:
+            - $gostd
+            - go.yaml.in/yaml/v3
+            - github.com/gsd-state/gsd-state/markdown
+            - github.com/gsd-state/gsd-state/internal/textfile
+            - github.com/gsd-state/gsd-state/internal/problem
+            - github.com/gsd-state/gsd-state/internal/gate
+            - github.com/gsd-state/gsd-state/gitstate/git$
+            - github.com/gsd-state/gsd-state/gitstate/lockedfile
+            - github.com/gsd-state/gsd-state/gitstate/internal/plan
+            - github.com/gsd-state/gsd-state/gitstate/internal/history
+            - github.com/gsd-state/gsd-state/gitstate/internal/statefile
+        derive:
+          files: ["**/gitstate/internal/derive/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gsd-state/gsd-state/gitstate/git$
+            - github.com/gsd-state/gsd-state/gitstate/internal/plan
+            - github.com/gsd-state/gsd-state/gitstate/internal/history
+            - github.com/gsd-state/gsd-state/gitstate/internal/statefile
+            - github.com/gsd-state/gsd-state/gitstate/internal/project
+            - github.com/gsd-state/gsd-state/gitstate/internal/ledger
         other-state:
           files: ["**/gitstate/board/*.go", "**/gitstate/wave/*.go", "**/gitstate/report/*.go", "!$test"]
           allow:
             - $gostd
             - github.com/gsd-state/gsd-state/markdown
-            - github.com/gsd-state/gsd-state/gitstate/internal/
-            - github.com/gsd-state/gsd-state/internal/jsondoc
-            - github.com/gsd-state/gsd-state/gitstate/git
+            - github.com/gsd-state/gsd-state/internal/
+            - github.com/gsd-state/gsd-state/gitstate/git$
             - github.com/gsd-state/gsd-state/gitstate/lockedfile
-        gitstate:
-          files: ["**/gitstate/*.go", "!$test"]
+            - github.com/gsd-state/gsd-state/gitstate/board
+            - github.com/gsd-state/gsd-state/gitstate/internal/plan
+            - github.com/gsd-state/gsd-state/gitstate/internal/history
+        fold:
+          files: ["**/gitstate/internal/fold/*.go", "!$test"]
           allow:
             - $gostd
             - github.com/gsd-state/gsd-state/markdown
-            - github.com/gsd-state/gsd-state/gitstate/
-            - github.com/hashicorp/go-multierror
-            - go.yaml.in/yaml/v3
+            - github.com/gsd-state/gsd-state/internal/problem
+            - github.com/gsd-state/gsd-state/internal/gate
+            - github.com/gsd-state/gsd-state/gitstate/git$
+            - github.com/gsd-state/gsd-state/gitstate/lockedfile
+            - github.com/gsd-state/gsd-state/gitstate/board
+            - github.com/gsd-state/gsd-state/gitstate/wave
+            - github.com/gsd-state/gsd-state/gitstate/internal/plan
+            - github.com/gsd-state/gsd-state/gitstate/internal/history
+            - github.com/gsd-state/gsd-state/gitstate/internal/statefile
+            - github.com/gsd-state/gsd-state/gitstate/internal/project
+            - github.com/gsd-state/gsd-state/gitstate/internal/ledger
+            - github.com/gsd-state/gsd-state/gitstate/internal/derive
+        runner:
+          files: ["**/gitstate/internal/runner/*.go", "**/gitstate/internal/process/*.go", "**/gitstate/internal/worktree/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gsd-state/gsd-state/markdown
+            - github.com/gsd-state/gsd-state/internal/
+            - github.com/gsd-state/gsd-state/gitstate/git$
+            - github.com/gsd-state/gsd-state/gitstate/lockedfile
+            - github.com/gsd-state/gsd-state/gitstate/board
+            - github.com/gsd-state/gsd-state/gitstate/internal/plan
+            - github.com/gsd-state/gsd-state/gitstate/internal/history
+            - github.com/gsd-state/gsd-state/gitstate/internal/statefile
+            - github.com/gsd-state/gsd-state/gitstate/internal/process
+            - github.com/gsd-state/gsd-state/gitstate/internal/worktree
         hooks:
           files: ["**/githooks/*.go", "**/install/*.go", "**/internal/setup/*.go", "!$test"]
           allow:
             - $gostd
             - github.com/gsd-state/gsd-state/markdown
+            - github.com/gsd-state/gsd-state/internal/
             - github.com/gsd-state/gsd-state/gitstate
-            - github.com/gsd-state/gsd-state/internal/jsondoc
+        readers:
+          files: ["**/gitstate/internal/claim/*.go", "**/gitstate/internal/resume/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/gsd-state/gsd-state/gitstate/internal/fold, desc: only the fold writes}
         pure:
-          files: ["**/markdown/*.go", "**/jsondoc/*.go", "**/gitstate/internal/*/*.go", "!$test"]
+          files: ["**/markdown/*.go", "**/jsondoc/*.go", "**/internal/plan/*.go", "**/internal/history/*.go", "**/internal/statefile/*.go", "**/internal/merge/*.go", "**/internal/derive/*.go", "!$test"]
           deny:
             - {pkg: os, desc: the rules are pure}
         commands:

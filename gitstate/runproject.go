@@ -144,7 +144,7 @@ func (p runProject) TakeBack(steps []runner.Step, since git.ID, row runner.Row) 
 		return tree.CommitEdits(edits, p, func(index ...string) error {
 			run := p.commitRun(row)
 			// The hooks would fold into that index, and not into the real one.
-			run.Env = append(index, "GSD_STATE=0")
+			run.Env = append([]string{"GSD_STATE=0"}, index...)
 			run.Args = []string{"--no-only"}
 			return r.inTurn(fold.WrapperPatience, func(*fold.Turn, *git.Commit) error {
 				_, err := r.commitState("chore: take back the completion of "+row.Task, run)

@@ -144,7 +144,7 @@ func (s Section) Put(src, text []byte) ([][]byte, error) {
 			text = append([]byte("\n"), text...)
 		}
 	}
-	if rest := bytes.TrimLeft(src[s.End:], " "); len(rest) > 0 && !strings.Contains("#\t\r\n", string(rest[:1])) && o.paragraph > 0 {
+	if rest := bytes.TrimLeft(src[s.End:], " "); len(rest) > 0 && !bytes.ContainsAny(rest[:1], "#\t\r\n") && o.paragraph > 0 {
 		// The next heading is an underlined one, which a paragraph would swallow.
 		text = append(bytes.Clone(bytes.TrimRight(text, "\r\n")), "\n\n"...)
 	}

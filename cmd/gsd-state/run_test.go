@@ -50,11 +50,12 @@ func testMix(t *testing.T, random *rand.Rand, jobs string) {
 	repo.Write("mine.txt", "the user's")
 	good := []string{"01-02", "01-03", "01-04", "01-05", "02-01"}
 	slips := []string{"break", "progress", "boast", "give-up", "crash", "limit", "break-kill", "succeed-kill"}
-	moves := "01-01=" + strings.Repeat("give-up,boast,", 50)
+	var moves strings.Builder
+	moves.WriteString("01-01=" + strings.Repeat("give-up,boast,", 50))
 	for _, id := range good {
-		moves += fmt.Sprintf(" %s=%s,%s", id, slips[random.IntN(len(slips))], slips[random.IntN(len(slips))])
+		moves.WriteString(fmt.Sprintf(" %s=%s,%s", id, slips[random.IntN(len(slips))], slips[random.IntN(len(slips))]))
 	}
-	repo.Env = append(repo.Env, "MOVES="+moves)
+	repo.Env = append(repo.Env, "MOVES="+moves.String())
 
 	var printed strings.Builder
 	for kills, status := 4, -1; status != 1; kills-- {
@@ -73,7 +74,7 @@ func testMix(t *testing.T, random *rand.Rand, jobs string) {
 	}
 	defer func() {
 		if t.Failed() {
-			t.Logf("%s\n%s\n%s", moves, &printed, repo.Run("gsd-state", "history", "--all"))
+			t.Logf("%s\n%s\n%s", moves.String(), &printed, repo.Run("gsd-state", "history", "--all"))
 		}
 	}()
 	checkMixHistory(t, repo, good, jobs)

@@ -80,7 +80,7 @@ func (p *page) readRegistry() {
 			rows[s] = append(rows[s], r)
 		}
 	}
-	for i := len(p.entries) - 1; i >= 0; i-- {
+	for i := range slices.Backward(p.entries) {
 		e := &p.entries[i]
 		s := subject{e.Status, e.ClaimedBy, e.Description}
 		left := rows[s]

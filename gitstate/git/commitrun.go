@@ -59,11 +59,12 @@ func (r *Repo) RunCommit(run CommitRun) error {
 // the run's trailers, and takes nothing from the index or the working tree. It
 // skips the hooks that judge a commit's files, which are none.
 func (r *Repo) CommitMessage(subject string, run CommitRun) error {
-	message := subject + "\n"
+	var message strings.Builder
+	message.WriteString(subject + "\n")
 	for _, trailer := range run.Trailers {
-		message += "\n" + trailer.Name + ": " + trailer.Value
+		message.WriteString("\n" + trailer.Name + ": " + trailer.Value)
 	}
-	run.Args = append([]string{"--quiet", "--allow-empty", "--only", "--no-verify", "--cleanup=whitespace", "--message=" + message}, run.Args...)
+	run.Args = append([]string{"--quiet", "--allow-empty", "--only", "--no-verify", "--cleanup=whitespace", "--message=" + message.String()}, run.Args...)
 	// Our text is UTF-8, and git converts it for those who read another encoding.
 	return r.retryCommit([]string{commitEncoding + "=" + utf8Name}, run)
 }

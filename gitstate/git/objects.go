@@ -13,10 +13,12 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/objfile"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // ErrTooLarge is wrapped by the error for an object over the caller's limit.
-var ErrTooLarge = errors.New("too large")
+var ErrTooLarge = textfile.ErrTooLarge
 
 // maxStructure bounds a commit, a tag or a tree.
 const maxStructure = 256 << 20

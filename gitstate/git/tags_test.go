@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,11 +16,11 @@ func TestDigestOfManyTagsFollowsTheMatchingOnes(t *testing.T) {
 	repo := testenv.NewRepo(t).Import(growingFile())
 	r := open(t, repo)
 	head := repo.Git("rev-parse", "HEAD")
-	packed := ""
+	var packed strings.Builder
 	for n := range manyTags {
-		packed += fmt.Sprintf("%s refs/tags/v%d\n", head, n)
+		packed.WriteString(fmt.Sprintf("%s refs/tags/v%d\n", head, n))
 	}
-	repo.Write(".git/packed-refs", packed)
+	repo.Write(".git/packed-refs", packed.String())
 	repo.Git("tag", "phase/0")
 
 	patterns := []string{"phase-*", "phase/*"}

@@ -75,11 +75,12 @@ func (w *world) squash() {
 // forgeMessage is that of a squash by a merge button, which lists the messages
 // of the commits without their dates.
 func (w *world) forgeMessage(tip *commit) string {
-	message := w.word("pull request ") + "\n"
+	var message strings.Builder
+	message.WriteString(w.word("pull request ") + "\n")
 	for _, c := range w.list("rev-list", "--reverse", "--no-merges", "HEAD.."+tip.id) {
-		message += "\n* " + c.message
+		message.WriteString("\n* " + c.message)
 	}
-	return message
+	return message.String()
 }
 
 // delegate has executors work from HEAD, each in its own worktree.

@@ -19,6 +19,9 @@ const (
 	MaxLines = 250_000
 )
 
+// ErrTooLarge is wrapped by the error of a reader that refuses a file for its size.
+var ErrTooLarge = errors.New("too large")
+
 var (
 	cr   = []byte("\r")
 	lf   = []byte("\n")

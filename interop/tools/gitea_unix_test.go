@@ -68,7 +68,7 @@ func startGitea(t *testing.T) gitea {
 	if err != nil {
 		t.Fatalf("%v; .ci/run installs it", err)
 	}
-	dir := must(os.MkdirTemp("", "gitea-"))
+	dir := must(os.MkdirTemp("", "gitea-")) //nolint:usetesting // no other user can enter t.TempDir
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	port := listener.Addr().(*net.TCPAddr).Port

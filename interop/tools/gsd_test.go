@@ -54,14 +54,15 @@ func generate(repo *testenv.Repo, s spelling, random *rand.Rand) {
 	names := planFiles[random.IntN(len(planFiles))]
 	phases := 2 + random.IntN(4)
 	reached := 1 + random.IntN(phases+1)
-	roadmap := "# Roadmap\n\n"
+	var roadmap strings.Builder
+	roadmap.WriteString("# Roadmap\n\n")
 	if random.IntN(2) == 0 {
-		roadmap += "<details>\n<summary>✅ v1.0 First - SHIPPED 2026-01-01</summary>\n\n### Phase 90: Old\n\n</details>\n\n"
+		roadmap.WriteString("<details>\n<summary>✅ v1.0 First - SHIPPED 2026-01-01</summary>\n\n### Phase 90: Old\n\n</details>\n\n")
 	}
-	roadmap += "## 🚧 v2.0 Second\n\n"
+	roadmap.WriteString("## 🚧 v2.0 Second\n\n")
 	for n := 1; n <= phases; n++ {
 		heading, dir, id := s.of(n)
-		roadmap += fmt.Sprintf("### %s: Part\n**Goal**: Build it\n\n", heading)
+		roadmap.WriteString(fmt.Sprintf("### %s: Part\n**Goal**: Build it\n\n", heading))
 		dir = ".planning/phases/" + dir + "-part/"
 		plans := 1 + random.IntN(3)
 		complete, verdict := plans, "passed"
@@ -80,7 +81,7 @@ func generate(repo *testenv.Repo, s spelling, random *rand.Rand) {
 			repo.Write(dir+id+"-VERIFICATION.md", "---\nstatus: "+verdict+"\n---\n")
 		}
 	}
-	repo.Write(".planning/ROADMAP.md", roadmap+"## Backlog\n\n### Phase 999.1: Some day\n")
+	repo.Write(".planning/ROADMAP.md", roadmap.String()+"## Backlog\n\n### Phase 999.1: Some day\n")
 	repo.Write(".planning/config.json", "{"+s.config+"}\n")
 	repo.Write(".planning/PROJECT.md", "# Project\n")
 	repo.Write(".planning/STATE.md", "---\ngsd_state_version: '1.0'\nmilestone: v2.0\n---\n\n# State\n")

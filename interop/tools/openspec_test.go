@@ -20,12 +20,13 @@ func TestCountsAgreeWithOpenSpec(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 15))
 	pick := func(options ...string) string { return options[random.IntN(len(options))] }
 	for change := range 30 {
-		text := "# Tasks\n"
+		var text strings.Builder
+		text.WriteString("# Tasks\n")
 		for box := range 2 + random.IntN(12) {
-			text += pick("", "", "\n## Group\n\n", "- A note\n")
-			text += fmt.Sprintf("%s%s [%s] 1.%d Do it\n", pick("", "", "  "), pick("-", "-", "*"), pick(" ", "x", "X"), box)
+			text.WriteString(pick("", "", "\n## Group\n\n", "- A note\n"))
+			text.WriteString(fmt.Sprintf("%s%s [%s] 1.%d Do it\n", pick("", "", "  "), pick("-", "-", "*"), pick(" ", "x", "X"), box))
 		}
-		repo.Write(fmt.Sprintf("openspec/changes/change-%d/tasks.md", change), strings.ReplaceAll(text, "\n", pick("\n", "\r\n")))
+		repo.Write(fmt.Sprintf("openspec/changes/change-%d/tasks.md", change), strings.ReplaceAll(text.String(), "\n", pick("\n", "\r\n")))
 	}
 	repo.Write("openspec/changes/last/tasks.md", "- [x] 1.1 One\n- [ ] 1.2 Two\n")
 	repo.Run("sh", "-ec", "gsd-state init; git add -A; git commit -qm Start")

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
@@ -25,7 +24,7 @@ func whyUnreadable(err error) string {
 	switch {
 	case errors.As(err, &cause):
 		return string(cause)
-	case errors.Is(err, git.ErrTooLarge):
+	case errors.Is(err, textfile.ErrTooLarge):
 		return string(errTooLarge)
 	}
 	return ""

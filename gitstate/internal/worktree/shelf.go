@@ -15,11 +15,12 @@ func (t Tree) Shelve(branch string, except []string) error {
 	if err != nil || !slices.ContainsFunc(dirty, func(path string) bool { return !slices.Contains(except, path) }) {
 		return err
 	}
-	pathspecs := "."
+	var pathspecs strings.Builder
+	pathspecs.WriteString(".")
 	for _, path := range except {
-		pathspecs += "\x00:(exclude,literal)" + path
+		pathspecs.WriteString("\x00:(exclude,literal)" + path)
 	}
-	if _, err := t.run(call{input: []byte(pathspecs)}, "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
+	if _, err := t.run(call{input: []byte(pathspecs.String())}, "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
 		return err
 	}
 	tree, err := t.git("write-tree")
