@@ -47,3 +47,13 @@ run "git commit -qm 'feat(01-02): import the old data'"
 run "cat .planning/iteration-history.md"
 echo
 run "gsd-state status"
+
+title "A run does the rest. This agent is a script: it first only says that it is done"
+cat >.git/agent <<'AGENT'
+#!/bin/sh
+[ "$GSD_ATTEMPT" = 1 ] && echo "All done!" && exit
+[ "$GSD_ATTEMPT" = 2 ] || echo "titles" >index.txt
+echo "# Done" >".planning/phases/02-search/$GSD_TASK-SUMMARY.md"
+git add -A && git commit -qm "feat($GSD_TASK): index the titles"
+AGENT
+run "gsd-state run --pause 0 --check 'test -s index.txt' -- sh .git/agent"

@@ -3,6 +3,7 @@ package derive
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
@@ -93,12 +94,22 @@ func (w *walker) lastSettled(id git.ID) (*commitState, []git.ID) {
 			return w.asStored(id), after
 		}
 		commit, err := w.reader.Git.Commit(id)
+		if err == nil && isCatchUp(commit) {
+			return w.asStored(id), after
+		}
 		if err != nil || len(commit.Parents) == 0 {
 			break
 		}
 		after, id = append(after, id), commit.Parents[0]
 	}
 	return nil, nil
+}
+
+// isCatchUp reports whether a commit settled its history for every clone. It
+// names its parent, so that one which a rebase has moved does not count.
+func isCatchUp(commit *git.Commit) bool {
+	return strings.HasPrefix(commit.Message, history.CatchUpSubject+"\n") && len(commit.Parents) == 1 &&
+		strings.Contains(commit.Message, string(commit.Parents[0]))
 }
 
 // lookBack is lastSettled for a clone that has settled none of these commits:
@@ -112,6 +123,9 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 	for s := w.files.At(id); s.Dir != "" && budget > 0 && len(walked) < MaxWalk; child, s = s, w.files.FirstParent(s) {
 		if c := w.derived[s.ID]; c != nil && c.adopted {
 			return c, walked
+		}
+		if isCatchUp(s.Commit) {
+			return w.asStored(s.ID), walked
 		}
 		if s.State != child.State {
 			// A file that is not adopted may only have had its regions dropped.

@@ -122,8 +122,8 @@ func (w *walker) fromCommits(tip Snapshot) State {
 	}
 	w.derived[tip.ID] = c
 	state := State{
-		Tracked: true, Adopted: c.adopted, File: w.files.StateFile(tip), Plans: w.files.Plans(tip).Ticked(c.ticks),
-		Log: c.log, Ticks: c.ticks, Completed: c.completed, anchor: c.anchor,
+		Tracked: true, Adopted: c.adopted, File: w.files.StateFile(tip), Plans: w.files.Plans(tip).Ticked(c.ticks.set()),
+		Log: c.log, Ticks: c.ticks.set(), Completed: c.completed, anchor: c.anchor,
 	}
 	if c.followed {
 		state.activity = w.activityAt(c)

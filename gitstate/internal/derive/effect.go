@@ -46,7 +46,7 @@ func (w *walker) judge(s Snapshot, before, after *plan.Tree, pending map[plan.ID
 
 // effectOf judges a commit against its first parent.
 func (w *walker) effectOf(s Snapshot, parent *commitState, pending map[plan.ID]bool) effect {
-	return w.judge(s, w.files.Plans(parent.Snapshot).Ticked(parent.ticks), w.files.Plans(s), pending, parent.State.ID == "")
+	return w.judge(s, w.files.Plans(parent.Snapshot).Ticked(parent.ticks.set()), w.files.Plans(s), pending, parent.State.ID == "")
 }
 
 // ownEffect is effectOf for a commit outside the walk.
@@ -62,8 +62,7 @@ func earnedTicks(pending map[plan.ID]bool, trailers history.Trailers, tree *plan
 			ticks[p.ID] = true
 		}
 	}
-	maps.DeleteFunc(ticks, func(id plan.ID, _ bool) bool { return !tree.IsOpenBox(id) })
-	return ticks
+	return tree.OpenBoxes(ticks)
 }
 
 // Trailers returns those of a commit's trailers that are meant for a project.

@@ -29,7 +29,7 @@ type inherited struct {
 	basis   basis
 	// ticks are the boxes that trailers have earned, and anchor is the phase of
 	// the latest work. Both are dropped once the files show them.
-	ticks  map[plan.ID]bool
+	ticks  tickSet
 	anchor plan.Number
 	// merged is set if the walk has passed a merge.
 	merged bool
@@ -60,11 +60,11 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 
 	pending := map[plan.ID]bool{}
 	for _, parent := range parents {
-		maps.Copy(pending, parent.ticks)
+		maps.Copy(pending, parent.ticks.set())
 	}
 	did := w.effectOf(s, first, pending)
 	c.log = first.log.Advance(w.describe(s, did, parents[1:]), w.files.settingsAt(s).Window)
-	c.ticks, c.completed, c.boundary = did.ticks, did.Completed, did.boundary
+	c.ticks, c.completed, c.boundary = c.ticks.grownTo(did.ticks), did.Completed, did.boundary
 	c.adopted = c.adopted || w.files.StateFile(s).Adopted()
 	// A squash or a merge hides the order of its commits, which STATE.md knows.
 	if len(did.Touched) > 1 && !w.isJustMade(s) && slices.Contains(did.Touched, w.statedPhase(s)) {
@@ -127,7 +127,7 @@ func (w *walker) statedPhase(s Snapshot) plan.Number { return w.files.StateFile(
 
 // statesItsPhase reports whether a commit's STATE.md names the right phase.
 func (w *walker) statesItsPhase(c *commitState) bool {
-	state := State{Plans: w.files.Plans(c.Snapshot).Ticked(c.ticks), anchor: c.anchor}
+	state := State{Plans: w.files.Plans(c.Snapshot).Ticked(c.ticks.set()), anchor: c.anchor}
 	return state.ProgressFor(w.files.StateFile(c.Snapshot)).Current.Number == w.statedPhase(c.Snapshot)
 }
 

@@ -16,7 +16,7 @@ func (f *Files) Plans(s Snapshot) *plan.Tree {
 	// A workstream shares settings with the planning directory around it.
 	key, lists := f.lookup(s.Tree, f.project.Root()).ID, f.listsAt(s)
 	if lists != nil {
-		key = s.ID
+		key = s.Tree + git.ID(strings.Join(lists.Live(), "\x00"))
 	}
 	return f.plans.get(key, func() *plan.Tree {
 		return f.loadPlans(f.git.FS(s.Dir, project.MaxState), f.git.FS(s.Tree, project.MaxState), lists)

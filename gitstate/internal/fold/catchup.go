@@ -7,11 +7,9 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 )
-
-// catchUpSubject also marks the commits before which no history is needed.
-const catchUpSubject = "chore: catch up the state"
 
 // CatchUp returns the decision to commit, on top of head, all that its files
 // lack. That commit is made, and no ref has it yet. Footer ends its message.
@@ -56,7 +54,8 @@ func CatchUp(r derive.Reader, head *git.Commit, footer string) (Decision, error)
 	}
 	if err == nil {
 		d.Replace = head
-		d.Child, err = r.Git.CommitTree(tree, head.ID, strings.TrimSpace(catchUpSubject+"\n\n"+strings.Join(d.Summary, "\n")+"\n\n"+footer)+"\n")
+		message := fmt.Sprintf("%s\n\nAs of %s:\n%s\n\n%s", history.CatchUpSubject, head.ID, strings.Join(d.Summary, "\n"), footer)
+		d.Child, err = r.Git.CommitTree(tree, head.ID, strings.TrimSpace(message)+"\n")
 	}
 	return d, err
 }
@@ -64,7 +63,7 @@ func CatchUp(r derive.Reader, head *git.Commit, footer string) (Decision, error)
 // checkDepth refuses a shallow clone that may lack commits with outcomes. Once
 // a catch-up had passed over them, no later one would look for them.
 func checkDepth(r derive.Reader, p project.Project, head *git.Commit) error {
-	edges, err := r.Git.ShallowEdgesSince(head.ID, catchUpSubject)
+	edges, err := r.Git.ShallowEdgesSince(head.ID, history.CatchUpSubject)
 	files := r.Files(p)
 	for _, edge := range edges {
 		if r.Ledger.Settled(edge) == "" && files.IsAdopted(files.At(edge)) {

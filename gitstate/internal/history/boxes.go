@@ -24,6 +24,10 @@ func (t Trailers) InFull(ticked []plan.Plan, tree *plan.Tree) Trailers {
 	return full
 }
 
+func (t Trailers) names(p plan.Plan) bool {
+	return slices.ContainsFunc(t, func(d Declaration) bool { return d.TaskID == p.ID.String() })
+}
+
 // shareRows makes one event of the completions of each task list.
 func shareRows(completions []Event) (shared []Event) {
 	for _, e := range completions {
@@ -35,7 +39,7 @@ func shareRows(completions []Event) (shared []Event) {
 		}
 	}
 	for i, e := range shared {
-		if len(e.boxes) > 1 {
+		if len(e.boxes) > 1 || e.Outcome == "" {
 			shared[i] = e.withBoxes(e.boxes)
 		}
 	}
@@ -97,6 +101,9 @@ func tallyBoxes(rows []Row) boxTally {
 
 // untold returns an event without the boxes that have their row, if any is left.
 func (t boxTally) untold(e Event) (Event, bool) {
+	if len(t.named) == 0 {
+		return e, true
+	}
 	left := slices.DeleteFunc(slices.Clone(e.boxes), func(p plan.Plan) bool { return t.named[p.ID.String()] })
 	list := listOf(e.boxes[0].ID.String())
 	told := min(len(left), t.unnamed[list])

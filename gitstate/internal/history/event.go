@@ -27,9 +27,18 @@ type Event struct {
 func Events(at time.Time, completed []plan.Plan, trailers Trailers, tree *plan.Tree) []Event {
 	var squashed, completions, own []Event
 	for i, p := range completed {
+		// A list's boxes share a row, so only those that a trailer names need their own yet.
+		if last := len(completions) - 1; p.InList() && !trailers.names(p) {
+			if last >= 0 && completions[last].Outcome == "" && completed[i-1].ID.Phase == p.ID.Phase {
+				completions[last].boxes = completed[i-len(completions[last].boxes) : i+1 : i+1]
+			} else {
+				completions = append(completions, Event{Row: Row{Time: at}, boxes: completed[i : i+1 : i+1]})
+			}
+			continue
+		}
 		completions = append(completions, Event{Row: NewRow(at, Success, p.Task())})
 		if p.InList() {
-			completions[i].boxes = completed[i : i+1 : i+1]
+			completions[len(completions)-1].boxes = completed[i : i+1 : i+1]
 		}
 	}
 	for _, d := range trailers {

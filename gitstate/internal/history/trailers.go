@@ -13,6 +13,9 @@ import (
 // RecordSubject starts the subject of a commit that only records an outcome.
 const RecordSubject = "chore: record "
 
+// CatchUpSubject is that of a commit whose files hold all that came before it.
+const CatchUpSubject = "chore: catch up the state"
+
 // The trailers, which count in any letter case.
 const (
 	OutcomeTrailer    = "GSD-Outcome"

@@ -19,6 +19,12 @@ type boxLikeness struct {
 // with one title, those whose state has not changed are paired first.
 func pairBoxes(was, is []box) *boxPairing {
 	p := &boxPairing{was, is, slices.Repeat([]int{-1}, len(is)), make([]bool, len(was))}
+	for i := range min(len(was), len(is)) {
+		// Most boxes stay as and where they are, and need no search.
+		if was[i].id == is[i].id && was[i].title == is[i].title && was[i].isDone() == is[i].isDone() {
+			p.pair(i, i)
+		}
+	}
 	p.by(func(b box) boxLikeness { return boxLikeness{b.id, b.title, b.isDone()} })
 	p.by(func(b box) boxLikeness { return boxLikeness{"", b.title, b.isDone()} })
 	p.by(func(b box) boxLikeness { return boxLikeness{"", b.title, false} })

@@ -21,6 +21,8 @@ type Cache struct {
 	added    []string
 	loaded   int
 	roadmaps map[string]*roadmap
+	// lists are the last few task lists that were read, by content or by place.
+	lists map[listKey]listText
 }
 
 // NewCache returns a cache with the entries that Changes gave earlier. Lines

@@ -28,20 +28,42 @@ type list struct {
 
 func (l *list) isOpen() bool { return l.done < l.total }
 
-// text reads the list. The one that was read last is kept, since a command
-// mostly asks about one.
-func (l *list) text() listText {
-	last := &l.owner.last
-	if last.file != l.file {
-		content, err := readEntry(l.owner.root, l.file, l.entry)
-		last.file, last.listText = l.file, parseList(content)
-		if why := whyUnreadable(err); why != "" {
-			last.unreadable = why
-		} else {
-			l.owner.err = cmp.Or(l.owner.err, err)
-		}
+// A listKey names a list's content: by its object id, or else by where it is.
+type listKey struct {
+	id    string
+	owner *taskLists
+	file  string
+}
+
+// read keeps the last few lists, since a command mostly asks about one, in a
+// commit and in its parent.
+func (l *list) read() listText {
+	const kept = 4
+	cache, key := l.owner.cache, listKey{id: contentID(l.entry)}
+	if key.id == "" || isLinkInGit(l.entry) {
+		key = listKey{owner: l.owner, file: l.file}
 	}
-	text := last.listText
+	text, known := cache.lists[key]
+	if known {
+		return text
+	}
+	content, err := readEntry(l.owner.root, l.file, l.entry)
+	text = parseList(content)
+	if why := whyUnreadable(err); why != "" {
+		text.unreadable = why
+	} else if err != nil {
+		l.owner.err = err
+		return text
+	}
+	if len(cache.lists) == 0 || len(cache.lists) == kept {
+		cache.lists = map[listKey]listText{}
+	}
+	cache.lists[key] = text
+	return text
+}
+
+func (l *list) text() listText {
+	text := l.read()
 	if len(l.marks) > 0 {
 		text.boxes = slices.Clone(text.boxes)
 		for i, b := range text.boxes {
@@ -64,13 +86,13 @@ func countBoxes(boxes []box) (done, total int) {
 }
 
 // count fills in the counts, from the cache if it has them.
-func (l *list) count(cache *Cache) error {
+func (l *list) count() error {
 	const layout = "%d %d %d %d %q"
 	key := keyFor(l.entry, "boxes")
 	if isLinkInGit(l.entry) {
 		key = ""
 	}
-	counts, err := cache.Memo(key, func() (string, error) {
+	counts, err := l.owner.cache.Memo(key, func() (string, error) {
 		text := l.text()
 		done, total := countBoxes(text.boxes)
 		return fmt.Sprintf(layout, done, total, len(text.passedOver), append(text.passedOver, 0)[0], text.unreadable), l.owner.err
@@ -94,10 +116,12 @@ func (l *list) marked(marks map[string]byte) *list {
 
 func (l *list) phase() *Phase { return &Phase{Number: l.name, Path: l.path, list: l} }
 
+func (l *list) idOf(b box) ID { return ID{Phase: l.name, text: string(l.name) + "/" + b.id} }
+
 func (l *list) plan(b box) Plan {
 	dir, file := path.Split(l.path)
 	return Plan{
-		ID: ID{Phase: l.name, text: string(l.name) + "/" + b.id}, Dir: dir[:max(len(dir)-1, 0)], File: file,
+		ID: l.idOf(b), Dir: dir[:max(len(dir)-1, 0)], File: file,
 		Line: b.line + 1, Title: strings.Clone(b.title), Wave: 1, Complete: b.isDone(), inList: true,
 	}
 }

@@ -12,7 +12,7 @@ import (
 func (f *taskLists) compare(before, after *Tree, adopting bool) (Change, error) {
 	earlier, wasLists := before.format.(*taskLists)
 	if !wasLists {
-		earlier = &taskLists{places: f.places, root: before.source.Root, up: f.up}
+		earlier = &taskLists{places: f.places, root: before.source.Root, up: f.up, cache: f.cache}
 	}
 	changes, err := f.changes(earlier, before, after)
 	if err != nil {

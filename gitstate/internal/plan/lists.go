@@ -18,17 +18,14 @@ type taskLists struct {
 	up string
 	// roadmap is the one that the settings pass over, if any.
 	roadmap string
-	last    struct {
-		file string
-		listText
-	}
+	cache   *Cache
 	// err is the first failure to read a list again.
 	err error
 }
 
 // loadLists returns nil if the repository shows no sign of task lists.
 func loadLists(source Source, cache *Cache, roadmap string) (*Tree, error) {
-	f := &taskLists{places: source.Lists, root: source.Root, up: upFrom(source.Dir), roadmap: roadmap}
+	f := &taskLists{places: source.Lists, root: source.Root, up: upFrom(source.Dir), roadmap: roadmap, cache: cache}
 	var found []*list
 	namesakes := map[string]int{}
 	err := f.places.live.diff(nil, f.root, func(file string, _, entry fs.DirEntry) {
@@ -45,7 +42,7 @@ func loadLists(source Source, cache *Cache, roadmap string) (*Tree, error) {
 		if namesakes[strings.ToLower(string(l.name))] > 1 {
 			l.name = asName(l.file)
 		}
-		if err := l.count(cache); err != nil {
+		if err := l.count(); err != nil {
 			return nil, fmt.Errorf("%s: %w", l.file, err)
 		}
 		t.phases[l.name] = l.phase()

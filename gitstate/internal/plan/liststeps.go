@@ -28,7 +28,7 @@ func (*taskLists) steps(_ *Tree, p Progress, passOver map[string]bool) []Next {
 func (l *list) steps(passOver map[string]bool) (steps []Next) {
 	open, waits := workOrder(l.text().boxes)
 	if toolOf(l.file) == nil {
-		open = slices.DeleteFunc(open, func(b box) bool { return waits[b.id] || passOver[string(l.name)+"/"+b.id] })
+		open = slices.DeleteFunc(open, func(b box) bool { return waits[b.id] || passOver[l.idOf(b).String()] })
 	}
 	for i, b := range open {
 		if first := open[0]; i > 0 && (!first.parallel || !b.parallel || b.section != first.section || waits[b.id]) {

@@ -50,14 +50,30 @@ func (t *Tree) Reopened(wasOpen func(Plan) bool) *Tree {
 	return before
 }
 
-// IsOpenBox reports whether a plan is a box that can be ticked.
-func (t *Tree) IsOpenBox(id ID) bool {
-	phase := t.Phase(id.Phase)
-	if phase.list != nil {
-		b, found := phase.list.find(id.local())
-		return found && !b.isDone()
+// OpenBoxes returns those of some plans that are boxes yet to be ticked.
+func (t *Tree) OpenBoxes(ids map[ID]bool) map[ID]bool {
+	open, seen := map[ID]bool{}, map[Number]bool{}
+	for id := range ids {
+		phase := t.phases[id.Phase]
+		if phase == nil || seen[id.Phase] || !t.Checklist {
+			continue
+		}
+		seen[id.Phase] = true
+		for _, p := range phase.Plans {
+			if ids[p.ID] && !p.Complete {
+				open[p.ID] = true
+			}
+		}
+		if phase.list == nil {
+			continue
+		}
+		for _, b := range phase.list.text().boxes {
+			if own := phase.list.idOf(b); ids[own] && !b.isDone() {
+				open[own] = true
+			}
+		}
 	}
-	return t.Checklist && slices.ContainsFunc(phase.Plans, func(p Plan) bool { return p.ID == id && !p.Complete })
+	return open
 }
 
 func (t *Tree) clone() *Tree {
