@@ -10,26 +10,33 @@ import (
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
+const readme = "../../README.md"
+
 func TestReadmeExamples(t *testing.T) {
 	t.Parallel()
-	readme, err := os.ReadFile("../../README.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, usage, _ := strings.Cut(string(readme), "## Use it in your project")
 	repo := testenv.NewRepo(t).WithPrograms()
-	var printed strings.Builder
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(usage, -1) {
-		printed.WriteString(repo.Run("sh", "-ec", "exec 2>&1\n"+block[1]) + "\n")
-	}
-	quoted := regexp.MustCompile("```text\n(.*now )").FindStringSubmatch(usage)[1]
-	for _, want := range []string{quoted, "- FAILURE 01-02: tests time out", "SUCCESS  01-01: Write the roadmap"} {
-		if !strings.Contains(printed.String(), want) {
-			t.Errorf("the examples do not print %q:\n%s", want, printed.String())
+	printed := repo.Run("sh", "-ec", "exec 2>&1\n"+testenv.Example(t, readme, "A task list"))
+	quoted, _, _ := strings.Cut(testenv.Example(t, readme, "The hook replaces the commit that you just made"), "now ")
+	for _, want := range []string{quoted, "- FAILURE TODO/publish-them: the upload times out"} {
+		if !strings.Contains(printed, want) {
+			t.Errorf("the example does not print %q:\n%s", want, printed)
 		}
 	}
 	if dirt := repo.Git("status", "--porcelain"); dirt != "" {
-		t.Errorf("the examples leave a dirty tree:\n%s", dirt)
+		t.Errorf("the example leaves a dirty tree:\n%s", dirt)
+	}
+}
+
+func TestReadmeShowsARealStatus(t *testing.T) {
+	t.Parallel()
+	script, err := filepath.Abs("../../scripts/example.sh")
+	if err != nil {
+		t.Fatal(err)
+	}
+	repo := testenv.NewRepo(t).WithPrograms()
+	repo.Run("sh", script)
+	if got, want := "$ gsd-state status\n"+repo.Run("gsd-state", "status")+"\n", testenv.Example(t, readme, "gsd-state"); got != want {
+		t.Errorf("the README shows\n%s\nbut the example gives\n%s", want, got)
 	}
 }
 
@@ -55,7 +62,7 @@ func TestManual(t *testing.T) {
 		}
 		return string(text)
 	}
-	for _, page := range append(pages, "../../README.md") {
+	for _, page := range append(pages, readme) {
 		for _, link := range regexp.MustCompile(`\]\(([\w./-]*)#?([\w-]*)\)`).FindAllStringSubmatch(read(page), -1) {
 			target := page
 			if link[1] != "" {

@@ -89,7 +89,15 @@ func (p *page) attention(r *Report, zone *time.Location) {
 		})
 		p.add("</section>\n")
 	}
+	if len(r.Doubts) > 0 {
+		p.add(`<section class="note behind"><h2>Doubts</h2>`)
+		list(p, r.Doubts, "ul", func(doubt Doubt) { p.add(`<li class="doubt">%m</li>`, doubt.String()) })
+		p.add("</section>\n")
+	}
 	p.add(`<section class="note next"><h2>Next</h2><p>%m</p>`, r.Next.Description)
+	if r.Next.NeedsPerson {
+		p.add(`<p><b>Needs a person:</b> %m</p>`, r.Next.Reason)
+	}
 	if r.Next.Command != "" {
 		p.add(`<kbd>%s</kbd>`, r.Next.Command)
 	}

@@ -16,7 +16,8 @@ func reportSaying(text string) *Report {
 	named := Plan{text, text}
 	failure := Event{Time: at("20:10"), Outcome: "FAILURE", ID: text, Text: text}
 	return &Report{
-		Project: text, Phases: []Phase{{ID: text, Name: text}}, Next: Next{Action: text, Command: "/" + text, Description: text, Reason: text},
+		Project: text, Phases: []Phase{{ID: text, Name: text}}, Next: Next{Action: text, Command: "/" + text, Description: text, Reason: text, NeedsPerson: true},
+		Doubts: []Doubt{{Path: text, Message: text}}, Archived: []Phase{{ID: text}},
 		Stuck: []Stuck{{named, []Event{failure}}}, LeftBehind: []Plan{named}, Tasks: []Task{{Plan: named, State: Open}},
 		Events: []Event{failure}, BurnUp: []Point{{Time: at("20:00"), Written: 1}},
 	}

@@ -104,7 +104,20 @@ func readPast(source Source, now *plan.Tree) (*past, error) {
 			source.Reading(i+1, len(source.Log))
 		}
 	}
+	r.dropUnconfirmed()
 	return &r.past, nil
+}
+
+// dropUnconfirmed forgets the summaries that never got a PLAN file, which status
+// does not count either.
+func (p *past) dropUnconfirmed() {
+	p.completions = slices.DeleteFunc(p.completions, func(c *completion) bool {
+		alone := c.plan.SummaryPath() != "" && c.plan.File == "" && !c.reopened
+		if alone {
+			p.scope = append(p.scope, growth{c.written, -1})
+		}
+		return alone
+	})
 }
 
 func (r *reader) read(commit git.LogEntry, number int) error {
@@ -157,6 +170,11 @@ func (r *reader) take(step plan.Step, at moment, changes []git.Change) {
 	}
 	if step.Checklist && len(step.Written) > 0 {
 		r.planning = append(r.planning, at.time)
+	}
+	for _, p := range step.Confirmed {
+		if c := r.standing[nameOf(p)]; c != nil {
+			c.plan.File = p.File
+		}
 	}
 	grown := step.Open - r.open + len(step.Completed)
 	for _, p := range step.Reopened {

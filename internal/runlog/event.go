@@ -108,9 +108,14 @@ type Plans struct {
 	Completed int `json:"completed"`
 	Total     int `json:"total"`
 	Percent   int `json:"percent"`
+	// Lists is set if the plans are the boxes of task lists.
+	Lists bool `json:"lists,omitempty"`
 }
 
 func (p Plans) String() string {
+	if p.Lists {
+		return fmt.Sprintf("%d%% (%d/%d tasks)", p.Percent, p.Completed, p.Total)
+	}
 	return fmt.Sprintf("%d%% (%d/%d plans)", p.Percent, p.Completed, p.Total)
 }
 

@@ -15,6 +15,8 @@ type FileChange struct{ Path, Old, New string }
 // A Step is what one commit of a Replay did.
 type Step struct {
 	Written, Completed, Reopened []Plan
+	// Confirmed are the plans whose PLAN file came after their summary.
+	Confirmed []Plan
 	// Open counts the incomplete plans after it.
 	Open int
 	// Checklist is set until the first PLAN file.
@@ -24,8 +26,8 @@ type Step struct {
 // A Replay follows a planning directory through its commits. It finds what
 // Compare finds, in time that grows with the change and not with the project.
 //
-// It also takes a summary alone for a complete plan, which has no File: real
-// histories often commit the PLAN file later, or never.
+// Real histories often commit a PLAN file after its summary. So a summary alone
+// gives a complete plan with no File, which counts once it is Confirmed.
 type Replay struct {
 	read  func(id string) ([]byte, error)
 	cache *Cache
@@ -82,6 +84,9 @@ func (r *Replay) Apply(changes []FileChange) (Step, error) {
 		r.open += len(incomplete(Phase{Plans: is})) - len(incomplete(Phase{Plans: was}))
 		for _, p := range is {
 			i := slices.IndexFunc(was, func(old Plan) bool { return old.File == p.File || old.ID == p.ID && (old.File == "" || p.File == "") })
+			if i >= 0 && was[i].File == "" && p.File != "" {
+				step.Confirmed = append(step.Confirmed, p)
+			}
 			switch {
 			case i < 0:
 				if step.Written = append(step.Written, p); p.Complete && inPlace[p.SummaryPath()] {

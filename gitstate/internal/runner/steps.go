@@ -67,7 +67,7 @@ func (p Plans) boxFile(pl plan.Plan) string {
 func (p Plans) Standing(passOver map[string]bool, items []board.Item) Standing {
 	progress := p.Progress
 	standing := Standing{
-		Plans: runlog.Plans{Completed: progress.Completed, Total: progress.Total, Percent: progress.Percent()},
+		Plans: runlog.Plans{Completed: progress.Completed, Total: progress.Total, Percent: progress.Percent(), Lists: progress.OfLists},
 		Done:  progress.Next.Action == plan.Done, Next: progress.Next.Description,
 	}
 	for _, next := range p.Tree.Steps(progress, passOver) {
@@ -119,6 +119,8 @@ func (p Plans) step(next plan.Next) Step {
 	step.Next, step.Task = next, next.Description+"."
 	if step.File != "" {
 		step.Task += " Leave the phase's other plans alone, even if the command above would go on to them."
+	} else if next.Plan.InList() {
+		step.Task += " Leave the list's other tasks alone, even if the command above would go on to them."
 	}
 	// No agent can guess what a project without phases is for.
 	if next.NeedsPerson || !step.IsPlan && next.Phase == "" {
