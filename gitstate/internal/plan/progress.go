@@ -53,12 +53,33 @@ type Progress struct {
 	OfLists bool
 
 	from Bearing
+	// hasPlans is set if a phase in scope has any, even if it was closed without them.
+	hasPlans bool
+	// shipped are the phases of the last milestone, while no other has begun.
+	shipped []Phase
+}
+
+// Final returns the numbers to state. Between milestones those are the last one's.
+// It reports whether there are any.
+func (p Progress) Final() (Progress, bool) {
+	if len(p.shipped) > 0 && p.Next.Action == Done {
+		p.Phases, p.Current, p.shipped = p.shipped, p.shipped[len(p.shipped)-1], nil
+		p.count()
+	}
+	nothingToCount := len(p.Phases) == 0 || p.Total == 0 && p.Next.Action == Done && !p.hasPlans
+	return p, !p.Unread() && (p.OfLists || !nothingToCount)
 }
 
 // Progress computes where the project stands.
 func (t *Tree) Progress(from Bearing) Progress {
 	p := t.format.locate(t, from)
 	p.from, p.OfLists = from, t.Lists != nil
+	p.count()
+	p.Next = t.format.word(t, p, p.Next)
+	return p
+}
+
+func (p *Progress) count() {
 	for _, phase := range p.Phases {
 		p.Completed += phase.Completed()
 		p.Written += phase.Written()
@@ -67,14 +88,12 @@ func (t *Tree) Progress(from Bearing) Progress {
 			p.Unplanned++
 		}
 	}
-	p.Next = t.format.word(t, p, p.Next)
-	return p
 }
 
 // Share returns how much is complete, as a fraction. Each unplanned phase
 // counts as an average planned one.
 func (p Progress) Share() (part, whole int) {
-	if p.Total == 0 && (len(p.Phases) > 0 || p.OfLists) && p.Next.Action == Done {
+	if p.Total == 0 && (len(p.Phases) > 0 || p.OfLists) && p.Next.Action == Done && !p.hasPlans {
 		return 1, 1
 	}
 	phases := max(len(p.Phases), 1)

@@ -45,6 +45,7 @@ type mention struct {
 	ticked  bool
 	struck  bool
 	bracket Number // the milestone in [CK.02]
+	folded  bool   // it is inside <details>
 	groups  bool   // a strange heading has phases below it
 
 	milestone *milestone
@@ -137,7 +138,7 @@ func (r *roadmapReader) readHeading(h markdown.Heading) {
 }
 
 func (r *roadmapReader) add(m mention) mention {
-	m.milestone = r.nesting.current()
+	m.milestone, m.folded = r.nesting.current(), r.nesting.inDetails()
 	if m.line < r.strangeEnd {
 		r.strange[len(r.strange)-1].groups = true
 	}

@@ -16,8 +16,10 @@ func (g *gsd) locate(t *Tree, from Bearing) Progress {
 	}
 	p.Doubts = g.findDoubts(t, scope, p.Phases)
 	if len(scope) == 0 {
+		p.shipped = g.lastShipped(t)
 		return g.conclude(t, p)
 	}
+	p.hasPlans = slices.ContainsFunc(scope, func(s scoped) bool { return len(s.Plans) > 0 })
 	current := currentPhase(p.Phases, work.position)
 	p.Current = p.Phases[current]
 	for _, phase := range p.Phases[:current] {
@@ -28,6 +30,27 @@ func (g *gsd) locate(t *Tree, from Bearing) Progress {
 	}
 	p.Next = g.firstStep(t, p)
 	return p
+}
+
+// lastShipped returns the phases of the newest milestone, if the roadmap still
+// lays them out and their plans have not been archived.
+func (g *gsd) lastShipped(t *Tree) (phases []Phase) {
+	var newest *milestone
+	for _, n := range slices.Backward(t.numbers()) {
+		i := slices.IndexFunc(g.roadmap.byNumber[n], func(m mention) bool { return m.form == inHeading && !m.folded })
+		if i < 0 || t.Phase(n).Completed() == 0 {
+			continue
+		}
+		m := g.roadmap.byNumber[n][i]
+		if len(phases) > 0 && m.milestone != newest {
+			break
+		}
+		phase := t.Phase(n)
+		phase.Name, phase.State, phase.Reason, phase.Listed = m.name, Closed, "its milestone has shipped", 0
+		phase.Plans = slices.DeleteFunc(slices.Clone(phase.Plans), func(p Plan) bool { return !p.Complete })
+		phases, newest = slices.Insert(phases, 0, phase), m.milestone
+	}
+	return phases
 }
 
 // work is how far through the phases in scope people have come.

@@ -20,7 +20,8 @@ var percentage = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 
 // Corrections says where Update changes the author's numbers, and why.
 func (f *File) Corrections(p plan.Progress) []Correction {
-	if !hasNumbers(p) || p.OfLists {
+	p, hasNumbers := p.Final()
+	if !hasNumbers || p.OfLists {
 		return nil
 	}
 	var corrections []Correction

@@ -23,7 +23,8 @@ type State struct {
 // Update returns the file's bytes with the state written in. The file must
 // have no errors.
 func (f *File) Update(s State) []byte {
-	withNumbers := hasNumbers(s.Progress)
+	var withNumbers bool
+	s.Progress, withNumbers = s.Progress.Final()
 	f = f.laidOut(withNumbers)
 	edit := f.doc.Edit()
 	if withNumbers {

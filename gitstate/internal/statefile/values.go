@@ -22,12 +22,6 @@ const (
 	noList     = "none is open"
 )
 
-// hasNumbers reports whether a progress can replace the author's numbers.
-func hasNumbers(p plan.Progress) bool {
-	allGone := p.Total == 0 && p.Next.Action == plan.Done
-	return !p.Unread() && (p.OfLists || len(p.Phases) > 0 && !allGone)
-}
-
 // leadingNumbers reads "2 of 10", "02/10" or "2" at the start of a value.
 func leadingNumbers(value string, cut func(string) (plan.Number, string)) (k, n plan.Number, rest string) {
 	k, rest = cut(strings.TrimLeft(value, "*`"))
