@@ -147,7 +147,7 @@ func (p runProject) TakeBack(steps []runner.Step, since git.ID, row runner.Row) 
 			run.Env = append([]string{"GSD_STATE=0"}, index...)
 			run.Args = []string{"--no-only"}
 			return r.inTurn(fold.WrapperPatience, func(*fold.Turn, *git.Commit) error {
-				_, err := r.commitState("chore: take back the completion of "+row.Task, run)
+				_, err := r.commitState(history.TakeBackSubject+row.Task, run)
 				return err
 			})
 		})

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 func initCommand() command {
@@ -36,7 +37,7 @@ func initialize(repo *gitstate.Repo, tasks []string) error {
 	installErr := installInto(repo)
 	created, err := repo.Init()
 	for _, path := range created {
-		fmt.Println("Created " + printable(path))
+		fmt.Println("Created " + textfile.Visible(path))
 	}
 	if err != nil {
 		return errors.Join(installErr, err)

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 func repairCommand() command {
@@ -24,9 +25,9 @@ func repair(repo *gitstate.Repo) error {
 	repaired, err := repo.Repair()
 	for _, file := range repaired {
 		if file.Backup == "" {
-			fmt.Println(printable("Restored " + file.Path))
+			fmt.Println(textfile.Visible("Restored " + file.Path))
 		} else {
-			fmt.Println(printable("Repaired " + file.Path + "; the old bytes are in " + file.Backup))
+			fmt.Println(textfile.Visible("Repaired " + file.Path + "; the old bytes are in " + file.Backup))
 		}
 	}
 	switch {

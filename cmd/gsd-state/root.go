@@ -11,12 +11,12 @@ func rootCommand() command {
 		details: "Exit status: 0 done, 1 refused or a check failed, 2 wrong usage, 3 timed out on the lock.",
 		example: "gsd-state init\ngsd-state status\ngsd-state commit --help",
 		sub: slices.Concat(
-			group("every day", statusCommand(), resumeCommand(), runCommand(), reportCommand()),
-			group("setting up", initCommand(), setupCommand(), doctorCommand(), installCommand(), uninstallCommand()),
-			group("recording work", commitCommand(), recordCommand(), historyCommand(), tagCommand()),
-			group("checks and pull requests", validateCommand(), syncCommand(), repairCommand(), catchUpCommand(), compareCommand()),
-			group("parallel agents", workCommand(), memoryCommand(), waveCommand(), sectionCommand()),
-			group("this program", completionCommand(), completeCommand(), versionCommand(), hookCommand(), mergeDriverCommand()),
+			group("everyday commands", statusCommand(), resumeCommand(), runCommand(), reportCommand()),
+			group("setup commands", initCommand(), setupCommand(), doctorCommand(), installCommand(), uninstallCommand()),
+			group("recording commands", commitCommand(), recordCommand(), historyCommand(), tagCommand()),
+			group("check and merge commands", validateCommand(), syncCommand(), repairCommand(), catchUpCommand(), compareCommand()),
+			group("parallel work commands", workCommand(), memoryCommand(), waveCommand(), sectionCommand()),
+			group("other commands", completionCommand(), completeCommand(), versionCommand(), hookCommand(), mergeDriverCommand()),
 		),
 	}
 }

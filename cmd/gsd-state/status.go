@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 func statusCommand() command {
@@ -60,7 +61,7 @@ func drawStatus(s gitstate.Status, explain bool) string {
 	text.WriteString("\n")
 	line := func(label string, look style, value string) {
 		if value != "" {
-			fmt.Fprintf(&text, "%s %s\n", look.paint(fmt.Sprintf("%-12s", label)), printable(value))
+			fmt.Fprintf(&text, "%s %s\n", look.paint(fmt.Sprintf("%-12s", label)), textfile.Visible(value))
 		}
 	}
 	line("Next:", bold, s.Next.Description)

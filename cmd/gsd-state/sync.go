@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 func syncCommand() command {
@@ -42,6 +43,6 @@ func checkSync(repo *gitstate.Repo) error {
 
 func printUpdated(paths []string) {
 	for _, path := range paths {
-		fmt.Println("Updated " + printable(path))
+		fmt.Println("Updated " + textfile.Visible(path))
 	}
 }

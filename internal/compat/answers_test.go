@@ -86,7 +86,7 @@ func answers(t *testing.T, c clone) *txtar.Archive {
 }
 
 var (
-	commandList = regexp.MustCompile(`(?s)\ncommands:\n(.*?)\n\n`)
+	commandList = regexp.MustCompile(`(?m)^[a-z ]*commands:\n((?:  .*\n)+)`)
 	flagLine    = regexp.MustCompile(`(?m)^  (?:(-\w), )?(--[\w-]+)( \S)?`)
 )
 
@@ -106,7 +106,7 @@ func usage(t *testing.T, c clone, command []string) []string {
 			facts = append(facts, name+" "+flag[1]+value)
 		}
 	}
-	if list := commandList.FindStringSubmatch(string(help)); list != nil {
+	for _, list := range commandList.FindAllStringSubmatch(string(help), -1) {
 		for line := range strings.Lines(list[1]) {
 			facts = append(facts, usage(t, c, slices.Concat(command, strings.Fields(line)[:1]))...)
 		}

@@ -54,11 +54,18 @@ func (w *walker) ownEffect(s Snapshot) effect {
 	return w.effectOf(s, &commitState{Snapshot: w.files.FirstParent(s)}, nil)
 }
 
-// earnedTicks adds the box that a success ticks, and drops those ticked by now.
+// earnedTicks adds the box that a success ticks, and drops those that are taken
+// back, or ticked by now.
 func earnedTicks(pending map[plan.ID]bool, trailers history.Trailers, tree *plan.Tree) map[plan.ID]bool {
 	ticks := maps.Collect(maps.All(pending))
-	for _, task := range trailers.Successes() {
-		if p, ok := tree.Find(task); ok {
+	for _, d := range trailers {
+		if d.Outcome != history.Success && !d.TakesBack() {
+			continue
+		}
+		task, _ := d.Task()
+		if p, ok := tree.Find(task); ok && d.TakesBack() {
+			delete(ticks, p.ID)
+		} else if ok {
 			ticks[p.ID] = true
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 	"github.com/gsd-state/gsd-state/internal/problem"
+	"github.com/gsd-state/gsd-state/markdown"
 )
 
 // Work is what one project's files lack.
@@ -197,7 +198,7 @@ func summary(s *derive.State) string {
 	p := s.Progress
 	text := fmt.Sprintf("%d%% (%s)", p.Percent(), p.Count())
 	if s.Project.IsWorkstream() {
-		text = s.Project.Name() + " " + text
+		text = markdown.OneLine(s.Project.Name()) + " " + text
 	}
 	if p.Next.Action != plan.Done {
 		text += ", next " + p.Next.TaskID()

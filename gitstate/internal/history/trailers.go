@@ -13,6 +13,9 @@ import (
 // RecordSubject starts the subject of a commit that only records an outcome.
 const RecordSubject = "chore: record "
 
+// TakeBackSubject starts that of a commit that undoes a completion which failed its check.
+const TakeBackSubject = "chore: take back the completion of "
+
 // CatchUpSubject is that of a commit whose files hold all that came before it.
 const CatchUpSubject = "chore: catch up the state"
 
@@ -176,15 +179,9 @@ func (t Trailers) Boundary() (phase string) {
 	return phase
 }
 
-// Successes returns the ids of the tasks that are declared a success.
-func (t Trailers) Successes() (ids []string) {
-	for _, d := range t {
-		if d.Outcome == Success {
-			id, _ := d.Task()
-			ids = append(ids, id)
-		}
-	}
-	return ids
+// TakesBack reports whether a declaration undoes an earlier success at its task.
+func (d Declaration) TakesBack() bool {
+	return d.Outcome.Failed() && strings.HasPrefix(d.subject, TakeBackSubject)
 }
 
 // DeclaresSame reports whether two messages declare the same rows.

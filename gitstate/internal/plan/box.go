@@ -43,7 +43,7 @@ var (
 	boxID = pattern(`^[*\x60\[]*(?:Task )?(?:(T\d+[a-z]?(?:\.\d+)*|[A-Z]+-\d{2,}[a-z]?|[A-Z]{1,3}\d{3}[a-z]?|\d+[a-z]?(?:\.\d+[a-z]?)+|0\d-\d\d)[.:)]?|(\d+[a-z]?)[.:)])` +
 		`[*\x60\]]*:?(?:\s+|$)`)
 	boxLabel  = pattern(`^(?:\[(P|US\d+)\]|\((P)\))\s+`)
-	almostBox = pattern(`^[\s>]*(?:(?:[-*+]|\d+[.)]|#+)\s*)*\\?\[\s*(?:[xX]|[^\pL\pN\s\]]\pM?)?\s*\\?\](?:[^(\[:]|$)`)
+	almostBox = pattern(`^(?:[\s>]|\x1b\[[\d;]*m)*(?:(?:[-*+]|\d+[.)]|#+)\s*)*\\?\[\s*(?:[xX]|[^\pL\pN\s\]]\pM?)?\s*\\?\](?:[^(\[:]|$)`)
 )
 
 func parseList(file []byte) listText {

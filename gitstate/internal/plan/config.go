@@ -18,6 +18,8 @@ type config struct {
 	// verifier is set if there is such a file, and it does not turn that step off.
 	verifier bool
 	codex    bool
+	// damaged is set if the project's own file cannot be read as JSON.
+	damaged bool
 }
 
 // workstream returns the name of the project's workstream, or "".
@@ -32,6 +34,7 @@ func (s Source) workstream() string {
 // over those of its planning directory.
 func readConfig(source Source, entries []fs.DirEntry, cache *Cache) (config, error) {
 	verifier, runtime, err := readConfigIn(source.Planning, ".", entries, cache)
+	damaged := verifier == unknown
 	if err == nil && source.Root != nil && source.workstream() != "" {
 		dir := path.Dir(path.Dir(source.Dir))
 		entries, _ := fs.ReadDir(source.Root, dir) // a commit may lack the directory
@@ -44,11 +47,14 @@ func readConfig(source Source, entries []fs.DirEntry, cache *Cache) (config, err
 			runtime = sharedRuntime
 		}
 	}
-	return config{verifier: verifier != "" && verifier != "false", codex: runtime == "codex"}, err
+	return config{verifier: verifier != "" && verifier != "false", codex: runtime == "codex", damaged: damaged}, err
 }
 
-// unset is the verifier of a config.json that does not name it.
-const unset = "unset"
+// The verifier of a config.json that does not name it, and of one that is not JSON.
+const (
+	unset   = "unset"
+	unknown = "unknown"
+)
 
 // readConfigIn returns "" for both settings if the directory has no config.json.
 // Like GSD, it takes one that it cannot read for one with the defaults.
@@ -69,6 +75,9 @@ func readConfigIn(fsys fs.FS, dir string, entries []fs.DirEntry, cache *Cache) (
 		text, _ := textfile.Decode(content)
 		_ = json.Unmarshal(text, &settings)
 		verifier := unset
+		if !json.Valid(text) {
+			verifier = unknown
+		}
 		if on := settings.Workflow.Verifier; on != nil {
 			verifier = strconv.FormatBool(*on)
 		}

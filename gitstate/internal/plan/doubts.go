@@ -22,6 +22,9 @@ func (g *gsd) findDoubts(t *Tree, scope []scoped, phases []Phase) []Doubt {
 		doubts = append(doubts, g.doubts[s.Number]...)
 	}
 	doubts = append(doubts, g.unplacedPlans(t, scope)...)
+	if g.config.damaged {
+		doubts = append(doubts, Doubt{Place: Place{Path: configFile}, Message: "it is not valid JSON, so GSD's defaults apply; correct it"})
+	}
 	for i, s := range scope {
 		if doubt, ok := phaseDoubt(s, phases[i]); ok {
 			doubts = append(doubts, doubt)

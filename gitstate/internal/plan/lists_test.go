@@ -37,6 +37,7 @@ func TestWhatIsABox(t *testing.T) {
 		"- [x](link) and [ ](another)": "",
 		"<!--\n- [ ] Hidden\n-->":      "",
 		"- [?] Unknown":                "passed over",
+		"\x1b[1m- [ ] Coloured":        "passed over",
 		"- [] Empty":                   "passed over",
 		"-[ ] Tight":                   "passed over",
 		"> - [ ] Quoted":               "passed over",

@@ -14,6 +14,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 	"github.com/gsd-state/gsd-state/internal/runlog"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // A Step is a plan to execute, or a phase to plan or to verify. Its paths are
@@ -133,12 +134,12 @@ func (p Plans) planStep(pl plan.Plan) Step {
 	step := Step{ID: pl.ID.String(), Title: pl.Title, IsPlan: true, State: []string{p.Dir}}
 	if file := p.boxFile(pl); file != "" {
 		step.State = append(step.State, file)
-		step.Finish = fmt.Sprintf("When the work is done, tick its box at %s:%d, and commit that too. Tick no other box.", file, pl.Line)
+		step.Finish = fmt.Sprintf("When the work is done, tick its box at %s:%d, and commit that too. Tick no other box.", textfile.Visible(file), pl.Line)
 		return step
 	}
 	step.File = p.file(pl.Path())
 	summary := path.Join(path.Dir(step.File), summaryName(pl.File))
-	step.Finish = fmt.Sprintf("When the work is done, say what you did in %s, and commit that too.\n", summary) +
+	step.Finish = fmt.Sprintf("When the work is done, say what you did in %s, and commit that too.\n", textfile.Visible(summary)) +
 		"If only a person can go on, give that file the frontmatter `status: blocked`, and say why."
 	return step
 }
@@ -157,7 +158,7 @@ func (p Plans) phaseStep(next plan.Next) Step {
 	if whole, _, _ := strings.Cut(number, "."); len(whole) == 1 {
 		number = "0" + number
 	}
-	start := p.file(path.Join(cmp.Or(phase.Path, path.Join(plan.PhasesDir, number+"-NAME")), number))
+	start := textfile.Visible(p.file(path.Join(cmp.Or(phase.Path, path.Join(plan.PhasesDir, number+"-NAME")), number)))
 	switch {
 	case next.Action == plan.Verify:
 		step.Finish = fmt.Sprintf("Check that the code does what the phase promised, and change no code. Commit your findings as %s-VERIFICATION.md,\n"+
