@@ -53,7 +53,7 @@ func testMix(t *testing.T, random *rand.Rand, jobs string) {
 	var moves strings.Builder
 	moves.WriteString("01-01=" + strings.Repeat("give-up,boast,", 50))
 	for _, id := range good {
-		moves.WriteString(fmt.Sprintf(" %s=%s,%s", id, slips[random.IntN(len(slips))], slips[random.IntN(len(slips))]))
+		fmt.Fprintf(&moves, " %s=%s,%s", id, slips[random.IntN(len(slips))], slips[random.IntN(len(slips))])
 	}
 	repo.Env = append(repo.Env, "MOVES="+moves.String())
 

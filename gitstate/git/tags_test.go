@@ -18,7 +18,7 @@ func TestDigestOfManyTagsFollowsTheMatchingOnes(t *testing.T) {
 	head := repo.Git("rev-parse", "HEAD")
 	var packed strings.Builder
 	for n := range manyTags {
-		packed.WriteString(fmt.Sprintf("%s refs/tags/v%d\n", head, n))
+		fmt.Fprintf(&packed, "%s refs/tags/v%d\n", head, n)
 	}
 	repo.Write(".git/packed-refs", packed.String())
 	repo.Git("tag", "phase/0")

@@ -62,7 +62,7 @@ func generate(repo *testenv.Repo, s spelling, random *rand.Rand) {
 	roadmap.WriteString("## 🚧 v2.0 Second\n\n")
 	for n := 1; n <= phases; n++ {
 		heading, dir, id := s.of(n)
-		roadmap.WriteString(fmt.Sprintf("### %s: Part\n**Goal**: Build it\n\n", heading))
+		fmt.Fprintf(&roadmap, "### %s: Part\n**Goal**: Build it\n\n", heading)
 		dir = ".planning/phases/" + dir + "-part/"
 		plans := 1 + random.IntN(3)
 		complete, verdict := plans, "passed"

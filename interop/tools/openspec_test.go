@@ -24,7 +24,7 @@ func TestCountsAgreeWithOpenSpec(t *testing.T) {
 		text.WriteString("# Tasks\n")
 		for box := range 2 + random.IntN(12) {
 			text.WriteString(pick("", "", "\n## Group\n\n", "- A note\n"))
-			text.WriteString(fmt.Sprintf("%s%s [%s] 1.%d Do it\n", pick("", "", "  "), pick("-", "-", "*"), pick(" ", "x", "X"), box))
+			fmt.Fprintf(&text, "%s%s [%s] 1.%d Do it\n", pick("", "", "  "), pick("-", "-", "*"), pick(" ", "x", "X"), box)
 		}
 		repo.Write(fmt.Sprintf("openspec/changes/change-%d/tasks.md", change), strings.ReplaceAll(text.String(), "\n", pick("\n", "\r\n")))
 	}
