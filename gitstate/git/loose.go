@@ -1,17 +1,27 @@
 package git
 
 import (
-	"compress/zlib"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/adler32"
 	"os"
 	"path/filepath"
 	"time"
 )
 
 // maxUncompressed is the largest object that is stored as it is, which saves a
-// twentieth of a fold. Git compresses it when it next packs.
-const maxUncompressed = 64 << 10
+// twentieth of a fold. Git compresses it when it next packs. With its header it
+// must fit in one block of uncompressed.
+const maxUncompressed = 63 << 10
+
+// uncompressed returns a zlib stream of one stored block; see RFC 1950 and 1951.
+// A zlib.Writer would first set up a megabyte of tables.
+func uncompressed(data []byte) []byte {
+	stream := binary.LittleEndian.AppendUint16([]byte{0x78, 0x01, 0x01}, uint16(len(data)))
+	stream = binary.LittleEndian.AppendUint16(stream, ^uint16(len(data)))
+	return binary.BigEndian.AppendUint32(append(stream, data...), adler32.Checksum(data))
+}
 
 // storesPlainly reports whether git would write a loose object just as
 // storeLoose does: with no shared permissions and no flush.
@@ -21,7 +31,7 @@ func (r *Repo) storesPlainly() bool {
 
 // storeLoose writes a loose object; see gitformat-loose(5). An object is named
 // by its content, so this needs no lock, and git prunes what a crash leaves.
-func (r *Repo) storeLoose(id ID, o object, zip *zlib.Writer) error {
+func (r *Repo) storeLoose(id ID, o object) error {
 	dir := filepath.Join(r.CommonDir, "objects", string(id[:2]))
 	final := filepath.Join(dir, string(id[2:]))
 	// One that is there gets a new time, as from git, so that it is not pruned.
@@ -37,9 +47,8 @@ func (r *Repo) storeLoose(id ID, o object, zip *zlib.Writer) error {
 	if err != nil {
 		return err
 	}
-	zip.Reset(file)
-	_, err = zip.Write(append(o.header(), o.data...))
-	if err = errors.Join(err, zip.Close(), file.Close()); err != nil {
+	_, err = file.Write(uncompressed(append(o.header(), o.data...)))
+	if err = errors.Join(err, file.Close()); err != nil {
 		return err
 	}
 	return os.Link(draft, final) // unlike a rename, it replaces nothing

@@ -2,7 +2,6 @@ package git
 
 import (
 	"bytes"
-	"compress/zlib"
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
@@ -108,9 +107,8 @@ func (d *Draft) Commit(c *Commit, tree ID) ID {
 // Store writes the objects not yet stored. Git writes those that need more than
 // a small plain file, and any that could not be written here.
 func (d *Draft) Store() error {
-	zip, _ := zlib.NewWriterLevel(nil, zlib.NoCompression) // the level is valid
 	for _, n := range d.pending {
-		if len(n.data) <= maxUncompressed && d.repo.storesPlainly() && d.repo.storeLoose(n.id, n.object, zip) == nil {
+		if len(n.data) <= maxUncompressed && d.repo.storesPlainly() && d.repo.storeLoose(n.id, n.object) == nil {
 			continue
 		}
 		if _, err := d.repo.pipe(n.data, "hash-object", "-w", "--literally", "-t", n.kind.String(), "--stdin"); err != nil {
