@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -38,6 +39,9 @@ func initialize(repo *gitstate.Repo, tasks []string) error {
 	created, err := repo.Init()
 	for _, path := range created {
 		fmt.Println("Created " + textfile.Visible(path))
+	}
+	if slices.ContainsFunc(created, func(path string) bool { return strings.HasSuffix(path, "ROADMAP.md") }) {
+		fmt.Println("  If your plans are in a checklist already, delete that and run `gsd-state init --tasks FILE`.")
 	}
 	if err != nil {
 		return errors.Join(installErr, err)
