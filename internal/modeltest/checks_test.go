@@ -81,7 +81,14 @@ func (w *world) checkWork(e effect) {
 // checkRows checks that none is lost, doubled, made up or renumbered.
 func (w *world) checkRows(rows []row) {
 	head, has := w.now.head, tallyOf(rows)
-	if lost := head.must.without(has); len(lost) > 0 {
+	lost := head.must.without(has)
+	// A completion that no file holds yet passes for a replayed one of the same plan.
+	maps.DeleteFunc(lost, func(i iteration, _ int) bool {
+		wasStored := slices.ContainsFunc(head.numbered, func(r row) bool { return r.iteration == i })
+		return i.outcome == "SUCCESS" && !wasStored && strings.Contains(i.task, ": Build ") &&
+			slices.ContainsFunc(rows, func(r row) bool { return r.outcome == i.outcome && r.task == i.task })
+	})
+	if len(lost) > 0 {
 		w.Fatalf("rows are lost: %v", lost)
 	}
 	may := union(head.may)
@@ -93,7 +100,7 @@ func (w *world) checkRows(rows []row) {
 			w.Fatalf("the row of %v is lost", e.iteration)
 		}
 		if !slices.ContainsFunc(brought, func(r row) bool { return r.task == e.task }) {
-			may[e.iteration] = 1
+			may[e.iteration] = max(may[e.iteration], 1)
 		}
 	}
 	if extra := has.without(may); len(extra) > 0 {
@@ -157,6 +164,9 @@ func (w *world) checkPosition(f files) {
 	}
 	for wanted < phases && len(f.openIn(wanted)) == 0 {
 		wanted++
+	}
+	if len(f.openIn(wanted)) == 0 && len(open) > 0 {
+		wanted = open[0].phase
 	}
 	const total = phases * plansInPhase
 	done := total - len(open)

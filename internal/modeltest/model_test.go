@@ -121,9 +121,9 @@ func (c *commit) declared() tally {
 			squashed, _ = time.Parse("Mon Jan 2 15:04:05 2006 -0700", date)
 		case strings.HasPrefix(task, otherStreamID):
 		case indent != "":
-			declared[iteration{squashed.Unix(), outcome, task}] = 1
+			declared[iteration{squashed.Unix(), outcome, task}]++
 		default:
-			declared[iteration{c.time, outcome, task}] = 1
+			declared[iteration{c.time, outcome, task}]++
 		}
 	}
 	return declared
@@ -161,7 +161,11 @@ func (w *world) learn(c *commit, e effect) {
 	}
 	first := c.parent()
 	brought := union(e.carried, e.allowed, m.must).without(union(first.must, first.stored()))
-	for event := range c.events() {
+	for event, listed := range c.events() {
+		// The message of a squash cannot tell a picked copy from a second attempt.
+		if listed > 1 {
+			m.may = union(m.may, tally{event: listed})
+		}
 		originals := maps.Clone(brought)
 		maps.DeleteFunc(originals, func(i iteration, _ int) bool { return i.outcome != event.outcome || i.taskID() != event.taskID() })
 		if len(originals) == 0 || originals[event] > 0 {

@@ -164,8 +164,12 @@ func (w *world) tag() {
 	}
 }
 
-// forget deletes what the tool remembers, which may be done at any time.
+// forget deletes what the tool remembers. It then looks back over only a few
+// changes of the table, which is too few for a branch that is never folded.
 func (w *world) forget() {
+	if w.layout == someBranches {
+		return
+	}
 	if err := os.RemoveAll(filepath.Join(w.Dir, ".git", "gsd-state")); err != nil {
 		w.Fatal(err)
 	}

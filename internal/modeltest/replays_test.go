@@ -86,7 +86,10 @@ func (w *world) rebase() {
 	}
 	e := w.rebased(tip, w.toReplay(tip))
 	if w.chance(75) {
-		w.finishRebase(e, "git rebase "+oneOf(w, "", "", "--empty=keep ", "--apply ")+name)
+		option := oneOf(w, "", "", "--empty=keep ", "--apply ")
+		// That backend runs its last hook on a detached HEAD, which is no listed branch.
+		e.held = e.held || option == "--apply " && w.layout == someBranches
+		w.finishRebase(e, "git rebase "+option+name)
 		return
 	}
 	head := w.now.head

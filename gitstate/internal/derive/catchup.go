@@ -20,6 +20,7 @@ const MaxWalk = 2000
 const (
 	lookBackBudget = 64
 	replayedCost   = 1
+	unadoptedCost  = 4 // for an edit of a file that has no table
 	plainCost      = lookBackBudget/3 + 1
 )
 
@@ -135,7 +136,11 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 				rows = w.files.StateFile(s).Rows()
 			}
 			if oldestAdopted >= 0 && (!adopted || !slices.EqualFunc(childRows, rows, history.Row.Same)) && !w.onlyTookTable(child) {
-				budget, tableChanged = budget-costOf(child), true
+				cost := costOf(child)
+				if !adopted && childRows == nil {
+					cost = unadoptedCost
+				}
+				budget, tableChanged = budget-cost, true
 				// A start with a row or a number twice would pass that on.
 				if budget <= 0 && adopted && !w.files.Log(s).LooksFolded() {
 					budget = 1

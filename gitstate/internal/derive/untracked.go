@@ -5,7 +5,9 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
@@ -23,7 +25,9 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 	state := State{Adopted: file.Adopted(), File: file, Log: stored}
 
 	if old := w.files.At(w.replacedBy(head)); old.ID != "" && old.ID != head.ID {
-		declared := func(s Snapshot) []history.Event { return history.Events(s.Time, nil, w.trailersOf(s), plans) }
+		declared := func(s Snapshot) []history.Event {
+			return slices.DeleteFunc(history.Events(s.Time, nil, w.trailersOf(s), plans), func(e history.Event) bool { return e.Squashed })
+		}
 		state.Log = state.Log.Retract(declared(old), declared(head))
 	}
 	own := state.Log
@@ -61,15 +65,22 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 }
 
 // unseen returns the commits whose rows the working files may lack. Without the
-// ledger, those are the ones since the newest row.
+// ledger, those are the ones since the newest row, and any since the oldest whose
+// outcome has no row.
 func (w *walker) unseen(head Snapshot, stored *State) []Snapshot {
 	if w.request.Made == nil && (head.ID == "" || !stored.Adopted || w.reader.Ledger.Settled(head.ID) != "") {
 		return nil
 	}
-	rows := stored.Log.Table()
-	return w.unsettled(head, func(s Snapshot) bool {
-		return stored.Adopted && (len(rows) == 0 || s.IsReplayed() || !s.Time.Before(rows[0].Time))
+	rows := sync.OnceValue(stored.Log.All)
+	seen := map[git.ID]bool{}
+	commits := w.unsettled(head, func(s Snapshot) bool {
+		if !stored.Adopted || len(rows()) == 0 || !s.Time.Before(rows()[0].Time) {
+			return stored.Adopted
+		}
+		seen[s.ID] = !history.HasTrailers(s.Message) || slices.ContainsFunc(rows(), func(row history.Row) bool { return row.Time.Equal(s.Time) })
+		return s.IsReplayed() || !s.Time.Before(rows()[len(rows())-1].Time)
 	})
+	return slices.DeleteFunc(commits, func(s Snapshot) bool { return seen[s.ID] })
 }
 
 // namesOf returns what the ledger knows a plan by. A box of a list has two

@@ -91,7 +91,7 @@ func newUnion(parent Log, c Commit) *union {
 		own = slices.Concat(u.archive.Rows(), u.unarchived(known))
 	}
 	pairs := newPairing(known, own).by(Row.numbered).by(Row.identity).byAmong(Row.attempt, func(i int) bool { return known[i].N == 0 })
-	if len(c.Merged) == 0 && slices.ContainsFunc(pairs.singles(), Row.mayBeRedated) {
+	if len(c.Merged) == 0 && c.Replayed && slices.ContainsFunc(pairs.singles(), Row.mayBeRedated) {
 		// A rebase that squashes a commit gives its events another date than the
 		// rows that a later commit brings for them.
 		pairs.reserving(func(row Row) bool { return c.Authored(row.Time) }).
@@ -205,11 +205,13 @@ func (u *union) retract() {
 // record adds a row for each event that has none.
 func (u *union) record() {
 	brought, _ := u.rows(isBrought)
-	pairs := newPairing(rowsOf(u.Events), brought).by(Row.identity).by(Row.attempt).by(Row.result).
+	pairs := newPairing(rowsOf(u.Events), brought).by(Row.identity).
+		byAmong(Row.wording, func(i int) bool { return u.Events[i].Squashed }).by(Row.attempt).by(Row.result).
 		byAmong(Row.moment, func(i int) bool { return u.Events[i].unnamed })
 	tally := sync.OnceValue(func() boxTally { return tallyBoxes(brought) })
 	for i, event := range u.Events {
-		isNew := pairs.partner[i] < 0
+		// A squash lists a commit and its picked copy alike. Its files know which is which.
+		isNew := pairs.partner[i] < 0 && (!event.Squashed || !slices.ContainsFunc(brought, func(row Row) bool { return row.wording() == event.wording() }))
 		if event.boxes != nil {
 			event, isNew = tally().untold(event)
 		}

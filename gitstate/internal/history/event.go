@@ -14,6 +14,8 @@ type Event struct {
 	Row
 	// Declared is set if a trailer alone made the event.
 	Declared bool
+	// Squashed is set if that trailer is an earlier commit's, whose work this one holds.
+	Squashed bool
 
 	// unnamed is set if its task comes from the commit's subject.
 	unnamed bool
@@ -77,7 +79,7 @@ func (d Declaration) event(at time.Time, tree *plan.Tree) Event {
 		at = d.date
 	}
 	row := NewRow(at, d.Outcome, strings.TrimSuffix(id+": "+text, ": "))
-	return Event{Row: row, Declared: true, unnamed: d.TaskID == ""}
+	return Event{Row: row, Declared: true, Squashed: d.Squashed, unnamed: d.TaskID == ""}
 }
 
 func rowsOf(events []Event) []Row {

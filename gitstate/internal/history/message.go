@@ -46,18 +46,26 @@ func splitMessage(text string) []message {
 
 	messages := []message{{subject: subject}}
 	newestFirst, awaitsSubject := false, false
+	// inner is where the messages of a squash that a forge has squashed again begin.
+	inner := 0
 	for _, lines := range paragraphs {
 		current := &messages[len(messages)-1]
 		first := markdown.OneLine(lines[0])
 		bullet, isBullet := cutBullet(lines)
 		switch {
 		case commitHeader().MatchString(first) && (isSquash || !dateIn(lines).IsZero()):
+			if !newestFirst && len(messages) > 1 {
+				inner = len(messages)
+			}
 			messages = append(messages, message{date: dateIn(lines), squashed: true})
 			newestFirst, awaitsSubject, isSquash = true, true, true
 			continue
 		case awaitsSubject:
 			current.subject, awaitsSubject = first, false
 			lines = lines[1:]
+		case newestFirst && inner > 0 && isBullet:
+			slices.Reverse(messages[inner:])
+			messages, newestFirst = append(messages, message{subject: bullet, squashed: true}), false
 		case newestFirst && indentOf(lines[0]) == 0:
 			// Text at the margin is the squash's own, wherever it stands.
 			messages[0].read(lines, false)
@@ -66,14 +74,14 @@ func splitMessage(text string) []message {
 			// Git marks where each message starts, so nothing else does.
 		case isBullet && (isSquash || hasScope(bullet)):
 			messages = append(messages, message{subject: bullet, squashed: true})
-		case len(lines) == 1 && len(current.paragraphs) > 0 && hasScope(first):
+		case len(lines) == 1 && len(current.paragraphs) > 0 && (hasScope(first) || strings.HasPrefix(first, RecordSubject)):
 			current.squashed = true
 			messages = append(messages, message{subject: first, squashed: true})
 		}
 		messages[len(messages)-1].read(lines, isSquash)
 	}
 	if newestFirst {
-		slices.Reverse(messages)
+		slices.Reverse(messages[inner:])
 	}
 	return messages
 }
