@@ -94,7 +94,10 @@ func withTimeout(ctx context.Context, limit time.Duration) (context.Context, con
 // Kind if the run was stopped before the agent started.
 func (r *run) attempt(ctx context.Context, a *attempt, last runlog.Event) (runlog.Event, error) {
 	var err error
-	if a.Base, err = r.tree.Head(); err != nil {
+	r.headTurn.Lock()
+	a.Base, err = r.tree.Head()
+	r.headTurn.Unlock()
+	if err != nil {
 		return runlog.Event{}, err
 	}
 	complete := false
@@ -288,6 +291,8 @@ func (r *run) record(a *attempt) error {
 	row.Task, row.Attempt = a.Step.ID, a.ID
 	r.branchTurn.Lock()
 	defer r.branchTurn.Unlock()
+	r.headTurn.Lock()
+	defer r.headTurn.Unlock()
 	if v.Undo && inPlace {
 		return r.takeBack(a, row)
 	}

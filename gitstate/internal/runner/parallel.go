@@ -199,11 +199,13 @@ func (r *run) land(ctx context.Context, a *attempt) (*objection, error) {
 		if now, err := r.tree.Head(); err != nil || now != base {
 			continue
 		}
+		r.headTurn.Lock()
 		err = r.tree.Advance(base, merged, func(file string) bool { return isWithin(file, a.Step.State) }, r.project)
 		refusal, refused := errors.AsType[*worktree.Refusal](err)
 		if err == nil {
 			r.fold(r.project) // where the state belongs to this branch alone
 		}
+		r.headTurn.Unlock()
 		if !refused {
 			return nil, err
 		}

@@ -26,7 +26,10 @@ type run struct {
 	// branchTurn is held to move the user's branch, and worktreeTurn to add or
 	// remove a worktree, which git cannot do twice at once.
 	branchTurn, worktreeTurn, eventTurn sync.Mutex
-	notes                               sync.Map
+	// headTurn is held while HEAD is a commit that its fold may yet replace. No
+	// attempt must start from that one.
+	headTurn sync.Mutex
+	notes    sync.Map
 
 	// last is each step's last attempt that is worth telling the next of. Only
 	// the scheduler uses it.
