@@ -74,6 +74,7 @@ func Working(r derive.Reader, head *git.Commit) (problem.List, error) {
 // Committed is Working for the files of a commit, which the user calls revision.
 func Committed(r derive.Reader, commit *git.Commit, revision string) (problem.List, error) {
 	problems, checked := committedWaves(r.Git, commit.Tree, "")
+	branch := r.Git.BranchNamed(revision)
 	for _, p := range r.Projects.All(commit) {
 		if entry, _ := r.Git.Lookup(commit.Tree, p.State()); !entry.IsRegular() {
 			continue
@@ -82,7 +83,7 @@ func Committed(r derive.Reader, commit *git.Commit, revision string) (problem.Li
 		if err != nil {
 			return problems, err
 		}
-		found, err := against(r, request, r.Git.BranchNamed(revision), func(name string, limit int64) ([]byte, error) {
+		found, err := against(r, request, branch, func(name string, limit int64) ([]byte, error) {
 			entry, err := r.Git.Lookup(commit.Tree, name)
 			if err != nil {
 				return nil, err

@@ -121,9 +121,10 @@ func (w *walker) fromCommits(tip Snapshot) State {
 		c = w.stateAt(tip.ID)
 	}
 	w.derived[tip.ID] = c
+	ticks := c.ticks.set()
 	state := State{
-		Tracked: true, Adopted: c.adopted, File: w.files.StateFile(tip), Plans: w.files.Plans(tip).Ticked(c.ticks.set()),
-		Log: c.log, Ticks: c.ticks.set(), Completed: c.completed, anchor: c.anchor,
+		Tracked: true, Adopted: c.adopted, File: w.files.StateFile(tip), Plans: w.files.Plans(tip).Ticked(ticks),
+		Log: c.log, Ticks: ticks, Completed: c.completed, anchor: c.anchor,
 	}
 	if c.followed {
 		state.activity = w.activityAt(c)

@@ -137,8 +137,8 @@ func (f *taskLists) conclude(p Progress) Progress {
 	if len(p.Phases) > 0 {
 		p.Current = p.Phases[len(p.Phases)-1]
 	}
-	if i := slices.IndexFunc(p.Doubts, func(d Doubt) bool { return d.Unread || d.unplaced }); i >= 0 {
-		p.Next = Next{Action: Write, Place: p.Doubts[i].Place, NeedsPerson: true, Reason: "There may be work left: " + p.Doubts[i].Message + "."}
+	if next, ok := workMayBeLeft(p.Doubts); ok {
+		p.Next = next
 		return p
 	}
 	switch {

@@ -182,11 +182,21 @@ func currentPhase(phases []Phase, position int) int {
 	return len(phases) - 1
 }
 
+// workMayBeLeft returns the step that stands in for "done" while a doubt may
+// hide work.
+func workMayBeLeft(doubts []Doubt) (Next, bool) {
+	for _, d := range doubts {
+		if d.Unread || d.unplaced {
+			return Next{Action: Write, Place: d.Place, NeedsPerson: true, Reason: "There may be work left: " + d.Message + "."}, true
+		}
+	}
+	return Next{}, false
+}
+
 // conclude sets what comes next when no phase asks for work.
 func (g *gsd) conclude(t *Tree, p Progress) Progress {
-	if i := slices.IndexFunc(p.Doubts, func(d Doubt) bool { return d.Unread || d.unplaced }); i >= 0 {
-		doubt := p.Doubts[i]
-		p.Next = Next{Action: Write, Place: doubt.Place, NeedsPerson: true, Reason: "There may be work left: " + doubt.Message + "."}
+	if next, ok := workMayBeLeft(p.Doubts); ok {
+		p.Next = next
 		return p
 	}
 	switch {

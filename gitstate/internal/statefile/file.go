@@ -111,12 +111,12 @@ func isTableLine(line markdown.Line) bool { return !line.Literal && strings.Cont
 
 // Bearing returns what the file says of where the project stands.
 func (f *File) Bearing() plan.Bearing {
-	bearing := plan.Bearing{Stated: statedPhase(f.fields[phaseField].Value)}
-	bearing.StatedOver = saysOver().MatchString(f.fields[phaseField].Value)
+	phase := f.fields[phaseField].Value
 	if f.ofLists {
-		name, _, _ := strings.Cut(markdown.Unescape(f.fields[phaseField].Value), " ")
+		name, _, _ := strings.Cut(markdown.Unescape(phase), " ")
 		return plan.Bearing{Stated: plan.Number(name)}
 	}
+	bearing := plan.Bearing{Stated: statedPhase(phase), StatedOver: saysOver().MatchString(phase)}
 	for _, key := range f.doc.Keys() {
 		switch key.Name {
 		case "milestone":
