@@ -81,5 +81,6 @@ soak: ## Check 10,000 random git operations against a model; SEED=N starts elsew
 APIDIFF = go run golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 
 # apidiff exits 0 whatever it finds.
-api: ## Check that the Go names that the release exported still work
-	@broken=$$($(APIDIFF) -m -incompatible internal/compat/testdata/release/api.zip $$(go list -m)) && echo "$${broken:-no incompatible change}" && [ -z "$$broken" ]
+api: ## Check that the Go names that each release exported still work
+	@for api in internal/compat/testdata/*/api.zip; do \
+		broken=$$($(APIDIFF) -m -incompatible $$api $$(go list -m)) && echo "$$api: $${broken:-no incompatible change}" && [ -z "$$broken" ] || exit; done

@@ -10,20 +10,20 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/txtar"
-
-	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
-// readers print what the release stored, so their values must stay.
-var readers = []string{
-	"history --all --json",
-	"work list --json",
-	"memory get --agent agent-1 --json",
-	"wave status --json",
+// questions are the command lines whose answers are recorded, by story. Readers
+// print what the release stored, so their values must stay. The others run after
+// them, in order, and only their keys and exit status must stay.
+var questions = map[string]struct{ readers, others []string }{
+	"phases": {[]string{"history --all --json", "work list --json", "memory get --agent agent-1 --json", "wave status --json"}, aboutPhases},
+	"lists": {
+		[]string{"history --all --json", "work list --json"},
+		[]string{"status --json", "resume --json", "report --json", "compare --json HEAD~3", "run --dry-run", "catch-up --json", "sync --check"},
+	},
 }
 
-// others run after them, in order. Only their keys and exit status must stay.
-var others = []string{
+var aboutPhases = []string{
 	"status --json",
 	"resume --json",
 	"report --json --since 2026-01-01",
@@ -47,14 +47,17 @@ var others = []string{
 	"status --wrong",
 }
 
-// TestAnswersStay lets today's programs say more than the release did, never less.
-func TestAnswersStay(t *testing.T) {
-	t.Parallel()
+func TestAnswersOnPhasesStay(t *testing.T) { eachRelease(t, "phases", answersStay) }
+
+func TestAnswersOnListsStay(t *testing.T) { eachRelease(t, "lists", answersStay) }
+
+// answersStay lets today's programs say more than the release did, never less.
+func answersStay(t *testing.T, r recording) {
 	today := map[string][]string{}
-	for _, answer := range answers(t, releaseClone(t, testenv.BinDir(t))).Files {
+	for _, answer := range answers(t, r.open(t), r.story()).Files {
 		today[answer.Name] = strings.Split(string(answer.Data), "\n")
 	}
-	for _, answer := range txtar.Parse(readFile(t, answersFile)).Files {
+	for _, answer := range txtar.Parse(readFile(t, r.answers())).Files {
 		for fact := range strings.SplitSeq(string(answer.Data), "\n") {
 			if !slices.Contains(today[answer.Name], fact) {
 				t.Errorf("%s: the release had %s", answer.Name, fact)
@@ -64,21 +67,24 @@ func TestAnswersStay(t *testing.T) {
 }
 
 // answers lists the promised facts of each answer, one on a line.
-func answers(t *testing.T, c clone) *txtar.Archive {
+func answers(t *testing.T, c clone, story string) *txtar.Archive {
 	var all txtar.Archive
 	add := func(name string, facts []string) {
 		slices.Sort(facts)
 		all.Files = append(all.Files, txtar.File{Name: name, Data: []byte(strings.Join(slices.Compact(facts), "\n") + "\n")})
 	}
-	add("commands and flags", usage(t, c, nil))
-	add("MCP tools", tools(t, c))
-	for _, line := range slices.Concat(readers, others) {
+	if story == "phases" { // once for a release is enough
+		add("commands and flags", usage(t, c, nil))
+		add("MCP tools", tools(t, c))
+	}
+	asked := questions[story]
+	for _, line := range slices.Concat(asked.readers, asked.others) {
 		cmd := c.program("gsd-state", strings.Fields(line)...)
 		out, _ := cmd.Output()
 		facts := []string{fmt.Sprint("exit status ", cmd.ProcessState.ExitCode())}
 		var value any
 		if json.Unmarshal(out, &value) == nil {
-			facts = append(facts, flatten("", value, slices.Contains(readers, line))...)
+			facts = append(facts, flatten("", value, slices.Contains(asked.readers, line))...)
 		}
 		add(line, facts)
 	}

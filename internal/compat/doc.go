@@ -1,8 +1,8 @@
-// Package compat tests the promises of docs/compatibility.md against what a
-// release wrote and answered. The files in testdata/release are recorded, and
-// never edited:
+// Package compat tests the promises of docs/compatibility.md against what each
+// release wrote and answered. A release's files are in the folder of testdata
+// that is named after its commit. They are recorded, and never edited:
 //
-//	go test ./internal/compat -record DIR
+//	go test ./internal/compat -run TestRecord -record DIR -release COMMIT
 //
 // where DIR holds the release's programs.
 package compat

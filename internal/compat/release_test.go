@@ -5,7 +5,9 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,17 +16,39 @@ import (
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
-const (
-	historyFile = "testdata/release/history.fast-import"
-	cloneFile   = "testdata/release/clone.txtar"
-	answersFile = "testdata/release/answers.txtar"
+var (
+	record  = flag.String("record", "", "record the stories with the programs in this `directory`")
+	release = flag.String("release", "", "the `commit` that those programs were built from")
 )
-
-var record = flag.String("record", "", "record testdata/release with the programs in this `directory`")
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// A clone is a repository with either the release's programs or today's.
+// A recording is the repository that one release left after one of
+// testdata/stories, such as "testdata/b5a99b9/phases".
+type recording string
+
+func (r recording) story() string   { return path.Base(string(r)) }
+func (r recording) commits() string { return string(r) + ".fast-import" }
+func (r recording) files() string   { return string(r) + ".txtar" }
+func (r recording) answers() string { return string(r) + ".answers.txtar" }
+
+// eachRelease runs a test on each release's recording of a story.
+func eachRelease(t *testing.T, story string, test func(*testing.T, recording)) {
+	t.Parallel()
+	found, _ := filepath.Glob("testdata/*/" + story + ".fast-import")
+	if len(found) == 0 {
+		t.Fatalf("no release has recorded %s", story)
+	}
+	for _, file := range found {
+		r := recording(strings.TrimSuffix(filepath.ToSlash(file), ".fast-import"))
+		t.Run(strings.TrimPrefix(string(r), "testdata/"), func(t *testing.T) {
+			t.Parallel()
+			test(t, r)
+		})
+	}
+}
+
+// A clone is a repository with either a release's programs or today's.
 type clone struct {
 	*testenv.Repo
 	bin string
@@ -41,44 +65,70 @@ func (c clone) program(name string, args ...string) *exec.Cmd {
 	return c.Command(filepath.Join(c.bin, name), args...)
 }
 
-// releaseClone returns the repository as the release left it.
-func releaseClone(t *testing.T, bin string) clone {
+// top stands in the recorded files for the directory of the working tree.
+const top = "@TOP@"
+
+// open returns the repository as the release left it, with today's programs.
+func (r recording) open(t *testing.T) clone { return r.openWith(t, testenv.BinDir(t)) }
+
+func (r recording) openWith(t *testing.T, bin string) clone {
 	c := newClone(t, bin)
 	load := c.Command("git", "fast-import", "--quiet")
-	load.Stdin = strings.NewReader(string(readFile(t, historyFile)))
+	load.Stdin = strings.NewReader(string(readFile(t, r.commits())))
 	check(t, load.Run())
 	c.Git("reset", "--hard")
-	for _, file := range txtar.Parse(readFile(t, cloneFile)).Files {
-		c.Write(file.Name, string(file.Data))
+	for _, file := range txtar.Parse(readFile(t, r.files())).Files {
+		c.Write(file.Name, strings.ReplaceAll(string(file.Data), top, filepath.ToSlash(c.Dir)))
 		if strings.HasPrefix(file.Name, ".git/hooks") {
 			check(t, os.Chmod(filepath.Join(c.Dir, file.Name), 0o755))
 		}
+	}
+	worktrees, _ := filepath.Glob(filepath.Join(c.Dir, ".gsd-worktrees/*/.git"))
+	for _, link := range worktrees {
+		c.At(filepath.Dir(link)).Git("reset") // an index is not recorded
 	}
 	return c
 }
 
 func TestRecord(t *testing.T) {
-	if *record == "" {
-		t.Skip("only with -record")
+	if *record == "" || *release == "" {
+		t.Skip("only with -record and -release")
 	}
-	c := newClone(t, *record)
-	check(t, os.Mkdir(filepath.Join(c.Dir, ".git/hooks"), 0o777))
-	c.Run("sh", "-c", string(readFile(t, "testdata/story.sh")))
-	check(t, os.WriteFile(historyFile, []byte(c.Git("fast-export", "main")+"\n"), 0o666))
+	stories, _ := filepath.Glob("testdata/stories/*.sh")
+	for _, story := range stories {
+		r := recording(path.Join("testdata", *release, strings.TrimSuffix(filepath.Base(story), ".sh")))
+		c := newClone(t, *record)
+		check(t, os.MkdirAll(path.Dir(string(r)), 0o777))
+		check(t, os.Mkdir(filepath.Join(c.Dir, ".git/hooks"), 0o777))
+		c.Run("sh", "-c", string(readFile(t, story)))
+		check(t, os.WriteFile(r.commits(), []byte(c.Git("fast-export", "--branches")+"\n"), 0o666))
+		check(t, os.WriteFile(r.files(), txtar.Format(untracked(t, c)), 0o666))
+		if _, asked := questions[r.story()]; asked {
+			check(t, os.WriteFile(r.answers(), txtar.Format(answers(t, r.openWith(t, *record), r.story())), 0o666))
+		}
+	}
+}
 
-	var untracked txtar.Archive
-	for _, root := range []string{".hfs", ".git/config", ".git/info", ".git/hooks", ".git/hooks.chained/pre-commit", ".git/gsd-state/settled"} {
-		check(t, fs.WalkDir(os.DirFS(c.Dir), root, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() {
-				// The hooks fall back on where the program was, which must find nothing.
-				text := strings.ReplaceAll(c.Read(path), *record, "/nowhere")
-				untracked.Files = append(untracked.Files, txtar.File{Name: path, Data: []byte(text)})
+// untracked returns the files that no commit holds.
+func untracked(t *testing.T, c clone) *txtar.Archive {
+	var files txtar.Archive
+	// The hooks fall back on where the program was, which must find nothing.
+	portable := strings.NewReplacer(*record, "/nowhere", filepath.ToSlash(c.Dir), top)
+	for _, root := range []string{
+		".hfs", ".gsd-worktrees", ".git/config", ".git/info", ".git/hooks", ".git/hooks.chained/pre-commit", ".git/worktrees",
+		".git/gsd-state/settled", ".git/gsd-state/runs",
+	} {
+		check(t, fs.WalkDir(os.DirFS(c.Dir), root, func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() && !slices.Contains([]string{"index", "COMMIT_EDITMSG"}, entry.Name()) {
+				files.Files = append(files.Files, txtar.File{Name: name, Data: []byte(portable.Replace(c.Read(name)))})
+			}
+			if os.IsNotExist(err) {
+				return nil // not every story makes everything
 			}
 			return err
 		}))
 	}
-	check(t, os.WriteFile(cloneFile, txtar.Format(&untracked), 0o666))
-	check(t, os.WriteFile(answersFile, txtar.Format(answers(t, releaseClone(t, *record))), 0o666))
+	return &files
 }
 
 func readFile(t *testing.T, path string) []byte {

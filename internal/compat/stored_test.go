@@ -3,8 +3,6 @@ package compat
 import (
 	"strings"
 	"testing"
-
-	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
 const statePath = ".planning/STATE.md"
@@ -19,9 +17,10 @@ func contains(t *testing.T, text string, wanted ...string) {
 }
 
 // TestUpgradeNeedsNoInstall goes on working with only the programs replaced.
-func TestUpgradeNeedsNoInstall(t *testing.T) {
-	t.Parallel()
-	c := releaseClone(t, testenv.BinDir(t))
+func TestUpgradeNeedsNoInstall(t *testing.T) { eachRelease(t, "phases", goOnWorking) }
+
+func goOnWorking(t *testing.T, r recording) {
+	c := r.open(t)
 	c.Run("gsd-state", "doctor")
 	before := c.Run("gsd-state", "history", "--all")
 
@@ -47,9 +46,10 @@ func TestUpgradeNeedsNoInstall(t *testing.T) {
 	}
 }
 
-func TestUninstallKnowsTheReleasesHooks(t *testing.T) {
-	t.Parallel()
-	c := releaseClone(t, testenv.BinDir(t))
+func TestUninstallKnowsTheReleasesHooks(t *testing.T) { eachRelease(t, "phases", uninstall) }
+
+func uninstall(t *testing.T, r recording) {
+	c := r.open(t)
 	theirs := c.Read(".git/hooks.chained/pre-commit")
 	c.Run("gsd-state", "uninstall")
 	if got := c.Read(".git/hooks/pre-commit"); got != theirs {
@@ -62,12 +62,16 @@ func TestUninstallKnowsTheReleasesHooks(t *testing.T) {
 	}
 }
 
-func TestSetupKnowsWhatTheReleaseAdded(t *testing.T) {
-	t.Parallel()
+func TestSetupKnowsWhatTheReleaseAdded(t *testing.T) { eachRelease(t, "phases", removeSetup) }
+
+func removeSetup(t *testing.T, r recording) {
 	for _, upgrade := range []bool{false, true} {
-		c := releaseClone(t, testenv.BinDir(t))
+		c := r.open(t)
 		if upgrade {
-			contains(t, c.Run("gsd-state", "setup", "claude"), "updated the SessionStart hook")
+			c.Run("gsd-state", "setup", "claude")
+			if hooks := strings.Count(c.Read(".claude/settings.json"), `"matcher"`); hooks != 1 {
+				t.Errorf("after an upgrade there are %d start hooks", hooks)
+			}
 		}
 		c.Run("gsd-state", "setup", "agents", "--remove")
 		c.Run("gsd-state", "setup", "claude", "--remove")
