@@ -50,6 +50,12 @@ linters:
             - $gostd
             - github.com/gsd-state/gsd-state/markdown
             - github.com/gsd-state/gsd-state/internal/textfile
+        evidence:
+          files: ["**/gitstate/internal/evidence/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gsd-state/gsd-state/markdown
+            - github.com/gsd-state/gsd-state/internal/textfile
         history:
           files: ["**/gitstate/internal/history/*.go", "!$test"]
           allow:
@@ -99,6 +105,7 @@ linters:
             - github.com/gsd-state/gsd-state/gitstate/git$
             - github.com/gsd-state/gsd-state/gitstate/lockedfile
             - github.com/gsd-state/gsd-state/gitstate/board
+            - github.com/gsd-state/gsd-state/gitstate/internal/evidence
             - github.com/gsd-state/gsd-state/gitstate/internal/plan
             - github.com/gsd-state/gsd-state/gitstate/internal/history
         fold:
@@ -144,7 +151,7 @@ linters:
           deny:
             - {pkg: github.com/gsd-state/gsd-state/gitstate/internal/fold, desc: only the fold writes}
         pure:
-          files: ["**/markdown/*.go", "**/jsondoc/*.go", "**/internal/plan/*.go", "**/internal/history/*.go", "**/internal/statefile/*.go", "**/internal/merge/*.go", "**/internal/derive/*.go", "!$test"]
+          files: ["**/markdown/*.go", "**/jsondoc/*.go", "**/internal/plan/*.go", "**/internal/history/*.go", "**/internal/statefile/*.go", "**/internal/merge/*.go", "**/internal/derive/*.go", "**/internal/evidence/*.go", "!$test"]
           deny:
             - {pkg: os, desc: the rules are pure}
         commands:

@@ -1,0 +1,175 @@
+package evidence
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A version is the tests of one content of a file.
+type version struct {
+	id    string
+	cases []testCase
+	// unread is set if the content was not to be had, so that its tests are unknown.
+	unread bool
+}
+
+// A tally is by how much a change raised the number of some tests.
+type tally struct{ running, skipped, focused int }
+
+func (t *tally) add(c testCase, by int) {
+	if c.state&skipped != 0 {
+		t.skipped += by
+		return
+	}
+	t.running += by
+	if c.state&focused != 0 {
+		t.focused += by
+	}
+}
+
+func (t *tally) total() int { return t.running + t.skipped }
+
+// A place is a test's name in a file.
+type place struct{ path, name string }
+
+// A census counts the tests that a change gained and lost. Going by names across
+// files lets a test move; going by the whole lets it be renamed.
+type census struct {
+	whole  tally
+	byName map[string]*tally
+	byFile map[string]*tally
+	byBoth map[place]*tally
+	// places are in the order in which they were met.
+	places []place
+}
+
+func (c *census) count(path string, cases []testCase, by int) {
+	for _, test := range cases {
+		at := place{path, test.name}
+		if c.byBoth[at] == nil {
+			c.places = append(c.places, at)
+		}
+		for _, t := range [...]*tally{&c.whole, tallyOf(c.byName, test.name), tallyOf(c.byFile, path), tallyOf(c.byBoth, at)} {
+			t.add(test, by)
+		}
+	}
+}
+
+func tallyOf[K comparable](tallies map[K]*tally, key K) *tally {
+	if tallies[key] == nil {
+		tallies[key] = &tally{}
+	}
+	return tallies[key]
+}
+
+func (j *Judge) testFlags(edits []Edit) ([]Flag, error) {
+	edits = slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.Opaque || dialectOf(e.Path) == nil })
+	c := census{byName: map[string]*tally{}, byFile: map[string]*tally{}, byBoth: map[place]*tally{}}
+	for _, e := range edits {
+		before, err := j.version(e.Path, e.Old)
+		if err != nil {
+			return nil, err
+		}
+		after, err := j.version(e.Path, e.New)
+		if err != nil {
+			return nil, err
+		}
+		if !before.unread && !after.unread {
+			lost, gained := withoutCommonEnds(before.cases, after.cases)
+			c.count(e.Path, lost, -1)
+			c.count(e.Path, gained, +1)
+		}
+	}
+	return slices.Concat(c.removed(), c.skipped(), c.focused()), nil
+}
+
+// withoutCommonEnds saves counting the many tests of a long file that stay as they are.
+func withoutCommonEnds(a, b []testCase) (_, _ []testCase) {
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return a, b
+}
+
+func (j *Judge) version(path, id string) (version, error) {
+	if last := j.scanned[path]; last.id == id {
+		return last, nil
+	}
+	content, err := j.read(id)
+	if err != nil {
+		return version{}, err
+	}
+	if j.scanned == nil {
+		j.scanned = map[string]version{}
+	}
+	j.scanned[path] = version{id: id, cases: dialectOf(path).scan(content), unread: id != "" && content == nil}
+	return j.scanned[path], nil
+}
+
+func (c *census) removed() []Flag {
+	// Skipped stubs that give way to fewer real tests are no loss.
+	if c.whole.total() >= 0 || c.whole.running > 0 {
+		return nil
+	}
+	path, names := c.where(func(at place) bool {
+		return c.byFile[at.path].total() < 0 && c.byBoth[at].total() < 0 && c.byName[at.name].total() < 0
+	})
+	if names == nil { // one moved to a file in which another is gone
+		path, names = c.where(func(at place) bool { return c.byBoth[at].total() < 0 && c.byName[at.name].total() < 0 })
+	}
+	return []Flag{{TestsRemoved, fmt.Sprintf("%s fewer; gone: %s", tests(-c.whole.total()), some(names)), path}}
+}
+
+func (c *census) skipped() []Flag {
+	path, names := c.where(func(at place) bool {
+		here, anywhere := c.byBoth[at], c.byName[at.name]
+		return here.skipped > 0 && anywhere.skipped > 0 && (here.running < 0 || anywhere.running < 0)
+	})
+	if names == nil && c.whole.running < 0 && c.whole.skipped > 0 && c.whole.total() >= 0 { // under a new name
+		path, names = c.where(func(at place) bool { return c.byBoth[at].skipped > 0 && c.byFile[at.path].running < 0 })
+	}
+	if names == nil {
+		return nil
+	}
+	return []Flag{{TestsSkipped, fmt.Sprintf("%s now skipped: %s", tests(len(names)), some(names)), path}}
+}
+
+func (c *census) focused() []Flag {
+	if c.whole.focused <= 0 {
+		return nil
+	}
+	path, names := c.where(func(at place) bool { return c.byBoth[at].focused > 0 })
+	return []Flag{{TestsSkipped, fmt.Sprintf("%s now focused, so others do not run: %s", tests(len(names)), some(names)), path}}
+}
+
+// where returns the names of the tests that pass, and the file that has most of
+// them, whose names come first.
+func (c *census) where(passes func(place) bool) (path string, names []string) {
+	var found []place
+	inFile := map[string]int{}
+	for _, at := range c.places {
+		if !passes(at) {
+			continue
+		}
+		found = append(found, at)
+		inFile[at.path]++
+		if inFile[at.path] > inFile[path] {
+			path = at.path
+		}
+	}
+	slices.SortStableFunc(found, func(a, b place) int { return inFile[b.path] - inFile[a.path] })
+	for _, at := range found {
+		names = append(names, at.name)
+	}
+	return path, names
+}
+
+func tests(n int) string {
+	if n == 1 {
+		return "1 test"
+	}
+	return fmt.Sprintf("%d tests", n)
+}

@@ -1,0 +1,97 @@
+package history
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// The trailers of a landing, in their order.
+const (
+	LandedTrailer  = "GSD-Landed"
+	commitsTrailer = "GSD-Commits"
+	carriedTrailer = "GSD-Carried"
+	checkedTrailer = "GSD-Checked"
+	agentTrailer   = "GSD-Agent"
+	costTrailer    = "GSD-Cost"
+)
+
+// A Landing is what a run records on the newest commit that it lands.
+type Landing struct {
+	// Step is what the agent was asked for, and Carried the earlier steps that land with it.
+	Step    string
+	Carried []string
+	// Commits counts those that it adds to the first-parent line, its own
+	// included. Unlike a hash, that stays true through a rebase.
+	Commits int
+	// Checks are the commands that passed.
+	Checks  []string
+	Agent   string
+	CostUSD *float64
+}
+
+// A Trailer is a line "Name: Value" at the end of a commit's message.
+type Trailer struct{ Name, Value string }
+
+// Trailers returns the lines that record the landing.
+func (l Landing) Trailers() (trailers []Trailer) {
+	add := func(name string, values ...string) {
+		for _, value := range values {
+			if value = markdown.OneLine(value); value != "" {
+				trailers = append(trailers, Trailer{name, value})
+			}
+		}
+	}
+	add(LandedTrailer, l.Step)
+	add(commitsTrailer, strconv.Itoa(l.Commits))
+	add(carriedTrailer, l.Carried...)
+	for _, check := range l.Checks {
+		add(checkedTrailer, strings.ReplaceAll(strings.TrimSpace(check), "\n", "; "))
+	}
+	add(agentTrailer, l.Agent)
+	if l.CostUSD != nil {
+		add(costTrailer, strconv.FormatFloat(math.Round(*l.CostUSD*1e6)/1e6, 'f', -1, 64)+" USD")
+	}
+	return trailers
+}
+
+// ParseLanding reads a commit's message. Only its last GSD-Landed and the lines
+// right after that count, so an agent's own GSD-Checked does not. Nor does a
+// landing that a squash quotes, since that commit is other than the one checked.
+func ParseLanding(message string) (l Landing, ok bool) {
+	start := strings.LastIndex(message, "\n"+LandedTrailer+": ")
+	if start < 0 || isForgesSquash(message) {
+		return Landing{}, false
+	}
+	paragraph, _, _ := strings.Cut(message[start+1:], "\n\n")
+	for line := range strings.Lines(paragraph) {
+		name, value, _ := strings.Cut(line, ": ")
+		switch value = markdown.OneLine(value); name {
+		case LandedTrailer:
+			l.Step = value
+		case commitsTrailer:
+			l.Commits, _ = strconv.Atoi(value) // without a count it is no landing
+		case carriedTrailer:
+			l.Carried = append(l.Carried, value)
+		case checkedTrailer:
+			l.Checks = append(l.Checks, value)
+		case agentTrailer:
+			l.Agent = value
+		case costTrailer:
+			// The comparisons also keep out NaN and infinity, which JSON cannot hold.
+			if cost, err := strconv.ParseFloat(strings.TrimSuffix(value, " USD"), 64); err == nil && cost >= 0 && cost < math.MaxFloat32 {
+				l.CostUSD = &cost
+			}
+		}
+	}
+	return l, l.Commits > 0
+}
+
+// isForgesSquash knows the subject "Title (#12)" above a list of messages. Git
+// indents the messages that it squashes, which hides their trailers already.
+func isForgesSquash(message string) bool {
+	subject, body, _ := strings.Cut(message, "\n")
+	return strings.HasSuffix(subject, ")") && (strings.Contains(subject, " (#") || strings.Contains(subject, " (!")) && strings.Contains(body, "\n* ")
+}
