@@ -31,6 +31,7 @@ func newServer(agent, remote string) server {
 		&mcp.ServerOptions{Instructions: fmt.Sprintf(instructions, agent)},
 	)}
 	s.addProjectTools()
+	s.addQuestionTools()
 	s.addBoardTools()
 	s.addMemoryTools()
 	s.addWaveTools()
