@@ -46,6 +46,8 @@ Date:   Mon Jan 5 10:00:00 2026 +0100
 GSD-Outcome: SKIPPED
 `
 
+const twoBullets = "* feat(2-1): a\n\nGSD-Outcome: RETRY\n\n* feat(2-2): b\n\nGSD-Outcome: FAILURE\n"
+
 func TestSquashedEventsKeepTheirDates(t *testing.T) {
 	var got []string
 	for _, event := range Events(epoch, nil, ParseTrailers(gitSquash), twoPlans(t)) {
@@ -84,6 +86,19 @@ func TestEvents(t *testing.T) {
 		{"in its order", "feat(2-1): a\n\nGSD-Outcome: FAILURE\n\nfeat(2-1): b\n\nGSD-Outcome: RETRY\n", 0, "FAILURE 02-01: Schema; RETRY 02-01: Schema"},
 		{"by a forge", "API (#7)\n\n* try\n\nGSD-Outcome: FAILURE\n\n* feat(2-2): b\n\nGSD-Outcome: SUCCESS\n", 0, "FAILURE try; SUCCESS 02-02: Routes"},
 		{"before it completes", "API\n\n* fix(2-1): a\n\n  GSD-Outcome: FAILURE\n\n* docs: done\n", 1, "FAILURE 02-01: Schema; SUCCESS 02-01: Schema"},
+		{"by Gitea, beside a tracker", "API (!7)\n\n" + twoBullets + "\nReviewed-on: https://example.com/a/b/pulls/7\n", 0, "RETRY 02-01: Schema; FAILURE 02-02: Routes"},
+		{"by GitLab", "API (!7)\n\n" + twoBullets, 0, "FAILURE 02-02: Routes; RETRY 02-01: Schema"},
+		{"with a bare title", "API\n" + twoBullets, 0, "FAILURE 02-02: Routes; RETRY 02-01: Schema"},
+		{"with no title", twoBullets, 0, "FAILURE 02-02: Routes; RETRY 02-01: Schema"},
+		{"with an issue in its title", "API (#3)\n\n" + twoBullets + "\nSee merge request a/b!7\n", 0, "FAILURE 02-02: Routes; RETRY 02-01: Schema"},
+		{"of one commit", "* feat(2-1): a\n\nGSD-Outcome: RETRY\n", 0, "RETRY 02-01: Schema"},
+		{"of its own squash", "* " + twoBullets, 0, "FAILURE 02-02: Routes; RETRY 02-01: Schema"},
+		{
+			"of a rebase's squash", "* c\n\nGSD-Outcome: SKIPPED\n\n* a\n\nGSD-Outcome: RETRY\n\nfix(2-1): b\n\nGSD-Outcome: FAILURE\n", 0,
+			"RETRY a; FAILURE 02-01: Schema; SKIPPED c",
+		},
+		{"another separator", "work\n\nGSD-Outcome= FAILURE\nGSD-Task# 02-01: a=b\n", 0, "FAILURE 02-01: a=b"},
+		{"a sentence", "work\n\nGSD-Outcome, a trailer: FAILURE\n", 0, ""},
 		{"by git", gitSquash, 1, "FAILURE 02-01: times out; SUCCESS 02-01: Schema; SKIPPED Squashed commit of the following:"},
 		{"in the subject", "GSD-Outcome: FAILURE\n", 0, ""},
 		{"an unknown outcome", "work\n\nGSD-Outcome: DONE\n", 1, "SUCCESS 02-01: Schema"},

@@ -12,14 +12,27 @@ import (
 
 const (
 	blanks = " \t"
+	bullet = "* "
 	// gitDate is how "git merge --squash" writes an author date.
 	gitDate = "Mon Jan 2 15:04:05 2006 -0700"
 )
 
 var (
-	commitHeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^commit [0-9a-f]{7,64}$`) })
+	commitHeader = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^commit [0-9a-f]{7,64}$`)
+	})
 	// squashSubject matches git's subject for a squash, and a forge's: "Title (#12)".
-	squashSubject = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^Squash|\([#!]\d+\)$`) })
+	squashSubject = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^Squash|\([\w./-]*[#!]\d+\)$`)
+	})
+	// gitLabMark matches how GitLab names a merge request below the subject.
+	gitLabMark = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^See merge request \S*!\d+\s*$|^\S+/-/merge_requests/\d+\s*$`)
+	})
+	// gitHubMark matches what GitHub and Gitea add to a squash by default.
+	gitHubMark = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)\A.*\(#\d+\)|^Reviewed-on: \S+/pulls/\d+|^-{9}\s*$`)
+	})
 )
 
 // A message is one commit's message. That of a squash holds several.
@@ -40,50 +53,96 @@ type message struct {
 //	git rebase -i        one after the other, with nothing between
 func splitMessage(text string) []message {
 	subject, body, _ := strings.Cut(text, "\n")
+	// A template of GitLab's may hold the commits alone, with no title.
+	untitled := strings.HasPrefix(subject, bullet)
+	if untitled {
+		subject, body = "", subject+"\n\n"+body
+	}
 	subject = markdown.OneLine(subject)
 	paragraphs := splitParagraphs(body)
-	isSquash := squashSubject().MatchString(subject) || hasBulletAfterTrailers(paragraphs)
-
-	messages := []message{{subject: subject}}
-	newestFirst, awaitsSubject := false, false
-	// inner is where the messages of a squash that a forge has squashed again begin.
-	inner := 0
+	s := splitter{
+		messages: []message{{subject: subject}},
+		isSquash: untitled || squashSubject().MatchString(subject) || hasBulletAfterTrailers(paragraphs),
+	}
 	for _, lines := range paragraphs {
-		current := &messages[len(messages)-1]
-		first := markdown.OneLine(lines[0])
-		bullet, isBullet := cutBullet(lines)
-		switch {
-		case commitHeader().MatchString(first) && (isSquash || !dateIn(lines).IsZero()):
-			if !newestFirst && len(messages) > 1 {
-				inner = len(messages)
-			}
-			messages = append(messages, message{date: dateIn(lines), squashed: true})
-			newestFirst, awaitsSubject, isSquash = true, true, true
-			continue
-		case awaitsSubject:
-			current.subject, awaitsSubject = first, false
-			lines = lines[1:]
-		case newestFirst && inner > 0 && isBullet:
-			slices.Reverse(messages[inner:])
-			messages, newestFirst = append(messages, message{subject: bullet, squashed: true}), false
-		case newestFirst && indentOf(lines[0]) == 0:
-			// Text at the margin is the squash's own, wherever it stands.
-			messages[0].read(lines, false)
-			continue
-		case newestFirst:
-			// Git marks where each message starts, so nothing else does.
-		case isBullet && (isSquash || hasScope(bullet)):
-			messages = append(messages, message{subject: bullet, squashed: true})
-		case len(lines) == 1 && len(current.paragraphs) > 0 && (hasScope(first) || strings.HasPrefix(first, RecordSubject)):
-			current.squashed = true
-			messages = append(messages, message{subject: first, squashed: true})
+		s.add(lines)
+	}
+	s.endListing()
+	// GitLab lists the newest commit first, and alone adds nothing unasked.
+	if gitLabMark().MatchString(text) || !gitHubMark().MatchString(text) {
+		s.reverseBullets()
+	}
+	return s.messages
+}
+
+// A splitter sorts paragraphs into messages.
+type splitter struct {
+	messages []message
+	isSquash bool
+	// bullets has the index of each message that starts with one.
+	bullets []int
+
+	// inListing is set within the list of "git merge --squash", which has the
+	// newest commit first. It starts at the index listing.
+	inListing bool
+	listing   int
+	// awaitsSubject is set between a commit's header and its message.
+	awaitsSubject bool
+}
+
+func (s *splitter) add(lines []string) {
+	current := &s.messages[len(s.messages)-1]
+	first := markdown.OneLine(lines[0])
+	subject, isBullet := cutBullet(lines)
+	switch {
+	case commitHeader().MatchString(first) && (s.isSquash || !dateIn(lines).IsZero()):
+		if !s.inListing && len(s.messages) > 1 {
+			s.listing = len(s.messages) // a forge has squashed it again
 		}
-		messages[len(messages)-1].read(lines, isSquash)
+		s.messages = append(s.messages, message{date: dateIn(lines), squashed: true})
+		s.inListing, s.awaitsSubject, s.isSquash = true, true, true
+		return
+	case s.awaitsSubject:
+		current.subject, s.awaitsSubject = first, false
+		lines = lines[1:]
+	case s.inListing && s.listing > 0 && isBullet:
+		s.endListing()
+		s.addBullet(subject)
+	case s.inListing && indentOf(lines[0]) == 0:
+		// Text at the margin is the squash's own, wherever it stands.
+		s.messages[0].read(lines, false)
+		return
+	case s.inListing:
+		// Git marks where each message starts, so nothing else does.
+	case isBullet && (s.isSquash || hasScope(subject)):
+		s.addBullet(subject)
+	case len(lines) == 1 && len(current.paragraphs) > 0 && (hasScope(first) || strings.HasPrefix(first, RecordSubject)):
+		current.squashed = true
+		s.messages = append(s.messages, message{subject: first, squashed: true})
 	}
-	if newestFirst {
-		slices.Reverse(messages[inner:])
+	s.messages[len(s.messages)-1].read(lines, s.isSquash)
+}
+
+func (s *splitter) addBullet(subject string) {
+	s.bullets = append(s.bullets, len(s.messages))
+	s.messages = append(s.messages, message{subject: subject, squashed: true})
+}
+
+func (s *splitter) endListing() {
+	if s.inListing {
+		slices.Reverse(s.messages[s.listing:])
 	}
-	return messages
+	s.inListing = false
+}
+
+// reverseBullets leaves the messages of a squash within one bullet in their order.
+func (s *splitter) reverseBullets() {
+	var reversed []message
+	for _, start := range slices.Backward(s.bullets) {
+		reversed = append(reversed, s.messages[start:]...)
+		s.messages = s.messages[:start]
+	}
+	s.messages = append(s.messages, reversed...)
 }
 
 // read takes the trailers of a paragraph. Outside a squash, indented text is
@@ -126,7 +185,8 @@ func splitParagraphs(text string) (paragraphs [][]string) {
 // cutBullet returns the subject in a paragraph such as "* subject". A list of
 // several items is none.
 func cutBullet(lines []string) (subject string, ok bool) {
-	subject, ok = strings.CutPrefix(lines[0], "* ")
+	subject, ok = strings.CutPrefix(lines[0], bullet)
+	subject = strings.TrimPrefix(subject, bullet) // a squash with no title, squashed again
 	return markdown.OneLine(subject), ok && (len(lines) == 1 || isTrailer(lines[1]))
 }
 

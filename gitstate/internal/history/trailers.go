@@ -149,10 +149,23 @@ func (d Declaration) over(earlier Declaration) Declaration {
 	return d
 }
 
+// separators are the signs that may follow a trailer's name. Git writes the first
+// of trailer.separators, and a commit must read the same in a clone without that
+// setting. Those that follow a word in a sentence are left out.
+const separators = ":=#%$@&|~^+>"
+
+// CutTrailer splits a line such as "Name: value" or "Name= value".
+func CutTrailer(line string) (name, value string, found bool) {
+	i := strings.IndexAny(line, separators)
+	if i < 0 {
+		return "", "", false
+	}
+	return strings.Trim(line[:i], blanks), strings.TrimSpace(line[i+1:]), true
+}
+
 // parseTrailer reads one trailer, and reports whether it is one of ours.
 func parseTrailer(text string) (d Declaration, ok bool) {
-	name, value, found := strings.Cut(text, ":")
-	name = strings.Trim(name, blanks)
+	name, value, found := CutTrailer(text)
 	is := func(trailer string) bool {
 		return found && len(name) == len(trailer) && strings.EqualFold(name, trailer)
 	}
@@ -212,7 +225,7 @@ func TasksOf(message string) (ids []string) {
 	trailers := ParseTrailers(message)
 	if len(trailers) == 0 {
 		subject, _, _ := strings.Cut(message, "\n")
-		trailers = Trailers{{subject: markdown.OneLine(subject)}}
+		trailers = Trailers{{subject: markdown.OneLine(strings.TrimPrefix(subject, bullet))}}
 	}
 	for _, d := range trailers {
 		if id, _ := d.Task(); !slices.Contains(ids, id) {
