@@ -2,7 +2,7 @@ version: "2"
 
 run:
   allow-serial-runners: true
-  build-tags: [interop]
+  build-tags: [interop, agents]
 
 linters:
   default: standard
@@ -125,6 +125,11 @@ linters:
             - github.com/gsd-state/gsd-state/gitstate/internal/project
             - github.com/gsd-state/gsd-state/gitstate/internal/ledger
             - github.com/gsd-state/gsd-state/gitstate/internal/derive
+        agent:
+          files: ["**/gitstate/internal/agent/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gsd-state/gsd-state/markdown
         runner:
           files: ["**/gitstate/internal/runner/*.go", "**/gitstate/internal/process/*.go", "**/gitstate/internal/worktree/*.go", "!$test"]
           allow:
@@ -137,6 +142,7 @@ linters:
             - github.com/gsd-state/gsd-state/gitstate/internal/plan
             - github.com/gsd-state/gsd-state/gitstate/internal/history
             - github.com/gsd-state/gsd-state/gitstate/internal/statefile
+            - github.com/gsd-state/gsd-state/gitstate/internal/agent
             - github.com/gsd-state/gsd-state/gitstate/internal/process
             - github.com/gsd-state/gsd-state/gitstate/internal/worktree
         hooks:

@@ -1,0 +1,60 @@
+// Package agent knows the programs that a run starts: the command line of each,
+// and how to read from its output what it does, what that cost and why it ended.
+// It starts no process.
+package agent
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Program is one kind of agent, with the user's own arguments.
+type Program interface {
+	Name() string
+	Command(Job) Command
+	// ReportsCost says whether its Usage has a price.
+	ReportsCost() bool
+	// decoder is nil for a program whose output is plain text.
+	decoder(Job, *transcript) decoder
+}
+
+// A decoder takes in one line of JSON, and reports whether it understood that.
+type decoder func(line []byte) bool
+
+// A Job is one start of a program.
+type Job struct {
+	// Prompt goes to standard input.
+	Prompt string
+	// Top is the top of the working tree, if the program starts below it.
+	Top string
+	// GitDirs are the directories that a commit writes to.
+	GitDirs []string
+	// BudgetUSD is what it may spend, or 0 for no bound.
+	BudgetUSD float64
+}
+
+// A Command is a command line, and what it adds to the environment.
+type Command struct{ Env, Args []string }
+
+// Names are those of the programs that Named knows.
+const Names = "claude, codex, gemini or opencode"
+
+// Named returns a known program, with more arguments for it.
+func Named(name string, more []string) (Program, error) {
+	for _, p := range []Program{claude(more), codex(more), gemini(more), opencode(more)} {
+		if p.Name() == name {
+			return p, nil
+		}
+	}
+	return nil, fmt.Errorf("there is no agent %q; choose %s, or name any program after -- and leave out --agent", name, Names)
+}
+
+// hasFlag reports whether the user gave one of these flags. Ours is then left
+// out, since the programs refuse most flags a second time.
+func hasFlag(args []string, flags ...string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool {
+		name, _, _ := strings.Cut(arg, "=")
+		return slices.Contains(flags, name)
+	})
+}

@@ -1,0 +1,172 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// claude is Claude Code.
+type claude []string
+
+func (claude) Name() string { return "claude" }
+
+func (claude) ReportsCost() bool { return true }
+
+func (more claude) Command(job Job) Command {
+	// Skill runs the commands of GSD and the like, which Read their files from the home directory.
+	args := []string{"claude", "-p", "--allowedTools", "Bash,Read,Skill,mcp__gsd-state"}
+	if job.Top != "" {
+		args = append(args, "--add-dir", job.Top)
+	}
+	if !hasFlag(more, "--permission-mode", "--dangerously-skip-permissions") {
+		args = append(args, "--permission-mode", "acceptEdits")
+	}
+	if more.takesBudget(job) {
+		args = append(args, "--max-budget-usd", strconv.FormatFloat(job.BudgetUSD, 'f', -1, 32))
+	}
+	return Command{Args: slices.Concat(args, []string{"--output-format", "stream-json", "--verbose"}, more)}
+}
+
+func (more claude) takesBudget(job Job) bool {
+	return job.BudgetUSD > 0 && !hasFlag(more, "--max-budget-usd")
+}
+
+type claudeEvent struct {
+	Type, Subtype string
+	Session       string `json:"session_id"`
+	Message       struct {
+		ID      string
+		Content []claudeBlock
+		Usage   claudeTokens
+	}
+	// Error is the kind of one, and the message then has its words.
+	Error       string
+	Status      int `json:"api_error_status"`
+	RetryStatus int `json:"error_status"`
+	Limit       struct {
+		Status         string
+		ResetsAt       int64
+		IsUsingOverage bool
+	} `json:"rate_limit_info"`
+
+	Result     string
+	Errors     []string
+	IsError    bool     `json:"is_error"`
+	CostUSD    *float64 `json:"total_cost_usd"`
+	Usage      claudeTokens
+	ModelUsage map[string]struct{ InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int64 }
+	Denials    []struct {
+		Tool  string    `json:"tool_name"`
+		Input toolInput `json:"tool_input"`
+	} `json:"permission_denials"`
+}
+
+type claudeBlock struct {
+	Type, Text, Name string
+	Input            toolInput
+	// Content is a tool's output, as a string or as blocks.
+	Content json.RawMessage
+}
+
+type claudeTokens struct {
+	Input      int64 `json:"input_tokens"`
+	Output     int64 `json:"output_tokens"`
+	CacheRead  int64 `json:"cache_read_input_tokens"`
+	CacheWrite int64 `json:"cache_creation_input_tokens"`
+}
+
+func (c claudeTokens) sum() int64 { return c.Input + c.Output + c.CacheRead + c.CacheWrite }
+
+func (more claude) decoder(job Job, t *transcript) decoder {
+	counted := ""
+	return func(line []byte) bool {
+		e, _ := decode[claudeEvent](line)
+		t.Session = cmp.Or(e.Session, t.Session)
+		switch e.Type {
+		case "system":
+			if e.Subtype == "api_retry" {
+				// Without a status there was no connection.
+				t.fail(e.cause("", cmp.Or(e.RetryStatus, 503)), fmt.Sprintf("the request failed (%s), and is tried again", e.Error))
+			}
+		case "rate_limit_event":
+			if e.Limit.Status == "rejected" && !e.Limit.IsUsingOverage {
+				t.failure = Trouble{Cause: Limit, Words: cmp.Or(t.failure.Words, "a usage limit is reached")}
+				if e.Limit.ResetsAt > 0 {
+					t.failure.Reset = time.Unix(e.Limit.ResetsAt, 0)
+				}
+			}
+		case "assistant", "user":
+			// An attempt that is cut off has no result. Each block repeats its message's tokens.
+			if e.Message.ID != counted {
+				counted, t.Tokens = cmp.Or(e.Message.ID, counted), t.Tokens+e.Message.Usage.sum()
+			}
+			e.readMessage(t)
+		case "result":
+			e.readResult(t, more.takesBudget(job))
+		case "tool_progress", "stream_event":
+		default:
+			return false
+		}
+		return true
+	}
+}
+
+func (e claudeEvent) cause(words string, status int) Cause {
+	switch e.Error {
+	case "authentication_failed", "billing_error":
+		return Account
+	case "rate_limit":
+		return Limit
+	case "server_error", "overloaded":
+		return Outage
+	}
+	return causeOf(words, status)
+}
+
+func (e claudeEvent) readMessage(t *transcript) {
+	for _, block := range e.Message.Content {
+		switch {
+		case block.Type == "tool_use":
+			t.call(block.Name, block.Input.String())
+		case block.Type == "tool_result":
+			text, _ := decode[string](block.Content)
+			t.output(text)
+		case e.Type == "user":
+		case e.Error != "":
+			t.fail(e.cause(block.Text, e.Status), block.Text)
+		default:
+			t.say(block.Text)
+		}
+	}
+}
+
+func (e claudeEvent) readResult(t *transcript, hasOurBudget bool) {
+	t.ended, t.CostUSD = true, e.CostUSD
+	var tokens int64 // of subagents too, which Usage leaves out
+	for _, m := range e.ModelUsage {
+		tokens += m.InputTokens + m.OutputTokens + m.CacheReadInputTokens + m.CacheCreationInputTokens
+	}
+	t.Tokens = cmp.Or(tokens, e.Usage.sum(), t.Tokens)
+
+	words := cmp.Or(append(e.Errors, e.Result, e.Subtype)...)
+	switch {
+	case !e.IsError && brief(e.Result) != t.lastWords:
+		t.say(e.Result)
+	case !e.IsError:
+		t.answered()
+	case e.Subtype == "error_max_budget_usd" && hasOurBudget:
+		t.fail(Budget, words)
+	default:
+		t.fail(cmp.Or(t.failure.Cause, causeOf(words, e.Status)), words)
+	}
+	for _, denial := range e.Denials {
+		if slices.Contains([]string{"Bash", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"}, denial.Tool) {
+			t.deny(denial.Tool+" was denied: "+denial.Input.String(),
+				"take out the rule that denies it from Claude Code's settings, or allow it with `-- --allowedTools "+denial.Tool+"` or `-- --add-dir DIR`")
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// codex is OpenAI's Codex CLI.
+type codex []string
+
+func (codex) Name() string { return "codex" }
+
+func (codex) ReportsCost() bool { return false }
+
+func (more codex) Command(job Job) Command {
+	// A login shell may set PATH anew, and then lacks gsd-state.
+	args := []string{"codex", "exec", "--json", "-c", "allow_login_shell=false",
+		// Only a server that is declared here can be allowed here.
+		"-c", `mcp_servers.gsd-state={command="gsd-state-mcp",env_vars=["GSD_STATE_AGENT"],default_tools_approval_mode="approve"}`}
+	if !hasFlag(more, "--sandbox", "-s", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo") {
+		args = append(args, "--sandbox", "workspace-write", "-c", "approval_policy=never")
+	}
+	// The sandbox keeps each git directory read-only unless it is named, even below one that is.
+	for _, dir := range slices.Compact(append([]string{job.Top}, job.GitDirs...)) {
+		if dir != "" {
+			args = append(args, "--add-dir", dir)
+		}
+	}
+	return Command{Args: slices.Concat(args, more, []string{"-"})}
+}
+
+type codexEvent struct {
+	Type, Message string
+	Thread        string `json:"thread_id"`
+	Error         struct{ Message string }
+	Item          codexItem
+	Usage         struct {
+		Input  int64 `json:"input_tokens"`
+		Output int64 `json:"output_tokens"`
+	}
+}
+
+type codexItem struct {
+	ID, Type, Status, Text, Message, Command, Server, Tool, Query string
+	Output                                                        string `json:"aggregated_output"`
+	Changes                                                       []struct{ Path string }
+}
+
+const codexRemedy = "let its sandbox write there with `-- --add-dir DIR`; where that sandbox cannot work, as in some containers, `-- --sandbox danger-full-access` turns it off"
+
+// sandboxWords are how git fails in the sandbox, and how the sandbox fails to
+// start. Codex has no event for either.
+var sandboxWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\A(bwrap|sandbox-exec): .*|(?m)^(fatal|error|gsd-state): .*(\.git\b|\.lock\b).*: (?i:read-only file system|operation not permitted)`)
+})
+
+func (codex) decoder(_ Job, t *transcript) decoder {
+	begun := ""
+	return func(line []byte) bool {
+		e, _ := decode[codexEvent](line)
+		switch e.Type {
+		case "thread.started":
+			t.Session = e.Thread
+		case "turn.started", "item.updated":
+		case "item.started", "item.completed":
+			if e.Item.ID == "" || e.Item.ID != begun {
+				e.Item.readStart(t)
+			}
+			begun = e.Item.ID
+			e.Item.readEnd(t)
+		case "error", "turn.failed":
+			words := cmp.Or(e.Message, e.Error.Message)
+			t.fail(causeOf(words, 0), words)
+			t.ended = e.Type == "turn.failed"
+		case "turn.completed":
+			t.answered()
+			t.ended, t.Tokens = true, t.Tokens+e.Usage.Input+e.Usage.Output
+		default:
+			_, refusal, refused := bytes.Cut(line, []byte(" ERROR codex_core::tools::router: error="))
+			if e.Type == "" && refused && (bytes.HasPrefix(refusal, []byte("approval")) || bytes.HasPrefix(refusal, []byte("patch rejected"))) {
+				t.deny(string(refusal), codexRemedy)
+				return true
+			}
+			return false
+		}
+		return true
+	}
+}
+
+func (item codexItem) readStart(t *transcript) {
+	switch item.Type {
+	case "agent_message":
+		t.say(item.Text)
+	case "reasoning":
+		t.answered()
+	case "error": // a warning, after which the turn goes on
+		t.tell("[warning] " + item.Message)
+	case "command_execution":
+		t.call("shell", item.Command)
+	case "file_change":
+		for _, change := range item.Changes {
+			t.call("edit", change.Path)
+		}
+	default:
+		t.call(cmp.Or(item.Tool, item.Type), item.Query)
+	}
+}
+
+func (item codexItem) readEnd(t *transcript) {
+	t.output(item.Output)
+	words := sandboxWords().FindString(item.Output)
+	switch {
+	case item.Status == "declined":
+		t.deny("it was not allowed to "+cmp.Or(item.Command, "edit a file"), codexRemedy)
+	case item.Status != "failed" || words == "":
+	case strings.HasPrefix(item.Output, words) || strings.Contains(item.Command, "git ") || strings.Contains(item.Command, "gsd-state "):
+		t.deny(words, codexRemedy)
+	}
+}

@@ -1,0 +1,87 @@
+package agent
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// gemini is Google's Gemini CLI.
+type gemini []string
+
+func (gemini) Name() string { return "gemini" }
+
+func (gemini) ReportsCost() bool { return false }
+
+func (more gemini) Command(job Job) Command {
+	args := []string{"gemini"}
+	if job.Top != "" {
+		args = append(args, "--include-directories", job.Top)
+	}
+	// Its narrower modes deny `rm -f` and `$(…)` even where the shell is allowed.
+	if !hasFlag(more, "--approval-mode", "--yolo", "-y") {
+		args = append(args, "--yolo")
+	}
+	return Command{Args: slices.Concat(args, []string{"--output-format", "stream-json"}, more)}
+}
+
+type geminiEvent struct {
+	Type, Role, Content, Status, Output, Severity, Message string
+
+	Session    string `json:"session_id"`
+	Tool       string `json:"tool_name"`
+	Call       string `json:"tool_id"`
+	Parameters toolInput
+	Error      struct{ Type, Message string }
+	Stats      struct {
+		Tokens int64 `json:"total_tokens"`
+	}
+}
+
+func (gemini) decoder(_ Job, t *transcript) decoder {
+	// changes are the calls under way that run a command or write a file.
+	var changes []string
+	return func(line []byte) bool {
+		e, _ := decode[geminiEvent](line)
+		switch e.Type {
+		case "init":
+			t.Session = e.Session
+		case "message":
+			if e.Role == "assistant" {
+				t.sayPart(e.Content)
+			}
+		case "tool_use":
+			t.call(e.Tool, e.Parameters.String())
+			if slices.Contains([]string{"run_shell_command", "write_file", "replace"}, e.Tool) {
+				changes = last(append(changes, e.Call), 100)
+			}
+		case "tool_result":
+			t.output(cmp.Or(e.Output, e.Error.Message))
+			if e.isDenial() && slices.Contains(changes, e.Call) {
+				t.deny(e.Error.Message, "allow it in Gemini CLI's policies, and leave out `--approval-mode`")
+			}
+		case "error":
+			if e.Severity == "warning" {
+				t.tell("[warning] " + e.Message)
+			} else {
+				t.fail(causeOf(e.Message, 0), e.Message)
+			}
+		case "result":
+			t.ended, t.Tokens = true, e.Stats.Tokens
+			if e.Status == "success" {
+				t.answered()
+			} else if e.Error.Message != "" {
+				t.fail(causeOf(e.Error.Type+": "+e.Error.Message, 0), e.Error.Message)
+			}
+		default:
+			return false
+		}
+		return true
+	}
+}
+
+// isDenial leaves out the files that no mode lets it edit, such as a Makefile.
+// That is trouble with one task, and the others can go on.
+func (e geminiEvent) isDenial() bool {
+	return e.Error.Type == "tool_not_registered" || e.Error.Type == "policy_violation" && !strings.Contains(e.Error.Message, "build configuration")
+}

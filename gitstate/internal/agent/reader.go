@@ -1,0 +1,167 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// closingLines is how far from the end of its plain output a program's error is looked for.
+const closingLines = 5
+
+// Usage is what an attempt took, as far as the program says.
+type Usage struct {
+	CostUSD *float64 `json:",omitempty"`
+	// Tokens are those read and written, from a cache too.
+	Tokens  int64  `json:",omitzero"`
+	Session string `json:",omitempty"`
+}
+
+// A Report is what a program's output says of an attempt.
+type Report struct {
+	Trouble Trouble `json:",omitzero"`
+	Usage   Usage   `json:",omitzero"`
+	// LastWords are its last error, or else the last thing that it said, as one line.
+	LastWords string `json:",omitempty"`
+	// LastLines are the end of its log.
+	LastLines string `json:",omitempty"`
+}
+
+// A Reader takes both kinds of a program's output, and logs it in words. It is
+// safe for concurrent use, and its memory is bounded.
+type Reader struct {
+	mu sync.Mutex
+	t  transcript
+	// logged is the end of the log, and plain the end of what was no event.
+	logged, plain tail
+	prompt        string
+	name          string
+	// decode is nil for a typed program, whose bytes go to the log as they are.
+	decode decoder
+	lines  splitter
+}
+
+// Read returns a Reader for one start of a program.
+func Read(p Program, job Job, log io.Writer) *Reader {
+	r := &Reader{prompt: job.Prompt, name: p.Name()}
+	r.t.log = io.MultiWriter(&r.logged, log)
+	r.decode, r.lines.each = p.decoder(job, &r.t), r.readLine
+	return r
+}
+
+func (r *Reader) Write(data []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.decode == nil {
+		return io.MultiWriter(&r.plain, r.t.log).Write(data)
+	}
+	return r.lines.Write(data)
+}
+
+func (r *Reader) readLine(line []byte) {
+	line = bytes.TrimSuffix(bytes.TrimPrefix(line, []byte("\uFEFF")), []byte("\r"))
+	switch {
+	case r.decode(line):
+	case bytes.HasPrefix(line, []byte(`{"`)):
+		r.t.write("[not understood] " + brief(string(line[:min(len(line), tailSize)])))
+	default:
+		fmt.Fprintf(&r.plain, "%s\n", line)
+		r.t.write(string(line))
+	}
+}
+
+// Doing says in a line what the program did last.
+func (r *Reader) Doing() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.decode == nil {
+		return brief(strings.Join(last(plainLines(r.plain.String()), 1), ""))
+	}
+	return r.t.doing
+}
+
+// End sums up the output. Failed is set if the program exited with an error by
+// itself. WaitOn, if set, knows a limit in place of the usual wording.
+func (r *Reader) End(failed bool, waitOn *regexp.Regexp) Report {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.lines.flush()
+	if r.t.saying != "" {
+		fmt.Fprintln(r.t.log)
+	}
+	failure, said := r.t.failure, r.t.lastWords
+	closing := last(slices.DeleteFunc(r.plain.linesBut(r.prompt), isTrace), closingLines)
+	if failed && !r.t.ended && failure.Cause == "" {
+		failure = r.failureIn(closing, waitOn != nil)
+	}
+	if said == "" {
+		said = brief(strings.Join(last(closing, 1), ""))
+	}
+	report := Report{Usage: r.t.Usage, LastWords: cmp.Or(failure.Words, r.t.failure.Words, said), LastLines: LastLines(r.logged.String())}
+	report.Usage.Session = brief(report.Usage.Session)
+	switch limit := r.find(waitOn); {
+	case limit != "":
+		report.Trouble = Trouble{Cause: Limit, Words: limit, Reset: failure.Reset}
+	case failure.Cause != "":
+		report.Trouble = failure
+		report.Trouble.Remedy = r.remedy(failure)
+	default:
+		report.Trouble = r.t.denial
+	}
+	return report
+}
+
+// failureIn reads the last lines of a program that failed without an event that says why.
+func (r *Reader) failureIn(closing []string, ownLimitWords bool) Trouble {
+	for _, line := range slices.Backward(closing) {
+		if cause := causeOf(line, 0); cause != "" && (cause != Limit || !ownLimitWords) {
+			failure := Trouble{Cause: cause, Words: brief(line)}
+			if cause == Limit && r.decode != nil {
+				failure.Reset = resetIn(line, time.Now())
+			}
+			return failure
+		}
+	}
+	if r.t.failure.Words != "" {
+		return r.t.failure
+	}
+	return Trouble{Words: brief(strings.Join(last(closing, 1), ""))}
+}
+
+// isTrace knows the lines of a stack trace, and of an object that Node.js prints after it.
+func isTrace(line string) bool { return traceLine().MatchString(line) }
+
+var traceLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s+at .*(:\d+|\))( \{)?$|^\s+\w+: (\{|\w+,?|[\['].*)$|^\s*[}\]],?$|^Node\.js v\d`)
+})
+
+// find returns the last line of the log that has the words, or "".
+func (r *Reader) find(words *regexp.Regexp) string {
+	if words == nil {
+		return ""
+	}
+	for _, line := range slices.Backward(r.logged.linesBut(r.prompt)) {
+		if words.MatchString(line) {
+			return brief(line)
+		}
+	}
+	return ""
+}
+
+func (r *Reader) remedy(failure Trouble) string {
+	switch {
+	case failure.Cause == Account:
+		return "see to the key, login or credit of " + r.name
+	case failure.Cause != Permission:
+		return ""
+	case strings.Contains(failure.Words, "trusted"):
+		return "start " + r.name + " in this folder once, and trust the folder"
+	}
+	return "let " + r.name + " write to the git directory"
+}

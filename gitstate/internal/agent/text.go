@@ -1,0 +1,61 @@
+package agent
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+const (
+	// maxWords has room for an error and its advice.
+	maxWords   = 320
+	shownLines = 30
+	// tailSize has room for an error and the stack trace after it.
+	tailSize = 16 << 10
+)
+
+var terminalCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;?]*[ -/]*[@-~]`) })
+
+// plainLines returns the lines of some output that are not blank, without colours.
+func plainLines(output string) []string {
+	lines := strings.FieldsFunc(terminalCodes().ReplaceAllString(output, ""), func(r rune) bool { return r == '\n' || r == '\r' })
+	return slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
+}
+
+// brief makes any text one short line.
+func brief(text string) string {
+	return markdown.Shorten(markdown.OneLine(terminalCodes().ReplaceAllString(text, "")), maxWords)
+}
+
+func last[T any](items []T, n int) []T { return items[max(len(items)-n, 0):] }
+
+// LastLines returns the end of some output, as plain text of a bounded size.
+func LastLines(output string) string {
+	lines := last(plainLines(output), shownLines)
+	for i, line := range lines {
+		lines[i] = brief(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// A tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(data []byte) (int, error) {
+	if len(*t) > 2*tailSize {
+		*t = append((*t)[:0], last(*t, tailSize)...)
+	}
+	*t = append(*t, last(data, tailSize)...)
+	return len(data), nil
+}
+
+// linesBut returns the plain lines, less those of a prompt, which a program may repeat.
+func (t tail) linesBut(prompt string) []string {
+	prompted := plainLines(prompt)
+	return slices.DeleteFunc(plainLines(t.String()), func(line string) bool { return slices.Contains(prompted, line) })
+}
+
+func (t tail) String() string { return string(last(t, tailSize)) }
