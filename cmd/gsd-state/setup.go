@@ -26,7 +26,7 @@ func setupAgentsCommand() command {
 		name:    "agents",
 		args:    "[--remove] [FILE]",
 		summary: "Add the trailers and commands to the agents' instructions",
-		details: "They go in a marked region of AGENTS.md. A project that has only CLAUDE.md or\n.claude/CLAUDE.md gets them there.",
+		details: "They go in a marked region of AGENTS.md. A project that has only CLAUDE.md or\n.claude/CLAUDE.md gets them there. A hint names each of Claude Code, Codex, Gemini CLI and\nopencode that would not see them, and says how it can.",
 		example: "gsd-state setup agents\ngsd-state setup agents .github/copilot-instructions.md",
 		maxArgs: 1,
 		define: func(flags *pflag.FlagSet) action {
@@ -41,8 +41,10 @@ func setupAgentsCommand() command {
 				return runSetup(func(project setup.Project) error {
 					changes, err := project.Agents(file, *remove)
 					printSetupChanges(changes)
-					if claude, line := project.UntaughtClaudeFile(); err == nil && !*remove && file == "" && claude != "" {
-						say(fmt.Sprintf("hint: Claude Code reads %s; add the line %s to it, or run `gsd-state setup agents %[1]s`", claude, line))
+					if err == nil && !*remove && file == "" {
+						for _, hint := range project.Unreached() {
+							say("hint: " + hint)
+						}
 					}
 					return err
 				})

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	_ "embed" // for the instructions
 	"os"
-	"path"
 	"slices"
 	"strings"
 
@@ -12,13 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-const (
-	agentsFile = "AGENTS.md"
-	regionName = "GSD_STATE"
-)
-
-// claudeFiles are where Claude Code looks for a project's instructions.
-var claudeFiles = []string{"CLAUDE.md", ".claude/CLAUDE.md"}
+const regionName = "GSD_STATE"
 
 //go:embed instructions.md
 var instructions string
@@ -31,9 +24,9 @@ func instructionsIn(file string) part {
 // one that should.
 func (p Project) instructionFiles() []string {
 	var present, taught []string
-	for _, file := range append([]string{agentsFile}, claudeFiles...) {
+	for _, file := range slices.Concat([]string{agentsFile}, claudeFiles, []string{geminiFile}) {
 		src, err := p.read(file)
-		if src != nil || err != nil {
+		if (src != nil || err != nil) && file != geminiFile {
 			present = append(present, file)
 		}
 		isLink := slices.ContainsFunc(taught, func(other string) bool { return p.sameFile(file, other) })
@@ -51,25 +44,6 @@ func (p Project) sameFile(a, b string) bool {
 	infoA, _ := os.Stat(p.path(a))
 	infoB, _ := os.Stat(p.path(b))
 	return os.SameFile(infoA, infoB)
-}
-
-// UntaughtClaudeFile returns a file that Claude Code reads, if none of those
-// holds the instructions or imports AGENTS.md, and the line that would import it.
-func (p Project) UntaughtClaudeFile() (file, importLine string) {
-	for _, name := range slices.Backward(claudeFiles) {
-		src, _ := p.read(name)
-		if src == nil {
-			continue
-		}
-		file, importLine = name, "@"+agentsFile
-		if path.Dir(name) != "." {
-			importLine = "@../" + agentsFile
-		}
-		if hasInstructions(src) || bytes.Contains(bytes.ReplaceAll(src, []byte("@./"), []byte("@")), []byte(importLine)) {
-			return "", ""
-		}
-	}
-	return file, importLine
 }
 
 func hasInstructions(src []byte) bool { return len(ourMarkers(markdown.Parse(src))) > 0 }

@@ -15,14 +15,24 @@ import (
 // Claude Code adds what a SessionStart hook prints to the session's context,
 // and expands ${VAR:-default} in a server's arguments. Both files are committed,
 // so they hold no path of one machine and no name of one agent, and the hook
-// is quiet for a colleague who lacks the program.
+// is quiet for a colleague who lacks the program. The prompt of a run has the
+// briefing already, so there the hook waits until the context has lost that.
 const (
-	resumeHook  = `{"type":"command","command":"command -v gsd-state >/dev/null || exit 0; gsd-state -C \"${CLAUDE_PROJECT_DIR:-.}\" resume"}`
-	earlierHook = `{"type":"command","command":"gsd-state -C \"$CLAUDE_PROJECT_DIR\" resume"}`
-	resumeGroup = `{"matcher":"startup|resume|clear|compact","hooks":[` + resumeHook + `]}`
-	serverName  = "gsd-state"
-	server      = `{"type":"stdio","command":"gsd-state-mcp","args":["--agent","${GSD_STATE_AGENT:-claude}"]}`
+	resumeHook = `{"type":"command","command":"command -v gsd-state >/dev/null || exit 0; ` +
+		`[ -z \"$GSD_ATTEMPT\" ] || grep -Eq '\"source\": *\"(clear|compact)\"' || exit 0; gsd-state -C \"${CLAUDE_PROJECT_DIR:-.}\" resume"}`
+	earlierSources = "startup|resume|clear|compact"
+	sources        = earlierSources + "|fork"
+	resumeGroup    = `{"matcher":"` + sources + `","hooks":[` + resumeHook + `]}`
+	serverName     = "gsd-state"
+	server         = `{"type":"stdio","command":"gsd-state-mcp","args":["--agent","${GSD_STATE_AGENT:-claude}"]}`
 )
+
+// ourHooks are the hook as this version and the earlier ones write it.
+var ourHooks = []string{
+	resumeHook,
+	`{"type":"command","command":"command -v gsd-state >/dev/null || exit 0; gsd-state -C \"${CLAUDE_PROJECT_DIR:-.}\" resume"}`,
+	`{"type":"command","command":"gsd-state -C \"$CLAUDE_PROJECT_DIR\" resume"}`,
+}
 
 func claudeParts() []part {
 	return []part{
@@ -89,6 +99,10 @@ func prune(v *jsondoc.Value) {
 func addHook(root *jsondoc.Value) error {
 	if hook := findHook(root, isOurHook); hook != nil {
 		hook.Replace(json.RawMessage(resumeHook))
+		// A matcher that serves someone's hooks too is theirs.
+		if matcher := hook.Parent().Parent().Get("matcher"); matcher.Text() == earlierSources && len(hook.Parent().Members()) == 1 {
+			matcher.Replace(sources)
+		}
 		return nil
 	}
 	if findHook(root, runsResume) != nil {
@@ -132,7 +146,7 @@ func findHook(root *jsondoc.Value, wanted func(hook *jsondoc.Value) bool) *jsond
 }
 
 func isOurHook(hook *jsondoc.Value) bool {
-	return hook.Equals(json.RawMessage(resumeHook)) || hook.Equals(json.RawMessage(earlierHook))
+	return slices.ContainsFunc(ourHooks, func(ours string) bool { return hook.Equals(json.RawMessage(ours)) })
 }
 
 // runsResume also knows a hook that someone wrote or adapted by hand.

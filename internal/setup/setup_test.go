@@ -84,7 +84,7 @@ func TestRemovingKeepsWhatCameLater(t *testing.T) {
 
 func TestAnUpgradeKeepsTheWayBack(t *testing.T) {
 	hook, original := claudeParts()[0], []byte(`{"hooks": {}}`)
-	earlier := []byte(`{"hooks": {"SessionStart": [{"hooks": [` + earlierHook + `]}]}}`)
+	earlier := []byte(`{"hooks": {"SessionStart": [{"hooks": [` + ourHooks[2] + `]}]}}`)
 	upgraded, err := hook.addition(earlier, newUndo(original, earlier))
 	if err != nil || upgraded.Result != Updated || !bytes.Contains(upgraded.wanted, []byte("command -v")) {
 		t.Fatalf("result %d: %s, %v", upgraded.Result, upgraded.wanted, err)
