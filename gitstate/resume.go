@@ -61,18 +61,37 @@ func (r *Repo) Resume() (Briefing, error) {
 		return Briefing{}, err
 	}
 	r.warnOfNoPlans(s)
-	unmerged, err := resume.UnmergedPlans(r.reader, s)
-	r.warn(err)
-	agent, next := strings.TrimSpace(os.Getenv(board.AgentVariable)), s.Progress.Next
-	if agent != "" {
-		claims, _ := board.Claims(r.git) // the status warns of a damaged board
-		next = resume.NextFor(agent, s, claims, unmerged)
-	}
+	agent := strings.TrimSpace(os.Getenv(board.AgentVariable))
+	next, unmerged := r.nextFor(agent, s)
 	b, err := r.briefing(s, next, agent)
 	for _, u := range unmerged {
 		b.Unmerged = append(b.Unmerged, UnmergedPlan(u))
 	}
 	return b, err
+}
+
+// StatusFor is the Status of HEAD, with the next step that Resume gives this agent.
+func (r *Repo) StatusFor(agent string) (Status, error) {
+	s, err := r.state("")
+	if err != nil {
+		return Status{}, err
+	}
+	r.warnOfNoPlans(s)
+	status := r.status(s, true)
+	next, _ := r.nextFor(agent, s)
+	status.Next = nextOf(s, next)
+	return status, s.Err()
+}
+
+// nextFor also returns the plans that are finished in other worktrees.
+func (r *Repo) nextFor(agent string, s *derive.State) (plan.Next, []resume.Unmerged) {
+	unmerged, err := resume.UnmergedPlans(r.reader, s)
+	r.warn(err)
+	if agent == "" {
+		return s.Progress.Next, unmerged
+	}
+	claims, _ := board.Claims(r.git) // the status warns of a damaged board
+	return resume.NextFor(agent, s, claims, unmerged), unmerged
 }
 
 // briefing describes one step for an agent, which may have no name. What only

@@ -43,10 +43,10 @@ func (s server) addProjectTools() {
 			"next gives the action (execute, plan, verify or done), its plan, the command to run, the files to read first, " +
 			"and the failures of earlier attempts with their reasons: read those before you try again. " +
 			"claims shows what each agent holds, uncommitted the plans whose summary still needs committing, " +
-			"and left_behind the incomplete plans of earlier phases. Beside other agents, take work with claim_next_plan, not from next.",
+			"and left_behind the incomplete plans of earlier phases. next is the plan that you have claimed, or else one that nobody holds: beside other agents, take it with claim_next_plan.",
 		effect: reads,
 		call: inProject(func(p *project, _ struct{}) (statusResult, error) {
-			status, err := p.Status("")
+			status, err := p.StatusFor(s.agent)
 			message := fmt.Sprintf("%d%% (%d/%d plans). %s", status.Percent, status.Plans.Completed, status.Plans.Total, status.Next.Description)
 			return statusResult{succeeded(message), status, p.notices}, err
 		}),

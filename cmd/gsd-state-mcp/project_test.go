@@ -43,7 +43,10 @@ func TestAgentsWorkThroughAPhase(t *testing.T) {
 	if head, dirt := repo.Git("rev-parse", "HEAD"), repo.Git("status", "--porcelain"); recorded.Commit != head || dirt != "?? half-done.go" {
 		t.Errorf("recorded %+v; HEAD is %s, and the tree has %q", recorded, head, dirt)
 	}
-	status := call[gitstate.Status](b, "get_status", `{}`)
+	if next := call[gitstate.Status](b, "get_status", `{}`).Next; next.Plan != "01-02" || len(next.Failures) != 0 {
+		t.Errorf("the agent that holds 01-02 is told %+v", next)
+	}
+	status := call[gitstate.Status](a, "get_status", `{}`)
 	if len(status.Claims) != 2 || len(status.Next.Failures) != 1 || status.Next.Failures[0].Task != "01-01: tests time out" {
 		t.Errorf("the status is %+v", status)
 	}
