@@ -1,0 +1,13 @@
+// Package shell writes text into command lines.
+package shell
+
+import "strings"
+
+// Word returns text as one word of a POSIX shell, in quotes if it needs them.
+func Word(text string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:,+@%"
+	if text != "" && strings.Trim(text, plain) == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
