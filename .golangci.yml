@@ -129,6 +129,7 @@ linters:
           files: ["**/gitstate/internal/agent/*.go", "!$test"]
           allow:
             - $gostd
+            - github.com/gsd-state/gsd-state/internal/runlog
             - github.com/gsd-state/gsd-state/markdown
         runner:
           files: ["**/gitstate/internal/runner/*.go", "**/gitstate/internal/process/*.go", "**/gitstate/internal/worktree/*.go", "!$test"]

@@ -97,6 +97,9 @@ type Event struct {
 	Log     string  `json:"log,omitempty"`
 	// CheckLog is the log of the last check that ran.
 	CheckLog string `json:"check_log,omitempty"`
+	// Usage and Session are an outcome's. The agent program knows the attempt by that session.
+	Usage
+	Session string `json:"session,omitempty"`
 	// Branches hold work on the task that is not merged.
 	Branches []string `json:"branches,omitempty"`
 	Plans    *Plans   `json:"plans,omitempty"`

@@ -22,12 +22,15 @@ type Run struct {
 	Attempts []Event `json:"attempts"`
 	// Left are the steps that it passed over, and why.
 	Left []Event `json:"left"`
+	// Usage is that of all attempts, and Tasks has it by task.
+	Usage
+	Tasks map[string]Usage `json:"tasks,omitempty"`
 }
 
 // Add takes the next event into account.
 func (r *Run) Add(e Event) {
 	if e.Kind == Start {
-		*r = Run{Started: e.Time, Ending: Running, Logs: e.Log, Attempts: []Event{}, Left: []Event{}}
+		*r = Run{Started: e.Time, Ending: Running, Logs: e.Log, Attempts: []Event{}, Left: []Event{}, Tasks: map[string]Usage{}}
 	}
 	r.Last = e.Time
 	if e.Plans != nil {
@@ -41,6 +44,9 @@ func (r *Run) Add(e Event) {
 	case e.Kind.IsOutcome():
 		e.Output = "" // the log has it, and a long night has many
 		r.Attempts = append(r.Attempts, e)
+		if e.Usage != (Usage{}) {
+			r.Usage, r.Tasks[e.Task] = r.Plus(e.Usage), r.Tasks[e.Task].Plus(e.Usage)
+		}
 	}
 	if e.Ending == Done {
 		r.Left = []Event{}
@@ -65,6 +71,9 @@ func (r *Run) Headline() string {
 	}
 	if waits := len(r.Only(Wait)); waits > 0 {
 		parts = append(parts, fmt.Sprintf("%d met a limit", waits))
+	}
+	if spent := r.Spent(); spent != "" {
+		parts = append(parts, spent)
 	}
 	return strings.Join(parts, ", ")
 }

@@ -85,7 +85,7 @@ func (more claude) decoder(job Job, t *transcript) decoder {
 	counted := ""
 	return func(line []byte) bool {
 		e, _ := decode[claudeEvent](line)
-		t.Session = cmp.Or(e.Session, t.Session)
+		t.session = cmp.Or(e.Session, t.session)
 		switch e.Type {
 		case "system":
 			if e.Subtype == "api_retry" {

@@ -64,7 +64,7 @@ func (codex) decoder(_ Job, t *transcript) decoder {
 		e, _ := decode[codexEvent](line)
 		switch e.Type {
 		case "thread.started":
-			t.Session = e.Thread
+			t.session = e.Thread
 		case "turn.started", "item.updated":
 		case "item.started", "item.completed":
 			if e.Item.ID == "" || e.Item.ID != begun {

@@ -45,7 +45,7 @@ func (gemini) decoder(_ Job, t *transcript) decoder {
 		e, _ := decode[geminiEvent](line)
 		switch e.Type {
 		case "init":
-			t.Session = e.Session
+			t.session = e.Session
 		case "message":
 			if e.Role == "assistant" {
 				t.sayPart(e.Content)

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/gsd-state/gsd-state/internal/runlog"
 )
 
 // opencode is the program of that name.
@@ -68,7 +70,7 @@ var streamError = sync.OnceValue(func() *regexp.Regexp {
 func (opencode) decoder(_ Job, t *transcript) decoder {
 	return func(line []byte) bool {
 		e, _ := decode[opencodeEvent](line)
-		t.Session = cmp.Or(t.Session, e.SessionID)
+		t.session = cmp.Or(t.session, e.SessionID)
 		switch part := e.Part; e.Type {
 		case "step_start", "reasoning":
 			t.answered()
@@ -83,10 +85,7 @@ func (opencode) decoder(_ Job, t *transcript) decoder {
 			}
 		case "step_finish":
 			used := part.Tokens
-			t.Tokens += used.Input + used.Output + used.Reasoning + used.Cache.Read + used.Cache.Write
-			if part.Cost != nil {
-				t.CostUSD = new(*cmp.Or(t.CostUSD, new(0.0)) + *part.Cost)
-			}
+			t.Usage = t.Plus(runlog.Usage{CostUSD: part.Cost, Tokens: used.Input + used.Output + used.Reasoning + used.Cache.Read + used.Cache.Write})
 		case "error":
 			e.Error.read(t)
 		default:

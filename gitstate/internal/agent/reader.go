@@ -10,23 +10,18 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/gsd-state/gsd-state/internal/runlog"
 )
 
 // closingLines is how far from the end of its plain output a program's error is looked for.
 const closingLines = 5
 
-// Usage is what an attempt took, as far as the program says.
-type Usage struct {
-	CostUSD *float64 `json:",omitempty"`
-	// Tokens are those read and written, from a cache too.
-	Tokens  int64  `json:",omitzero"`
-	Session string `json:",omitempty"`
-}
-
 // A Report is what a program's output says of an attempt.
 type Report struct {
-	Trouble Trouble `json:",omitzero"`
-	Usage   Usage   `json:",omitzero"`
+	Trouble Trouble      `json:",omitzero"`
+	Usage   runlog.Usage `json:",omitzero"`
+	Session string       `json:",omitempty"`
 	// LastWords are its last error, or else the last thing that it said, as one line.
 	LastWords string `json:",omitempty"`
 	// LastLines are the end of its log.
@@ -103,8 +98,10 @@ func (r *Reader) End(failed bool, waitOn *regexp.Regexp) Report {
 	if said == "" {
 		said = brief(strings.Join(last(closing, 1), ""))
 	}
-	report := Report{Usage: r.t.Usage, LastWords: cmp.Or(failure.Words, r.t.failure.Words, said), LastLines: LastLines(r.logged.String())}
-	report.Usage.Session = brief(report.Usage.Session)
+	report := Report{
+		Usage: r.t.Usage, Session: brief(r.t.session),
+		LastWords: cmp.Or(failure.Words, r.t.failure.Words, said), LastLines: LastLines(r.logged.String()),
+	}
 	switch limit := r.find(waitOn); {
 	case limit != "":
 		report.Trouble = Trouble{Cause: Limit, Words: limit, Reset: failure.Reset}

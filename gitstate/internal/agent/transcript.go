@@ -8,6 +8,8 @@ import (
 	"io"
 	"strings"
 	"time"
+
+	"github.com/gsd-state/gsd-state/internal/runlog"
 )
 
 // toolLines is how much of a tool's output the log gets.
@@ -17,8 +19,8 @@ const toolLines = 10
 type transcript struct {
 	log   io.Writer
 	doing string
-	Usage
-	lastWords string
+	runlog.Usage
+	session, lastWords string
 	// saying is the start of a message that comes in parts, until something else is logged.
 	saying string
 	// failure is the newest error, until the model answers again. It may have no Cause.
