@@ -96,12 +96,12 @@ func NotesIn(message string) (notes []Note) {
 			quoted = append(quoted, strings.TrimPrefix(text, " "))
 			continue
 		}
-		task, isTask := strings.CutPrefix(line, TaskTrailer+": ")
-		if n, isNote := NoteOf(Row{Outcome: Skipped, Task: task}); isTask && isNote && quoted != nil {
+		name, value, _ := CutTrailer(line)
+		if n, isNote := NoteOf(Row{Outcome: Skipped, Task: strings.TrimSpace(value)}); name == TaskTrailer && isNote && quoted != nil {
 			n.Text = strings.Join(quoted, "\n")
 			notes = append(notes, n)
 		}
-		if line != "" && !strings.HasPrefix(line, OutcomeTrailer) {
+		if line != "" && name != OutcomeTrailer {
 			quoted = nil
 		}
 	}
