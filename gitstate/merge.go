@@ -1,6 +1,7 @@
 package gitstate
 
 import (
+	"bytes"
 	"path"
 	"strings"
 
@@ -13,30 +14,84 @@ import (
 )
 
 // Merge is the merge driver for the STATE.md, archive, roadmap or task list at a path.
-// Only text that both sides rewrote conflicts.
+// People's text that git can merge comes out as git has it. Of the rest, only
+// what both sides rewrote or moved conflicts.
 func Merge(name string, base, ours, theirs []byte, markerSize int) (merged []byte, conflicted bool, err error) {
-	byLines := func(base, ours, theirs []byte) []byte {
-		var text []byte
-		text, conflicted, err = git.MergeText(base, ours, theirs, markerSize)
-		return text
-	}
-	switch {
-	case path.Base(name) == history.ArchiveFile:
-		merged = history.MergeArchives(base, ours, theirs, byLines)
+	files := versions{base, ours, theirs, markerSize}
+	switch name = path.Base(name); {
+	case name == history.ArchiveFile:
+		merged = history.MergeArchives(base, ours, theirs, func(base, ours, theirs []byte) []byte {
+			var text []byte
+			text, conflicted, err = git.MergeText(base, ours, theirs, markerSize)
+			return text
+		})
+		return merged, conflicted, err
 	case max(len(base), len(ours), len(theirs)) > project.MaxState:
-		merged = byLines(base, ours, theirs)
-	case path.Base(name) == plan.RoadmapFile:
-		base, ours, theirs = plan.AlignTicks(base, ours, theirs)
-		if merged = byLines(base, ours, theirs); conflicted {
-			merged = byLines(merge.Roadmap(base, ours, theirs))
-		}
-	case !strings.EqualFold(path.Base(name), statefile.Name) && !statefile.MayHaveRegions(ours) && plan.HasBoxes(ours):
-		merged = byLines(plan.AlignMarks(base, ours, theirs))
-	default:
-		base, ours, theirs = statefile.Align(base, ours, theirs)
-		if merged = byLines(base, ours, theirs); conflicted {
-			merged = byLines(statefile.AlignProse(base, ours, theirs))
+		return files.merge()
+	case name == plan.RoadmapFile:
+		return files.merge(plan.AlignTicks, merge.Roadmap)
+	case !strings.EqualFold(name, statefile.Name) && !statefile.MayHaveRegions(ours):
+		return files.merge(plan.AlignMarks)
+	}
+	// Git would merge our own lines to a wrong result, so they are settled first.
+	merged, conflicted, err = files.aligned(statefile.Align).merge(statefile.AlignProse)
+	if conflicted {
+		if plain, stillConflicted, err := files.merge(); err != nil || !stillConflicted {
+			return plain, false, err
 		}
 	}
 	return merged, conflicted, err
+}
+
+// An aligner settles some of the differences between three versions, by making
+// the same change in all of them.
+type aligner func(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte)
+
+type versions struct {
+	base, ours, theirs []byte
+	markerSize         int
+}
+
+func (v versions) aligned(align aligner) versions {
+	v.base, v.ours, v.theirs = align(v.base, v.ours, v.theirs)
+	return v
+}
+
+// merge has git merge by lines, and again after each aligner for as long as there
+// is a conflict. The conflict stands if settling it would double a line.
+func (v versions) merge(aligners ...aligner) (merged []byte, conflicted bool, err error) {
+	merged, conflicted, err = git.MergeText(v.base, v.ours, v.theirs, v.markerSize)
+	aligned := v
+	for _, align := range aligners {
+		if err != nil || !conflicted {
+			break
+		}
+		aligned = aligned.aligned(align)
+		text, stillConflicted, err := aligned.merge()
+		if err != nil {
+			return nil, false, err
+		}
+		if merge.Doubles(v.base, v.ours, v.theirs, withoutConflicts(text, v.markerSize)) {
+			break
+		}
+		merged, conflicted = text, stillConflicted
+	}
+	return merged, conflicted, err
+}
+
+// withoutConflicts returns the part of a merge that nobody will be asked about.
+func withoutConflicts(text []byte, markerSize int) (settled []byte) {
+	opens, closes := strings.Repeat("<", markerSize)+" ", strings.Repeat(">", markerSize)+" "
+	inConflict := false
+	for line := range bytes.Lines(text) {
+		switch {
+		case bytes.HasPrefix(line, []byte(opens)):
+			inConflict = true
+		case bytes.HasPrefix(line, []byte(closes)):
+			inConflict = false
+		case !inConflict:
+			settled = append(settled, line...)
+		}
+	}
+	return settled
 }

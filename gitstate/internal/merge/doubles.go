@@ -1,0 +1,101 @@
+package merge
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// rewordedShare is the share of their words that two lines must have in common
+// to pass for two wordings of one: "Use SQLite" for "Use Postgres".
+const rewordedShare = 0.5
+
+// linePrefix matches what a side may change without changing the line: its
+// indent, bullet, number and box.
+var linePrefix = lazy(`^\s*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\])?)?\s*`)
+
+// Doubles reports whether a merge has a line more often than the sides left it,
+// or in two wordings. A move looks like a removal and an addition, so that is
+// what becomes of a line that one side moved and the other moved, reworded or
+// removed.
+func Doubles(base, ours, theirs, merged []byte) bool {
+	was, our, their, is := countLines(base), countLines(ours), countLines(theirs), countLines(merged)
+	var gone []string
+	for line, n := range was {
+		most := our[line] + their[line] - n
+		if our[line] < n && their[line] < n {
+			most = min(our[line], their[line]) // both may have removed the same one
+			gone = append(gone, line)
+		}
+		if is[line] > most {
+			return true
+		}
+	}
+	ourNew, theirNew := our.beyond(was), their.beyond(was)
+	if len(gone)*(len(ourNew)+len(theirNew)) > maxComparisons {
+		return true // too much to tell
+	}
+	return slices.ContainsFunc(gone, func(line string) bool {
+		old := wordingOf(line)
+		mine, other := old.closest(ourNew), old.closest(theirNew)
+		agreed := their[mine] > was[mine] || our[other] > was[other]
+		return !agreed && is[mine] > was[mine] && is[other] > was[other]
+	})
+}
+
+// A lineCount says how often a file has each line that says something.
+type lineCount map[string]int
+
+func countLines(text []byte) lineCount {
+	count := lineCount{}
+	for line := range strings.Lines(strings.TrimPrefix(string(text), "\uFEFF")) {
+		line = strings.TrimSpace(line[len(linePrefix().FindString(line)):])
+		if strings.ContainsFunc(line, isInWord) && !placeholder().MatchString(line) {
+			count[line]++
+		}
+	}
+	return count
+}
+
+// beyond returns the lines that the base has less often, in a fixed order.
+func (c lineCount) beyond(base lineCount) (added []wording) {
+	for line, n := range c {
+		if n > base[line] {
+			added = append(added, wordingOf(line))
+		}
+	}
+	slices.SortFunc(added, func(a, b wording) int { return strings.Compare(a.line, b.line) })
+	return added
+}
+
+// A wording is a line with its distinct words, which are sorted.
+type wording struct {
+	line  string
+	words []string
+}
+
+func wordingOf(line string) wording {
+	words := strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return !isInWord(r) })
+	slices.Sort(words)
+	return wording{line, slices.Compact(words)}
+}
+
+func isInWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// closest returns the line that is most like a new wording of w, or "".
+func (w wording) closest(others []wording) (line string) {
+	best := 0.0
+	for _, other := range others {
+		shared := 0
+		for _, word := range w.words {
+			if _, found := slices.BinarySearch(other.words, word); found {
+				shared++
+			}
+		}
+		share := float64(2*shared) / float64(len(w.words)+len(other.words))
+		if share >= rewordedShare && share > best {
+			line, best = other.line, share
+		}
+	}
+	return line
+}
