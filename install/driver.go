@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"unicode/utf8"
 )
 
 const (
@@ -41,7 +44,7 @@ func (c *clone) addMergeDriver(options Options) error {
 		files = slices.Concat(files, mergedFiles(dir), mergedFiles(path.Join(dir, "workstreams/*")))
 	}
 	for _, list := range options.TaskLists {
-		files = append(files, "/"+list)
+		files = append(files, "/"+inAnyCase(list))
 	}
 	for _, file := range files {
 		if line := quotePattern(file) + " merge=" + driverName; !slices.Contains(lines, line) {
@@ -67,11 +70,53 @@ func escapeGlob(name string) string {
 	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(name)
 }
 
+// inAnyCase makes a pattern ignore letter case, as ours for task lists do and
+// git's attributes do not: "a*" becomes "[aA]*", and "[a-c]" becomes "[A-Ca-c]".
+func inAnyCase(pattern string) string {
+	return letterOrClass().ReplaceAllStringFunc(pattern, func(part string) string {
+		if !strings.HasPrefix(part, "[") {
+			return letterInAnyCase(part)
+		}
+		set := strings.TrimPrefix(part[1:len(part)-1], "^")
+		others := letterOrRange().FindAllString(strings.ToUpper(set), -1)
+		return part[:len(part)-1-len(set)] + strings.Join(others, "") + strings.ToLower(set) + "]"
+	})
+}
+
+var (
+	letterOrClass = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\.|\pL|\[(?:\\.|[^]])+]`) })
+	letterOrRange = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z](?:-[A-Z])?`) })
+)
+
+// letterInAnyCase gives each byte a class, because git matches bytes.
+func letterInAnyCase(letter string) string {
+	lower, upper := strings.ToLower(letter), strings.ToUpper(letter)
+	if lower == upper || len(lower) != len(upper) || letter[0] == '\\' {
+		return letter
+	}
+	var classes []byte
+	for i := range len(lower) {
+		classes = append(classes, '[', lower[i], upper[i], ']')
+	}
+	return string(classes)
+}
+
 func quotePattern(pattern string) string {
-	if !strings.ContainsAny(pattern, " \t\r\n\"") {
+	if !strings.ContainsAny(pattern, " \t\r\n\"") && utf8.ValidString(pattern) {
 		return pattern
 	}
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(pattern) + `"`
+	var quoted []byte
+	for _, b := range []byte(pattern) {
+		switch {
+		case b == '"' || b == '\\':
+			quoted = append(quoted, '\\', b)
+		case b < ' ' || b >= utf8.RuneSelf:
+			quoted = fmt.Appendf(quoted, `\%03o`, b)
+		default:
+			quoted = append(quoted, b)
+		}
+	}
+	return `"` + string(quoted) + `"`
 }
 
 func (c *clone) removeMergeDriver() error {

@@ -9,7 +9,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
-func TestFurtherPlanningDirs(t *testing.T) {
+func TestWhichFilesGetTheDriver(t *testing.T) {
 	scratch := testenv.NewRepo(t)
 	for _, entry := range os.Environ() {
 		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "GIT_") {
@@ -43,6 +43,19 @@ func TestFurtherPlanningDirs(t *testing.T) {
 	for _, dir := range []string{"app/docs/plans", `my "plans" x`, "!#other"} {
 		if attached(dir + "/STATE.md") {
 			t.Errorf("the driver is attached in %s", dir)
+		}
+	}
+
+	lists := []string{"todo.md", "My Plans/**/[a-c]?.md", "Étapes/[^x-z_].md"}
+	if _, err := Install(repo, Options{Program: "/bin/gsd-state", TaskLists: lists}); err != nil {
+		t.Fatal(err)
+	}
+	for file, want := range map[string]bool{
+		"TODO.md": true, "my plans/x/B1.MD": true, "étapes/a.md": true, "ÉTAPES/A.md": true,
+		"app/todo.md": false, "my plans/d1.md": false, "étapes/Y.md": false, "ètapes/a.md": false,
+	} {
+		if attached(file) != want {
+			t.Errorf("the driver is attached to %s: %v", file, !want)
 		}
 	}
 	if _, err := Install(repo, Options{PlanningDirs: []string{"../plans"}}); err == nil {

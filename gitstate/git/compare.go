@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -35,7 +36,8 @@ func (r *Repo) BroughtBy(merge *Commit, most int) ([]ID, error) {
 	return ids, err
 }
 
-// MergeText merges two versions of a text by lines, and marks any conflict.
+// MergeText merges two versions of a text by lines, and marks any conflict in the
+// merge.conflictStyle of the current directory's repository.
 func MergeText(base, ours, theirs []byte, markerSize int) (merged []byte, conflicted bool, err error) {
 	switch {
 	case bytes.Equal(base, theirs), bytes.Equal(ours, theirs):
@@ -43,8 +45,10 @@ func MergeText(base, ours, theirs []byte, markerSize int) (merged []byte, confli
 	case bytes.Equal(base, ours):
 		return theirs, false, nil
 	}
-	merged, err = runOnFiles(map[string][]byte{"base": base, "ours": ours, "theirs": theirs},
-		"merge-file", "--stdout", "--marker-size="+strconv.Itoa(markerSize), "ours", "base", "theirs")
+	merged, err = runOnFiles(map[string][]byte{"base": base, "ours": ours, "theirs": theirs}, func(dir string) *exec.Cmd {
+		return exec.Command("git", "merge-file", "--stdout", "--marker-size="+strconv.Itoa(markerSize), "-L", "ours", "-L", "base", "-L", "theirs",
+			filepath.Join(dir, "ours"), filepath.Join(dir, "base"), filepath.Join(dir, "theirs"))
+	})
 	if failed, ok := errors.AsType[*Error](err); ok && failed.Status > 0 && failed.Status < statusFatal {
 		return merged, true, nil
 	}
@@ -53,8 +57,14 @@ func MergeText(base, ours, theirs []byte, markerSize int) (merged []byte, confli
 
 // Diff returns the unified diff between two versions of the file at path.
 func Diff(path string, old, updated []byte) (string, error) {
-	out, err := runOnFiles(map[string][]byte{"a/" + path: old, "b/" + path: updated},
-		"diff", "--no-index", "--no-prefix", "--no-color", "--no-ext-diff", "--no-textconv", "--", "a/"+path, "b/"+path)
+	out, err := runOnFiles(map[string][]byte{"a/" + path: old, "b/" + path: updated}, func(dir string) *exec.Cmd {
+		cmd := exec.Command("git", "diff", "--no-index", "--no-prefix", "--no-color", "--no-ext-diff", "--no-textconv", "--", "a/"+path, "b/"+path)
+		cmd.Dir = dir
+		cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+			return strings.HasPrefix(entry, "GIT_DIR=") || strings.HasPrefix(entry, "GIT_WORK_TREE=")
+		})
+		return cmd
+	})
 	if failed, ok := errors.AsType[*Error](err); ok && failed.Status == 1 {
 		err = nil
 	}
@@ -62,8 +72,8 @@ func Diff(path string, old, updated []byte) (string, error) {
 	return "--- " + hunks, err
 }
 
-// runOnFiles runs git in a scratch directory that holds these files.
-func runOnFiles(files map[string][]byte, args ...string) ([]byte, error) {
+// runOnFiles runs a command on a scratch directory that holds these files.
+func runOnFiles(files map[string][]byte, command func(dir string) *exec.Cmd) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "gsd-state-")
 	if err != nil {
 		return nil, err
@@ -75,12 +85,5 @@ func runOnFiles(files map[string][]byte, args ...string) ([]byte, error) {
 			return nil, err
 		}
 	}
-	cmd := exec.Command("git", args...)
-	cmd.Dir = dir
-	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); name != "GIT_DIR" && name != "GIT_WORK_TREE" {
-			cmd.Env = append(cmd.Env, entry)
-		}
-	}
-	return Output(cmd, nil)
+	return Output(command(dir), nil)
 }
