@@ -11,6 +11,11 @@ inputs:
   strict:
     description: Whether warnings, such as stale progress, fail the job.
     default: "false"
+  skip-ci:
+    description: >-
+      Whether the commit of `catch-up` says [skip ci]. A push with GITHUB_TOKEN starts no run anyway, and the words also
+      silence the workflows of a tag on that commit.
+    default: "false"
   setup-go:
     description: Whether to install Go. It stays on PATH, so turn this off in a job that sets up its own.
     default: "true"
@@ -34,15 +39,25 @@ runs:
         MODE: ${{ inputs.mode }}
         DIRECTORY: ${{ inputs.directory }}
         STRICT: ${{ inputs.strict }}
-        BASE: ${{ github.event.pull_request.base.sha }}
+        SKIP_CI: ${{ inputs.skip-ci }}
+        PULL_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
       run: |
         cd "$DIRECTORY"
         program=$RUNNER_TEMP/gsd-state/gsd-state
         fetch_history() { [ "$(git rev-parse --is-shallow-repository)" = false ] || git fetch --quiet --unshallow --no-tags origin "$(git rev-parse HEAD)"; }
+        # The event's base.sha can be older than what the checkout holds of that branch.
+        sum_up() {
+          if [ "$(git rev-parse --quiet --verify HEAD^2)" = "$PULL_HEAD" ]; then
+            "$program" compare HEAD^1 # the test merge
+          else
+            git fetch --quiet --no-tags origin "${GITHUB_BASE_REF:-$PULL_BASE}" && "$program" compare "$(git rev-parse FETCH_HEAD)"
+          fi
+        }
         case $MODE in
         validate)
-          if [ -n "$BASE" ]; then
-            { fetch_history && "$program" compare "$BASE" >>"$GITHUB_STEP_SUMMARY"; } || echo "::notice::gsd-state could not sum up this pull request"
+          if [ -n "$PULL_BASE" ]; then
+            { fetch_history && sum_up >>"$GITHUB_STEP_SUMMARY"; } || echo "::notice::gsd-state could not sum up this pull request"
           fi
           "$program" validate --format github --strict="$STRICT"
           ;;
@@ -51,7 +66,7 @@ runs:
           if ! git config user.email >/dev/null; then
             export GIT_{AUTHOR,COMMITTER}_NAME='github-actions[bot]' GIT_{AUTHOR,COMMITTER}_EMAIL='41898282+github-actions[bot]@users.noreply.github.com'
           fi
-          "$program" catch-up --push --skip-ci
+          "$program" catch-up --push --skip-ci="$SKIP_CI"
           ;;
         *)
           echo "::error::mode must be validate or catch-up"

@@ -3,6 +3,8 @@
 package packages
 
 import (
+	"cmp"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -15,6 +17,7 @@ import (
 
 const (
 	manual    = "../../docs/ci.md"
+	teams     = "../../docs/teams.md"
 	stateFile = ".planning/STATE.md"
 	stray     = "<!-- NEXT_START -->\n"
 )
@@ -75,7 +78,7 @@ type action struct {
 
 // run stands in for a runner, and returns the output of the last step to run.
 func (a action) run(job *testenv.Repo, with map[string]string) (out string, err error) {
-	expressions := []string{"${{ github.event.pull_request.base.sha }}", with["base"]}
+	expressions := []string{"${{ github.event.pull_request.base.sha }}", with["base"], "${{ github.event.pull_request.head.sha }}", with["head"]}
 	for name, input := range a.Inputs {
 		if value, ok := with[name]; ok {
 			input.Default = value
@@ -111,9 +114,10 @@ func TestActionInAShallowClone(t *testing.T) {
 	check := func(with map[string]string, passes bool, annotation string) {
 		t.Helper()
 		job := newUser(t)
-		job.Git("clone", "-q", "--depth=1", "file://"+author.Dir, "workspace")
+		job.Git("clone", "-q", "--depth=1", "--branch="+cmp.Or(with["branch"], "main"), "file://"+author.Dir, "workspace")
 		job = job.At(filepath.Join(job.Dir, "workspace"))
-		job.Env = append(job.Env, "GITHUB_ACTION_PATH="+source.Dir, "RUNNER_TEMP="+temp, "GITHUB_STEP_SUMMARY="+summary)
+		job.Env = append(job.Env, "GITHUB_ACTION_PATH="+source.Dir, "RUNNER_TEMP="+temp, "GITHUB_STEP_SUMMARY="+summary, "GITHUB_BASE_REF=main")
+		job.Run("cp", os.DevNull, summary)
 		if out, err := steps.run(job, with); (err == nil) != passes || !regexp.MustCompile(annotation).MatchString(out) {
 			t.Errorf("with %v: %v, and no %#q in:\n%s", with, err, annotation, out)
 		}
@@ -126,9 +130,25 @@ func TestActionInAShallowClone(t *testing.T) {
 	check(nil, true, `^::warning file=my app/.planning/STATE.md,line=\d+::`)
 	check(strict, false, `^::error file=my app/.planning/STATE.md,line=\d+::`)
 
-	check(map[string]string{"base": author.Git("rev-parse", "HEAD~")}, true, `^::warning`)
-	wantText(t, author.Run("cat", summary), "### Progress: 0% → ", "- 01-01")
+	// The pull request completes 01-02, and the event's base is from before main completed 01-01.
+	sh(project, `export GSD_STATE=0; git switch -qc pull HEAD~
+		echo Done. >.planning/phases/01-start/01-02-SUMMARY.md; git add -A; git commit -qm Second
+		git switch -qc updated; git merge -q --no-edit main
+		git switch -qc test-merge main; git merge -q --no-edit pull; git switch -q main`)
+	for checkout, head := range map[string]string{"test-merge": "pull", "updated": "updated", "pull": "pull"} {
+		check(map[string]string{"branch": checkout, "base": author.Git("rev-parse", "main~"), "head": author.Git("rev-parse", head)}, true, `^::warning`)
+		text := author.Run("cat", summary)
+		if wantText(t, text, "### Progress: ", "- 01-02"); strings.Contains(text, "- 01-01") {
+			t.Errorf("%s is credited with the work of main:\n%s", checkout, text)
+		}
+	}
+
 	check(map[string]string{"mode": "catch-up"}, true, `Pushed to origin/`)
+	if message := author.Git("log", "-1"); strings.Contains(message, "[skip ci]") {
+		t.Errorf("a tag on this commit would start no workflow:\n%s", message)
+	}
+	author.Git("reset", "-q", "--hard", "HEAD~")
+	check(map[string]string{"mode": "catch-up", "skip-ci": "true"}, true, `Pushed to origin/`)
 	wantText(t, author.Git("log", "-1"), "[skip ci]")
 	check(map[string]string{"mode": "catch-up"}, true, `up to date`)
 	check(strict, true, `^$`)
@@ -143,7 +163,7 @@ func TestActionlintOnTheWorkflowOfTheManual(t *testing.T) {
 	// Actionlint reads an action.yml only if the workflow uses it by its path.
 	workflow := strings.Replace(testenv.Example(t, manual, "GitHub Actions"), "gsd-state/gsd-state@v1.0.0", "./", 1)
 	source.Write(".github/workflows/state.yml", workflow)
-	source.Write(".github/workflows/team.yml", strings.ReplaceAll(testenv.Example(t, "../../docs/teams.md", "On GitHub"), "gsd-state/gsd-state@v1.0.0", "./"))
+	source.Write(".github/workflows/team.yml", strings.ReplaceAll(testenv.Example(t, teams, "On GitHub"), "gsd-state/gsd-state@v1.0.0", "./"))
 	source.Run("actionlint")
 	source.Write(".github/workflows/state.yml", strings.Replace(workflow, "strict:", "stern:", 1))
 	out, _ := source.Try("actionlint")
