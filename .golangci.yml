@@ -43,9 +43,16 @@ linters:
             - $gostd
             - github.com/go-git/go-git/v5/
             - github.com/gsd-state/gsd-state/gitstate/lockedfile
+            - github.com/gsd-state/gsd-state/internal/ospath
             - github.com/gsd-state/gsd-state/internal/textfile
+        merge:
+          files: ["**/gitstate/internal/merge/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gsd-state/gsd-state/markdown
+            - github.com/gsd-state/gsd-state/internal/lazyregexp
         plan:
-          files: ["**/gitstate/internal/plan/*.go", "**/gitstate/internal/merge/*.go", "!$test"]
+          files: ["**/gitstate/internal/plan/*.go", "!$test"]
           allow:
             - $gostd
             - github.com/gsd-state/gsd-state/markdown
@@ -60,12 +67,14 @@ linters:
           files: ["**/gitstate/internal/history/*.go", "!$test"]
           allow:
             - $gostd
+            - github.com/gsd-state/gsd-state/internal/lazyregexp
             - github.com/gsd-state/gsd-state/markdown
             - github.com/gsd-state/gsd-state/gitstate/internal/plan
         statefile:
           files: ["**/gitstate/internal/statefile/*.go", "!$test"]
           allow:
             - $gostd
+            - github.com/gsd-state/gsd-state/internal/lazyregexp
             - github.com/gsd-state/gsd-state/markdown
             - github.com/gsd-state/gsd-state/internal/textfile
             - github.com/gsd-state/gsd-state/internal/problem

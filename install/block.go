@@ -3,6 +3,8 @@ package install
 import (
 	"slices"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // A block is our lines in a file that others write too. Its first line also
@@ -86,7 +88,7 @@ func (c *clone) setBlock(path, header string, where func(text string) int, lines
 	case found:
 		b.lines = lines
 		text = text[:b.start] + b.String() + text[b.end:]
-	case !exists(path):
+	case !ospath.Exists(path):
 		text = header + block{remark: madeFile, lines: lines}.String()
 	default:
 		text = withBlock(text, where(text), lines)

@@ -6,6 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
 const (
@@ -30,7 +33,7 @@ func isChained(path string) bool {
 	if target, err := os.Readlink(path); err == nil {
 		return filepath.Join(dir, target) != filepath.Join(strings.TrimSuffix(filepath.Clean(dir), chainedSuffix), name)
 	}
-	return exists(path) && !isShim(peek(path))
+	return ospath.Exists(path) && !isShim(peek(path))
 }
 
 // chainingLines returns the lines of a shim that also runs the user's script.
@@ -39,7 +42,7 @@ func (c *clone) chainingLines(h hook) []string {
 	for _, each := range hooks() {
 		all = append(all, string(each))
 	}
-	names := strings.NewReplacer("@DIR", quote(filepath.Base(c.hooksDir)), "@HOOK", string(h), "@ALL", strings.Join(all, "|"), "@PROBE", linkProbe)
+	names := strings.NewReplacer("@DIR", shell.Quoted(filepath.Base(c.hooksDir)), "@HOOK", string(h), "@ALL", strings.Join(all, "|"), "@PROBE", linkProbe)
 	lines := strings.Split(names.Replace(findChained), "\n")
 	if h.canRefuse() {
 		return slices.Concat(lines, []string{`[ ! -x "$gsd_state_script" ] || "$gsd_state_script" "$@" || exit`}, h.launch("exec ", c.program))
@@ -79,7 +82,7 @@ func (c *clone) dissolveChainedDir(hooksDir string) error {
 	}
 	dir := hooksDir + chainedSuffix
 	probe := filepath.Join(dir, linkProbe)
-	copies := exists(probe) && !isLink(probe)
+	copies := ospath.Exists(probe) && !isLink(probe)
 	_ = os.Remove(probe)
 	return c.dissolve(dir, hooksDir, copies)
 }
@@ -97,7 +100,7 @@ func (c *clone) dissolve(dir, homeDir string, copies bool) error {
 			err = os.Remove(path)
 		case entry.IsDir() && isDir(home):
 			err = c.dissolve(path, home, copies)
-		case exists(home), copies && !entry.IsDir() && isExecutable(path):
+		case ospath.Exists(home), copies && !entry.IsDir() && isExecutable(path):
 			// A program with no original may be the copy of a deleted hook, which must not run again.
 			err = c.setAside(path, home)
 		default:
@@ -112,7 +115,7 @@ func (c *clone) dissolve(dir, homeDir string, copies bool) error {
 func isCopy(path, original string) bool {
 	text, err := read(path)
 	originalText, originalErr := read(original)
-	return err == nil && originalErr == nil && exists(original) && text == originalText
+	return err == nil && originalErr == nil && ospath.Exists(original) && text == originalText
 }
 
 // isOutdated reports whether the next run of a shim would overwrite a copy.

@@ -12,6 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 const (
@@ -57,7 +58,7 @@ func inspect(repo *git.Repo) (*clone, error) {
 		c.layout = privateDir
 	case !slices.ContainsFunc(c.repo.WorktreeTops(), func(top string) bool { return within(top, c.hooksDir) }):
 		c.layout = outsideDir
-	case filepath.Base(c.hooksDir) == "_" && (exists(filepath.Join(c.hooksDir, "h")) || filepath.Base(filepath.Dir(c.hooksDir)) == ".husky"):
+	case filepath.Base(c.hooksDir) == "_" && (ospath.Exists(filepath.Join(c.hooksDir, "h")) || filepath.Base(filepath.Dir(c.hooksDir)) == ".husky"):
 		c.layout = huskyDir
 	default:
 		c.layout = treeDir
@@ -91,15 +92,15 @@ func (c *clone) note(format string, args ...any) {
 
 // show returns a path as it is shown to people.
 func (c *clone) show(path string) string {
-	if relative, err := filepath.Rel(c.repo.Top, path); err == nil && filepath.IsLocal(relative) {
-		return filepath.ToSlash(relative)
+	if relative, ok := ospath.Below(c.repo.Top, path); ok {
+		return relative
 	}
 	return path
 }
 
 // write gives a file this text, and reports whether that changed it.
 func (c *clone) write(path, text string) (bool, error) {
-	if old, err := read(path); err != nil || old == text && exists(path) {
+	if old, err := read(path); err != nil || old == text && ospath.Exists(path) {
 		return false, err
 	}
 	err := c.lock.Write(path, []byte(text))
@@ -116,11 +117,11 @@ func (c *clone) writeScript(path, text string) error {
 		return err
 	}
 	c.result.Changed = true
-	return os.Chmod(path, info.Mode()|info.Mode()&0o444>>2)
+	return os.Chmod(path, info.Mode()|info.Mode()&0o444>>2) // who may read it may run it
 }
 
 func (c *clone) delete(path string) error {
-	if !exists(path) {
+	if !ospath.Exists(path) {
 		return nil
 	}
 	c.result.Changed = true
@@ -150,15 +151,10 @@ func read(path string) (string, error) {
 // a large binary or a dangling link, is nothing that we know, but it is something.
 func peek(path string) string {
 	text, err := read(path)
-	if err != nil && exists(path) || text == "" && isLink(path) {
+	if err != nil && ospath.Exists(path) || text == "" && isLink(path) {
 		return "\x00"
 	}
 	return text
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func isLink(path string) bool {
@@ -168,13 +164,13 @@ func isLink(path string) bool {
 
 func isExecutable(path string) bool {
 	if runtime.GOOS == "windows" {
-		return exists(path)
+		return ospath.Exists(path)
 	}
 	_, err := exec.LookPath(path)
 	return err == nil
 }
 
 func within(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
+	_, ok := ospath.Below(dir, path)
+	return ok
 }

@@ -1,14 +1,15 @@
 package install
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
 // A Verdict says how well a part works.
@@ -61,7 +62,7 @@ func Diagnose(repo *git.Repo, options Options) ([]Finding, error) {
 func (c *clone) checkGit() Finding {
 	version := c.repo.Version()
 	var major, minor int
-	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && cmp.Or(major-2, minor-39) < 0 {
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && slices.Compare([]int{major, minor}, []int{2, 39}) < 0 {
 		return broken(version+" is too old", "install git 2.39 or later")
 	}
 	return works(version)
@@ -157,7 +158,7 @@ func (c *clone) checkScript(h hook) Finding {
 }
 
 func (c *clone) notExecutable(file string) Finding {
-	return broken(c.show(file)+" is not executable", "run `chmod +x "+quote(c.show(file))+"`")
+	return broken(c.show(file)+" is not executable", "run `chmod +x "+shell.Quoted(c.show(file))+"`")
 }
 
 func (c *clone) checkShim(h hook, file string) Finding {

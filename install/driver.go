@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
+
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
 const (
@@ -33,9 +33,11 @@ func (c *clone) addMergeDriver(options Options) error {
 	lines := old.lines
 	patterns := []string{"**/.planning"}
 	for _, dir := range options.PlanningDirs {
-		if dir = path.Clean(dir); !filepath.IsLocal(dir) {
+		dir = path.Clean(dir)
+		if !filepath.IsLocal(dir) {
 			return fmt.Errorf("the planning directory %q is outside the working tree; name one inside it", dir)
-		} else if !isDefaultDir(dir) {
+		}
+		if !isDefaultDir(dir) {
 			patterns = append(patterns, path.Join("/", escapeGlob(dir)))
 		}
 	}
@@ -84,8 +86,8 @@ func inAnyCase(pattern string) string {
 }
 
 var (
-	letterOrClass = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\.|\pL|\[(?:\\.|[^]])+]`) })
-	letterOrRange = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z](?:-[A-Z])?`) })
+	letterOrClass = lazyregexp.New(`\\.|\pL|\[(?:\\.|[^]])+]`)
+	letterOrRange = lazyregexp.New(`[A-Z](?:-[A-Z])?`)
 )
 
 // letterInAnyCase gives each byte a class, because git matches bytes.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
 // A hook is the name of a git hook.
@@ -40,17 +42,15 @@ const recordedProgram = "elif [ -x "
 // findProgram returns the branches of a shell "if" that run gsd-state from PATH,
 // else from where it was at the install, else warn.
 func findProgram(keyword, prefix, program, arguments, consequence string) []string {
-	program = quote(filepath.ToSlash(program))
+	program = shell.Quoted(filepath.ToSlash(program))
 	warning := "gsd-state: warning: the program is not on PATH, so " + consequence + "; install it again, then run: gsd-state install"
 	return []string{
 		fmt.Sprintf("%s command -v gsd-state >/dev/null; then %sgsd-state %s", keyword, prefix, arguments),
 		fmt.Sprintf("%s%s ]; then %s%[2]s %[4]s", recordedProgram, program, prefix, arguments),
-		"else echo " + quote(warning) + " >&2",
+		"else echo " + shell.Quoted(warning) + " >&2",
 		"fi",
 	}
 }
-
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 // callsUs reports whether a user's own text runs the hook.
 func callsUs(script string, h hook) bool {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // Lefthook rewrites its scripts whenever its settings change, so ours cannot
@@ -24,7 +26,7 @@ func (c *clone) lefthookFile() string { return filepath.Join(c.repo.CommonDir, l
 func lefthookLocalFile(top string) string {
 	for _, extension := range []string{".yml", ".yaml", ".json", ".jsonc", ".toml"} {
 		for _, name := range []string{"lefthook-local", ".lefthook-local", ".config/lefthook-local"} {
-			if path := filepath.Join(top, name+extension); exists(path) {
+			if path := filepath.Join(top, name+extension); ospath.Exists(path) {
 				return path
 			}
 		}
@@ -99,7 +101,7 @@ func (c *clone) removeFromLefthook() error {
 
 // madeLefthookLocal reports whether a worktree has local settings that are ours alone.
 func (c *clone) madeLefthookLocal() bool {
-	return exists(c.lefthookFile()) && slices.ContainsFunc(c.repo.WorktreeTops(), func(top string) bool {
+	return ospath.Exists(c.lefthookFile()) && slices.ContainsFunc(c.repo.WorktreeTops(), func(top string) bool {
 		_, made := withoutBlock(peek(filepath.Join(top, lefthookLocal)))
 		return made
 	})

@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
 // Files of the working tree travel to other people's clones. So what we add to
@@ -48,7 +51,7 @@ func (h hook) sharedLines() []string {
 // takesLines reports whether shell lines can be added to the user's script.
 func (c *clone) takesLines(h hook) bool {
 	file := c.scriptFile(h)
-	if !exists(file) {
+	if !ospath.Exists(file) {
 		return true
 	}
 	// A link may lead to a script that serves other hooks too.
@@ -79,7 +82,7 @@ func (c *clone) addSharedLines(h hook) error {
 			return err
 		}
 	}
-	isNew := !exists(file)
+	isNew := !ospath.Exists(file)
 	changed, err := c.setBlock(file, shebang, where, h.sharedLines())
 	switch {
 	case changed && isNew:
@@ -174,7 +177,7 @@ func (c *clone) refusal(unplaced []hook) error {
 	}
 	if c.layout == outsideDir {
 		fmt.Fprintf(&message, "\nhint: or give this clone hooks of its own, in place of those: git config core.hooksPath %s",
-			quote(filepath.ToSlash(filepath.Join(c.repo.CommonDir, "hooks"))))
+			shell.Quoted(filepath.ToSlash(filepath.Join(c.repo.CommonDir, "hooks"))))
 	}
 	return errors.New(message.String())
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 const (
@@ -57,11 +58,11 @@ func (c *clone) addShim(h hook, path string) error {
 			return err
 		}
 	}
-	occupied := exists(path) && (isLink(path) || !isShim(peek(path)))
-	if !occupied && !isChained(chained) {
+	occupied := ospath.Exists(path) && (isLink(path) || !isShim(peek(path)))
+	switch {
+	case !occupied && !isChained(chained):
 		return c.writeScript(path, shim(h.launch("exec ", c.program)))
-	}
-	if !occupied {
+	case !occupied:
 		return c.writeScript(path, shim(c.chainingLines(h)))
 	}
 	// The shim is ready before the script moves, so a full disk turns no hook off.
@@ -124,7 +125,7 @@ func (c *clone) removeShims(h hook, keep string) error {
 		}
 		switch {
 		case filepath.Dir(keep) == dir || !isChained(chained):
-		case exists(script): // something has overwritten the shim
+		case ospath.Exists(script): // something has overwritten the shim
 			problems = append(problems, c.setAside(chained, script))
 		default:
 			problems = append(problems, c.move(chained, script))
@@ -162,7 +163,7 @@ func (c *clone) removeShim(path, chained string) error {
 // setAside keeps a file that has lost its place under a name beside another.
 func (c *clone) setAside(path, beside string) error {
 	aside := beside + ".saved"
-	for n := 2; exists(aside); n++ {
+	for n := 2; ospath.Exists(aside); n++ {
 		aside = fmt.Sprintf("%s.saved-%d", beside, n)
 	}
 	c.note("found another version of %s; it is kept as %s and does not run", c.show(beside), c.show(aside))

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 func validateCommand() command {
@@ -80,9 +80,8 @@ func findProblems(files []string, staged bool, revision string) (problems gitsta
 func fromTop(problems gitstate.Problems) {
 	_ = inRepo(func(repo *gitstate.Repo) error {
 		for i, p := range problems {
-			file, _ := filepath.Abs(p.Path)
-			if inside, err := filepath.Rel(repo.Git().Top, git.RealPath(file)); err == nil && filepath.IsLocal(inside) {
-				problems[i].Path = filepath.ToSlash(inside)
+			if inside, ok := ospath.Below(repo.Git().Top, git.RealPath(p.Path)); ok {
+				problems[i].Path = inside
 			}
 		}
 		return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
@@ -47,7 +48,7 @@ func (f file) path(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if inside, err := filepath.Rel(top, path); err == nil && filepath.IsLocal(inside) && !strings.HasPrefix(inside, homeName+string(filepath.Separator)) {
+	if inside, ok := ospath.Below(top, path); ok && !strings.HasPrefix(inside, homeName+"/") {
 		return "", fmt.Errorf("%s is a symbolic link to %q, or lies behind one; put what it points to in its place, or remove it", filepath.Join(homeName, name), inside)
 	}
 	return path, nil

@@ -80,14 +80,16 @@ func (c *Commit) IsReplayed() bool {
 }
 
 // IsShallow reports whether a shallow clone lacks the parents of a commit.
-func (r *Repo) IsShallow(id ID) bool {
+func (r *Repo) IsShallow(id ID) bool { return r.shallowEdges()[id] }
+
+func (r *Repo) shallowEdges() map[ID]bool {
 	if r.shallow == nil {
 		r.shallow = map[ID]bool{}
 		for edge := range strings.FieldsSeq(readLine(filepath.Join(r.CommonDir, "shallow"))) {
 			r.shallow[ID(edge)] = true
 		}
 	}
-	return r.shallow[id]
+	return r.shallow
 }
 
 // Resolve returns the commit that a revision, as a user typed it, names.

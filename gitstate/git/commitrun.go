@@ -124,3 +124,12 @@ func (r *Repo) retryCommit(settings []string, run CommitRun) error {
 		time.Sleep(time.Duration(try) * time.Millisecond)
 	}
 }
+
+// modified returns when a file last changed, or 0.
+func modified(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
+	}
+	return info.ModTime().UnixNano()
+}

@@ -28,12 +28,7 @@ func (r *Repo) BroughtBy(merge *Commit, most int) ([]ID, error) {
 	if len(merge.Parents) < 2 {
 		return nil, nil
 	}
-	out, err := r.Run("rev-list", "--topo-order", "--reverse", "--max-count="+strconv.Itoa(most), string(merge.ID)+"^@", "^"+string(merge.Parents[0]), "--")
-	var ids []ID
-	for id := range strings.FieldsSeq(out) {
-		ids = append(ids, ID(id))
-	}
-	return ids, err
+	return r.listIDs("rev-list", "--topo-order", "--reverse", "--max-count="+strconv.Itoa(most), string(merge.ID)+"^@", "^"+string(merge.Parents[0]), "--")
 }
 
 // MergeText merges two versions of a text by lines, and marks any conflict in the

@@ -71,9 +71,9 @@ func (r *Repo) SetConfig(key, value string) (changed bool, err error) {
 // RemoveConfigSection removes a section from the clone's own file, and reports
 // whether there was one.
 func (r *Repo) RemoveConfigSection(section string) (changed bool, err error) {
-	keys, _ := r.Run("config", "--local", "--name-only", "--list")
-	if !strings.Contains("\n"+keys, "\n"+section+".") {
-		return false, nil
+	keys, err := r.Run("config", "--local", "--name-only", "--list")
+	if err != nil || !strings.Contains("\n"+keys, "\n"+section+".") {
+		return false, err
 	}
 	return true, r.editConfig("--remove-section", section)
 }

@@ -34,7 +34,8 @@ func (r *Repo) encode(line string) (string, error) {
 		return "", err
 	}
 	encoded, err := r.messageIn(encoding, id)
-	if encoded = strings.TrimSuffix(encoded, "\n"); err == nil && encoded == line {
+	encoded = strings.TrimSuffix(encoded, "\n")
+	if err == nil && encoded == line {
 		err = fmt.Errorf("%q cannot be written in %s, which is your %s; reword it", line, encoding, commitEncoding)
 	}
 	return encoded, err

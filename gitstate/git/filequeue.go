@@ -8,7 +8,11 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
+
+// fileQueuePatience is the wait for a file, unless gsd-state.lockTimeout is set.
+const fileQueuePatience = 30 * time.Second
 
 // FileQueue returns the queue for a file that may lie anywhere, or not exist
 // yet. It depends on the file alone, so all who name the file meet in it: it
@@ -16,7 +20,7 @@ import (
 func FileQueue(path string) lockedfile.Queue {
 	path = RealPath(path)
 	dir := filepath.Dir(path)
-	for !exists(dir) && dir != filepath.Dir(dir) {
+	for !ospath.Exists(dir) && dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 	}
 	name := func(path string) string { return fmt.Sprintf("file-%.8x", sha256.Sum256([]byte(path))) }
@@ -26,7 +30,7 @@ func FileQueue(path string) lockedfile.Queue {
 		if relative, err := filepath.Rel(repo.CommonDir, path); err == nil {
 			path = relative
 		}
-		return repo.Queue(name(path), 30*time.Second)
+		return repo.Queue(name(path), fileQueuePatience)
 	}
 	cache, err := os.UserCacheDir()
 	if err != nil || os.MkdirAll(filepath.Join(cache, "gsd-state"), 0o777) != nil {

@@ -29,10 +29,10 @@ func (r *Repo) HasConfigHooks() bool {
 // WorktreeTops returns the top of each working tree of the clone, this one first.
 func (r *Repo) WorktreeTops() []string {
 	tops := []string{r.Top}
-	list, _ := r.Run("worktree", "list", "--porcelain", "-z") // on failure, there is still this one
-	for field := range strings.SplitSeq(list, "\x00") {
-		if top, ok := strings.CutPrefix(field, "worktree "); ok && RealPath(top) != r.Top {
-			tops = append(tops, RealPath(top))
+	worktrees, _ := r.Worktrees() // on failure, there is still this one
+	for _, worktree := range worktrees {
+		if worktree.Top != r.Top {
+			tops = append(tops, worktree.Top)
 		}
 	}
 	return tops

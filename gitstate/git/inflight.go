@@ -5,9 +5,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-func (r *Repo) has(name string) bool { return exists(filepath.Join(r.Dir, filepath.FromSlash(name))) }
+func (r *Repo) has(name string) bool {
+	return ospath.Exists(filepath.Join(r.Dir, filepath.FromSlash(name)))
+}
 
 // hasRef looks for a ref such as CHERRY_PICK_HEAD, which is not always a file.
 func (r *Repo) hasRef(name string) bool {

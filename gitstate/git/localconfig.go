@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // localConfig is the text of the clone's own configuration file. It is not for
@@ -44,7 +46,7 @@ func (r *Repo) localValue(key string) string {
 // valueIn returns a key's value in one configuration file, or "".
 func (r *Repo) valueIn(file, key string) string {
 	value, sure := localConfig(readLine(file)).get(key)
-	if !sure && exists(file) {
+	if !sure && ospath.Exists(file) {
 		value, _ = r.Run("config", "--file", file, key)
 	}
 	return value

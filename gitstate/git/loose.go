@@ -11,7 +11,7 @@ import (
 )
 
 // maxUncompressed is the largest object that is stored as it is, which saves a
-// twentieth of a fold. Git compresses it when it next packs. With its header it
+// sixth of a commit that is folded. Git compresses it when it next packs. With its header it
 // must fit in one block of uncompressed.
 const maxUncompressed = 63 << 10
 

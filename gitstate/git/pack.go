@@ -91,7 +91,8 @@ func (p *pack) find(name []byte) (offset int64, ok bool) {
 // at reads from the index. What cannot be read is zeros, which match nothing.
 func (p *pack) at(offset, size int) []byte {
 	// Someone who reads many objects is better off with the index in memory.
-	if p.reads++; p.reads*bytesPerRead >= p.indexSize && p.loaded == nil {
+	p.reads++
+	if p.reads*bytesPerRead >= p.indexSize && p.loaded == nil {
 		p.loaded = make([]byte, p.indexSize)
 		_, _ = p.index.ReadAt(p.loaded, 0)
 	}
@@ -117,7 +118,8 @@ func (p *pack) read(offset, limit int64, depth int) (object, error) {
 			return object{}, err
 		}
 	}
-	if p.baseBytes += len(found.data); p.bases == nil || p.baseBytes > maxBaseBytes {
+	p.baseBytes += len(found.data)
+	if p.bases == nil || p.baseBytes > maxBaseBytes {
 		p.bases, p.baseBytes = map[int64]object{}, len(found.data)
 	}
 	p.bases[offset] = found

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -17,7 +18,11 @@ func (r *Repo) CommitTree(tree, parent ID, message string) (ID, error) {
 		}
 	}
 	args := []string{"-c", commitEncoding + "=" + utf8Name, "commit-tree", string(tree), "-p", string(parent)}
-	if signs, _ := r.Run("config", "--type=bool", "commit.gpgSign"); signs == "true" {
+	signs, err := r.Run("config", "--type=bool", "--default=false", "commit.gpgSign")
+	if err != nil {
+		return "", err
+	}
+	if signs == "true" {
 		args = append(args, "-S")
 	}
 	id, err := r.pipe([]byte(message), args...)
@@ -32,7 +37,7 @@ func (r *Repo) IsAncestor(commit, of ID) bool {
 // ShallowEdgesSince returns the commits whose parents the clone lacks, among
 // those after the last first-parent commit with a subject.
 func (r *Repo) ShallowEdgesSince(tip ID, subject string) (edges []ID, err error) {
-	if r.IsShallow(tip); len(r.shallow) == 0 {
+	if len(r.shallowEdges()) == 0 {
 		return nil, nil
 	}
 	last, err := r.Run("rev-list", "--first-parent", "--max-count=1", "--basic-regexp", "--grep=^"+subject+"$", string(tip), "--")
@@ -43,13 +48,8 @@ func (r *Repo) ShallowEdgesSince(tip ID, subject string) (edges []ID, err error)
 	if last != "" {
 		args = append(args, "^"+last)
 	}
-	roots, err := r.Run(append(args, "--")...)
-	for root := range strings.FieldsSeq(roots) {
-		if r.IsShallow(ID(root)) {
-			edges = append(edges, ID(root))
-		}
-	}
-	return edges, err
+	roots, err := r.listIDs(append(args, "--")...)
+	return slices.DeleteFunc(roots, func(root ID) bool { return !r.IsShallow(root) }), err
 }
 
 // An Upstream is the branch of a remote that a local one follows.

@@ -10,12 +10,7 @@ func (r *Repo) LastCommits(tip ID, most int) ([]ID, error) {
 	if tip == "" {
 		return nil, nil
 	}
-	out, err := r.Run("rev-list", "--max-count="+strconv.Itoa(most), string(tip), "--")
-	var ids []ID
-	for id := range strings.FieldsSeq(out) {
-		ids = append(ids, ID(id))
-	}
-	return ids, err
+	return r.listIDs("rev-list", "--max-count="+strconv.Itoa(most), string(tip), "--")
 }
 
 // WasJustCommitted reports whether the last move of HEAD in this working tree

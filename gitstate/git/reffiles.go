@@ -10,12 +10,8 @@ import (
 	"strings"
 )
 
-// eachLooseRef visits the files below a prefix whose names keep accepts. If
-// enter is not nil, it is told of each directory before that is listed.
-func (r *Repo) eachLooseRef(prefix string, enter func(dir string), keep func(name string) bool, visit func(Ref)) error {
-	if enter != nil {
-		enter(prefix)
-	}
+// eachLooseRef visits the files below a prefix whose names keep accepts.
+func (r *Repo) eachLooseRef(prefix string, keep func(name string) bool, visit func(Ref)) error {
 	dir, err := os.Open(filepath.Join(r.CommonDir, filepath.FromSlash(prefix)))
 	if err != nil {
 		return unlessMissing(err)
@@ -31,7 +27,7 @@ func (r *Repo) eachLooseRef(prefix string, enter func(dir string), keep func(nam
 		for _, entry := range entries {
 			name := prefix + entry.Name()
 			if entry.IsDir() {
-				if err := r.eachLooseRef(name+"/", enter, keep, visit); err != nil {
+				if err := r.eachLooseRef(name+"/", keep, visit); err != nil {
 					return err
 				}
 			} else if keep(name) && !strings.HasSuffix(name, ".lock") {

@@ -49,7 +49,7 @@ func (r *Repo) eachRef(prefix string, wanted func(name string) bool, visit func(
 		return r.eachListedRef([]string{prefix}, visitKept)
 	}
 	// Loose refs first: they override packed ones, and packing moves them.
-	if err := r.eachLooseRef(prefix, nil, keep, visit); err != nil {
+	if err := r.eachLooseRef(prefix, keep, visit); err != nil {
 		return err
 	}
 	return r.eachPackedRef(prefix, visitKept)
@@ -103,8 +103,9 @@ func (r *Repo) mayPointAt(id ID, prefixes []string, except string) (may bool) {
 	for _, prefix := range prefixes {
 		err := r.eachRef(prefix, nil, func(ref Ref) {
 			if ref.ID != last {
-				last = ref.ID
-				target, _ = r.Peel(ref)
+				var err error
+				target, err = r.Peel(ref)
+				last, may = ref.ID, may || err != nil
 			}
 			may = may || target == id && ref.Name != except
 		})

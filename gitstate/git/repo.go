@@ -7,11 +7,15 @@
 package git
 
 import (
+	"crypto/sha1"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // ErrNoRepository is wrapped by the error of Open outside a working tree.
@@ -66,8 +70,8 @@ func Open(dir string) (*Repo, error) {
 		}
 	}
 	r.Prefix = "."
-	if prefix, err := filepath.Rel(r.Top, start); err == nil && filepath.IsLocal(prefix) {
-		r.Prefix = filepath.ToSlash(prefix)
+	if prefix, ok := ospath.Below(r.Top, start); ok {
+		r.Prefix = prefix
 	}
 	// Children run at the top, where a relative path would mean something else.
 	if os.Getenv("GIT_DIR") != "" || os.Getenv("GIT_WORK_TREE") != "" {
@@ -100,8 +104,8 @@ func (r *Repo) discover(start string) bool {
 	if dir := os.Getenv("GIT_DIR"); dir != "" {
 		r.Top, r.Dir = start, followLink(absolute(start, dir))
 	} else {
-		for r.Top = start; !exists(filepath.Join(r.Top, ".git")); r.Top = filepath.Dir(r.Top) {
-			if r.Top == filepath.Dir(r.Top) || exists(filepath.Join(r.Top, "HEAD")) {
+		for r.Top = start; !ospath.Exists(filepath.Join(r.Top, ".git")); r.Top = filepath.Dir(r.Top) {
+			if r.Top == filepath.Dir(r.Top) || ospath.Exists(filepath.Join(r.Top, "HEAD")) {
 				return false
 			}
 		}
@@ -111,7 +115,7 @@ func (r *Repo) discover(start string) bool {
 	if common := readLine(filepath.Join(r.Dir, "commondir")); common != "" {
 		r.CommonDir = absolute(r.Dir, common)
 	}
-	return exists(filepath.Join(r.Dir, "HEAD"))
+	return ospath.Exists(filepath.Join(r.Dir, "HEAD"))
 }
 
 // readFormat reads how the repository is stored, which only its own config
@@ -149,9 +153,9 @@ func (r *Repo) ask(start string) error {
 }
 
 func (r *Repo) setFormat(objectFormat string) {
-	r.hashSize = 20
+	r.hashSize = sha1.Size
 	if strings.EqualFold(objectFormat, "sha256") {
-		r.hashSize = 32
+		r.hashSize = sha256.Size
 	}
 	storage := r.localValue("extensions.refStorage")
 	r.refsInFiles = (storage == "" || storage == "files") && os.Getenv("GIT_REFERENCE_BACKEND") == ""

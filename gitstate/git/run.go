@@ -44,6 +44,15 @@ func (r *Repo) Command(args ...string) *exec.Cmd {
 // Run runs git and returns its output without the final line break.
 func (r *Repo) Run(args ...string) (string, error) { return r.pipe(nil, args...) }
 
+// listIDs is Run for a command that prints object names.
+func (r *Repo) listIDs(args ...string) (ids []ID, err error) {
+	out, err := r.Run(args...)
+	for id := range strings.FieldsSeq(out) {
+		ids = append(ids, ID(id))
+	}
+	return ids, err
+}
+
 // pipe is Run with standard input.
 func (r *Repo) pipe(input []byte, args ...string) (string, error) {
 	out, err := Output(r.Command(args...), input)

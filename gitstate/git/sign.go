@@ -27,7 +27,8 @@ func (c *Commit) IsSigned() bool { return c.signature() != "" }
 func (r *Repo) SignWithTree(c *Commit, tree ID) (ID, error) {
 	format, key := "ssh", ""
 	if sshKey(c.signature()) == nil {
-		if format = "openpgp"; strings.Contains(c.signature(), "SIGNED MESSAGE") {
+		format = "openpgp"
+		if strings.Contains(c.signature(), "SIGNED MESSAGE") {
 			format = "x509"
 		}
 		key, _ = r.Run("log", "-1", "--no-show-signature", "--format=%GK", string(c.ID)) // else the configured key

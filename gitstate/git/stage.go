@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // indexPatience is how long another git process may keep the index to itself.
@@ -38,7 +40,7 @@ const (
 
 // WaitForIndex waits until no git process is changing the index.
 func (r *Repo) WaitForIndex() error {
-	for deadline := time.Now().Add(indexPatience); exists(r.index + ".lock"); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(indexPatience); ospath.Exists(r.index + ".lock"); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return fmt.Errorf("%s.lock is held; if no git process is running, delete it", r.index)
 		}
@@ -56,7 +58,8 @@ type Staging struct {
 }
 
 // StartStaging readies git while the caller writes the working files. Until
-// Finish the index is unchanged. The Staging must be closed.
+// Finish the index is unchanged. The Staging must be closed. Starting git early
+// saves a twentieth of a commit that is folded.
 func (r *Repo) StartStaging(files []Addition) *Staging {
 	s := &Staging{repo: r, files: files}
 	if len(files) > 0 && !slices.ContainsFunc(files, func(file Addition) bool { return file.Assumed || !r.isOnDisk(file) }) {

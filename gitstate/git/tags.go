@@ -1,116 +1,50 @@
 package git
 
 import (
-	"encoding/json"
+	"fmt"
 	"hash/fnv"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
-
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 )
 
-const (
-	// manyTags is how many tags take longer to list than a saved digest to check.
-	manyTags = 1000
-	// clockStep is the coarsest step of a file system's clock. A file that is
-	// younger may change again without getting a new time.
-	clockStep = 2 * time.Second
-)
+// maxPackedRefsRead is about a thousand refs, which take a third of a
+// millisecond to read. Each commit would pay for more.
+const maxPackedRefsRead = 64 << 10
 
-// TagsDigest sums up the tags whose names match some patterns of path.Match, so
-// that a caller can tell when they change. It is quick even among very many.
+// TagsDigest changes when the tags do whose names match some patterns of
+// path.Match. Among very many refs it also changes when git packs them anew.
 func (r *Repo) TagsDigest(patterns []string) (string, error) {
-	file := lockedfile.Scratch(filepath.Join(r.PrivateDir(), "tags"))
-	var saved tagsDigest
-	if data := file.Read(); len(data) > 0 && json.Unmarshal(data, &saved) == nil && r.isCurrent(saved, patterns) {
-		return saved.Digest, nil
-	}
-	started := time.Now()
-	digest, seen, err := r.digestTags(patterns)
-	if err == nil && r.refsInFiles && seen >= manyTags && digest.isOlderThan(started.Add(-clockStep)) {
-		data, _ := json.Marshal(digest)
-		file.Replace(data)
-	}
-	return digest.Digest, err
-}
-
-// A tagsDigest holds while the files that it was read from keep their times.
-// Git changes a ref by a rename, which gives its directory a new time.
-type tagsDigest struct {
-	Patterns []string
-	Digest   string
-	// Times are in nanoseconds, by path in the git directory.
-	Times map[string]int64
-}
-
-func (r *Repo) digestTags(patterns []string) (d tagsDigest, seen int, err error) {
-	d = tagsDigest{Patterns: patterns, Times: map[string]int64{}}
-	noteTime := func(name string) { d.Times[name] = r.timeOf(name) }
+	patterns = tagPatterns(patterns)
 	matches := func(name string) bool {
-		seen++
-		name, isTag := strings.CutPrefix(name, tagPrefix)
-		return isTag && slices.ContainsFunc(patterns, func(pattern string) bool {
+		return slices.ContainsFunc(patterns, func(pattern string) bool {
 			ok, _ := path.Match(pattern, name)
 			return ok
 		})
 	}
 	var tags []Ref
-	add := func(tag Ref) { tags = append(tags, tag) }
-	addIfMatching := func(tag Ref) {
+	add := func(tag Ref) {
 		if matches(tag.Name) {
-			add(tag)
+			tags = append(tags, tag)
 		}
-	}
-	if r.refsInFiles {
-		noteTime("packed-refs")
-		if err = r.eachLooseRef(tagPrefix, noteTime, matches, add); err == nil {
-			err = r.eachPackedRef(tagPrefix, addIfMatching)
-		}
-	} else {
-		err = r.eachListedRef(tagPatterns(patterns), addIfMatching)
 	}
 	sum := fnv.New64a()
+	var err error
+	switch packed, statErr := os.Stat(filepath.Join(r.CommonDir, "packed-refs")); {
+	case !r.refsInFiles:
+		err = r.eachListedRef(patterns, add)
+	case statErr == nil && packed.Size() > maxPackedRefsRead:
+		fmt.Fprint(sum, packed.Size(), packed.ModTime().UnixNano())
+		err = r.eachLooseRef(tagPrefix, matches, add)
+	default:
+		err = r.eachRef(tagPrefix, func(name string) bool { return matches(tagPrefix + name) }, add)
+	}
 	for _, tag := range byName(tags) {
-		_, _ = sum.Write([]byte(tag.Name + string(tag.ID)))
+		fmt.Fprint(sum, tag.Name+string(tag.ID))
 	}
-	d.Digest = strconv.FormatUint(sum.Sum64(), 36)
-	return d, seen, err
-}
-
-func (r *Repo) isCurrent(d tagsDigest, patterns []string) bool {
-	for name, noted := range d.Times {
-		if r.timeOf(name) != noted {
-			return false
-		}
-	}
-	return r.refsInFiles && len(d.Times) > 0 && slices.Equal(d.Patterns, patterns)
-}
-
-func (d tagsDigest) isOlderThan(limit time.Time) bool {
-	for _, noted := range d.Times {
-		if noted > limit.UnixNano() {
-			return false
-		}
-	}
-	return true
-}
-
-// timeOf returns when a file of the git directory last changed, or 0.
-func (r *Repo) timeOf(name string) int64 {
-	return modified(filepath.Join(r.CommonDir, filepath.FromSlash(name)))
-}
-
-func modified(path string) int64 {
-	info, err := os.Stat(path)
-	if err != nil {
-		return 0
-	}
-	return info.ModTime().UnixNano()
+	return strconv.FormatUint(sum.Sum64(), 36), err
 }
 
 // TagsReachedFrom lists the tags that a commit's history holds and whose names

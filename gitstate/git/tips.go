@@ -13,16 +13,16 @@ type Worktree struct {
 
 // Worktrees lists the clone's working trees as they are now.
 func (r *Repo) Worktrees() ([]Worktree, error) {
-	out, err := r.Run("worktree", "list", "--porcelain")
+	out, err := r.Run("worktree", "list", "--porcelain", "-z")
 	var worktrees []Worktree
-	for line := range strings.SplitSeq(out, "\n") {
+	for line := range strings.SplitSeq(out, "\x00") {
 		switch key, value, _ := strings.Cut(line, " "); {
 		case key == "worktree":
 			worktrees = append(worktrees, Worktree{Top: RealPath(value)})
 		case key == "HEAD" && len(worktrees) > 0 && strings.Trim(value, "0") != "":
 			worktrees[len(worktrees)-1].Head = ID(value)
 		case key == "branch" && len(worktrees) > 0:
-			worktrees[len(worktrees)-1].Branch = strings.TrimPrefix(value, "refs/heads/")
+			worktrees[len(worktrees)-1].Branch = strings.TrimPrefix(value, branchPrefix)
 		}
 	}
 	return worktrees, err
@@ -31,10 +31,5 @@ func (r *Repo) Worktrees() ([]Worktree, error) {
 // UnmergedBranches returns the tips of the local and remote-tracking branches
 // that are not merged into a commit.
 func (r *Repo) UnmergedBranches(into ID) ([]ID, error) {
-	out, err := r.Run("for-each-ref", "--format=%(objectname)", "--no-merged="+string(into), "refs/heads", "refs/remotes")
-	var tips []ID
-	for tip := range strings.FieldsSeq(out) {
-		tips = append(tips, ID(tip))
-	}
-	return tips, err
+	return r.listIDs("for-each-ref", "--format=%(objectname)", "--no-merged="+string(into), "refs/heads", "refs/remotes")
 }

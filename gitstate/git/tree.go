@@ -48,7 +48,8 @@ func (r *Repo) Entries(tree ID) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries := make([]Entry, 0, len(data)/(r.hashSize+16))
+	const usualLabel = len("100644 filename.go\x00")
+	entries := make([]Entry, 0, len(data)/(usualLabel+r.hashSize))
 	for rest := string(data); rest != ""; rest = rest[r.hashSize:] {
 		var label string
 		label, rest, _ = strings.Cut(rest, "\x00")
@@ -59,7 +60,8 @@ func (r *Repo) Entries(tree ID) ([]Entry, error) {
 		}
 		entries = append(entries, Entry{name, ID(hex.EncodeToString([]byte(rest[:r.hashSize]))), filemode.FileMode(mode)})
 	}
-	if r.treeEntries += len(entries); r.treeEntries > maxTreeEntries {
+	r.treeEntries += len(entries)
+	if r.treeEntries > maxTreeEntries {
 		clear(r.trees)
 		r.treeEntries = len(entries)
 	}

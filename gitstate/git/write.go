@@ -77,7 +77,10 @@ func (d *Draft) Tree(base ID, files []Entry) (ID, error) {
 		}
 	}
 	for dir, files := range below {
-		old, _ := d.repo.Lookup(base, dir)
+		old, err := d.repo.Lookup(base, dir)
+		if err != nil {
+			return "", err
+		}
 		tree, err := d.Tree(old.ID, files)
 		if err != nil {
 			return "", err

@@ -2,21 +2,18 @@ package wave
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
 var (
 	// remarks are what a "Depends on" cell holds beside its list.
-	remarks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\([^)]*\)|(?i:<br\s*/?>)`) })
+	remarks = lazyregexp.New(`\([^)]*\)|(?i:<br\s*/?>)`)
 	// dependencyWords finds "wave 2", the sign of a range, or a word that may be an id.
-	dependencyWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\bwave[ _]?\d+\b|\.\.+|–|[\pL\pN_-]+(?:[./][\pL\pN_-]+)*`)
-	})
+	dependencyWords = lazyregexp.New(`(?i)\bwave[ _]?\d+\b|\.\.+|–|[\pL\pN_-]+(?:[./][\pL\pN_-]+)*`)
 )
 
 // orderTasks reads the "Depends on" cells, once all tasks are known.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/internal/shell"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -71,7 +72,7 @@ func (s *state) next() Next {
 	if !best.done() && best.text("is_script_task") == "true" {
 		// The path is a dispatch's text, which must not be read as more shell commands.
 		program := cmp.Or(best.text("script_command"), commandLine(strings.Fields(best.text("script_path"))), "COMMAND")
-		next.Command = "gsd-state wave run " + quoteWord(best.id) + " -- " + markdown.OneLine(program)
+		next.Command = "gsd-state wave run " + shell.Word(best.id) + " -- " + markdown.OneLine(program)
 	}
 	return next
 }
@@ -97,18 +98,9 @@ func (s *state) ready() []string {
 func newNext(action Action, id, description string) Next {
 	command := "gsd-state wave " + string(action)
 	if id != "" {
-		command += " " + quoteWord(id)
+		command += " " + shell.Word(id)
 	}
 	return Next{Action: action, Task: id, Description: brief(description), Command: command}
 }
 
 func brief(text string) string { return markdown.Shorten(markdown.OneLine(text), 160) }
-
-// quoteWord quotes a word for a POSIX shell, if it needs that.
-func quoteWord(word string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:,=+@%"
-	if word != "" && strings.Trim(word, plain) == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}

@@ -8,6 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
@@ -73,7 +74,7 @@ func (d userDir) ReadFile(name string) ([]byte, error) {
 // worktreeOf returns the top of the working tree that holds a directory, or "".
 func worktreeOf(dir string) string {
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, ".git")) {
+		if ospath.Exists(filepath.Join(dir, ".git")) {
 			return dir
 		}
 	}
@@ -82,17 +83,11 @@ func worktreeOf(dir string) string {
 
 // fromHere returns a path from the working directory, if it lies below that.
 func fromHere(path string) string {
-	if relative, err := filepath.Rel(git.RealPath("."), path); err == nil && filepath.IsLocal(relative) {
-		return relative
+	if relative, ok := ospath.Below(git.RealPath("."), path); ok {
+		return filepath.FromSlash(relative)
 	}
 	return path
 }
 
 // shown is fromHere for a message, in which a name must stay on one line.
 func shown(path string) string { return textfile.Visible(fromHere(path)) }
-
-// exists does not follow a link in the path's own place.
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}

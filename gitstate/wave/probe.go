@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -130,7 +130,7 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`) })
+var colours = lazyregexp.New(`\x1b\[[0-9;?]*[A-Za-z]`)
 
 // lastLines returns the end of an output, without its colours.
 func lastLines(output string) string {

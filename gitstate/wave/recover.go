@@ -7,6 +7,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // Recover rebuilds a lost or damaged wave file from what is whole of it, the
@@ -25,7 +26,7 @@ func (s *Session) Recover(source Source) (report Report, err error) {
 			return content, nil
 		}
 		backup := s.File() + ".bak"
-		for n := 2; exists(backup); n++ {
+		for n := 2; ospath.Exists(backup); n++ {
 			backup = fmt.Sprintf("%s.%d.bak", s.File(), n)
 		}
 		report.Backup = fromHere(backup)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // largeFile is the size past which an agent's tools cannot read a file whole.
@@ -61,7 +63,7 @@ func healthy(findings ...Finding) bool {
 func (s *Session) Resume() (Briefing, error) {
 	file := Finding{"state_file", OK, "the wave file agrees with itself"}
 	st, err := s.load()
-	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Reason == NoSession && exists(s.usualDispatch()) {
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Reason == NoSession && ospath.Exists(s.usualDispatch()) {
 		file.Level, file.Detail = Broken, "the wave file is missing, so this comes from the dispatch and the outputs; run `gsd-state wave recover`"
 		var rebuilt Report
 		st, rebuilt, err = s.rebuild(nil, Source{}, time.Now())
@@ -109,7 +111,7 @@ func (s *Session) checkSource(st *state) Finding {
 		return Finding{"source", Broken, err.Error()}
 	}
 	path := shown(source.path())
-	if !exists(source.path()) {
+	if !ospath.Exists(source.path()) {
 		return Finding{"source", Broken, path + " is missing; restore it, since `gsd-state wave recover` needs it"}
 	}
 	return Finding{"source", OK, path + " exists"}
@@ -129,7 +131,7 @@ func (s *Session) checkOutputs(st *state) Finding {
 	var missing []string
 	for _, t := range st.tasks() {
 		for _, name := range textsOf(t.entry.Get("script_output_files")) {
-			if is(Completed, Verified)(t) && t.done() && (s.checkStored(s.path(name)) != nil || !exists(s.path(name))) {
+			if is(Completed, Verified)(t) && t.done() && (s.checkStored(s.path(name)) != nil || !ospath.Exists(s.path(name))) {
 				missing = append(missing, name+" of "+t.id)
 			}
 		}

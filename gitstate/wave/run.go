@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
 // A Script is a run of a task's program.
@@ -168,7 +169,7 @@ func isScriptName(word string) bool {
 func commandLine(args []string) string {
 	words := make([]string, len(args))
 	for i, arg := range args {
-		words[i] = quoteWord(arg)
+		words[i] = shell.Word(arg)
 	}
 	return strings.Join(words, " ")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 const (
@@ -68,7 +69,7 @@ func Find(dir string) (*Session, error) {
 	if dir != "" {
 		return At(dir), nil
 	}
-	if here := At("."); exists(here.File()) || exists(here.usualDispatch()) {
+	if here := At("."); ospath.Exists(here.File()) || ospath.Exists(here.usualDispatch()) {
 		return here, nil
 	}
 	if repo, err := git.Open("."); err == nil {
@@ -106,7 +107,7 @@ func (s *Session) File() string { return filepath.Join(s.Dir, stateDir, FileName
 // puts outside the working tree does not count.
 func (s *Session) Exists() bool {
 	file, err := gate.Named(s.File())
-	return err == nil && exists(file)
+	return err == nil && ospath.Exists(file)
 }
 
 // Planning returns the planning directory whose plans the tasks are, or "".

@@ -146,7 +146,6 @@ func (b *bench) tags() {
 		r.addPackedTags(200_000)
 		ourHooks(r)
 	})
-	time.Sleep(2 * time.Second) // tags that have just changed are listed anew by each commit
 	compare("Our own time in an ordinary commit", b.rounds/5+1, few.hooks("one tag", ordinary), many.hooks(name, ordinary))
 	fmt.Println("\nPeak memory of the hook after an ordinary commit")
 	ordinary(many)

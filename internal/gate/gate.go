@@ -19,6 +19,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // ErrRefused is wrapped by the error for a name or link that leads where it must not.
@@ -132,10 +133,5 @@ func isGitName(name string) bool { return strings.EqualFold(strings.TrimRight(na
 
 // isGitDir knows a git directory by what it holds, since it can have any name.
 func isGitDir(dir string) bool {
-	return exists(filepath.Join(dir, "HEAD")) && (exists(filepath.Join(dir, "objects")) || exists(filepath.Join(dir, "commondir")))
-}
-
-func exists(file string) bool {
-	_, err := os.Lstat(file)
-	return err == nil
+	return ospath.Exists(filepath.Join(dir, "HEAD")) && (ospath.Exists(filepath.Join(dir, "objects")) || ospath.Exists(filepath.Join(dir, "commondir")))
 }

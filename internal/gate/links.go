@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // maxLinks ends a loop of links, where Linux does.
@@ -75,7 +77,7 @@ func (t Tree) check(pointer, kind, end string) error {
 // submodule's, or "". That of t needs no .git: GIT_DIR can stand in for it.
 func (t Tree) holder(file string) Tree {
 	for dir := filepath.Dir(file); dir != file; file, dir = dir, filepath.Dir(dir) {
-		if Tree(dir) == t || exists(filepath.Join(dir, ".git")) {
+		if Tree(dir) == t || ospath.Exists(filepath.Join(dir, ".git")) {
 			return Tree(dir)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // followLinks is the git config key by which a user trusts a clone's links.
@@ -65,7 +66,7 @@ func (t Tree) tracks(name string, isLink bool) (bool, error) {
 func (t Tree) git(args ...string) (string, error) {
 	cmd := exec.Command("git", args...)
 	dropped := []string{"GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS"}
-	if exists(filepath.Join(string(t), ".git")) {
+	if ospath.Exists(filepath.Join(string(t), ".git")) {
 		cmd.Dir = string(t)
 		dropped = append(dropped, "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR")
 	}

@@ -9,5 +9,10 @@ func Word(text string) string {
 	if text != "" && strings.Trim(text, plain) == "" {
 		return text
 	}
+	return Quoted(text)
+}
+
+// Quoted is Word, always in quotes.
+func Quoted(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

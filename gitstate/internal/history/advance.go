@@ -52,9 +52,9 @@ type union struct {
 	Commit
 	parent  Log
 	archive *Archive
-	// deep is set if members holds the archive's rows too.
-	deep    bool
-	members []member
+	// withArchive is set if members holds the archive's rows too.
+	withArchive bool
+	members     []member
 	// missing are the parent's archived rows that the commit's files lack.
 	missing []Row
 	// rewinds is set if its table has lost rows too, or has archived ones again:
@@ -65,10 +65,12 @@ type union struct {
 type member struct {
 	// Row has a number only if the first parent's files gave it one.
 	Row
-	// claim is its number in the commit's own files.
-	claim int
-	// shelf is 1 more than its index in the archive's text, if it is there.
-	shelf   int
+	// ownNumber is its number in the commit's own files.
+	ownNumber int
+	// archived is set if it is in the archive's text, at the index position.
+	archived bool
+	position int
+	// brought is set if the first parent did not have it.
 	brought bool
 	dropped bool
 }
@@ -81,12 +83,12 @@ func newUnion(parent Log, c Commit) *union {
 		u.archive = parent.archive
 	}
 	hasOtherArchive := func(other Log) bool { return !other.archive.isSame(u.archive) }
-	u.deep = !unchanged || slices.ContainsFunc(c.Merged, hasOtherArchive) || u.archive.mayHold(without(c.Own.rows, parent.rows))
+	u.withArchive = !unchanged || slices.ContainsFunc(c.Merged, hasOtherArchive) || u.archive.mayHold(without(c.Own.rows, parent.rows))
 
-	known, own, shelved := parent.rows, c.Own.rows, 0
-	if u.deep {
+	known, own, inArchive := parent.rows, c.Own.rows, 0
+	if u.withArchive {
 		// The archive wins over a table that still has its rows.
-		shelved = len(u.archive.Rows())
+		inArchive = len(u.archive.Rows())
 		known = slices.Concat(parent.archive.Rows(), parent.rows)
 		own = slices.Concat(u.archive.Rows(), u.unarchived(known))
 	}
@@ -99,17 +101,15 @@ func newUnion(parent Log, c Commit) *union {
 	}
 	u.members = make([]member, len(own), len(own)+len(c.Events))
 	for j, row := range own {
-		u.members[j] = member{Row: row, claim: row.N, brought: true}
-		if u.members[j].N = 0; j < shelved {
-			u.members[j].shelf = j + 1
-		}
+		u.members[j] = member{Row: row, ownNumber: row.N, brought: true, archived: j < inArchive, position: j}
+		u.members[j].N = 0
 	}
 	archived := len(known) - len(parent.rows)
 	for i, row := range known {
 		switch j := pairs.partner[i]; {
 		case j >= 0:
 			u.members[j].N, u.members[j].brought = row.N, false
-			if j >= shelved {
+			if j >= inArchive {
 				u.members[j].section = row.section
 				u.rewinds = u.rewinds || i < archived
 			}
@@ -129,8 +129,8 @@ func newUnion(parent Log, c Commit) *union {
 // archived row all go: were one to stay, the next run would take it for a copy.
 func (u *union) unarchived(known []Row) []Row {
 	table := newPairing(u.Own.rows, u.archive.Rows()).by(Row.numbered).singles()
-	unshelved := without(known, u.archive.Rows())
-	accounted := newPairing(table, unshelved).by(Row.numbered).by(Row.identity)
+	notArchived := without(known, u.archive.Rows())
+	accounted := newPairing(table, notArchived).by(Row.numbered).by(Row.identity)
 	archived := countAlike(u.archive.Rows())
 	var rows []Row
 	for i, row := range table {
@@ -176,7 +176,7 @@ func (u *union) bringMerged() {
 		present, _ := u.rows(anyMember)
 		present = append(present, u.parent.backlog.since(shared)...)
 		rows := slices.Concat(other.backlog.since(shared), other.rows)
-		if u.deep {
+		if u.withArchive {
 			rows = slices.Concat(other.archive.Rows(), rows)
 		}
 		lacking := newPairing(rows, present).by(Row.identity).byAmong(Row.attempt, func(i int) bool { return rows[i].N == 0 }).singles()
@@ -241,14 +241,14 @@ func (l Log) count(row Row) int {
 
 // log numbers what must have a number now, and returns the result.
 func (u *union) log() Log {
-	u.grantClaims()
+	u.keepOwnNumbers()
 	slices.SortStableFunc(u.members, func(a, b member) int { return byNumberOrTime(a.Row, b.Row) })
 	// Numbers wait, in case a later commit's files have taken them, unless a
 	// row in the archive's text needs one.
-	urgent := slices.ContainsFunc(u.members, func(m member) bool { return m.N == 0 && m.shelf > 0 && !m.dropped })
+	urgent := slices.ContainsFunc(u.members, func(m member) bool { return m.N == 0 && m.archived && !m.dropped })
 	next := Log{archive: u.archive, backlog: u.parent.backlog}
 	var numbers []int
-	if u.deep {
+	if u.withArchive {
 		numbers = make([]int, len(u.archive.Rows()))
 	}
 	next.rows = make([]Row, 0, len(u.members)-len(numbers))
@@ -260,41 +260,42 @@ func (u *union) log() Log {
 		if m.N == 0 && urgent {
 			m.N = highest + 1
 		}
-		if highest = max(highest, m.N); m.shelf > 0 {
-			numbers[m.shelf-1] = m.N
+		highest = max(highest, m.N)
+		if m.archived {
+			numbers[m.position] = m.N
 		} else {
 			next.rows = append(next.rows, m.Row)
 		}
 	}
-	if u.deep {
+	if u.withArchive {
 		next.archive = u.archive.renumbered(numbers)
 	}
 	return next
 }
 
-// grantClaims lets new rows keep the numbers that the commit's own files give
+// keepOwnNumbers lets new rows keep the numbers that the commit's own files give
 // them, if none of those is taken.
-func (u *union) grantClaims() {
+func (u *union) keepOwnNumbers() {
 	taken := make(map[int]bool, len(u.members))
 	for _, m := range u.members {
 		taken[m.N] = true
 	}
-	claimants, index := u.rows(func(m member) bool { return m.N == 0 && m.claim > 0 })
-	if len(claimants) == 0 {
+	_, index := u.rows(func(m member) bool { return m.N == 0 && m.ownNumber > 0 })
+	if len(index) == 0 {
 		return
 	}
 	highest := 0
-	if !u.deep {
+	if !u.withArchive {
 		highest, _ = u.archive.Reach()
 	}
 	for _, i := range index {
-		claim := u.members[i].claim
-		if taken[claim] || claim <= highest {
+		n := u.members[i].ownNumber
+		if taken[n] || n <= highest {
 			return
 		}
-		taken[claim] = true
+		taken[n] = true
 	}
 	for _, i := range index {
-		u.members[i].N = u.members[i].claim
+		u.members[i].N = u.members[i].ownNumber
 	}
 }

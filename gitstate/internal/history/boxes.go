@@ -108,7 +108,8 @@ func (t boxTally) untold(e Event) (Event, bool) {
 	list := listOf(e.boxes[0].ID.String())
 	told := min(len(left), t.unnamed[list])
 	t.unnamed[list] -= told
-	switch left = left[told:]; len(left) {
+	left = left[told:]
+	switch len(left) {
 	case 0:
 		return e, false
 	case len(e.boxes):

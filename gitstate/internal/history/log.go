@@ -34,7 +34,8 @@ func (l Log) settled() Log {
 		n, _ := l.archive.Reach()
 		l.rows = slices.Clone(l.rows)
 		for i, row := range l.rows {
-			if n = max(n, row.N); i >= first {
+			n = max(n, row.N)
+			if i >= first {
 				n++
 				l.rows[i].N = n
 			}

@@ -79,7 +79,8 @@ func (a *Archive) prose() (lines []string) {
 	number := 0
 	for line := range strings.Lines(string(a.text())) {
 		_, isRow := slices.BinarySearch(a.lines, number)
-		if line = strings.TrimSpace(line); !isRow && !isScaffolding(line) && line != archiveTitle {
+		line = strings.TrimSpace(line)
+		if !isRow && !isScaffolding(line) && line != archiveTitle {
 			lines = append(lines, line)
 		}
 		number++

@@ -1,12 +1,11 @@
 package history
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -18,21 +17,13 @@ const (
 )
 
 var (
-	commitHeader = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^commit [0-9a-f]{7,64}$`)
-	})
+	commitHeader = lazyregexp.New(`^commit [0-9a-f]{7,64}$`)
 	// squashSubject matches git's subject for a squash, and a forge's: "Title (#12)".
-	squashSubject = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^Squash|\([\w./-]*[#!]\d+\)$`)
-	})
+	squashSubject = lazyregexp.New(`^Squash|\([\w./-]*[#!]\d+\)$`)
 	// gitLabMark matches how GitLab names a merge request below the subject.
-	gitLabMark = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^See merge request \S*!\d+\s*$|^\S+/-/merge_requests/\d+\s*$`)
-	})
+	gitLabMark = lazyregexp.New(`(?m)^See merge request \S*!\d+\s*$|^\S+/-/merge_requests/\d+\s*$`)
 	// gitHubMark matches what GitHub and Gitea add to a squash by default.
-	gitHubMark = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)\A.*\(#\d+\)|^Reviewed-on: \S+/pulls/\d+|^-{9}\s*$`)
-	})
+	gitHubMark = lazyregexp.New(`(?m)\A.*\(#\d+\)|^Reviewed-on: \S+/pulls/\d+|^-{9}\s*$`)
 )
 
 // A message is one commit's message. That of a squash holds several.

@@ -45,7 +45,8 @@ func ParseOutcome(text string) (Outcome, error) {
 func (o Outcome) Failed() bool { return o == Failure || o == Retry || o == Aborted }
 
 const (
-	zone    = " UTC"
+	zone = " UTC"
+	// maxTask keeps a row short, since agents read the table at every start.
 	maxTask = 120
 )
 
@@ -69,7 +70,8 @@ type Row struct {
 // NewRow returns a row that has no number yet.
 func NewRow(at time.Time, outcome Outcome, task string) Row {
 	// Git takes author dates that no four-digit year can hold.
-	at = time.Unix(min(max(at.Unix(), 0), 253402300799), 0).UTC()
+	latest := time.Date(9999, time.December, 31, 23, 59, 59, 0, time.UTC)
+	at = time.Unix(min(max(at.Unix(), 0), latest.Unix()), 0).UTC()
 	task = markdown.Shorten(markdown.OneLine(task), maxTask)
 	return Row{Time: at, Outcome: outcome, Task: task, cells: Stamp(at) + " | " + string(outcome) + " | " + markdown.Escape(task)}
 }

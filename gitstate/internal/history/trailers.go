@@ -27,6 +27,8 @@ const (
 	WorkstreamTrailer = "GSD-Workstream"
 
 	trailerPrefix = "GSD-"
+	// maxPhase keeps the heading that a boundary gets in the archive short.
+	maxPhase = 40
 )
 
 // Trailers is all that a commit's message declares, oldest first.
@@ -175,7 +177,7 @@ func parseTrailer(text string) (d Declaration, ok bool) {
 	case is(TaskTrailer):
 		d.TaskID, d.TaskText = SplitTask(value)
 	case is(BoundaryTrailer):
-		d.Boundary = markdown.Shorten(markdown.OneLine(value), 40)
+		d.Boundary = markdown.Shorten(markdown.OneLine(value), maxPhase)
 	case is(WorkstreamTrailer):
 		d.Workstream = markdown.OneLine(value)
 	default:
@@ -255,7 +257,7 @@ func cutScope(subject string) (scope, text string, ok bool) {
 // SplitTask reads "id: text". After a plan's id the colon may be left out.
 func SplitTask(task string) (id, text string) {
 	task = markdown.OneLine(task)
-	if id, text, _ = strings.Cut(task, " "); isPlanID(id) {
+	if id, text, _ := strings.Cut(task, " "); isPlanID(id) {
 		return id, strings.TrimLeft(text, " :-–—")
 	}
 	id, text, _ = strings.Cut(task+" ", ": ")

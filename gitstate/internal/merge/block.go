@@ -1,10 +1,9 @@
 package merge
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -47,16 +46,12 @@ const (
 )
 
 var (
-	itemStart   = lazy(`^\s*(?:[-*+]|\d+[.)])(?:\s|$)`)
-	dividerLine = lazy(`^\s*(?:(?:[-*_]\s*){3,}|<!--.*-->|</?details>)\s*$`)
-	fieldStart  = lazy(`^[*_]{0,2}(\pL[\pL ]{0,30})[*_]{0,2}:[*_]{0,2}\s+\S`)
+	itemStart   = lazyregexp.New(`^\s*(?:[-*+]|\d+[.)])(?:\s|$)`)
+	dividerLine = lazyregexp.New(`^\s*(?:(?:[-*_]\s*){3,}|<!--.*-->|</?details>)\s*$`)
+	fieldStart  = lazyregexp.New(`^[*_]{0,2}(\pL[\pL ]{0,30})[*_]{0,2}:[*_]{0,2}\s+\S`)
 	// placeholder matches what a template puts in an empty list or table.
-	placeholder = lazy(`(?i)^[-*_(\[|—–\s]*(?:(?:none|no [a-z ]{1,30} yet|n/a|tbd)(?: yet| currently| active| identified)?)?[-*_)\].|—–\s]*$`)
+	placeholder = lazyregexp.New(`(?i)^[-*_(\[|—–\s]*(?:(?:none|no [a-z ]{1,30} yet|n/a|tbd)(?: yet| currently| active| identified)?)?[-*_)\].|—–\s]*$`)
 )
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 func (b block) isEntry() bool { return b.kind == item || b.kind == row }
 

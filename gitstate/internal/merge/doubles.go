@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
 // rewordedShare is the share of their words that two lines must have in common
@@ -12,7 +14,7 @@ const rewordedShare = 0.5
 
 // linePrefix matches what a side may change without changing the line: its
 // indent, bullet, number and box.
-var linePrefix = lazy(`^\s*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\])?)?\s*`)
+var linePrefix = lazyregexp.New(`^\s*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\])?)?\s*`)
 
 // Doubles reports whether a merge has a line more often than the sides left it,
 // or in two wordings. A move looks like a removal and an addition, so that is

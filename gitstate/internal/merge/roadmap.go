@@ -3,14 +3,16 @@ package merge
 import (
 	"strconv"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
 var (
 	// count matches the "2/3" of a progress row or a Plans line.
-	count = lazy(`(\d{1,6})\s*/\s*(\d{1,6})`)
+	count = lazyregexp.New(`(\d{1,6})\s*/\s*(\d{1,6})`)
 	// tally matches a cell that only says how far a phase is.
-	tally     = lazy(`(?i)^\s*(?:\d+\s*/\s*\d+|not started|planned|in progress|complete|\d{4}-\d\d-\d\d|-)?\s*$`)
-	plansLine = lazy(`(?i)^\W*plans\W+\d+\s*/\s*\d+ plans (?:executed|complete)\s*$`)
+	tally     = lazyregexp.New(`(?i)^\s*(?:\d+\s*/\s*\d+|not started|planned|in progress|complete|\d{4}-\d\d-\d\d|-)?\s*$`)
+	plansLine = lazyregexp.New(`(?i)^\W*plans\W+\d+\s*/\s*\d+ plans (?:executed|complete)\s*$`)
 )
 
 // Roadmap aligns three versions of a roadmap. Neighbouring rows merge, and of

@@ -44,7 +44,8 @@ func barOf(value string) Bar {
 
 func parseBar(text string) (bar Bar, ok bool) {
 	for _, glyph := range text {
-		switch bar.Width++; {
+		bar.Width++
+		switch {
 		case strings.ContainsRune(filledGlyphs, glyph):
 			bar.Filled = cmp.Or(bar.Filled, string(glyph))
 		case strings.ContainsRune(emptyGlyphs, glyph):

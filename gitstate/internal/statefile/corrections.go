@@ -2,11 +2,10 @@ package statefile
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
 // A Correction is a number of the author's that an update changes.
@@ -16,7 +15,7 @@ type Correction struct {
 	Message string
 }
 
-var percentage = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+%`) })
+var percentage = lazyregexp.New(`\d+%`)
 
 // Corrections says where Update changes the author's numbers, and why.
 func (f *File) Corrections(p plan.Progress) []Correction {

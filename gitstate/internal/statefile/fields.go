@@ -47,10 +47,7 @@ func parseFieldOf(lists bool, line markdown.Line) (fieldName, field, bool) {
 		return 0, field{}, false
 	}
 	parsed, ok := markdown.ParseField(line.Text)
-	label := parsed.Name
-	if len(label) > 8 && strings.EqualFold(label[:8], "current ") {
-		label = label[8:]
-	}
+	label, _ := cutPrefixFold(parsed.Name, "current ")
 	for name := range fieldCount {
 		if ok && strings.EqualFold(label, name.label(lists)) {
 			usual := !parsed.InTable && label[0] == name.label(lists)[0] && !isIndented(line)
@@ -58,6 +55,14 @@ func parseFieldOf(lists bool, line markdown.Line) (fieldName, field, bool) {
 		}
 	}
 	return 0, field{}, false
+}
+
+// cutPrefixFold is strings.CutPrefix in any letter case, if something follows.
+func cutPrefixFold(text, prefix string) (rest string, found bool) {
+	if len(text) > len(prefix) && strings.EqualFold(text[:len(prefix)], prefix) {
+		return text[len(prefix):], true
+	}
+	return text, false
 }
 
 func isIndented(line markdown.Line) bool { return line.Text[0] == ' ' || line.Text[0] == '\t' }

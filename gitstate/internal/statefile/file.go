@@ -76,7 +76,8 @@ func (f *File) region(name string) markdown.Region {
 // MayHaveRegions is a quick test that spares parsing a file that has none.
 func MayHaveRegions(src []byte) bool {
 	for _, rest, ok := bytes.Cut(src, []byte("<!--")); ok; _, rest, ok = bytes.Cut(rest, []byte("<!--")) {
-		word := bytes.ToUpper(bytes.TrimLeft(rest[:min(len(rest), 32)], " \t"))
+		word := bytes.TrimLeft(rest, " \t")
+		word = bytes.ToUpper(word[:min(len(word), len(HistoryRegion+"_"))])
 		if bytes.HasPrefix(word, []byte(NextRegion+"_")) || bytes.HasPrefix(word, []byte(HistoryRegion+"_")) {
 			return true
 		}

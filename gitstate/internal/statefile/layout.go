@@ -17,7 +17,8 @@ func (f *File) laidOut(withPosition bool) *File {
 	}
 	for _, step := range steps {
 		edit := f.doc.Edit()
-		if step(f, edit); edit.Changed() {
+		step(f, edit)
+		if edit.Changed() {
 			f = Parse(edit.Bytes())
 		}
 	}

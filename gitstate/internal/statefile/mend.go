@@ -165,7 +165,8 @@ func (f *File) removeRegions(edit *markdown.Edit) (rows []history.Row) {
 	}
 	afterBlank := false // of the lines that stay
 	for i, line := range f.doc.Lines {
-		if gone[i] = gone[i] || line.Blank() && afterBlank && gone[i-1]; !gone[i] {
+		gone[i] = gone[i] || line.Blank() && afterBlank && gone[i-1]
+		if !gone[i] {
 			afterBlank = line.Blank()
 		}
 		row, err := history.ParseRow(line.Text)

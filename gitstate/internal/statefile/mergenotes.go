@@ -2,11 +2,11 @@ package statefile
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
 // A role says how a merge chooses between two values of a line.
@@ -55,12 +55,8 @@ func roleOfLabel(label, section, line string) (role, bool) {
 }
 
 var (
-	labelled = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[-*_ ]{0,5}([A-Za-z][A-Za-z0-9 ]{1,30})[*_]{0,2}:[*_]{0,2}\s*[^\s*_]`)
-	})
-	timestamp = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?`)
-	})
+	labelled  = lazyregexp.New(`^[-*_ ]{0,5}([A-Za-z][A-Za-z0-9 ]{1,30})[*_]{0,2}:[*_]{0,2}\s*[^\s*_]`)
+	timestamp = lazyregexp.New(`^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?`)
 )
 
 // addNotes adds GSD's fields in the body to slots. A field that a section has

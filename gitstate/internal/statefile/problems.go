@@ -33,7 +33,8 @@ func (p problems) sorted() []Problem {
 // Errors returns what makes the file unsafe to edit, in order of line.
 func (f *File) Errors() []Problem {
 	var p problems
-	if p.checkText(f.src); len(p) > 0 {
+	p.checkText(f.src)
+	if len(p) > 0 {
 		return p
 	}
 	if f.IsBlank() {
@@ -57,21 +58,24 @@ func (f *File) Errors() []Problem {
 
 // Warnings returns what is amiss and yet does no harm to an edit.
 func (f *File) Warnings() []Problem {
-	var warnings []Problem
+	var warnings problems
 	if front := f.doc.Frontmatter(); front.Invalid != "" {
-		warnings = append(warnings, Problem{Line: front.InvalidLine + 1, What: "the frontmatter is not valid YAML (" + front.Invalid + ")", Fix: "put the value in quotes", Warning: true})
+		warnings.add(front.InvalidLine, "the frontmatter is not valid YAML ("+front.Invalid+")", "put the value in quotes")
 	}
 	for i, line := range f.doc.Lines[f.doc.Body:] {
 		if line.Literal && isConflictLine(line.Text, '<') {
-			warnings = append(warnings, Problem{Line: f.doc.Body + i + 1, What: "a code fence holds a conflict marker", Fix: "resolve the conflict, unless it is an example", Warning: true})
+			warnings.add(f.doc.Body+i, "a code fence holds a conflict marker", "resolve the conflict, unless it is an example")
 		}
 	}
 	if !f.opensConflict() {
 		var left problems
 		left.checkConflicts(f.doc)
 		for _, p := range left {
-			warnings = append(warnings, Problem{Line: p.Line, What: "the last marker of a conflict is left from a merge", Fix: "check the text above it, and delete it", Warning: true})
+			warnings.add(p.Line-1, "the last marker of a conflict is left from a merge", "check the text above it, and delete it")
 		}
+	}
+	for i := range warnings {
+		warnings[i].Warning = true
 	}
 	return warnings
 }
@@ -89,7 +93,8 @@ func (f *File) opensConflict() bool {
 // ArchiveErrors returns what is wrong with an archive.
 func ArchiveErrors(src []byte) []Problem {
 	var p problems
-	if p.checkText(src); len(p) == 0 {
+	p.checkText(src)
+	if len(p) == 0 {
 		doc := markdown.Parse(src)
 		p.checkConflicts(doc)
 		p.checkRows(doc, underHeader(doc))
@@ -100,7 +105,8 @@ func ArchiveErrors(src []byte) []Problem {
 // CanAppendTo reports whether an archive is text with no conflict in it.
 func CanAppendTo(src []byte) bool {
 	var p problems
-	if p.checkText(src); bytes.Contains(src, []byte("<<<<<<<")) {
+	p.checkText(src)
+	if bytes.Contains(src, []byte("<<<<<<<")) {
 		p.checkConflicts(markdown.Parse(src))
 	}
 	return len(p) == 0
@@ -134,8 +140,9 @@ func (p *problems) checkText(src []byte) {
 
 // isConflictLine reports whether a line is one of git's, made of that mark.
 func isConflictLine(text string, mark byte) bool {
+	const markerSize = len("<<<<<<<")
 	rest := strings.TrimLeft(text, string(mark))
-	return len(text)-len(rest) >= 7 && (rest == "" || rest[0] == ' ')
+	return len(text)-len(rest) >= markerSize && (rest == "" || rest[0] == ' ')
 }
 
 // canConflict leaves out code fences, but not the frontmatter.
@@ -182,7 +189,8 @@ func (p *problems) checkMarkers(markers []markdown.Marker) {
 			open, seen[marker.Name] = append(open, marker), marker.Line
 			depth[marker.Name]++
 		case depth[marker.Name] > 0:
-			for depth[marker.Name]--; len(open) > 0 && depth[open[len(open)-1].Name] == 0; {
+			depth[marker.Name]--
+			for len(open) > 0 && depth[open[len(open)-1].Name] == 0 {
 				open = open[:len(open)-1]
 			}
 		case !repeated && i+1 < len(markers) && markers[i+1].String() == other.String() && last[marker.Name] == i+1:
@@ -202,7 +210,8 @@ func (f *File) stackedFrontmatter() (line int, stacked bool) {
 	versions := 0
 	for i, line := range f.doc.Lines {
 		if strings.HasPrefix(line.Text, versionKey+":") && canConflict(f.doc, i) {
-			if versions++; versions > 1 {
+			versions++
+			if versions > 1 {
 				return i, true
 			}
 		}

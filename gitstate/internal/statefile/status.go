@@ -1,14 +1,13 @@
 package statefile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -38,7 +37,8 @@ func ActivityOf(p plan.Progress, rows []history.Row) Activity {
 	case plan.Verify:
 		a.Status = readyToVerify
 	case plan.Done:
-		if a.Status = milestoneComplete; p.OfLists {
+		a.Status = milestoneComplete
+		if p.OfLists {
 			a.Status = allTasksDone
 		}
 	case plan.Execute:
@@ -77,24 +77,20 @@ func (a Activity) LooksOurs() (status, last bool) {
 
 // stockStatus matches the statuses that GSD and its agents write by rote. Each
 // of its first groups is a stage, and the last is the phase that it names.
-var stockStatus = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:` +
-		`(ready to (?:plan|discuss)|planning|discussing|defining requirements|not started)|` +
-		`(ready to execute|executing|in progress|planned|planning complete|active)|` +
-		`(phase complete [—–-]+ ready for verification|verifying|ready to verify|ready for verification)|` +
-		`((?:\S+ )?milestone complete|all phases complete|all tasks done|completed?|done)|` +
-		`(phase (?:\S+ )?complete|unknown)` +
-		`)(?: phase (\S+))?[ ✓✔✅.]*$`)
-})
+var stockStatus = lazyregexp.New(`^(?:` +
+	`(ready to (?:plan|discuss)|planning|discussing|defining requirements|not started)|` +
+	`(ready to execute|executing|in progress|planned|planning complete|active)|` +
+	`(phase complete [—–-]+ ready for verification|verifying|ready to verify|ready for verification)|` +
+	`((?:\S+ )?milestone complete|all phases complete|all tasks done|completed?|done)|` +
+	`(phase (?:\S+ )?complete|unknown)` +
+	`)(?: phase (\S+))?[ ✓✔✅.]*$`)
 
 // saysOver matches a Phase such as "6 of 8 (Name) — COMPLETE" or "2 of 11 complete".
-var saysOver = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:phase )?[\w.]+(?: of [\w.]+)?(?: \([^)]*\))?[^\pL\pN(]+completed?\b`)
-})
+var saysOver = lazyregexp.New(`(?i)^(?:phase )?[\w.]+(?: of [\w.]+)?(?: \([^)]*\))?[^\pL\pN(]+completed?\b`)
 
-// judgeStatus reports whether a status is a stock one, as opposed to a pause or
+// checkStatus reports whether a status is a stock one, as opposed to a pause or
 // the author's own words, and whether it is true.
-func judgeStatus(status string, p plan.Progress) (stock, right bool) {
+func checkStatus(status string, p plan.Progress) (stock, right bool) {
 	match := stockStatus().FindStringSubmatch(strings.ToLower(strings.ReplaceAll(status, "_", " ")))
 	if match == nil {
 		return false, false
@@ -106,10 +102,10 @@ func judgeStatus(status string, p plan.Progress) (stock, right bool) {
 
 // statusValue follows the position, and keeps a pause or the author's own words.
 func statusValue(old string, s State) string {
-	stock, right := judgeStatus(old, s.Progress)
+	stock, right := checkStatus(old, s.Progress)
 	if stock && old == s.From.Status && s.To.Status != "" {
 		old = s.To.Status
-		stock, right = judgeStatus(old, s.Progress)
+		stock, right = checkStatus(old, s.Progress)
 	}
 	if old == "" || stock && !right {
 		return ActivityOf(s.Progress, s.Rows).Status
@@ -119,7 +115,7 @@ func statusValue(old string, s State) string {
 
 // statusKeyValue is statusValue for the frontmatter, which has other words.
 func statusKeyValue(old string, p plan.Progress) string {
-	if stock, right := judgeStatus(old, p); !stock || right {
+	if stock, right := checkStatus(old, p); !stock || right {
 		return old
 	}
 	switch p.Next.Action {

@@ -26,8 +26,8 @@ const (
 func leadingNumbers(value string, cut func(string) (plan.Number, string)) (k, n plan.Number, rest string) {
 	k, rest = cut(strings.TrimLeft(value, "*`"))
 	after := strings.TrimLeft(rest, "* ")
-	if len(after) > 3 && strings.EqualFold(after[:3], "of ") {
-		n, _ = cut(strings.TrimSpace(after[3:]))
+	if total, ok := cutPrefixFold(after, "of "); ok {
+		n, _ = cut(strings.TrimSpace(total))
 	} else if total, ok := strings.CutPrefix(after, "/"); ok {
 		n, _ = cut(strings.TrimSpace(total))
 	}
@@ -35,9 +35,7 @@ func leadingNumbers(value string, cut func(string) (plan.Number, string)) (k, n 
 }
 
 func statedPhase(value string) plan.Number {
-	if len(value) > 6 && strings.EqualFold(value[:6], "phase ") {
-		value = value[6:]
-	}
+	value, _ = cutPrefixFold(value, "phase ")
 	k, _, _ := leadingNumbers(value, plan.CutPhase)
 	return k
 }
