@@ -85,6 +85,7 @@ func (w *walker) describe(s Snapshot, did effect, merged []*commitState) history
 		Twins:    func() int { return w.twins(s) },
 		Authored: func(at time.Time) bool { return w.authored(s, at) },
 	}
+	_, commit.Lands = history.ParseLanding(s.Message)
 	for _, parent := range merged {
 		commit.Merged = append(commit.Merged, parent.log)
 	}

@@ -32,7 +32,9 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 	}
 	own := state.Log
 	noted := w.reader.Ledger.Complete(string(p))
-	for _, s := range w.unseen(head, &state) {
+	unseen := w.unseen(head, &state)
+	landed := w.mergedByRuns(unseen)
+	for _, s := range unseen {
 		// Git does not show when a plan on disk became complete, so the commit
 		// that has just been made gets all that the ledger lacks.
 		before := plans.Ticked(state.Ticks)
@@ -40,6 +42,9 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 			before = before.Reopened(func(p plan.Plan) bool { return !isNoted(noted, p) && !hasSuccess(state.Log, p) })
 		}
 		did := w.judge(s, before, plans, state.Ticks, false)
+		if landed[s.ID] {
+			did.events = slices.DeleteFunc(did.events, func(e history.Event) bool { return e.Outcome == history.Success })
+		}
 		state.Log = state.Log.Advance(history.Commit{
 			Own: own, Time: s.Time, Events: did.events, Boundary: did.boundary, Twins: func() int { return w.twins(s) },
 		}, w.request.Settings.Window)
@@ -62,6 +67,21 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 		state.Log = w.rotateAtTags(log, func(s Snapshot) history.Log { return log.Until(s.Time) })
 	}
 	return state
+}
+
+// mergedByRuns returns the commits whose successes a run's merge tells of itself.
+func (w *walker) mergedByRuns(commits []Snapshot) map[git.ID]bool {
+	merged := map[git.ID]bool{}
+	for _, s := range commits {
+		if _, lands := history.ParseLanding(s.Message); lands {
+			brought, err := w.reader.Git.BroughtBy(s.Commit, MaxWalk)
+			w.files.fail(err)
+			for _, id := range brought {
+				merged[id] = true
+			}
+		}
+	}
+	return merged
 }
 
 // unseen returns the commits whose rows the working files may lack. Without the

@@ -14,6 +14,9 @@ type Commit struct {
 	// had in common with the first.
 	Merged []Log
 	Base   func() Log
+	// Lands is set for a run's merge, which says itself what has succeeded. The
+	// attempts on the branch may have claimed that before they were refused.
+	Lands bool
 	// Reverts is set for a revert, which must not pass for a cut by hand.
 	Reverts bool
 	// Replayed is set if it was made again after Time, as by a rebase.
@@ -185,6 +188,9 @@ func (u *union) bringMerged() {
 			lacking = without(lacking, without(lacking, gained))
 		}
 		for _, row := range lacking {
+			if u.Lands && row.Outcome == Success {
+				continue
+			}
 			row.N = 0
 			u.members = append(u.members, member{Row: row, brought: true})
 		}

@@ -2,6 +2,7 @@ package history
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,6 +18,12 @@ const (
 	agentTrailer   = "GSD-Agent"
 	costTrailer    = "GSD-Cost"
 )
+
+// IsLandingTrailer reports whether a trailer is one that only a run may write.
+func IsLandingTrailer(name string) bool {
+	own := []string{LandedTrailer, commitsTrailer, carriedTrailer, checkedTrailer, agentTrailer, costTrailer}
+	return slices.ContainsFunc(own, func(trailer string) bool { return strings.EqualFold(name, trailer) })
+}
 
 // A Landing is what a run records on the newest commit that it lands.
 type Landing struct {
