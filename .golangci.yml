@@ -140,6 +140,12 @@ linters:
             - $gostd
             - github.com/gsd-state/gsd-state/internal/runlog
             - github.com/gsd-state/gsd-state/markdown
+        landing:
+          files: ["**/gitstate/internal/landing/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gsd-state/gsd-state/internal/lazyregexp
+            - github.com/gsd-state/gsd-state/gitstate/internal/history
         runner:
           files: ["**/gitstate/internal/runner/*.go", "**/gitstate/internal/process/*.go", "**/gitstate/internal/worktree/*.go", "!$test"]
           allow:
@@ -149,9 +155,8 @@ linters:
             - github.com/gsd-state/gsd-state/gitstate/git$
             - github.com/gsd-state/gsd-state/gitstate/lockedfile
             - github.com/gsd-state/gsd-state/gitstate/board
-            - github.com/gsd-state/gsd-state/gitstate/internal/plan
             - github.com/gsd-state/gsd-state/gitstate/internal/history
-            - github.com/gsd-state/gsd-state/gitstate/internal/statefile
+            - github.com/gsd-state/gsd-state/gitstate/internal/landing
             - github.com/gsd-state/gsd-state/gitstate/internal/agent
             - github.com/gsd-state/gsd-state/gitstate/internal/process
             - github.com/gsd-state/gsd-state/gitstate/internal/worktree

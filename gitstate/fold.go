@@ -26,11 +26,15 @@ type Made struct {
 // Fold brings the state up to HEAD, which must have just been made here. If
 // HEAD's files are out of date it replaces HEAD by a commit that differs only
 // in those, and makes the same edit in the index and the working tree. Where
-// that is not safe it holds back, and a later run catches up.
+// that is not safe it holds back, and a later run catches up. The commits of a
+// run's attempt get their fold when they land.
 //
 // After an error the commit is as its author made it.
 func (r *Repo) Fold(made Made) error {
 	if !made.Rebased && r.git.IsReplaying() {
+		return nil
+	}
+	if r.isInAttempt() {
 		return nil
 	}
 	head, err := r.commitAt("")

@@ -4,11 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/process"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/runner"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/internal/runlog"
@@ -17,7 +23,17 @@ import (
 // RunOptions are the flags of "gsd-state run". They have no defaults.
 type RunOptions = runner.Options
 
-// ErrNoAgent is wrapped by the error of Run for a program that cannot be started.
+// A RunEvent is what RunOptions.Observe gets, and RunEventKind what it tells.
+type (
+	RunEvent     = runlog.Event
+	RunEventKind = runlog.Kind
+)
+
+// ErrRunOption is wrapped by the error of Run for an option that does not fit the project.
+var ErrRunOption = errors.New("cannot use")
+
+// ErrNoAgent is wrapped by the error of Run for an agent, or a shell for the
+// checks, that cannot be started.
 var ErrNoAgent = process.ErrStart
 
 // Run has an agent work through the project, until nothing is left that it can
@@ -42,35 +58,83 @@ func (r *Repo) FirstPrompt(options RunOptions) (string, error) {
 
 // prepareRun refuses now what would end the run at its first outcome.
 func (r *Repo) prepareRun(options RunOptions) (runner.Site, func(runner.Tools) runner.Project, error) {
-	s, err := r.writableState()
-	switch {
-	case err != nil:
-	case s.Commit.ID == "":
-		err = errors.New("there is no commit yet; commit the plans first")
-	case r.git.AwaitedCommit() != "" || r.git.IsReplaying():
-		err = errors.New("git is in the middle of a merge, a rebase or the like; see `git status`, and finish or abort it")
-	case options.Jobs == 1:
-	case !s.Tracked:
-		err = fmt.Errorf("git does not track %s, so a worktree would lack it; commit it, or leave out --jobs", s.Project.State())
-	case r.git.Config("merge.gsd-state.driver") == "":
-		err = errors.New("--jobs needs the merge driver; run `gsd-state install`")
-	case os.Getenv("GIT_DIR")+os.Getenv("GIT_WORK_TREE")+os.Getenv("GIT_INDEX_FILE") != "":
-		err = errors.New("GIT_DIR, GIT_WORK_TREE or GIT_INDEX_FILE would lead the agents out of their worktrees; unset it, or leave out --jobs")
+	s, err := r.stateForRun()
+	if err == nil {
+		err = r.canRun(s, options)
 	}
 	if err != nil {
 		return runner.Site{}, nil, err
 	}
-	site := runner.Site{Top: r.git.Top, Here: r.git.Prefix, Planning: s.Project.Root(), Root: path.Dir(s.Project.Root()), Home: runner.HomeOf(r.git)}
+	scope, err := scopeOf(s, r.git.Prefix, options.Only)
+	if err != nil {
+		return runner.Site{}, nil, err
+	}
+	protected, err := protectedFiles(r.git.Prefix, options.Protect)
+	if err != nil {
+		return runner.Site{}, nil, err
+	}
+	site := runner.Site{
+		Top: r.git.Top, Here: r.git.Prefix, Planning: s.Project.Root(), Root: path.Dir(s.Project.Root()), Home: runner.HomeOf(r.git),
+		Trailer: r.chosenWorkstream(s.Commit), Settings: project.SettingsFile, Rows: []string{s.Project.State(), s.Project.Archive()},
+		IsProtected: protected.Match,
+	}
 	if s.Project.IsWorkstream() {
 		site.Workstream = s.Project.Name()
 	}
-	p := runProject{dir: r.git.Path(r.git.Prefix), project: s.Project, trailer: r.chosenWorkstream(s.Commit)}
+	p := runProject{dir: r.git.Path(r.git.Prefix), project: s.Project, trailer: site.Trailer, scope: scope, planChecks: options.PlanChecks}
 	return site, p.with, nil
+}
+
+// stateForRun is that of the user's branch, where a killed run has left the checkout on another.
+func (r *Repo) stateForRun() (*derive.State, error) {
+	if _, tip := runner.Lender(r.git); tip != "" {
+		if s, err := r.state(string(tip)); err == nil && r.projects.IsTracked(s.Project, s.Commit) {
+			return s, nil
+		}
+	}
+	return r.writableState()
+}
+
+func (r *Repo) canRun(s *derive.State, options RunOptions) error {
+	const leaveOut = "leave out --jobs and --worktree"
+	switch {
+	case s.Commit.ID == "":
+		return errors.New("there is no commit yet; commit the plans first")
+	case os.Getenv("GIT_INDEX_FILE") != "":
+		return errors.New("GIT_INDEX_FILE is set, so git would commit other files than it checks out; unset it")
+	case !options.UsesWorktrees():
+		return nil
+	case !s.Tracked:
+		return fmt.Errorf("git does not track %s, so a worktree would lack it; commit it, or %s", s.Project.State(), leaveOut)
+	case options.Jobs > 1 && r.git.Config("merge.gsd-state.driver") == "":
+		return errors.New("--jobs needs the merge driver; run `gsd-state install`")
+	case os.Getenv("GIT_DIR")+os.Getenv("GIT_WORK_TREE") != "":
+		return errors.New("GIT_DIR or GIT_WORK_TREE would lead the agents out of their worktrees; unset it, or " + leaveOut)
+	}
+	return nil
+}
+
+// protectedFiles reads the patterns of --protect as .gitignore would, from the
+// user's directory: one without a slash holds at any depth, and a directory
+// stands for all that is in it.
+func protectedFiles(here string, patterns []string) (globs plan.Globs, err error) {
+	for _, pattern := range patterns {
+		glob := strings.TrimSuffix(filepath.ToSlash(pattern), "/")
+		if !strings.Contains(glob, "/") && glob != "." && glob != ".." {
+			glob = "**/" + glob
+		}
+		glob = path.Join(here, glob)
+		if _, err := path.Match(glob, ""); err != nil || pattern == "" || filepath.IsAbs(pattern) || !fs.ValidPath(glob) {
+			return nil, fmt.Errorf("%w --protect %q: give a pattern for files in the repository, such as Makefile or 'tests/**'", ErrRunOption, pattern)
+		}
+		globs = append(globs, glob, path.Join(glob, "**"))
+	}
+	return globs, nil
 }
 
 // addRuns gives a report the runs of its period. Steps that have been done
 // since a run set them aside are no longer left.
-func (r *Repo) addRuns(compiled *report.Report, plans runner.Plans) {
+func (r *Repo) addRuns(compiled *report.Report, plans runPlans) {
 	compiled.Runs = runner.HomeOf(r.git).Runs(compiled.Since)
 	for i := range compiled.Runs {
 		run := &compiled.Runs[i]

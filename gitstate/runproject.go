@@ -12,6 +12,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/evidence"
+	"github.com/gsd-state/gsd-state/gitstate/internal/evidence/gather"
 	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
@@ -20,6 +22,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/runlog"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -32,15 +35,13 @@ type runProject struct {
 	project project.Project
 	// trailer names the project if the repository has several.
 	trailer string
+	scope   *runScope
+	// planChecks is set if the run wants the plans' own checks.
+	planChecks bool
 }
 
 func (p runProject) with(tools runner.Tools) runner.Project {
 	p.Tools = tools
-	return p
-}
-
-func (p runProject) In(top string) runner.Project {
-	p.dir = top
 	return p
 }
 
@@ -69,43 +70,90 @@ func (p runProject) read(work func(*Repo, *derive.State) error) error {
 	})
 }
 
-func plansOf(s *derive.State) runner.Plans {
-	return runner.Plans{Tree: s.Plans, Progress: s.Progress, Dir: string(s.Project)}
+// stateAt derives a commit's state. Plans that git does not track are read from disk.
+func (p runProject) stateAt(r *Repo, id git.ID, adjust func(*derive.Request)) (*derive.State, error) {
+	commit, err := r.git.Commit(id)
+	if err != nil {
+		return nil, err
+	}
+	request := r.reader.AtHead(p.project, commit)
+	request.Quick = true
+	if adjust != nil {
+		adjust(&request)
+	}
+	return r.reader.State(request)
 }
 
-func (p runProject) Standing(passOver map[string]bool) (standing runner.Standing, err error) {
-	err = p.read(func(r *Repo, s *derive.State) error {
-		standing = plansOf(s).Standing(passOver, r.boardItems())
-		return nil
+func (p runProject) Standing(at git.ID, passOver map[string]bool) (standing runner.Standing, err error) {
+	err = p.open(func(r *Repo) error {
+		s, err := p.stateAt(r, at, nil)
+		if err != nil {
+			return err
+		}
+		plans, progress := plansOf(s), s.Progress
+		standing = runner.Standing{
+			Plans: runlog.Plans{Completed: progress.Completed, Total: progress.Total, Percent: progress.Percent(), Lists: progress.OfLists},
+			Done:  p.scope.isDone(plans), Scope: p.scope.describe(plans), Next: p.scope.next(plans), State: plans.statePaths(),
+		}
+		items, notes := r.boardItems(), s.Log.Notes()
+		for _, next := range p.scope.steps(plans, passOver) {
+			step := plans.step(next)
+			if question, open := notes.Open(step.ID); open {
+				step.Person = question.Reason()
+			}
+			for _, item := range items {
+				if item.Status == board.InProgress && item.IsPlan(plans.Dir, step.ID) {
+					step.Holder = item.ClaimedBy
+				}
+			}
+			if step.Checks, err = p.checksOf(r, s, next.Plan); err != nil {
+				return err
+			}
+			standing.Steps = append(standing.Steps, step)
+		}
+		return s.Err()
 	})
 	return standing, err
 }
 
-func (p runProject) Brief(step runner.Step, agent string) (text string, err error) {
+// checksOf returns a plan's own, as a state has them.
+func (p runProject) checksOf(r *Repo, s *derive.State, pl plan.Plan) ([]string, error) {
+	if !p.planChecks || s.Plans.Checklist || pl.File == "" {
+		return nil, nil
+	}
+	file := s.Project.File(pl.Path())
+	text, err := worktree.Tree{Top: r.git.Top}.Content(s.Commit.ID, file)
+	if text == nil && err == nil {
+		text, err = r.projects.Disk.Read(file, textfile.MaxSize)
+	}
+	return automatedCommands(string(text)), err
+}
+
+func (p runProject) Brief(top string, step runner.Step, agent string) (text string, err error) {
+	p.dir = top
 	err = p.read(func(r *Repo, s *derive.State) error {
-		briefing, err := r.briefing(s, step.Next, agent)
+		next, _ := step.Next.(plan.Next)
+		briefing, err := r.briefing(s, next, agent)
+		briefing.HooksMissed = briefing.HooksMissed && !runner.IsStepBranch(r.git.Branch())
 		text = briefing.Text()
 		return err
 	})
 	return text, err
 }
 
-func (p runProject) Review(step runner.Step, since git.ID) (review runner.Review, err error) {
-	err = p.read(func(r *Repo, s *derive.State) error {
-		var change plan.Change
-		if s.Tracked && since != "" && since != s.Commit.ID {
-			before, err := r.state(string(since))
-			if err != nil {
-				return err
-			}
-			if change, err = plan.Compare(before.Plans, s.Plans, false); err != nil {
-				return err
-			}
+func (p runProject) Flags(before, after git.ID, checks []string) (reasons []string, err error) {
+	err = p.open(func(r *Repo) error {
+		s, err := p.stateAt(r, before, nil)
+		if err != nil {
+			return err
 		}
-		review = plansOf(s).Review(step, change.Completed)
-		return nil
+		state := plansOf(s).statePaths()
+		isState := func(path string) bool { return worktree.IsWithin(path, state) }
+		flags, err := gather.Between(r.git, before, after, evidence.Change{IsState: isState, Checks: checks, Dir: r.git.Prefix})
+		reasons = each(flags, evidence.Flag.String)
+		return err
 	})
-	return review, err
+	return reasons, err
 }
 
 func (p runProject) Fold() error { return p.open(func(r *Repo) error { return r.Fold(Made{}) }) }
@@ -113,16 +161,20 @@ func (p runProject) Fold() error { return p.open(func(r *Repo) error { return r.
 func (p runProject) Record(row runner.Row) error {
 	return p.open(func(r *Repo) error {
 		return r.inTurn(fold.WrapperPatience, func(*fold.Turn, *git.Commit) error {
-			_, err := r.commitState(recordSubject(row.Outcome, row.Task), p.commitRun(row))
+			message, task := recordSubject(row.Outcome, row.Task), strings.TrimSuffix(row.Task+": "+markdown.OneLine(row.Why), ": ")
+			if row.Note != nil {
+				message, task = row.Note.Message(), row.Note.TaskTrailer()
+			}
+			_, err := r.commitState(message, p.commitRun(row, task))
 			return err
 		})
 	})
 }
 
-func (p runProject) commitRun(row runner.Row) git.CommitRun {
+func (p runProject) commitRun(row runner.Row, task string) git.CommitRun {
 	run := git.CommitRun{Prepare: p.Shield, Trailers: []git.Trailer{
 		{Name: history.OutcomeTrailer, Value: string(row.Outcome)},
-		{Name: history.TaskTrailer, Value: strings.TrimSuffix(row.Task+": "+markdown.OneLine(row.Why), ": ")},
+		{Name: history.TaskTrailer, Value: task},
 		{Name: runner.AttemptTrailer, Value: row.Attempt},
 	}}
 	if p.trailer != "" {
@@ -132,26 +184,6 @@ func (p runProject) commitRun(row runner.Row) git.CommitRun {
 		run.Args = []string{"--date=" + row.Time.Format(time.RFC3339)}
 	}
 	return run
-}
-
-func (p runProject) TakeBack(steps []runner.Step, since git.ID, row runner.Row) error {
-	return p.read(func(r *Repo, s *derive.State) error {
-		tree := worktree.Tree{Top: r.git.Top, Prepare: p.Shield}
-		edits, err := plansOf(s).Undo(steps, since, tree, p)
-		if err != nil {
-			return err
-		}
-		return tree.CommitEdits(edits, p, func(index ...string) error {
-			run := p.commitRun(row)
-			// The hooks would fold into that index, and not into the real one.
-			run.Env = append([]string{"GSD_STATE=0"}, index...)
-			run.Args = []string{"--no-only"}
-			return r.inTurn(fold.WrapperPatience, func(*fold.Turn, *git.Commit) error {
-				_, err := r.commitState(history.TakeBackSubject+row.Task, run)
-				return err
-			})
-		})
-	})
 }
 
 func (p runProject) Edit(name string, change func(old []byte) ([]byte, error)) error {
@@ -193,6 +225,13 @@ func (p runProject) Claim(step runner.Step, agent string) (refusal string, err e
 	return "", err
 }
 
+func (p runProject) CloseItems(plans []string) error {
+	if len(plans) == 0 {
+		return nil
+	}
+	return p.open(func(r *Repo) error { return board.CompletePlans(r.git, string(p.project), plans) })
+}
+
 func (p runProject) Release(step runner.Step, agent string) error {
 	return p.read(func(r *Repo, s *derive.State) error {
 		b, err := board.Open(r.git, os.Getenv(board.RemoteVariable))
@@ -206,7 +245,7 @@ func (p runProject) Release(step runner.Step, agent string) error {
 		if err := errors.Join(err, b.ReleasePlan(string(p.project), step.ID, agent)); err != nil {
 			return err
 		}
-		// A commit in a worktree completes an item before the checks have spoken.
+		// An agent may complete its item before the gate has spoken.
 		for _, item := range plansOf(s).Unearned(r.boardItems(), agent) {
 			if _, err := b.Apply(board.Change{Action: board.Add, Text: item.Description, Force: true}); err != nil {
 				return err

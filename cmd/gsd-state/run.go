@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -27,16 +29,17 @@ func runCommand() command {
 		name:    "run",
 		args:    "[FLAGS] -- AGENT [ARGUMENTS]",
 		summary: "Have an agent work through the project, and let git and your checks judge it",
-		details: "The agent is started once for each attempt, and reads what to do from standard input. Limits are\n" +
-			"waited out, hangs are ended, and a stuck step is parked while the rest goes on. The first Ctrl-C\n" +
-			"lets the attempt end, and the second ends it.\n" +
-			"Exit status: 0 all done, 1 only parked work or a person's is left, 4 stopped by --for or a signal.",
+		details: "The agent is started once for each attempt, and reads what to do from standard input. It works on a\n" +
+			"branch of its step, and your branch moves only to work that keeps the rules and passes the checks.\n" +
+			"Limits are waited out, hangs are ended, and a stuck step is parked while the rest goes on. The first\n" +
+			"Ctrl-C lets the attempt end, and the second ends it.\n" +
+			"Exit status: 0 all done, 1 only parked work or a person's is left, 4 stopped by --for, stop or a signal.",
 		example: "gsd-state run --check 'make test' -- claude -p\ngsd-state run --jobs 4 --setup 'npm ci' --plan-checks -- codex exec\ngsd-state run --dry-run",
 		maxArgs: unlimited,
 		define: func(flags *pflag.FlagSet) action {
 			var o gitstate.RunOptions
 			flags.SetInterspersed(false) // the agent's flags are its own
-			flags.StringArrayVar(&o.Checks, "check", nil, "count a plan as complete only if the shell command `CMD` succeeds")
+			flags.StringArrayVar(&o.Checks, "check", nil, "land work only if the shell command `CMD` succeeds")
 			flags.BoolVar(&o.PlanChecks, "plan-checks", false, "also run the plan's own <automated> commands")
 			flags.DurationVar(&o.Timeout, "timeout", time.Hour, "end an attempt after `TIME`")
 			flags.DurationVar(&o.CheckTimeout, "check-timeout", 0, "end each check, and the setup, after `TIME` (default: as --timeout)")
@@ -47,6 +50,10 @@ func runCommand() command {
 			waitOn := flags.String("wait-on", "", "know a rate or usage limit by `REGEX`, in place of the usual wording")
 			flags.IntVar(&o.Jobs, "jobs", 1, "work on `N` plans at once, each in a worktree")
 			flags.StringVar(&o.Setup, "setup", "", "prepare each new worktree with the shell command `CMD`")
+			flags.BoolVar(&o.Worktree, "worktree", false, "work in a worktree even with one job, and leave your checkout to you")
+			flags.StringArrayVar(&o.Only, "only", nil, "work only on the list, phase or task `X`")
+			flags.StringArrayVar(&o.Protect, "protect", nil, "refuse work that changes or deletes a file that matches `GLOB`")
+			flags.BoolVar(&o.Strict, "strict", false, "refuse work that the report would flag")
 			dryRun := flags.Bool("dry-run", false, "print the first prompt, and stop")
 			asJSON := flags.Bool("json", false, "print each event as a line of JSON")
 			return func(args []string) error {
@@ -77,6 +84,8 @@ func completeRunOptions(o *gitstate.RunOptions, waitOn string) (err error) {
 		return usageError("--pause, --max-failures and --max-attempts cannot be negative; 0 turns each off")
 	case o.Jobs < 1 || o.Jobs > maxJobs:
 		return usageError(fmt.Sprintf("--jobs needs a number from 1 to %d", maxJobs))
+	case slices.ContainsFunc(o.Checks, func(check string) bool { return strings.TrimSpace(check) == "" }):
+		return usageError("--check needs a command, and an empty one would pass any work")
 	case waitOn == "":
 		return nil
 	}
@@ -96,6 +105,8 @@ func printFirstPrompt(o gitstate.RunOptions, asJSON bool) error {
 	return inRepo(func(repo *gitstate.Repo) error {
 		prompt, err := repo.FirstPrompt(o)
 		switch {
+		case errors.Is(err, gitstate.ErrRunOption):
+			return usageError(err.Error())
 		case err != nil:
 			return err
 		case prompt == "":
@@ -118,7 +129,7 @@ func runAgents(o gitstate.RunOptions, asJSON bool) error {
 	o.Drain, o.Observe = drain, view.show
 	err := inRepo(func(repo *gitstate.Repo) error { return repo.Run(ctx, o) })
 	switch {
-	case errors.Is(err, gitstate.ErrNoAgent):
+	case errors.Is(err, gitstate.ErrNoAgent), errors.Is(err, gitstate.ErrRunOption):
 		return usageError(err.Error())
 	case err != nil && view.run.Ending == runlog.Stopped:
 		say(err.Error())

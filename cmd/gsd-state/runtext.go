@@ -19,7 +19,7 @@ func kindStyle(kind runlog.Kind) style {
 		return green
 	case kind.IsStrike(), kind == runlog.Parked:
 		return red
-	case kind.IsLeft(), kind == runlog.Wait, kind == runlog.Stopping:
+	case kind.IsLeft(), kind == runlog.Wait, kind == runlog.Asked, kind == runlog.Stopping:
 		return yellow
 	}
 	return faint
@@ -46,8 +46,8 @@ func eventText(e runlog.Event) string {
 	case e.Kind == runlog.Pause:
 		text = fmt.Sprintf("%s: %s %s", e.Task, runlog.Span(e.Duration()), e.Message)
 	case e.Kind == runlog.Success:
-		text = fmt.Sprintf("%s (attempt %d, %s)", e.Label(), e.Attempt, runlog.Span(e.Duration()))
-	case e.Kind.IsOutcome():
+		text = strings.TrimSuffix(fmt.Sprintf("%s (attempt %d, %s): %s", e.Label(), e.Attempt, runlog.Span(e.Duration()), e.Message), ": ")
+	case e.Kind.IsOutcome(), e.Kind == runlog.Carried:
 		text = fmt.Sprintf("%s (attempt %d, %s): %s", e.Task, e.Attempt, runlog.Span(e.Duration()), e.Message)
 	case e.Task != "":
 		text = e.Task + ": " + e.Message

@@ -3,6 +3,7 @@ package git
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -71,6 +72,15 @@ func (c *Commit) header(name string) string {
 		}
 	}
 	return ""
+}
+
+// Reworded returns the commit with another message, in UTF-8, for Draft.Commit
+// or SignWithTree to make.
+func (c *Commit) Reworded(message string) *Commit {
+	reworded := *c
+	reworded.Message, reworded.stored = message, message
+	reworded.headers = slices.DeleteFunc(slices.Clone(c.headers), func(h header) bool { return h.name == "encoding" })
+	return &reworded
 }
 
 // IsReplayed reports whether a commit was made again after it was authored, as

@@ -16,6 +16,7 @@ type Kind string
 // These are about the run.
 const (
 	Start    Kind = "start"
+	Scope    Kind = "scope"
 	Position Kind = "position"
 	Stopping Kind = "stopping"
 	Note     Kind = "note"
@@ -38,7 +39,13 @@ const (
 	Progress Kind = "progress"
 	Wait     Kind = "wait"
 	Aborted  Kind = "aborted"
+	// Asked is for an agent that has put a question to a person.
+	Asked Kind = "asked"
 )
+
+// Carried ends an attempt at a step whose checks are to pass later. Its outcome
+// is the success that follows once it lands.
+const Carried Kind = "carried"
 
 // These say why a step is passed over.
 const (
@@ -48,7 +55,9 @@ const (
 )
 
 // IsOutcome reports whether the event ends an attempt.
-func (k Kind) IsOutcome() bool { return k == Success || k == Progress || k == Wait || k.IsStrike() }
+func (k Kind) IsOutcome() bool {
+	return k == Success || k == Progress || k == Wait || k == Asked || k.IsStrike()
+}
 
 // IsStrike reports whether the outcome counts against a step.
 func (k Kind) IsStrike() bool { return k == Failure || k == Aborted }
@@ -102,8 +111,10 @@ type Event struct {
 	Session string `json:"session,omitempty"`
 	// Branches hold work on the task that is not merged.
 	Branches []string `json:"branches,omitempty"`
-	Plans    *Plans   `json:"plans,omitempty"`
-	Ending   Ending   `json:"ending,omitempty"`
+	// Also are the other plans that an attempt completed.
+	Also   []string `json:"also,omitempty"`
+	Plans  *Plans   `json:"plans,omitempty"`
+	Ending Ending   `json:"ending,omitempty"`
 }
 
 // Plans are the project's numbers after an event.

@@ -48,6 +48,9 @@ func (r *Run) Add(e Event) {
 			r.Usage, r.Tasks[e.Task] = r.Plus(e.Usage), r.Tasks[e.Task].Plus(e.Usage)
 		}
 	}
+	if e.Kind == Attempt { // an answer has let it go on
+		r.Left = slices.DeleteFunc(r.Left, func(left Event) bool { return left.Task == e.Task })
+	}
 	if e.Ending == Done {
 		r.Left = []Event{}
 	}

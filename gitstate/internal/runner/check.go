@@ -3,17 +3,14 @@ package runner
 import (
 	"context"
 	"fmt"
+	"os/exec"
 	"path/filepath"
-	"regexp"
+	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/process"
-	"github.com/gsd-state/gsd-state/internal/gate"
 	"github.com/gsd-state/gsd-state/internal/runlog"
-	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -22,9 +19,8 @@ type check struct{ command, dir string }
 
 func (c check) String() string { return "`" + markdown.Shorten(markdown.OneLine(c.command), 60) + "`" }
 
-// checksFor returns what must pass for these steps to count. It reads the plans
-// as they were before the attempt, so that an agent cannot ease its own checks.
-func (r *run) checksFor(steps []Step, before git.ID) ([]check, error) {
+// checksWith returns the run's checks, after those of some plans if it has asked for them.
+func (r *run) checksWith(ofPlans []string) []check {
 	var checks []check
 	add := func(commands []string, dir string) {
 		for _, command := range commands {
@@ -33,65 +29,20 @@ func (r *run) checksFor(steps []Step, before git.ID) ([]check, error) {
 			}
 		}
 	}
-	for _, step := range steps {
-		if !r.PlanChecks || step.File == "" {
-			continue
-		}
-		text, err := r.tree.File(before, step.File)
-		if text == nil && err == nil {
-			text, err = gate.Tree(r.site.Top).Read(step.File, textfile.MaxSize)
-		}
-		if err != nil {
-			return nil, err
-		}
-		add(automatedCommands(string(text)), r.site.Root)
+	if r.PlanChecks {
+		add(ofPlans, r.site.Root)
 	}
 	add(r.Checks, r.site.Here)
-	return checks, nil
+	return checks
 }
 
-var automatedTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<(/?)automated(?:\s[^<>]*)?>`) })
-
-// automatedCommands returns the commands in a plan's <automated> elements.
-func automatedCommands(plan string) []string {
-	var commands []string
-	start := -1
-	for _, tag := range automatedTag().FindAllStringSubmatchIndex(plan, -1) {
-		if closes := tag[3] > tag[2]; !closes {
-			start = tag[1] // an earlier one that is never closed is prose
-		} else if start >= 0 {
-			// GSD writes MISSING where a test is yet to be made.
-			if command := unwrap(plan[start:tag[0]]); command != "" && !strings.HasPrefix(command, "MISSING") {
-				commands = append(commands, command)
-			}
-			start = -1
-		}
-	}
-	return commands
-}
-
-// unwrap takes a command out of the XML and markdown that planners put around it.
-func unwrap(text string) string {
-	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
-	if data, ok := strings.CutPrefix(text, "<![CDATA["); ok {
-		return strings.TrimSpace(strings.TrimSuffix(data, "]]>"))
-	}
-	if strings.HasPrefix(text, "```") {
-		_, text, _ = strings.Cut(strings.TrimSuffix(text, "```"), "\n")
-	} else if strings.Count(text, "`") == 2 && strings.HasPrefix(text, "`") && strings.HasSuffix(text, "`") {
-		text = strings.Trim(text, "`")
-	}
-	return strings.TrimSpace(strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "&quot;", `"`, "&apos;", "'").Replace(text))
-}
-
-// check runs the checks for completed steps, up to the first that fails.
-func (r *run) check(ctx context.Context, a *attempt, steps []Step) (*objection, error) {
-	checks, err := r.checksFor(steps, a.Base)
-	if err != nil {
-		return nil, err
-	}
+// runChecks runs them in an attempt's place, up to the first that fails.
+func (r *run) runChecks(ctx context.Context, a *attempt, checks []check) (*objection, error) {
 	for i, c := range checks {
-		a.CheckLog = r.logFile(a, fmt.Sprintf(".check-%d", i+1))
+		if !isDir(filepath.Join(r.treeOf(a).Top, c.dir)) && c.dir != "." {
+			return &objection{reason: fmt.Sprintf("it deletes %s, where the check %s runs", c.dir, c)}, nil
+		}
+		a.CheckLog = fmt.Sprintf("%s.check-%d.log", r.logName(a), i+1)
 		result, err := r.shell(ctx, a, runlog.Check, c, a.CheckLog)
 		switch {
 		case err != nil:
@@ -99,21 +50,24 @@ func (r *run) check(ctx context.Context, a *attempt, steps []Step) (*objection, 
 		case result.Cut != nil && ctx.Err() != nil:
 			return &objection{kind: unchecked, reason: result.Cut.Error() + " before the checks had passed"}, nil
 		case result.Cut != nil || !result.OK:
-			return &objection{rejected, fmt.Sprintf("the check %s failed (%s)", c, ending(result)), lastLines(result.Tail)}, nil
+			return &objection{checkFailed, fmt.Sprintf("the check %s failed (%s)", c, ending(result)), lastLines(result.Tail)}, nil
 		}
 	}
 	return nil, nil
 }
 
-// shell runs a check or the setup in the attempt's tree.
+// shell runs a check or the setup in the attempt's place.
 func (r *run) shell(ctx context.Context, a *attempt, kind runlog.Kind, c check, log string) (process.Result, error) {
+	if ctx.Err() != nil {
+		return process.Result{Cut: context.Cause(ctx)}, nil
+	}
 	event := a.event(kind, markdown.OneLine(c.command))
 	event.Log = log
 	r.emit(event)
 	ctx, cancel := withTimeout(ctx, r.CheckTimeout)
 	defer cancel()
 	return r.processes.Run(ctx, process.Command{
-		Args: []string{"sh", "-c", c.command}, Dir: filepath.Join(r.treeOf(a).Top, c.dir), Env: r.environment(a), Log: log,
+		Args: []string{r.sh, "-c", c.command}, Dir: filepath.Join(r.treeOf(a).Top, c.dir), Env: r.environment(a), Log: log,
 	})
 }
 
@@ -122,4 +76,27 @@ func ending(result process.Result) string {
 		return result.Cut.Error()
 	}
 	return result.Status
+}
+
+// findShell returns the sh for the checks and the setup, if there are any.
+func findShell(o Options) (string, error) {
+	if len(o.Checks) == 0 && !o.PlanChecks && o.Setup == "" {
+		return "", nil
+	}
+	sh, err := exec.LookPath("sh")
+	if err != nil && runtime.GOOS == "windows" {
+		helpers, _ := exec.Command("git", "--exec-path").Output() // without it nothing is found
+		sh, err = exec.LookPath(shellOfGitForWindows(strings.TrimSpace(string(helpers))))
+	}
+	if err != nil {
+		return "", fmt.Errorf("%w the checks or the setup: there is no sh; put one on PATH", process.ErrStart)
+	}
+	return sh, nil
+}
+
+// shellOfGitForWindows returns the sh that comes with git, which is not on PATH
+// by default. Git's helpers are in such as Git/mingw64/libexec/git-core. The sh
+// in Git/bin puts the usual Unix tools on its PATH.
+func shellOfGitForWindows(helpers string) string {
+	return filepath.Join(helpers, "..", "..", "..", "bin", "sh")
 }

@@ -1,9 +1,7 @@
 package runner
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -52,7 +50,7 @@ func (h Home) queue() lockedfile.Queue {
 func (h Home) lock() (*lockedfile.Lock, error) {
 	lock, err := h.queue().Acquire()
 	if errors.Is(err, lockedfile.ErrTimeout) {
-		return nil, errors.New("another run is at work in this working tree; see `gsd-state report`, and let it end or stop it")
+		return nil, errors.New("another run is at work in this working tree; see `gsd-state report`, and let it end or end it with `gsd-state stop`")
 	}
 	return lock, err
 }
@@ -62,47 +60,35 @@ func (h Home) Runs(since time.Time) []runlog.Run {
 	return runlog.Store(h).Runs(since, h.queue().Busy())
 }
 
-func (h Home) attemptFile(a *attempt) string { return h.path("attempts", a.ID+".json") }
-
-func (h Home) save(a *attempt) error {
-	data, err := json.Marshal(a)
-	if err != nil {
-		return err
-	}
-	draft := h.attemptFile(a) + ".new"
+// write replaces a file in one step.
+func (h Home) write(file string, data []byte) error {
+	draft := file + ".new"
 	if err := os.MkdirAll(filepath.Dir(draft), 0o777); err != nil {
 		return err
 	}
 	if err := os.WriteFile(draft, data, 0o600); err != nil {
 		return err
 	}
-	return os.Rename(draft, h.attemptFile(a))
+	return os.Rename(draft, file)
 }
 
-func (h Home) forget(a *attempt) error {
-	if err := os.Remove(h.attemptFile(a)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
-
-// unfinished returns the attempts that are saved, oldest first.
-func (h Home) unfinished() ([]*attempt, error) {
-	var attempts []*attempt
-	entries, _ := os.ReadDir(h.path("attempts"))
+// files lists those that write has finished in one of the directories, by name.
+func (h Home) files(dir string) (files []string) {
+	entries, _ := os.ReadDir(h.path(dir)) // there is none until it is needed
 	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != ".json" {
-			continue
+		if filepath.Ext(entry.Name()) == ".json" {
+			files = append(files, h.path(dir, entry.Name()))
 		}
-		file, a := h.path("attempts", entry.Name()), &attempt{recovered: true}
-		data, err := os.ReadFile(file)
-		if err == nil {
-			err = json.Unmarshal(data, a)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w; see that the last completed plan is sound, and delete the file", file, err)
-		}
-		attempts = append(attempts, a)
 	}
-	return attempts, nil
+	return files
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+func isDir(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
 }

@@ -1,18 +1,12 @@
 package runner
 
 import (
-	"cmp"
 	"fmt"
 	"hash/crc32"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/board"
-	"github.com/gsd-state/gsd-state/gitstate/internal/process"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 )
 
@@ -31,6 +25,15 @@ type Options struct {
 	PlanChecks bool
 	Jobs       int
 	Setup      string
+	// Worktree keeps even a single job out of the user's checkout.
+	Worktree bool
+
+	// Only names the lists, phases and tasks to work on. None is all.
+	Only []string
+	// Protect are patterns for the files that no agent may change or delete.
+	Protect []string
+	// Strict refuses the work that a report would flag.
+	Strict bool
 
 	// Drain is closed to let the attempts end and start no more.
 	Drain <-chan struct{}
@@ -38,41 +41,25 @@ type Options struct {
 	Observe func(runlog.Event)
 }
 
+// UsesWorktrees reports whether attempts work in worktrees of their own.
+func (o Options) UsesWorktrees() bool { return o.Worktree || o.Jobs > 1 }
+
 // A Site says where a run takes place.
 type Site struct {
 	// Top is the working tree. From there, Here is the user's directory, in
 	// which agents start, Planning the planning directory, and Root the one that
 	// holds it.
 	Top, Here, Planning, Root string
-	// Workstream is empty unless the project is one.
-	Workstream string
-	Home       Home
-}
-
-// findAgent returns the agent's command line as it works from any directory.
-func findAgent(args []string) ([]string, error) {
-	program, err := exec.LookPath(args[0])
-	if err != nil {
-		return nil, fmt.Errorf("%w the agent: %w; name a program after --, such as `-- claude -p`", process.ErrStart, err)
-	}
-	program, err = filepath.Abs(program)
-	return append([]string{program}, args[1:]...), err
-}
-
-// agentName is such as "claude-3fa2-1". The middle part tells apart the runs
-// that may share a board.
-func (r *run) agentName(slot int) string {
-	given := os.Getenv(board.AgentVariable)
-	if given != "" && r.Jobs == 1 {
-		return given
-	}
-	program := filepath.Base(r.Agent[0])
-	name := cmp.Or(given, strings.TrimSuffix(program, filepath.Ext(program)))
-	if board.CheckAgent(name) != nil {
-		name = "agent"
-	}
-	host, _ := os.Hostname()
-	return fmt.Sprintf("%.60s-%.4s-%d", name, checksum(host+r.site.Top), slot+1)
+	// Workstream is empty unless the project is one, and Trailer unless the
+	// repository has several projects.
+	Workstream, Trailer string
+	// Settings is the file that says how the state is kept.
+	Settings string
+	// Rows are the files that hold the history.
+	Rows []string
+	// IsProtected reports whether Options.Protect names a file.
+	IsProtected func(path string) bool
+	Home        Home
 }
 
 func checksum(text string) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(text))) }

@@ -2,53 +2,58 @@ package runner
 
 import (
 	"cmp"
-	"errors"
+	"slices"
+	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 )
 
-// errKilled is what cut an attempt short that a later run finds unfinished.
-var errKilled = errors.New("the run was killed")
+// killed is what cut an attempt short that a later run finds unfinished.
+const killed = "the run was killed"
 
 // facts are all that decides an attempt's outcome. What the agent says is not
-// among them, but for the reason of a failure.
+// among them, but for the reason of a failure and a question.
 type facts struct {
+	Exit
+	// worked is set for any new commit, and progressed if those changed more
+	// than the state.
+	worked, progressed bool
+	// complete is set if the step is so in the merged work, and also are the
+	// other plans that are.
 	complete bool
-	// plan is set if the step is one, whose row the fold writes.
-	plan bool
-	// objection is why a completion does not stand, if it does not.
+	also     []string
+	// objection is why the work does not land, and landed is set if it has.
 	objection *objection
-	// committed is set for any new commit, and progressed if those changed
-	// files outside the state.
-	committed, progressed bool
-	// changedCode is set if they changed files outside the planning directory.
-	changedCode bool
-	// limit is the line of the output that names one.
-	limit string
-	// cut is what ended the agent, if it did not end by itself with a status.
-	cut    error
-	status string
-	// person says why the step now needs one.
-	person string
-	// own is the newest outcome that the agent recorded for the step.
-	own Row
+	landed    bool
+	// person says why the plans now want one for the step, and question is the agent's.
+	person, question string
+	// own is the newest outcome that the agent recorded for the step, and notes
+	// are its questions.
+	own   Row
+	notes []Row
 }
 
-// An objection keeps completed work from counting.
+// An objection keeps work from landing.
 type objection struct {
 	kind   objectionKind
 	reason string
+	// output is the end of a failed check's.
 	output string
 }
 
 type objectionKind int
 
 const (
-	// rejected is for a failed check or a conflict.
-	rejected objectionKind = iota
+	// refused is for a conflict or a broken rule.
+	refused objectionKind = iota
+	// givenUp is for the agent's own failure.
+	givenUp
+	checkFailed
 	// unchecked is for a run that was stopped during the checks.
 	unchecked
+	// deferred is for checks that the next step is to make pass.
+	deferred
 	// blocked is for good work that only a person can make room for.
 	blocked
 )
@@ -57,56 +62,79 @@ const (
 type verdict struct {
 	Outcome runlog.Kind
 	Reason  string
+	// Output is the end of what failed.
+	Output string
 	// Person says why the step now needs one.
 	Person string
-	// Row is the one that the attempt must have, if any. Recorded is set if the
-	// agent has committed it.
-	Row      Row
-	Recorded bool
-	// Undo is set if the completion must not count, and Rejected if that is
-	// the work's own fault.
-	Undo, Rejected bool
+	// Rows are for the user's branch.
+	Rows []Row
+	// Complete is set if the work completes the step, Landed if the user's branch
+	// has moved to it, and CheckFailed if a check kept it from that.
+	Complete, Landed, CheckFailed bool
+	// Also are the other plans that have landed.
+	Also []string
 }
 
-// judge is the table of outcomes. The first case that fits decides.
 func judge(f facts) verdict {
 	v := decide(f)
-	v.Person = cmp.Or(v.Person, f.person)
+	v.Complete, v.Landed, v.Output = f.complete, f.landed, f.Output
+	if f.objection != nil && f.objection.kind == checkFailed {
+		v.CheckFailed, v.Output = true, f.objection.output
+	}
+	if f.objection == nil {
+		v.Person = cmp.Or(v.Person, f.person)
+	}
+	if !f.landed {
+		v.Rows = slices.Concat(f.notes, v.Rows)
+	} else if v.Also = f.also; len(f.also) > 0 {
+		v.Reason = strings.TrimPrefix(v.Reason+"; it also completed "+strings.Join(f.also, ", "), "; ")
+	}
 	return v
 }
 
+// decide is the table of outcomes. The first case that fits decides.
 func decide(f facts) verdict {
-	withRow := func(outcome runlog.Kind, row history.Outcome, reason string) verdict {
-		return verdict{Outcome: outcome, Reason: reason, Row: Row{Outcome: row, Why: reason}}
-	}
 	switch {
-	case f.objection != nil && f.objection.kind == blocked:
-		return verdict{Outcome: runlog.Progress, Reason: "complete, but not merged", Person: f.objection.reason}
+	case f.question != "":
+		return verdict{Outcome: runlog.Asked, Reason: f.question, Person: f.question}
+	case f.Limit != "" && !f.worked:
+		return verdict{Outcome: runlog.Wait, Reason: f.Limit}
 	case f.objection != nil:
-		v := withRow(runlog.Failure, history.Failure, f.objection.reason)
-		if f.objection.kind == unchecked {
-			v = withRow(runlog.Aborted, history.Aborted, f.objection.reason)
-		}
-		v.Undo, v.Rejected = true, f.objection.kind == rejected
-		return v
-	case f.complete && (f.plan || f.own.Outcome == history.Success):
-		return verdict{Outcome: runlog.Success}
+		return f.objection.verdict(f.own)
 	case f.complete:
-		return withRow(runlog.Success, history.Success, "")
-	case f.progressed && f.cut != nil:
-		return verdict{Outcome: runlog.Progress, Reason: "new commits, and then " + f.cut.Error()}
+		return verdict{Outcome: runlog.Success}
+	case f.progressed && f.Cut != "":
+		return verdict{Outcome: runlog.Progress, Reason: "new commits, and then " + f.Cut}
 	case f.progressed:
 		return verdict{Outcome: runlog.Progress, Reason: "new commits, but the step is not complete"}
-	case f.limit != "" && !f.committed:
-		return verdict{Outcome: runlog.Wait, Reason: f.limit}
-	case f.own.Outcome.Failed() && (f.cut == nil || errors.Is(f.cut, errKilled)):
-		return verdict{Outcome: runlog.Failure, Reason: cmp.Or(f.own.Why, "the agent gave no reason"), Row: f.own, Recorded: true}
-	case f.cut != nil:
-		return withRow(runlog.Aborted, history.Aborted, f.cut.Error())
+	case f.Cut != "":
+		return aborted(f.Cut)
 	case f.person != "":
-		return withRow(runlog.Failure, history.Failure, f.person)
-	case f.committed:
-		return withRow(runlog.Failure, history.Failure, "the agent's commits neither complete it nor change any code ("+f.status+")")
+		return failed(f.person)
+	case f.worked:
+		return failed("the agent's commits neither complete it nor change any code (" + f.Status + ")")
 	}
-	return withRow(runlog.Failure, history.Failure, "the agent committed nothing ("+f.status+")")
+	return failed("the agent committed nothing (" + f.Status + ")")
+}
+
+func (o *objection) verdict(own Row) verdict {
+	switch o.kind {
+	case blocked:
+		return verdict{Outcome: runlog.Progress, Reason: "complete, but not merged", Person: o.reason}
+	case deferred:
+		return verdict{Outcome: runlog.Carried, Reason: o.reason}
+	case unchecked:
+		return aborted(o.reason)
+	case givenUp:
+		return verdict{Outcome: runlog.Failure, Reason: o.reason, Rows: []Row{own}}
+	}
+	return failed(o.reason)
+}
+
+func failed(reason string) verdict {
+	return verdict{Outcome: runlog.Failure, Reason: reason, Rows: []Row{{Outcome: history.Failure, Why: reason}}}
+}
+
+func aborted(reason string) verdict {
+	return verdict{Outcome: runlog.Aborted, Reason: reason, Rows: []Row{{Outcome: history.Aborted, Why: reason}}}
 }

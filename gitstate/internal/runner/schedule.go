@@ -4,113 +4,196 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"maps"
 	"slices"
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 )
 
+// A worker does what a scheduler decides on.
+type worker interface {
+	// standing is that of the user's branch, with the carried steps as complete.
+	standing(ctx context.Context, passOver map[string]bool, carried []carried) (Standing, error)
+	// attempt has an agent work on a step, and takes that through the gate. Its
+	// result has no event if the context ended before the agent started.
+	attempt(ctx context.Context, o order) (result, error)
+	// carry returns an attempt's work, for the next step of its list to start from.
+	carry(step Step, event runlog.Event) (carried, error)
+	// checkTip and confirmDone say why the user's branch is not sound, or not done.
+	checkTip(ctx context.Context, state []string) (*objection, error)
+	confirmDone(ctx context.Context, state []string) (*objection, error)
+	hasEverPassed() bool
+	isComplete(step Step) bool
+	branchesOf(step Step) []string
+	emit(e runlog.Event)
+}
+
+// A Clock lets a scheduler wait.
+type Clock interface {
+	Now() time.Time
+	After(d time.Duration) <-chan time.Time
+}
+
+type wallClock struct{}
+
+func (wallClock) Now() time.Time                         { return time.Now() }
+func (wallClock) After(d time.Duration) <-chan time.Time { return time.After(d) }
+
+// An order asks for one attempt.
+type order struct {
+	step Step
+	// number counts the run's attempts at the step, and slot is the job that makes it.
+	number, slot int
+	// last is the step's last attempt, in this run or an earlier one.
+	last    runlog.Event
+	carried []carried
+}
+
+// A result is how an attempt ended.
+type result struct {
+	event   runlog.Event
+	verdict verdict
+	// landed are the steps that it has completed on the user's branch.
+	landed []string
+}
+
+// A job is at work on a step, or pausing after that.
+type job struct {
+	step   Step
+	cancel context.CancelCauseFunc
+}
+
+// finished is what a job reports after an attempt, and again after its pause.
+type finished struct {
+	slot int
+	result
+	err error
+}
+
 // A scheduler decides which step each job works on. One goroutine uses it.
 type scheduler struct {
-	*run
-	standing Standing
-	tallies  map[string]tally
-	// aside are the steps that are passed over for the rest of the run.
-	aside map[string]Step
-	// slots has the step of each job that is at work or pausing.
-	slots []*Step
-	// attempts counts those of all steps.
-	attempts int
+	worker
+	Bounds
+	clock Clock
+	// self is the name under which the user may have claimed a step for this run.
+	self  string
+	steer steering
 
+	now     Standing
+	tallies map[string]tally
+	// last is each step's last attempt that is worth telling the next of.
+	last map[string]runlog.Event
+	// aside are the steps that are passed over.
+	aside   map[string]asideStep
+	carried []carried
+	// jobs has nil for each that is free.
+	jobs     []*job
 	finished chan finished
-	// closing is closed once no more attempts start.
-	closing chan struct{}
+	// hasBegun is set once the checks have been tried, and undone is why a scope
+	// with no open step is not done.
+	hasBegun bool
+	undone   *objection
 }
 
-// finished is what a job reports after an attempt and its pause.
-type finished struct {
-	slot  int
-	tally tally
-	event runlog.Event
-	// person says why the step now needs one.
-	person string
-	err    error
+type asideStep struct {
+	Step
+	// behind is the step that a carried one has waited for in vain.
+	behind string
 }
 
-func newScheduler(r *run) *scheduler {
+func newScheduler(w worker, clock Clock, jobs int, bounds Bounds, last map[string]runlog.Event) *scheduler {
 	return &scheduler{
-		run: r, tallies: map[string]tally{}, aside: map[string]Step{}, slots: make([]*Step, r.Jobs),
-		finished: make(chan finished), closing: make(chan struct{}),
+		worker: w, Bounds: bounds, clock: clock, last: last, tallies: map[string]tally{}, aside: map[string]asideStep{},
+		jobs: make([]*job, jobs), finished: make(chan finished), steer: steering{passedOver: map[string]bool{}, closing: make(chan struct{})},
 	}
 }
-
-func isClosed(signal <-chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
-		return false
-	}
-}
-
-func (s *scheduler) isStopped(ctx context.Context) bool { return ctx.Err() != nil || isClosed(s.Drain) }
 
 func (s *scheduler) isBusyWith(wanted func(Step) bool) bool {
-	return slices.ContainsFunc(s.slots, func(step *Step) bool { return step != nil && wanted(*step) })
+	return slices.ContainsFunc(s.jobs, func(j *job) bool { return j != nil && wanted(j.step) })
 }
 
 func (s *scheduler) isBusy() bool { return s.isBusyWith(func(Step) bool { return true }) }
 
-// work keeps the jobs busy. After an error it lets the attempts end that are
-// under way, as after a Ctrl-C.
-func (s *scheduler) work(ctx context.Context) (failure error) {
-	drain := s.Drain
+// work keeps the jobs busy, and returns the run's last event. After an error it
+// lets the attempts end that are under way, as after a Ctrl-C. The context must
+// be the one that steer.cancel ends.
+func (s *scheduler) work(ctx context.Context) (end runlog.Event, failure error) {
 	for {
-		var steps []Step
+		s.obey()
 		if failure == nil {
-			steps, failure = s.look()
+			failure = s.advance(ctx)
 		}
-		if failure == nil && !s.isStopped(ctx) {
-			s.start(ctx, steps)
-		} else if !isClosed(s.closing) {
-			close(s.closing)
+		if failure != nil || s.isStopped(ctx) {
+			s.steer.close()
 		}
 		if !s.isBusy() {
-			return failure
+			break
 		}
-		select {
-		case f := <-s.finished:
-			failure = errors.Join(failure, s.take(f))
-		case <-drain:
-			drain = nil
-			s.emit(runlog.Event{Kind: runlog.Stopping, Message: "no more attempts will start; interrupt again to end those under way"})
+		if f, ok := await(s, s.finished); ok {
+			failure = errors.Join(failure, s.take(ctx, f))
 		}
 	}
+	if failure == nil && s.isDone() {
+		s.undone, failure = s.meanwhile(func() (*objection, error) { return s.confirmDone(ctx, s.now.State) })
+	}
+	return s.end(ctx, failure), failure
+}
+
+// advance starts what can be started.
+func (s *scheduler) advance(ctx context.Context) error {
+	steps, err := s.look(ctx)
+	if err != nil || len(steps) == 0 || s.isStopped(ctx) {
+		return err
+	}
+	if !s.hasBegun {
+		if err := s.begin(ctx, steps); err != nil {
+			return err
+		}
+		return s.advance(ctx) // much may have happened during the checks
+	}
+	s.start(ctx, steps)
+	return nil
+}
+
+// begin tries the checks before the first agent. The run goes on if they fail,
+// since the first task may bring them.
+func (s *scheduler) begin(ctx context.Context, steps []Step) error {
+	s.hasBegun = true
+	s.emit(runlog.Event{Kind: runlog.Scope, Message: s.now.Scope})
+	if len(s.jobs) > 1 && (len(steps) == 1 || !steps[0].IsPlan) {
+		s.emit(runlog.Event{Kind: runlog.Note, Message: fmt.Sprintf("--jobs %d has nothing to do side by side for now: only %s is ready", len(s.jobs), steps[0].ID)})
+	}
+	red, err := s.meanwhile(func() (*objection, error) { return s.checkTip(ctx, s.now.State) })
+	if red != nil && red.kind != unchecked {
+		s.emit(runlog.Event{Kind: runlog.Note, Message: "before any work, " + red.reason, Output: red.output})
+	}
+	return err
 }
 
 // look returns the steps that an agent can start on, and sets aside the others.
-func (s *scheduler) look() ([]Step, error) {
+func (s *scheduler) look(ctx context.Context) ([]Step, error) {
 	for {
 		passOver := map[string]bool{}
 		for task := range s.aside {
 			passOver[task] = true
 		}
-		standing, err := s.project.Standing(passOver)
+		standing, err := s.standing(ctx, passOver, s.carried)
 		if err != nil {
 			return nil, err
 		}
-		if standing.Plans != s.standing.Plans {
+		if standing.Plans != s.now.Plans {
 			s.emit(runlog.Event{Kind: runlog.Position, Plans: &standing.Plans})
 		}
-		s.standing = standing
-		steps := slices.DeleteFunc(standing.Steps, func(step Step) bool {
+		s.now = standing
+		steps := slices.DeleteFunc(slices.Clone(standing.Steps), func(step Step) bool {
 			return passOver[step.ID] || s.isBusyWith(func(busy Step) bool { return busy.ID == step.ID })
 		})
 		for _, step := range steps {
 			s.screen(step)
+		}
+		if len(s.aside) == len(passOver) {
+			s.dropStranded(steps)
 		}
 		if len(s.aside) == len(passOver) {
 			return steps, nil
@@ -121,115 +204,162 @@ func (s *scheduler) look() ([]Step, error) {
 // screen sets a step aside if it is not for an agent of this run.
 func (s *scheduler) screen(step Step) {
 	switch parked := s.parks(s.tallies[step.ID]); {
+	case s.steer.passedOver[step.ID]:
+		s.setAside(step, runlog.Parked, passedOver)
 	case step.Person != "":
 		s.setAside(step, runlog.NeedsPerson, step.Person)
-	case parked != "" && s.last[step.ID].Kind.IsStrike():
-		s.setAside(step, runlog.Parked, parked+": "+s.last[step.ID].Message)
 	case parked != "":
-		s.setAside(step, runlog.Parked, parked)
-	case step.Holder != "" && (s.Jobs > 1 || step.Holder != os.Getenv(board.AgentVariable)):
+		s.park(step, parked)
+	case step.Holder != "" && (len(s.jobs) > 1 || step.Holder != s.self):
 		s.setAside(step, runlog.Claimed, "by "+step.Holder+"; if that agent is gone, see `gsd-state work release --force`")
 	}
 }
 
-func (s *scheduler) setAside(step Step, kind runlog.Kind, why string) {
-	s.aside[step.ID] = step
-	last := s.last[step.ID]
-	branches, _ := s.tree.Branches(s.branchPrefix(step)) // only for show
-	s.emit(runlog.Event{Kind: kind, Task: step.ID, Title: step.Title, Message: why, Log: last.Log, CheckLog: last.CheckLog, Branches: branches})
+func (s *scheduler) park(step Step, why string) {
+	if last := s.last[step.ID]; last.Kind.IsStrike() {
+		why += ": " + last.Message
+	}
+	s.setAside(step, runlog.Parked, why)
 }
 
-// start gives steps to the free jobs. Planning and verifying run alone.
+func (s *scheduler) setAside(step Step, kind runlog.Kind, why string) {
+	s.aside[step.ID] = asideStep{Step: step}
+	last := s.last[step.ID]
+	s.emit(runlog.Event{Kind: kind, Task: step.ID, Title: step.Title, Message: why, Log: last.Log, CheckLog: last.CheckLog, Branches: s.branchesOf(step)})
+	// A step that nobody was given to make the checks pass is no reason to give up.
+	if s.tallies[step.ID].started > 0 {
+		s.dropCarried(step.List, step.ID)
+	}
+}
+
+// start gives steps to the free jobs. Planning and verifying run alone, and so
+// does, within its list, a step that starts from carried ones.
 func (s *scheduler) start(ctx context.Context, steps []Step) {
 	for _, step := range steps {
-		slot := slices.Index(s.slots, nil)
+		slot := slices.Index(s.jobs, nil)
 		if slot < 0 || s.isBusyWith(func(busy Step) bool { return !busy.IsPlan || !step.IsPlan }) {
 			return
 		}
-		s.slots[slot] = &step
-		s.attempts++
+		carried := s.carriedIn(step.List)
+		if len(carried) > 0 && s.isBusyWith(func(busy Step) bool { return busy.List == step.List }) {
+			continue
+		}
 		t := s.tallies[step.ID]
 		t.started++
-		a := &attempt{
-			ID:     fmt.Sprintf("%s-%04d", filepath.Base(s.journal.Dir), s.attempts),
-			Number: t.started, Step: step, Agent: s.agentName(slot), Began: time.Now(),
-		}
-		last := s.last[step.ID]
-		go func() { s.finished <- s.job(ctx, a, last, finished{slot: slot, tally: t}) }()
+		s.tallies[step.ID] = t
+		o := order{step: step, number: t.started, slot: slot, last: s.last[step.ID], carried: carried}
+		ctx, cancel := context.WithCancelCause(ctx)
+		s.jobs[slot] = &job{step, cancel}
+		go func() {
+			result, err := s.attempt(ctx, o)
+			s.finished <- finished{slot, result, err}
+		}()
 	}
 }
 
-// job makes an attempt, and keeps its slot through the pause after it, so that
-// a limit is not met again at another step.
-func (s *scheduler) job(ctx context.Context, a *attempt, last runlog.Event, f finished) finished {
-	f.event, f.err = s.attempt(ctx, a, last)
-	if f.err != nil || !f.event.Kind.IsOutcome() || ctx.Err() != nil {
-		return f
+// take acts on what a job reports.
+func (s *scheduler) take(ctx context.Context, f finished) error {
+	step := s.jobs[f.slot].step
+	s.jobs[f.slot].cancel(nil)
+	s.jobs[f.slot] = nil
+	remember(s.last, f.event)
+	switch {
+	case f.err != nil:
+		return f.err
+	case f.event.Kind == runlog.Claimed:
+		s.setAside(step, runlog.Claimed, f.event.Message)
+	case f.event.Kind == runlog.Carried:
+		return s.addCarried(step, f.event)
+	case !f.event.Kind.IsOutcome() || ctx.Err() != nil:
+	default:
+		s.carried = slices.DeleteFunc(s.carried, func(c carried) bool { return slices.Contains(f.landed, c.Step.ID) })
+		return s.count(ctx, step, f)
 	}
-	f.tally, f.person = f.tally.after(f.event.Kind), a.Verdict.Person
-	pause := s.pause(f.tally)
-	if pause == 0 || f.person != "" || isClosed(s.closing) {
-		return f
+	return nil
+}
+
+// count adds an outcome to its step's tally, and acts on that.
+func (s *scheduler) count(ctx context.Context, step Step, f finished) error {
+	t := s.tallies[step.ID].after(f.event.Kind)
+	s.tallies[step.ID] = t
+	parked := s.parks(t)
+	switch {
+	case f.verdict.Person != "":
+		s.setAside(step, runlog.NeedsPerson, f.verdict.Person)
+	case parked != "" && f.verdict.CheckFailed && !s.hasEverPassed():
+		// Every other step would fare the same.
+		s.park(step, parked)
+		return fmt.Errorf("no commit has passed the checks, not even before the run: %s; mend that, and run again", f.event.Message)
+	case !s.isStopped(ctx) && !s.steer.passedOver[step.ID]:
+		s.startPause(ctx, step, f, s.pause(t))
 	}
-	event := a.event(runlog.Pause, "after a failure")
+	return nil
+}
+
+// startPause keeps a job's slot for a while, so that a limit is not met again
+// at another step.
+func (s *scheduler) startPause(ctx context.Context, step Step, f finished, pause time.Duration) {
+	if pause <= 0 {
+		return
+	}
+	event := runlog.Event{
+		Kind: runlog.Pause, Task: step.ID, Title: step.Title, Attempt: f.event.Attempt, Agent: f.event.Agent,
+		Message: "after a failure", Seconds: pause.Seconds(),
+	}
 	if f.event.Kind == runlog.Wait {
 		event.Message = "for a limit"
 	}
-	event.Seconds = pause.Seconds()
 	s.emit(event)
-	select {
-	case <-time.After(pause):
-	case <-s.closing:
-	case <-ctx.Done():
-	}
-	return f
+	ctx, cancel := context.WithCancelCause(ctx)
+	s.jobs[f.slot] = &job{step, cancel}
+	over := s.clock.After(pause)
+	go func() {
+		select {
+		case <-over:
+		case <-s.steer.closing:
+		case <-ctx.Done():
+		}
+		s.finished <- finished{slot: f.slot}
+	}()
 }
 
-func (s *scheduler) take(f finished) error {
-	step := *s.slots[f.slot]
-	s.slots[f.slot] = nil
-	s.tallies[step.ID] = f.tally
-	s.remember(f.event)
-	switch {
-	case f.err != nil:
-	case f.event.Kind == runlog.Claimed:
-		s.setAside(step, runlog.Claimed, f.event.Message)
-	case f.person != "":
-		s.setAside(step, runlog.NeedsPerson, f.person)
+// remember notes how an attempt went, for the next at its step.
+func remember(last map[string]runlog.Event, e runlog.Event) {
+	if e.Kind == runlog.Success || e.Kind == runlog.Carried {
+		delete(last, e.Task)
+	} else if e.Kind.IsOutcome() && e.Kind != runlog.Wait {
+		last[e.Task] = e
 	}
-	return f.err
+}
+
+// isDone reports whether no step of the scope is open. The project may count as
+// done once later work has passed by a step that was set aside.
+func (s *scheduler) isDone() bool {
+	isOpen := func(left asideStep) bool { return !s.isComplete(left.Step) }
+	return s.now.Done && !slices.ContainsFunc(slices.Collect(maps.Values(s.aside)), isOpen)
 }
 
 // end returns the last event of a run.
 func (s *scheduler) end(ctx context.Context, failure error) runlog.Event {
-	e := runlog.Event{Kind: runlog.End, Plans: &s.standing.Plans}
+	e := runlog.Event{Kind: runlog.End, Plans: &s.now.Plans}
 	switch {
 	case failure != nil && s.isStopped(ctx):
 		// A Ctrl-C also reaches a git process that is reading for us.
 		e.Ending, e.Message = runlog.Stopped, "stopped, after an error: "+failure.Error()
 	case failure != nil:
 		e.Ending, e.Message = runlog.Broke, "ended by an error: "+failure.Error()
-	case s.standing.Done && !s.leftAny():
+	case s.undone != nil && s.undone.kind != unchecked:
+		e.Ending, e.Message, e.Output = runlog.Left, "no step is open, but "+s.undone.reason, s.undone.output
+	case s.undone == nil && s.isDone():
 		e.Ending, e.Message = runlog.Done, "all done"
 	case ctx.Err() != nil:
 		e.Ending, e.Message = runlog.Stopped, "stopped: "+context.Cause(ctx).Error()
 	case s.isStopped(ctx):
-		e.Ending, e.Message = runlog.Stopped, "stopped by an interrupt"
+		e.Ending, e.Message = runlog.Stopped, "stopped by "+s.steer.stoppedBy
 	case len(s.aside) > 0:
 		e.Ending, e.Message = runlog.Left, "nothing more that an agent can do"
 	default:
-		e.Ending, e.Message = runlog.Left, "no step is ready; next would be: "+s.standing.Next
+		e.Ending, e.Message = runlog.Left, "no step is ready; next would be: "+s.now.Next
 	}
 	return e
-}
-
-// leftAny reports whether a step that was set aside is still not complete. The
-// project may count as done once later work has passed such a step by.
-func (s *scheduler) leftAny() bool {
-	for _, step := range s.aside {
-		if review, err := s.project.Review(step, ""); err != nil || !review.Complete {
-			return true
-		}
-	}
-	return false
 }

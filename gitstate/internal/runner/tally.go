@@ -28,6 +28,9 @@ type tally struct {
 }
 
 func (t tally) after(outcome runlog.Kind) tally {
+	if outcome == runlog.Asked {
+		return tally{started: t.started}
+	}
 	if outcome == runlog.Wait {
 		t.waits++
 		return t

@@ -1,6 +1,8 @@
 package worktree
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
@@ -8,57 +10,91 @@ import (
 
 const heads = "refs/heads/"
 
-// Branches lists those whose names start with a prefix that ends in a slash.
-func (t Tree) Branches(prefix string) ([]string, error) {
-	return read(t, func(repo *git.Repo) ([]string, error) {
+// Tips are the commits of branches, by name.
+type Tips map[string]git.ID
+
+// Names returns those of the branches, sorted.
+func (tips Tips) Names() []string { return slices.Sorted(maps.Keys(tips)) }
+
+// Tips returns the branches below a prefix that is empty or ends in a slash.
+func (t Tree) Tips(prefix string) (Tips, error) {
+	return read(t, func(repo *git.Repo) (Tips, error) {
 		refs, err := repo.Refs(heads+prefix, nil)
-		var names []string
+		tips := Tips{}
 		for _, ref := range refs {
-			names = append(names, strings.TrimPrefix(ref.Name, heads))
+			tips[strings.TrimPrefix(ref.Name, heads)] = ref.ID
 		}
-		return names, err
+		return tips, err
 	})
 }
 
-// RenameBranch gives a branch a name that is free.
-func (t Tree) RenameBranch(from, to string) error { return t.do("branch", "--move", from, to) }
+// Tip returns a branch's commit, or "" if there is no such branch.
+func (t Tree) Tip(branch string) (git.ID, error) {
+	tips, err := t.Tips(branch[:strings.LastIndex(branch, "/")+1])
+	return tips[branch], err
+}
+
+// SetBranch points a branch at a commit, wherever it was.
+func (t Tree) SetBranch(name string, to git.ID) error {
+	return t.do("update-ref", "-m", ownAction, heads+name, string(to))
+}
+
+// MoveBranch moves a branch that is still at from, which is "" for a new one.
+// It changes no file.
+func (t Tree) MoveBranch(name string, from, to git.ID, why string) error {
+	_, err := t.run(call{hooks: true}, "update-ref", "-m", ownAction+": "+why, heads+name, string(to), string(from))
+	return err
+}
 
 // DeleteBranch deletes a branch, merged or not.
 func (t Tree) DeleteBranch(name string) error { return t.do("update-ref", "-d", heads+name) }
 
-// DeleteIfMerged deletes a branch that has nothing that HEAD lacks.
-func (t Tree) DeleteIfMerged(name string) error {
-	if !t.Holds(heads + name) {
-		return nil
-	}
-	return t.DeleteBranch(name)
+// A Position is where HEAD is. Branch is empty if that is detached.
+type Position struct {
+	Branch string
+	Commit git.ID
 }
 
-// Return puts HEAD back on a branch that an agent may have left, and leaves the
-// files as they are. The branch follows any commits that were made on top of it.
-func (t Tree) Return(branch string) error {
-	if t.Branch() == branch {
-		return nil
+// Position returns where HEAD is now.
+func (t Tree) Position() (Position, error) {
+	return read(t, func(repo *git.Repo) (Position, error) {
+		head, err := repo.Head()
+		return Position{repo.Branch(), head}, err
+	})
+}
+
+// Point moves HEAD, and leaves the index and the files as they are. The branch
+// must be at its commit.
+func (t Tree) Point(to Position) error {
+	if now, err := t.Position(); err != nil || now == to {
+		return err
 	}
-	if t.Holds(heads+branch) || t.do("show-ref", "--verify", heads+branch) != nil {
-		if err := t.do("update-ref", heads+branch, "HEAD"); err != nil {
-			return err
+	if to.Branch == "" {
+		return t.do("-c", keepReflog, "update-ref", "-m", ownAction, "--no-deref", "HEAD", string(to.Commit))
+	}
+	return t.do("-c", keepReflog, "symbolic-ref", "-m", ownAction, "HEAD", heads+to.Branch)
+}
+
+// Detach frees the branch that is checked out, and leaves HEAD at a commit. It
+// changes no file, and the Trail goes on through it.
+func (t Tree) Detach(at git.ID) error {
+	return t.do("update-ref", "-m", "checkout: leaving the branch", "--no-deref", "HEAD", string(at))
+}
+
+// IsPublished reports whether a tag or a remote-tracking branch points at a commit.
+func (t Tree) IsPublished(id git.ID) (bool, error) {
+	return read(t, func(repo *git.Repo) (bool, error) {
+		for _, prefix := range []string{"refs/remotes/", "refs/tags/"} {
+			refs, err := repo.Refs(prefix, nil)
+			if err != nil {
+				return false, err
+			}
+			for _, ref := range refs {
+				if target, err := repo.Peel(ref); err == nil && target == id {
+					return true, nil
+				}
+			}
 		}
-	}
-	return t.do("symbolic-ref", "HEAD", heads+branch)
+		return false, nil
+	})
 }
-
-// Add makes a worktree on a branch. With a start, the branch is a new one.
-func (t Tree) Add(dir, branch string, start git.ID) error {
-	if start == "" {
-		return t.do("worktree", "add", "--quiet", dir, branch)
-	}
-	return t.do("worktree", "add", "--quiet", "--no-track", "-b", branch, dir, string(start))
-}
-
-// Remove deletes a worktree with all that is in it. Git wants to be told twice
-// for one that it was killed while making.
-func (t Tree) Remove(dir string) error { return t.do("worktree", "remove", "--force", "--force", dir) }
-
-// Detach frees the branch that is checked out.
-func (t Tree) Detach() error { return t.do("update-ref", "--no-deref", "HEAD", "HEAD") }

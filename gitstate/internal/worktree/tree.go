@@ -1,8 +1,9 @@
-// Package worktree holds the git command lines of a run: commits of its own,
-// worktrees for agents, and merges that move a branch only once they are good.
+// Package worktree holds the git command lines of a run: lending a working tree
+// to an attempt and getting it back whole, merging, and moving a branch.
 package worktree
 
 import (
+	"os"
 	"os/exec"
 	"strings"
 
@@ -18,7 +19,7 @@ type Tree struct {
 	Prepare func(*exec.Cmd)
 }
 
-// At returns another working tree of the clone.
+// At returns another working tree.
 func (t Tree) At(top string) Tree { return Tree{top, t.Prepare} }
 
 // read looks at the repository as it is now.
@@ -35,17 +36,27 @@ func read[T any](t Tree, look func(*git.Repo) (T, error)) (T, error) {
 // A call is a git command line that needs more than arguments.
 type call struct {
 	env   []string
-	input []byte
+	input string
+	// hooks is set for a change that the user's hooks should hear of. An
+	// attempt's own comings and goings are none.
+	hooks bool
 }
 
 func (t Tree) run(c call, args ...string) (string, error) {
+	if !c.hooks {
+		args = append([]string{"-c", "core.hooksPath=" + os.DevNull}, args...)
+	}
 	return read(t, func(repo *git.Repo) (string, error) {
 		cmd := repo.Command(args...)
 		cmd.Env = append(cmd.Env, c.env...)
 		if t.Prepare != nil {
 			t.Prepare(cmd)
 		}
-		out, err := git.Output(cmd, c.input)
+		var input []byte
+		if c.input != "" {
+			input = []byte(c.input)
+		}
+		out, err := git.Output(cmd, input)
 		return strings.TrimSuffix(string(out), "\n"), err
 	})
 }
@@ -57,13 +68,12 @@ func (t Tree) do(args ...string) error {
 	return err
 }
 
-// list runs a command whose output is ended by NUL bytes.
-func (t Tree) list(args ...string) ([]string, error) {
-	out, err := t.git(args...)
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+// records splits output whose records end in NUL bytes.
+func records(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }
 
-// Head returns the commit that is checked out.
+// Head returns the commit that is checked out, or "" on a branch that has none.
 func (t Tree) Head() (git.ID, error) { return read(t, (*git.Repo).Head) }
 
 // Branch returns the branch that is checked out, or "".
@@ -72,64 +82,25 @@ func (t Tree) Branch() string {
 	return branch
 }
 
-// Dirty lists the paths that differ from HEAD or are untracked.
-func (t Tree) Dirty() ([]string, error) { return read(t, (*git.Repo).Dirty) }
-
-// Changed lists the paths that differ between two commits.
-func (t Tree) Changed(from, to git.ID) ([]string, error) {
-	if from == to {
-		return nil, nil
-	}
-	return t.list("diff-tree", "-r", "-z", "--name-only", string(from), string(to))
-}
-
-// Commits returns those that to has and from lacks, newest first.
-func (t Tree) Commits(from, to git.ID) ([]*git.Commit, error) {
-	if from == to {
-		return nil, nil
-	}
-	ids, err := t.git("rev-list", string(from)+".."+string(to))
-	if err != nil {
-		return nil, err
-	}
-	return read(t, func(repo *git.Repo) (commits []*git.Commit, err error) {
-		for id := range strings.FieldsSeq(ids) {
-			commit, err := repo.Commit(git.ID(id))
-			if err != nil {
-				return nil, err
-			}
-			commits = append(commits, commit)
-		}
-		return commits, nil
-	})
-}
-
-// Holds reports whether HEAD's history has a revision.
-func (t Tree) Holds(revision string) bool {
-	return t.do("merge-base", "--is-ancestor", revision, "HEAD") == nil
-}
-
-// File returns a commit's copy of a file, or nil if it has none.
-func (t Tree) File(commit git.ID, path string) ([]byte, error) {
-	return read(t, func(repo *git.Repo) ([]byte, error) {
-		entry, err := entryAt(repo, commit, path)
-		if err != nil {
-			return nil, err
-		}
-		return contentOf(repo, entry)
-	})
-}
-
-func entryAt(repo *git.Repo, commit git.ID, path string) (git.Entry, error) {
-	c, err := repo.Commit(commit)
-	if err != nil {
-		return git.Entry{}, err
-	}
-	return repo.Lookup(c.Tree, path)
-}
-
 // awaitIndex lets an editor's "git status" finish. Git has the better words
 // for a lock that stays.
 func (t Tree) awaitIndex() {
 	_, _ = read(t, func(repo *git.Repo) (bool, error) { return true, repo.WaitForIndex() })
 }
+
+// Add makes a worktree, with a branch at a commit. With no branch it is detached.
+func (t Tree) Add(dir string, at Position) error {
+	args := []string{"worktree", "add", "--quiet", "--detach"}
+	if at.Branch != "" {
+		args = []string{"worktree", "add", "--quiet", "--force", "--no-track", "-B", at.Branch}
+	}
+	_, err := t.run(call{hooks: true}, append([]string{"-c", keepReflog}, append(args, dir, string(at.Commit))...)...)
+	return err
+}
+
+// Prune forgets the worktrees that are gone.
+func (t Tree) Prune() error { return t.do("worktree", "prune") }
+
+// Remove deletes a worktree with all that is in it. Git wants to be told twice
+// for one that it was killed while making.
+func (t Tree) Remove(dir string) error { return t.do("worktree", "remove", "--force", "--force", dir) }

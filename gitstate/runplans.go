@@ -1,4 +1,4 @@
-package runner
+package gitstate
 
 import (
 	"cmp"
@@ -10,45 +10,29 @@ import (
 	"sync"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/runner"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
-	"github.com/gsd-state/gsd-state/internal/runlog"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// A Step is a plan to execute, or a phase to plan or to verify. Its paths are
-// from the top of the working tree.
-type Step struct {
-	// ID is its task in the history.
-	ID, Title string
-	IsPlan    bool
-	// Task tells an agent what to do, and Finish how to mark that complete.
-	Task, Finish string
-	// File is a plan's PLAN file, if it has one.
-	File string
-	// Phase and Awaits are the phase, and the state that the step must end.
-	Phase  plan.Number
-	Awaits plan.State
-	// State are the files and directories in which a change is no progress.
-	State []string
-	// Person says why the step needs one, and Holder who has claimed it.
-	Person, Holder string
-	// Next is for the brief, which an attempt of an earlier run does not need.
-	Next plan.Next `json:"-"`
-}
-
-// Plans are a project's plans as of one commit.
-type Plans struct {
+// runPlans are a project's plans as of one commit, in the words of a run.
+type runPlans struct {
 	Tree     *plan.Tree
 	Progress plan.Progress
 	// Dir is the planning directory.
 	Dir string
 }
 
-func (p Plans) file(name string) string { return path.Join(p.Dir, name) }
+func plansOf(s *derive.State) runPlans {
+	return runPlans{Tree: s.Plans, Progress: s.Progress, Dir: string(s.Project)}
+}
 
-func (p Plans) phase(n plan.Number) (plan.Phase, bool) {
+func (p runPlans) file(name string) string { return path.Join(p.Dir, name) }
+
+func (p runPlans) phase(n plan.Number) (plan.Phase, bool) {
 	i := slices.IndexFunc(p.Progress.Phases, func(phase plan.Phase) bool { return phase.Number == n })
 	if i < 0 {
 		return plan.Phase{}, false
@@ -57,34 +41,15 @@ func (p Plans) phase(n plan.Number) (plan.Phase, bool) {
 }
 
 // boxFile returns the file that has a plan's box, or "" if it has a PLAN file.
-func (p Plans) boxFile(pl plan.Plan) string {
+func (p runPlans) boxFile(pl plan.Plan) string {
 	if !p.Tree.Checklist {
 		return ""
 	}
 	return p.file(cmp.Or(pl.Path(), p.Tree.Roadmap))
 }
 
-// Standing is that of Project, given the items of the board.
-func (p Plans) Standing(passOver map[string]bool, items []board.Item) Standing {
-	progress := p.Progress
-	standing := Standing{
-		Plans: runlog.Plans{Completed: progress.Completed, Total: progress.Total, Percent: progress.Percent(), Lists: progress.OfLists},
-		Done:  progress.Next.Action == plan.Done, Next: progress.Next.Description,
-	}
-	for _, next := range p.Tree.Steps(progress, passOver) {
-		step := p.step(next)
-		for _, item := range items {
-			if item.Status == board.InProgress && item.IsPlan(p.Dir, step.ID) {
-				step.Holder = item.ClaimedBy
-			}
-		}
-		standing.Steps = append(standing.Steps, step)
-	}
-	return standing
-}
-
 // Awaits reports whether a task is still to be done.
-func (p Plans) Awaits(task string) bool {
+func (p runPlans) Awaits(task string) bool {
 	if pl, ok := p.Tree.Find(task); ok {
 		return !pl.Complete
 	}
@@ -101,7 +66,7 @@ func (p Plans) Awaits(task string) bool {
 }
 
 // Unearned returns the items that an agent has completed whose plans are open.
-func (p Plans) Unearned(items []board.Item, agent string) []board.Item {
+func (p runPlans) Unearned(items []board.Item, agent string) []board.Item {
 	open := slices.DeleteFunc(p.Tree.Plans(), func(pl plan.Plan) bool { return pl.Complete })
 	return slices.DeleteFunc(items, func(item board.Item) bool {
 		return item.Status != board.Completed || item.CompletedBy != agent ||
@@ -110,15 +75,15 @@ func (p Plans) Unearned(items []board.Item, agent string) []board.Item {
 }
 
 // step says what a step asks of an agent.
-func (p Plans) step(next plan.Next) Step {
-	var step Step
+func (p runPlans) step(next plan.Next) runner.Step {
+	var step runner.Step
 	if next.Action == plan.Execute {
 		step = p.planStep(next.Plan)
 	} else {
 		step = p.phaseStep(next)
 	}
-	step.Next, step.Task = next, next.Description+"."
-	if step.File != "" {
+	step.Next, step.List, step.Task = next, string(next.Phase), next.Description+"."
+	if next.Action == plan.Execute && p.boxFile(next.Plan) == "" {
 		step.Task += " Leave the phase's other plans alone, even if the command above would go on to them."
 	} else if next.Plan.InList() {
 		step.Task += " Leave the list's other tasks alone, even if the command above would go on to them."
@@ -130,15 +95,14 @@ func (p Plans) step(next plan.Next) Step {
 	return step
 }
 
-func (p Plans) planStep(pl plan.Plan) Step {
-	step := Step{ID: pl.ID.String(), Title: pl.Title, IsPlan: true, State: []string{p.Dir}}
+func (p runPlans) planStep(pl plan.Plan) runner.Step {
+	step := runner.Step{ID: pl.ID.String(), Title: pl.Title, IsPlan: true, State: []string{p.Dir}}
 	if file := p.boxFile(pl); file != "" {
 		step.State = append(step.State, file)
 		step.Finish = fmt.Sprintf("When the work is done, tick its box at %s:%d, and commit that too. Tick no other box.", textfile.Visible(file), pl.Line)
 		return step
 	}
-	step.File = p.file(pl.Path())
-	summary := path.Join(path.Dir(step.File), summaryName(pl.File))
+	summary := path.Join(path.Dir(p.file(pl.Path())), summaryName(pl.File))
 	step.Finish = fmt.Sprintf("When the work is done, say what you did in %s, and commit that too.\n", textfile.Visible(summary)) +
 		"If only a person can go on, give that file the frontmatter `status: blocked`, and say why."
 	return step
@@ -148,10 +112,10 @@ var planWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 
 func summaryName(planFile string) string { return planWord().ReplaceAllString(planFile, "${1}SUMMARY") }
 
-func (p Plans) phaseStep(next plan.Next) Step {
+func (p runPlans) phaseStep(next plan.Next) runner.Step {
 	phase, _ := p.phase(next.Phase)
-	step := Step{
-		ID: next.TaskID(), Title: phase.Name, Phase: next.Phase, Awaits: phase.State,
+	step := runner.Step{
+		ID: next.TaskID(), Title: phase.Name, Awaits: string(phase.State),
 		State: []string{p.file(statefile.Name), p.file(history.ArchiveFile)},
 	}
 	number := string(next.Phase)
@@ -173,22 +137,47 @@ func (p Plans) phaseStep(next plan.Next) Step {
 	return step
 }
 
-// Review says how a step stands. Completed are the plans that an attempt completed.
-func (p Plans) Review(step Step, completed []plan.Plan) Review {
-	var review Review
-	for _, pl := range completed {
-		review.Plans = append(review.Plans, p.planStep(pl))
-	}
-	if step.IsPlan {
-		pl, _ := p.Tree.Find(step.ID)
-		review.Complete = pl.Complete
-		if pl.Stopped != "" {
-			review.Person = "it is stopped: " + pl.Stopped
+// statePaths returns the planning directory and the task lists.
+func (p runPlans) statePaths() []string {
+	paths := []string{p.Dir}
+	for _, phase := range p.Progress.Phases {
+		if p.Progress.OfLists {
+			paths = append(paths, p.file(phase.Path))
 		}
-		return review
 	}
-	// A tick in the roadmap closes a phase without planning it.
-	phase, inScope := p.phase(step.Phase)
-	review.Complete = inScope && phase.State != step.Awaits && len(phase.Plans) > 0
-	return review
+	return paths
+}
+
+var automatedTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<(/?)automated(?:\s[^<>]*)?>`) })
+
+// automatedCommands returns the commands in a plan's <automated> elements.
+func automatedCommands(plan string) []string {
+	var commands []string
+	start := -1
+	for _, tag := range automatedTag().FindAllStringSubmatchIndex(plan, -1) {
+		if closes := tag[3] > tag[2]; !closes {
+			start = tag[1] // an earlier one that is never closed is prose
+		} else if start >= 0 {
+			// GSD writes MISSING where a test is yet to be made.
+			if command := unwrap(plan[start:tag[0]]); command != "" && !strings.HasPrefix(command, "MISSING") {
+				commands = append(commands, command)
+			}
+			start = -1
+		}
+	}
+	return commands
+}
+
+// unwrap takes a command out of the XML and markdown that planners put around it.
+func unwrap(text string) string {
+	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	if data, ok := strings.CutPrefix(text, "<![CDATA["); ok {
+		return strings.TrimSpace(strings.TrimSuffix(data, "]]>"))
+	}
+	if strings.HasPrefix(text, "```") {
+		_, text, _ = strings.Cut(strings.TrimSuffix(text, "```"), "\n")
+	} else if strings.Count(text, "`") == 2 && strings.HasPrefix(text, "`") && strings.HasSuffix(text, "`") {
+		text = strings.Trim(text, "`")
+	}
+	return strings.TrimSpace(strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "&quot;", `"`, "&apos;", "'").Replace(text))
 }

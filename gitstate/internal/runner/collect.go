@@ -1,0 +1,225 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
+)
+
+// A scene is how an agent left its place.
+type scene struct {
+	worktree.Trail
+	head worktree.Position
+	// stopped is set if it left a merge or the like unfinished, and origin is
+	// where that began if it has moved HEAD.
+	stopped bool
+	origin  git.ID
+	// tips are the branches as it left them.
+	tips worktree.Tips
+}
+
+// collect is the first stage of the gate. It puts what the agent committed on
+// the step's branch, wherever it left that, and all else of the agent's on other
+// branches. The place then has that branch checked out, and only its owner's edits.
+func (r *run) collect(a *attempt) error {
+	tree := r.treeOf(a)
+	s, err := r.readScene(a)
+	if err != nil {
+		return err
+	}
+	survey, err := tree.Survey(a.Loan)
+	if err != nil {
+		return err
+	}
+	user, err := r.rightfulTip(a, s)
+	if err != nil {
+		return err
+	}
+	tip, err := r.findWork(a, s, user)
+	if err != nil {
+		return err
+	}
+	if err := r.putBranches(a, s, worktree.Tips{a.Target: user, a.workBranch(): tip}); err != nil {
+		return err
+	}
+	if err := r.rescueCommits(a, s); err != nil {
+		return err
+	}
+	if err := r.shelve(a, survey, s.stopped); err != nil {
+		return err
+	}
+	if err := r.switchTo(a, survey, worktree.Position{Branch: a.workBranch(), Commit: tip}, nil); err != nil {
+		return err
+	}
+	a.Tip, a.Tips, a.Stashes = tip, s.tips, nil
+	return r.site.Home.save(a, judging)
+}
+
+func (r *run) readScene(a *attempt) (s scene, err error) {
+	tree := r.treeOf(a)
+	if s.origin, s.stopped, err = tree.Quit(); err != nil {
+		return s, err
+	}
+	if s.head, err = tree.Position(); err != nil {
+		return s, err
+	}
+	if s.head.Commit == "" { // its branch is new, or deleted
+		s.head = worktree.Position{Commit: a.Start}
+		if err := tree.Detach(a.Start); err != nil {
+			return s, err
+		}
+	}
+	if s.Trail, err = tree.Trail(); err != nil {
+		return s, err
+	}
+	s.tips, err = tree.Tips("")
+	return s, err
+}
+
+// rightfulTip returns where the user's branch would be but for the agent. A move
+// from another working tree is not the agent's, and stands.
+func (r *run) rightfulTip(a *attempt, s scene) (git.ID, error) {
+	now := s.tips[a.Target]
+	if now == "" || now == a.Base {
+		return a.Base, nil
+	}
+	if !a.inOwnCheckout() {
+		return now, nil
+	}
+	former, err := r.tree.Former(a.Target)
+	if err != nil {
+		return "", err
+	}
+	for _, commit := range append([]git.ID{now}, former...) {
+		if commit == a.Base {
+			break
+		}
+		if commit == a.Start || slices.Contains(s.Made, commit) {
+			continue
+		}
+		if follows, err := r.tree.Holds(a.Base, commit); follows || err != nil {
+			return commit, err
+		}
+	}
+	return a.Base, nil
+}
+
+// findWork returns the newest commit of the agent's line of work. Where it left
+// HEAD counts most, but not if that is only a commit that was there before.
+func (r *run) findWork(a *attempt, s scene, user git.ID) (git.ID, error) {
+	own := s.tips[a.workBranch()]
+	if s.head.Branch == a.workBranch() && len(s.Left) == 0 && s.origin == "" {
+		return own, nil
+	}
+	known := append(slices.Collect(maps.Values(a.Tips)), a.Start, a.Merged, user)
+	for _, commit := range slices.Concat([]git.ID{cmp.Or(s.origin, s.head.Commit), own}, s.Left) {
+		if old, err := r.tree.Holds(commit, known...); !old || err != nil {
+			return commit, err
+		}
+	}
+	return cmp.Or(own, a.Tip, a.Start), nil
+}
+
+// putBranches moves some branches, and no file.
+func (r *run) putBranches(a *attempt, s scene, wanted worktree.Tips) error {
+	for name, commit := range wanted {
+		if name == "" || commit == s.tips[name] {
+			continue
+		}
+		if name == s.head.Branch {
+			if err := r.treeOf(a).Detach(s.head.Commit); err != nil {
+				return err
+			}
+		}
+		if err := r.tree.MoveBranch(name, s.tips[name], commit, "collect the work on "+a.Step.ID); err != nil {
+			return err
+		}
+		if name == a.Target {
+			r.note(fmt.Sprintf("%s: the agent moved or deleted %s, which is back at %s", a.Step.ID, name, commit.Short()))
+		}
+	}
+	return nil
+}
+
+// rescueCommits keeps all that the agent has left without a branch.
+func (r *run) rescueCommits(a *attempt, s scene) error {
+	tips, err := r.tree.Tips("")
+	if err != nil {
+		return err
+	}
+	left := slices.Concat([]git.ID{s.head.Commit, s.origin, s.tips[a.workBranch()]}, s.Left, s.Reset)
+	if a.inOwnCheckout() {
+		left = append(left, s.tips[a.Target])
+	}
+	held := slices.Collect(maps.Values(tips))
+	for _, commit := range left {
+		if commit != "" && commit != a.Merged && !slices.Contains(held, commit) {
+			err = errors.Join(err, r.rescue(a, commit, "commits that the agent left behind"))
+		}
+	}
+	for name, was := range a.Tips {
+		// Beside a worktree, other jobs and the user move branches too.
+		isOthers := !a.inOwnCheckout() && (tips[name] != "" || r.Jobs > 1 && strings.HasPrefix(name, BranchPrefix))
+		if tips[name] != was && !isOthers && name != a.workBranch() && name != a.Target {
+			err = errors.Join(err, r.rescueBranch(a, name, was, tips[name] == ""))
+		}
+	}
+	return errors.Join(err, r.rescueStashes(a))
+}
+
+func (r *run) rescueBranch(a *attempt, name string, was git.ID, deleted bool) error {
+	if deleted && a.inOwnCheckout() && r.tree.SetBranch(name, was) == nil {
+		r.note(fmt.Sprintf("%s: the agent deleted the branch %s, which is back", a.Step.ID, name))
+		return nil
+	}
+	return r.rescue(a, was, "what "+name+" held")
+}
+
+func (r *run) rescueStashes(a *attempt) error {
+	if len(a.Stashes) == 0 {
+		return nil
+	}
+	now, err := r.tree.Stashes()
+	for _, stash := range a.Stashes {
+		if err == nil && !slices.Contains(now, stash) {
+			err = r.rescue(a, stash, "a stash of yours that the agent dropped")
+		}
+	}
+	return err
+}
+
+// shelve keeps what is uncommitted. The files of a stopped merge have its
+// conflicts in them, so the next agent does not get those.
+func (r *run) shelve(a *attempt, survey worktree.Survey, stopped bool) error {
+	if err := r.rescueChanges(a, survey.Head, survey.Staged, "what was staged and then changed"); err != nil {
+		return err
+	}
+	if stopped {
+		return r.rescueChanges(a, survey.Head, survey.Loose, "the files of a merge or a rebase that the agent left stopped")
+	}
+	if len(survey.Loose) == 0 {
+		return nil
+	}
+	shelf, err := r.treeOf(a).Shelve(survey.Head, survey.Loose)
+	if err == nil {
+		_, err = r.keep(a, uncommittedName, shelf)
+	}
+	return err
+}
+
+func (r *run) rescueChanges(a *attempt, head git.ID, changes []worktree.Change, what string) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	shelf, err := r.treeOf(a).Shelve(head, changes)
+	if err != nil {
+		return err
+	}
+	return r.rescue(a, shelf, what)
+}

@@ -1,0 +1,163 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
+)
+
+// hasPlace reports whether the attempt's working tree is still one. Without its
+// .git file, git would take a worktree for a part of the user's checkout.
+func (r *run) hasPlace(a *attempt) bool {
+	return a.inOwnCheckout() || exists(filepath.Join(a.Worktree, ".git"))
+}
+
+// moveTo takes an attempt's place to another commit once the agent's work has
+// been collected. What a check or a person has changed since then stays, and is
+// kept on a branch if it is in the way.
+func (r *run) moveTo(a *attempt, to worktree.Position) error {
+	tree := r.treeOf(a)
+	head, err := tree.Head()
+	if err != nil {
+		return err
+	}
+	if same, err := tree.SameFiles(head, to.Commit); err != nil {
+		return err
+	} else if same && !a.Loan.HasEdits() && !a.recovered {
+		return tree.Point(to)
+	}
+	survey, err := tree.Survey(a.Loan)
+	if err != nil {
+		return err
+	}
+	// Nobody else works in a worktree, and a check can make its files again.
+	if !a.inOwnCheckout() {
+		return r.switchTo(a, survey, to, nil)
+	}
+	stay, conflicts, err := tree.Carry(a.Loan, survey, to.Commit)
+	if err != nil {
+		return err
+	}
+	if err := r.rescueChanges(a, head, conflicts, "changes to "+strings.Join(worktree.Paths(conflicts), ", ")+" that were made after the agent's"); err != nil {
+		return err
+	}
+	return r.switchTo(a, survey, to, stay)
+}
+
+// switchTo is Switch for the repositories within the place too.
+func (r *run) switchTo(a *attempt, from worktree.Survey, to worktree.Position, extra []worktree.Change) error {
+	tree := r.treeOf(a)
+	if err := tree.Switch(a.Loan, from, to, extra); err != nil {
+		return err
+	}
+	changes, err := tree.Diff(from.Head, to.Commit)
+	if err != nil {
+		return err
+	}
+	paths := slices.Clone(from.Repositories)
+	for _, c := range changes {
+		if (c.Old.IsLink() || c.New.IsLink()) && !worktree.IsWithin(c.Path, a.Loan.Untouched) && !slices.Contains(paths, c.Path) {
+			paths = append(paths, c.Path)
+		}
+	}
+	for _, path := range paths {
+		err = errors.Join(err, r.settleRepository(a, path))
+	}
+	return err
+}
+
+// settleRepository puts a submodule at the commit that HEAD records, and takes
+// a repository that HEAD knows nothing of out of sight. No branch of ours can
+// hold what is in either.
+func (r *run) settleRepository(a *attempt, path string) error {
+	tree := r.treeOf(a)
+	linked, err := tree.Linked(path)
+	if err != nil || !tree.HasRepository(path) {
+		return err
+	}
+	if linked != "" {
+		branch := BranchPrefix + a.ID + "/" + string(a.Stage)
+		kept, err := tree.ResetSubmodule(path, linked, branch)
+		if kept {
+			a.Keep = true
+			r.note(fmt.Sprintf("%s: the branch %s of %s keeps what the agent left there", a.Step.ID, branch, filepath.Join(tree.Top, path)))
+		}
+		return err
+	}
+	if err := r.makeWorktreesDir(); err != nil {
+		return err
+	}
+	aside := filepath.Join(r.worktreeFor(a)+"-kept", path)
+	moved, err := tree.MoveRepository(path, aside)
+	if moved && err == nil {
+		r.note(fmt.Sprintf("%s: the repository %s that the agent made is now %s", a.Step.ID, path, aside))
+	}
+	a.Keep = a.Keep || !moved
+	return err
+}
+
+// goHome gives the user their checkout back.
+func (r *run) goHome(a *attempt) error {
+	if !a.isLent() {
+		return nil
+	}
+	tip, err := r.userTip(a)
+	if err != nil {
+		return err
+	}
+	home := worktree.Position{Branch: a.Target, Commit: tip}
+	if now, err := r.tree.Position(); err != nil {
+		return err
+	} else if now != home {
+		if err := r.moveTo(a, home); err != nil {
+			return err
+		}
+	}
+	loan, edits := a.Loan, a.Edits
+	a.Loan, a.Edits = worktree.Loan{}, ""
+	if edits == "" {
+		return nil
+	}
+	conflicts, err := r.tree.Conflicts(loan, tip)
+	if err != nil {
+		return err
+	}
+	if len(conflicts) > 0 {
+		r.note(fmt.Sprintf("%s: the work changed %s, which you had edited; the branch %s keeps your version", a.Step.ID, strings.Join(conflicts, ", "), edits))
+		return nil
+	}
+	return r.tree.DeleteBranch(edits)
+}
+
+// removeWorktree keeps one in which another repository holds work.
+func (r *run) removeWorktree(a *attempt) error {
+	r.worktreeTurn.Lock()
+	defer r.worktreeTurn.Unlock()
+	tree := r.treeOf(a)
+	switch {
+	case !r.hasPlace(a) && exists(a.Worktree) && a.Stage != opening:
+		r.note(fmt.Sprintf("%s: %s is kept, since it is no longer a worktree", a.Step.ID, a.Worktree))
+		_ = r.tree.Prune() // git does that itself in time
+	case r.hasPlace(a) && a.Stage != opening && (a.Keep || tree.HasOwnSubmoduleCommits()):
+		r.note(fmt.Sprintf("%s: %s is kept, since a submodule or another repository in it has the only copy of some work; push or copy that before you remove it", a.Step.ID, a.Worktree))
+		head, err := tree.Head()
+		if err != nil {
+			return err
+		}
+		return tree.Detach(head)
+	default:
+		if err := r.tree.Remove(a.Worktree); err != nil && r.hasPlace(a) {
+			return err
+		}
+	}
+	dir := filepath.Dir(a.Worktree)
+	if entries, _ := os.ReadDir(dir); len(entries) == 1 && entries[0].Name() == ".gitignore" && isDir(dir) {
+		_ = os.RemoveAll(dir) // git ignores it if it stays
+	}
+	return nil
+}

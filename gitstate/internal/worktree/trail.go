@@ -1,0 +1,160 @@
+package worktree
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+)
+
+const (
+	// ownAction is what the reflog says of the moves that a run makes.
+	ownAction = "gsd-state run"
+	// keepReflog has git log HEAD's moves even where the user has that off.
+	keepReflog = "core.logAllRefUpdates=true"
+	// maxMoves is more than an attempt makes.
+	maxMoves = "--max-count=2000"
+)
+
+// A Trail is what HEAD's reflog tells of the time since the run last moved it.
+// Its commits are newest first.
+type Trail struct {
+	// Made are the commits that were made in this working tree.
+	Made []git.ID
+	// Left are those from which HEAD was switched away, and Reset those from
+	// which it was reset.
+	Left, Reset []git.ID
+}
+
+// A move is an entry of a reflog.
+type move struct {
+	to     git.ID
+	action string
+}
+
+// moves returns those of a ref, newest first.
+func (t Tree) moves(ref string) ([]move, error) {
+	out, err := t.git("log", "--walk-reflogs", maxMoves, "--no-show-signature", "--format=%H %gs", ref, "--")
+	var moves []move
+	for line := range strings.Lines(out) {
+		id, action, _ := strings.Cut(strings.TrimSpace(line), " ")
+		moves = append(moves, move{git.ID(id), action})
+	}
+	return moves, err
+}
+
+// Trail reads HEAD's reflog.
+func (t Tree) Trail() (Trail, error) {
+	moves, err := t.moves("HEAD")
+	return trailOf(moves), err
+}
+
+func trailOf(moves []move) (trail Trail) {
+	for i, m := range moves {
+		if strings.HasPrefix(m.action, ownAction) || i == len(moves)-1 {
+			break
+		}
+		from := moves[i+1].to
+		verb, detail, _ := strings.Cut(m.action, ": ")
+		switch {
+		case from == m.to:
+		case verb == "checkout":
+			trail.Left = append(trail.Left, from)
+		case verb == "reset", verb == "":
+			trail.Reset = append(trail.Reset, from)
+		case !strings.EqualFold(detail, "Fast-forward") && !strings.HasSuffix(verb, "(start)") && !strings.HasSuffix(verb, "(abort)"):
+			trail.Made = append(trail.Made, m.to)
+		}
+	}
+	return trail
+}
+
+// Former returns the commits that a branch has been at, newest first.
+func (t Tree) Former(branch string) ([]git.ID, error) {
+	moves, err := t.moves(heads + branch)
+	var commits []git.ID
+	for _, m := range moves {
+		commits = append(commits, m.to)
+	}
+	return commits, err
+}
+
+// Stashes returns the commits of the stash's entries.
+func (t Tree) Stashes() ([]git.ID, error) {
+	const stash = "refs/stash"
+	refs, err := read(t, func(repo *git.Repo) ([]git.Ref, error) {
+		return repo.Refs("refs/", func(name string) bool { return "refs/"+name == stash })
+	})
+	if err != nil || len(refs) == 0 {
+		return nil, err
+	}
+	moves, err := t.moves(stash)
+	commits := []git.ID{refs[0].ID}
+	for _, m := range moves {
+		commits = append(commits, m.to)
+	}
+	return slices.Compact(commits), err
+}
+
+// An operation is one of git's that can be left stopped.
+type operation struct {
+	// sign is the file in the git directory that tells of it.
+	sign string
+	// quit ends it, and changes neither HEAD nor a file.
+	quit []string
+}
+
+var operations = []operation{
+	{"rebase-apply/applying", []string{"am", "--quit"}},
+	{"rebase-apply", []string{"rebase", "--quit"}},
+	{"rebase-merge", []string{"rebase", "--quit"}},
+	{"sequencer", []string{"cherry-pick", "--quit"}},
+	{"BISECT_START", []string{"bisect", "reset", "HEAD"}},
+	{"MERGE_HEAD", []string{"merge", "--quit"}},
+	// Each of these leaves its message behind, whatever keeps the refs.
+	{"MERGE_MSG", []string{"cherry-pick", "--quit"}},
+	{"SQUASH_MSG", []string{"cherry-pick", "--quit"}},
+}
+
+func (t Tree) gitFile(name string) (string, error) {
+	return read(t, func(repo *git.Repo) (string, error) { return filepath.Join(repo.Dir, filepath.FromSlash(name)), nil })
+}
+
+func (t Tree) hasGitFile(name string) bool {
+	file, err := t.gitFile(name)
+	if err == nil {
+		_, err = os.Lstat(file)
+	}
+	return err == nil
+}
+
+// IsBusy reports whether git is in the middle of a merge, a rebase or the like.
+func (t Tree) IsBusy() bool {
+	busy, _ := read(t, func(repo *git.Repo) (bool, error) { return repo.AwaitedCommit() != "" || repo.IsReplaying(), nil })
+	return busy || t.hasGitFile("BISECT_START")
+}
+
+// Quit ends a merge, a rebase or the like, and reports whether there was one. It
+// returns the commit that a rebase or a bisection had started from.
+func (t Tree) Quit() (origin git.ID, wasBusy bool, err error) {
+	if !t.IsBusy() {
+		return "", false, nil
+	}
+	for _, name := range []string{"rebase-merge/orig-head", "rebase-apply/orig-head", "BISECT_START"} {
+		file, _ := t.gitFile(name)
+		if text, err := os.ReadFile(file); err == nil && origin == "" {
+			id, _ := t.git("rev-parse", "--quiet", "--verify", "--end-of-options", strings.TrimSpace(string(text))) // HEAD serves without it
+			origin = git.ID(id)
+		}
+	}
+	for _, op := range operations {
+		if t.hasGitFile(op.sign) {
+			if err := t.do(op.quit...); err != nil {
+				return "", true, err
+			}
+		}
+	}
+	return origin, true, nil
+}

@@ -1,0 +1,20 @@
+package gitstate
+
+import (
+	"github.com/gsd-state/gsd-state/gitstate/internal/runner"
+)
+
+// isInAttempt reports whether HEAD has just been committed for a run's attempt,
+// and warns a person who may not have meant that.
+func (r *Repo) isInAttempt() bool {
+	if runner.IsAgent(r.git) {
+		return true
+	}
+	branch := r.git.Branch()
+	if !runner.IsStepBranch(branch) {
+		return false
+	}
+	r.notify("warning: this commit is on " + branch + ", a step's branch of `gsd-state run`; it reaches your own branch only with that step's work\n" +
+		"hint: to commit beside a run, start that with --worktree")
+	return true
+}
