@@ -91,6 +91,7 @@ func TestEvents(t *testing.T) {
 		{"with a bare title", "API\n" + twoBullets, 0, "FAILURE 02-02: Routes; RETRY 02-01: Schema"},
 		{"with no title", twoBullets, 0, "FAILURE 02-02: Routes; RETRY 02-01: Schema"},
 		{"with an issue in its title", "API (#3)\n\n" + twoBullets + "\nSee merge request a/b!7\n", 0, "FAILURE 02-02: Routes; RETRY 02-01: Schema"},
+		{"whose first commit alone has an outcome", "API\n\n* feat(2-2): b\n\n* try\n\nGSD-Outcome: SUCCESS\n", 0, "SUCCESS try"},
 		{"of one commit", "* feat(2-1): a\n\nGSD-Outcome: RETRY\n", 0, "RETRY 02-01: Schema"},
 		{"of its own squash", "* " + twoBullets, 0, "FAILURE 02-02: Routes; RETRY 02-01: Schema"},
 		{

@@ -105,7 +105,7 @@ func (s *splitter) add(lines []string) {
 		return
 	case s.inListing:
 		// Git marks where each message starts, so nothing else does.
-	case isBullet && (s.isSquash || hasScope(subject)):
+	case isBullet && (s.isSquash || hasScope(subject) || len(s.bullets) > 0):
 		s.addBullet(subject)
 	case len(lines) == 1 && len(current.paragraphs) > 0 && (hasScope(first) || strings.HasPrefix(first, RecordSubject)):
 		current.squashed = true

@@ -153,8 +153,8 @@ func (d Declaration) over(earlier Declaration) Declaration {
 
 // separators are the signs that may follow a trailer's name. Git writes the first
 // of trailer.separators, and a commit must read the same in a clone without that
-// setting. Those that follow a word in a sentence are left out.
-const separators = ":=#%$@&|~^+>"
+// setting. Commas, stops, quotes and brackets are left out, as part of a sentence.
+const separators = ":=#%$@&|~^+>;!?*/"
 
 // CutTrailer splits a line such as "Name: value" or "Name= value".
 func CutTrailer(line string) (name, value string, found bool) {
