@@ -27,6 +27,7 @@ linters:
           files: ["**/markdown/*.go", "**/jsondoc/*.go", "**/textfile/*.go", "!$test"]
           allow:
             - $gostd
+            - github.com/gsd-state/gsd-state/internal/lazyregexp
             - go.yaml.in/yaml/v3
             - golang.org/x/text
             - github.com/gsd-state/gsd-state/internal/textfile
@@ -138,6 +139,7 @@ linters:
           files: ["**/gitstate/internal/agent/*.go", "!$test"]
           allow:
             - $gostd
+            - github.com/gsd-state/gsd-state/internal/textfile
             - github.com/gsd-state/gsd-state/internal/runlog
             - github.com/gsd-state/gsd-state/markdown
         landing:

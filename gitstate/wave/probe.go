@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -130,11 +130,9 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-var colours = lazyregexp.New(`\x1b\[[0-9;?]*[A-Za-z]`)
-
 // lastLines returns the end of an output, without its colours.
 func lastLines(output string) string {
-	output = colours().ReplaceAllString(strings.ReplaceAll(output, "\r\n", "\n"), "")
+	output = textfile.WithoutColours(strings.ReplaceAll(output, "\r\n", "\n"))
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	output = strings.Join(lines[max(0, len(lines)-maxOutputLines):], "\n")
 	return strings.ToValidUTF8(output[max(0, len(output)-maxOutputBytes):], "")

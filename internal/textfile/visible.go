@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
 // Visible writes line breaks, escape sequences and the characters that reorder
@@ -28,3 +30,8 @@ func Visible(name string) string {
 func IsControl(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
+
+var terminalCode = lazyregexp.New(`\x1b\[[0-9;?]*[ -/]*[@-~]`)
+
+// WithoutColours takes a terminal's colour and cursor codes out of some output.
+func WithoutColours(output string) string { return terminalCode().ReplaceAllString(output, "") }

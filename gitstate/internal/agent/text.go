@@ -1,11 +1,10 @@
 package agent
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -17,17 +16,15 @@ const (
 	tailSize = 16 << 10
 )
 
-var terminalCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;?]*[ -/]*[@-~]`) })
-
 // plainLines returns the lines of some output that are not blank, without colours.
 func plainLines(output string) []string {
-	lines := strings.FieldsFunc(terminalCodes().ReplaceAllString(output, ""), func(r rune) bool { return r == '\n' || r == '\r' })
+	lines := strings.FieldsFunc(textfile.WithoutColours(output), func(r rune) bool { return r == '\n' || r == '\r' })
 	return slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
 }
 
 // brief makes any text one short line.
 func brief(text string) string {
-	return markdown.Shorten(markdown.OneLine(terminalCodes().ReplaceAllString(text, "")), maxWords)
+	return markdown.Shorten(markdown.OneLine(textfile.WithoutColours(text)), maxWords)
 }
 
 func last[T any](items []T, n int) []T { return items[max(len(items)-n, 0):] }
