@@ -139,8 +139,7 @@ linters:
           files: ["**/gitstate/internal/agent/*.go", "!$test"]
           allow:
             - $gostd
-            - github.com/gsd-state/gsd-state/internal/textfile
-            - github.com/gsd-state/gsd-state/internal/runlog
+            - github.com/gsd-state/gsd-state/internal/
             - github.com/gsd-state/gsd-state/markdown
         landing:
           files: ["**/gitstate/internal/landing/*.go", "!$test"]

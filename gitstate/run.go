@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/internal/agent"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/process"
@@ -22,6 +23,9 @@ import (
 
 // RunOptions are the flags of "gsd-state run". They have no defaults.
 type RunOptions = runner.Options
+
+// AgentNames are the values of RunOptions.Preset, in words.
+const AgentNames = agent.Names
 
 // A RunEvent is what RunOptions.Observe gets, and RunEventKind what it tells.
 type (

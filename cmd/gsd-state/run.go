@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/signal"
 	"regexp"
@@ -18,35 +19,42 @@ import (
 	"github.com/gsd-state/gsd-state/internal/runlog"
 )
 
-// exitStopped is the status of a run that --for or a signal ended.
+// exitStopped is the status of a run that --for, --budget or a signal ended.
 const exitStopped = 4
 
 // maxJobs is far more than a machine can run. It only catches a slip.
 const maxJobs = 256
 
+// presetIdle is long, since some programs print nothing while a subagent works.
+const presetIdle = 30 * time.Minute
+
 func runCommand() command {
 	return command{
 		name:    "run",
-		args:    "[FLAGS] -- AGENT [ARGUMENTS]",
+		args:    "[FLAGS] (--agent NAME [-- ARGUMENTS] | -- PROGRAM [ARGUMENTS])",
 		summary: "Have an agent work through the project, and let git and your checks judge it",
 		details: "The agent is started once for each attempt, and reads what to do from standard input. It works on a\n" +
 			"branch of its step, and your branch moves only to work that keeps the rules and passes the checks.\n" +
-			"Limits are waited out, hangs are ended, and a stuck step is parked while the rest goes on. The first\n" +
-			"Ctrl-C lets the attempt end, and the second ends it.\n" +
-			"Exit status: 0 all done, 1 only parked work or a person's is left, 4 stopped by --for, stop or a signal.",
-		example: "gsd-state run --check 'make test' -- claude -p\ngsd-state run --jobs 4 --setup 'npm ci' --plan-checks -- codex exec\ngsd-state run --dry-run",
+			"Limits and outages are waited out, hangs are ended, and a stuck step is parked while the rest goes on.\n" +
+			"The first Ctrl-C lets the attempt end, and the second ends it.\n" +
+			"Exit status: 0 all done, 1 only parked work or a person's is left, or the agent cannot work,\n" +
+			"4 stopped by --for, --budget, stop or a signal.",
+		example: "gsd-state run --agent claude --check 'make test'\ngsd-state run --agent codex --jobs 4 --setup 'npm ci' --plan-checks\ngsd-state run --dry-run",
 		maxArgs: unlimited,
 		define: func(flags *pflag.FlagSet) action {
 			var o gitstate.RunOptions
 			flags.SetInterspersed(false) // the agent's flags are its own
+			flags.StringVar(&o.Preset, "agent", "", "start `NAME` so that it may commit: "+gitstate.AgentNames)
 			flags.StringArrayVar(&o.Checks, "check", nil, "land work only if the shell command `CMD` succeeds")
 			flags.BoolVar(&o.PlanChecks, "plan-checks", false, "also run the plan's own <automated> commands")
 			flags.DurationVar(&o.Timeout, "timeout", time.Hour, "end an attempt after `TIME`")
+			flags.DurationVar(&o.Idle, "idle", 0, "end an attempt that prints nothing for `TIME` (default: 30m with --agent)")
 			flags.DurationVar(&o.CheckTimeout, "check-timeout", 0, "end each check, and the setup, after `TIME` (default: as --timeout)")
 			flags.DurationVar(&o.For, "for", 12*time.Hour, "end the run after `TIME`")
+			flags.Float64Var(&o.BudgetUSD, "budget", 0, "start no attempt once `USD` dollars are spent")
 			flags.IntVar(&o.MaxFailures, "max-failures", 3, "park a step after `N` failures in a row")
 			flags.IntVar(&o.MaxAttempts, "max-attempts", 10, "park a step after `N` attempts, waits aside")
-			flags.DurationVar(&o.Pause, "pause", 30*time.Second, "wait `TIME` after a failure, and at first for a limit")
+			flags.DurationVar(&o.Pause, "pause", 30*time.Second, "wait `TIME` after a failure, and at first for a limit or an outage")
 			waitOn := flags.String("wait-on", "", "know a rate or usage limit by `REGEX`, in place of the usual wording")
 			flags.IntVar(&o.Jobs, "jobs", 1, "work on `N` plans at once, each in a worktree")
 			flags.StringVar(&o.Setup, "setup", "", "prepare each new worktree with the shell command `CMD`")
@@ -54,13 +62,14 @@ func runCommand() command {
 			flags.StringArrayVar(&o.Only, "only", nil, "work only on the list, phase or task `X`")
 			flags.StringArrayVar(&o.Protect, "protect", nil, "refuse work that changes or deletes a file that matches `GLOB`")
 			flags.BoolVar(&o.Strict, "strict", false, "refuse work that the report would flag")
+			flags.StringVar(&o.Notify, "notify", "", "give the shell command `CMD` each parked, needs_person and end event, as JSON")
 			dryRun := flags.Bool("dry-run", false, "print the first prompt, and stop")
 			asJSON := flags.Bool("json", false, "print each event as a line of JSON")
 			return func(args []string) error {
-				if len(args) == 0 && !*dryRun {
-					return usageError("name the agent after --, such as `gsd-state run -- claude -p`")
-				}
 				o.Agent = args
+				if err := completeAgent(&o, flags, *dryRun); err != nil {
+					return err
+				}
 				if err := completeRunOptions(&o, *waitOn); err != nil {
 					return err
 				}
@@ -71,6 +80,28 @@ func runCommand() command {
 			}
 		},
 	}
+}
+
+func completeAgent(o *gitstate.RunOptions, flags *pflag.FlagSet, dryRun bool) error {
+	if o.Preset != "" && !flags.Changed("idle") {
+		o.Idle = presetIdle
+	}
+	switch hasArgs := len(o.Agent) > 0; {
+	case o.Idle < 0:
+		return usageError("--idle cannot be negative; 0 turns it off")
+	case flags.Changed("budget") && (!(o.BudgetUSD > 0) || math.IsInf(o.BudgetUSD, 0)):
+		return usageError("--budget needs a sum of dollars above zero, such as 20 or 2.50")
+	case o.Preset == "" && !hasArgs && dryRun:
+		return nil
+	case o.Preset == "" && !hasArgs:
+		return usageError("name the agent with --agent (" + gitstate.AgentNames + "), or any program after --")
+	case o.Preset != "" && hasArgs && (flags.ArgsLenAtDash() != 0 || o.Agent[0] == o.Preset):
+		return usageError(fmt.Sprintf("unexpected %q; with --agent, give only more arguments for the program, after --", o.Agent[0]))
+	}
+	if _, err := o.Program(); err != nil {
+		return usageError(err.Error())
+	}
+	return nil
 }
 
 func completeRunOptions(o *gitstate.RunOptions, waitOn string) (err error) {
@@ -126,7 +157,7 @@ func printFirstPrompt(o gitstate.RunOptions, asJSON bool) error {
 func runAgents(o gitstate.RunOptions, asJSON bool) error {
 	ctx, drain := watchSignals()
 	view := newRunView(asJSON)
-	o.Drain, o.Observe = drain, view.show
+	o.Drain, o.Observe, o.Watch = drain, view.show, view.watch
 	err := inRepo(func(repo *gitstate.Repo) error { return repo.Run(ctx, o) })
 	switch {
 	case errors.Is(err, gitstate.ErrNoAgent), errors.Is(err, gitstate.ErrRunOption):

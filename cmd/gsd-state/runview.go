@@ -14,7 +14,7 @@ import (
 )
 
 // maxLiveJobs keeps the live lines within a small terminal.
-const maxLiveJobs = 12
+const maxLiveJobs = 10
 
 // A runView shows a run as it goes. A pipe gets a line for each event. A
 // terminal gets one for each that lasts, above live lines for what is under way.
@@ -32,6 +32,8 @@ type runView struct {
 type job struct {
 	runlog.Event
 	began time.Time
+	// doing says what the agent is doing, while that works.
+	doing func() string
 }
 
 func newRunView(asJSON bool) *runView {
@@ -47,6 +49,10 @@ func printJSONLine[T any](value T) error {
 func (v *runView) show(e runlog.Event) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	if v.run.Ending != "" && v.run.Ending != runlog.Running {
+		say(e.Message) // --notify has failed for the end, which stays the last event
+		return
+	}
 	v.run.Add(e)
 	switch {
 	case v.asJSON:
@@ -68,9 +74,17 @@ func (v *runView) show(e runlog.Event) {
 	}
 }
 
+func (v *runView) watch(agent string, doing func() string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if i := slices.IndexFunc(v.jobs, func(j job) bool { return j.Agent == agent }); i >= 0 {
+		v.jobs[i].doing = doing
+	}
+}
+
 // follow updates the jobs, and reports whether the live lines say it all.
 func (v *runView) follow(e runlog.Event) bool {
-	now := job{e, e.Time}
+	now := job{Event: e, began: e.Time}
 	if i := slices.IndexFunc(v.jobs, func(j job) bool { return j.Agent == e.Agent }); i >= 0 {
 		if v.jobs[i].Kind != runlog.Pause {
 			now.began = v.jobs[i].began
@@ -112,7 +126,7 @@ func (v *runView) draw(lasting string) {
 
 func (v *runView) liveLines(now time.Time) []string {
 	plans := v.run.Plans
-	lines := []string{"", fmt.Sprintf("%s %s  %s", progressBar(plans.Percent, 100, 30), bold.paint(plans.String()), faint.paint(clock(now.Sub(v.run.Started))))}
+	lines := []string{"", fmt.Sprintf("%s %s  %s", progressBar(plans.Percent, 100, 30), bold.paint(plans.String()), faint.paint(clock(now.Sub(v.run.Started))+"  "+v.run.Spent()))}
 	for i, j := range v.jobs {
 		if i == maxLiveJobs {
 			return append(lines, faint.paint(fmt.Sprintf("  and %d more", len(v.jobs)-i)))
@@ -134,6 +148,9 @@ func (v *runView) liveLines(now time.Time) []string {
 			doing = yellow.paint(doing)
 		}
 		lines = append(lines, fmt.Sprintf("  %s %7s  %s  %s", faint.paint(j.Agent), elapsed, doing, markdown.Shorten(markdown.OneLine(j.Label()), 60)))
+		if j.doing != nil {
+			lines = append(lines, "    "+faint.paint(markdown.Shorten(j.doing(), 100)))
+		}
 	}
 	return lines
 }

@@ -41,6 +41,8 @@ const (
 	Aborted  Kind = "aborted"
 	// Asked is for an agent that has put a question to a person.
 	Asked Kind = "asked"
+	// Halted is for an agent that lacks an account, a permission or a budget. The run ends.
+	Halted Kind = "halted"
 )
 
 // Carried ends an attempt at a step whose checks are to pass later. Its outcome
@@ -56,7 +58,7 @@ const (
 
 // IsOutcome reports whether the event ends an attempt.
 func (k Kind) IsOutcome() bool {
-	return k == Success || k == Progress || k == Wait || k == Asked || k.IsStrike()
+	return k == Success || k == Progress || k == Wait || k == Asked || k == Halted || k.IsStrike()
 }
 
 // IsStrike reports whether the outcome counts against a step.
@@ -99,6 +101,10 @@ type Event struct {
 	Attempt int    `json:"attempt,omitzero"`
 	Agent   string `json:"agent,omitempty"`
 	Message string `json:"message,omitempty"`
+	// Cause is that of a wait or a halt: limit, outage, account, permission or budget.
+	Cause string `json:"cause,omitempty"`
+	// Landed is set if an attempt has moved the user's branch.
+	Landed bool `json:"landed,omitempty"`
 	// Output is the last lines of what failed.
 	Output string `json:"output,omitempty"`
 	// Seconds is how long an attempt took, or a pause will.

@@ -44,9 +44,9 @@ func (r *Run) Add(e Event) {
 	case e.Kind.IsOutcome():
 		e.Output = "" // the log has it, and a long night has many
 		r.Attempts = append(r.Attempts, e)
-		if e.Usage != (Usage{}) {
-			r.Usage, r.Tasks[e.Task] = r.Plus(e.Usage), r.Tasks[e.Task].Plus(e.Usage)
-		}
+	}
+	if e.Usage != (Usage{}) {
+		r.Usage, r.Tasks[e.Task] = r.Plus(e.Usage), r.Tasks[e.Task].Plus(e.Usage)
 	}
 	if e.Kind == Attempt { // an answer has let it go on
 		r.Left = slices.DeleteFunc(r.Left, func(left Event) bool { return left.Task == e.Task })
@@ -72,8 +72,13 @@ func (r *Run) Headline() string {
 	if failed := len(r.Only(Failure, Aborted)); failed > 0 {
 		parts = append(parts, fmt.Sprintf("%d failed", failed))
 	}
-	if waits := len(r.Only(Wait)); waits > 0 {
-		parts = append(parts, fmt.Sprintf("%d met a limit", waits))
+	waits := r.Only(Wait)
+	limits := len(slices.DeleteFunc(waits, func(e Event) bool { return e.Cause == "outage" }))
+	if limits > 0 {
+		parts = append(parts, fmt.Sprintf("%d met a limit", limits))
+	}
+	if outages := len(waits) - limits; outages > 0 {
+		parts = append(parts, fmt.Sprintf("%d met an outage", outages))
 	}
 	if spent := r.Spent(); spent != "" {
 		parts = append(parts, spent)

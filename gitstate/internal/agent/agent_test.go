@@ -42,7 +42,7 @@ func TestCommands(t *testing.T) {
 			t.Errorf("%s: want %q and no %q", line, c.has, c.lacks)
 		}
 	}
-	if args := []string{"bin/my.exe", "-x"}; Typed(args).Name() != "my" || !slices.Equal(Typed(args).Command(worktree).Args, args) {
+	if args := []string{"bin/my.exe", "-x"}; Typed(args).Name() != "my.exe" || !slices.Equal(Typed(args).Command(worktree).Args, args) {
 		t.Error("a typed program is not run as typed")
 	}
 	if _, err := Named("Claude Code", nil); err == nil || !strings.Contains(err.Error(), Names) {

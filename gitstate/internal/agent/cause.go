@@ -27,6 +27,8 @@ type Trouble struct {
 	Words, Remedy string `json:",omitempty"`
 	// Reset is when a limit ends, if the program named that.
 	Reset time.Time `json:",omitzero"`
+	// UnlessCommitted is set for trouble that a commit shows to have been none.
+	UnlessCommitted bool `json:",omitempty"`
 }
 
 type wording struct {

@@ -76,7 +76,7 @@ func TestWaitOn(t *testing.T) {
 	} {
 		r := Read(named(t, "typed"), Job{Prompt: "Do it.\nLast time: come back later\n"}, new(strings.Builder))
 		_, _ = r.Write([]byte(c.output))
-		if got := r.End(c.failed, own).Trouble.Cause; got != c.want {
+		if got := r.Report(c.failed, own).Trouble.Cause; got != c.want {
 			t.Errorf("%q: want %q, got %q", c.output, c.want, got)
 		}
 	}

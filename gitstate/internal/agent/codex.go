@@ -3,10 +3,10 @@ package agent
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
 // codex is OpenAI's Codex CLI.
@@ -54,9 +54,7 @@ const codexRemedy = "let its sandbox write there with `-- --add-dir DIR`; where 
 
 // sandboxWords are how git fails in the sandbox, and how the sandbox fails to
 // start. Codex has no event for either.
-var sandboxWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\A(bwrap|sandbox-exec): .*|(?m)^(fatal|error|gsd-state): .*(\.git\b|\.lock\b).*: (?i:read-only file system|operation not permitted)`)
-})
+var sandboxWords = lazyregexp.New(`\A(bwrap|sandbox-exec): .*|(?m)^(fatal|error|gsd-state): .*(\.git\b|\.lock\b).*: (?i:read-only file system|operation not permitted)`)
 
 func (codex) decoder(_ Job, t *transcript) decoder {
 	begun := ""

@@ -3,13 +3,12 @@ package agent
 import (
 	"cmp"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 )
 
@@ -63,9 +62,7 @@ type opencodeError struct {
 }
 
 // streamError is the line of its log for a failed request of the main model.
-var streamError = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^timestamp=\S+ level=ERROR .*message="stream error" .*small=false .*error\.error="(?:AI_\w+: )?((?:[^"\\]|\\.)*)"`)
-})
+var streamError = lazyregexp.New(`^timestamp=\S+ level=ERROR .*message="stream error" .*small=false .*error\.error="(?:AI_\w+: )?((?:[^"\\]|\\.)*)"`)
 
 func (opencode) decoder(_ Job, t *transcript) decoder {
 	return func(line []byte) bool {

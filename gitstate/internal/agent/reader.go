@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 )
 
@@ -81,15 +82,22 @@ func (r *Reader) Doing() string {
 	return r.t.doing
 }
 
-// End sums up the output. Failed is set if the program exited with an error by
-// itself. WaitOn, if set, knows a limit in place of the usual wording.
-func (r *Reader) End(failed bool, waitOn *regexp.Regexp) Report {
+// Close logs what is left of a last line.
+func (r *Reader) Close() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.lines.flush()
 	if r.t.saying != "" {
 		fmt.Fprintln(r.t.log)
 	}
+	return nil
+}
+
+// Report sums up the output. Failed is set if the program exited with an error by
+// itself. WaitOn, if set, knows a limit in place of the usual wording.
+func (r *Reader) Report(failed bool, waitOn *regexp.Regexp) Report {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	failure, said := r.t.failure, r.t.lastWords
 	closing := last(slices.DeleteFunc(r.plain.linesBut(r.prompt), isTrace), closingLines)
 	if failed && !r.t.ended && failure.Cause == "" {
@@ -103,11 +111,11 @@ func (r *Reader) End(failed bool, waitOn *regexp.Regexp) Report {
 		LastWords: cmp.Or(failure.Words, r.t.failure.Words, said), LastLines: LastLines(r.logged.String()),
 	}
 	switch limit := r.find(waitOn); {
-	case limit != "":
-		report.Trouble = Trouble{Cause: Limit, Words: limit, Reset: failure.Reset}
+	case limit != "" && (r.decode == nil || failure.Cause != Limit):
+		report.Trouble = Trouble{Cause: Limit, Words: limit, Reset: failure.Reset, UnlessCommitted: true}
 	case failure.Cause != "":
 		report.Trouble = failure
-		report.Trouble.Remedy = r.remedy(failure)
+		report.Trouble.Remedy, report.Trouble.UnlessCommitted = r.remedy(failure), failure.Cause == Permission
 	default:
 		report.Trouble = r.t.denial
 	}
@@ -134,9 +142,7 @@ func (r *Reader) failureIn(closing []string, ownLimitWords bool) Trouble {
 // isTrace knows the lines of a stack trace, and of an object that Node.js prints after it.
 func isTrace(line string) bool { return traceLine().MatchString(line) }
 
-var traceLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s+at .*(:\d+|\))( \{)?$|^\s+\w+: (\{|\w+,?|[\['].*)$|^\s*[}\]],?$|^Node\.js v\d`)
-})
+var traceLine = lazyregexp.New(`^\s+at .*(:\d+|\))( \{)?$|^\s+\w+: (\{|\w+,?|[\['].*)$|^\s*[}\]],?$|^Node\.js v\d`)
 
 // find returns the last line of the log that has the words, or "".
 func (r *Reader) find(words *regexp.Regexp) string {
@@ -154,7 +160,7 @@ func (r *Reader) find(words *regexp.Regexp) string {
 func (r *Reader) remedy(failure Trouble) string {
 	switch {
 	case failure.Cause == Account:
-		return "see to the key, login or credit of " + r.name
+		return "see to its key, login or credit"
 	case failure.Cause != Permission:
 		return ""
 	case strings.Contains(failure.Words, "trusted"):

@@ -22,7 +22,8 @@ func read(t testing.TB, name, output string, failed bool) (report Report, log st
 	if _, err := io.CopyBuffer(r, struct{ io.Reader }{strings.NewReader(output)}, make([]byte, 7)); err != nil {
 		t.Fatal(err)
 	}
-	return r.End(failed, nil), logged.String()
+	_ = r.Close()
+	return r.Report(failed, nil), logged.String()
 }
 
 const talk = `Invalid API key. You've hit your limit. API Error: 502. fatal: .git/index.lock: Read-only file system`
@@ -104,7 +105,8 @@ func TestMemoryIsBounded(t *testing.T) {
 		r := Read(named(t, name), Job{}, io.Discard)
 		megabyte := strings.Repeat("x", 1<<20)
 		fmt.Fprint(r, megabyte, megabyte, megabyte, "\n", `{"type":"result","result":"`, megabyte, megabyte, megabyte, `","total_cost_usd":2}`)
-		report := r.End(false, nil)
+		_ = r.Close()
+		report := r.Report(false, nil)
 		if held := cap(r.lines.line) + cap(r.plain) + cap(r.logged); held > 2*maxLine {
 			t.Errorf("%s holds %d bytes", name, held)
 		}

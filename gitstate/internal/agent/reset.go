@@ -1,23 +1,19 @@
 package agent
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
 var (
 	// waitWords finds "retry in 12.5s", "reset after 2h3m" and "try again in 2 days 3 hours".
-	waitWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:retry|try again|resets?) (?:in|after) ((?:[\d.]+ ?[a-z]+[ ,]*)+)`)
-	})
-	waitPart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)([\d.]+) ?(ms|[dhms])`) })
+	waitWords = lazyregexp.New(`(?i)(?:retry|try again|resets?) (?:in|after) ((?:[\d.]+ ?[a-z]+[ ,]*)+)`)
+	waitPart  = lazyregexp.New(`(?i)([\d.]+) ?(ms|[dhms])`)
 	// timeWords finds "resets 3pm (UTC)" and "try again at Dec 27th, 2026 1:25 PM".
-	timeWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:try again|resets?) (?:at |on )?(?:([a-z]{3} \d\d?)(?:st|nd|rd|th)?,? (?:\d{4},? )?(?:at )?)?(\d\d?)(:\d\d)? ?([ap]m)(?: \((\S+)\))?`)
-	})
+	timeWords = lazyregexp.New(`(?i)(?:try again|resets?) (?:at |on )?(?:([a-z]{3} \d\d?)(?:st|nd|rd|th)?,? (?:\d{4},? )?(?:at )?)?(\d\d?)(:\d\d)? ?([ap]m)(?: \((\S+)\))?`)
 )
 
 // resetIn returns the time at which some words say that a limit ends, or zero.

@@ -107,6 +107,6 @@ func (t *transcript) fail(cause Cause, words string) {
 }
 
 func (t *transcript) deny(words, remedy string) {
-	t.denial = Trouble{Cause: Permission, Words: brief(words), Remedy: remedy}
+	t.denial = Trouble{Cause: Permission, Words: brief(words), Remedy: remedy, UnlessCommitted: true}
 	t.tell("[denied] " + t.denial.Words)
 }

@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/gsd-state/gsd-state/internal/runlog"
 )
 
 // grace is how long a program has to clean up before it is killed.
@@ -25,6 +27,10 @@ type Command struct {
 	Input string
 	// Log is the file that gets both kinds of output.
 	Log string
+	// Filter, if set, is called before the start. What it returns gets the output in the log's place.
+	Filter func(log io.Writer) io.WriteCloser
+	// Idle, unless it is 0, ends a program that prints nothing for so long.
+	Idle time.Duration
 }
 
 // A Result says how a program ended.
@@ -32,7 +38,7 @@ type Result struct {
 	// Status is such as "exit status 2" or "signal: killed".
 	Status string
 	OK     bool
-	// Cut is the cause of the context's end, if that ended the program.
+	// Cut is why the program was ended: the cause of the context's end, or its silence.
 	Cut error
 	// Tail is the end of the output.
 	Tail string
@@ -56,6 +62,20 @@ func (s *Supervisor) Run(ctx context.Context, c Command) (Result, error) {
 	}
 	defer func() { _ = reader.Close() }()
 
+	var output io.Writer = log
+	endOutput := func() error { return nil }
+	if c.Filter != nil {
+		filter := c.Filter(log)
+		output, endOutput = filter, filter.Close
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if c.Idle > 0 {
+		silence := time.AfterFunc(c.Idle, func() { cancel(errors.New("printed nothing for " + runlog.Span(c.Idle))) })
+		defer silence.Stop()
+		output = io.MultiWriter(postponer{silence, c.Idle}, output)
+	}
+
 	cmd := exec.Command(c.Args[0], c.Args[1:]...)
 	cmd.Dir = c.Dir
 	cmd.Env = append(cmd.Environ(), c.Env...)
@@ -68,7 +88,7 @@ func (s *Supervisor) Run(ctx context.Context, c Command) (Result, error) {
 		return Result{}, fmt.Errorf("%w %s: %w", ErrStart, c.Args[0], err)
 	}
 	exited := inBackground(func() { _ = cmd.Wait() })
-	drained := inBackground(func() { _, _ = io.Copy(log, reader) })
+	drained := inBackground(func() { _, _ = io.Copy(output, reader) })
 
 	var result Result
 	select {
@@ -85,8 +105,23 @@ func (s *Supervisor) Run(ctx context.Context, c Command) (Result, error) {
 	awaitAll(grace/20, drained)
 
 	result.Status, result.OK = cmd.ProcessState.String(), cmd.ProcessState.Success()
+	err = endOutput()
 	result.Tail = log.tail()
-	return result, nil
+	if result.Cut != nil {
+		fmt.Fprintf(log, "\n[gsd-state: %v]\n", result.Cut)
+	}
+	return result, err
+}
+
+// A postponer sets a timer back at each write.
+type postponer struct {
+	timer *time.Timer
+	by    time.Duration
+}
+
+func (p postponer) Write(data []byte) (int, error) {
+	p.timer.Reset(p.by)
+	return len(data), nil
 }
 
 func inBackground(work func()) <-chan struct{} {

@@ -5,13 +5,12 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
-	"github.com/gsd-state/gsd-state/gitstate/internal/process"
+	"github.com/gsd-state/gsd-state/gitstate/internal/agent"
+	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 )
 
@@ -26,12 +25,14 @@ type Agent interface {
 
 // A Job is one start of an agent.
 type Job struct {
-	Prompt string
-	Dir    string
+	agent.Job
+	Dir string
 	// Env is added to our own environment.
 	Env []string
 	// Log is the file for its output.
 	Log string
+	// Watch is given a function that says what the agent is doing.
+	Watch func(doing func() string)
 }
 
 // An Exit is what only the agent's process can tell. It is saved with the attempt.
@@ -39,48 +40,43 @@ type Exit struct {
 	// Status is such as "exit status 2", and Cut what ended the agent if it did
 	// not end by itself.
 	Status, Cut string
-	// Limit is the line of its output that names one.
-	Limit string
-	// Output is the last lines.
-	Output string
-}
-
-// A program is an Agent that reads its prompt from standard input.
-type program struct {
-	args      []string
-	waitOn    *regexp.Regexp
-	processes *process.Supervisor
-}
-
-func (p program) Name() string { return filepath.Base(p.args[0]) }
-
-func (p program) Work(ctx context.Context, job Job) (Exit, error) {
-	result, err := p.processes.Run(ctx, process.Command{Args: p.args, Dir: job.Dir, Env: job.Env, Input: job.Prompt, Log: job.Log})
-	exit := Exit{Status: result.Status, Limit: findLimit(result.Tail, job.Prompt, p.waitOn), Output: lastLines(result.Tail)}
-	if result.Cut != nil {
-		exit.Cut = result.Cut.Error()
-	}
-	return exit, err
-}
-
-// findAgent returns the agent's command line as it works from any directory.
-func findAgent(args []string) ([]string, error) {
-	program, err := exec.LookPath(args[0])
-	if err != nil {
-		return nil, fmt.Errorf("%w the agent: %w; name a program after --, such as `-- claude -p`", process.ErrStart, err)
-	}
-	program, err = filepath.Abs(program)
-	return append([]string{program}, args[1:]...), err
+	// Failed is set if it ended by itself, with an error.
+	Failed bool
+	agent.Report
 }
 
 // runAgent has the agent work in the attempt's place, for as long as it may.
-func (r *run) runAgent(ctx context.Context, a *attempt, prompt string) (Exit, error) {
+func (r *run) runAgent(ctx context.Context, a *attempt, prompt string, budget float64) (Exit, error) {
+	job, err := r.jobIn(r.treeOf(a), budget)
+	if err != nil {
+		return Exit{}, err
+	}
+	job.Prompt, job.Env, job.Log = prompt, r.environment(a), a.Log
+	job.Watch = func(doing func() string) {
+		if r.Watch != nil {
+			r.Watch(a.Agent, doing)
+		}
+	}
 	event := a.event(runlog.Attempt, "")
 	event.Log = a.Log
 	r.emit(event)
 	ctx, cancel := withTimeout(ctx, r.Timeout)
 	defer cancel()
-	return r.agent.Work(ctx, Job{Prompt: prompt, Dir: filepath.Join(r.treeOf(a).Top, r.site.Here), Env: r.environment(a), Log: a.Log})
+	exit, err := r.agent.Work(ctx, job)
+	if budget > 0 && exit.Usage.CostUSD == nil && exit.Usage.Tokens > 0 {
+		r.note(a.Step.ID + ": the agent named no cost for an attempt, so --budget does not count that")
+	}
+	return exit, err
+}
+
+// jobIn returns the part of a job that depends on its place.
+func (r *run) jobIn(tree worktree.Tree, budget float64) (job Job, err error) {
+	job.Dir, job.BudgetUSD = filepath.Join(tree.Top, r.site.Here), budget
+	if job.Dir != filepath.Clean(tree.Top) {
+		job.Top = tree.Top
+	}
+	job.GitDirs, err = tree.GitDirs()
+	return job, err
 }
 
 // agentName is such as "claude-3fa2-1". The middle part tells apart the runs

@@ -85,7 +85,7 @@ func (r *run) attempt(ctx context.Context, o order) (result, error) {
 		if err := r.site.Home.save(a, judging); err != nil {
 			return result{}, errors.Join(err, r.abandon(a))
 		}
-	} else if err := r.work(ctx, a, o.last); err != nil {
+	} else if err := r.work(ctx, a, o); err != nil {
 		return result{}, errors.Join(err, r.abandon(a))
 	}
 	return r.finish(ctx, a)
@@ -113,7 +113,7 @@ func (r *run) waitsOnlyForGate(a *attempt, last runlog.Event) bool {
 }
 
 // work gives the agent what the last one left uncommitted, and its prompt.
-func (r *run) work(ctx context.Context, a *attempt, last runlog.Event) error {
+func (r *run) work(ctx context.Context, a *attempt, o order) error {
 	a.Log = r.logName(a) + ".log"
 	if err := r.site.Home.save(a, working); err != nil {
 		return err
@@ -121,9 +121,9 @@ func (r *run) work(ctx context.Context, a *attempt, last runlog.Event) error {
 	if err := r.handOn(a); err != nil {
 		return err
 	}
-	prompt, err := r.prompt(a, last)
+	prompt, err := r.prompt(a, o.last)
 	if err == nil {
-		a.Exit, err = r.runAgent(ctx, a, prompt)
+		a.Exit, err = r.runAgent(ctx, a, prompt, o.budget)
 	}
 	return err
 }
@@ -192,11 +192,13 @@ func (r *run) tell(a *attempt) runlog.Event {
 	if v.Landed {
 		for _, c := range a.Carried {
 			c.Event.Kind, c.Event.Message, c.Event.Branches = runlog.Success, "landed with "+a.Step.ID, nil
+			c.Event.Landed, c.Event.Usage = true, runlog.Usage{} // its carried event has that
 			r.emit(c.Event)
 		}
 	}
 	event := a.event(v.Outcome, v.Reason)
 	event.Log, event.CheckLog, event.Branches, event.Also = a.Log, a.CheckLog, r.branchesBelow(a.Branches), v.Also
+	event.Usage, event.Session, event.Cause, event.Landed = a.Exit.Usage, a.Exit.Session, string(v.Trouble.Cause), v.Landed
 	if !a.recovered {
 		event.Seconds = time.Since(a.Began).Round(time.Millisecond).Seconds()
 	}

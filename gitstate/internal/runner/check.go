@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/internal/agent"
 	"github.com/gsd-state/gsd-state/gitstate/internal/process"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 	"github.com/gsd-state/gsd-state/markdown"
@@ -50,7 +51,7 @@ func (r *run) runChecks(ctx context.Context, a *attempt, checks []check) (*objec
 		case result.Cut != nil && ctx.Err() != nil:
 			return &objection{kind: unchecked, reason: result.Cut.Error() + " before the checks had passed"}, nil
 		case result.Cut != nil || !result.OK:
-			return &objection{checkFailed, fmt.Sprintf("the check %s failed (%s)", c, ending(result)), lastLines(result.Tail)}, nil
+			return &objection{checkFailed, fmt.Sprintf("the check %s failed (%s)", c, ending(result)), agent.LastLines(result.Tail)}, nil
 		}
 	}
 	return nil, nil
@@ -78,9 +79,9 @@ func ending(result process.Result) string {
 	return result.Status
 }
 
-// findShell returns the sh for the checks and the setup, if there are any.
+// findShell returns the sh for the checks, the setup and --notify, if there are any.
 func findShell(o Options) (string, error) {
-	if len(o.Checks) == 0 && !o.PlanChecks && o.Setup == "" {
+	if len(o.Checks) == 0 && !o.PlanChecks && o.Setup == "" && o.Notify == "" {
 		return "", nil
 	}
 	sh, err := exec.LookPath("sh")
@@ -89,7 +90,7 @@ func findShell(o Options) (string, error) {
 		sh, err = exec.LookPath(shellOfGitForWindows(strings.TrimSpace(string(helpers))))
 	}
 	if err != nil {
-		return "", fmt.Errorf("%w the checks or the setup: there is no sh; put one on PATH", process.ErrStart)
+		return "", fmt.Errorf("%w the checks, the setup or --notify: there is no sh; put one on PATH", process.ErrStart)
 	}
 	return sh, nil
 }

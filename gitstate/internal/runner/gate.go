@@ -64,7 +64,7 @@ func (p *passage) pass(ctx context.Context) (err error) {
 	if p.base, err = p.userTip(p.a); err != nil {
 		return err
 	}
-	if err := p.readCommits(); err != nil || p.question != "" || p.Limit != "" && !p.worked && p.a.Plans == "" {
+	if err := p.readCommits(); err != nil || p.question != "" || p.trouble().Cause != "" && !p.worked && p.a.Plans == "" {
 		return err
 	}
 	if err := p.merge(); err != nil || p.objection != nil {
@@ -158,12 +158,12 @@ func (p *passage) files() (files []landing.File) {
 }
 
 // wantsToLand lets unfinished work land from the user's checkout, where they
-// would have had it anyway. Work that a limit has cut short waits for the rest.
+// would have had it anyway. Work that trouble has cut short waits for the rest.
 func (p *passage) wantsToLand() bool {
 	if p.complete || p.review.Replaced {
 		return true
 	}
-	return p.a.inOwnCheckout() && p.Limit == "" && (p.progressed || p.worked && p.person != "")
+	return p.a.inOwnCheckout() && p.trouble().Cause == "" && (p.progressed || p.worked && p.person != "")
 }
 
 // takeTurn waits until no other job is checking or landing.

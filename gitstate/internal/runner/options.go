@@ -12,10 +12,14 @@ import (
 
 // Options are the flags of a run.
 type Options struct {
-	// Agent is the program and its arguments.
-	Agent []string
+	// Agent is the program and its arguments. With a Preset, which names a known
+	// program, it is more arguments for that.
+	Agent  []string
+	Preset string
 	// Timeout bounds an attempt, CheckTimeout each check, and For the run.
 	Timeout, CheckTimeout, For time.Duration
+	// Idle, unless it is 0, is how long an agent may print nothing.
+	Idle time.Duration
 	Bounds
 	// WaitOn, if set, replaces the words by which a limit is known.
 	WaitOn *regexp.Regexp
@@ -35,6 +39,10 @@ type Options struct {
 	// Strict refuses the work that a report would flag.
 	Strict bool
 
+	// Notify is a shell command for the events that a person wants to hear of.
+	Notify string
+	// Watch, if set, is called at each start of an agent, with a function that says what that is doing.
+	Watch func(agent string, doing func() string)
 	// Drain is closed to let the attempts end and start no more.
 	Drain <-chan struct{}
 	// Observe gets each event, one at a time.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/internal/agent"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 )
@@ -13,7 +14,7 @@ import (
 const killed = "the run was killed"
 
 // facts are all that decides an attempt's outcome. What the agent says is not
-// among them, but for the reason of a failure and a question.
+// among them, but for its program's errors, the reason of a failure and a question.
 type facts struct {
 	Exit
 	// worked is set for any new commit, and progressed if those changed more
@@ -66,6 +67,10 @@ type verdict struct {
 	Output string
 	// Person says why the step now needs one.
 	Person string
+	// Trouble is why the outcome is a wait or a halt.
+	Trouble agent.Trouble
+	// DiedWith are the last words of an agent that exited with an error, and did nothing else.
+	DiedWith string
 	// Rows are for the user's branch.
 	Rows []Row
 	// Complete is set if the work completes the step, Landed if the user's branch
@@ -77,7 +82,7 @@ type verdict struct {
 
 func judge(f facts) verdict {
 	v := decide(f)
-	v.Complete, v.Landed, v.Output = f.complete, f.landed, f.Output
+	v.Complete, v.Landed, v.Output = f.complete, f.landed, f.LastLines
 	if f.objection != nil && f.objection.kind == checkFailed {
 		v.CheckFailed, v.Output = true, f.objection.output
 	}
@@ -97,8 +102,8 @@ func decide(f facts) verdict {
 	switch {
 	case f.question != "":
 		return verdict{Outcome: runlog.Asked, Reason: f.question, Person: f.question}
-	case f.Limit != "" && !f.worked:
-		return verdict{Outcome: runlog.Wait, Reason: f.Limit}
+	case f.trouble().Cause != "" && !f.complete && (!f.worked || f.objection == nil && !f.landed):
+		return troubled(f)
 	case f.objection != nil:
 		return f.objection.verdict(f.own)
 	case f.complete:
@@ -108,13 +113,17 @@ func decide(f facts) verdict {
 	case f.progressed:
 		return verdict{Outcome: runlog.Progress, Reason: "new commits, but the step is not complete"}
 	case f.Cut != "":
-		return aborted(f.Cut)
+		return aborted(f.withLastWords(f.Cut))
 	case f.person != "":
 		return failed(f.person)
 	case f.worked:
-		return failed("the agent's commits neither complete it nor change any code (" + f.Status + ")")
+		return failed(f.withLastWords("the agent's commits neither complete it nor change any code (" + f.Status + ")"))
 	}
-	return failed("the agent committed nothing (" + f.Status + ")")
+	v := failed(f.withLastWords("the agent committed nothing (" + f.Status + ")"))
+	if f.Failed {
+		v.DiedWith = f.LastWords
+	}
+	return v
 }
 
 func (o *objection) verdict(own Row) verdict {

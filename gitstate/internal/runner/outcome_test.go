@@ -4,11 +4,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gsd-state/gsd-state/gitstate/internal/agent"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 )
 
+// met is the exit of an agent that has met some trouble.
+func met(cause agent.Cause) Exit {
+	return Exit{Report: agent.Report{Trouble: agent.Trouble{Cause: cause, Words: "429"}}}
+}
+
 func TestJudge(t *testing.T) {
-	timedOut, limited := Exit{Cut: "timed out"}, Exit{Limit: "429"}
+	timedOut, limited := Exit{Cut: "timed out"}, met(agent.Limit)
+	awaited, denied, stuck := met(agent.Limit), met(agent.Permission), met(agent.Outage)
+	awaited.Trouble.UnlessCommitted, denied.Trouble.UnlessCommitted, stuck.Cut = true, true, "timed out"
 	gaveUp := Row{Outcome: history.Retry, Why: "no fixture"}
 	asked := []Row{{Outcome: history.Skipped}}
 	objects := func(kind objectionKind) *objection { return &objection{kind: kind, reason: "why not"} }
@@ -30,11 +38,18 @@ func TestJudge(t *testing.T) {
 		{"the user's edits are in the way", facts{complete: true, objection: objects(blocked)}, "progress person", "not merged"},
 		{"its own failure", facts{worked: true, own: gaveUp, objection: objects(givenUp)}, "failure RETRY", "why not"},
 		{"progress", facts{worked: true, progressed: true}, "progress", ""},
-		{"progress, then a limit", facts{worked: true, progressed: true, Exit: limited}, "progress", ""},
+		{"progress, then a limit", facts{worked: true, progressed: true, Exit: limited}, "wait", "new commits"},
+		{"progress, then the words of --wait-on", facts{worked: true, progressed: true, Exit: awaited}, "progress", ""},
+		{"progress, then no credit", facts{worked: true, progressed: true, Exit: met(agent.Account)}, "halted", "429"},
+		{"a denial", facts{Exit: denied}, "halted", "429"},
+		{"progress past a denial", facts{worked: true, progressed: true, Exit: denied}, "progress", ""},
+		{"a denial, then a hang", facts{Exit: Exit{Cut: "timed out", Report: denied.Report}}, "aborted ABORTED", "timed out"},
+		{"its own failure, then a limit", facts{worked: true, own: gaveUp, objection: objects(givenUp), Exit: limited}, "failure RETRY", "why not"},
+		{"last words", facts{Exit: Exit{Report: agent.Report{LastWords: "No schema."}}}, "failure FAILURE", "it said: No schema."},
 		{"progress, then a hang", facts{worked: true, progressed: true, Exit: timedOut}, "progress", "timed out"},
 		{"a limit", facts{Exit: limited}, "wait", "429"},
-		{"a limit, then a hang", facts{Exit: Exit{Limit: "429", Cut: "timed out"}}, "wait", "429"},
-		{"a limit after a commit of the state", facts{worked: true, Exit: limited}, "failure FAILURE", "neither"},
+		{"an outage, then a hang", facts{Exit: stuck}, "wait", "429"},
+		{"a limit after a commit of the state", facts{worked: true, Exit: limited}, "wait", "429"},
 		{"a hang", facts{Exit: timedOut}, "aborted ABORTED", "timed out"},
 		{"a question", facts{worked: true, question: "CSV?", notes: asked, Exit: timedOut}, "asked SKIPPED person", "CSV?"},
 		{"a question about another step", facts{worked: true, notes: asked}, "failure SKIPPED FAILURE", "neither"},

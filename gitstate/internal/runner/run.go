@@ -54,6 +54,9 @@ type run struct {
 	red       *objection
 	// last is for the scheduler, once the unfinished attempts have added to it.
 	last map[string]runlog.Event
+	// The eventTurn guards these.
+	unlanded unlanded
+	notifier notifier
 }
 
 // Tools are what a Project gets from its run.
@@ -64,8 +67,11 @@ type Tools struct {
 }
 
 func newRun(site Site, options Options) *run {
-	r := &run{Options: options, site: site, tree: worktree.Tree{Top: site.Top}, last: map[string]runlog.Event{}}
-	runlog.Store(site.Home).Replay(func(e runlog.Event) { remember(r.last, e) })
+	r := &run{Options: options, site: site, tree: worktree.Tree{Top: site.Top}, last: map[string]runlog.Event{}, unlanded: unlanded{}}
+	runlog.Store(site.Home).Replay(func(e runlog.Event) {
+		remember(r.last, e)
+		r.unlanded.add(e)
+	})
 	return r
 }
 
@@ -73,7 +79,7 @@ func newRun(site Site, options Options) *run {
 // stopped; its last event says which. The end of the context ends the attempts
 // that are under way.
 func Run(ctx context.Context, site Site, open func(Tools) Project, options Options) (err error) {
-	args, err := findAgent(options.Agent)
+	program, err := findProgram(options)
 	if err != nil {
 		return err
 	}
@@ -102,15 +108,26 @@ func Run(ctx context.Context, site Site, open func(Tools) Project, options Optio
 		return err
 	}
 	defer r.journal.Close()
-	r.sh, r.agent, r.tree.Prepare = sh, program{args, r.WaitOn, r.processes}, r.processes.Shield
+	program.processes = r.processes
+	r.sh, r.agent, r.tree.Prepare = sh, program, r.processes.Shield
 	r.project = open(Tools{Shield: r.processes.Shield, Note: r.note})
 
 	ctx, cancel := context.WithTimeoutCause(ctx, r.For, errors.New("the run's "+runlog.Span(r.For)+" were over"))
 	defer cancel()
 	r.emit(runlog.Event{Kind: runlog.Start, Agent: r.agent.Name(), Log: r.journal.Dir})
+	r.introduce(program)
 	end, err := r.schedule(ctx)
 	r.emit(end)
+	r.notifier.wait()
 	return err
+}
+
+// introduce tells how the agent would be started in the user's checkout.
+func (r *run) introduce(p program) {
+	job, _ := r.jobIn(r.tree, r.BudgetUSD) // the first attempt meets the same error
+	if words := p.introduction(job); words != "" {
+		r.note(words)
+	}
 }
 
 func (r *run) schedule(ctx context.Context) (end runlog.Event, err error) {
@@ -171,6 +188,13 @@ func FirstPrompt(site Site, open func(Tools) Project, options Options) (string, 
 	if err := r.checkCheckout(); err != nil {
 		return "", err
 	}
+	if options.Preset != "" {
+		known, err := options.Program()
+		if err != nil {
+			return "", err
+		}
+		r.introduce(program{Program: known, isPreset: true})
+	}
 	s, ctx := r.newScheduler(), context.Background()
 	steps, err := s.look(ctx)
 	if err != nil || len(steps) == 0 {
@@ -204,6 +228,8 @@ func (r *run) emit(e runlog.Event) {
 	if r.Observe != nil {
 		r.Observe(e)
 	}
+	r.unlanded.add(e)
+	r.notify(e)
 }
 
 // note says a thing once, however many attempts come across it.

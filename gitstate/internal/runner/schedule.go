@@ -48,6 +48,8 @@ type order struct {
 	// last is the step's last attempt, in this run or an earlier one.
 	last    runlog.Event
 	carried []carried
+	// budget is what is left of the run's, if it has one.
+	budget float64
 }
 
 // A result is how an attempt ended.
@@ -92,8 +94,10 @@ type scheduler struct {
 	finished chan finished
 	// hasBegun is set once the checks have been tried, and undone is why a scope
 	// with no open step is not done.
-	hasBegun bool
-	undone   *objection
+	hasBegun  bool
+	undone    *objection
+	spent     runlog.Usage
+	lastDeath death
 }
 
 type asideStep struct {
@@ -131,7 +135,10 @@ func (s *scheduler) work(ctx context.Context) (end runlog.Event, failure error) 
 			break
 		}
 		if f, ok := await(s, s.finished); ok {
-			failure = errors.Join(failure, s.take(ctx, f))
+			// Jobs that meet the same trouble say it once.
+			if err := s.take(ctx, f); failure == nil || err != nil && err.Error() != failure.Error() {
+				failure = errors.Join(failure, err)
+			}
 		}
 	}
 	if failure == nil && s.isDone() {
@@ -145,6 +152,10 @@ func (s *scheduler) advance(ctx context.Context) error {
 	steps, err := s.look(ctx)
 	if err != nil || len(steps) == 0 || s.isStopped(ctx) {
 		return err
+	}
+	if s.isSpent() {
+		s.stopForBudget()
+		return nil
 	}
 	if !s.hasBegun {
 		if err := s.begin(ctx, steps); err != nil {
@@ -247,7 +258,7 @@ func (s *scheduler) start(ctx context.Context, steps []Step) {
 		t := s.tallies[step.ID]
 		t.started++
 		s.tallies[step.ID] = t
-		o := order{step: step, number: t.started, slot: slot, last: s.last[step.ID], carried: carried}
+		o := order{step: step, number: t.started, slot: slot, last: s.last[step.ID], carried: carried, budget: s.budgetLeft()}
 		ctx, cancel := context.WithCancelCause(ctx)
 		s.jobs[slot] = &job{step, cancel}
 		go func() {
@@ -263,6 +274,7 @@ func (s *scheduler) take(ctx context.Context, f finished) error {
 	s.jobs[f.slot].cancel(nil)
 	s.jobs[f.slot] = nil
 	remember(s.last, f.event)
+	s.spent = s.spent.Plus(f.event.Usage)
 	switch {
 	case f.err != nil:
 		return f.err
@@ -271,6 +283,8 @@ func (s *scheduler) take(ctx context.Context, f finished) error {
 	case f.event.Kind == runlog.Carried:
 		return s.addCarried(step, f.event)
 	case !f.event.Kind.IsOutcome() || ctx.Err() != nil:
+	case f.event.Kind == runlog.Halted:
+		return s.halt(f.verdict.Trouble)
 	default:
 		s.carried = slices.DeleteFunc(s.carried, func(c carried) bool { return slices.Contains(f.landed, c.Step.ID) })
 		return s.count(ctx, step, f)
@@ -283,6 +297,9 @@ func (s *scheduler) count(ctx context.Context, step Step, f finished) error {
 	t := s.tallies[step.ID].after(f.event.Kind)
 	s.tallies[step.ID] = t
 	parked := s.parks(t)
+	if err := s.compareDeaths(step, f.verdict, parked); err != nil {
+		return err
+	}
 	switch {
 	case f.verdict.Person != "":
 		s.setAside(step, runlog.NeedsPerson, f.verdict.Person)
@@ -290,24 +307,22 @@ func (s *scheduler) count(ctx context.Context, step Step, f finished) error {
 		// Every other step would fare the same.
 		s.park(step, parked)
 		return fmt.Errorf("no commit has passed the checks, not even before the run: %s; mend that, and run again", f.event.Message)
-	case !s.isStopped(ctx) && !s.steer.passedOver[step.ID]:
-		s.startPause(ctx, step, f, s.pause(t))
+	case !s.isStopped(ctx) && !s.isSpent() && !s.steer.passedOver[step.ID]:
+		s.startPause(ctx, step, f, t)
 	}
 	return nil
 }
 
 // startPause keeps a job's slot for a while, so that a limit is not met again
 // at another step.
-func (s *scheduler) startPause(ctx context.Context, step Step, f finished, pause time.Duration) {
+func (s *scheduler) startPause(ctx context.Context, step Step, f finished, t tally) {
+	pause, why := s.pauseAfter(t, f.verdict.Trouble)
 	if pause <= 0 {
 		return
 	}
 	event := runlog.Event{
 		Kind: runlog.Pause, Task: step.ID, Title: step.Title, Attempt: f.event.Attempt, Agent: f.event.Agent,
-		Message: "after a failure", Seconds: pause.Seconds(),
-	}
-	if f.event.Kind == runlog.Wait {
-		event.Message = "for a limit"
+		Message: why, Seconds: pause.Seconds(),
 	}
 	s.emit(event)
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -327,7 +342,7 @@ func (s *scheduler) startPause(ctx context.Context, step Step, f finished, pause
 func remember(last map[string]runlog.Event, e runlog.Event) {
 	if e.Kind == runlog.Success || e.Kind == runlog.Carried {
 		delete(last, e.Task)
-	} else if e.Kind.IsOutcome() && e.Kind != runlog.Wait {
+	} else if e.Kind.IsOutcome() && e.Kind != runlog.Wait && e.Kind != runlog.Halted {
 		last[e.Task] = e
 	}
 }

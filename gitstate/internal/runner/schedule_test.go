@@ -9,10 +9,11 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/gsd-state/gsd-state/gitstate/internal/agent"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 )
 
-var limitedExit = Exit{Limit: "429"}
+var limitedExit = met(agent.Limit)
 
 // A course is how a run went.
 type course struct {

@@ -13,10 +13,12 @@ const MaxPause = 15 * time.Minute
 // minWait gives the waits for a limit something to double.
 const minWait = 10 * time.Millisecond
 
-// Bounds say how long a run keeps at one step. A count of 0 is no bound.
+// Bounds say how long a run keeps at its work. A count or a sum of 0 is no bound.
 type Bounds struct {
 	MaxFailures, MaxAttempts int
 	Pause                    time.Duration
+	// BudgetUSD is what the whole run may spend.
+	BudgetUSD float64
 }
 
 // A tally counts one run's attempts at one step.

@@ -98,6 +98,11 @@ func (t Tree) Add(dir string, at Position) error {
 	return err
 }
 
+// GitDirs returns the repository's git directory, and the tree's own.
+func (t Tree) GitDirs() ([]string, error) {
+	return read(t, func(r *git.Repo) ([]string, error) { return []string{r.CommonDir, r.Dir}, nil })
+}
+
 // Prune forgets the worktrees that are gone.
 func (t Tree) Prune() error { return t.do("worktree", "prune") }
 
