@@ -34,11 +34,8 @@ func (r *Repo) Fold(made Made) error {
 	if !made.Rebased && r.git.IsReplaying() {
 		return nil
 	}
-	if r.isInAttempt() {
-		return nil
-	}
 	head, err := r.commitAt("")
-	if err != nil || head.ID == "" {
+	if err != nil || head.ID == "" || r.isInAttempt() {
 		return err
 	}
 	return exportError(fold.Run(r.reader, r.writer, head, derive.Made{Rebased: made.Rebased, Replaces: made.Replaces}))

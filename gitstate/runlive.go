@@ -10,6 +10,10 @@ func (r *Repo) isInAttempt() bool {
 	if runner.IsAgent(r.git) {
 		return true
 	}
+	// In a reftable the refs came with HEAD, while its branch costs a process.
+	if steps, err := r.git.Refs("refs/heads/"+runner.BranchPrefix, nil); err == nil && len(steps) == 0 {
+		return false
+	}
 	branch := r.git.Branch()
 	if !runner.IsStepBranch(branch) {
 		return false
