@@ -53,9 +53,14 @@ linters:
             - github.com/gsd-state/gsd-state/markdown
             - github.com/gsd-state/gsd-state/internal/lazyregexp
         plan:
-          files: ["**/gitstate/internal/plan/*.go", "!$test"]
+          files: ["**/gitstate/internal/plan/**", "!**/plantest/*.go", "!$test"]
           allow:
             - $gostd
+            - go.yaml.in/yaml/v3
+            - github.com/gsd-state/gsd-state/gitstate/internal/plan
+            - github.com/gsd-state/gsd-state/internal/jsondoc
+            - github.com/gsd-state/gsd-state/internal/lazyregexp
+            - github.com/gsd-state/gsd-state/internal/shell
             - github.com/gsd-state/gsd-state/markdown
             - github.com/gsd-state/gsd-state/internal/textfile
         evidence:
@@ -135,6 +140,7 @@ linters:
             - github.com/gsd-state/gsd-state/gitstate/internal/project
             - github.com/gsd-state/gsd-state/gitstate/internal/ledger
             - github.com/gsd-state/gsd-state/gitstate/internal/derive
+            - github.com/gsd-state/gsd-state/gitstate/internal/clone
         agent:
           files: ["**/gitstate/internal/agent/*.go", "!$test"]
           allow:
@@ -172,8 +178,15 @@ linters:
           files: ["**/gitstate/internal/claim/*.go", "**/gitstate/internal/resume/*.go", "!$test"]
           deny:
             - {pkg: github.com/gsd-state/gsd-state/gitstate/internal/fold, desc: only the fold writes}
+        formats:
+          files: ["!**/internal/plan/**", "!**/gitstate/merge.go", "!**/internal/project/find.go", "!$test"]
+          deny:
+            - {pkg: github.com/gsd-state/gsd-state/gitstate/internal/plan/gsd, desc: ask the Tree}
+            - {pkg: github.com/gsd-state/gsd-state/gitstate/internal/plan/lists, desc: ask the Tree}
+            - {pkg: github.com/gsd-state/gsd-state/gitstate/internal/plan/tasks, desc: ask the Tree}
+            - {pkg: github.com/gsd-state/gsd-state/gitstate/internal/plan/stories, desc: ask the Tree}
         pure:
-          files: ["**/markdown/*.go", "**/jsondoc/*.go", "**/internal/plan/*.go", "**/internal/history/*.go", "**/internal/statefile/*.go", "**/internal/merge/*.go", "**/internal/derive/*.go", "**/internal/evidence/*.go", "!$test"]
+          files: ["**/markdown/*.go", "**/jsondoc/*.go", "**/internal/plan/**", "**/internal/history/*.go", "**/internal/statefile/*.go", "**/internal/merge/*.go", "**/internal/derive/*.go", "**/internal/evidence/*.go", "!$test"]
           deny:
             - {pkg: os, desc: the rules are pure}
         commands:

@@ -76,7 +76,8 @@ func (r *Repo) trailersFor(outcome, task string) (trailers []git.Trailer, err er
 
 // chosenWorkstream names the current project if it is one of several.
 func (r *Repo) chosenWorkstream(head *git.Commit) string {
-	if p, err := r.projects.Current(head); err == nil && len(r.projects.All(head)) > 1 {
+	all, _ := r.projects.All(head) // Current fails as well
+	if p, err := r.projects.Current(head); err == nil && len(all) > 1 {
 		return p.Name()
 	}
 	return ""

@@ -8,7 +8,6 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -44,7 +43,7 @@ func (r *Repo) Compare(revision string) (Comparison, error) {
 	if err != nil {
 		return Comparison{}, err
 	}
-	change, err := plan.Compare(before.Plans, after.Plans, false)
+	change, err := before.Plans.DiffTo(after.Plans)
 	c := Comparison{Before: r.status(before, false), After: r.status(after, false), Completed: []report.Plan{}}
 	for _, p := range change.Completed {
 		c.Completed = append(c.Completed, report.Plan{ID: p.ID.String(), Title: p.Title})

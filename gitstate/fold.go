@@ -50,7 +50,10 @@ func FoldFailed(err error) string {
 // returns their paths. It commits nothing.
 func (r *Repo) Init() (created []string, err error) {
 	err = r.inTurn(fold.HookPatience, func(turn *fold.Turn, head *git.Commit) error {
-		projects := r.projects.All(head)
+		projects, err := r.projects.All(head)
+		if err != nil {
+			return err
+		}
 		if first := r.projects.Default(); !slices.ContainsFunc(projects, func(p project.Project) bool { return p.Root() == string(first) }) {
 			projects = append(projects, first)
 		}
@@ -84,7 +87,11 @@ func (r *Repo) AddTaskLists(patterns []string) (changed bool, err error) {
 		return false, err
 	}
 	for _, pattern := range fromTop {
-		if !(plan.Globs{pattern}).Differ(nil, r.projects.Disk.FS(".")) {
+		exists, err := plan.Globs{pattern}.Exist(r.projects.Disk.FS("."))
+		if err != nil {
+			return false, err
+		}
+		if !exists {
 			return false, fmt.Errorf("no file matches %q; write the list first, with a line such as `- [ ] Title` for each task", pattern)
 		}
 	}

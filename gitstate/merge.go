@@ -8,7 +8,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/merge"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan/box"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan/gsd"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 )
@@ -28,10 +29,10 @@ func Merge(name string, base, ours, theirs []byte, markerSize int) (merged []byt
 		return merged, conflicted, err
 	case max(len(base), len(ours), len(theirs)) > project.MaxState:
 		return files.merge()
-	case name == plan.RoadmapFile:
-		return files.merge(plan.AlignTicks, merge.Roadmap)
+	case name == gsd.RoadmapFile:
+		return files.merge(gsd.Boxes.Align, merge.Roadmap)
 	case !strings.EqualFold(name, statefile.Name) && !statefile.MayHaveRegions(ours):
-		return files.merge(plan.AlignMarks)
+		return files.merge(box.Parser(box.Parse).Align)
 	}
 	// Git would merge our own lines to a wrong result, so they are settled first.
 	merged, conflicted, err = files.aligned(statefile.Align).merge(statefile.AlignProse)

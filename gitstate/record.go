@@ -45,7 +45,12 @@ func (r *Repo) Record(outcome, task, why string) (final string, err error) {
 		if err != nil {
 			return err
 		}
-		id, text := history.SplitTask(cmp.Or(markdown.OneLine(task), s.Progress.Next.TaskID()))
+		task = cmp.Or(markdown.OneLine(task), s.Progress.Next.TaskID())
+		id, text := history.SplitTask(task)
+		// A box's text may have a colon of its own.
+		if p, found := s.Plans.Find(task); found && text != "" && strings.EqualFold(p.Title, task) {
+			id, text = p.ID.Text, ""
+		}
 		trailers, err := r.trailersFor(outcome, strings.TrimSuffix(id+": "+cmp.Or(markdown.OneLine(why), text), ": "))
 		if err == nil {
 			final, err = r.commitState(recordSubject(parsed, id), git.CommitRun{Trailers: trailers})
@@ -62,7 +67,11 @@ func recordSubject(outcome history.Outcome, task string) string {
 // writableState is the current project's state, which must have a STATE.md.
 func (r *Repo) writableState() (*derive.State, error) {
 	s, err := r.state("")
-	if err == nil && !r.projects.IsTracked(s.Project, s.Commit) && !r.projects.Disk.Has(s.Project.State()) {
+	if err != nil {
+		return nil, err
+	}
+	exists, err := r.projects.HasState(s.Project, s.Commit)
+	if err == nil && !exists {
 		err = s.Project.ErrNoState()
 	}
 	return s, err
@@ -72,7 +81,7 @@ func (r *Repo) writableState() (*derive.State, error) {
 // changes anything, and makes an annotated tag, whose name it returns.
 func (r *Repo) Tag(phase string) (name string, err error) {
 	n, rest := plan.CutNumber(phase)
-	if s, err := r.state(""); err == nil && s.Plans.Lists != nil && s.Plans.Phase(plan.Number(phase)).Path != "" {
+	if s, err := r.state(""); err == nil && s.Plans.OfLists() && s.Plans.Phase(plan.Number(phase)).Path != "" {
 		n, rest = plan.Number(phase), ""
 	}
 	if n == "" || rest != "" {

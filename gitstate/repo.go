@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
-	"github.com/gsd-state/gsd-state/gitstate/internal/ledger"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
@@ -25,11 +25,11 @@ import (
 type Repo struct {
 	git      *git.Repo
 	projects *project.Finder
-	reader   derive.Reader
+	reader   clone.Reader
 	writer   *fold.Writer
 	notify   func(message string)
-	// cache is nil until it is needed.
-	cache *plan.Cache
+	// memory has no cache until it is needed.
+	memory derive.Memory
 	// chosen, if set, is the current project wherever the Repo was opened.
 	chosen project.Project
 }
@@ -49,7 +49,7 @@ func Open(dir string, notify func(message string)) (*Repo, error) {
 		notify = func(string) {}
 	}
 	r := &Repo{git: repo, projects: projects, notify: notify}
-	r.reader = derive.Reader{Git: repo, Projects: projects, Ledger: ledger.Open(repo), Cache: r.planCache}
+	r.reader = clone.Open(repo, projects, r.loadMemory)
 	r.writer = &fold.Writer{Git: repo, Disk: projects.Disk, Ledger: r.reader.Ledger, Notify: notify}
 	return r, nil
 }
@@ -59,8 +59,8 @@ func (r *Repo) Git() *git.Repo { return r.git }
 
 // Close releases what reading has opened, and saves the cache.
 func (r *Repo) Close() {
-	if r.cache != nil {
-		if entries, replace := r.cache.Changes(); replace {
+	if r.memory.Cache != nil {
+		if entries, replace := r.memory.Cache.Changes(); replace {
 			r.cacheFile().Replace(entries)
 		} else if len(entries) > 0 {
 			r.cacheFile().Append(entries)
@@ -73,11 +73,11 @@ func (r *Repo) cacheFile() lockedfile.Scratch {
 	return lockedfile.Scratch(filepath.Join(r.git.PrivateDir(), "cache"))
 }
 
-func (r *Repo) planCache() *plan.Cache {
-	if r.cache == nil {
-		r.cache = plan.NewCache(r.cacheFile().Read())
+func (r *Repo) loadMemory() derive.Memory {
+	if r.memory.Cache == nil {
+		r.memory = derive.NewMemory(plan.NewCache(r.cacheFile().Read()))
 	}
-	return r.cache
+	return r.memory
 }
 
 // PlanningDirs returns the planning directories, from the top of the working
@@ -143,17 +143,19 @@ func (r *Repo) state(revision string) (*derive.State, error) {
 	if err != nil {
 		return nil, err
 	}
-	request := r.reader.AtHead(p, commit)
-	request.Quick = true
+	request := r.shownAtHead(p, commit)
 	if revision != "" {
 		if request, err = r.reader.AtCommit(p, commit); err != nil {
 			return nil, err
 		}
+		request.Whole = true
 	}
 	s, err := r.reader.State(request)
+	dir, lookupErr := r.git.Lookup(commit.Tree, string(p))
+	err = cmp.Or(err, lookupErr)
 	// Task lists need no planning directory.
-	switch dir, _ := r.git.Lookup(commit.Tree, string(p)); {
-	case err != nil, dir.IsDir(), s.Plans.Lists != nil:
+	switch {
+	case err != nil, dir.IsDir(), s.Plans.OfLists():
 	case revision != "":
 		return nil, fmt.Errorf("%s has no %s and no task list; name a later commit", revision, p)
 	case !r.projects.Disk.Has(string(p)):
@@ -165,9 +167,16 @@ func (r *Repo) state(revision string) (*derive.State, error) {
 	return s, err
 }
 
+// shownAtHead is the request for a state that is shown or acted on, and goes into no file.
+func (r *Repo) shownAtHead(p project.Project, head *git.Commit) derive.Request {
+	request := r.reader.AtHead(p, head)
+	request.Quick, request.Whole, request.Checkout = true, true, r.reader.Checkout()
+	return request
+}
+
 func (r *Repo) warnOfNoPlans(s *derive.State) {
-	if s.Plans.LacksRoadmap() {
-		r.notify("warning: there is no " + s.Project.File(plan.RoadmapFile) + ", and no task list; `gsd-state init` writes a starter")
+	if starter := s.Plans.Starter; starter != nil {
+		r.notify("warning: there is no " + s.Project.File(starter.Path) + ", and no task list; `gsd-state init` writes a starter")
 	}
 }
 
@@ -178,8 +187,8 @@ func (r *Repo) TaskLists() []string {
 		return nil
 	}
 	request := derive.Request{Project: r.projects.Default(), Commit: head, Source: derive.WorkingFiles, Settings: r.projects.Settings}
-	if s, err := r.reader.State(request); err == nil && s.Plans.Lists != nil {
-		return s.Plans.Lists.Live()
+	if s, err := r.reader.State(request); err == nil {
+		return s.Plans.Lists
 	}
 	return nil
 }

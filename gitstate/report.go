@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 )
 
@@ -23,37 +22,34 @@ func (r *Repo) Report(options report.Options) (*report.Report, error) {
 			options.Reading(count, 0)
 		}
 	}
-	// Git walks the history while we read the plans at its end, unless those
-	// have yet to tell which files to follow.
-	var wait func() ([]git.LogEntry, error)
-	if files := r.reader.Files(p); len(r.projects.Settings.Tasks) == 0 && !files.MayUseLists(files.At(head.ID)) {
-		wait = r.git.StartLog(head.ID, string(p), reading)
+	s, err := r.reader.State(r.shownAtHead(p, head))
+	if err != nil {
+		return nil, err
 	}
-	request := r.reader.AtHead(p, head)
-	request.Quick = true
-	s, stateErr := r.reader.State(request)
-	if wait == nil && s.Plans.Lists != nil {
-		wait = r.git.StartLogOfFiles(head.ID, s.Plans.Lists.All(), reading)
-	} else if wait == nil {
+	var wait func() ([]git.LogEntry, error)
+	if s.Plans.OfLists() {
+		wait = r.git.StartLogOfFiles(head.ID, slices.Concat(s.Plans.Lists, s.Plans.Archive), reading)
+	} else {
 		wait = r.git.StartLog(head.ID, string(p), reading)
 	}
 	now := report.Standing{Tree: s.Plans, Progress: s.Progress, Rows: s.Log.All(), Doubts: doubtsOf(p, s.Progress)}
 	log, err := wait()
-	if err := cmp.Or(stateErr, err); err != nil {
+	projects, projectsErr := r.projects.All(head)
+	if err := cmp.Or(err, projectsErr); err != nil {
 		return nil, err
 	}
 	// A project that has been deleted still has a past to tell of.
-	if s.Plans.Lists == nil && !r.projects.Disk.Has(string(p)) && !slices.ContainsFunc(log, func(commit git.LogEntry) bool { return len(commit.Changes) > 0 }) {
+	if !s.Plans.OfLists() && !r.projects.Disk.Has(string(p)) && !slices.ContainsFunc(log, func(commit git.LogEntry) bool { return len(commit.Changes) > 0 }) {
 		return nil, p.ErrNoState()
 	}
 	source := report.Source{
 		Options: options, Name: filepath.Base(r.git.Path(p.Owner())),
-		Repo: r.git, Head: head.ID, Log: log, Limit: project.MaxState, Cache: r.planCache(),
+		Repo: r.git, Head: head.ID, Log: log, Diff: s.DiffAt,
 	}
 	if p.IsWorkstream() {
 		source.Name += "/" + p.Name()
 	}
-	if len(r.projects.All(head)) > 1 {
+	if len(projects) > 1 {
 		source.Owns = func(id git.ID) bool { return len(r.reader.Trailers(p, id)) > 0 }
 	}
 	compiled, err := report.Compile(source, now)

@@ -103,7 +103,7 @@ func (r *Repo) briefing(s *derive.State, next plan.Next, agent string) (b Briefi
 		Status: status, Done: next.Action == plan.Done, Files: []string{}, Blockers: r.blockers(s),
 		Handoffs: []Handoff{}, Commits: []PlanCommit{}, Unmerged: []UnmergedPlan{},
 	}
-	for _, name := range next.Paths() {
+	for _, name := range next.Files {
 		b.Files = append(b.Files, s.Project.File(name))
 	}
 	for _, h := range resume.Handoffs(r.projects.Disk, s) {

@@ -92,8 +92,10 @@ func (r *Repo) prepareRun(options RunOptions) (runner.Site, func(runner.Tools) r
 // stateForRun is that of the user's branch, where a killed run has left the checkout on another.
 func (r *Repo) stateForRun() (*derive.State, error) {
 	if _, tip := runner.Lender(r.git); tip != "" {
-		if s, err := r.state(string(tip)); err == nil && r.projects.IsTracked(s.Project, s.Commit) {
-			return s, nil
+		if s, err := r.state(string(tip)); err == nil {
+			if tracked, err := r.projects.IsTracked(s.Project, s.Commit); err != nil || tracked {
+				return s, err
+			}
 		}
 	}
 	return r.writableState()

@@ -76,8 +76,7 @@ func (p runProject) stateAt(r *Repo, id git.ID, adjust func(*derive.Request)) (*
 	if err != nil {
 		return nil, err
 	}
-	request := r.reader.AtHead(p.project, commit)
-	request.Quick = true
+	request := r.shownAtHead(p.project, commit)
 	if adjust != nil {
 		adjust(&request)
 	}
@@ -106,7 +105,7 @@ func (p runProject) Standing(at git.ID, passOver map[string]bool) (standing runn
 					step.Holder = item.ClaimedBy
 				}
 			}
-			if step.Checks, err = p.checksOf(r, s, next.Plan); err != nil {
+			if step.Checks, err = p.checksOf(s, next.Plan); err != nil {
 				return err
 			}
 			standing.Steps = append(standing.Steps, step)
@@ -117,16 +116,11 @@ func (p runProject) Standing(at git.ID, passOver map[string]bool) (standing runn
 }
 
 // checksOf returns a plan's own, as a state has them.
-func (p runProject) checksOf(r *Repo, s *derive.State, pl plan.Plan) ([]string, error) {
-	if !p.planChecks || s.Plans.Checklist || pl.File == "" {
+func (p runProject) checksOf(s *derive.State, pl plan.Plan) ([]string, error) {
+	if !p.planChecks {
 		return nil, nil
 	}
-	file := s.Project.File(pl.Path())
-	text, err := worktree.Tree{Top: r.git.Top}.Content(s.Commit.ID, file)
-	if text == nil && err == nil {
-		text, err = r.projects.Disk.Read(file, textfile.MaxSize)
-	}
-	return automatedCommands(string(text)), err
+	return s.Plans.Checks(pl)
 }
 
 func (p runProject) Brief(top string, step runner.Step, agent string) (text string, err error) {

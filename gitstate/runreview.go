@@ -17,7 +17,7 @@ func (p runProject) Review(step runner.Step, beforeID, afterID git.ID) (review r
 		if err != nil {
 			return err
 		}
-		after, diff := before, planDiff{}
+		after, diff := before, plan.Diff{}
 		if afterID != beforeID {
 			// An agent does not change where the plans are read from.
 			source := derive.Commits
@@ -27,14 +27,14 @@ func (p runProject) Review(step runner.Step, beforeID, afterID git.ID) (review r
 			if after, err = p.stateAt(r, afterID, func(request *derive.Request) { request.Source = source }); err != nil {
 				return err
 			}
-			if diff, err = diffOf(before.Plans, after.Plans); err != nil {
+			if diff, err = before.Plans.DiffTo(after.Plans); err != nil {
 				return err
 			}
 		}
 		review = p.review(step, plansOf(before), plansOf(after), diff)
 		for _, done := range diff.Completed {
 			earlier, _ := before.Plans.Find(done.ID.String())
-			checks, err := p.checksOf(r, before, earlier)
+			checks, err := p.checksOf(before, earlier)
 			if err != nil {
 				return err
 			}
@@ -48,32 +48,7 @@ func (p runProject) Review(step runner.Step, beforeID, afterID git.ID) (review r
 	return review, err
 }
 
-// A planDiff is what a change did to the plans.
-type planDiff struct{ Completed, Reopened, Added, Removed []plan.Plan }
-
-func diffOf(before, after *plan.Tree) (diff planDiff, err error) {
-	change, err := plan.Compare(before, after, false)
-	diff.Completed = change.Completed
-	was, is := map[plan.ID]plan.Plan{}, map[plan.ID]plan.Plan{}
-	for _, pl := range before.Plans() {
-		was[pl.ID] = pl
-	}
-	for _, pl := range after.Plans() {
-		if is[pl.ID] = pl; was[pl.ID].ID != pl.ID {
-			diff.Added = append(diff.Added, pl)
-		}
-	}
-	for _, pl := range before.Plans() {
-		if now, ok := is[pl.ID]; !ok {
-			diff.Removed = append(diff.Removed, pl)
-		} else if pl.Complete && !now.Complete {
-			diff.Reopened = append(diff.Reopened, pl)
-		}
-	}
-	return diff, err
-}
-
-func (p runProject) review(step runner.Step, before, after runPlans, diff planDiff) (review runner.Review) {
+func (p runProject) review(step runner.Step, before, after runPlans, diff plan.Diff) (review runner.Review) {
 	review.Reopened, review.Removed, review.Planned = plan.IDs(diff.Reopened), plan.IDs(diff.Removed), len(diff.Added) > 0
 	if step.IsPlan {
 		p.reviewPlan(&review, step, after, diff)
@@ -84,14 +59,11 @@ func (p runProject) review(step runner.Step, before, after runPlans, diff planDi
 	}
 	for _, done := range diff.Completed {
 		id := done.ID.String()
-		earlier, existed := before.Tree.Find(id)
+		_, existed := before.Tree.Find(id)
 		if id == step.ID || !existed && review.Replaced {
 			continue
 		}
-		completion := landing.Completion{ID: id, OutOfScope: !p.scope.has(id, done.ID.Phase)}
-		if earlier.NeedsPerson || done.NeedsPerson {
-			completion.Person = "it has `autonomous: false`"
-		}
+		completion := landing.Completion{ID: id, Person: done.Person, OutOfScope: !p.scope.has(id, done.ID.Phase)}
 		review.Completed, review.Others = append(review.Completed, completion), append(review.Others, id)
 	}
 	for _, gone := range diff.Removed {
@@ -110,7 +82,7 @@ func (p runProject) review(step runner.Step, before, after runPlans, diff planDi
 }
 
 // reviewPlan says how the plan stands that an agent was given.
-func (p runProject) reviewPlan(review *runner.Review, step runner.Step, after runPlans, diff planDiff) {
+func (p runProject) reviewPlan(review *runner.Review, step runner.Step, after runPlans, diff plan.Diff) {
 	own, found := after.Tree.Find(step.ID)
 	review.Complete = own.Complete || slices.Contains(plan.IDs(diff.Completed), step.ID)
 	if own.Stopped != "" {

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
@@ -26,11 +25,14 @@ func isSavedPlans(commit *git.Commit) bool {
 func (p runProject) SavePlans() (saved git.ID, untracked []string, err error) {
 	err = p.open(func(r *Repo) error {
 		head, err := r.commitAt("")
-		if err != nil || r.reader.AtHead(p.project, head).Source != derive.WorkingFiles {
+		if err != nil {
+			return err
+		}
+		if tracked, err := r.projects.IsTracked(p.project, head); err != nil || tracked {
 			return err
 		}
 		s, err := r.state("")
-		if err != nil {
+		if err != nil || s.Tracked {
 			return err
 		}
 		places := plansOf(s).statePaths()

@@ -27,10 +27,13 @@ type Status struct {
 	// Phase is the current one, and Phases all those in scope.
 	Phase  Phase   `json:"phase"`
 	Phases []Phase `json:"phases"`
-	Next   Next    `json:"next"`
+	// OutOfScope are those that do not count, with the state "archived" or "excluded".
+	OutOfScope []Phase `json:"out_of_scope"`
+	Next       Next    `json:"next"`
 	// Uncommitted are the plans that are complete on disk only.
 	Uncommitted []string `json:"uncommitted"`
-	// LeftBehind are the incomplete plans of earlier phases.
+	// LeftBehind are the incomplete plans of earlier phases, or the first open box
+	// of each list that work has left.
 	LeftBehind []string     `json:"left_behind"`
 	Claims     []board.Item `json:"claims"`
 	Doubts     []Doubt      `json:"doubts"`
@@ -48,9 +51,9 @@ func (s Status) PhaseLabel(p Phase) string {
 
 // Count returns "2/3 plans", and says how many phases are unplanned, if any.
 func (s Status) Count() string {
-	p := plan.Progress{Completed: s.Plans.Completed, Total: s.Plans.Total, OfLists: s.Lists}
+	p := plan.Progress{Completed: s.Plans.Completed, Total: s.Plans.Total, Nouns: plan.Nouns{Plan: s.unit()}}
 	for _, phase := range s.Phases {
-		if phase.State == string(plan.Unplanned) && phase.Plans.Total == 0 {
+		if phase.State == string(plan.Unplanned) && phase.Plans.Total == 0 && !s.Lists {
 			p.Unplanned++
 		}
 	}
@@ -130,6 +133,10 @@ func (r *Repo) status(s *derive.State, withWorkingTree bool) Status {
 	}
 	for i, phase := range p.Phases {
 		status.Phases[i] = phaseOf(s.Project, phase)
+	}
+	status.OutOfScope = []Phase{}
+	for _, phase := range s.Plans.OutOfScope(p) {
+		status.OutOfScope = append(status.OutOfScope, phaseOf(s.Project, phase))
 	}
 	if withWorkingTree {
 		status.Uncommitted = plan.IDs(s.Plans.CompleteOnlyIn(plan.Source{Planning: r.projects.Disk.FS(string(s.Project)), Root: r.projects.Disk.FS(".")}))

@@ -27,8 +27,11 @@ type Source struct {
 	Head git.ID
 	// Log has its changes below the planning directory.
 	Log []git.LogEntry
-	// Limit is the size of the largest file to read.
+	// Diff finds what a commit did to the plans.
+	Diff func(git.ID) (plan.Diff, error)
+	// Deprecated: Diff reads the files.
 	Limit int64
+	// Deprecated: Diff reads the files.
 	Cache *plan.Cache
 	// Owns, if set, says whether a commit's trailers are meant for this project.
 	Owns func(git.ID) bool
@@ -66,11 +69,11 @@ func Compile(source Source, now Standing) (*Report, error) {
 	r := &Report{
 		Project: source.Name, Commit: string(source.Head), Since: since,
 		Stuck: stuck(runs, open), BurnUp: past.burnUp(since), Tasks: []Task{}, Events: []Event{},
-		Doubts: append([]Doubt{}, now.Doubts...), Lists: past.lists != nil, Archived: []Phase{},
+		Doubts: append([]Doubt{}, now.Doubts...), Lists: past.ofLists, Archived: []Phase{},
 	}
-	if r.Lists {
-		for _, list := range past.lists.Archived() {
-			r.Archived = append(r.Archived, Phase{ID: string(list.Name), Completed: list.Done, Total: list.Total, State: "archived"})
+	for _, phase := range now.Tree.OutOfScope(now.Progress) {
+		if phase.State == plan.Archived {
+			r.Archived = append(r.Archived, Phase{ID: string(phase.Number), Completed: phase.Completed(), Total: phase.Written(), State: string(phase.State)})
 		}
 	}
 	for _, e := range events {

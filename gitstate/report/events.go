@@ -87,7 +87,7 @@ func (p *past) addDeclared(events []Event, tree *plan.Tree) []Event {
 // of a box which the commit ticked, or of the commit's row.
 func (p *past) inFull(d declaration, rows []Event, tree *plan.Tree) history.Trailers {
 	trailers := history.Trailers{d.trailers}
-	if p.lists == nil {
+	if !p.ofLists {
 		return trailers
 	}
 	task, _ := d.trailers.Task()
@@ -131,7 +131,7 @@ func (p *past) addCompletions(events []Event, slack []time.Duration) []Event {
 			events[match].Time = c.time
 		}
 		e := &events[match]
-		if c.plan.InList() {
+		if c.plan.InList {
 			e.Text = cmp.Or(e.Text, c.plan.Title)
 		}
 		if e.completes = c; e.Time.Equal(c.time) {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -24,8 +25,8 @@ type past struct {
 	planning []time.Time
 	// work has the times of the commits that name each task.
 	work map[string][]time.Time
-	// lists is set if the plans are the boxes of task lists.
-	lists *plan.ListsReplay
+	// ofLists is set if the plans are the boxes of lists.
+	ofLists bool
 	// ticked has the boxes of each commit that declares an outcome.
 	ticked map[git.ID][]plan.Plan
 }
@@ -41,7 +42,7 @@ type moment struct {
 type completion struct {
 	plan plan.Plan
 	moment
-	written  time.Time
+	written  moment
 	reopened bool
 	// inherited is set if the plan was complete when git first saw it, at the
 	// edge of a shallow clone, or if no commit completed it.
@@ -66,7 +67,7 @@ type planName struct {
 }
 
 func nameOf(p plan.Plan) planName {
-	if p.InList() {
+	if p.InList {
 		return planName{id: p.ID} // the same once it is archived
 	}
 	return planName{p.ID, p.Dir}
@@ -77,133 +78,141 @@ func nameOf(p plan.Plan) planName {
 type reader struct {
 	past
 	source Source
-	apply  func([]plan.FileChange) (plan.Step, error)
 
 	open     int
-	listed   bool // all plans so far were lines of the roadmap
-	written  map[planName]time.Time
+	written  map[planName]moment
 	standing map[planName]*completion
-	onBranch map[git.Change]moment // by path and content
+	// planFiles are the paths of the plans that are files of their own.
+	planFiles map[string]bool
+	// onBranch says when a merged branch gave a path some content, and arrived when
+	// each path got the content that it now has.
+	onBranch map[git.Change]moment
+	arrived  map[string]moment
 }
 
 func readPast(source Source, now *plan.Tree) (*past, error) {
 	r := reader{
-		past: past{work: map[string][]time.Time{}, ticked: map[git.ID][]plan.Plan{}}, source: source, listed: true,
-		written: map[planName]time.Time{}, standing: map[planName]*completion{}, onBranch: map[git.Change]moment{},
-	}
-	read := func(id string) ([]byte, error) { return source.Repo.Blob(git.ID(id), source.Limit) }
-	r.apply = plan.NewReplay(read, source.Cache).Apply
-	if r.lists = now.Replay(read); r.lists != nil {
-		r.apply = r.lists.Apply
+		past: past{work: map[string][]time.Time{}, ticked: map[git.ID][]plan.Plan{}, ofLists: now.OfLists()}, source: source,
+		written: map[planName]moment{}, standing: map[planName]*completion{}, planFiles: map[string]bool{},
+		onBranch: map[git.Change]moment{}, arrived: map[string]moment{},
 	}
 	for i, commit := range source.Log {
-		if err := r.read(commit, i+1); err != nil {
+		if err := r.readFiles(commit, momentOf(commit, i)); err != nil {
 			return nil, fmt.Errorf("cannot read the plans of commit %s: %w", commit.ID.Short(), err)
 		}
 		if source.Reading != nil {
 			source.Reading(i+1, len(source.Log))
 		}
 	}
-	r.dropUnconfirmed()
+	// Only now is it known which of a branch's files were plans.
+	for i, commit := range source.Log {
+		r.readMessage(commit, momentOf(commit, i))
+	}
 	return &r.past, nil
 }
 
-// dropUnconfirmed forgets the summaries that never got a PLAN file, which status
-// does not count either.
-func (p *past) dropUnconfirmed() {
-	p.completions = slices.DeleteFunc(p.completions, func(c *completion) bool {
-		alone := c.plan.SummaryPath() != "" && c.plan.File == "" && !c.reopened
-		if alone {
-			p.scope = append(p.scope, growth{c.written, -1})
-		}
-		return alone
-	})
-}
-
-func (r *reader) read(commit git.LogEntry, number int) error {
-	at := moment{commit.Time, commit.ID, number}
+// momentOf takes a commit's index in the log.
+func momentOf(commit git.LogEntry, index int) moment {
+	at := moment{commit.Time, commit.ID, index + 1}
 	if at.time.Year() > 9999 {
 		at.time = history.NewRow(at.time, "", "").Time // as a row has it; JSON has no such years either
 	}
+	return at
+}
+
+func (r *reader) readMessage(commit git.LogEntry, at moment) {
 	for _, trailers := range history.ParseTrailers(commit.Message) {
 		if trailers.Outcome != "" && (r.source.Owns == nil || r.source.Owns(commit.ID)) {
 			r.declared = append(r.declared, declaration{at, trailers})
 		}
 	}
-	if slices.ContainsFunc(commit.Changes, func(c git.Change) bool { return plan.IsPlanFile(c.Path) }) {
+	if slices.ContainsFunc(commit.Changes, func(c git.Change) bool { return r.planFiles[c.Path] }) {
 		r.planning = append(r.planning, at.time)
-	} else {
-		for _, id := range history.TasksOf(commit.Message) {
-			r.work[plan.TaskKey(id)] = append(r.work[plan.TaskKey(id)], at.time)
-		}
+		return
 	}
+	for _, id := range history.TasksOf(commit.Message) {
+		r.work[plan.TaskKey(id)] = append(r.work[plan.TaskKey(id)], at.time)
+	}
+}
 
-	changes := make([]plan.FileChange, len(commit.Changes))
-	for i, c := range commit.Changes {
-		changes[i] = plan.FileChange{Path: c.Path, Old: string(c.Old), New: string(c.New)}
-		if arrival := (git.Change{Path: c.Path, New: c.New}); !commit.Mainline && r.onBranch[arrival].commit == "" {
-			r.onBranch[arrival] = at
+func (r *reader) readFiles(commit git.LogEntry, at moment) error {
+	for _, c := range commit.Changes {
+		arrival := git.Change{Path: c.Path, New: c.New}
+		first := cmp.Or(r.onBranch[arrival], at)
+		if commit.Mainline {
+			r.arrived[c.Path] = first
+		} else {
+			r.onBranch[arrival] = first
 		}
 	}
-	if !commit.Mainline || len(changes) == 0 {
+	if !commit.Mainline || len(commit.Changes) == 0 {
 		return nil
 	}
-	step, err := r.apply(changes)
-	if err == nil {
-		r.take(step, at, commit.Changes)
+	diff, err := r.source.Diff(commit.ID)
+	if err != nil {
+		return err
 	}
-	if r.lists != nil && history.HasTrailers(commit.Message) {
-		r.ticked[commit.ID] = step.Completed
+	r.takeScope(diff, at)
+	r.takeCompletions(diff, at)
+	if r.ofLists && history.HasTrailers(commit.Message) {
+		r.ticked[commit.ID] = diff.Completed
 	}
-	return err
+	return nil
 }
 
-func (r *reader) take(step plan.Step, at moment, changes []git.Change) {
-	if r.listed && !step.Checklist {
-		// A young GSD project's roadmap passes for a checklist, but its lines were no plans yet.
-		if r.listed = false; len(r.completions) == 0 {
-			r.scope, r.open = nil, 0
+// takeScope follows the open plans. The scope is those and the completions that stand.
+func (r *reader) takeScope(diff plan.Diff, at moment) {
+	if diff.Afresh {
+		r.grow(at, -r.open)
+		r.open = 0
+		if len(r.completions) == 0 {
+			r.scope = nil
 		}
 	}
-	for _, p := range step.Written {
-		r.written[nameOf(p)] = at.time
+	grown := len(diff.Reopened)
+	for _, p := range diff.Added {
+		r.written[nameOf(p)] = at
+		if !p.Complete {
+			grown++
+		}
+		if p.Line == 0 {
+			r.planFiles[p.Path()] = true
+		}
 	}
-	if step.Checklist && len(step.Written) > 0 {
+	if len(diff.Added) > 0 && diff.Added[0].Line > 0 {
 		r.planning = append(r.planning, at.time)
 	}
-	for _, p := range step.Confirmed {
-		if c := r.standing[nameOf(p)]; c != nil {
-			c.plan.File = p.File
+	for _, p := range diff.Removed {
+		if !p.Complete {
+			grown--
 		}
 	}
-	grown := step.Open - r.open + len(step.Completed)
-	for _, p := range step.Reopened {
+	r.open += grown
+	r.grow(at, grown)
+}
+
+func (r *reader) takeCompletions(diff plan.Diff, at moment) {
+	for _, p := range diff.Reopened {
 		if c := r.standing[nameOf(p)]; c != nil && !c.reopened {
-			c.reopened, r.reopenings, grown = true, append(r.reopenings, at.time), grown-1
+			c.reopened, r.reopenings = true, append(r.reopenings, at.time)
+			r.grow(at, -1)
 		}
 	}
-	for _, p := range step.Completed {
-		c := &completion{plan: p, moment: r.origin(p, at, changes), written: r.written[nameOf(p)], inherited: r.source.Repo.IsShallow(at.commit)}
+	for _, p := range diff.Completed {
+		// A plan is complete from when its summary was written, on whichever branch.
+		c := &completion{plan: p, moment: cmp.Or(r.arrived[p.Summary.Path], at), inherited: r.source.Repo.IsShallow(at.commit)}
+		c.written = cmp.Or(r.written[planName{p.Was, nameOf(p).dir}], r.written[nameOf(p)])
+		if p.Was == (plan.ID{}) {
+			r.grow(c.moment, 1)
+		} else {
+			r.open--
+		}
 		r.standing[nameOf(p)], r.completions = c, append(r.completions, c)
-	}
-	if r.open = step.Open; grown != 0 {
-		r.scope = append(r.scope, growth{at.time, grown})
 	}
 }
 
-// origin returns the commit of a merged branch that wrote a plan's summary, if
-// there is one, and else the commit at hand.
-func (r *reader) origin(p plan.Plan, at moment, changes []git.Change) moment {
-	if len(r.onBranch) == 0 {
-		return at
+func (r *reader) grow(at moment, plans int) {
+	if plans != 0 {
+		r.scope = append(r.scope, growth{at.time, plans})
 	}
-	summary := p.SummaryPath()
-	for _, c := range changes {
-		if c.Path == summary {
-			if first, ok := r.onBranch[git.Change{Path: c.Path, New: c.New}]; ok {
-				return first
-			}
-		}
-	}
-	return at
 }

@@ -3,16 +3,19 @@ package report
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
@@ -66,14 +69,21 @@ func compile(t *testing.T, dir string, since time.Time, rows ...history.Row) *Re
 	defer repo.Close()
 	head, err := repo.Head()
 	must(err)
-	planning := os.DirFS(repo.Path(".planning"))
-	tree, err := plan.Load(planning, &plan.Cache{})
+	projects, err := project.NewFinder(repo)
+	must(err)
+	commit := &git.Commit{}
+	if head != "" {
+		commit, err = repo.Commit(head)
+		must(err)
+	}
+	reader := clone.Open(repo, projects, sync.OnceValue(func() derive.Memory { return derive.NewMemory(&plan.Cache{}) }))
+	s, err := reader.State(reader.AtHead(project.Usual, commit))
 	must(err)
 	log, err := repo.StartLog(head, ".planning", func(int) {})()
 	must(err)
 	slices.Reverse(rows)
-	source := Source{Options: Options{Since: since}, Repo: repo, Head: head, Log: log, Limit: 1 << 20, Cache: &plan.Cache{}}
-	r, err := Compile(source, Standing{Tree: tree, Progress: tree.Progress(plan.Bearing{}), Rows: rows})
+	source := Source{Options: Options{Since: since}, Repo: repo, Head: head, Log: log, Diff: s.DiffAt}
+	r, err := Compile(source, Standing{Tree: s.Plans, Progress: s.Progress, Rows: rows})
 	must(err)
 	return r
 }

@@ -51,7 +51,7 @@ func (p *past) runs(events []Event, open map[string]plan.Plan) []*run {
 			r.Started, r.Seconds = signs[i-1], r.Last.Unix()-signs[i-1].Unix()
 		}
 	}
-	if p.lists != nil {
+	if p.ofLists {
 		shareTime(runs)
 	}
 	return runs
@@ -101,8 +101,8 @@ func (r *run) add(e Event, open map[string]plan.Plan) {
 // that names its task, as "feat(02-01): …" does.
 func (r *run) firstWork(commits []time.Time) time.Time {
 	from := r.after
-	if r.ending != nil && r.ending.written.After(from) && r.ending.written.Before(r.Last) {
-		from = r.ending.written
+	if r.ending != nil && r.ending.written.time.After(from) && r.ending.written.time.Before(r.Last) {
+		from = r.ending.written.time
 	}
 	i, _ := slices.BinarySearchFunc(commits, from.Add(time.Second), time.Time.Compare)
 	if i < len(commits) && commits[i].Before(r.first) {

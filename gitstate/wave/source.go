@@ -8,6 +8,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan/formats"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
@@ -103,7 +104,7 @@ func readPhase(planning, phaseText string) (schedule, error) {
 	if err != nil {
 		return schedule{}, err
 	}
-	tree, err := plan.Load(files, new(plan.Cache))
+	tree, err := formats.All(new(plan.Cache)).Read(plan.Source{Planning: files})
 	if err != nil {
 		return schedule{}, err
 	}
@@ -134,7 +135,7 @@ func readPhase(planning, phaseText string) (schedule, error) {
 	}
 
 	planned := schedule{title: fmt.Sprintf("Execute phase %s %s", number, phase.Name), home: filepath.Join(planning, plans[0].Dir)}
-	if tree.Checklist {
+	if tree.Boxes {
 		planned.home = filepath.Join(planning, "waves", "phase-"+string(number))
 	}
 	var numbers []int

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 	"github.com/gsd-state/gsd-state/gitstate/wave"
@@ -53,10 +53,10 @@ func structure(name string, read func(name string, limit int64) ([]byte, error))
 }
 
 // Working checks the working files, and whether they are true to head.
-func Working(r derive.Reader, head *git.Commit) (problem.List, error) {
+func Working(r clone.Reader, head *git.Commit) (problem.List, error) {
 	problems, waveFiles := workingWaves(r, inFull)
-	if waveFiles > 0 && len(r.Projects.All(head)) == 0 {
-		return problems, nil
+	if projects, err := r.Projects.All(head); err != nil || waveFiles > 0 && len(projects) == 0 {
+		return problems, err
 	}
 	disk := r.Projects.Disk
 	err := r.Projects.Each(head, func(p project.Project) error {
@@ -72,11 +72,19 @@ func Working(r derive.Reader, head *git.Commit) (problem.List, error) {
 }
 
 // Committed is Working for the files of a commit, which the user calls revision.
-func Committed(r derive.Reader, commit *git.Commit, revision string) (problem.List, error) {
+func Committed(r clone.Reader, commit *git.Commit, revision string) (problem.List, error) {
 	problems, checked := committedWaves(r.Git, commit.Tree, "")
 	branch := r.Git.BranchNamed(revision)
-	for _, p := range r.Projects.All(commit) {
-		if entry, _ := r.Git.Lookup(commit.Tree, p.State()); !entry.IsRegular() {
+	projects, err := r.Projects.All(commit)
+	if err != nil {
+		return problems, err
+	}
+	for _, p := range projects {
+		entry, err := r.Git.Lookup(commit.Tree, p.State())
+		if err != nil {
+			return problems, err
+		}
+		if !entry.IsRegular() {
 			continue
 		}
 		request, err := r.AtCommit(p, commit)
@@ -102,7 +110,7 @@ func Committed(r derive.Reader, commit *git.Commit, revision string) (problem.Li
 }
 
 // against finds all problems of one copy of a project's files, given its state.
-func against(r derive.Reader, request derive.Request, branch string, read func(name string, limit int64) ([]byte, error)) (problem.List, error) {
+func against(r clone.Reader, request derive.Request, branch string, read func(name string, limit int64) ([]byte, error)) (problem.List, error) {
 	p := request.Project
 	content, stateErr := read(p.State(), project.MaxState)
 	archive, archiveErr := read(p.Archive(), project.MaxArchive)
@@ -158,17 +166,8 @@ func droppedRegions(file *statefile.File, had, beforeCommit bool) (dropped probl
 }
 
 func planWarnings(s *derive.State) (warnings problem.List) {
-	warn := func(name string, line int, what, fix string) {
-		warnings = append(warnings, problem.Problem{Path: s.Project.File(name), Line: line, What: what, Fix: fix, Warning: true})
-	}
-	if s.Plans.LacksRoadmap() {
-		warn(plan.RoadmapFile, 1, "the file is missing, so every phase directory is in scope", "run `gsd-state init` for a starter")
-	}
-	for _, dir := range s.Plans.Skipped {
-		warn(dir, 1, "its plans are not counted, since its name starts with no phase number", "rename it, as in 02-name or 02.1-name")
-	}
-	for _, invalid := range s.Plans.Invalid {
-		warn(invalid.Path, invalid.Line, "the frontmatter is not valid YAML ("+invalid.Why+")", "put the value in quotes")
+	for _, w := range s.Plans.Warnings {
+		warnings = append(warnings, problem.Problem{Path: s.Project.File(w.Path), Line: w.Line, What: w.What, Fix: w.Fix, Warning: true})
 	}
 	return warnings
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
@@ -17,7 +18,7 @@ import (
 
 // Staged checks what a commit would hold. With changedOnly it passes over what
 // head holds too, which makes it next to free in most commits.
-func Staged(r derive.Reader, head *git.Commit, changedOnly bool) (problem.List, error) {
+func Staged(r clone.Reader, head *git.Commit, changedOnly bool) (problem.List, error) {
 	index, err := r.Git.Staged(statefile.Name, history.ArchiveFile, wave.FileName)
 	if err != nil {
 		return nil, err
@@ -39,13 +40,17 @@ func Staged(r derive.Reader, head *git.Commit, changedOnly bool) (problem.List, 
 // BeforeCommit checks what "git commit" would take with these arguments. Only
 // git knows whether that is the staged or the working files, and it is asked
 // only if it matters.
-func BeforeCommit(r derive.Reader, head *git.Commit, args []string) error {
+func BeforeCommit(r clone.Reader, head *git.Commit, args []string) error {
 	staged, err := Staged(r, head, true)
 	if err != nil {
 		return err
 	}
+	projects, err := r.Projects.All(head)
+	if err != nil {
+		return err
+	}
 	working, _ := workingWaves(r, onlyJSON)
-	for _, p := range r.Projects.All(head) {
+	for _, p := range projects {
 		for _, name := range []string{p.State(), p.Archive()} {
 			found, _ := structure(name, r.Projects.Disk.Read) // the fold reports a file that cannot be read
 			working = append(working, found...)

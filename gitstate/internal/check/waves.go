@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
 	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/wave"
@@ -34,7 +34,7 @@ func onlyJSON(name string, content []byte) problem.List {
 }
 
 // workingWaves checks the wave files that git tracks, and the active one.
-func workingWaves(r derive.Reader, check waveCheck) (problems problem.List, files int) {
+func workingWaves(r clone.Reader, check waveCheck) (problems problem.List, files int) {
 	var names []string
 	staged, _ := r.Git.Staged(wave.FileName) // whatever reads the index next reports a failure
 	for _, entry := range staged {

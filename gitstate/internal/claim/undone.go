@@ -57,7 +57,9 @@ func (p Project) awaitsMerge(open plan.Plan) bool {
 	}
 	if _, tracked := p.PlansAt(p.Head).Find(open.ID.String()); !tracked {
 		return slices.ContainsFunc(worktrees, func(w git.Worktree) bool {
-			plans, err := plan.Read(plan.Source{Planning: gate.Tree(w.Top).FS(p.Dir), Root: gate.Tree(w.Top).FS("."), Dir: p.Dir, Lists: p.Plans.Lists}, new(plan.Cache))
+			source := p.Plans.Source
+			source.Planning, source.Root, source.Committed, source.Ticks = gate.Tree(w.Top).FS(p.Dir), gate.Tree(w.Top).FS("."), nil, nil
+			plans, err := p.Plans.Format.Read(source)
 			return err == nil && completes(plans, open)
 		})
 	}

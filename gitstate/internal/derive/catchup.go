@@ -94,7 +94,7 @@ func (w *walker) lastSettled(id git.ID) (*commitState, []git.ID) {
 		if conditions := w.reader.Ledger.Settled(id); conditions != "" && conditions != ledger.Untracked {
 			return w.asStored(id), after
 		}
-		commit, err := w.reader.Git.Commit(id)
+		commit, err := w.reader.History.Commit(id)
 		if err == nil && isCatchUp(commit) {
 			return w.asStored(id), after
 		}

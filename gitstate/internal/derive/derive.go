@@ -8,19 +8,9 @@ package derive
 import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
-	"github.com/gsd-state/gsd-state/gitstate/internal/ledger"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 )
-
-// A Reader is what a derivation reads from.
-type Reader struct {
-	Git      *git.Repo
-	Projects *project.Finder
-	Ledger   *ledger.Ledger
-	// Cache is a function, so that an ordinary commit need not load it.
-	Cache func() *plan.Cache
-}
 
 // A Source is where a project's STATE.md and archive are kept.
 type Source int
@@ -30,6 +20,8 @@ const (
 	Commits Source = iota
 	// WorkingFiles are all there is of a STATE.md that git does not track.
 	WorkingFiles
+	// WhereKept is whichever of the two the project uses.
+	WhereKept
 )
 
 // A Request names the State to derive.
@@ -46,6 +38,9 @@ type Request struct {
 	// Quick skips the long search for rows in a project that shows no sign of
 	// ever having had any.
 	Quick bool
+	// Whole and Checkout are for a Progress that is shown; see plan.Hints.
+	Whole    bool
+	Checkout *plan.Checkout
 }
 
 // Made says how a commit has just come to be.
@@ -56,20 +51,9 @@ type Made struct {
 	Replaces git.ID
 }
 
-// AtHead returns the request for a command that works on the working tree, and
-// so follows its settings even before they are committed.
-func (r Reader) AtHead(p project.Project, head *git.Commit) Request {
-	request := Request{Project: p, Commit: head, Settings: r.Projects.Settings}
-	dir, _ := r.Git.Lookup(head.Tree, string(p))
-	if !r.Projects.IsTracked(p, head) && (!dir.IsDir() || r.Projects.Disk.Has(p.State())) {
-		request.Source = WorkingFiles
-	}
-	return request
-}
-
 // AtCommit returns the request for a commit as any clone would see it.
 func (r Reader) AtCommit(p project.Project, commit *git.Commit) (Request, error) {
-	settings, err := project.SettingsAt(r.Git, commit)
+	settings, err := project.SettingsAt(r.History, commit)
 	return Request{Project: p, Commit: commit, Settings: settings}, err
 }
 
@@ -79,13 +63,16 @@ func (r Reader) State(request Request) (*State, error) {
 	w.files.tip, w.files.tipSettings = request.Commit.ID, &request.Settings
 	tip := w.files.At(request.Commit.ID)
 	var state State
-	if request.Source == WorkingFiles {
+	isUntracked := tip.State.ID == "" && (tip.Dir == "" || r.Worktree.Has(request.Project.State()))
+	if request.Source == WorkingFiles || request.Source == WhereKept && isUntracked {
 		state = w.fromWorkingFiles(tip)
 	} else {
 		state = w.fromCommits(tip)
 	}
 	state.Project, state.Commit, state.Settings, state.files = request.Project, tip.Commit, request.Settings, w.files
-	state.Progress = state.ProgressFor(state.File)
+	hints := state.hintsOf(state.File)
+	hints.Whole, hints.Checkout = request.Whole, request.Checkout
+	state.Progress = state.Plans.Progress(hints)
 	if request.Made != nil {
 		state.Remarks = remarks(w.trailersOf(tip), &state)
 	}
@@ -121,10 +108,9 @@ func (w *walker) fromCommits(tip Snapshot) State {
 		c = w.stateAt(tip.ID)
 	}
 	w.derived[tip.ID] = c
-	ticks := c.ticks.set()
 	state := State{
-		Tracked: true, Adopted: c.adopted, File: w.files.StateFile(tip), Plans: w.files.Plans(tip).Ticked(ticks),
-		Log: c.log, Ticks: ticks, Completed: c.completed, anchor: c.anchor,
+		Tracked: true, Adopted: c.adopted, File: w.files.StateFile(tip), Plans: w.files.plansWith(tip, c.ticks.set()),
+		Log: c.log, Completed: c.completed, anchor: c.anchor,
 	}
 	if c.followed {
 		state.activity = w.activityAt(c)

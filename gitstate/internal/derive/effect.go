@@ -15,7 +15,7 @@ import (
 
 // An effect is what one commit did to a project.
 type effect struct {
-	plan.Change
+	plan.Diff
 	trailers history.Trailers
 	events   []history.Event
 	// boundary is the phase that it ended, if any.
@@ -24,52 +24,94 @@ type effect struct {
 	ticks map[plan.ID]bool
 }
 
-// judge is the one place that says what a commit did. Before and after are the
-// plans on either side of it, and pending the ticks that earlier commits earned.
-// If adopting, plans that arrive complete are the past and not its work.
-func (w *walker) judge(s Snapshot, before, after *plan.Tree, pending map[plan.ID]bool, adopting bool) effect {
-	compare := func(ticks map[plan.ID]bool) plan.Change {
-		change, err := plan.Compare(before, after.Ticked(ticks), adopting)
-		w.files.fail(err)
-		return change
+// sides are a commit's plans, and how they differ from those before it, given
+// the boxes that count as ticked.
+type sides struct {
+	plans func(ticks map[plan.ID]bool) *plan.Tree
+	diff  func(ticks map[plan.ID]bool) plan.Diff
+}
+
+// effectOn is the one place that says what a commit did. Pending are the ticks
+// that earlier commits earned.
+func (w *walker) effectOn(s Snapshot, sides sides, pending map[plan.ID]bool) effect {
+	e := effect{Diff: sides.diff(pending), trailers: w.trailersOf(s), ticks: maps.Clone(pending)}
+	var tree *plan.Tree // most commits need none
+	if len(e.trailers) > 0 {
+		tree = sides.plans(pending)
+		if tree.OfLists() {
+			e.trailers = e.trailers.InFull(e.Completed, tree)
+		}
+		if tree.Boxes && earnTicks(e.ticks, e.trailers, tree) {
+			e.Diff = sides.diff(e.ticks)
+		}
 	}
-	e := effect{trailers: w.trailersOf(s)}
-	if after.Lists != nil && len(e.trailers) > 0 {
-		e.trailers = e.trailers.InFull(compare(pending).Completed, after.Ticked(pending))
+	if closeParents(e.ticks, e.Completed) {
+		e.Diff = sides.diff(e.ticks)
+		childrenFirst(e.Completed)
 	}
-	e.ticks = earnedTicks(pending, e.trailers, after)
-	e.Change = compare(e.ticks)
-	e.events = history.Events(s.Time, e.Completed, e.trailers, after)
+	e.events = history.Events(s.Time, e.Completed, e.trailers, tree)
 	e.boundary = cmp.Or(e.trailers.Boundary(), string(e.Finished))
+	if len(e.ticks) > 0 {
+		e.ticks = sides.plans(e.ticks).Unwritten
+	}
 	return e
 }
 
-// effectOf judges a commit against its first parent.
+// effectOf compares a commit with its first parent.
 func (w *walker) effectOf(s Snapshot, parent *commitState, pending map[plan.ID]bool) effect {
-	return w.judge(s, w.files.Plans(parent.Snapshot).Ticked(parent.ticks.set()), w.files.Plans(s), pending, parent.State.ID == "")
+	change := plan.Change{Before: w.files.source(parent.Snapshot), After: w.files.source(s), Adopting: parent.State.ID == ""}
+	change.Before.Ticks = parent.ticks.set()
+	return w.effectOn(s, sides{
+		plans: func(ticks map[plan.ID]bool) *plan.Tree { return w.files.plansWith(s, maps.Clone(ticks)) },
+		diff: func(ticks map[plan.ID]bool) plan.Diff {
+			change.After.Ticks = ticks
+			return w.files.diff(change)
+		},
+	}, pending)
 }
 
 // ownEffect is effectOf for a commit outside the walk.
 func (w *walker) ownEffect(s Snapshot) effect {
-	return w.effectOf(s, &commitState{Snapshot: w.files.FirstParent(s)}, nil)
+	return w.effectOf(s, &commitState{Snapshot: w.files.FirstParent(s)}, map[plan.ID]bool{})
 }
 
-// earnedTicks adds the box that a success ticks, and drops those that are taken
-// back, or ticked by now.
-func earnedTicks(pending map[plan.ID]bool, trailers history.Trailers, tree *plan.Tree) map[plan.ID]bool {
-	ticks := maps.Collect(maps.All(pending))
+// earnTicks adds the open box that a success names, and drops one that is taken
+// back. It reports whether it did either.
+func earnTicks(ticks map[plan.ID]bool, trailers history.Trailers, tree *plan.Tree) (changed bool) {
 	for _, d := range trailers {
-		if d.Outcome != history.Success && !d.TakesBack() {
-			continue
-		}
 		task, _ := d.Task()
-		if p, ok := tree.Find(task); ok && d.TakesBack() {
+		switch p, found := tree.Find(task); {
+		case found && d.TakesBack() && ticks[p.ID]:
 			delete(ticks, p.ID)
-		} else if ok {
-			ticks[p.ID] = true
+			changed = true
+		case found && d.Outcome == history.Success && !p.Complete:
+			ticks[p.ID], changed = true, true
 		}
 	}
-	return tree.OpenBoxes(ticks)
+	return changed
+}
+
+// closeParents ticks a parent that only groups its children with the last of them.
+func closeParents(ticks map[plan.ID]bool, completed []plan.Plan) (changed bool) {
+	for _, p := range completed {
+		for _, parent := range p.Closes {
+			ticks[parent], changed = true, true
+		}
+	}
+	return changed
+}
+
+// childrenFirst has the row of each list named after work, and not after a parent.
+func childrenFirst(completed []plan.Plan) {
+	slices.SortStableFunc(completed, func(a, b plan.Plan) int {
+		if a.ID.Phase != b.ID.Phase || a.Groups == b.Groups {
+			return a.ID.Phase.Compare(b.ID.Phase)
+		}
+		if a.Groups {
+			return 1
+		}
+		return -1
+	})
 }
 
 // Trailers returns those of a commit's trailers that are meant for a project.
@@ -83,7 +125,8 @@ func (w *walker) trailersOf(s Snapshot) history.Trailers {
 }
 
 func (w *walker) owns(s Snapshot, d history.Declaration) bool {
-	projects := w.reader.Projects.All(s.Commit)
+	projects, err := w.reader.Worktree.All(s.Commit)
+	w.files.fail(err)
 	task, _ := d.Task()
 	// Each test that some projects pass narrows them down.
 	for _, passes := range []func(f *Files) bool{
@@ -111,7 +154,7 @@ func remarks(trailers history.Trailers, state *State) (remarks []string) {
 		switch {
 		case d.Invalid != nil:
 			remarks = append(remarks, "warning: "+history.OutcomeTrailer+" records nothing: "+d.Invalid.Error()+", with `git commit --amend`")
-		case d.Outcome == history.Success && known && !completed && !state.Plans.Checklist:
+		case d.Outcome == history.Success && known && !completed && !state.Plans.Boxes:
 			remarks = append(remarks, "hint: "+p.ID.String()+" is complete only once its SUMMARY is committed")
 		case d.Outcome == history.Success && !known && !completed && meansBox(d, state):
 			remarks = append(remarks, "warning: SUCCESS ticks no box: "+whichBox(task, state))
@@ -122,21 +165,21 @@ func remarks(trailers history.Trailers, state *State) (remarks []string) {
 
 // meansBox leaves alone a success at other work, such as planning.
 func meansBox(d history.Declaration, state *State) bool {
-	if state.Plans.Lists != nil {
+	if state.Plans.OfLists() {
 		return d.TaskID != "" || len(state.Completed) == 0
 	}
 	_, isID := plan.ParseID(d.TaskID)
-	return isID && state.Plans.Checklist
+	return isID && state.Plans.Boxes
 }
 
 // whichBox says why a task names no single box, and which ones it may mean.
 func whichBox(task string, state *State) string {
 	const shown = 5
 	candidates := state.Plans.Candidates(task)
-	why := fmt.Sprintf("%.60q is in %d lists", task, len(candidates))
+	why := fmt.Sprintf("%.60q names %d boxes", task, len(candidates))
 	if len(candidates) == 0 {
 		why = fmt.Sprintf("there is no task %.60q", task)
-		candidates = slices.DeleteFunc(slices.Clone(state.Progress.Current.All()), func(p plan.Plan) bool { return p.Complete })
+		candidates = state.Progress.Current.Incomplete()
 	}
 	if len(candidates) == 0 {
 		return why + ", and none is open"

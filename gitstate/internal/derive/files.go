@@ -6,7 +6,6 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 )
@@ -14,26 +13,25 @@ import (
 // Files reads one project's files as commits hold them. Like a bufio.Scanner
 // it keeps its first error, after which its answers mean nothing: check Err.
 type Files struct {
-	git     *git.Repo
-	cache   func() *plan.Cache
+	git     History
+	memory  func() Memory
 	project project.Project
 	err     error
-	// hasLists is set for the one project that may keep its plans in task lists.
-	hasLists bool
+	// isSecondary is that of a plan.Source.
+	isSecondary bool
 	// settings are by the file's content. Those of tip need not be committed.
 	settings    map[git.ID]project.Settings
 	tip         git.ID
 	tipSettings *project.Settings
 
 	states   recent[*statefile.File]
-	plans    recent[*plan.Tree]
 	archives recent[*history.Archive]
-	changed  recent[[]string]
+	last     readPlans
 }
 
 // Files starts reading a project's files.
 func (r Reader) Files(p project.Project) *Files {
-	return &Files{git: r.Git, cache: r.Cache, project: p, hasLists: p == r.Projects.Default(), settings: map[git.ID]project.Settings{}}
+	return &Files{git: r.History, memory: r.Memory, project: p, isSecondary: p != r.Worktree.Default(), settings: map[git.ID]project.Settings{}}
 }
 
 // Err returns the first failure to read.
@@ -140,7 +138,7 @@ func (f *Files) Archive(entry git.Entry) *history.Archive {
 }
 
 func (f *Files) memo(key string, compute func() string) string {
-	value, _ := f.cache().Memo(key, func() (string, error) {
+	value, _ := f.memory().Cache.Memo(key, func() (string, error) {
 		value := compute()
 		return value, f.err
 	})

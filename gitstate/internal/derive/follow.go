@@ -43,7 +43,7 @@ func (w *walker) asStored(id git.ID) *commitState {
 
 // follow works out a commit's state from those of its parents.
 func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitState {
-	if s.Dir == "" || w.reader.Git.IsShallow(s.ID) {
+	if s.Dir == "" || w.reader.History.IsShallow(s.ID) {
 		return w.asStored(s.ID)
 	}
 	parents := []*commitState{w.asStored("")}
@@ -53,8 +53,7 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 	first := parents[0]
 	c := &commitState{Snapshot: s, inherited: first.inherited, followed: true}
 	c.merged = c.merged || len(parents) > 1
-	if first.adopted && s.Dir == first.Dir && len(s.Parents) == 1 && !history.HasTrailers(s.Message) &&
-		!ListsDiffer(w.reader.Git, w.files.settingsAt(s), first.Commit, s.Commit) {
+	if first.adopted && len(s.Parents) == 1 && !history.HasTrailers(s.Message) && !w.files.mayDiffer(first.Snapshot, s, string(w.request.Project)) {
 		return c
 	}
 
@@ -67,11 +66,12 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 	c.ticks, c.completed, c.boundary = c.ticks.grownTo(did.ticks), did.Completed, did.boundary
 	c.adopted = c.adopted || w.files.StateFile(s).Adopted()
 	// A squash or a merge hides the order of its commits, which STATE.md knows.
-	if len(did.Touched) > 1 && !w.isJustMade(s) && slices.Contains(did.Touched, w.statedPhase(s)) {
-		did.Anchor = w.statedPhase(s)
+	anchor := did.Anchor()
+	if len(did.Moved) > 1 && !w.isJustMade(s) && slices.Contains(did.Moved, w.statedPhase(s)) {
+		anchor = w.statedPhase(s)
 	}
-	if did.Anchor != "" || c.anchor != "" && (w.statedPhase(s) != w.statedPhase(first.Snapshot) || w.statesItsPhase(first)) {
-		c.anchor = did.Anchor
+	if anchor != "" || c.anchor != "" && (w.statedPhase(s) != w.statedPhase(first.Snapshot) || w.statesItsPhase(first)) {
+		c.anchor = anchor
 	}
 	return c
 }
@@ -81,7 +81,7 @@ func (w *walker) describe(s Snapshot, did effect, merged []*commitState) history
 	commit := history.Commit{
 		Own: w.files.Log(s), Time: s.Time, Events: did.events, Boundary: did.boundary,
 		Reverts: s.IsRevert(), Replayed: s.IsReplayed() && !w.isOriginal(s),
-		Base:     sync.OnceValue(func() history.Log { return w.files.Log(w.files.At(w.reader.Git.MergeBase(s.Parents))) }),
+		Base:     sync.OnceValue(func() history.Log { return w.files.Log(w.files.At(w.reader.History.MergeBase(s.Parents))) }),
 		Twins:    func() int { return w.twins(s) },
 		Authored: func(at time.Time) bool { return w.authored(s, at) },
 	}
@@ -125,11 +125,11 @@ func (w *walker) undone(old, replacement Snapshot) []history.Event {
 	})
 }
 
-func (w *walker) statedPhase(s Snapshot) plan.Number { return w.files.StateFile(s).Bearing().Stated }
+func (w *walker) statedPhase(s Snapshot) plan.Number { return w.files.StateFile(s).Hints().Stated }
 
 // statesItsPhase reports whether a commit's STATE.md names the right phase.
 func (w *walker) statesItsPhase(c *commitState) bool {
-	state := State{Plans: w.files.Plans(c.Snapshot).Ticked(c.ticks.set()), anchor: c.anchor}
+	state := State{Plans: w.files.plansWith(c.Snapshot, c.ticks.set()), anchor: c.anchor}
 	return state.ProgressFor(w.files.StateFile(c.Snapshot)).Current.Number == w.statedPhase(c.Snapshot)
 }
 

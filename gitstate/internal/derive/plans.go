@@ -1,70 +1,115 @@
 package derive
 
 import (
+	"cmp"
 	"fmt"
-	"io/fs"
-	"slices"
-	"strings"
+	"iter"
+	"maps"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan/formats"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 )
 
-// Plans returns a commit's plans.
+// source returns a commit's plans, unread.
+func (f *Files) source(s Snapshot) plan.Source {
+	return plan.Source{
+		Planning: f.git.FS(s.Dir, project.MaxState), Root: f.git.FS(s.Tree, project.MaxState), Dir: string(f.project),
+		Named: f.settingsAt(s).Tasks, Secondary: f.isSecondary, Past: f.past(s), Failed: f.fail,
+	}
+}
+
+// changeAt returns the two sides of a commit, with the lists that some patterns name.
+func (f *Files) changeAt(s Snapshot, named plan.Globs) plan.Change {
+	c := plan.Change{Before: f.source(f.FirstParent(s)), After: f.source(s)}
+	c.Before.Named, c.After.Named = named, named
+	return c
+}
+
+// past is that of a plan.Source.
+func (f *Files) past(tip Snapshot) func(plan.Globs) iter.Seq2[plan.Revision, error] {
+	if tip.ID == "" {
+		return nil
+	}
+	return func(globs plan.Globs) iter.Seq2[plan.Revision, error] {
+		return func(yield func(plan.Revision, error) bool) {
+			for id, err := range f.git.Changing(tip.ID, globs) {
+				s := f.At(id)
+				r := plan.Revision{ID: string(id), Time: s.Time, Shallow: f.git.IsShallow(id), Change: f.changeAt(s, f.settingsAt(tip).Tasks)}
+				if !yield(r, cmp.Or(err, f.err)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Plans returns a commit's plans as its files have them. A search through the
+// commits mostly finds those of the last one again.
 func (f *Files) Plans(s Snapshot) *plan.Tree {
 	// A workstream shares settings with the planning directory around it.
-	key, lists := f.lookup(s.Tree, f.project.Root()).ID, f.listsAt(s)
-	if lists != nil {
-		key = s.Tree + git.ID(strings.Join(lists.Live(), "\x00"))
+	if last := f.last; last.tree != nil && len(last.tree.Source.Ticks) == 0 && !f.mayDiffer(last.Snapshot, s, f.project.Root()) {
+		return last.tree
 	}
-	return f.plans.get(key, func() *plan.Tree {
-		return f.loadPlans(f.git.FS(s.Dir, project.MaxState), f.git.FS(s.Tree, project.MaxState), lists)
-	})
+	return f.plansWith(s, nil)
 }
 
-// listsAt returns where a commit's task lists would be, or nil if it leaves its
-// plans to a roadmap.
-func (f *Files) listsAt(s Snapshot) *plan.Lists {
-	if !f.hasLists || s.ID == "" {
-		return nil
-	}
-	entries, err := f.git.Entries(s.Dir)
-	f.fail(err)
-	named := f.settingsAt(s).Tasks
-	if len(named) == 0 && slices.ContainsFunc(entries, func(e git.Entry) bool { return strings.EqualFold(e.Name, plan.RoadmapFile) }) {
-		return nil
-	}
-	return plan.ListsAt(named)
+// readPlans are the plans that were read last.
+type readPlans struct {
+	Snapshot
+	tree *plan.Tree
 }
 
-// MayUseLists is false for most commits that do not, and reads no plan.
-func (f *Files) MayUseLists(s Snapshot) bool { return f.listsAt(s) != nil }
+func (f *Files) plansWith(s Snapshot, ticks map[plan.ID]bool) *plan.Tree {
+	if last := f.last; last.tree == nil || last.ID != s.ID || !maps.Equal(last.tree.Source.Ticks, ticks) {
+		source := f.source(s)
+		source.Ticks = ticks
+		f.last = readPlans{s, f.read(source)}
+	}
+	return f.last.tree
+}
 
-func (f *Files) loadPlans(planning, root fs.FS, lists *plan.Lists) *plan.Tree {
-	tree, err := plan.Read(plan.Source{Planning: planning, Root: root, Dir: string(f.project), Lists: lists}, f.cache())
+// read returns no plans after a failure.
+func (f *Files) read(source plan.Source) *plan.Tree {
+	tree, err := f.memory().Formats.Read(source)
 	if err != nil {
 		f.fail(fmt.Errorf("cannot read the plans of %s: %w", f.project, err))
-		tree, _ = plan.Load(f.git.FS("", 0), f.cache())
+		tree, _ = f.memory().Formats.Read(plan.Source{Planning: f.git.FS("", 0), Failed: f.fail}) // nothing is there to fail
 	}
 	return tree
 }
 
-// ListsDiffer reports whether a task list differs between two commits.
-func ListsDiffer(repo *git.Repo, settings project.Settings, before, after *git.Commit) bool {
-	return before.Tree != after.Tree && plan.ListsAt(settings.Tasks).Watched().Differ(repo.FS(before.Tree, 0), repo.FS(after.Tree, 0))
+// Diff finds what was done between two commits' files.
+func (f *Files) Diff(before, after Snapshot) plan.Diff {
+	return f.diff(plan.Change{Before: f.source(before), After: f.source(after)})
 }
 
-// lastChanged is that of a plan.Bearing. It asks git once for each commit.
-func (f *Files) lastChanged(tip git.ID) func(files []string) []string {
-	if tip == "" {
-		return nil
+func (f *Files) diff(c plan.Change) plan.Diff {
+	diff, err := f.memory().Formats.Diff(c)
+	if err != nil {
+		f.fail(fmt.Errorf("cannot read the plans of %s: %w", f.project, err))
 	}
-	return func(files []string) []string {
-		return f.changed.get(tip+git.ID(strings.Join(files, "\x00")), func() []string {
-			changed, err := f.git.LastChanged(tip, files)
-			f.fail(err)
-			return changed
-		})
+	return diff
+}
+
+// mayDiffer reports whether two commits differ in a directory, or in a file
+// outside it that plans are read from.
+func (f *Files) mayDiffer(before, after Snapshot, dir string) bool {
+	if f.lookup(before.Tree, dir).ID != f.lookup(after.Tree, dir).ID {
+		return true
 	}
+	differ, err := ListsDiffer(f.git, f.settingsAt(after), before.Commit, after.Commit)
+	f.fail(err)
+	return differ
+}
+
+// ListsDiffer reports whether two commits differ in the settings, or in a file
+// outside the planning directory that plans are read from.
+func ListsDiffer(history History, settings project.Settings, before, after *git.Commit) (bool, error) {
+	if before.Tree == after.Tree {
+		return false, nil
+	}
+	watched := append(formats.All(nil).Watched(settings.Tasks), project.SettingsFile)
+	return watched.Differ(history.FS(before.Tree, 0), history.FS(after.Tree, 0))
 }

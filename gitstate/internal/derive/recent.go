@@ -58,7 +58,7 @@ func (w *walker) unsettled(head Snapshot, mayBeNew func(Snapshot) bool) []Snapsh
 
 	var commits []Snapshot
 	for _, s := range slices.Backward(mainline) {
-		brought, err := w.reader.Git.BroughtBy(s.Commit, MaxWalk)
+		brought, err := w.reader.History.BroughtBy(s.Commit, MaxWalk)
 		w.files.fail(err)
 		for _, id := range brought {
 			commits = append(commits, w.files.At(id))

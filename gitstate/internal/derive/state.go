@@ -24,13 +24,11 @@ type State struct {
 
 	// File is STATE.md as it is stored. It is empty if that is missing or damaged.
 	File *statefile.File
-	// Plans have the boxes of Ticks ticked.
+	// Plans have the boxes ticked that trailers have earned, and the files lack.
 	Plans    *plan.Tree
 	Progress plan.Progress
 	// Log is the whole history, with any rows that the stored files lack.
 	Log history.Log
-	// Ticks are the boxes that SUCCESS trailers have earned and the files lack.
-	Ticks map[plan.ID]bool
 
 	// Completed are the plans that Commit completed. It is sure to be filled in
 	// only for a commit that has just been made.
@@ -52,26 +50,26 @@ func (s *State) Err() error {
 	if s.files == nil {
 		return nil
 	}
-	return cmp.Or(s.files.Err(), s.Plans.Err())
+	return s.files.Err()
 }
 
-// ProgressFor is Progress for another copy of STATE.md, which may name another
-// milestone or phase.
+// ProgressFor returns what a copy of STATE.md should say. It may name another
+// milestone or phase than the stored one.
 func (s *State) ProgressFor(file *statefile.File) plan.Progress {
-	bearing := file.Bearing()
-	bearing.Anchor = s.anchor
-	if s.files != nil {
-		bearing.LastChanged = s.files.lastChanged(s.Commit.ID)
-	}
-	bearing.Spelling = cmp.Or(s.Settings.Spelling, bearing.Spelling)
-	return s.Plans.Progress(bearing)
+	return s.Plans.Progress(s.hintsOf(file))
+}
+
+func (s *State) hintsOf(file *statefile.File) plan.Hints {
+	hints := file.Hints()
+	hints.Anchor, hints.Spelling = s.anchor, cmp.Or(s.Settings.Spelling, hints.Spelling)
+	return hints
 }
 
 // Render returns a copy of STATE.md, which must have no errors, with the state
 // written into it. Rows that only this copy has are kept.
 func (s *State) Render(file *statefile.File) []byte {
 	update := statefile.State{Progress: s.Progress, Rows: s.Log.TableFor(file.Rows(), s.File.Rows()), Bar: s.Settings.Bar}
-	if file != s.File {
+	if file != s.File || s.Progress.Hints.Checkout != nil {
 		update.Progress = s.ProgressFor(file)
 	}
 	update.From, update.To = s.activity.change(s.File.Activity(), file.Activity(), statefile.ActivityOf(update.Progress, update.Rows))
@@ -96,4 +94,11 @@ func (s *State) Corrected(file *statefile.File) []byte {
 		return file.Bytes()
 	}
 	return rendered
+}
+
+// DiffAt finds what an earlier commit's files did to the plans, reading them as
+// this state's are read: in its Format, and with the lists that its settings name.
+func (s *State) DiffAt(id git.ID) (plan.Diff, error) {
+	diff, err := s.Plans.Format.Diff(s.files.changeAt(s.files.At(id), s.Plans.Source.Named))
+	return diff, cmp.Or(err, s.Err())
 }

@@ -9,10 +9,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 )
-
-const tagPrefix = "refs/tags/"
 
 // rotateAtTags rotates a log at each boundary tag in the history of the
 // requested commit. LogAt gives the log as of a tagged commit.
@@ -22,12 +19,7 @@ func (w *walker) rotateAtTags(log history.Log, logAt func(Snapshot) history.Log)
 	if tip == "" || len(log.Surplus(keep)) == 0 {
 		return log
 	}
-	tags, err := w.reader.Git.Refs(tagPrefix, func(name string) bool { return project.MatchesAny(settings.Tags, name) })
-	w.files.fail(err)
-	if len(tags) == 0 {
-		return log
-	}
-	reached, err := w.reader.Git.TagsReachedFrom(tip, settings.Tags)
+	tags, err := w.reader.History.Tags(tip, settings.Tags)
 	w.files.fail(err)
 
 	type boundary struct {
@@ -37,11 +29,7 @@ func (w *walker) rotateAtTags(log history.Log, logAt func(Snapshot) history.Log)
 	}
 	var boundaries []boundary
 	for _, tag := range tags {
-		if _, ok := slices.BinarySearch(reached, tag.Name); ok {
-			id, err := w.reader.Git.Peel(tag)
-			w.files.fail(err)
-			boundaries = append(boundaries, boundary{Boundary: history.Boundary{Phase: phaseOfTag(tag.Name), Time: w.files.At(id).Time}, commit: id})
-		}
+		boundaries = append(boundaries, boundary{Boundary: history.Boundary{Phase: phaseOfTag(tag.Name), Time: w.files.At(tag.Commit).Time}, commit: tag.Commit})
 	}
 	slices.SortStableFunc(boundaries, func(a, b boundary) int {
 		return cmp.Or(a.Time.Compare(b.Time), plan.Number(a.Phase).Compare(plan.Number(b.Phase)))
@@ -62,8 +50,7 @@ func (w *walker) rotateAtTags(log history.Log, logAt func(Snapshot) history.Log)
 }
 
 // phaseOfTag returns the 2 of phase-02-complete, or else the tag's name.
-func phaseOfTag(ref string) string {
-	name := strings.TrimPrefix(ref, tagPrefix)
+func phaseOfTag(name string) string {
 	n, _ := plan.CutNumber(strings.TrimLeftFunc(name, func(r rune) bool { return !unicode.IsDigit(r) }))
 	return cmp.Or(string(n), name)
 }

@@ -2,9 +2,8 @@ package derive
 
 import (
 	"cmp"
-	"io/fs"
+	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
@@ -21,7 +20,16 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 	file := soundOrEmpty(w.readWorking(p.State(), project.MaxState))
 	archived := w.readWorking(p.Archive(), project.MaxArchive)
 	stored := history.Stored(file.Rows(), history.NewArchive("working", func() []byte { return archived }, nil))
-	plans := w.workingTree(head)
+	source := w.workingSource(head)
+	plans := w.files.read(source)
+	plansWith := func(ticks map[plan.ID]bool) *plan.Tree {
+		if !maps.Equal(ticks, plans.Source.Ticks) {
+			source.Ticks = maps.Clone(ticks)
+			plans = w.files.read(source)
+		}
+		return plans
+	}
+	pending := map[plan.ID]bool{}
 	state := State{Adopted: file.Adopted(), File: file, Log: stored}
 
 	if old := w.files.At(w.replacedBy(head)); old.ID != "" && old.ID != head.ID {
@@ -37,26 +45,30 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 	for _, s := range unseen {
 		// Git does not show when a plan on disk became complete, so the commit
 		// that has just been made gets all that the ledger lacks.
-		before := plans.Ticked(state.Ticks)
-		if s.ID == head.ID && w.request.Made != nil && noted != nil {
-			before = before.Reopened(func(p plan.Plan) bool { return !isNoted(noted, p) && !hasSuccess(state.Log, p) })
-		}
-		did := w.judge(s, before, plans, state.Ticks, false)
+		getsUnnoted := s.ID == head.ID && w.request.Made != nil && noted != nil
+		did := w.effectOn(s, sides{plansWith, func(ticks map[plan.ID]bool) plan.Diff {
+			if !getsUnnoted && len(ticks) == len(pending) {
+				return plan.Diff{}
+			}
+			return completions(plansWith(ticks), func(p plan.Plan) bool {
+				return ticks[p.ID] && !pending[p.ID] || getsUnnoted && !isNoted(noted, p) && !hasSuccess(state.Log, p)
+			})
+		}}, pending)
 		if landed[s.ID] {
 			did.events = slices.DeleteFunc(did.events, func(e history.Event) bool { return e.Outcome == history.Success })
 		}
 		state.Log = state.Log.Advance(history.Commit{
 			Own: own, Time: s.Time, Events: did.events, Boundary: did.boundary, Twins: func() int { return w.twins(s) },
 		}, w.request.Settings.Window)
-		state.Ticks, state.Completed = did.ticks, append(state.Completed, did.Completed...)
-		if did.Anchor == "" && plans.Lists != nil {
-			did.Anchor = w.ownEffect(s).Anchor
+		pending, state.Completed = did.ticks, append(state.Completed, did.Completed...)
+		if did.Anchor() == "" && plans.OfLists() {
+			did = w.ownEffect(s)
 		}
-		state.anchor = cmp.Or(did.Anchor, state.anchor)
+		state.anchor = cmp.Or(did.Anchor(), state.anchor)
 	}
-	state.Plans = plans.Ticked(state.Ticks)
-	if w.request.Made != nil || noted == nil && w.reader.Projects.Disk.Has(p.State()) {
-		for done := range state.Plans.Complete() {
+	state.Plans = plansWith(pending)
+	if w.request.Made != nil || noted == nil && w.reader.Worktree.Has(p.State()) {
+		for _, done := range completions(state.Plans, func(p plan.Plan) bool { return !isAllNoted(noted, p) }).Completed {
 			state.Unnoted = append(state.Unnoted, slices.DeleteFunc(namesOf(done), func(name string) bool { return noted[name] })...)
 		}
 	}
@@ -69,12 +81,27 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 	return state
 }
 
+// completions returns the Diff that completes some of a tree's complete plans.
+func completions(tree *plan.Tree, isNew func(plan.Plan) bool) (d plan.Diff) {
+	for _, phase := range tree.Phases {
+		if phase.Completed() == 0 {
+			continue
+		}
+		for _, p := range phase.All() {
+			if p.Complete && isNew(p) {
+				d.Complete(p, phase)
+			}
+		}
+	}
+	return d
+}
+
 // mergedByRuns returns the commits whose successes a run's merge tells of itself.
 func (w *walker) mergedByRuns(commits []Snapshot) map[git.ID]bool {
 	merged := map[git.ID]bool{}
 	for _, s := range commits {
 		if _, lands := history.ParseLanding(s.Message); lands {
-			brought, err := w.reader.Git.BroughtBy(s.Commit, MaxWalk)
+			brought, err := w.reader.History.BroughtBy(s.Commit, MaxWalk)
 			w.files.fail(err)
 			for _, id := range brought {
 				merged[id] = true
@@ -106,7 +133,7 @@ func (w *walker) unseen(head Snapshot, stored *State) []Snapshot {
 // namesOf returns what the ledger knows a plan by. A box of a list has two
 // names, so that it can be reworded or renumbered.
 func namesOf(p plan.Plan) []string {
-	if p.InList() {
+	if p.InList {
 		return []string{p.ID.String(), string(p.ID.Phase) + ": " + p.Title}
 	}
 	return []string{p.Dir + "/" + cmp.Or(p.File, p.ID.String())}
@@ -116,51 +143,32 @@ func isNoted(noted map[string]bool, p plan.Plan) bool {
 	return slices.ContainsFunc(namesOf(p), func(name string) bool { return noted[name] })
 }
 
+func isAllNoted(noted map[string]bool, p plan.Plan) bool {
+	return !slices.ContainsFunc(namesOf(p), func(name string) bool { return !noted[name] })
+}
+
 func hasSuccess(log history.Log, p plan.Plan) bool {
 	return slices.ContainsFunc(log.Table(), func(row history.Row) bool { return row.Outcome == history.Success && row.Task == p.Task() })
 }
 
 func (w *walker) readWorking(path string, limit int64) []byte {
-	content, err := w.reader.Projects.Disk.Read(path, limit)
+	content, err := w.reader.Worktree.Read(path, limit)
 	w.files.fail(err)
 	return content
 }
 
-// workingTree reads the plans on disk. Before init, task lists that git tracks
-// count as they are committed.
-func (w *walker) workingTree(head Snapshot) *plan.Tree {
-	disk := w.reader.Projects.Disk
-	if !disk.Has(string(w.request.Project)) {
-		if committed := w.files.Plans(head); committed.HasPhases() {
-			return committed
-		}
-	}
-	var lists *plan.Lists
-	if w.files.hasLists {
-		lists = plan.ListsAt(w.request.Settings.Tasks)
-	}
-	return w.files.loadPlans(w.workingPlans(head), disk.FS("."), lists)
-}
-
-// workingPlans returns the planning directory on disk. Plans that git tracks
-// count only once they are committed.
-func (w *walker) workingPlans(head Snapshot) fs.FS {
-	disk, dir := w.reader.Projects.Disk, string(w.request.Project)
+// workingSource returns the plans on disk. Before init, task lists that git
+// tracks count as they are committed.
+func (w *walker) workingSource(head Snapshot) plan.Source {
+	disk, source := w.reader.Worktree, w.files.source(head)
 	switch {
-	case !disk.Has(dir):
-		return w.reader.Git.FS("", 0)
-	case w.files.lookup(head.Dir, plan.PhasesDir).IsDir():
-		return trackedPhases{disk.FS(dir), w.reader.Git.FS(head.Dir, project.MaxState)}
+	case disk.Has(source.Dir):
+		source.Planning, source.Committed = disk.FS(source.Dir), source.Planning
+	case len(w.files.Plans(head).Phases) > 0:
+		return source
+	default:
+		source.Planning = w.reader.History.FS("", 0)
 	}
-	return disk.FS(dir)
-}
-
-// trackedPhases is a planning directory on disk with a commit's phases.
-type trackedPhases struct{ disk, commit fs.FS }
-
-func (t trackedPhases) Open(name string) (fs.File, error) {
-	if top, _, _ := strings.Cut(name, "/"); top == plan.PhasesDir {
-		return t.commit.Open(name)
-	}
-	return t.disk.Open(name)
+	source.Root = disk.FS(".")
+	return source
 }

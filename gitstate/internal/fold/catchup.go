@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
@@ -13,18 +14,17 @@ import (
 
 // CatchUp returns the decision to commit, on top of head, all that its files
 // lack. That commit is made, and no ref has it yet. Footer ends its message.
-func CatchUp(r derive.Reader, head *git.Commit, footer string) (Decision, error) {
+func CatchUp(r clone.Reader, head *git.Commit, footer string) (Decision, error) {
 	var d Decision
 	settings, err := project.SettingsAt(r.Git, head)
 	if err != nil {
 		return d, err
 	}
-	tracked := 0
-	for _, p := range r.Projects.All(head) {
-		if !r.Projects.IsTracked(p, head) {
-			continue
-		}
-		tracked++
+	_, tracked, err := projectsAt(r, head)
+	if err != nil {
+		return d, err
+	}
+	for _, p := range tracked {
 		if err := checkDepth(r, p, head); err != nil {
 			return d, err
 		}
@@ -41,7 +41,7 @@ func CatchUp(r derive.Reader, head *git.Commit, footer string) (Decision, error)
 			d.Tracked, d.Summary = append(d.Tracked, changes...), append(d.Summary, summary(s))
 		}
 	}
-	if tracked == 0 {
+	if len(tracked) == 0 {
 		return d, fmt.Errorf("%s is not committed; run `gsd-state init`, and commit it", r.Projects.Default().State())
 	}
 	if len(d.Tracked) == 0 {
@@ -62,7 +62,7 @@ func CatchUp(r derive.Reader, head *git.Commit, footer string) (Decision, error)
 
 // checkDepth refuses a shallow clone that may lack commits with outcomes. Once
 // a catch-up had passed over them, no later one would look for them.
-func checkDepth(r derive.Reader, p project.Project, head *git.Commit) error {
+func checkDepth(r clone.Reader, p project.Project, head *git.Commit) error {
 	edges, err := r.Git.ShallowEdgesSince(head.ID, history.CatchUpSubject)
 	files := r.Files(p)
 	for _, edge := range edges {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 	"github.com/gsd-state/gsd-state/internal/problem"
@@ -52,20 +51,9 @@ func editsFor(s *derive.State) []edit {
 			return s.Log.ArchiveFor(content), s.Err()
 		}})
 	}
-	var withBoxes []string
-	for id := range s.Ticks {
-		withBoxes = append(withBoxes, s.Plans.FileOf(id))
-	}
-	keepsRoadmap := s.Settings.Roadmap && s.Plans.Roadmap != ""
-	if keepsRoadmap {
-		withBoxes = append(withBoxes, s.Plans.Roadmap)
-	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(withBoxes))) {
-		edits = append(edits, edit{s.Project.File(name), project.MaxState, func(content []byte) ([]byte, error) {
-			if content = s.Plans.Tick(name, content, s.Ticks); keepsRoadmap {
-				content = plan.TrueRoadmap(content, s.Progress)
-			}
-			return content, nil
+	for _, e := range s.Plans.Edits(s.Progress, s.Settings.Roadmap) {
+		edits = append(edits, edit{s.Project.File(e.Path), project.MaxState, func(content []byte) ([]byte, error) {
+			return e.Apply(content), s.Err()
 		}})
 	}
 	return append(edits, edit{s.Project.State(), project.MaxState, func(content []byte) ([]byte, error) {

@@ -1,10 +1,13 @@
 package fold
 
-import "github.com/gsd-state/gsd-state/gitstate/internal/derive"
+import (
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+)
 
 // HooksMissed reports whether commits have passed without the hooks. A hook
 // manager or a new worktree can lose them, and nothing else would tell.
-func HooksMissed(r derive.Reader, s *derive.State) bool {
+func HooksMissed(r clone.Reader, s *derive.State) bool {
 	head := s.Commit.ID
 	if !s.Adopted || head == "" || r.Ledger.Settled(head) != "" || r.Ledger.Attempted() == head || r.Git.IsReplaying() {
 		return false

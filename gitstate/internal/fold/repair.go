@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
@@ -24,7 +25,7 @@ type Repaired struct {
 }
 
 // Repair mends a project's working files, and brings them up to head.
-func (t *Turn) Repair(r derive.Reader, p project.Project, head *git.Commit) (repaired []Repaired, err error) {
+func (t *Turn) Repair(r clone.Reader, p project.Project, head *git.Commit) (repaired []Repaired, err error) {
 	if err := t.Take(p.State()); err != nil {
 		return nil, err
 	}
@@ -52,7 +53,7 @@ func (t *Turn) Repair(r derive.Reader, p project.Project, head *git.Commit) (rep
 	return repaired, nil
 }
 
-func repairs(r derive.Reader, s derive.State) ([]Update, error) {
+func repairs(r clone.Reader, s derive.State) ([]Update, error) {
 	state, archive := Update{Path: s.Project.State()}, Update{Path: s.Project.Archive()}
 	var stateErr, archiveErr error
 	state.Old, stateErr = r.Projects.Disk.Read(state.Path, project.MaxState)
@@ -85,7 +86,7 @@ func repairs(r derive.Reader, s derive.State) ([]Update, error) {
 
 // lastSound returns the newest STATE.md without errors that git has, or else a
 // starter.
-func lastSound(r derive.Reader, p project.Project, head *git.Commit) ([]byte, error) {
+func lastSound(r clone.Reader, p project.Project, head *git.Commit) ([]byte, error) {
 	index, err := r.Git.Staged(statefile.Name)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/ledger"
@@ -21,7 +22,7 @@ import (
 )
 
 // Run folds the state into head, which has just been made here.
-func Run(r derive.Reader, w *Writer, head *git.Commit, made derive.Made) error {
+func Run(r clone.Reader, w *Writer, head *git.Commit, made derive.Made) error {
 	settings, err := project.SettingsAt(r.Git, head)
 	if err != nil {
 		return err
@@ -37,17 +38,18 @@ func Run(r derive.Reader, w *Writer, head *git.Commit, made derive.Made) error {
 		r.Ledger.Settle(head.ID, conditions)
 		return nil
 	}
-	projects, session := r.Projects.All(head), ActiveWaves(r.Git)
-	if len(projects) == 0 && session == nil {
-		return nil
+	projects, tracked, err := projectsAt(r, head)
+	session := ActiveWaves(r.Git)
+	if err != nil || len(projects) == 0 && session == nil {
+		return err
 	}
 	if !made.Rebased {
 		origin := r.Git.OriginOf(head.ID)
 		made.Replaces, made.Picked = cmp.Or(made.Replaces, origin.Amends), origin.Picked
 	}
-	f := fold{reader: r, writer: w, head: head, made: made, settings: settings, conditions: conditions}
+	f := fold{reader: r, writer: w, head: head, made: made, settings: settings, conditions: conditions, tracked: tracked}
 	// With no project, an untracked STATE.md may yet appear.
-	untracked := len(projects) == 0 || slices.ContainsFunc(projects, func(p project.Project) bool { return !r.Projects.IsTracked(p, head) })
+	untracked := len(projects) == 0 || len(tracked) < len(projects)
 	final, err := f.run(projects, session)
 	if untracked {
 		conditions = ledger.Untracked
@@ -62,6 +64,21 @@ func Run(r derive.Reader, w *Writer, head *git.Commit, made derive.Made) error {
 	return err
 }
 
+// projectsAt returns all projects, and those whose STATE.md a commit holds.
+func projectsAt(r clone.Reader, commit *git.Commit) (all, tracked []project.Project, err error) {
+	all, err = r.Projects.All(commit)
+	for _, p := range all {
+		isTracked, err := r.Projects.IsTracked(p, commit)
+		if err != nil {
+			return nil, nil, err
+		}
+		if isTracked {
+			tracked = append(tracked, p)
+		}
+	}
+	return all, tracked, err
+}
+
 // conditionsOf sums up the settings and the boundary tags. A commit that was
 // settled under other conditions may need more.
 func conditionsOf(repo *git.Repo, settings project.Settings) (string, error) {
@@ -73,12 +90,16 @@ func conditionsOf(repo *git.Repo, settings project.Settings) (string, error) {
 }
 
 // isOrdinary reports whether a commit cannot have changed a settled state.
-func isOrdinary(r derive.Reader, commit *git.Commit, settings project.Settings, conditions string) bool {
+func isOrdinary(r clone.Reader, commit *git.Commit, settings project.Settings, conditions string) bool {
 	if len(commit.Parents) != 1 || history.HasTrailers(commit.Message) || r.Ledger.Settled(commit.Parents[0]) != conditions {
 		return false
 	}
 	parent, err := r.Git.Commit(commit.Parents[0])
-	return err == nil && !derive.ListsDiffer(r.Git, settings, parent, commit) && !slices.ContainsFunc(r.Projects.Roots(), func(root string) bool {
+	if err != nil {
+		return false // the fold reports it
+	}
+	differ, err := derive.ListsDiffer(r.History, settings, parent, commit)
+	return err == nil && !differ && !slices.ContainsFunc(r.Projects.Roots(), func(root string) bool {
 		before, beforeErr := r.Git.Lookup(parent.Tree, root)
 		after, afterErr := r.Git.Lookup(commit.Tree, root)
 		return beforeErr != nil || afterErr != nil || before.ID != after.ID
@@ -87,12 +108,14 @@ func isOrdinary(r derive.Reader, commit *git.Commit, settings project.Settings, 
 
 // A fold is one Run that may have work to do.
 type fold struct {
-	reader     derive.Reader
+	reader     clone.Reader
 	writer     *Writer
 	head       *git.Commit
 	made       derive.Made
 	settings   project.Settings
 	conditions string
+	// tracked are the projects whose STATE.md head holds.
+	tracked []project.Project
 }
 
 // run derives, decides and applies. It returns the commit that is then
@@ -149,7 +172,7 @@ func (w Work) needsFacts() bool {
 func (f fold) workFor(p project.Project, turn *Turn) (Work, error) {
 	r := f.reader
 	request := derive.Request{Project: p, Commit: f.head, Settings: f.settings, Made: &f.made, Tags: true}
-	if !r.Projects.IsTracked(p, f.head) {
+	if !slices.Contains(f.tracked, p) {
 		// The working files are the source, so nobody may write them from here on.
 		if err := turn.Take(p.State()); err != nil {
 			return Work{}, err

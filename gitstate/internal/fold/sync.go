@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/ledger"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
@@ -26,7 +27,7 @@ func leavesAlone(repo *git.Repo, s *derive.State) bool {
 }
 
 // Sync brings a project's working files up to head.
-func (t *Turn) Sync(r derive.Reader, p project.Project, head *git.Commit) ([]Update, error) {
+func (t *Turn) Sync(r clone.Reader, p project.Project, head *git.Commit) ([]Update, error) {
 	if err := t.Take(p.State()); err != nil {
 		return nil, err
 	}

@@ -15,6 +15,10 @@ func (t Trailers) InFull(ticked []plan.Plan, tree *plan.Tree) Trailers {
 	full := slices.Clone(t)
 	for i, d := range full {
 		task, _ := d.Task()
+		// A box's text may have a colon of its own.
+		if whole := d.TaskID + ": " + d.TaskText; d.TaskText != "" && namesBox(whole, ticked, tree) {
+			task, full[i].TaskText = whole, ""
+		}
 		if j := slices.IndexFunc(ticked, func(p plan.Plan) bool { return p.IsCalled(task) }); j >= 0 {
 			full[i].TaskID = ticked[j].ID.String()
 		} else if p, ok := tree.Find(task); ok {
@@ -22,6 +26,11 @@ func (t Trailers) InFull(ticked []plan.Plan, tree *plan.Tree) Trailers {
 		}
 	}
 	return full
+}
+
+func namesBox(title string, ticked []plan.Plan, tree *plan.Tree) bool {
+	has := func(p plan.Plan) bool { return strings.EqualFold(p.Title, title) }
+	return slices.ContainsFunc(ticked, has) || slices.ContainsFunc(tree.Candidates(title), has)
 }
 
 func (t Trailers) names(p plan.Plan) bool {

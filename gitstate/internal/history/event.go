@@ -25,12 +25,12 @@ type Event struct {
 
 // Events returns what a commit did, oldest first: the outcomes of the commits
 // that it squashes, the plans that it completed, and the outcomes that it
-// declares itself. Titles come from tree.
+// declares itself. Titles come from tree, which only trailers need.
 func Events(at time.Time, completed []plan.Plan, trailers Trailers, tree *plan.Tree) []Event {
 	var squashed, completions, own []Event
 	for i, p := range completed {
 		// A list's boxes share a row, so only those that a trailer names need their own yet.
-		if last := len(completions) - 1; p.InList() && !trailers.names(p) {
+		if last := len(completions) - 1; p.InList && !trailers.names(p) {
 			if last >= 0 && completions[last].Outcome == "" && completed[i-1].ID.Phase == p.ID.Phase {
 				completions[last].boxes = completed[i-len(completions[last].boxes) : i+1 : i+1]
 			} else {
@@ -39,7 +39,7 @@ func Events(at time.Time, completed []plan.Plan, trailers Trailers, tree *plan.T
 			continue
 		}
 		completions = append(completions, Event{Row: NewRow(at, Success, p.Task())})
-		if p.InList() {
+		if p.InList {
 			completions[len(completions)-1].boxes = completed[i : i+1 : i+1]
 		}
 	}

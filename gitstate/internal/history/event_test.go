@@ -8,15 +8,16 @@ import (
 	"unicode"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan/gsd"
 )
 
 func twoPlans(tb testing.TB) *plan.Tree {
 	tb.Helper()
-	tree, err := plan.Load(fstest.MapFS{
+	tree, err := gsd.New(&plan.Cache{}).Read(plan.Source{Planning: fstest.MapFS{
 		"ROADMAP.md":                  {Data: []byte("### Phase 2: API\n\n- [ ] 02-01: Schema\n- [ ] 02-02: Routes\n")},
 		"phases/02-api/02-01-PLAN.md": {},
 		"phases/02-api/02-02-PLAN.md": {},
-	}, plan.NewCache(nil))
+	}})
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"hash/crc32"
-	"io/fs"
 	"maps"
 	"slices"
 	"strconv"
@@ -10,19 +9,16 @@ import (
 )
 
 // cacheFormat is part of every checksum. Change it with what is cached.
-const cacheFormat = 3
+const cacheFormat = 4
 
 // A Cache remembers what was read from files and directories by the name of
 // their content, so it is never stale, and losing it costs only time. The zero
 // Cache is empty.
 type Cache struct {
-	values   map[string]string
-	used     map[string]bool
-	added    []string
-	loaded   int
-	roadmaps map[string]*roadmap
-	// lists are the last few task lists that were read, by content or by place.
-	lists map[listKey]listText
+	values map[string]string
+	used   map[string]bool
+	added  []string
+	loaded int
 }
 
 // NewCache returns a cache with the entries that Changes gave earlier. Lines
@@ -59,7 +55,8 @@ func (c *Cache) Changes() (entries []byte, replace bool) {
 	return entries, replace
 }
 
-func (c *Cache) get(key string) (string, bool) {
+// Get returns the value under a key; see Memo.
+func (c *Cache) Get(key string) (string, bool) {
 	sum, value, ok := strings.Cut(strings.TrimSuffix(c.values[key], "\n"), " ")
 	if !ok || key == "" || sum != checksum(key, value) {
 		return "", false
@@ -68,7 +65,8 @@ func (c *Cache) get(key string) (string, bool) {
 	return value, true
 }
 
-func (c *Cache) put(key, value string) {
+// Put keeps a value under a key; see Memo.
+func (c *Cache) Put(key, value string) {
 	if key == "" {
 		return
 	}
@@ -83,32 +81,16 @@ func (c *Cache) put(key, value string) {
 // computes it. The key holds no space and the value no line break. The empty
 // key caches nothing.
 func (c *Cache) Memo(key string, compute func() (string, error)) (string, error) {
-	if value, ok := c.get(key); ok {
+	if value, ok := c.Get(key); ok {
 		return value, nil
 	}
 	value, err := compute()
 	if err == nil {
-		c.put(key, value)
+		c.Put(key, value)
 	}
 	return value, err
 }
 
 func checksum(key, value string) string {
 	return strconv.FormatUint(uint64(crc32.Update(cacheFormat, crc32.IEEETable, []byte(key+value))), 36)
-}
-
-// contentID returns the name of an entry's content, if its file system has one.
-func contentID(entry fs.DirEntry) string {
-	if named, ok := entry.(interface{ ContentID() string }); ok {
-		return named.ContentID()
-	}
-	return ""
-}
-
-// keyFor returns the key for one kind of thing that is made from an entry.
-func keyFor(entry fs.DirEntry, made string) string {
-	if id := contentID(entry); id != "" {
-		return id + made
-	}
-	return ""
 }

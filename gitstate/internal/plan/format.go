@@ -1,143 +1,166 @@
 package plan
 
 import (
+	"errors"
 	"io/fs"
-	"maps"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+	"time"
 )
 
-// A Format is one way to keep plans in files. Each Tree has the one that read it.
+// A Format is one way to keep plans in files. Package plantest checks what is
+// expected of one. It may remember what it has read, so it is not safe for
+// concurrent use.
 type Format interface {
-	// locate sets the Phases in scope with their states, Current, LeftBehind and
-	// Doubts, and all of Next but its words. Tree.Progress adds the counts.
-	locate(t *Tree, from Bearing) Progress
-	// steps returns what Tree.Steps does, without the words.
-	steps(t *Tree, p Progress, passOver map[string]bool) []Next
-	// word gives a step its Command, Description and Read.
-	word(t *Tree, p Progress, step Next) Next
-	// resolve returns the plans that a task's id may mean.
-	resolve(t *Tree, task string) []Plan
-	// compare finds what a commit did. The earlier tree may be of another Format.
-	compare(before, after *Tree, adopting bool) (Change, error)
-	// tick returns the content of a file with the boxes of these plans ticked.
-	tick(content []byte, ids map[ID]bool) []byte
-	// completeIn returns plans that are complete in another copy of the project.
-	// It may leave out those that are complete in t.
-	completeIn(t *Tree, other Source) []Plan
+	// Fit says how clearly the source keeps its plans this way, and names a file
+	// that shows it, if one does. It is asked at each commit, so it should read little.
+	Fit(Source) (fit Fit, sign string, err error)
+	// Read returns the plans. A fault of a file is a Doubt, and no error.
+	Read(Source) (*Tree, error)
+	// Diff finds what a commit did, in time that follows the size of the change.
+	Diff(Change) (Diff, error)
+	// Watched returns patterns for all that Read looks at outside the planning
+	// directory, given those of Source.Named.
+	Watched(named Globs) Globs
 }
+
+// A Fit is how clearly a project uses a Format. The highest one wins.
+type Fit int
+
+// The fits, from the lowest.
+const (
+	NoSign     Fit = iota
+	ByDefault      // it would start a project that has no plans
+	Found          // the repository has such files
+	InPlanning     // the planning directory has
+	ByName         // the settings name them
+)
 
 // A Source is one version of a project's files.
 type Source struct {
 	// Planning is the planning directory.
 	Planning fs.FS
+	// Committed is set if Planning is on disk, to that directory as HEAD has it.
+	Committed fs.FS
 	// Root is the whole repository, and Dir the planning directory's path in it.
 	// Without them nothing outside the planning directory is read.
 	Root fs.FS
 	Dir  string
-	// Lists says where in Root task lists may be. With nil there are none.
-	Lists *Lists
+	// Named are the patterns of `tasks` in the settings.
+	Named Globs
+	// Secondary is set for a project whose plans must lie in its own directory,
+	// since the repository's lists are another project's.
+	Secondary bool
+	// Ticks are the boxes that count as ticked, whatever their files say.
+	Ticks map[ID]bool
+
+	// Past yields the first-parent commits up to this version that changed a
+	// matching file, newest first. It is nil where git does not have the files.
+	Past func(Globs) iter.Seq2[Revision, error]
+	// Failed gets the error of a read that was put off until after Format.Read.
+	// What the Tree says after that means nothing.
+	Failed func(error)
+}
+
+// A Revision is a commit of a Source's past.
+type Revision struct {
+	ID string
+	// Time is the author date.
+	Time time.Time
+	// Shallow is set at the edge of a shallow clone, where all looks new.
+	Shallow bool
+	// Change is from its first parent.
+	Change
+}
+
+// FromTop returns a path as it is from the top of the repository.
+func (s Source) FromTop(name string) string { return path.Join(s.Dir, name) }
+
+// FromPlanning is the reverse of FromTop.
+func (s Source) FromPlanning(name string) string {
+	if s.Dir == "." {
+		return name
+	}
+	return strings.Repeat("../", strings.Count(s.Dir, "/")+1) + name
+}
+
+// Formats are all that a project may use.
+type Formats []Format
+
+// A candidate is a Format that may be a project's.
+type candidate struct {
+	Format
+	fit  Fit
+	sign string
+}
+
+// ranked returns the formats, the best fit first.
+func (formats Formats) ranked(source Source) (candidates []candidate, err error) {
+	for _, format := range formats {
+		c := candidate{Format: format}
+		if c.fit, c.sign, err = format.Fit(source); err != nil {
+			return nil, err
+		}
+		candidates = append(candidates, c)
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return int(b.fit - a.fit) })
+	return candidates, nil
 }
 
 // Read reads a project in the Format that it uses.
-func Read(source Source, cache *Cache) (*Tree, error) {
-	t, layout, err := loadGSD(source, cache)
+func (formats Formats) Read(source Source) (*Tree, error) {
+	ranked, err := formats.ranked(source)
 	if err != nil {
 		return nil, err
 	}
-	if source.Lists != nil && (source.Lists.named || t.Roadmap == "" && !layout.hasPlanFiles) {
-		if lists, err := loadLists(source, cache, t.Roadmap); lists != nil || err != nil {
-			return lists, err
+	t, err := ranked[0].Read(source)
+	if err == nil {
+		t.passedOver = slices.DeleteFunc(ranked[1:], func(c candidate) bool { return c.sign == "" })
+	}
+	return t, err
+}
+
+// Diff is that of the Format which the project uses after the change.
+func (formats Formats) Diff(c Change) (Diff, error) {
+	was, beforeErr := formats.ranked(c.Before)
+	is, afterErr := formats.ranked(c.After)
+	if err := errors.Join(beforeErr, afterErr); err != nil {
+		return Diff{}, err
+	}
+	return diffAcross(was[0].Format, is[0].Format, c)
+}
+
+// passedOverDoubts names the plans of other formats: always if the settings
+// pass them over, and else if they are all the work that is left.
+func (t *Tree) passedOverDoubts(isDone bool) (doubts []Doubt) {
+	for _, other := range t.passedOver {
+		if other.fit == InPlanning {
+			doubts = append(doubts, Doubt{Place: Place{Path: other.sign}, Message: "it is not read, since the settings name task lists; delete it, or `tasks` in .gsd-state.yml"})
+		}
+		if other.fit != Found || !isDone {
+			continue
+		}
+		tree, err := other.Read(t.Source)
+		if err != nil {
+			t.Source.Failed(err)
+			continue
+		}
+		if i := slices.IndexFunc(tree.Phases, func(p Phase) bool { return p.Completed() < p.Written() }); i >= 0 {
+			doubts = append(doubts, Doubt{
+				Place:   Place{Path: tree.Phases[i].Path},
+				Message: "its open " + tree.Nouns.Plan + "s are not counted, since the planning directory has plans; name it in `tasks` in .gsd-state.yml to use it instead",
+			})
 		}
 	}
-	if !layout.hasPlanFiles {
-		useChecklist(t, layout)
-	}
-	return t, nil
+	return doubts
 }
 
-// Err reports a failure to read a task list, which happens only when its boxes
-// are needed.
-func (t *Tree) Err() error {
-	if lists, ok := t.format.(*taskLists); ok {
-		return lists.err
+// Watched is that of all the formats.
+func (formats Formats) Watched(named Globs) (watched Globs) {
+	for _, format := range formats {
+		watched = slices.Concat(watched, format.Watched(named))
 	}
-	return nil
-}
-
-// Load reads the planning directory at the root of fsys, and nothing else.
-func Load(fsys fs.FS, cache *Cache) (*Tree, error) { return Read(Source{Planning: fsys}, cache) }
-
-// Candidates returns the plans that a task's id may mean.
-func (t *Tree) Candidates(task string) []Plan { return t.format.resolve(t, task) }
-
-// Find returns the plan that a task's id names, if it names just one. One that
-// the roadmap lists and that has no PLAN file yet is found too.
-func (t *Tree) Find(task string) (Plan, bool) {
-	if plans := t.Candidates(task); len(plans) == 1 {
-		return plans[0], true
-	}
-	return Plan{}, false
-}
-
-// Compare finds the change from one tree to the next. If adopting, plans that
-// arrive already complete are the past, and not this commit's work.
-func Compare(before, after *Tree, adopting bool) (Change, error) {
-	return after.format.compare(before, after, adopting)
-}
-
-// FileOf returns the path of the file that has a plan's box.
-func (t *Tree) FileOf(id ID) string {
-	if t.Lists != nil {
-		return t.Phase(id.Phase).Path
-	}
-	return t.Roadmap
-}
-
-// Tick returns the content of one of the tree's files with those of these boxes
-// ticked that it has.
-func (t *Tree) Tick(path string, content []byte, ids map[ID]bool) []byte {
-	own := maps.Clone(ids)
-	maps.DeleteFunc(own, func(id ID, _ bool) bool { return t.FileOf(id) != path })
-	return t.format.tick(content, own)
-}
-
-// Steps returns all that could be worked on now, side by side, best first. It
-// leaves out the steps whose TaskID is in passOver, and those that wait for
-// them. A step that needs a person is returned, and marked so.
-func (t *Tree) Steps(p Progress, passOver map[string]bool) []Next {
-	steps := t.format.steps(t, p, passOver)
-	for i, step := range steps {
-		steps[i] = t.format.word(t, p, step)
-	}
-	return steps
-}
-
-// Ready returns the plans among the Steps.
-func (t *Tree) Ready(p Progress) []Plan {
-	var ready []Plan
-	for _, step := range t.format.steps(t, p, nil) {
-		if step.Action == Execute {
-			ready = append(ready, step.Plan)
-		}
-	}
-	return ready
-}
-
-// CompleteOnlyIn returns the plans that are complete in another copy of the
-// project, and not in this one.
-func (t *Tree) CompleteOnlyIn(other Source) []Plan {
-	complete := t.format.completeIn(t, other)
-	if len(complete) == 0 || t.Lists != nil {
-		return complete
-	}
-	here := map[ID]bool{}
-	for _, p := range t.Plans() {
-		here[p.ID] = here[p.ID] || p.Complete
-	}
-	var only []Plan
-	for _, p := range complete {
-		if !here[p.ID] {
-			only = append(only, p)
-		}
-	}
-	return only
+	return watched
 }

@@ -10,27 +10,26 @@ import (
 type Number string
 
 // Compare orders numbers as people do: 2, 2.1, 2.9, 2.10, 2A, 3.
-func (n Number) Compare(other Number) int { return compareNaturally(string(n), string(other)) }
+func (n Number) Compare(other Number) int { return CompareNaturally(string(n), string(other)) }
 
 // An ID names a plan. Only its Format knows what the text means, and gives
 // each plan one spelling, so that IDs can be compared with ==.
 type ID struct {
 	Phase Number
-
-	text string
+	Text  string
 }
 
 // String returns the ID as people write it.
-func (id ID) String() string { return id.text }
+func (id ID) String() string { return id.Text }
 
-// local returns the id of a box without its list.
-func (id ID) local() string { return strings.TrimPrefix(id.text, string(id.Phase)+"/") }
+// Short returns the id of a box without its list.
+func (id ID) Short() string { return strings.TrimPrefix(id.Text, string(id.Phase)+"/") }
 
-// compareNaturally orders runs of digits by their value, and the rest by byte.
-func compareNaturally(a, b string) int {
+// CompareNaturally orders runs of digits by their value, and the rest by byte.
+func CompareNaturally(a, b string) int {
 	for a != "" && b != "" {
-		x, restA := cutDigits(a)
-		y, restB := cutDigits(b)
+		x, restA := CutDigits(a)
+		y, restB := CutDigits(b)
 		if x == "" || y == "" {
 			if a[0] != b[0] {
 				return cmp.Compare(a[0], b[0])

@@ -21,15 +21,15 @@ type Next struct {
 	// Command is empty if there is nothing to run.
 	Command     string
 	Description string
-	Read        []string
+	// Read names the files to read as the Format's users would, and Files has
+	// their paths.
+	Read, Files []string
 	// Reason says in a sentence why this is next, and Place where to see that.
 	Reason string
 	Place
 	NeedsPerson bool
-
-	state State // of the phase that is to be planned or verified
-	// paths are those of Read, if these are not just names of files.
-	paths []string
+	// LeftBehind is set if it needs a person only because work has left its phase.
+	LeftBehind bool
 }
 
 // TaskID returns the id under which the history knows attempts at this.
@@ -43,4 +43,15 @@ func (n Next) TaskID() string {
 		return string(n.Action)
 	}
 	return string(n.Action) + "-phase-" + string(n.Phase)
+}
+
+// WorkMayBeLeft returns the step that stands in for "done" while a doubt may
+// hide work.
+func WorkMayBeLeft(doubts []Doubt) (Next, bool) {
+	for _, d := range doubts {
+		if d.Unread || d.HidesWork {
+			return Next{Action: Write, Place: d.Place, NeedsPerson: true, Reason: "There may be work left: " + d.Message + "."}, true
+		}
+	}
+	return Next{}, false
 }

@@ -1,26 +1,39 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
+	"io/fs"
 	"slices"
 )
 
-// A Bearing is what the tree alone cannot say of where a project stands.
-type Bearing struct {
+// Hints are what the plans alone cannot say of where a project stands.
+type Hints struct {
 	// Milestone is the frontmatter's, which may narrow the scope.
 	Milestone string
-	// Anchor is the phase that the commit worked in; see Change.
+	// Anchor is the phase that the latest work was in; see Diff.
 	Anchor Number
 	// Stated is the phase that STATE.md states.
 	Stated Number
-	// StatedOver is set if it calls that phase complete.
+	// StatedOver is set if it calls that phase complete, or left behind.
 	StatedOver bool
 	// Spelling is that of the settings or of STATE.md, if either has one, and
 	// Fallback is for when the roadmap has none either.
 	Spelling, Fallback Spelling
-	// LastChanged, if set, returns those of some files that the last commit to
-	// change any of them changed. Its paths are from the top of the repository.
-	LastChanged func(files []string) []string
+
+	// Whole asks also for what STATE.md does not show, which may take longer.
+	Whole bool
+	// Checkout is set only for an answer that goes into no commit.
+	Checkout *Checkout
+}
+
+// A Checkout is where a tool may note what is being worked on, outside of git.
+type Checkout struct {
+	// Files is the working tree, and Top its directory.
+	Files  fs.FS
+	Top    string
+	Branch string
+	Getenv func(name string) string
 }
 
 // A Doubt is something in the files that may make the answer wrong.
@@ -30,14 +43,14 @@ type Doubt struct {
 	// Unread is set if part of the project could not be read or placed, so that
 	// neither the counts nor "done" can be trusted.
 	Unread bool
-
-	unplaced bool // there are open plans outside the scope, so the work is not done
+	// HidesWork is set if the counts stand, but there may be work besides.
+	HidesWork bool
 }
 
 // Progress is where a project stands.
 type Progress struct {
 	// Phases are those in scope, in order.
-	Phases []Phase
+	Phases Phases
 	// Current has no Number when no phase is in scope.
 	Current Phase
 
@@ -46,36 +59,39 @@ type Progress struct {
 	Unplanned int
 
 	Next Next
-	// LeftBehind are the incomplete plans of phases before the current one.
+	// LeftBehind are the incomplete plans that work has moved on from. Of a list
+	// it has only the first.
 	LeftBehind []Plan
 	Doubts     []Doubt
 	// OfLists is set if the phases are task lists, and the plans their boxes.
 	OfLists bool
+	Nouns   Nouns
 
-	from Bearing
-	// hasPlans is set if a phase in scope has any, even if it was closed without them.
-	hasPlans bool
-	// shipped are the phases of the last milestone, while no other has begun.
-	shipped []Phase
+	// Hints are those that it was worked out from.
+	Hints Hints
+	// HasPlans is set if a phase in scope has any, even if it was closed without them.
+	HasPlans bool
+	// Shipped are the phases of the last milestone, while no other has begun.
+	Shipped Phases
 }
 
 // Final returns the numbers to state. Between milestones those are the last one's.
 // It reports whether there are any.
 func (p Progress) Final() (Progress, bool) {
-	if len(p.shipped) > 0 && p.Next.Action == Done {
-		p.Phases, p.Current, p.shipped = p.shipped, p.shipped[len(p.shipped)-1], nil
+	if len(p.Shipped) > 0 && p.Next.Action == Done {
+		p.Phases, p.Current, p.Shipped = p.Shipped, p.Shipped[len(p.Shipped)-1], nil
 		p.count()
 	}
-	nothingToCount := len(p.Phases) == 0 || p.Total == 0 && p.Next.Action == Done && !p.hasPlans
+	nothingToCount := len(p.Phases) == 0 || p.Total == 0 && p.Next.Action == Done && !p.HasPlans
 	return p, !p.Unread() && (p.OfLists || !nothingToCount)
 }
 
 // Progress computes where the project stands.
-func (t *Tree) Progress(from Bearing) Progress {
-	p := t.format.locate(t, from)
-	p.from, p.OfLists = from, t.Lists != nil
+func (t *Tree) Progress(from Hints) Progress {
+	p := t.Locate(from)
+	p.Hints, p.OfLists, p.Nouns = from, t.OfLists(), t.Nouns
+	p.Doubts = append(p.Doubts, t.passedOverDoubts(p.Next.Action == Done)...)
 	p.count()
-	p.Next = t.format.word(t, p, p.Next)
 	return p
 }
 
@@ -93,7 +109,7 @@ func (p *Progress) count() {
 // Share returns how much is complete, as a fraction. Each unplanned phase
 // counts as an average planned one.
 func (p Progress) Share() (part, whole int) {
-	if p.Total == 0 && (len(p.Phases) > 0 || p.OfLists) && p.Next.Action == Done && !p.hasPlans {
+	if p.Total == 0 && (len(p.Phases) > 0 || p.OfLists) && p.Next.Action == Done && !p.HasPlans {
 		return 1, 1
 	}
 	phases := max(len(p.Phases), 1)
@@ -124,10 +140,8 @@ func (p Progress) Unread() bool {
 
 // Count returns "2/3 plans", and says how many phases are unplanned, if any.
 func (p Progress) Count() string {
-	count := fmt.Sprintf("%d/%d plans", p.Completed, p.Total)
+	count := fmt.Sprintf("%d/%d %ss", p.Completed, p.Total, cmp.Or(p.Nouns.Plan, "plan"))
 	switch {
-	case p.OfLists:
-		return fmt.Sprintf("%d/%d tasks", p.Completed, p.Total)
 	case p.Unplanned == 1:
 		return count + ", 1 phase unplanned"
 	case p.Unplanned > 1:

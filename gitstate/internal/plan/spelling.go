@@ -32,7 +32,7 @@ func (s Spelling) count(text string) int {
 		if !found {
 			return count
 		}
-		if (before == "" || strings.ContainsAny(before[len(before)-1:], " \t\n`(*\"'")) && startsWithLetter(after) {
+		if (before == "" || strings.ContainsAny(before[len(before)-1:], " \t\n`(*\"'")) && StartsWithLetter(after) {
 			count++
 		}
 		text = after

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan/gsd"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 	"github.com/gsd-state/gsd-state/internal/gate"
 	"github.com/gsd-state/gsd-state/internal/textfile"
@@ -105,7 +105,7 @@ func (f *Finder) withNamed(root string) (roots []string) {
 	entries, _ := f.Disk.ReadDir(root)
 	for _, entry := range entries {
 		p := Project(path.Join(root, entry.Name()))
-		if entry.IsDir() && !slices.Contains(roots, string(p)) && f.Disk.Has(p.State()) && f.Disk.Has(p.File(plan.RoadmapFile)) {
+		if entry.IsDir() && !slices.Contains(roots, string(p)) && f.Disk.Has(p.State()) && f.Disk.Has(p.File(gsd.RoadmapFile)) {
 			roots = append(roots, string(p))
 		}
 	}
@@ -122,48 +122,62 @@ func (f *Finder) here() string {
 }
 
 // All lists the projects that have a STATE.md in a commit or in the working tree.
-func (f *Finder) All(commit *git.Commit) []Project {
-	var found []Project
+func (f *Finder) All(commit *git.Commit) (found []Project, err error) {
 	for _, root := range f.Roots() {
 		if root != "." && f.Disk.Has(root+"/.git") {
 			continue // a repository of its own
 		}
-		for _, p := range append([]Project{Project(root)}, f.subdirs(commit, path.Join(root, workstreamsDir))...) {
-			if f.IsTracked(p, commit) || f.Disk.Has(p.State()) {
+		workstreams, err := f.subdirs(commit, path.Join(root, workstreamsDir))
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range append([]Project{Project(root)}, workstreams...) {
+			exists, err := f.HasState(p, commit)
+			if err != nil {
+				return nil, err
+			}
+			if exists {
 				found = append(found, p)
 			}
 		}
 	}
-	return found
+	return found, nil
 }
 
 // subdirs lists what a directory holds in a commit or in the working tree.
-func (f *Finder) subdirs(commit *git.Commit, dir string) []Project {
-	var found []Project
-	if tree, _ := f.git.Lookup(commit.Tree, dir); tree.IsDir() {
-		entries, _ := f.git.Entries(tree.ID)
-		for _, entry := range entries {
-			found = append(found, Project(path.Join(dir, entry.Name)))
-		}
+func (f *Finder) subdirs(commit *git.Commit, dir string) (found []Project, err error) {
+	tree, err := f.git.Lookup(commit.Tree, dir)
+	var committed []git.Entry
+	if err == nil && tree.IsDir() {
+		committed, err = f.git.Entries(tree.ID)
 	}
-	entries, _ := f.Disk.ReadDir(dir)
+	for _, entry := range committed {
+		found = append(found, Project(path.Join(dir, entry.Name)))
+	}
+	entries, _ := f.Disk.ReadDir(dir) // most projects have no such directory
 	for _, entry := range entries {
 		found = append(found, Project(path.Join(dir, entry.Name())))
 	}
 	slices.Sort(found)
-	return slices.Compact(found)
+	return slices.Compact(found), err
 }
 
 // IsTracked reports whether a commit holds a project's STATE.md.
-func (f *Finder) IsTracked(p Project, commit *git.Commit) bool {
-	entry, _ := f.git.Lookup(commit.Tree, p.State())
-	return entry.ID != ""
+func (f *Finder) IsTracked(p Project, commit *git.Commit) (bool, error) {
+	entry, err := f.git.Lookup(commit.Tree, p.State())
+	return entry.ID != "", err
+}
+
+// HasState reports whether a commit or the working tree has a project's STATE.md.
+func (f *Finder) HasState(p Project, commit *git.Commit) (bool, error) {
+	tracked, err := f.IsTracked(p, commit)
+	return tracked || f.Disk.Has(p.State()), err
 }
 
 // Each visits all projects, of which there must be one at least.
-func (f *Finder) Each(commit *git.Commit, visit func(Project) error) (err error) {
-	projects := f.All(commit)
-	if len(projects) == 0 {
+func (f *Finder) Each(commit *git.Commit, visit func(Project) error) error {
+	projects, err := f.All(commit)
+	if err == nil && len(projects) == 0 {
 		return f.Default().ErrNoState()
 	}
 	for _, p := range projects {
@@ -174,7 +188,10 @@ func (f *Finder) Each(commit *git.Commit, visit func(Project) error) (err error)
 
 // Current returns the project that a command is about.
 func (f *Finder) Current(commit *git.Commit) (Project, error) {
-	projects := f.All(commit)
+	projects, err := f.All(commit)
+	if err != nil {
+		return "", err
+	}
 	if root := f.Roots()[0]; root == chosenRoot(path.Dir(root)) {
 		projects = slices.DeleteFunc(projects, func(p Project) bool { return p.Root() != root })
 	}

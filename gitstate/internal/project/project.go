@@ -72,9 +72,15 @@ func (p Project) ErrNoState() error {
 	return fmt.Errorf("there is no %s; run `gsd-state init` to make one", p.State())
 }
 
+// Objects are what reading a commit's file needs of git.
+type Objects interface {
+	Lookup(tree git.ID, path string) (git.Entry, error)
+	Blob(id git.ID, limit int64) ([]byte, error)
+}
+
 // Blob reads a file of a commit or of the index. It returns nil for one that
 // is not there, or is no regular file.
-func Blob(repo *git.Repo, path string, entry git.Entry, limit int64) ([]byte, error) {
+func Blob(repo Objects, path string, entry git.Entry, limit int64) ([]byte, error) {
 	if !entry.IsRegular() {
 		return nil, nil
 	}

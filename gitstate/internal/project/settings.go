@@ -45,7 +45,7 @@ type Settings struct {
 
 // SettingsAt returns the settings that a commit holds. With an error they are
 // the defaults.
-func SettingsAt(repo *git.Repo, commit *git.Commit) (Settings, error) {
+func SettingsAt(repo Objects, commit *git.Commit) (Settings, error) {
 	entry, err := repo.Lookup(commit.Tree, SettingsFile)
 	var text []byte
 	if err == nil {

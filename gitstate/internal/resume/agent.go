@@ -37,7 +37,7 @@ func NextFor(agent string, s *derive.State, claims []board.Item, unmerged []Unme
 		return next
 	}
 	for _, step := range s.Plans.Steps(s.Progress, taken) {
-		if step.Action == plan.Execute && holder(step.Plan) == "" {
+		if step.Action == plan.Execute && holder(step.Plan) == "" && !step.LeftBehind {
 			return step
 		}
 	}

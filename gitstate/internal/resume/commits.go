@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
@@ -22,7 +23,7 @@ type Commit struct {
 
 // CommitsFor returns the commits that name a plan and changed files, oldest
 // first. Those from before its file was written are another milestone's.
-func CommitsFor(r derive.Reader, s *derive.State, p plan.Plan) ([]Commit, error) {
+func CommitsFor(r clone.Reader, s *derive.State, p plan.Plan) ([]Commit, error) {
 	ids, err := r.Git.LastCommits(s.Commit.ID, maxCommits)
 	if err != nil {
 		return nil, err
@@ -41,7 +42,7 @@ func CommitsFor(r derive.Reader, s *derive.State, p plan.Plan) ([]Commit, error)
 		}
 		// An id without its list may have meant another list's box.
 		names := func(task string) bool {
-			return p.IsCalled(task) && (!p.InList() || len(files.Plans(files.At(commit.Parents[0])).Candidates(task)) == 1)
+			return p.IsCalled(task) && (!p.InList || means(files.Plans(files.At(commit.Parents[0])), task, p))
 		}
 		if len(commit.Parents) != 1 || !slices.ContainsFunc(history.TasksOf(commit.Message), names) {
 			continue
@@ -55,6 +56,11 @@ func CommitsFor(r derive.Reader, s *derive.State, p plan.Plan) ([]Commit, error)
 	return commits, files.Err()
 }
 
+func means(tree *plan.Tree, task string, p plan.Plan) bool {
+	found, ok := tree.Find(task)
+	return ok && found.ID.Phase == p.ID.Phase
+}
+
 // An Unmerged is a plan that another worktree has finished on its own branch.
 type Unmerged struct {
 	Plan string
@@ -63,7 +69,7 @@ type Unmerged struct {
 }
 
 // UnmergedPlans returns the plans that are open here and only wait for a merge.
-func UnmergedPlans(r derive.Reader, s *derive.State) ([]Unmerged, error) {
+func UnmergedPlans(r clone.Reader, s *derive.State) ([]Unmerged, error) {
 	if s.Commit.ID == "" {
 		return nil, nil
 	}
@@ -78,11 +84,7 @@ func UnmergedPlans(r derive.Reader, s *derive.State) ([]Unmerged, error) {
 		if base.ID == "" || base.ID == w.Head {
 			continue
 		}
-		change, err := plan.Compare(files.Plans(base), files.Plans(files.At(w.Head)), false)
-		if err != nil {
-			return nil, err
-		}
-		for _, done := range change.Completed {
+		for _, done := range files.Diff(base, files.At(w.Head)).Completed {
 			if here, known := s.Plans.Find(done.ID.String()); known && !here.Complete {
 				found = append(found, Unmerged{done.ID.String(), cmp.Or(w.Branch, w.Head.Short())})
 			}

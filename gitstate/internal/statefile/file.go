@@ -110,22 +110,22 @@ func (f *File) Rows() []history.Row {
 
 func isTableLine(line markdown.Line) bool { return !line.Literal && strings.Contains(line.Text, "|") }
 
-// Bearing returns what the file says of where the project stands.
-func (f *File) Bearing() plan.Bearing {
+// Hints returns what the file says of where the project stands.
+func (f *File) Hints() plan.Hints {
 	phase := f.fields[phaseField].Value
 	if f.ofLists {
 		name, _, _ := strings.Cut(markdown.Unescape(phase), " ")
-		return plan.Bearing{Stated: plan.Number(name)}
+		return plan.Hints{Stated: plan.Number(name), StatedOver: strings.HasSuffix(phase, leftBehind+")")}
 	}
-	bearing := plan.Bearing{Stated: statedPhase(phase), StatedOver: saysOver().MatchString(phase)}
+	hints := plan.Hints{Stated: statedPhase(phase), StatedOver: saysOver().MatchString(phase)}
 	for _, key := range f.doc.Keys() {
 		switch key.Name {
 		case "milestone":
-			bearing.Milestone = key.Value
+			hints.Milestone = key.Value
 		case "current_phase":
-			bearing.Stated = cmp.Or(bearing.Stated, statedPhase(key.Value))
+			hints.Stated = cmp.Or(hints.Stated, statedPhase(key.Value))
 		case versionKey:
-			bearing.Fallback = plan.Hyphen
+			hints.Fallback = plan.Hyphen
 		}
 	}
 	// Lines that we rewrite cannot guide us.
@@ -141,8 +141,8 @@ func (f *File) Bearing() plan.Bearing {
 			prose.WriteString(line.Text + "\n")
 		}
 	}
-	bearing.Spelling = plan.SpellingOf(prose.String())
-	return bearing
+	hints.Spelling = plan.SpellingOf(prose.String())
+	return hints
 }
 
 func (f *File) inRegion(line int) bool { return f.next.Holds(line) || f.history.Holds(line) }

@@ -147,7 +147,7 @@ func FuzzUpdate(f *testing.F) {
 	f.Fuzz(func(t *testing.T, src string) {
 		file := Parse([]byte(src))
 		file.Warnings()
-		file.Bearing()
+		file.Hints()
 		if Mend([]byte(src)); len(file.Errors()) == 0 {
 			checkUpdate(t, file)
 		}

@@ -20,6 +20,8 @@ const (
 	notStarted = "Not started"
 	noPlans    = "0 of 0 (not planned yet)"
 	noList     = "none is open"
+	// leftBehind is also for a shallow clone, which cannot work that out.
+	leftBehind = ", left behind"
 )
 
 // leadingNumbers reads "2 of 10", "02/10" or "2" at the start of a value.
@@ -41,16 +43,25 @@ func statedPhase(value string) plan.Number {
 }
 
 func phaseValue(old string, p plan.Progress) string {
-	if p.OfLists && p.Next.Action != plan.Execute {
-		return noList
-	} else if p.OfLists {
-		return fmt.Sprintf("%s (%d of %d done)", markdown.Escape(string(p.Current.Number)), p.Current.Completed(), p.Current.Written())
+	if p.OfLists {
+		return listValue(p)
 	}
 	last := p.Phases[len(p.Phases)-1].Number
 	if k, n, _ := leadingNumbers(old, plan.CutPhase); k == p.Current.Number && (n == "" || n == last) {
 		return old
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%s of %s (%s)", p.Current.Number, last, markdown.Escape(p.Current.Name)), " ()")
+}
+
+func listValue(p plan.Progress) string {
+	if p.Next.Action != plan.Execute {
+		return noList
+	}
+	note := ""
+	if p.Current.LeftBehind {
+		note = leftBehind
+	}
+	return fmt.Sprintf("%s (%d of %d done%s)", markdown.Escape(string(p.Current.Number)), p.Current.Completed(), p.Current.Written(), note)
 }
 
 // planNumbers returns the k and n of "Plan: k of n".
@@ -148,8 +159,12 @@ const (
 
 func nextLines(s State) []string {
 	next := s.Progress.Next
+	description := next.Description
+	if next.NeedsPerson && next.Plan.InList {
+		description = "Needs a person: " + description
+	}
 	var lines []string
-	for _, line := range [][2]string{{commandLabel, next.Command}, {descriptionLabel, next.Description}, {readLabel, strings.Join(next.Read, ", ")}} {
+	for _, line := range [][2]string{{commandLabel, next.Command}, {descriptionLabel, description}, {readLabel, strings.Join(next.Read, ", ")}} {
 		if line[1] != "" {
 			lines = append(lines, line[0]+": "+markdown.Escape(line[1]))
 		}

@@ -1,0 +1,173 @@
+// Package plan is the model of a project's plans: which there are, which are
+// complete, what comes next, and what a commit did to them. Each way to keep
+// plans in files is a Format, in a package below this one. None of them knows
+// the clock or the disk.
+//
+// Every path starts at the planning directory, so a file outside it has a path
+// such as "../specs/tasks.md". Globs start at the top of the repository.
+package plan
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// A Plan is a unit of work: a file of its own, or a box in a list.
+type Plan struct {
+	ID ID
+	// Dir and File are empty for a line of a roadmap.
+	Dir, File string
+	// Line is that of a box, from 1.
+	Line      int
+	Title     string
+	Wave      int
+	DependsOn []string
+	Complete  bool
+	// Summary is the file that completes or stops the plan, if it has one.
+	Summary Place
+	// Stopped says why the summary does not complete it.
+	Stopped string
+	// Person says why an agent cannot finish it alone.
+	Person string
+
+	// InList is set for a box whose list is its phase.
+	InList bool
+	// Groups is set for a parent that has no work but its children's. Closes are
+	// such parents of a complete plan, if they have nothing left to wait for.
+	Groups bool
+	Closes []ID
+	// Was is set in a Diff, to the ID that a completed plan had while it was open.
+	Was ID
+}
+
+// IsCalled reports whether a task is the plan's id, with or without its list.
+func (p Plan) IsCalled(task string) bool {
+	word, _, _ := strings.Cut(task, " ")
+	return TaskKey(task) == TaskKey(p.ID.Text) ||
+		p.InList && (strings.EqualFold(word, p.ID.Text) || strings.EqualFold(word, p.ID.Short()) || strings.EqualFold(task, p.Title))
+}
+
+// Task returns the plan as a task of the history: "02-01: Title".
+func (p Plan) Task() string { return strings.TrimSuffix(p.ID.Text+": "+p.Title, ": ") }
+
+// Path returns the path of the plan's file, or "".
+func (p Plan) Path() string { return path.Join(p.Dir, p.File) }
+
+// A State is how far a phase has come.
+type State string
+
+// The states, as status --json names them.
+const (
+	Unplanned  State = "unplanned"
+	Open       State = "open"
+	Unverified State = "unverified"
+	Gaps       State = "gaps"
+	Human      State = "human"
+	Complete   State = "complete"
+	Closed     State = "closed"
+
+	// A phase that is out of scope has one of these.
+	Archived State = "archived"
+	Excluded State = "excluded"
+)
+
+// A Place is a line of a file, from 1, or with line 0 a whole file or directory.
+type Place struct {
+	Path string
+	Line int
+}
+
+// A Phase is a group of plans.
+type Phase struct {
+	Number Number
+	Name   string
+	// Path is the phase's list or directory, if it has one.
+	Path string
+	// Plans are in the order in which they should be done. Counted stands in for
+	// them where there may be too many to keep.
+	Plans   []Plan
+	Counted *Counted
+	// Listed counts the plans that are announced, and not written yet.
+	Listed int
+
+	// The rest is set only in the phases of a Progress, and those out of scope.
+	State State
+	// Reason says why the phase is in that state, and Cause where to see that.
+	Reason string
+	Cause  Place
+	// PassedBy is set if work has moved on while the phase awaits its verdict.
+	PassedBy bool
+	// LeftBehind is set for an open list that work has left.
+	LeftBehind bool
+}
+
+// Counted are plans that are read again each time that they are needed.
+type Counted struct {
+	Completed, Written int
+	Read               func() []Plan
+}
+
+// All returns the phase's plans.
+func (p Phase) All() []Plan {
+	if p.Counted != nil {
+		return p.Counted.Read()
+	}
+	return p.Plans
+}
+
+// Incomplete returns the plans that are yet to be completed.
+func (p Phase) Incomplete() []Plan {
+	var open []Plan
+	for _, plan := range p.All() {
+		if !plan.Complete {
+			open = append(open, plan)
+		}
+	}
+	return open
+}
+
+// Written counts the phase's plans.
+func (p Phase) Written() int {
+	if p.Counted != nil {
+		return p.Counted.Written
+	}
+	return len(p.Plans)
+}
+
+// Completed counts the phase's complete plans.
+func (p Phase) Completed() int {
+	if p.Counted != nil {
+		return p.Counted.Completed
+	}
+	count := 0
+	for i := range p.Plans {
+		if p.Plans[i].Complete {
+			count++
+		}
+	}
+	return count
+}
+
+// Finished reports whether the phase has plans and all are complete.
+func (p Phase) Finished() bool { return p.Written() > 0 && p.Completed() == p.Written() }
+
+// Over reports whether the phase asks for no more work.
+func (p Phase) Over() bool { return p.State == Complete || p.State == Closed || p.PassedBy }
+
+// Phases are in the order of their numbers.
+type Phases []Phase
+
+// Find returns the phase of that number, or an empty one.
+func (phases Phases) Find(n Number) (Phase, bool) {
+	i, found := slices.BinarySearchFunc(phases, n, func(p Phase, n Number) int { return p.Number.Compare(n) })
+	if !found {
+		return Phase{Number: n}, false
+	}
+	return phases[i], true
+}
+
+// Sort puts the phases in order.
+func (phases Phases) Sort() {
+	slices.SortStableFunc(phases, func(a, b Phase) int { return a.Number.Compare(b.Number) })
+}

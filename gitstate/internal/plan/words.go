@@ -1,0 +1,61 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/gsd-state/gsd-state/internal/shell"
+	"github.com/gsd-state/gsd-state/internal/textfile"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// MaxTitle keeps a title, its plan's id and a few words on one short line.
+const MaxTitle = 100
+
+// TidyTitle returns text as the title of a plan or a phase.
+func TidyTitle(title string) string {
+	return markdown.Shorten(markdown.OneLine(strings.ReplaceAll(title, "**", "")), MaxTitle)
+}
+
+// Titled returns text with a title in brackets, if there is one.
+func Titled(text, title string) string {
+	if title == "" {
+		return text
+	}
+	return text + " (" + title + ")"
+}
+
+// Alike is the Likeness from which two titles may be those of one thing.
+const Alike = 0.6
+
+// Likeness says how alike two titles are, from 0 to 1: the share of the shorter
+// one's words that the other has.
+func Likeness(a, b string) float64 {
+	some, others := Words(a), Words(b)
+	shared := 0
+	for _, word := range some {
+		if _, found := slices.BinarySearch(others, word); found {
+			shared++
+		}
+	}
+	return float64(shared) / float64(max(min(len(some), len(others)), 1))
+}
+
+// Words returns the different words of a title, sorted and in lower case.
+func Words(title string) []string {
+	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	slices.Sort(words)
+	return slices.DeleteFunc(slices.Compact(words), func(word string) bool { return word == "and" })
+}
+
+// SuccessCommand returns the command that commits work and ticks its box.
+func SuccessCommand(p Plan) string {
+	return "gsd-state commit --outcome success --task " + shell.Word(p.ID.Text)
+}
+
+// HowToTick is the Finish.How of a box in a file.
+func HowToTick(file string, p Plan) string {
+	return fmt.Sprintf("When the work is done, tick its box at %s:%d, and commit that too. Tick no other box.", textfile.Visible(file), p.Line)
+}
