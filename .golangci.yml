@@ -105,6 +105,7 @@ linters:
           files: ["**/gitstate/internal/derive/*.go", "!$test"]
           allow:
             - $gostd
+            - github.com/gsd-state/gsd-state/internal/notice
             - github.com/gsd-state/gsd-state/gitstate/git$
             - github.com/gsd-state/gsd-state/gitstate/internal/plan
             - github.com/gsd-state/gsd-state/gitstate/internal/history
@@ -127,6 +128,8 @@ linters:
           files: ["**/gitstate/internal/fold/*.go", "!$test"]
           allow:
             - $gostd
+            - github.com/gsd-state/gsd-state/internal/notice
+            - github.com/gsd-state/gsd-state/internal/ospath
             - github.com/gsd-state/gsd-state/markdown
             - github.com/gsd-state/gsd-state/internal/problem
             - github.com/gsd-state/gsd-state/internal/gate

@@ -10,6 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/check"
 	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -106,7 +107,7 @@ func (r *Repo) commitAndFold(run git.CommitRun, commit func(git.CommitRun) error
 		err = r.Fold(Made{})
 	}
 	if err != nil {
-		r.notify(FoldFailed(err))
+		r.notify(notice.Notice{Level: notice.Failure, Text: FoldFailed(err)})
 	}
 	head, err := r.git.Head()
 	return string(head), err

@@ -30,6 +30,17 @@ func TestMerge(t *testing.T) {
 			"a tick and a new twin", listFile,
 			"# A;- [ ] a;- [ ] test;", "# A;- [ ] a;- [x] test;", "# B;- [ ] test;# A;- [ ] a;- [ ] test;", "# B;- [ ] test;# A;- [ ] a;- [x] test;",
 		},
+		{
+			"the same, where git conflicts", listFile,
+			"# A;# B;- [ ] test;- [ ] b;", "# A;# B;- [x] test;- [ ] b;", "# A;- [ ] test;# B;- [ ] test;- [x] b;", "# A;- [ ] test;# B;- [x] test;- [x] b;",
+		},
+		{
+			"two plans with one id", roadmapFile,
+			"# v1;- [x] 01-01: a;# v2;- [ ] 01-01: b;- [ ] 01-02: c;- [ ] 01-03: d;",
+			"# v1;- [x] 01-01: a;# v2;- [ ] 01-01: b;- [x] 01-02: c;- [ ] 01-03: d;",
+			"# v1;- [x] 01-01: a;# v2;- [ ] 01-01: b;- [ ] 01-02: c;- [x] 01-03: d;",
+			"# v1;- [x] 01-01: a;# v2;- [ ] 01-01: b;- [x] 01-02: c;- [x] 01-03: d;",
+		},
 		{"a file that is no markdown", "prd.json", "[;1;];", "[;1;;2;];", "[;1;;3;];", conflict},
 		{"a move beside an addition", stateFile, "- a;- b;- c;", "- c;- a;- b;", "- d;- a;- b;- c;", "- c;- d;- a;- b;"},
 		{"both prune and add", stateFile, "- Use Go;- b;", "- b;- Ship weekly;", "- b;- Keep it small;", "- b;- Ship weekly;- Keep it small;"},

@@ -10,6 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -27,10 +28,20 @@ func (r *Repo) commitState(subject string, run git.CommitRun) (final string, err
 			return fmt.Errorf("git commit failed, so nothing was recorded: %s", cmp.Or(strings.TrimSpace(said.String()), err.Error()))
 		}
 		if text := strings.TrimSpace(strings.TrimPrefix(said.String(), "gsd-state: ")); text != "" {
-			r.notify(text)
+			r.notify(notice.Notice{Level: r.levelOfHooks(), Text: text})
 		}
 		return nil
 	})
+}
+
+// levelOfHooks says how much it matters what the hooks of the last commit printed.
+func (r *Repo) levelOfHooks() notice.Level {
+	r.reader.Ledger.Reload()
+	head, err := r.git.Head()
+	if err != nil || r.reader.Ledger.Attempted() == head && r.reader.Ledger.Settled(head) == "" {
+		return notice.Failure
+	}
+	return notice.Progress
 }
 
 // Record commits an outcome and nothing else. The task is by default what
@@ -97,7 +108,7 @@ func (r *Repo) Tag(phase string) (name string, err error) {
 			return fmt.Errorf("the tag %s exists; delete it first with `git tag -d %s`", name, name)
 		}
 		if p := s.Plans.Phase(n); !p.Finished() {
-			r.notify(fmt.Sprintf("warning: phase %s has %d of %d plans complete", n, p.Completed(), p.Written()+p.Listed))
+			r.notify(notice.Warn(fmt.Sprintf("phase %s has %d of %d plans complete", n, p.Completed(), p.Written()+p.Listed)))
 		}
 		if len(s.Log.Surplus(s.Settings.Window.Keep)) > 0 || fold.IsBehind(r.git, s) {
 			trailers := []git.Trailer{{Name: history.BoundaryTrailer, Value: string(n)}}

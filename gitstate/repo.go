@@ -18,6 +18,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // A Repo is a git working tree, opened for one operation or a few in a row.
@@ -27,7 +28,7 @@ type Repo struct {
 	projects *project.Finder
 	reader   clone.Reader
 	writer   *fold.Writer
-	notify   func(message string)
+	notify   func(notice.Notice)
 	// memory has no cache until it is needed.
 	memory derive.Memory
 	// chosen, if set, is the current project wherever the Repo was opened.
@@ -37,6 +38,14 @@ type Repo struct {
 // Open opens the working tree that holds dir. Notify gets what a person should
 // be told along the way, such as warnings, and may be nil.
 func Open(dir string, notify func(message string)) (*Repo, error) {
+	return open(dir, func(n notice.Notice) {
+		if notify != nil {
+			notify(n.String())
+		}
+	})
+}
+
+func open(dir string, notify func(notice.Notice)) (*Repo, error) {
 	repo, err := git.Open(dir)
 	if err != nil {
 		return nil, err
@@ -44,9 +53,6 @@ func Open(dir string, notify func(message string)) (*Repo, error) {
 	projects, err := project.NewFinder(repo)
 	if err != nil {
 		return nil, exportError(err)
-	}
-	if notify == nil {
-		notify = func(string) {}
 	}
 	r := &Repo{git: repo, projects: projects, notify: notify}
 	r.reader = clone.Open(repo, projects, r.loadMemory)
@@ -176,7 +182,7 @@ func (r *Repo) shownAtHead(p project.Project, head *git.Commit) derive.Request {
 
 func (r *Repo) warnOfNoPlans(s *derive.State) {
 	if starter := s.Plans.Starter; starter != nil {
-		r.notify("warning: there is no " + s.Project.File(starter.Path) + ", and no task list; `gsd-state init` writes a starter")
+		r.notify(notice.Warn("there is no " + s.Project.File(starter.Path) + ", and no task list; `gsd-state init` writes a starter"))
 	}
 }
 

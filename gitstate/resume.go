@@ -11,6 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/resume"
 	"github.com/gsd-state/gsd-state/gitstate/wave"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
@@ -148,7 +149,7 @@ func (r *Repo) blockers(s *derive.State) []string {
 
 func (r *Repo) warn(err error) {
 	if err != nil {
-		r.notify("warning: " + err.Error())
+		r.notify(notice.Warn(err.Error()))
 	}
 }
 

@@ -2,6 +2,7 @@ package gitstate
 
 import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/runner"
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // isInAttempt reports whether HEAD has just been committed for a run's attempt,
@@ -18,7 +19,7 @@ func (r *Repo) isInAttempt() bool {
 	if !runner.IsStepBranch(branch) {
 		return false
 	}
-	r.notify("warning: this commit is on " + branch + ", a step's branch of `gsd-state run`; it reaches your own branch only with that step's work\n" +
-		"hint: to commit beside a run, start that with --worktree")
+	r.notify(notice.Warn("this commit is on " + branch + ", a step's branch of `gsd-state run`; it reaches your own branch only with that step's work\n" +
+		"hint: to commit beside a run, start that with --worktree"))
 	return true
 }

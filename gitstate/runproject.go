@@ -2,7 +2,6 @@ package gitstate
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -22,6 +21,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
@@ -46,10 +46,10 @@ func (p runProject) with(tools runner.Tools) runner.Project {
 }
 
 func (p runProject) open(work func(*Repo) error) error {
-	r, err := Open(p.dir, func(message string) {
+	r, err := open(p.dir, func(n notice.Notice) {
 		// The run shows progress in its own way.
-		if _, warning, ok := strings.Cut(message, "warning: "); ok || strings.Contains(message, "not updated") {
-			p.Note(cmp.Or(warning, message))
+		if n.Level >= notice.Warning {
+			p.Note(n.Text)
 		}
 	})
 	if err != nil {

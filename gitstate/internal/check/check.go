@@ -44,7 +44,7 @@ func structure(name string, read func(name string, limit int64) ([]byte, error))
 	case err != nil || content == nil:
 		return nil, err
 	case isWaves:
-		return inFull(name, content), nil
+		return allWaveProblems(name, content), nil
 	case isArchive:
 		return problem.In(name, statefile.ArchiveErrors(content)), nil
 	}
@@ -54,7 +54,7 @@ func structure(name string, read func(name string, limit int64) ([]byte, error))
 
 // Working checks the working files, and whether they are true to head.
 func Working(r clone.Reader, head *git.Commit) (problem.List, error) {
-	problems, waveFiles := workingWaves(r, inFull)
+	problems, waveFiles := workingWaves(r, allWaveProblems)
 	if projects, err := r.Projects.All(head); err != nil || waveFiles > 0 && len(projects) == 0 {
 		return problems, err
 	}

@@ -49,7 +49,7 @@ func BeforeCommit(r clone.Reader, head *git.Commit, args []string) error {
 	if err != nil {
 		return err
 	}
-	working, _ := workingWaves(r, onlyJSON)
+	working, _ := workingWaves(r, refuseBrokenJSON)
 	for _, p := range projects {
 		for _, name := range []string{p.State(), p.Archive()} {
 			found, _ := structure(name, r.Projects.Disk.Read) // the fold reports a file that cannot be read

@@ -16,18 +16,19 @@ import (
 // A waveCheck finds the problems of one copy of a wave file.
 type waveCheck func(name string, content []byte) problem.List
 
-func inFull(name string, content []byte) problem.List {
+func allWaveProblems(name string, content []byte) problem.List {
 	return fold.WaveProblems(name, wave.Validate(content))
 }
 
-// onlyJSON refuses only what is not JSON, and warns of the rest in one line.
-func onlyJSON(name string, content []byte) problem.List {
+// refuseBrokenJSON refuses only what is not JSON, and warns of the rest in one line.
+func refuseBrokenJSON(name string, content []byte) problem.List {
 	found := wave.Validate(content)
 	if len(found) == 0 || found[0].Kind == wave.NotJSON {
 		return fold.WaveProblems(name, found)
 	}
 	first := fold.WaveProblems(name, found[:1])
-	if first[0].Warning = true; len(found) > 1 {
+	first[0].Warning = true
+	if len(found) > 1 {
 		first[0].Fix = fmt.Sprintf("`gsd-state validate` lists this and %d more", len(found)-1)
 	}
 	return first
@@ -64,9 +65,9 @@ func stagedWaves(repo *git.Repo, index []git.Staged, head *git.Commit, changedOn
 		if entry.Unmerged {
 			problems = append(problems, problem.Problem{Path: entry.Name, Line: 1, What: "the file has an unresolved conflict", Fix: "run `gsd-state wave recover`, then `git add` it"})
 		} else if !changedOnly {
-			problems = append(problems, storedWaves(repo, entry.Entry, inFull)...)
+			problems = append(problems, storedWaves(repo, entry.Entry, allWaveProblems)...)
 		} else if known, _ := repo.Lookup(head.Tree, entry.Name); known.ID != entry.ID {
-			problems = append(problems, storedWaves(repo, entry.Entry, onlyJSON)...)
+			problems = append(problems, storedWaves(repo, entry.Entry, refuseBrokenJSON)...)
 		}
 	}
 	return problems
@@ -77,11 +78,12 @@ func committedWaves(repo *git.Repo, tree git.ID, dir string) (problems problem.L
 	entries, _ := repo.Entries(tree) // a tree that a partial clone lacks has nothing to check
 	for _, entry := range entries {
 		isWaveFile := entry.Name == wave.FileName
-		if entry.Name = path.Join(dir, entry.Name); entry.IsDir() {
+		entry.Name = path.Join(dir, entry.Name)
+		if entry.IsDir() {
 			below, n := committedWaves(repo, entry.ID, entry.Name)
 			problems, files = append(problems, below...), files+n
 		} else if isWaveFile {
-			problems, files = append(problems, storedWaves(repo, entry, inFull)...), files+1
+			problems, files = append(problems, storedWaves(repo, entry, allWaveProblems)...), files+1
 		}
 	}
 	return problems, files

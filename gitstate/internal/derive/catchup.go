@@ -8,6 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/ledger"
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // MaxWalk bounds every walk back along first parents.
@@ -33,8 +34,8 @@ const (
 	foldedCommit               // a later, plain one whose files had all the right rows
 )
 
-func cutShortWarning() string {
-	return fmt.Sprintf("warning: catching up stopped %d commits back, so older outcomes have no row; `gsd-state report` still shows them", MaxWalk)
+func cutShortWarning() notice.Notice {
+	return notice.Warn(fmt.Sprintf("catching up stopped %d commits back, so older outcomes have no row; `gsd-state report` still shows them", MaxWalk))
 }
 
 // stateAt returns what is true as of a commit. It catches up with any commits

@@ -11,6 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // An effect is what one commit did to a project.
@@ -146,18 +147,18 @@ func (w *walker) owns(s Snapshot, d history.Declaration) bool {
 }
 
 // remarks returns what the author of a commit should hear of its trailers.
-func remarks(trailers history.Trailers, state *State) (remarks []string) {
+func remarks(trailers history.Trailers, state *State) (remarks []notice.Notice) {
 	for _, d := range trailers {
 		task, _ := d.Task()
 		p, known := state.Plans.Find(task)
 		completed := p.Complete || slices.ContainsFunc(state.Completed, func(done plan.Plan) bool { return done.ID == p.ID || done.IsCalled(task) })
 		switch {
 		case d.Invalid != nil:
-			remarks = append(remarks, "warning: "+history.OutcomeTrailer+" records nothing: "+d.Invalid.Error()+", with `git commit --amend`")
+			remarks = append(remarks, notice.Warn(history.OutcomeTrailer+" records nothing: "+d.Invalid.Error()+", with `git commit --amend`"))
 		case d.Outcome == history.Success && known && !completed && !state.Plans.Boxes:
-			remarks = append(remarks, "hint: "+p.ID.String()+" is complete only once its SUMMARY is committed")
+			remarks = append(remarks, notice.Advise(p.ID.String()+" is complete only once its SUMMARY is committed"))
 		case d.Outcome == history.Success && !known && !completed && meansBox(d, state):
-			remarks = append(remarks, "warning: SUCCESS ticks no box: "+whichBox(task, state))
+			remarks = append(remarks, notice.Warn("SUCCESS ticks no box: "+whichBox(task, state)))
 		}
 	}
 	return remarks

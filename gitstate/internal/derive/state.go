@@ -9,6 +9,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // A State is a project as of one commit. Nothing changes it once it is derived.
@@ -37,7 +38,7 @@ type State struct {
 	// lacks. Whoever writes the state notes them, so that they get no second row.
 	Unnoted []string
 	// Remarks are warnings and hints for the person at the terminal.
-	Remarks []string
+	Remarks []notice.Notice
 
 	anchor   plan.Number
 	activity activity

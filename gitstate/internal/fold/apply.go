@@ -8,6 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // Apply carries out a decision. The turn must have been taken if it changes any
@@ -21,7 +22,7 @@ func (t *Turn) Apply(d Decision) (git.ID, error) {
 	}
 	for _, s := range d.Completed {
 		if err := board.CompletePlans(w.Git, string(s.Project), plan.IDs(s.Completed)); err != nil {
-			w.Notify("warning: the board was not updated: " + err.Error())
+			w.Notify(notice.Warn("the board was not updated: " + err.Error()))
 		}
 	}
 	if err := w.writeAll(d.Working); err != nil {
@@ -31,7 +32,7 @@ func (t *Turn) Apply(d Decision) (git.ID, error) {
 		w.Ledger.NoteComplete(string(s.Project), s.Unnoted)
 	}
 	for _, line := range d.Updated {
-		w.Notify(line)
+		w.Notify(notice.Tell(line))
 	}
 	if d.Waves != nil {
 		d = t.applyWaves(d)
@@ -46,12 +47,12 @@ func (t *Turn) Apply(d Decision) (git.ID, error) {
 	}
 	summary := strings.Join(d.Summary, "; ")
 	if d.Replace == nil {
-		w.Notify(summary + "; the update is staged")
+		w.Notify(notice.Tell(summary + "; the update is staged"))
 		return "", nil
 	}
-	w.Notify(summary + "; the commit is now " + final.Short())
+	w.Notify(notice.Tell(summary + "; the commit is now " + final.Short()))
 	if err := w.Git.CopyNotes(d.Replace.ID, final); err != nil {
-		w.Notify(fmt.Sprintf("warning: the notes stayed behind (%v); run `git notes copy %s`", err, d.Replace.ID.Short()))
+		w.Notify(notice.Warn(fmt.Sprintf("the notes stayed behind (%v); run `git notes copy %s`", err, d.Replace.ID.Short())))
 	}
 	return final, nil
 }

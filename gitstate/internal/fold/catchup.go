@@ -37,7 +37,8 @@ func CatchUp(r clone.Reader, head *git.Commit, footer string) (Decision, error) 
 		if err := errors.Join(err, whyNot(changes, Facts{Filters: filters})); err != nil {
 			return d, err
 		}
-		if d.Remarks = append(d.Remarks, s.Remarks...); len(changes) > 0 {
+		d.Remarks = append(d.Remarks, s.Remarks...)
+		if len(changes) > 0 {
 			d.Tracked, d.Summary = append(d.Tracked, changes...), append(d.Summary, summary(s))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/problem"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -66,7 +67,8 @@ type Decision struct {
 
 	// Remarks are said first, Updated once the working updates are made, and
 	// Summary, in one line, once the tracked changes are.
-	Remarks, Updated, Summary []string
+	Remarks          []notice.Notice
+	Updated, Summary []string
 	// HeldBack is set if a later commit has to catch up with this one.
 	HeldBack bool
 }
@@ -134,7 +136,9 @@ func (d *Decision) consider(w Work, facts Facts, offLimits bool) error {
 	return err
 }
 
-func notUpdated(why error) string { return "warning: the state was not updated: " + why.Error() }
+func notUpdated(why error) notice.Notice {
+	return notice.Warn("the state was not updated: " + why.Error())
+}
 
 // updatesOf reports the problems of all files at once.
 func updatesOf(changes []Change) (updates []Update, err error) {

@@ -20,7 +20,8 @@ func (t *Turn) applyTracked(changes []Change, replace *git.Commit, child git.ID)
 	w := t.writer
 	draft := w.Git.Draft()
 	var swap *git.Swap
-	if final = child; child != "" {
+	if child != "" {
+		final = child
 		swap = w.Git.StartSwap("gsd-state: catch up")
 		defer swap.Close()
 	} else if replace != nil {

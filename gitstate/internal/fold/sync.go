@@ -8,6 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/ledger"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // Pending returns the updates that a project's working files lack.
@@ -39,7 +40,7 @@ func (t *Turn) Sync(r clone.Reader, p project.Project, head *git.Commit) ([]Upda
 	}
 	d := Decision{Remarks: s.Remarks}
 	if leavesAlone(r.Git, s) {
-		d.Remarks = append(d.Remarks, "hint: nothing is written here, since "+s.Settings.Elsewhere())
+		d.Remarks = append(d.Remarks, notice.Advise("nothing is written here, since "+s.Settings.Elsewhere()))
 	}
 	if d.Working, err = Pending(r.Git, r.Projects.Disk, s); err != nil {
 		return nil, err

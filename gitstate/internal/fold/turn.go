@@ -10,6 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // How long to wait for a turn, unless gsd-state.lockTimeout says. A wrapper may
@@ -24,7 +25,7 @@ type Writer struct {
 	Git    *git.Repo
 	Disk   project.Disk
 	Ledger *ledger.Ledger
-	Notify func(message string)
+	Notify func(notice.Notice)
 
 	// lock is set while some Turn holds it.
 	lock *lockedfile.Lock
@@ -43,7 +44,7 @@ type Turn struct {
 // Turn waits for nothing yet. It must be ended.
 func (w *Writer) Turn(patience time.Duration) *Turn {
 	queue := w.Git.Queue("state"+w.Ledger.Worktree(), patience)
-	queue.Waiting = func(holder string) { w.Notify("waiting for " + holder) }
+	queue.Waiting = func(holder string) { w.Notify(notice.Tell("waiting for " + holder)) }
 	return &Turn{writer: w, queue: queue}
 }
 

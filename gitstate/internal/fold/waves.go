@@ -11,6 +11,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/wave"
+	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 	"github.com/gsd-state/gsd-state/internal/problem"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -37,8 +39,8 @@ func ActiveWaves(repo *git.Repo) *wave.Session {
 
 // WavePath names a session's file from the top of the working tree, if it lies in it.
 func WavePath(repo *git.Repo, session *wave.Session) (path string, inTree bool) {
-	if path, err := filepath.Rel(repo.Top, session.File()); err == nil && filepath.IsLocal(path) {
-		return filepath.ToSlash(path), true
+	if path, ok := ospath.Below(repo.Top, session.File()); ok {
+		return path, true
 	}
 	return session.File(), false
 }
@@ -129,7 +131,9 @@ func (d *Decision) considerWaves(waves *WaveWork, facts Facts) {
 	}
 }
 
-func wavesNotUpdated(why error) string { return "warning: the waves were not updated: " + why.Error() }
+func wavesNotUpdated(why error) notice.Notice {
+	return notice.Warn("the waves were not updated: " + why.Error())
+}
 
 // applyWaves edits an untracked wave file. For a tracked one it takes that
 // file's own lock, or else returns the decision without it.

@@ -68,14 +68,15 @@ func (l Landing) Trailers() (trailers []Trailer) {
 // right after that count, so an agent's own GSD-Checked does not. Nor does a
 // landing that a squash quotes, since that commit is other than the one checked.
 func ParseLanding(message string) (l Landing, ok bool) {
-	start := strings.LastIndex(message, "\n"+LandedTrailer+": ")
+	start := strings.LastIndex(message, "\n"+LandedTrailer)
 	if start < 0 || isForgesSquash(message) {
 		return Landing{}, false
 	}
 	paragraph, _, _ := strings.Cut(message[start+1:], "\n\n")
 	for line := range strings.Lines(paragraph) {
-		name, value, _ := strings.Cut(line, ": ")
-		switch value = markdown.OneLine(value); name {
+		name, value, _ := CutTrailer(line)
+		value = markdown.OneLine(value)
+		switch name {
 		case LandedTrailer:
 			l.Step = value
 		case commitsTrailer:
@@ -96,9 +97,8 @@ func ParseLanding(message string) (l Landing, ok bool) {
 	return l, l.Commits > 0
 }
 
-// isForgesSquash knows the subject "Title (#12)" above a list of messages. Git
-// indents the messages that it squashes, which hides their trailers already.
-func isForgesSquash(message string) bool {
-	subject, body, _ := strings.Cut(message, "\n")
-	return strings.HasSuffix(subject, ")") && (strings.Contains(subject, " (#") || strings.Contains(subject, " (!")) && strings.Contains(body, "\n* ")
+// isForgesSquash need not know git's, which indents the messages that it squashes
+// and so hides their trailers already.
+func isForgesSquash(text string) bool {
+	return slices.ContainsFunc(splitMessage(text), func(m message) bool { return m.bulleted })
 }

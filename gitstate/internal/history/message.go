@@ -32,6 +32,8 @@ type message struct {
 	// date is the author date, if a squash gives it.
 	date     time.Time
 	squashed bool
+	// bulleted is set if a forge's squash lists it.
+	bulleted bool
 	// paragraphs are those that have trailers of ours, one in each element.
 	paragraphs []Trailers
 }
@@ -116,7 +118,7 @@ func (s *splitter) add(lines []string) {
 
 func (s *splitter) addBullet(subject string) {
 	s.bullets = append(s.bullets, len(s.messages))
-	s.messages = append(s.messages, message{subject: subject, squashed: true})
+	s.messages = append(s.messages, message{subject: subject, squashed: true, bulleted: true})
 }
 
 func (s *splitter) endListing() {
@@ -184,7 +186,7 @@ func cutBullet(lines []string) (subject string, ok bool) {
 // hasBulletAfterTrailers tells a forge's squash from a message with a list,
 // whose trailers come last.
 func hasBulletAfterTrailers(paragraphs [][]string) bool {
-	first := slices.IndexFunc(paragraphs, func(lines []string) bool { return slices.ContainsFunc(lines, isTrailer) })
+	first := slices.IndexFunc(paragraphs, func(lines []string) bool { return slices.ContainsFunc(lines, isAnyTrailer) })
 	return first >= 0 && slices.ContainsFunc(paragraphs[first+1:], func(lines []string) bool {
 		_, ok := cutBullet(lines)
 		return ok
@@ -204,6 +206,12 @@ func dateIn(header []string) time.Time {
 func isTrailer(line string) bool {
 	_, ok := parseTrailer(line)
 	return ok
+}
+
+// isAnyTrailer also knows those that declare no outcome, such as a landing's.
+func isAnyTrailer(line string) bool {
+	name, _, found := CutTrailer(line)
+	return found && mayBeTrailer(name) && !strings.Contains(name, " ")
 }
 
 func hasScope(subject string) bool {

@@ -57,12 +57,16 @@ type Declaration struct {
 func HasTrailers(message string) bool {
 	_, body, _ := strings.Cut(message, "\n")
 	for line := range strings.Lines(body) {
-		line = strings.TrimLeft(line, blanks)
-		if len(line) > len(trailerPrefix) && strings.EqualFold(line[:len(trailerPrefix)], trailerPrefix) {
+		if mayBeTrailer(line) {
 			return true
 		}
 	}
 	return false
+}
+
+func mayBeTrailer(line string) bool {
+	line = strings.TrimLeft(line, blanks)
+	return len(line) > len(trailerPrefix) && strings.EqualFold(line[:len(trailerPrefix)], trailerPrefix)
 }
 
 // ParseTrailers reads a commit's message. Git wants its trailers in the last

@@ -58,8 +58,14 @@ func SettingsAt(repo Objects, commit *git.Commit) (Settings, error) {
 	return settings, cmp.Or(err, invalid)
 }
 
+// How many rows stay in the table at a boundary, and past how many it rotates anyway.
+const (
+	defaultWindow = 15
+	defaultCap    = 50
+)
+
 func parseSettings(text []byte) (Settings, error) {
-	s := Settings{Window: history.Window{Keep: 15}, Tags: []string{"phase-*", "phase/*", "gsd/phase-*"}, Text: text}
+	s := Settings{Window: history.Window{Keep: defaultWindow}, Tags: []string{"phase-*", "phase/*", "gsd/phase-*"}, Text: text}
 	var problems problem.List
 	if decoded, err := textfile.Decode(text); err != nil {
 		what, fix, _ := strings.Cut(err.Error(), "; ")
@@ -73,7 +79,8 @@ func parseSettings(text []byte) (Settings, error) {
 			problems = s.readMapping("", root.Content[0])
 		}
 	}
-	if s.Window.Cap = cmp.Or(s.Window.Cap, max(50, s.Window.Keep)); s.Window.Cap < s.Window.Keep {
+	s.Window.Cap = cmp.Or(s.Window.Cap, max(defaultCap, s.Window.Keep))
+	if s.Window.Cap < s.Window.Keep {
 		problems = append(problems, problem.Problem{Path: SettingsFile, Line: 1, What: "cap is less than window", Fix: "raise cap"})
 	}
 	return s, problems.Err()
@@ -100,14 +107,16 @@ func (s *Settings) readMapping(prefix string, node *yaml.Node) (problems problem
 // set takes a setting, or says what it wants instead.
 func (s *Settings) set(name string, node *yaml.Node) (wanted string) {
 	number := func(into *int, most int) string {
-		if *into, _ = strconv.Atoi(node.Value); *into < 1 || *into > most {
-			*into = 0
+		n, err := strconv.Atoi(node.Value)
+		if err != nil || n < 1 || n > most {
 			return fmt.Sprintf("a number from 1 to %d", most)
 		}
+		*into = n
 		return ""
 	}
 	glyph := func(into *string) string {
-		if *into = node.Value; utf8.RuneCountInString(*into) != 1 || strings.ContainsAny(*into, "[]*") || *into != " " && markdown.Escape(*into) != *into {
+		*into = node.Value
+		if utf8.RuneCountInString(*into) != 1 || strings.ContainsAny(*into, "[]*") || *into != " " && markdown.Escape(*into) != *into {
 			return "one character, in quotes"
 		}
 		return ""
@@ -137,7 +146,8 @@ func (s *Settings) set(name string, node *yaml.Node) (wanted string) {
 	case "commands":
 		return s.setSpelling(node.Value)
 	case "planning":
-		if s.Planning = path.Clean(node.Value); node.Value == "" || !fs.ValidPath(s.Planning) {
+		s.Planning = path.Clean(node.Value)
+		if node.Value == "" || !fs.ValidPath(s.Planning) {
 			return "a directory inside the repository, such as docs/.planning"
 		}
 		return ""
@@ -164,7 +174,8 @@ func (s *Settings) setTasks(node *yaml.Node) (wanted string) {
 	const example = `[TODO.md, "docs/plans/*.md"]`
 	wanted = setPatterns(&s.Tasks, node, example)
 	for i, pattern := range s.Tasks {
-		if s.Tasks[i] = path.Clean(pattern); !fs.ValidPath(s.Tasks[i]) {
+		s.Tasks[i] = path.Clean(pattern)
+		if !fs.ValidPath(s.Tasks[i]) {
 			return "paths inside the repository, such as " + example
 		}
 	}

@@ -1,0 +1,39 @@
+// Package notice has what a person is told along the way, beside a result.
+package notice
+
+// A Level says how much a notice matters.
+type Level int
+
+// The levels, from least to most.
+const (
+	Progress Level = iota
+	Hint
+	Warning
+	Failure
+)
+
+// A Notice is a message with its level.
+type Notice struct {
+	Level Level
+	Text  string
+}
+
+// Tell returns a notice of what is being done.
+func Tell(text string) Notice { return Notice{Progress, text} }
+
+// Advise returns a hint.
+func Advise(text string) Notice { return Notice{Hint, text} }
+
+// Warn returns a warning.
+func Warn(text string) Notice { return Notice{Warning, text} }
+
+// String labels hints and warnings as git does.
+func (n Notice) String() string {
+	switch n.Level {
+	case Hint:
+		return "hint: " + n.Text
+	case Warning:
+		return "warning: " + n.Text
+	}
+	return n.Text
+}
