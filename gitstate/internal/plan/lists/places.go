@@ -10,7 +10,7 @@ import (
 )
 
 // archiveFolders may stand beside the lists: openspec/changes/archive/*/tasks.md.
-var archiveFolders = []string{"archive", "archived", "_archive", "completed", "done"}
+var archiveFolders = []string{"archive", "archive[ds]", "[._]archive*", "completed", "done"}
 
 // places say where a repository keeps its lists.
 type places struct {
@@ -72,17 +72,8 @@ func (p places) findLive(root fs.FS, cache *plan.Cache) ([]plan.File, error) {
 
 func (p places) isArchived(file string) bool {
 	// Most paths have no such word, and there may be a thousand.
-	return hasPart(file, archiveFolders...) && p.archive.Match(file)
-}
-
-// hasPart reports whether a directory on a file's path has one of some names.
-func hasPart(file string, names ...string) bool {
-	for part := range strings.SplitSeq(strings.ToLower(path.Dir(file)), "/") {
-		if slices.Contains(names, part) {
-			return true
-		}
-	}
-	return false
+	lower := strings.ToLower(file)
+	return (strings.Contains(lower, "archive") || strings.Contains(lower, "completed/") || strings.Contains(lower, "done/")) && p.archive.Match(file)
 }
 
 // isOwnFile keeps a pattern such as **/*.md off the files that we write.
