@@ -66,14 +66,14 @@ func (f family) inOrder() (open []int) {
 }
 
 // work returns the boxes that an agent can do now, side by side, and those that
-// wait for a person. If each box needs those before it, one that is passed over
+// wait for a person, as a parent does that was left open after its last child. If each box needs those before it, one that is passed over
 // still holds up the rest.
 func (f family) work(holdsUp bool, isPassedOver func(i int) bool) (ready, forPerson []int) {
 	batchEnded := false
 	for _, i := range f.inOrder() {
 		b := &f.Boxes[i]
 		switch {
-		case b.Person != "":
+		case b.Person != "" || f.isDue(i):
 			if !f.waits()[i] {
 				forPerson = append(forPerson, i)
 			}

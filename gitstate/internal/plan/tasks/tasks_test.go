@@ -48,6 +48,7 @@ func TestStepsOfAList(t *testing.T) {
 		"- [ ] 1. DEFERRED a\n  - [ ] 1.1 b\n- [ ] 2. c\n  - _Depends: 1.1_\n- [ ] 3. d": "3",
 		"- [ ] 1. a\n- [ ] 2. b\n- [ ] 3. c\n" + waves(`["2", "3"]`, `["1"]`):            "2 3",
 		"- [x] 1. a\n- [ ] 2. Checkpoint\n- [ ] 3. c\n" + waves(`["1"]`, `["3"]`):        "2",
+		"- [ ] 1. a\n- [x] 1.1 b\n- [ ] 2. c\n  - _Depends: 1_":                          "2",
 		"- [x] run tests\n- [x] run tests\n- [ ] Run tests\n":                            "run-tests-3",
 	} {
 		tree := read(t, plantest.Files{"specs/a/Tasks.md": text})
