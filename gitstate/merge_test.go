@@ -1,6 +1,7 @@
 package gitstate
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -160,7 +161,7 @@ func TestMergesAreNeverWorseThanGits(t *testing.T) {
 				if gits, clean := mergeFile(t, dir, baseText, ourText, theirText); clean && (conflicted || string(merged) != string(gits)) {
 					fault = "git gives\n" + string(gits)
 				} else if !clean && !conflicted {
-					fault = judgeMerge(file, base, ours, theirs, string(merged))
+					fault = cmp.Or(faultOf(file, base, ours, theirs, string(merged)), strayedTick(file, base, ours, theirs, string(merged)))
 				}
 				if fault != "" {
 					t.Fatalf("%s\nbase:%s\nours:%s\ntheirs:%s\nmerged:%s", fault, baseText, ourText, theirText, merged)
@@ -170,7 +171,7 @@ func TestMergesAreNeverWorseThanGits(t *testing.T) {
 	}
 }
 
-func judgeMerge(file string, base, ours, theirs []entry, merged string) (fault string) {
+func faultOf(file string, base, ours, theirs []entry, merged string) (fault string) {
 	ticks, total := map[int]int{}, 0
 	for _, e := range slices.Concat(ours, theirs) {
 		if e.ticked {
@@ -201,6 +202,38 @@ func judgeMerge(file string, base, ours, theirs []entry, merged string) (fault s
 		case !removed && !isOld && !strings.Contains(merged, string(render(file, []entry{e}))),
 			!removed && file != stateFile && e.ticked != strings.Contains(merged, "[x] "+name+" "):
 			return name + " has the wrong mark"
+		}
+	}
+	return ""
+}
+
+// twinsOf returns the heading of each entry that has the repeated text, by id.
+func twinsOf(entries []entry) map[int]string {
+	twins, heading := map[int]string{}, ""
+	for _, e := range entries {
+		if e.isHeading() {
+			heading = e.text
+		} else if e.text == repeatedText {
+			twins[e.id] = heading
+		}
+	}
+	return twins
+}
+
+// strayedTick finds a twin's tick that has left its section. Once a twin itself
+// has left, nobody can tell which is which.
+func strayedTick(file string, base, ours, theirs []entry, merged string) (fault string) {
+	twins, ourTwins, theirTwins := twinsOf(base), twinsOf(ours), twinsOf(theirs)
+	for id, heading := range twins {
+		if file == stateFile || ourTwins[id] != heading || theirTwins[id] != heading {
+			return ""
+		}
+	}
+	for _, e := range slices.Concat(ours, theirs) {
+		_, section, _ := strings.Cut(merged, twins[e.id])
+		section, _, _ = strings.Cut(section, "#")
+		if e.ticked && twins[e.id] != "" && !strings.Contains(section, "[x] "+repeatedText) {
+			return "a tick has left " + twins[e.id]
 		}
 	}
 	return ""

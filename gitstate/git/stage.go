@@ -59,7 +59,7 @@ type Staging struct {
 
 // StartStaging readies git while the caller writes the working files. Until
 // Finish the index is unchanged. The Staging must be closed. Starting git early
-// saves a twentieth of a commit that is folded.
+// saves up to a twentieth of a commit that is folded.
 func (r *Repo) StartStaging(files []Addition) *Staging {
 	s := &Staging{repo: r, files: files}
 	if len(files) > 0 && !slices.ContainsFunc(files, func(file Addition) bool { return file.Assumed || !r.isOnDisk(file) }) {
