@@ -37,13 +37,17 @@ func (r *Repo) Ask(task, question string) (step, final string, err error) {
 // Answer commits the answer to a step's questions, or a note for its next
 // attempt, and starts its count of failures anew. It returns what Ask does.
 func (r *Repo) Answer(task, answer string) (step, final string, err error) {
-	return r.addNote(history.Answer, answer, func(s *derive.State) (string, error) {
+	step, final, err = r.addNote(history.Answer, answer, func(s *derive.State) (string, error) {
 		step, err := findStep(s, task, each(awaitedNotes(s).Unanswered(), func(n history.Note) string { return n.Task }))
 		if err == nil && step == os.Getenv(taskVariable) {
 			err = fmt.Errorf("%s says that this is the agent at %s, and only a person answers for that; use `gsd-state ask`", taskVariable, step)
 		}
 		return step, err
 	})
+	if err == nil {
+		err = r.takeUp(step)
+	}
+	return step, final, err
 }
 
 func (r *Repo) addNote(kind history.NoteKind, text string, choose func(*derive.State) (string, error)) (step, final string, err error) {
@@ -51,6 +55,7 @@ func (r *Repo) addNote(kind history.NoteKind, text string, choose func(*derive.S
 		return "", "", err
 	}
 	err = r.inTurn(fold.WrapperPatience, func(*fold.Turn, *git.Commit) error {
+		defer r.viewUsersBranch()()
 		s, err := r.writableState()
 		if err != nil {
 			return err
@@ -64,7 +69,7 @@ func (r *Repo) addNote(kind history.NoteKind, text string, choose func(*derive.S
 	return step, final, err
 }
 
-// commitNote commits a note at HEAD. The caller has the turn.
+// commitNote commits a note on the user's branch, or for an agent at HEAD. The caller has the turn.
 func (r *Repo) commitNote(note history.Note) (final string, err error) {
 	if _, fits := history.NoteOf(history.Row{Outcome: history.Skipped, Task: note.TaskTrailer()}); !fits {
 		return "", fmt.Errorf("the id %.40q… is too long for a row of the history; give its list a shorter name", note.Task)
@@ -72,6 +77,11 @@ func (r *Repo) commitNote(note history.Note) (final string, err error) {
 	trailers, err := r.trailersFor(string(history.Skipped), note.TaskTrailer())
 	if err != nil {
 		return "", err
+	}
+	if branch, err := r.branchOfRun(); err != nil {
+		return "", err
+	} else if branch != "" {
+		return r.commitOn(branch, note.Message(), trailers)
 	}
 	return r.commitState(note.Message(), git.CommitRun{Trailers: trailers})
 }

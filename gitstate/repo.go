@@ -33,6 +33,8 @@ type Repo struct {
 	memory derive.Memory
 	// chosen, if set, is the current project wherever the Repo was opened.
 	chosen project.Project
+	// usersTip, if set, stands for HEAD; see viewUsersBranch.
+	usersTip git.ID
 }
 
 // Open opens the working tree that holds dir. Notify gets what a person should
@@ -120,6 +122,8 @@ func (r *Repo) commitAt(revision string) (*git.Commit, error) {
 	resolve := r.git.Head
 	if cmp.Or(revision, "HEAD") != "HEAD" {
 		resolve = func() (git.ID, error) { return r.git.Resolve(revision) }
+	} else if revision == "" && r.usersTip != "" {
+		return r.git.Commit(r.usersTip)
 	}
 	id, err := resolve()
 	if err != nil || id == "" {

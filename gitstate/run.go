@@ -62,7 +62,8 @@ func (r *Repo) FirstPrompt(options RunOptions) (string, error) {
 
 // prepareRun refuses now what would end the run at its first outcome.
 func (r *Repo) prepareRun(options RunOptions) (runner.Site, func(runner.Tools) runner.Project, error) {
-	s, err := r.stateForRun()
+	defer r.viewUsersBranch()() // a killed run may have left the checkout on another
+	s, err := r.writableState()
 	if err == nil {
 		err = r.canRun(s, options)
 	}
@@ -87,18 +88,6 @@ func (r *Repo) prepareRun(options RunOptions) (runner.Site, func(runner.Tools) r
 	}
 	p := runProject{dir: r.git.Path(r.git.Prefix), project: s.Project, trailer: site.Trailer, scope: scope, planChecks: options.PlanChecks}
 	return site, p.with, nil
-}
-
-// stateForRun is that of the user's branch, where a killed run has left the checkout on another.
-func (r *Repo) stateForRun() (*derive.State, error) {
-	if _, tip := runner.Lender(r.git); tip != "" {
-		if s, err := r.state(string(tip)); err == nil {
-			if tracked, err := r.projects.IsTracked(s.Project, s.Commit); err != nil || tracked {
-				return s, err
-			}
-		}
-	}
-	return r.writableState()
 }
 
 func (r *Repo) canRun(s *derive.State, options RunOptions) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/gitstate/internal/runner"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 )
 
@@ -39,6 +40,8 @@ type Status struct {
 	Doubts     []Doubt      `json:"doubts"`
 	// HooksMissed is set if commits have passed without the hooks.
 	HooksMissed bool `json:"hooks_missed"`
+	// Run is the one that is under way in this working tree, if any.
+	Run *LiveRun `json:"run,omitempty"`
 }
 
 // PhaseLabel names one of the phases in a sentence: "phase 2 (API)".
@@ -112,8 +115,10 @@ type Row struct {
 	Task    string    `json:"task"`
 }
 
-// Status describes a revision, or HEAD for "". It works before Init.
+// Status describes a revision, or HEAD for "". It works before Init. While a
+// run has the checkout, "" is the user's branch.
 func (r *Repo) Status(revision string) (Status, error) {
+	defer r.viewUsersBranch()()
 	s, err := r.state(revision)
 	if err != nil {
 		return Status{}, err
@@ -139,8 +144,12 @@ func (r *Repo) status(s *derive.State, withWorkingTree bool) Status {
 		status.OutOfScope = append(status.OutOfScope, phaseOf(s.Project, phase))
 	}
 	if withWorkingTree {
-		status.Uncommitted = plan.IDs(s.Plans.CompleteOnlyIn(plan.Source{Planning: r.projects.Disk.FS(string(s.Project)), Root: r.projects.Disk.FS(".")}))
-		status.HooksMissed = fold.HooksMissed(r.reader, s)
+		status.Run = runner.HomeOf(r.git).Live()
+		if r.usersTip == "" {
+			status.Uncommitted = plan.IDs(s.Plans.CompleteOnlyIn(plan.Source{Planning: r.projects.Disk.FS(string(s.Project)), Root: r.projects.Disk.FS(".")}))
+			// A run folds when it lands, whatever the hooks do.
+			status.HooksMissed = status.Run == nil && !runner.IsAgent(r.git) && fold.HooksMissed(r.reader, s)
+		}
 		claims, err := board.Claims(r.git)
 		r.warn(err)
 		status.Claims = append(status.Claims, claims...)
@@ -189,6 +198,7 @@ func rowsOf(rows []history.Row) []Row {
 // History returns the table's rows as of HEAD, newest first, and with all
 // those of the archive too.
 func (r *Repo) History(all bool) ([]Row, error) {
+	defer r.viewUsersBranch()()
 	s, err := r.state("")
 	if err != nil {
 		return nil, err

@@ -78,6 +78,9 @@ func drawStatus(s gitstate.Status, explain bool) string {
 	if failures := s.Next.Failures; len(failures) > 0 {
 		line("Failed:", red, counted(len(failures), "time")+" in a row, last "+failures[0].Task)
 	}
+	for _, running := range liveLines(s.Run, time.Now()) {
+		line("Running:", bold, running)
+	}
 	line("Uncommitted:", yellow, strings.Join(s.Uncommitted, ", "))
 	line("Left behind:", yellow, strings.Join(s.LeftBehind, ", "))
 	for _, claim := range s.Claims {
