@@ -73,8 +73,9 @@ fuzz: ## Run each fuzz target for FUZZTIME
 
 .PHONY: soak
 
-soak: ## Check 10,000 random git operations against a model; SEED=N starts elsewhere
+soak: ## Check 10,000 random git operations and 2,000 attempts of random agents against models; SEED=N starts elsewhere
 	go test -count=1 -timeout 2h ./internal/modeltest -operations 10000 -seed $(or $(SEED),1)
+	go test -count=1 -timeout 2h ./internal/gatetest -attempts 2000 -seed $(or $(SEED),1)
 
 .PHONY: api
 
