@@ -18,7 +18,6 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/runner"
-	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/gate"
 	"github.com/gsd-state/gsd-state/internal/notice"
@@ -141,9 +140,7 @@ func (p runProject) Flags(before, after git.ID, checks []string) (reasons []stri
 		if err != nil {
 			return err
 		}
-		state := plansOf(s).statePaths()
-		isState := func(path string) bool { return worktree.IsWithin(path, state) }
-		flags, err := gather.Between(r.git, before, after, evidence.Change{IsState: isState, Checks: checks, Dir: r.git.Prefix})
+		flags, err := gather.Between(r.git, before, after, evidence.Change{IsState: s.Plans.IsState, Checks: checks, Dir: r.git.Prefix})
 		reasons = each(flags, evidence.Flag.String)
 		return err
 	})

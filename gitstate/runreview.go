@@ -1,6 +1,7 @@
 package gitstate
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -33,7 +34,7 @@ func (p runProject) Review(step runner.Step, beforeID, afterID git.ID) (review r
 		}
 		review = p.review(step, plansOf(before), plansOf(after), diff)
 		for _, done := range diff.Completed {
-			earlier, _ := before.Plans.Find(done.ID.String())
+			earlier, _ := before.Plans.Find(formerID(done))
 			checks, err := p.checksOf(before, earlier)
 			if err != nil {
 				return err
@@ -48,23 +49,29 @@ func (p runProject) Review(step runner.Step, beforeID, afterID git.ID) (review r
 	return review, err
 }
 
+// formerID returns the id that a completed plan had while it was open.
+func formerID(done plan.Plan) string { return cmp.Or(done.Was.String(), done.ID.String()) }
+
 func (p runProject) review(step runner.Step, before, after runPlans, diff plan.Diff) (review runner.Review) {
 	review.Reopened, review.Removed, review.Planned = plan.IDs(diff.Reopened), plan.IDs(diff.Removed), len(diff.Added) > 0
+	var parts []plan.Plan
 	if step.IsPlan {
-		p.reviewPlan(&review, step, after, diff)
+		parts = p.reviewPlan(&review, step, before, after, diff)
 	} else {
 		// A tick in the roadmap closes a phase without planning it.
 		phase, inScope := after.phase(plan.Number(step.List))
 		review.Complete = inScope && string(phase.State) != step.Awaits && len(phase.Plans) > 0
 	}
 	for _, done := range diff.Completed {
-		id := done.ID.String()
-		_, existed := before.Tree.Find(id)
-		if id == step.ID || !existed && review.Replaced {
+		id := formerID(done)
+		if id == step.ID || done.Groups || slices.Contains(plan.IDs(parts), id) {
 			continue
 		}
-		completion := landing.Completion{ID: id, Person: done.Person, OutOfScope: !p.scope.has(id, done.ID.Phase)}
+		// What an agent has both written and done was in nobody's scope.
+		isNew := slices.Contains(plan.IDs(diff.Added), id) && string(done.ID.Phase) == step.List
+		completion := landing.Completion{ID: id, Person: done.Person, OutOfScope: !isNew && !p.scope.has(id, done.ID.Phase)}
 		review.Completed, review.Others = append(review.Completed, completion), append(review.Others, id)
+		p.scope.settle(id, nil)
 	}
 	for _, gone := range diff.Removed {
 		if !gone.Complete && p.scope.has(gone.ID.String(), gone.ID.Phase) {
@@ -81,25 +88,39 @@ func (p runProject) review(step runner.Step, before, after runPlans, diff plan.D
 	return review
 }
 
-// reviewPlan says how the plan stands that an agent was given.
-func (p runProject) reviewPlan(review *runner.Review, step runner.Step, after runPlans, diff plan.Diff) {
+// reviewPlan says how the plan stands that an agent was given. It returns the
+// plans that have taken its place, if it was split or reworded.
+func (p runProject) reviewPlan(review *runner.Review, step runner.Step, before, after runPlans, diff plan.Diff) (parts []plan.Plan) {
+	phase := plan.Number(step.List)
+	earlier, _ := before.Tree.Find(step.ID)
 	own, found := after.Tree.Find(step.ID)
-	review.Complete = own.Complete || slices.Contains(plan.IDs(diff.Completed), step.ID)
-	if own.Stopped != "" {
-		review.Person = "it is stopped: " + own.Stopped
-	}
-	parts := slices.DeleteFunc(slices.Clone(diff.Added), func(pl plan.Plan) bool { return string(pl.ID.Phase) != step.List })
-	p.scope.split(step.ID, parts)
-	next := slices.DeleteFunc(p.scope.steps(after, map[string]bool{}), func(next plan.Next) bool {
-		return string(next.Phase) != step.List || next.Action != plan.Execute || next.NeedsPerson
+	// Renumbering may have given its id to another, so only the Diff can tell.
+	review.Complete = earlier.Complete || slices.ContainsFunc(diff.Completed, func(done plan.Plan) bool { return formerID(done) == step.ID })
+	review.HasNext = slices.ContainsFunc(p.scope.steps(after, nil), func(next plan.Next) bool {
+		return next.Phase == phase && next.Action == plan.Execute && !next.NeedsPerson
 	})
-	review.HasNext = len(next) > 0
-	if len(parts) == 0 || review.Complete {
-		return
+	switch {
+	case review.Complete:
+		p.scope.settle(step.ID, nil)
+		return nil
+	case own.Stopped != "":
+		review.Person = "it is stopped: " + own.Stopped
+		return nil
+	case own.Person != "":
+		review.Person = "it is now marked as a person's: " + own.Person
+		return nil
+	case !found && !slices.Contains(review.Removed, step.ID):
+		known := plan.IDs(before.Tree.Phase(phase).All())
+		parts = slices.DeleteFunc(slices.Clone(after.Tree.Phase(phase).All()), func(pl plan.Plan) bool { return slices.Contains(known, pl.ID.String()) })
+	case !found || !slices.ContainsFunc(after.stepsIn(phase, nil), func(next plan.Next) bool { return next.TaskID() == step.ID }):
+		parts = slices.DeleteFunc(slices.Clone(diff.Added), func(pl plan.Plan) bool { return pl.ID.Phase != phase })
 	}
-	// Its parts have taken its place, or come before it now.
-	review.Replaced = !found || own.Stopped == "" && !slices.ContainsFunc(next, func(next plan.Next) bool { return next.TaskID() == step.ID })
-	review.Complete = !found && !slices.ContainsFunc(parts, func(pl plan.Plan) bool { return !pl.Complete })
+	review.Replaced = len(parts) > 0
+	if review.Replaced {
+		review.Complete = !found && !slices.ContainsFunc(parts, func(pl plan.Plan) bool { return !pl.Complete })
+		p.scope.settle(step.ID, parts)
+	}
+	return parts
 }
 
 // reviewPhases finds what an edit of the roadmap, or a verdict, has done to whole phases.

@@ -17,15 +17,27 @@ import (
 // A runScope is what a run works on. With no phases and no tasks, that is all.
 type runScope struct {
 	phases []plan.Number
-	// tasks has the phase of each step that was named by itself. It gains the
-	// plans that such a step is split into.
+	// behind are the lists that were left behind when the run began. The run's own
+	// ticks leave no other behind.
+	behind []plan.Number
+
+	mu sync.Mutex
+	// tasks has the phase of each step that was named by itself, and of the plans
+	// that have taken such a step's place.
 	tasks map[string]plan.Number
-	mu    sync.Mutex
+	// awaited are the named plans that no attempt has completed or replaced. One
+	// whose id is gone for another reason is not done.
+	awaited map[string]bool
 }
 
 // scopeOf reads the values of --only. Here is the user's directory.
 func scopeOf(s *derive.State, here string, only []string) (*runScope, error) {
-	scope, plans := &runScope{tasks: map[string]plan.Number{}}, plansOf(s)
+	scope, plans := &runScope{tasks: map[string]plan.Number{}, awaited: map[string]bool{}}, plansOf(s)
+	for _, phase := range s.Progress.Phases {
+		if phase.LeftBehind && len(only) == 0 {
+			scope.behind = append(scope.behind, phase.Number)
+		}
+	}
 	for _, name := range only {
 		if phase, ok := plans.phaseCalled(name, here); ok {
 			scope.phases = append(scope.phases, phase)
@@ -35,7 +47,8 @@ func scopeOf(s *derive.State, here string, only []string) (*runScope, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%w --only: it names no list or phase, and %w", ErrRunOption, err)
 		}
-		scope.tasks[task] = plans.phaseOf(task)
+		pl, isPlan := s.Plans.Find(task)
+		scope.tasks[task], scope.awaited[task] = plans.phaseOf(task), isPlan && !pl.Complete
 	}
 	return scope, nil
 }
@@ -71,15 +84,25 @@ func (sc *runScope) named() map[string]plan.Number {
 	return maps.Clone(sc.tasks)
 }
 
-// split adds the plans that take a task's place.
-func (sc *runScope) split(task string, into []plan.Plan) {
+// settle notes that an attempt has completed a task, or put these plans in its place.
+func (sc *runScope) settle(task string, parts []plan.Plan) {
 	sc.mu.Lock()
 	defer sc.mu.Unlock()
-	if _, named := sc.tasks[task]; named {
-		for _, p := range into {
-			sc.tasks[p.ID.String()] = p.ID.Phase
-		}
+	if _, named := sc.tasks[task]; !named {
+		return
 	}
+	delete(sc.awaited, task)
+	for _, p := range parts {
+		sc.tasks[p.ID.String()] = p.ID.Phase
+	}
+}
+
+// awaits reports whether a named task is still to be done.
+func (sc *runScope) awaits(p runPlans, task string) bool {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	_, found := p.Tree.Find(task)
+	return p.Awaits(task) || !found && sc.awaited[task]
 }
 
 func (sc *runScope) isAll() bool { return len(sc.phases)+len(sc.named()) == 0 }
@@ -93,26 +116,35 @@ func (sc *runScope) has(task string, phase plan.Number) bool {
 // need not wait for the phases before it, but a task waits for what it needs.
 func (sc *runScope) steps(p runPlans, passOver map[string]bool) (steps []plan.Next) {
 	if sc.isAll() {
-		return p.Tree.Steps(p.Progress, passOver)
+		steps = p.Tree.Steps(p.Progress, passOver)
 	}
 	wanted := slices.AppendSeq(slices.Clone(sc.phases), maps.Values(sc.named()))
 	for _, phase := range p.Progress.Phases {
 		if !slices.Contains(wanted, phase.Number) || !isOpen(phase) {
 			continue
 		}
-		others := maps.Clone(passOver)
+		others := map[string]bool{}
 		for _, pl := range phase.All() {
-			others[pl.ID.String()] = others[pl.ID.String()] || !sc.has(pl.ID.String(), phase.Number)
+			others[pl.ID.String()] = !sc.has(pl.ID.String(), phase.Number)
 		}
-		progress := p.Progress
-		progress.Current = phase
-		for _, next := range p.Tree.Steps(progress, others) {
-			if next.Phase == phase.Number && sc.has(next.TaskID(), next.Phase) {
-				steps = append(steps, next)
-			}
+		maps.Copy(others, passOver)
+		steps = append(steps, slices.DeleteFunc(p.stepsIn(phase.Number, others), func(next plan.Next) bool { return !sc.has(next.TaskID(), next.Phase) })...)
+	}
+	for i, next := range steps {
+		if next.LeftBehind && !slices.Contains(sc.behind, next.Phase) {
+			steps[i].LeftBehind, steps[i].NeedsPerson, steps[i].Reason = false, false, "It is in the scope of this run."
 		}
 	}
 	return steps
+}
+
+// stepsIn returns those of one phase, as if that were the current one.
+func (p runPlans) stepsIn(phase plan.Number, passOver map[string]bool) []plan.Next {
+	progress := p.Progress
+	if current, ok := p.phase(phase); ok {
+		progress.Current = current
+	}
+	return slices.DeleteFunc(p.Tree.Steps(progress, passOver), func(next plan.Next) bool { return next.Phase != phase })
 }
 
 func isOpen(phase plan.Phase) bool { return phase.State != plan.Complete && phase.State != plan.Closed }
@@ -124,15 +156,10 @@ func (sc *runScope) open(p runPlans) (names []string) {
 			names = append(names, p.label(n))
 		}
 	}
-	return append(names, slices.DeleteFunc(slices.Sorted(maps.Keys(sc.named())), func(task string) bool { return !p.Awaits(task) })...)
+	return append(names, slices.DeleteFunc(slices.Sorted(maps.Keys(sc.named())), func(task string) bool { return !sc.awaits(p, task) })...)
 }
 
-func (p runPlans) label(phase plan.Number) string {
-	if p.Progress.OfLists {
-		return "list " + string(phase)
-	}
-	return "phase " + string(phase)
-}
+func (p runPlans) label(phase plan.Number) string { return p.Tree.Nouns.Phase + " " + string(phase) }
 
 func (sc *runScope) isDone(p runPlans) bool {
 	if sc.isAll() {
@@ -144,7 +171,7 @@ func (sc *runScope) isDone(p runPlans) bool {
 // next says what comes next if nothing is passed over.
 func (sc *runScope) next(p runPlans) string {
 	if open := sc.open(p); len(open) > 0 {
-		return strings.Join(open, ", ") + ", which waits for work outside --only"
+		return strings.Join(open, ", ") + ", which waits for work outside --only, or has been reworded"
 	}
 	return p.Progress.Next.Description
 }
@@ -154,7 +181,7 @@ func (sc *runScope) describe(p runPlans) string {
 	const shown = 8
 	names, count := sc.open(p), 0
 	for _, phase := range p.Progress.Phases {
-		if !isOpen(phase) {
+		if !isOpen(phase) || slices.Contains(sc.behind, phase.Number) {
 			continue
 		}
 		if sc.isAll() {
@@ -172,9 +199,5 @@ func (sc *runScope) describe(p runPlans) string {
 	if len(names) > shown {
 		names = append(names[:shown], fmt.Sprintf("%d more", len(names)-shown))
 	}
-	noun := "open plan"
-	if p.Progress.OfLists {
-		noun = "open task"
-	}
-	return strings.Join(names, ", ") + ", with " + runlog.Counted(count, noun)
+	return strings.Join(names, ", ") + ", with " + runlog.Counted(count, "open "+p.Tree.Nouns.Plan)
 }

@@ -14,8 +14,8 @@ import (
 
 // watchdog leads each process group. Its input ends only when we die, even by
 // SIGKILL, and then it ends the group. TERM comes first, so that git removes
-// its lock files.
-const watchdog = `trap '' TERM INT HUP TTIN TTOU; read -r _; kill -TERM 0; kill -CONT 0; sleep 1; kill -KILL 0`
+// its lock files. It writes to the Supervisor's lock, whose date then tells when.
+const watchdog = `trap '' TERM INT HUP TTIN TTOU; read -r _; kill -TERM 0; kill -CONT 0; echo >&3; sleep 1; kill -KILL 0`
 
 // A group is a program with all that it has started.
 type group struct {

@@ -108,7 +108,7 @@ func (r *run) waitsOnlyForGate(a *attempt, last runlog.Event) bool {
 	if a.Prior == "" || last.Kind == runlog.Failure || last.Kind == runlog.Asked {
 		return false
 	}
-	review, err := r.project.Review(a.Step, a.Start, a.Start)
+	review, err := r.project.Review(a.Step, cmp.Or(a.Plans, a.Base), a.Start)
 	return err == nil && review.Complete
 }
 
@@ -122,10 +122,14 @@ func (r *run) work(ctx context.Context, a *attempt, o order) error {
 		return err
 	}
 	prompt, err := r.prompt(a, o.last)
-	if err == nil {
-		a.Exit, err = r.runAgent(ctx, a, prompt, o.budget)
+	if err != nil {
+		return err
 	}
-	return err
+	if a.Exit, err = r.runAgent(ctx, a, prompt, o.budget); err != nil {
+		return err
+	}
+	a.Ended = time.Now()
+	return r.site.Home.save(a, working)
 }
 
 // finish takes an attempt whose agent has ended through the stages that are
@@ -144,7 +148,7 @@ func (r *run) finish(ctx context.Context, a *attempt) (result, error) {
 	if err := r.close(ctx, a); err != nil {
 		return result{}, err
 	}
-	return result{r.tell(a), a.Verdict, a.landedSteps()}, r.site.Home.forget(a)
+	return result{r.tell(a), a.Verdict}, r.site.Home.forget(a)
 }
 
 // landedSteps returns all that an attempt has completed on the user's branch.
@@ -152,10 +156,7 @@ func (a *attempt) landedSteps() []string {
 	if !a.Verdict.Landed {
 		return nil
 	}
-	ids := slices.Clone(a.Verdict.Also)
-	for _, c := range a.Carried {
-		ids = append(ids, c.Step.ID)
-	}
+	ids := slices.Concat(a.Verdict.With, a.Verdict.Also)
 	if a.Verdict.Complete {
 		ids = append(ids, a.Step.ID)
 	}
@@ -189,8 +190,8 @@ func (r *run) abandon(a *attempt) error {
 // tell emits the events that end an attempt, and returns its own.
 func (r *run) tell(a *attempt) runlog.Event {
 	v := a.Verdict
-	if v.Landed {
-		for _, c := range a.Carried {
+	for _, c := range a.Carried {
+		if slices.Contains(v.With, c.Step.ID) {
 			c.Event.Kind, c.Event.Message, c.Event.Branches = runlog.Success, "landed with "+a.Step.ID, nil
 			c.Event.Landed, c.Event.Usage = true, runlog.Usage{} // its carried event has that
 			r.emit(c.Event)

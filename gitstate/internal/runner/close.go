@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -130,9 +129,16 @@ func (r *run) dropBranches(a *attempt) error {
 		return err
 	case a.Verdict.Landed && tip == a.Tip:
 		for _, c := range a.Carried {
-			err = errors.Join(err, r.tree.DeleteBranch(c.Branch))
+			if merged, err := r.tree.Holds(c.Tip, tip); err != nil {
+				return err
+			} else if !merged {
+				continue
+			}
+			if err := r.tree.DeleteBranch(c.Branch); err != nil {
+				return err
+			}
 		}
-		return errors.Join(err, r.tree.DeleteBranch(a.workBranch()))
+		return r.tree.DeleteBranch(a.workBranch())
 	case a.Verdict.Outcome == runlog.Carried:
 		return nil
 	case tip == a.Start && a.Prior != "" && a.Verdict.Outcome != runlog.Success:

@@ -54,15 +54,24 @@ func (r *run) collect(a *attempt) error {
 	if err := r.shelve(a, survey, s.stopped); err != nil {
 		return err
 	}
+	if err := r.dropHanded(a, tip, survey); err != nil {
+		return err
+	}
 	if err := r.switchTo(a, survey, worktree.Position{Branch: a.workBranch(), Commit: tip}, nil); err != nil {
 		return err
 	}
-	a.Tip, a.Tips, a.Stashes = tip, s.tips, nil
+	a.Tip, a.Stashes, a.Handed = tip, nil, ""
+	if a.Tips, err = r.tree.Tips(""); err != nil {
+		return err
+	}
 	return r.site.Home.save(a, judging)
 }
 
 func (r *run) readScene(a *attempt) (s scene, err error) {
 	tree := r.treeOf(a)
+	if !a.inOwnCheckout() {
+		tree.UnlockIndex()
+	}
 	if s.origin, s.stopped, err = tree.Quit(); err != nil {
 		return s, err
 	}
@@ -86,11 +95,13 @@ func (r *run) readScene(a *attempt) (s scene, err error) {
 // from another working tree is not the agent's, and stands.
 func (r *run) rightfulTip(a *attempt, s scene) (git.ID, error) {
 	now := s.tips[a.Target]
-	if now == "" || now == a.Base {
+	switch {
+	case a.Target == "" || now == a.Base:
 		return a.Base, nil
-	}
-	if !a.inOwnCheckout() {
-		return now, nil
+	case !a.inOwnCheckout():
+		return r.tipOfCheckout(a, s)
+	case now == "":
+		return a.Base, nil
 	}
 	former, err := r.tree.Former(a.Target)
 	if err != nil {
@@ -108,6 +119,23 @@ func (r *run) rightfulTip(a *attempt, s scene) (git.ID, error) {
 		}
 	}
 	return a.Base, nil
+}
+
+// tipOfCheckout is rightfulTip beside a worktree. An agent can move the branch
+// under the user's checkout, whose files then no longer go with it.
+func (r *run) tipOfCheckout(a *attempt, s scene) (git.ID, error) {
+	now := s.tips[a.Target]
+	if now == "" || r.tree.Branch() != a.Target {
+		return now, nil
+	}
+	if !slices.Contains(s.Made, now) {
+		rewound, err := r.tree.Holds(now, a.Base)
+		if !rewound || err != nil {
+			return now, err
+		}
+	}
+	last, err := r.tree.LastMove()
+	return cmp.Or(last, now), err
 }
 
 // findWork returns the newest commit of the agent's line of work. Where it left
@@ -138,6 +166,9 @@ func (r *run) putBranches(a *attempt, s scene, wanted worktree.Tips) error {
 			}
 		}
 		if err := r.tree.MoveBranch(name, s.tips[name], commit, "collect the work on "+a.Step.ID); err != nil {
+			if now, _ := r.tree.Tip(name); now != s.tips[name] && name == a.Target {
+				continue // someone has built on it meanwhile
+			}
 			return err
 		}
 		if name == a.Target {
@@ -211,6 +242,33 @@ func (r *run) shelve(a *attempt, survey worktree.Survey, stopped bool) error {
 		_, err = r.keep(a, uncommittedName, shelf)
 	}
 	return err
+}
+
+// dropHanded deletes the branch of what the last agent left uncommitted, now that
+// this one has had it. If it threw any of that away, another branch keeps it.
+func (r *run) dropHanded(a *attempt, tip git.ID, survey worktree.Survey) error {
+	if a.Handed == "" {
+		return nil
+	}
+	shelf, err := r.tree.Tip(a.Handed)
+	if shelf == "" || err != nil {
+		return err
+	}
+	changes, base, err := r.tree.Shelved(shelf)
+	for _, result := range []git.ID{tip, survey.Files} {
+		var lacking []string
+		if err == nil {
+			lacking, err = r.tree.Lacking(changes, base, result)
+		}
+		changes = slices.DeleteFunc(changes, func(c worktree.Change) bool { return !slices.Contains(lacking, c.Path) })
+	}
+	if err == nil && len(changes) > 0 {
+		_, err = r.keep(a, rescuedName, shelf)
+	}
+	if err != nil {
+		return err
+	}
+	return r.tree.DeleteBranch(a.Handed)
 }
 
 func (r *run) rescueChanges(a *attempt, head git.ID, changes []worktree.Change, what string) error {

@@ -81,7 +81,7 @@ func (p *passage) readProgress() (err error) {
 	}
 	own = slices.Concat(own, p.review.Untracked)
 	p.worked = p.worked || len(own) > 0
-	p.progressed = changesCode(own, a.Step.State...) || p.worked && (len(p.also) > 0 || p.review.Planned)
+	p.progressed = changesCode(own, a.Step.State...) || p.worked && (len(p.also) > 0 || p.review.Planned || p.review.Replaced)
 	return nil
 }
 
@@ -92,7 +92,7 @@ func (p *passage) gaveUp() (string, error) {
 		return "", nil
 	}
 	if p.complete && p.ownCommit != p.a.Tip && p.a.Plans == "" {
-		if then, err := p.project.Review(p.a.Step, p.ownCommit, p.ownCommit); err != nil || !then.Complete {
+		if then, err := p.project.Review(p.a.Step, p.base, p.ownCommit); err != nil || !then.Complete {
 			return "", err
 		}
 	}

@@ -82,6 +82,9 @@ func (w *fakeWorker) attempt(ctx context.Context, o order) (result, error) {
 	if ctx.Err() != nil {
 		f = facts{Exit: Exit{Cut: context.Cause(ctx).Error()}}
 	}
+	for _, c := range o.carried {
+		f.with = append(f.with, c.Step.ID)
+	}
 	a.Verdict = judge(f)
 	event := a.event(a.Verdict.Outcome, a.Verdict.Reason)
 	w.emit(event)
@@ -90,7 +93,7 @@ func (w *fakeWorker) attempt(ctx context.Context, o order) (result, error) {
 	for _, id := range a.landedSteps() {
 		w.complete[id], w.passed = true, true
 	}
-	return result{event: event, verdict: a.Verdict, landed: a.landedSteps()}, nil
+	return result{event: event, verdict: a.Verdict}, nil
 }
 
 func (w *fakeWorker) carry(step Step, event runlog.Event) (carried, error) {

@@ -125,8 +125,14 @@ func (p *passage) judgeChange() (err error) {
 	if p.review, err = p.project.Review(a.Step, cmp.Or(a.Plans, p.base), p.merged); err != nil {
 		p.review.Unreadable = err.Error()
 	}
-	p.complete, p.person = p.review.Complete, p.review.Person
-	p.also = slices.DeleteFunc(slices.Clone(p.review.Others), a.carries)
+	p.complete, p.replaced, p.person = p.review.Complete, p.review.Replaced, p.review.Person
+	for _, id := range p.review.Others {
+		if a.carries(id) {
+			p.with = append(p.with, id)
+		} else {
+			p.also = append(p.also, id)
+		}
+	}
 	if err := p.readProgress(); err != nil || !p.worked && !p.complete {
 		return err
 	}
@@ -160,7 +166,7 @@ func (p *passage) files() (files []landing.File) {
 // wantsToLand lets unfinished work land from the user's checkout, where they
 // would have had it anyway. Work that trouble has cut short waits for the rest.
 func (p *passage) wantsToLand() bool {
-	if p.complete || p.review.Replaced {
+	if p.complete || p.replaced {
 		return true
 	}
 	return p.a.inOwnCheckout() && p.trouble().Cause == "" && (p.progressed || p.worked && p.person != "")

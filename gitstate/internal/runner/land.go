@@ -131,10 +131,7 @@ func (p *passage) trailers(commits int) (trailers []history.Trailer) {
 			add(history.WorkstreamTrailer, p.site.Trailer)
 		}
 	}
-	evidence := history.Landing{Step: a.Step.ID, Commits: commits, Agent: a.Agent, CostUSD: p.landingCost(a)}
-	for _, c := range a.Carried {
-		evidence.Carried = append(evidence.Carried, c.Step.ID)
-	}
+	evidence := history.Landing{Step: a.Step.ID, Carried: p.with, Commits: commits, Agent: a.Agent, CostUSD: p.landingCost(a)}
 	for _, c := range p.checks {
 		evidence.Checks = append(evidence.Checks, c.command)
 	}

@@ -193,17 +193,18 @@ func (r *run) handOn(a *attempt) error {
 	if err != nil {
 		return err
 	}
-	changes, applies, err := tree.Unshelve(a.Tips[name], survey)
-	if !applies || err != nil {
+	changes, base, err := tree.Shelved(a.Tips[name])
+	if err != nil {
+		return err
+	}
+	changes, conflicts, err := tree.Replay(changes, base, survey.Files)
+	if len(conflicts) > 0 || err != nil {
 		return err
 	}
 	at := worktree.Position{Branch: a.workBranch(), Commit: survey.Head}
-	if err := tree.Switch(a.Loan, survey, at, append(survey.Loose, changes...)); err != nil {
-		return err
-	}
-	delete(a.Tips, name)
+	a.Handed = name
 	if err := r.site.Home.save(a, a.Stage); err != nil {
 		return err
 	}
-	return r.tree.DeleteBranch(name)
+	return tree.Switch(a.Loan, survey, at, append(survey.Loose, changes...))
 }

@@ -20,10 +20,12 @@ type facts struct {
 	// worked is set for any new commit, and progressed if those changed more
 	// than the state.
 	worked, progressed bool
-	// complete is set if the step is so in the merged work, and also are the
-	// other plans that are.
-	complete bool
-	also     []string
+	// complete is set if the step is so in the merged work. With are the carried
+	// steps that still are, and also the other plans.
+	complete   bool
+	with, also []string
+	// replaced is set if it was split or reworded.
+	replaced bool
 	// objection is why the work does not land, and landed is set if it has.
 	objection *objection
 	landed    bool
@@ -76,8 +78,10 @@ type verdict struct {
 	// Complete is set if the work completes the step, Landed if the user's branch
 	// has moved to it, and CheckFailed if a check kept it from that.
 	Complete, Landed, CheckFailed bool
-	// Also are the other plans that have landed.
-	Also []string
+	// Replaced is set if other plans have landed in the step's place.
+	Replaced bool
+	// With are the carried steps that have landed, and Also the other plans.
+	With, Also []string
 }
 
 func judge(f facts) verdict {
@@ -91,7 +95,10 @@ func judge(f facts) verdict {
 	}
 	if !f.landed {
 		v.Rows = slices.Concat(f.notes, v.Rows)
-	} else if v.Also = f.also; len(f.also) > 0 {
+		return v
+	}
+	v.With, v.Also, v.Replaced = f.with, f.also, f.replaced && !f.complete
+	if len(f.also) > 0 {
 		v.Reason = strings.TrimPrefix(v.Reason+"; it also completed "+strings.Join(f.also, ", "), "; ")
 	}
 	return v

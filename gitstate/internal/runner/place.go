@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
 )
 
@@ -39,7 +40,11 @@ func (r *run) moveTo(a *attempt, to worktree.Position) error {
 	if !a.inOwnCheckout() {
 		return r.switchTo(a, survey, to, nil)
 	}
-	stay, conflicts, err := tree.Carry(a.Loan, survey, to.Commit)
+	var cutOff []git.ID
+	if a.recovered {
+		cutOff = []git.ID{a.Base, a.Start, a.Tip, a.Merged, a.Landed}
+	}
+	stay, conflicts, err := tree.Carry(a.Loan, survey, to.Commit, cutOff)
 	if err != nil {
 		return err
 	}
@@ -52,11 +57,17 @@ func (r *run) moveTo(a *attempt, to worktree.Position) error {
 // switchTo is Switch for the repositories within the place too.
 func (r *run) switchTo(a *attempt, from worktree.Survey, to worktree.Position, extra []worktree.Change) error {
 	tree := r.treeOf(a)
-	if err := tree.Switch(a.Loan, from, to, extra); err != nil {
-		return err
-	}
 	changes, err := tree.Diff(from.Head, to.Commit)
 	if err != nil {
+		return err
+	}
+	// After a crash, all that is in a checkout on the user's branch counts as theirs.
+	if len(changes) > 0 && a.Target != "" && to.Branch != a.Target && tree.Branch() == a.Target {
+		if err := tree.Detach(from.Head); err != nil {
+			return err
+		}
+	}
+	if err := tree.Switch(a.Loan, from, to, extra); err != nil {
 		return err
 	}
 	paths := slices.Clone(from.Repositories)
@@ -127,11 +138,15 @@ func (r *run) goHome(a *attempt) error {
 	if err != nil {
 		return err
 	}
-	if len(conflicts) > 0 {
-		r.note(fmt.Sprintf("%s: the work changed %s, which you had edited; the branch %s keeps your version", a.Step.ID, strings.Join(conflicts, ", "), edits))
-		return nil
+	if len(conflicts) == 0 {
+		return r.tree.DeleteBranch(edits)
 	}
-	return r.tree.DeleteBranch(edits)
+	r.note(fmt.Sprintf("%s: the work changed %s, which you had edited; the branch %s keeps your version", a.Step.ID, strings.Join(conflicts, ", "), edits))
+	copied, err := r.tree.Copy(loan) // the agent may have deleted the first
+	if err != nil {
+		return err
+	}
+	return r.tree.SetBranch(edits, copied)
 }
 
 // removeWorktree keeps one in which another repository holds work.

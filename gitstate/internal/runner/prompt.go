@@ -102,7 +102,9 @@ func (r *run) prompt(a *attempt, last runlog.Event) (string, error) {
 	p := prompt{
 		step: a.Step, last: last, here: r.site.Here, inWorktree: r.UsesWorktrees(), carried: a.Carried, continues: a.Prior != "",
 		checks: r.checksWith(a.Step.Checks), protected: append([]string{r.site.Settings}, r.Protect...),
-		kept: slices.DeleteFunc(r.branchesBelow(a.Branches), func(name string) bool { return name == a.workBranch() || strings.Contains(name, "/"+editsName) }),
+		kept: slices.DeleteFunc(r.branchesBelow(a.Branches), func(name string) bool {
+			return name == a.workBranch() || name == a.Handed || strings.Contains(name, "/"+editsName)
+		}),
 	}
 	if !r.hasEverPassed() {
 		p.red = r.red

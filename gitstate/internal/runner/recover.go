@@ -27,8 +27,8 @@ func (r *run) recover(ctx context.Context) error {
 }
 
 func (r *run) recoverOne(ctx context.Context, a *attempt) error {
-	if a.Stage == working {
-		a.Exit.Cut = killed
+	if a.Stage == working && a.Ended.IsZero() {
+		a.Exit.Cut, a.Ended = killed, r.processes.Orphaned
 	}
 	if a.Stage == unguarded {
 		return r.recoverUnguarded(ctx, a)
@@ -56,6 +56,9 @@ func (r *run) recoverOne(ctx context.Context, a *attempt) error {
 // reclaimCheckout finds out what a person has done with the checkout since the
 // crash. It reports whether they have taken it to other work.
 func (r *run) reclaimCheckout(a *attempt) (elsewhere bool, err error) {
+	if a.Stage == working && r.tree.IsUnmovedSince(a.Ended) {
+		return false, nil // wherever HEAD is, the agent left it there
+	}
 	now, err := r.tree.Position()
 	if err != nil {
 		return false, err

@@ -66,11 +66,16 @@ type attempt struct {
 	// Tips and Stashes are what an agent could delete.
 	Tips    worktree.Tips
 	Stashes []git.ID
-	Log     string
+	// Handed is the branch whose changes the agent got as uncommitted ones.
+	Handed string
+	Log    string
+
+	// Ended is zero until the agent has, and Exit says how.
+	Ended time.Time
+	Exit  Exit
 
 	// From judging on. Tip is the step's branch, and Merged its last merge with
 	// the user's.
-	Exit        Exit
 	Tip, Merged git.ID
 	CheckLog    string
 	// Keep is set if the worktree holds work that no branch can.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -56,14 +55,13 @@ type order struct {
 type result struct {
 	event   runlog.Event
 	verdict verdict
-	// landed are the steps that it has completed on the user's branch.
-	landed []string
 }
 
 // A job is at work on a step, or pausing after that.
 type job struct {
-	step   Step
-	cancel context.CancelCauseFunc
+	step    Step
+	carried []carried
+	cancel  context.CancelCauseFunc
 }
 
 // finished is what a job reports after an attempt, and again after its pause.
@@ -86,6 +84,9 @@ type scheduler struct {
 	tallies map[string]tally
 	// last is each step's last attempt that is worth telling the next of.
 	last map[string]runlog.Event
+	// inherited counts, by list, the attempts at a step that was just split or
+	// reworded. They go to the next, or an agent could do that without end.
+	inherited map[string]int
 	// aside are the steps that are passed over.
 	aside   map[string]asideStep
 	carried []carried
@@ -100,15 +101,9 @@ type scheduler struct {
 	lastDeath death
 }
 
-type asideStep struct {
-	Step
-	// behind is the step that a carried one has waited for in vain.
-	behind string
-}
-
 func newScheduler(w worker, clock Clock, jobs int, bounds Bounds, last map[string]runlog.Event) *scheduler {
 	return &scheduler{
-		worker: w, Bounds: bounds, clock: clock, last: last, tallies: map[string]tally{}, aside: map[string]asideStep{},
+		worker: w, Bounds: bounds, clock: clock, last: last, tallies: map[string]tally{}, aside: map[string]asideStep{}, inherited: map[string]int{},
 		jobs: make([]*job, jobs), finished: make(chan finished), steer: steering{passedOver: map[string]bool{}, closing: make(chan struct{})},
 	}
 }
@@ -149,6 +144,9 @@ func (s *scheduler) work(ctx context.Context) (end runlog.Event, failure error) 
 
 // advance starts what can be started.
 func (s *scheduler) advance(ctx context.Context) error {
+	if !slices.Contains(s.jobs, nil) {
+		return nil // and the only job may have the user's checkout
+	}
 	steps, err := s.look(ctx)
 	if err != nil || len(steps) == 0 || s.isStopped(ctx) {
 		return err
@@ -182,67 +180,6 @@ func (s *scheduler) begin(ctx context.Context, steps []Step) error {
 	return err
 }
 
-// look returns the steps that an agent can start on, and sets aside the others.
-func (s *scheduler) look(ctx context.Context) ([]Step, error) {
-	for {
-		passOver := map[string]bool{}
-		for task := range s.aside {
-			passOver[task] = true
-		}
-		standing, err := s.standing(ctx, passOver, s.carried)
-		if err != nil {
-			return nil, err
-		}
-		if standing.Plans != s.now.Plans {
-			s.emit(runlog.Event{Kind: runlog.Position, Plans: &standing.Plans})
-		}
-		s.now = standing
-		steps := slices.DeleteFunc(slices.Clone(standing.Steps), func(step Step) bool {
-			return passOver[step.ID] || s.isBusyWith(func(busy Step) bool { return busy.ID == step.ID })
-		})
-		for _, step := range steps {
-			s.screen(step)
-		}
-		if len(s.aside) == len(passOver) {
-			s.dropStranded(steps)
-		}
-		if len(s.aside) == len(passOver) {
-			return steps, nil
-		}
-	}
-}
-
-// screen sets a step aside if it is not for an agent of this run.
-func (s *scheduler) screen(step Step) {
-	switch parked := s.parks(s.tallies[step.ID]); {
-	case s.steer.passedOver[step.ID]:
-		s.setAside(step, runlog.Parked, passedOver)
-	case step.Person != "":
-		s.setAside(step, runlog.NeedsPerson, step.Person)
-	case parked != "":
-		s.park(step, parked)
-	case step.Holder != "" && (len(s.jobs) > 1 || step.Holder != s.self):
-		s.setAside(step, runlog.Claimed, "by "+step.Holder+"; if that agent is gone, see `gsd-state work release --force`")
-	}
-}
-
-func (s *scheduler) park(step Step, why string) {
-	if last := s.last[step.ID]; last.Kind.IsStrike() {
-		why += ": " + last.Message
-	}
-	s.setAside(step, runlog.Parked, why)
-}
-
-func (s *scheduler) setAside(step Step, kind runlog.Kind, why string) {
-	s.aside[step.ID] = asideStep{Step: step}
-	last := s.last[step.ID]
-	s.emit(runlog.Event{Kind: kind, Task: step.ID, Title: step.Title, Message: why, Log: last.Log, CheckLog: last.CheckLog, Branches: s.branchesOf(step)})
-	// A step that nobody was given to make the checks pass is no reason to give up.
-	if s.tallies[step.ID].started > 0 {
-		s.dropCarried(step.List, step.ID)
-	}
-}
-
 // start gives steps to the free jobs. Planning and verifying run alone, and so
 // does, within its list, a step that starts from carried ones.
 func (s *scheduler) start(ctx context.Context, steps []Step) {
@@ -260,7 +197,7 @@ func (s *scheduler) start(ctx context.Context, steps []Step) {
 		s.tallies[step.ID] = t
 		o := order{step: step, number: t.started, slot: slot, last: s.last[step.ID], carried: carried, budget: s.budgetLeft()}
 		ctx, cancel := context.WithCancelCause(ctx)
-		s.jobs[slot] = &job{step, cancel}
+		s.jobs[slot] = &job{step, carried, cancel}
 		go func() {
 			result, err := s.attempt(ctx, o)
 			s.finished <- finished{slot, result, err}
@@ -270,8 +207,9 @@ func (s *scheduler) start(ctx context.Context, steps []Step) {
 
 // take acts on what a job reports.
 func (s *scheduler) take(ctx context.Context, f finished) error {
-	step := s.jobs[f.slot].step
-	s.jobs[f.slot].cancel(nil)
+	ended := s.jobs[f.slot]
+	step := ended.step
+	ended.cancel(nil)
 	s.jobs[f.slot] = nil
 	remember(s.last, f.event)
 	s.spent = s.spent.Plus(f.event.Usage)
@@ -286,7 +224,12 @@ func (s *scheduler) take(ctx context.Context, f finished) error {
 	case f.event.Kind == runlog.Halted:
 		return s.halt(f.verdict.Trouble)
 	default:
-		s.carried = slices.DeleteFunc(s.carried, func(c carried) bool { return slices.Contains(f.landed, c.Step.ID) })
+		if f.verdict.Landed {
+			// One that the agent has reopened is a step like any other again.
+			s.carried = slices.DeleteFunc(s.carried, func(c carried) bool {
+				return slices.ContainsFunc(ended.carried, func(own carried) bool { return own.Step.ID == c.Step.ID })
+			})
+		}
 		return s.count(ctx, step, f)
 	}
 	return nil
@@ -301,6 +244,8 @@ func (s *scheduler) count(ctx context.Context, step Step, f finished) error {
 		return err
 	}
 	switch {
+	case f.verdict.Replaced:
+		s.inherited[step.List] = t.counted
 	case f.verdict.Person != "":
 		s.setAside(step, runlog.NeedsPerson, f.verdict.Person)
 	case parked != "" && f.verdict.CheckFailed && !s.hasEverPassed():
@@ -326,7 +271,7 @@ func (s *scheduler) startPause(ctx context.Context, step Step, f finished, t tal
 	}
 	s.emit(event)
 	ctx, cancel := context.WithCancelCause(ctx)
-	s.jobs[f.slot] = &job{step, cancel}
+	s.jobs[f.slot] = &job{step: step, cancel: cancel}
 	over := s.clock.After(pause)
 	go func() {
 		select {
@@ -345,36 +290,4 @@ func remember(last map[string]runlog.Event, e runlog.Event) {
 	} else if e.Kind.IsOutcome() && e.Kind != runlog.Wait && e.Kind != runlog.Halted {
 		last[e.Task] = e
 	}
-}
-
-// isDone reports whether no step of the scope is open. The project may count as
-// done once later work has passed by a step that was set aside.
-func (s *scheduler) isDone() bool {
-	isOpen := func(left asideStep) bool { return !s.isComplete(left.Step) }
-	return s.now.Done && !slices.ContainsFunc(slices.Collect(maps.Values(s.aside)), isOpen)
-}
-
-// end returns the last event of a run.
-func (s *scheduler) end(ctx context.Context, failure error) runlog.Event {
-	e := runlog.Event{Kind: runlog.End, Plans: &s.now.Plans}
-	switch {
-	case failure != nil && s.isStopped(ctx):
-		// A Ctrl-C also reaches a git process that is reading for us.
-		e.Ending, e.Message = runlog.Stopped, "stopped, after an error: "+failure.Error()
-	case failure != nil:
-		e.Ending, e.Message = runlog.Broke, "ended by an error: "+failure.Error()
-	case s.undone != nil && s.undone.kind != unchecked:
-		e.Ending, e.Message, e.Output = runlog.Left, "no step is open, but "+s.undone.reason, s.undone.output
-	case s.undone == nil && s.isDone():
-		e.Ending, e.Message = runlog.Done, "all done"
-	case ctx.Err() != nil:
-		e.Ending, e.Message = runlog.Stopped, "stopped: "+context.Cause(ctx).Error()
-	case s.isStopped(ctx):
-		e.Ending, e.Message = runlog.Stopped, "stopped by "+s.steer.stoppedBy
-	case len(s.aside) > 0:
-		e.Ending, e.Message = runlog.Left, "nothing more that an agent can do"
-	default:
-		e.Ending, e.Message = runlog.Left, "no step is ready; next would be: "+s.now.Next
-	}
-	return e
 }

@@ -143,7 +143,7 @@ func (r *run) takeOff(a *attempt, head git.ID) error {
 	if err != nil {
 		return err
 	}
-	if review, err := r.project.Review(a.Step, reverted, reverted); err != nil || review.Complete {
+	if review, err := r.project.Review(a.Step, a.Start, reverted); err != nil || review.Complete {
 		return cmp.Or(err, byHand)
 	}
 	if err := r.tree.Advance(head, reverted, func(string) bool { return true }, r.project); err != nil {
@@ -159,7 +159,7 @@ func (r *run) completingCommit(a *attempt, head git.ID) (git.ID, error) {
 		return "", err
 	}
 	for _, commit := range slices.Backward(commits) {
-		if review, err := r.project.Review(a.Step, commit.ID, commit.ID); err != nil || review.Complete {
+		if review, err := r.project.Review(a.Step, a.Start, commit.ID); err != nil || review.Complete {
 			return commit.ID, err
 		}
 	}

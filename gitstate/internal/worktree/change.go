@@ -172,6 +172,53 @@ func (t Tree) mergeFile(base, ours, theirs File) (merged File, ok bool, err erro
 	return File{ours.Mode, id}, id != "", err
 }
 
+// Lacking returns the paths of those changes that a commit or a tree has not
+// taken in: it lacks a line that they add. Others may have been added since.
+func (t Tree) Lacking(changes []Change, from, in git.ID) (paths []string, err error) {
+	if len(changes) == 0 {
+		return nil, nil
+	}
+	moved, err := t.Diff(from, in)
+	if err != nil {
+		return nil, err
+	}
+	now := byPath(moved)
+	for _, c := range changes {
+		if c.New != (File{}) && c.New != now[c.Path].New && !t.hasAddedLines(c, now[c.Path].New) {
+			paths = append(paths, c.Path)
+		}
+	}
+	return paths, nil
+}
+
+// hasAddedLines is false if a version cannot be read.
+func (t Tree) hasAddedLines(c Change, later File) bool {
+	has, err := read(t, func(repo *git.Repo) (bool, error) {
+		old, oldErr := linesOf(repo, c.Old)
+		changed, changedErr := linesOf(repo, c.New)
+		kept, keptErr := linesOf(repo, later)
+		for line := range changed {
+			if !old[line] && !kept[line] {
+				return false, nil
+			}
+		}
+		return later.isRegular(), errors.Join(oldErr, changedErr, keptErr)
+	})
+	return has && err == nil
+}
+
+func linesOf(repo *git.Repo, file File) (map[string]bool, error) {
+	lines := map[string]bool{}
+	if file == (File{}) {
+		return lines, nil
+	}
+	content, err := repo.Blob(file.ID, textfile.MaxSize)
+	for line := range strings.Lines(string(content)) {
+		lines[strings.TrimRight(line, "\r\n")] = true
+	}
+	return lines, err
+}
+
 // markerSize is git's usual length of a conflict marker.
 const markerSize = 7
 

@@ -72,11 +72,21 @@ func (t Tree) commitChanges(parent git.ID, earlier, changes []Change, earlierMes
 	return t.commitTree(tree+"^{tree}", message, []git.ID{parent})
 }
 
-// Conflicts lists the owner's edits that do not apply to a commit.
-func (t Tree) Conflicts(loan Loan, commit git.ID) ([]string, error) {
-	_, edited, editedErr := t.Replay(loan.Edited, loan.Base, commit)
-	_, staged, stagedErr := t.Replay(loan.Staged, loan.Base, commit)
-	return slices.Compact(slices.Sorted(slices.Values(append(edited, staged...)))), errors.Join(editedErr, stagedErr)
+// Conflicts lists the owner's edits that neither apply to a commit nor are in it.
+func (t Tree) Conflicts(loan Loan, commit git.ID) (paths []string, err error) {
+	for _, changes := range [][]Change{loan.Edited, loan.Staged} {
+		_, conflicts, err := t.Replay(changes, loan.Base, commit)
+		if err != nil {
+			return nil, err
+		}
+		changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !slices.Contains(conflicts, c.Path) })
+		lacking, err := t.Lacking(changes, loan.Base, commit)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, lacking...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(paths))), nil
 }
 
 // A Survey is what a lent working tree holds now.
@@ -90,8 +100,9 @@ type Survey struct {
 	// Repositories are the submodules that differ from Head, and new repositories.
 	Repositories []string
 
-	// files is the tree that the working files are.
-	files git.ID
+	// Files is the tree that the working files are.
+	Files git.ID
+
 	clean bool
 }
 
@@ -104,7 +115,7 @@ func (t Tree) Survey(loan Loan) (Survey, error) {
 	}
 	survey := Survey{Head: head, Repositories: loan.withoutUntouched(s.repositories), clean: s.isClean()}
 	var changes []Change
-	if survey.files, changes, err = t.capture(head, loan.withoutUntouched(s.dirty)); err != nil {
+	if survey.Files, changes, err = t.capture(head, loan.withoutUntouched(s.dirty)); err != nil {
 		return Survey{}, err
 	}
 	replayed, _, err := t.Replay(loan.Edited, loan.Base, head)
@@ -112,10 +123,6 @@ func (t Tree) Survey(loan Loan) (Survey, error) {
 		return Survey{}, err
 	}
 	expected, edited, working := byPath(replayed), byPath(loan.Edited), byPath(changes)
-	has := func(versions map[string]Change, c Change) bool {
-		version, ok := versions[c.Path]
-		return ok && version.New == c.New
-	}
 	for _, c := range changes {
 		if owners, ok := expected[c.Path]; ok {
 			c.Old = owners.New
@@ -132,25 +139,41 @@ func (t Tree) Survey(loan Loan) (Survey, error) {
 }
 
 // Carry sorts the loose changes into those that can stay through a switch to a
-// commit, and those that it would overwrite.
-func (t Tree) Carry(loan Loan, from Survey, to git.ID) (stay, conflicts []Change, err error) {
-	if len(from.Loose) == 0 {
-		return nil, nil, nil
+// commit, and those that it would overwrite. It leaves out what a switch to that
+// or to one of some others had written when it was cut off.
+func (t Tree) Carry(loan Loan, from Survey, to git.ID, others []git.ID) (stay, conflicts []Change, err error) {
+	loose := slices.Clone(from.Loose)
+	var changed map[string]Change
+	for _, commit := range append(others, to) {
+		if commit == "" || len(loose) == 0 {
+			continue
+		}
+		moved, err := t.Diff(from.Head, commit)
+		if err != nil {
+			return nil, nil, err
+		}
+		edited, _, err := t.Replay(loan.Edited, loan.Base, commit)
+		if err != nil {
+			return nil, nil, err
+		}
+		written := byPath(slices.Concat(moved, edited))
+		changed = byPath(moved)
+		loose = slices.DeleteFunc(loose, func(c Change) bool { return has(written, c) })
 	}
-	moved, err := t.Diff(from.Head, to)
-	if err != nil {
-		return nil, nil, err
-	}
-	edited, _, err := t.Replay(loan.Edited, loan.Base, to)
-	changed, wanted := byPath(moved), byPath(slices.Concat(moved, edited))
-	for _, c := range from.Loose {
-		if _, overlaps := changed[c.Path]; !overlaps {
-			stay = append(stay, c)
-		} else if wanted[c.Path].New != c.New { // a killed run may have got that far
+	for _, c := range loose {
+		if _, overlaps := changed[c.Path]; overlaps {
 			conflicts = append(conflicts, c)
+		} else {
+			stay = append(stay, c)
 		}
 	}
-	return stay, conflicts, err
+	return stay, conflicts, nil
+}
+
+// has reports whether some changes lead to the same version of a file as another.
+func has(changes map[string]Change, c Change) bool {
+	version, ok := changes[c.Path]
+	return ok && version.New == c.New
 }
 
 // Shelve returns a commit whose own change is these loose ones.
@@ -169,16 +192,12 @@ func (t Tree) Shelve(head git.ID, loose []Change) (git.ID, error) {
 	return t.commitChanges(head, before, loose, "Keep the edits that were there before", "Keep what was left uncommitted")
 }
 
-// Unshelve returns the changes of a commit that Shelve made, as changes to the
-// files that a survey found. It reports whether all of them still apply.
-func (t Tree) Unshelve(shelf git.ID, onto Survey) (changes []Change, ok bool, err error) {
+// Shelved returns the changes that Shelve made a commit of, and what they start from.
+func (t Tree) Shelved(shelf git.ID) (changes []Change, base git.ID, err error) {
 	commit, err := t.Commit(shelf)
-	if err != nil || len(commit.Parents) != 1 {
-		return nil, false, err
+	if err != nil || len(commit.Parents) == 0 {
+		return nil, shelf, err
 	}
-	if changes, err = t.Diff(commit.Parents[0], shelf); err != nil {
-		return nil, false, err
-	}
-	changes, conflicts, err := t.Replay(changes, commit.Parents[0], onto.files)
-	return changes, len(conflicts) == 0, err
+	changes, err = t.Diff(commit.Parents[0], shelf)
+	return changes, commit.Parents[0], err
 }

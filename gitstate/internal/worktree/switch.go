@@ -11,7 +11,7 @@ import (
 // Unchanged returns the survey of a working tree that was just borrowed.
 func (t Tree) Unchanged(loan Loan) (Survey, error) {
 	files, err := t.Apply(loan.Base, loan.Edited)
-	return Survey{Head: loan.Base, files: files, clean: !loan.HasEdits()}, err
+	return Survey{Head: loan.Base, Files: files, clean: !loan.HasEdits()}, err
 }
 
 // Switch moves HEAD, whose branch must be at its commit. The files become those
@@ -27,7 +27,7 @@ func (t Tree) Switch(loan Loan, from Survey, to Position, extra []Change) error 
 	if plain && same {
 		return t.Point(to)
 	}
-	spared, err := t.spared(loan, from.files, to.Commit)
+	spared, err := t.spared(loan, from.Files, to.Commit)
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (t Tree) Switch(loan Loan, from Survey, to Position, extra []Change) error 
 		return err
 	}
 	// HEAD moves last, so that the next run can tell whether all was done.
-	if err := t.writeFiles(from.files, to.Commit, slices.Concat(edited, extra, spared)); err != nil {
+	if err := t.writeFiles(from.Files, to.Commit, slices.Concat(edited, extra, spared)); err != nil {
 		return err
 	}
 	if err := t.writeIndex(loan, to.Commit); err != nil {

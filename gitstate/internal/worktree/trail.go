@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 )
@@ -71,6 +72,26 @@ func trailOf(moves []move) (trail Trail) {
 	return trail
 }
 
+// LastMove returns where git last took HEAD in this working tree, if that is logged.
+func (t Tree) LastMove() (git.ID, error) {
+	moves, err := t.moves("HEAD")
+	if len(moves) == 0 {
+		return "", err
+	}
+	return moves[0].to, err
+}
+
+// IsUnmovedSince reports whether HEAD is known to have stood still since a time.
+// The entries of its reflog have only seconds, so it goes by the file.
+func (t Tree) IsUnmovedSince(since time.Time) bool {
+	file, err := t.gitFile("logs/HEAD")
+	if err != nil {
+		return false
+	}
+	info, err := os.Stat(file)
+	return err == nil && !info.ModTime().After(since)
+}
+
 // Former returns the commits that a branch has been at, newest first.
 func (t Tree) Former(branch string) ([]git.ID, error) {
 	moves, err := t.moves(heads + branch)
@@ -128,6 +149,14 @@ func (t Tree) hasGitFile(name string) bool {
 		_, err = os.Lstat(file)
 	}
 	return err == nil
+}
+
+// UnlockIndex deletes the lock that a killed git has left. It is only for a
+// worktree in which no process is at work.
+func (t Tree) UnlockIndex() {
+	if file, err := t.gitFile("index.lock"); err == nil {
+		_ = os.Remove(file) // there seldom is one
+	}
 }
 
 // IsBusy reports whether git is in the middle of a merge, a rebase or the like.
