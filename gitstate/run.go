@@ -27,11 +27,11 @@ type RunOptions = runner.Options
 // AgentNames are the values of RunOptions.Preset, in words.
 const AgentNames = agent.Names
 
-// A RunEvent is what RunOptions.Observe gets, and RunEventKind what it tells.
-type (
-	RunEvent     = runlog.Event
-	RunEventKind = runlog.Kind
-)
+// A RunEvent is what RunOptions.Observe gets.
+type RunEvent = runlog.Event
+
+// A RunEventKind is what a RunEvent tells. Its values are those of "run --json".
+type RunEventKind = runlog.Kind
 
 // ErrRunOption is wrapped by the error of Run for an option that does not fit the project.
 var ErrRunOption = errors.New("cannot use")

@@ -13,11 +13,11 @@ import (
 	"github.com/gsd-state/gsd-state/internal/runlog"
 )
 
-// A LiveRun is one that is under way, and a LiveAttempt one that it has in hand.
-type (
-	LiveRun     = runlog.Live
-	LiveAttempt = runlog.LiveAttempt
-)
+// A LiveRun is one that is under way.
+type LiveRun = runlog.Live
+
+// A LiveAttempt is one that a LiveRun has in hand.
+type LiveAttempt = runlog.LiveAttempt
 
 // StopRun has the run in this working tree end: after the attempts in hand, or
 // now. It does not wait for that.

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -81,11 +80,6 @@ func (h Home) files(dir string) (files []string) {
 		}
 	}
 	return files
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return !errors.Is(err, fs.ErrNotExist)
 }
 
 func isDir(path string) bool {

@@ -10,12 +10,13 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // hasPlace reports whether the attempt's working tree is still one. Without its
 // .git file, git would take a worktree for a part of the user's checkout.
 func (r *run) hasPlace(a *attempt) bool {
-	return a.inOwnCheckout() || exists(filepath.Join(a.Worktree, ".git"))
+	return a.inOwnCheckout() || ospath.Exists(filepath.Join(a.Worktree, ".git"))
 }
 
 // moveTo takes an attempt's place to another commit once the agent's work has
@@ -155,7 +156,7 @@ func (r *run) removeWorktree(a *attempt) error {
 	defer r.worktreeTurn.Unlock()
 	tree := r.treeOf(a)
 	switch {
-	case !r.hasPlace(a) && exists(a.Worktree) && a.Stage != opening:
+	case !r.hasPlace(a) && ospath.Exists(a.Worktree) && a.Stage != opening:
 		r.note(fmt.Sprintf("%s: %s is kept, since it is no longer a worktree", a.Step.ID, a.Worktree))
 		_ = r.tree.Prune() // git does that itself in time
 	case r.hasPlace(a) && a.Stage != opening && (a.Keep || tree.HasOwnSubmoduleCommits()):
