@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -149,7 +150,7 @@ func (v *runView) liveLines(now time.Time) []string {
 		}
 		lines = append(lines, fmt.Sprintf("  %s %7s  %s  %s", faint.paint(j.Agent), elapsed, doing, markdown.Shorten(markdown.OneLine(j.Label()), 60)))
 		if j.doing != nil {
-			lines = append(lines, "    "+faint.paint(markdown.Shorten(j.doing(), 100)))
+			lines = append(lines, "    "+faint.paint(markdown.Shorten(cmp.Or(j.doing(), "…"), 100)))
 		}
 	}
 	return lines

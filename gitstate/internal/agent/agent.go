@@ -35,7 +35,11 @@ type Job struct {
 }
 
 // A Command is a command line, and what it adds to the environment.
-type Command struct{ Env, Args []string }
+type Command struct {
+	Env, Args []string
+	// Interrupt is set if it is best ended as by Ctrl-C.
+	Interrupt bool
+}
 
 // Names are those of the programs that Named knows.
 const Names = "claude, codex, gemini or opencode"

@@ -59,7 +59,7 @@ var wordings = sync.OnceValue(func() []wording {
 		)},
 		{Limit, either(
 			`(hit|reached|exceeded|exhausted) your [\w' -]{0,30}(limit|quota|capacity|spend cap)`,
-			`(hit|reached|exceeded?) (a |the |your \S+ )?(rate|usage)[ -]limit\b`,
+			`(hit|reached|exceed(ed)?) (a |the |your \S+ )?(rate|usage)[ -]limit\b`,
 			`(rate|usage|session|hour|daily|weekly)[ _-]?limit[ _:]*(is |was |has been )?(reached|exceeded|hit\b)`,
 			`(error:|being|been|are|was|were) rate[ -]limited|^\W*rate[ -]limited`,
 			`quota (exceeded|exhausted)|limits? will reset|out of extra usage|too many requests|temporarily limiting requests`,

@@ -44,6 +44,7 @@ func TestCausesOfATypedProgram(t *testing.T) {
 		"": {
 			"I could not build the rate limiter.", "Next I will add a rate limit to the API", "ok: 429 tests passed", "reached the recursion limit",
 			"Added rate-limited endpoints", "FAIL: want 401, got 500", "Prompt is too long", "panic: no model named best", "the operator is overloadable",
+			"FAILED test_login: Invalid API key", "Error: expected status 200, got status 500",
 		},
 	} {
 		for _, line := range lines {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -28,7 +29,8 @@ func (more claude) Command(job Job) Command {
 	if more.takesBudget(job) {
 		args = append(args, "--max-budget-usd", strconv.FormatFloat(job.BudgetUSD, 'f', -1, 32))
 	}
-	return Command{Args: slices.Concat(args, []string{"--output-format", "stream-json", "--verbose"}, more)}
+	// After an interrupt it still names its cost, and after other signals it does not.
+	return Command{Args: slices.Concat(args, []string{"--output-format", "stream-json", "--verbose"}, more), Interrupt: true}
 }
 
 func (more claude) takesBudget(job Job) bool {
@@ -55,6 +57,7 @@ type claudeEvent struct {
 
 	Result     string
 	Errors     []string
+	Reason     string   `json:"terminal_reason"`
 	IsError    bool     `json:"is_error"`
 	CostUSD    *float64 `json:"total_cost_usd"`
 	Usage      claudeTokens
@@ -100,7 +103,7 @@ func (more claude) decoder(job Job, t *transcript) decoder {
 				}
 			}
 		case "assistant", "user":
-			// An attempt that is cut off has no result. Each block repeats its message's tokens.
+			// One that is killed has no result. Each block repeats its message's tokens.
 			if e.Message.ID != counted {
 				counted, t.Tokens = cmp.Or(e.Message.ID, counted), t.Tokens+e.Message.Usage.sum()
 			}
@@ -154,6 +157,7 @@ func (e claudeEvent) readResult(t *transcript, hasOurBudget bool) {
 
 	words := cmp.Or(append(e.Errors, e.Result, e.Subtype)...)
 	switch {
+	case strings.HasPrefix(e.Reason, "aborted"): // by our interrupt
 	case !e.IsError && brief(e.Result) != t.lastWords:
 		t.say(e.Result)
 	case !e.IsError:

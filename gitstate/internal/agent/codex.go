@@ -50,7 +50,7 @@ type codexItem struct {
 	Changes                                                       []struct{ Path string }
 }
 
-const codexRemedy = "let its sandbox write there with `-- --add-dir DIR`; where that sandbox cannot work, as in some containers, `-- --sandbox danger-full-access` turns it off"
+const codexRemedy = "let its sandbox write there, with `-- --add-dir DIR`; if the sandbox cannot start, as in some containers, `-- --sandbox danger-full-access` turns it off"
 
 // sandboxWords are how git fails in the sandbox, and how the sandbox fails to
 // start. Codex has no event for either.

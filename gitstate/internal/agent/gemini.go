@@ -71,7 +71,9 @@ func (gemini) decoder(_ Job, t *transcript) decoder {
 			if e.Status == "success" {
 				t.answered()
 			} else if e.Error.Message != "" {
-				t.fail(causeOf(e.Error.Type+": "+e.Error.Message, 0), e.Error.Message)
+				// The error is in brackets. What follows advises waiting, even for an empty account.
+				words, _, _ := strings.Cut(e.Error.Message, "]\n")
+				t.fail(causeOf(e.Error.Type+": "+words, 0), strings.TrimSuffix(strings.TrimPrefix(words, "["), "]"))
 			}
 		default:
 			return false

@@ -87,7 +87,8 @@ func (opencode) decoder(_ Job, t *transcript) decoder {
 			e.Error.read(t)
 		default:
 			if logged := streamError().FindSubmatch(line); logged != nil {
-				t.fail(causeOf(string(logged[1]), 0), string(logged[1]))
+				// It tries again, unless an error event follows that says otherwise.
+				t.fail(cmp.Or(causeOf(string(logged[1]), 0), Outage), string(logged[1]))
 				return true
 			}
 			return false

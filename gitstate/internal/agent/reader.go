@@ -77,7 +77,7 @@ func (r *Reader) Doing() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.decode == nil {
-		return brief(strings.Join(last(plainLines(r.plain.String()), 1), ""))
+		return lastOf(plainLines(r.plain.String()))
 	}
 	return r.t.doing
 }
@@ -98,17 +98,15 @@ func (r *Reader) Close() error {
 func (r *Reader) Report(failed bool, waitOn *regexp.Regexp) Report {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	failure, said := r.t.failure, r.t.lastWords
-	closing := last(slices.DeleteFunc(r.plain.linesBut(r.prompt), isTrace), closingLines)
+	failure := r.t.failure
+	closing := last(slices.DeleteFunc(r.plain.linesBut(r.prompt), traceLine().MatchString), closingLines)
 	if failed && !r.t.ended && failure.Cause == "" {
 		failure = r.failureIn(closing, waitOn != nil)
 	}
-	if said == "" {
-		said = brief(strings.Join(last(closing, 1), ""))
-	}
 	report := Report{
 		Usage: r.t.Usage, Session: brief(r.t.session),
-		LastWords: cmp.Or(failure.Words, r.t.failure.Words, said), LastLines: LastLines(r.logged.String()),
+		LastWords: cmp.Or(failure.Words, r.t.lastWords, r.t.doing, lastOf(closing)),
+		LastLines: LastLines(r.logged.String()),
 	}
 	switch limit := r.find(waitOn); {
 	case limit != "" && (r.decode == nil || failure.Cause != Limit):
@@ -125,7 +123,7 @@ func (r *Reader) Report(failed bool, waitOn *regexp.Regexp) Report {
 // failureIn reads the last lines of a program that failed without an event that says why.
 func (r *Reader) failureIn(closing []string, ownLimitWords bool) Trouble {
 	for _, line := range slices.Backward(closing) {
-		if cause := causeOf(line, 0); cause != "" && (cause != Limit || !ownLimitWords) {
+		if cause := causeOf(line, 0); cause != "" && !testLine().MatchString(line) && (cause != Limit || !ownLimitWords) {
 			failure := Trouble{Cause: cause, Words: brief(line)}
 			if cause == Limit && r.decode != nil {
 				failure.Reset = resetIn(line, time.Now())
@@ -136,12 +134,13 @@ func (r *Reader) failureIn(closing []string, ownLimitWords bool) Trouble {
 	if r.t.failure.Words != "" {
 		return r.t.failure
 	}
-	return Trouble{Words: brief(strings.Join(last(closing, 1), ""))}
+	return Trouble{Words: lastOf(closing)}
 }
 
-// isTrace knows the lines of a stack trace, and of an object that Node.js prints after it.
-func isTrace(line string) bool { return traceLine().MatchString(line) }
+// testLine knows a failed test, which may well name a status or a key.
+var testLine = lazyregexp.New(`^\W*(FAIL(ED)?|not ok)\b|(?i)\bassert|\bexpected\b`)
 
+// traceLine knows the lines of a stack trace, and of an object that Node.js prints after it.
 var traceLine = lazyregexp.New(`^\s+at .*(:\d+|\))( \{)?$|^\s+\w+: (\{|\w+,?|[\['].*)$|^\s*[}\]],?$|^Node\.js v\d`)
 
 // find returns the last line of the log that has the words, or "".

@@ -29,6 +29,8 @@ func brief(text string) string {
 
 func last[T any](items []T, n int) []T { return items[max(len(items)-n, 0):] }
 
+func lastOf(lines []string) string { return brief(strings.Join(last(lines, 1), "")) }
+
 // LastLines returns the end of some output, as plain text of a bounded size.
 func LastLines(output string) string {
 	lines := last(plainLines(output), shownLines)

@@ -80,6 +80,8 @@ func (g *group) signal(signal syscall.Signal) {
 	}
 }
 
+func (g *group) interrupt() bool { return syscall.Kill(-g.leader.Process.Pid, syscall.SIGINT) == nil }
+
 func (g *group) terminate() {
 	g.signal(syscall.SIGTERM)
 	g.signal(syscall.SIGCONT) // one that has read from the terminal is stopped

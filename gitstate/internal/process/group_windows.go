@@ -24,6 +24,8 @@ func (s *Supervisor) startGroup(cmd *exec.Cmd) (*group, error) {
 
 func (g *group) addStrays() { g.living = true }
 
+func (g *group) interrupt() bool { return false }
+
 func (g *group) terminate() {
 	if g.living {
 		_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(g.member.Pid)).Run()

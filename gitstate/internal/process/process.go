@@ -31,6 +31,8 @@ type Command struct {
 	Filter func(log io.Writer) io.WriteCloser
 	// Idle, unless it is 0, ends a program that prints nothing for so long.
 	Idle time.Duration
+	// Interrupt gives a program that must end a Ctrl-C first, and time to act on it.
+	Interrupt bool
 }
 
 // A Result says how a program ended.
@@ -96,6 +98,9 @@ func (s *Supervisor) Run(ctx context.Context, c Command) (Result, error) {
 	case <-ctx.Done():
 		result.Cut = context.Cause(ctx)
 		group.addStrays()
+		if c.Interrupt && group.interrupt() {
+			awaitAll(grace, exited)
+		}
 	}
 	group.terminate()
 	awaitAll(grace, exited, drained)

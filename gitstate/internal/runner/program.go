@@ -82,7 +82,7 @@ func (p program) Work(ctx context.Context, job Job) (Exit, error) {
 	var reader *agent.Reader
 	result, err := p.processes.Run(ctx, process.Command{
 		Args: append([]string{p.file}, command.Args[1:]...), Dir: job.Dir, Env: slices.Concat(job.Env, command.Env),
-		Input: job.Prompt, Log: job.Log, Idle: p.idle,
+		Input: job.Prompt, Log: job.Log, Idle: p.idle, Interrupt: command.Interrupt,
 		Filter: func(log io.Writer) io.WriteCloser {
 			if p.isPreset {
 				fmt.Fprintln(log, "$", commandLine(command))

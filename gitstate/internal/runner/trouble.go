@@ -46,7 +46,7 @@ func (s *scheduler) halt(t agent.Trouble) error {
 		s.stopForBudget()
 		return nil
 	}
-	return fmt.Errorf("the agent cannot work: %s; %s, and run again", strings.TrimRight(t.Words, ". "), t.Remedy)
+	return fmt.Errorf("the agent cannot work: %s; %s", strings.TrimRight(t.Words, ". "), t.Remedy)
 }
 
 // pauseAfter returns how long a job waits after an attempt, and for what.
