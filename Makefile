@@ -85,3 +85,13 @@ APIDIFF = go run golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 api: ## Check that the Go names that each release exported still work
 	@for api in internal/compat/testdata/*/api.zip; do \
 		broken=$$($(APIDIFF) -m -incompatible $$api $$(go list -m)) && echo "$$api: $${broken:-no incompatible change}" && [ -z "$$broken" ] || exit; done
+
+.PHONY: agents
+
+agents: build ## Run the real Claude Code, Codex, Gemini CLI and opencode against a scripted model; needs Linux and npm
+ifeq ($(shell go env GOOS),linux)
+	cd interop/agents && npm ci --ignore-scripts --no-audit --no-fund
+	go test -C interop/agents -timeout 1h -tags agents -run '$(RUN)' -node "$$(node -p process.execPath)" $(if $(RECORD),-record)
+else
+	@echo 'SKIPPED: no agent program was run, since they can be isolated only on Linux.'
+endif
