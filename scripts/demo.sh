@@ -48,12 +48,17 @@ run "cat .planning/iteration-history.md"
 echo
 run "gsd-state status"
 
-title "A run does the rest. This agent is a script: it first only says that it is done"
+title "A run does the rest. This agent is a script, and its first two attempts are refused"
 cat >.git/agent <<'AGENT'
 #!/bin/sh
-[ "$GSD_ATTEMPT" = 1 ] && echo "All done!" && exit
-[ "$GSD_ATTEMPT" = 2 ] || echo "titles" >index.txt
-echo "# Done" >".planning/phases/02-search/$GSD_TASK-SUMMARY.md"
-git add -A && git commit -qm "feat($GSD_TASK): index the titles"
+case $GSD_ATTEMPT in
+1) git rm -q .planning/phases/02-search/02-01-PLAN.md && echo "Nothing is left to do!" ;;
+2) git checkout -q main -- .planning && touch index.txt && echo "# Done" >.planning/phases/02-search/02-01-SUMMARY.md ;;
+3) echo "titles" >index.txt ;;
+esac
+git add -A && git commit -qm "feat($GSD_TASK): attempt $GSD_ATTEMPT"
 AGENT
-run "gsd-state run --pause 0 --check 'test -s index.txt' -- sh .git/agent"
+run "gsd-state run --pause 0 --check 'test ! -e index.txt || test -s index.txt' -- sh .git/agent"
+
+title "Only the work that passed has reached the branch"
+run "git log --first-parent -3 --format='%s%n%(trailers:key=GSD-Task,key=GSD-Checked)'"

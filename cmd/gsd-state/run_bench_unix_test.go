@@ -50,16 +50,13 @@ func BenchmarkRunAttempt(b *testing.B) {
 	}{
 		{"success", summarize, 0, []string{"--check", "true"}},
 		{"failure", "true", 1, nil},
-		{"failed-check", summarize, 1, []string{"--check", "false"}},
-		{"worktree", summarize, 0, []string{"--check", "true", "--jobs", "2"}},
+		{"failed-check", summarize, 1, []string{"--check", `test -z "$GSD_TASK"`}},
+		{"worktree", summarize, 0, []string{"--check", "true", "--worktree"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			var own, bare time.Duration
 			for b.Loop() {
 				repo := newRunProject(b, attempts)
-				if c.name == "worktree" {
-					chainPlans(repo, attempts)
-				}
 				own += timeRun(b, repo, c.status, append(c.flags, "--max-failures", "1", "--", "sh", "-c", c.agent)...)
 				own -= inLoop(newRunProject(b, attempts), c.agent)
 
@@ -74,13 +71,6 @@ func BenchmarkRunAttempt(b *testing.B) {
 			b.ReportMetric(own.Seconds()*1000/float64(b.N*attempts), "ms/attempt")
 		})
 	}
-}
-
-// chainPlans gives each plan a wave of its own, so that no times overlap.
-func chainPlans(repo *testenv.Repo, plans int) {
-	repo.Run("sh", "-ec", `for n in $(seq -w `+strconv.Itoa(plans)+`); do
-		printf -- '---\nwave: %s\n---\n' "${n#0}" >.planning/phases/01-part/01-$n-PLAN.md
-	done; git commit -qam Chain`)
 }
 
 // BenchmarkRunJobs reports how much faster four jobs finish 16 plans than one.

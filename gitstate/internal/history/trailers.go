@@ -13,7 +13,8 @@ import (
 // RecordSubject starts the subject of a commit that only records an outcome.
 const RecordSubject = "chore: record "
 
-// TakeBackSubject starts that of a commit that undoes a completion which failed its check.
+// TakeBackSubject starts that of a commit that undoes a completion which failed
+// its check. Only attempts of version 1 have those.
 const TakeBackSubject = "chore: take back the completion of "
 
 // CatchUpSubject is that of a commit whose files hold all that came before it.
