@@ -2,8 +2,10 @@ package gitstate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -11,7 +13,8 @@ import (
 const maxBriefing = 1999
 
 // Text returns the briefing in under 2,000 characters. It shortens the lists,
-// and then the lines, until they fit.
+// and then the lines, until they fit. The step's questions and answers come on top
+// of that, since they are of no use unless whole.
 func (b Briefing) Text() string {
 	for items, width := 8, 400; ; items, width = max(items-1, 1), width*4/5 {
 		page := &briefPage{items: items, width: max(width, 2)}
@@ -19,9 +22,22 @@ func (b Briefing) Text() string {
 		b.drawUnderWay(page)
 		b.drawWarnings(page)
 		if page.Len() <= maxBriefing {
-			return page.String()
+			return page.String() + b.notes()
 		}
 	}
+}
+
+// notes indents a note's later lines, so that none can pass for one of the brief's.
+func (b Briefing) notes() string {
+	var text strings.Builder
+	for _, note := range b.Notes {
+		label := "A person says: "
+		if note.Kind == string(history.Question) {
+			label = "An agent asked: "
+		}
+		text.WriteString(label + strings.ReplaceAll(note.Text, "\n", "\n  ") + "\n")
+	}
+	return text.String()
 }
 
 func (s Status) unit() string {
@@ -71,6 +87,8 @@ func (b Briefing) drawUnderWay(page *briefPage) {
 	page.list("Finished elsewhere, so merge and do not redo", each(b.Unmerged, func(u UnmergedPlan) string { return u.Plan + " on " + u.Branch }))
 	page.list("Complete but not committed", b.Uncommitted)
 	page.list("Uncommitted changes", b.Dirty)
+	others := slices.DeleteFunc(slices.Clone(b.Questions), func(q Note) bool { return slices.Contains(b.Notes, q) })
+	page.list("Waiting for an answer", distinct(each(others, func(q Note) string { return q.Task })))
 	page.list("Left behind", b.LeftBehind)
 	var claims []string
 	for _, claim := range b.Claims {

@@ -57,7 +57,7 @@ func (r *Repo) offer(remote string, withOthers bool) (board.Offer, error) {
 	}
 	past := r.reader.Files(s.Project)
 	current := claim.Project{
-		Git: r.git, Dir: string(s.Project), Head: s.Commit.ID, Plans: s.Plans, Progress: s.Progress, Rows: s.Log.Table(),
+		Git: r.git, Dir: string(s.Project), Head: s.Commit.ID, Plans: s.Plans, Progress: s.Progress, Rows: s.Log.Table(), Notes: s.Log.Notes(),
 		PlansAt: func(id git.ID) *plan.Tree { return past.Plans(past.At(id)) },
 	}
 	return current.Offer(remote != "", withOthers), s.Err()

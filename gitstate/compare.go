@@ -2,14 +2,12 @@ package gitstate
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/report"
-	"github.com/gsd-state/gsd-state/markdown"
 )
 
 // A Comparison is what HEAD adds to an earlier commit, as a pull request does.
@@ -19,10 +17,13 @@ type Comparison struct {
 	// Completed are the plans, and Outcomes the rows but for SUCCESS, oldest first.
 	Completed []report.Plan `json:"completed"`
 	Outcomes  []Row         `json:"outcomes"`
+	// Tasks are the completed ones with their evidence, from these commits alone.
+	Tasks []report.Task `json:"tasks"`
 }
 
 // Compare compares HEAD with the commit at which it left a revision.
 func (r *Repo) Compare(revision string) (Comparison, error) {
+	defer r.viewUsersBranch()()
 	after, err := r.state("HEAD")
 	if err != nil {
 		return Comparison{}, err
@@ -50,37 +51,42 @@ func (r *Repo) Compare(revision string) (Comparison, error) {
 	}
 	rows := slices.DeleteFunc(after.Log.Beyond(before.Log), func(row history.Row) bool { return row.Outcome == history.Success })
 	c.Outcomes = rowsOf(rows)
-	return c, cmp.Or(err, before.Err(), after.Err())
+	if err := cmp.Or(err, before.Err(), after.Err()); err != nil {
+		return Comparison{}, err
+	}
+	if c.Tasks, err = r.tasksSince(base.ID, after.Commit.ID, c.Completed); err != nil {
+		c.Tasks, c.After.Doubts = []report.Task{}, append(c.After.Doubts, report.Unjudged(err))
+	}
+	return c, nil
 }
 
-// Markdown returns the comparison as a job summary or a comment.
-func (c Comparison) Markdown() string {
-	const shown = 200 // a forge refuses a very long summary
-	var text strings.Builder
-	fmt.Fprintf(&text, "### Progress: %d%% → %d%%\n\nFrom %s to %s.\n", c.Before.Percent, c.After.Percent, c.Before.Count(), c.After.Count())
-	section := func(title string, items []string) {
-		if len(items) > 0 {
-			fmt.Fprintf(&text, "\n**%s**\n\n", title)
-		}
-		for _, item := range items[:min(len(items), shown)] {
-			text.WriteString("- " + asText(item) + "\n")
-		}
-		if len(items) > shown {
-			fmt.Fprintf(&text, "- and %d more\n", len(items)-shown)
+// tasksSince judges some completions by the commits that tip adds to base.
+func (r *Repo) tasksSince(base, tip git.ID, completed []report.Plan) ([]report.Task, error) {
+	tasks := []report.Task{}
+	if len(completed) == 0 {
+		return tasks, nil
+	}
+	added, err := r.git.Run("rev-list", string(tip), "^"+string(base), "--")
+	if err != nil {
+		return nil, err
+	}
+	wanted := map[string]bool{}
+	for _, p := range completed {
+		wanted[p.ID] = true
+	}
+	focus := &report.Focus{Tasks: func(id string) bool { return wanted[id] }, Commits: map[git.ID]bool{}}
+	for id := range strings.FieldsSeq(added) {
+		focus.Commits[git.ID(id)] = true
+	}
+	compiled, err := r.report(report.Options{}, focus)
+	if err != nil {
+		return nil, err
+	}
+	for _, task := range slices.Backward(compiled.Tasks) {
+		if wanted[task.ID] && task.State == report.Complete {
+			tasks, wanted[task.ID] = append(tasks, task), false
 		}
 	}
-	if len(c.Completed) == 0 {
-		fmt.Fprintf(&text, "\nNo %s is completed.\n", c.After.unit())
-	}
-	section("Completes", each(c.Completed, func(p report.Plan) string { return strings.TrimSuffix(p.ID+": "+p.Title, ": ") }))
-	section("Also records", each(c.Outcomes, func(row Row) string { return row.Outcome + " " + row.Task }))
-	section("Doubts", each(c.After.Doubts, Doubt.String))
-	return text.String() + "\nNext: " + asText(c.After.Next.Description) + "\n"
-}
-
-// asText keeps a forge from making links, images or markup of a user's words.
-func asText(text string) string {
-	return strings.NewReplacer(
-		`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", `\<`, ">", `\>`, "&", `\&`, "~", `\~`, "#", `\#`, "|", `\|`, "$", `\$`,
-	).Replace(markdown.OneLine(text))
+	slices.Reverse(tasks)
+	return tasks, nil
 }

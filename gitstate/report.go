@@ -12,7 +12,10 @@ import (
 
 // Report tells what happened in the project, up to HEAD. It takes no lock, and
 // works before Init.
-func (r *Repo) Report(options report.Options) (*report.Report, error) {
+func (r *Repo) Report(options report.Options) (*report.Report, error) { return r.report(options, nil) }
+
+func (r *Repo) report(options report.Options, focus *report.Focus) (*report.Report, error) {
+	defer r.viewUsersBranch()()
 	p, head, err := r.current("")
 	if err != nil {
 		return nil, err
@@ -44,7 +47,7 @@ func (r *Repo) Report(options report.Options) (*report.Report, error) {
 	}
 	source := report.Source{
 		Options: options, Name: filepath.Base(r.git.Path(p.Owner())),
-		Repo: r.git, Head: head.ID, Log: log, Diff: s.DiffAt,
+		Repo: r.git, Head: head.ID, Log: log, Diff: s.DiffAt, Dir: p.Owner(), Focus: focus,
 	}
 	if p.IsWorkstream() {
 		source.Name += "/" + p.Name()
@@ -56,14 +59,17 @@ func (r *Repo) Report(options report.Options) (*report.Report, error) {
 	if err := cmp.Or(err, s.Err()); err != nil {
 		return nil, err
 	}
+	compiled.Questions = r.wholeNotes(s, awaitedNotes(s).Unanswered())
 	compiled.Work = report.WorkSince(options.Since, r.boardItems())
 	r.addRuns(compiled, plansOf(s))
+	heedRuns(compiled, s.Log.Notes())
 	return compiled, nil
 }
 
 // After returns the first second after a commit was authored, for a Report on
 // what came later.
 func (r *Repo) After(revision string) (time.Time, error) {
+	defer r.viewUsersBranch()()
 	commit, err := r.commitAt(revision)
 	if err != nil {
 		return time.Time{}, err

@@ -30,6 +30,8 @@ type Briefing struct {
 	// Commits have been made for the next plan already, oldest first.
 	Commits  []PlanCommit   `json:"commits"`
 	Unmerged []UnmergedPlan `json:"unmerged"`
+	// Notes are the questions and answers of the next step, oldest first.
+	Notes []Note `json:"notes"`
 	// Memory is that of the agent that GSD_STATE_AGENT names, if any.
 	Memory *board.Memory `json:"memory,omitempty"`
 	// Waves is the active wave session, if there is one that can be read.
@@ -103,6 +105,7 @@ func (r *Repo) briefing(s *derive.State, next plan.Next, agent string) (b Briefi
 	b = Briefing{
 		Status: status, Done: next.Action == plan.Done, Files: []string{}, Blockers: r.blockers(s),
 		Handoffs: []Handoff{}, Commits: []PlanCommit{}, Unmerged: []UnmergedPlan{},
+		Notes: r.wholeNotes(s, awaitedNotes(s).About(next.TaskID())),
 	}
 	for _, name := range next.Files {
 		b.Files = append(b.Files, s.Project.File(name))

@@ -131,6 +131,7 @@ func protectedFiles(here string, patterns []string) (globs plan.Globs, err error
 // since a run set them aside are no longer left.
 func (r *Repo) addRuns(compiled *report.Report, plans runPlans) {
 	compiled.Runs = runner.HomeOf(r.git).Runs(compiled.Since)
+	compiled.Run = runner.HomeOf(r.git).Live()
 	for i := range compiled.Runs {
 		run := &compiled.Runs[i]
 		run.Left = slices.DeleteFunc(run.Left, func(e runlog.Event) bool { return !plans.Awaits(e.Task) })

@@ -134,13 +134,23 @@ func (p runProject) Brief(top string, step runner.Step, agent string) (text stri
 	return text, err
 }
 
-func (p runProject) Flags(before, after git.ID, checks []string) (reasons []string, err error) {
+func (p runProject) Flags(step string, before, after git.ID, checks []string) (reasons []string, err error) {
 	err = p.open(func(r *Repo) error {
 		s, err := p.stateAt(r, before, nil)
 		if err != nil {
 			return err
 		}
-		flags, err := gather.Between(r.git, before, after, evidence.Change{IsState: s.Plans.IsState, Checks: checks, Dir: r.git.Prefix})
+		change := evidence.Change{IsState: s.Plans.IsState, Checks: checks, Dir: r.git.Prefix}
+		if asked, found := s.Plans.Find(step); found && asked.Line == 0 {
+			planned, err := gather.Planned(r.git, before, s.Project.File(asked.Path()), s.Project.Owner(), change.IsState)
+			if err != nil {
+				return err
+			}
+			if planned.NoWork {
+				change.IsState = nil
+			}
+		}
+		flags, err := gather.Between(r.git, before, after, change)
 		reasons = each(flags, evidence.Flag.String)
 		return err
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/runner"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
 // Status is where a project stands, as of a commit.
@@ -38,6 +39,8 @@ type Status struct {
 	LeftBehind []string     `json:"left_behind"`
 	Claims     []board.Item `json:"claims"`
 	Doubts     []Doubt      `json:"doubts"`
+	// Questions are those that await an answer, oldest first.
+	Questions []Note `json:"questions"`
 	// HooksMissed is set if commits have passed without the hooks.
 	HooksMissed bool `json:"hooks_missed"`
 	// Run is the one that is under way in this working tree, if any.
@@ -135,6 +138,7 @@ func (r *Repo) status(s *derive.State, withWorkingTree bool) Status {
 		Phase: phaseOf(s.Project, p.Current), Phases: make([]Phase, len(p.Phases)),
 		Next:        nextOf(s, p.Next),
 		Uncommitted: []string{}, LeftBehind: plan.IDs(p.LeftBehind), Claims: []board.Item{}, Doubts: doubtsOf(s.Project, p),
+		Questions: r.wholeNotes(s, awaitedNotes(s).Unanswered()),
 	}
 	for i, phase := range p.Phases {
 		status.Phases[i] = phaseOf(s.Project, phase)
@@ -158,6 +162,9 @@ func (r *Repo) status(s *derive.State, withWorkingTree bool) Status {
 }
 
 func nextOf(s *derive.State, next plan.Next) Next {
+	if _, isAsked := awaitedNotes(s).Open(next.TaskID()); isAsked {
+		next.NeedsPerson, next.Reason = true, "A question awaits `gsd-state answer "+shell.Word(next.TaskID())+" -m TEXT`."
+	}
 	return Next{
 		Action: string(next.Action), Plan: next.Plan.ID.String(), Command: next.Command, Description: next.Description, Read: next.Read,
 		Reason: next.Reason, Place: placeOf(s.Project, next.Place), NeedsPerson: next.NeedsPerson,

@@ -14,66 +14,107 @@ import (
 
 const (
 	reportTime = "2 Jan 15:04"
-	// reportRows bounds the list of plans when no period does.
-	reportRows = 20
+	// reportRows bounds a list when no period does, and fewRows one that matters less.
+	reportRows = 12
+	fewRows    = 5
+	// labelWidth keeps a task with a long title on one line.
+	labelWidth = 64
 )
 
-// printReport ends with what needs acting on, which stays on the screen.
+// printReport is for someone with two minutes: first what needs them, then what
+// was done, and each thing once.
 func printReport(out io.Writer, r *report.Report) {
 	fmt.Fprintf(out, "%s, %s\n%s\n", markdown.OneLine(r.Project), r.Period(time.Local), bold.paint(r.Headline()))
+	for _, running := range liveLines(r.Run, time.Now()) {
+		fmt.Fprintf(out, "Running: %s\n", printable(running))
+	}
+	concerns := r.Concerns(time.Local)
+	printConcerns(out, concerns, r.Since.IsZero())
 	printReportTasks(out, r)
 	printReportPhases(out, r)
 	printReportWork(out, r)
-	for _, stuck := range r.Stuck {
-		fmt.Fprintf(out, "\n%s %s, %s\n", red.paint("Stuck:"), planLabel(stuck.Plan), stuck.Streak())
-		for _, failure := range stuck.Failures[max(len(stuck.Failures)-3, 0):] {
-			fmt.Fprintf(out, "  %s  %s  %s\n", faint.paint(failure.Time.Local().Format(reportTime)), failure.Outcome, failure.Text)
-		}
-	}
-	if len(r.LeftBehind) > 0 {
-		fmt.Fprintf(out, "\n%s\n", yellow.paint("Left behind:"))
-		for _, left := range r.LeftBehind {
-			fmt.Fprintf(out, "  %s\n", markdown.Shorten(planLabel(left), 96))
-		}
-	}
+	printLeftBehind(out, r.LeftBehind)
 	if len(r.Doubts) > 0 {
 		fmt.Fprint(out, "\n", drawDoubts(r.Doubts, fewDoubts))
 	}
 	printRuns(out, r.Runs)
-	fmt.Fprintf(out, "\nNext: %s\n", r.Next.Description)
-	if r.Next.NeedsPerson {
-		fmt.Fprintf(out, "  %s %s\n", yellow.paint("Needs a person:"), printable(r.Next.Reason))
+	if r.IsNextAmong(concerns) {
+		return
 	}
-	if r.Next.Command != "" {
-		fmt.Fprintf(out, "  %s\n", bold.paint(r.Next.Command))
+	fmt.Fprintf(out, "\nNext: %s\n", markdown.OneLine(r.Next.Description))
+	if r.Next.NeedsPerson {
+		fmt.Fprintf(out, "  %s %s\n", yellow.paint("Needs a person:"), markdown.OneLine(r.Next.Reason))
+	}
+	if command := r.Next.Advice(); command != "" {
+		fmt.Fprintf(out, "  %s\n", bold.paint(printable(command)))
 	}
 }
 
-func printReportTasks(out io.Writer, r *report.Report) {
-	tasks := r.Tasks
-	if len(tasks) == 0 {
-		return
+// printConcerns may cut the long lists of a whole history, but never those of a night.
+func printConcerns(out io.Writer, concerns []report.Concern, mayCut bool) {
+	if attention := report.Attention(concerns); attention != "" {
+		fmt.Fprintln(out, yellow.paint(attention))
 	}
-	const columns = "  %12s  %8s  %6s  %7s  %s\n"
-	fmt.Fprint(out, "\n", faint.paint(fmt.Sprintf(columns, "when", "attempts", "failed", "took", r.Unit())))
-	if hidden := len(tasks) - reportRows; hidden > 1 && r.Since.IsZero() {
-		fmt.Fprintln(out, faint.paint(fmt.Sprintf("  (%d earlier ones: use --since, --json or --html)", hidden)))
-		tasks = tasks[hidden:]
+	for _, c := range concerns {
+		look := yellow
+		if c.Alarm {
+			look = red
+		}
+		fmt.Fprintf(out, "\n%s\n", look.paint(c.Heading+":"))
+		items := c.Items
+		if mayCut && len(items) > reportRows+1 {
+			items = items[:reportRows]
+		}
+		for _, item := range items {
+			printItem(out, item)
+		}
+		if more := len(c.Items) - len(items); more > 0 {
+			fmt.Fprintf(out, "  and %d more: use --since, --json or --html\n", more)
+		}
+		if c.Command != "" {
+			fmt.Fprintf(out, "  %s\n", faint.paint("hint: "+c.Hint+" `"+printable(c.Command)+"`"))
+		}
+	}
+}
+
+func printItem(out io.Writer, item report.Item) {
+	head := bold.paint(shortLabel(item.Tasks[0]))
+	if item.Remark != "" {
+		head += faint.paint(" (" + item.Remark + ")")
+	}
+	fmt.Fprintf(out, "  %s\n", head)
+	for _, line := range companions(item.Tasks[1:]) {
+		fmt.Fprintf(out, "  %s\n", line)
+	}
+	for _, line := range item.Lines {
+		text := indented(printable(line.Text), 4)
+		if line.IsFile {
+			text = nearPath(line.Text)
+		}
+		if line.Label != "" {
+			text = yellow.paint(line.Label) + "  " + text
+		}
+		fmt.Fprintf(out, "    %s\n", text)
+	}
+}
+
+// companions names the tasks that were completed together with another.
+func companions(tasks []report.Plan) (lines []string) {
+	if len(tasks) > 2 {
+		return []string{markdown.Shorten(markdown.OneLine(report.AndMore(tasks)), labelWidth)}
 	}
 	for _, task := range tasks {
-		label := markdown.Shorten(planLabel(task.Plan), max(56, len(task.ID)+40))
-		if task.State != report.Complete {
-			label += yellow.paint(" (" + string(task.State) + ")")
-		}
-		fmt.Fprintf(out, columns, task.Last.Local().Format(reportTime), strconv.Itoa(task.Attempts), strconv.Itoa(task.Failures), report.Span(task.Took()), label)
+		lines = append(lines, "and "+shortLabel(task))
 	}
-	if median := r.Median(); median > 0 && r.Completed > 1 {
-		fmt.Fprintf(out, columns, "", "", "", report.Span(median), faint.paint("median"))
-	}
+	return lines
 }
 
 func printReportPhases(out io.Writer, r *report.Report) {
 	fmt.Fprintf(out, "\nProgress: %d%% (%d/%s)\n", r.Percent, r.Plans.Completed, counted(r.Plans.Total, r.Unit()))
+	phases, finished := r.Folded()
+	if len(finished) > 0 {
+		fmt.Fprintf(out, "  %s %s\n", green.paint("✓"), r.Finished())
+	}
 	counts, gains := 0, 0
 	gain := func(phase report.Phase) string {
 		if r.Since.IsZero() || phase.InPeriod == 0 {
@@ -81,10 +122,10 @@ func printReportPhases(out io.Writer, r *report.Report) {
 		}
 		return " +" + strconv.Itoa(phase.InPeriod)
 	}
-	for _, phase := range r.Phases {
+	for _, phase := range phases {
 		counts, gains = max(counts, len(phase.Count())), max(gains, len(gain(phase)))
 	}
-	for _, phase := range r.Phases {
+	for _, phase := range phases {
 		name := phaseName(phase.ID, phase.Name, r.Lists) + stateNote(phase.State)
 		if phase.Current {
 			name = bold.paint(name + " (current)")
@@ -102,4 +143,22 @@ func printReportPhases(out io.Writer, r *report.Report) {
 	}
 }
 
-func planLabel(p report.Plan) string { return strings.TrimSpace(p.ID + " " + p.Title) }
+func printLeftBehind(out io.Writer, left []report.Plan) {
+	if len(left) > 0 {
+		fmt.Fprintf(out, "\n%s\n", yellow.paint("Left behind:"))
+	}
+	for i, p := range left {
+		if i == fewRows && len(left) > fewRows+1 {
+			fmt.Fprintf(out, "  and %d more: use --json or --html\n", len(left)-i)
+			return
+		}
+		fmt.Fprintf(out, "  %s\n", shortLabel(p))
+	}
+}
+
+func planLabel(p report.Plan) string { return markdown.OneLine(p.ID + " " + p.Title) }
+
+// shortLabel cuts the title, and never the id.
+func shortLabel(p report.Plan) string {
+	return markdown.Shorten(planLabel(p), max(labelWidth, len(p.ID)+30))
+}

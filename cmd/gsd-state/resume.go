@@ -35,7 +35,7 @@ func resume(repo *gitstate.Repo, asJSON bool, maxFailures int) error {
 		_, err = fmt.Print(briefing.Text())
 	}
 	if err == nil && briefing.Stuck(maxFailures) {
-		return fmt.Errorf("stuck: %s in a row at what comes next; see `gsd-state history`, and `gsd-state record skipped` to start the count anew", counted(len(briefing.Next.Failures), "failure"))
+		return fmt.Errorf("stuck: %s in a row at what comes next; see `gsd-state history`, and `gsd-state answer TASK -m TEXT` to say what to try and start the count anew", counted(len(briefing.Next.Failures), "failure"))
 	}
 	return err
 }

@@ -11,7 +11,7 @@ func rootCommand() command {
 		details: "Exit status: 0 done, 1 refused or a check failed, 2 wrong usage, 3 timed out on the lock.",
 		example: "gsd-state init\ngsd-state status\ngsd-state commit --help",
 		sub: slices.Concat(
-			group("everyday commands", statusCommand(), resumeCommand(), runCommand(), reportCommand(), answerCommand(), stopCommand()),
+			group("everyday commands", statusCommand(), resumeCommand(), runCommand(), reportCommand(), showCommand(), answerCommand(), stopCommand()),
 			group("setup commands", initCommand(), setupCommand(), doctorCommand(), installCommand(), uninstallCommand()),
 			group("recording commands", commitCommand(), recordCommand(), askCommand(), historyCommand(), tagCommand()),
 			group("check and merge commands", validateCommand(), syncCommand(), repairCommand(), catchUpCommand(), compareCommand()),

@@ -71,7 +71,7 @@ func (v *runView) show(e runlog.Event) {
 	}
 	if e.Kind == runlog.End && (e.Ending != runlog.Broke || len(v.run.Attempts) > 0) {
 		fmt.Println()
-		printRun(os.Stdout, &v.run)
+		printRunSummary(os.Stdout, v.run)
 	}
 }
 

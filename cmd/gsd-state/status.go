@@ -9,7 +9,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/internal/textfile"
+	"github.com/gsd-state/gsd-state/markdown"
 )
 
 func statusCommand() command {
@@ -73,13 +75,20 @@ func drawStatus(s gitstate.Status, explain bool) string {
 	if s.Lists && s.Next.Plan != "" {
 		line("Box:", bold, fmt.Sprintf("%s:%d", s.Next.Path, s.Next.Line))
 	}
-	line("Command:", bold, s.Next.Command)
+	command := s.Next.Command
+	if len(s.Next.Failures) > 0 || slices.ContainsFunc(s.Questions, func(q gitstate.Note) bool { return q.Task == s.Next.Plan }) {
+		command = report.Next{Command: command}.Advice()
+	}
+	line("Command:", bold, command)
 	line("Read:", bold, strings.Join(s.Next.Read, ", "))
 	if failures := s.Next.Failures; len(failures) > 0 {
 		line("Failed:", red, counted(len(failures), "time")+" in a row, last "+failures[0].Task)
 	}
 	for _, running := range liveLines(s.Run, time.Now()) {
 		line("Running:", bold, running)
+	}
+	for _, q := range s.Questions {
+		line("Question:", yellow, markdown.OneLine(q.Task+": "+q.Text))
 	}
 	line("Uncommitted:", yellow, strings.Join(s.Uncommitted, ", "))
 	line("Left behind:", yellow, strings.Join(s.LeftBehind, ", "))

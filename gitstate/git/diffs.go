@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// A Span is the way from one commit to a later one. Without From it starts at
-// the first parent of To, or at nothing for a root.
+// A Span is the way from one commit to a later one. From is empty if To is
+// a root.
 type Span struct{ From, To ID }
 
 // A FileDiff is how one file differs. The empty ID stands for no file.
@@ -24,7 +24,7 @@ type FileDiff struct {
 }
 
 // Diffs has one git process compare many spans, and visits each one's files in
-// turn, while git goes on with the next. A span without From must not end at a merge.
+// turn, while git goes on with the next.
 func (r *Repo) Diffs(spans []Span, visit func(i int, files []FileDiff) error) error {
 	if len(spans) == 0 {
 		return nil
@@ -109,13 +109,11 @@ func presentID(hash string) ID {
 
 func isFileOrNone(mode string) bool { return strings.HasPrefix(mode, "100") || mode == "000000" }
 
-// Parent returns the commit's first parent, or "".
-func (e LogEntry) Parent() ID {
-	if len(e.parents) == 0 {
-		return ""
+// Parents returns those of the commit, in their order.
+func (e LogEntry) Parents() []ID {
+	ids := make([]ID, len(e.parents))
+	for i, parent := range e.parents {
+		ids[i] = ID(parent)
 	}
-	return ID(e.parents[0])
+	return ids
 }
-
-// IsMerge reports whether the commit has several parents.
-func (e LogEntry) IsMerge() bool { return len(e.parents) > 1 }

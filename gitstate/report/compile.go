@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
@@ -35,6 +36,10 @@ type Source struct {
 	Cache *plan.Cache
 	// Owns, if set, says whether a commit's trailers are meant for this project.
 	Owns func(git.ID) bool
+	// Dir is the one whose work the project plans.
+	Dir string
+	// Without a Focus, the period's complete tasks get their Evidence.
+	Focus *Focus
 }
 
 // Standing is where a project stands at the head.
@@ -49,7 +54,8 @@ type Standing struct {
 
 // Compile makes a report. Programs get theirs from package gitstate.
 func Compile(source Source, now Standing) (*Report, error) {
-	past, err := readPast(source, now.Tree)
+	lineage := newLineage(source.Log)
+	past, err := readPast(source, lineage, now.Tree)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +69,7 @@ func Compile(source Source, now Standing) (*Report, error) {
 		}
 	}
 	events := past.events(now)
-	runs := past.runs(events, open)
+	runs := source.Focus.withOpen(past.runs(events, open), open)
 
 	since := source.Since.Truncate(time.Second).UTC()
 	r := &Report{
@@ -88,6 +94,11 @@ func Compile(source Source, now Standing) (*Report, error) {
 	for _, c := range past.completions {
 		earlier[nameOf(c.plan)] = c.time.Before(since)
 	}
+	if err := (inquiry{source, lineage, now.Tree}).addEvidence(runs, open, since); err != nil && source.Focus != nil {
+		return nil, err
+	} else if err != nil {
+		r.Doubts = slices.Insert(r.Doubts, 0, Unjudged(err))
+	}
 	for _, run := range runs {
 		if run.Last.Before(since) {
 			continue
@@ -105,7 +116,7 @@ func Compile(source Source, now Standing) (*Report, error) {
 
 func (r *Report) describe(progress plan.Progress, inPeriod func(plan.Plan) bool) {
 	r.Plans, r.Percent = Counts{progress.Completed, progress.Written, progress.Total}, progress.Percent()
-	r.Next = Next{string(progress.Next.Action), progress.Next.Command, progress.Next.Description, progress.Next.Reason, progress.Next.NeedsPerson}
+	r.Next = Next{string(progress.Next.Action), progress.Next.Command, progress.Next.Description, progress.Next.Reason, progress.Next.NeedsPerson, progress.Next.TaskID()}
 	r.Phases, r.LeftBehind = []Phase{}, []Plan{}
 	for _, phase := range progress.Phases {
 		shown := Phase{

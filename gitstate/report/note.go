@@ -1,6 +1,10 @@
 package report
 
-import "time"
+import (
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+)
 
 // A Note is an agent's question about a step, or a person's answer.
 type Note struct {
@@ -11,4 +15,10 @@ type Note struct {
 	// Text may have several lines.
 	Text string    `json:"text"`
 	Time time.Time `json:"time"`
+}
+
+// IsNote reports whether the event is a question or an answer, and no attempt.
+func (e Event) IsNote() bool {
+	_, isNote := history.NoteOf(history.Row{Outcome: history.Outcome(e.Outcome), Task: e.ID + ": " + e.Text})
+	return isNote
 }

@@ -3,11 +3,12 @@ package report
 import (
 	"cmp"
 	_ "embed" // for the style sheet
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gsd-state/gsd-state/markdown"
 )
 
 //go:embed page.css
@@ -37,15 +38,19 @@ func (r *Report) HTML(zone *time.Location) []byte {
 	for clause := range strings.SplitAfterSeq(r.Headline(), ",") {
 		p.add(`<strong>%s</strong> `, clause)
 	}
-	p.add("</h1></header>\n")
+	concerns := r.Concerns(zone)
+	p.add("</h1><p>%s</p></header>\n", Attention(concerns))
+	p.live(r.Run, zone)
+	for _, concern := range concerns {
+		p.concern(concern)
+	}
 	p.figures(r)
-	p.left(r)
-	p.attention(r, zone)
+	p.tasks(r, zone)
 	p.chart(r, zone)
 	p.phases(r)
-	p.runs(r, zone)
-	p.tasks(r, zone)
 	p.work(r.Work, zone)
+	p.outlook(r, concerns)
+	p.runs(r, zone)
 	p.timeline(r, zone)
 	p.add(`<footer>Made by gsd-state from commit <code>%s</code>.</footer>`+"\n</main>\n</html>\n", cmp.Or(short(r.Commit), "none"))
 	return []byte(p.String())
@@ -71,17 +76,54 @@ func (p *page) figures(r *Report) {
 	p.add("</dl>\n")
 }
 
-// attention is what the reader has to act on.
-func (p *page) attention(r *Report, zone *time.Location) {
-	for _, stuck := range r.Stuck {
-		p.add(`<section class="note stuck"><h2>Stuck</h2><p><code>%s</code> %m <span class="soft">· %s</span></p><ul>`, stuck.ID, stuck.Title, stuck.Streak())
-		for _, failure := range newest(stuck.Failures, 3) {
-			p.add(`<li>`)
-			p.time(failure.Time, zone, dayAndTime)
-			p.add(` <span>%m</span></li>`, cmp.Or(failure.Text, failure.Outcome))
-		}
-		p.add("</ul></section>\n")
+func (p *page) concern(c Concern) {
+	tone := "waits"
+	if c.Alarm {
+		tone = "alarm"
 	}
+	p.add(`<section class="note concern %s"><h2>%s</h2>`, tone, c.Heading)
+	list(p, c.Items, "ul", func(item Item) {
+		p.add(`<li>`)
+		p.named(item.Tasks[0])
+		if item.Remark != "" {
+			p.add(` <small>%s</small>`, item.Remark)
+		}
+		p.companions(item.Tasks[1:])
+		for _, line := range item.Lines {
+			p.add(`<p>`)
+			if line.Label != "" {
+				p.add(`<em>%s</em> `, line.Label)
+			}
+			for text := range strings.Lines(line.Text) {
+				p.add(`%m<br>`, text)
+			}
+			p.add(`</p>`)
+		}
+		p.add("</li>\n")
+	})
+	if c.Command != "" {
+		p.add(`<p class="soft">%s <kbd>%s</kbd></p>`, strings.ToUpper(c.Hint[:1])+c.Hint[1:], c.Command)
+	}
+	p.add("</section>\n")
+}
+
+func (p *page) named(task Plan) { p.add(`<code class="id">%s</code> <b>%m</b>`, task.ID, task.Title) }
+
+// companions names the tasks that were completed together with another.
+func (p *page) companions(tasks []Plan) {
+	if len(tasks) == 0 {
+		return
+	}
+	p.add(`<details><summary>%s</summary>`, markdown.Shorten(AndMore(tasks), 44))
+	for _, task := range tasks {
+		p.named(task)
+		p.add(`<br>`)
+	}
+	p.add(`</details>`)
+}
+
+// outlook is what lies ahead.
+func (p *page) outlook(r *Report, concerns []Concern) {
 	if len(r.LeftBehind) > 0 {
 		p.add(`<section class="note behind"><h2>Left behind</h2>`)
 		list(p, r.LeftBehind, "ul", func(left Plan) {
@@ -94,12 +136,15 @@ func (p *page) attention(r *Report, zone *time.Location) {
 		list(p, r.Doubts, "ul", func(doubt Doubt) { p.add(`<li class="doubt">%m</li>`, doubt.String()) })
 		p.add("</section>\n")
 	}
+	if r.IsNextAmong(concerns) {
+		return
+	}
 	p.add(`<section class="note next"><h2>Next</h2><p>%m</p>`, r.Next.Description)
 	if r.Next.NeedsPerson {
 		p.add(`<p><b>Needs a person:</b> %m</p>`, r.Next.Reason)
 	}
-	if r.Next.Command != "" {
-		p.add(`<kbd>%s</kbd>`, r.Next.Command)
+	if command := r.Next.Advice(); command != "" {
+		p.add(`<kbd>%s</kbd>`, command)
 	}
 	p.add("</section>\n")
 }
@@ -113,18 +158,25 @@ func (p *page) phases(r *Report) {
 		p.add(`<p class="legend"><span><i class="before"></i>earlier</span><span><i class="success"></i>in this period</span></p>`)
 	}
 	p.add(`</div><ol>`)
-	for _, phase := range r.Phases {
+	shown, finished := r.Folded()
+	for _, phase := range shown {
 		p.phase(phase, r.Lists)
 	}
 	p.add("</ol>")
-	if len(r.Archived) > 0 {
-		p.add(`<details><summary>%s archived</summary><ol>`, strconv.Itoa(len(r.Archived)))
-		for _, list := range r.Archived {
-			p.phase(list, true)
-		}
-		p.add(`</ol></details>`)
-	}
+	p.foldedPhases(r.Finished(), finished, r.Lists)
+	p.foldedPhases(strconv.Itoa(len(r.Archived))+" archived", r.Archived, true)
 	p.add("</section>\n")
+}
+
+func (p *page) foldedPhases(summary string, phases []Phase, areLists bool) {
+	if len(phases) == 0 {
+		return
+	}
+	p.add(`<details><summary>%s</summary><ol>`, summary)
+	for _, phase := range phases {
+		p.phase(phase, areLists)
+	}
+	p.add(`</ol></details>`)
 }
 
 func (p *page) phase(phase Phase, isList bool) {
@@ -147,28 +199,24 @@ func (p Phase) Count() string {
 }
 
 func (p *page) tasks(r *Report, zone *time.Location) {
-	if len(r.Tasks) == 0 {
+	groups, checked := ByChange(r.Unconcerned()), Checked(r.Tasks)
+	if len(groups) == 0 && checked == "" {
 		return
 	}
-	// One plan that waited over a weekend must not flatten the others' bars.
-	scale := min(r.quantile(1), 5*r.Median()).Seconds()
-	p.add(`<section id="plans"><div class="head"><h2>%s</h2><p class="legend">attempts and time taken, newest first</p></div>`, plural(r.Unit()))
-	list(p, newest(r.Tasks, len(r.Tasks)), "ol", func(task Task) {
-		inList, id := "", task.ID
-		if r.Lists {
-			inList, id = path.Split(id)
-		}
-		p.add(`<li><code title="%s">%s</code><span>%m`, task.ID, id, task.Title)
-		if inList != "" {
-			p.add(` <small class="soft">%s</small>`, strings.TrimSuffix(inList, "/"))
-		}
+	p.add(`<section id="plans"><div class="head"><h2>Done</h2><p class="soft">%m</p></div>`, checked)
+	besideChecked := anyChecked(r.Tasks)
+	list(p, newest(groups, len(groups)), "ol", func(together []Task) {
+		task, others := Lead(together)
+		p.add(`<li><div>`)
+		p.named(task.Plan)
 		if task.State != Complete {
 			p.add(` <em class="tag %s">%s</em>`, string(task.State), string(task.State))
 		}
-		p.add(`</span>`)
+		p.companions(others)
+		p.add(`</div><span class="soft">%s</span>`, task.summary(besideChecked))
 		p.time(task.Last, zone, dayAndTime)
 		p.attempts(task)
-		p.add(`<span class="bar"><i style="width:%s"></i></span><span>%s</span></li>`+"\n", percent(float64(task.Seconds), scale), Span(task.Took()))
+		p.add(`<span>%s</span></li>`+"\n", Span(task.Took()))
 	})
 	p.add("</section>\n")
 }
@@ -191,7 +239,7 @@ func (p *page) timeline(r *Report, zone *time.Location) {
 	if len(r.Events) == 0 {
 		return
 	}
-	p.add(`<section id="timeline"><div class="head"><h2>Timeline</h2><p class="legend">every outcome, newest first</p></div>`)
+	p.add(`<section id="timeline"><details><summary>Every outcome, newest first</summary>`)
 	lastDay := ""
 	list(p, newest(r.Events, len(r.Events)), "ol", func(e Event) {
 		if day := e.Time.In(zone).Format("Monday 2 January 2006"); day != lastDay {
@@ -199,12 +247,16 @@ func (p *page) timeline(r *Report, zone *time.Location) {
 			lastDay = day
 		}
 		outcome := strings.ToLower(e.Outcome)
+		word := outcome
+		if e.IsNote() {
+			word, e.Text, _ = strings.Cut(e.Text, ": ")
+		}
 		p.add(`<li>`)
 		p.time(e.Time, zone, "15:04")
 		p.add(`<i class="%s"></i><span><em class="%s">%s</em> <code>%s</code> %m</span><code class="soft">%s</code></li>`+"\n",
-			outcome, outcome, outcome, e.ID, e.Text, short(e.Commit))
+			outcome, outcome, word, e.ID, e.Text, short(e.Commit))
 	})
-	p.add("</section>\n")
+	p.add("</details></section>\n")
 }
 
 // list writes the first rows, and folds the others away.

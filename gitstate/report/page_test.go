@@ -18,7 +18,12 @@ func reportSaying(text string) *Report {
 	return &Report{
 		Project: text, Phases: []Phase{{ID: text, Name: text}}, Next: Next{Action: text, Command: "/" + text, Description: text, Reason: text, NeedsPerson: true},
 		Doubts: []Doubt{{Path: text, Message: text}}, Archived: []Phase{{ID: text}},
-		Stuck: []Stuck{{named, []Event{failure}}}, LeftBehind: []Plan{named}, Tasks: []Task{{Plan: named, State: Open}},
+		Stuck: []Stuck{{named, []Event{failure}}}, LeftBehind: []Plan{named}, Questions: []Note{{Task: "q" + text, Title: text, Text: "?" + text}},
+		Tasks: []Task{
+			{Plan: named, State: Open},
+			{Plan: named, State: Complete, Evidence: &Evidence{Checks: []string{text}}},
+			{Plan: named, State: Complete, Evidence: &Evidence{Flags: []Flag{{Kind: "no-work", Path: text, Message: "!" + text}}}},
+		},
 		Events: []Event{failure}, BurnUp: []Point{{Time: at("20:00"), Written: 1}},
 	}
 }
@@ -30,7 +35,7 @@ func TestTextAddsNoMarkup(t *testing.T) {
 				return r
 			}
 			return -1
-		}, string(reportSaying(text).HTML(time.UTC)))
+		}, strings.ReplaceAll(string(reportSaying("a"+text).HTML(time.UTC)), "<br>", ""))
 	}
 	plain := syntax("plain")
 	testenv.Property(t, func(t *rapid.T) {

@@ -77,7 +77,8 @@ func nameOf(p plan.Plan) planName {
 // what is complete; merged branches only say when that came about.
 type reader struct {
 	past
-	source Source
+	source  Source
+	lineage *lineage
 
 	open     int
 	written  map[planName]moment
@@ -90,9 +91,9 @@ type reader struct {
 	arrived  map[string]moment
 }
 
-func readPast(source Source, now *plan.Tree) (*past, error) {
+func readPast(source Source, lineage *lineage, now *plan.Tree) (*past, error) {
 	r := reader{
-		past: past{work: map[string][]time.Time{}, ticked: map[git.ID][]plan.Plan{}, ofLists: now.OfLists()}, source: source,
+		past: past{work: map[string][]time.Time{}, ticked: map[git.ID][]plan.Plan{}, ofLists: now.OfLists()}, source: source, lineage: lineage,
 		written: map[planName]moment{}, standing: map[planName]*completion{}, planFiles: map[string]bool{},
 		onBranch: map[git.Change]moment{}, arrived: map[string]moment{},
 	}
@@ -122,6 +123,10 @@ func momentOf(commit git.LogEntry, index int) moment {
 
 func (r *reader) readMessage(commit git.LogEntry, at moment) {
 	for _, trailers := range history.ParseTrailers(commit.Message) {
+		// On the branch that a run merged, a success may be one that it refused.
+		if trailers.Outcome == history.Success && r.lineage.isMergedByRun(at.number) {
+			continue
+		}
 		if trailers.Outcome != "" && (r.source.Owns == nil || r.source.Owns(commit.ID)) {
 			r.declared = append(r.declared, declaration{at, trailers})
 		}
@@ -141,7 +146,7 @@ func (r *reader) readFiles(commit git.LogEntry, at moment) error {
 		first := cmp.Or(r.onBranch[arrival], at)
 		if commit.Mainline {
 			r.arrived[c.Path] = first
-		} else {
+		} else if !r.lineage.isMergedByRun(at.number) {
 			r.onBranch[arrival] = first
 		}
 	}

@@ -36,6 +36,8 @@ type Report struct {
 	Stuck      []Stuck `json:"stuck"`
 	LeftBehind []Plan  `json:"left_behind"`
 	Doubts     []Doubt `json:"doubts"`
+	// Questions are those that await an answer, oldest first.
+	Questions []Note `json:"questions"`
 	// Archived are the task lists that have left the total.
 	Archived []Phase `json:"archived"`
 
@@ -45,6 +47,8 @@ type Report struct {
 	BurnUp []Point `json:"burn_up"`
 	// Runs are those of "gsd-state run" in this working tree.
 	Runs []runlog.Run `json:"runs"`
+	// Run is the one that is under way, if any.
+	Run *runlog.Live `json:"run,omitempty"`
 
 	Work
 }
@@ -93,6 +97,8 @@ type Next struct {
 	Description string `json:"description"`
 	Reason      string `json:"reason"`
 	NeedsPerson bool   `json:"needs_person"`
+
+	task string
 }
 
 // A Plan names a plan, or another task.
@@ -119,8 +125,10 @@ type Task struct {
 	// It is zero, as is Seconds, if there was none.
 	Started time.Time `json:"started,omitzero"`
 	// Last is the time of the newest outcome.
-	Last    time.Time `json:"last"`
+	Last    time.Time `json:"last,omitzero"`
 	Seconds int64     `json:"seconds,omitzero"`
+	// Evidence is never nil in a Report. It is empty unless the task is complete.
+	*Evidence
 }
 
 // A State is how a Task stands.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 )
 
@@ -15,6 +16,7 @@ type run struct {
 	first  time.Time // of its events
 	after  time.Time // the end of the task's run before this one
 	end    int       // the index of its last event
+	number int       // of the last commit that tells of one
 	streak []Event
 	ending *completion
 }
@@ -26,6 +28,12 @@ func (p *past) runs(events []Event, open map[string]plan.Plan) []*run {
 	latest := map[string]*run{}
 	for i, e := range events {
 		r := latest[e.key]
+		if e.IsNote() {
+			if r != nil {
+				r.streak = nil
+			}
+			continue
+		}
 		if r == nil || r.ending != nil || r.State == Done {
 			next := &run{Task: Task{Plan: Plan{ID: e.ID}}, key: e.key, first: e.Time}
 			if r != nil {
@@ -34,7 +42,7 @@ func (p *past) runs(events []Event, open map[string]plan.Plan) []*run {
 			r, latest[e.key], runs = next, next, append(runs, next)
 		}
 		r.add(e, open)
-		r.end = i
+		r.end, r.number = i, max(r.number, e.number)
 	}
 	slices.SortFunc(runs, func(a, b *run) int { return a.end - b.end })
 
@@ -51,24 +59,24 @@ func (p *past) runs(events []Event, open map[string]plan.Plan) []*run {
 			r.Started, r.Seconds = signs[i-1], r.Last.Unix()-signs[i-1].Unix()
 		}
 	}
-	if p.ofLists {
-		shareTime(runs)
-	}
+	forgetSharedTime(runs)
 	return runs
 }
 
-// shareTime divides a commit's time among the boxes that it ticked, since git
-// cannot say how long each took.
-func shareTime(runs []*run) {
-	boxes := map[time.Time]int64{}
+// forgetSharedTime gives no time to the boxes that one commit ticked together,
+// since git cannot say how long each took.
+func forgetSharedTime(runs []*run) {
+	together := map[git.ID][]*run{}
 	for _, r := range runs {
-		if r.ending != nil {
-			boxes[r.Last]++
+		if r.ending != nil && r.ending.commit != "" && r.ending.plan.Summary.Path == "" {
+			together[r.ending.commit] = append(together[r.ending.commit], r)
 		}
 	}
-	for _, r := range runs {
-		if n := boxes[r.Last]; r.ending != nil {
-			r.Seconds = (r.Seconds + n - 1) / n
+	for _, boxes := range together {
+		for _, r := range boxes {
+			if len(boxes) > 1 {
+				r.Started, r.Seconds = time.Time{}, 0
+			}
 		}
 	}
 }

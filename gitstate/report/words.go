@@ -2,9 +2,12 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 )
 
 // ParseSince reads the start of a period: "12h", "2 days ago", "yesterday",
@@ -102,7 +105,7 @@ func plural(noun string) string { return strings.ToUpper(noun[:1]) + noun[1:] + 
 
 // Headline sums up the period in a sentence.
 func (r *Report) Headline() string {
-	if len(r.Events) == 0 {
+	if !slices.ContainsFunc(r.Events, func(e Event) bool { return !e.IsNote() }) {
 		return "No " + r.Unit() + " was completed or attempted."
 	}
 	headline := counted(r.Completed, r.Unit()) + " completed"
@@ -144,4 +147,51 @@ func counted(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// IsFinished reports whether a phase has nothing more to tell than that.
+func (p Phase) IsFinished() bool {
+	needsWork := p.State == string(plan.Gaps) || p.State == string(plan.Human)
+	return p.State == string(plan.Closed) || p.Total > 0 && p.Completed == p.Total && !p.Current && !needsWork
+}
+
+// Folded returns the phases that deserve a bar, and the finished ones if those
+// are better told of in a line.
+func (r *Report) Folded() (shown, finished []Phase) {
+	finished = slices.DeleteFunc(slices.Clone(r.Phases), func(p Phase) bool { return !p.IsFinished() })
+	if len(finished) < 2 {
+		return r.Phases, nil
+	}
+	return slices.DeleteFunc(slices.Clone(r.Phases), Phase.IsFinished), finished
+}
+
+// Finished is that line: "37 finished lists, 2 of them in this period".
+func (r *Report) Finished() string {
+	_, finished := r.Folded()
+	recent, unverified := 0, 0
+	for _, phase := range finished {
+		if phase.InPeriod > 0 && !r.Since.IsZero() {
+			recent++
+		}
+		if phase.State == string(plan.Unverified) {
+			unverified++
+		}
+	}
+	line := counted(len(finished), "finished "+r.group())
+	if recent > 0 {
+		line += fmt.Sprintf(", %d of them in this period", recent)
+	}
+	if unverified > 0 {
+		line += fmt.Sprintf(" (%d not verified)", unverified)
+	}
+	return line
+}
+
+// Advice returns the command for what is next. One that only declares a task a
+// success is for the agent that has done it, and no advice for a reader.
+func (n Next) Advice() string {
+	if strings.HasPrefix(n.Command, "gsd-state ") && strings.Contains(n.Command, " success") {
+		return ""
+	}
+	return n.Command
 }

@@ -21,6 +21,8 @@ type Project struct {
 	Progress plan.Progress
 	// Rows are the recent history, newest first.
 	Rows []history.Row
+	// Notes hold back the plans that await an answer.
+	Notes history.Notes
 	// PlansAt reads the plans of any commit.
 	PlansAt func(git.ID) *plan.Tree
 }
@@ -29,7 +31,10 @@ type Project struct {
 // Remote is set if the board is shared with other clones, and withOthers to
 // offer the items that were added by hand too.
 func (p Project) Offer(remote, withOthers bool) board.Offer {
-	ready := p.Plans.Ready(p.Progress)
+	ready := slices.DeleteFunc(p.Plans.Ready(p.Progress), func(open plan.Plan) bool {
+		_, isAsked := p.Notes.Open(open.ID.String())
+		return isAsked
+	})
 	failures := func(open plan.Plan) int { return len(history.Failures(p.Rows, open.ID.String())) }
 	slices.SortStableFunc(ready, func(a, b plan.Plan) int { return failures(a) - failures(b) })
 	offer := board.Offer{Project: p.Dir, Ready: onBoard(ready)}

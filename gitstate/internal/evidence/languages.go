@@ -51,7 +51,7 @@ var languages = [...]language{
 		extensions: ".go", names: "*_test",
 		lineComment: "//", blockComment: [2]string{"/*", "*/"}, quotes: `"'`, longQuotes: []string{"`"},
 		rows: []row{
-			{test, `func Test*|func Fuzz*|) Test*|It("`},
+			{test, `func Test*|func Fuzz*|func Example*|) Test*|It("`},
 			{nothing, `func TestMain(`},
 			{test | skipped, `XIt("|PIt("`},
 			{test | focused, `FIt("`},

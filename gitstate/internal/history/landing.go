@@ -15,13 +15,14 @@ const (
 	commitsTrailer = "GSD-Commits"
 	carriedTrailer = "GSD-Carried"
 	checkedTrailer = "GSD-Checked"
+	dirTrailer     = "GSD-Checked-In"
 	agentTrailer   = "GSD-Agent"
 	costTrailer    = "GSD-Cost"
 )
 
 // IsLandingTrailer reports whether a trailer is one that only a run may write.
 func IsLandingTrailer(name string) bool {
-	own := []string{LandedTrailer, commitsTrailer, carriedTrailer, checkedTrailer, agentTrailer, costTrailer}
+	own := []string{LandedTrailer, commitsTrailer, carriedTrailer, checkedTrailer, dirTrailer, agentTrailer, costTrailer}
 	return slices.ContainsFunc(own, func(trailer string) bool { return strings.EqualFold(name, trailer) })
 }
 
@@ -33,8 +34,9 @@ type Landing struct {
 	// Commits counts those that it adds to the first-parent line, its own
 	// included. Unlike a hash, that stays true through a rebase.
 	Commits int
-	// Checks are the commands that passed.
+	// Checks are the commands that passed, and Dir is where, unless at the top.
 	Checks  []string
+	Dir     string
 	Agent   string
 	CostUSD *float64
 }
@@ -56,6 +58,9 @@ func (l Landing) Trailers() (trailers []Trailer) {
 	add(carriedTrailer, l.Carried...)
 	for _, check := range l.Checks {
 		add(checkedTrailer, strings.ReplaceAll(strings.TrimSpace(check), "\n", "; "))
+	}
+	if len(l.Checks) > 0 {
+		add(dirTrailer, l.Dir)
 	}
 	add(agentTrailer, l.Agent)
 	if l.CostUSD != nil {
@@ -85,6 +90,8 @@ func ParseLanding(message string) (l Landing, ok bool) {
 			l.Carried = append(l.Carried, value)
 		case checkedTrailer:
 			l.Checks = append(l.Checks, value)
+		case dirTrailer:
+			l.Dir = value
 		case agentTrailer:
 			l.Agent = value
 		case costTrailer:

@@ -44,6 +44,18 @@ type Note struct {
 
 // NoteText tidies a text for a note, and refuses one that is empty or too long.
 func NoteText(kind NoteKind, text string) (string, error) {
+	text = inert(text)
+	switch length := utf8.RuneCountInString(text); {
+	case length == 0:
+		return "", fmt.Errorf("the %s is empty; give its text with -m", kind)
+	case length > MaxNote:
+		return "", fmt.Errorf("the %s has %d characters, over the limit of %d; commit the details in a file, and name that", kind, length, MaxNote)
+	}
+	return text, nil
+}
+
+// inert leaves a text no control character but line breaks and tabs.
+func inert(text string) string {
 	text = strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n', r == '\t':
@@ -55,14 +67,7 @@ func NoteText(kind NoteKind, text string) (string, error) {
 		}
 		return r
 	}, text)
-	text = strings.TrimSpace(text)
-	switch length := utf8.RuneCountInString(text); {
-	case length == 0:
-		return "", fmt.Errorf("the %s is empty; give its text with -m", kind)
-	case length > MaxNote:
-		return "", fmt.Errorf("the %s has %d characters, over the limit of %d; commit the details in a file, and name that", kind, length, MaxNote)
-	}
-	return text, nil
+	return strings.TrimSpace(text)
 }
 
 // Message returns the message of the note's commit, without its trailers.
@@ -98,7 +103,7 @@ func NotesIn(message string) (notes []Note) {
 		}
 		name, value, _ := CutTrailer(line)
 		if n, isNote := NoteOf(Row{Outcome: Skipped, Task: strings.TrimSpace(value)}); name == TaskTrailer && isNote && quoted != nil {
-			n.Text = strings.Join(quoted, "\n")
+			n.Text = inert(strings.Join(quoted, "\n"))
 			notes = append(notes, n)
 		}
 		if line != "" && name != OutcomeTrailer {

@@ -141,7 +141,7 @@ func (p *passage) judgeChange() (err error) {
 		return err
 	}
 	if p.Strict && p.complete && a.Step.IsPlan && p.review.Unreadable == "" {
-		if change.Flags, err = p.project.Flags(p.base, p.merged, p.Checks); err != nil {
+		if change.Flags, err = p.project.Flags(p.a.Step.ID, p.base, p.merged, p.Checks); err != nil {
 			return err
 		}
 	}

@@ -131,7 +131,7 @@ func (p *passage) trailers(commits int) (trailers []history.Trailer) {
 			add(history.WorkstreamTrailer, p.site.Trailer)
 		}
 	}
-	evidence := history.Landing{Step: a.Step.ID, Carried: p.with, Commits: commits, Agent: a.Agent, CostUSD: p.landingCost(a)}
+	evidence := history.Landing{Step: a.Step.ID, Carried: p.with, Commits: commits, Dir: p.site.Here, Agent: a.Agent, CostUSD: p.landingCost(a)}
 	for _, c := range p.checks {
 		evidence.Checks = append(evidence.Checks, c.command)
 	}

@@ -27,7 +27,7 @@ type Project interface {
 	// a step stands then. The first may be one of SavePlans.
 	Review(step Step, before, after git.ID) (Review, error)
 	// Flags returns the reasons to doubt a change that completes a plan.
-	Flags(before, after git.ID, checks []string) ([]string, error)
+	Flags(step string, before, after git.ID, checks []string) ([]string, error)
 
 	// SavePlans returns a commit that is HEAD with the plans that git does not
 	// track, and their paths. It returns none if git tracks them.

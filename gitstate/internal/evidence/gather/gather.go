@@ -8,6 +8,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/evidence"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // maxTestFile bounds the files that are searched for tests. Larger ones are generated.
@@ -19,6 +20,12 @@ type Request struct {
 	Spans []git.Span
 	// Change says how to judge them. Its Edits are filled in from git.
 	evidence.Change
+}
+
+// IsSame reports whether two requests of one project have the same answer.
+func (r Request) IsSame(other Request) bool {
+	return slices.Equal(r.Spans, other.Spans) && slices.Equal(r.Checks, other.Checks) &&
+		r.During == other.During && (r.IsState == nil) == (other.IsState == nil)
 }
 
 // A File is one that a change touched, with the lines that its commits added and removed.
@@ -71,6 +78,21 @@ func Between(repo *git.Repo, base, tip git.ID, change evidence.Change) (flags []
 	request := Request{Spans: []git.Span{{From: base, To: tip}}, Change: change}
 	err = Each(repo, []Request{request}, func(_ int, result Result) { flags = result.Flags })
 	return flags, err
+}
+
+// Planned reads the PLAN file that a commit has at a path, if it has one. The
+// plan's own paths start at dir.
+func Planned(repo *git.Repo, at git.ID, path, dir string, isState func(path string) bool) (evidence.Planned, error) {
+	commit, err := repo.Commit(at)
+	if err != nil {
+		return evidence.Planned{}, err
+	}
+	entry, err := repo.Lookup(commit.Tree, path)
+	if err != nil || !entry.IsRegular() {
+		return evidence.Planned{}, err
+	}
+	content, err := repo.Blob(entry.ID, textfile.MaxSize)
+	return evidence.ReadPlanned(content, dir, isState), err
 }
 
 func editsOf(diffs []git.FileDiff) (edits []evidence.Edit) {

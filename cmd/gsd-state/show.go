@@ -1,0 +1,111 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/internal/textfile"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+func showCommand() command {
+	return command{
+		name:    "show",
+		args:    "TASK",
+		summary: "Show the evidence for one task: flags, checks, commits and cost",
+		details: "It reads all of that from git, so it works in any clone, and before init. It ends with the\n" +
+			"git commands that show the task's change and revert it.",
+		example: "gsd-state show 02-01\ngsd-state show T014 --json",
+		minArgs: 1,
+		maxArgs: 1,
+		define: func(flags *pflag.FlagSet) action {
+			asJSON := flags.Bool("json", false, "print JSON")
+			return func(args []string) error {
+				return inRepo(func(repo *gitstate.Repo) error {
+					showing, err := repo.Show(args[0])
+					switch {
+					case err != nil:
+						return err
+					case *asJSON:
+						return printJSON(showing)
+					}
+					_, err = fmt.Print(drawShowing(showing))
+					return err
+				})
+			}
+		},
+	}
+}
+
+func drawShowing(s gitstate.Showing) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\n%s\n\n", bold.paint(planLabel(s.Plan)), standingOf(s))
+	field := func(label string, look style, values ...string) {
+		const width, most = 10, 30
+		if more := len(values) - most; more > 1 {
+			values = append(values[:most:most], fmt.Sprintf("and %d more; see --json", more))
+		}
+		if value := strings.Join(values, "\n"); value != "" {
+			fmt.Fprintf(&text, "%s%s\n", look.paint(fmt.Sprintf("%-*s", width, label)), indented(value, width))
+		}
+	}
+	for _, flag := range s.Flags {
+		field("Flag:", red, string(flag.Kind)+"  "+flag.String())
+	}
+	for _, note := range s.Notes {
+		field(strings.ToUpper(note.Kind[:1])+note.Kind[1:]+":", yellow, printable(note.Text))
+	}
+	var failures, commits, files []string
+	for _, e := range s.Events {
+		if e.Failed() {
+			failures = append(failures, faint.paint(e.Time.Local().Format(reportTime))+"  "+markdown.OneLine(cmp.Or(e.Text, e.Outcome)))
+		}
+	}
+	for i, commit := range s.Commits {
+		commits = append(commits, commit[:7]+" "+s.Subjects[i])
+	}
+	for _, file := range s.Files {
+		files = append(files, textfile.Visible(file))
+	}
+	field("Failed:", bold, failures...)
+	if s.IsChecked() {
+		field("Passed:", green, s.Checks...)
+	} else if s.State == report.Complete {
+		field("Passed:", yellow, "no check has seen it")
+	}
+	field("Agent:", bold, s.Agent)
+	field("Cost:", bold, s.Cost())
+	field("Commits:", bold, commits...)
+	field("Size:", bold, s.Size())
+	field("Files:", bold, files...)
+	field("With:", bold, markdown.Shorten(markdown.OneLine(strings.Join(s.With, ", ")), 200))
+	field("Diff:", bold, s.Diff)
+	field("Revert:", bold, s.Revert)
+	return strings.TrimRight(text.String(), "\n") + "\n"
+}
+
+// standingOf returns "complete since 19 Jan 22:17, after 2 attempts and 1h 05m".
+func standingOf(s gitstate.Showing) string {
+	text := string(s.State)
+	if s.State == report.Complete && !s.Last.IsZero() {
+		text += " since " + s.Last.Local().Format("2 Jan 2006 15:04")
+	}
+	if s.Attempts > 0 {
+		text += ", after " + counted(s.Attempts, "attempt")
+	}
+	if s.Attempts > 0 && s.Seconds > 0 {
+		text += " and " + report.Span(s.Took())
+	}
+	return text
+}
+
+// indented sets the later lines of a text below its first, so that none of them
+// can pass for a line of ours.
+func indented(text string, by int) string {
+	return strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", by))
+}

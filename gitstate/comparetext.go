@@ -1,0 +1,95 @@
+package gitstate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// Markdown returns the comparison as a job summary or a comment. It leads with
+// what a reviewer should look at, and names each completion once.
+func (c Comparison) Markdown() string {
+	const shown = 200 // a forge refuses a very long summary
+	var text strings.Builder
+	fmt.Fprintf(&text, "### Progress: %d%% → %d%%\n\nFrom %s to %s.\n", c.Before.Percent, c.After.Percent, c.Before.Count(), c.After.Count())
+	section := func(title string, items []string) {
+		if len(items) > 0 {
+			fmt.Fprintf(&text, "\n**%s**\n\n", title)
+		}
+		for _, item := range items[:min(len(items), shown)] {
+			text.WriteString("- " + item + "\n")
+		}
+		if len(items) > shown {
+			fmt.Fprintf(&text, "- and %d more\n", len(items)-shown)
+		}
+	}
+	section("Flagged", each(report.Flagged(c.Tasks), flaggedAsText))
+	section("Questions", each(c.After.Questions, func(q Note) string { return asText(q.Task + ": " + q.Text) }))
+	if len(c.Completed) == 0 {
+		fmt.Fprintf(&text, "\nNo %s is completed.\n", c.After.unit())
+	}
+	section("Completes", c.unflagged())
+	if checked := report.Checked(c.Tasks); checked != "" {
+		text.WriteString("\n" + asText(strings.ReplaceAll(checked, "`", `"`)) + "\n")
+	}
+	outcomes := slices.DeleteFunc(slices.Clone(c.Outcomes), func(row Row) bool {
+		_, isNote := history.NoteOf(history.Row{Outcome: history.Outcome(row.Outcome), Task: row.Task})
+		return isNote
+	})
+	section("Also records", each(outcomes, func(row Row) string { return asText(row.Outcome + " " + row.Task) }))
+	section("Doubts", each(c.After.Doubts, func(d Doubt) string { return asText(d.String()) }))
+	return text.String() + "\nNext: " + asText(c.After.Next.Description) + "\n"
+}
+
+func (c Comparison) unflagged() (items []string) {
+	tasks, anyChecked := map[string]report.Task{}, false
+	for _, task := range c.Tasks {
+		tasks[task.ID], anyChecked = task, anyChecked || task.IsChecked()
+	}
+	for _, p := range c.Completed {
+		switch task, known := tasks[p.ID]; {
+		case known && len(task.Flags) > 0:
+		case anyChecked && !task.IsChecked():
+			items = append(items, planAsText(p)+" (no check has seen it)")
+		default:
+			items = append(items, planAsText(p))
+		}
+	}
+	return items
+}
+
+func flaggedAsText(item report.Item) string {
+	text := planAsText(item.Tasks[0])
+	if len(item.Tasks) > 1 {
+		text += ", " + asText(markdown.Shorten(report.AndMore(item.Tasks[1:]), 400))
+	}
+	for _, line := range item.Lines {
+		text += "\n  - `" + line.Label + "` " + asText(line.Text)
+	}
+	return text
+}
+
+func planAsText(p report.Plan) string { return asText(strings.TrimSuffix(p.ID+": "+p.Title, ": ")) }
+
+// forgeLinks matches what a forge links after it has read the Markdown, so that no
+// backslash stops it: an address, a mention, and the number of an issue.
+var forgeLinks = lazyregexp.New("(?i)(?:(?:[a-z]+://|www\\.)[^\\s`]+|[\\w.+-]*@[\\w@./-]*\\w|[#!]\\d+)+")
+
+// asText keeps a forge from making links, mentions, images or markup of a user's words.
+func asText(text string) string {
+	escape := strings.NewReplacer(
+		`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", `\<`, ">", `\>`, "&", `\&`, "~", `\~`, "#", `\#`, "|", `\|`, "$", `\$`,
+	).Replace
+	var inert strings.Builder
+	text, done := markdown.OneLine(text), 0
+	for _, link := range forgeLinks().FindAllStringIndex(text, -1) {
+		inert.WriteString(escape(text[done:link[0]]) + "`" + text[link[0]:link[1]] + "`")
+		done = link[1]
+	}
+	return inert.String() + escape(text[done:])
+}

@@ -1,0 +1,282 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/evidence"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/internal/runlog"
+	"github.com/gsd-state/gsd-state/internal/shell"
+)
+
+const flaggedHeading = "Flagged"
+
+// A Concern is one kind of thing that needs the reader. The text, the page and a
+// run's summary all lead with these.
+type Concern struct {
+	Heading string
+	// Alarm is set where work has failed, and not just waits.
+	Alarm bool
+	Items []Item
+	// Hint says what to do about them, by running Command.
+	Hint, Command string
+
+	// noun follows their number in the line that sums up all concerns.
+	noun string
+}
+
+// An Item is a task, or several that one change completed.
+type Item struct {
+	Tasks  []Plan
+	Remark string
+	Lines  []Line
+}
+
+// A Line is a detail of an Item. Its text may have line breaks.
+type Line struct {
+	Label, Text string
+	// IsFile is set if the text is the path of a log.
+	IsFile bool
+}
+
+// Concerns returns those that have items. An open task is in the first that fits it.
+func (r *Report) Concerns(zone *time.Location) []Concern {
+	var last runlog.Run
+	if len(r.Runs) > 0 {
+		last = r.Runs[len(r.Runs)-1]
+	}
+	concerns := []Concern{
+		{Heading: "Questions", Items: r.questions(), Hint: "reply with", noun: "to answer"},
+		{Heading: "Stuck", Alarm: true, Items: r.stuckItems(last, zone), Hint: "say what to try next with", noun: "stuck"},
+		{Heading: runlog.NeedsPerson.Heading(), Items: leftItems(last.LeftAs(runlog.NeedsPerson)), noun: "for a person"},
+		{Heading: runlog.Claimed.Heading(), Items: leftItems(last.LeftAs(runlog.Claimed))},
+		{Heading: "Not landed", Items: keptItems(last)},
+	}
+	told := map[string]bool{}
+	for i := range concerns {
+		c := &concerns[i]
+		c.Items = slices.DeleteFunc(c.Items, func(item Item) bool { return told[plan.TaskKey(item.Tasks[0].ID)] })
+		for _, item := range c.Items {
+			told[plan.TaskKey(item.Tasks[0].ID)] = true
+		}
+		if c.Hint != "" {
+			c.Command = "gsd-state answer " + taskWord(c.Items) + " -m TEXT"
+		}
+	}
+	flagged := Flagged(r.Tasks)
+	concerns = slices.Insert(concerns, 2, Concern{
+		Heading: flaggedHeading, Alarm: true, Items: flagged, Hint: "see the change and how to revert it with", Command: "gsd-state show " + taskWord(flagged),
+		noun: "flagged",
+	})
+	return slices.DeleteFunc(concerns, func(c Concern) bool { return len(c.Items) == 0 })
+}
+
+// Attention sums up some concerns: "Needs you: 1 to answer, 3 flagged." It may be empty.
+func Attention(concerns []Concern) string {
+	var counts []string
+	for _, c := range concerns {
+		tasks := 0
+		for _, item := range c.Items {
+			tasks += len(item.Tasks)
+		}
+		if c.noun != "" {
+			counts = append(counts, strconv.Itoa(tasks)+" "+c.noun)
+		}
+	}
+	if counts == nil {
+		return ""
+	}
+	return "Needs you: " + strings.Join(counts, ", ") + "."
+}
+
+// taskWord names the task for a command, if there is just one.
+func taskWord(items []Item) string {
+	if len(items) != 1 {
+		return "TASK"
+	}
+	return shell.Word(items[0].Tasks[0].ID)
+}
+
+func (r *Report) questions() (items []Item) {
+	for _, q := range r.Questions {
+		i := slices.IndexFunc(items, func(item Item) bool { return item.Tasks[0].ID == q.Task })
+		if i < 0 {
+			i, items = len(items), append(items, Item{Tasks: []Plan{{q.Task, q.Title}}})
+		}
+		if line := (Line{Text: q.Text}); !slices.Contains(items[i].Lines, line) {
+			items[i].Lines = append(items[i].Lines, line)
+		}
+	}
+	return items
+}
+
+// stuckItems joins what git knows of failures with what the last run adds: that
+// it gave up, its logs, and the words for which a row has no room.
+func (r *Report) stuckItems(last runlog.Run, zone *time.Location) (items []Item) {
+	parked := last.LeftAs(runlog.Parked)
+	for _, s := range r.Stuck {
+		item := Item{Tasks: []Plan{s.Plan}, Remark: s.Streak(), Lines: failureLines(s, last, zone)}
+		if i := slices.IndexFunc(parked, func(e runlog.Event) bool { return e.Task == s.ID }); i >= 0 {
+			item.Remark += ", and was parked"
+			item.Lines = append(item.Lines, traces(parked[i])...)
+			parked = slices.Delete(parked, i, i+1)
+		}
+		if spent := last.Tasks[s.ID].Spent(); spent != "" {
+			item.Remark += "; " + spent
+		}
+		items = append(items, item)
+	}
+	for _, item := range leftItems(parked) {
+		item.Remark = "was parked"
+		items = append(items, item)
+	}
+	return items
+}
+
+// failureLines gives the last few reasons, and each of them once.
+func failureLines(s Stuck, last runlog.Run, zone *time.Location) (lines []Line) {
+	const shown = 3
+	strikes := last.Only(runlog.Failure, runlog.Aborted)
+	for _, failure := range slices.Backward(s.Failures) {
+		text := cmp.Or(failure.Text, strings.ToLower(failure.Outcome))
+		for _, e := range strikes {
+			if start, isCut := strings.CutSuffix(failure.Text, "…"); isCut && e.Task == s.ID && strings.HasPrefix(e.Message, start) {
+				text = e.Message
+			}
+		}
+		if len(lines) < shown && !slices.ContainsFunc(lines, func(l Line) bool { return l.Text == text }) {
+			lines = append(lines, Line{Label: failure.Time.In(zone).Format(dayAndTime), Text: text})
+		}
+	}
+	slices.Reverse(lines)
+	return lines
+}
+
+func leftItems(left []runlog.Event) (items []Item) {
+	for _, e := range left {
+		items = append(items, Item{Tasks: []Plan{{e.Task, e.Title}}, Lines: append([]Line{{Text: e.Message}}, traces(e)...)})
+	}
+	return items
+}
+
+func keptItems(last runlog.Run) (items []Item) {
+	for _, e := range last.Only(runlog.Success) {
+		if len(e.Branches) > 0 {
+			items = append(items, Item{Tasks: []Plan{{ID: e.Task}}, Lines: []Line{{Label: "kept", Text: strings.Join(e.Branches, ", ")}}})
+		}
+	}
+	return items
+}
+
+// traces say where to find what an attempt left.
+func traces(e runlog.Event) (lines []Line) {
+	for _, log := range e.Logs() {
+		lines = append(lines, Line{Label: "log", Text: log, IsFile: true})
+	}
+	if len(e.Branches) > 0 {
+		lines = append(lines, Line{Label: "kept", Text: strings.Join(e.Branches, ", ")})
+	}
+	return lines
+}
+
+// Flagged returns the tasks that have flags, newest first. A flag of a change
+// that completed several is given once.
+func Flagged(tasks []Task) (items []Item) {
+	besideChecked := anyChecked(tasks)
+	for _, together := range slices.Backward(neighbours(tasks, func(a, b []git.Span) bool { return a[len(a)-1] == b[len(b)-1] })) {
+		// The step that was asked for answers for the change.
+		slices.SortStableFunc(together, func(a, b Task) int { return a.count(evidence.Unasked) - b.count(evidence.Unasked) })
+		toldBy := map[Flag]int{}
+		for _, task := range together {
+			if len(task.flags()) == 0 {
+				continue
+			}
+			var item Item
+			for _, flag := range task.Flags {
+				if _, told := toldBy[flag]; !told {
+					toldBy[flag], item.Lines = len(items), append(item.Lines, Line{Label: string(flag.Kind), Text: flag.String()})
+				}
+			}
+			if task.count(evidence.Unasked) == 0 {
+				item.Remark = task.summary(besideChecked)
+			}
+			at := toldBy[task.Flags[len(task.Flags)-1]]
+			if item.Lines != nil {
+				at, items = len(items), append(items, item)
+			}
+			items[at].Tasks = append(items[at].Tasks, task.Plan)
+		}
+	}
+	return items
+}
+
+// ByChange groups the neighbours that have all their work in common.
+func ByChange(tasks []Task) [][]Task { return neighbours(tasks, slices.Equal) }
+
+// Lead returns the task that speaks for a group of ByChange, and the others. It is
+// the first, unless another has the cost or took more attempts.
+func Lead(together []Task) (lead Task, others []Plan) {
+	at := 0
+	for i, task := range together {
+		if task.Cost() != "" || together[at].Cost() == "" && task.Attempts > together[at].Attempts {
+			at = i
+		}
+	}
+	for i, task := range together {
+		if i != at {
+			others = append(others, task.Plan)
+		}
+	}
+	return together[at], others
+}
+
+// neighbours groups those whose diffs, if both have any, are alike.
+func neighbours(tasks []Task, alike func(a, b []git.Span) bool) (groups [][]Task) {
+	hasWork := func(t Task) bool { return t.Evidence != nil && len(t.spans) > 0 }
+	for i, task := range tasks {
+		if i > 0 && hasWork(task) && hasWork(tasks[i-1]) && alike(task.spans, tasks[i-1].spans) {
+			groups[len(groups)-1] = append(groups[len(groups)-1], task)
+		} else {
+			groups = append(groups, []Task{task})
+		}
+	}
+	return groups
+}
+
+// Unconcerned returns the tasks that no Concern tells of.
+func (r *Report) Unconcerned() []Task {
+	return slices.DeleteFunc(slices.Clone(r.Tasks), func(t Task) bool {
+		isStuck := slices.ContainsFunc(r.Stuck, func(s Stuck) bool { return s.ID == t.ID })
+		isAsked := slices.ContainsFunc(r.Questions, func(q Note) bool { return q.Task == t.ID })
+		return len(t.flags()) > 0 || t.State == Open && (isStuck || isAsked)
+	})
+}
+
+// flags allows for a Task that a program has made itself.
+func (t Task) flags() []Flag {
+	if t.Evidence == nil {
+		return nil
+	}
+	return t.Flags
+}
+
+func (t Task) count(kind evidence.Kind) (n int) {
+	for _, flag := range t.flags() {
+		if flag.Kind == kind {
+			n++
+		}
+	}
+	return n
+}
+
+// IsNextAmong reports whether the concerns have told of the next step already.
+func (r *Report) IsNextAmong(concerns []Concern) bool {
+	return slices.ContainsFunc(concerns, func(c Concern) bool {
+		return c.Heading != flaggedHeading && slices.ContainsFunc(c.Items, func(item Item) bool { return item.Tasks[0].ID == r.Next.task })
+	})
+}

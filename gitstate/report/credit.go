@@ -1,0 +1,245 @@
+package report
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+)
+
+// A lineage tells which commits are the work on which task. It knows commits by
+// their number: their place in the log, from 1, with parents first.
+type lineage struct {
+	log     []git.LogEntry
+	numbers map[git.ID]int
+	// landedBy has the landing that brought each commit, if one did.
+	landedBy map[int]*landing
+	// landings and naming are by task, oldest first. Naming has the commits outside
+	// landings whose subject or trailers name it.
+	landings map[string][]*landing
+	naming   map[string][]int
+	// taken marks those that name a task, and completes those that complete one.
+	taken, completes map[int]bool
+}
+
+// A landing is the commits by which a run moved the branch once.
+type landing struct {
+	history.Landing
+	base git.ID
+	// numbers are oldest first, and end with that of the commit that has the trailers.
+	numbers []int
+}
+
+func (l *landing) last() int { return l.numbers[len(l.numbers)-1] }
+
+// A credit is the work on one task.
+type credit struct {
+	*run
+	// numbers are those of its commits, oldest first.
+	numbers []int
+	// landings are empty for work that no run landed.
+	landings []*landing
+}
+
+func newLineage(log []git.LogEntry) *lineage {
+	l := &lineage{
+		log: log, numbers: make(map[git.ID]int, len(log)), landedBy: map[int]*landing{},
+		landings: map[string][]*landing{}, naming: map[string][]int{}, taken: map[int]bool{}, completes: map[int]bool{},
+	}
+	for i, commit := range log {
+		l.numbers[commit.ID] = i + 1
+	}
+	// The newest come first, so that trailers within a landing count for nothing.
+	for n := len(log); n > 0; n-- {
+		if record, ok := history.ParseLanding(l.commit(n).Message); ok && l.landedBy[n] == nil {
+			l.addLanding(n, record)
+		}
+	}
+	return l
+}
+
+// learnTasks finds the commits that name or complete each task.
+func (l *lineage) learnTasks(runs []*run, open map[string]plan.Plan) {
+	isTask := map[string]bool{}
+	for key := range open {
+		isTask[key], isTask[path.Base(key)] = true, true
+	}
+	for _, r := range runs {
+		if r.ending != nil {
+			isTask[r.key], isTask[path.Base(r.key)], l.completes[r.ending.number] = true, true, true
+		}
+	}
+	for i, commit := range l.log {
+		// A revert is about the task of what it reverts.
+		for _, id := range history.TasksOf(strings.TrimPrefix(commit.Message, `Revert "`)) {
+			if key := plan.TaskKey(id); l.landedBy[i+1] == nil && len(commit.Parents()) < 2 {
+				l.naming[key], l.taken[i+1] = append(l.naming[key], i+1), l.taken[i+1] || isTask[key]
+			}
+		}
+	}
+}
+
+// isMergedByRun reports whether a commit is on a step's branch that landed as a merge.
+func (l *lineage) isMergedByRun(number int) bool {
+	landed := l.landedBy[number]
+	return landed != nil && number != landed.last() && landed.Commits == 1
+}
+
+func (l *lineage) commit(number int) *git.LogEntry { return &l.log[number-1] }
+
+// parent returns the number of a commit's first parent, or 0.
+func (l *lineage) parent(number int) int {
+	if parents := l.commit(number).Parents(); len(parents) > 0 {
+		return l.numbers[parents[0]]
+	}
+	return 0
+}
+
+func (l *lineage) addLanding(tip int, record history.Landing) {
+	base := tip
+	for i := 0; i < record.Commits && base > 0; i++ {
+		base = l.parent(base)
+	}
+	if base == 0 {
+		return // a shallow clone lacks where it began
+	}
+	landed := &landing{Landing: record, base: l.commit(base).ID, numbers: l.between(base, tip)}
+	for _, n := range landed.numbers {
+		l.landedBy[n] = landed
+	}
+	for _, step := range append([]string{record.Step}, record.Carried...) {
+		key := plan.TaskKey(step)
+		l.landings[key] = slices.Insert(l.landings[key], 0, landed)
+	}
+}
+
+// between returns the commits that tip adds to base, which is on its first-parent line.
+func (l *lineage) between(base, tip int) []int {
+	found, seen := []int{tip}, map[int]bool{}
+	for i := 0; i < len(found); i++ {
+		for _, parent := range l.commit(found[i]).Parents() {
+			// A branch may have merged the main line, which is not its work.
+			if n := l.numbers[parent]; n > base && !seen[n] && (l.commit(tip).Mainline || !l.commit(n).Mainline) {
+				found, seen[n] = append(found, n), true
+			}
+		}
+	}
+	slices.Sort(found)
+	return found
+}
+
+// landingsOf returns those of a task, also under the id that it had before it was reworded.
+func (l *lineage) landingsOf(r *run) []*landing {
+	if was := r.formerKey(); was != r.key {
+		return slices.Concat(l.landings[was], l.landings[r.key])
+	}
+	return l.landings[r.key]
+}
+
+func (r *run) formerKey() string {
+	if r.ending == nil || r.ending.plan.Was == (plan.ID{}) {
+		return r.key
+	}
+	return plan.TaskKey(r.ending.plan.Was.String())
+}
+
+// end returns the commit with which the work on a task ended, or 0 if git does not know.
+func (l *lineage) end(r *run) int {
+	landings := l.landingsOf(r)
+	switch {
+	case r.ending == nil && r.State != Done:
+		return len(l.log)
+	case r.ending != nil && r.ending.number > 0:
+		// A box that a run ticked on a branch counts as ticked at the merge, but its row keeps the time.
+		for _, landed := range landings {
+			ticks := func(n int) bool { return l.commit(n).Time.Equal(r.Last) && len(l.commit(n).Changes) > 0 }
+			if !l.commit(landed.last()).Mainline && landed.last() < r.ending.number && slices.ContainsFunc(landed.numbers, ticks) {
+				return landed.last()
+			}
+		}
+		return r.ending.number
+	case len(landings) > 0: // git does not track its plan, so only trailers tell of it
+		return landings[len(landings)-1].last()
+	}
+	return r.number
+}
+
+// creditFor returns the work on a task after one commit, up to another.
+func (l *lineage) creditFor(r *run, after, end int) credit {
+	c := credit{run: r}
+	for _, landed := range l.landingsOf(r) {
+		if after < landed.last() && landed.last() <= end && landed != l.landedBy[end] {
+			c.landings = append(c.landings, landed)
+		}
+	}
+	if landed := l.landedBy[end]; landed != nil && r.ending != nil || slices.Contains(l.landingsOf(r), landed) {
+		c.landings = append(c.landings, landed)
+	} else {
+		c.numbers = l.byHand(r, after, end)
+	}
+	for _, landed := range c.landings {
+		c.numbers = append(c.numbers, landed.numbers...)
+	}
+	slices.Sort(c.numbers)
+	return c
+}
+
+// spans returns the diffs that make up some work: one for each landing, and one
+// for each other commit. The first commit of all tells of no task's work.
+func (l *lineage) spans(numbers []int) (spans []git.Span) {
+	for _, n := range numbers {
+		commit, landed, parent := l.commit(n), l.landedBy[n], l.parent(n)
+		switch {
+		case landed != nil && landed.last() == n:
+			spans = append(spans, git.Span{From: landed.base, To: commit.ID})
+		case landed == nil && parent > 0:
+			spans = append(spans, git.Span{From: l.commit(parent).ID, To: commit.ID})
+		}
+	}
+	return spans
+}
+
+// byHand returns the commits of work that no run landed: those that name the
+// task, the one that completed it, and those on the way that name no other.
+func (l *lineage) byHand(r *run, after, end int) []int {
+	if r.ending != nil && l.commit(end).Mainline && len(l.commit(end).Parents()) > 1 {
+		return []int{end} // all that its branch did
+	}
+	named := slices.DeleteFunc(slices.Clone(l.naming[r.key]), func(n int) bool { return n <= after || n > end })
+	if r.ending == nil {
+		return named
+	}
+	// What bore the name before the plan was written is another milestone's, unless
+	// the plan was committed after its work.
+	written := r.ending.written.number
+	if i := slices.IndexFunc(named, func(n int) bool { return n > written }); i >= 0 && named[i] < end {
+		named, after = named[i:], named[i]
+	}
+	numbers := append(named, end)
+	if r.wasPlanned() {
+		numbers = append(numbers, l.unclaimed(r, max(after, written), end, l.completes)...)
+	}
+	slices.Sort(numbers)
+	return slices.Compact(numbers)
+}
+
+// unclaimed returns the commits between two that name no other task and that no
+// run landed, newest first. It goes no further back than a commit in stops.
+func (l *lineage) unclaimed(r *run, after, end int, stops map[int]bool) (numbers []int) {
+	for n := end - 1; n > after && !stops[n] && l.landedBy[n] == nil && (l.commit(end).Mainline || !l.commit(n).Mainline); n-- {
+		mine := !l.taken[n] || slices.Contains(l.naming[path.Base(r.key)], n)
+		if mine && len(l.commit(n).Parents()) < 2 {
+			numbers = append(numbers, n)
+		}
+	}
+	return numbers
+}
+
+// wasPlanned reports whether git had the plan before it was complete. The work
+// on any other may be anywhere in the history.
+func (r *run) wasPlanned() bool {
+	return r.ending != nil && r.ending.plan.Was != (plan.ID{}) && r.ending.written.number < r.ending.number
+}

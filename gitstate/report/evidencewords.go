@@ -1,0 +1,123 @@
+package report
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/evidence"
+	"github.com/gsd-state/gsd-state/internal/runlog"
+)
+
+// Size returns "3 files +120 -4", or "" for no work.
+func (e *Evidence) Size() string {
+	if e == nil || len(e.Files) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s +%d -%d", counted(len(e.Files), "file"), e.Added, e.Removed)
+}
+
+// Cost returns "$0.75", or "" if it is unknown.
+func (e *Evidence) Cost() string {
+	if e == nil || e.CostUSD == nil {
+		return ""
+	}
+	return runlog.Dollars(*e.CostUSD)
+}
+
+// IsChecked reports whether any check has seen the completion.
+func (e *Evidence) IsChecked() bool { return e != nil && len(e.Checks) > 0 }
+
+// summary returns "3 files +120 -4, $0.75", or as much as is known. Beside work
+// that checks have seen, it says so of any that they have not.
+func (t Task) summary(besideChecked bool) string {
+	parts := []string{t.Size(), t.Cost()}
+	if besideChecked && t.State == Complete && !t.IsChecked() {
+		parts = append(parts, "no check has seen it")
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
+}
+
+func anyChecked(tasks []Task) bool { return slices.ContainsFunc(tasks, Task.IsChecked) }
+
+// AndMore names tasks briefly, after another of their list: "and 3 more: T2, T3, T4".
+func AndMore(tasks []Plan) string {
+	ids := make([]string, len(tasks))
+	for i, task := range tasks {
+		ids[i] = path.Base(task.ID)
+	}
+	return fmt.Sprintf("and %d more: %s", len(tasks), strings.Join(ids, ", "))
+}
+
+// Checked says in a sentence which checks have seen the complete ones of some
+// tasks, and how many none has. It is empty if none is complete.
+func Checked(tasks []Task) string {
+	var commands []string
+	complete, unseen, sinceChange := 0, 0, 0
+	changed := false
+	for _, task := range tasks {
+		if task.State != Complete {
+			continue
+		}
+		complete++
+		if !task.IsChecked() {
+			unseen++
+			continue
+		}
+		for _, check := range task.Checks {
+			if quoted := "`" + check + "`"; !slices.Contains(commands, quoted) {
+				commands = append(commands, quoted)
+			}
+		}
+		if task.count(evidence.CheckChanged) > 0 {
+			changed = true
+		} else if changed {
+			sinceChange++
+		}
+	}
+	passed := "Checks that passed: " + strings.Join(commands, ", ") + "."
+	if sinceChange > 0 {
+		passed += fmt.Sprintf(" %s landed after a check was changed.", counted(sinceChange, "step"))
+	}
+	switch {
+	case complete == 0:
+		return ""
+	case unseen == 0:
+		return passed
+	case unseen < complete:
+		return fmt.Sprintf("%s No check has seen %d of the %d.", passed, unseen, complete)
+	}
+	return "No check has seen this work."
+}
+
+// DiffCommand returns the git command that shows the work, or "" if there is none.
+func (e *Evidence) DiffCommand() string {
+	if len(e.spans) == 0 {
+		return ""
+	}
+	for i, span := range e.spans[1:] {
+		if span.From != e.spans[i].To { // other work lies between
+			return "git show --first-parent " + shortIDs(e.line)
+		}
+	}
+	return "git diff " + e.spans[0].From.Short() + " " + e.spans[len(e.spans)-1].To.Short()
+}
+
+// RevertCommand returns the git command that takes the work back in one commit.
+func (e *Evidence) RevertCommand() string {
+	if len(e.line) == 0 {
+		return ""
+	}
+	// With a commit for each, git would stop at one that only has trailers.
+	return "git revert --no-commit -m 1 " + shortIDs(newest(e.line, len(e.line))) + " && git commit"
+}
+
+func shortIDs(ids []git.ID) string {
+	words := make([]string, len(ids))
+	for i, id := range ids {
+		words[i] = id.Short()
+	}
+	return strings.Join(words, " ")
+}

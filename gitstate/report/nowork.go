@@ -1,0 +1,63 @@
+package report
+
+import (
+	"path"
+	"slices"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/evidence"
+	"github.com/gsd-state/gsd-state/gitstate/internal/evidence/gather"
+)
+
+// lookAgain consults the PLAN file of each completion that seems to have no work.
+// It may have asked for none. Or the plans of a wave ran side by side, and their
+// summaries came last: then the files that it names tell which commits are its own.
+func (q inquiry) lookAgain(credits []credit) error {
+	// A wave is short, and the search should not grow with the history.
+	const reach = 50
+	type search struct {
+		credit
+		files []string
+		among []int
+	}
+	var searches []search
+	var candidates []int
+	for _, c := range credits {
+		if !slices.ContainsFunc(c.Flags, isNoWork) || c.ending.plan.Summary.Path == "" {
+			continue
+		}
+		// The plan counts as it was before the work on it began.
+		planned, err := gather.Planned(q.Repo, c.spans[0].From, path.Join(q.now.Source.Dir, c.ending.plan.Path()), q.Dir, q.isState)
+		switch end := c.numbers[len(c.numbers)-1]; {
+		case err != nil:
+			return err
+		case planned.NoWork:
+			c.Flags = slices.DeleteFunc(slices.Clone(c.Flags), isNoWork)
+		case len(planned.Files) > 0 && len(c.landings) == 0:
+			among := q.unclaimed(c.run, max(c.ending.written.number, end-reach), end, nil)
+			searches, candidates = append(searches, search{c, planned.Files, among}), append(candidates, among...)
+		}
+	}
+	slices.Sort(candidates)
+	spans, changed := q.lineage.spans(slices.Compact(candidates)), map[git.ID][]git.FileDiff{}
+	err := q.Repo.Diffs(spans, func(i int, files []git.FileDiff) error {
+		changed[spans[i].To] = files
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	var found []credit
+	for _, s := range searches {
+		own := slices.DeleteFunc(s.among, func(n int) bool {
+			return !slices.ContainsFunc(changed[q.commit(n).ID], func(d git.FileDiff) bool { return slices.Contains(s.files, d.Path) })
+		})
+		if len(own) > 0 {
+			s.numbers = slices.Compact(slices.Sorted(slices.Values(append(own, s.numbers...))))
+			found = append(found, s.credit)
+		}
+	}
+	return q.gather(found)
+}
+
+func isNoWork(f Flag) bool { return f.Kind == evidence.NoWork }

@@ -1,0 +1,42 @@
+package gitstate
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/internal/runlog"
+)
+
+// heedRuns reconciles a report with its runs' own records. A step that has had an
+// answer since is no longer left. And the hours before a run began are not part of
+// what its first task took, though git cannot tell.
+func heedRuns(compiled *report.Report, notes history.Notes) {
+	began := map[string]time.Time{}
+	for i := range compiled.Runs {
+		run := &compiled.Runs[i]
+		run.Left = slices.DeleteFunc(run.Left, func(e runlog.Event) bool { return isAnswered(e, notes) })
+		for _, e := range run.Attempts {
+			if began[e.Task].IsZero() {
+				began[e.Task] = e.Time.Add(-e.Duration()).UTC().Truncate(time.Second)
+			}
+		}
+	}
+	for i := range compiled.Tasks {
+		task := &compiled.Tasks[i]
+		if start := began[task.ID]; task.Seconds > 0 && start.After(task.Started) && !start.After(task.Last) {
+			task.Started, task.Seconds = start, task.Last.Unix()-start.Unix()
+		}
+	}
+}
+
+// isAnswered reports whether an answer has removed the reason to pass a step over.
+func isAnswered(left runlog.Event, notes history.Notes) bool {
+	if notes.Answered(left.Task).Before(left.Time.Truncate(time.Second)) {
+		return false
+	}
+	return left.Kind == runlog.Parked || slices.ContainsFunc(notes.About(left.Task), func(n history.Note) bool {
+		return n.Kind == history.Question && left.Kind == runlog.NeedsPerson
+	})
+}

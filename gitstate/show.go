@@ -1,0 +1,99 @@
+package gitstate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// A Showing is all that git holds of one task.
+type Showing struct {
+	report.Task
+	// Subjects are those of the Commits.
+	Subjects []string `json:"subjects"`
+	// Events are its outcomes, and Notes its questions and answers since its last
+	// success. Both are oldest first.
+	Events []report.Event `json:"events"`
+	Notes  []Note         `json:"notes"`
+	// With are the other tasks that its commits completed.
+	With []string `json:"with"`
+	// Diff and Revert are git commands, and empty if it has no commits.
+	Diff   string `json:"diff"`
+	Revert string `json:"revert"`
+}
+
+// Show describes the latest work on a task, which may be of an earlier milestone
+// or an archived list. It takes no lock, and works before Init.
+func (r *Repo) Show(task string) (Showing, error) {
+	defer r.viewUsersBranch()()
+	s, err := r.state("")
+	if err != nil {
+		return Showing{}, err
+	}
+	task = markdown.OneLine(task)
+	step, unknown := findStep(s, task, nil)
+	focus := &report.Focus{Tasks: func(id string) bool { return plan.TaskKey(id) == plan.TaskKey(step) }}
+	switch {
+	case unknown != nil:
+		focus.Tasks = func(id string) bool { return len(stepsCalled(task, []string{id})) > 0 }
+	case plansOf(s).Awaits(step):
+		focus.Open = step
+	}
+	compiled, err := r.report(report.Options{}, focus)
+	if err != nil {
+		return Showing{}, err
+	}
+	found := slices.DeleteFunc(slices.Clone(compiled.Tasks), func(t report.Task) bool { return !focus.Tasks(t.ID) })
+	ids := func(tasks []report.Task) []string {
+		return distinct(each(tasks, func(t report.Task) string { return t.ID }))
+	}
+	if fits := distinct(append(ids(found), plan.IDs(s.Plans.Candidates(task))...)); unknown != nil && len(fits) != 1 {
+		slices.Reverse(compiled.Tasks)
+		return Showing{}, errWhichTask(task, fits, append(ids(compiled.Tasks), openSteps(s)...))
+	}
+	if len(found) == 0 { // it was complete before git saw it
+		p, _ := s.Plans.Find(step)
+		found = []report.Task{{Plan: report.Plan{ID: step, Title: p.Title}, State: report.Complete, Evidence: report.NoEvidence()}}
+	}
+	showing := showingOf(found, compiled.Events)
+	showing.Notes = r.wholeNotes(s, s.Log.Notes().About(showing.ID))
+	for _, id := range showing.Commits {
+		commit, err := r.git.Commit(git.ID(id))
+		if err != nil {
+			return Showing{}, err
+		}
+		showing.Subjects = append(showing.Subjects, subjectOf(commit))
+	}
+	return showing, s.Err()
+}
+
+// showingOf describes the last of the tasks that have had one id.
+func showingOf(namesakes []report.Task, events []report.Event) Showing {
+	task := namesakes[len(namesakes)-1]
+	showing := Showing{Task: task, Subjects: []string{}, Events: []report.Event{}, With: []string{}, Diff: task.DiffCommand(), Revert: task.RevertCommand()}
+	for _, e := range events {
+		switch own := plan.TaskKey(e.ID) == plan.TaskKey(task.ID); {
+		case e.IsNote():
+		case own:
+			showing.Events = append(showing.Events, e)
+		case e.Outcome == "SUCCESS" && slices.Contains(task.Commits, e.Commit):
+			showing.With = append(showing.With, e.ID)
+		}
+	}
+	if earlier := namesakes[:len(namesakes)-1]; len(earlier) > 0 {
+		ended := earlier[len(earlier)-1].Last
+		showing.Events = slices.DeleteFunc(showing.Events, func(e report.Event) bool {
+			return e.Time.Before(ended) || e.Time.Equal(ended) && !task.Last.Equal(ended)
+		})
+	}
+	return showing
+}
+
+func subjectOf(commit *git.Commit) string {
+	subject, _, _ := strings.Cut(commit.Message, "\n")
+	return markdown.OneLine(subject)
+}
