@@ -30,8 +30,8 @@ type Kind struct {
 	Strays plan.Globs
 }
 
-// A Tool is a program whose lists are found unasked. In its commands NAME stands
-// for the list's folder, and ID for the box.
+// A Tool is a program whose lists are found unasked. In its commands {name} stands
+// for the list's folder, and {id} for the box.
 type Tool struct {
 	// Home shows that it is in use before it has a list.
 	Home string
@@ -56,7 +56,7 @@ type Tool struct {
 	// Hold, if set, says why the list in a folder is not for an agent yet.
 	Hold func(root fs.FS, dir string) (why string, err error)
 	// Pointer, if set, returns the folder that the tool would act on and what
-	// says so, and Redirect is added to its command to have it act on DIR.
+	// says so, and Redirect is added to its command to have it act on {dir}.
 	Pointer  func(checkout *plan.Checkout, dirs []string) (dir, by string)
 	Redirect string
 	// Reads are patterns for all that these functions look at in git.

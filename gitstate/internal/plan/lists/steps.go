@@ -112,7 +112,7 @@ func (p *project) commandsOf(tool *Tool) Commands {
 func (l *list) command(pattern string, id plan.ID) string {
 	_, below := l.project.toolOf(l.file.Path)
 	folder, _, _ := strings.Cut(below, "/")
-	return strings.NewReplacer("NAME", shell.Word(asWord(folder)), "ID", shell.Word(id.Short()), "DIR", shell.Word(asWord(path.Dir(l.file.Path)))).Replace(pattern)
+	return strings.NewReplacer("{name}", shell.Word(asWord(folder)), "{id}", shell.Word(id.Short()), "{dir}", shell.Word(asWord(path.Dir(l.file.Path)))).Replace(pattern)
 }
 
 // word gives the step at a box its Command, Description and files.

@@ -12,7 +12,7 @@ var conductor = &lists.Tool{
 	Home: "conductor/tracks.md", Folders: []string{"conductor/tracks"}, File: "plan.md", Archive: plan.Globs{"conductor/archive/*/**/plan.md"},
 	Specs: []string{"spec.md"}, Notes: []string{"spec.md", "../../workflow.md"},
 	Commands: func(fs.FS) (lists.Commands, error) {
-		return commands("/conductor:", "newTrack", "implement NAME", ""), nil
+		return commands("/conductor:", "newTrack", "implement {name}", ""), nil
 	},
 	Hold: cancelled, Reads: plan.Globs{"conductor/workflow.md", "conductor/tracks/*/metadata.json"},
 }

@@ -30,7 +30,7 @@ func kiroCommands(root fs.FS) (lists.Commands, error) {
 	if prefix == "" {
 		return lists.Commands{}, err
 	}
-	return lists.Commands{Work: prefix + "impl NAME ID"}, err
+	return lists.Commands{Work: prefix + "impl {name} {id}"}, err
 }
 
 // unapproved reads cc-sdd's spec.json.

@@ -38,12 +38,12 @@ var openSpecSpellings = spellings{
 func openSpecCommands(root fs.FS) (lists.Commands, error) {
 	prefix, err := openSpecSpellings.prefixIn(root)
 	if start, isSkill := strings.CutSuffix(prefix, "skill"); isSkill {
-		return commands(start, "propose", "apply-change NAME", "archive-change NAME"), err
+		return commands(start, "propose", "apply-change {name}", "archive-change {name}"), err
 	}
 	if strings.HasPrefix(prefix, "/openspec") { // before version 1.0
-		return commands(prefix, "proposal", "apply NAME", "archive NAME"), err
+		return commands(prefix, "proposal", "apply {name}", "archive {name}"), err
 	}
-	return commands(cmp.Or(prefix, "/opsx:"), "propose", "apply NAME", "archive NAME"), err
+	return commands(cmp.Or(prefix, "/opsx:"), "propose", "apply {name}", "archive {name}"), err
 }
 
 // trackedBySchemas returns the files in which the project's own schemas keep tasks.

@@ -15,16 +15,16 @@ const (
 	putOff = `deferred|postponed|blocked|on hold|skipped|cancell?ed|dropped|obsolete|superseded|not needed|won'?t (?:do|fix)|out of scope`
 	// opens and closes set a label apart.
 	opens  = `(?:^|[(\[—–;]|\s-+\s|\*\*|\s_|[.:]\s)[\s*_⏸⚠️]*`
-	closes = `[\s*_]*(?:$|[)\]:;,.—–(]|\s-|\*\*|\s(?:to|until|by|on|for|pending|per|since|because|due)\b)`
+	closes = `[\s*_]*(?:$|[)\]:;,.—–(]|\s-|\*\*|\s(?:to|until|by|on|for|with|pending|per|since|because|due)\b)`
 	// byHand is what follows "manual" where a person is to do it.
-	byHand = `(?:\w+ )?(?:test|verif|check|qa\b|smoke|review|valid|inspect|confirm|step|acceptance)`
+	byHand = `(?:\w+ )?(?:test|verif|check|qa\b|smoke|review|valid|inspect|confirm|step|acceptance|exercise|eyeball)`
 )
 
 var (
 	codeSpan = lazyregexp.New("`[^`]*`")
-	labels   = lazyregexp.New(`\b(DEFERRED|POSTPONED|BLOCKED|ON HOLD|SKIPPED|CANCELL?ED|NOT NEEDED|MANUAL)\b(?:$|[^_\w])|(?i:` +
+	labels   = lazyregexp.New(`\b(DEFERRED|POSTPONED|BLOCKED|ON HOLD|SKIPPED|CANCELL?ED|NOT NEEDED|FUTURE|MANUAL)\b(?:$|[^_\w])|(?i:` +
 		opens + `(` + putOff + `)` + closes + `|` +
-		`[(\[][\s*]*(manual|human)(?:ly|-only)?(?:$|[\s*)\]:,;])|` +
+		`[(\[][\s*]*(manual|human|future)(?:ly|-only)?(?:$|[\s*)\]:,;])|` +
 		`^[\s*]*(?:task: *)?(?:perform )?(manual)(?:[\s*]*[:(—–]|(?:ly)? ` + byHand + `)|` +
 		`user (manual) verification)`)
 	// A heading's number or "Phase 5:" is no part of what it says.
@@ -32,11 +32,14 @@ var (
 	optionalHeading = lazyregexp.New(`(?i)^optional(?: tasks| steps)?\W*$`)
 	putOffHeading   = lazyregexp.New(`(?i)(?:^|[(\[—–]\s*)(` + putOff + `|backlog|future|later|nice[ -]to[ -]have|stretch goals?|optional|manual)` +
 		`(?: (?:work|tasks|items|enhancements|improvements|extensions|follow-ups?))?` + closes + `|^(manual) ` + byHand)
+	// Spec Kit's "(OPTIONAL - only if tests requested)" was for whoever wrote the
+	// list, and "(blocked until phase 1 is done)" only gives the order.
+	planningNote = lazyregexp.New(`(?i)only if tests|blocked (?:until|by|on)`)
 )
 
 // hints spare most boxes the expression.
 var hints = []string{
-	"defer", "postpone", "block", "hold", "skip", "cancel", "drop", "obsolete", "supersede", "not needed", "won", "scope", "manual", "human",
+	"defer", "postpone", "block", "hold", "skip", "cancel", "drop", "obsolete", "supersede", "not needed", "won", "scope", "manual", "human", "future",
 }
 
 // markPutOff finds the boxes that are optional by their heading, and those that
@@ -93,11 +96,10 @@ func firstGroup(match []string) string {
 func judgeHeadings(headings string) (optional bool, person string) {
 	for heading := range strings.SplitSeq(headings, "\n") {
 		heading = headingLabel().ReplaceAllString(heading, "")
-		// Spec Kit's "(OPTIONAL - only if tests requested)" was for whoever wrote the list.
 		switch word := firstGroup(putOffHeading().FindStringSubmatch(heading)); {
 		case optionalHeading().MatchString(heading):
 			optional = true
-		case word != "" && !strings.Contains(heading, "only if tests"):
+		case word != "" && !planningNote().MatchString(heading):
 			person = "its heading says " + word
 		}
 	}

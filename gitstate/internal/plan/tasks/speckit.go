@@ -22,7 +22,7 @@ var specKit = &lists.Tool{
 	Specs: []string{"spec.md"}, Notes: []string{"plan.md", "spec.md", "data-model.md", "research.md", "quickstart.md"},
 	Commands: specKitCommands, Pointer: specKitFeature, Reads: specKitSpellings.files(),
 	// The command takes free text, and its scripts take the feature from the environment.
-	Redirect: " with " + featureVariable + "=DIR",
+	Redirect: " with " + featureVariable + "={dir}",
 }
 
 var specKitSpellings = spellings{
