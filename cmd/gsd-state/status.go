@@ -60,6 +60,12 @@ func drawStatus(s gitstate.Status, explain bool) string {
 			text.WriteString(drawCause(phase))
 		}
 	}
+	if explain && len(s.OutOfScope) > 0 {
+		text.WriteString("\nOut of scope:\n")
+		for _, phase := range s.OutOfScope {
+			text.WriteString(drawPhase(phase, s.Lists, false) + drawCause(phase))
+		}
+	}
 	text.WriteString("\n")
 	line := func(label string, look style, value string) {
 		if value != "" {
@@ -91,7 +97,11 @@ func drawStatus(s gitstate.Status, explain bool) string {
 		line("Question:", yellow, markdown.OneLine(q.Task+": "+q.Text))
 	}
 	line("Uncommitted:", yellow, strings.Join(s.Uncommitted, ", "))
-	line("Left behind:", yellow, strings.Join(s.LeftBehind, ", "))
+	if more := len(s.LeftBehind) - fewLists; more > 0 && !explain {
+		line("Left behind:", yellow, fmt.Sprintf("%s, and %d more", strings.Join(s.LeftBehind[:fewLists], ", "), more))
+	} else {
+		line("Left behind:", yellow, strings.Join(s.LeftBehind, ", "))
+	}
 	for _, claim := range s.Claims {
 		line("Claimed:", bold, strings.TrimSuffix(fmt.Sprintf("%s, by %s for %s", claim.Description, claim.ClaimedBy, claim.Age(time.Now())), " for "))
 	}

@@ -98,9 +98,8 @@ func readText(fsys fs.FS, file plan.File) ([]byte, error) {
 	return text, err
 }
 
-// holds reports whether the directory of a phase was moved here with its
-// shipped milestone.
-func (a *archive) holds(n plan.Number, name string) bool {
+// dirs returns the directories that were moved here with their shipped milestones.
+func (a *archive) dirs() map[plan.Number][]mention {
 	if a.moved == nil {
 		a.moved = map[plan.Number][]mention{}
 		for _, folder := range a.folders {
@@ -109,7 +108,7 @@ func (a *archive) holds(n plan.Number, name string) bool {
 			}
 		}
 	}
-	return bestLikeness(name, a.moved[n]) >= plan.Alike
+	return a.moved
 }
 
 func (a *archive) listMoved(folder phasesFolder) {

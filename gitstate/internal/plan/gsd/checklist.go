@@ -1,12 +1,14 @@
 package gsd
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan/box"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // Boxes reads the plan lines of a roadmap.
@@ -54,14 +56,47 @@ func (g *project) Edits(p plan.Progress, keepTrue bool) []plan.Edit {
 	}
 	return []plan.Edit{{Path: g.roadmapFile, Apply: func(content []byte) []byte {
 		if len(ticks) > 0 {
-			copied := Boxes.File(content)
-			content = copied.Tick(content, g.roadmap.boxes.OpenIn(copied, ticks))
+			content = g.tick(content, ticks)
 		}
 		if keepTrue {
 			content = trueRoadmap(content, p)
 		}
 		return content
 	}}}
+}
+
+// tick ticks some lines in a copy of the roadmap, and any that only repeat them.
+func (g *project) tick(content []byte, lines []int) []byte {
+	text, _ := textfile.Decode(content) // what is not text has no boxes
+	copied := parseRoadmap(text)
+	changes := map[int]func(string) string{}
+	for _, i := range g.roadmap.boxes.OpenIn(copied.boxes, lines) {
+		for _, line := range append([]planLine{copied.lines[i]}, copied.twins...) {
+			if line.repeats(copied.lines[i]) {
+				changes[line.line] = func(text string) string { return box.WithMark(text, box.Ticked) }
+			}
+		}
+	}
+	return box.ChangeLines(content, changes)
+}
+
+func (l planLine) repeats(other planLine) bool { return l.id == other.id && l.title == other.title }
+
+// checklistDoubts finds the open lines that are not counted.
+func (g *project) checklistDoubts() (doubts []plan.Doubt) {
+	doubt := func(line planLine, message string) {
+		doubts = append(doubts, plan.Doubt{Place: plan.Place{Path: g.roadmapFile, Line: line.line + 1}, Message: message, HidesWork: true})
+	}
+	for _, line := range g.roadmap.unknown {
+		doubt(line, "this is not counted as a plan; write its box as `[ ]` or `[x]`")
+	}
+	for _, twin := range g.roadmap.twins {
+		i, _ := g.roadmap.boxes.Index(twin.id.Text)
+		if first := g.roadmap.lines[i]; !twin.repeats(first) || g.roadmap.boxes.IsDone(i) {
+			doubt(twin, fmt.Sprintf("this open box is not counted, since line %d has the id %s too; renumber it, or tick it", first.line+1, twin.id))
+		}
+	}
+	return doubts
 }
 
 // diffChecklists takes a line that arrives ticked for new work if its title is new.

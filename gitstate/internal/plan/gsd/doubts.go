@@ -11,7 +11,7 @@ import (
 
 // findDoubts returns what may make the answer wrong, the gravest first. The
 // phases are those of the scope, with their states.
-func (g *project) findDoubts(scope []scoped, phases []plan.Phase) []plan.Doubt {
+func (g *project) findDoubts(scope []scoped, phases []plan.Phase, from plan.Hints) []plan.Doubt {
 	doubts := g.roadmapDoubts(scope)
 	for _, dir := range g.skipped {
 		doubts = append(doubts, plan.Doubt{
@@ -20,14 +20,20 @@ func (g *project) findDoubts(scope []scoped, phases []plan.Phase) []plan.Doubt {
 		})
 	}
 	for _, s := range scope {
-		doubts = append(doubts, g.doubts[s.Number]...)
+		doubts = slices.Concat(doubts, g.doubts[s.Number], s.doubts)
 	}
-	doubts = append(doubts, g.unplacedPlans(scope)...)
+	doubts = slices.Concat(doubts, g.unplacedPlans(scope), g.likeShipped(scope))
+	if g.isChecklist && !g.hasProject {
+		doubts = append(doubts, g.checklistDoubts()...)
+	}
+	if len(scope) == 0 {
+		doubts = append(doubts, g.lateDoubts(from)...)
+	}
 	if g.config.damaged {
 		doubts = append(doubts, plan.Doubt{Place: plan.Place{Path: configFile}, Message: "it is not valid JSON, so GSD's defaults apply; correct it"})
 	}
 	for i, s := range scope {
-		if doubt, ok := phaseDoubt(s, phases[i]); ok {
+		if doubt, ok := g.phaseDoubt(s, phases[i]); ok {
 			doubts = append(doubts, doubt)
 		}
 	}
@@ -90,11 +96,15 @@ func (g *project) unplacedPlans(scope []scoped) []plan.Doubt {
 
 // phaseDoubt finds a tick that disagrees with the summaries, or a verdict that
 // was passed by.
-func phaseDoubt(s scoped, phase plan.Phase) (plan.Doubt, bool) {
+func (g *project) phaseDoubt(s scoped, phase plan.Phase) (plan.Doubt, bool) {
 	open := s.Phase.Incomplete()
 	switch {
 	case phase.PassedBy:
 		return plan.Doubt{Place: phase.Cause, Message: fmt.Sprintf("work has moved on from phase %s, though %s", s.Number, phase.Reason)}, true
+	case s.dropped != "" && len(open) > 0 && phase.State == plan.Closed:
+		return plan.Doubt{Place: s.droppedAt, Message: fmt.Sprintf("phase %s is called %s, so its open plans are not counted", s.Number, s.dropped)}, true
+	case g.lacksPlanFiles(s.Phase) && !s.isTicked():
+		return plan.Doubt{Place: plan.Place{Path: s.Path}, Message: fmt.Sprintf("the summaries of phase %s are not counted, since git has no PLAN file for them; commit those", s.Number)}, true
 	case s.isTicked() && len(open) > 0:
 		message := fmt.Sprintf("phase %s is ticked, though plan %s is not complete", s.Number, open[0].ID)
 		if phase.State == plan.Closed {

@@ -77,6 +77,7 @@ func readFacts(k kind, file []byte) facts {
 	case summaryFile:
 		f.readSummary(content)
 	default:
+		f.status = verdictWords(front.Value("status"))
 		f.readVerdict(content)
 	}
 	return f
@@ -97,7 +98,7 @@ func (f *facts) readPlan(front markdown.Frontmatter, content []byte) {
 }
 
 var (
-	statusLine      = lazyregexp.New(`(?im)^[* ]*status[*\pZ]*:[^\pL\n]*(\w+)`)
+	statusLine      = lazyregexp.New(`(?im)^[*#> -]*(?:(?:overall|final|phase|verification) )?(?:status|verdict)[*\pZ]*:[^\pL\n]*(\w.*)`)
 	failedSelfCheck = lazyregexp.New(`(?i)^[#*\-\pZ]*self-check[^\pL\n]*failed`)
 	reverification  = lazyregexp.New(`(?im)^ +previous_status:|^re_verification: *true|^\W*re-verification\W*yes`)
 	planMention     = lazyregexp.New(`\b\d+[A-Z]?(?:\.\d+)*(?:-\d\d)+\b`)
@@ -107,7 +108,7 @@ func (f *facts) readSummary(content []byte) {
 	switch {
 	case isBlank(content):
 		f.stopped = "its summary is empty"
-	case hasPrefix(f.status, "blocked", "failed", "halted", "partial", "paused", "checkpoint", "pending", "awaiting", "incomplete"):
+	case hasPrefix(f.status, "blocked", "failed", "halted", "partial", "paused", "checkpoint", "pending", "awaiting", "incomplete", "not_", "in_progress", "aborted"):
 		f.stopped = "its summary has the status " + f.status
 	case bytes.Contains(bytes.ToLower(content), []byte("self-check")):
 		for i, line := range markdown.ProseLines(content) {
@@ -123,10 +124,8 @@ func (f *facts) readVerdict(content []byte) {
 	if isBlank(content) {
 		f.status = "empty"
 	}
-	if f.status == "" {
-		if match := statusLine().FindSubmatchIndex(content); match != nil {
-			f.status, f.line = firstWord(string(content[match[2]:match[3]])), lineOf(content, match)
-		}
+	if match := statusLine().FindSubmatchIndex(content); match != nil && f.status == "" {
+		f.status, f.line = verdictWords(string(content[match[2]:match[3]])), lineOf(content, match)
 	}
 	f.repeated = reverification().Match(content)
 	if !f.repeated {
@@ -153,6 +152,14 @@ func lineOf(content []byte, match []int) int {
 		return 0
 	}
 	return 1 + bytes.Count(content[:match[0]], []byte("\n"))
+}
+
+var leadingWords = lazyregexp.New(`^[^\pL]*(\pL+(?:[ _-]\pL+){0,4})`)
+
+// verdictWords returns a status without its remark: passed of "PASSED (5/5)",
+// but passed_with_gaps of "passed with gaps".
+func verdictWords(text string) string {
+	return strings.NewReplacer(" ", "_", "-", "_").Replace(markdown.Shorten(firstGroup(leadingWords().FindStringSubmatch(text)), plan.MaxTitle))
 }
 
 func firstWord(text string) string {

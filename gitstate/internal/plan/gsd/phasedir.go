@@ -239,6 +239,16 @@ func (d *phaseDir) spareSummaries() map[plan.Number]*file {
 	return byNumber
 }
 
+// orphans returns the plans that the summaries of a directory with no PLAN file complete.
+func (d *phaseDir) orphans() (plans []plan.Plan) {
+	for number, summary := range d.spareSummaries() {
+		if number != "" && summary.stopped == "" {
+			plans = append(plans, plan.Plan{ID: plan.NumberedID(d.number, number, ""), Dir: d.path, Complete: true})
+		}
+	}
+	return plans
+}
+
 // holds reports whether a directory has a file of that kind, at any depth.
 func holds(fsys fs.FS, dir plan.File, wanted kind, cache *plan.Cache) (bool, error) {
 	answer, err := cache.Memo(dir.Key(string(wanted)), func() (string, error) {

@@ -2,6 +2,7 @@ package gsd
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -35,8 +36,12 @@ type project struct {
 	verdicts   map[plan.Number][]verdict
 	superseded map[plan.Number]bool // the phase has PLAN files, which may all be superseded
 	closesGaps map[string]bool      // by the path of a PLAN file
-	leftOver   map[string]bool      // directories of shipped phases whose number is used again
-	doubts     map[plan.Number][]plan.Doubt
+	leftOver   map[string]phaseDir  // directories of shipped phases whose number is used again
+	// orphans are the summaries in a directory that has no PLAN file.
+	orphans map[plan.Number][]plan.Plan
+	doubts  map[plan.Number][]plan.Doubt
+	// aftermaths are by the path of a verdict.
+	aftermaths map[string]aftermath
 	// skipped are the directories that have plans and no number.
 	skipped []string
 	invalid []plan.Warning
@@ -49,8 +54,8 @@ func (f *format) load(source plan.Source, only func(dirName) bool) (*project, er
 	}
 	g := &project{
 		format: f, source: source, only: only, roadmap: unreadableRoadmap(""), archive: &archive{}, phases: map[plan.Number]*plan.Phase{},
-		verdicts: map[plan.Number][]verdict{}, superseded: map[plan.Number]bool{}, closesGaps: map[string]bool{}, leftOver: map[string]bool{},
-		doubts: map[plan.Number][]plan.Doubt{},
+		verdicts: map[plan.Number][]verdict{}, superseded: map[plan.Number]bool{}, closesGaps: map[string]bool{}, leftOver: map[string]phaseDir{},
+		orphans: map[plan.Number][]plan.Plan{}, doubts: map[plan.Number][]plan.Doubt{}, aftermaths: map[string]aftermath{},
 	}
 	entries, err := fs.ReadDir(source.Planning, ".")
 	if err != nil {
@@ -141,7 +146,7 @@ func (g *project) addDir(dir phaseDir) {
 	g.verifies = g.verifies || dir.has(verificationFile)
 	dir.settleNumber(g.roadmap)
 	if g.isLeftOver(dir) {
-		g.leftOver[dir.path] = true
+		g.leftOver[dir.path] = dir
 		return
 	}
 	n := dir.number
@@ -149,6 +154,9 @@ func (g *project) addDir(dir phaseDir) {
 	phase.Name, phase.Path = cmp.Or(phase.Name, dir.title()), cmp.Or(phase.Path, dir.path)
 	phase.Plans = append(phase.Plans, dir.plans()...)
 	g.superseded[n] = g.superseded[n] || planned
+	if !planned {
+		g.orphans[n] = append(g.orphans[n], dir.orphans()...)
+	}
 	for _, f := range dir.files {
 		if f.unreadable != "" {
 			g.doubts[n] = append(g.doubts[n], plan.UnreadDoubt(dir.path+"/"+f.name, f.unreadable))
@@ -163,33 +171,6 @@ func (g *project) addDir(dir phaseDir) {
 	g.verdicts[n] = append(g.verdicts[n], dir.verdicts()...)
 }
 
-// isLeftOver reports whether a directory is that of a shipped phase, whose
-// number the roadmap has given to a new one.
-func (g *project) isLeftOver(dir phaseDir) bool {
-	mentions := g.roadmap.byNumber[dir.number]
-	live := slices.DeleteFunc(slices.Clone(mentions), func(m mention) bool { return m.milestone.isPast() })
-	if len(live) == 0 {
-		return false
-	}
-	if own := dir.milestone(); own != "" && live[0].bracket != "" {
-		return own != live[0].bracket
-	}
-	fit := bestLikeness(dir.slug, live)
-	if fit == 1 {
-		return false
-	}
-	past := max(bestLikeness(dir.slug, mentions), bestLikeness(dir.slug, g.archive.mentions()[dir.number]))
-	return past >= plan.Alike && past > fit && fit < plan.Alike
-}
-
-func bestLikeness(name string, mentions []mention) float64 {
-	best := 0.0
-	for _, m := range mentions {
-		best = max(best, plan.Likeness(name, m.name))
-	}
-	return best
-}
-
 // addActiveMilestones reads the phases that are worked on below milestones/.
 func (g *project) addActiveMilestones() error {
 	for _, folder := range g.archive.folders {
@@ -202,11 +183,16 @@ func (g *project) addActiveMilestones() error {
 		}
 		for _, dir := range dirs {
 			dir.settleNumber(g.roadmap)
-			isOwn := func(m mention) bool {
-				return !m.milestone.isClosed() && (m.milestone.is(folder.version) || plan.Likeness(dir.slug, m.name) >= plan.Alike)
+			mentions := only(g.roadmap.byNumber[dir.number], func(m mention) bool { return !m.milestone.isClosed() })
+			isSure := sameName(dir.slug, mentions) || slices.ContainsFunc(mentions, func(m mention) bool { return m.milestone.is(folder.version) })
+			if len(g.phaseAt(dir.number).Plans) > 0 || !isSure && !isAlike(dir.slug, mentions) {
+				continue
 			}
-			if len(g.phaseAt(dir.number).Plans) == 0 && slices.ContainsFunc(g.roadmap.byNumber[dir.number], isOwn) {
-				g.addDir(dir)
+			g.addDir(dir)
+			if !isSure {
+				g.doubts[dir.number] = append(g.doubts[dir.number], plan.Doubt{
+					Place: plan.Place{Path: dir.path}, Message: fmt.Sprintf("it is counted for phase %s by a likeness of names alone; move it to phases/ if that is right", dir.number),
+				})
 			}
 		}
 	}

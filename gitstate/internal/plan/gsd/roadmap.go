@@ -23,6 +23,11 @@ type roadmap struct {
 	// needs has the phases on each phase's "Depends on" line, if it has one.
 	needs  map[plan.Number][]plan.Number
 	rowsOf map[plan.Number][]progressRow
+	// droppedBelow is as a mention's dropped, for a Status line, by its heading's line.
+	droppedBelow map[int]string
+	// twins are the open plan lines that repeat an id, and unknown those with a mark
+	// that is not known.
+	twins, unknown []planLine
 	// lines leaves out those of past milestones, which lend only their titles.
 	// Each is the box of the same index.
 	lines    []planLine
@@ -49,6 +54,7 @@ type mention struct {
 	form    form
 	ticked  bool
 	struck  bool
+	dropped string      // the word that says it is not to be done
 	bracket plan.Number // the milestone in [CK.02]
 	folded  bool        // it is inside <details>
 	groups  bool        // a strange heading has phases below it
@@ -104,7 +110,7 @@ func parseRoadmap(text []byte) *roadmap {
 	r := roadmapReader{doc: markdown.Parse(text), listed: map[plan.ID]bool{}, roadmap: &roadmap{
 		spelling: plan.SpellingOf(string(text)),
 		byNumber: map[plan.Number][]mention{}, needs: map[plan.Number][]plan.Number{}, titles: map[plan.ID]string{}, rowsOf: map[plan.Number][]progressRow{},
-		linesOf: map[plan.Number][]int{},
+		linesOf: map[plan.Number][]int{}, droppedBelow: map[int]string{},
 	}}
 	tags := findTags(r.doc)
 	headings := r.doc.Headings
@@ -148,7 +154,7 @@ func (r *roadmapReader) openDetails(block details) {
 
 func (r *roadmapReader) readHeading(h markdown.Heading) {
 	if m, ok := parsePhaseTitle(h.Text); ok && h.Level > 1 {
-		m.line, m.ticked = h.Line, doneHeading().MatchString(h.Text)
+		m.line, m.ticked, m.dropped = h.Line, doneHeading().MatchString(h.Text), droppedLabel(h.Text)
 		// "#### Phase 2 notes" below "### Phase 2: Name" starts nothing.
 		if m.number != r.section.number || h.Level <= r.level {
 			r.section, r.level = r.add(m), h.Level
@@ -189,21 +195,28 @@ func (r *roadmapReader) readLine(i int, line string) {
 			r.needs[r.section.number] = needs
 			return
 		}
+		if field, ok := markdown.ParseField(line); ok && strings.EqualFold(field.Name, "status") && r.section.form == inHeading {
+			r.droppedBelow[r.section.line] = droppedStatus(field.Value)
+		}
 	}
 	at, text := box.Cut(line, marks)
 	if at >= 0 {
 		if id, title, ok := parsePlanLine(text); ok {
-			r.addPlanLine(planLine{id, title, i, r.doc.Lines[i].Offset() + at})
+			r.addPlanLine(planLine{id, title, i, r.doc.Lines[i].Offset() + at}, isTick(line[at]))
 			return
 		}
 	} else if text = bulletText(line); text == "" {
 		return
+	} else if match := unknownMark().FindStringSubmatch(text); match != nil && !r.nesting.current().isPast() {
+		if id, title, ok := parsePlanLine(match[1]); ok {
+			r.unknown = append(r.unknown, planLine{id: id, title: title, line: i})
+		}
 	}
 	m, isPhase := parsePhaseItem(text)
 	isBold := strings.HasPrefix(strings.TrimLeft(text, " ~"), "**")
 	switch {
 	case isPhase && at >= 0 && (isBold || r.section.number == "" || r.section.number == m.number):
-		m.line, m.form, m.ticked = i, inBox, line[at] != ' '
+		m.line, m.form, m.ticked, m.dropped = i, inBox, isTick(line[at]), droppedLabel(text)
 		r.add(m)
 	case isPhase && isBold && m.name != "" && r.section.number == "":
 		m.line, m.form, m.ticked = i, inPassing, strings.Contains(text, "✅")
@@ -213,7 +226,7 @@ func (r *roadmapReader) readLine(i int, line string) {
 	}
 }
 
-func (r *roadmapReader) addPlanLine(line planLine) {
+func (r *roadmapReader) addPlanLine(line planLine, ticked bool) {
 	if line.id.Phase.IsBacklog() {
 		return
 	}
@@ -224,6 +237,8 @@ func (r *roadmapReader) addPlanLine(line planLine) {
 		r.lines = append(r.lines, line)
 	} else if within.isClosed() && !r.nesting.inDetails() {
 		r.shippedLines = append(r.shippedLines, line)
+	} else if !within.isPast() && !ticked {
+		r.twins = append(r.twins, line)
 	}
 	if shown || r.titles[line.id] == "" {
 		r.titles[line.id] = line.title

@@ -12,8 +12,33 @@ import (
 const (
 	spaces = " \t"
 	// marks are those that a roadmap's box may have.
-	marks = " xX"
+	marks = " xX-~"
 )
+
+func isTick(mark byte) bool { return mark == 'x' || mark == 'X' }
+
+// dropped are the words for a phase that is not to be done.
+const dropped = `superseded|cancell?ed|dropped|abandoned|obsolete|descoped|deferred|skipped|merged into|absorbed into|replaced by`
+
+var (
+	unknownMark = lazyregexp.New(`^\[[^\]]{0,2}\] +(.*)`)
+	// A label stands apart, so that "Dropped frames" and "(deferred from v1)" are none.
+	droppedMark = lazyregexp.New(`(?i)(?:[(\[—–]|\s-+|\*\*)[^\pL\d]*(` + dropped + `)[\s*_]*(?:$|[)\]:,;.—–(\d-]|(?:by|to|on|in favou?r|phase)\b)`)
+	droppedWord = lazyregexp.New(`(?i)^[^\pL]*(` + dropped + `)\b`)
+)
+
+// droppedLabel returns the word by which a phase's title says that it is not to be done.
+func droppedLabel(title string) string { return firstGroup(droppedMark().FindStringSubmatch(title)) }
+
+// droppedStatus is droppedLabel for a status.
+func droppedStatus(status string) string { return firstGroup(droppedWord().FindStringSubmatch(status)) }
+
+func firstGroup(match []string) string {
+	if match == nil {
+		return ""
+	}
+	return strings.ToLower(match[1])
+}
 
 // bulletText returns the text of a list item, or "".
 func bulletText(line string) string {

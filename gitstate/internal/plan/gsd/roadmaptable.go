@@ -1,6 +1,7 @@
 package gsd
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ type tableColumns struct{ name, plans, status, milestone int }
 // A progressRow is "| 1. Core | 2/3 | In progress |".
 type progressRow struct {
 	number  plan.Number
+	name    string
 	line    int
 	cells   []string
 	columns tableColumns
@@ -52,7 +54,8 @@ func (r *roadmapReader) readRow(i int, cells []string) {
 	if !ok {
 		return
 	}
-	row := progressRow{m.number, i, cells, r.table}
+	row := progressRow{m.number, m.name, i, cells, r.table}
+	row.name = cmp.Or(row.cell(r.table.name), row.name)
 	if !r.nesting.current().isPast() {
 		r.rowsOf[m.number] = append(r.rowsOf[m.number], row)
 	}

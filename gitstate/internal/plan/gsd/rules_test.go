@@ -146,3 +146,99 @@ func TestVerdicts(t *testing.T) {
 			want: "1:gaps 2:open -> 02-02 | work has moved on"},
 	})
 }
+
+func TestOnlyKnownWordsPass(t *testing.T) {
+	for text, want := range map[string]plan.State{
+		front("status: Verified"): plan.Complete, front("status: ✅ passed (5/5)"): plan.Complete, "=**Overall verdict:** PASS — all is well": plan.Complete,
+		front("status: not_passed"): plan.Human, front("status: not passed"): plan.Human, front("status: passed with gaps"): plan.Human,
+		front("status: passed_with_env_gap"): plan.Human, front("status: rejected"): plan.Human, front("status: bestanden"): plan.Human,
+		front("status: in progress"): plan.Unverified, "=# It looks fine": plan.Unverified, front("status: FAILED"): plan.Gaps,
+	} {
+		f := fixture{roadmap: "## Phase 1: Store\n", done: "01-store/01-01", more: []string{"01-store/01-VERIFICATION" + text}}
+		if got := load(t, f.files()).Progress(plan.Hints{}).Current; got.State != want {
+			t.Errorf("%q is %s (%s), want %s", text, got.State, got.Reason, want)
+		}
+	}
+}
+
+func TestWhatFollowsAVerdict(t *testing.T) {
+	const written, summary = "01-store/01-02-PLAN", "01-store/01-02-SUMMARY"
+	passed, again := status("01-store/01-VERIFICATION", "passed"), status("01-store/01-VERIFICATION", "passed # again")
+	const tick = "ROADMAP=- [x] **Phase 1: Store**\n"
+	for name, c := range map[string]struct {
+		commits [][]string
+		want    string
+	}{
+		"a plan":                  {[][]string{{passed}, {written}, {summary}}, "1:unverified -> verify-phase-1"},
+		"a plan, and a new pass":  {[][]string{{passed}, {written, summary}, {again}}, "1:complete -> milestone"},
+		"a plan, and a person":    {[][]string{{passed}, {written, summary}, {status("01-store/01-UAT", "complete")}}, "1:complete -> milestone"},
+		"an edit of a summary":    {[][]string{{passed}, {"01-store/01-01-SUMMARY=More"}}, "1:complete -> milestone"},
+		"a late PLAN file":        {[][]string{{summary}, {passed}, {written}}, "1:complete -> milestone"},
+		"a tick over an old plan": {[][]string{{written}, {passed}, {tick}}, "1:closed -> milestone | phase 1 is ticked,"},
+		"a tick over a new plan":  {[][]string{{passed}, {tick}, {written}}, "1:open -> 01-02 | phase 1 is ticked,"},
+	} {
+		history := plantest.History{{Changes: fixture{roadmap: "## Phase 1: Store\n", done: "01-store/01-01"}.files()}}
+		for _, entries := range c.commits {
+			history = append(history, plantest.Commit{Changes: files(entries...)})
+		}
+		if got := standing(plantest.Read(t, New(&plan.Cache{}), history.Source()).Progress(plan.Hints{})); got != c.want {
+			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
+		}
+	}
+}
+
+func TestALikeNameIsADoubt(t *testing.T) {
+	const hardening = "## 🚧 v2.0 Next\n### Phase 1: User Auth Hardening\n"
+	check(t, []fixture{
+		{name: "the shipped phase's directory", roadmap: v1 + hardening, done: "01-user-auth/01-01", want: "1:unplanned -> plan-phase-1 | its name is like"},
+		{name: "either one's", roadmap: v1 + hardening, done: "01-auth/01-01", want: "1:complete -> plan by a person | its name is like"},
+		{name: "the new one's", roadmap: v1 + hardening, done: "01-user-auth-hardening/01-01", want: "1:complete -> milestone"},
+		{name: "an archived directory", roadmap: hardening, done: "./milestones/v1.0-phases/01-user-auth/01-01", more: []string{v1Files},
+			want: "1:unplanned -> plan-phase-1 | phase 1 is taken"},
+		{name: "a row of the table", roadmap: v1 + hardening + "\n| Phase | Plans | Status |\n|-|-|-|\n| 1. User Auth | 2/2 | Complete |\n", want: "1:unplanned -> plan-phase-1"},
+		{name: "outside all milestones", roadmap: v1 + "## Phase 1: User Auth Hardening\n", done: "01-user-auth/01-01", want: "-> plan by a person | phase 1 is taken"},
+	})
+}
+
+func TestWhatTheRoadmapAloneSays(t *testing.T) {
+	const shipped = "## ✅ v1.0 First - SHIPPED\n- [x] **Phase 1: Store**\n- [ ] **Phase 2: Search**\n"
+	const listed = two + "- [ ] 01-01-PLAN.md\n- [ ] 01-02-PLAN.md\n"
+	check(t, []fixture{
+		{name: "superseded", roadmap: "## Phase 1: Store (SUPERSEDED by phase 2)\n## Phase 2: Search\n", open: "01-store/01-01",
+			want: "1:closed 2:unplanned -> plan-phase-2 | phase 1 is called"},
+		{name: "cancelled in its section", roadmap: "## Phase 1: Store\n**Status**: Cancelled\n## Phase 2: Search\n", want: "1:closed 2:unplanned -> plan-phase-2"},
+		{name: "deferred in the table", roadmap: two + "\n| Phase | Status |\n|-|-|\n| 1. Store | ⏸ Deferred |\n", want: "1:closed 2:unplanned -> plan-phase-2"},
+		{name: "the words in a name", roadmap: "## Phase 1: Dropped Frames (deferred from v1)\n", want: "1:unplanned -> plan-phase-1"},
+
+		{name: "added after the range that shipped", roadmap: strings.Replace(shipped, "First", "(Phase 1)", 1), done: "01-store/01-01", want: "2:unplanned -> plan-phase-2"},
+		{name: "added, and STATE.md is at it", roadmap: shipped, open: "02-search/02-01", from: plan.Hints{Stated: "2"}, want: "2:open -> 02-01"},
+		{name: "added, or shipped without", roadmap: shipped, done: "01-store/01-01", want: "-> plan by a person | phase 2 is not"},
+		{name: "shipped without", roadmap: strings.Replace(shipped, "First", "(Phases 1-2)", 1), done: "01-store/01-01", want: "-> milestone"},
+
+		{name: "all summaries and no PLAN file", roadmap: listed, more: []string{"01-store/01-01-SUMMARY", "01-store/01-02-SUMMARY"},
+			want: "1:closed 2:unplanned -> plan-phase-2 | the summaries of phase"},
+		{name: "some summaries and no PLAN file", roadmap: listed, open: "02-search/02-01", more: []string{"01-store/01-01-SUMMARY"},
+			want: "1:unplanned 2:open -> plan-phase-1 by a person | the summaries of phase"},
+
+		{name: "an open twin of a ticked line", roadmap: "## Phase 1: Store\n- [x] 01-01: One\n- [ ] 01-01: Two\n", want: "1:complete -> plan by a person | this open box is"},
+		{name: "a line that is under way", roadmap: "## Phase 1: Store\n- [x] 01-01: One\n- [~] 01-02: Two\n", want: "1:open -> 01-02"},
+		{name: "a mark that is not known", roadmap: "## Phase 1: Store\n- [x] 01-01: One\n- [?] 01-02: Two\n", want: "1:complete -> plan by a person | this is not counted"},
+	})
+}
+
+func TestWhyAPhaseIsOutOfScope(t *testing.T) {
+	tree := load(t, fixture{
+		roadmap: v1 + "## 🚧 v2.0 Now\n### Phase 1: Billing\n### ~~Phase 2: Fax~~\n## 📋 v3.0 Later\n### Phase 3: Export\n", done: "01-user-auth/01-01 07-stray/07-01",
+	}.files())
+	var got []string
+	for _, phase := range tree.OutOfScope(tree.Progress(plan.Hints{})) {
+		got = append(got, fmt.Sprintf("%s %s:%d %s", phase.Number, phase.Cause.Path, phase.Cause.Line, phase.Reason))
+	}
+	want := []string{
+		"1 phases/01-user-auth:0 its directory is left over from a shipped phase, whose number is used again", "2 ROADMAP.md:12 it is struck through",
+		"3 ROADMAP.md:14 its milestone, v3.0, is not the active one", "7 phases/07-stray:0 the roadmap does not name it",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

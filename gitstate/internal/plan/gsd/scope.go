@@ -14,6 +14,10 @@ type scoped struct {
 	plan.Phase
 	// named is where the roadmap names it, and tick where it ticks it.
 	named, tick plan.Place
+	// dropped is the roadmap's word for a phase that is not to be done, at droppedAt.
+	dropped   string
+	droppedAt plan.Place
+	doubts    []plan.Doubt
 }
 
 func (s scoped) isTicked() bool { return s.tick.Line > 0 }
@@ -161,7 +165,7 @@ func (g *project) activeMentions(stated string) map[plan.Number][]mention {
 func (g *project) belongsElsewhere(phase plan.Phase, loose, others []mention) bool {
 	name := loose[0].name
 	if len(others) > 0 {
-		return name == "" || bestLikeness(name, others) >= plan.Alike
+		return name == "" || isAlike(name, others)
 	}
 	isOver := phase.Finished() || slices.ContainsFunc(loose, func(m mention) bool { return m.ticked })
 	return isOver && g.inShippedRange(phase.Number)
@@ -185,6 +189,10 @@ func (g *project) inShippedRange(n plan.Number) bool {
 // scope returns the phases of the active milestone, in order.
 func (g *project) scope(from plan.Hints) []scoped {
 	active := g.activeMentions(from.Milestone)
+	if len(active) == 0 {
+		added, _ := g.latePhases(from)
+		active = byNumber(added)
+	}
 	var scope []scoped
 	for n, mentions := range active {
 		if s, ok := g.describe(n, mentions); ok {
@@ -218,7 +226,7 @@ func (g *project) standsAlone(phase plan.Phase) bool {
 // milestone, while the roadmap has only a shipped phase of that number.
 func (g *project) isAheadOfRoadmap(phase plan.Phase, from plan.Hints) bool {
 	return phase.Number == from.Stated && len(phase.Incomplete()) > 0 && from.Milestone != "" && !g.isShipped(strings.ToLower(from.Milestone)) &&
-		bestLikeness(phase.Name, g.roadmap.byNumber[phase.Number]) < plan.Alike
+		!isAlike(phase.Name, g.roadmap.byNumber[phase.Number])
 }
 
 // isUnplaced reports whether a phase has open plans that no milestone accounts for.
@@ -243,13 +251,30 @@ func (g *project) describe(n plan.Number, mentions []mention) (scoped, bool) {
 	if i := slices.IndexFunc(mentions, func(m mention) bool { return m.ticked }); i >= 0 && !slices.ContainsFunc(mentions, isOpenBox) {
 		s.tick = plan.Place{Path: g.roadmapFile, Line: mentions[i].line + 1}
 	}
+	s.dropped, s.droppedAt = g.whereDropped(n, mentions)
 	if len(s.Plans) > 0 {
 		return s, true
 	}
 	if !s.isTicked() && !slices.ContainsFunc(mentions, isOpenBox) {
 		s.tick = g.completeRow(s.Phase)
 	}
-	return s, !g.archive.holds(n, s.Name)
+	isArchived := g.isArchived(&s)
+	return s, !isArchived
+}
+
+// whereDropped finds the roadmap's word that a phase is not to be done.
+func (g *project) whereDropped(n plan.Number, mentions []mention) (word string, at plan.Place) {
+	for _, m := range mentions {
+		if word := cmp.Or(m.dropped, g.roadmap.droppedBelow[m.line]); word != "" && !m.struck {
+			return word, plan.Place{Path: g.roadmapFile, Line: m.line + 1}
+		}
+	}
+	for _, row := range g.roadmap.rowsOf[n] {
+		if word := droppedStatus(row.cell(row.columns.status)); word != "" && !g.isOfShipped(row) {
+			return word, plan.Place{Path: g.roadmapFile, Line: row.line + 1}
+		}
+	}
+	return "", plan.Place{}
 }
 
 // completeRow returns the row of the progress table that calls a phase
@@ -261,15 +286,3 @@ func (g *project) completeRow(phase plan.Phase) plan.Place {
 	}
 	return plan.Place{Path: g.roadmapFile, Line: rows[0].line + 1}
 }
-
-// isOfShipped reports whether a row is that of an earlier phase with its number.
-func (g *project) isOfShipped(row progressRow) bool {
-	if g.isShipped(versionWord().FindString(row.cell(row.columns.milestone))) {
-		return true
-	}
-	mentions := g.roadmap.byNumber[row.number]
-	live := only(mentions, func(m mention) bool { return !m.milestone.isPast() })
-	return bestLikeness(row.cells[0], mentions) > bestLikeness(row.cells[0], live)
-}
-
-func (g *project) OutOfScope(plan.Progress) plan.Phases { return nil }

@@ -21,9 +21,9 @@ func (g *project) locate(from plan.Hints) plan.Progress {
 	work := g.surveyWork(scope, from)
 	var p plan.Progress
 	for i, s := range scope {
-		p.Phases = append(p.Phases, g.withState(s, work.hasLeft(i) || g.isGivenUp(s, from)))
+		p.Phases = append(p.Phases, g.withState(s, from, work.hasLeft(i)))
 	}
-	p.Doubts = g.findDoubts(scope, p.Phases)
+	p.Doubts = g.findDoubts(scope, p.Phases, from)
 	if len(scope) == 0 {
 		p.Shipped = g.lastShipped()
 		return g.conclude(p)
@@ -75,7 +75,7 @@ type work struct {
 func (g *project) surveyWork(scope []scoped, from plan.Hints) work {
 	w := work{scope: scope, closesGaps: g.closesGaps, executed: -1, planned: -1, ticked: -1}
 	for i, s := range scope {
-		if s.Completed() > 0 {
+		if s.Completed() > 0 || len(g.orphans[s.Number]) > 0 {
 			w.executed = i
 		}
 		if len(s.Plans) > 0 {
@@ -130,7 +130,7 @@ func (w work) isReturnTo(i int) bool {
 }
 
 // isGivenUp reports whether a second witness bears out the tick of a phase with
-// open plans: STATE.md, or the boxes of those plans. GSD ticks the box of a
+// open plans: STATE.md, the boxes of those plans, or a pass. GSD ticks the box of a
 // stopped plan too, so that one is no witness.
 func (g *project) isGivenUp(s scoped, from plan.Hints) bool {
 	if !s.isTicked() || s.Finished() {
@@ -140,19 +140,26 @@ func (g *project) isGivenUp(s scoped, from plan.Hints) bool {
 		i, listed := g.roadmap.boxes.Index(p.ID.Text)
 		return p.Stopped == "" && listed && g.roadmap.boxes.IsDone(i)
 	}
-	return from.StatedOver && from.Stated == s.Number || !slices.ContainsFunc(s.Phase.Incomplete(), func(p plan.Plan) bool { return !isTicked(p) })
+	return from.StatedOver && from.Stated == s.Number || !slices.ContainsFunc(s.Phase.Incomplete(), func(p plan.Plan) bool { return !isTicked(p) }) ||
+		g.passedWithout(s.Phase)
 }
 
-func (g *project) withState(s scoped, left bool) plan.Phase {
+func (g *project) withState(s scoped, from plan.Hints, left bool) plan.Phase {
 	phase := s.Phase
 	open := phase.Incomplete()
 	// GSD's roadmap lists plans long before they are written.
-	onlyListed := len(phase.Plans) == 0 || g.isChecklist && g.hasProject && len(open) > 0
+	onlyListed := len(phase.Plans) == 0 || g.isChecklist && g.hasProject && len(open) > 0 || g.lacksPlanFiles(phase)
 	var f finding
 	switch {
 	case s.isTicked() && onlyListed:
 		f = finding{plan.Closed, "the roadmap ticks it, and it has no PLAN file", s.tick}
-	case s.isTicked() && len(open) > 0 && left:
+	case s.dropped != "" && !phase.Finished() && from.Anchor != s.Number:
+		f = finding{plan.Closed, "the roadmap calls it " + s.dropped, s.droppedAt}
+	case g.lacksPlanFiles(phase) && (left || g.isSummarised(s.Number)):
+		f = finding{plan.Closed, "it has summaries, whose PLAN files were never committed", plan.Place{Path: phase.Path}}
+	case g.lacksPlanFiles(phase):
+		f = finding{plan.Unplanned, "it has summaries, whose PLAN files were never committed", plan.Place{Path: phase.Path}}
+	case s.isTicked() && len(open) > 0 && (left || g.isGivenUp(s, from)):
 		f = finding{plan.Closed, "the roadmap ticks it, and work has moved past its open plans", s.tick}
 	case onlyListed:
 		f = finding{plan.Unplanned, "no plan is written for it", cmp.Or(s.named, plan.Place{Path: cmp.Or(phase.Path, g.roadmapFile)})}
@@ -160,6 +167,9 @@ func (g *project) withState(s scoped, left bool) plan.Phase {
 		f = finding{plan.Open, fmt.Sprintf("%d of its %d plans are complete", phase.Completed(), len(phase.Plans)), g.placeOf(open[0])}
 	default:
 		f = g.judge(phase)
+		if !left {
+			f = g.unlessStale(phase, f)
+		}
 		phase.PassedBy = f.state != plan.Complete && left
 	}
 	if f.state == plan.Closed {
@@ -168,6 +178,29 @@ func (g *project) withState(s scoped, left bool) plan.Phase {
 	}
 	phase.State, phase.Reason, phase.Cause = f.state, f.reason, f.cause
 	return phase
+}
+
+// lacksPlanFiles reports whether summaries tell of work that a phase's plans do not show.
+func (g *project) lacksPlanFiles(phase plan.Phase) bool {
+	if !g.isChecklist {
+		return len(phase.Plans) == 0 && len(g.orphans[phase.Number]) > 0
+	}
+	return slices.ContainsFunc(g.orphans[phase.Number], func(orphan plan.Plan) bool {
+		return !slices.ContainsFunc(phase.Plans, func(p plan.Plan) bool { return p.ID == orphan.ID && p.Complete })
+	})
+}
+
+// isSummarised reports whether a phase with no PLAN file has passed, or has a
+// summary for each plan that the roadmap lists.
+func (g *project) isSummarised(n plan.Number) bool {
+	lines := g.roadmap.linesOf[n]
+	isOpen := func(i int) bool {
+		return !g.roadmap.boxes.IsDone(i) && !slices.ContainsFunc(g.orphans[n], func(p plan.Plan) bool { return p.ID == g.roadmap.lines[i].id })
+	}
+	if len(g.verdicts[n]) > 0 {
+		return len(g.passing(n)) == len(g.verdicts[n])
+	}
+	return len(lines) > 0 && !slices.ContainsFunc(lines, isOpen)
 }
 
 // placeOf returns where to see why a plan is not complete.

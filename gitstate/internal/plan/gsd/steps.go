@@ -76,7 +76,8 @@ func (g *project) stepsIn(phase plan.Phase, w waiting, passOver map[string]bool)
 	case plan.Gaps:
 		step.Reason = "has gaps"
 	default:
-		step.Reason = "is not planned"
+		// To plan it again would repeat what its summaries tell of.
+		step.Reason, step.NeedsPerson = "is not planned", g.lacksPlanFiles(phase)
 	}
 	step.Reason = fmt.Sprintf("Phase %s %s: %s.", phase.Number, step.Reason, phase.Reason)
 	if passOver[step.TaskID()] {

@@ -35,7 +35,7 @@ func (g *project) summarisedIn(other plan.Source) (complete []plan.Plan) {
 	entries, _ := fs.ReadDir(other.Planning, phasesDir) // what cannot be read completes nothing
 	for _, entry := range entries {
 		dir, cache := newPhaseDir(phasesDir, entry), &plan.Cache{}
-		if dir.number == "" || dir.isBacklog() || !entry.IsDir() || g.leftOver[dir.path] {
+		if dir.number == "" || dir.isBacklog() || !entry.IsDir() || g.leftOver[dir.path].path != "" {
 			continue
 		}
 		_, err := dir.list(other.Planning, cache)

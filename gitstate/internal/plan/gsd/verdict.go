@@ -37,20 +37,23 @@ func (d *phaseDir) verdicts() []verdict {
 	return verdicts
 }
 
+// passingWords are all that pass.
+var passingWords = []string{"passed", "pass", "verified", "complete", "completed", "approved", "accepted", "resolved"}
+
 // says returns the state that the verdict alone would give its phase.
 func (v verdict) says() plan.State {
-	unfinished := hasPrefix(v.status, "testing", "partial", "pending", "in_progress", "blocked", "draft", "awaiting", "incomplete", "empty") || v.status == "in"
+	unfinished := hasPrefix(v.status, "testing", "partial", "pending", "in_progress", "blocked", "draft", "awaiting", "incomplete", "empty")
 	switch {
 	case v.unreadable != "":
 		return plan.Unverified
+	case slices.Contains(passingWords, v.status):
+		return plan.Complete
 	case hasPrefix(v.status, "gaps_found", "diagnosed", "fail") || v.status == "gaps":
 		return plan.Gaps
-	case hasPrefix(v.status, "human_needed", "needs_human") || v.status == "human", unfinished && v.kind == uatFile:
-		return plan.Human
-	case unfinished:
+	case v.kind == verificationFile && (unfinished || v.status == ""):
 		return plan.Unverified
 	}
-	return plan.Complete
+	return plan.Human
 }
 
 // precedes reports whether a gap plan came after the verdict. A tree has no
@@ -72,12 +75,12 @@ type finding struct {
 }
 
 func (v verdict) finding(state plan.State, more string) finding {
-	reason := path.Base(v.path) + " has the status " + cmp.Or(v.status, "of a finished check") + more
+	reason := path.Base(v.path) + " has the status " + v.status + more
 	switch {
 	case v.unreadable != "":
 		reason = path.Base(v.path) + " cannot be read"
 	case v.status == "":
-		reason = path.Base(v.path) + " is there, and names no gaps in a status"
+		reason = path.Base(v.path) + " has no status"
 	case v.status == "empty":
 		reason = path.Base(v.path) + " is empty"
 	}
