@@ -109,7 +109,7 @@ func decide(f facts) verdict {
 	switch {
 	case f.question != "":
 		return verdict{Outcome: runlog.Asked, Reason: f.question, Person: f.question}
-	case f.trouble().Cause != "" && !f.complete && (!f.worked || f.objection == nil && !f.landed):
+	case f.isTroubled():
 		return troubled(f)
 	case f.objection != nil:
 		return f.objection.verdict(f.own)

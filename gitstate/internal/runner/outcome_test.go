@@ -41,6 +41,7 @@ func TestJudge(t *testing.T) {
 		{"progress, then a limit", facts{worked: true, progressed: true, Exit: limited}, "wait", "new commits"},
 		{"progress, then the words of --wait-on", facts{worked: true, progressed: true, Exit: awaited}, "progress", ""},
 		{"progress, then no credit", facts{worked: true, progressed: true, Exit: met(agent.Account)}, "halted", "429"},
+		{"a limit before the checks were mended", facts{worked: true, complete: true, objection: objects(checkFailed), Exit: limited}, "wait", "429"},
 		{"a denial", facts{Exit: denied}, "halted", "429"},
 		{"progress past a denial", facts{worked: true, progressed: true, Exit: denied}, "progress", ""},
 		{"a denial, then a hang", facts{Exit: Exit{Cut: "timed out", Report: denied.Report}}, "aborted ABORTED", "timed out"},

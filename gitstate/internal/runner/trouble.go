@@ -22,6 +22,18 @@ func (f facts) trouble() agent.Trouble {
 	return f.Trouble
 }
 
+// isTroubled reports whether trouble decides the outcome. Work that it has cut
+// short may well fail the gate, and is not blamed for that: the next attempt is judged.
+func (f facts) isTroubled() bool {
+	switch {
+	case f.trouble().Cause == "" || f.landed:
+		return false
+	case f.objection == nil:
+		return !f.complete
+	}
+	return f.objection.kind == refused || f.objection.kind == checkFailed || !f.worked && !f.complete
+}
+
 // troubled is the verdict on an attempt that trouble has ended. It has no row.
 func troubled(f facts) verdict {
 	t := f.trouble()
