@@ -68,10 +68,8 @@ func flaggedAsText(item report.Item) string {
 	if len(item.Tasks) > 1 {
 		text += ", " + asText(markdown.Shorten(report.AndMore(item.Tasks[1:]), 400))
 	}
-	for _, line := range item.Lines {
-		text += "\n  - `" + line.Label + "` " + asText(line.Text)
-	}
-	return text
+	flags := each(item.Lines, func(line report.Line) string { return "\n  - `" + line.Label + "` " + asText(line.Text) })
+	return text + strings.Join(flags, "")
 }
 
 func planAsText(p report.Plan) string { return asText(strings.TrimSuffix(p.ID+": "+p.Title, ": ")) }

@@ -55,8 +55,9 @@ func compileReport(repo *gitstate.Repo, since string) (*report.Report, error) {
 			return nil, usageError(fmt.Sprintf("--since %q is neither a time nor a commit; try 12h, yesterday or 2026-01-19", since))
 		}
 	}
-	// Nearly all that a report allocates lives to its end, so collecting early frees little.
+	// Collecting seldom is faster, as long as the heap is small.
 	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(110 << 20)
 	options := report.Options{Since: start}
 	if isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb" {
 		meter := commitMeter{out: os.Stderr, due: time.Now().Add(meterDelay)}

@@ -61,9 +61,14 @@ func (r *Repo) object(id ID, limit int64) (object, error) {
 			s.dirs = append(s.dirs, absolute(s.dirs[0], strings.TrimSpace(line)))
 		}
 	}
-	found, err := s.loose(id, limit)
+	// A hook mostly reads what was just written. Once the packs are open, they are the cheaper to ask.
+	first, second := s.loose, s.packed
+	if s.listed {
+		first, second = second, first
+	}
+	found, err := first(id, limit)
 	if err != nil && !errors.Is(err, ErrTooLarge) {
-		found, err = s.packed(id, limit)
+		found, err = second(id, limit)
 	}
 	if err == nil || errors.Is(err, ErrTooLarge) {
 		return found, err

@@ -50,6 +50,7 @@ func (r *Repo) Entries(tree ID) ([]Entry, error) {
 	}
 	const usualLabel = len("100644 filename.go\x00")
 	entries := make([]Entry, 0, len(data)/(usualLabel+r.hashSize))
+	var joined []byte
 	for rest := string(data); rest != ""; rest = rest[r.hashSize:] {
 		var label string
 		label, rest, _ = strings.Cut(rest, "\x00")
@@ -58,7 +59,10 @@ func (r *Repo) Entries(tree ID) ([]Entry, error) {
 		if err != nil || len(rest) < r.hashSize {
 			return nil, fmt.Errorf("tree %s is damaged; check the repository with `git fsck`", tree)
 		}
-		entries = append(entries, Entry{name, ID(hex.EncodeToString([]byte(rest[:r.hashSize]))), filemode.FileMode(mode)})
+		// The name is a copy, so that whoever keeps it does not keep the whole tree.
+		joined = hex.AppendEncode(append(joined[:0], name...), []byte(rest[:r.hashSize]))
+		own := string(joined)
+		entries = append(entries, Entry{own[:len(name)], ID(own[len(name):]), filemode.FileMode(mode)})
 	}
 	r.treeEntries += len(entries)
 	if r.treeEntries > maxTreeEntries {

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -55,12 +53,14 @@ type treeFile struct {
 
 func (f *treeFile) list() error {
 	entries, err := f.fs.repo.Entries(f.entry.ID)
-	for _, entry := range entries {
+	listed := make([]treeEntry, len(entries))
+	f.unread = make([]fs.DirEntry, 0, len(entries))
+	for i, entry := range entries {
 		if entry.mode != filemode.Submodule {
-			f.unread = append(f.unread, treeEntry{f.fs, entry})
+			listed[i] = treeEntry{f.fs, entry}
+			f.unread = append(f.unread, &listed[i])
 		}
 	}
-	slices.SortFunc(f.unread, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return err
 }
 

@@ -23,6 +23,8 @@ type lineage struct {
 	naming   map[string][]int
 	// taken marks those that name a task, and completes those that complete one.
 	taken, completes map[int]bool
+	// latest has the last completion of each id that is not open again.
+	latest map[string]*run
 }
 
 // A landing is the commits by which a run moved the branch once.
@@ -64,10 +66,14 @@ func newLineage(log []git.LogEntry) *lineage {
 // learnTasks finds the commits that name or complete each task.
 func (l *lineage) learnTasks(runs []*run, open map[string]plan.Plan) {
 	isTask := map[string]bool{}
+	l.latest = map[string]*run{}
 	for key := range open {
 		isTask[key], isTask[path.Base(key)] = true, true
 	}
 	for _, r := range runs {
+		if _, isOpen := open[r.key]; r.ending != nil && !isOpen {
+			l.latest[r.key] = r
+		}
 		if r.ending != nil {
 			isTask[r.key], isTask[path.Base(r.key)], l.completes[r.ending.number] = true, true, true
 		}
@@ -218,7 +224,7 @@ func (l *lineage) byHand(r *run, after, end int) []int {
 	if i := slices.IndexFunc(named, func(n int) bool { return n > written }); i >= 0 && named[i] < end {
 		named, after = named[i:], named[i]
 	}
-	numbers := append(named, end)
+	numbers := slices.Concat(named, []int{end})
 	if r.wasPlanned() {
 		numbers = append(numbers, l.unclaimed(r, max(after, written), end, l.completes)...)
 	}

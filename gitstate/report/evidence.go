@@ -125,7 +125,7 @@ func (q inquiry) recorded(c credit) *Evidence {
 	if q.Focus != nil && q.Focus.Commits != nil {
 		c.numbers = slices.DeleteFunc(slices.Clone(c.numbers), func(n int) bool { return !q.Focus.Commits[q.commit(n).ID] })
 	}
-	e.spans = q.lineage.spans(c.numbers)
+	e.spans = q.spans(c.numbers)
 	for _, n := range c.numbers {
 		e.Commits = append(e.Commits, string(q.commit(n).ID))
 	}

@@ -11,7 +11,8 @@ import (
 
 // lookAgain consults the PLAN file of each completion that seems to have no work.
 // It may have asked for none. Or the plans of a wave ran side by side, and their
-// summaries came last: then the files that it names tell which commits are its own.
+// summaries came first or last: then its own commits are the later ones that name
+// it, or the earlier ones that changed the files which it names.
 func (q inquiry) lookAgain(credits []credit) error {
 	// A wave is short, and the search should not grow with the history.
 	const reach = 50
@@ -22,24 +23,31 @@ func (q inquiry) lookAgain(credits []credit) error {
 	}
 	var searches []search
 	var candidates []int
+	var found []credit
 	for _, c := range credits {
 		if !slices.ContainsFunc(c.Flags, isNoWork) || c.ending.plan.Summary.Path == "" {
 			continue
 		}
 		// The plan counts as it was before the work on it began.
 		planned, err := gather.Planned(q.Repo, c.spans[0].From, path.Join(q.now.Source.Dir, c.ending.plan.Path()), q.Dir, q.isState)
-		switch end := c.numbers[len(c.numbers)-1]; {
+		end := c.numbers[len(c.numbers)-1]
+		later := slices.DeleteFunc(slices.Clone(q.naming[c.key]), func(n int) bool { return n <= end || n > end+reach })
+		switch {
 		case err != nil:
 			return err
 		case planned.NoWork:
 			c.Flags = slices.DeleteFunc(slices.Clone(c.Flags), isNoWork)
-		case len(planned.Files) > 0 && len(c.landings) == 0:
+		case len(c.landings) > 0:
+		case len(later) > 0 && q.latest[c.key] == c.run:
+			c.numbers = slices.Concat(c.numbers, later)
+			found = append(found, c)
+		case len(planned.Files) > 0:
 			among := q.unclaimed(c.run, max(c.ending.written.number, end-reach), end, nil)
 			searches, candidates = append(searches, search{c, planned.Files, among}), append(candidates, among...)
 		}
 	}
 	slices.Sort(candidates)
-	spans, changed := q.lineage.spans(slices.Compact(candidates)), map[git.ID][]git.FileDiff{}
+	spans, changed := q.spans(slices.Compact(candidates)), map[git.ID][]git.FileDiff{}
 	err := q.Repo.Diffs(spans, func(i int, files []git.FileDiff) error {
 		changed[spans[i].To] = files
 		return nil
@@ -47,7 +55,6 @@ func (q inquiry) lookAgain(credits []credit) error {
 	if err != nil {
 		return err
 	}
-	var found []credit
 	for _, s := range searches {
 		own := slices.DeleteFunc(s.among, func(n int) bool {
 			return !slices.ContainsFunc(changed[q.commit(n).ID], func(d git.FileDiff) bool { return slices.Contains(s.files, d.Path) })

@@ -85,7 +85,7 @@ func (s *scanner) token(at int) (next int) {
 	rest := s.code[at:]
 	// "regexp.test(" is no test.
 	isMember := at > 0 && s.code[at-1] == '.' && isName(rest[0])
-	if !isMember {
+	if !isMember && s.byFirstByte[rest[0]] != nil {
 		if found, length := s.spellingAt(rest); length > 0 {
 			s.take(found, at, length)
 			if found.role == nothing || found.role&test != 0 && isName(rest[length-1]) {
@@ -93,8 +93,8 @@ func (s *scanner) token(at int) (next int) {
 			}
 		}
 	}
-	length := nameLength(rest)
-	if length == 0 {
+	length := max(nameLength(rest), 1)
+	if s.opens[rest[0]] {
 		if length := s.commentLength(at); length > 0 {
 			return at + length
 		}

@@ -12,6 +12,8 @@ type dialect struct {
 	*language
 	// byFirstByte has the longest spellings first.
 	byFirstByte [256][]spelling
+	// opens marks the bytes that may start a comment or a string.
+	opens [256]bool
 }
 
 type spelling struct {
@@ -31,6 +33,11 @@ var dialects = sync.OnceValue(func() map[string]*dialect {
 		}
 		for _, spellings := range d.byFirstByte {
 			slices.SortStableFunc(spellings, func(a, b spelling) int { return len(b.text) - len(a.text) })
+		}
+		for _, opener := range slices.Concat([]string{d.lineComment, d.blockComment[0]}, d.longQuotes, strings.Split(d.quotes, "")) {
+			if opener != "" {
+				d.opens[opener[0]] = true
+			}
 		}
 		for extension := range strings.FieldsSeq(d.extensions) {
 			byExtension[extension] = d
