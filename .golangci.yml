@@ -167,6 +167,7 @@ linters:
             - github.com/gsd-state/gsd-state/gitstate/board
             - github.com/gsd-state/gsd-state/gitstate/internal/history
             - github.com/gsd-state/gsd-state/gitstate/internal/landing
+            - github.com/gsd-state/gsd-state/gitstate/internal/project
             - github.com/gsd-state/gsd-state/gitstate/internal/agent
             - github.com/gsd-state/gsd-state/gitstate/internal/process
             - github.com/gsd-state/gsd-state/gitstate/internal/worktree

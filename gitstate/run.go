@@ -15,7 +15,6 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/process"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/runner"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/internal/runlog"
@@ -80,7 +79,7 @@ func (r *Repo) prepareRun(options RunOptions) (runner.Site, func(runner.Tools) r
 	}
 	site := runner.Site{
 		Top: r.git.Top, Here: r.git.Prefix, Planning: s.Project.Root(), Root: path.Dir(s.Project.Root()), Home: runner.HomeOf(r.git),
-		Trailer: r.chosenWorkstream(s.Commit), Settings: project.SettingsFile, Rows: []string{s.Project.State(), s.Project.Archive()},
+		Trailer: r.chosenWorkstream(s.Commit), Rows: []string{s.Project.State(), s.Project.Archive()},
 		IsProtected: protected.Match,
 	}
 	if s.Project.IsWorkstream() {

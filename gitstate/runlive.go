@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/runner"
 	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
 	"github.com/gsd-state/gsd-state/internal/notice"
@@ -52,7 +53,7 @@ func (r *Repo) StopStep(task string) (step string, err error) {
 // It returns the function that ends this.
 func (r *Repo) viewUsersBranch() (end func()) {
 	earlier := r.usersTip
-	if !runner.IsAgent(r.git) {
+	if !project.IsAttempt(r.git) {
 		_, r.usersTip = runner.Lender(r.git)
 	}
 	return func() { r.usersTip = earlier }
@@ -70,7 +71,7 @@ func (r *Repo) takeUp(step string) error {
 // branchOfRun returns the user's branch if a run may take HEAD off it at any
 // moment, or has. It returns "" if it is safe to commit at HEAD.
 func (r *Repo) branchOfRun() (string, error) {
-	if runner.IsAgent(r.git) {
+	if project.IsAttempt(r.git) {
 		return "", nil
 	}
 	checkedOut := r.git.Branch()
@@ -107,7 +108,7 @@ func (r *Repo) commitOn(branch, message string, trailers []git.Trailer) (final s
 // isInAttempt reports whether HEAD has just been committed for a run's attempt,
 // and warns a person who may not have meant that.
 func (r *Repo) isInAttempt() bool {
-	if runner.IsAgent(r.git) {
+	if project.IsAttempt(r.git) {
 		return true
 	}
 	// In a reftable the refs came with HEAD, while its branch costs a process.

@@ -173,7 +173,8 @@ func (p runProject) Record(row runner.Row) error {
 }
 
 func (p runProject) commitRun(row runner.Row, task string) git.CommitRun {
-	run := git.CommitRun{Prepare: p.Shield, Trailers: []git.Trailer{
+	// We fold it ourselves, which saves the hook a process.
+	run := git.CommitRun{Prepare: p.Shield, Env: []string{"GSD_STATE=0"}, Trailers: []git.Trailer{
 		{Name: history.OutcomeTrailer, Value: string(row.Outcome)},
 		{Name: history.TaskTrailer, Value: task},
 		{Name: runner.AttemptTrailer, Value: row.Attempt},

@@ -33,6 +33,9 @@ func (p runProject) Review(step runner.Step, beforeID, afterID git.ID) (review r
 			}
 		}
 		review = p.review(step, plansOf(before), plansOf(after), diff)
+		if len(before.File.Bytes()) > 0 && len(after.File.Bytes()) == 0 {
+			review.Unreadable = p.project.State() + " is deleted or damaged; see `gsd-state validate`"
+		}
 		for _, done := range diff.Completed {
 			earlier, _ := before.Plans.Find(formerID(done))
 			checks, err := p.checksOf(before, earlier)
@@ -101,6 +104,9 @@ func (p runProject) reviewPlan(review *runner.Review, step runner.Step, before, 
 	})
 	switch {
 	case review.Complete:
+		if own.Summary.Path != "" {
+			review.Summary = after.file(own.Summary.Path)
+		}
 		p.scope.settle(step.ID, nil)
 		return nil
 	case own.Stopped != "":

@@ -152,7 +152,7 @@ func (r *Repo) status(s *derive.State, withWorkingTree bool) Status {
 		if r.usersTip == "" {
 			status.Uncommitted = plan.IDs(s.Plans.CompleteOnlyIn(plan.Source{Planning: r.projects.Disk.FS(string(s.Project)), Root: r.projects.Disk.FS(".")}))
 			// A run folds when it lands, whatever the hooks do.
-			status.HooksMissed = status.Run == nil && !runner.IsAgent(r.git) && fold.HooksMissed(r.reader, s)
+			status.HooksMissed = status.Run == nil && !project.IsAttempt(r.git) && fold.HooksMissed(r.reader, s)
 		}
 		claims, err := board.Claims(r.git)
 		r.warn(err)

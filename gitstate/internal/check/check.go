@@ -126,7 +126,7 @@ func against(r clone.Reader, request derive.Request, branch string, read func(na
 	if len(found) == 0 {
 		found = append(droppedRegions(file, s.Adopted, false), file.Clashes(history.NewArchive("", func() []byte { return archive }, nil))...)
 	}
-	if len(found) == 0 && (!s.Tracked || !file.Adopted() || s.Settings.KeepsStateOn(branch)) {
+	if len(found) == 0 && !project.IsAttempt(r.Git) && (!s.Tracked || !file.Adopted() || s.Settings.KeepsStateOn(branch)) {
 		found = stale(file, s)
 	}
 	return slices.Concat(

@@ -13,7 +13,7 @@ import (
 
 // Pending returns the updates that a project's working files lack.
 func Pending(repo *git.Repo, disk project.Disk, s *derive.State) ([]Update, error) {
-	if leavesAlone(repo, s) {
+	if leavesAlone(repo, s) || project.IsAttempt(repo) {
 		return nil, nil
 	}
 	if !disk.Has(s.Project.State()) {
@@ -41,6 +41,9 @@ func (t *Turn) Sync(r clone.Reader, p project.Project, head *git.Commit) ([]Upda
 	d := Decision{Remarks: s.Remarks}
 	if leavesAlone(r.Git, s) {
 		d.Remarks = append(d.Remarks, notice.Advise("nothing is written here, since "+s.Settings.Elsewhere()))
+	} else if project.IsAttempt(r.Git) {
+		t.writer.Notify(notice.Advise("nothing is written here, since the run updates the state when this work lands"))
+		return nil, nil
 	}
 	if d.Working, err = Pending(r.Git, r.Projects.Disk, s); err != nil {
 		return nil, err

@@ -59,7 +59,7 @@ func (l Landing) Trailers() (trailers []Trailer) {
 	for _, check := range l.Checks {
 		add(checkedTrailer, strings.ReplaceAll(strings.TrimSpace(check), "\n", "; "))
 	}
-	if len(l.Checks) > 0 {
+	if len(l.Checks) > 0 && l.Dir != "." {
 		add(dirTrailer, l.Dir)
 	}
 	add(agentTrailer, l.Agent)

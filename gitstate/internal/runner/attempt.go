@@ -11,16 +11,13 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 )
 
-const (
-	// TaskVariable names the step in the environment of an agent and its checks.
-	TaskVariable = "GSD_TASK"
-	// placeVariable names their working tree there.
-	placeVariable = "GSD_STATE_RUN"
-)
+// TaskVariable names the step in the environment of an agent and its checks.
+const TaskVariable = "GSD_TASK"
 
 func (a *attempt) event(kind runlog.Kind, message string) runlog.Event {
 	return runlog.Event{Kind: kind, Task: a.Step.ID, Title: a.Step.Title, Attempt: a.Number, Agent: a.Agent, Message: message}
@@ -47,7 +44,7 @@ func (r *run) logName(a *attempt) string {
 func (r *run) environment(a *attempt) []string {
 	env := []string{
 		TaskVariable + "=" + a.Step.ID, board.AgentVariable + "=" + a.Agent, "GSD_ATTEMPT=" + strconv.Itoa(a.Number),
-		placeVariable + "=" + r.treeOf(a).Top,
+		project.RunVariable + "=" + r.treeOf(a).Top,
 	}
 	if r.site.Workstream != "" {
 		env = append(env, "GSD_WORKSTREAM="+r.site.Workstream)

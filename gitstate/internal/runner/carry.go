@@ -96,7 +96,7 @@ func (r *run) standing(ctx context.Context, passOver map[string]bool, all []carr
 		}
 		inList := func(step Step) bool { return step.List == list }
 		next := slices.DeleteFunc(later.Steps, func(step Step) bool { return !inList(step) || !step.IsPlan })
-		standing.Steps = append(next, slices.DeleteFunc(standing.Steps, inList)...)
+		standing.Steps = slices.Concat(next, slices.DeleteFunc(standing.Steps, inList))
 	}
 	return standing, err
 }

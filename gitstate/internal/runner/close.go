@@ -153,15 +153,19 @@ func (r *run) dropBranches(a *attempt) error {
 // holdsNothing reports whether the step's branch has only what is elsewhere too:
 // the user's commits, and outcomes that they have been given.
 func (r *run) holdsNothing(a *attempt, tip git.ID) (bool, error) {
+	if a.Verdict.Complete && a.Verdict.Outcome != runlog.Success {
+		return false, nil
+	}
 	user, err := r.userTip(a)
 	if err != nil {
 		return false, err
 	}
 	if a.Prior == "" && tip == a.Start {
-		return r.tree.Holds(a.Base, user) // unless someone has reset the user's branch
+		_, stays, err := r.tree.Distance(a.Base, user) // unless someone has reset the user's branch
+		return stays, err
 	}
 	commits, err := r.tree.Commits(tip, user)
-	if err != nil || len(commits) > 0 && (a.Verdict.Complete || len(commits) > len(a.Verdict.Rows)) {
+	if err != nil || len(commits) > len(a.Verdict.Rows) {
 		return false, err
 	}
 	for _, commit := range commits {

@@ -56,11 +56,11 @@ func (w *fakeWorker) standing(_ context.Context, passOver map[string]bool, all [
 func (w *fakeWorker) attempt(ctx context.Context, o order) (result, error) {
 	a := &attempt{Step: o.step, Number: o.number, Carried: o.carried}
 	w.mu.Lock()
-	name := o.step.ID
+	var with []string
 	for _, c := range o.carried {
-		name += "+" + c.Step.ID
+		with = append(with, c.Step.ID)
 	}
-	w.orders = append(w.orders, name)
+	w.orders = append(w.orders, strings.Join(append([]string{o.step.ID}, with...), "+"))
 	moves := w.moves[o.step.ID] + "s"
 	w.moves[o.step.ID] = strings.TrimSuffix(moves[1:], "s")
 	w.mu.Unlock()
@@ -82,9 +82,7 @@ func (w *fakeWorker) attempt(ctx context.Context, o order) (result, error) {
 	if ctx.Err() != nil {
 		f = facts{Exit: Exit{Cut: context.Cause(ctx).Error()}}
 	}
-	for _, c := range o.carried {
-		f.with = append(f.with, c.Step.ID)
-	}
+	f.with = with
 	a.Verdict = judge(f)
 	event := a.event(a.Verdict.Outcome, a.Verdict.Reason)
 	w.emit(event)

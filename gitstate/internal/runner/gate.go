@@ -8,6 +8,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/landing"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 )
@@ -122,6 +123,9 @@ func (p *passage) merge() (err error) {
 // judgeChange gathers all that the merged commit changes, for the rules.
 func (p *passage) judgeChange() (err error) {
 	a := p.a
+	if p.merged == a.Base && a.Plans == "" {
+		return nil // nothing has happened
+	}
 	if p.review, err = p.project.Review(a.Step, cmp.Or(a.Plans, p.base), p.merged); err != nil {
 		p.review.Unreadable = err.Error()
 	}
@@ -155,9 +159,12 @@ func (p *passage) judgeChange() (err error) {
 
 func (p *passage) files() (files []landing.File) {
 	for _, c := range slices.Concat(p.changes, p.review.Untracked) {
+		if p.a.inOwnCheckout() && slices.Contains(p.a.Loan.Edited, c) {
+			continue // it is the user's own edit, which the agent has committed for them
+		}
 		dangling := c.New.IsLink() && !p.tree.CanFollow(c, p.merged, p.treeOf(p.a))
 		files = append(files, landing.File{
-			Path: c.Path, IsNew: c.Old == worktree.File{}, IsSettings: c.Path == p.site.Settings, IsProtected: p.site.IsProtected(c.Path), IsDangling: dangling,
+			Path: c.Path, IsNew: c.Old == worktree.File{}, IsSettings: c.Path == project.SettingsFile, IsProtected: p.site.IsProtected(c.Path), IsDangling: dangling,
 		})
 	}
 	return files

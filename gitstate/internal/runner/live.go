@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"os"
 	"strings"
 	"time"
 
@@ -48,9 +47,6 @@ func Lender(repo *git.Repo) (branch string, tip git.ID) {
 	}
 	return "", ""
 }
-
-// IsAgent reports whether a run has started this process, to work in a working tree.
-func IsAgent(repo *git.Repo) bool { return os.Getenv(placeVariable) == repo.Top }
 
 // IsStepBranch reports whether a branch is one of a run's.
 func IsStepBranch(name string) bool { return strings.HasPrefix(name, BranchPrefix) }

@@ -61,8 +61,6 @@ type Site struct {
 	// Workstream is empty unless the project is one, and Trailer unless the
 	// repository has several projects.
 	Workstream, Trailer string
-	// Settings is the file that says how the state is kept.
-	Settings string
 	// Rows are the files that hold the history.
 	Rows []string
 	// IsProtected reports whether Options.Protect names a file.

@@ -90,6 +90,8 @@ type Standing struct {
 type Review struct {
 	landing.Plans
 	Complete bool
+	// Summary is the file that completes the step, if it is no box.
+	Summary string
 	// Planned is set if there are new plans.
 	Planned bool
 	// Others are the completed plans but the step.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
@@ -101,7 +102,7 @@ func (p prompt) String() string {
 func (r *run) prompt(a *attempt, last runlog.Event) (string, error) {
 	p := prompt{
 		step: a.Step, last: last, here: r.site.Here, inWorktree: r.UsesWorktrees(), carried: a.Carried, continues: a.Prior != "",
-		checks: r.checksWith(a.Step.Checks), protected: append([]string{r.site.Settings}, r.Protect...),
+		checks: r.checksWith(a.Step.Checks), protected: append([]string{project.SettingsFile}, r.Protect...),
 		kept: slices.DeleteFunc(r.branchesBelow(a.Branches), func(name string) bool {
 			return name == a.workBranch() || name == a.Handed || strings.Contains(name, "/"+editsName)
 		}),

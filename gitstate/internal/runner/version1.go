@@ -103,6 +103,10 @@ func (r *run) recoverUnguarded(ctx context.Context, a *attempt) error {
 	switch {
 	case f.objection != nil && f.objection.kind == unchecked:
 		return nil // the next run tries again
+	case f.objection != nil && r.isUntracked(review.Summary, head):
+		if err := r.reject(review.Summary); err != nil {
+			return err
+		}
 	case f.objection != nil:
 		if err := r.takeOff(a, head); err != nil {
 			return err
@@ -114,6 +118,22 @@ func (r *run) recoverUnguarded(ctx context.Context, a *attempt) error {
 	result, err := r.finish(ctx, a)
 	remember(r.last, result.event)
 	return err
+}
+
+func (r *run) isUntracked(file string, head git.ID) bool {
+	if file == "" {
+		return false
+	}
+	content, err := r.tree.Content(head, file)
+	return content == nil && err == nil
+}
+
+// reject renames a summary that git does not track, as version 1 would have.
+// Nothing tells which commits were its agent's, so those stay.
+func (r *run) reject(summary string) error {
+	return r.project.Edit(summary, func(content []byte) ([]byte, error) {
+		return nil, r.project.Edit(summary+".rejected", func([]byte) ([]byte, error) { return content, nil })
+	})
 }
 
 // takeOff reverts the commits up to the one that completed the step. Later ones

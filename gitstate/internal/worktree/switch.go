@@ -61,7 +61,7 @@ func (t Tree) checkOut(to Position) error {
 // spared returns the changes that keep a switch from deleting or overwriting an
 // untouched file, which an agent may have committed by force.
 func (t Tree) spared(loan Loan, from, to git.ID) (spared []Change, err error) {
-	if len(loan.Untouched) == 0 {
+	if !slices.ContainsFunc(loan.Untouched, t.has) {
 		return nil, nil
 	}
 	changes, err := t.Diff(from, to)
