@@ -17,6 +17,8 @@ type Hints struct {
 	Stated Number
 	// StatedOver is set if it calls that phase complete, or left behind.
 	StatedOver bool
+	// StatedNext is the Description of its next step.
+	StatedNext string
 	// Spelling is that of the settings or of STATE.md, if either has one, and
 	// Fallback is for when the roadmap has none either.
 	Spelling, Fallback Spelling

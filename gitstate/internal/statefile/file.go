@@ -115,7 +115,7 @@ func (f *File) Hints() plan.Hints {
 	phase := f.fields[phaseField].Value
 	if f.ofLists {
 		name, _, _ := strings.Cut(markdown.Unescape(phase), " ")
-		return plan.Hints{Stated: plan.Number(name), StatedOver: strings.HasSuffix(phase, leftBehind+")")}
+		return plan.Hints{Stated: plan.Number(name), StatedOver: strings.Contains(phase, " ("+leftBehind)}
 	}
 	hints := plan.Hints{Stated: statedPhase(phase), StatedOver: saysOver().MatchString(phase)}
 	for _, key := range f.doc.Keys() {
@@ -137,6 +137,9 @@ func (f *File) Hints() plan.Hints {
 	}
 	var prose strings.Builder
 	for i, line := range f.doc.Lines {
+		if description, ok := strings.CutPrefix(line.Text, descriptionLabel+": "); ok && f.next.Holds(i) {
+			hints.StatedNext = markdown.Unescape(description)
+		}
 		if strings.Contains(line.Text, "/gsd") && !f.inRegion(i) && !slices.Contains(owned, i) {
 			prose.WriteString(line.Text + "\n")
 		}

@@ -21,7 +21,7 @@ const (
 	noPlans    = "0 of 0 (not planned yet)"
 	noList     = "none is open"
 	// leftBehind is also for a shallow clone, which cannot work that out.
-	leftBehind = ", left behind"
+	leftBehind = "left behind, "
 )
 
 // leadingNumbers reads "2 of 10", "02/10" or "2" at the start of a value.
@@ -61,7 +61,7 @@ func listValue(p plan.Progress) string {
 	if p.Current.LeftBehind {
 		note = leftBehind
 	}
-	return fmt.Sprintf("%s (%d of %d done%s)", markdown.Escape(string(p.Current.Number)), p.Current.Completed(), p.Current.Written(), note)
+	return fmt.Sprintf("%s (%s%d of %d done)", markdown.Escape(string(p.Current.Number)), note, p.Current.Completed(), p.Current.Written())
 }
 
 // planNumbers returns the k and n of "Plan: k of n".

@@ -10,6 +10,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 )
 
+const inBacklog = "it is in the backlog"
+
 func (g *project) OutOfScope(p plan.Progress) (phases plan.Phases) {
 	numbers := maps.Clone(g.roadmap.byNumber)
 	if numbers == nil {
@@ -34,6 +36,12 @@ func (g *project) OutOfScope(p plan.Progress) (phases plan.Phases) {
 		phase.Reason = g.whyOut(phase, m, stages[m.milestone])
 		phases = append(phases, phase)
 	}
+	for _, m := range g.roadmap.parked {
+		if m.form == inHeading {
+			cause := plan.Place{Path: g.roadmapFile, Line: m.line + 1}
+			phases = append(phases, plan.Phase{Number: m.number, Name: m.name, State: plan.Excluded, Cause: cause, Reason: inBacklog})
+		}
+	}
 	for _, dir := range slices.SortedFunc(maps.Values(g.leftOver), func(a, b phaseDir) int { return cmp.Compare(a.path, b.path) }) {
 		phases = append(phases, plan.Phase{
 			Number: dir.number, Name: dir.title(), Path: dir.path, Plans: dir.plans(), State: plan.Excluded, Cause: plan.Place{Path: dir.path},
@@ -55,7 +63,7 @@ func (g *project) whyOut(phase plan.Phase, m mention, stage stage) string {
 	case len(phase.Plans) == 0 && phase.Number.Leading() == "0":
 		return "phase 0 counts only once it has a plan"
 	case stage == backlog:
-		return "it is in the backlog"
+		return inBacklog
 	case stage == folded:
 		return "it is folded away in <details>, as a past milestone is"
 	case len(phase.Plans) == 0 && isAlike(phase.Name, g.archive.dirs()[phase.Number]):

@@ -18,6 +18,8 @@ type roadmap struct {
 	milestones []*milestone
 	mentions   []mention
 	byNumber   map[plan.Number][]mention
+	// parked are those of the backlog, 999.x, which are not among the others.
+	parked []mention
 	// strange are the headings that may be those of phases, and cannot be read so.
 	strange []mention
 	// needs has the phases on each phase's "Depends on" line, if it has one.
@@ -177,7 +179,9 @@ func (r *roadmapReader) add(m mention) mention {
 	if m.line < r.strangeEnd {
 		r.strange[len(r.strange)-1].groups = true
 	}
-	if !m.number.IsBacklog() && !m.bracket.IsBacklog() {
+	if m.number.IsBacklog() || m.bracket.IsBacklog() {
+		r.parked = append(r.parked, m)
+	} else {
 		r.mentions = append(r.mentions, m)
 		r.byNumber[m.number] = append(r.byNumber[m.number], m)
 	}

@@ -168,7 +168,7 @@ func (g *project) withState(s scoped, from plan.Hints, left bool) plan.Phase {
 	default:
 		f = g.judge(phase)
 		if !left {
-			f = g.unlessStale(phase, f)
+			f = g.unlessStale(phase, f, from)
 		}
 		phase.PassedBy = f.state != plan.Complete && left
 	}

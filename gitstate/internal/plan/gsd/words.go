@@ -13,7 +13,10 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-const planLineExample = "a line such as `- [ ] 01-01: Title` for each plan"
+const (
+	planLineExample = "a line such as `- [ ] 01-01: Title` for each plan"
+	verifyWord      = "Verify "
+)
 
 // word gives a step its Command, Description and files.
 func (g *project) word(p plan.Progress, step plan.Next) plan.Next {
@@ -29,7 +32,7 @@ func (g *project) word(p plan.Progress, step plan.Next) plan.Next {
 	case step.Action == plan.Done:
 		command, step.Description = "complete-milestone", "All plans are complete"
 	case phase.State == plan.Unverified:
-		command, step.Description = "execute-phase"+number, "Verify "+named
+		command, step.Description = "execute-phase"+number, verifyWord+named
 	case phase.State == plan.Human:
 		command, step.Description = "verify-work"+number, "Check "+named+" by hand"
 	case phase.State == plan.Gaps:
