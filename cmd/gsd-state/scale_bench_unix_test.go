@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
@@ -43,6 +44,43 @@ func BenchmarkLists(b *testing.B) {
 				b.ReportMetric(peak, "peak-MB")
 			})
 		}
+	}
+}
+
+// BenchmarkLongList times three commands in a new clone, against "git log -p" of
+// the list, after 500 commits without hooks that each tick one of 5,000 boxes.
+func BenchmarkLongList(b *testing.B) {
+	const commits, boxes, file = 500, 5000, "specs/001-big/tasks.md"
+	var text strings.Builder
+	for box := range boxes {
+		fmt.Fprintf(&text, "- [ ] T%04d Build part %[1]d in src/feature/part.go\n", box+1)
+	}
+	list, first := text.String(), testenv.NewRepo(b).WithPrograms()
+	first.Write(file, list)
+	first.Run("sh", "-ec", "git add -A; git commit -qm List; gsd-state init")
+	story := testenv.NewStory()
+	story.Commit(time.Minute, "Adopt", testenv.Files{file: list, ".planning/STATE.md": first.Read(".planning/STATE.md")})
+	for range commits {
+		list = strings.Replace(list, "[ ]", "[x]", 1)
+		story.Commit(time.Minute, "Tick", testenv.Files{file: list})
+	}
+	repo := testenv.NewRepo(b).WithPrograms().Import(story)
+	repo.Git("repack", "-adfq")
+	tip := repo.Git("rev-parse", "HEAD")
+	for _, command := range []string{"status", "report", "catch-up"} {
+		b.Run(command, func(b *testing.B) {
+			var log, ours stopwatch
+			for b.Loop() {
+				repo.Run("sh", "-ec", "git reset -q --hard "+tip+"; rm -rf .git/gsd-state")
+				log.run(b, repo.Command("git", "log", "-p", "--", file))
+				ours.run(b, repo.Command("gsd-state", command))
+			}
+			if rows := strings.Count(repo.Run("gsd-state", "history", "--all"), "SUCCESS"); rows != commits {
+				b.Fatalf("%d commits gave %d rows", commits, rows)
+			}
+			b.ReportMetric(ours.medianMillis(), "ms")
+			b.ReportMetric(ours.medianMillis()/log.medianMillis(), "x-git-log-p")
+		})
 	}
 }
 
