@@ -141,7 +141,9 @@ func (p runProject) Flags(step string, before, after git.ID, checks []string) (r
 			return err
 		}
 		change := evidence.Change{IsState: s.Plans.IsState, Checks: checks, Dir: r.git.Prefix}
-		if asked, found := s.Plans.Find(step); found && asked.Line == 0 {
+		if asked, found := s.Plans.Find(step); !found {
+			change.IsState = nil
+		} else if asked.Line == 0 {
 			planned, err := gather.Planned(r.git, before, s.Project.File(asked.Path()), s.Project.Owner(), change.IsState)
 			if err != nil {
 				return err

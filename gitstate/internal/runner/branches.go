@@ -63,18 +63,6 @@ func (r *run) keep(a *attempt, kind string, commit git.ID) (string, error) {
 	return name, r.tree.SetBranch(name, commit)
 }
 
-// rescue keeps a commit that no branch holds any more, and says so.
-func (r *run) rescue(a *attempt, commit git.ID, what string) error {
-	if kept, err := r.tree.IsKept(commit); kept || err != nil {
-		return err
-	}
-	name, err := r.keep(a, rescuedName, commit)
-	if err == nil {
-		r.note(fmt.Sprintf("%s: the branch %s keeps %s", a.Step.ID, name, what))
-	}
-	return err
-}
-
 // userTip returns the commit of the user's branch.
 func (r *run) userTip(a *attempt) (git.ID, error) {
 	switch {

@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/landing"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 )
@@ -120,63 +118,14 @@ func (p *passage) merge() (err error) {
 	return err
 }
 
-// judgeChange gathers all that the merged commit changes, for the rules.
-func (p *passage) judgeChange() (err error) {
-	a := p.a
-	if p.merged == a.Base && a.Plans == "" {
-		return nil // nothing has happened
-	}
-	if p.review, err = p.project.Review(a.Step, cmp.Or(a.Plans, p.base), p.merged); err != nil {
-		p.review.Unreadable = err.Error()
-	}
-	p.complete, p.replaced, p.person = p.review.Complete, p.review.Replaced, p.review.Person
-	for _, id := range p.review.Others {
-		if a.carries(id) {
-			p.with = append(p.with, id)
-		} else {
-			p.also = append(p.also, id)
-		}
-	}
-	if err := p.readProgress(); err != nil || !p.worked && !p.complete {
-		return err
-	}
-	change := landing.Change{Step: a.Step.ID, Plans: p.review.Plans, Files: p.files()}
-	if change.GaveUp, err = p.gaveUp(); err != nil {
-		return err
-	}
-	if p.Strict && p.complete && a.Step.IsPlan && p.review.Unreadable == "" {
-		if change.Flags, err = p.project.Flags(p.a.Step.ID, p.base, p.merged, p.Checks); err != nil {
-			return err
-		}
-	}
-	if reason := landing.Refusal(change); change.GaveUp != "" {
-		p.objection = &objection{kind: givenUp, reason: reason}
-	} else if reason != "" {
-		p.objection = &objection{reason: reason}
-	}
-	return nil
-}
-
-func (p *passage) files() (files []landing.File) {
-	for _, c := range slices.Concat(p.changes, p.review.Untracked) {
-		if p.a.inOwnCheckout() && slices.Contains(p.a.Loan.Edited, c) {
-			continue // it is the user's own edit, which the agent has committed for them
-		}
-		dangling := c.New.IsLink() && !p.tree.CanFollow(c, p.merged, p.treeOf(p.a))
-		files = append(files, landing.File{
-			Path: c.Path, IsNew: c.Old == worktree.File{}, IsSettings: c.Path == project.SettingsFile, IsProtected: p.site.IsProtected(c.Path), IsDangling: dangling,
-		})
-	}
-	return files
-}
-
 // wantsToLand lets unfinished work land from the user's checkout, where they
-// would have had it anyway. Work that trouble has cut short waits for the rest.
+// would have had it anyway. Work that trouble has cut short waits for the rest,
+// and so does all under --strict, whose flags are about a step's whole change.
 func (p *passage) wantsToLand() bool {
 	if p.complete || p.replaced {
 		return true
 	}
-	return p.a.inOwnCheckout() && p.trouble().Cause == "" && (p.progressed || p.worked && p.person != "")
+	return p.a.inOwnCheckout() && !p.Strict && p.trouble().Cause == "" && (p.progressed || p.worked && p.person != "")
 }
 
 // takeTurn waits until no other job is checking or landing.

@@ -26,7 +26,8 @@ type Project interface {
 	// Review says what happened to the plans from one commit to another, and how
 	// a step stands then. The first may be one of SavePlans.
 	Review(step Step, before, after git.ID) (Review, error)
-	// Flags returns the reasons to doubt a change that completes a plan.
+	// Flags returns the reasons to doubt a change. Work is expected of it only if
+	// it completes a step that is a plan.
 	Flags(step string, before, after git.ID, checks []string) ([]string, error)
 
 	// SavePlans returns a commit that is HEAD with the plans that git does not

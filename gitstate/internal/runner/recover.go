@@ -66,7 +66,8 @@ func (r *run) reclaimCheckout(a *attempt) (elsewhere bool, err error) {
 	_, existed := a.Tips[now.Branch]
 	atHome := now.Branch == a.Target && (a.Target != "" || now.Commit == a.Base || a.Stage == closing)
 	switch {
-	case !atHome && existed && now.Branch != a.workBranch():
+	// A new branch may be the agent's, if nothing tells when that ended.
+	case !atHome && now.Branch != "" && now.Branch != a.workBranch() && (existed || a.Stage != working || !a.Ended.IsZero()):
 		return true, nil
 	case !atHome && (a.Stage == opening || a.Stage == moving || a.Stage == closing):
 		return false, r.rescueLate(a, now)

@@ -84,12 +84,13 @@ func (t Tree) LastMove() (git.ID, error) {
 // IsUnmovedSince reports whether HEAD is known to have stood still since a time.
 // The entries of its reflog have only seconds, so it goes by the file.
 func (t Tree) IsUnmovedSince(since time.Time) bool {
-	file, err := t.gitFile("logs/HEAD")
-	if err != nil {
-		return false
+	for _, name := range []string{"logs/HEAD", "reftable/tables.list"} {
+		file, _ := t.gitFile(name) // without it there is no file to look at
+		if info, err := os.Stat(file); err == nil {
+			return !info.ModTime().After(since)
+		}
 	}
-	info, err := os.Stat(file)
-	return err == nil && !info.ModTime().After(since)
+	return false
 }
 
 // Former returns the commits that a branch has been at, newest first.
