@@ -12,6 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/runner"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
@@ -149,6 +150,9 @@ func (r *Repo) status(s *derive.State, withWorkingTree bool) Status {
 	}
 	if withWorkingTree {
 		status.Run = runner.HomeOf(r.git).Live()
+		if status.Run == nil && r.usersTip != "" {
+			r.notify(notice.Warn("a run was killed while it had your checkout; this is about your own branch\nhint: a new `gsd-state run` finishes its attempt, and goes back to that"))
+		}
 		if r.usersTip == "" {
 			status.Uncommitted = plan.IDs(s.Plans.CompleteOnlyIn(plan.Source{Planning: r.projects.Disk.FS(string(s.Project)), Root: r.projects.Disk.FS(".")}))
 			// A run folds when it lands, whatever the hooks do.

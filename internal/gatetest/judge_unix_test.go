@@ -4,7 +4,6 @@ package gatetest
 
 import (
 	"encoding/json"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -23,8 +22,12 @@ func (w *world) judgeEnd(status int, printed string) {
 	}
 	w.judgeMoves()
 	w.judgeLosses()
+	if w.trampled {
+		return
+	}
 	w.judgeLeftovers()
-	if status != 0 || w.trampled {
+	w.judgeRows()
+	if status != 0 {
 		return
 	}
 	if fault := w.fault("main"); fault != "" {
@@ -150,9 +153,6 @@ func (w *world) judgeLosses() {
 
 // judgeLeftovers checks that a run has cleared up after itself and its agents.
 func (w *world) judgeLeftovers() {
-	if w.trampled {
-		return
-	}
 	for line := range strings.Lines(w.sh("git status --porcelain --untracked-files=all | cut -c4-")) {
 		if file := strings.TrimSpace(line); w.edits[file] == "" && !strings.HasPrefix(file, "person-") && file != "secret.env" {
 			w.Errorf("the checkout has a change to %s", file)
@@ -161,6 +161,10 @@ func (w *world) judgeLeftovers() {
 	if left := w.sh("ls .git/gsd-state/runs/attempts .git/worktrees .git/MERGE_HEAD .git/rebase-merge .git/BISECT_START 2>/dev/null | grep -v ':$' || true"); left != "" {
 		w.Errorf("the run left %s", left)
 	}
+}
+
+// judgeRows checks that the history tells what happened, and each thing once.
+func (w *world) judgeRows() {
 	var rows []struct{ Outcome, Task string }
 	if err := json.Unmarshal([]byte(w.Repo.Run("gsd-state", "history", "--all", "--json")), &rows); err != nil {
 		w.Fatal(err)
@@ -170,8 +174,12 @@ func (w *world) judgeLeftovers() {
 		succeeded := slices.ContainsFunc(rows, func(row struct{ Outcome, Task string }) bool {
 			return row.Outcome == "SUCCESS" && strings.Contains(row.Task, step)
 		})
-		if succeeded && !complete[step] {
-			w.Errorf("%s is open, and has a SUCCESS row: %s", step, fmt.Sprint(rows))
+		if succeeded != complete[step] {
+			w.Errorf("%s is complete: %t, and the rows are %v", step, complete[step], rows)
 		}
+	}
+	recorded := strings.Fields(w.Git("log", "--first-parent", "--format=%(trailers:key=GSD-Run,valueonly)"))
+	if slices.Sort(recorded); len(slices.Compact(slices.Clone(recorded))) < len(recorded) {
+		w.Errorf("an attempt is recorded twice: %v", recorded)
 	}
 }
