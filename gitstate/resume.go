@@ -30,8 +30,6 @@ type Briefing struct {
 	// Commits have been made for the next plan already, oldest first.
 	Commits  []PlanCommit   `json:"commits"`
 	Unmerged []UnmergedPlan `json:"unmerged"`
-	// Notes are the questions and answers of the next step, oldest first.
-	Notes []Note `json:"notes"`
 	// Memory is that of the agent that GSD_STATE_AGENT names, if any.
 	Memory *board.Memory `json:"memory,omitempty"`
 	// Waves is the active wave session, if there is one that can be read.
@@ -82,7 +80,7 @@ func (r *Repo) StatusFor(agent string) (Status, error) {
 	r.warnOfNoPlans(s)
 	status := r.status(s, true)
 	next, _ := r.nextFor(agent, s)
-	status.Next = nextOf(s, next)
+	r.aim(&status, s, next)
 	return status, s.Err()
 }
 
@@ -101,11 +99,10 @@ func (r *Repo) nextFor(agent string, s *derive.State) (plan.Next, []resume.Unmer
 // adds to it costs a warning if it cannot be read.
 func (r *Repo) briefing(s *derive.State, next plan.Next, agent string) (b Briefing, err error) {
 	status := r.status(s, true)
-	status.Next = nextOf(s, next)
+	r.aim(&status, s, next)
 	b = Briefing{
 		Status: status, Done: next.Action == plan.Done, Files: []string{}, Blockers: r.blockers(s),
 		Handoffs: []Handoff{}, Commits: []PlanCommit{}, Unmerged: []UnmergedPlan{},
-		Notes: r.wholeNotes(s, awaitedNotes(s).About(next.TaskID())),
 	}
 	for _, name := range next.Files {
 		b.Files = append(b.Files, s.Project.File(name))

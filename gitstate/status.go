@@ -42,6 +42,8 @@ type Status struct {
 	Doubts     []Doubt      `json:"doubts"`
 	// Questions are those that await an answer, oldest first.
 	Questions []Note `json:"questions"`
+	// Notes are the questions and answers of the next step.
+	Notes []Note `json:"notes"`
 	// HooksMissed is set if commits have passed without the hooks.
 	HooksMissed bool `json:"hooks_missed"`
 	// Run is the one that is under way in this working tree, if any.
@@ -137,10 +139,10 @@ func (r *Repo) status(s *derive.State, withWorkingTree bool) Status {
 		Project: string(s.Project), Commit: string(s.Commit.ID), Lists: p.OfLists, Adopted: s.Adopted,
 		Plans: Counts{Completed: p.Completed, Written: p.Written, Total: p.Total}, Percent: p.Percent(),
 		Phase: phaseOf(s.Project, p.Current), Phases: make([]Phase, len(p.Phases)),
-		Next:        nextOf(s, p.Next),
 		Uncommitted: []string{}, LeftBehind: plan.IDs(p.LeftBehind), Claims: []board.Item{}, Doubts: doubtsOf(s.Project, p),
 		Questions: r.wholeNotes(s, awaitedNotes(s).Unanswered()),
 	}
+	r.aim(&status, s, p.Next)
 	for i, phase := range p.Phases {
 		status.Phases[i] = phaseOf(s.Project, phase)
 	}
@@ -163,6 +165,11 @@ func (r *Repo) status(s *derive.State, withWorkingTree bool) Status {
 		status.Claims = append(status.Claims, claims...)
 	}
 	return status
+}
+
+// aim makes a step the next one of a status.
+func (r *Repo) aim(status *Status, s *derive.State, next plan.Next) {
+	status.Next, status.Notes = nextOf(s, next), r.wholeNotes(s, awaitedNotes(s).About(next.TaskID()))
 }
 
 func nextOf(s *derive.State, next plan.Next) Next {

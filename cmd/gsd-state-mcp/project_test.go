@@ -54,6 +54,15 @@ func TestAgentsWorkThroughAPhase(t *testing.T) {
 		t.Errorf("a success without a summary gave %+v", got)
 	}
 
+	call[recordResult](a, "ask", `{"task": "1-1", "question": "Which\ndatabase?"}`)
+	if got := call[gitstate.Status](a, "get_status", `{}`); !got.Next.NeedsPerson || len(got.Questions) != 1 || got.Questions[0].Text != "Which\ndatabase?" {
+		t.Errorf("after a question the status is %+v", got)
+	}
+	call[recordResult](b, "answer", `{"task": "01-01", "answer": "SQLite"}`)
+	if got := call[gitstate.Status](a, "get_status", `{}`); got.Next.NeedsPerson || len(got.Questions) != 0 || len(got.Notes) != 2 {
+		t.Errorf("after the answer the status is %+v", got)
+	}
+
 	repo.Write(".planning/phases/01-core/01-01-SUMMARY.md", "Done.\n")
 	repo.Write(".planning/phases/01-core/01-02-SUMMARY.md", "Done.\n")
 	repo.Git("add", ".")

@@ -48,7 +48,7 @@ func TestReportInABrowser(t *testing.T) {
 	plans[path(19, "PLAN")] = "<objective>" + markupTitle + "</objective>"
 	story.Commit(0, "Plan", plans)
 	for n := range 19 {
-		story.Commit(time.Duration(5+n+n/18*2000)*time.Minute, "Finish", testenv.Files{path(n, "SUMMARY"): "Done.\n"})
+		story.Commit(time.Duration(5+n+n/18*2000)*time.Minute, "Finish", testenv.Files{path(n, "SUMMARY"): "Done.\n", "work": fmt.Sprint(min(n, 17))})
 	}
 	for range 2 {
 		story.Commit(9*time.Minute, "Try\n\nGSD-Outcome: FAILURE\nGSD-Task: 04-05: "+markupTitle, nil)
@@ -81,9 +81,10 @@ func TestReportInABrowser(t *testing.T) {
 				"nothing is loaded or run":          seen.Foreign == 0,
 				"markup in a title stays text":      strings.Contains(seen.Text, markupTitle),
 				"the headline counts":               strings.Contains(seen.Text, "19 plans completed, 2 attempts failed."),
+				"what needs the reader comes first": strings.Contains(seen.Text, "failed.\n\nNeeds you: 1 stuck, 1 flagged.\n\nStuck"),
 				"the colours follow the scheme":     (seen.Paper < 0.5) == view.dark,
 				"the text has a contrast of 4.5":    seen.Contrast >= 4.5,
-				"a click unfolds the older plans":   seen.Folded == 8 && seen.Plans == 20,
+				"a click unfolds the older plans":   seen.Folded == 6 && seen.Plans == 18,
 				"the burn-up climbs to 19 of 20":    seen.LineWidth > 0.99 && seen.LineHeight > 0.94 && seen.LineHeight < 0.97,
 				"each failure is marked on an axis": seen.FailureMarks == 2,
 			} {

@@ -24,7 +24,7 @@ func printReportTasks(out io.Writer, r *report.Report) {
 	tasks := r.Unconcerned()
 	groups := report.ByChange(tasks)
 	if len(groups) > 0 {
-		fmt.Fprintf(out, "\n%s\n", green.paint("Done:"))
+		fmt.Fprintf(out, "\n%s\n", green.paint(report.DoneHeading(tasks)+":"))
 	}
 	if hidden := len(groups) - reportRows; hidden > 1 && r.Since.IsZero() {
 		fmt.Fprintln(out, faint.paint(fmt.Sprintf("  (%d earlier ones: use --since, --json or --html)", len(slices.Concat(groups[:hidden]...)))))
@@ -35,7 +35,7 @@ func printReportTasks(out io.Writer, r *report.Report) {
 	for _, together := range groups {
 		rows = append(rows, rowsOf(together, anyChecked)...)
 	}
-	if median := r.Median(); median > 0 && len(groups) > 1 {
+	if median := r.Median(); median > 0 && r.Completed > 1 && len(groups) > 1 {
 		rows = append(rows, taskRow{[6]string{2: report.Span(median)}, faint.paint("median")})
 	}
 	if len(groups) > 0 {

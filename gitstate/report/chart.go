@@ -73,7 +73,7 @@ func stairs(points []Point, x axis, y func(Point) float64) string {
 // lanes draws a row of marks for each outcome that occurred.
 func (p *page) lanes(events []Event, x axis, zone *time.Location) {
 	for _, outcome := range []string{success, "FAILURE", "RETRY", "ABORTED", skipped} {
-		lane := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return e.Outcome != outcome })
+		lane := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return e.Outcome != outcome || e.IsNote() })
 		if len(lane) == 0 {
 			continue
 		}

@@ -257,6 +257,14 @@ func (r *Report) Unconcerned() []Task {
 	})
 }
 
+// DoneHeading is that of the Unconcerned tasks.
+func DoneHeading(tasks []Task) string {
+	if slices.ContainsFunc(tasks, func(t Task) bool { return t.State != Complete && t.State != Done }) {
+		return "Done or tried"
+	}
+	return "Done"
+}
+
 // flags allows for a Task that a program has made itself.
 func (t Task) flags() []Flag {
 	if t.Evidence == nil {

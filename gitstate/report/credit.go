@@ -79,6 +79,10 @@ func (l *lineage) learnTasks(runs []*run, open map[string]plan.Plan) {
 		}
 	}
 	for i, commit := range l.log {
+		if strings.HasPrefix(commit.Message, history.RecordSubject) && history.HasTrailers(commit.Message) {
+			l.taken[i+1] = true // an outcome or a note, which is no work
+			continue
+		}
 		// A revert is about the task of what it reverts.
 		for _, id := range history.TasksOf(strings.TrimPrefix(commit.Message, `Revert "`)) {
 			if key := plan.TaskKey(id); l.landedBy[i+1] == nil && len(commit.Parents()) < 2 {

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	_ "embed" // for the style sheet
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -94,9 +95,7 @@ func (p *page) concern(c Concern) {
 			if line.Label != "" {
 				p.add(`<em>%s</em> `, line.Label)
 			}
-			for text := range strings.Lines(line.Text) {
-				p.add(`%m<br>`, text)
-			}
+			p.detail(line)
 			p.add(`</p>`)
 		}
 		p.add("</li>\n")
@@ -105,6 +104,16 @@ func (p *page) concern(c Concern) {
 		p.add(`<p class="soft">%s <kbd>%s</kbd></p>`, strings.ToUpper(c.Hint[:1])+c.Hint[1:], c.Command)
 	}
 	p.add("</section>\n")
+}
+
+func (p *page) detail(line Line) {
+	if line.IsFile {
+		p.add(`<code title="%s">%s</code>`, line.Text, line.Text[strings.LastIndex(filepath.ToSlash(line.Text), "/.git/")+1:])
+		return
+	}
+	for text := range strings.Lines(line.Text) {
+		p.add(`%m<br>`, text)
+	}
 }
 
 func (p *page) named(task Plan) { p.add(`<code class="id">%s</code> <b>%m</b>`, task.ID, task.Title) }
@@ -199,11 +208,12 @@ func (p Phase) Count() string {
 }
 
 func (p *page) tasks(r *Report, zone *time.Location) {
-	groups, checked := ByChange(r.Unconcerned()), Checked(r.Tasks)
+	tasks := r.Unconcerned()
+	groups, checked := ByChange(tasks), Checked(r.Tasks)
 	if len(groups) == 0 && checked == "" {
 		return
 	}
-	p.add(`<section id="plans"><div class="head"><h2>Done</h2><p class="soft">%m</p></div>`, checked)
+	p.add(`<section id="plans"><div class="head"><h2>%s</h2><p class="soft">%m</p></div>`, DoneHeading(tasks), checked)
 	besideChecked := anyChecked(r.Tasks)
 	list(p, newest(groups, len(groups)), "ol", func(together []Task) {
 		task, others := Lead(together)
