@@ -42,6 +42,7 @@ func (s server) addProjectTools() {
 		description: "Get the project's progress and next step, computed from the current git commit and so never out of date. " +
 			"next gives the action (execute, plan, verify or done), its plan, the command to run, the files to read first, " +
 			"and the failures of earlier attempts with their reasons: read those before you try again. " +
+			"notes has the questions about that step and a person's answers, and questions all that still await one. " +
 			"claims shows what each agent holds, uncommitted the plans whose summary still needs committing, " +
 			"and left_behind the incomplete plans of earlier phases. next is the plan that you have claimed, or else one that nobody holds: beside other agents, take it with claim_next_plan.",
 		effect: reads,
