@@ -31,6 +31,10 @@ func printRunSummary(out io.Writer, run runlog.Run) {
 		r = &report.Report{}
 	}
 	r.Runs = []runlog.Run{run}
+	// What a person completed meanwhile is not the run's.
+	r.Tasks = slices.DeleteFunc(r.Tasks, func(t report.Task) bool {
+		return t.Agent == "" && !slices.ContainsFunc(run.Attempts, func(e runlog.Event) bool { return e.Task == t.ID })
+	})
 	// Planning and verifying complete no plan, so git may not tell of them.
 	for _, e := range run.Only(runlog.Success) {
 		if !slices.ContainsFunc(r.Tasks, func(t report.Task) bool { return t.ID == e.Task }) {
