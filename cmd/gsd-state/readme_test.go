@@ -47,7 +47,7 @@ func TestDemo(t *testing.T) {
 		t.Fatal(err)
 	}
 	printed := testenv.NewRepo(t).WithPrograms().Run("sh", script)
-	if !regexp.MustCompile(`(?s)33% .*the tests fail\n[^\n]*\nProgress: [^\n]* 33% .*FAILURE 01-02.*## Phase 1 Boundary.*66%.*committed nothing.*the check.*all done`).MatchString(printed) {
+	if !regexp.MustCompile(`(?s)33% .*the tests fail\n[^\n]*\nProgress: [^\n]* 33% .*FAILURE 01-02.*## Phase 1 Boundary.*66%.*it removes 02-01.*the check.*all done`).MatchString(printed) {
 		t.Errorf("the demo printed:\n%s", printed)
 	}
 }
