@@ -17,7 +17,7 @@ func (f *format) Diff(c plan.Change) (plan.Diff, error) {
 	if len(files.phases) == 0 && !files.roadmap && len(c.Before.Ticks)+len(c.After.Ticks) == 0 {
 		return plan.Diff{}, nil
 	}
-	only := func(dir dirName) bool { return files.phases[dir.number] }
+	only := func(dir string) bool { return files.phases[f.numberOf(dir)] }
 	before, err := f.load(c.Before, only)
 	if err != nil {
 		return plan.Diff{}, err
@@ -37,6 +37,19 @@ func (f *format) Diff(c plan.Change) (plan.Diff, error) {
 		files.diffPhase(&d, before.phaseAt(n), after.phaseAt(n), c.Adopting)
 	}
 	return d, nil
+}
+
+// numberOf returns the phase that a directory's name gives. A search through the
+// commits asks it of every directory at each of them.
+func (f *format) numberOf(dir string) plan.Number {
+	n, known := f.dirNumbers[dir]
+	if !known {
+		if name, ok := parseDirName(dir); ok {
+			n = name.number
+		}
+		f.dirNumbers[dir] = n
+	}
+	return n
 }
 
 // A changeOfFiles is what a change did to the files of plans.

@@ -27,11 +27,14 @@ const (
 type format struct {
 	cache *plan.Cache
 	// roadmaps are the last two that were read, since a commit mostly has its parent's.
-	roadmaps [2]*roadmap
+	roadmaps   [2]*roadmap
+	dirNumbers map[string]plan.Number
 }
 
 // New returns the Format.
-func New(cache *plan.Cache) plan.Format { return &format{cache: cache} }
+func New(cache *plan.Cache) plan.Format {
+	return &format{cache: cache, dirNumbers: map[string]plan.Number{}}
+}
 
 func (*format) Watched(plan.Globs) plan.Globs { return nil }
 
@@ -43,7 +46,7 @@ func (f *format) Fit(source plan.Source) (plan.Fit, string, error) {
 	if err != nil || !slices.ContainsFunc(entries, fs.DirEntry.IsDir) {
 		return plan.ByDefault, "", err
 	}
-	g, err := f.load(source, func(dirName) bool { return false })
+	g, err := f.load(source, func(string) bool { return false })
 	if err != nil || g.roadmapFile == "" && !g.hasPlanFiles {
 		return plan.ByDefault, "", err
 	}

@@ -63,14 +63,11 @@ func (g *project) readPhaseDirs(root string) ([]phaseDir, error) {
 	dirs := []phaseDir{}
 	plans := 0
 	for _, entry := range entries {
-		if !entry.IsDir() {
+		if !entry.IsDir() || g.only != nil && !g.only(entry.Name()) {
 			continue
 		}
 		dir := newPhaseDir(root, entry)
 		if g.only != nil {
-			if !g.only(dir.dirName) {
-				continue
-			}
 			dir.id = "" // a version that is only compared is not worth its room in the cache
 		}
 		count, err := dir.list(fsys, cache)

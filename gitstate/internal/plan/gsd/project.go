@@ -17,7 +17,7 @@ type project struct {
 	*format
 	source plan.Source
 	// only, if set, chooses the directories of phases that are read.
-	only func(dirName) bool
+	only func(dir string) bool
 
 	// roadmapFile is "" if there is no roadmap.
 	roadmapFile string
@@ -47,7 +47,7 @@ type project struct {
 	invalid []plan.Warning
 }
 
-func (f *format) load(source plan.Source, only func(dirName) bool) (*project, error) {
+func (f *format) load(source plan.Source, only func(dir string) bool) (*project, error) {
 	source, err := withCommittedPhases(source)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package gsd
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -109,9 +110,10 @@ func (r *roadmap) remarked(text []byte) *roadmap {
 
 // parseRoadmap takes a text as textfile.Decode gives it.
 func parseRoadmap(text []byte) *roadmap {
-	r := roadmapReader{doc: markdown.Parse(text), listed: map[plan.ID]bool{}, roadmap: &roadmap{
-		spelling: plan.SpellingOf(string(text)),
-		byNumber: map[plan.Number][]mention{}, needs: map[plan.Number][]plan.Number{}, titles: map[plan.ID]string{}, rowsOf: map[plan.Number][]progressRow{},
+	boxCount := bytes.Count(text, []byte("] "))
+	r := roadmapReader{doc: markdown.Parse(text), listed: make(map[plan.ID]bool, boxCount), roadmap: &roadmap{
+		spelling: plan.SpellingOf(string(text)), lines: make([]planLine, 0, boxCount),
+		byNumber: map[plan.Number][]mention{}, needs: map[plan.Number][]plan.Number{}, titles: make(map[plan.ID]string, boxCount), rowsOf: map[plan.Number][]progressRow{},
 		linesOf: map[plan.Number][]int{}, droppedBelow: map[int]string{},
 	}}
 	tags := findTags(r.doc)
@@ -194,6 +196,13 @@ func (r *roadmapReader) readLine(i int, line string) {
 		return
 	}
 	r.table = tableColumns{}
+	at, text := box.Cut(line, marks)
+	if at >= 0 {
+		if id, title, ok := parsePlanLine(text); ok {
+			r.addPlanLine(planLine{id, title, i, r.doc.Lines[i].Offset() + at}, isTick(line[at]))
+			return
+		}
+	}
 	if r.section.number != "" && !r.section.milestone.isPast() {
 		if needs, ok := parseDependsOn(line); ok {
 			r.needs[r.section.number] = needs
@@ -203,17 +212,14 @@ func (r *roadmapReader) readLine(i int, line string) {
 			r.droppedBelow[r.section.line] = droppedStatus(field.Value)
 		}
 	}
-	at, text := box.Cut(line, marks)
-	if at >= 0 {
-		if id, title, ok := parsePlanLine(text); ok {
-			r.addPlanLine(planLine{id, title, i, r.doc.Lines[i].Offset() + at}, isTick(line[at]))
+	if at < 0 {
+		if text = bulletText(line); text == "" {
 			return
 		}
-	} else if text = bulletText(line); text == "" {
-		return
-	} else if match := unknownMark().FindStringSubmatch(text); match != nil && !r.nesting.current().isPast() {
-		if id, title, ok := parsePlanLine(match[1]); ok {
-			r.unknown = append(r.unknown, planLine{id: id, title: title, line: i})
+		if match := unknownMark().FindStringSubmatch(text); match != nil && !r.nesting.current().isPast() {
+			if id, title, ok := parsePlanLine(match[1]); ok {
+				r.unknown = append(r.unknown, planLine{id: id, title: title, line: i})
+			}
 		}
 	}
 	m, isPhase := parsePhaseItem(text)
