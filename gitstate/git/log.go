@@ -63,6 +63,8 @@ func (r *Repo) log(args ...string) *exec.Cmd {
 
 // LastChanged returns those of some files that changed in the last first-parent
 // commit to change any of them.
+//
+// Deprecated: gsd-state no longer uses it.
 func (r *Repo) LastChanged(tip ID, files []string) (changed []string, err error) {
 	input := []byte(tip + "\n--\n")
 	for _, file := range files {

@@ -8,9 +8,9 @@ import (
 // finish is an agent that completes whatever it is given, with all that it finds.
 const finish = `rm -f broken; echo done >"${GSD_TASK##*/}.done"; git add -A; gsd-state commit --outcome success --task "$GSD_TASK" -qm Finish`
 
-func (c clone) run(flags ...string) string {
+func (c clone) run(flags ...string) {
 	c.TB.Helper()
-	return c.Run("gsd-state", append(append([]string{"run", "--pause=1ms"}, flags...), "--", "sh", "-c", finish)...)
+	c.Run("gsd-state", append(append([]string{"run", "--pause=1ms"}, flags...), "--", "sh", "-c", finish)...)
 }
 
 func TestARunsLogsAndBranchesOpen(t *testing.T) {

@@ -97,7 +97,7 @@ func (g *project) unplacedPlans(scope []scoped) []plan.Doubt {
 // phaseDoubt finds a tick that disagrees with the summaries, or a verdict that
 // was passed by.
 func (g *project) phaseDoubt(s scoped, phase plan.Phase) (plan.Doubt, bool) {
-	open := s.Phase.Incomplete()
+	open := s.Incomplete()
 	switch {
 	case phase.PassedBy:
 		return plan.Doubt{Place: phase.Cause, Message: fmt.Sprintf("work has moved on from phase %s, though %s", s.Number, phase.Reason)}, true

@@ -51,11 +51,11 @@ func TestPlanFilesConform(t *testing.T) {
 
 func TestAChecklistConforms(t *testing.T) {
 	plantest.Run(t, plantest.Subject{New: New, Write: func(tasks []plantest.Task) plantest.Files {
-		roadmap := "ROADMAP=# Roadmap\n\n## Phase 1: One\n\n"
+		roadmap := []byte("ROADMAP=# Roadmap\n\n## Phase 1: One\n\n")
 		for _, task := range tasks {
-			roadmap += fmt.Sprintf("- [%s] 01-%02d: %s\n", task.Mark(), task.Number, task.Title())
+			roadmap = fmt.Appendf(roadmap, "- [%s] 01-%02d: %s\n", task.Mark(), task.Number, task.Title())
 		}
-		return files(roadmap)
+		return files(string(roadmap))
 	}})
 }
 

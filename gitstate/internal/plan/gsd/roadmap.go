@@ -242,12 +242,13 @@ func (r *roadmapReader) addPlanLine(line planLine, ticked bool) {
 	}
 	within := r.nesting.current()
 	shown := !within.isPast() && !r.listed[line.id]
-	if shown {
+	switch {
+	case shown:
 		r.listed[line.id] = true
 		r.lines = append(r.lines, line)
-	} else if within.isClosed() && !r.nesting.inDetails() {
+	case within.isClosed() && !r.nesting.inDetails():
 		r.shippedLines = append(r.shippedLines, line)
-	} else if !within.isPast() && !ticked {
+	case !within.isPast() && !ticked:
 		r.twins = append(r.twins, line)
 	}
 	if shown || r.titles[line.id] == "" {

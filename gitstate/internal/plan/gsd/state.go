@@ -113,7 +113,7 @@ func (w work) hasLeft(i int) bool {
 		return true
 	}
 	if !s.Finished() {
-		return w.position > i && (s.isTicked() || w.planned > i) && !slices.ContainsFunc(s.Phase.Incomplete(), func(p plan.Plan) bool { return w.closesGaps[p.Path()] })
+		return w.position > i && (s.isTicked() || w.planned > i) && !slices.ContainsFunc(s.Incomplete(), func(p plan.Plan) bool { return w.closesGaps[p.Path()] })
 	}
 	return w.position > i && (s.isTicked() || w.planned > i)
 }
@@ -140,7 +140,7 @@ func (g *project) isGivenUp(s scoped, from plan.Hints) bool {
 		i, listed := g.roadmap.boxes.Index(p.ID.Text)
 		return p.Stopped == "" && listed && g.roadmap.boxes.IsDone(i)
 	}
-	return from.StatedOver && from.Stated == s.Number || !slices.ContainsFunc(s.Phase.Incomplete(), func(p plan.Plan) bool { return !isTicked(p) }) ||
+	return from.StatedOver && from.Stated == s.Number || !slices.ContainsFunc(s.Incomplete(), func(p plan.Plan) bool { return !isTicked(p) }) ||
 		g.passedWithout(s.Phase)
 }
 

@@ -19,7 +19,7 @@ func familyOf(list *box.List) family {
 	f := family{List: list}
 	f.waits = sync.OnceValue(func() []bool {
 		waits := make([]bool, len(list.Boxes))
-		for i := len(waits) - 1; i >= 0; i-- { // a child comes after its parent
+		for i := range slices.Backward(waits) { // a child comes after its parent
 			b := &list.Boxes[i]
 			if b.Parent != box.None && (waits[i] || list.IsOpen(i) && !b.Groups) {
 				waits[b.Parent] = true

@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
@@ -40,7 +41,7 @@ func TestWhichListIsCurrent(t *testing.T) {
 	} {
 		// What one search has remembered serves the next.
 		format := newFormat(&plan.Cache{})
-		history := append(both[:2:2], c.then...)
+		history := slices.Concat(both[:2], c.then)
 		c.from.Whole = true
 		for _, history := range []plantest.History{both, history, history} {
 			p := plantest.Read(t, format, history.Source()).Progress(c.from)

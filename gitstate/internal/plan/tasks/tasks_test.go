@@ -20,11 +20,11 @@ func read(t *testing.T, files plantest.Files, named ...string) *plan.Tree {
 
 func TestConforms(t *testing.T) {
 	plantest.Run(t, plantest.Subject{New: newFormat, Write: func(tasks []plantest.Task) plantest.Files {
-		text := "# Tasks\n\n"
+		text := []byte("# Tasks\n\n")
 		for _, task := range tasks {
-			text += fmt.Sprintf("- [%s] T%03d %s\n", task.Mark(), task.Number, task.Title())
+			text = fmt.Appendf(text, "- [%s] T%03d %s\n", task.Mark(), task.Number, task.Title())
 		}
-		return plantest.Files{"specs/001-a/tasks.md": text}
+		return plantest.Files{"specs/001-a/tasks.md": string(text)}
 	}})
 }
 
