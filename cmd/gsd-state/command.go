@@ -19,7 +19,7 @@ type command struct {
 	summary string // one line for the list of commands
 	details string // more for --help, if there is more to say
 	example string
-	heading string // starts a group in the list of commands
+	topic   string // if set, the list of commands only names it, with the others of its topic
 	hidden  bool   // called by git or a shell, not by people
 
 	// minArgs and maxArgs bound the arguments that are not flags.

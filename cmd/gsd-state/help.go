@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -19,12 +18,7 @@ func (c command) help(path string) string {
 	if c.details != "" {
 		fmt.Fprintf(&text, "\n%s\n", c.details)
 	}
-	for i, sub := range c.visible() {
-		if i == 0 || sub.heading != "" {
-			fmt.Fprintf(&text, "\n%s:\n", cmp.Or(sub.heading, "commands"))
-		}
-		fmt.Fprintf(&text, "  %-11s %s\n", sub.name, sub.summary)
-	}
+	text.WriteString(commandLines(c.visible()))
 	if flags, _ := c.flags(); flags.HasAvailableFlags() {
 		text.WriteString("\nflags:\n" + flagLines(flags))
 	}
@@ -32,6 +26,30 @@ func (c command) help(path string) string {
 		fmt.Fprintf(&text, "\nexample:\n  %s\n", strings.ReplaceAll(c.example, "\n", "\n  "))
 	}
 	return text.String()
+}
+
+// commandLines takes those that have a topic after all that have none.
+func commandLines(commands []command) string {
+	var lines strings.Builder
+	for i, c := range commands {
+		switch {
+		case i == 0:
+			fmt.Fprintf(&lines, "\ncommands:\n  %-11s %s", c.name, c.summary)
+		case c.topic == "":
+			fmt.Fprintf(&lines, "\n  %-11s %s", c.name, c.summary)
+		case c.topic == commands[i-1].topic:
+			lines.WriteString(", " + c.name)
+		case commands[i-1].topic == "":
+			lines.WriteString("\n\nother commands:")
+			fallthrough
+		default:
+			fmt.Fprintf(&lines, "\n  %-23s %s", c.topic+":", c.name)
+		}
+	}
+	if len(commands) > 0 {
+		lines.WriteString("\n")
+	}
+	return lines.String()
 }
 
 // flagLines is pflag's FlagUsages without "[=true|false]" after every switch.

@@ -93,6 +93,7 @@ func answers(t *testing.T, c clone, story string) *txtar.Archive {
 
 var (
 	commandList = regexp.MustCompile(`(?m)^[a-z ]*commands:\n((?:  .*\n)+)`)
+	topicLine   = regexp.MustCompile(`^  [a-z' ]+: +(.*)`)
 	flagLine    = regexp.MustCompile(`(?m)^  (?:(-\w), )?(--[\w-]+)( \S)?`)
 )
 
@@ -114,7 +115,13 @@ func usage(t *testing.T, c clone, command []string) []string {
 	}
 	for _, list := range commandList.FindAllStringSubmatch(string(help), -1) {
 		for line := range strings.Lines(list[1]) {
-			facts = append(facts, usage(t, c, slices.Concat(command, strings.Fields(line)[:1]))...)
+			names := strings.Fields(line)[:1]
+			if topic := topicLine.FindStringSubmatch(line); topic != nil {
+				names = strings.Split(topic[1], ", ")
+			}
+			for _, name := range names {
+				facts = append(facts, usage(t, c, append(slices.Clip(command), name))...)
+			}
 		}
 	}
 	return facts

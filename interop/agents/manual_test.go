@@ -21,7 +21,7 @@ func TestCommandsOfTheManual(t *testing.T) {
 	pages, err := filepath.Glob("../../docs/*.md")
 	must(t, err)
 	l := newLab(t, programs[0], worker(), "one")
-	examples := []string{l.sh("gsd-state run --help; gsd-state-mcp --help")}
+	examples := []string{l.sh("gsd-state --help; gsd-state run --help; gsd-state-mcp --help")}
 	for _, page := range append(pages, "../../README.md") {
 		for i, part := range strings.Split(l.At(".").Read(page), "\n```") {
 			if i%2 == 1 {
