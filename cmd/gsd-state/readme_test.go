@@ -12,18 +12,28 @@ import (
 
 const readme = "../../README.md"
 
+// TestReadmeExamples goes through the README as its reader does. make agents runs its real agent.
 func TestReadmeExamples(t *testing.T) {
 	t.Parallel()
-	repo := testenv.NewRepo(t).WithPrograms()
-	printed := repo.Run("sh", "-ec", "exec 2>&1\n"+testenv.Example(t, readme, "A task list"))
-	quoted, _, _ := strings.Cut(testenv.Example(t, readme, "The hook replaces the commit that you just made"), "now ")
-	for _, want := range []string{quoted, "- FAILURE TODO/publish-them: the upload times out"} {
-		if !strings.Contains(printed, want) {
-			t.Errorf("the example does not print %q:\n%s", want, printed)
+	example := func(heading string) string { return testenv.Example(t, readme, heading) }
+	hookLine, _, _ := strings.Cut(example("The hook replaces the commit that you just made"), "now ")
+	for _, c := range []struct {
+		work string
+		want []string
+	}{
+		{example("Without an agent") + example("The morning"), []string{"all done", example("What needs you"), "Revert:"}},
+		{"gsd-state commit --outcome success --task T1 --allow-empty -m Work\n", []string{hookLine}},
+	} {
+		repo := testenv.NewRepo(t).WithPrograms()
+		printed := repo.Run("sh", "-ec", "exec 2>&1\n"+example("Set up a project")+c.work)
+		for _, want := range c.want {
+			if !strings.Contains(printed, want) {
+				t.Errorf("the examples do not print %q:\n%s", want, printed)
+			}
 		}
-	}
-	if dirt := repo.Git("status", "--porcelain"); dirt != "" {
-		t.Errorf("the example leaves a dirty tree:\n%s", dirt)
+		if dirt := repo.Git("-C", "greeting", "status", "--porcelain"); dirt != "" {
+			t.Errorf("the examples leave a dirty tree:\n%s", dirt)
+		}
 	}
 }
 
@@ -35,7 +45,7 @@ func TestReadmeShowsARealStatus(t *testing.T) {
 	}
 	repo := testenv.NewRepo(t).WithPrograms()
 	repo.Run("sh", script)
-	if got, want := "$ gsd-state status\n"+repo.Run("gsd-state", "status")+"\n", testenv.Example(t, readme, "gsd-state"); got != want {
+	if got, want := "$ gsd-state status\n"+repo.Run("gsd-state", "status")+"\n", testenv.Example(t, readme, "A first answer"); got != want {
 		t.Errorf("the README shows\n%s\nbut the example gives\n%s", want, got)
 	}
 }

@@ -69,7 +69,7 @@ func (p Project) Name() string {
 
 // ErrNoState is the error for a project that has no STATE.md.
 func (p Project) ErrNoState() error {
-	return fmt.Errorf("there is no %s; run `gsd-state init` to make one", p.State())
+	return fmt.Errorf("there is no %s; run `gsd-state init` to make one, with `--tasks FILE` if you have a checklist", p.State())
 }
 
 // Objects are what reading a commit's file needs of git.
