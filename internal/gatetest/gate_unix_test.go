@@ -112,7 +112,7 @@ func (w *world) run(doomed bool) int {
 	status := cmd.ProcessState.ExitCode()
 	w.tell("== the run ended with %s (fuse %d)\n", cmd.ProcessState, fuse)
 	if status < 0 {
-		w.trampled = w.trampled || notes.Read("on-main") != onMain
+		w.suspect = w.suspect || notes.Read("on-main") != onMain
 		return status
 	}
 	w.judgeEnd(status, notes.Read("story")[before:])

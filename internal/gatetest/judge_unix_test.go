@@ -16,6 +16,7 @@ func (w *world) judgeEnd(status int, printed string) {
 		w.Errorf("the run ended with status %d, or by an error", status)
 		return
 	}
+	w.trampled = w.trampled || w.suspect && w.agentsMoveStands()
 	if branch := w.Git("branch", "--show-current"); branch != "main" && !w.trampled {
 		w.Errorf("the checkout is on %q", branch)
 		return
@@ -42,9 +43,16 @@ func (w *world) judgeEnd(status int, printed string) {
 }
 
 var (
-	landing  = regexp.MustCompile(`^(gsd-state run: land|merge [0-9a-f]{40}: Fast-forward)`)
-	ownState = regexp.MustCompile(`^(gsd-state: fold|commit: chore: record)`)
+	landing    = regexp.MustCompile(`^(gsd-state run: land|merge [0-9a-f]{40}: Fast-forward)`)
+	agentsMove = regexp.MustCompile(`(?m)^(commit[^:]*: (Work|Mend)|commit \(amend\)|reset|branch: )`)
+	ownState   = regexp.MustCompile(`^(gsd-state: fold|commit: chore: record)`)
 )
+
+// agentsMoveStands reports whether an agent has moved main since a run last put it back.
+func (w *world) agentsMoveStands() bool {
+	since, _, _ := strings.Cut(w.Git("log", "--walk-reflogs", "--format=%gs", "refs/heads/main"), "gsd-state run: collect")
+	return agentsMove.MatchString(since)
+}
 
 // judgeMoves goes through main's reflog.
 func (w *world) judgeMoves() {

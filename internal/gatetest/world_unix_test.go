@@ -47,8 +47,9 @@ type world struct {
 	commits []string
 	// seen counts the entries of main's reflog that have been judged.
 	seen map[string]bool
-	// trampled is set once a kill has left an agent's own move of main standing.
-	trampled bool
+	// suspect is set once a run has been killed while an agent was at main. The
+	// next may be unable to tell its move from a person's, and then trampled is set.
+	suspect, trampled bool
 }
 
 func newWorld(t *testing.T, seed uint64, moves int) *world {

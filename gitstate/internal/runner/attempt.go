@@ -59,7 +59,7 @@ func withTimeout(ctx context.Context, limit time.Duration) (context.Context, con
 func (r *run) newAttempt(o order) *attempt {
 	a := &attempt{
 		ID:     fmt.Sprintf("%s-%04d", filepath.Base(r.journal.Dir), r.attempts.Add(1)),
-		Number: o.number, Step: o.step, Agent: r.agentName(o.slot), Began: time.Now(), Carried: o.carried,
+		Number: o.number, Step: o.step, Agent: r.agentName(o.slot), Began: time.Now(), Carried: o.carried, MustPass: o.mustPass,
 		Target: r.target, Branches: r.branchPrefix(r.target, o.step),
 	}
 	if r.UsesWorktrees() {
@@ -74,7 +74,12 @@ func (r *run) attempt(ctx context.Context, o order) (result, error) {
 	if refusal, err := r.claim(a); err != nil || refusal != "" {
 		return result{event: a.event(runlog.Claimed, refusal)}, errors.Join(err, r.site.Home.forget(a))
 	}
-	if err := r.open(ctx, a); err != nil || ctx.Err() != nil {
+	err := r.open(ctx, a)
+	if conflict, ok := errors.AsType[*worktree.Refusal](err); ok {
+		a.Verdict = failed("the steps that it starts from do not merge: " + conflict.Reason)
+		return r.finishAs(ctx, a)
+	}
+	if err != nil || ctx.Err() != nil {
 		return result{}, errors.Join(err, r.abandon(a))
 	}
 	if r.waitsOnlyForGate(a, o.last) {
@@ -127,6 +132,14 @@ func (r *run) work(ctx context.Context, a *attempt, o order) error {
 	}
 	a.Ended = time.Now()
 	return r.site.Home.save(a, working)
+}
+
+// finishAs ends an attempt that has its verdict without the gate.
+func (r *run) finishAs(ctx context.Context, a *attempt) (result, error) {
+	if err := r.site.Home.save(a, closing); err != nil {
+		return result{}, err
+	}
+	return r.finish(ctx, a)
 }
 
 // finish takes an attempt whose agent has ended through the stages that are

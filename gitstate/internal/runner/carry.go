@@ -32,29 +32,36 @@ func (s *scheduler) addCarried(step Step, event runlog.Event) error {
 	return err
 }
 
-// dropCarried sets aside the carried steps of a list, whose checks the step
-// behind them has not made pass.
-func (s *scheduler) dropCarried(list, behind string) {
-	dropped := s.carriedIn(list)
+// takeCarried removes the carried steps of a list, and returns them.
+func (s *scheduler) takeCarried(list string) []carried {
+	taken := s.carriedIn(list)
 	s.carried = slices.DeleteFunc(s.carried, func(c carried) bool { return c.Step.List == list })
-	why := "it leaves the checks failing, and no step after it can go on from its branch"
-	if behind != "" {
-		why = "it leaves the checks failing, and lands only with " + behind
-	}
-	for _, c := range dropped {
-		s.setAside(c.Step, runlog.Parked, why)
-		s.aside[c.Step.ID] = asideStep{c.Step, behind}
+	return taken
+}
+
+// parkCarried sets aside the steps whose checks a step has not made pass.
+func (s *scheduler) parkCarried(behind Step) {
+	for _, c := range s.takeCarried(behind.List) {
+		s.setAside(c.Step, runlog.Parked, "it leaves the checks failing, and lands only with "+behind.ID)
+		s.aside[c.Step.ID] = asideStep{c.Step, behind.ID}
 	}
 }
 
-// dropStranded drops the carried steps that no step follows.
-func (s *scheduler) dropStranded(ready []Step) {
+// dropStranded ends the wait of the carried steps that no step follows, and
+// reports whether there were any. Those must now pass the checks themselves.
+func (s *scheduler) dropStranded(ready []Step) (dropped bool) {
 	for _, c := range slices.Clone(s.carried) {
 		follows := func(step Step) bool { return step.List == c.Step.List }
-		if !slices.ContainsFunc(ready, follows) && !s.isBusyWith(follows) {
-			s.dropCarried(c.Step.List, "")
+		if slices.ContainsFunc(ready, follows) || s.isBusyWith(follows) {
+			continue
+		}
+		for _, c := range s.takeCarried(c.Step.List) {
+			c.Event.Kind, c.Event.Message = runlog.Failure, "it leaves the checks failing, and no later step can go on from its branch"
+			s.last[c.Step.ID], s.stranded[c.Step.ID], dropped = c.Event, true, true
+			s.emit(runlog.Event{Kind: runlog.Note, Task: c.Step.ID, Message: c.Event.Message})
 		}
 	}
+	return dropped
 }
 
 func (r *run) carry(step Step, event runlog.Event) (carried, error) {

@@ -67,6 +67,9 @@ func (w *fakeWorker) attempt(ctx context.Context, o order) (result, error) {
 	if w.during != nil {
 		w.during(ctx, o)
 	}
+	if o.mustPass {
+		moves = strings.ReplaceAll(moves, "l", "c")
+	}
 	f := map[byte]facts{
 		's': {worked: true, complete: true, landed: true},
 		'f': {},

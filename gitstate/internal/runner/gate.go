@@ -207,5 +207,5 @@ func (p *passage) checkOutMerged() error {
 // mayBeCarried reports whether red checks can wait for the next step. Plans that
 // git does not track cannot wait on a branch.
 func (p *passage) mayBeCarried() bool {
-	return p.later != "" && p.complete && p.a.Step.IsPlan && p.review.HasNext && p.a.Plans == ""
+	return p.later != "" && p.complete && p.a.Step.IsPlan && p.review.HasNext && !p.a.MustPass && p.a.Plans == ""
 }

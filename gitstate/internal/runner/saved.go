@@ -48,6 +48,8 @@ type attempt struct {
 	Began  time.Time
 	// Carried are the steps whose work it starts from, and lands with.
 	Carried []carried
+	// MustPass keeps it from being carried itself.
+	MustPass bool
 	// Worktree is empty in the user's own checkout.
 	Worktree string
 	// Target is the user's branch, or "" for a detached HEAD. Branches is the

@@ -47,6 +47,8 @@ type order struct {
 	// last is the step's last attempt, in this run or an earlier one.
 	last    runlog.Event
 	carried []carried
+	// mustPass keeps the step from being carried itself.
+	mustPass bool
 	// budget is what is left of the run's, if it has one.
 	budget float64
 }
@@ -90,6 +92,9 @@ type scheduler struct {
 	// aside are the steps that are passed over.
 	aside   map[string]asideStep
 	carried []carried
+	// followers are the steps whose last attempt started from carried ones, and
+	// stranded those that have been carried in vain.
+	followers, stranded map[string]bool
 	// jobs has nil for each that is free.
 	jobs     []*job
 	finished chan finished
@@ -104,6 +109,7 @@ type scheduler struct {
 func newScheduler(w worker, clock Clock, jobs int, bounds Bounds, last map[string]runlog.Event) *scheduler {
 	return &scheduler{
 		worker: w, Bounds: bounds, clock: clock, last: last, tallies: map[string]tally{}, aside: map[string]asideStep{}, inherited: map[string]int{},
+		followers: map[string]bool{}, stranded: map[string]bool{},
 		jobs: make([]*job, jobs), finished: make(chan finished), steer: steering{passedOver: map[string]bool{}, closing: make(chan struct{})},
 	}
 }
@@ -194,8 +200,8 @@ func (s *scheduler) start(ctx context.Context, steps []Step) {
 		}
 		t := s.tallies[step.ID]
 		t.started++
-		s.tallies[step.ID] = t
-		o := order{step: step, number: t.started, slot: slot, last: s.last[step.ID], carried: carried, budget: s.budgetLeft()}
+		s.tallies[step.ID], s.followers[step.ID] = t, len(carried) > 0
+		o := order{step: step, number: t.started, slot: slot, last: s.last[step.ID], carried: carried, mustPass: s.stranded[step.ID], budget: s.budgetLeft()}
 		ctx, cancel := context.WithCancelCause(ctx)
 		s.jobs[slot] = &job{step, carried, cancel}
 		go func() {

@@ -46,7 +46,8 @@ func TestSchedule(t *testing.T) {
 		{"tests first", "a/1=l a/2=l a/3 a/4", course{"a/1 a/2+a/1 a/3+a/1+a/2 a/4", "", runlog.Done}, "[]"},
 		{"another list does not start from them", "a/1=l b/1 a/2", course{"a/1 b/1 a/2+a/1", "", runlog.Done}, "[]"},
 		{"they never pass", "a/1=l a/2=cc a/3", course{"a/1 a/2+a/1 a/2+a/1 a/3", "a/2:parked a/1:parked", runlog.Left}, "[1m0s]"},
-		{"no step follows", "a/1=l b/1", course{"a/1 b/1", "a/1:parked", runlog.Left}, "[]"},
+		{"no step follows, so it must pass itself", "a/1=l b/1", course{"a/1 a/1 b/1", "", runlog.Done}, "[]"},
+		{"it does not", "a/1=lll", course{"a/1 a/1 a/1", "a/1:parked", runlog.Left}, "[1m0s]"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			w, clock := newFakeWorker(c.steps), &fakeClock{}

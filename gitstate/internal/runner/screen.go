@@ -35,10 +35,7 @@ func (s *scheduler) look(ctx context.Context) ([]Step, error) {
 		for _, step := range steps {
 			s.screen(step)
 		}
-		if len(s.aside) == len(passOver) {
-			s.dropStranded(steps)
-		}
-		if len(s.aside) == len(passOver) {
+		if len(s.aside) == len(passOver) && !s.dropStranded(steps) {
 			return steps, nil
 		}
 	}
@@ -73,8 +70,8 @@ func (s *scheduler) setAside(step Step, kind runlog.Kind, why string) {
 	s.aside[step.ID] = asideStep{Step: step}
 	last := s.last[step.ID]
 	s.emit(runlog.Event{Kind: kind, Task: step.ID, Title: step.Title, Message: why, Log: last.Log, CheckLog: last.CheckLog, Branches: s.branchesOf(step)})
-	// A step that nobody was given to make the checks pass is no reason to give up.
-	if s.tallies[step.ID].started > 0 {
-		s.dropCarried(step.List, step.ID)
+	if s.followers[step.ID] {
+		delete(s.followers, step.ID)
+		s.parkCarried(step)
 	}
 }

@@ -112,10 +112,7 @@ func (r *run) recoverUnguarded(ctx context.Context, a *attempt) error {
 			return err
 		}
 	}
-	if err := r.site.Home.save(a, closing); err != nil {
-		return err
-	}
-	result, err := r.finish(ctx, a)
+	result, err := r.finishAs(ctx, a)
 	remember(r.last, result.event)
 	return err
 }
