@@ -26,9 +26,10 @@ func (r *run) close(ctx context.Context, a *attempt) error {
 	if a.Step.ID == "" {
 		return nil
 	}
-	if err := r.dropBranches(a); err != nil {
-		return err
-	}
+	return atOnce(func() error { return r.dropBranches(a) }, func() error { return r.updateBoard(a) })
+}
+
+func (r *run) updateBoard(a *attempt) error {
 	if err := r.project.CloseItems(a.landedSteps()); err != nil {
 		r.note("the board was not updated: " + err.Error())
 	}

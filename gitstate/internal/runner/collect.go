@@ -13,7 +13,8 @@ import (
 // A scene is how an agent left its place.
 type scene struct {
 	worktree.Trail
-	head worktree.Position
+	head   worktree.Position
+	survey worktree.Survey
 	// stopped is set if it left a merge or the like unfinished, and origin is
 	// where that began if it has moved HEAD.
 	stopped bool
@@ -26,12 +27,7 @@ type scene struct {
 // the step's branch, wherever it left that, and all else of the agent's on other
 // branches. The place then has that branch checked out, and only its owner's edits.
 func (r *run) collect(a *attempt) error {
-	tree := r.treeOf(a)
 	s, err := r.readScene(a)
-	if err != nil {
-		return err
-	}
-	survey, err := tree.Survey(a.Loan)
 	if err != nil {
 		return err
 	}
@@ -49,13 +45,13 @@ func (r *run) collect(a *attempt) error {
 	if err := r.rescueCommits(a, s); err != nil {
 		return err
 	}
-	if err := r.shelve(a, survey, s.stopped); err != nil {
+	if err := r.shelve(a, s.survey, s.stopped); err != nil {
 		return err
 	}
-	if err := r.dropHanded(a, tip, survey); err != nil {
+	if err := r.dropHanded(a, tip, s.survey); err != nil {
 		return err
 	}
-	if err := r.switchTo(a, survey, worktree.Position{Branch: a.workBranch(), Commit: tip}, nil); err != nil {
+	if err := r.switchTo(a, s.survey, worktree.Position{Branch: a.workBranch(), Commit: tip}, nil); err != nil {
 		return err
 	}
 	a.Tip, a.Stashes, a.Handed = tip, nil, ""
@@ -82,10 +78,13 @@ func (r *run) readScene(a *attempt) (s scene, err error) {
 			return s, err
 		}
 	}
-	if s.Trail, err = tree.Trail(); err != nil {
+	if s.tips, err = tree.Tips(""); err != nil {
 		return s, err
 	}
-	s.tips, err = tree.Tips("")
+	err = atOnce(
+		func() (err error) { s.Trail, err = tree.Trail(); return err },
+		func() (err error) { s.survey, err = tree.Survey(a.Loan); return err },
+	)
 	return s, err
 }
 

@@ -105,7 +105,7 @@ func (r *run) placeHasChanged(a *attempt) (bool, error) {
 }
 
 // merge makes the commit that would land. A fast-forward stays one.
-func (p *passage) merge() (err error) {
+func (p *passage) merge() error {
 	merged, err := p.tree.Merge(p.base, p.a.Tip, "Merge branch '"+p.a.workBranch()+"'")
 	if refusal, refused := errors.AsType[*worktree.Refusal](err); refused {
 		p.objection = &objection{reason: "it does not merge: " + refusal.Reason}
@@ -114,8 +114,7 @@ func (p *passage) merge() (err error) {
 		return err
 	}
 	p.merged = merged
-	p.changes, err = p.tree.Diff(p.base, merged)
-	return err
+	return nil
 }
 
 // wantsToLand lets unfinished work land from the user's checkout, where they
@@ -183,6 +182,13 @@ func (p *passage) check(ctx context.Context) error {
 		p.objection = &objection{kind: deferred, reason: p.later}
 	}
 	return nil
+}
+
+// atOnce does two things that need not wait for each other, such as asking git twice.
+func atOnce(first, second func() error) error {
+	done := make(chan error)
+	go func() { done <- second() }()
+	return errors.Join(first(), <-done)
 }
 
 func changesCode(changes []worktree.Change, state ...string) bool {

@@ -16,8 +16,8 @@ func (p *passage) judgeChange() (err error) {
 	if p.merged == a.Base && a.Plans == "" {
 		return nil // nothing has happened
 	}
-	if p.review, err = p.project.Review(a.Step, cmp.Or(a.Plans, p.base), p.merged); err != nil {
-		p.review.Unreadable = err.Error()
+	if err := atOnce(p.diffFiles, p.reviewPlans); err != nil {
+		return err
 	}
 	p.complete, p.replaced, p.person = p.review.Complete, p.review.Replaced, p.review.Person
 	for _, id := range p.review.Others {
@@ -42,6 +42,21 @@ func (p *passage) judgeChange() (err error) {
 	} else if reason != "" {
 		p.objection = &objection{reason: reason}
 	}
+	return nil
+}
+
+func (p *passage) diffFiles() (err error) {
+	p.changes, err = p.tree.Diff(p.base, p.merged)
+	return err
+}
+
+// reviewPlans charges it to the work if they cannot be read.
+func (p *passage) reviewPlans() error {
+	review, err := p.project.Review(p.a.Step, cmp.Or(p.a.Plans, p.base), p.merged)
+	if err != nil {
+		review.Unreadable = err.Error()
+	}
+	p.review = review
 	return nil
 }
 

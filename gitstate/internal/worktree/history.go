@@ -14,6 +14,11 @@ func (t Tree) Commit(id git.ID) (*git.Commit, error) {
 
 // Commits returns those that tip has and the others lack, newest first.
 func (t Tree) Commits(tip git.ID, others ...git.ID) ([]*git.Commit, error) {
+	if len(slices.Compact(slices.Clone(others))) == 1 {
+		if commits := t.straightTo(others[0], tip); commits != nil {
+			return commits, nil
+		}
+	}
 	ids, err := t.beyond(tip, others, "--topo-order")
 	if err != nil {
 		return nil, err
@@ -28,6 +33,23 @@ func (t Tree) Commits(tip git.ID, others ...git.ID) ([]*git.Commit, error) {
 		}
 		return commits, nil
 	})
+}
+
+// straightTo returns the commits from a base to a tip if they are a few in one
+// line, as most attempts leave them. That saves a process. It is nil otherwise.
+func (t Tree) straightTo(base, tip git.ID) []*git.Commit {
+	const few = 20
+	commits, _ := read(t, func(repo *git.Repo) (line []*git.Commit, _ error) {
+		for tip != base {
+			commit, err := repo.Commit(tip)
+			if err != nil || len(commit.Parents) != 1 || len(line) == few {
+				return nil, err // git has the words for it
+			}
+			line, tip = append(line, commit), commit.Parents[0]
+		}
+		return line, nil
+	})
+	return commits
 }
 
 func (t Tree) beyond(tip git.ID, others []git.ID, options ...string) (string, error) {
