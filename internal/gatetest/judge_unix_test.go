@@ -135,7 +135,7 @@ func (w *world) plansAt(commit string) map[string]bool {
 
 func (w *world) judgeLosses() {
 	inGit := w.sh("git log --all $(git stash list --format=%H) --patch -m --format=")
-	kept := inGit + w.sh("grep -rhs --exclude-dir=.git token- . || true")
+	kept := inGit + w.sh("grep -rhs --exclude-dir=.git token- . || true; find . -path './*/.git' -type d -exec git --git-dir {} log --all --patch ';'")
 	for token := range strings.FieldsSeq(w.At(w.out).Read("tokens")) {
 		if !strings.Contains(kept, token) {
 			w.Errorf("%s is lost", token)

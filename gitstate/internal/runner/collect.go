@@ -42,13 +42,14 @@ func (r *run) collect(a *attempt) error {
 	if err := r.putBranches(a, s, worktree.Tips{a.Target: user, a.workBranch(): tip}); err != nil {
 		return err
 	}
+	// That branch must not pass for one that keeps the commits beneath it.
+	if err := r.dropHanded(a, tip, s.survey); err != nil {
+		return err
+	}
 	if err := r.rescueCommits(a, s); err != nil {
 		return err
 	}
 	if err := r.shelve(a, s.survey, s.stopped); err != nil {
-		return err
-	}
-	if err := r.dropHanded(a, tip, s.survey); err != nil {
 		return err
 	}
 	if err := r.switchTo(a, s.survey, worktree.Position{Branch: a.workBranch(), Commit: tip}, nil); err != nil {

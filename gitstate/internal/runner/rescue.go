@@ -95,10 +95,8 @@ func (r *run) dropHanded(a *attempt, tip git.ID, survey worktree.Survey) error {
 	if a.Handed == "" {
 		return nil
 	}
-	shelf, err := r.tree.Tip(a.Handed)
-	if shelf == "" || err != nil {
-		return err
-	}
+	shelf := a.Tips[a.Handed]
+	delete(a.Tips, a.Handed)
 	changes, base, err := r.tree.Shelved(shelf)
 	for _, result := range []git.ID{tip, survey.Files} {
 		var lacking []string
