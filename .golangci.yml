@@ -183,7 +183,7 @@ linters:
           deny:
             - {pkg: github.com/gsd-state/gsd-state/gitstate/internal/fold, desc: only the fold writes}
         formats:
-          files: ["!**/internal/plan/**", "!**/gitstate/merge.go", "!**/internal/project/find.go", "!$test"]
+          files: ["!**/internal/plan/**", "!$test"]
           deny:
             - {pkg: github.com/gsd-state/gsd-state/gitstate/internal/plan/gsd, desc: ask the Tree}
             - {pkg: github.com/gsd-state/gsd-state/gitstate/internal/plan/lists, desc: ask the Tree}

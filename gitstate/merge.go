@@ -8,8 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/merge"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan/box"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan/gsd"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan/formats"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 )
@@ -29,10 +28,10 @@ func Merge(name string, base, ours, theirs []byte, markerSize int) (merged []byt
 		return merged, conflicted, err
 	case max(len(base), len(ours), len(theirs)) > project.MaxState:
 		return files.merge()
-	case name == gsd.RoadmapFile:
-		return files.merge(gsd.Boxes.Align, merge.Roadmap)
+	case name == formats.Roadmap:
+		return files.merge(formats.BoxesOf(name).Align, merge.Roadmap)
 	case !strings.EqualFold(name, statefile.Name) && !statefile.MayHaveRegions(ours):
-		return files.merge(box.Parser(box.Parse).Align)
+		return files.merge(formats.BoxesOf(name).Align)
 	}
 	// Git would merge our own lines to a wrong result, so they are settled first.
 	merged, conflicted, err = files.aligned(statefile.Align).merge(statefile.AlignProse)

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan/gsd"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan/formats"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 	"github.com/gsd-state/gsd-state/internal/gate"
 	"github.com/gsd-state/gsd-state/internal/textfile"
@@ -105,7 +105,7 @@ func (f *Finder) withNamed(root string) (roots []string) {
 	entries, _ := f.Disk.ReadDir(root)
 	for _, entry := range entries {
 		p := Project(path.Join(root, entry.Name()))
-		if entry.IsDir() && !slices.Contains(roots, string(p)) && f.Disk.Has(p.State()) && f.Disk.Has(p.File(gsd.RoadmapFile)) {
+		if entry.IsDir() && !slices.Contains(roots, string(p)) && f.Disk.Has(p.State()) && f.Disk.Has(p.File(formats.Roadmap)) {
 			roots = append(roots, string(p))
 		}
 	}

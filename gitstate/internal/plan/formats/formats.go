@@ -3,6 +3,7 @@ package formats
 
 import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan/box"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan/gsd"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan/lists"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan/stories"
@@ -12,4 +13,16 @@ import (
 // All returns the formats, which remember what they read in a cache.
 func All(cache *plan.Cache) plan.Formats {
 	return plan.Formats{gsd.New(cache), lists.New(cache, tasks.Kind, stories.Kind)}
+}
+
+// Roadmap is the file of a planning directory that lays out its phases.
+const Roadmap = gsd.RoadmapFile
+
+// BoxesOf returns what finds the boxes in a file of some name. A merge has only
+// the file, and no project to ask.
+func BoxesOf(name string) box.Parser {
+	if name == Roadmap {
+		return gsd.Boxes
+	}
+	return box.Parse
 }
