@@ -95,7 +95,7 @@ linters:
             - github.com/gsd-state/gsd-state/markdown
             - github.com/gsd-state/gsd-state/internal/textfile
             - github.com/gsd-state/gsd-state/internal/problem
-            - github.com/gsd-state/gsd-state/internal/gate
+            - github.com/gsd-state/gsd-state/internal/confine
             - github.com/gsd-state/gsd-state/gitstate/git$
             - github.com/gsd-state/gsd-state/gitstate/lockedfile
             - github.com/gsd-state/gsd-state/gitstate/internal/plan
@@ -132,7 +132,7 @@ linters:
             - github.com/gsd-state/gsd-state/internal/ospath
             - github.com/gsd-state/gsd-state/markdown
             - github.com/gsd-state/gsd-state/internal/problem
-            - github.com/gsd-state/gsd-state/internal/gate
+            - github.com/gsd-state/gsd-state/internal/confine
             - github.com/gsd-state/gsd-state/gitstate/git$
             - github.com/gsd-state/gsd-state/gitstate/lockedfile
             - github.com/gsd-state/gsd-state/gitstate/board

@@ -19,7 +19,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/runner"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
-	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 	"github.com/gsd-state/gsd-state/internal/textfile"
@@ -192,7 +192,7 @@ func (p runProject) commitRun(row runner.Row, task string) git.CommitRun {
 
 func (p runProject) Edit(name string, change func(old []byte) ([]byte, error)) error {
 	return p.open(func(r *Repo) error {
-		disk := gate.Tree(r.git.Top)
+		disk := confine.Tree(r.git.Top)
 		old, err := disk.Read(name, textfile.MaxSize)
 		if err != nil {
 			return err

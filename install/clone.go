@@ -11,7 +11,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
-	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
@@ -50,7 +50,7 @@ func inspect(repo *git.Repo) (*clone, error) {
 		return nil, err
 	}
 	c := &clone{repo: repo, hasConfigHooks: repo.HasConfigHooks()}
-	c.hooksDir, c.untrusted = gate.Named(dir)
+	c.hooksDir, c.untrusted = confine.Named(dir)
 	switch {
 	case c.untrusted != nil:
 		c.hooksDir, c.layout = dir, outsideDir
@@ -139,7 +139,7 @@ func (c *clone) move(from, to string) error {
 // read refuses a tracked link that leads out of the working tree. Every file is
 // read before it is written or deleted, so this guards those too.
 func read(path string) (string, error) {
-	path, err := gate.Named(path)
+	path, err := confine.Named(path)
 	if err != nil {
 		return "", err
 	}

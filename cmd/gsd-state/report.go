@@ -13,7 +13,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/report"
-	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/confine"
 )
 
 func reportCommand() command {
@@ -89,7 +89,7 @@ func writeReportPage(file string, compiled *report.Report) error {
 		_, err := os.Stdout.Write(page)
 		return err
 	}
-	if _, err := gate.Named(file); err != nil {
+	if _, err := confine.Named(file); err != nil {
 		return err
 	}
 	named := strings.HasPrefix(strings.ToLower(filepath.Ext(file)), ".htm")

@@ -12,7 +12,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
-	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
@@ -24,7 +24,7 @@ const homeName = ".hfs"
 // A file is one below .hfs, the directory that all worktrees of a clone share.
 type file struct {
 	// top holds .hfs. It is the git directory if the clone has no main working tree.
-	top           gate.Tree
+	top           confine.Tree
 	name, exclude string
 	queue         lockedfile.Queue
 }
@@ -32,7 +32,7 @@ type file struct {
 func boardFile(repo *git.Repo) file { return fileAt(repo, "board", boardName) }
 
 func fileAt(repo *git.Repo, queue, name string) file {
-	top := gate.Tree(git.RealPath(cmp.Or(repo.MainWorktree(), repo.CommonDir)))
+	top := confine.Tree(git.RealPath(cmp.Or(repo.MainWorktree(), repo.CommonDir)))
 	return file{top, name, filepath.Join(repo.CommonDir, "info", "exclude"), repo.Queue(queue, lockTimeout)}
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -26,7 +26,7 @@ func (s *Session) readOutputs(st *state) (found map[*task]evidence, unread []str
 	for _, t := range st.tasks() {
 		declared[path.Base(t.text("output_file"))] = t
 	}
-	dir, err := gate.Named(s.path(outputsDir))
+	dir, err := confine.Named(s.path(outputsDir))
 	if err != nil {
 		return nil, []string{"the outputs are left out: " + err.Error()}
 	}

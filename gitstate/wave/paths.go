@@ -7,7 +7,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
-	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
@@ -31,28 +31,28 @@ func (s *Session) name(path string) string {
 // checkStored refuses a path from the wave file that is not the user's word:
 // a wave file that came with a clone may name only what is in that clone.
 func (s *Session) checkStored(path string) error {
-	_, err := gate.Stored(s.File(), path)
+	_, err := confine.Stored(s.File(), path)
 	return err
 }
 
 // readFile returns a file's bytes, or nil if there is none.
 func readFile(path string, limit int64) ([]byte, error) {
-	path, err := gate.Named(path)
+	path, err := confine.Named(path)
 	if err != nil {
 		return nil, err
 	}
 	return lockedfile.Read(path, limit)
 }
 
-// openDir returns a directory for reading, behind the gate of its working tree.
+// openDir returns a directory for reading, confined to its working tree.
 func openDir(dir string) (fs.FS, error) {
-	dir, err := gate.Named(dir)
+	dir, err := confine.Named(dir)
 	if err != nil {
 		return nil, err
 	}
 	if top := worktreeOf(dir); top != "" {
 		name, err := filepath.Rel(top, dir)
-		return gate.Tree(top).FS(filepath.ToSlash(name)), err
+		return confine.Tree(top).FS(filepath.ToSlash(name)), err
 	}
 	return userDir{os.DirFS(dir), dir}, nil
 }

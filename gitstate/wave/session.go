@@ -9,7 +9,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
-	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
@@ -35,7 +35,7 @@ type Session struct {
 
 // At returns the session in a directory.
 func At(dir string) *Session {
-	resolved, err := gate.Named(dir)
+	resolved, err := confine.Named(dir)
 	if err != nil {
 		resolved, _ = filepath.Abs(dir) // the link stays in the path, so each use is refused
 	}
@@ -106,7 +106,7 @@ func (s *Session) File() string { return filepath.Join(s.Dir, stateDir, FileName
 // Exists reports whether the session has a wave file. One that a tracked link
 // puts outside the working tree does not count.
 func (s *Session) Exists() bool {
-	file, err := gate.Named(s.File())
+	file, err := confine.Named(s.File())
 	return err == nil && ospath.Exists(file)
 }
 
@@ -126,7 +126,7 @@ func (s *Session) usualDispatch() string { return filepath.Join(s.Dir, stateDir,
 
 // transform edits the wave file in its turn.
 func (s *Session) transform(edit func(lock *lockedfile.Lock, old []byte) ([]byte, error)) error {
-	file, err := gate.Named(s.File())
+	file, err := confine.Named(s.File())
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
-	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -33,7 +33,7 @@ type Outcome struct {
 
 // Put makes an edit, locked and in one step.
 func (p Part) Put(e Edit) (outcome Outcome, err error) {
-	file, err := gate.Named(p.Path)
+	file, err := confine.Named(p.Path)
 	if err != nil {
 		return Outcome{}, err
 	}

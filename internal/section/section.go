@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
-	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -93,7 +93,7 @@ func Describe(s markdown.Section) string {
 
 // Read returns a whole file.
 func Read(path string) ([]byte, error) {
-	file, err := gate.Named(path)
+	file, err := confine.Named(path)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
-	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/problem"
 )
 
@@ -163,7 +163,7 @@ func (p part) removal(found []byte, noted undo) (edit, error) {
 
 // write edits one file, and keeps its undo up to date.
 func (p Project) write(lock *lockedfile.Lock, part part, decide func(part, []byte, undo) (edit, error)) (Change, error) {
-	path, err := gate.Named(p.path(part.file))
+	path, err := confine.Named(p.path(part.file))
 	if err != nil {
 		return Change{}, err
 	}
@@ -206,7 +206,7 @@ func (p Project) path(file string) string {
 }
 
 func (p Project) read(file string) ([]byte, error) {
-	path, err := gate.Named(p.path(file))
+	path, err := confine.Named(p.path(file))
 	if err != nil {
 		return nil, err
 	}

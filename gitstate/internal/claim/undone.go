@@ -7,7 +7,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
-	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/confine"
 )
 
 // maxWalk bounds the search for an item whose completion has no date.
@@ -58,7 +58,7 @@ func (p Project) awaitsMerge(open plan.Plan) bool {
 	if _, tracked := p.PlansAt(p.Head).Find(open.ID.String()); !tracked {
 		return slices.ContainsFunc(worktrees, func(w git.Worktree) bool {
 			source := p.Plans.Source
-			source.Planning, source.Root, source.Committed, source.Ticks = gate.Tree(w.Top).FS(p.Dir), gate.Tree(w.Top).FS("."), nil, nil
+			source.Planning, source.Root, source.Committed, source.Ticks = confine.Tree(w.Top).FS(p.Dir), confine.Tree(w.Top).FS("."), nil, nil
 			plans, err := p.Plans.Format.Read(source)
 			return err == nil && completes(plans, open)
 		})

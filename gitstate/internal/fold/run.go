@@ -18,7 +18,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/ledger"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/wave"
-	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/confine"
 )
 
 // Run folds the state into head, which has just been made here.
@@ -126,7 +126,7 @@ func (f fold) run(projects []project.Project, session *wave.Session) (git.ID, er
 	var work []Work
 	for _, p := range projects {
 		found, err := f.workFor(p, turn)
-		if errors.Is(err, gate.ErrRefused) {
+		if errors.Is(err, confine.ErrRefused) {
 			f.writer.Notify(notUpdated(err))
 			continue // the other projects need not wait for this one
 		} else if err != nil {

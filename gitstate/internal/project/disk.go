@@ -5,12 +5,12 @@ import (
 	"path/filepath"
 
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
-	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/confine"
 )
 
-// A Disk is the working tree, behind the gate. Its paths are from the top, with
+// A Disk is the working tree, which no path may leave. Its paths are from the top, with
 // slashes.
-type Disk struct{ gate.Tree }
+type Disk struct{ confine.Tree }
 
 // Read is Blob for a working file.
 func (d Disk) Read(path string, limit int64) ([]byte, error) {
@@ -23,7 +23,7 @@ func (d Disk) Read(path string, limit int64) ([]byte, error) {
 
 // ReadNamed is Read for a file that the user named, which may lie anywhere.
 func ReadNamed(name string, limit int64) ([]byte, error) {
-	file, err := gate.Named(name)
+	file, err := confine.Named(name)
 	if err != nil {
 		return nil, err
 	}

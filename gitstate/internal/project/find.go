@@ -12,7 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan/formats"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
-	"github.com/gsd-state/gsd-state/internal/gate"
+	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
@@ -28,7 +28,7 @@ type Finder struct {
 
 // NewFinder reads the working tree's settings, which say where to look.
 func NewFinder(repo *git.Repo) (*Finder, error) {
-	f := &Finder{Disk: Disk{gate.Tree(repo.Top)}, git: repo}
+	f := &Finder{Disk: Disk{confine.Tree(repo.Top)}, git: repo}
 	return f, f.Reload()
 }
 

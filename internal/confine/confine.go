@@ -1,13 +1,13 @@
-// Package gate is the one way to the files of a working tree.
+// Package confine is the one way to the files of a working tree.
 //
 // A repository is not trusted: its links and settings arrive with a clone. So
 // no name, and no link that git tracks, may lead out of the working tree or
 // into a git directory. A link that git does not track is the user's own.
 //
 // os.Root draws another line: it lets a link into .git, and stops the user's
-// own links. The gate follows links itself, and asks git only about one that
+// own links. This package follows links itself, and asks git only about one that
 // leads out.
-package gate
+package confine
 
 import (
 	"errors"
@@ -33,7 +33,7 @@ type Tree string
 // The file need not exist.
 func (t Tree) Path(name string) (string, error) { return t.descend(string(t), name) }
 
-// descend follows a name down from a directory that has passed the gate.
+// descend follows a name down from a directory that is known to be allowed.
 func (t Tree) descend(dir, name string) (string, error) {
 	if !filepath.IsLocal(name) {
 		return "", fmt.Errorf("%w: %q is outside the working tree; name a place inside it", ErrRefused, name)
