@@ -28,7 +28,7 @@ type past struct {
 	// ofLists is set if the plans are the boxes of lists.
 	ofLists bool
 	// ticked has the boxes of each commit that declares an outcome.
-	ticked map[git.ID][]plan.Plan
+	ticked map[git.ID]plan.Diff
 }
 
 // A moment is a commit's place in the history.
@@ -93,7 +93,7 @@ type reader struct {
 
 func readPast(source Source, lineage *lineage, now *plan.Tree) (*past, error) {
 	r := reader{
-		past: past{work: map[string][]time.Time{}, ticked: map[git.ID][]plan.Plan{}, ofLists: now.OfLists()}, source: source, lineage: lineage,
+		past: past{work: map[string][]time.Time{}, ticked: map[git.ID]plan.Diff{}, ofLists: now.OfLists()}, source: source, lineage: lineage,
 		written: map[planName]moment{}, standing: map[planName]*completion{}, planFiles: map[string]bool{},
 		onBranch: map[git.Change]moment{}, arrived: map[string]moment{},
 	}
@@ -160,7 +160,7 @@ func (r *reader) readFiles(commit git.LogEntry, at moment) error {
 	r.takeScope(diff, at)
 	r.takeCompletions(diff, at)
 	if r.ofLists && history.HasTrailers(commit.Message) {
-		r.ticked[commit.ID] = diff.Completed
+		r.ticked[commit.ID] = plan.Diff{Completed: diff.Completed, Renumbered: diff.Renumbered}
 	}
 	return nil
 }

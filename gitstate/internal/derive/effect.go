@@ -40,7 +40,7 @@ func (w *walker) effectOn(s Snapshot, sides sides, pending map[plan.ID]bool) eff
 	if len(e.trailers) > 0 {
 		tree = sides.plans(pending)
 		if tree.OfLists() {
-			e.trailers = e.trailers.InFull(e.Completed, tree)
+			e.trailers = e.trailers.InFull(e.Diff, tree)
 		}
 		if tree.Boxes && earnTicks(e.ticks, e.trailers, tree) {
 			e.Diff = sides.diff(e.ticks)

@@ -11,8 +11,9 @@ import (
 
 // InFull returns the trailers with LIST/ID for each task that names a box. An id
 // alone means first a box that the commit ticked, whichever lists have it too.
-func (t Trailers) InFull(ticked []plan.Plan, tree *plan.Tree) Trailers {
-	full := slices.Clone(t)
+// Else it means the box that had it before the commit, as its author was told.
+func (t Trailers) InFull(diff plan.Diff, tree *plan.Tree) Trailers {
+	full, ticked := slices.Clone(t), diff.Completed
 	for i, d := range full {
 		task, _ := d.Task()
 		// A box's text may have a colon of its own.
@@ -23,6 +24,9 @@ func (t Trailers) InFull(ticked []plan.Plan, tree *plan.Tree) Trailers {
 			full[i].TaskID = ticked[j].ID.String()
 		} else if p, ok := tree.Find(task); ok {
 			full[i].TaskID = p.ID.String()
+			if now, renumbered := diff.Renumbered[p.ID]; renumbered && !strings.EqualFold(task, p.Title) {
+				full[i].TaskID = now.String()
+			}
 		}
 	}
 	return full

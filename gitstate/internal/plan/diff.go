@@ -17,6 +17,8 @@ type Diff struct {
 	// Reopened and Removed are as they were before it. A plan is removed if it
 	// counts no more: it is deleted, archived, superseded or made optional.
 	Reopened, Removed []Plan
+	// Renumbered has the new id of each plan whose old one is now another's.
+	Renumbered map[ID]ID
 
 	// Moved are the phases in which work went on, the likeliest to go on first.
 	Moved []Number

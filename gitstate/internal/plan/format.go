@@ -133,13 +133,13 @@ func (formats Formats) Diff(c Change) (Diff, error) {
 }
 
 // passedOverDoubts names the plans of other formats: always if the settings
-// pass them over, and else if they are all the work that is left.
+// or a mere checklist pass them over, and else if they are all the work that is left.
 func (t *Tree) passedOverDoubts(isDone bool) (doubts []Doubt) {
 	for _, other := range t.passedOver {
 		if other.fit == InPlanning {
 			doubts = append(doubts, Doubt{Place: Place{Path: other.sign}, Message: "it is not read, since the settings name task lists; delete it, or `tasks` in .gsd-state.yml"})
 		}
-		if other.fit != Found || !isDone {
+		if other.fit != Found || !isDone && !t.Boxes {
 			continue
 		}
 		tree, err := other.Read(t.Source)

@@ -22,6 +22,8 @@ type Box struct {
 	Details []string
 	// Headings are those above it, outermost first, one on a line.
 	Headings string
+	// within is its headings and its parent's title, without the numbers that people change.
+	within string
 	// Line counts from 0, and Offset is that of the mark in the text.
 	Line, Offset int
 	// Parent is the index of the box that it is a part of, or -1.

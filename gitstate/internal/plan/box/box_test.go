@@ -31,6 +31,13 @@ func TestWhatIsABox(t *testing.T) {
 		"- [b] A letter":               "passed over",
 		"- [WIP] A word":               "passed over",
 		"- [Story] label, [1] note":    "",
+		"- [ ][P] T2 Tight":            "passed over",
+		"- T2 [ ] After its id":        "passed over",
+		"1.1 [ ] No bullet":            "passed over",
+		"| T2 | [ ] | A table |":       "passed over",
+		"- ⬜ A picture":                "passed over",
+		"- [FAILED] T2 A word":         "passed over",
+		"Write `[ ]` or [ ] to open":   "",
 		"- [] Empty":                   "passed over",
 		"-[ ] Tight":                   "passed over",
 		"> - [ ] Quoted":               "passed over",
@@ -70,16 +77,20 @@ func TestWhichBoxIsWhich(t *testing.T) {
 		was, is []string
 		want    []int
 	}{
-		"renumbered":            {[]string{"1. Build", "2. Ship"}, []string{"1. Design", "2. Build", "3. Ship"}, []int{None, 0, 1}},
-		"twins by heading":      {[]string{"# A", "Test"}, []string{"# B", "Test", "# A", "x Test"}, []int{None, 0}},
-		"twins by neighbour":    {[]string{"Log in", "Test"}, []string{"Pay", "Test", "Log in", "x Test"}, []int{None, None, 0, 1}},
-		"twins, heading edited": {[]string{"# A", "Log in", "x Test", "Pay", "Test"}, []string{"# A!", "Pay", "Test"}, []int{2, 3}},
-		"twins by state":        {[]string{"x Test", "Test", "Test"}, []string{"Test", "Test"}, []int{1, 2}},
-		"twins by id":           {[]string{"T1 Test", "T2 Test", "T3 Test"}, []string{"T1 Test", "x T3 Test"}, []int{0, 2}},
-		"a hash is appended":    {[]string{"Add it", "Ship"}, []string{"x Add it a1b2c3d", "Ship"}, []int{0, 1}},
-		"reworded with its id":  {[]string{"T1 Light the kiln"}, []string{"T0 Sweep", "T1 Light our gas kiln with the match"}, []int{None, 0}},
-		"another with its id":   {[]string{"1. Build"}, []string{"1. Design"}, []int{None}},
-		"another in its place":  {[]string{"Add the test for A"}, []string{"Add the test for B"}, []int{None}},
+		"renumbered":             {[]string{"1. Build", "2. Ship"}, []string{"1. Design", "2. Build", "3. Ship"}, []int{None, 0, 1}},
+		"twins by heading":       {[]string{"# A", "Test"}, []string{"# B", "Test", "# A", "x Test"}, []int{None, 0}},
+		"twins by neighbour":     {[]string{"Log in", "Test"}, []string{"Pay", "Test", "Log in", "x Test"}, []int{None, None, 0, 1}},
+		"twins, heading edited":  {[]string{"# A", "Log in", "x Test", "Pay", "Test"}, []string{"# A!", "Pay", "Test"}, []int{2, 3}},
+		"twins by state":         {[]string{"x Test", "Test", "Test"}, []string{"Test", "Test"}, []int{1, 2}},
+		"twins by id":            {[]string{"T1 Test", "T2 Test", "T3 Test"}, []string{"T1 Test", "x T3 Test"}, []int{0, 2}},
+		"a hash is appended":     {[]string{"Add it", "Ship"}, []string{"x Add it a1b2c3d", "Ship"}, []int{0, 1}},
+		"reworded with its id":   {[]string{"T1 Light the kiln"}, []string{"T0 Sweep", "T1 Light our gas kiln with the match"}, []int{None, 0}},
+		"a section is put first": {[]string{"# 1. Login", "1.1 Test"}, []string{"# 1. Signup", "1.1 Test", "# 2. Login", "2.1 Test"}, []int{None, 0}},
+		"a parent is put first":  {[]string{"1. Login", "1.1 Test"}, []string{"1. Signup", "1.1 Test", "2. Login", "2.1 Test"}, []int{None, None, 0, 1}},
+		"twins, and no sign":     {[]string{"# A", "T1 Test"}, []string{"# B", "T1 Test", "# C", "T2 Test"}, []int{None, None}},
+		"a like one has its id":  {[]string{"T1 Create the User model"}, []string{"T1 Create the Role model", "T2 Create the User model too"}, []int{None, 0}},
+		"another with its id":    {[]string{"1. Build"}, []string{"1. Design"}, []int{None}},
+		"another in its place":   {[]string{"Add the test for A"}, []string{"Add the test for B"}, []int{None}},
 	} {
 		if got := Match(Parse(list(c.was...)), Parse(list(c.is...))); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
@@ -93,6 +104,7 @@ func TestCompare(t *testing.T) {
 		want    string
 	}{
 		"reworded and ticked":          {[]string{"x Old one", "Write the parser"}, []string{"x Write the new parser"}, "done [0] reopened [] +[] -[0]"},
+		"a section is put first":       {[]string{"# 1. Login", "x 1.1 Test"}, []string{"# 1. Signup", "1.1 Test", "# 2. Login", "x 2.1 Test"}, "done [] reopened [] +[0] -[]"},
 		"a ticked box is reworded":     {[]string{"x One", "Two"}, []string{"x Quite another", "Two"}, "done [] reopened [] +[] -[]"},
 		"a ticked twin of an open box": {[]string{"T1 Build"}, []string{"x T1 Build", "T1 Build"}, "done [] reopened [] +[0] -[]"},
 		"one goes, another comes":      {[]string{"One", "Two"}, []string{"One", "# B", "x Three"}, "done [1] reopened [] +[1] -[1]"},

@@ -15,10 +15,7 @@ type Diff struct {
 // Compare finds the difference between two versions of a list.
 func Compare(was, is *List) Diff {
 	m := newMatcher(was, is)
-	m.pairSure()
-	if was.Layout != is.Layout {
-		m.pairLikely()
-	}
+	m.pairAll(true)
 	d := Diff{Earlier: m.earlier}
 	stillOpen := m.stillOpen()
 	for i, j := range m.earlier {

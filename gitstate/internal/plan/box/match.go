@@ -15,7 +15,7 @@ func nones(count int) []int { return slices.Repeat([]int{None}, count) }
 // It pairs only what is surely the same task, so that a mark may be carried over.
 func Match(was, is *List) []int {
 	m := newMatcher(was, is)
-	m.pairSure()
+	m.pairAll(false)
 	return m.earlier
 }
 
@@ -53,10 +53,12 @@ const (
 // people renumber, and the place before the state, since that is what they change.
 var twinSigns = [...]signs{
 	sameHeadings | sameID | sameBefore | sameAfter, sameHeadings | sameBefore | sameAfter, sameHeadings | sameBefore, sameHeadings | sameAfter,
-	sameHeadings | sameID, sameHeadings, sameBefore | sameAfter, sameBefore, sameAfter, 0,
+	sameHeadings | sameID, sameHeadings, sameBefore | sameAfter, sameBefore, sameAfter,
 }
 
-func (m *matcher) pairSure() {
+// pairAll pairs what is sure. With guess it goes on, since a wrong guess then costs
+// a row, and no mark.
+func (m *matcher) pairAll(guess bool) {
 	if m.was.Layout == m.is.Layout {
 		for i := range m.earlier {
 			m.pair(i, i)
@@ -68,32 +70,51 @@ func (m *matcher) pairSure() {
 		m.byTitle(signs, true)
 		m.byTitle(signs|sameState, false)
 	}
-	m.byTitle(0, false)
+	if guess {
+		m.byTitle(0, true)
+		m.byTitle(sameState, false)
+		m.byTitle(0, false)
+	}
 	m.keepStates()
 	m.keepOpen()
-	m.byID(func(i, j int) bool { return m.likeness(i, j) >= plan.Alike })
-	m.byPlace(1)
+	m.byID(m.isReworded)
+	m.byPlace(1, true)
+	if guess {
+		m.byPlace(1, false)
+		m.byID(func(i, j int) bool { return m.isDoneAlike(i, j) && !m.hasRival(i, j) })
+		m.byPlace(plan.Alike, false)
+		m.byWords()
+		m.byID(func(int, int) bool { return true })
+	}
 }
 
-// pairLikely goes on where a wrong guess costs a row, and no mark.
-func (m *matcher) pairLikely() {
-	m.byID(m.isDoneAlike)
-	m.byPlace(plan.Alike)
-	m.byWords()
-	m.byID(func(int, int) bool { return true })
+// isReworded reports whether a box is surely one that had its id.
+func (m *matcher) isReworded(i, j int) bool {
+	return m.is.Boxes[i].within == m.was.Boxes[j].within && m.likeness(i, j) >= plan.Alike && !m.hasRival(i, j)
+}
+
+// hasRival reports whether a box near i is more like j, as after a renumbering.
+func (m *matcher) hasRival(i, j int) bool {
+	least := max(m.likeness(i, j), plan.Alike)
+	for k := max(i-maxCompared/2, 0); k < min(i+maxCompared/2, len(m.earlier)); k++ {
+		if m.earlier[k] == None && m.likeness(k, j) > least {
+			return true
+		}
+	}
+	return false
 }
 
 // A likeness is a box, as far as some signs go.
 type likeness struct {
-	title, headings, id, before, after string
-	done                               bool
+	title, within, id, before, after string
+	done                             bool
 }
 
 func (l *List) likenessOf(i int, signs signs) likeness {
 	b := &l.Boxes[i]
 	like := likeness{title: b.Title, done: signs&sameState != 0 && l.IsDone(i)}
 	if signs&sameHeadings != 0 {
-		like.headings = b.Headings
+		like.within = b.within
 	}
 	if signs&sameID != 0 && b.OwnID {
 		like.id = b.Stem
@@ -110,7 +131,9 @@ func (l *List) likenessOf(i int, signs signs) likeness {
 func (l *List) unpaired(paired []int, signs signs) map[likeness][]int {
 	groups := map[likeness][]int{}
 	for i := range l.Boxes {
-		if paired[i] == None {
+		// That two boxes both come first, or last, is no sign by itself.
+		isAtEdge := signs&^sameState == sameBefore && i == 0 || signs&^sameState == sameAfter && i == len(l.Boxes)-1
+		if paired[i] == None && !isAtEdge {
 			like := l.likenessOf(i, signs)
 			groups[like] = append(groups[like], i)
 		}
@@ -198,13 +221,13 @@ func (m *matcher) byID(agree func(i, j int) bool) {
 const maxCompared = 20
 
 // byPlace pairs a reworded box with the one most like it that stood between the
-// same neighbours.
-func (m *matcher) byPlace(least float64) {
+// same neighbours, and if asked under the same headings.
+func (m *matcher) byPlace(least float64, within bool) {
 	from := 0
 	for i := range m.is.Boxes {
 		best, bestFit := None, 0.0
 		for j := from; m.earlier[i] == None && j < min(from+maxCompared, len(m.later)) && m.later[j] == None; j++ {
-			if fit := m.likeness(i, j); fit >= least && fit > bestFit {
+			if fit := m.likeness(i, j); fit >= least && fit > bestFit && (!within || m.is.Boxes[i].within == m.was.Boxes[j].within) {
 				best, bestFit = j, fit
 			}
 		}

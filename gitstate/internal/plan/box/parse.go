@@ -20,11 +20,14 @@ const (
 var (
 	ownID = lazyregexp.New(`^[*\x60\[]*(?:Task )?(?:(T\d+[a-z]?(?:\.\d+)*|[A-Z]+-\d{2,}[a-z]?|[A-Z]{1,3}\d{3}[a-z]?|\d+[a-z]?(?:\.\d+[a-z]?)+|0\d-\d\d)[.:)]?|(\d+[a-z]?)[.:)])` +
 		`[*\x60\]]*:?(?:\s+|$)`)
-	label = lazyregexp.New(`^(?:\[(P|US\d+)\]|\((P)\))\s+`)
+	headingNumber = lazyregexp.New(`(?i)^(?:[^\pL]|phase \w+\b|(?:step|task|stage|part|milestone) \d+|[a-z]\d*\.)*`)
+	label         = lazyregexp.New(`^(?:\[(P|US\d+)\]|\((P)\))\s+`)
 	// A letter or a word is a mark only in a list. [P] is Spec Kit's label.
 	unknownBox = lazyregexp.New(`^(?:[\s>]|\x1b\[[\d;]*m)*(?:` +
 		`(?:(?:[-*+]|\d+[.)]|#+)\s*)*\\?\[\s*(?:[xX]|[^\pL\pN\s\]]\pM?)?\s*\\?\](?:[^(\[:]|$)|` +
-		`(?:[-*+]|\d+[.)])\s+\[(?:[^\PLP]|(?i:xx|ok|done|todo|wip|open|skip(?:ped)?|blocked|deferred|partial|pending|in[ -]progress|n/a))\]\s)`)
+		`(?:[-*+]|\d+[.)])\s+\[(?:[^\PLP]|(?i:xx|ok|done|todo|wip|open|skip(?:ped)?|blocked|deferred|failed|cancell?ed|partial|pending|in[ -]progress|n/?a))\]\s|` +
+		// An empty box is one wherever a task's line puts it: against its text, after its id, in a table.
+		`(?:[-*+•#]+|\w[.)])?[\s\pZ*~]*(?:[A-Z-]*\d[\w.]*:?[\s*]+)?\[ \]|#.*\[ \]\s*$|\|(?:.*\|)?\s*(?:- )?\[ \]\s*\||[-*+]\s+[☐⬜])`)
 )
 
 // Parse reads the boxes of a Markdown text, as textfile.Decode gives it.
@@ -43,7 +46,7 @@ type parser struct {
 	commented []bool
 	// headings are yet to come, and above are those that the line is under.
 	headings, above []markdown.Heading
-	path            string
+	path, names     string
 	section         int
 
 	boxes   []Box
@@ -72,7 +75,7 @@ func (p *parser) read(i int, line markdown.Line) {
 			b.Batch = 1 + p.section
 		}
 		p.add(b, indent)
-	case strings.Contains(line.Text, "[") && unknownBox().MatchString(line.Text):
+	case strings.ContainsAny(line.Text, "[☐⬜") && unknownBox().MatchString(line.Text):
 		p.unknown, p.detailed = append(p.unknown, i), false
 	case p.detailed && indent > p.parents[len(p.parents)-1].indent:
 		last := &p.boxes[len(p.boxes)-1]
@@ -84,21 +87,26 @@ func (p *parser) read(i int, line markdown.Line) {
 
 func (p *parser) enter(h markdown.Heading) {
 	p.above = append(slices.DeleteFunc(p.above, func(outer markdown.Heading) bool { return outer.Level >= h.Level }), h)
-	titles := make([]string, len(p.above))
+	titles, names := make([]string, len(p.above)), make([]string, len(p.above))
 	for i, outer := range p.above {
 		titles[i] = plan.TidyTitle(outer.Text)
+		names[i] = cmp.Or(unnumbered(titles[i]), titles[i])
 	}
-	p.headings, p.path, p.section = p.headings[1:], strings.Join(titles, "\n"), p.section+1
+	p.path, p.names = strings.Join(titles, "\n"), strings.Join(names, "\n")
+	p.headings, p.section = p.headings[1:], p.section+1
 }
+
+// unnumbered returns a heading without its number or "Phase 5:".
+func unnumbered(heading string) string { return headingNumber().ReplaceAllString(heading, "") }
 
 // add finds a box's parent by ids too, since Kiro often leaves 1.1 as far left as 1.
 func (p *parser) add(b Box, indent int) {
-	b.Parent = -1
+	b.Parent, b.within = None, p.names
 	for ; len(p.parents) > 0; p.parents = p.parents[:len(p.parents)-1] {
 		last := p.parents[len(p.parents)-1]
 		outer := p.boxes[last.index]
 		if last.section == p.section && indent > last.indent || outer.OwnID && strings.HasPrefix(b.ID, outer.ID+".") {
-			b.Parent = last.index
+			b.Parent, b.within = last.index, p.names+"\n"+outer.Title
 			break
 		}
 	}

@@ -101,6 +101,7 @@ var (
 	statusLine      = lazyregexp.New(`(?im)^[*#> -]*(?:(?:overall|final|phase|verification) )?(?:status|verdict)[*\pZ]*:[^\pL\n]*(\w.*)`)
 	failedSelfCheck = lazyregexp.New(`(?i)^[#*\-\pZ]*self-check[^\pL\n]*failed`)
 	reverification  = lazyregexp.New(`(?im)^ +previous_status:|^re_verification: *true|^\W*re-verification\W*yes`)
+	openIssues      = lazyregexp.New(`(?m)^issues: *[1-9]`)
 	planMention     = lazyregexp.New(`\b\d+[A-Z]?(?:\.\d+)*(?:-\d\d)+\b`)
 )
 
@@ -124,8 +125,12 @@ func (f *facts) readVerdict(content []byte) {
 	if isBlank(content) {
 		f.status = "empty"
 	}
-	if match := statusLine().FindSubmatchIndex(content); match != nil && f.status == "" {
-		f.status, f.line = verdictWords(string(content[match[2]:match[3]])), lineOf(content, match)
+	if f.status == "" {
+		f.readStatusLines(content)
+	}
+	// GSD calls a UAT complete once each test has a result, and only then diagnoses it.
+	if f.status == "complete" && openIssues().Match(content) {
+		f.status = withIssues
 	}
 	f.repeated = reverification().Match(content)
 	if !f.repeated {
@@ -136,6 +141,16 @@ func (f *facts) readVerdict(content []byte) {
 	}
 	slices.Sort(f.names)
 	f.names = slices.Compact(f.names)
+}
+
+// readStatusLines takes the first, unless a later one finds fault: the first may be an item's.
+func (f *facts) readStatusLines(content []byte) {
+	for _, match := range statusLine().FindAllSubmatchIndex(content, -1) {
+		status := verdictWords(string(content[match[2]:match[3]]))
+		if f.status == "" || isPassing(f.status) && (findsGaps(status) || status == "human_needed") {
+			f.status, f.line = status, lineOf(content, match)
+		}
+	}
 }
 
 func isBlank(content []byte) bool {
@@ -154,12 +169,21 @@ func lineOf(content []byte, match []int) int {
 	return 1 + bytes.Count(content[:match[0]], []byte("\n"))
 }
 
-var leadingWords = lazyregexp.New(`^[^\pL]*(\pL+(?:[ _-]\pL+){0,4})`)
+var (
+	leadingWords = lazyregexp.New(`^[^\pL]*(\pL+(?:[ _-]\pL+){0,4})(.*)`)
+	// reservation matches a remark that takes a pass back, and a template's choice of words.
+	reservation = lazyregexp.New(`(?i)^\s*(?:\?|[|/,]\s*(?:gaps|fail|human|not))|\b(?:but|except)\b|\b[1-9]\d* (?:gaps?|fail\w*)\W*(?:$|remain|left|open|found)`)
+)
 
 // verdictWords returns a status without its remark: passed of "PASSED (5/5)",
 // but passed_with_gaps of "passed with gaps".
 func verdictWords(text string) string {
-	return strings.NewReplacer(" ", "_", "-", "_").Replace(markdown.Shorten(firstGroup(leadingWords().FindStringSubmatch(text)), plan.MaxTitle))
+	match := leadingWords().FindStringSubmatch(text)
+	status := strings.NewReplacer(" ", "_", "-", "_").Replace(markdown.Shorten(firstGroup(match), plan.MaxTitle))
+	if isPassing(status) && reservation().MatchString(match[2]) {
+		return markdown.Shorten(markdown.OneLine(strings.ToLower(text)), plan.MaxTitle)
+	}
+	return status
 }
 
 func firstWord(text string) string {

@@ -24,14 +24,20 @@ var (
 	unknownMark = lazyregexp.New(`^\[[^\]]{0,2}\] +(.*)`)
 	// A label stands apart, so that "Dropped frames" and "(deferred from v1)" are none.
 	droppedMark = lazyregexp.New(`(?i)(?:[(\[—–]|\s-+|\*\*)[^\pL\d]*(` + dropped + `)[\s*_]*(?:$|[)\]:,;.—–(\d-]|(?:by|to|on|in favou?r|phase)\b)`)
+	// notDropped matches work that was put off to this phase, and a row of states.
+	notDropped  = lazyregexp.New(`(?i)(?:deferred|postponed) from|\(\pL+(?:, \pL+)+\)`)
 	droppedWord = lazyregexp.New(`(?i)^[^\pL]*(` + dropped + `)\b`)
 )
 
 // droppedLabel returns the word by which a phase's title says that it is not to be done.
-func droppedLabel(title string) string { return firstGroup(droppedMark().FindStringSubmatch(title)) }
+func droppedLabel(title string) string {
+	return firstGroup(droppedMark().FindStringSubmatch(notDropped().ReplaceAllString(title, "")))
+}
 
 // droppedStatus is droppedLabel for a status.
-func droppedStatus(status string) string { return firstGroup(droppedWord().FindStringSubmatch(status)) }
+func droppedStatus(status string) string {
+	return firstGroup(droppedWord().FindStringSubmatch(notDropped().ReplaceAllString(status, "")))
+}
 
 func firstGroup(match []string) string {
 	if match == nil {

@@ -140,6 +140,9 @@ func TestVerdicts(t *testing.T) {
 		judged("gaps again", "1:gaps -> plan-phase-1", append(gapPlan, verification+front("status: gaps_found\nre_verification: true")+"01-02 fell short")...),
 		judged("for a person", "1:human -> verify-phase-1 by a person", status(verification, "human_needed")),
 		judged("a person has answered", "1:complete -> milestone", status(verification, "human_needed"), status(uat, "complete")),
+		judged("a person has not answered a refusal", "1:human -> verify-phase-1 by a person", status(verification, "not_passed"), status(uat, "complete")),
+		judged("a person has found issues", "1:gaps -> plan-phase-1", status(verification, "passed"), status(uat, "complete")+"passed: 3\nissues: 1\n"),
+		judged("verified again", "1:gaps -> plan-phase-1", status(verification, "passed"), status("01-store/01-RE-VERIFICATION", "gaps_found")),
 		judged("a person has begun", "1:human -> verify-phase-1 by a person", status(verification, "passed"), status(uat, "partial")),
 		judged("a person found gaps", "1:gaps -> plan-phase-1", status(verification, "passed"), status(uat, "diagnosed")),
 		{name: "passed by", roadmap: two, done: "01-store/01-01 02-search/02-01", open: "02-search/02-02", more: []string{status(verification, "gaps_found")},
@@ -152,6 +155,8 @@ func TestOnlyKnownWordsPass(t *testing.T) {
 		front("status: Verified"): plan.Complete, front("status: ✅ passed (5/5)"): plan.Complete, "=**Overall verdict:** PASS — all is well": plan.Complete,
 		front("status: not_passed"): plan.Human, front("status: not passed"): plan.Human, front("status: passed with gaps"): plan.Human,
 		front("status: passed_with_env_gap"): plan.Human, front("status: rejected"): plan.Human, front("status: bestanden"): plan.Human,
+		front("status: passed, but 2 gaps"): plan.Human, front("status: passed | gaps_found"): plan.Human, front("status: complete - 3 failures"): plan.Human,
+		front("status: passed (2 gaps closed)"): plan.Complete, "=## One\nStatus: VERIFIED\n## Overall\nStatus: gaps_found": plan.Gaps,
 		front("status: in progress"): plan.Unverified, "=# It looks fine": plan.Unverified, front("status: FAILED"): plan.Gaps,
 	} {
 		f := fixture{roadmap: "## Phase 1: Store\n", done: "01-store/01-01", more: []string{"01-store/01-VERIFICATION" + text}}
@@ -208,6 +213,7 @@ func TestWhatTheRoadmapAloneSays(t *testing.T) {
 			want: "1:closed 2:unplanned -> plan-phase-2 | phase 1 is called"},
 		{name: "cancelled in its section", roadmap: "## Phase 1: Store\n**Status**: Cancelled\n## Phase 2: Search\n", want: "1:closed 2:unplanned -> plan-phase-2"},
 		{name: "deferred in the table", roadmap: two + "\n| Phase | Status |\n|-|-|\n| 1. Store | ⏸ Deferred |\n", want: "1:closed 2:unplanned -> plan-phase-2"},
+		{name: "the words as states", roadmap: "## Phase 1: Orders (cancelled, refunded)\n**Status**: Deferred from v1\n", want: "1:unplanned -> plan-phase-1"},
 		{name: "the words in a name", roadmap: "## Phase 1: Dropped Frames (deferred from v1)\n", want: "1:unplanned -> plan-phase-1"},
 
 		{name: "added after the range that shipped", roadmap: strings.Replace(shipped, "First", "(Phase 1)", 1), done: "01-store/01-01", want: "2:unplanned -> plan-phase-2"},

@@ -14,20 +14,25 @@ type verdict struct {
 	file
 }
 
-// verdicts returns the directory's UAT files and its VERIFICATION. Of several
-// of those, the one named after the phase alone counts, else the last.
+// verdicts returns the directory's UAT files and its VERIFICATION. Of several of
+// those a RE-VERIFICATION counts, else the one named after the phase alone, else the last.
 func (d *phaseDir) verdicts() []verdict {
 	var verdicts []verdict
 	var chosen *file
-	isPhases := func(f *file) bool {
-		n, rest := plan.CutPhase(d.withoutCode(f.stem))
-		return f.stem == "" || n == d.number && rest == "-"
+	rank := func(f *file) int {
+		switch n, rest := plan.CutPhase(d.withoutCode(f.stem)); {
+		case n == d.number && rest == "-re-":
+			return 2
+		case f.stem == "" || n == d.number && rest == "-":
+			return 1
+		}
+		return 0
 	}
 	for i, f := range d.files {
 		switch {
 		case f.kind == uatFile:
 			verdicts = append(verdicts, verdict{d.path + "/" + f.name, f})
-		case f.kind == verificationFile && (chosen == nil || !isPhases(chosen)):
+		case f.kind == verificationFile && (chosen == nil || rank(&f) >= rank(chosen)):
 			chosen = &d.files[i]
 		}
 	}
@@ -40,15 +45,24 @@ func (d *phaseDir) verdicts() []verdict {
 // passingWords are all that pass.
 var passingWords = []string{"passed", "pass", "verified", "complete", "completed", "approved", "accepted", "resolved"}
 
+// withIssues is the status of a finished UAT that counts some.
+const withIssues = "complete, with issues"
+
+func isPassing(status string) bool { return slices.Contains(passingWords, status) }
+
+func findsGaps(status string) bool {
+	return hasPrefix(status, "gaps_found", "diagnosed", "fail") || status == "gaps" || status == withIssues
+}
+
 // says returns the state that the verdict alone would give its phase.
 func (v verdict) says() plan.State {
 	unfinished := hasPrefix(v.status, "testing", "partial", "pending", "in_progress", "blocked", "draft", "awaiting", "incomplete", "empty")
 	switch {
 	case v.unreadable != "":
 		return plan.Unverified
-	case slices.Contains(passingWords, v.status):
+	case isPassing(v.status):
 		return plan.Complete
-	case hasPrefix(v.status, "gaps_found", "diagnosed", "fail") || v.status == "gaps":
+	case findsGaps(v.status):
 		return plan.Gaps
 	case v.kind == verificationFile && (unfinished || v.status == ""):
 		return plan.Unverified
@@ -120,6 +134,10 @@ func (g *project) judge(phase plan.Phase) finding {
 		if g.verifies && (verdicts[0].kind != verificationFile || verdicts[0].precedes(gapPlans)) {
 			return v.finding(plan.Unverified, closedSince)
 		}
+	}
+	// A UAT answers what the verifier left to a person, and not what it refused.
+	if v, ok := first(verificationFile, plan.Human); ok && hasPrefix(v.status, "not_", "reject") {
+		return v.finding(plan.Human, "")
 	}
 	if isAccepted {
 		return accepted.finding(plan.Complete, "")

@@ -38,8 +38,10 @@ func (f *format) diff(c plan.Change) (d diff, failure error) {
 	if err != nil {
 		return diff{}, err
 	}
+	d.Renumbered = map[plan.ID]plan.ID{}
 	for _, change := range pairRenamed(changes) {
-		if !c.Adopting || change.was != nil {
+		// What a file held before it was damaged is no work of the commit that mends it.
+		if change.was == nil && !c.Adopting || change.was != nil && (change.was.Fault == "" || change.is == nil) {
 			d.add(change)
 		} else if !change.is.isArchived() {
 			d.Added, d.grown = append(d.Added, change.is.phase().All()...), append(d.grown, change.is)
@@ -179,10 +181,24 @@ func (d *diff) add(c change) {
 		d.Completed = append(d.Completed, p)
 	}
 	d.addCounted(c, was, is, boxes)
+	if was.Layout != is.Layout {
+		d.addRenumbered(c, was, is, boxes)
+	}
 	if len(boxes.Completed) > 0 {
 		d.ticked = append(d.ticked, c.is)
 	} else if c.is != nil && (c.was == nil || c.is.Total-c.is.Done > c.was.Total-c.was.Done) {
 		d.grown = append(d.grown, c.is)
+	}
+}
+
+func (d *diff) addRenumbered(c change, was, is *box.List, boxes box.Diff) {
+	for i, j := range boxes.Earlier {
+		if j == box.None {
+			continue
+		}
+		if other, taken := is.Index(was.Boxes[j].ID); taken && other != i {
+			d.Renumbered[c.is.idOf(is, other)] = c.is.idOf(is, i)
+		}
 	}
 }
 

@@ -18,8 +18,11 @@ func (p *project) Candidates(task string) []plan.Plan {
 		return found
 	}
 	found = p.search(task)
-	if word, _, more := strings.Cut(task, " "); more && len(found) == 0 && strings.ContainsAny(word, "/0123456789") {
-		found = p.search(word)
+	if word, rest, more := strings.Cut(task, " "); more && len(found) == 0 && strings.ContainsAny(word, "/0123456789") {
+		// A bare number also starts sentences, such as "2 typos fixed".
+		found = slices.DeleteFunc(p.search(word), func(box plan.Plan) bool {
+			return plan.Number(word).IsWhole() && !strings.HasPrefix(strings.ToLower(box.Title), strings.ToLower(rest))
+		})
 	}
 	p.resolved[task] = found
 	return found

@@ -92,9 +92,24 @@ func (l *list) hold(tool *Tool) string {
 	if tool == nil || tool.Hold == nil {
 		return ""
 	}
-	why, err := tool.Hold(l.project.source.Root, path.Dir(l.file.Path))
-	l.project.failed(err)
-	return why
+	for _, dir := range l.folders() {
+		why, err := tool.Hold(l.project.source.Root, dir)
+		l.project.failed(err)
+		if why != "" {
+			return why
+		}
+	}
+	return ""
+}
+
+// folders returns the list's folder, and those above it up to its feature's.
+func (l *list) folders() []string {
+	_, below := l.project.toolOf(l.file.Path)
+	dirs := []string{path.Dir(l.file.Path)}
+	for len(dirs) < strings.Count(below, "/") {
+		dirs = append(dirs, path.Dir(dirs[len(dirs)-1]))
+	}
+	return dirs
 }
 
 func (p *project) commandsOf(tool *Tool) Commands {
@@ -135,17 +150,14 @@ func (p *project) word(l *list, step plan.Next, from plan.Hints) plan.Next {
 // notesOf returns the files to read with a list: those beside it, or beside a
 // folder above it.
 func (p *project) notesOf(l *list, tool *Tool) (notes []string) {
-	_, below := p.toolOf(l.file.Path)
 	for _, note := range tool.Notes {
-		dir := path.Dir(l.file.Path)
-		for range max(strings.Count(below, "/"), 1) {
+		for _, dir := range l.folders() {
 			found, err := exists(p.source.Root, path.Join(dir, note))
 			p.failed(err)
 			if found {
 				notes = append(notes, path.Join(dir, note))
 				break
 			}
-			dir = path.Dir(dir)
 		}
 	}
 	return notes

@@ -9,8 +9,8 @@ import (
 
 // noWork are patterns for the folders whose lists are nobody's work.
 var noWork = plan.Globs{
-	"**/*archive*", "**/completed", "**/done", "**/template*", "**/example*", "**/sample*", "**/*fixture*", "**/test", "**/tests", "**/testdata",
-	"**/node_modules", "**/vendor",
+	"**/*archive", "**/*archives", "**/archived*", "**/completed", "**/done", "**/*template", "**/*templates", "**/example", "**/examples", "**/sample", "**/samples",
+	"**/*fixture*", "**/test", "**/tests", "**/testdata", "**/node_modules", "**/vendor",
 }
 
 // strays finds the open boxes of lists that no pattern covers. Where the settings

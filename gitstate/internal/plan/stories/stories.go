@@ -75,17 +75,21 @@ func parse(text []byte) *box.List {
 			marks[i] = box.Ticked
 		}
 	}
-	list := box.New(boxes, marks)
+	list, unknownIDs := box.New(boxes, marks), map[string]bool{}
+	for _, story := range unknown {
+		list.Unknown = append(list.Unknown, cmp.Or(story.Get("passes"), story).Line()-1)
+		unknownIDs[story.Get("id").Text()] = true
+	}
 	for i, b := range boxes {
 		for _, id := range b.Details {
 			// An id that no story has is met, as in ralph-tui.
 			if need, found := list.Index(asID(id)); found && need != i {
 				boxes[i].Needs = append(boxes[i].Needs, need)
 			}
+			if unknownIDs[id] {
+				boxes[i].Person = "it depends on " + asID(id) + ", which may not have passed"
+			}
 		}
-	}
-	for _, story := range unknown {
-		list.Unknown = append(list.Unknown, cmp.Or(story.Get("passes"), story).Line()-1)
 	}
 	// Ralph takes another branch for the start of another list.
 	if branch := doc.Root.Get("branchName").Text(); branch != "" {
@@ -98,7 +102,7 @@ func parse(text []byte) *box.List {
 func boxOf(story *jsondoc.Value) box.Box {
 	b := box.Box{
 		ID: asID(story.Get("id").Text()), Title: plan.TidyTitle(cmp.Or(story.Get("title").Text(), story.Get("description").Text())),
-		Details: story.Get("dependsOn").Texts(), Line: story.Get("passes").Line() - 1, Parent: box.None, Rank: math.MaxInt32,
+		Details: needsOf(story), Line: story.Get("passes").Line() - 1, Parent: box.None, Rank: math.MaxInt32,
 	}
 	b.OwnID = b.ID != ""
 	if !b.OwnID {
@@ -109,10 +113,21 @@ func boxOf(story *jsondoc.Value) box.Box {
 	if priority, err := strconv.ParseFloat(strings.TrimLeft(story.Get("priority").Text(), "Pp"), 64); err == nil && math.Abs(priority*steps) < math.MaxInt32 {
 		b.Rank = int(priority * steps)
 	}
-	if isTrue(story.Get("blocked")) {
-		b.Person = "it says blocked"
+	b.Person = cmp.Or(box.WhyPerson(b.Title), box.WhyPerson(story.Get("status").Text()))
+	for _, key := range []string{"blocked", "skipped", "deferred"} {
+		if isTrue(story.Get(key)) {
+			b.Person = "it says " + key
+		}
 	}
 	return b
+}
+
+func needsOf(story *jsondoc.Value) []string {
+	needs := cmp.Or(story.Get("dependsOn"), story.Get("depends_on"), story.Get("dependencies"))
+	if id := needs.Text(); id != "" {
+		return []string{id}
+	}
+	return needs.Texts()
 }
 
 // asID returns an id as one word, which can stand after a slash and before a colon.

@@ -31,6 +31,8 @@ func TestWhichStoryIsNext(t *testing.T) {
 		"prd/B":                     prd("", `"id": "A", "priority": 10, "passes": false`, `"id": "B", "priority": 2.5, "passes": false`, `"id": "C", "passes": false`),
 		"prd-shop/C":                prd("ralph/shop", `"id": "A", "priority": 1, "dependsOn": ["C"], "passes": false`, `"id": "C", "priority": 2, "dependsOn": ["Z"], "passes": false`),
 		"prd/D":                     prd("", `"id": "A", "blocked": true, "passes": false`, `"id": "D", "passes": false`),
+		"prd/E":                     prd("", `"id": "A", "title": "Try it (manual)", "passes": false`, `"id": "B", "dependsOn": "A", "passes": false`, `"id": "E", "passes": false`),
+		"prd/F needs a person":      prd("", `"id": "A", "passes": "partial"`, `"id": "F", "dependsOn": ["A"], "passes": false`),
 		"prd/sign-in":               prd("", `"title": "Sign in", "passes": false`),
 		"prd/A needs a person":      prd("", `"id": "A", "dependsOn": ["B"], "passes": false`, `"id": "B", "dependsOn": ["A"], "passes": false`),
 		"prd.json:3 needs a person": prd("", `"id": "A", "passes": true`, `"id": "B", "passes": "true"`),
@@ -62,6 +64,7 @@ func TestARefilledFileIsANewList(t *testing.T) {
 	}{
 		"another branch": {prd("a", old...), prd("b", story(1, "Pay", true), story(2, "Refund", false)), "done [prd-b/US-1] reopened [] -[prd-a/US-1 prd-a/US-2]"},
 		"no branch":      {prd("", old...), prd("", story(1, "Pay", false), story(2, "Refund", false)), "done [] reopened [] -[prd/US-1 prd/US-2]"},
+		"only mended":    {prd("a", old[0]+","), prd("a", old...), "done [] reopened [] -[]"},
 		"only renamed":   {prd("a", old...), prd("b", old...), "done [] reopened [] -[]"},
 		"one reworded":   {prd("a", old...), prd("a", old[0], story(2, "Log off", false)), "done [] reopened [prd-a/US-2] -[]"},
 	} {

@@ -10,8 +10,9 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// markGroups finds the parents that only group their children. A parent that has
-// no id, as in a plain checklist, may well be work of its own.
+// markGroups finds the parents that only group their children. One without an id,
+// as in a plain checklist, may well be work of its own. So may one whose children
+// have none, since those are often its acceptance criteria.
 func markGroups(list *box.List) {
 	isWork := func(detail string) bool { return !strings.HasPrefix(strings.TrimLeft(detail, "-*+ "), "_") } // _Requirements: 1.2_
 	for _, child := range list.Boxes {
@@ -19,16 +20,30 @@ func markGroups(list *box.List) {
 			continue
 		}
 		parent := &list.Boxes[child.Parent]
-		isHeading := parent.OwnID || strings.HasSuffix(parent.Title, ":") || strings.HasPrefix(parent.Title, "Task:")
+		isHeading := parent.OwnID && child.OwnID || strings.HasSuffix(parent.Title, ":") || strings.HasPrefix(parent.Title, "Task:")
 		parent.Groups = isHeading && !slices.ContainsFunc(parent.Details, isWork)
+	}
+	// A line with a mark that is not known may be an open child.
+	for _, line := range list.Unknown {
+		next, _ := slices.BinarySearchFunc(list.Boxes, line, func(b box.Box, line int) int { return b.Line - line })
+		for i := next - 1; i != box.None; i = list.Boxes[i].Parent {
+			list.Boxes[i].Groups = false
+		}
 	}
 }
 
+const rangeWord = `[–-]|\.\.| (?:through|to) `
+
 var (
 	// dependsOn matches cc-sdd's "_Depends: 1.2, 2.1-2.4_" and Spec Kit's "(depends on T012, T013)".
-	dependsOn = lazyregexp.New(`(?i)(?:\b|_)depends(?: on)?[\s*:]+(?:tasks? )?((?:[A-Z-]{0,4}\d[\w.–-]*(?:\s*(?:,|\+|&|\band\b)\s*)*)+)`)
-	idOrRange = lazyregexp.New(`([A-Za-z]*-?\d[\da-z.]*)(?:[–-]([A-Za-z]*-?\d[\da-z.]*))?`)
+	// Words such as "after" count only where they start a remark.
+	dependsOn = lazyregexp.New(`(?i)(?:(?:\b|_)(?:depends(?: on)?|dependencies|deps|blocked by)|(?:^[-*_ ]*|\()(?:after|requires|needs))[\s*:]+(?:tasks? )?` +
+		`((?:[A-Z-]{0,4}\d[\w.–-]*(?:\s*(?:[,+&/]|\b(?:and|through|to)\b)\s*)*)+)`)
+	idOrRange = lazyregexp.New(`([A-Za-z]*-?\d[\da-z]*(?:\.[\da-z]+)*)(?:(?:` + rangeWord + `)([A-Za-z]*-?\d[\da-z.]*))?`)
 )
+
+// dependsHints spare most lines the expression.
+var dependsHints = []string{"depend", "deps", "blocked by", "after", "requires", "needs"}
 
 // maxRange keeps the needs of a list linear in its length.
 const maxRange = 200
@@ -39,10 +54,11 @@ func markNeeds(list *box.List) {
 	for i := range list.Boxes {
 		b := &list.Boxes[i]
 		for _, text := range append([]string{b.Words}, b.Details...) {
-			if !strings.Contains(text, "epends") && !strings.Contains(text, "EPENDS") {
+			lower := strings.ToLower(text)
+			if !slices.ContainsFunc(dependsHints, func(hint string) bool { return strings.Contains(lower, hint) }) {
 				continue
 			}
-			for _, clause := range dependsOn().FindAllStringSubmatch(text, -1) {
+			for _, clause := range dependsOn().FindAllStringSubmatch(strings.ReplaceAll(text, "`", ""), -1) {
 				for _, ids := range idOrRange().FindAllStringSubmatch(clause[1], -1) {
 					first, known := index(ids[1])
 					last, isRange := index(ids[2])

@@ -88,11 +88,13 @@ func TestDiffAcrossLists(t *testing.T) {
 
 func TestTheLastChildClosesAParentThatOnlyGroups(t *testing.T) {
 	for list, want := range map[string]string{
-		"- [ ] 1. a\n  - [x] 1.1 b\n  - [?] 1.2 c\n  - [ ]* 1.3 d":  "[a/1]",
-		"- [ ] 1. a\n  - _Requirements: 2_\n- [ ] 1.1 b\n  - [?] c": "[a/1.1 a/1]",
-		"- [ ] 1. a\n  - [ ] 1.1 b\n  - [?] 1.2 c":                  "[]",
-		"- [ ] 1. a\n  - Then wire it up\n  - [?] 1.1 b":            "[]",
-		"- [ ] Release\n  - [?] Write the notes":                    "[]",
+		"- [ ] 1. a\n  - [x] 1.1 b\n  - [?] 1.2 c\n  - [ ]* 1.3 d":   "[a/1]",
+		"- [ ] 1. a\n  - _Requirements: 2_\n- [ ] 1.1 b:\n  - [?] c": "[a/1.1 a/1]",
+		"- [ ] T1 Log in\n  - [?] Write the test first":              "[]",
+		"- [ ] 1. a\n  - [?] 1.1 b\n  - [!] 1.2 c":                   "[]",
+		"- [ ] 1. a\n  - [ ] 1.1 b\n  - [?] 1.2 c":                   "[]",
+		"- [ ] 1. a\n  - Then wire it up\n  - [?] 1.1 b":             "[]",
+		"- [ ] Release\n  - [?] Write the notes":                     "[]",
 	} {
 		with := func(mark string) plantest.Files {
 			return plantest.Files{"specs/a/tasks.md": strings.Replace(list, "?", mark, 1)}

@@ -2,45 +2,19 @@ package tasks
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan/box"
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// The same words describe ordinary work, as in "Show which thread is blocked" or
-// "Replace the manual copy". So a word counts only where it stands as a label.
-const (
-	putOff = `deferred|postponed|blocked|on hold|skipped|cancell?ed|dropped|obsolete|superseded|not needed|won'?t (?:do|fix)|out of scope`
-	// opens and closes set a label apart.
-	opens  = `(?:^|[(\[—–;]|\s-+\s|\*\*|\s_|[.:]\s)[\s*_⏸⚠️]*`
-	closes = `[\s*_]*(?:$|[)\]:;,.—–(]|\s-|\*\*|\s(?:to|until|by|on|for|with|pending|per|since|because|due)\b)`
-	// byHand is what follows "manual" where a person is to do it.
-	byHand = `(?:\w+ )?(?:test|verif|check|qa\b|smoke|review|valid|inspect|confirm|step|acceptance|exercise|eyeball)`
-)
-
 var (
-	codeSpan = lazyregexp.New("`[^`]*`")
-	labels   = lazyregexp.New(`\b(DEFERRED|POSTPONED|BLOCKED|ON HOLD|SKIPPED|CANCELL?ED|NOT NEEDED|FUTURE|MANUAL)\b(?:$|[^_\w])|(?i:` +
-		opens + `(` + putOff + `)` + closes + `|` +
-		`[(\[][\s*]*(manual|human|future)(?:ly|-only)?(?:$|[\s*)\]:,;])|` +
-		`^[\s*]*(?:task: *)?(?:perform )?(manual)(?:[\s*]*[:(—–]|(?:ly)? ` + byHand + `)|` +
-		`user (manual) verification)`)
-	// A heading's number or "Phase 5:" is no part of what it says.
-	headingLabel    = lazyregexp.New(`(?i)^(?:[^\pL]|phase \w+\b|[a-z]\d*\.)*`)
-	optionalHeading = lazyregexp.New(`(?i)^optional(?: tasks| steps)?\W*$`)
-	putOffHeading   = lazyregexp.New(`(?i)(?:^|[(\[—–]\s*)(` + putOff + `|backlog|future|later|nice[ -]to[ -]have|stretch goals?|optional|manual)` +
-		`(?: (?:work|tasks|items|enhancements|improvements|extensions|follow-ups?))?` + closes + `|^(manual) ` + byHand)
-	// Spec Kit's "(OPTIONAL - only if tests requested)" was for whoever wrote the
-	// list, and "(blocked until phase 1 is done)" only gives the order.
-	planningNote = lazyregexp.New(`(?i)only if tests|blocked (?:until|by|on)`)
+	// statusDetail matches a line below a box that is about the box itself, unlike
+	// "cancelled: refund the card" or "Manual: open the page", which describe its work.
+	statusDetail = lazyregexp.New(`(?i)^[^\pL]*(?:(?:status|note)[\s*_]*:|deferred|postponed|blocked|on hold)`)
+	notBlocked   = lazyregexp.New(`(?i)blocked(?: by)?[\s*_:]+(?:none|nothing|no\W*$|n/a|-\W*$)`)
+	blockedByBox = lazyregexp.New(`(?i)blocked by[\s*_:\x60]+(?:tasks? )?[A-Z-]{0,4}\d`)
 )
-
-// hints spare most boxes the expression.
-var hints = []string{
-	"defer", "postpone", "block", "hold", "skip", "cancel", "drop", "obsolete", "supersede", "not needed", "won", "scope", "manual", "human", "future",
-}
 
 // markPutOff finds the boxes that are optional by their heading, and those that
 // need a person by their own words, their heading's or their parent's.
@@ -51,7 +25,7 @@ func markPutOff(list *box.List) {
 		b := &list.Boxes[i]
 		if b.Headings != headings {
 			headings = b.Headings
-			optional, byHeading = judgeHeadings(headings)
+			optional, byHeading = judgeHeadings(headings, titleOf(list))
 		}
 		b.Optional, b.Person = b.Optional || optional, cmp.Or(whyPerson(b), byHeading)
 		if b.Parent != box.None {
@@ -61,45 +35,52 @@ func markPutOff(list *box.List) {
 }
 
 func whyPerson(b *box.Box) string {
-	if strings.HasPrefix(b.Title, "~~") {
-		return "it is struck through"
-	}
-	if word := labelIn(b.Words); word != "" {
-		return "it says " + word
-	}
+	texts, wraps := []string{b.Words}, true
 	for _, detail := range b.Details {
-		if label, _, found := strings.Cut(strings.Trim(detail, "-*_ "), ":"); found && strings.Count(label, " ") < 2 && labelIn(label) != "" && !isHow(label) {
-			return "it says " + labelIn(label)
+		wraps = wraps && !startsItem(detail)
+		if statusDetail().MatchString(detail) {
+			texts = append(texts, strings.TrimLeft(detail, "-+*> "))
+		} else if wraps {
+			texts[0] += " " + detail
+		}
+	}
+	for _, text := range texts {
+		if box.WhyPerson(text) == "" {
+			continue
+		}
+		text = notBlocked().ReplaceAllString(text, "")
+		if len(b.Needs) > 0 {
+			text = blockedByBox().ReplaceAllString(text, "") // it only waits
+		}
+		if why := box.WhyPerson(text); why != "" {
+			return why
 		}
 	}
 	return ""
 }
 
-// isHow reports whether a detail's label only says how the work is checked.
-func isHow(label string) bool { return strings.Contains(strings.ToLower(label), "manual") }
-
-func labelIn(text string) string {
-	lower := strings.ToLower(text)
-	if !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-		return ""
-	}
-	return firstGroup(labels().FindStringSubmatch(codeSpan().ReplaceAllString(text, "code")))
+// startsItem tells a detail of its own from the rest of a wrapped line.
+func startsItem(detail string) bool {
+	return strings.ContainsAny(detail[:min(len(detail), 1)], "-*+_>|`0123456789")
 }
 
-func firstGroup(match []string) string {
-	if match == nil {
+// titleOf returns the heading that all boxes are below, or "".
+func titleOf(list *box.List) string {
+	first, _, _ := strings.Cut(list.Boxes[0].Headings, "\n")
+	last, _, _ := strings.Cut(list.Boxes[len(list.Boxes)-1].Headings, "\n")
+	if first != last {
 		return ""
 	}
-	return strings.ToLower(cmp.Or(match[1:]...))
+	return first
 }
 
-func judgeHeadings(headings string) (optional bool, person string) {
+func judgeHeadings(headings, title string) (optional bool, person string) {
 	for heading := range strings.SplitSeq(headings, "\n") {
-		heading = headingLabel().ReplaceAllString(heading, "")
-		switch word := firstGroup(putOffHeading().FindStringSubmatch(heading)); {
-		case optionalHeading().MatchString(heading):
+		switch isOptional, word := box.HeadingSays(heading); {
+		case isOptional:
 			optional = true
-		case word != "" && !planningNote().MatchString(heading):
+		case word == "backlog" && heading == title: // a list may be called so
+		case word != "":
 			person = "its heading says " + word
 		}
 	}

@@ -80,8 +80,9 @@ func specKitFeature(checkout *plan.Checkout, dirs []string) (dir, by string) {
 	}
 	number, rest := plan.CutDigits(path.Base(checkout.Branch))
 	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return !strings.HasPrefix(path.Base(dir), number+"-") })
-	if len(number) < len("001") || !strings.HasPrefix(rest, "-") || len(dirs) != 1 {
+	if len(number) < len("001") || !strings.HasPrefix(rest, "-") || len(dirs) > 1 {
 		return "", ""
 	}
+	dirs = append(dirs, "specs/"+path.Base(checkout.Branch)) // it may have no list yet
 	return dirs[0], "the branch"
 }

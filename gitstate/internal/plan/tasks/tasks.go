@@ -14,20 +14,20 @@ var Kind = &lists.Kind{
 	Remedy: "write each task as `- [ ] Title` or `- [x] Title`",
 	Tools:  []*lists.Tool{specKit, openSpec, kiro, conductor},
 	Strays: plan.Globs{
-		"tasks.md", "*/tasks.md", "specs/**/*task*.md", "specs/*/tasks/*.md", "openspec/changes/**/*task*.md", "openspec/changes/*/tasks/*.md",
+		"tasks.md", "*/tasks.md", "specs/**/*task*.md", "specs/*/tasks/**/*.md", "openspec/changes/**/*task*.md", "openspec/changes/*/tasks/*.md",
 		".kiro/specs/**/*task*.md",
 		// A tool may have been set up in a part of the repository.
 		"*/specs/*/tasks.md", "*/openspec/changes/*/tasks.md", "*/.kiro/specs/*/tasks.md", "*/conductor/tracks/*/plan.md",
-		"*/*/specs/*/tasks.md", "*/*/openspec/changes/*/tasks.md", "*/*/.kiro/specs/*/tasks.md",
+		"*/*/specs/*/tasks.md", "*/*/openspec/changes/*/tasks.md", "*/*/.kiro/specs/*/tasks.md", "*/*/conductor/tracks/*/plan.md",
 	},
 }
 
 // parse reads the boxes, and what their words say of how they are to be done.
 func parse(text []byte) *box.List {
 	list := box.Parse(text)
+	markNeeds(list)
 	markPutOff(list)
 	markGroups(list)
-	markNeeds(list)
 	markWaves(list, text)
 	return list
 }

@@ -42,6 +42,7 @@ func TestEachToolsOwnRules(t *testing.T) {
 		"execute a/1.1: gsd-state commit --outcome success --task a/1.1": {spec: open},
 		"execute a/1.1: /kiro:spec-impl a 1.1":                           {spec: open, ".kiro/specs/a/spec.json": `{"approvals": {"tasks": {"approved": true}}}`, ".claude/commands/kiro/spec-impl.md": "x"},
 		"execute a/1.1 by a person: /kiro-impl a 1.1":                    {spec: open, ".kiro/specs/a/spec.json": `{"approvals": {}}`, ".claude/skills/kiro-impl/SKILL.md": "x"},
+		"execute a/api/1.1 by a person: /kiro-impl a 1.1":                {".kiro/specs/a/api/tasks.md": open, ".kiro/specs/a/spec.json": `{"approvals": {}}`, ".claude/skills/kiro-impl/SKILL.md": "x"},
 		"execute a/1.1 by a person: $kiro-impl a 1.1":                    {spec: open, ".kiro/specs/a/spec.json": `{"approvals"`, ".agents/skills/kiro-impl/SKILL.md": "x"},
 
 		"execute a_1/1.1: /conductor:implement a_1":             {track: open, "conductor/archive/b/plan.md": open},
@@ -59,6 +60,7 @@ func TestAListThatIsNotFoundIsNoSilentDone(t *testing.T) {
 		"specs/001-a/tasks-api.md":                  "plan by a person, 1 doubt",
 		"docs/tasks.md":                             "plan by a person, 1 doubt",
 		"packages/web/openspec/changes/b/tasks.md":  "plan by a person, 1 doubt",
+		"api/specs/002-archive-orders/tasks.md":     "plan by a person, 1 doubt",
 		"specs/002-b/spec.md":                       "done, 1 doubt",
 		"specs/001-a/checklists/requirements.md":    "done, 0 doubt",
 		"test/fixtures/openspec/changes/b/tasks.md": "done, 0 doubt",
@@ -76,13 +78,14 @@ func TestAListThatIsNotFoundIsNoSilentDone(t *testing.T) {
 
 func TestWhatATaskMeans(t *testing.T) {
 	tree := read(t, plantest.Files{
-		"specs/a/tasks.md":   "- [x] T1 Light it\n- [ ] T2 Stoke it\n- [x] Test\n- [ ] Test\n- [ ] Docs: translate",
+		"specs/a/tasks.md":   "- [x] T1 Light it\n- [ ] T2 Stoke it\n- [x] Test\n- [ ] Test\n- [ ] Docs: translate\n- [ ] 2. Ship it",
 		"specs/a/b/tasks.md": "- [ ] T1 Mix it\n- [ ] T2 Dip it\n- [x] T3 Dry it",
 		"STATE.md":           "- [ ] T1 Not a list",
 	}, "**/*.md")
 	for task, want := range map[string]string{
 		"t1": "[a/b/T1]", "T2": "[a/T2 a/b/T2]", "T3": "[a/b/T3]", "T9": "[]", "test": "[a/test-2]", "a/test": "[a/test]", "a/T1": "[a/T1]",
 		"a/b/T1": "[a/b/T1]", "specs/a/tasks.md/T2": "[a/T2]", "a/T2 and more": "[a/T2]", "docs: translate": "[a/docs-translate]",
+		"2 Ship": "[a/2]", "2 typos fixed": "[]",
 	} {
 		if got := fmt.Sprint(plan.IDs(tree.Candidates(task))); got != want {
 			t.Errorf("%q means %s, want %s", task, got, want)
