@@ -101,15 +101,12 @@ func (r *run) rightfulTip(a *attempt, s scene) (git.ID, error) {
 	case now == "":
 		return a.Base, nil
 	}
-	former, err := r.tree.Former(a.Target)
+	moves, err := r.tree.MovesByOthers(a.Target, a.Base, now, s.Trail)
 	if err != nil {
 		return "", err
 	}
-	for _, commit := range append([]git.ID{now}, former...) {
-		if commit == a.Base {
-			break
-		}
-		if commit == a.Start || slices.Contains(s.Made, commit) {
+	for _, commit := range moves {
+		if commit == a.Start {
 			continue
 		}
 		if follows, err := r.tree.Holds(a.Base, commit); follows || err != nil {

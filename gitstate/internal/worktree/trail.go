@@ -27,12 +27,19 @@ type Trail struct {
 	// Left are those from which HEAD was switched away, and Reset those from
 	// which it was reset.
 	Left, Reset []git.ID
+
+	moves []move
 }
 
 // A move is an entry of a reflog.
 type move struct {
 	to     git.ID
 	action string
+}
+
+func (m move) verb() string {
+	verb, _, _ := strings.Cut(m.action, ": ")
+	return verb
 }
 
 // moves returns those of a ref, newest first.
@@ -57,15 +64,15 @@ func trailOf(moves []move) (trail Trail) {
 		if strings.HasPrefix(m.action, ownAction) || i == len(moves)-1 {
 			break
 		}
-		from := moves[i+1].to
-		verb, detail, _ := strings.Cut(m.action, ": ")
+		trail.moves = append(trail.moves, m)
+		from, verb := moves[i+1].to, m.verb()
 		switch {
 		case from == m.to:
 		case verb == "checkout":
 			trail.Left = append(trail.Left, from)
 		case verb == "reset", verb == "":
 			trail.Reset = append(trail.Reset, from)
-		case !strings.EqualFold(detail, "Fast-forward") && !strings.HasSuffix(verb, "(start)") && !strings.HasSuffix(verb, "(abort)"):
+		case !strings.EqualFold(m.action, verb+": Fast-forward") && !strings.HasSuffix(verb, "(start)") && !strings.HasSuffix(verb, "(abort)"):
 			trail.Made = append(trail.Made, m.to)
 		}
 	}
@@ -93,14 +100,30 @@ func (t Tree) IsUnmovedSince(since time.Time) bool {
 	return false
 }
 
-// Former returns the commits that a branch has been at, newest first.
-func (t Tree) Former(branch string) ([]git.ID, error) {
+// MovesByOthers returns the commits to which others than the maker of a trail have
+// moved a branch since it was at a commit, newest first.
+func (t Tree) MovesByOthers(branch string, since, now git.ID, trail Trail) ([]git.ID, error) {
 	moves, err := t.moves(heads + branch)
-	var commits []git.ID
-	for _, m := range moves {
-		commits = append(commits, m.to)
+	if len(moves) == 0 || moves[0].to != now {
+		moves = slices.Insert(moves, 0, move{to: now}) // its reflog is off
 	}
-	return commits, err
+	return trail.others(moves, since), err
+}
+
+func (trail Trail) others(moves []move, since git.ID) (commits []git.ID) {
+	for _, m := range moves {
+		// Before a rename, the entries are another branch's.
+		if m.to == since || m.verb() == "Branch" {
+			break
+		}
+		// A branch that is checked out shares its entries with HEAD, and git lets
+		// neither "branch" nor "fetch" move one that someone else has checked out.
+		isShared := slices.ContainsFunc(trail.moves, func(own move) bool { return own.to == m.to && own.verb() == m.verb() })
+		if !isShared && !slices.Contains(trail.Made, m.to) && m.verb() != "branch" && !strings.HasPrefix(m.action, "fetch") {
+			commits = append(commits, m.to)
+		}
+	}
+	return commits
 }
 
 // Stashes returns the commits of the stash's entries.
