@@ -131,6 +131,7 @@ func (r *run) work(ctx context.Context, a *attempt, o order) error {
 		return err
 	}
 	a.Ended = time.Now()
+	r.unlock(a, a.Ended)
 	return r.site.Home.save(a, working)
 }
 

@@ -64,9 +64,6 @@ func (r *run) collect(a *attempt) error {
 
 func (r *run) readScene(a *attempt) (s scene, err error) {
 	tree := r.treeOf(a)
-	if !a.inOwnCheckout() {
-		tree.UnlockIndex()
-	}
 	if s.origin, s.stopped, err = tree.Quit(); err != nil {
 		return s, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
@@ -174,6 +175,8 @@ func (p *passage) check(ctx context.Context) error {
 	}
 	if objected == nil {
 		p.passed = p.merged
+	} else {
+		p.unlock(a, time.Now()) // a check may have been cut off
 	}
 	if changed, err := p.placeHasChanged(a); changed || err != nil {
 		return cmp.Or(err, errMoved)

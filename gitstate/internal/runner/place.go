@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
@@ -17,6 +18,13 @@ import (
 // .git file, git would take a worktree for a part of the user's checkout.
 func (r *run) hasPlace(a *attempt) bool {
 	return a.inOwnCheckout() || ospath.Exists(filepath.Join(a.Worktree, ".git"))
+}
+
+// unlock frees an attempt's place of the locks of programs that ended at a time.
+func (r *run) unlock(a *attempt, ended time.Time) {
+	if a.isLent() || !a.inOwnCheckout() && r.hasPlace(a) {
+		r.treeOf(a).Unlock(a.workBranch(), ended)
+	}
 }
 
 // moveTo takes an attempt's place to another commit once the agent's work has

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
 )
@@ -32,6 +33,12 @@ func (r *run) recoverOne(ctx context.Context, a *attempt) error {
 	}
 	if a.Stage == unguarded {
 		return r.recoverUnguarded(ctx, a)
+	}
+	// A later lock in the user's checkout may be a person's.
+	if a.inOwnCheckout() {
+		r.unlock(a, cmp.Or(r.processes.Orphaned, a.Ended))
+	} else {
+		r.unlock(a, time.Now())
 	}
 	if a.isLent() {
 		if elsewhere, err := r.reclaimCheckout(a); err != nil {

@@ -175,14 +175,6 @@ func (t Tree) hasGitFile(name string) bool {
 	return err == nil
 }
 
-// UnlockIndex deletes the lock that a killed git has left. It is only for a
-// worktree in which no process is at work.
-func (t Tree) UnlockIndex() {
-	if file, err := t.gitFile("index.lock"); err == nil {
-		_ = os.Remove(file) // there seldom is one
-	}
-}
-
 // IsBusy reports whether git is in the middle of a merge, a rebase or the like.
 func (t Tree) IsBusy() bool {
 	busy, _ := read(t, func(repo *git.Repo) (bool, error) { return repo.AwaitedCommit() != "" || repo.IsReplaying(), nil })
