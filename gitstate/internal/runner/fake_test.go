@@ -19,8 +19,8 @@ type fakeWorker struct {
 	moves map[string]string
 	// during is called in each attempt, before its outcome.
 	during func(ctx context.Context, o order)
-	// red is why the checks fail on the user's branch at first, and undone at the end.
-	red, undone *objection
+	// red is why the checks fail on the user's branch at first, turned later on, and undone at the end.
+	red, turned, undone *objection
 
 	mu       sync.Mutex
 	complete map[string]bool
@@ -102,6 +102,7 @@ func (w *fakeWorker) carry(step Step, event runlog.Event) (carried, error) {
 }
 
 func (w *fakeWorker) checkTip(context.Context, []string) (*objection, error)    { return w.red, nil }
+func (w *fakeWorker) recheckTip(context.Context, []string) (*objection, error)  { return w.turned, nil }
 func (w *fakeWorker) confirmDone(context.Context, []string) (*objection, error) { return w.undone, nil }
 func (w *fakeWorker) branchesOf(Step) []string                                  { return nil }
 

@@ -48,8 +48,8 @@ type run struct {
 	said     sync.Map
 	// passed is the last commit of the user's branch that the checks passed on.
 	passed atomic.Pointer[git.ID]
-	// tipChecks counts the checks of that branch, and red is why the last failed.
-	// They change only while no attempt is under way.
+	// tipChecks counts the checks of that branch. Red is why they failed there,
+	// and changes only while no attempt is under way.
 	tipChecks int
 	red       *objection
 	// last is for the scheduler, once the unfinished attempts have added to it.

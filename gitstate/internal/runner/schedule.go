@@ -19,8 +19,9 @@ type worker interface {
 	attempt(ctx context.Context, o order) (result, error)
 	// carry returns an attempt's work, for the next step of its list to start from.
 	carry(step Step, event runlog.Event) (carried, error)
-	// checkTip and confirmDone say why the user's branch is not sound, or not done.
+	// checkTip, recheckTip and confirmDone say why the user's branch is not sound, or not done.
 	checkTip(ctx context.Context, state []string) (*objection, error)
+	recheckTip(ctx context.Context, state []string) (*objection, error)
 	confirmDone(ctx context.Context, state []string) (*objection, error)
 	hasEverPassed() bool
 	isComplete(step Step) bool
@@ -104,6 +105,8 @@ type scheduler struct {
 	undone    *objection
 	spent     runlog.Usage
 	lastDeath death
+	// rechecks counts those of the user's branch since the last landing.
+	rechecks int
 }
 
 func newScheduler(w worker, clock Clock, jobs int, bounds Bounds, last map[string]runlog.Event) *scheduler {
@@ -231,6 +234,7 @@ func (s *scheduler) take(ctx context.Context, f finished) error {
 		return s.halt(f.verdict.Trouble)
 	default:
 		if f.verdict.Landed {
+			s.rechecks = 0
 			// One that the agent has reopened is a step like any other again.
 			s.carried = slices.DeleteFunc(s.carried, func(c carried) bool {
 				return slices.ContainsFunc(ended.carried, func(own carried) bool { return own.Step.ID == c.Step.ID })
@@ -258,10 +262,30 @@ func (s *scheduler) count(ctx context.Context, step Step, f finished) error {
 		// Every other step would fare the same.
 		s.park(step, parked)
 		return fmt.Errorf("no commit has passed the checks, not even before the run: %s; mend that, and run again", f.event.Message)
-	case !s.isStopped(ctx) && !s.isSpent() && !s.steer.passedOver[step.ID]:
+	case s.isStopped(ctx) || s.isSpent() || s.steer.passedOver[step.ID]:
+	case parked != "" && f.verdict.CheckFailed:
+		return s.suspectTip(ctx, step)
+	default:
 		s.startPause(ctx, step, f, t)
 	}
 	return nil
+}
+
+// maxRechecks keeps a row of hard steps from running the checks twice for each.
+const maxRechecks = 2
+
+// suspectTip ends the run if the checks for which a step would be parked fail without
+// its work too, as after a person's commit or with a database down.
+func (s *scheduler) suspectTip(ctx context.Context, step Step) error {
+	s.rechecks++
+	if s.rechecks > maxRechecks || s.isComplete(step) {
+		return nil
+	}
+	red, err := s.meanwhile(func() (*objection, error) { return s.recheckTip(ctx, s.now.State) })
+	if err != nil || red == nil || red.kind == unchecked {
+		return err
+	}
+	return fmt.Errorf("even without the work on %s, %s; mend that on your branch, and run again", step.ID, red.reason)
 }
 
 // startPause keeps a job's slot for a while, so that a limit is not met again

@@ -71,6 +71,17 @@ func TestChecksThatHaveNeverPassed(t *testing.T) {
 	}
 }
 
+func TestChecksThatStopPassing(t *testing.T) {
+	for steps, want := range map[string]course{
+		"a/1 a/2=cc a/3": {"a/1 a/2 a/2", "", runlog.Broke},
+		"a/1 a/2=ff a/3": {"a/1 a/2 a/2 a/3", "a/2:parked", runlog.Left},
+	} {
+		w := newFakeWorker(steps)
+		w.turned = &objection{kind: checkFailed, reason: "red"}
+		want.check(t, w, w.schedule(t.Context(), 1, &fakeClock{}))
+	}
+}
+
 func TestDoneIsConfirmed(t *testing.T) {
 	w := newFakeWorker("a/1")
 	w.undone = &objection{kind: checkFailed, reason: "red"}

@@ -18,26 +18,49 @@ func (r *run) hasEverPassed() bool { return len(r.Checks) == 0 || r.passed.Load(
 // checkTip runs the checks on the user's branch, unless they have passed on the
 // same code. It returns why they fail, if they do. No attempt may be under way.
 func (r *run) checkTip(ctx context.Context, state []string) (*objection, error) {
-	for len(r.Checks) > 0 {
+	for try := 0; try < maxCollections && len(r.Checks) > 0; try++ { // a check may commit
 		tip, err := r.tree.Head()
 		if err != nil {
 			return nil, err
 		}
-		if passed := r.passed.Load(); passed != nil {
-			if since, err := r.tree.Diff(*passed, tip); err != nil || !changesCode(since, state...) {
-				return nil, err
-			}
+		if passed, err := r.hasPassed(tip, state); passed || err != nil {
+			return nil, err
 		}
 		objected, err := r.checkCommit(ctx, tip)
 		if objected != nil || err != nil {
 			r.red = objected
 			return objected, err
 		}
-		if r.notePassed(tip); r.tipChecks > maxCollections {
-			break // a check that commits would never let it end
-		}
+		r.notePassed(tip)
 	}
 	return nil, nil
+}
+
+// hasPassed reports whether a commit has the code that the checks last passed on.
+func (r *run) hasPassed(commit git.ID, state []string) (bool, error) {
+	passed := r.passed.Load()
+	if passed == nil {
+		return false, nil
+	}
+	since, err := r.tree.Diff(*passed, commit)
+	return !changesCode(since, state...), err
+}
+
+// recheckTip runs the checks on the user's branch once more, between other jobs'.
+func (r *run) recheckTip(ctx context.Context, state []string) (*objection, error) {
+	r.landingTurn.Lock()
+	defer r.landingTurn.Unlock()
+	tip, err := r.tree.Head()
+	if err != nil || len(r.Checks) == 0 {
+		return nil, err
+	}
+	// Checks that failed at the start may be such that they pass only for a step.
+	if r.red != nil {
+		if passed, err := r.hasPassed(tip, state); passed || err != nil {
+			return nil, err
+		}
+	}
+	return r.checkCommit(ctx, tip)
 }
 
 // checkCommit runs the checks where attempts would, with no step.
