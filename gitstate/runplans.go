@@ -46,6 +46,11 @@ func (p runPlans) Awaits(task string) bool {
 	return task == p.Progress.Next.TaskID()
 }
 
+// forPerson returns the open plans that are marked as a person's.
+func (p runPlans) forPerson() []string {
+	return plan.IDs(slices.DeleteFunc(p.Tree.Plans(), func(pl plan.Plan) bool { return pl.Complete || pl.Person == "" }))
+}
+
 // Unearned returns the items that an agent has completed whose plans are open.
 func (p runPlans) Unearned(items []board.Item, agent string) []board.Item {
 	open := slices.DeleteFunc(p.Tree.Plans(), func(pl plan.Plan) bool { return pl.Complete })

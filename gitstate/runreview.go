@@ -57,6 +57,7 @@ func formerID(done plan.Plan) string { return cmp.Or(done.Was.String(), done.ID.
 
 func (p runProject) review(step runner.Step, before, after runPlans, diff plan.Diff) (review runner.Review) {
 	review.Reopened, review.Removed, review.Planned = plan.IDs(diff.Reopened), plan.IDs(diff.Removed), len(diff.Added) > 0
+	review.Unmarked = unmarked(before, after, diff)
 	var parts []plan.Plan
 	if step.IsPlan {
 		parts = p.reviewPlan(&review, step, before, after, diff)
@@ -89,6 +90,19 @@ func (p runProject) review(step runner.Step, before, after runPlans, diff plan.D
 		review.Unreadable = after.file(after.Progress.Doubts[i].Path) + ": " + after.Progress.Doubts[i].Message
 	}
 	return review
+}
+
+// unmarked returns the open plans that no longer need a person. Rewording changes
+// an id, so it names none while there are as many such plans as before.
+func unmarked(before, after runPlans, diff plan.Diff) []string {
+	was, is := before.forPerson(), after.forPerson()
+	was = slices.DeleteFunc(was, func(id string) bool {
+		return slices.Contains(plan.IDs(diff.Removed), id) || slices.ContainsFunc(diff.Completed, func(done plan.Plan) bool { return formerID(done) == id })
+	})
+	if len(is) >= len(was) {
+		return nil
+	}
+	return slices.DeleteFunc(was, func(id string) bool { return slices.Contains(is, id) })
 }
 
 // reviewPlan says how the plan stands that an agent was given. It returns the

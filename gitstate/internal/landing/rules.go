@@ -39,6 +39,8 @@ type Plans struct {
 	Reopened  []string
 	// Removed are those that no longer count: deleted, made optional or put away.
 	Removed []string
+	// Unmarked are the open ones that needed a person, and now do not.
+	Unmarked []string
 	// Replaced is set if new plans have taken the step's place.
 	Replaced bool
 	// Unreadable says why the plans can no longer be read.
@@ -80,6 +82,7 @@ var rules = []rule{
 	{"it leaves the plans unreadable: %s", func(c Change) []string { return unlessEmpty(c.Unreadable) }},
 	{"it removes %s from the work, which only a person may", removed},
 	{"it reopens %s, which only a person may", func(c Change) []string { return c.Reopened }},
+	{"it takes %s from a person, which only a person may", func(c Change) []string { return c.Unmarked }},
 	{"it completes what needs a person: %s", completions(func(done Completion) string {
 		if done.Person == "" {
 			return ""

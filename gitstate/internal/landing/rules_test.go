@@ -26,6 +26,7 @@ func TestRefusal(t *testing.T) {
 		{"spoilt plans", Change{Plans: Plans{Unreadable: "TODO.md is not text"}}, "unreadable: TODO.md is not text"},
 
 		{"a person's task", Change{Plans: done(Completion{ID: "b", Person: "it is manual"})}, "needs a person: b (it is manual)"},
+		{"a person's task, made an agent's", Change{Plans: Plans{Unmarked: []string{"b"}}}, "it takes b from a person"},
 		{"a task outside the scope", Change{Plans: done(Completion{ID: "b", OutOfScope: true})}, "b, outside --only"},
 
 		{"its own failure", Change{GaveUp: "no fixture", Plans: Plans{Removed: []string{"b"}}}, "no fixture"},
