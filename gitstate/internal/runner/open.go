@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/landing"
 	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 )
@@ -44,6 +45,7 @@ func (r *run) open(ctx context.Context, a *attempt) error {
 	if err := r.copyEdits(a); err != nil {
 		return err
 	}
+	r.hasLent = true
 	if err := r.tree.SetBranch(at.Branch, at.Commit); err != nil {
 		return err
 	}
@@ -95,6 +97,11 @@ func (r *run) copyEdits(a *attempt) error {
 	if err != nil {
 		return err
 	}
+	if a.Stage == opening && !r.hasLent {
+		if err := r.vetEdits(a, edits); err != nil {
+			return err
+		}
+	}
 	if _, a.Edits, err = r.numbered(a, editsName); err != nil {
 		return err
 	}
@@ -102,6 +109,22 @@ func (r *run) copyEdits(a *attempt) error {
 		return err
 	}
 	return r.tree.SetBranch(a.Edits, edits)
+}
+
+// vetEdits refuses the user's edits to the plans if the gate would. An agent that
+// ticks a box commits the whole list, so each step would be blamed for them.
+func (r *run) vetEdits(a *attempt, edits git.ID) error {
+	if len(r.Checks) > 0 && changesCode(a.Loan.Edited, a.Step.State...) {
+		r.note("the agent and the checks see your uncommitted edits; --worktree leaves them out")
+	}
+	if a.Plans != "" {
+		return nil
+	}
+	review, _ := r.project.Review(Step{}, a.Base, edits) // the gate reports plans that cannot be read
+	if reason := landing.Refusal(landing.Change{Plans: review.Plans}); reason != "" {
+		return fmt.Errorf("no agent may commit your edit to the plans, since %s; commit or stash it first", reason)
+	}
+	return nil
 }
 
 // chooseStart goes on from the step's earlier work. If that conflicts with the

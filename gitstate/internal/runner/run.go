@@ -52,6 +52,8 @@ type run struct {
 	// and changes only while no attempt is under way.
 	tipChecks int
 	red       *objection
+	// hasLent is set once an attempt of this run has had the user's checkout.
+	hasLent bool
 	// last is for the scheduler, once the unfinished attempts have added to it.
 	last map[string]runlog.Event
 	// The eventTurn guards these.
