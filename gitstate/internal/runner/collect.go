@@ -157,7 +157,7 @@ func (r *run) putBranches(a *attempt, s scene, wanted worktree.Tips) error {
 				return err
 			}
 		}
-		if err := r.tree.MoveBranch(name, s.tips[name], commit, "collect the work on "+a.Step.ID); err != nil {
+		if err := r.tree.MoveBranch(name, s.tips[name], commit, worktree.PutBack); err != nil {
 			if now, _ := r.tree.Tip(name); now != s.tips[name] && name == a.Target {
 				continue // someone has built on it meanwhile
 			}

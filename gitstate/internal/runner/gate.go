@@ -107,15 +107,15 @@ func (r *run) placeHasChanged(a *attempt) (bool, error) {
 
 // merge makes the commit that would land. A fast-forward stays one.
 func (p *passage) merge() error {
-	merged, err := p.tree.Merge(p.base, p.a.Tip, "Merge branch '"+p.a.workBranch()+"'")
+	err := p.refuseDropped(p.a.Base, p.base)
+	if err == nil {
+		p.merged, err = p.tree.Merge(p.base, p.a.Tip, "Merge branch '"+p.a.workBranch()+"'")
+	}
 	if refusal, refused := errors.AsType[*worktree.Refusal](err); refused {
 		p.objection = &objection{reason: "it does not merge: " + refusal.Reason}
 		return nil
-	} else if err != nil {
-		return err
 	}
-	p.merged = merged
-	return nil
+	return err
 }
 
 // wantsToLand lets unfinished work land from the user's checkout, where they

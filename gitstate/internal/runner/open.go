@@ -129,8 +129,11 @@ func (r *run) vetEdits(a *attempt, edits git.ID) error {
 
 // chooseStart goes on from the step's earlier work. If that conflicts with the
 // user's, it is set aside and the attempt starts afresh.
-func (r *run) chooseStart(a *attempt) (err error) {
-	a.Start, err = r.join(a, a.Prior)
+func (r *run) chooseStart(a *attempt) error {
+	err := r.refuseStalePrior(a)
+	if err == nil {
+		a.Start, err = r.join(a, a.Prior)
+	}
 	if _, refused := errors.AsType[*worktree.Refusal](err); !refused || a.Prior == "" {
 		return err
 	}

@@ -13,6 +13,8 @@ import (
 const (
 	// ownAction is what the reflog says of the moves that a run makes.
 	ownAction = "gsd-state run"
+	// PutBack is the reason for a move of a branch that undoes an agent's.
+	PutBack = "collect the work"
 	// keepReflog has git log HEAD's moves even where the user has that off.
 	keepReflog = "core.logAllRefUpdates=true"
 	// maxMoves is more than an attempt makes.
@@ -121,6 +123,29 @@ func (trail Trail) others(moves []move, since git.ID) (commits []git.ID) {
 		isShared := slices.ContainsFunc(trail.moves, func(own move) bool { return own.to == m.to && own.verb() == m.verb() })
 		if !isShared && !slices.Contains(trail.Made, m.to) && m.verb() != "branch" && !strings.HasPrefix(m.action, "fetch") {
 			commits = append(commits, m.to)
+		}
+	}
+	return commits
+}
+
+// Former returns the commits that a branch has been at, newest first. It leaves
+// out those from which the run has put it back.
+func (t Tree) Former(branch string) ([]git.ID, error) {
+	moves, err := t.moves(heads + branch)
+	return formerOf(moves), err
+}
+
+func formerOf(moves []move) (commits []git.ID) {
+	var backAt git.ID
+	for _, m := range moves {
+		if m.to == backAt {
+			backAt = ""
+		}
+		if backAt == "" {
+			commits = append(commits, m.to)
+		}
+		if backAt == "" && strings.HasPrefix(m.action, ownAction+": "+PutBack) {
+			backAt = m.to
 		}
 	}
 	return commits

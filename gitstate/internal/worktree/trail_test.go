@@ -49,6 +49,13 @@ func TestMovesByOthers(t *testing.T) {
 	}
 }
 
+func TestFormer(t *testing.T) {
+	moves := reflog("R commit: one; S commit: two; A commit: the agent's; B commit: its next; S " + ownAction + ": " + PutBack + "; T commit: three")
+	if got, want := fmt.Sprint(formerOf(moves)), "[T S S R]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 // reflog reads entries such as "A commit: one; B reset: moving", oldest first.
 func reflog(entries string) (moves []move) {
 	for entry := range strings.SplitSeq(entries, "; ") {
