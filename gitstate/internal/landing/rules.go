@@ -63,7 +63,7 @@ func Refusal(c Change) string {
 	var reasons []string
 	for _, rule := range rules {
 		if names := rule.brokenBy(c); len(names) > 0 {
-			reasons = append(reasons, fmt.Sprintf(rule.reason, some(names)))
+			reasons = append(reasons, fmt.Sprintf(rule.reason, Some(names)))
 		}
 	}
 	return strings.Join(reasons, "; ")
@@ -130,8 +130,8 @@ func unlessEmpty(text string) []string {
 	return []string{text}
 }
 
-// some keeps a list of names short enough for a row of the history.
-func some(names []string) string {
+// Some keeps a list of names short enough for a row of the history.
+func Some(names []string) string {
 	const shown = 5
 	if len(names) <= shown {
 		return strings.Join(names, ", ")

@@ -83,11 +83,11 @@ func (r *run) attempt(ctx context.Context, o order) (result, error) {
 		return result{}, errors.Join(err, r.abandon(a))
 	}
 	if r.waitsOnlyForGate(a, o.last) {
-		a.Tip = a.Start
-		if err := r.site.Home.save(a, judging); err != nil {
-			return result{}, errors.Join(err, r.abandon(a))
-		}
-	} else if err := r.work(ctx, a, o); err != nil {
+		err = r.skipAgent(a)
+	} else {
+		err = r.work(ctx, a, o)
+	}
+	if err != nil {
 		return result{}, errors.Join(err, r.abandon(a))
 	}
 	return r.finish(ctx, a)
@@ -114,6 +114,20 @@ func (r *run) waitsOnlyForGate(a *attempt, last runlog.Event) bool {
 	return err == nil && review.Complete
 }
 
+// skipAgent takes earlier work straight to the gate.
+func (r *run) skipAgent(a *attempt) error {
+	found, err := r.moveBackIgnored(a)
+	if err != nil {
+		return err
+	}
+	if found { // its commits may not ignore all of those, so it is collected
+		a.Ended = time.Now()
+		return r.site.Home.save(a, working)
+	}
+	a.Tip = a.Start
+	return r.site.Home.save(a, judging)
+}
+
 // work gives the agent what the last one left uncommitted, and its prompt.
 func (r *run) work(ctx context.Context, a *attempt, o order) error {
 	a.Log = r.logName(a) + ".log"
@@ -121,6 +135,9 @@ func (r *run) work(ctx context.Context, a *attempt, o order) error {
 		return err
 	}
 	if err := r.handOn(a); err != nil {
+		return err
+	}
+	if _, err := r.moveBackIgnored(a); err != nil {
 		return err
 	}
 	prompt, err := r.prompt(a, o.last)

@@ -55,6 +55,9 @@ func (r *run) collect(a *attempt) error {
 	if err := r.switchTo(a, s.survey, worktree.Position{Branch: a.workBranch(), Commit: tip}, nil); err != nil {
 		return err
 	}
+	if err := r.useSpares(a); err != nil {
+		return err
+	}
 	a.Tip, a.Stashes, a.Handed = tip, nil, ""
 	if a.Tips, err = r.tree.Tips(""); err != nil {
 		return err

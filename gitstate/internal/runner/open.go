@@ -82,10 +82,14 @@ func (r *run) borrowCheckout(a *attempt) (err error) {
 	if a.Stashes, err = r.tree.Stashes(); err != nil {
 		return err
 	}
-	if a.Loan, err = r.tree.Borrow(append(untracked, worktreesDir)); err == nil {
-		a.Base = a.Loan.Base // a person may just have committed
+	if a.Loan, err = r.tree.Borrow(append(untracked, worktreesDir)); err != nil {
+		return err
 	}
-	return err
+	a.Base = a.Loan.Base // a person may just have committed
+	if r.hasLent {
+		return nil
+	}
+	return r.makeSpares(a, untracked)
 }
 
 // copyEdits keeps the user's edits on a branch while the checkout is lent.

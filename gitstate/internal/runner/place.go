@@ -76,7 +76,16 @@ func (r *run) switchTo(a *attempt, from worktree.Survey, to worktree.Position, e
 			return err
 		}
 	}
+	var ignored []string
+	if worktree.ChangesIgnoring(changes) || worktree.ChangesIgnoring(from.Loose) {
+		if ignored, err = tree.NewlyIgnored(a.Loan); err != nil {
+			return err
+		}
+	}
 	if err := tree.Switch(a.Loan, from, to, extra); err != nil {
+		return err
+	}
+	if err := r.moveExposed(a, ignored); err != nil {
 		return err
 	}
 	paths := slices.Clone(from.Repositories)
@@ -179,9 +188,14 @@ func (r *run) removeWorktree(a *attempt) error {
 			return err
 		}
 	}
-	dir := filepath.Dir(a.Worktree)
+	r.tidyWorktreesDir()
+	return nil
+}
+
+// tidyWorktreesDir removes that directory if nothing is left in it.
+func (r *run) tidyWorktreesDir() {
+	dir := filepath.Join(r.site.Top, worktreesDir)
 	if entries, _ := os.ReadDir(dir); len(entries) == 1 && entries[0].Name() == ".gitignore" && isDir(dir) {
 		_ = os.RemoveAll(dir) // git ignores it if it stays
 	}
-	return nil
 }

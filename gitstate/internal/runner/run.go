@@ -100,6 +100,7 @@ func Run(ctx context.Context, site Site, open func(Tools) Project, options Optio
 		return err
 	}
 	defer r.processes.Close()
+	defer site.Home.dropSpares()
 	// An unfinished attempt may be why the checkout is not ready.
 	if len(site.Home.files("attempts")) == 0 {
 		if err := r.checkCheckout(); err != nil {
