@@ -14,8 +14,9 @@ import (
 const (
 	// wrappers run the command that follows their own options.
 	wrappers = "env exec command time timeout nice nohup xvfb-run if then else do ! { . source uv poetry pipenv bundle npx run"
-	// interpreters run the script that they are given.
-	interpreters    = "sh bash dash zsh ksh pwsh python python[23]* node tsx ts-node deno ruby perl php lua"
+	// shells and interpreters run the script that they are given.
+	shells          = "sh bash dash zsh ksh"
+	interpreters    = "pwsh python python[23]* node tsx ts-node deno ruby perl php lua"
 	packageManagers = "npm pnpm yarn bun"
 	packageFile     = "package.json"
 )
@@ -75,9 +76,9 @@ func targetsOf(check, dir string) (targets []target) {
 		switch {
 		case program == "cd":
 			dir = path.Join(dir, operand(args))
-		case matchesAny(interpreters, program) && option(args, "-c") != "":
-			targets = append(targets, targetsOf(option(args, "-c"), dir)...)
-		case matchesAny(interpreters, program) && option(args, "-m") == "":
+		case matchesAny(shells, program):
+			targets = append(targets, shellTargets(args, dir)...)
+		case matchesAny(interpreters, program) && option(args, "-m", "-c") == "":
 			targets = append(targets, target{path: path.Join(dir, operand(args))})
 		case matchesAny(packageManagers, program):
 			in := option(args, "--prefix", "--cwd", "--dir", "-C")
@@ -91,6 +92,25 @@ func targetsOf(check, dir string) (targets []target) {
 		}
 	}
 	return targets
+}
+
+// shellTargets reads a shell's arguments, whose options may be joined: "-ec LINE",
+// "-euo pipefail SCRIPT".
+func shellTargets(args []string, dir string) []target {
+	isLine := false
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case strings.HasPrefix(arg, "--"):
+		case strings.HasPrefix(arg, "-"):
+			isLine = isLine || strings.Contains(arg, "c")
+			i += strings.Count(arg, "o") // each has a value
+		case isLine:
+			return targetsOf(arg, dir)
+		default:
+			return []target{{path: path.Join(dir, arg)}}
+		}
+	}
+	return nil
 }
 
 // isPreamble reports whether a word may stand before the program: a wrapper, its
