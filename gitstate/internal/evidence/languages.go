@@ -1,7 +1,7 @@
 package evidence
 
 // A role is what a spelling says of the code at that place.
-type role uint8
+type role uint16
 
 const (
 	// test starts a test case, and group a class or block of them.
@@ -16,13 +16,22 @@ const (
 	// skips is a statement that skips the test, group or file that it stands in.
 	skips
 
+	// These say where a spelling counts, since elsewhere its words are any code's.
+	// statement: first on its line.
+	statement
+	// argument: among the arguments of the call that starts a test or a group.
+	argument
+	// attribute: within the brackets of an annotation that marks a test.
+	attribute
+
 	// nothing overrides a shorter spelling.
 	nothing role = 0
 )
 
 // A row lists, between bars, the spellings that have one role. Blanks around
-// punctuation do not matter, " stands for any quote, and a final * for the rest
-// of a name. The longest spelling that matches decides.
+// punctuation do not matter, " stands for any quote, and * for the rest of a
+// name, at the end or before a final parenthesis. The longest spelling that
+// matches decides.
 type row struct {
 	role      role
 	spellings string
@@ -42,6 +51,11 @@ type language struct {
 	longQuotes []string
 	// docMark in a block comment is marked.
 	docMark string
+	// argumentDepth counts the brackets that are open around an argument. With 0,
+	// arguments are what stands on the first line of a test or group.
+	argumentDepth int
+	// In a file that has one of marksOnly, a function's name does not make it a test.
+	marksOnly []string
 
 	rows []row
 }
@@ -51,14 +65,14 @@ var languages = [...]language{
 		extensions: ".go", names: "*_test",
 		lineComment: "//", blockComment: [2]string{"/*", "*/"}, quotes: `"'`, longQuotes: []string{"`"},
 		rows: []row{
-			{test, `func Test*|func Fuzz*|func Example*|) Test*|It("`},
+			{test, `func Test*|func Fuzz*|func Example*|) Test*(|It("`},
 			{nothing, `func TestMain(`},
 			{test | skipped, `XIt("|PIt("`},
 			{test | focused, `FIt("`},
 			{group, `Describe("|Context("`},
 			{group | skipped, `XDescribe("|PDescribe("|XContext("|PContext("`},
 			{group | focused, `FDescribe("|FContext("`},
-			{skips, `.Skip("|.Skip()|t.Skip(|.Skipf(|.SkipNow(|Skip("|//go:build ignore`},
+			{skips, `.Skip("|t.Skip(|tt.Skip(|tb.Skip(|f.Skip(|.T().Skip(|.Skipf(|.SkipNow(|Skip("|//go:build ignore`},
 		},
 	},
 	{
@@ -69,15 +83,16 @@ var languages = [...]language{
 			{group, `class`},
 			{fixture, `@pytest.fixture|@pytest_asyncio.fixture|@fixture`},
 			{skipped, `@pytest.mark.skip*|@pytest.mark.xfail|@mark.skip*|@mark.xfail|@unittest.skip*|@unittest.expectedFailure|@skip*|@expectedFailure`},
-			{skips, `pytest.skip(|pytest.xfail(|self.skipTest(|raise unittest.SkipTest|raise SkipTest|__test__ = False|` +
+			{skips, `pytest.skip(|pytest.xfail(|pytest.importorskip(|self.skipTest(|raise unittest.SkipTest|raise SkipTest|__test__ = False|` +
 				`pytestmark = pytest.mark.skip*|pytestmark = [pytest.mark.skip*|pytestmark = pytest.mark.xfail`},
 		},
 	},
 	{
 		extensions: ".js .jsx .mjs .cjs .ts .tsx .mts .cts",
 		names:      "*.test *.spec *.cy *.e2e *-spec *_spec *-test *_test test test-* test_* tests", folders: "__tests__ test tests spec e2e",
-		lineComment: "//", blockComment: [2]string{"/*", "*/"}, quotes: "\"'`",
+		lineComment: "//", blockComment: [2]string{"/*", "*/"}, quotes: "\"'`", argumentDepth: 2,
 		rows: []row{
+			{test | statement, `it(|test(`},
 			{test, `it("|test("|specify("|Deno.test(|it.each|test.each|it.for|test.for|it.concurrent|test.concurrent|test.serial|it.sequential|test.sequential`},
 			{test | skipped, `xit("|xtest("|xit.each|xtest.each|it.skip|test.skip("|test.skip.each|it.todo|test.todo|test.fixme("|it.skipIf|test.skipIf|it.runIf|test.runIf|` +
 				`it.failing|test.failing|it.fails|test.fails|it.concurrent.skip|test.concurrent.skip|test.serial.skip|Deno.test.ignore(`},
@@ -85,7 +100,11 @@ var languages = [...]language{
 			{group, `describe(|describe.each|describe.concurrent|describe.sequential|context("|suite("|test.describe`},
 			{group | skipped, `xdescribe(|xcontext(|describe.skip|describe.skipIf|describe.runIf|describe.todo|context.skip("|suite.skip|test.describe.skip|test.describe.fixme`},
 			{group | focused, `fdescribe(|describe.only|context.only|suite.only|test.describe.only`},
-			{skips, `this.skip(|t.skip(|t.todo(|ctx.skip(|context.skip(|test.skip(|test.fixme(|pending("|{skip: true},|{skip: "|{todo: true},`},
+			{skips, `this.skip(|t.skip(|t.todo(|ctx.skip(|context.skip(|test.skip(|test.fixme(|test.fail()`},
+			{skips | statement, `pending("|skip()`},
+			{skips | argument, `skip:|todo:`},
+			{skips | focused | argument, `only: true`},
+			{nothing, `skip: false|todo: false`},
 		},
 	},
 	{
@@ -94,21 +113,22 @@ var languages = [...]language{
 		rows: []row{
 			{marked, `#[test]|#[tokio::test|#[async_std::test|#[actix_web::test|#[actix_rt::test|#[sqlx::test|#[rstest|#[test_case|#[test_log::test|#[wasm_bindgen_test`},
 			{group, `mod`},
-			{skipped, `#[ignore|#[cfg(any())]|#[cfg(false)]`},
+			{skipped, `#[ignore|, ignore)]|#[cfg(any())]|#[cfg(false)]`},
 		},
 	},
 	{
 		extensions: ".java .kt", names: "*test *tests *testcase *it *spec test*", folders: "*test tests",
 		lineComment: "//", blockComment: [2]string{"/*", "*/"}, quotes: "\"'`", longQuotes: []string{`"""`},
+		marksOnly: []string{"org.junit.Test", "org.junit.*", "org.junit.jupiter"},
 		rows: []row{
 			{marked, `@Test|@ParameterizedTest|@RepeatedTest|@TestFactory|@org.junit.Test|@org.junit.jupiter.api.Test`},
-			{marked | skipped, `@Test(enabled = false`},
+			{skipped | attribute, `enabled = false`},
 			{test, `void test*|test("|it("|should("`},
 			{test | skipped, `xtest("|xit("|xshould("`},
 			{group, `class|describe("|context("`},
 			{nothing, `::class`},
 			{group | skipped, `xdescribe("|xcontext("`},
-			{skipped, `@Disabled*|@Ignore|@org.junit.Ignore|@org.junit.jupiter.api.Disabled`},
+			{skipped, `@Disabled*|@EnabledIf*|@EnabledOn*|@Ignore|@org.junit.Ignore|@org.junit.jupiter.api.Disabled`},
 			{skips, `assumeTrue(false|.assumeTrue(false|assumeFalse(true|.assumeFalse(true|Assumptions.abort(|new SkipException(`},
 		},
 	},
@@ -116,9 +136,10 @@ var languages = [...]language{
 		extensions: ".cs", names: "*test* *spec *specs *facts *fixture", folders: "*test *tests *specs",
 		lineComment: "//", blockComment: [2]string{"/*", "*/"}, quotes: `"'`, longQuotes: []string{`"""`},
 		rows: []row{
-			{marked, `[Fact|[Theory|[SkippableFact|[Test|[TestCase|[TestCaseSource|[TestMethod|[DataTestMethod|[UnityTest`},
+			{marked, `[Fact|[Theory|[SkippableFact|[Test|[TestCase|[TestCaseSource|[TestMethod|[DataTestMethod|[UnityTest|, Fact]|, Theory]|, TestMethod]`},
 			{group, `class`},
-			{skipped, `Skip = "|[Ignore|, Ignore("|, Ignore]|[Explicit|, Explicit]`},
+			{skipped | attribute, `Skip =`},
+			{skipped, `[Ignore|, Ignore("|, Ignore]|[Explicit|, Explicit]`},
 			{skips, `Assert.Ignore(|Assert.Inconclusive(|Assert.Skip(|Skip.If(`},
 		},
 	},
@@ -132,7 +153,9 @@ var languages = [...]language{
 			{group, `class|describe|RSpec.describe|context "|feature "`},
 			{group | skipped, `xdescribe|RSpec.xdescribe|xcontext|xfeature`},
 			{group | focused, `fdescribe|RSpec.fdescribe|fcontext|ffeature`},
-			{skips, "skip\n|pending\n|{ skip }|" + `skip "|skip("|skip if|skip unless|pending "|pending("|, :skip do|skip: true do|skip: "`},
+			{skips, `{ skip }|skip "|skip("|, :skip do|, :pending do`},
+			{skips | statement, "skip\n|pending\n|" + `skip #|pending #|skip if|skip unless|pending "|pending("`},
+			{skips | argument, `skip: true|skip: "|pending: true|pending: "`},
 			{skips | focused, `, :focus do|focus: true do`},
 		},
 	},
@@ -160,17 +183,19 @@ var languages = [...]language{
 			{group | skipped, `xdescribe("|xcontext("`},
 			{group | focused, `fdescribe("|fcontext("`},
 			{skipped, `(.disabled(|, .disabled(`},
-			{skips, `XCTSkip*|XCTExpectFailure`},
+			{skips, `XCTSkip*|XCTExpectFailure|withKnownIssue`},
 		},
 	},
 	{
 		extensions: ".dart", names: "*_test",
-		lineComment: "//", blockComment: [2]string{"/*", "*/"}, quotes: `"'`, longQuotes: []string{`"""`, `'''`},
+		lineComment: "//", blockComment: [2]string{"/*", "*/"}, quotes: `"'`, longQuotes: []string{`"""`, `'''`}, argumentDepth: 1,
 		rows: []row{
 			{test, `test("|testWidgets("|blocTest`},
 			{group, `group("`},
-			{skips, `skip: true|skip: "|@Skip(|markTestSkipped(`},
-			{skips | focused, `solo: true`},
+			{skips, `@Skip(|markTestSkipped(`},
+			{skips | argument, `skip:`},
+			{skips | focused | argument, `solo: true`},
+			{nothing, `skip: false`},
 		},
 	},
 }

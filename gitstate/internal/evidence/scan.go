@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/internal/textfile"
@@ -21,6 +22,8 @@ type block struct {
 	indent int
 	// first is the index of its first case.
 	first int
+	// line and brackets are the scanner's lineStart and brackets where it begins.
+	line, brackets int
 }
 
 // A scanner finds the tests of a file. It knows comments, strings and the
@@ -34,6 +37,11 @@ type scanner struct {
 
 	// lineStart is where the code of the current line starts, after indent blanks.
 	lineStart, indent int
+	// brackets counts the open ones. A stray one upsets it, so only a difference
+	// over a short way means anything.
+	brackets int
+	// needsMarks is set if a function's name does not make it a test in this file.
+	needsMarks bool
 	// pending is what annotations have said of the next declaration, and depth
 	// counts their open brackets.
 	pending role
@@ -42,6 +50,7 @@ type scanner struct {
 
 func (d *dialect) scan(content []byte) []testCase {
 	s := scanner{dialect: d, code: textfile.UTF8(content), open: []block{{role: group, indent: -1}}}
+	s.needsMarks = slices.ContainsFunc(d.marksOnly, func(sign string) bool { return bytes.Contains(s.code, []byte(sign)) })
 	for at := s.startLine(0); at < len(s.code); {
 		switch s.code[at] {
 		case '\n':
@@ -86,7 +95,7 @@ func (s *scanner) token(at int) (next int) {
 	// "regexp.test(" is no test.
 	isMember := at > 0 && s.code[at-1] == '.' && isName(rest[0])
 	if !isMember && s.byFirstByte[rest[0]] != nil {
-		if found, length := s.spellingAt(rest); length > 0 {
+		if found, length := s.spellingAt(rest); length > 0 && s.counts(found, at) {
 			s.take(found, at, length)
 			if found.role == nothing || found.role&test != 0 && isName(rest[length-1]) {
 				return at + length
@@ -100,10 +109,43 @@ func (s *scanner) token(at int) (next int) {
 		}
 		length = max(s.stringLength(rest), 1)
 	}
+	switch rest[0] {
+	case '(', '[', '{':
+		s.brackets++
+	case ')', ']', '}':
+		s.brackets--
+	}
 	if s.pending != nothing {
 		s.awaitDeclaration(at, length)
 	}
 	return at + length
+}
+
+// counts reports whether a spelling stands where it has its role.
+func (s *scanner) counts(found spelling, at int) bool {
+	switch {
+	case found.role&statement != 0:
+		return at == s.lineStart
+	case found.role&attribute != 0:
+		return s.pending&marked != 0 && s.depth > 0
+	case found.role&argument != 0:
+		return s.isArgument(at)
+	case found.isByName():
+		return !s.needsMarks
+	}
+	return true
+}
+
+// isArgument reports whether an argument of the innermost test or group starts at a place.
+func (s *scanner) isArgument(at int) bool {
+	before := bytes.TrimRight(s.code[:at], " \t\r\n")
+	switch {
+	case len(s.open) == 1, !bytes.HasSuffix(before, []byte(",")) && !bytes.HasSuffix(before, []byte("{")):
+		return false
+	case s.argumentDepth == 0:
+		return s.innermost().line == s.lineStart
+	}
+	return s.brackets-s.innermost().brackets == s.argumentDepth
 }
 
 func (s *scanner) take(found spelling, at, length int) {
@@ -156,7 +198,7 @@ func (s *scanner) beginTest(name string, r role) {
 }
 
 func (s *scanner) begin(r role) {
-	s.open = append(s.open, block{role: r | s.pending, indent: s.indent, first: len(s.cases)})
+	s.open = append(s.open, block{role: r | s.pending, indent: s.indent, first: len(s.cases), line: s.lineStart, brackets: s.brackets})
 	s.pending, s.depth = nothing, 0
 }
 
@@ -173,7 +215,7 @@ func (s *scanner) closeBlock() {
 // nameAt returns the name of a test: that of its function, or its first string.
 func (s *scanner) nameAt(found spelling, at, length int) string {
 	spelled := s.code[at : at+length]
-	if strings.HasSuffix(found.text, "*") {
+	if found.isByName() {
 		return string(spelled[bytes.LastIndexAny(spelled, " \t\n)")+1:])
 	}
 	line, _, _ := bytes.Cut(s.code[at+length-1:], []byte("\n"))

@@ -198,6 +198,63 @@ void main() {
     test('c', () {});
   }, skip: 'later');
 }`},
+
+	// The same words are a test's option in one place, and plain code in another.
+	{"c_test.go", "TestA -TestB", `
+func TestA(t *testing.T) { decoder.Skip() }
+func newServer() TestServer {}
+func (s *Suite) TestB() { s.T().Skip(why) }`},
+	{"c.test.js", "a -b -c !d e -f test(name, () => {})", `
+test('a', () => {
+  useQuery(query, { skip: true }, [{ todo: 'x' }])
+  const todo: Job = pending('job')
+})
+test('b', { timeout: 5, skip: isWindows }, () => {})
+test(
+  'c',
+  { todo: 'later' },
+  () => {})
+test('d', { only: true }, () => {})
+test('e', { skip: false }, () => {})
+test('f', ({ skip }) => {
+  skip()
+})
+test(name, () => {})`},
+	{"src/test/java/CTest.java", "testA -c", `import org.junit.jupiter.api.Test;
+class CTest {
+    @Test
+    void testA() { boolean enabled = false; }
+    // @Test
+    void testB() {}
+    @Test(groups = "x", enabled = false)
+    void c() {}
+}`},
+	{"App.Tests/C.cs", "A B -C", `
+class C {
+    [Fact]
+    public void A() { var page = new Page { Skip = "5" }; }
+    [Trait("a", "b"), Fact]
+    public void B() {}
+    [Fact(Skip = Reasons.Flaky)]
+    public void C() {}
+}`},
+	{"spec/c_spec.rb", "a -b -c", `
+it "a" do
+  get :index, skip: "1"
+  expect(job.state).to eq :pending
+end
+it "b" do
+  skip # later
+end
+it "c", skip: "later" do
+end`},
+	{"test/c_test.dart", "a -b c", `
+test('a', () {
+  load(skip: true);
+});
+test('b', () {
+}, skip: !kIsWeb);
+test('c', () {}, skip: false);`},
 }
 
 func namesIn(path, code string) string {

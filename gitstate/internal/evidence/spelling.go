@@ -21,6 +21,9 @@ type spelling struct {
 	text string
 }
 
+// isByName reports whether it knows a test by the start of its function's name.
+func (s spelling) isByName() bool { return s.role&test != 0 && strings.Contains(s.text, "*") }
+
 // dialects are by extension. They are made on first use, so hooks do not pay for them.
 var dialects = sync.OnceValue(func() map[string]*dialect {
 	byExtension := map[string]*dialect{}
@@ -88,7 +91,7 @@ func (d *dialect) spellingAt(code []byte) (found spelling, length int) {
 
 // match returns how much of the start of code is that spelling, or 0.
 func (d *dialect) match(spelled string, code []byte) (length int) {
-	spelled, isPrefix := strings.CutSuffix(spelled, "*")
+	spelled, follows, isPrefix := strings.Cut(spelled, "*")
 	for i := range len(spelled) {
 		want := spelled[i]
 		if want == ' ' {
@@ -105,6 +108,8 @@ func (d *dialect) match(spelled string, code []byte) (length int) {
 	}
 	rest := nameLength(code[length:])
 	switch {
+	case isPrefix && !hasPrefix(code[length+rest:], follows):
+		return 0
 	case isPrefix:
 		return length + rest
 	case rest > 0 && isName(code[length-1]):
