@@ -54,7 +54,7 @@ func (c Comparison) unflagged() (items []string) {
 	for _, p := range c.Completed {
 		switch task, known := tasks[p.ID]; {
 		case known && len(task.Flags) > 0:
-		case anyChecked && !task.IsChecked():
+		case anyChecked && task.IsUnchecked():
 			items = append(items, planAsText(p)+" (no check has seen it)")
 		default:
 			items = append(items, planAsText(p))

@@ -58,6 +58,11 @@ func (r *Repo) Show(task string) (Showing, error) {
 	if len(found) == 0 { // it was complete before git saw it
 		p, _ := s.Plans.Find(step)
 		found = []report.Task{{Plan: report.Plan{ID: step, Title: p.Title}, State: report.Complete, Evidence: report.NoEvidence()}}
+		shallow, err := r.git.Run("rev-parse", "--is-shallow-repository")
+		if err != nil {
+			return Showing{}, err
+		}
+		found[0].Partial = strings.TrimSpace(shallow) == "true"
 	}
 	showing := showingOf(found, compiled.Events)
 	showing.Notes = r.wholeNotes(s, s.Log.Notes().About(showing.ID))

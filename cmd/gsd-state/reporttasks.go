@@ -30,7 +30,7 @@ func printReportTasks(out io.Writer, r *report.Report) {
 		fmt.Fprintln(out, faint.paint(fmt.Sprintf("  (%d earlier ones: use --since, --json or --html)", len(slices.Concat(groups[:hidden]...)))))
 		groups = groups[hidden:]
 	}
-	anyChecked := slices.ContainsFunc(r.Tasks, func(t report.Task) bool { return t.IsChecked() })
+	anyChecked := slices.ContainsFunc(r.Tasks, report.Task.IsChecked)
 	rows := []taskRow{{[...]string{"when", "attempts", "took", "size", "checks", "cost"}, r.Unit()}}
 	for _, together := range groups {
 		rows = append(rows, rowsOf(together, anyChecked)...)
@@ -58,7 +58,7 @@ func rowsOf(together []report.Task, withChecks bool) []taskRow {
 	}
 	if task.IsChecked() {
 		checks = "passed"
-	} else if withChecks && task.State == report.Complete {
+	} else if withChecks && task.IsUnchecked() {
 		checks = "none"
 	}
 	row.cells = [...]string{task.Last.Local().Format(reportTime), strconv.Itoa(task.Attempts), took, task.Size(), checks, task.Cost()}

@@ -75,8 +75,11 @@ func drawShowing(s gitstate.Showing) string {
 	field("Failed:", bold, failures...)
 	if s.IsChecked() {
 		field("Passed:", green, s.Checks...)
-	} else if s.State == report.Complete {
+	} else if s.IsUnchecked() {
 		field("Passed:", yellow, "no check has seen it")
+	}
+	if s.Partial {
+		field("Doubt:", yellow, "this clone is shallow, so commits, flags and checks may be missing; run `git fetch --unshallow`")
 	}
 	field("Agent:", bold, s.Agent)
 	field("Cost:", bold, s.Cost())

@@ -44,6 +44,8 @@ type credit struct {
 	numbers []int
 	// landings are empty for work that no run landed.
 	landings []*landing
+	// partial is set if a shallow clone may lack some of it.
+	partial bool
 }
 
 func newLineage(log []git.LogEntry) *lineage {
@@ -96,6 +98,10 @@ func (l *lineage) learnTasks(runs []*run, open map[string]plan.Plan) {
 func (l *lineage) isMergedByRun(number int) bool {
 	landed := l.landedBy[number]
 	return landed != nil && number != landed.last() && landed.Commits == 1
+}
+
+func (l *lineage) isMergeOfBranch(number int) bool {
+	return l.commit(number).Mainline && len(l.commit(number).Parents()) > 1
 }
 
 func (l *lineage) commit(number int) *git.LogEntry { return &l.log[number-1] }
@@ -215,7 +221,7 @@ func (l *lineage) spans(numbers []int) (spans []git.Span) {
 // byHand returns the commits of work that no run landed: those that name the
 // task, the one that completed it, and those on the way that name no other.
 func (l *lineage) byHand(r *run, after, end int) []int {
-	if r.ending != nil && l.commit(end).Mainline && len(l.commit(end).Parents()) > 1 {
+	if r.ending != nil && l.isMergeOfBranch(end) {
 		return []int{end} // all that its branch did
 	}
 	named := slices.DeleteFunc(slices.Clone(l.naming[r.key]), func(n int) bool { return n <= after || n > end })

@@ -29,6 +29,9 @@ type Evidence struct {
 	Agent   string   `json:"agent,omitempty"`
 	CostUSD *float64 `json:"cost_usd"`
 	Flags   []Flag   `json:"flags"`
+	// Partial is set if a shallow clone may lack some of the work, and so its
+	// flags and checks.
+	Partial bool `json:"partial,omitempty"`
 
 	spans []git.Span
 	// line has the commits of the spans' first-parent lines.
@@ -79,13 +82,40 @@ func (q inquiry) addEvidence(runs []*run, open map[string]plan.Plan, since time.
 			wanted = q.Focus.Tasks(r.ID)
 		}
 		if wanted {
-			credits = append(credits, q.creditFor(r, after, end))
+			credits = append(credits, q.withinClone(q.creditFor(r, after, end), end))
 		}
 	}
 	if err := q.gather(credits); err != nil {
 		return err
 	}
 	return q.lookAgain(credits)
+}
+
+// withinClone marks work that may have begun beyond the edge of a shallow clone.
+// The commit at that edge only seems to complete all that was complete by then.
+func (q inquiry) withinClone(c credit, end int) credit {
+	if c.ending == nil || len(c.landings) > 0 {
+		return c
+	}
+	if q.Repo.IsShallow(q.commit(end).ID) {
+		c.numbers, c.partial = nil, true
+		return c
+	}
+	edge := c.ending.written
+	if !q.Repo.IsShallow(edge.commit) || !q.mayCount(edge.commit) || q.isMergeOfBranch(end) {
+		return c
+	}
+	for n := edge.number + 1; n < end; n++ {
+		if q.completes[n] || q.landedBy[n] != nil {
+			return c
+		}
+	}
+	c.partial = true
+	return c
+}
+
+func (q inquiry) mayCount(commit git.ID) bool {
+	return q.Focus == nil || q.Focus.Commits == nil || q.Focus.Commits[commit]
 }
 
 // gather has git compare the commits of all at once.
@@ -122,10 +152,8 @@ func (q inquiry) gather(credits []credit) error {
 // recorded returns what the commits themselves say of some work.
 func (q inquiry) recorded(c credit) *Evidence {
 	e := NoEvidence()
-	if q.Focus != nil && q.Focus.Commits != nil {
-		c.numbers = slices.DeleteFunc(slices.Clone(c.numbers), func(n int) bool { return !q.Focus.Commits[q.commit(n).ID] })
-	}
-	e.spans = q.spans(c.numbers)
+	c.numbers = slices.DeleteFunc(slices.Clone(c.numbers), func(n int) bool { return !q.mayCount(q.commit(n).ID) })
+	e.spans, e.Partial = q.spans(c.numbers), c.partial
 	for _, n := range c.numbers {
 		e.Commits = append(e.Commits, string(q.commit(n).ID))
 	}
@@ -174,7 +202,7 @@ func (q inquiry) changeOf(c credit) evidence.Change {
 			change.During = landed.Step
 		}
 	}
-	if len(c.landings) > 0 || c.wasPlanned() {
+	if len(c.landings) > 0 || c.wasPlanned() && !c.partial {
 		change.IsState = q.isState
 	}
 	return change

@@ -30,11 +30,17 @@ func (e *Evidence) Cost() string {
 // IsChecked reports whether any check has seen the completion.
 func (e *Evidence) IsChecked() bool { return e != nil && len(e.Checks) > 0 }
 
+// IsPartial reports whether a shallow clone may lack some of the work.
+func (e *Evidence) IsPartial() bool { return e != nil && e.Partial }
+
+// IsUnchecked reports whether it is known that no check has seen the task's completion.
+func (t Task) IsUnchecked() bool { return t.State == Complete && !t.IsChecked() && !t.IsPartial() }
+
 // summary returns "3 files +120 -4, $0.75", or as much as is known. Beside work
 // that checks have seen, it says so of any that they have not.
 func (t Task) summary(besideChecked bool) string {
 	parts := []string{t.Size(), t.Cost()}
-	if besideChecked && t.State == Complete && !t.IsChecked() {
+	if besideChecked && t.IsUnchecked() {
 		parts = append(parts, "no check has seen it")
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
@@ -51,9 +57,19 @@ func AndMore(tasks []Plan) string {
 	return fmt.Sprintf("and %d more: %s", len(tasks), strings.Join(ids, ", "))
 }
 
-// Checked says in a sentence which checks have seen the complete ones of some
-// tasks, and how many none has. It is empty if none is complete.
+// Checked says which checks have seen the complete ones of some tasks, how many
+// none has, and of how many this clone cannot tell. It is empty if none is complete.
 func Checked(tasks []Task) string {
+	whole := slices.DeleteFunc(slices.Clone(tasks), Task.IsPartial)
+	if len(whole) == len(tasks) {
+		return checksOf(tasks, "this work")
+	}
+	lacking := fmt.Sprintf("This clone is shallow, so the flags and checks of %s may be missing; run `git fetch --unshallow`.", counted(len(tasks)-len(whole), "step"))
+	return strings.TrimSpace(lacking + " " + checksOf(whole, "the rest"))
+}
+
+// checksOf calls the tasks by a name if no check has seen any.
+func checksOf(tasks []Task, name string) string {
 	var commands []string
 	complete, unseen, sinceChange := 0, 0, 0
 	changed := false
@@ -89,7 +105,7 @@ func Checked(tasks []Task) string {
 	case unseen < complete:
 		return fmt.Sprintf("%s No check has seen %d of the %d.", passed, unseen, complete)
 	}
-	return "No check has seen this work."
+	return "No check has seen " + name + "."
 }
 
 // DiffCommand returns the git command that shows the work, or "" if there is none.
