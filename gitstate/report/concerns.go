@@ -188,7 +188,7 @@ func traces(e runlog.Event) (lines []Line) {
 // that completed several is given once.
 func Flagged(tasks []Task) (items []Item) {
 	besideChecked := anyChecked(tasks)
-	for _, together := range slices.Backward(neighbours(tasks, func(a, b []git.Span) bool { return a[len(a)-1] == b[len(b)-1] })) {
+	for _, together := range slices.Backward(grouped(tasks, func(_, _ []git.Span) bool { return true })) {
 		// The step that was asked for answers for the change.
 		slices.SortStableFunc(together, func(a, b Task) int { return a.count(evidence.Unasked) - b.count(evidence.Unasked) })
 		toldBy := map[Flag]int{}
@@ -215,8 +215,8 @@ func Flagged(tasks []Task) (items []Item) {
 	return items
 }
 
-// ByChange groups the neighbours that have all their work in common.
-func ByChange(tasks []Task) [][]Task { return neighbours(tasks, slices.Equal) }
+// ByChange groups the tasks that have all their work in common.
+func ByChange(tasks []Task) [][]Task { return grouped(tasks, slices.Equal) }
 
 // Lead returns the task that speaks for a group of ByChange, and the others. It is
 // the first, unless another has the cost or took more attempts.
@@ -235,15 +235,20 @@ func Lead(together []Task) (lead Task, others []Plan) {
 	return together[at], others
 }
 
-// neighbours groups those whose diffs, if both have any, are alike.
-func neighbours(tasks []Task, alike func(a, b []git.Span) bool) (groups [][]Task) {
-	hasWork := func(t Task) bool { return t.Evidence != nil && len(t.spans) > 0 }
-	for i, task := range tasks {
-		if i > 0 && hasWork(task) && hasWork(tasks[i-1]) && alike(task.spans, tasks[i-1].spans) {
-			groups[len(groups)-1] = append(groups[len(groups)-1], task)
-		} else {
-			groups = append(groups, []Task{task})
+// grouped joins the tasks whose work ends with the same diff and is alike. A group
+// stands where its first task does: a squash puts other tasks between its own.
+func grouped(tasks []Task, alike func(a, b []git.Span) bool) (groups [][]Task) {
+	endingWith := map[git.Span]int{}
+	for _, task := range tasks {
+		if task.Evidence != nil && len(task.spans) > 0 {
+			last := task.spans[len(task.spans)-1]
+			if i, found := endingWith[last]; found && alike(task.spans, groups[i][0].spans) {
+				groups[i] = append(groups[i], task)
+				continue
+			}
+			endingWith[last] = len(groups)
 		}
+		groups = append(groups, []Task{task})
 	}
 	return groups
 }

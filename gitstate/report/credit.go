@@ -86,7 +86,7 @@ func (l *lineage) learnTasks(runs []*run, open map[string]plan.Plan) {
 			continue
 		}
 		// A revert is about the task of what it reverts.
-		for _, id := range history.TasksOf(strings.TrimPrefix(commit.Message, `Revert "`)) {
+		for _, id := range history.TasksWorkedOn(strings.TrimPrefix(commit.Message, `Revert "`)) {
 			if key := plan.TaskKey(id); l.landedBy[i+1] == nil && len(commit.Parents()) < 2 {
 				l.naming[key], l.taken[i+1] = append(l.naming[key], i+1), l.taken[i+1] || isTask[key]
 			}

@@ -228,13 +228,26 @@ func (d Declaration) Task() (id, text string) {
 }
 
 // TasksOf returns the ids of the tasks that a commit's message is about.
-func TasksOf(message string) (ids []string) {
-	trailers := ParseTrailers(message)
-	if len(trailers) == 0 {
-		subject, _, _ := strings.Cut(message, "\n")
-		trailers = Trailers{{subject: markdown.OneLine(strings.TrimPrefix(subject, bullet))}}
+func TasksOf(message string) []string { return declaredOrImplied(message).taskIDs() }
+
+// TasksWorkedOn leaves out those of which a squash holds only an outcome or a note.
+func TasksWorkedOn(message string) []string {
+	return slices.DeleteFunc(declaredOrImplied(message), func(d Declaration) bool {
+		return d.Squashed && strings.HasPrefix(d.subject, RecordSubject)
+	}).taskIDs()
+}
+
+// declaredOrImplied lets the subject speak for a message that has no trailers.
+func declaredOrImplied(message string) Trailers {
+	if trailers := ParseTrailers(message); len(trailers) > 0 {
+		return trailers
 	}
-	for _, d := range trailers {
+	subject, _, _ := strings.Cut(message, "\n")
+	return Trailers{{subject: markdown.OneLine(strings.TrimPrefix(subject, bullet))}}
+}
+
+func (t Trailers) taskIDs() (ids []string) {
+	for _, d := range t {
 		if id, _ := d.Task(); !slices.Contains(ids, id) {
 			ids = append(ids, id)
 		}
