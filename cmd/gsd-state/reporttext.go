@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/internal/shell"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -93,6 +94,9 @@ func printItem(out io.Writer, item report.Item) {
 		}
 		if line.Label != "" {
 			text = yellow.paint(line.Label) + "  " + text
+		}
+		if line.Rest != "" {
+			text += "…\n    " + faint.paint("(`gsd-state show "+printable(shell.Word(item.Tasks[0].ID))+"` has the rest)")
 		}
 		fmt.Fprintf(out, "    %s\n", text)
 	}

@@ -94,7 +94,7 @@ func drawStatus(s gitstate.Status, explain bool) string {
 		line("Running:", bold, running)
 	}
 	for _, q := range s.Questions {
-		line("Question:", yellow, markdown.OneLine(q.Task+": "+q.Text))
+		line("Question:", yellow, markdown.Shorten(markdown.OneLine(q.Task+": "+q.Text), questionWidth))
 	}
 	line("Uncommitted:", yellow, strings.Join(s.Uncommitted, ", "))
 	if more := len(s.LeftBehind) - fewLists; more > 0 && !explain {
@@ -118,6 +118,9 @@ func drawStatus(s gitstate.Status, explain bool) string {
 	}
 	return text.String()
 }
+
+// questionWidth keeps a long question from pushing the rest off the screen.
+const questionWidth = 300
 
 // fewLists is the number of task lists from which the finished ones share a line.
 const fewLists = 8

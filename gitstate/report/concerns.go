@@ -40,6 +40,8 @@ type Item struct {
 // A Line is a detail of an Item. Its text may have line breaks.
 type Line struct {
 	Label, Text string
+	// Rest is what follows a long text, which would push other concerns out of sight.
+	Rest string
 	// IsFile is set if the text is the path of a log.
 	IsFile bool
 }
@@ -108,11 +110,26 @@ func (r *Report) questions() (items []Item) {
 		if i < 0 {
 			i, items = len(items), append(items, Item{Tasks: []Plan{{q.Task, q.Title}}})
 		}
-		if line := (Line{Text: q.Text}); !slices.Contains(items[i].Lines, line) {
+		if line := folded(q.Text); !slices.Contains(items[i].Lines, line) {
 			items[i].Lines = append(items[i].Lines, line)
 		}
 	}
 	return items
+}
+
+// folded keeps as much of a text in sight as most questions need.
+func folded(text string) Line {
+	const mostLines, mostCharacters = 6, 500
+	lines, characters := 1, 0
+	for i, r := range text {
+		if characters++; r == '\n' {
+			lines++
+		}
+		if lines > mostLines || characters > mostCharacters {
+			return Line{Text: text[:i], Rest: text[i:]}
+		}
+	}
+	return Line{Text: text}
 }
 
 // stuckItems joins what git knows of failures with what the last run adds: that

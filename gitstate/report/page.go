@@ -97,6 +97,11 @@ func (p *page) concern(c Concern) {
 			}
 			p.detail(line)
 			p.add(`</p>`)
+			if line.Rest != "" {
+				p.add(`<details><summary>The rest</summary><p>`)
+				p.detail(Line{Text: line.Rest})
+				p.add(`</p></details>`)
+			}
 		}
 		p.add("</li>\n")
 	})

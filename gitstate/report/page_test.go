@@ -29,13 +29,14 @@ func reportSaying(text string) *Report {
 }
 
 func TestTextAddsNoMarkup(t *testing.T) {
+	ofLength := strings.NewReplacer("<br>", "", "<details><summary>The rest</summary><p>", "", "</p></details>", "")
 	syntax := func(text string) string {
 		return strings.Map(func(r rune) rune {
 			if strings.ContainsRune("<>\"'\x00\x1b\u202e", r) {
 				return r
 			}
 			return -1
-		}, strings.ReplaceAll(string(reportSaying("a"+text).HTML(time.UTC)), "<br>", ""))
+		}, ofLength.Replace(string(reportSaying("a"+text).HTML(time.UTC))))
 	}
 	plain := syntax("plain")
 	testenv.Property(t, func(t *rapid.T) {
