@@ -142,6 +142,8 @@ func (r *Report) stuckItems(last runlog.Run, zone *time.Location) (items []Item)
 			item.Remark += ", and was parked"
 			item.Lines = append(item.Lines, traces(parked[i])...)
 			parked = slices.Delete(parked, i, i+1)
+		} else if strike, found := lastStrike(s, last); found {
+			item.Lines = append(item.Lines, traces(strike)...)
 		}
 		if spent := last.Tasks[s.ID].Spent(); spent != "" {
 			item.Remark += "; " + spent
@@ -153,6 +155,16 @@ func (r *Report) stuckItems(last runlog.Run, zone *time.Location) (items []Item)
 		items = append(items, item)
 	}
 	return items
+}
+
+// lastStrike returns a run's own account of a task's last failure, if that was the run's.
+func lastStrike(s Stuck, run runlog.Run) (runlog.Event, bool) {
+	for _, e := range slices.Backward(run.Only(runlog.Failure, runlog.Aborted)) {
+		if e.Task == s.ID {
+			return e, !s.Failures[len(s.Failures)-1].Time.After(run.Last)
+		}
+	}
+	return runlog.Event{}, false
 }
 
 // failureLines gives the last few reasons, and each of them once.
