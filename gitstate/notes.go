@@ -12,6 +12,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
 // taskVariable names the step of an agent that a run has started.
@@ -41,6 +43,10 @@ func (r *Repo) Answer(task, answer string) (step, final string, err error) {
 		step, err := findStep(s, task, each(awaitedNotes(s).Unanswered(), func(n history.Note) string { return n.Task }))
 		if err == nil && step == os.Getenv(taskVariable) {
 			err = fmt.Errorf("%s says that this is the agent at %s, and only a person answers for that; use `gsd-state ask`", taskVariable, step)
+		}
+		if p, _ := s.Plans.Find(step); err == nil && p.Complete {
+			r.notify(notice.Warn(step + " is complete, so no agent comes to it unless you reopen it\n" +
+				"hint: `gsd-state show " + shell.Word(step) + "` says how to revert it"))
 		}
 		return step, err
 	})
