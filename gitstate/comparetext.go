@@ -41,9 +41,27 @@ func (c Comparison) Markdown() string {
 		_, isNote := history.NoteOf(history.Row{Outcome: history.Outcome(row.Outcome), Task: row.Task})
 		return isNote
 	})
-	section("Also records", each(outcomes, func(row Row) string { return asText(row.Outcome + " " + row.Task) }))
+	section("Also records", tallied(each(outcomes, func(row Row) string { return asText(row.Outcome + " " + row.Task) })))
 	section("Doubts", each(c.After.Doubts, func(d Doubt) string { return asText(d.String()) }))
-	return text.String() + "\nNext: " + asText(c.After.Next.Description) + "\n"
+	next := asText(c.After.Next.Description)
+	if c.After.Next.NeedsPerson {
+		next += ", which needs a person"
+	}
+	return text.String() + "\nNext: " + next + "\n"
+}
+
+// tallied gives each line once, with the number of times that it came.
+func tallied(lines []string) []string {
+	times := map[string]int{}
+	for _, line := range lines {
+		times[line]++
+	}
+	return each(distinct(lines), func(line string) string {
+		if times[line] > 1 {
+			return fmt.Sprintf("%s (%d times)", line, times[line])
+		}
+		return line
+	})
 }
 
 func (c Comparison) unflagged() (items []string) {
@@ -76,7 +94,7 @@ func planAsText(p report.Plan) string { return asText(strings.TrimSuffix(p.ID+":
 
 // forgeLinks matches what a forge links after it has read the Markdown, so that no
 // backslash stops it: an address, a mention, and the number of an issue.
-var forgeLinks = lazyregexp.New("(?i)(?:(?:[a-z]+://|www\\.)[^\\s`]+|[\\w.+-]*@[\\w@./-]*\\w|[#!]\\d+)+")
+var forgeLinks = lazyregexp.New("(?i)(?:(?:[a-z]+://|www\\.)[^\\s`]+|[\\w.+-]*@[\\w@./-]*\\w|(?:[#!]|gh-)\\d+)+")
 
 // asText keeps a forge from making links, mentions, images or markup of a user's words.
 func asText(text string) string {

@@ -17,8 +17,8 @@ import (
 
 func TestTextStaysTextOnAForge(t *testing.T) {
 	forge := goldmark.New(goldmark.WithExtensions(extension.GFM))
-	code, linked := regexp.MustCompile(`<code>.*?</code>`), regexp.MustCompile(`<|@\w|#\d`)
-	pieces := rapid.SampledFrom([]string{"@ann", "@org/team", "#12", "https://a.example/x_y", "www.a.example", "`", `\`, "*", "_", "![a](b)", "<b>", "&amp;", " ", "\n", "word"})
+	code, linked := regexp.MustCompile(`<code>.*?</code>`), regexp.MustCompile(`<|@\w|#\d|GH-\d`)
+	pieces := rapid.SampledFrom([]string{"@ann", "@org/team", "#12", "GH-7", "https://a.example/x_y", "www.a.example", "`", `\`, "*", "_", "![a](b)", "<b>", "&amp;", " ", "\n", "word"})
 	testenv.Property(t, func(t *rapid.T) {
 		text := "A " + strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), "")
 		var page bytes.Buffer
