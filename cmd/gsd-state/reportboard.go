@@ -10,7 +10,8 @@ import (
 )
 
 func printReportWork(out io.Writer, r *report.Report) {
-	completed := r.CompletedItems
+	work := r.UntoldWork()
+	completed := work.CompletedItems
 	if len(completed) > 0 {
 		fmt.Fprintln(out, "\nCompleted on the board:")
 	}
@@ -23,10 +24,10 @@ func printReportWork(out io.Writer, r *report.Report) {
 		item.Description = markdown.Shorten(item.Description, 64)
 		fmt.Fprintf(out, "  %12s  %s\n", item.CompletedAt.Local().Format(reportTime), itemLine(item, now))
 	}
-	if len(r.Claims) > 0 {
+	if len(work.Claims) > 0 {
 		fmt.Fprintf(out, "\n%s\n", yellow.paint("Claimed:"))
 	}
-	for _, item := range r.Claims {
+	for _, item := range work.Claims {
 		item.Description = markdown.Shorten(item.Description, 64)
 		fmt.Fprintf(out, "  %s\n", itemLine(item, now))
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
@@ -30,6 +31,28 @@ func WorkSince(since time.Time, items []board.Item) Work {
 	}
 	slices.SortStableFunc(work.CompletedItems, func(a, b board.Item) int { return a.CompletedAt.Compare(b.CompletedAt) })
 	return work
+}
+
+// UntoldWork leaves out a run's own items, which the report has as tasks or as
+// attempts in hand.
+func (r *Report) UntoldWork() Work {
+	type held struct{ task, agent string }
+	told := map[held]bool{}
+	for _, task := range r.Tasks {
+		if task.Evidence != nil && task.Agent != "" {
+			told[held{task.ID, task.Agent}] = true
+		}
+	}
+	if r.Run != nil {
+		for _, attempt := range r.Run.Attempts {
+			told[held{attempt.Task, attempt.Agent}] = true
+		}
+	}
+	isTold := func(item board.Item) bool {
+		task, _, _ := strings.Cut(item.Description, ": ")
+		return told[held{task, cmp.Or(item.ClaimedBy, item.CompletedBy)}]
+	}
+	return Work{slices.DeleteFunc(slices.Clone(r.Claims), isTold), slices.DeleteFunc(slices.Clone(r.CompletedItems), isTold)}
 }
 
 func (p *page) work(w Work, zone *time.Location) {

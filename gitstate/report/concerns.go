@@ -282,12 +282,18 @@ func grouped(tasks []Task, alike func(a, b []git.Span) bool) (groups [][]Task) {
 	return groups
 }
 
-// Unconcerned returns the tasks that no Concern tells of.
+// Unconcerned returns the tasks that no Concern tells of. A completion that was
+// taken back gives way to later work on its task.
 func (r *Report) Unconcerned() []Task {
+	latest := map[string]Task{}
+	for _, t := range r.Tasks {
+		latest[t.ID] = t
+	}
 	return slices.DeleteFunc(slices.Clone(r.Tasks), func(t Task) bool {
 		isStuck := slices.ContainsFunc(r.Stuck, func(s Stuck) bool { return s.ID == t.ID })
 		isAsked := slices.ContainsFunc(r.Questions, func(q Note) bool { return q.Task == t.ID })
-		return len(t.flags()) > 0 || t.State == Open && (isStuck || isAsked)
+		isOvertaken := t.State == Reopened && t != latest[t.ID]
+		return len(t.flags()) > 0 || isOvertaken || (t.State == Open || t.State == Reopened) && (isStuck || isAsked)
 	})
 }
 

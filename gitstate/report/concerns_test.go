@@ -5,8 +5,29 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/internal/runlog"
 )
+
+func TestEachTaskIsToldOnce(t *testing.T) {
+	r := Report{
+		Tasks: []Task{
+			{Plan: Plan{ID: "redone"}, State: Reopened},
+			{Plan: Plan{ID: "asked"}, State: Reopened},
+			{Plan: Plan{ID: "reverted"}, State: Reopened},
+			{Plan: Plan{ID: "redone"}, State: Complete, Evidence: &Evidence{Agent: "job-1"}},
+		},
+		Questions: []Note{{Task: "asked"}},
+		Run:       &runlog.Live{Attempts: []runlog.LiveAttempt{{Task: "running", Agent: "job-2"}}},
+		Work: Work{
+			Claims:         []board.Item{{Description: "running: A", ClaimedBy: "job-2"}, {Description: "held: B", ClaimedBy: "ann"}},
+			CompletedItems: []board.Item{{Description: "redone: C", CompletedBy: "job-1"}, {Description: "Fix the logo", CompletedBy: "job-1"}},
+		},
+	}
+	expect(t, r.Unconcerned(), func(t Task) string { return t.ID + " " + string(t.State) }, "reverted reopened", "redone complete")
+	work := r.UntoldWork()
+	expect(t, slices.Concat(work.Claims, work.CompletedItems), func(i board.Item) string { return i.Description }, "held: B", "Fix the logo")
+}
 
 func TestStuckTaskHasTheLogOfItsLastFailure(t *testing.T) {
 	run := runlog.Run{Last: at("20:30"), Attempts: []runlog.Event{

@@ -49,7 +49,7 @@ func (r *Report) HTML(zone *time.Location) []byte {
 	p.tasks(r, zone)
 	p.chart(r, zone)
 	p.phases(r)
-	p.work(r.Work, zone)
+	p.work(r.UntoldWork(), zone)
 	p.outlook(r, concerns)
 	p.runs(r, zone)
 	p.timeline(r, zone)
