@@ -13,22 +13,32 @@ import (
 // answer since is no longer left. And the hours before a run began are not part of
 // what its first task took, though git cannot tell.
 func heedRuns(compiled *report.Report, notes history.Notes) {
-	began := map[string]time.Time{}
+	attempts := map[string][]runlog.Event{}
 	for i := range compiled.Runs {
 		run := &compiled.Runs[i]
 		run.Left = slices.DeleteFunc(run.Left, func(e runlog.Event) bool { return isAnswered(e, notes) })
 		for _, e := range run.Attempts {
-			if began[e.Task].IsZero() {
-				began[e.Task] = e.Time.Add(-e.Duration()).UTC().Truncate(time.Second)
-			}
+			attempts[e.Task] = append(attempts[e.Task], e)
 		}
 	}
 	for i := range compiled.Tasks {
 		task := &compiled.Tasks[i]
-		if start := began[task.ID]; task.Seconds > 0 && start.After(task.Started) && !start.After(task.Last) {
+		if start := firstStart(attempts[task.ID], task.Last); task.Seconds > 0 && start.After(task.Started) {
 			task.Started, task.Seconds = start, task.Last.Unix()-start.Unix()
 		}
 	}
+}
+
+// firstStart returns when the attempts at a task began that lead up to a time, or
+// the zero time. Those up to an earlier success were for work that was taken back.
+func firstStart(attempts []runlog.Event, until time.Time) (start time.Time) {
+	for i, e := range attempts {
+		began := e.Time.Add(-e.Duration()).UTC().Truncate(time.Second)
+		if (i == 0 || attempts[i-1].Kind == runlog.Success) && !began.After(until) {
+			start = began
+		}
+	}
+	return start
 }
 
 // isAnswered reports whether an answer has removed the reason to pass a step over.
