@@ -30,7 +30,7 @@ func (r *Repo) Ask(task, question string) (step, final string, err error) {
 		usual := cmp.Or(os.Getenv(taskVariable), s.Progress.Next.TaskID())
 		step, err := findStep(s, cmp.Or(task, usual), []string{usual})
 		if err == nil && !plansOf(s).Awaits(step) {
-			err = fmt.Errorf("%s is complete, so a question would hold up nothing; name an open task with --task", step)
+			err = fmt.Errorf("%s is complete, so a question would hold up nothing; name an open task", step)
 		}
 		return step, err
 	})

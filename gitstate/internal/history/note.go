@@ -47,7 +47,7 @@ func NoteText(kind NoteKind, text string) (string, error) {
 	text = inert(text)
 	switch length := utf8.RuneCountInString(text); {
 	case length == 0:
-		return "", fmt.Errorf("the %s is empty; give its text with -m", kind)
+		return "", fmt.Errorf("the %s is empty; give it some text", kind)
 	case length > MaxNote:
 		return "", fmt.Errorf("the %s has %d characters, over the limit of %d; commit the details in a file, and name that", kind, length, MaxNote)
 	}
