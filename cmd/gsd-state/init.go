@@ -16,7 +16,7 @@ func initCommand() command {
 	return command{
 		name:    "init",
 		summary: "Install the hooks, write what is missing, and bring STATE.md up to date",
-		details: "It adopts a GSD project, or the task lists of Spec Kit, OpenSpec and Kiro, as they are.\n" +
+		details: "It adopts a GSD project, or the task lists of Spec Kit, OpenSpec, Kiro, Conductor and Ralph, as they are.\n" +
 			"Only where there are no plans does it write a starter ROADMAP.md. It commits nothing.",
 		example: "gsd-state init\ngit add .planning && git commit -m 'Adopt gsd-state'\ngsd-state init --tasks TODO.md",
 		define: func(flags *pflag.FlagSet) action {

@@ -20,8 +20,9 @@ func reportCommand() command {
 	return command{
 		name:    "report",
 		args:    "[--since WHEN] [--json] [--html FILE]",
-		summary: "Tell what was completed, what failed and how long it took",
-		details: "It reads the commits, so it covers the time before gsd-state too. WHEN is a span (12h, 2d,\n" +
+		summary: "Tell what needs you, and then what was done",
+		details: "It leads with the agents' questions, the stuck tasks, and the completions that deserve a look.\n" +
+			"It reads the commits, so it covers the time before gsd-state too. WHEN is a span (12h, 2d,\n" +
 			"\"3 weeks ago\"), a local time (18:00, yesterday, 2026-01-19, \"2026-01-19 18:00\") or a commit.",
 		example: "gsd-state report --since 12h\ngsd-state report --html report.html",
 		define: func(flags *pflag.FlagSet) action {

@@ -8,7 +8,7 @@ func rootCommand() command {
 		name:    programName,
 		args:    "[-C DIR] COMMAND [ARGUMENTS]",
 		summary: "Know from git what is done and what is next, and keep .planning/STATE.md true to that",
-		details: "Each command has its own --help.\nExit status: 0 done, 1 refused or a check failed, 2 wrong usage, 3 timed out on the lock.",
+		details: "Each command has its own --help.\nExit status: 0 done, 1 refused or a check failed, 2 wrong usage, 3 timed out on the lock,\n4 a run was stopped.",
 		example: "gsd-state status\ngsd-state init\ngsd-state run --agent claude --check 'make test'\ngsd-state report --since 12h",
 		sub: slices.Concat(
 			[]command{statusCommand(), initCommand(), runCommand(), reportCommand(), showCommand(), answerCommand(), stopCommand()},
