@@ -117,7 +117,7 @@ func (f *File) Hints() plan.Hints {
 		name, _, _ := strings.Cut(markdown.Unescape(phase), " ")
 		return plan.Hints{Stated: plan.Number(name), StatedOver: strings.Contains(phase, " ("+leftBehind)}
 	}
-	hints := plan.Hints{Stated: statedPhase(phase), StatedOver: saysOver().MatchString(phase)}
+	hints := plan.Hints{Stated: statedPhase(phase), StatedOver: saysOver(phase)}
 	for _, key := range f.doc.Keys() {
 		switch key.Name {
 		case "milestone":

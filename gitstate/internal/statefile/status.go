@@ -85,8 +85,12 @@ var stockStatus = lazyregexp.New(`^(?:` +
 	`(phase (?:\S+ )?complete|unknown)` +
 	`)(?: phase (\S+))?[ ✓✔✅.]*$`)
 
-// saysOver matches a Phase such as "6 of 8 (Name) — COMPLETE" or "2 of 11 complete".
-var saysOver = lazyregexp.New(`(?i)^(?:phase )?[\w.]+(?: of [\w.]+)?(?: \([^)]*\))?[^\pL\pN(]+completed?\b`)
+// overPhase matches a Phase such as "6 of 8 (Name) — COMPLETE" or "2 of 11 complete".
+var overPhase = lazyregexp.New(`(?i)^(?:phase )?[\w.]+(?: of [\w.]+)?(?: \([^)]*\))?[^\pL\pN(]+completed?\b`)
+
+func saysOver(phase string) bool {
+	return strings.Contains(strings.ToLower(phase), "complete") && overPhase().MatchString(phase)
+}
 
 // checkStatus reports whether a status is a stock one, as opposed to a pause or
 // the author's own words, and whether it is true.

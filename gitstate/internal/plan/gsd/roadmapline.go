@@ -1,6 +1,7 @@
 package gsd
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -18,7 +19,7 @@ const (
 func isTick(mark byte) bool { return mark == 'x' || mark == 'X' }
 
 // dropped are the words for a phase that is not to be done.
-const dropped = `superseded|cancell?ed|dropped|abandoned|obsolete|descoped|deferred|skipped|merged into|absorbed into|replaced by`
+const dropped = `superseded|canceled|cancelled|dropped|abandoned|obsolete|descoped|deferred|skipped|merged into|absorbed into|replaced by`
 
 var (
 	unknownMark = lazyregexp.New(`^\[[^\]]{0,2}\] +(.*)`)
@@ -30,13 +31,20 @@ var (
 )
 
 // droppedLabel returns the word by which a phase's title says that it is not to be done.
-func droppedLabel(title string) string {
-	return firstGroup(droppedMark().FindStringSubmatch(notDropped().ReplaceAllString(title, "")))
-}
+func droppedLabel(title string) string { return findDropped(droppedMark, title) }
 
 // droppedStatus is droppedLabel for a status.
-func droppedStatus(status string) string {
-	return firstGroup(droppedWord().FindStringSubmatch(notDropped().ReplaceAllString(status, "")))
+func droppedStatus(status string) string { return findDropped(droppedWord, status) }
+
+// findDropped looks for the words first, which spares most commits the expressions.
+func findDropped(form func() *regexp.Regexp, text string) string {
+	lower := strings.ToLower(text)
+	for word := range strings.SplitSeq(dropped, "|") {
+		if strings.Contains(lower, word) {
+			return firstGroup(form().FindStringSubmatch(notDropped().ReplaceAllString(text, "")))
+		}
+	}
+	return ""
 }
 
 func firstGroup(match []string) string {
