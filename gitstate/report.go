@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 )
 
@@ -25,20 +27,13 @@ func (r *Repo) report(options report.Options, focus *report.Focus) (*report.Repo
 			options.Reading(count, 0)
 		}
 	}
-	s, err := r.reader.State(r.shownAtHead(p, head))
+	s, log, err := r.stateAndLog(p, head, reading)
 	if err != nil {
 		return nil, err
 	}
-	var wait func() ([]git.LogEntry, error)
-	if s.Plans.OfLists() {
-		wait = r.git.StartLogOfFiles(head.ID, slices.Concat(s.Plans.Lists, s.Plans.Archive), reading)
-	} else {
-		wait = r.git.StartLog(head.ID, string(p), reading)
-	}
 	now := report.Standing{Tree: s.Plans, Progress: s.Progress, Rows: s.Log.All(), Doubts: doubtsOf(p, s.Progress)}
-	log, err := wait()
-	projects, projectsErr := r.projects.All(head)
-	if err := cmp.Or(err, projectsErr); err != nil {
+	projects, err := r.projects.All(head)
+	if err != nil {
 		return nil, err
 	}
 	// A project that has been deleted still has a past to tell of.
@@ -64,6 +59,29 @@ func (r *Repo) report(options report.Options, focus *report.Focus) (*report.Repo
 	r.addRuns(compiled, plansOf(s))
 	heedRuns(compiled, s.Log.Notes())
 	return compiled, nil
+}
+
+// stateAndLog has git walk the history while the plans at its end are read,
+// unless those have yet to tell which files to follow.
+func (r *Repo) stateAndLog(p project.Project, head *git.Commit, reading func(count int)) (*derive.State, []git.LogEntry, error) {
+	var early func() ([]git.LogEntry, error)
+	if files := r.reader.Files(p); files.HasPlansInPlanning(files.At(head.ID)) {
+		early = r.git.StartLog(head.ID, string(p), reading)
+	}
+	s, err := r.reader.State(r.shownAtHead(p, head))
+	var log []git.LogEntry
+	var logErr error
+	if early != nil {
+		log, logErr = early()
+	}
+	switch {
+	case err != nil:
+	case s.Plans.OfLists():
+		log, logErr = r.git.StartLogOfFiles(head.ID, slices.Concat(s.Plans.Lists, s.Plans.Archive), reading)()
+	case early == nil:
+		log, logErr = r.git.StartLog(head.ID, string(p), reading)()
+	}
+	return s, log, cmp.Or(err, logErr)
 }
 
 // After returns the first second after a commit was authored, for a Report on

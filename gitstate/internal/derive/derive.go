@@ -102,7 +102,7 @@ func (w *walker) fromCommits(tip Snapshot) State {
 	switch {
 	case w.request.Made != nil:
 		c = w.follow(tip, w.stateAt)
-	case w.request.Quick && w.reader.Ledger.IsEmpty() && tip.State.ID != "" && !w.looksAdopted(tip):
+	case w.request.Quick && w.reader.Ledger.IsEmpty() && !w.looksAdopted(tip):
 		c = w.asStored(tip.ID)
 	default:
 		c = w.stateAt(tip.ID)

@@ -109,6 +109,15 @@ func (formats Formats) ranked(source Source) (candidates []candidate, err error)
 	return candidates, nil
 }
 
+// BestFit tells how the project's Format fits it, and reads no plan.
+func (formats Formats) BestFit(source Source) (Fit, error) {
+	ranked, err := formats.ranked(source)
+	if err != nil {
+		return ByDefault, err
+	}
+	return ranked[0].fit, nil
+}
+
 // Read reads a project in the Format that it uses.
 func (formats Formats) Read(source Source) (*Tree, error) {
 	ranked, err := formats.ranked(source)

@@ -27,7 +27,9 @@ const (
 type format struct {
 	cache *plan.Cache
 	// roadmaps are the last two that were read, since a commit mostly has its parent's.
-	roadmaps   [2]*roadmap
+	roadmaps [2]*roadmap
+	// lastDir is kept for the same reason.
+	lastDir    phaseDir
 	dirNumbers map[string]plan.Number
 }
 

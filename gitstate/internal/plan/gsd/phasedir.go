@@ -24,9 +24,9 @@ type phaseDir struct {
 	path string
 	// dirName has no number if the name has none.
 	dirName
-	id      string
-	entries []listed // its planning files, unless they were cached
-	files   []file
+	id, cacheKey string
+	entries      []listed // its planning files, unless they were cached
+	files        []file
 }
 
 // A listed is a file that is not read yet. Its name starts at the phase's directory.
@@ -67,8 +67,12 @@ func (g *project) readPhaseDirs(root string) ([]phaseDir, error) {
 			continue
 		}
 		dir := newPhaseDir(root, entry)
-		if g.only != nil {
-			dir.id = "" // a version that is only compared is not worth its room in the cache
+		// A version that is only compared is not worth its room in the cache.
+		if g.only == nil {
+			dir.cacheKey = dir.id
+		} else if dir.id != "" && dir.id == g.lastDir.id && dir.path == g.lastDir.path {
+			dirs = append(dirs, g.lastDir)
+			continue
 		}
 		count, err := dir.list(fsys, cache)
 		if err != nil {
@@ -83,12 +87,13 @@ func (g *project) readPhaseDirs(root string) ([]phaseDir, error) {
 		if err := dirs[i].read(fsys, cache); err != nil {
 			return nil, err
 		}
+		g.lastDir = dirs[i]
 	}
 	return dirs, nil
 }
 
 func (d *phaseDir) list(fsys fs.FS, cache *plan.Cache) (plans int, err error) {
-	if cached, ok := cache.Get(d.id); ok {
+	if cached, ok := cache.Get(d.cacheKey); ok {
 		d.files = make([]file, 0, strings.Count(cached, fileSeparator))
 		for record := range strings.SplitSeq(cached, fileSeparator) {
 			if name, encoded, ok := strings.Cut(record, fieldSeparator); ok && d.add(name, encoded) == planFile {
@@ -140,7 +145,7 @@ func (d *phaseDir) read(fsys fs.FS, cache *plan.Cache) error {
 		d.add(e.name, encoded)
 		records.WriteString(e.name + fieldSeparator + encoded + fileSeparator)
 	}
-	cache.Put(d.id, records.String())
+	cache.Put(d.cacheKey, records.String())
 	return nil
 }
 
