@@ -63,7 +63,12 @@ func (w *walker) effectOf(s Snapshot, parent *commitState, pending map[plan.ID]b
 	change := plan.Change{Before: w.files.source(parent.Snapshot), After: w.files.source(s), Adopting: parent.State.ID == ""}
 	change.Before.Ticks = parent.ticks.set()
 	return w.effectOn(s, sides{
-		plans: func(ticks map[plan.ID]bool) *plan.Tree { return w.files.plansWith(s, maps.Clone(ticks)) },
+		plans: func(ticks map[plan.ID]bool) *plan.Tree {
+			if len(ticks) == 0 {
+				return w.files.Plans(s)
+			}
+			return w.files.plansWith(s, maps.Clone(ticks))
+		},
 		diff: func(ticks map[plan.ID]bool) plan.Diff {
 			change.After.Ticks = ticks
 			return w.files.diff(change)
