@@ -55,6 +55,8 @@ type parser struct {
 	parents []parent
 	// detailed is set while lines may belong to the last box.
 	detailed bool
+	// inConflict is set between the markers that a merge has left.
+	inConflict bool
 }
 
 type parent struct{ index, section, indent int }
@@ -74,7 +76,12 @@ func (p *parser) read(i int, line markdown.Line) {
 		if parallel {
 			b.Batch = 1 + p.section
 		}
+		if p.inConflict {
+			b.Person = "it stands in a merge conflict"
+		}
 		p.add(b, indent)
+	case strings.HasPrefix(line.Text, "<<<<<<< "), strings.HasPrefix(line.Text, ">>>>>>> "):
+		p.inConflict, p.detailed = line.Text[0] == '<', false
 	case strings.ContainsAny(line.Text, "[☐⬜") && unknownBox().MatchString(line.Text):
 		p.unknown, p.detailed = append(p.unknown, i), false
 	case p.detailed && indent > p.parents[len(p.parents)-1].indent:

@@ -35,6 +35,13 @@ func (f family) isDue(i int) bool {
 	return f.IsOpen(i) && f.Boxes[i].Groups && f.Boxes[i].Person == "" && !f.waits()[i]
 }
 
+// isLeftOver reports whether a box without an id was left open when its parent was
+// ticked. People do that with acceptance criteria, and seldom come back to them.
+func (f family) isLeftOver(i int) bool {
+	b := &f.Boxes[i]
+	return !b.OwnID && b.Parent != box.None && (f.IsDone(b.Parent) || f.isLeftOver(b.Parent))
+}
+
 // unmet returns a box that one needs, itself or by its parents, or None.
 func (f family) unmet(i int) int {
 	for ; i != box.None; i = f.Boxes[i].Parent {
@@ -66,14 +73,14 @@ func (f family) inOrder() (open []int) {
 }
 
 // work returns the boxes that an agent can do now, side by side, and those that
-// wait for a person, as a parent does that was left open after its last child. If each box needs those before it, one that is passed over
+// wait for a person. If each box needs those before it, one that is passed over
 // still holds up the rest.
 func (f family) work(holdsUp bool, isPassedOver func(i int) bool) (ready, forPerson []int) {
 	batchEnded := false
 	for _, i := range f.inOrder() {
 		b := &f.Boxes[i]
 		switch {
-		case b.Person != "" || f.isDue(i):
+		case b.Person != "" || f.isDue(i) || f.isLeftOver(i):
 			if !f.waits()[i] {
 				forPerson = append(forPerson, i)
 			}

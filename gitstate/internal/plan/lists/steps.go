@@ -67,6 +67,8 @@ func (l *list) steps(passOver map[string]bool) []plan.Next {
 			step.NeedsPerson, step.Reason = true, fmt.Sprintf("Task %s is not for an agent: %s.", p.ID, p.Person)
 		case family.isDue(indexes[k]):
 			step.NeedsPerson, step.Reason = true, fmt.Sprintf("Task %s was left open though all its parts are ticked; tick it, or add what it lacks.", p.ID)
+		case family.isLeftOver(indexes[k]):
+			step.NeedsPerson, step.Reason = true, fmt.Sprintf("Task %s was left open though its parent is ticked; tick it, or reopen the parent.", p.ID)
 		case k > 0:
 			step.Reason = "It is marked [P], so it can be done beside " + boxes.Boxes[indexes[0]].ID + "."
 		default:

@@ -27,7 +27,7 @@ func markPutOff(list *box.List) {
 			headings = b.Headings
 			optional, byHeading = judgeHeadings(headings, titleOf(list))
 		}
-		b.Optional, b.Person = b.Optional || optional, cmp.Or(whyPerson(b), byHeading)
+		b.Optional, b.Person = b.Optional || optional, cmp.Or(b.Person, whyPerson(b), byHeading)
 		if b.Parent != box.None {
 			b.Person = cmp.Or(b.Person, list.Boxes[b.Parent].Person)
 		}
