@@ -62,6 +62,9 @@ func (r *Repo) Init() (created []string, err error) {
 			if err != nil {
 				return err
 			}
+			if onDisk, err := r.stateOnDisk(p, head); err == nil && onDisk.Plans.Starter != nil {
+				r.pointToOverlooked(onDisk)
+			}
 			if _, err := turn.Apply(fold.Decision{Working: starters}); err != nil {
 				return err
 			}

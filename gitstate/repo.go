@@ -169,6 +169,7 @@ func (r *Repo) state(revision string) (*derive.State, error) {
 	case revision != "":
 		return nil, fmt.Errorf("%s has no %s and no task list; name a later commit", revision, p)
 	case !r.projects.Disk.Has(string(p)):
+		r.pointToOverlooked(s)
 		return nil, p.ErrNoState()
 	}
 	for _, remark := range s.Remarks {
@@ -184,20 +185,13 @@ func (r *Repo) shownAtHead(p project.Project, head *git.Commit) derive.Request {
 	return request
 }
 
-func (r *Repo) warnOfNoPlans(s *derive.State) {
-	if starter := s.Plans.Starter; starter != nil {
-		r.notify(notice.Warn("there is no " + s.Project.File(starter.Path) + ", and no task list; `gsd-state init` writes a starter"))
-	}
-}
-
 // TaskLists returns the patterns for the task lists, if the project uses such.
 func (r *Repo) TaskLists() []string {
 	head, err := r.commitAt("")
 	if err != nil {
 		return nil
 	}
-	request := derive.Request{Project: r.projects.Default(), Commit: head, Source: derive.WorkingFiles, Settings: r.projects.Settings}
-	if s, err := r.reader.State(request); err == nil {
+	if s, err := r.stateOnDisk(r.projects.Default(), head); err == nil {
 		return s.Plans.Lists
 	}
 	return nil

@@ -41,7 +41,7 @@ func initialize(repo *gitstate.Repo, tasks []string) error {
 		fmt.Println("Created " + textfile.Visible(path))
 	}
 	if slices.ContainsFunc(created, func(path string) bool { return strings.HasSuffix(path, "ROADMAP.md") }) {
-		fmt.Println("  If your plans are in a checklist already, delete that and run `gsd-state init --tasks FILE`.")
+		fmt.Println("  If your plans are in a checklist already, delete ROADMAP.md and run `gsd-state init --tasks FILE`.")
 	}
 	if err != nil {
 		return errors.Join(installErr, err)

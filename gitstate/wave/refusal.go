@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -77,9 +78,4 @@ func (s *state) waiting(t *task) error {
 }
 
 // Abridge joins the first few of some names, and counts the rest.
-func Abridge(names []string, most int) string {
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
+func Abridge(names []string, most int) string { return notice.Abridge(names, most) }

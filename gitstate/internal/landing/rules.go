@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // A Change is all that landing an attempt would do to the user's branch.
@@ -63,7 +65,7 @@ func Refusal(c Change) string {
 	var reasons []string
 	for _, rule := range rules {
 		if names := rule.brokenBy(c); len(names) > 0 {
-			reasons = append(reasons, fmt.Sprintf(rule.reason, Some(names)))
+			reasons = append(reasons, fmt.Sprintf(rule.reason, notice.Abridge(names, notice.Few)))
 		}
 	}
 	return strings.Join(reasons, "; ")
@@ -128,13 +130,4 @@ func unlessEmpty(text string) []string {
 		return nil
 	}
 	return []string{text}
-}
-
-// Some keeps a list of names short enough for a row of the history.
-func Some(names []string) string {
-	const shown = 5
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 }

@@ -126,7 +126,7 @@ func (formats Formats) Read(source Source) (*Tree, error) {
 	}
 	t, err := ranked[0].Read(source)
 	if err == nil {
-		t.passedOver = slices.DeleteFunc(ranked[1:], func(c candidate) bool { return c.sign == "" })
+		t.others = ranked[1:]
 	}
 	return t, err
 }
@@ -144,7 +144,7 @@ func (formats Formats) Diff(c Change) (Diff, error) {
 // passedOverDoubts names the plans of other formats: always if the settings
 // or a mere checklist pass them over, and else if they are all the work that is left.
 func (t *Tree) passedOverDoubts(isDone bool) (doubts []Doubt) {
-	for _, other := range t.passedOver {
+	for _, other := range t.others {
 		if other.fit == InPlanning {
 			doubts = append(doubts, Doubt{Place: Place{Path: other.sign}, Message: "it is not read, since the settings name task lists; delete it, or `tasks` in .gsd-state.yml"})
 		}
@@ -164,6 +164,26 @@ func (t *Tree) passedOverDoubts(isDone bool) (doubts []Doubt) {
 		}
 	}
 	return doubts
+}
+
+// Overlooked returns the files, from the top of the repository, that another
+// format would take for plans if the settings named them.
+func (t *Tree) Overlooked() (files []string, err error) {
+	for _, other := range t.others {
+		if other.fit != NoSign || t.Source.Secondary {
+			continue
+		}
+		tree, err := other.Read(t.Source)
+		if err != nil {
+			return nil, err
+		}
+		for _, doubt := range tree.Progress(Hints{}).Doubts {
+			if doubt.HidesWork {
+				files = append(files, t.Source.FromTop(doubt.Path))
+			}
+		}
+	}
+	return files, nil
 }
 
 // Watched is that of all the formats.

@@ -24,7 +24,8 @@ type Tree struct {
 	// Warnings are for validation.
 	Warnings []Warning
 
-	passedOver []candidate
+	// others are the formats that the project does not use.
+	others []candidate
 }
 
 // Rules are what only a Format knows of a Tree.

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/landing"
 	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 func (h Home) spares() worktree.Spares { return worktree.Spares(h.path("spares")) }
@@ -37,10 +37,10 @@ func (r *run) useSpares(a *attempt) error {
 	dir := r.site.Home.path("kept", a.ID)
 	restored, moved, err := r.tree.UseSpares(r.site.Home.spares(), a.Loan, dir)
 	if len(restored) > 0 {
-		r.note(fmt.Sprintf("%s: the agent deleted the ignored files, of which these are back: %s", a.Step.ID, landing.Some(restored)))
+		r.note(fmt.Sprintf("%s: the agent deleted the ignored files, of which these are back: %s", a.Step.ID, notice.Abridge(restored, notice.Few)))
 	}
 	if len(moved) > 0 {
-		r.note(fmt.Sprintf("%s: git has no copy of %s, which changed; your version is in %s", a.Step.ID, landing.Some(moved), dir))
+		r.note(fmt.Sprintf("%s: git has no copy of %s, which changed; your version is in %s", a.Step.ID, notice.Abridge(moved, notice.Few), dir))
 	}
 	return err
 }
