@@ -155,6 +155,7 @@ linters:
           allow:
             - $gostd
             - github.com/gsd-state/gsd-state/internal/lazyregexp
+            - github.com/gsd-state/gsd-state/internal/notice
             - github.com/gsd-state/gsd-state/gitstate/internal/history
         runner:
           files: ["**/gitstate/internal/runner/*.go", "**/gitstate/internal/process/*.go", "**/gitstate/internal/worktree/*.go", "!$test"]

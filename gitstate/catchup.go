@@ -102,7 +102,8 @@ func (r *Repo) catchUpRemote(footer string) (d fold.Decision, pushed string, err
 		if d, err = fold.CatchUp(r.reader, head, footer); err != nil || cmp.Or(d.Child, head.ID) == theirs {
 			return d, "", err
 		}
-		if tried, refused = theirs, upstream.Push(cmp.Or(d.Child, head.ID)); refused == nil {
+		tried, refused = theirs, upstream.Push(cmp.Or(d.Child, head.ID))
+		if refused == nil {
 			return d, upstream.String(), nil
 		}
 	}

@@ -80,7 +80,8 @@ func (r *Repo) Init() (created []string, err error) {
 func (r *Repo) AddTaskLists(patterns []string) (changed bool, err error) {
 	fromTop := make([]string, len(patterns))
 	for i, pattern := range patterns {
-		if fromTop[i] = filepath.ToSlash(pattern); !path.IsAbs(fromTop[i]) {
+		fromTop[i] = filepath.ToSlash(pattern)
+		if !path.IsAbs(fromTop[i]) {
 			fromTop[i] = path.Join(r.git.Prefix, fromTop[i])
 		}
 	}

@@ -79,7 +79,8 @@ func (d *Doc) Keys() []Key {
 		// The closing rule follows the last key.
 		below := strings.TrimSpace(d.Lines[i+1].Text)
 		key.Line, key.Continued = i, below != "" && below[0] != '#' && d.indent(i+1) > d.indent(i)
-		if keys = append(keys, key); (key.Value == "" || d.indent(i) == 0) && len(parents) < maxNesting {
+		keys = append(keys, key)
+		if (key.Value == "" || d.indent(i) == 0) && len(parents) < maxNesting {
 			parents = append(parents, key)
 		}
 	}

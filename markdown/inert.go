@@ -24,7 +24,8 @@ func OneLine(text string) string {
 func Shorten(text string, limit int) string {
 	count, cut := 0, 0
 	for i := range text {
-		if count++; count == limit {
+		count++
+		if count == limit {
 			cut = i
 		} else if count > limit {
 			return strings.TrimRight(text[:cut], " ") + "…"

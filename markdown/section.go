@@ -79,10 +79,12 @@ func fit(title, name string) int {
 func LineSpan(src []byte, first, last int) (Span, error) {
 	span := Span{First: first, End: len(src) - len(bytes.TrimPrefix(src, []byte(bom)))}
 	for line := range bytes.Lines(withLF(src)[span.End:]) {
-		if span.Last++; span.Last == first {
+		span.Last++
+		if span.Last == first {
 			span.Start = span.End
 		}
-		if span.End += len(line); span.Last == last {
+		span.End += len(line)
+		if span.Last == last {
 			break
 		}
 	}
@@ -140,7 +142,8 @@ func (s Section) Put(src, text []byte) ([][]byte, error) {
 	}
 	span := s.Span
 	if len(o.sections) == 0 || o.sections[0].Level > s.Level || len(bytes.TrimSpace(text[:o.sections[0].Start])) > 0 {
-		if span.Start = s.Body; s.Body > 0 && !isTerminated(src[:s.Body], s.lineEnding(src)) {
+		span.Start = s.Body
+		if s.Body > 0 && !isTerminated(src[:s.Body], s.lineEnding(src)) {
 			text = append([]byte("\n"), text...)
 		}
 	}

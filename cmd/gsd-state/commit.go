@@ -45,7 +45,8 @@ func leadingFlags(args []string, flags *pflag.FlagSet) int {
 		if name, long := strings.CutPrefix(name, "--"); !long || flags.Lookup(name) == nil {
 			break
 		}
-		if count++; !joined {
+		count++
+		if !joined {
 			count++
 		}
 	}

@@ -34,7 +34,8 @@ func main() { os.Exit(exitCode(run(os.Args[1:]))) }
 func run(args []string) error {
 	for len(args) > 0 && strings.HasPrefix(args[0], "-C") {
 		dir := args[0][len("-C"):]
-		if args = args[1:]; dir == "" {
+		args = args[1:]
+		if dir == "" {
 			if len(args) == 0 {
 				return usageError("-C needs a directory")
 			}

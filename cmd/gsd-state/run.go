@@ -129,7 +129,8 @@ func completeRunOptions(o *gitstate.RunOptions, waitOn string) (err error) {
 func printFirstPrompt(o gitstate.RunOptions, asJSON bool) error {
 	var last runlog.Event
 	o.Observe = func(e runlog.Event) {
-		if last = e; e.Kind.IsLeft() || e.Kind == runlog.Note {
+		last = e
+		if e.Kind.IsLeft() || e.Kind == runlog.Note {
 			say(eventText(e))
 		}
 	}

@@ -107,7 +107,8 @@ func printWaveReport(report wave.Report) {
 	if !report.Changed {
 		line += "; the file is unchanged"
 	}
-	if fmt.Println(line); report.Backup != "" {
+	fmt.Println(line)
+	if report.Backup != "" {
 		fmt.Println("The old file is", markdown.OneLine(report.Backup))
 	}
 	fmt.Println(report.Summary.Progress)

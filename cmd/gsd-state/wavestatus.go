@@ -60,7 +60,8 @@ func printWave(w wave.Wave, all bool) {
 			continue
 		}
 		if !all && t.Status == wave.Pending {
-			if pending++; pending > mostPending {
+			pending++
+			if pending > mostPending {
 				continue
 			}
 		}
@@ -92,7 +93,8 @@ func printWaveIssues(issues []wave.Issue) {
 		if issue.Type != "" {
 			line += " (" + issue.Type + ")"
 		}
-		if line += ": " + cmp.Or(issue.Description, "no reason given"); issue.Resolution != "" {
+		line += ": " + cmp.Or(issue.Description, "no reason given")
+		if issue.Resolution != "" {
 			line += ". To resolve it: " + issue.Resolution
 		}
 		fmt.Println(red.paint("Blocked:"), markdown.Shorten(markdown.OneLine(line), 400))

@@ -57,7 +57,8 @@ func waveVerifyCommand() command {
 func defineProbes(flags *pflag.FlagSet) func(program []string) ([]wave.Probe, error) {
 	probes := make([]wave.Probe, 1)
 	flags.Func("check", "run `COMMAND` with sh; may be repeated", func(command string) error {
-		if probes = append(probes, wave.Probe{Command: command}); command == "" {
+		probes = append(probes, wave.Probe{Command: command})
+		if command == "" {
 			return errors.New("an empty command checks nothing")
 		}
 		return nil

@@ -97,7 +97,8 @@ func (c Change) add(p *page, _ time.Time) (entry, Item, error) {
 	}
 	e := newEntry(c.Text)
 	if len(same) > 0 {
-		if e = same[0]; !c.Force {
+		e = same[0]
+		if !c.Force {
 			return e, Item{}, e.refuse(Duplicate, "is already on the board, completed", describeAnew).or(reopen)
 		}
 	}

@@ -80,7 +80,8 @@ func findTag(text string) (start, end int, agent string) {
 		case opensTag(text[i:]):
 			start = i
 		case text[i] == ']' && start >= 0:
-			if agent = markdown.OneLine(text[start+len(tagOpening) : i]); agent != "" {
+			agent = markdown.OneLine(text[start+len(tagOpening) : i])
+			if agent != "" {
 				return start, i + 1, agent
 			}
 			start = -1

@@ -77,7 +77,8 @@ func (r *remoteRef) update(edit textEdit) error {
 			pushErr = r.remote.Push(sharedRef, commit, tip)
 		}
 		lease := tip
-		if tip = commit; pushErr != nil {
+		tip = commit
+		if pushErr != nil {
 			time.Sleep(rand.N(50 * time.Millisecond << min(attempt, 5)))
 			if tip, err = r.remote.Fetch(sharedRef); err != nil {
 				return fmt.Errorf("lost the connection to %s, which may or may not have the change: %w\nhint: see `gsd-state work list --remote %s` before you go on",

@@ -59,7 +59,8 @@ func roundScale(low, high int) (bottom, top, step int) {
 	for power := 1; ; power *= 10 {
 		for _, step := range []int{power, 2 * power, 5 * power} {
 			bottom = low / step * step
-			if top = max((high+step-1)/step*step, bottom+step); top-bottom <= 5*step {
+			top = max((high+step-1)/step*step, bottom+step)
+			if top-bottom <= 5*step {
 				return bottom, top, step
 			}
 		}

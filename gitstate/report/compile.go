@@ -86,7 +86,8 @@ func Compile(source Source, now Standing) (*Report, error) {
 		if e.Time.Before(since) {
 			continue
 		}
-		if r.Events = append(r.Events, e); e.Failed() {
+		r.Events = append(r.Events, e)
+		if e.Failed() {
 			r.Failures++
 		}
 	}
@@ -103,7 +104,8 @@ func Compile(source Source, now Standing) (*Report, error) {
 		if run.Last.Before(since) {
 			continue
 		}
-		if r.Tasks = append(r.Tasks, run.Task); run.State == Complete {
+		r.Tasks = append(r.Tasks, run.Task)
+		if run.State == Complete {
 			r.Completed++
 		}
 	}

@@ -122,7 +122,8 @@ func folded(text string) Line {
 	const mostLines, mostCharacters = 6, 500
 	lines, characters := 1, 0
 	for i, r := range text {
-		if characters++; r == '\n' {
+		characters++
+		if r == '\n' {
 			lines++
 		}
 		if lines > mostLines || characters > mostCharacters {

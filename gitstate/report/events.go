@@ -21,7 +21,8 @@ func (p *past) events(now Standing) []Event {
 	slack := make([]time.Duration, len(now.Rows))
 	for i, row := range now.Rows {
 		last := len(events) - 1 - i
-		if events[last] = eventOf(row); !row.Zoned() {
+		events[last] = eventOf(row)
+		if !row.Zoned() {
 			slack[last] = zoneSlack
 		}
 	}
@@ -134,7 +135,8 @@ func (p *past) addCompletions(events []Event, slack []time.Duration) []Event {
 		if c.plan.InList {
 			e.Text = cmp.Or(e.Text, c.plan.Title)
 		}
-		if e.completes = c; e.Time.Equal(c.time) {
+		e.completes = c
+		if e.Time.Equal(c.time) {
 			e.Commit, e.number = string(c.commit), c.number
 		}
 		c.time, previous[key] = e.Time, e.Time

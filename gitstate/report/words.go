@@ -28,7 +28,8 @@ func ParseSince(text string, now time.Time) (since time.Time, ok bool) {
 		return time.Date(now.Year(), now.Month(), now.Day()-days, hour, minute, 0, 0, now.Location())
 	}
 	if clock, err := time.Parse("15:04", text); err == nil {
-		if since = daysAgo(0, clock.Hour(), clock.Minute()); since.After(now) {
+		since = daysAgo(0, clock.Hour(), clock.Minute())
+		if since.After(now) {
 			since = daysAgo(1, clock.Hour(), clock.Minute())
 		}
 		return since, true

@@ -52,7 +52,8 @@ func Advance(content []byte, events []Event) ([]byte, error) {
 		if isAfter(t.text("reopened_at"), event.Time) || event.Late && s.movedSince(t, event.Time) {
 			continue
 		}
-		if deciding[t] = event; !seen {
+		deciding[t] = event
+		if !seen {
 			named = append(named, t)
 		}
 	}

@@ -58,7 +58,8 @@ func readDispatch(content []byte) (schedule, error) {
 		case cells != nil && !markdown.IsRule(cells):
 			d.row(section, columns, cells, i+1)
 		case cells == nil && line != "":
-			if columns = nil; section != nil {
+			columns = nil
+			if section != nil {
 				section.field(line, i+1)
 			}
 		}
@@ -194,14 +195,16 @@ func (d *dispatch) orderWaves() {
 	slices.SortFunc(d.sections, func(a, b *waveSection) int { return cmp.Compare(a.number, b.number) })
 	after := map[*waveSection][]*waveSection{}
 	for i, s := range d.sections {
-		if after[s] = d.gated(s); after[s] == nil && !strings.HasPrefix(s.gate, "none") {
+		after[s] = d.gated(s)
+		if after[s] == nil && !strings.HasPrefix(s.gate, "none") {
 			after[s] = d.sections[max(i-1, 0):i]
 		}
 		w := plannedWave{number: s.number}
 		for _, earlier := range after[s] {
 			w.after = append(w.after, earlier.number)
 		}
-		if d.waves = append(d.waves, w); len(s.tasks) == 0 {
+		d.waves = append(d.waves, w)
+		if len(s.tasks) == 0 {
 			d.notes = append(d.notes, fmt.Sprintf("line %d: wave %d has no table of tasks, so it counts as complete", s.line, s.number))
 		}
 	}
@@ -223,7 +226,8 @@ func (d *dispatch) gated(s *waveSection) (earlier []*waveSection) {
 			continue
 		}
 		from := number
-		if inList = true; isRange {
+		inList = true
+		if isRange {
 			if number, ok = waveNumber(high); !ok {
 				number = from
 			}

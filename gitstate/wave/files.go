@@ -20,7 +20,8 @@ type file struct {
 func (s *Session) files() (files []file) {
 	entries := 0
 	_ = fs.WalkDir(os.DirFS(s.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if entries++; entries > maxEntries {
+		entries++
+		if entries > maxEntries {
 			return fs.SkipAll
 		}
 		base := path.Base(name)

@@ -87,7 +87,8 @@ func (s *Session) hasOtherSource(source Source) bool {
 func (s *Session) conclude(report *Report, st *state, old []byte, now time.Time) []byte {
 	st.settle(now)
 	report.Summary, report.Kept = s.summarize(st), len(st.keyed)-report.Added
-	if report.Changed = !bytes.Equal(st.doc.Bytes(), old); !report.Changed {
+	report.Changed = !bytes.Equal(st.doc.Bytes(), old)
+	if !report.Changed {
 		return old
 	}
 	return s.save(st, now)
@@ -115,7 +116,8 @@ func (s *Session) merge(st *state, source Source, planned schedule, now time.Tim
 		switch t := st.find(p.id); {
 		case t == nil:
 			t = st.add(p.id, p.taskEntry)
-			if t.wave.tasks = append(t.wave.tasks, t); t.status == Completed {
+			t.wave.tasks = append(t.wave.tasks, t)
+			if t.status == Completed {
 				st.complete(t, now)
 			}
 		case t.unregistered:

@@ -14,7 +14,8 @@ import (
 
 // path returns the file that a stored, slash-separated name means.
 func (s *Session) path(name string) string {
-	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+	name = filepath.FromSlash(name)
+	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(s.Dir, name)

@@ -44,7 +44,8 @@ type reader struct {
 
 func readDoc(doc *jsondoc.Doc) (*state, error) {
 	r := reader{state: &state{doc: doc, root: doc.Root, numbered: map[int]*wave{}, keyed: map[string]*task{}}}
-	if r.checkShape(); r.faults == nil {
+	r.checkShape()
+	if r.faults == nil {
 		r.readRegistry()
 		r.readListings()
 		r.placeUnlisted()
@@ -167,7 +168,8 @@ func (r *reader) readListings() {
 		if w.entry != nil {
 			r.fault(entry, "rename or remove one", "duplicate %s: it is on line %d too", w.name(), w.entry.Line())
 		}
-		if w.entry = entry; !r.checkArray(entry.Get("tasks")) {
+		w.entry = entry
+		if !r.checkArray(entry.Get("tasks")) {
 			continue
 		}
 		for _, id := range entry.Get("tasks").Members() {
@@ -187,7 +189,8 @@ func (r *reader) readListings() {
 				t.entry.Set("wave", w.number)
 				r.odd(t.entry, recompute, "%s names no wave, but %s lists it", t.id, w.name())
 			}
-			if listed[t] = id; t.wave == w {
+			listed[t] = id
+			if t.wave == w {
 				w.tasks = append(w.tasks, t)
 			}
 		}
@@ -242,7 +245,8 @@ func (r *reader) readGates() {
 		if w == nil {
 			continue
 		}
-		if w.gate = gate; !r.checkArray(gate) {
+		w.gate = gate
+		if !r.checkArray(gate) {
 			continue
 		}
 		for _, name := range gate.Members() {

@@ -68,7 +68,8 @@ func (s *Session) Run(script Script) (Result, error) {
 
 	var t *task
 	st, err := s.change(func(st *state, now time.Time) error {
-		if t = st.find(script.Task); t == nil {
+		t = st.find(script.Task)
+		if t == nil {
 			return st.unknown("run", script.Task)
 		}
 		t.entry.Set("script_output_files", outputs)

@@ -195,7 +195,8 @@ type Result struct {
 func (s *state) result(t *task) Result {
 	result := Result{Status: s.status(), Progress: s.progress(), Next: s.next()}
 	if t != nil {
-		if result.Task, result.Status = t.id, t.status; t.status == Failed {
+		result.Task, result.Status = t.id, t.status
+		if t.status == Failed {
 			result.Error, result.Output = s.lastError(t), s.lastOutput(t)
 		}
 	}

@@ -87,7 +87,8 @@ func (src Source) read() (schedule, error) {
 		return schedule{}, err
 	}
 	planned, err := readDispatch(content)
-	if planned.home = filepath.Dir(git.RealPath(src.Dispatch)); filepath.Base(planned.home) == stateDir {
+	planned.home = filepath.Dir(git.RealPath(src.Dispatch))
+	if filepath.Base(planned.home) == stateDir {
 		planned.home = filepath.Dir(planned.home)
 	}
 	return planned, inFile(shown(src.Dispatch), err)
@@ -144,7 +145,8 @@ func readPhase(planning, phaseText string) (schedule, error) {
 		for _, earlier := range prerequisites(p) {
 			entry.Wave = max(entry.Wave, earlier.Wave+1)
 		}
-		if p.Wave, entry.Description = entry.Wave, p.Title; p.Complete {
+		p.Wave, entry.Description = entry.Wave, p.Title
+		if p.Complete {
 			entry.Status = Completed
 		}
 		planned.tasks, numbers = append(planned.tasks, plannedTask{p.ID.String(), entry}), append(numbers, p.Wave)

@@ -190,7 +190,8 @@ func (s *state) link() (cycle []*wave) {
 		for _, earlier := range w.after {
 			w.waitsFor = cmp.Or(w.waitsFor, obstacle[earlier])
 		}
-		if obstacle[w] = w.waitsFor; w.waitsFor == nil && w.status() != Completed {
+		obstacle[w] = w.waitsFor
+		if w.waitsFor == nil && w.status() != Completed {
 			obstacle[w] = w
 		}
 	}

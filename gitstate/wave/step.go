@@ -119,7 +119,8 @@ func (s *state) take(step Step, now time.Time) (*task, error) {
 		Issue{t.id, kind, step.Message, step.Resolution}.writeIn(t.entry)
 		s.logError(t, string(Block), cmp.Or(step.Message, "no reason given"), now)
 	case Unblock:
-		if s.resolve(t, step.Message, step.Workaround); t != nil && t.status == Blocked {
+		s.resolve(t, step.Message, step.Workaround)
+		if t != nil && t.status == Blocked {
 			t.become(InProgress)
 		}
 	case Skip:

@@ -20,7 +20,8 @@ type walk struct {
 // resolve returns where a name leads from a directory that has no links in it.
 func (w *walk) resolve(dir, name string) (_ string, err error) {
 	if volume := filepath.VolumeName(name); volume != "" || name != "" && os.IsPathSeparator(name[0]) {
-		if name = name[len(volume):]; volume == "" {
+		name = name[len(volume):]
+		if volume == "" {
 			volume = filepath.VolumeName(dir)
 		}
 		dir = volume + string(filepath.Separator)

@@ -58,7 +58,8 @@ func Fragments(content []byte, depth int) (fragments []*Value) {
 					i++
 				}
 			}
-			if key = ""; i < len(src) && src[i] == '"' {
+			key = ""
+			if i < len(src) && src[i] == '"' {
 				key = unquote(src[start : i+1])
 			}
 		case '{', '[':
@@ -68,7 +69,8 @@ func Fragments(content []byte, depth int) (fragments []*Value) {
 				continue
 			}
 			b := open[len(open)-1]
-			if open = open[:len(open)-1]; len(open) > 0 {
+			open = open[:len(open)-1]
+			if len(open) > 0 {
 				open[len(open)-1].height = max(open[len(open)-1].height, b.height+1)
 			}
 			if c != '}' || b.key == "" || b.height > depth {

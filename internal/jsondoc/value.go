@@ -87,7 +87,8 @@ func (v *Value) Repeated() (first, second *Value) {
 	}
 	seen := make(map[string]*Value, len(v.Members()))
 	for _, m := range v.Members() {
-		if first = seen[m.Name]; first != nil {
+		first = seen[m.Name]
+		if first != nil {
 			return first, m
 		}
 		seen[m.Name] = m

@@ -45,7 +45,8 @@ func (c *Cache) Changes() (entries []byte, replace bool) {
 		inUse += len(key) + len(c.values[key])
 	}
 	keys := c.added
-	if replace = c.loaded > 2*inUse+64<<10; replace {
+	replace = c.loaded > 2*inUse+64<<10
+	if replace {
 		keys, c.loaded = slices.Sorted(maps.Keys(c.used)), 0
 	}
 	for _, key := range keys {

@@ -90,7 +90,8 @@ func (p *passage) collectIfChanged() error {
 			return err
 		}
 	}
-	if p.collections++; p.collections > maxCollections {
+	p.collections++
+	if p.collections > maxCollections {
 		p.objection = &objection{reason: "new commits kept coming while the checks ran"}
 	}
 	return p.collect(p.a)
@@ -181,7 +182,8 @@ func (p *passage) check(ctx context.Context) error {
 	if changed, err := p.placeHasChanged(a); changed || err != nil {
 		return cmp.Or(err, errMoved)
 	}
-	if p.objection = objected; objected != nil && objected.kind == checkFailed && p.mayBeCarried() {
+	p.objection = objected
+	if objected != nil && objected.kind == checkFailed && p.mayBeCarried() {
 		p.objection = &objection{kind: deferred, reason: p.later}
 	}
 	return nil

@@ -66,7 +66,8 @@ func (r *run) takeStock(ctx context.Context, a *attempt) (err error) {
 	if a.Tips, err = r.tree.Tips(""); err != nil {
 		return err
 	}
-	if a.Base = a.Tips[a.Target]; a.Target == "" {
+	a.Base = a.Tips[a.Target]
+	if a.Target == "" {
 		a.Base, err = r.tree.Head()
 	}
 	a.Prior = a.Tips[a.workBranch()]

@@ -86,7 +86,8 @@ func (r *run) checkCommit(ctx context.Context, tip git.ID) (objected *objection,
 // since the run last moved it. The caller has the branchTurn.
 func (r *run) watchBranch(tip git.ID) {
 	since := r.lastOwn
-	if r.lastOwn = tip; since == "" || since == tip || !r.UsesWorktrees() {
+	r.lastOwn = tip
+	if since == "" || since == tip || !r.UsesWorktrees() {
 		return
 	}
 	// Plans that cannot be read end the run when it next looks for a step.

@@ -78,7 +78,8 @@ func (t Tree) ResetSubmodule(path string, to git.ID, branch string) (kept bool, 
 		}
 	}
 	held, err := sub.IsKept(work)
-	if kept = !held && work != to; kept && err == nil {
+	kept = !held && work != to
+	if kept && err == nil {
 		err = sub.SetBranch(branch, work)
 	}
 	if err != nil {

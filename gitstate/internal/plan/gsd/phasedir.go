@@ -78,7 +78,8 @@ func (g *project) readPhaseDirs(root string) ([]phaseDir, error) {
 		if err != nil {
 			return nil, err
 		}
-		if plans += count; plans > maxPlans {
+		plans += count
+		if plans > maxPlans {
 			return nil, fmt.Errorf("%s/ holds more than %d plans; move finished phases to milestones/", root, maxPlans)
 		}
 		dirs = append(dirs, dir)

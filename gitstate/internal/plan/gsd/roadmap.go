@@ -213,7 +213,8 @@ func (r *roadmapReader) readLine(i int, line string) {
 		}
 	}
 	if at < 0 {
-		if text = bulletText(line); text == "" {
+		text = bulletText(line)
+		if text == "" {
 			return
 		}
 		if match := unknownMark().FindStringSubmatch(text); match != nil && !r.nesting.current().isPast() {

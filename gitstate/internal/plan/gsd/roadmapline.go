@@ -189,7 +189,8 @@ func parsePlanLine(text string) (plan.ID, string, bool) {
 		_, title, _ = strings.Cut(title, ")")
 	}
 	title = strings.TrimLeft(strings.TrimLeft(title, "]*`"), spaces+":—–-*")
-	if title = plan.TidyTitle(title); strings.EqualFold(title, "TBD") {
+	title = plan.TidyTitle(title)
+	if strings.EqualFold(title, "TBD") {
 		title = ""
 	}
 	return id, title, true
