@@ -25,6 +25,14 @@ type Spares string
 
 func (s Spares) path(name string) string { return filepath.Join(string(s), filepath.FromSlash(name)) }
 
+// add copies a file. The directory is private, since the file's own may have been.
+func (s Spares) add(name, file string) error {
+	if err := os.MkdirAll(string(s), 0o700); err != nil {
+		return err
+	}
+	return copyFile(file, s.path(name))
+}
+
 // MakeSpares copies the small files among some ignored places, and those that are
 // marked assume-unchanged or skip-worktree. One that cannot be read has no copy.
 func (t Tree) MakeSpares(spares Spares, places []string) error {
@@ -42,7 +50,7 @@ func (t Tree) MakeSpares(spares Spares, places []string) error {
 	}
 	names := slices.Concat(single, inDirs)
 	for _, name := range names[:min(len(names), maxSpares)] {
-		if err := copyFile(t.path(name), spares.path(name)); err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist) {
+		if err := spares.add(name, t.path(name)); err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -114,7 +122,7 @@ func (t Tree) UseSpares(spares Spares, loan Loan, dir string) (restored, moved [
 			restored = append(restored, name)
 			continue
 		}
-		if err := copyFile(spares.path(name), Spares(dir).path(name)); err != nil {
+		if err := Spares(dir).add(name, spares.path(name)); err != nil {
 			return restored, moved, err
 		}
 		moved = append(moved, name)
