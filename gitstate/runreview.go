@@ -7,6 +7,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/landing"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/runner"
@@ -33,6 +34,7 @@ func (p runProject) Review(step runner.Step, beforeID, afterID git.ID) (review r
 			}
 		}
 		review = p.review(step, plansOf(before), plansOf(after), diff)
+		review.Undone = before.Tracked && hasUndone(before, after)
 		if len(before.File.Bytes()) > 0 && len(after.File.Bytes()) == 0 {
 			review.Unreadable = p.project.State() + " is deleted or damaged; see `gsd-state validate`"
 		}
@@ -50,6 +52,18 @@ func (p runProject) Review(step runner.Step, beforeID, afterID git.ID) (review r
 		return errors.Join(err, before.Err(), after.Err())
 	})
 	return review, err
+}
+
+// hasUndone reports whether a new row tells of a success at a plan that is open.
+func hasUndone(before, after *derive.State) bool {
+	isOpen := func(id string) bool {
+		p, found := after.Plans.Find(id)
+		return found && !p.Complete
+	}
+	return slices.ContainsFunc(after.Log.Since(before.Log), func(row history.Row) bool {
+		ids, _ := row.Tasks()
+		return row.Outcome == history.Success && slices.ContainsFunc(ids, isOpen)
+	})
 }
 
 // formerID returns the id that a completed plan had while it was open.

@@ -73,6 +73,9 @@ func (p *passage) pass(ctx context.Context) (err error) {
 	if err := p.judgeChange(); err != nil || p.objection != nil || !p.wantsToLand() {
 		return err
 	}
+	if err := p.mergeIfUndone(); err != nil {
+		return err
+	}
 	if err := p.takeTurn(); err != nil {
 		return err
 	}
@@ -110,11 +113,22 @@ func (r *run) placeHasChanged(a *attempt) (bool, error) {
 func (p *passage) merge() error {
 	err := p.refuseDropped(p.a.Base, p.base)
 	if err == nil {
-		p.merged, err = p.tree.Merge(p.base, p.a.Tip, "Merge branch '"+p.a.workBranch()+"'")
+		p.merged, err = p.tree.Merge(p.base, p.a.Tip, p.mergeMessage())
 	}
 	if refusal, refused := errors.AsType[*worktree.Refusal](err); refused {
 		p.objection = &objection{reason: "it does not merge: " + refusal.Reason}
 		return nil
+	}
+	return err
+}
+
+func (p *passage) mergeMessage() string { return "Merge branch '" + p.a.workBranch() + "'" }
+
+// mergeIfUndone turns a fast-forward into a merge if the agent has taken a completion
+// back. On the user's line that would get a row, which ends a step's questions and failures.
+func (p *passage) mergeIfUndone() (err error) {
+	if p.review.Undone && p.merged == p.a.Tip {
+		p.merged, err = p.tree.NewCommit(p.a.Tip, p.mergeMessage(), p.base, p.a.Tip)
 	}
 	return err
 }

@@ -99,6 +99,8 @@ type Review struct {
 	Others []string
 	// Dropped are those of the removed plans that were open, and in the scope.
 	Dropped []string
+	// Undone is set if the commits on the way complete a plan that ends up open.
+	Undone bool
 	// Person says why the step now needs one.
 	Person string
 	// HasNext is set if its list has further work for an agent.
