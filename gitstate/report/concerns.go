@@ -57,7 +57,7 @@ func (r *Report) Concerns(zone *time.Location) []Concern {
 		{Heading: "Stuck", Alarm: true, Items: r.stuckItems(last, zone), Hint: "say what to try next with", noun: "stuck"},
 		{Heading: runlog.NeedsPerson.Heading(), Items: leftItems(last.LeftAs(runlog.NeedsPerson)), noun: "for a person"},
 		{Heading: runlog.Claimed.Heading(), Items: leftItems(last.LeftAs(runlog.Claimed))},
-		{Heading: "Not landed", Items: keptItems(last)},
+		{Heading: "Left on branches", Items: keptItems(last)},
 	}
 	told := map[string]bool{}
 	for i := range concerns {
