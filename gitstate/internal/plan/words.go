@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -58,4 +59,19 @@ func SuccessCommand(p Plan) string {
 // HowToTick is the Finish.How of a box in a file.
 func HowToTick(file string, p Plan) string {
 	return fmt.Sprintf("When the work is done, tick its box at %s:%d, and commit that too. Tick no other box.", textfile.Visible(file), p.Line)
+}
+
+// Mentions reports whether a text has one of some lower-case words, in any letter
+// case. It spares most texts an expression that needs such a word.
+func Mentions(text string, words ...string) bool {
+	lower := strings.ToLower(text)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) })
+}
+
+// FirstGroup returns, in lower case, the first group of a match that is not empty.
+func FirstGroup(match []string) string {
+	if match == nil {
+		return ""
+	}
+	return strings.ToLower(cmp.Or(match[1:]...))
 }

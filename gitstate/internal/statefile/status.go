@@ -89,7 +89,7 @@ var stockStatus = lazyregexp.New(`^(?:` +
 var overPhase = lazyregexp.New(`(?i)^(?:phase )?[\w.]+(?: of [\w.]+)?(?: \([^)]*\))?[^\pL\pN(]+completed?\b`)
 
 func saysOver(phase string) bool {
-	return strings.Contains(strings.ToLower(phase), "complete") && overPhase().MatchString(phase)
+	return plan.Mentions(phase, "complete") && overPhase().MatchString(phase)
 }
 
 // checkStatus reports whether a status is a stock one, as opposed to a pause or

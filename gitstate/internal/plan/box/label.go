@@ -2,9 +2,9 @@ package box
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
@@ -46,12 +46,11 @@ func WhyPerson(words string) string {
 	if isStruck(words) {
 		return "it is struck through"
 	}
-	lower := strings.ToLower(words)
-	if !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+	if !plan.Mentions(words, hints...) {
 		return ""
 	}
-	words = forHumans().ReplaceAllString(words, "text")
-	if word := cmp.Or(putOffBy(words), firstGroup(byHand().FindStringSubmatch(values().ReplaceAllString(words, "value")))); word != "" {
+	words = withoutValues(forHumans().ReplaceAllString(words, "text"))
+	if word := cmp.Or(putOffBy(words), plan.FirstGroup(byHand().FindStringSubmatch(words))); word != "" {
 		return "it says " + word
 	}
 	return ""
@@ -79,16 +78,9 @@ func HeadingSays(heading string) (optional bool, word string) {
 	case planningNote().MatchString(text):
 		return false, ""
 	}
-	return false, cmp.Or(firstGroup(putOffHeading().FindStringSubmatch(text)), putOffBy(text))
+	return false, cmp.Or(plan.FirstGroup(putOffHeading().FindStringSubmatch(text)), putOffBy(withoutValues(text)))
 }
 
-func putOffBy(text string) string {
-	return firstGroup(putOff().FindStringSubmatch(values().ReplaceAllString(text, "value")))
-}
+func withoutValues(text string) string { return values().ReplaceAllString(text, "value") }
 
-func firstGroup(match []string) string {
-	if match == nil {
-		return ""
-	}
-	return strings.ToLower(cmp.Or(match[1:]...))
-}
+func putOffBy(text string) string { return plan.FirstGroup(putOff().FindStringSubmatch(text)) }

@@ -179,7 +179,7 @@ var (
 // but passed_with_gaps of "passed with gaps".
 func verdictWords(text string) string {
 	match := leadingWords().FindStringSubmatch(text)
-	status := strings.NewReplacer(" ", "_", "-", "_").Replace(markdown.Shorten(firstGroup(match), plan.MaxTitle))
+	status := strings.NewReplacer(" ", "_", "-", "_").Replace(markdown.Shorten(plan.FirstGroup(match), plan.MaxTitle))
 	if isPassing(status) && reservation().MatchString(match[2]) {
 		return markdown.Shorten(markdown.OneLine(strings.ToLower(text)), plan.MaxTitle)
 	}

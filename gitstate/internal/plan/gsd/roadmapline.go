@@ -22,7 +22,8 @@ func isTick(mark byte) bool { return mark == 'x' || mark == 'X' }
 const dropped = `superseded|canceled|cancelled|dropped|abandoned|obsolete|descoped|deferred|skipped|merged into|absorbed into|replaced by`
 
 var (
-	unknownMark = lazyregexp.New(`^\[[^\]]{0,2}\] +(.*)`)
+	droppedWords = strings.Split(dropped, "|")
+	unknownMark  = lazyregexp.New(`^\[[^\]]{0,2}\] +(.*)`)
 	// A label stands apart, so that "Dropped frames" and "(deferred from v1)" are none.
 	droppedMark = lazyregexp.New(`(?i)(?:[(\[—–]|\s-+|\*\*)[^\pL\d]*(` + dropped + `)[\s*_]*(?:$|[)\]:,;.—–(\d-]|(?:by|to|on|in favou?r|phase)\b)`)
 	// notDropped matches work that was put off to this phase, and a row of states.
@@ -38,20 +39,10 @@ func droppedStatus(status string) string { return findDropped(droppedWord, statu
 
 // findDropped looks for the words first, which spares most commits the expressions.
 func findDropped(form func() *regexp.Regexp, text string) string {
-	lower := strings.ToLower(text)
-	for word := range strings.SplitSeq(dropped, "|") {
-		if strings.Contains(lower, word) {
-			return firstGroup(form().FindStringSubmatch(notDropped().ReplaceAllString(text, "")))
-		}
-	}
-	return ""
-}
-
-func firstGroup(match []string) string {
-	if match == nil {
+	if !plan.Mentions(text, droppedWords...) {
 		return ""
 	}
-	return strings.ToLower(match[1])
+	return plan.FirstGroup(form().FindStringSubmatch(notDropped().ReplaceAllString(text, "")))
 }
 
 // bulletText returns the text of a list item, or "".

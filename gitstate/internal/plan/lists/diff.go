@@ -41,7 +41,9 @@ func (f *format) diff(c plan.Change) (d diff, failure error) {
 	d.Renumbered = map[plan.ID]plan.ID{}
 	for _, change := range pairRenamed(changes) {
 		// What a file held before it was damaged is no work of the commit that mends it.
-		if change.was == nil && !c.Adopting || change.was != nil && (change.was.Fault == "" || change.is == nil) {
+		isMended := change.was != nil && change.was.Fault != "" && change.is != nil
+		isAdopted := change.was == nil && c.Adopting
+		if !isMended && !isAdopted {
 			d.add(change)
 		} else if !change.is.isArchived() {
 			d.Added, d.grown = append(d.Added, change.is.phase().All()...), append(d.grown, change.is)

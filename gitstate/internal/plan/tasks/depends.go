@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan/box"
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
@@ -54,8 +55,7 @@ func markNeeds(list *box.List) {
 	for i := range list.Boxes {
 		b := &list.Boxes[i]
 		for _, text := range append([]string{b.Words}, b.Details...) {
-			lower := strings.ToLower(text)
-			if !slices.ContainsFunc(dependsHints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+			if !plan.Mentions(text, dependsHints...) {
 				continue
 			}
 			for _, clause := range dependsOn().FindAllStringSubmatch(strings.ReplaceAll(text, "`", ""), -1) {

@@ -42,6 +42,7 @@ func TestStepsOfAList(t *testing.T) {
 		"- [ ] a\n  - [ ] b\n    - [ ] c":                                                                "c",
 		"- [ ] 1. (P) a\n  - [ ] 1.1 (P) b\n  - [ ] 1.2 (P) c":                                           "1.1 1.2",
 		"- [x] T1 a\n  - [ ] returns 404\n    - [ ] with a body\n- [ ] T2 b":                             "T2",
+		"- [ ] a\n  - [x] b\n    - [ ] c":                                                                "",
 		"- [x] 1. a\n  - [ ] 1.1 b\n- [ ] 2. c":                                                          "1.1",
 		"<<<<<<< HEAD\n- [ ] T1 a\n=======\n- [ ] T1 b\n>>>>>>> topic\n- [ ] T2 c":                       "T2",
 		"- [ ] T1 (manual) a\n- [ ] T2 b":                                                                "T2",
