@@ -7,6 +7,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // ChangesIgnoring reports whether some changes may alter what git ignores.
@@ -51,7 +53,7 @@ func (t Tree) MoveExposed(loan Loan, places []string, dir string) (moved bool, e
 // MoveBack undoes MoveExposed, and reports whether there was such a directory.
 // What has been made anew meanwhile stays in it.
 func (t Tree) MoveBack(dir string) (found bool, err error) {
-	if _, err := os.Lstat(dir); err != nil {
+	if !ospath.Exists(dir) {
 		return false, nil
 	}
 	return true, moveInto(dir, t.Top)

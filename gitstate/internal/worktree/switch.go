@@ -103,19 +103,10 @@ func (t Tree) copyIndex(to string) error {
 	if err != nil {
 		return err
 	}
-	info, err := os.Stat(from)
-	if err != nil {
+	if _, err := os.Stat(from); err != nil {
 		return nil // git starts an empty one
 	}
-	content, err := os.ReadFile(from)
-	if err == nil {
-		err = os.WriteFile(to, content, 0o600)
-	}
-	if err != nil {
-		return err
-	}
-	// Git distrusts the entries that are as young as the index.
-	return os.Chtimes(to, info.ModTime(), info.ModTime())
+	return copyFile(from, to) // with its date: git distrusts the entries that are as young as the index
 }
 
 func (t Tree) writeIndex(loan Loan, commit git.ID) error {
