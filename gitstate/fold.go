@@ -58,11 +58,15 @@ func (r *Repo) Init() (created []string, err error) {
 			projects = append(projects, first)
 		}
 		for _, p := range projects {
-			starters, err := fold.Starters(r.reader, p, head)
+			onDisk, err := r.stateOnDisk(p, head)
 			if err != nil {
 				return err
 			}
-			if onDisk, err := r.stateOnDisk(p, head); err == nil && onDisk.Plans.Starter != nil {
+			starters, err := fold.Starters(r.reader, onDisk, head)
+			if err != nil {
+				return err
+			}
+			if onDisk.Plans.Starter != nil {
 				r.pointToOverlooked(onDisk)
 			}
 			if _, err := turn.Apply(fold.Decision{Working: starters}); err != nil {

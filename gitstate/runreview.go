@@ -109,10 +109,12 @@ func (p runProject) review(step runner.Step, before, after runPlans, diff plan.D
 // unmarked returns the open plans that no longer need a person. Rewording changes
 // an id, so it names none while there are as many such plans as before.
 func unmarked(before, after runPlans, diff plan.Diff) []string {
-	was, is := before.forPerson(), after.forPerson()
-	was = slices.DeleteFunc(was, func(id string) bool {
-		return slices.Contains(plan.IDs(diff.Removed), id) || slices.ContainsFunc(diff.Completed, func(done plan.Plan) bool { return formerID(done) == id })
-	})
+	gone := slices.Concat(plan.IDs(diff.Removed), each(diff.Completed, formerID))
+	was := slices.DeleteFunc(before.forPerson(), func(id string) bool { return slices.Contains(gone, id) })
+	if len(was) == 0 {
+		return nil // which spares most attempts a second reading of every list
+	}
+	is := after.forPerson()
 	if len(is) >= len(was) {
 		return nil
 	}

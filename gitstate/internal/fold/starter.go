@@ -6,7 +6,6 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 )
 
 const starterState = `# Project State
@@ -20,12 +19,9 @@ Write what you like here. gsd-state keeps the position, the next action and the 
 
 // Starters returns a STATE.md, and a file of plans, for a project that lacks them
 // both on disk and in head.
-func Starters(r clone.Reader, p project.Project, head *git.Commit) ([]Update, error) {
-	onDisk, err := r.State(derive.Request{Project: p, Commit: head, Source: derive.WorkingFiles, Settings: r.Projects.Settings})
-	if err != nil {
-		return nil, err
-	}
+func Starters(r clone.Reader, onDisk *derive.State, head *git.Commit) ([]Update, error) {
 	var starters []Update
+	p := onDisk.Project
 	files := r.Files(p)
 	if starter := onDisk.Plans.Starter; starter != nil && files.Plans(files.At(head.ID)).Starter != nil {
 		starters = append(starters, Update{Path: p.File(starter.Path), New: []byte(starter.Content(onDisk.Progress))})
