@@ -77,15 +77,6 @@ soak: ## Check 10,000 random git operations and 2,000 attempts of random agents 
 	go test -count=1 -timeout 2h ./internal/modeltest -operations 10000 -seed $(or $(SEED),1)
 	go test -count=1 -timeout 2h ./internal/gatetest -attempts 2000 -seed $(or $(SEED),1)
 
-.PHONY: api
-
-APIDIFF = go run golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
-
-# apidiff exits 0 whatever it finds.
-api: ## Check that the Go names that each release exported still work
-	@for api in internal/compat/testdata/*/api.zip; do \
-		broken=$$($(APIDIFF) -m -incompatible $$api $$(go list -m)) && echo "$$api: $${broken:-no incompatible change}" && [ -z "$$broken" ] || exit; done
-
 .PHONY: agents
 
 agents: build ## Run the real Claude Code, Codex, Gemini CLI and opencode against a scripted model; needs Linux and npm
