@@ -121,6 +121,7 @@ linters:
             - github.com/gsd-state/gsd-state/gitstate/git$
             - github.com/gsd-state/gsd-state/gitstate/lockedfile
             - github.com/gsd-state/gsd-state/gitstate/board
+            - github.com/gsd-state/gsd-state/gitstate/run/runlog
             - github.com/gsd-state/gsd-state/gitstate/internal/evidence
             - github.com/gsd-state/gsd-state/gitstate/internal/plan
             - github.com/gsd-state/gsd-state/gitstate/internal/history
@@ -145,33 +146,23 @@ linters:
             - github.com/gsd-state/gsd-state/gitstate/internal/derive
             - github.com/gsd-state/gsd-state/gitstate/internal/clone
         agent:
-          files: ["**/gitstate/internal/agent/*.go", "!$test"]
+          files: ["**/gitstate/run/agent/*.go", "!$test"]
           allow:
             - $gostd
             - github.com/gsd-state/gsd-state/internal/
             - github.com/gsd-state/gsd-state/markdown
-        landing:
-          files: ["**/gitstate/internal/landing/*.go", "!$test"]
+            - github.com/gsd-state/gsd-state/gitstate/run/runlog
+        gate:
+          files: ["**/gitstate/run/gate/*.go", "!$test"]
           allow:
             - $gostd
             - github.com/gsd-state/gsd-state/internal/lazyregexp
             - github.com/gsd-state/gsd-state/internal/notice
             - github.com/gsd-state/gsd-state/gitstate/internal/history
-        runner:
-          files: ["**/gitstate/internal/runner/*.go", "**/gitstate/internal/process/*.go", "**/gitstate/internal/worktree/*.go", "!$test"]
-          allow:
-            - $gostd
-            - github.com/gsd-state/gsd-state/markdown
-            - github.com/gsd-state/gsd-state/internal/
-            - github.com/gsd-state/gsd-state/gitstate/git$
-            - github.com/gsd-state/gsd-state/gitstate/lockedfile
-            - github.com/gsd-state/gsd-state/gitstate/board
-            - github.com/gsd-state/gsd-state/gitstate/internal/history
-            - github.com/gsd-state/gsd-state/gitstate/internal/landing
-            - github.com/gsd-state/gsd-state/gitstate/internal/project
-            - github.com/gsd-state/gsd-state/gitstate/internal/agent
-            - github.com/gsd-state/gsd-state/gitstate/internal/process
-            - github.com/gsd-state/gsd-state/gitstate/internal/worktree
+        run:
+          files: ["**/gitstate/run/**", "!$test"]
+          deny:
+            - {pkg: github.com/gsd-state/gsd-state/gitstate$, desc: a run gets what it needs from below}
         hooks:
           files: ["**/githooks/*.go", "**/install/*.go", "**/internal/setup/*.go", "!$test"]
           allow:

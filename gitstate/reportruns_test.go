@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gsd-state/gsd-state/internal/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
 func TestTaskThatIsDoneAgainStartsAnew(t *testing.T) {

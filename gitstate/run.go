@@ -11,13 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/agent"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
-	"github.com/gsd-state/gsd-state/gitstate/internal/process"
-	"github.com/gsd-state/gsd-state/gitstate/internal/runner"
 	"github.com/gsd-state/gsd-state/gitstate/report"
-	"github.com/gsd-state/gsd-state/internal/runlog"
+	runner "github.com/gsd-state/gsd-state/gitstate/run"
+	"github.com/gsd-state/gsd-state/gitstate/run/agent"
+	"github.com/gsd-state/gsd-state/gitstate/run/process"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
 // RunOptions are the flags of "gsd-state run". They have no defaults.

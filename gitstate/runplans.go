@@ -9,8 +9,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
-	"github.com/gsd-state/gsd-state/gitstate/internal/runner"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
+	runner "github.com/gsd-state/gsd-state/gitstate/run"
 )
 
 // runPlans are a project's plans as of one commit, in the words of a run.

@@ -17,11 +17,11 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
-	"github.com/gsd-state/gsd-state/gitstate/internal/runner"
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	runner "github.com/gsd-state/gsd-state/gitstate/run"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/notice"
-	"github.com/gsd-state/gsd-state/internal/runlog"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )

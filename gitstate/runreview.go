@@ -8,9 +8,9 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
-	"github.com/gsd-state/gsd-state/gitstate/internal/landing"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
-	"github.com/gsd-state/gsd-state/gitstate/internal/runner"
+	runner "github.com/gsd-state/gsd-state/gitstate/run"
+	"github.com/gsd-state/gsd-state/gitstate/run/gate"
 )
 
 func (p runProject) Review(step runner.Step, beforeID, afterID git.ID) (review runner.Review, err error) {
@@ -87,7 +87,7 @@ func (p runProject) review(step runner.Step, before, after runPlans, diff plan.D
 		}
 		// What an agent has both written and done was in nobody's scope.
 		isNew := slices.Contains(plan.IDs(diff.Added), id) && string(done.ID.Phase) == step.List
-		completion := landing.Completion{ID: id, Person: done.Person, OutOfScope: !isNew && !p.scope.has(id, done.ID.Phase)}
+		completion := gate.Completion{ID: id, Person: done.Person, OutOfScope: !isNew && !p.scope.has(id, done.ID.Phase)}
 		review.Completed, review.Others = append(review.Completed, completion), append(review.Others, id)
 		p.scope.settle(id, nil)
 	}
@@ -166,7 +166,7 @@ func (p runProject) reviewPhases(review *runner.Review, before, after runPlans) 
 		switch label := before.label(was.Number); {
 		case !isOpen(was) || inScope && isOpen(is):
 		case was.State == plan.Human:
-			review.Completed = append(review.Completed, landing.Completion{ID: label, Person: was.Reason})
+			review.Completed = append(review.Completed, gate.Completion{ID: label, Person: was.Reason})
 		case was.State == plan.Gaps && is.State != plan.Complete, !after.Tree.Phase(was.Number).Finished():
 			review.Removed = append(review.Removed, label)
 			if p.scope.has("", was.Number) {

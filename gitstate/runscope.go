@@ -11,7 +11,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
-	"github.com/gsd-state/gsd-state/internal/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
 // A runScope is what a run works on. With no phases and no tasks, that is all.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gsd-state/gsd-state/internal/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate"
-	"github.com/gsd-state/gsd-state/internal/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 

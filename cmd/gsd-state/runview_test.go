@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gsd-state/gsd-state/internal/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
 func TestTheLiveViewSaysWhatEachAgentIsDoing(t *testing.T) {

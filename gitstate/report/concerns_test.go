@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
-	"github.com/gsd-state/gsd-state/internal/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
 func TestEachTaskIsToldOnce(t *testing.T) {

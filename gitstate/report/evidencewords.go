@@ -8,7 +8,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/evidence"
-	"github.com/gsd-state/gsd-state/internal/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
 // Size returns "3 files +120 -4", or "" for no work.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
-	"github.com/gsd-state/gsd-state/internal/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 

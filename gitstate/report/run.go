@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gsd-state/gsd-state/internal/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
 // live is what a run is doing as the page is made.

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-const transcripts = "../../gitstate/internal/agent/testdata"
+const transcripts = "../../gitstate/run/agent/testdata"
 
 var recording = flag.Bool("record", false, "write the transcripts that the tests of the package agent replay")
 

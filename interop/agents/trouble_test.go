@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gsd-state/gsd-state/internal/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
 func TestPassingTroubleIsWaitedOut(t *testing.T) {

@@ -1,0 +1,114 @@
+package agent
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+)
+
+// opencode is the program of that name.
+type opencode []string
+
+func (opencode) Name() string { return "opencode" }
+
+func (opencode) ReportsCost() bool { return true }
+
+func (more opencode) Command(Job) Command {
+	// At a limit it sleeps, and only its own log says why.
+	c := Command{Args: slices.Concat([]string{"opencode", "run", "--format", "json", "--print-logs"}, more)}
+	if !hasFlag(more, "--log-level") {
+		c.Args = append(c.Args, "--log-level", "ERROR")
+	}
+	// Or else one look at a file outside the project ends the attempt.
+	if os.Getenv("OPENCODE_CONFIG_CONTENT") == "" {
+		c.Env = []string{`OPENCODE_CONFIG_CONTENT={"experimental":{"continue_loop_on_deny":true}}`}
+	}
+	return c
+}
+
+type opencodeEvent struct {
+	Type, SessionID string
+	Part            struct {
+		Text, Tool string
+		State      struct {
+			Input         toolInput
+			Output, Error string
+		}
+		Cost   *float64
+		Tokens struct {
+			Input, Output, Reasoning int64
+			Cache                    struct{ Read, Write int64 }
+		}
+	}
+	Error opencodeError
+}
+
+type opencodeError struct {
+	Name string
+	Data struct {
+		Message, ResponseBody string
+		StatusCode            int
+		IsRetryable           bool
+		ResponseHeaders       struct {
+			RetryAfter string `json:"retry-after"`
+		}
+	}
+}
+
+// streamError is the line of its log for a failed request of the main model.
+var streamError = lazyregexp.New(`^timestamp=\S+ level=ERROR .*message="stream error" .*small=false .*error\.error="(?:AI_\w+: )?((?:[^"\\]|\\.)*)"`)
+
+func (opencode) decoder(_ Job, t *transcript) decoder {
+	return func(line []byte) bool {
+		e, _ := decode[opencodeEvent](line)
+		t.session = cmp.Or(t.session, e.SessionID)
+		switch part := e.Part; e.Type {
+		case "step_start", "reasoning":
+			t.answered()
+		case "text":
+			t.say(part.Text)
+		case "tool_use":
+			t.call(part.Tool, part.State.Input.String())
+			t.output(cmp.Or(part.State.Error, part.State.Output))
+			isDenied := strings.Contains(part.State.Error, "rejected permission") || strings.Contains(part.State.Error, "rule which prevents you")
+			if isDenied && slices.Contains([]string{"bash", "write", "edit", "apply_patch"}, part.Tool) {
+				t.deny(part.Tool+" was denied: "+part.State.Input.String(), "allow it under `permission` in opencode.json")
+			}
+		case "step_finish":
+			used := part.Tokens
+			t.Usage = t.Plus(runlog.Usage{CostUSD: part.Cost, Tokens: used.Input + used.Output + used.Reasoning + used.Cache.Read + used.Cache.Write})
+		case "error":
+			e.Error.read(t)
+		default:
+			if logged := streamError().FindSubmatch(line); logged != nil {
+				// It tries again, unless an error event follows that says otherwise.
+				t.fail(cmp.Or(causeOf(string(logged[1]), 0), Outage), string(logged[1]))
+				return true
+			}
+			return false
+		}
+		return true
+	}
+}
+
+func (e opencodeError) read(t *transcript) {
+	data := e.Data
+	cause := causeOf(data.Message+"\n"+data.ResponseBody, data.StatusCode)
+	switch {
+	case e.Name == "ProviderAuthError":
+		cause = Account
+	case cause == "" && data.IsRetryable:
+		cause = Outage
+	}
+	t.fail(cause, cmp.Or(data.Message, e.Name))
+	if seconds, err := strconv.Atoi(data.ResponseHeaders.RetryAfter); err == nil && cause == Limit {
+		t.failure.Reset = time.Now().Add(time.Duration(seconds) * time.Second)
+	}
+	t.ended = true
+}

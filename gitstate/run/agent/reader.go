@@ -1,0 +1,169 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+)
+
+// closingLines is how far from the end of its plain output a program's error is looked for.
+const closingLines = 5
+
+// A Report is what a program's output says of an attempt.
+type Report struct {
+	Trouble Trouble      `json:",omitzero"`
+	Usage   runlog.Usage `json:",omitzero"`
+	Session string       `json:",omitempty"`
+	// LastWords are its last error, or else the last thing that it said, as one line.
+	LastWords string `json:",omitempty"`
+	// LastLines are the end of its log.
+	LastLines string `json:",omitempty"`
+}
+
+// A Reader takes both kinds of a program's output, and logs it in words. It is
+// safe for concurrent use, and its memory is bounded.
+type Reader struct {
+	mu sync.Mutex
+	t  transcript
+	// logged is the end of the log, and plain the end of what was no event.
+	logged, plain tail
+	prompt        string
+	name          string
+	// decode is nil for a typed program, whose bytes go to the log as they are.
+	decode decoder
+	lines  splitter
+}
+
+// Read returns a Reader for one start of a program.
+func Read(p Program, job Job, log io.Writer) *Reader {
+	r := &Reader{prompt: job.Prompt, name: p.Name()}
+	r.t.log = io.MultiWriter(&r.logged, log)
+	r.decode, r.lines.each = p.decoder(job, &r.t), r.readLine
+	return r
+}
+
+func (r *Reader) Write(data []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.decode == nil {
+		return io.MultiWriter(&r.plain, r.t.log).Write(data)
+	}
+	return r.lines.Write(data)
+}
+
+func (r *Reader) readLine(line []byte) {
+	line = bytes.TrimSuffix(bytes.TrimPrefix(line, []byte("\uFEFF")), []byte("\r"))
+	switch {
+	case r.decode(line):
+	case bytes.HasPrefix(line, []byte(`{"`)):
+		r.t.write("[not understood] " + brief(string(line[:min(len(line), tailSize)])))
+	default:
+		fmt.Fprintf(&r.plain, "%s\n", line)
+		r.t.write(string(line))
+	}
+}
+
+// Doing says in a line what the program did last.
+func (r *Reader) Doing() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.decode == nil {
+		return lastOf(plainLines(r.plain.String()))
+	}
+	return r.t.doing
+}
+
+// Close logs what is left of a last line.
+func (r *Reader) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.lines.flush()
+	if r.t.saying != "" {
+		fmt.Fprintln(r.t.log)
+	}
+	return nil
+}
+
+// Report sums up the output. Failed is set if the program exited with an error by
+// itself. WaitOn, if set, knows a limit in place of the usual wording.
+func (r *Reader) Report(failed bool, waitOn *regexp.Regexp) Report {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	failure := r.t.failure
+	closing := last(slices.DeleteFunc(r.plain.linesBut(r.prompt), traceLine().MatchString), closingLines)
+	if failed && !r.t.ended && failure.Cause == "" {
+		failure = r.failureIn(closing, waitOn != nil)
+	}
+	report := Report{
+		Usage: r.t.Usage, Session: brief(r.t.session),
+		LastWords: cmp.Or(failure.Words, r.t.lastWords, r.t.doing, lastOf(closing)),
+		LastLines: LastLines(r.logged.String()),
+	}
+	switch limit := r.find(waitOn); {
+	case limit != "" && (r.decode == nil || failure.Cause != Limit):
+		report.Trouble = Trouble{Cause: Limit, Words: limit, Reset: failure.Reset, UnlessCommitted: true}
+	case failure.Cause != "":
+		report.Trouble = failure
+		report.Trouble.Remedy, report.Trouble.UnlessCommitted = r.remedy(failure), failure.Cause == Permission
+	default:
+		report.Trouble = r.t.denial
+	}
+	return report
+}
+
+// failureIn reads the last lines of a program that failed without an event that says why.
+func (r *Reader) failureIn(closing []string, ownLimitWords bool) Trouble {
+	for _, line := range slices.Backward(closing) {
+		if cause := causeOf(line, 0); cause != "" && !testLine().MatchString(line) && (cause != Limit || !ownLimitWords) {
+			failure := Trouble{Cause: cause, Words: brief(line)}
+			if cause == Limit && r.decode != nil {
+				failure.Reset = resetIn(line, time.Now())
+			}
+			return failure
+		}
+	}
+	if r.t.failure.Words != "" {
+		return r.t.failure
+	}
+	return Trouble{Words: lastOf(closing)}
+}
+
+// testLine knows a failed test, which may well name a status or a key.
+var testLine = lazyregexp.New(`^\W*(FAIL(ED)?|not ok)\b|(?i)\bassert|\bexpected\b`)
+
+// traceLine knows the lines of a stack trace, and of an object that Node.js prints after it.
+var traceLine = lazyregexp.New(`^\s+at .*(:\d+|\))( \{)?$|^\s+\w+: (\{|\w+,?|[\['].*)$|^\s*[}\]],?$|^Node\.js v\d`)
+
+// find returns the last line of the log that has the words, or "".
+func (r *Reader) find(words *regexp.Regexp) string {
+	if words == nil {
+		return ""
+	}
+	for _, line := range slices.Backward(r.logged.linesBut(r.prompt)) {
+		if words.MatchString(line) {
+			return brief(line)
+		}
+	}
+	return ""
+}
+
+func (r *Reader) remedy(failure Trouble) string {
+	switch {
+	case failure.Cause == Account:
+		return "see to its key, login or credit"
+	case failure.Cause != Permission:
+		return ""
+	case strings.Contains(failure.Words, "trusted"):
+		return "start " + r.name + " in this folder once, and trust the folder"
+	}
+	return "let " + r.name + " write to the git directory"
+}

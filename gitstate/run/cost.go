@@ -1,0 +1,40 @@
+package run
+
+import (
+	"fmt"
+
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+)
+
+// budgetLeft is 0 if there is no budget.
+func (s *scheduler) budgetLeft() float64 { return max(s.BudgetUSD-s.spent.Cost(), 0) }
+
+func (s *scheduler) isSpent() bool { return s.BudgetUSD > 0 && s.budgetLeft() == 0 }
+
+func (s *scheduler) stopForBudget() {
+	spent := fmt.Sprintf("%s of %s is spent", runlog.Dollars(s.spent.Cost()), runlog.Dollars(s.BudgetUSD))
+	s.stop("--budget: "+spent, spent)
+}
+
+// unlanded has what each step's attempts took since its last landing, in this
+// run and the earlier ones. The next landing's trailer owes that.
+type unlanded map[string]runlog.Usage
+
+func (u unlanded) add(e runlog.Event) {
+	if e.Landed {
+		delete(u, e.Task)
+	} else if e.CostUSD != nil {
+		u[e.Task] = u[e.Task].Plus(e.Usage)
+	}
+}
+
+// landingCost is that of all the attempts whose work lands with this one.
+func (r *run) landingCost(a *attempt) *float64 {
+	r.eventTurn.Lock()
+	defer r.eventTurn.Unlock()
+	sum := r.unlanded[a.Step.ID].Plus(a.Exit.Usage)
+	for _, c := range a.Carried {
+		sum = sum.Plus(r.unlanded[c.Step.ID])
+	}
+	return sum.CostUSD
+}

@@ -1,0 +1,86 @@
+package run
+
+import (
+	"fmt"
+	"hash/crc32"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+)
+
+// Options are the flags of a run.
+type Options struct {
+	// Agent is the program and its arguments. With a Preset, which names a known
+	// program, it is more arguments for that.
+	Agent  []string
+	Preset string
+	// Timeout bounds an attempt, CheckTimeout each check, and For the run.
+	Timeout, CheckTimeout, For time.Duration
+	// Idle, unless it is 0, is how long an agent may print nothing.
+	Idle time.Duration
+	Bounds
+	// WaitOn, if set, replaces the words by which a limit is known.
+	WaitOn *regexp.Regexp
+
+	// Checks and Setup are shell commands.
+	Checks     []string
+	PlanChecks bool
+	Jobs       int
+	Setup      string
+	// Worktree keeps even a single job out of the user's checkout.
+	Worktree bool
+
+	// Only names the lists, phases and tasks to work on. None is all.
+	Only []string
+	// Protect are patterns for the files that no agent may change or delete.
+	Protect []string
+	// Strict refuses the work that a report would flag.
+	Strict bool
+
+	// Notify is a shell command for the events that a person wants to hear of.
+	Notify string
+	// Watch, if set, is called at each start of an agent, with a function that says what that is doing.
+	Watch func(agent string, doing func() string)
+	// Drain is closed to let the attempts end and start no more.
+	Drain <-chan struct{}
+	// Observe gets each event, one at a time.
+	Observe func(runlog.Event)
+}
+
+// UsesWorktrees reports whether attempts work in worktrees of their own.
+func (o Options) UsesWorktrees() bool { return o.Worktree || o.Jobs > 1 }
+
+// A Site says where a run takes place.
+type Site struct {
+	// Top is the working tree. From there, Here is the user's directory, in
+	// which agents start, Planning the planning directory, and Root the one that
+	// holds it.
+	Top, Here, Planning, Root string
+	// Workstream is empty unless the project is one, and Trailer unless the
+	// repository has several projects.
+	Workstream, Trailer string
+	// Rows are the files that hold the history.
+	Rows []string
+	// IsProtected reports whether Options.Protect names a file.
+	IsProtected func(path string) bool
+	Home        Home
+}
+
+func checksum(text string) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(text))) }
+
+// slug makes a task's id fit for the name of a file or a branch. Different ids
+// get different ones.
+func slug(id string) string {
+	plain := strings.Map(func(r rune) rune {
+		if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
+			return r
+		}
+		return '_'
+	}, id)
+	if plain == id && len(id) <= 60 {
+		return id
+	}
+	return fmt.Sprintf("%.54s-%.6s", plain, checksum(id))
+}

@@ -1,0 +1,150 @@
+// Package process runs other people's programs unwatched: each in a process
+// group that ends with it, or with us, and with a log of bounded size.
+package process
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+)
+
+// grace is how long a program has to clean up before it is killed.
+const grace = 2 * time.Second
+
+// A Command is a program to run, without a shell.
+type Command struct {
+	Args []string
+	Dir  string
+	// Env is added to our own environment.
+	Env   []string
+	Input string
+	// Log is the file that gets both kinds of output.
+	Log string
+	// Filter, if set, is called before the start. What it returns gets the output in the log's place.
+	Filter func(log io.Writer) io.WriteCloser
+	// Idle, unless it is 0, ends a program that prints nothing for so long.
+	Idle time.Duration
+	// Interrupt gives a program that must end a Ctrl-C first, and time to act on it.
+	Interrupt bool
+}
+
+// A Result says how a program ended.
+type Result struct {
+	// Status is such as "exit status 2" or "signal: killed".
+	Status string
+	OK     bool
+	// Cut is why the program was ended: the cause of the context's end, or its silence.
+	Cut error
+	// Tail is the end of the output.
+	Tail string
+}
+
+// ErrStart is wrapped by the error for a program that could not be started.
+var ErrStart = errors.New("cannot start")
+
+// Run runs a command until it or the context ends, and then ends whatever is
+// left of its process group.
+func (s *Supervisor) Run(ctx context.Context, c Command) (Result, error) {
+	log, err := createLog(c.Log)
+	if err != nil {
+		return Result{}, err
+	}
+	defer log.close()
+	// With a pipe of our own, Wait does not wait for children that hold it open.
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return Result{}, err
+	}
+	defer func() { _ = reader.Close() }()
+
+	var output io.Writer = log
+	endOutput := func() error { return nil }
+	if c.Filter != nil {
+		filter := c.Filter(log)
+		output, endOutput = filter, filter.Close
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if c.Idle > 0 {
+		silence := time.AfterFunc(c.Idle, func() { cancel(errors.New("printed nothing for " + runlog.Span(c.Idle))) })
+		defer silence.Stop()
+		output = io.MultiWriter(postponer{silence, c.Idle}, output)
+	}
+
+	cmd := exec.Command(c.Args[0], c.Args[1:]...)
+	cmd.Dir = c.Dir
+	cmd.Env = append(cmd.Environ(), c.Env...)
+	cmd.Stdin = strings.NewReader(c.Input)
+	cmd.Stdout, cmd.Stderr = writer, writer
+	cmd.WaitDelay = grace
+	group, err := s.startGroup(cmd)
+	_ = writer.Close()
+	if err != nil {
+		return Result{}, fmt.Errorf("%w %s: %w", ErrStart, c.Args[0], err)
+	}
+	exited := inBackground(func() { _ = cmd.Wait() })
+	drained := inBackground(func() { _, _ = io.Copy(output, reader) })
+
+	var result Result
+	select {
+	case <-exited:
+	case <-ctx.Done():
+		result.Cut = context.Cause(ctx)
+		group.addStrays()
+		if c.Interrupt && group.interrupt() {
+			awaitAll(grace, exited)
+		}
+	}
+	group.terminate()
+	awaitAll(grace, exited, drained)
+	group.kill()
+	<-exited
+	// Only a daemon that has left the group can hold the pipe now.
+	awaitAll(grace/20, drained)
+
+	result.Status, result.OK = cmd.ProcessState.String(), cmd.ProcessState.Success()
+	err = endOutput()
+	result.Tail = log.tail()
+	if result.Cut != nil {
+		fmt.Fprintf(log, "\n[gsd-state: %v]\n", result.Cut)
+	}
+	return result, err
+}
+
+// A postponer sets a timer back at each write.
+type postponer struct {
+	timer *time.Timer
+	by    time.Duration
+}
+
+func (p postponer) Write(data []byte) (int, error) {
+	p.timer.Reset(p.by)
+	return len(data), nil
+}
+
+func inBackground(work func()) <-chan struct{} {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		work()
+	}()
+	return done
+}
+
+func awaitAll(patience time.Duration, events ...<-chan struct{}) {
+	deadline := time.After(patience)
+	for _, event := range events {
+		select {
+		case <-event:
+		case <-deadline:
+			return
+		}
+	}
+}

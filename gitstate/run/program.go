@@ -1,0 +1,104 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/run/agent"
+	"github.com/gsd-state/gsd-state/gitstate/run/process"
+	"github.com/gsd-state/gsd-state/internal/shell"
+)
+
+// A program is an Agent that reads its prompt from standard input.
+type program struct {
+	agent.Program
+	// file is the program's, as it is found from any directory.
+	file string
+	// isPreset is set unless its command line is all the user's.
+	isPreset  bool
+	waitOn    *regexp.Regexp
+	idle      time.Duration
+	processes *process.Supervisor
+}
+
+// Program returns the agent that the options name, or says why they do not fit it.
+func (o Options) Program() (p agent.Program, err error) {
+	if o.Preset == "" {
+		p = agent.Typed(o.Agent)
+	} else if p, err = agent.Named(o.Preset, o.Agent); err != nil {
+		return nil, err
+	}
+	if o.BudgetUSD > 0 && !p.ReportsCost() {
+		return nil, fmt.Errorf("--budget cannot be kept, since no cost is known for %s; bound the run with --for", p.Name())
+	}
+	return p, nil
+}
+
+func findProgram(o Options) (program, error) {
+	known, err := o.Program()
+	if err != nil {
+		return program{}, err
+	}
+	p := program{Program: known, isPreset: o.Preset != "", waitOn: o.WaitOn, idle: o.Idle}
+	if p.file, err = exec.LookPath(p.Command(agent.Job{}).Args[0]); err != nil {
+		return p, fmt.Errorf("%w the agent: %w; install it, or put it on PATH", process.ErrStart, err)
+	}
+	p.file, err = filepath.Abs(p.file)
+	return p, err
+}
+
+// introduction says how a preset is started, or that there is one for a typed program.
+func (p program) introduction(job Job) string {
+	if p.isPreset {
+		return "the agent is: " + commandLine(p.Command(job.Job))
+	}
+	if _, err := agent.Named(p.Name(), nil); err == nil {
+		return fmt.Sprintf("%s is run as typed; with `--agent %[1]s` it would be allowed to commit, and its events would be read", p.Name())
+	}
+	return ""
+}
+
+func commandLine(c agent.Command) string {
+	var words []string
+	for _, variable := range c.Env {
+		name, value, _ := strings.Cut(variable, "=")
+		words = append(words, name+"="+shell.Word(value))
+	}
+	for _, arg := range c.Args {
+		words = append(words, shell.Word(arg))
+	}
+	return strings.Join(words, " ")
+}
+
+func (p program) Work(ctx context.Context, job Job) (Exit, error) {
+	command := p.Command(job.Job)
+	var reader *agent.Reader
+	result, err := p.processes.Run(ctx, process.Command{
+		Args: append([]string{p.file}, command.Args[1:]...), Dir: job.Dir, Env: slices.Concat(job.Env, command.Env),
+		Input: job.Prompt, Log: job.Log, Idle: p.idle, Interrupt: command.Interrupt,
+		Filter: func(log io.Writer) io.WriteCloser {
+			if p.isPreset {
+				fmt.Fprintln(log, "$", commandLine(command))
+			}
+			reader = agent.Read(p.Program, job.Job, log)
+			job.Watch(reader.Doing)
+			return reader
+		},
+	})
+	if err != nil {
+		return Exit{}, err
+	}
+	exit := Exit{Status: result.Status, Failed: !result.OK && result.Cut == nil}
+	exit.Report = reader.Report(exit.Failed, p.waitOn)
+	if result.Cut != nil {
+		exit.Cut = result.Cut.Error()
+	}
+	return exit, nil
+}
