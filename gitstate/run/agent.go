@@ -75,7 +75,7 @@ func (r *run) jobIn(tree worktree.Tree, budget float64) (job Job, err error) {
 	if job.Dir != filepath.Clean(tree.Top) {
 		job.Top = tree.Top
 	}
-	job.GitDirs, err = tree.GitDirs()
+	job.Writable, err = tree.GitDirs()
 	return job, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A Program is one kind of agent, with the user's own arguments.
@@ -26,10 +27,18 @@ type decoder func(line []byte) bool
 type Job struct {
 	// Prompt goes to standard input.
 	Prompt string
+	// Checkout is the top of the user's checkout.
+	Checkout string
+	// Workspace is the top of the clone in which the program works.
+	Workspace string
+	// Dir is where the program starts: Workspace, or a directory below it.
+	Dir string
 	// Top is the top of the working tree, if the program starts below it.
 	Top string
-	// GitDirs are the directories that a commit writes to.
-	GitDirs []string
+	// Writable are the directories that a commit and the board write to.
+	Writable []string
+	// Timeout is how long it may take, or 0 for no bound.
+	Timeout time.Duration
 	// BudgetUSD is what it may spend, or 0 for no bound.
 	BudgetUSD float64
 }

@@ -19,7 +19,7 @@ func named(t testing.TB, name string, more ...string) Program {
 }
 
 func TestCommands(t *testing.T) {
-	worktree := Job{GitDirs: []string{"/p/.git", "/p/.git/worktrees/a"}}
+	worktree := Job{Writable: []string{"/p/.git", "/p/.git/worktrees/a"}}
 	for _, c := range []struct {
 		name, more string
 		job        Job
@@ -31,7 +31,7 @@ func TestCommands(t *testing.T) {
 		{"claude", "--max-budget-usd 2", Job{BudgetUSD: 5}, "--max-budget-usd 2", "5"},
 		{"claude", "", Job{Top: "/p"}, "--add-dir /p -", "budget"},
 		{"codex", "-m mini", worktree, "--add-dir /p/.git --add-dir /p/.git/worktrees/a -m mini -", "danger"},
-		{"codex", "", Job{Top: "/p", GitDirs: []string{"/p/.git", "/p/.git"}}, "--add-dir /p --add-dir /p/.git -", ".git --add-dir"},
+		{"codex", "", Job{Top: "/p", Writable: []string{"/p/.git", "/p/.git"}}, "--add-dir /p --add-dir /p/.git -", ".git --add-dir"},
 		{"codex", "-s read-only", Job{}, "-s read-only", "workspace-write"},
 		{"gemini", "", Job{Top: "/p"}, "--include-directories /p --yolo", "trust"},
 		{"gemini", "--approval-mode auto_edit", Job{}, "auto_edit", "yolo"},

@@ -25,7 +25,7 @@ func (more codex) Command(job Job) Command {
 		args = append(args, "--sandbox", "workspace-write", "-c", "approval_policy=never")
 	}
 	// The sandbox keeps each git directory read-only unless it is named, even below one that is.
-	for _, dir := range slices.Compact(append([]string{job.Top}, job.GitDirs...)) {
+	for _, dir := range slices.Compact(append([]string{job.Top}, job.Writable...)) {
 		if dir != "" {
 			args = append(args, "--add-dir", dir)
 		}
