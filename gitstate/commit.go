@@ -55,24 +55,38 @@ func (r *Repo) Commit(request CommitRequest) (final string, err error) {
 	return final, err
 }
 
+// trailersFor returns those that "git commit" is to add, folded.
 func (r *Repo) trailersFor(outcome, task string) (trailers []git.Trailer, err error) {
-	add := func(name, value string) { trailers = append(trailers, git.Trailer{Name: name, Value: value}) }
+	var m history.Message
 	if outcome != "" {
 		parsed, err := history.ParseOutcome(outcome)
 		if err != nil {
 			return nil, err
 		}
-		add(history.OutcomeTrailer, string(parsed))
+		m.Trailers = append(m.Trailers, history.Trailer{Name: history.OutcomeTrailer, Value: string(parsed)})
 	}
 	if task = markdown.OneLine(task); task != "" {
-		add(history.TaskTrailer, task)
+		m.Trailers = append(m.Trailers, history.Trailer{Name: history.TaskTrailer, Value: task})
 	}
-	if head, err := r.commitAt(""); err == nil && outcome != "" {
-		if name := r.chosenWorkstream(head); name != "" {
-			add(history.WorkstreamTrailer, name)
-		}
+	if outcome != "" {
+		m = r.withWorkstream(m)
+	}
+	for _, t := range m.Trailers {
+		trailers = append(trailers, git.Trailer{Name: t.Name, Value: t.Folded()})
 	}
 	return trailers, nil
+}
+
+// withWorkstream has a message name the current project, if it is one of several.
+func (r *Repo) withWorkstream(m history.Message) history.Message {
+	head, err := r.commitAt("")
+	if err != nil {
+		return m // the commit fails as well
+	}
+	if name := r.chosenWorkstream(head); name != "" {
+		m.Trailers = append(m.Trailers, history.Trailer{Name: history.WorkstreamTrailer, Value: name})
+	}
+	return m
 }
 
 // chosenWorkstream names the current project if it is one of several.

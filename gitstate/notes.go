@@ -80,16 +80,13 @@ func (r *Repo) commitNote(note history.Note) (final string, err error) {
 	if _, fits := history.NoteOf(history.Row{Outcome: history.Skipped, Task: note.TaskTrailer()}); !fits {
 		return "", fmt.Errorf("the id %.40q… is too long for a row of the history; give its list a shorter name", note.Task)
 	}
-	trailers, err := r.trailersFor(string(history.Skipped), note.TaskTrailer())
-	if err != nil {
-		return "", err
-	}
+	message := r.withWorkstream(note.Commit())
 	if branch, err := r.branchOfRun(); err != nil {
 		return "", err
 	} else if branch != "" {
-		return r.commitOn(branch, note.Message(), trailers)
+		return r.commitOn(branch, message.String(), nil)
 	}
-	return r.commitState(note.Message(), git.CommitRun{Trailers: trailers})
+	return r.commitState(message, git.CommitRun{})
 }
 
 // awaitedNotes returns those of the steps that are still to be done, with as much

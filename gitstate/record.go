@@ -16,14 +16,21 @@ import (
 
 // commitState makes a commit that takes nothing from the index or the working
 // tree. It skips the hooks that judge a commit's files, which are none.
-func (r *Repo) commitState(subject string, run git.CommitRun) (final string, err error) {
+func (r *Repo) commitState(message history.Message, run git.CommitRun) (final string, err error) {
 	if operation := r.git.AwaitedCommit(); operation != "" {
 		return "", fmt.Errorf("a %s is waiting for its commit, so nothing was recorded; commit it, or drop it with `git reset --merge`", operation)
+	}
+	head, err := r.git.Head()
+	if err != nil {
+		return "", err
+	}
+	if signOff, wanted := r.git.SignOff(head); wanted {
+		message.Trailers = append(message.Trailers, history.Trailer(signOff))
 	}
 	return r.commitAndFold(run, func(run git.CommitRun) error {
 		var said strings.Builder
 		run.Stdout, run.Stderr = &said, &said
-		err := r.git.CommitMessage(subject, run)
+		err := r.git.CommitMessage(message.String(), run)
 		if err != nil {
 			return fmt.Errorf("git commit failed, so nothing was recorded: %s", cmp.Or(strings.TrimSpace(said.String()), err.Error()))
 		}
@@ -62,17 +69,11 @@ func (r *Repo) Record(outcome, task, why string) (final string, err error) {
 		if p, found := s.Plans.Find(task); found && text != "" && strings.EqualFold(p.Title, task) {
 			id, text = p.ID.Text, ""
 		}
-		trailers, err := r.trailersFor(outcome, strings.TrimSuffix(id+": "+cmp.Or(markdown.OneLine(why), text), ": "))
-		if err == nil {
-			final, err = r.commitState(recordSubject(parsed, id), git.CommitRun{Trailers: trailers})
-		}
+		message := history.RecordMessage(parsed, id, cmp.Or(markdown.OneLine(why), text))
+		final, err = r.commitState(r.withWorkstream(message), git.CommitRun{})
 		return err
 	})
 	return final, err
-}
-
-func recordSubject(outcome history.Outcome, task string) string {
-	return history.RecordSubject + strings.ToLower(string(outcome)) + " of " + task
 }
 
 // writableState is the current project's state, which must have a STATE.md.
@@ -111,11 +112,11 @@ func (r *Repo) Tag(phase string) (name string, err error) {
 			r.notify(notice.Warn(fmt.Sprintf("phase %s has %d of %d plans complete", n, p.Completed(), p.Written()+p.Listed)))
 		}
 		if len(s.Log.Surplus(s.Settings.Window.Keep)) > 0 || fold.IsBehind(r.git, s) {
-			trailers := []git.Trailer{{Name: history.BoundaryTrailer, Value: string(n)}}
-			if stream := r.chosenWorkstream(s.Commit); stream != "" {
-				trailers = append(trailers, git.Trailer{Name: history.WorkstreamTrailer, Value: stream})
+			message := history.Message{
+				Subject:  history.Subject("chore: complete phase " + string(n)),
+				Trailers: []history.Trailer{{Name: history.BoundaryTrailer, Value: string(n)}},
 			}
-			if _, err := r.commitState("chore: complete phase "+string(n), git.CommitRun{Trailers: trailers}); err != nil {
+			if _, err := r.commitState(r.withWorkstream(message), git.CommitRun{}); err != nil {
 				return err
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
@@ -23,7 +22,6 @@ import (
 	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/textfile"
-	"github.com/gsd-state/gsd-state/markdown"
 )
 
 // A runProject is the runner's Project. It opens the repository for each call,
@@ -164,26 +162,23 @@ func (p runProject) Fold() error { return p.open(func(r *Repo) error { return r.
 func (p runProject) Record(row runner.Row) error {
 	return p.open(func(r *Repo) error {
 		return r.inTurn(fold.WrapperPatience, func(*fold.Turn, *git.Commit) error {
-			message, task := recordSubject(row.Outcome, row.Task), strings.TrimSuffix(row.Task+": "+markdown.OneLine(row.Why), ": ")
+			message := history.RecordMessage(row.Outcome, row.Task, row.Why)
 			if row.Note != nil {
-				message, task = row.Note.Message(), row.Note.TaskTrailer()
+				message = row.Note.Commit()
 			}
-			_, err := r.commitState(message, p.commitRun(row, task))
+			message.Trailers = append(message.Trailers, history.Trailer{Name: history.RunTrailer, Value: row.Attempt})
+			if p.trailer != "" {
+				message.Trailers = append(message.Trailers, history.Trailer{Name: history.WorkstreamTrailer, Value: p.trailer})
+			}
+			_, err := r.commitState(message, p.commitRun(row))
 			return err
 		})
 	})
 }
 
-func (p runProject) commitRun(row runner.Row, task string) git.CommitRun {
+func (p runProject) commitRun(row runner.Row) git.CommitRun {
 	// We fold it ourselves, which saves the hook a process.
-	run := git.CommitRun{Prepare: p.Shield, Env: []string{"GSD_STATE=0"}, Trailers: []git.Trailer{
-		{Name: history.OutcomeTrailer, Value: string(row.Outcome)},
-		{Name: history.TaskTrailer, Value: task},
-		{Name: runner.AttemptTrailer, Value: row.Attempt},
-	}}
-	if p.trailer != "" {
-		run.Trailers = append(run.Trailers, git.Trailer{Name: history.WorkstreamTrailer, Value: p.trailer})
-	}
+	run := git.CommitRun{Prepare: p.Shield, Env: []string{"GSD_STATE=0"}}
 	if !row.Time.IsZero() {
 		run.Args = []string{"--date=" + row.Time.Format(time.RFC3339)}
 	}

@@ -55,16 +55,11 @@ func (r *Repo) RunCommit(run CommitRun) error {
 	return r.retryCommit(settings, run)
 }
 
-// CommitMessage is RunCommit for a commit of our own, which has a subject and
-// the run's trailers, and takes nothing from the index or the working tree. It
-// skips the hooks that judge a commit's files, which are none.
-func (r *Repo) CommitMessage(subject string, run CommitRun) error {
-	var message strings.Builder
-	message.WriteString(subject + "\n")
-	for _, trailer := range run.Trailers {
-		message.WriteString("\n" + trailer.Name + ": " + trailer.Value)
-	}
-	run.Args = append([]string{"--quiet", "--allow-empty", "--only", "--no-verify", "--cleanup=whitespace", "--message=" + message.String()}, run.Args...)
+// CommitMessage is RunCommit for a commit of our own, whose message has all its
+// trailers, and which takes nothing from the index or the working tree. It skips
+// the hooks that judge a commit's files, which are none.
+func (r *Repo) CommitMessage(message string, run CommitRun) error {
+	run.Args = append([]string{"--quiet", "--allow-empty", "--only", "--no-verify", "--cleanup=whitespace", "--message=" + message}, run.Args...)
 	// Our text is UTF-8, and git converts it for those who read another encoding.
 	return r.retryCommit([]string{commitEncoding + "=" + utf8Name}, run)
 }

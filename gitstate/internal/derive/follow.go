@@ -115,13 +115,13 @@ func (w *walker) replacedBy(s Snapshot) git.ID {
 
 // undone returns the events of a commit that its replacement may have taken
 // back. A completion stands while the plan does, even where a rebase finds
-// that someone else has completed it too. What a squash carries has happened,
-// whatever its message is changed to.
+// that someone else has completed it too. What a squash or an attempt
+// carries has happened, whatever its message is changed to.
 func (w *walker) undone(old, replacement Snapshot) []history.Event {
 	before := w.files.Plans(w.files.FirstParent(replacement))
 	return slices.DeleteFunc(w.ownEffect(old).events, func(e history.Event) bool {
 		p, _ := before.Find(e.TaskID())
-		return e.Squashed || !e.Declared && p.Complete
+		return e.Squashed || e.Earlier || !e.Declared && p.Complete
 	})
 }
 

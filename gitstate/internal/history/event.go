@@ -3,7 +3,6 @@ package history
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
@@ -16,6 +15,8 @@ type Event struct {
 	Declared bool
 	// Squashed is set if that trailer is an earlier commit's, whose work this one holds.
 	Squashed bool
+	// Earlier is set if it is an Attempt, whose time no copy of the commit changes.
+	Earlier bool
 
 	// unnamed is set if its task comes from the commit's subject.
 	unnamed bool
@@ -24,7 +25,7 @@ type Event struct {
 }
 
 // Events returns what a commit did, oldest first: the outcomes of the commits
-// that it squashes, the plans that it completed, and the outcomes that it
+// that it squashes and its attempts, the plans that it completed, and the outcomes that it
 // declares itself. Titles come from tree, which only trailers need.
 func Events(at time.Time, completed []plan.Plan, trailers Trailers, tree *plan.Tree) []Event {
 	var squashed, completions, own []Event
@@ -57,9 +58,9 @@ func Events(at time.Time, completed []plan.Plan, trailers Trailers, tree *plan.T
 			}
 		}
 		switch {
-		case d.Squashed && i >= 0:
+		case (d.Squashed || d.Earlier) && i >= 0:
 			squashed, completions = append(squashed, event), slices.Delete(completions, i, i+1)
-		case d.Squashed:
+		case d.Squashed, d.Earlier:
 			squashed = append(squashed, event)
 		case i >= 0:
 			completions[i] = event
@@ -78,8 +79,8 @@ func (d Declaration) event(at time.Time, tree *plan.Tree) Event {
 	if !d.date.IsZero() {
 		at = d.date
 	}
-	row := NewRow(at, d.Outcome, strings.TrimSuffix(id+": "+text, ": "))
-	return Event{Row: row, Declared: true, Squashed: d.Squashed, unnamed: d.TaskID == ""}
+	row := NewRow(at, d.Outcome, joinTask(id, text))
+	return Event{Row: row, Declared: true, Squashed: d.Squashed, Earlier: d.Earlier, unnamed: d.TaskID == ""}
 }
 
 func rowsOf(events []Event) []Row {

@@ -11,18 +11,24 @@ import (
 
 // The trailers of a landing, in their order.
 const (
-	LandedTrailer  = "GSD-Landed"
-	commitsTrailer = "GSD-Commits"
-	carriedTrailer = "GSD-Carried"
-	checkedTrailer = "GSD-Checked"
-	dirTrailer     = "GSD-Checked-In"
-	agentTrailer   = "GSD-Agent"
-	costTrailer    = "GSD-Cost"
+	LandedTrailer    = "GSD-Landed"
+	commitsTrailer   = "GSD-Commits"
+	carriedTrailer   = "GSD-Carried"
+	checkedTrailer   = "GSD-Checked"
+	dirTrailer       = "GSD-Checked-In"
+	uncheckedTrailer = "GSD-Unchecked"
+	agentTrailer     = "GSD-Agent"
+	costTrailer      = "GSD-Cost"
+	// RunTrailer names the attempt that a commit comes from.
+	RunTrailer = "GSD-Run"
 )
 
 // IsLandingTrailer reports whether a trailer is one that only a run may write.
 func IsLandingTrailer(name string) bool {
-	own := []string{LandedTrailer, commitsTrailer, carriedTrailer, checkedTrailer, dirTrailer, agentTrailer, costTrailer}
+	own := []string{
+		LandedTrailer, commitsTrailer, carriedTrailer, checkedTrailer, dirTrailer, uncheckedTrailer, agentTrailer, costTrailer,
+		RunTrailer, AttemptTrailer,
+	}
 	return slices.ContainsFunc(own, func(trailer string) bool { return strings.EqualFold(name, trailer) })
 }
 
@@ -35,14 +41,13 @@ type Landing struct {
 	// included. Unlike a hash, that stays true through a rebase.
 	Commits int
 	// Checks are the commands that passed, and Dir is where, unless at the top.
-	Checks  []string
-	Dir     string
-	Agent   string
-	CostUSD *float64
+	Checks []string
+	Dir    string
+	// Unchecked is set if the checks do not read the workspace, and so say nothing of the work.
+	Unchecked bool
+	Agent     string
+	CostUSD   *float64
 }
-
-// A Trailer is a line "Name: Value" at the end of a commit's message.
-type Trailer struct{ Name, Value string }
 
 // Trailers returns the lines that record the landing.
 func (l Landing) Trailers() (trailers []Trailer) {
@@ -62,6 +67,9 @@ func (l Landing) Trailers() (trailers []Trailer) {
 	if len(l.Checks) > 0 && l.Dir != "." {
 		add(dirTrailer, l.Dir)
 	}
+	if l.Unchecked {
+		add(uncheckedTrailer, "the checks pass without the project's source files")
+	}
 	add(agentTrailer, l.Agent)
 	if l.CostUSD != nil {
 		add(costTrailer, strconv.FormatFloat(math.Round(*l.CostUSD*1e6)/1e6, 'f', -1, 64)+" USD")
@@ -78,7 +86,10 @@ func ParseLanding(message string) (l Landing, ok bool) {
 		return Landing{}, false
 	}
 	paragraph, _, _ := strings.Cut(message[start+1:], "\n\n")
-	for line := range strings.Lines(paragraph) {
+	lines := strings.Split(paragraph, "\n")
+	for i := 0; i < len(lines); {
+		var line string
+		line, i = unfold(lines, i)
 		name, value, _ := CutTrailer(line)
 		value = markdown.OneLine(value)
 		switch name {
@@ -92,6 +103,8 @@ func ParseLanding(message string) (l Landing, ok bool) {
 			l.Checks = append(l.Checks, value)
 		case dirTrailer:
 			l.Dir = value
+		case uncheckedTrailer:
+			l.Unchecked = true
 		case agentTrailer:
 			l.Agent = value
 		case costTrailer:

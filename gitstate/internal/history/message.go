@@ -3,220 +3,101 @@ package history
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-const (
-	blanks = " \t"
-	bullet = "* "
-	// gitDate is how "git merge --squash" writes an author date.
-	gitDate = "Mon Jan 2 15:04:05 2006 -0700"
-)
-
-var (
-	commitHeader = lazyregexp.New(`^commit [0-9a-f]{7,64}$`)
-	// squashSubject matches git's subject for a squash, and a forge's: "Title (#12)".
-	squashSubject = lazyregexp.New(`^Squash|\([\w./-]*[#!]\d+\)$`)
-	// gitLabMark matches how GitLab names a merge request below the subject.
-	gitLabMark = lazyregexp.New(`(?m)^See merge request \S*!\d+\s*$|^\S+/-/merge_requests/\d+\s*$`)
-	// gitHubMark matches what GitHub and Gitea add to a squash by default.
-	gitHubMark = lazyregexp.New(`(?m)\A.*\(#\d+\)|^Reviewed-on: \S+/pulls/\d+|^-{9}\s*$`)
-)
-
-// A message is one commit's message. That of a squash holds several.
-type message struct {
-	subject string
-	// date is the author date, if a squash gives it.
-	date     time.Time
-	squashed bool
-	// bulleted is set if a forge's squash lists it.
-	bulleted bool
-	// paragraphs are those that have trailers of ours, one in each element.
-	paragraphs []Trailers
+// A Message is a commit's message in parts.
+type Message struct {
+	Subject, Body string
+	Trailers      []Trailer
 }
 
-// splitMessage finds the messages in a commit's message, oldest first. There
-// are three ways to squash them:
-//
-//	git merge --squash   "commit HASH", "Date: …", then the message, indented
-//	a forge's button     "* " before each subject
-//	git rebase -i        one after the other, with nothing between
-func splitMessage(text string) []message {
-	subject, body, _ := strings.Cut(text, "\n")
-	// A template of GitLab's may hold the commits alone, with no title.
-	untitled := strings.HasPrefix(subject, bullet)
-	if untitled {
-		subject, body = "", subject+"\n\n"+body
-	}
-	subject = markdown.OneLine(subject)
-	paragraphs := splitParagraphs(body)
-	s := splitter{
-		messages: []message{{subject: subject}},
-		isSquash: untitled || squashSubject().MatchString(subject) || hasBulletAfterTrailers(paragraphs),
-	}
-	for _, lines := range paragraphs {
-		s.add(lines)
-	}
-	s.endListing()
-	// GitLab lists the newest commit first, and alone adds nothing unasked.
-	if gitLabMark().MatchString(text) || !gitHubMark().MatchString(text) {
-		s.reverseBullets()
-	}
-	return s.messages
-}
+// A Trailer is a line "Name: Value" at the end of a commit's message.
+type Trailer struct{ Name, Value string }
 
-// A splitter sorts paragraphs into messages.
-type splitter struct {
-	messages []message
-	isSquash bool
-	// bullets has the index of each message that starts with one.
-	bullets []int
+// gitTrailer wants a value after a space, so that a URL or "Example:" stays prose.
+var gitTrailer = lazyregexp.New(`^[A-Za-z0-9-]+:[ \t]+\S`)
 
-	// inListing is set within the list of "git merge --squash", which has the
-	// newest commit first. It starts at the index listing.
-	inListing bool
-	listing   int
-	// awaitsSubject is set between a commit's header and its message.
-	awaitsSubject bool
-}
-
-func (s *splitter) add(lines []string) {
-	current := &s.messages[len(s.messages)-1]
-	first := markdown.OneLine(lines[0])
-	subject, isBullet := cutBullet(lines)
-	switch {
-	case commitHeader().MatchString(first) && (s.isSquash || !dateIn(lines).IsZero()):
-		if !s.inListing && len(s.messages) > 1 {
-			s.listing = len(s.messages) // a forge has squashed it again
-		}
-		s.messages = append(s.messages, message{date: dateIn(lines), squashed: true})
-		s.inListing, s.awaitsSubject, s.isSquash = true, true, true
-		return
-	case s.awaitsSubject:
-		current.subject, s.awaitsSubject = first, false
-		lines = lines[1:]
-	case s.inListing && s.listing > 0 && isBullet:
-		s.endListing()
-		s.addBullet(subject)
-	case s.inListing && indentOf(lines[0]) == 0:
-		// Text at the margin is the squash's own, wherever it stands.
-		s.messages[0].read(lines, false)
-		return
-	case s.inListing:
-		// Git marks where each message starts, so nothing else does.
-	case isBullet && (s.isSquash || hasScope(subject) || len(s.bullets) > 0):
-		s.addBullet(subject)
-	case len(lines) == 1 && len(current.paragraphs) > 0 && (hasScope(first) || strings.HasPrefix(first, RecordSubject)):
-		current.squashed = true
-		s.messages = append(s.messages, message{subject: first, squashed: true})
-	}
-	s.messages[len(s.messages)-1].read(lines, s.isSquash)
-}
-
-func (s *splitter) addBullet(subject string) {
-	s.bullets = append(s.bullets, len(s.messages))
-	s.messages = append(s.messages, message{subject: subject, squashed: true, bulleted: true})
-}
-
-func (s *splitter) endListing() {
-	if s.inListing {
-		slices.Reverse(s.messages[s.listing:])
-	}
-	s.inListing = false
-}
-
-// reverseBullets leaves the messages of a squash within one bullet in their order.
-func (s *splitter) reverseBullets() {
-	var reversed []message
-	for _, start := range slices.Backward(s.bullets) {
-		reversed = append(reversed, s.messages[start:]...)
-		s.messages = s.messages[:start]
-	}
-	s.messages = append(s.messages, reversed...)
-}
-
-// read takes the trailers of a paragraph. Outside a squash, indented text is
-// an example or a quotation.
-func (m *message) read(lines []string, inSquash bool) {
-	var trailers Trailers
-	for i, line := range lines {
-		if !isTrailer(line) || indentOf(line) > 0 && !inSquash && !m.squashed {
+// SplitMessage takes a message apart. Its trailers are those that git would find
+// in the last paragraph, and ours from any paragraph, unfolded.
+func SplitMessage(text string) Message {
+	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	subject, rest, _ := strings.Cut(text, "\n")
+	m := Message{Subject: strings.TrimSpace(subject)}
+	lines := strings.Split(rest, "\n")
+	block := trailerBlock(lines)
+	var body []string
+	for i := 0; i < len(lines); {
+		isOurs := indentOf(lines[i]) == 0 && isAnyTrailer(lines[i])
+		if isOurs || i >= block && gitTrailer().MatchString(lines[i]) {
+			line, end := unfold(lines, i)
+			name, value, _ := CutTrailer(line)
+			m.Trailers, i = append(m.Trailers, Trailer{name, value}), end
+			// A paragraph that had only trailers leaves no gap.
+			if i < len(lines) && isBlank(lines[i]) && len(body) > 0 && isBlank(body[len(body)-1]) {
+				i++
+			}
 			continue
 		}
-		// As in git, a line that is indented further continues the trailer.
-		end := i + 1
-		for end < len(lines) && indentOf(lines[end]) > indentOf(line) && !isTrailer(lines[end]) {
-			end++
-		}
-		parts := make([]string, 0, end-i)
-		for _, part := range lines[i:end] {
-			parts = append(parts, strings.TrimSpace(part))
-		}
-		trailer, _ := parseTrailer(strings.Join(parts, " "))
-		trailers = append(trailers, trailer)
+		body, i = append(body, lines[i]), i+1
 	}
-	if len(trailers) > 0 {
-		m.paragraphs = append(m.paragraphs, trailers)
-	}
+	m.Body = strings.Trim(strings.Join(body, "\n"), "\n")
+	return m
 }
 
-func splitParagraphs(text string) (paragraphs [][]string) {
-	var lines []string
-	for line := range strings.SplitSeq(text+"\n", "\n") {
-		if strings.TrimSpace(line) != "" {
-			lines = append(lines, line)
-		} else if len(lines) > 0 {
-			paragraphs, lines = append(paragraphs, lines), nil
+// trailerBlock returns where git's trailers start, or len(lines). They are the last
+// paragraph, if that has nothing else, or has a sign-off and a quarter are trailers.
+func trailerBlock(lines []string) int {
+	start, trailers, others, signed := len(lines), 0, 0, false
+	for ; start > 0 && !isBlank(lines[start-1]); start-- {
+		switch line := lines[start-1]; {
+		case indentOf(line) > 0:
+		case gitTrailer().MatchString(line), isAnyTrailer(line):
+			trailers++
+			signed = signed || strings.HasPrefix(line, "Signed-off-by:")
+		default:
+			others++
 		}
 	}
-	return paragraphs
-}
-
-// cutBullet returns the subject in a paragraph such as "* subject". A list of
-// several items is none.
-func cutBullet(lines []string) (subject string, ok bool) {
-	subject, ok = strings.CutPrefix(lines[0], bullet)
-	subject = strings.TrimPrefix(subject, bullet) // a squash with no title, squashed again
-	return markdown.OneLine(subject), ok && (len(lines) == 1 || isTrailer(lines[1]))
-}
-
-// hasBulletAfterTrailers tells a forge's squash from a message with a list,
-// whose trailers come last.
-func hasBulletAfterTrailers(paragraphs [][]string) bool {
-	first := slices.IndexFunc(paragraphs, func(lines []string) bool { return slices.ContainsFunc(lines, isAnyTrailer) })
-	return first >= 0 && slices.ContainsFunc(paragraphs[first+1:], func(lines []string) bool {
-		_, ok := cutBullet(lines)
-		return ok
-	})
-}
-
-func dateIn(header []string) time.Time {
-	for _, line := range header {
-		if text, ok := strings.CutPrefix(strings.TrimSpace(line), "Date:"); ok {
-			date, _ := time.Parse(gitDate, strings.TrimSpace(text)) // if it is edited, the squash's own date serves
-			return date
-		}
+	if others == 0 || signed && 3*trailers >= others {
+		return start
 	}
-	return time.Time{}
+	return len(lines)
 }
 
-func isTrailer(line string) bool {
-	_, ok := parseTrailer(line)
-	return ok
+// String returns the message for git, with its trailers folded.
+func (m Message) String() string {
+	var trailers []string
+	for _, t := range m.Trailers {
+		trailers = append(trailers, strings.TrimSpace(t.Name+": "+t.Folded()))
+	}
+	paragraphs := []string{m.Subject, m.Body, strings.Join(trailers, "\n")}
+	return strings.Join(slices.DeleteFunc(paragraphs, isBlank), "\n\n") + "\n"
 }
 
-// isAnyTrailer also knows those that declare no outcome, such as a landing's.
-func isAnyTrailer(line string) bool {
-	name, _, found := CutTrailer(line)
-	return found && mayBeTrailer(name) && !strings.Contains(name, " ")
+// RecordMessage returns the message of a commit that only records an outcome.
+func RecordMessage(outcome Outcome, task, why string) Message {
+	return Message{
+		Subject:  Subject(RecordSubject + strings.ToLower(string(outcome)) + " of " + task),
+		Trailers: []Trailer{{OutcomeTrailer, string(outcome)}, {TaskTrailer, joinTask(task, why)}},
+	}
 }
 
-func hasScope(subject string) bool {
-	_, _, ok := cutScope(subject)
-	return ok
+// Subject makes a text fit for a commit's first line: short, and with no full stop.
+func Subject(text string) string {
+	const ellipsis = "…"
+	text = strings.TrimRight(markdown.OneLine(text), ". ")
+	if len(text) <= maxLine {
+		return text
+	}
+	return strings.TrimRight(text[:runeStart(text, maxLine-len(ellipsis))], " ") + ellipsis
 }
 
-func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, blanks)) }
+// joinTask is the reverse of SplitTask.
+func joinTask(id, text string) string {
+	return strings.TrimSuffix(markdown.OneLine(id)+": "+markdown.OneLine(text), ": ")
+}
+
+func isBlank(line string) bool { return strings.TrimSpace(line) == "" }

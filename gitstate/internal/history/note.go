@@ -70,10 +70,13 @@ func inert(text string) string {
 	return strings.TrimSpace(text)
 }
 
-// Message returns the message of the note's commit, without its trailers.
-func (n Note) Message() string {
-	quoted := quoteMark + " " + strings.ReplaceAll(n.Text, "\n", "\n"+quoteMark+" ")
-	return NoteSubject + string(n.Kind) + " on " + n.Task + "\n\n" + quoted
+// Commit returns the message of the note's commit.
+func (n Note) Commit() Message {
+	return Message{
+		Subject:  Subject(NoteSubject + string(n.Kind) + " on " + n.Task),
+		Body:     quote(n.Text),
+		Trailers: []Trailer{{OutcomeTrailer, string(Skipped)}, {TaskTrailer, n.TaskTrailer()}},
+	}
 }
 
 // TaskTrailer returns the value of its commit's GSD-Task, whose outcome is SKIPPED.
@@ -95,20 +98,24 @@ func NoteOf(row Row) (Note, bool) {
 // NotesIn returns the notes of a commit's message, or of those that it squashes.
 func NotesIn(message string) (notes []Note) {
 	var quoted []string
-	for line := range strings.Lines(message) {
-		line = strings.TrimRight(strings.TrimLeft(line, blanks), "\r\n")
-		if text, isQuoted := strings.CutPrefix(line, quoteMark); isQuoted {
-			quoted = append(quoted, strings.TrimPrefix(text, " "))
-			continue
-		}
-		name, value, _ := CutTrailer(line)
-		if n, isNote := NoteOf(Row{Outcome: Skipped, Task: strings.TrimSpace(value)}); name == TaskTrailer && isNote && quoted != nil {
-			n.Text = inert(strings.Join(quoted, "\n"))
-			notes = append(notes, n)
-		}
-		if line != "" && name != OutcomeTrailer {
+	lines := strings.Split(strings.ReplaceAll(message, "\r\n", "\n"), "\n")
+	for i := 0; i < len(lines); {
+		line, next := strings.TrimLeft(lines[i], blanks), i+1
+		text, isQuoted := strings.CutPrefix(line, quoteMark)
+		switch {
+		case isQuoted:
+			quoted = append(quoted, text)
+		case isAnyTrailer(line), gitTrailer().MatchString(line) && !strings.Contains(line, RecordSubject):
+			line, next = unfold(lines, i)
+			name, value, _ := CutTrailer(line)
+			if n, isNote := NoteOf(Row{Outcome: Skipped, Task: value}); name == TaskTrailer && isNote && quoted != nil {
+				n.Text = inert(unquote(quoted))
+				notes, quoted = append(notes, n), nil
+			}
+		case line != "":
 			quoted = nil
 		}
+		i = next
 	}
 	return notes
 }

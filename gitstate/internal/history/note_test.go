@@ -16,7 +16,7 @@ func TestANoteStaysText(t *testing.T) {
 			t.Fatal(err)
 		}
 		note := Note{Kind: Question, Task: "01-01", Text: text}
-		message := note.Message() + "\n\nGSD-Outcome: SKIPPED\nGSD-Task: " + note.TaskTrailer() + "\n"
+		message := note.Commit().String()
 		trailers := ParseTrailers(message)
 		if len(trailers) != 1 || trailers[0].Outcome != Skipped || trailers[0].TaskID != "01-01" {
 			t.Fatalf("%q declares %+v", message, trailers)

@@ -26,6 +26,7 @@ const (
 	TaskTrailer       = "GSD-Task"
 	BoundaryTrailer   = "GSD-Phase-Complete"
 	WorkstreamTrailer = "GSD-Workstream"
+	AttemptTrailer    = "GSD-Attempt"
 
 	trailerPrefix = "GSD-"
 	// maxPhase keeps the heading that a boundary gets in the archive short.
@@ -48,8 +49,11 @@ type Declaration struct {
 	// Squashed is set if it comes from the message of an earlier commit. That
 	// commit's row, if the files have one, bears the earlier date.
 	Squashed bool
+	// Earlier is set if it is an Attempt, and so not what its commit is about.
+	Earlier bool
 
-	// subject and date are those of its own message. The date may be unknown.
+	// subject and date are those of its own message, or the time of an Attempt.
+	// The date may be unknown.
 	subject string
 	date    time.Time
 }
@@ -84,13 +88,18 @@ func ParseTrailers(message string) Trailers {
 }
 
 // declarations groups a message's trailers. Those of one paragraph belong
-// together before any that are further apart.
+// together before any that are further apart. Attempts stand alone, and come first.
 func (m message) declarations() Trailers {
-	var list Trailers
+	var attempts, own Trailers
 	for _, paragraph := range m.paragraphs {
-		list = append(list, paragraph.joined().corrected()...)
+		for _, d := range paragraph {
+			if d.Earlier && d.Outcome != "" {
+				attempts = append(attempts, d)
+			}
+		}
+		own = append(own, paragraph.Own().joined().corrected()...)
 	}
-	list = list.joined()
+	list := append(attempts, own.joined()...)
 	workstream := ""
 	for _, d := range list {
 		workstream = cmp.Or(d.Workstream, workstream)
@@ -98,9 +107,17 @@ func (m message) declarations() Trailers {
 	for i := range list {
 		d := &list[i]
 		d.Workstream = cmp.Or(d.Workstream, workstream)
-		d.Squashed, d.subject, d.date = m.squashed, m.subject, m.date
+		d.Squashed, d.subject = m.squashed, m.subject
+		if !d.Earlier {
+			d.date = m.date
+		}
 	}
 	return list
+}
+
+// Own leaves out the attempts.
+func (t Trailers) Own() Trailers {
+	return slices.DeleteFunc(slices.Clone(t), func(d Declaration) bool { return d.Earlier })
 }
 
 // joined makes one of neighbours that have no trailer in common.
@@ -185,6 +202,8 @@ func parseTrailer(text string) (d Declaration, ok bool) {
 		d.Boundary = markdown.Shorten(markdown.OneLine(value), maxPhase)
 	case is(WorkstreamTrailer):
 		d.Workstream = markdown.OneLine(value)
+	case is(AttemptTrailer):
+		d = parseAttempt(value)
 	default:
 		return d, false
 	}
@@ -239,7 +258,7 @@ func TasksWorkedOn(message string) []string {
 
 // declaredOrImplied lets the subject speak for a message that has no trailers.
 func declaredOrImplied(message string) Trailers {
-	if trailers := ParseTrailers(message); len(trailers) > 0 {
+	if trailers := ParseTrailers(message).Own(); len(trailers) > 0 {
 		return trailers
 	}
 	subject, _, _ := strings.Cut(message, "\n")

@@ -1,0 +1,34 @@
+package history
+
+import (
+	"strings"
+	"time"
+
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// An Attempt is an earlier outcome that travels in a later commit.
+type Attempt struct {
+	Time    time.Time `json:"time"`
+	Outcome Outcome   `json:"outcome"`
+	Task    string    `json:"task"`
+	Why     string    `json:"why,omitempty"`
+}
+
+// Trailer returns one such as "GSD-Attempt: 2026-01-19T22:12:31Z FAILURE 02-01: why".
+func (a Attempt) Trailer() Trailer {
+	return Trailer{AttemptTrailer, a.Time.UTC().Format(time.RFC3339) + " " + string(a.Outcome) + " " + joinTask(a.Task, a.Why)}
+}
+
+// parseAttempt reads that trailer's value. One that lacks a part declares nothing.
+func parseAttempt(value string) Declaration {
+	stamp, rest, _ := strings.Cut(markdown.OneLine(value), " ")
+	word, task, _ := strings.Cut(rest, " ")
+	d := Declaration{Earlier: true}
+	d.TaskID, d.TaskText = SplitTask(task)
+	if at, err := time.Parse(time.RFC3339, strings.ToUpper(stamp)); err == nil && d.TaskID != "" {
+		d.date = at
+		d.Outcome, _ = ParseOutcome(word)
+	}
+	return d
+}

@@ -1,0 +1,99 @@
+package history
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+const (
+	// maxLine is commitlint's usual limit. We count bytes, which no way of counting exceeds.
+	maxLine = 100
+	// joinMark starts a line whose text is joined to the one before exactly as it is.
+	joinMark = `\`
+)
+
+// Folded returns the value on lines short enough to follow the name. As in git,
+// an indented line goes on after a space. One with joinMark goes on without.
+func (t Trailer) Folded() string {
+	pieces := wrap(markdown.OneLine(t.Value), maxLine-len(t.Name+": "), maxLine-len(" "+joinMark))
+	for i, piece := range pieces {
+		if words, afterSpace := strings.CutPrefix(piece, " "); i > 0 && (!afterSpace || meansMoreAtStart(words)) {
+			pieces[i] = " " + joinMark + piece
+		}
+	}
+	return strings.Join(pieces, "\n")
+}
+
+// meansMoreAtStart reports whether a line that starts so would be more than text
+// to us, or to the tools that make releases from commits.
+func meansMoreAtStart(text string) bool {
+	return mayBeTrailer(text) || strings.HasPrefix(text, "BREAKING") || strings.ContainsAny(text[:1], joinMark+quoteMark+"*|")
+}
+
+// unfold returns the trailer that starts at a line, and the index of the line after it.
+func unfold(lines []string, start int) (trailer string, end int) {
+	var joined strings.Builder
+	joined.WriteString(strings.TrimSpace(lines[start]))
+	for end = start + 1; end < len(lines) && continues(lines[end], lines[start]); end++ {
+		text, isJoined := strings.CutPrefix(strings.TrimSpace(lines[end]), joinMark)
+		if !isJoined {
+			joined.WriteByte(' ')
+		}
+		joined.WriteString(text)
+	}
+	return joined.String(), end
+}
+
+func continues(line, trailer string) bool {
+	return indentOf(line) > indentOf(trailer) && !isBlank(line) && !isTrailer(line)
+}
+
+// quote returns a text as a quotation that has no long line.
+func quote(text string) string {
+	width := maxLine - len(quoteMark+joinMark)
+	var lines []string
+	for line := range strings.SplitSeq(text, "\n") {
+		wrapped := strings.Join(wrap(line, width, width), "\n"+quoteMark+joinMark)
+		lines = append(lines, quoteMark+" "+wrapped)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// unquote is the reverse of quote, for lines that have lost their quoteMark.
+func unquote(lines []string) string {
+	var text strings.Builder
+	for _, line := range lines {
+		rest, isJoined := strings.CutPrefix(line, joinMark)
+		if !isJoined {
+			rest = "\n" + strings.TrimPrefix(line, " ")
+		}
+		text.WriteString(rest)
+	}
+	return strings.TrimPrefix(text.String(), "\n")
+}
+
+// wrap cuts a text into pieces that add up to it, the first with a width of its own.
+// It cuts before blanks where it can, since git drops those that end a line.
+func wrap(text string, first, others int) (pieces []string) {
+	for width := max(first, utf8.UTFMax); len(text) > width; width = others {
+		lastBlank := strings.LastIndexAny(text[:width+1], blanks)
+		cut := len(strings.TrimRight(text[:lastBlank+1], blanks))
+		if cut == 0 {
+			cut = runeStart(text, width)
+		}
+		pieces, text = append(pieces, text[:cut]), text[cut:]
+	}
+	return append(pieces, text)
+}
+
+// runeStart returns where the character at an index starts.
+func runeStart(text string, i int) int {
+	for back := range utf8.UTFMax {
+		if utf8.RuneStart(text[i-back]) {
+			return i - back
+		}
+	}
+	return i
+}
