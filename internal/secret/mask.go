@@ -1,0 +1,87 @@
+package secret
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+)
+
+// hidden stands in a secret's place.
+const hidden = "***"
+
+// quotedOrWord is a value on a command line. Its quote may be open, where the line was cut short.
+const quotedOrWord = `(\\?"[^"\n]*"|'[^'\n]*'|["']?[^=\s"'&;|,)\x60][^\s"'&;|,)\x60]*)`
+
+// In each of these the last group is the secret, and a group before it the name.
+var (
+	urlPassword = lazyregexp.New(`://[^\s/:@]*:([^\s/]+)@`)
+	urlToken    = lazyregexp.New(`https?://([\w-]{20,})(?::[^\s/]*)?@`)
+	userFlag    = lazyregexp.New(`\bcurl\b[^|;\n]* (?:-u|--user)[ =]["']?[^\s:]*:([^\s"']+)`)
+	header      = lazyregexp.New(`(?i)authorization["']?[:=] *["']?(?:bearer|basic|token) +([^\s"']+)`)
+	// knownToken is a token whose issuer gave it a prefix so that it would be noticed.
+	knownToken = lazyregexp.New(`\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_(?:live|test)_|npm_|AIza|eyJ)[\w.-]{19,}\w)`)
+	assignment = lazyregexp.New(`([\w.-]+)=` + quotedOrWord)
+	flag       = lazyregexp.New(`(?:^|\s)(--[\w-]+) +` + quotedOrWord)
+	field      = lazyregexp.New(`([\w.-]+)["']?(?:: *| += +)` + quotedOrWord)
+)
+
+// Mask hides the known values, passwords in URLs, and what a text assigns to
+// secret-looking names. Mask a text before shortening it: half a value is not known.
+func (s *Secrets) Mask(text string) string {
+	for {
+		masked := maskByForm(strings.ToValidUTF8(s.maskValues(text), "\uFFFD"))
+		if masked == text {
+			return text
+		}
+		text = masked
+	}
+}
+
+func (s *Secrets) maskValues(text string) string {
+	if s == nil {
+		return text
+	}
+	for _, value := range s.private {
+		text = strings.ReplaceAll(text, value, hidden)
+	}
+	return text
+}
+
+func maskByForm(text string) string {
+	text = hide(text, urlPassword(), func(_, value string) bool { return !reference().MatchString(value) })
+	text = hide(text, userFlag(), func(_, value string) bool { return !isOrdinary(value) })
+	text = hide(text, header(), func(_, value string) bool { return !isOrdinary(value) && !isWord(value) })
+	text = hide(text, urlToken(), func(_, value string) bool { return looksRandom(value) })
+	text = hide(text, knownToken(), func(_, value string) bool { return looksRandom(value) })
+	text = hide(text, assignment(), func(name, value string) bool { return isSecret(name, value) && !isOrdinary(value) })
+	// Prose has these forms too, as in "add a --token flag" and "auth: fix the login".
+	text = hide(text, flag(), func(name, value string) bool { return isSecret(name, value) && !isOrdinary(value) && !isWord(value) })
+	return hide(text, field(), func(name, value string) bool {
+		return isSecret(name, value) && !isOrdinary(value) && looksRandom(value)
+	})
+}
+
+func isWord(value string) bool {
+	return plainWords().MatchString(strings.TrimRight(value, ":!?"))
+}
+
+// hide replaces the values that a pattern finds and that private agrees to.
+func hide(text string, pattern *regexp.Regexp, private func(name, value string) bool) string {
+	var out strings.Builder
+	for {
+		match := pattern.FindStringSubmatchIndex(text)
+		if match == nil {
+			return out.String() + text
+		}
+		start, end := match[len(match)-2], match[len(match)-1]
+		value := strings.Trim(text[start:end], `\"'`)
+		if value != "" && private(text[match[2]:match[3]], value) {
+			out.WriteString(text[:start] + strings.Replace(text[start:end], value, hidden, 1))
+		} else {
+			end = max(start, 1) // the value may hold another, as in --env=TOKEN=abc
+			out.WriteString(text[:end])
+		}
+		text = text[end:]
+	}
+}
