@@ -117,6 +117,9 @@ type Event struct {
 	Session string `json:"session,omitempty"`
 	// Branches hold work on the task that is not merged.
 	Branches []string `json:"branches,omitempty"`
+	// Kept is a private folder beside the log, with what a deleted workspace alone held.
+	// A success has it, or a note about the task.
+	Kept string `json:"kept,omitempty"`
 	// Also are the other plans that an attempt completed.
 	Also   []string `json:"also,omitempty"`
 	Plans  *Plans   `json:"plans,omitempty"`
