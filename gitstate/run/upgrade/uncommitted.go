@@ -1,0 +1,113 @@
+package upgrade
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+)
+
+// keepUncommitted puts the uncommitted changes of a working tree on branches, but
+// for the files that stay in it. Those of the tree wanted are nobody's work. It
+// returns the tree that the files are, and a temporary index that has it.
+func (m migration) keepUncommitted(r repo, head, wanted string, stays func(path string) bool) (string, git.Call, error) {
+	files, index, err := r.snapshot(head, wanted, stays)
+	if err != nil {
+		return "", index, err
+	}
+	changes, err := r.diff(git.Call{}, "diff-tree", head, files)
+	if err != nil {
+		return "", index, err
+	}
+	unwanted, err := r.diff(git.Call{}, "diff-tree", wanted, files)
+	if err != nil {
+		return "", index, err
+	}
+	var public, private []change
+	for _, c := range changes {
+		switch path := string(c.Path); {
+		case stays(path) || m.Stage != working && !hasPath(unwanted, path):
+		case !m.isEdited(path):
+			public = append(public, c)
+		case c.New.Mode != "" && hasPath(unwanted, path):
+			private = append(private, c)
+		}
+	}
+	staged, err := m.onlyStaged(r, head, files)
+	if err != nil {
+		return "", index, err
+	}
+	for _, kind := range []struct {
+		stem, what string
+		changes    []change
+	}{
+		{m.Branches + "uncommitted", "what the attempt left uncommitted", public},
+		{privatePrefix(m.Branches) + "uncommitted", "the attempt's changes to files that you had not committed", private},
+		{privatePrefix(m.Branches) + "staged", "what was staged and then changed", staged},
+	} {
+		if len(kind.changes) == 0 {
+			continue
+		}
+		tree, err := r.apply(head, kind.changes)
+		if err != nil {
+			return "", index, err
+		}
+		if err := m.keepFiles(kind.stem, tree, head, kind.what); err != nil {
+			return "", index, err
+		}
+	}
+	return files, index, nil
+}
+
+// snapshot stores the working files. An ignored one counts only if the tree
+// wanted has it, since git would overwrite it without a word.
+func (r repo) snapshot(head, wanted string, stays func(path string) bool) (string, git.Call, error) {
+	file, index, err := r.newIndex()
+	if err != nil {
+		return "", index, err
+	}
+	// Starting from the real index keeps a sparse checkout so.
+	if _, err := r.Run("read-tree", "--reset", "--index-output="+file, head); err != nil {
+		return "", index, err
+	}
+	if _, err := r.Call(index, "add", "--update"); err != nil {
+		return "", index, err
+	}
+	untracked, err := r.Call(index, "ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil {
+		return "", index, err
+	}
+	coming, err := r.Run("diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", head, wanted)
+	if err != nil {
+		return "", index, err
+	}
+	var input strings.Builder
+	for _, path := range git.Records(untracked + coming) {
+		// A directory in this list is another repository.
+		if info, err := os.Lstat(r.path(path)); err == nil && !info.IsDir() && !stays(path) {
+			input.WriteString(path + "\x00")
+		}
+	}
+	if _, err := r.Call(git.Call{Env: index.Env, Stdin: strings.NewReader(input.String())}, "update-index", "--add", "--replace", "-z", "--stdin"); err != nil {
+		return "", index, err
+	}
+	tree, err := r.Call(index, "write-tree")
+	return tree, index, err
+}
+
+// onlyStaged returns the versions in the index that are nowhere else.
+func (m migration) onlyStaged(r repo, head, files string) ([]change, error) {
+	staged, err := r.diff(git.Call{}, "diff-index", "--cached", head)
+	if err != nil {
+		return nil, err
+	}
+	changedSince, err := r.diff(git.Call{}, "diff-index", "--cached", files)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(staged, func(c change) bool {
+		isUsers := slices.Contains(m.Loan.Staged, c) || slices.Contains(m.Loan.Edited, c) || m.isUntouched(string(c.Path))
+		return isUsers || c.New.Mode == "" || !slices.Contains(changedSince, c)
+	}), nil
+}

@@ -1,0 +1,85 @@
+package upgrade
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/internal/ospath"
+)
+
+// closeWorktree removes the attempt's worktree once its work is on branches.
+func (m migration) closeWorktree() error {
+	// The project may have been moved or copied since the path was saved.
+	dir := filepath.Join(m.checkout.Top, ".gsd-worktrees", filepath.Base(m.Worktree))
+	if m.Stage != opening && ospath.Exists(dir) {
+		r := repo{m.checkout.At(dir), m.checkout.scratch}
+		// Without its .git file, git would take the folder for a part of the checkout.
+		if !ospath.Exists(r.path(".git")) || r.gitFile("objects") != m.checkout.gitFile("objects") {
+			m.say("%s is kept, since it is no longer a worktree of this repository; copy what you need, and delete it", dir)
+			return nil
+		}
+		if err := m.keepWorktreesWork(r); err != nil {
+			return err
+		}
+		if m.Keep || hasOtherRepositorysWork(r) {
+			m.say("%s is kept, since a submodule or another repository in it may have the only copy of some work; push or copy that, and use `git worktree remove --force`", dir)
+			return nil
+		}
+	}
+	// A worktree that was half deleted at a kill would look like the agent's work.
+	trash := dir + ".removed"
+	if ospath.Exists(dir) {
+		if err := os.Rename(dir, trash); err != nil {
+			return err
+		}
+	}
+	_, _ = m.checkout.Run("worktree", "remove", "--force", "--force", dir) // git may never have heard of it
+	if err := os.RemoveAll(trash); err != nil {
+		m.say("%s is no longer needed, and could not be deleted: %v", trash, err)
+	}
+	if entries, _ := os.ReadDir(filepath.Dir(dir)); len(entries) == 1 && entries[0].Name() == ".gitignore" {
+		return os.RemoveAll(filepath.Dir(dir))
+	}
+	return nil
+}
+
+func (m migration) keepWorktreesWork(r repo) error {
+	head, err := m.collect(r, time.Now())
+	if err != nil {
+		return err
+	}
+	setUp, err := r.apply(head, m.Loan.Edited)
+	if err != nil {
+		return err
+	}
+	_, _, err = m.keepUncommitted(r, head, setUp, m.isUntouched)
+	return err
+}
+
+// hasOtherRepositorysWork is true in doubt. A worktree's submodules are deleted with it.
+func hasOtherRepositorysWork(r repo) bool {
+	untracked, err := r.Run("ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil {
+		return true
+	}
+	if strings.Contains(untracked, "/\x00") {
+		return true
+	}
+	tracked, err := r.Run("ls-files", "-z", "--stage")
+	if err != nil {
+		return true
+	}
+	for _, entry := range git.Records(tracked) {
+		_, path, _ := strings.Cut(entry, "\t")
+		if strings.HasPrefix(entry, "160000 ") && ospath.Exists(r.path(path+"/.git")) {
+			inner := repo{r.At(r.path(path)), r.scratch}
+			if inner.ask("status", "--porcelain")+inner.ask("rev-list", "--max-count=1", "--all", "--not", "--remotes", "--tags") != "" || hasOtherRepositorysWork(inner) {
+				return true
+			}
+		}
+	}
+	return false
+}
