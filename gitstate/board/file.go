@@ -21,7 +21,7 @@ const ignoreComment = "# Written by gsd-state: its board and its agents' memory 
 
 const homeName = ".hfs"
 
-// A file is one below .hfs, the directory that all worktrees of a clone share.
+// A file is one below .hfs, the directory that all worktrees and workspaces of a clone share.
 type file struct {
 	// top holds .hfs. It is the git directory if the clone has no main working tree.
 	top           confine.Tree
@@ -32,8 +32,15 @@ type file struct {
 func boardFile(repo *git.Repo) file { return fileAt(repo, "board", boardName) }
 
 func fileAt(repo *git.Repo, queue, name string) file {
+	repo = repo.UsersClone()
 	top := confine.Tree(git.RealPath(cmp.Or(repo.MainWorktree(), repo.CommonDir)))
 	return file{top, name, filepath.Join(repo.CommonDir, "info", "exclude"), repo.Queue(queue, lockTimeout)}
+}
+
+// Folders returns those in which changes to the local board and to memory are written.
+func Folders(repo *git.Repo) []string {
+	board := boardFile(repo)
+	return []string{filepath.Join(string(board.top), homeName), board.queue.Dir, memoryFile(repo, "").queue.Dir}
 }
 
 func (f file) String() string {

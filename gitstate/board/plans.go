@@ -113,9 +113,10 @@ func completeItems(src []byte, plans []completion, from ...Status) ([]byte, erro
 // It is made for hooks: where there is no such item it takes no lock and
 // creates nothing, without a board it starts no process, and it never touches
 // the network. A remote board learns of the plans with the next
-// change from this clone.
+// change from this clone. A commit in a workspace completes nothing, since it
+// may never land: the run tells the board when it does.
 func CompletePlans(repo *git.Repo, project string, ids []string) error {
-	if len(ids) == 0 {
+	if len(ids) == 0 || repo.WorkspaceOf() != "" {
 		return nil
 	}
 	agent := os.Getenv(AgentVariable)

@@ -39,6 +39,7 @@ type remoteRef struct {
 }
 
 func openRemoteRef(repo *git.Repo, name string) (*remoteRef, error) {
+	repo = repo.UsersClone() // a workspace cannot push
 	remote, err := repo.Remote(name, networkTimeout)
 	return &remoteRef{repo, name, remote, repo.Queue("board-remote", lockTimeout), outboxOf(repo, name)}, err
 }
@@ -179,6 +180,7 @@ func textAt(repo *git.Repo, id git.ID) ([]byte, error) {
 
 // eachSeenRemote visits the remote boards as this clone last saw them.
 func eachSeenRemote(repo *git.Repo, visit func(*page, outbox) error) error {
+	repo = repo.UsersClone()
 	if _, err := os.Stat(outboxDir(repo)); err != nil {
 		return nil // listing refs can cost a process
 	}

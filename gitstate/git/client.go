@@ -37,7 +37,7 @@ func (c Client) Run(args ...string) (string, error) { return c.Call(Call{}, args
 // Call is Run with more settings. The output may be of use even with an error.
 func (c Client) Call(call Call, args ...string) (string, error) {
 	if !call.Hooks {
-		args = append([]string{"-c", "core.hooksPath=" + os.DevNull}, args...)
+		args = append(withoutHooks(), args...)
 	}
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command("git", args...)
@@ -54,6 +54,17 @@ func (c Client) Call(call Call, args ...string) (string, error) {
 	}
 	err := run(cmd)
 	return strings.TrimSuffix(stdout.String(), "\n"), explain(cmd, err, stderr.String())
+}
+
+// withoutHooks returns the options that keep git from running hooks. Those that
+// the configuration sets do not heed core.hooksPath, and are turned off by event.
+func withoutHooks() []string {
+	options := []string{"-c", "core.hooksPath=" + os.DevNull}
+	for event := range strings.FieldsSeq(`reference-transaction post-index-change post-checkout pre-merge-commit post-merge
+		pre-commit prepare-commit-msg commit-msg post-commit pre-rebase post-rewrite pre-push pre-auto-gc`) {
+		options = append(options, "-c", "hook."+event+".enabled=false")
+	}
+	return options
 }
 
 // Read opens the repository as it is now, for one look.

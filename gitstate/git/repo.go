@@ -52,6 +52,7 @@ type Repo struct {
 	local       localConfig
 	config      func() map[string][]string
 	listed      []Ref // all refs, if git has listed them
+	usersClone  *Repo
 }
 
 // Open finds the working tree that holds dir, as git would.
@@ -85,7 +86,20 @@ func Open(dir string) (*Repo, error) {
 }
 
 // Close ends the processes and closes the files that reading has opened.
-func (r *Repo) Close() { r.objects.close() }
+func (r *Repo) Close() {
+	r.objects.close()
+	if r.usersClone != nil {
+		r.usersClone.Close()
+	}
+}
+
+// ObjectFormat returns the name of the repository's hash: sha1 or sha256.
+func (r *Repo) ObjectFormat() string {
+	if r.hashSize == sha256.Size {
+		return "sha256"
+	}
+	return "sha1"
+}
 
 // Path returns the file name of a slash-separated path in the working tree.
 func (r *Repo) Path(path string) string { return filepath.Join(r.Top, filepath.FromSlash(path)) }
@@ -111,11 +125,15 @@ func (r *Repo) discover(start string) bool {
 		}
 		r.Dir = followLink(filepath.Join(r.Top, ".git"))
 	}
-	r.CommonDir = r.Dir
-	if common := readLine(filepath.Join(r.Dir, "commondir")); common != "" {
-		r.CommonDir = absolute(r.Dir, common)
-	}
+	r.setDir(r.Dir)
 	return ospath.Exists(filepath.Join(r.Dir, "HEAD"))
+}
+
+func (r *Repo) setDir(dir string) {
+	r.Dir, r.CommonDir = dir, dir
+	if common := readLine(filepath.Join(dir, "commondir")); common != "" {
+		r.CommonDir = absolute(dir, common)
+	}
 }
 
 // readFormat reads how the repository is stored, which only its own config

@@ -24,6 +24,9 @@ type Entry struct {
 // IsDir reports whether the entry is a directory.
 func (e Entry) IsDir() bool { return e.mode == filemode.Dir }
 
+// IsSubmodule reports whether the entry names a commit of another repository.
+func (e Entry) IsSubmodule() bool { return e.mode == filemode.Submodule }
+
 // IsRegular reports whether the entry is a file, and not a link or a submodule.
 func (e Entry) IsRegular() bool { return e.mode.IsRegular() || e.mode == filemode.Executable }
 

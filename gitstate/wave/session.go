@@ -46,7 +46,7 @@ func At(dir string) *Session {
 
 // Active returns the session that DirKey names, or nil. A relative name starts
 // at the top of the working tree; a linked worktree that lacks the wave file
-// shares that of the main one.
+// shares that of the main one, and a workspace that of the user's checkout.
 func Active(repo *git.Repo) *Session {
 	dir := repo.CloneConfig(DirKey)
 	if dir == "" {
@@ -55,6 +55,11 @@ func Active(repo *git.Repo) *Session {
 		return At(dir)
 	}
 	s := At(repo.Path(dir))
+	if users := repo.UsersClone(); users != repo && !s.Exists() {
+		if shared := Active(users); shared != nil && shared.Exists() {
+			return shared
+		}
+	}
 	if repo.IsLinked() && !s.Exists() {
 		if shared := At(filepath.Join(cmp.Or(repo.MainWorktree(), repo.Top), dir)); shared.Exists() {
 			return shared

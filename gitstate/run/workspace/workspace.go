@@ -16,6 +16,8 @@ type Workspace struct {
 	Git git.Client
 	// Checkout works in the user's working tree.
 	Checkout git.Client
+
+	origin *Origin
 }
 
 // Path returns the file name of a slash-separated path in the workspace.
