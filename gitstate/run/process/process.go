@@ -1,5 +1,6 @@
-// Package process runs other people's programs unwatched: each in a process
-// group that ends with it, or with us, and with a log of bounded size.
+// Package process runs other people's programs unwatched: each in a session
+// without a terminal, and with a log of bounded size. All that one starts ends
+// with it, or with us.
 package process
 
 import (
@@ -9,7 +10,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"strings"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
@@ -49,8 +49,8 @@ type Result struct {
 // ErrStart is wrapped by the error for a program that could not be started.
 var ErrStart = errors.New("cannot start")
 
-// Run runs a command until it or the context ends, and then ends whatever is
-// left of its process group.
+// Run runs a command until it or the context ends, and then ends all that it
+// has started.
 func (s *Supervisor) Run(ctx context.Context, c Command) (Result, error) {
 	log, err := createLog(c.Log)
 	if err != nil {
@@ -81,14 +81,22 @@ func (s *Supervisor) Run(ctx context.Context, c Command) (Result, error) {
 	cmd := exec.Command(c.Args[0], c.Args[1:]...)
 	cmd.Dir = c.Dir
 	cmd.Env = append(cmd.Environ(), c.Env...)
-	cmd.Stdin = strings.NewReader(c.Input)
 	cmd.Stdout, cmd.Stderr = writer, writer
-	cmd.WaitDelay = grace
-	group, err := s.startGroup(cmd)
+	input, err := cmd.StdinPipe()
+	if err != nil {
+		_ = writer.Close()
+		return Result{}, err
+	}
+	group, err := s.startProgram(cmd)
 	_ = writer.Close()
 	if err != nil {
 		return Result{}, fmt.Errorf("%w %s: %w", ErrStart, c.Args[0], err)
 	}
+	defer group.release()
+	go func() {
+		_, _ = io.WriteString(input, c.Input) // a program need not read it
+		_ = input.Close()
+	}()
 	exited := inBackground(func() { _ = cmd.Wait() })
 	drained := inBackground(func() { _, _ = io.Copy(output, reader) })
 
@@ -97,17 +105,14 @@ func (s *Supervisor) Run(ctx context.Context, c Command) (Result, error) {
 	case <-exited:
 	case <-ctx.Done():
 		result.Cut = context.Cause(ctx)
-		group.addStrays()
 		if c.Interrupt && group.interrupt() {
-			awaitAll(grace, exited)
+			await(exited, grace)
 		}
 	}
-	group.terminate()
-	awaitAll(grace, exited, drained)
-	group.kill()
+	group.end()
 	<-exited
-	// Only a daemon that has left the group can hold the pipe now.
-	awaitAll(grace/20, drained)
+	// Only a daemon that was not ours to end can still hold the pipe.
+	await(drained, grace)
 
 	result.Status, result.OK = cmd.ProcessState.String(), cmd.ProcessState.Success()
 	err = endOutput()
@@ -138,13 +143,9 @@ func inBackground(work func()) <-chan struct{} {
 	return done
 }
 
-func awaitAll(patience time.Duration, events ...<-chan struct{}) {
-	deadline := time.After(patience)
-	for _, event := range events {
-		select {
-		case <-event:
-		case <-deadline:
-			return
-		}
+func await(event <-chan struct{}, patience time.Duration) {
+	select {
+	case <-event:
+	case <-time.After(patience):
 	}
 }
