@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/check"
 	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/secret"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -65,8 +67,8 @@ func (r *Repo) trailersFor(outcome, task string) (trailers []git.Trailer, err er
 		}
 		m.Trailers = append(m.Trailers, history.Trailer{Name: history.OutcomeTrailer, Value: string(parsed)})
 	}
-	if task = markdown.OneLine(task); task != "" {
-		m.Trailers = append(m.Trailers, history.Trailer{Name: history.TaskTrailer, Value: task})
+	if markdown.OneLine(task) != "" {
+		m.Trailers = append(m.Trailers, history.Trailer{Name: history.TaskTrailer, Value: r.publicTask(task)})
 	}
 	if outcome != "" {
 		m = r.withWorkstream(m)
@@ -75,6 +77,20 @@ func (r *Repo) trailersFor(outcome, task string) (trailers []git.Trailer, err er
 		trailers = append(trailers, git.Trailer{Name: t.Name, Value: t.Folded()})
 	}
 	return trailers, nil
+}
+
+// publicTask masks a task's text. A title that looks secret gives way to its id,
+// since once masked it would name no box.
+func (r *Repo) publicTask(task string) string {
+	if secret.InCheckout(r.git.Top).Mask(task) == task {
+		return task
+	}
+	if s, err := r.state(""); err == nil {
+		if p, found := s.Plans.Find(task); found && strings.EqualFold(p.Title, task) {
+			return p.ID.String()
+		}
+	}
+	return r.masked(task)
 }
 
 // withWorkstream has a message name the current project, if it is one of several.

@@ -77,6 +77,7 @@ func (r *Repo) addNote(kind history.NoteKind, text string, choose func(*derive.S
 
 // commitNote commits a note on the user's branch, or for an agent at HEAD. The caller has the turn.
 func (r *Repo) commitNote(note history.Note) (final string, err error) {
+	note.Text = r.masked(note.Text)
 	if _, fits := history.NoteOf(history.Row{Outcome: history.Skipped, Task: note.TaskTrailer()}); !fits {
 		return "", fmt.Errorf("the id %.40q… is too long for a row of the history; give its list a shorter name", note.Task)
 	}

@@ -11,8 +11,12 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/secret"
 	"github.com/gsd-state/gsd-state/markdown"
 )
+
+// maxShownText bounds what a warning quotes of a text.
+const maxShownText = 200
 
 // commitState makes a commit that takes nothing from the index or the working
 // tree. It skips the hooks that judge a commit's files, which are none.
@@ -69,11 +73,23 @@ func (r *Repo) Record(outcome, task, why string) (final string, err error) {
 		if p, found := s.Plans.Find(task); found && text != "" && strings.EqualFold(p.Title, task) {
 			id, text = p.ID.Text, ""
 		}
-		message := history.RecordMessage(parsed, id, cmp.Or(markdown.OneLine(why), text))
+		if _, isPlanned := s.Plans.Find(id); !isPlanned {
+			id = r.masked(id)
+		}
+		message := history.RecordMessage(parsed, id, r.masked(cmp.Or(strings.TrimSpace(why), text)))
 		final, err = r.commitState(r.withWorkstream(message), git.CommitRun{})
 		return err
 	})
 	return final, err
+}
+
+// masked returns a person's text without the secrets in it, and says so if it had any.
+func (r *Repo) masked(text string) string {
+	public := secret.InCheckout(r.git.Top).Mask(text)
+	if public != text {
+		r.notify(notice.Warn("your text seems to hold a secret, so the commit has it masked: " + markdown.Shorten(markdown.OneLine(public), maxShownText)))
+	}
+	return public
 }
 
 // writableState is the current project's state, which must have a STATE.md.

@@ -28,8 +28,21 @@ func (p *past) events(now Standing) []Event {
 	}
 	events = p.addDeclared(events, now.Tree)
 	events = p.addCompletions(events, slack)
-	slices.SortStableFunc(events, func(a, b Event) int { return cmp.Or(a.Time.Compare(b.Time), a.number-b.number) })
+	sortEvents(events, len(now.Rows))
 	return events
+}
+
+// sortEvents goes by time, and within a second by commit. The events that have
+// rows come first in the list. One whose commit is gone stays after the row before it.
+func sortEvents(events []Event, rows int) {
+	for i := range events {
+		e := &events[i]
+		e.turn = moment{time: cmp.Or(e.turn.time, e.Time), number: e.number}
+		if 0 < i && i < rows && e.number == 0 && e.Time.Equal(events[i-1].turn.time) {
+			e.turn = events[i-1].turn
+		}
+	}
+	slices.SortStableFunc(events, func(a, b Event) int { return cmp.Or(a.turn.time.Compare(b.turn.time), a.turn.number-b.turn.number) })
 }
 
 func eventOf(row history.Row) Event {
@@ -63,11 +76,11 @@ func (p *past) addDeclared(events []Event, tree *plan.Tree) []Event {
 			// Its row has the date of the commit that was squashed.
 			if i := slices.IndexFunc(events, func(e Event) bool {
 				return e.Commit == "" && e.key == declared.key && e.Outcome == declared.Outcome && !e.Time.After(d.time)
-			}); i >= 0 {
+			}); i >= 0 && !d.trailers.Earlier {
 				at = outcomeAt{events[i].Time.Unix(), declared.Outcome}
 				match = slices.Index(rows[at], i)
 			} else if !declared.Time.Equal(d.time) && slices.ContainsFunc(events, func(e Event) bool {
-				return e.key == declared.key && e.Outcome == declared.Outcome && e.Time.Equal(declared.Time)
+				return e.key == declared.key && e.Outcome == declared.Outcome && e.Time.Equal(declared.Time) && e.Commit != string(d.commit)
 			}) {
 				continue // a second squash of one branch repeats it
 			}
@@ -80,6 +93,9 @@ func (p *past) addDeclared(events []Event, tree *plan.Tree) []Event {
 			rows[at] = slices.Delete(rows[at], match, match+1)
 		}
 		events[i].Commit, events[i].number = string(d.commit), d.number
+		if d.trailers.Earlier && declared.Time.After(d.time) {
+			events[i].turn.time = d.time // before what its commit completes, whose author date is older
+		}
 	}
 	return events
 }

@@ -165,7 +165,7 @@ func (q inquiry) recorded(c credit) *Evidence {
 	}
 	for _, landed := range c.landings {
 		e.Agent = landed.Agent
-		if c.ending != nil && landed.last() >= q.end(c.run) {
+		if c.ending != nil && landed.last() >= q.end(c.run) && !landed.Unchecked {
 			e.Checks = append(e.Checks, landed.Checks...)
 		}
 		// What landed with another step cost nothing more.

@@ -154,6 +154,7 @@ type Event struct {
 
 	key       string // of its task, however the id is spelled
 	number    int    // of its commit, or 0
+	turn      moment // its place among the events
 	completes *completion
 }
 

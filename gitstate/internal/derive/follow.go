@@ -82,7 +82,7 @@ func (w *walker) describe(s Snapshot, did effect, merged []*commitState) history
 		Own: w.files.Log(s), Time: s.Time, Events: did.events, Boundary: did.boundary,
 		Reverts: s.IsRevert(), Replayed: s.IsReplayed() && !w.isOriginal(s),
 		Base:     sync.OnceValue(func() history.Log { return w.files.Log(w.files.At(w.reader.History.MergeBase(s.Parents))) }),
-		Twins:    func() int { return w.twins(s) },
+		Twins:    func(e history.Event) int { return w.twins(s, e) },
 		Authored: func(at time.Time) bool { return w.authored(s, at) },
 	}
 	_, commit.Lands = history.ParseLanding(s.Message)
@@ -133,12 +133,17 @@ func (w *walker) statesItsPhase(c *commitState) bool {
 	return state.ProgressFor(w.files.StateFile(c.Snapshot)).Current.Number == w.statedPhase(c.Snapshot)
 }
 
-// twins counts the commits just before one that declare the same in the same second.
-func (w *walker) twins(s Snapshot) int {
-	count, own := 0, history.ParseTrailers(s.Message)
-	for p := w.files.FirstParent(s); p.ID != "" && p.Time.Equal(s.Time); p = w.files.FirstParent(p) {
-		if own.DeclaresSame(history.ParseTrailers(p.Message)) {
-			count++
+// twins counts how often the commits of an event's second, before s, declare it.
+// One with the date of s is its twin only next to it, and else its original.
+func (w *walker) twins(s Snapshot, e history.Event) (count int) {
+	adjacent := true
+	for p := w.files.FirstParent(s); p.ID != "" && !p.Time.Before(e.Time); p = w.files.FirstParent(p) {
+		adjacent = adjacent && p.Time.Equal(s.Time)
+		if !adjacent && !e.Earlier {
+			break
+		}
+		if p.Time.Equal(e.Time) && (adjacent || !p.Time.Equal(s.Time)) {
+			count += e.TimesIn(p.Message)
 		}
 	}
 	return count

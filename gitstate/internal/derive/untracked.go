@@ -34,7 +34,7 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 
 	if old := w.files.At(w.replacedBy(head)); old.ID != "" && old.ID != head.ID {
 		declared := func(s Snapshot) []history.Event {
-			return slices.DeleteFunc(history.Events(s.Time, nil, w.trailersOf(s), plans), func(e history.Event) bool { return e.Squashed })
+			return slices.DeleteFunc(history.Events(s.Time, nil, w.trailersOf(s), plans), func(e history.Event) bool { return e.Squashed || e.Earlier })
 		}
 		state.Log = state.Log.Retract(declared(old), declared(head))
 	}
@@ -58,7 +58,7 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 			did.events = slices.DeleteFunc(did.events, func(e history.Event) bool { return e.Outcome == history.Success })
 		}
 		state.Log = state.Log.Advance(history.Commit{
-			Own: own, Time: s.Time, Events: did.events, Boundary: did.boundary, Twins: func() int { return w.twins(s) },
+			Own: own, Time: s.Time, Events: did.events, Boundary: did.boundary, Twins: func(e history.Event) int { return w.twins(s, e) },
 		}, w.request.Settings.Window)
 		pending, state.Completed = did.ticks, append(state.Completed, did.Completed...)
 		if did.Anchor() == "" && plans.OfLists() {

@@ -55,10 +55,21 @@ func CatchUp(r clone.Reader, head *git.Commit, footer string) (Decision, error) 
 	}
 	if err == nil {
 		d.Replace = head
-		message := fmt.Sprintf("%s\n\nAs of %s:\n%s\n\n%s", history.CatchUpSubject, head.ID, strings.Join(d.Summary, "\n"), footer)
-		d.Child, err = r.Git.CommitTree(tree, head.ID, strings.TrimSpace(message)+"\n")
+		d.Child, err = r.Git.CommitTree(tree, head.ID, catchUpMessage(r.Git, head.ID, d.Summary, footer).String())
 	}
 	return d, err
+}
+
+func catchUpMessage(repo *git.Repo, parent git.ID, summaries []string, footer string) history.Message {
+	lines := []string{"As of " + string(parent) + ":"}
+	for _, summary := range summaries {
+		lines = append(lines, history.Subject(summary))
+	}
+	message := history.Message{Subject: history.CatchUpSubject, Body: strings.TrimSpace(strings.Join(append(lines, "", footer), "\n"))}
+	if signOff, wanted := repo.SignOff(parent); wanted {
+		message.Trailers = []history.Trailer{history.Trailer(signOff)}
+	}
+	return message
 }
 
 // checkDepth refuses a shallow clone that may lack commits with outcomes. Once

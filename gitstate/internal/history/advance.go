@@ -26,9 +26,9 @@ type Commit struct {
 	Events []Event
 	// Replaced are the events of the commit that it amends.
 	Replaced []Event
-	// Twins counts the commits just before it that declare the same event. A
+	// Twins counts how often the commits just before it declare the same event. A
 	// replayed commit has none: it may have landed on a copy of itself.
-	Twins func() int
+	Twins func(Event) int
 	// Authored reports whether it, or a commit replayed with it, has that date.
 	Authored func(time.Time) bool
 	// Boundary is the phase that it ends, if any.
@@ -211,13 +211,15 @@ func (u *union) retract() {
 // record adds a row for each event that has none.
 func (u *union) record() {
 	brought, _ := u.rows(isBrought)
-	pairs := newPairing(rowsOf(u.Events), brought).by(Row.identity).
-		byAmong(Row.wording, func(i int) bool { return u.Events[i].Squashed }).by(Row.attempt).by(Row.result).
+	isEarlier := func(i int) bool { return u.Events[i].Earlier }
+	pairs := newPairing(rowsOf(u.Events), brought).by(Row.identity).byAmong(Row.attempt, isEarlier).
+		byAmong(Row.wording, func(i int) bool { return u.Events[i].Squashed && !isEarlier(i) }).by(Row.attempt).
+		byAmong(Row.result, func(i int) bool { return !isEarlier(i) }).
 		byAmong(Row.moment, func(i int) bool { return u.Events[i].unnamed })
 	tally := sync.OnceValue(func() boxTally { return tallyBoxes(brought) })
 	for i, event := range u.Events {
 		// A squash lists a commit and its picked copy alike. Its files know which is which.
-		isNew := pairs.partner[i] < 0 && (!event.Squashed || !slices.ContainsFunc(brought, func(row Row) bool { return row.wording() == event.wording() }))
+		isNew := pairs.partner[i] < 0 && (!event.Squashed || !slices.ContainsFunc(brought, event.mayHaveGiven))
 		if event.boxes != nil {
 			event, isNew = tally().untold(event)
 		}
@@ -225,17 +227,22 @@ func (u *union) record() {
 			continue
 		}
 		if count := u.parent.count(event.Row); count == 0 || !u.Replayed && u.isRepeat(event, count) {
-			event.replayed = u.Replayed
+			event.replayed = u.Replayed && !event.Earlier
 			u.members = append(u.members, member{Row: event.Row})
 		}
 	}
+}
+
+// mayHaveGiven allows for another time, which a squash gives to all but an attempt.
+func (e Event) mayHaveGiven(row Row) bool {
+	return row.wording() == e.wording() && (!e.Earlier || row.Time.Equal(e.Time))
 }
 
 // isRepeat reports whether an event happened again within the second of its
 // rows: it was declared once more, or its plan was taken back and completed anew.
 func (u *union) isRepeat(event Event, rows int) bool {
 	if event.Declared {
-		return rows <= u.Twins()
+		return !event.Squashed && rows <= u.Twins(event)
 	}
 	return len(u.Merged) == 0 && len(Failures(newestFirst(u.parent.rows), event.TaskID())) > 0
 }

@@ -61,7 +61,7 @@ func TestAdvance(t *testing.T) {
 			parent = parent.Advance(Commit{Own: parent, Events: declared(c.held), Replayed: c.replayed}, small)
 			commit := Commit{
 				Own: logFrom(c.own), Events: declared(c.events), Replaced: declared(c.replaced), Reverts: c.reverts, Replayed: c.replayed, Boundary: c.boundary,
-				Base: func() Log { return logFrom(c.base) }, Twins: func() int { return c.twins },
+				Base: func() Log { return logFrom(c.base) }, Twins: func(Event) int { return c.twins },
 			}
 			commit.Authored = func(at time.Time) bool { return len(commit.Events) > 0 && commit.Events[0].Time.Equal(at) }
 			if c.other != "" {
@@ -156,7 +156,7 @@ func TestAdvanceProperties(t *testing.T) {
 			Own: Stored(drawLog(t, "own table").rows, own.archive), Reverts: true, Time: epoch,
 			Events:   declared(rapid.SampledFrom([]string{"", "a", "z", "b z"}).Draw(t, "events")),
 			Boundary: rapid.SampledFrom([]string{"", "1"}).Draw(t, "boundary"),
-			Base:     func() Log { return logFrom("") }, Twins: func() int { return 0 },
+			Base:     func() Log { return logFrom("") }, Twins: func(Event) int { return 0 },
 		}
 		sources := append(append(parent.all(), commit.Own.all()...), rowsOf(commit.Events)...)
 		if rapid.Bool().Draw(t, "merges") {

@@ -14,7 +14,7 @@ import (
 func unfolded(own Log, minute int, merged ...Log) Commit {
 	at := epoch.Add(time.Duration(minute) * time.Minute)
 	return Commit{
-		Own: own, Merged: merged, Base: func() Log { return own }, Time: at, Twins: func() int { return 0 },
+		Own: own, Merged: merged, Base: func() Log { return own }, Time: at, Twins: func(Event) int { return 0 },
 		Events: []Event{{Row: NewRow(at, Failure, fmt.Sprint("task ", minute)), Declared: true}},
 	}
 }

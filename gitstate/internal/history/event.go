@@ -22,6 +22,18 @@ type Event struct {
 	unnamed bool
 	// boxes are those of a task list that it completes.
 	boxes []plan.Plan
+	// written is that of its declaration.
+	written likeness
+}
+
+// TimesIn returns how often the message of a commit of the event's time declares it.
+func (e Event) TimesIn(message string) (n int) {
+	for _, d := range ParseTrailers(message) {
+		if d.written == e.written && (d.date.IsZero() || d.date.Equal(e.Time)) {
+			n++
+		}
+	}
+	return n
 }
 
 // Events returns what a commit did, oldest first: the outcomes of the commits
@@ -76,11 +88,11 @@ func (d Declaration) event(at time.Time, tree *plan.Tree) Event {
 	if p, ok := tree.Find(id); ok {
 		id, text = p.ID.String(), cmp.Or(d.TaskText, p.Title)
 	}
-	if !d.date.IsZero() {
-		at = d.date
+	row := NewRow(cmp.Or(d.date, at), d.Outcome, joinTask(id, text))
+	if d.Earlier && row.Time.After(at) {
+		row.turn = at
 	}
-	row := NewRow(at, d.Outcome, joinTask(id, text))
-	return Event{Row: row, Declared: true, Squashed: d.Squashed, Earlier: d.Earlier, unnamed: d.TaskID == ""}
+	return Event{Row: row, Declared: true, Squashed: d.Squashed, Earlier: d.Earlier, unnamed: d.TaskID == "", written: d.written}
 }
 
 func rowsOf(events []Event) []Row {

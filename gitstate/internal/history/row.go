@@ -65,6 +65,9 @@ type Row struct {
 	section string
 	// replayed is set if it comes from a commit that may have been squashed.
 	replayed bool
+	// turn stands for Time in the order of numbering. It keeps an attempt before
+	// the rows of a commit whose author date is older.
+	turn time.Time
 }
 
 // NewRow returns a row that has no number yet.
@@ -160,7 +163,7 @@ func byNumber(a, b Row) int {
 // byNumberOrTime also puts those with no number in the order in which they get one.
 func byNumberOrTime(a, b Row) int {
 	if a.N == 0 && b.N == 0 {
-		return a.Time.Compare(b.Time)
+		return cmp.Or(a.turn, a.Time).Compare(cmp.Or(b.turn, b.Time))
 	}
 	return byNumber(a, b)
 }

@@ -56,6 +56,8 @@ type Declaration struct {
 	// The date may be unknown.
 	subject string
 	date    time.Time
+	// written is its wording before a task's id was given in full.
+	written likeness
 }
 
 // HasTrailers reports whether a message has a line that may be one of ours.
@@ -99,7 +101,8 @@ func (m message) declarations() Trailers {
 		}
 		own = append(own, paragraph.Own().joined().corrected()...)
 	}
-	list := append(attempts, own.joined()...)
+	slices.SortStableFunc(attempts, func(a, b Declaration) int { return a.date.Compare(b.date) })
+	list := slices.Concat(attempts, own.joined())
 	workstream := ""
 	for _, d := range list {
 		workstream = cmp.Or(d.Workstream, workstream)
@@ -111,6 +114,7 @@ func (m message) declarations() Trailers {
 		if !d.Earlier {
 			d.date = m.date
 		}
+		d.written = d.wording()
 	}
 	return list
 }
@@ -223,19 +227,14 @@ func (d Declaration) TakesBack() bool {
 	return d.Outcome.Failed() && strings.HasPrefix(d.subject, TakeBackSubject)
 }
 
-// DeclaresSame reports whether two messages declare the same rows.
-func (t Trailers) DeclaresSame(other Trailers) bool {
-	return slices.EqualFunc(t, other, Declaration.sameRow)
-}
-
-func (d Declaration) sameRow(other Declaration) bool {
+// wording is the same for two declarations that give the same row.
+func (d Declaration) wording() likeness {
 	id, text := d.Task()
-	otherID, otherText := other.Task()
 	// The subject's text is the row's only if its scope is no plan.
 	if isPlanID(id) {
-		text, otherText = d.TaskText, other.TaskText
+		text = d.TaskText
 	}
-	return d.Outcome == other.Outcome && plan.TaskKey(id) == plan.TaskKey(otherID) && text == otherText && d.date.IsZero()
+	return likeness{outcome: d.Outcome, task: joinTask(plan.TaskKey(id), text)}
 }
 
 // Task returns the task's id and text: the trailer's, or else the subject's.
