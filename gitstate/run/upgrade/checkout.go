@@ -38,7 +38,10 @@ func (m migration) returnCheckout() error {
 	if err != nil {
 		return err
 	}
-	stays := func(path string) bool { return m.isUntouched(path) || m.isLate(r.path(path)) }
+	// What was written after the kill and not committed is the user's.
+	stays := func(path string) bool {
+		return m.isUntouched(path) || m.isLate(r.path(path)) && r.ask("hash-object", "--", path) != r.resolve(head+":"+path)
+	}
 	files, index, err := m.keepUncommitted(r, head, edited, stays)
 	if err != nil {
 		return err

@@ -9,8 +9,8 @@ import (
 )
 
 // keepUncommitted puts the uncommitted changes of a working tree on branches, but
-// for the files that stay in it. Those of the tree wanted are nobody's work. It
-// returns the tree that the files are, and a temporary index that has it.
+// for the files that stay in it. The tree wanted is what the files are to become.
+// It returns the tree that they are, and a temporary index that has it.
 func (m migration) keepUncommitted(r repo, head, wanted string, stays func(path string) bool) (string, git.Call, error) {
 	files, index, err := r.snapshot(head, wanted, stays)
 	if err != nil {
@@ -27,12 +27,16 @@ func (m migration) keepUncommitted(r repo, head, wanted string, stays func(path 
 	var public, private []change
 	for _, c := range changes {
 		switch path := string(c.Path); {
-		case stays(path) || m.Stage != working && !hasPath(unwanted, path):
+		case stays(path) || slices.Contains(m.Loan.Edited, c):
 		case !m.isEdited(path):
 			public = append(public, c)
 		case c.New.Mode != "" && hasPath(unwanted, path):
 			private = append(private, c)
 		}
+	}
+	// A switch to the tree wanted was cut off before HEAD had moved.
+	if !slices.ContainsFunc(public, func(c change) bool { return hasPath(unwanted, string(c.Path)) }) {
+		public = nil
 	}
 	staged, err := m.onlyStaged(r, head, files)
 	if err != nil {

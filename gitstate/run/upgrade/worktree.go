@@ -51,11 +51,7 @@ func (m migration) keepWorktreesWork(r repo) error {
 	if err != nil {
 		return err
 	}
-	setUp, err := r.apply(head, m.Loan.Edited)
-	if err != nil {
-		return err
-	}
-	_, _, err = m.keepUncommitted(r, head, setUp, m.isUntouched)
+	_, _, err = m.keepUncommitted(r, head, head, m.isUntouched)
 	return err
 }
 
