@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/upgrade"
@@ -40,7 +41,11 @@ func (c clone) tryUpgrade(after func(args []string) error) (claims []upgrade.Cla
 		}
 		return errors.Join(err, cut)
 	}}
-	claims, err = upgrade.Run(client, c.home(), func(note string) { notes += note + "\n" })
+	var killed time.Time
+	if info, err := os.Stat(filepath.Join(c.home(), "processes")); err == nil {
+		killed = info.ModTime()
+	}
+	claims, err = upgrade.Run(client, c.home(), killed, func(note string) { notes += note + "\n" })
 	return claims, notes, err
 }
 
@@ -304,7 +309,7 @@ func TestUpgradeCanBeKilled(t *testing.T) {
 						}
 						return nil
 					})
-					c.sh("rm .git/gsd-state/runs/processes") // as the next run does
+					c.sh("touch .git/gsd-state/runs/processes") // as this kill does
 					_, _, err = c.tryUpgrade(nil)
 					check(t, err)
 					same(t, "after a kill", result(c), result(whole))

@@ -48,7 +48,8 @@ type attempt struct {
 	Stashes []string
 	// Ended is when the agent ended by itself. Killed is when the run's programs
 	// were ended; only this package saves it. Each is zero if that is not known.
-	Ended, Killed time.Time
+	Ended  time.Time
+	Killed *time.Time
 }
 
 // A quotedPath is saved as a Go string literal, since it need not be UTF-8.
@@ -83,7 +84,7 @@ func isWithin(path, place string) bool { return path == place || strings.HasPref
 // isLate reports whether a file is known to have been written after the kill.
 func (a attempt) isLate(file string) bool {
 	info, err := os.Lstat(file)
-	return err == nil && !a.Killed.IsZero() && info.ModTime().After(a.Killed)
+	return err == nil && !a.Killed.IsZero() && info.ModTime().After(*a.Killed)
 }
 
 func attemptFiles(home string) (files []string) {
@@ -97,7 +98,7 @@ func attemptFiles(home string) (files []string) {
 	return files
 }
 
-func readAttempt(file, home string) (attempt, error) {
+func readAttempt(file string, killed time.Time) (attempt, error) {
 	var a attempt
 	data, err := os.ReadFile(file)
 	if err == nil {
@@ -112,16 +113,14 @@ func readAttempt(file, home string) (attempt, error) {
 	if a.Version == 0 && a.Start == "" {
 		a.Stage = opening
 	}
-	// A watchdog wrote to this file as it ended the agent or the check. The next
-	// run replaces the file, so its date is saved in case we are killed too.
-	info, err := os.Stat(filepath.Join(home, "processes"))
-	if err == nil && info.Size() > 0 && a.Killed.IsZero() {
-		a.Killed = info.ModTime()
-		return a, saveKilled(file, data, a.Killed)
+	if a.Killed == nil {
+		a.Killed = &killed
+		return a, saveKilled(file, data, killed)
 	}
 	return a, nil
 }
 
+// saveKilled keeps the time for the next run, which only knows when this one was killed.
 func saveKilled(file string, data []byte, killed time.Time) (err error) {
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(data, &fields); err != nil {

@@ -26,7 +26,7 @@ func (m migration) returnCheckout() error {
 	if err != nil {
 		return err
 	}
-	head, err := m.collect(r, m.Killed)
+	head, err := m.collect(r, *m.Killed)
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (m migration) isStillLent() bool {
 func (m migration) hasStoodStill(ref string) bool {
 	ended := m.Ended
 	if ended.IsZero() {
-		ended = m.Killed
+		ended = *m.Killed
 	}
 	return isOlder(m.checkout.reflogFile(ref), ended)
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 )
@@ -24,14 +25,14 @@ func Pending(home string) bool { return len(attemptFiles(home)) > 0 }
 // Run gives the user their checkout back and puts the attempts' work on branches.
 // It returns the claims for the caller to release.
 //
-// The caller holds the run's lock, and the killed run's processes are gone. The
-// file "processes" in home must be as they left it: its date tells what the agent
-// did from what the user has done since.
-func Run(checkout git.Client, home string, note func(string)) ([]Claim, error) {
+// The caller holds the run's lock, and the killed run's processes are gone. Killed
+// is when those were ended, as the Supervisor's Orphaned has it, or zero. It tells
+// what the agent did from what the user has done since.
+func Run(checkout git.Client, home string, killed time.Time, note func(string)) ([]Claim, error) {
 	files := attemptFiles(home)
 	var claims []Claim
 	for _, file := range files {
-		a, err := readAttempt(file, home)
+		a, err := readAttempt(file, killed)
 		if err != nil {
 			return nil, err
 		}
