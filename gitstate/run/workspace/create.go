@@ -95,7 +95,7 @@ func (l *lender) lend(c clone, spec Spec) error {
 // the place of a clone, a fetch and a process for each setting. Its refs are files,
 // however the user's are stored.
 func (l *lender) writeGitDir(c clone, spec Spec) error {
-	refs, symbolic, err := listRefs(l.Run, tagRefs, remoteRefs)
+	refs, symbolic, err := l.repository().listRefs(tagRefs, remoteRefs)
 	if err != nil {
 		return err
 	}
@@ -121,7 +121,7 @@ func (l *lender) writeGitDir(c clone, spec Spec) error {
 	for name, target := range symbolic {
 		files[name] = "ref: " + target + "\n"
 	}
-	for _, name := range []string{"refs/heads", "info", "hooks"} {
+	for _, name := range []string{"refs/heads", "info"} {
 		if err := os.MkdirAll(filepath.Join(c.dir, name), 0o777); err != nil {
 			return err
 		}

@@ -30,7 +30,7 @@ const sharedHooks = "hooks.shared"
 func (l *lender) findHooks() error {
 	dir := filepath.Join(l.commonDir, "hooks")
 	if l.config.get("core.hookspath") != "" {
-		named, err := l.Run("config", "--type=path", "core.hooksPath")
+		named, err := l.Call(git.Call{Hooks: true}, "config", "--type=path", "core.hooksPath") // without Hooks, we would read our own setting
 		if err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ func (l *lender) copyHooks(c clone) error {
 			return err
 		}
 	}
-	return nil
+	return os.MkdirAll(filepath.Join(c.dir, "hooks"), 0o777) // installers expect it
 }
 
 // copyHookFiles copies a file or a folder, if it exists.

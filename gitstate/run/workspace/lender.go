@@ -51,6 +51,10 @@ func readLender(c git.Client) (*lender, error) {
 	return l, nil
 }
 
+// repository returns l for reading its refs and objects. It needs no working tree,
+// which a submodule loses when the user switches to a branch without it.
+func (l *lender) repository() clone { return clone{Client: l.At(l.dir), dir: l.dir} }
+
 // A refSet has the objects of refs, by their full names.
 type refSet map[string]git.ID
 
@@ -62,8 +66,8 @@ const (
 
 // listRefs returns the refs below the prefixes, and apart from them the targets
 // of those that are symbolic.
-func listRefs(run func(...string) (string, error), prefixes ...string) (refs refSet, symbolic map[string]string, err error) {
-	out, err := run(append([]string{"for-each-ref", "--format=%(objectname) %(refname) %(symref)"}, prefixes...)...)
+func (c clone) listRefs(prefixes ...string) (refs refSet, symbolic map[string]string, err error) {
+	out, err := c.Run(append([]string{"for-each-ref", "--format=%(objectname) %(refname) %(symref)"}, prefixes...)...)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -3,6 +3,7 @@ package workspace
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,28 +13,68 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// replacedRefs holds the tips of branches on which an agent had committed when we set them.
+// replacedRefs holds an agent's commits that we took a branch or HEAD away from.
 const replacedRefs = "refs/gsd-state/replaced/"
 
 // MoveTo takes HEAD to branch at commit, and keeps uncommitted changes. It moves
 // nothing if they are in the way, or if a merge or a rebase is stopped. In either
 // case it sets the other branches, but for one that stays checked out, and the
-// remote-tracking refs.
+// remote-tracking refs. Commits that were not exported stay for Keep to find.
 func (w *Workspace) MoveTo(branch string, commit git.ID, others map[string]git.ID) (moved bool, err error) {
-	c, l := w.clone(), w.origin.lender
+	moved, err = w.origin.lender.move(w.clone(), Spec{Branch: branch, Commit: commit, Others: others})
+	if err != nil {
+		return moved, fmt.Errorf("cannot move the workspace %s: %w", w.Git.Top, err)
+	}
+	return moved, nil
+}
+
+func (l *lender) move(c clone, to Spec) (moved bool, err error) {
 	if err := l.shareShallowEdge(c); err != nil {
 		return false, err
 	}
-	if moved, err = c.switchTo(branch, commit); err != nil {
-		return false, fmt.Errorf("cannot move the workspace %s: %w", c.Top, err)
+	current, _, err := c.listRefs(branchRefs, remoteRefs)
+	if err != nil {
+		return false, err
 	}
-	if err := l.refreshRefs(c, others); err != nil {
-		return moved, fmt.Errorf("cannot set the branches of the workspace %s: %w", c.Top, err)
+	tips := []git.ID{current[branchRefs+to.Branch]}
+	for name := range to.Others {
+		tips = append(tips, current[branchRefs+name])
+	}
+	if head := c.head(); !strings.HasPrefix(head, "refs/") {
+		tips = append(tips, git.ID(head))
+	}
+	if err := l.holdUnexported(c, tips); err != nil {
+		return false, err
+	}
+	if moved, err = c.switchTo(to.Branch, to.Commit); err != nil {
+		return false, err
+	}
+	if err := l.refreshRefs(c, current, to.Others); err != nil {
+		return moved, err
 	}
 	if !moved {
 		return false, nil
 	}
-	return true, l.updateSubmodules(c, commit)
+	return true, l.updateSubmodules(c, to.Commit)
+}
+
+// head returns the ref that is checked out, or else the commit.
+func (c clone) head() string {
+	return strings.TrimPrefix(smallText(filepath.Join(c.dir, "HEAD")), "ref: ")
+}
+
+// holdUnexported gives a ref of its own to each commit that the user's clone lacks.
+func (l *lender) holdUnexported(c clone, tips []git.ID) error {
+	given := slices.Collect(maps.Values(c.given()))
+	for _, tip := range tips {
+		if tip == "" || slices.Contains(given, tip) || l.repository().has(tip) {
+			continue
+		}
+		if _, err := c.Run("update-ref", replacedRefs+string(tip), string(tip)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c clone) switchTo(branch string, commit git.ID) (moved bool, err error) {
@@ -58,24 +99,16 @@ func (c clone) switchTo(branch string, commit git.ID) (moved bool, err error) {
 }
 
 // refreshRefs sets branches, and makes the remote-tracking refs those of the user.
-func (l *lender) refreshRefs(c clone, branches map[string]git.ID) error {
-	wanted, _, err := listRefs(l.Run, remoteRefs)
+func (l *lender) refreshRefs(c clone, current refSet, branches map[string]git.ID) error {
+	wanted, _, err := l.repository().listRefs(remoteRefs)
 	if err != nil {
 		return err
 	}
-	current, _, err := listRefs(c.Run, branchRefs, remoteRefs)
-	if err != nil {
-		return err
-	}
-	given, set := c.given(), refSet{}
-	checkedOut := strings.TrimPrefix(smallText(filepath.Join(c.dir, "HEAD")), "ref: ")
+	set := refSet{}
 	for branch, id := range branches {
 		name := branchRefs + branch
-		if name == checkedOut { // its files would then look like an agent's changes
+		if name == c.head() { // its files would then look like an agent's changes
 			continue
-		}
-		if old := current[name]; old != "" && old != given[name] && old != id {
-			wanted[replacedRefs+string(old)] = old
 		}
 		wanted[name], set[name] = id, id
 	}

@@ -134,7 +134,12 @@ func (c clone) fetchSubmodule(s submodule, link git.ID) error {
 	if err := appendLines(filepath.Join(inner.dir, "config"), noPush); err != nil {
 		return err
 	}
-	if err := inner.noteGiven(refSet{"HEAD": link}); err != nil {
+	given, _, err := inner.listRefs(tagRefs)
+	if err != nil {
+		return err
+	}
+	given["HEAD"] = link
+	if err := inner.noteGiven(given); err != nil {
 		return err
 	}
 	return (*lender)(nil).updateSubmodules(inner, link)

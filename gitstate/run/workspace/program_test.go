@@ -1,0 +1,56 @@
+//go:build unix
+
+package workspace_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/wave"
+	"github.com/gsd-state/gsd-state/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// withProgram comes before newClone, whose home has no build cache.
+func withProgram(t *testing.T) {
+	t.Setenv("PATH", testenv.BinDir(t)+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
+
+func TestOurHooksAndTheUsersRunInAWorkspace(t *testing.T) {
+	withProgram(t)
+	user := newClone(t, `hook .git/hooks/pre-commit 'echo ran >>~/log'; echo '- [ ] T1 One' >TODO.md
+		gsd-state init --tasks TODO.md; save adopt; rm ~/log`)
+	_, agent := user.lend()
+	user.staysAsItIs()
+	agent.sh("echo '- [x] T1 One' >TODO.md; save 'feat: one'; git config merge.gsd-state.driver")
+	agent.expect("cat ~/log; git status --short; git show --format= --name-only | grep -c STATE.md", "ran\n1")
+}
+
+func TestBoardAndMemoryAreTheUsers(t *testing.T) {
+	withProgram(t)
+	user := newClone(t, withRemote)
+	w, agent := user.lend()
+	if writable := w.Writable(); len(writable) != 4 || !slices.Contains(writable, user.at(".hfs").top) {
+		t.Errorf("writable: %q", writable)
+	}
+	// A hook of a commit in the workspace has these set.
+	agent.sh(`export GIT_DIR="$PWD/.git" GIT_INDEX_FILE="$PWD/.git/index"
+		gsd-state work add Local; gsd-state work add Shared --remote origin; gsd-state memory set notes Remember --agent a
+		test ! -e .hfs`)
+	user.sh(`gsd-state work list | grep Local; gsd-state memory get --agent a | grep Remember
+		git -C ../hub show refs/gsd-state/board:state.md | grep Shared; git rev-parse refs/gsd-state/remotes/origin`)
+}
+
+func TestWaveSessionIsTheUsers(t *testing.T) {
+	user := newClone(t, "git config "+wave.DirKey+" session")
+	file := wave.At(user.at("session").top).File()
+	must(t, os.MkdirAll(filepath.Dir(file), 0o777))
+	must(t, os.WriteFile(file, []byte("{}"), 0o666))
+	w, _ := user.lend()
+	found, err := git.Read(w.Git, func(r *git.Repo) (string, error) { return wave.Active(r).File(), nil })
+	expectNames(t, []string{found}, err, file)
+}
