@@ -54,7 +54,7 @@ func (c clone) Run(args ...string) (string, error) { return c.Call(git.Call{}, a
 // folders above for one that is broken, and heed an agent's core.worktree.
 func (c clone) Call(call git.Call, args ...string) (string, error) {
 	// Where the user has only the pointer to an LFS file, that is enough here too.
-	call.Env = []string{"GIT_DIR=" + c.dir, "GIT_WORK_TREE=" + c.Top, "GIT_LFS_SKIP_DOWNLOAD_ERRORS=1"}
+	call.Env = append(call.Env, "GIT_DIR="+c.dir, "GIT_WORK_TREE="+c.Top, "GIT_LFS_SKIP_DOWNLOAD_ERRORS=1")
 	return c.Client.Call(call, slices.Concat(c.options, args)...)
 }
 
@@ -72,15 +72,6 @@ func (c clone) given() refSet {
 		}
 	}
 	return refs
-}
-
-// notGiven returns the lines that make rev-list leave out all that came from the user.
-func (c clone) notGiven() string {
-	var lines strings.Builder
-	for _, id := range c.given() {
-		lines.WriteString("^" + string(id) + "\n")
-	}
-	return lines.String()
 }
 
 // noteGiven adds to what given returns.

@@ -173,7 +173,7 @@ func TestEachKindOfCloneLendsAndTakesBack(t *testing.T) {
 				t.Error("it does not open again")
 			}
 			must(t, w.Remove())
-			user.expect("git fsck --no-dangling --no-progress; cat a; ls -A .. | grep -c 'gsd-run\\|kept' || :", "two\n0")
+			user.expect("git fsck --no-dangling 2>/dev/null; cat a; ls -A .. | grep -c 'gsd-run\\|kept' || :", "two\n0")
 		})
 	}
 }
@@ -191,6 +191,15 @@ func TestExportOfManyObjectsOnAnUnreferencedCommit(t *testing.T) {
 	must(t, w.Export(tip))
 	must(t, w.Remove())
 	user.expect("git fsck --no-dangling --no-progress; git show "+string(tip)+":120", "120")
+}
+
+func TestExportRefusesHistoryThatIsCutShort(t *testing.T) {
+	user := newClone(t, "git clone -q . ../mate; cd ../mate; for n in 1 2; do echo $n >a; save $n; done")
+	w, agent := user.lend()
+	agent.sh(`git fetch -q --depth 1 "file://$PWD/../mate" main; git reset -q --hard FETCH_HEAD`)
+	if w.Export(agent.head()) == nil {
+		t.Error("a commit was exported without its parent")
+	}
 }
 
 func TestAnAgentChangesNothingOfTheUsers(t *testing.T) {

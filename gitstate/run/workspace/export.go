@@ -42,7 +42,9 @@ func (w *Workspace) exportObjects(tip git.ID) error {
 	}()
 	// --local leaves out what the user has. The given commit only shortens the search.
 	revisions := strings.NewReader(fmt.Sprintf("%s\n^%s\n", tip, c.given()["HEAD"]))
-	if _, err := c.Call(git.Call{Stdin: revisions, Stdout: pack}, "pack-objects", "--quiet", "--revs", "--local", "--stdout", "--missing=allow-promisor"); err != nil {
+	// History may end only where the user's does, or their clone would lack parents.
+	edge := []string{"GIT_SHALLOW_FILE=" + filepath.Join(w.origin.lender.commonDir, "shallow")}
+	if _, err := c.Call(git.Call{Env: edge, Stdin: revisions, Stdout: pack}, "pack-objects", "--quiet", "--revs", "--local", "--stdout", "--missing=allow-promisor"); err != nil {
 		return err
 	}
 	var header struct{ Signature, Version, Objects uint32 }

@@ -198,10 +198,11 @@ func (k *keeper) keepCommits(c clone, prefix string, safe []git.ID) error {
 	if err := c.nameStashes(); err != nil {
 		return err
 	}
-	known := c.notGiven()
-	for _, id := range safe {
-		known += "^" + string(id) + "\n"
+	var lines strings.Builder
+	for _, id := range slices.AppendSeq(slices.Clone(safe), maps.Values(c.given())) {
+		lines.WriteString("^" + string(id) + "\n")
 	}
+	known := lines.String()
 	own := []string{"--ignore-missing", "--exclude=refs/stash", "--exclude=refs/notes/*", "--all", "--stdin", "--not", "--remotes"}
 	out, err := c.feed(known, append([]string{"rev-list"}, own...)...)
 	if err != nil {
