@@ -96,14 +96,10 @@ func (s *Supervisor) Close() {
 	_ = os.Remove(s.lock.Name())
 }
 
-// poll reports whether done came true in time. It looks often at first, when that is most likely.
-func poll(patience time.Duration, done func() bool) bool {
+// poll waits until done, or for so long. It looks often at first, when that is most likely.
+func poll(patience time.Duration, done func() bool) {
 	deadline := time.Now().Add(patience)
-	for pause := time.Millisecond; !done(); pause = min(2*pause, 20*time.Millisecond) {
-		if time.Now().After(deadline) {
-			return false
-		}
+	for pause := time.Millisecond; !done() && time.Now().Before(deadline); pause = min(2*pause, 20*time.Millisecond) {
 		time.Sleep(pause)
 	}
-	return true
 }
