@@ -10,6 +10,9 @@ import (
 // hidden stands in a secret's place.
 const hidden = "***"
 
+// ellipsis ends a text that was cut short, perhaps within a secret.
+const ellipsis = "…"
+
 // quotedOrWord is a value on a command line. Its quote may be open, where the line was cut short.
 const quotedOrWord = `(\\?"[^"\n]*"|'[^'\n]*'|["']?[^=\s"'&;|,)\x60][^\s"'&;|,)\x60]*)`
 
@@ -27,7 +30,7 @@ var (
 )
 
 // Mask hides the known values, passwords in URLs, and what a text assigns to
-// secret-looking names. Mask a text before shortening it: half a value is not known.
+// secret-looking names. Mask a text before shortening it, where that is possible.
 func (s *Secrets) Mask(text string) string {
 	for {
 		masked := maskByForm(strings.ToValidUTF8(s.maskValues(text), "\uFFFD"))
@@ -44,6 +47,17 @@ func (s *Secrets) maskValues(text string) string {
 	}
 	for _, value := range s.private {
 		text = strings.ReplaceAll(text, value, hidden)
+	}
+	if !strings.Contains(text, ellipsis) {
+		return text
+	}
+	for _, value := range s.private {
+		if !strings.Contains(text, value[:shortestMasked]) {
+			continue
+		}
+		for n := min(len(value), len(text)); n >= shortestMasked; n-- {
+			text = strings.ReplaceAll(text, value[:n]+ellipsis, hidden+ellipsis)
+		}
 	}
 	return text
 }

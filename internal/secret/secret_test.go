@@ -56,7 +56,8 @@ func TestMaskHides(t *testing.T) {
 		"curl -u pat:abc -H 'X-Api-Key: a1b2c3d4e5'":          "curl -u pat:*** -H 'X-Api-Key: ***'",
 		`{"password": "a1b2c3d4e5"}`:                          `{"password": "***"}`,
 		"bad key sk-madeup-a1b2c3d4e5f6a7b8c9d0.":             "bad key ***.",
-		"caf\xe9": "caf\uFFFD",
+		"sh check.sh madeup-01234…":                           "sh check.sh ***…",
+		"caf\xe9":                                             "caf\uFFFD",
 	} {
 		if got := s.Mask(text); got != want {
 			t.Errorf("Mask(%q) = %q, want %q", text, got, want)
