@@ -72,6 +72,8 @@ func (c Comparison) unflagged() (items []string) {
 	for _, p := range c.Completed {
 		switch task, known := tasks[p.ID]; {
 		case known && len(task.Flags) > 0:
+		case task.HasBlindChecks():
+			items = append(items, planAsText(p)+" (unchecked)")
 		case anyChecked && task.IsUnchecked():
 			items = append(items, planAsText(p)+" (no check has seen it)")
 		default:

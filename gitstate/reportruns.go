@@ -1,6 +1,9 @@
 package gitstate
 
 import (
+	"errors"
+	"io/fs"
+	"os"
 	"slices"
 	"time"
 
@@ -17,6 +20,7 @@ func heedRuns(compiled *report.Report, notes history.Notes) {
 	for i := range compiled.Runs {
 		run := &compiled.Runs[i]
 		run.Left = slices.DeleteFunc(run.Left, func(e runlog.Event) bool { return isAnswered(e, notes) })
+		run.Kept = slices.DeleteFunc(run.Kept, isKeptNoMore)
 		for _, e := range run.Attempts {
 			attempts[e.Task] = append(attempts[e.Task], e)
 		}
@@ -27,6 +31,12 @@ func heedRuns(compiled *report.Report, notes history.Notes) {
 			task.Started, task.Seconds = start, task.Last.Unix()-start.Unix()
 		}
 	}
+}
+
+// isKeptNoMore reports whether the user has removed the folder that an event names.
+func isKeptNoMore(e runlog.Event) bool {
+	_, err := os.Lstat(e.Kept)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // firstStart returns when the attempts at a task began that lead up to a time, or

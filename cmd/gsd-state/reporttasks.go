@@ -56,9 +56,12 @@ func rowsOf(together []report.Task, withChecks bool) []taskRow {
 	if task.Seconds > 0 {
 		took = report.Span(task.Took())
 	}
-	if task.IsChecked() {
+	switch {
+	case task.IsChecked():
 		checks = "passed"
-	} else if withChecks && task.IsUnchecked() {
+	case task.HasBlindChecks():
+		checks = "unchecked"
+	case withChecks && task.IsUnchecked():
 		checks = "none"
 	}
 	row.cells = [...]string{task.Last.Local().Format(reportTime), strconv.Itoa(task.Attempts), took, task.Size(), checks, task.Cost()}

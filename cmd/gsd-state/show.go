@@ -73,9 +73,12 @@ func drawShowing(s gitstate.Showing) string {
 		files = append(files, textfile.Visible(file))
 	}
 	field("Failed:", bold, failures...)
-	if s.IsChecked() {
+	switch {
+	case s.IsChecked():
 		field("Passed:", green, s.Checks...)
-	} else if s.IsUnchecked() {
+	case s.HasBlindChecks():
+		field("Checks:", yellow, append([]string{"unchecked: " + report.BlindChecks}, s.Checks...)...)
+	case s.IsUnchecked():
 		field("Passed:", yellow, "no check has seen it")
 	}
 	if s.Partial {

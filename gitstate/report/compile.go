@@ -76,6 +76,7 @@ func Compile(source Source, now Standing) (*Report, error) {
 		Project: source.Name, Commit: string(source.Head), Since: since,
 		Stuck: stuck(runs, open), BurnUp: past.burnUp(since), Tasks: []Task{}, Events: []Event{},
 		Doubts: append([]Doubt{}, now.Doubts...), Lists: past.ofLists, Archived: []Phase{},
+		top: source.Repo.Path("."), dir: source.Repo.Path(source.Dir),
 	}
 	for _, phase := range now.Tree.OutOfScope(now.Progress) {
 		if phase.State == plan.Archived {

@@ -14,7 +14,10 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-const flaggedHeading = "Flagged"
+const (
+	flaggedHeading = "Flagged"
+	keptHeading    = "Kept from deleted workspaces"
+)
 
 // A Concern is one kind of thing that needs the reader. The text, the page and a
 // run's summary all lead with these.
@@ -42,7 +45,7 @@ type Line struct {
 	Label, Text string
 	// Rest is what follows a long text, which would push other concerns out of sight.
 	Rest string
-	// IsFile is set if the text is the path of a log.
+	// IsFile is set if the text is the path of a log or a folder.
 	IsFile bool
 }
 
@@ -75,6 +78,7 @@ func (r *Report) Concerns(zone *time.Location) []Concern {
 		Heading: flaggedHeading, Alarm: true, Items: flagged, Hint: "see the change and how to revert it with", Command: "gsd-state show " + taskWord(flagged),
 		noun: "flagged",
 	})
+	concerns = append(concerns, Concern{Heading: keptHeading, Items: r.keptFolders()})
 	return slices.DeleteFunc(concerns, func(c Concern) bool { return len(c.Items) == 0 })
 }
 
@@ -134,11 +138,11 @@ func folded(text string) Line {
 }
 
 // stuckItems joins what git knows of failures with what the last run adds: that
-// it gave up, its logs, and the words for which a row has no room.
+// it gave up, its logs, and the agent's last words.
 func (r *Report) stuckItems(last runlog.Run, zone *time.Location) (items []Item) {
 	parked := last.LeftAs(runlog.Parked)
-	for _, s := range r.Stuck {
-		item := Item{Tasks: []Plan{s.Plan}, Remark: s.Streak(), Lines: failureLines(s, last, zone)}
+	for _, s := range withUnrecorded(r.Stuck, last) {
+		item := Item{Tasks: []Plan{s.Plan}, Remark: s.Streak(), Lines: failureLines(s, r.strikesAt(s.ID), zone)}
 		if i := slices.IndexFunc(parked, func(e runlog.Event) bool { return e.Task == s.ID }); i >= 0 {
 			item.Remark += ", and was parked"
 			item.Lines = append(item.Lines, traces(parked[i])...)
@@ -168,16 +172,66 @@ func lastStrike(s Stuck, run runlog.Run) (runlog.Event, bool) {
 	return runlog.Event{}, false
 }
 
-// failureLines gives the last few reasons, and each of them once.
-func failureLines(s Stuck, last runlog.Run, zone *time.Location) (lines []Line) {
+// withUnrecorded adds the failures of the steps that an unfinished run has parked.
+// Git gets those only when the run ends.
+func withUnrecorded(stuck []Stuck, run runlog.Run) []Stuck {
+	if run.Ending != runlog.Running && run.Ending != runlog.Killed {
+		return stuck
+	}
+	stuck = slices.Clone(stuck)
+	for _, parked := range run.LeftAs(runlog.Parked) {
+		i := slices.IndexFunc(stuck, func(s Stuck) bool { return s.ID == parked.Task })
+		if i >= 0 {
+			recorded := stuck[i].Failures
+			stuck[i].Failures = slices.Concat(recorded, streakAfter(recorded[len(recorded)-1].Time, run, parked.Task))
+		} else if streak := streakAfter(time.Time{}, run, parked.Task); len(streak) > 0 {
+			stuck = append(stuck, Stuck{Plan{parked.Task, parked.Title}, streak})
+		}
+	}
+	return stuck
+}
+
+// streakAfter returns a run's last failures in a row at a task, of the attempts that began after a time.
+func streakAfter(since time.Time, run runlog.Run, task string) (streak []Event) {
+	for _, e := range run.Attempts {
+		began := e.Time.Add(-e.Duration()).Truncate(time.Second)
+		switch {
+		case e.Task != task || e.Kind == runlog.Wait || !began.After(since):
+		case e.Kind.IsStrike():
+			streak = append(streak, Event{Time: e.Time, Outcome: strings.ToUpper(string(e.Kind)), ID: task, Text: e.Message})
+		default:
+			streak = nil
+		}
+	}
+	return streak
+}
+
+// strikesAt returns the runs' own messages on the failures at a task, newest first.
+func (r *Report) strikesAt(task string) (messages []string) {
+	for _, run := range r.Runs {
+		for _, e := range run.Attempts {
+			if e.Task == task && e.Kind.IsStrike() {
+				messages = append(messages, e.Message)
+			}
+		}
+	}
+	slices.Reverse(messages)
+	return messages
+}
+
+// isRowOf reports whether a row has a run's message, less the agent's words or cut short.
+func isRowOf(row, message string) bool {
+	start, isCut := strings.CutSuffix(row, "…")
+	return row == message || row == runlog.Unquoted(message) || isCut && strings.HasPrefix(message, start)
+}
+
+// failureLines gives the last few reasons, each of them once, and in full where a run has logged it.
+func failureLines(s Stuck, strikes []string, zone *time.Location) (lines []Line) {
 	const shown = 3
-	strikes := last.Only(runlog.Failure, runlog.Aborted)
 	for _, failure := range slices.Backward(s.Failures) {
 		text := cmp.Or(failure.Text, strings.ToLower(failure.Outcome))
-		for _, e := range strikes {
-			if start, isCut := strings.CutSuffix(failure.Text, "…"); isCut && e.Task == s.ID && strings.HasPrefix(e.Message, start) {
-				text = e.Message
-			}
+		if i := slices.IndexFunc(strikes, func(message string) bool { return isRowOf(failure.Text, message) }); i >= 0 && failure.Text != "" {
+			text, strikes = strikes[i], strikes[i+1:]
 		}
 		if len(lines) < shown && !slices.ContainsFunc(lines, func(l Line) bool { return l.Text == text }) {
 			lines = append(lines, Line{Label: failure.Time.In(zone).Format(dayAndTime), Text: text})
@@ -200,6 +254,17 @@ func keptItems(last runlog.Run) (items []Item) {
 			items = append(items, Item{Tasks: []Plan{{ID: e.Task}}, Lines: []Line{{Label: "kept", Text: strings.Join(e.Branches, ", ")}}})
 		}
 	}
+	return items
+}
+
+// keptFolders are newest first. They are those of every run, since each holds the only copy of something.
+func (r *Report) keptFolders() (items []Item) {
+	for _, run := range r.Runs {
+		for _, e := range run.Kept {
+			items = append(items, Item{Tasks: []Plan{{e.Task, e.Title}}, Lines: []Line{{Label: "kept", Text: e.Kept, IsFile: true}}})
+		}
+	}
+	slices.Reverse(items)
 	return items
 }
 
@@ -326,6 +391,6 @@ func (t Task) count(kind evidence.Kind) (n int) {
 // IsNextAmong reports whether the concerns have told of the next step already.
 func (r *Report) IsNextAmong(concerns []Concern) bool {
 	return slices.ContainsFunc(concerns, func(c Concern) bool {
-		return c.Heading != flaggedHeading && slices.ContainsFunc(c.Items, func(item Item) bool { return item.Tasks[0].ID == r.Next.task })
+		return c.Heading != flaggedHeading && c.Heading != keptHeading && slices.ContainsFunc(c.Items, func(item Item) bool { return item.Tasks[0].ID == r.Next.task })
 	})
 }

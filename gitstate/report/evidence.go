@@ -25,10 +25,12 @@ type Evidence struct {
 	Added   int      `json:"added"`
 	Removed int      `json:"removed"`
 	// Checks are those that passed when a run landed the completion.
-	Checks  []string `json:"checks"`
-	Agent   string   `json:"agent,omitempty"`
-	CostUSD *float64 `json:"cost_usd"`
-	Flags   []Flag   `json:"flags"`
+	Checks []string `json:"checks"`
+	// Unchecked is set if they pass without the project's source files too, and so say nothing of the work.
+	Unchecked bool     `json:"unchecked,omitempty"`
+	Agent     string   `json:"agent,omitempty"`
+	CostUSD   *float64 `json:"cost_usd"`
+	Flags     []Flag   `json:"flags"`
 	// Partial is set if a shallow clone may lack some of the work, and so its
 	// flags and checks.
 	Partial bool `json:"partial,omitempty"`
@@ -165,8 +167,9 @@ func (q inquiry) recorded(c credit) *Evidence {
 	}
 	for _, landed := range c.landings {
 		e.Agent = landed.Agent
-		if c.ending != nil && landed.last() >= q.end(c.run) && !landed.Unchecked {
+		if c.ending != nil && landed.last() >= q.end(c.run) {
 			e.Checks = append(e.Checks, landed.Checks...)
+			e.Unchecked = e.Unchecked || landed.Unchecked
 		}
 		// What landed with another step cost nothing more.
 		if landed.CostUSD != nil && c.isCalled(landed.Step) {

@@ -28,7 +28,13 @@ func (e *Evidence) Cost() string {
 }
 
 // IsChecked reports whether any check has seen the completion.
-func (e *Evidence) IsChecked() bool { return e != nil && len(e.Checks) > 0 }
+func (e *Evidence) IsChecked() bool { return e != nil && len(e.Checks) > 0 && !e.Unchecked }
+
+// BlindChecks is why work can be unchecked though its checks passed.
+const BlindChecks = "the checks pass without the project's source files too, so they do not read the workspace"
+
+// HasBlindChecks reports whether the checks passed without reading the work.
+func (e *Evidence) HasBlindChecks() bool { return e != nil && e.Unchecked }
 
 // IsPartial reports whether a shallow clone may lack some of the work.
 func (e *Evidence) IsPartial() bool { return e != nil && e.Partial }
@@ -40,7 +46,9 @@ func (t Task) IsUnchecked() bool { return t.State == Complete && !t.IsChecked() 
 // that checks have seen, it says so of any that they have not.
 func (t Task) summary(besideChecked bool) string {
 	parts := []string{t.Size(), t.Cost()}
-	if besideChecked && t.IsUnchecked() {
+	if t.HasBlindChecks() {
+		parts = append(parts, "unchecked")
+	} else if besideChecked && t.IsUnchecked() {
 		parts = append(parts, "no check has seen it")
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
@@ -60,12 +68,20 @@ func AndMore(tasks []Plan) string {
 // Checked says which checks have seen the complete ones of some tasks, how many
 // none has, and of how many this clone cannot tell. It is empty if none is complete.
 func Checked(tasks []Task) string {
+	var sentences []string
 	whole := slices.DeleteFunc(slices.Clone(tasks), Task.IsPartial)
-	if len(whole) == len(tasks) {
-		return checksOf(tasks, "this work")
+	if lacking := len(tasks) - len(whole); lacking > 0 {
+		sentences = append(sentences, fmt.Sprintf("This clone is shallow, so the flags and checks of %s may be missing; run `git fetch --unshallow`.", counted(lacking, "step")))
 	}
-	lacking := fmt.Sprintf("This clone is shallow, so the flags and checks of %s may be missing; run `git fetch --unshallow`.", counted(len(tasks)-len(whole), "step"))
-	return strings.TrimSpace(lacking + " " + checksOf(whole, "the rest"))
+	rest := slices.DeleteFunc(slices.Clone(whole), Task.HasBlindChecks)
+	if blind := len(whole) - len(rest); blind > 0 {
+		sentences = append(sentences, fmt.Sprintf("%s landed unchecked: %s.", counted(blind, "step"), BlindChecks))
+	}
+	name := "this work"
+	if len(sentences) > 0 {
+		name = "the rest"
+	}
+	return strings.TrimSpace(strings.Join(append(sentences, checksOf(rest, name)), " "))
 }
 
 // checksOf calls the tasks by a name if no check has seen any.

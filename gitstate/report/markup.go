@@ -10,7 +10,11 @@ import (
 
 // A page is HTML being written. html/template would do this job, but would add
 // its start-up to every commit.
-type page struct{ strings.Builder }
+type page struct {
+	strings.Builder
+	// mask hides the secrets in each text.
+	mask func(string) string
+}
 
 // add writes markup, which must be a constant of this package. Each %s in it
 // stands for a text to escape, and each %m for one whose `code` is set as such.
@@ -18,7 +22,7 @@ func (p *page) add(markup string, texts ...string) {
 	for _, text := range texts {
 		var before string
 		before, markup, _ = strings.Cut(markup, "%")
-		text = html.EscapeString(markdown.OneLine(text))
+		text = html.EscapeString(markdown.OneLine(p.mask(text)))
 		if markup[0] == 'm' {
 			for strings.Count(text, "`") >= 2 {
 				text = strings.Replace(strings.Replace(text, "`", "<code>", 1), "`", "</code>", 1)

@@ -22,8 +22,10 @@ const (
 )
 
 // HTML returns the report as one page, which has no script and loads nothing.
+// It has no output of an agent, and secrets are masked.
 func (r *Report) HTML(zone *time.Location) []byte {
-	var p page
+	p := page{mask: r.masker()}
+	r = r.published(p.mask)
 	p.add(`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

@@ -48,7 +48,7 @@ func TestTextAddsNoMarkup(t *testing.T) {
 }
 
 func TestCodeSpansStayInert(t *testing.T) {
-	var p page
+	p := page{mask: strings.Clone}
 	p.add(`<p title="%s">%m</p>`, "`a`", "`<a>` and `b")
 	if want := "<p title=\"`a`\"><code>&lt;a&gt;</code> and `b</p>"; p.String() != want {
 		t.Errorf("got %s, want %s", &p, want)

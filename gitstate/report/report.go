@@ -51,6 +51,9 @@ type Report struct {
 	Run *runlog.Live `json:"run,omitempty"`
 
 	Work
+
+	// top is the working tree, and dir the project in it. Their .env files have the secrets.
+	top, dir string
 }
 
 // Counts are those of the plans in scope.

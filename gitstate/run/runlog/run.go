@@ -22,6 +22,8 @@ type Run struct {
 	Attempts []Event `json:"attempts"`
 	// Left are the steps that it passed over, and why.
 	Left []Event `json:"left"`
+	// Kept are the events that name a folder with what a deleted workspace alone held.
+	Kept []Event `json:"kept,omitempty"`
 	// Usage is that of all attempts, and Tasks has it by task.
 	Usage
 	Tasks map[string]Usage `json:"tasks,omitempty"`
@@ -35,6 +37,9 @@ func (r *Run) Add(e Event) {
 	r.Last = e.Time
 	if e.Plans != nil {
 		r.Plans = *e.Plans
+	}
+	if e.Kept != "" {
+		r.Kept = append(r.Kept, Event{Time: e.Time, Kind: e.Kind, Task: e.Task, Title: e.Title, Kept: e.Kept})
 	}
 	switch {
 	case e.Kind == End:

@@ -1,0 +1,59 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/internal/secret"
+)
+
+// oldEnding matches the endings in which earlier releases put an agent's words after a colon.
+var oldEnding = lazyregexp.New(`(?s)(the agent cannot work|the agent failed alike at .*?): .*`)
+
+// masker returns the function that hides the project's secrets in a text.
+func (r *Report) masker() func(string) string {
+	atTop := secret.InCheckout(r.top)
+	if r.dir == r.top {
+		return atTop.Mask
+	}
+	inProject := secret.InCheckout(r.dir)
+	return func(text string) string { return inProject.Mask(atTop.Mask(text)) }
+}
+
+// published returns a copy without the agents' output, for the page, which people pass on.
+func (r *Report) published(mask func(string) string) *Report {
+	public := *r
+	public.Events = changed(r.Events, unquotedRow)
+	public.Stuck = changed(r.Stuck, func(s *Stuck) { s.Failures = changed(s.Failures, unquotedRow) })
+	public.Runs = changed(r.Runs, func(run *runlog.Run) {
+		run.Message = oldEnding().ReplaceAllString(runlog.Unquoted(run.Message), "$1")
+		run.Attempts, run.Left = changed(run.Attempts, unquotedEvent), changed(run.Left, unquotedEvent)
+	})
+	// The page masks all that it shows, but it may have cut a question in two by then.
+	public.Questions = changed(r.Questions, func(q *Note) { q.Text = mask(q.Text) })
+	return &public
+}
+
+func unquotedRow(e *Event) { e.Text = runlog.Unquoted(e.Text) }
+
+func unquotedEvent(e *runlog.Event) {
+	e.Message, e.Output = runlog.Unquoted(e.Message), ""
+	// The message of these was once nothing but the agent's words, and a wait had no cause.
+	switch e.Kind {
+	case runlog.Wait:
+		e.Message = cmp.Or(e.Cause, "limit")
+	case runlog.Halted:
+		e.Message = e.Cause
+	}
+}
+
+// changed returns a copy of a list, with each item changed.
+func changed[T any](items []T, change func(*T)) []T {
+	items = slices.Clone(items)
+	for i := range items {
+		change(&items[i])
+	}
+	return items
+}
