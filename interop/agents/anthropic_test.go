@@ -51,6 +51,10 @@ func (anthropic) answer(w http.ResponseWriter, t turn, m move, id int) {
 		call("Write", `{"file_path":`+quoted(m.write)+`,"content":"written\n"}`)
 	case m.write != "":
 		call("write", `{"filePath":`+quoted(m.write)+`,"content":"written\n"}`)
+	case m.delegate != "" && isClaude:
+		call("Agent", `{"prompt":`+quoted(m.delegate)+`,"description":"Help","subagent_type":"general-purpose","run_in_background":true}`)
+	case m.delegate != "":
+		call("task", `{"prompt":`+quoted(m.delegate)+`,"description":"Help","subagent_type":"general"}`)
 	case m.mcp != "" && isClaude:
 		call("mcp__gsd-state__"+m.mcp, m.args)
 	case m.mcp != "":

@@ -40,7 +40,9 @@ type move struct {
 	write string
 	// mcp is a tool of our server, and args its arguments in JSON.
 	mcp, args string
-	fault     fault
+	// delegate is the prompt for a subagent. That of Claude Code works in the background.
+	delegate string
+	fault    fault
 }
 
 // A fault is a way in which a model's server refuses.
