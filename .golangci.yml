@@ -152,6 +152,7 @@ linters:
             - github.com/gsd-state/gsd-state/internal/
             - github.com/gsd-state/gsd-state/markdown
             - github.com/gsd-state/gsd-state/gitstate/run/runlog
+            - github.com/pelletier/go-toml/v2
         gate:
           files: ["**/gitstate/run/gate/*.go", "!$test"]
           allow:

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/internal/runenv"
 )
 
 const (
@@ -38,7 +39,10 @@ Example:
 // version is set by the linker in a release.
 var version string
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	runenv.Restore()
+	os.Exit(run(os.Args[1:]))
+}
 
 func run(args []string) (exitStatus int) {
 	flags := pflag.NewFlagSet(programName, pflag.ContinueOnError)

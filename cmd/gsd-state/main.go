@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/runenv"
 )
 
 const (
@@ -29,7 +30,10 @@ type usageError string
 
 func (e usageError) Error() string { return string(e) }
 
-func main() { os.Exit(exitCode(run(os.Args[1:]))) }
+func main() {
+	runenv.Restore()
+	os.Exit(exitCode(run(os.Args[1:])))
+}
 
 func run(args []string) error {
 	for len(args) > 0 && strings.HasPrefix(args[0], "-C") {

@@ -1,9 +1,12 @@
 package agent
 
 import (
+	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func named(t testing.TB, name string, more ...string) Program {
@@ -33,7 +36,7 @@ func TestCommands(t *testing.T) {
 		{"codex", "-m mini", worktree, "--add-dir /p/.git --add-dir /p/.git/worktrees/a -m mini -", "danger"},
 		{"codex", "", Job{Top: "/p", Writable: []string{"/p/.git", "/p/.git"}}, "--add-dir /p --add-dir /p/.git -", ".git --add-dir"},
 		{"codex", "-s read-only", Job{}, "-s read-only", "workspace-write"},
-		{"gemini", "", Job{Top: "/p"}, "--include-directories /p --yolo", "trust"},
+		{"gemini", "", Job{Top: "/p"}, "--include-directories /p --approval-mode=yolo", "trust"},
 		{"gemini", "--approval-mode auto_edit", Job{}, "auto_edit", "yolo"},
 		{"opencode", "--log-level INFO", Job{}, "--format json", "ERROR"},
 	} {
@@ -52,7 +55,48 @@ func TestCommands(t *testing.T) {
 
 func TestOpencodeKeepsTheUsersSettings(t *testing.T) {
 	t.Setenv("OPENCODE_CONFIG_CONTENT", `{"model": "mine"}`)
+	t.Setenv("OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS", "1000")
 	if env := named(t, "opencode").Command(Job{}).Env; env != nil {
 		t.Errorf("they are replaced by %q", env)
+	}
+}
+
+func TestClaudeMayUseTheAttemptsTime(t *testing.T) {
+	t.Setenv("CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS", "")
+	t.Setenv("BASH_MAX_TIMEOUT_MS", "")
+	t.Setenv("BASH_DEFAULT_TIMEOUT_MS", "1000")
+	want := []string{"CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS=3600000", "BASH_MAX_TIMEOUT_MS=3600000"}
+	if env := named(t, "claude").Command(Job{Timeout: time.Hour}).Env; !slices.Equal(env, want) {
+		t.Errorf("got %q, want %q", env, want)
+	}
+}
+
+func TestClaudesAccountErrors(t *testing.T) {
+	for _, kind := range []string{"oauth_org_not_allowed", "account_on_hold", "verification_required", "cloud_credential_error"} {
+		event := `{"type":"assistant","error":"` + kind + `","message":{"content":[{"type":"text","text":"No."}]}}`
+		if report, _ := read(t, "claude", event, true); report.Trouble.Cause != Account {
+			t.Errorf("%s gives %+v", kind, report.Trouble)
+		}
+	}
+}
+
+func TestOpencodeIsAskedForItsSubagentsCost(t *testing.T) {
+	const (
+		start  = `{"type":"step_start","sessionID":"ses_1"}` + "\n"
+		task   = `{"type":"tool_use","part":{"tool":"task"}}` + "\n"
+		finish = `{"type":"step_finish","part":{"cost":1}}` + "\n"
+	)
+	for output, want := range map[string]float64{
+		start + finish:         1,
+		start + task + finish:  3,
+		start + finish + start: 3, // it was cut off
+		strings.Replace(start, "ses_1", "'", 1) + task + finish: 1,
+	} {
+		r := Read(named(t, "opencode"), Job{}, io.Discard)
+		fmt.Fprint(r, output)
+		err := r.CountSubagents(func(...string) ([]byte, error) { return []byte(`[{"cost": 2, "tokens": 50}]`), nil })
+		if cost := r.Report(false, nil).Usage.Cost(); err != nil || cost != want {
+			t.Errorf("%scosts %v (%v), want %v", output, cost, err, want)
+		}
 	}
 }

@@ -29,8 +29,15 @@ func (more claude) Command(job Job) Command {
 	if more.takesBudget(job) {
 		args = append(args, "--max-budget-usd", strconv.FormatFloat(job.BudgetUSD, 'f', -1, 32))
 	}
+	c := more.trust(job)
+	c.Args = slices.Concat(args, c.Args, []string{"--output-format", "stream-json", "--verbose"}, more)
 	// After an interrupt it still names its cost, and after other signals it does not.
-	return Command{Args: slices.Concat(args, []string{"--output-format", "stream-json", "--verbose"}, more), Interrupt: true}
+	c.Interrupt = true
+	// Or else it ends its subagents ten minutes after its own last turn.
+	c.setTime("CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS", job.Timeout)
+	c.setTime("BASH_DEFAULT_TIMEOUT_MS", commandTimeout)
+	c.setTime("BASH_MAX_TIMEOUT_MS", max(job.Timeout, commandTimeout))
+	return c
 }
 
 func (more claude) takesBudget(job Job) bool {
@@ -55,6 +62,14 @@ type claudeEvent struct {
 		IsUsingOverage bool
 	} `json:"rate_limit_info"`
 
+	// Call is one that was denied, and DeniedFor the kind of reason.
+	Call      string `json:"tool_use_id"`
+	DeniedFor string `json:"decision_reason_type"`
+	Outcomes  []struct {
+		ID        string
+		RefusedBy string `json:"refused_by"`
+	} `json:"tool_result_meta"`
+
 	Result     string
 	Errors     []string
 	Reason     string   `json:"terminal_reason"`
@@ -63,6 +78,7 @@ type claudeEvent struct {
 	Usage      claudeTokens
 	ModelUsage map[string]struct{ InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int64 }
 	Denials    []struct {
+		Call  string    `json:"tool_use_id"`
 		Tool  string    `json:"tool_name"`
 		Input toolInput `json:"tool_input"`
 	} `json:"permission_denials"`
@@ -86,11 +102,16 @@ func (c claudeTokens) sum() int64 { return c.Input + c.Output + c.CacheRead + c.
 
 func (more claude) decoder(job Job, t *transcript) decoder {
 	counted := ""
+	// guarded are the calls that were denied for the files that they name.
+	var guarded []string
 	return func(line []byte) bool {
 		e, _ := decode[claudeEvent](line)
 		t.session = cmp.Or(e.Session, t.session)
 		switch e.Type {
 		case "system":
+			if e.Subtype == "permission_denied" && e.guardsFile(line) {
+				guarded = last(append(guarded, e.Call), 100)
+			}
 			if e.Subtype == "api_retry" {
 				// Without a status there was no connection.
 				t.fail(e.cause("", cmp.Or(e.RetryStatus, 503)), fmt.Sprintf("the request failed (%s), and is tried again", e.Error))
@@ -108,8 +129,14 @@ func (more claude) decoder(job Job, t *transcript) decoder {
 				counted, t.Tokens = cmp.Or(e.Message.ID, counted), t.Tokens+e.Message.Usage.sum()
 			}
 			e.readMessage(t)
+			for _, outcome := range e.Outcomes {
+				if outcome.RefusedBy == "rule" { // one of the user's, which every task would meet
+					guarded = slices.DeleteFunc(guarded, func(call string) bool { return call == outcome.ID })
+				}
+			}
 		case "result":
 			e.readResult(t, more.takesBudget(job))
+			e.readDenials(t, guarded)
 		case "tool_progress", "stream_event":
 		default:
 			return false
@@ -120,7 +147,7 @@ func (more claude) decoder(job Job, t *transcript) decoder {
 
 func (e claudeEvent) cause(words string, status int) Cause {
 	switch e.Error {
-	case "authentication_failed", "billing_error":
+	case "authentication_failed", "billing_error", "oauth_org_not_allowed", "account_on_hold", "verification_required", "cloud_credential_error":
 		return Account
 	case "rate_limit":
 		return Limit
@@ -167,10 +194,29 @@ func (e claudeEvent) readResult(t *transcript, hasOurBudget bool) {
 	default:
 		t.fail(cmp.Or(t.failure.Cause, causeOf(words, e.Status)), words)
 	}
+}
+
+// guardsFile reports whether a call was denied for a file outside the project, or
+// for one that Claude Code protects, such as .npmrc. That is trouble with one
+// task, and the others can go on.
+func (e claudeEvent) guardsFile(line []byte) bool {
+	if e.DeniedFor == "subcommandResults" {
+		// Of a command in several parts it says only which were denied. The
+		// key holds an object in other events.
+		denial, _ := decode[struct{ Message string }](line)
+		return !commits(denial.Message)
+	}
+	return e.DeniedFor == "safetyCheck" || e.DeniedFor == "workingDir"
+}
+
+func (e claudeEvent) readDenials(t *transcript, guarded []string) {
 	for _, denial := range e.Denials {
-		if slices.Contains([]string{"Bash", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"}, denial.Tool) {
-			t.deny(denial.Tool+" was denied: "+denial.Input.String(),
-				"take out the rule that denies it from Claude Code's settings, or allow it with `-- --allowedTools "+denial.Tool+"` or `-- --add-dir DIR`")
+		words := denial.Tool + " was denied: " + denial.Input.String()
+		switch {
+		case slices.Contains(guarded, denial.Call):
+			t.write("[denied] " + brief(words))
+		case slices.Contains([]string{"Bash", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"}, denial.Tool):
+			t.deny(words, "take out the rule that denies it from Claude Code's settings, or allow it with `-- --allowedTools "+denial.Tool+"` or `-- --add-dir DIR`")
 		}
 	}
 }

@@ -3,10 +3,12 @@ package agent
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/internal/runenv"
 )
 
 // codex is OpenAI's Codex CLI.
@@ -17,10 +19,11 @@ func (codex) Name() string { return "codex" }
 func (codex) ReportsCost() bool { return false }
 
 func (more codex) Command(job Job) Command {
+	variables, _ := json.Marshal(runenv.Names)
 	// A login shell may set PATH anew, and then lacks gsd-state.
 	args := []string{"codex", "exec", "--json", "-c", "allow_login_shell=false",
 		// Only a server that is declared here can be allowed here.
-		"-c", `mcp_servers.gsd-state={command="gsd-state-mcp",env_vars=["GSD_STATE_AGENT"],default_tools_approval_mode="approve"}`}
+		"-c", `mcp_servers.gsd-state={command="gsd-state-mcp",env_vars=` + string(variables) + `,default_tools_approval_mode="approve"}`}
 	if !hasFlag(more, "--sandbox", "-s", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo") {
 		args = append(args, "--sandbox", "workspace-write", "-c", "approval_policy=never")
 	}
@@ -30,7 +33,7 @@ func (more codex) Command(job Job) Command {
 			args = append(args, "--add-dir", dir)
 		}
 	}
-	return Command{Args: slices.Concat(args, more, []string{"-"})}
+	return Command{Args: slices.Concat(args, more.trust(job), more, []string{"-"})}
 }
 
 type codexEvent struct {
@@ -115,7 +118,7 @@ func (item codexItem) readEnd(t *transcript) {
 	case item.Status == "declined":
 		t.deny("it was not allowed to "+cmp.Or(item.Command, "edit a file"), codexRemedy)
 	case item.Status != "failed" || words == "":
-	case strings.HasPrefix(item.Output, words) || strings.Contains(item.Command, "git ") || strings.Contains(item.Command, "gsd-state "):
+	case strings.HasPrefix(item.Output, words) || commits(item.Command):
 		t.deny(words, codexRemedy)
 	}
 }

@@ -2,8 +2,11 @@ package agent
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/runenv"
 )
 
 // gemini is Google's Gemini CLI.
@@ -20,9 +23,15 @@ func (more gemini) Command(job Job) Command {
 	}
 	// Its narrower modes deny `rm -f` and `$(…)` even where the shell is allowed.
 	if !hasFlag(more, "--approval-mode", "--yolo", "-y") {
-		args = append(args, "--yolo")
+		args = append(args, "--approval-mode=yolo")
 	}
-	return Command{Args: slices.Concat(args, []string{"--output-format", "stream-json"}, more)}
+	c := more.trust(job)
+	c.Args = slices.Concat(args, []string{"--output-format", "stream-json"}, more)
+	// In GitHub Actions its shell and its servers get only the variables that it knows.
+	if os.Getenv("GITHUB_SHA") != "" || os.Getenv("SURFACE") == "Github" {
+		c.Env = append(c.Env, runenv.ForGemini(slices.Concat(os.Environ(), job.Env))...)
+	}
+	return c
 }
 
 type geminiEvent struct {

@@ -2,6 +2,8 @@ package agent
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 	"strconv"
@@ -29,7 +31,42 @@ func (more opencode) Command(Job) Command {
 	if os.Getenv("OPENCODE_CONFIG_CONTENT") == "" {
 		c.Env = []string{`OPENCODE_CONFIG_CONTENT={"experimental":{"continue_loop_on_deny":true}}`}
 	}
+	c.setTime("OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS", commandTimeout)
 	return c
+}
+
+// subagentsQuery sums up the sessions below one. opencode's events leave them out.
+const subagentsQuery = `with recursive below(id) as (select id from session where parent_id = '%s'
+	union select session.id from session join below on parent_id = below.id)
+	select total(cost) as cost, total(tokens_input + tokens_output + tokens_reasoning + tokens_cache_read + tokens_cache_write) as tokens
+	from session where id in below`
+
+var opencodeSession = lazyregexp.New(`^\w+$`)
+
+// An Asker runs the program once more, with other arguments, and returns its output.
+type Asker func(args ...string) ([]byte, error)
+
+// CountSubagents adds what subagents took, if the events left that out. It is for
+// a program that has ended.
+func (r *Reader) CountSubagents(ask Asker) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	mayHaveRun := r.t.delegated || r.t.inStep
+	if !mayHaveRun || !opencodeSession().MatchString(r.t.session) {
+		return nil
+	}
+	answer, err := ask("db", "--format", "json", fmt.Sprintf(subagentsQuery, r.t.session))
+	if err != nil {
+		return fmt.Errorf("ask opencode what its subagents cost: %w", err)
+	}
+	var sums [1]struct{ Cost, Tokens float64 }
+	if err := json.Unmarshal(answer, &sums); err != nil {
+		return fmt.Errorf("read what opencode's subagents cost: %w", err)
+	}
+	if sum := sums[0]; sum.Tokens > 0 {
+		r.t.Usage = r.t.Plus(runlog.Usage{CostUSD: &sum.Cost, Tokens: int64(sum.Tokens)})
+	}
+	return nil
 }
 
 type opencodeEvent struct {
@@ -71,9 +108,11 @@ func (opencode) decoder(_ Job, t *transcript) decoder {
 		switch part := e.Part; e.Type {
 		case "step_start", "reasoning":
 			t.answered()
+			t.inStep = true
 		case "text":
 			t.say(part.Text)
 		case "tool_use":
+			t.delegated = t.delegated || part.Tool == "task"
 			t.call(part.Tool, part.State.Input.String())
 			t.output(cmp.Or(part.State.Error, part.State.Output))
 			isDenied := strings.Contains(part.State.Error, "rejected permission") || strings.Contains(part.State.Error, "rule which prevents you")
@@ -81,6 +120,7 @@ func (opencode) decoder(_ Job, t *transcript) decoder {
 				t.deny(part.Tool+" was denied: "+part.State.Input.String(), "allow it under `permission` in opencode.json")
 			}
 		case "step_finish":
+			t.inStep = false
 			used := part.Tokens
 			t.Usage = t.Plus(runlog.Usage{CostUSD: part.Cost, Tokens: used.Input + used.Output + used.Reasoning + used.Cache.Read + used.Cache.Write})
 		case "error":

@@ -163,7 +163,7 @@ func (r *Reader) remedy(failure Trouble) string {
 	case failure.Cause != Permission:
 		return ""
 	case strings.Contains(failure.Words, "trusted"):
-		return "start " + r.name + " in this folder once, and trust the folder"
+		return "start " + r.name + " in your checkout once, and trust the folder"
 	}
 	return "let " + r.name + " write to the git directory"
 }

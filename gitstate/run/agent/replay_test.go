@@ -13,9 +13,10 @@ func TestTranscripts(t *testing.T) {
 	causes := map[string]Cause{
 		"success": "", "talk": "", "silence": "", "no-model": "", "rate-limit": Limit, "usage-limit": Limit, "outage": Outage, "overloaded": Outage,
 		"no-connection": Outage, "bad-key": Account, "no-credit": Account, "denied": Permission, "untrusted": Permission, "budget": Budget,
+		"protected": "", "subagent": "", "not-allowed": Account,
 	}
 	files, _ := filepath.Glob("testdata/*/*.txt")
-	if len(files) < 4*(len(causes)-2) {
+	if len(files) < 4*(len(causes)-5) {
 		t.Errorf("there are only %d transcripts", len(files))
 	}
 	for _, file := range files {

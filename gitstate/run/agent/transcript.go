@@ -27,6 +27,9 @@ type transcript struct {
 	failure Trouble
 	// denial is the newest shell command or write that was not allowed.
 	denial Trouble
+	// delegated is set once a subagent has run whose cost the events leave out,
+	// and inStep while one may be running.
+	delegated, inStep bool
 	// ended is set by the program's closing event.
 	ended bool
 }
@@ -109,4 +112,9 @@ func (t *transcript) fail(cause Cause, words string) {
 func (t *transcript) deny(words, remedy string) {
 	t.denial = Trouble{Cause: Permission, Words: brief(words), Remedy: remedy, UnlessCommitted: true}
 	t.tell("[denied] " + t.denial.Words)
+}
+
+// commits reports whether a shell command has a program that every task needs.
+func commits(command string) bool {
+	return strings.Contains(command, "git ") || strings.Contains(command, "gsd-state ")
 }

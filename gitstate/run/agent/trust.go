@@ -1,0 +1,247 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/internal/textfile"
+)
+
+// The programs remember trust by path, so a workspace is new to them. This file
+// reads what the user has decided for the checkout, and says the same of the
+// workspace to one process. Settings that cannot be read grant nothing; the
+// program reads them too, and reports the fault. opencode has no such settings.
+
+// claudeProject is what Claude Code remembers of a repository.
+type claudeProject struct {
+	IsTrusted bool `json:"hasTrustDialogAccepted"`
+	// MCPServers are those that the user added for this repository alone.
+	MCPServers                                 map[string]json.RawMessage
+	DisabledMCPServers, DisabledMCPJSONServers []string
+}
+
+// trust returns flags for what a trusted folder would get, since Claude Code
+// has none for trust itself.
+func (more claude) trust(job Job) (c Command) {
+	if job.Checkout == "" {
+		return c
+	}
+	var user struct{ Projects map[string]claudeProject }
+	_ = json.Unmarshal(readSettings(filepath.Join(homeOr("CLAUDE_CONFIG_DIR", ""), ".claude.json")), &user)
+	project := user.Projects[filepath.ToSlash(mainWorktree(job.Checkout))]
+
+	var denied []string
+	for _, name := range slices.Concat(project.DisabledMCPServers, project.DisabledMCPJSONServers) {
+		denied = append(denied, `{"serverName":`+jsonString(name)+`}`)
+	}
+	if len(denied) > 0 && !hasFlag(more, "--settings") {
+		c.Args = append(c.Args, "--settings", `{"deniedMcpServers":[`+strings.Join(denied, ",")+`]}`)
+	}
+	if len(project.MCPServers) > 0 && more.loads("local") && !hasFlag(more, "--strict-mcp-config", "--bare") {
+		// They may hold keys, which a command line would show.
+		servers, _ := json.Marshal(project.MCPServers)
+		c.File = job.privateFile("claude-mcp.json", `{"mcpServers":`+string(job.redirect(servers))+`}`)
+		c.Args = append(c.Args, "--mcp-config", c.File.Path)
+	}
+	if project.IsTrusted && more.loads("project") {
+		c.Args = append(c.Args, claudeGrants(job)...)
+	}
+	return c
+}
+
+// loads reports whether the user's flags leave Claude Code a source of settings.
+func (more claude) loads(source string) bool {
+	_, sources, isChosen := strings.Cut(strings.Join(more, "="), "--setting-sources=")
+	sources, _, _ = strings.Cut(sources, "=")
+	return !isChosen || strings.Contains(sources, source)
+}
+
+// claudeGrants returns the project's settings that need trust, as flags. They are
+// read in the checkout, so that one attempt cannot grant more to the next.
+func claudeGrants(job Job) (flags []string) {
+	var settings struct {
+		Permissions struct{ Allow, AdditionalDirectories []string }
+	}
+	_ = json.Unmarshal(job.redirect(readSettings(filepath.Join(job.inCheckout(job.Dir), ".claude", "settings.json"))), &settings)
+	for _, rule := range settings.Permissions.Allow {
+		if !strings.HasPrefix(rule, "Bash(") { // the shell is allowed already
+			flags = append(flags, "--allowedTools="+rule)
+		}
+	}
+	for _, dir := range settings.Permissions.AdditionalDirectories {
+		flags = append(flags, "--add-dir="+dir)
+	}
+	return flags
+}
+
+// codexTrust is the part of Codex's config.toml that is keyed by path.
+type codexTrust struct {
+	Projects map[string]struct {
+		Level string `toml:"trust_level,omitempty"`
+	} `toml:"projects,omitempty"`
+	Hooks struct {
+		// The keys start with the path of the hook's file. A hook that has changed
+		// since its review no longer fits the hash.
+		State map[string]struct {
+			Enabled *bool  `toml:"enabled,omitempty"`
+			Hash    string `toml:"trusted_hash,omitempty"`
+		} `toml:"state,omitempty"`
+	} `toml:"hooks,omitempty"`
+}
+
+// trust returns flags that repeat the checkout's entries for the workspace.
+func (more codex) trust(job Job) (flags []string) {
+	if job.Checkout == "" || hasFlag(more, "--ignore-user-config") {
+		return nil
+	}
+	var trust codexTrust
+	_ = toml.Unmarshal(readSettings(filepath.Join(homeOr("CODEX_HOME", ".codex"), "config.toml")), &trust)
+	trust.Projects = rekeyed(job, trust.Projects)
+	trust.Hooks.State = rekeyed(job, trust.Hooks.State)
+	// The tables are inline, since -c splits a key at each dot, in a path too.
+	var text strings.Builder
+	_ = toml.NewEncoder(&text).SetTablesInline(true).Encode(trust)
+	for line := range strings.Lines(text.String()) {
+		flags = append(flags, "-c", strings.TrimSpace(line))
+	}
+	return flags
+}
+
+// rekeyed returns the entries for paths in the checkout, under those of the workspace.
+func rekeyed[T any](job Job, byPath map[string]T) map[string]T {
+	moved := map[string]T{}
+	for _, top := range []string{mainWorktree(job.Checkout), job.Checkout} {
+		for path, entry := range byPath {
+			if below, ok := ospath.Below(top, path); ok {
+				moved[filepath.Join(realPath(job.Workspace), below)] = entry
+			}
+		}
+	}
+	return moved
+}
+
+// trust gives Gemini CLI a list of trusted folders that has only the workspace.
+// Its --skip-trust would trust every folder.
+func (gemini) trust(job Job) Command {
+	if job.Checkout == "" {
+		return Command{}
+	}
+	const variable = "GEMINI_CLI_TRUSTED_FOLDERS_PATH"
+	list := cmp.Or(os.Getenv(variable), filepath.Join(homeOr("GEMINI_CLI_HOME", ""), ".gemini", "trustedFolders.json"))
+	var rules map[string]string
+	if text := readSettings(list); text != nil {
+		if err := json.Unmarshal(stringOrComment().ReplaceAll(text, []byte("$1")), &rules); err != nil {
+			return Command{} // it must read that list, to say what is wrong with it
+		}
+	}
+	own := map[string]string{}
+	for _, dir := range []string{job.Workspace, job.Dir} {
+		own[dir] = "DO_NOT_TRUST"
+		if geminiTrusts(rules, job.inCheckout(dir)) {
+			own[dir] = "TRUST_FOLDER"
+		}
+	}
+	text, _ := json.Marshal(own)
+	file := job.privateFile("gemini-trust.json", string(text))
+	return Command{Env: []string{variable + "=" + file.Path}, File: file}
+}
+
+// stringOrComment captures a JSON string, so that what looks like a comment in it stays.
+var stringOrComment = lazyregexp.New(`("(?:[^"\\]|\\.)*")|//.*|(?s:/\*.*?\*/)`)
+
+// geminiTrusts decides as Gemini CLI does: by the longest path whose rule covers dir.
+func geminiTrusts(rules map[string]string, dir string) bool {
+	longest := ""
+	for _, path := range slices.Sorted(maps.Keys(rules)) {
+		covered := filepath.Clean(path)
+		if rules[path] == "TRUST_PARENT" {
+			covered = filepath.Dir(covered)
+		}
+		if _, ok := ospath.Below(foldCase(realPath(covered)), foldCase(realPath(dir))); ok && len(path) > len(longest) {
+			longest = path
+		}
+	}
+	return rules[longest] == "TRUST_FOLDER" || rules[longest] == "TRUST_PARENT"
+}
+
+// foldCase lowers a path where Gemini CLI does, before it saves or compares one.
+func foldCase(path string) string {
+	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
+		return strings.ToLower(path)
+	}
+	return path
+}
+
+// inCheckout returns the checkout's counterpart of a path in the workspace.
+func (job Job) inCheckout(path string) string {
+	below, _ := ospath.Below(job.Workspace, path)
+	return filepath.Join(job.Checkout, below)
+}
+
+// redirect replaces the checkout's path in JSON, so that no server or rule leads
+// the agent to the user's files.
+func (job Job) redirect(text []byte) []byte {
+	from := strings.Trim(jsonString(job.Checkout), `"`)
+	to := strings.Trim(jsonString(job.Workspace), `"`)
+	path := regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(from) + `([/\\"':;) ])`)
+	return path.ReplaceAll(text, []byte("${1}"+strings.ReplaceAll(to, "$", "$$")+"${2}"))
+}
+
+// privateFile is in the workspace's git directory, where no commit finds it.
+func (job Job) privateFile(name, content string) File {
+	return File{Path: filepath.Join(job.Workspace, ".git", "gsd-state-"+name), Content: content}
+}
+
+// mainWorktree returns the top of a repository's first working tree, by which
+// Claude Code and Codex know its linked ones too.
+func mainWorktree(top string) string {
+	link, _ := os.ReadFile(filepath.Join(top, ".git"))
+	gitDir := strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:"))
+	if !filepath.IsAbs(gitDir) {
+		gitDir = filepath.Join(top, gitDir)
+	}
+	if main, isLinked := strings.CutSuffix(filepath.Dir(gitDir), filepath.FromSlash("/.git/worktrees")); isLinked {
+		return main
+	}
+	return top
+}
+
+// homeOr returns the directory that a variable names, or else one in the user's home.
+func homeOr(variable, below string) string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(os.Getenv(variable), filepath.Join(home, below))
+}
+
+// readSettings returns nil for a file that cannot be read. That includes one with
+// a relative path, which the repository could supply.
+func readSettings(path string) []byte {
+	if !filepath.IsAbs(path) {
+		return nil
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil
+	}
+	return textfile.UTF8(content)
+}
+
+func realPath(path string) string {
+	resolved, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(resolved, path)
+}
+
+func jsonString(text string) string {
+	encoded, _ := json.Marshal(text)
+	return string(encoded)
+}

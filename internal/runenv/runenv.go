@@ -1,0 +1,36 @@
+// Package runenv brings our variables through agent programs that pass on only
+// part of their environment.
+package runenv
+
+import (
+	"os"
+	"slices"
+	"strings"
+)
+
+// Names are the variables that tell our commands and our MCP server for whom and
+// on what they work. None holds a secret.
+var Names = []string{"GSD_TASK", "GSD_STATE_AGENT", "GSD_STATE_RUN", "GSD_STATE_REMOTE", "GSD_PROJECT", "GSD_WORKSTREAM"}
+
+// geminiPrefix starts the names that Gemini CLI always passes on.
+const geminiPrefix = "GEMINI_CLI_"
+
+// ForGemini returns copies of our variables in env, under names that Gemini CLI keeps.
+func ForGemini(env []string) (copies []string) {
+	for _, variable := range env {
+		if name, _, _ := strings.Cut(variable, "="); slices.Contains(Names, name) {
+			copies = append(copies, geminiPrefix+variable)
+		}
+	}
+	return copies
+}
+
+// Restore sets each missing variable from its copy.
+func Restore() {
+	for _, name := range Names {
+		_, isSet := os.LookupEnv(name)
+		if value := os.Getenv(geminiPrefix + name); value != "" && !isSet {
+			_ = os.Setenv(name, value) // it came from the environment, so it fits there
+		}
+	}
+}
