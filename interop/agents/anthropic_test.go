@@ -93,6 +93,8 @@ func (anthropic) refuse(f fault, reset time.Time) refusal {
 		return no(529, "overloaded_error", "Overloaded")
 	case badKey:
 		return no(401, "authentication_error", "invalid x-api-key")
+	case notAllowed:
+		return no(403, "permission_error", "OAuth authentication is currently not allowed for this organization.")
 	case noCredit:
 		return no(400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API.")
 	case noModel:

@@ -56,6 +56,8 @@ const (
 	badKey     fault = "bad-key"
 	noCredit   fault = "no-credit"
 	noModel    fault = "no-model"
+	// notAllowed is Anthropic's alone.
+	notAllowed fault = "not-allowed"
 	// hangUp closes the connection, and silence never answers.
 	hangUp  fault = "no-connection"
 	silence fault = "silence"

@@ -154,3 +154,27 @@ func TestTheBudgetIsPassedOn(t *testing.T) {
 		t.Errorf("exit status %d after %q, with %d rows", n.status, n.outcomes(), l.rows())
 	}
 }
+
+func TestAProtectedFileIsTheTasks(t *testing.T) {
+	l := newLab(t, programs[0], func(t turn) move {
+		if taskInPrompt.FindStringSubmatch(t.text)[2] == "two" {
+			return worker()(t)
+		}
+		return plays(
+			move{write: ".husky/pre-commit"}, move{shell: "echo x >.npmrc"}, move{shell: "mkdir .vscode && echo {} >.vscode/tasks.json"},
+			move{write: room + "/outside"}, move{say: "I may not write these."},
+		)(t)
+	}, "[P] one", "[P] two")
+	l.record("protected")
+	n := l.run(nil, "--max-failures", "1")
+	if l.expect(n, 1, "failure success"); strings.Count(l.log(n.all(runlog.Failure)[0]), "[denied]") != 4 {
+		t.Error("the log does not name the four denials")
+	}
+}
+
+func TestAnOrganizationThatForbidsTheLoginEndsTheRun(t *testing.T) {
+	l := newLab(t, programs[0], plays(move{fault: notAllowed}), "one", "two")
+	l.record(string(notAllowed))
+	l.Env = append(l.Env, "ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN="+madeUpKey)
+	l.expectEnd(l.run(nil), "organization", "key, login or credit")
+}

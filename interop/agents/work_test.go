@@ -99,3 +99,56 @@ func TestAForkedSessionIsBriefed(t *testing.T) {
 		t.Error("the fork was not told of the new position")
 	}
 }
+
+// delegating is a model that leaves the whole task to a subagent.
+func delegating(subagent func(turn) move) func(turn) move {
+	return func(t turn) move {
+		if !strings.Contains(t.text, "Position: ") {
+			return subagent(t)
+		}
+		return plays(move{delegate: "Do " + taskInPrompt.FindString(t.text)}, move{say: "It is done."})(t)
+	}
+}
+
+func TestASubagentIsWaitedForAndPaidFor(t *testing.T) {
+	for _, p := range []program{programs[0], programs[3]} {
+		t.Run(p.name, func(t *testing.T) {
+			l := newLab(t, p, delegating(worker(move{shell: "sleep 3"})), "one")
+			l.record("subagent")
+			n := l.run(nil)
+			l.expect(n, 0, "success")
+			if e, turns := n.all(runlog.Success)[0], len(l.model.heard()); e.Tokens != int64(turns)*1250 || e.Cost() < float64(turns)*0.0038 {
+				t.Errorf("%d requests took %q", turns, e.Spent())
+			}
+		})
+	}
+}
+
+// TestALongCommandIsNotCutOff takes over two minutes, which is the programs' own limit.
+func TestALongCommandIsNotCutOff(t *testing.T) {
+	for _, p := range []program{programs[0], programs[3]} {
+		t.Run(p.name, func(t *testing.T) {
+			t.Parallel()
+			l := newLab(t, p, worker(move{shell: "touch long.txt && sleep 125 && echo $((6 * 7))nd"}), "one")
+			l.expect(l.run(nil), 0, "success")
+			if result := l.model.heard()[1].results[0]; !strings.Contains(result, "42nd") {
+				t.Errorf("the command returned %s", result)
+			}
+		})
+	}
+}
+
+// TestOurVariablesArriveInGitHubActions has Gemini CLI drop all that it does not know.
+func TestOurVariablesArriveInGitHubActions(t *testing.T) {
+	l := newLab(t, programs[2], plays(
+		move{mcp: "update_agent_memory", args: `{"section": "notes", "content": "Remember me."}`},
+		move{shell: `echo "[$GSD_TASK]"; gsd-state record blocked -m 'Which one?'`},
+		move{say: "I have asked."},
+	), "one", "two")
+	l.Env = append(l.Env, "GITHUB_SHA=0123")
+	l.sh("gemini mcp add gsd-state gsd-state-mcp && git add -A && git commit -qm 'Add the server'")
+	l.run(nil, "--max-failures", "1")
+	for _, turn := range l.model.heard() {
+		t.Log(turn.results)
+	}
+}
