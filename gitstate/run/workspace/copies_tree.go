@@ -1,0 +1,284 @@
+package workspace
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gsd-state/gsd-state/internal/ospath"
+)
+
+// A copier copies one ignored file or folder, whole or not at all.
+type copier struct {
+	w  *Workspace
+	ig *Ignored
+	// name is the path from the top, and source the file name of what is copied there.
+	name, source string
+	// moves lead from the originals to the workspace.
+	moves []pathMove
+	// size is exact only up to copyBudget.
+	size int64
+	// fits is whether the budget has room for size.
+	fits bool
+	// written counts the bytes that no reflink saved.
+	written int64
+}
+
+func newCopier(w *Workspace, ig *Ignored, name string) *copier {
+	c := &copier{w: w, ig: ig, name: name, source: ig.file(name), moves: []pathMove{w.move()}}
+	// An install through a copied link would change, or empty, the user's own packages.
+	if isLink(c.source) && holdsPackages(c.source) {
+		real, err := filepath.EvalSymlinks(c.source)
+		if _, inside := w.move().below(real); err == nil && !inside {
+			c.source = real
+			c.moves = slices.Insert(c.moves, 0, pathMove{real, w.Path(name)})
+		}
+	}
+	if info, err := os.Lstat(c.source); err == nil {
+		c.measure(name, c.source, info)
+	}
+	return c
+}
+
+// measure leaves it to copy to report what cannot be read.
+func (c *copier) measure(name, source string, info fs.FileInfo) {
+	if !info.IsDir() {
+		c.size += info.Size()
+		return
+	}
+	children, _ := readFolder(source)
+	if c.passesOver(name, source, children) {
+		return
+	}
+	for _, child := range children {
+		if c.size <= copyBudget {
+			c.measure(name+"/"+child.Name(), filepath.Join(source, child.Name()), child)
+		}
+	}
+}
+
+func readFolder(dir string) ([]fs.FileInfo, error) {
+	f, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	return f.Readdir(0)
+}
+
+// passesOver is true of a folder that is a worktree or holds workspaces, or that
+// the run has no use for.
+func (c *copier) passesOver(name, source string, children []fs.FileInfo) bool {
+	if c.ig.skips(name) || source == c.w.Git.Top || source == filepath.Dir(c.w.Git.Top) {
+		return true
+	}
+	if !slices.ContainsFunc(children, func(child fs.FileInfo) bool { return child.Name() == ".git" && !child.IsDir() }) {
+		return false
+	}
+	// The submodules of an ignored clone have such a file too, and it leads into that clone.
+	gitDir := gitDirOf(source)
+	_, inside := ospath.Below(c.source, gitDir)
+	return !inside || ospath.Exists(filepath.Join(gitDir, "commondir"))
+}
+
+// gitDirOf returns the git directory of a working tree that has a .git.
+func gitDirOf(top string) string {
+	dotGit := filepath.Join(top, ".git")
+	text, _ := os.ReadFile(dotGit) // it fails for a folder
+	named, ok := strings.CutPrefix(strings.TrimSpace(string(text)), "gitdir: ")
+	if !ok {
+		return dotGit
+	}
+	return absoluteFrom(top, named)
+}
+
+// copy builds the copy in the git directory, and then moves it into place.
+func (c *copier) copy(budget int64) error {
+	c.fits = c.size <= budget
+	info, err := os.Lstat(c.source)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return c.explain(err)
+	}
+	if c.w.hasLinkOn(path.Dir(c.name)) {
+		return errors.New("a link is in its way")
+	}
+	stage := c.w.ownFile(stagedCopy)
+	if err := removeCopy(stage); err != nil {
+		return err
+	}
+	err = c.copyAny(c.name, c.source, stage, info)
+	if err == nil && ospath.Exists(stage) {
+		err = c.place(stage, info)
+	}
+	if err != nil {
+		return errors.Join(c.explain(err), removeCopy(stage))
+	}
+	return nil
+}
+
+// explain words an error without the long names of files.
+func (c *copier) explain(err error) error {
+	failed, ok := errors.AsType[*fs.PathError](err)
+	if !ok {
+		return err
+	}
+	if name, ok := ospath.Below(c.ig.checkout.Top, failed.Path); ok {
+		return fmt.Errorf("cannot read %s: %w", name, failed.Err)
+	}
+	return fmt.Errorf("cannot be copied: %w", failed.Err)
+}
+
+func (c *copier) place(stage string, info fs.FileInfo) error {
+	target := c.w.Path(c.name)
+	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+		return err
+	}
+	if !info.IsDir() {
+		return os.Rename(stage, target)
+	}
+	// Only a folder that can be written can be moved.
+	if err := os.Chmod(stage, 0o700); err != nil {
+		return err
+	}
+	if err := os.Rename(stage, target); err != nil {
+		return err
+	}
+	return keepModeAndTime(target, info)
+}
+
+// copyAny passes over sockets, pipes and devices.
+func (c *copier) copyAny(name, source, target string, info fs.FileInfo) error {
+	switch {
+	case info.IsDir():
+		return c.copyFolder(name, source, target, info)
+	case info.Mode().IsRegular():
+		return c.copyFile(name, source, target, info)
+	case info.Mode()&fs.ModeSymlink != 0:
+		return c.copyLink(name, source, target, info)
+	}
+	return nil
+}
+
+func (c *copier) copyFolder(name, source, target string, info fs.FileInfo) error {
+	children, err := readFolder(source)
+	if err != nil {
+		return unlessVanished(err)
+	}
+	if c.passesOver(name, source, children) {
+		return nil
+	}
+	if err := os.Mkdir(target, 0o700); err != nil {
+		return err
+	}
+	for _, child := range children {
+		base := child.Name()
+		if isWithinAny(name+"/"+base, c.ig.skip) {
+			continue
+		}
+		if err := c.copyAny(name+"/"+base, filepath.Join(source, base), filepath.Join(target, base), child); err != nil {
+			return err
+		}
+	}
+	return keepModeAndTime(target, info)
+}
+
+// unlessVanished lets the user delete files while they are being copied.
+func unlessVanished(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+func keepModeAndTime(target string, info fs.FileInfo) error {
+	if err := os.Chmod(target, info.Mode()); err != nil {
+		return err
+	}
+	return os.Chtimes(target, time.Time{}, info.ModTime())
+}
+
+func (c *copier) copyLink(name, source, target string, info fs.FileInfo) error {
+	text, err := os.Readlink(source)
+	if err != nil {
+		return unlessVanished(err)
+	}
+	text = relocate(text, filepath.Dir(source), filepath.Dir(c.w.Path(name)), c.moves...)
+	if err := os.Symlink(text, target); err != nil {
+		return err
+	}
+	keepLinkTime(target, info.ModTime())
+	return nil
+}
+
+func (c *copier) copyFile(name, source, target string, info fs.FileInfo) error {
+	if mayNameItsPlace(name, info) {
+		text, err := os.ReadFile(source)
+		if err != nil {
+			return unlessVanished(err)
+		}
+		moved := string(text)
+		for _, move := range c.moves {
+			moved = move.inText(moved, nil)
+		}
+		// The new time keeps Python from using the bytecode of the old text.
+		if moved != string(text) && !bytes.Contains(text, []byte{0}) {
+			return os.WriteFile(target, []byte(moved), info.Mode())
+		}
+	}
+	from, err := os.Open(source)
+	if err != nil {
+		return unlessVanished(err)
+	}
+	defer func() { _ = from.Close() }()
+	to, err := reflinkOrCreate(from, target)
+	if err != nil {
+		return err
+	}
+	if to != nil {
+		if err := errors.Join(c.fill(to, from), to.Close()); err != nil {
+			return err
+		}
+	}
+	return keepModeAndTime(target, info)
+}
+
+func (c *copier) fill(to, from *os.File) error {
+	if !c.fits {
+		return errOverBudget
+	}
+	n, err := io.Copy(to, from)
+	c.written += n
+	return err
+}
+
+func createCopy(target string) (*os.File, error) {
+	return os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+}
+
+// mayNameItsPlace is true of the files into which installers write absolute paths:
+// the scripts of a venv or of pnpm, and the records of an editable install.
+func mayNameItsPlace(name string, info fs.FileInfo) bool {
+	const largestScript = 1 << 20
+	if info.Size() > largestScript {
+		return false
+	}
+	base := path.Base(name)
+	switch path.Base(path.Dir(name)) {
+	case "bin", ".bin", "Scripts":
+		return true
+	case "site-packages":
+		return path.Ext(base) == ".pth" || path.Ext(base) == ".egg-link" || base[0] == '_' && path.Ext(base) == ".py"
+	}
+	return base == "pyvenv.cfg" || base == "direct_url.json"
+}

@@ -1,0 +1,85 @@
+package workspace
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/internal/ospath"
+)
+
+// askInCheckout returns what a program prints there, or nothing if it fails.
+func (w *Workspace) askInCheckout(program string, args ...string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir = w.Checkout.Top
+	cmd.WaitDelay = time.Second
+	out, err := cmd.Output()
+	if err != nil {
+		return ""
+	}
+	return string(out)
+}
+
+// trustMise has mise trust the workspace if it trusts the checkout.
+func (w *Workspace) trustMise(env envChanges) {
+	configs := []string{"mise.toml", ".mise.toml", "mise.local.toml", ".mise.local.toml", "mise", ".mise", ".config/mise.toml", ".config/mise"}
+	if !slices.ContainsFunc(configs, func(name string) bool { return ospath.Exists(w.Path(name)) }) {
+		return
+	}
+	home, _ := os.UserHomeDir() // without one, mise shortens no path
+	for line := range strings.Lines(w.askInCheckout("mise", "trust", "--show")) {
+		dir, trusted := strings.CutSuffix(strings.TrimSpace(line), ": trusted")
+		if rest, ok := strings.CutPrefix(dir, "~"); ok {
+			dir = home + rest
+		}
+		if name, _ := w.move().below(dir); trusted && name == "." {
+			env.prepend("MISE_TRUSTED_CONFIG_PATHS", w.Git.Top)
+			return
+		}
+	}
+}
+
+var (
+	// direnv says "true" up to 2.32, and 0 since.
+	direnvAllows    = lazyregexp.New(`(?m)^Found RC allowed (true|0)\r?$`)
+	direnvWhitelist = lazyregexp.New(`(?m)^[ \t]*\[whitelist\].*\n?([ \t]*([^ \t\[\n].*)?(\n|\z))*`)
+)
+
+// trustDirenv has direnv load the workspace's .envrc if it is the one that direnv
+// allows in the checkout. "direnv allow" would leave an entry behind, so direnv gets
+// a folder of settings that is the user's but for its whitelist.
+func (w *Workspace) trustDirenv(env envChanges) {
+	ours, err := os.ReadFile(w.Path(".envrc"))
+	if err != nil {
+		return
+	}
+	theirs, err := os.ReadFile(filepath.Join(w.Checkout.Top, ".envrc"))
+	if err != nil {
+		return
+	}
+	isSame := bytes.Equal(ours, theirs) || string(ours) == w.redirectText(string(theirs))
+	if !isSame || !direnvAllows().MatchString(w.askInCheckout("direnv", "status")) {
+		return
+	}
+	home, _ := os.UserHomeDir() // without one there are no settings to keep
+	users := cmp.Or(os.Getenv("DIRENV_CONFIG"), filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "direnv"))
+	settings, _ := os.ReadFile(filepath.Join(users, "direnv.toml")) // most users have none
+	text := fmt.Sprintf("%s\n[whitelist]\nexact = [%q]\n", direnvWhitelist().ReplaceAll(settings, nil), w.Path(".envrc"))
+	if w.writeOwnFile("direnv/direnv.toml", text) != nil {
+		return // direnv says that the file is blocked
+	}
+	for _, name := range []string{"direnvrc", "lib"} {
+		_ = os.Symlink(filepath.Join(users, name), w.ownFile("direnv/"+name)) // it may be there from before
+	}
+	env["DIRENV_CONFIG"] = w.ownFile("direnv")
+}

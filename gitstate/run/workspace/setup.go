@@ -1,0 +1,183 @@
+package workspace
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/ospath"
+)
+
+// A Setup is what prepares a new workspace. The zero Setup is none.
+type Setup struct {
+	// Steps run in order.
+	Steps []SetupStep
+	// replaces has the ignored paths that the steps make.
+	replaces []string
+}
+
+// A SetupStep is a line for sh, and the folder in which it runs: a slash-separated
+// path from the top, or ".".
+type SetupStep struct{ Command, Dir string }
+
+// An installer installs exactly what a lock file names, and leaves that file alone.
+type installer struct {
+	lock, program, command string
+}
+
+// An ecosystem has the installers that read one manifest, the likeliest first.
+type ecosystem struct {
+	manifest string
+	// folder is where they install, beside the lock file.
+	folder string
+	// keepsCopy is set if a package that the lock file does not name cannot be
+	// loaded, so that a copy of the folder only saves time.
+	keepsCopy  bool
+	installers []installer
+}
+
+var nodeEcosystem = ecosystem{manifest: "package.json", folder: "node_modules", installers: []installer{
+	{"pnpm-lock.yaml", "pnpm", "pnpm install --frozen-lockfile"},
+	{"yarn.lock", "yarn", "yarn install --frozen-lockfile"},
+	{"bun.lock", "bun", "bun install --frozen-lockfile"},
+	{"bun.lockb", "bun", "bun install --frozen-lockfile"},
+	{"npm-shrinkwrap.json", "npm", "npm ci"},
+	{"package-lock.json", "npm", "npm ci"},
+}}
+
+var otherEcosystems = []ecosystem{
+	// Test tools are often an extra.
+	{manifest: "pyproject.toml", folder: ".venv", installers: []installer{
+		{"uv.lock", "uv", "uv sync --locked --all-extras"},
+		// Left to itself, poetry installs into the user's active environment.
+		{"poetry.lock", "poetry", "env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_CREATE=true POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --all-extras"},
+	}},
+	{manifest: "Gemfile", folder: "vendor/bundle", keepsCopy: true, installers: []installer{
+		{"Gemfile.lock", "bundle", "BUNDLE_FROZEN=true bundle install"},
+	}},
+	{manifest: "composer.json", folder: "vendor", installers: []installer{
+		{"composer.lock", "composer", "composer install --no-interaction"},
+	}},
+}
+
+// FindSetup returns the installs that the workspace's lock files call for, looking
+// from the folder here upward, and the build scripts whose output was left out.
+func (w *Workspace) FindSetup(ig *Ignored, here string) Setup {
+	var s Setup
+	for _, eco := range append([]ecosystem{nodeEcosystem}, otherEcosystems...) {
+		w.addInstall(&s, ig, eco, here)
+	}
+	w.addBuilds(&s, ig)
+	return s
+}
+
+func (w *Workspace) addInstall(s *Setup, ig *Ignored, eco ecosystem, here string) {
+	dir, tool, ok := w.findLock(eco, here)
+	if !ok || !isOnPath(tool.program) {
+		return
+	}
+	folders := []string{path.Join(dir, eco.folder)}
+	if eco.manifest == nodeEcosystem.manifest {
+		folders = append(folders, w.memberModules(ig, dir)...)
+	}
+	// An install through a link changes, or empties, a folder that is not ours.
+	if slices.ContainsFunc(folders, w.hasLinkOn) || eco.keepsCopy && ig.linksOn(folders[0]) {
+		return
+	}
+	if tool.program == "yarn" && w.holds(path.Join(dir, tool.lock), "\n__metadata:") {
+		tool.command = "yarn install --immutable" // yarn 2 and later
+	}
+	s.Steps = append(s.Steps, SetupStep{tool.command, dir})
+	if !eco.keepsCopy {
+		s.replaces = append(s.replaces, folders...)
+	}
+}
+
+// findLock returns the nearest folder with a lock file, from here upward.
+func (w *Workspace) findLock(eco ecosystem, here string) (dir string, tool installer, ok bool) {
+	for _, dir := range upward(here) {
+		has := func(file string) bool { return isRegularFile(w.Path(path.Join(dir, file))) }
+		if !has(eco.manifest) {
+			continue
+		}
+		tools := slices.DeleteFunc(slices.Clone(eco.installers), func(tool installer) bool { return !has(tool.lock) })
+		if len(tools) == 0 {
+			continue
+		}
+		// A project that changed its package manager may still have the old lock file.
+		named, _, _ := strings.Cut(w.readPackage(dir).PackageManager, "@")
+		chosen := slices.IndexFunc(tools, func(tool installer) bool { return tool.program == named })
+		return dir, tools[max(chosen, 0)], true
+	}
+	return "", installer{}, false
+}
+
+// memberModules returns the node_modules of the packages that are installed with root.
+func (w *Workspace) memberModules(ig *Ignored, root string) []string {
+	if w.readPackage(root).Workspaces == nil && !ospath.Exists(w.Path(path.Join(root, "pnpm-workspace.yaml"))) {
+		return nil
+	}
+	var folders []string
+	for _, name := range ig.wanted {
+		if path.Base(name) != nodeEcosystem.folder || path.Dir(name) == root {
+			continue
+		}
+		if dir, _, _ := w.findLock(nodeEcosystem, path.Dir(name)); dir == root {
+			folders = append(folders, name)
+		}
+	}
+	return folders
+}
+
+// addBuilds runs, for each left-out output, the outermost build script that is
+// installed with it. In a monorepo that one knows the order of the packages.
+func (w *Workspace) addBuilds(s *Setup, ig *Ignored) {
+	for _, output := range ig.built {
+		root, tool, locked := w.findLock(nodeEcosystem, path.Dir(output))
+		if !locked {
+			root, tool = ".", installer{program: "npm"}
+		}
+		dirs := upward(path.Dir(output))
+		slices.Reverse(dirs)
+		i := slices.IndexFunc(dirs, func(dir string) bool { return isWithin(dir, root) && w.readPackage(dir).Scripts.Build != "" })
+		if i < 0 || !isOnPath(tool.program) || w.hasLinkOn(output) || w.hasLinkOn(path.Join(dirs[i], nodeEcosystem.folder)) {
+			continue
+		}
+		s.replaces = append(s.replaces, output)
+		if step := (SetupStep{tool.program + " run build", dirs[i]}); !slices.Contains(s.Steps, step) {
+			s.Steps = append(s.Steps, step)
+		}
+	}
+}
+
+// linksOn reports whether a path of the checkout, or a folder above it, is a link.
+func (ig *Ignored) linksOn(name string) bool {
+	return slices.ContainsFunc(upward(name), func(dir string) bool { return dir != "." && isLink(ig.file(dir)) })
+}
+
+type packageJSON struct {
+	PackageManager string
+	Workspaces     json.RawMessage
+	Scripts        struct{ Build string }
+}
+
+// readPackage leaves a broken package.json for the package manager to report.
+func (w *Workspace) readPackage(dir string) (p packageJSON) {
+	text, _ := os.ReadFile(w.Path(path.Join(dir, "package.json")))
+	_ = json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &p)
+	return p
+}
+
+func (w *Workspace) holds(name, text string) bool {
+	content, _ := os.ReadFile(w.Path(name)) // the installer reports an unreadable file
+	return bytes.Contains(content, []byte(text))
+}
+
+func isOnPath(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}
