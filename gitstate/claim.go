@@ -6,9 +6,7 @@ import (
 	"os"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
-	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/claim"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 )
 
 // ClaimNextPlan claims for an agent the first plan that is ready in HEAD and
@@ -55,12 +53,7 @@ func (r *Repo) offer(remote string, withOthers bool) (board.Offer, error) {
 	if err != nil {
 		return board.Offer{}, err
 	}
-	past := r.reader.Files(s.Project)
-	current := claim.Project{
-		Git: r.git, Dir: string(s.Project), Head: s.Commit.ID, Plans: s.Plans, Progress: s.Progress, Rows: s.Log.Table(), Notes: s.Log.Notes(),
-		PlansAt: func(id git.ID) *plan.Tree { return past.Plans(past.At(id)) },
-	}
-	return current.Offer(remote != "", withOthers), s.Err()
+	return claim.Of(r.reader, s).Offer(remote != "", withOthers), s.Err()
 }
 
 // boardItems returns what can be read of the boards. A damaged one costs a warning.

@@ -8,22 +8,22 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/status"
 )
 
 // A Comparison is what HEAD adds to an earlier commit, as a pull request does.
 type Comparison struct {
-	Before Status `json:"before"`
-	After  Status `json:"after"`
+	Before status.Status `json:"before"`
+	After  status.Status `json:"after"`
 	// Completed are the plans, and Outcomes the rows but for SUCCESS, oldest first.
 	Completed []report.Plan `json:"completed"`
-	Outcomes  []Row         `json:"outcomes"`
+	Outcomes  []status.Row  `json:"outcomes"`
 	// Tasks are the completed ones with their evidence, from these commits alone.
 	Tasks []report.Task `json:"tasks"`
 }
 
 // Compare compares HEAD with the commit at which it left a revision.
 func (r *Repo) Compare(revision string) (Comparison, error) {
-	defer r.viewUsersBranch()()
 	after, err := r.state("HEAD")
 	if err != nil {
 		return Comparison{}, err
@@ -45,12 +45,12 @@ func (r *Repo) Compare(revision string) (Comparison, error) {
 		return Comparison{}, err
 	}
 	change, err := before.Plans.DiffTo(after.Plans)
-	c := Comparison{Before: r.status(before, false), After: r.status(after, false), Completed: []report.Plan{}}
+	c := Comparison{Before: r.describer().Status(before), After: r.describer().Status(after), Completed: []report.Plan{}}
 	for _, p := range change.Completed {
 		c.Completed = append(c.Completed, report.Plan{ID: p.ID.String(), Title: p.Title})
 	}
 	rows := slices.DeleteFunc(after.Log.Beyond(before.Log), func(row history.Row) bool { return row.Outcome == history.Success })
-	c.Outcomes = rowsOf(rows)
+	c.Outcomes = status.RowsOf(rows)
 	if err := cmp.Or(err, before.Err(), after.Err()); err != nil {
 		return Comparison{}, err
 	}

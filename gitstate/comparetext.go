@@ -7,7 +7,9 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/status"
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -28,21 +30,21 @@ func (c Comparison) Markdown() string {
 			fmt.Fprintf(&text, "- and %d more\n", len(items)-shown)
 		}
 	}
-	section("Flagged", each(report.Flagged(c.Tasks), flaggedAsText))
-	section("Questions", each(c.After.Questions, func(q Note) string { return asText(q.Task + ": " + q.Text) }))
+	section("Flagged", seq.Map(report.Flagged(c.Tasks), flaggedAsText))
+	section("Questions", seq.Map(c.After.Questions, func(q report.Note) string { return asText(q.Task + ": " + q.Text) }))
 	if len(c.Completed) == 0 {
-		fmt.Fprintf(&text, "\nNo %s is completed.\n", c.After.unit())
+		fmt.Fprintf(&text, "\nNo %s is completed.\n", c.After.Unit())
 	}
 	section("Completes", c.unflagged())
 	if checked := report.Checked(c.Tasks); checked != "" {
 		text.WriteString("\n" + asText(strings.ReplaceAll(checked, "`", `"`)) + "\n")
 	}
-	outcomes := slices.DeleteFunc(slices.Clone(c.Outcomes), func(row Row) bool {
+	outcomes := slices.DeleteFunc(slices.Clone(c.Outcomes), func(row status.Row) bool {
 		_, isNote := history.NoteOf(history.Row{Outcome: history.Outcome(row.Outcome), Task: row.Task})
 		return isNote
 	})
-	section("Also records", tallied(each(outcomes, func(row Row) string { return asText(row.Outcome + " " + row.Task) })))
-	section("Doubts", each(c.After.Doubts, func(d Doubt) string { return asText(d.String()) }))
+	section("Also records", tallied(seq.Map(outcomes, func(row status.Row) string { return asText(row.Outcome + " " + row.Task) })))
+	section("Doubts", seq.Map(c.After.Doubts, func(d report.Doubt) string { return asText(d.String()) }))
 	next := asText(c.After.Next.Description)
 	if c.After.Next.NeedsPerson {
 		next += ", which needs a person"
@@ -56,7 +58,7 @@ func tallied(lines []string) []string {
 	for _, line := range lines {
 		times[line]++
 	}
-	return each(distinct(lines), func(line string) string {
+	return seq.Map(seq.Distinct(lines), func(line string) string {
 		if times[line] > 1 {
 			return fmt.Sprintf("%s (%d times)", line, times[line])
 		}
@@ -88,7 +90,7 @@ func flaggedAsText(item report.Item) string {
 	if len(item.Tasks) > 1 {
 		text += ", " + asText(markdown.Shorten(report.AndMore(item.Tasks[1:]), 400))
 	}
-	flags := each(item.Lines, func(line report.Line) string { return "\n  - `" + line.Label + "` " + asText(line.Text) })
+	flags := seq.Map(item.Lines, func(line report.Line) string { return "\n  - `" + line.Label + "` " + asText(line.Text) })
 	return text + strings.Join(flags, "")
 }
 

@@ -3,15 +3,17 @@ package gitstate
 import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
+	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/status"
 )
 
 // A Correction is a number in STATE.md that the plans contradict. Its Message
 // gives the old value, the new one and the reason.
-type Correction = Doubt
+type Correction = report.Doubt
 
 // Corrections returns the author's numbers that Sync would change, and the
 // doubts about the new ones.
-func (r *Repo) Corrections() (corrections []Correction, doubts []Doubt, err error) {
+func (r *Repo) Corrections() (corrections []Correction, doubts []report.Doubt, err error) {
 	head, err := r.commitAt("")
 	if err != nil {
 		return nil, nil, err
@@ -30,7 +32,7 @@ func (r *Repo) Corrections() (corrections []Correction, doubts []Doubt, err erro
 		for _, c := range file.Corrections(progress) {
 			corrections = append(corrections, Correction{Path: p.State(), Line: c.Line, Message: c.Message})
 		}
-		doubts = append(doubts, doubtsOf(p, progress)...)
+		doubts = append(doubts, status.DoubtsOf(p, progress)...)
 		return nil
 	})
 	return corrections, doubts, err

@@ -35,8 +35,11 @@ func (r *Repo) Fold(made Made) error {
 		return nil
 	}
 	head, err := r.commitAt("")
-	if err != nil || head.ID == "" || r.isInAttempt() {
+	if err != nil {
 		return err
+	}
+	if head.ID == "" || project.IsAttempt(r.git) {
+		return nil
 	}
 	return exportError(fold.Run(r.reader, r.writer, head, derive.Made{Rebased: made.Rebased, Replaces: made.Replaces}))
 }

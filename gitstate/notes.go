@@ -4,23 +4,18 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"slices"
-	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
-	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
 // taskVariable names the step of an agent that a run has started.
 const taskVariable = "GSD_TASK"
-
-// A Note is an agent's question about a step, or a person's answer.
-type Note = report.Note
 
 // Ask commits a question that only a person can answer, and nothing else. The
 // step needs a person until then. The task is by default the one that a run gave
@@ -28,8 +23,8 @@ type Note = report.Note
 func (r *Repo) Ask(task, question string) (step, final string, err error) {
 	return r.addNote(history.Question, question, func(s *derive.State) (string, error) {
 		usual := cmp.Or(os.Getenv(taskVariable), s.Progress.Next.TaskID())
-		step, err := findStep(s, cmp.Or(task, usual), []string{usual})
-		if err == nil && !plansOf(s).Awaits(step) {
+		step, err := s.FindStep(cmp.Or(task, usual), []string{usual})
+		if err == nil && !s.Awaits(step) {
 			err = fmt.Errorf("%s is complete, so a question would hold up nothing; name an open task", step)
 		}
 		return step, err
@@ -40,7 +35,7 @@ func (r *Repo) Ask(task, question string) (step, final string, err error) {
 // attempt, and starts its count of failures anew. It returns what Ask does.
 func (r *Repo) Answer(task, answer string) (step, final string, err error) {
 	step, final, err = r.addNote(history.Answer, answer, func(s *derive.State) (string, error) {
-		step, err := findStep(s, task, each(awaitedNotes(s).Unanswered(), func(n history.Note) string { return n.Task }))
+		step, err := s.FindStep(task, seq.Map(s.AwaitedNotes().Unanswered(), func(n history.Note) string { return n.Task }))
 		if err == nil && step == os.Getenv(taskVariable) {
 			err = fmt.Errorf("%s says that this is the agent at %s, and only a person answers for that; use `gsd-state ask`", taskVariable, step)
 		}
@@ -61,7 +56,6 @@ func (r *Repo) addNote(kind history.NoteKind, text string, choose func(*derive.S
 		return "", "", err
 	}
 	err = r.inTurn(fold.WrapperPatience, func(*fold.Turn, *git.Commit) error {
-		defer r.viewUsersBranch()()
 		s, err := r.writableState()
 		if err != nil {
 			return err
@@ -75,48 +69,11 @@ func (r *Repo) addNote(kind history.NoteKind, text string, choose func(*derive.S
 	return step, final, err
 }
 
-// commitNote commits a note on the user's branch, or for an agent at HEAD. The caller has the turn.
+// commitNote commits a note at HEAD. The caller has the turn.
 func (r *Repo) commitNote(note history.Note) (final string, err error) {
 	note.Text = r.masked(note.Text)
 	if _, fits := history.NoteOf(history.Row{Outcome: history.Skipped, Task: note.TaskTrailer()}); !fits {
 		return "", fmt.Errorf("the id %.40q… is too long for a row of the history; give its list a shorter name", note.Task)
 	}
-	message := r.withWorkstream(note.Commit())
-	if branch, err := r.branchOfRun(); err != nil {
-		return "", err
-	} else if branch != "" {
-		return r.commitOn(branch, message.String(), nil)
-	}
-	return r.commitState(message, git.CommitRun{})
-}
-
-// awaitedNotes returns those of the steps that are still to be done, with as much
-// text as their rows have.
-func awaitedNotes(s *derive.State) history.Notes {
-	return slices.DeleteFunc(s.Log.Notes(), func(n history.Note) bool { return !plansOf(s).Awaits(n.Task) })
-}
-
-// wholeNotes looks up their texts in the commits. Where those are not to be had,
-// as in a shallow clone, the rows' texts stay.
-func (r *Repo) wholeNotes(s *derive.State, notes history.Notes) []Note {
-	if len(notes) == 0 {
-		return []Note{}
-	}
-	// No commit is made before its author date, but clocks differ.
-	oldest := slices.MinFunc(notes, func(a, b history.Note) int { return a.Time.Compare(b.Time) })
-	commits, err := r.git.Mentioning(s.Commit.ID, history.NoteSubject, oldest.Time.Add(-24*time.Hour))
-	r.warn(err)
-	var whole history.Notes
-	for _, commit := range commits {
-		for _, n := range history.NotesIn(commit.Message) {
-			n.Time = commit.Time
-			whole = append(whole, n)
-		}
-	}
-	var exported []Note
-	for _, n := range notes.InFull(whole) {
-		p, _ := s.Plans.Find(n.Task)
-		exported = append(exported, Note{Kind: string(n.Kind), Task: n.Task, Title: p.Title, Text: n.Text, Time: n.Time})
-	}
-	return exported
+	return r.commitState(r.withWorkstream(note.Commit()), git.CommitRun{})
 }

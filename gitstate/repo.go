@@ -8,16 +8,13 @@ package gitstate
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
@@ -29,64 +26,28 @@ type Repo struct {
 	reader   clone.Reader
 	writer   *fold.Writer
 	notify   func(notice.Notice)
-	// memory has no cache until it is needed.
-	memory derive.Memory
-	// chosen, if set, is the current project wherever the Repo was opened.
-	chosen project.Project
-	// usersTip, if set, stands for HEAD; see viewUsersBranch.
-	usersTip git.ID
 }
 
 // Open opens the working tree that holds dir. Notify gets what a person should
 // be told along the way, such as warnings, and may be nil.
 func Open(dir string, notify func(message string)) (*Repo, error) {
-	return open(dir, func(n notice.Notice) {
-		if notify != nil {
-			notify(n.String())
-		}
-	})
-}
-
-func open(dir string, notify func(notice.Notice)) (*Repo, error) {
-	repo, err := git.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	projects, err := project.NewFinder(repo)
+	reader, err := clone.Open(dir)
 	if err != nil {
 		return nil, exportError(err)
 	}
-	r := &Repo{git: repo, projects: projects, notify: notify}
-	r.reader = clone.Open(repo, projects, r.loadMemory)
-	r.writer = &fold.Writer{Git: repo, Disk: projects.Disk, Ledger: r.reader.Ledger, Notify: notify}
-	return r, nil
+	tell := func(n notice.Notice) {
+		if notify != nil {
+			notify(n.String())
+		}
+	}
+	return &Repo{git: reader.Git, projects: reader.Projects, reader: reader, writer: fold.NewWriter(reader, tell), notify: tell}, nil
 }
 
 // Git returns the repository beneath, for the board and the waves.
 func (r *Repo) Git() *git.Repo { return r.git }
 
 // Close releases what reading has opened, and saves the cache.
-func (r *Repo) Close() {
-	if r.memory.Cache != nil {
-		if entries, replace := r.memory.Cache.Changes(); replace {
-			r.cacheFile().Replace(entries)
-		} else if len(entries) > 0 {
-			r.cacheFile().Append(entries)
-		}
-	}
-	r.git.Close()
-}
-
-func (r *Repo) cacheFile() lockedfile.Scratch {
-	return lockedfile.Scratch(filepath.Join(r.git.PrivateDir(), "cache"))
-}
-
-func (r *Repo) loadMemory() derive.Memory {
-	if r.memory.Cache == nil {
-		r.memory = derive.NewMemory(plan.NewCache(r.cacheFile().Read()))
-	}
-	return r.memory
-}
+func (r *Repo) Close() { r.reader.Close() }
 
 // PlanningDirs returns the planning directories, from the top of the working
 // tree. With none yet, it is where Init would make one.
@@ -122,8 +83,6 @@ func (r *Repo) commitAt(revision string) (*git.Commit, error) {
 	resolve := r.git.Head
 	if cmp.Or(revision, "HEAD") != "HEAD" {
 		resolve = func() (git.ID, error) { return r.git.Resolve(revision) }
-	} else if revision == "" && r.usersTip != "" {
-		return r.git.Commit(r.usersTip)
 	}
 	id, err := resolve()
 	if err != nil || id == "" {
@@ -138,9 +97,6 @@ func (r *Repo) current(revision string) (project.Project, *git.Commit, error) {
 	commit, err := r.commitAt(revision)
 	if err != nil {
 		return "", nil, err
-	}
-	if r.chosen != "" {
-		return r.chosen, commit, nil
 	}
 	p, err := r.projects.Current(commit)
 	return p, commit, err

@@ -10,6 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/status"
 )
 
 // Report tells what happened in the project, up to HEAD. It takes no lock, and
@@ -17,7 +18,6 @@ import (
 func (r *Repo) Report(options report.Options) (*report.Report, error) { return r.report(options, nil) }
 
 func (r *Repo) report(options report.Options, focus *report.Focus) (*report.Report, error) {
-	defer r.viewUsersBranch()()
 	p, head, err := r.current("")
 	if err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func (r *Repo) report(options report.Options, focus *report.Focus) (*report.Repo
 	if err != nil {
 		return nil, err
 	}
-	now := report.Standing{Tree: s.Plans, Progress: s.Progress, Rows: s.Log.All(), Doubts: doubtsOf(p, s.Progress)}
+	now := report.Standing{Tree: s.Plans, Progress: s.Progress, Rows: s.Log.All(), Doubts: status.DoubtsOf(p, s.Progress)}
 	projects, err := r.projects.All(head)
 	if err != nil {
 		return nil, err
@@ -54,9 +54,9 @@ func (r *Repo) report(options report.Options, focus *report.Focus) (*report.Repo
 	if err := cmp.Or(err, s.Err()); err != nil {
 		return nil, err
 	}
-	compiled.Questions = r.wholeNotes(s, awaitedNotes(s).Unanswered())
+	compiled.Questions = r.describer().WholeNotes(s, s.AwaitedNotes().Unanswered())
 	compiled.Work = report.WorkSince(options.Since, r.boardItems())
-	r.addRuns(compiled, plansOf(s))
+	r.addRuns(compiled, s)
 	heedRuns(compiled, s.Log.Notes())
 	return compiled, nil
 }
@@ -87,7 +87,6 @@ func (r *Repo) stateAndLog(p project.Project, head *git.Commit, reading func(cou
 // After returns the first second after a commit was authored, for a Report on
 // what came later.
 func (r *Repo) After(revision string) (time.Time, error) {
-	defer r.viewUsersBranch()()
 	commit, err := r.commitAt(revision)
 	if err != nil {
 		return time.Time{}, err

@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -18,7 +20,7 @@ type Showing struct {
 	// Events are its outcomes, and Notes its questions and answers since its last
 	// success. Both are oldest first.
 	Events []report.Event `json:"events"`
-	Notes  []Note         `json:"notes"`
+	Notes  []report.Note  `json:"notes"`
 	// With are the other tasks that its commits completed.
 	With []string `json:"with"`
 	// Diff and Revert are git commands, and empty if it has no commits.
@@ -29,18 +31,17 @@ type Showing struct {
 // Show describes the latest work on a task, which may be of an earlier milestone
 // or an archived list. It takes no lock, and works before Init.
 func (r *Repo) Show(task string) (Showing, error) {
-	defer r.viewUsersBranch()()
 	s, err := r.state("")
 	if err != nil {
 		return Showing{}, err
 	}
 	task = markdown.OneLine(task)
-	step, unknown := findStep(s, task, nil)
+	step, unknown := s.FindStep(task, nil)
 	focus := &report.Focus{Tasks: func(id string) bool { return plan.TaskKey(id) == plan.TaskKey(step) }}
 	switch {
 	case unknown != nil:
-		focus.Tasks = func(id string) bool { return len(stepsCalled(task, []string{id})) > 0 }
-	case plansOf(s).Awaits(step):
+		focus.Tasks = func(id string) bool { return len(derive.StepsCalled(task, []string{id})) > 0 }
+	case s.Awaits(step):
 		focus.Open = step
 	}
 	compiled, err := r.report(report.Options{}, focus)
@@ -49,11 +50,11 @@ func (r *Repo) Show(task string) (Showing, error) {
 	}
 	found := slices.DeleteFunc(slices.Clone(compiled.Tasks), func(t report.Task) bool { return !focus.Tasks(t.ID) })
 	ids := func(tasks []report.Task) []string {
-		return distinct(each(tasks, func(t report.Task) string { return t.ID }))
+		return seq.Distinct(seq.Map(tasks, func(t report.Task) string { return t.ID }))
 	}
-	if fits := distinct(append(ids(found), plan.IDs(s.Plans.Candidates(task))...)); unknown != nil && len(fits) != 1 {
+	if fits := seq.Distinct(append(ids(found), plan.IDs(s.Plans.Candidates(task))...)); unknown != nil && len(fits) != 1 {
 		slices.Reverse(compiled.Tasks)
-		return Showing{}, errWhichTask(task, fits, append(ids(compiled.Tasks), openSteps(s)...))
+		return Showing{}, s.ErrWhichTask(task, fits, ids(compiled.Tasks))
 	}
 	if len(found) == 0 { // it was complete before git saw it
 		p, _ := s.Plans.Find(step)
@@ -65,7 +66,7 @@ func (r *Repo) Show(task string) (Showing, error) {
 		found[0].Partial = strings.TrimSpace(shallow) == "true"
 	}
 	showing := showingOf(found, compiled.Events)
-	showing.Notes = r.wholeNotes(s, s.Log.Notes().About(showing.ID))
+	showing.Notes = r.describer().WholeNotes(s, s.Log.Notes().About(showing.ID))
 	for _, id := range showing.Commits {
 		commit, err := r.git.Commit(git.ID(id))
 		if err != nil {

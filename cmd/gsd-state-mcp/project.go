@@ -5,11 +5,12 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/status"
 )
 
 type statusResult struct {
 	done
-	gitstate.Status
+	status.Status
 	Notices []string `json:"notices,omitempty"`
 }
 

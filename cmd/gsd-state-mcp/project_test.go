@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/status"
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
@@ -43,23 +43,23 @@ func TestAgentsWorkThroughAPhase(t *testing.T) {
 	if head, dirt := repo.Git("rev-parse", "HEAD"), repo.Git("status", "--porcelain"); recorded.Commit != head || dirt != "?? half-done.go" {
 		t.Errorf("recorded %+v; HEAD is %s, and the tree has %q", recorded, head, dirt)
 	}
-	if next := call[gitstate.Status](b, "get_status", `{}`).Next; next.Plan != "01-02" || len(next.Failures) != 0 {
+	if next := call[status.Status](b, "get_status", `{}`).Next; next.Plan != "01-02" || len(next.Failures) != 0 {
 		t.Errorf("the agent that holds 01-02 is told %+v", next)
 	}
-	status := call[gitstate.Status](a, "get_status", `{}`)
-	if len(status.Claims) != 2 || len(status.Next.Failures) != 1 || status.Next.Failures[0].Task != "01-01: tests time out" {
-		t.Errorf("the status is %+v", status)
+	now := call[status.Status](a, "get_status", `{}`)
+	if len(now.Claims) != 2 || len(now.Next.Failures) != 1 || now.Next.Failures[0].Task != "01-01: tests time out" {
+		t.Errorf("the status is %+v", now)
 	}
 	if got := call[recordResult](a, "record_outcome", `{"outcome": "success", "task": "01-01"}`); !strings.Contains(strings.Join(got.Notices, " "), "SUMMARY") {
 		t.Errorf("a success without a summary gave %+v", got)
 	}
 
 	call[recordResult](a, "ask", `{"task": "1-1", "question": "Which\ndatabase?"}`)
-	if got := call[gitstate.Status](a, "get_status", `{}`); !got.Next.NeedsPerson || len(got.Questions) != 1 || got.Questions[0].Text != "Which\ndatabase?" {
+	if got := call[status.Status](a, "get_status", `{}`); !got.Next.NeedsPerson || len(got.Questions) != 1 || got.Questions[0].Text != "Which\ndatabase?" {
 		t.Errorf("after a question the status is %+v", got)
 	}
 	call[recordResult](b, "answer", `{"task": "01-01", "answer": "SQLite"}`)
-	if got := call[gitstate.Status](a, "get_status", `{}`); got.Next.NeedsPerson || len(got.Questions) != 0 || len(got.Notes) != 2 {
+	if got := call[status.Status](a, "get_status", `{}`); got.Next.NeedsPerson || len(got.Questions) != 0 || len(got.Notes) != 2 {
 		t.Errorf("after the answer the status is %+v", got)
 	}
 
@@ -67,8 +67,8 @@ func TestAgentsWorkThroughAPhase(t *testing.T) {
 	repo.Write(".planning/phases/01-core/01-02-SUMMARY.md", "Done.\n")
 	repo.Git("add", ".")
 	repo.Git("commit", "-m", "Complete wave 1")
-	if status := call[gitstate.Status](b, "get_status", `{}`); len(status.Claims) != 0 || status.Percent != 66 {
-		t.Errorf("the status is %+v", status)
+	if now := call[status.Status](b, "get_status", `{}`); len(now.Claims) != 0 || now.Percent != 66 {
+		t.Errorf("the status is %+v", now)
 	}
 	claim(b, "01-03: Wiring")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/status"
 )
 
 func historyCommand() command {
@@ -35,7 +36,7 @@ func historyCommand() command {
 	}
 }
 
-func printRows(rows []gitstate.Row) error {
+func printRows(rows []status.Row) error {
 	out := bufio.NewWriter(os.Stdout)
 	if len(rows) == 0 {
 		fmt.Fprintln(out, "No iterations yet. A commit that completes a plan or has a GSD-Outcome trailer adds one.")

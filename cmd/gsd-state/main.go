@@ -32,10 +32,10 @@ func (e usageError) Error() string { return string(e) }
 
 func main() {
 	runenv.Restore()
-	os.Exit(exitCode(run(os.Args[1:])))
+	os.Exit(exitCode(execute(os.Args[1:])))
 }
 
-func run(args []string) error {
+func execute(args []string) error {
 	for len(args) > 0 && strings.HasPrefix(args[0], "-C") {
 		dir := args[0][len("-C"):]
 		args = args[1:]

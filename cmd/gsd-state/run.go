@@ -16,6 +16,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/run"
+	"github.com/gsd-state/gsd-state/gitstate/run/agent"
+	"github.com/gsd-state/gsd-state/gitstate/run/process"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
@@ -33,18 +36,18 @@ func runCommand() command {
 		name:    "run",
 		args:    "[FLAGS] (--agent NAME [-- ARGUMENTS] | -- PROGRAM [ARGUMENTS])",
 		summary: "Have an agent work through the project, and let git and your checks judge it",
-		details: "The agent is started once for each attempt, and reads what to do from standard input. It works on a\n" +
-			"branch of its step, and your branch moves only to work that keeps the rules and passes the checks.\n" +
+		details: "The agent is started once for each attempt, and reads what to do from standard input. It works in a\n" +
+			"clone beside your checkout, and your branch moves only to work that keeps the rules and passes the checks.\n" +
 			"Limits and outages are waited out, hangs are ended, and a stuck step is parked while the rest goes on.\n" +
 			"The first Ctrl-C lets the attempt end, and the second ends it.\n" +
 			"Exit status: 0 all done, 1 only parked work or a person's is left, or the agent cannot work,\n" +
 			"4 stopped by --for, --budget, stop or a signal.",
-		example: "gsd-state run --agent claude --check 'make test'\ngsd-state run --agent codex --jobs 4 --setup 'npm ci' --plan-checks\ngsd-state run --dry-run",
+		example: "gsd-state run --agent claude --check 'make test'\ngsd-state run --agent codex --jobs 4 --plan-checks\ngsd-state run --dry-run",
 		maxArgs: unlimited,
 		define: func(flags *pflag.FlagSet) action {
 			var o gitstate.RunOptions
 			flags.SetInterspersed(false) // the agent's flags are its own
-			flags.StringVar(&o.Preset, "agent", "", "start `NAME` so that it may commit: "+gitstate.AgentNames)
+			flags.StringVar(&o.Preset, "agent", "", "start `NAME` so that it may commit: "+agent.Names)
 			flags.StringArrayVar(&o.Checks, "check", nil, "land work only if the shell command `CMD` succeeds")
 			flags.BoolVar(&o.PlanChecks, "plan-checks", false, "also run the plan's own <automated> commands")
 			flags.DurationVar(&o.Timeout, "timeout", time.Hour, "end an attempt after `TIME`")
@@ -56,9 +59,9 @@ func runCommand() command {
 			flags.IntVar(&o.MaxAttempts, "max-attempts", 10, "park a step after `N` attempts, waits aside")
 			flags.DurationVar(&o.Pause, "pause", 30*time.Second, "wait `TIME` after a failure, and at first for a limit or an outage")
 			waitOn := flags.String("wait-on", "", "know a rate or usage limit by `REGEX`, in place of the usual wording")
-			flags.IntVar(&o.Jobs, "jobs", 1, "work on `N` plans at once, each in a worktree")
-			flags.StringVar(&o.Setup, "setup", "", "prepare each new worktree with the shell command `CMD`")
-			flags.BoolVar(&o.Worktree, "worktree", false, "work in a worktree even with one job, and leave your checkout to you")
+			flags.IntVar(&o.Jobs, "jobs", 1, "work on `N` plans at once")
+			flags.StringVar(&o.Setup, "setup", "", "prepare each new workspace with the shell command `CMD`; '' for none (default: what the lock file calls for)")
+			flags.BoolVar(&o.Worktree, "worktree", false, "copy only the ignored files that .worktreeinclude names, as for a worktree")
 			flags.StringArrayVar(&o.Only, "only", nil, "work only on the list, phase or task `X`")
 			flags.StringArrayVar(&o.Protect, "protect", nil, "refuse work that changes or deletes a file that matches `GLOB`")
 			flags.BoolVar(&o.Strict, "strict", false, "refuse work that the report would flag")
@@ -66,7 +69,7 @@ func runCommand() command {
 			dryRun := flags.Bool("dry-run", false, "print the first prompt, and stop")
 			asJSON := flags.Bool("json", false, "print each event as a line of JSON")
 			return func(args []string) error {
-				o.Agent = args
+				o.Agent, o.NoSetup = args, flags.Changed("setup") && o.Setup == ""
 				if err := completeAgent(&o, flags, *dryRun); err != nil {
 					return err
 				}
@@ -94,7 +97,7 @@ func completeAgent(o *gitstate.RunOptions, flags *pflag.FlagSet, dryRun bool) er
 	case o.Preset == "" && !hasArgs && dryRun:
 		return nil
 	case o.Preset == "" && !hasArgs:
-		return usageError("name the agent with --agent (" + gitstate.AgentNames + "), or any program after --")
+		return usageError("name the agent with --agent (" + agent.Names + "), or any program after --")
 	case o.Preset != "" && hasArgs && (flags.ArgsLenAtDash() != 0 || o.Agent[0] == o.Preset):
 		return usageError(fmt.Sprintf("unexpected %q; with --agent, give only more arguments for the program, after --", o.Agent[0]))
 	}
@@ -137,7 +140,7 @@ func printFirstPrompt(o gitstate.RunOptions, asJSON bool) error {
 	return inRepo(func(repo *gitstate.Repo) error {
 		prompt, err := repo.FirstPrompt(o)
 		switch {
-		case errors.Is(err, gitstate.ErrRunOption):
+		case errors.Is(err, run.ErrOption):
 			return usageError(err.Error())
 		case err != nil:
 			return err
@@ -161,7 +164,7 @@ func runAgents(o gitstate.RunOptions, asJSON bool) error {
 	o.Drain, o.Observe, o.Watch = drain, view.show, view.watch
 	err := inRepo(func(repo *gitstate.Repo) error { return repo.Run(ctx, o) })
 	switch {
-	case errors.Is(err, gitstate.ErrNoAgent), errors.Is(err, gitstate.ErrRunOption):
+	case errors.Is(err, process.ErrStart), errors.Is(err, run.ErrOption):
 		return usageError(err.Error())
 	case err != nil && view.run.Ending == runlog.Stopped:
 		say(err.Error())

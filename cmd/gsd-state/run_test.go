@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/status"
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
@@ -91,7 +91,7 @@ func decodeOutput[T any](t *testing.T, repo *testenv.Repo, args ...string) (valu
 
 func checkMixHistory(t *testing.T, repo *testenv.Repo, good []string, jobs string) {
 	t.Helper()
-	rows := decodeOutput[[]gitstate.Row](t, repo, "history", "--all", "--json")
+	rows := decodeOutput[[]status.Row](t, repo, "history", "--all", "--json")
 	calls := repo.Run("sh", "-c", `cat "$HOME/calls"`)
 	for _, id := range good {
 		var outcomes []string
@@ -137,7 +137,7 @@ func checkMixLeftovers(t *testing.T, repo *testenv.Repo) {
 	if trees := repo.Git("worktree", "list"); strings.Contains(trees, "\n") {
 		t.Errorf("worktrees are left:\n%s", trees)
 	}
-	if claims := decodeOutput[gitstate.Status](t, repo, "status", "--json").Claims; len(claims) > 0 {
+	if claims := decodeOutput[status.Status](t, repo, "status", "--json").Claims; len(claims) > 0 {
 		t.Errorf("claims are left: %v", claims)
 	}
 	repo.Run("gsd-state", "validate", "--strict")

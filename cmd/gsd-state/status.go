@@ -10,6 +10,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/status"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -41,7 +42,7 @@ func statusCommand() command {
 	}
 }
 
-func drawStatus(s gitstate.Status, explain bool) string {
+func drawStatus(s status.Status, explain bool) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s %s (%s)\n", progressBar(s.Percent, 100, 30), bold.paint(fmt.Sprint(s.Percent, "%")), s.Count())
 	if len(s.Phases) > 0 {
@@ -49,7 +50,7 @@ func drawStatus(s gitstate.Status, explain bool) string {
 	}
 	phases := s.Phases
 	if s.Lists && !explain && len(phases) > fewLists {
-		phases = slices.DeleteFunc(slices.Clone(phases), func(p gitstate.Phase) bool { return p.State == "complete" })
+		phases = slices.DeleteFunc(slices.Clone(phases), func(p status.Phase) bool { return p.State == "complete" })
 		if finished := len(s.Phases) - len(phases); finished > 0 {
 			text.WriteString(green.paint("✓") + faint.paint(fmt.Sprintf("%7s  %s", "", counted(finished, "finished list"))) + "\n")
 		}
@@ -82,7 +83,7 @@ func drawStatus(s gitstate.Status, explain bool) string {
 		line("Box:", bold, fmt.Sprintf("%s:%d", s.Next.Path, s.Next.Line))
 	}
 	command := s.Next.Command
-	if len(s.Next.Failures) > 0 || slices.ContainsFunc(s.Questions, func(q gitstate.Note) bool { return q.Task == s.Next.Plan }) {
+	if len(s.Next.Failures) > 0 || slices.ContainsFunc(s.Questions, func(q report.Note) bool { return q.Task == s.Next.Plan }) {
 		command = report.Next{Command: command}.Advice()
 	}
 	line("Command:", bold, command)
@@ -132,7 +133,7 @@ func phaseName(id, name string, isList bool) string {
 	return "Phase " + strings.TrimSuffix(id+": "+printable(name), ": ")
 }
 
-func drawPhase(phase gitstate.Phase, isList, current bool) string {
+func drawPhase(phase status.Phase, isList, current bool) string {
 	count := fmt.Sprintf("%d/%d", phase.Plans.Completed, phase.Plans.Total)
 	if phase.Plans.Total == 0 {
 		count = "-"
@@ -162,16 +163,16 @@ func stateNote(state string) string {
 	return ""
 }
 
-func drawCause(phase gitstate.Phase) string {
+func drawCause(phase status.Phase) string {
 	const indent = "          "
-	cause := gitstate.Doubt{Path: phase.Cause.Path, Line: phase.Cause.Line, Message: phase.Reason}
+	cause := report.Doubt{Path: phase.Cause.Path, Line: phase.Cause.Line, Message: phase.Reason}
 	return indent + phase.State + ", by " + faint.paint(cause.String()) + "\n"
 }
 
 // fewDoubts keeps the doubts of an old project from hiding the rest.
 const fewDoubts = 3
 
-func drawDoubts(doubts []gitstate.Doubt, limit int) string {
+func drawDoubts(doubts []report.Doubt, limit int) string {
 	var text strings.Builder
 	label := yellow.paint(fmt.Sprintf("%-12s", "Doubt:"))
 	for _, doubt := range doubts[:min(len(doubts), limit)] {

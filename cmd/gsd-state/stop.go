@@ -50,7 +50,7 @@ func stop(repo *gitstate.Repo, now bool, tasks []string) (done string, err error
 }
 
 // liveLines tells of each attempt of a run that is under way.
-func liveLines(run *gitstate.LiveRun, now time.Time) (lines []string) {
+func liveLines(run *runlog.Live, now time.Time) (lines []string) {
 	if run == nil {
 		return nil
 	}

@@ -40,10 +40,7 @@ func (r *Repo) SignWithTree(c *Commit, tree ID) (ID, error) {
 		}
 	}
 	cmd := r.Command(args...)
-	for _, role := range []string{"author", "committer"} {
-		who, prefix := parseIdentity(c.header(role)), "GIT_"+strings.ToUpper(role)
-		cmd.Env = append(cmd.Env, prefix+"_NAME="+who.name, prefix+"_EMAIL="+who.email, prefix+"_DATE=@"+who.date)
-	}
+	cmd.Env = append(cmd.Env, c.identityEnv()...)
 	out, err := Output(cmd, []byte(c.stored))
 	if err != nil {
 		return "", err

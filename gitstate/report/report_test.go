@@ -6,15 +6,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
@@ -69,14 +66,14 @@ func compile(t *testing.T, dir string, since time.Time, rows ...history.Row) *Re
 	defer repo.Close()
 	head, err := repo.Head()
 	must(err)
-	projects, err := project.NewFinder(repo)
-	must(err)
 	commit := &git.Commit{}
 	if head != "" {
 		commit, err = repo.Commit(head)
 		must(err)
 	}
-	reader := clone.Open(repo, projects, sync.OnceValue(func() derive.Memory { return derive.NewMemory(&plan.Cache{}) }))
+	reader, err := clone.Open(repo.Top)
+	must(err)
+	defer reader.Close()
 	s, err := reader.State(reader.AtHead(project.Usual, commit))
 	must(err)
 	log, err := repo.StartLog(head, ".planning", func(int) {})()

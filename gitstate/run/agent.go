@@ -9,31 +9,10 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
-	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
 	"github.com/gsd-state/gsd-state/gitstate/run/agent"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 )
-
-// An Agent is started anew for each attempt.
-type Agent interface {
-	// Name is that of its program.
-	Name() string
-	// Work returns once the agent has ended, by itself or with the context. Its
-	// error is for one that could not be started.
-	Work(ctx context.Context, job Job) (Exit, error)
-}
-
-// A Job is one start of an agent.
-type Job struct {
-	agent.Job
-	Dir string
-	// Env is added to our own environment.
-	Env []string
-	// Log is the file for its output.
-	Log string
-	// Watch is given a function that says what the agent is doing.
-	Watch func(doing func() string)
-}
 
 // An Exit is what only the agent's process can tell. It is saved with the attempt.
 type Exit struct {
@@ -45,38 +24,50 @@ type Exit struct {
 	agent.Report
 }
 
-// runAgent has the agent work in the attempt's place, for as long as it may.
-func (r *run) runAgent(ctx context.Context, a *attempt, prompt string, budget float64) (Exit, error) {
-	job, err := r.jobIn(r.treeOf(a), budget)
-	if err != nil {
+// runAgent has the agent work in the attempt's workspace, for as long as it may.
+func (r *run) runAgent(ctx context.Context, a *attempt, o order) (exit Exit, err error) {
+	job := r.jobIn(a.workspace, o.budget)
+	job.Env = r.environment(a, a.workspace)
+	if job.Prompt, err = r.prompt(a, o.last); err != nil {
 		return Exit{}, err
 	}
-	job.Prompt, job.Env, job.Log = prompt, r.environment(a), a.Log
-	job.Watch = func(doing func() string) {
-		if r.Watch != nil {
-			r.Watch(a.Agent, doing)
-		}
+	a.Log = r.logName(a) + ".log"
+	if err := r.enter(a, working); err != nil {
+		return Exit{}, err
 	}
 	event := a.event(runlog.Attempt, "")
 	event.Log = a.Log
 	r.emit(event)
+	r.hasStartedAgent.Store(true)
+
 	ctx, cancel := withTimeout(ctx, r.Timeout)
 	defer cancel()
-	exit, err := r.agent.Work(ctx, job)
-	if budget > 0 && exit.Usage.CostUSD == nil && exit.Usage.Tokens > 0 {
-		r.note(a.Step.ID + ": the agent named no cost for an attempt, so --budget does not count that")
+	exit, err = r.program.work(ctx, r.processes, start{job, a.Log, func(doing func() string) {
+		if r.Watch != nil {
+			r.Watch(a.Agent, doing)
+		}
+	}})
+	if o.budget > 0 && exit.Usage.CostUSD == nil && exit.Usage.Tokens > 0 {
+		r.note(a.step.ID + ": the agent named no cost for an attempt, so --budget does not count that")
 	}
 	return exit, err
 }
 
-// jobIn returns the part of a job that depends on its place.
-func (r *run) jobIn(tree worktree.Tree, budget float64) (job Job, err error) {
-	job.Dir, job.BudgetUSD = filepath.Join(tree.Top, r.site.Here), budget
-	if job.Dir != filepath.Clean(tree.Top) {
-		job.Top = tree.Top
+// jobIn returns a job but for its prompt.
+func (r *run) jobIn(w *workspace.Workspace, budget float64) agent.Job {
+	job := agent.Job{Workspace: w.Git.Top, Checkout: r.git.Top, Dir: w.Path(r.here), Writable: w.Writable(), BudgetUSD: budget, Timeout: r.Timeout}
+	if r.here != "." {
+		job.Top = w.Git.Top
 	}
-	job.Writable, err = tree.GitDirs()
-	return job, err
+	return job
+}
+
+// introduceAgent tells how the agent is started.
+func (r *run) introduceAgent() {
+	example, _ := r.origin.Open(r.origin.Dir("STEP"))
+	if words := r.program.introduction(r.jobIn(example, r.BudgetUSD)); words != "" {
+		r.note(words)
+	}
 }
 
 // agentName is such as "claude-3fa2-1". The middle part tells apart the runs
@@ -86,11 +77,11 @@ func (r *run) agentName(slot int) string {
 	if given != "" && r.Jobs == 1 {
 		return given
 	}
-	program := r.agent.Name()
+	program := r.program.Name()
 	name := cmp.Or(given, strings.TrimSuffix(program, filepath.Ext(program)))
 	if board.CheckAgent(name) != nil {
 		name = "agent"
 	}
 	host, _ := os.Hostname()
-	return fmt.Sprintf("%.60s-%.4s-%d", name, checksum(host+r.site.Top), slot+1)
+	return fmt.Sprintf("%.60s-%.4s-%d", name, checksum(host+r.git.Top), slot+1)
 }

@@ -11,224 +11,243 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
-	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 )
 
 // TaskVariable names the step in the environment of an agent and its checks.
 const TaskVariable = "GSD_TASK"
 
-func (a *attempt) event(kind runlog.Kind, message string) runlog.Event {
-	return runlog.Event{Kind: kind, Task: a.Step.ID, Title: a.Step.Title, Attempt: a.Number, Agent: a.Agent, Message: message}
+// A stage is how far an attempt has come.
+type stage string
+
+const (
+	// opening makes its workspace ready. No agent has run.
+	opening stage = "opening"
+	// working lasts until the agent has ended.
+	working stage = "working"
+	// judging collects, judges and checks the work.
+	judging stage = "judging"
+	// moving takes the user's branch to work that has passed.
+	moving stage = "moving"
+	// closing removes what the step no longer needs.
+	closing stage = "closing"
+)
+
+// An attempt is one start of the agent. It is saved with its step's record.
+type attempt struct {
+	Stage stage
+	// ID is unique among all runs, and Number counts its run's at the step.
+	ID     string
+	Number int
+	Agent  string
+	Began  time.Time
+	// Claims is set if it holds its plan on the board.
+	Claims bool
+	// Killed is set if the run that began it has died.
+	Killed bool
+
+	// Start is the commit that the agent gets, and Prior the step's own commits up to that.
+	Start git.ID
+	Prior []git.ID
+	// Plans is the tree of the untracked plans that the agent gets.
+	Plans git.ID
+
+	Log, CheckLog string
+	Exit          Exit
+
+	step      Step
+	record    *stepRecord
+	workspace *workspace.Workspace
+	// isReopened is set if an earlier attempt had the workspace.
+	isReopened bool
+	// carried are the steps whose work it starts from, and lands with.
+	carried []carried
+	// mustPass keeps it from being carried itself.
+	mustPass bool
+	// logs counts those of its setups and checks.
+	logs int
 }
 
-func (a *attempt) inOwnCheckout() bool { return a.Worktree == "" }
+func (a *attempt) event(kind runlog.Kind, message string) runlog.Event {
+	return runlog.Event{Kind: kind, Task: a.step.ID, Title: a.step.Title, Attempt: a.Number, Agent: a.Agent, Message: message}
+}
 
-// isLent reports whether the attempt has the user's checkout, and has yet to give it back.
-func (a *attempt) isLent() bool { return a.inOwnCheckout() && a.Loan.Base != "" }
-
-func (a *attempt) hasClaim() bool { return !a.inOwnCheckout() && a.Step.IsPlan }
-
-func (r *run) treeOf(a *attempt) worktree.Tree { return r.tree.At(cmp.Or(a.Worktree, r.site.Top)) }
+// enter saves an attempt as it begins a stage.
+func (r *run) enter(a *attempt, next stage) error {
+	a.Stage = next
+	return r.home.save(a.record)
+}
 
 // logName is the start of the names of an attempt's logs.
 func (r *run) logName(a *attempt) string {
-	name := fmt.Sprintf("%s.%d", slug(cmp.Or(a.Step.ID, "branch")), a.Number)
-	if a.recovered {
+	name := fmt.Sprintf("%s.%d", slug(cmp.Or(a.step.ID, "branch")), a.Number)
+	if a.Killed {
 		name += ".recovered"
 	}
 	return filepath.Join(r.journal.Dir, name)
 }
 
-func (r *run) environment(a *attempt) []string {
-	env := []string{
-		TaskVariable + "=" + a.Step.ID, board.AgentVariable + "=" + a.Agent, "GSD_ATTEMPT=" + strconv.Itoa(a.Number),
-		project.RunVariable + "=" + r.treeOf(a).Top,
+// environment is that of an attempt's agent, setups and checks.
+func (r *run) environment(a *attempt, w *workspace.Workspace) []string {
+	env := []string{TaskVariable + "=" + a.step.ID, board.AgentVariable + "=" + a.Agent, "GSD_ATTEMPT=" + strconv.Itoa(a.Number), "GSD_STATE_RUN=" + w.Git.Top}
+	if r.project.IsWorkstream() {
+		env = append(env, "GSD_WORKSTREAM="+r.project.Name())
 	}
-	if r.site.Workstream != "" {
-		env = append(env, "GSD_WORKSTREAM="+r.site.Workstream)
-	}
-	return env
+	return append(w.Env(), env...)
 }
 
 func withTimeout(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, limit, errors.New("timed out after "+runlog.Span(limit)))
 }
 
-func (r *run) newAttempt(o order) *attempt {
-	a := &attempt{
-		ID:     fmt.Sprintf("%s-%04d", filepath.Base(r.journal.Dir), r.attempts.Add(1)),
-		Number: o.number, Step: o.step, Agent: r.agentName(o.slot), Began: time.Now(), Carried: o.carried, MustPass: o.mustPass,
-		Target: r.target, Branches: r.branchPrefix(r.target, o.step),
-	}
-	if r.UsesWorktrees() {
-		a.Worktree = r.worktreeFor(a)
-	}
-	return a
+// newID returns a name that is unique among all runs.
+func (r *run) newID() string {
+	return fmt.Sprintf("%s-%04d", filepath.Base(r.journal.Dir), r.ids.Add(1))
 }
 
-// attempt takes an order through all stages.
+// attempt takes an order through all stages. If a killed run has left an attempt
+// at the step, it finishes that one instead.
 func (r *run) attempt(ctx context.Context, o order) (result, error) {
-	a := r.newAttempt(o)
-	if refusal, err := r.claim(a); err != nil || refusal != "" {
-		return result{event: a.event(runlog.Claimed, refusal)}, errors.Join(err, r.site.Home.forget(a))
-	}
-	err := r.open(ctx, a)
-	if conflict, ok := errors.AsType[*worktree.Refusal](err); ok {
-		a.Verdict = failed("the steps that it starts from do not merge: " + conflict.Reason)
-		return r.finishAs(ctx, a)
-	}
-	if err != nil || ctx.Err() != nil {
-		return result{}, errors.Join(err, r.abandon(a))
-	}
-	if r.waitsOnlyForGate(a, o.last) {
-		err = r.skipAgent(a)
-	} else {
-		err = r.work(ctx, a, o)
-	}
+	rec, err := r.recordOf(o.step)
 	if err != nil {
-		return result{}, errors.Join(err, r.abandon(a))
+		return result{}, err
+	}
+	if question := r.unrecordedQuestion(ctx, rec); question != "" {
+		return result{event: runlog.Event{Kind: runlog.NeedsPerson, Task: rec.Task, Message: question}}, nil
+	}
+	a := rec.Attempt
+	if a == nil {
+		claims := o.step.IsPlan && (r.Jobs > 1 || r.Worktree)
+		a = &attempt{ID: r.newID(), Number: o.number, Agent: r.agentName(o.slot), Began: time.Now(), Claims: claims, record: rec}
+		rec.Attempt = a
+	}
+	a.step, a.carried, a.mustPass = o.step, o.carried, o.mustPass
+	if a.Killed {
+		return r.finish(ctx, a)
+	}
+
+	if err := r.enter(a, opening); err != nil {
+		return result{}, err
+	}
+	refusal, err := r.claim(a)
+	if err != nil || refusal != "" {
+		a.Claims = false
+		return result{event: a.event(runlog.Claimed, refusal)}, errors.Join(err, r.end(a))
+	}
+	err = r.begin(ctx, a, o)
+	switch {
+	case isConflict(err):
+		return r.conclude(ctx, a, failed("the steps that it starts from do not merge: "+err.Error()), work{})
+	case err != nil, a.Stage != judging:
+		return result{}, errors.Join(err, r.end(a))
 	}
 	return r.finish(ctx, a)
 }
 
-// claim saves the attempt first, so that no crash leaves a claim unknown.
-func (r *run) claim(a *attempt) (refusal string, err error) {
-	if !a.hasClaim() {
-		return "", nil
+// begin opens the workspace, and has the agent work there unless the context has ended.
+func (r *run) begin(ctx context.Context, a *attempt, o order) error {
+	if err := r.open(ctx, a); err != nil {
+		return err
 	}
-	if err := r.site.Home.save(a, opening); err != nil {
-		return "", err
+	if ctx.Err() != nil {
+		return nil
 	}
-	return r.project.Claim(a.Step, a.Agent)
-}
-
-// waitsOnlyForGate reports whether the step's branch has complete work that
-// nobody has faulted, as after a stop. That needs no agent.
-func (r *run) waitsOnlyForGate(a *attempt, last runlog.Event) bool {
-	if a.Prior == "" || last.Kind == runlog.Failure || last.Kind == runlog.Asked {
-		return false
-	}
-	review, err := r.project.Review(a.Step, cmp.Or(a.Plans, a.Base), a.Start)
-	return err == nil && review.Complete
-}
-
-// skipAgent takes earlier work straight to the gate.
-func (r *run) skipAgent(a *attempt) error {
-	found, err := r.moveBackIgnored(a)
+	needsAgent, err := r.needsAgent(a, o.last)
 	if err != nil {
 		return err
 	}
-	if found { // its commits may not ignore all of those, so it is collected
-		a.Ended = time.Now()
-		return r.site.Home.save(a, working)
-	}
-	a.Tip = a.Start
-	return r.site.Home.save(a, judging)
-}
-
-// work gives the agent what the last one left uncommitted, and its prompt.
-func (r *run) work(ctx context.Context, a *attempt, o order) error {
-	a.Log = r.logName(a) + ".log"
-	if err := r.site.Home.save(a, working); err != nil {
-		return err
-	}
-	if err := r.handOn(a); err != nil {
-		return err
-	}
-	if _, err := r.moveBackIgnored(a); err != nil {
-		return err
-	}
-	prompt, err := r.prompt(a, o.last)
-	if err != nil {
-		return err
-	}
-	if a.Exit, err = r.runAgent(ctx, a, prompt, o.budget); err != nil {
-		return err
-	}
-	a.Ended = time.Now()
-	r.unlock(a, a.Ended)
-	return r.site.Home.save(a, working)
-}
-
-// finishAs ends an attempt that has its verdict without the gate.
-func (r *run) finishAs(ctx context.Context, a *attempt) (result, error) {
-	if err := r.site.Home.save(a, closing); err != nil {
-		return result{}, err
-	}
-	return r.finish(ctx, a)
-}
-
-// finish takes an attempt whose agent has ended through the stages that are
-// left. After a crash or an error, a later run calls it again.
-func (r *run) finish(ctx context.Context, a *attempt) (result, error) {
-	if a.Stage != closing {
-		v, err := r.gate(ctx, a)
-		if err != nil {
-			return result{}, errors.Join(err, r.giveBack(a))
-		}
-		a.Verdict = v
-		if err := r.site.Home.save(a, closing); err != nil {
-			return result{}, err
-		}
-	}
-	if err := r.close(ctx, a); err != nil {
-		return result{}, err
-	}
-	return result{r.tell(a), a.Verdict}, r.site.Home.forget(a)
-}
-
-// landedSteps returns all that an attempt has completed on the user's branch.
-func (a *attempt) landedSteps() []string {
-	if !a.Verdict.Landed {
-		return nil
-	}
-	ids := slices.Concat(a.Verdict.With, a.Verdict.Also)
-	if a.Verdict.Complete {
-		ids = append(ids, a.Step.ID)
-	}
-	return ids
-}
-
-// giveBack returns the user's checkout after an error, if all in it has been saved.
-func (r *run) giveBack(a *attempt) error {
-	if a.Stage == working {
-		return nil
-	}
-	return errors.Join(r.goHome(a), r.restorePlans(a))
-}
-
-// abandon ends an attempt whose agent never started. It gets no row.
-func (r *run) abandon(a *attempt) error {
-	if a.Stage == "" {
-		return nil // nothing has changed
-	}
-	if a.Stage == working && r.hasPlace(a) {
-		if err := r.collect(a); err != nil {
+	if needsAgent {
+		if a.Exit, err = r.runAgent(ctx, a, o); err != nil {
 			return err
 		}
 	}
-	if err := r.close(context.Background(), a); err != nil {
-		return err
-	}
-	return r.site.Home.forget(a)
+	return r.enter(a, judging)
 }
 
-// tell emits the events that end an attempt, and returns its own.
-func (r *run) tell(a *attempt) runlog.Event {
-	v := a.Verdict
-	for _, c := range a.Carried {
+// needsAgent is false for complete work that nobody has faulted, as after a stop.
+func (r *run) needsAgent(a *attempt, last runlog.Event) (bool, error) {
+	isUntouched := len(a.Prior) == 0 && a.Plans == a.record.Plans
+	if isUntouched || last.Kind == runlog.Failure || last.Kind == runlog.Asked {
+		return true, nil
+	}
+	c := &candidate{run: r, a: a}
+	if err := c.collectWork(); err != nil {
+		return false, err
+	}
+	err := c.judgeOnTip()
+	return !c.complete && !c.awaitsUser(), err
+}
+
+// finish takes an attempt whose agent has ended through the gate. After an error
+// it stays in its record, for the next run to finish.
+func (r *run) finish(ctx context.Context, a *attempt) (result, error) {
+	c := &candidate{run: r, a: a}
+	if err := c.passGate(ctx); err != nil {
+		return result{}, err
+	}
+	v := judge(c.facts)
+	if v.Landed || v.Outcome == runlog.Success {
+		return r.succeed(ctx, a, v)
+	}
+	// A branch would publish what the gate has refused as private.
+	if !c.leaks.any() && !c.isLost {
+		if err := r.publish(a.record, c.publishable()); err != nil {
+			return result{}, err
+		}
+	}
+	return r.conclude(ctx, a, v, c.work)
+}
+
+// conclude ends an attempt whose work has not landed. Its workspace stays.
+func (r *run) conclude(ctx context.Context, a *attempt, v verdict, w work) (result, error) {
+	rec := a.record
+	rec.Squash = rec.Squash || v.Refused
+	rec.Failures = append(rec.Failures, r.failuresOf(a, v)...)
+	rec.Notes = append(rec.Notes, v.Notes...)
+	if err := r.end(a); err != nil {
+		return result{}, err
+	}
+	r.recordNotes(ctx, rec)
+	return result{event: r.tell(a, v, ""), verdict: v, work: w, isRecovered: a.Killed}, nil
+}
+
+// succeed ends an attempt whose work is on the user's branch.
+func (r *run) succeed(ctx context.Context, a *attempt, v verdict) (result, error) {
+	for _, c := range a.carried {
 		if slices.Contains(v.With, c.Step.ID) {
-			c.Event.Kind, c.Event.Message, c.Event.Branches = runlog.Success, "landed with "+a.Step.ID, nil
+			c.Event.Kind, c.Event.Message, c.Event.Branches = runlog.Success, "landed with "+a.step.ID, nil
 			c.Event.Landed, c.Event.Usage = true, runlog.Usage{} // its carried event has that
 			r.emit(c.Event)
 		}
 	}
+	kept, err := r.closeStep(a.record, v)
+	if err != nil {
+		return result{}, err
+	}
+	event := r.tell(a, v, kept)
+	r.recordNotes(ctx, a.record)
+	return result{event: event, verdict: v, isRecovered: a.Killed}, nil
+}
+
+// end lets go of an attempt and of its claim.
+func (r *run) end(a *attempt) error {
+	if a.Claims {
+		if err := r.release(a.record.Task, a.Agent); err != nil {
+			return err
+		}
+	}
+	a.record.Attempt = nil
+	return r.home.save(a.record)
+}
+
+// tell emits the event that ends an attempt, and returns it.
+func (r *run) tell(a *attempt, v verdict, kept string) runlog.Event {
 	event := a.event(v.Outcome, v.Reason)
-	event.Log, event.CheckLog, event.Branches, event.Also = a.Log, a.CheckLog, r.branchesBelow(a.Branches), v.Also
+	event.Log, event.CheckLog, event.Branches, event.Also, event.Kept = a.Log, a.CheckLog, r.branchesOf(a.step), v.Also, kept
 	event.Usage, event.Session, event.Cause, event.Landed = a.Exit.Usage, a.Exit.Session, string(v.Trouble.Cause), v.Landed
-	if !a.recovered {
+	if !a.Killed {
 		event.Seconds = time.Since(a.Began).Round(time.Millisecond).Seconds()
 	}
 	if event.Kind.IsStrike() {

@@ -3,8 +3,11 @@ package run
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 )
@@ -12,68 +15,79 @@ import (
 // BranchPrefix starts the name of each branch that a run makes.
 const BranchPrefix = "gsd-run/"
 
-// A step has these branches, below a prefix of its own. All but the first end in a number.
+// A step has these branches, below a prefix of its own.
 const (
-	// workName is the one that its attempts commit to, until that lands.
+	// workName has the commits that have not landed, for the user to read.
 	workName = "work"
-	// uncommittedName is what an agent left uncommitted, for the next to go on from.
-	uncommittedName = "uncommitted-"
-	// failedName is earlier work that conflicts with the user's.
+	// failedName, with a number, is earlier work that conflicts with the user's branch.
 	failedName = "failed-"
-	// rescuedName is what an agent left where no branch held it.
-	rescuedName = "rescued-"
-	// editsName is a copy of the user's uncommitted edits.
+	// editsName is what earlier releases called a copy of the user's uncommitted edits.
 	editsName = "your-edits-"
 )
 
-func (a *attempt) workBranch() string { return a.Branches + workName }
-
-// branchPrefix keeps apart the work that is meant for different branches.
-func (r *run) branchPrefix(target string, step Step) string {
-	return BranchPrefix + slug(cmp.Or(target, "detached")) + "/" + slug(path.Join(r.site.Workstream, step.ID)) + "/"
+// branchPrefix keeps apart the work that is meant for different branches and projects.
+func (s site) branchPrefix(task string) string {
+	name := s.workstream
+	if s.project.IsWorkstream() {
+		name = s.project.Name()
+	}
+	return BranchPrefix + slug(cmp.Or(s.branch, "detached")) + "/" + slug(path.Join(name, task)) + "/"
 }
 
-func (r *run) branchesBelow(prefix string) []string {
-	tips, _ := r.tree.Tips(prefix) // only for show
-	return tips.Names()
+// branchesOf names a step's branches. It is only for show, so it has no error.
+func (r *run) branchesOf(step Step) []string {
+	tips, _ := r.git.Branches(r.branchPrefix(step.ID))
+	return slices.Sorted(maps.Keys(tips))
 }
 
-func (r *run) branchesOf(step Step) []string { return r.branchesBelow(r.branchPrefix(r.target, step)) }
+// earlierBranches returns the step's other branches, which its agent may take from.
+func (r *run) earlierBranches(rec *stepRecord) (map[string]git.ID, error) {
+	tips, err := r.git.Branches(rec.Prefix)
+	maps.DeleteFunc(tips, func(name string, _ git.ID) bool {
+		return name == rec.workBranch() || strings.HasPrefix(name, rec.Prefix+editsName)
+	})
+	return tips, err
+}
 
-// numbered returns the newest of a step's branches of one kind, or "", and the
-// name for the next.
-func (r *run) numbered(a *attempt, kind string) (newest, next string, err error) {
-	tips, err := r.tree.Tips(a.Branches)
-	highest := 0
-	for name := range tips {
-		var n int
-		if _, err := fmt.Sscanf(path.Base(name), kind+"%d", &n); err == nil && n > highest {
-			newest, highest = name, n
+// publish puts a commit on the step's work branch, or deletes that for "". A
+// branch that the user has moved or checked out is theirs, and stays.
+func (r *run) publish(rec *stepRecord, commit git.ID) error {
+	if commit == rec.Published {
+		return nil
+	}
+	branch := rec.workBranch()
+	now, err := r.git.BranchTip(branch)
+	if err != nil {
+		return err
+	}
+	checkout, err := r.git.CheckoutOf(branch)
+	switch {
+	case err != nil:
+		return err
+	case now != rec.Published && now != "", checkout.Top != "":
+		return nil
+	case commit != "":
+		err = r.git.SetBranch(branch, commit, "gsd-state run: work on "+rec.Task)
+	case now != "":
+		err = r.git.DeleteBranch(branch, now)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot update %s: %w", branch, err)
+	}
+	rec.Published = commit
+	return nil
+}
+
+// keepAsFailed puts a commit on the next free branch for work that conflicts.
+func (r *run) keepAsFailed(rec *stepRecord, commit git.ID) error {
+	tips, err := r.git.Branches(rec.Prefix)
+	if err != nil {
+		return err
+	}
+	for n := 1; ; n++ {
+		name := rec.Prefix + failedName + strconv.Itoa(n)
+		if tips[name] == "" || tips[name] == commit {
+			return r.git.SetBranch(name, commit, "gsd-state run: earlier work on "+rec.Task)
 		}
 	}
-	return newest, a.Branches + kind + strconv.Itoa(highest+1), err
-}
-
-// keep puts a commit on a new branch of the step, and returns its name.
-func (r *run) keep(a *attempt, kind string, commit git.ID) (string, error) {
-	_, name, err := r.numbered(a, kind)
-	if err != nil {
-		return "", err
-	}
-	return name, r.tree.SetBranch(name, commit)
-}
-
-// userTip returns the commit of the user's branch.
-func (r *run) userTip(a *attempt) (git.ID, error) {
-	switch {
-	case a.Target == "" && a.isLent():
-		return cmp.Or(a.Landed, a.Base), nil // HEAD is lent, and nothing else holds it
-	case a.Target == "":
-		return r.tree.Head()
-	}
-	tip, err := r.tree.Tip(a.Target)
-	if err == nil && tip == "" {
-		err = fmt.Errorf("the branch %s is gone; make it again with `git branch %[1]s %s`", a.Target, a.Base.Short())
-	}
-	return tip, err
 }

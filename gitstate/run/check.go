@@ -3,101 +3,111 @@ package run
 import (
 	"context"
 	"fmt"
-	"os/exec"
-	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 
-	"github.com/gsd-state/gsd-state/gitstate/run/agent"
-	"github.com/gsd-state/gsd-state/gitstate/run/process"
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
-	"github.com/gsd-state/gsd-state/markdown"
+	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
+	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A check is a shell command, and its directory from the top of the tree.
-type check struct{ command, dir string }
-
-func (c check) String() string { return "`" + markdown.Shorten(markdown.OneLine(c.command), 60) + "`" }
-
-// checksWith returns the run's checks, after those of some plans if it has asked for them.
-func (r *run) checksWith(ofPlans []string) []check {
-	var checks []check
-	add := func(commands []string, dir string) {
-		for _, command := range commands {
-			if c := (check{command, dir}); !slices.Contains(checks, c) {
-				checks = append(checks, c)
-			}
-		}
-	}
-	if r.PlanChecks {
-		add(ofPlans, r.site.Root)
-	}
-	add(r.Checks, r.site.Here)
-	return checks
+// A checkRun is one run of the checks, in a workspace of its own.
+type checkRun struct {
+	// commit is what they see, and base what the user's branch is there.
+	commit, base git.ID
+	// plans is the tree of the untracked plans.
+	plans  git.ID
+	checks []shellCommand
+	// alter, if set, changes the workspace before its setup.
+	alter func(*workspace.Workspace) error
 }
 
-// runChecks runs them in an attempt's place, up to the first that fails.
-func (r *run) runChecks(ctx context.Context, a *attempt, checks []check) (*objection, error) {
-	for i, c := range checks {
-		if !isDir(filepath.Join(r.treeOf(a).Top, c.dir)) && c.dir != "." {
-			return &objection{reason: fmt.Sprintf("it deletes %s, where the check %s runs", c.dir, c)}, nil
-		}
-		a.CheckLog = fmt.Sprintf("%s.check-%d.log", r.logName(a), i+1)
-		result, err := r.shell(ctx, a, runlog.Check, c, a.CheckLog)
-		switch {
-		case err != nil:
-			return nil, err
-		case result.Cut != nil && ctx.Err() != nil:
-			return &objection{kind: unchecked, reason: result.Cut.Error() + " before the checks had passed"}, nil
-		case result.Cut != nil || !result.OK:
-			return &objection{checkFailed, fmt.Sprintf("the check %s failed (%s)", c, ending(result)), agent.LastLines(result.Tail)}, nil
-		}
-	}
-	return nil, nil
+// A checkResult is how a checkRun went.
+type checkResult struct {
+	// failure is nil if all passed.
+	failure *objection
+	// modified are the tracked files that the checks changed.
+	modified []string
 }
 
-// shell runs a check or the setup in the attempt's place.
-func (r *run) shell(ctx context.Context, a *attempt, kind runlog.Kind, c check, log string) (process.Result, error) {
-	if ctx.Err() != nil {
-		return process.Result{Cut: context.Cause(ctx)}, nil
-	}
-	event := a.event(kind, markdown.OneLine(c.command))
-	event.Log = log
-	r.emit(event)
-	ctx, cancel := withTimeout(ctx, r.CheckTimeout)
-	defer cancel()
-	return r.processes.Run(ctx, process.Command{
-		Args: []string{r.sh, "-c", c.command}, Dir: filepath.Join(r.treeOf(a).Top, c.dir), Env: r.environment(a), Log: log,
-	})
+// checksWith returns the run's checks, after those of some plans.
+func (r *run) checksWith(ofPlans []string) []shellCommand {
+	own := seq.Map(ofPlans, func(line string) shellCommand { return r.command(line, r.project.Owner()) })
+	given := seq.Map(r.Checks, func(line string) shellCommand { return r.command(line, r.here) })
+	return seq.Distinct(slices.Concat(own, given))
 }
 
-func ending(result process.Result) string {
-	if result.Cut != nil {
-		return result.Cut.Error()
+// check also fails checks that change more tracked files than they did before the
+// first agent, since what passed is then not what would land. The caller has the landingTurn.
+func (r *run) check(ctx context.Context, a *attempt, request checkRun) (*objection, error) {
+	result, err := r.runChecks(ctx, a, request)
+	if err != nil || result.failure != nil {
+		return result.failure, err
 	}
-	return result.Status
+	changed := seq.Filter(result.modified, func(file string) bool { return !slices.Contains(r.checksModify, file) })
+	if len(changed) == 0 {
+		return nil, nil
+	}
+	reason := fmt.Sprintf("the checks change %s, so what passed is not what was committed; commit the files as the checks leave them", notice.Abridge(changed, notice.Few))
+	return &objection{kind: checkFailed, reason: reason, log: a.CheckLog}, nil
 }
 
-// findShell returns the sh for the checks, the setup and --notify, if there are any.
-func findShell(o Options) (string, error) {
-	if len(o.Checks) == 0 && !o.PlanChecks && o.Setup == "" && o.Notify == "" {
-		return "", nil
-	}
-	sh, err := exec.LookPath("sh")
-	if err != nil && runtime.GOOS == "windows" {
-		helpers, _ := exec.Command("git", "--exec-path").Output() // without it nothing is found
-		sh, err = exec.LookPath(shellOfGitForWindows(strings.TrimSpace(string(helpers))))
-	}
+func (r *run) runChecks(ctx context.Context, a *attempt, request checkRun) (checkResult, error) {
+	w, err := r.newCheckWorkspace(a, request)
 	if err != nil {
-		return "", fmt.Errorf("%w the checks, the setup or --notify: there is no sh; put one on PATH", process.ErrStart)
+		return checkResult{}, err
 	}
-	return sh, nil
+	hadSetup, failure, err := r.furnish(ctx, a, w, request.plans)
+	if err != nil || failure != nil {
+		return checkResult{failure: failure}, err
+	}
+	var bySetup []string
+	if hadSetup {
+		if bySetup, err = w.Modified(); err != nil {
+			return checkResult{}, err
+		}
+	}
+	if failure, err = r.runAll(ctx, a, w, runlog.Check, request.checks); err != nil {
+		return checkResult{}, err
+	}
+	modified, err := w.Modified()
+	if err != nil && failure == nil {
+		failure = &objection{kind: checkFailed, reason: "the checks broke their clone: " + err.Error(), log: a.CheckLog}
+	}
+	return checkResult{failure, seq.Filter(modified, func(file string) bool { return !slices.Contains(bySetup, file) })}, nil
 }
 
-// shellOfGitForWindows returns the sh that comes with git, which is not on PATH
-// by default. Git's helpers are in such as Git/mingw64/libexec/git-core. The sh
-// in Git/bin puts the usual Unix tools on its PATH.
-func shellOfGitForWindows(helpers string) string {
-	return filepath.Join(helpers, "..", "..", "..", "bin", "sh")
+// newCheckWorkspace makes it where the last one was, so that caches which hold its path still serve.
+func (r *run) newCheckWorkspace(a *attempt, request checkRun) (*workspace.Workspace, error) {
+	last, _ := r.origin.Open(r.checkDir)
+	if err := last.Clear(); err != nil {
+		r.note(fmt.Sprintf("%s is left on disk: %v", r.checkDir, err))
+		r.checkDir = r.origin.Dir(checkName + "-" + checksum(r.newID()))
+	}
+	spec := workspace.Spec{Dir: r.checkDir, Branch: r.branch, Commit: request.commit}
+	if a.record != nil {
+		spec.Branch = a.record.workBranch()
+	}
+	if r.branch != "" && r.branch != spec.Branch {
+		spec.Others = map[string]git.ID{r.branch: request.base}
+	}
+	w, err := r.origin.Create(spec)
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a workspace for the checks: %w", err)
+	}
+	if request.alter != nil {
+		return w, request.alter(w)
+	}
+	return w, nil
+}
+
+// checkName is that of the checks' workspace.
+const checkName = "check"
+
+func (r *run) removeCheckWorkspace() {
+	last, _ := r.origin.Open(r.checkDir)
+	if err := last.Remove(); err != nil {
+		r.note(fmt.Sprintf("%s is left on disk: %v", r.checkDir, err))
+	}
 }

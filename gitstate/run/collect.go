@@ -1,174 +1,77 @@
 package run
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
+	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 )
 
-// A scene is how an agent left its place.
-type scene struct {
-	worktree.Trail
-	head   worktree.Position
-	survey worktree.Survey
-	// stopped is set if it left a merge or the like unfinished, and origin is
-	// where that began if it has moved HEAD.
-	stopped bool
-	origin  git.ID
-	// tips are the branches as it left them.
-	tips worktree.Tips
-}
-
-// collect is the first stage of the gate. It puts what the agent committed on
-// the step's branch, wherever it left that, and all else of the agent's on other
-// branches. The place then has that branch checked out, and only its owner's edits.
-func (r *run) collect(a *attempt) error {
-	s, err := r.readScene(a)
+// collect finds a step's work in its workspace, wherever the agent left it, and
+// copies its objects to the user's clone.
+func (r *run) collect(rec *stepRecord, w *workspace.Workspace) (work, error) {
+	tip, err := r.tip()
 	if err != nil {
-		return err
+		return work{}, err
 	}
-	user, err := r.rightfulTip(a, s)
+	known := append(slices.Clone(rec.Bases), tip)
+	head, err := w.Git.Checkout()
 	if err != nil {
-		return err
+		return work{}, err
 	}
-	tip, err := r.findWork(a, s, user)
-	if err != nil {
-		return err
-	}
-	if err := r.putBranches(a, s, worktree.Tips{a.Target: user, a.workBranch(): tip}); err != nil {
-		return err
-	}
-	// That branch must not pass for one that keeps the commits beneath it.
-	if err := r.dropHanded(a, tip, s.survey); err != nil {
-		return err
-	}
-	if err := r.rescueCommits(a, s); err != nil {
-		return err
-	}
-	if err := r.shelve(a, s.survey, s.stopped); err != nil {
-		return err
-	}
-	if err := r.switchTo(a, s.survey, worktree.Position{Branch: a.workBranch(), Commit: tip}, nil); err != nil {
-		return err
-	}
-	if err := r.useSpares(a); err != nil {
-		return err
-	}
-	a.Tip, a.Stashes, a.Handed = tip, nil, ""
-	if a.Tips, err = r.tree.Tips(""); err != nil {
-		return err
-	}
-	return r.site.Home.save(a, judging)
-}
-
-func (r *run) readScene(a *attempt) (s scene, err error) {
-	tree := r.treeOf(a)
-	if s.origin, s.stopped, err = tree.Quit(); err != nil {
-		return s, err
-	}
-	if s.head, err = tree.Position(); err != nil {
-		return s, err
-	}
-	if s.head.Commit == "" { // its branch is new, or deleted
-		s.head = worktree.Position{Commit: a.Start}
-		if err := tree.Detach(a.Start); err != nil {
-			return s, err
+	// In a rebase that has stopped, HEAD has only a part of the branch.
+	if head.Busy && head.Branch != "" {
+		if head.Head, err = w.Git.BranchTip(head.Branch); err != nil {
+			return work{}, err
 		}
 	}
-	if s.tips, err = tree.Tips(""); err != nil {
-		return s, err
+	commits, bases, err := listWork(w.Git, head.Head, known)
+	if err == nil && len(commits) == 0 {
+		commits, bases, err = workOnBranches(w, rec, known)
 	}
-	err = atOnce(
-		func() (err error) { s.Trail, err = tree.Trail(); return err },
-		func() (err error) { s.survey, err = tree.Survey(a.Loan); return err },
-	)
-	return s, err
+	if err != nil {
+		return work{}, fmt.Errorf("cannot read the commits in %s: %w", w.Git.Top, err)
+	}
+	if len(commits) == 0 {
+		return work{}, nil
+	}
+	if err := w.Export(commits[len(commits)-1]); err != nil {
+		return work{}, err
+	}
+	return r.readWork(commits, bases)
 }
 
-// rightfulTip returns where the user's branch would be but for the agent. A move
-// from another working tree is not the agent's, and stands.
-func (r *run) rightfulTip(a *attempt, s scene) (git.ID, error) {
-	now := s.tips[a.Target]
-	switch {
-	case a.Target == "" || now == a.Base:
-		return a.Base, nil
-	case !a.inOwnCheckout():
-		return r.tipOfCheckout(a, s)
-	case now == "":
-		return a.Base, nil
-	}
-	moves, err := r.tree.MovesByOthers(a.Target, a.Base, now, s.Trail)
+// workOnBranches is listWork for the newest branch that has any, but for those
+// of earlier work that the run has put there.
+func workOnBranches(w *workspace.Workspace, rec *stepRecord, known []git.ID) (commits, bases []git.ID, err error) {
+	out, err := w.Git.Run("for-each-ref", "--sort=-committerdate", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads")
 	if err != nil {
-		return "", err
+		return nil, nil, err
 	}
-	for _, commit := range moves {
-		if commit == a.Start {
+	for line := range strings.Lines(out) {
+		tip, branch, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if strings.HasPrefix(branch, rec.Prefix) && branch != rec.workBranch() {
 			continue
 		}
-		if follows, err := r.tree.Holds(a.Base, commit); follows || err != nil {
-			return commit, err
+		commits, bases, err = listWork(w.Git, git.ID(tip), known)
+		if err != nil || len(commits) > 0 {
+			return commits, bases, err
 		}
 	}
-	return a.Base, nil
+	return nil, nil, nil
 }
 
-// tipOfCheckout is rightfulTip beside a worktree. An agent can move the branch
-// under the user's checkout, whose files then no longer go with it.
-func (r *run) tipOfCheckout(a *attempt, s scene) (git.ID, error) {
-	now := s.tips[a.Target]
-	if now == "" || r.tree.Branch() != a.Target {
-		return now, nil
+// workOnBranch reads the step's work branch, for a step that has no workspace.
+func (r *run) workOnBranch(rec *stepRecord, tip git.ID, carriedSteps []carried) (work, error) {
+	known := append(slices.Clone(rec.Bases), tip)
+	for _, step := range carriedSteps {
+		known = append(known, step.work.tip())
 	}
-	if !slices.Contains(s.Made, now) {
-		rewound, err := r.tree.Holds(now, a.Base)
-		if !rewound || err != nil {
-			return now, err
-		}
+	commits, bases, err := listWork(r.git, rec.Published, known)
+	if err != nil {
+		return work{}, fmt.Errorf("cannot read %s: %w", rec.workBranch(), err)
 	}
-	last, err := r.tree.LastMove()
-	return cmp.Or(last, now), err
-}
-
-// findWork returns the newest commit of the agent's line of work. Where it left
-// HEAD counts most, but not if that is only a commit that was there before.
-func (r *run) findWork(a *attempt, s scene, user git.ID) (git.ID, error) {
-	own := s.tips[a.workBranch()]
-	if s.head.Branch == a.workBranch() && len(s.Left) == 0 && s.origin == "" {
-		return own, nil
-	}
-	known := append(slices.Collect(maps.Values(a.Tips)), a.Start, a.Merged, user)
-	for _, commit := range slices.Concat([]git.ID{cmp.Or(s.origin, s.head.Commit), own}, s.Left) {
-		if old, err := r.tree.Holds(commit, known...); !old || err != nil {
-			return commit, err
-		}
-	}
-	return cmp.Or(own, a.Tip, a.Start), nil
-}
-
-// putBranches moves some branches, and no file.
-func (r *run) putBranches(a *attempt, s scene, wanted worktree.Tips) error {
-	for name, commit := range wanted {
-		if name == "" || commit == s.tips[name] {
-			continue
-		}
-		if name == s.head.Branch {
-			if err := r.treeOf(a).Detach(s.head.Commit); err != nil {
-				return err
-			}
-		}
-		if err := r.tree.MoveBranch(name, s.tips[name], commit, worktree.PutBack); err != nil {
-			if now, _ := r.tree.Tip(name); now != s.tips[name] && name == a.Target {
-				continue // someone has built on it meanwhile
-			}
-			return err
-		}
-		if name == a.Target {
-			r.note(fmt.Sprintf("%s: the agent moved or deleted %s, which is back at %s", a.Step.ID, name, commit.Short()))
-		}
-	}
-	return nil
+	return r.readWork(commits, bases)
 }

@@ -32,8 +32,8 @@ func (u unlanded) add(e runlog.Event) {
 func (r *run) landingCost(a *attempt) *float64 {
 	r.eventTurn.Lock()
 	defer r.eventTurn.Unlock()
-	sum := r.unlanded[a.Step.ID].Plus(a.Exit.Usage)
-	for _, c := range a.Carried {
+	sum := r.unlanded[a.step.ID].Plus(a.Exit.Usage)
+	for _, c := range a.carried {
 		sum = sum.Plus(r.unlanded[c.Step.ID])
 	}
 	return sum.CostUSD

@@ -42,7 +42,7 @@ func newFakeWorker(steps string) *fakeWorker {
 	return w
 }
 
-func (w *fakeWorker) standing(_ context.Context, passOver map[string]bool, all []carried) (Standing, error) {
+func (w *fakeWorker) standing(passOver map[string]bool, all []carried) (Standing, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	open := slices.DeleteFunc(slices.Clone(w.steps), func(step Step) bool { return w.complete[step.ID] })
@@ -54,7 +54,7 @@ func (w *fakeWorker) standing(_ context.Context, passOver map[string]bool, all [
 }
 
 func (w *fakeWorker) attempt(ctx context.Context, o order) (result, error) {
-	a := &attempt{Step: o.step, Number: o.number, Carried: o.carried}
+	a := &attempt{step: o.step, Number: o.number, carried: o.carried}
 	w.mu.Lock()
 	var with []string
 	for _, c := range o.carried {
@@ -86,24 +86,23 @@ func (w *fakeWorker) attempt(ctx context.Context, o order) (result, error) {
 		f = facts{Exit: Exit{Cut: context.Cause(ctx).Error()}}
 	}
 	f.with = with
-	a.Verdict = judge(f)
-	event := a.event(a.Verdict.Outcome, a.Verdict.Reason)
+	v := judge(f)
+	event := a.event(v.Outcome, v.Reason)
 	w.emit(event)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, id := range a.landedSteps() {
-		w.complete[id], w.passed = true, true
+	if v.Landed {
+		w.passed = true
+		for _, id := range append(with, o.step.ID) {
+			w.complete[id] = true
+		}
 	}
-	return result{event: event, verdict: a.Verdict}, nil
+	return result{event: event, verdict: v}, nil
 }
 
-func (w *fakeWorker) carry(step Step, event runlog.Event) (carried, error) {
-	return carried{Step: step, Event: event}, nil
-}
-
-func (w *fakeWorker) checkTip(context.Context, []string) (*objection, error)    { return w.red, nil }
-func (w *fakeWorker) recheckTip(context.Context, []string) (*objection, error)  { return w.turned, nil }
-func (w *fakeWorker) confirmDone(context.Context, []string) (*objection, error) { return w.undone, nil }
+func (w *fakeWorker) firstCheck(context.Context) (*objection, error) { return w.red, nil }
+func (w *fakeWorker) checkTip(context.Context) (*objection, error) { return w.turned, nil }
+func (w *fakeWorker) confirmDone(context.Context) (*objection, error) { return w.undone, nil }
 func (w *fakeWorker) branchesOf(Step) []string                                  { return nil }
 
 func (w *fakeWorker) hasEverPassed() bool {

@@ -12,7 +12,7 @@ import (
 )
 
 // A Home is the directory in which the runs of one working tree keep their
-// lock, their records and their unfinished attempts.
+// lock, their logs and the records of their steps.
 type Home string
 
 // HomeOf returns a working tree's Home, which need not exist.
@@ -34,7 +34,7 @@ func (h Home) others() []Home {
 	entries, _ := os.ReadDir(h.path(".."))
 	for _, entry := range entries {
 		other := Home(h.path("..", entry.Name()))
-		if other != h && isDir(other.path("attempts")) {
+		if other != h && isDir(other.path(recordsDir)) {
 			homes = append(homes, other)
 		}
 	}

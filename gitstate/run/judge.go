@@ -2,89 +2,221 @@ package run
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/evidence"
+	"github.com/gsd-state/gsd-state/gitstate/internal/evidence/gather"
+	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
-	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
 	"github.com/gsd-state/gsd-state/gitstate/run/gate"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// judgeChange gathers all that the merged commit changes, for the rules.
-func (p *passage) judgeChange() (err error) {
-	a := p.a
-	if p.merged == a.Base && a.Plans == "" {
-		return nil // nothing has happened
+// judgeOnTip merges the work with the user's branch as it is now, and judges the whole change.
+func (c *candidate) judgeOnTip() (err error) {
+	if c.isLost {
+		return nil
 	}
-	if err := atOnce(p.diffFiles, p.reviewPlans); err != nil {
+	if c.tip, err = c.run.tip(); err != nil {
 		return err
 	}
-	p.complete, p.replaced, p.person = p.review.Complete, p.review.Replaced, p.review.Person
-	for _, id := range p.review.Others {
-		if a.carries(id) {
-			p.with = append(p.with, id)
-		} else {
-			p.also = append(p.also, id)
+	c.objection, c.complete, c.replaced, c.with, c.also = nil, false, false, nil, nil
+	return c.read(func(reader clone.Reader) error {
+		if err := c.merge(reader.Git); err != nil {
+			return err
 		}
-	}
-	if err := p.readProgress(); err != nil || !p.worked && !p.complete {
-		return err
-	}
-	change := gate.Change{Step: a.Step.ID, Plans: p.review.Plans, Files: p.files()}
-	if change.GaveUp, err = p.gaveUp(); err != nil {
-		return err
-	}
-	if change.Flags, err = p.flags(); err != nil {
-		return err
-	}
-	if reason := gate.Refusal(change); change.GaveUp != "" {
-		p.objection = &objection{kind: givenUp, reason: reason}
-	} else if reason != "" {
-		p.objection = &objection{reason: reason}
-	}
-	return nil
+		if c.objection != nil {
+			return nil
+		}
+		before, err := c.stateWith(reader, c.tip, c.plans.From)
+		if err != nil {
+			return err
+		}
+		// It is charged to the work if the plans cannot be read after it.
+		if err := c.reviewPlans(reader, before); err != nil {
+			c.review = review{Plans: gate.Plans{Unreadable: err.Error()}}
+		}
+		if err := c.readChanges(); err != nil {
+			return err
+		}
+		return c.applyRules(reader.Git, before)
+	})
 }
 
-func (p *passage) diffFiles() (err error) {
-	p.changes, err = p.tree.Diff(p.base, p.merged)
+// merge finds the tree and the untracked plans that landing would lead to.
+func (c *candidate) merge(repo *git.Repo) (err error) {
+	c.base, err = c.stack(repo, c.tip, c.a.carried)
+	if err == nil {
+		c.tree, err = c.treeOn(repo, c.work, c.base)
+	}
+	if isConflict(err) {
+		c.objection = &objection{reason: "it does not merge: " + err.Error()}
+		return nil
+	} else if err != nil {
+		return err
+	}
+	users, usersErr := c.untrackedPlans(repo, repo.Top, c.tip)
+	agents, agentsErr := c.untrackedPlans(repo, c.a.workspace.Git.Top, c.tip)
+	if err := errors.Join(usersErr, agentsErr); err != nil {
+		return err
+	}
+	merged, err := c.mergePlans(repo, c.a.record.Plans, users, agents)
+	c.plans, c.agentsPlans = planUpdate{users, merged}, agents
+	if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
+		reason := fmt.Sprintf("you and the agent have both changed %s; make your copy and the one in %s agree, and the next run goes on",
+			strings.Join(conflict.Paths, ", "), c.a.workspace.Git.Top)
+		c.objection = &objection{kind: blocked, reason: reason}
+		return nil
+	}
 	return err
 }
 
-// reviewPlans charges it to the work if they cannot be read.
-func (p *passage) reviewPlans() error {
-	review, err := p.project.Review(p.a.Step, cmp.Or(p.a.Plans, p.base), p.merged)
+// reviewPlans also writes the ticks that the work's trailers have earned.
+func (c *candidate) reviewPlans(reader clone.Reader, before *derive.State) error {
+	after, err := c.stateAfter(reader, before, c.tree, c.plans.To, slices.Concat(idsOf(c.a.carried), c.said.successes))
 	if err != nil {
-		review.Unreadable = err.Error()
+		return err
 	}
-	p.review = review
+	if c.review, err = c.run.review(c.a.step, before, after); err != nil {
+		return err
+	}
+	draft := reader.Git.Draft()
+	ticked, err := fold.Ticks(reader.Git, draft, after)
+	if err != nil {
+		return err
+	}
+	var inTree, inPlans []git.Entry
+	for _, file := range ticked {
+		if untracked, _ := reader.Git.Lookup(c.plans.To, file.Name); untracked.ID != "" {
+			inPlans = append(inPlans, file)
+		} else {
+			inTree = append(inTree, file)
+		}
+	}
+	tree, treeErr := draft.Tree(c.tree, inTree)
+	plans, plansErr := draft.Tree(c.plans.To, inPlans)
+	if err := errors.Join(treeErr, plansErr, draft.Store()); err != nil {
+		return err
+	}
+	c.tree = tree
+	if len(inPlans) > 0 {
+		c.plans.To = plans
+	}
 	return nil
 }
 
-// flags returns what --strict refuses in work that is about to land.
-func (p *passage) flags() ([]string, error) {
-	if !p.Strict || !p.wantsToLand() || p.review.Unreadable != "" {
-		return nil, nil
+// readChanges finds what the work does, and whether this attempt got any further.
+func (c *candidate) readChanges() (err error) {
+	a, v := c.a, c.review
+	if c.changes, err = c.diff(c.tip, c.tree, c.plans); err != nil {
+		return err
 	}
-	completed := ""
-	if p.complete {
-		completed = p.a.Step.ID
+	c.complete, c.replaced, c.person = v.complete, v.Replaced, v.person
+	isCarried := func(id string) bool { return slices.Contains(idsOf(a.carried), id) }
+	c.with, c.also = seq.Filter(v.others, isCarried), slices.DeleteFunc(slices.Clone(v.others), isCarried)
+	c.worked = c.worked || c.agentsPlans != a.Plans
+	if c.complete || !c.worked {
+		return nil
 	}
-	flags, err := p.project.Flags(completed, p.base, p.merged, p.Checks)
-	if len(p.also) > 0 {
-		flags = append(flags, "it completes "+strings.Join(p.also, ", ")+", unasked")
-	}
-	return flags, err
+	own, err := c.diff(a.Start, cmp.Or(c.work.tip(), a.Start), planUpdate{a.Plans, c.agentsPlans})
+	c.progressed = changesCode(own, a.step.State...) || len(c.also) > 0 || v.planned || v.Replaced
+	return err
 }
 
-func (p *passage) files() (files []gate.File) {
-	for _, c := range slices.Concat(p.changes, p.review.Untracked) {
-		if p.a.inOwnCheckout() && slices.Contains(p.a.Loan.Edited, c) {
-			continue // it is the user's own edit, which the agent has committed for them
-		}
-		dangling := c.New.IsLink() && !p.tree.CanFollow(c, p.merged, p.treeOf(p.a))
-		files = append(files, gate.File{
-			Path: c.Path, IsNew: c.Old == worktree.File{}, IsSettings: c.Path == project.SettingsFile, IsProtected: p.site.IsProtected(c.Path), IsDangling: dangling,
-		})
+// diff lists what differs between two trees, and between two of untracked plans.
+func (r *run) diff(from, to git.ID, plans planUpdate) ([]git.EntryDiff, error) {
+	tracked, trackedErr := r.git.DiffTrees(from, to)
+	untracked, untrackedErr := r.git.DiffTrees(plans.From, plans.To)
+	return slices.Concat(tracked, untracked), errors.Join(trackedErr, untrackedErr)
+}
+
+func (c *candidate) applyRules(repo *git.Repo, before *derive.State) (err error) {
+	if !c.worked && !c.complete {
+		return nil
 	}
-	return files
+	change := gate.Change{Step: c.a.step.ID, Plans: c.review.Plans, Files: seq.Map(c.changes, c.describeFile)}
+	if change.GaveUp, err = c.gaveUp(); err != nil {
+		return err
+	}
+	if c.leaks.any() {
+		tip, err := repo.Commit(c.tip)
+		if err != nil {
+			return err
+		}
+		left, err := c.leaksBetween(tip, c.tree, c.a.workspace)
+		if err != nil {
+			return err
+		}
+		change.Private, change.Secrets = left.files, left.secrets
+	}
+	if c.Strict && c.mayLand() && c.review.Unreadable == "" {
+		if change.Flags, err = c.flags(repo, before); err != nil {
+			return err
+		}
+	}
+	if reason := gate.Refusal(change); change.GaveUp != "" {
+		c.objection = &objection{kind: givenUp, reason: reason}
+	} else if reason != "" {
+		c.objection = &objection{reason: reason}
+	}
+	return nil
+}
+
+func (c *candidate) describeFile(change git.EntryDiff) gate.File {
+	return gate.File{
+		Path: change.Path, IsNew: change.Old.ID == "", IsSettings: change.Path == project.SettingsFile, IsProtected: c.protected.Match(change.Path),
+		IsDangling: change.New.IsSubmodule() && !c.a.workspace.CanFollow(change.Path, c.work.tip(), change.New.ID),
+	}
+}
+
+// gaveUp returns the agent's reason, if its own last outcome for the step is a
+// failure. To complete the step after that is a later outcome.
+func (c *candidate) gaveUp() (string, error) {
+	if c.said.failedAt == "" {
+		return "", nil
+	}
+	later, err := c.git.DiffTrees(c.said.failedAt, c.work.tip())
+	if err != nil {
+		return "", err
+	}
+	touchesPlans := func(change git.EntryDiff) bool {
+		return isWithin(change.Path, append(c.a.step.State, c.project.Root()))
+	}
+	if c.complete && slices.ContainsFunc(later, touchesPlans) {
+		return "", nil
+	}
+	return cmp.Or(c.said.failure.Why, "the agent gave no reason"), nil
+}
+
+// flags returns what a report would flag in the work.
+func (c *candidate) flags(repo *git.Repo, before *derive.State) ([]string, error) {
+	change := evidence.Change{Checks: c.Checks, Dir: c.here}
+	asked, isPlan := before.Plans.Find(c.a.step.ID)
+	expectsWork := isPlan && c.complete
+	if expectsWork && asked.Line == 0 {
+		planned, err := gather.Planned(repo, before.Commit.ID, c.project.File(asked.Path()), c.project.Owner(), before.Plans.IsState)
+		if err != nil {
+			return nil, err
+		}
+		expectsWork = !planned.NoWork
+	}
+	if expectsWork {
+		change.IsState = before.Plans.IsState
+	}
+	after, err := commitWithPlans(repo, c.tree, "", "Try the work\n", c.tip)
+	if err != nil {
+		return nil, err
+	}
+	flags, err := gather.Between(repo, c.tip, after, change)
+	reasons := seq.Map(flags, evidence.Flag.String)
+	if len(c.also) > 0 {
+		reasons = append(reasons, "it completes "+strings.Join(c.also, ", ")+", unasked")
+	}
+	return reasons, err
 }

@@ -1,171 +1,210 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/history"
-	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
-	"github.com/gsd-state/gsd-state/gitstate/run/gate"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
 )
 
-// land is the last stage: it moves the user's branch to work that has passed.
-func (p *passage) land(ctx context.Context) (err error) {
-	a := p.a
-	if p.merged == p.base && len(p.review.Untracked) == 0 {
-		return nil // someone has put the work there already
-	}
-	if !a.inOwnCheckout() {
-		if err := p.awaitUser(ctx, a.Target); err != nil {
-			p.objection = &objection{kind: blocked, reason: err.Error()}
-			return nil
-		}
-	}
-	p.branchTurn.Lock()
-	defer p.branchTurn.Unlock()
-	if now, err := p.userTip(a); err != nil || now != p.base {
-		return cmp.Or(err, errMoved)
-	}
-	if a.Landed, err = p.seal(); err != nil {
-		return err
-	}
-	p.landed = true
-	a.Verdict = judge(p.facts)
-	if err := p.site.Home.save(a, moving); err != nil {
-		return err
-	}
-	p.watchBranch(p.base)
-	if err := p.moveBranch(); err != nil {
-		return p.notMoved(err)
-	}
-	if len(p.checks) > 0 {
-		p.notePassed(a.Landed)
-	}
-	if err := p.goHome(a); err != nil {
-		return err
-	}
-	p.fold(a.Landed)
-	return nil
+// A move takes the user's branch to a commit of the run's. It is saved first, so
+// that the run after a crash can tell whether it has happened.
+type move struct {
+	// ID is the value of the commit's runTrailer.
+	ID       string
+	From, To git.ID
+	// Verdict is set if it lands work, of which Work is the tip. Without one it
+	// records the step's failures, or its first note.
+	Verdict *verdict
+	Work    git.ID
+	// Carried are the steps that land with it, and their tips.
+	Carried map[string]git.ID
+	// Plans is for the user's untracked plans, and AgentsPlans what the workspace has.
+	Plans       planUpdate
+	AgentsPlans git.ID
 }
 
-func (p *passage) moveBranch() error {
-	a := p.a
-	switch {
-	case !a.inOwnCheckout():
-		shared := func(file string) bool {
-			return worktree.IsWithin(file, append([]string{p.site.Planning}, a.Step.State...))
-		}
-		return untilUnlocked(func() error { return p.tree.Advance(p.base, a.Landed, shared, p.project) })
-	case a.Target != "":
-		return p.tree.MoveBranch(a.Target, p.base, a.Landed, "land "+a.Step.ID)
+// land moves the user's branch to work that has passed.
+func (c *candidate) land(ctx context.Context, b built) error {
+	a, landed := c.a, c.facts
+	landed.landed = true
+	m := &move{ID: a.ID, From: c.tip, To: b.commit, Verdict: new(judge(landed)), Work: c.work.tip(), Carried: map[string]git.ID{}}
+	m.Plans, m.AgentsPlans = c.plans, c.agentsPlans
+	for _, step := range a.carried {
+		m.Carried[step.Step.ID] = step.work.tip()
+	}
+	if err := c.requirePlans(); err != nil {
+		return err
+	}
+	a.Stage = moving
+	err := c.moveBranch(ctx, a.record, m, b.Prepared)
+	if inTheWay, ok := errors.AsType[*obstacle](err); ok {
+		c.objection = &objection{kind: blocked, reason: inTheWay.Error() + "; the next run lands " + a.record.workBranch()}
+		return nil
+	} else if err != nil {
+		return err
+	}
+	c.facts = landed
+	c.scope.settle(a.step.ID, c.review.parts)
+	for _, id := range c.review.others {
+		c.scope.settle(id, nil)
 	}
 	return nil
 }
 
-// untilUnlocked tries again while a person's git command is in the way.
-func untilUnlocked(change func() error) error {
-	const tries, pause = 10, 50 * time.Millisecond
-	err := change()
-	for try := 1; try < tries && err != nil && strings.Contains(err.Error(), "lock"); try++ {
-		time.Sleep(pause)
-		err = change()
+// requireTip returns errMoved unless the user's branch is at a commit.
+func (r *run) requireTip(commit git.ID) error {
+	tip, err := r.tip()
+	if err == nil && tip != commit {
+		return errMoved
 	}
 	return err
 }
 
-// notMoved finds out why the user's branch did not move.
-func (p *passage) notMoved(cause error) error {
-	a := p.a
-	a.Landed, a.Verdict, p.landed = "", verdict{}, false
-	if err := p.site.Home.save(a, judging); err != nil {
+// requirePlans returns errMoved if the user has changed the untracked plans since they were merged.
+func (c *candidate) requirePlans() error {
+	now, err := git.Read(c.git, func(repo *git.Repo) (git.ID, error) { return c.untrackedPlans(repo, repo.Top, c.tip) })
+	if err == nil && now != c.plans.From {
+		return errMoved
+	}
+	return err
+}
+
+// moveBranch makes a move, or returns errMoved or an obstacle. The caller has the
+// landingTurn, and ends the move with closeStep or endRecording.
+func (r *run) moveBranch(ctx context.Context, rec *stepRecord, m *move, prepared fold.Prepared) error {
+	checkout, err := r.awaitCheckout(ctx)
+	if err != nil {
 		return err
 	}
-	if now, err := p.userTip(a); err != nil || now != p.base {
-		return cmp.Or(err, errMoved)
+	if err := r.requireTip(m.From); err != nil {
+		return err
 	}
-	if refusal, refused := errors.AsType[*worktree.Refusal](cause); refused {
-		p.objection = &objection{kind: blocked, reason: refusal.Reason + "; make room, and the next run lands " + a.workBranch()}
-		return nil
+	rec.Move = m
+	if err := r.home.save(rec); err != nil {
+		return err
 	}
-	return cause
-}
-
-// seal returns the commit that lands: the merged one, with the evidence in its
-// message. One that others may know by its name gets a commit on top instead.
-func (p *passage) seal() (git.ID, error) {
-	commits, _, err := p.tree.Distance(p.base, p.merged)
-	if err != nil {
-		return "", err
+	if err := r.fastForward(checkout, m); err != nil {
+		rec.Move = nil
+		return errors.Join(err, r.home.save(rec))
 	}
-	last, err := p.tree.Commit(p.merged)
-	if err != nil {
-		return "", err
-	}
-	published, err := p.tree.IsPublished(p.merged)
-	if err != nil {
-		return "", err
-	}
-	// The agent's own merge would hide the rows of what it merged.
-	if commits > 0 && !published && (len(last.Parents) == 1 || p.merged != p.a.Tip) {
-		if sealed, err := p.tree.Reword(last, gate.Message(last.Message, p.trailers(commits))); err == nil {
-			return sealed, nil
-		}
-	}
-	message := gate.Message("chore: land "+p.a.Step.ID, p.trailers(commits+1))
-	return p.tree.NewCommit(p.merged, strings.TrimSpace(message), p.merged)
-}
-
-func (p *passage) trailers(commits int) (trailers []history.Trailer) {
-	a := p.a
-	add := func(name, value string) { trailers = append(trailers, history.Trailer{Name: name, Value: value}) }
-	// A plan gets its row from the fold. The agent's own does not come through a merge.
-	if p.complete && !a.Step.IsPlan && (p.own.Outcome != history.Success || p.merged != a.Tip) {
-		add(history.OutcomeTrailer, string(history.Success))
-		add(history.TaskTrailer, a.Step.ID)
-		if p.site.Trailer != "" {
-			add(history.WorkstreamTrailer, p.site.Trailer)
-		}
-	}
-	evidence := history.Landing{Step: a.Step.ID, Carried: p.with, Commits: commits, Dir: p.site.Here, Agent: a.Agent, CostUSD: p.landingCost(a)}
-	for _, c := range p.checks {
-		evidence.Checks = append(evidence.Checks, c.command)
-	}
-	trailers = append(trailers, evidence.Trailers()...)
-	add(AttemptTrailer, a.ID)
-	return trailers
-}
-
-// fold does the hooks' work for a landing that is still HEAD. The next commit
-// catches up after a failure. The caller has the branchTurn.
-func (r *run) fold(landed git.ID) {
-	if head, _ := r.tree.Head(); head != landed {
-		return
-	}
-	if err := r.project.Fold(); err != nil {
-		r.note("the state was not updated: " + err.Error())
-	}
-	r.lastOwn = landed
+	r.afterMove(m, prepared)
+	return nil
 }
 
 // userPatience is how long a run waits for a person's merge or rebase.
 const userPatience = 5 * time.Minute
 
-// awaitUser returns once the user's checkout is on their branch and at rest.
-func (r *run) awaitUser(ctx context.Context, target string) error {
-	for deadline := time.Now().Add(userPatience); r.tree.IsBusy(); time.Sleep(pollEvery) {
-		if ctx.Err() != nil || time.Now().After(deadline) {
-			return errBusy
-		}
+var errBusy = errors.New("git is in the middle of a merge, a rebase or the like; see `git status`, and finish or abort it")
+
+// checkoutOfBranch returns the working tree that has the user's branch, if one has.
+func (r *run) checkoutOfBranch() (git.Checkout, error) {
+	if r.branch == "" {
+		return r.git.Checkout()
 	}
-	if r.tree.Branch() != target {
-		return fmt.Errorf("the work is for %s; switch back to that, and run again", cmp.Or(target, "a detached HEAD"))
-	}
-	return nil
+	return r.git.CheckoutOf(r.branch)
 }
 
-var errBusy = errors.New("git is in the middle of a merge, a rebase or the like; see `git status`, and finish or abort it")
+// awaitCheckout is checkoutOfBranch, once that is at rest.
+func (r *run) awaitCheckout(ctx context.Context) (git.Checkout, error) {
+	for deadline := time.Now().Add(userPatience); ; time.Sleep(pollEvery) {
+		checkout, err := r.checkoutOfBranch()
+		if err != nil || !checkout.Busy {
+			return checkout, err
+		}
+		if ctx.Err() != nil || time.Now().After(deadline) {
+			return git.Checkout{}, &obstacle{errBusy.Error()}
+		}
+	}
+}
+
+// afterMove does what the hooks do after a commit, and writes back the untracked
+// plans. It can be done twice. The branch has moved, so a failure only costs a note.
+func (r *run) afterMove(m *move, prepared fold.Prepared) {
+	err := r.read(func(c clone.Reader) error {
+		fold.NewWriter(c, r.warn).Landed(prepared, m.To)
+		skipped, err := r.writePlans(c.Git, c.Git.Top, m.Plans)
+		if len(skipped) > 0 {
+			m.AgentsPlans = "" // so that they are kept with the workspace's leftovers
+			r.note(fmt.Sprintf("you changed %s while the work landed, so your version stays", strings.Join(skipped, ", ")))
+		}
+		return err
+	})
+	if err != nil {
+		m.AgentsPlans = ""
+	} else if r.untracked != nil {
+		err = r.foldUntracked()
+	}
+	if err != nil {
+		r.note("the state was not updated: " + err.Error())
+	}
+}
+
+// foldUntracked gives a STATE.md that git does not track its rows. While the checkout
+// is on another branch, the first commit back on this one does that.
+func (r *run) foldUntracked() error {
+	c, err := clone.Open(r.git.Top + "/" + r.here)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	id, err := c.Git.Head()
+	if err != nil || c.Git.Branch() != r.branch {
+		return err
+	}
+	head, err := c.Git.Commit(id)
+	if err != nil {
+		return err
+	}
+	return fold.Run(c, fold.NewWriter(c, r.warn), head, derive.Made{})
+}
+
+// closeStep removes all that is left of a step whose work is on the user's branch,
+// and of the steps that it carried. It returns where their leftovers are kept.
+func (r *run) closeStep(rec *stepRecord, v verdict) (kept string, err error) {
+	m := rec.Move
+	if m == nil { // someone else has put the work there
+		m = &move{Work: rec.Published}
+	}
+	if err := r.enter(rec.Attempt, closing); err != nil {
+		return "", err
+	}
+	for task, tip := range m.Carried {
+		carried, err := r.recordOf(Step{ID: task})
+		if err != nil {
+			return "", err
+		}
+		r.retire(carried, tip)
+		if err := errors.Join(r.forgetWork(carried), r.home.save(carried)); err != nil {
+			return "", err
+		}
+	}
+	if m.AgentsPlans != "" {
+		rec.Plans = m.AgentsPlans
+	}
+	kept, _ = r.removeWorkspace(rec, m.Work)
+	if err := r.forgetWork(rec); err != nil {
+		return "", err
+	}
+	completed := slices.Concat(v.With, v.Also)
+	if v.Complete {
+		completed = append(completed, rec.Task)
+	}
+	r.closeItems(completed)
+	rec.Move, rec.Notes = nil, append(rec.Notes, v.Notes...)
+	return kept, r.end(rec.Attempt)
+}
+
+// forgetWork is for work that has landed, with the step's failures.
+func (r *run) forgetWork(rec *stepRecord) error {
+	err := r.publish(rec, "")
+	rec.Bases, rec.Published, rec.Squash, rec.Failures = nil, "", false, nil
+	return err
+}

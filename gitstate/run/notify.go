@@ -52,8 +52,9 @@ func (r *run) runNotify(e runlog.Event, log string) {
 	_ = encoder.Encode(e) // an event always encodes
 	ctx, cancel := withTimeout(context.Background(), notifyPatience)
 	defer cancel()
+	sh, _ := r.shell() // the run has found it at its start
 	result, err := r.processes.Run(ctx, process.Command{
-		Args: []string{r.sh, "-c", r.Notify}, Dir: filepath.Join(r.site.Top, r.site.Here), Input: line.String(), Log: log,
+		Args: []string{sh, "-c", r.Notify}, Dir: filepath.Join(r.git.Top, r.here), Input: line.String(), Log: log,
 	})
 	r.notifier.hasHung.Store(result.Cut != nil)
 	if err != nil {

@@ -1,241 +1,176 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
-	"github.com/gsd-state/gsd-state/gitstate/run/gate"
-	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 )
 
-// worktreesDir is in the working tree, which ignores it. In the git directory,
-// agents would refuse to edit and tools to look.
-const worktreesDir = ".gsd-worktrees"
-
-func (r *run) worktreeFor(a *attempt) string {
-	return filepath.Join(r.site.Top, worktreesDir, slug(cmp.Or(a.Step.ID, "branch"))+"-"+checksum(a.ID)[:6])
-}
-
-// open gives an attempt its place, on the step's branch.
+// open gives an attempt the step's workspace as the last one left it, on the new
+// tip of the user's branch. If its work does not merge with that, it gets a new one.
 func (r *run) open(ctx context.Context, a *attempt) error {
-	if err := r.takeStock(ctx, a); err != nil {
+	rec := a.record
+	tip, err := r.tip()
+	if err != nil {
 		return err
 	}
-	if a.inOwnCheckout() {
-		if err := r.borrowCheckout(a); err != nil {
+	earlier, err := r.earlierWork(a, tip)
+	if err != nil {
+		return err
+	}
+	base, err := git.Read(r.git, func(repo *git.Repo) (git.ID, error) { return r.stack(repo, tip, a.carried) })
+	if err != nil {
+		return err
+	}
+	start, err := git.Read(r.git, func(repo *git.Repo) (git.ID, error) { return r.rebase(repo, earlier, base) })
+	if isConflict(err) {
+		start, err = base, r.startAfresh(a, earlier)
+		earlier = work{}
+	}
+	if err != nil {
+		return err
+	}
+	others, err := r.earlierBranches(rec)
+	if err != nil {
+		return err
+	}
+	if r.branch != "" {
+		others[r.branch] = tip
+	}
+	for _, given := range []git.ID{tip, base} {
+		if !slices.Contains(rec.Bases, given) {
+			rec.Bases = append(rec.Bases, given)
+		}
+	}
+	// Rebased commits have lost their signatures, and the names that summaries cite.
+	rec.Squash = start != base && (rec.Squash || start != earlier.tip())
+	if a.workspace == nil {
+		err = r.createWorkspace(ctx, a, workspace.Spec{Branch: rec.workBranch(), Commit: start, Others: others})
+	} else {
+		err = r.moveWorkspace(a, start, others)
+	}
+	if err != nil {
+		return err
+	}
+	return r.noteStart(a)
+}
+
+// earlierWork reopens the step's workspace, if it has one, and returns its work.
+// A user who has moved or deleted the work branch has said what to go on from.
+func (r *run) earlierWork(a *attempt, tip git.ID) (work, error) {
+	rec := a.record
+	published, err := r.git.BranchTip(rec.workBranch())
+	if err != nil {
+		return work{}, err
+	}
+	if rec.Workspace != "" {
+		w, usable := r.origin.Open(rec.Workspace)
+		if usable && rec.Ready && published == rec.Published {
+			w.Unlock()
+			a.workspace, a.isReopened = w, true
+			return r.collect(rec, w)
+		}
+		r.retire(rec, published)
+	}
+	rec.Published, rec.Squash = published, true // nothing says that it was never refused
+	return r.workOnBranch(rec, tip, a.carried)
+}
+
+// startAfresh sets aside earlier work that conflicts with the user's branch.
+func (r *run) startAfresh(a *attempt, earlier work) error {
+	rec := a.record
+	var found leaks
+	if a.workspace != nil {
+		var err error
+		if found, err = r.leaksIn(earlier, a.workspace); err != nil {
 			return err
 		}
 	}
-	if err := r.chooseStart(a); err != nil {
+	kept := earlier.tip()
+	if found.any() {
+		kept = "" // it goes beside the log instead
+	} else if err := r.keepAsFailed(rec, kept); err != nil {
 		return err
 	}
-	if err := r.site.Home.save(a, opening); err != nil {
-		return err
-	}
-	at := worktree.Position{Branch: a.workBranch(), Commit: a.Start}
-	if !a.inOwnCheckout() {
-		return r.openWorktree(ctx, a, at)
-	}
-	if err := r.copyEdits(a); err != nil {
-		return err
-	}
-	r.hasLent = true
-	if err := r.tree.SetBranch(at.Branch, at.Commit); err != nil {
-		return err
-	}
-	files, err := r.tree.Unchanged(a.Loan)
+	r.retire(rec, kept)
+	a.workspace, a.isReopened = nil, false
+	return r.publish(rec, "")
+}
+
+// createWorkspace saves the folder's name first, so that no crash leaves it unknown.
+func (r *run) createWorkspace(ctx context.Context, a *attempt, spec workspace.Spec) (err error) {
+	rec := a.record
+	spec.Dir = r.origin.Dir(fmt.Sprintf("%.30s-%.4s", plainName(rec.Task), checksum(a.ID+r.git.Top)))
+	rec.Workspace, rec.Ready = spec.Dir, false
+	rec.Plans, err = git.Read(r.git, func(repo *git.Repo) (git.ID, error) { return r.untrackedPlans(repo, repo.Top, spec.Commit) })
 	if err != nil {
 		return err
 	}
-	return r.switchTo(a, files, at, nil)
+	if err := r.home.save(rec); err != nil {
+		return err
+	}
+	if a.workspace, err = r.origin.Create(spec); err != nil {
+		return fmt.Errorf("cannot make a workspace: %w", err)
+	}
+	_, failure, err := r.furnish(ctx, a, a.workspace, rec.Plans)
+	switch {
+	case err != nil, ctx.Err() != nil:
+		return err
+	case failure != nil && r.Setup != "" && slices.Contains(rec.Bases, spec.Commit):
+		return errors.New(failure.reason + "; see " + failure.log)
+	case failure != nil:
+		r.note(fmt.Sprintf("%s: %s, which the agent may have to mend; see %s", rec.Task, failure.reason, failure.log))
+	}
+	rec.Ready = true
+	return a.workspace.MarkReady()
 }
 
-// takeStock notes where the branches are.
-func (r *run) takeStock(ctx context.Context, a *attempt) (err error) {
-	if err := r.awaitUser(ctx, a.Target); err != nil {
-		return err
+// moveWorkspace leaves a workspace where it is if its uncommitted changes are in
+// the way. The gate merges its work in any case.
+func (r *run) moveWorkspace(a *attempt, start git.ID, others map[string]git.ID) error {
+	rec, w := a.record, a.workspace
+	if _, err := w.MoveTo(rec.workBranch(), start, others); err != nil {
+		return fmt.Errorf("cannot update %s: %w", w.Git.Top, err)
 	}
-	r.branchTurn.Lock()
-	defer r.branchTurn.Unlock()
-	if a.Tips, err = r.tree.Tips(""); err != nil {
-		return err
+	if r.untracked == nil {
+		return nil
 	}
-	a.Base = a.Tips[a.Target]
-	if a.Target == "" {
-		a.Base, err = r.tree.Head()
-	}
-	a.Prior = a.Tips[a.workBranch()]
+	_, err := git.Read(r.git, func(repo *git.Repo) (bool, error) {
+		users, usersErr := r.untrackedPlans(repo, repo.Top, start)
+		agents, agentsErr := r.untrackedPlans(repo, w.Git.Top, start)
+		if err := errors.Join(usersErr, agentsErr); err != nil {
+			return false, err
+		}
+		merged, err := r.mergePlans(repo, rec.Plans, users, agents)
+		if isConflict(err) {
+			return false, nil // the gate tells the user
+		} else if err != nil {
+			return false, err
+		}
+		rec.Plans = users
+		_, err = r.writePlans(repo, w.Git.Top, planUpdate{agents, merged})
+		return true, err
+	})
 	return err
 }
 
-// borrowCheckout notes all of the user's that the agent could spoil.
-func (r *run) borrowCheckout(a *attempt) (err error) {
-	var untracked []string
-	if a.Plans, untracked, err = r.project.SavePlans(); err != nil {
-		return err
-	}
-	if a.Stashes, err = r.tree.Stashes(); err != nil {
-		return err
-	}
-	if a.Loan, err = r.tree.Borrow(append(untracked, worktreesDir)); err != nil {
-		return err
-	}
-	a.Base = a.Loan.Base // a person may just have committed
-	if r.hasLent {
-		return nil
-	}
-	return r.makeSpares(a, untracked)
-}
-
-// copyEdits keeps the user's edits on a branch while the checkout is lent.
-func (r *run) copyEdits(a *attempt) error {
-	if !a.Loan.HasEdits() {
-		return nil
-	}
-	edits, err := r.tree.Copy(a.Loan)
+// noteStart notes what the agent gets, so that its own doing can be told from that.
+func (r *run) noteStart(a *attempt) error {
+	head, err := a.workspace.Git.Checkout()
 	if err != nil {
 		return err
 	}
-	if a.Stage == opening && !r.hasLent {
-		if err := r.vetEdits(a, edits); err != nil {
-			return err
-		}
-	}
-	if _, a.Edits, err = r.numbered(a, editsName); err != nil {
+	if a.Prior, _, err = listWork(a.workspace.Git, head.Head, a.record.Bases); err != nil {
 		return err
 	}
-	if err := r.site.Home.save(a, a.Stage); err != nil {
-		return err
+	a.Start = a.record.Bases[len(a.record.Bases)-1]
+	if len(a.Prior) > 0 || slices.Contains(a.record.Bases, head.Head) {
+		a.Start = head.Head
 	}
-	return r.tree.SetBranch(a.Edits, edits)
-}
-
-// vetEdits refuses the user's edits to the plans if the gate would. An agent that
-// ticks a box commits the whole list, so each step would be blamed for them.
-func (r *run) vetEdits(a *attempt, edits git.ID) error {
-	if len(r.Checks) > 0 && changesCode(a.Loan.Edited, a.Step.State...) {
-		r.note("the agent and the checks see your uncommitted edits; --worktree leaves them out")
-	}
-	if a.Plans != "" {
-		return nil
-	}
-	review, _ := r.project.Review(Step{}, a.Base, edits) // the gate reports plans that cannot be read
-	if reason := gate.Refusal(gate.Change{Plans: review.Plans}); reason != "" {
-		return fmt.Errorf("no agent may commit your edit to the plans, since %s; commit or stash it first", reason)
-	}
-	return nil
-}
-
-// chooseStart goes on from the step's earlier work. If that conflicts with the
-// user's, it is set aside and the attempt starts afresh.
-func (r *run) chooseStart(a *attempt) error {
-	err := r.refuseStalePrior(a)
-	if err == nil {
-		a.Start, err = r.join(a, a.Prior)
-	}
-	if _, refused := errors.AsType[*worktree.Refusal](err); !refused || a.Prior == "" {
-		return err
-	}
-	if _, err := r.keep(a, failedName, a.Prior); err != nil {
-		return err
-	}
-	if err := r.tree.DeleteBranch(a.workBranch()); err != nil {
-		return err
-	}
-	a.Prior = ""
-	return r.chooseStart(a)
-}
-
-// join merges the carried steps and the user's branch into earlier work, if
-// there is any. The user's comes last, so that all this lands by a merge of its
-// own unless that branch has stood still.
-func (r *run) join(a *attempt, work git.ID) (_ git.ID, err error) {
-	merge := func(name string, tip git.ID) {
-		if work == "" {
-			work = tip
-		} else if err == nil {
-			work, err = r.tree.Merge(work, tip, "Merge branch '"+name+"' into "+a.workBranch())
-		}
-	}
-	for _, c := range a.Carried {
-		merge(c.Branch, c.Tip)
-	}
-	merge(cmp.Or(a.Target, "HEAD"), a.Base)
-	if err != nil || a.Prior == "" {
-		return work, err
-	}
-	if conflicts, err := r.tree.Conflicts(a.Loan, work); err != nil || len(conflicts) > 0 {
-		return "", cmp.Or[error](err, &worktree.Refusal{Reason: "conflict with uncommitted edits"})
-	}
-	return work, nil
-}
-
-// openWorktree makes the worktree and runs --setup there. A setup that fails is
-// no fault of the step's, and ends the run.
-func (r *run) openWorktree(ctx context.Context, a *attempt, at worktree.Position) error {
-	if err := r.addWorktree(a, at); err != nil || r.Setup == "" {
-		a.Loan = worktree.Loan{Base: at.Commit}
-		return err
-	}
-	setup, log := check{r.Setup, r.site.Here}, r.logName(a)+".setup.log"
-	result, err := r.shell(ctx, a, runlog.Setup, setup, log)
-	if err != nil || ctx.Err() != nil {
-		return err
-	}
-	if result.Cut != nil || !result.OK {
-		return fmt.Errorf("the setup %s failed (%s); see %s", setup, ending(result), log)
-	}
-	a.Loan, err = r.treeOf(a).Borrow(nil)
+	a.Plans, err = git.Read(r.git, func(repo *git.Repo) (git.ID, error) { return r.untrackedPlans(repo, a.workspace.Git.Top, a.Start) })
 	return err
-}
-
-func (r *run) addWorktree(a *attempt, at worktree.Position) error {
-	r.worktreeTurn.Lock()
-	defer r.worktreeTurn.Unlock()
-	if err := r.makeWorktreesDir(); err != nil {
-		return err
-	}
-	return r.tree.Add(a.Worktree, at)
-}
-
-func (r *run) makeWorktreesDir() error {
-	dir := filepath.Join(r.site.Top, worktreesDir)
-	if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is in the way of the worktrees; rename it", dir)
-	}
-	return r.project.Edit(worktreesDir+"/.gitignore", func([]byte) ([]byte, error) { return []byte("*\n"), nil })
-}
-
-// handOn makes what the last agent left uncommitted so again. If that no longer
-// applies it stays on its branch, which the prompt names.
-func (r *run) handOn(a *attempt) error {
-	name, _, err := r.numbered(a, uncommittedName)
-	if name == "" || err != nil {
-		return err
-	}
-	tree := r.treeOf(a)
-	survey, err := tree.Survey(a.Loan)
-	if err != nil {
-		return err
-	}
-	changes, base, err := tree.Shelved(a.Tips[name])
-	if err != nil {
-		return err
-	}
-	changes, conflicts, err := tree.Replay(changes, base, survey.Files)
-	if len(conflicts) > 0 || err != nil {
-		return err
-	}
-	at := worktree.Position{Branch: a.workBranch(), Commit: survey.Head}
-	a.Handed = name
-	if err := r.site.Home.save(a, a.Stage); err != nil {
-		return err
-	}
-	return tree.Switch(a.Loan, survey, at, append(survey.Loose, changes...))
 }

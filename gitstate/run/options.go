@@ -29,7 +29,9 @@ type Options struct {
 	PlanChecks bool
 	Jobs       int
 	Setup      string
-	// Worktree keeps even a single job out of the user's checkout.
+	// NoSetup keeps the run from choosing one.
+	NoSetup bool
+	// Worktree copies only the ignored files that .worktreeinclude names.
 	Worktree bool
 
 	// Only names the lists, phases and tasks to work on. None is all.
@@ -49,36 +51,21 @@ type Options struct {
 	Observe func(runlog.Event)
 }
 
-// UsesWorktrees reports whether attempts work in worktrees of their own.
-func (o Options) UsesWorktrees() bool { return o.Worktree || o.Jobs > 1 }
-
-// A Site says where a run takes place.
-type Site struct {
-	// Top is the working tree. From there, Here is the user's directory, in
-	// which agents start, Planning the planning directory, and Root the one that
-	// holds it.
-	Top, Here, Planning, Root string
-	// Workstream is empty unless the project is one, and Trailer unless the
-	// repository has several projects.
-	Workstream, Trailer string
-	// Rows are the files that hold the history.
-	Rows []string
-	// IsProtected reports whether Options.Protect names a file.
-	IsProtected func(path string) bool
-	Home        Home
-}
-
 func checksum(text string) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(text))) }
 
-// slug makes a task's id fit for the name of a file or a branch. Different ids
-// get different ones.
-func slug(id string) string {
-	plain := strings.Map(func(r rune) rune {
+// plainName makes a task's id fit for the name of a file or a branch.
+func plainName(id string) string {
+	return strings.Map(func(r rune) rune {
 		if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
 			return r
 		}
 		return '_'
 	}, id)
+}
+
+// slug is a plainName that differs for different ids.
+func slug(id string) string {
+	plain := plainName(id)
 	if plain == id && len(id) <= 60 {
 		return id
 	}

@@ -10,9 +10,6 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
-// killed is what cut an attempt short that a later run finds unfinished.
-const killed = "the run was killed"
-
 // facts are all that decides an attempt's outcome. What the agent says is not
 // among them, but for its program's errors, the reason of a failure and a question.
 type facts struct {
@@ -31,18 +28,26 @@ type facts struct {
 	landed    bool
 	// person says why the plans now want one for the step, and question is the agent's.
 	person, question string
-	// own is the newest outcome that the agent recorded for the step, and notes
-	// are its questions.
-	own   Row
-	notes []Row
+	// own is the failure that the agent recorded for the step, and notes are its questions.
+	own   history.Attempt
+	notes []history.Note
 }
 
 // An objection keeps work from landing.
 type objection struct {
 	kind   objectionKind
 	reason string
-	// output is the end of a failed check's.
-	output string
+	// output is the end of a failed check's or setup's, and log has all of it.
+	output, log string
+	isSetup     bool
+}
+
+// withLog returns the objection with its log in the reason.
+func (o objection) withLog() *objection {
+	if o.log != "" {
+		o.reason += "; see " + o.log
+	}
+	return &o
 }
 
 type objectionKind int
@@ -73,8 +78,11 @@ type verdict struct {
 	Trouble agent.Trouble
 	// DiedWith are the last words of an agent that exited with an error, and did nothing else.
 	DiedWith string
-	// Rows are for the user's branch.
-	Rows []Row
+	// Row is the failure that the history is to get, if any, and Notes are the agent's questions.
+	Row   history.Attempt
+	Notes []history.Note
+	// Refused is set if the gate has found fault with the work.
+	Refused bool
 	// Complete is set if the work completes the step, Landed if the user's branch
 	// has moved to it, and CheckFailed if a check kept it from that.
 	Complete, Landed, CheckFailed bool
@@ -86,7 +94,8 @@ type verdict struct {
 
 func judge(f facts) verdict {
 	v := decide(f)
-	v.Complete, v.Landed, v.Output = f.complete, f.landed, f.LastLines
+	v.Complete, v.Landed, v.Output, v.Notes = f.complete, f.landed, f.LastLines, f.notes
+	v.Refused = f.objection != nil && slices.Contains([]objectionKind{refused, givenUp, checkFailed}, f.objection.kind)
 	if f.objection != nil && f.objection.kind == checkFailed {
 		v.CheckFailed, v.Output = true, f.objection.output
 	}
@@ -94,7 +103,6 @@ func judge(f facts) verdict {
 		v.Person = cmp.Or(v.Person, f.person)
 	}
 	if !f.landed {
-		v.Rows = slices.Concat(f.notes, v.Rows)
 		return v
 	}
 	v.With, v.Also, v.Replaced = f.with, f.also, f.replaced && !f.complete
@@ -133,24 +141,24 @@ func decide(f facts) verdict {
 	return v
 }
 
-func (o *objection) verdict(own Row) verdict {
+func (o *objection) verdict(own history.Attempt) verdict {
 	switch o.kind {
 	case blocked:
-		return verdict{Outcome: runlog.Progress, Reason: "complete, but not merged", Person: o.reason}
+		return verdict{Outcome: runlog.Progress, Reason: "it waits for you", Person: o.reason}
 	case deferred:
 		return verdict{Outcome: runlog.Carried, Reason: o.reason}
-	case unchecked:
-		return aborted(o.reason)
+	case unchecked: // the work is not at fault, so it gets no row
+		return verdict{Outcome: runlog.Aborted, Reason: o.reason}
 	case givenUp:
-		return verdict{Outcome: runlog.Failure, Reason: o.reason, Rows: []Row{own}}
+		return verdict{Outcome: runlog.Failure, Reason: o.reason, Row: own}
 	}
 	return failed(o.reason)
 }
 
 func failed(reason string) verdict {
-	return verdict{Outcome: runlog.Failure, Reason: reason, Rows: []Row{{Outcome: history.Failure, Why: reason}}}
+	return verdict{Outcome: runlog.Failure, Reason: reason, Row: history.Attempt{Outcome: history.Failure, Why: reason}}
 }
 
 func aborted(reason string) verdict {
-	return verdict{Outcome: runlog.Aborted, Reason: reason, Rows: []Row{{Outcome: history.Aborted, Why: reason}}}
+	return verdict{Outcome: runlog.Aborted, Reason: reason, Row: history.Attempt{Outcome: history.Aborted, Why: reason}}
 }

@@ -17,8 +17,8 @@ func TestJudge(t *testing.T) {
 	timedOut, limited := Exit{Cut: "timed out"}, met(agent.Limit)
 	awaited, denied, stuck := met(agent.Limit), met(agent.Permission), met(agent.Outage)
 	awaited.Trouble.UnlessCommitted, denied.Trouble.UnlessCommitted, stuck.Cut = true, true, "timed out"
-	gaveUp := Row{Outcome: history.Retry, Why: "no fixture"}
-	asked := []Row{{Outcome: history.Skipped}}
+	gaveUp := history.Attempt{Outcome: history.Retry, Why: "no fixture"}
+	asked := []history.Note{{Kind: history.Question}}
 	objects := func(kind objectionKind) *objection { return &objection{kind: kind, reason: "why not"} }
 	for _, c := range []struct {
 		name  string
@@ -33,9 +33,9 @@ func TestJudge(t *testing.T) {
 		{"a broken rule", facts{worked: true, complete: true, objection: objects(refused)}, "failure FAILURE", "why not"},
 		{"a failed check", facts{worked: true, complete: true, objection: objects(checkFailed)}, "failure FAILURE", "why not"},
 		{"a failed check of unfinished work", facts{worked: true, progressed: true, objection: objects(checkFailed)}, "failure FAILURE", "why not"},
-		{"a check is stopped", facts{worked: true, complete: true, objection: objects(unchecked)}, "aborted ABORTED", "why not"},
+		{"a check is stopped", facts{worked: true, complete: true, objection: objects(unchecked)}, "aborted", "why not"},
 		{"tests first", facts{worked: true, complete: true, objection: objects(deferred)}, "carried", "why not"},
-		{"the user's edits are in the way", facts{complete: true, objection: objects(blocked)}, "progress person", "not merged"},
+		{"the user's edits are in the way", facts{complete: true, objection: objects(blocked)}, "progress person", "waits for you"},
 		{"its own failure", facts{worked: true, own: gaveUp, objection: objects(givenUp)}, "failure RETRY", "why not"},
 		{"progress", facts{worked: true, progressed: true}, "progress", ""},
 		{"progress, then a limit", facts{worked: true, progressed: true, Exit: limited}, "wait", "new commits"},
@@ -54,16 +54,19 @@ func TestJudge(t *testing.T) {
 		{"a hang", facts{Exit: timedOut}, "aborted ABORTED", "timed out"},
 		{"a question", facts{worked: true, question: "CSV?", notes: asked, Exit: timedOut}, "asked SKIPPED person", "CSV?"},
 		{"a question about another step", facts{worked: true, notes: asked}, "failure SKIPPED FAILURE", "neither"},
-		{"such a question lands with the work", facts{worked: true, complete: true, landed: true, notes: asked}, "success", ""},
-		{"a recorded success", facts{worked: true, own: Row{Outcome: history.Success}}, "failure FAILURE", ""},
+		{"such a question outlives the landing", facts{worked: true, complete: true, landed: true, notes: asked}, "success SKIPPED", ""},
+		{"a recorded success", facts{worked: true}, "failure FAILURE", ""},
 		{"an empty summary", facts{worked: true, person: "empty"}, "failure FAILURE person", "empty"},
 		{"an empty summary in refused work", facts{worked: true, person: "empty", objection: objects(refused)}, "failure FAILURE", "why not"},
 		{"words alone", facts{Exit: Exit{Status: "exit status 0"}}, "failure FAILURE", "exit status 0"},
 	} {
 		v := judge(c.facts)
 		got := []string{string(v.Outcome)}
-		for _, row := range v.Rows {
-			got = append(got, string(row.Outcome))
+		for range v.Notes {
+			got = append(got, string(history.Skipped))
+		}
+		if v.Row.Outcome != "" {
+			got = append(got, string(v.Row.Outcome))
 		}
 		if v.Person != "" {
 			got = append(got, "person")

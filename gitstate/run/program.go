@@ -16,16 +16,15 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-// A program is an Agent that reads its prompt from standard input.
+// A program is started anew for each attempt, and reads its prompt from standard input.
 type program struct {
 	agent.Program
 	// file is the program's, as it is found from any directory.
 	file string
 	// isPreset is set unless its command line is all the user's.
-	isPreset  bool
-	waitOn    *regexp.Regexp
-	idle      time.Duration
-	processes *process.Supervisor
+	isPreset bool
+	waitOn   *regexp.Regexp
+	idle     time.Duration
 }
 
 // Program returns the agent that the options name, or says why they do not fit it.
@@ -55,9 +54,9 @@ func findProgram(o Options) (program, error) {
 }
 
 // introduction says how a preset is started, or that there is one for a typed program.
-func (p program) introduction(job Job) string {
+func (p program) introduction(job agent.Job) string {
 	if p.isPreset {
-		return "the agent is: " + commandLine(p.Command(job.Job))
+		return "the agent is: " + commandLine(p.Command(job))
 	}
 	if _, err := agent.Named(p.Name(), nil); err == nil {
 		return fmt.Sprintf("%s is run as typed; with `--agent %[1]s` it would be allowed to commit, and its events would be read", p.Name())
@@ -77,10 +76,24 @@ func commandLine(c agent.Command) string {
 	return strings.Join(words, " ")
 }
 
-func (p program) Work(ctx context.Context, job Job) (Exit, error) {
+// A start is one of the program.
+type start struct {
+	agent.Job
+	// Log is the file for its output.
+	Log string
+	// Watch is given a function that says what the agent is doing.
+	Watch func(doing func() string)
+}
+
+// work returns once the agent has ended, by itself or with the context. Its
+// error is for one that could not be started.
+func (p program) work(ctx context.Context, processes *process.Supervisor, job start) (Exit, error) {
 	command := p.Command(job.Job)
+	if err := command.File.Write(); err != nil {
+		return Exit{}, err
+	}
 	var reader *agent.Reader
-	result, err := p.processes.Run(ctx, process.Command{
+	result, err := processes.Run(ctx, process.Command{
 		Args: append([]string{p.file}, command.Args[1:]...), Dir: job.Dir, Env: slices.Concat(job.Env, command.Env),
 		Input: job.Prompt, Log: job.Log, Idle: p.idle, Interrupt: command.Interrupt,
 		Filter: func(log io.Writer) io.WriteCloser {

@@ -2,11 +2,17 @@ package run
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/status"
+	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
@@ -14,15 +20,14 @@ import (
 type prompt struct {
 	brief  string
 	step   Step
-	checks []check
+	checks []shellCommand
 	// last is the previous attempt at the step, in this run or an earlier one.
 	last runlog.Event
 	// continues is set if its branch has earlier work, and kept are other branches that do.
 	continues bool
 	kept      []string
 	// here is the directory that the agent starts in.
-	here       string
-	inWorktree bool
+	here string
 	// carried are the steps that land with this one.
 	carried []carried
 	// red is why the checks failed before any agent had worked.
@@ -41,11 +46,7 @@ func (p prompt) String() string {
 	if p.here != "." {
 		say("Paths are from the top of the repository; you start in %s.", p.here)
 	}
-	if p.inWorktree {
-		say("Others may work beside you. Stay in this worktree and on its branch, which will be merged for you.")
-	} else {
-		say("Stay on this branch, which will be merged for you.")
-	}
+	say("This clone is yours, and others may work beside you. Stay in it and on its branch, which will be merged for you.")
 	for _, c := range p.carried {
 		say("The branch has %s, which leaves the checks failing: %s. It lands with your step, once they pass.", c.Step.ID, c.Event.Message)
 	}
@@ -57,7 +58,7 @@ func (p prompt) String() string {
 	if len(p.checks) > 0 {
 		say("Then these commands are run on what you committed, and the work lands only if all succeed:\n")
 		for _, c := range p.checks {
-			quote(c.command)
+			quote(c.line)
 		}
 		say("")
 		if p.step.IsPlan {
@@ -100,20 +101,41 @@ func (p prompt) String() string {
 }
 
 func (r *run) prompt(a *attempt, last runlog.Event) (string, error) {
+	earlier, err := r.earlierBranches(a.record)
+	if err != nil {
+		return "", err
+	}
 	p := prompt{
-		step: a.Step, last: last, here: r.site.Here, inWorktree: r.UsesWorktrees(), carried: a.Carried, continues: a.Prior != "",
-		checks: r.checksWith(a.Step.Checks), protected: append([]string{project.SettingsFile}, r.Protect...),
-		kept: slices.DeleteFunc(r.branchesBelow(a.Branches), func(name string) bool {
-			return name == a.workBranch() || name == a.Handed || strings.Contains(name, "/"+editsName)
-		}),
+		step: a.step, last: last, here: r.here, carried: a.carried, continues: len(a.Prior) > 0, kept: slices.Sorted(maps.Keys(earlier)),
+		checks: r.checksWith(a.step.Checks), protected: append([]string{project.SettingsFile}, r.Protect...),
 	}
 	if !r.hasEverPassed() {
 		p.red = r.red
 	}
-	var err error
-	// Work that was refused for spoiling the plans has no brief, and must be mended.
-	if p.brief, err = r.project.Brief(r.treeOf(a).Top, a.Step, a.Agent); err != nil && !p.continues {
+	if p.brief, err = r.brief(a); err != nil {
 		return "", err
 	}
 	return p.String(), nil
+}
+
+// brief is what "resume" would tell the agent on the user's branch, if its step were next.
+func (r *run) brief(a *attempt) (text string, err error) {
+	err = r.readTip(func(c clone.Reader, s *derive.State) error {
+		reader := status.Reader{Reader: c, Disk: c.Projects.Disk, Notify: r.warn}
+		if a.workspace != nil {
+			reader.Disk = project.Disk{Tree: confine.Tree(a.workspace.Git.Top)}
+		}
+		b := reader.Briefing(reader.Status(s), s, a.step.next, a.Agent)
+		b.Claims = reader.Claims()
+		for _, failure := range a.record.Failures {
+			row := status.Row{Time: failure.Time, Outcome: string(failure.Outcome), Task: failure.Task + ": " + failure.Why}
+			b.Next.Failures = slices.Insert(b.Next.Failures, 0, row)
+		}
+		if a.isReopened {
+			b.Dirty, err = git.Read(a.workspace.Git, (*git.Repo).Dirty)
+		}
+		text = b.Text()
+		return err
+	})
+	return text, err
 }

@@ -1,211 +1,139 @@
 package run
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
+	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
+	"github.com/gsd-state/gsd-state/gitstate/run/upgrade"
 )
 
-// recover finishes the attempts that a killed run left. They are no strikes.
-func (r *run) recover(ctx context.Context) error {
-	attempts, err := r.site.Home.unfinished()
+// killed is what cut an attempt short that a later run finds unfinished.
+const killed = "the run was killed"
+
+// isOurs reports whether a record is about this run's project and branch.
+func (r *run) isOurs(rec *stepRecord) bool { return rec.Project == r.project && rec.Branch == r.branch }
+
+// recover ends the claims and the moves that killed runs have left. Their
+// attempts go through the gate when their steps come up.
+func (r *run) recover(ctx context.Context, oldClaims []upgrade.Claim) error {
+	for _, claim := range oldClaims {
+		if err := r.release(claim.Task, claim.Agent); err != nil {
+			return err
+		}
+	}
+	records, err := r.home.records()
 	if err != nil {
 		return err
 	}
-	for _, a := range attempts {
-		if a.Step.ID != "" {
-			r.note(fmt.Sprintf("finishing attempt %d at %s, which an earlier run left", a.Number, a.Step.ID))
-		}
-		if err := r.recoverOne(ctx, a); err != nil {
-			return fmt.Errorf("%w\nhint: the next run tries again; what the attempt committed is on the branches below %s", err, BranchPrefix)
+	for _, rec := range records {
+		if err := r.recoverStep(ctx, rec); err != nil {
+			return fmt.Errorf("cannot take up %s, which an earlier run left: %w", rec.Task, err)
 		}
 	}
 	return r.releaseOthers()
 }
 
-func (r *run) recoverOne(ctx context.Context, a *attempt) error {
-	if a.Stage == working && a.Ended.IsZero() {
-		a.Exit.Cut, a.Ended = killed, r.processes.Orphaned
+func (r *run) recoverStep(ctx context.Context, rec *stepRecord) error {
+	if a := rec.Attempt; a != nil {
+		a.Killed, a.step = true, Step{ID: rec.Task, Title: rec.Title}
 	}
-	if a.Stage == unguarded {
-		return r.recoverUnguarded(ctx, a)
-	}
-	// A later lock in the user's checkout may be a person's.
-	if a.inOwnCheckout() {
-		r.unlock(a, cmp.Or(r.processes.Orphaned, a.Ended))
-	} else {
-		r.unlock(a, time.Now())
-	}
-	if a.isLent() {
-		if elsewhere, err := r.reclaimCheckout(a); err != nil {
-			return err
-		} else if elsewhere {
-			return r.leaveAlone(a)
-		}
-	}
-	if a.Stage == moving {
-		if err := r.recoverMove(a); err != nil {
+	if rec.Move != nil && r.isOurs(rec) {
+		if err := r.recoverMove(rec); err != nil {
 			return err
 		}
 	}
-	if a.Stage == opening || a.Stage != closing && !r.hasPlace(a) {
-		return r.abandon(a)
+	a := rec.Attempt
+	if a != nil && a.Claims && rec.Project == r.project {
+		if err := r.release(rec.Task, a.Agent); err != nil {
+			return err
+		}
+		a.Claims = false
 	}
-	result, err := r.finish(ctx, a)
-	remember(r.last, result.event)
-	return err
-}
-
-// reclaimCheckout finds out what a person has done with the checkout since the
-// crash. It reports whether they have taken it to other work.
-func (r *run) reclaimCheckout(a *attempt) (elsewhere bool, err error) {
-	if a.Stage == working && r.tree.IsUnmovedSince(a.Ended) {
-		return false, nil // wherever HEAD is, the agent left it there
-	}
-	now, err := r.tree.Position()
-	if err != nil {
-		return false, err
-	}
-	_, existed := a.Tips[now.Branch]
-	atHome := now.Branch == a.Target && (a.Target != "" || now.Commit == a.Base || a.Stage == closing)
 	switch {
-	// A new branch may be the agent's, if nothing tells when that ended.
-	case !atHome && now.Branch != "" && now.Branch != a.workBranch() && (existed || a.Stage != working || !a.Ended.IsZero()):
-		return true, nil
-	case !atHome && (a.Stage == opening || a.Stage == moving || a.Stage == closing):
-		return false, r.rescueLate(a, now)
-	case !atHome:
-		return false, nil
-	case r.tree.IsBusy():
-		return false, errBusy
+	case a == nil:
+	case a.Stage == opening, a.Stage == closing && rec.Move == nil:
+		rec.Attempt = nil
+	case a.Stage == working:
+		a.Exit.Cut = killed
 	}
-	// All that is in the checkout now is theirs, and so is their branch.
-	if err := r.borrowAnew(a); err != nil || a.Stage != working && a.Stage != judging && a.Stage != moving {
-		return false, err
+	if err := r.home.save(rec); err != nil {
+		return err
 	}
-	if a.Stage == moving {
-		if err := r.recoverMove(a); err != nil || a.Stage == closing {
-			return false, err
-		}
+	if r.isOurs(rec) {
+		r.recordNotes(ctx, rec)
 	}
-	return false, r.resume(a)
+	return nil
 }
 
-// rescueLate keeps what was committed in the checkout when the run was about to leave it.
-func (r *run) rescueLate(a *attempt, now worktree.Position) error {
-	if r.tree.IsBusy() {
-		return errBusy
+// recoverMove finishes a move if the branch has its commit, and takes it back otherwise.
+func (r *run) recoverMove(rec *stepRecord) error {
+	m := rec.Move
+	moved, err := r.hasMoved(m)
+	if err != nil {
+		return err
 	}
-	if now.Commit == a.Merged || now.Commit == a.Landed {
+	holder, err := r.checkoutOfBranch()
+	if err != nil {
+		return err
+	}
+	if holder.Top != "" && !moved {
+		if err := r.update(holder.Top, m).Undo(); err != nil {
+			return err
+		}
+	}
+	if !moved {
+		rec.Move = nil
 		return nil
 	}
-	return r.rescue(a, now.Commit, "what was committed after the crash")
-}
-
-// borrowAnew takes the checkout as it is now for the user's. The copy of their
-// earlier edits stays if any of those is gone.
-func (r *run) borrowAnew(a *attempt) error {
-	loan, err := r.tree.Borrow(a.Loan.Untouched)
+	r.afterMove(m, fold.Prepared{})
+	if m.Verdict == nil {
+		return r.endRecording(rec)
+	}
+	a := rec.Attempt
+	kept, err := r.closeStep(rec, *m.Verdict)
 	if err != nil {
 		return err
 	}
-	earlier, conflicts, err := r.tree.Replay(a.Loan.Edited, a.Loan.Base, loan.Base)
-	if err != nil {
-		return err
-	}
-	isGone := func(c worktree.Change) bool { return !slices.Contains(loan.Edited, c) }
-	if tip, _ := r.tree.Tip(a.Edits); tip != "" && (len(conflicts) > 0 || slices.ContainsFunc(earlier, isGone)) {
-		r.note(fmt.Sprintf("the branch %s keeps your uncommitted edits as they were before the crash", a.Edits))
-	} else if tip != "" {
-		if err := r.tree.DeleteBranch(a.Edits); err != nil {
-			return err
-		}
-	}
-	a.Loan, a.Edits = loan, ""
-	return r.site.Home.save(a, a.Stage)
-}
-
-// resume takes a checkout that is back on the user's branch to the step's again.
-func (r *run) resume(a *attempt) (err error) {
-	if a.Tip, err = r.tree.Tip(a.workBranch()); err != nil {
-		return err
-	}
-	if a.Tip == "" {
-		a.Tip = a.Start
-		if err := r.tree.SetBranch(a.workBranch(), a.Tip); err != nil {
-			return err
-		}
-	}
-	if a.Stage == working {
-		s, err := r.readScene(a)
-		if err != nil {
-			return err
-		}
-		if err := r.rescueCommits(a, s); err != nil {
-			return err
-		}
-	}
-	if a.Tips, err = r.tree.Tips(""); err != nil {
-		return err
-	}
-	a.Base = a.Loan.Base
-	if err := r.site.Home.save(a, judging); err != nil {
-		return err
-	}
-	if err := r.copyEdits(a); err != nil {
-		return err
-	}
-	return r.moveTo(a, worktree.Position{Branch: a.workBranch(), Commit: a.Tip})
-}
-
-// leaveAlone drops an attempt whose checkout is now on another branch. Its work
-// waits on its own, for a run on the branch that it was meant for.
-func (r *run) leaveAlone(a *attempt) error {
-	r.note(fmt.Sprintf("%s: the checkout has left %s since, so the work waits on the branches below %s", a.Step.ID, cmp.Or(a.Target, "HEAD"), a.Branches))
-	if err := r.restorePlans(a); err != nil {
-		return err
-	}
-	return r.site.Home.forget(a)
-}
-
-// recoverMove finds out whether the user's branch had moved. A detached HEAD
-// that is lent moves with the saving of the stage.
-func (r *run) recoverMove(a *attempt) error {
-	if a.Target != "" || !a.inOwnCheckout() {
-		if moved, err := r.isRecorded(a, a.ID); err != nil {
-			return err
-		} else if !moved {
-			a.Landed, a.Verdict = "", verdict{}
-			return r.site.Home.save(a, judging)
-		}
-	}
-	if err := r.goHome(a); err != nil {
-		return err
-	}
-	r.fold(a.Landed)
-	return r.site.Home.save(a, closing)
+	remember(r.last, r.tell(a, *m.Verdict, kept))
+	return nil
 }
 
 // releaseOthers ends the claims of killed runs in the clone's other working
 // trees. The rest of their attempts is for the next run there.
 func (r *run) releaseOthers() error {
-	for _, home := range r.site.Home.others() {
-		attempts, _ := home.unfinished() // that run reports it
+	for _, home := range r.home.others() {
+		records, _ := home.records() // that run reports it
 		if home.queue().Busy() {
 			continue
 		}
-		for _, a := range attempts {
-			if !a.hasClaim() {
+		for _, rec := range records {
+			if rec.Attempt == nil || !rec.Attempt.Claims || rec.Project != r.project {
 				continue
 			}
-			if err := r.project.Release(a.Step, a.Agent); err != nil {
+			if err := r.release(rec.Task, rec.Attempt.Agent); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// tidy commits the failures that no landing has followed, and removes the
+// workspaces that hold nothing. No attempt may be under way.
+func (r *run) tidy(ctx context.Context) {
+	r.removeCheckWorkspace()
+	records, err := r.home.records()
+	// The rows of several steps are to be in the order in which they came about.
+	slices.SortStableFunc(records, func(a, b *stepRecord) int { return a.lastFailure().Compare(b.lastFailure()) })
+	for _, rec := range records {
+		if r.isOurs(rec) && rec.Move == nil {
+			err = errors.Join(err, r.recordFailures(ctx, rec), r.retireIfUnused(rec))
+		}
+	}
+	if err != nil {
+		r.note("the next run tidies up after this one: " + err.Error())
+	}
 }

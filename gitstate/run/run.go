@@ -1,3 +1,6 @@
+// Package run is "gsd-state run". A scheduler hands out steps. Each attempt works
+// in a workspace of its step, and its work reaches the user's branch only through
+// the gate: collect, judge, build, check, land.
 package run
 
 import (
@@ -5,158 +8,218 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"strings"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
 	"github.com/gsd-state/gsd-state/gitstate/run/process"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/upgrade"
+	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
+	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/secret"
 	"github.com/gsd-state/gsd-state/markdown"
 )
+
+// minGitPatience is the least that one of the run's own git commands may take.
+const minGitPatience = time.Minute
 
 // A run is the state of one call of Run, and the worker of its scheduler.
 type run struct {
 	Options
-	site      Site
-	project   Project
-	agent     Agent
-	sh        string
-	tree      worktree.Tree
+	site
+	home Home
+	// git works in the user's checkout.
+	git       git.Client
+	program   program
+	shell     func() (string, error)
 	processes *process.Supervisor
 	journal   *runlog.Journal
-	// target is the user's branch, or "" for a detached HEAD.
-	target string
+	origin    *workspace.Origin
+	ignored   *workspace.Ignored
+	secrets   *secret.Secrets
+	// signs is set if the user's commits are signed.
+	signs bool
 
-	// landingTurn is held from an attempt's checks to its landing, so that no
-	// other makes those useless. Rows do not wait for it.
+	// landingTurn is held from building a commit until the branch has moved to it,
+	// so that no other job makes its checks useless. It guards the fields below it.
 	landingTurn sync.Mutex
-	// branchTurn is held to move the user's branch, until the fold has replaced
-	// its commit, and to read it. It guards lastOwn, the last commit that the run
-	// landed or saw there, and lost, the plans that others have removed.
-	branchTurn sync.Mutex
-	lastOwn    git.ID
-	lost       []string
-	// worktreeTurn is held to add or remove a worktree, which git cannot do twice at once.
-	worktreeTurn, eventTurn sync.Mutex
+	checkDir    string
+	// checksModify are the tracked files that the checks changed before the first agent.
+	checksModify []string
+	// isUnchecked is set if the checks do not read their workspace.
+	isUnchecked bool
+	// tipChecks counts the checks of the user's branch, and checkedTip is the last that passed.
+	tipChecks  int
+	checkedTip git.ID
 
-	attempts atomic.Int64
-	said     sync.Map
-	// passed is the last commit of the user's branch that the checks passed on.
-	passed atomic.Pointer[git.ID]
-	// tipChecks counts the checks of that branch. Red is why they failed there,
-	// and changes only while no attempt is under way.
-	tipChecks int
-	red       *objection
-	// hasLent is set once an attempt of this run has had the user's checkout.
-	hasLent bool
-	// last is for the scheduler, once the unfinished attempts have added to it.
+	// red is why the checks failed before the first agent.
+	red                        *objection
+	hasPassed, hasStartedAgent atomic.Bool
+	ids                        atomic.Int64
+	// setups says of each that was found whether it works.
+	setups onceEach
+	noted  onceEach
+	// last is for the scheduler, once a killed run's landings have added to it.
 	last map[string]runlog.Event
-	// The eventTurn guards these.
-	unlanded unlanded
-	notifier notifier
+
+	// eventTurn guards the journal, Observe and the fields below it.
+	eventTurn sync.Mutex
+	unlanded  unlanded
+	notifier  notifier
 }
 
-// Tools are what a Project gets from its run.
-type Tools struct {
-	// Shield is for the git processes that change the repository.
-	Shield func(*exec.Cmd)
-	Note   func(message string)
-}
-
-func newRun(site Site, options Options) *run {
-	r := &run{Options: options, site: site, tree: worktree.Tree{Top: site.Top}, last: map[string]runlog.Event{}, unlanded: unlanded{}}
-	runlog.Store(site.Home).Replay(func(e runlog.Event) {
+func newRun(dir string, options Options) (*run, error) {
+	repo, err := git.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	r := &run{
+		Options: options, home: HomeOf(repo), git: git.Client{Top: repo.Top}, shell: sync.OnceValues(findShell),
+		last: map[string]runlog.Event{}, unlanded: unlanded{},
+	}
+	runlog.Store(r.home).Replay(func(e runlog.Event) {
 		remember(r.last, e)
 		r.unlanded.add(e)
 	})
-	return r
+	return r, nil
 }
 
-// Run works on a project until nothing is left that an agent can do, or it is
-// stopped; its last event says which. The end of the context ends the attempts
-// that are under way.
-func Run(ctx context.Context, site Site, open func(Tools) Project, options Options) (err error) {
-	program, err := findProgram(options)
+// Run works on the project of a directory until nothing is left that an agent can
+// do, or it is stopped; its last event says which. The end of the context ends the
+// attempts that are under way.
+func Run(ctx context.Context, dir string, options Options) error {
+	r, err := newRun(dir, options)
 	if err != nil {
 		return err
 	}
-	sh, err := findShell(options)
-	if err != nil {
+	if err := r.findPrograms(); err != nil {
 		return err
 	}
-	lock, err := site.Home.lock()
+	lock, err := r.home.lock()
 	if err != nil {
 		return err
 	}
 	defer lock.Release()
-	site.Home.takeCommands() // they were meant for an earlier run
-	r := newRun(site, options)
-	if r.processes, err = process.Supervise(site.Home.path("processes")); err != nil {
+	r.home.takeCommands() // they were meant for an earlier run
+	if r.processes, err = process.Supervise(r.home.path("processes")); err != nil {
 		return err
 	}
 	defer r.processes.Close()
-	defer site.Home.dropSpares()
-	// An unfinished attempt may be why the checkout is not ready.
-	if len(site.Home.files("attempts")) == 0 {
-		if err := r.checkCheckout(); err != nil {
-			return err
-		}
+
+	ctx, cancelAtEnd := context.WithTimeoutCause(ctx, r.For, errors.New("the run's "+runlog.Span(r.For)+" were over"))
+	defer cancelAtEnd()
+	ctx, stopNow := context.WithCancelCause(ctx)
+	defer stopNow(nil)
+	r.git.Exec = r.processes.Bounded(ctx, max(r.CheckTimeout, minGitPatience))
+
+	var upgraded []string
+	oldClaims, err := upgrade.Run(r.git, string(r.home), r.processes.Orphaned, func(message string) { upgraded = append(upgraded, message) })
+	if err == nil {
+		err = r.prepare(dir)
 	}
-	if r.journal, err = runlog.Store(site.Home).Begin(time.Now()); err != nil {
+	if err == nil {
+		r.journal, err = runlog.Store(r.home).Begin(time.Now())
+	}
+	if err != nil {
+		r.noteAll(upgraded)
 		return err
 	}
 	defer r.journal.Close()
-	program.processes = r.processes
-	r.sh, r.agent, r.tree.Prepare = sh, program, r.processes.Shield
-	r.project = open(Tools{Shield: r.processes.Shield, Note: r.note})
-
-	ctx, cancel := context.WithTimeoutCause(ctx, r.For, errors.New("the run's "+runlog.Span(r.For)+" were over"))
-	defer cancel()
-	r.emit(runlog.Event{Kind: runlog.Start, Agent: r.agent.Name(), Log: r.journal.Dir})
-	r.introduce(program)
-	end, err := r.schedule(ctx)
+	r.emit(runlog.Event{Kind: runlog.Start, Agent: r.program.Name(), Log: r.journal.Dir})
+	r.noteAll(upgraded)
+	end, err := r.schedule(ctx, stopNow, oldClaims)
 	r.emit(end)
 	r.notifier.wait()
 	return err
 }
 
-// introduce tells how the agent would be started in the user's checkout.
-func (r *run) introduce(p program) {
-	job, _ := r.jobIn(r.tree, r.BudgetUSD) // the first attempt meets the same error
-	if words := p.introduction(job); words != "" {
-		r.note(words)
+func (r *run) findPrograms() (err error) {
+	if r.program, err = findProgram(r.Options); err != nil {
+		return err
 	}
+	if len(r.Checks) > 0 || r.PlanChecks || r.Setup != "" || r.Notify != "" {
+		_, err = r.shell()
+	}
+	return err
 }
 
-func (r *run) schedule(ctx context.Context) (end runlog.Event, err error) {
+// prepare learns all that the run needs of the user's checkout, and changes nothing.
+func (r *run) prepare(dir string) (err error) {
+	if r.site, err = locate(dir, r.Options); err != nil {
+		return err
+	}
+	if err := r.git.CheckIdentity(); err != nil {
+		return err
+	}
+	if r.signs, err = r.git.SignsCommits(); err != nil {
+		return err
+	}
+	if r.origin, err = workspace.NewOrigin(r.git); err != nil {
+		return err
+	}
+	r.checkDir = r.origin.Dir(checkName)
+	if r.ignored, err = workspace.ListIgnored(r.git, workspace.CopyOptions{OnlyIncluded: r.Worktree, Skip: r.untracked}); err != nil {
+		return fmt.Errorf("cannot list the ignored files: %w", err)
+	}
+	r.secrets = secret.New(os.Environ(), r.ignored.EnvFiles())
+	return nil
+}
+
+// introduce tells what the user may not expect.
+func (r *run) introduce() error {
+	r.introduceAgent()
+	if beside, why := r.origin.IsBeside(); !beside {
+		r.note(fmt.Sprintf("the workspaces are in %s, since %s", filepath.Dir(r.checkDir), why))
+	}
+	own, err := workspace.Uncommitted(r.git, r.untracked)
+	if len(own) > 0 {
+		r.note("the agents and the checks do not see what you have not committed: " + notice.Abridge(own, notice.Few))
+	}
+	return err
+}
+
+// trySigning finds a signer that waits for a person before any agent has worked in vain.
+func (r *run) trySigning() error {
+	if !r.signs {
+		return nil
+	}
+	tip, err := r.tip()
+	if err != nil {
+		return err
+	}
+	if _, err := r.git.Run("commit-tree", "-S", "-m", "Try the signer", string(tip)+"^{tree}"); err != nil {
+		return fmt.Errorf("commits are signed here, and git cannot sign one unattended: %w; unlock the key in its agent first", err)
+	}
+	return nil
+}
+
+func (r *run) schedule(ctx context.Context, stopNow context.CancelCauseFunc, oldClaims []upgrade.Claim) (end runlog.Event, err error) {
 	s := r.newScheduler()
 	poll := time.NewTicker(pollEvery)
 	defer poll.Stop()
-	s.steer.commands, s.steer.poll, s.steer.drain = r.site.Home.takeCommands, poll.C, r.Drain
-	ctx, s.steer.cancel = context.WithCancelCause(ctx)
-	defer s.steer.cancel(nil)
-
-	hadUnfinished := len(r.site.Home.files("attempts")) > 0
-	_, err = s.meanwhile(func() (*objection, error) { return nil, r.recover(ctx) })
-	if err == nil && hadUnfinished {
-		err = r.checkCheckout()
-	}
+	s.steer.commands, s.steer.poll, s.steer.drain, s.steer.cancel = r.home.takeCommands, poll.C, r.Drain, stopNow
+	err = s.meanwhile(func() error {
+		if err := errors.Join(r.introduce(), r.trySigning()); err != nil {
+			return err
+		}
+		return r.recover(ctx, oldClaims)
+	})
 	if err != nil {
 		return s.end(ctx, err), err
 	}
-	r.target = r.tree.Branch()
-	if r.lastOwn, err = r.tree.Head(); err != nil {
-		return s.end(ctx, err), err
+	end, err = s.work(ctx)
+	if end.Ending == runlog.Done && r.isUnchecked {
+		end.Message += ", but " + uncheckedWords
 	}
-	if r.Setup != "" && !r.UsesWorktrees() {
-		r.note("--setup prepares worktrees, and is not run without --worktree or --jobs")
-	}
-	return s.work(ctx)
+	return end, errors.Join(err, s.meanwhile(func() error {
+		r.tidy(ctx)
+		return nil
+	}))
 }
 
 func (r *run) newScheduler() *scheduler {
@@ -165,59 +228,42 @@ func (r *run) newScheduler() *scheduler {
 	return s
 }
 
-// checkCheckout refuses now what would end the run at its first outcome.
-func (r *run) checkCheckout() error {
-	tips, err := r.tree.Tips("")
-	if err != nil {
-		return err
-	}
-	folder := strings.TrimSuffix(BranchPrefix, "/")
-	switch branch := r.tree.Branch(); {
-	case r.tree.IsBusy():
-		return errBusy
-	case IsStepBranch(branch):
-		return fmt.Errorf("%s is a step's branch; switch to the branch that the work is for", branch)
-	case tips[folder] != "":
-		return fmt.Errorf("the branch %s is in the way of the steps' branches; rename it with `git branch -m`", folder)
-	}
-	return r.tree.CanCommit()
-}
-
 // FirstPrompt returns what the first agent of a run would be told, or "" after
 // the event with which that run would end. It changes nothing.
-func FirstPrompt(site Site, open func(Tools) Project, options Options) (string, error) {
-	r := newRun(site, options)
-	r.project, r.target = open(Tools{Note: r.note}), r.tree.Branch()
-	if err := r.checkCheckout(); err != nil {
+func FirstPrompt(dir string, options Options) (string, error) {
+	r, err := newRun(dir, options)
+	if err != nil {
+		return "", err
+	}
+	if err := r.prepare(dir); err != nil {
 		return "", err
 	}
 	if options.Preset != "" {
-		known, err := options.Program()
-		if err != nil {
+		r.program.isPreset = true
+		if r.program.Program, err = options.Program(); err != nil {
 			return "", err
 		}
-		r.introduce(program{Program: known, isPreset: true})
+		r.introduceAgent()
 	}
-	s, ctx := r.newScheduler(), context.Background()
-	steps, err := s.look(ctx)
+	s := r.newScheduler()
+	steps, err := s.look()
 	if err != nil || len(steps) == 0 {
-		r.emit(s.end(ctx, err))
+		r.emit(s.end(context.Background(), err))
 		return "", err
 	}
-	a := &attempt{Step: steps[0], Branches: r.branchPrefix(r.target, steps[0])}
-	if a.Prior, err = r.tree.Tip(a.workBranch()); err != nil {
-		return "", err
-	}
-	return r.prompt(a, r.last[a.Step.ID])
-}
-
-func (r *run) isComplete(step Step) bool {
-	tip, err := r.tree.Head()
+	rec, err := r.recordOf(steps[0])
 	if err != nil {
-		return false
+		return "", err
 	}
-	review, err := r.project.Review(step, tip, tip)
-	return err == nil && review.Complete
+	a := &attempt{step: steps[0], record: rec}
+	earlier, err := r.git.BranchTip(rec.workBranch())
+	if err != nil {
+		return "", err
+	}
+	if earlier != "" {
+		a.Prior = []git.ID{earlier}
+	}
+	return r.prompt(a, r.last[a.step.ID])
 }
 
 func (r *run) emit(e runlog.Event) {
@@ -237,7 +283,47 @@ func (r *run) emit(e runlog.Event) {
 
 // note says a thing once, however many attempts come across it.
 func (r *run) note(message string) {
-	if _, said := r.said.LoadOrStore(message, true); !said {
+	if _, isFirst := r.noted.set(message, true); isFirst {
 		r.emit(runlog.Event{Kind: runlog.Note, Message: message})
 	}
+}
+
+func (r *run) noteAll(messages []string) {
+	for _, message := range messages {
+		r.note(message)
+	}
+}
+
+// warn passes on what is more than progress, which a run shows in its own way.
+func (r *run) warn(n notice.Notice) {
+	if n.Level >= notice.Warning {
+		r.note(n.Text)
+	}
+}
+
+// onceEach keeps the first value that each key is given. It is safe for concurrent use.
+type onceEach struct {
+	mu     sync.Mutex
+	values map[string]bool
+}
+
+func (o *onceEach) get(key string) (value, isSet bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	value, isSet = o.values[key]
+	return value, isSet
+}
+
+// set returns the value that the key then has.
+func (o *onceEach) set(key string, value bool) (kept, isFirst bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if earlier, isSet := o.values[key]; isSet {
+		return earlier, false
+	}
+	if o.values == nil {
+		o.values = map[string]bool{}
+	}
+	o.values[key] = value
+	return value, true
 }

@@ -13,16 +13,14 @@ import (
 // A worker does what a scheduler decides on.
 type worker interface {
 	// standing is that of the user's branch, with the carried steps as complete.
-	standing(ctx context.Context, passOver map[string]bool, carried []carried) (Standing, error)
+	standing(passOver map[string]bool, carried []carried) (Standing, error)
 	// attempt has an agent work on a step, and takes that through the gate. Its
 	// result has no event if the context ended before the agent started.
 	attempt(ctx context.Context, o order) (result, error)
-	// carry returns an attempt's work, for the next step of its list to start from.
-	carry(step Step, event runlog.Event) (carried, error)
-	// checkTip, recheckTip and confirmDone say why the user's branch is not sound, or not done.
-	checkTip(ctx context.Context, state []string) (*objection, error)
-	recheckTip(ctx context.Context, state []string) (*objection, error)
-	confirmDone(ctx context.Context, state []string) (*objection, error)
+	// firstCheck, checkTip and confirmDone say why the user's branch is not sound, or not done.
+	firstCheck(ctx context.Context) (*objection, error)
+	checkTip(ctx context.Context) (*objection, error)
+	confirmDone(ctx context.Context) (*objection, error)
 	hasEverPassed() bool
 	isComplete(step Step) bool
 	branchesOf(step Step) []string
@@ -58,6 +56,10 @@ type order struct {
 type result struct {
 	event   runlog.Event
 	verdict verdict
+	// work is the step's, if it has not landed.
+	work work
+	// isRecovered is set if it was a killed run's attempt, which counts against no step.
+	isRecovered bool
 }
 
 // A job is at work on a step, or pausing after that.
@@ -146,7 +148,7 @@ func (s *scheduler) work(ctx context.Context) (end runlog.Event, failure error) 
 		}
 	}
 	if failure == nil && s.isDone() {
-		s.undone, failure = s.meanwhile(func() (*objection, error) { return s.confirmDone(ctx, s.now.State) })
+		s.undone, failure = s.checkMeanwhile(ctx, s.confirmDone)
 	}
 	return s.end(ctx, failure), failure
 }
@@ -154,9 +156,9 @@ func (s *scheduler) work(ctx context.Context) (end runlog.Event, failure error) 
 // advance starts what can be started.
 func (s *scheduler) advance(ctx context.Context) error {
 	if !slices.Contains(s.jobs, nil) {
-		return nil // and the only job may have the user's checkout
+		return nil
 	}
-	steps, err := s.look(ctx)
+	steps, err := s.look()
 	if err != nil || len(steps) == 0 || s.isStopped(ctx) {
 		return err
 	}
@@ -182,7 +184,7 @@ func (s *scheduler) begin(ctx context.Context, steps []Step) error {
 	if len(s.jobs) > 1 && (len(steps) == 1 || !steps[0].IsPlan) {
 		s.emit(runlog.Event{Kind: runlog.Note, Message: fmt.Sprintf("--jobs %d has nothing to do side by side for now: only %s is ready", len(s.jobs), steps[0].ID)})
 	}
-	red, err := s.meanwhile(func() (*objection, error) { return s.checkTip(ctx, s.now.State) })
+	red, err := s.checkMeanwhile(ctx, s.firstCheck)
 	if red != nil && red.kind != unchecked {
 		s.emit(runlog.Event{Kind: runlog.Note, Message: "before any work, " + red.reason, Output: red.output})
 	}
@@ -225,10 +227,10 @@ func (s *scheduler) take(ctx context.Context, f finished) error {
 	switch {
 	case f.err != nil:
 		return f.err
-	case f.event.Kind == runlog.Claimed:
-		s.setAside(step, runlog.Claimed, f.event.Message)
+	case f.event.Kind.IsLeft():
+		s.setAside(step, f.event.Kind, f.event.Message)
 	case f.event.Kind == runlog.Carried:
-		return s.addCarried(step, f.event)
+		s.carried = append(s.carried, carried{step, f.work, f.event})
 	case !f.event.Kind.IsOutcome() || ctx.Err() != nil:
 	case f.event.Kind == runlog.Halted:
 		return s.halt(f.verdict.Trouble)
@@ -248,6 +250,9 @@ func (s *scheduler) take(ctx context.Context, f finished) error {
 // count adds an outcome to its step's tally, and acts on that.
 func (s *scheduler) count(ctx context.Context, step Step, f finished) error {
 	t := s.tallies[step.ID].after(f.event.Kind)
+	if f.isRecovered {
+		t = tally{started: t.started - 1}
+	}
 	s.tallies[step.ID] = t
 	parked := s.parks(t)
 	if err := s.compareDeaths(step, f.verdict, parked); err != nil {
@@ -281,7 +286,7 @@ func (s *scheduler) suspectTip(ctx context.Context, step Step) error {
 	if s.rechecks > maxRechecks || s.isComplete(step) {
 		return nil
 	}
-	red, err := s.meanwhile(func() (*objection, error) { return s.recheckTip(ctx, s.now.State) })
+	red, err := s.checkMeanwhile(ctx, s.checkTip)
 	if err != nil || red == nil || red.kind == unchecked {
 		return err
 	}

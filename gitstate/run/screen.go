@@ -1,7 +1,6 @@
 package run
 
 import (
-	"context"
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
@@ -15,13 +14,13 @@ type asideStep struct {
 }
 
 // look returns the steps that an agent can start on, and sets aside the others.
-func (s *scheduler) look(ctx context.Context) ([]Step, error) {
+func (s *scheduler) look() ([]Step, error) {
 	for {
 		passOver := map[string]bool{}
 		for task := range s.aside {
 			passOver[task] = true
 		}
-		standing, err := s.standing(ctx, passOver, s.carried)
+		standing, err := s.standing(passOver, s.carried)
 		if err != nil {
 			return nil, err
 		}

@@ -110,16 +110,25 @@ func await[T any](s *scheduler, done <-chan T) (value T, ok bool) {
 	}
 }
 
-// meanwhile takes commands while the checks run.
-func (s *scheduler) meanwhile(check func() (*objection, error)) (objected *objection, err error) {
+// meanwhile takes commands during something that may take long, such as the checks.
+func (s *scheduler) meanwhile(do func() error) (err error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		objected, err = check()
+		err = do()
 	}()
 	for over := false; !over; {
 		_, over = await(s, done)
 	}
 	s.obey()
-	return objected, err
+	return err
+}
+
+// checkMeanwhile is meanwhile for the checks of the user's branch.
+func (s *scheduler) checkMeanwhile(ctx context.Context, check func(context.Context) (*objection, error)) (failure *objection, err error) {
+	err = s.meanwhile(func() error {
+		failure, err = check(ctx)
+		return err
+	})
+	return failure, err
 }

@@ -3,110 +3,144 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
+	"os"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/worktree"
+	"github.com/gsd-state/gsd-state/gitstate/internal/evidence"
+	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
+	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// notePassed notes a commit of the user's branch that the checks have passed on.
-func (r *run) notePassed(commit git.ID) { r.passed.Store(&commit) }
+// uncheckedWords say why checks that pass show nothing.
+const uncheckedWords = "the checks pass without the project's source files too, so they do not read the workspace, and the work is unchecked"
 
-func (r *run) hasEverPassed() bool { return len(r.Checks) == 0 || r.passed.Load() != nil }
+func (r *run) hasEverPassed() bool { return len(r.Checks) == 0 || r.hasPassed.Load() }
 
-// checkTip runs the checks on the user's branch, unless they have passed on the
-// same code. It returns why they fail, if they do. No attempt may be under way.
-func (r *run) checkTip(ctx context.Context, state []string) (*objection, error) {
-	for try := 0; try < maxCollections && len(r.Checks) > 0; try++ { // a check may commit
-		tip, err := r.tree.Head()
-		if err != nil {
-			return nil, err
-		}
-		if passed, err := r.hasPassed(tip, state); passed || err != nil {
-			return nil, err
-		}
-		objected, err := r.checkCommit(ctx, tip)
-		if objected != nil || err != nil {
-			r.red = objected
-			return objected, err
-		}
-		r.notePassed(tip)
+// tipCheck returns what it takes to run the checks on the user's branch, with no step.
+func (r *run) tipCheck() (*attempt, checkRun, error) {
+	r.tipChecks++
+	a := &attempt{Number: r.tipChecks, Agent: r.agentName(0)}
+	tip, err := r.tip()
+	if err != nil {
+		return nil, checkRun{}, err
 	}
-	return nil, nil
+	plans, err := git.Read(r.git, func(repo *git.Repo) (git.ID, error) { return r.untrackedPlans(repo, repo.Top, tip) })
+	return a, checkRun{commit: tip, base: tip, plans: plans, checks: r.checksWith(nil)}, err
 }
 
-// hasPassed reports whether a commit has the code that the checks last passed on.
-func (r *run) hasPassed(commit git.ID, state []string) (bool, error) {
-	passed := r.passed.Load()
-	if passed == nil {
-		return false, nil
-	}
-	since, err := r.tree.Diff(*passed, commit)
-	return !changesCode(since, state...), err
-}
-
-// recheckTip runs the checks on the user's branch once more, between other jobs'.
-func (r *run) recheckTip(ctx context.Context, state []string) (*objection, error) {
+// firstCheck runs the checks before the first agent. It returns why they fail, if they do.
+func (r *run) firstCheck(ctx context.Context) (*objection, error) {
 	r.landingTurn.Lock()
 	defer r.landingTurn.Unlock()
-	tip, err := r.tree.Head()
-	if err != nil || len(r.Checks) == 0 {
-		return nil, err
+	if len(r.Checks) == 0 {
+		return nil, nil
 	}
-	// Checks that failed at the start may be such that they pass only for a step.
-	if r.red != nil {
-		if passed, err := r.hasPassed(tip, state); passed || err != nil {
-			return nil, err
-		}
-	}
-	return r.checkCommit(ctx, tip)
-}
-
-// checkCommit runs the checks where attempts would, with no step.
-func (r *run) checkCommit(ctx context.Context, tip git.ID) (objected *objection, err error) {
-	r.tipChecks++
-	a := r.newAttempt(order{number: r.tipChecks})
-	if !a.inOwnCheckout() {
-		if err := r.site.Home.save(a, opening); err != nil {
-			return nil, err
-		}
-		defer func() { err = errors.Join(err, r.abandon(a)) }()
-		if err := r.openWorktree(ctx, a, worktree.Position{Commit: tip}); err != nil {
-			return nil, err
-		}
-	}
-	if objected, err = r.runChecks(ctx, a, r.checksWith(nil)); objected != nil && objected.kind == checkFailed {
-		objected.reason += "; see " + a.CheckLog
-	}
-	return objected, err
-}
-
-// watchBranch notes the open plans that others have taken off the user's branch
-// since the run last moved it. The caller has the branchTurn.
-func (r *run) watchBranch(tip git.ID) {
-	since := r.lastOwn
-	r.lastOwn = tip
-	if since == "" || since == tip || !r.UsesWorktrees() {
-		return
-	}
-	// Plans that cannot be read end the run when it next looks for a step.
-	review, _ := r.project.Review(Step{}, since, tip)
-	r.lost = append(r.lost, review.Dropped...)
-}
-
-// confirmDone returns why a scope with no open step is not done, if it is not.
-func (r *run) confirmDone(ctx context.Context, state []string) (*objection, error) {
-	r.branchTurn.Lock()
-	tip, err := r.tree.Head()
-	r.watchBranch(tip)
-	r.branchTurn.Unlock()
+	a, request, err := r.tipCheck()
 	if err != nil {
 		return nil, err
 	}
-	if len(r.lost) > 0 {
-		reason := fmt.Sprintf("a commit that the run did not land has removed %s; if that is right, run again", strings.Join(r.lost, ", "))
-		return &objection{reason: reason}, nil
+	result, err := r.runChecks(ctx, a, request)
+	if err != nil {
+		return nil, err
 	}
-	return r.checkTip(ctx, state)
+	r.checksModify = result.modified
+	if len(result.modified) > 0 {
+		r.note("the checks change " + notice.Abridge(result.modified, notice.Few) + ", which is not held against any work")
+	}
+	if result.failure != nil {
+		return r.explainRed(result.failure)
+	}
+	r.hasPassed.Store(true)
+	r.checkedTip = request.commit
+	return nil, r.tryWithoutSources(ctx, a, request)
+}
+
+// explainRed adds to a failure before the first agent what the workspace lacks.
+func (r *run) explainRed(failure *objection) (*objection, error) {
+	if failure.isSetup && r.Setup != "" {
+		return nil, errors.New(failure.withLog().reason)
+	}
+	r.red = failure.withLog()
+	w, _ := r.origin.Open(r.checkDir)
+	lacking, err := r.ignored.Lacking(w)
+	if len(lacking) > 0 {
+		r.red.reason += "; unlike your checkout, its workspace lacks " + strings.Join(lacking, "; ")
+	}
+	return r.red, err
+}
+
+// tryWithoutSources finds out whether the checks read their workspace at all. One
+// that runs in a container which is up already reads the user's checkout.
+func (r *run) tryWithoutSources(ctx context.Context, a *attempt, request checkRun) error {
+	sources, err := r.sourceFiles(request.commit)
+	if err != nil || len(sources) == 0 {
+		return err
+	}
+	request.alter = func(w *workspace.Workspace) (err error) {
+		for _, file := range sources {
+			if removeErr := os.Remove(w.Path(file)); !errors.Is(removeErr, os.ErrNotExist) {
+				err = errors.Join(err, removeErr)
+			}
+		}
+		return err
+	}
+	r.note("the checks run once without the source files, and should fail")
+	result, err := r.runChecks(ctx, a, request)
+	if err != nil || result.failure != nil {
+		return err
+	}
+	r.isUnchecked = true
+	r.note(uncheckedWords)
+	return nil
+}
+
+// sourceFiles lists a commit's code, but for its tests and what the checks name.
+// A test runner that finds no tests may well pass.
+func (r *run) sourceFiles(id git.ID) ([]string, error) {
+	out, err := r.git.Run("ls-tree", "-r", "-z", "--name-only", "--full-tree", string(id))
+	files := seq.Filter(git.Records(out), func(file string) bool {
+		return !slices.ContainsFunc(r.Checks, func(check string) bool { return strings.Contains(check, path.Base(file)) })
+	})
+	if sources := seq.Filter(files, evidence.IsSource); len(sources) > 0 {
+		return sources, err
+	}
+	// Beside other code, scripts are more likely part of the checks.
+	return seq.Filter(files, func(file string) bool { return path.Ext(file) == ".sh" }), err
+}
+
+// checkTip runs the checks on the user's branch, between other jobs' checks. It
+// returns why they fail, if they do.
+func (r *run) checkTip(ctx context.Context) (*objection, error) {
+	r.landingTurn.Lock()
+	defer r.landingTurn.Unlock()
+	if len(r.Checks) == 0 {
+		return nil, nil
+	}
+	a, request, err := r.tipCheck()
+	if err != nil {
+		return nil, err
+	}
+	failure, err := r.check(ctx, a, request)
+	if failure != nil {
+		return failure.withLog(), err
+	}
+	r.checkedTip = request.commit
+	return nil, err
+}
+
+// confirmDone returns why a scope with no open step is not done, if it is not. It
+// checks the last landing once more, since a check may depend on the checkout.
+func (r *run) confirmDone(ctx context.Context) (*objection, error) {
+	if r.tipChecks == 0 {
+		return r.firstCheck(ctx)
+	}
+	tip, err := r.tip()
+	if err != nil || tip == r.checkedTip {
+		return nil, err
+	}
+	return r.checkTip(ctx)
 }

@@ -2,8 +2,6 @@ package run
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/run/agent"
@@ -49,7 +47,7 @@ func troubled(f facts) verdict {
 
 // withLastWords adds to the reason of a strike what the agent said last.
 func (f facts) withLastWords(reason string) string {
-	return strings.TrimSuffix(reason+"; it said: "+f.LastWords, "; it said: ")
+	return runlog.Quote(reason, f.LastWords)
 }
 
 // halt ends the run for trouble that waiting does not mend.
@@ -58,7 +56,7 @@ func (s *scheduler) halt(t agent.Trouble) error {
 		s.stopForBudget()
 		return nil
 	}
-	return fmt.Errorf("the agent cannot work: %s; %s", strings.TrimRight(t.Words, ". "), t.Remedy)
+	return errors.New(runlog.Quote("the agent cannot work; "+t.Remedy, t.Words))
 }
 
 // pauseAfter returns how long a job waits after an attempt, and for what.
@@ -93,5 +91,5 @@ func (s *scheduler) compareDeaths(step Step, v verdict, parked string) error {
 		return nil
 	}
 	s.park(step, parked)
-	return errors.New("the agent failed alike at " + before.step + " and " + step.ID + ": " + v.DiedWith)
+	return errors.New(runlog.Quote("the agent failed alike at "+before.step+" and "+step.ID, v.DiedWith))
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/status"
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
@@ -69,7 +69,7 @@ func TestPullRequestsOnAForge(t *testing.T) {
 
 	main := clone()
 	var got []string
-	for _, row := range decode[[]gitstate.Row](main, "gsd-state", "history", "--all", "--json") {
+	for _, row := range decode[[]status.Row](main, "gsd-state", "history", "--all", "--json") {
 		got = append(got, row.Outcome+" "+row.Task)
 	}
 	slices.Sort(got)

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/status"
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
@@ -133,7 +133,7 @@ func TestCountsAndRouteAgreeWithGSDTools(t *testing.T) {
 				repo := testenv.NewRepo(t)
 				generate(repo, s, rand.New(rand.NewPCG(seed, uint64(i))))
 				theirs := theirPhases(t, repo)
-				ours := decode[gitstate.Status](repo, "gsd-state", "status", "--json")
+				ours := decode[status.Status](repo, "gsd-state", "status", "--json")
 				var got, want []string
 				for _, p := range ours.Phases {
 					got = append(got, fmt.Sprintf("%d/%d %s", p.Plans.Completed, p.Plans.Written, p.State))

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/status"
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
@@ -33,7 +33,7 @@ func TestCountsAgreeWithOpenSpec(t *testing.T) {
 	agree := func(lists int) {
 		t.Helper()
 		got, want := map[string][2]int{}, map[string][2]int{}
-		for _, p := range decode[gitstate.Status](repo, "gsd-state", "status", "--json").Phases {
+		for _, p := range decode[status.Status](repo, "gsd-state", "status", "--json").Phases {
 			got[p.ID] = [2]int{p.Plans.Completed, p.Plans.Total}
 		}
 		type change struct {
@@ -55,7 +55,7 @@ func TestCountsAgreeWithOpenSpec(t *testing.T) {
 	repo.Run(openspec, "archive", "last", "--yes", "--skip-specs", "--no-validate")
 	repo.Run("sh", "-ec", "git add -A; git commit -qm Archive; gsd-state validate --strict")
 	agree(30)
-	if rows := decode[[]gitstate.Row](repo, "gsd-state", "history", "--json"); len(rows) != 1 {
+	if rows := decode[[]status.Row](repo, "gsd-state", "history", "--json"); len(rows) != 1 {
 		t.Errorf("archiving changed the rows to %v", rows)
 	}
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/history"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 )
@@ -25,6 +27,15 @@ type Project struct {
 	Notes history.Notes
 	// PlansAt reads the plans of any commit.
 	PlansAt func(git.ID) *plan.Tree
+}
+
+// Of returns the Project that a state describes.
+func Of(r clone.Reader, s *derive.State) Project {
+	past := r.Files(s.Project)
+	return Project{
+		Git: r.Git, Dir: string(s.Project), Head: s.Commit.ID, Plans: s.Plans, Progress: s.Progress, Rows: s.Log.Table(), Notes: s.Log.Notes(),
+		PlansAt: func(id git.ID) *plan.Tree { return past.Plans(past.At(id)) },
+	}
 }
 
 // Offer returns the ready plans, those with the fewest failures in a row first.

@@ -4,12 +4,14 @@ package clone
 
 import (
 	"os"
+	"path/filepath"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/internal/ledger"
 	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 )
 
 // A Reader derives states, and gives the whole clone to those who act on them.
@@ -18,14 +20,70 @@ type Reader struct {
 	Git      *git.Repo
 	Projects *project.Finder
 	Ledger   *ledger.Ledger
+
+	cache *cache
 }
 
-// Open reads nothing yet.
-func Open(repo *git.Repo, projects *project.Finder, memory func() derive.Memory) Reader {
+// Open opens the working tree that holds dir. The Reader must be closed.
+func Open(dir string) (Reader, error) {
+	repo, err := git.Open(dir)
+	if err != nil {
+		return Reader{}, err
+	}
+	projects, err := project.NewFinder(repo)
+	if err != nil {
+		return Reader{}, err
+	}
+	return newReader(repo, projects), nil
+}
+
+// OpenWithRoots is Open for planning directories that are known already, whatever
+// is checked out now.
+func OpenWithRoots(dir string, roots []string) (Reader, error) {
+	repo, err := git.Open(dir)
+	if err != nil {
+		return Reader{}, err
+	}
+	return newReader(repo, project.FinderOf(repo, roots)), nil
+}
+
+func newReader(repo *git.Repo, projects *project.Finder) Reader {
 	notes := ledger.Open(repo)
+	cache := &cache{file: lockedfile.Scratch(filepath.Join(repo.PrivateDir(), "cache"))}
 	return Reader{
-		Reader: derive.Reader{History: history{repo}, Worktree: worktree{projects, projects.Disk}, Ledger: notes, Memory: memory},
-		Git:    repo, Projects: projects, Ledger: notes,
+		Reader: derive.Reader{History: history{repo}, Worktree: worktree{projects, projects.Disk}, Ledger: notes, Memory: cache.load},
+		Git:    repo, Projects: projects, Ledger: notes, cache: cache,
+	}
+}
+
+// Close releases what reading has opened, and saves the cache.
+func (r Reader) Close() {
+	r.cache.save()
+	r.Git.Close()
+}
+
+// A cache is read only when it is needed, which an ordinary commit never does.
+type cache struct {
+	file   lockedfile.Scratch
+	memory derive.Memory
+}
+
+func (c *cache) load() derive.Memory {
+	if c.memory.Cache == nil {
+		c.memory = derive.NewMemory(plan.NewCache(c.file.Read()))
+	}
+	return c.memory
+}
+
+func (c *cache) save() {
+	if c.memory.Cache == nil {
+		return
+	}
+	entries, replace := c.memory.Cache.Changes()
+	if replace {
+		c.file.Replace(entries)
+	} else if len(entries) > 0 {
+		c.file.Append(entries)
 	}
 }
 

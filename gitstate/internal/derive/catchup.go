@@ -114,6 +114,11 @@ func isCatchUp(commit *git.Commit) bool {
 		strings.Contains(commit.Message, string(commit.Parents[0]))
 }
 
+// SettledMessage returns a message by which a commit's files are taken at their word.
+func SettledMessage(parent git.ID) string {
+	return history.CatchUpSubject + "\n\nAs of " + string(parent) + "\n"
+}
+
 // lookBack is lastSettled for a clone that has settled none of these commits:
 // it walks back past a few changes of the table. It never starts before the
 // project was adopted, so that no rows are invented for its past.

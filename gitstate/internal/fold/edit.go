@@ -51,11 +51,7 @@ func editsFor(s *derive.State) []edit {
 			return s.Log.ArchiveFor(content), s.Err()
 		}})
 	}
-	for _, e := range s.Plans.Edits(s.Progress, s.Settings.Roadmap) {
-		edits = append(edits, edit{s.Project.File(e.Path), project.MaxState, func(content []byte) ([]byte, error) {
-			return e.Apply(content), s.Err()
-		}})
-	}
+	edits = append(edits, planEdits(s, s.Settings.Roadmap)...)
 	return append(edits, edit{s.Project.State(), project.MaxState, func(content []byte) ([]byte, error) {
 		file := s.File
 		if len(content) == 0 || !bytes.Equal(content, file.Bytes()) {
@@ -66,6 +62,17 @@ func editsFor(s *derive.State) []edit {
 		}
 		return s.Render(file), s.Err()
 	}})
+}
+
+// planEdits tick the boxes that trailers have earned. With keepTrue they also
+// correct what the plans say of the progress.
+func planEdits(s *derive.State, keepTrue bool) (edits []edit) {
+	for _, e := range s.Plans.Edits(s.Progress, keepTrue) {
+		edits = append(edits, edit{s.Project.File(e.Path), project.MaxState, func(content []byte) ([]byte, error) {
+			return e.Apply(content), s.Err()
+		}})
+	}
+	return edits
 }
 
 // tryEdits returns the edits that change a copy, or fail on it.

@@ -171,19 +171,24 @@ func (w Work) needsFacts() bool {
 // workFor derives a project's state, and finds what its files lack.
 func (f fold) workFor(p project.Project, turn *Turn) (Work, error) {
 	r := f.reader
-	request := derive.Request{Project: p, Commit: f.head, Settings: f.settings, Made: &f.made, Tags: true}
-	if !slices.Contains(f.tracked, p) {
-		// The working files are the source, so nobody may write them from here on.
-		if err := turn.Take(p.State()); err != nil {
-			return Work{}, err
+	if slices.Contains(f.tracked, p) {
+		if !branchFacts(r.Git, f.settings).isOffLimits() {
+			r.Git.PrefetchSettings()
 		}
-		request.Source, request.Settings = derive.WorkingFiles, r.Projects.Settings
-		state, err := r.State(request)
-		return Work{state, tryOnDisk(r.Projects.Disk, editsFor(state))}, err
+		return f.trackedWork(p)
 	}
-	if !branchFacts(r.Git, f.settings).isOffLimits() {
-		r.Git.PrefetchSettings()
+	// The working files are the source, so nobody may write them from here on.
+	if err := turn.Take(p.State()); err != nil {
+		return Work{}, err
 	}
+	state, err := r.State(derive.Request{Project: p, Commit: f.head, Source: derive.WorkingFiles, Settings: r.Projects.Settings, Made: &f.made, Tags: true})
+	return Work{state, tryOnDisk(r.Projects.Disk, editsFor(state))}, err
+}
+
+// trackedWork is workFor for a project whose STATE.md the commit holds.
+func (f fold) trackedWork(p project.Project) (Work, error) {
+	r := f.reader
+	request := derive.Request{Project: p, Commit: f.head, Settings: f.settings, Made: &f.made, Tags: true}
 	if len(f.head.Parents) > 0 {
 		request.Tags = r.Ledger.Settled(f.head.Parents[0]) != f.conditions
 	}
@@ -209,15 +214,7 @@ func (f fold) gatherFacts(work []Work, waves *WaveWork) (Facts, error) {
 	repo := f.reader.Git
 	facts := branchFacts(repo, f.settings)
 	facts.Commit = f.head
-	var changes []Change
-	for _, w := range work {
-		if w.State.Tracked {
-			changes = append(changes, w.Changes...)
-		}
-	}
-	if waves != nil {
-		changes = append(changes, waves.Changes...)
-	}
+	changes := trackedChanges(work, waves)
 	var err error
 	if facts.Filters, err = filtersOf(repo, changes); err != nil || facts.isOffLimits() {
 		return facts, err
@@ -232,6 +229,20 @@ func (f fold) gatherFacts(work []Work, waves *WaveWork) (Facts, error) {
 		facts.HeldBy, err = repo.HeldBy(f.head.ID, !f.made.Rebased)
 	}
 	return facts, err
+}
+
+// trackedChanges returns the changes to the files that the commit holds.
+func trackedChanges(work []Work, waves *WaveWork) []Change {
+	var changes []Change
+	for _, w := range work {
+		if w.State.Tracked {
+			changes = append(changes, w.Changes...)
+		}
+	}
+	if waves != nil {
+		changes = append(changes, waves.Changes...)
+	}
+	return changes
 }
 
 // filtersOf returns Facts.Filters.

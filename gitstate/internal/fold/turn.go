@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
 	"github.com/gsd-state/gsd-state/gitstate/internal/ledger"
 	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
@@ -29,6 +30,11 @@ type Writer struct {
 
 	// lock is set while some Turn holds it.
 	lock *lockedfile.Lock
+}
+
+// NewWriter returns the Writer of a clone's working tree.
+func NewWriter(r clone.Reader, notify func(notice.Notice)) *Writer {
+	return &Writer{Git: r.Git, Disk: r.Projects.Disk, Ledger: r.Ledger, Notify: notify}
 }
 
 // A Turn is a place among the writers of a working tree. It may begin while

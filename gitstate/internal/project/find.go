@@ -32,6 +32,11 @@ func NewFinder(repo *git.Repo) (*Finder, error) {
 	return f, f.Reload()
 }
 
+// FinderOf returns a Finder that looks in these planning directories, and has read no settings.
+func FinderOf(repo *git.Repo, roots []string) *Finder {
+	return &Finder{Disk: Disk{confine.Tree(repo.Top)}, git: repo, roots: roots}
+}
+
 // Reload forgets what was found, for when the working tree may have changed.
 func (f *Finder) Reload() error {
 	text, err := f.Disk.Read(SettingsFile, maxSettings)

@@ -1,6 +1,5 @@
-// Package gate says whether an attempt's work may reach the user's branch,
-// and words the commit that takes it there. It is pure, and knows no format of
-// plans and no agent.
+// Package gate says whether an attempt's work may reach the user's branch. It is
+// pure, and knows no format of plans and no agent.
 package gate
 
 import (
@@ -18,6 +17,9 @@ type Change struct {
 	// GaveUp is the agent's reason, if its own last outcome for the step is a failure.
 	GaveUp string
 	Files  []File
+	// Private are the copies of the user's own files that it commits, and Secrets
+	// name the variables whose values it does.
+	Private, Secrets []string
 	Plans
 	// Flags are the reasons to doubt the work, for a run that refuses those.
 	Flags []string
@@ -81,6 +83,8 @@ var rules = []rule{
 	{"it changes %s, which only a person may", files(func(f File) bool { return f.IsSettings })},
 	{"it changes or deletes %s, which --protect names", files(func(f File) bool { return f.IsProtected && !f.IsNew })},
 	{"it links %s to a commit of another repository that this clone does not have", files(func(f File) bool { return f.IsDangling })},
+	{"it commits %s, which is a copy of a private file; take that out of git with `git rm --cached`", func(c Change) []string { return c.Private }},
+	{"it commits the value of %s, which is a secret", func(c Change) []string { return c.Secrets }},
 	{"it leaves the plans unreadable: %s", func(c Change) []string { return unlessEmpty(c.Unreadable) }},
 	{"it removes %s from the work, which only a person may", removed},
 	{"it reopens %s, which only a person may", func(c Change) []string { return c.Reopened }},

@@ -110,14 +110,6 @@ func (g *group) settledMembers() []int {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(g.members(), g.members()))))
 }
 
-// Shield lets a short command that must not be cut off, such as git moving a
-// branch, run to its end through a Ctrl-C or our death. The next Supervisor
-// waits for it.
-func (s *Supervisor) Shield(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.ExtraFiles = []*os.File{s.lock}
-}
-
 // tryLock takes a lock that lasts while any process has this open file.
 func tryLock(file *os.File) bool {
 	return syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil

@@ -52,11 +52,6 @@ func (g *group) end() {
 
 func (g *group) release() { _ = windows.CloseHandle(g.job) }
 
-// Shield keeps a Ctrl-C from a command.
-func (s *Supervisor) Shield(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
-}
-
 // Windows itself ends our programs when we die, so it needs no watchdog, marks or lock.
 type watchdog struct{}
 

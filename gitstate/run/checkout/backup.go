@@ -1,0 +1,163 @@
+package checkout
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/internal/seq"
+	"github.com/gsd-state/gsd-state/internal/textfile"
+)
+
+// The backup has each file as it was, and as we wrote it if we merged it. It
+// counts only once it is complete.
+const (
+	beforeDir    = "before"
+	mergedDir    = "merged"
+	completeFile = "complete"
+)
+
+func (u Update) saved(dir, name string) string {
+	return filepath.Join(u.Backup, dir, filepath.FromSlash(name))
+}
+
+// save keeps the files that the update will replace. Git writes a new file and never
+// into an old one, so a hard link will do, and needs no room on a full disk.
+func (u Update) save(changes []git.EntryDiff) error {
+	if err := errors.Join(os.RemoveAll(u.Backup), os.MkdirAll(u.Backup, 0o700)); err != nil {
+		return err
+	}
+	for _, change := range changes {
+		if !isFile(u.path(change.Path)) {
+			continue
+		}
+		if err := duplicate(u.path(change.Path), u.saved(beforeDir, change.Path)); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(filepath.Join(u.Backup, completeFile), nil, 0o600)
+}
+
+// Undo takes back what an Update has done that failed or was killed. It touches
+// only what the Update wrote, so all that the user has done since stays.
+func (u Update) Undo() error {
+	if !ospath.Exists(filepath.Join(u.Backup, completeFile)) {
+		return os.RemoveAll(u.Backup)
+	}
+	if err := u.undo(); err != nil {
+		return fmt.Errorf("cannot take back a half-done update of your checkout, whose files are in %s as they were: %w", u.Backup, err)
+	}
+	return os.RemoveAll(u.Backup)
+}
+
+func (u Update) undo() error {
+	changes, changesErr := u.Git.DiffTrees(u.From, u.To)
+	pending, pendingErr := u.Git.DiffTrees("HEAD", u.To)
+	staged, stagedErr := u.Git.DiffIndex()
+	if err := errors.Join(changesErr, pendingErr, stagedErr); err != nil {
+		return err
+	}
+	changes = seq.Filter(changes, func(change git.EntryDiff) bool { return slices.Contains(pending, change) })
+	// All goes before anything comes back, since a file may take the place of a folder.
+	for _, change := range changes {
+		if err := u.removeWritten(change); err != nil {
+			return err
+		}
+	}
+	for _, change := range changes {
+		before := u.saved(beforeDir, change.Path)
+		if !isFile(before) || ospath.Exists(u.path(change.Path)) {
+			continue
+		}
+		if err := duplicate(before, u.path(change.Path)); err != nil {
+			return err
+		}
+	}
+	return u.reset("HEAD", seq.Map(seq.Filter(changes, func(change git.EntryDiff) bool { return slices.Contains(staged, change) }), pathOf))
+}
+
+// removeWritten removes a file if the Update has written it, and then the folders that are empty.
+func (u Update) removeWritten(change git.EntryDiff) error {
+	file := u.path(change.Path)
+	if !isFile(file) || isSameFile(file, u.saved(beforeDir, change.Path)) || !u.hasWritten(change) {
+		return nil
+	}
+	if err := os.Remove(file); err != nil {
+		return err
+	}
+	for dir := path.Dir(change.Path); dir != "." && os.Remove(u.path(dir)) == nil; {
+		dir = path.Dir(dir)
+	}
+	return nil
+}
+
+// hasWritten reports whether a file has the new content, or the start of it.
+func (u Update) hasWritten(change git.EntryDiff) bool {
+	file := u.path(change.Path)
+	if change.New.ID == "" || change.New.IsSubmodule() {
+		return false
+	}
+	wanted, _ := git.Read(u.Git, func(repo *git.Repo) ([]byte, error) { return repo.Blob(change.New.ID, textfile.MaxSize) })
+	if target, err := os.Readlink(file); err == nil {
+		return filepath.ToSlash(target) == string(wanted)
+	}
+	if content, err := lockedfile.Read(file, textfile.MaxSize); err == nil {
+		merged, mergedErr := os.ReadFile(u.saved(mergedDir, change.Path))
+		if bytes.HasPrefix(wanted, content) || mergedErr == nil && bytes.Equal(content, merged) {
+			return true
+		}
+	}
+	id, _ := u.Git.Run("hash-object", "--", change.Path) // it may be large, or filtered
+	return git.ID(id) == change.New.ID
+}
+
+func isSameFile(a, b string) bool {
+	one, oneErr := os.Lstat(a)
+	other, otherErr := os.Lstat(b)
+	return oneErr == nil && otherErr == nil && os.SameFile(one, other)
+}
+
+// replace puts a duplicate of a file in the place of another, in one step.
+func replace(file, by string) error {
+	draft := file + ".gsd-state-new"
+	if err := duplicate(by, draft); err != nil {
+		return err
+	}
+	return os.Rename(draft, file)
+}
+
+// duplicate makes a hard link, or a copy where the file system has none.
+func duplicate(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	if target, err := os.Readlink(from); err == nil {
+		return os.Symlink(target, to)
+	}
+	if os.Link(from, to) == nil {
+		return nil
+	}
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = source.Close() }()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(copied, source)
+	return errors.Join(err, copied.Close())
+}

@@ -1,0 +1,72 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/run/checkout"
+	"github.com/gsd-state/gsd-state/gitstate/run/process"
+)
+
+// An obstacle keeps the user's branch from moving, and only they can remove it.
+type obstacle struct{ reason string }
+
+func (o *obstacle) Error() string { return o.reason }
+
+// fastForward moves the user's branch, with the working tree that has it checked
+// out, if there is one. It returns errMoved or an obstacle if nothing has changed.
+func (r *run) fastForward(holder git.Checkout, m *move) (err error) {
+	// A git command of the user's may hold a lock for a moment.
+	const tries, pause = 6, 20 * time.Millisecond
+	for try := range tries {
+		time.Sleep(pause * time.Duration(try*try))
+		now, err := r.checkoutOfBranch()
+		if err != nil {
+			return err
+		}
+		if now != holder {
+			return errMoved
+		}
+		moveErr := r.moveOnce(holder, m)
+		if moved, err := r.hasMoved(m); moved || err != nil {
+			return err
+		}
+		if err := r.requireTip(m.From); err != nil {
+			return err
+		}
+		_, isInTheWay := errors.AsType[*checkout.InTheWayError](moveErr)
+		if moveErr != nil && (isInTheWay || errors.Is(moveErr, process.ErrDeadline) || try == tries-1) {
+			return &obstacle{fmt.Sprintf("%s cannot move: %v", r.target(), moveErr)}
+		}
+	}
+	return errMoved
+}
+
+func (r *run) moveOnce(holder git.Checkout, m *move) error {
+	if holder.Top == "" {
+		return r.git.MoveBranch(r.branch, m.From, m.To, "gsd-state run: fast-forward")
+	}
+	return r.update(holder.Top, m).Apply()
+}
+
+func (r *run) update(top string, m *move) checkout.Update {
+	return checkout.Update{Git: r.git.At(top), From: m.From, To: m.To, Backup: r.home.path("backup"), Mergeable: r.isPlanFile}
+}
+
+// isPlanFile reports whether the user's edits to a file can be merged with a landing's.
+func (r *run) isPlanFile(file string) bool {
+	return isWithin(file, []string{r.project.Root()}) || r.lists.Match(file)
+}
+
+// hasMoved reports whether the user's branch has a move's commit, or what the user has made of it since.
+func (r *run) hasMoved(m *move) (bool, error) {
+	tip, err := r.tip()
+	if err != nil || tip == m.From || tip == m.To {
+		return tip == m.To, err
+	}
+	found, err := r.git.Run("rev-list", "--max-count=1", "--fixed-strings", "--grep="+runTrailer+": "+m.ID, "--ignore-missing", string(tip), "^"+string(m.From), "--")
+	return strings.TrimSpace(found) != "", err
+}

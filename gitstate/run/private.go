@@ -1,0 +1,97 @@
+package run
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
+	"github.com/gsd-state/gsd-state/internal/seq"
+)
+
+// leaks are what some commits hold that must not be published.
+type leaks struct {
+	// files are copies of the user's private files, and secrets name variables.
+	files, secrets []string
+}
+
+func (l leaks) any() bool { return len(l.files)+len(l.secrets) > 0 }
+
+// leaksIn looks at each commit of some work, since a later one may delete what an earlier one adds.
+func (r *run) leaksIn(w work, from *workspace.Workspace) (leaks, error) {
+	if w.isEmpty() {
+		return leaks{}, nil
+	}
+	lines := seq.Map(w.ids(), func(id git.ID) string { return string(id) + "\n" })
+	return r.leaksOf(strings.Join(lines, ""), w.bases, from)
+}
+
+// leaksBetween is leaksIn for the change from one tree to another.
+func (r *run) leaksBetween(base *git.Commit, tree git.ID, from *workspace.Workspace) (leaks, error) {
+	return r.leaksOf(string(base.Tree)+" "+string(tree)+"\n", []git.ID{base.ID}, from)
+}
+
+// leaksOf takes the input of "git diff-tree --stdin".
+func (r *run) leaksOf(changes string, bases []git.ID, from *workspace.Workspace) (leaks, error) {
+	isCopy, err := from.Copied()
+	if err != nil {
+		return leaks{}, err
+	}
+	diffTree := []string{"diff-tree", "--stdin", "-r", "-c", "--root", "--no-commit-id", "--no-renames"}
+	added, err := r.git.Call(git.Call{Stdin: strings.NewReader(changes)}, append(diffTree, "-z", "--name-only", "--diff-filter=A")...)
+	if err != nil {
+		return leaks{}, err
+	}
+	found := leaks{files: seq.Filter(git.Records(added), isCopy)}
+	if !r.secrets.HasAny() {
+		return found, nil
+	}
+	patch, writer := io.Pipe()
+	go func() {
+		_, err := r.git.Call(git.Call{Stdin: strings.NewReader(changes), Stdout: writer}, append(diffTree, "-p", "-U0")...)
+		writer.CloseWithError(err)
+	}()
+	names, err := r.secretsAddedBy(patch)
+	found.secrets = seq.Filter(names, func(name string) bool { return !r.isCommitted(name, bases) })
+	return found, err
+}
+
+// secretsAddedBy names the secrets in the added lines of a patch. It reads a long line in parts.
+func (r *run) secretsAddedBy(patch io.Reader) (names []string, err error) {
+	const longLine = 1 << 20
+	reader := bufio.NewReaderSize(patch, longLine)
+	isAdded, continues := false, false
+	for {
+		line, isPart, err := reader.ReadLine()
+		if errors.Is(err, io.EOF) {
+			return names, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if !continues {
+			isAdded = bytes.HasPrefix(line, []byte("+"))
+		}
+		continues = isPart
+		if !isAdded {
+			continue
+		}
+		if name, found := r.secrets.Find(line); found && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+}
+
+// isCommitted reports whether the user's own commits have a secret's value. It is
+// then no secret, as a test key is not.
+func (r *run) isCommitted(secret string, commits []git.ID) bool {
+	args := []string{"grep", "--quiet", "--fixed-strings", "-f", "-"}
+	for _, commit := range commits {
+		args = append(args, string(commit))
+	}
+	_, err := r.git.Call(git.Call{Stdin: strings.NewReader(strings.Join(r.secrets.Values(secret), "\n"))}, append(args, "--")...)
+	return err == nil
+}

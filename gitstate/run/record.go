@@ -1,0 +1,131 @@
+package run
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+)
+
+// recordVersion is that of a stepRecord's format. Package upgrade knows those before it.
+const recordVersion = 3
+
+// recordsDir is the directory of a Home that has the records.
+const recordsDir = "steps"
+
+// A stepRecord is all that runs know of a step whose work has not landed. It is
+// saved before each change that a crash could leave half done. Only the job that
+// works on the step touches it.
+type stepRecord struct {
+	Version     int
+	Task, Title string
+	Project     project.Project
+	// Branch is the user's, and Prefix starts the names of the step's own.
+	Branch, Prefix string
+
+	// Workspace is the step's folder. It is Ready once its setup has ended.
+	Workspace string
+	Ready     bool
+	// Bases are the commits that runs have given it to start from.
+	Bases []git.ID
+	// Plans is the tree of the untracked plans that it was given.
+	Plans git.ID
+	// Published is the commit that a run has put on the step's work branch.
+	Published git.ID
+	// Squash is set once its commits are not to land as they are.
+	Squash bool
+
+	// Failures and Notes are not on the user's branch yet.
+	Failures []history.Attempt
+	Notes    []history.Note
+
+	// Attempt is the one in hand, and Move is set while the user's branch moves.
+	Attempt *attempt
+	Move    *move
+}
+
+func (rec *stepRecord) workBranch() string { return rec.Prefix + workName }
+
+// isEmpty reports whether there is nothing left to remember.
+func (rec *stepRecord) isEmpty() bool {
+	return rec.Workspace == "" && rec.Published == "" && len(rec.Bases)+len(rec.Failures)+len(rec.Notes) == 0 && rec.Attempt == nil && rec.Move == nil
+}
+
+// name is unique among the records, and fit for a file.
+func (rec *stepRecord) name() string {
+	return fmt.Sprintf("%.30s-%s", plainName(rec.Task), checksum(rec.Prefix))
+}
+
+func (h Home) recordFile(rec *stepRecord) string { return h.path(recordsDir, rec.name()+".json") }
+
+// save writes a record, or deletes it if it is empty.
+func (h Home) save(rec *stepRecord) error {
+	if rec.isEmpty() {
+		if err := os.Remove(h.recordFile(rec)); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
+	data, err := json.Marshal(rec)
+	if err != nil {
+		return err
+	}
+	return h.write(h.recordFile(rec), data)
+}
+
+// recordOf returns a step's record, which may be a new one.
+func (r *run) recordOf(step Step) (*stepRecord, error) {
+	fresh := &stepRecord{Version: recordVersion, Task: step.ID, Title: step.Title, Project: r.project, Branch: r.branch, Prefix: r.branchPrefix(step.ID)}
+	rec, err := readRecord(r.home.recordFile(fresh))
+	if errors.Is(err, fs.ErrNotExist) {
+		return fresh, nil
+	}
+	return rec, err
+}
+
+// records returns all that are saved.
+func (h Home) records() (records []*stepRecord, err error) {
+	for _, file := range h.files(recordsDir) {
+		rec, err := readRecord(file)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // a live run has just landed its work
+		} else if err != nil {
+			return nil, err
+		}
+		records = append(records, rec)
+	}
+	return records, nil
+}
+
+func readRecord(file string) (*stepRecord, error) {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	rec := &stepRecord{}
+	err = json.Unmarshal(data, rec)
+	switch {
+	case rec.Version > recordVersion:
+		return nil, fmt.Errorf("%s has version %d, from a later gsd-state; let that one finish its run", file, rec.Version)
+	case err != nil:
+		return nil, fmt.Errorf("cannot read %s: %w; delete it, and the step goes on from its branch below %s", file, err, BranchPrefix)
+	}
+	if rec.Attempt != nil {
+		rec.Attempt.record = rec
+	}
+	return rec, nil
+}
+
+// lastFailure returns the time of the newest failure that is not committed, or the zero time.
+func (rec *stepRecord) lastFailure() time.Time {
+	if len(rec.Failures) == 0 {
+		return time.Time{}
+	}
+	return rec.Failures[len(rec.Failures)-1].Time
+}

@@ -1,0 +1,170 @@
+package run
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/run/gate"
+	"github.com/gsd-state/gsd-state/internal/seq"
+)
+
+// A review is what some work does to the plans, and to one step among them.
+type review struct {
+	gate.Plans
+	// complete is set if the step is, and keepsID if the plans still know it by its id.
+	complete, keepsID bool
+	// parts are the plans that have taken the step's place, if it was split or reworded.
+	parts []plan.Plan
+	// planned is set if there are new plans.
+	planned bool
+	// others are the completed plans but the step.
+	others []string
+	// person says why the step now needs one.
+	person string
+	// hasNext is set if its list has further work for an agent.
+	hasNext bool
+	// checks are the completed plans' own, as they were before, so that an agent
+	// cannot ease them.
+	checks []string
+}
+
+func (r *run) review(step Step, before, after *derive.State) (review, error) {
+	diff, err := before.Plans.DiffTo(after.Plans)
+	if err != nil {
+		return review{}, err
+	}
+	v := review{planned: len(diff.Added) > 0}
+	v.Reopened, v.Removed = plan.IDs(diff.Reopened), plan.IDs(diff.Removed)
+	v.Unmarked, v.Unreadable = unmarked(before, after, diff), whyUnreadable(before, after)
+	if step.IsPlan {
+		v.addPlan(step, before, after, diff)
+		v.hasNext = slices.ContainsFunc(r.scope.steps(after, nil), func(next plan.Next) bool {
+			return string(next.Phase) == step.List && next.Action == plan.Execute && !next.NeedsPerson
+		})
+	} else {
+		v.complete = isCompleteIn(after, step)
+	}
+	v.keepsID = !step.IsPlan || !isCompleteIn(before, step) && slices.ContainsFunc(diff.Completed, func(done plan.Plan) bool {
+		return done.ID.String() == step.ID && formerID(done) == step.ID
+	})
+	v.addOthers(step, r.scope, diff)
+	if !before.Progress.OfLists {
+		v.addPhases(before, after)
+	}
+	if r.PlanChecks {
+		v.checks, err = checksOf(before, diff.Completed)
+	}
+	return v, cmp.Or(err, before.Err(), after.Err())
+}
+
+// isCompleteIn knows a plan by its id alone, so it cannot follow a rewording.
+func isCompleteIn(s *derive.State, step Step) bool {
+	if step.IsPlan {
+		p, _ := s.Plans.Find(step.ID)
+		return p.Complete
+	}
+	// A tick in the roadmap closes a phase without planning it.
+	phase, inScope := s.Progress.Phases.Find(plan.Number(step.List))
+	return inScope && phase.State != step.Awaits && len(phase.Plans) > 0
+}
+
+func whyUnreadable(before, after *derive.State) string {
+	if len(before.File.Bytes()) > 0 && len(after.File.Bytes()) == 0 {
+		return after.Project.State() + " is deleted or damaged; see `gsd-state validate`"
+	}
+	for _, doubt := range after.Progress.Doubts {
+		if doubt.Unread && !before.Progress.Unread() {
+			return after.Project.File(doubt.Path) + ": " + doubt.Message
+		}
+	}
+	return ""
+}
+
+func checksOf(before *derive.State, completed []plan.Plan) (all []string, err error) {
+	for _, done := range completed {
+		earlier, _ := before.Plans.Find(formerID(done))
+		checks, err := before.Plans.Checks(earlier)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, checks...)
+	}
+	return all, nil
+}
+
+// formerID returns the id that a completed plan had while it was open.
+func formerID(done plan.Plan) string { return cmp.Or(done.Was.String(), done.ID.String()) }
+
+// forPerson returns the open plans that are marked as a person's.
+func forPerson(s *derive.State) []string {
+	return plan.IDs(seq.Filter(s.Plans.Plans(), func(p plan.Plan) bool { return !p.Complete && p.Person != "" }))
+}
+
+// unmarked returns the open plans that no longer need a person. Rewording changes
+// an id, so it names none while there are as many such plans as before.
+func unmarked(before, after *derive.State, diff plan.Diff) []string {
+	gone := slices.Concat(plan.IDs(diff.Removed), seq.Map(diff.Completed, formerID))
+	was := slices.DeleteFunc(forPerson(before), func(id string) bool { return slices.Contains(gone, id) })
+	if len(was) == 0 {
+		return nil // which spares most attempts a second reading of every list
+	}
+	is := forPerson(after)
+	if len(is) >= len(was) {
+		return nil
+	}
+	return slices.DeleteFunc(was, func(id string) bool { return slices.Contains(is, id) })
+}
+
+// addPlan says how the plan stands that an agent was given.
+func (v *review) addPlan(step Step, before, after *derive.State, diff plan.Diff) {
+	phase := plan.Number(step.List)
+	own, found := after.Plans.Find(step.ID)
+	// Renumbering may have given its id to another, so only the Diff can tell.
+	v.complete = isCompleteIn(before, step) || slices.Contains(seq.Map(diff.Completed, formerID), step.ID)
+	switch {
+	case v.complete:
+	case own.Stopped != "":
+		v.person = "it is stopped: " + own.Stopped
+	case own.Person != "":
+		v.person = "it is now marked as a person's: " + own.Person
+	case !found && !slices.Contains(v.Removed, step.ID):
+		known := plan.IDs(before.Plans.Phase(phase).All())
+		v.parts = seq.Filter(after.Plans.Phase(phase).All(), func(p plan.Plan) bool { return !slices.Contains(known, p.ID.String()) })
+	case !found || !slices.Contains(seq.Map(stepsIn(after, phase, nil), plan.Next.TaskID), step.ID):
+		v.parts = seq.Filter(diff.Added, func(p plan.Plan) bool { return p.ID.Phase == phase })
+	}
+	v.Replaced = len(v.parts) > 0
+	if v.Replaced {
+		v.complete = !found && !slices.ContainsFunc(v.parts, func(p plan.Plan) bool { return !p.Complete })
+	}
+}
+
+// addOthers finds the plans that were completed unasked.
+func (v *review) addOthers(step Step, sc *scope, diff plan.Diff) {
+	for _, done := range diff.Completed {
+		id := formerID(done)
+		if id == step.ID || done.Groups || slices.Contains(plan.IDs(v.parts), id) {
+			continue
+		}
+		// What an agent has both written and done was in nobody's scope.
+		isNew := slices.Contains(plan.IDs(diff.Added), id) && string(done.ID.Phase) == step.List
+		v.Completed = append(v.Completed, gate.Completion{ID: id, Person: done.Person, OutOfScope: !isNew && !sc.has(id, done.ID.Phase)})
+		v.others = append(v.others, id)
+	}
+}
+
+// addPhases finds what an edit of the roadmap, or a verdict, has done to whole phases.
+func (v *review) addPhases(before, after *derive.State) {
+	for _, was := range before.Progress.Phases {
+		is, inScope := after.Progress.Phases.Find(was.Number)
+		switch label := phaseLabel(before, was.Number); {
+		case was.Over(), inScope && !is.Over():
+		case was.State == plan.Human:
+			v.Completed = append(v.Completed, gate.Completion{ID: label, Person: was.Reason})
+		case was.State == plan.Gaps && is.State != plan.Complete, !after.Plans.Phase(was.Number).Finished():
+			v.Removed = append(v.Removed, label)
+		}
+	}
+}

@@ -1,0 +1,203 @@
+package run
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+)
+
+// A scope is what a run works on. With no phases and no tasks, that is all.
+type scope struct {
+	phases []plan.Number
+	// behind are the lists that were left behind when the run began. The run's own
+	// ticks leave no other behind.
+	behind []plan.Number
+
+	mu sync.Mutex
+	// tasks has the phase of each step that was named by itself, and of the plans
+	// that have taken such a step's place.
+	tasks map[string]plan.Number
+	// awaited are the named plans that no attempt has completed or replaced. One
+	// whose id is gone for another reason is not done.
+	awaited map[string]bool
+}
+
+// scopeOf reads the values of --only. Here is the user's directory.
+func scopeOf(s *derive.State, here string, only []string) (*scope, error) {
+	sc := &scope{tasks: map[string]plan.Number{}, awaited: map[string]bool{}}
+	for _, phase := range s.Progress.Phases {
+		if phase.LeftBehind && len(only) == 0 {
+			sc.behind = append(sc.behind, phase.Number)
+		}
+	}
+	for _, name := range only {
+		if phase, ok := phaseCalled(s, name, here); ok {
+			sc.phases = append(sc.phases, phase)
+			continue
+		}
+		task, err := s.FindStep(name, nil)
+		if err != nil {
+			return nil, fmt.Errorf("%w --only: it names no list or phase, and %w", ErrOption, err)
+		}
+		pl, isPlan := s.Plans.Find(task)
+		sc.tasks[task], sc.awaited[task] = phaseOf(s, task), isPlan && !pl.Complete
+	}
+	return sc, nil
+}
+
+// phaseCalled finds a phase or a list by its id, its path, or its directory.
+func phaseCalled(s *derive.State, name, here string) (plan.Number, bool) {
+	number, rest := plan.CutNumber(strings.TrimLeft(strings.TrimPrefix(strings.ToLower(name), "phase"), " -"))
+	file := path.Join(here, filepath.ToSlash(name))
+	for _, phase := range s.Progress.Phases {
+		own := s.Project.File(phase.Path)
+		byNumber := !s.Progress.OfLists && rest == "" && number == phase.Number
+		byPath := phase.Path != "" && (own == file || name == path.Base(own) || s.Progress.OfLists && path.Dir(own) == file)
+		if byNumber || byPath || strings.EqualFold(name, string(phase.Number)) {
+			return phase.Number, true
+		}
+	}
+	return "", false
+}
+
+// phaseOf returns the phase that a step is in.
+func phaseOf(s *derive.State, task string) plan.Number {
+	if pl, ok := s.Plans.Find(task); ok {
+		return pl.ID.Phase
+	}
+	_, number, _ := strings.Cut(task, "-phase-")
+	return plan.Number(number)
+}
+
+// named returns the tasks that are in the scope by themselves.
+func (sc *scope) named() map[string]plan.Number {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	return maps.Clone(sc.tasks)
+}
+
+// settle notes that an attempt has completed a task, or put these plans in its place.
+func (sc *scope) settle(task string, parts []plan.Plan) {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	if _, named := sc.tasks[task]; !named {
+		return
+	}
+	delete(sc.awaited, task)
+	for _, p := range parts {
+		sc.tasks[p.ID.String()] = p.ID.Phase
+	}
+}
+
+// awaits reports whether a named task is still to be done.
+func (sc *scope) awaits(s *derive.State, task string) bool {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	_, found := s.Plans.Find(task)
+	return s.Awaits(task) || !found && sc.awaited[task]
+}
+
+func (sc *scope) isAll() bool { return len(sc.phases)+len(sc.named()) == 0 }
+
+func (sc *scope) has(task string, phase plan.Number) bool {
+	_, named := sc.named()[task]
+	return named || slices.Contains(sc.phases, phase) || sc.isAll()
+}
+
+// steps returns those of the scope that can be worked on. A phase that is named
+// need not wait for the phases before it, but a task waits for what it needs.
+func (sc *scope) steps(s *derive.State, passOver map[string]bool) (steps []plan.Next) {
+	if sc.isAll() {
+		steps = s.Plans.Steps(s.Progress, passOver)
+	}
+	wanted := slices.AppendSeq(slices.Clone(sc.phases), maps.Values(sc.named()))
+	for _, phase := range s.Progress.Phases {
+		if !slices.Contains(wanted, phase.Number) || phase.Over() {
+			continue
+		}
+		others := map[string]bool{}
+		for _, pl := range phase.All() {
+			others[pl.ID.String()] = !sc.has(pl.ID.String(), phase.Number)
+		}
+		maps.Copy(others, passOver)
+		steps = append(steps, slices.DeleteFunc(stepsIn(s, phase.Number, others), func(next plan.Next) bool { return !sc.has(next.TaskID(), next.Phase) })...)
+	}
+	for i, next := range steps {
+		if next.LeftBehind && !slices.Contains(sc.behind, next.Phase) {
+			steps[i].LeftBehind, steps[i].NeedsPerson, steps[i].Reason = false, false, "It is in the scope of this run."
+		}
+	}
+	return steps
+}
+
+// stepsIn returns those of one phase, as if that were the current one.
+func stepsIn(s *derive.State, phase plan.Number, passOver map[string]bool) []plan.Next {
+	progress := s.Progress
+	if current, ok := s.Progress.Phases.Find(phase); ok {
+		progress.Current = current
+	}
+	return slices.DeleteFunc(s.Plans.Steps(progress, passOver), func(next plan.Next) bool { return next.Phase != phase })
+}
+
+// open names what is still to be done in a scope that is not all.
+func (sc *scope) open(s *derive.State) (names []string) {
+	for _, n := range sc.phases {
+		if phase, ok := s.Progress.Phases.Find(n); ok && !phase.Over() {
+			names = append(names, phaseLabel(s, n))
+		}
+	}
+	return append(names, slices.DeleteFunc(slices.Sorted(maps.Keys(sc.named())), func(task string) bool { return !sc.awaits(s, task) })...)
+}
+
+func phaseLabel(s *derive.State, phase plan.Number) string {
+	return s.Plans.Nouns.Phase + " " + string(phase)
+}
+
+func (sc *scope) isDone(s *derive.State) bool {
+	if sc.isAll() {
+		return s.Progress.Next.Action == plan.Done
+	}
+	return len(sc.open(s)) == 0 && !s.Progress.Unread()
+}
+
+// next says what comes next if nothing is passed over.
+func (sc *scope) next(s *derive.State) string {
+	if open := sc.open(s); len(open) > 0 {
+		return strings.Join(open, ", ") + ", which waits for work outside --only, or has been reworded"
+	}
+	return s.Progress.Next.Description
+}
+
+// describe is such as "list 002-b, with 2 open tasks".
+func (sc *scope) describe(s *derive.State) string {
+	const shown = 8
+	names, count := sc.open(s), 0
+	for _, phase := range s.Progress.Phases {
+		if phase.Over() || slices.Contains(sc.behind, phase.Number) {
+			continue
+		}
+		if sc.isAll() {
+			names = append(names, phaseLabel(s, phase.Number))
+		}
+		if sc.has("", phase.Number) {
+			count += phase.Written() + phase.Listed - phase.Completed()
+		}
+	}
+	for task, phase := range sc.named() {
+		if !sc.has("", phase) && s.Awaits(task) {
+			count++
+		}
+	}
+	if len(names) > shown {
+		names = append(names[:shown], fmt.Sprintf("%d more", len(names)-shown))
+	}
+	return strings.Join(names, ", ") + ", with " + runlog.Counted(count, "open "+s.Plans.Nouns.Plan)
+}

@@ -1,0 +1,157 @@
+package run
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/gitstate/status"
+)
+
+// ErrOption is wrapped by the error for an option that does not fit the project.
+var ErrOption = errors.New("cannot use")
+
+// A site is what a run learns of the user's checkout at its start. It holds all
+// night, whatever they check out.
+type site struct {
+	// here is the user's directory, from the top. Agents and checks start there.
+	here string
+	// branch is the one that work lands on, or "" for a detached HEAD.
+	branch  string
+	project project.Project
+	roots   []string
+	// workstream names the project in trailers, if the repository has several.
+	workstream string
+	// lists has the patterns of the task lists.
+	lists plan.Globs
+	// untracked are the places of the plans, if git does not track STATE.md.
+	untracked []string
+	// uncommitted are the plans that are complete in the checkout alone.
+	uncommitted []string
+	scope       *scope
+	protected   plan.Globs
+}
+
+// locate refuses now what would end the run at its first outcome.
+func locate(dir string, options Options) (site, error) {
+	c, err := clone.Open(dir)
+	if err != nil {
+		return site{}, err
+	}
+	defer c.Close()
+	s, err := startingState(c)
+	if err != nil {
+		return site{}, err
+	}
+	if err := checkClone(c.Git, options); err != nil {
+		return site{}, err
+	}
+	found := site{here: c.Git.Prefix, branch: c.Git.Branch(), project: s.Project, roots: c.Projects.Roots(), lists: s.Plans.Lists}
+	if all, _ := c.Projects.All(s.Commit); len(all) > 1 {
+		found.workstream = s.Project.Name()
+	}
+	if !s.Tracked {
+		found.untracked = untrackedPlaces(c.Git, s)
+	}
+	if found.scope, err = scopeOf(s, found.here, options.Only); err != nil {
+		return site{}, err
+	}
+	if found.protected, err = protectedFiles(found.here, options.Protect); err != nil {
+		return site{}, err
+	}
+	found.uncommitted, err = found.completeOnlyOnDisk(c, s.Commit.ID)
+	return found, err
+}
+
+// startingState is that of the project which the user's directory chooses.
+func startingState(c clone.Reader) (*derive.State, error) {
+	id, err := c.Git.Head()
+	if err != nil {
+		return nil, err
+	}
+	if id == "" {
+		return nil, errors.New("there is no commit yet; commit the plans first")
+	}
+	head, err := c.Git.Commit(id)
+	if err != nil {
+		return nil, err
+	}
+	p, err := c.Projects.Current(head)
+	if err != nil {
+		return nil, err
+	}
+	exists, err := c.Projects.HasState(p, head)
+	if err != nil {
+		return nil, err
+	}
+	if !exists {
+		return nil, p.ErrNoState()
+	}
+	request := c.AtHead(p, head)
+	request.Quick, request.Whole, request.Checkout = true, true, c.Checkout()
+	return c.State(request)
+}
+
+func checkClone(repo *git.Repo, options Options) error {
+	for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"} {
+		if os.Getenv(name) != "" {
+			return fmt.Errorf("%s would lead the agents' git out of their workspaces; unset it", name)
+		}
+	}
+	folder := strings.TrimSuffix(BranchPrefix, "/")
+	inTheWay, err := repo.Refs("refs/heads/", func(name string) bool { return name == folder })
+	switch {
+	case err != nil:
+		return err
+	case len(inTheWay) > 0:
+		return fmt.Errorf("the branch %s is in the way of the steps' branches; rename it with `git branch -m`", folder)
+	case project.IsAttempt(repo):
+		return fmt.Errorf("this is a run's workspace; start the run in %s", repo.WorkspaceOf())
+	case repo.IsReplaying(), repo.AwaitedCommit() != "":
+		return errBusy
+	case strings.HasPrefix(repo.Branch(), BranchPrefix):
+		return fmt.Errorf("%s is a step's branch; switch to the branch that the work is for", repo.Branch())
+	case options.Jobs > 1 && repo.Config("merge.gsd-state.driver") == "":
+		return errors.New("--jobs needs the merge driver; run `gsd-state install`")
+	}
+	return nil
+}
+
+func (s site) completeOnlyOnDisk(c clone.Reader, head git.ID) ([]string, error) {
+	state, err := s.stateAt(c, head)
+	if err != nil {
+		return nil, err
+	}
+	return status.Reader{Reader: c, Disk: c.Projects.Disk}.Uncommitted(state), nil
+}
+
+// target names the branch for a person.
+func (s site) target() string { return cmp.Or(s.branch, "HEAD") }
+
+// protectedFiles reads the patterns of --protect as .gitignore would, from the
+// user's directory: one without a slash holds at any depth, and a directory
+// stands for all that is in it.
+func protectedFiles(here string, patterns []string) (globs plan.Globs, err error) {
+	for _, pattern := range patterns {
+		glob := strings.TrimSuffix(filepath.ToSlash(pattern), "/")
+		if !strings.Contains(glob, "/") && glob != "." && glob != ".." {
+			glob = "**/" + glob
+		}
+		glob = path.Join(here, glob)
+		if _, err := path.Match(glob, ""); err != nil || pattern == "" || filepath.IsAbs(pattern) || !fs.ValidPath(glob) {
+			return nil, fmt.Errorf("%w --protect %q: give a pattern for files in the repository, such as Makefile or 'tests/**'", ErrOption, pattern)
+		}
+		globs = append(globs, glob, path.Join(glob, "**"))
+	}
+	return globs, nil
+}

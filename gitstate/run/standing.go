@@ -1,0 +1,180 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/internal/seq"
+)
+
+// read opens the user's clone for one look. Others change it in between, and a
+// night's objects would fill memory.
+func (r *run) read(look func(c clone.Reader) error) error {
+	c, err := clone.OpenWithRoots(r.git.Top, r.roots)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return look(c)
+}
+
+// tip returns the commit of the user's branch.
+func (r *run) tip() (git.ID, error) {
+	if r.branch == "" {
+		own, err := r.git.Checkout()
+		if err == nil && own.Branch != "" {
+			err = errors.New("the work is for a detached HEAD, which the checkout has left; run on a branch")
+		}
+		return own.Head, err
+	}
+	tip, err := r.git.BranchTip(r.branch)
+	if err == nil && tip == "" {
+		err = fmt.Errorf("the branch %s is gone; make it again, or run on another", r.branch)
+	}
+	return tip, err
+}
+
+// readTip gives a look the state of the user's branch.
+func (r *run) readTip(look func(c clone.Reader, s *derive.State) error) error {
+	tip, err := r.tip()
+	if err != nil {
+		return err
+	}
+	return r.read(func(c clone.Reader) error {
+		s, err := r.stateAt(c, tip)
+		if err != nil {
+			return err
+		}
+		return errors.Join(look(c, s), s.Err())
+	})
+}
+
+// stateAt derives the state of a commit, with the checkout's untracked plans.
+func (s site) stateAt(c clone.Reader, commit git.ID) (*derive.State, error) {
+	plans, err := s.untrackedPlans(c.Git, c.Git.Top, commit)
+	if err != nil {
+		return nil, err
+	}
+	return s.stateWith(c, commit, plans)
+}
+
+// stateWith derives the state of a commit, with a tree of untracked plans if there is one.
+func (s site) stateWith(c clone.Reader, id, plans git.ID) (*derive.State, error) {
+	if plans != "" {
+		commit, err := c.Git.Commit(id)
+		if err != nil {
+			return nil, err
+		}
+		if id, err = commitWithPlans(c.Git, commit.Tree, plans, derive.SettledMessage(id), id); err != nil {
+			return nil, err
+		}
+	}
+	return s.derive(c, id, nil)
+}
+
+// derive reads a commit as status would on the run's branch.
+func (s site) derive(c clone.Reader, id git.ID, made *derive.Made) (*derive.State, error) {
+	commit, err := c.Git.Commit(id)
+	if err != nil {
+		return nil, err
+	}
+	request, err := c.AtCommit(s.project, commit)
+	if err != nil {
+		return nil, err
+	}
+	request.Made, request.Quick, request.Whole, request.Checkout = made, true, true, c.Checkout()
+	request.Checkout.Branch = s.branch
+	return c.State(request)
+}
+
+// standing takes the steps of a list with carried ones as they are after those.
+// If they conflict with the user's branch, that list has no step.
+func (r *run) standing(passOver map[string]bool, all []carried) (standing Standing, err error) {
+	err = r.readTip(func(c clone.Reader, s *derive.State) error {
+		p := s.Progress
+		standing = Standing{
+			Plans: runlog.Plans{Completed: p.Completed, Total: p.Total, Percent: p.Percent(), Lists: p.OfLists},
+			Done:  r.scope.isDone(s), Scope: r.scope.describe(s), Next: r.scope.next(s),
+		}
+		if standing.Steps, err = r.stepsOf(c, s, passOver); err != nil {
+			return err
+		}
+		for _, list := range seq.Distinct(seq.Map(all, func(done carried) string { return done.Step.List })) {
+			inList := func(step Step) bool { return step.List == list }
+			next, err := r.stepsAfter(c, s, seq.Filter(all, func(done carried) bool { return inList(done.Step) }), passOver)
+			if err != nil {
+				return err
+			}
+			next = seq.Filter(next, func(step Step) bool { return inList(step) && step.IsPlan })
+			standing.Steps = slices.Concat(next, slices.DeleteFunc(standing.Steps, inList))
+		}
+		return nil
+	})
+	return standing, err
+}
+
+// stepsAfter returns the steps that would be ready once some carried ones had landed.
+func (r *run) stepsAfter(c clone.Reader, before *derive.State, done []carried, passOver map[string]bool) ([]Step, error) {
+	top, err := r.stack(c.Git, before.Commit.ID, done)
+	if isConflict(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	commit, err := c.Git.Commit(top)
+	if err != nil {
+		return nil, err
+	}
+	after, err := r.stateAfter(c, before, commit.Tree, "", idsOf(done))
+	if err != nil {
+		return nil, err
+	}
+	return r.stepsOf(c, after, passOver)
+}
+
+// stateAfter derives what a state would become by a commit that has a tree and
+// untracked plans, and declares some successes.
+func (r *run) stateAfter(c clone.Reader, before *derive.State, tree, plans git.ID, successes []string) (*derive.State, error) {
+	message := history.Message{Subject: "Try the work", Trailers: r.successTrailers(successes)}
+	id, err := commitWithPlans(c.Git, tree, plans, message.String(), before.Commit.ID)
+	if err != nil {
+		return nil, err
+	}
+	return r.derive(c, id, &derive.Made{})
+}
+
+func (r *run) stepsOf(c clone.Reader, s *derive.State, passOver map[string]bool) (steps []Step, err error) {
+	holders, notes := r.holders(c.Git), s.Log.Notes()
+	for _, next := range r.scope.steps(s, passOver) {
+		step := stepFor(s, next)
+		step.Holder = holders(step.ID)
+		if question, open := notes.Open(step.ID); open {
+			step.Person = question.Reason()
+		}
+		if slices.Contains(r.uncommitted, step.ID) {
+			step.Person = "it is complete in your checkout, which the run does not see; commit that, or undo it"
+		}
+		if r.PlanChecks {
+			if step.Checks, err = s.Plans.Checks(next.Plan); err != nil {
+				return nil, err
+			}
+		}
+		steps = append(steps, step)
+	}
+	return steps, s.Err()
+}
+
+// isComplete reports whether the user's branch has a step complete.
+func (r *run) isComplete(step Step) (complete bool) {
+	_ = r.readTip(func(_ clone.Reader, s *derive.State) error { // the next look for a step reports it
+		complete = isCompleteIn(s, step)
+		return nil
+	})
+	return complete
+}

@@ -1,0 +1,120 @@
+package status
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/gitstate/internal/resume"
+	"github.com/gsd-state/gsd-state/gitstate/wave"
+	"github.com/gsd-state/gsd-state/internal/textfile"
+)
+
+// A Briefing is all that a fresh agent needs to go on.
+type Briefing struct {
+	Status
+	// Done is set when nothing is left to do.
+	Done bool `json:"done"`
+	// Files are those of Next.Read, from the top of the working tree.
+	Files []string `json:"files"`
+	// Dirty are the paths with uncommitted changes.
+	Dirty    []string  `json:"dirty"`
+	Handoffs []Handoff `json:"handoffs"`
+	// Blockers are the open ones of STATE.md.
+	Blockers []string `json:"blockers"`
+	// Commits have been made for the next plan already, oldest first.
+	Commits  []PlanCommit   `json:"commits"`
+	Unmerged []UnmergedPlan `json:"unmerged"`
+	// Memory is that of the agent that GSD_STATE_AGENT names, if any.
+	Memory *board.Memory `json:"memory,omitempty"`
+	// Waves is the active wave session, if there is one that can be read.
+	Waves *wave.Summary `json:"waves,omitempty"`
+}
+
+// A Handoff is a file in which a paused session says where it stopped.
+type Handoff struct {
+	Path       string `json:"path"`
+	NextAction string `json:"next_action"`
+}
+
+// A PlanCommit is a commit that names a plan.
+type PlanCommit struct {
+	Commit  string `json:"commit"`
+	Subject string `json:"subject"`
+}
+
+// An UnmergedPlan is finished on the branch of another worktree.
+type UnmergedPlan struct {
+	Plan   string `json:"plan"`
+	Branch string `json:"branch"`
+}
+
+// Briefing adds to a status what an agent needs for one step, but for the
+// uncommitted changes. The agent may have no name.
+func (r Reader) Briefing(status Status, s *derive.State, next plan.Next, agent string) Briefing {
+	r.Aim(&status, s, next)
+	b := Briefing{
+		Status: status, Done: next.Action == plan.Done, Files: []string{}, Blockers: r.blockers(s),
+		Handoffs: []Handoff{}, Commits: []PlanCommit{}, Unmerged: []UnmergedPlan{},
+	}
+	for _, name := range next.Files {
+		b.Files = append(b.Files, s.Project.File(name))
+	}
+	for _, h := range resume.Handoffs(r.Disk, s) {
+		b.Handoffs = append(b.Handoffs, Handoff(h))
+	}
+	if b.Next.Plan != "" {
+		commits, err := resume.CommitsFor(r.Reader, s, next.Plan)
+		r.warn(err)
+		for _, c := range commits {
+			b.Commits = append(b.Commits, PlanCommit{c.ID.Short(), c.Subject})
+		}
+	}
+	if agent != "" {
+		memory, err := board.ReadMemory(r.Git, agent)
+		r.warn(err)
+		memory.Agent = agent
+		b.Memory = &memory
+	}
+	if session := fold.ActiveWaves(r.Git); session != nil {
+		waves, err := session.Summary()
+		r.warn(err)
+		if err == nil && !b.hasLeft(session, waves.Phase) {
+			b.Waves = &waves
+		}
+	}
+	return b
+}
+
+// blockers prefers the working STATE.md, since a session that ends on a blocker
+// may not get to commit it.
+func (r Reader) blockers(s *derive.State) []string {
+	content, _ := r.Disk.Read(s.Project.State(), project.MaxState)
+	text, _ := textfile.Decode(content)
+	if len(text) == 0 {
+		text = s.File.Bytes()
+	}
+	return append([]string{}, resume.Blockers(text)...)
+}
+
+// hasLeft reports whether a session holds the plans of a phase of this project
+// that has no step left, so that its tasks would contradict what comes next.
+func (s Status) hasLeft(session *wave.Session, phase string) bool {
+	// The session may be the main working tree's, so only the path's end counts.
+	if phase == "" || !strings.HasSuffix(filepath.ToSlash(session.Planning()), "/"+s.Project) {
+		return false
+	}
+	isCurrent := s.Phase.ID == phase && s.Next.Action != string(plan.Done)
+	hasOpenPlans := slices.ContainsFunc(s.Phases, func(p Phase) bool { return p.ID == phase && p.Plans.Completed < p.Plans.Total })
+	return !isCurrent && !hasOpenPlans
+}
+
+// Stuck reports whether what comes next has failed that many times in a row.
+func (b Briefing) Stuck(failures int) bool {
+	return failures > 0 && len(b.Next.Failures) >= failures && !b.Done
+}

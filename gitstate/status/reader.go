@@ -1,0 +1,133 @@
+package status
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
+	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/seq"
+	"github.com/gsd-state/gsd-state/internal/shell"
+)
+
+// A Reader describes the states of one clone.
+type Reader struct {
+	clone.Reader
+	// Disk is the working tree whose handoffs and blockers a briefing has.
+	Disk project.Disk
+	// Notify is warned of what only adds to a description, and cannot be read.
+	Notify func(notice.Notice)
+}
+
+func (r Reader) warn(err error) {
+	if err != nil {
+		r.Notify(notice.Warn(err.Error()))
+	}
+}
+
+// Status describes a state, without what only the working tree knows.
+func (r Reader) Status(s *derive.State) Status {
+	p := s.Progress
+	inProject := func(phase plan.Phase) Phase { return phaseOf(s.Project, phase) }
+	status := Status{
+		Project: string(s.Project), Commit: string(s.Commit.ID), Lists: p.OfLists, Adopted: s.Adopted,
+		Plans: report.Counts{Completed: p.Completed, Written: p.Written, Total: p.Total}, Percent: p.Percent(),
+		Phase: inProject(p.Current), Phases: seq.Map(p.Phases, inProject), OutOfScope: seq.Map(s.Plans.OutOfScope(p), inProject),
+		Uncommitted: []string{}, LeftBehind: plan.IDs(p.LeftBehind), Claims: []board.Item{}, Doubts: DoubtsOf(s.Project, p),
+		Questions: r.WholeNotes(s, s.AwaitedNotes().Unanswered()),
+	}
+	r.Aim(&status, s, p.Next)
+	return status
+}
+
+// Uncommitted returns the plans that are complete on disk only.
+func (r Reader) Uncommitted(s *derive.State) []string {
+	onDisk := plan.Source{Planning: r.Disk.FS(string(s.Project)), Root: r.Disk.FS(".")}
+	return plan.IDs(s.Plans.CompleteOnlyIn(onDisk))
+}
+
+// Claims returns the board's items in progress.
+func (r Reader) Claims() []board.Item {
+	claims, err := board.Claims(r.Git)
+	r.warn(err)
+	return append([]board.Item{}, claims...)
+}
+
+// Aim makes a step the next one of a status.
+func (r Reader) Aim(status *Status, s *derive.State, next plan.Next) {
+	status.Next, status.Notes = nextOf(s, next), r.WholeNotes(s, s.AwaitedNotes().About(next.TaskID()))
+}
+
+func nextOf(s *derive.State, next plan.Next) Next {
+	if _, isAsked := s.AwaitedNotes().Open(next.TaskID()); isAsked {
+		next.NeedsPerson, next.Reason = true, "A question awaits `gsd-state answer "+shell.Word(next.TaskID())+" -m TEXT`."
+	}
+	return Next{
+		Action: string(next.Action), Plan: next.Plan.ID.String(), Command: next.Command, Description: next.Description, Read: next.Read,
+		Reason: next.Reason, Place: placeOf(s.Project, next.Place), NeedsPerson: next.NeedsPerson,
+		Failures: RowsOf(history.Failures(s.Log.Table(), next.TaskID())),
+	}
+}
+
+func phaseOf(in project.Project, p plan.Phase) Phase {
+	return Phase{
+		ID: string(p.Number), Name: p.Name, Plans: report.Counts{Completed: p.Completed(), Written: p.Written(), Total: p.Written() + p.Listed},
+		Path: placeOf(in, plan.Place{Path: p.Path}).Path, State: string(p.State), Reason: p.Reason, Cause: placeOf(in, p.Cause),
+	}
+}
+
+func placeOf(in project.Project, place plan.Place) Place {
+	if place.Path == "" {
+		return Place{}
+	}
+	return Place{in.File(place.Path), place.Line}
+}
+
+// DoubtsOf gives the doubts their paths from the top of the working tree.
+func DoubtsOf(in project.Project, p plan.Progress) []report.Doubt {
+	doubts := make([]report.Doubt, len(p.Doubts))
+	for i, d := range p.Doubts {
+		doubts[i] = report.Doubt{Path: in.File(d.Path), Line: d.Line, Message: d.Message}
+	}
+	return doubts
+}
+
+// RowsOf returns rows as they are shown.
+func RowsOf(rows []history.Row) []Row {
+	exported := make([]Row, len(rows))
+	for i, row := range rows {
+		exported[i] = Row{row.N, row.Time, string(row.Outcome), row.Task}
+	}
+	return exported
+}
+
+// WholeNotes looks up the texts of notes in the commits. Where those are not to be had,
+// as in a shallow clone, the rows' texts stay.
+func (r Reader) WholeNotes(s *derive.State, notes history.Notes) []report.Note {
+	if len(notes) == 0 {
+		return []report.Note{}
+	}
+	// No commit is made before its author date, but clocks differ.
+	oldest := slices.MinFunc(notes, func(a, b history.Note) int { return a.Time.Compare(b.Time) })
+	commits, err := r.Git.Mentioning(s.Commit.ID, history.NoteSubject, oldest.Time.Add(-24*time.Hour))
+	r.warn(err)
+	var whole history.Notes
+	for _, commit := range commits {
+		for _, n := range history.NotesIn(commit.Message) {
+			n.Time = commit.Time
+			whole = append(whole, n)
+		}
+	}
+	var exported []report.Note
+	for _, n := range notes.InFull(whole) {
+		p, _ := s.Plans.Find(n.Task)
+		exported = append(exported, report.Note{Kind: string(n.Kind), Task: n.Task, Title: p.Title, Text: n.Text, Time: n.Time})
+	}
+	return exported
+}

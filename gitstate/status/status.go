@@ -1,0 +1,111 @@
+// Package status says where a project stands, and briefs a fresh agent on it.
+package status
+
+import (
+	"strings"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+)
+
+// Status is where a project stands, as of a commit.
+type Status struct {
+	// Project is its planning directory, and Commit is empty before the first.
+	Project string `json:"project"`
+	Commit  string `json:"commit"`
+	// Lists is set if each phase is a task list, and each plan a box.
+	Lists bool `json:"lists"`
+	// Adopted is set once STATE.md has the regions of gsd-state.
+	Adopted bool          `json:"adopted"`
+	Plans   report.Counts `json:"plans"`
+	Percent int           `json:"percent"`
+	// Phase is the current one, and Phases all those in scope.
+	Phase  Phase   `json:"phase"`
+	Phases []Phase `json:"phases"`
+	// OutOfScope are those that do not count, with the state "archived" or "excluded".
+	OutOfScope []Phase `json:"out_of_scope"`
+	Next       Next    `json:"next"`
+	// Uncommitted are the plans that are complete on disk only.
+	Uncommitted []string `json:"uncommitted"`
+	// LeftBehind are the incomplete plans of earlier phases, or the first open box
+	// of each list that work has left.
+	LeftBehind []string       `json:"left_behind"`
+	Claims     []board.Item   `json:"claims"`
+	Doubts     []report.Doubt `json:"doubts"`
+	// Questions are those that await an answer, oldest first.
+	Questions []report.Note `json:"questions"`
+	// Notes are the questions and answers of the next step.
+	Notes []report.Note `json:"notes"`
+	// HooksMissed is set if commits have passed without the hooks.
+	HooksMissed bool `json:"hooks_missed"`
+	// Run is the one that is under way in this working tree, if any.
+	Run *runlog.Live `json:"run,omitempty"`
+}
+
+// PhaseLabel names one of the phases in a sentence: "phase 2 (API)".
+func (s Status) PhaseLabel(p Phase) string {
+	if s.Lists {
+		return "list " + p.ID
+	}
+	return strings.TrimSuffix("phase "+p.ID+" ("+p.Name+")", " ()")
+}
+
+// Count returns "2/3 plans", and says how many phases are unplanned, if any.
+func (s Status) Count() string {
+	p := plan.Progress{Completed: s.Plans.Completed, Total: s.Plans.Total, Nouns: plan.Nouns{Plan: s.Unit()}}
+	for _, phase := range s.Phases {
+		if phase.State == string(plan.Unplanned) && phase.Plans.Total == 0 && !s.Lists {
+			p.Unplanned++
+		}
+	}
+	return p.Count()
+}
+
+// A Place is a line of a file, from the top of the working tree. Line is 0 for a
+// whole file or directory.
+type Place struct {
+	Path string `json:"path"`
+	Line int    `json:"line"`
+}
+
+// A Phase has no ID when none is in scope.
+type Phase struct {
+	ID    string        `json:"id"`
+	Name  string        `json:"name"`
+	Plans report.Counts `json:"plans"`
+	// Path is the phase's list or directory, if it has one.
+	Path string `json:"path"`
+	// State is "unplanned", "open", "unverified", "gaps", "human", "complete" or
+	// "closed". Reason says why, and Cause where to see that.
+	State  string `json:"state"`
+	Reason string `json:"reason"`
+	Cause  Place  `json:"cause"`
+}
+
+// Next is what to do next.
+type Next struct {
+	// Action is "execute", "plan", "verify" or "done".
+	Action      string   `json:"action"`
+	Plan        string   `json:"plan"`
+	Command     string   `json:"command"`
+	Description string   `json:"description"`
+	Read        []string `json:"read"`
+	// Reason says why this is next, and Place where to see that.
+	Reason string `json:"reason"`
+	Place
+	// NeedsPerson is set if an agent cannot do this alone.
+	NeedsPerson bool `json:"needs_person"`
+	// Failures are the attempts at it that failed in a row, newest first.
+	Failures []Row `json:"failures"`
+}
+
+// A Row is one iteration of the history.
+type Row struct {
+	N       int       `json:"n"`
+	Time    time.Time `json:"time"`
+	Outcome string    `json:"outcome"`
+	Task    string    `json:"task"`
+}

@@ -1,0 +1,157 @@
+package status
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/internal/seq"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// maxBriefing keeps a briefing cheap for an agent to read, in bytes.
+const maxBriefing = 1999
+
+// Text returns the briefing in under 2,000 characters. It shortens the lists,
+// and then the lines, until they fit. The step's questions and answers come on top
+// of that, since they are of no use unless whole.
+func (b Briefing) Text() string {
+	for items, width := 8, 400; ; items, width = max(items-1, 1), width*4/5 {
+		page := &briefPage{items: items, width: max(width, 2)}
+		b.drawStep(page)
+		b.drawUnderWay(page)
+		b.drawWarnings(page)
+		if page.Len() <= maxBriefing {
+			return page.String() + b.notes()
+		}
+	}
+}
+
+// notes indents a note's later lines, so that none can pass for one of the brief's.
+func (b Briefing) notes() string {
+	var text strings.Builder
+	for _, note := range b.Notes {
+		label := "A person says: "
+		if note.Kind == string(history.Question) {
+			label = "An agent asked: "
+		}
+		text.WriteString(label + strings.ReplaceAll(note.Text, "\n", "\n  ") + "\n")
+	}
+	return text.String()
+}
+
+// Unit is "task" or "plan".
+func (s Status) Unit() string {
+	if s.Lists {
+		return "task"
+	}
+	return "plan"
+}
+
+func (b Briefing) drawStep(page *briefPage) {
+	position := fmt.Sprintf("%d/%d %ss (%d%%)", b.Plans.Completed, b.Plans.Total, b.Unit(), b.Percent)
+	if b.Phase.ID != "" {
+		position += ", in " + b.PhaseLabel(b.Phase)
+	}
+	page.line("Position: ", position)
+	page.essential("Next: ", b.Next.Description)
+	switch {
+	case b.Next.NeedsPerson:
+		page.essential("Needs a person: ", b.Next.Reason)
+	case b.Next.Plan == "" && b.Phase.State != "unplanned" && !b.Done:
+		page.line("Why: ", b.Next.Reason)
+	}
+	if b.Lists && b.Next.Plan != "" {
+		page.essential("When it is done, tick: ", fmt.Sprintf("%s:%d", b.Next.Path, b.Next.Line))
+	}
+	page.essential("Command: ", b.Next.Command)
+	page.essential("Read: ", strings.Join(b.Files, ", "))
+	if failures := b.Next.Failures; len(failures) > 0 {
+		times := fmt.Sprintf("%d times", len(failures))
+		if len(failures) == 1 {
+			times = "1 time"
+		}
+		page.line("Failed: ", times+" in a row, so try another way")
+		for _, row := range failures[:min(len(failures), page.items, 5)] {
+			page.line("- ", row.Outcome+" "+row.Task)
+		}
+	}
+}
+
+func (b Briefing) drawUnderWay(page *briefPage) {
+	for _, handoff := range b.Handoffs[:min(len(b.Handoffs), page.items)] {
+		page.essential("Paused, read first: ", handoff.Path)
+		page.line("- It says to do next: ", handoff.NextAction)
+	}
+	page.bullets("Blockers", b.Blockers)
+	page.bullets("Already committed for this "+b.Unit(), seq.Map(b.Commits, func(c PlanCommit) string { return c.Commit + " " + c.Subject }))
+	page.list("Finished elsewhere, so merge and do not redo", seq.Map(b.Unmerged, func(u UnmergedPlan) string { return u.Plan + " on " + u.Branch }))
+	page.list("Complete but not committed", b.Uncommitted)
+	page.list("Uncommitted changes", b.Dirty)
+	others := slices.DeleteFunc(slices.Clone(b.Questions), func(q report.Note) bool { return slices.Contains(b.Notes, q) })
+	page.list("Waiting for an answer", seq.Distinct(seq.Map(others, func(q report.Note) string { return q.Task })))
+	page.list("Left behind", b.LeftBehind)
+	var claims []string
+	for _, claim := range b.Claims {
+		claims = append(claims, markdown.Shorten(claim.Description, 40)+" by "+claim.ClaimedBy)
+	}
+	page.list("Claimed", claims)
+	if b.Memory != nil {
+		page.line("Your scratchpad: ", b.Memory.Scratchpad)
+		page.line("Your subtasks: ", b.Memory.Subtasks)
+		page.line("Your notes: ", b.Memory.Notes)
+	}
+	if b.Waves != nil {
+		page.line("Waves: ", b.Waves.Progress+"; see `gsd-state wave resume`")
+		page.line("Next in the waves: ", b.Waves.Next.String())
+	}
+}
+
+func (b Briefing) drawWarnings(page *briefPage) {
+	page.bullets("Doubts", seq.Map(b.Doubts, report.Doubt.String))
+	if b.HooksMissed {
+		page.essential("Hooks: ", "commits have passed without them; run `gsd-state doctor`")
+	}
+}
+
+// A briefPage shows so many items of each list, and so many characters of each line.
+type briefPage struct {
+	strings.Builder
+	items, width int
+}
+
+func (p *briefPage) write(label, value string, width int) {
+	if value = markdown.OneLine(value); value != "" {
+		p.WriteString(markdown.Shorten(label+value, width) + "\n")
+	}
+}
+
+func (p *briefPage) line(label, value string) { p.write(label, value, p.width) }
+
+// essential gives more room to a line that is useless once cut, such as a path.
+func (p *briefPage) essential(label, value string) { p.write(label, value, 3*p.width) }
+
+func (p *briefPage) some(label string, values []string) (string, []string) {
+	if len(values) > p.items {
+		return fmt.Sprintf("%s (%d of %d):", label, p.items, len(values)), values[:p.items]
+	}
+	return label + ":", values
+}
+
+func (p *briefPage) list(label string, values []string) {
+	label, values = p.some(label, values)
+	p.line(label+" ", strings.Join(values, ", "))
+}
+
+func (p *briefPage) bullets(label string, values []string) {
+	if len(values) == 0 {
+		return
+	}
+	label, values = p.some(label, values)
+	p.essential("", label)
+	for _, value := range values {
+		p.line("- ", value)
+	}
+}
