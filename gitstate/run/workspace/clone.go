@@ -35,14 +35,10 @@ func (w *Workspace) clone() clone {
 // inner returns the repository that is checked out at a path, if there is one.
 func (c clone) inner(path string) (clone, bool) {
 	top := filepath.Join(c.Top, path)
-	inner := clone{c.At(top), filepath.Join(top, ".git"), c.options}
-	if git.RealPath(top) != top || !ospath.Exists(inner.dir) {
+	if git.RealPath(top) != top || !ospath.Exists(filepath.Join(top, ".git")) {
 		return clone{}, false
 	}
-	if dir, ok := strings.CutPrefix(smallText(inner.dir), "gitdir: "); ok {
-		inner.dir = startingAt(top, dir)
-	}
-	return inner, true
+	return clone{c.At(top), gitDirOf(top), c.options}, true
 }
 
 func (c clone) isSubmodule() bool { return c.dir != filepath.Join(c.Top, ".git") }

@@ -53,6 +53,7 @@ func must(t testing.TB, err error) {
 func (p place) try(script string) (string, error) {
 	const helpers = `save() { git add -A; git commit -qm "$1"; }
 hook() { mkdir -p "$(dirname "$1")"; printf '#!/bin/sh\n%s\n' "$2" >"$1"; chmod +x "$1"; }
+put() { for f; do mkdir -p "$(dirname "$f")"; echo "$f" >"$f"; done; }
 fails() { if "$@" 2>/dev/null; then echo "succeeded: $*"; exit 1; fi; }
 `
 	cmd := exec.Command("sh", "-ec", helpers+script)

@@ -30,41 +30,52 @@ func (w *Workspace) copyUpTo(budget int64, ig *Ignored, found Setup) ([]LeftOut,
 	if err := w.leaveToSetup(found); err != nil {
 		return nil, err
 	}
-	var copiers []*copier
-	var names []string
-	for _, name := range ig.wanted {
-		if isWithinAny(name, found.replaces) || ospath.Exists(w.Path(name)) {
-			continue
-		}
-		copiers = append(copiers, newCopier(w, ig, name))
-		names = append(names, name)
+	copied, err := w.readSet(copiesList)
+	if err != nil {
+		return nil, err
 	}
+	names := slices.DeleteFunc(w.absent(ig, ig.wanted, copied), func(name string) bool { return isWithinAny(name, found.installs) })
 	// This comes first, so that no crash leaves a private file for "git add" to find.
 	if err := w.hide(copiesList, names); err != nil {
 		return nil, err
 	}
 
 	leftOut := slices.Clone(ig.leftOut)
+	var copiers []*copier
+	for _, name := range names {
+		copiers = append(copiers, newCopier(w, ig, name))
+	}
 	slices.SortStableFunc(copiers, func(a, b *copier) int { return cmp.Compare(a.size, b.size) })
-	var settings []string
 	for _, c := range copiers {
 		if err := c.copy(budget); err != nil {
 			leftOut = append(leftOut, LeftOut{c.name, err.Error()})
 			continue
 		}
 		budget -= c.written
-		if isEnvFile(c.name) || path.Base(c.name) == "go.work" {
-			settings = append(settings, c.name)
-		}
-	}
-	if err := w.redirectSettings(settings); err != nil {
-		return nil, err
 	}
 	if err := w.adoptOuterGoWork(); err != nil {
 		return nil, err
 	}
-	slices.SortFunc(leftOut, compareLeftOut)
+	slices.SortFunc(leftOut, func(a, b LeftOut) int { return cmp.Compare(a.Path, b.Path) })
 	return leftOut, nil
+}
+
+// absent returns those of the paths that the workspace has not. It may have a part
+// of a folder, such as the plans in it. The rest of that folder is then absent.
+func (w *Workspace) absent(ig *Ignored, names []string, copied pathSet) (absent []string) {
+	for _, name := range names {
+		switch file := w.Path(name); {
+		case ig.skips(name):
+		case !ospath.Exists(file):
+			absent = append(absent, name)
+		case isRealFolder(file) && !copied[name] && !isTaggedCache(file) && !ospath.Exists(filepath.Join(ig.file(name), ".git")):
+			entries, _ := os.ReadDir(ig.file(name)) // it fails if the checkout has a file there
+			for _, entry := range entries {
+				absent = append(absent, w.absent(ig, []string{path.Join(name, entry.Name())}, copied)...)
+			}
+		}
+	}
+	return absent
 }
 
 // leaveToSetup notes the folders that a found setup will make. Without one, it
@@ -72,9 +83,7 @@ func (w *Workspace) copyUpTo(budget int64, ig *Ignored, found Setup) ([]LeftOut,
 func (w *Workspace) leaveToSetup(found Setup) error {
 	if len(found.Steps) > 0 {
 		// A folder that is there already may be tracked, and so must never be removed.
-		fresh := slices.DeleteFunc(slices.Clone(found.replaces), func(name string) bool {
-			return ospath.Exists(w.Path(name)) && !isTaggedCache(w.Path(name))
-		})
+		fresh := slices.DeleteFunc(slices.Concat(found.installs, found.builds), func(name string) bool { return ospath.Exists(w.Path(name)) })
 		return w.addToList(replacedList, fresh)
 	}
 	replaced, err := w.readList(replacedList)
@@ -85,7 +94,7 @@ func (w *Workspace) leaveToSetup(found Setup) error {
 		if w.hasLinkOn(path.Dir(name)) {
 			continue
 		}
-		if err := removeCopy(w.Path(name)); err != nil {
+		if err := deleteTree(w.Path(name)); err != nil {
 			return fmt.Errorf("removing what the setup left: %w", err)
 		}
 	}
@@ -93,52 +102,7 @@ func (w *Workspace) leaveToSetup(found Setup) error {
 }
 
 // hasLinkOn reports whether a path of the workspace, or a folder above it, is a link.
-func (w *Workspace) hasLinkOn(name string) bool {
-	return slices.ContainsFunc(upward(name), func(dir string) bool { return dir != "." && isLink(w.Path(dir)) })
-}
-
-func isLink(file string) bool {
-	_, err := os.Readlink(file)
-	return err == nil
-}
-
-// redirectSettings points the paths in copied settings at the workspace. It comes
-// after all copies, since a path to what the workspace lacks stays as it is.
-func (w *Workspace) redirectSettings(names []string) error {
-	for _, name := range names {
-		file := w.Path(name)
-		if isLink(file) || !isRegularFile(file) {
-			continue
-		}
-		old, err := os.ReadFile(file)
-		if err != nil {
-			return err
-		}
-		text := w.redirectText(string(old))
-		if path.Base(name) == "go.work" {
-			text, _ = w.moveGoWork(string(old), filepath.Join(w.Checkout.Top, path.Dir(name)), filepath.Dir(file))
-		}
-		if text == string(old) {
-			continue
-		}
-		if err := rewriteFile(file, text); err != nil {
-			return fmt.Errorf("pointing %s at the workspace: %w", name, err)
-		}
-	}
-	return nil
-}
-
-// rewriteFile keeps the mode, even one that forbids writing.
-func rewriteFile(file, text string) error {
-	info, err := os.Stat(file)
-	if err != nil {
-		return err
-	}
-	if err := os.Remove(file); err != nil {
-		return err
-	}
-	return os.WriteFile(file, []byte(text), info.Mode())
-}
+func (w *Workspace) hasLinkOn(name string) bool { return hasLinkOn(w.Git.Top, name) }
 
 // ChangedIgnored returns the ignored files and folders that were made or changed
 // since MarkReady, other than caches and what was given to Exclude.
@@ -192,17 +156,3 @@ func (w *Workspace) hasNewer(name string, than fs.FileInfo) (found bool) {
 
 // MarkReady notes the moment after the copies and the setup.
 func (w *Workspace) MarkReady() error { return w.writeOwnFile(readyMark, "ready\n") }
-
-// removeCopy removes a tree in which folders may be read-only.
-func removeCopy(root string) error {
-	if os.RemoveAll(root) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(root, func(dir string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(dir, 0o700) // RemoveAll reports what stays in the way
-		}
-		return nil
-	})
-	return os.RemoveAll(root)
-}

@@ -86,15 +86,16 @@ var otherOutput = []string{"target", "_build", ".build", "obj", "dist-newstyle",
 
 // buildOutput reports whether an ignored path below top was made from the sources,
 // so that a copy could pass a check in their place.
-func buildOutput(top, name string, isDir bool) (output, byScript bool) {
-	if path.Ext(name) == ".tsbuildinfo" {
-		return true, true // with it, tsc takes missing output to be there
-	}
+func buildOutput(top, name string) (output, byScript bool) {
+	file := filepath.Join(top, name)
 	folders := []string{path.Dir(name)} // the pattern may be "dist/*"
-	if isDir {
+	switch {
+	case path.Ext(name) == ".tsbuildinfo":
+		return true, true // with it, tsc takes missing output to be there
+	case holdsPackages(file), isEnvFile(name):
+		return false, false // a folder of sources may be called "build" too
+	case isFolder(file):
 		folders = append(folders, name)
-	} else if isEnvFile(name) {
-		return false, false
 	}
 	for _, folder := range folders {
 		beside := func(file string) bool { return ospath.Exists(filepath.Join(top, path.Dir(folder), file)) }
@@ -119,3 +120,19 @@ func holdsPackages(dir string) bool {
 func isVenv(dir string) bool { return ospath.Exists(filepath.Join(dir, "pyvenv.cfg")) }
 
 func isTaggedCache(dir string) bool { return ospath.Exists(filepath.Join(dir, "CACHEDIR.TAG")) }
+
+// mayNameItsPlace is true of the files in which installers and people write absolute
+// paths: settings, the scripts of a venv or of pnpm, and the records of an editable install.
+func mayNameItsPlace(name string) bool {
+	base, ext := path.Base(name), path.Ext(name)
+	switch path.Base(path.Dir(name)) {
+	case "bin", ".bin", "Scripts", ".bundle":
+		return true
+	case "site-packages":
+		return ext == ".pth" || ext == ".egg-link" || base[0] == '_' && ext == ".py"
+	}
+	if ext == ".json" || ext == ".jsonc" || ext == ".toml" {
+		return isAgentSetting(name) || base == "direct_url.json"
+	}
+	return base == "pyvenv.cfg" || base == "go.work" || isEnvFile(name)
+}

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path"
@@ -53,12 +52,8 @@ func ListIgnored(checkout git.Client, o CopyOptions) (*Ignored, error) {
 	hasInclude := ospath.Exists(ig.file(includeFile))
 	var included []string
 	if hasInclude {
-		out, err := checkout.Run("ls-files", "-z", "--others", "--ignored", "--directory", "--exclude-from="+includeFile)
-		if err != nil {
-			return nil, fmt.Errorf("reading %s: %w", includeFile, err)
-		}
-		for _, name := range git.Records(out) {
-			included = append(included, path.Clean(name))
+		if included, err = readIncluded(checkout); err != nil {
+			return nil, err
 		}
 	}
 	isIncluded := newPathSet(included).covers
@@ -72,7 +67,7 @@ func ListIgnored(checkout git.Client, o CopyOptions) (*Ignored, error) {
 		}
 	}
 	for _, name := range files.ignored {
-		output, byScript := buildOutput(checkout.Top, name, files.folders[name])
+		output, byScript := buildOutput(checkout.Top, name)
 		switch {
 		case ig.skips(name), isNoise(name):
 		case isIncluded(name), alwaysWanted(name):
@@ -99,6 +94,19 @@ func ListIgnored(checkout git.Client, o CopyOptions) (*Ignored, error) {
 	return ig, nil
 }
 
+// readIncluded returns the untracked files and whole folders that .worktreeinclude names.
+func readIncluded(checkout git.Client) ([]string, error) {
+	out, err := checkout.Run("ls-files", "-z", "--others", "--ignored", "--directory", "--exclude-from="+includeFile)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", includeFile, err)
+	}
+	names := git.Records(out)
+	for i, name := range names {
+		names[i] = path.Clean(name)
+	}
+	return names, nil
+}
+
 func (ig *Ignored) file(name string) string {
 	return filepath.Join(ig.checkout.Top, filepath.FromSlash(name))
 }
@@ -119,7 +127,7 @@ func (ig *Ignored) EnvFiles() []string { return slices.Clone(ig.envFiles) }
 func (ig *Ignored) findEnvFiles(files looseFiles) {
 	for _, name := range slices.Concat(files.ignored, files.untracked) {
 		names := []string{name}
-		if files.folders[name] {
+		if isRealFolder(ig.file(name)) {
 			entries, _ := os.ReadDir(ig.file(name)) // what we cannot read, no agent can
 			for _, entry := range entries {
 				names = append(names, path.Join(name, entry.Name()))
@@ -131,11 +139,6 @@ func (ig *Ignored) findEnvFiles(files looseFiles) {
 			}
 		}
 	}
-}
-
-func isRegularFile(file string) bool {
-	info, err := os.Stat(file)
-	return err == nil && info.Mode().IsRegular()
 }
 
 // Lacking says in short phrases what the checkout has and a workspace has not.
@@ -183,8 +186,6 @@ func Uncommitted(checkout git.Client, skip []string) ([]string, error) {
 // looseFiles are the paths of a working tree that its commit does not account for.
 type looseFiles struct {
 	edited, untracked, ignored []string
-	// folders has those of the paths that stand for a whole folder.
-	folders pathSet
 }
 
 // readLooseFiles takes no lock, so the user's own git commands never fail for it.
@@ -197,22 +198,19 @@ func readLooseFiles(tree git.Client, withIgnored bool) (looseFiles, error) {
 	if err != nil {
 		return looseFiles{}, fmt.Errorf("listing the files of %s: %w", tree.Top, err)
 	}
-	files := looseFiles{folders: pathSet{}}
+	var files looseFiles
 	for _, record := range git.Records(out) {
-		name, isDir := strings.CutSuffix(record[len("XY "):], "/")
+		name := strings.TrimSuffix(record[len("XY "):], "/")
 		switch record[:len("XY")] {
 		case "??":
 			files.untracked = append(files.untracked, name)
 		case "!!":
-			if dir := path.Dir(name); path.Base(name) == ".gitignore" && ignoresItself(tree, dir) {
-				name, isDir = dir, true
+			if dir := path.Dir(name); path.Base(name) == ".gitignore" && dir != "." && ignoresItself(tree, dir) {
+				name = dir
 			}
 			files.ignored = append(files.ignored, name)
 		default:
 			files.edited = append(files.edited, name)
-		}
-		if isDir {
-			files.folders[name] = true
 		}
 	}
 	files.ignored = outermost(files.ignored)
@@ -223,7 +221,7 @@ func readLooseFiles(tree git.Client, withIgnored bool) (looseFiles, error) {
 // own, as a venv is. Git then lists its contents one by one.
 func ignoresItself(tree git.Client, dir string) bool {
 	visible, err := tree.Run("--literal-pathspecs", "ls-files", "--cached", "--others", "--exclude-standard", "--", dir)
-	return err == nil && visible == "" && dir != "."
+	return err == nil && visible == ""
 }
 
 // readLooseFilesDeep adds the ignored files, those of submodules too.
@@ -251,10 +249,7 @@ func readLooseFilesDeep(tree git.Client) (looseFiles, error) {
 		}
 		for _, name := range inner.ignored {
 			files.ignored = append(files.ignored, path.Join(dir, name))
-			files.folders[path.Join(dir, name)] = inner.folders[name]
 		}
 	}
 	return files, nil
 }
-
-func compareLeftOut(a, b LeftOut) int { return cmp.Compare(a.Path, b.Path) }

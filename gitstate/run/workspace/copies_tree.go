@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,9 @@ import (
 
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
+
+// largestScript bounds the files in which we look for paths.
+const largestScript = 1 << 20
 
 // A copier copies one ignored file or folder, whole or not at all.
 type copier struct {
@@ -74,10 +76,9 @@ func readFolder(dir string) ([]fs.FileInfo, error) {
 	return f.Readdir(0)
 }
 
-// passesOver is true of a folder that is a worktree or holds workspaces, or that
-// the run has no use for.
+// passesOver is true of a folder that is a worktree, or that the run has no use for.
 func (c *copier) passesOver(name, source string, children []fs.FileInfo) bool {
-	if c.ig.skips(name) || source == c.w.Git.Top || source == filepath.Dir(c.w.Git.Top) {
+	if c.ig.skips(name) {
 		return true
 	}
 	if !slices.ContainsFunc(children, func(child fs.FileInfo) bool { return child.Name() == ".git" && !child.IsDir() }) {
@@ -87,17 +88,6 @@ func (c *copier) passesOver(name, source string, children []fs.FileInfo) bool {
 	gitDir := gitDirOf(source)
 	_, inside := ospath.Below(c.source, gitDir)
 	return !inside || ospath.Exists(filepath.Join(gitDir, "commondir"))
-}
-
-// gitDirOf returns the git directory of a working tree that has a .git.
-func gitDirOf(top string) string {
-	dotGit := filepath.Join(top, ".git")
-	text, _ := os.ReadFile(dotGit) // it fails for a folder
-	named, ok := strings.CutPrefix(strings.TrimSpace(string(text)), "gitdir: ")
-	if !ok {
-		return dotGit
-	}
-	return absoluteFrom(top, named)
 }
 
 // copy builds the copy in the git directory, and then moves it into place.
@@ -114,7 +104,7 @@ func (c *copier) copy(budget int64) error {
 		return errors.New("a link is in its way")
 	}
 	stage := c.w.ownFile(stagedCopy)
-	if err := removeCopy(stage); err != nil {
+	if err := deleteTree(stage); err != nil {
 		return err
 	}
 	err = c.copyAny(c.name, c.source, stage, info)
@@ -122,7 +112,7 @@ func (c *copier) copy(budget int64) error {
 		err = c.place(stage, info)
 	}
 	if err != nil {
-		return errors.Join(c.explain(err), removeCopy(stage))
+		return errors.Join(c.explain(err), deleteTree(stage))
 	}
 	return nil
 }
@@ -141,7 +131,7 @@ func (c *copier) explain(err error) error {
 
 func (c *copier) place(stage string, info fs.FileInfo) error {
 	target := c.w.Path(c.name)
-	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+	if err := c.makeFoldersAbove(); err != nil {
 		return err
 	}
 	if !info.IsDir() {
@@ -155,6 +145,20 @@ func (c *copier) place(stage string, info fs.FileInfo) error {
 		return err
 	}
 	return keepModeAndTime(target, info)
+}
+
+// makeFoldersAbove opens them to nobody who cannot read the originals.
+func (c *copier) makeFoldersAbove() error {
+	for _, dir := range slices.Backward(upward(path.Dir(c.name))) {
+		original, err := os.Stat(c.ig.file(dir))
+		if err != nil {
+			return err
+		}
+		if err := os.MkdirAll(c.w.Path(dir), original.Mode().Perm()|0o700); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // copyAny passes over sockets, pipes and devices.
@@ -201,8 +205,9 @@ func unlessVanished(err error) error {
 	return err
 }
 
+// keepModeAndTime drops the set-ID bits, since the copy may have another owner.
 func keepModeAndTime(target string, info fs.FileInfo) error {
-	if err := os.Chmod(target, info.Mode()); err != nil {
+	if err := os.Chmod(target, info.Mode()&(fs.ModePerm|fs.ModeSticky)); err != nil {
 		return err
 	}
 	return os.Chtimes(target, time.Time{}, info.ModTime())
@@ -222,18 +227,14 @@ func (c *copier) copyLink(name, source, target string, info fs.FileInfo) error {
 }
 
 func (c *copier) copyFile(name, source, target string, info fs.FileInfo) error {
-	if mayNameItsPlace(name, info) {
+	if info.Size() <= largestScript && mayNameItsPlace(name) {
 		text, err := os.ReadFile(source)
 		if err != nil {
 			return unlessVanished(err)
 		}
-		moved := string(text)
-		for _, move := range c.moves {
-			moved = move.inText(moved, nil)
-		}
 		// The new time keeps Python from using the bytecode of the old text.
-		if moved != string(text) && !bytes.Contains(text, []byte{0}) {
-			return os.WriteFile(target, []byte(moved), info.Mode())
+		if moved := c.redirect(name, string(text)); moved != string(text) {
+			return errors.Join(os.WriteFile(target, []byte(moved), 0o600), os.Chmod(target, info.Mode().Perm()))
 		}
 	}
 	from, err := os.Open(source)
@@ -253,6 +254,21 @@ func (c *copier) copyFile(name, source, target string, info fs.FileInfo) error {
 	return keepModeAndTime(target, info)
 }
 
+// redirect points the paths in a file at the workspace.
+func (c *copier) redirect(name, text string) string {
+	if strings.Contains(text, "\x00") {
+		return text // a path of another length would break a program
+	}
+	if path.Base(name) == "go.work" {
+		text, _ = c.w.moveGoWork(text, c.ig.file(path.Dir(name)), c.w.Path(path.Dir(name)))
+		return text
+	}
+	for _, move := range c.moves {
+		text = move.inText(text)
+	}
+	return text
+}
+
 func (c *copier) fill(to, from *os.File) error {
 	if !c.fits {
 		return errOverBudget
@@ -264,21 +280,4 @@ func (c *copier) fill(to, from *os.File) error {
 
 func createCopy(target string) (*os.File, error) {
 	return os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-}
-
-// mayNameItsPlace is true of the files into which installers write absolute paths:
-// the scripts of a venv or of pnpm, and the records of an editable install.
-func mayNameItsPlace(name string, info fs.FileInfo) bool {
-	const largestScript = 1 << 20
-	if info.Size() > largestScript {
-		return false
-	}
-	base := path.Base(name)
-	switch path.Base(path.Dir(name)) {
-	case "bin", ".bin", "Scripts":
-		return true
-	case "site-packages":
-		return path.Ext(base) == ".pth" || path.Ext(base) == ".egg-link" || base[0] == '_' && path.Ext(base) == ".py"
-	}
-	return base == "pyvenv.cfg" || base == "direct_url.json"
 }

@@ -3,16 +3,18 @@ package workspace
 import (
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 const listSeparator = string(os.PathListSeparator)
+
+// homeVariables stay as they are. A login is renewed in place, so an agent that
+// worked on a copy of one would log the user out.
+var homeVariables = []string{"HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"}
 
 // An envChanges maps variables to the values that they have in a workspace.
 type envChanges map[string]string
@@ -38,7 +40,7 @@ func (w *Workspace) Env() []string {
 	env := envChanges{}
 	for _, entry := range os.Environ() {
 		name, old, _ := strings.Cut(entry, "=")
-		if name == "HOME" {
+		if slices.Contains(homeVariables, name) {
 			continue
 		}
 		if value := w.redirectVariable(name, old); value != old {
@@ -60,62 +62,32 @@ func (w *Workspace) Env() []string {
 func (w *Workspace) redirectVariable(variable, value string) string {
 	var elements []string
 	for element := range strings.SplitSeq(value, listSeparator) {
-		name, ok := w.move().below(element)
-		switch {
-		case !ok || !ospath.Exists(element):
-			elements = append(elements, w.redirectText(element))
-		case strings.EqualFold(variable, "PATH"):
-			elements = append(elements, w.Path(name))
-			if w.lacksPrograms(name) {
-				elements = append(elements, element)
-			}
-		case w.staysInCheckout(name):
-			elements = append(elements, element)
-		case os.IsPathSeparator(element[len(element)-1]):
-			elements = append(elements, w.Path(name)+string(filepath.Separator))
-		default:
-			elements = append(elements, w.Path(name))
+		name, inside := w.move().below(element)
+		if inside && strings.EqualFold(variable, "PATH") && w.lacksTools(name) {
+			elements = append(elements, w.Path(name), element)
+			continue
 		}
+		moved := w.move().inText(element)
+		if inside && moved == element { // it reaches the checkout through a link
+			moved = w.Path(name)
+		}
+		elements = append(elements, moved)
 	}
 	return strings.Join(elements, listSeparator)
 }
 
-func (w *Workspace) redirectText(text string) string { return w.move().inText(text, w.staysInCheckout) }
-
-// staysInCheckout is true of an untracked path that only the checkout has. A
-// tracked one never stays: work that deletes it would pass on the user's file.
-func (w *Workspace) staysInCheckout(name string) bool {
-	if ospath.Exists(w.Path(name)) || !ospath.Exists(filepath.Join(w.Checkout.Top, name)) {
+// lacksTools reports whether a folder on PATH has tools that the user has installed
+// in the checkout, and the workspace has not. The project's own programs are no
+// tools: work that breaks or deletes one would pass on the user's.
+func (w *Workspace) lacksTools(dir string) bool {
+	if ospath.Exists(w.Path(dir)) || !isFolder(filepath.Join(w.Checkout.Top, dir)) {
 		return false
 	}
-	return len(w.trackedInCheckout(name)) == 0
-}
-
-// lacksPrograms reports whether a folder on PATH has untracked programs in the
-// checkout alone. Those of a venv do not count, as its pip would change that venv.
-func (w *Workspace) lacksPrograms(dir string) bool {
-	if isVenv(w.Path(path.Dir(dir))) {
-		return false
-	}
-	entries, _ := os.ReadDir(filepath.Join(w.Checkout.Top, dir)) // what cannot be listed is not missed
-	var lacking []string
-	for _, entry := range entries {
-		if name := path.Join(dir, entry.Name()); !entry.IsDir() && !ospath.Exists(w.Path(name)) {
-			lacking = append(lacking, name)
+	for _, name := range upward(dir) {
+		if output, _ := buildOutput(w.Checkout.Top, name); output {
+			return false
 		}
 	}
-	if len(lacking) == 0 {
-		return false
-	}
-	tracked := newPathSet(w.trackedInCheckout(dir))
-	return slices.ContainsFunc(lacking, func(name string) bool { return !tracked[name] })
-}
-
-// trackedInCheckout takes a path for tracked if git cannot say, which is the safe side.
-func (w *Workspace) trackedInCheckout(name string) []string {
-	out, err := w.Checkout.Run("--literal-pathspecs", "ls-files", "-z", "--recurse-submodules", "--", name)
-	if err != nil {
-		return []string{name}
-	}
-	return git.Records(out)
+	tracked, err := w.Checkout.Run("--literal-pathspecs", "ls-files", "--recurse-submodules", "--", dir)
+	return err == nil && tracked == ""
 }

@@ -63,7 +63,7 @@ func (w *Workspace) moveGoWork(text, oldDir, newDir string) (moved string, names
 	}
 	changed := false
 	move := func(dir string, line *modfile.Line) {
-		_, inside := w.move().below(absoluteFrom(oldDir, dir))
+		_, inside := w.move().below(startingAt(oldDir, dir))
 		namesCheckout = namesCheckout || inside
 		if place := relocate(dir, oldDir, newDir, w.move()); place != dir {
 			line.Token[len(line.Token)-1] = modfile.AutoQuote(place)

@@ -5,7 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
@@ -23,36 +25,20 @@ func (m pathMove) below(file string) (name string, ok bool) {
 	if name, ok := ospath.Below(m.from, file); ok {
 		return name, true
 	}
-	from, err := os.Stat(m.from)
-	if err != nil {
-		return "", false
-	}
-	for dir := filepath.Clean(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if info, err := os.Stat(dir); err == nil && os.SameFile(info, from) {
-			return ospath.Below(dir, file)
-		}
-	}
-	return "", false
-}
-
-func absoluteFrom(dir, file string) string {
-	if filepath.IsAbs(file) {
-		return file
-	}
-	return filepath.Join(dir, file)
+	return ospath.Below(m.from, git.RealPath(file))
 }
 
 // relocate returns what must be written in newDir for a path that was written in
 // oldDir. That is the same text wherever it leads to the right place.
 func relocate(text, oldDir, newDir string, moves ...pathMove) string {
-	place := absoluteFrom(oldDir, text)
+	place := startingAt(oldDir, text)
 	for _, move := range moves {
 		if name, ok := move.below(place); ok {
 			place = filepath.Join(move.to, name)
 			break
 		}
 	}
-	if absoluteFrom(newDir, text) == place {
+	if startingAt(newDir, text) == place {
 		return text
 	}
 	return place
@@ -61,8 +47,8 @@ func relocate(text, oldDir, newDir string, moves ...pathMove) string {
 // endsPath has the characters that end a path within other text.
 const endsPath = ":;,=\"'`()<>|&?\t\r\n"
 
-// inText moves the paths in a text, but for those whose way from m.from is one that stays.
-func (m pathMove) inText(text string, stays func(name string) bool) string {
+// inText moves the paths in a text.
+func (m pathMove) inText(text string) string {
 	var moved strings.Builder
 	for done := 0; ; {
 		i := strings.Index(text[done:], m.from)
@@ -70,9 +56,7 @@ func (m pathMove) inText(text string, stays func(name string) bool) string {
 			return moved.String() + text[done:]
 		}
 		start, end := done+i, done+i+len(m.from)
-		rest := restOfPath(text[end:])
-		isWhole := startsPath(text[:start]) && (rest == "" || os.IsPathSeparator(rest[0]))
-		if isWhole && (stays == nil || !stays(filepath.ToSlash(filepath.Clean("."+rest)))) {
+		if startsPath(text[:start]) && endsName(text[end:]) {
 			moved.WriteString(text[done:start] + m.to)
 		} else {
 			moved.WriteString(text[done:end])
@@ -88,19 +72,12 @@ func startsPath(before string) bool {
 	return strings.Trim(word, "/") == "" || word == "#!" || word[0] == '-' && !strings.Contains(word, "/")
 }
 
-// restOfPath returns the start of a text that belongs to the path before it. A
-// space does, if a word follows.
-func restOfPath(after string) string {
-	if end := strings.IndexAny(after, endsPath); end >= 0 {
-		after = after[:end]
+// endsName reports whether a file's name ends before a text. A space that a word
+// follows may be part of the name, as in "project copy".
+func endsName(after string) bool {
+	if rest, ok := strings.CutPrefix(after, " "); ok {
+		next, _ := utf8.DecodeRuneInString(rest)
+		return !unicode.IsLetter(next) && !unicode.IsDigit(next)
 	}
-	for i := range len(after) {
-		if after[i] != ' ' {
-			continue
-		}
-		if i+1 == len(after) || !unicode.IsLetter(rune(after[i+1])) && !unicode.IsDigit(rune(after[i+1])) {
-			return after[:i]
-		}
-	}
-	return after
+	return after == "" || os.IsPathSeparator(after[0]) || strings.Contains(endsPath, after[:1])
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
@@ -36,17 +38,21 @@ func (w *Workspace) trustMise(env envChanges) {
 	if !slices.ContainsFunc(configs, func(name string) bool { return ospath.Exists(w.Path(name)) }) {
 		return
 	}
-	home, _ := os.UserHomeDir() // without one, mise shortens no path
+	isTrusted := false
 	for line := range strings.Lines(w.askInCheckout("mise", "trust", "--show")) {
 		dir, trusted := strings.CutSuffix(strings.TrimSpace(line), ": trusted")
 		if rest, ok := strings.CutPrefix(dir, "~"); ok {
-			dir = home + rest
+			dir = os.Getenv("HOME") + rest
 		}
-		if name, _ := w.move().below(dir); trusted && name == "." {
-			env.prepend("MISE_TRUSTED_CONFIG_PATHS", w.Git.Top)
-			return
-		}
+		isTrusted = isTrusted || trusted && git.RealPath(dir) == w.Checkout.Top
 	}
+	if !isTrusted {
+		return
+	}
+	// The variable hides the list in the user's settings. Most users have none.
+	var users []string
+	_ = json.Unmarshal([]byte(w.askInCheckout("mise", "settings", "get", "trusted_config_paths")), &users)
+	env["MISE_TRUSTED_CONFIG_PATHS"] = strings.Join(append(users, w.Git.Top), listSeparator)
 }
 
 var (
@@ -67,7 +73,7 @@ func (w *Workspace) trustDirenv(env envChanges) {
 	if err != nil {
 		return
 	}
-	isSame := bytes.Equal(ours, theirs) || string(ours) == w.redirectText(string(theirs))
+	isSame := bytes.Equal(ours, theirs) || string(ours) == w.move().inText(string(theirs))
 	if !isSame || !direnvAllows().MatchString(w.askInCheckout("direnv", "status")) {
 		return
 	}

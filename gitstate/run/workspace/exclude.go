@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -27,10 +26,7 @@ const (
 func (w *Workspace) ownFile(name string) string { return filepath.Join(w.GitDir(), "gsd-files", name) }
 
 func (w *Workspace) writeOwnFile(name, text string) error {
-	if err := os.MkdirAll(filepath.Dir(w.ownFile(name)), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(w.ownFile(name), []byte(text), 0o600)
+	return writeText(w.ownFile(name), text, 0o600)
 }
 
 func (w *Workspace) readList(list string) ([]string, error) {
@@ -57,32 +53,18 @@ func (w *Workspace) addToList(list string, names []string) error {
 	return appendText(w.ownFile(list), strings.Join(names, "\x00")+"\x00")
 }
 
-func appendText(file, text string) error {
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return err
-	}
-	f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteString(text)
-	return errors.Join(err, f.Close())
-}
-
 // hide puts paths on a list, and has git ignore them whatever .gitignore leaves out.
 func (w *Workspace) hide(list string, names []string) error {
 	if err := w.addToList(list, names); err != nil {
 		return fmt.Errorf("noting the workspace's private files: %w", err)
 	}
-	patterns := map[string][]string{}
+	byRepository := map[string][]string{}
 	for _, name := range names {
 		top := w.repositoryOf(name)
-		patterns[top] = append(patterns[top], excludePattern(strings.TrimPrefix(name, top+"/")))
+		byRepository[top] = append(byRepository[top], strings.TrimPrefix(name, top+"/"))
 	}
-	for top, lines := range patterns {
-		// The user's own patterns may lack a last line break.
-		text := "\n" + strings.Join(lines, "\n") + "\n"
-		if err := appendText(filepath.Join(gitDirOf(w.Path(top)), "info", "exclude"), text); err != nil {
+	for top, names := range byRepository {
+		if err := addToExcludeFile(gitDirOf(w.Path(top)), names); err != nil {
 			return fmt.Errorf("hiding the workspace's private files from git: %w", err)
 		}
 	}
@@ -99,20 +81,17 @@ func (w *Workspace) repositoryOf(name string) string {
 	return "."
 }
 
-// excludePattern matches just one path. A pattern cannot hold a line break.
-func excludePattern(name string) string {
-	pattern := []byte{'/'}
-	for _, b := range []byte(name) {
-		switch b {
-		case '\\', '*', '?', '[', ' ':
-			pattern = append(pattern, '\\', b)
-		case '\n', '\r':
-			pattern = append(pattern, '?')
-		default:
-			pattern = append(pattern, b)
-		}
+// addToExcludeFile has git ignore just these paths. A pattern cannot hold a line break.
+func addToExcludeFile(gitDir string, names []string) error {
+	if len(names) == 0 {
+		return nil
 	}
-	return string(pattern)
+	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?")
+	var patterns strings.Builder
+	for _, name := range names {
+		patterns.WriteString("\n/" + literal.Replace(name)) // the user's own may lack a last line break
+	}
+	return appendText(filepath.Join(gitDir, "info", "exclude"), patterns.String()+"\n")
 }
 
 // Exclude hides files or folders from "git add", and marks them as private copies.

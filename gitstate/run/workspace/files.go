@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
@@ -26,12 +27,17 @@ func writeText(file, text string, mode fs.FileMode) error {
 	return os.WriteFile(file, []byte(text), mode)
 }
 
-func appendLines(file, text string) error {
-	old := smallText(file)
-	if old != "" {
-		old += "\n"
+// appendText adds to a private file, which it makes if need be.
+func appendText(file, text string) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return err
 	}
-	return writeText(file, old+text, 0o666)
+	f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteString(text)
+	return errors.Join(err, f.Close())
 }
 
 // linkTo makes a relative link, and the folders above it.
@@ -127,4 +133,34 @@ func openFolders(dir string) {
 		}
 		return nil
 	})
+}
+
+func isLink(file string) bool {
+	_, err := os.Readlink(file)
+	return err == nil
+}
+
+// hasLinkOn reports whether a path below top, or a folder between them, is a link.
+func hasLinkOn(top, name string) bool {
+	return slices.ContainsFunc(upward(name), func(dir string) bool { return dir != "." && isLink(filepath.Join(top, dir)) })
+}
+
+// isFolder and isRegularFile follow links.
+func isFolder(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.IsDir()
+}
+
+func isRegularFile(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// gitDirOf returns the git directory of a working tree that has a .git.
+func gitDirOf(top string) string {
+	dotGit := filepath.Join(top, ".git")
+	if dir, ok := strings.CutPrefix(smallText(dotGit), "gitdir: "); ok {
+		return startingAt(top, strings.TrimSuffix(dir, "\r"))
+	}
+	return dotGit
 }

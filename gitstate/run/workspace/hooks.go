@@ -61,7 +61,7 @@ func (l *lender) findHooks() error {
 
 // copyHooks gives a clone the user's hooks, once its files are checked out.
 func (l *lender) copyHooks(c clone) error {
-	var excluded strings.Builder
+	var copied []string
 	for _, name := range l.hooks.untracked {
 		to := filepath.Join(c.Top, name)
 		if ospath.Exists(to) || git.RealPath(to) != to { // the commit has a file there, or a link above it
@@ -70,12 +70,10 @@ func (l *lender) copyHooks(c clone) error {
 		if err := l.copyHookFiles(c, filepath.Join(l.Top, name), to); err != nil {
 			return err
 		}
-		excluded.WriteString("\n/" + literalPattern(name))
+		copied = append(copied, name)
 	}
-	if excluded.Len() > 0 {
-		if err := appendLines(filepath.Join(c.dir, "info", "exclude"), excluded.String()+"\n"); err != nil {
-			return err
-		}
+	if err := addToExcludeFile(c.dir, copied); err != nil {
+		return err
 	}
 	// Beside a folder of hooks, gsd-state keeps the scripts that its own stand in for.
 	folders := []string{"hooks", "hooks.chained", "gsd-state-hooks"}
@@ -160,9 +158,4 @@ func forwardHook(from, to string, info fs.FileInfo) error {
 		return duplicate(git.RealPath(from), to)
 	}
 	return writeText(to, "#!/bin/sh\nexec "+shell.Quoted(filepath.ToSlash(from))+" \"$@\"\n", 0o777)
-}
-
-// literalPattern returns the line of an exclude file that matches just this name.
-func literalPattern(name string) string {
-	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace(name)
 }

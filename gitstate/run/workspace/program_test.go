@@ -17,7 +17,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 // withProgram comes before newClone, whose home has no build cache.
 func withProgram(t *testing.T) {
-	t.Setenv("PATH", testenv.BinDir(t)+string(os.PathListSeparator)+os.Getenv("PATH"))
+	prependPath(t, testenv.BinDir(t))
 }
 
 func TestOurHooksAndTheUsersRunInAWorkspace(t *testing.T) {

@@ -11,13 +11,12 @@ def _redirect():
     def within(path, folder):
         return (path + os.sep).startswith(folder + os.sep)
 
-    # Python's own files may be in the checkout, and PYTHONPATH has been seen to.
-    homes = [os.path.realpath(p) for p in (sys.prefix, sys.base_prefix, workspace)]
+    # Python's own files may be in the checkout.
+    homes = [os.path.realpath(p) for p in (sys.prefix, sys.base_prefix)]
     homes = [p for p in homes if within(p, checkout) and p != checkout]
-    given = [os.path.abspath(p) for p in os.environ.get("PYTHONPATH", "").split(os.pathsep) if p]
 
     def moved(path):
-        if not os.path.isabs(path) or path in given:
+        if not os.path.isabs(path):
             return path
         real = os.path.realpath(path)
         if not within(real, checkout) or any(within(real, home) for home in homes):

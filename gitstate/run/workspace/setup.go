@@ -16,8 +16,8 @@ import (
 type Setup struct {
 	// Steps run in order.
 	Steps []SetupStep
-	// replaces has the ignored paths that the steps make.
-	replaces []string
+	// installs and builds have the ignored paths that the steps make.
+	installs, builds []string
 }
 
 // A SetupStep is a line for sh, and the folder in which it runs: a slash-separated
@@ -52,7 +52,7 @@ var nodeEcosystem = ecosystem{manifest: "package.json", folder: "node_modules", 
 var otherEcosystems = []ecosystem{
 	// Test tools are often an extra.
 	{manifest: "pyproject.toml", folder: ".venv", installers: []installer{
-		{"uv.lock", "uv", "uv sync --locked --all-extras"},
+		{"uv.lock", "uv", "uv sync --locked --all-packages --all-extras"},
 		// Left to itself, poetry installs into the user's active environment.
 		{"poetry.lock", "poetry", "env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_CREATE=true POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --all-extras"},
 	}},
@@ -85,7 +85,7 @@ func (w *Workspace) addInstall(s *Setup, ig *Ignored, eco ecosystem, here string
 		folders = append(folders, w.memberModules(ig, dir)...)
 	}
 	// An install through a link changes, or empties, a folder that is not ours.
-	if slices.ContainsFunc(folders, w.hasLinkOn) || eco.keepsCopy && ig.linksOn(folders[0]) {
+	if slices.ContainsFunc(folders, w.hasLinkOn) || eco.keepsCopy && hasLinkOn(w.Checkout.Top, folders[0]) {
 		return
 	}
 	if tool.program == "yarn" && w.holds(path.Join(dir, tool.lock), "\n__metadata:") {
@@ -93,7 +93,7 @@ func (w *Workspace) addInstall(s *Setup, ig *Ignored, eco ecosystem, here string
 	}
 	s.Steps = append(s.Steps, SetupStep{tool.command, dir})
 	if !eco.keepsCopy {
-		s.replaces = append(s.replaces, folders...)
+		s.installs = append(s.installs, folders...)
 	}
 }
 
@@ -147,16 +147,11 @@ func (w *Workspace) addBuilds(s *Setup, ig *Ignored) {
 		if i < 0 || !isOnPath(tool.program) || w.hasLinkOn(output) || w.hasLinkOn(path.Join(dirs[i], nodeEcosystem.folder)) {
 			continue
 		}
-		s.replaces = append(s.replaces, output)
+		s.builds = append(s.builds, output)
 		if step := (SetupStep{tool.program + " run build", dirs[i]}); !slices.Contains(s.Steps, step) {
 			s.Steps = append(s.Steps, step)
 		}
 	}
-}
-
-// linksOn reports whether a path of the checkout, or a folder above it, is a link.
-func (ig *Ignored) linksOn(name string) bool {
-	return slices.ContainsFunc(upward(name), func(dir string) bool { return dir != "." && isLink(ig.file(dir)) })
 }
 
 type packageJSON struct {

@@ -131,7 +131,7 @@ func (c clone) fetchSubmodule(s submodule, link git.ID) error {
 	if fetchErr != nil { // a clone without the commit would look like deleted files
 		return os.Remove(filepath.Join(inner.Top, ".git"))
 	}
-	if err := appendLines(filepath.Join(inner.dir, "config"), noPush); err != nil {
+	if err := appendText(filepath.Join(inner.dir, "config"), noPush); err != nil {
 		return err
 	}
 	given, _, err := inner.listRefs(tagRefs)
