@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
-	"github.com/gsd-state/gsd-state/gitstate/internal/claim"
+	"github.com/gsd-state/gsd-state/gitstate/board/claim"
 )
 
 // ClaimNextPlan claims for an agent the first plan that is ready in HEAD and

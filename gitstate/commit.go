@@ -7,10 +7,10 @@ import (
 	"os/exec"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/check"
-	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
-	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/validate"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/secret"
 	"github.com/gsd-state/gsd-state/markdown"
@@ -43,7 +43,7 @@ func (r *Repo) Commit(request CommitRequest) (final string, err error) {
 	}
 	err = r.inTurn(fold.WrapperPatience, func(_ *fold.Turn, head *git.Commit) error {
 		if !git.ReadCommitOptions(request.Args).NoVerify {
-			if err := check.BeforeCommit(r.reader, head, request.Args); err != nil {
+			if err := validate.BeforeCommit(r.reader, head, request.Args); err != nil {
 				return err
 			}
 		}

@@ -1,9 +1,9 @@
 package gitstate
 
 import (
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
-	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
+	"github.com/gsd-state/gsd-state/gitstate/statefile"
 	"github.com/gsd-state/gsd-state/gitstate/status"
 )
 

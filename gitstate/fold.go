@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
 )
 
 // Made says how HEAD has just come to be. The zero Made is a commit or a merge.
@@ -41,7 +41,7 @@ func (r *Repo) Fold(made Made) error {
 	if head.ID == "" || project.IsAttempt(r.git) {
 		return nil
 	}
-	return exportError(fold.Run(r.reader, r.writer, head, derive.Made{Rebased: made.Rebased, Replaces: made.Replaces}))
+	return exportError(fold.Run(r.reader, r.writer, head, state.Made{Rebased: made.Rebased, Replaces: made.Replaces}))
 }
 
 // FoldFailed words an error of Fold for the author of the commit.

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/history"
-	"github.com/gsd-state/gsd-state/gitstate/internal/merge"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan/formats"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
-	"github.com/gsd-state/gsd-state/gitstate/internal/statefile"
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan/formats"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
+	"github.com/gsd-state/gsd-state/gitstate/statefile"
+	"github.com/gsd-state/gsd-state/gitstate/statefile/merge"
 )
 
 // Merge is the merge driver for the STATE.md, archive, roadmap or task list at a path.

@@ -2,17 +2,17 @@ package gitstate
 
 import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
-func (r *Repo) stateOnDisk(p project.Project, head *git.Commit) (*derive.State, error) {
-	return r.reader.State(derive.Request{Project: p, Commit: head, Source: derive.WorkingFiles, Settings: r.projects.Settings})
+func (r *Repo) stateOnDisk(p project.Project, head *git.Commit) (*state.State, error) {
+	return r.reader.State(state.Request{Project: p, Commit: head, Source: state.WorkingFiles, Settings: r.projects.Settings})
 }
 
 // warnOfNoPlans says why a project has none, and what to do.
-func (r *Repo) warnOfNoPlans(s *derive.State) {
+func (r *Repo) warnOfNoPlans(s *state.State) {
 	starter := s.Plans.Starter
 	if starter == nil {
 		return
@@ -27,7 +27,7 @@ func (r *Repo) warnOfNoPlans(s *derive.State) {
 }
 
 // pointToOverlooked names the likely task lists of a project that has no plans.
-func (r *Repo) pointToOverlooked(s *derive.State) {
+func (r *Repo) pointToOverlooked(s *state.State) {
 	if files, _ := s.Plans.Overlooked(); len(files) > 0 { // it is only a hint
 		r.notify(notice.Advise("there are open tasks in " + notice.Abridge(files, notice.Few) + "; to use them, name them with `gsd-state init --tasks GLOB`"))
 	}

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
-	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/shell"
@@ -21,7 +21,7 @@ const taskVariable = "GSD_TASK"
 // step needs a person until then. The task is by default the one that a run gave
 // this process, or else what comes next. It returns the step and the final commit.
 func (r *Repo) Ask(task, question string) (step, final string, err error) {
-	return r.addNote(history.Question, question, func(s *derive.State) (string, error) {
+	return r.addNote(history.Question, question, func(s *state.State) (string, error) {
 		usual := cmp.Or(os.Getenv(taskVariable), s.Progress.Next.TaskID())
 		step, err := s.FindStep(cmp.Or(task, usual), []string{usual})
 		if err == nil && !s.Awaits(step) {
@@ -34,7 +34,7 @@ func (r *Repo) Ask(task, question string) (step, final string, err error) {
 // Answer commits the answer to a step's questions, or a note for its next
 // attempt, and starts its count of failures anew. It returns what Ask does.
 func (r *Repo) Answer(task, answer string) (step, final string, err error) {
-	step, final, err = r.addNote(history.Answer, answer, func(s *derive.State) (string, error) {
+	step, final, err = r.addNote(history.Answer, answer, func(s *state.State) (string, error) {
 		step, err := s.FindStep(task, seq.Map(s.AwaitedNotes().Unanswered(), func(n history.Note) string { return n.Task }))
 		if err == nil && step == os.Getenv(taskVariable) {
 			err = fmt.Errorf("%s says that this is the agent at %s, and only a person answers for that; use `gsd-state ask`", taskVariable, step)
@@ -51,7 +51,7 @@ func (r *Repo) Answer(task, answer string) (step, final string, err error) {
 	return step, final, err
 }
 
-func (r *Repo) addNote(kind history.NoteKind, text string, choose func(*derive.State) (string, error)) (step, final string, err error) {
+func (r *Repo) addNote(kind history.NoteKind, text string, choose func(*state.State) (string, error)) (step, final string, err error) {
 	if text, err = history.NoteText(kind, text); err != nil {
 		return "", "", err
 	}

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
-	"github.com/gsd-state/gsd-state/gitstate/internal/history"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/secret"
 	"github.com/gsd-state/gsd-state/markdown"
@@ -93,7 +93,7 @@ func (r *Repo) masked(text string) string {
 }
 
 // writableState is the current project's state, which must have a STATE.md.
-func (r *Repo) writableState() (*derive.State, error) {
+func (r *Repo) writableState() (*state.State, error) {
 	s, err := r.state("")
 	if err != nil {
 		return nil, err

@@ -10,11 +10,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
@@ -23,7 +22,7 @@ import (
 type Repo struct {
 	git      *git.Repo
 	projects *project.Finder
-	reader   clone.Reader
+	reader   state.Repo
 	writer   *fold.Writer
 	notify   func(notice.Notice)
 }
@@ -31,7 +30,7 @@ type Repo struct {
 // Open opens the working tree that holds dir. Notify gets what a person should
 // be told along the way, such as warnings, and may be nil.
 func Open(dir string, notify func(message string)) (*Repo, error) {
-	reader, err := clone.Open(dir)
+	reader, err := state.Open(dir)
 	if err != nil {
 		return nil, exportError(err)
 	}
@@ -104,7 +103,7 @@ func (r *Repo) current(revision string) (project.Project, *git.Commit, error) {
 
 // state derives the current project as of a revision, or of HEAD and the
 // working tree for "". It takes no lock and changes no file of the project.
-func (r *Repo) state(revision string) (*derive.State, error) {
+func (r *Repo) state(revision string) (*state.State, error) {
 	p, commit, err := r.current(revision)
 	if err != nil {
 		return nil, err
@@ -135,7 +134,7 @@ func (r *Repo) state(revision string) (*derive.State, error) {
 }
 
 // shownAtHead is the request for a state that is shown or acted on, and goes into no file.
-func (r *Repo) shownAtHead(p project.Project, head *git.Commit) derive.Request {
+func (r *Repo) shownAtHead(p project.Project, head *git.Commit) state.Request {
 	request := r.reader.AtHead(p, head)
 	request.Quick, request.Whole, request.Checkout = true, true, r.reader.Checkout()
 	return request

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/gitstate/status"
 )
 
@@ -63,7 +63,7 @@ func (r *Repo) report(options report.Options, focus *report.Focus) (*report.Repo
 
 // stateAndLog has git walk the history while the plans at its end are read,
 // unless those have yet to tell which files to follow.
-func (r *Repo) stateAndLog(p project.Project, head *git.Commit, reading func(count int)) (*derive.State, []git.LogEntry, error) {
+func (r *Repo) stateAndLog(p project.Project, head *git.Commit, reading func(count int)) (*state.State, []git.LogEntry, error) {
 	var early func() ([]git.LogEntry, error)
 	if files := r.reader.Files(p); files.HasPlansInPlanning(files.At(head.ID)) {
 		early = r.git.StartLog(head.ID, string(p), reading)

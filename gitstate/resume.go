@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
-	"github.com/gsd-state/gsd-state/gitstate/internal/resume"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/status"
+	"github.com/gsd-state/gsd-state/gitstate/status/resume"
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
@@ -46,7 +46,7 @@ func (r *Repo) StatusFor(agent string) (status.Status, error) {
 }
 
 // nextFor also returns the plans that are finished in other worktrees.
-func (r *Repo) nextFor(agent string, s *derive.State) (plan.Next, []resume.Unmerged) {
+func (r *Repo) nextFor(agent string, s *state.State) (plan.Next, []resume.Unmerged) {
 	unmerged, err := resume.UnmergedPlans(r.reader, s)
 	r.warn(err)
 	if agent == "" {

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/gitstate/run"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -70,7 +70,7 @@ func (r *Repo) takeUp(step string) error {
 
 // addRuns gives a report the runs of its period. Steps that have been done
 // since a run set them aside are no longer left.
-func (r *Repo) addRuns(compiled *report.Report, s *derive.State) {
+func (r *Repo) addRuns(compiled *report.Report, s *state.State) {
 	home := run.HomeOf(r.git)
 	compiled.Runs, compiled.Run = home.Runs(compiled.Since), home.Live()
 	for i := range compiled.Runs {

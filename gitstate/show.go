@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -40,7 +40,7 @@ func (r *Repo) Show(task string) (Showing, error) {
 	focus := &report.Focus{Tasks: func(id string) bool { return plan.TaskKey(id) == plan.TaskKey(step) }}
 	switch {
 	case unknown != nil:
-		focus.Tasks = func(id string) bool { return len(derive.StepsCalled(task, []string{id})) > 0 }
+		focus.Tasks = func(id string) bool { return len(state.StepsCalled(task, []string{id})) > 0 }
 	case s.Awaits(step):
 		focus.Open = step
 	}

@@ -1,17 +1,17 @@
 package gitstate
 
 import (
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/run"
 	"github.com/gsd-state/gsd-state/gitstate/run/upgrade"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/gitstate/status"
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 func (r *Repo) describer() status.Reader {
-	return status.Reader{Reader: r.reader, Disk: r.projects.Disk, Notify: r.notify}
+	return status.Reader{Repo: r.reader, Disk: r.projects.Disk, Notify: r.notify}
 }
 
 // Status describes a revision, or HEAD and the working tree for "". It works before Init.
@@ -28,7 +28,7 @@ func (r *Repo) Status(revision string) (status.Status, error) {
 }
 
 // workingStatus adds to a status what only the working tree knows.
-func (r *Repo) workingStatus(s *derive.State) status.Status {
+func (r *Repo) workingStatus(s *state.State) status.Status {
 	describer, home := r.describer(), run.HomeOf(r.git)
 	now := describer.Status(s)
 	now.Run, now.Uncommitted, now.Claims = home.Live(), describer.Uncommitted(s), describer.Claims()

@@ -3,7 +3,7 @@ package gitstate
 import (
 	"errors"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/check"
+	"github.com/gsd-state/gsd-state/gitstate/validate"
 	"github.com/gsd-state/gsd-state/internal/problem"
 )
 
@@ -50,7 +50,7 @@ type problemError struct {
 func (e problemError) Unwrap() []error { return []error{e.error, e.first} }
 
 // ValidateFile checks the structure of one file, which needs no repository.
-func ValidateFile(name string) (Problems, error) { return exportProblems(check.File(name)) }
+func ValidateFile(name string) (Problems, error) { return exportProblems(validate.File(name)) }
 
 // Validate checks the working files, and whether they are true to HEAD.
 func (r *Repo) Validate() (Problems, error) {
@@ -58,7 +58,7 @@ func (r *Repo) Validate() (Problems, error) {
 	if err != nil {
 		return nil, err
 	}
-	return exportProblems(check.Working(r.reader, head))
+	return exportProblems(validate.Working(r.reader, head))
 }
 
 // ValidateRevision is Validate for the files of a commit.
@@ -67,7 +67,7 @@ func (r *Repo) ValidateRevision(revision string) (Problems, error) {
 	if err != nil {
 		return nil, err
 	}
-	return exportProblems(check.Committed(r.reader, commit, revision))
+	return exportProblems(validate.Committed(r.reader, commit, revision))
 }
 
 // ValidateStaged checks what a commit would hold. With changedOnly it passes
@@ -77,5 +77,5 @@ func (r *Repo) ValidateStaged(changedOnly bool) (Problems, error) {
 	if err != nil {
 		return nil, err
 	}
-	return exportProblems(check.Staged(r.reader, head, changedOnly))
+	return exportProblems(validate.Staged(r.reader, head, changedOnly))
 }

@@ -20,7 +20,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 

@@ -10,7 +10,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/runenv"
 )
 

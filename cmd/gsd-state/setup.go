@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate"
-	"github.com/gsd-state/gsd-state/internal/setup"
+	"github.com/gsd-state/gsd-state/install/agents"
 )
 
 func setupCommand() command {
@@ -38,7 +38,7 @@ func setupAgentsCommand() command {
 						return err
 					}
 				}
-				return runSetup(func(project setup.Project) error {
+				return runSetup(func(project agents.Project) error {
 					changes, err := project.Agents(file, *remove)
 					printSetupChanges(changes)
 					if err == nil && !*remove && file == "" {
@@ -64,7 +64,7 @@ func setupClaudeCommand() command {
 		define: func(flags *pflag.FlagSet) action {
 			remove := flags.Bool("remove", false, "take the hook and the server out again")
 			return func([]string) error {
-				return runSetup(func(project setup.Project) error {
+				return runSetup(func(project agents.Project) error {
 					changes, err := project.Claude(*remove)
 					printSetupChanges(changes)
 					return err
@@ -74,18 +74,18 @@ func setupClaudeCommand() command {
 	}
 }
 
-func runSetup(change func(setup.Project) error) error {
-	return inRepo(func(repo *gitstate.Repo) error { return change(setup.Find(repo)) })
+func runSetup(change func(agents.Project) error) error {
+	return inRepo(func(repo *gitstate.Repo) error { return change(agents.Find(repo)) })
 }
 
-func printSetupChanges(changes []setup.Change) {
-	formats := map[setup.Result]string{
-		setup.Added:   "added %s",
-		setup.Updated: "updated %s",
-		setup.Present: "already has %s",
-		setup.Removed: "removed %s",
-		setup.Absent:  "does not have %s",
-		setup.Kept:    "kept %s, which someone has adapted; delete it by hand",
+func printSetupChanges(changes []agents.Change) {
+	formats := map[agents.Result]string{
+		agents.Added:   "added %s",
+		agents.Updated: "updated %s",
+		agents.Present: "already has %s",
+		agents.Removed: "removed %s",
+		agents.Absent:  "does not have %s",
+		agents.Kept:    "kept %s, which someone has adapted; delete it by hand",
 	}
 	for _, change := range changes {
 		fmt.Println(printable(change.File + ": " + fmt.Sprintf(formats[change.Result], change.What)))

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
 )
 
 // An outbox holds the plans that commits in this clone have completed, until

@@ -3,7 +3,7 @@ package board
 import (
 	"errors"
 
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
 )
 
 // A Reply tells a program how a request ended.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
 )
 
 // PrefetchSettings starts to read the configuration while the caller does other

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gsd-state/gsd-state/gitstate/evidence"
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/evidence"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/internal/shell"
 )

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/history"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
 // zoneSlack is how far a time in the original, zoneless format can be from UTC.

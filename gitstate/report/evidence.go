@@ -4,10 +4,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gsd-state/gsd-state/gitstate/evidence"
+	"github.com/gsd-state/gsd-state/gitstate/evidence/gather"
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/evidence"
-	"github.com/gsd-state/gsd-state/gitstate/internal/evidence/gather"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
 const settingsFile = ".gsd-state.yml"

@@ -3,7 +3,7 @@ package report
 import (
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/history"
 )
 
 // A Note is an agent's question about a step, or a person's answer.

@@ -4,9 +4,9 @@ import (
 	"path"
 	"slices"
 
+	"github.com/gsd-state/gsd-state/gitstate/evidence"
+	"github.com/gsd-state/gsd-state/gitstate/evidence/gather"
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/evidence"
-	"github.com/gsd-state/gsd-state/gitstate/internal/evidence/gather"
 )
 
 // lookAgain consults the PLAN file of each completion that seems to have no work.

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
-	"github.com/gsd-state/gsd-state/gitstate/internal/history"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
@@ -71,7 +71,7 @@ func compile(t *testing.T, dir string, since time.Time, rows ...history.Row) *Re
 		commit, err = repo.Commit(head)
 		must(err)
 	}
-	reader, err := clone.Open(repo.Top)
+	reader, err := state.Open(repo.Top)
 	must(err)
 	defer reader.Close()
 	s, err := reader.State(reader.AtHead(project.Usual, commit))

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
 // ParseSince reads the start of a period: "12h", "2 days ago", "yesterday",

@@ -6,11 +6,10 @@ import (
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/board/claim"
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/claim"
-	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 )
 
 // boardItems returns what can be read of the boards. A damaged one costs a note.
@@ -41,7 +40,7 @@ func (r *run) claim(a *attempt) (refusal string, err error) {
 		return "", nil
 	}
 	remote := os.Getenv(board.RemoteVariable)
-	err = r.readTip(func(c clone.Reader, s *derive.State) error {
+	err = r.readTip(func(c state.Repo, s *state.State) error {
 		b, err := board.Open(c.Git, remote)
 		if err != nil {
 			return err
@@ -62,7 +61,7 @@ func (r *run) claim(a *attempt) (refusal string, err error) {
 
 // closeItems completes the board's items of some plans.
 func (r *run) closeItems(plans []string) {
-	err := r.read(func(c clone.Reader) error { return board.CompletePlans(c.Git, string(r.project), plans) })
+	err := r.read(func(c state.Repo) error { return board.CompletePlans(c.Git, string(r.project), plans) })
 	if err != nil {
 		r.note("the board was not updated: " + err.Error())
 	}
@@ -70,7 +69,7 @@ func (r *run) closeItems(plans []string) {
 
 // release ends an agent's claim. The board then says what the user's branch does.
 func (r *run) release(task, agent string) error {
-	return r.readTip(func(c clone.Reader, s *derive.State) error {
+	return r.readTip(func(c state.Repo, s *state.State) error {
 		b, err := board.Open(c.Git, os.Getenv(board.RemoteVariable))
 		if err != nil {
 			return err
@@ -88,7 +87,7 @@ func (r *run) release(task, agent string) error {
 
 // reopenUnearned offers again the open plans whose items an agent has completed
 // before the gate had spoken.
-func (r *run) reopenUnearned(b *board.Board, items []board.Item, s *derive.State, agent string) error {
+func (r *run) reopenUnearned(b *board.Board, items []board.Item, s *state.State, agent string) error {
 	open := slices.DeleteFunc(s.Plans.Plans(), func(p plan.Plan) bool { return p.Complete })
 	for _, item := range items {
 		isItem := func(p plan.Plan) bool { return item.IsPlan(string(r.project), p.ID.String()) }

@@ -3,11 +3,10 @@ package run
 import (
 	"slices"
 
+	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
-	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -29,7 +28,7 @@ func (c *candidate) build(checks []shellCommand) (b built, err error) {
 		commits = append(commits, step.work.commits...)
 	}
 	commits = append(commits, c.work.commits...)
-	err = c.read(func(reader clone.Reader) error {
+	err = c.read(func(reader state.Repo) error {
 		if c.keepsCommits(commits, records) {
 			b, err = c.buildOnCommits(reader, commits, c.landingTrailers(records, checks, len(commits)))
 			if err != nil || b.commit != "" {
@@ -75,7 +74,7 @@ func (c *candidate) keepsCommits(commits []*git.Commit, records []*stepRecord) b
 
 // buildOnCommits gives the last of the agent's commits the trailers and the state.
 // It builds none if the commits on the way tell another story than their result.
-func (c *candidate) buildOnCommits(reader clone.Reader, commits []*git.Commit, trailers []history.Trailer) (built, error) {
+func (c *candidate) buildOnCommits(reader state.Repo, commits []*git.Commit, trailers []history.Trailer) (built, error) {
 	last := commits[len(commits)-1]
 	message := history.SplitMessage(last.Message)
 	// Only a plan that git tracks gets its row without a trailer.
@@ -92,7 +91,7 @@ func (c *candidate) buildOnCommits(reader clone.Reader, commits []*git.Commit, t
 	if err != nil {
 		return built{}, err
 	}
-	if slices.ContainsFunc(prepared.States, func(s *derive.State) bool { return misleads(s, commits[0]) }) {
+	if slices.ContainsFunc(prepared.States, func(s *state.State) bool { return misleads(s, commits[0]) }) {
 		return built{}, nil
 	}
 	return c.seal(reader.Git, commit, prepared, c.signs || last.IsSigned())
@@ -100,7 +99,7 @@ func (c *candidate) buildOnCommits(reader clone.Reader, commits []*git.Commit, t
 
 // misleads reports whether the commits from a first one on would tick a box that
 // the gate has not seen, or give a success to a plan that ends up open.
-func misleads(s *derive.State, first *git.Commit) bool {
+func misleads(s *state.State, first *git.Commit) bool {
 	isOpen := func(id string) bool {
 		p, found := s.Plans.Find(id)
 		return found && !p.Complete
@@ -112,7 +111,7 @@ func misleads(s *derive.State, first *git.Commit) bool {
 }
 
 // buildNew makes a commit of our own.
-func (r *run) buildNew(reader clone.Reader, request git.NewCommit, message history.Message) (built, error) {
+func (r *run) buildNew(reader state.Repo, request git.NewCommit, message history.Message) (built, error) {
 	request.Message = r.masked(message)
 	id, err := r.git.CommitTree(request)
 	if err != nil {
@@ -125,7 +124,7 @@ func (r *run) buildNew(reader clone.Reader, request git.NewCommit, message histo
 	return r.seal(reader.Git, commit, prepared, r.signs)
 }
 
-func (r *run) prepareFold(reader clone.Reader, id git.ID) (*git.Commit, fold.Prepared, error) {
+func (r *run) prepareFold(reader state.Repo, id git.ID) (*git.Commit, fold.Prepared, error) {
 	commit, err := reader.Git.Commit(id)
 	if err != nil {
 		return nil, fold.Prepared{}, err

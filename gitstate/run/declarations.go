@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/history"
 )
 
 // checkLaterTrailer is how an agent says that its step is meant to leave the checks red.

@@ -8,10 +8,9 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -61,7 +60,7 @@ func (r *run) recordFailures(ctx context.Context, rec *stepRecord) error {
 		return nil
 	}
 	isOpen := false
-	err := r.readTip(func(_ clone.Reader, s *derive.State) error {
+	err := r.readTip(func(_ state.Repo, s *state.State) error {
 		isOpen = s.Awaits(rec.Task)
 		return nil
 	})
@@ -104,7 +103,7 @@ func (r *run) commitOnTip(ctx context.Context, rec *stepRecord, id string, messa
 		return err
 	}
 	var b built
-	err = r.read(func(c clone.Reader) error {
+	err = r.read(func(c state.Repo) error {
 		parent, err := c.Git.Commit(tip)
 		if err != nil {
 			return err

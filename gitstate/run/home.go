@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
 )
 
 // A Home is the directory in which the runs of one working tree keep their

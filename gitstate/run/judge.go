@@ -7,14 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/evidence"
+	"github.com/gsd-state/gsd-state/gitstate/evidence/gather"
+	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/evidence"
-	"github.com/gsd-state/gsd-state/gitstate/internal/evidence/gather"
-	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/run/gate"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -27,7 +26,7 @@ func (c *candidate) judgeOnTip() (err error) {
 		return err
 	}
 	c.objection, c.complete, c.replaced, c.with, c.also = nil, false, false, nil, nil
-	return c.read(func(reader clone.Reader) error {
+	return c.read(func(reader state.Repo) error {
 		if err := c.merge(reader.Git); err != nil {
 			return err
 		}
@@ -78,7 +77,7 @@ func (c *candidate) merge(repo *git.Repo) (err error) {
 }
 
 // reviewPlans also writes the ticks that the work's trailers have earned.
-func (c *candidate) reviewPlans(reader clone.Reader, before *derive.State) error {
+func (c *candidate) reviewPlans(reader state.Repo, before *state.State) error {
 	after, err := c.stateAfter(reader, before, c.tree, c.plans.To, slices.Concat(idsOf(c.a.carried), c.said.successes))
 	if err != nil {
 		return err
@@ -136,7 +135,7 @@ func (r *run) diff(from, to git.ID, plans planUpdate) ([]git.EntryDiff, error) {
 	return slices.Concat(tracked, untracked), errors.Join(trackedErr, untrackedErr)
 }
 
-func (c *candidate) applyRules(repo *git.Repo, before *derive.State) (err error) {
+func (c *candidate) applyRules(repo *git.Repo, before *state.State) (err error) {
 	if !c.worked && !c.complete {
 		return nil
 	}
@@ -195,7 +194,7 @@ func (c *candidate) gaveUp() (string, error) {
 }
 
 // flags returns what a report would flag in the work.
-func (c *candidate) flags(repo *git.Repo, before *derive.State) ([]string, error) {
+func (c *candidate) flags(repo *git.Repo, before *state.State) ([]string, error) {
 	change := evidence.Change{Checks: c.Checks, Dir: c.here}
 	asked, isPlan := before.Plans.Find(c.a.step.ID)
 	expectsWork := isPlan && c.complete

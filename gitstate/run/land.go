@@ -8,10 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 )
 
 // A move takes the user's branch to a commit of the run's. It is saved first, so
@@ -128,7 +127,7 @@ func (r *run) awaitCheckout(ctx context.Context) (git.Checkout, error) {
 // afterMove does what the hooks do after a commit, and writes back the untracked
 // plans. It can be done twice. The branch has moved, so a failure only costs a note.
 func (r *run) afterMove(m *move, prepared fold.Prepared) {
-	err := r.read(func(c clone.Reader) error {
+	err := r.read(func(c state.Repo) error {
 		fold.NewWriter(c, r.warn).Landed(prepared, m.To)
 		skipped, err := r.writePlans(c.Git, c.Git.Top, m.Plans)
 		if len(skipped) > 0 {
@@ -150,7 +149,7 @@ func (r *run) afterMove(m *move, prepared fold.Prepared) {
 // foldUntracked gives a STATE.md that git does not track its rows. While the checkout
 // is on another branch, the first commit back on this one does that.
 func (r *run) foldUntracked() error {
-	c, err := clone.Open(r.git.Top + "/" + r.here)
+	c, err := state.Open(r.git.Top + "/" + r.here)
 	if err != nil {
 		return err
 	}
@@ -163,7 +162,7 @@ func (r *run) foldUntracked() error {
 	if err != nil {
 		return err
 	}
-	return fold.Run(c, fold.NewWriter(c, r.warn), head, derive.Made{})
+	return fold.Run(c, fold.NewWriter(c, r.warn), head, state.Made{})
 }
 
 // closeStep removes all that is left of a step whose work is on the user's branch,

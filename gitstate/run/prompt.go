@@ -7,10 +7,9 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/gitstate/status"
 	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/shell"
@@ -120,8 +119,8 @@ func (r *run) prompt(a *attempt, last runlog.Event) (string, error) {
 
 // brief is what "resume" would tell the agent on the user's branch, if its step were next.
 func (r *run) brief(a *attempt) (text string, err error) {
-	err = r.readTip(func(c clone.Reader, s *derive.State) error {
-		reader := status.Reader{Reader: c, Disk: c.Projects.Disk, Notify: r.warn}
+	err = r.readTip(func(c state.Repo, s *state.State) error {
+		reader := status.Reader{Repo: c, Disk: c.Projects.Disk, Notify: r.warn}
 		if a.workspace != nil {
 			reader.Disk = project.Disk{Tree: confine.Tree(a.workspace.Git.Top)}
 		}

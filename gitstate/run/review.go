@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/run/gate"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -30,7 +30,7 @@ type review struct {
 	checks []string
 }
 
-func (r *run) review(step Step, before, after *derive.State) (review, error) {
+func (r *run) review(step Step, before, after *state.State) (review, error) {
 	diff, err := before.Plans.DiffTo(after.Plans)
 	if err != nil {
 		return review{}, err
@@ -60,7 +60,7 @@ func (r *run) review(step Step, before, after *derive.State) (review, error) {
 }
 
 // isCompleteIn knows a plan by its id alone, so it cannot follow a rewording.
-func isCompleteIn(s *derive.State, step Step) bool {
+func isCompleteIn(s *state.State, step Step) bool {
 	if step.IsPlan {
 		p, _ := s.Plans.Find(step.ID)
 		return p.Complete
@@ -70,7 +70,7 @@ func isCompleteIn(s *derive.State, step Step) bool {
 	return inScope && phase.State != step.Awaits && len(phase.Plans) > 0
 }
 
-func whyUnreadable(before, after *derive.State) string {
+func whyUnreadable(before, after *state.State) string {
 	if len(before.File.Bytes()) > 0 && len(after.File.Bytes()) == 0 {
 		return after.Project.State() + " is deleted or damaged; see `gsd-state validate`"
 	}
@@ -82,7 +82,7 @@ func whyUnreadable(before, after *derive.State) string {
 	return ""
 }
 
-func checksOf(before *derive.State, completed []plan.Plan) (all []string, err error) {
+func checksOf(before *state.State, completed []plan.Plan) (all []string, err error) {
 	for _, done := range completed {
 		earlier, _ := before.Plans.Find(formerID(done))
 		checks, err := before.Plans.Checks(earlier)
@@ -98,13 +98,13 @@ func checksOf(before *derive.State, completed []plan.Plan) (all []string, err er
 func formerID(done plan.Plan) string { return cmp.Or(done.Was.String(), done.ID.String()) }
 
 // forPerson returns the open plans that are marked as a person's.
-func forPerson(s *derive.State) []string {
+func forPerson(s *state.State) []string {
 	return plan.IDs(seq.Filter(s.Plans.Plans(), func(p plan.Plan) bool { return !p.Complete && p.Person != "" }))
 }
 
 // unmarked returns the open plans that no longer need a person. Rewording changes
 // an id, so it names none while there are as many such plans as before.
-func unmarked(before, after *derive.State, diff plan.Diff) []string {
+func unmarked(before, after *state.State, diff plan.Diff) []string {
 	gone := slices.Concat(plan.IDs(diff.Removed), seq.Map(diff.Completed, formerID))
 	was := slices.DeleteFunc(forPerson(before), func(id string) bool { return slices.Contains(gone, id) })
 	if len(was) == 0 {
@@ -118,7 +118,7 @@ func unmarked(before, after *derive.State, diff plan.Diff) []string {
 }
 
 // addPlan says how the plan stands that an agent was given.
-func (v *review) addPlan(step Step, before, after *derive.State, diff plan.Diff) {
+func (v *review) addPlan(step Step, before, after *state.State, diff plan.Diff) {
 	phase := plan.Number(step.List)
 	own, found := after.Plans.Find(step.ID)
 	// Renumbering may have given its id to another, so only the Diff can tell.
@@ -156,7 +156,7 @@ func (v *review) addOthers(step Step, sc *scope, diff plan.Diff) {
 }
 
 // addPhases finds what an edit of the roadmap, or a verdict, has done to whole phases.
-func (v *review) addPhases(before, after *derive.State) {
+func (v *review) addPhases(before, after *state.State) {
 	for _, was := range before.Progress.Phases {
 		is, inScope := after.Progress.Phases.Find(was.Number)
 		switch label := phaseLabel(before, was.Number); {

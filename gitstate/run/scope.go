@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 )
 
 // A scope is what a run works on. With no phases and no tasks, that is all.
@@ -31,7 +31,7 @@ type scope struct {
 }
 
 // scopeOf reads the values of --only. Here is the user's directory.
-func scopeOf(s *derive.State, here string, only []string) (*scope, error) {
+func scopeOf(s *state.State, here string, only []string) (*scope, error) {
 	sc := &scope{tasks: map[string]plan.Number{}, awaited: map[string]bool{}}
 	for _, phase := range s.Progress.Phases {
 		if phase.LeftBehind && len(only) == 0 {
@@ -54,7 +54,7 @@ func scopeOf(s *derive.State, here string, only []string) (*scope, error) {
 }
 
 // phaseCalled finds a phase or a list by its id, its path, or its directory.
-func phaseCalled(s *derive.State, name, here string) (plan.Number, bool) {
+func phaseCalled(s *state.State, name, here string) (plan.Number, bool) {
 	number, rest := plan.CutNumber(strings.TrimLeft(strings.TrimPrefix(strings.ToLower(name), "phase"), " -"))
 	file := path.Join(here, filepath.ToSlash(name))
 	for _, phase := range s.Progress.Phases {
@@ -69,7 +69,7 @@ func phaseCalled(s *derive.State, name, here string) (plan.Number, bool) {
 }
 
 // phaseOf returns the phase that a step is in.
-func phaseOf(s *derive.State, task string) plan.Number {
+func phaseOf(s *state.State, task string) plan.Number {
 	if pl, ok := s.Plans.Find(task); ok {
 		return pl.ID.Phase
 	}
@@ -98,7 +98,7 @@ func (sc *scope) settle(task string, parts []plan.Plan) {
 }
 
 // awaits reports whether a named task is still to be done.
-func (sc *scope) awaits(s *derive.State, task string) bool {
+func (sc *scope) awaits(s *state.State, task string) bool {
 	sc.mu.Lock()
 	defer sc.mu.Unlock()
 	_, found := s.Plans.Find(task)
@@ -114,7 +114,7 @@ func (sc *scope) has(task string, phase plan.Number) bool {
 
 // steps returns those of the scope that can be worked on. A phase that is named
 // need not wait for the phases before it, but a task waits for what it needs.
-func (sc *scope) steps(s *derive.State, passOver map[string]bool) (steps []plan.Next) {
+func (sc *scope) steps(s *state.State, passOver map[string]bool) (steps []plan.Next) {
 	if sc.isAll() {
 		steps = s.Plans.Steps(s.Progress, passOver)
 	}
@@ -139,7 +139,7 @@ func (sc *scope) steps(s *derive.State, passOver map[string]bool) (steps []plan.
 }
 
 // stepsIn returns those of one phase, as if that were the current one.
-func stepsIn(s *derive.State, phase plan.Number, passOver map[string]bool) []plan.Next {
+func stepsIn(s *state.State, phase plan.Number, passOver map[string]bool) []plan.Next {
 	progress := s.Progress
 	if current, ok := s.Progress.Phases.Find(phase); ok {
 		progress.Current = current
@@ -148,7 +148,7 @@ func stepsIn(s *derive.State, phase plan.Number, passOver map[string]bool) []pla
 }
 
 // open names what is still to be done in a scope that is not all.
-func (sc *scope) open(s *derive.State) (names []string) {
+func (sc *scope) open(s *state.State) (names []string) {
 	for _, n := range sc.phases {
 		if phase, ok := s.Progress.Phases.Find(n); ok && !phase.Over() {
 			names = append(names, phaseLabel(s, n))
@@ -157,11 +157,11 @@ func (sc *scope) open(s *derive.State) (names []string) {
 	return append(names, slices.DeleteFunc(slices.Sorted(maps.Keys(sc.named())), func(task string) bool { return !sc.awaits(s, task) })...)
 }
 
-func phaseLabel(s *derive.State, phase plan.Number) string {
+func phaseLabel(s *state.State, phase plan.Number) string {
 	return s.Plans.Nouns.Phase + " " + string(phase)
 }
 
-func (sc *scope) isDone(s *derive.State) bool {
+func (sc *scope) isDone(s *state.State) bool {
 	if sc.isAll() {
 		return s.Progress.Next.Action == plan.Done
 	}
@@ -169,7 +169,7 @@ func (sc *scope) isDone(s *derive.State) bool {
 }
 
 // next says what comes next if nothing is passed over.
-func (sc *scope) next(s *derive.State) string {
+func (sc *scope) next(s *state.State) string {
 	if open := sc.open(s); len(open) > 0 {
 		return strings.Join(open, ", ") + ", which waits for work outside --only, or has been reworded"
 	}
@@ -177,7 +177,7 @@ func (sc *scope) next(s *derive.State) string {
 }
 
 // describe is such as "list 002-b, with 2 open tasks".
-func (sc *scope) describe(s *derive.State) string {
+func (sc *scope) describe(s *state.State) string {
 	const shown = 8
 	names, count := sc.open(s), 0
 	for _, phase := range s.Progress.Phases {

@@ -11,10 +11,9 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/gitstate/status"
 )
 
@@ -44,7 +43,7 @@ type site struct {
 
 // locate refuses now what would end the run at its first outcome.
 func locate(dir string, options Options) (site, error) {
-	c, err := clone.Open(dir)
+	c, err := state.Open(dir)
 	if err != nil {
 		return site{}, err
 	}
@@ -74,7 +73,7 @@ func locate(dir string, options Options) (site, error) {
 }
 
 // startingState is that of the project which the user's directory chooses.
-func startingState(c clone.Reader) (*derive.State, error) {
+func startingState(c state.Repo) (*state.State, error) {
 	id, err := c.Git.Head()
 	if err != nil {
 		return nil, err
@@ -127,12 +126,12 @@ func checkClone(repo *git.Repo, options Options) error {
 	return nil
 }
 
-func (s site) completeOnlyOnDisk(c clone.Reader, head git.ID) ([]string, error) {
+func (s site) completeOnlyOnDisk(c state.Repo, head git.ID) ([]string, error) {
 	state, err := s.stateAt(c, head)
 	if err != nil {
 		return nil, err
 	}
-	return status.Reader{Reader: c, Disk: c.Projects.Disk}.Uncommitted(state), nil
+	return status.Reader{Repo: c, Disk: c.Projects.Disk}.Uncommitted(state), nil
 }
 
 // target names the branch for a person.

@@ -6,17 +6,16 @@ import (
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // read opens the user's clone for one look. Others change it in between, and a
 // night's objects would fill memory.
-func (r *run) read(look func(c clone.Reader) error) error {
-	c, err := clone.OpenWithRoots(r.git.Top, r.roots)
+func (r *run) read(look func(c state.Repo) error) error {
+	c, err := state.OpenWithRoots(r.git.Top, r.roots)
 	if err != nil {
 		return err
 	}
@@ -41,12 +40,12 @@ func (r *run) tip() (git.ID, error) {
 }
 
 // readTip gives a look the state of the user's branch.
-func (r *run) readTip(look func(c clone.Reader, s *derive.State) error) error {
+func (r *run) readTip(look func(c state.Repo, s *state.State) error) error {
 	tip, err := r.tip()
 	if err != nil {
 		return err
 	}
-	return r.read(func(c clone.Reader) error {
+	return r.read(func(c state.Repo) error {
 		s, err := r.stateAt(c, tip)
 		if err != nil {
 			return err
@@ -56,7 +55,7 @@ func (r *run) readTip(look func(c clone.Reader, s *derive.State) error) error {
 }
 
 // stateAt derives the state of a commit, with the checkout's untracked plans.
-func (s site) stateAt(c clone.Reader, commit git.ID) (*derive.State, error) {
+func (s site) stateAt(c state.Repo, commit git.ID) (*state.State, error) {
 	plans, err := s.untrackedPlans(c.Git, c.Git.Top, commit)
 	if err != nil {
 		return nil, err
@@ -65,13 +64,13 @@ func (s site) stateAt(c clone.Reader, commit git.ID) (*derive.State, error) {
 }
 
 // stateWith derives the state of a commit, with a tree of untracked plans if there is one.
-func (s site) stateWith(c clone.Reader, id, plans git.ID) (*derive.State, error) {
+func (s site) stateWith(c state.Repo, id, plans git.ID) (*state.State, error) {
 	if plans != "" {
 		commit, err := c.Git.Commit(id)
 		if err != nil {
 			return nil, err
 		}
-		if id, err = commitWithPlans(c.Git, commit.Tree, plans, derive.SettledMessage(id), id); err != nil {
+		if id, err = commitWithPlans(c.Git, commit.Tree, plans, state.SettledMessage(id), id); err != nil {
 			return nil, err
 		}
 	}
@@ -79,7 +78,7 @@ func (s site) stateWith(c clone.Reader, id, plans git.ID) (*derive.State, error)
 }
 
 // derive reads a commit as status would on the run's branch.
-func (s site) derive(c clone.Reader, id git.ID, made *derive.Made) (*derive.State, error) {
+func (s site) derive(c state.Repo, id git.ID, made *state.Made) (*state.State, error) {
 	commit, err := c.Git.Commit(id)
 	if err != nil {
 		return nil, err
@@ -96,7 +95,7 @@ func (s site) derive(c clone.Reader, id git.ID, made *derive.Made) (*derive.Stat
 // standing takes the steps of a list with carried ones as they are after those.
 // If they conflict with the user's branch, that list has no step.
 func (r *run) standing(passOver map[string]bool, all []carried) (standing Standing, err error) {
-	err = r.readTip(func(c clone.Reader, s *derive.State) error {
+	err = r.readTip(func(c state.Repo, s *state.State) error {
 		p := s.Progress
 		standing = Standing{
 			Plans: runlog.Plans{Completed: p.Completed, Total: p.Total, Percent: p.Percent(), Lists: p.OfLists},
@@ -120,7 +119,7 @@ func (r *run) standing(passOver map[string]bool, all []carried) (standing Standi
 }
 
 // stepsAfter returns the steps that would be ready once some carried ones had landed.
-func (r *run) stepsAfter(c clone.Reader, before *derive.State, done []carried, passOver map[string]bool) ([]Step, error) {
+func (r *run) stepsAfter(c state.Repo, before *state.State, done []carried, passOver map[string]bool) ([]Step, error) {
 	top, err := r.stack(c.Git, before.Commit.ID, done)
 	if isConflict(err) {
 		return nil, nil
@@ -140,16 +139,16 @@ func (r *run) stepsAfter(c clone.Reader, before *derive.State, done []carried, p
 
 // stateAfter derives what a state would become by a commit that has a tree and
 // untracked plans, and declares some successes.
-func (r *run) stateAfter(c clone.Reader, before *derive.State, tree, plans git.ID, successes []string) (*derive.State, error) {
+func (r *run) stateAfter(c state.Repo, before *state.State, tree, plans git.ID, successes []string) (*state.State, error) {
 	message := history.Message{Subject: "Try the work", Trailers: r.successTrailers(successes)}
 	id, err := commitWithPlans(c.Git, tree, plans, message.String(), before.Commit.ID)
 	if err != nil {
 		return nil, err
 	}
-	return r.derive(c, id, &derive.Made{})
+	return r.derive(c, id, &state.Made{})
 }
 
-func (r *run) stepsOf(c clone.Reader, s *derive.State, passOver map[string]bool) (steps []Step, err error) {
+func (r *run) stepsOf(c state.Repo, s *state.State, passOver map[string]bool) (steps []Step, err error) {
 	holders, notes := r.holders(c.Git), s.Log.Notes()
 	for _, next := range r.scope.steps(s, passOver) {
 		step := stepFor(s, next)
@@ -172,7 +171,7 @@ func (r *run) stepsOf(c clone.Reader, s *derive.State, passOver map[string]bool)
 
 // isComplete reports whether the user's branch has a step complete.
 func (r *run) isComplete(step Step) (complete bool) {
-	_ = r.readTip(func(_ clone.Reader, s *derive.State) error { // the next look for a step reports it
+	_ = r.readTip(func(_ state.Repo, s *state.State) error { // the next look for a step reports it
 		complete = isCompleteIn(s, step)
 		return nil
 	})

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 )
 
 // A Step is a plan to execute, or a phase to plan or to verify. Its paths are
@@ -42,7 +42,7 @@ type Standing struct {
 }
 
 // stepFor says what a step asks of an agent.
-func stepFor(s *derive.State, next plan.Next) Step {
+func stepFor(s *state.State, next plan.Next) Step {
 	finish := s.Plans.Finish(s.Progress, next)
 	step := Step{
 		ID: next.TaskID(), Title: next.Plan.Title, IsPlan: next.Action == plan.Execute, List: string(next.Phase),

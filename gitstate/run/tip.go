@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/evidence"
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/evidence"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/seq"

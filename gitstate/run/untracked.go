@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/internal/confine"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
@@ -23,7 +23,7 @@ import (
 // holds. So they are merged and judged as all other files are.
 
 // untrackedPlaces returns where such a project has its settings and its plans.
-func untrackedPlaces(repo *git.Repo, s *derive.State) []string {
+func untrackedPlaces(repo *git.Repo, s *state.State) []string {
 	places := []string{project.SettingsFile, s.Project.Root()}
 	for _, phase := range s.Progress.Phases {
 		if !s.Progress.OfLists {

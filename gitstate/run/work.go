@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/history"
+	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/fold"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
-	"github.com/gsd-state/gsd-state/gitstate/internal/resume"
+	"github.com/gsd-state/gsd-state/gitstate/fold"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
+	"github.com/gsd-state/gsd-state/gitstate/status/resume"
 	"github.com/gsd-state/gsd-state/gitstate/wave"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
@@ -56,7 +56,7 @@ type UnmergedPlan struct {
 
 // Briefing adds to a status what an agent needs for one step, but for the
 // uncommitted changes. The agent may have no name.
-func (r Reader) Briefing(status Status, s *derive.State, next plan.Next, agent string) Briefing {
+func (r Reader) Briefing(status Status, s *state.State, next plan.Next, agent string) Briefing {
 	r.Aim(&status, s, next)
 	b := Briefing{
 		Status: status, Done: next.Action == plan.Done, Files: []string{}, Blockers: r.blockers(s),
@@ -69,7 +69,7 @@ func (r Reader) Briefing(status Status, s *derive.State, next plan.Next, agent s
 		b.Handoffs = append(b.Handoffs, Handoff(h))
 	}
 	if b.Next.Plan != "" {
-		commits, err := resume.CommitsFor(r.Reader, s, next.Plan)
+		commits, err := resume.CommitsFor(r.Repo, s, next.Plan)
 		r.warn(err)
 		for _, c := range commits {
 			b.Commits = append(b.Commits, PlanCommit{c.ID.Short(), c.Subject})
@@ -93,7 +93,7 @@ func (r Reader) Briefing(status Status, s *derive.State, next plan.Next, agent s
 
 // blockers prefers the working STATE.md, since a session that ends on a blocker
 // may not get to commit it.
-func (r Reader) blockers(s *derive.State) []string {
+func (r Reader) blockers(s *state.State) []string {
 	content, _ := r.Disk.Read(s.Project.State(), project.MaxState)
 	text, _ := textfile.Decode(content)
 	if len(text) == 0 {

@@ -5,12 +5,11 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
-	"github.com/gsd-state/gsd-state/gitstate/internal/clone"
-	"github.com/gsd-state/gsd-state/gitstate/internal/derive"
-	"github.com/gsd-state/gsd-state/gitstate/internal/history"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
-	"github.com/gsd-state/gsd-state/gitstate/internal/project"
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/shell"
@@ -18,7 +17,7 @@ import (
 
 // A Reader describes the states of one clone.
 type Reader struct {
-	clone.Reader
+	state.Repo
 	// Disk is the working tree whose handoffs and blockers a briefing has.
 	Disk project.Disk
 	// Notify is warned of what only adds to a description, and cannot be read.
@@ -32,7 +31,7 @@ func (r Reader) warn(err error) {
 }
 
 // Status describes a state, without what only the working tree knows.
-func (r Reader) Status(s *derive.State) Status {
+func (r Reader) Status(s *state.State) Status {
 	p := s.Progress
 	inProject := func(phase plan.Phase) Phase { return phaseOf(s.Project, phase) }
 	status := Status{
@@ -47,7 +46,7 @@ func (r Reader) Status(s *derive.State) Status {
 }
 
 // Uncommitted returns the plans that are complete on disk only.
-func (r Reader) Uncommitted(s *derive.State) []string {
+func (r Reader) Uncommitted(s *state.State) []string {
 	onDisk := plan.Source{Planning: r.Disk.FS(string(s.Project)), Root: r.Disk.FS(".")}
 	return plan.IDs(s.Plans.CompleteOnlyIn(onDisk))
 }
@@ -60,11 +59,11 @@ func (r Reader) Claims() []board.Item {
 }
 
 // Aim makes a step the next one of a status.
-func (r Reader) Aim(status *Status, s *derive.State, next plan.Next) {
+func (r Reader) Aim(status *Status, s *state.State, next plan.Next) {
 	status.Next, status.Notes = nextOf(s, next), r.WholeNotes(s, s.AwaitedNotes().About(next.TaskID()))
 }
 
-func nextOf(s *derive.State, next plan.Next) Next {
+func nextOf(s *state.State, next plan.Next) Next {
 	if _, isAsked := s.AwaitedNotes().Open(next.TaskID()); isAsked {
 		next.NeedsPerson, next.Reason = true, "A question awaits `gsd-state answer "+shell.Word(next.TaskID())+" -m TEXT`."
 	}
@@ -109,7 +108,7 @@ func RowsOf(rows []history.Row) []Row {
 
 // WholeNotes looks up the texts of notes in the commits. Where those are not to be had,
 // as in a shallow clone, the rows' texts stay.
-func (r Reader) WholeNotes(s *derive.State, notes history.Notes) []report.Note {
+func (r Reader) WholeNotes(s *state.State, notes history.Notes) []report.Note {
 	if len(notes) == 0 {
 		return []report.Note{}
 	}

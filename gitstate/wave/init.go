@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
 )
 
 // A Report is what Init or Recover did.

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 

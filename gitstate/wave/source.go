@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan/formats"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan/formats"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 

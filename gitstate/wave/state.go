@@ -11,7 +11,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/gsd-state/gsd-state/gitstate/internal/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/internal/jsondoc"
 )
 

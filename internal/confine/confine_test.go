@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
 )
 
 // layout has a working tree, repo, whose links are tracked unless their names start with "own".

@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 

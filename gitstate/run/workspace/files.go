@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gsd-state/gsd-state/gitstate/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
 )
 
 // smallText returns the text of a file in a git directory without the final line

@@ -1,0 +1,104 @@
+package fold
+
+import (
+	"errors"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
+	"github.com/gsd-state/gsd-state/internal/notice"
+)
+
+// Ticks returns the files of a state's commit that lack a tick which its trailers
+// have earned, with those ticks. The draft gets their content.
+func Ticks(repo *git.Repo, draft *git.Draft, s *state.State) (files []git.Entry, err error) {
+	for _, c := range tryOnCommit(repo, s.Commit, planEdits(s, false)) {
+		if c.Err != nil {
+			return nil, c.Err
+		}
+		files = append(files, c.Entry.With(c.Path, draft.Blob(c.New)))
+	}
+	return files, nil
+}
+
+// Prepared is the fold of a commit that no branch has yet. A run checks its tree,
+// and only then moves the branch.
+type Prepared struct {
+	// Tree is the commit's own, with the state folded in where that is allowed.
+	Tree git.ID
+	// States are those of the projects that the commit holds.
+	States   []*state.State
+	Warnings []notice.Notice
+
+	// conditions is empty if a later commit has to catch up.
+	conditions string
+	// waves is set if a wave file that git does not track has to hear of the commit.
+	waves *WaveWork
+}
+
+// Prepare folds the state into a commit that is meant for a branch. It stores
+// the new objects, and changes nothing else.
+func Prepare(r state.Repo, commit *git.Commit, branch string) (Prepared, error) {
+	f := fold{reader: r, head: commit}
+	var err error
+	if f.settings, err = project.SettingsAt(r.Git, commit); err != nil {
+		return Prepared{}, err
+	}
+	if f.conditions, err = conditionsOf(r.Git, f.settings); err != nil {
+		return Prepared{}, err
+	}
+	if _, f.tracked, err = projectsAt(r, commit); err != nil {
+		return Prepared{}, err
+	}
+	prepared := Prepared{Tree: commit.Tree}
+	if len(f.tracked) == 0 {
+		return prepared, nil
+	}
+	var work []Work
+	for _, p := range f.tracked {
+		found, err := f.trackedWork(p)
+		if err != nil {
+			return Prepared{}, err
+		}
+		work, prepared.States = append(work, found), append(prepared.States, found.State)
+	}
+	decision, err := f.decideFor(branch, work)
+	if err != nil {
+		return Prepared{}, err
+	}
+	prepared.Warnings = decision.Remarks
+	if !decision.HeldBack {
+		prepared.conditions = f.conditions
+	}
+	if decision.Waves != nil && len(decision.Waves.Changes) == 0 {
+		prepared.waves = decision.Waves
+	}
+	draft := r.Git.Draft()
+	prepared.Tree, err = draftTree(draft, commit, decision.Tracked)
+	return prepared, errors.Join(err, draft.Store())
+}
+
+// decideFor decides for a commit that nobody else has seen, so that only the
+// branch and the files can be a reason to hold back.
+func (f fold) decideFor(branch string, work []Work) (Decision, error) {
+	repo := f.reader.Git
+	waves, err := f.waveWork(ActiveWaves(repo), work)
+	if err != nil {
+		return Decision{}, err
+	}
+	facts := Facts{Commit: f.head, Branch: branch, Foreign: !f.settings.KeepsStateOn(branch)}.withBranches(repo)
+	if facts.Filters, err = filtersOf(repo, trackedChanges(work, waves)); err != nil {
+		return Decision{}, err
+	}
+	return Decide(work, waves, facts)
+}
+
+// Landed does the rest of a prepared fold, once a branch has its commit.
+func (w *Writer) Landed(prepared Prepared, commit git.ID) {
+	if prepared.waves != nil {
+		w.Turn(HookPatience).applyWaves(Decision{Waves: prepared.waves})
+	}
+	if prepared.conditions != "" {
+		w.Ledger.Settle(commit, prepared.conditions)
+	}
+}

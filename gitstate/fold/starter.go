@@ -1,0 +1,33 @@
+package fold
+
+import (
+	"cmp"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+)
+
+const starterState = `# Project State
+
+## Current Position
+
+## Notes
+
+Write what you like here. gsd-state keeps the position, the next action and the history.
+`
+
+// Starters returns a STATE.md, and a file of plans, for a project that lacks them
+// both on disk and in head.
+func Starters(r state.Repo, onDisk *state.State, head *git.Commit) ([]Update, error) {
+	var starters []Update
+	p := onDisk.Project
+	files := r.Files(p)
+	if starter := onDisk.Plans.Starter; starter != nil && files.Plans(files.At(head.ID)).Starter != nil {
+		starters = append(starters, Update{Path: p.File(starter.Path), New: []byte(starter.Content(onDisk.Progress))})
+	}
+	exists, err := r.Projects.HasState(p, head)
+	if !exists {
+		starters = append(starters, Update{Path: p.State(), New: []byte(starterState)})
+	}
+	return starters, cmp.Or(err, files.Err())
+}

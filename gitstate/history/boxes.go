@@ -1,0 +1,132 @@
+package history
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+)
+
+// InFull returns the trailers with LIST/ID for each task that names a box. An id
+// alone means first a box that the commit ticked, whichever lists have it too.
+// Else it means the box that had it before the commit, as its author was told.
+func (t Trailers) InFull(diff plan.Diff, tree *plan.Tree) Trailers {
+	full, ticked := slices.Clone(t), diff.Completed
+	for i, d := range full {
+		task, _ := d.Task()
+		// A box's text may have a colon of its own.
+		if whole := d.TaskID + ": " + d.TaskText; d.TaskText != "" && namesBox(whole, ticked, tree) {
+			task, full[i].TaskText = whole, ""
+		}
+		if j := slices.IndexFunc(ticked, func(p plan.Plan) bool { return p.IsCalled(task) }); j >= 0 {
+			full[i].TaskID = ticked[j].ID.String()
+		} else if p, ok := tree.Find(task); ok {
+			full[i].TaskID = p.ID.String()
+			if now, renumbered := diff.Renumbered[p.ID]; renumbered && !strings.EqualFold(task, p.Title) {
+				full[i].TaskID = now.String()
+			}
+		}
+	}
+	return full
+}
+
+func namesBox(title string, ticked []plan.Plan, tree *plan.Tree) bool {
+	has := func(p plan.Plan) bool { return strings.EqualFold(p.Title, title) }
+	return slices.ContainsFunc(ticked, has) || slices.ContainsFunc(tree.Candidates(title), has)
+}
+
+func (t Trailers) names(p plan.Plan) bool {
+	return slices.ContainsFunc(t, func(d Declaration) bool { return d.TaskID == p.ID.String() })
+}
+
+// shareRows makes one event of the completions of each task list.
+func shareRows(completions []Event) (shared []Event) {
+	for _, e := range completions {
+		last := len(shared) - 1
+		if last >= 0 && e.boxes != nil && shared[last].boxes != nil && shared[last].boxes[0].ID.Phase == e.boxes[0].ID.Phase {
+			shared[last].boxes = append(shared[last].boxes, e.boxes...)
+		} else {
+			shared = append(shared, e)
+		}
+	}
+	for i, e := range shared {
+		if len(e.boxes) > 1 || e.Outcome == "" {
+			shared[i] = e.withBoxes(e.boxes)
+		}
+	}
+	return shared
+}
+
+// withBoxes words the row as "LIST/T1 and 2 more: T2, T3".
+func (e Event) withBoxes(boxes []plan.Plan) Event {
+	task := boxes[0].Task()
+	if others := boxes[1:]; len(others) > 0 {
+		ids := plan.IDs(others[:min(len(others), maxTask)])
+		task = fmt.Sprintf("%s and %d more: %s", boxes[0].ID, len(others), strings.ReplaceAll(strings.Join(ids, ", "), string(boxes[0].ID.Phase)+"/", ""))
+	}
+	return Event{Row: NewRow(e.Time, Success, task), boxes: boxes}
+}
+
+// Tasks returns the ids that a row names, and how many tasks it stands for. A
+// long row names only the first few.
+func (r Row) Tasks() (ids []string, count int) {
+	label, others, _ := strings.Cut(r.Task, ": ")
+	first, rest, _ := strings.Cut(label, " and ")
+	more, err := strconv.Atoi(strings.TrimSuffix(rest, " more"))
+	if err != nil || !strings.Contains(first, "/") {
+		return []string{label}, 1
+	}
+	ids = []string{first}
+	for id := range strings.SplitSeq(others, ", ") {
+		if !strings.HasSuffix(id, "…") {
+			ids = append(ids, listOf(first)+id)
+		}
+	}
+	return ids, 1 + more
+}
+
+func listOf(id string) string { return id[:strings.LastIndex(id, "/")+1] }
+
+// A boxTally is the boxes that some rows tell of. A merge or a squash ticks in
+// one commit what a branch's rows have told of in several.
+type boxTally struct {
+	named map[string]bool
+	// unnamed counts, by list, the boxes that rows had no room for.
+	unnamed map[string]int
+}
+
+func tallyBoxes(rows []Row) boxTally {
+	tally := boxTally{map[string]bool{}, map[string]int{}}
+	for _, row := range rows {
+		if row.Outcome != Success {
+			continue
+		}
+		ids, count := row.Tasks()
+		for _, id := range ids {
+			tally.named[id] = true
+		}
+		tally.unnamed[listOf(ids[0])] += count - len(ids)
+	}
+	return tally
+}
+
+// untold returns an event without the boxes that have their row, if any is left.
+func (t boxTally) untold(e Event) (Event, bool) {
+	if len(t.named) == 0 {
+		return e, true
+	}
+	left := slices.DeleteFunc(slices.Clone(e.boxes), func(p plan.Plan) bool { return t.named[p.ID.String()] })
+	list := listOf(e.boxes[0].ID.String())
+	told := min(len(left), t.unnamed[list])
+	t.unnamed[list] -= told
+	left = left[told:]
+	switch len(left) {
+	case 0:
+		return e, false
+	case len(e.boxes):
+		return e, true
+	}
+	return e.withBoxes(left), true
+}

@@ -1,0 +1,201 @@
+package history
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// A NoteKind says who speaks: an agent asks, and a person answers.
+type NoteKind string
+
+// The kinds, as a row spells them.
+const (
+	Question NoteKind = "question"
+	Answer   NoteKind = "answer"
+)
+
+// MaxNote bounds the characters of a note, which every later brief holds whole.
+const MaxNote = 4000
+
+// NoteSubject starts the subject of a note's commit.
+const NoteSubject = RecordSubject + "the "
+
+// quoteMark keeps a note's lines from being read as trailers, or as a squash's.
+const quoteMark = ">"
+
+// A Note is a question about a step, or an answer. Its row is a SKIPPED one,
+// "ID: question: TEXT", which every release reads and which ends a run of
+// failures. A row is short, so the whole text is in the commit's message.
+type Note struct {
+	Kind NoteKind
+	Task string
+	Text string
+	// Time is zero for a note that was read from a message.
+	Time time.Time
+}
+
+// NoteText tidies a text for a note, and refuses one that is empty or too long.
+func NoteText(kind NoteKind, text string) (string, error) {
+	text = inert(text)
+	switch length := utf8.RuneCountInString(text); {
+	case length == 0:
+		return "", fmt.Errorf("the %s is empty; give it some text", kind)
+	case length > MaxNote:
+		return "", fmt.Errorf("the %s has %d characters, over the limit of %d; commit the details in a file, and name that", kind, length, MaxNote)
+	}
+	return text, nil
+}
+
+// inert leaves a text no control character but line breaks and tabs.
+func inert(text string) string {
+	text = strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n', r == '\t':
+			return r
+		case r == '\r', r == '\uFEFF', unicode.Is(unicode.Bidi_Control, r):
+			return -1
+		case unicode.IsControl(r):
+			return ' '
+		}
+		return r
+	}, text)
+	return strings.TrimSpace(text)
+}
+
+// Commit returns the message of the note's commit.
+func (n Note) Commit() Message {
+	return Message{
+		Subject:  Subject(NoteSubject + string(n.Kind) + " on " + n.Task),
+		Body:     quote(n.Text),
+		Trailers: []Trailer{{OutcomeTrailer, string(Skipped)}, {TaskTrailer, n.TaskTrailer()}},
+	}
+}
+
+// TaskTrailer returns the value of its commit's GSD-Task, whose outcome is SKIPPED.
+func (n Note) TaskTrailer() string {
+	return NewRow(n.Time, Skipped, n.Task+": "+string(n.Kind)+": "+n.Text).Task
+}
+
+// Reason says why a step with this question needs a person.
+func (n Note) Reason() string { return "an agent asks: " + markdown.OneLine(n.Text) }
+
+// NoteOf returns the note that a row is, with as much text as the row has.
+func NoteOf(row Row) (Note, bool) {
+	task, rest, _ := strings.Cut(row.Task, ": ")
+	kind, text, _ := strings.Cut(rest, ": ")
+	n := Note{Kind: NoteKind(kind), Task: task, Text: text, Time: row.Time}
+	return n, row.Outcome == Skipped && (n.Kind == Question || n.Kind == Answer)
+}
+
+// NotesIn returns the notes of a commit's message, or of those that it squashes.
+func NotesIn(message string) (notes []Note) {
+	var quoted []string
+	lines := strings.Split(strings.ReplaceAll(message, "\r\n", "\n"), "\n")
+	for i := 0; i < len(lines); {
+		line, next := strings.TrimLeft(lines[i], blanks), i+1
+		text, isQuoted := strings.CutPrefix(line, quoteMark)
+		switch {
+		case isQuoted:
+			quoted = append(quoted, text)
+		case isAnyTrailer(line), gitTrailer().MatchString(line) && !strings.Contains(line, RecordSubject):
+			line, next = unfold(lines, i)
+			name, value, _ := CutTrailer(line)
+			if n, isNote := NoteOf(Row{Outcome: Skipped, Task: value}); name == TaskTrailer && isNote && quoted != nil {
+				n.Text = inert(unquote(quoted))
+				notes, quoted = append(notes, n), nil
+			}
+		case line != "":
+			quoted = nil
+		}
+		i = next
+	}
+	return notes
+}
+
+// Notes are oldest first.
+type Notes []Note
+
+// Notes returns those that have come since their task's last success.
+func (l Log) Notes() Notes {
+	rows := l.settled().rows
+	// Most archives have none, and are not worth parsing.
+	archived := l.archive.text()
+	if bytes.Contains(archived, []byte(": "+Question+": ")) || bytes.Contains(archived, []byte(": "+Answer+": ")) {
+		rows = oldestFirst(l.settled().all())
+	}
+	var notes Notes
+	for _, row := range rows {
+		if n, isNote := NoteOf(row); isNote {
+			notes = append(notes, n)
+		} else if row.Outcome == Success && len(notes) > 0 {
+			done, _ := row.Tasks()
+			notes = slices.DeleteFunc(notes, func(n Note) bool { return slices.ContainsFunc(done, n.IsAbout) })
+		}
+	}
+	return notes
+}
+
+// IsAbout reports whether the note's task has that id, however it is spelled.
+func (n Note) IsAbout(task string) bool { return plan.TaskKey(n.Task) == plan.TaskKey(task) }
+
+// About returns those of one task.
+func (notes Notes) About(task string) Notes {
+	return slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return !n.IsAbout(task) })
+}
+
+// Unanswered returns the questions that no answer has followed.
+func (notes Notes) Unanswered() (open Notes) {
+	for _, n := range notes {
+		if n.Kind == Question {
+			open = append(open, n)
+		} else {
+			open = slices.DeleteFunc(open, func(asked Note) bool { return asked.IsAbout(n.Task) })
+		}
+	}
+	return open
+}
+
+// Open returns a task's last question, if that has no answer yet.
+func (notes Notes) Open(task string) (Note, bool) {
+	open := notes.About(task).Unanswered()
+	if len(open) == 0 {
+		return Note{}, false
+	}
+	return open[len(open)-1], true
+}
+
+// Answered returns the time of a task's last answer, or the zero time.
+func (notes Notes) Answered(task string) (last time.Time) {
+	for _, n := range notes.About(task) {
+		if n.Kind == Answer {
+			last = n.Time
+		}
+	}
+	return last
+}
+
+// InFull gives the notes their whole texts, out of those that messages hold. Of
+// two that start alike, it takes the one of the same time.
+func (notes Notes) InFull(whole Notes) Notes {
+	notes = slices.Clone(notes)
+	for i, n := range notes {
+		for _, w := range whole {
+			if w.TaskTrailer() != n.TaskTrailer() {
+				continue
+			}
+			notes[i].Text = w.Text
+			if w.Time.Equal(n.Time) {
+				break
+			}
+		}
+	}
+	return notes
+}

@@ -1,0 +1,206 @@
+package box
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+const (
+	spaces = " \t"
+	// knownMarks has those for work that is under way or queued, which is open.
+	knownMarks = " xX-~"
+)
+
+var (
+	ownID = lazyregexp.New(`^[*\x60\[]*(?:Task )?(?:(T\d+[a-z]?(?:\.\d+)*|[A-Z]+-\d{2,}[a-z]?|[A-Z]{1,3}\d{3}[a-z]?|\d+[a-z]?(?:\.\d+[a-z]?)+|0\d-\d\d)[.:)]?|(\d+[a-z]?)[.:)])` +
+		`[*\x60\]]*:?(?:\s+|$)`)
+	headingNumber = lazyregexp.New(`(?i)^(?:[^\pL]|phase \w+\b|(?:step|task|stage|part|milestone) \d+|[a-z]\d*\.)*`)
+	label         = lazyregexp.New(`^(?:\[(P|US\d+)\]|\((P)\))\s+`)
+	// A letter or a word is a mark only in a list. [P] is Spec Kit's label.
+	unknownBox = lazyregexp.New(`^(?:[\s>]|\x1b\[[\d;]*m)*(?:` +
+		`(?:(?:[-*+]|\d+[.)]|#+)\s*)*\\?\[\s*(?:[xX]|[^\pL\pN\s\]]\pM?)?\s*\\?\](?:[^(\[:]|$)|` +
+		`(?:[-*+]|\d+[.)])\s+\[(?:[^\PLP]|(?i:xx|ok|done|todo|wip|open|skip(?:ped)?|blocked|deferred|failed|cancell?ed|partial|pending|in[ -]progress|n/?a))\]\s|` +
+		// An empty box is one wherever a task's line puts it: against its text, after its id, in a table.
+		`(?:[-*+•#]+|\w[.)])?[\s\pZ*~]*(?:[A-Z-]*\d[\w.]*:?[\s*]+)?\[ \]|#.*\[ \]\s*$|\|(?:.*\|)?\s*(?:- )?\[ \]\s*\||[-*+]\s+[☐⬜])`)
+)
+
+// Parse reads the boxes of a Markdown text, as textfile.Decode gives it.
+func Parse(text []byte) *List {
+	doc := markdown.Parse(text)
+	p := parser{commented: Commented(doc), headings: doc.Headings}
+	for i, line := range doc.Lines {
+		p.read(i, line)
+	}
+	l := InText(p.boxes, text, knownMarks)
+	l.Unknown = p.unknown
+	return l
+}
+
+type parser struct {
+	commented []bool
+	// headings are yet to come, and above are those that the line is under.
+	headings, above []markdown.Heading
+	path, names     string
+	section         int
+
+	boxes   []Box
+	unknown []int
+	// parents are the boxes that the next may be a child of, outermost first.
+	parents []parent
+	// detailed is set while lines may belong to the last box.
+	detailed bool
+	// inConflict is set between the markers that a merge has left.
+	inConflict bool
+}
+
+type parent struct{ index, section, indent int }
+
+func (p *parser) read(i int, line markdown.Line) {
+	if len(p.headings) > 0 && p.headings[0].Line == i {
+		p.enter(p.headings[0])
+	}
+	if line.Literal || p.commented[i] || line.Blank() {
+		return
+	}
+	b, parallel, isBox := parseLine(line.Text)
+	indent := indentOf(line.Text)
+	switch {
+	case isBox:
+		b.Line, b.Offset, b.Headings = i, line.Offset()+b.Offset, p.path
+		if parallel {
+			b.Batch = 1 + p.section
+		}
+		if p.inConflict {
+			b.Person = "it stands in a merge conflict"
+		}
+		p.add(b, indent)
+	case strings.HasPrefix(line.Text, "<<<<<<< "), strings.HasPrefix(line.Text, ">>>>>>> "):
+		p.inConflict, p.detailed = line.Text[0] == '<', false
+	case strings.ContainsAny(line.Text, "[☐⬜") && unknownBox().MatchString(line.Text):
+		p.unknown, p.detailed = append(p.unknown, i), false
+	case p.detailed && indent > p.parents[len(p.parents)-1].indent:
+		last := &p.boxes[len(p.boxes)-1]
+		last.Details = append(last.Details, strings.TrimSpace(line.Text))
+	default:
+		p.detailed = false
+	}
+}
+
+func (p *parser) enter(h markdown.Heading) {
+	p.above = append(slices.DeleteFunc(p.above, func(outer markdown.Heading) bool { return outer.Level >= h.Level }), h)
+	titles, names := make([]string, len(p.above)), make([]string, len(p.above))
+	for i, outer := range p.above {
+		titles[i] = plan.TidyTitle(outer.Text)
+		names[i] = cmp.Or(unnumbered(titles[i]), titles[i])
+	}
+	p.path, p.names = strings.Join(titles, "\n"), strings.Join(names, "\n")
+	p.headings, p.section = p.headings[1:], p.section+1
+}
+
+// unnumbered returns a heading without its number or "Phase 5:".
+func unnumbered(heading string) string { return headingNumber().ReplaceAllString(heading, "") }
+
+// add finds a box's parent by ids too, since Kiro often leaves 1.1 as far left as 1.
+func (p *parser) add(b Box, indent int) {
+	b.Parent, b.within = None, p.names
+	for ; len(p.parents) > 0; p.parents = p.parents[:len(p.parents)-1] {
+		last := p.parents[len(p.parents)-1]
+		outer := p.boxes[last.index]
+		if last.section == p.section && indent > last.indent || outer.OwnID && strings.HasPrefix(b.ID, outer.ID+".") {
+			b.Parent, b.within = last.index, p.names+"\n"+outer.Title
+			break
+		}
+	}
+	p.parents, p.boxes, p.detailed = append(p.parents, parent{len(p.boxes), p.section, indent}), append(p.boxes, b), true
+}
+
+func indentOf(line string) int {
+	const tabWidth = 4
+	margin := line[:len(line)-len(strings.TrimLeft(line, spaces))]
+	return len(margin) + (tabWidth-1)*strings.Count(margin, "\t")
+}
+
+// Cut returns the offset of the mark in a list's item that starts with a box,
+// or -1, and what follows the box.
+func Cut(line, marks string) (offset int, text string) {
+	item := strings.TrimLeft(line, spaces)
+	if digits, rest := plan.CutDigits(item); digits != "" && rest != "" && (rest[0] == '.' || rest[0] == ')') {
+		item = rest
+	} else if item == "" || !strings.ContainsAny(item[:1], "-*+") {
+		return -1, ""
+	}
+	item = strings.TrimLeft(item[1:], spaces)
+	if len(item) < len("[ ]") || item[0] != '[' || item[2] != ']' || !strings.ContainsAny(item[1:2], marks) {
+		return -1, ""
+	}
+	return len(line) - len(item) + 1, item[len("[ ]"):]
+}
+
+func parseLine(line string) (b Box, parallel, isBox bool) {
+	at, text := Cut(line, knownMarks)
+	if at < len("- [") || !strings.ContainsAny(line[at-2:at-1], spaces) {
+		return Box{}, false, false
+	}
+	if strings.HasPrefix(text, "* ") || strings.HasPrefix(text, `\* `) {
+		_, text, _ = strings.Cut(text, "*")
+		b.Optional = true
+	}
+	if strings.TrimSpace(text) == "" || !strings.ContainsAny(text[:1], spaces) {
+		return Box{}, false, false
+	}
+	b.Offset, text = at, cutLabels(strings.TrimSpace(text), &parallel)
+	if id := ownID().FindStringSubmatch(text); id != nil {
+		b.ID, b.OwnID, text = id[1]+id[2], true, cutLabels(text[len(id[0]):], &parallel)
+	}
+	b.Words = strings.TrimLeft(text, "—– ")
+	b.Title = plan.TidyTitle(b.Words)
+	if !b.OwnID {
+		b.ID = cmp.Or(Slug(b.Title), "task")
+	}
+	return b, parallel || strings.HasSuffix(text, " (P)"), true
+}
+
+// cutLabels drops the [P] and [US1] of Spec Kit, and the (P) of Kiro.
+func cutLabels(text string, parallel *bool) string {
+	for strings.HasPrefix(text, "[") || strings.HasPrefix(text, "(") {
+		match := label().FindStringSubmatch(text)
+		if match == nil {
+			break
+		}
+		*parallel, text = *parallel || match[1]+match[2] == "P", text[len(match[0]):]
+	}
+	return text
+}
+
+// Slug returns the first words of a text, as an id that a shell takes as it is.
+func Slug(text string) string {
+	const maxWords, maxLetters = 5, 40
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) })
+	slug := []rune(strings.Join(words[:min(len(words), maxWords)], "-"))
+	return strings.TrimSuffix(string(slug[:min(len(slug), maxLetters)]), "-")
+}
+
+// Commented marks the lines of an HTML comment that starts a line and spans
+// several. One that is never closed is text.
+func Commented(doc *markdown.Doc) []bool {
+	commented, start := make([]bool, len(doc.Lines)), -1
+	for i, line := range doc.Lines {
+		closes := strings.Contains(line.Text, "-->")
+		switch {
+		case start >= 0 && closes:
+			for ; start <= i; start++ {
+				commented[start] = true
+			}
+			start = -1
+		case start < 0 && !closes && !line.Literal && strings.HasPrefix(strings.TrimSpace(line.Text), "<!--"):
+			start = i
+		}
+	}
+	return commented
+}

@@ -1,0 +1,28 @@
+// Package formats lists the ways to keep plans that gsd-state reads.
+package formats
+
+import (
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/gitstate/plan/gsd"
+	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
+	"github.com/gsd-state/gsd-state/gitstate/plan/stories"
+	"github.com/gsd-state/gsd-state/gitstate/plan/tasks"
+)
+
+// All returns the formats, which remember what they read in a cache.
+func All(cache *plan.Cache) plan.Formats {
+	return plan.Formats{gsd.New(cache), lists.New(cache, tasks.Kind, stories.Kind)}
+}
+
+// Roadmap is the file of a planning directory that lays out its phases.
+const Roadmap = gsd.RoadmapFile
+
+// BoxesOf returns what finds the boxes in a file of some name. A merge has only
+// the file, and no project to ask.
+func BoxesOf(name string) box.Parser {
+	if name == Roadmap {
+		return gsd.Boxes
+	}
+	return box.Parse
+}

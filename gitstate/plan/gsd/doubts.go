@@ -1,0 +1,142 @@
+package gsd
+
+import (
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// findDoubts returns what may make the answer wrong, the gravest first. The
+// phases are those of the scope, with their states.
+func (g *project) findDoubts(scope []scoped, phases []plan.Phase, from plan.Hints) []plan.Doubt {
+	doubts := g.roadmapDoubts(scope)
+	for _, dir := range g.skipped {
+		doubts = append(doubts, plan.Doubt{
+			Place: plan.Place{Path: dir}, Unread: true,
+			Message: "its plans are not counted, since its name starts with no phase number; rename it, as in 02-name",
+		})
+	}
+	for _, s := range scope {
+		doubts = slices.Concat(doubts, g.doubts[s.Number], s.doubts)
+	}
+	doubts = slices.Concat(doubts, g.unplacedPlans(scope), g.likeShipped(scope))
+	if g.isChecklist && !g.hasProject {
+		doubts = append(doubts, g.checklistDoubts()...)
+	}
+	if len(scope) == 0 {
+		doubts = append(doubts, g.lateDoubts(from)...)
+	}
+	if g.config.damaged {
+		doubts = append(doubts, plan.Doubt{Place: plan.Place{Path: configFile}, Message: "it is not valid JSON, so GSD's defaults apply; correct it"})
+	}
+	for i, s := range scope {
+		if doubt, ok := g.phaseDoubt(s, phases[i]); ok {
+			doubts = append(doubts, doubt)
+		}
+	}
+	return doubts
+}
+
+func (g *project) roadmapDoubts(scope []scoped) []plan.Doubt {
+	r := g.roadmap
+	if r.unreadable != "" {
+		return []plan.Doubt{plan.UnreadDoubt(g.roadmapFile, r.unreadable)}
+	}
+	var doubts []plan.Doubt
+	for _, m := range r.strange {
+		if !g.mayBePhase(m, scope) {
+			continue
+		}
+		doubts = append(doubts, plan.Doubt{
+			Place: plan.Place{Path: g.roadmapFile, Line: m.line + 1}, Unread: true,
+			Message: fmt.Sprintf("the heading %q is not read as a phase; write it as \"Phase 2: Name\"", m.name),
+		})
+	}
+	if len(doubts) == 0 && g.roadmapFile != "" && len(r.mentions)+len(r.titles) == 0 && !g.followsShipped() {
+		doubts = append(doubts, plan.Doubt{
+			Place: plan.Place{Path: g.roadmapFile, Line: 1}, Unread: len(scope) == 0, HidesWork: true,
+			Message: "the roadmap names no phase; give each a heading such as \"## Phase 1: Name\"",
+		})
+	}
+	return doubts
+}
+
+// mayBePhase reports whether a strange heading may stand for work that is not
+// counted. One that has phases below it only groups them.
+func (g *project) mayBePhase(m mention, scope []scoped) bool {
+	if m.groups || m.milestone != nil && g.isShipped(m.milestone.version) {
+		return false
+	}
+	isNamed := func(s scoped) bool { return s.Number == m.number && (s.named.Line > 0 || g.isChecklist) }
+	return !slices.ContainsFunc(scope, isNamed)
+}
+
+// unplacedPlans finds the open plans of phases that the roadmap does not name.
+// Those from before the active milestone are its leftovers.
+func (g *project) unplacedPlans(scope []scoped) []plan.Doubt {
+	if len(scope) == 0 || scope[0].named.Line == 0 {
+		return nil
+	}
+	var doubts []plan.Doubt
+	for _, n := range g.numbers() {
+		phase := g.phaseAt(n)
+		isOld := n.Compare(scope[0].Number) < 0 && (g.followsShipped() || len(g.roadmap.milestones) > 0)
+		if !isOld && g.isUnplaced(phase) {
+			doubts = append(doubts, plan.Doubt{
+				Place: g.placeOf(phase.Incomplete()[0]), HidesWork: true,
+				Message: fmt.Sprintf("phase %s has open plans that are not counted, since the roadmap does not name it; add its heading", n),
+			})
+		}
+	}
+	return doubts
+}
+
+// phaseDoubt finds a tick that disagrees with the summaries, or a verdict that
+// was passed by.
+func (g *project) phaseDoubt(s scoped, phase plan.Phase) (plan.Doubt, bool) {
+	open := s.Incomplete()
+	switch {
+	case phase.PassedBy:
+		return plan.Doubt{Place: phase.Cause, Message: fmt.Sprintf("work has moved on from phase %s, though %s", s.Number, phase.Reason)}, true
+	case s.dropped != "" && len(open) > 0 && phase.State == plan.Closed:
+		return plan.Doubt{Place: s.droppedAt, Message: fmt.Sprintf("phase %s is called %s, so its open plans are not counted", s.Number, s.dropped)}, true
+	case g.lacksPlanFiles(s.Phase) && !s.isTicked():
+		return plan.Doubt{Place: plan.Place{Path: s.Path}, Message: fmt.Sprintf("the summaries of phase %s are not counted, since git has no PLAN file for them; commit those", s.Number)}, true
+	case s.isTicked() && len(open) > 0:
+		message := fmt.Sprintf("phase %s is ticked, though plan %s is not complete", s.Number, open[0].ID)
+		if phase.State == plan.Closed {
+			message += "; its open plans are not counted"
+		}
+		return plan.Doubt{Place: s.tick, Message: message}, true
+	}
+	return plan.Doubt{}, false
+}
+
+// openWorkstreams finds the workstreams that have work left.
+func (g *project) openWorkstreams() []plan.Doubt {
+	if !g.workstreams {
+		return nil
+	}
+	var doubts []plan.Doubt
+	entries, _ := fs.ReadDir(g.source.Planning, workstreamsDir) // each workstream reports its own errors
+	for _, entry := range entries {
+		dir := workstreamsDir + "/" + entry.Name()
+		files, err := fs.Sub(g.source.Planning, dir)
+		if err != nil || !entry.IsDir() {
+			continue
+		}
+		if stream, err := g.Read(plan.Source{Planning: files}); err == nil && hasWorkLeft(stream) {
+			name := markdown.OneLine(entry.Name())
+			doubts = append(doubts, plan.Doubt{Place: plan.Place{Path: dir}, Message: "the workstream " + name + " has work left; choose it with GSD_WORKSTREAM"})
+		}
+	}
+	return doubts
+}
+
+func hasWorkLeft(t *plan.Tree) bool {
+	p := t.Progress(plan.Hints{})
+	return len(p.Phases) > 0 && p.Next.Action != plan.Done
+}

@@ -1,0 +1,159 @@
+// Package gsd is the Format of GSD: a roadmap, and PLAN and SUMMARY files in a
+// directory for each phase. Until there is a PLAN file, the roadmap's lines are
+// the plans.
+package gsd
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/textfile"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// The usual names in a planning directory.
+const (
+	RoadmapFile = "ROADMAP.md"
+
+	phasesDir      = "phases"
+	milestonesDir  = "milestones"
+	workstreamsDir = "workstreams"
+)
+
+type format struct {
+	cache *plan.Cache
+	// roadmaps are the last two that were read, since a commit mostly has its parent's.
+	roadmaps [2]*roadmap
+	// lastDir is kept for the same reason.
+	lastDir    phaseDir
+	dirNumbers map[string]plan.Number
+}
+
+// New returns the Format.
+func New(cache *plan.Cache) plan.Format {
+	return &format{cache: cache, dirNumbers: map[string]plan.Number{}}
+}
+
+func (*format) Watched(plan.Globs) plan.Globs { return nil }
+
+func (f *format) Fit(source plan.Source) (plan.Fit, string, error) {
+	entries, err := fs.ReadDir(source.Planning, ".")
+	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), RoadmapFile) }); i >= 0 {
+		return plan.InPlanning, entries[i].Name(), err
+	}
+	if err != nil || !slices.ContainsFunc(entries, fs.DirEntry.IsDir) {
+		return plan.ByDefault, "", err
+	}
+	g, err := f.load(source, func(string) bool { return false })
+	if err != nil || g.roadmapFile == "" && !g.hasPlanFiles {
+		return plan.ByDefault, "", err
+	}
+	return plan.InPlanning, g.roadmapFile, nil
+}
+
+func (f *format) Read(source plan.Source) (*plan.Tree, error) {
+	g, err := f.load(source, nil)
+	if err != nil {
+		return nil, err
+	}
+	t := &plan.Tree{Rules: g, Format: f, Source: source, Nouns: plan.Nouns{Plan: "plan", Phase: "phase"}, Boxes: g.isChecklist}
+	if g.isChecklist {
+		t.Unwritten = g.useChecklist()
+	}
+	for _, n := range g.numbers() {
+		t.Phases = append(t.Phases, *g.phases[n])
+	}
+	if g.roadmapFile == "" {
+		t.Starter = &plan.Starter{Path: RoadmapFile, Content: starterRoadmap}
+		t.Warnings = append(t.Warnings, plan.Warning{
+			Place: plan.Place{Path: RoadmapFile, Line: 1}, What: "the file is missing, so every phase directory is in scope", Fix: "run `gsd-state init` for a starter",
+		})
+	}
+	for _, dir := range g.skipped {
+		t.Warnings = append(t.Warnings, plan.Warning{
+			Place: plan.Place{Path: dir, Line: 1}, What: "its plans are not counted, since its name starts with no phase number", Fix: "rename it, as in 02-name or 02.1-name",
+		})
+	}
+	t.Warnings = append(t.Warnings, g.invalid...)
+	return t, nil
+}
+
+func (f *format) readRoadmap(fsys fs.FS, file plan.File) (*roadmap, error) {
+	key := file.Key("")
+	for _, r := range f.roadmaps {
+		if r != nil && key != "" && r.key == key {
+			return r, nil
+		}
+	}
+	content, fault, err := file.Read(fsys)
+	if fault != "" || err != nil {
+		return unreadableRoadmap(fault), err
+	}
+	text, err := textfile.Decode(content)
+	if err != nil {
+		return unreadableRoadmap(err.Error()), nil
+	}
+	r := f.roadmaps[0].remarked(text)
+	if r == nil {
+		r = parseRoadmap(text)
+	}
+	r.key, f.roadmaps = key, [2]*roadmap{r, f.roadmaps[0]}
+	return r, nil
+}
+
+const firstRoadmap = `# Roadmap
+
+Each phase has a heading, and each plan a line. A plan is complete when its box is ticked.
+
+## Phase 1: First steps
+
+- [ ] 01-01: Write the roadmap
+- [ ] 01-02: Build the first thing
+`
+
+// starterRoadmap lists the phases that there are, so that none drops out of scope.
+func starterRoadmap(p plan.Progress) string {
+	if p.Written == 0 {
+		return firstRoadmap
+	}
+	var text strings.Builder
+	text.WriteString("# Roadmap\n")
+	for _, phase := range p.Phases {
+		text.WriteString("\n" + strings.TrimSuffix(fmt.Sprintf("## Phase %s: %s", phase.Number, markdown.Escape(phase.Name)), ": ") + "\n")
+	}
+	return text.String()
+}
+
+// withCommittedPhases gives a planning directory on disk the phases of HEAD, if
+// that has any. Plans that git tracks count only once they are committed.
+func withCommittedPhases(source plan.Source) (plan.Source, error) {
+	if source.Committed == nil {
+		return source, nil
+	}
+	entries, err := fs.ReadDir(source.Committed, ".")
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == phasesDir && e.IsDir() }) {
+		source.Planning = trackedPhases{source.Planning, source.Committed}
+	}
+	return source, err
+}
+
+type trackedPhases struct{ disk, commit fs.FS }
+
+func (t trackedPhases) Open(name string) (fs.File, error) {
+	if top, _, _ := strings.Cut(name, "/"); top == phasesDir {
+		return t.commit.Open(name)
+	}
+	return t.disk.Open(name)
+}
+
+// workstream returns the name of the project's workstream, or "".
+func workstream(source plan.Source) string {
+	if path.Base(path.Dir(source.Dir)) != workstreamsDir {
+		return ""
+	}
+	return path.Base(source.Dir)
+}

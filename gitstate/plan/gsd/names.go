@@ -1,0 +1,178 @@
+package gsd
+
+import (
+	"path"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+)
+
+// A kind is what a planning file is, going by its name.
+type kind string
+
+const (
+	planFile         kind = "PLAN"
+	summaryFile      kind = "SUMMARY"
+	verificationFile kind = "VERIFICATION"
+	uatFile          kind = "UAT"
+)
+
+func (k kind) isVerdict() bool { return k == verificationFile || k == uatFile }
+
+// noPhase stands in the stem of PLAN-01.md for the phase that its name lacks.
+const noPhase = "0-"
+
+var (
+	numberAfterKind = lazyregexp.New(`^(.*-)?(PLAN|SUMMARY|VERIFICATION)-(\d+(?:-.*)?)$`)
+	planDraft       = lazyregexp.New(`-OUTLINE$|-REVIEW$|\.PRE-BOUNCE$`)
+)
+
+// classify returns a file's kind, or "", and the stem that ties a summary to
+// its plan: that of 02-01-PLAN.md and of 02-PLAN-01.md is "02-01-".
+func classify(name string) (k kind, stem string) {
+	name = path.Base(name)
+	upper, ok := strings.CutSuffix(strings.ToUpper(name), ".MD")
+	if !ok {
+		return "", ""
+	}
+	// In lower case only a number tells a plan from notes on a "test-plan".
+	meant := func(k kind, before string) bool {
+		numbered, _ := plan.CutDigits(before)
+		return before == "" || strings.HasSuffix(before, "-") && (numbered != "" || strings.Contains(name, string(k)))
+	}
+	for _, k := range []kind{planFile, summaryFile, verificationFile, uatFile} {
+		if before, ok := strings.CutSuffix(upper, string(k)); ok && meant(k, before) {
+			return k, strings.ToLower(before)
+		}
+	}
+	match := numberAfterKind().FindStringSubmatch(upper)
+	if match == nil || !meant(kind(match[2]), match[1]) || planDraft().MatchString(upper) {
+		return "", ""
+	}
+	if match[1] == "" {
+		match[1] = noPhase
+	}
+	return kind(match[2]), strings.ToLower(match[1] + match[3] + "-")
+}
+
+// A dirName is the name of a phase's directory, such as "CK-02-state-extensions".
+type dirName struct {
+	code   string
+	number plan.Number
+	slug   string // with its leading dash
+}
+
+func parseDirName(name string) (dir dirName, ok bool) {
+	const label = "phase-"
+	if len(name) > len(label) && strings.EqualFold(name[:len(label)], label) {
+		name = name[len(label):]
+	}
+	dir.code, name = plan.CutCode(name)
+	dir.number, dir.slug = plan.CutToken(name)
+	return dir, dir.number != "" && (dir.slug == "" || dir.slug[0] == '-')
+}
+
+// prefixed reads 02-01-name as phase 2-01, and not as phase 2, "01 name". The
+// result has no number if the name cannot be read so.
+func (d dirName) prefixed() dirName {
+	d.number, d.slug = plan.CutPrefixed(d.number, d.slug)
+	return d
+}
+
+// isPrefixOf reports whether a file's stem shows that the directory is meant as
+// prefixed reads it.
+func (d dirName) isPrefixOf(stem string) bool {
+	prefixed := d.prefixed().number
+	if prefixed == "" {
+		return false
+	}
+	id, _, ok := plan.CutID(d.withoutCode(stem))
+	return ok && id.Phase == prefixed
+}
+
+// milestone returns the 2 of CK.02-05-name, or "".
+func (d dirName) milestone() plan.Number { return milestoneOfCode(d.code) }
+
+func milestoneOfCode(code string) plan.Number {
+	_, digits, _ := strings.Cut(code, ".")
+	n, _ := plan.CutNumber(digits)
+	return n
+}
+
+func (d dirName) isBacklog() bool { return d.number.IsBacklog() || d.milestone().IsBacklog() }
+
+func (d dirName) title() string { return plan.TidyTitle(strings.ReplaceAll(d.slug, "-", " ")) }
+
+func (d dirName) withoutCode(stem string) string {
+	if d.code == "" {
+		return stem
+	}
+	return strings.TrimPrefix(stem, strings.ToLower(d.code)+"-")
+}
+
+// localStem drops from a stem what stands before the phase's own number: a
+// project's code, and a milestone's number.
+func (d dirName) localStem(stem string) string {
+	stem = d.withoutCode(stem)
+	if strings.Contains(string(d.number), "-") {
+		if id, _, ok := plan.CutID(stem); ok && strings.Contains(string(id.Phase), "-") {
+			_, stem, _ = strings.Cut(stem, "-")
+		}
+	}
+	return stem
+}
+
+// planID names the plan with that stem. The directory decides the phase, as a
+// renumbered phase keeps its files' old names. The number is returned if it is
+// enough to find a summary by.
+func planID(phase plan.Number, stem string, alone bool) (plan.ID, plan.Number) {
+	if number, letter := stemNumber(stem); number != "" {
+		return plan.NumberedID(phase, number, letter), summaryNumber(stem)
+	}
+	first, rest := plan.CutToken(stem)
+	switch {
+	case alone && (first == "" || first == phase):
+		return plan.NumberedID(phase, "1", ""), ""
+	case first.Leading() != "" && (first != phase || first == "1" && rest == "-"):
+		return plan.NumberedID(phase, plan.Number(strings.ToLower(string(first))), ""), ""
+	}
+	return plan.NumberedID(phase, "", strings.Trim(strings.Map(idRune, rest), "-")), ""
+}
+
+func idRune(r rune) rune {
+	if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
+		return r
+	}
+	return '-'
+}
+
+// stemNumber returns the plan number in a stem: 1 in "02-01-", "02-01-slug-"
+// and "02-slug-01-".
+func stemNumber(stem string) (number plan.Number, letter string) {
+	if phase, rest := plan.CutToken(stem); phase != "" {
+		if number, letter, rest := plan.CutPlanNumber(rest); number != "" && strings.HasPrefix(rest, "-") {
+			return number, letter
+		}
+	}
+	stem = strings.TrimSuffix(stem, "-")
+	if dash := strings.LastIndexByte(stem, '-'); dash > 0 && plan.StartsWithLetter(stem[dash-1:]) {
+		if n, rest := plan.CutNumber(stem[dash+1:]); rest == "" {
+			return n, ""
+		}
+	}
+	return "", ""
+}
+
+// summaryNumber is stemNumber for pairing, where 01a is not 01.
+func summaryNumber(stem string) plan.Number {
+	if number, letter := stemNumber(stem); letter == "" {
+		return number
+	}
+	return ""
+}
+
+func isPlanFile(name string) bool {
+	k, _ := classify(name)
+	return k == planFile
+}

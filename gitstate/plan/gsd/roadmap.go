@@ -1,0 +1,270 @@
+package gsd
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// A roadmap is what ROADMAP.md says.
+type roadmap struct {
+	// key names its content, as plan.File.Key does.
+	key        string
+	unreadable string
+	// milestones are its sections, and the items of its list of milestones.
+	milestones []*milestone
+	mentions   []mention
+	byNumber   map[plan.Number][]mention
+	// parked are those of the backlog, 999.x, which are not among the others.
+	parked []mention
+	// strange are the headings that may be those of phases, and cannot be read so.
+	strange []mention
+	// needs has the phases on each phase's "Depends on" line, if it has one.
+	needs  map[plan.Number][]plan.Number
+	rowsOf map[plan.Number][]progressRow
+	// droppedBelow is as a mention's dropped, for a Status line, by its heading's line.
+	droppedBelow map[int]string
+	// twins are the open plan lines that repeat an id, and unknown those with a mark
+	// that is not known.
+	twins, unknown []planLine
+	// lines leaves out those of past milestones, which lend only their titles.
+	// Each is the box of the same index.
+	lines    []planLine
+	boxes    *box.List
+	linesOf  map[plan.Number][]int
+	titles   map[plan.ID]string
+	spelling plan.Spelling
+}
+
+// A form is the way in which a roadmap names a phase.
+type form int
+
+const (
+	inHeading form = iota
+	inBox
+	inPassing // a bullet or a row of a table
+)
+
+// A mention is a line that names a phase.
+type mention struct {
+	number  plan.Number
+	name    string
+	line    int
+	form    form
+	ticked  bool
+	struck  bool
+	dropped string      // the word that says it is not to be done
+	bracket plan.Number // the milestone in [CK.02]
+	folded  bool        // it is inside <details>
+	groups  bool        // a strange heading has phases below it
+
+	milestone *milestone
+}
+
+// A planLine is "- [ ] 01-02: Title".
+type planLine struct {
+	id    plan.ID
+	title string
+	// line counts from 0, and offset is that of its mark in the roadmap.
+	line, offset int
+}
+
+// A roadmapReader goes through a roadmap a line at a time.
+type roadmapReader struct {
+	*roadmap
+	doc     *markdown.Doc
+	nesting nesting
+	// section is the phase whose heading is above, and level that heading's.
+	section mention
+	level   int
+	table   tableColumns
+	// strangeEnd is where the section of the last strange heading ends.
+	strangeEnd int
+	// shippedLines are the plan lines below the heading of a shipped milestone.
+	shippedLines []planLine
+	listed       map[plan.ID]bool
+}
+
+// unreadableRoadmap returns one that says nothing.
+func unreadableRoadmap(why string) *roadmap {
+	return &roadmap{unreadable: why, boxes: box.New(nil, nil)}
+}
+
+// remarked returns the roadmap that a text holds, if that differs from this one's
+// only in the marks of plans, or else nil.
+func (r *roadmap) remarked(text []byte) *roadmap {
+	if r == nil {
+		return nil
+	}
+	copied := *r
+	copied.boxes = r.boxes.Remarked(text)
+	if copied.boxes == nil {
+		return nil
+	}
+	return &copied
+}
+
+// parseRoadmap takes a text as textfile.Decode gives it.
+func parseRoadmap(text []byte) *roadmap {
+	boxCount := bytes.Count(text, []byte("] "))
+	r := roadmapReader{doc: markdown.Parse(text), listed: make(map[plan.ID]bool, boxCount), roadmap: &roadmap{
+		spelling: plan.SpellingOf(string(text)), lines: make([]planLine, 0, boxCount),
+		byNumber: map[plan.Number][]mention{}, needs: map[plan.Number][]plan.Number{}, titles: make(map[plan.ID]string, boxCount), rowsOf: map[plan.Number][]progressRow{},
+		linesOf: map[plan.Number][]int{}, droppedBelow: map[int]string{},
+	}}
+	tags := findTags(r.doc)
+	headings := r.doc.Headings
+	for i, line := range r.doc.Lines {
+		if tags.closes[i] {
+			r.nesting.closeDetails()
+		}
+		if block, ok := tags.opens[i]; ok {
+			r.openDetails(block)
+		}
+		switch {
+		case len(headings) > 0 && headings[0].Line == i:
+			if !tags.commented[i] {
+				r.readHeading(headings[0])
+			}
+			headings = headings[1:]
+		case !line.Literal && !tags.commented[i]:
+			r.readLine(i, line.Text)
+		}
+	}
+	r.finish()
+	boxes := make([]box.Box, len(r.lines))
+	for i, line := range r.lines {
+		r.linesOf[line.id.Phase] = append(r.linesOf[line.id.Phase], i)
+		// With its id, a title is not taken for that of another phase's plan.
+		boxes[i] = box.Box{ID: line.id.Text, OwnID: true, Title: line.id.Text + " " + line.title, Line: line.line, Offset: line.offset, Parent: box.None}
+	}
+	r.boxes = box.InText(boxes, text, marks)
+	return r.roadmap
+}
+
+func (r *roadmapReader) openDetails(block details) {
+	// Within a phase's section it mostly holds that phase's plans.
+	if r.section.number != "" && !versionWord().MatchString(block.summary) && !milestoneWord().MatchString(block.summary) {
+		r.nesting.push(nil, 0)
+		return
+	}
+	r.section = mention{}
+	r.nesting.openDetails(block)
+}
+
+func (r *roadmapReader) readHeading(h markdown.Heading) {
+	if m, ok := parsePhaseTitle(h.Text); ok && h.Level > 1 {
+		m.line, m.ticked, m.dropped = h.Line, doneHeading().MatchString(h.Text), droppedLabel(h.Text)
+		// "#### Phase 2 notes" below "### Phase 2: Name" starts nothing.
+		if m.number != r.section.number || h.Level <= r.level {
+			r.section, r.level = r.add(m), h.Level
+		}
+		return
+	}
+	if r.section.number != "" && h.Level > r.level && !versionWord().MatchString(h.Text) {
+		return
+	}
+	r.section = mention{}
+	r.nesting.heading(h, h.Level == 1 && h.Line == r.doc.Headings[0].Line)
+	if n, ok := strangePhase(h); ok && !r.nesting.current().isPast() && !r.nesting.current().at(backlog) {
+		r.strange = append(r.strange, mention{number: n, name: plan.TidyTitle(h.Text), line: h.Line, milestone: r.nesting.current()})
+		r.strangeEnd = h.End
+	}
+}
+
+func (r *roadmapReader) add(m mention) mention {
+	m.milestone, m.folded = r.nesting.current(), r.nesting.inDetails()
+	if m.line < r.strangeEnd {
+		r.strange[len(r.strange)-1].groups = true
+	}
+	if m.number.IsBacklog() || m.bracket.IsBacklog() {
+		r.parked = append(r.parked, m)
+	} else {
+		r.mentions = append(r.mentions, m)
+		r.byNumber[m.number] = append(r.byNumber[m.number], m)
+	}
+	return m
+}
+
+func (r *roadmapReader) readLine(i int, line string) {
+	if cells := markdown.Cells(line); cells != nil {
+		r.readRow(i, cells)
+		return
+	}
+	r.table = tableColumns{}
+	at, text := box.Cut(line, marks)
+	if at >= 0 {
+		if id, title, ok := parsePlanLine(text); ok {
+			r.addPlanLine(planLine{id, title, i, r.doc.Lines[i].Offset() + at}, isTick(line[at]))
+			return
+		}
+	}
+	if r.section.number != "" && !r.section.milestone.isPast() {
+		if needs, ok := parseDependsOn(line); ok {
+			r.needs[r.section.number] = needs
+			return
+		}
+		if field, ok := markdown.ParseField(line); ok && strings.EqualFold(field.Name, "status") && r.section.form == inHeading {
+			r.droppedBelow[r.section.line] = droppedStatus(field.Value)
+		}
+	}
+	if at < 0 {
+		text = bulletText(line)
+		if text == "" {
+			return
+		}
+		if match := unknownMark().FindStringSubmatch(text); match != nil && !r.nesting.current().isPast() {
+			if id, title, ok := parsePlanLine(match[1]); ok {
+				r.unknown = append(r.unknown, planLine{id: id, title: title, line: i})
+			}
+		}
+	}
+	m, isPhase := parsePhaseItem(text)
+	isBold := strings.HasPrefix(strings.TrimLeft(text, " ~"), "**")
+	switch {
+	case isPhase && at >= 0 && (isBold || r.section.number == "" || r.section.number == m.number):
+		m.line, m.form, m.ticked, m.dropped = i, inBox, isTick(line[at]), droppedLabel(text)
+		r.add(m)
+	case isPhase && isBold && m.name != "" && r.section.number == "":
+		m.line, m.form, m.ticked = i, inPassing, strings.Contains(text, "✅")
+		r.add(m)
+	case !isPhase && r.section.number == "" && milestoneItem().MatchString(text):
+		r.milestones = append(r.milestones, newMilestone(line))
+	}
+}
+
+func (r *roadmapReader) addPlanLine(line planLine, ticked bool) {
+	if line.id.Phase.IsBacklog() {
+		return
+	}
+	within := r.nesting.current()
+	shown := !within.isPast() && !r.listed[line.id]
+	switch {
+	case shown:
+		r.listed[line.id] = true
+		r.lines = append(r.lines, line)
+	case within.isClosed() && !r.nesting.inDetails():
+		r.shippedLines = append(r.shippedLines, line)
+	case !within.isPast() && !ticked:
+		r.twins = append(r.twins, line)
+	}
+	if shown || r.titles[line.id] == "" {
+		r.titles[line.id] = line.title
+	}
+}
+
+func (r *roadmapReader) finish() {
+	r.milestones = append(r.milestones, r.nesting.all...)
+	// The commit that ticks a milestone's last box may also mark it shipped.
+	for _, line := range r.shippedLines {
+		isLive := func(m mention) bool { return !m.milestone.isPast() }
+		if !r.listed[line.id] && !slices.ContainsFunc(r.byNumber[line.id.Phase], isLive) {
+			r.listed[line.id] = true
+			r.lines = append(r.lines, line)
+		}
+	}
+}

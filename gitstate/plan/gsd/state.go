@@ -1,0 +1,245 @@
+package gsd
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+)
+
+func (g *project) Locate(from plan.Hints) plan.Progress {
+	p := g.locate(from)
+	p.Hints = from
+	p.Next = g.word(p, p.Next)
+	return p
+}
+
+func (g *project) locate(from plan.Hints) plan.Progress {
+	scope := g.scope(from)
+	work := g.surveyWork(scope, from)
+	var p plan.Progress
+	for i, s := range scope {
+		p.Phases = append(p.Phases, g.withState(s, from, work.hasLeft(i)))
+	}
+	p.Doubts = g.findDoubts(scope, p.Phases, from)
+	if len(scope) == 0 {
+		p.Shipped = g.lastShipped()
+		return g.conclude(p)
+	}
+	p.HasPlans = slices.ContainsFunc(scope, func(s scoped) bool { return len(s.Plans) > 0 })
+	current := currentPhase(p.Phases, work.position)
+	p.Current = p.Phases[current]
+	for _, phase := range p.Phases[:current] {
+		p.LeftBehind = append(p.LeftBehind, phase.Incomplete()...)
+	}
+	if p.Current.Over() {
+		return g.conclude(p)
+	}
+	p.Next = g.firstStep(p)
+	return p
+}
+
+// lastShipped returns the phases of the newest milestone, if the roadmap still
+// lays them out and their plans have not been archived.
+func (g *project) lastShipped() (phases []plan.Phase) {
+	var newest *milestone
+	for _, n := range slices.Backward(g.numbers()) {
+		i := slices.IndexFunc(g.roadmap.byNumber[n], func(m mention) bool { return m.form == inHeading && !m.folded })
+		if i < 0 || g.phaseAt(n).Completed() == 0 {
+			continue
+		}
+		m := g.roadmap.byNumber[n][i]
+		if len(phases) > 0 && m.milestone != newest {
+			break
+		}
+		phase := g.phaseAt(n)
+		phase.Name, phase.State, phase.Reason, phase.Listed = m.name, plan.Closed, "its milestone has shipped", 0
+		phase.Plans = slices.DeleteFunc(slices.Clone(phase.Plans), func(p plan.Plan) bool { return !p.Complete })
+		phases, newest = slices.Insert(phases, 0, phase), m.milestone
+	}
+	return phases
+}
+
+// work is how far through the phases in scope people have come.
+type work struct {
+	scope      []scoped
+	closesGaps map[string]bool
+	// position is the phase that the commit worked in, or that STATE.md states.
+	position int
+	// These are the last phases with a complete plan, a written plan and a tick, or -1.
+	executed, planned, ticked int
+}
+
+func (g *project) surveyWork(scope []scoped, from plan.Hints) work {
+	w := work{scope: scope, closesGaps: g.closesGaps, executed: -1, planned: -1, ticked: -1}
+	for i, s := range scope {
+		if s.Completed() > 0 || len(g.orphans[s.Number]) > 0 {
+			w.executed = i
+		}
+		if len(s.Plans) > 0 {
+			w.planned = i
+		}
+		if s.isTicked() {
+			w.ticked = i
+		}
+	}
+	w.position = max(w.executed, 0)
+	// "Phase: 02-01" may name a plan of phase 2.
+	statedPhase, _, _ := strings.Cut(string(from.Stated), "-")
+	for _, n := range []plan.Number{from.Anchor, from.Stated, plan.Number(statedPhase)} {
+		if i := slices.IndexFunc(scope, func(s scoped) bool { return s.Number == n }); i >= 0 {
+			w.position = i
+			break
+		}
+	}
+	// A phase that was inserted before one that has not begun is the urgent one.
+	for i := w.position - 1; i > w.executed; i-- {
+		if strings.Contains(string(scope[i].Number), ".") && !scope[i].isTicked() {
+			w.position = i
+		}
+	}
+	return w
+}
+
+// hasLeft reports whether work has moved on from a phase.
+func (w work) hasLeft(i int) bool {
+	s := w.scope[i]
+	if i == w.position && w.isReturnTo(i) {
+		return false
+	}
+	if w.executed > i {
+		return true
+	}
+	if !s.Finished() {
+		return w.position > i && (s.isTicked() || w.planned > i) && !slices.ContainsFunc(s.Incomplete(), func(p plan.Plan) bool { return w.closesGaps[p.Path()] })
+	}
+	return w.position > i && (s.isTicked() || w.planned > i)
+}
+
+// isReturnTo reports whether people have gone back to a phase, as opposed to
+// STATE.md having stayed behind: it was inserted, is the one without a tick, or
+// has gap plans to do.
+func (w work) isReturnTo(i int) bool {
+	s := w.scope[i]
+	if s.isTicked() {
+		return s.Completed() > 0 && !s.Finished()
+	}
+	return w.ticked > i || strings.Contains(string(s.Number), ".")
+}
+
+// isGivenUp reports whether a second witness bears out the tick of a phase with
+// open plans: STATE.md, the boxes of those plans, or a pass. GSD ticks the box of a
+// stopped plan too, so that one is no witness.
+func (g *project) isGivenUp(s scoped, from plan.Hints) bool {
+	if !s.isTicked() || s.Finished() {
+		return false
+	}
+	isTicked := func(p plan.Plan) bool {
+		i, listed := g.roadmap.boxes.Index(p.ID.Text)
+		return p.Stopped == "" && listed && g.roadmap.boxes.IsDone(i)
+	}
+	return from.StatedOver && from.Stated == s.Number || !slices.ContainsFunc(s.Incomplete(), func(p plan.Plan) bool { return !isTicked(p) }) ||
+		g.passedWithout(s.Phase)
+}
+
+func (g *project) withState(s scoped, from plan.Hints, left bool) plan.Phase {
+	phase := s.Phase
+	open := phase.Incomplete()
+	// GSD's roadmap lists plans long before they are written.
+	onlyListed := len(phase.Plans) == 0 || g.isChecklist && g.hasProject && len(open) > 0 || g.lacksPlanFiles(phase)
+	var f finding
+	switch {
+	case s.isTicked() && onlyListed:
+		f = finding{plan.Closed, "the roadmap ticks it, and it has no PLAN file", s.tick}
+	case s.dropped != "" && !phase.Finished() && from.Anchor != s.Number:
+		f = finding{plan.Closed, "the roadmap calls it " + s.dropped, s.droppedAt}
+	case g.lacksPlanFiles(phase) && (left || g.isSummarised(s.Number)):
+		f = finding{plan.Closed, "it has summaries, whose PLAN files were never committed", plan.Place{Path: phase.Path}}
+	case g.lacksPlanFiles(phase):
+		f = finding{plan.Unplanned, "it has summaries, whose PLAN files were never committed", plan.Place{Path: phase.Path}}
+	case s.isTicked() && len(open) > 0 && (left || g.isGivenUp(s, from)):
+		f = finding{plan.Closed, "the roadmap ticks it, and work has moved past its open plans", s.tick}
+	case onlyListed:
+		f = finding{plan.Unplanned, "no plan is written for it", cmp.Or(s.named, plan.Place{Path: cmp.Or(phase.Path, g.roadmapFile)})}
+	case len(open) > 0:
+		f = finding{plan.Open, fmt.Sprintf("%d of its %d plans are complete", phase.Completed(), len(phase.Plans)), g.placeOf(open[0])}
+	default:
+		f = g.judge(phase)
+		if !left {
+			f = g.unlessStale(phase, f, from)
+		}
+		phase.PassedBy = f.state != plan.Complete && left
+	}
+	if f.state == plan.Closed {
+		phase.Plans = slices.DeleteFunc(slices.Clone(phase.Plans), func(p plan.Plan) bool { return !p.Complete })
+		phase.Listed = 0
+	}
+	phase.State, phase.Reason, phase.Cause = f.state, f.reason, f.cause
+	return phase
+}
+
+// lacksPlanFiles reports whether summaries tell of work that a phase's plans do not show.
+func (g *project) lacksPlanFiles(phase plan.Phase) bool {
+	if !g.isChecklist {
+		return len(phase.Plans) == 0 && len(g.orphans[phase.Number]) > 0
+	}
+	return slices.ContainsFunc(g.orphans[phase.Number], func(orphan plan.Plan) bool {
+		return !slices.ContainsFunc(phase.Plans, func(p plan.Plan) bool { return p.ID == orphan.ID && p.Complete })
+	})
+}
+
+// isSummarised reports whether a phase with no PLAN file has passed, or has a
+// summary for each plan that the roadmap lists.
+func (g *project) isSummarised(n plan.Number) bool {
+	lines := g.roadmap.linesOf[n]
+	isOpen := func(i int) bool {
+		return !g.roadmap.boxes.IsDone(i) && !slices.ContainsFunc(g.orphans[n], func(p plan.Plan) bool { return p.ID == g.roadmap.lines[i].id })
+	}
+	if len(g.verdicts[n]) > 0 {
+		return len(g.passing(n)) == len(g.verdicts[n])
+	}
+	return len(lines) > 0 && !slices.ContainsFunc(lines, isOpen)
+}
+
+// placeOf returns where to see why a plan is not complete.
+func (g *project) placeOf(p plan.Plan) plan.Place {
+	if p.Stopped != "" {
+		return p.Summary
+	}
+	return plan.Place{Path: cmp.Or(p.Path(), g.roadmapFile), Line: p.Line}
+}
+
+// currentPhase returns the first phase that awaits its verdict before the
+// position, else the first from there on that is not over, else the first of all
+// that is not, else the last.
+func currentPhase(phases []plan.Phase, position int) int {
+	if i := slices.IndexFunc(phases[:position], func(p plan.Phase) bool { return p.Finished() && !p.Over() }); i >= 0 {
+		return i
+	}
+	for step := range phases {
+		if i := (position + step) % len(phases); !phases[i].Over() {
+			return i
+		}
+	}
+	return len(phases) - 1
+}
+
+// conclude sets what comes next when no phase asks for work.
+func (g *project) conclude(p plan.Progress) plan.Progress {
+	if next, ok := plan.WorkMayBeLeft(p.Doubts); ok {
+		p.Next = next
+		return p
+	}
+	switch {
+	case len(p.Phases) > 0:
+		p.Next = plan.Next{Action: plan.Done, Reason: "Every phase in scope is over."}
+	case g.roadmapFile == "" && !g.followsShipped() && !g.hasPlanFiles:
+		p.Next = plan.Next{Action: plan.Write, Reason: "There is no roadmap yet."}
+	default:
+		p.Next = plan.Next{Action: plan.Done, Reason: "The roadmap has no open milestone."}
+	}
+	p.Doubts = append(p.Doubts, g.openWorkstreams()...)
+	return p
+}

@@ -1,0 +1,77 @@
+package gsd
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/internal/textfile"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// trueRoadmap returns a roadmap whose plan boxes and progress table say what the
+// progress does. It ticks no phase, and leaves closed and unplanned ones alone.
+func trueRoadmap(content []byte, p plan.Progress) []byte {
+	if p.Unread() {
+		return content
+	}
+	text, _ := textfile.Decode(content) // what is not text has nothing to correct
+	r := parseRoadmap(text)
+	complete := map[plan.ID]bool{}
+	changes := map[int]func(string) string{}
+	for _, phase := range p.Phases {
+		if phase.State == plan.Closed || phase.State == plan.Unplanned {
+			continue
+		}
+		for _, written := range phase.Plans {
+			if others, known := complete[written.ID]; written.File != "" {
+				complete[written.ID] = written.Complete && (others || !known)
+			}
+		}
+		// Of rows with one number, the last is the newest milestone's.
+		if rows := slices.DeleteFunc(slices.Clone(r.rowsOf[phase.Number]), func(row progressRow) bool { return row.columns.plans == 0 }); len(rows) > 0 {
+			row := rows[len(rows)-1]
+			changes[row.line] = func(line string) string { return row.with(line, phase) }
+		}
+	}
+	for i, line := range r.lines {
+		switch want, known := complete[line.id]; {
+		case !known || want == r.boxes.IsDone(i):
+		case want:
+			changes[line.line] = func(text string) string { return box.WithMark(text, box.Ticked) }
+		default:
+			changes[line.line] = func(text string) string { return box.WithMark(text, box.Open) }
+		}
+	}
+	return box.ChangeLines(content, changes)
+}
+
+var planCount = lazyregexp.New(`^(?:\d+ */ *(?:\d+|\?|TBD)|TBD|-|$)`)
+
+// with returns the row's line with a phase's count and status.
+func (row progressRow) with(line string, phase plan.Phase) string {
+	if old := row.cell(row.columns.plans); planCount().MatchString(old) {
+		line = markdown.WithCell(line, row.columns.plans, planCount().ReplaceAllLiteralString(old, fmt.Sprintf("%d/%d", phase.Completed(), phase.Written())))
+	}
+	status := strings.TrimLeft(strings.ToLower(row.cell(row.columns.status)), "*🚧📋 ")
+	notStarted := status == "" || hasPrefix(status, "not started", "planned", "pending", "ready")
+	want := ""
+	// Other words, such as "Blocked", are the author's until the phase is over.
+	switch {
+	case phase.Over() && phase.Finished():
+		if !row.saysComplete() {
+			want = "Complete"
+		}
+	case phase.Completed() > 0 && (notStarted || row.saysComplete()):
+		want = "In progress"
+	case row.saysComplete():
+		want = "Not started"
+	}
+	if want == "" || row.columns.status == 0 {
+		return line
+	}
+	return markdown.WithCell(line, row.columns.status, want)
+}

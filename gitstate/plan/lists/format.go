@@ -1,0 +1,176 @@
+package lists
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+)
+
+type format struct {
+	cache *plan.Cache
+	kinds []*Kind
+	tools []*Tool
+
+	// recent are the last few lists that were parsed, since a command mostly asks
+	// about one, in a commit and in its parent.
+	recent []parsed
+	// oldest remembers which of some namesakes git has had longest.
+	oldest map[string]string
+}
+
+// New returns the Format of lists of some kinds.
+func New(cache *plan.Cache, kinds ...*Kind) plan.Format {
+	f := &format{cache: cache, kinds: kinds, oldest: map[string]string{}}
+	for _, kind := range kinds {
+		f.tools = append(f.tools, kind.Tools...)
+	}
+	return f
+}
+
+func (f *format) kindOf(file string) *Kind {
+	i := slices.IndexFunc(f.kinds, func(k *Kind) bool { return strings.EqualFold(path.Ext(file), k.Extension) })
+	return f.kinds[max(i, 0)]
+}
+
+// toolOf returns the tool whose list is at a path, and the path below its
+// folder. For another list the tool is nil.
+func (f *format) toolOf(file string) (*Tool, string) {
+	for _, tool := range f.kindOf(file).Tools {
+		for _, folder := range tool.Folders {
+			if len(file) > len(folder) && strings.EqualFold(file[:len(folder)+1], folder+"/") && strings.Contains(file[len(folder)+1:], "/") {
+				return tool, file[len(folder)+1:]
+			}
+		}
+		if tool.Lists.Match(file) {
+			return tool, ""
+		}
+	}
+	return nil, ""
+}
+
+// toolInUse returns the first tool that has its home in the repository, or nil.
+func (f *format) toolInUse(root fs.FS) (*Tool, error) {
+	for _, tool := range f.tools {
+		if found, err := exists(root, tool.Home); found || err != nil {
+			return tool, err
+		}
+	}
+	return nil, nil
+}
+
+func exists(root fs.FS, name string) (bool, error) {
+	if name == "" {
+		return false, nil
+	}
+	return plan.Globs{plan.Literally(name), plan.Literally(name) + "/**"}.Exist(root)
+}
+
+func (f *format) Fit(source plan.Source) (fit plan.Fit, sign string, err error) {
+	switch {
+	case source.Root == nil || source.Secondary:
+		return plan.NoSign, "", nil
+	case len(source.Named) > 0:
+		return plan.ByName, "", nil
+	}
+	signs := f.usualPlaces(nil).all()
+	for _, tool := range f.tools {
+		if tool.Home != "" {
+			signs = append(signs, tool.Home, tool.Home+"/**")
+		}
+	}
+	err = signs.Diff(nil, source.Root, func(_, file plan.File) error {
+		fit, sign = plan.Found, source.FromPlanning(file.Path)
+		return fs.SkipAll
+	})
+	return fit, sign, err
+}
+
+func (f *format) Watched(named plan.Globs) plan.Globs {
+	watched := f.usualPlaces(named).all()
+	for _, kind := range f.kinds {
+		watched = append(watched, kind.Strays...)
+	}
+	for _, tool := range f.tools {
+		watched = slices.Concat(watched, tool.below(tool.Specs...), tool.Reads)
+		for _, note := range tool.Notes {
+			watched = append(watched, tool.below("**/"+note)...)
+			for _, list := range tool.Lists {
+				watched = append(watched, path.Join(path.Dir(list), note))
+			}
+		}
+		if tool.Home != "" {
+			watched = append(watched, tool.Home, tool.Home+"/**")
+		}
+	}
+	return watched
+}
+
+// A project is one version of a repository's lists. It is the Rules of its Tree.
+type project struct {
+	*format
+	source plan.Source
+	places places
+	// files are those that may be live lists, and namesakes has their paths by plain
+	// name, in lower case.
+	files     []plan.File
+	namesakes map[string][]string
+	// ticks are the ids of source.Ticks, by list.
+	ticks map[plan.Number][]string
+
+	// lists are in the order of their names, as the phases are. Diff needs none.
+	lists []*list
+	// resolved and commands remember what has been searched for.
+	resolved map[string][]plan.Plan
+	commands map[*Tool]Commands
+}
+
+func (f *format) open(source plan.Source) (p *project, err error) {
+	p = &project{format: f, source: source, ticks: map[plan.Number][]string{}, resolved: map[string][]plan.Plan{}, commands: map[*Tool]Commands{}}
+	for id := range source.Ticks {
+		p.ticks[id.Phase] = append(p.ticks[id.Phase], id.Short())
+	}
+	if p.places, err = f.placesOf(source); err != nil {
+		return nil, err
+	}
+	p.files, err = p.places.findLive(source.Root, f.cache)
+	p.findNamesakes()
+	return p, err
+}
+
+func (f *format) Read(source plan.Source) (*plan.Tree, error) {
+	p, err := f.open(source)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range p.files {
+		l, err := p.listAt(file)
+		if err != nil {
+			return nil, err
+		}
+		if l.Boxes > 0 || p.places.certain.Match(file.Path) {
+			p.lists = append(p.lists, l)
+		}
+	}
+	slices.SortStableFunc(p.lists, func(a, b *list) int { return a.name.Compare(b.name) })
+	t := &plan.Tree{
+		Rules: p, Format: f, Source: source, Nouns: plan.Nouns{Plan: "task", Phase: "list"}, Boxes: true,
+		Lists: p.places.live, Archive: p.places.archive, Unwritten: map[plan.ID]bool{},
+	}
+	for _, l := range p.lists {
+		t.Phases = append(t.Phases, l.phase())
+		for _, i := range l.unwritten {
+			t.Unwritten[l.idOf(l.boxes(), i)] = true
+		}
+	}
+	return t, nil
+}
+
+// failed passes on the error of a read that was put off.
+func (p *project) failed(err error) {
+	if err != nil {
+		p.source.Failed(err)
+	}
+}

@@ -1,0 +1,137 @@
+package lists
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/shell"
+)
+
+func (p *project) Locate(from plan.Hints) plan.Progress {
+	var progress plan.Progress
+	var open []*list
+	for _, l := range p.lists {
+		phase := l.phase()
+		phase.State, phase.Cause, phase.Reason = plan.Complete, plan.Place{Path: phase.Path}, fmt.Sprintf("%d of its %d boxes are ticked", l.Done, l.Total)
+		switch {
+		case l.isOpen():
+			phase.State, open = plan.Open, append(open, l)
+		case l.Total == 0:
+			phase.State, phase.Reason = plan.Unplanned, "it has no box"
+		}
+		if doubt, ok := l.doubt(); ok {
+			progress.Doubts = append(progress.Doubts, doubt)
+		}
+		progress.Phases = append(progress.Phases, phase)
+	}
+	if len(open) == 0 {
+		return p.conclude(progress)
+	}
+
+	order := p.orderOf(open, from)
+	for i, l := range p.lists {
+		if why := order.leftBehind[l]; why != "" {
+			progress.Phases[i].LeftBehind, progress.Phases[i].Reason = true, progress.Phases[i].Reason+", and "+why
+		}
+	}
+	current, step := firstStep(order, progress.Phases)
+	progress.Current, _ = progress.Phases.Find(current.name)
+	if len(open) > 1 && !step.NeedsPerson && current == order.lists[0] {
+		step.Reason = strings.TrimSuffix(step.Reason, ".") + fmt.Sprintf(", which of the %d open lists %s.", len(open), order.why)
+	}
+	progress.Next = p.word(current, step, from)
+	for _, l := range order.lists {
+		if from.Whole && order.leftBehind[l] != "" {
+			progress.LeftBehind = append(progress.LeftBehind, l.firstStep().Plan)
+		}
+	}
+	return progress
+}
+
+// firstStep returns the most urgent of the lists' first steps, and its list.
+func firstStep(order order, phases plan.Phases) (current *list, best plan.Next) {
+	for _, l := range order.lists {
+		phase, _ := phases.Find(l.name)
+		if current != nil && (phase.LeftBehind || urgency(best) == 0 || order.isPointedAt) {
+			break
+		}
+		if step := leftBehind(l.firstStep(), phase); current == nil || urgency(step) < urgency(best) {
+			current, best = l, step
+		}
+	}
+	return current, best
+}
+
+func (l *list) firstStep() plan.Next {
+	steps := l.steps(nil)
+	if len(steps) == 0 {
+		return plan.Next{Action: plan.Execute, Phase: l.name} // it could not be read again, which has been reported
+	}
+	return steps[0]
+}
+
+// leftBehind gives a person the step of a list that work has left.
+func leftBehind(step plan.Next, phase plan.Phase) plan.Next {
+	if phase.LeftBehind && !step.NeedsPerson {
+		step.NeedsPerson, step.LeftBehind = true, true
+		step.Reason = fmt.Sprintf("The list %s is left behind: %s. Take it up with `gsd-state run --only %s` or a tick, or archive it.",
+			phase.Number, phase.Reason, shell.Word(string(phase.Number)))
+	}
+	return step
+}
+
+// conclude sets what comes next when no box is open.
+func (p *project) conclude(progress plan.Progress) plan.Progress {
+	if len(progress.Phases) > 0 {
+		progress.Current = progress.Phases[len(progress.Phases)-1]
+	}
+	progress.Doubts = append(progress.Doubts, p.strays()...)
+	if next, ok := plan.WorkMayBeLeft(progress.Doubts); ok {
+		file := p.source.FromTop(next.Path)
+		next.Description = "Correct " + plan.TidyTitle(file) + ", so that all the work can be counted"
+		progress.Next = p.withFiles(next, file)
+		return progress
+	}
+	progress.Next, progress.Doubts = p.withFiles(p.lastStep()), append(progress.Doubts, p.specsWithoutList()...)
+	return progress
+}
+
+func (p *project) lastStep() plan.Next {
+	if len(p.lists) > 0 {
+		last := p.lists[len(p.lists)-1]
+		tool, _ := p.toolOf(last.file.Path)
+		return plan.Next{Action: plan.Done, Reason: "Every box is ticked.", Description: "All tasks are done", Command: last.command(p.commandsOf(tool).Archive, plan.ID{})}
+	}
+	step := plan.Next{Action: plan.Write, Reason: "There is no task list yet.", Description: "No task is open; write the next list"}
+	hasArchive, archiveErr := p.places.archive.Exist(p.source.Root)
+	tool, toolErr := p.toolInUse(p.source.Root)
+	p.failed(errors.Join(archiveErr, toolErr))
+	if hasArchive {
+		step.Action, step.Reason = plan.Done, "Every list is archived."
+	}
+	step.Command = p.commandsOf(tool).Write
+	if tool == nil {
+		step.Description += " as " + plan.TidyTitle(p.places.live[0])
+	}
+	return step
+}
+
+// OutOfScope returns the archived lists.
+func (p *project) OutOfScope(plan.Progress) (phases plan.Phases) {
+	files, err := p.places.archive.Find(p.source.Root, nil, p.cache)
+	p.failed(err)
+	for _, file := range slices.DeleteFunc(files, func(file plan.File) bool { return isOwnFile(file.Path) }) {
+		l, err := p.listAt(file)
+		if err != nil {
+			p.failed(err)
+			break
+		}
+		phase := l.phase()
+		phase.State, phase.Reason, phase.Cause = plan.Archived, "it lies in an archive", plan.Place{Path: phase.Path}
+		phases = append(phases, phase)
+	}
+	return phases
+}

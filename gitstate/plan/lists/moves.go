@@ -1,0 +1,135 @@
+package lists
+
+import (
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+)
+
+// moves say when some lists last moved: had a box ticked, reopened or added.
+type moves struct {
+	// LastTick is the author date of the newest tick in any list, if there is one.
+	LastTick time.Time
+	// Lists are by path.
+	Lists map[string]move
+	// cutShort is set if a shallow clone does not go back far enough.
+	cutShort bool
+}
+
+type move struct {
+	Time time.Time
+	// Rank counts the lists that have moved since.
+	Rank int
+	// BeforeTick is set if the last tick is in a later commit, whatever its date.
+	BeforeTick bool
+}
+
+// rankOf puts a list whose move is unknown last, and of those the begun ones first.
+func (m moves) rankOf(l *list) int {
+	if move, known := m.Lists[l.file.Path]; known {
+		return move.Rank
+	}
+	return math.MaxInt32 - min(l.Done, 1)
+}
+
+// movesOf goes back through the commits until it knows of each list.
+func (p *project) movesOf(open []*list) moves {
+	m := moves{Lists: map[string]move{}}
+	if p.source.Past == nil || !p.mayHaveMovedOn() {
+		return m
+	}
+	waiting := map[string]bool{}
+	for _, l := range open {
+		waiting[l.file.Path] = true
+	}
+	globs, isFirst, unsaved := p.places.all(), true, ""
+	for revision, err := range p.source.Past(globs) {
+		if err != nil || revision.Shallow {
+			p.failed(err)
+			m.cutShort = true
+			return m
+		}
+		key := fmt.Sprintf("%smoves%x", revision.ID, crc32.ChecksumIEEE(fmt.Append(nil, globs)))
+		saved, known := p.cache.Get(key)
+		if known {
+			m.takeSaved(saved, waiting)
+		}
+		if isFirst && len(waiting) > 0 {
+			unsaved = key
+		}
+		isFirst = false
+		if err := m.takeRevision(p, revision, waiting); err != nil {
+			p.failed(err)
+			return m
+		}
+		if len(waiting) == 0 {
+			break
+		}
+	}
+	if saved, err := json.Marshal(m); err == nil && len(waiting) == 0 { // a year past 9999 is not remembered
+		p.cache.Put(unsaved, string(saved))
+	}
+	return m
+}
+
+// mayHaveMovedOn is false for a project that has only ever shown one list.
+func (p *project) mayHaveMovedOn() bool {
+	if len(p.lists) > 1 {
+		return true
+	}
+	hasArchive, err := p.places.archive.Exist(p.source.Root)
+	p.failed(err)
+	return hasArchive
+}
+
+func (m *moves) add(file string, at time.Time, beforeTick bool, waiting map[string]bool) {
+	if waiting[file] {
+		m.Lists[file] = move{at, len(m.Lists), beforeTick}
+		delete(waiting, file)
+	}
+}
+
+func (m *moves) takeRevision(p *project, revision plan.Revision, waiting map[string]bool) error {
+	ticked := !m.LastTick.IsZero()
+	added, changed, err := revision.Files(p.places.live)
+	if err != nil || len(waiting) == 0 || ticked && !slices.ContainsFunc(changed, func(file string) bool { return waiting[file] }) {
+		return err
+	}
+	d, err := p.diff(revision.Change)
+	for _, l := range d.moved {
+		m.add(l.file.Path, revision.Time, ticked, waiting)
+	}
+	for _, file := range added { // the search ends at a list's renaming
+		m.add(file, revision.Time, ticked, waiting)
+	}
+	if !ticked && len(d.Completed) > 0 {
+		m.LastTick = revision.Time
+	}
+	return err
+}
+
+// takeSaved goes on with what an earlier search found, if that knows enough.
+func (m *moves) takeSaved(encoded string, waiting map[string]bool) {
+	var saved moves
+	if json.Unmarshal([]byte(encoded), &saved) != nil {
+		return
+	}
+	files := slices.Collect(maps.Keys(waiting))
+	if slices.ContainsFunc(files, func(file string) bool { return saved.Lists[file].Time.IsZero() }) {
+		return
+	}
+	slices.SortFunc(files, func(a, b string) int { return saved.Lists[a].Rank - saved.Lists[b].Rank })
+	ticked := !m.LastTick.IsZero()
+	for _, file := range files {
+		m.add(file, saved.Lists[file].Time, ticked || saved.Lists[file].BeforeTick, waiting)
+	}
+	if !ticked {
+		m.LastTick = saved.LastTick
+	}
+}

@@ -1,0 +1,188 @@
+package lists
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/shell"
+)
+
+// Steps takes the current list first. Lists do not wait for one another.
+func (p *project) Steps(progress plan.Progress, passOver map[string]bool) (steps []plan.Next) {
+	if progress.Next.Action != plan.Execute {
+		return slices.DeleteFunc([]plan.Next{progress.Next}, func(step plan.Next) bool { return step.Action == plan.Done || passOver[step.TaskID()] })
+	}
+	for _, l := range p.lists {
+		if !l.isOpen() {
+			continue
+		}
+		phase, _ := progress.Phases.Find(l.name)
+		own := l.steps(passOver)
+		for i, step := range own {
+			own[i] = p.word(l, leftBehind(step, phase), progress.Hints)
+		}
+		if l.name == progress.Current.Number {
+			steps = append(own, steps...)
+		} else {
+			steps = append(steps, own...)
+		}
+	}
+	slices.SortStableFunc(steps, func(a, b plan.Next) int { return urgency(a) - urgency(b) })
+	return steps
+}
+
+// urgency puts an agent's work first, and last what work has left behind.
+func urgency(step plan.Next) int {
+	switch {
+	case step.LeftBehind:
+		return 2
+	case step.NeedsPerson:
+		return 1
+	}
+	return 0
+}
+
+// steps returns the boxes that are ready, and then those that need a person.
+func (l *list) steps(passOver map[string]bool) []plan.Next {
+	boxes := l.boxes()
+	tool, _ := l.project.toolOf(l.file.Path)
+	holdsUp := tool != nil && (tool.InOrder == nil || tool.InOrder(boxes))
+	family := familyOf(boxes)
+	ready, forPerson := family.work(holdsUp, func(i int) bool { return len(passOver) > 0 && passOver[l.idOf(boxes, i).Text] })
+	indexes, hold := slices.Concat(ready, forPerson), l.hold(tool)
+	if open := family.inOrder(); len(indexes)+len(passOver) == 0 && len(open) > 0 {
+		indexes, hold = open[:1], cmp.Or(hold, "its open boxes depend on one another")
+	}
+	var steps []plan.Next
+	for k, p := range l.plans(boxes, indexes...) {
+		step := plan.Next{Action: plan.Execute, Phase: l.name, Plan: p, Place: plan.Place{Path: l.path(), Line: p.Line}}
+		switch {
+		case hold != "":
+			step.NeedsPerson, step.Plan.Person, step.Reason = true, hold, fmt.Sprintf("The list %s is not for an agent: %s.", l.name, hold)
+		case p.Person != "":
+			step.NeedsPerson, step.Reason = true, fmt.Sprintf("Task %s is not for an agent: %s.", p.ID, p.Person)
+		case family.isDue(indexes[k]):
+			step.NeedsPerson, step.Reason = true, fmt.Sprintf("Task %s was left open though all its parts are ticked; tick it, or add what it lacks.", p.ID)
+		case family.isLeftOver(indexes[k]):
+			step.NeedsPerson, step.Reason = true, fmt.Sprintf("Task %s was left open though its parent is ticked; tick it, or reopen the parent.", p.ID)
+		case k > 0:
+			step.Reason = "It is marked [P], so it can be done beside " + boxes.Boxes[indexes[0]].ID + "."
+		default:
+			step.Reason = fmt.Sprintf("It is the first open box of %s%s.", l.name, whyFirst(family, indexes[0]))
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+// whyFirst owns up to an open box further up in the file.
+func whyFirst(f family, first int) string {
+	for i := range first {
+		if f.IsOpen(i) && !f.waits()[i] {
+			return " that is ready for an agent"
+		}
+	}
+	return ""
+}
+
+// hold says why no box of the list is for an agent yet, or returns "".
+func (l *list) hold(tool *Tool) string {
+	if tool == nil || tool.Hold == nil {
+		return ""
+	}
+	for _, dir := range l.folders() {
+		why, err := tool.Hold(l.project.source.Root, dir)
+		l.project.failed(err)
+		if why != "" {
+			return why
+		}
+	}
+	return ""
+}
+
+// folders returns the list's folder, and those above it up to its feature's.
+func (l *list) folders() []string {
+	_, below := l.project.toolOf(l.file.Path)
+	dirs := []string{path.Dir(l.file.Path)}
+	for len(dirs) < strings.Count(below, "/") {
+		dirs = append(dirs, path.Dir(dirs[len(dirs)-1]))
+	}
+	return dirs
+}
+
+func (p *project) commandsOf(tool *Tool) Commands {
+	commands, known := p.commands[tool]
+	if !known && tool != nil && tool.Commands != nil {
+		var err error
+		commands, err = tool.Commands(p.source.Root)
+		p.failed(err)
+		p.commands[tool] = commands
+	}
+	return commands
+}
+
+// command fills in one of a tool's commands.
+func (l *list) command(pattern string, id plan.ID) string {
+	_, below := l.project.toolOf(l.file.Path)
+	folder, _, _ := strings.Cut(below, "/")
+	return strings.NewReplacer("{name}", shell.Word(asWord(folder)), "{id}", shell.Word(id.Short()), "{dir}", shell.Word(asWord(path.Dir(l.file.Path)))).Replace(pattern)
+}
+
+// word gives the step at a box its Command, Description and files.
+func (p *project) word(l *list, step plan.Next, from plan.Hints) plan.Next {
+	tool, _ := p.toolOf(l.file.Path)
+	step.Description, step.Command = plan.Titled("Do task "+step.Plan.ID.Text, step.Plan.Title), plan.SuccessCommand(step.Plan)
+	read := []string{l.file.Path}
+	if tool != nil {
+		if work := p.commandsOf(tool).Work; work != "" {
+			if dir, _ := p.pointerOf(tool, from.Checkout); dir != "" && !isWithin(l.file.Path, dir) {
+				work += tool.Redirect
+			}
+			step.Command = l.command(work, step.Plan.ID)
+		}
+		read = append(read, p.notesOf(l, tool)...)
+	}
+	return p.withFiles(step, read...)
+}
+
+// notesOf returns the files to read with a list: those beside it, or beside a
+// folder above it.
+func (p *project) notesOf(l *list, tool *Tool) (notes []string) {
+	for _, note := range tool.Notes {
+		for _, dir := range l.folders() {
+			found, err := exists(p.source.Root, path.Join(dir, note))
+			p.failed(err)
+			if found {
+				notes = append(notes, path.Join(dir, note))
+				break
+			}
+		}
+	}
+	return notes
+}
+
+func (p *project) withFiles(step plan.Next, files ...string) plan.Next {
+	step.Read, step.Files = append([]string{}, files...), []string{}
+	for _, file := range files {
+		step.Files = append(step.Files, p.source.FromPlanning(file))
+	}
+	return step
+}
+
+func (p *project) Finish(_ plan.Progress, step plan.Next) plan.Finish {
+	if step.Action != plan.Execute {
+		return plan.Finish{Task: step.Description + "."}
+	}
+	file := p.source.FromTop(step.Plan.Path())
+	return plan.Finish{
+		Task: step.Description + ". Leave the list's other tasks alone, even if the command above would go on to them.",
+		How:  p.kindOf(file).HowToTick(file, step.Plan), State: []string{p.source.Dir, file},
+	}
+}
+
+// Checks returns none, since no list says how it is checked.
+func (*project) Checks(plan.Plan) ([]string, error) { return nil, nil }

@@ -1,0 +1,272 @@
+package plantest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/testenv"
+)
+
+// A Task is a plan to write. No other has its Number, which gives its place.
+type Task struct {
+	Number int
+	Done   bool
+}
+
+// Title has no word of another task's.
+func (t Task) Title() string { return fmt.Sprintf("verb%d noun%[1]d", t.Number) }
+
+// Mark is what is between the brackets of its box.
+func (t Task) Mark() string {
+	if t.Done {
+		return "x"
+	}
+	return " "
+}
+
+// A Subject is a Format, and a way to write a project in it.
+type Subject struct {
+	New func(*plan.Cache) plan.Format
+	// Write returns a project of one phase, that asks for nothing but these tasks.
+	Write func([]Task) Files
+}
+
+// T is what a helper needs of a test or a property.
+type T interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+// Read reads a source that has no fault of the disk.
+func Read(t T, format interface {
+	Read(plan.Source) (*plan.Tree, error)
+}, source plan.Source,
+) *plan.Tree {
+	t.Helper()
+	tree, err := format.Read(source)
+	if err != nil {
+		t.Fatalf("cannot read: %v", err)
+	}
+	return tree
+}
+
+// Run tests what all the product expects of a Format.
+func Run(t *testing.T, s Subject) {
+	for name, property := range map[string]func(*rapid.T){
+		"counts and next":        s.countsAndNext,
+		"passing over":           s.passingOver,
+		"diff":                   s.diff,
+		"ticks":                  s.ticks,
+		"complete elsewhere":     s.completeElsewhere,
+		"however it is saved":    s.howeverSaved,
+		"damaged cache":          s.damagedCache,
+		"damaged file":           s.damagedFile,
+		"what it reads is known": s.watched,
+	} {
+		t.Run(name, func(t *testing.T) { testenv.Property(t, property) })
+	}
+}
+
+// drawTasks always has the first, so that two versions are of one project.
+func drawTasks(t *rapid.T, label string) (tasks []Task) {
+	for n := 1; n <= 6; n++ {
+		if n == 1 || rapid.IntRange(0, 3).Draw(t, label+" has") > 0 {
+			tasks = append(tasks, Task{n, rapid.Bool().Draw(t, label+" done")})
+		}
+	}
+	return tasks
+}
+
+func titles(tasks []Task, keep func(Task) bool) (titles []string) {
+	for _, task := range tasks {
+		if keep(task) {
+			titles = append(titles, task.Title())
+		}
+	}
+	return titles
+}
+
+func isOpen(t Task) bool { return !t.Done }
+
+func expect(t *rapid.T, what string, plans []plan.Plan, want []string) {
+	t.Helper()
+	var got []string
+	for _, p := range plans {
+		got = append(got, p.Title)
+	}
+	if !slices.Equal(got, want) {
+		t.Fatalf("%s are %q, want %q", what, got, want)
+	}
+}
+
+func (s Subject) read(t *rapid.T, source plan.Source) (*plan.Tree, plan.Progress) {
+	tree := Read(t, s.New(&plan.Cache{}), source)
+	return tree, tree.Progress(plan.Hints{Whole: true})
+}
+
+func (s Subject) countsAndNext(t *rapid.T) {
+	tasks := drawTasks(t, "task")
+	open := titles(tasks, isOpen)
+	tree, p := s.read(t, s.Write(tasks).Source())
+	if p.Total != len(tasks) || p.Completed != len(tasks)-len(open) || (p.Next.Action == plan.Done) != (len(open) == 0) || len(p.Doubts) > 0 {
+		t.Fatalf("%s, next %s, doubts %v", p.Count(), p.Next.Description, p.Doubts)
+	}
+	for _, want := range tree.Plans() {
+		if got, _ := tree.Find(want.ID.Text); got.Title != want.Title || tree.Phase(want.ID.Phase).Written() == 0 {
+			t.Fatalf("the id %s finds %q", want.ID, got.Title)
+		}
+	}
+	if len(open) == 0 {
+		return
+	}
+	expect(t, "the first steps", []plan.Plan{p.Next.Plan, tree.Steps(p, nil)[0].Plan}, []string{open[0], open[0]})
+	if finish := tree.Finish(p, p.Next); p.Next.Description == "" || len(p.Next.Files) == 0 || finish.Task == "" || finish.How == "" || tree.Nouns.Plan == "" {
+		t.Fatalf("an agent is told too little: %+v, %+v", p.Next, finish)
+	}
+}
+
+func (s Subject) passingOver(t *rapid.T) {
+	tree, p := s.read(t, s.Write(drawTasks(t, "task")).Source())
+	passOver := map[string]bool{}
+	for steps := tree.Steps(p, passOver); len(steps) > 0; steps = tree.Steps(p, passOver) {
+		if passOver[steps[0].TaskID()] || steps[0].Plan.Complete {
+			t.Fatalf("%s is handed out again", steps[0].TaskID())
+		}
+		passOver[steps[0].TaskID()] = true
+	}
+}
+
+func (s Subject) diff(t *rapid.T) {
+	was, is := drawTasks(t, "before"), drawTasks(t, "after")
+	lacks := func(tasks []Task) func(Task) bool {
+		return func(task Task) bool {
+			return !slices.ContainsFunc(tasks, func(t Task) bool { return t.Number == task.Number })
+		}
+	}
+	// A ticked task that goes while another comes may be one that was reworded.
+	if slices.ContainsFunc(was, func(task Task) bool { return task.Done && lacks(is)(task) }) {
+		is = slices.DeleteFunc(is, func(task Task) bool { return task.Done && lacks(was)(task) })
+	}
+	d, err := s.New(&plan.Cache{}).Diff(plan.Change{Before: s.Write(was).Source(), After: s.Write(is).Source()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "completed", d.Completed, titles(is, func(task Task) bool { return task.Done && !slices.Contains(was, task) }))
+	expect(t, "reopened", d.Reopened, titles(was, func(task Task) bool { return task.Done && slices.Contains(is, Task{Number: task.Number}) }))
+	expect(t, "added", d.Added, titles(is, lacks(was)))
+	expect(t, "removed", d.Removed, titles(was, lacks(is)))
+	if finished := len(d.Completed) > 0 && !slices.ContainsFunc(is, isOpen); finished != (d.Finished != "") {
+		t.Fatalf("it finished %q", d.Finished)
+	}
+}
+
+func (s Subject) ticks(t *rapid.T) {
+	tasks := drawTasks(t, "task")
+	files := s.Write(tasks)
+	before, _ := s.read(t, files.Source())
+	if !before.Boxes {
+		return
+	}
+	i := rapid.IntRange(0, len(tasks)-1).Draw(t, "ticked")
+	source := files.Source()
+	source.Ticks = map[plan.ID]bool{before.Plans()[i].ID: true}
+	after := Read(t, before.Format, source)
+	d, err := before.DiffTo(after)
+	if err != nil || len(after.Unwritten) != len(d.Completed) {
+		t.Fatalf("%v are unwritten (%v)", after.Unwritten, err)
+	}
+	expect(t, "completed", d.Completed, titles(tasks[i:i+1], isOpen))
+
+	// Another copy has other tasks, so that the box is elsewhere, or nowhere.
+	other := drawTasks(t, "copied")
+	copied := s.Write(other)
+	for _, edit := range after.Edits(after.Progress(plan.Hints{}), false) {
+		name := source.FromTop(edit.Path)
+		copied[name] = string(edit.Apply(edit.Apply([]byte(copied[name]))))
+	}
+	for j := range other {
+		other[j].Done = other[j].Done || other[j].Number == tasks[i].Number && !tasks[i].Done
+	}
+	if !maps.Equal(copied, s.Write(other)) {
+		t.Fatalf("after the tick of task %d the copy is %q", tasks[i].Number, copied)
+	}
+}
+
+func (s Subject) completeElsewhere(t *rapid.T) {
+	tasks := drawTasks(t, "task")
+	tree, _ := s.read(t, s.Write(tasks).Source())
+	open := titles(tasks, isOpen)
+	for i := range tasks {
+		tasks[i].Done = true
+	}
+	disk := s.Write(tasks)
+	expect(t, "complete on disk", tree.CompleteOnlyIn(plan.Source{Planning: disk.Disk(Dir), Root: disk.Disk("."), Dir: Dir}), open)
+}
+
+// answer is all that is said of a project.
+func answer(tree *plan.Tree) string {
+	p := tree.Progress(plan.Hints{Whole: true})
+	return fmt.Sprintf("%s %+v %+v %+v %+v", p.Count(), p.Next, p.Doubts, tree.Plans(), tree.Warnings)
+}
+
+func (s Subject) howeverSaved(t *rapid.T) {
+	files := s.Write(drawTasks(t, "task"))
+	dress := rapid.SampledFrom([]func(string) string{
+		func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
+		func(text string) string { return "\uFEFF" + text },
+		func(text string) string { return text + "\n\n" },
+		strings.TrimSpace,
+	}).Draw(t, "dress")
+	dressed := Files{}
+	for name, content := range files {
+		dressed[name] = dress(content)
+	}
+	onDisk := dressed.Source()
+	onDisk.Planning, onDisk.Root = dressed.Disk(Dir), dressed.Disk(".")
+	want, _ := s.read(t, files.Source())
+	if got, _ := s.read(t, onDisk); answer(got) != answer(want) {
+		t.Fatalf("got  %s\nwant %s", answer(got), answer(want))
+	}
+}
+
+func (s Subject) damagedCache(t *rapid.T) {
+	var saved []byte
+	for range 3 {
+		source, cache := s.Write(drawTasks(t, "task")).Source(), plan.NewCache(saved)
+		want, _ := s.read(t, source)
+		if got := Read(t, s.New(cache), source); answer(got) != answer(want) {
+			t.Fatalf("got  %s\nwant %s", answer(got), answer(want))
+		}
+		added, _ := cache.Changes()
+		saved = append(saved, added...)
+		at := rapid.IntRange(0, len(saved)).Draw(t, "damage at")
+		saved = slices.Delete(saved, at, min(len(saved), at+rapid.IntRange(0, 200).Draw(t, "damage")))
+	}
+}
+
+func (s Subject) damagedFile(t *rapid.T) {
+	files := s.Write([]Task{{1, true}, {2, true}})
+	name := rapid.SampledFrom(slices.Sorted(maps.Keys(files))).Draw(t, "file")
+	if _, p := s.read(t, files.With(Files{name: "\x00" + files[name]}).Source()); p.Next.Action == plan.Done || len(p.Doubts) == 0 {
+		t.Fatalf("with %s damaged, next is %s, and the doubts are %v", name, p.Next.Action, p.Doubts)
+	}
+}
+
+func (s Subject) watched(t *rapid.T) {
+	format, files := s.New(&plan.Cache{}), s.Write(drawTasks(t, "task"))
+	if fit, _, err := format.Fit(files.Source()); fit <= plan.ByDefault || err != nil {
+		t.Fatalf("its own project has the fit %d (%v)", fit, err)
+	}
+	tree := Read(t, format, files.Source())
+	for name := range files {
+		if !tree.IsState(name) || !strings.HasPrefix(name, Dir+"/") && !format.Watched(nil).Match(name) {
+			t.Fatalf("a commit that changes %s would pass for an ordinary one, or for work", name)
+		}
+	}
+}

@@ -1,0 +1,161 @@
+// Package stories reads the prd.json of Ralph and of the loops that are like it.
+// A story is a plan, and its "passes" is its box.
+package stories
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
+	"github.com/gsd-state/gsd-state/internal/jsondoc"
+	"github.com/gsd-state/gsd-state/internal/textfile"
+)
+
+// Kind is that of lists of stories.
+var Kind = &lists.Kind{
+	Extension: ".json", Parse: parse, Tick: tick, HowToTick: howToTick, Refilled: true,
+	Remedy: `write each story in "userStories", with "passes": true or false`,
+	Tools: []*lists.Tool{{
+		Lists: plan.Globs{"prd.json", "scripts/ralph/prd.json"}, Notes: []string{"progress.txt"},
+		// Without dependsOn, the priorities are the order of need.
+		InOrder: func(l *box.List) bool {
+			return !slices.ContainsFunc(l.Boxes, func(b box.Box) bool { return len(b.Details) > 0 })
+		},
+	}},
+	Strays: plan.Globs{"*/prd.json", "*/*/prd.json"},
+}
+
+// storiesOf returns the stories, and apart from them those with no truth value.
+func storiesOf(doc *jsondoc.Doc) (stories, unknown []*jsondoc.Value) {
+	all := cmp.Or(doc.Root.Get("userStories"), doc.Root.Get("stories"), doc.Root)
+	if !all.IsArray() {
+		return nil, nil
+	}
+	for _, story := range all.Members() {
+		if passes := story.Get("passes"); isTrue(passes) || is(passes, "false") {
+			stories = append(stories, story)
+		} else {
+			unknown = append(unknown, story)
+		}
+	}
+	return stories, unknown
+}
+
+func isTrue(v *jsondoc.Value) bool { return is(v, "true") }
+
+// is tells a literal from a string of the same letters.
+func is(v *jsondoc.Value, literal string) bool {
+	if v == nil {
+		return false
+	}
+	written, _ := v.MarshalJSON() // it cannot fail
+	return string(written) == literal
+}
+
+func parse(text []byte) *box.List {
+	doc, err := jsondoc.Parse(text)
+	if syntax, ok := errors.AsType[*jsondoc.SyntaxError](err); ok {
+		return box.Faulty(syntax.Line, "it is not valid JSON ("+syntax.Cause+"); correct it")
+	} else if err != nil {
+		return box.Faulty(0, err.Error())
+	}
+	stories, unknown := storiesOf(doc)
+	boxes, marks := make([]box.Box, len(stories)), make([]byte, len(stories))
+	for i, story := range stories {
+		boxes[i], marks[i] = boxOf(story), box.Open
+		if isTrue(story.Get("passes")) {
+			marks[i] = box.Ticked
+		}
+	}
+	list, unknownIDs := box.New(boxes, marks), map[string]bool{}
+	for _, story := range unknown {
+		list.Unknown = append(list.Unknown, cmp.Or(story.Get("passes"), story).Line()-1)
+		unknownIDs[story.Get("id").Text()] = true
+	}
+	for i, b := range boxes {
+		for _, id := range b.Details {
+			// An id that no story has is met, as in ralph-tui.
+			if need, found := list.Index(asID(id)); found && need != i {
+				boxes[i].Needs = append(boxes[i].Needs, need)
+			}
+			if unknownIDs[id] {
+				boxes[i].Person = "it depends on " + asID(id) + ", which may not have passed"
+			}
+		}
+	}
+	// Ralph takes another branch for the start of another list.
+	if branch := doc.Root.Get("branchName").Text(); branch != "" {
+		list.Name = box.Slug(path.Base(branch))
+	}
+	return list
+}
+
+// boxOf gives the ids of "dependsOn" as the box's Details.
+func boxOf(story *jsondoc.Value) box.Box {
+	b := box.Box{
+		ID: asID(story.Get("id").Text()), Title: plan.TidyTitle(cmp.Or(story.Get("title").Text(), story.Get("description").Text())),
+		Details: needsOf(story), Line: story.Get("passes").Line() - 1, Parent: box.None, Rank: math.MaxInt32,
+	}
+	b.OwnID = b.ID != ""
+	if !b.OwnID {
+		b.ID = cmp.Or(box.Slug(b.Title), "story")
+	}
+	// A story that is put in between gets a priority such as 2.5.
+	const steps = 1000
+	if priority, err := strconv.ParseFloat(strings.TrimLeft(story.Get("priority").Text(), "Pp"), 64); err == nil && math.Abs(priority*steps) < math.MaxInt32 {
+		b.Rank = int(priority * steps)
+	}
+	b.Person = cmp.Or(box.WhyPerson(b.Title), box.WhyPerson(story.Get("status").Text()))
+	for _, key := range []string{"blocked", "skipped", "deferred"} {
+		if isTrue(story.Get(key)) {
+			b.Person = "it says " + key
+		}
+	}
+	return b
+}
+
+func needsOf(story *jsondoc.Value) []string {
+	needs := cmp.Or(story.Get("dependsOn"), story.Get("depends_on"), story.Get("dependencies"))
+	if id := needs.Text(); id != "" {
+		return []string{id}
+	}
+	return needs.Texts()
+}
+
+// asID returns an id as one word, which can stand after a slash and before a colon.
+func asID(id string) string {
+	return strings.Join(strings.Fields(strings.NewReplacer(":", " ", "/", " ").Replace(plan.TidyTitle(id))), "-")
+}
+
+func tick(_ *box.List, file []byte, boxes []int) []byte {
+	if len(boxes) == 0 {
+		return file
+	}
+	ticked, err := textfile.Rewrite(file, func(text []byte) ([]byte, error) {
+		doc, err := jsondoc.Parse(text)
+		if err != nil {
+			return nil, err
+		}
+		stories, _ := storiesOf(doc)
+		for _, i := range boxes {
+			stories[i].Get("passes").Replace(true)
+		}
+		return doc.Bytes(), nil
+	})
+	if err != nil {
+		return file // what could not be saved as it was stays as it is
+	}
+	return ticked
+}
+
+func howToTick(file string, p plan.Plan) string {
+	return fmt.Sprintf(`When the work is done, set its "passes" to true at %s:%d, and commit that too. Change no other story.`, textfile.Visible(file), p.Line)
+}

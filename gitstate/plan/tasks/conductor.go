@@ -1,0 +1,26 @@
+package tasks
+
+import (
+	"io/fs"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
+)
+
+// conductor is installed for a user, so no repository shows how it is spelled.
+var conductor = &lists.Tool{
+	Home: "conductor/tracks.md", Folders: []string{"conductor/tracks"}, File: "plan.md", Archive: plan.Globs{"conductor/archive/*/**/plan.md"},
+	Specs: []string{"spec.md"}, Notes: []string{"spec.md", "../../workflow.md"},
+	Commands: func(fs.FS) (lists.Commands, error) {
+		return commands("/conductor:", "newTrack", "implement {name}", ""), nil
+	},
+	Hold: cancelled, Reads: plan.Globs{"conductor/workflow.md", "conductor/tracks/*/metadata.json"},
+}
+
+func cancelled(root fs.FS, dir string) (string, error) {
+	track, _, _, err := readJSON[struct{ Status string }](root, dir+"/metadata.json")
+	if track.Status == "cancelled" {
+		return "its metadata.json says that it is cancelled", err
+	}
+	return "", err
+}

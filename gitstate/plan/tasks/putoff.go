@@ -1,0 +1,88 @@
+package tasks
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+)
+
+var (
+	// statusDetail matches a line below a box that is about the box itself, unlike
+	// "cancelled: refund the card" or "Manual: open the page", which describe its work.
+	statusDetail = lazyregexp.New(`(?i)^[^\pL]*(?:(?:status|note)[\s*_]*:|deferred|postponed|blocked|on hold)`)
+	notBlocked   = lazyregexp.New(`(?i)blocked(?: by)?[\s*_:]+(?:none|nothing|no\W*$|n/a|-\W*$)`)
+	blockedByBox = lazyregexp.New(`(?i)blocked by[\s*_:\x60]+(?:tasks? )?[A-Z-]{0,4}\d`)
+)
+
+// markPutOff finds the boxes that are optional by their heading, and those that
+// need a person by their own words, their heading's or their parent's.
+func markPutOff(list *box.List) {
+	var headings, byHeading string
+	var optional bool
+	for i := range list.Boxes {
+		b := &list.Boxes[i]
+		if b.Headings != headings {
+			headings = b.Headings
+			optional, byHeading = judgeHeadings(headings, titleOf(list))
+		}
+		b.Optional, b.Person = b.Optional || optional, cmp.Or(b.Person, whyPerson(b), byHeading)
+		if b.Parent != box.None {
+			b.Person = cmp.Or(b.Person, list.Boxes[b.Parent].Person)
+		}
+	}
+}
+
+func whyPerson(b *box.Box) string {
+	texts, wraps := []string{b.Words}, true
+	for _, detail := range b.Details {
+		wraps = wraps && !startsItem(detail)
+		if statusDetail().MatchString(detail) {
+			texts = append(texts, strings.TrimLeft(detail, "-+*> "))
+		} else if wraps {
+			texts[0] += " " + detail
+		}
+	}
+	for _, text := range texts {
+		if box.WhyPerson(text) == "" {
+			continue
+		}
+		text = notBlocked().ReplaceAllString(text, "")
+		if len(b.Needs) > 0 {
+			text = blockedByBox().ReplaceAllString(text, "") // it only waits
+		}
+		if why := box.WhyPerson(text); why != "" {
+			return why
+		}
+	}
+	return ""
+}
+
+// startsItem tells a detail of its own from the rest of a wrapped line.
+func startsItem(detail string) bool {
+	return strings.ContainsAny(detail[:min(len(detail), 1)], "-*+_>|`0123456789")
+}
+
+// titleOf returns the heading that all boxes are below, or "".
+func titleOf(list *box.List) string {
+	first, _, _ := strings.Cut(list.Boxes[0].Headings, "\n")
+	last, _, _ := strings.Cut(list.Boxes[len(list.Boxes)-1].Headings, "\n")
+	if first != last {
+		return ""
+	}
+	return first
+}
+
+func judgeHeadings(headings, title string) (optional bool, person string) {
+	for heading := range strings.SplitSeq(headings, "\n") {
+		switch isOptional, word := box.HeadingSays(heading); {
+		case isOptional:
+			optional = true
+		case word == "backlog" && heading == title: // a list may be called so
+		case word != "":
+			person = "its heading says " + word
+		}
+	}
+	return optional, person
+}

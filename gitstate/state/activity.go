@@ -1,0 +1,56 @@
+package state
+
+import "github.com/gsd-state/gsd-state/gitstate/statefile"
+
+// An activity says what to do with Status and Last activity, which people and
+// GSD write too.
+type activity struct {
+	rewriteStatus, rewriteLast bool
+	// restore has the lines to put back, after an amend took a commit's row away.
+	restore statefile.Activity
+}
+
+// activityAt lets a commit that records a row rewrite each of the two lines,
+// unless its author changed that line.
+func (w *walker) activityAt(c *commitState) (a activity) {
+	own, parent := w.files.StateFile(c.Snapshot).Activity(), w.files.FirstParent(c.Snapshot)
+	amended := w.files.StateFile(w.files.At(w.replacedBy(c.Snapshot))).Activity()
+	statusIsOurs, lastIsOurs := own.LooksOurs()
+	statusFromFold := statusIsOurs && lastIsOurs && own == amended
+	if len(c.log.Since(w.files.Log(parent))) == 0 {
+		if lastIsOurs && own.Last == amended.Last {
+			a.restore.Last = w.files.StateFile(parent).Activity().Last
+		}
+		if statusFromFold {
+			a.restore.Status = w.files.StateFile(parent).Activity().Status
+		}
+		return a
+	}
+	a.rewriteStatus, a.rewriteLast = statusFromFold, lastIsOurs
+	for _, id := range c.Parents {
+		inherited := w.files.StateFile(w.files.At(id)).Activity()
+		a.rewriteStatus = a.rewriteStatus || own.Status == inherited.Status
+		a.rewriteLast = a.rewriteLast || own.Last == inherited.Last
+	}
+	return a
+}
+
+// change returns the lines to replace in a copy of the stored file, and what to
+// replace them by. Now is what the two lines would say of the state.
+func (a activity) change(stored, copied, now statefile.Activity) (from, to statefile.Activity) {
+	from, to = stored, a.restore
+	// The copy may hold an earlier update of ours that no commit took.
+	if statusIsOurs, lastIsOurs := copied.LooksOurs(); lastIsOurs && copied.Last != stored.Last {
+		from.Last = copied.Last
+		if statusIsOurs {
+			from.Status = copied.Status
+		}
+	}
+	if a.rewriteStatus {
+		to.Status = now.Status
+	}
+	if a.rewriteLast {
+		to.Last = now.Last
+	}
+	return from, to
+}

@@ -1,0 +1,116 @@
+// Package ledger keeps a clone's notes on what its hooks have already done.
+// The notes save work. Without them the same state is derived from git.
+package ledger
+
+import (
+	"bytes"
+	"hash/fnv"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
+)
+
+// maxSize is the size at which the list of settled commits loses its older half.
+const maxSize = 128 << 10
+
+// Untracked stands for the conditions of a commit that does not hold the
+// state. No later commit's match, since the plans may change unseen by git.
+const Untracked = "in-place"
+
+// A Ledger is those notes, as one working tree sees them.
+type Ledger struct {
+	git *git.Repo
+	// settled is nil until it is read.
+	settled []byte
+}
+
+// Open reads nothing yet.
+func Open(repo *git.Repo) *Ledger { return &Ledger{git: repo} }
+
+// Reload is for when a hook may have written since the ledger was read.
+func (l *Ledger) Reload() { l.settled = nil }
+
+// Worktree returns a suffix that tells this working tree's files from those of
+// the clone's others.
+func (l *Ledger) Worktree() string {
+	if l.git.IsLinked() {
+		return "-" + filepath.Base(l.git.Dir)
+	}
+	return ""
+}
+
+func (l *Ledger) file(name string) lockedfile.Scratch {
+	return lockedfile.Scratch(filepath.Join(l.git.PrivateDir(), name))
+}
+
+func (l *Ledger) load() []byte {
+	if l.settled == nil {
+		l.settled = l.file("settled").Read()
+	}
+	return l.settled
+}
+
+// IsEmpty reports whether no commit is settled.
+func (l *Ledger) IsEmpty() bool { return len(l.load()) == 0 }
+
+// Settled returns the conditions under which this clone found a commit's files
+// up to date, or "" if it has not.
+func (l *Ledger) Settled(id git.ID) (conditions string) {
+	at := bytes.LastIndex(l.load(), []byte(id+" "))
+	if at < 0 || id == "" {
+		return ""
+	}
+	line, _, whole := bytes.Cut(l.settled[at+len(id)+1:], []byte("\n"))
+	if !whole {
+		return ""
+	}
+	return string(line)
+}
+
+// Settle notes that a commit needs nothing more.
+func (l *Ledger) Settle(id git.ID, conditions string) {
+	line := []byte(string(id) + " " + conditions + "\n")
+	l.settled = append(l.load(), line...)
+	if len(l.settled) <= maxSize {
+		l.file("settled").Append(line)
+		return
+	}
+	_, l.settled, _ = bytes.Cut(l.settled[maxSize/2:], []byte("\n"))
+	l.file("settled").Replace(l.settled)
+}
+
+// Attempted returns the last commit whose fold failed or held back.
+func (l *Ledger) Attempted() git.ID { return git.ID(l.file("attempted" + l.Worktree()).Read()) }
+
+// Attempt notes such a commit.
+func (l *Ledger) Attempt(id git.ID) { l.file("attempted" + l.Worktree()).Replace([]byte(id)) }
+
+func (l *Ledger) completeFile(project string) lockedfile.Scratch {
+	sum := fnv.New32a()
+	_, _ = sum.Write([]byte(project))
+	return l.file("complete-" + strconv.FormatUint(uint64(sum.Sum32()), 16) + l.Worktree())
+}
+
+// Complete returns the names of an untracked project's plans that were complete
+// at an earlier run. It is nil before the first NoteComplete.
+func (l *Ledger) Complete(project string) map[string]bool {
+	text := string(l.completeFile(project).Read())
+	if text == "" {
+		return nil
+	}
+	names := map[string]bool{}
+	for name := range strings.SplitSeq(text, "\n") {
+		names[name] = true
+	}
+	return names
+}
+
+// NoteComplete adds to those names.
+func (l *Ledger) NoteComplete(project string, names []string) {
+	if len(names) > 0 || l.Complete(project) == nil {
+		l.completeFile(project).Append([]byte(strings.Join(names, "\n") + "\n"))
+	}
+}

@@ -1,0 +1,122 @@
+package state
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan/formats"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
+)
+
+// source returns a commit's plans, unread.
+func (f *Files) source(s Snapshot) plan.Source {
+	return plan.Source{
+		Planning: f.git.FS(s.Dir, project.MaxState), Root: f.git.FS(s.Tree, project.MaxState), Dir: string(f.project),
+		Named: f.settingsAt(s).Tasks, Secondary: f.isSecondary, Past: f.past(s), Failed: f.fail,
+	}
+}
+
+// changeAt returns the two sides of a commit, with the lists that some patterns name.
+func (f *Files) changeAt(s Snapshot, named plan.Globs) plan.Change {
+	c := plan.Change{Before: f.source(f.FirstParent(s)), After: f.source(s)}
+	c.Before.Named, c.After.Named = named, named
+	return c
+}
+
+// past is that of a plan.Source.
+func (f *Files) past(tip Snapshot) func(plan.Globs) iter.Seq2[plan.Revision, error] {
+	if tip.ID == "" {
+		return nil
+	}
+	return func(globs plan.Globs) iter.Seq2[plan.Revision, error] {
+		return func(yield func(plan.Revision, error) bool) {
+			for id, err := range f.git.Changing(tip.ID, globs) {
+				s := f.At(id)
+				r := plan.Revision{ID: string(id), Time: s.Time, Shallow: f.git.IsShallow(id), Change: f.changeAt(s, f.settingsAt(tip).Tasks)}
+				if !yield(r, cmp.Or(err, f.err)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Plans returns a commit's plans as its files have them. A search through the
+// commits mostly finds those of the last one again.
+func (f *Files) Plans(s Snapshot) *plan.Tree {
+	// A workstream shares settings with the planning directory around it.
+	if last := f.last; last.tree != nil && len(last.tree.Source.Ticks) == 0 && !f.mayDiffer(last.Snapshot, s, f.project.Root()) {
+		return last.tree
+	}
+	return f.plansWith(s, nil)
+}
+
+// HasPlansInPlanning reports whether a commit's plans are in the planning directory.
+func (f *Files) HasPlansInPlanning(s Snapshot) bool {
+	fit, err := f.memory().Formats.BestFit(f.source(s))
+	f.fail(err)
+	return fit == plan.InPlanning
+}
+
+// readPlans are the plans that were read last.
+type readPlans struct {
+	Snapshot
+	tree *plan.Tree
+}
+
+func (f *Files) plansWith(s Snapshot, ticks map[plan.ID]bool) *plan.Tree {
+	if last := f.last; last.tree == nil || last.ID != s.ID || !maps.Equal(last.tree.Source.Ticks, ticks) {
+		source := f.source(s)
+		source.Ticks = ticks
+		f.last = readPlans{s, f.read(source)}
+	}
+	return f.last.tree
+}
+
+// read returns no plans after a failure.
+func (f *Files) read(source plan.Source) *plan.Tree {
+	tree, err := f.memory().Formats.Read(source)
+	if err != nil {
+		f.fail(fmt.Errorf("cannot read the plans of %s: %w", f.project, err))
+		tree, _ = f.memory().Formats.Read(plan.Source{Planning: f.git.FS("", 0), Failed: f.fail}) // nothing is there to fail
+	}
+	return tree
+}
+
+// Diff finds what was done between two commits' files.
+func (f *Files) Diff(before, after Snapshot) plan.Diff {
+	return f.diff(plan.Change{Before: f.source(before), After: f.source(after)})
+}
+
+func (f *Files) diff(c plan.Change) plan.Diff {
+	diff, err := f.memory().Formats.Diff(c)
+	if err != nil {
+		f.fail(fmt.Errorf("cannot read the plans of %s: %w", f.project, err))
+	}
+	return diff
+}
+
+// mayDiffer reports whether two commits differ in a directory, or in a file
+// outside it that plans are read from.
+func (f *Files) mayDiffer(before, after Snapshot, dir string) bool {
+	if f.lookup(before.Tree, dir).ID != f.lookup(after.Tree, dir).ID {
+		return true
+	}
+	differ, err := ListsDiffer(f.git, f.settingsAt(after), before.Commit, after.Commit)
+	f.fail(err)
+	return differ
+}
+
+// ListsDiffer reports whether two commits differ in the settings, or in a file
+// outside the planning directory that plans are read from.
+func ListsDiffer(history History, settings project.Settings, before, after *git.Commit) (bool, error) {
+	if before.Tree == after.Tree {
+		return false, nil
+	}
+	watched := append(formats.All(nil).Watched(settings.Tasks), project.SettingsFile)
+	return watched.Differ(history.FS(before.Tree, 0), history.FS(after.Tree, 0))
+}

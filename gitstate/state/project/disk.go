@@ -1,0 +1,47 @@
+package project
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/gsd-state/gsd-state/internal/confine"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
+)
+
+// A Disk is the working tree, which no path may leave. Its paths are from the top, with
+// slashes.
+type Disk struct{ confine.Tree }
+
+// Read is Blob for a working file.
+func (d Disk) Read(path string, limit int64) ([]byte, error) {
+	content, err := d.Tree.Read(path, limit)
+	if err != nil {
+		return nil, err
+	}
+	return withinLines(path, content, limit)
+}
+
+// ReadNamed is Read for a file that the user named, which may lie anywhere.
+func ReadNamed(name string, limit int64) ([]byte, error) {
+	file, err := confine.Named(name)
+	if err != nil {
+		return nil, err
+	}
+	content, err := lockedfile.Read(file, limit)
+	if err != nil {
+		return nil, err
+	}
+	return withinLines(name, content, limit)
+}
+
+// Has reports whether anything is at a path.
+func (d Disk) Has(path string) bool {
+	_, err := os.Lstat(filepath.Join(string(d.Tree), path))
+	return err == nil
+}
+
+// IsLink reports whether a symbolic link is at a path.
+func (d Disk) IsLink(path string) bool {
+	info, err := os.Lstat(filepath.Join(string(d.Tree), path))
+	return err == nil && info.Mode()&os.ModeSymlink != 0
+}

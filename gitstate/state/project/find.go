@@ -1,0 +1,226 @@
+package project
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/plan/formats"
+	"github.com/gsd-state/gsd-state/gitstate/statefile"
+	"github.com/gsd-state/gsd-state/internal/confine"
+	"github.com/gsd-state/gsd-state/internal/textfile"
+)
+
+// A Finder finds the projects of one working tree.
+type Finder struct {
+	Disk Disk
+	// Settings are those of the working tree, committed or not.
+	Settings Settings
+
+	git   *git.Repo
+	roots []string
+}
+
+// NewFinder reads the working tree's settings, which say where to look.
+func NewFinder(repo *git.Repo) (*Finder, error) {
+	f := &Finder{Disk: Disk{confine.Tree(repo.Top)}, git: repo}
+	return f, f.Reload()
+}
+
+// FinderOf returns a Finder that looks in these planning directories, and has read no settings.
+func FinderOf(repo *git.Repo, roots []string) *Finder {
+	return &Finder{Disk: Disk{confine.Tree(repo.Top)}, git: repo, roots: roots}
+}
+
+// Reload forgets what was found, for when the working tree may have changed.
+func (f *Finder) Reload() error {
+	text, err := f.Disk.Read(SettingsFile, maxSettings)
+	if err != nil {
+		return err
+	}
+	f.roots = nil
+	f.Settings, err = parseSettings(text)
+	return err
+}
+
+// Roots returns the planning directories. With none yet, it is where init
+// would make one.
+func (f *Finder) Roots() []string {
+	if f.roots == nil {
+		f.roots = f.findRoots()
+	}
+	return f.roots
+}
+
+// Default is the project to speak of when there is none.
+func (f *Finder) Default() Project { return Project(f.Roots()[0]) }
+
+func (f *Finder) findRoots() []string {
+	if f.Settings.Planning != "" || f.Disk.Has(string(Usual)) {
+		return f.withNamed(cmp.Or(f.Settings.Planning, string(Usual)))
+	}
+	// Only the shallowest count: deeper ones are fixtures or vendored.
+	staged, _ := f.git.Staged(statefile.Name) // whatever reads the index next reports a failure
+	var roots []string
+	for _, entry := range staged {
+		root := Project(path.Dir(entry.Name)).Root()
+		switch depth := strings.Count(root, "/"); {
+		case path.Base(root) != string(Usual), slices.Contains(roots, root):
+		case len(roots) == 0 || depth < strings.Count(roots[0], "/"):
+			roots = []string{root}
+		case depth == strings.Count(roots[0], "/"):
+			roots = append(roots, root)
+		}
+	}
+	for dir := f.here(); len(roots) == 0; dir = path.Dir(dir) {
+		if root := path.Join(dir, string(Usual)); dir == "." || f.Disk.Has(root) {
+			roots = f.withNamed(root)
+		}
+	}
+	return roots
+}
+
+// projectVariable makes GSD keep a project in a directory below .planning.
+const projectVariable = "GSD_PROJECT"
+
+// chosenRoot returns the directory that projectVariable names in a root, or "".
+func chosenRoot(root string) string {
+	name := strings.TrimSpace(os.Getenv(projectVariable))
+	if name == "" || name == "." || strings.ContainsAny(name, `/\`) || strings.Contains(name, "..") {
+		return ""
+	}
+	return path.Join(root, name)
+}
+
+// withNamed returns a planning directory and the named projects in it, the
+// chosen one first. Beside a STATE.md of the root's own, any other is more
+// likely a backup.
+func (f *Finder) withNamed(root string) (roots []string) {
+	if chosen := chosenRoot(root); chosen != "" {
+		roots = append(roots, chosen)
+	}
+	if f.Disk.Has(Project(root).State()) {
+		return append(roots, root)
+	}
+	entries, _ := f.Disk.ReadDir(root)
+	for _, entry := range entries {
+		p := Project(path.Join(root, entry.Name()))
+		if entry.IsDir() && !slices.Contains(roots, string(p)) && f.Disk.Has(p.State()) && f.Disk.Has(p.File(formats.Roadmap)) {
+			roots = append(roots, string(p))
+		}
+	}
+	return append(roots, root)
+}
+
+// here is the directory that the user is in. Git starts a hook at the top, and
+// tells it in GIT_PREFIX.
+func (f *Finder) here() string {
+	if prefix := os.Getenv("GIT_PREFIX"); f.git.Prefix == "." && prefix != "" && !path.IsAbs(prefix) {
+		return path.Clean(prefix)
+	}
+	return f.git.Prefix
+}
+
+// All lists the projects that have a STATE.md in a commit or in the working tree.
+func (f *Finder) All(commit *git.Commit) (found []Project, err error) {
+	for _, root := range f.Roots() {
+		if root != "." && f.Disk.Has(root+"/.git") {
+			continue // a repository of its own
+		}
+		workstreams, err := f.subdirs(commit, path.Join(root, workstreamsDir))
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range append([]Project{Project(root)}, workstreams...) {
+			exists, err := f.HasState(p, commit)
+			if err != nil {
+				return nil, err
+			}
+			if exists {
+				found = append(found, p)
+			}
+		}
+	}
+	return found, nil
+}
+
+// subdirs lists what a directory holds in a commit or in the working tree.
+func (f *Finder) subdirs(commit *git.Commit, dir string) (found []Project, err error) {
+	tree, err := f.git.Lookup(commit.Tree, dir)
+	var committed []git.Entry
+	if err == nil && tree.IsDir() {
+		committed, err = f.git.Entries(tree.ID)
+	}
+	for _, entry := range committed {
+		found = append(found, Project(path.Join(dir, entry.Name)))
+	}
+	entries, _ := f.Disk.ReadDir(dir) // most projects have no such directory
+	for _, entry := range entries {
+		found = append(found, Project(path.Join(dir, entry.Name())))
+	}
+	slices.Sort(found)
+	return slices.Compact(found), err
+}
+
+// IsTracked reports whether a commit holds a project's STATE.md.
+func (f *Finder) IsTracked(p Project, commit *git.Commit) (bool, error) {
+	entry, err := f.git.Lookup(commit.Tree, p.State())
+	return entry.ID != "", err
+}
+
+// HasState reports whether a commit or the working tree has a project's STATE.md.
+func (f *Finder) HasState(p Project, commit *git.Commit) (bool, error) {
+	tracked, err := f.IsTracked(p, commit)
+	return tracked || f.Disk.Has(p.State()), err
+}
+
+// Each visits all projects, of which there must be one at least.
+func (f *Finder) Each(commit *git.Commit, visit func(Project) error) error {
+	projects, err := f.All(commit)
+	if err == nil && len(projects) == 0 {
+		return f.Default().ErrNoState()
+	}
+	for _, p := range projects {
+		err = errors.Join(err, visit(p))
+	}
+	return err
+}
+
+// Current returns the project that a command is about.
+func (f *Finder) Current(commit *git.Commit) (Project, error) {
+	projects, err := f.All(commit)
+	if err != nil {
+		return "", err
+	}
+	if root := f.Roots()[0]; root == chosenRoot(path.Dir(root)) {
+		projects = slices.DeleteFunc(projects, func(p Project) bool { return p.Root() != root })
+	}
+	if len(projects) <= 1 {
+		return append(projects, f.Default())[0], nil
+	}
+	here := f.here() + "/"
+	nearby := slices.DeleteFunc(slices.Clone(projects), func(p Project) bool {
+		return p.Owner() != "." && !strings.HasPrefix(here, p.Owner()+"/")
+	})
+	for _, chosen := range []func(Project) bool{
+		func(p Project) bool {
+			return (p.IsWorkstream() || p.isNamed()) && strings.HasPrefix(here, string(p)+"/")
+		},
+		func(p Project) bool { return p.Name() == os.Getenv("GSD_WORKSTREAM") },
+		func(p Project) bool {
+			active, _ := f.Disk.Read(path.Join(p.Root(), "active-workstream"), maxSettings)
+			return p.Name() == strings.TrimSpace(string(textfile.UTF8(active)))
+		},
+		func(p Project) bool { return !p.IsWorkstream() && !p.isNamed() || len(nearby) == 1 },
+	} {
+		if i := slices.IndexFunc(nearby, chosen); i >= 0 {
+			return nearby[i], nil
+		}
+	}
+	return "", fmt.Errorf("there are several projects here: %q; choose one with `gsd-state -C %s …`", projects, projects[0])
+}

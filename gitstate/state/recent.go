@@ -1,0 +1,69 @@
+package state
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
+)
+
+// An Event is what one commit declared and completed.
+type Event struct {
+	Commit    git.ID
+	Time      time.Time
+	Trailers  history.Trailers
+	Completed []plan.Plan
+}
+
+// Recent returns the events of head and of the commits since the last settled
+// one, oldest first. With no project, they have trailers alone.
+func (r Reader) Recent(p project.Project, head *git.Commit) ([]Event, error) {
+	w := r.walker(Request{Project: cmp.Or(p, project.Usual), Commit: head})
+	var events []Event
+	for _, s := range w.unsettled(w.files.At(head.ID), nil) {
+		event := Event{Commit: s.ID, Time: s.Time, Trailers: history.ParseTrailers(s.Message)}
+		if p != "" {
+			did := w.ownEffect(s)
+			event.Trailers = did.trailers
+			// What a merge completes, its branch's commits have told.
+			if len(s.Parents) == 1 {
+				event.Completed = did.Completed
+			}
+		}
+		events = append(events, event)
+	}
+	return events, w.files.Err()
+}
+
+// unsettled returns head and the commits since the last settled one, oldest
+// first, each merge after the commits that it brings. If the ledger knows none
+// of them, it goes back while mayBeNew says so.
+func (w *walker) unsettled(head Snapshot, mayBeNew func(Snapshot) bool) []Snapshot {
+	mainline := []Snapshot{head}
+	s := w.files.FirstParent(head)
+	for ; s.ID != "" && len(mainline) < MaxWalk && w.reader.Ledger.Settled(s.ID) == ""; s = w.files.FirstParent(s) {
+		mainline = append(mainline, s)
+	}
+	if w.reader.Ledger.Settled(s.ID) == "" {
+		count := 1
+		for mayBeNew != nil && count < len(mainline) && mayBeNew(mainline[count]) {
+			count++
+		}
+		mainline = mainline[:count]
+	}
+
+	var commits []Snapshot
+	for _, s := range slices.Backward(mainline) {
+		brought, err := w.reader.History.BroughtBy(s.Commit, MaxWalk)
+		w.files.fail(err)
+		for _, id := range brought {
+			commits = append(commits, w.files.At(id))
+		}
+		commits = append(commits, s)
+	}
+	return commits
+}

@@ -1,0 +1,101 @@
+package state
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/state/ledger"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
+)
+
+// A Repo derives states, and gives the whole clone to those who act on them.
+type Repo struct {
+	Reader
+	Git      *git.Repo
+	Projects *project.Finder
+	Ledger   *ledger.Ledger
+
+	cache *cache
+}
+
+// Open opens the working tree that holds dir. The Repo must be closed.
+func Open(dir string) (Repo, error) {
+	repo, err := git.Open(dir)
+	if err != nil {
+		return Repo{}, err
+	}
+	projects, err := project.NewFinder(repo)
+	if err != nil {
+		return Repo{}, err
+	}
+	return newRepo(repo, projects), nil
+}
+
+// OpenWithRoots is Open for planning directories that are known already, whatever
+// is checked out now.
+func OpenWithRoots(dir string, roots []string) (Repo, error) {
+	repo, err := git.Open(dir)
+	if err != nil {
+		return Repo{}, err
+	}
+	return newRepo(repo, project.FinderOf(repo, roots)), nil
+}
+
+func newRepo(repo *git.Repo, projects *project.Finder) Repo {
+	notes := ledger.Open(repo)
+	cache := &cache{file: lockedfile.Scratch(filepath.Join(repo.PrivateDir(), "cache"))}
+	return Repo{
+		Reader: Reader{History: gitHistory{repo}, Worktree: worktree{projects, projects.Disk}, Ledger: notes, Memory: cache.load},
+		Git:    repo, Projects: projects, Ledger: notes, cache: cache,
+	}
+}
+
+// Close releases what reading has opened, and saves the cache.
+func (r Repo) Close() {
+	r.cache.save()
+	r.Git.Close()
+}
+
+// A cache is read only when it is needed, which an ordinary commit never does.
+type cache struct {
+	file   lockedfile.Scratch
+	memory Memory
+}
+
+func (c *cache) load() Memory {
+	if c.memory.Cache == nil {
+		c.memory = NewMemory(plan.NewCache(c.file.Read()))
+	}
+	return c.memory
+}
+
+func (c *cache) save() {
+	if c.memory.Cache == nil {
+		return
+	}
+	entries, replace := c.memory.Cache.Changes()
+	if replace {
+		c.file.Replace(entries)
+	} else if len(entries) > 0 {
+		c.file.Append(entries)
+	}
+}
+
+type worktree struct {
+	*project.Finder
+	project.Disk
+}
+
+// AtHead returns the request for a command that works on the working tree, and
+// so follows its settings even before they are committed.
+func (r Repo) AtHead(p project.Project, head *git.Commit) Request {
+	return Request{Project: p, Commit: head, Source: WhereKept, Settings: r.Projects.Settings}
+}
+
+// Checkout is that of a Request.
+func (r Repo) Checkout() *plan.Checkout {
+	return &plan.Checkout{Files: r.Projects.Disk.FS("."), Top: r.Git.Top, Branch: r.Git.Branch(), Getenv: os.Getenv}
+}

@@ -1,0 +1,105 @@
+package state
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
+	"github.com/gsd-state/gsd-state/gitstate/statefile"
+	"github.com/gsd-state/gsd-state/internal/notice"
+)
+
+// A State is a project as of one commit. Nothing changes it once it is derived.
+type State struct {
+	Project project.Project
+	// Commit is never nil. Before the first commit it has no ID.
+	Commit   *git.Commit
+	Settings project.Settings
+	// Tracked is set if the state is kept in commits, not in working files alone.
+	Tracked bool
+	// Adopted is set if gsd-state has written to the project by then.
+	Adopted bool
+
+	// File is STATE.md as it is stored. It is empty if that is missing or damaged.
+	File *statefile.File
+	// Plans have the boxes ticked that trailers have earned, and the files lack.
+	Plans    *plan.Tree
+	Progress plan.Progress
+	// Log is the whole history, with any rows that the stored files lack.
+	Log history.Log
+
+	// Completed are the plans that Commit completed. It is sure to be filled in
+	// only for a commit that has just been made.
+	Completed []plan.Plan
+	// Unnoted names the complete plans of an untracked project that the ledger
+	// lacks. Whoever writes the state notes them, so that they get no second row.
+	Unnoted []string
+	// Remarks are warnings and hints for the person at the terminal.
+	Remarks []notice.Notice
+
+	anchor   plan.Number
+	activity activity
+	files    *Files
+}
+
+// Err reports a failure to read the archive or a task list. Those can be large,
+// so they are read only when needed, which may be after the State was derived.
+func (s *State) Err() error {
+	if s.files == nil {
+		return nil
+	}
+	return s.files.Err()
+}
+
+// ProgressFor returns what a copy of STATE.md should say. It may name another
+// milestone or phase than the stored one.
+func (s *State) ProgressFor(file *statefile.File) plan.Progress {
+	return s.Plans.Progress(s.hintsOf(file))
+}
+
+func (s *State) hintsOf(file *statefile.File) plan.Hints {
+	hints := file.Hints()
+	hints.Anchor, hints.Spelling = s.anchor, cmp.Or(s.Settings.Spelling, hints.Spelling)
+	return hints
+}
+
+// Render returns a copy of STATE.md, which must have no errors, with the state
+// written into it. Rows that only this copy has are kept.
+func (s *State) Render(file *statefile.File) []byte {
+	update := statefile.State{Progress: s.Progress, Rows: s.Log.TableFor(file.Rows(), s.File.Rows()), Bar: s.Settings.Bar}
+	if file != s.File || s.Progress.Hints.Checkout != nil {
+		update.Progress = s.ProgressFor(file)
+	}
+	update.From, update.To = s.activity.change(s.File.Activity(), file.Activity(), statefile.ActivityOf(update.Progress, update.Rows))
+	return file.Update(update)
+}
+
+// Corrected is Render for validation: it changes only what is wrong. Which of two
+// open phases is the current one, the words of Status and the moment at which
+// rows rotate depend on the order of commits, which a squash or a merge changes.
+func (s *State) Corrected(file *statefile.File) []byte {
+	rendered := s.Render(file)
+	if bytes.Equal(rendered, file.Bytes()) || !s.Tracked {
+		return rendered
+	}
+	lenient := *s
+	lenient.anchor, lenient.activity = "", activity{}
+	lenient.Progress = lenient.ProgressFor(s.File)
+	if stored := s.files.Log(s.files.At(s.Commit.ID)); len(s.Log.Beyond(stored)) == 0 && stored.LooksFolded() {
+		lenient.Log = stored
+	}
+	if bytes.Equal(lenient.Render(file), file.Bytes()) {
+		return file.Bytes()
+	}
+	return rendered
+}
+
+// DiffAt finds what an earlier commit's files did to the plans, reading them as
+// this state's are read: in its Format, and with the lists that its settings name.
+func (s *State) DiffAt(id git.ID) (plan.Diff, error) {
+	diff, err := s.Plans.Format.Diff(s.files.changeAt(s.files.At(id), s.Plans.Source.Named))
+	return diff, cmp.Or(err, s.Err())
+}

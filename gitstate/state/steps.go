@@ -1,0 +1,110 @@
+package state
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// FindStep returns the full id of the step that a person means. Of several that
+// fit, it takes the one that is likely, if just one is.
+func (s *State) FindStep(task string, likely []string) (string, error) {
+	task = markdown.OneLine(task)
+	fits := plan.IDs(s.Plans.Candidates(task))
+	if len(fits) == 0 {
+		fits = StepsCalled(task, append(phaseSteps(s.Progress), likely...))
+	}
+	if chosen := slices.DeleteFunc(slices.Clone(fits), func(id string) bool { return !slices.Contains(likely, id) }); len(chosen) == 1 {
+		fits = chosen
+	}
+	if len(fits) == 1 {
+		return fits[0], nil
+	}
+	return "", s.ErrWhichTask(task, fits, likely)
+}
+
+func phaseSteps(progress plan.Progress) []string {
+	steps := []string{progress.Next.TaskID()}
+	for _, phase := range progress.Phases {
+		steps = append(steps, plan.Next{Action: plan.Write, Phase: phase.Number}.TaskID(), plan.Next{Action: plan.Verify, Phase: phase.Number}.TaskID())
+	}
+	return steps
+}
+
+// openSteps starts with what comes next.
+func openSteps(s *State) (steps []string) {
+	if s.Progress.Next.Action != plan.Done {
+		steps = append(steps, s.Progress.Next.TaskID())
+	}
+	for _, phase := range s.Progress.Phases {
+		steps = append(steps, plan.IDs(slices.DeleteFunc(slices.Clone(phase.All()), func(p plan.Plan) bool { return p.Complete }))...)
+	}
+	return steps
+}
+
+// StepsCalled returns the ids that a task names, with or without their list.
+func StepsCalled(task string, ids []string) []string {
+	key := plan.TaskKey(task)
+	return seq.Distinct(slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		return plan.TaskKey(id) != key && plan.TaskKey(path.Base(id)) != key
+	}))
+}
+
+// ErrWhichTask offers the ids that fit, or else some others and the open ones, those that are alike first.
+func (s *State) ErrWhichTask(task string, fits, others []string) error {
+	const shown = 5
+	why, candidates := fmt.Sprintf("%.60q is in %d lists", task, len(fits)), fits
+	if len(fits) == 0 {
+		why, candidates = fmt.Sprintf("there is no task %.60q", task), seq.Distinct(slices.Concat(others, openSteps(s)))
+		slices.SortStableFunc(candidates, func(a, b string) int { return likeness(task, b) - likeness(task, a) })
+	}
+	if len(candidates) == 0 {
+		return fmt.Errorf("%s, and none is open; see `gsd-state status`", why)
+	}
+	list := strings.Join(candidates[:min(len(candidates), shown)], ", ")
+	if more := len(candidates) - shown; more > 0 {
+		list += fmt.Sprintf(", and %d more", more)
+	}
+	return fmt.Errorf("%s; the candidates are %s", why, list)
+}
+
+// likeness counts the runs of three letters that a typed task shares with an id.
+func likeness(task, id string) (shared int) {
+	const run, enough = 3, 60
+	task, id = strings.ToLower(task[:min(len(task), enough)]), strings.ToLower(id)
+	for i := run; i <= len(task); i++ {
+		if strings.Contains(id, task[i-run:i]) {
+			shared++
+		}
+	}
+	return shared
+}
+
+// Awaits reports whether a step is still to be done.
+func (s *State) Awaits(task string) bool {
+	if p, ok := s.Plans.Find(task); ok {
+		return !p.Complete
+	}
+	for _, phase := range s.Progress.Phases {
+		step := plan.Next{Action: plan.Verify, Phase: phase.Number}
+		if phase.State == plan.Unplanned || phase.State == plan.Gaps {
+			step.Action = plan.Write
+		}
+		if step.TaskID() == task {
+			return phase.State != plan.Complete && phase.State != plan.Closed
+		}
+	}
+	return task == s.Progress.Next.TaskID()
+}
+
+// AwaitedNotes returns the notes of the steps that are still to be done, with as
+// much text as their rows have.
+func (s *State) AwaitedNotes() history.Notes {
+	return seq.Filter(s.Log.Notes(), func(n history.Note) bool { return s.Awaits(n.Task) })
+}

@@ -1,0 +1,173 @@
+// Package statefile reads, checks and edits STATE.md. It owns two marked
+// regions, five fields and a few frontmatter values, and keeps every other byte.
+package statefile
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// Name is the file's name in a planning directory.
+const Name = "STATE.md"
+
+// The regions, and the headings of the sections that we write in.
+const (
+	NextRegion    = "NEXT"
+	HistoryRegion = "HISTORY"
+
+	positionHeading = "Current Position"
+	nextHeading     = "Next Action"
+	historyHeading  = "Iteration History"
+
+	versionKey = "gsd_state_version"
+)
+
+// A File is a parsed STATE.md. Any bytes parse; Problems says what is wrong.
+type File struct {
+	src           []byte
+	doc           *markdown.Doc
+	markers       []markdown.Marker
+	next, history markdown.Region
+	// position is the zero Heading if there is no Current Position.
+	position markdown.Heading
+	fields   [fieldCount]field
+	// fieldsEnd is the line at which the fields of Current Position end.
+	fieldsEnd int
+	// ofLists is set if List and Task stand for Phase and Plan.
+	ofLists bool
+}
+
+// Parse reads a STATE.md.
+func Parse(src []byte) *File {
+	f := &File{src: src, doc: markdown.Parse(src)}
+	f.markers = f.doc.Markers()
+	f.next, _ = f.doc.Region(NextRegion)
+	f.history, _ = f.doc.Region(HistoryRegion)
+	f.findPosition()
+	f.findFields()
+	return f
+}
+
+// Bytes returns what was parsed.
+func (f *File) Bytes() []byte { return f.src }
+
+// IsBlank reports whether the file holds only white space.
+func (f *File) IsBlank() bool {
+	return !slices.ContainsFunc(f.doc.Lines, func(line markdown.Line) bool { return !line.Blank() })
+}
+
+// Has reports whether the file has NextRegion or HistoryRegion.
+func (f *File) Has(region string) bool { return f.region(region).End > 0 }
+
+func (f *File) region(name string) markdown.Region {
+	if name == NextRegion {
+		return f.next
+	}
+	return f.history
+}
+
+// MayHaveRegions is a quick test that spares parsing a file that has none.
+func MayHaveRegions(src []byte) bool {
+	for _, rest, ok := bytes.Cut(src, []byte("<!--")); ok; _, rest, ok = bytes.Cut(rest, []byte("<!--")) {
+		word := bytes.TrimLeft(rest, " \t")
+		word = bytes.ToUpper(word[:min(len(word), len(HistoryRegion+"_"))])
+		if bytes.HasPrefix(word, []byte(NextRegion+"_")) || bytes.HasPrefix(word, []byte(HistoryRegion+"_")) {
+			return true
+		}
+	}
+	return false
+}
+
+// Adopted reports whether gsd-state has written to the file. A table alone may
+// be the original format's.
+func (f *File) Adopted() bool {
+	return f.Has(NextRegion) || slices.ContainsFunc(f.Rows(), history.Row.Zoned)
+}
+
+// Rows returns the table's readable rows, as they stand.
+func (f *File) Rows() []history.Row {
+	from, to := f.history.Start+1, f.history.End
+	if !f.Has(HistoryRegion) {
+		from, to = f.unmarkedTable()
+	}
+	var rows []history.Row
+	for i := from; i < to; i++ {
+		if line := f.doc.Lines[i]; isTableLine(line) {
+			if row, err := history.ParseRow(line.Text); err == nil {
+				rows = append(rows, row)
+			}
+		}
+	}
+	return rows
+}
+
+func isTableLine(line markdown.Line) bool { return !line.Literal && strings.Contains(line.Text, "|") }
+
+// Hints returns what the file says of where the project stands.
+func (f *File) Hints() plan.Hints {
+	phase := f.fields[phaseField].Value
+	if f.ofLists {
+		name, _, _ := strings.Cut(markdown.Unescape(phase), " ")
+		return plan.Hints{Stated: plan.Number(name), StatedOver: strings.Contains(phase, " ("+leftBehind)}
+	}
+	hints := plan.Hints{Stated: statedPhase(phase), StatedOver: saysOver(phase)}
+	for _, key := range f.doc.Keys() {
+		switch key.Name {
+		case "milestone":
+			hints.Milestone = key.Value
+		case "current_phase":
+			hints.Stated = cmp.Or(hints.Stated, statedPhase(key.Value))
+		case versionKey:
+			hints.Fallback = plan.Hyphen
+		}
+	}
+	// Lines that we rewrite cannot guide us.
+	owned := f.unmarkedNextLines()
+	for _, field := range f.fields {
+		if field.found {
+			owned = append(owned, field.line)
+		}
+	}
+	var prose strings.Builder
+	for i, line := range f.doc.Lines {
+		if description, ok := strings.CutPrefix(line.Text, descriptionLabel+": "); ok && f.next.Holds(i) {
+			hints.StatedNext = markdown.Unescape(description)
+		}
+		if strings.Contains(line.Text, "/gsd") && !f.inRegion(i) && !slices.Contains(owned, i) {
+			prose.WriteString(line.Text + "\n")
+		}
+	}
+	hints.Spelling = plan.SpellingOf(prose.String())
+	return hints
+}
+
+func (f *File) inRegion(line int) bool { return f.next.Holds(line) || f.history.Holds(line) }
+
+func (f *File) findPosition() {
+	for i, heading := range f.doc.Headings {
+		if !strings.HasPrefix(title(heading), strings.ToLower(positionHeading)) || f.inRegion(heading.Line) {
+			continue
+		}
+		if f.position.Level == 0 || heading.Level <= 3 && f.position.Level > 3 {
+			f.position = heading
+			// Under a top-level heading, the sections that follow are not part of it.
+			if later := f.doc.Headings[i+1:]; heading.Level == 1 {
+				if j := slices.IndexFunc(later, func(h markdown.Heading) bool { return h.Level <= 2 }); j >= 0 {
+					f.position.End = later[j].Line
+				}
+			}
+		}
+	}
+}
+
+// title returns a heading's words in lower case, without emoji or emphasis.
+func title(heading markdown.Heading) string {
+	return strings.ToLower(strings.TrimFunc(heading.Text, func(r rune) bool { return !unicode.IsLetter(r) }))
+}

@@ -1,0 +1,226 @@
+package statefile
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// laidOut returns the file with the sections, fields and regions that it
+// lacks, still empty. Each step needs the lines of the one before.
+func (f *File) laidOut(withPosition bool) *File {
+	steps := []func(*File, *markdown.Edit){(*File).addPosition, (*File).addFields, (*File).addNext, (*File).addHistory}
+	if !withPosition {
+		steps = steps[2:]
+	}
+	for _, step := range steps {
+		edit := f.doc.Edit()
+		step(f, edit)
+		if edit.Changed() {
+			f = Parse(edit.Bytes())
+		}
+	}
+	return f
+}
+
+func (f *File) addPosition(edit *markdown.Edit) {
+	if f.position.Level == 0 {
+		f.insertBlock(edit, f.outsideRegions(f.top(), -1), "## "+positionHeading)
+	}
+}
+
+// top is the line before the first section below the file's title.
+func (f *File) top() int {
+	for i, heading := range f.doc.Headings {
+		if heading.Level > 1 || i > 0 {
+			return heading.Line
+		}
+	}
+	return len(f.doc.Lines)
+}
+
+func (f *File) addFields(edit *markdown.Edit) {
+	var missing []string
+	at, inParagraph := f.position.Body, false
+	flush := func() {
+		if inParagraph {
+			edit.Insert(at, missing...)
+		} else if len(missing) > 0 {
+			f.insertBlock(edit, at, missing...)
+		}
+		missing = nil
+	}
+	for name := range fieldCount {
+		field := f.fields[name]
+		switch {
+		case field.found && !field.InTable:
+			flush()
+			at, inParagraph = f.endOfField(field.line), true
+		case name == progressField:
+			// Even beside a table's row: a line is what other tools read.
+			if inParagraph || len(missing) > 0 {
+				missing = append(missing, "")
+			}
+			missing = append(missing, name.label(f.ofLists)+":")
+		case !field.found:
+			missing = append(missing, name.label(f.ofLists)+":")
+		}
+	}
+	flush()
+}
+
+// endOfField passes the lines that continue a field's value.
+func (f *File) endOfField(line int) int {
+	for line++; line < f.position.End; line++ {
+		next := f.doc.Lines[line]
+		if next.Blank() || next.Literal || !isIndented(next) && !isWrapped(next) {
+			break
+		}
+	}
+	return line
+}
+
+// isWrapped reports whether a line can be the rest of a sentence: it opens no
+// list, heading or table, and is no field.
+func isWrapped(line markdown.Line) bool {
+	_, _, isField := parseField(line)
+	_, _, isOfLists := parseFieldOf(true, line)
+	return !isField && !isOfLists && !strings.ContainsAny(line.Text[:1], "-*+#|<>=")
+}
+
+func (f *File) addNext(edit *markdown.Edit) {
+	if f.Has(NextRegion) {
+		return
+	}
+	heading, ok := f.unmarkedSection(nextHeading)
+	if !ok {
+		at, after := f.top(), f.position.Line
+		if f.position.Level > 0 {
+			at = f.position.End
+		}
+		for _, field := range f.fields {
+			after = max(after, field.line)
+		}
+		f.insertBlock(edit, f.outsideRegions(at, after), append([]string{"## " + nextHeading, ""}, markdown.Marked(NextRegion)...)...)
+		return
+	}
+	lines := f.unmarkedNextLines()
+	if len(lines) == 0 {
+		f.insertBlock(edit, heading.Body, markdown.Marked(NextRegion)...)
+		return
+	}
+	edit.Replace(lines[0], lines[0]+1, markdown.Marked(NextRegion)...)
+	for _, line := range lines[1:] {
+		edit.Replace(line, line+1)
+	}
+}
+
+// unmarkedNextLines finds the lines of ours in a Next Action with no markers.
+func (f *File) unmarkedNextLines() []int {
+	if f.Has(NextRegion) {
+		return nil
+	}
+	heading, _ := f.unmarkedSection(nextHeading)
+	var lines []int
+	var seen []string
+	for i := heading.Body; i < heading.End; i++ {
+		if label := nextLabel(f.doc.Lines[i]); label != "" && !slices.Contains(seen, label) {
+			lines, seen = append(lines, i), append(seen, label)
+		}
+	}
+	return lines
+}
+
+func nextLabel(line markdown.Line) string {
+	if field, ok := markdown.ParseField(line.Text); ok && !field.InTable && !line.Literal {
+		for _, label := range []string{commandLabel, descriptionLabel, readLabel} {
+			if strings.EqualFold(field.Name, label) {
+				return label
+			}
+		}
+	}
+	return ""
+}
+
+func (f *File) addHistory(edit *markdown.Edit) {
+	if f.Has(HistoryRegion) {
+		return
+	}
+	if from, to := f.unmarkedTable(); to > from {
+		edit.Replace(from, to, markdown.Marked(HistoryRegion, f.doc.Text(from, to)...)...)
+	} else if heading, ok := f.unmarkedSection(historyHeading); ok {
+		f.insertBlock(edit, heading.Body, markdown.Marked(HistoryRegion)...)
+	} else {
+		at := len(f.doc.Lines)
+		if i := slices.IndexFunc(f.doc.Headings, func(h markdown.Heading) bool { return h.Line > f.next.End && h.Level <= 2 }); i >= 0 {
+			at = f.doc.Headings[i].Line
+		}
+		f.insertBlock(edit, f.outsideRegions(at, f.next.End), append([]string{"## " + historyHeading, ""}, markdown.Marked(HistoryRegion)...)...)
+	}
+}
+
+// unmarkedTable finds a table of our rows in an Iteration History with no markers.
+func (f *File) unmarkedTable() (from, to int) {
+	heading, _ := f.unmarkedSection(historyHeading)
+	for from = heading.Body; from < heading.End && !isTableLine(f.doc.Lines[from]); {
+		from++
+	}
+	for to = from; to < heading.End && isTableLine(f.doc.Lines[to]); to++ {
+		text := f.doc.Lines[to].Text
+		if _, err := history.ParseRow(text); err != nil && (!history.IsHeader(text) || len(markdown.Cells(text)) != 4) {
+			return 0, 0
+		}
+	}
+	return from, to
+}
+
+// unmarkedSection finds a section that a region can go in, up to its first
+// subsection or marker. GSD deletes markers inside Current Position.
+func (f *File) unmarkedSection(name string) (markdown.Heading, bool) {
+	for i, heading := range f.doc.Headings {
+		inPosition := f.position.Line < heading.Line && heading.Line < f.position.End
+		if title(heading) != strings.ToLower(name) || inPosition || f.outsideRegions(heading.Line, -1) != heading.Line {
+			continue
+		}
+		if i+1 < len(f.doc.Headings) {
+			heading.End = f.doc.Headings[i+1].Line
+		}
+		for _, marker := range f.markers {
+			if marker.Line >= heading.Body {
+				heading.End = min(heading.End, marker.Line)
+			}
+		}
+		return heading, true
+	}
+	return markdown.Heading{}, false
+}
+
+// outsideRegions moves a place to insert at out of anyone's region: to before
+// it, unless that would be before the line after.
+func (f *File) outsideRegions(at, after int) int {
+	for i, start := range f.markers[:max(0, len(f.markers)-1)] {
+		if end := f.markers[i+1]; start.Start && start.Line < at && at <= end.Line {
+			if start.Line > after {
+				return start.Line
+			}
+			return end.Line + 1
+		}
+	}
+	return at
+}
+
+// insertBlock inserts lines with a blank line on either side.
+func (f *File) insertBlock(edit *markdown.Edit, at int, lines ...string) {
+	if at < len(f.doc.Lines) && at > 0 && f.doc.Lines[at].Blank() && !f.doc.Lines[at-1].Blank() {
+		at++
+	}
+	if at > 0 && !f.doc.Lines[at-1].Blank() {
+		lines = append([]string{""}, lines...)
+	}
+	if at < len(f.doc.Lines) && !f.doc.Lines[at].Blank() {
+		lines = append(lines, "")
+	}
+	edit.Insert(at, lines...)
+}

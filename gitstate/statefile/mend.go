@@ -1,0 +1,228 @@
+package statefile
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/internal/textfile"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// Mend takes the errors out of a STATE.md and deletes no prose. It takes our
+// regions out too, for Update to write anew, and returns the rows it found.
+// If the file is blank it stays so.
+func Mend(src []byte) (mended *File, rows []history.Row) {
+	f := Parse(keepBothSides(asUTF8(src)))
+	if len(f.Errors()) == 0 {
+		return f, f.Rows()
+	}
+	for _, step := range []func(*File, *markdown.Edit) bool{(*File).unstack, (*File).dropRepeatedVersions} {
+		for edit := f.doc.Edit(); step(f, edit); edit = f.doc.Edit() {
+			f = Parse(edit.Bytes())
+		}
+	}
+	edit := f.doc.Edit()
+	rows = f.removeRegions(edit)
+	f = Parse(edit.Bytes())
+	edit = f.doc.Edit()
+	f.balanceMarkers(edit)
+	return Parse(edit.Bytes()), rows
+}
+
+// MendArchive takes the errors out of an archive. A row that cannot be read is
+// quoted, and one whose number is taken gets a new one.
+func MendArchive(src []byte) []byte {
+	doc := markdown.Parse(keepBothSides(asUTF8(src)))
+	edit, inTable := doc.Edit(), underHeader(doc)
+	numbered := map[int]history.Row{}
+	highest := 0
+	var clashing []int
+	for i, line := range doc.Lines {
+		row, err := history.ParseRow(line.Text)
+		switch other, taken := numbered[row.N]; {
+		case !inTable(i), history.IsHeader(line.Text):
+		case err != nil:
+			edit.Replace(i, i+1, quoted(line.Text))
+		case !taken:
+			numbered[row.N], highest = row, max(highest, row.N)
+		case other.Same(row):
+			edit.Replace(i, i+1)
+		default:
+			clashing = append(clashing, i)
+		}
+	}
+	for _, i := range slices.Backward(clashing) {
+		row, _ := history.ParseRow(doc.Lines[i].Text)
+		highest++
+		row.N = highest
+		edit.Replace(i, i+1, row.String())
+	}
+	return edit.Bytes()
+}
+
+// quoted keeps a line that should have been a row, as prose.
+func quoted(line string) string { return "> " + strings.ReplaceAll(line, "|", "&#124;") }
+
+// asUTF8 converts UTF-16 and drops NUL bytes. Any other file stays as it is.
+func asUTF8(src []byte) []byte {
+	if bytes.IndexByte(src, 0) < 0 {
+		return src
+	}
+	return bytes.ReplaceAll(textfile.UTF8(src), []byte{0}, nil)
+}
+
+// keepBothSides removes conflict markers, the ancestor's text between them,
+// and their side of a value that our side states too.
+func keepBothSides(src []byte) []byte {
+	const outside, ours, ancestor, theirs = 0, 1, 2, 3
+	doc := markdown.Parse(src)
+	edit := doc.Edit()
+	side, stated := outside, map[string]bool{}
+	for i, line := range doc.Lines {
+		drop := true
+		switch marks := func(mark byte) bool { return isConflictLine(line.Text, mark) }; {
+		case marks('<') && canConflict(doc, i):
+			side, stated = ours, map[string]bool{}
+		case marks('>') && (side != outside || canConflict(doc, i)):
+			side = outside
+		case marks('|') && side == ours && closesLater(doc, i):
+			side = ancestor
+		case marks('=') && (side == ours || side == ancestor):
+			side = theirs
+		case side == ours:
+			drop, stated[valueName(doc, i)] = false, true
+		default:
+			name := valueName(doc, i)
+			drop = side == ancestor || side == theirs && name != "" && stated[name]
+		}
+		if drop {
+			edit.Replace(i, i+1)
+		}
+	}
+	return edit.Bytes()
+}
+
+func closesLater(doc *markdown.Doc, line int) bool {
+	return slices.ContainsFunc(doc.Lines[line:], func(l markdown.Line) bool { return isConflictLine(l.Text, '=') })
+}
+
+// valueName names the field or frontmatter key that a line states, if any.
+func valueName(doc *markdown.Doc, line int) string {
+	for _, ofLists := range []bool{false, true} {
+		if name, _, ok := parseFieldOf(ofLists, doc.Lines[line]); ok {
+			return name.String()
+		}
+	}
+	if key, _, ok := strings.Cut(doc.Lines[line].Text, ":"); ok && line < doc.Body {
+		return key
+	}
+	return nextLabel(doc.Lines[line])
+}
+
+// unstack moves to the first frontmatter block the keys that only the second has.
+func (f *File) unstack(edit *markdown.Edit) bool {
+	start, end, ok := f.doc.YAMLBlock(f.doc.Body)
+	if line, stacked := f.stackedFrontmatter(); !ok || !stacked || line != start {
+		return false
+	}
+	keys, keep := f.doc.Keys(), false
+	for _, text := range f.doc.Text(start+1, end) {
+		if name, _, keyed := strings.Cut(text, ":"); keyed && text[0] != ' ' && text[0] != '-' {
+			keep = !slices.ContainsFunc(keys, func(key markdown.Key) bool { return strings.EqualFold(key.Name, name) })
+		}
+		if keep {
+			edit.Insert(f.doc.Body-1, text)
+		}
+	}
+	edit.Replace(f.doc.Body, end+1)
+	return true
+}
+
+func (f *File) dropRepeatedVersions(edit *markdown.Edit) bool {
+	line, stacked := f.stackedFrontmatter()
+	if stacked {
+		edit.Replace(line, line+1)
+	}
+	return stacked
+}
+
+// removeRegions takes out our markers and the lines of ours that adjoin them.
+func (f *File) removeRegions(edit *markdown.Edit) (rows []history.Row) {
+	gone := make([]bool, len(f.doc.Lines))
+	for _, marker := range f.markers {
+		if marker.Name != NextRegion && marker.Name != HistoryRegion {
+			continue
+		}
+		gone[marker.Line] = true
+		for _, step := range []int{1, -1} {
+			inward := marker.Start == (step > 0)
+			for i := marker.Line + step; i >= 0 && i < len(gone) && !gone[i] && belongsTo(marker.Name, f.doc.Lines[i], inward); i += step {
+				gone[i] = !f.doc.Lines[i].Blank() || inward && f.inRegion(i)
+			}
+		}
+	}
+	afterBlank := false // of the lines that stay
+	for i, line := range f.doc.Lines {
+		gone[i] = gone[i] || line.Blank() && afterBlank && gone[i-1]
+		if !gone[i] {
+			afterBlank = line.Blank()
+		}
+		row, err := history.ParseRow(line.Text)
+		switch isRow := isTableLine(line) && (gone[i] || f.history.Holds(i)); {
+		case isRow && err == nil:
+			rows = append(rows, row)
+			edit.Replace(i, i+1)
+		case isRow && !history.IsHeader(line.Text):
+			edit.Replace(i, i+1, quoted(line.Text))
+		case isRow, gone[i]:
+			edit.Replace(i, i+1)
+		}
+	}
+	return history.Distinct(rows)
+}
+
+// belongsTo reports whether a line beside a marker is that region's. Outside
+// it, where only swapped markers leave any, the line must be beyond doubt.
+func belongsTo(region string, line markdown.Line, inward bool) bool {
+	if line.Blank() {
+		return true
+	}
+	if region == NextRegion {
+		return nextLabel(line) != "" || strings.HasPrefix(line.Text, noteStart)
+	}
+	_, err := history.ParseRow(line.Text)
+	return isTableLine(line) && (err == nil || len(markdown.Cells(line.Text)) >= 4 && (inward || history.IsHeader(line.Text)))
+}
+
+// balanceMarkers mends other tools' markers: it swaps a reversed pair, ends an
+// open region before the next marker or heading, and drops what is left over.
+func (f *File) balanceMarkers(edit *markdown.Edit) {
+	seen := map[string]bool{}
+	for i := 0; i < len(f.markers); i++ {
+		marker, following := f.markers[i], markdown.Marker{Line: len(f.doc.Lines)}
+		if i+1 < len(f.markers) {
+			following = f.markers[i+1]
+		}
+		paired := following.Name == marker.Name && following.Start != marker.Start
+		switch {
+		case seen[marker.Name], !marker.Start && !paired:
+			edit.Replace(marker.Line, marker.Line+1)
+			continue
+		case !paired:
+			end := following.Line
+			if j := slices.IndexFunc(f.doc.Headings, func(h markdown.Heading) bool { return h.Line > marker.Line+1 }); j >= 0 {
+				end = min(end, f.doc.Headings[j].Line)
+			}
+			edit.Insert(end, markdown.Marker{Name: marker.Name}.String())
+		case !marker.Start:
+			edit.Replace(marker.Line, marker.Line+1, following.String())
+			edit.Replace(following.Line, following.Line+1, marker.String())
+			fallthrough
+		default:
+			i++
+		}
+		seen[marker.Name] = true
+	}
+}

@@ -1,0 +1,260 @@
+package statefile
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/internal/problem"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// A Problem of this package has no Path yet.
+type Problem = problem.Problem
+
+// RunRepair is the Fix of what Mend can mend.
+const RunRepair = "run `gsd-state repair`"
+
+type problems []Problem
+
+func (p *problems) add(line int, what, fix string) {
+	*p = append(*p, Problem{Line: line + 1, What: what, Fix: fix})
+}
+
+func (p problems) sorted() []Problem {
+	slices.SortStableFunc(p, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+	return p
+}
+
+// Errors returns what makes the file unsafe to edit, in order of line.
+func (f *File) Errors() []Problem {
+	var p problems
+	p.checkText(f.src)
+	if len(p) > 0 {
+		return p
+	}
+	if f.IsBlank() {
+		p.add(0, "the file is empty", RunRepair+" to restore it from git")
+	}
+	if f.opensConflict() {
+		p.checkConflicts(f.doc)
+	}
+	p.checkMarkers(f.markers)
+	if line, stacked := f.stackedFrontmatter(); stacked {
+		p.add(line, "a second frontmatter block follows the first", "keep one, or "+RunRepair)
+	}
+	for _, heading := range f.doc.Headings {
+		if f.next.Holds(heading.Line) {
+			p.add(heading.Line, "a heading is inside the NEXT region, which is overwritten", "move <!-- NEXT_END --> above it, or "+RunRepair)
+		}
+	}
+	p.checkRows(f.doc, func(line int) bool { return f.history.Holds(line) })
+	return p.sorted()
+}
+
+// Warnings returns what is amiss and yet does no harm to an edit.
+func (f *File) Warnings() []Problem {
+	var warnings problems
+	if front := f.doc.Frontmatter(); front.Invalid != "" {
+		warnings.add(front.InvalidLine, "the frontmatter is not valid YAML ("+front.Invalid+")", "put the value in quotes")
+	}
+	for i, line := range f.doc.Lines[f.doc.Body:] {
+		if line.Literal && isConflictLine(line.Text, '<') {
+			warnings.add(f.doc.Body+i, "a code fence holds a conflict marker", "resolve the conflict, unless it is an example")
+		}
+	}
+	if !f.opensConflict() {
+		var left problems
+		left.checkConflicts(f.doc)
+		for _, p := range left {
+			warnings.add(p.Line-1, "the last marker of a conflict is left from a merge", "check the text above it, and delete it")
+		}
+	}
+	for i := range warnings {
+		warnings[i].Warning = true
+	}
+	return warnings
+}
+
+// opensConflict tells a conflict from the line that a resolved one left behind.
+func (f *File) opensConflict() bool {
+	for i, line := range f.doc.Lines {
+		if isConflictLine(line.Text, '<') && canConflict(f.doc, i) {
+			return true
+		}
+	}
+	return false
+}
+
+// ArchiveErrors returns what is wrong with an archive.
+func ArchiveErrors(src []byte) []Problem {
+	var p problems
+	p.checkText(src)
+	if len(p) == 0 {
+		doc := markdown.Parse(src)
+		p.checkConflicts(doc)
+		p.checkRows(doc, underHeader(doc))
+	}
+	return p.sorted()
+}
+
+// CanAppendTo reports whether an archive is text with no conflict in it.
+func CanAppendTo(src []byte) bool {
+	var p problems
+	p.checkText(src)
+	if bytes.Contains(src, []byte("<<<<<<<")) {
+		p.checkConflicts(markdown.Parse(src))
+	}
+	return len(p) == 0
+}
+
+// Clashes returns the table's rows whose numbers the archive has too.
+func (f *File) Clashes(archive *history.Archive) []Problem {
+	highest, _ := archive.Reach()
+	if !slices.ContainsFunc(f.Rows(), func(row history.Row) bool { return row.N <= highest }) {
+		return nil
+	}
+	archived := make(map[int]history.Row, len(archive.Rows()))
+	for _, row := range archive.Rows() {
+		archived[row.N] = row
+	}
+	var p problems
+	for i := f.history.Start + 1; i < f.history.End; i++ {
+		row, err := history.ParseRow(f.doc.Lines[i].Text)
+		if other, taken := archived[row.N]; err == nil && taken && !other.Same(row) {
+			p.add(i, fmt.Sprintf("row number %d is in %s too", row.N, history.ArchiveFile), RunRepair)
+		}
+	}
+	return p
+}
+
+func (p *problems) checkText(src []byte) {
+	if before, _, ok := bytes.Cut(src, []byte{0}); ok {
+		p.add(bytes.Count(before, []byte("\n")), "the file holds a NUL byte, so it is UTF-16 or damaged", "save it as UTF-8, or "+RunRepair)
+	}
+}
+
+// isConflictLine reports whether a line is one of git's, made of that mark.
+func isConflictLine(text string, mark byte) bool {
+	const markerSize = len("<<<<<<<")
+	rest := strings.TrimLeft(text, string(mark))
+	return len(text)-len(rest) >= markerSize && (rest == "" || rest[0] == ' ')
+}
+
+// canConflict leaves out code fences, but not the frontmatter.
+func canConflict(doc *markdown.Doc, line int) bool {
+	return line < doc.Body || !doc.Lines[line].Literal
+}
+
+func (p *problems) checkConflicts(doc *markdown.Doc) {
+	open := false
+	for i, line := range doc.Lines {
+		starts, ends := isConflictLine(line.Text, '<'), isConflictLine(line.Text, '>')
+		if !starts && !ends || !canConflict(doc, i) {
+			continue
+		}
+		if starts || !open {
+			p.add(i, "a conflict marker is left from a merge", "resolve the conflict, or "+RunRepair+" to keep both sides")
+		}
+		open = starts
+	}
+}
+
+func (p *problems) checkMarkers(markers []markdown.Marker) {
+	var open []markdown.Marker
+	depth, last, seen := map[string]int{}, map[string]int{}, map[string]int{}
+	for i, marker := range markers {
+		last[marker.Name] = i
+	}
+	for i := 0; i < len(markers); i++ {
+		marker := markers[i]
+		other := markdown.Marker{Name: marker.Name, Start: !marker.Start}
+		first, repeated := seen[marker.Name]
+		switch {
+		case marker.Start && repeated:
+			p.add(marker.Line, fmt.Sprintf("%s is repeated (first at line %d)", marker, first+1), "keep one region, or "+RunRepair)
+			if depth[marker.Name] == 0 && i+1 < len(markers) && markers[i+1].String() == other.String() {
+				i++
+			}
+		case marker.Start && last[marker.Name] == i:
+			p.add(marker.Line, fmt.Sprintf("%s has no %s", marker, other), "add it, or "+RunRepair)
+		case marker.Start:
+			if len(open) > 0 {
+				p.add(marker.Line, fmt.Sprintf("%s is nested inside %s (line %d)", marker, open[len(open)-1], open[len(open)-1].Line+1), "end that region first, or "+RunRepair)
+			}
+			open, seen[marker.Name] = append(open, marker), marker.Line
+			depth[marker.Name]++
+		case depth[marker.Name] > 0:
+			depth[marker.Name]--
+			for len(open) > 0 && depth[open[len(open)-1].Name] == 0 {
+				open = open[:len(open)-1]
+			}
+		case !repeated && i+1 < len(markers) && markers[i+1].String() == other.String() && last[marker.Name] == i+1:
+			p.add(marker.Line, fmt.Sprintf("%s comes before %s (line %d)", marker, other, markers[i+1].Line+1), "swap them, or "+RunRepair)
+			i++
+		default:
+			p.add(marker.Line, fmt.Sprintf("%s has no %s", marker, other), "add it, or "+RunRepair)
+		}
+	}
+}
+
+// stackedFrontmatter finds the block that a tool added below the first.
+func (f *File) stackedFrontmatter() (line int, stacked bool) {
+	if start, end, ok := f.doc.YAMLBlock(f.doc.Body); ok && f.doc.Body > 0 && !f.isProse(start, end) {
+		return start, true
+	}
+	versions := 0
+	for i, line := range f.doc.Lines {
+		if strings.HasPrefix(line.Text, versionKey+":") && canConflict(f.doc, i) {
+			versions++
+			if versions > 1 {
+				return i, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// isProse tells text between two rules from YAML: it stands apart from both and
+// has a capital, or it holds a section.
+func (f *File) isProse(from, to int) bool {
+	if lines := f.doc.Lines; lines[from+1].Blank() && lines[to-1].Blank() && lines[from+2].Text != "" && unicode.IsUpper(rune(lines[from+2].Text[0])) {
+		return true
+	}
+	return slices.ContainsFunc(f.doc.Lines[from:to], func(line markdown.Line) bool { return strings.HasPrefix(line.Text, "##") })
+}
+
+// underHeader returns a test for the lines of our tables in an archive.
+func underHeader(doc *markdown.Doc) func(line int) bool {
+	ours := make([]bool, len(doc.Lines))
+	for i, line := range doc.Lines {
+		if isTableLine(line) {
+			_, err := history.ParseRow(line.Text)
+			ours[i] = err == nil || i > 0 && ours[i-1] || history.IsHeader(line.Text) && strings.Contains(strings.ToLower(line.Text), "outcome")
+		}
+	}
+	return func(line int) bool { return ours[line] }
+}
+
+func (p *problems) checkRows(doc *markdown.Doc, inTable func(line int) bool) {
+	seen := map[int]int{}
+	for i, line := range doc.Lines {
+		if !inTable(i) || !isTableLine(line) || isConflictLine(line.Text, '|') {
+			continue
+		}
+		row, err := history.ParseRow(line.Text)
+		switch first, repeated := seen[row.N]; {
+		case err != nil && history.IsHeader(line.Text):
+		case err != nil:
+			p.add(i, "the row is malformed: "+err.Error(), "correct it, or "+RunRepair)
+		case repeated:
+			p.add(i, fmt.Sprintf("row number %d is repeated (first at line %d)", row.N, first+1), RunRepair+" to renumber")
+		default:
+			seen[row.N] = i
+		}
+	}
+}

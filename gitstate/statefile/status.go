@@ -1,0 +1,144 @@
+package statefile
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// The words for Status that GSD knows.
+const (
+	readyToPlan       = "Ready to plan"
+	readyToExecute    = "Ready to execute"
+	inProgress        = "In progress"
+	readyToVerify     = "Phase complete — ready for verification"
+	milestoneComplete = "Milestone complete"
+
+	allTasksDone = "All tasks done"
+)
+
+// What Last activity says while the history has no row.
+const (
+	noneYet     = "None yet"
+	notRecorded = "Not recorded"
+)
+
+// ActivityOf returns what Status and Last activity say of a state.
+func ActivityOf(p plan.Progress, rows []history.Row) Activity {
+	a := Activity{Status: readyToExecute, Last: noneYet}
+	switch p.Next.Action {
+	case plan.Write:
+		a.Status = readyToPlan
+	case plan.Verify:
+		a.Status = readyToVerify
+	case plan.Done:
+		a.Status = milestoneComplete
+		if p.OfLists {
+			a.Status = allTasksDone
+		}
+	case plan.Execute:
+		if p.Current.Completed() > 0 || len(history.Failures(rows, p.Next.TaskID())) > 0 {
+			a.Status = inProgress
+		}
+	}
+	if len(rows) > 0 {
+		a.Last = history.Stamp(rows[0].Time) + " - " + verb(rows[0].Outcome) + " " + markdown.Escape(rows[0].TaskID())
+	} else if p.Completed > 0 || p.PhasesOver() > 0 {
+		a.Last = notRecorded
+	}
+	return a
+}
+
+func verb(outcome history.Outcome) string {
+	switch outcome {
+	case history.Failure:
+		return "Failed"
+	case history.Retry:
+		return "Retrying"
+	case history.Skipped:
+		return "Skipped"
+	case history.Aborted:
+		return "Aborted"
+	}
+	return "Completed"
+}
+
+// LooksOurs reports for each field whether ActivityOf could have written it.
+func (a Activity) LooksOurs() (status, last bool) {
+	stamp, _, found := strings.Cut(a.Last, " UTC - ")
+	_, err := time.Parse(time.DateTime, stamp)
+	return slices.Contains([]string{readyToPlan, readyToExecute, inProgress, readyToVerify, milestoneComplete, allTasksDone}, a.Status), found && err == nil
+}
+
+// stockStatus matches the statuses that GSD and its agents write by rote. Each
+// of its first groups is a stage, and the last is the phase that it names.
+var stockStatus = lazyregexp.New(`^(?:` +
+	`(ready to (?:plan|discuss)|planning|discussing|defining requirements|not started)|` +
+	`(ready to execute|executing|in progress|planned|planning complete|active)|` +
+	`(phase complete [—–-]+ ready for verification|verifying|ready to verify|ready for verification)|` +
+	`((?:\S+ )?milestone complete|all phases complete|all tasks done|completed?|done)|` +
+	`(phase (?:\S+ )?complete|unknown)` +
+	`)(?: phase (\S+))?[ ✓✔✅.]*$`)
+
+// overPhase matches a Phase such as "6 of 8 (Name) — COMPLETE" or "2 of 11 complete".
+var overPhase = lazyregexp.New(`(?i)^(?:phase )?[\w.]+(?: of [\w.]+)?(?: \([^)]*\))?[^\pL\pN(]+completed?\b`)
+
+func saysOver(phase string) bool {
+	return plan.Mentions(phase, "complete") && overPhase().MatchString(phase)
+}
+
+// checkStatus reports whether a status is a stock one, as opposed to a pause or
+// the author's own words, and whether it is true.
+func checkStatus(status string, p plan.Progress) (stock, right bool) {
+	match := stockStatus().FindStringSubmatch(strings.ToLower(strings.ReplaceAll(status, "_", " ")))
+	if match == nil {
+		return false, false
+	}
+	stage := 1 + slices.Index([]plan.Action{plan.Write, plan.Execute, plan.Verify, plan.Done}, p.Next.Action)
+	named, _ := plan.CutPhase(match[len(match)-1])
+	return true, stage > 0 && match[stage] != "" && (named == "" || named == p.Current.Number)
+}
+
+// statusValue follows the position, and keeps a pause or the author's own words.
+func statusValue(old string, s State) string {
+	stock, right := checkStatus(old, s.Progress)
+	if stock && old == s.From.Status && s.To.Status != "" {
+		old = s.To.Status
+		stock, right = checkStatus(old, s.Progress)
+	}
+	if old == "" || stock && !right {
+		return ActivityOf(s.Progress, s.Rows).Status
+	}
+	return old
+}
+
+// statusKeyValue is statusValue for the frontmatter, which has other words.
+func statusKeyValue(old string, p plan.Progress) string {
+	if stock, right := checkStatus(old, p); !stock || right {
+		return old
+	}
+	switch p.Next.Action {
+	case plan.Write:
+		return "planning"
+	case plan.Verify:
+		return "verifying"
+	case plan.Done:
+		return "completed"
+	}
+	return "executing"
+}
+
+func lastActivityValue(old string, s State) string {
+	switch {
+	case old == s.From.Last && s.To.Last != "":
+		return s.To.Last
+	case old == "", old == noneYet:
+		return ActivityOf(s.Progress, s.Rows).Last
+	}
+	return old
+}

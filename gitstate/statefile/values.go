@@ -1,0 +1,180 @@
+package statefile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// notStarted is GSD's Plan for a phase with none. We write noPlans, since
+// gsd-tools fails on any Plan without two numbers when it advances after the
+// commit that finished the phase before.
+const (
+	notStarted = "Not started"
+	noPlans    = "0 of 0 (not planned yet)"
+	noList     = "none is open"
+	// leftBehind is also for a shallow clone, which cannot work that out.
+	leftBehind = "left behind, "
+)
+
+// leadingNumbers reads "2 of 10", "02/10" or "2" at the start of a value.
+func leadingNumbers(value string, cut func(string) (plan.Number, string)) (k, n plan.Number, rest string) {
+	k, rest = cut(strings.TrimLeft(value, "*`"))
+	after := strings.TrimLeft(rest, "* ")
+	if total, ok := cutPrefixFold(after, "of "); ok {
+		n, _ = cut(strings.TrimSpace(total))
+	} else if total, ok := strings.CutPrefix(after, "/"); ok {
+		n, _ = cut(strings.TrimSpace(total))
+	}
+	return k, n, rest
+}
+
+func statedPhase(value string) plan.Number {
+	value, _ = cutPrefixFold(value, "phase ")
+	k, _, _ := leadingNumbers(value, plan.CutPhase)
+	return k
+}
+
+func phaseValue(old string, p plan.Progress) string {
+	if p.OfLists {
+		return listValue(p)
+	}
+	last := p.Phases[len(p.Phases)-1].Number
+	if k, n, _ := leadingNumbers(old, plan.CutPhase); k == p.Current.Number && (n == "" || n == last) {
+		return old
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%s of %s (%s)", p.Current.Number, last, markdown.Escape(p.Current.Name)), " ()")
+}
+
+func listValue(p plan.Progress) string {
+	if p.Next.Action != plan.Execute {
+		return noList
+	}
+	note := ""
+	if p.Current.LeftBehind {
+		note = leftBehind
+	}
+	return fmt.Sprintf("%s (%s%d of %d done)", markdown.Escape(string(p.Current.Number)), note, p.Current.Completed(), p.Current.Written())
+}
+
+// planNumbers returns the k and n of "Plan: k of n".
+func planNumbers(p plan.Progress) (k, n string) {
+	written := p.Current.Written()
+	return strconv.Itoa(min(p.Current.Completed()+1, written)), strconv.Itoa(written)
+}
+
+func isPlanRight(value string, p plan.Progress) bool {
+	wantK, wantN := planNumbers(p)
+	k, n, rest := leadingNumbers(value, plan.CutNumber)
+	if len(rest) > 1 && rest[0] == '-' && unicode.IsDigit(rune(rest[1])) {
+		return false // an id such as 02-01, which GSD cannot read here
+	}
+	return string(k) == wantK && (n == "" || string(n) == wantN) || wantN == "0" && strings.HasPrefix(strings.ToLower(value), strings.ToLower(notStarted))
+}
+
+func planValue(old string, p plan.Progress) string {
+	switch k, n := planNumbers(p); {
+	case p.OfLists:
+		return cmp.Or(markdown.Escape(p.Next.Plan.ID.String()), noList)
+	case isPlanRight(old, p):
+		return old
+	case n == "0":
+		return noPlans
+	default:
+		return k + " of " + n + " in current phase"
+	}
+}
+
+func progressValue(old string, s State) string {
+	p := s.Progress
+	return fmt.Sprintf("%s %d%% (%s)", s.Bar.or(barOf(old)).draw(p.Share()), p.Percent(), p.Count())
+}
+
+// ownsKey reports whether a frontmatter key is one whose value follows from
+// the plans alone.
+func ownsKey(name string) bool {
+	return slices.Contains([]string{
+		"progress.total_phases", "progress.completed_phases", "progress.total_plans", "progress.completed_plans", "progress.percent",
+		"current_phase", "current_phase_name", "current_plan",
+	}, name)
+}
+
+// keyValue returns the right value of a frontmatter key.
+func keyValue(key markdown.Key, p plan.Progress) string {
+	switch key.Name {
+	case "progress.total_plans":
+		return strconv.Itoa(p.Total)
+	case "progress.completed_plans":
+		return strconv.Itoa(p.Completed)
+	case "progress.total_phases":
+		return strconv.Itoa(len(p.Phases))
+	case "progress.completed_phases":
+		return strconv.Itoa(p.PhasesOver())
+	case "status":
+		return statusKeyValue(key.Value, p)
+	case "progress.percent":
+		return strconv.Itoa(p.Percent())
+	case "current_phase":
+		if statedPhase(key.Value) != p.Current.Number {
+			return string(p.Current.Number)
+		}
+	case "current_phase_name":
+		if p.Current.Name != "" && letters(key.Value) != letters(p.Current.Name) {
+			return p.Current.Name
+		}
+	case "current_plan":
+		if k, n := planNumbers(p); n == "0" && !isPlanRight(key.Value, p) {
+			return notStarted
+		} else if !isPlanRight(key.Value, p) {
+			return k
+		}
+	}
+	return key.Value
+}
+
+// letters makes a name and its slug the same text.
+func letters(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+// The labels of the lines of Next Action.
+const (
+	commandLabel     = "Command"
+	descriptionLabel = "Description"
+	readLabel        = "Read"
+	noteStart        = "**Note:** The last "
+)
+
+func nextLines(s State) []string {
+	next := s.Progress.Next
+	description := next.Description
+	if next.NeedsPerson && next.Plan.InList {
+		description = "Needs a person: " + description
+	}
+	var lines []string
+	for _, line := range [][2]string{{commandLabel, next.Command}, {descriptionLabel, description}, {readLabel, strings.Join(next.Read, ", ")}} {
+		if line[1] != "" {
+			lines = append(lines, line[0]+": "+markdown.Escape(line[1]))
+		}
+	}
+	if failed := len(history.Failures(s.Rows, next.TaskID())); failed > 0 {
+		attempts := "attempt"
+		if failed > 1 {
+			attempts = strconv.Itoa(failed) + " attempts"
+		}
+		lines = append(lines, "", noteStart+attempts+" at "+markdown.Escape(next.TaskID())+" failed. See the history below.")
+	}
+	return lines
+}

@@ -1,0 +1,142 @@
+package validate
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
+	"github.com/gsd-state/gsd-state/gitstate/statefile"
+	"github.com/gsd-state/gsd-state/gitstate/wave"
+	"github.com/gsd-state/gsd-state/internal/problem"
+)
+
+// Staged checks what a commit would hold. With changedOnly it passes over what
+// head holds too, which makes it next to free in most commits.
+func Staged(r state.Repo, head *git.Commit, changedOnly bool) (problem.List, error) {
+	index, err := r.Git.Staged(statefile.Name, history.ArchiveFile, wave.FileName)
+	if err != nil {
+		return nil, err
+	}
+	problems := stagedWaves(r.Git, index, head, changedOnly)
+	for _, entry := range index {
+		p := project.Project(path.Dir(entry.Name))
+		if entry.Name != p.State() || !slices.Contains(r.Projects.Roots(), p.Root()) {
+			continue
+		}
+		s := staged{git: r.Git, files: r.Files(p), state: entry, archive: project.StagedAt(index, p.Archive())}
+		s.head = s.files.At(head.ID)
+		found, checkErr := s.check(changedOnly)
+		problems, err = append(problems, found...), errors.Join(err, checkErr, s.files.Err())
+	}
+	return problems, err
+}
+
+// BeforeCommit checks what "git commit" would take with these arguments. Only
+// git knows whether that is the staged or the working files, and it is asked
+// only if it matters.
+func BeforeCommit(r state.Repo, head *git.Commit, args []string) error {
+	staged, err := Staged(r, head, true)
+	if err != nil {
+		return err
+	}
+	projects, err := r.Projects.All(head)
+	if err != nil {
+		return err
+	}
+	working, _ := workingWaves(r, refuseBrokenJSON)
+	for _, p := range projects {
+		for _, name := range []string{p.State(), p.Archive()} {
+			found, _ := structure(name, r.Projects.Disk.Read) // the fold reports a file that cannot be read
+			working = append(working, found...)
+		}
+	}
+	if staged.Err() == nil && working.Err() == nil {
+		return nil
+	}
+	asWorking := r.Git.WouldCommit(args)
+	refused := slices.DeleteFunc(working, func(p problem.Problem) bool { return !asWorking[p.Path] })
+	for _, p := range staged {
+		if taken, committed := asWorking[p.Path]; committed && !taken {
+			refused = append(refused, p)
+		}
+	}
+	return refused.Err()
+}
+
+// staged is one project's files in the index.
+type staged struct {
+	git            *git.Repo
+	files          *state.Files
+	head           state.Snapshot
+	state, archive git.Staged
+}
+
+func (s staged) check(changedOnly bool) (problem.List, error) {
+	stateIsNew := !changedOnly || s.state.ID != s.head.State.ID
+	archiveIsNew := !changedOnly || s.archive.ID != s.head.Archive.ID
+	var inState, inArchive problem.List
+	var stateErr, archiveErr error
+	if stateIsNew || archiveIsNew {
+		inState, stateErr = s.checkEntry(s.state, project.MaxState, func(content []byte) []problem.Problem {
+			return s.checkState(statefile.Parse(content), stateIsNew)
+		})
+	}
+	if archiveIsNew {
+		inArchive, archiveErr = s.checkEntry(s.archive, project.MaxArchive, statefile.ArchiveErrors)
+	}
+	return append(inState, inArchive...), errors.Join(stateErr, archiveErr)
+}
+
+func (s staged) checkState(file *statefile.File, isNew bool) (found problem.List) {
+	if isNew {
+		found = file.Errors()
+	}
+	if isNew && len(found) == 0 {
+		had := (!file.Has(statefile.NextRegion) || !file.Has(statefile.HistoryRegion)) && s.files.IsAdopted(s.head)
+		found = droppedRegions(file, had, true)
+	}
+	// The fold mends numbers that git made clash, in this commit or one before.
+	// Those of ORIG_HEAD are still staged after "git reset --soft".
+	clashes := file.Clashes(s.files.Archive(s.archive.Entry))
+	if len(clashes) > 0 && !s.git.IsCombining() && !s.clashesAt("HEAD") && !s.clashesAt("ORIG_HEAD") {
+		found = append(found, clashes...)
+	}
+	return append(found, file.Warnings()...)
+}
+
+// clashesAt reports whether a revision's table and archive share a number.
+func (s staged) clashesAt(revision string) bool {
+	id, _ := s.git.Resolve(revision) // one that is not there has no clash
+	at := s.files.At(id)
+	return len(s.files.StateFile(at).Clashes(s.files.Archive(at.Archive))) > 0
+}
+
+func (s staged) checkEntry(entry git.Staged, limit int64, check func(content []byte) []problem.Problem) (problem.List, error) {
+	if entry.Unmerged {
+		return problem.List{{Path: entry.Name, Line: 1, What: "the file has an unresolved conflict", Fix: statefile.RunRepair + ", then `git add` it"}}, nil
+	}
+	content, err := project.Blob(s.git, entry.Name, entry.Entry, limit)
+	if errors.Is(err, git.ErrTooLarge) {
+		return problem.List{{Path: entry.Name, Line: 1, What: fmt.Sprintf("the file is over the limit of %d MB or %d lines", limit>>20, project.MaxLines(limit)), Fix: "move old text to another file"}}, nil
+	}
+	if err != nil || !entry.IsRegular() {
+		return nil, err
+	}
+	problems := problem.In(entry.Name, check(content))
+	if len(problems) > 0 && isFiltered(s.git, entry.Name) {
+		return nil, nil
+	}
+	return problems, nil
+}
+
+// isFiltered reports whether git stores another text than the user wrote, which
+// is then not ours to judge.
+func isFiltered(repo *git.Repo, name string) bool {
+	filter, err := repo.Filter(name)
+	return filter != "" || err != nil
+}

@@ -1,0 +1,109 @@
+package validate
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/gsd-state/gsd-state/gitstate/fold"
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
+	"github.com/gsd-state/gsd-state/gitstate/wave"
+	"github.com/gsd-state/gsd-state/internal/problem"
+)
+
+// A waveCheck finds the problems of one copy of a wave file.
+type waveCheck func(name string, content []byte) problem.List
+
+func allWaveProblems(name string, content []byte) problem.List {
+	return fold.WaveProblems(name, wave.Validate(content))
+}
+
+// refuseBrokenJSON refuses only what is not JSON, and warns of the rest in one line.
+func refuseBrokenJSON(name string, content []byte) problem.List {
+	found := wave.Validate(content)
+	if len(found) == 0 || found[0].Kind == wave.NotJSON {
+		return fold.WaveProblems(name, found)
+	}
+	first := fold.WaveProblems(name, found[:1])
+	first[0].Warning = true
+	if len(found) > 1 {
+		first[0].Fix = fmt.Sprintf("`gsd-state validate` lists this and %d more", len(found)-1)
+	}
+	return first
+}
+
+// workingWaves checks the wave files that git tracks, and the active one.
+func workingWaves(r state.Repo, check waveCheck) (problems problem.List, files int) {
+	var names []string
+	staged, _ := r.Git.Staged(wave.FileName) // whatever reads the index next reports a failure
+	for _, entry := range staged {
+		names = append(names, entry.Name)
+	}
+	if session := fold.ActiveWaves(r.Git); session != nil {
+		if name, inTree := fold.WavePath(r.Git, session); inTree && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		if content, err := r.Projects.Disk.Read(name, wave.MaxFileSize); err != nil {
+			problems = append(problems, unreadableWaves(name, err))
+		} else if content != nil {
+			problems = append(problems, check(name, content)...)
+		}
+	}
+	return problems, len(names)
+}
+
+// stagedWaves checks the index's wave files, or only those that differ from head's.
+func stagedWaves(repo *git.Repo, index []git.Staged, head *git.Commit, changedOnly bool) (problems problem.List) {
+	for _, entry := range index {
+		if path.Base(entry.Name) != wave.FileName {
+			continue
+		}
+		if entry.Unmerged {
+			problems = append(problems, problem.Problem{Path: entry.Name, Line: 1, What: "the file has an unresolved conflict", Fix: "run `gsd-state wave recover`, then `git add` it"})
+		} else if !changedOnly {
+			problems = append(problems, storedWaves(repo, entry.Entry, allWaveProblems)...)
+		} else if known, _ := repo.Lookup(head.Tree, entry.Name); known.ID != entry.ID {
+			problems = append(problems, storedWaves(repo, entry.Entry, refuseBrokenJSON)...)
+		}
+	}
+	return problems
+}
+
+// committedWaves checks a commit's wave files.
+func committedWaves(repo *git.Repo, tree git.ID, dir string) (problems problem.List, files int) {
+	entries, _ := repo.Entries(tree) // a tree that a partial clone lacks has nothing to check
+	for _, entry := range entries {
+		isWaveFile := entry.Name == wave.FileName
+		entry.Name = path.Join(dir, entry.Name)
+		if entry.IsDir() {
+			below, n := committedWaves(repo, entry.ID, entry.Name)
+			problems, files = append(problems, below...), files+n
+		} else if isWaveFile {
+			problems, files = append(problems, storedWaves(repo, entry, allWaveProblems)...), files+1
+		}
+	}
+	return problems, files
+}
+
+func storedWaves(repo *git.Repo, entry git.Entry, check waveCheck) problem.List {
+	if !entry.IsRegular() {
+		return nil
+	}
+	content, err := project.Blob(repo, entry.Name, entry, wave.MaxFileSize)
+	if err != nil {
+		return problem.List{unreadableWaves(entry.Name, err)}
+	}
+	problems := check(entry.Name, content)
+	if problems.Err() != nil && isFiltered(repo, entry.Name) {
+		return nil
+	}
+	return problems
+}
+
+func unreadableWaves(name string, err error) problem.Problem {
+	return problem.Problem{Path: name, Line: 1, What: "the file was not checked", Fix: err.Error(), Warning: true}
+}

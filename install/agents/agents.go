@@ -1,0 +1,114 @@
+package agents
+
+import (
+	"bytes"
+	_ "embed" // for the instructions
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/problem"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+const regionName = "GSD_STATE"
+
+//go:embed instructions.md
+var instructions string
+
+func instructionsIn(file string) part {
+	return part{file, "the instructions", addInstructions, removeInstructions}
+}
+
+// instructionFiles returns the usual files that hold the instructions, else the
+// one that should.
+func (p Project) instructionFiles() []string {
+	var present, taught []string
+	for _, file := range slices.Concat([]string{agentsFile}, claudeFiles, []string{geminiFile}) {
+		src, err := p.read(file)
+		if (src != nil || err != nil) && file != geminiFile {
+			present = append(present, file)
+		}
+		isLink := slices.ContainsFunc(taught, func(other string) bool { return p.sameFile(file, other) })
+		if hasInstructions(src) && !isLink {
+			taught = append(taught, file)
+		}
+	}
+	if taught != nil {
+		return taught
+	}
+	return append(present, agentsFile)[:1]
+}
+
+func (p Project) sameFile(a, b string) bool {
+	infoA, _ := os.Stat(p.path(a))
+	infoB, _ := os.Stat(p.path(b))
+	return os.SameFile(infoA, infoB)
+}
+
+func hasInstructions(src []byte) bool { return len(ourMarkers(markdown.Parse(src))) > 0 }
+
+func addInstructions(src []byte) ([]byte, error) {
+	doc, region, err := findInstructions(src)
+	if err != nil {
+		return nil, err
+	}
+	// A checkout may have given the embedded file either line ending.
+	lines := strings.Split(strings.TrimSpace(strings.ReplaceAll(instructions, "\r", "")), "\n")
+	edit := doc.Edit()
+	if region != nil {
+		edit.Replace(region.Start+1, region.End, lines...)
+		return edit.Bytes(), nil
+	}
+	lines = markdown.Marked(regionName, lines...)
+	if len(doc.Lines) > 0 {
+		lines = slices.Insert(lines, 0, "")
+	}
+	edit.Insert(len(doc.Lines), lines...)
+	return edit.Bytes(), nil
+}
+
+func removeInstructions(src []byte) ([]byte, error) {
+	doc, region, err := findInstructions(src)
+	if region == nil {
+		return src, err
+	}
+	from := region.Start
+	if from > 0 && doc.Lines[from-1].Blank() {
+		from--
+	}
+	edit := doc.Edit()
+	edit.Replace(from, region.End+1)
+	if removed := edit.Bytes(); len(removed) > 0 {
+		return removed, nil
+	}
+	return nil, nil
+}
+
+// findInstructions returns the region, or nil if the file has none.
+func findInstructions(src []byte) (*markdown.Doc, *markdown.Region, error) {
+	if bytes.IndexByte(src, 0) >= 0 {
+		return nil, nil, problem.Problem{Line: 1, What: "the file is not UTF-8 text", Fix: "save it as UTF-8"}
+	}
+	doc := markdown.Parse(src)
+	markers := ourMarkers(doc)
+	for i, marker := range markers {
+		if i > 1 || marker.Start != (i == 0) || len(markers) == 1 {
+			return nil, nil, problem.Problem{Line: marker.Line + 1, What: marker.String() + " is not part of a single pair",
+				Fix: "leave one START marker above the instructions and one END marker below them"}
+		}
+	}
+	if markers == nil {
+		return doc, nil, nil
+	}
+	return doc, &markdown.Region{Start: markers[0].Line, End: markers[1].Line}, nil
+}
+
+func ourMarkers(doc *markdown.Doc) (markers []markdown.Marker) {
+	for _, marker := range doc.Markers() {
+		if marker.Name == regionName {
+			markers = append(markers, marker)
+		}
+	}
+	return markers
+}

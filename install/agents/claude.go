@@ -1,0 +1,189 @@
+package agents
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/jsondoc"
+	"github.com/gsd-state/gsd-state/internal/problem"
+)
+
+// Claude Code adds what a SessionStart hook prints to the session's context,
+// and expands ${VAR:-default} in a server's arguments. Both files are committed,
+// so they hold no path of one machine and no name of one agent, and the hook
+// is quiet for a colleague who lacks the program. The prompt of a run has the
+// briefing already, so there the hook waits until the context has lost that.
+const (
+	resumeHook = `{"type":"command","command":"command -v gsd-state >/dev/null || exit 0; ` +
+		`[ -z \"$GSD_ATTEMPT\" ] || grep -Eq '\"source\": *\"(clear|compact)\"' || exit 0; gsd-state -C \"${CLAUDE_PROJECT_DIR:-.}\" resume"}`
+	earlierSources = "startup|resume|clear|compact"
+	sources        = earlierSources + "|fork"
+	resumeGroup    = `{"matcher":"` + sources + `","hooks":[` + resumeHook + `]}`
+	serverName     = "gsd-state"
+	server         = `{"type":"stdio","command":"gsd-state-mcp","args":["--agent","${GSD_STATE_AGENT:-claude}"]}`
+)
+
+// ourHooks are the hook as this version and the earlier ones write it.
+var ourHooks = []string{
+	resumeHook,
+	`{"type":"command","command":"command -v gsd-state >/dev/null || exit 0; gsd-state -C \"${CLAUDE_PROJECT_DIR:-.}\" resume"}`,
+	`{"type":"command","command":"gsd-state -C \"$CLAUDE_PROJECT_DIR\" resume"}`,
+}
+
+func claudeParts() []part {
+	return []part{
+		{".claude/settings.json", "the SessionStart hook", inJSON(addHook), inJSON(removeHook)},
+		{".mcp.json", "the MCP server", inJSON(addServer), inJSON(removeServer)},
+	}
+}
+
+// inJSON makes an edit of a file from that of the object in it. A blank file
+// holds an empty object, and a file goes with the last member of its object.
+func inJSON(change func(root *jsondoc.Value) error) func([]byte) ([]byte, error) {
+	return func(src []byte) ([]byte, error) {
+		text := src
+		if len(bytes.Trim(src, "\uFEFF \t\r\n")) == 0 {
+			text = slices.Concat(src, []byte("{}\n"))
+		}
+		doc, err := jsondoc.Parse(text)
+		if syntax, ok := errors.AsType[*jsondoc.SyntaxError](err); ok {
+			return nil, problem.Problem{Line: syntax.Line, What: "not JSON: " + syntax.Cause,
+				Fix: "correct it (JSON has no comments and no comma after the last item)"}
+		}
+		if !doc.Root.IsObject() {
+			return nil, problem.Problem{Line: doc.Root.Line(), What: "the file is not an object", Fix: "make it one, such as {}"}
+		}
+		switch err := change(doc.Root); {
+		case err != nil:
+			return nil, err
+		case bytes.Equal(doc.Bytes(), text):
+			return src, nil
+		case len(doc.Root.Members()) == 0:
+			return nil, nil
+		}
+		return doc.Bytes(), nil
+	}
+}
+
+// member returns an object's member, which must be of the same kind as empty,
+// "{}" or "[]". One that is missing is added.
+func member(object *jsondoc.Value, key, empty string) (*jsondoc.Value, error) {
+	v := object.Get(key)
+	if v == nil {
+		return object.Add(key, json.RawMessage(empty)), nil
+	}
+	kind, ok := "an object", v.IsObject()
+	if empty == "[]" {
+		kind, ok = "a list", v.IsArray()
+	}
+	if !ok {
+		return nil, problem.Problem{Line: v.Line(), What: fmt.Sprintf("%q is not %s", key, kind), Fix: "make it one, such as " + empty}
+	}
+	return v, nil
+}
+
+// prune removes a value, and those around it that held nothing else.
+func prune(v *jsondoc.Value) {
+	for ; v.Parent() != nil; v = v.Parent() {
+		v.Remove()
+		if len(v.Parent().Members()) > 0 {
+			return
+		}
+	}
+}
+
+func addHook(root *jsondoc.Value) error {
+	if hook := findHook(root, isOurHook); hook != nil {
+		hook.Replace(json.RawMessage(resumeHook))
+		// A matcher that serves someone's hooks too is theirs.
+		if matcher := hook.Parent().Parent().Get("matcher"); matcher.Text() == earlierSources && len(hook.Parent().Members()) == 1 {
+			matcher.Replace(sources)
+		}
+		return nil
+	}
+	if findHook(root, runsResume) != nil {
+		return nil
+	}
+	events, err := member(root, "hooks", "{}")
+	if err != nil {
+		return err
+	}
+	groups, err := member(events, "SessionStart", "[]")
+	if err != nil {
+		return err
+	}
+	groups.Append(json.RawMessage(resumeGroup))
+	return nil
+}
+
+func removeHook(root *jsondoc.Value) error {
+	switch hook := findHook(root, isOurHook); {
+	case hook != nil && len(hook.Parent().Members()) == 1:
+		// A group's matcher means nothing without its last hook.
+		prune(hook.Parent().Parent())
+	case hook != nil:
+		hook.Remove()
+	case findHook(root, runsResume) != nil:
+		return errCustom
+	}
+	return nil
+}
+
+// findHook returns the first SessionStart hook that is wanted, or nil.
+func findHook(root *jsondoc.Value, wanted func(hook *jsondoc.Value) bool) *jsondoc.Value {
+	for _, group := range root.Get("hooks").Get("SessionStart").Members() {
+		for _, hook := range group.Get("hooks").Members() {
+			if wanted(hook) {
+				return hook
+			}
+		}
+	}
+	return nil
+}
+
+func isOurHook(hook *jsondoc.Value) bool {
+	return slices.ContainsFunc(ourHooks, func(ours string) bool { return hook.Equals(json.RawMessage(ours)) })
+}
+
+// runsResume also knows a hook that someone wrote or adapted by hand.
+func runsResume(hook *jsondoc.Value) bool {
+	_, args, found := strings.Cut(hook.Get("command").Text(), "gsd-state")
+	return found && slices.Contains(strings.Fields(args), "resume")
+}
+
+func addServer(root *jsondoc.Value) error {
+	servers, err := member(root, "mcpServers", "{}")
+	if err == nil && findServer(servers) == nil {
+		servers.Add(serverName, json.RawMessage(server))
+	}
+	return err
+}
+
+func removeServer(root *jsondoc.Value) error {
+	entry := findServer(root.Get("mcpServers"))
+	if entry == nil {
+		return nil
+	}
+	if !entry.Equals(json.RawMessage(server)) {
+		return errCustom
+	}
+	prune(entry)
+	return nil
+}
+
+// findServer finds the entry that has our name, else one that runs our server.
+func findServer(servers *jsondoc.Value) *jsondoc.Value {
+	if entry := servers.Get(serverName); entry != nil {
+		return entry
+	}
+	for _, entry := range servers.Members() {
+		if strings.HasSuffix(strings.TrimSuffix(entry.Get("command").Text(), ".exe"), "gsd-state-mcp") {
+			return entry
+		}
+	}
+	return nil
+}

@@ -1,0 +1,71 @@
+package agents
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/gsd-state/gsd-state/internal/jsondoc"
+)
+
+// These are where the agent programs look for a project's instructions.
+const (
+	agentsFile = "AGENTS.md"
+	geminiFile = "GEMINI.md"
+)
+
+// Claude Code reads AGENTS.md only if none of these is there.
+var claudeFiles = []string{"CLAUDE.md", ".claude/CLAUDE.md"}
+
+// Unreached says, for each program that would not see the instructions, how it can.
+func (p Project) Unreached() (hints []string) {
+	hint := func(program, file string) {
+		advice := fmt.Sprintf("run `gsd-state setup agents %s`", file)
+		if p.exists(file) && p.teaches(agentsFile) {
+			advice = fmt.Sprintf("add the line %s to it, or %s", importLine(file), advice)
+		}
+		hints = append(hints, fmt.Sprintf("%s reads %s; %s", program, file, advice))
+	}
+	if i := slices.IndexFunc(claudeFiles, p.exists); i >= 0 && !slices.ContainsFunc(claudeFiles, p.teaches) {
+		hint("Claude Code", claudeFiles[i])
+	}
+	if !p.teaches(agentsFile) {
+		hint("Codex, like opencode,", agentsFile)
+	}
+	if files := p.geminiFiles(); !slices.ContainsFunc(files, p.teaches) {
+		hint("Gemini CLI", files[0])
+	}
+	return hints
+}
+
+// geminiFiles are those that the project's settings for Gemini CLI name, or its usual one.
+func (p Project) geminiFiles() []string {
+	settings, _ := p.read(".gemini/settings.json")
+	if doc, err := jsondoc.Parse(settings); err == nil {
+		names := doc.Root.Get("context").Get("fileName")
+		if files := slices.DeleteFunc(append(names.Texts(), names.Text()), func(name string) bool { return name == "" }); len(files) > 0 {
+			return files
+		}
+	}
+	return []string{geminiFile}
+}
+
+func (p Project) exists(file string) bool {
+	src, _ := p.read(file)
+	return src != nil
+}
+
+// teaches reports whether a file holds the instructions, or imports them from AGENTS.md.
+func (p Project) teaches(file string) bool {
+	src, _ := p.read(file)
+	imports := file != agentsFile && bytes.Contains(bytes.ReplaceAll(src, []byte("@./"), []byte("@")), []byte(importLine(file)))
+	return hasInstructions(src) || imports && p.teaches(agentsFile)
+}
+
+func importLine(file string) string {
+	if path.Dir(file) != "." {
+		return "@../" + agentsFile
+	}
+	return "@" + agentsFile
+}

@@ -1,0 +1,46 @@
+package agents
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+)
+
+// An undo leads from the bytes that setup wrote back to the ones it found.
+//
+// Taking our part out is nearly always enough. But the result cannot tell
+// whether the file or an empty "mcpServers" was there before, so in those cases
+// an undo is kept in the git directory. It holds only what the edit replaced,
+// never the rest of a file that may have secrets.
+type undo struct {
+	Written string `json:"written"` // the checksum of the file as written
+	From    int    `json:"from"`
+	To      int    `json:"to"`
+	Was     []byte `json:"was"`
+}
+
+func newUndo(found, written []byte) undo {
+	head := 0
+	for head < min(len(found), len(written)) && found[head] == written[head] {
+		head++
+	}
+	tail := 0
+	for head+tail < min(len(found), len(written)) && found[len(found)-1-tail] == written[len(written)-1-tail] {
+		tail++
+	}
+	return undo{checksum(written), head, len(written) - tail, found[head : len(found)-tail]}
+}
+
+// apply returns the bytes that were found, if the file is still as written.
+func (u undo) apply(src []byte) ([]byte, bool) {
+	if u.Written != checksum(src) || u.From < 0 || u.From > u.To || u.To > len(src) {
+		return nil, false
+	}
+	return append([]byte{}, slices.Concat(src[:u.From], u.Was, src[u.To:])...), true
+}
+
+func checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
+// same compares two files' bytes, where nil is a file that is not there.
+func same(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
