@@ -236,6 +236,16 @@ func TestUpgradeAfterAKilledCheck(t *testing.T) {
 	})
 }
 
+func TestUpgradeAfterAKilledLanding(t *testing.T) {
+	eachRelease(t, "killed-landing", func(t *testing.T, r recording) {
+		c := r.open(t)
+		c.upgrade()
+		same(t, "status", c.Git("status", "--porcelain", "--branch"), "## main\n M unstaged.txt\n?? key.pem")
+		same(t, "branches", c.branches(), "")
+		same(t, "the work", c.Read("one.txt"), "the first work\n")
+	})
+}
+
 func TestUpgradeNamesUncheckedCommits(t *testing.T) {
 	t.Parallel()
 	c := recording("testdata/33d6558/killed").open(t)

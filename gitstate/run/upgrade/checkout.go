@@ -110,10 +110,7 @@ func (m migration) leaveCheckout() error {
 	if err := m.keepCommits(privatePrefix(m.Branches), left); err != nil {
 		return err
 	}
-	if m.Killed.IsZero() {
-		return m.nameUnchecked()
-	}
-	return nil
+	return m.nameUnchecked()
 }
 
 // rightfulTip returns where the user's branch would be but for the agent. A move
@@ -246,7 +243,7 @@ func (m migration) nameUnchecked() error {
 		return fmt.Errorf("list the attempt's commits: %w", err)
 	}
 	if len(commits) > 0 {
-		m.say("%s has these commits since the attempt began, and the agent's among them may be unchecked: %s", cmp.Or(m.checkout.branch(), "HEAD"), notice.Abridge(commits, 20))
+		m.say("%s has these commits since the attempt began, and any that its agent made are unchecked: %s", cmp.Or(m.checkout.branch(), "HEAD"), notice.Abridge(commits, 20))
 	}
 	return nil
 }

@@ -53,13 +53,13 @@ func (r repo) beyond(tip string, others []string, options ...string) ([]string, 
 	if tip == "" {
 		return nil, nil
 	}
-	input := tip + "\n"
+	lines := []string{tip}
 	for _, other := range others {
 		if other != "" {
-			input += "^" + other + "\n"
+			lines = append(lines, "^"+other)
 		}
 	}
-	out, err := r.Call(git.Call{Stdin: strings.NewReader(input)}, append([]string{"rev-list", "--ignore-missing", "--stdin"}, options...)...)
+	out, err := r.Call(git.Call{Stdin: strings.NewReader(strings.Join(lines, "\n") + "\n")}, append([]string{"rev-list", "--ignore-missing", "--stdin"}, options...)...)
 	return strings.Fields(out), err
 }
 
