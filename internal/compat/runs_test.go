@@ -45,9 +45,49 @@ func TestAKilledWorktreeKeepsItsWork(t *testing.T) {
 	eachRelease(t, "killed-jobs", func(t *testing.T, r recording) {
 		c := r.open(t)
 		c.run("--jobs=2")
-		contains(t, c.Git("show", "main:half.txt", "main:rest.txt"), "the first half", "the second half")
+		contains(t, c.Git("show", "main:half.txt"), "the first half")
+		contains(t, c.Git("log", "--branches", "-p"), "the second half")
 		if worktrees := c.Git("worktree", "list"); strings.Contains(worktrees, ".gsd-worktrees") {
 			t.Errorf("a worktree is left:\n%s", worktrees)
 		}
+	})
+}
+
+func TestARunGoesOnFromALentCheckout(t *testing.T) {
+	for _, story := range []string{"killed-agent", "killed-sweep", "killed-plans", "killed-check", "killed-landing", "killed-worktree"} {
+		t.Run(story, func(t *testing.T) {
+			eachRelease(t, story, func(t *testing.T, r recording) {
+				c := r.open(t)
+				out, _ := c.Try("gsd-state", "status")
+				contains(t, out, "earlier release")
+				c.run("--check=true")
+				same(t, "the branch", c.Git("branch", "--show-current"), "main")
+				nothingPrivate(t, c)
+				files := c.Git("ls-tree", "--name-only", "main")
+				contains(t, files, "two.done")
+				switch story {
+				case "killed-check", "killed-landing":
+					contains(t, files, "one.txt")
+					if strings.Contains(files, "one.done") {
+						t.Error("an agent was started for complete work")
+					}
+				case "killed-agent":
+					hasUsersFiles(t, c)
+					fallthrough
+				case "killed-plans", "killed-worktree":
+					contains(t, files, "half.txt", "one.done")
+				}
+			})
+		})
+	}
+}
+
+func TestARunLeavesWhatTheUserDidAfterTheKill(t *testing.T) {
+	eachRelease(t, "killed-agent", func(t *testing.T, r recording) {
+		c := r.open(t)
+		c.sh("git switch -q main; echo hotfix >fix.txt; git add fix.txt; git commit -qm Fix; echo later >>fix.txt")
+		c.run("--check=true")
+		contains(t, c.Git("log", "--format=%s", "main"), "Fix")
+		same(t, "the edit", c.Read("fix.txt"), "hotfix\nlater\n")
 	})
 }

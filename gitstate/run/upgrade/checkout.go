@@ -52,6 +52,9 @@ func (m migration) returnCheckout() error {
 	if err := m.putTargetBack(home); err != nil {
 		return err
 	}
+	if err := m.keepDeleted(); err != nil {
+		return err
+	}
 	// Git refuses if a file has changed since it was kept.
 	if _, err := r.Call(index, "read-tree", "-m", "-u", "--no-recurse-submodules", files, edited); err != nil {
 		return err
@@ -107,7 +110,7 @@ func (m migration) leaveCheckout() error {
 	}
 	m.say("the checkout stays as it is, since you may have worked in it; the attempt's work waits on the branches below %s", m.Branches)
 	_, left := trail(m.checkout)
-	if err := m.keepCommits(privatePrefix(m.Branches), left); err != nil {
+	if err := m.keepCommits(privatePrefix(m.Branches), "commits that no other branch had", left...); err != nil {
 		return err
 	}
 	return m.nameUnchecked()
@@ -161,7 +164,7 @@ func (m migration) putTargetBack(home string) error {
 		return err
 	}
 	m.say("the agent moved or deleted %s, which is back at %s", m.Target, git.ID(home).Short())
-	return m.keepCommits(m.Branches, []string{now})
+	return m.keepCommits(m.Branches, "where the agent had moved "+m.Target, now)
 }
 
 // withEdits returns a commit's tree with those of the user's edits whose files it

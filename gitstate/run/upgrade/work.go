@@ -77,18 +77,21 @@ func (m migration) collect(r repo, killed time.Time) (head string, err error) {
 			return "", err
 		}
 	}
-	if err := m.keepCommits(m.Branches, candidates); err != nil {
-		return "", err
+	return head, m.keepCommits(m.Branches, "commits that no other branch had", candidates...)
+}
+
+// keepDeleted keeps the user's branches and stashes, which the agent may have deleted.
+func (m migration) keepDeleted() error {
+	for _, name := range slices.Sorted(maps.Keys(m.Tips)) {
+		if err := m.keepCommits(privatePrefix(m.Branches), "what the branch "+name+" had", m.Tips[name]); err != nil {
+			return err
+		}
 	}
-	if m.Worktree != "" {
-		return head, nil
-	}
-	// The agent may have deleted a branch of the user's, or dropped a stash.
-	stashes := r.moves("refs/stash")
+	stashes := m.checkout.moves("refs/stash")
 	dropped := slices.DeleteFunc(slices.Clone(m.Stashes), func(stash string) bool {
 		return slices.ContainsFunc(stashes, func(entry move) bool { return entry.to == stash })
 	})
-	return head, m.keepCommits(privatePrefix(m.Branches), slices.Concat(slices.Sorted(maps.Values(m.Tips)), dropped))
+	return m.keepCommits(privatePrefix(m.Branches), "a stash of yours that was dropped", dropped...)
 }
 
 // firstNew returns the first of some commits that was not there before the agent.
@@ -114,14 +117,14 @@ func (m migration) firstNew(commits []string, otherwise string) (string, error) 
 }
 
 // keepCommits gives a branch to each of some commits that none holds.
-func (m migration) keepCommits(prefix string, commits []string) error {
+func (m migration) keepCommits(prefix, what string, commits ...string) error {
 	for _, commit := range commits {
 		lost, err := m.checkout.beyond(commit, []string{m.Merged}, "--max-count=1", "--not", "--branches", "--tags", "--remotes")
 		if err != nil {
 			return err
 		}
 		if len(lost) > 0 {
-			if err := m.keep(prefix+"rescued", commit, "commits that no other branch had"); err != nil {
+			if err := m.keep(prefix+"rescued", commit, what); err != nil {
 				return err
 			}
 		}
@@ -180,7 +183,7 @@ func (m migration) dropSpentWork() error {
 		return r.deleteBranch(m.workBranch(), work)
 	}
 	// Commits from after the kill are a person's, and must not land as the agent's.
-	if work != m.Tip && m.isLate(r.reflogFile(heads+m.workBranch())) && m.wasLastCommittedTo() {
+	if work != m.Tip && m.hasLateCommit() {
 		if err := m.keep(m.Branches+"rescued", work, "the agent's work and what was committed on it after the run was killed"); err != nil {
 			return err
 		}
@@ -189,9 +192,14 @@ func (m migration) dropSpentWork() error {
 	return nil
 }
 
-func (m migration) wasLastCommittedTo() bool {
-	moves := m.checkout.moves(heads + m.workBranch())
-	return len(moves) > 0 && strings.HasPrefix(moves[0].action, "commit")
+func (m migration) hasLateCommit() bool {
+	r, ref := m.checkout, heads+m.workBranch()
+	moves := r.moves(ref)
+	if len(moves) == 0 || !strings.HasPrefix(moves[0].action, "commit") {
+		return false
+	}
+	// A reftable has one date for all refs, and a commit's has only seconds.
+	return m.isLate(r.reflogFile(ref)) && r.ask("rev-list", "--max-count=1", "--max-age="+strconv.FormatInt(m.Killed.Unix(), 10), ref) != ""
 }
 
 // hidePrivateWork moves the branches whose commits have the user's uncommitted,
