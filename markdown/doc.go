@@ -52,9 +52,14 @@ type Heading struct {
 }
 
 // Parse reads a document. Any bytes are a document.
-func Parse(src []byte) *Doc {
+func Parse(src []byte) *Doc { return parse(src, false) }
+
+// ParseNested is Parse, but lets code fences nest as Outline does.
+func ParseNested(src []byte) *Doc { return parse(src, true) }
+
+func parse(src []byte, nests bool) *Doc {
 	d := split(src)
-	found := scan(src, d.bodyPosition(), false)
+	found := scan(src, d.bodyPosition(), nests)
 	for _, literal := range append(found.fences, lineRange{1, d.Body}) {
 		for i := literal.first - 1; i < literal.last; i++ {
 			d.Lines[i].Literal = true

@@ -9,7 +9,7 @@ import (
 )
 
 // cacheFormat is part of every checksum. Change it with what is cached.
-const cacheFormat = 6
+const cacheFormat = 7
 
 // A Cache remembers what was read from files and directories by the name of
 // their content, so it is never stale, and losing it costs only time. The zero

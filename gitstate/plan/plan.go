@@ -33,6 +33,8 @@ type Plan struct {
 
 	// InList is set for a box whose list is its phase.
 	InList bool
+	// HasSteps is set for a heading, which is complete once the boxes below it are ticked.
+	HasSteps bool
 	// Groups is set for a parent that has no work but its children's. Closes are
 	// such parents of a complete plan, if they have nothing left to wait for.
 	Groups bool

@@ -4,6 +4,7 @@ package box
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,8 @@ type Box struct {
 	// Words are all that follows its id and labels, and Details the lines below it.
 	Words   string
 	Details []string
+	// Section is all that is written of a task that is a heading.
+	Section string
 	// Headings are those above it, outermost first, one on a line.
 	Headings string
 	// within is its headings and its parent's title, without the numbers that people change.
@@ -40,6 +43,14 @@ type Box struct {
 	// Boxes are done by Rank, and then as they are written. Neighbours in that
 	// order may be done side by side if they have the same Batch, other than 0.
 	Rank, Batch int
+}
+
+// Text returns all that the list says of the box, if that is more than its Title.
+func (b *Box) Text() string {
+	if b.Section != "" || b.Words == "" || b.Words == b.Title && len(b.Details) == 0 {
+		return b.Section
+	}
+	return strings.Join(append([]string{b.Words}, b.Details...), "\n")
 }
 
 // The marks that gsd-state writes.
@@ -67,6 +78,12 @@ type Layout struct {
 	// Fault says why the file cannot be read, and FaultLine where, from 1.
 	Fault     string
 	FaultLine int
+	// Headed is set if the boxes stand for headings, and TickedSteps then counts
+	// the ticks in the file.
+	Headed      bool
+	TickedSteps int
+	// Doubt is one that only the list's own parser can word.
+	Doubt Doubt
 
 	byID map[string]int
 	// text has the marks at the boxes' offsets, and known those that may stand there.
@@ -74,12 +91,19 @@ type Layout struct {
 	known string
 }
 
+// A Doubt is a plan.Doubt at a line of a list, from 1. The zero Doubt is none.
+type Doubt struct {
+	Line      int
+	Message   string
+	HidesWork bool
+}
+
 // New returns a list of boxes, each with its mark, and makes their ids unique.
 func New(boxes []Box, marks []byte) *List {
 	byID, twins := make(map[string]int, len(boxes)), map[string]int{}
 	for i := range boxes {
 		b := &boxes[i]
-		b.Stem = b.ID
+		b.Stem, b.within = b.ID, cmp.Or(b.within, b.Headings)
 		key := strings.ToLower(b.ID)
 		for _, taken := byID[key]; taken; _, taken = byID[key] {
 			stem := strings.ToLower(b.Stem)

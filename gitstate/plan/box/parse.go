@@ -31,8 +31,10 @@ var (
 )
 
 // Parse reads the boxes of a Markdown text, as textfile.Decode gives it.
-func Parse(text []byte) *List {
-	doc := markdown.Parse(text)
+func Parse(text []byte) *List { return InDoc(markdown.Parse(text), text) }
+
+// InDoc is Parse for a text that has been read as a document.
+func InDoc(doc *markdown.Doc, text []byte) *List {
 	p := parser{commented: Commented(doc), headings: doc.Headings}
 	for i, line := range doc.Lines {
 		p.read(i, line)

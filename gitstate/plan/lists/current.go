@@ -36,7 +36,7 @@ func (p *project) orderOf(open []*list, from plan.Hints) order {
 	}
 	anchor, stated := named(from.Anchor), named(from.Stated)
 	// A hook mostly ends here, and starts no process.
-	if anchor != nil && !from.Whole && !anchor.firstStep().NeedsPerson {
+	if anchor != nil && !from.Whole && !anchor.firstStep().NeedsPerson && anchor.whyOld() == "" {
 		o.putFirst(anchor)
 		return o
 	}
@@ -45,6 +45,8 @@ func (p *project) orderOf(open []*list, from plan.Hints) order {
 	slices.SortStableFunc(o.lists, func(a, b *list) int { return past.rankOf(a) - past.rankOf(b) })
 	for _, l := range open {
 		switch move, known := past.Lists[l.file.Path]; {
+		case l.whyOld() != "":
+			o.leftBehind[l] = l.whyOld()
 		case l == anchor:
 		case known && move.BeforeTick && past.LastTick.Sub(move.Time) > patience:
 			o.leftBehind[l] = fmt.Sprintf("it last moved on %s, while ticks went on elsewhere until %s", move.Time.Format(time.DateOnly), past.LastTick.Format(time.DateOnly))

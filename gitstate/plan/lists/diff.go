@@ -19,7 +19,8 @@ type diff struct {
 	plan.Diff
 	// moved are the lists of Moved.
 	moved []*list
-	// ticked are the lists with a completion, and grown those with more open boxes.
+	// ticked are the lists with a completion, and grown those with more open
+	// boxes or more ticked steps.
 	ticked, grown []*list
 }
 
@@ -61,6 +62,7 @@ func (f *format) changes(c plan.Change) (changes []change, err error) {
 	if err := errors.Join(beforeErr, afterErr); err != nil {
 		return nil, err
 	}
+	before.places.named = after.places.named // both versions of a file are read one way
 	seen := map[string]bool{}
 	note := func(was, is plan.File) error {
 		var pair change
@@ -188,7 +190,7 @@ func (d *diff) add(c change) {
 	}
 	if len(boxes.Completed) > 0 {
 		d.ticked = append(d.ticked, c.is)
-	} else if c.is != nil && (c.was == nil || c.is.Total-c.is.Done > c.was.Total-c.was.Done) {
+	} else if c.is != nil && (c.was == nil || c.is.Total-c.is.Done > c.was.Total-c.was.Done || c.is.TickedSteps > c.was.TickedSteps) {
 		d.grown = append(d.grown, c.is)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
@@ -125,10 +126,14 @@ type project struct {
 	// resolved and commands remember what has been searched for.
 	resolved map[string][]plan.Plan
 	commands map[*Tool]Commands
+	// lastDated and lastAdded find the newest plans of headings, once.
+	lastDated func() string
+	lastAdded func() []string
 }
 
 func (f *format) open(source plan.Source) (p *project, err error) {
 	p = &project{format: f, source: source, ticks: map[plan.Number][]string{}, resolved: map[string][]plan.Plan{}, commands: map[*Tool]Commands{}}
+	p.lastDated, p.lastAdded = sync.OnceValue(p.findLastDated), sync.OnceValue(p.findLastAdded)
 	for id := range source.Ticks {
 		p.ticks[id.Phase] = append(p.ticks[id.Phase], id.Short())
 	}
@@ -150,7 +155,7 @@ func (f *format) Read(source plan.Source) (*plan.Tree, error) {
 		if err != nil {
 			return nil, err
 		}
-		if l.Boxes > 0 || p.places.certain.Match(file.Path) {
+		if l.Boxes > 0 || p.places.certain.Match(file.Path) && !l.isDesign() {
 			p.lists = append(p.lists, l)
 		}
 	}

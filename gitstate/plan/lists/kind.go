@@ -23,6 +23,8 @@ type Kind struct {
 	Remedy string
 	// Refilled is set if a file that is filled with other boxes is a new list.
 	Refilled bool
+	// Named, if set, reads instead the files that the settings name and no Tool keeps.
+	Named *Kind
 
 	// Tools keep such lists in places of their own.
 	Tools []*Tool

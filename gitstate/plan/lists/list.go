@@ -1,7 +1,9 @@
 package lists
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -18,7 +20,9 @@ type list struct {
 	project *project
 	file    plan.File
 	kind    *Kind
-	name    plan.Number
+	// key is that of its summary in the cache.
+	key  string
+	name plan.Number
 	// unwritten are the boxes that count as ticked, and are open in the file.
 	unwritten []int
 }
@@ -30,19 +34,30 @@ type summary struct {
 	Unknown, FirstUnknown int
 	FaultLine             int
 	Fault, OwnName        string
+	// These are as a box.Layout has them.
+	Headed      bool
+	TickedSteps int
+	Doubt       box.Doubt
 }
 
 func (p *project) listAt(file plan.File) (*list, error) {
-	const layout = "%d %d %d %d %d %d %q %q"
+	const layout = "%d %d %d %d %d %d %q %q %t %d %d %q %t"
 	l := &list{project: p, file: file, kind: p.kindOf(file.Path)}
-	encoded, err := p.cache.Memo(file.Key(l.kind.Extension), func() (string, error) {
+	l.key = file.Key(l.kind.Extension)
+	if p.isNamedOnly(file.Path) && l.kind.Named != nil {
+		l.kind, l.key = l.kind.Named, file.Key("named"+l.kind.Extension)
+	}
+	encoded, err := p.cache.Memo(l.key, func() (string, error) {
 		boxes, err := l.read()
 		done, total := boxes.Count()
 		first := append(slices.Clip(boxes.Unknown), 0)[0]
-		return fmt.Sprintf(layout, done, total, len(boxes.Boxes), len(boxes.Unknown), first, boxes.FaultLine, boxes.Fault, boxes.Name), err
+		doubt := cmp.Or(boxes.Doubt, copyDoubt(boxes))
+		return fmt.Sprintf(layout, done, total, len(boxes.Boxes), len(boxes.Unknown), first, boxes.FaultLine, boxes.Fault, boxes.Name,
+			boxes.Headed, boxes.TickedSteps, doubt.Line, doubt.Message, doubt.HidesWork), err
 	})
 	if err == nil {
-		_, err = fmt.Sscanf(encoded, layout, &l.Done, &l.Total, &l.Boxes, &l.Unknown, &l.FirstUnknown, &l.FaultLine, &l.Fault, &l.OwnName)
+		_, err = fmt.Sscanf(encoded, layout, &l.Done, &l.Total, &l.Boxes, &l.Unknown, &l.FirstUnknown, &l.FaultLine, &l.Fault, &l.OwnName,
+			&l.Headed, &l.TickedSteps, &l.Doubt.Line, &l.Doubt.Message, &l.Doubt.HidesWork)
 	}
 	if err == nil {
 		l.name, err = p.nameOf(file.Path, l.OwnName)
@@ -77,7 +92,7 @@ type parsed struct {
 // read returns the boxes as the file has them, and none after an error.
 func (l *list) read() (*box.List, error) {
 	const kept = 4
-	f, key := l.project.format, l.file.Key(l.kind.Extension)
+	f, key := l.project.format, l.key
 	for _, known := range f.recent {
 		if known.owner == l || key != "" && known.key == key {
 			return known.boxes, nil
@@ -153,7 +168,7 @@ func (l *list) plans(boxes *box.List, indexes ...int) []plan.Plan {
 		b := &boxes.Boxes[i]
 		plans[k] = plan.Plan{
 			ID: l.idOf(boxes, i), Dir: strings.TrimSuffix(dir, "/"), File: file, Line: b.Line + 1, Title: strings.Clone(b.Title), Wave: 1,
-			Complete: boxes.IsDone(i), Person: b.Person, InList: true, Groups: b.Groups,
+			Complete: boxes.IsDone(i), Person: b.Person, InList: true, HasSteps: boxes.Headed, Groups: b.Groups,
 		}
 		for parent := b.Parent; boxes.IsDone(i) && parent != box.None && family.isDue(parent); parent = boxes.Boxes[parent].Parent {
 			plans[k].Closes = append(plans[k].Closes, l.idOf(boxes, parent))
@@ -172,8 +187,24 @@ func (l *list) doubt() (plan.Doubt, bool) {
 		doubt.Line, doubt.Message = l.FirstUnknown+1, "this is not counted as a box; "+l.kind.Remedy
 	case l.Unknown > 1:
 		doubt.Line, doubt.Message = l.FirstUnknown+1, fmt.Sprintf("this line and %d more are not counted as boxes; %s", l.Unknown-1, l.kind.Remedy)
+	case l.Doubt.Message != "":
+		doubt.Line, doubt.Message, doubt.HidesWork = l.Doubt.Line, l.Doubt.Message, l.Doubt.HidesWork
 	case l.Total == 0:
 		doubt.Message = "the list has no box that counts; " + l.kind.Remedy
 	}
 	return doubt, doubt.Message != ""
+}
+
+// copyDoubt is about the first open box that has a ticked copy.
+func copyDoubt(boxes *box.List) box.Doubt {
+	copies := boxes.Copies()
+	if len(copies) == 0 {
+		return box.Doubt{}
+	}
+	open := slices.Min(slices.Collect(maps.Keys(copies)))
+	return box.Doubt{Line: boxes.Boxes[open].Line + 1, Message: "this open box " + hasCopy(boxes, copies[open])}
+}
+
+func hasCopy(boxes *box.List, ticked int) string {
+	return fmt.Sprintf("has a ticked copy on line %d; delete the one that is wrong, or reword it", boxes.Boxes[ticked].Line+1)
 }

@@ -16,6 +16,9 @@ func (p *project) Locate(from plan.Hints) plan.Progress {
 	for _, l := range p.lists {
 		phase := l.phase()
 		phase.State, phase.Cause, phase.Reason = plan.Complete, plan.Place{Path: phase.Path}, fmt.Sprintf("%d of its %d boxes are ticked", l.Done, l.Total)
+		if l.Headed {
+			phase.Reason = fmt.Sprintf("%d of its %d tasks are done", l.Done, l.Total)
+		}
 		switch {
 		case l.isOpen():
 			phase.State, open = plan.Open, append(open, l)
@@ -103,7 +106,11 @@ func (p *project) lastStep() plan.Next {
 	if len(p.lists) > 0 {
 		last := p.lists[len(p.lists)-1]
 		tool, _ := p.toolOf(last.file.Path)
-		return plan.Next{Action: plan.Done, Reason: "Every box is ticked.", Description: "All tasks are done", Command: last.command(p.commandsOf(tool).Archive, plan.ID{})}
+		reason := "Every box is ticked."
+		if slices.ContainsFunc(p.lists, func(l *list) bool { return l.Headed }) {
+			reason = "Every task is ticked."
+		}
+		return plan.Next{Action: plan.Done, Reason: reason, Description: "All tasks are done", Command: last.command(p.commandsOf(tool).Archive, plan.ID{})}
 	}
 	step := plan.Next{Action: plan.Write, Reason: "There is no task list yet.", Description: "No task is open; write the next list"}
 	hasArchive, archiveErr := p.places.archive.Exist(p.source.Root)

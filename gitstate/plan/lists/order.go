@@ -13,10 +13,12 @@ type family struct {
 	*box.List
 	// waits is worked out at its first use, since most lists are flat.
 	waits func() []bool
+	// copies are as box.List.Copies has them.
+	copies func() map[int]int
 }
 
 func familyOf(list *box.List) family {
-	f := family{List: list}
+	f := family{List: list, copies: sync.OnceValue(list.Copies)}
 	f.waits = sync.OnceValue(func() []bool {
 		waits := make([]bool, len(list.Boxes))
 		for i := range slices.Backward(waits) { // a child comes after its parent
@@ -40,6 +42,12 @@ func (f family) isDue(i int) bool {
 func (f family) isLeftOver(i int) bool {
 	b := &f.Boxes[i]
 	return !b.OwnID && b.Parent != box.None && (f.IsDone(b.Parent) || f.isLeftOver(b.Parent))
+}
+
+// isCopied reports whether an open box may have been done, since it has a ticked copy.
+func (f family) isCopied(i int) bool {
+	_, found := f.copies()[i]
+	return found
 }
 
 // unmet returns a box that one needs, itself or by its parents, or None.
@@ -80,7 +88,7 @@ func (f family) work(holdsUp bool, isPassedOver func(i int) bool) (ready, forPer
 	for _, i := range f.inOrder() {
 		b := &f.Boxes[i]
 		switch {
-		case b.Person != "" || f.isDue(i) || f.isLeftOver(i):
+		case b.Person != "" || f.isDue(i) || f.isLeftOver(i) || f.isCopied(i):
 			if !f.waits()[i] {
 				forPerson = append(forPerson, i)
 			}

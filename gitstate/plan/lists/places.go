@@ -17,6 +17,8 @@ type places struct {
 	live, archive plan.Globs
 	// certain are those of live that match nothing but lists.
 	certain plan.Globs
+	// named are those of live and archive that come from the settings.
+	named plan.Globs
 	// archiveDirs hold nothing that is live.
 	archiveDirs plan.Globs
 }
@@ -24,6 +26,7 @@ type places struct {
 func (f *format) usualPlaces(named plan.Globs) places {
 	var p places
 	p.add(named)
+	p.named = p.all()
 	for _, tool := range f.tools {
 		p.add(tool.globs())
 		p.archive = append(p.archive, tool.Archive...)

@@ -18,6 +18,9 @@ func (p *project) Candidates(task string) []plan.Plan {
 		return found
 	}
 	found = p.search(task)
+	if word, id, _ := strings.Cut(task, " "); len(found) == 0 && id != "" && (strings.EqualFold(word, "task") || strings.EqualFold(word, "iteration")) {
+		found = p.Candidates(id)
+	}
 	if word, rest, more := strings.Cut(task, " "); more && len(found) == 0 && strings.ContainsAny(word, "/0123456789") {
 		// A bare number also starts sentences, such as "2 typos fixed".
 		found = slices.DeleteFunc(p.search(word), func(box plan.Plan) bool {

@@ -50,7 +50,7 @@ func urgency(step plan.Next) int {
 func (l *list) steps(passOver map[string]bool) []plan.Next {
 	boxes := l.boxes()
 	tool, _ := l.project.toolOf(l.file.Path)
-	holdsUp := tool != nil && (tool.InOrder == nil || tool.InOrder(boxes))
+	holdsUp := boxes.Headed || tool != nil && (tool.InOrder == nil || tool.InOrder(boxes))
 	family := familyOf(boxes)
 	ready, forPerson := family.work(holdsUp, func(i int) bool { return len(passOver) > 0 && passOver[l.idOf(boxes, i).Text] })
 	indexes, hold := slices.Concat(ready, forPerson), l.hold(tool)
@@ -69,8 +69,12 @@ func (l *list) steps(passOver map[string]bool) []plan.Next {
 			step.NeedsPerson, step.Reason = true, fmt.Sprintf("Task %s was left open though all its parts are ticked; tick it, or add what it lacks.", p.ID)
 		case family.isLeftOver(indexes[k]):
 			step.NeedsPerson, step.Reason = true, fmt.Sprintf("Task %s was left open though its parent is ticked; tick it, or reopen the parent.", p.ID)
+		case family.isCopied(indexes[k]):
+			step.NeedsPerson, step.Reason = true, fmt.Sprintf("Task %s %s.", p.ID, hasCopy(boxes, family.copies()[indexes[k]]))
 		case k > 0:
 			step.Reason = "It is marked [P], so it can be done beside " + boxes.Boxes[indexes[0]].ID + "."
+		case boxes.Headed:
+			step.Reason = fmt.Sprintf("It is the first open task of %s%s.", l.name, whyFirst(family, indexes[0]))
 		default:
 			step.Reason = fmt.Sprintf("It is the first open box of %s%s.", l.name, whyFirst(family, indexes[0]))
 		}
@@ -178,10 +182,33 @@ func (p *project) Finish(_ plan.Progress, step plan.Next) plan.Finish {
 		return plan.Finish{Task: step.Description + "."}
 	}
 	file := p.source.FromTop(step.Plan.Path())
-	return plan.Finish{
+	finish := plan.Finish{
 		Task: step.Description + ". Leave the list's other tasks alone, even if the command above would go on to them.",
 		How:  p.kindOf(file).HowToTick(file, step.Plan), State: []string{p.source.Dir, file},
 	}
+	if i := slices.IndexFunc(p.lists, func(l *list) bool { return l.name == step.Phase }); i >= 0 {
+		l := p.lists[i]
+		finish.Task, finish.How = finish.Task+l.quote(step.Plan.ID), l.kind.HowToTick(file, step.Plan)
+	}
+	return finish
+}
+
+// quote gives all that the list says of a task, where that is more than its title.
+func (l *list) quote(id plan.ID) string {
+	boxes := l.boxes()
+	i, found := boxes.Index(id.Short())
+	if !found || boxes.Boxes[i].Text() == "" {
+		return ""
+	}
+	var quoted strings.Builder
+	quoted.WriteString(" The task reads:\n\n")
+	for line := range strings.Lines(boxes.Boxes[i].Text()) {
+		quoted.WriteString(strings.TrimRight("    "+line, " \n") + "\n")
+	}
+	if boxes.Headed {
+		quoted.WriteString("\nRead what the plan says above its first task, since that holds for each.")
+	}
+	return quoted.String()
 }
 
 // Checks returns none, since no list says how it is checked.

@@ -35,6 +35,8 @@ type Subject struct {
 	New func(*plan.Cache) plan.Format
 	// Write returns a project of one phase, that asks for nothing but these tasks.
 	Write func([]Task) Files
+	// Named are the patterns of the settings, for files that are not found unasked.
+	Named []string
 }
 
 // T is what a helper needs of a test or a property.
@@ -113,7 +115,7 @@ func (s Subject) read(t *rapid.T, source plan.Source) (*plan.Tree, plan.Progress
 func (s Subject) countsAndNext(t *rapid.T) {
 	tasks := drawTasks(t, "task")
 	open := titles(tasks, isOpen)
-	tree, p := s.read(t, s.Write(tasks).Source())
+	tree, p := s.read(t, s.Write(tasks).Source(s.Named...))
 	if p.Total != len(tasks) || p.Completed != len(tasks)-len(open) || (p.Next.Action == plan.Done) != (len(open) == 0) || len(p.Doubts) > 0 {
 		t.Fatalf("%s, next %s, doubts %v", p.Count(), p.Next.Description, p.Doubts)
 	}
@@ -132,7 +134,7 @@ func (s Subject) countsAndNext(t *rapid.T) {
 }
 
 func (s Subject) passingOver(t *rapid.T) {
-	tree, p := s.read(t, s.Write(drawTasks(t, "task")).Source())
+	tree, p := s.read(t, s.Write(drawTasks(t, "task")).Source(s.Named...))
 	passOver := map[string]bool{}
 	for steps := tree.Steps(p, passOver); len(steps) > 0; steps = tree.Steps(p, passOver) {
 		if passOver[steps[0].TaskID()] || steps[0].Plan.Complete {
@@ -153,7 +155,7 @@ func (s Subject) diff(t *rapid.T) {
 	if slices.ContainsFunc(was, func(task Task) bool { return task.Done && lacks(is)(task) }) {
 		is = slices.DeleteFunc(is, func(task Task) bool { return task.Done && lacks(was)(task) })
 	}
-	d, err := s.New(&plan.Cache{}).Diff(plan.Change{Before: s.Write(was).Source(), After: s.Write(is).Source()})
+	d, err := s.New(&plan.Cache{}).Diff(plan.Change{Before: s.Write(was).Source(s.Named...), After: s.Write(is).Source(s.Named...)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -169,12 +171,12 @@ func (s Subject) diff(t *rapid.T) {
 func (s Subject) ticks(t *rapid.T) {
 	tasks := drawTasks(t, "task")
 	files := s.Write(tasks)
-	before, _ := s.read(t, files.Source())
+	before, _ := s.read(t, files.Source(s.Named...))
 	if !before.Boxes {
 		return
 	}
 	i := rapid.IntRange(0, len(tasks)-1).Draw(t, "ticked")
-	source := files.Source()
+	source := files.Source(s.Named...)
 	source.Ticks = map[plan.ID]bool{before.Plans()[i].ID: true}
 	after := Read(t, before.Format, source)
 	d, err := before.DiffTo(after)
@@ -200,7 +202,7 @@ func (s Subject) ticks(t *rapid.T) {
 
 func (s Subject) completeElsewhere(t *rapid.T) {
 	tasks := drawTasks(t, "task")
-	tree, _ := s.read(t, s.Write(tasks).Source())
+	tree, _ := s.read(t, s.Write(tasks).Source(s.Named...))
 	open := titles(tasks, isOpen)
 	for i := range tasks {
 		tasks[i].Done = true
@@ -227,9 +229,9 @@ func (s Subject) howeverSaved(t *rapid.T) {
 	for name, content := range files {
 		dressed[name] = dress(content)
 	}
-	onDisk := dressed.Source()
+	onDisk := dressed.Source(s.Named...)
 	onDisk.Planning, onDisk.Root = dressed.Disk(Dir), dressed.Disk(".")
-	want, _ := s.read(t, files.Source())
+	want, _ := s.read(t, files.Source(s.Named...))
 	if got, _ := s.read(t, onDisk); answer(got) != answer(want) {
 		t.Fatalf("got  %s\nwant %s", answer(got), answer(want))
 	}
@@ -238,7 +240,7 @@ func (s Subject) howeverSaved(t *rapid.T) {
 func (s Subject) damagedCache(t *rapid.T) {
 	var saved []byte
 	for range 3 {
-		source, cache := s.Write(drawTasks(t, "task")).Source(), plan.NewCache(saved)
+		source, cache := s.Write(drawTasks(t, "task")).Source(s.Named...), plan.NewCache(saved)
 		want, _ := s.read(t, source)
 		if got := Read(t, s.New(cache), source); answer(got) != answer(want) {
 			t.Fatalf("got  %s\nwant %s", answer(got), answer(want))
@@ -253,19 +255,19 @@ func (s Subject) damagedCache(t *rapid.T) {
 func (s Subject) damagedFile(t *rapid.T) {
 	files := s.Write([]Task{{1, true}, {2, true}})
 	name := rapid.SampledFrom(slices.Sorted(maps.Keys(files))).Draw(t, "file")
-	if _, p := s.read(t, files.With(Files{name: "\x00" + files[name]}).Source()); p.Next.Action == plan.Done || len(p.Doubts) == 0 {
+	if _, p := s.read(t, files.With(Files{name: "\x00" + files[name]}).Source(s.Named...)); p.Next.Action == plan.Done || len(p.Doubts) == 0 {
 		t.Fatalf("with %s damaged, next is %s, and the doubts are %v", name, p.Next.Action, p.Doubts)
 	}
 }
 
 func (s Subject) watched(t *rapid.T) {
 	format, files := s.New(&plan.Cache{}), s.Write(drawTasks(t, "task"))
-	if fit, _, err := format.Fit(files.Source()); fit <= plan.ByDefault || err != nil {
+	if fit, _, err := format.Fit(files.Source(s.Named...)); fit <= plan.ByDefault || err != nil {
 		t.Fatalf("its own project has the fit %d (%v)", fit, err)
 	}
-	tree := Read(t, format, files.Source())
+	tree := Read(t, format, files.Source(s.Named...))
 	for name := range files {
-		if !tree.IsState(name) || !strings.HasPrefix(name, Dir+"/") && !format.Watched(nil).Match(name) {
+		if !tree.IsState(name) || !strings.HasPrefix(name, Dir+"/") && !format.Watched(s.Named).Match(name) {
 			t.Fatalf("a commit that changes %s would pass for an ordinary one, or for work", name)
 		}
 	}

@@ -1,5 +1,6 @@
 // Package tasks reads Markdown task lists: those of Spec Kit, OpenSpec, Kiro,
-// cc-sdd and Conductor, and any checklist that the settings name.
+// cc-sdd and Conductor, and any checklist or plan of task headings that the
+// settings name.
 package tasks
 
 import (
@@ -8,11 +9,13 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
 )
 
+const remedy = "write each task as `- [ ] Title` or `- [x] Title`"
+
 // Kind is that of Markdown lists.
 var Kind = &lists.Kind{
 	Extension: ".md", Parse: parse, Tick: (*box.List).Tick, HowToTick: plan.HowToTick,
-	Remedy: "write each task as `- [ ] Title` or `- [x] Title`",
-	Tools:  []*lists.Tool{specKit, openSpec, kiro, conductor},
+	Remedy: remedy, Named: named,
+	Tools: []*lists.Tool{specKit, openSpec, kiro, conductor},
 	Strays: plan.Globs{
 		"tasks.md", "*/tasks.md", "specs/**/*task*.md", "specs/*/tasks/**/*.md", "openspec/changes/**/*task*.md", "openspec/changes/*/tasks/*.md",
 		".kiro/specs/**/*task*.md",

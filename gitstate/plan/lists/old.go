@@ -1,0 +1,121 @@
+package lists
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+)
+
+// Superpowers and ralphex start a plan's name with its date.
+var nameDate = lazyregexp.New(`^(20\d\d)-?([01]\d)-?([0-3]\d)\D`)
+
+// dateOf returns a file's date as YYYYMMDD, or "".
+func dateOf(file string) string {
+	if match := nameDate().FindStringSubmatch(path.Base(file)); match != nil {
+		return strings.Join(match[1:], "")
+	}
+	return ""
+}
+
+// isNamedOnly reports whether a file is a list only because the settings say so.
+func (p *project) isNamedOnly(file string) bool {
+	if !p.places.named.Match(file) {
+		return false
+	}
+	tool, _ := p.toolOf(file)
+	return tool == nil
+}
+
+// isDesign reports whether a file is the design that superpowers keeps beside a plan.
+func (l *list) isDesign() bool {
+	return dateOf(l.file.Path) != "" && strings.HasSuffix(l.file.Path, "-design.md") && l.Fault == "" && l.Unknown == 0
+}
+
+// whyOld says why a plan may have been carried out, or returns "". People seldom
+// tick a plan of headings, so that it has no tick says little once there is a newer one.
+func (l *list) whyOld() string {
+	p, date := l.project, dateOf(l.file.Path)
+	if l.Done+l.TickedSteps > 0 || !l.Headed && (date == "" || !p.isNamedOnly(l.file.Path)) {
+		return ""
+	}
+	newer := p.lastDated()
+	if date == "" || dateOf(newer) <= date {
+		added := p.lastAdded()
+		i := slices.IndexFunc(added, func(file string) bool { return cmp.Or(dateOf(file), date) >= date })
+		if i < 0 || slices.Contains(added, l.file.Path) {
+			return ""
+		}
+		newer = added[i]
+	}
+	return fmt.Sprintf("it has no tick and is older than %s, so it may have been carried out", plan.TidyTitle(path.Base(newer)))
+}
+
+// namedFiles has the archived ones too, since ralphex moves each plan there.
+func (p *project) namedFiles() []plan.File {
+	files, err := p.places.named.Find(p.source.Root, nil, p.cache)
+	p.failed(err)
+	return files
+}
+
+// findLastDated returns the plan of headings with the latest date in its name, or "".
+func (p *project) findLastDated() string {
+	files := slices.DeleteFunc(p.namedFiles(), func(file plan.File) bool { return dateOf(file.Path) == "" })
+	slices.SortStableFunc(files, func(a, b plan.File) int { return cmp.Compare(dateOf(b.Path), dateOf(a.Path)) })
+	for _, file := range files {
+		l, err := p.listAt(file)
+		p.failed(err)
+		if err == nil && l.Headed {
+			return file.Path
+		}
+	}
+	return ""
+}
+
+// findLastAdded returns the plans of headings that came to git last, in one commit.
+func (p *project) findLastAdded() (added []string) {
+	// today has the present path of each plan, by the one that it had then.
+	today := map[string]string{}
+	for _, file := range p.namedFiles() {
+		today[file.Path] = file.Path
+	}
+	if p.source.Past == nil || len(today) < 2 {
+		return nil
+	}
+	for revision, err := range p.source.Past(p.places.named) {
+		var changes []change
+		if err == nil {
+			changes, err = p.changes(revision.Change)
+		}
+		if err != nil {
+			p.failed(err)
+			return nil
+		}
+		for _, c := range pairRenamed(changes) {
+			switch {
+			case c.is == nil || !c.is.Headed || today[c.is.file.Path] == "":
+			case c.was == nil || c.hasOtherTasks():
+				added = append(added, today[c.is.file.Path])
+			default:
+				today[c.was.file.Path] = today[c.is.file.Path]
+			}
+		}
+		if len(added) > 0 {
+			break
+		}
+	}
+	return added
+}
+
+// hasOtherTasks reports whether a file was written over with another plan.
+func (c change) hasOtherTasks() bool {
+	titles := map[string]*list{}
+	for _, b := range c.was.boxes().Boxes {
+		titles[b.Title] = c.was
+	}
+	return homeOfMost(c.is.boxes(), titles) == nil
+}

@@ -1,0 +1,284 @@
+package tasks
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+var (
+	// taskHeading gives the id, what sets it apart, and the title.
+	taskHeading = lazyregexp.New(`(?i)^(?:[^\pL\pN]|\[x\])*(?:task|iteration)\s+#?([\pL\pN]+(?:[.-][\pL\pN]+)*?)[*_\x60]*(\s*[:：—–]|[.)](?:\s|$)|\s+-+\s|\s|$)\s*(.*)`)
+	// namesTask matches a box in an overview of the tasks.
+	namesTask = lazyregexp.New(`(?i)\] +\W*(?:task|iteration) +#?([\pL\pN]+(?:[.-]\pN+)*)`)
+	// saysDone matches a heading or a line that calls its task finished.
+	saysDone = lazyregexp.New(`[✅✔✓☑]|\[[xX]\]|\b(?:DONE|COMPLETED)\W*$|(?i:(?:[(\[—–]|\s-)[\s*]*(?:done|completed?)[\s*]*(?:$|[)\]:,]|\s\d))`)
+	// statusLine gives what a task says of itself, as in "**Status:** blocked".
+	statusLine = lazyregexp.New(`(?i)^[\s*_>-]*status[\s*_]*:[\s*_]*(.+)`)
+	// criteria matches a heading whose boxes check the tasks' work, and are none of their own.
+	criteria = lazyregexp.New(`(?i)criteria|checklist|verif|validat|review|acceptance|definition of done|post[ -]completion|(?:^|\n)(?:overview|context)$`)
+)
+
+// A task is a heading such as "### Task 2: Discounts", with all that is below it.
+type task struct {
+	markdown.Heading
+	id, title string
+	// steps are indexes of the file's boxes.
+	steps []int
+}
+
+// A headedPlan is a file as superpowers and ralphex write it.
+type headedPlan struct {
+	doc   *markdown.Doc
+	boxes *box.List
+	tasks []task
+	// loose are the boxes of no task.
+	loose []int
+}
+
+// readHeaded returns a plan with no tasks for any other Markdown.
+func readHeaded(text []byte) headedPlan {
+	// A plan is full of code, and often shows a Markdown file that has fences of its own.
+	p := headedPlan{doc: markdown.ParseNested(text)}
+	if p.tasks = findTasks(p.doc); len(p.tasks) == 0 {
+		return p
+	}
+	p.boxes = box.InDoc(p.doc, text)
+	markPutOff(p.boxes)
+	for i, b := range p.boxes.Boxes {
+		if t := p.taskAt(b.Line); t != nil {
+			t.steps = append(t.steps, i)
+		} else {
+			p.loose = append(p.loose, i)
+		}
+	}
+	p.takeOverview()
+	p.dropGroups()
+	return p
+}
+
+// findTasks takes a heading of any rank below the title, as superpowers does.
+func findTasks(doc *markdown.Doc) (tasks []task) {
+	commented, seen, hasNumber := box.Commented(doc), map[string]bool{}, false
+	for _, h := range doc.Headings {
+		if commented[h.Line] {
+			continue
+		}
+		t, isTask := asTask(h, seen)
+		if last := len(tasks) - 1; last >= 0 && tasks[last].End > h.Line && (isTask || tasks[last].endsAt(h)) {
+			tasks[last].End = h.Line
+		}
+		if isTask {
+			t.End = len(doc.Lines)
+			tasks, seen[t.id], hasNumber = append(tasks, t), true, hasNumber || isNumbered(t.id)
+		}
+	}
+	if !hasNumber {
+		return nil
+	}
+	return tasks
+}
+
+// isNumbered is true of 2, 2.1, 2a, T2 and B.
+func isNumbered(id string) bool {
+	return strings.ContainsAny(id, "0123456789") || len(id) == 1 && id == strings.ToUpper(id)
+}
+
+func asTask(h markdown.Heading, seen map[string]bool) (task, bool) {
+	match := taskHeading().FindStringSubmatch(h.Text)
+	if match == nil || h.Level == 1 {
+		return task{}, false
+	}
+	id, separator, title := match[1], strings.TrimSpace(match[2]), match[3]
+	t := task{Heading: h, id: id, title: cmp.Or(plan.TidyTitle(title), "Task "+id)}
+	if !isNumbered(id) {
+		return t, h.Level == 3 && separator == ":" && title != "" // ralphex takes any word there
+	}
+	// "Task 2 results" is about a task.
+	return t, separator != "" || title == "" || !seen[id]
+}
+
+// endsAt follows ralphex, where "### Notes" is a part of the task above it.
+// "### Future work" is none, or a success would tick it.
+func (t task) endsAt(h markdown.Heading) bool {
+	if h.Level != t.Level {
+		return h.Level < t.Level
+	}
+	optional, putOff := box.HeadingSays(h.Text)
+	return h.Level == 2 || optional || putOff != ""
+}
+
+func (p *headedPlan) taskAt(line int) *task {
+	next, _ := slices.BinarySearchFunc(p.tasks, line+1, func(t task, line int) int { return t.Line - line })
+	if next == 0 || p.tasks[next-1].End <= line {
+		return nil
+	}
+	return &p.tasks[next-1]
+}
+
+// takeOverview gives a task with no steps the box "- [ ] Task 2" that stands for
+// it elsewhere in the file. For another task such a box only repeats its steps.
+func (p *headedPlan) takeOverview() {
+	byID := map[string]*task{}
+	for i := range slices.Backward(p.tasks) {
+		byID[strings.ToLower(p.tasks[i].id)] = &p.tasks[i]
+	}
+	p.loose = slices.DeleteFunc(p.loose, func(i int) bool {
+		t := byID[plan.FirstGroup(namesTask().FindStringSubmatch(p.doc.Lines[p.boxes.Boxes[i].Line].Text))]
+		if t != nil && len(t.steps) == 0 {
+			t.steps = []int{i}
+		}
+		return t != nil
+	})
+}
+
+// dropGroups leaves out a heading with no steps that only has tasks below it.
+func (p *headedPlan) dropGroups() {
+	var kept []task
+	for i, t := range p.tasks {
+		groups := i+1 < len(p.tasks) && p.tasks[i+1].Line == t.End && p.tasks[i+1].Level > t.Level && strings.HasPrefix(p.tasks[i+1].id, t.id)
+		if !groups || len(t.steps) > 0 {
+			kept = append(kept, t)
+		}
+	}
+	p.tasks = kept
+}
+
+func (p *headedPlan) openSteps(t task) []int {
+	return slices.DeleteFunc(slices.Clone(t.steps), func(i int) bool { return !p.boxes.IsOpen(i) })
+}
+
+func (p *headedPlan) isDone(t task) bool {
+	return slices.ContainsFunc(t.steps, p.boxes.IsDone) && len(p.openSteps(t)) == 0
+}
+
+// list returns a box for each task.
+func (p *headedPlan) list() *box.List {
+	boxes, marks, copies := make([]box.Box, len(p.tasks)), make([]byte, len(p.tasks)), p.boxes.Copies()
+	above := headingsAbove{rest: p.doc.Headings}
+	for i, t := range p.tasks {
+		lines, headings := p.doc.Text(t.Line, t.End), above.at(t.Heading)
+		optional, byHeading := judgeHeadings(headings, "")
+		boxes[i], marks[i] = box.Box{
+			ID: t.id, OwnID: true, Title: t.title, Headings: headings, Line: t.Line, Parent: box.None, Optional: optional,
+			Section: strings.TrimRight(strings.Join(lines, "\n"), "\n -"), Person: cmp.Or(p.whyPerson(t, copies), byHeading),
+		}, box.Open
+		if p.isDone(t) {
+			marks[i] = box.Ticked
+		}
+	}
+	list := box.New(boxes, marks)
+	list.Unknown, list.Headed, list.Doubt = p.boxes.Unknown, true, p.doubt()
+	list.TickedSteps, _ = p.boxes.Count()
+	return list
+}
+
+// headingsAbove follows the headings that the tasks stand below, but for the title.
+type headingsAbove struct{ rest, open []markdown.Heading }
+
+// at returns them one on a line. It is asked in the order of the file.
+func (a *headingsAbove) at(task markdown.Heading) string {
+	for ; a.rest[0].Line < task.Line; a.rest = a.rest[1:] {
+		a.open = append(a.open, a.rest[0])
+	}
+	a.open = slices.DeleteFunc(a.open, func(h markdown.Heading) bool { return h.Level == 1 || h.End <= task.Line })
+	var texts []string
+	for _, h := range a.open {
+		texts = append(texts, h.Text)
+	}
+	return strings.Join(texts, "\n")
+}
+
+// whyPerson lets an agent have a task in which only some steps are for a person.
+func (p *headedPlan) whyPerson(t task, copies map[int]int) string {
+	status := p.statusOf(t)
+	if why := cmp.Or(box.WhyPerson(t.title), box.WhyPerson(t.Text), box.WhyPerson(status)); why != "" {
+		return why
+	}
+	if !p.isDone(t) && (saysDone().MatchString(t.Text) || saysDone().MatchString("("+status)) {
+		return "it is called done, but not ticked; tick it, or take that word out"
+	}
+	if slices.ContainsFunc(p.doc.Lines[t.Line:t.End], func(l markdown.Line) bool { return !l.Literal && isConflictMarker(l.Text) }) {
+		return "it stands in a merge conflict"
+	}
+	why := ""
+	for _, i := range p.openSteps(t) {
+		if _, isCopied := copies[i]; isCopied {
+			why = "an open step of it has a ticked copy"
+		} else if why = p.boxes.Boxes[i].Person; why == "" {
+			return ""
+		} else {
+			why = "only steps for a person are left, and of the last " + why
+		}
+	}
+	return why
+}
+
+func isConflictMarker(line string) bool {
+	return strings.HasPrefix(line, "<<<<<<< ") || strings.HasPrefix(line, ">>>>>>> ")
+}
+
+// statusOf looks only above the first step, since a step may describe any status.
+func (p *headedPlan) statusOf(t task) string {
+	const nearTop = 4
+	for _, line := range p.doc.Lines[t.Body:min(t.End, t.Body+nearTop)] {
+		if offset, _ := box.Cut(line.Text, " xX"); offset >= 0 || line.Literal {
+			break
+		}
+		if match := statusLine().FindStringSubmatch(line.Text); match != nil {
+			return match[1]
+		}
+	}
+	return ""
+}
+
+// doubt finds work that the tasks leave out. Open criteria do not keep ralphex
+// from ending, so they are only mentioned, once the tasks are done.
+func (p *headedPlan) doubt() box.Doubt {
+	if line, found := p.fencedTask(); found {
+		return box.Doubt{Line: line + 1, HidesWork: true, Message: "this task is not counted, since it lies in a code fence; close the fence above it"}
+	}
+	var mention box.Doubt
+	for _, i := range p.loose {
+		b := &p.boxes.Boxes[i]
+		_, headings, _ := strings.Cut(b.Headings, "\n") // the title may have any word
+		switch {
+		case !p.boxes.IsOpen(i):
+		case b.Person == "" && !criteria().MatchString(cmp.Or(headings, b.Headings)):
+			return box.Doubt{Line: b.Line + 1, HidesWork: true, Message: "this open box is not counted, since it is below no task's heading; move it there, or tick it"}
+		case mention.Line == 0:
+			mention = box.Doubt{Line: b.Line + 1, Message: "the tasks are done, but this box outside them is open; check it, and tick it"}
+		}
+	}
+	if slices.ContainsFunc(p.tasks, func(t task) bool { return !p.isDone(t) }) {
+		return box.Doubt{}
+	}
+	return mention
+}
+
+// fencedTask finds a heading that a fence with no end has swallowed. Unlike an
+// example it has the next number, which no task has.
+func (p *headedPlan) fencedTask() (line int, found bool) {
+	ids := map[string]bool{}
+	for _, t := range p.tasks {
+		ids[t.id] = true
+	}
+	for _, t := range p.tasks {
+		number, err := strconv.Atoi(t.id)
+		if err != nil || ids[strconv.Itoa(number+1)] {
+			continue
+		}
+		next := fmt.Sprintf("%s Task %d:", strings.Repeat("#", t.Level), number+1)
+		if i := slices.IndexFunc(p.doc.Lines[t.Line:t.End], func(l markdown.Line) bool { return l.Literal && strings.HasPrefix(l.Text, next) }); i >= 0 {
+			return t.Line + i, true
+		}
+	}
+	return 0, false
+}
