@@ -18,13 +18,15 @@ const (
 	shells          = "sh bash dash zsh ksh"
 	interpreters    = "pwsh python python[23]* node tsx ts-node deno ruby perl php lua"
 	packageManagers = "npm pnpm yarn bun"
+	makefiles       = "GNUmakefile makefile Makefile"
+	justfiles       = "justfile Justfile .justfile"
 	packageFile     = "package.json"
 )
 
 // recipeFiles are those in which a program looks for what to run, in its order.
 var recipeFiles = [...]struct{ programs, files string }{
-	{"make gmake", "GNUmakefile makefile Makefile"},
-	{"just", "justfile Justfile .justfile"},
+	{"make gmake", makefiles},
+	{"just", justfiles},
 	{"task", "Taskfile.yml Taskfile.yaml"},
 	{"rake", "Rakefile"},
 	{"tox", "tox.ini"},
@@ -215,4 +217,11 @@ func addScript(runs, scripts map[string]string, name string) {
 			addScript(runs, scripts, word)
 		}
 	}
+}
+
+// scriptsRunBy returns the name of a script, with its hooks and the others that it names.
+func scriptsRunBy(scripts map[string]string, name string) []string {
+	runs := map[string]string{}
+	addScript(runs, scripts, name)
+	return slices.Sorted(maps.Keys(runs))
 }

@@ -3,6 +3,7 @@
 package evidence
 
 import (
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -57,6 +58,8 @@ type Change struct {
 	// Checks are the commands of the run that landed it, which ran in Dir.
 	Checks []string
 	Dir    string
+	// Before is the tree that it began with. It is needed only with Checks.
+	Before fs.FS
 	// During names the step whose attempt made the change, if that was another.
 	During string
 }

@@ -96,7 +96,6 @@ func TestFlagsOfWork(t *testing.T) {
 }
 
 func TestFlagsOfChecks(t *testing.T) {
-	scripts := func(text string) string { return `{"scripts": {` + text + `}}` }
 	const usual = `"test": "npm run unit", "unit": "jest", "dev": "vite"`
 	for _, c := range []struct {
 		check   string

@@ -39,6 +39,12 @@ func (r *Repo) newHash() hash.Hash {
 	return sha1.New()
 }
 
+func (r *Repo) emptyTree() ID {
+	sum := r.newHash()
+	sum.Write(object{kind: plumbing.TreeObject}.header())
+	return ID(hex.EncodeToString(sum.Sum(nil)))
+}
+
 func (d *Draft) add(kind plumbing.ObjectType, data []byte) ID {
 	o, sum := object{kind, data}, d.repo.newHash()
 	sum.Write(o.header())
@@ -54,6 +60,7 @@ func (d *Draft) add(kind plumbing.ObjectType, data []byte) ID {
 func (d *Draft) Blob(content []byte) ID { return d.add(plumbing.BlobObject, content) }
 
 // Tree adds a tree that is base with these files, whose names are whole paths.
+// One that has no ID is removed.
 func (d *Draft) Tree(base ID, files []Entry) (ID, error) {
 	entries, err := d.repo.Entries(base)
 	if err != nil {
@@ -62,8 +69,8 @@ func (d *Draft) Tree(base ID, files []Entry) (ID, error) {
 	entries = slices.Clone(entries)
 	below := map[string][]Entry{}
 	put := func(entry Entry) {
-		if i := slices.IndexFunc(entries, func(e Entry) bool { return e.Name == entry.Name }); i >= 0 {
-			entries[i] = entry
+		entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.Name == entry.Name })
+		if entry.ID == "" {
 			return
 		}
 		i, _ := slices.BinarySearchFunc(entries, entry, inTreeOrder)
@@ -81,11 +88,18 @@ func (d *Draft) Tree(base ID, files []Entry) (ID, error) {
 		if err != nil {
 			return "", err
 		}
+		if !old.IsDir() {
+			old = Entry{}
+		}
 		tree, err := d.Tree(old.ID, files)
 		if err != nil {
 			return "", err
 		}
-		put(Entry{dir, tree, filemode.Dir})
+		if tree != d.repo.emptyTree() {
+			put(Entry{dir, tree, filemode.Dir})
+		} else {
+			entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.Name == dir && e.IsDir() })
+		}
 	}
 	var data []byte
 	for _, entry := range entries {

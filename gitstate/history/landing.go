@@ -17,17 +17,22 @@ const (
 	checkedTrailer   = "GSD-Checked"
 	dirTrailer       = "GSD-Checked-In"
 	uncheckedTrailer = "GSD-Unchecked"
+	putBackTrailer   = "GSD-Put-Back"
+	flakyTrailer     = "GSD-Flaky"
 	agentTrailer     = "GSD-Agent"
 	costTrailer      = "GSD-Cost"
 	// RunTrailer names the attempt that a commit comes from.
 	RunTrailer = "GSD-Run"
 )
 
+// maxPutBack keeps the message short when a change touches every test.
+const maxPutBack = 10
+
 // IsLandingTrailer reports whether a trailer is one that only a run may write.
 func IsLandingTrailer(name string) bool {
 	own := []string{
 		LandedTrailer, commitsTrailer, carriedTrailer, checkedTrailer, dirTrailer, uncheckedTrailer, agentTrailer, costTrailer,
-		RunTrailer, AttemptTrailer,
+		putBackTrailer, flakyTrailer, RunTrailer, AttemptTrailer,
 	}
 	return slices.ContainsFunc(own, func(trailer string) bool { return strings.EqualFold(name, trailer) })
 }
@@ -45,8 +50,13 @@ type Landing struct {
 	Dir    string
 	// Unchecked is set if the checks do not read the workspace, and so say nothing of the work.
 	Unchecked bool
-	Agent     string
-	CostUSD   *float64
+	// PutBack are the files with which the checks as they were failed. Of many, the
+	// trailers keep the first few and then "and 12 more".
+	PutBack []string
+	// Flaky is set if the same code has both failed and passed a check.
+	Flaky   bool
+	Agent   string
+	CostUSD *float64
 }
 
 // Trailers returns the lines that record the landing.
@@ -69,6 +79,13 @@ func (l Landing) Trailers() (trailers []Trailer) {
 	}
 	if l.Unchecked {
 		add(uncheckedTrailer, "the checks pass without the project's source files")
+	}
+	add(putBackTrailer, l.PutBack[:min(len(l.PutBack), maxPutBack)]...)
+	if more := len(l.PutBack) - maxPutBack; more > 0 {
+		add(putBackTrailer, "and "+strconv.Itoa(more)+" more")
+	}
+	if l.Flaky {
+		add(flakyTrailer, "a check failed, and then passed on the same code")
 	}
 	add(agentTrailer, l.Agent)
 	if l.CostUSD != nil {
@@ -105,6 +122,10 @@ func ParseLanding(message string) (l Landing, ok bool) {
 			l.Dir = value
 		case uncheckedTrailer:
 			l.Unchecked = true
+		case putBackTrailer:
+			l.PutBack = append(l.PutBack, value)
+		case flakyTrailer:
+			l.Flaky = true
 		case agentTrailer:
 			l.Agent = value
 		case costTrailer:

@@ -7,7 +7,10 @@ import (
 )
 
 func TestLandingTrailers(t *testing.T) {
-	landing := Landing{Step: "TODO/fix (it)", Carried: []string{"T1"}, Commits: 3, Checks: []string{"make test", "a\nb"}, Dir: "api", Agent: "claude", CostUSD: new(0.1 + 0.2)}
+	landing := Landing{
+		Step: "TODO/fix (it)", Carried: []string{"T1"}, Commits: 3, Checks: []string{"make test", "a\nb"}, Dir: "api", Agent: "claude",
+		Flaky: true, PutBack: slices.Repeat([]string{"a_test.go"}, 13), CostUSD: new(0.1 + 0.2),
+	}
 	var lines strings.Builder
 	for _, trailer := range landing.Trailers() {
 		lines.WriteString(trailer.Name + ": " + trailer.Value + "\n")
@@ -18,6 +21,7 @@ func TestLandingTrailers(t *testing.T) {
 	}
 	got, ok := ParseLanding("Work\n\nGSD-Landed: x\nGSD-Commits: 9\nGSD-Checked: the agent's own\n" + trailers)
 	if !ok || got.Step != landing.Step || got.Commits != 3 || got.Dir != "api" || got.Agent != "claude" || *got.CostUSD != 0.3 ||
+		!got.Flaky || len(got.PutBack) != 11 || got.PutBack[10] != "and 3 more" ||
 		!slices.Equal(got.Checks, []string{"make test", "a; b"}) || !slices.Equal(got.Carried, landing.Carried) {
 		t.Errorf("got %+v from %q", got, trailers)
 	}

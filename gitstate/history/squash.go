@@ -36,6 +36,9 @@ type message struct {
 	bulleted bool
 	// paragraphs are those that have trailers of ours, one in each element.
 	paragraphs []Trailers
+	// landed are the steps that a run landed with it, and remarks its other trailers of ours.
+	landed  []string
+	remarks []Trailer
 }
 
 // splitMessage finds the messages in a commit's message, oldest first. There
@@ -143,12 +146,15 @@ func (s *splitter) reverseBullets() {
 func (m *message) read(lines []string, inSquash bool) {
 	var trailers Trailers
 	for i, line := range lines {
-		if !isTrailer(line) || indentOf(line) > 0 && !inSquash && !m.squashed {
+		if !isAnyTrailer(line) || indentOf(line) > 0 && !inSquash && !m.squashed {
 			continue
 		}
 		text, _ := unfold(lines, i)
-		trailer, _ := parseTrailer(text)
-		trailers = append(trailers, trailer)
+		if trailer, declares := parseTrailer(text); declares {
+			trailers = append(trailers, trailer)
+		} else {
+			m.readRemark(text)
+		}
 	}
 	if len(trailers) > 0 {
 		m.paragraphs = append(m.paragraphs, trailers)

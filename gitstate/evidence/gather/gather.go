@@ -43,13 +43,7 @@ type Result struct {
 
 // Each answers the requests in their order. Every one must have a span.
 func Each(repo *git.Repo, requests []Request, visit func(i int, result Result)) error {
-	judge := evidence.Judge{Read: func(id string) ([]byte, error) {
-		content, err := repo.Blob(git.ID(id), maxTestFile)
-		if errors.Is(err, git.ErrTooLarge) {
-			return nil, nil
-		}
-		return content, err
-	}}
+	judge := newJudge(repo)
 	var spans []git.Span
 	for _, request := range requests {
 		spans = append(spans, request.Spans...)
@@ -71,6 +65,16 @@ func Each(repo *git.Repo, requests []Request, visit func(i int, result Result)) 
 		diffs, current, read = diffs[:0], current+1, 0
 		return nil
 	})
+}
+
+func newJudge(repo *git.Repo) *evidence.Judge {
+	return &evidence.Judge{Read: func(id string) ([]byte, error) {
+		content, err := repo.Blob(git.ID(id), maxTestFile)
+		if errors.Is(err, git.ErrTooLarge) {
+			return nil, nil
+		}
+		return content, err
+	}}
 }
 
 // Between returns the flags of all that changed from one commit to another.

@@ -112,6 +112,8 @@ type Event struct {
 	Log     string  `json:"log,omitempty"`
 	// CheckLog is the log of the last check that ran.
 	CheckLog string `json:"check_log,omitempty"`
+	// OldCheckLog is a success's. It is the log of the checks as they were, if those failed.
+	OldCheckLog string `json:"old_check_log,omitempty"`
 	// Usage and Session are an outcome's. The agent program knows the attempt by that session.
 	Usage
 	Session string `json:"session,omitempty"`
@@ -150,7 +152,7 @@ func (e Event) Label() string { return strings.TrimSpace(e.Task + " " + e.Title)
 
 // Logs returns those that the event has.
 func (e Event) Logs() []string {
-	return slices.DeleteFunc([]string{e.Log, e.CheckLog}, func(log string) bool { return log == "" })
+	return slices.DeleteFunc([]string{e.Log, e.CheckLog, e.OldCheckLog}, func(log string) bool { return log == "" })
 }
 
 // Span returns a duration as "0.4s", "12s", "3m05s" or "1h02m".

@@ -1,0 +1,69 @@
+package evidence
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
+)
+
+// readFile returns "" for what is no file of the tree, or too large to be written by hand.
+func readFile(tree fs.FS, file string) (string, error) {
+	if !fs.ValidPath(file) {
+		return "", nil
+	}
+	info, err := fs.Stat(tree, file)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, textfile.ErrTooLarge) {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	if info.IsDir() {
+		return "", nil
+	}
+	content, err := fs.ReadFile(tree, file)
+	return plainText(content), err
+}
+
+// plainText is the same for a text however it was saved.
+func plainText(content []byte) string {
+	return strings.ReplaceAll(string(textfile.UTF8(content)), "\r\n", "\n")
+}
+
+// glob returns the files that a word of a shell names. A plain name need not exist.
+func glob(tree fs.FS, pattern string) []string {
+	if !strings.Contains(pattern, "*") || !fs.ValidPath(pattern) {
+		return []string{pattern}
+	}
+	files, _ := fs.Glob(tree, pattern) // a malformed pattern names nothing
+	return files
+}
+
+// upward returns a folder and those above it, up to ".".
+func upward(dir string) []string {
+	dirs := []string{path.Clean(dir)}
+	for dir = dirs[0]; dir != path.Dir(dir); dir = path.Dir(dir) {
+		dirs = append(dirs, path.Dir(dir))
+	}
+	return dirs
+}
+
+func isBelow(file, dir string) bool { return dir == "." || strings.HasPrefix(file, dir+"/") }
+
+// isIn reports whether any folder above a file matches one of some patterns.
+func isIn(folders, file string) bool {
+	return slices.ContainsFunc(strings.Split(strings.ToLower(path.Dir(file)), "/"), func(folder string) bool { return matchesAny(folders, folder) })
+}
+
+func appendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}

@@ -1,0 +1,84 @@
+package gather
+
+import (
+	"fmt"
+
+	"github.com/gsd-state/gsd-state/gitstate/evidence"
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/internal/seq"
+)
+
+// OwnCheck returns the test command of the project at a commit, as a line for sh
+// that runs in the folder here, or "". It looks for a venv in repo's working tree.
+func OwnCheck(repo *git.Repo, commit git.ID, here string) (line string, err error) {
+	found, err := repo.Commit(commit)
+	if err != nil {
+		return "", err
+	}
+	files, err := pathsOf(repo, found.Tree)
+	if err != nil {
+		return "", err
+	}
+	project := evidence.Project{
+		Tree: repo.FS(found.Tree, maxTestFile), Files: files,
+		InCheckout: func(file string) bool { return ospath.Exists(repo.Path(file)) },
+	}
+	line, err = project.OwnCheck(here)
+	if err != nil {
+		return "", fmt.Errorf("cannot look for the project's test command: %w", err)
+	}
+	return line, nil
+}
+
+// AsTheyWere stores the tree after some work, with the tests and checks of the tree
+// before it. Files are those whose change could matter to checks that run in dir.
+// Without any, the tree is after itself, and there is no need to check it again.
+func AsTheyWere(repo *git.Repo, before, after git.ID, checks []string, dir string) (tree git.ID, files []string, err error) {
+	diffs, err := git.Client{Top: repo.Path(".")}.DiffTrees(before, after)
+	if err != nil {
+		return "", nil, err
+	}
+	oldFiles, err := pathsOf(repo, before)
+	if err != nil {
+		return "", nil, err
+	}
+	change := evidence.Change{Checks: checks, Dir: dir, Before: repo.FS(before, maxTestFile)}
+	old := map[string]git.Entry{}
+	for _, d := range diffs {
+		old[d.Path] = d.Old
+		isOpaque := d.Old.ID == d.New.ID || !isFileOrNone(d.Old) || !isFileOrNone(d.New)
+		change.Edits = append(change.Edits, evidence.Edit{Path: d.Path, Old: string(d.Old.ID), New: string(d.New.ID), Opaque: isOpaque})
+	}
+	reversals, err := newJudge(repo).PutBack(change, oldFiles)
+	if err != nil {
+		return "", nil, fmt.Errorf("cannot compare the tests with those before the work: %w", err)
+	}
+	if len(reversals) == 0 {
+		return after, nil, nil
+	}
+	draft := repo.Draft()
+	var entries []git.Entry
+	for _, r := range reversals {
+		entry := old[r.Path]
+		entry.Name = r.Path
+		if r.IsPartial {
+			entry = entry.With(r.Path, draft.Blob([]byte(r.Content)))
+		}
+		entries = append(entries, entry)
+		if r.IsCause {
+			files = append(files, r.Path)
+		}
+	}
+	if tree, err = draft.Tree(after, entries); err != nil {
+		return "", nil, err
+	}
+	return tree, files, draft.Store()
+}
+
+func isFileOrNone(e git.Entry) bool { return e.ID == "" || e.IsRegular() }
+
+func pathsOf(repo *git.Repo, tree git.ID) ([]string, error) {
+	files, err := repo.Files(tree)
+	return seq.Map(files, func(e git.Entry) string { return e.Name }), err
+}

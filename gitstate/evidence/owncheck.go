@@ -1,0 +1,268 @@
+package evidence
+
+import (
+	"cmp"
+	"encoding/json"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/internal/seq"
+	"github.com/gsd-state/gsd-state/internal/shell"
+)
+
+// A Project is a tree in which to look for a test command.
+type Project struct {
+	Tree fs.FS
+	// Files are all of the tree's.
+	Files []string
+	// InCheckout reports whether the user has a file, which git may ignore.
+	InCheckout func(file string) bool
+}
+
+// OwnCheck returns the project's test command, as a line for sh that runs in the
+// folder here, or "" if neither that folder nor one above it has any.
+func (p Project) OwnCheck(here string) (string, error) {
+	finders := []func(dir string) (string, error){p.makeCheck, p.justCheck, p.packageCheck, p.goCheck, p.cargoCheck, p.pythonCheck}
+	for levels, dir := range upward(here) {
+		for _, find := range finders {
+			line, err := find(dir)
+			switch {
+			case err != nil:
+				return "", err
+			case line != "" && levels > 0:
+				return "cd .." + strings.Repeat("/..", levels-1) + " && " + line, nil
+			case line != "":
+				return line, nil
+			}
+		}
+	}
+	return "", nil
+}
+
+// first returns the path of the first of some names that a folder has, or "".
+func (p Project) first(dir, names string) string {
+	for name := range strings.FieldsSeq(names) {
+		if file := path.Join(dir, name); slices.Contains(p.Files, file) {
+			return file
+		}
+	}
+	return ""
+}
+
+// nearest is first, from a folder upward.
+func (p Project) nearest(dir, names string) string {
+	return cmp.Or(seq.Map(upward(dir), func(dir string) string { return p.first(dir, names) })...)
+}
+
+func (p Project) makeCheck(dir string) (string, error) {
+	book, err := readCookbook(p.Tree, p.first(dir, makefiles), dir)
+	if err != nil {
+		return "", err
+	}
+	if !slices.ContainsFunc(book.rules, func(r *rule) bool { return slices.Contains(book.targetsOf(r), "test") }) {
+		return "", nil
+	}
+	// Beside a folder of that name, make would say that "test" is up to date.
+	hasNamesake := slices.ContainsFunc(p.Files, func(file string) bool { return isBelow(file+"/", path.Join(dir, "test")) })
+	if hasNamesake && !book.isPhony("test") {
+		return "make -B test", nil
+	}
+	return "make test", nil
+}
+
+// requiredParameter matches one of a justfile's recipe that has no default.
+var requiredParameter = lazyregexp.New(`^\S+\s+[+$]*[\w-]+(\s|$)`)
+
+func (p Project) justCheck(dir string) (string, error) {
+	book, err := readCookbook(p.Tree, p.first(dir, justfiles), dir)
+	if err != nil {
+		return "", err
+	}
+	if rules := book.rulesFor("test"); len(rules) == 0 || requiredParameter().MatchString(rules[0].targets) {
+		return "", nil
+	}
+	return "just test", nil
+}
+
+// A packageJSON is what we read of a package.json.
+type packageJSON struct {
+	Scripts        map[string]string
+	PackageManager string
+}
+
+// parsePackage leaves out npm's placeholder for a test script.
+func parsePackage(content string) (file packageJSON) {
+	_ = json.Unmarshal([]byte(content), &file) // a file that is not JSON runs no script
+	if strings.Contains(file.Scripts["test"], "no test specified") {
+		delete(file.Scripts, "test")
+	}
+	return file
+}
+
+var (
+	// watchesUnlessCI matches the runners that wait for changes by default, and watches those that are told to.
+	watchesUnlessCI = lazyregexp.New(`\b(vitest|(react-scripts|craco|react-app-rewired) test)\b`)
+	watches         = lazyregexp.New(`--watch(All)?(=true)?(\s|$)|\b(vitest (watch|dev)|nodemon|(mocha|ava|vitest)\b[^&;|]* -w)\b`)
+)
+
+// runOnce has the options that end a runner's watch mode. Those that always need them have it on by default.
+var runOnce = [...]struct {
+	runner, options string
+	always          bool
+}{
+	{"ng test", "--watch=false", true},
+	{"karma start", "--single-run", true},
+	{"vitest", "--run", false},
+	{"jest", "--watch=false --watchAll=false", false},
+}
+
+func (p Project) packageCheck(dir string) (string, error) {
+	content, err := readFile(p.Tree, path.Join(dir, packageFile))
+	if err != nil {
+		return "", err
+	}
+	file := parsePackage(content)
+	if strings.TrimSpace(file.Scripts["test"]) == "" {
+		return "", nil
+	}
+	manager := p.packageManager(dir, file)
+	// The later names are for a test script that cannot be kept from watching.
+	for _, name := range [...]string{"test", "test:ci", "test:run", "test:once"} {
+		if line := scriptLine(manager, name, file.Scripts); line != "" {
+			return line, nil
+		}
+	}
+	return "", nil
+}
+
+func (p Project) packageManager(dir string, file packageJSON) string {
+	if named, _, _ := strings.Cut(file.PackageManager, "@"); matchesAny(packageManagers, named) {
+		return named
+	}
+	lock := path.Base(p.nearest(dir, "pnpm-lock.yaml yarn.lock bun.lock bun.lockb package-lock.json"))
+	for manager := range strings.FieldsSeq(packageManagers) {
+		if strings.HasPrefix(lock, manager) {
+			return manager
+		}
+	}
+	return "npm"
+}
+
+// scriptLine returns the line that runs a script once, or "" if there is none.
+func scriptLine(manager, name string, scripts map[string]string) string {
+	if scripts[name] == "" {
+		return ""
+	}
+	line := manager + " run " + name
+	if name == "test" && manager != "bun" { // "bun test" is bun's own runner
+		line = manager + " test"
+	}
+	all := strings.Join(seq.Map(scriptsRunBy(scripts, name), func(name string) string { return scripts[name] }), "\n")
+	if watchesUnlessCI().MatchString(all) {
+		line = "CI=true " + line
+	}
+	isWatching := watches().MatchString(all)
+	commands := commandsOf(scripts[name])
+	last := strings.Join(commands[len(commands)-1], " ") // it alone gets our options
+	for _, once := range runOnce {
+		if !strings.Contains(" "+last+" ", " "+once.runner+" ") || !isWatching && !once.always {
+			continue
+		}
+		if manager == "npm" {
+			line += " --"
+		}
+		return line + " " + once.options
+	}
+	if isWatching {
+		return ""
+	}
+	return line
+}
+
+func (p Project) goCheck(dir string) (string, error) {
+	hasCode := slices.ContainsFunc(p.Files, func(file string) bool { return isBelow(file, dir) && path.Ext(file) == ".go" })
+	switch {
+	case !hasCode: // go test fails without a package
+		return "", nil
+	case p.first(dir, "go.work") != "":
+		return "go list -m -f '{{.Path}}/...' | xargs go test", nil
+	case p.first(dir, "go.mod") != "":
+		return "go test ./...", nil
+	}
+	return "", nil
+}
+
+func (p Project) cargoCheck(dir string) (string, error) {
+	manifest, err := readFile(p.Tree, path.Join(dir, "Cargo.toml"))
+	switch {
+	case err != nil:
+		return "", err
+	case manifest == "":
+		return "", nil
+	case strings.Contains(manifest, "[workspace]") && !strings.Contains(manifest, "default-members"):
+		return "cargo test --workspace", nil
+	}
+	return "cargo test", nil
+}
+
+const (
+	pythonManifests = "pyproject.toml setup.cfg setup.py pytest.ini tox.ini manage.py"
+	// mayNamePytest are the files that tell whether a project uses it.
+	mayNamePytest = pythonManifests + " requirements*.txt *requirements.txt conftest.py uv.lock poetry.lock"
+)
+
+func (p Project) pythonCheck(dir string) (string, error) {
+	var tests []string
+	usesPytest := false
+	for _, file := range p.Files {
+		name := path.Base(file)
+		isTest := matchesAny("test_*.py *_test.py", name) && dialectOf(file) != nil
+		if !isTest && !matchesAny(mayNamePytest, name) || path.Dir(p.nearest(path.Dir(file), pythonManifests)) != dir {
+			continue
+		}
+		content, err := readFile(p.Tree, file)
+		if err != nil {
+			return "", err
+		}
+		usesPytest = usesPytest || strings.Contains(content, "pytest") || name == "conftest.py" || name == "pytest.ini"
+		if isTest && len(dialectOf(file).scan([]byte(content))) > 0 {
+			tests = append(tests, file)
+			usesPytest = usesPytest || !strings.Contains(content, "TestCase") || !strings.HasPrefix(name, "test")
+		}
+	}
+	if len(tests) == 0 { // pytest fails without any
+		return "", nil
+	}
+	// A project that does not use pytest may well lack it.
+	folder := path.Dir(tests[0])
+	switch {
+	case !usesPytest && p.first(dir, "manage.py") != "":
+		return p.python(dir) + " manage.py test", nil
+	case usesPytest || slices.ContainsFunc(tests, func(file string) bool { return path.Dir(file) != folder }):
+		return p.python(dir) + " -m pytest", nil
+	case folder == dir || path.Dir(folder) == dir && p.first(folder, "__init__.py") != "":
+		return p.python(dir) + " -m unittest", nil
+	}
+	return p.python(dir) + " -m unittest discover -s " + shell.Word(strings.TrimPrefix(folder, dir+"/")), nil
+}
+
+// python returns the command that has the project's packages.
+func (p Project) python(dir string) string {
+	switch path.Base(p.nearest(dir, "uv.lock poetry.lock")) {
+	case "uv.lock":
+		return "uv run python"
+	case "poetry.lock":
+		return "poetry run python"
+	}
+	for levels, above := range upward(dir) {
+		for _, venv := range [...]string{".venv", "venv"} {
+			if p.InCheckout(path.Join(above, venv, "pyvenv.cfg")) {
+				return strings.Repeat("../", levels) + venv + "/bin/python"
+			}
+		}
+	}
+	return "python3"
+}

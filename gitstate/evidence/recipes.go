@@ -1,0 +1,138 @@
+package evidence
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+)
+
+var (
+	assignment = lazyregexp.New(`^\s*(?:(?:export|override)\s+)*([\w.-]+)\s*(?::{0,3}|[?+!])=\s*(.*)`)
+	include    = lazyregexp.New(`^\s*(?:[-s]?include|import\??)\s+(.*)`)
+	condition  = lazyregexp.New(`^\s*(?:ifn?eq|ifn?def|else|endif)\b`)
+	variable   = lazyregexp.New(`\$[({]([\w.-]+)[)}]|\{\{\s*([\w-]+)\s*\}\}`)
+)
+
+// A cookbook is a Makefile or a justfile, with the files that it includes.
+type cookbook struct {
+	isJust    bool
+	rules     []*rule
+	variables map[string]string
+	// includes are paths or patterns from the top. Their files need not exist.
+	includes []string
+}
+
+// A rule says what makes its targets.
+type rule struct {
+	// targets and needs are as written. A justfile's recipe has its parameters among its targets.
+	targets, needs string
+	commands       []string
+}
+
+// A recipeLine is a line that says something, and the rule that it is part of, if any.
+type recipeLine struct {
+	text string
+	rule *rule
+}
+
+// readCookbook reads a file for a program that runs in dir.
+func readCookbook(tree fs.FS, file, dir string) (*cookbook, error) {
+	book := &cookbook{
+		isJust:    strings.Contains(strings.ToLower(path.Base(file)), "just"),
+		variables: map[string]string{"MAKE": "make", "CURDIR": ".", "PWD": ".", "SHELL": "sh"},
+	}
+	for files, i := []string{file}, 0; i < len(files); i++ {
+		content, err := readFile(tree, files[i])
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range book.add(content) {
+			pattern := path.Join(dir, name)
+			book.includes = append(book.includes, pattern)
+			files = appendNew(files, glob(tree, pattern)...)
+		}
+	}
+	return book, nil
+}
+
+// add takes a file's rules and variables, and returns the names that it includes.
+func (b *cookbook) add(content string) (included []string) {
+	for _, line := range recipeLines(content) {
+		if line.rule != nil {
+			b.rules = appendNew(b.rules, line.rule)
+		} else if set := assignment().FindStringSubmatch(line.text); set != nil {
+			b.variables[set[1]] = strings.Trim(set[2], `"'`)
+		} else if names := include().FindStringSubmatch(line.text); names != nil {
+			included = append(included, slices.Concat(commandsOf(b.expand(names[1]))...)...)
+		}
+	}
+	return included
+}
+
+func recipeLines(content string) (lines []recipeLine) {
+	var current *rule
+	inDefine := false
+	for text := range strings.SplitSeq(strings.ReplaceAll(content, "\\\n", " "), "\n") {
+		bare := strings.TrimSpace(text)
+		targets, rest, hasColon := strings.Cut(text, ":")
+		switch {
+		case bare == "" || bare[0] == '#':
+			continue
+		case inDefine || strings.HasPrefix(text, "define "):
+			inDefine, current = bare != "endef", nil
+		case condition().MatchString(text):
+			lines = append(lines, recipeLine{text: text})
+			continue
+		case current != nil && isSpace(text[0]):
+			current.commands = append(current.commands, bare)
+		case hasColon && !strings.HasPrefix(rest, "=") && !assignment().MatchString(text):
+			rest, _, _ = strings.Cut(strings.TrimPrefix(rest, ":"), "#")
+			needs, command, _ := strings.Cut(rest, ";")
+			current = &rule{targets: targets, needs: needs, commands: []string{command}}
+		default:
+			current = nil
+		}
+		lines = append(lines, recipeLine{text, current})
+	}
+	return lines
+}
+
+// expand replaces the variables that have a plain value.
+func (b *cookbook) expand(text string) string {
+	const deepest, longest = 4, 1 << 16
+	for depth := 0; depth < deepest && len(text) < longest && strings.ContainsAny(text, "${"); depth++ {
+		text = variable().ReplaceAllStringFunc(text, func(use string) string {
+			return b.variables[strings.Trim(use, "$(){} ")]
+		})
+	}
+	return text
+}
+
+func (b *cookbook) targetsOf(r *rule) []string {
+	targets := strings.Fields(b.expand(strings.TrimPrefix(r.targets, "@")))
+	if b.isJust {
+		return targets[:min(len(targets), 1)]
+	}
+	return targets
+}
+
+// rulesFor returns those that make a goal.
+func (b *cookbook) rulesFor(goal string) []*rule {
+	return slices.DeleteFunc(slices.Clone(b.rules), func(r *rule) bool { return !b.makes(r, goal) })
+}
+
+func (b *cookbook) makes(r *rule, goal string) bool {
+	return slices.ContainsFunc(b.targetsOf(r), func(target string) bool {
+		prefix, suffix, isPattern := strings.Cut(target, "%")
+		return target == goal || isPattern && strings.HasPrefix(goal, prefix) && strings.HasSuffix(goal, suffix)
+	})
+}
+
+func (b *cookbook) needsOf(r *rule) []string { return slices.Concat(commandsOf(b.expand(r.needs))...) }
+
+func (b *cookbook) isPhony(goal string) bool {
+	return b.isJust || slices.ContainsFunc(b.rulesFor(".PHONY"), func(r *rule) bool { return slices.Contains(b.needsOf(r), goal) })
+}
