@@ -53,7 +53,7 @@ func (r *run) moveOnce(holder git.Checkout, m *move) error {
 }
 
 func (r *run) update(top string, m *move) checkout.Update {
-	return checkout.Update{Git: r.git.At(top), From: m.From, To: m.To, Backup: r.home.path("backup"), Mergeable: r.isPlanFile}
+	return checkout.Update{Git: r.git.At(top), Branch: r.branch, From: m.From, To: m.To, Backup: r.home.path("backup"), Mergeable: r.isPlanFile}
 }
 
 // isPlanFile reports whether the user's edits to a file can be merged with a landing's.

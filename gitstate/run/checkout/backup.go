@@ -31,15 +31,21 @@ func (u Update) saved(dir, name string) string {
 
 // save keeps the files that the update will replace. Git writes a new file and never
 // into an old one, so a hard link will do, and needs no room on a full disk.
-func (u Update) save(changes []git.EntryDiff) error {
+func (u Update) save(changes []git.EntryDiff, merges []merge) error {
 	if err := errors.Join(os.RemoveAll(u.Backup), os.MkdirAll(u.Backup, 0o700)); err != nil {
 		return err
 	}
 	for _, change := range changes {
-		if !isFile(u.path(change.Path)) {
+		if !hasFile(u.Git.Top, change.Path) {
 			continue
 		}
 		if err := duplicate(u.path(change.Path), u.saved(beforeDir, change.Path)); err != nil {
+			return err
+		}
+	}
+	for _, m := range merges {
+		file := u.saved(mergedDir, m.path)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, m.merged, 0o600)); err != nil {
 			return err
 		}
 	}
@@ -66,6 +72,11 @@ func (u Update) undo() error {
 		return err
 	}
 	changes = seq.Filter(changes, func(change git.EntryDiff) bool { return slices.Contains(pending, change) })
+	// The user may have staged the same change themselves.
+	ours := seq.Filter(changes, func(change git.EntryDiff) bool { return slices.Contains(staged, change) && !u.isUntouched(change) })
+	if err := u.reset("HEAD", seq.Map(ours, pathOf)); err != nil {
+		return err
+	}
 	// All goes before anything comes back, since a file may take the place of a folder.
 	for _, change := range changes {
 		if err := u.removeWritten(change); err != nil {
@@ -73,21 +84,35 @@ func (u Update) undo() error {
 		}
 	}
 	for _, change := range changes {
-		before := u.saved(beforeDir, change.Path)
-		if !isFile(before) || ospath.Exists(u.path(change.Path)) {
+		if !u.hasSaved(change) || ospath.Exists(u.path(change.Path)) || isBelowFile(u.Git.Top, change.Path) {
 			continue
 		}
-		if err := duplicate(before, u.path(change.Path)); err != nil {
+		if err := duplicate(u.saved(beforeDir, change.Path), u.path(change.Path)); err != nil {
 			return err
 		}
 	}
-	return u.reset("HEAD", seq.Map(seq.Filter(changes, func(change git.EntryDiff) bool { return slices.Contains(staged, change) }), pathOf))
+	return nil
+}
+
+func (u Update) hasSaved(change git.EntryDiff) bool {
+	return hasFile(filepath.Join(u.Backup, beforeDir), change.Path)
+}
+
+// isUntouched reports whether a file is the very one that was saved, or one to delete was gone already.
+func (u Update) isUntouched(change git.EntryDiff) bool {
+	if !u.hasSaved(change) {
+		return change.New.ID == "" && !change.Old.IsSubmodule()
+	}
+	return isSameFile(u.path(change.Path), u.saved(beforeDir, change.Path))
 }
 
 // removeWritten removes a file if the Update has written it, and then the folders that are empty.
 func (u Update) removeWritten(change git.EntryDiff) error {
 	file := u.path(change.Path)
-	if !isFile(file) || isSameFile(file, u.saved(beforeDir, change.Path)) || !u.hasWritten(change) {
+	if hasFile(filepath.Join(u.Backup, mergedDir), change.Path) {
+		_ = os.Remove(file + draftSuffix) // there seldom is one
+	}
+	if !hasFile(u.Git.Top, change.Path) || u.isUntouched(change) || !u.hasWritten(change) {
 		return nil
 	}
 	if err := os.Remove(file); err != nil {
@@ -123,15 +148,6 @@ func isSameFile(a, b string) bool {
 	one, oneErr := os.Lstat(a)
 	other, otherErr := os.Lstat(b)
 	return oneErr == nil && otherErr == nil && os.SameFile(one, other)
-}
-
-// replace puts a duplicate of a file in the place of another, in one step.
-func replace(file, by string) error {
-	draft := file + ".gsd-state-new"
-	if err := duplicate(by, draft); err != nil {
-		return err
-	}
-	return os.Rename(draft, file)
 }
 
 // duplicate makes a hard link, or a copy where the file system has none.

@@ -4,9 +4,11 @@
 package checkout
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,7 +22,9 @@ import (
 
 // An Update moves the branch that is checked out from one commit to a later one.
 type Update struct {
-	Git      git.Client
+	Git git.Client
+	// Branch is "" for a detached HEAD.
+	Branch   string
 	From, To git.ID
 	// Backup is a directory of the Update's own. It is gone again afterwards.
 	Backup string
@@ -58,78 +62,125 @@ func (u Update) Apply() error {
 
 func pathOf(change git.EntryDiff) string { return change.Path }
 
-// try merges the edited files first. Git then finds the index as it wants it, and leaves those alone.
+// try gives the edited files their merged text first. Git then finds the index as
+// it wants it, and leaves those alone.
 func (u Update) try(changes, edited []git.EntryDiff) error {
-	if err := u.save(changes); err != nil {
+	merges, err := u.mergeEdits(edited)
+	if err != nil {
+		return err
+	}
+	if err := u.save(changes, merges); err != nil {
 		return errors.Join(fmt.Errorf("cannot save the files that would change: %w", err), os.RemoveAll(u.Backup))
 	}
-	err := u.mergeEdits(edited)
-	if err == nil {
-		_, err = u.Git.Call(git.Call{Hooks: true},
-			"merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", string(u.To))
+	if err := u.write(merges); err != nil {
+		return errors.Join(err, u.Undo())
 	}
-	if err == nil {
-		return os.RemoveAll(u.Backup)
+	return os.RemoveAll(u.Backup)
+}
+
+var errMoved = errors.New("you have moved HEAD meanwhile")
+
+// write looks at HEAD as late as it can, since git would fast-forward any branch
+// from any commit, and so bring back one that the user has just dropped.
+func (u Update) write(merges []merge) error {
+	now, err := u.Git.Checkout()
+	if err != nil {
+		return err
 	}
-	return errors.Join(err, u.Undo())
+	if now.Branch != u.Branch || now.Head != u.From || now.Busy {
+		return errMoved
+	}
+	for _, m := range merges {
+		if err := u.replace(m); err != nil {
+			return err
+		}
+	}
+	if err := u.reset(u.To, seq.Map(merges, func(m merge) string { return m.path })); err != nil {
+		return err
+	}
+	_, err = u.Git.Call(git.Call{Hooks: true},
+		"merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", string(u.To))
+	return err
 }
 
 // editedAmong returns the changes to files that the user has edited, or has untracked.
 func (u Update) editedAmong(changes []git.EntryDiff) ([]git.EntryDiff, error) {
 	dirty, err := git.Read(u.Git, (*git.Repo).Dirty)
 	return seq.Filter(changes, func(change git.EntryDiff) bool {
-		isUntracked := change.Old.ID == "" && isFile(u.path(change.Path))
+		isUntracked := change.Old.ID == "" && hasFile(u.Git.Top, change.Path)
 		return isUntracked || slices.Contains(dirty, change.Path)
 	}), err
 }
 
-func (u Update) mergeEdits(edited []git.EntryDiff) error {
+// A merge is a file as the user has edited it, and as it is with the change too.
+type merge struct {
+	path           string
+	edited, merged []byte
+}
+
+func (u Update) mergeEdits(edited []git.EntryDiff) (merges []merge, err error) {
 	if len(edited) == 0 {
-		return nil
+		return nil, nil
 	}
 	staged, err := u.Git.DiffIndex()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, change := range edited {
 		isStaged := slices.Contains(seq.Map(staged, pathOf), change.Path)
-		if isStaged || !change.Old.IsRegular() || !change.New.IsRegular() || !isFile(u.path(change.Path)) {
-			return &InTheWayError{[]string{change.Path}}
+		if isStaged || !change.Old.IsRegular() || !change.New.IsRegular() || !hasFile(u.Git.Top, change.Path) {
+			return nil, &InTheWayError{[]string{change.Path}}
 		}
-		if err := u.mergeEdit(change); err != nil {
-			return err
+		m, err := u.mergeEdit(change)
+		if err != nil {
+			return nil, err
 		}
+		merges = append(merges, m)
 	}
-	return u.reset(u.To, seq.Map(edited, pathOf))
+	return merges, nil
 }
 
-func (u Update) mergeEdit(change git.EntryDiff) error {
+func (u Update) mergeEdit(change git.EntryDiff) (merge, error) {
 	// These are as a checkout would write them, with the user's line ends.
 	var base, target strings.Builder
 	_, baseErr := u.Git.Call(git.Call{Stdout: &base}, "cat-file", "--filters", "--path="+change.Path, string(change.Old.ID))
 	_, targetErr := u.Git.Call(git.Call{Stdout: &target}, "cat-file", "--filters", "--path="+change.Path, string(change.New.ID))
-	file := u.path(change.Path)
-	working, workingErr := lockedfile.Read(file, textfile.MaxSize)
-	info, infoErr := os.Stat(file)
-	if err := errors.Join(baseErr, targetErr, workingErr, infoErr); err != nil {
-		return err
+	edited, editedErr := lockedfile.Read(u.path(change.Path), textfile.MaxSize)
+	if err := errors.Join(baseErr, targetErr, editedErr); err != nil {
+		return merge{}, err
 	}
 	const markerSize = 7
-	merged, conflicted, err := git.MergeText([]byte(base.String()), working, []byte(target.String()), markerSize)
+	merged, conflicted, err := git.MergeText([]byte(base.String()), edited, []byte(target.String()), markerSize)
+	if err != nil {
+		return merge{}, err
+	}
+	if conflicted {
+		return merge{}, &InTheWayError{[]string{change.Path}}
+	}
+	return merge{change.Path, edited, merged}, nil
+}
+
+// draftSuffix names a merged file until it takes the edited one's place.
+const draftSuffix = ".gsd-state-new"
+
+// replace gives a file its merged text in one step, unless the user has saved it again.
+func (u Update) replace(m merge) error {
+	file := u.path(m.path)
+	info, err := os.Stat(file)
 	if err != nil {
 		return err
 	}
-	if conflicted {
-		return &InTheWayError{[]string{change.Path}}
-	}
-	written := u.saved(mergedDir, change.Path)
-	if err := os.MkdirAll(filepath.Dir(written), 0o700); err != nil {
+	if err := os.WriteFile(file+draftSuffix, m.merged, info.Mode()); err != nil {
 		return err
 	}
-	if err := os.WriteFile(written, merged, info.Mode()); err != nil {
+	now, err := lockedfile.Read(file, textfile.MaxSize)
+	if err != nil {
 		return err
 	}
-	return replace(file, written)
+	if !bytes.Equal(now, m.edited) {
+		return fmt.Errorf("you have changed %s meanwhile", m.path)
+	}
+	return os.Rename(file+draftSuffix, file)
 }
 
 // reset gives the index a commit's version of some paths.
@@ -144,7 +195,18 @@ func (u Update) reset(commit git.ID, paths []string) error {
 
 func (u Update) path(name string) string { return filepath.Join(u.Git.Top, filepath.FromSlash(name)) }
 
-func isFile(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && !info.IsDir()
+// hasFile reports whether a tree has a file or a link of that name, as git sees it.
+func hasFile(top, name string) bool {
+	info, err := os.Lstat(filepath.Join(top, filepath.FromSlash(name)))
+	return err == nil && !info.IsDir() && !isBelowFile(top, name)
+}
+
+// isBelowFile reports whether a file or a link has the place of a folder above a name.
+func isBelowFile(top, name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if info, err := os.Lstat(filepath.Join(top, filepath.FromSlash(dir))); err == nil && !info.IsDir() {
+			return true
+		}
+	}
+	return false
 }
