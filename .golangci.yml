@@ -39,6 +39,7 @@ linters:
             - {pkg: github.com/gsd-state/gsd-state/gitstate/plan/lists, desc: ask the Tree}
             - {pkg: github.com/gsd-state/gsd-state/gitstate/plan/tasks, desc: ask the Tree}
             - {pkg: github.com/gsd-state/gsd-state/gitstate/plan/stories, desc: ask the Tree}
+            - {pkg: github.com/gsd-state/gsd-state/gitstate/plan/trackers, desc: ask the Tree}
         readers:
           files: ["**/gitstate/state/**", "**/gitstate/board/**", "**/gitstate/report/*.go", "!$test"]
           deny:

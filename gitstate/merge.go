@@ -31,7 +31,7 @@ func Merge(name string, base, ours, theirs []byte, markerSize int) (merged []byt
 	case name == formats.Roadmap:
 		return files.merge(formats.BoxesOf(name).Align, merge.Roadmap)
 	case !strings.EqualFold(name, statefile.Name) && !statefile.MayHaveRegions(ours):
-		return files.merge(formats.BoxesOf(name).Align)
+		return files.merge(func(base, ours, theirs []byte) (_, _, _ []byte) { return formats.AlignList(name, base, ours, theirs) })
 	}
 	// Git would merge our own lines to a wrong result, so they are settled first.
 	merged, conflicted, err = files.aligned(statefile.Align).merge(statefile.AlignProse)

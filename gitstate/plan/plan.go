@@ -35,6 +35,8 @@ type Plan struct {
 	InList bool
 	// HasSteps is set for a heading, which is complete once the boxes below it are ticked.
 	HasSteps bool
+	// DoneStatus is set for a task that has a status in place of a box, to the one that completes it.
+	DoneStatus string
 	// Groups is set for a parent that has no work but its children's. Closes are
 	// such parents of a complete plan, if they have nothing left to wait for.
 	Groups bool

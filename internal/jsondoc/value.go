@@ -100,6 +100,9 @@ func (v *Value) Repeated() (first, second *Value) {
 // added has the line of what it was added to.
 func (v *Value) Line() int { return v.doc.line(v.offset) }
 
+// Span returns where a value of the source starts and ends in it.
+func (v *Value) Span() (from, to int) { return v.offset, v.offset + len(v.raw) }
+
 // Path returns the keys that lead to v, joined by dots.
 func (v *Value) Path() string {
 	if v.parent == nil {

@@ -17,7 +17,9 @@ type Box struct {
 	// it: a later twin gets a number after its Stem.
 	ID, Stem string
 	OwnID    bool
-	Title    string
+	// Alias is another way to write its id.
+	Alias string
+	Title string
 	// Words are all that follows its id and labels, and Details the lines below it.
 	Words   string
 	Details []string
@@ -29,11 +31,17 @@ type Box struct {
 	within string
 	// Line counts from 0, and Offset is that of the mark in the text.
 	Line, Offset int
+	// File is the path of its own file, if it has one.
+	File string
 	// Parent is the index of the box that it is a part of, or -1.
 	Parent int
 
 	// An optional box counts only once it is ticked.
 	Optional bool
+	// An archived box is ticked, and has left the total.
+	Archived bool
+	// WithParent is set if it counts as ticked once its parent is.
+	WithParent bool
 	// Groups is set for a parent that has no work but its children's.
 	Groups bool
 	// Person says why it needs one.
@@ -171,6 +179,9 @@ func (l *List) IsOpen(i int) bool { return !l.IsDone(i) && !l.Boxes[i].Optional 
 // Count returns how many boxes are ticked, of how many that count.
 func (l *List) Count() (done, total int) {
 	for i := range l.Boxes {
+		if l.Boxes[i].Archived {
+			continue
+		}
 		if l.IsDone(i) {
 			done++
 		}
@@ -189,6 +200,11 @@ func (l *List) WithTicks(boxes []int) *List {
 	marks := slices.Clone(l.marks)
 	for _, i := range boxes {
 		marks[i] = Ticked
+	}
+	for i := range l.Boxes {
+		if b := &l.Boxes[i]; b.WithParent && !b.Optional && isTick(marks[b.Parent]) {
+			marks[i] = Ticked
+		}
 	}
 	return &List{l.Layout, marks}
 }

@@ -8,15 +8,21 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
 	"github.com/gsd-state/gsd-state/gitstate/plan/stories"
 	"github.com/gsd-state/gsd-state/gitstate/plan/tasks"
+	"github.com/gsd-state/gsd-state/gitstate/plan/trackers"
 )
 
 // All returns the formats, which remember what they read in a cache.
 func All(cache *plan.Cache) plan.Formats {
-	return plan.Formats{gsd.New(cache), lists.New(cache, tasks.Kind, stories.Kind)}
+	return plan.Formats{gsd.New(cache), lists.NewWithTrackers(cache, trackers.All(cache), tasks.Kind, stories.Kind)}
 }
 
 // Roadmap is the file of a planning directory that lays out its phases.
 const Roadmap = gsd.RoadmapFile
+
+// AlignList prepares three versions of a task list of some name for a merge by lines.
+func AlignList(name string, base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
+	return BoxesOf(name).Align(trackers.Align(name, base, ours, theirs))
+}
 
 // BoxesOf returns what finds the boxes in a file of some name. A merge has only
 // the file, and no project to ask.

@@ -44,7 +44,7 @@ func (p *project) orderOf(open []*list, from plan.Hints) order {
 	past := p.movesOf(open)
 	slices.SortStableFunc(o.lists, func(a, b *list) int { return past.rankOf(a) - past.rankOf(b) })
 	for _, l := range open {
-		switch move, known := past.Lists[l.file.Path]; {
+		switch move, known := past.Lists[l.identity()]; {
 		case l.whyOld() != "":
 			o.leftBehind[l] = l.whyOld()
 		case l == anchor:
@@ -58,7 +58,7 @@ func (p *project) orderOf(open []*list, from plan.Hints) order {
 		o.putFirst(stated)
 	}
 	o.putFirst(anchor)
-	if pointed, by := p.pointedAt(open, from.Checkout); pointed != nil {
+	if pointed, by := p.pointedAt(o.lists, from.Checkout); pointed != nil {
 		o.putFirst(pointed)
 		o.why, o.isPointedAt = "is the one that "+by+" names", true
 		delete(o.leftBehind, pointed)
@@ -82,6 +82,15 @@ func (p *project) pointedAt(open []*list, checkout *plan.Checkout) (pointed *lis
 		dir, by := p.pointerOf(tool, checkout)
 		if i := slices.IndexFunc(open, func(l *list) bool { return isWithin(l.file.Path, dir) }); i >= 0 {
 			return open[i], by
+		}
+	}
+	// A tracker's pointer outlasts the use of the tool, so it only chooses among that tool's lists.
+	for _, l := range open {
+		if l.tracked == nil || l.tracked.PointedAt == nil || l.file != open[0].file {
+			continue
+		}
+		if by := l.tracked.PointedAt(checkout); by != "" {
+			return l, by
 		}
 	}
 	for _, l := range open {

@@ -63,8 +63,12 @@ func (f *format) changes(c plan.Change) (changes []change, err error) {
 		return nil, err
 	}
 	before.places.named = after.places.named // both versions of a file are read one way
+	changes = trackedChanges(before, after)
 	seen := map[string]bool{}
 	note := func(was, is plan.File) error {
+		if file := max(was.Path, is.Path); before.isTracked(file) || after.isTracked(file) {
+			return nil
+		}
 		var pair change
 		var wasErr, isErr error
 		if was.Path != "" {
@@ -85,7 +89,7 @@ func (f *format) changes(c plan.Change) (changes []change, err error) {
 		return changes, nil
 	}
 	for _, file := range after.files {
-		if seen[file.Path] {
+		if seen[file.Path] || before.isTracked(file.Path) {
 			continue
 		}
 		if err := note(file, file); err != nil {
@@ -98,7 +102,9 @@ func (f *format) changes(c plan.Change) (changes []change, err error) {
 	return changes, nil
 }
 
-func (l *list) isArchived() bool { return l != nil && l.project.places.isArchived(l.file.Path) }
+func (l *list) isArchived() bool {
+	return l != nil && l.tracked == nil && l.project.places.isArchived(l.file.Path)
+}
 
 // pairRenamed takes a list that left and one that came for the same, if they
 // have one name or most titles in common. It parts those that were refilled.

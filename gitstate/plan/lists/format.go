@@ -11,9 +11,10 @@ import (
 )
 
 type format struct {
-	cache *plan.Cache
-	kinds []*Kind
-	tools []*Tool
+	cache    *plan.Cache
+	kinds    []*Kind
+	tools    []*Tool
+	trackers []*Tracker
 
 	// recent are the last few lists that were parsed, since a command mostly asks
 	// about one, in a commit and in its parent.
@@ -23,7 +24,9 @@ type format struct {
 }
 
 // New returns the Format of lists of some kinds.
-func New(cache *plan.Cache, kinds ...*Kind) plan.Format {
+func New(cache *plan.Cache, kinds ...*Kind) plan.Format { return newFormat(cache, kinds) }
+
+func newFormat(cache *plan.Cache, kinds []*Kind) *format {
 	f := &format{cache: cache, kinds: kinds, oldest: map[string]string{}}
 	for _, kind := range kinds {
 		f.tools = append(f.tools, kind.Tools...)
@@ -76,7 +79,7 @@ func (f *format) Fit(source plan.Source) (fit plan.Fit, sign string, err error) 
 	case len(source.Named) > 0:
 		return plan.ByName, "", nil
 	}
-	signs := f.usualPlaces(nil).all()
+	signs := append(f.usualPlaces(nil).all(), f.trackersFiles()...)
 	for _, tool := range f.tools {
 		if tool.Home != "" {
 			signs = append(signs, tool.Home, tool.Home+"/**")
@@ -93,6 +96,9 @@ func (f *format) Watched(named plan.Globs) plan.Globs {
 	watched := f.usualPlaces(named).all()
 	for _, kind := range f.kinds {
 		watched = append(watched, kind.Strays...)
+	}
+	for _, tracker := range f.trackers {
+		watched = slices.Concat(watched, tracker.Files, tracker.Watched, tracker.Strays)
 	}
 	for _, tool := range f.tools {
 		watched = slices.Concat(watched, tool.below(tool.Specs...), tool.Reads)
@@ -118,6 +124,8 @@ type project struct {
 	// name, in lower case.
 	files     []plan.File
 	namesakes map[string][]string
+	// tracked are the lists of trackers, also the empty ones.
+	tracked []*list
 	// ticks are the ids of source.Ticks, by list.
 	ticks map[plan.Number][]string
 
@@ -140,9 +148,15 @@ func (f *format) open(source plan.Source) (p *project, err error) {
 	if p.places, err = f.placesOf(source); err != nil {
 		return nil, err
 	}
-	p.files, err = p.places.findLive(source.Root, f.cache)
+	if p.files, err = p.places.findLive(source.Root, f.cache); err != nil {
+		return nil, err
+	}
+	if p.tracked, err = p.readTrackers(p.files); err != nil {
+		return nil, err
+	}
+	p.files = slices.DeleteFunc(p.files, func(file plan.File) bool { return p.isTracked(file.Path) })
 	p.findNamesakes()
-	return p, err
+	return p, p.settleTracked()
 }
 
 func (f *format) Read(source plan.Source) (*plan.Tree, error) {
@@ -159,10 +173,15 @@ func (f *format) Read(source plan.Source) (*plan.Tree, error) {
 			p.lists = append(p.lists, l)
 		}
 	}
+	for _, l := range p.tracked {
+		if l.Boxes > 0 || l.Fault != "" {
+			p.lists = append(p.lists, l)
+		}
+	}
 	slices.SortStableFunc(p.lists, func(a, b *list) int { return a.name.Compare(b.name) })
 	t := &plan.Tree{
 		Rules: p, Format: f, Source: source, Nouns: plan.Nouns{Plan: "task", Phase: "list"}, Boxes: true,
-		Lists: p.places.live, Archive: p.places.archive, Unwritten: map[plan.ID]bool{},
+		Lists: slices.Concat(p.places.live, f.trackersFiles(), p.trackedFiles()), Archive: p.places.archive, Unwritten: map[plan.ID]bool{},
 	}
 	for _, l := range p.lists {
 		t.Phases = append(t.Phases, l.phase())

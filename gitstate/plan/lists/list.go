@@ -23,6 +23,8 @@ type list struct {
 	// key is that of its summary in the cache.
 	key  string
 	name plan.Number
+	// tracked is set for a tracker's list, whose file may be a folder.
+	tracked *Tracked
 	// unwritten are the boxes that count as ticked, and are open in the file.
 	unwritten []int
 }
@@ -92,6 +94,9 @@ type parsed struct {
 // read returns the boxes as the file has them, and none after an error.
 func (l *list) read() (*box.List, error) {
 	const kept = 4
+	if l.tracked != nil {
+		return l.tracked.Boxes, nil
+	}
 	f, key := l.project.format, l.key
 	for _, known := range f.recent {
 		if known.owner == l || key != "" && known.key == key {
@@ -144,7 +149,7 @@ func (l *list) phase() plan.Phase {
 		boxes := l.boxes()
 		var counted []int
 		for i := range boxes.Boxes {
-			if boxes.Counts(i) {
+			if boxes.Counts(i) && !boxes.Boxes[i].Archived {
 				counted = append(counted, i)
 			}
 		}
@@ -170,6 +175,10 @@ func (l *list) plans(boxes *box.List, indexes ...int) []plan.Plan {
 			ID: l.idOf(boxes, i), Dir: strings.TrimSuffix(dir, "/"), File: file, Line: b.Line + 1, Title: strings.Clone(b.Title), Wave: 1,
 			Complete: boxes.IsDone(i), Person: b.Person, InList: true, HasSteps: boxes.Headed, Groups: b.Groups,
 		}
+		if l.tracked != nil {
+			own := l.project.source.FromPlanning(l.fileOf(b))
+			plans[k].Dir, plans[k].File, plans[k].DoneStatus = path.Dir(own), path.Base(own), l.tracked.Done
+		}
 		for parent := b.Parent; boxes.IsDone(i) && parent != box.None && family.isDue(parent); parent = boxes.Boxes[parent].Parent {
 			plans[k].Closes = append(plans[k].Closes, l.idOf(boxes, parent))
 		}
@@ -189,7 +198,7 @@ func (l *list) doubt() (plan.Doubt, bool) {
 		doubt.Line, doubt.Message = l.FirstUnknown+1, fmt.Sprintf("this line and %d more are not counted as boxes; %s", l.Unknown-1, l.kind.Remedy)
 	case l.Doubt.Message != "":
 		doubt.Line, doubt.Message, doubt.HidesWork = l.Doubt.Line, l.Doubt.Message, l.Doubt.HidesWork
-	case l.Total == 0:
+	case l.Total == 0 && l.tracked == nil:
 		doubt.Message = "the list has no box that counts; " + l.kind.Remedy
 	}
 	return doubt, doubt.Message != ""

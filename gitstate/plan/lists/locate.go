@@ -11,18 +11,18 @@ import (
 )
 
 func (p *project) Locate(from plan.Hints) plan.Progress {
-	var progress plan.Progress
+	progress := plan.Progress{Doubts: p.trackedDoubts()}
 	var open []*list
 	for _, l := range p.lists {
 		phase := l.phase()
 		phase.State, phase.Cause, phase.Reason = plan.Complete, plan.Place{Path: phase.Path}, fmt.Sprintf("%d of its %d boxes are ticked", l.Done, l.Total)
-		if l.Headed {
+		if l.Headed || l.tracked != nil {
 			phase.Reason = fmt.Sprintf("%d of its %d tasks are done", l.Done, l.Total)
 		}
 		switch {
 		case l.isOpen():
 			phase.State, open = plan.Open, append(open, l)
-		case l.Total == 0:
+		case l.Total == 0 && (l.tracked == nil || l.Fault != ""):
 			phase.State, phase.Reason = plan.Unplanned, "it has no box"
 		}
 		if doubt, ok := l.doubt(); ok {
@@ -107,8 +107,8 @@ func (p *project) lastStep() plan.Next {
 		last := p.lists[len(p.lists)-1]
 		tool, _ := p.toolOf(last.file.Path)
 		reason := "Every box is ticked."
-		if slices.ContainsFunc(p.lists, func(l *list) bool { return l.Headed }) {
-			reason = "Every task is ticked."
+		if slices.ContainsFunc(p.lists, func(l *list) bool { return l.Headed || l.tracked != nil }) {
+			reason = "Every task is done."
 		}
 		return plan.Next{Action: plan.Done, Reason: reason, Description: "All tasks are done", Command: last.command(p.commandsOf(tool).Archive, plan.ID{})}
 	}
@@ -130,7 +130,7 @@ func (p *project) lastStep() plan.Next {
 func (p *project) OutOfScope(plan.Progress) (phases plan.Phases) {
 	files, err := p.places.archive.Find(p.source.Root, nil, p.cache)
 	p.failed(err)
-	for _, file := range slices.DeleteFunc(files, func(file plan.File) bool { return isOwnFile(file.Path) }) {
+	for _, file := range slices.DeleteFunc(files, func(file plan.File) bool { return isOwnFile(file.Path) || p.isTracked(file.Path) }) {
 		l, err := p.listAt(file)
 		if err != nil {
 			p.failed(err)
@@ -140,5 +140,5 @@ func (p *project) OutOfScope(plan.Progress) (phases plan.Phases) {
 		phase.State, phase.Reason, phase.Cause = plan.Archived, "it lies in an archive", plan.Place{Path: phase.Path}
 		phases = append(phases, phase)
 	}
-	return phases
+	return append(phases, p.trackedArchives()...)
 }

@@ -16,7 +16,7 @@ import (
 type moves struct {
 	// LastTick is the author date of the newest tick in any list, if there is one.
 	LastTick time.Time
-	// Lists are by path.
+	// Lists are by their identity.
 	Lists map[string]move
 	// cutShort is set if a shallow clone does not go back far enough.
 	cutShort bool
@@ -32,7 +32,7 @@ type move struct {
 
 // rankOf puts a list whose move is unknown last, and of those the begun ones first.
 func (m moves) rankOf(l *list) int {
-	if move, known := m.Lists[l.file.Path]; known {
+	if move, known := m.Lists[l.identity()]; known {
 		return move.Rank
 	}
 	return math.MaxInt32 - min(l.Done, 1)
@@ -46,9 +46,9 @@ func (p *project) movesOf(open []*list) moves {
 	}
 	waiting := map[string]bool{}
 	for _, l := range open {
-		waiting[l.file.Path] = true
+		waiting[l.identity()] = true
 	}
-	globs, isFirst, unsaved := p.places.all(), true, ""
+	globs, isFirst, unsaved := append(p.places.all(), p.trackedFiles()...), true, ""
 	for revision, err := range p.source.Past(globs) {
 		if err != nil || revision.Shallow {
 			p.failed(err)
@@ -97,21 +97,36 @@ func (m *moves) add(file string, at time.Time, beforeTick bool, waiting map[stri
 
 func (m *moves) takeRevision(p *project, revision plan.Revision, waiting map[string]bool) error {
 	ticked := !m.LastTick.IsZero()
-	added, changed, err := revision.Files(p.places.live)
-	if err != nil || len(waiting) == 0 || ticked && !slices.ContainsFunc(changed, func(file string) bool { return waiting[file] }) {
+	added, changed, err := revision.Files(slices.Concat(p.places.live, p.trackedFiles()))
+	if err != nil || len(waiting) == 0 || ticked && !slices.ContainsFunc(changed, func(file string) bool { return len(p.waitingIn(file, waiting)) > 0 }) {
 		return err
 	}
 	d, err := p.diff(revision.Change)
 	for _, l := range d.moved {
-		m.add(l.file.Path, revision.Time, ticked, waiting)
+		m.add(l.identity(), revision.Time, ticked, waiting)
 	}
 	for _, file := range added { // the search ends at a list's renaming
-		m.add(file, revision.Time, ticked, waiting)
+		for _, identity := range p.waitingIn(file, waiting) {
+			m.add(identity, revision.Time, ticked, waiting)
+		}
 	}
 	if !ticked && len(d.Completed) > 0 {
 		m.LastTick = revision.Time
 	}
 	return err
+}
+
+// waitingIn returns the identities of the waiting lists that a file holds.
+func (p *project) waitingIn(file string, waiting map[string]bool) (identities []string) {
+	if waiting[file] {
+		identities = append(identities, file)
+	}
+	for _, l := range p.tracked {
+		if waiting[l.identity()] && l.holds(file) {
+			identities = append(identities, l.identity())
+		}
+	}
+	return identities
 }
 
 // takeSaved goes on with what an earlier search found, if that knows enough.

@@ -79,7 +79,7 @@ func (l *list) called(task string) []plan.Plan {
 	}
 	var all []int
 	for i := range boxes.Boxes {
-		if b := &boxes.Boxes[i]; strings.EqualFold(b.ID, task) || strings.EqualFold(b.Stem, task) || strings.EqualFold(b.Title, task) {
+		if b := &boxes.Boxes[i]; strings.EqualFold(b.ID, task) || strings.EqualFold(b.Stem, task) || b.Alias != "" && strings.EqualFold(b.Alias, task) || strings.EqualFold(b.Title, task) {
 			all = append(all, i)
 		}
 	}
@@ -92,7 +92,7 @@ func (l *list) called(task string) []plan.Plan {
 // Edits ticks in each copy of a list the boxes that are the same tasks there.
 func (p *project) Edits(plan.Progress, bool) (edits []plan.Edit) {
 	for _, l := range p.lists {
-		if len(l.unwritten) == 0 {
+		if len(l.unwritten) == 0 || l.tracked != nil {
 			continue
 		}
 		edits = append(edits, plan.Edit{Path: l.path(), Apply: func(content []byte) []byte {
@@ -102,7 +102,7 @@ func (p *project) Edits(plan.Progress, bool) (edits []plan.Edit) {
 			return l.kind.Tick(copied, content, stored.OpenIn(copied, l.unwritten))
 		}})
 	}
-	return edits
+	return append(edits, p.trackedEdits()...)
 }
 
 // parseLike reads another copy of the list. One that is not text has no boxes.
@@ -116,7 +116,7 @@ func (l *list) parseLike(like *box.List, content []byte) *box.List {
 
 func (p *project) CompleteOnlyIn(other plan.Source) (complete []plan.Plan) {
 	for _, l := range p.lists {
-		if !l.isOpen() || other.Root == nil {
+		if !l.isOpen() || other.Root == nil || l.tracked != nil {
 			continue
 		}
 		content, err := fs.ReadFile(other.Root, l.file.Path)
@@ -127,5 +127,5 @@ func (p *project) CompleteOnlyIn(other plan.Source) (complete []plan.Plan) {
 		there := l.parseLike(here, content)
 		complete = append(complete, l.plans(there, box.Compare(here, there).Completed...)...)
 	}
-	return complete
+	return append(complete, p.trackedOnlyIn(other)...)
 }

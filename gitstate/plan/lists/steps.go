@@ -50,7 +50,7 @@ func urgency(step plan.Next) int {
 func (l *list) steps(passOver map[string]bool) []plan.Next {
 	boxes := l.boxes()
 	tool, _ := l.project.toolOf(l.file.Path)
-	holdsUp := boxes.Headed || tool != nil && (tool.InOrder == nil || tool.InOrder(boxes))
+	holdsUp := boxes.Headed || l.tracked != nil && l.tracked.InOrder || tool != nil && (tool.InOrder == nil || tool.InOrder(boxes))
 	family := familyOf(boxes)
 	ready, forPerson := family.work(holdsUp, func(i int) bool { return len(passOver) > 0 && passOver[l.idOf(boxes, i).Text] })
 	indexes, hold := slices.Concat(ready, forPerson), l.hold(tool)
@@ -59,7 +59,7 @@ func (l *list) steps(passOver map[string]bool) []plan.Next {
 	}
 	var steps []plan.Next
 	for k, p := range l.plans(boxes, indexes...) {
-		step := plan.Next{Action: plan.Execute, Phase: l.name, Plan: p, Place: plan.Place{Path: l.path(), Line: p.Line}}
+		step := plan.Next{Action: plan.Execute, Phase: l.name, Plan: p, Place: plan.Place{Path: p.Path(), Line: p.Line}}
 		switch {
 		case hold != "":
 			step.NeedsPerson, step.Plan.Person, step.Reason = true, hold, fmt.Sprintf("The list %s is not for an agent: %s.", l.name, hold)
@@ -71,6 +71,10 @@ func (l *list) steps(passOver map[string]bool) []plan.Next {
 			step.NeedsPerson, step.Reason = true, fmt.Sprintf("Task %s was left open though its parent is ticked; tick it, or reopen the parent.", p.ID)
 		case family.isCopied(indexes[k]):
 			step.NeedsPerson, step.Reason = true, fmt.Sprintf("Task %s %s.", p.ID, hasCopy(boxes, family.copies()[indexes[k]]))
+		case l.tracked != nil && k > 0:
+			step.Reason = "It depends on no open task, so it can be done beside " + boxes.Boxes[indexes[0]].ID + "."
+		case l.tracked != nil:
+			step.Reason = fmt.Sprintf("It is the first ready task of %s.", l.name)
 		case k > 0:
 			step.Reason = "It is marked [P], so it can be done beside " + boxes.Boxes[indexes[0]].ID + "."
 		case boxes.Headed:
@@ -141,7 +145,9 @@ func (p *project) word(l *list, step plan.Next, from plan.Hints) plan.Next {
 	tool, _ := p.toolOf(l.file.Path)
 	step.Description, step.Command = plan.Titled("Do task "+step.Plan.ID.Text, step.Plan.Title), plan.SuccessCommand(step.Plan)
 	read := []string{l.file.Path}
-	if tool != nil {
+	if l.tracked != nil {
+		read = l.trackedFilesOf(step.Plan)
+	} else if tool != nil {
 		if work := p.commandsOf(tool).Work; work != "" {
 			if dir, _ := p.pointerOf(tool, from.Checkout); dir != "" && !isWithin(l.file.Path, dir) {
 				work += tool.Redirect
@@ -189,6 +195,9 @@ func (p *project) Finish(_ plan.Progress, step plan.Next) plan.Finish {
 	if i := slices.IndexFunc(p.lists, func(l *list) bool { return l.name == step.Phase }); i >= 0 {
 		l := p.lists[i]
 		finish.Task, finish.How = finish.Task+l.quote(step.Plan.ID), l.kind.HowToTick(file, step.Plan)
+		if l.tracked != nil {
+			finish.State = append(finish.State, l.tracked.Paths...)
+		}
 	}
 	return finish
 }
@@ -197,13 +206,22 @@ func (p *project) Finish(_ plan.Progress, step plan.Next) plan.Finish {
 func (l *list) quote(id plan.ID) string {
 	boxes := l.boxes()
 	i, found := boxes.Index(id.Short())
-	if !found || boxes.Boxes[i].Text() == "" {
+	if !found {
+		return ""
+	}
+	text := boxes.Boxes[i].Text()
+	if l.tracked != nil && l.tracked.Text != nil {
+		var err error
+		text, err = l.tracked.Text(i)
+		l.project.failed(err)
+	}
+	if text == "" {
 		return ""
 	}
 	var quoted strings.Builder
 	quoted.WriteString(" The task reads:\n\n")
-	for line := range strings.Lines(boxes.Boxes[i].Text()) {
-		quoted.WriteString(strings.TrimRight("    "+line, " \n") + "\n")
+	for line := range strings.Lines(text) {
+		quoted.WriteString(strings.TrimRight("    "+line, " \r\n") + "\n")
 	}
 	if boxes.Headed {
 		quoted.WriteString("\nRead what the plan says above its first task, since that holds for each.")

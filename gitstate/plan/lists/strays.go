@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
 // noWork are patterns for the folders whose lists are nobody's work.
@@ -23,7 +24,7 @@ func (p *project) strays() (doubts []plan.Doubt) {
 	files, err := globs.Find(p.source.Root, noWork, p.cache)
 	p.failed(err)
 	for _, file := range files {
-		if p.places.live.Match(file.Path) {
+		if p.places.live.Match(file.Path) || p.isTracked(file.Path) {
 			continue
 		}
 		l, err := p.listAt(file)
@@ -34,6 +35,12 @@ func (p *project) strays() (doubts []plan.Doubt) {
 				Message: "its open boxes are not counted, since no pattern covers it; name your lists with `gsd-state init --tasks`, or move it to a folder named archive",
 			})
 		}
+	}
+	for _, l := range p.trackedStrays() {
+		doubts = append(doubts, plan.Doubt{
+			Place: plan.Place{Path: l.path()}, HidesWork: len(p.source.Named) == 0,
+			Message: "its open tasks are not counted, since no pattern covers it; name it with `gsd-state init --tasks " + shell.Word(l.pattern()) + "`",
+		})
 	}
 	return doubts
 }

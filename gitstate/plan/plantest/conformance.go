@@ -190,7 +190,7 @@ func (s Subject) ticks(t *rapid.T) {
 	copied := s.Write(other)
 	for _, edit := range after.Edits(after.Progress(plan.Hints{}), false) {
 		name := source.FromTop(edit.Path)
-		copied[name] = string(edit.Apply(edit.Apply([]byte(copied[name]))))
+		copied = copied.With(Files{name: string(edit.Apply(edit.Apply([]byte(copied[name]))))})
 	}
 	for j := range other {
 		other[j].Done = other[j].Done || other[j].Number == tasks[i].Number && !tasks[i].Done

@@ -1,0 +1,171 @@
+package trackers
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
+	"github.com/gsd-state/gsd-state/internal/jsondoc"
+	"github.com/gsd-state/gsd-state/internal/textfile"
+)
+
+// taskmaster follows Taskmaster's find-next-task.js and task-status.js.
+var taskmaster = &oneFile{
+	home: ".taskmaster", start: "task-master parse-prd", listName: defaultTag, parse: parseTags,
+	names:  plan.Globs{"tasks.json"},
+	places: plan.Globs{".taskmaster/tasks/tasks.json"},
+	// Older versions kept it in tasks/, a name that says nothing of the tool.
+	strays: plan.Globs{"tasks/tasks.json", "*/.taskmaster/tasks/tasks.json", "*/*/.taskmaster/tasks/tasks.json"},
+}
+
+// defaultTag also names the one list of a file that is older than tags.
+const defaultTag = "master"
+
+var (
+	taskmasterStates = map[string]state{
+		"": ready, "pending": ready, "in-progress": ready, "review": held, "deferred": held, "blocked": held,
+		"done": done, "completed": done, "cancelled": dropped,
+	}
+	// Any other priority is as medium, which is 0.
+	taskmasterPriorities = map[string]float64{"critical": -2, "high": -1, "low": 1}
+)
+
+func parseTags(file string, text []byte) ([]*sheet, *fault) {
+	isOwn := strings.Contains(strings.ToLower(file), ".taskmaster/")
+	if !isOwn && (bytes.Contains(text, []byte(`"passes"`)) || !bytes.Contains(text, []byte(`"tasks"`))) {
+		return nil, nil
+	}
+	doc, err := jsondoc.Parse(text)
+	if syntax, ok := errors.AsType[*jsondoc.SyntaxError](err); ok {
+		return nil, &fault{syntax.Line, "it is not valid JSON (" + syntax.Cause + "); correct it"}
+	}
+	var sheets []*sheet
+	for _, member := range doc.Root.Members() {
+		switch tasks := member.Get("tasks"); {
+		case member.Name == "tasks" && member.IsArray():
+			sheets = append(sheets, tagSheet(file, defaultTag, member))
+		case tasks.IsArray() && member.Name != "":
+			sheets = append(sheets, tagSheet(file, member.Name, tasks))
+		case tasks != nil:
+			return nil, &fault{tasks.Line(), `Taskmaster keeps an array in "tasks"; correct it`}
+		}
+	}
+	if len(sheets) == 0 {
+		return nil, &fault{1, `Taskmaster keeps an array in "tasks", and there is none; correct it`}
+	}
+	return sheets, nil
+}
+
+func tagSheet(file, tag string, tasks *jsondoc.Value) *sheet {
+	s := &sheet{
+		Tracked:  lists.Tracked{Name: tag, Path: file, Done: "done", PointedAt: currentTag(file, tag)},
+		statuses: []string{"pending", "in-progress", "review", "deferred", "cancelled", "done"},
+		tasks:    make([]task, 0, len(tasks.Members())),
+	}
+	var written []*jsondoc.Value
+	s.Text = func(i int) (string, error) { return textOf(written[i], s.tasks[i].isSubtask), nil }
+	add := func(t task, v *jsondoc.Value) { s.tasks, written = append(s.tasks, t), append(written, v) }
+	for _, v := range tasks.Members() {
+		parent, ok := taskOf(v, "", 0)
+		if !ok {
+			s.hiddenWork(file, v.Line(), `this task is not counted; give it an "id"`)
+			continue
+		}
+		subtasks := v.Get("subtasks").Members()
+		// The subtasks of a task that has been begun come first, whatever that depends on.
+		isBegun := strings.EqualFold(parent.status, "in-progress") && len(subtasks) > 0
+		priority, own := parent.order[0], parent.order
+		parent.order = append([]float64{1}, own...)
+		if isBegun {
+			parent.needs = nil
+		}
+		add(parent, v)
+		for _, v := range subtasks {
+			switch sub, ok := taskOf(v, parent.id, priority); {
+			case ok && isBegun:
+				sub.order = []float64{0, sub.order[0], sub.order[1], own[2], sub.order[2]}
+				add(sub, v)
+			case ok:
+				sub.order = append(append([]float64{1}, own...), sub.order...)
+				add(sub, v)
+			case parent.isOpen():
+				s.hiddenWork(file, v.Line(), `this subtask is not counted; give it an "id"`)
+			}
+		}
+	}
+	return s
+}
+
+// taskOf orders a task by its priority, how many dependencies it has, and its number.
+func taskOf(v *jsondoc.Value, parent string, priority float64) (t task, ok bool) {
+	id, status := v.Get("id"), v.Get("status")
+	if id.Text() == "" {
+		return task{}, false
+	}
+	own := id.Text()
+	t = task{id: own, title: plan.TidyTitle(v.Get("title").Text()), status: status.Text(), line: cmp.Or(status, id).Line(), isSubtask: parent != ""}
+	if t.isSubtask {
+		own = own[strings.LastIndex(own, ".")+1:]
+		t.id = parent + "." + own
+	}
+	if status == nil {
+		_, end := id.Span()
+		t.value = span{end, end, `, "status": "`, `"`}
+	} else {
+		from, to := status.Span()
+		t.value = span{from, to, `"`, `"`}
+	}
+	t.state = taskmasterStates[strings.ToLower(strings.TrimSpace(t.status))]
+	if t.state == ready {
+		t.person = box.WhyPerson(t.title)
+	}
+	if needs := v.Get("dependencies"); needs != nil {
+		t.needs, t.needsLine = needs.Texts(), needs.Line()
+	}
+	for i, need := range t.needs {
+		if t.isSubtask && !strings.Contains(need, ".") {
+			t.needs[i] = parent + "." + need
+		}
+	}
+	if word := v.Get("priority").Text(); word != "" {
+		priority = taskmasterPriorities[strings.ToLower(word)]
+	}
+	number, _ := strconv.ParseUint(own, 10, 32) // ids that are no numbers stay in the order of the file
+	t.order = []float64{priority, float64(len(t.needs)), float64(number)}
+	return t, true
+}
+
+// textOf returns what a task says of its work, and for a subtask what its parent says.
+func textOf(v *jsondoc.Value, isSubtask bool) string {
+	var parts []string
+	for _, key := range []string{"title", "description", "details", "testStrategy"} {
+		if text := strings.TrimSpace(v.Get(key).Text()); text != "" {
+			parts = append(parts, key+": "+text)
+		}
+	}
+	if isSubtask {
+		parts = append(parts, "", "It is one part of this task:", textOf(v.Parent().Parent(), false))
+	}
+	return strings.Join(parts, "\n")
+}
+
+// currentTag returns the Tracked.PointedAt of a tag.
+func currentTag(file, tag string) func(*plan.Checkout) string {
+	return func(checkout *plan.Checkout) string {
+		stateFile := path.Join(path.Dir(file), "../state.json")
+		var state struct{ CurrentTag string }
+		content, err := fs.ReadFile(checkout.Files, stateFile)
+		if err != nil || json.Unmarshal(textfile.UTF8(content), &state) != nil || state.CurrentTag != tag {
+			return ""
+		}
+		return stateFile
+	}
+}
