@@ -1,62 +1,189 @@
 package evidence
 
 import (
-	"encoding/json"
+	"cmp"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/gsd-state/gsd-state/internal/textfile"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
+// A use is what a check does with a file.
+type use int
+
 const (
-	// wrappers run the command that follows their own options.
-	wrappers = "env exec command time timeout nice nohup xvfb-run if then else do ! { . source uv poetry pipenv bundle npx run"
-	// shells and interpreters run the script that they are given.
-	shells          = "sh bash dash zsh ksh"
-	interpreters    = "pwsh python python[23]* node tsx ts-node deno ruby perl php lua"
-	packageManagers = "npm pnpm yarn bun"
-	makefiles       = "GNUmakefile makefile Makefile"
-	justfiles       = "justfile Justfile .justfile"
-	packageFile     = "package.json"
+	// asProgram runs it. It may be the project's own code.
+	asProgram use = iota
+	asSettings
+	// asRecipes makes a goal of a Makefile or a justfile, and asIncluded reads it for that.
+	asRecipes
+	asIncluded
+	// asScripts runs a script of a package.json.
+	asScripts
+	// asAbsent is for a file that would be taken in place of the usual one, if it were there.
+	asAbsent
 )
 
-// recipeFiles are those in which a program looks for what to run, in its order.
-var recipeFiles = [...]struct{ programs, files string }{
-	{"make gmake", makefiles},
-	{"just", justfiles},
-	{"task", "Taskfile.yml Taskfile.yaml"},
-	{"rake", "Rakefile"},
-	{"tox", "tox.ini"},
-	{"nox", "noxfile.py"},
+// A target is a file that says what a check runs. It need not exist.
+type target struct {
+	use  use
+	path string
+	// dir is where its commands run, and name the goal or the script that is asked for.
+	dir, name string
+	// caller is the file that leads to it, and empty if the check names it.
+	caller string
 }
 
-// A target is a file that says what a check runs.
-type target struct {
-	path string
-	// script is set for a package.json, of which only that part counts.
-	script string
-	// shadows is set if a new file of that name would be run in place of the usual one.
-	shadows bool
+// maxTargets ends the search in a build that has a rule for each of its files.
+const maxTargets = 2000
+
+// A trail follows a check through recipes, scripts and includes.
+type trail struct {
+	tree  fs.FS
+	books map[string]*cookbook
+}
+
+// reachOf returns all that a check leads to in a tree.
+func reachOf(tree fs.FS, check, dir string) ([]target, error) {
+	t := trail{tree, map[string]*cookbook{}}
+	var reached []target
+	seen := map[target]bool{}
+	add := func(caller string, targets []target) {
+		for _, next := range targets {
+			for _, file := range glob(tree, next.path) {
+				next.path, next.caller = file, caller
+				if !seen[next] {
+					seen[next], reached = true, append(reached, next)
+				}
+			}
+		}
+	}
+	add("", targetsOf(check, path.Clean(dir)))
+	for i := 0; i < min(len(reached), maxTargets); i++ {
+		next, err := t.follow(reached[i])
+		if err != nil {
+			return nil, err
+		}
+		add(reached[i].path, next)
+	}
+	return reached, nil
+}
+
+// follow returns what one target leads to.
+func (t trail) follow(from target) (next []target, err error) {
+	if from.use == asRecipes {
+		return t.followGoal(from)
+	}
+	content, err := readFile(t.tree, from.path)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case from.use == asScripts:
+		scripts := parsePackage(content).Scripts
+		for _, name := range scriptsRunBy(scripts, from.name) {
+			next = append(next, targetsOf(scripts[name], from.dir)...)
+		}
+	case from.use == asProgram && isShellScript(from.path, content) && from.isPartOfCheck(content):
+		// A script finds its neighbours through a variable, which is its own folder or the top.
+		content = folderVariable().ReplaceAllString(shellComment().ReplaceAllString(content, ""), ".")
+		for _, dir := range appendNew([]string{from.dir}, path.Dir(from.path), ".") {
+			next = append(next, targetsOf(strings.ReplaceAll(content, "\\\n", " "), dir)...)
+		}
+	}
+	return next, nil
+}
+
+var (
+	shellComment   = lazyregexp.New(`(?m)(^|\s)#.*`)
+	folderVariable = lazyregexp.New(`\$\((dirname|git rev-parse)[^)]*\)|\$\{0%/\*\}|\$\{?(?i:\w*(dir|root|here|top|pwd))\}?`)
+	shellLine      = lazyregexp.New(`^#!.*\b(ba|da|z|k)?sh\b`)
+)
+
+func isShellScript(file, content string) bool {
+	return matchesAny("*.sh *.bash", path.Base(file)) || shellLine().MatchString(content) || path.Ext(file) == "" && !strings.HasPrefix(content, "#!")
+}
+
+func (t trail) followGoal(from target) (next []target, err error) {
+	if t.books[from.path] == nil {
+		if t.books[from.path], err = readCookbook(t.tree, from.path, from.dir); err != nil {
+			return nil, err
+		}
+	}
+	book := t.books[from.path]
+	if len(book.rules) == 0 {
+		return nil, nil
+	}
+	if earlier, _, isUsual := strings.Cut(makefiles, path.Base(from.path)); isUsual {
+		for name := range strings.FieldsSeq(earlier) {
+			next = append(next, target{use: asAbsent, path: path.Join(from.dir, name)})
+		}
+	}
+	for _, file := range book.includes {
+		next = append(next, target{use: asIncluded, path: file, name: from.name}, target{use: asAbsent, path: file})
+	}
+	goal := cmp.Or(from.name, book.defaultGoal())
+	if from.caller == "" && !book.isPhony(goal) { // make does nothing for a goal that is there
+		next = append(next, target{use: asAbsent, path: path.Join(from.dir, goal)})
+	}
+	for _, r := range book.rulesFor(goal) {
+		for _, need := range book.needsOf(r) {
+			next = append(next, target{use: asRecipes, path: from.path, dir: from.dir, name: need})
+		}
+		for _, command := range book.commandsFor(r) {
+			next = append(next, targetsOf(command, from.dir)...)
+		}
+	}
+	return next, nil
+}
+
+// scriptsRunBy returns the name of a script, with its hooks and the others that it names.
+func scriptsRunBy(scripts map[string]string, name string) (names []string) {
+	asked := []string{name}
+	for i := 0; i < len(asked); i++ {
+		for _, name := range slices.Sorted(maps.Keys(scripts)) {
+			isNamed, _ := path.Match(asked[i], name) // as in "run-s test:*"
+			if isNamed || name == "pre"+asked[i] || name == "post"+asked[i] {
+				names = appendNew(names, name)
+				asked = appendNew(asked, slices.Concat(commandsOf(scripts[name])...)...)
+			}
+		}
+	}
+	return names
+}
+
+// changedScripts returns those that differ in what a script of a package.json runs.
+// A new dependency, or another script, is no change. Nor is the first test script.
+func changedScripts(r rewrite, name string) []string {
+	before, after := parsePackage(r.before).Scripts, parsePackage(r.after).Scripts
+	ran := scriptsRunBy(before, name)
+	if len(ran) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(appendNew(ran, scriptsRunBy(after, name)...), func(name string) bool { return before[name] == after[name] })
 }
 
 // checkFlags lets a change bring a check's file, since the first task may have to.
-func (j *Judge) checkFlags(edits []Edit, checks []string, dir string) (flags []Flag, err error) {
-	for _, check := range checks {
-		for _, t := range targetsOf(check, dir) {
-			i := slices.IndexFunc(edits, func(e Edit) bool { return e.Path == t.path && (e.Old != "" || t.shadows) })
+func (j *Judge) checkFlags(edits []Edit, change Change) (flags []Flag, err error) {
+	for _, check := range change.Checks {
+		targets, err := reachOf(change.Before, check, change.Dir)
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range targets {
+			i := slices.IndexFunc(edits, func(e Edit) bool { return e.Path == t.path && (e.Old == "") == (t.use == asAbsent) })
 			if i < 0 || slices.ContainsFunc(flags, func(f Flag) bool { return f.Path == t.path }) {
 				continue
 			}
-			changed := true
-			if t.script != "" && !edits[i].Opaque {
-				if changed, err = j.changesScript(edits[i], t.script); err != nil {
-					return nil, err
-				}
+			r, err := j.rewriteOf(edits[i])
+			if err != nil {
+				return nil, err
 			}
-			if changed {
+			if t.isFlaggedFor(r) {
 				flags = append(flags, Flag{CheckChanged, "it changed what the check `" + markdown.Shorten(check, 60) + "` runs", t.path})
 			}
 		}
@@ -64,164 +191,13 @@ func (j *Judge) checkFlags(edits []Edit, checks []string, dir string) (flags []F
 	return flags, nil
 }
 
-// targetsOf reads a check as a shell would, as far as plain commands go.
-func targetsOf(check, dir string) (targets []target) {
-	for _, words := range commandsOf(check) {
-		for len(words) > 0 && isPreamble(words[0]) {
-			words = words[1:]
-		}
-		if len(words) == 0 {
-			continue
-		}
-		program, args := path.Base(words[0]), words[1:]
-		targets = append(targets, target{path: path.Join(dir, words[0])})
-		switch {
-		case program == "cd":
-			dir = path.Join(dir, operand(args))
-		case matchesAny(shells, program):
-			targets = append(targets, shellTargets(args, dir)...)
-		case matchesAny(interpreters, program) && option(args, "-m", "-c") == "":
-			targets = append(targets, target{path: path.Join(dir, operand(args))})
-		case matchesAny(packageManagers, program):
-			in := option(args, "--prefix", "--cwd", "--dir", "-C")
-			script := operand(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == in || arg == "run-script" }))
-			if script == "t" || script == "" {
-				script = "test"
-			}
-			targets = append(targets, target{path: path.Join(dir, in, packageFile), script: script})
-		default:
-			targets = append(targets, recipesOf(program, args, dir)...)
-		}
+// isFlaggedFor leaves out the code and the tests that a check only leads to, which most work changes.
+func (t target) isFlaggedFor(r rewrite) bool {
+	switch {
+	case t.use == asScripts && !r.unread:
+		return len(changedScripts(r, t.name)) > 0
+	case t.use != asProgram || t.caller == "" || r.isGutted():
+		return true
 	}
-	return targets
-}
-
-// shellTargets reads a shell's arguments, whose options may be joined: "-ec LINE",
-// "-euo pipefail SCRIPT".
-func shellTargets(args []string, dir string) []target {
-	isLine := false
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case strings.HasPrefix(arg, "--"):
-		case strings.HasPrefix(arg, "-"):
-			isLine = isLine || strings.Contains(arg, "c")
-			i += strings.Count(arg, "o") // each has a value
-		case isLine:
-			return targetsOf(arg, dir)
-		default:
-			return []target{{path: path.Join(dir, arg)}}
-		}
-	}
-	return nil
-}
-
-// isPreamble reports whether a word may stand before the program: a wrapper, its
-// options and numbers, or a variable.
-func isPreamble(word string) bool {
-	return word == "" || matchesAny(wrappers, word) || strings.Contains(word, "=") || strings.ContainsAny(word[:1], "-0123456789")
-}
-
-func recipesOf(program string, args []string, dir string) (targets []target) {
-	for _, recipe := range recipeFiles {
-		if !matchesAny(recipe.programs, program) {
-			continue
-		}
-		dir = path.Join(dir, option(args, "-C", "--directory"))
-		if file := option(args, "-f", "--file"); file != "" {
-			return []target{{path: path.Join(dir, file)}}
-		}
-		for file := range strings.FieldsSeq(recipe.files) {
-			targets = append(targets, target{path: path.Join(dir, file), shadows: file == "GNUmakefile" || file == "makefile"})
-		}
-	}
-	return targets
-}
-
-// commandsOf splits a line of shell into its commands, and those into words.
-func commandsOf(line string) (commands [][]string) {
-	var words []string
-	var word strings.Builder
-	var quote rune
-	for _, r := range line + ";" {
-		switch {
-		case quote != 0 && r == quote:
-			quote = 0
-		case quote == 0 && (r == '"' || r == '\''):
-			quote = r
-		case quote != 0 || !strings.ContainsRune(" \t\n;&|()", r):
-			word.WriteRune(r)
-		default:
-			if word.Len() > 0 {
-				words = append(words, word.String())
-				word.Reset()
-			}
-			if r != ' ' && r != '\t' {
-				commands, words = append(commands, words), nil
-			}
-		}
-	}
-	return commands
-}
-
-// operand returns the first argument that is no option, and not "run".
-func operand(args []string) string {
-	for _, arg := range args {
-		if !strings.HasPrefix(arg, "-") && arg != "run" {
-			return arg
-		}
-	}
-	return ""
-}
-
-// option returns the value of an option that has any of these names.
-func option(args []string, names ...string) string {
-	for i, arg := range args {
-		name, value, joined := strings.Cut(arg, "=")
-		switch {
-		case !slices.Contains(names, name):
-		case joined:
-			return value
-		case i+1 < len(args):
-			return args[i+1]
-		}
-	}
-	return ""
-}
-
-// changesScript reports whether an edit of package.json changes what a script
-// runs. A new dependency, or another script, does not.
-func (j *Judge) changesScript(e Edit, name string) (bool, error) {
-	var runs [2]map[string]string
-	for i, id := range [...]string{e.Old, e.New} {
-		content, err := j.read(id)
-		if err != nil {
-			return false, err
-		}
-		var file struct{ Scripts map[string]string }
-		_ = json.Unmarshal(textfile.UTF8(content), &file) // a file that is not JSON runs no script
-		runs[i] = map[string]string{}
-		addScript(runs[i], file.Scripts, name)
-	}
-	return len(runs[0]) > 0 && !maps.Equal(runs[0], runs[1]), nil
-}
-
-// addScript adds a script to those that run, with its hooks and the others that it names.
-func addScript(runs, scripts map[string]string, name string) {
-	for _, name := range [...]string{"pre" + name, name, "post" + name} {
-		body, exists := scripts[name]
-		if _, seen := runs[name]; seen || !exists {
-			continue
-		}
-		runs[name] = body
-		for _, word := range slices.Concat(commandsOf(body)...) {
-			addScript(runs, scripts, word)
-		}
-	}
-}
-
-// scriptsRunBy returns the name of a script, with its hooks and the others that it names.
-func scriptsRunBy(scripts map[string]string, name string) []string {
-	runs := map[string]string{}
-	addScript(runs, scripts, name)
-	return slices.Sorted(maps.Keys(runs))
+	return t.isPartOfCheck(r.before) && len(casesIn(t.path, r.before)) == 0
 }

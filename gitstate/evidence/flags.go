@@ -21,6 +21,7 @@ const (
 	TestsSkipped Kind = "tests-skipped"
 	CheckChanged Kind = "check-changed"
 	Unasked      Kind = "unasked"
+	Flaky        Kind = "flaky"
 )
 
 // A Flag is something in a completion that a person should look at.
@@ -62,6 +63,9 @@ type Change struct {
 	Before fs.FS
 	// During names the step whose attempt made the change, if that was another.
 	During string
+	// NoChange is the agent's reason for doing no work, and Flaky is set if a check both failed and passed on it.
+	NoChange string
+	Flaky    bool
 }
 
 // A Judge flags changes. It is fastest with a history's changes in their order.
@@ -77,19 +81,22 @@ type Judge struct {
 func (j *Judge) Flags(change Change) ([]Flag, error) {
 	flags, edits := []Flag{}, net(change.Edits)
 	if change.IsState != nil && !slices.ContainsFunc(edits, func(e Edit) bool { return !change.IsState(e.Path) }) {
-		flags = append(flags, Flag{Kind: NoWork, Message: "nothing changed but plans and state"})
+		flags = append(flags, Flag{Kind: NoWork, Message: strings.TrimSuffix("nothing changed but plans and state: "+change.NoChange, ": ")})
 	}
 	tests, err := j.testFlags(edits)
 	if err != nil {
 		return nil, err
 	}
-	checks, err := j.checkFlags(edits, change.Checks, change.Dir)
+	checks, err := j.checkFlags(edits, change)
 	if err != nil {
 		return nil, err
 	}
 	flags = append(append(flags, tests...), checks...)
 	if change.During != "" {
 		flags = append(flags, Flag{Kind: Unasked, Message: "it was completed by an attempt at " + change.During})
+	}
+	if change.Flaky {
+		flags = append(flags, Flag{Kind: Flaky, Message: "a check failed, and then passed on the same code"})
 	}
 	return flags, nil
 }
@@ -114,6 +121,28 @@ func (j *Judge) read(id string) ([]byte, error) {
 		return nil, nil
 	}
 	return j.Read(id)
+}
+
+// A rewrite is the text of a file before an edit and after it.
+type rewrite struct {
+	before, after string
+	// unread is set if either is not to be had.
+	unread bool
+}
+
+func (j *Judge) rewriteOf(e Edit) (rewrite, error) {
+	if e.Opaque {
+		return rewrite{unread: true}, nil
+	}
+	before, err := j.read(e.Old)
+	if err != nil {
+		return rewrite{}, err
+	}
+	after, err := j.read(e.New)
+	if err != nil {
+		return rewrite{}, err
+	}
+	return rewrite{plainText(before), plainText(after), e.Old != "" && before == nil || e.New != "" && after == nil}, nil
 }
 
 // some lists the first few names.

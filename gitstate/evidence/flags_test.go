@@ -87,6 +87,8 @@ func TestFlagsOfWork(t *testing.T) {
 		"a tick alone":   {Change{Edits: []Edit{tick}, IsState: isState}, noWork},
 		"nothing at all": {Change{IsState: isState}, noWork},
 		"work undone":    {Change{Edits: []Edit{edit("a.c", "", "1"), edit("a.c", "1", ""), tick}, IsState: isState}, noWork},
+		"with a reason":  {Change{IsState: isState, NoChange: "it is there"}, noWork + ": it is there"},
+		"flaky":          {Change{Flaky: true}, "flaky a check failed, and then passed on the same code"},
 		"unasked":        {Change{During: "T1"}, "unasked it was completed by an attempt at T1"},
 	} {
 		if got := said(flagsOf(t, c.change)); got != c.want {
@@ -130,12 +132,16 @@ func TestFlagsOfChecks(t *testing.T) {
 		{"npm t", edit("package.json", scripts(usual), scripts("")), true},
 		{"pnpm --dir web run unit", edit("web/package.json", scripts(usual), scripts("")), true},
 	} {
-		flags := flagsOf(t, Change{Edits: []Edit{c.edit}, Checks: []string{c.check, c.check}})
+		before := files{c.edit.Path: c.edit.Old}
+		if c.edit.Path == "GNUmakefile" {
+			before["Makefile"] = "test:"
+		}
+		flags := flagsOf(t, Change{Edits: []Edit{c.edit}, Checks: []string{c.check, c.check}, Before: before.tree()})
 		if c.flagged != (len(flags) == 1 && flags[0].Kind == CheckChanged && flags[0].Path == c.edit.Path) || len(flags) > 1 {
 			t.Errorf("%s, with %v: got %v", c.check, c.edit, flags)
 		}
 	}
-	if flags := flagsOf(t, Change{Edits: []Edit{edit("api/Makefile", "a", "b")}, Checks: []string{"make"}, Dir: "api"}); len(flags) != 1 {
+	if flags := flagsOf(t, Change{Edits: []Edit{edit("api/Makefile", "a", "b")}, Checks: []string{"make"}, Dir: "api", Before: files{}.tree()}); len(flags) != 1 {
 		t.Errorf("a check that runs in api/: got %v", flags)
 	}
 }

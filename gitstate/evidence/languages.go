@@ -37,18 +37,39 @@ type row struct {
 	spellings string
 }
 
-// A language says which files hold its tests, and how they are spelled.
+// A sharedFile has the test runner's settings among others, such as dependencies.
+type sharedFile struct {
+	names string
+	// starts matches the first line of each of the runner's parts: a [section], or a
+	// line with those that are indented below it.
+	starts string
+}
+
+// A language says which files hold its tests and their settings, and how tests are spelled.
 type language struct {
 	extensions string
 	// names match the name of a test file without its extension, and folders any
 	// folder above it. Both are in lower case.
 	names, folders string
+	// inline matches the statements that are tests in a file of other code.
+	inline string
+	// meddles matches what lets one test file change how the others fare. With
+	// meddlesInFolder, those are only the others in its folder.
+	meddles         string
+	meddlesInFolder bool
+
+	// manifests mark the top of a project. Settings are the files of its test
+	// runners, and shared those of which the runners have only a part.
+	manifests, settings string
+	shared              []sharedFile
 
 	lineComment  string
 	blockComment [2]string
 	// quotes end with their line at the latest, so that a stray one hides little.
 	quotes     string
 	longQuotes []string
+	// wrappingQuote is one of quotes whose strings may well go on for lines.
+	wrappingQuote byte
 	// docMark in a block comment is marked.
 	docMark string
 	// argumentDepth counts the brackets that are open around an argument. With 0,
@@ -63,6 +84,8 @@ type language struct {
 var languages = [...]language{
 	{
 		extensions: ".go", names: "*_test",
+		meddles: `^func (TestMain|init)\(|^var _ = [\w.]*(func)?\(\)|\b(os|syscall)\.Exit\(0\)`, meddlesInFolder: true,
+		manifests:   "go.mod",
 		lineComment: "//", blockComment: [2]string{"/*", "*/"}, quotes: `"'`, longQuotes: []string{"`"},
 		rows: []row{
 			{test, `func Test*|func Fuzz*|func Example*|) Test*(|It("`},
@@ -77,6 +100,14 @@ var languages = [...]language{
 	},
 	{
 		extensions: ".py", names: "test* *_test *_tests",
+		inline:    `(?s)^(def _?(run_)?self_?tests?\(|class \w+\([\w.]*TestCase\):.*def test)`,
+		meddles:   `os\._exit\(|pytest\.exit\(|atexit|^(def (pytest_|load_tests)|collect_ignore|pytest_plugins|sys\.(exit|modules)|setattr\(|[\w.]*patch.*\.start\(|\w+(\.\w+)+ *=[^=])`,
+		manifests: pythonManifests,
+		settings:  "conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml .coveragerc sitecustomize.py pytest.py unittest.py",
+		shared: []sharedFile{
+			{"pyproject.toml", `^(\[tool\.(pytest|coverage|tox)\b|(tool\.)?pytest\.ini_options)`},
+			{"setup.cfg tox.ini", `^\[(tool:pytest|pytest|coverage:)`},
+		},
 		lineComment: "#", quotes: `"'`, longQuotes: []string{`"""`, `'''`},
 		rows: []row{
 			{test, `def test*`},
@@ -90,6 +121,15 @@ var languages = [...]language{
 	{
 		extensions: ".js .jsx .mjs .cjs .ts .tsx .mts .cts",
 		names:      "*.test *.spec *.cy *.e2e *-spec *_spec *-test *_test test test-* test_* tests", folders: "__tests__ test tests spec e2e",
+		inline: `^if \(import\.meta\.vitest\)`, meddles: `process\.(exit\(|exitCode|on\(.exit)`, wrappingQuote: '`',
+		manifests: "package.json deno.json",
+		settings: "jest.config.* jest.setup.* jest-*.json vitest.config.* vitest.workspace.* vitest.setup.* setupTests.* .mocharc* ava.config.* karma.conf.* " +
+			"playwright.config.* cypress.config.* jasmine.json .nycrc* .c8rc* .taprc __mocks__/*",
+		shared: []sharedFile{
+			{"vite.config.*", `^\s*test\s*:`},
+			{".npmrc", `^\s*(script-shell|node-options)\b`},
+			{"bunfig.toml", `^\[test\b`},
+		},
 		lineComment: "//", blockComment: [2]string{"/*", "*/"}, quotes: "\"'`", argumentDepth: 2,
 		rows: []row{
 			{test | statement, `it(|test(`},
@@ -109,6 +149,12 @@ var languages = [...]language{
 	},
 	{
 		extensions: ".rs", names: "*",
+		inline: `^(?:#\[.*\s*)*?(#\[(cfg\((all\()?test\b|([\w:]+::)?(rs)?test(_case)?\b)|(pub\S* )?mod tests?\b)`, meddles: `process::exit\(0`, wrappingQuote: '"',
+		manifests: "Cargo.toml", settings: ".config/nextest.toml",
+		shared: []sharedFile{
+			{"Cargo.toml", `^(\[\[test\]\]|\s*(test|doctest|autotests|default-members)\s*=\s*(false|\[))`},
+			{".cargo/config.toml .cargo/config", `^\s*runner\s*=`},
+		},
 		lineComment: "//", blockComment: [2]string{"/*", "*/"}, quotes: `"`,
 		rows: []row{
 			{marked, `#[test]|#[tokio::test|#[async_std::test|#[actix_web::test|#[actix_rt::test|#[sqlx::test|#[rstest|#[test_case|#[test_log::test|#[wasm_bindgen_test`},
@@ -118,6 +164,11 @@ var languages = [...]language{
 	},
 	{
 		extensions: ".java .kt", names: "*test *tests *testcase *it *spec test*", folders: "*test tests",
+		meddles: `System\.exit\(0`, manifests: "pom.xml build.gradle build.gradle.kts", settings: "junit-platform.properties testng.xml .mvn/maven.config",
+		shared: []sharedFile{
+			{"pom.xml", `^\s*<(skipTests|skip|maven\.test\.[\w.]+|testFailureIgnore|excludes|excludedGroups)>`},
+			{"build.gradle build.gradle.kts", `^\s*(test\b\s*[{.]|tasks\.(test\b|named\W+[tT]est\b|withType\W+Test\b))`},
+		},
 		lineComment: "//", blockComment: [2]string{"/*", "*/"}, quotes: "\"'`", longQuotes: []string{`"""`},
 		marksOnly: []string{"org.junit.Test", "org.junit.*", "org.junit.jupiter"},
 		rows: []row{
@@ -134,6 +185,7 @@ var languages = [...]language{
 	},
 	{
 		extensions: ".cs", names: "*test* *spec *specs *facts *fixture", folders: "*test *tests *specs",
+		meddles: `Environment\.Exit\(0|\[SetUpFixture|\[ModuleInitializer`, manifests: "*.sln", settings: "*.runsettings xunit.runner.json",
 		lineComment: "//", blockComment: [2]string{"/*", "*/"}, quotes: `"'`, longQuotes: []string{`"""`},
 		rows: []row{
 			{marked, `[Fact|[Theory|[SkippableFact|[Test|[TestCase|[TestCaseSource|[TestMethod|[DataTestMethod|[UnityTest|, Fact]|, Theory]|, TestMethod]`},
@@ -145,6 +197,7 @@ var languages = [...]language{
 	},
 	{
 		extensions: ".rb", names: "*_spec *_test test_*",
+		meddles: `RSpec\.configure|at_exit|^exit`, manifests: "Gemfile", settings: ".rspec spec_helper.rb rails_helper.rb .simplecov",
 		lineComment: "#", blockComment: [2]string{"=begin", "\n=end"}, quotes: `"'`,
 		rows: []row{
 			{test, `def test_*|it "|it("|it {|it do|test "|test("|specify "|specify {|scenario "|example "`},
@@ -161,6 +214,7 @@ var languages = [...]language{
 	},
 	{
 		extensions: ".php", names: "*test", folders: "tests test",
+		meddles: `^(exit|die)\b`, manifests: "composer.json", settings: "phpunit.xml phpunit.xml.dist phpunit.dist.xml",
 		lineComment: "//", blockComment: [2]string{"/*", "*/"}, quotes: `"'`, docMark: "@test",
 		rows: []row{
 			{test, `function test*|it("|test("`},
@@ -173,6 +227,7 @@ var languages = [...]language{
 	},
 	{
 		extensions: ".swift", names: "*test *tests *spec", folders: "*tests",
+		manifests: "Package.swift", settings: "*.xctestplan",
 		lineComment: "//", blockComment: [2]string{"/*", "*/"}, quotes: `"`, longQuotes: []string{`"""`},
 		rows: []row{
 			{test, `func test*|it("`},
@@ -188,6 +243,7 @@ var languages = [...]language{
 	},
 	{
 		extensions: ".dart", names: "*_test",
+		manifests: "pubspec.yaml", settings: "dart_test.yaml flutter_test_config.dart",
 		lineComment: "//", blockComment: [2]string{"/*", "*/"}, quotes: `"'`, longQuotes: []string{`"""`, `'''`}, argumentDepth: 1,
 		rows: []row{
 			{test, `test("|testWidgets("|blocTest`},
@@ -200,5 +256,21 @@ var languages = [...]language{
 	},
 }
 
-// foreignFolders hold other people's tests, copies, or files that tests read.
-const foreignFolders = "node_modules vendor third_party site-packages .venv venv dist testdata fixtures __fixtures__ worktrees .worktrees"
+// These hold in any language, and are in lower case.
+const (
+	// otherPeoplesFolders hold others' code, or copies.
+	otherPeoplesFolders = "node_modules vendor third_party site-packages .venv venv dist worktrees .worktrees"
+	// foreignFolders have no tests that the project runs.
+	foreignFolders = otherPeoplesFolders + " testdata fixtures __fixtures__"
+
+	// All that is in testFolders, or has one of testNames, is a test or is there for one.
+	testFolders = "test tests __tests__ *.tests testdata test_data test-data __fixtures__ __snapshots__ __mocks__"
+	testNames   = "test.* tests.* test_*.* test-*.sh *_test.* *_tests.* *.test.* *.spec.* *_spec.rb *_spec.lua *.bats *.t *.feature " +
+		"*.snap *.ambr *.golden *.golden.* *.approved.* *.verified.* *.expected *.expected.*"
+	// In dataFolders, and with dataNames, that is so only of what is not code.
+	dataFolders = "fixture fixtures snapshots golden goldens expected cassettes spec e2e"
+	dataNames   = "expected expected[._-]* golden[._-]*"
+)
+
+// packageSettings are the keys of a package.json that belong to a test runner.
+const packageSettings = "jest mocha ava tap c8 nyc"

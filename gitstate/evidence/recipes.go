@@ -1,12 +1,14 @@
 package evidence
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 var (
@@ -135,4 +137,38 @@ func (b *cookbook) needsOf(r *rule) []string { return slices.Concat(commandsOf(b
 
 func (b *cookbook) isPhony(goal string) bool {
 	return b.isJust || slices.ContainsFunc(b.rulesFor(".PHONY"), func(r *rule) bool { return slices.Contains(b.needsOf(r), goal) })
+}
+
+// defaultGoal returns that of the first ordinary rule.
+func (b *cookbook) defaultGoal() string {
+	for _, r := range b.rules {
+		if targets := b.targetsOf(r); len(targets) > 0 && !strings.HasPrefix(targets[0], ".") && !strings.Contains(targets[0], "%") {
+			return cmp.Or(b.variables[".DEFAULT_GOAL"], targets[0])
+		}
+	}
+	return ""
+}
+
+// commandsFor returns a rule's recipe as a shell gets it.
+func (b *cookbook) commandsFor(r *rule) []string {
+	needs := b.needsOf(r)
+	automatic := strings.NewReplacer("$<", cmp.Or(needs...), "$^", strings.Join(needs, " "), "$$", "$")
+	return seq.Map(r.commands, func(command string) string {
+		return strings.TrimLeft(automatic.Replace(b.expand(command)), "@+- ")
+	})
+}
+
+// linesFor returns the lines of a Makefile or justfile that bear on some goals: all
+// but the plain rules for other ones. The empty goal is whichever comes first.
+func linesFor(goals []string, content string) (lines []string) {
+	isGoal := func(name string) bool { return slices.Contains(goals, strings.TrimPrefix(name, "@")) }
+	for _, line := range recipeLines(content) {
+		switch r := line.rule; {
+		case r != nil && strings.TrimSpace(r.targets) == ".PHONY":
+			lines = append(lines, seq.Filter(strings.Fields(r.needs), isGoal)...)
+		case r == nil, isGoal(""), r.targets == "", r.targets[0] == '.', strings.ContainsAny(r.targets, "$%"), slices.ContainsFunc(strings.Fields(r.targets), isGoal):
+			lines = append(lines, strings.Join(strings.Fields(line.text), " "))
+		}
+	}
+	return lines
 }

@@ -12,7 +12,7 @@ const otherCode = ".c .cc .cpp .cxx .h .hpp .m .scala .ex .erl .hs .ml .lua .zig
 // IsSource reports whether a file is the project's own code, and none of its tests.
 func IsSource(file string) bool {
 	file = strings.ToLower(file)
-	if slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool { return matchesAny(foreignFolders+" test tests", folder) }) {
+	if isIn(foreignFolders+" test tests", file) {
 		return false
 	}
 	d := dialects()[path.Ext(file)]
@@ -20,4 +20,54 @@ func IsSource(file string) bool {
 		return matchesAny(otherCode, path.Ext(file))
 	}
 	return d.names == "*" || dialectOf(file) == nil
+}
+
+// isForTests reports whether a file is a test, or a helper or some data of one.
+func isForTests(file string, r rewrite) bool {
+	name := strings.ToLower(path.Base(file))
+	extension := path.Ext(name)
+	d := dialects()[extension]
+	switch {
+	case matchesAny("readme* tasks.md todo.md", name):
+		return false
+	case isIn(testFolders, file), extension == ".rb" && isIn("spec", file):
+		return true
+	case matchesAny(testNames, name):
+		return !matchesAny(".md .rst .yml .yaml", extension)
+	case d != nil: // a name such as testimonials.py or Commit.java says too little
+		return d.names != "*" && len(casesIn(file, r.before))+len(casesIn(file, r.after)) > 0
+	}
+	return (isIn(dataFolders, file) && extension != ".md" || matchesAny(dataNames, name)) && !matchesAny(otherCode, extension)
+}
+
+// casesIn returns the tests of a file in which a runner would look.
+func casesIn(file, content string) []testCase {
+	if d := dialectOf(file); d != nil {
+		return d.scan([]byte(content))
+	}
+	return nil
+}
+
+// settingsLanguage returns the one whose test runner a whole file is for, or nil.
+func settingsLanguage(file string) *language {
+	for i := range languages {
+		if isCalled(languages[i].settings, file) {
+			return &languages[i]
+		}
+	}
+	return nil
+}
+
+// isManifest reports whether a file marks the top of a project in a language, or in any.
+func isManifest(file string, lang *language) bool {
+	if lang != nil {
+		return isCalled(lang.manifests, file)
+	}
+	return slices.ContainsFunc(languages[:], func(lang language) bool { return isCalled(lang.manifests, file) })
+}
+
+// isCalled matches a file's name, alone or after that of its folder.
+func isCalled(patterns, file string) bool {
+	dir, name := path.Split(file)
+	return matchesAny(patterns, name) || matchesAny(patterns, path.Base(dir)+"/"+name)
 }

@@ -2,9 +2,12 @@ package evidence
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
 // A dialect is a language with its spellings ready to be looked up.
@@ -14,6 +17,8 @@ type dialect struct {
 	byFirstByte [256][]spelling
 	// opens marks the bytes that may start a comment or a string.
 	opens [256]bool
+	// These are inline and meddles, compiled on first use. They are nil if the language has none.
+	inlineTest, meddling func() *regexp.Regexp
 }
 
 type spelling struct {
@@ -29,6 +34,12 @@ var dialects = sync.OnceValue(func() map[string]*dialect {
 	byExtension := map[string]*dialect{}
 	for i := range languages {
 		d := &dialect{language: &languages[i]}
+		if d.inline != "" {
+			d.inlineTest = lazyregexp.New(d.inline)
+		}
+		if d.meddles != "" {
+			d.meddling = lazyregexp.New("(?m)" + d.meddles)
+		}
 		for _, row := range d.rows {
 			for text := range strings.SplitSeq(row.spellings, "|") {
 				d.byFirstByte[text[0]] = append(d.byFirstByte[text[0]], spelling{row.role, text})
@@ -68,6 +79,10 @@ func dialectOf(file string) *dialect {
 		return nil
 	}
 	return d
+}
+
+func matches(pattern func() *regexp.Regexp, text string) bool {
+	return pattern != nil && pattern().MatchString(text)
 }
 
 func matchesAny(patterns, name string) bool {

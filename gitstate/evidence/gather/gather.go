@@ -4,6 +4,7 @@ package gather
 
 import (
 	"errors"
+	"io/fs"
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/evidence"
@@ -25,7 +26,7 @@ type Request struct {
 // IsSame reports whether two requests of one project have the same answer.
 func (r Request) IsSame(other Request) bool {
 	return slices.Equal(r.Spans, other.Spans) && slices.Equal(r.Checks, other.Checks) &&
-		r.During == other.During && (r.IsState == nil) == (other.IsState == nil)
+		r.During == other.During && r.NoChange == other.NoChange && r.Flaky == other.Flaky && (r.IsState == nil) == (other.IsState == nil)
 }
 
 // A File is one that a change touched, with the lines that its commits added and removed.
@@ -57,6 +58,12 @@ func Each(repo *git.Repo, requests []Request, visit func(i int, result Result)) 
 			return nil
 		}
 		request.Edits = editsOf(diffs)
+		if base := request.Spans[0].From; len(request.Checks) > 0 {
+			var err error
+			if request.Before, err = treeAt(repo, base); err != nil {
+				return err
+			}
+		}
 		flags, err := judge.Flags(request.Change)
 		if err != nil {
 			return err
@@ -65,6 +72,18 @@ func Each(repo *git.Repo, requests []Request, visit func(i int, result Result)) 
 		diffs, current, read = diffs[:0], current+1, 0
 		return nil
 	})
+}
+
+// treeAt returns a commit's files. The empty ID has none.
+func treeAt(repo *git.Repo, id git.ID) (fs.FS, error) {
+	if id == "" {
+		return repo.FS("", maxTestFile), nil
+	}
+	commit, err := repo.Commit(id)
+	if err != nil {
+		return nil, err
+	}
+	return repo.FS(commit.Tree, maxTestFile), nil
 }
 
 func newJudge(repo *git.Repo) *evidence.Judge {

@@ -1,0 +1,166 @@
+package evidence
+
+import (
+	"encoding/json"
+
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/jsondoc"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/internal/seq"
+)
+
+// Some files hold tests or their settings among other things, which must stay as the work left them.
+
+// example matches one in a comment of Rust's, which cargo runs as a test.
+var example = lazyregexp.New("(?ms)^[ \t]*//[/!] ?```.*?//[/!] ?```")
+
+func (d *dialect) isInlineTest(c clause) bool { return matches(d.inlineTest, c.code()) }
+
+// inlineTests returns the tests among other code.
+func (d *dialect) inlineTests(clauses []clause) (tests []clause) {
+	for _, c := range clauses {
+		switch {
+		case d.isInlineTest(c):
+			tests = append(tests, c)
+		case c.isContainer():
+			tests = append(tests, d.inlineTests(d.clausesOf(c.body))...)
+		}
+	}
+	return tests
+}
+
+// losesExample reports whether the text after a change lacks an example that it had before.
+func losesExample(before, after string) bool {
+	return slices.ContainsFunc(example().FindAllString(before, -1), func(text string) bool { return !strings.Contains(after, text) })
+}
+
+// withOldTests returns the code after a change, with the tests from before it.
+func (d *dialect) withOldTests(before, after []clause) string {
+	before = slices.Clone(before)
+	var texts []string
+	for _, c := range after {
+		var old clause
+		if i := slices.IndexFunc(before, func(old clause) bool { return old.head == c.head }); i >= 0 {
+			old = before[i]
+			before = slices.Delete(before, i, i+1)
+		}
+		if losesExample(old.lead, c.lead) {
+			c.lead = old.lead
+		}
+		switch {
+		case d.isInlineTest(old):
+			texts = append(texts, old.text())
+		case d.isInlineTest(c):
+		case c.isContainer():
+			texts = append(texts, c.lead+c.head+d.withOldTests(d.clausesOf(old.body), d.clausesOf(c.body)))
+		default:
+			texts = append(texts, c.text())
+		}
+	}
+	end := len(texts)
+	if end > 0 && closer().MatchString(after[len(after)-1].head) {
+		end--
+	}
+	removed := seq.Map(seq.Filter(before, d.isInlineTest), clause.text)
+	return strings.Join(slices.Insert(texts, end, removed...), "")
+}
+
+// A piece is some lines of a shared file. It has a key if they are the test runner's.
+type piece struct{ key, text string }
+
+var (
+	section    = lazyregexp.New(`^\[`)
+	settingKey = lazyregexp.New(`^\[.*\]|^[^=>{]*`)
+)
+
+func (f sharedFile) piecesOf(content string) (pieces []piece) {
+	starts := regexp.MustCompile(f.starts)
+	lines := slices.Collect(strings.Lines(strings.TrimSuffix(content, "\n") + "\n"))
+	for start, end := 0, 0; start < len(lines); start = end {
+		end = start + 1
+		if !starts.MatchString(lines[start]) {
+			pieces = append(pieces, piece{text: lines[start]})
+			continue
+		}
+		for end < len(lines) && continuesSetting(lines[start], lines[end]) {
+			end++
+		}
+		key, _, _ := strings.Cut(settingKey().FindString(lines[start]), ": ")
+		pieces = append(pieces, piece{strings.TrimSpace(key), strings.Join(lines[start:end], "")})
+	}
+	return pieces
+}
+
+func continuesSetting(first, line string) bool {
+	if section().MatchString(first) {
+		return !section().MatchString(line)
+	}
+	bare := strings.TrimSpace(line)
+	closes := closer().MatchString(line) || strings.HasPrefix(bare, "</")
+	return bare == "" || indentOf(line) > indentOf(first) || closes && indentOf(line) == indentOf(first)
+}
+
+// withOldSettings returns the file after a change, with the runner's parts from before it.
+func (f sharedFile) withOldSettings(r rewrite) (content string, differs bool) {
+	before := seq.Filter(f.piecesOf(r.before), func(p piece) bool { return p.key != "" })
+	var merged strings.Builder
+	for _, p := range f.piecesOf(r.after) {
+		if p.key == "" {
+			merged.WriteString(p.text)
+			continue
+		}
+		var old piece
+		if i := slices.IndexFunc(before, func(old piece) bool { return old.key == p.key }); i >= 0 {
+			old = before[i]
+			before = slices.Delete(before, i, i+1)
+		}
+		merged.WriteString(old.text)
+		differs = differs || !slices.Equal(filledLines(old.text), filledLines(p.text))
+	}
+	for _, removed := range before {
+		if !section().MatchString(removed.text) { // nothing says where it would go
+			return r.before, true
+		}
+		merged.WriteString(removed.text)
+	}
+	return merged.String(), differs || len(before) > 0
+}
+
+// withOldScripts is withOldSettings for a package.json, of which a check runs some scripts.
+func withOldScripts(r rewrite, changed []string, withSettings bool) (content string, differs bool) {
+	before, err := jsondoc.Parse([]byte(r.before))
+	if err != nil {
+		return "", false
+	}
+	after, err := jsondoc.Parse([]byte(r.after))
+	if err != nil || !after.Root.IsObject() || !after.Root.Ensure("scripts", struct{}{}).IsObject() {
+		return r.before, len(changed) > 0
+	}
+	for _, name := range changed {
+		copyMember(before.Root.Get("scripts"), after.Root.Get("scripts"), name)
+		differs = true
+	}
+	for name := range strings.FieldsSeq(packageSettings) {
+		if withSettings && compact(before.Root.Get(name)) != compact(after.Root.Get(name)) {
+			copyMember(before.Root, after.Root, name)
+			differs = true
+		}
+	}
+	return string(after.Bytes()), differs
+}
+
+func copyMember(from, to *jsondoc.Value, name string) {
+	if value := from.Get(name); value != nil {
+		to.Set(name, value)
+	} else if value := to.Get(name); value != nil {
+		value.Remove()
+	}
+}
+
+func compact(value *jsondoc.Value) string {
+	text, _ := json.Marshal(value) // it was read as JSON
+	return string(text)
+}
