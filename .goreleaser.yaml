@@ -32,7 +32,8 @@ archives:
       - README*
       - docs/*
       - { src: bin/THIRD-PARTY-LICENSES, strip_parent: true }
-      - { src: cmd/gsd-state/completions/*, dst: completions, strip_parent: true }
+      - { src: bin/share/completions/*, dst: completions, strip_parent: true }
+      - { src: bin/share/man/*.1, dst: man, strip_parent: true }
 
 nfpms:
   - file_name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Arch }}"
@@ -45,10 +46,12 @@ nfpms:
       Git hooks compute progress, position and the next action from each commit
       and write them to .planning/STATE.md.
     dependencies: ["git (>= 1:2.39)"]
+    suggests: [bash-completion]
     contents:
-      - { src: cmd/gsd-state/completions/gsd-state.bash, dst: /usr/share/bash-completion/completions/gsd-state, file_info: &text { mode: 0644 } }
-      - { src: cmd/gsd-state/completions/gsd-state.zsh, dst: /usr/share/zsh/vendor-completions/_gsd-state, file_info: *text }
-      - { src: cmd/gsd-state/completions/gsd-state.fish, dst: /usr/share/fish/vendor_completions.d/gsd-state.fish, file_info: *text }
+      - { src: bin/share/completions/gsd-state.bash, dst: /usr/share/bash-completion/completions/gsd-state, file_info: &text { mode: 0644 } }
+      - { src: bin/share/completions/gsd-state.zsh, dst: /usr/share/zsh/vendor-completions/_gsd-state, file_info: *text }
+      - { src: bin/share/completions/gsd-state.fish, dst: /usr/share/fish/vendor_completions.d/gsd-state.fish, file_info: *text }
+      - { src: bin/share/man/*.1, dst: /usr/share/man/man1/, file_info: *text }
       - { src: LICENSE, dst: /usr/share/doc/gsd-state/copyright, file_info: *text }
       - { src: bin/THIRD-PARTY-LICENSES, dst: /usr/share/doc/gsd-state/THIRD-PARTY-LICENSES, file_info: *text }
       - { src: docs/*.md, dst: /usr/share/doc/gsd-state/, file_info: *text }

@@ -25,12 +25,20 @@ clean: ## Remove what was built
 
 # Not every shell expands the tilde in PREFIX=~/.local.
 prefix = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
-completions = cmd/gsd-state/completions
+completions = bin/share/completions
 
-install: ## Install the programs into GOBIN, or with PREFIX=DIR into DIR/bin, with completions
+.PHONY: bin/share
+
+# The man pages and completions. Their generator runs here, whatever the programs are built for.
+bin/share:
+	rm -rf $@
+	GOOS= GOARCH= CGO_ENABLED=0 go run $(BUILD_FLAGS) -tags gendoc ./cmd/gsd-state $@
+
+install: $(if $(PREFIX),bin/share) ## Install the programs into GOBIN, or with PREFIX=DIR into DIR/bin, with man pages and completions
 ifdef PREFIX
-	mkdir -p '$(prefix)/bin' '$(prefix)/share/bash-completion/completions' '$(prefix)/share/zsh/site-functions' '$(prefix)/share/fish/vendor_completions.d'
+	mkdir -p '$(prefix)/bin' '$(prefix)/share/man/man1' '$(prefix)/share/bash-completion/completions' '$(prefix)/share/zsh/site-functions' '$(prefix)/share/fish/vendor_completions.d'
 	CGO_ENABLED=0 go build $(BUILD_FLAGS) -o '$(prefix)/bin/' ./cmd/...
+	install -m 644 bin/share/man/*.1 '$(prefix)/share/man/man1/'
 	install -m 644 $(completions)/gsd-state.bash '$(prefix)/share/bash-completion/completions/gsd-state'
 	install -m 644 $(completions)/gsd-state.zsh '$(prefix)/share/zsh/site-functions/_gsd-state'
 	install -m 644 $(completions)/gsd-state.fish '$(prefix)/share/fish/vendor_completions.d/gsd-state.fish'
@@ -38,7 +46,7 @@ else
 	CGO_ENABLED=0 go install $(BUILD_FLAGS) ./cmd/...
 endif
 
-dist: bin/THIRD-PARTY-LICENSES ## Build archives, .deb packages and checksums into dist/; needs goreleaser
+dist: bin/share bin/THIRD-PARTY-LICENSES ## Build archives, .deb packages and checksums into dist/; needs goreleaser
 	VERSION='$(or $(VERSION),0.0.0)' goreleaser release --snapshot --clean
 
 bin/THIRD-PARTY-LICENSES: go.mod go.sum

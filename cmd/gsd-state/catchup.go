@@ -3,42 +3,42 @@ package main
 import (
 	"fmt"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 )
 
-func catchUpCommand() command {
-	return command{
-		name:    "catch-up",
-		summary: "Commit whatever the state lacks, as after a merge on the server",
-		details: "It makes one new commit or none, needs no hooks, and leaves uncommitted work alone.\n" +
+func catchUpCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "catch-up",
+		Short: "Commit whatever the state lacks, as after a merge on the server",
+		Long: "It makes one new commit or none, needs no hooks, and leaves uncommitted work alone.\n" +
 			"With --push it never forces, and starts anew if someone else pushes first.",
-		example: "git pull && gsd-state catch-up\ngsd-state catch-up --push --skip-ci",
-		define: func(flags *pflag.FlagSet) action {
-			var options gitstate.CatchUpOptions
-			flags.BoolVar(&options.Push, "push", false, "take the remote branch's new commits first, and push the result")
-			flags.BoolVar(&options.SkipCI, "skip-ci", false, "put [skip ci] in the commit's message")
-			asJSON := flags.Bool("json", false, "print JSON")
-			return func([]string) error {
-				return inRepo(func(repo *gitstate.Repo) error {
-					result, err := repo.CatchUp(options)
-					switch {
-					case err != nil:
-						return err
-					case *asJSON:
-						return printJSON(result)
-					case result.Commit == "":
-						fmt.Println("The state is up to date.")
-					default:
-						fmt.Printf("Committed %.7s: %s\n", result.Commit, printable(result.Summary))
-					}
-					if result.Pushed != "" {
-						fmt.Println("Pushed to " + printable(result.Pushed))
-					}
-					return nil
-				})
-			}
-		},
+		Example: "git pull && gsd-state catch-up\ngsd-state catch-up --push --skip-ci",
 	}
+	flags := cmd.Flags()
+	var options gitstate.CatchUpOptions
+	flags.BoolVar(&options.Push, "push", false, "take the remote branch's new commits first, and push the result")
+	flags.BoolVar(&options.SkipCI, "skip-ci", false, "put [skip ci] in the commit's message")
+	asJSON := flags.Bool("json", false, "print JSON")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		return inRepo(func(repo *gitstate.Repo) error {
+			result, err := repo.CatchUp(options)
+			switch {
+			case err != nil:
+				return err
+			case *asJSON:
+				return printJSON(result)
+			case result.Commit == "":
+				fmt.Println("The state is up to date.")
+			default:
+				fmt.Printf("Committed %.7s: %s\n", result.Commit, printable(result.Summary))
+			}
+			if result.Pushed != "" {
+				fmt.Println("Pushed to " + printable(result.Pushed))
+			}
+			return nil
+		})
+	}
+	return cmd
 }

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -31,12 +30,14 @@ func TestCompletionInRealShells(t *testing.T) {
 		{"setup agents NOT", "setup agents NOTES.md"},
 		{"completion z", "completion zsh"},
 		{"completion NOT", "completion NOT"},
-		{"-C su", "-C sub/"},
+		{"-C su", "-C sub/"}, // not the file "summary", which only fish offers too,
 		{"-C sub ver", "-C sub version"},
 		{"report --html=NOT", "report --html=NOTES.md"},
 		{"validate --format gi", "validate --format github"},
 		{"validate --format=gi", "validate --format=github"},
 		{"commit --outcome fa", "commit --outcome failure"},
+		{"commit --outcome=fa", "commit --outcome=failure"},
+		{"commit -m x NOT", "commit -m x NOTES.md"},
 		{"work cla", "work claim"},
 	}
 	newRepo := func(t *testing.T) *testenv.Repo {
@@ -46,11 +47,10 @@ func TestCompletionInRealShells(t *testing.T) {
 		repo.Write("summary", "")
 		return repo
 	}
-	fpath, _ := filepath.Abs("completions/gsd-state.zsh")
 	for name, shell := range map[string]struct{ command, setup string }{
-		"bash":      {"bash --norc", `eval "$(gsd-state completion bash)"`},
+		"bash":      {"bash --norc", `. /usr/share/bash-completion/bash_completion; eval "$(gsd-state completion bash)"`},
 		"zsh":       {"zsh -f", `bindkey -e; autoload compinit; compinit -uD; eval "$(gsd-state completion zsh)"`},
-		"zsh fpath": {"zsh -f", `bindkey -e; mkdir .f; cp '` + fpath + `' .f/_gsd-state; fpath=(.f $fpath); autoload compinit; compinit -uD`},
+		"zsh fpath": {"zsh -f", `bindkey -e; mkdir .f; gsd-state completion zsh >.f/_gsd-state; fpath=(.f $fpath); autoload compinit; compinit -uD`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			repo := newRepo(t)
@@ -73,7 +73,7 @@ func TestCompletionInRealShells(t *testing.T) {
 		repo := newRepo(t)
 		for _, line := range lines {
 			offers := repo.Run("fish", "--no-config", "-c", `gsd-state completion fish | source; complete -C "gsd-state $argv"`, "--", line[0])
-			got, _, _ := strings.Cut(offers, "\t")
+			got, _, _ := strings.Cut(strings.TrimSuffix(offers, "\nsummary"), "\t")
 			if want := line[1][strings.LastIndexByte(line[1], ' ')+1:]; line[0] == line[1] && got != "" || line[0] != line[1] && got != want {
 				t.Errorf("%q offers %q, want %q", line[0], offers, want)
 			}

@@ -3,22 +3,20 @@ package main
 import (
 	"fmt"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/install"
 )
 
-func doctorCommand() command {
-	return command{
-		name:    "doctor",
-		summary: "Say whether each hook will really run, and how to fix it",
-		details: "It answers for this worktree, this git and this environment. It changes nothing\n" +
+func doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Say whether each hook will really run, and how to fix it",
+		Long: "It answers for this worktree, this git and this environment. It changes nothing\n" +
 			"and runs no hook. The exit status is 1 if a part does not work at all.",
-		example: "gsd-state doctor",
-		define: func(*pflag.FlagSet) action {
-			return func([]string) error { return inRepo(diagnose) }
-		},
+		Example: "gsd-state doctor",
+		RunE:    func(*cobra.Command, []string) error { return inRepo(diagnose) },
 	}
 }
 

@@ -6,34 +6,34 @@ import (
 	"os"
 	"time"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/status"
 )
 
-func historyCommand() command {
-	return command{
-		name:    "history",
-		summary: "List the iterations, newest first",
-		example: "gsd-state history\ngsd-state history --all --json",
-		define: func(flags *pflag.FlagSet) action {
-			asJSON := flags.Bool("json", false, "print JSON")
-			all := flags.Bool("all", false, "include the archive")
-			return func([]string) error {
-				return inRepo(func(repo *gitstate.Repo) error {
-					rows, err := repo.History(*all)
-					switch {
-					case err != nil:
-						return err
-					case *asJSON:
-						return printJSON(rows)
-					}
-					return printRows(rows)
-				})
-			}
-		},
+func historyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "history",
+		Short:   "List the iterations, newest first",
+		Example: "gsd-state history\ngsd-state history --all --json",
 	}
+	flags := cmd.Flags()
+	asJSON := flags.Bool("json", false, "print JSON")
+	all := flags.Bool("all", false, "include the archive")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		return inRepo(func(repo *gitstate.Repo) error {
+			rows, err := repo.History(*all)
+			switch {
+			case err != nil:
+				return err
+			case *asJSON:
+				return printJSON(rows)
+			}
+			return printRows(rows)
+		})
+	}
+	return cmd
 }
 
 func printRows(rows []status.Row) error {

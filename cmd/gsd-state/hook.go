@@ -3,26 +3,23 @@ package main
 import (
 	"os"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/githooks"
 )
 
-func hookCommand() command {
-	return command{
-		name:     "hook",
-		args:     "NAME [git's arguments]",
-		summary:  "Run one of the git hooks",
-		example:  `gsd-state hook post-rewrite "$@"`,
-		hidden:   true,
-		verbatim: true,
-		define: func(*pflag.FlagSet) action {
-			return func(args []string) error {
-				if len(args) == 0 {
-					return usageError("name a hook")
-				}
-				return githooks.Run(args[0], args[1:], os.Stdin, say)
-			}
-		},
+func hookCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:                "hook NAME [git's arguments]",
+		Short:              "Run one of the git hooks",
+		Example:            `gsd-state hook post-rewrite "$@"`,
+		Hidden:             true,
+		DisableFlagParsing: true,
+		Args:               argCount(1, unlimited),
+		RunE:               runHook,
 	}
+}
+
+func runHook(_ *cobra.Command, args []string) error {
+	return githooks.Run(args[0], args[1:], os.Stdin, say)
 }

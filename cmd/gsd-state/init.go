@@ -6,26 +6,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-func initCommand() command {
-	return command{
-		name:    "init",
-		summary: "Install the hooks, write what is missing, and bring STATE.md up to date",
-		details: "It adopts a GSD project, or the task lists of Spec Kit, OpenSpec, Kiro, Conductor and Ralph, as they are.\n" +
+func initCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Install the hooks, write what is missing, and bring STATE.md up to date",
+		Long: "It adopts a GSD project, or the task lists of Spec Kit, OpenSpec, Kiro, Conductor and Ralph, as they are.\n" +
 			"Only where there are no plans does it write a starter ROADMAP.md. It commits nothing.",
-		example: "gsd-state init\ngit add .planning && git commit -m 'Adopt gsd-state'\ngsd-state init --tasks TODO.md",
-		define: func(flags *pflag.FlagSet) action {
-			tasks := flags.StringArray("tasks", nil, "take the files that match `GLOB` for task lists; quote a *, and repeat for more")
-			return func([]string) error {
-				return inRepo(func(repo *gitstate.Repo) error { return initialize(repo, *tasks) })
-			}
-		},
+		Example: "gsd-state init\ngit add .planning && git commit -m 'Adopt gsd-state'\ngsd-state init --tasks TODO.md",
 	}
+	tasks := cmd.Flags().StringArray("tasks", nil, "take the files that match `GLOB` for task lists; quote a *, and repeat for more")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		return inRepo(func(repo *gitstate.Repo) error { return initialize(repo, *tasks) })
+	}
+	return cmd
 }
 
 func initialize(repo *gitstate.Repo, tasks []string) error {

@@ -6,22 +6,20 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/install"
 )
 
-func installCommand() command {
-	return command{
-		name:    "install",
-		summary: "Add the hooks and the merge driver to this clone",
-		details: "Your own hooks keep running. It names each file of yours that it changes or moves,\n" +
+func installCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "install",
+		Short: "Add the hooks and the merge driver to this clone",
+		Long: "Your own hooks keep running. It names each file of yours that it changes or moves,\n" +
 			"and is safe to run again.",
-		example: "gsd-state install",
-		define: func(*pflag.FlagSet) action {
-			return func([]string) error { return inRepo(installInto) }
-		},
+		Example: "gsd-state install",
+		RunE:    func(*cobra.Command, []string) error { return inRepo(installInto) },
 	}
 }
 

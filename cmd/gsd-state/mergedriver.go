@@ -5,27 +5,24 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 )
 
-func mergeDriverCommand() command {
-	return command{
-		name:     "merge-driver",
-		args:     "BASE OURS THEIRS PATH MARKER_SIZE",
-		summary:  "Merge two versions of STATE.md, the archive or the roadmap into OURS",
-		example:  "gsd-state merge-driver %O %A %B %P %L",
-		hidden:   true,
-		verbatim: true,
-		define:   func(*pflag.FlagSet) action { return mergeDriver },
+func mergeDriverCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:                "merge-driver BASE OURS THEIRS PATH MARKER_SIZE",
+		Short:              "Merge two versions of STATE.md, the archive or the roadmap into OURS",
+		Example:            "gsd-state merge-driver %O %A %B %P %L",
+		Hidden:             true,
+		DisableFlagParsing: true,
+		Args:               argCount(5, 5),
+		RunE:               mergeDriver,
 	}
 }
 
-func mergeDriver(args []string) error {
-	if len(args) != 5 {
-		return usageError("give the five arguments")
-	}
+func mergeDriver(_ *cobra.Command, args []string) error {
 	base, baseErr := os.ReadFile(args[0])
 	ours, oursErr := os.ReadFile(args[1])
 	theirs, theirsErr := os.ReadFile(args[2])

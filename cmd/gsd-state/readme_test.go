@@ -84,9 +84,9 @@ func TestManual(t *testing.T) {
 			}
 		}
 	}
-	for _, c := range rootCommand().visible() {
-		if !strings.Contains(read("../../docs/commands.md"), "`"+c.name) {
-			t.Errorf("docs/commands.md lacks %s", c.name)
+	for _, c := range rootCommand().Commands() {
+		if c.IsAvailableCommand() && !strings.Contains(read("../../docs/commands.md"), "`"+c.Name()) {
+			t.Errorf("docs/commands.md lacks %s", c.Name())
 		}
 	}
 }

@@ -3,21 +3,19 @@ package main
 import (
 	"fmt"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-func repairCommand() command {
-	return command{
-		name:    "repair",
-		summary: "Mend what validate refuses",
-		details: "It keeps a backup, takes missing rows from git, keeps both sides of a conflict, and deletes no prose.",
-		example: "gsd-state repair\ngit add .planning",
-		define: func(*pflag.FlagSet) action {
-			return func([]string) error { return inRepo(repair) }
-		},
+func repairCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "repair",
+		Short:   "Mend what validate refuses",
+		Long:    "It keeps a backup, takes missing rows from git, keeps both sides of a conflict, and deletes no prose.",
+		Example: "gsd-state repair\ngit add .planning",
+		RunE:    func(*cobra.Command, []string) error { return inRepo(repair) },
 	}
 }
 

@@ -9,43 +9,42 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/internal/confine"
 )
 
-func reportCommand() command {
-	return command{
-		name:    "report",
-		args:    "[--since WHEN] [--json] [--html FILE]",
-		summary: "Tell what needs you, and then what was done",
-		details: "It leads with the agents' questions, the stuck tasks, and the completions that deserve a look.\n" +
+func reportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report [--since WHEN] [--json] [--html FILE]",
+		Short: "Tell what needs you, and then what was done",
+		Long: "It leads with the agents' questions, the stuck tasks, and the completions that deserve a look.\n" +
 			"It reads the commits, so it covers the time before gsd-state too. WHEN is a span (12h, 2d,\n" +
 			"\"3 weeks ago\"), a local time (18:00, yesterday, 2026-01-19, \"2026-01-19 18:00\") or a commit.",
-		example: "gsd-state report --since 12h\ngsd-state report --html report.html",
-		define: func(flags *pflag.FlagSet) action {
-			since := flags.String("since", "", "start at `WHEN`, not at the first commit")
-			asJSON := flags.Bool("json", false, "print JSON")
-			page := flags.String("html", "", "write one self-contained page to `FILE`, or to standard output for -")
-			return func([]string) error {
-				switch {
-				case flags.Changed("html") && (*page == "" || len(*page) > 1 && (*page)[0] == '-'):
-					return usageError("--html needs a file, such as report.html")
-				case *page == "-" && *asJSON:
-					return usageError("--json and --html - would share standard output; give --html a file")
-				}
-				return inRepo(func(repo *gitstate.Repo) error {
-					compiled, err := compileReport(repo, *since)
-					if err != nil {
-						return err
-					}
-					return deliverReport(compiled, *page, *asJSON)
-				})
-			}
-		},
+		Example: "gsd-state report --since 12h\ngsd-state report --html report.html",
 	}
+	flags := cmd.Flags()
+	since := flags.String("since", "", "start at `WHEN`, not at the first commit")
+	asJSON := flags.Bool("json", false, "print JSON")
+	page := flags.String("html", "", "write one self-contained page to `FILE`, or to standard output for -")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		switch {
+		case flags.Changed("html") && (*page == "" || len(*page) > 1 && (*page)[0] == '-'):
+			return usageError("--html needs a file, such as report.html")
+		case *page == "-" && *asJSON:
+			return usageError("--json and --html - would share standard output; give --html a file")
+		}
+		return inRepo(func(repo *gitstate.Repo) error {
+			compiled, err := compileReport(repo, *since)
+			if err != nil {
+				return err
+			}
+			return deliverReport(compiled, *page, *asJSON)
+		})
+	}
+	return cmd
 }
 
 func compileReport(repo *gitstate.Repo, since string) (*report.Report, error) {

@@ -3,25 +3,25 @@ package main
 import (
 	"fmt"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 )
 
-func resumeCommand() command {
-	return command{
-		name:    "resume",
-		summary: "Tell a fresh agent where to go on, in under 2,000 characters",
-		details: "It changes nothing and never waits. With --json, \"done\" says when nothing is left.\nWith GSD_STATE_AGENT set, it gives that agent's own claim and memory.",
-		example: "gsd-state resume\ngsd-state resume --json --max-failures 3",
-		define: func(flags *pflag.FlagSet) action {
-			asJSON := flags.Bool("json", false, "print JSON")
-			limit := flags.Uint("max-failures", 0, "exit 1 once what comes next has failed `N` times in a row")
-			return func([]string) error {
-				return inRepo(func(repo *gitstate.Repo) error { return resume(repo, *asJSON, int(*limit)) })
-			}
-		},
+func resumeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "resume",
+		Short:   "Tell a fresh agent where to go on, in under 2,000 characters",
+		Long:    "It changes nothing and never waits. With --json, \"done\" says when nothing is left.\nWith GSD_STATE_AGENT set, it gives that agent's own claim and memory.",
+		Example: "gsd-state resume\ngsd-state resume --json --max-failures 3",
 	}
+	flags := cmd.Flags()
+	asJSON := flags.Bool("json", false, "print JSON")
+	limit := flags.Uint("max-failures", 0, "exit 1 once what comes next has failed `N` times in a row")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		return inRepo(func(repo *gitstate.Repo) error { return resume(repo, *asJSON, int(*limit)) })
+	}
+	return cmd
 }
 
 func resume(repo *gitstate.Repo, asJSON bool, maxFailures int) error {

@@ -1,30 +1,101 @@
 package main
 
-import "slices"
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+const programName = "gsd-state"
+
+func init() {
+	cobra.EnableCommandSorting = false
+	// On Windows, cobra would list all processes at each start to see who started it.
+	cobra.MousetrapHelpText = ""
+}
 
 // rootCommand lists the commands in the order of the help.
-func rootCommand() command {
-	return command{
-		name:    programName,
-		args:    "[-C DIR] COMMAND [ARGUMENTS]",
-		summary: "Know from git what is done and what is next, and keep .planning/STATE.md true to that",
-		details: "Each command has its own --help.\nExit status: 0 done, 1 refused or a check failed, 2 wrong usage, 3 timed out on the lock,\n4 a run was stopped.",
-		example: "gsd-state status\ngsd-state init\ngsd-state run --agent claude --check 'make test'\ngsd-state report --since 12h",
-		sub: slices.Concat(
-			[]command{statusCommand(), initCommand(), runCommand(), reportCommand(), showCommand(), answerCommand(), stopCommand()},
-			group("in an agent's session", resumeCommand(), commitCommand(), recordCommand(), askCommand()),
-			group("agents side by side", workCommand(), memoryCommand(), waveCommand(), sectionCommand()),
-			group("the history", historyCommand(), tagCommand()),
-			group("checking and merging", validateCommand(), syncCommand(), repairCommand(), catchUpCommand(), compareCommand()),
-			group("setting up", setupCommand(), doctorCommand(), installCommand(), uninstallCommand(), completionCommand(), versionCommand()),
-			[]command{completeCommand(), hookCommand(), mergeDriverCommand()},
-		),
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:     programName + " [-C DIR] COMMAND [ARGUMENTS]",
+		Short:   "Know from git what is done and what is next, and keep .planning/STATE.md true to that",
+		Long:    "Exit status: 0 done, 1 refused or a check failed, 2 wrong usage, 3 timed out on the lock,\n4 a run was stopped.",
+		Example: "gsd-state status\ngsd-state init\ngsd-state run --agent claude --check 'make test'\ngsd-state report --since 12h",
+		// -C counts only before the command, as with git: `commit -C` is git's own flag.
+		TraverseChildren: true,
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+	}
+	root.Flags().StringArrayP("directory", "C", nil, "run as if started in `DIR`")
+	// Cobra's own --version needs a template for our wording, and that adds 2 MB to the program.
+	root.Flags().Bool("version", false, "print the version")
+	root.SetFlagErrorFunc(suggestFlags)
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	root.CompletionOptions.DisableNoDescFlag = true
+
+	addGroup(root, "Every day:", statusCommand(), initCommand(), runCommand(), reportCommand(), showCommand(), answerCommand(), stopCommand())
+	addGroup(root, "In an agent's session:", resumeCommand(), commitCommand(), recordCommand(), askCommand())
+	addGroup(root, "Agents side by side:", workCommand(), memoryCommand(), waveCommand(), sectionCommand())
+	addGroup(root, "The history:", historyCommand(), tagCommand())
+	addGroup(root, "Checking and merging:", validateCommand(), syncCommand(), repairCommand(), catchUpCommand(), compareCommand())
+	addGroup(root, "Setting up:", setupCommand(), doctorCommand(), installCommand(), uninstallCommand())
+	root.AddCommand(versionCommand(), hookCommand(), mergeDriverCommand())
+	root.InitDefaultCompletionCmd()
+	applyConventions(root)
+	addHelpCommand(root)
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
 	}
 }
 
-func group(topic string, commands ...command) []command {
-	for i := range commands {
-		commands[i].topic = topic
+// execute runs a command line. Whatever cobra refuses is a usage error.
+func execute(args []string) error {
+	// Hooks run in every commit, so they do not wait for the tree of commands.
+	if len(args) > 1 && args[0] == "hook" {
+		return runHook(nil, args[1:])
 	}
-	return commands
+	root := rootCommand()
+	root.SetArgs(args)
+	accepted := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		// Cobra would check these only after this function.
+		if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+			return err
+		}
+		accepted = true
+		if root.Flags().Changed("version") {
+			cmd.RunE = printVersion
+		}
+		return changeDirectory(root)
+	}
+	cmd, err := root.ExecuteC()
+	if err == nil {
+		return nil
+	}
+	if !accepted {
+		err = usageError(err.Error())
+	}
+	if _, ok := errors.AsType[usageError](err); ok {
+		return fmt.Errorf("%w\nhint: see `%s --help`", err, cmd.CommandPath())
+	}
+	return err
+}
+
+// changeDirectory follows each -C in turn, as git does.
+func changeDirectory(root *cobra.Command) error {
+	for _, dir := range root.Flags().Lookup("directory").Value.(pflag.SliceValue).GetSlice() {
+		if err := os.Chdir(dir); err != nil {
+			return fmt.Errorf("cannot change to %q: %w; check the directory after -C", dir, errors.Unwrap(err))
+		}
+	}
+	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate"
@@ -31,58 +32,58 @@ const maxJobs = 256
 // presetIdle is long, since some programs print nothing while a subagent works.
 const presetIdle = 30 * time.Minute
 
-func runCommand() command {
-	return command{
-		name:    "run",
-		args:    "[FLAGS] (--agent NAME [-- ARGUMENTS] | -- PROGRAM [ARGUMENTS])",
-		summary: "Have an agent work through the project, and let git and your checks judge it",
-		details: "The agent is started once for each attempt, and reads what to do from standard input. It works in a\n" +
+func runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [FLAGS] (--agent NAME [-- ARGUMENTS] | -- PROGRAM [ARGUMENTS])",
+		Short: "Have an agent work through the project, and let git and your checks judge it",
+		Long: "The agent is started once for each attempt, and reads what to do from standard input. It works in a\n" +
 			"clone beside your checkout, and your branch moves only to work that keeps the rules and passes the checks.\n" +
 			"Limits and outages are waited out, hangs are ended, and a stuck step is parked while the rest goes on.\n" +
 			"The first Ctrl-C lets the attempt end, and the second ends it.\n" +
 			"Exit status: 0 all done, 1 only parked work or a person's is left, or the agent cannot work,\n" +
 			"4 stopped by --for, --budget, stop or a signal.",
-		example: "gsd-state run --agent claude --check 'make test'\ngsd-state run --agent codex --jobs 4 --plan-checks\ngsd-state run --dry-run",
-		maxArgs: unlimited,
-		define: func(flags *pflag.FlagSet) action {
-			var o gitstate.RunOptions
-			flags.SetInterspersed(false) // the agent's flags are its own
-			flags.StringVar(&o.Preset, "agent", "", "start `NAME` so that it may commit: "+agent.Names)
-			flags.StringArrayVar(&o.Checks, "check", nil, "land work only if the shell command `CMD` succeeds")
-			flags.BoolVar(&o.PlanChecks, "plan-checks", false, "also run the plan's own <automated> commands")
-			flags.DurationVar(&o.Timeout, "timeout", time.Hour, "end an attempt after `TIME`")
-			flags.DurationVar(&o.Idle, "idle", 0, "end an attempt that prints nothing for `TIME` (default: 30m with --agent)")
-			flags.DurationVar(&o.CheckTimeout, "check-timeout", 0, "end each check, and the setup, after `TIME` (default: as --timeout)")
-			flags.DurationVar(&o.For, "for", 12*time.Hour, "end the run after `TIME`")
-			flags.Float64Var(&o.BudgetUSD, "budget", 0, "start no attempt once `USD` dollars are spent")
-			flags.IntVar(&o.MaxFailures, "max-failures", 3, "park a step after `N` failures in a row")
-			flags.IntVar(&o.MaxAttempts, "max-attempts", 10, "park a step after `N` attempts, waits aside")
-			flags.DurationVar(&o.Pause, "pause", 30*time.Second, "wait `TIME` after a failure, and at first for a limit or an outage")
-			waitOn := flags.String("wait-on", "", "know a rate or usage limit by `REGEX`, in place of the usual wording")
-			flags.IntVar(&o.Jobs, "jobs", 1, "work on `N` plans at once")
-			flags.StringVar(&o.Setup, "setup", "", "prepare each new workspace with the shell command `CMD`; '' for none (default: what the lock file calls for)")
-			flags.BoolVar(&o.Worktree, "worktree", false, "copy only the ignored files that .worktreeinclude names, as for a worktree")
-			flags.StringArrayVar(&o.Only, "only", nil, "work only on the list, phase or task `X`")
-			flags.StringArrayVar(&o.Protect, "protect", nil, "refuse work that changes or deletes a file that matches `GLOB`")
-			flags.BoolVar(&o.Strict, "strict", false, "refuse work that the report would flag")
-			flags.StringVar(&o.Notify, "notify", "", "give the shell command `CMD` each parked, needs_person and end event, as JSON")
-			dryRun := flags.Bool("dry-run", false, "print the first prompt, and stop")
-			asJSON := flags.Bool("json", false, "print each event as a line of JSON")
-			return func(args []string) error {
-				o.Agent, o.NoSetup = args, flags.Changed("setup") && o.Setup == ""
-				if err := completeAgent(&o, flags, *dryRun); err != nil {
-					return err
-				}
-				if err := completeRunOptions(&o, *waitOn); err != nil {
-					return err
-				}
-				if *dryRun {
-					return printFirstPrompt(o, *asJSON)
-				}
-				return runAgents(o, *asJSON)
-			}
-		},
+		Example:           "gsd-state run --agent claude --check 'make test'\ngsd-state run --agent codex --jobs 4 --plan-checks\ngsd-state run --dry-run",
+		Args:              argCount(0, unlimited),
+		ValidArgsFunction: completeFiles,
 	}
+	flags := cmd.Flags()
+	var o gitstate.RunOptions
+	flags.SetInterspersed(false) // the agent's flags are its own
+	flags.StringVar(&o.Preset, "agent", "", "start `NAME` so that it may commit: "+agent.Names)
+	flags.StringArrayVar(&o.Checks, "check", nil, "land work only if the shell command `CMD` succeeds")
+	flags.BoolVar(&o.PlanChecks, "plan-checks", false, "also run the plan's own <automated> commands")
+	flags.DurationVar(&o.Timeout, "timeout", time.Hour, "end an attempt after `TIME`")
+	flags.DurationVar(&o.Idle, "idle", 0, "end an attempt that prints nothing for `TIME` (default: 30m with --agent)")
+	flags.DurationVar(&o.CheckTimeout, "check-timeout", 0, "end each check, and the setup, after `TIME` (default: as --timeout)")
+	flags.DurationVar(&o.For, "for", 12*time.Hour, "end the run after `TIME`")
+	flags.Float64Var(&o.BudgetUSD, "budget", 0, "start no attempt once `USD` dollars are spent")
+	flags.IntVar(&o.MaxFailures, "max-failures", 3, "park a step after `N` failures in a row")
+	flags.IntVar(&o.MaxAttempts, "max-attempts", 10, "park a step after `N` attempts, waits aside")
+	flags.DurationVar(&o.Pause, "pause", 30*time.Second, "wait `TIME` after a failure, and at first for a limit or an outage")
+	waitOn := flags.String("wait-on", "", "know a rate or usage limit by `REGEX`, in place of the usual wording")
+	flags.IntVar(&o.Jobs, "jobs", 1, "work on `N` plans at once")
+	flags.StringVar(&o.Setup, "setup", "", "prepare each new workspace with the shell command `CMD`; '' for none (default: what the lock file calls for)")
+	flags.BoolVar(&o.Worktree, "worktree", false, "copy only the ignored files that .worktreeinclude names, as for a worktree")
+	flags.StringArrayVar(&o.Only, "only", nil, "work only on the list, phase or task `X`")
+	flags.StringArrayVar(&o.Protect, "protect", nil, "refuse work that changes or deletes a file that matches `GLOB`")
+	flags.BoolVar(&o.Strict, "strict", false, "refuse work that the report would flag")
+	flags.StringVar(&o.Notify, "notify", "", "give the shell command `CMD` each parked, needs_person and end event, as JSON")
+	dryRun := flags.Bool("dry-run", false, "print the first prompt, and stop")
+	asJSON := flags.Bool("json", false, "print each event as a line of JSON")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		o.Agent, o.NoSetup = args, flags.Changed("setup") && o.Setup == ""
+		if err := completeAgent(&o, flags, *dryRun); err != nil {
+			return err
+		}
+		if err := completeRunOptions(&o, *waitOn); err != nil {
+			return err
+		}
+		if *dryRun {
+			return printFirstPrompt(o, *asJSON)
+		}
+		return runAgents(o, *asJSON)
+	}
+	return cmd
 }
 
 func completeAgent(o *gitstate.RunOptions, flags *pflag.FlagSet, dryRun bool) error {

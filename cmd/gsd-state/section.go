@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate/wave"
@@ -20,17 +21,17 @@ import (
 
 const namingSections = "HEADING is a title or its first words, in any letter case. Narrow it with its hashes\n('### Rule') or its parent ('IV.A > Rule'). A section includes its subsections."
 
-func sectionCommand() command {
-	return command{
-		name:    "section",
-		args:    "list|get|put",
-		summary: "Read or replace one section of a markdown file that is too large to read",
-		example: "gsd-state section list memo.md\ngsd-state section get memo.md IV.A > part.md\ngsd-state section put memo.md IV.A < part.md",
-		sub:     []command{sectionListCommand(), sectionGetCommand(), sectionPutCommand()},
+func sectionCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "section list|get|put",
+		Short:   "Read or replace one section of a markdown file that is too large to read",
+		Example: "gsd-state section list memo.md\ngsd-state section get memo.md IV.A > part.md\ngsd-state section put memo.md IV.A < part.md",
 	}
+	cmd.AddCommand(sectionListCommand(), sectionGetCommand(), sectionPutCommand())
+	return cmd
 }
 
-func sectionListCommand() command {
+func sectionListCommand() *cobra.Command {
 	type entry struct {
 		Level     int    `json:"level"`
 		Heading   string `json:"heading"`
@@ -38,101 +39,100 @@ func sectionListCommand() command {
 		LastLine  int    `json:"last_line"`
 		Bytes     int    `json:"bytes"`
 	}
-	return command{
-		name:    "list",
-		args:    "FILE",
-		summary: "List the headings, with their line ranges and sizes",
-		example: "gsd-state section list memo.md --depth 2",
-		minArgs: 1, maxArgs: 1,
-		define: func(flags *pflag.FlagSet) action {
-			depth := flags.Int("depth", 6, "list the headings down to level `N`")
-			asJSON := flags.Bool("json", false, "print JSON")
-			return func(args []string) error {
-				src, err := section.Read(args[0])
-				if err != nil {
-					return err
-				}
-				sections := slices.DeleteFunc(markdown.Outline(src), func(s markdown.Section) bool { return s.Level > *depth })
-				if *asJSON {
-					entries := make([]entry, len(sections))
-					for i, s := range sections {
-						entries[i] = entry{s.Level, s.Title, s.First, s.Last, s.End - s.Start}
-					}
-					return printJSON(entries)
-				}
-				out := bufio.NewWriter(os.Stdout)
-				for _, s := range sections {
-					fmt.Fprintln(out, section.Describe(s))
-				}
-				return out.Flush()
+	cmd := &cobra.Command{
+		Use:               "list FILE",
+		Short:             "List the headings, with their line ranges and sizes",
+		Example:           "gsd-state section list memo.md --depth 2",
+		Args:              argCount(1, 1),
+		ValidArgsFunction: completeFiles,
+	}
+	flags := cmd.Flags()
+	depth := flags.Int("depth", 6, "list the headings down to level `N`")
+	asJSON := flags.Bool("json", false, "print JSON")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		src, err := section.Read(args[0])
+		if err != nil {
+			return err
+		}
+		sections := slices.DeleteFunc(markdown.Outline(src), func(s markdown.Section) bool { return s.Level > *depth })
+		if *asJSON {
+			entries := make([]entry, len(sections))
+			for i, s := range sections {
+				entries[i] = entry{s.Level, s.Title, s.First, s.Last, s.End - s.Start}
 			}
-		},
+			return printJSON(entries)
+		}
+		out := bufio.NewWriter(os.Stdout)
+		for _, s := range sections {
+			fmt.Fprintln(out, section.Describe(s))
+		}
+		return out.Flush()
 	}
+	return cmd
 }
 
-func sectionGetCommand() command {
-	return command{
-		name:    "get",
-		args:    "FILE [HEADING | --lines FIRST-LAST]",
-		summary: "Print one section, with its heading, or a range of lines",
-		details: namingSections,
-		example: "gsd-state section get memo.md IV.A > part.md\ngsd-state section get memo.md --lines 500-700",
-		minArgs: 1, maxArgs: 2,
-		define: func(flags *pflag.FlagSet) action {
-			return onPart(flags, func(p section.Part) error {
-				text, err := p.Get()
-				if err == nil {
-					_, err = os.Stdout.Write(text)
-				}
+func sectionGetCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "get FILE [HEADING | --lines FIRST-LAST]",
+		Short:             "Print one section, with its heading, or a range of lines",
+		Long:              namingSections,
+		Example:           "gsd-state section get memo.md IV.A > part.md\ngsd-state section get memo.md --lines 500-700",
+		Args:              argCount(1, 2),
+		ValidArgsFunction: completeFiles,
+	}
+	cmd.RunE = onPart(cmd.Flags(), func(p section.Part) error {
+		text, err := p.Get()
+		if err == nil {
+			_, err = os.Stdout.Write(text)
+		}
+		return err
+	})
+	return cmd
+}
+
+func sectionPutCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "put FILE [HEADING | --lines FIRST-LAST]",
+		Short:             "Replace one section or a range of lines with standard input",
+		Long:              namingSections + "\nThe heading stays unless the input starts with one of its rank or higher. The write is\natomic, and every other byte stays.",
+		Example:           "gsd-state section put memo.md IV.A < part.md\ngsd-state section put memo.md 'IV.A > Sources' --create --append < more.md\ngsd-state section put memo.md --lines 500-700 --delete",
+		Args:              argCount(1, 2),
+		ValidArgsFunction: completeFiles,
+	}
+	flags := cmd.Flags()
+	deleting := flags.Bool("delete", false, "remove the section or the lines, and read no input")
+	var edit section.Edit
+	flags.BoolVar(&edit.Append, "append", false, "add the input at the end, and replace nothing")
+	flags.BoolVar(&edit.Create, "create", false, "add the section if no heading has that whole title, and the file if it is missing")
+	cmd.RunE = onPart(flags, func(p section.Part) (err error) {
+		switch {
+		case *deleting && (edit.Append || edit.Create):
+			return usageError("--delete takes neither --append nor --create")
+		case edit.Create && p.First > 0:
+			return usageError("--create needs a HEADING, not --lines")
+		case !*deleting:
+			if edit.Text, err = readReplacement(); err != nil {
 				return err
-			})
-		},
-	}
-}
-
-func sectionPutCommand() command {
-	return command{
-		name:    "put",
-		args:    "FILE [HEADING | --lines FIRST-LAST]",
-		summary: "Replace one section or a range of lines with standard input",
-		details: namingSections + "\nThe heading stays unless the input starts with one of its rank or higher. The write is\natomic, and every other byte stays.",
-		example: "gsd-state section put memo.md IV.A < part.md\ngsd-state section put memo.md 'IV.A > Sources' --create --append < more.md\ngsd-state section put memo.md --lines 500-700 --delete",
-		minArgs: 1, maxArgs: 2,
-		define: func(flags *pflag.FlagSet) action {
-			deleting := flags.Bool("delete", false, "remove the section or the lines, and read no input")
-			var edit section.Edit
-			flags.BoolVar(&edit.Append, "append", false, "add the input at the end, and replace nothing")
-			flags.BoolVar(&edit.Create, "create", false, "add the section if no heading has that whole title, and the file if it is missing")
-			return onPart(flags, func(p section.Part) (err error) {
-				switch {
-				case *deleting && (edit.Append || edit.Create):
-					return usageError("--delete takes neither --append nor --create")
-				case edit.Create && p.First > 0:
-					return usageError("--create needs a HEADING, not --lines")
-				case !*deleting:
-					if edit.Text, err = readReplacement(); err != nil {
-						return err
-					}
-				}
-				outcome, err := p.Put(edit)
-				if err != nil {
-					return err
-				}
-				if outcome.Created != "" {
-					say("created " + outcome.Created)
-				}
-				if removed := outcome.Removed; len(removed) > 0 {
-					say("removed " + counted(len(removed), "subsection") + ": " + wave.Abridge(removed, 8))
-				}
-				return nil
-			})
-		},
-	}
+			}
+		}
+		outcome, err := p.Put(edit)
+		if err != nil {
+			return err
+		}
+		if outcome.Created != "" {
+			say("created " + outcome.Created)
+		}
+		if removed := outcome.Removed; len(removed) > 0 {
+			say("removed " + counted(len(removed), "subsection") + ": " + wave.Abridge(removed, 8))
+		}
+		return nil
+	})
+	return cmd
 }
 
 func onPart(flags *pflag.FlagSet, use func(section.Part) error) action {
 	lines := flags.String("lines", "", "the lines `FIRST-LAST`, counted from 1; FIRST- runs to the end")
-	return func(args []string) error {
+	return func(_ *cobra.Command, args []string) error {
 		if (len(args) == 2) == (*lines != "") {
 			return usageError("give either a HEADING or --lines")
 		}

@@ -4,74 +4,71 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/install/agents"
 )
 
-func setupCommand() command {
-	return command{
-		name:    "setup",
-		args:    "agents|claude [--remove]",
-		summary: "Teach coding agents to use gsd-state",
-		details: "Both commands edit files of the project and commit nothing. Running one again changes nothing.",
-		example: "gsd-state setup agents\ngsd-state setup claude",
-		sub:     []command{setupAgentsCommand(), setupClaudeCommand()},
+func setupCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "setup agents|claude [--remove]",
+		Short:   "Teach coding agents to use gsd-state",
+		Long:    "Both commands edit files of the project and commit nothing. Running one again changes nothing.",
+		Example: "gsd-state setup agents\ngsd-state setup claude",
 	}
+	cmd.AddCommand(setupAgentsCommand(), setupClaudeCommand())
+	return cmd
 }
 
-func setupAgentsCommand() command {
-	return command{
-		name:    "agents",
-		args:    "[--remove] [FILE]",
-		summary: "Add the trailers and commands to the agents' instructions",
-		details: "They go in a marked region of AGENTS.md. A project that has only CLAUDE.md or\n.claude/CLAUDE.md gets them there. A hint names each of Claude Code, Codex, Gemini CLI and\nopencode that would not see them, and says how it can.",
-		example: "gsd-state setup agents\ngsd-state setup agents .github/copilot-instructions.md",
-		maxArgs: 1,
-		define: func(flags *pflag.FlagSet) action {
-			remove := flags.Bool("remove", false, "take the region out again")
-			return func(args []string) (err error) {
-				file := ""
-				if len(args) == 1 {
-					if file, err = filepath.Abs(args[0]); err != nil {
-						return err
-					}
+func setupAgentsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "agents [--remove] [FILE]",
+		Short:             "Add the trailers and commands to the agents' instructions",
+		Long:              "They go in a marked region of AGENTS.md. A project that has only CLAUDE.md or\n.claude/CLAUDE.md gets them there. A hint names each of Claude Code, Codex, Gemini CLI and\nopencode that would not see them, and says how it can.",
+		Example:           "gsd-state setup agents\ngsd-state setup agents .github/copilot-instructions.md",
+		Args:              argCount(0, 1),
+		ValidArgsFunction: completeFiles,
+	}
+	remove := cmd.Flags().Bool("remove", false, "take the region out again")
+	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
+		file := ""
+		if len(args) == 1 {
+			if file, err = filepath.Abs(args[0]); err != nil {
+				return err
+			}
+		}
+		return runSetup(func(project agents.Project) error {
+			changes, err := project.Agents(file, *remove)
+			printSetupChanges(changes)
+			if err == nil && !*remove && file == "" {
+				for _, hint := range project.Unreached() {
+					say("hint: " + hint)
 				}
-				return runSetup(func(project agents.Project) error {
-					changes, err := project.Agents(file, *remove)
-					printSetupChanges(changes)
-					if err == nil && !*remove && file == "" {
-						for _, hint := range project.Unreached() {
-							say("hint: " + hint)
-						}
-					}
-					return err
-				})
 			}
-		},
+			return err
+		})
 	}
+	return cmd
 }
 
-func setupClaudeCommand() command {
-	return command{
-		name:    "claude",
-		args:    "[--remove]",
-		summary: "Give Claude Code the state at each session's start, and the MCP server",
-		details: "A SessionStart hook in .claude/settings.json runs `gsd-state resume` at the start and after\n" +
+func setupClaudeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "claude [--remove]",
+		Short: "Give Claude Code the state at each session's start, and the MCP server",
+		Long: "A SessionStart hook in .claude/settings.json runs `gsd-state resume` at the start and after\n" +
 			"compaction. The server in .mcp.json acts as the agent $GSD_STATE_AGENT, by default \"claude\".",
-		example: "gsd-state setup claude\ngsd-state setup claude --remove",
-		define: func(flags *pflag.FlagSet) action {
-			remove := flags.Bool("remove", false, "take the hook and the server out again")
-			return func([]string) error {
-				return runSetup(func(project agents.Project) error {
-					changes, err := project.Claude(*remove)
-					printSetupChanges(changes)
-					return err
-				})
-			}
-		},
+		Example: "gsd-state setup claude\ngsd-state setup claude --remove",
 	}
+	remove := cmd.Flags().Bool("remove", false, "take the hook and the server out again")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		return runSetup(func(project agents.Project) error {
+			changes, err := project.Claude(*remove)
+			printSetupChanges(changes)
+			return err
+		})
+	}
+	return cmd
 }
 
 func runSetup(change func(agents.Project) error) error {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/report"
@@ -13,33 +13,30 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-func showCommand() command {
-	return command{
-		name:    "show",
-		args:    "TASK",
-		summary: "Show the evidence for one task: flags, checks, commits and cost",
-		details: "It reads all of that from git, so it works in any clone, and before init. It ends with the\n" +
+func showCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "show TASK",
+		Short: "Show the evidence for one task: flags, checks, commits and cost",
+		Long: "It reads all of that from git, so it works in any clone, and before init. It ends with the\n" +
 			"git commands that show the task's change and revert it.",
-		example: "gsd-state show 02-01\ngsd-state show T014 --json",
-		minArgs: 1,
-		maxArgs: 1,
-		define: func(flags *pflag.FlagSet) action {
-			asJSON := flags.Bool("json", false, "print JSON")
-			return func(args []string) error {
-				return inRepo(func(repo *gitstate.Repo) error {
-					showing, err := repo.Show(args[0])
-					switch {
-					case err != nil:
-						return err
-					case *asJSON:
-						return printJSON(showing)
-					}
-					_, err = fmt.Print(drawShowing(showing))
-					return err
-				})
-			}
-		},
+		Example: "gsd-state show 02-01\ngsd-state show T014 --json",
+		Args:    argCount(1, 1),
 	}
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		return inRepo(func(repo *gitstate.Repo) error {
+			showing, err := repo.Show(args[0])
+			switch {
+			case err != nil:
+				return err
+			case *asJSON:
+				return printJSON(showing)
+			}
+			_, err = fmt.Print(drawShowing(showing))
+			return err
+		})
+	}
+	return cmd
 }
 
 func drawShowing(s gitstate.Showing) string {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/report"
@@ -15,31 +15,31 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-func statusCommand() command {
-	return command{
-		name:    "status",
-		summary: "Show progress and what comes next",
-		details: "It describes HEAD, changes nothing, never waits, and works before init.",
-		example: "gsd-state status\ngsd-state status --explain\ngsd-state status --json --rev HEAD~10",
-		define: func(flags *pflag.FlagSet) action {
-			asJSON := flags.Bool("json", false, "print JSON")
-			explain := flags.Bool("explain", false, "show each phase's state, and the file and line that decided it")
-			revision := flags.String("rev", "", "describe the commit `R`")
-			return func([]string) error {
-				return inRepo(func(repo *gitstate.Repo) error {
-					status, err := repo.Status(*revision)
-					switch {
-					case err != nil:
-						return err
-					case *asJSON:
-						return printJSON(status)
-					}
-					_, err = fmt.Print(drawStatus(status, *explain))
-					return err
-				})
-			}
-		},
+func statusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "status",
+		Short:   "Show progress and what comes next",
+		Long:    "It describes HEAD, changes nothing, never waits, and works before init.",
+		Example: "gsd-state status\ngsd-state status --explain\ngsd-state status --json --rev HEAD~10",
 	}
+	flags := cmd.Flags()
+	asJSON := flags.Bool("json", false, "print JSON")
+	explain := flags.Bool("explain", false, "show each phase's state, and the file and line that decided it")
+	revision := flags.String("rev", "", "describe the commit `R`")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		return inRepo(func(repo *gitstate.Repo) error {
+			status, err := repo.Status(*revision)
+			switch {
+			case err != nil:
+				return err
+			case *asJSON:
+				return printJSON(status)
+			}
+			_, err = fmt.Print(drawStatus(status, *explain))
+			return err
+		})
+	}
+	return cmd
 }
 
 func drawStatus(s status.Status, explain bool) string {

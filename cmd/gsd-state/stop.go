@@ -4,38 +4,36 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-func stopCommand() command {
-	return command{
-		name:    "stop",
-		args:    "[--now | TASK]",
-		summary: "End the run in this working tree, or have it pass over one step",
-		details: "The run ends after the attempts in hand, or with --now at once; their work is kept on branches.\n" +
+func stopCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "stop [--now | TASK]",
+		Short: "End the run in this working tree, or have it pass over one step",
+		Long: "The run ends after the attempts in hand, or with --now at once; their work is kept on branches.\n" +
 			"With a TASK it ends any attempt at that step, and goes on with the rest. It does not wait for the run.",
-		example: "gsd-state stop\ngsd-state stop --now\ngsd-state stop 02-01",
-		maxArgs: 1,
-		define: func(flags *pflag.FlagSet) action {
-			now := flags.Bool("now", false, "end the attempts in hand too")
-			return func(args []string) error {
-				if *now && len(args) > 0 {
-					return usageError("give --now or a task, not both; a task's attempt always ends at once")
-				}
-				return inRepo(func(repo *gitstate.Repo) error {
-					done, err := stop(repo, *now, args)
-					if err == nil {
-						say(done)
-					}
-					return err
-				})
-			}
-		},
+		Example: "gsd-state stop\ngsd-state stop --now\ngsd-state stop 02-01",
+		Args:    argCount(0, 1),
 	}
+	now := cmd.Flags().Bool("now", false, "end the attempts in hand too")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if *now && len(args) > 0 {
+			return usageError("give --now or a task, not both; a task's attempt always ends at once")
+		}
+		return inRepo(func(repo *gitstate.Repo) error {
+			done, err := stop(repo, *now, args)
+			if err == nil {
+				say(done)
+			}
+			return err
+		})
+	}
+	return cmd
 }
 
 func stop(repo *gitstate.Repo, now bool, tasks []string) (done string, err error) {

@@ -4,32 +4,31 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-func syncCommand() command {
-	return command{
-		name:    "sync",
-		summary: "Bring the working STATE.md up to HEAD",
-		details: "It changes only the text that gsd-state owns, and stages and commits nothing.",
-		example: "gsd-state sync\ngsd-state sync --check",
-		define: func(flags *pflag.FlagSet) action {
-			check := flags.Bool("check", false, "only print the diff, and exit 1 if there is one")
-			return func([]string) error {
-				if *check {
-					return inRepo(checkSync)
-				}
-				return inRepo(func(repo *gitstate.Repo) error {
-					updated, err := repo.Sync()
-					printUpdated(updated)
-					return err
-				})
-			}
-		},
+func syncCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "sync",
+		Short:   "Bring the working STATE.md up to HEAD",
+		Long:    "It changes only the text that gsd-state owns, and stages and commits nothing.",
+		Example: "gsd-state sync\ngsd-state sync --check",
 	}
+	check := cmd.Flags().Bool("check", false, "only print the diff, and exit 1 if there is one")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		if *check {
+			return inRepo(checkSync)
+		}
+		return inRepo(func(repo *gitstate.Repo) error {
+			updated, err := repo.Sync()
+			printUpdated(updated)
+			return err
+		})
+	}
+	return cmd
 }
 
 func checkSync(repo *gitstate.Repo) error {

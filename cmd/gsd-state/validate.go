@@ -6,48 +6,48 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-func validateCommand() command {
-	return command{
-		name:    "validate",
-		args:    "[FILE…]",
-		summary: "Check markers, rows and frontmatter, and report every problem",
-		details: "By default it checks the working files. It needs no hooks, works in a shallow clone,\n" +
+func validateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "validate [FILE…]",
+		Short: "Check markers, rows and frontmatter, and report every problem",
+		Long: "By default it checks the working files. It needs no hooks, works in a shallow clone,\n" +
 			"and exits 1 on an error. Stale values and invalid YAML are warnings.",
-		example: "gsd-state validate\ngsd-state validate --strict --format github",
-		maxArgs: unlimited,
-		define: func(flags *pflag.FlagSet) action {
-			staged := flags.Bool("staged", false, "check what is staged")
-			revision := flags.String("rev", "", "check the commit `R`")
-			strict := flags.Bool("strict", false, "make warnings errors")
-			format := flags.String("format", "text", "print as `text|json|github`")
-			return func(files []string) error {
-				if !slices.Contains([]string{"text", "json", "github"}, *format) {
-					return usageError(fmt.Sprintf("unknown format %q; use text, json or github", *format))
-				}
-				problems, err := findProblems(files, *staged, *revision)
-				if err != nil && len(problems) == 0 {
-					return err
-				}
-				for i := range problems {
-					problems[i].Warning = problems[i].Warning && !*strict
-				}
-				if *format == "github" && len(files) > 0 {
-					fromTop(problems)
-				}
-				if err = errors.Join(err, printProblems(problems, *format)); err == nil && problems.Err() != nil {
-					return exitStatus(exitRefused)
-				}
-				return err
-			}
-		},
+		Example:           "gsd-state validate\ngsd-state validate --strict --format github",
+		Args:              argCount(0, unlimited),
+		ValidArgsFunction: completeFiles,
 	}
+	flags := cmd.Flags()
+	staged := flags.Bool("staged", false, "check what is staged")
+	revision := flags.String("rev", "", "check the commit `R`")
+	strict := flags.Bool("strict", false, "make warnings errors")
+	format := flags.String("format", "text", "print as `text|json|github`")
+	cmd.RunE = func(_ *cobra.Command, files []string) error {
+		if !slices.Contains([]string{"text", "json", "github"}, *format) {
+			return usageError(fmt.Sprintf("unknown format %q; use text, json or github", *format))
+		}
+		problems, err := findProblems(files, *staged, *revision)
+		if err != nil && len(problems) == 0 {
+			return err
+		}
+		for i := range problems {
+			problems[i].Warning = problems[i].Warning && !*strict
+		}
+		if *format == "github" && len(files) > 0 {
+			fromTop(problems)
+		}
+		if err = errors.Join(err, printProblems(problems, *format)); err == nil && problems.Err() != nil {
+			return exitStatus(exitRefused)
+		}
+		return err
+	}
+	return cmd
 }
 
 func findProblems(files []string, staged bool, revision string) (problems gitstate.Problems, err error) {

@@ -4,24 +4,24 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 )
 
 // version is set by the linker in a release.
 var version string
 
-func versionCommand() command {
-	return command{
-		name:    "version",
-		summary: "Print the version",
-		example: "gsd-state version",
-		define: func(*pflag.FlagSet) action {
-			return func([]string) error {
-				_, err := fmt.Println(programName, currentVersion())
-				return err
-			}
-		},
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version",
+		Example: "gsd-state version",
+		RunE:    printVersion,
 	}
+}
+
+func printVersion(*cobra.Command, []string) error {
+	_, err := fmt.Println(programName, currentVersion())
+	return err
 }
 
 func currentVersion() string {

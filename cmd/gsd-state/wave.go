@@ -5,24 +5,26 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate/wave"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-func waveCommand() command {
-	sub := append([]command{waveInitCommand(), waveStatusCommand(), waveResumeCommand()}, waveStepCommands()...)
-	return command{
-		name:    "wave",
-		args:    "COMMAND [--dir SESSION_DIR]",
-		summary: "Track waves of tasks, so that work survives a lost context",
-		details: "The state is SESSION_DIR/qa-outputs/" + wave.FileName + ". Say what happened\n" +
+func waveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "wave COMMAND [--dir SESSION_DIR]",
+		Short: "Track waves of tasks, so that work survives a lost context",
+		Long: "The state is SESSION_DIR/qa-outputs/" + wave.FileName + ". Say what happened\n" +
 			"to a task, and the rest is derived. Without --dir the session is the working directory, if\n" +
 			"it is one, else the one that " + wave.DirKey + " names in git config.",
-		example: "gsd-state wave init --from qa-outputs/remediation-dispatch.md\ngsd-state wave start W1-001\ngsd-state wave resume",
-		sub:     append(sub, waveRunCommand(), waveNoteCommand(), waveValidateCommand(), waveRecoverCommand()),
+		Example: "gsd-state wave init --from qa-outputs/remediation-dispatch.md\ngsd-state wave start W1-001\ngsd-state wave resume",
 	}
+	cmd.AddCommand(waveInitCommand(), waveStatusCommand(), waveResumeCommand())
+	cmd.AddCommand(waveStepCommands()...)
+	cmd.AddCommand(waveRunCommand(), waveNoteCommand(), waveValidateCommand(), waveRecoverCommand())
+	return cmd
 }
 
 func defineSessionDir(flags *pflag.FlagSet) *string {
@@ -32,7 +34,7 @@ func defineSessionDir(flags *pflag.FlagSet) *string {
 // onSession defines --dir, and returns an action on that session.
 func onSession(flags *pflag.FlagSet, use func(session *wave.Session, args []string) error) action {
 	dir := defineSessionDir(flags)
-	return func(args []string) error {
+	return func(_ *cobra.Command, args []string) error {
 		session, err := wave.Find(*dir)
 		if err != nil {
 			return err
@@ -41,52 +43,51 @@ func onSession(flags *pflag.FlagSet, use func(session *wave.Session, args []stri
 	}
 }
 
-func waveNoteCommand() command {
-	return command{
-		name:    "note",
-		args:    "[TEXT] [--replace]",
-		summary: "Leave a fact for whoever resumes",
-		example: "gsd-state wave note 'Section IV.F needs 31 headers'\ngsd-state wave note --replace",
-		maxArgs: unlimited,
-		define: func(flags *pflag.FlagSet) action {
-			replace := flags.Bool("replace", false, "drop the earlier notes")
-			return onSession(flags, func(session *wave.Session, args []string) error {
-				if len(args) == 0 && !*replace {
-					return usageError("give the note's text")
-				}
-				return session.Note(strings.Join(args, " "), *replace)
-			})
-		},
+func waveNoteCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "note [TEXT] [--replace]",
+		Short:   "Leave a fact for whoever resumes",
+		Example: "gsd-state wave note 'Section IV.F needs 31 headers'\ngsd-state wave note --replace",
+		Args:    argCount(0, unlimited),
 	}
+	flags := cmd.Flags()
+	replace := flags.Bool("replace", false, "drop the earlier notes")
+	cmd.RunE = onSession(flags, func(session *wave.Session, args []string) error {
+		if len(args) == 0 && !*replace {
+			return usageError("give the note's text")
+		}
+		return session.Note(strings.Join(args, " "), *replace)
+	})
+	return cmd
 }
 
-func waveValidateCommand() command {
-	return command{
-		name:    "validate",
-		summary: "List every contradiction in the wave file",
-		details: "Exit status 1 means that there is one.",
-		example: "gsd-state wave validate --dir reports/today",
-		define: func(flags *pflag.FlagSet) action {
-			asJSON := flags.Bool("json", false, "print JSON")
-			return onSession(flags, func(session *wave.Session, _ []string) error {
-				problems, err := session.Validate()
-				if err != nil {
-					return err
-				}
-				if *asJSON {
-					err = printJSON(append([]wave.Problem{}, problems...))
-				} else {
-					for _, problem := range problems {
-						fmt.Println(problem)
-					}
-				}
-				if err == nil && len(problems) > 0 {
-					err = errors.New("the wave file has " + counted(len(problems), "problem"))
-				}
-				return err
-			})
-		},
+func waveValidateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "validate",
+		Short:   "List every contradiction in the wave file",
+		Long:    "Exit status 1 means that there is one.",
+		Example: "gsd-state wave validate --dir reports/today",
 	}
+	flags := cmd.Flags()
+	asJSON := flags.Bool("json", false, "print JSON")
+	cmd.RunE = onSession(flags, func(session *wave.Session, _ []string) error {
+		problems, err := session.Validate()
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			err = printJSON(append([]wave.Problem{}, problems...))
+		} else {
+			for _, problem := range problems {
+				fmt.Println(problem)
+			}
+		}
+		if err == nil && len(problems) > 0 {
+			err = errors.New("the wave file has " + counted(len(problems), "problem"))
+		}
+		return err
+	})
+	return cmd
 }
 
 func printWaveNext(next wave.Next) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate"
@@ -12,62 +13,60 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-func waveInitCommand() command {
-	return command{
-		name:    "init",
-		args:    "[--from FILE | --phase N]",
-		summary: "Read the tasks from a dispatch file or a phase's plans",
-		details: "It makes the session the clone's active one. Run it again to add new tasks: it changes\nno task that is already there.",
-		example: "gsd-state wave init --from reports/today/qa-outputs/remediation-dispatch.md\ngsd-state wave init --phase 2",
-		define: func(flags *pflag.FlagSet) action {
-			source, dir := defineWaveSource(flags), defineSessionDir(flags)
-			return func([]string) error {
-				from, err := source()
-				if err != nil {
-					return err
-				}
-				if _, err := wave.Find(*dir); err != nil && from == (wave.Source{}) {
-					return usageError("name the tasks' source with --from FILE or --phase N")
-				}
-				report, err := wave.Init(*dir, from)
-				if err != nil {
-					return err
-				}
-				printWaveReport(report)
-				if activated, err := report.Session.Activate(); err != nil {
-					say("warning: cannot set " + wave.DirKey + ", so pass --dir: " + err.Error())
-				} else if activated {
-					say("this is now the active session (git config " + wave.DirKey + ")")
-				}
-				return nil
-			}
-		},
+func waveInitCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "init [--from FILE | --phase N]",
+		Short:   "Read the tasks from a dispatch file or a phase's plans",
+		Long:    "It makes the session the clone's active one. Run it again to add new tasks: it changes\nno task that is already there.",
+		Example: "gsd-state wave init --from reports/today/qa-outputs/remediation-dispatch.md\ngsd-state wave init --phase 2",
 	}
+	flags := cmd.Flags()
+	source, dir := defineWaveSource(flags), defineSessionDir(flags)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		from, err := source()
+		if err != nil {
+			return err
+		}
+		if _, err := wave.Find(*dir); err != nil && from == (wave.Source{}) {
+			return usageError("name the tasks' source with --from FILE or --phase N")
+		}
+		report, err := wave.Init(*dir, from)
+		if err != nil {
+			return err
+		}
+		printWaveReport(report)
+		if activated, err := report.Session.Activate(); err != nil {
+			say("warning: cannot set " + wave.DirKey + ", so pass --dir: " + err.Error())
+		} else if activated {
+			say("this is now the active session (git config " + wave.DirKey + ")")
+		}
+		return nil
+	}
+	return cmd
 }
 
-func waveRecoverCommand() command {
-	return command{
-		name:    "recover",
-		args:    "[--from FILE | --phase N]",
-		summary: "Rebuild a lost or corrupt wave file, keeping a backup",
-		details: "It keeps what is whole of the old file, takes the other tasks from their source, and verifies\n" +
+func waveRecoverCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "recover [--from FILE | --phase N]",
+		Short: "Rebuild a lost or corrupt wave file, keeping a backup",
+		Long: "It keeps what is whole of the old file, takes the other tasks from their source, and verifies\n" +
 			"those whose file in remediation-outputs/ says STATUS: SUCCESS. In a file that can be read it\nrecomputes what is derived.",
-		example: "gsd-state wave recover --dir reports/today",
-		define: func(flags *pflag.FlagSet) action {
-			source := defineWaveSource(flags)
-			return onSession(flags, func(session *wave.Session, _ []string) error {
-				from, err := source()
-				if err != nil {
-					return err
-				}
-				report, err := session.Recover(from)
-				if err == nil {
-					printWaveReport(report)
-				}
-				return err
-			})
-		},
+		Example: "gsd-state wave recover --dir reports/today",
 	}
+	flags := cmd.Flags()
+	source := defineWaveSource(flags)
+	cmd.RunE = onSession(flags, func(session *wave.Session, _ []string) error {
+		from, err := source()
+		if err != nil {
+			return err
+		}
+		report, err := session.Recover(from)
+		if err == nil {
+			printWaveReport(report)
+		}
+		return err
+	})
+	return cmd
 }
 
 func defineWaveSource(flags *pflag.FlagSet) func() (wave.Source, error) {

@@ -5,40 +5,40 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate/wave"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-func waveStatusCommand() command {
-	return command{
-		name:    "status",
-		summary: "Draw the waves, each with a bar of its verified or skipped tasks",
-		details: "It lists the tasks that are under way, and the first that may start.",
-		example: "gsd-state wave status\ngsd-state wave status --json",
-		define: func(flags *pflag.FlagSet) action {
-			all := flags.Bool("all", false, "list every task")
-			asJSON := flags.Bool("json", false, "print JSON, with every task")
-			return onSession(flags, func(session *wave.Session, _ []string) error {
-				overview, err := session.Overview()
-				if err != nil {
-					return err
-				}
-				if *asJSON {
-					return printJSON(overview)
-				}
-				fmt.Printf("Session %s: %s\n\n", markdown.OneLine(overview.Dir), statusWords(overview.Status))
-				for _, w := range overview.Waves {
-					printWave(w, *all)
-				}
-				fmt.Printf("\n%s\n", overview.Progress)
-				printWaveIssues(overview.Issues)
-				printWaveNext(overview.Next)
-				return nil
-			})
-		},
+func waveStatusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "status",
+		Short:   "Draw the waves, each with a bar of its verified or skipped tasks",
+		Long:    "It lists the tasks that are under way, and the first that may start.",
+		Example: "gsd-state wave status\ngsd-state wave status --json",
 	}
+	flags := cmd.Flags()
+	all := flags.Bool("all", false, "list every task")
+	asJSON := flags.Bool("json", false, "print JSON, with every task")
+	cmd.RunE = onSession(flags, func(session *wave.Session, _ []string) error {
+		overview, err := session.Overview()
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(overview)
+		}
+		fmt.Printf("Session %s: %s\n\n", markdown.OneLine(overview.Dir), statusWords(overview.Status))
+		for _, w := range overview.Waves {
+			printWave(w, *all)
+		}
+		fmt.Printf("\n%s\n", overview.Progress)
+		printWaveIssues(overview.Issues)
+		printWaveNext(overview.Next)
+		return nil
+	})
+	return cmd
 }
 
 func printWave(w wave.Wave, all bool) {
@@ -101,27 +101,27 @@ func printWaveIssues(issues []wave.Issue) {
 	}
 }
 
-func waveResumeCommand() command {
-	return command{
-		name:    "resume",
-		summary: "Say what not to repeat and what is next, and check the environment",
-		details: "Run it first after a lost context. It changes nothing.",
-		example: "gsd-state wave resume",
-		define: func(flags *pflag.FlagSet) action {
-			asJSON := flags.Bool("json", false, "print JSON, with the lists in full")
-			return onSession(flags, func(session *wave.Session, _ []string) error {
-				briefing, err := session.Resume()
-				if err != nil {
-					return err
-				}
-				if *asJSON {
-					return printJSON(briefing)
-				}
-				printBriefing(briefing)
-				return nil
-			})
-		},
+func waveResumeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "resume",
+		Short:   "Say what not to repeat and what is next, and check the environment",
+		Long:    "Run it first after a lost context. It changes nothing.",
+		Example: "gsd-state wave resume",
 	}
+	flags := cmd.Flags()
+	asJSON := flags.Bool("json", false, "print JSON, with the lists in full")
+	cmd.RunE = onSession(flags, func(session *wave.Session, _ []string) error {
+		briefing, err := session.Resume()
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(briefing)
+		}
+		printBriefing(briefing)
+		return nil
+	})
+	return cmd
 }
 
 func printBriefing(b wave.Briefing) {

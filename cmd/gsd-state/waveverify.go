@@ -4,52 +4,53 @@ import (
 	"errors"
 	"os"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate/wave"
 )
 
-func waveVerifyCommand() command {
-	return command{
-		name:    "verify",
-		args:    "ID [--check COMMAND [--expect TEXT] [--actual TEXT]]... [-- PROGRAM [ARGUMENT...]]",
-		summary: "Check a completed task, and record the result",
-		details: "sh runs each --check; a program after -- runs without a shell. A check expects exit 0, or with\n" +
+func waveVerifyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "verify ID [--check COMMAND [--expect TEXT] [--actual TEXT]]... [-- PROGRAM [ARGUMENT...]]",
+		Short: "Check a completed task, and record the result",
+		Long: "sh runs each --check; a program after -- runs without a shell. A check expects exit 0, or with\n" +
 			"--expect its output: a text, a bound such as '>=50', or 'exit N'. If a check fails, so does the\n" +
 			"task: the end of its output is shown and stored, and the exit status is 1. With no check, the\ntask is verified on your word.",
-		example: "gsd-state wave verify W3-001 --check 'grep -c ^### memo.md' --expect '>=50'\n" +
+		Example: "gsd-state wave verify W3-001 --check 'grep -c ^### memo.md' --expect '>=50'\n" +
 			"gsd-state wave verify W3-002 --check 'rows in the table' --expect 4 --actual 4\n" +
 			"gsd-state wave verify 02-01 -- go test ./...",
-		minArgs: 1, maxArgs: unlimited,
-		define: func(flags *pflag.FlagSet) action {
-			probes := defineProbes(flags)
-			step := wave.Step{Action: wave.Verify}
-			flags.BoolVar(&step.Rejected, "reject", false, "fail the task on your word")
-			defineWhy(flags, &step)
-			asJSON := flags.Bool("json", false, "print JSON")
-			return onSession(flags, func(session *wave.Session, args []string) error {
-				if len(args) > 1 && flags.ArgsLenAtDash() != 1 {
-					return usageError("name one task, and put -- before a program")
-				}
-				toMake, err := probes(args[1:])
-				if err != nil {
-					return err
-				}
-				step.Task = args[0]
-				if step.Checks, err = session.Probe(step.Task, toMake, os.Stderr); err != nil {
-					return err
-				}
-				result, err := session.Apply(step)
-				if err == nil {
-					err = printWaveResult(result, *asJSON)
-				}
-				if err == nil && result.Status != wave.Verified {
-					err = exitStatus(exitRefused)
-				}
-				return err
-			})
-		},
+		Args:              argCount(1, unlimited),
+		ValidArgsFunction: completeFiles,
 	}
+	flags := cmd.Flags()
+	probes := defineProbes(flags)
+	step := wave.Step{Action: wave.Verify}
+	flags.BoolVar(&step.Rejected, "reject", false, "fail the task on your word")
+	defineWhy(flags, &step)
+	asJSON := flags.Bool("json", false, "print JSON")
+	cmd.RunE = onSession(flags, func(session *wave.Session, args []string) error {
+		if len(args) > 1 && flags.ArgsLenAtDash() != 1 {
+			return usageError("name one task, and put -- before a program")
+		}
+		toMake, err := probes(args[1:])
+		if err != nil {
+			return err
+		}
+		step.Task = args[0]
+		if step.Checks, err = session.Probe(step.Task, toMake, os.Stderr); err != nil {
+			return err
+		}
+		result, err := session.Apply(step)
+		if err == nil {
+			err = printWaveResult(result, *asJSON)
+		}
+		if err == nil && result.Status != wave.Verified {
+			err = exitStatus(exitRefused)
+		}
+		return err
+	})
+	return cmd
 }
 
 // defineProbes defines flags whose order matters: --expect and --actual belong

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate"
@@ -16,52 +17,35 @@ import (
 
 const namingItems = "TEXT is the item's description, a part of it that fits no other item, or its plan's id."
 
-func workCommand() command {
-	return command{
-		name:    "work",
-		args:    "list|add|claim|complete|release",
-		summary: "Share out work among agents, so that each item has one owner",
-		details: "The board is .hfs/state.md in the main working tree. All worktrees share it, and you may edit it.",
-		example: "gsd-state work add 'Build auth'\ngsd-state work claim auth --agent agent-1\ngsd-state work complete auth --agent agent-1",
-		sub: []command{
-			workListCommand(),
-			{
-				name:    "add",
-				args:    "TEXT",
-				summary: "Add an item that anyone may claim",
-				example: "gsd-state work add 'Build auth'",
-				minArgs: 1, maxArgs: unlimited,
-				define: defineWorkChange(board.Add, "reopen the item if it is completed"),
-			},
-			{
-				name:    "claim",
-				args:    "TEXT --agent ID | --next [--any] --agent ID",
-				summary: "Become the one owner of an item, or of the next ready plan",
-				details: namingItems + "\nA claim never expires. Exit status 1 means that the work is not yours.",
-				example: "gsd-state work claim 'Build auth' --agent agent-1\ngsd-state work claim --next --agent agent-2",
-				maxArgs: unlimited,
-				define:  defineWorkClaim,
-			},
-			{
-				name:    "complete",
-				args:    "TEXT --agent ID",
-				summary: "Mark an item that you own as done",
-				details: namingItems + "\nThe commit that completes a plan completes its item by itself.",
-				example: "gsd-state work complete 'Build auth' --agent agent-1",
-				minArgs: 1, maxArgs: unlimited,
-				define: defineWorkChange(board.Complete, "complete it whoever owns it"),
-			},
-			{
-				name:    "release",
-				args:    "TEXT --agent ID",
-				summary: "Give an item back for others to claim",
-				details: namingItems,
-				example: "gsd-state work release 'Build auth' --agent agent-1\ngsd-state work release 02-01 --force",
-				minArgs: 1, maxArgs: unlimited,
-				define: defineWorkChange(board.Release, "release it whoever owns it"),
-			},
-		},
+func workCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "work list|add|claim|complete|release",
+		Short:   "Share out work among agents, so that each item has one owner",
+		Long:    "The board is .hfs/state.md in the main working tree. All worktrees share it, and you may edit it.",
+		Example: "gsd-state work add 'Build auth'\ngsd-state work claim auth --agent agent-1\ngsd-state work complete auth --agent agent-1",
 	}
+	cmd.AddCommand(
+		workListCommand(),
+		workChangeCommand(board.Add, "reopen the item if it is completed", &cobra.Command{
+			Use:     "add TEXT",
+			Short:   "Add an item that anyone may claim",
+			Example: "gsd-state work add 'Build auth'",
+		}),
+		workClaimCommand(),
+		workChangeCommand(board.Complete, "complete it whoever owns it", &cobra.Command{
+			Use:     "complete TEXT --agent ID",
+			Short:   "Mark an item that you own as done",
+			Long:    namingItems + "\nThe commit that completes a plan completes its item by itself.",
+			Example: "gsd-state work complete 'Build auth' --agent agent-1",
+		}),
+		workChangeCommand(board.Release, "release it whoever owns it", &cobra.Command{
+			Use:     "release TEXT --agent ID",
+			Short:   "Give an item back for others to claim",
+			Long:    namingItems,
+			Example: "gsd-state work release 'Build auth' --agent agent-1\ngsd-state work release 02-01 --force",
+		}),
+	)
+	return cmd
 }
 
 // boardFlags are those of every work command.
@@ -105,20 +89,29 @@ func onBoard[T any](remote string, use func(*board.Board) (T, error)) (none T, e
 	return use(b)
 }
 
-func defineWorkChange(what board.Action, forceUsage string) func(*pflag.FlagSet) action {
-	return func(flags *pflag.FlagSet) action {
-		f := defineBoardFlags(flags)
-		force := flags.Bool("force", false, forceUsage)
-		return func(args []string) error { return f.change(what, args, *force) }
-	}
+// workChangeCommand makes cmd apply one action to the item that its arguments name.
+func workChangeCommand(what board.Action, forceUsage string, cmd *cobra.Command) *cobra.Command {
+	f := defineBoardFlags(cmd.Flags())
+	force := cmd.Flags().Bool("force", false, forceUsage)
+	cmd.Args = argCount(1, unlimited)
+	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.change(what, args, *force) }
+	return cmd
 }
 
-func defineWorkClaim(flags *pflag.FlagSet) action {
+func workClaimCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "claim TEXT --agent ID | --next [--any] --agent ID",
+		Short:   "Become the one owner of an item, or of the next ready plan",
+		Long:    namingItems + "\nA claim never expires. Exit status 1 means that the work is not yours.",
+		Example: "gsd-state work claim 'Build auth' --agent agent-1\ngsd-state work claim --next --agent agent-2",
+		Args:    argCount(0, unlimited),
+	}
+	flags := cmd.Flags()
 	next := flags.Bool("next", false, "claim the next ready plan that nobody holds")
 	anyItem := flags.Bool("any", false, "as --next, and then an item that was added by hand")
 	f := defineBoardFlags(flags)
 	force := flags.Bool("force", false, "take the item over from its owner")
-	return func(args []string) error {
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		*next = *next || *anyItem
 		switch {
 		case *next && (len(args) > 0 || *force):
@@ -139,6 +132,7 @@ func defineWorkClaim(flags *pflag.FlagSet) action {
 		})
 		return f.report(result, err)
 	}
+	return cmd
 }
 
 func (f boardFlags) change(what board.Action, words []string, force bool) error {

@@ -7,38 +7,38 @@ import (
 	"os"
 	"time"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
 )
 
-func workListCommand() command {
-	return command{
-		name:    "list",
-		summary: "List the items, with each claim's owner and age",
-		details: "It never waits for a writer.",
-		example: "gsd-state work list\ngsd-state work list --status available --json",
-		define: func(flags *pflag.FlagSet) action {
-			status := flags.String("status", "", "list only the items that are `available|in_progress|completed`")
-			f := defineBoardFlags(flags)
-			// An agent may pass its id to every work command.
-			_ = flags.MarkHidden("agent")
-			return func([]string) error {
-				only, err := board.ParseStatus(*status)
-				if err != nil {
-					return invalidAsUsage(err)
-				}
-				listing, err := onBoard(f.remote(), func(b *board.Board) (board.Listing, error) { return b.List(only) })
-				if err != nil {
-					return err
-				}
-				if *f.json {
-					return printJSON(listing)
-				}
-				return printListing(listing)
-			}
-		},
+func workListCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List the items, with each claim's owner and age",
+		Long:    "It never waits for a writer.",
+		Example: "gsd-state work list\ngsd-state work list --status available --json",
 	}
+	flags := cmd.Flags()
+	status := flags.String("status", "", "list only the items that are `available|in_progress|completed`")
+	f := defineBoardFlags(flags)
+	// An agent may pass its id to every work command.
+	_ = flags.MarkHidden("agent")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		only, err := board.ParseStatus(*status)
+		if err != nil {
+			return invalidAsUsage(err)
+		}
+		listing, err := onBoard(f.remote(), func(b *board.Board) (board.Listing, error) { return b.List(only) })
+		if err != nil {
+			return err
+		}
+		if *f.json {
+			return printJSON(listing)
+		}
+		return printListing(listing)
+	}
+	return cmd
 }
 
 func printListing(listing board.Listing) error {

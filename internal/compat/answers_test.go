@@ -92,9 +92,8 @@ func answers(t *testing.T, c clone, story string) *txtar.Archive {
 }
 
 var (
-	commandList = regexp.MustCompile(`(?m)^[a-z ]*commands:\n((?:  .*\n)+)`)
-	topicLine   = regexp.MustCompile(`^  [a-z' ]+: +(.*)`)
-	flagLine    = regexp.MustCompile(`(?m)^  (?:(-\w), )?(--[\w-]+)( \S)?`)
+	commandLine = regexp.MustCompile(`(?m)^  ([a-z-]+)  +[A-Z]`)
+	flagLine    = regexp.MustCompile(`(?m)^ {2,6}(?:(-\w), )?(--[\w-]+)( \S)?`)
 )
 
 // usage reads a command's help, and that of each command below it.
@@ -113,16 +112,8 @@ func usage(t *testing.T, c clone, command []string) []string {
 			facts = append(facts, name+" "+flag[1]+value)
 		}
 	}
-	for _, list := range commandList.FindAllStringSubmatch(string(help), -1) {
-		for line := range strings.Lines(list[1]) {
-			names := strings.Fields(line)[:1]
-			if topic := topicLine.FindStringSubmatch(line); topic != nil {
-				names = strings.Split(topic[1], ", ")
-			}
-			for _, name := range names {
-				facts = append(facts, usage(t, c, append(slices.Clip(command), name))...)
-			}
-		}
+	for _, sub := range commandLine.FindAllStringSubmatch(string(help), -1) {
+		facts = append(facts, usage(t, c, append(slices.Clip(command), sub[1]))...)
 	}
 	return facts
 }

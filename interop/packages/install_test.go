@@ -35,6 +35,13 @@ func wantFiles(t *testing.T, dir string, names ...string) {
 	}
 }
 
+func wantManPages(t *testing.T, dir string) {
+	t.Helper()
+	wantFiles(t, dir, "gsd-state.1", "gsd-state-work-claim.1")
+	page := newUser(t).Run("env", "MANWIDTH=200", "man", "--local-file", filepath.Join(dir, "gsd-state-run.1"))
+	wantText(t, page, "gsd-state "+version, "run [FLAGS] (--agent NAME", "the plan's own <automated> commands", "gsd-state run --dry-run")
+}
+
 func remove(t *testing.T, dir string) {
 	t.Helper()
 	if err := os.RemoveAll(dir); err != nil {
@@ -49,6 +56,7 @@ func TestInstallFromAClone(t *testing.T) {
 	builder.Run("env", "GOBIN="+filepath.Join(prefix, "gobin"), "make", "-C", "source", "install")
 	remove(t, builder.Dir)
 	wantFiles(t, prefix, "share/bash-completion/completions/gsd-state", "share/zsh/site-functions/_gsd-state", "share/fish/vendor_completions.d/gsd-state.fish")
+	wantManPages(t, filepath.Join(prefix, "share/man/man1"))
 	doTheMainJob(t, filepath.Join(prefix, "bin"))
 	doTheMainJob(t, filepath.Join(prefix, "gobin"))
 }
@@ -72,11 +80,13 @@ func TestInstallFromPackages(t *testing.T) {
 
 	t.Run("archive", func(t *testing.T) {
 		wantFiles(t, filepath.Join(unpacked, archive), "LICENSE", "THIRD-PARTY-LICENSES", "docs/loops.md", "completions/gsd-state.zsh")
+		wantManPages(t, filepath.Join(unpacked, archive, "man"))
 		doTheMainJob(t, filepath.Join(unpacked, archive))
 	})
 	t.Run("deb", func(t *testing.T) {
 		wantFiles(t, filepath.Join(unpacked, "usr/share"), "doc/gsd-state/copyright", "doc/gsd-state/loops.md",
 			"bash-completion/completions/gsd-state", "zsh/vendor-completions/_gsd-state", "fish/vendor_completions.d/gsd-state.fish")
+		wantManPages(t, filepath.Join(unpacked, "usr/share/man/man1"))
 		doTheMainJob(t, filepath.Join(unpacked, "usr/bin"))
 	})
 }
