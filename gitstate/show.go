@@ -3,6 +3,7 @@ package gitstate
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
@@ -38,10 +39,13 @@ func (r *Repo) Show(task string) (Showing, error) {
 	task = markdown.OneLine(task)
 	step, unknown := s.FindStep(task, nil)
 	focus := &report.Focus{Tasks: func(id string) bool { return plan.TaskKey(id) == plan.TaskKey(step) }}
+	p, _ := s.Plans.Find(step)
+	// No row tells of a plan of which git has only the summary.
+	isSummarised := p.File == "" && p.Summary.Path != ""
 	switch {
 	case unknown != nil:
 		focus.Tasks = func(id string) bool { return len(state.StepsCalled(task, []string{id})) > 0 }
-	case s.Awaits(step):
+	case s.Awaits(step) && !isSummarised:
 		focus.Open = step
 	}
 	compiled, err := r.report(report.Options{}, focus)
@@ -57,7 +61,6 @@ func (r *Repo) Show(task string) (Showing, error) {
 		return Showing{}, s.ErrWhichTask(task, fits, ids(compiled.Tasks))
 	}
 	if len(found) == 0 { // it was complete before git saw it
-		p, _ := s.Plans.Find(step)
 		found = []report.Task{{Plan: report.Plan{ID: step, Title: p.Title}, State: report.Complete, Evidence: report.NoEvidence()}}
 		shallow, err := r.git.Run("rev-parse", "--is-shallow-repository")
 		if err != nil {
@@ -66,6 +69,12 @@ func (r *Repo) Show(task string) (Showing, error) {
 		found[0].Partial = strings.TrimSpace(shallow) == "true"
 	}
 	showing := showingOf(found, compiled.Events)
+	if isSummarised && showing.State != report.Complete {
+		showing.State = report.Complete
+		if showing.Last, err = lastChanged(s, p.Summary.Path); err != nil {
+			return Showing{}, err
+		}
+	}
 	showing.Notes = r.describer().WholeNotes(s, s.Log.Notes().About(showing.ID))
 	for _, id := range showing.Commits {
 		commit, err := r.git.Commit(git.ID(id))
@@ -75,6 +84,16 @@ func (r *Repo) Show(task string) (Showing, error) {
 		showing.Subjects = append(showing.Subjects, subjectOf(commit))
 	}
 	return showing, s.Err()
+}
+
+// lastChanged returns when one of the project's files was last committed, if it ever was.
+func lastChanged(s *state.State, file string) (time.Time, error) {
+	if past := s.Plans.Source.Past; past != nil {
+		for revision, err := range past(plan.Globs{plan.Literally(s.Project.File(file))}) {
+			return revision.Time, err
+		}
+	}
+	return time.Time{}, nil
 }
 
 // showingOf describes the last of the tasks that have had one id.

@@ -242,11 +242,11 @@ func (d *phaseDir) spareSummaries() map[plan.Number]*file {
 	return byNumber
 }
 
-// orphans returns the plans that the summaries of a directory with no PLAN file complete.
+// orphans returns the plans that the spare summaries complete.
 func (d *phaseDir) orphans() (plans []plan.Plan) {
 	for number, summary := range d.spareSummaries() {
 		if number != "" && summary.stopped == "" {
-			plans = append(plans, plan.Plan{ID: plan.NumberedID(d.number, number, ""), Dir: d.path, Complete: true})
+			plans = append(plans, plan.Plan{ID: plan.NumberedID(d.number, number, ""), Dir: d.path, Complete: true, Summary: plan.Place{Path: d.path + "/" + summary.name}})
 		}
 	}
 	return plans

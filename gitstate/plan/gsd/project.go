@@ -39,6 +39,7 @@ type project struct {
 	leftOver   map[string]phaseDir  // directories of shipped phases whose number is used again
 	// orphans are the summaries in a directory that has no PLAN file.
 	orphans map[plan.Number][]plan.Plan
+	dirs    []phaseDir
 	doubts  map[plan.Number][]plan.Doubt
 	// aftermaths are by the path of a verdict.
 	aftermaths map[string]aftermath
@@ -149,6 +150,7 @@ func (g *project) addDir(dir phaseDir) {
 		g.leftOver[dir.path] = dir
 		return
 	}
+	g.dirs = append(g.dirs, dir)
 	n := dir.number
 	phase := g.phase(n)
 	phase.Name, phase.Path = cmp.Or(phase.Name, dir.title()), cmp.Or(phase.Path, dir.path)
@@ -256,7 +258,8 @@ func (g *project) entitle(plans []plan.Plan) {
 	}
 }
 
-// Candidates also knows a plan that the roadmap only lists.
+// Candidates also knows a plan that the roadmap only lists, and one of which git
+// has only the summary.
 func (g *project) Candidates(task string) []plan.Plan {
 	code, rest := plan.CutCode(task)
 	id, ok := plan.ParseID(task)
@@ -268,12 +271,32 @@ func (g *project) Candidates(task string) []plan.Plan {
 		return nil
 	}
 	for _, p := range g.phaseAt(id.Phase).Plans {
-		if p.ID == id {
-			return []plan.Plan{p}
+		if p.ID != id {
+			continue
 		}
+		if g.isChecklist {
+			p.Summary = g.summaryOf(id) // its box is still to be ticked
+		}
+		return []plan.Plan{p}
 	}
-	if title, listed := g.roadmap.titles[id]; listed {
-		return []plan.Plan{{ID: id, Title: title}}
+	title, listed := g.roadmap.titles[id]
+	if summary := g.summaryOf(id); listed || summary.Path != "" {
+		return []plan.Plan{{ID: id, Title: title, Summary: summary, Complete: summary.Path != ""}}
 	}
 	return nil
+}
+
+// summaryOf returns the summary that completes a plan which has no PLAN file.
+func (g *project) summaryOf(id plan.ID) plan.Place {
+	for _, dir := range g.dirs {
+		if dir.number != id.Phase {
+			continue
+		}
+		for _, orphan := range dir.orphans() {
+			if orphan.ID == id {
+				return orphan.Summary
+			}
+		}
+	}
+	return plan.Place{}
 }

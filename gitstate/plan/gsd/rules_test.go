@@ -170,17 +170,25 @@ func TestWhatFollowsAVerdict(t *testing.T) {
 	const written, summary = "01-store/01-02-PLAN", "01-store/01-02-SUMMARY"
 	passed, again := status("01-store/01-VERIFICATION", "passed"), status("01-store/01-VERIFICATION", "passed # again")
 	const tick = "ROADMAP=- [x] **Phase 1: Store**\n"
+	moved := []string{"01-store/01-VERIFICATION=", strings.Replace(passed, "store", "stores", 1)}
+	for _, file := range []string{"01-01-PLAN", "01-01-SUMMARY", "01-02-PLAN", "01-02-SUMMARY"} {
+		moved = append(moved, "01-store/"+file+"=", "01-stores/"+file)
+	}
 	for name, c := range map[string]struct {
 		commits [][]string
 		want    string
 	}{
-		"a plan":                  {[][]string{{passed}, {written}, {summary}}, "1:unverified -> verify-phase-1"},
-		"a plan, and a new pass":  {[][]string{{passed}, {written, summary}, {again}}, "1:complete -> milestone"},
-		"a plan, and a person":    {[][]string{{passed}, {written, summary}, {status("01-store/01-UAT", "complete")}}, "1:complete -> milestone"},
-		"an edit of a summary":    {[][]string{{passed}, {"01-store/01-01-SUMMARY=More"}}, "1:complete -> milestone"},
-		"a late PLAN file":        {[][]string{{summary}, {passed}, {written}}, "1:complete -> milestone"},
-		"a tick over an old plan": {[][]string{{written}, {passed}, {tick}}, "1:closed -> milestone | phase 1 is ticked,"},
-		"a tick over a new plan":  {[][]string{{passed}, {tick}, {written}}, "1:open -> 01-02 | phase 1 is ticked,"},
+		"a plan":                   {[][]string{{passed}, {written}, {summary}}, "1:unverified -> verify-phase-1"},
+		"a plan, and a new pass":   {[][]string{{passed}, {written, summary}, {again}}, "1:complete -> milestone"},
+		"a plan, and a person":     {[][]string{{passed}, {written, summary}, {status("01-store/01-UAT", "complete")}}, "1:complete -> milestone"},
+		"an edit of a summary":     {[][]string{{passed}, {"01-store/01-01-SUMMARY=More"}}, "1:complete -> milestone"},
+		"a late PLAN file":         {[][]string{{summary}, {passed}, {written}}, "1:complete -> milestone"},
+		"a tick over an old plan":  {[][]string{{written}, {passed}, {tick}}, "1:closed -> plan by a person | phase 1 is ticked,"},
+		"and that plan dropped":    {[][]string{{written}, {passed}, {tick}, {status(written, "superseded")}}, "1:complete -> milestone"},
+		"a plan, and a blank line": {[][]string{{passed}, {written, summary}, {passed + "\n\n"}}, "1:unverified -> verify-phase-1"},
+		"a plan, and a move":       {[][]string{{passed}, {written, summary}, moved}, "1:unverified -> verify-phase-1"},
+		"a move alone":             {[][]string{{written, summary}, {passed}, moved}, "1:complete -> milestone"},
+		"a tick over a new plan":   {[][]string{{passed}, {tick}, {written}}, "1:open -> 01-02 | phase 1 is ticked,"},
 	} {
 		history := plantest.History{{Changes: fixture{roadmap: "## Phase 1: Store\n", done: "01-store/01-01"}.files()}}
 		for _, entries := range c.commits {
@@ -190,6 +198,38 @@ func TestWhatFollowsAVerdict(t *testing.T) {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
 		}
 	}
+}
+
+func TestWhichEditGivesAVerdictAgain(t *testing.T) {
+	const plain, stamped = "---\nstatus: passed\n---\nAll of teh truths hold.\n", "---\nstatus: passed\nverified: 2026-01-05\n---\nAll hold.\n"
+	for _, c := range []struct {
+		was, old, now string
+		want          bool
+	}{
+		{plain, "\n", "  \r\n", false},
+		{plain, "All of teh truths", "**All** of\nteh truths", false},
+		{plain, "teh", "the", false},
+		{plain, "passed", "'Passed'", false},
+		{plain, "hold.", "hold. Looked again.", true},
+		{stamped, "hold.", "hold. See also the design.", false},
+		{stamped, "hold.", "hold, also of 01-02.", true},
+		{stamped, "hold.", "hold. Re-verified.", true},
+		{stamped, "01-05", "01-06", true},
+		{stamped, "01-05", "05-01", true},
+	} {
+		if is := strings.ReplaceAll(c.was, c.old, c.now); givesAgain([]byte(c.was), []byte(is)) != c.want {
+			t.Errorf("%q: want %v", is, c.want)
+		}
+	}
+}
+
+func TestAnOpenPlanOfATickedPhaseKeepsTheProjectOpen(t *testing.T) {
+	const ticked, doubt = "- [x] **Phase 1: A**\n- [x] **Phase 2: B**\n- [x] **Phase 3: C**\n", " is ticked,"
+	check(t, []fixture{
+		{name: "beside a complete one", roadmap: ticked, open: "01-a/01-02", done: "01-a/01-01 02-b/02-01", want: "1:closed 2:complete 3:closed -> plan by a person | phase 1" + doubt},
+		{name: "alone", roadmap: ticked, open: "02-b/02-01", done: "01-a/01-01 03-c/03-01", want: "1:complete 2:closed 3:complete -> plan by a person | phase 2" + doubt},
+		{name: "from before GSD", roadmap: ticked, open: "01-a/01-01", done: "02-b/02-01", want: "1:closed 2:complete 3:closed -> milestone | phase 1" + doubt},
+	})
 }
 
 func TestALikeNameIsADoubt(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// An aftermath is what became of a phase's plans after its verdict was last changed.
+// An aftermath is what became of a phase's plans after its verdict was last given.
 type aftermath struct {
 	// known is false where git does not have the verdict's history.
 	known bool
@@ -22,25 +22,26 @@ func (g *project) since(v verdict, n plan.Number) aftermath {
 	if a, asked := g.aftermaths[v.path]; asked || g.source.Past == nil || g.source.Committed != nil {
 		return a
 	}
-	var a aftermath
-	for revision, err := range g.source.Past(plan.Globs{plan.Literally(g.source.FromTop(v.path))}) {
-		var d plan.Diff
-		if err == nil {
-			d, err = g.Diff(plan.Change{Before: revision.After, After: g.source})
-		}
-		if err != nil {
-			g.source.Failed(err)
-		}
-		// A PLAN file that is committed late is no later work.
-		isEarlier := func(p plan.Plan) bool {
-			_, err := fs.Stat(revision.After.Planning, p.Summary.Path)
-			return p.ID.Phase != n || p.Was == plan.ID{} && err == nil
-		}
-		a = aftermath{!revision.Shallow, revision.Shallow, slices.DeleteFunc(d.Completed, isEarlier), slices.DeleteFunc(d.Added, isEarlier)}
-		break
+	a, err := g.aftermathOf(v, n)
+	if err != nil {
+		g.source.Failed(err)
 	}
 	g.aftermaths[v.path] = a
 	return a
+}
+
+func (g *project) aftermathOf(v verdict, n plan.Number) (aftermath, error) {
+	revision, found, err := g.lastGiven(v)
+	if err != nil || !found {
+		return aftermath{}, err
+	}
+	d, err := g.Diff(plan.Change{Before: revision.After, After: g.source})
+	// A PLAN file that is committed late is no later work.
+	isEarlier := func(p plan.Plan) bool {
+		_, err := fs.Stat(revision.After.Planning, p.Summary.Path)
+		return p.ID.Phase != n || p.Was == plan.ID{} && err == nil
+	}
+	return aftermath{!revision.Shallow, revision.Shallow, slices.DeleteFunc(d.Completed, isEarlier), slices.DeleteFunc(d.Added, isEarlier)}, err
 }
 
 func (g *project) passing(n plan.Number) []verdict {

@@ -26,7 +26,7 @@ func (g *project) locate(from plan.Hints) plan.Progress {
 	p.Doubts = g.findDoubts(scope, p.Phases, from)
 	if len(scope) == 0 {
 		p.Shipped = g.lastShipped()
-		return g.conclude(p)
+		return g.conclude(p, scope)
 	}
 	p.HasPlans = slices.ContainsFunc(scope, func(s scoped) bool { return len(s.Plans) > 0 })
 	current := currentPhase(p.Phases, work.position)
@@ -35,7 +35,7 @@ func (g *project) locate(from plan.Hints) plan.Progress {
 		p.LeftBehind = append(p.LeftBehind, phase.Incomplete()...)
 	}
 	if p.Current.Over() {
-		return g.conclude(p)
+		return g.conclude(p, scope)
 	}
 	p.Next = g.firstStep(p)
 	return p
@@ -227,12 +227,15 @@ func currentPhase(phases []plan.Phase, position int) int {
 }
 
 // conclude sets what comes next when no phase asks for work.
-func (g *project) conclude(p plan.Progress) plan.Progress {
+func (g *project) conclude(p plan.Progress, scope []scoped) plan.Progress {
 	if next, ok := plan.WorkMayBeLeft(p.Doubts); ok {
 		p.Next = next
 		return p
 	}
-	switch {
+	switch open, isLeft := g.tickedOver(scope); {
+	case isLeft:
+		p.Next = plan.Next{Action: plan.Write, Plan: open, Place: g.placeOf(open), NeedsPerson: true, Reason: fmt.Sprintf(
+			"Phase %s is ticked, though plan %s is not complete. Commit its SUMMARY once it is done, or give the plan `status: superseded`.", open.ID.Phase, open.ID)}
 	case len(p.Phases) > 0:
 		p.Next = plan.Next{Action: plan.Done, Reason: "Every phase in scope is over."}
 	case g.roadmapFile == "" && !g.followsShipped() && !g.hasPlanFiles:
@@ -242,4 +245,19 @@ func (g *project) conclude(p plan.Progress) plan.Progress {
 	}
 	p.Doubts = append(p.Doubts, g.openWorkstreams()...)
 	return p
+}
+
+// tickedOver returns the first open PLAN file of a ticked phase. Work may move past
+// it, but only a person knows whether it was done, given up or forgotten.
+func (g *project) tickedOver(scope []scoped) (plan.Plan, bool) {
+	// The phases before the first summary were done before the project took up GSD.
+	first := slices.IndexFunc(scope, func(s scoped) bool {
+		return slices.ContainsFunc(s.Plans, func(p plan.Plan) bool { return p.Summary.Path != "" })
+	})
+	for _, s := range scope[max(first, 0):] {
+		if open := s.Incomplete(); len(open) > 0 && s.isTicked() && s.dropped == "" && !g.isChecklist {
+			return open[0], true
+		}
+	}
+	return plan.Plan{}, false
 }

@@ -39,6 +39,8 @@ func (g *project) word(p plan.Progress, step plan.Next) plan.Next {
 		command, step.Description = "plan-phase"+number+" --gaps", "Plan the gaps of "+named
 	case phase.State == plan.Unplanned:
 		command, step.Description = "plan-phase"+number, "Plan "+named
+	case step.Plan.File != "":
+		step.Description = plan.Titled("Finish or drop plan "+step.Plan.ID.Text, step.Plan.Title)
 	case step.NeedsPerson:
 		step.Description = "Correct " + plan.TidyTitle(step.Path) + ", so that all the work can be counted"
 	default:
@@ -100,7 +102,7 @@ func (g *project) howToFinishPhase(p plan.Progress, step plan.Next) string {
 	switch {
 	case step.Action == plan.Verify:
 		return fmt.Sprintf("Check that the code does what the phase promised, and change no code. Commit your findings as %s-VERIFICATION.md,\n"+
-			"with `status: passed`, `status: gaps_found` or `status: human_needed` in its frontmatter.", start)
+			"with `status: passed`, `status: gaps_found` or `status: human_needed` in its frontmatter, and the time as `verified:`.", start)
 	case phase.State == plan.Gaps:
 		return fmt.Sprintf("Commit a plan for each gap as %s-NN-PLAN.md, with `gap_closure: true` in its frontmatter. Do not execute them.", start)
 	case g.isChecklist && !g.hasProject:

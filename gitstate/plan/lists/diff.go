@@ -22,6 +22,8 @@ type diff struct {
 	// ticked are the lists with a completion, and grown those with more open
 	// boxes or more ticked steps.
 	ticked, grown []*list
+	// adopted are those that came with their past.
+	adopted []*list
 }
 
 // Diff reads only the lists that differ. It looks into the archive too, since the
@@ -48,6 +50,7 @@ func (f *format) diff(c plan.Change) (d diff, failure error) {
 			d.add(change)
 		} else if !change.is.isArchived() {
 			d.Added, d.grown = append(d.Added, change.is.phase().All()...), append(d.grown, change.is)
+			d.adopted = append(d.adopted, change.is)
 		}
 	}
 	d.dropMoved()

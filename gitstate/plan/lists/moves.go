@@ -148,3 +148,33 @@ func (m *moves) takeSaved(encoded string, waiting map[string]bool) {
 		m.LastTick = saved.LastTick
 	}
 }
+
+// lastMove returns what the last commit that moved a list did. Ticks that are not
+// written yet are later still. Without git, any list that is under way may be the one.
+func (p *project) lastMove() (d diff, err error) {
+	for _, l := range p.lists {
+		if len(l.unwritten) > 0 {
+			d.moved, d.Completed = append(d.moved, l), append(d.Completed, l.plans(l.boxes(), l.unwritten...)...)
+		} else if p.source.Past == nil && l.isOpen() {
+			d.moved = append(d.moved, l)
+		}
+	}
+	if len(d.moved) > 0 || p.source.Past == nil {
+		return d, nil
+	}
+	for revision, err := range p.source.Past(p.places.all()) {
+		if err != nil {
+			return diff{}, err
+		}
+		revision.Adopting = true // a list that comes finished was no work here
+		if d, err = p.diff(revision.Change); err != nil {
+			return diff{}, err
+		}
+		if len(d.moved) > 0 {
+			// Nobody has said anything yet of a list that has just come.
+			d.moved = slices.DeleteFunc(d.moved, func(l *list) bool { return slices.Contains(d.adopted, l) })
+			return d, nil
+		}
+	}
+	return diff{}, nil
+}

@@ -62,10 +62,33 @@ func (p *project) search(task string) []plan.Plan {
 			}
 		}
 		if len(open) > 0 {
-			return open
+			return append(open, p.justTicked(task, open)...)
 		}
 		if len(ticked) > 0 {
 			break // the finished lists have no open box, and may be many
+		}
+	}
+	return ticked
+}
+
+// justTicked returns the ticked box that an id alone may mean as well as the one
+// open box that has it: that of the list in which work went on last. People and
+// agents say a success twice, and the second must not tick another list's box.
+func (p *project) justTicked(task string, open []plan.Plan) (ticked []plan.Plan) {
+	if len(open) > 1 || !p.mayHaveMovedOn() {
+		return nil
+	}
+	last, err := p.lastMove()
+	p.failed(err)
+	own := p.lists[slices.IndexFunc(p.lists, func(l *list) bool { return l.name == open[0].ID.Phase })]
+	for _, l := range last.moved {
+		for _, found := range l.called(task) {
+			// Once a list is over, the next one starts with an id that it had too.
+			isOver := !l.isOpen() || l.isArchived()
+			wasLast := slices.ContainsFunc(last.Completed, func(done plan.Plan) bool { return done.ID == found.ID })
+			if l.name != own.name && found.Complete && (!isOver || wasLast || own.firstStep().Plan.ID != open[0].ID) {
+				ticked = append(ticked, found)
+			}
 		}
 	}
 	return ticked

@@ -84,3 +84,27 @@ func TestANewListChangesNoIDs(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIDSaidAgainTicksNoOtherList(t *testing.T) {
+	const two, one, none = "- [ ] T1 One\n- [ ] T2 Two\n", "- [x] T1 One\n- [ ] T2 Two\n", "- [x] T1 One\n- [x] T2 Two\n"
+	const other, archived = "- [ ] T1 Mix\n- [ ] T2 Dip\n", "specs/done/001-a/tasks.md"
+	begun := plantest.History{on(0, a, two), on(0, b, other), on(1, a, one)}
+	for name, c := range map[string]struct {
+		then       plantest.History
+		task, want string
+	}{
+		"the current list has ticked it": {nil, "T1", "[002-b/T1 001-a/T1]"},
+		"by its list":                    {nil, "002-b/T1", "[002-b/T1]"},
+		"it finished that list":          {plantest.History{on(2, a, none)}, "T2", "[002-b/T2 001-a/T2]"},
+		"and archived it":                {plantest.History{{Day: 2, Changes: plantest.Files{a: "", archived: none}}}, "T2", "[002-b/T2 001-a/T2]"},
+		"the next list begins":           {plantest.History{on(2, a, none)}, "T1", "[002-b/T1]"},
+		"the other list has moved since": {plantest.History{on(2, b, other+"- [ ] T3 Dry\n")}, "T1", "[002-b/T1]"},
+		"a list that came begun":         {plantest.History{on(2, "specs/003-c/tasks.md", one)}, "T1", "[002-b/T1]"},
+		"a list that came finished":      {plantest.History{on(2, b, other+"- [ ] T3 Dry\n"), on(3, "specs/003-c/tasks.md", none)}, "T1", "[002-b/T1]"},
+	} {
+		tree := plantest.Read(t, newFormat(&plan.Cache{}), slices.Concat(begun, c.then).Source())
+		if got := fmt.Sprint(plan.IDs(tree.Candidates(c.task))); got != c.want {
+			t.Errorf("%s: %s means %s, want %s", name, c.task, got, c.want)
+		}
+	}
+}

@@ -83,7 +83,7 @@ func TestWhatATaskMeans(t *testing.T) {
 		"STATE.md":           "- [ ] T1 Not a list",
 	}, "**/*.md")
 	for task, want := range map[string]string{
-		"t1": "[a/b/T1]", "T2": "[a/T2 a/b/T2]", "T3": "[a/b/T3]", "T9": "[]", "test": "[a/test-2]", "a/test": "[a/test]", "a/T1": "[a/T1]",
+		"t1": "[a/b/T1 a/T1]", "T2": "[a/T2 a/b/T2]", "T3": "[a/b/T3]", "T9": "[]", "test": "[a/test-2]", "a/test": "[a/test]", "a/T1": "[a/T1]",
 		"a/b/T1": "[a/b/T1]", "specs/a/tasks.md/T2": "[a/T2]", "a/T2 and more": "[a/T2]", "docs: translate": "[a/docs-translate]",
 		"2 Ship": "[a/2]", "2 typos fixed": "[]",
 	} {
