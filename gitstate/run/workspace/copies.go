@@ -51,7 +51,7 @@ func (w *Workspace) copyUpTo(budget int64, ig *Ignored, found Setup) ([]LeftOut,
 			leftOut = append(leftOut, LeftOut{c.name, err.Error()})
 			continue
 		}
-		budget -= c.written
+		budget -= c.written.Load()
 	}
 	if err := w.adoptOuterGoWork(); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,13 +11,22 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// largestScript bounds the files in which we look for paths.
-const largestScript = 1 << 20
+const (
+	// largestScript bounds the files in which we look for paths.
+	largestScript = 1 << 20
+	// mostHelpers bounds the subfolders that are copied at the same time as their parents.
+	mostHelpers = 3
+)
 
 // A copier copies one ignored file or folder, whole or not at all.
 type copier struct {
@@ -31,17 +41,19 @@ type copier struct {
 	// fits is whether the budget has room for size.
 	fits bool
 	// written counts the bytes that no reflink saved.
-	written int64
+	written atomic.Int64
+	// helpers counts the goroutines that are copying subfolders.
+	helpers *semaphore.Weighted
 }
 
 func newCopier(w *Workspace, ig *Ignored, name string) *copier {
-	c := &copier{w: w, ig: ig, name: name, source: ig.file(name), moves: []pathMove{w.move()}}
+	c := &copier{w: w, ig: ig, name: name, source: ig.file(name), moves: []pathMove{w.move()}, helpers: semaphore.NewWeighted(mostHelpers)}
 	// An install through a copied link would change, or empty, the user's own packages.
 	if isLink(c.source) && holdsPackages(c.source) {
-		real, err := filepath.EvalSymlinks(c.source)
-		if _, inside := w.move().below(real); err == nil && !inside {
-			c.source = real
-			c.moves = slices.Insert(c.moves, 0, pathMove{real, w.Path(name)})
+		behind, err := filepath.EvalSymlinks(c.source)
+		if _, inside := w.move().below(behind); err == nil && !inside {
+			c.source = behind
+			c.moves = slices.Insert(c.moves, 0, pathMove{behind, w.Path(name)})
 		}
 	}
 	if info, err := os.Lstat(c.source); err == nil {
@@ -68,7 +80,7 @@ func (c *copier) measure(name, source string, info fs.FileInfo) {
 }
 
 func readFolder(dir string) ([]fs.FileInfo, error) {
-	f, err := os.Open(dir)
+	f, err := openToCopy(dir, os.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}
@@ -185,16 +197,32 @@ func (c *copier) copyFolder(name, source, target string, info fs.FileInfo) error
 	if err := os.Mkdir(target, 0o700); err != nil {
 		return err
 	}
+	if err := c.copyChildren(name, source, target, children); err != nil {
+		return err
+	}
+	return keepModeAndTime(target, info)
+}
+
+func (c *copier) copyChildren(name, source, target string, children []fs.FileInfo) error {
+	var jobs errgroup.Group
 	for _, child := range children {
 		base := child.Name()
 		if isWithinAny(name+"/"+base, c.ig.skip) {
 			continue
 		}
-		if err := c.copyAny(name+"/"+base, filepath.Join(source, base), filepath.Join(target, base), child); err != nil {
-			return err
+		copyChild := func() error {
+			return c.copyAny(name+"/"+base, filepath.Join(source, base), filepath.Join(target, base), child)
+		}
+		if child.IsDir() && c.helpers.TryAcquire(1) {
+			jobs.Go(func() error {
+				defer c.helpers.Release(1)
+				return copyChild()
+			})
+		} else if err := copyChild(); err != nil {
+			return cmp.Or(jobs.Wait(), err)
 		}
 	}
-	return keepModeAndTime(target, info)
+	return jobs.Wait()
 }
 
 // unlessVanished lets the user delete files while they are being copied.
@@ -237,7 +265,7 @@ func (c *copier) copyFile(name, source, target string, info fs.FileInfo) error {
 			return errors.Join(os.WriteFile(target, []byte(moved), 0o600), os.Chmod(target, info.Mode().Perm()))
 		}
 	}
-	from, err := os.Open(source)
+	from, err := openToCopy(source, os.O_RDONLY)
 	if err != nil {
 		return unlessVanished(err)
 	}
@@ -274,10 +302,16 @@ func (c *copier) fill(to, from *os.File) error {
 		return errOverBudget
 	}
 	n, err := io.Copy(to, from)
-	c.written += n
+	c.written.Add(n)
 	return err
 }
 
 func createCopy(target string) (*os.File, error) {
-	return os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	return openToCopy(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL)
+}
+
+// openToCopy saves four system calls: Go sets and clears O_NONBLOCK on each file
+// that it opens without. Files and folders take no notice of it.
+func openToCopy(file string, flag int) (*os.File, error) {
+	return os.OpenFile(file, flag|syscall.O_NONBLOCK, 0o600)
 }
