@@ -83,7 +83,8 @@ func (r *Repo) Init() (created []string, err error) {
 }
 
 // AddTaskLists names more task lists in the settings, by patterns from the
-// directory that the Repo was opened in. It reports whether the file changed.
+// directory that the Repo was opened in. With none it names those of a tool that was
+// set up in that directory. It reports whether the file changed.
 func (r *Repo) AddTaskLists(patterns []string) (changed bool, err error) {
 	fromTop := make([]string, len(patterns))
 	for i, pattern := range patterns {
@@ -92,8 +93,18 @@ func (r *Repo) AddTaskLists(patterns []string) (changed bool, err error) {
 			fromTop[i] = path.Join(r.git.Prefix, fromTop[i])
 		}
 	}
+	var here plan.Globs
+	if len(patterns) == 0 {
+		head, err := r.commitAt("")
+		if err != nil {
+			return false, err
+		}
+		if here, err = r.listsHere(head); err != nil {
+			return false, err
+		}
+	}
 	settings := r.projects.Settings
-	text, err := settings.WithTasks(fromTop)
+	text, err := settings.WithTasks(slices.Concat(fromTop, here))
 	if err != nil {
 		return false, err
 	}

@@ -8,6 +8,7 @@ package gitstate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/fold"
@@ -114,6 +115,14 @@ func (r *Repo) state(revision string) (*state.State, error) {
 			return nil, err
 		}
 		request.Whole = true
+	}
+	if revision == "" && !r.projects.Disk.Has(p.State()) {
+		// Before init, show what it would find.
+		here, err := r.listsHere(commit)
+		if err != nil {
+			return nil, err
+		}
+		request.Settings.Tasks = slices.Concat(request.Settings.Tasks, here)
 	}
 	s, err := r.reader.State(request)
 	dir, lookupErr := r.git.Lookup(commit.Tree, string(p))

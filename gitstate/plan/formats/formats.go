@@ -2,6 +2,8 @@
 package formats
 
 import (
+	"io/fs"
+
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/plan/box"
 	"github.com/gsd-state/gsd-state/gitstate/plan/gsd"
@@ -14,6 +16,11 @@ import (
 // All returns the formats, which remember what they read in a cache.
 func All(cache *plan.Cache) plan.Formats {
 	return plan.Formats{gsd.New(cache), lists.NewWithTrackers(cache, trackers.All(cache), tasks.Kind, stories.Kind)}
+}
+
+// PatternsIn is lists.PatternsIn for all the tools.
+func PatternsIn(root fs.FS, dir string) (plan.Globs, error) {
+	return lists.PatternsIn(root, dir, trackers.All(nil), tasks.Kind, stories.Kind)
 }
 
 // Roadmap is the file of a planning directory that lays out its phases.

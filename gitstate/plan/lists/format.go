@@ -41,8 +41,8 @@ func (f *format) kindOf(file string) *Kind {
 
 // toolOf returns the tool whose list is at a path, and the path below its
 // folder. For another list the tool is nil.
-func (f *format) toolOf(file string) (*Tool, string) {
-	for _, tool := range f.kindOf(file).Tools {
+func (p *project) toolOf(file string) (*Tool, string) {
+	for _, tool := range slices.Concat(p.places.toolsBelow, p.kindOf(file).Tools) {
 		for _, folder := range tool.Folders {
 			if len(file) > len(folder) && strings.EqualFold(file[:len(folder)+1], folder+"/") && strings.Contains(file[len(folder)+1:], "/") {
 				return tool, file[len(folder)+1:]
@@ -56,8 +56,8 @@ func (f *format) toolOf(file string) (*Tool, string) {
 }
 
 // toolInUse returns the first tool that has its home in the repository, or nil.
-func (f *format) toolInUse(root fs.FS) (*Tool, error) {
-	for _, tool := range f.tools {
+func (p *project) toolInUse(root fs.FS) (*Tool, error) {
+	for _, tool := range p.tools {
 		if found, err := exists(root, tool.Home); found || err != nil {
 			return tool, err
 		}
@@ -100,7 +100,7 @@ func (f *format) Watched(named plan.Globs) plan.Globs {
 	for _, tracker := range f.trackers {
 		watched = slices.Concat(watched, tracker.Files, tracker.Watched, tracker.Strays)
 	}
-	for _, tool := range f.tools {
+	for _, tool := range slices.Concat(f.tools, f.toolsBelow(named)) {
 		watched = slices.Concat(watched, tool.below(tool.Specs...), tool.Reads)
 		for _, note := range tool.Notes {
 			watched = append(watched, tool.below("**/"+note)...)
@@ -120,6 +120,8 @@ type project struct {
 	*format
 	source plan.Source
 	places places
+	// tools are the format's, and those of the places.
+	tools []*Tool
 	// files are those that may be live lists, and namesakes has their paths by plain
 	// name, in lower case.
 	files     []plan.File
@@ -148,6 +150,7 @@ func (f *format) open(source plan.Source) (p *project, err error) {
 	if p.places, err = f.placesOf(source); err != nil {
 		return nil, err
 	}
+	p.tools = slices.Concat(f.tools, p.places.toolsBelow)
 	if p.files, err = p.places.findLive(source.Root, f.cache); err != nil {
 		return nil, err
 	}

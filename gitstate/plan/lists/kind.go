@@ -35,6 +35,8 @@ type Kind struct {
 // A Tool is a program whose lists are found unasked. In its commands {name} stands
 // for the list's folder, and {id} for the box.
 type Tool struct {
+	// Dir is set for one that was set up below the top of the repository.
+	Dir string
 	// Home shows that it is in use before it has a list.
 	Home string
 	// Folders hold a folder for each list, and File is a pattern for the lists in

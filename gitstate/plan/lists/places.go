@@ -21,6 +21,8 @@ type places struct {
 	named plan.Globs
 	// archiveDirs hold nothing that is live.
 	archiveDirs plan.Globs
+	// toolsBelow were set up in a subfolder whose lists the settings name.
+	toolsBelow []*Tool
 }
 
 func (f *format) usualPlaces(named plan.Globs) places {
@@ -31,12 +33,24 @@ func (f *format) usualPlaces(named plan.Globs) places {
 		p.add(tool.globs())
 		p.archive = append(p.archive, tool.Archive...)
 	}
+	for _, tool := range f.toolsBelow(named) {
+		p.archive = append(p.archive, tool.Archive...)
+	}
 	p.certain = slices.Clone(p.live)
 	return p
 }
 
 func (f *format) placesOf(source plan.Source) (places, error) {
 	p := f.usualPlaces(source.Named)
+	for _, tool := range f.toolsBelow(source.Named) {
+		hasHome, err := exists(source.Root, tool.Home)
+		if err != nil {
+			return places{}, err
+		}
+		if hasHome {
+			p.toolsBelow = append(p.toolsBelow, tool)
+		}
+	}
 	for _, tool := range f.tools {
 		if tool.MoreFiles == nil {
 			continue

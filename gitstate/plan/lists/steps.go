@@ -135,9 +135,13 @@ func (p *project) commandsOf(tool *Tool) Commands {
 
 // command fills in one of a tool's commands.
 func (l *list) command(pattern string, id plan.ID) string {
-	_, below := l.project.toolOf(l.file.Path)
+	tool, below := l.project.toolOf(l.file.Path)
 	folder, _, _ := strings.Cut(below, "/")
-	return strings.NewReplacer("{name}", shell.Word(asWord(folder)), "{id}", shell.Word(id.Short()), "{dir}", shell.Word(asWord(path.Dir(l.file.Path)))).Replace(pattern)
+	dir := path.Dir(l.file.Path)
+	if tool != nil {
+		dir = strings.TrimPrefix(dir, tool.Dir+"/")
+	}
+	return strings.NewReplacer("{name}", shell.Word(asWord(folder)), "{id}", shell.Word(id.Short()), "{dir}", shell.Word(asWord(dir))).Replace(pattern)
 }
 
 // word gives the step at a box its Command, Description and files.

@@ -1,0 +1,33 @@
+package gitstate
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan/formats"
+)
+
+// listsHere returns patterns for the lists of a tool that was set up in the user's
+// directory, or in one between that and the top, and that the project lacks. A
+// commit cannot depend on where it was made, so init writes them into the settings.
+func (r *Repo) listsHere(head *git.Commit) (patterns plan.Globs, err error) {
+	for dir := r.git.Prefix; dir != "." && len(patterns) == 0; dir = path.Dir(dir) {
+		if patterns, err = formats.PatternsIn(r.projects.Disk.FS("."), dir); err != nil {
+			return nil, fmt.Errorf("cannot look for task lists in %s: %w", dir, err)
+		}
+	}
+	if len(patterns) == 0 {
+		return nil, nil
+	}
+	s, err := r.stateOnDisk(r.projects.Default(), head)
+	if err != nil {
+		return nil, err
+	}
+	if !s.Plans.OfLists() && s.Plans.Starter == nil {
+		return nil, nil // named lists would stand over the roadmap
+	}
+	return slices.DeleteFunc(patterns, func(pattern string) bool { return slices.Contains(s.Plans.Lists, pattern) }), nil
+}
