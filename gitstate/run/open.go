@@ -51,7 +51,7 @@ func (r *run) open(ctx context.Context, a *attempt) error {
 	if a.workspace == nil {
 		err = r.createWorkspace(ctx, a, workspace.Spec{Branch: rec.workBranch(), Commit: start, Others: others})
 	} else {
-		err = r.moveWorkspace(a, start, others)
+		err = r.moveWorkspace(a, start, earlier.tip(), others)
 	}
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func (r *run) earlierWork(a *attempt, tip git.ID) (work, error) {
 		return work{}, err
 	}
 	if rec.Workspace != "" {
-		w, usable := r.origin.Open(rec.Workspace)
+		w, usable := r.reopen(rec)
 		if usable && rec.Ready && published == rec.Published {
 			w.Unlock()
 			a.workspace, a.isReopened = w, true
@@ -78,6 +78,23 @@ func (r *run) earlierWork(a *attempt, tip git.ID) (work, error) {
 	}
 	rec.Published, rec.Squash = published, true // nothing says that it was never refused
 	return r.workOnBranch(rec, tip, a.carried)
+}
+
+// reopen returns a step's workspace. It is of no use once git has pruned the
+// untracked plans that it was given, since nothing then tells who has changed what.
+func (r *run) reopen(rec *stepRecord) (w *workspace.Workspace, usable bool) {
+	w, usable = r.origin.Open(rec.Workspace)
+	trees := []git.ID{rec.Plans}
+	if rec.Attempt != nil {
+		trees = append(trees, rec.Attempt.Plans)
+	}
+	for _, tree := range trees {
+		if usable && tree != "" {
+			_, err := r.git.Run("cat-file", "-e", string(tree))
+			usable = err == nil
+		}
+	}
+	return w, usable
 }
 
 // startAfresh sets aside earlier work that conflicts with the user's branch.
@@ -131,9 +148,9 @@ func (r *run) createWorkspace(ctx context.Context, a *attempt, spec workspace.Sp
 
 // moveWorkspace leaves a workspace where it is if its uncommitted changes are in
 // the way. The gate merges its work in any case.
-func (r *run) moveWorkspace(a *attempt, start git.ID, others map[string]git.ID) error {
+func (r *run) moveWorkspace(a *attempt, start, superseded git.ID, others map[string]git.ID) error {
 	rec, w := a.record, a.workspace
-	if _, err := w.MoveTo(rec.workBranch(), start, others); err != nil {
+	if _, err := w.MoveTo(rec.workBranch(), start, superseded, others); err != nil {
 		return fmt.Errorf("cannot update %s: %w", w.Git.Top, err)
 	}
 	if r.untracked == nil {
@@ -145,7 +162,11 @@ func (r *run) moveWorkspace(a *attempt, start git.ID, others map[string]git.ID) 
 		if err := errors.Join(usersErr, agentsErr); err != nil {
 			return false, err
 		}
-		merged, err := r.mergePlans(repo, rec.Plans, users, agents)
+		restored, err := r.restoreCleaned(repo, rec.Plans, agents)
+		if err != nil {
+			return false, err
+		}
+		merged, err := r.mergePlans(repo, rec.Plans, users, restored)
 		if isConflict(err) {
 			return false, nil // the gate tells the user
 		} else if err != nil {

@@ -32,7 +32,7 @@ func (r *run) removeWorkspace(rec *stepRecord, safe git.ID) (dir string, names [
 		return "", nil
 	}
 	w, _ := r.origin.Open(rec.Workspace)
-	dir = filepath.Join(r.journal.Dir, fmt.Sprintf("%s.%d.kept", slug(rec.Task), r.ids.Add(1)))
+	dir = filepath.Join(r.journal.Dir, fmt.Sprintf("%s.%d%s", slug(rec.Task), r.ids.Add(1), runlog.KeptSuffix))
 	var err error
 	if rec.Ready && isDir(rec.Workspace) {
 		names, err = r.keepLeftovers(rec, w, safe, dir)
@@ -55,7 +55,7 @@ func (r *run) keepLeftovers(rec *stepRecord, w *workspace.Workspace, safe git.ID
 	if err != nil {
 		return nil, err
 	}
-	commits := append(slices.Clone(rec.Bases), safe, rec.Published)
+	commits := append(slices.Clone(rec.Bases), safe)
 	for _, tip := range earlier {
 		commits = append(commits, tip)
 	}
@@ -104,7 +104,7 @@ func (r *run) retireIfUnused(rec *stepRecord) error {
 	if rec.Workspace == "" || rec.Attempt != nil {
 		return nil
 	}
-	if w, usable := r.origin.Open(rec.Workspace); usable && rec.Ready {
+	if w, usable := r.reopen(rec); usable && rec.Ready {
 		used, err := r.isUsed(rec, w)
 		if used || err != nil {
 			return err

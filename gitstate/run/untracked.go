@@ -113,6 +113,21 @@ func (r *run) mergePlans(repo *git.Repo, given, users, agents git.ID) (git.ID, e
 	return r.git.MergeTree(ours, theirs)
 }
 
+// restoreCleaned returns an agent's plans with those that it was given put back,
+// if STATE.md is gone too. That is the work of "git clean -x", and no agent could undo it.
+func (s site) restoreCleaned(repo *git.Repo, given, agents git.ID) (git.ID, error) {
+	if state, _ := repo.Lookup(agents, s.project.State()); state.ID != "" {
+		return agents, nil
+	}
+	left, err := repo.Files(agents)
+	if err != nil {
+		return "", err
+	}
+	draft := repo.Draft()
+	tree, err := draft.Tree(given, left)
+	return tree, errors.Join(err, draft.Store())
+}
+
 // A planUpdate leads from one tree of untracked plans to another.
 type planUpdate struct{ From, To git.ID }
 

@@ -13,6 +13,8 @@ const (
 	eventsFile = "events.jsonl"
 	// keptRuns bounds the disk that logs take.
 	keptRuns = 10
+	// KeptSuffix ends the name of a folder among a run's logs that has the only copy of some work.
+	KeptSuffix = ".kept"
 )
 
 // A Store is the directory that holds the runs of one working tree.
@@ -29,7 +31,7 @@ type Journal struct {
 func (s Store) Begin(now time.Time) (*Journal, error) {
 	earlier := s.dirs()
 	for _, dir := range earlier[:max(len(earlier)-(keptRuns-1), 0)] {
-		_ = os.RemoveAll(dir) // the next run tries again
+		deleteLogs(dir)
 	}
 	dir := filepath.Join(string(s), now.UTC().Format("20060102-150405.000"))
 	if err := os.MkdirAll(dir, 0o777); err != nil {
@@ -37,6 +39,17 @@ func (s Store) Begin(now time.Time) (*Journal, error) {
 	}
 	file, err := os.OpenFile(filepath.Join(dir, eventsFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	return &Journal{dir, file}, err
+}
+
+// deleteLogs leaves the work that a run has kept. After an error the next run tries again.
+func deleteLogs(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) != KeptSuffix {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+		}
+	}
+	_ = os.Remove(dir)
 }
 
 // Write adds an event. The work goes on if that fails.

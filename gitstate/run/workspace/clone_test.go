@@ -159,14 +159,14 @@ func TestEachKindOfCloneLendsAndTakesBack(t *testing.T) {
 			w, agent := user.lendFrom(o)
 			agent.expect("git status --short; git branch --show-current; cat a", "work\none")
 			agent.sh(c.holds)
-			kept, err := w.Keep(user.at("../kept").top, nil)
+			kept, err := w.Keep(user.at("../kept").top, []git.ID{user.head()})
 			expectNames(t, kept, err)
 
 			agent.sh("echo two >a; save work")
 			must(t, w.Export(agent.head()))
 			user.expect("git for-each-ref", refs)
 			user.sh("git merge -q --ff-only " + string(agent.head()) + "; echo two >b; save mine")
-			if moved, err := w.MoveTo("work", user.head(), nil); !moved {
+			if moved, err := w.MoveTo("work", user.head(), "", nil); !moved {
 				t.Fatal("not moved:", err)
 			}
 			agent.expect("git status --short; cat b", "two")
@@ -274,7 +274,7 @@ func TestNoHookRunsForUs(t *testing.T) {
 		done`)
 	w, _ := user.lend()
 	first := git.ID(user.sh("git rev-parse HEAD~"))
-	if moved, err := w.MoveTo("work", first, map[string]git.ID{"main": first}); !moved {
+	if moved, err := w.MoveTo("work", first, "", map[string]git.ID{"main": first}); !moved {
 		t.Error("not moved:", err)
 	}
 	_, err := w.Git.Run("checkout", "main")
@@ -296,7 +296,7 @@ func TestCommonCaseStartsFewProcesses(t *testing.T) {
 		t.Errorf("Create started %d", started)
 	}
 	started = 0
-	kept, err := w.Keep(user.at("../kept").top, nil)
+	kept, err := w.Keep(user.at("../kept").top, []git.ID{user.head()})
 	expectNames(t, kept, err)
 	if started != 2 {
 		t.Errorf("Keep started %d", started)
@@ -322,7 +322,7 @@ func TestMoveTo(t *testing.T) {
 			want := agent.head()
 			user.sh("echo two >a; echo two >c; save second; git push -q; git update-ref -d refs/remotes/origin/x; git update-ref refs/remotes/origin/x/y HEAD")
 			w.Unlock()
-			moved, err := w.MoveTo("work", user.head(), map[string]git.ID{"main": user.head()})
+			moved, err := w.MoveTo("work", user.head(), "", map[string]git.ID{"main": user.head()})
 			must(t, err)
 			if c.moves {
 				want = user.head()
@@ -344,9 +344,9 @@ func TestMoveToLosesNoCommit(t *testing.T) {
 		agent.sh("git switch -q " + on + "; echo " + on + " >b; save x")
 		want = append(want, "commit "+agent.head().Short())
 	}
-	_, err := w.MoveTo("work", user.head(), map[string]git.ID{"main": user.head()})
+	_, err := w.MoveTo("work", user.head(), "", map[string]git.ID{"main": user.head()})
 	must(t, err)
-	kept, err := w.Keep(user.at("../kept").top, nil)
+	kept, err := w.Keep(user.at("../kept").top, []git.ID{user.head()})
 	expectNames(t, kept, err, want...)
 }
 
@@ -369,7 +369,7 @@ func TestSubmodulesAreBorrowed(t *testing.T) {
 	w, agent := user.lend()
 	user.staysAsItIs()
 	agent.expect("git status --short; git submodule -q update deps/lib; cat deps/lib/f deps/lib/inner/f; ls -A unused", "lib\ninner")
-	kept, err := w.Keep(user.at("../kept").top, nil)
+	kept, err := w.Keep(user.at("../kept").top, []git.ID{user.head()})
 	expectNames(t, kept, err)
 
 	lib := agent.at("deps/lib")
@@ -379,7 +379,7 @@ func TestSubmodulesAreBorrowed(t *testing.T) {
 	if !w.CanFollow("deps/lib", agent.head(), old) || w.CanFollow("deps/lib", agent.head(), lib.head()) {
 		t.Error("only the commit that the user has can be followed")
 	}
-	kept, err = w.Keep(user.at("../kept").top, nil)
+	kept, err = w.Keep(user.at("../kept").top, []git.ID{user.head()})
 	expectNames(t, kept, err, "branch fix in deps/lib/", "deps/lib/inner/new", "unused")
 	user.expect("cat ../kept/submodules/deps/lib/inner/files/new ../kept/files/unused/stray", "loose\nx")
 }
@@ -392,7 +392,7 @@ func TestSubmodulesFollowTheBranch(t *testing.T) {
 	user.sh(`(cd ../lib; echo two >f; save two); git clone -q . ../mate; cd ../mate; git remote set-url origin "$PWD"
 		git update-index --cacheinfo "160000,$(git -C ../lib rev-parse HEAD),deps/lib"; git submodule -q add ../later; git commit -qm update
 		cd '../my project'; git pull -q --no-recurse-submodules ../mate main`)
-	_, err := w.MoveTo("work", user.head(), nil)
+	_, err := w.MoveTo("work", user.head(), "", nil)
 	must(t, err)
 	const holds = "git status --short; cat deps/lib/f later/f; fails git -C later push origin HEAD:refs/heads/x"
 	agent.expect(holds, "two\nlater")
@@ -405,7 +405,7 @@ func TestSubmodulesFollowTheBranch(t *testing.T) {
 	w, agent = user.lendFrom(o)
 	agent.expect(holds, "two\nlater")
 	agent.sh("cd deps/lib; echo mine >g; save mine")
-	_, err = w.MoveTo("work", git.ID(user.sh("git rev-parse HEAD~")), nil)
+	_, err = w.MoveTo("work", git.ID(user.sh("git rev-parse HEAD~")), "", nil)
 	must(t, err)
 	agent.expect("cat deps/lib/g", "mine")
 }
@@ -443,7 +443,7 @@ func TestBrokenWorkspaceIsKeptAndRemoved(t *testing.T) {
 				t.Error("it is usable")
 			}
 			w.Unlock()
-			_, err := w.Keep(user.at("../kept").top, nil)
+			_, err := w.Keep(user.at("../kept").top, []git.ID{user.head()})
 			must(t, err)
 			must(t, w.Remove())
 			must(t, w.Remove())
@@ -496,7 +496,7 @@ func TestInterruptedCreateIsTakenUp(t *testing.T) {
 	if usable {
 		t.Error("half a workspace is usable")
 	}
-	kept, err := w.Keep(user.at("../kept").top, nil)
+	kept, err := w.Keep(user.at("../kept").top, []git.ID{user.head()})
 	expectNames(t, kept, err)
 	_, agent := user.lend()
 	agent.expect("cat a", "one")

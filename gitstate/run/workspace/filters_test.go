@@ -2,7 +2,11 @@
 
 package workspace_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+)
 
 func TestGitLFSWorksWithNoServer(t *testing.T) {
 	for name, setting := range map[string]string{"usual store": "", "own store": "git config --global lfs.storage ~/store;"} {
@@ -15,7 +19,7 @@ func TestGitLFSWorksWithNoServer(t *testing.T) {
 			must(t, w.Export(tip))
 
 			agent.sh("git switch -qc side; echo aside >big.bin; save aside; git switch -q work")
-			kept, err := w.Keep(user.at("../kept").top, nil)
+			kept, err := w.Keep(user.at("../kept").top, []git.ID{user.head()})
 			expectNames(t, kept, err, "branch side", "branch work")
 			user.expect("cat ../kept/lfs/objects/*/*/*", "aside")
 

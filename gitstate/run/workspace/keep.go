@@ -16,7 +16,8 @@ import (
 )
 
 // Keep saves in dir what the workspace alone holds and git does not ignore, and
-// returns short names for it. Commits that safe or a remote leads to are not saved.
+// returns short names for it. Commits that safe, a remote or the user's tags lead to
+// are not saved.
 //
 //	files/           changed and untracked files, and repositories inside the workspace
 //	staged/          versions that only the index has
@@ -198,8 +199,14 @@ func (k *keeper) keepCommits(c clone, prefix string, safe []git.ID) error {
 	if err := c.nameStashes(); err != nil {
 		return err
 	}
+	given := c.given()
+	if prefix == "" {
+		// The commit that it started from may be earlier work, which only safe can vouch for.
+		start := given["HEAD"]
+		maps.DeleteFunc(given, func(name string, id git.ID) bool { return id == start && !strings.HasPrefix(name, tagRefs) })
+	}
 	var lines strings.Builder
-	for _, id := range slices.AppendSeq(slices.Clone(safe), maps.Values(c.given())) {
+	for _, id := range slices.AppendSeq(slices.Clone(safe), maps.Values(given)) {
 		lines.WriteString("^" + string(id) + "\n")
 	}
 	known := lines.String()

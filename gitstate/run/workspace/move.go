@@ -3,7 +3,6 @@ package workspace
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,16 +18,17 @@ const replacedRefs = "refs/gsd-state/replaced/"
 // MoveTo takes HEAD to branch at commit, and keeps uncommitted changes. It moves
 // nothing if they are in the way, or if a merge or a rebase is stopped. In either
 // case it sets the other branches, but for one that stays checked out, and the
-// remote-tracking refs. Commits that were not exported stay for Keep to find.
-func (w *Workspace) MoveTo(branch string, commit git.ID, others map[string]git.ID) (moved bool, err error) {
-	moved, err = w.origin.lender.move(w.clone(), Spec{Branch: branch, Commit: commit, Others: others})
+// remote-tracking refs. Commit takes the place of the superseded one, if there is
+// one. Any other commits that lose their branch stay for Keep to find.
+func (w *Workspace) MoveTo(branch string, commit, superseded git.ID, others map[string]git.ID) (moved bool, err error) {
+	moved, err = w.origin.lender.move(w.clone(), Spec{Branch: branch, Commit: commit, Others: others}, superseded)
 	if err != nil {
 		return moved, fmt.Errorf("cannot move the workspace %s: %w", w.Git.Top, err)
 	}
 	return moved, nil
 }
 
-func (l *lender) move(c clone, to Spec) (moved bool, err error) {
+func (l *lender) move(c clone, to Spec, superseded git.ID) (moved bool, err error) {
 	if err := l.shareShallowEdge(c); err != nil {
 		return false, err
 	}
@@ -37,13 +37,17 @@ func (l *lender) move(c clone, to Spec) (moved bool, err error) {
 		return false, err
 	}
 	tips := []git.ID{current[branchRefs+to.Branch]}
+	given := c.given()
 	for name := range to.Others {
-		tips = append(tips, current[branchRefs+name])
+		if ref := branchRefs + name; current[ref] != given[ref] {
+			tips = append(tips, current[ref])
+		}
 	}
 	if head := c.head(); !strings.HasPrefix(head, "refs/") {
 		tips = append(tips, git.ID(head))
 	}
-	if err := l.holdUnexported(c, tips); err != nil {
+	tips = slices.DeleteFunc(tips, func(tip git.ID) bool { return tip == "" || tip == superseded || tip == to.Commit })
+	if err := c.hold(tips, superseded); err != nil {
 		return false, err
 	}
 	if moved, err = c.switchTo(to.Branch, to.Commit); err != nil {
@@ -63,11 +67,10 @@ func (c clone) head() string {
 	return strings.TrimPrefix(smallText(filepath.Join(c.dir, "HEAD")), "ref: ")
 }
 
-// holdUnexported gives a ref of its own to each commit that the user's clone lacks.
-func (l *lender) holdUnexported(c clone, tips []git.ID) error {
-	given := slices.Collect(maps.Values(c.given()))
+// hold gives a ref of its own to each of some commits, unless the superseded one leads to it.
+func (c clone) hold(tips []git.ID, superseded git.ID) error {
 	for _, tip := range tips {
-		if tip == "" || slices.Contains(given, tip) || l.repository().has(tip) {
+		if _, err := c.Run("merge-base", "--is-ancestor", string(tip), string(superseded)); err == nil {
 			continue
 		}
 		if _, err := c.Run("update-ref", replacedRefs+string(tip), string(tip)); err != nil {
