@@ -192,7 +192,9 @@ func (r *run) finish(ctx context.Context, a *attempt) (result, error) {
 		return r.succeed(ctx, a, v)
 	}
 	// A branch would publish what the gate has refused as private.
-	if !c.leaks.any() && !c.isLost {
+	isPrivate := c.leaks.any() || slices.ContainsFunc(a.carried, func(step carried) bool { return step.work.isPrivate })
+	c.work.isPrivate = isPrivate
+	if !isPrivate && !c.isLost {
 		if err := r.publish(a.record, c.publishable()); err != nil {
 			return result{}, err
 		}

@@ -27,7 +27,13 @@ func (r *run) leaksIn(w work, from *workspace.Workspace) (leaks, error) {
 		return leaks{}, nil
 	}
 	lines := seq.Map(w.ids(), func(id git.ID) string { return string(id) + "\n" })
-	return r.leaksOf(strings.Join(lines, ""), w.bases, from)
+	found, err := r.leaksOf(strings.Join(lines, ""), w.bases, from)
+	for _, commit := range w.commits {
+		if name, isSecret := r.secrets.Find([]byte(commit.Message)); isSecret && !r.isCommitted(name, w.bases) {
+			found.secrets = append(found.secrets, name)
+		}
+	}
+	return found, err
 }
 
 // leaksBetween is leaksIn for the change from one tree to another.

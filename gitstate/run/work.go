@@ -16,6 +16,8 @@ type work struct {
 	commits []*git.Commit
 	// bases are the other commits that they are built on.
 	bases []git.ID
+	// isPrivate is set once the gate has found a leak in them, or in carried work below them.
+	isPrivate bool
 }
 
 func (w work) isEmpty() bool { return len(w.commits) == 0 }
@@ -117,7 +119,7 @@ func (r *run) rebase(repo *git.Repo, w work, onto git.ID) (git.ID, error) {
 	for i, commit := range commits {
 		tree := final
 		if i < len(commits)-1 {
-			tree, err = r.treeOn(repo, work{[]*git.Commit{commit}, w.bases}, onto)
+			tree, err = r.treeOn(repo, work{commits: []*git.Commit{commit}, bases: w.bases}, onto)
 		}
 		if isConflict(err) {
 			err = nil
