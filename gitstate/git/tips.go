@@ -29,7 +29,17 @@ func (r *Repo) Worktrees() ([]Worktree, error) {
 }
 
 // UnmergedBranches returns the tips of the local and remote-tracking branches
-// that are not merged into a commit.
+// that are not merged into a commit. Those of runs do not count: nobody will merge them.
 func (r *Repo) UnmergedBranches(into ID) ([]ID, error) {
-	return r.listIDs("for-each-ref", "--format=%(objectname)", "--no-merged="+string(into), "refs/heads", "refs/remotes")
+	out, err := r.Run("for-each-ref", "--format=%(objectname) %(refname)", "--no-merged="+string(into), "refs/heads", "refs/remotes")
+	if err != nil {
+		return nil, err
+	}
+	var tips []ID
+	for line := range strings.Lines(out) {
+		if tip, ref, _ := strings.Cut(line, " "); !strings.Contains(ref, "/"+RunBranchPrefix) {
+			tips = append(tips, ID(tip))
+		}
+	}
+	return tips, nil
 }

@@ -2,6 +2,9 @@ package git
 
 import "path/filepath"
 
+// RunBranchPrefix starts the name of each branch that a run makes.
+const RunBranchPrefix = "gsd-run/"
+
 // WorkspaceMarker is the file in the git directory of a run's workspace that
 // names the user's checkout.
 const WorkspaceMarker = "gsd-state-workspace"

@@ -13,7 +13,7 @@ import (
 )
 
 // BranchPrefix starts the name of each branch that a run makes.
-const BranchPrefix = "gsd-run/"
+const BranchPrefix = git.RunBranchPrefix
 
 // A step has these branches, below a prefix of its own.
 const (
