@@ -38,8 +38,14 @@ func sortEvents(events []Event, rows int) {
 	for i := range events {
 		e := &events[i]
 		e.turn = moment{time: cmp.Or(e.turn.time, e.Time), number: e.number}
-		if 0 < i && i < rows && e.number == 0 && e.Time.Equal(events[i-1].turn.time) {
-			e.turn = events[i-1].turn
+		if i == 0 || i >= rows || e.number != 0 {
+			continue
+		}
+		before := events[i-1]
+		// A success can have an older author date than the attempts that it carries.
+		endsAttempts := e.Outcome == success && e.key == before.key && e.Time.Before(before.turn.time)
+		if endsAttempts || e.Time.Equal(before.turn.time) {
+			e.turn = before.turn
 		}
 	}
 	slices.SortStableFunc(events, func(a, b Event) int { return cmp.Or(a.turn.time.Compare(b.turn.time), a.turn.number-b.turn.number) })
