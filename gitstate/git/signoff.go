@@ -25,7 +25,8 @@ func (r *Repo) SignOff(tip ID) (Trailer, bool) {
 	}
 	user := parseIdentity(line)
 	own := slices.DeleteFunc(recent, func(c *Commit) bool {
-		return len(c.Parents) > 1 || !strings.EqualFold(parseIdentity(c.header("author")).email, user.email)
+		is := func(role string) bool { return strings.EqualFold(parseIdentity(c.header(role)).email, user.email) }
+		return len(c.Parents) > 1 || !is("author") && !is("committer")
 	})
 	address := "<" + user.email + ">"
 	if !always && !slices.ContainsFunc(own[:min(len(own), habitCommits)], func(c *Commit) bool { return c.isSignedOffBy(address) }) {
