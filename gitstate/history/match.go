@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
@@ -15,9 +16,15 @@ type likeness struct {
 	task    string
 }
 
-func (r Row) identity() likeness { return likeness{0, r.Time.Unix(), r.Outcome, r.Task} }
+// words returns the task without what formatters change: they add backslashes,
+// and swap the marks of emphasis.
+func (r Row) words() string {
+	return strings.ReplaceAll(strings.ReplaceAll(r.Task, `\`, ""), "*", "_")
+}
 
-func (r Row) numbered() likeness { return likeness{r.N, r.Time.Unix(), r.Outcome, r.Task} }
+func (r Row) identity() likeness { return likeness{0, r.Time.Unix(), r.Outcome, r.words()} }
+
+func (r Row) numbered() likeness { return likeness{r.N, r.Time.Unix(), r.Outcome, r.words()} }
 
 // attempt leaves out the task's title, which a rebase can change.
 func (r Row) attempt() likeness {
@@ -28,7 +35,7 @@ func (r Row) attempt() likeness {
 func (r Row) result() likeness { return likeness{0, 0, r.Outcome, plan.TaskKey(r.TaskID())} }
 
 // wording leaves out only the time.
-func (r Row) wording() likeness { return likeness{0, 0, r.Outcome, r.Task} }
+func (r Row) wording() likeness { return likeness{0, 0, r.Outcome, r.words()} }
 
 // moment leaves out the task, which a new subject can change.
 func (r Row) moment() likeness { return likeness{0, r.Time.Unix(), r.Outcome, ""} }
