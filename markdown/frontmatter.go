@@ -135,7 +135,8 @@ func closingQuote(raw string) int {
 // one was or if YAML would otherwise misread it.
 func (k Key) With(value string) string {
 	switch {
-	case k.quote == "'":
+	// As formatters do, it takes the quotes that spare an escape.
+	case k.quote == "'" && !strings.Contains(value, "'"), strings.Count(value, `"`) > strings.Count(value, "'"):
 		value = "'" + strings.ReplaceAll(value, "'", "''") + "'"
 	case k.quote != "", value == "", strings.ContainsAny(value, ":#\"'\\"), strings.ContainsAny(value[:1], "-?,[]{}&*!|>%@`"):
 		value = strconv.Quote(value)

@@ -180,7 +180,7 @@ func withoutEmptySections(text []byte) []byte {
 func isScaffolding(line string) bool {
 	heading, isHeading := strings.CutPrefix(line, "## ")
 	isOurs := strings.HasPrefix(heading, overflowHeading) || strings.HasPrefix(heading, "Phase ") && strings.Contains(heading, boundaryHeading)
-	return isHeading && isOurs || strings.TrimSpace(line) == "" || IsHeader(line)
+	return isHeading && isOurs || strings.TrimSpace(line) == "" || IsHeader(line) || markdown.IsIgnoreComment(line)
 }
 
 // appendSections returns an archive's text with rows, which are oldest first,
@@ -198,7 +198,9 @@ func appendSections(text []byte, rows []Row) []byte {
 		if end < 0 {
 			end = len(rows)
 		}
-		lines = append(append(lines, "", "## "+rows[0].section, ""), Table(newestFirst(rows[:end]))...)
+		lines = append(lines, "", "## "+rows[0].section, "", markdown.IgnoreStart)
+		lines = append(lines, Table(newestFirst(rows[:end]))...)
+		lines = append(lines, "", markdown.IgnoreEnd)
 		rows = rows[end:]
 	}
 	return markdown.Append(text, lines...)

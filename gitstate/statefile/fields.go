@@ -110,5 +110,6 @@ type Activity struct{ Status, Last string }
 
 // Activity returns those fields' values.
 func (f *File) Activity() Activity {
-	return Activity{f.fields[statusField].Value, f.fields[activityField].Value}
+	fields := f.unjoined().fields
+	return Activity{fields[statusField].Value, fields[activityField].Value}
 }

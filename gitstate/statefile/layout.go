@@ -12,7 +12,9 @@ import (
 // lacks, still empty. Each step needs the lines of the one before.
 func (f *File) laidOut(withPosition bool) *File {
 	steps := []func(*File, *markdown.Edit){(*File).addPosition, (*File).addFields, (*File).addNext, (*File).addHistory}
-	if !withPosition {
+	if withPosition {
+		f = f.unjoined()
+	} else {
 		steps = steps[2:]
 	}
 	for _, step := range steps {
@@ -219,7 +221,7 @@ func (f *File) insertBlock(edit *markdown.Edit, at int, lines ...string) {
 	if at > 0 && !f.doc.Lines[at-1].Blank() {
 		lines = append([]string{""}, lines...)
 	}
-	if at < len(f.doc.Lines) && !f.doc.Lines[at].Blank() {
+	if at < len(f.doc.Lines) && !f.doc.Lines[at].Blank() && f.doc.Lines[at].Text != markdown.IgnoreEnd {
 		lines = append(lines, "")
 	}
 	edit.Insert(at, lines...)

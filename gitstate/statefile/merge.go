@@ -31,6 +31,12 @@ func Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs [
 			}
 		}
 	}
+	// Comments for formatters that a side gained must not collide with text added beside them.
+	if files[1].isIgnored() != files[0].isIgnored() || files[2].isIgnored() != files[0].isIgnored() {
+		for i, f := range files {
+			files[i] = Parse(f.ignored())
+		}
+	}
 	var slots [3]map[string]slot
 	for i, f := range files {
 		slots[i] = f.slots()

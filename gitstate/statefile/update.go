@@ -1,6 +1,7 @@
 package statefile
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -21,8 +22,17 @@ type State struct {
 }
 
 // Update returns the file's bytes with the state written in. The file must
-// have no errors.
+// have no errors. Only a file that changes gains the comments for formatters, so
+// that none is out of date for lack of them.
 func (f *File) Update(s State) []byte {
+	updated := f.withState(s)
+	if bytes.Equal(updated, f.src) {
+		return f.src
+	}
+	return Parse(updated).ignored()
+}
+
+func (f *File) withState(s State) []byte {
 	var withNumbers bool
 	s.Progress, withNumbers = s.Progress.Final()
 	f = f.laidOut(withNumbers)

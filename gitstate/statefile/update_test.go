@@ -50,11 +50,29 @@ func TestFieldValues(t *testing.T) {
 func TestNotesAroundTheFieldsStayWhole(t *testing.T) {
 	for _, note := range []string{
 		"- The importer\n  - Plan: rewrite it after the launch\n  - Progress: half of the tables\n",
+		"Phase: 2 Plan: 2 Status: x Last activity: y Owner: Pat\n",
 		"Status: a sentence that is\nwrapped, and\n(twice) at that\n",
 	} {
 		updated := string(checkUpdate(t, Parse([]byte("## Current Position\nPhase: 2\n\n"+note))))
 		if !strings.Contains(updated, note) || !strings.Contains(updated, "\nPlan: 2 of 3") || !strings.Contains(updated, "\nProgress: [") {
 			t.Errorf("got\n%s", updated)
+		}
+	}
+}
+
+func TestFieldsThatAFormatterJoinedGetTheirLinesBack(t *testing.T) {
+	const want = "\nPhase: 2 of 3 (API: v2)\nPlan: 2 of 3 in current phase\nStatus: Paused for now\nLast activity: 2026-01-19 - Lunch\n\nProgress: ["
+	for _, joined := range []string{
+		"Phase: 1 of 3 (Core) Plan: 1 of 1 Status: Paused for now Last activity: 2026-01-19 - Lunch",
+		"Phase: 1 of 3 (Core) Plan: 1 of 1\nStatus: Paused for now Last\nactivity: 2026-01-19 - Lunch",
+		"List: TODO (0 of 3 done) Task: TODO/T1 Status: Paused for now Last activity:\n2026-01-19 - Lunch",
+	} {
+		file := Parse([]byte("## Current Position\n\n" + joined + "\n"))
+		if got := file.Activity(); got != (Activity{"Paused for now", "2026-01-19 - Lunch"}) {
+			t.Errorf("%q reads as %q", joined, got)
+		}
+		if updated := string(file.Update(sampleState())); !strings.Contains(updated, "Position\n"+want) {
+			t.Errorf("%q becomes\n%s", joined, updated)
 		}
 	}
 }

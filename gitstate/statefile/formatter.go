@@ -1,0 +1,57 @@
+package statefile
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// isIgnored reports whether the file tells formatters to leave some text alone.
+func (f *File) isIgnored() bool { return bytes.Contains(f.src, []byte(markdown.IgnoreStart)) }
+
+// ignored returns the file with formatters kept off all from our first line to our
+// last. They would join the fields, shrink the bar and escape the tasks of rows.
+// The comments stand outside the regions, whose format stays as it is.
+func (f *File) ignored() []byte {
+	ours := markdown.Region{Start: len(f.doc.Lines), End: -1}
+	position := markdown.Region{Start: f.position.Line, End: f.position.End - 1}
+	for _, part := range []markdown.Region{position, f.next, f.history} {
+		if part.End > part.Start {
+			ours = markdown.Region{Start: min(ours.Start, part.Start), End: max(ours.End, part.End)}
+		}
+	}
+	return f.doc.Ignored(ours)
+}
+
+var joinedFields = lazyregexp.New(`^((?:Phase|List): [^|]+?) ((?:Plan|Task): [^|]+?) (Status: [^|]+?) (Last activity: .+)$`)
+
+// unjoined returns the file with a line for each field, if a formatter that wraps
+// prose has run them together.
+func (f *File) unjoined() *File {
+	if f.fields[planField].found && f.fields[statusField].found && f.fields[activityField].found {
+		return f
+	}
+	from := f.position.Body
+	for from < f.position.End {
+		to := from
+		for to < f.position.End && isProse(f.doc.Lines[to]) {
+			to++
+		}
+		paragraph := strings.Join(f.doc.Text(from, to), " ")
+		match := joinedFields().FindStringSubmatch(paragraph)
+		// A fifth label would be someone's own field, and must not become part of ours.
+		if match != nil && strings.Count(paragraph, ": ") == len(match[1:]) {
+			edit := f.doc.Edit()
+			edit.Replace(from, to, match[1:]...)
+			return Parse(edit.Bytes())
+		}
+		from = to + 1
+	}
+	return f
+}
+
+func isProse(line markdown.Line) bool {
+	return !line.Blank() && !line.Literal && !strings.ContainsAny(line.Text[:1], "<#")
+}

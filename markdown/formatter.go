@@ -1,0 +1,60 @@
+package markdown
+
+import "strings"
+
+// The comments between which prettier changes nothing.
+const (
+	IgnoreStart = "<!-- prettier-ignore-start -->"
+	IgnoreEnd   = "<!-- prettier-ignore-end -->"
+)
+
+// IsIgnoreComment reports whether a line is IgnoreStart or IgnoreEnd.
+func IsIgnoreComment(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == IgnoreStart || line == IgnoreEnd
+}
+
+// Ignored returns the document with those comments around the lines of a region.
+// It adds only the comments that are missing, and removes none. The two do not
+// nest, so one that is within the region divides it.
+func (d *Doc) Ignored(region Region) []byte {
+	edit := d.Edit()
+	from, started := 0, false
+	for to := 0; from <= region.End; to++ {
+		atEnd := to == len(d.Lines)
+		if !atEnd && (d.Lines[to].Literal || !IsIgnoreComment(d.Lines[to].Text)) {
+			continue
+		}
+		// There is no comment between from and to.
+		ends := !atEnd && strings.Contains(d.Lines[to].Text, IgnoreEnd)
+		first, last := d.trim(max(from, region.Start), min(to-1, region.End))
+		if first <= last && !started {
+			edit.Insert(first, append(d.gapBeside(first-1), IgnoreStart)...)
+		}
+		if first <= last && !ends {
+			edit.Insert(last+1, append(d.gapBeside(last), IgnoreEnd)...)
+			edit.Insert(last+1, d.gapBeside(last+1)...)
+		}
+		from, started = to+1, !ends
+	}
+	return edit.Bytes()
+}
+
+// trim leaves out the blank lines and code at either end, since no comment can go in code.
+func (d *Doc) trim(first, last int) (int, int) {
+	for first <= last && (d.Lines[first].Blank() || d.Lines[first].Literal) {
+		first++
+	}
+	for first <= last && (d.Lines[last].Blank() || d.Lines[last].Literal) {
+		last--
+	}
+	return first, last
+}
+
+// gapBeside returns the blank line that a formatter wants between a line and a comment, if any.
+func (d *Doc) gapBeside(line int) []string {
+	if line < 0 || line >= len(d.Lines) || d.Lines[line].Blank() || strings.HasPrefix(d.Lines[line].Text, "<!--") {
+		return nil
+	}
+	return []string{""}
+}
