@@ -2,12 +2,16 @@ package markdown
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
 
 // maxCells bounds the cells of a row, and the items of a list on one line. The last holds the rest.
 const maxCells = 1000
+
+// minColumn is the width of the narrowest column that a formatter makes.
+const minColumn = 3
 
 // Cells splits a table row at its unescaped bars and trims the cells. It
 // returns nil for a line that does not start with a bar.
@@ -63,4 +67,72 @@ func WithCell(line string, column int, text string) string {
 		width = utf8.RuneCountInString(line[from:to]) - 2
 	}
 	return line[:from] + fmt.Sprintf(" %-*s ", width, text) + line[to:]
+}
+
+// Realigned returns the rows of a table whose cells were edited, padded to each
+// column's widest cell if they were so before, as formatters have them.
+func Realigned(old, edited []string) []string {
+	rows := slices.Clone(edited)
+	if len(old) < 2 || !IsRule(Cells(old[1])) {
+		return rows
+	}
+	for column, rule := range Cells(old[1]) {
+		widths, isPadded := widthsIn(old, column)
+		if !isPadded {
+			return edited
+		}
+		for i := range rows {
+			was, text := Cells(old[i])[column], Cells(edited[i])[column]
+			widths[i] += utf8.RuneCountInString(text) - utf8.RuneCountInString(was)
+			if isASCII(text) {
+				widths[i] = len(text)
+			}
+		}
+		widths[1] = minColumn
+		widest := slices.Max(widths)
+		for i, row := range rows {
+			text := padded(Cells(row)[column], widest-widths[i], rule)
+			if i == 1 {
+				text = rule[:1] + strings.Repeat("-", widest-2) + rule[len(rule)-1:]
+			}
+			bars := cellBars(row)
+			rows[i] = row[:bars[column]+1] + " " + text + " " + row[bars[column+1]:]
+		}
+	}
+	return rows
+}
+
+// widthsIn returns how wide a column's texts show, which their padding tells in
+// any script. It reports whether the column is padded to its widest text.
+func widthsIn(rows []string, column int) (widths []int, isPadded bool) {
+	rule := Cells(rows[1])[column]
+	for _, row := range rows {
+		bars := cellBars(row)
+		if len(bars) != len(Cells(rows[1]))+1 || len(Cells(row)) != len(bars)-1 {
+			return nil, false
+		}
+		cell := row[bars[column]+1 : bars[column+1]]
+		text := strings.TrimSpace(cell)
+		spaces := len(cell) - len(text) - 2
+		if spaces < 0 || cell != " "+padded(text, spaces, rule)+" " || isASCII(text) && len(text)+spaces != len(rule) {
+			return nil, false
+		}
+		widths = append(widths, len(rule)-spaces)
+	}
+	widths[1] = minColumn
+	return widths, slices.Max(widths) == len(rule)
+}
+
+func isASCII(text string) bool { return len(text) == utf8.RuneCountInString(text) }
+
+// padded adds spaces to a text on the sides that its column's rule asks for.
+func padded(text string, spaces int, rule string) string {
+	before := 0
+	if strings.HasSuffix(rule, ":") {
+		before = spaces
+		if strings.HasPrefix(rule, ":") {
+			before = spaces / 2
+		}
+	}
+	return strings.Repeat(" ", before) + text + strings.Repeat(" ", spaces-before)
 }

@@ -46,7 +46,30 @@ func trueRoadmap(content []byte, p plan.Progress) []byte {
 			changes[line.line] = func(text string) string { return box.WithMark(text, box.Open) }
 		}
 	}
+	keepAligned(strings.Split(string(text), "\n"), changes)
 	return box.ChangeLines(content, changes)
+}
+
+// keepAligned adds the changes that keep the columns of a formatted table in line.
+func keepAligned(lines []string, changes map[int]func(string) string) {
+	for start, end := 0, 0; start < len(lines); start = end + 1 {
+		var edited []string
+		for end = start; end < len(lines) && markdown.Cells(lines[end]) != nil; end++ {
+			line := lines[end]
+			if change := changes[end]; change != nil {
+				line = change(line)
+			}
+			edited = append(edited, line)
+		}
+		if slices.Equal(lines[start:end], edited) {
+			continue
+		}
+		for i, line := range markdown.Realigned(lines[start:end], edited) {
+			if line != edited[i] {
+				changes[start+i] = func(string) string { return line }
+			}
+		}
+	}
 }
 
 var planCount = lazyregexp.New(`^(?:\d+ */ *(?:\d+|\?|TBD)|TBD|-|$)`)
