@@ -74,7 +74,8 @@ func (c *clone) addToLefthook(managed []hook) error {
 	if !takesExtends(local, own) {
 		return fmt.Errorf("cannot add to %s, so lefthook does not run gsd-state yet; add %q to its list `extends`", c.show(local), target)
 	}
-	changed, err := c.setBlock(local, "", atEnd, []string{fmt.Sprintf("extends: [%q]", target)})
+	// A formatter would choose its own quotes.
+	changed, err := c.setBlock(local, "", atEnd, []string{"# prettier-ignore", fmt.Sprintf("extends: [%q]", target)})
 	if changed {
 		c.note("added lines to %s, so that lefthook runs gsd-state", c.show(local))
 	}

@@ -13,7 +13,9 @@ const starterState = `# Project State
 
 ## Notes
 
-Write what you like here. gsd-state keeps the position, the next action and the history.
+Write what you like here.
+
+gsd-state keeps the position, the next action and the history.
 `
 
 // Starters returns a STATE.md, and a file of plans, for a project that lacks them

@@ -55,6 +55,7 @@ func addInstructions(src []byte) ([]byte, error) {
 	}
 	// A checkout may have given the embedded file either line ending.
 	lines := strings.Split(strings.TrimSpace(strings.ReplaceAll(instructions, "\r", "")), "\n")
+	lines = slices.Concat([]string{markdown.IgnoreStart}, lines, []string{"", markdown.IgnoreEnd})
 	edit := doc.Edit()
 	if region != nil {
 		edit.Replace(region.Start+1, region.End, lines...)

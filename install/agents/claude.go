@@ -34,16 +34,17 @@ var ourHooks = []string{
 	`{"type":"command","command":"gsd-state -C \"$CLAUDE_PROJECT_DIR\" resume"}`,
 }
 
-func claudeParts() []part {
+// claudeParts indents new files as model is, since the project's formatter will want that.
+func claudeParts(model []byte) []part {
 	return []part{
-		{".claude/settings.json", "the SessionStart hook", inJSON(addHook), inJSON(removeHook)},
-		{".mcp.json", "the MCP server", inJSON(addServer), inJSON(removeServer)},
+		{".claude/settings.json", "the SessionStart hook", inJSON(model, addHook), inJSON(model, removeHook)},
+		{".mcp.json", "the MCP server", inJSON(model, addServer), inJSON(model, removeServer)},
 	}
 }
 
 // inJSON makes an edit of a file from that of the object in it. A blank file
 // holds an empty object, and a file goes with the last member of its object.
-func inJSON(change func(root *jsondoc.Value) error) func([]byte) ([]byte, error) {
+func inJSON(model []byte, change func(root *jsondoc.Value) error) func([]byte) ([]byte, error) {
 	return func(src []byte) ([]byte, error) {
 		text := src
 		if len(bytes.Trim(src, "\uFEFF \t\r\n")) == 0 {
@@ -56,6 +57,9 @@ func inJSON(change func(root *jsondoc.Value) error) func([]byte) ([]byte, error)
 		}
 		if !doc.Root.IsObject() {
 			return nil, problem.Problem{Line: doc.Root.Line(), What: "the file is not an object", Fix: "make it one, such as {}"}
+		}
+		if formatted, err := jsondoc.Parse(model); err == nil {
+			doc.IndentAs(formatted)
 		}
 		switch err := change(doc.Root); {
 		case err != nil:
@@ -72,6 +76,7 @@ func inJSON(change func(root *jsondoc.Value) error) func([]byte) ([]byte, error)
 // member returns an object's member, which must be of the same kind as empty,
 // "{}" or "[]". One that is missing is added.
 func member(object *jsondoc.Value, key, empty string) (*jsondoc.Value, error) {
+	object.Spread()
 	v := object.Get(key)
 	if v == nil {
 		return object.Add(key, json.RawMessage(empty)), nil
@@ -83,6 +88,7 @@ func member(object *jsondoc.Value, key, empty string) (*jsondoc.Value, error) {
 	if !ok {
 		return nil, problem.Problem{Line: v.Line(), What: fmt.Sprintf("%q is not %s", key, kind), Fix: "make it one, such as " + empty}
 	}
+	v.Spread()
 	return v, nil
 }
 
@@ -156,11 +162,16 @@ func runsResume(hook *jsondoc.Value) bool {
 }
 
 func addServer(root *jsondoc.Value) error {
-	servers, err := member(root, "mcpServers", "{}")
-	if err == nil && findServer(servers) == nil {
-		servers.Add(serverName, json.RawMessage(server))
+	if servers := root.Get("mcpServers"); servers.IsObject() && findServer(servers) != nil {
+		return nil
 	}
-	return err
+	servers, err := member(root, "mcpServers", "{}")
+	if err != nil {
+		return err
+	}
+	// Formatters keep a short list on one line.
+	servers.Add(serverName, json.RawMessage(server)).Get("args").Join()
+	return nil
 }
 
 func removeServer(root *jsondoc.Value) error {

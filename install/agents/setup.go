@@ -82,7 +82,10 @@ func (p Project) Agents(file string, remove bool) ([]Change, error) {
 }
 
 // Claude adds Claude Code's SessionStart hook and MCP server, or removes them.
-func (p Project) Claude(remove bool) ([]Change, error) { return p.apply(claudeParts(), remove) }
+func (p Project) Claude(remove bool) ([]Change, error) {
+	model, _ := p.read("package.json") // without one, the usual indentation serves
+	return p.apply(claudeParts(model), remove)
+}
 
 // An edit is a Change that is yet to be written.
 type edit struct {

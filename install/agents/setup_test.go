@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-func allParts() []part { return append(claudeParts(), instructionsIn(agentsFile)) }
+func allParts() []part { return append(claudeParts(nil), instructionsIn(agentsFile)) }
 
 // checkRoundTrip checks that adding twice is adding once, that JSON stays JSON,
 // and that removing gives back the bytes.
@@ -76,14 +76,14 @@ func TestRemovingKeepsWhatCameLater(t *testing.T) {
 		`{"hooks":{"SessionStart":[` + resumeGroup + `], "Stop":[]}}`:               `{"hooks":{"Stop":[]}}`,
 		`{"hooks":{"SessionStart":[{"hooks":[` + resumeHook + `,` + other + `]}]}}`: `{"hooks":{"SessionStart":[{"hooks":[` + other + `]}]}}`,
 	} {
-		if got, err := inJSON(removeHook)([]byte(src)); err != nil || string(got) != want {
+		if got, err := inJSON(nil, removeHook)([]byte(src)); err != nil || string(got) != want {
 			t.Errorf("%s became %s, %v; want %s", src, got, err, want)
 		}
 	}
 }
 
 func TestAnUpgradeKeepsTheWayBack(t *testing.T) {
-	hook, original := claudeParts()[0], []byte(`{"hooks": {}}`)
+	hook, original := claudeParts(nil)[0], []byte(`{"hooks": {}}`)
 	earlier := []byte(`{"hooks": {"SessionStart": [{"hooks": [` + ourHooks[2] + `]}]}}`)
 	upgraded, err := hook.addition(earlier, newUndo(original, earlier))
 	if err != nil || upgraded.Result != Updated || !bytes.Contains(upgraded.wanted, []byte("command -v")) {
@@ -100,13 +100,13 @@ func TestRefusals(t *testing.T) {
 		add       func([]byte) ([]byte, error)
 		src, want string
 	}{
-		{inJSON(addHook), "{\n  \"a\": 1,\n}\n", "3: not JSON"},
-		{inJSON(addHook), "\n// comment\n{}", "2: not JSON"},
-		{inJSON(addHook), "{", "1: not JSON"},
-		{inJSON(addHook), "[]", "1: the file is not an object"},
-		{inJSON(addHook), "{\n\"hooks\": null}", `2: "hooks" is not an object`},
-		{inJSON(addHook), `{"hooks": {"SessionStart": {}}}`, `1: "SessionStart" is not a list`},
-		{inJSON(addServer), `{"mcpServers": []}`, `1: "mcpServers" is not an object`},
+		{inJSON(nil, addHook), "{\n  \"a\": 1,\n}\n", "3: not JSON"},
+		{inJSON(nil, addHook), "\n// comment\n{}", "2: not JSON"},
+		{inJSON(nil, addHook), "{", "1: not JSON"},
+		{inJSON(nil, addHook), "[]", "1: the file is not an object"},
+		{inJSON(nil, addHook), "{\n\"hooks\": null}", `2: "hooks" is not an object`},
+		{inJSON(nil, addHook), `{"hooks": {"SessionStart": {}}}`, `1: "SessionStart" is not a list`},
+		{inJSON(nil, addServer), `{"mcpServers": []}`, `1: "mcpServers" is not an object`},
 		{addInstructions, "a\n" + start, "2: <!-- GSD_STATE_START --> is not part of a single pair"},
 		{addInstructions, end + start, "1: <!-- GSD_STATE_END -->"},
 		{addInstructions, start + end + start + end, "3: <!-- GSD_STATE_START -->"},

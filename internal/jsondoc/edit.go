@@ -63,6 +63,29 @@ func (v *Value) Replace(value any) {
 	v.write(marshal(value), v.startsLine() && !wasOneLine)
 }
 
+// Join writes v on one line.
+func (v *Value) Join() { v.write(v.appendTo(nil), false) }
+
+// Spread gives each member a line, if a formatter has fitted v on one, as in
+// { "a": 1 }. That formatter would break the line once it grew.
+func (v *Value) Spread() {
+	if text := v.appendTo(nil); bytes.HasPrefix(bytes.TrimPrefix(text, []byte("[")), []byte("{ ")) && !bytes.Contains(text, []byte("\n")) {
+		for _, m := range v.Members() {
+			m.before, m.after = v.doc.eol+v.indent()+v.doc.step+strings.TrimLeft(m.before, space), ""
+		}
+		if last := len(v.members) - 1; last >= 0 {
+			v.members[last].after = v.doc.eol + v.indent()
+		}
+	}
+}
+
+// IndentAs has new lines indented as another document's, unless d shows a way of its own.
+func (d *Doc) IndentAs(other *Doc) {
+	if members := d.Root.Members(); len(members) == 0 || !members[0].startsLine() {
+		d.step = other.step
+	}
+}
+
 // Equals reports whether v is written as Set would write a value, white space aside.
 func (v *Value) Equals(value any) bool {
 	var compact bytes.Buffer

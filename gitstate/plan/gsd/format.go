@@ -107,7 +107,9 @@ func (f *format) readRoadmap(fsys fs.FS, file plan.File) (*roadmap, error) {
 
 const firstRoadmap = `# Roadmap
 
-Each phase has a heading, and each plan a line. A plan is complete when its box is ticked.
+Each phase has a heading, and each plan a line.
+
+A plan is complete when its box is ticked.
 
 ## Phase 1: First steps
 

@@ -10,9 +10,18 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
+
+const (
+	ignoreComment = "# prettier-ignore"
+	maxLine       = 80
+)
+
+// plainPattern matches those that YAML reads as text without quotes.
+var plainPattern = lazyregexp.New(`^\.?[A-Za-z][\w./*-]*\.[A-Za-z]+$`)
 
 // WithTasks returns the text of the settings with more patterns for task lists.
 // It changes no line but those of "tasks".
@@ -29,22 +38,33 @@ func (s Settings) WithTasks(patterns []string) ([]byte, error) {
 	if len(tasks) == len(s.Tasks) {
 		return s.Text, nil
 	}
-	quoted := make([]string, len(tasks))
-	for i, pattern := range tasks {
-		quoted[i] = strconv.Quote(pattern)
-	}
+	line := tasksLine(tasks)
 	edited, err := textfile.Rewrite(s.Text, func(text []byte) ([]byte, error) {
 		doc := markdown.Parse(text)
 		from, to := linesOfTasks(text, len(doc.Lines))
 		edit := doc.Edit()
-		edit.Replace(from, to, "tasks: ["+strings.Join(quoted, ", ")+"]")
+		// A formatter would choose its own quotes, and break a long line.
+		if (strings.Contains(line, `"`) || len(line) > maxLine) && (from == 0 || doc.Lines[from-1].Text != ignoreComment) {
+			edit.Insert(from, ignoreComment)
+		}
+		edit.Replace(from, to, line)
 		return edit.Bytes(), nil
 	})
 	// Settings in braces, say, have no line that is the key's alone.
 	if now, invalid := parseSettings(edited); err != nil || invalid != nil || !slices.Equal(now.Tasks, tasks) {
-		return nil, fmt.Errorf("cannot edit %s; add `tasks: [%s]` to it by hand", SettingsFile, strings.Join(quoted, ", "))
+		return nil, fmt.Errorf("cannot edit %s; add `%s` to it by hand", SettingsFile, line)
 	}
 	return edited, nil
+}
+
+func tasksLine(patterns []string) string {
+	items := slices.Clone(patterns)
+	for i, pattern := range items {
+		if !plainPattern().MatchString(pattern) {
+			items[i] = strconv.Quote(pattern)
+		}
+	}
+	return "tasks: [" + strings.Join(items, ", ") + "]"
 }
 
 // linesOfTasks returns where the key and its value are, or else the end.
