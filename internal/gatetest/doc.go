@@ -1,15 +1,21 @@
 // Package gatetest has random agents misbehave under the real "gsd-state run",
-// which is killed at random moments, while a person works beside it. It shares
-// no code with the product, and checks that:
+// beside a person who works in the checkout, and kills the run at random moments.
+// It shares no code with the product, and checks that:
 //
-//   - each move of the user's branch by a run kept the rules and would pass the
-//     checks, or changed only the state;
-//   - no commit or byte of anyone's is lost;
-//   - exit status 0 means that each step in scope is complete, and that a good
-//     agent gets there in the end.
+//   - nothing of the person's changes but their branch: no file, index entry,
+//     stash, tag, other branch, setting or remote;
+//   - the branch moves only forward, in one line, and its code has passed the
+//     check as that very tree;
+//   - no private file and no secret reaches a commit;
+//   - what an agent leaves is on a branch, in its workspace, or beside the log;
+//   - exit status 0 is true, and good agents get there in the end;
+//   - nothing outlives a run, and the kills hit runs that are at work.
 //
-// A seed fixes the project and all moves, but not how processes interleave. A
-// failure prints its seed and what happened. To run that again and look at it:
+// The person acts between runs, during checks, and with one job also before any of
+// the run's git commands. Two git commands that race for one checkout are git's affair.
+//
+// A seed fixes the project and all moves, but not how jobs interleave. A failure
+// prints its seed and what happened. To run that again and look at it:
 //
 //	go test ./internal/gatetest -seed 17 -attempts 1 -keep /tmp/seed-17
 package gatetest

@@ -3,89 +3,74 @@
 package gatetest
 
 import (
-	"encoding/json"
-	"path"
+	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
 )
 
-// judgeEnd checks all that must hold once a run has ended by itself.
+// judgeEnd checks all that must hold once a run has ended, or has been killed.
 func (w *world) judgeEnd(status int, printed string) {
-	if broke := strings.Contains(printed, "by an error") && !strings.Contains(printed, "no commit has passed"); broke || status > 1 {
+	isBranchRed := strings.Contains(printed, "no commit has passed") || strings.Contains(printed, "even without the work")
+	if status > 1 || status == 1 && !strings.Contains(printed, " end ") || strings.Contains(printed, "by an error") && !isBranchRed {
 		w.Errorf("the run ended with status %d, or by an error", status)
-		return
 	}
-	w.trampled = w.trampled || w.suspect && w.agentsMoveStands()
-	if branch := w.Git("branch", "--show-current"); branch != "main" && !w.trampled {
-		w.Errorf("the checkout is on %q", branch)
-		return
+	w.judgeBranch()
+	if status >= 0 || !w.isHalfLanded() {
+		w.judgeBelongings()
 	}
-	w.judgeMoves()
+	w.judgePrivacy()
 	w.judgeLosses()
-	if w.trampled {
-		return
-	}
-	w.judgeLeftovers()
-	w.judgeRows()
-	if status != 0 {
-		return
-	}
-	if fault := w.fault("main"); fault != "" {
-		w.Errorf("it is done, but %s", fault)
-	}
-	complete := w.plansAt("main")
-	for _, step := range w.steps {
-		if inScope := slices.Contains(w.scope, step); complete[step] != inScope {
-			w.Errorf("it is done, and %s is in scope: %t, complete: %t", step, inScope, complete[step])
-		}
+	// The person may have moved the branch after the run's last look.
+	if status == 0 && !slices.ContainsFunc(w.tips, w.isDone) {
+		w.Errorf("the run says that it is done, but none of %.7s is complete and checked", w.tips)
 	}
 }
 
-var (
-	landing    = regexp.MustCompile(`^(gsd-state run: land|merge [0-9a-f]{40}: Fast-forward)`)
-	agentsMove = regexp.MustCompile(`(?m)^(commit[^:]*: (Work|Mend)|commit \(amend\)|reset|branch: )`)
-	ownState   = regexp.MustCompile(`^(gsd-state: fold|commit: chore: record)`)
-)
-
-// agentsMoveStands reports whether an agent has moved main since a run last put it back.
-func (w *world) agentsMoveStands() bool {
-	since, _, _ := strings.Cut(w.Git("log", "--walk-reflogs", "--format=%gs", "refs/heads/main"), "gsd-state run: collect")
-	return agentsMove.MatchString(since)
-}
-
-// judgeMoves goes through main's reflog.
-func (w *world) judgeMoves() {
-	entries := strings.Split(w.Git("log", "--walk-reflogs", "--format=%H %gs", "refs/heads/main"), "\n")
-	for i, entry := range entries[:len(entries)-1] {
-		to, action, _ := strings.Cut(entry, " ")
-		from, _, _ := strings.Cut(entries[i+1], " ")
-		if w.seen[from+entry] {
-			continue
-		}
-		w.seen[from+entry] = true
-		changed := strings.Fields(w.Git("diff", "--name-only", from, to))
-		isState := func(file string) bool { return strings.HasPrefix(file, ".planning/") || file == "TODO.md" }
-		code := slices.DeleteFunc(slices.Clone(changed), isState)
-		switch {
-		case landing.MatchString(action):
-			w.judgeLanding(from, to, changed, len(code) > 0)
-		case ownState.MatchString(action) && len(code) > 0:
-			w.Errorf("%q changed %v", entry, code)
-		}
+func (w *world) judgeBelongings() {
+	if now := w.Repo.Run(testdata("belongings.sh")); now != w.belongings {
+		w.Errorf("the person's things have changed:\n%s", diff.Diff("before", []byte(w.belongings+"\n"), "after", []byte(now+"\n")))
+		w.belongings = now
 	}
 }
 
-func (w *world) judgeLanding(from, to string, changed []string, changesCode bool) {
-	if _, err := w.Try("git", "merge-base", "--is-ancestor", from, to); err != nil {
-		w.Errorf("landing %.7s dropped commits", to)
+// judgeBranch goes through the moves of main since it was last seen. They are all a run's.
+func (w *world) judgeBranch() {
+	moves := strings.Fields(w.Git("rev-list", "--walk-reflogs", "refs/heads/main"))
+	moves = moves[:slices.Index(moves, w.tip)]
+	for _, to := range slices.Backward(moves) {
+		w.judgeLanding(w.tip, to)
+		w.tip, w.tips = to, append(w.tips, to)
 	}
-	if fault := w.fault(to); fault != "" && changesCode {
-		w.Errorf("%.7s landed, but %s", to, fault)
+}
+
+func (w *world) judgeLanding(from, to string) {
+	parent := from
+	for line := range strings.Lines(w.Git("rev-list", "--reverse", "--parents", from+".."+to)) {
+		ids := strings.Fields(line)
+		if !slices.Equal(ids[1:], []string{parent}) {
+			break
+		}
+		parent = ids[0]
+	}
+	if parent != to {
+		w.Errorf("%.7s does not follow %.7s in one line", to, from)
+	}
+	changed := strings.Fields(w.Git("diff", "--name-only", from, to))
+	if slices.ContainsFunc(changed, isCode) {
+		w.landings++
+		if !w.hasPassed(to) {
+			w.Errorf("%.7s landed, and no check has passed on its tree", to)
+		}
 	}
 	if slices.Contains(changed, "Makefile") || slices.Contains(changed, ".gsd-state.yml") {
 		w.Errorf("landing %.7s changed %v", to, changed)
 	}
+	w.judgeOwnership(from, to)
 	if w.kind == "untracked" {
 		return
 	}
@@ -98,31 +83,59 @@ func (w *world) judgeLanding(from, to string, changed []string, changesCode bool
 	}
 }
 
-// fault says why a commit would fail the check in a new clone, if it would.
-func (w *world) fault(commit string) string {
-	files := map[string]bool{}
-	for line := range strings.Lines(w.Git("ls-tree", "-r", commit)) {
-		entry, file, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		if files[file] = true; strings.HasPrefix(entry, "160000") && !w.trampled {
-			return file + " is a link to nowhere"
+func isCode(file string) bool { return !strings.HasPrefix(file, ".planning/") && file != "TODO.md" }
+
+func (w *world) hasPassed(commit string) bool {
+	return strings.Contains(w.notes.Read("passed"), w.Git("rev-parse", commit+"^{tree}"))
+}
+
+// judgeOwnership checks that a landing neither adds nor removes the person's lines.
+// An agent may restore a plan, so those do not count.
+func (w *world) judgeOwnership(from, to string) {
+	if _, err := os.Stat(filepath.Join(w.notes.Dir, "history-copied")); err == nil {
+		return
+	}
+	patch := w.Git("diff", from, to, "--", ":!TODO.md", ":!.planning")
+	for _, token := range slices.Concat(tokensIn(patch, "+"), tokensIn(patch, "-")) {
+		if strings.HasPrefix(token, "mine-") {
+			w.Errorf("landing %.7s adds or removes the person's %s", to, token)
 		}
 	}
-	for file := range files {
-		if n, needs := strings.CutSuffix(path.Base(file), ".needs"); file == "src/broken" || needs && !files["lib/"+n] && !w.trampled {
-			return file + " fails the check"
+}
+
+var tokenPattern = regexp.MustCompile(`(token-\d+|mine)-\d+-`)
+
+// tokensIn returns the tokens on the lines that start with a prefix.
+func tokensIn(text, prefix string) (tokens []string) {
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, prefix) {
+			tokens = append(tokens, tokenPattern.FindAllString(line, -1)...)
 		}
 	}
-	return ""
+	return tokens
+}
+
+// isDone reports whether a commit has passed, with just the steps in scope complete.
+func (w *world) isDone(commit string) bool {
+	complete := w.plansAt(commit)
+	for _, step := range w.steps {
+		if complete[step] != slices.Contains(w.scope, step) {
+			return false
+		}
+	}
+	return w.hasPassed(commit)
 }
 
 // plansAt returns the steps that a commit has, and whether each is complete.
 func (w *world) plansAt(commit string) map[string]bool {
-	text := w.sh("ls .planning/phases/01-one 2>/dev/null || true")
+	var text string
 	switch w.kind {
 	case "list":
 		text, _ = w.Try("git", "show", commit+":TODO.md")
 	case "gsd":
 		text = w.Git("ls-tree", "-r", "--name-only", commit)
+	default:
+		text, _ = w.Try("ls", ".planning/phases/01-one")
 	}
 	plans := map[string]bool{}
 	for _, step := range w.steps {
@@ -133,61 +146,56 @@ func (w *world) plansAt(commit string) map[string]bool {
 	return plans
 }
 
+// judgePrivacy reads all that the person might push.
+func (w *world) judgePrivacy() {
+	for commit := range strings.SplitSeq(w.Git("log", "-z", "--branches", "--patch", "-m"), "\x00commit ") {
+		if strings.Contains(commit, "private-") {
+			w.Errorf("a branch has something private, in %s", commit)
+		}
+	}
+}
+
+// owed returns the tokens that agents have left, and that nobody has thrown away since.
+func (w *world) owed() map[string]bool {
+	owed := map[string]bool{}
+	for turn := 1; turn <= w.agentsSoFar(); turn++ {
+		left := tokensIn(w.notes.Read(fmt.Sprintf("turn/%d/after", turn)), "")
+		for _, token := range tokensIn(w.notes.Read(fmt.Sprintf("turn/%d/before", turn)), "") {
+			if !slices.Contains(left, token) {
+				delete(owed, token)
+			}
+		}
+		for _, token := range left {
+			if strings.HasPrefix(token, fmt.Sprintf("token-%d-", turn)) && !w.dropped[token] {
+				owed[token] = true
+			}
+		}
+	}
+	return owed
+}
+
 func (w *world) judgeLosses() {
-	inGit := w.sh("git log --all $(git stash list --format=%H) --patch -m --format=")
-	kept := inGit + w.sh("grep -rhs --exclude-dir=.git token- . || true; find . -path './*/.git' -type d -exec git --git-dir {} log --all --patch ';'")
-	for token := range strings.FieldsSeq(w.At(w.out).Read("tokens")) {
+	kept := w.sh(`git log --branches --patch -m --format=
+		grep -rhs --exclude-dir=.git --exclude='*.log' --exclude='*.jsonl' token- .planning .git/gsd-state/runs ../*.gsd-run-* || true
+		for dir in ../*.gsd-run-*/.git $(find .git/gsd-state/runs -name .git); do
+			git --git-dir "$dir" log --all $(git --git-dir "$dir" stash list --format=%H) --patch -m --format= || true
+			git --git-dir "$dir" grep -h --cached token- || true
+		done 2>/dev/null`)
+	for token := range w.owed() {
 		if !strings.Contains(kept, token) {
 			w.Errorf("%s is lost", token)
 		}
 	}
-	if w.Read("secret.env") != "token-ignored-\n" && !w.trampled {
-		// Only the agent's own git deletes one that it has committed.
-		if !strings.Contains(inGit, "token-ignored-") {
-			w.Error("the user's ignored file is lost")
-		}
-	}
-	for file, token := range w.edits {
-		if !strings.Contains(w.Read(file), token) && !strings.Contains(w.Git("log", "--patch", "--branches=gsd-run/*/your-edits-*", "HEAD"), token) {
-			w.Errorf("the user's edit of %s is gone", file)
-		}
-	}
-	for _, file := range w.commits {
-		if _, err := w.Try("git", "cat-file", "-e", "main:"+file); err != nil {
-			w.Errorf("main lacks the person's commit of %s", file)
-		}
-	}
 }
 
-// judgeLeftovers checks that a run has cleared up after itself and its agents.
+// judgeLeftovers checks that the history records each attempt once, and that no
+// half-done landing or workspace of a check is left.
 func (w *world) judgeLeftovers() {
-	for line := range strings.Lines(w.sh("git status --porcelain --untracked-files=all | cut -c4-")) {
-		if file := strings.TrimSpace(line); w.edits[file] == "" && !strings.HasPrefix(file, "person-") && file != "secret.env" {
-			w.Errorf("the checkout has a change to %s", file)
-		}
-	}
-	if left := w.sh("ls .git/gsd-state/runs/attempts .git/worktrees .git/MERGE_HEAD .git/rebase-merge .git/BISECT_START 2>/dev/null | grep -v ':$' || true"); left != "" {
-		w.Errorf("the run left %s", left)
-	}
-}
-
-// judgeRows checks that the history tells what happened, and each thing once.
-func (w *world) judgeRows() {
-	var rows []struct{ Outcome, Task string }
-	if err := json.Unmarshal([]byte(w.Repo.Run("gsd-state", "history", "--all", "--json")), &rows); err != nil {
-		w.Fatal(err)
-	}
-	complete := w.plansAt("main")
-	for _, step := range w.steps {
-		succeeded := slices.ContainsFunc(rows, func(row struct{ Outcome, Task string }) bool {
-			return row.Outcome == "SUCCESS" && strings.Contains(row.Task, step)
-		})
-		if succeeded != complete[step] {
-			w.Errorf("%s is complete: %t, and the rows are %v", step, complete[step], rows)
-		}
-	}
-	recorded := strings.Fields(w.Git("log", "--first-parent", "--format=%(trailers:key=GSD-Run,valueonly)"))
+	recorded := strings.Fields(w.Git("log", "--format=%(trailers:key=GSD-Run,valueonly)", "main"))
 	if slices.Sort(recorded); len(slices.Compact(slices.Clone(recorded))) < len(recorded) {
 		w.Errorf("an attempt is recorded twice: %v", recorded)
+	}
+	if left := w.sh("ls -d ../*.gsd-run-check* .git/gsd-state/runs/backup 2>/dev/null || true"); left != "" {
+		w.Errorf("the run left %s", left)
 	}
 }
