@@ -50,13 +50,14 @@ func runCommand() *cobra.Command {
 	var o gitstate.RunOptions
 	flags.SetInterspersed(false) // the agent's flags are its own
 	flags.StringVar(&o.Preset, "agent", "", "start `NAME` so that it may commit: "+agent.Names)
-	flags.StringArrayVar(&o.Checks, "check", nil, "land work only if the shell command `CMD` succeeds")
+	flags.StringArrayVar(&o.Checks, "check", nil, "land work only if the shell command `CMD` succeeds (default: the project's own test command)")
+	flags.BoolVar(&o.NoCheck, "no-check", false, "land work without the project's own test command")
 	flags.BoolVar(&o.PlanChecks, "plan-checks", false, "also run the plan's own <automated> commands")
 	flags.DurationVar(&o.Timeout, "timeout", time.Hour, "end an attempt after `TIME`")
 	flags.DurationVar(&o.Idle, "idle", 0, "end an attempt that prints nothing for `TIME` (default: 30m with --agent)")
 	flags.DurationVar(&o.CheckTimeout, "check-timeout", 0, "end each check, and the setup, after `TIME` (default: as --timeout)")
 	flags.DurationVar(&o.For, "for", 12*time.Hour, "end the run after `TIME`")
-	flags.Float64Var(&o.BudgetUSD, "budget", 0, "start no attempt once `USD` dollars are spent")
+	flags.Float64Var(&o.BudgetUSD, "budget", 0, "let all attempts together spend `USD` dollars")
 	flags.IntVar(&o.MaxFailures, "max-failures", 3, "park a step after `N` failures in a row")
 	flags.IntVar(&o.MaxAttempts, "max-attempts", 10, "park a step after `N` attempts, waits aside")
 	flags.DurationVar(&o.Pause, "pause", 30*time.Second, "wait `TIME` after a failure, and at first for a limit or an outage")
@@ -121,6 +122,8 @@ func completeRunOptions(o *gitstate.RunOptions, waitOn string) (err error) {
 		return usageError(fmt.Sprintf("--jobs needs a number from 1 to %d", maxJobs))
 	case slices.ContainsFunc(o.Checks, func(check string) bool { return strings.TrimSpace(check) == "" }):
 		return usageError("--check needs a command, and an empty one would pass any work")
+	case o.NoCheck && len(o.Checks) > 0:
+		return usageError("--check and --no-check exclude each other")
 	case waitOn == "":
 		return nil
 	}

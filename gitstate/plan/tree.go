@@ -42,7 +42,7 @@ type Rules interface {
 	// Candidates returns the plans that a task's id may mean.
 	Candidates(task string) []Plan
 
-	// Finish tells an agent how to finish a step.
+	// Finish tells an unattended agent what a step asks for.
 	Finish(p Progress, step Next) Finish
 	// Checks returns the commands that a plan itself asks to be checked by.
 	Checks(Plan) ([]string, error)
@@ -59,8 +59,13 @@ type Nouns struct{ Plan, Phase string }
 
 // A Finish is the words for one step.
 type Finish struct {
-	// Task says what to do, and How how to mark that complete.
-	Task, How string
+	// Task says all that is to be done. A success then marks the step complete,
+	// unless it Leaves files that do. That is a pattern from the top of the repository.
+	Task, Leaves string
+	// Read are more files to read first, from the top of the repository.
+	Read []string
+	// Template is the name of GSD's template for what the step leaves.
+	Template string
 	// State are the files and directories, from the top of the repository, in
 	// which a change is no progress at this step.
 	State []string

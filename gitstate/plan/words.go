@@ -2,13 +2,11 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/gsd-state/gsd-state/internal/shell"
-	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -56,9 +54,13 @@ func SuccessCommand(p Plan) string {
 	return "gsd-state commit --outcome success --task " + shell.Word(p.ID.Text)
 }
 
-// HowToTick is the Finish.How of a box in a file.
-func HowToTick(file string, p Plan) string {
-	return fmt.Sprintf("When the work is done, tick its box at %s:%d, and commit that too. Tick no other box.", textfile.Visible(file), p.Line)
+// Quote sets off a task's own text in what an agent is told.
+func Quote(text string) string {
+	quoted := "The task reads:\n\n"
+	for line := range strings.Lines(text) {
+		quoted += strings.TrimRight("    "+line, " \r\n") + "\n"
+	}
+	return quoted
 }
 
 // Mentions reports whether a text has one of some lower-case words, in any letter

@@ -46,7 +46,7 @@ func (r *run) runAgent(ctx context.Context, a *attempt, o order) (exit Exit, err
 		if r.Watch != nil {
 			r.Watch(a.Agent, doing)
 		}
-	}})
+	}, r.note})
 	if o.budget > 0 && exit.Usage.CostUSD == nil && exit.Usage.Tokens > 0 {
 		r.note(a.step.ID + ": the agent named no cost for an attempt, so --budget does not count that")
 	}

@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
@@ -54,8 +57,9 @@ type attempt struct {
 	// Plans is the tree of the untracked plans that the agent gets.
 	Plans git.ID
 
-	Log, CheckLog string
-	Exit          Exit
+	// OldCheckLog is that of the checks as they were, if work has failed those with a reason.
+	Log, CheckLog, OldCheckLog string
+	Exit                       Exit
 
 	step      Step
 	record    *stepRecord
@@ -95,7 +99,23 @@ func (r *run) environment(a *attempt, w *workspace.Workspace) []string {
 	if r.project.IsWorkstream() {
 		env = append(env, "GSD_WORKSTREAM="+r.project.Name())
 	}
-	return append(w.Env(), env...)
+	return withOwnProgram(append(w.Env(), env...))
+}
+
+// withOwnProgram adds this program's folder to PATH if the prompt's commands would not be found.
+func withOwnProgram(env []string) []string {
+	const name = "gsd-state"
+	own, _ := os.Executable()
+	if _, err := exec.LookPath(name); err == nil || strings.TrimSuffix(filepath.Base(own), ".exe") != name {
+		return env
+	}
+	path := os.Getenv("PATH")
+	for _, variable := range env {
+		if value, isPath := strings.CutPrefix(variable, "PATH="); isPath {
+			path = value
+		}
+	}
+	return append(env, "PATH="+path+string(os.PathListSeparator)+filepath.Dir(own))
 }
 
 func withTimeout(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
@@ -148,6 +168,9 @@ func (r *run) attempt(ctx context.Context, o order) (result, error) {
 
 // begin opens the workspace, and has the agent work there unless the context has ended.
 func (r *run) begin(ctx context.Context, a *attempt, o order) error {
+	if err := r.findOwnCheck(); err != nil {
+		return err
+	}
 	if err := r.open(ctx, a); err != nil {
 		return err
 	}
@@ -190,6 +213,10 @@ func (r *run) finish(ctx context.Context, a *attempt) (result, error) {
 	v := judge(c.facts)
 	if v.Landed || v.Outcome == runlog.Success {
 		return r.succeed(ctx, a, v)
+	}
+	// A success that completed nothing would get a row once the step lands.
+	if !c.complete && len(c.said.successes) > 0 {
+		a.record.Squash = true
 	}
 	// A branch would publish what the gate has refused as private.
 	isPrivate := c.leaks.any() || slices.ContainsFunc(a.carried, func(step carried) bool { return step.work.isPrivate })
@@ -249,6 +276,9 @@ func (r *run) tell(a *attempt, v verdict, kept string) runlog.Event {
 	event := a.event(v.Outcome, v.Reason)
 	event.Log, event.CheckLog, event.Branches, event.Also, event.Kept = a.Log, a.CheckLog, r.branchesOf(a.step), v.Also, kept
 	event.Usage, event.Session, event.Cause, event.Landed = a.Exit.Usage, a.Exit.Session, string(v.Trouble.Cause), v.Landed
+	if v.Landed {
+		event.OldCheckLog = a.OldCheckLog
+	}
 	if !a.Killed {
 		event.Seconds = time.Since(a.Began).Round(time.Millisecond).Seconds()
 	}

@@ -23,11 +23,7 @@ func (c *candidate) build(checks []shellCommand) (b built, err error) {
 	if err != nil {
 		return built{}, err
 	}
-	var commits []*git.Commit
-	for _, step := range c.a.carried {
-		commits = append(commits, step.work.commits...)
-	}
-	commits = append(commits, c.work.commits...)
+	commits := c.allCommits()
 	err = c.read(func(reader state.Repo) error {
 		if c.keepsCommits(commits, records) {
 			b, err = c.buildOnCommits(reader, commits, c.landingTrailers(records, checks, len(commits)))
@@ -42,6 +38,14 @@ func (c *candidate) build(checks []shellCommand) (b built, err error) {
 		return err
 	})
 	return b, err
+}
+
+// allCommits returns those of the carried steps, and the step's own.
+func (c *candidate) allCommits() (commits []*git.Commit) {
+	for _, step := range c.a.carried {
+		commits = append(commits, step.work.commits...)
+	}
+	return append(commits, c.work.commits...)
 }
 
 // records returns those of the carried steps, and the step's own.
@@ -91,7 +95,7 @@ func (c *candidate) buildOnCommits(reader state.Repo, commits []*git.Commit, tra
 	if err != nil {
 		return built{}, err
 	}
-	if slices.ContainsFunc(prepared.States, func(s *state.State) bool { return misleads(s, commits[0]) }) {
+	if slices.ContainsFunc(prepared.States, func(s *state.State) bool { return misleads(s, commits[0]) || endsInFailure(s, c.a.step) }) {
 		return built{}, nil
 	}
 	return c.seal(reader.Git, commit, prepared, c.signs || last.IsSigned())
@@ -108,6 +112,12 @@ func misleads(s *state.State, first *git.Commit) bool {
 		ids, _ := row.Tasks()
 		return row.Outcome == history.Success && !row.Time.Before(first.Time) && slices.ContainsFunc(ids, isOpen)
 	})
+}
+
+// endsInFailure reports whether a step's newest row is a failure, as it is if that
+// travels in a later commit than the one that completes the step.
+func endsInFailure(s *state.State, step Step) bool {
+	return len(history.Failures(s.Log.Table(), step.ID)) > 0
 }
 
 // buildNew makes a commit of our own.
@@ -172,6 +182,7 @@ func (c *candidate) landingTrailers(records []*stepRecord, checks []shellCommand
 	evidence := history.Landing{
 		Step: a.step.ID, Carried: c.with, Commits: commits, Dir: c.here, Agent: a.Agent, CostUSD: c.landingCost(a),
 		Checks: seq.Map(checks, func(check shellCommand) string { return check.masked }), Unchecked: c.isUnchecked && len(checks) > 0,
+		PutBack: c.putBack, Flaky: c.isFlaky,
 	}
 	return slices.Concat(trailers, evidence.Trailers(), []history.Trailer{{Name: runTrailer, Value: a.ID}})
 }

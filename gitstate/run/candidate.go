@@ -39,6 +39,10 @@ type candidate struct {
 
 	// passed is the last tree that the checks have passed on, with its untracked plans.
 	passed [2]git.ID
+	// isFlaky is set if the same code has also failed them, and putBack are the
+	// files with which it has failed them as they were.
+	isFlaky bool
+	putBack []string
 }
 
 // errMoved has a candidate start over.
@@ -123,13 +127,21 @@ func (c *candidate) checkAndLand(ctx context.Context) error {
 		return nil // someone has put the work there already
 	}
 	c.emit(c.a.event(runlog.Merge, c.a.record.workBranch()))
-	checks := c.checksToPass()
-	built, err := c.build(checks)
+	checks, err := c.checksToPass()
 	if err != nil {
 		return err
 	}
-	if seen := [2]git.ID{built.Tree, c.plans.To}; len(checks) > 0 && seen != c.passed {
-		failure, err := c.check(ctx, c.a, checkRun{commit: built.commit, base: c.tip, plans: c.plans.To, checks: checks})
+	// What the checks find goes into the message, so the commit is built again after them.
+	for {
+		built, err := c.build(checks)
+		if err != nil {
+			return err
+		}
+		seen := [2]git.ID{built.Tree, c.plans.To}
+		if len(checks) == 0 || seen == c.passed {
+			return c.land(ctx, built)
+		}
+		failure, err := c.passChecks(ctx, checkRun{commit: built.commit, base: c.tip, plans: c.plans.To, checks: checks})
 		if err != nil {
 			return err
 		}
@@ -137,18 +149,64 @@ func (c *candidate) checkAndLand(ctx context.Context) error {
 			return c.refuseFor(failure)
 		}
 		c.passed = seen
-		c.hasPassed.Store(true)
+		if !c.isFlaky && len(c.putBack) == 0 {
+			return c.land(ctx, built)
+		}
 	}
-	return c.land(ctx, built)
+}
+
+func (c *candidate) passChecks(ctx context.Context, request checkRun) (*objection, error) {
+	rec := c.a.record
+	request.hasFailed, request.isMeantToFail = slices.ContainsFunc(rec.FailedTrees, c.hasCodeOf), c.mayBeCarried()
+	result, err := c.check(ctx, c.a, request)
+	if err != nil {
+		return nil, err
+	}
+	if failure := result.failure; failure != nil {
+		if failure.kind == checkFailed && !failure.isSetup {
+			rec.FailedTrees = append(rec.FailedTrees, c.tree)
+		}
+		return failure, nil
+	}
+	c.hasPassed.Store(true)
+	c.isFlaky = result.isFlaky
+	if c.isFlaky && c.Strict {
+		return &objection{reason: "--strict refuses it: the same code has both failed and passed the checks"}, nil
+	}
+	return c.checkAsTheyWere(ctx, request)
+}
+
+// hasCodeOf reports whether the work differs from a tree only in plans and state.
+func (c *candidate) hasCodeOf(tree git.ID) bool {
+	changes, err := c.git.DiffTrees(tree, c.tree)
+	return err == nil && !slices.ContainsFunc(changes, c.isWork)
+}
+
+func (c *candidate) isWork(change git.EntryDiff) bool {
+	return !c.isPlanFile(change.Path) && !isWithin(change.Path, c.a.step.State)
 }
 
 // checksToPass lets a phase be planned while the checks have never passed, since its plans may bring them.
-func (c *candidate) checksToPass() []shellCommand {
+func (c *candidate) checksToPass() ([]shellCommand, error) {
 	completesPlan := c.complete && c.a.step.IsPlan || len(c.review.others) > 0
 	if !completesPlan && !changesCode(c.changes, c.project.Root()) && !c.hasEverPassed() {
-		return nil
+		return nil, nil
 	}
-	return c.checksWith(c.review.checks)
+	lines, err := c.checkLinesOfWork()
+	return c.checksWith(c.review.checks, lines), err
+}
+
+func (c *candidate) checkLinesOfWork() ([]string, error) {
+	if !c.looksForCheck() {
+		return c.checkLines(), nil
+	}
+	commit, err := git.Read(c.git, func(repo *git.Repo) (git.ID, error) {
+		return commitWithPlans(repo, c.tree, "", "Try the work\n", c.tip)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c.checkLinesAt(commit)
 }
 
 func changesCode(changes []git.EntryDiff, state ...string) bool {

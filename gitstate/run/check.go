@@ -19,6 +19,8 @@ type checkRun struct {
 	// plans is the tree of the untracked plans.
 	plans  git.ID
 	checks []shellCommand
+	// hasFailed is set if the same code has failed before, and isMeantToFail if no flake is suspected.
+	hasFailed, isMeantToFail bool
 	// alter, if set, changes the workspace before its setup.
 	alter func(*workspace.Workspace) error
 }
@@ -29,28 +31,53 @@ type checkResult struct {
 	failure *objection
 	// modified are the tracked files that the checks changed.
 	modified []string
+	// isFlaky is set if they passed on code that has also failed.
+	isFlaky bool
 }
 
-// checksWith returns the run's checks, after those of some plans.
-func (r *run) checksWith(ofPlans []string) []shellCommand {
+// checksWith returns some lines of the run's as checks, after those of some plans.
+func (r *run) checksWith(ofPlans, lines []string) []shellCommand {
 	own := seq.Map(ofPlans, func(line string) shellCommand { return r.command(line, r.project.Owner()) })
-	given := seq.Map(r.Checks, func(line string) shellCommand { return r.command(line, r.here) })
+	given := seq.Map(lines, func(line string) shellCommand { return r.command(line, r.here) })
 	return seq.Distinct(slices.Concat(own, given))
 }
 
 // check also fails checks that change more tracked files than they did before the
 // first agent, since what passed is then not what would land. The caller has the landingTurn.
-func (r *run) check(ctx context.Context, a *attempt, request checkRun) (*objection, error) {
-	result, err := r.runChecks(ctx, a, request)
+func (r *run) check(ctx context.Context, a *attempt, request checkRun) (checkResult, error) {
+	result, err := r.checkSteadily(ctx, a, request)
 	if err != nil || result.failure != nil {
-		return result.failure, err
+		return result, err
 	}
 	changed := seq.Filter(result.modified, func(file string) bool { return !slices.Contains(r.checksModify, file) })
-	if len(changed) == 0 {
-		return nil, nil
+	if len(changed) > 0 {
+		reason := fmt.Sprintf("the checks change %s, so what passed is not what was committed; commit the files as the checks leave them", notice.Abridge(changed, notice.Few))
+		result.failure = &objection{kind: checkFailed, reason: reason, log: a.CheckLog}
 	}
-	reason := fmt.Sprintf("the checks change %s, so what passed is not what was committed; commit the files as the checks leave them", notice.Abridge(changed, notice.Few))
-	return &objection{kind: checkFailed, reason: reason, log: a.CheckLog}, nil
+	return result, nil
+}
+
+// checkSteadily gives checks that fail a second chance. Code that has failed must
+// then pass twice in a row, so that one lucky run lands nothing.
+func (r *run) checkSteadily(ctx context.Context, a *attempt, request checkRun) (checkResult, error) {
+	mayRetry, hasFailed := !request.isMeantToFail, request.hasFailed
+	for passes := 0; ; {
+		result, err := r.runChecks(ctx, a, request)
+		switch failure := result.failure; {
+		case err != nil:
+			return result, err
+		case failure == nil && (passes > 0 || !hasFailed):
+			result.isFlaky = hasFailed
+			return result, nil
+		case failure == nil:
+			passes++
+		case failure.kind == checkFailed && mayRetry:
+			// A setup that fails once, as on a bad network, says nothing of the code.
+			passes, mayRetry, hasFailed = 0, false, hasFailed || !failure.isSetup
+		default:
+			return result, nil
+		}
+	}
 }
 
 func (r *run) runChecks(ctx context.Context, a *attempt, request checkRun) (checkResult, error) {
@@ -75,7 +102,8 @@ func (r *run) runChecks(ctx context.Context, a *attempt, request checkRun) (chec
 	if err != nil && failure == nil {
 		failure = &objection{kind: checkFailed, reason: "the checks broke their clone: " + err.Error(), log: a.CheckLog}
 	}
-	return checkResult{failure, seq.Filter(modified, func(file string) bool { return !slices.Contains(bySetup, file) })}, nil
+	byChecks := seq.Filter(modified, func(file string) bool { return !slices.Contains(bySetup, file) })
+	return checkResult{failure: failure, modified: byChecks}, nil
 }
 
 // newCheckWorkspace makes it where the last one was, so that caches which hold its path still serve.

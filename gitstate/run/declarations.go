@@ -6,6 +6,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // checkLaterTrailer is how an agent says that its step is meant to leave the checks red.
@@ -26,6 +27,7 @@ type declarations struct {
 	question string
 	// checkLater is the agent's reason for red checks.
 	checkLater string
+	remarks    history.Remarks
 }
 
 // readDeclarations takes the commits that the step had before the attempt as prior.
@@ -45,6 +47,7 @@ func readDeclarations(step Step, w work, prior []git.ID) (d declarations) {
 			}
 		}
 	}
+	d.remarks = history.RemarksIn(seq.Map(w.commits, func(commit *git.Commit) string { return commit.Message })...)
 	return d
 }
 

@@ -154,8 +154,14 @@ func (c *candidate) applyRules(repo *git.Repo, before *state.State) (err error) 
 		}
 		change.Private, change.Secrets = left.files, left.secrets
 	}
-	if c.Strict && c.mayLand() && c.review.Unreadable == "" {
-		if change.Flags, err = c.flags(repo, before); err != nil {
+	if c.mayLand() && c.review.Unreadable == "" {
+		expectsWork, err := c.expectsWork(repo, before)
+		if err != nil {
+			return err
+		}
+		isWork := func(change git.EntryDiff) bool { return !before.Plans.IsState(change.Path) }
+		change.IsIdle = !c.Strict && expectsWork && !slices.ContainsFunc(c.changes, isWork) && c.said.remarks.NoChange == ""
+		if change.Flags, err = c.strictFlags(repo, before, expectsWork); err != nil {
 			return err
 		}
 	}
@@ -193,18 +199,25 @@ func (c *candidate) gaveUp() (string, error) {
 	return cmp.Or(c.said.failure.Why, "the agent gave no reason"), nil
 }
 
-// flags returns what a report would flag in the work.
-func (c *candidate) flags(repo *git.Repo, before *state.State) ([]string, error) {
-	change := evidence.Change{Checks: c.Checks, Dir: c.here}
+// expectsWork reports whether the work completes a plan that asks for more than a change of plans.
+func (c *candidate) expectsWork(repo *git.Repo, before *state.State) (bool, error) {
 	asked, isPlan := before.Plans.Find(c.a.step.ID)
-	expectsWork := isPlan && c.complete
-	if expectsWork && asked.Line == 0 {
-		planned, err := gather.Planned(repo, before.Commit.ID, c.project.File(asked.Path()), c.project.Owner(), before.Plans.IsState)
-		if err != nil {
-			return nil, err
-		}
-		expectsWork = !planned.NoWork
+	if !isPlan || !c.complete || asked.Complete || asked.Groups {
+		return false, nil
 	}
+	if asked.Line > 0 {
+		return true, nil
+	}
+	planned, err := gather.Planned(repo, before.Commit.ID, c.project.File(asked.Path()), c.project.Owner(), before.Plans.IsState)
+	return !planned.NoWork, err
+}
+
+// strictFlags returns what a report would flag in the work, if the run refuses that.
+func (c *candidate) strictFlags(repo *git.Repo, before *state.State, expectsWork bool) ([]string, error) {
+	if !c.Strict {
+		return nil, nil
+	}
+	change := evidence.Change{Checks: c.checkLines(), Dir: c.here}
 	if expectsWork {
 		change.IsState = before.Plans.IsState
 	}

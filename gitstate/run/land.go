@@ -51,6 +51,9 @@ func (c *candidate) land(ctx context.Context, b built) error {
 		return err
 	}
 	c.facts = landed
+	if err := c.findOwnCheck(); err != nil {
+		c.note(err.Error())
+	}
 	c.scope.settle(a.step.ID, c.review.parts)
 	for _, id := range c.review.others {
 		c.scope.settle(id, nil)
@@ -204,6 +207,6 @@ func (r *run) closeStep(rec *stepRecord, v verdict) (kept string, err error) {
 // forgetWork is for work that has landed, with the step's failures.
 func (r *run) forgetWork(rec *stepRecord) error {
 	err := r.publish(rec, "")
-	rec.Bases, rec.Published, rec.Squash, rec.Failures = nil, "", false, nil
+	rec.Bases, rec.Published, rec.Squash, rec.Failures, rec.FailedTrees = nil, "", false, nil, nil
 	return err
 }

@@ -27,8 +27,10 @@ type Options struct {
 	// Checks and Setup are shell commands.
 	Checks     []string
 	PlanChecks bool
-	Jobs       int
-	Setup      string
+	// NoCheck keeps a run without Checks from taking the project's own test command.
+	NoCheck bool
+	Jobs    int
+	Setup   string
 	// NoSetup keeps the run from choosing one.
 	NoSetup bool
 	// Worktree copies only the ignored files that .worktreeinclude names.

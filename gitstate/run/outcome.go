@@ -58,6 +58,8 @@ const (
 	// givenUp is for the agent's own failure.
 	givenUp
 	checkFailed
+	// oldChecksFailed is for the checks as they were before the work changed them.
+	oldChecksFailed
 	// unchecked is for a run that was stopped during the checks.
 	unchecked
 	// deferred is for checks that the next step is to make pass.
@@ -95,9 +97,9 @@ type verdict struct {
 func judge(f facts) verdict {
 	v := decide(f)
 	v.Complete, v.Landed, v.Output, v.Notes = f.complete, f.landed, f.LastLines, f.notes
-	v.Refused = f.objection != nil && slices.Contains([]objectionKind{refused, givenUp, checkFailed}, f.objection.kind)
-	if f.objection != nil && f.objection.kind == checkFailed {
-		v.CheckFailed, v.Output = true, f.objection.output
+	v.Refused = f.objection != nil && slices.Contains([]objectionKind{refused, givenUp, checkFailed, oldChecksFailed}, f.objection.kind)
+	if f.objection != nil && f.objection.log != "" {
+		v.CheckFailed, v.Output = f.objection.kind == checkFailed, f.objection.output
 	}
 	if f.objection == nil {
 		v.Person = cmp.Or(v.Person, f.person)

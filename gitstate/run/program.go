@@ -1,9 +1,12 @@
 package run
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -83,6 +86,7 @@ type start struct {
 	Log string
 	// Watch is given a function that says what the agent is doing.
 	Watch func(doing func() string)
+	Warn  func(string)
 }
 
 // work returns once the agent has ended, by itself or with the context. Its
@@ -92,6 +96,8 @@ func (p program) work(ctx context.Context, processes *process.Supervisor, job st
 	if err := command.File.Write(); err != nil {
 		return Exit{}, err
 	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	var reader *agent.Reader
 	result, err := processes.Run(ctx, process.Command{
 		Args: append([]string{p.file}, command.Args[1:]...), Dir: job.Dir, Env: slices.Concat(job.Env, command.Env),
@@ -101,6 +107,7 @@ func (p program) work(ctx context.Context, processes *process.Supervisor, job st
 				fmt.Fprintln(log, "$", commandLine(command))
 			}
 			reader = agent.Read(p.Program, job.Job, log)
+			reader.OnOverspent = func() { stop(errors.New("its share of --budget was spent")) }
 			job.Watch(reader.Doing)
 			return reader
 		},
@@ -108,10 +115,24 @@ func (p program) work(ctx context.Context, processes *process.Supervisor, job st
 	if err != nil {
 		return Exit{}, err
 	}
+	if err := reader.CountSubagents(p.asker(processes, job, command)); err != nil {
+		job.Warn("the cost of an attempt leaves out its subagents: " + err.Error())
+	}
 	exit := Exit{Status: result.Status, Failed: !result.OK && result.Cut == nil}
 	exit.Report = reader.Report(exit.Failed, p.waitOn)
 	if result.Cut != nil {
 		exit.Cut = result.Cut.Error()
 	}
 	return exit, nil
+}
+
+// asker starts the program once more, for a short answer. An attempt that was ended has cost something too.
+func (p program) asker(processes *process.Supervisor, job start, command agent.Command) agent.Asker {
+	return func(args ...string) ([]byte, error) {
+		cmd := exec.Command(p.file, args...)
+		var answer bytes.Buffer
+		cmd.Dir, cmd.Env, cmd.Stdout = job.Dir, slices.Concat(os.Environ(), job.Env, command.Env), &answer
+		err := processes.Bounded(context.Background(), time.Minute)(cmd)
+		return answer.Bytes(), err
+	}
 }

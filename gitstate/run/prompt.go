@@ -2,139 +2,169 @@ package run
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
-	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
-	"github.com/gsd-state/gsd-state/gitstate/state"
-	"github.com/gsd-state/gsd-state/gitstate/state/project"
-	"github.com/gsd-state/gsd-state/gitstate/status"
-	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
 // A prompt is all that an agent is told.
 type prompt struct {
-	brief  string
-	step   Step
+	step Step
+	// read are the files to read first, and template shows the form of the one to write.
+	read     []string
+	template string
+	// standing is where the project stands, and notes are what earlier agents have said.
+	standing string
+	notes    []string
+	// here is the directory that the agent starts in.
+	here string
+	// isIgnored is set if git tracks the plans, but would not add the file that the step leaves.
+	isIgnored bool
+
 	checks []shellCommand
+	// looksForCheck is set if a test command that the work brings will be run.
+	looksForCheck bool
+	// red is why the checks failed before any agent had worked.
+	red       *objection
+	protected []string
+	isStrict  bool
+
 	// last is the previous attempt at the step, in this run or an earlier one.
 	last runlog.Event
 	// continues is set if its branch has earlier work, and kept are other branches that do.
 	continues bool
 	kept      []string
-	// here is the directory that the agent starts in.
-	here string
 	// carried are the steps that land with this one.
 	carried []carried
-	// red is why the checks failed before any agent had worked.
-	red       *objection
-	protected []string
 }
+
+// A page is text that is written line by line.
+type page struct{ strings.Builder }
+
+func (p *page) say(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+
+func (p *page) quote(lines string) { p.say("\n    %s\n", strings.ReplaceAll(lines, "\n", "\n    ")) }
 
 func (p prompt) String() string {
-	var text strings.Builder
-	say := func(format string, args ...any) { fmt.Fprintf(&text, format+"\n", args...) }
-	quote := func(lines string) { say("    %s", strings.ReplaceAll(lines, "\n", "\n    ")) }
+	var text page
+	text.say("Do the one step below, and stop. Nobody is watching, and only what you commit is read.")
+	p.sayStep(&text)
+	p.sayStanding(&text)
+	p.sayLastTime(&text)
+	p.sayRules(&text)
+	p.sayHowToFinish(&text)
+	return strings.TrimRight(strings.ReplaceAll(text.String(), "\n\n\n", "\n\n"), "\n") + "\n"
+}
 
-	say("%s\n## Your step\n", p.brief)
-	say("%s", p.step.Task)
-	say("Do this one step, commit it, and stop. Nobody is watching, and nobody reads what you say.")
+func (p prompt) sayStep(text *page) {
+	text.say("\n## Your step\n")
+	text.say("%s\n", strings.TrimRight(p.step.Task, "\n"))
+	if len(p.read) > 0 {
+		text.say("Read first: %s", strings.Join(p.read, ", "))
+	}
+	if p.template != "" {
+		text.say("GSD's template for what you write is %s. Take only the form from it.", p.template)
+	}
 	if p.here != "." {
-		say("Paths are from the top of the repository; you start in %s.", p.here)
+		text.say("Paths are from the top of the repository; you start in %s.", p.here)
 	}
-	say("This clone is yours, and others may work beside you. Stay in it and on its branch, which will be merged for you.")
+}
+
+func (p prompt) sayStanding(text *page) {
+	text.say("\n## Where things stand\n")
+	text.WriteString(p.standing)
 	for _, c := range p.carried {
-		say("The branch has %s, which leaves the checks failing: %s. It lands with your step, once they pass.", c.Step.ID, c.Event.Message)
+		text.say("The branch has %s, which leaves the checks failing: %s. It lands with your step, once they pass.", c.Step.ID, c.Event.Message)
 	}
+	if len(p.notes) > 0 {
+		text.say("Notes of earlier agents:\n- %s", strings.Join(p.notes, "\n- "))
+	}
+}
 
-	say("\n## How to finish\n")
-	say("%s", p.step.Finish)
-	say("Only commits count. Commit as you go, and leave alone changes that are not yours.")
-	say("Your work is refused if it removes or reopens other work in the plans, or changes %s.", strings.Join(p.protected, " or "))
-	if len(p.checks) > 0 {
-		say("Then these commands are run on what you committed, and the work lands only if all succeed:\n")
-		for _, c := range p.checks {
-			quote(c.line)
-		}
-		say("")
-		if p.step.IsPlan {
-			say("If this step is meant to leave them failing, as a test written first does, commit with: --trailer 'GSD-Check-Later: why'")
-		}
-	}
-	if p.red != nil {
-		say("No commit has passed them yet: %s", p.red.reason)
-		if p.red.output != "" {
-			say("")
-			quote(p.red.output)
-			say("")
-		}
-	}
-	say("Never delete, skip or weaken a test or a check to make it pass.")
-	say("If only a person can know or decide something, do not guess; run this, and stop: gsd-state ask -m 'the question'")
-	say("If you cannot finish, commit what is sound and run: gsd-state record failure --task %s -m 'the reason'", shell.Word(p.step.ID))
-
+func (p prompt) sayLastTime(text *page) {
 	failed := p.last.Kind.IsStrike()
-	if failed || p.continues || len(p.kept) > 0 {
-		say("\n## Last time\n")
+	if !failed && !p.continues && len(p.kept) == 0 {
+		return
 	}
+	text.say("\n## Last time\n")
 	if failed {
-		say("The last attempt failed: %s", p.last.Message)
+		text.say("The last attempt failed: %s", p.last.Message)
 	}
 	if p.last.Output != "" {
-		say("The output ended with:\n")
-		quote(p.last.Output)
-		say("")
+		text.say("The output ended with:")
+		text.quote(p.last.Output)
 	}
 	if p.continues {
-		say("This branch has the commits of earlier attempts, which have not landed, even if the step looks complete. Go on from them; see `git log`.")
-	} else if p.last.Kind == runlog.Progress {
-		say("\nThe last attempt made commits, but did not complete the step. Go on from them; see `git log`.")
+		text.say("This branch has the commits of earlier attempts. They have not landed, even if the step looks complete. Go on from them; see `git log`.")
 	}
 	if len(p.kept) > 0 {
-		say("Earlier work on this step is not merged. Take what is useful from: %s", strings.Join(p.kept, ", "))
+		text.say("Earlier work on this step is not merged. Take what is useful from: %s", strings.Join(p.kept, ", "))
 	}
-	return strings.TrimRight(text.String(), "\n") + "\n"
 }
 
-func (r *run) prompt(a *attempt, last runlog.Event) (string, error) {
-	earlier, err := r.earlierBranches(a.record)
-	if err != nil {
-		return "", err
+func (p prompt) sayRules(text *page) {
+	text.say("\n## Rules\n")
+	text.say("- This clone is yours. Stay in it and on its branch, and do not push.")
+	text.say("- Use no command or skill of a planning tool: those do whole lists, ask questions and switch branches.")
+	text.say("- Leave the other tasks alone, and STATE.md too, even if that names another task as next.")
+	text.say("- Do not change %s.", strings.Join(p.protected, " or "))
+	if p.isStrict {
+		text.say("- Make the code pass the tests. The existing tests and checks must still pass as they are written now; if the task makes one wrong, ask.")
+	} else {
+		text.say("- Make the code pass the tests. Change an existing test or check only where the task itself makes it wrong, and never just to make it pass.")
 	}
-	p := prompt{
-		step: a.step, last: last, here: r.here, carried: a.carried, continues: len(a.Prior) > 0, kept: slices.Sorted(maps.Keys(earlier)),
-		checks: r.checksWith(a.step.Checks), protected: append([]string{project.SettingsFile}, r.Protect...),
+	if len(p.checks) > 0 {
+		text.say("- Your work lands only if these pass in a clean copy of what you committed, so run them first:")
+		var lines []string
+		for _, c := range p.checks {
+			lines = append(lines, c.line)
+		}
+		text.quote(strings.Join(lines, "\n"))
 	}
-	if !r.hasEverPassed() {
-		p.red = r.red
+	if p.looksForCheck {
+		text.say("- The project has no test command yet. If your work brings one, such as `make test` or `npm test`, that must pass.")
 	}
-	if p.brief, err = r.brief(a); err != nil {
-		return "", err
+	if p.red != nil {
+		text.say("No commit has passed them yet: %s", p.red.reason)
 	}
-	return p.String(), nil
+	if p.red != nil && p.red.output != "" {
+		text.quote(p.red.output)
+	}
 }
 
-// brief is what "resume" would tell the agent on the user's branch, if its step were next.
-func (r *run) brief(a *attempt) (text string, err error) {
-	err = r.readTip(func(c state.Repo, s *state.State) error {
-		reader := status.Reader{Repo: c, Disk: c.Projects.Disk, Notify: r.warn}
-		if a.workspace != nil {
-			reader.Disk = project.Disk{Tree: confine.Tree(a.workspace.Git.Top)}
-		}
-		b := reader.Briefing(reader.Status(s), s, a.step.next, a.Agent)
-		b.Claims = reader.Claims()
-		for _, failure := range a.record.Failures {
-			row := status.Row{Time: failure.Time, Outcome: string(failure.Outcome), Task: failure.Task + ": " + failure.Why}
-			b.Next.Failures = slices.Insert(b.Next.Failures, 0, row)
-		}
-		if a.isReopened {
-			b.Dirty, err = git.Read(a.workspace.Git, (*git.Repo).Dirty)
-		}
-		text = b.Text()
-		return err
-	})
-	return text, err
+func (p prompt) sayHowToFinish(text *page) {
+	task := shell.Word(p.step.ID)
+	add := "git add -A"
+	if p.isIgnored {
+		add += " && git add -f -- " + shell.Word(":/"+p.step.Leaves)
+	}
+	text.say("\n## How to finish\n")
+	text.say("When the step is done, run this with a subject of your own. It commits what is left, and marks the step complete:")
+	text.quote(fmt.Sprintf("%s && gsd-state commit --outcome success --task %s --allow-empty -m '%s: what you did'", add, task, p.commitType()))
+	text.say("Add to that command each of these that applies:\n")
+	trailer := func(name, value, when string) { text.say("- `--trailer '%s: %s'` %s", name, value, when) }
+	trailer(history.NoteTrailer, "TEXT", "for each thing that you assumed, decided or left, in a sentence. The next agents and the project's owner read these.")
+	hasChecks := len(p.checks) > 0 && p.step.IsPlan
+	if hasChecks && !p.isStrict {
+		trailer(history.TestsChangedTrailer, "WHY", "if the task made an existing test or check wrong, so that you had to change what it expects.")
+	}
+	if p.step.IsPlan && !p.isStrict {
+		trailer(history.NoChangeTrailer, "WHY", "if the step needed no change to the project, as when it was done already.")
+	}
+	if hasChecks {
+		trailer(checkLaterTrailer, "WHY", "if the step is meant to leave the checks failing for the next one, as a test written first does.")
+	}
+	text.say("\nIf only a person can know or decide something, do not guess. Run this instead, and stop:")
+	text.quote(fmt.Sprintf("gsd-state ask --task %s -m 'the question'", task))
+	text.say("If you cannot finish, run this instead. The next agent gets this clone as you leave it:")
+	text.quote(fmt.Sprintf("gsd-state record failure --task %s -m 'the reason'", task))
+}
+
+func (p prompt) commitType() string {
+	if p.step.Leaves != "" || !p.step.IsPlan {
+		return "docs"
+	}
+	return "feat"
 }

@@ -40,6 +40,8 @@ type stepRecord struct {
 	Published git.ID
 	// Squash is set once its commits are not to land as they are.
 	Squash bool
+	// FailedTrees are those of its work that have failed a check.
+	FailedTrees []git.ID
 
 	// Failures and Notes are not on the user's branch yet.
 	Failures []history.Attempt

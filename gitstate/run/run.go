@@ -56,6 +56,8 @@ type run struct {
 	tipChecks  int
 	checkedTip git.ID
 
+	// ownCheck is the project's test command, once a run without --check has found it.
+	ownCheck atomic.Pointer[string]
 	// red is why the checks failed before the first agent.
 	red                        *objection
 	hasPassed, hasStartedAgent atomic.Bool
@@ -180,7 +182,7 @@ func (r *run) introduce() error {
 	if len(own) > 0 {
 		r.note("the agents and the checks do not see what you have not committed: " + notice.Abridge(own, notice.Few))
 	}
-	return err
+	return errors.Join(err, r.introduceChecks())
 }
 
 // trySigning finds a signer that waits for a person before any agent has worked in vain.
@@ -216,6 +218,9 @@ func (r *run) schedule(ctx context.Context, stopNow context.CancelCauseFunc, old
 	if end.Ending == runlog.Done && r.isUnchecked {
 		end.Message += ", but " + uncheckedWords
 	}
+	if err == nil && r.hasNoCheck() && r.hasStartedAgent.Load() {
+		end.Message += "; " + noCheckWords
+	}
 	return end, errors.Join(err, s.meanwhile(func() error {
 		r.tidy(ctx)
 		return nil
@@ -245,6 +250,9 @@ func FirstPrompt(dir string, options Options) (string, error) {
 		}
 		r.introduceAgent()
 	}
+	if err := r.introduceChecks(); err != nil {
+		return "", err
+	}
 	s := r.newScheduler()
 	steps, err := s.look()
 	if err != nil || len(steps) == 0 {
@@ -256,6 +264,9 @@ func FirstPrompt(dir string, options Options) (string, error) {
 		return "", err
 	}
 	a := &attempt{step: steps[0], record: rec}
+	if a.Start, err = r.tip(); err != nil {
+		return "", err
+	}
 	earlier, err := r.git.BranchTip(rec.workBranch())
 	if err != nil {
 		return "", err

@@ -48,7 +48,7 @@ type order struct {
 	carried []carried
 	// mustPass keeps the step from being carried itself.
 	mustPass bool
-	// budget is what is left of the run's, if it has one.
+	// budget is its share of the run's, if that has one.
 	budget float64
 }
 
@@ -66,6 +66,7 @@ type result struct {
 type job struct {
 	step    Step
 	carried []carried
+	share   share
 	cancel  context.CancelCauseFunc
 }
 
@@ -103,10 +104,12 @@ type scheduler struct {
 	finished chan finished
 	// hasBegun is set once the checks have been tried, and undone is why a scope
 	// with no open step is not done.
-	hasBegun  bool
-	undone    *objection
-	spent     runlog.Usage
-	lastDeath death
+	hasBegun bool
+	undone   *objection
+	spent    runlog.Usage
+	// isBudgetTight is set once a share of the budget was too little for an attempt.
+	isBudgetTight bool
+	lastDeath     death
 	// rechecks counts those of the user's branch since the last landing.
 	rechecks int
 }
@@ -194,7 +197,7 @@ func (s *scheduler) begin(ctx context.Context, steps []Step) error {
 // start gives steps to the free jobs. Planning and verifying run alone, and so
 // does, within its list, a step that starts from carried ones.
 func (s *scheduler) start(ctx context.Context, steps []Step) {
-	for _, step := range steps {
+	for i, step := range steps {
 		slot := slices.Index(s.jobs, nil)
 		if slot < 0 || s.isBusyWith(func(busy Step) bool { return !busy.IsPlan || !step.IsPlan }) {
 			return
@@ -203,12 +206,16 @@ func (s *scheduler) start(ctx context.Context, steps []Step) {
 		if len(carried) > 0 && s.isBusyWith(func(busy Step) bool { return busy.List == step.List }) {
 			continue
 		}
+		share, isFree := s.nextShare(len(steps) - i)
+		if !isFree {
+			return
+		}
 		t := s.tallies[step.ID]
 		t.started++
 		s.tallies[step.ID], s.followers[step.ID] = t, len(carried) > 0
-		o := order{step: step, number: t.started, slot: slot, last: s.last[step.ID], carried: carried, mustPass: s.stranded[step.ID], budget: s.budgetLeft()}
+		o := order{step: step, number: t.started, slot: slot, last: s.last[step.ID], carried: carried, mustPass: s.stranded[step.ID], budget: share.usd}
 		ctx, cancel := context.WithCancelCause(ctx)
-		s.jobs[slot] = &job{step, carried, cancel}
+		s.jobs[slot] = &job{step, carried, share, cancel}
 		go func() {
 			result, err := s.attempt(ctx, o)
 			s.finished <- finished{slot, result, err}
@@ -233,7 +240,7 @@ func (s *scheduler) take(ctx context.Context, f finished) error {
 		s.carried = append(s.carried, carried{step, f.work, f.event})
 	case !f.event.Kind.IsOutcome() || ctx.Err() != nil:
 	case f.event.Kind == runlog.Halted:
-		return s.halt(f.verdict.Trouble)
+		return s.halt(f.verdict.Trouble, ended)
 	default:
 		if f.verdict.Landed {
 			s.rechecks = 0

@@ -61,6 +61,8 @@ func locate(dir string, options Options) (site, error) {
 	}
 	if !s.Tracked {
 		found.untracked = untrackedPlaces(c.Git, s)
+	} else if err := requireCommittedSettings(git.Client{Top: c.Git.Top}); err != nil {
+		return site{}, err
 	}
 	if found.scope, err = scopeOf(s, found.here, options.Only); err != nil {
 		return site{}, err
@@ -79,7 +81,7 @@ func startingState(c state.Repo) (*state.State, error) {
 		return nil, err
 	}
 	if id == "" {
-		return nil, errors.New("there is no commit yet; commit the plans first")
+		return nil, errors.New("there is no commit yet; run `gsd-state init`, and commit the plans")
 	}
 	head, err := c.Git.Commit(id)
 	if err != nil {
@@ -99,6 +101,15 @@ func startingState(c state.Repo) (*state.State, error) {
 	request := c.AtHead(p, head)
 	request.Quick, request.Whole, request.Checkout = true, true, c.Checkout()
 	return c.State(request)
+}
+
+// requireCommittedSettings keeps the user's idea of the plans from differing from that of the workspaces.
+func requireCommittedSettings(checkout git.Client) error {
+	changed, err := checkout.Run("status", "--porcelain", "--", project.SettingsFile)
+	if err == nil && changed != "" {
+		return fmt.Errorf("a run works from your last commit, which lacks your changes to %s; commit them first", project.SettingsFile)
+	}
+	return err
 }
 
 func checkClone(repo *git.Repo, options Options) error {

@@ -16,12 +16,9 @@ type Step struct {
 	// ID is its task in the history, and List the list or phase that it is in.
 	ID, Title, List string
 	IsPlan          bool
-	// Task tells an agent what to do, and Finish how to mark that complete.
-	Task, Finish string
+	plan.Finish
 	// Awaits is the state of its phase that a step which is no plan must end.
 	Awaits plan.State
-	// State are the files and directories in which a change is no progress.
-	State []string
 	// Checks are a plan's own, for the prompt.
 	Checks []string
 	// Person says why the step needs one, and Holder who has claimed it.
@@ -43,10 +40,9 @@ type Standing struct {
 
 // stepFor says what a step asks of an agent.
 func stepFor(s *state.State, next plan.Next) Step {
-	finish := s.Plans.Finish(s.Progress, next)
 	step := Step{
 		ID: next.TaskID(), Title: next.Plan.Title, IsPlan: next.Action == plan.Execute, List: string(next.Phase),
-		Task: finish.Task, Finish: finish.How, State: finish.State, next: next,
+		Finish: s.Plans.Finish(s.Progress, next), next: next,
 	}
 	if !step.IsPlan {
 		phase, _ := s.Progress.Phases.Find(next.Phase)

@@ -18,7 +18,7 @@ import (
 // uncheckedWords say why checks that pass show nothing.
 const uncheckedWords = "the checks pass without the project's source files too, so they do not read the workspace, and the work is unchecked"
 
-func (r *run) hasEverPassed() bool { return len(r.Checks) == 0 || r.hasPassed.Load() }
+func (r *run) hasEverPassed() bool { return len(r.checkLines()) == 0 || r.hasPassed.Load() }
 
 // tipCheck returns what it takes to run the checks on the user's branch, with no step.
 func (r *run) tipCheck() (*attempt, checkRun, error) {
@@ -29,24 +29,25 @@ func (r *run) tipCheck() (*attempt, checkRun, error) {
 		return nil, checkRun{}, err
 	}
 	plans, err := git.Read(r.git, func(repo *git.Repo) (git.ID, error) { return r.untrackedPlans(repo, repo.Top, tip) })
-	return a, checkRun{commit: tip, base: tip, plans: plans, checks: r.checksWith(nil)}, err
+	return a, checkRun{commit: tip, base: tip, plans: plans, checks: r.checksWith(nil, r.checkLines())}, err
 }
 
 // firstCheck runs the checks before the first agent. It returns why they fail, if they do.
 func (r *run) firstCheck(ctx context.Context) (*objection, error) {
 	r.landingTurn.Lock()
 	defer r.landingTurn.Unlock()
-	if len(r.Checks) == 0 {
+	if len(r.checkLines()) == 0 {
 		return nil, nil
 	}
 	a, request, err := r.tipCheck()
 	if err != nil {
 		return nil, err
 	}
-	result, err := r.runChecks(ctx, a, request)
+	result, err := r.checkSteadily(ctx, a, request)
 	if err != nil {
 		return nil, err
 	}
+	r.noteFlake(result)
 	r.checksModify = result.modified
 	if len(result.modified) > 0 {
 		r.note("the checks change " + notice.Abridge(result.modified, notice.Few) + ", which is not held against any work")
@@ -103,7 +104,7 @@ func (r *run) tryWithoutSources(ctx context.Context, a *attempt, request checkRu
 func (r *run) sourceFiles(id git.ID) ([]string, error) {
 	out, err := r.git.Run("ls-tree", "-r", "-z", "--name-only", "--full-tree", string(id))
 	files := seq.Filter(git.Records(out), func(file string) bool {
-		return !slices.ContainsFunc(r.Checks, func(check string) bool { return strings.Contains(check, path.Base(file)) })
+		return !slices.ContainsFunc(r.checkLines(), func(check string) bool { return strings.Contains(check, path.Base(file)) })
 	})
 	if sources := seq.Filter(files, evidence.IsSource); len(sources) > 0 {
 		return sources, err
@@ -117,25 +118,35 @@ func (r *run) sourceFiles(id git.ID) ([]string, error) {
 func (r *run) checkTip(ctx context.Context) (*objection, error) {
 	r.landingTurn.Lock()
 	defer r.landingTurn.Unlock()
-	if len(r.Checks) == 0 {
+	if len(r.checkLines()) == 0 {
 		return nil, nil
 	}
 	a, request, err := r.tipCheck()
 	if err != nil {
 		return nil, err
 	}
-	failure, err := r.check(ctx, a, request)
-	if failure != nil {
-		return failure.withLog(), err
+	result, err := r.check(ctx, a, request)
+	if err != nil {
+		return nil, err
 	}
+	if result.failure != nil {
+		return result.failure.withLog(), nil
+	}
+	r.noteFlake(result)
 	r.checkedTip = request.commit
-	return nil, err
+	return nil, nil
+}
+
+func (r *run) noteFlake(result checkResult) {
+	if result.isFlaky {
+		r.note("the checks are flaky: on " + r.target() + " they failed, and then passed twice")
+	}
 }
 
 // confirmDone returns why a scope with no open step is not done, if it is not. It
 // checks the last landing once more, since a check may depend on the checkout.
 func (r *run) confirmDone(ctx context.Context) (*objection, error) {
-	if r.tipChecks == 0 {
+	if !r.hasStartedAgent.Load() && r.tipChecks == 0 {
 		return r.firstCheck(ctx)
 	}
 	tip, err := r.tip()

@@ -2,6 +2,7 @@ package run
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/run/agent"
@@ -29,7 +30,7 @@ func (f facts) isTroubled() bool {
 	case f.objection == nil:
 		return !f.complete
 	}
-	return f.objection.kind == refused || f.objection.kind == checkFailed || !f.worked && !f.complete
+	return slices.Contains([]objectionKind{refused, checkFailed, oldChecksFailed}, f.objection.kind) || !f.worked && !f.complete
 }
 
 // troubled is the verdict on an attempt that trouble has ended. It has no row.
@@ -51,9 +52,9 @@ func (f facts) withLastWords(reason string) string {
 }
 
 // halt ends the run for trouble that waiting does not mend.
-func (s *scheduler) halt(t agent.Trouble) error {
+func (s *scheduler) halt(t agent.Trouble, ended *job) error {
 	if t.Cause == agent.Budget {
-		s.stopForBudget()
+		s.runOutOf(ended.share)
 		return nil
 	}
 	return errors.New(runlog.Quote("the agent cannot work; "+t.Remedy, t.Words))

@@ -17,12 +17,20 @@ const maxBriefing = 1999
 // Text returns the briefing in under 2,000 characters. It shortens the lists,
 // and then the lines, until they fit. The step's questions and answers come on top
 // of that, since they are of no use unless whole.
-func (b Briefing) Text() string {
+func (b Briefing) Text() string { return b.fit(b.drawStep, b.drawHooks) }
+
+// Background is Text for an agent that is told of its step in other words.
+func (b Briefing) Background() string { return b.fit(func(*briefPage) {}, func(*briefPage) {}) }
+
+func (b Briefing) fit(drawStep, drawEnd func(*briefPage)) string {
 	for items, width := 8, 400; ; items, width = max(items-1, 1), width*4/5 {
 		page := &briefPage{items: items, width: max(width, 2)}
-		b.drawStep(page)
+		b.drawPosition(page)
+		drawStep(page)
+		b.drawFailures(page)
 		b.drawUnderWay(page)
-		b.drawWarnings(page)
+		page.bullets("Doubts", seq.Map(b.Doubts, report.Doubt.String))
+		drawEnd(page)
 		if page.Len() <= maxBriefing {
 			return page.String() + b.notes()
 		}
@@ -50,12 +58,15 @@ func (s Status) Unit() string {
 	return "plan"
 }
 
-func (b Briefing) drawStep(page *briefPage) {
+func (b Briefing) drawPosition(page *briefPage) {
 	position := fmt.Sprintf("%d/%d %ss (%d%%)", b.Plans.Completed, b.Plans.Total, b.Unit(), b.Percent)
 	if b.Phase.ID != "" {
 		position += ", in " + b.PhaseLabel(b.Phase)
 	}
 	page.line("Position: ", position)
+}
+
+func (b Briefing) drawStep(page *briefPage) {
 	page.essential("Next: ", b.Next.Description)
 	switch {
 	case b.Next.NeedsPerson:
@@ -68,6 +79,9 @@ func (b Briefing) drawStep(page *briefPage) {
 	}
 	page.essential("Command: ", b.Next.Command)
 	page.essential("Read: ", strings.Join(b.Files, ", "))
+}
+
+func (b Briefing) drawFailures(page *briefPage) {
 	if failures := b.Next.Failures; len(failures) > 0 {
 		times := fmt.Sprintf("%d times", len(failures))
 		if len(failures) == 1 {
@@ -109,8 +123,7 @@ func (b Briefing) drawUnderWay(page *briefPage) {
 	}
 }
 
-func (b Briefing) drawWarnings(page *briefPage) {
-	page.bullets("Doubts", seq.Map(b.Doubts, report.Doubt.String))
+func (b Briefing) drawHooks(page *briefPage) {
 	if b.HooksMissed {
 		page.essential("Hooks: ", "commits have passed without them; run `gsd-state doctor`")
 	}

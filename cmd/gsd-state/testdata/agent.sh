@@ -17,33 +17,30 @@ told() { sed -n "s|$1|\\1|p" "$prompt"; }
 commit() { git add "$@" && git commit -qm "feat: $move at $GSD_TASK" -- "$@"; }
 code() { mkdir -p src && echo "$move $call" >>"src/$name"; }
 hang() { echo $$ >"$HOME/hung"; exec sleep 600; }
-# mark leaves the file that completes the step in $marked.
+# mark writes the file that completes the step, if there is one, and names it in $marked.
 mark() {
 	case $GSD_TASK in
 	plan-*)
-		marked=$(told '.* as \([^ ]*PLAN.md\).*' | sed 's/NAME/part/; s/NN/09/')
+		marked=$(told '^Write the plans as \([^ ]*\) .*')
 		mkdir -p "${marked%/*}" && printf -- '---\ngap_closure: %s\n---\n' "$(grep -q gap_closure "$prompt" && echo true || echo false)" >"$marked"
 		;;
 	verify-*)
-		marked=$(told '.* as \([^ ]*VERIFICATION.md\).*')
+		marked=$(told '^Write your findings to \([^ ]*\),.*')
 		printf -- '---\nstatus: %s\n---\nCall %s.\n' "${1:-passed}" $call >"$marked"
 		;;
 	*)
-		if marked=$(told '.*what you did in \([^ ]*\),.*') && [ -n "$marked" ]; then
-			echo "# Done at call $call" >"$marked"
-		else
-			box=$(told '.*tick its box at \([^ ]*\),.*')
-			marked=${box%:*}
-			sed "${box##*:}s/\\[ \\]/[x]/" "$marked" >"$prompt.box" && cat "$prompt.box" >"$marked"
-		fi
+		marked=$(told '^Then write \([^ ]*\)\. .*')
+		[ -z "$marked" ] || echo "# Done at call $call" >"$marked"
 		;;
 	esac
 }
-# complete commits code whose first line is what the check looks at.
-complete() { code && echo "$1" >"src/$name.state" && mark && commit "src/$name" "src/$name.state" "$marked"; }
+# finish pastes the prompt's command, and gives it more arguments.
+finish() { eval "$(told '^    \(git add -A.*\) -m .*')" '-qm "feat: $move at $GSD_TASK" "$@"' >/dev/null; }
+# complete finishes with code whose first line is what the check looks at.
+complete() { code && echo "$1" >"src/$name.state" && mark && shift && finish "$@"; }
 
 case $move in
-succeed) case $GSD_TASK in plan-* | verify-*) mark && commit "$marked" ;; *) complete good ;; esac ;;
+succeed) case $GSD_TASK in plan-* | verify-*) mark && finish ;; *) complete good ;; esac ;;
 break) complete bad ;;
 gaps_found | human_needed) mark "$move" && commit "$marked" ;;
 progress) code && commit "src/$name" ;;

@@ -53,14 +53,6 @@ type Box struct {
 	Rank, Batch int
 }
 
-// Text returns all that the list says of the box, if that is more than its Title.
-func (b *Box) Text() string {
-	if b.Section != "" || b.Words == "" || b.Words == b.Title && len(b.Details) == 0 {
-		return b.Section
-	}
-	return strings.Join(append([]string{b.Words}, b.Details...), "\n")
-}
-
 // The marks that gsd-state writes.
 const (
 	Open   = ' '

@@ -2,14 +2,10 @@ package gsd
 
 import (
 	"cmp"
-	"fmt"
-	"path"
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
-	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/internal/shell"
-	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -75,38 +71,4 @@ func (g *project) spell(from plan.Hints, command string) string {
 		command += " --ws " + shell.Word(markdown.OneLine(name))
 	}
 	return string(spelling) + command
-}
-
-var planWord = lazyregexp.New(`(?i)^(.*)PLAN`)
-
-func (g *project) Finish(p plan.Progress, step plan.Next) plan.Finish {
-	f := plan.Finish{Task: step.Description + ".", State: []string{g.source.Dir}}
-	switch {
-	case step.Action != plan.Execute:
-		f.How, f.State = g.howToFinishPhase(p, step), nil
-	case g.isChecklist:
-		f.How = plan.HowToTick(g.source.FromTop(g.roadmapFile), step.Plan)
-	default:
-		summary := g.source.FromTop(path.Join(step.Plan.Dir, planWord().ReplaceAllString(step.Plan.File, "${1}SUMMARY")))
-		f.Task += " Leave the phase's other plans alone, even if the command above would go on to them."
-		f.How = fmt.Sprintf("When the work is done, say what you did in %s, and commit that too.\n", textfile.Visible(summary)) +
-			"If only a person can go on, give that file the frontmatter `status: blocked`, and say why."
-	}
-	return f
-}
-
-func (g *project) howToFinishPhase(p plan.Progress, step plan.Next) string {
-	phase, _ := p.Phases.Find(step.Phase)
-	number := step.Phase.Padded()
-	start := textfile.Visible(g.source.FromTop(path.Join(cmp.Or(phase.Path, path.Join(phasesDir, number+"-NAME")), number)))
-	switch {
-	case step.Action == plan.Verify:
-		return fmt.Sprintf("Check that the code does what the phase promised, and change no code. Commit your findings as %s-VERIFICATION.md,\n"+
-			"with `status: passed`, `status: gaps_found` or `status: human_needed` in its frontmatter, and the time as `verified:`.", start)
-	case phase.State == plan.Gaps:
-		return fmt.Sprintf("Commit a plan for each gap as %s-NN-PLAN.md, with `gap_closure: true` in its frontmatter. Do not execute them.", start)
-	case g.isChecklist && !g.hasProject:
-		return fmt.Sprintf("Commit a line such as `- [ ] %s-01: Title` for each plan, below the phase in %s. Do not execute them.", number, g.source.FromTop(g.roadmapFile))
-	}
-	return fmt.Sprintf("Commit the phase's plans together, as %s-01-PLAN.md and so on. Do not execute them.", start)
 }

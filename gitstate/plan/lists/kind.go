@@ -17,8 +17,8 @@ type Kind struct {
 	Parse     box.Parser
 	// Tick returns the file that a list was read from, with some boxes ticked.
 	Tick func(list *box.List, file []byte, boxes []int) []byte
-	// HowToTick is the plan.Finish.How of a box in a file.
-	HowToTick func(file string, p plan.Plan) string
+	// Text returns all that a file's text says of one of its boxes.
+	Text func(text []byte, b box.Box) string
 	// Remedy tells how to write a box, where a file has none or an unknown one.
 	Remedy string
 	// Refilled is set if a file that is filled with other boxes is a new list.

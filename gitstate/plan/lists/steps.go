@@ -9,6 +9,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/internal/shell"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // Steps takes the current list first. Lists do not wait for one another.
@@ -192,45 +193,38 @@ func (p *project) Finish(_ plan.Progress, step plan.Next) plan.Finish {
 		return plan.Finish{Task: step.Description + "."}
 	}
 	file := p.source.FromTop(step.Plan.Path())
-	finish := plan.Finish{
-		Task: step.Description + ". Leave the list's other tasks alone, even if the command above would go on to them.",
-		How:  p.kindOf(file).HowToTick(file, step.Plan), State: []string{p.source.Dir, file},
+	finish := plan.Finish{Task: step.Description + ".", State: []string{p.source.Dir, file}}
+	i := slices.IndexFunc(p.lists, func(l *list) bool { return l.name == step.Phase })
+	if i < 0 {
+		return finish
 	}
-	if i := slices.IndexFunc(p.lists, func(l *list) bool { return l.name == step.Phase }); i >= 0 {
-		l := p.lists[i]
-		finish.Task, finish.How = finish.Task+l.quote(step.Plan.ID), l.kind.HowToTick(file, step.Plan)
-		if l.tracked != nil {
-			finish.State = append(finish.State, l.tracked.Paths...)
-		}
+	l := p.lists[i]
+	text, err := l.textOf(step.Plan.ID)
+	p.failed(err)
+	if text != "" {
+		finish.Task = fmt.Sprintf("Do task %s. %s", step.Plan.ID.Text, plan.Quote(text))
+	}
+	if l.boxes().Headed {
+		finish.Task += "\nRead what the plan says above its first task, since that holds for each. Leave a step that only a person can do, and name it in a note."
+	}
+	if l.tracked != nil {
+		finish.State = append(finish.State, l.tracked.Paths...)
 	}
 	return finish
 }
 
-// quote gives all that the list says of a task, where that is more than its title.
-func (l *list) quote(id plan.ID) string {
-	boxes := l.boxes()
-	i, found := boxes.Index(id.Short())
-	if !found {
-		return ""
+// textOf returns all that the list says of a task.
+func (l *list) textOf(id plan.ID) (string, error) {
+	i, found := l.boxes().Index(id.Short())
+	switch {
+	case !found, l.tracked != nil && l.tracked.Text == nil:
+		return "", nil
+	case l.tracked != nil:
+		return l.tracked.Text(i)
 	}
-	text := boxes.Boxes[i].Text()
-	if l.tracked != nil && l.tracked.Text != nil {
-		var err error
-		text, err = l.tracked.Text(i)
-		l.project.failed(err)
-	}
-	if text == "" {
-		return ""
-	}
-	var quoted strings.Builder
-	quoted.WriteString(" The task reads:\n\n")
-	for line := range strings.Lines(text) {
-		quoted.WriteString(strings.TrimRight("    "+line, " \r\n") + "\n")
-	}
-	if boxes.Headed {
-		quoted.WriteString("\nRead what the plan says above its first task, since that holds for each.")
-	}
-	return quoted.String()
+	content, _, err := l.file.Read(l.project.source.Root)
+	text, _ := textfile.Decode(content) // the list was read from it
+	return l.kind.Text(text, l.boxes().Boxes[i]), err
 }
 
 // Checks returns none, since no list says how it is checked.

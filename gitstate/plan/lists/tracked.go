@@ -2,19 +2,15 @@ package lists
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/plan/box"
-	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // trackedKind stands in for the Kind of a tracker's list.
-var trackedKind = &Kind{Refilled: true, HowToTick: func(file string, p plan.Plan) string {
-	return fmt.Sprintf("When the work is done, set its status to %q at %s:%d, and commit that too. Change no other task's status.", p.DoneStatus, textfile.Visible(file), p.Line)
-}}
+var trackedKind = &Kind{Refilled: true}
 
 // readTrackers returns the lists of all trackers, with some files named.
 func (p *project) readTrackers(named []plan.File) (lists []*list, err error) {

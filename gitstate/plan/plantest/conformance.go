@@ -128,7 +128,7 @@ func (s Subject) countsAndNext(t *rapid.T) {
 		return
 	}
 	expect(t, "the first steps", []plan.Plan{p.Next.Plan, tree.Steps(p, nil)[0].Plan}, []string{open[0], open[0]})
-	if finish := tree.Finish(p, p.Next); p.Next.Description == "" || len(p.Next.Files) == 0 || finish.Task == "" || finish.How == "" || tree.Nouns.Plan == "" {
+	if finish := tree.Finish(p, p.Next); p.Next.Description == "" || len(p.Next.Files) == 0 || finish.Task == "" || tree.Nouns.Plan == "" {
 		t.Fatalf("an agent is told too little: %+v, %+v", p.Next, finish)
 	}
 }

@@ -5,7 +5,6 @@ package stories
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"path"
 	"slices"
@@ -21,7 +20,7 @@ import (
 
 // Kind is that of lists of stories.
 var Kind = &lists.Kind{
-	Extension: ".json", Parse: parse, Tick: tick, HowToTick: howToTick, Refilled: true,
+	Extension: ".json", Parse: parse, Tick: tick, Text: textOf, Refilled: true,
 	Remedy: `write each story in "userStories", with "passes": true or false`,
 	Tools: []*lists.Tool{{
 		Lists: plan.Globs{"prd.json", "scripts/ralph/prd.json"}, Notes: []string{"progress.txt"},
@@ -156,6 +155,18 @@ func tick(_ *box.List, file []byte, boxes []int) []byte {
 	return ticked
 }
 
-func howToTick(file string, p plan.Plan) string {
-	return fmt.Sprintf(`When the work is done, set its "passes" to true at %s:%d, and commit that too. Change no other story.`, textfile.Visible(file), p.Line)
+// textOf returns a story as it is written.
+func textOf(text []byte, b box.Box) string {
+	doc, err := jsondoc.Parse(text)
+	if err != nil {
+		return b.Title
+	}
+	stories, _ := storiesOf(doc)
+	for _, story := range stories {
+		if own := boxOf(story); own.Line == b.Line && own.Title == b.Title {
+			from, to := story.Span()
+			return string(text[from:to])
+		}
+	}
+	return b.Title
 }

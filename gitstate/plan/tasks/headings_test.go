@@ -108,7 +108,7 @@ func TestAnAgentGetsATasksWholeText(t *testing.T) {
 	long := strings.Repeat("word ", 30) + "Tests only."
 	for text, want := range map[string]string{
 		"### Task 1: a\n\nRound up.\n\n- [ ] b\n```go\n\tx()\n```\n\n---\n### Task 2: c": "\n    ### Task 1: a\n\n    Round up.\n\n    - [ ] b\n    ```go\n    \tx()\n    ```\n\nRead",
-		"- [ ] T1 " + long + "\n  - in a.go\n- [ ] T2 b":                                 "\n    " + long + "\n    - in a.go\n",
+		"- [ ] T1 " + long + "\nWrapped.\n  - in a.go\n\n  ```\n  x\n  ```\n- [ ] T2 b":  long + "\n    Wrapped.\n      - in a.go\n\n      ```\n      x\n      ```\n",
 	} {
 		tree := read(t, plantest.Files{"docs/plans/a.md": text}, plans)
 		progress := tree.Progress(plan.Hints{})

@@ -1,8 +1,6 @@
 package tasks
 
 import (
-	"fmt"
-
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/plan/box"
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
@@ -12,7 +10,7 @@ import (
 
 // named is the Kind of a file that no tool keeps. If it has headings such as
 // "### Task 1", those are its tasks, and the boxes below them their steps.
-var named = &lists.Kind{Extension: ".md", Parse: parseNamed, Tick: tickNamed, HowToTick: howToTickNamed, Remedy: remedy}
+var named = &lists.Kind{Extension: ".md", Parse: parseNamed, Tick: tickNamed, Text: box.Text, Remedy: remedy}
 
 // doneBox is added to a task that has no step to tick.
 const doneBox = "- [x] Done"
@@ -56,12 +54,4 @@ func tickNamed(list *box.List, file []byte, boxes []int) []byte {
 		return file // what could not be saved as it was stays as it is
 	}
 	return ticked
-}
-
-func howToTickNamed(file string, p plan.Plan) string {
-	if !p.HasSteps {
-		return plan.HowToTick(file, p)
-	}
-	return fmt.Sprintf("When the work is done, tick every box of the task at %s:%d, or add `%s` below its heading if it has none, and commit that too. "+
-		"Beside a step that only a person can do, write \"(skipped)\". Tick no other task's box.", textfile.Visible(file), p.Line, doneBox)
 }

@@ -13,7 +13,7 @@ const remedy = "write each task as `- [ ] Title` or `- [x] Title`"
 
 // Kind is that of Markdown lists.
 var Kind = &lists.Kind{
-	Extension: ".md", Parse: parse, Tick: (*box.List).Tick, HowToTick: plan.HowToTick,
+	Extension: ".md", Parse: parse, Tick: (*box.List).Tick, Text: box.Text,
 	Remedy: remedy, Named: named,
 	Tools: []*lists.Tool{specKit, openSpec, kiro, conductor},
 	Strays: plan.Globs{

@@ -32,8 +32,13 @@ type Report struct {
 // A Reader takes both kinds of a program's output, and logs it in words. It is
 // safe for concurrent use, and its memory is bounded.
 type Reader struct {
-	mu sync.Mutex
-	t  transcript
+	// OnOverspent is called once a program that keeps no budget itself has spent the job's.
+	OnOverspent func()
+
+	mu          sync.Mutex
+	t           transcript
+	budget      float64
+	isOverspent bool
 	// logged is the end of the log, and plain the end of what was no event.
 	logged, plain tail
 	prompt        string
@@ -45,7 +50,7 @@ type Reader struct {
 
 // Read returns a Reader for one start of a program.
 func Read(p Program, job Job, log io.Writer) *Reader {
-	r := &Reader{prompt: job.Prompt, name: p.Name()}
+	r := &Reader{prompt: job.Prompt, name: p.Name(), budget: job.BudgetUSD}
 	r.t.log = io.MultiWriter(&r.logged, log)
 	r.decode, r.lines.each = p.decoder(job, &r.t), r.readLine
 	return r
@@ -57,7 +62,13 @@ func (r *Reader) Write(data []byte) (int, error) {
 	if r.decode == nil {
 		return io.MultiWriter(&r.plain, r.t.log).Write(data)
 	}
-	return r.lines.Write(data)
+	n, err := r.lines.Write(data)
+	// Between two requests it may be about to end by itself.
+	if r.budget > 0 && r.t.Cost() >= r.budget && r.t.inStep && r.OnOverspent != nil {
+		r.isOverspent = true
+		r.OnOverspent()
+	}
+	return n, err
 }
 
 func (r *Reader) readLine(line []byte) {
@@ -109,6 +120,8 @@ func (r *Reader) Report(failed bool, waitOn *regexp.Regexp) Report {
 		LastLines: LastLines(r.logged.String()),
 	}
 	switch limit := r.find(waitOn); {
+	case r.isOverspent:
+		report.Trouble = Trouble{Cause: Budget, Words: "it has spent " + runlog.Dollars(r.t.Cost())}
 	case limit != "" && (r.decode == nil || failure.Cause != Limit):
 		report.Trouble = Trouble{Cause: Limit, Words: limit, Reset: failure.Reset, UnlessCommitted: true}
 	case failure.Cause != "":

@@ -21,6 +21,8 @@ type Change struct {
 	// name the variables whose values it does.
 	Private, Secrets []string
 	Plans
+	// IsIdle is set if it completes the step with no work, and the agent has not said why.
+	IsIdle bool
 	// Flags are the reasons to doubt the work, for a run that refuses those.
 	Flags []string
 }
@@ -101,7 +103,15 @@ var rules = []rule{
 		}
 		return done.ID
 	})},
+	{"it completes %s, but changes nothing except plans and state; commit the work, or if none was needed, finish with --trailer 'GSD-No-Change: WHY'", idle},
 	{"--strict refuses it: %s", func(c Change) []string { return c.Flags }},
+}
+
+func idle(c Change) []string {
+	if !c.IsIdle {
+		return nil
+	}
+	return []string{c.Step}
 }
 
 // removed lets a step be reworded or split.

@@ -1,0 +1,97 @@
+package gsd
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/internal/textfile"
+)
+
+// GSD's own workflows ask questions, switch branches and go on to other plans. So
+// an unattended agent is told instead what those leave behind.
+const (
+	executeWords = `Do the plan's tasks in their order, and run the checks that it names. Commit each task on its own, as "feat(%s): …".
+Where the plan is wrong or lacks something, do what its objective needs, and say so in the summary. Ask if that would change the design.
+Pass over the workflows in its <execution_context>, and leave the phase's other plans and the roadmap alone.
+
+Then write %s. Its frontmatter has phase, plan, key-files, key-decisions, requirements-completed (the plan's own requirements) and "status: complete".
+Below that, say what was built, in which commits, and where you left the plan.`
+
+	planWords = `Write the plans as %[1]s-%[2]s-PLAN.md and so on, and execute none. Each is two or three tasks that one agent can finish, and that leave the tests passing.
+A plan's frontmatter has phase, plan, "type: execute", wave, depends_on (such as ["%[3]s-01"]), files_modified, requirements, must_haves and autonomous, which is false only if a person must take part.%[4]s
+Below that it has an <objective> and <tasks>. Each <task type="auto"> has <name>, <files>, <action>, <verify><automated>a command</automated></verify> and <done>.
+List the plans below the phase in the roadmap, as "- [ ] %[3]s-%[2]s-PLAN.md — Title".`
+
+	verifyWords = `Find out from the code, and by running it, whether the phase's goal and its plans' must_haves hold. Do not trust the summaries, and change no code.
+
+Write your findings to %s-VERIFICATION.md, in place of any earlier ones. Its frontmatter has phase, verified (the time), score and status:
+"gaps_found" if something is missing or broken, with each under "gaps"; else "human_needed" if only a person can check something; else "passed".
+If it passed, also tick the phase and its plans in the roadmap, and its requirements in REQUIREMENTS.md if there is one.`
+)
+
+var planWord = lazyregexp.New(`(?i)^(.*)PLAN`)
+
+func (g *project) Finish(p plan.Progress, step plan.Next) plan.Finish {
+	f := plan.Finish{Task: step.Description + ".\n"}
+	phase, _ := p.Phases.Find(step.Phase)
+	number := step.Phase.Padded()
+	dir := cmp.Or(phase.Path, path.Join(phasesDir, number+"-"+cmp.Or(box.Slug(phase.Name), "phase")))
+	start := g.source.FromTop(path.Join(dir, number))
+	switch {
+	case step.Action == plan.Execute && g.isChecklist:
+		f.Task += g.quoteLine(step.Plan)
+		f.State = []string{g.source.Dir}
+	case step.Action == plan.Execute:
+		f.Leaves = g.source.FromTop(path.Join(step.Plan.Dir, planWord().ReplaceAllString(step.Plan.File, "${1}SUMMARY")))
+		f.Task += fmt.Sprintf(executeWords, step.Plan.ID.Text, textfile.Visible(f.Leaves))
+		f.State, f.Template = []string{g.source.Dir}, "summary.md"
+	case step.Action == plan.Verify:
+		f.Task += fmt.Sprintf(verifyWords, textfile.Visible(start))
+		f.Leaves, f.Template = start+"-VERIFICATION.md", "verification-report.md"
+	case g.isChecklist && !g.hasProject:
+		f.Task += fmt.Sprintf("Write a line such as \"- [ ] %s-01: Title\" for each plan, below the phase in the roadmap, and execute none.", number)
+	default:
+		gaps := ""
+		if phase.State == plan.Gaps {
+			gaps = "\nPlan only what closes the gaps that the verification found, and give each plan \"gap_closure: true\" too."
+		}
+		f.Task += fmt.Sprintf(planWords, textfile.Visible(start), fmt.Sprintf("%02d", len(phase.All())+1), number, gaps)
+		f.Leaves, f.Template = start+"-*-PLAN.md", "phase-prompt.md"
+	}
+	f.Read = g.background(dir, step.Action)
+	return f
+}
+
+// quoteLine gives all that a checklist says of a plan.
+func (g *project) quoteLine(p plan.Plan) string {
+	content, _ := fs.ReadFile(g.source.Planning, g.roadmapFile) // the plan was read from it
+	text, _ := textfile.Decode(content)
+	return plan.Quote(box.Text(text, box.Box{Line: p.Line - 1, Title: p.Title}))
+}
+
+// background returns the files that GSD gives the agent of a step, beside the roadmap and the plan.
+func (g *project) background(dir string, action plan.Action) (files []string) {
+	wanted := []string{"PROJECT.md", "CONTEXT.md"}
+	switch action {
+	case plan.Write:
+		wanted = append(wanted, "REQUIREMENTS.md", "RESEARCH.md", "VERIFICATION.md", "UAT.md")
+	case plan.Verify:
+		wanted = append(wanted, "REQUIREMENTS.md", "PLAN.md", "SUMMARY.md")
+	}
+	for _, dir := range []string{".", dir} {
+		entries, _ := fs.ReadDir(g.source.Planning, dir) // a phase has none until it is planned
+		for _, entry := range entries {
+			if slices.ContainsFunc(wanted, func(end string) bool { return strings.HasSuffix(entry.Name(), end) }) {
+				files = append(files, g.source.FromTop(path.Join(dir, entry.Name())))
+			}
+		}
+	}
+	return files
+}
