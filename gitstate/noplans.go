@@ -1,10 +1,15 @@
 package gitstate
 
 import (
+	"fmt"
+	"path/filepath"
+
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/shell"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 func (r *Repo) stateOnDisk(p project.Project, head *git.Commit) (*state.State, error) {
@@ -14,12 +19,18 @@ func (r *Repo) stateOnDisk(p project.Project, head *git.Commit) (*state.State, e
 // warnOfNoPlans says why a project has none, and what to do.
 func (r *Repo) warnOfNoPlans(s *state.State) {
 	starter := s.Plans.Starter
-	if starter == nil {
+	// A tool's settings may be committed while git ignores its lists.
+	awaitsLists := s.Plans.OfLists() && len(s.Plans.Phases) == 0
+	if starter == nil && !awaitsLists {
 		return
 	}
-	if onDisk, err := r.stateOnDisk(s.Project, s.Commit); err == nil && onDisk.Plans.Starter == nil {
+	onDisk, err := r.stateOnDisk(s.Project, s.Commit)
+	if err == nil && onDisk.Plans.Starter == nil && (!awaitsLists || len(onDisk.Plans.Phases) > 0) {
 		r.notify(notice.Warn("the plans in your working tree are not in this commit, so they do not count\n" +
 			"hint: commit them; to keep them out of git, keep " + s.Project.State() + " out too"))
+		return
+	}
+	if awaitsLists {
 		return
 	}
 	r.notify(notice.Warn("there is no " + s.Project.File(starter.Path) + ", and no task list; `gsd-state init` writes a starter"))
@@ -28,7 +39,19 @@ func (r *Repo) warnOfNoPlans(s *state.State) {
 
 // pointToOverlooked names the likely task lists of a project that has no plans.
 func (r *Repo) pointToOverlooked(s *state.State) {
-	if files, _ := s.Plans.Overlooked(); len(files) > 0 { // it is only a hint
-		r.notify(notice.Advise("there are open tasks in " + notice.Abridge(files, notice.Few) + "; to use them, name them with `gsd-state init --tasks GLOB`"))
+	likely, _ := s.Plans.Overlooked() // it is only a hint
+	for _, tool := range likely.Foreign {
+		r.notify(notice.Advise("this project keeps tasks in " + tool + ", which gsd-state does not read"))
+	}
+	for _, pattern := range likely.Patterns[:min(len(likely.Patterns), notice.Few)] {
+		fromHere, err := filepath.Rel(r.git.Prefix, pattern)
+		if err != nil {
+			continue // both paths start at the top, so there is always a way
+		}
+		command := "gsd-state init --tasks " + shell.Word(filepath.ToSlash(fromHere))
+		r.notify(notice.Advise(textfile.Visible("there are open tasks in " + pattern + "; to use them, run `" + command + "`")))
+	}
+	if more := len(likely.Patterns) - notice.Few; more > 0 {
+		r.notify(notice.Advise(fmt.Sprintf("%d more files have open tasks", more)))
 	}
 }

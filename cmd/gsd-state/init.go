@@ -16,8 +16,8 @@ func initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Install the hooks, write what is missing, and bring STATE.md up to date",
-		Long: "It adopts a GSD project, or the task lists of Spec Kit, OpenSpec, Kiro, Conductor and Ralph, as they are.\n" +
-			"Only where there are no plans does it write a starter ROADMAP.md. It commits nothing.",
+		Long: "It adopts a GSD project, or the tasks of Spec Kit, OpenSpec, Kiro, Conductor, Ralph, Backlog.md, BMAD and Taskmaster,\n" +
+			"as they are. Only where there are no plans does it write a starter ROADMAP.md. It commits nothing.",
 		Example: "gsd-state init\ngit add .planning && git commit -m 'Adopt gsd-state'\ngsd-state init --tasks TODO.md",
 	}
 	tasks := cmd.Flags().StringArray("tasks", nil, "take the files that match `GLOB` for task lists; quote a *, and repeat for more")

@@ -79,7 +79,9 @@ func drawStatus(s status.Status, explain bool) string {
 	} else if explain || s.Next.Action != "execute" && s.Phase.State != "unplanned" {
 		line("Why:", bold, s.Next.Reason)
 	}
-	if s.Lists && s.Next.Plan != "" {
+	if s.Next.DoneStatus != "" {
+		line("Task:", bold, fmt.Sprintf("%s:%d", s.Next.Path, s.Next.Line))
+	} else if s.Lists && s.Next.Plan != "" {
 		line("Box:", bold, fmt.Sprintf("%s:%d", s.Next.Path, s.Next.Line))
 	}
 	command := s.Next.Command

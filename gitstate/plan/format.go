@@ -166,24 +166,27 @@ func (t *Tree) passedOverDoubts(isDone bool) (doubts []Doubt) {
 	return doubts
 }
 
-// Overlooked returns the files, from the top of the repository, that another
-// format would take for plans if the settings named them.
-func (t *Tree) Overlooked() (files []string, err error) {
+// A Guesser is a Format that can say where else a project may keep its plans.
+type Guesser interface {
+	Likely(Source) (Likely, error)
+}
+
+// Likely are the signs of plans that are not read.
+type Likely struct {
+	// Patterns would each bring open tasks, if the settings had them.
+	Patterns []string
+	// Foreign are the tools in use whose tasks no Format reads.
+	Foreign []string
+}
+
+// Overlooked returns what a project that has no plans may be using instead.
+func (t *Tree) Overlooked() (Likely, error) {
 	for _, other := range t.others {
-		if other.fit != NoSign || t.Source.Secondary {
-			continue
-		}
-		tree, err := other.Read(t.Source)
-		if err != nil {
-			return nil, err
-		}
-		for _, doubt := range tree.Progress(Hints{}).Doubts {
-			if doubt.HidesWork {
-				files = append(files, t.Source.FromTop(doubt.Path))
-			}
+		if guesser, ok := other.Format.(Guesser); ok && other.fit == NoSign && !t.Source.Secondary {
+			return guesser.Likely(t.Source)
 		}
 	}
-	return files, nil
+	return Likely{}, nil
 }
 
 // Watched is that of all the formats.

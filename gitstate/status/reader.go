@@ -69,7 +69,7 @@ func nextOf(s *state.State, next plan.Next) Next {
 	}
 	return Next{
 		Action: string(next.Action), Plan: next.Plan.ID.String(), Command: next.Command, Description: next.Description, Read: next.Read,
-		Reason: next.Reason, Place: placeOf(s.Project, next.Place), NeedsPerson: next.NeedsPerson,
+		Reason: next.Reason, Place: placeOf(s.Project, next.Place), DoneStatus: next.Plan.DoneStatus, NeedsPerson: next.NeedsPerson,
 		Failures: RowsOf(history.Failures(s.Log.Table(), next.TaskID())),
 	}
 }

@@ -74,7 +74,9 @@ func (b Briefing) drawStep(page *briefPage) {
 	case b.Next.Plan == "" && b.Phase.State != "unplanned" && !b.Done:
 		page.line("Why: ", b.Next.Reason)
 	}
-	if b.Lists && b.Next.Plan != "" {
+	if b.Next.DoneStatus != "" {
+		page.essential("When it is done, set the status: ", fmt.Sprintf("%s:%d to %q", b.Next.Path, b.Next.Line, b.Next.DoneStatus))
+	} else if b.Lists && b.Next.Plan != "" {
 		page.essential("When it is done, tick: ", fmt.Sprintf("%s:%d", b.Next.Path, b.Next.Line))
 	}
 	page.essential("Command: ", b.Next.Command)

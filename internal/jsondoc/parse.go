@@ -67,7 +67,7 @@ func (d *Doc) syntaxError(content []byte, base int) *SyntaxError {
 
 func (d *Doc) line(offset int) int {
 	if d.lineStarts == nil {
-		d.lineStarts = []int{0}
+		d.lineStarts = make([]int, 1, 1+strings.Count(d.src, "\n"))
 		for i := range len(d.src) {
 			if d.src[i] == '\n' {
 				d.lineStarts = append(d.lineStarts, i+1)
@@ -77,15 +77,28 @@ func (d *Doc) line(offset int) int {
 	return sort.SearchInts(d.lineStarts, offset+1)
 }
 
-// split finds the members of an object or array. The text is known to be JSON.
+// split finds the members of an object or array, and keeps them.
 func (v *Value) split() {
 	v.isSplit = true
+	v.scan(func(m Value) { v.members = append(v.members, &m) })
+}
+
+// Visit calls visit with each member of an object or array as it was parsed. Unlike
+// Members it keeps none of them, which counts in a large document.
+func (v *Value) Visit(visit func(member Value)) {
+	if v.IsObject() || v.IsArray() {
+		v.scan(visit)
+	}
+}
+
+// scan knows the text to be JSON.
+func (v *Value) scan(found func(Value)) {
 	src := v.raw
 	if skipSpace(src, 1) == len(src)-1 {
 		return
 	}
 	for at := 1; at < len(src); {
-		m := &Value{doc: v.doc, parent: v, offset: v.offset}
+		m := Value{doc: v.doc, parent: v, offset: v.offset}
 		start := skipSpace(src, at)
 		if v.IsObject() {
 			end := skipString(src, start)
@@ -98,7 +111,7 @@ func (v *Value) split() {
 		if !v.isNew {
 			m.offset += start
 		}
-		v.members = append(v.members, m)
+		found(m)
 		at = next + 1
 	}
 }

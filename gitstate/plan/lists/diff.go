@@ -69,7 +69,7 @@ func (f *format) changes(c plan.Change) (changes []change, err error) {
 	changes = trackedChanges(before, after)
 	seen := map[string]bool{}
 	note := func(was, is plan.File) error {
-		if file := max(was.Path, is.Path); before.isTracked(file) || after.isTracked(file) {
+		if file := max(was.Path, is.Path); before.isTracked(file) || after.isTracked(file) || foreignOwner(file) != "" {
 			return nil
 		}
 		var pair change
@@ -92,7 +92,7 @@ func (f *format) changes(c plan.Change) (changes []change, err error) {
 		return changes, nil
 	}
 	for _, file := range after.files {
-		if seen[file.Path] || before.isTracked(file.Path) {
+		if seen[file.Path] || before.isTracked(file.Path) || foreignOwner(file.Path) != "" {
 			continue
 		}
 		if err := note(file, file); err != nil {

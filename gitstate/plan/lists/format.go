@@ -168,6 +168,9 @@ func (f *format) Read(source plan.Source) (*plan.Tree, error) {
 		return nil, err
 	}
 	for _, file := range p.files {
+		if foreignOwner(file.Path) != "" {
+			continue
+		}
 		l, err := p.listAt(file)
 		if err != nil {
 			return nil, err

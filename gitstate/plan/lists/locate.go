@@ -11,7 +11,7 @@ import (
 )
 
 func (p *project) Locate(from plan.Hints) plan.Progress {
-	progress := plan.Progress{Doubts: p.trackedDoubts()}
+	progress := plan.Progress{Doubts: append(p.trackedDoubts(), p.foreignDoubts()...)}
 	var open []*list
 	for _, l := range p.lists {
 		phase := l.phase()
@@ -95,6 +95,9 @@ func (p *project) conclude(progress plan.Progress) plan.Progress {
 	if next, ok := plan.WorkMayBeLeft(progress.Doubts); ok {
 		file := p.source.FromTop(next.Path)
 		next.Description = "Correct " + plan.TidyTitle(file) + ", so that all the work can be counted"
+		if foreignOwner(file) != "" && !p.isTracked(file) {
+			next.Description = "Take " + plan.TidyTitle(file) + " out of `tasks` in .gsd-state.yml, and name a list that gsd-state reads"
+		}
 		progress.Next = p.withFiles(next, file)
 		return progress
 	}

@@ -63,7 +63,12 @@ func (f folder) read(root fs.FS, cache *plan.Cache) ([]*lists.Tracked, error) {
 			return nil, err
 		}
 	}
-	slices.SortStableFunc(s.tasks, func(a, b task) int { return plan.CompareNaturally(a.alias, b.alias) })
+	slices.SortFunc(s.tasks, func(a, b *task) int {
+		if order := plan.CompareNaturally(a.alias, b.alias); order != 0 {
+			return order
+		}
+		return strings.Compare(a.file, b.file)
+	})
 	s.Tick = func(file []byte, _ []int) []byte { return withCardStatus(file, config) }
 	s.Text = func(i int) (string, error) {
 		text, _, err := readText(root, plan.File{Path: s.tasks[i].file}) // it has been read as a task
@@ -117,7 +122,13 @@ func (s *sheet) doubtSubfolder(root fs.FS, dir string) error {
 }
 
 func (s *sheet) addCard(c card, file string, config backlogConfig, isArchive bool) {
-	id := cmp.Or(c.id, idInName(path.Base(file)))
+	id := c.id
+	if id == "" {
+		id = idInName(path.Base(file))
+	}
+	if id == "" && c.line > 0 {
+		id = strings.TrimSuffix(path.Base(file), path.Ext(file))
+	}
 	switch {
 	case id == "":
 		return // a readme, say
@@ -131,7 +142,7 @@ func (s *sheet) addCard(c card, file string, config backlogConfig, isArchive boo
 	case c.fault != "":
 		s.Doubts = append(s.Doubts, plan.Doubt{Place: plan.Place{Path: file, Line: c.faultLine}, Message: c.fault})
 	}
-	t := task{
+	t := &task{
 		id: id, alias: config.canonical(id), title: c.title, status: c.status, line: max(c.line, 1), state: config.stateOf(c.status), file: file,
 		person: c.person, needs: c.needs, needsLine: c.needsLine, partOf: c.parent, archived: isArchive,
 	}
@@ -147,11 +158,11 @@ func (s *sheet) addCard(c card, file string, config backlogConfig, isArchive boo
 
 // orderOf is that of the board's columns, with work that has been begun first.
 func orderOf(c card, config backlogConfig) []float64 {
-	order := []float64{1, math.MaxFloat64, math.MaxFloat64}
+	order := []float64{1, math.Inf(1), math.Inf(1)}
 	if isUnderWay(c.status) {
 		order[0] = 0
 	}
-	if ordinal, err := strconv.ParseFloat(c.ordinal, 64); err == nil {
+	if ordinal, err := strconv.ParseFloat(cmp.Or(c.ordinal, "Inf"), 64); err == nil {
 		order[1] = ordinal
 	}
 	if i := slices.IndexFunc(config.priorities, func(p string) bool { return strings.EqualFold(p, c.priority) }); i >= 0 {

@@ -68,45 +68,68 @@ func configOf(keys markdown.Frontmatter) backlogConfig {
 	if len(c.priorities) == 0 {
 		c.priorities = []string{"high", "medium", "low"}
 	}
-	// The last status is the one that completes. But people put columns such as
-	// "Won't Do" and "Blocked" behind that, and a success must never write those.
-	c.done = c.statuses[len(c.statuses)-1]
+	c.done = doneAmong(c.statuses)
+	isBuilt := false
 	for _, status := range c.statuses {
-		meaning, isKnown := meaningOf(status)
-		c.states[lower(status)] = meaning
-		if !isKnown || isFinished(status) {
-			c.done = status
+		switch {
+		case status == c.done:
+			c.states[lower(status)] = done
+		case isDropped(status), isPutAway(status):
+			c.states[lower(status)] = dropped
+		case isPutOff(status), isChecked(status), isFinished(status), isBuilt && !isUnderWay(status) && !isNotBegun(status):
+			c.states[lower(status)] = held
+		default:
+			c.states[lower(status)] = ready
 		}
+		isBuilt = isBuilt || isUnderWay(status)
 	}
-	c.states[lower(c.done)] = done
 	return c
 }
 
-func lower(status string) string { return strings.ToLower(strings.TrimSpace(status)) }
+// doneAmong returns the status that completes, which for the tool is the last. But people
+// add columns such as "Won't Do" and "Blocked" behind that, and no success may write those.
+func doneAmong(statuses []string) string {
+	hasFinished := slices.ContainsFunc(statuses, isFinished)
+	for _, status := range slices.Backward(statuses) {
+		if isFinished(status) {
+			return status
+		}
+		isAdded := isDropped(status) || isPutOff(status) || hasFinished && (isPutAway(status) || isChecked(status) || isUnderWay(status) || isNotBegun(status))
+		if !isAdded {
+			return status
+		}
+	}
+	return statuses[len(statuses)-1]
+}
 
 func (c backlogConfig) stateOf(status string) state { return c.states[lower(status)] }
 
-// meaningOf says what a status means that is not the one that completes.
-func meaningOf(status string) (meaning state, isKnown bool) {
-	switch {
-	case plan.Mentions(status, "won't", "won’t", "wont", "will not", "cancel", "drop", "reject", "obsolete", "duplicate", "abandon", "supersede", "archive", "not planned", "discard", "declined"):
-		return dropped, true
-	case isFinished(status),
-		plan.Mentions(status, "block", "hold", "wait", "pause", "park", "defer", "postpone", "later", "someday", "icebox", "idea", "draft", "triage", "review", "test", "qa", "human", "needs"):
-		return held, true
-	}
-	return ready, isUnderWay(status) || slices.Contains([]string{"to do", "todo", "backlog", "ready", "open", "new"}, lower(status))
+func lower(status string) string { return strings.ToLower(strings.TrimSpace(status)) }
+
+// hasWord reports whether a status has one of some words, which are in lower case.
+func hasWord(status string, words ...string) bool {
+	return slices.ContainsFunc(plan.Words(status), func(word string) bool { return slices.Contains(words, word) })
 }
 
 func isFinished(status string) bool {
-	words := plan.Words(status)
-	return slices.ContainsFunc(words, func(word string) bool {
-		return slices.Contains([]string{"done", "complete", "completed", "finished", "closed"}, word)
-	}) &&
-		!slices.Contains(words, "not")
+	return hasWord(status, "done", "complete", "completed", "finished", "closed") && !hasWord(status, "not") && !isDropped(status)
 }
 
+func isDropped(status string) bool {
+	return plan.Mentions(status, "won't", "won’t", "wont", "will not", "not planned", "cancel", "drop", "reject", "declin", "obsolete", "duplicate", "abandon", "supersede")
+}
+
+func isPutOff(status string) bool {
+	return plan.Mentions(status, "block", "hold", "wait", "pause", "park", "defer", "postpone", "later", "someday", "icebox", "idea", "draft", "triage", "needs")
+}
+
+func isPutAway(status string) bool  { return plan.Mentions(status, "archive") }
+func isChecked(status string) bool  { return hasWord(status, "review", "test", "testing", "qa") }
 func isUnderWay(status string) bool { return plan.Mentions(status, "progress", "doing") }
+
+func isNotBegun(status string) bool {
+	return slices.Contains([]string{"to do", "todo", "backlog", "ready", "open", "new", "next"}, lower(status))
+}
 
 // canonical gives an id its prefix, one letter case, and no leading zeros.
 func (c backlogConfig) canonical(id string) string {

@@ -90,7 +90,7 @@ func (s *sheet) addStories(entries []*yaml.Node, text []byte, lines []int) {
 			hasStories["epic-"+story[1]] = true
 			epic, _ := strconv.ParseFloat(story[1], 64) // the expression has matched digits
 			number, _ := strconv.ParseFloat(story[2], 64)
-			s.tasks = append(s.tasks, task{
+			s.tasks = append(s.tasks, &task{
 				id: key.Value, alias: story[1] + "-" + story[2] + story[3], title: plan.TidyTitle(strings.ReplaceAll(story[4], "-", " ")),
 				status: value.Value, state: status.state, line: value.Line, value: at, order: []float64{status.order, epic, number, float64((story[3] + "\x00")[0])},
 			})

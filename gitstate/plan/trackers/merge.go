@@ -18,7 +18,7 @@ func Align(name string, base, ours, theirs []byte) (alignedBase, alignedOurs, al
 		for list, s := range was.sheets {
 			inOurs, inTheirs := mine.namesakes(list, s), other.namesakes(list, s)
 			for j := range s.tasks {
-				old, our, their := &s.tasks[j], inOurs[j], inTheirs[j]
+				old, our, their := s.tasks[j], inOurs[j], inTheirs[j]
 				if status, ok := mergedStatus(old, our, their, s.Done); ok {
 					was.set(old, status)
 					mine.set(our, status)
@@ -79,7 +79,7 @@ func (v version) namesakes(list string, earlier *sheet) map[int]*task {
 	}
 	for i, j := range box.Match(earlier.Boxes, s.Boxes) {
 		if j != box.None {
-			tasks[j] = &s.tasks[i]
+			tasks[j] = s.tasks[i]
 		}
 	}
 	return tasks

@@ -19,7 +19,7 @@ func (s *sheet) link(boxes []box.Box) {
 		byID[key] = append(byID[key], i)
 	}
 	for i := range s.tasks {
-		t := &s.tasks[i]
+		t := s.tasks[i]
 		if !t.isOpen() {
 			continue
 		}
@@ -59,7 +59,7 @@ func (s *sheet) need(boxes []box.Box, i int, id string, found []int) {
 		boxes[i].Needs = append(boxes[i].Needs, found...)
 		return
 	}
-	t := &s.tasks[i]
+	t := s.tasks[i]
 	s.doubt(t, t.needsLine, fmt.Sprintf("%s depends on %s, %s; correct or remove the dependency", boxes[i].ID, asID(id), why))
 	keepFromAgents(boxes, i, fmt.Sprintf("it depends on %s, %s", asID(id), why))
 }
@@ -116,7 +116,7 @@ func (s *sheet) reportCycle(boxes []box.Box, cycle []int) {
 		ids = append(ids, boxes[i].ID)
 		keepFromAgents(boxes, i, "its dependencies form a cycle")
 	}
-	t := &s.tasks[cycle[0]]
+	t := s.tasks[cycle[0]]
 	s.doubt(t, cmp.Or(t.needsLine, t.line), "the dependencies form a cycle, "+plan.TidyTitle(strings.Join(append(ids, ids[0]), " → "))+"; remove one of them")
 }
 

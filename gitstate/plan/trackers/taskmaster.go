@@ -2,11 +2,11 @@ package trackers
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -68,33 +68,32 @@ func tagSheet(file, tag string, tasks *jsondoc.Value) *sheet {
 	s := &sheet{
 		Tracked:  lists.Tracked{Name: tag, Path: file, Done: "done", PointedAt: currentTag(file, tag)},
 		statuses: []string{"pending", "in-progress", "review", "deferred", "cancelled", "done"},
-		tasks:    make([]task, 0, len(tasks.Members())),
+		tasks:    make([]*task, 0, len(tasks.Members())),
 	}
 	var written []*jsondoc.Value
 	s.Text = func(i int) (string, error) { return textOf(written[i], s.tasks[i].isSubtask), nil }
-	add := func(t task, v *jsondoc.Value) { s.tasks, written = append(s.tasks, t), append(written, v) }
+	add := func(t *task, v *jsondoc.Value) { s.tasks, written = append(s.tasks, t), append(written, v) }
 	for _, v := range tasks.Members() {
-		parent, ok := taskOf(v, "", 0)
-		if !ok {
+		parent, subtasks := taskOf(v, "", 0)
+		if parent.id == "" {
 			s.hiddenWork(file, v.Line(), `this task is not counted; give it an "id"`)
 			continue
 		}
-		subtasks := v.Get("subtasks").Members()
+		own := parent.order
 		// The subtasks of a task that has been begun come first, whatever that depends on.
 		isBegun := strings.EqualFold(parent.status, "in-progress") && len(subtasks) > 0
-		priority, own := parent.order[0], parent.order
-		parent.order = append([]float64{1}, own...)
 		if isBegun {
 			parent.needs = nil
 		}
+		parent.order = []float64{1, own[0], own[1], own[2]}
 		add(parent, v)
 		for _, v := range subtasks {
-			switch sub, ok := taskOf(v, parent.id, priority); {
-			case ok && isBegun:
+			switch sub, _ := taskOf(v, parent.id, own[0]); {
+			case sub.id != "" && isBegun:
 				sub.order = []float64{0, sub.order[0], sub.order[1], own[2], sub.order[2]}
 				add(sub, v)
-			case ok:
-				sub.order = append(append([]float64{1}, own...), sub.order...)
+			case sub.id != "":
+				sub.order = slices.Concat(parent.order, sub.order)
 				add(sub, v)
 			case parent.isOpen():
 				s.hiddenWork(file, v.Line(), `this subtask is not counted; give it an "id"`)
@@ -105,42 +104,48 @@ func tagSheet(file, tag string, tasks *jsondoc.Value) *sheet {
 }
 
 // taskOf orders a task by its priority, how many dependencies it has, and its number.
-func taskOf(v *jsondoc.Value, parent string, priority float64) (t task, ok bool) {
-	id, status := v.Get("id"), v.Get("status")
-	if id.Text() == "" {
-		return task{}, false
-	}
-	own := id.Text()
-	t = task{id: own, title: plan.TidyTitle(v.Get("title").Text()), status: status.Text(), line: cmp.Or(status, id).Line(), isSubtask: parent != ""}
-	if t.isSubtask {
-		own = own[strings.LastIndex(own, ".")+1:]
-		t.id = parent + "." + own
-	}
-	if status == nil {
-		_, end := id.Span()
-		t.value = span{end, end, `, "status": "`, `"`}
-	} else {
-		from, to := status.Span()
-		t.value = span{from, to, `"`, `"`}
-	}
-	t.state = taskmasterStates[strings.ToLower(strings.TrimSpace(t.status))]
+func taskOf(v *jsondoc.Value, parent string, priority float64) (t *task, subtasks []*jsondoc.Value) {
+	t = &task{isSubtask: parent != ""}
+	v.Visit(func(m jsondoc.Value) {
+		switch from, to := m.Span(); m.Name {
+		case "id":
+			t.id = m.Text()
+			if t.line == 0 { // a task with no status gets one here
+				t.line, t.value = m.Line(), span{to, to, `, "status": "`, `"`}
+			}
+		case "status":
+			t.status, t.line, t.value = m.Text(), m.Line(), span{from, to, `"`, `"`}
+		case "title":
+			t.title = plan.TidyTitle(m.Text())
+		case "priority":
+			if word := m.Text(); word != "" {
+				priority = taskmasterPriorities[strings.ToLower(word)]
+			}
+		case "dependencies":
+			needs := m
+			t.needs, t.needsLine = needs.Texts(), m.Line()
+		case "subtasks":
+			all := m
+			subtasks = all.Members()
+		}
+	})
+	t.state = taskmasterStates[lower(t.status)]
 	if t.state == ready {
 		t.person = box.WhyPerson(t.title)
 	}
-	if needs := v.Get("dependencies"); needs != nil {
-		t.needs, t.needsLine = needs.Texts(), needs.Line()
+	own := t.id
+	if t.isSubtask && own != "" {
+		own = own[strings.LastIndex(own, ".")+1:]
+		t.id = parent + "." + own
 	}
 	for i, need := range t.needs {
 		if t.isSubtask && !strings.Contains(need, ".") {
 			t.needs[i] = parent + "." + need
 		}
 	}
-	if word := v.Get("priority").Text(); word != "" {
-		priority = taskmasterPriorities[strings.ToLower(word)]
-	}
 	number, _ := strconv.ParseUint(own, 10, 32) // ids that are no numbers stay in the order of the file
 	t.order = []float64{priority, float64(len(t.needs)), float64(number)}
-	return t, true
+	return t, subtasks
 }
 
 // textOf returns what a task says of its work, and for a subtask what its parent says.

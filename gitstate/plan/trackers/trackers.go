@@ -67,7 +67,7 @@ func (t *task) isOpen() bool { return t.state != done && t.state != dropped }
 // A sheet is a tracker's list, as it has been read.
 type sheet struct {
 	lists.Tracked
-	tasks []task
+	tasks []*task
 	// statuses are those to suggest in place of an unknown one.
 	statuses []string
 	// canonical, if set, returns the spelling in which equal ids are the same text.
@@ -88,11 +88,11 @@ func (s *sheet) list() *lists.Tracked {
 	boxes, marks := make([]box.Box, len(s.tasks)), make([]byte, len(s.tasks))
 	parent := box.None
 	for i := range s.tasks {
-		t, b := &s.tasks[i], &boxes[i]
+		t, b := s.tasks[i], &boxes[i]
 		*b = box.Box{ID: asID(t.id), OwnID: true, Alias: t.alias, Title: t.title, File: t.file, Line: t.line - 1, Parent: box.None, Archived: t.archived}
 		if t.isSubtask {
 			b.Parent, b.WithParent, boxes[parent].Groups = parent, true, true
-			t.inherit(&s.tasks[parent])
+			t.inherit(s.tasks[parent])
 		} else {
 			parent = i
 		}
