@@ -90,7 +90,7 @@ func (c *candidate) awaitsUser() bool { return c.objection != nil && c.objection
 func (c *candidate) collectWork() (err error) {
 	a := c.a
 	c.facts = facts{Exit: a.Exit}
-	w, usable := c.reopen(a.record)
+	w, usable := c.origin.Open(a.record.Workspace)
 	if !usable {
 		c.isLost, c.objection = true, &objection{reason: "its workspace is gone, or is no longer a clone"}
 		return nil

@@ -37,7 +37,7 @@ func (r *run) collect(rec *stepRecord, w *workspace.Workspace) (work, error) {
 	if len(commits) == 0 {
 		return work{}, nil
 	}
-	if err := w.Export(commits[len(commits)-1]); err != nil {
+	if err := w.Export(commits[len(commits)-1], tip); err != nil {
 		return work{}, err
 	}
 	return r.readWork(commits, bases)

@@ -68,7 +68,7 @@ func (r *run) earlierWork(a *attempt, tip git.ID) (work, error) {
 		return work{}, err
 	}
 	if rec.Workspace != "" {
-		w, usable := r.reopen(rec)
+		w, usable := r.origin.Open(rec.Workspace)
 		if usable && rec.Ready && published == rec.Published {
 			w.Unlock()
 			a.workspace, a.isReopened = w, true
@@ -78,23 +78,6 @@ func (r *run) earlierWork(a *attempt, tip git.ID) (work, error) {
 	}
 	rec.Published, rec.Squash = published, true // nothing says that it was never refused
 	return r.workOnBranch(rec, tip, a.carried)
-}
-
-// reopen returns a step's workspace. It is of no use once git has pruned the
-// untracked plans that it was given, since nothing then tells who has changed what.
-func (r *run) reopen(rec *stepRecord) (w *workspace.Workspace, usable bool) {
-	w, usable = r.origin.Open(rec.Workspace)
-	trees := []git.ID{rec.Plans}
-	if rec.Attempt != nil {
-		trees = append(trees, rec.Attempt.Plans)
-	}
-	for _, tree := range trees {
-		if usable && tree != "" {
-			_, err := r.git.Run("cat-file", "-e", string(tree))
-			usable = err == nil
-		}
-	}
-	return w, usable
 }
 
 // startAfresh sets aside earlier work that conflicts with the user's branch.

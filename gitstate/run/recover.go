@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/fold"
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/upgrade"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // killed is what cut an attempt short that a later run finds unfinished.
@@ -52,8 +54,12 @@ func (r *run) recoverStep(ctx context.Context, rec *stepRecord) error {
 		}
 		a.Claims = false
 	}
+	if r.isOurs(rec) && r.isPruned(rec) {
+		r.retire(rec, rec.Published)
+		rec.Attempt = nil
+	}
 	switch {
-	case a == nil:
+	case rec.Attempt == nil:
 	case a.Stage == opening, a.Stage == closing && rec.Move == nil:
 		rec.Attempt = nil
 	case a.Stage == working:
@@ -66,6 +72,34 @@ func (r *run) recoverStep(ctx context.Context, rec *stepRecord) error {
 		r.recordNotes(ctx, rec)
 	}
 	return nil
+}
+
+// isPruned reports whether git has deleted objects that a step's workspace borrows
+// and no ref of the user's held: its untracked plans, its rebased work, or a base
+// that the user has dropped.
+func (r *run) isPruned(rec *stepRecord) bool {
+	if !rec.Ready {
+		return false
+	}
+	w, usable := r.origin.Open(rec.Workspace)
+	if !usable {
+		return false // the next attempt sees to that
+	}
+	borrowed := []git.ID{rec.Plans}
+	if a := rec.Attempt; a != nil {
+		borrowed = append(borrowed, a.Start, a.Plans)
+	}
+	args := []string{"rev-list", "--quiet", "--objects", "--all"}
+	for _, id := range seq.Filter(borrowed, func(id git.ID) bool { return id != "" }) {
+		args = append(args, string(id))
+	}
+	tip, err := r.tip()
+	if err != nil {
+		return false
+	}
+	_, err = w.Git.Run(append(args, "--not", string(tip), "--")...)
+	_, isMissing := errors.AsType[*git.Error](err)
+	return isMissing
 }
 
 // recoverMove finishes a move if the branch has its commit, and takes it back otherwise.

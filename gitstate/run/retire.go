@@ -104,7 +104,7 @@ func (r *run) retireIfUnused(rec *stepRecord) error {
 	if rec.Workspace == "" || rec.Attempt != nil {
 		return nil
 	}
-	if w, usable := r.reopen(rec); usable && rec.Ready {
+	if w, usable := r.origin.Open(rec.Workspace); usable && rec.Ready {
 		used, err := r.isUsed(rec, w)
 		if used || err != nil {
 			return err

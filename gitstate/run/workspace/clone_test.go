@@ -163,7 +163,7 @@ func TestEachKindOfCloneLendsAndTakesBack(t *testing.T) {
 			expectNames(t, kept, err)
 
 			agent.sh("echo two >a; save work")
-			must(t, w.Export(agent.head()))
+			must(t, w.Export(agent.head(), user.head()))
 			user.expect("git for-each-ref", refs)
 			user.sh("git merge -q --ff-only " + string(agent.head()) + "; echo two >b; save mine")
 			if moved, err := w.MoveTo("work", user.head(), "", nil); !moved {
@@ -185,11 +185,11 @@ func TestExportOfManyObjectsOnAnUnreferencedCommit(t *testing.T) {
 	o := user.origin()
 	w, err := o.Create(workspace.Spec{Dir: o.Dir("check"), Commit: loose})
 	must(t, err)
-	must(t, w.Export(loose))
+	must(t, w.Export(loose, user.head()))
 	agent := place{t, w.Git.Top}
 	agent.sh("fails git symbolic-ref -q HEAD; for n in $(seq 120); do echo $n >$n; done; save many")
 	tip := agent.head()
-	must(t, w.Export(tip))
+	must(t, w.Export(tip, user.head()))
 	must(t, w.Remove())
 	user.expect("git fsck --no-dangling --no-progress; git show "+string(tip)+":120", "120")
 }
@@ -198,7 +198,7 @@ func TestExportRefusesHistoryThatIsCutShort(t *testing.T) {
 	user := newClone(t, "git clone -q . ../mate; cd ../mate; for n in 1 2; do echo $n >a; save $n; done")
 	w, agent := user.lend()
 	agent.sh(`git fetch -q --depth 1 "file://$PWD/../mate" main; git reset -q --hard FETCH_HEAD`)
-	if w.Export(agent.head()) == nil {
+	if w.Export(agent.head(), user.head()) == nil {
 		t.Error("a commit was exported without its parent")
 	}
 }

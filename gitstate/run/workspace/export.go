@@ -19,18 +19,18 @@ import (
 const unpackLimit = 100
 
 // Export copies the objects of tip and its history, and new LFS files, into the
-// user's clone. It changes no ref there.
-func (w *Workspace) Export(tip git.ID) error {
+// user's clone. It changes no ref there. Known is a commit on one of the user's refs.
+func (w *Workspace) Export(tip, known git.ID) error {
 	if err := w.exportLFS(); err != nil {
 		return fmt.Errorf("cannot copy LFS files from %s: %w", w.Git.Top, err)
 	}
-	if err := w.exportObjects(tip); err != nil {
+	if err := w.exportObjects(tip, known); err != nil {
 		return fmt.Errorf("cannot copy commit %s from %s: %w", tip.Short(), w.Git.Top, err)
 	}
 	return nil
 }
 
-func (w *Workspace) exportObjects(tip git.ID) error {
+func (w *Workspace) exportObjects(tip, known git.ID) error {
 	c := w.clone()
 	pack, err := os.CreateTemp(c.dir, "export-")
 	if err != nil {
@@ -40,8 +40,8 @@ func (w *Workspace) exportObjects(tip git.ID) error {
 		_ = pack.Close()
 		_ = os.Remove(pack.Name())
 	}()
-	// --local leaves out what the user has. The given commit only shortens the search.
-	revisions := strings.NewReader(fmt.Sprintf("%s\n^%s\n", tip, c.given()["HEAD"]))
+	// --local leaves out what the user has. The known commit only shortens the search.
+	revisions := strings.NewReader(fmt.Sprintf("%s\n^%s\n", tip, known))
 	// History may end only where the user's does, or their clone would lack parents.
 	edge := []string{"GIT_SHALLOW_FILE=" + filepath.Join(w.origin.lender.commonDir, "shallow")}
 	if _, err := c.Call(git.Call{Env: edge, Stdin: revisions, Stdout: pack}, "pack-objects", "--quiet", "--revs", "--local", "--stdout", "--missing=allow-promisor"); err != nil {

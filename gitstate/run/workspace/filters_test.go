@@ -16,7 +16,7 @@ func TestGitLFSWorksWithNoServer(t *testing.T) {
 			agent.expect("git status --short; cat big.bin", "large")
 			agent.sh("echo new >big.bin; save new")
 			tip := agent.head()
-			must(t, w.Export(tip))
+			must(t, w.Export(tip, user.head()))
 
 			agent.sh("git switch -qc side; echo aside >big.bin; save aside; git switch -q work")
 			kept, err := w.Keep(user.at("../kept").top, []git.ID{user.head()})
@@ -35,7 +35,7 @@ func TestGitCryptKeysComeAlong(t *testing.T) {
 	user := newClone(t, "git-crypt init; echo 'secret filter=git-crypt diff=git-crypt' >.gitattributes; echo plain >secret; save secret")
 	w, agent := user.lend()
 	agent.expect("git status --short; cat secret; echo other >secret; save other; git cat-file blob HEAD:secret | grep -ac GITCRYPT", "plain\n1")
-	must(t, w.Export(agent.head()))
+	must(t, w.Export(agent.head(), user.head()))
 	tip := agent.head()
 	agent.sh("git-crypt lock")
 	user.expect("git merge -q "+string(tip)+"; cat secret", "other")
