@@ -6,7 +6,7 @@ import (
 )
 
 // finish is an agent that completes whatever it is given, with all that it finds.
-const finish = `rm -f broken; echo done >"${GSD_TASK##*/}.done"; git add -A; gsd-state commit --outcome success --task "$GSD_TASK" -qm Finish`
+const finish = `cat >>"$(cat .git/gsd-state-workspace)/.git/prompts"; rm -f broken; echo done >"${GSD_TASK##*/}.done"; git add -A; gsd-state commit --outcome success --task "$GSD_TASK" -qm Finish`
 
 func (c clone) run(flags ...string) {
 	c.TB.Helper()
@@ -17,28 +17,36 @@ func TestARunsLogsAndBranchesOpen(t *testing.T) {
 	eachRelease(t, "lists", func(t *testing.T, r recording) {
 		c := r.open(t)
 		contains(t, c.Run("gsd-state", "report"), "001-kiln/T002", "test ! -e broken")
-		c.run("--jobs=2", "--check=test ! -e broken")
-		contains(t, c.Git("show", "main:notes.txt"), "half a thought")
-		contains(t, c.Git("log", "--all", "-p"), "a bent hinge")
+		c.run("--jobs=2", "--check=test ! -e broken", "--only=001-kiln", "--only=TODO/run-the-tests")
+		contains(t, c.Read(".git/prompts"), "gsd-run/main/TODO_run-the-tests-5a6af1/uncommitted-1")
+		contains(t, c.Git("log", "--branches", "-p"), "half a thought", "a bent hinge")
 	})
 }
 
+// Release 33d6558 committed to the user's branch before it checked.
 func TestAKilledAttemptIsChecked(t *testing.T) {
-	eachRelease(t, "killed", func(t *testing.T, r recording) {
-		c := r.open(t)
-		c.run("--check=test -e one.txt")
-		if done := c.Git("ls-tree", "--name-only", "main"); strings.Contains(done, "one.done") || !strings.Contains(done, "two.done") {
-			t.Errorf("only the second task was left to do, and the branch has:\n%s", done)
-		}
+	t.Parallel()
+	r := recording("testdata/33d6558/killed")
+	c := r.open(t)
+	c.run("--check=test -e one.txt")
+	if done := c.Git("ls-tree", "--name-only", "main"); strings.Contains(done, "one.done") || !strings.Contains(done, "two.done") {
+		t.Errorf("only the second task was left to do, and the branch has:\n%s", done)
+	}
 
-		// The tick that the release put on the branch must not pass for checked.
-		c = r.open(t)
-		out, err := c.Try("gsd-state", "run", "--pause=1ms", "--max-failures=1", "--check=test ! -e one.txt", "--", "sh", "-c", finish)
-		if err == nil {
-			t.Errorf("the run ended well though its check fails:\n%s", out)
-		}
-		contains(t, c.Git("log", "--all", "-p"), "the first work")
-	})
+	// The tick that the release put on the branch must not pass for checked.
+	c = r.open(t)
+	out, err := c.Try("gsd-state", "run", "--pause=1ms", "--max-failures=1", "--check=test ! -e one.txt", "--", "sh", "-c", finish)
+	if err == nil {
+		t.Errorf("the run ended well though its check fails:\n%s", out)
+	}
+	contains(t, c.Git("log", "--all", "-p"), "the first work")
+}
+
+func TestARunThatWasKilledBeforeItsFirstAgent(t *testing.T) {
+	t.Parallel()
+	c := recording("testdata/f2690a2/killed").open(t)
+	c.run("--check=true")
+	contains(t, c.Git("ls-tree", "--name-only", "main"), "one.done", "two.done")
 }
 
 func TestAKilledWorktreeKeepsItsWork(t *testing.T) {
@@ -59,7 +67,7 @@ func TestARunGoesOnFromALentCheckout(t *testing.T) {
 			eachRelease(t, story, func(t *testing.T, r recording) {
 				c := r.open(t)
 				out, _ := c.Try("gsd-state", "status")
-				contains(t, out, "earlier release")
+				contains(t, out, "earlier gsd-state")
 				c.run("--check=true")
 				same(t, "the branch", c.Git("branch", "--show-current"), "main")
 				nothingPrivate(t, c)
