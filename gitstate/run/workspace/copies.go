@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -115,10 +116,12 @@ func (w *Workspace) ChangedIgnored() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	known, err := w.readSet(copiesList, madeList)
+	known, err := w.readSet(copiesList, givenList, madeList)
 	if err != nil {
 		return nil, err
 	}
+	// Git names a whole folder, of which the workspace may have been given only parts.
+	above := withFoldersAbove(slices.AppendSeq(slices.Clone(w.origin.lender.hooks.untracked), maps.Keys(known)))
 	given, err := w.readSet(givenList)
 	if err != nil {
 		return nil, err
@@ -129,20 +132,22 @@ func (w *Workspace) ChangedIgnored() ([]string, error) {
 		if isCache || isNeverCopied(name) || isAgentSetting(name) || given.covers(name) {
 			continue
 		}
-		if !known.covers(name) || w.hasNewer(name, ready) {
+		isNew := !known.covers(name) && !above[name]
+		if isNew || w.hasNewer(name, ready, given) {
 			changed = append(changed, name)
 		}
 	}
 	return changed, nil
 }
 
-// hasNewer reports whether a file within a path was written after another file.
-func (w *Workspace) hasNewer(name string, than fs.FileInfo) (found bool) {
+// hasNewer reports whether a file within a path was written after another
+// file. It passes over caches, and the paths in except.
+func (w *Workspace) hasNewer(name string, than fs.FileInfo, except pathSet) (found bool) {
 	_ = filepath.WalkDir(w.Path(name), func(file string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return nil // an unreadable folder hides nothing that a check could have read
 		}
-		if below, _ := ospath.Below(w.Git.Top, file); entry.IsDir() || isNoise(below) {
+		if below, _ := ospath.Below(w.Git.Top, file); entry.IsDir() || isNoise(below) || except.covers(below) {
 			return nil
 		}
 		if info, err := entry.Info(); err == nil && info.ModTime().After(than.ModTime()) {

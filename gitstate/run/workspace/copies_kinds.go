@@ -48,6 +48,17 @@ func newPathSet(names []string) pathSet {
 	return set
 }
 
+// withFoldersAbove returns the paths, and each folder that holds one.
+func withFoldersAbove(names []string) pathSet {
+	set := pathSet{".": true}
+	for _, name := range names {
+		for ; !set[name]; name = path.Dir(name) {
+			set[name] = true
+		}
+	}
+	return set
+}
+
 func (s pathSet) covers(name string) bool {
 	return slices.ContainsFunc(upward(name), func(dir string) bool { return s[dir] })
 }

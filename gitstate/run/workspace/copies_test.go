@@ -211,13 +211,15 @@ func TestCopiesStayOutOfCommits(t *testing.T) {
 }
 
 func TestChangedIgnored(t *testing.T) {
-	user := newClone(t, ignoring(".env same changed lib built __pycache__ cache plans")+"put .env same/f changed/f")
-	w, agent := user.lendWithCopies()
-	must(t, w.Exclude([]string{"plans"}))
-	agent.sh("put built/f")
-	must(t, w.ExcludeNewFiles())
+	user := newClone(t, ignoring(".env same changed lib __pycache__ cache docs")+`put .env same/f changed/f docs/f
+		hook .husky/_/pre-commit true; echo '*' >.husky/_/.gitignore; git config core.hooksPath .husky/_`)
+	w, agent := user.lend()
+	must(t, w.Exclude([]string{"docs/plans"}))
+	agent.sh("put docs/plans/f")
+	_, err := w.Copy(user.ignored(workspace.CopyOptions{}), workspace.Setup{})
+	must(t, err)
 	must(t, w.MarkReady())
-	agent.sh("put lib/f __pycache__/f cache/CACHEDIR.TAG plans/f same/__pycache__/f; touch -t 209901010000 changed/f same/__pycache__/f")
+	agent.sh("put lib/f __pycache__/f cache/CACHEDIR.TAG same/__pycache__/f; touch -t 209901010000 changed/f docs/plans/f same/__pycache__/f")
 	names, err := w.ChangedIgnored()
 	expectNames(t, names, err, "changed", "lib")
 }

@@ -104,13 +104,7 @@ func (w *Workspace) Exclude(paths []string) error {
 	if err != nil {
 		return fmt.Errorf("listing the workspace's files: %w", err)
 	}
-	holdsTracked := pathSet{}
-	for _, name := range git.Records(out) {
-		for ; name != "." && !holdsTracked[name]; name = path.Dir(name) {
-			holdsTracked[name] = true
-		}
-	}
-	holdsTracked["."] = true
+	holdsTracked := withFoldersAbove(git.Records(out))
 
 	var untracked []string
 	for queue := slices.Clone(paths); len(queue) > 0; queue = queue[1:] {
