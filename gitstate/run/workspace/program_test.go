@@ -27,7 +27,9 @@ func TestOurHooksAndTheUsersRunInAWorkspace(t *testing.T) {
 	_, agent := user.lend()
 	user.staysAsItIs()
 	agent.sh("echo '- [x] T1 One' >TODO.md; save 'feat: one'; git config merge.gsd-state.driver")
-	agent.expect("cat ~/log; git status --short; git show --format= --name-only | grep -c STATE.md", "ran\n1")
+	// The state is folded in when the work lands, but a damaged one is refused at once.
+	agent.expect("cat ~/log; git status --short; git show --format= --name-only", "ran\nTODO.md")
+	agent.sh(`printf '%s\n' '<<<<<<< ours' ======= '>>>>>>> theirs' >>.planning/STATE.md; fails git commit -qam damage`)
 }
 
 func TestBoardAndMemoryAreTheUsers(t *testing.T) {
