@@ -53,8 +53,6 @@ linters:
           files: ["!$test", "!**/cmd/gsd-state-mcp/*.go"]
           deny:
             - {pkg: net/http, desc: every commit would pay for its start-up}
-            - {pkg: html/template, desc: every commit would pay for its start-up}
-            - {pkg: text/template, desc: every commit would pay for its start-up}
             - {pkg: github.com/modelcontextprotocol, desc: every commit would pay for its start-up}
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]

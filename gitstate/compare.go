@@ -9,6 +9,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/gitstate/status"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // A Comparison is what HEAD adds to an earlier commit, as a pull request does.
@@ -20,6 +21,8 @@ type Comparison struct {
 	Outcomes  []status.Row  `json:"outcomes"`
 	// Tasks are the completed ones with their evidence, from these commits alone.
 	Tasks []report.Task `json:"tasks"`
+	// OtherNotes are those that agents left on work that completes none of them, such as planning.
+	OtherNotes []string `json:"other_notes,omitempty"`
 }
 
 // Compare compares HEAD with the commit at which it left a revision.
@@ -54,29 +57,46 @@ func (r *Repo) Compare(revision string) (Comparison, error) {
 	if err := cmp.Or(err, before.Err(), after.Err()); err != nil {
 		return Comparison{}, err
 	}
-	if c.Tasks, err = r.tasksSince(base.ID, after.Commit.ID, c.Completed); err != nil {
+	listed, err := r.git.Run("rev-list", "--reverse", string(after.Commit.ID), "^"+string(base.ID), "--")
+	if err != nil {
+		return Comparison{}, err
+	}
+	added := seq.Map(strings.Fields(listed), func(id string) git.ID { return git.ID(id) })
+	if c.Tasks, err = r.tasksIn(added, c.Completed); err != nil {
 		c.Tasks, c.After.Doubts = []report.Task{}, append(c.After.Doubts, report.Unjudged(err))
 	}
-	return c, nil
+	c.OtherNotes, err = r.notesBeside(c.Tasks, added)
+	return c, err
 }
 
-// tasksSince judges some completions by the commits that tip adds to base.
-func (r *Repo) tasksSince(base, tip git.ID, completed []report.Plan) ([]report.Task, error) {
+// notesBeside returns the notes in some commits that none of these tasks has.
+func (r *Repo) notesBeside(tasks []report.Task, commits []git.ID) ([]string, error) {
+	var messages []string
+	for _, id := range commits {
+		commit, err := r.git.Commit(id)
+		if err != nil {
+			return nil, err
+		}
+		messages = append(messages, commit.Message)
+	}
+	return seq.Filter(history.RemarksIn(messages...).Notes, func(note string) bool {
+		return !slices.ContainsFunc(tasks, func(task report.Task) bool { return slices.Contains(task.AgentNotes, note) })
+	}), nil
+}
+
+// tasksIn judges some completions by these commits alone.
+func (r *Repo) tasksIn(added []git.ID, completed []report.Plan) ([]report.Task, error) {
 	tasks := []report.Task{}
 	if len(completed) == 0 {
 		return tasks, nil
-	}
-	added, err := r.git.Run("rev-list", string(tip), "^"+string(base), "--")
-	if err != nil {
-		return nil, err
 	}
 	wanted := map[string]bool{}
 	for _, p := range completed {
 		wanted[p.ID] = true
 	}
 	focus := &report.Focus{Tasks: func(id string) bool { return wanted[id] }, Commits: map[git.ID]bool{}}
-	for id := range strings.FieldsSeq(added) {
-		focus.Commits[git.ID(id)] = true
+	for _, id := range added {
+		focus.Commits[id] = true
 	}
 	compiled, err := r.report(report.Options{}, focus)
 	if err != nil {

@@ -30,7 +30,7 @@ func (c Comparison) Markdown() string {
 			fmt.Fprintf(&text, "- and %d more\n", len(items)-shown)
 		}
 	}
-	section("Flagged", seq.Map(report.Flagged(c.Tasks), flaggedAsText))
+	section("Flagged", seq.Map(report.Flagged(c.Tasks), itemAsText))
 	section("Questions", seq.Map(c.After.Questions, func(q report.Note) string { return asText(q.Task + ": " + q.Text) }))
 	if len(c.Completed) == 0 {
 		fmt.Fprintf(&text, "\nNo %s is completed.\n", c.After.Unit())
@@ -39,6 +39,7 @@ func (c Comparison) Markdown() string {
 	if checked := report.Checked(c.Tasks); checked != "" {
 		text.WriteString("\n" + asText(strings.ReplaceAll(checked, "`", `"`)) + "\n")
 	}
+	section("Notes", append(seq.Map(report.AgentNotes(c.Tasks), itemAsText), seq.Map(c.OtherNotes, noteAsText)...))
 	outcomes := slices.DeleteFunc(slices.Clone(c.Outcomes), func(row status.Row) bool {
 		_, isNote := history.NoteOf(history.Row{Outcome: history.Outcome(row.Outcome), Task: row.Task})
 		return isNote
@@ -72,26 +73,44 @@ func (c Comparison) unflagged() (items []string) {
 		tasks[task.ID], anyChecked = task, anyChecked || task.IsChecked()
 	}
 	for _, p := range c.Completed {
-		switch task, known := tasks[p.ID]; {
-		case known && len(task.Flags) > 0:
+		task, text := tasks[p.ID], planAsText(p)
+		switch {
+		case task.Evidence != nil && len(task.Flags) > 0:
+			continue
 		case task.HasBlindChecks():
-			items = append(items, planAsText(p)+" (unchecked)")
+			text += " (unchecked)"
 		case anyChecked && task.IsUnchecked():
-			items = append(items, planAsText(p)+" (no check has seen it)")
-		default:
-			items = append(items, planAsText(p))
+			text += " (no check has seen it)"
 		}
+		if reason := report.Reasons(task); reason != "" {
+			text += " — **" + report.TestsChanged + ":** " + noteAsText(reason)
+		}
+		items = append(items, text)
 	}
 	return items
 }
 
-func flaggedAsText(item report.Item) string {
+func itemAsText(item report.Item) string {
 	text := planAsText(item.Tasks[0])
 	if len(item.Tasks) > 1 {
 		text += ", " + asText(markdown.Shorten(report.AndMore(item.Tasks[1:]), 400))
 	}
-	flags := seq.Map(item.Lines, func(line report.Line) string { return "\n  - `" + line.Label + "` " + asText(line.Text) })
-	return text + strings.Join(flags, "")
+	for _, line := range item.Lines {
+		text += "\n  - "
+		if line.Label != "" {
+			text += "`" + line.Label + "` "
+		}
+		text += noteAsText(line.Text + line.Rest)
+	}
+	return text
+}
+
+// listMark matches what would start a list or a rule of its own at the start of an item.
+var listMark = lazyregexp.New(`^(\d*)([-+.)])`)
+
+// noteAsText bounds an agent's words, since a forge refuses a very long text.
+func noteAsText(text string) string {
+	return listMark().ReplaceAllString(asText(markdown.Shorten(text, 1000)), `$1\$2`)
 }
 
 func planAsText(p report.Plan) string { return asText(strings.TrimSuffix(p.ID+": "+p.Title, ": ")) }

@@ -8,6 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
@@ -27,6 +28,10 @@ type Showing struct {
 	// Diff and Revert are git commands, and empty if it has no commits.
 	Diff   string `json:"diff"`
 	Revert string `json:"revert"`
+	// OldCheckLog is this clone's log of the checks as they were, if those failed,
+	// and OldCheckOutput is its end.
+	OldCheckLog    string `json:"old_check_log,omitempty"`
+	OldCheckOutput string `json:"old_check_output,omitempty"`
 }
 
 // Show describes the latest work on a task, which may be of an earlier milestone
@@ -76,6 +81,11 @@ func (r *Repo) Show(task string) (Showing, error) {
 		}
 	}
 	showing.Notes = r.describer().WholeNotes(s, s.Log.Notes().About(showing.ID))
+	if log := oldCheckLog(showing.Task, compiled.Runs); log != "" {
+		if output, err := runlog.Tail(log); err == nil { // the user may have removed the logs
+			showing.OldCheckLog, showing.OldCheckOutput = log, output
+		}
+	}
 	for _, id := range showing.Commits {
 		commit, err := r.git.Commit(git.ID(id))
 		if err != nil {
@@ -94,6 +104,21 @@ func lastChanged(s *state.State, file string) (time.Time, error) {
 		}
 	}
 	return time.Time{}, nil
+}
+
+// oldCheckLog returns that of the last run that landed a task, or "".
+func oldCheckLog(task report.Task, runs []runlog.Run) (log string) {
+	if len(task.PutBack) == 0 {
+		return ""
+	}
+	for _, run := range runs {
+		for _, e := range run.Only(runlog.Success) {
+			if plan.TaskKey(e.Task) == plan.TaskKey(task.ID) {
+				log = e.OldCheckLog
+			}
+		}
+	}
+	return log
 }
 
 // showingOf describes the last of the tasks that have had one id.

@@ -52,6 +52,9 @@ func rowsOf(together []report.Task, withChecks bool) []taskRow {
 	if task.State != report.Complete {
 		row.label += yellow.paint(" (" + string(task.State) + ")")
 	}
+	if reasons := report.Reasons(together...); reasons != "" {
+		row.label += "  " + yellow.paint(report.TestsChanged+":") + " " + markdown.Shorten(reasons, reasonWidth)
+	}
 	var took, checks string
 	if task.Seconds > 0 {
 		took = report.Span(task.Took())
@@ -70,6 +73,22 @@ func rowsOf(together []report.Task, withChecks bool) []taskRow {
 		rows = append(rows, taskRow{label: line})
 	}
 	return rows
+}
+
+// printNotes follows the table, since a night's notes may fill a screen.
+func printNotes(out io.Writer, r *report.Report) {
+	items := report.AgentNotes(r.Tasks)
+	if len(items) == 0 {
+		return
+	}
+	fmt.Fprintf(out, "\n%s\n", bold.paint("Notes:"))
+	if hidden := len(items) - reportRows; hidden > 1 && r.Since.IsZero() {
+		fmt.Fprintln(out, faint.paint(fmt.Sprintf("  (those on %d earlier ones: use --since, --json or --html)", hidden)))
+		items = items[hidden:]
+	}
+	for _, item := range items {
+		printItem(out, item)
+	}
 }
 
 // printTable leaves out the columns that have only their heading.

@@ -20,6 +20,8 @@ const (
 	fewRows    = 5
 	// labelWidth keeps a task with a long title on one line.
 	labelWidth = 64
+	// reasonWidth bounds what follows it there.
+	reasonWidth = 200
 )
 
 // printReport is for someone with two minutes: first what needs them, then what
@@ -32,6 +34,7 @@ func printReport(out io.Writer, r *report.Report) {
 	concerns := r.Concerns(time.Local)
 	printConcerns(out, concerns, r.Since.IsZero())
 	printReportTasks(out, r)
+	printNotes(out, r)
 	printReportPhases(out, r)
 	printReportWork(out, r)
 	printLeftBehind(out, r.LeftBehind)
@@ -162,7 +165,7 @@ func printLeftBehind(out io.Writer, left []report.Plan) {
 
 func planLabel(p report.Plan) string { return markdown.OneLine(p.ID + " " + p.Title) }
 
-// shortLabel cuts the title, and never the id.
+// shortLabel cuts the title, which has the same room after any id. The id stays whole, for commands.
 func shortLabel(p report.Plan) string {
-	return markdown.Shorten(planLabel(p), max(labelWidth, len(p.ID)+30))
+	return markdown.Shorten(planLabel(p), len(p.ID)+labelWidth)
 }

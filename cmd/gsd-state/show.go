@@ -57,6 +57,19 @@ func drawShowing(s gitstate.Showing) string {
 	for _, note := range s.Notes {
 		field(strings.ToUpper(note.Kind[:1])+note.Kind[1:]+":", yellow, printable(note.Text))
 	}
+	if s.TestsChanged != "" {
+		field("Tests:", yellow, "changed: "+s.TestsChanged)
+	}
+	if len(s.PutBack) > 0 {
+		field("Before:", yellow, "the checks fail with these files as they were: "+strings.Join(s.PutBack, ", "))
+	}
+	if s.OldCheckLog != "" {
+		field("", bold, faint.paint(printable(s.OldCheckOutput)))
+		field("Log:", bold, nearPath(s.OldCheckLog))
+	}
+	for _, note := range s.AgentNotes {
+		field("Note:", bold, note)
+	}
 	var failures, commits, files []string
 	for _, e := range s.Events {
 		if e.Failed() {

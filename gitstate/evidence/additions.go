@@ -15,8 +15,8 @@ var (
 		`(\w+)\s*(?::[^=]+)?=[^=]|(?:private|public|protected|internal|static|void)\b[^(=]*?(\w+)\s*[(=])`)
 	// hook matches the names and marks of what a test runner calls or reads unasked.
 	hook = lazyregexp.New(`(?i)\b(set_?up|tear_?down|before|after|__|pytest(mark|_)|load_tests|collect_ignore|autouse|fail|(init|initialize|run|TestMain|Test(Initialize|Cleanup))\b)`)
-	// idle matches a docstring, and a block of Go's constants or variables.
-	idle = lazyregexp.New(`^("""|'''|(const|var) \(\n)`)
+	// harmless matches a docstring, a block of Go's constants or variables, and one of the macros with which Rust makes tests.
+	harmless = lazyregexp.New(`^("""|'''|(const|var) \(\n|\w+!\s*[({])`)
 
 	isImport   = lazyregexp.New(`^((import|from|use|using|require|require_relative)\s|(const|let|var)\s[^=]*=\s*require\()`)
 	importWord = lazyregexp.New(`"[^"]*"|'[^']*'|[\w.:*$\\]+(\s+as\s+\w+)?`)
@@ -75,7 +75,7 @@ func (d *dialect) standsApart(c clause, siblings []clause, used map[string]bool)
 	case len(d.scan([]byte(c.text()))) > 0: // in Python it would replace a namesake
 		return name == "" || name == "_" || !slices.ContainsFunc(siblings, func(old clause) bool { return old.name() == name })
 	}
-	return idle().MatchString(c.code()) || name != "" && !used[name] && !hook().MatchString(c.marks+name)
+	return harmless().MatchString(strings.TrimSpace(c.head)+"\n") || name != "" && !used[name] && !hook().MatchString(c.marks+name)
 }
 
 // meddlesWithOthers reports whether some code could silence tests that are elsewhere.

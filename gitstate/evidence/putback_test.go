@@ -215,7 +215,7 @@ func TestWorkThatCostsNoExtraRun(t *testing.T) {
 		"a new project":   {project: node, edits: files{"b/package.json": scripts(`"test": "jest"`), "b/jest.config.js": "", "b/b.test.js": "it('b')"}},
 		"the first check": {project: files{"package.json": scripts(`"test": "no test specified"`)}, edits: files{"package.json": scripts(`"test": "jest"`), "jest.config.js": "", "makefile": "test:"}},
 		"Rust": {project: rust, edits: files{
-			"src/lib.rs": "use super::one; => use super::{one, two};\n\n    #[test]\n    fn is_two() {}", "src/b.rs": rustTests, "Cargo.toml": "+x = '1'\n",
+			"src/lib.rs": "use super::one; => use super::{one, two};\n\n    #[test]\n    fn is_two() {}\n    case!(a, 1);", "src/b.rs": rustTests, "Cargo.toml": "+x = '1'\n",
 		}},
 	} {
 		if _, causes := w.asTheyWere(t); causes != "" {

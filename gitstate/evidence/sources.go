@@ -28,7 +28,7 @@ func isForTests(file string, r rewrite) bool {
 	extension := path.Ext(name)
 	d := dialects()[extension]
 	switch {
-	case matchesAny("readme* tasks.md todo.md", name):
+	case matchesAny("readme* tasks.md todo.md *requirements*.txt", name), isIn("requirements", file):
 		return false
 	case isIn(testFolders, file), extension == ".rb" && isIn("spec", file):
 		return true

@@ -35,22 +35,34 @@ func RemarksIn(messages ...string) Remarks {
 	return r
 }
 
-// RemarksOn is RemarksIn for one task. Of a squash it leaves out the messages that
-// belong to other tasks: one that names none belongs to the next that does.
+// RemarksOn is RemarksIn for one task, among commits that may be the work on several,
+// as those of a squash are. If none names that task, they all count.
 func RemarksOn(isTask func(id string) bool, messages ...string) Remarks {
-	var r Remarks
+	var parts []message
 	for _, text := range messages {
-		parts := remarkingMessages(text)
-		if !slices.ContainsFunc(parts, func(m message) bool { return slices.ContainsFunc(m.tasks(), isTask) }) {
-			for _, m := range parts {
-				r.add(m.remarks)
-			}
-			continue
+		parts = append(parts, remarkingMessages(text)...)
+	}
+	// A message belongs to the next landing, or else to the next one that names a task.
+	isOwn := make([]bool, len(parts))
+	var landed, declared []string
+	for i, m := range slices.Backward(parts) {
+		if m.landed != nil {
+			landed = m.landed
 		}
-		for i, m := range parts {
-			if owners := ownersOf(parts[i:]); owners == nil || slices.ContainsFunc(owners, isTask) {
-				r.add(m.remarks)
-			}
+		own := m.declaredTasks()
+		if own != nil {
+			declared = own
+		}
+		owners := slices.Concat(landed, own)
+		if landed == nil {
+			owners = declared
+		}
+		isOwn[i] = slices.ContainsFunc(owners, isTask)
+	}
+	var r Remarks
+	for i, m := range parts {
+		if isOwn[i] || !slices.Contains(isOwn, true) {
+			r.add(m.remarks)
 		}
 	}
 	return r
@@ -63,19 +75,7 @@ func remarkingMessages(text string) []message {
 	return splitMessage(text)
 }
 
-// ownersOf returns the tasks of the first message that names any.
-func ownersOf(messages []message) []string {
-	for _, m := range messages {
-		if tasks := m.tasks(); tasks != nil {
-			return tasks
-		}
-	}
-	return nil
-}
-
-// tasks returns those that a message's trailers name.
-func (m message) tasks() []string {
-	tasks := slices.Clone(m.landed)
+func (m message) declaredTasks() (tasks []string) {
 	for _, d := range m.declarations().Own() {
 		if d.TaskID != "" {
 			tasks = append(tasks, d.TaskID)

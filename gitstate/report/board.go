@@ -54,22 +54,3 @@ func (r *Report) UntoldWork() Work {
 	}
 	return Work{slices.DeleteFunc(slices.Clone(r.Claims), isTold), slices.DeleteFunc(slices.Clone(r.CompletedItems), isTold)}
 }
-
-func (p *page) work(w Work, zone *time.Location) {
-	items := func(title string, items []board.Item) {
-		if len(items) == 0 {
-			return
-		}
-		p.add(`<section class="note work"><h2>%s</h2>`, title)
-		list(p, items, "ul", func(item board.Item) {
-			p.add(`<li>`)
-			if at := cmp.Or(item.ClaimedAt, item.CompletedAt); !at.IsZero() {
-				p.time(at, zone, dayAndTime)
-			}
-			p.add(` <code>%s</code> <span title="%s">%m</span></li>`, cmp.Or(item.ClaimedBy, item.CompletedBy), item.Description, item.Description)
-		})
-		p.add("</section>\n")
-	}
-	items("Claimed", w.Claims)
-	items("Completed on the board", newest(w.CompletedItems, len(w.CompletedItems)))
-}

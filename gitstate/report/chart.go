@@ -3,20 +3,42 @@ package report
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // resolution is the width and height of the drawing, which the browser
 // stretches. Labels and marks are HTML on top of it, so they keep their shape.
 const resolution = 1000
 
-// chart draws the burn-up, and below it the outcomes on the same axis.
-func (p *page) chart(r *Report, zone *time.Location) {
+// A chart is the burn-up, and below it the outcomes on the same axis.
+type chart struct {
+	First, Last Point
+	// Completed and Written are SVG paths.
+	Completed, Written    string
+	Levels, Pauses, Ticks []mark
+	// HasPauses is set even if they are too narrow to draw.
+	HasPauses bool
+	Lanes     []lane
+}
+
+// A mark is a label at a place. That and its width are CSS lengths.
+type mark struct{ Place, Width, Label, Detail string }
+
+// A lane is a row of marks for one outcome.
+type lane struct {
+	Name  string
+	Count int
+	Marks []mark
+}
+
+// chart returns nil if there is nothing to draw.
+func (r *Report) chart(zone *time.Location) *chart {
 	if len(r.Events) == 0 || len(r.BurnUp) == 0 {
-		return
+		return nil
 	}
 	var times []time.Time
 	first, last := r.BurnUp[0], r.BurnUp[len(r.BurnUp)-1]
@@ -31,30 +53,18 @@ func (p *page) chart(r *Report, zone *time.Location) {
 	bottom, top, step := roundScale(low, high)
 	y := func(plans int) float64 { return float64(top-plans) / float64(top-bottom) }
 
-	p.add(`<section id="burn-up"><div class="head"><h2>Burn-up</h2><p class="legend">`)
-	p.add(`<span><i class="success"></i>%s completed</span><span><i class="written"></i>%s written</span>`, strconv.Itoa(last.Completed), strconv.Itoa(last.Written))
-	if len(x.pauses) > 0 {
-		p.add(`<span><i class="pause"></i>pause, drawn short</span>`)
-	}
-	p.add(`</p></div><div class="plot">`)
+	c := &chart{First: first, Last: last, HasPauses: len(x.pauses) > 0, Lanes: lanes(r.Events, x, zone), Ticks: ticks(x, zone)}
+	c.Completed = stairs(r.BurnUp, x, func(at Point) float64 { return y(at.Completed) })
+	c.Written = stairs(r.BurnUp, x, func(at Point) float64 { return y(at.Written) })
 	for plans := bottom; plans <= top; plans += step {
-		p.add(`<span class="level" style="top:%s"><span>%s</span></span>`, percent(y(plans), 1), strconv.Itoa(plans))
+		c.Levels = append(c.Levels, mark{Place: percent(y(plans), 1), Label: strconv.Itoa(plans)})
 	}
-	completed := stairs(r.BurnUp, x, func(at Point) float64 { return y(at.Completed) })
-	written := stairs(r.BurnUp, x, func(at Point) float64 { return y(at.Written) })
-	p.add(`<svg viewBox="0 0 1000 1000" preserveAspectRatio="none" role="img" aria-label="%s">`,
-		fmt.Sprintf("Completed plans went from %d to %d, and written plans from %d to %d", first.Completed, last.Completed, first.Written, last.Written))
-	p.add(`<path class="area" d="%sV1000H0Z"/><path class="written" d="%s"/><path class="completed" d="%s"/></svg>`, completed, written, completed)
 	for _, i := range x.pauses {
 		if width := x.places[i] - x.places[i-1]; width*resolution >= 1 {
-			p.add(`<span class="pause" style="left:%s;width:%s" title="%s"></span>`, percent(x.places[i-1], 1), percent(width, 1),
-				"A pause of "+Span(x.times[i].Sub(x.times[i-1])))
+			c.Pauses = append(c.Pauses, mark{Place: percent(x.places[i-1], 1), Width: percent(width, 1), Label: Span(x.times[i].Sub(x.times[i-1]))})
 		}
 	}
-	p.add("</div>\n")
-	p.lanes(r.Events, x, zone)
-	p.ticks(x, zone)
-	p.add("</section>\n")
+	return c
 }
 
 // stairs returns an SVG path that has at most one step for each unit of width.
@@ -70,42 +80,42 @@ func stairs(points []Point, x axis, y func(Point) float64) string {
 	return path.String() + "H" + strconv.Itoa(resolution)
 }
 
-// lanes draws a row of marks for each outcome that occurred.
-func (p *page) lanes(events []Event, x axis, zone *time.Location) {
+// lanes returns one for each outcome that occurred.
+func lanes(events []Event, x axis, zone *time.Location) (all []lane) {
 	for _, outcome := range []string{success, "FAILURE", "RETRY", "ABORTED", skipped} {
-		lane := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return e.Outcome != outcome || e.IsNote() })
-		if len(lane) == 0 {
-			continue
+		if own := seq.Filter(events, func(e Event) bool { return e.Outcome == outcome && !e.IsNote() }); len(own) > 0 {
+			all = append(all, lane{strings.ToLower(outcome), len(own), marksOf(own, x, zone)})
 		}
-		name := strings.ToLower(outcome)
-		p.add(`<div class="lane" role="img" aria-label="%s"><span>%s</span>`, fmt.Sprintf("%s: %d", name, len(lane)), name)
-		for len(lane) > 0 {
-			// Marks that would hide each other become one.
-			place, n := x.place(lane[0].Time), 1
-			for n < len(lane) && (x.place(lane[n].Time)-place)*resolution < 6 {
-				n++
-			}
-			tip := lane[0].Time.In(zone).Format(dayAndTime) + " · " + lane[0].ID + " " + lane[0].Text
-			if n > 1 {
-				tip += fmt.Sprintf(", and %d more", n-1)
-			}
-			p.add(`<i class="%s" style="left:%s" title="%s"></i>`, name, percent(place, 1), tip)
-			lane = lane[n:]
-		}
-		p.add("</div>\n")
 	}
+	return all
 }
 
-func (p *page) ticks(x axis, zone *time.Location) {
+// marksOf makes one of the marks that would hide each other.
+func marksOf(events []Event, x axis, zone *time.Location) (marks []mark) {
+	for len(events) > 0 {
+		place, n := x.place(events[0].Time), 1
+		for n < len(events) && (x.place(events[n].Time)-place)*resolution < 6 {
+			n++
+		}
+		tip := events[0].Time.In(zone).Format(dayAndTime) + " · " + events[0].ID + " " + events[0].Text
+		if n > 1 {
+			tip += fmt.Sprintf(", and %d more", n-1)
+		}
+		marks = append(marks, mark{Place: percent(place, 1), Label: tip})
+		events = events[n:]
+	}
+	return marks
+}
+
+func ticks(x axis, zone *time.Location) (marks []mark) {
 	const count = 5
 	day, detail := "2 Jan", "15:04"
 	if x.time(1).Sub(x.time(0)) > 180*24*time.Hour {
 		detail = "2006"
 	}
-	p.add(`<div class="ticks">`)
 	for i := range count {
 		t := x.time(float64(i) / (count - 1)).In(zone)
-		p.add(`<span style="left:%s">%s<br>%s</span>`, percent(float64(i), count-1), t.Format(day), t.Format(detail))
+		marks = append(marks, mark{Place: percent(float64(i), count-1), Label: t.Format(day), Detail: t.Format(detail)})
 	}
-	p.add(`</div>`)
+	return marks
 }

@@ -137,6 +137,12 @@ func folded(text string) Line {
 	return Line{Text: text}
 }
 
+func labelled(label, text string) Line {
+	line := folded(text)
+	line.Label = label
+	return line
+}
+
 // stuckItems joins what git knows of failures with what the last run adds: that
 // it gave up, its logs, and the agent's last words.
 func (r *Report) stuckItems(last runlog.Run, zone *time.Location) (items []Item) {
@@ -284,17 +290,15 @@ func traces(e runlog.Event) (lines []Line) {
 func Flagged(tasks []Task) (items []Item) {
 	besideChecked := anyChecked(tasks)
 	for _, together := range slices.Backward(grouped(tasks, func(_, _ []git.Span) bool { return true })) {
-		// The step that was asked for answers for the change.
-		slices.SortStableFunc(together, func(a, b Task) int { return a.count(evidence.Unasked) - b.count(evidence.Unasked) })
 		toldBy := map[Flag]int{}
-		for _, task := range together {
+		for _, task := range askedFirst(together) {
 			if len(task.flags()) == 0 {
 				continue
 			}
 			var item Item
 			for _, flag := range task.Flags {
 				if _, told := toldBy[flag]; !told {
-					toldBy[flag], item.Lines = len(items), append(item.Lines, Line{Label: string(flag.Kind), Text: flag.String()})
+					toldBy[flag], item.Lines = len(items), append(item.Lines, labelled(string(flag.Kind), flag.String()))
 				}
 			}
 			if task.count(evidence.Unasked) == 0 {
@@ -305,6 +309,9 @@ func Flagged(tasks []Task) (items []Item) {
 				at, items = len(items), append(items, item)
 			}
 			items[at].Tasks = append(items[at].Tasks, task.Plan)
+			if reason := labelled(TestsChanged, task.TestsChanged); reason.Text != "" && !slices.Contains(items[at].Lines, reason) {
+				items[at].Lines = append(items[at].Lines, reason)
+			}
 		}
 	}
 	return items

@@ -1,12 +1,14 @@
 package report
 
 import (
+	"path"
 	"slices"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/evidence"
 	"github.com/gsd-state/gsd-state/gitstate/evidence/gather"
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
@@ -15,7 +17,7 @@ const settingsFile = ".gsd-state.yml"
 // A Flag is something in a completion that a person should look at.
 type Flag = evidence.Flag
 
-// Evidence is what git holds of the work on a task. Its lists are never nil.
+// Evidence is what git holds of the work on a task. The lists that JSON always has are never nil.
 type Evidence struct {
 	// Commits are oldest first.
 	Commits []string `json:"commits"`
@@ -34,6 +36,15 @@ type Evidence struct {
 	// Partial is set if a shallow clone may lack some of the work, and so its
 	// flags and checks.
 	Partial bool `json:"partial,omitempty"`
+
+	// TestsChanged is the agent's reason for changing what tests expect, and PutBack
+	// are the files with which the checks as they were failed.
+	TestsChanged string   `json:"tests_changed,omitempty"`
+	PutBack      []string `json:"put_back,omitempty"`
+	// NoChange is its reason for changing nothing.
+	NoChange string `json:"no_change,omitempty"`
+	// AgentNotes are what it assumed, decided or left.
+	AgentNotes []string `json:"agent_notes,omitempty"`
 
 	spans []git.Span
 	// line has the commits of the spans' first-parent lines.
@@ -85,6 +96,9 @@ func (q inquiry) addEvidence(runs []*run, open map[string]plan.Plan, since time.
 		}
 		if wanted {
 			credits = append(credits, q.withinClone(q.creditFor(r, after, end), end))
+		} else if r.State != Complete && len(q.landingsOf(r)) > 0 {
+			// What was assumed in planning a phase matters as much as in doing it.
+			r.AgentNotes = q.remarksOn(q.creditFor(r, after, end)).Notes
 		}
 	}
 	if err := q.gather(credits); err != nil {
@@ -165,8 +179,10 @@ func (q inquiry) recorded(c credit) *Evidence {
 			e.line = slices.Insert(e.line, at, q.commit(n).ID)
 		}
 	}
+	remarks := q.remarksOn(c)
+	e.TestsChanged, e.NoChange, e.AgentNotes = remarks.TestsChanged, remarks.NoChange, remarks.Notes
 	for _, landed := range c.landings {
-		e.Agent = landed.Agent
+		e.Agent, e.PutBack = landed.Agent, append(e.PutBack, landed.PutBack...)
 		if c.ending != nil && landed.last() >= q.end(c.run) {
 			e.Checks = append(e.Checks, landed.Checks...)
 			e.Unchecked = e.Unchecked || landed.Unchecked
@@ -177,6 +193,21 @@ func (q inquiry) recorded(c credit) *Evidence {
 		}
 	}
 	return e
+}
+
+// remarksOn reads what agents said in the commits of some work.
+func (q inquiry) remarksOn(c credit) history.Remarks {
+	var messages []string
+	for _, n := range c.numbers {
+		brought := []int{n}
+		if q.landedBy[n] == nil && q.isMergeOfBranch(n) {
+			brought = q.between(q.parent(n), n)
+		}
+		for _, n := range brought {
+			messages = append(messages, q.commit(n).Message)
+		}
+	}
+	return history.RemarksOn(func(id string) bool { return c.isCalled(id) || plan.TaskKey(id) == path.Base(c.key) }, messages...)
 }
 
 func (e *Evidence) cost() float64 {
@@ -199,7 +230,9 @@ func (q inquiry) changeOf(c credit) evidence.Change {
 	if c.ending != nil && c.ending.plan.Groups {
 		return change // it has no work of its own, and is ticked with its last child
 	}
+	change.NoChange = c.NoChange
 	for _, landed := range c.landings {
+		change.Flaky = change.Flaky || landed.Flaky
 		change.Checks, change.Dir, change.During = append(change.Checks, landed.Checks...), landed.Dir, ""
 		if !c.isCalled(landed.Step) && !slices.ContainsFunc(landed.Carried, c.isCalled) {
 			change.During = landed.Step

@@ -143,7 +143,7 @@ func (e *Evidence) RevertCommand() string {
 		return ""
 	}
 	// With a commit for each, git would stop at one that only has trailers.
-	return "git revert --no-commit -m 1 " + shortIDs(newest(e.line, len(e.line))) + " && git commit"
+	return "git revert --no-commit -m 1 " + shortIDs(reversed(e.line)) + " && git commit"
 }
 
 func shortIDs(ids []git.ID) string {

@@ -8,6 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
@@ -15,13 +17,17 @@ import (
 func reportSaying(text string) *Report {
 	named := Plan{text, text}
 	failure := Event{Time: at("20:10"), Outcome: "FAILURE", ID: text, Text: text}
+	attempt := runlog.Event{Kind: runlog.Success, Task: text, Title: text, Agent: text, Message: text, Log: "log", Branches: []string{text}}
 	return &Report{
+		Runs:    []runlog.Run{{Message: text, Logs: text, Attempts: []runlog.Event{attempt}}},
+		Run:     &runlog.Live{Attempts: []runlog.LiveAttempt{{Task: text, Title: text, Agent: text}}},
+		Work:    Work{Claims: []board.Item{{Description: "c" + text, ClaimedBy: text}}, CompletedItems: []board.Item{{Description: "c" + text, CompletedBy: text, CompletedAt: at("20:00")}}},
 		Project: text, Phases: []Phase{{ID: text, Name: text}}, Next: Next{Action: text, Command: "/" + text, Description: text, Reason: text, NeedsPerson: true},
 		Doubts: []Doubt{{Path: text, Message: text}}, Archived: []Phase{{ID: text}},
 		Stuck: []Stuck{{named, []Event{failure}}}, LeftBehind: []Plan{named}, Questions: []Note{{Task: "q" + text, Title: text, Text: "?" + text}},
 		Tasks: []Task{
 			{Plan: named, State: Open},
-			{Plan: named, State: Complete, Evidence: &Evidence{Checks: []string{text}}},
+			{Plan: named, State: Complete, Evidence: &Evidence{Checks: []string{text}, TestsChanged: text, AgentNotes: []string{text}}},
 			{Plan: named, State: Complete, Evidence: &Evidence{Flags: []Flag{{Kind: "no-work", Path: text, Message: "!" + text}}}},
 		},
 		Events: []Event{failure}, BurnUp: []Point{{Time: at("20:00"), Written: 1}},
@@ -48,10 +54,16 @@ func TestTextAddsNoMarkup(t *testing.T) {
 }
 
 func TestCodeSpansStayInert(t *testing.T) {
-	p := page{mask: strings.Clone}
-	p.add(`<p title="%s">%m</p>`, "`a`", "`<a>` and `b")
-	if want := "<p title=\"`a`\"><code>&lt;a&gt;</code> and `b</p>"; p.String() != want {
-		t.Errorf("got %s, want %s", &p, want)
+	got := string((&Report{LeftBehind: []Plan{{"T1", "`<a>` and `b"}}}).HTML(time.UTC))
+	if want := "<span title=\"`&lt;a&gt;` and `b\"><code>&lt;a&gt;</code> and `b</span>"; !strings.Contains(got, want) {
+		t.Errorf("got %s, want %s in it", got, want)
+	}
+}
+
+func TestLongListsAreFolded(t *testing.T) {
+	got := string((&Report{LeftBehind: slices.Repeat([]Plan{{"T1", "Title"}}, 1005)}).HTML(time.UTC))
+	if strings.Count(got, "<code>T1") != 1000 || !strings.Contains(got, "<summary>993 more") || !strings.Contains(got, "The last 5 are in") {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/internal/secret"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // oldEnding matches the endings in which earlier releases put an agent's words after a colon.
@@ -31,8 +32,16 @@ func (r *Report) published(mask func(string) string) *Report {
 		run.Message = oldEnding().ReplaceAllString(runlog.Unquoted(run.Message), "$1")
 		run.Attempts, run.Left = changed(run.Attempts, unquotedEvent), changed(run.Left, unquotedEvent)
 	})
-	// The page masks all that it shows, but it may have cut a question in two by then.
+	// The page masks all that it shows, but it may have cut a text in two by then.
 	public.Questions = changed(r.Questions, func(q *Note) { q.Text = mask(q.Text) })
+	public.Tasks = changed(r.Tasks, func(t *Task) {
+		if t.Evidence == nil {
+			return
+		}
+		t.Evidence = new(*t.Evidence)
+		t.TestsChanged, t.AgentNotes = mask(t.TestsChanged), seq.Map(t.AgentNotes, mask)
+		t.Flags = changed(t.Flags, func(f *Flag) { f.Message = mask(f.Message) })
+	})
 	return &public
 }
 

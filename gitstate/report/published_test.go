@@ -13,6 +13,7 @@ import (
 func TestThePageHasNoOutputOfAnAgent(t *testing.T) {
 	quoted := runlog.Quote("the agent committed nothing", "PRIVATE")
 	r := reportSaying("T1")
+	r.Runs = nil
 	r.Events[0].Text, r.Stuck[0].Failures[0].Text = quoted, quoted[:len(quoted)-1]+"…"
 	for _, ending := range []string{quoted, "ended by an error: the agent cannot work: PRIVATE; log in", "the agent failed alike at T1 and T2: PRIVATE: x"} {
 		r.Runs = append(r.Runs, runlog.Run{

@@ -102,7 +102,7 @@ func (r *Report) group() string {
 	return "phase"
 }
 
-func plural(noun string) string { return strings.ToUpper(noun[:1]) + noun[1:] + "s" }
+func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 // Headline sums up the period in a sentence.
 func (r *Report) Headline() string {
@@ -148,6 +148,14 @@ func counted(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Count returns "2/3", or "unplanned".
+func (p Phase) Count() string {
+	if p.Total == 0 {
+		return "unplanned"
+	}
+	return strconv.Itoa(p.Completed) + "/" + strconv.Itoa(p.Total)
 }
 
 // IsFinished reports whether a phase has nothing more to tell than that.
