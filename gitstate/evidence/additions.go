@@ -62,8 +62,16 @@ func (d *dialect) keeps(before, after clause, used map[string]bool) bool {
 	if before.code() == after.code() {
 		return true
 	}
-	return before.marks+before.head == after.marks+after.head && before.isContainer() &&
-		d.extends(d.clausesOf(before.body), d.clausesOf(after.body), used)
+	switch {
+	case before.head != after.head:
+		return false
+	case before.isContainer():
+		return before.marks == after.marks && d.extends(d.clausesOf(before.body), d.clausesOf(after.body), used)
+	}
+	// Without their mark, decorators read as calls, one of which may have a table.
+	decorators := func(c clause) []clause { return d.outline(strings.ReplaceAll(c.marks, "@", "")) }
+	isStillMarked := before.marks == after.marks || table().MatchString(before.marks) && d.addsCases(decorators(before), decorators(after), outsideTables)
+	return isStillMarked && d.addsCases(d.clausesOf(before.body), d.clausesOf(after.body), depthBelow(before.head, outsideTables))
 }
 
 // standsApart reports whether a new clause is a test, or a helper that no old test can have meant.

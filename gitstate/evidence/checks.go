@@ -63,7 +63,7 @@ func reachOf(tree fs.FS, check, dir string) ([]target, error) {
 		}
 	}
 	add("", targetsOf(check, path.Clean(dir)))
-	for i := 0; i < min(len(reached), maxTargets); i++ {
+	for i := 0; i < len(reached) && i < maxTargets; i++ {
 		next, err := t.follow(reached[i])
 		if err != nil {
 			return nil, err
@@ -199,5 +199,6 @@ func (t target) isFlaggedFor(r rewrite) bool {
 	case t.use != asProgram || t.caller == "" || r.isGutted():
 		return true
 	}
-	return t.isPartOfCheck(r.before) && len(casesIn(t.path, r.before)) == 0
+	isTest := matchesAny("test_*.* *_test.* *.test.*", path.Base(t.path)) || len(casesIn(t.path, r.before)) > 0
+	return t.isPartOfCheck(r.before) && !isTest
 }

@@ -119,13 +119,19 @@ func (d *dialect) endOfClause(lines []string, start int) (end int) {
 	for i := end; i < len(lines); i++ {
 		switch indent := indentOf(lines[i]); {
 		case d.saysNothing(lines[i]):
-		case indent > own, indent == own && closer().MatchString(lines[i]):
+		case indent > own, indent == own && closer().MatchString(lines[i]) && !startsRow(lines[end-1], lines[i]):
 			end = i + 1
 		default:
 			return end
 		}
 	}
 	return end
+}
+
+// startsRow tells the brace that opens the next item of a list from one that opens a body.
+func startsRow(previous, line string) bool {
+	previous, _, _ = strings.Cut(previous, " //")
+	return strings.HasSuffix(strings.TrimSpace(previous), ",") && strings.HasPrefix(strings.TrimSpace(line), "{")
 }
 
 func (d *dialect) saysNothing(line string) bool {

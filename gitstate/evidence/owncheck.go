@@ -16,7 +16,7 @@ import (
 // A Project is a tree in which to look for a test command.
 type Project struct {
 	Tree fs.FS
-	// Files are all of the tree's.
+	// Files are all of the tree's, sorted as git lists them.
 	Files []string
 	// InCheckout reports whether the user has a file, which git may ignore.
 	InCheckout func(file string) bool
@@ -45,7 +45,8 @@ func (p Project) OwnCheck(here string) (string, error) {
 // first returns the path of the first of some names that a folder has, or "".
 func (p Project) first(dir, names string) string {
 	for name := range strings.FieldsSeq(names) {
-		if file := path.Join(dir, name); slices.Contains(p.Files, file) {
+		file := path.Join(dir, name)
+		if _, found := slices.BinarySearch(p.Files, file); found {
 			return file
 		}
 	}

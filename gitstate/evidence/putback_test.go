@@ -224,6 +224,35 @@ func TestWorkThatCostsNoExtraRun(t *testing.T) {
 	}
 }
 
+func TestLinesAddedWithinATest(t *testing.T) {
+	project := files{
+		"a_test.go": "func TestA(t *testing.T) {\n\tfor _, c := range []struct {\n\t\twant []int\n\t}{\n\t\t{1},\n\t\t{\n\t\t\t{2},\n\t\t},\n\t} {\n\t\tcheck(c)\n\t}\n}\n\n" +
+			"func Example() {\n\tf()\n\t// Output:\n\t// 7\n}\n",
+		"test_a.py": "@pytest.mark.parametrize(\n    'a',\n    [\n        (1,),\n        [\n            '2',\n        ],\n    ],\n)\ndef test_a(a):\n    assert f(a) == [\n        '3',\n    ]\n",
+	}
+	for _, c := range []struct {
+		path, after, added string
+		matters            bool
+	}{
+		{"a_test.go", "{1},\n", "\t\t{3},\n", false},
+		{"a_test.go", "check(c)\n", "\t\tif f() {\n\t\t\tt.Error()\n\t\t}\n", false},
+		{"a_test.go", "{2},\n", "\t\t\t{3},\n", true},
+		{"a_test.go", "\t} {\n", "\t\tif f() {\n\t\t\tcontinue // t.Error()\n\t\t}\n", true},
+		{"a_test.go", "// 7\n", "\t// 8\n", true},
+		{"test_a.py", "(1,),\n", "        (4,),\n", false},
+		{"test_a.py", "test_a(a):\n", "    assert a\n", false},
+		{"test_a.py", "'2',\n", "            '4',\n", true},
+		{"test_a.py", "'3',\n", "        '4',\n", true},
+		{"test_a.py", "],\n)\n", "@pytest.mark.xfail\n", true},
+		{"test_a.py", "test_a(a):\n", "    a = 1\n", true},
+	} {
+		_, causes := work{project: project, edits: files{c.path: c.after + " => " + c.after + c.added}}.asTheyWere(t)
+		if c.matters != (causes != "") {
+			t.Errorf("%q after %q: the causes are %q", c.added, c.after, causes)
+		}
+	}
+}
+
 func TestTheWorkStaysAndNewTestsGo(t *testing.T) {
 	for name, c := range map[string]struct {
 		work
