@@ -132,22 +132,46 @@ func TestIdenticalRecordsAllStay(t *testing.T) {
 	checkRecorded(t, repo, slices.Repeat([]string{"01-01"}, 8))
 }
 
-// Git refuses some of the commits that race each other. Each that it makes
-// gets its row.
+// Git refuses some of the commits that race each other, so each is tried again
+// until it is made. Each must then be on the branch, and have its row.
 func TestPlainCommitsThatRaceLoseNoRow(t *testing.T) {
 	t.Parallel()
 	repo := hookedRepo(t, "")
+	commit := func(task string) {
+		deadline := time.Now().Add(time.Minute)
+		for {
+			out, err := repo.Try("git", "commit", "--allow-empty", "-m", task, "-m", "GSD-Outcome: RETRY")
+			if err == nil {
+				return
+			}
+			if time.Now().After(deadline) {
+				t.Errorf("git keeps refusing %s: %s", task, out)
+				return
+			}
+			time.Sleep(rand.N(20 * time.Millisecond))
+		}
+	}
+	var tasks []string
 	var committers sync.WaitGroup
 	for agent := range 4 {
+		var own []string
+		for n := range 4 {
+			own = append(own, fmt.Sprintf("task-%d-%d", agent, n))
+		}
+		tasks = append(tasks, own...)
 		committers.Go(func() {
-			for n := range 8 {
-				_, _ = repo.Try("git", "commit", "--allow-empty", "-m", fmt.Sprintf("task-%d-%d", agent, n), "-m", "GSD-Outcome: RETRY")
+			for _, task := range own {
+				commit(task)
 			}
 		})
 	}
 	committers.Wait()
 	repo.Git("commit", "--allow-empty", "-m", "Catch up")
-	checkRecorded(t, repo, committedTasks(repo))
+	committed := committedTasks(repo)
+	if !slices.Equal(slices.Sorted(slices.Values(committed)), tasks) {
+		t.Fatalf("the branch has %v, want each of %v once", committed, tasks)
+	}
+	checkRecorded(t, repo, committed)
 }
 
 func TestWrappersQueueBehindASlowHook(t *testing.T) {
@@ -217,12 +241,19 @@ func testKills(t *testing.T, run func(repo *testenv.Repo, task string, delay tim
 	random := rand.New(rand.NewPCG(1, 1))
 	// The span settles around the length of a run, however fast the machine is.
 	span := 20 * time.Millisecond
-	for n := range *kills {
+	killed, finished := 0, 0
+	for n := 0; n < *kills || killed == 0 || finished == 0; n++ {
 		repo.Env = append(repo.Env, fmt.Sprintf("GIT_AUTHOR_DATE=@%d +0000", 1_800_000_000+n))
-		if run(repo, fmt.Sprint("task-", n), span/4+time.Duration(random.Int64N(int64(span)))) {
+		task := fmt.Sprint("task-", n)
+		if run(repo, task, span/4+time.Duration(random.Int64N(int64(span)))) {
+			killed++
 			span += span / 16
 		} else {
+			finished++
 			span -= span / 4
+			if !slices.Contains(committedTasks(repo), task) {
+				t.Fatalf("%s ended well, and is not on the branch", task)
+			}
 		}
 		repo.Run(programName, "validate", ".planning/STATE.md")
 		if n%3 == 2 {
@@ -251,7 +282,11 @@ func killAfter(t *testing.T, cmd *exec.Cmd, delay time.Duration, group bool) (ki
 	} else {
 		_ = cmd.Process.Kill()
 	}
-	killed = cmd.Wait() != nil
+	err = cmd.Wait()
+	killed = !cmd.ProcessState.Exited()
+	if err != nil && !killed {
+		t.Fatalf("%v failed by itself: %v", cmd.Args, err)
+	}
 	_, _ = io.Copy(io.Discard, ended)
 	_ = ended.Close()
 	return killed

@@ -46,10 +46,14 @@ func at(ts *testscript.TestScript, neg bool, args []string) {
 func processes(ts *testscript.TestScript, _ bool, args []string) {
 	dir, path := ts.Getenv("WORK")+"/.counting", ts.Getenv("PATH")
 	writeFile(ts, dir+"/trace", "")
-	ts.Check(os.WriteFile(dir+"/gsd-state", []byte("#!/bin/sh\nGIT_TRACE=$WORK/.counting/trace exec \"$BIN/gsd-state\" \"$@\"\n"), 0o777))
+	writeFile(ts, dir+"/started", "")
+	ts.Check(os.WriteFile(dir+"/gsd-state", []byte("#!/bin/sh\necho >>\"$WORK/.counting/started\"\nGIT_TRACE=$WORK/.counting/trace exec \"$BIN/gsd-state\" \"$@\"\n"), 0o777))
 	ts.Setenv("PATH", dir+string(os.PathListSeparator)+path)
 	defer ts.Setenv("PATH", path)
 	ts.Check(ts.Exec(args[1], args[2:]...))
+	if ts.ReadFile(dir+"/started") == "" {
+		ts.Fatalf("git did not start gsd-state, so there is nothing to count")
+	}
 	var most int
 	_, err := fmt.Sscan(args[0], &most)
 	ts.Check(err)

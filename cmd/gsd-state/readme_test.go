@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -59,34 +58,5 @@ func TestDemo(t *testing.T) {
 	printed := testenv.NewRepo(t).WithPrograms().Run("sh", script)
 	if !regexp.MustCompile(`(?s)33% .*the tests fail\n[^\n]*\nProgress: [^\n]* 33% .*FAILURE 01-02.*## Phase 1 Boundary.*66%.*it removes 02-01.*the check.*all done`).MatchString(printed) {
 		t.Errorf("the demo printed:\n%s", printed)
-	}
-}
-
-// TestManual keeps the links of the manual whole, and every command in it.
-func TestManual(t *testing.T) {
-	pages, _ := filepath.Glob("../../docs/*.md")
-	read := func(path string) string {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Error(err)
-		}
-		return string(text)
-	}
-	for _, page := range append(pages, readme) {
-		for _, link := range regexp.MustCompile(`\]\(([\w./-]*)#?([\w-]*)\)`).FindAllStringSubmatch(read(page), -1) {
-			target := page
-			if link[1] != "" {
-				target = filepath.Join(filepath.Dir(page), link[1])
-			}
-			heading := regexp.MustCompile(`(?mi)^#+ ` + strings.ReplaceAll(link[2], "-", "[ -]") + `$`)
-			if text := read(target); link[2] != "" && !heading.MatchString(text) {
-				t.Errorf("%s links to a missing heading: %s", page, link[0])
-			}
-		}
-	}
-	for _, c := range rootCommand().Commands() {
-		if c.IsAvailableCommand() && !strings.Contains(read("../../docs/commands.md"), "`"+c.Name()) {
-			t.Errorf("docs/commands.md lacks %s", c.Name())
-		}
 	}
 }

@@ -13,11 +13,32 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func program(name string) func(*testscript.TestScript, bool, []string) {
+// program runs name. After "!" it must fail, and not with the status of wrong
+// usage, which would hide a slip in the script. A panic has that status too.
+func program(name string) scriptCommand {
+	wrongUsage := map[string]int{"git": gitUsage, programName: exitUsage}
 	return func(ts *testscript.TestScript, neg bool, args []string) {
-		if err := ts.Exec(name, args...); (err != nil) != neg {
-			ts.Fatalf("%s: unexpected result: %v", name, err)
+		err := ts.Exec(name, args...)
+		if !neg {
+			ts.Check(err)
+			return
 		}
+		exit, ok := errors.AsType[*exec.ExitError](err)
+		if !ok || exit.ExitCode() == wrongUsage[name] {
+			ts.Fatalf("%s should refuse, and gave: %v", name, err)
+		}
+	}
+}
+
+type scriptCommand = func(ts *testscript.TestScript, neg bool, args []string)
+
+// positive makes a command fail after "!", which it would otherwise ignore.
+func positive(command scriptCommand) scriptCommand {
+	return func(ts *testscript.TestScript, neg bool, args []string) {
+		if neg {
+			ts.Fatalf("this command does not take !")
+		}
+		command(ts, neg, args)
 	}
 }
 

@@ -3,7 +3,6 @@ package git
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -171,8 +170,9 @@ func TestUnreadableObjectsAreErrors(t *testing.T) {
 		}
 	}
 	id := ID(repo.Git("rev-parse", "HEAD:dir/file"))
-	if err := os.Truncate(must[[]string](t)(filepath.Glob(repo.Dir + "/.git/objects/pack/*.pack"))[0], 100); errors.Is(err, fs.ErrPermission) {
-		t.Skip("the pack is read-only")
+	pack := must[[]string](t)(filepath.Glob(repo.Dir + "/.git/objects/pack/*.pack"))[0]
+	if err := errors.Join(os.Chmod(pack, 0o644), os.Truncate(pack, 100)); err != nil {
+		t.Fatal(err)
 	}
 	if _, err := open(t, repo).Blob(id, 1<<20); err == nil || !strings.Contains(err.Error(), "git fsck") {
 		t.Errorf("a pack that is cut short gave %v", err)
