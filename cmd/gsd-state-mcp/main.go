@@ -52,14 +52,17 @@ func run(args []string) (exitStatus int) {
 	dir := flags.StringP("directory", "C", ".", "serve the project in `DIR`")
 	remote := flags.String("remote", "", "use the board on the git remote `NAME` (default $"+board.RemoteVariable+")")
 	showVersion := flags.Bool("version", false, "print the version")
-	switch err := flags.Parse(args); {
-	case errors.Is(err, pflag.ErrHelp):
+	err := flags.Parse(args)
+	if errors.Is(err, pflag.ErrHelp) {
 		return 0
-	case err != nil:
+	}
+	if err != nil {
 		return fail(exitUsage, err)
-	case flags.NArg() > 0:
+	}
+	if flags.NArg() > 0 {
 		return fail(exitUsage, fmt.Errorf("unexpected argument %q", flags.Arg(0)))
-	case *showVersion:
+	}
+	if *showVersion {
 		fmt.Println(programName, currentVersion())
 		return 0
 	}
@@ -90,8 +93,11 @@ func fail(exitStatus int, err error) int {
 }
 
 func currentVersion() string {
-	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok {
 		return info.Main.Version
 	}
-	return version
+	return ""
 }

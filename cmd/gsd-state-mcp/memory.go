@@ -40,9 +40,10 @@ func (s server) addMemoryTools() {
 		choices: map[string][]string{"section": {"scratchpad", "subtasks", "notes"}},
 		call: inGit(func(repo *git.Repo, args memoryArgs) (done, error) {
 			section, err := board.ParseMemorySection(args.Section)
-			if err == nil {
-				err = board.WriteMemory(repo, board.MemoryChange{Agent: s.agent, Section: section, Text: args.Content, Append: args.Append})
+			if err != nil {
+				return done{}, err
 			}
+			err = board.WriteMemory(repo, board.MemoryChange{Agent: s.agent, Section: section, Text: args.Content, Append: args.Append})
 			return succeeded("saved " + args.Section), err
 		}),
 	}.addTo(s)

@@ -30,7 +30,7 @@ type recordResult struct {
 	Notices []string `json:"notices,omitempty"`
 }
 
-// A project is an open repository, and what it has had to say since.
+// A project is an open repository, with the notices that it has given during a call.
 type project struct {
 	*gitstate.Repo
 	notices []string
@@ -93,7 +93,9 @@ func (s server) addProjectTools() {
 func inProject[In, Out any](call func(*project, In) (Out, error)) func(In) (Out, error) {
 	return func(args In) (none Out, err error) {
 		p := &project{}
-		if p.Repo, err = gitstate.Open(".", func(notice string) { p.notices = append(p.notices, notice) }); err != nil {
+		keepNotice := func(notice string) { p.notices = append(p.notices, notice) }
+		p.Repo, err = gitstate.Open(".", keepNotice)
+		if err != nil {
 			return none, err
 		}
 		defer p.Close()

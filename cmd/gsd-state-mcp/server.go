@@ -26,10 +26,9 @@ type server struct {
 }
 
 func newServer(agent, remote string) server {
-	s := server{agent: agent, remote: remote, Server: mcp.NewServer(
-		&mcp.Implementation{Name: "gsd-state", Version: currentVersion()},
-		&mcp.ServerOptions{Instructions: fmt.Sprintf(instructions, agent)},
-	)}
+	implementation := &mcp.Implementation{Name: "gsd-state", Version: currentVersion()}
+	options := &mcp.ServerOptions{Instructions: fmt.Sprintf(instructions, agent)}
+	s := server{Server: mcp.NewServer(implementation, options), agent: agent, remote: remote}
 	s.addProjectTools()
 	s.addQuestionTools()
 	s.addBoardTools()
@@ -48,7 +47,7 @@ const (
 	overwrites
 )
 
-// A tool takes the arguments In, whose fields describe themselves in tags.
+// A tool takes arguments of the type In, whose jsonschema tags describe them to the agent.
 type tool[In, Out any] struct {
 	name, title, description string
 	effect                   effect
@@ -59,7 +58,7 @@ type tool[In, Out any] struct {
 	call    func(In) (Out, error)
 }
 
-// done starts the result of every call that succeeded.
+// done holds the keys that every result of a successful call has.
 type done struct {
 	Success bool   `json:"success"`
 	Message string `json:"message"`
@@ -105,7 +104,7 @@ func failure(err error) board.Reply {
 }
 
 // inGit opens the repository anew for each call, because calls run side by
-// side and git moves on between them.
+// side, and HEAD may move between them.
 func inGit[In, Out any](call func(*git.Repo, In) (Out, error)) func(In) (Out, error) {
 	return func(args In) (none Out, err error) {
 		repo, err := git.Open(".")

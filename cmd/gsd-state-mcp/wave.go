@@ -111,27 +111,32 @@ func inSession[In interface{ session() (*wave.Session, error) }, Out any](call f
 	}
 }
 
-func takeStep(session *wave.Session, args stepArgs) (_ stepResult, err error) {
+func takeStep(session *wave.Session, args stepArgs) (stepResult, error) {
 	step := wave.Step{
 		Action: wave.Action(args.Action), Task: args.Task, Message: args.Message, Rejected: args.Reject,
 		IssueType: args.IssueType, Resolution: args.Resolution, Workaround: args.Workaround,
 	}
 	if step.Action == wave.Verify {
-		// A probe that has its Actual is only compared, so a client can run nothing.
+		// With Actual set, a check is only compared and never run. So no client can run a command here.
 		var probes []wave.Probe
 		for _, check := range args.Checks {
 			probes = append(probes, wave.Probe{Command: check.Command, Expected: check.Expected, Actual: &check.Actual, Output: check.Output})
 		}
-		if step.Checks, err = session.Probe(step.Task, probes, io.Discard); err != nil {
+		checks, err := session.Probe(step.Task, probes, io.Discard)
+		if err != nil {
 			return stepResult{}, err
 		}
+		step.Checks = checks
 	} else if len(args.Checks) > 0 || args.Reject {
 		return stepResult{}, &wave.Refusal{Reason: wave.InvalidInput, Message: "checks and reject are only for the action verify", Hint: "call again without them"}
 	}
 	result, err := session.Apply(step)
+	if err != nil {
+		return stepResult{}, err
+	}
 	message := result.Task + " is " + string(result.Status)
 	if result.Task == "" {
 		message = "the issue is resolved"
 	}
-	return stepResult{succeeded(message), result}, err
+	return stepResult{succeeded(message), result}, nil
 }

@@ -25,10 +25,12 @@ func askCommand() *cobra.Command {
 		}
 		return inRepo(func(repo *gitstate.Repo) error {
 			step, commit, err := repo.Ask(*task, strings.Join(*paragraphs, "\n\n"))
-			if err == nil {
-				say(step + " waits for an answer; leave it open, and stop working on it")
+			printHash(commit)
+			if err != nil {
+				return err
 			}
-			return printHash(commit, err)
+			say(step + " waits for an answer; leave it open, and stop working on it")
+			return nil
 		})
 	}
 	return cmd
@@ -50,10 +52,12 @@ func answerCommand() *cobra.Command {
 		}
 		return inRepo(func(repo *gitstate.Repo) error {
 			step, commit, err := repo.Answer(args[0], strings.Join(*paragraphs, "\n\n"))
-			if err == nil {
-				say("the next agent at " + step + " is told your answer")
+			printHash(commit)
+			if err != nil {
+				return err
 			}
-			return printHash(commit, err)
+			say("the next agent at " + step + " is told your answer")
+			return nil
 		})
 	}
 	return cmd

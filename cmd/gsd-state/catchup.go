@@ -24,14 +24,15 @@ func catchUpCommand() *cobra.Command {
 	cmd.RunE = func(*cobra.Command, []string) error {
 		return inRepo(func(repo *gitstate.Repo) error {
 			result, err := repo.CatchUp(options)
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case *asJSON:
+			}
+			if *asJSON {
 				return printJSON(result)
-			case result.Commit == "":
+			}
+			if result.Commit == "" {
 				fmt.Println("The state is up to date.")
-			default:
+			} else {
 				fmt.Printf("Committed %.7s: %s\n", result.Commit, printable(result.Summary))
 			}
 			if result.Pushed != "" {

@@ -24,7 +24,7 @@ func commitCommand() *cobra.Command {
 		ValidArgsFunction:  completeCommit,
 	}
 	flags := cmd.Flags()
-	var request gitstate.CommitRequest
+	request := gitstate.CommitRequest{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	flags.StringVar(&request.Outcome, "outcome", "", "record an `OUTCOME`: success, failure, retry, skipped or aborted")
 	flags.StringVar(&request.Task, "task", "", "the task's `ID`, or 'ID: text' (default: the subject's scope)")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
@@ -35,7 +35,7 @@ func commitCommand() *cobra.Command {
 		if err := flags.Parse(args[:own]); err != nil {
 			return usageError(err.Error())
 		}
-		request.Args, request.Stdin, request.Stdout, request.Stderr = args[own:], os.Stdin, os.Stdout, os.Stderr
+		request.Args = args[own:]
 		return inRepo(func(repo *gitstate.Repo) error { return commit(repo, request) })
 	}
 	return cmd
@@ -79,12 +79,14 @@ func commit(repo *gitstate.Repo, request gitstate.CommitRequest) error {
 		}
 		return exitStatus(exit)
 	}
-	return printHash(final, err)
+	printHash(final)
+	return err
 }
 
-func printHash(final string, err error) error {
-	if final != "" {
-		fmt.Println(final)
+// printHash prints the commit that was made, if any. There can be one despite an
+// error, when only the update of the state failed.
+func printHash(commit string) {
+	if commit != "" {
+		fmt.Println(commit)
 	}
-	return err
 }

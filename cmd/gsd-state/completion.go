@@ -27,7 +27,7 @@ func completeFlagValues(cmd *cobra.Command) {
 		default:
 			return
 		}
-		// It fails only for a flag that has its own completion, which then stays.
+		// This fails only if the flag has a completion of its own, which is then kept.
 		_ = cmd.RegisterFlagCompletionFunc(flag.Name, complete)
 	})
 }

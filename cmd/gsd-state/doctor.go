@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,19 +23,24 @@ func doctorCommand() *cobra.Command {
 
 func diagnose(repo *gitstate.Repo) error {
 	findings, err := install.Diagnose(repo.Git(), installOptions(repo))
+	if err != nil {
+		return err
+	}
+	verdicts := map[install.Verdict]string{
+		install.Works:       green.paint("ok     "),
+		install.WorksInPart: yellow.paint("warning"),
+		install.Broken:      red.paint("broken "),
+	}
 	for i, finding := range findings {
-		verdict := green.paint("ok     ")
-		switch finding.Verdict {
-		case install.WorksInPart:
-			verdict = yellow.paint("warning")
-		case install.Broken:
-			verdict, err = red.paint("broken "), exitStatus(exitRefused)
-		}
-		fmt.Printf("%s  %-16s  %s\n", verdict, finding.Part, printable(finding.Detail))
-		// One fix often serves several parts in a row.
-		if finding.Fix != "" && (i+1 == len(findings) || findings[i+1].Fix != finding.Fix) {
+		fmt.Printf("%s  %-16s  %s\n", verdicts[finding.Verdict], finding.Part, printable(finding.Detail))
+		// Parts in a row often share a fix. It is printed after the last of them.
+		nextSharesFix := i+1 < len(findings) && findings[i+1].Fix == finding.Fix
+		if finding.Fix != "" && !nextSharesFix {
 			fmt.Printf("%7s  %s\n", "fix:", printable(finding.Fix))
 		}
 	}
-	return err
+	if slices.ContainsFunc(findings, func(f install.Finding) bool { return f.Verdict == install.Broken }) {
+		return exitStatus(exitRefused)
+	}
+	return nil
 }

@@ -13,7 +13,7 @@ const (
 	exitLockTimeout = 3
 )
 
-// An exitStatus ends the program silently: all has been said.
+// An exitStatus ends the program without a message, for a command that has printed its own.
 type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }

@@ -24,10 +24,10 @@ func historyCommand() *cobra.Command {
 	cmd.RunE = func(*cobra.Command, []string) error {
 		return inRepo(func(repo *gitstate.Repo) error {
 			rows, err := repo.History(*all)
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case *asJSON:
+			}
+			if *asJSON {
 				return printJSON(rows)
 			}
 			return printRows(rows)

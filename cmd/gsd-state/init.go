@@ -28,13 +28,26 @@ func initCommand() *cobra.Command {
 }
 
 func initialize(repo *gitstate.Repo, tasks []string) error {
-	if changed, err := repo.AddTaskLists(tasks); err != nil {
+	changed, err := repo.AddTaskLists(tasks)
+	if err != nil {
 		return err
-	} else if changed {
+	}
+	if changed {
 		fmt.Println("Named the task lists in .gsd-state.yml; commit it, and them, with the rest")
 	}
 	// The files are of use even where the hooks must be added by hand.
 	installErr := installInto(repo)
+	filesErr := writeFirstState(repo)
+	if err := errors.Join(installErr, filesErr); err != nil {
+		return err
+	}
+	fmt.Println("Nothing was committed. See `gsd-state status`; from now on each commit keeps STATE.md true.")
+	return nil
+}
+
+// writeFirstState creates the missing files, brings them up to date, and says
+// which of the old values were wrong.
+func writeFirstState(repo *gitstate.Repo) error {
 	created, err := repo.Init()
 	for _, path := range created {
 		fmt.Println("Created " + textfile.Visible(path))
@@ -43,19 +56,17 @@ func initialize(repo *gitstate.Repo, tasks []string) error {
 		fmt.Println("  If your plans are in a checklist already, delete ROADMAP.md and run `gsd-state init --tasks FILE`.")
 	}
 	if err != nil {
-		return errors.Join(installErr, err)
+		return err
 	}
-	corrections, doubts, _ := repo.Corrections() // Sync meets the same errors
+	corrections, doubts, _ := repo.Corrections() // Sync meets the same errors, and reports them
 	updated, err := repo.Sync()
 	printUpdated(slices.DeleteFunc(updated, func(path string) bool { return slices.Contains(created, path) }))
-	if err == nil {
-		for _, correction := range corrections {
-			fmt.Println("  " + correction.String())
-		}
-		fmt.Print(drawDoubts(doubts, fewDoubts))
+	if err != nil {
+		return err
 	}
-	if err = errors.Join(installErr, err); err == nil {
-		fmt.Println("Nothing was committed. See `gsd-state status`; from now on each commit keeps STATE.md true.")
+	for _, correction := range corrections {
+		fmt.Println("  " + correction.String())
 	}
-	return err
+	fmt.Print(drawDoubts(doubts, fewDoubts))
+	return nil
 }

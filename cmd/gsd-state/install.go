@@ -26,34 +26,32 @@ func installCommand() *cobra.Command {
 // installInto installs into a clone, and says so.
 func installInto(repo *gitstate.Repo) error {
 	result, err := install.Install(repo.Git(), installOptions(repo))
-	return reportInstall(result, err, "Installed the hooks and the merge driver.", "The hooks and the merge driver are already installed.")
+	sayEach(result.Notes)
+	if err != nil {
+		return err
+	}
+	if result.Changed {
+		fmt.Println("Installed the hooks and the merge driver.")
+	} else {
+		fmt.Println("The hooks and the merge driver are already installed.")
+	}
+	return nil
 }
 
 func installOptions(repo *gitstate.Repo) install.Options {
 	return install.Options{Program: programPath(), PlanningDirs: repo.PlanningDirs(), TaskLists: repo.TaskLists()}
 }
 
-// programPath prefers the name on PATH, a link that outlives an upgrade, to
-// the versioned file behind it.
+// programPath returns this program's path. If the gsd-state on PATH is a link to
+// it, that is the link, which stays valid after an upgrade.
 func programPath() string {
-	onPath, _ := exec.LookPath(programName)
+	onPath, _ := exec.LookPath(programName) // "" if there is none
 	self, err := os.Executable()
-	if target, _ := filepath.EvalSymlinks(onPath); err != nil || target == self {
+	if err != nil {
+		return onPath
+	}
+	if target, _ := filepath.EvalSymlinks(onPath); target == self {
 		return onPath
 	}
 	return self
-}
-
-func reportInstall(result install.Result, err error, changed, unchanged string) error {
-	for _, note := range result.Notes {
-		say(note)
-	}
-	if err != nil {
-		return err
-	}
-	if !result.Changed {
-		changed = unchanged
-	}
-	_, err = fmt.Println(changed)
-	return err
 }

@@ -37,15 +37,17 @@ func memoryGetCommand() *cobra.Command {
 	agent := defineAgent(flags)
 	asJSON := flags.Bool("json", false, "print all sections as JSON")
 	cmd.RunE = onMemory(func(repo *git.Repo, args []string) error {
-		memory, err := board.ReadMemory(repo, agent())
-		switch {
-		case err != nil:
-			return err
-		case *asJSON && len(args) > 0:
+		if *asJSON && len(args) > 0 {
 			return usageError("--json prints all sections; leave out " + args[0])
-		case *asJSON:
+		}
+		memory, err := board.ReadMemory(repo, agent())
+		if err != nil {
+			return err
+		}
+		if *asJSON {
 			return printJSON(memory)
-		case len(args) == 0:
+		}
+		if len(args) == 0 {
 			return printMemoryText(memory.String())
 		}
 		section, err := board.ParseMemorySection(args[0])
@@ -76,7 +78,8 @@ func memorySetCommand() *cobra.Command {
 		}
 		text := strings.Join(args[1:], " ")
 		if len(args) == 1 {
-			if text, err = readMemoryText(*appending); err != nil {
+			text, err = readMemoryText(*appending)
+			if err != nil {
 				return err
 			}
 		}
@@ -87,12 +90,8 @@ func memorySetCommand() *cobra.Command {
 
 func onMemory(use func(repo *git.Repo, args []string) error) action {
 	return func(_ *cobra.Command, args []string) error {
-		repo, err := git.Open(".")
-		if err != nil {
-			return err
-		}
-		defer repo.Close()
-		return invalidAsUsage(use(repo, args))
+		err := inGit(func(repo *git.Repo) error { return use(repo, args) })
+		return invalidAsUsage(err)
 	}
 }
 
@@ -104,15 +103,19 @@ func readMemoryText(appending bool) (string, error) {
 		return "", missing
 	}
 	text, err := io.ReadAll(io.LimitReader(os.Stdin, board.MaxFileSize+1))
-	if err == nil && len(text) == 0 && !appending {
-		err = missing
+	if err != nil {
+		return "", fmt.Errorf("cannot read standard input: %w", err)
 	}
-	return string(text), err
+	if len(text) == 0 && !appending {
+		return "", missing
+	}
+	return string(text), nil
 }
 
-func printMemoryText(text string) (err error) {
-	if text != "" {
-		_, err = fmt.Println(printable(text))
+func printMemoryText(text string) error {
+	if text == "" {
+		return nil
 	}
+	_, err := fmt.Println(printable(text))
 	return err
 }

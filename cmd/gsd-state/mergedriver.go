@@ -31,11 +31,15 @@ func mergeDriver(_ *cobra.Command, args []string) error {
 		return err
 	}
 	merged, conflicted, err := gitstate.Merge(args[3], base, ours, theirs, markerSize)
-	if err == nil {
-		err = os.WriteFile(args[1], merged, 0o666) // a temporary file of git's own
+	if err != nil {
+		return err
 	}
-	if err == nil && conflicted {
+	// OURS is a temporary file of git's own, so it needs no lock.
+	if err := os.WriteFile(args[1], merged, 0o666); err != nil {
+		return err
+	}
+	if conflicted {
 		return exitStatus(exitRefused)
 	}
-	return err
+	return nil
 }

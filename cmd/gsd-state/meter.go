@@ -13,7 +13,8 @@ const (
 	meterInterval = 100 * time.Millisecond
 )
 
-// A commitMeter shows a terminal how far a walk has come, once it is due.
+// A commitMeter shows on a terminal how many commits have been read. It shows nothing
+// before due, so that a quick report does not flicker.
 type commitMeter struct {
 	out   io.Writer
 	due   time.Time

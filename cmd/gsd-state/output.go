@@ -17,13 +17,19 @@ import (
 // control character but the line break gets through.
 func say(message string) {
 	if strings.Contains(message, "\n") {
-		dir, _ := os.Getwd() // it starts every absolute path in a message
+		dir, _ := os.Getwd() // the absolute paths in a message start with it
 		message = withVisibleNames(message, dir)
 	}
 	fmt.Fprintln(os.Stderr, programName+": "+printable(message))
 }
 
-// sayError is say for an error, in which the system may have named a file.
+func sayEach(messages []string) {
+	for _, message := range messages {
+		say(message)
+	}
+}
+
+// sayError says an error. A line break in the name of a file that failed is escaped.
 func sayError(err error) {
 	message := err.Error()
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
@@ -32,7 +38,8 @@ func sayError(err error) {
 	say(message)
 }
 
-// withVisibleNames tells the line breaks in a path's names from the message's own.
+// withVisibleNames escapes the control characters of path's names where they occur in
+// message, so that a line break in a name cannot start a line of the message.
 func withVisibleNames(message, path string) string {
 	for name := range strings.SplitSeq(filepath.ToSlash(path), "/") {
 		message = strings.ReplaceAll(message, name, textfile.Visible(name))

@@ -29,7 +29,11 @@ func recordCommand() *cobra.Command {
 		// In a run, the agent's step need not be the next one.
 		id := cmp.Or(*task, os.Getenv("GSD_TASK"))
 		message := strings.Join(*why, " ")
-		return inRepo(func(repo *gitstate.Repo) error { return printHash(repo.Record(args[0], id, message)) })
+		return inRepo(func(repo *gitstate.Repo) error {
+			commit, err := repo.Record(args[0], id, message)
+			printHash(commit)
+			return err
+		})
 	}
 	return cmd
 }

@@ -28,12 +28,13 @@ func repair(repo *gitstate.Repo) error {
 			fmt.Println(textfile.Visible("Repaired " + file.Path + "; the old bytes are in " + file.Backup))
 		}
 	}
-	switch {
-	case err != nil:
-	case len(repaired) == 0:
+	if err != nil {
+		return err
+	}
+	if len(repaired) == 0 {
 		fmt.Println("The working files need no repair.")
-	default:
+	} else {
 		fmt.Println("Look at `git diff`, then `git add` what was mended.")
 	}
-	return err
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/git"
 )
 
 // inRepo runs work on the repository of the working directory.
@@ -13,8 +14,19 @@ func inRepo(work func(*gitstate.Repo) error) error {
 		return err
 	}
 	defer repo.Close()
-	if err = work(repo); errors.Is(err, gitstate.ErrUnknownOutcome) {
+	err = work(repo)
+	if errors.Is(err, gitstate.ErrUnknownOutcome) {
 		return usageError(err.Error())
 	}
 	return err
+}
+
+// inGit is inRepo for work that needs neither the settings nor a project.
+func inGit(work func(*git.Repo) error) error {
+	repo, err := git.Open(".")
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	return work(repo)
 }

@@ -34,8 +34,13 @@ func resume(repo *gitstate.Repo, asJSON bool, maxFailures int) error {
 	} else {
 		_, err = fmt.Print(briefing.Text())
 	}
-	if err == nil && briefing.Stuck(maxFailures) {
-		return fmt.Errorf("stuck: %s in a row at what comes next; see `gsd-state history`, and `gsd-state answer TASK -m TEXT` to say what to try and start the count anew", counted(len(briefing.Next.Failures), "failure"))
+	if err != nil {
+		return err
 	}
-	return err
+	if briefing.Stuck(maxFailures) {
+		failures := counted(len(briefing.Next.Failures), "failure")
+		return fmt.Errorf("stuck: %s in a row at what comes next; see `gsd-state history`, "+
+			"and `gsd-state answer TASK -m TEXT` to say what to try and start the count anew", failures)
+	}
+	return nil
 }

@@ -82,9 +82,10 @@ func sectionGetCommand() *cobra.Command {
 	}
 	cmd.RunE = onPart(cmd.Flags(), func(p section.Part) error {
 		text, err := p.Get()
-		if err == nil {
-			_, err = os.Stdout.Write(text)
+		if err != nil {
+			return err
 		}
+		_, err = os.Stdout.Write(text)
 		return err
 	})
 	return cmd
@@ -104,16 +105,18 @@ func sectionPutCommand() *cobra.Command {
 	var edit section.Edit
 	flags.BoolVar(&edit.Append, "append", false, "add the input at the end, and replace nothing")
 	flags.BoolVar(&edit.Create, "create", false, "add the section if no heading has that whole title, and the file if it is missing")
-	cmd.RunE = onPart(flags, func(p section.Part) (err error) {
+	cmd.RunE = onPart(flags, func(p section.Part) error {
 		switch {
 		case *deleting && (edit.Append || edit.Create):
 			return usageError("--delete takes neither --append nor --create")
 		case edit.Create && p.First > 0:
 			return usageError("--create needs a HEADING, not --lines")
 		case !*deleting:
-			if edit.Text, err = readReplacement(); err != nil {
+			text, err := readReplacement()
+			if err != nil {
 				return err
 			}
+			edit.Text = text
 		}
 		outcome, err := p.Put(edit)
 		if err != nil {
@@ -130,45 +133,63 @@ func sectionPutCommand() *cobra.Command {
 	return cmd
 }
 
+// onPart defines --lines, and returns an action on the part of the file that the user names.
 func onPart(flags *pflag.FlagSet, use func(section.Part) error) action {
 	lines := flags.String("lines", "", "the lines `FIRST-LAST`, counted from 1; FIRST- runs to the end")
 	return func(_ *cobra.Command, args []string) error {
-		if (len(args) == 2) == (*lines != "") {
+		hasHeading := len(args) == 2
+		hasLines := *lines != ""
+		if hasHeading == hasLines {
 			return usageError("give either a HEADING or --lines")
 		}
-		if len(args) == 2 {
+		if hasHeading {
 			return use(section.Part{Path: args[0], Heading: args[1]})
 		}
-		from, to, isRange := strings.Cut(strings.NewReplacer(",", "-", ":", "-").Replace(*lines), "-")
-		if !isRange {
-			to = from
-		} else if to == "" {
-			to = strconv.Itoa(math.MaxInt)
-		}
-		first, firstErr := strconv.Atoi(from)
-		last, lastErr := strconv.Atoi(to)
-		if firstErr != nil || lastErr != nil || first < 1 || last < first {
+		first, last, ok := parseLineRange(*lines)
+		if !ok {
 			return usageError(fmt.Sprintf("%q is not a range of lines, such as 500-700", *lines))
 		}
 		return use(section.Part{Path: args[0], First: first, Last: last})
 	}
 }
 
+// parseLineRange reads "500", "500-700" or "500-". A comma or a colon may stand for the dash.
+func parseLineRange(text string) (first, last int, ok bool) {
+	text = strings.NewReplacer(",", "-", ":", "-").Replace(text)
+	from, to, isRange := strings.Cut(text, "-")
+	if !isRange {
+		to = from
+	} else if to == "" {
+		to = strconv.Itoa(math.MaxInt)
+	}
+	first, firstErr := strconv.Atoi(from)
+	last, lastErr := strconv.Atoi(to)
+	if firstErr != nil || lastErr != nil {
+		return 0, 0, false
+	}
+	return first, last, 1 <= first && first <= last
+}
+
 // readReplacement refuses an empty input, which is how a failed command before
 // the pipe looks.
 func readReplacement() ([]byte, error) {
 	const missing = usageError("give the new text on standard input, or use --delete")
-	info, err := os.Stdin.Stat()
-	if err != nil || isTerminal(os.Stdin) {
+	if isTerminal(os.Stdin) {
 		return nil, missing
 	}
-	text := bytes.NewBuffer(make([]byte, 0, min(info.Size(), section.MaxSize)+bytes.MinRead))
-	switch n, err := text.ReadFrom(io.LimitReader(os.Stdin, section.MaxSize+1)); {
-	case err != nil:
-		return nil, err
-	case n == 0:
+	// Room for a whole input file keeps a large one from being copied as the buffer grows.
+	var text bytes.Buffer
+	if info, err := os.Stdin.Stat(); err == nil {
+		text.Grow(int(min(info.Size(), section.MaxSize)) + bytes.MinRead)
+	}
+	size, err := text.ReadFrom(io.LimitReader(os.Stdin, section.MaxSize+1))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read standard input: %w", err)
+	}
+	if size == 0 {
 		return nil, missing
-	case n > section.MaxSize:
+	}
+	if size > section.MaxSize {
 		return nil, fmt.Errorf("the new text is over the limit of %d MB", section.MaxSize>>20)
 	}
 	return text.Bytes(), section.Check("standard input", text.Bytes())

@@ -31,25 +31,32 @@ func setupAgentsCommand() *cobra.Command {
 		ValidArgsFunction: completeFiles,
 	}
 	remove := cmd.Flags().Bool("remove", false, "take the region out again")
-	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		file := ""
 		if len(args) == 1 {
-			if file, err = filepath.Abs(args[0]); err != nil {
+			absolute, err := filepath.Abs(args[0])
+			if err != nil {
 				return err
 			}
+			file = absolute
 		}
-		return runSetup(func(project agents.Project) error {
-			changes, err := project.Agents(file, *remove)
-			printSetupChanges(changes)
-			if err == nil && !*remove && file == "" {
-				for _, hint := range project.Unreached() {
-					say("hint: " + hint)
-				}
-			}
-			return err
-		})
+		return inRepo(func(repo *gitstate.Repo) error { return setUpAgents(agents.Find(repo), file, *remove) })
 	}
 	return cmd
+}
+
+func setUpAgents(project agents.Project, file string, remove bool) error {
+	changes, err := project.Agents(file, remove)
+	printSetupChanges(changes)
+	if err != nil {
+		return err
+	}
+	if !remove && file == "" {
+		for _, hint := range project.Unreached() {
+			say("hint: " + hint)
+		}
+	}
+	return nil
 }
 
 func setupClaudeCommand() *cobra.Command {
@@ -62,17 +69,13 @@ func setupClaudeCommand() *cobra.Command {
 	}
 	remove := cmd.Flags().Bool("remove", false, "take the hook and the server out again")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		return runSetup(func(project agents.Project) error {
-			changes, err := project.Claude(*remove)
+		return inRepo(func(repo *gitstate.Repo) error {
+			changes, err := agents.Find(repo).Claude(*remove)
 			printSetupChanges(changes)
 			return err
 		})
 	}
 	return cmd
-}
-
-func runSetup(change func(agents.Project) error) error {
-	return inRepo(func(repo *gitstate.Repo) error { return change(agents.Find(repo)) })
 }
 
 func printSetupChanges(changes []agents.Change) {

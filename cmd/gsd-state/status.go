@@ -29,10 +29,10 @@ func statusCommand() *cobra.Command {
 	cmd.RunE = func(*cobra.Command, []string) error {
 		return inRepo(func(repo *gitstate.Repo) error {
 			status, err := repo.Status(*revision)
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case *asJSON:
+			}
+			if *asJSON {
 				return printJSON(status)
 			}
 			_, err = fmt.Print(drawStatus(status, *explain))
@@ -56,7 +56,8 @@ func drawStatus(s status.Status, explain bool) string {
 		}
 	}
 	for _, phase := range phases {
-		text.WriteString(drawPhase(phase, s.Lists, phase.ID == s.Phase.ID && s.Next.Action != "done"))
+		isCurrent := phase.ID == s.Phase.ID && s.Next.Action != "done"
+		text.WriteString(drawPhase(phase, s.Lists, isCurrent))
 		if explain {
 			text.WriteString(drawCause(phase))
 		}
@@ -74,9 +75,10 @@ func drawStatus(s status.Status, explain bool) string {
 		}
 	}
 	line("Next:", bold, s.Next.Description)
+	isReasonObvious := s.Next.Action == "execute" || s.Phase.State == "unplanned"
 	if s.Next.NeedsPerson {
 		line("Needs you:", yellow, s.Next.Reason)
-	} else if explain || s.Next.Action != "execute" && s.Phase.State != "unplanned" {
+	} else if explain || !isReasonObvious {
 		line("Why:", bold, s.Next.Reason)
 	}
 	if s.Next.DoneStatus != "" {
@@ -85,7 +87,8 @@ func drawStatus(s status.Status, explain bool) string {
 		line("Box:", bold, fmt.Sprintf("%s:%d", s.Next.Path, s.Next.Line))
 	}
 	command := s.Next.Command
-	if len(s.Next.Failures) > 0 || slices.ContainsFunc(s.Questions, func(q report.Note) bool { return q.Task == s.Next.Plan }) {
+	awaitsAnswer := slices.ContainsFunc(s.Questions, func(q report.Note) bool { return q.Task == s.Next.Plan })
+	if len(s.Next.Failures) > 0 || awaitsAnswer {
 		command = report.Next{Command: command}.Advice()
 	}
 	line("Command:", bold, command)
@@ -106,7 +109,11 @@ func drawStatus(s status.Status, explain bool) string {
 		line("Left behind:", yellow, strings.Join(s.LeftBehind, ", "))
 	}
 	for _, claim := range s.Claims {
-		line("Claimed:", bold, strings.TrimSuffix(fmt.Sprintf("%s, by %s for %s", claim.Description, claim.ClaimedBy, claim.Age(time.Now())), " for "))
+		held := claim.Description + ", by " + claim.ClaimedBy
+		if age := claim.Age(time.Now()); age != "" {
+			held += " for " + age
+		}
+		line("Claimed:", bold, held)
 	}
 	if explain {
 		text.WriteString(drawDoubts(s.Doubts, len(s.Doubts)))
@@ -125,7 +132,7 @@ func drawStatus(s status.Status, explain bool) string {
 // questionWidth keeps a long question from pushing the rest off the screen.
 const questionWidth = 300
 
-// fewLists is the number of task lists from which the finished ones share a line.
+// With more task lists than fewLists, the finished ones share one line.
 const fewLists = 8
 
 func phaseName(id, name string, isList bool) string {
@@ -171,7 +178,7 @@ func drawCause(phase status.Phase) string {
 	return indent + phase.State + ", by " + faint.paint(cause.String()) + "\n"
 }
 
-// fewDoubts keeps the doubts of an old project from hiding the rest.
+// fewDoubts is how many doubts are shown without --explain. An old project can have screens of them.
 const fewDoubts = 3
 
 func drawDoubts(doubts []report.Doubt, limit int) string {

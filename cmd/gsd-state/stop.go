@@ -26,25 +26,34 @@ func stopCommand() *cobra.Command {
 			return usageError("give --now or a task, not both; a task's attempt always ends at once")
 		}
 		return inRepo(func(repo *gitstate.Repo) error {
-			done, err := stop(repo, *now, args)
-			if err == nil {
-				say(done)
+			if len(args) > 0 {
+				return stopStep(repo, args[0])
 			}
-			return err
+			return stopRun(repo, *now)
 		})
 	}
 	return cmd
 }
 
-func stop(repo *gitstate.Repo, now bool, tasks []string) (done string, err error) {
-	switch {
-	case len(tasks) > 0:
-		step, err := repo.StopStep(tasks[0])
-		return "the run passes over " + step, err
-	case now:
-		return "the run ends now", repo.StopRun(true)
+func stopStep(repo *gitstate.Repo, task string) error {
+	step, err := repo.StopStep(task)
+	if err != nil {
+		return err
 	}
-	return "the run ends after the attempts in hand", repo.StopRun(false)
+	say("the run passes over " + step)
+	return nil
+}
+
+func stopRun(repo *gitstate.Repo, now bool) error {
+	if err := repo.StopRun(now); err != nil {
+		return err
+	}
+	if now {
+		say("the run ends now")
+	} else {
+		say("the run ends after the attempts in hand")
+	}
+	return nil
 }
 
 // liveLines tells of each attempt of a run that is under way.

@@ -34,10 +34,13 @@ func syncCommand() *cobra.Command {
 func checkSync(repo *gitstate.Repo) error {
 	diff, err := repo.Diff()
 	fmt.Print(printable(strings.ReplaceAll(diff, "\r\n", "\n")))
-	if err == nil && diff != "" {
+	if err != nil {
+		return err
+	}
+	if diff != "" {
 		return exitStatus(exitRefused)
 	}
-	return err
+	return nil
 }
 
 func printUpdated(paths []string) {

@@ -18,10 +18,11 @@ func tagCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			return inRepo(func(repo *gitstate.Repo) error {
 				name, err := repo.Tag(args[0])
-				if err == nil {
-					fmt.Println("Tagged " + name)
+				if err != nil {
+					return err
 				}
-				return err
+				fmt.Println("Tagged " + name)
+				return nil
 			})
 		},
 	}

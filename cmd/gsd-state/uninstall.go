@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
@@ -15,13 +17,21 @@ func uninstallCommand() *cobra.Command {
 		Example: "gsd-state uninstall",
 		RunE: func(*cobra.Command, []string) error {
 			// Not inRepo: a broken settings file must not stand in the way.
-			repo, err := git.Open(".")
-			if err != nil {
-				return err
-			}
-			defer repo.Close()
-			result, err := install.Uninstall(repo)
-			return reportInstall(result, err, "Removed the hooks and the merge driver.", "Nothing was installed.")
+			return inGit(uninstall)
 		},
 	}
+}
+
+func uninstall(repo *git.Repo) error {
+	result, err := install.Uninstall(repo)
+	sayEach(result.Notes)
+	if err != nil {
+		return err
+	}
+	if result.Changed {
+		fmt.Println("Removed the hooks and the merge driver.")
+	} else {
+		fmt.Println("Nothing was installed.")
+	}
+	return nil
 }

@@ -32,36 +32,41 @@ func validateCommand() *cobra.Command {
 		if !slices.Contains([]string{"text", "json", "github"}, *format) {
 			return usageError(fmt.Sprintf("unknown format %q; use text, json or github", *format))
 		}
-		problems, err := findProblems(files, *staged, *revision)
-		if err != nil && len(problems) == 0 {
+		hasFiles := len(files) > 0
+		hasRevision := *revision != ""
+		if *staged && hasRevision || hasFiles && (*staged || hasRevision) {
+			return usageError("give only one of --staged, --rev and FILE")
+		}
+		problems, findErr := findProblems(files, *staged, *revision)
+		if len(problems) == 0 && findErr != nil {
+			return findErr
+		}
+		if *strict {
+			for i := range problems {
+				problems[i].Warning = false
+			}
+		}
+		if *format == "github" && hasFiles {
+			makePathsRelativeToTop(problems)
+		}
+		// One unreadable file must not hide the problems of the others.
+		printErr := printProblems(problems, *format)
+		if err := errors.Join(findErr, printErr); err != nil {
 			return err
 		}
-		for i := range problems {
-			problems[i].Warning = problems[i].Warning && !*strict
-		}
-		if *format == "github" && len(files) > 0 {
-			fromTop(problems)
-		}
-		if err = errors.Join(err, printProblems(problems, *format)); err == nil && problems.Err() != nil {
+		if problems.Err() != nil {
 			return exitStatus(exitRefused)
 		}
-		return err
+		return nil
 	}
 	return cmd
 }
 
 func findProblems(files []string, staged bool, revision string) (problems gitstate.Problems, err error) {
-	if staged && revision != "" || len(files) > 0 && (staged || revision != "") {
-		return nil, usageError("give only one of --staged, --rev and FILE")
-	}
-	for _, file := range files {
-		found, fileErr := gitstate.ValidateFile(file)
-		problems, err = append(problems, found...), errors.Join(err, fileErr)
-	}
 	if len(files) > 0 {
-		return problems, err
+		return validateFiles(files)
 	}
-	err = inRepo(func(repo *gitstate.Repo) error {
+	err = inRepo(func(repo *gitstate.Repo) (err error) {
 		switch {
 		case staged:
 			problems, err = repo.ValidateStaged(false)
@@ -75,12 +80,23 @@ func findProblems(files []string, staged bool, revision string) (problems gitsta
 	return problems, err
 }
 
-// fromTop gives named files the paths that a forge knows them by. Outside a
+func validateFiles(files []string) (gitstate.Problems, error) {
+	var problems gitstate.Problems
+	var errs []error
+	for _, file := range files {
+		found, err := gitstate.ValidateFile(file)
+		problems = append(problems, found...)
+		errs = append(errs, err)
+	}
+	return problems, errors.Join(errs...)
+}
+
+// makePathsRelativeToTop gives named files the paths that a forge knows them by. Outside a
 // repository they stay as they are.
-func fromTop(problems gitstate.Problems) {
-	_ = inRepo(func(repo *gitstate.Repo) error {
+func makePathsRelativeToTop(problems gitstate.Problems) {
+	_ = inGit(func(repo *git.Repo) error {
 		for i, p := range problems {
-			if inside, ok := ospath.Below(repo.Git().Top, git.RealPath(p.Path)); ok {
+			if inside, ok := ospath.Below(repo.Top, git.RealPath(p.Path)); ok {
 				problems[i].Path = inside
 			}
 		}

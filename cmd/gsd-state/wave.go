@@ -75,19 +75,25 @@ func waveValidateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if *asJSON {
-			err = printJSON(append([]wave.Problem{}, problems...))
-		} else {
-			for _, problem := range problems {
-				fmt.Println(problem)
-			}
+		if err := printWaveProblems(problems, *asJSON); err != nil {
+			return err
 		}
-		if err == nil && len(problems) > 0 {
-			err = errors.New("the wave file has " + counted(len(problems), "problem"))
+		if len(problems) > 0 {
+			return errors.New("the wave file has " + counted(len(problems), "problem"))
 		}
-		return err
+		return nil
 	})
 	return cmd
+}
+
+func printWaveProblems(problems []wave.Problem, asJSON bool) error {
+	if asJSON {
+		return printJSON(append([]wave.Problem{}, problems...)) // an empty list is not null
+	}
+	for _, problem := range problems {
+		fmt.Println(problem)
+	}
+	return nil
 }
 
 func printWaveNext(next wave.Next) {
@@ -104,7 +110,8 @@ func printWaveNext(next wave.Next) {
 	}
 }
 
-// printCheckOutput marks each line, so that none can pass for one of ours.
+// printCheckOutput starts each line with a bar, so that a check's output cannot be
+// mistaken for gsd-state's own.
 func printCheckOutput(output string) {
 	for line := range strings.Lines(printable(output)) {
 		fmt.Println(faint.paint("  |"), strings.TrimSuffix(line, "\n"))

@@ -21,23 +21,30 @@ func waveInitCommand() *cobra.Command {
 		Example: "gsd-state wave init --from reports/today/qa-outputs/remediation-dispatch.md\ngsd-state wave init --phase 2",
 	}
 	flags := cmd.Flags()
-	source, dir := defineWaveSource(flags), defineSessionDir(flags)
+	source := defineWaveSource(flags)
+	dir := defineSessionDir(flags)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		from, err := source()
 		if err != nil {
 			return err
 		}
-		if _, err := wave.Find(*dir); err != nil && from == (wave.Source{}) {
-			return usageError("name the tasks' source with --from FILE or --phase N")
+		if from == (wave.Source{}) {
+			// Only a session that exists remembers its source.
+			if _, err := wave.Find(*dir); err != nil {
+				return usageError("name the tasks' source with --from FILE or --phase N")
+			}
 		}
 		report, err := wave.Init(*dir, from)
 		if err != nil {
 			return err
 		}
 		printWaveReport(report)
-		if activated, err := report.Session.Activate(); err != nil {
+		activated, err := report.Session.Activate()
+		if err != nil {
 			say("warning: cannot set " + wave.DirKey + ", so pass --dir: " + err.Error())
-		} else if activated {
+			return nil
+		}
+		if activated {
 			say("this is now the active session (git config " + wave.DirKey + ")")
 		}
 		return nil
@@ -61,10 +68,11 @@ func waveRecoverCommand() *cobra.Command {
 			return err
 		}
 		report, err := session.Recover(from)
-		if err == nil {
-			printWaveReport(report)
+		if err != nil {
+			return err
 		}
-		return err
+		printWaveReport(report)
+		return nil
 	})
 	return cmd
 }
@@ -96,9 +104,7 @@ func planningDir() (dir string, err error) {
 }
 
 func printWaveReport(report wave.Report) {
-	for _, note := range report.Notes {
-		say(note)
-	}
+	sayEach(report.Notes)
 	line := fmt.Sprintf("Session %s: %s added, %d kept", markdown.OneLine(report.Summary.Dir), counted(report.Added, "task"), report.Kept)
 	if report.Found > 0 {
 		line += fmt.Sprintf(", %d moved by their outputs or validations", report.Found)

@@ -42,35 +42,48 @@ func waveStatusCommand() *cobra.Command {
 }
 
 func printWave(w wave.Wave, all bool) {
-	const barWidth, mostPending = 20, 5
-	standing, bar := statusStyle(w.Status).paint(statusWords(w.Status)), progressBar(w.Verified+w.Skipped, len(w.Tasks), barWidth)
-	if len(w.Tasks) == 0 {
-		standing, bar = faint.paint("no tasks"), strings.Repeat(" ", barWidth)
-	} else if w.WaitsFor != nil && w.Status != wave.Completed {
-		standing += faint.paint(fmt.Sprintf(", waits for wave %d", *w.WaitsFor))
-	}
-	fmt.Printf("%s %s %7s  %s\n", bold.paint(fmt.Sprintf("Wave %-2d", w.Number)), bar, fmt.Sprintf("%d/%d", w.Verified+w.Skipped, len(w.Tasks)), standing)
+	const mostPending = 5
+	printWaveHeading(w)
 	pending := 0
-	for _, t := range w.Tasks {
-		words := statusWords(t.Status)
-		if t.PassedOver {
-			t.Status, words = wave.Skipped, "passed over"
+	for _, task := range w.Tasks {
+		status, words := task.Status, statusWords(task.Status)
+		if task.PassedOver {
+			status, words = wave.Skipped, "passed over"
 		}
-		if !all && (t.Status == wave.Verified || t.Status == wave.Pending && w.WaitsFor != nil) {
+		if !all && status == wave.Verified {
 			continue
 		}
-		if !all && t.Status == wave.Pending {
+		if !all && status == wave.Pending {
+			if w.WaitsFor != nil {
+				continue
+			}
 			pending++
 			if pending > mostPending {
 				continue
 			}
 		}
-		fmt.Printf("  %s %s\n", statusStyle(t.Status).paint(fmt.Sprintf("%-11s", words)),
-			markdown.Shorten(strings.TrimSpace(markdown.OneLine(t.ID)+"  "+markdown.OneLine(t.Description)), 80))
+		label := strings.TrimSpace(markdown.OneLine(task.ID) + "  " + markdown.OneLine(task.Description))
+		fmt.Printf("  %s %s\n", statusStyle(status).paint(fmt.Sprintf("%-11s", words)), markdown.Shorten(label, 80))
 	}
 	if pending > mostPending {
 		fmt.Println(faint.paint(fmt.Sprintf("  and %d more pending", pending-mostPending)))
 	}
+}
+
+func printWaveHeading(w wave.Wave) {
+	const barWidth = 20
+	done := w.Verified + w.Skipped
+	bar := progressBar(done, len(w.Tasks), barWidth)
+	status := statusStyle(w.Status).paint(statusWords(w.Status))
+	if len(w.Tasks) == 0 {
+		bar = strings.Repeat(" ", barWidth)
+		status = faint.paint("no tasks")
+	} else if w.WaitsFor != nil && w.Status != wave.Completed {
+		status += faint.paint(fmt.Sprintf(", waits for wave %d", *w.WaitsFor))
+	}
+	name := bold.paint(fmt.Sprintf("Wave %-2d", w.Number))
+	count := fmt.Sprintf("%d/%d", done, len(w.Tasks))
+	fmt.Printf("%s %s %7s  %s\n", name, bar, count, status)
 }
 
 func statusWords(status wave.Status) string { return strings.ReplaceAll(string(status), "_", " ") }

@@ -33,22 +33,26 @@ func waveVerifyCommand() *cobra.Command {
 		if len(args) > 1 && flags.ArgsLenAtDash() != 1 {
 			return usageError("name one task, and put -- before a program")
 		}
-		toMake, err := probes(args[1:])
+		toRun, err := probes(args[1:])
 		if err != nil {
 			return err
 		}
 		step.Task = args[0]
-		if step.Checks, err = session.Probe(step.Task, toMake, os.Stderr); err != nil {
+		step.Checks, err = session.Probe(step.Task, toRun, os.Stderr)
+		if err != nil {
 			return err
 		}
 		result, err := session.Apply(step)
-		if err == nil {
-			err = printWaveResult(result, *asJSON)
+		if err != nil {
+			return err
 		}
-		if err == nil && result.Status != wave.Verified {
-			err = exitStatus(exitRefused)
+		if err := printWaveResult(result, *asJSON); err != nil {
+			return err
 		}
-		return err
+		if result.Status != wave.Verified {
+			return exitStatus(exitRefused)
+		}
+		return nil
 	})
 	return cmd
 }
@@ -56,18 +60,19 @@ func waveVerifyCommand() *cobra.Command {
 // defineProbes defines flags whose order matters: --expect and --actual belong
 // to the --check before them, or before any to the program after "--".
 func defineProbes(flags *pflag.FlagSet) func(program []string) ([]wave.Probe, error) {
-	probes := make([]wave.Probe, 1)
+	probes := make([]wave.Probe, 1) // the first is kept for the program
 	flags.Func("check", "run `COMMAND` with sh; may be repeated", func(command string) error {
-		probes = append(probes, wave.Probe{Command: command})
 		if command == "" {
 			return errors.New("an empty command checks nothing")
 		}
+		probes = append(probes, wave.Probe{Command: command})
 		return nil
 	})
 	flags.Func("expect", "the `TEXT` that the check before it must print", func(text string) error {
-		if probes[len(probes)-1].Expected = text; text == "" {
+		if text == "" {
 			return errors.New("it is empty; leave it out to expect exit 0")
 		}
+		probes[len(probes)-1].Expected = text
 		return nil
 	})
 	flags.Func("actual", "the `TEXT` that you found yourself; the check before it is not run", func(text string) error {
@@ -75,7 +80,8 @@ func defineProbes(flags *pflag.FlagSet) func(program []string) ([]wave.Probe, er
 		return nil
 	})
 	return func(program []string) ([]wave.Probe, error) {
-		if probes[0].Args = program; len(program) > 0 {
+		if len(program) > 0 {
+			probes[0].Args = program
 			return probes, nil
 		}
 		if probes[0].Expected != "" || probes[0].Actual != nil {

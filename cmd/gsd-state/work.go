@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -76,17 +75,14 @@ func flagOrVariable(flags *pflag.FlagSet, name, variable, usage string) func() s
 	}
 }
 
-func onBoard[T any](remote string, use func(*board.Board) (T, error)) (none T, err error) {
-	repo, err := git.Open(".")
-	if err != nil {
-		return none, err
-	}
-	defer repo.Close()
-	b, err := board.Open(repo, remote)
-	if err != nil {
-		return none, err
-	}
-	return use(b)
+func onBoard(remote string, work func(*board.Board) error) error {
+	return inGit(func(repo *git.Repo) error {
+		b, err := board.Open(repo, remote)
+		if err != nil {
+			return err
+		}
+		return work(b)
+	})
 }
 
 // workChangeCommand makes cmd apply one action to the item that its arguments name.
@@ -112,49 +108,67 @@ func workClaimCommand() *cobra.Command {
 	f := defineBoardFlags(flags)
 	force := flags.Bool("force", false, "take the item over from its owner")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		*next = *next || *anyItem
-		switch {
-		case *next && (len(args) > 0 || *force):
-			return usageError("--next chooses a free plan itself, and takes neither TEXT nor --force")
-		case !*next && len(args) == 0:
-			return usageError("name the item to claim, or pass --next")
-		case !*next:
+		if !*next && !*anyItem {
+			if len(args) == 0 {
+				return usageError("name the item to claim, or pass --next")
+			}
 			return f.change(board.Claim, args, *force)
 		}
-		var result board.Result
-		err := inRepo(func(repo *gitstate.Repo) (err error) {
-			claim := repo.ClaimNextPlan
-			if *anyItem {
-				claim = repo.ClaimNextWork
-			}
-			result, err = claim(f.agent(), f.remote())
-			return err
-		})
-		return f.report(result, err)
+		if len(args) > 0 || *force {
+			return usageError("--next chooses a free plan itself, and takes neither TEXT nor --force")
+		}
+		return f.claimNext(*anyItem)
 	}
 	return cmd
 }
 
-func (f boardFlags) change(what board.Action, words []string, force bool) error {
-	return f.report(onBoard(f.remote(), func(b *board.Board) (board.Result, error) {
-		return b.Apply(board.Change{Action: what, Text: strings.Join(words, " "), Agent: f.agent(), Force: force})
-	}))
+func (f boardFlags) claimNext(anyItem bool) error {
+	var result board.Result
+	err := inRepo(func(repo *gitstate.Repo) (err error) {
+		claim := repo.ClaimNextPlan
+		if anyItem {
+			claim = repo.ClaimNextWork
+		}
+		result, err = claim(f.agent(), f.remote())
+		return err
+	})
+	if err != nil {
+		return f.reportFailure(err)
+	}
+	return f.printResult(result)
 }
 
-// report prints how a change ended.
-func (f boardFlags) report(result board.Result, err error) error {
-	switch {
-	case err != nil && *f.json:
-		return cmp.Or(printJSON(board.Failure(err)), invalidAsUsage(err))
-	case err != nil:
-		return invalidAsUsage(err)
-	case *f.json:
+func (f boardFlags) change(what board.Action, words []string, force bool) error {
+	change := board.Change{Action: what, Text: strings.Join(words, " "), Agent: f.agent(), Force: force}
+	var result board.Result
+	err := onBoard(f.remote(), func(b *board.Board) (err error) {
+		result, err = b.Apply(change)
+		return err
+	})
+	if err != nil {
+		return f.reportFailure(err)
+	}
+	return f.printResult(result)
+}
+
+// reportFailure returns the error to exit with. With --json it prints it as a reply too.
+func (f boardFlags) reportFailure(failure error) error {
+	if *f.json {
+		if err := printJSON(board.Failure(failure)); err != nil {
+			return err
+		}
+	}
+	return invalidAsUsage(failure)
+}
+
+func (f boardFlags) printResult(result board.Result) error {
+	if *f.json {
 		return printJSON(result.Reply())
 	}
 	if owner := result.Was.ClaimedBy; owner != "" && owner != f.agent() {
 		say("ended the claim of " + owner)
 	}
-	_, err = fmt.Println(result)
+	_, err := fmt.Println(result)
 	return err
 }
 

@@ -29,20 +29,23 @@ func workListCommand() *cobra.Command {
 		if err != nil {
 			return invalidAsUsage(err)
 		}
-		listing, err := onBoard(f.remote(), func(b *board.Board) (board.Listing, error) { return b.List(only) })
-		if err != nil {
-			return err
-		}
-		if *f.json {
-			return printJSON(listing)
-		}
-		return printListing(listing)
+		return onBoard(f.remote(), func(b *board.Board) error {
+			listing, err := b.List(only)
+			if err != nil {
+				return err
+			}
+			if *f.json {
+				return printJSON(listing)
+			}
+			return printListing(listing)
+		})
 	}
 	return cmd
 }
 
 func printListing(listing board.Listing) error {
-	out, now := bufio.NewWriter(os.Stdout), time.Now()
+	out := bufio.NewWriter(os.Stdout)
+	now := time.Now()
 	labels := map[board.Status]string{
 		board.Available:  "available  ",
 		board.InProgress: yellow.paint("in progress"),
