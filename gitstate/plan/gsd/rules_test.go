@@ -201,14 +201,14 @@ func TestWhatFollowsAVerdict(t *testing.T) {
 }
 
 func TestWhichEditGivesAVerdictAgain(t *testing.T) {
-	const plain, stamped = "---\nstatus: passed\n---\nAll of teh truths hold.\n", "---\nstatus: passed\nverified: 2026-01-05\n---\nAll hold.\n"
+	const plain, stamped = "---\nstatus: passed\n---\nAll of thw truths hold.\n", "---\nstatus: passed\nverified: 2026-01-05\n---\nAll hold.\n"
 	for _, c := range []struct {
 		was, old, now string
 		want          bool
 	}{
 		{plain, "\n", "  \r\n", false},
-		{plain, "All of teh truths", "**All** of\nteh truths", false},
-		{plain, "teh", "the", false},
+		{plain, "All of thw truths", "**All** of\nthw truths", false},
+		{plain, "thw", "the", false},
 		{plain, "passed", "'Passed'", false},
 		{plain, "hold.", "hold. Looked again.", true},
 		{stamped, "hold.", "hold. See also the design.", false},

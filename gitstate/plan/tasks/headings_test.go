@@ -22,11 +22,11 @@ func TestHeadingsConform(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			plantest.Run(t, plantest.Subject{New: newFormat, Named: []string{plans}, Write: func(tasks []plantest.Task) plantest.Files {
-				text := "# Plan\n"
+				text := []byte("# Plan\n")
 				for _, task := range tasks {
-					text += fmt.Sprintf("\n### Task %d: %s\n\n%s", task.Number, task.Title(), body(task))
+					text = fmt.Appendf(text, "\n### Task %d: %s\n\n%s", task.Number, task.Title(), body(task))
 				}
-				return plantest.Files{"docs/plans/a.md": text}
+				return plantest.Files{"docs/plans/a.md": string(text)}
 			}})
 		})
 	}
