@@ -10,10 +10,11 @@ import (
 )
 
 // InFull returns the trailers with LIST/ID for each task that names a box. An id
-// alone means first a box that the commit ticked, whichever lists have it too.
+// alone means first a box that the commit ticked or archived, whichever lists have it too.
 // Else it means the box that had it before the commit, as its author was told.
 func (t Trailers) InFull(diff plan.Diff, tree *plan.Tree) Trailers {
 	full, ticked := slices.Clone(t), diff.Completed
+	putAway := slices.DeleteFunc(slices.Clone(diff.Removed), func(p plan.Plan) bool { return p.Complete || tree.Phase(p.ID.Phase).Written() > 0 })
 	for i, d := range full {
 		task, _ := d.Task()
 		// A box's text may have a colon of its own.
@@ -22,6 +23,8 @@ func (t Trailers) InFull(diff plan.Diff, tree *plan.Tree) Trailers {
 		}
 		if j := slices.IndexFunc(ticked, func(p plan.Plan) bool { return p.IsCalled(task) }); j >= 0 {
 			full[i].TaskID = ticked[j].ID.String()
+		} else if j := slices.IndexFunc(putAway, func(p plan.Plan) bool { return p.IsCalled(task) }); j >= 0 {
+			full[i].TaskID = putAway[j].ID.String()
 		} else if p, ok := tree.Find(task); ok {
 			full[i].TaskID = p.ID.String()
 			if now, renumbered := diff.Renumbered[p.ID]; renumbered && !strings.EqualFold(task, p.Title) {

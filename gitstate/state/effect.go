@@ -42,7 +42,7 @@ func (w *walker) effectOn(s Snapshot, sides sides, pending map[plan.ID]bool) eff
 		if tree.OfLists() {
 			e.trailers = e.trailers.InFull(e.Diff, tree)
 		}
-		if tree.Boxes && earnTicks(e.ticks, e.trailers, tree) {
+		if tree.Boxes && earnTicks(e.ticks, e.trailers, tree, e.Removed) {
 			e.Diff = sides.diff(e.ticks)
 		}
 	}
@@ -82,11 +82,16 @@ func (w *walker) ownEffect(s Snapshot) effect {
 }
 
 // earnTicks adds the open box that a success names, and drops one that is taken
-// back. It reports whether it did either.
-func earnTicks(ticks map[plan.ID]bool, trailers history.Trailers, tree *plan.Tree) (changed bool) {
+// back. It reports whether it did either. The box may be among those removed, if
+// the same commit archives its list.
+func earnTicks(ticks map[plan.ID]bool, trailers history.Trailers, tree *plan.Tree, removed []plan.Plan) (changed bool) {
 	for _, d := range trailers {
 		task, _ := d.Task()
-		switch p, found := tree.Find(task); {
+		p, found := tree.Find(task)
+		if i := slices.IndexFunc(removed, func(p plan.Plan) bool { return p.InList && p.ID.Text == task }); !found && i >= 0 {
+			p, found = removed[i], true
+		}
+		switch {
 		case found && d.TakesBack() && ticks[p.ID]:
 			delete(ticks, p.ID)
 			changed = true

@@ -133,6 +133,8 @@ type project struct {
 
 	// lists are in the order of their names, as the phases are. Diff needs none.
 	lists []*list
+	// putAway are the archived lists that a success is still to be written into.
+	putAway []*list
 	// resolved and commands remember what has been searched for.
 	resolved map[string][]plan.Plan
 	commands map[*Tool]Commands
@@ -191,6 +193,11 @@ func (f *format) Read(source plan.Source) (*plan.Tree, error) {
 	}
 	for _, l := range p.lists {
 		t.Phases = append(t.Phases, l.phase())
+	}
+	if p.putAway, err = p.readPutAway(); err != nil {
+		return nil, err
+	}
+	for _, l := range slices.Concat(p.lists, p.putAway) {
 		for _, i := range l.unwritten {
 			t.Unwritten[l.idOf(l.boxes(), i)] = true
 		}

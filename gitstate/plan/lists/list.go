@@ -64,7 +64,7 @@ func (p *project) listAt(file plan.File) (*list, error) {
 	if err == nil {
 		l.name, err = p.nameOf(file.Path, l.OwnName)
 	}
-	if err == nil && len(p.ticks[l.name]) > 0 && !p.places.isArchived(file.Path) {
+	if err == nil && len(p.ticks[l.name]) > 0 && p.takesTicks(file.Path) {
 		err = l.takeTicks(p.ticks[l.name])
 	}
 	if err != nil {

@@ -114,7 +114,7 @@ func (l *list) called(task string) []plan.Plan {
 
 // Edits ticks in each copy of a list the boxes that are the same tasks there.
 func (p *project) Edits(plan.Progress, bool) (edits []plan.Edit) {
-	for _, l := range p.lists {
+	for _, l := range slices.Concat(p.lists, p.putAway) {
 		if len(l.unwritten) == 0 || l.tracked != nil {
 			continue
 		}
