@@ -30,7 +30,7 @@ func (r *run) fastForward(holder git.Checkout, m *move) (err error) {
 		if now != holder {
 			return errMoved
 		}
-		moveErr := r.moveOnce(holder, m)
+		moveErr := r.moveOnce(m)
 		if moved, err := r.hasMoved(m); moved || err != nil {
 			return err
 		}
@@ -45,15 +45,15 @@ func (r *run) fastForward(holder git.Checkout, m *move) (err error) {
 	return errMoved
 }
 
-func (r *run) moveOnce(holder git.Checkout, m *move) error {
-	if holder.Top == "" {
+func (r *run) moveOnce(m *move) error {
+	if m.Top == "" {
 		return r.git.MoveBranch(r.branch, m.From, m.To, "gsd-state run: fast-forward")
 	}
-	return r.update(holder.Top, m).Apply()
+	return r.update(m).Apply()
 }
 
-func (r *run) update(top string, m *move) checkout.Update {
-	return checkout.Update{Git: r.git.At(top), Branch: r.branch, From: m.From, To: m.To, Backup: r.home.path("backup"), Mergeable: r.isPlanFile}
+func (r *run) update(m *move) checkout.Update {
+	return checkout.Update{Git: r.git.At(m.Top), Branch: r.branch, From: m.From, To: m.To, Backup: r.home.path("backup-" + m.ID), Mergeable: r.isPlanFile}
 }
 
 // isPlanFile reports whether the user's edits to a file can be merged with a landing's.

@@ -19,6 +19,8 @@ type move struct {
 	// ID is the value of the commit's runTrailer.
 	ID       string
 	From, To git.ID
+	// Top is the working tree that moves with the branch, if one has it checked out.
+	Top string
 	// Verdict is set if it lands work, of which Work is the tip. Without one it
 	// records the step's failures, or its first note.
 	Verdict *verdict
@@ -89,7 +91,7 @@ func (r *run) moveBranch(ctx context.Context, rec *stepRecord, m *move, prepared
 	if err := r.requireTip(m.From); err != nil {
 		return err
 	}
-	rec.Move = m
+	m.Top, rec.Move = checkout.Top, m
 	if err := r.home.save(rec); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/fold"
@@ -109,14 +110,13 @@ func (r *run) recoverMove(rec *stepRecord) error {
 	if err != nil {
 		return err
 	}
-	holder, err := r.checkoutOfBranch()
+	if update := r.update(m); moved || !isDir(m.Top) {
+		err = os.RemoveAll(update.Backup)
+	} else {
+		err = update.Undo()
+	}
 	if err != nil {
 		return err
-	}
-	if holder.Top != "" && !moved {
-		if err := r.update(holder.Top, m).Undo(); err != nil {
-			return err
-		}
 	}
 	if !moved {
 		rec.Move = nil

@@ -19,7 +19,7 @@ func TestARunsLogsAndBranchesOpen(t *testing.T) {
 		contains(t, c.Run("gsd-state", "report"), "001-kiln/T002", "test ! -e broken")
 		c.run("--jobs=2", "--check=test ! -e broken", "--only=001-kiln", "--only=TODO/run-the-tests")
 		contains(t, c.Read(".git/prompts"), "gsd-run/main/TODO_run-the-tests-5a6af1/uncommitted-1")
-		contains(t, c.Git("log", "--branches", "-p"), "half a thought", "a bent hinge")
+		contains(t, c.Git("log", "--branches", "-p"), "+half a thought", "+001-kiln/T002")
 	})
 }
 

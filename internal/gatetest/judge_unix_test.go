@@ -195,7 +195,7 @@ func (w *world) judgeLeftovers() {
 	if slices.Sort(recorded); len(slices.Compact(slices.Clone(recorded))) < len(recorded) {
 		w.Errorf("an attempt is recorded twice: %v", recorded)
 	}
-	if left := w.sh("ls -d ../*.gsd-run-check* .git/gsd-state/runs/backup 2>/dev/null || true"); left != "" {
+	if left := w.sh("ls -d ../*.gsd-run-check* .git/gsd-state/runs/backup* 2>/dev/null || true"); left != "" {
 		w.Errorf("the run left %s", left)
 	}
 }
