@@ -76,7 +76,10 @@ func (w *world) finish() {
 	w.turnsLeft = 0
 	w.personActs("make_room")
 	for range 3 {
-		if w.Failed() || w.run(false) == 0 {
+		if w.Failed() {
+			return
+		}
+		if w.run(false) == 0 {
 			w.judgeLeftovers()
 			return
 		}
