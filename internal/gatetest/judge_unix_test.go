@@ -41,7 +41,9 @@ func (w *world) judgeBelongings() {
 // judgeBranch goes through the moves of main since it was last seen. They are all a run's.
 func (w *world) judgeBranch() {
 	moves := strings.Fields(w.Git("rev-list", "--walk-reflogs", "refs/heads/main"))
-	moves = moves[:slices.Index(moves, w.tip)]
+	if seen := slices.Index(moves, w.tip); seen >= 0 { // unless the person has emptied the reflog
+		moves = moves[:seen]
+	}
 	for _, to := range slices.Backward(moves) {
 		w.judgeLanding(w.tip, to)
 		w.tip, w.tips = to, append(w.tips, to)

@@ -28,7 +28,7 @@ pull() {
 	git pull -q --rebase --autostash origin main || git rebase --abort
 	[ -z "$(git ls-files --unmerged)" ] || git reset -q --hard
 }
-collect_garbage() { git reflog expire --expire-unreachable=now HEAD refs/heads/main && git gc -q --prune=now; }
+collect_garbage() { git reflog expire --expire=now HEAD refs/heads/main && git gc -q --prune=now; }
 
 # make_room leaves nothing in the way of good agents.
 make_room() {
