@@ -17,17 +17,11 @@ func (r *run) collect(rec *stepRecord, w *workspace.Workspace) (work, error) {
 		return work{}, err
 	}
 	known := append(slices.Clone(rec.Bases), tip)
-	head, err := w.Git.Checkout()
+	head, err := headOf(w)
 	if err != nil {
 		return work{}, err
 	}
-	// In a rebase that has stopped, HEAD has only a part of the branch.
-	if head.Busy && head.Branch != "" {
-		if head.Head, err = w.Git.BranchTip(head.Branch); err != nil {
-			return work{}, err
-		}
-	}
-	commits, bases, err := listWork(w.Git, head.Head, known)
+	commits, bases, err := listWork(w.Git, head, known)
 	if err == nil && len(commits) == 0 {
 		commits, bases, err = workOnBranches(w, rec, known)
 	}
@@ -41,6 +35,19 @@ func (r *run) collect(rec *stepRecord, w *workspace.Workspace) (work, error) {
 		return work{}, err
 	}
 	return r.readWork(commits, bases)
+}
+
+// headOf returns a workspace's commit. In a rebase that has stopped it is that of
+// the branch, of which HEAD has only a part.
+func headOf(w *workspace.Workspace) (git.ID, error) {
+	checkout, err := w.Git.Checkout()
+	if err != nil {
+		return "", err
+	}
+	if checkout.Busy && checkout.Branch != "" {
+		return w.Git.BranchTip(checkout.Branch)
+	}
+	return checkout.Head, nil
 }
 
 // workOnBranches is listWork for the newest branch that has any, but for those

@@ -164,16 +164,16 @@ func (r *run) moveWorkspace(a *attempt, start, superseded git.ID, others map[str
 
 // noteStart notes what the agent gets, so that its own doing can be told from that.
 func (r *run) noteStart(a *attempt) error {
-	head, err := a.workspace.Git.Checkout()
+	head, err := headOf(a.workspace)
 	if err != nil {
 		return err
 	}
-	if a.Prior, _, err = listWork(a.workspace.Git, head.Head, a.record.Bases); err != nil {
+	if a.Prior, _, err = listWork(a.workspace.Git, head, a.record.Bases); err != nil {
 		return err
 	}
 	a.Start = a.record.Bases[len(a.record.Bases)-1]
-	if len(a.Prior) > 0 || slices.Contains(a.record.Bases, head.Head) {
-		a.Start = head.Head
+	if len(a.Prior) > 0 || slices.Contains(a.record.Bases, head) {
+		a.Start = head
 	}
 	a.Plans, err = git.Read(r.git, func(repo *git.Repo) (git.ID, error) { return r.untrackedPlans(repo, a.workspace.Git.Top, a.Start) })
 	return err
