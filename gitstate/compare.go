@@ -8,7 +8,9 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/run"
 	"github.com/gsd-state/gsd-state/gitstate/status"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -25,13 +27,14 @@ type Comparison struct {
 	OtherNotes []string `json:"other_notes,omitempty"`
 }
 
-// Compare compares HEAD with the commit at which it left a revision.
+// Compare compares HEAD with the commit at which it left a revision. If HEAD adds
+// nothing to that, and runs have work on another branch, it takes that for HEAD.
 func (r *Repo) Compare(revision string) (Comparison, error) {
-	after, err := r.state("HEAD")
+	base, err := r.commitAt(revision)
 	if err != nil {
 		return Comparison{}, err
 	}
-	base, err := r.commitAt(revision)
+	after, err := r.state(r.comparedWith(base))
 	if err != nil {
 		return Comparison{}, err
 	}
@@ -62,11 +65,20 @@ func (r *Repo) Compare(revision string) (Comparison, error) {
 		return Comparison{}, err
 	}
 	added := seq.Map(strings.Fields(listed), func(id string) git.ID { return git.ID(id) })
-	if c.Tasks, err = r.tasksIn(added, c.Completed); err != nil {
+	if c.Tasks, err = r.tasksIn(after.Commit.ID, added, c.Completed); err != nil {
 		c.Tasks, c.After.Doubts = []report.Task{}, append(c.After.Doubts, report.Unjudged(err))
 	}
 	c.OtherNotes, err = r.notesBeside(c.Tasks, added)
 	return c, err
+}
+
+func (r *Repo) comparedWith(base *git.Commit) (revision string) {
+	branch := run.Elsewhere(r.reader)
+	if head, _ := r.git.Head(); branch == "" || r.git.MergeBase([]git.ID{base.ID, head}) != head {
+		return "HEAD"
+	}
+	r.notify(notice.Tell("this is about " + branch + ", where the run's work is"))
+	return git.BranchRef(branch)
 }
 
 // notesBeside returns the notes in some commits that none of these tasks has.
@@ -85,7 +97,7 @@ func (r *Repo) notesBeside(tasks []report.Task, commits []git.ID) ([]string, err
 }
 
 // tasksIn judges some completions by these commits alone.
-func (r *Repo) tasksIn(added []git.ID, completed []report.Plan) ([]report.Task, error) {
+func (r *Repo) tasksIn(tip git.ID, added []git.ID, completed []report.Plan) ([]report.Task, error) {
 	tasks := []report.Task{}
 	if len(completed) == 0 {
 		return tasks, nil
@@ -98,7 +110,7 @@ func (r *Repo) tasksIn(added []git.ID, completed []report.Plan) ([]report.Task, 
 	for _, id := range added {
 		focus.Commits[id] = true
 	}
-	compiled, err := r.report(report.Options{}, focus)
+	compiled, err := r.report(string(tip), report.Options{}, focus)
 	if err != nil {
 		return nil, err
 	}

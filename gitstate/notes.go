@@ -8,6 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/run"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/seq"
@@ -34,21 +35,51 @@ func (r *Repo) Ask(task, question string) (step, final string, err error) {
 // Answer commits the answer to a step's questions, or a note for its next
 // attempt, and starts its count of failures anew. It returns what Ask does.
 func (r *Repo) Answer(task, answer string) (step, final string, err error) {
-	step, final, err = r.addNote(history.Answer, answer, func(s *state.State) (string, error) {
-		step, err := s.FindStep(task, seq.Map(s.AwaitedNotes().Unanswered(), func(n history.Note) string { return n.Task }))
-		if err == nil && step == os.Getenv(taskVariable) {
-			err = fmt.Errorf("%s says that this is the agent at %s, and only a person answers for that; use `gsd-state ask`", taskVariable, step)
-		}
-		if p, _ := s.Plans.Find(step); err == nil && p.Complete {
-			r.notify(notice.Warn(step + " is complete, so no agent comes to it unless you reopen it\n" +
-				"hint: `gsd-state show " + shell.Word(step) + "` says how to revert it"))
-		}
-		return step, err
-	})
-	if err == nil {
-		err = r.takeUp(step)
+	asked := func(s *state.State) []string {
+		return seq.Map(s.AwaitedNotes().Unanswered(), func(n history.Note) string { return n.Task })
 	}
-	return step, final, err
+	branch, step, err := r.locateTask(task, asked)
+	if err != nil {
+		return "", "", err
+	}
+	if err := r.checkAnswerable(branch, step); err != nil {
+		return "", "", err
+	}
+	if branch == "" {
+		_, final, err = r.addNote(history.Answer, answer, func(*state.State) (string, error) { return step, nil })
+	} else {
+		final, err = r.answerOn(branch, step, answer)
+	}
+	if err != nil {
+		return "", "", err
+	}
+	return step, final, r.takeUp(step)
+}
+
+func (r *Repo) checkAnswerable(branch, step string) error {
+	if step == os.Getenv(taskVariable) {
+		return fmt.Errorf("%s says that this is the agent at %s, and only a person answers for that; use `gsd-state ask`", taskVariable, step)
+	}
+	s, err := r.state(git.BranchRef(branch))
+	if err != nil {
+		return err
+	}
+	if _, err := s.StepCalled(step, nil); err != nil {
+		return err
+	}
+	if p, _ := s.Plans.Find(step); p.Complete {
+		r.notify(notice.Warn(step + " is complete, so no agent comes to it unless you reopen it\n" +
+			"hint: `gsd-state reject " + shell.Word(step) + " -m WHY` has it done again"))
+	}
+	return nil
+}
+
+func (r *Repo) answerOn(branch, step, answer string) (final string, err error) {
+	if answer, err = history.NoteText(history.Answer, answer); err != nil {
+		return "", err
+	}
+	id, err := run.CommitNote(r.reader, branch, history.Note{Kind: history.Answer, Task: step, Text: r.masked(answer)}, r.notify)
+	return string(id), err
 }
 
 func (r *Repo) addNote(kind history.NoteKind, text string, choose func(*state.State) (string, error)) (step, final string, err error) {

@@ -109,12 +109,9 @@ func (r *Repo) state(revision string) (*state.State, error) {
 	if err != nil {
 		return nil, err
 	}
-	request := r.shownAtHead(p, commit)
-	if revision != "" {
-		if request, err = r.reader.AtCommit(p, commit); err != nil {
-			return nil, err
-		}
-		request.Whole = true
+	request, err := r.shownAt(revision, p, commit)
+	if err != nil {
+		return nil, err
 	}
 	if revision == "" && !r.projects.Disk.Has(p.State()) {
 		// Before init, show what it would find.
@@ -140,6 +137,16 @@ func (r *Repo) state(revision string) (*state.State, error) {
 		r.notify(remark)
 	}
 	return s, err
+}
+
+// shownAt is shownAtHead, unless a revision has named the commit.
+func (r *Repo) shownAt(revision string, p project.Project, commit *git.Commit) (state.Request, error) {
+	if revision == "" {
+		return r.shownAtHead(p, commit), nil
+	}
+	request, err := r.reader.AtCommit(p, commit)
+	request.Whole = true
+	return request, err
 }
 
 // shownAtHead is the request for a state that is shown or acted on, and goes into no file.

@@ -9,16 +9,18 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/gitstate/state"
-	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/gitstate/status"
 )
 
 // Report tells what happened in the project, up to HEAD. It takes no lock, and
 // works before Init.
-func (r *Repo) Report(options report.Options) (*report.Report, error) { return r.report(options, nil) }
+func (r *Repo) Report(options report.Options) (*report.Report, error) {
+	return r.report("", options, nil)
+}
 
-func (r *Repo) report(options report.Options, focus *report.Focus) (*report.Report, error) {
-	p, head, err := r.current("")
+// report tells what happened up to a revision, or up to HEAD and the working tree for "".
+func (r *Repo) report(revision string, options report.Options, focus *report.Focus) (*report.Report, error) {
+	p, head, err := r.current(revision)
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +29,11 @@ func (r *Repo) report(options report.Options, focus *report.Focus) (*report.Repo
 			options.Reading(count, 0)
 		}
 	}
-	s, log, err := r.stateAndLog(p, head, reading)
+	request, err := r.shownAt(revision, p, head)
+	if err != nil {
+		return nil, err
+	}
+	s, log, err := r.stateAndLog(request, reading)
 	if err != nil {
 		return nil, err
 	}
@@ -63,12 +69,13 @@ func (r *Repo) report(options report.Options, focus *report.Focus) (*report.Repo
 
 // stateAndLog has git walk the history while the plans at its end are read,
 // unless those have yet to tell which files to follow.
-func (r *Repo) stateAndLog(p project.Project, head *git.Commit, reading func(count int)) (*state.State, []git.LogEntry, error) {
+func (r *Repo) stateAndLog(request state.Request, reading func(count int)) (*state.State, []git.LogEntry, error) {
+	p, head := request.Project, request.Commit
 	var early func() ([]git.LogEntry, error)
 	if files := r.reader.Files(p); files.HasPlansInPlanning(files.At(head.ID)) {
 		early = r.git.StartLog(head.ID, string(p), reading)
 	}
-	s, err := r.reader.State(r.shownAtHead(p, head))
+	s, err := r.reader.State(request)
 	var log []git.LogEntry
 	var logErr error
 	if early != nil {

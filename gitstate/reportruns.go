@@ -7,8 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/run"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
@@ -60,3 +62,28 @@ func isAnswered(left runlog.Event, notes history.Notes) bool {
 		return n.Kind == history.Question && left.Kind == runlog.NeedsPerson
 	})
 }
+
+// LastReport is the Report on the last run of this working tree, and on its branch.
+func (r *Repo) LastReport() (*report.Report, error) {
+	runs := run.HomeOf(r.git).Runs(time.Time{})
+	if len(runs) == 0 {
+		return nil, errors.New("no run has left its logs in this working tree; see `gsd-state report --since 12h`")
+	}
+	last := runs[len(runs)-1]
+	revision := ""
+	if tip, _ := (git.Client{Top: r.git.Top}).BranchTip(last.Branch); last.Branch != r.git.Branch() {
+		revision = string(tip) // a branch that is gone has been merged, or given up
+	}
+	compiled, err := r.report(revision, report.Options{Since: last.Started.Truncate(time.Second)}, nil)
+	if err != nil {
+		return nil, err
+	}
+	compiled.Runs = compiled.Runs[len(compiled.Runs)-1:]
+	compiled.KeepTasks(func(t report.Task) bool {
+		return slices.ContainsFunc(last.Attempts, func(e runlog.Event) bool { return e.Task == t.ID || slices.Contains(e.Also, t.ID) })
+	})
+	return compiled, nil
+}
+
+// Elsewhere returns the branch on which runs have work that the checkout lacks, or "".
+func (r *Repo) Elsewhere() string { return run.Elsewhere(r.reader) }

@@ -47,12 +47,8 @@ func (r *Repo) StopStep(task string) (step string, err error) {
 	if live == nil {
 		return "", run.ErrNoRun
 	}
-	s, err := r.state("")
-	if err != nil {
-		return "", err
-	}
 	inHand := seq.Map(live.Attempts, func(a runlog.LiveAttempt) string { return a.Task })
-	if step, err = s.FindStep(task, inHand); err != nil {
+	if _, step, err = r.locateTask(task, func(*state.State) []string { return inHand }); err != nil {
 		return "", err
 	}
 	return step, home.Send(run.Command{Kind: run.PassOver, Task: step})

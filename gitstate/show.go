@@ -10,7 +10,6 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/gitstate/state"
-	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -37,34 +36,31 @@ type Showing struct {
 // Show describes the latest work on a task, which may be of an earlier milestone
 // or an archived list. It takes no lock, and works before Init.
 func (r *Repo) Show(task string) (Showing, error) {
-	s, err := r.state("")
+	branch, step, err := r.locateTask(task, nil)
 	if err != nil {
 		return Showing{}, err
 	}
-	task = markdown.OneLine(task)
-	step, unknown := s.FindStep(task, nil)
+	return r.show(git.BranchRef(branch), step)
+}
+
+// show takes a task's full id.
+func (r *Repo) show(revision, step string) (Showing, error) {
+	s, err := r.state(revision)
+	if err != nil {
+		return Showing{}, err
+	}
 	focus := &report.Focus{Tasks: func(id string) bool { return plan.TaskKey(id) == plan.TaskKey(step) }}
 	p, _ := s.Plans.Find(step)
 	// No row tells of a plan of which git has only the summary.
 	isSummarised := p.File == "" && p.Summary.Path != ""
-	switch {
-	case unknown != nil:
-		focus.Tasks = func(id string) bool { return len(state.StepsCalled(task, []string{id})) > 0 }
-	case s.Awaits(step) && !isSummarised:
+	if s.Awaits(step) && !isSummarised {
 		focus.Open = step
 	}
-	compiled, err := r.report(report.Options{}, focus)
+	compiled, err := r.report(revision, report.Options{}, focus)
 	if err != nil {
 		return Showing{}, err
 	}
 	found := slices.DeleteFunc(slices.Clone(compiled.Tasks), func(t report.Task) bool { return !focus.Tasks(t.ID) })
-	ids := func(tasks []report.Task) []string {
-		return seq.Distinct(seq.Map(tasks, func(t report.Task) string { return t.ID }))
-	}
-	if fits := seq.Distinct(append(ids(found), plan.IDs(s.Plans.Candidates(task))...)); unknown != nil && len(fits) != 1 {
-		slices.Reverse(compiled.Tasks)
-		return Showing{}, s.ErrWhichTask(task, fits, ids(compiled.Tasks))
-	}
 	if len(found) == 0 { // it was complete before git saw it
 		found = []report.Task{{Plan: report.Plan{ID: step, Title: p.Title}, State: report.Complete, Evidence: report.NoEvidence()}}
 		shallow, err := r.git.Run("rev-parse", "--is-shallow-repository")

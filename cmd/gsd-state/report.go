@@ -18,15 +18,17 @@ import (
 
 func reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "report [--since WHEN] [--json] [--html FILE]",
+		Use:   "report [--last | --since WHEN] [--json] [--html FILE]",
 		Short: "Tell what needs you, and then what was done",
 		Long: "It leads with the agents' questions, the stuck tasks, and the completions that deserve a look.\n" +
 			"It reads the commits, so it covers the time before gsd-state too. WHEN is a span (12h, 2d,\n" +
 			"\"3 weeks ago\"), a local time (18:00, yesterday, 2026-01-19, \"2026-01-19 18:00\") or a commit.",
-		Example: "gsd-state report --since 12h\ngsd-state report --html report.html",
+		Example: "gsd-state report --last\ngsd-state report --since 12h\ngsd-state report --html report.html",
 	}
 	flags := cmd.Flags()
 	since := flags.String("since", "", "start at `WHEN`, not at the first commit")
+	last := flags.Bool("last", false, "tell of the last run, on its branch")
+	cmd.MarkFlagsMutuallyExclusive("last", "since")
 	asJSON := flags.Bool("json", false, "print JSON")
 	page := flags.String("html", "", "write one self-contained page to `FILE`, or to standard output for -")
 	cmd.RunE = func(*cobra.Command, []string) error {
@@ -37,7 +39,7 @@ func reportCommand() *cobra.Command {
 			return usageError("--json and --html - would share standard output; give --html a file")
 		}
 		return inRepo(func(repo *gitstate.Repo) error {
-			compiled, err := compileReport(repo, *since)
+			compiled, err := compileReport(repo, *since, *last)
 			if err != nil {
 				return err
 			}
@@ -47,7 +49,13 @@ func reportCommand() *cobra.Command {
 	return cmd
 }
 
-func compileReport(repo *gitstate.Repo, since string) (*report.Report, error) {
+func compileReport(repo *gitstate.Repo, since string, last bool) (*report.Report, error) {
+	if last {
+		return repo.LastReport()
+	}
+	if branch := repo.Elsewhere(); branch != "" {
+		say("hint: runs have work on " + branch + " that this does not show; see `gsd-state report --last`")
+	}
 	start, ok := report.ParseSince(since, time.Now())
 	if !ok && since != "" {
 		var err error

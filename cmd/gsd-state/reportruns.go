@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"text/tabwriter"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/internal/shell"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -24,17 +26,13 @@ func runTitle(run runlog.Run) string {
 }
 
 // printRunSummary is the report on a run that has just ended.
-func printRunSummary(out io.Writer, run runlog.Run) {
-	r, err := reportSince(run.Started)
+func printRunSummary(out io.Writer, run runlog.Run, isOnto bool) {
+	r, err := lastReport()
 	if err != nil {
 		say("warning: the summary lacks what git knows, flags too: " + err.Error())
 		r = &report.Report{}
 	}
 	r.Runs = []runlog.Run{run}
-	// What a person completed meanwhile is not the run's.
-	r.Tasks = slices.DeleteFunc(r.Tasks, func(t report.Task) bool {
-		return t.Agent == "" && !slices.ContainsFunc(run.Attempts, func(e runlog.Event) bool { return e.Task == t.ID })
-	})
 	// Planning and verifying complete no plan, so git may not tell of them.
 	for _, e := range run.Only(runlog.Success) {
 		if !slices.ContainsFunc(r.Tasks, func(t report.Task) bool { return t.ID == e.Task }) {
@@ -48,13 +46,46 @@ func printRunSummary(out io.Writer, run runlog.Run) {
 	printConcerns(out, r.Concerns(time.Local), false)
 	printReportTasks(out, r)
 	fmt.Fprintf(out, "\nLogs: %s\n", nearPath(run.Logs))
+	printNextCommands(out, run, r, isOnto)
+	if run.Unchecked != "" {
+		fmt.Fprintf(out, "\n%s\n", yellow.paint("Warning: "+run.Unchecked+"."))
+	}
 }
 
-func reportSince(start time.Time) (*report.Report, error) {
+// printNextCommands names the two or three that a person most likely wants now.
+func printNextCommands(out io.Writer, run runlog.Run, r *report.Report, isOnto bool) {
+	var next [][2]string
+	landed := len(run.Only(runlog.Success)) > 0
+	if landed {
+		next = append(next, [2]string{"gsd-state show TASK", "read a task's work; `gsd-state reject TASK -m WHY` has it done again"})
+	}
+	if len(r.Questions)+len(run.LeftAs(runlog.Parked)) > 0 {
+		next = append(next, [2]string{"gsd-state answer TASK -m TEXT", "then `gsd-state run` takes it up again"})
+	} else if run.Ending != runlog.Done {
+		next = append(next, [2]string{"gsd-state run", "go on"})
+	}
+	if landed && isOnto {
+		next = append(next, [2]string{"git push -u origin " + shell.Word(run.Branch), "`gsd-state compare HEAD` writes the pull request's text"})
+	}
+	if len(next) < 3 {
+		next = append(next, [2]string{"gsd-state report --last", "see this again"})
+	}
+	if len(next) < 2 {
+		next = append(next, [2]string{"gsd-state clean", "remove what runs have left"})
+	}
+	fmt.Fprintln(out, "\nNext:")
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for _, command := range next {
+		fmt.Fprintf(table, "  %s\t# %s\n", printable(command[0]), command[1])
+	}
+	_ = table.Flush() // as with all that a run prints, the work is done anyway
+}
+
+func lastReport() (*report.Report, error) {
 	repo, err := gitstate.Open(".", nil) // the run has given the warnings
 	if err != nil {
 		return nil, err
 	}
 	defer repo.Close()
-	return repo.Report(report.Options{Since: start})
+	return repo.LastReport()
 }

@@ -23,7 +23,7 @@ func rootCommand() *cobra.Command {
 		Use:     programName + " [-C DIR] COMMAND [ARGUMENTS]",
 		Short:   "Know from git what is done and what is next, and keep .planning/STATE.md true to that",
 		Long:    "Exit status: 0 done, 1 refused or a check failed, 2 wrong usage, 3 timed out on the lock,\n4 a run was stopped.",
-		Example: "gsd-state status\ngsd-state init\ngsd-state run --agent claude --check 'make test'\ngsd-state report --since 12h",
+		Example: "gsd-state status\ngsd-state init\ngsd-state run --agent claude --check 'make test'\ngsd-state report --last",
 		// -C counts only before the command, as with git: `commit -C` is git's own flag.
 		TraverseChildren: true,
 		SilenceErrors:    true,
@@ -36,7 +36,7 @@ func rootCommand() *cobra.Command {
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	root.CompletionOptions.DisableNoDescFlag = true
 
-	addGroup(root, "Every day:", statusCommand(), initCommand(), runCommand(), reportCommand(), showCommand(), answerCommand(), stopCommand())
+	addGroup(root, "Every day:", statusCommand(), initCommand(), runCommand(), reportCommand(), showCommand(), answerCommand(), rejectCommand(), stopCommand(), cleanCommand())
 	addGroup(root, "In an agent's session:", resumeCommand(), commitCommand(), recordCommand(), askCommand())
 	addGroup(root, "Agents side by side:", workCommand(), memoryCommand(), waveCommand(), sectionCommand())
 	addGroup(root, "The history:", historyCommand(), tagCommand())

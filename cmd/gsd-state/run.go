@@ -13,10 +13,12 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/mattn/go-shellwords"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run"
 	"github.com/gsd-state/gsd-state/gitstate/run/agent"
 	"github.com/gsd-state/gsd-state/gitstate/run/process"
@@ -34,7 +36,7 @@ const presetIdle = 30 * time.Minute
 
 func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "run [FLAGS] (--agent NAME [-- ARGUMENTS] | -- PROGRAM [ARGUMENTS])",
+		Use:   "run [FLAGS] [--agent NAME [-- ARGUMENTS] | -- PROGRAM [ARGUMENTS]]",
 		Short: "Have an agent work through the project, and let git and your checks judge it",
 		Long: "The agent is started once for each attempt, and reads what to do from standard input. It works in a\n" +
 			"clone beside your checkout, and your branch moves only to work that keeps the rules and passes the checks.\n" +
@@ -42,14 +44,15 @@ func runCommand() *cobra.Command {
 			"The first Ctrl-C lets the attempt end, and the second ends it.\n" +
 			"Exit status: 0 all done, 1 only parked work or a person's is left, or the agent cannot work,\n" +
 			"4 stopped by --for, --budget, stop or a signal.",
-		Example:           "gsd-state run --agent claude --check 'make test'\ngsd-state run --agent codex --jobs 4 --plan-checks\ngsd-state run --dry-run",
+		Example:           "gsd-state run --agent claude --check 'make test'\ngsd-state run --save --agent claude --agent codex --onto night\ngsd-state run --dry-run",
 		Args:              argCount(0, unlimited),
 		ValidArgsFunction: completeFiles,
 	}
 	flags := cmd.Flags()
 	var o gitstate.RunOptions
 	flags.SetInterspersed(false) // the agent's flags are its own
-	flags.StringVar(&o.Preset, "agent", "", "start `NAME` so that it may commit: "+agent.Names)
+	agents := flags.StringArray("agent", nil, "start `NAME` so that it may commit: "+agent.Names+"; a second one works when the first cannot")
+	flags.StringVar(&o.Onto, "onto", "", "land the work on `BRANCH`, which starts from HEAD if it is new")
 	flags.StringArrayVar(&o.Checks, "check", nil, "land work only if the shell command `CMD` succeeds (default: the project's own test command)")
 	flags.BoolVar(&o.NoCheck, "no-check", false, "land work without the project's own test command")
 	flags.BoolVar(&o.PlanChecks, "plan-checks", false, "also run the plan's own <automated> commands")
@@ -71,15 +74,36 @@ func runCommand() *cobra.Command {
 	flags.StringVar(&o.Notify, "notify", "", "give the shell command `CMD` each parked, needs_person and end event, as JSON")
 	dryRun := flags.Bool("dry-run", false, "print the first prompt, and stop")
 	asJSON := flags.Bool("json", false, "print each event as a line of JSON")
+	save := flags.Bool("save", false, "keep the other flags for later runs in this clone, and start nothing")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		o.Agent, o.NoSetup = args, flags.Changed("setup") && o.Setup == ""
-		if err := completeAgent(&o, flags, *dryRun); err != nil {
+		if len(*agents) > 0 && len(args) > 0 && flags.ArgsLenAtDash() != 0 {
+			return usageError(fmt.Sprintf("unexpected %q; with --agent, give only more arguments for the program, after --", args[0]))
+		}
+		repo, err := git.Open(".")
+		if err != nil {
+			return err
+		}
+		defer repo.Close()
+		given := givenSettings(flags, args)
+		saved := slices.DeleteFunc(savedSettings(repo), func(s setting) bool { return given.replaces(s.name) })
+		savedProgram, err := saved.apply(flags)
+		if err != nil {
+			return err
+		}
+		o.Agent, o.NoSetup = append(savedProgram, args...), flags.Changed("setup") && o.Setup == ""
+		o.Settings = describeSettings(flags, saved, given)
+		if err := completeAgent(&o, *agents, flags, *dryRun || *save); err != nil {
 			return err
 		}
 		if err := completeRunOptions(&o, *waitOn); err != nil {
 			return err
 		}
-		if *dryRun {
+		switch {
+		case *save && *dryRun:
+			return usageError("--save and --dry-run exclude each other")
+		case *save:
+			return saveSettings(repo, flags, given)
+		case *dryRun:
 			return printFirstPrompt(o, *asJSON)
 		}
 		return runAgents(o, *asJSON)
@@ -87,8 +111,28 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-func completeAgent(o *gitstate.RunOptions, flags *pflag.FlagSet, dryRun bool) error {
-	if o.Preset != "" && !flags.Changed("idle") {
+func saveSettings(repo *git.Repo, flags *pflag.FlagSet, given settings) error {
+	if err := given.save(repo); err != nil {
+		return err
+	}
+	all := savedSettings(repo)
+	if len(all) == 0 {
+		return usageError("--save needs flags to keep, such as --agent claude")
+	}
+	_, err := fmt.Printf("From now on `gsd-state run` uses: %s\n", printable(all.words(flags)))
+	return err
+}
+
+func completeAgent(o *gitstate.RunOptions, agents []string, flags *pflag.FlagSet, startsNone bool) error {
+	for _, line := range agents {
+		parser := shellwords.NewParser()
+		words, err := parser.Parse(line)
+		if err != nil || len(words) == 0 || parser.Position >= 0 {
+			return usageError(fmt.Sprintf("--agent %q: give a name and its arguments, as in 'claude --model opus'", line))
+		}
+		o.Presets = append(o.Presets, words)
+	}
+	if len(agents) > 0 && !flags.Changed("idle") {
 		o.Idle = presetIdle
 	}
 	switch hasArgs := len(o.Agent) > 0; {
@@ -96,14 +140,14 @@ func completeAgent(o *gitstate.RunOptions, flags *pflag.FlagSet, dryRun bool) er
 		return usageError("--idle cannot be negative; 0 turns it off")
 	case flags.Changed("budget") && (!(o.BudgetUSD > 0) || math.IsInf(o.BudgetUSD, 0)):
 		return usageError("--budget needs a sum of dollars above zero, such as 20 or 2.50")
-	case o.Preset == "" && !hasArgs && dryRun:
+	case len(agents) == 0 && !hasArgs && startsNone:
 		return nil
-	case o.Preset == "" && !hasArgs:
+	case len(agents) == 0 && !hasArgs:
 		return usageError("name the agent with --agent (" + agent.Names + "), or any program after --")
-	case o.Preset != "" && hasArgs && (flags.ArgsLenAtDash() != 0 || o.Agent[0] == o.Preset):
+	case len(agents) > 0 && hasArgs && o.Agent[0] == o.Presets[0][0]:
 		return usageError(fmt.Sprintf("unexpected %q; with --agent, give only more arguments for the program, after --", o.Agent[0]))
 	}
-	if _, err := o.Program(); err != nil {
+	if err := o.CheckAgents(); err != nil {
 		return usageError(err.Error())
 	}
 	return nil
@@ -165,6 +209,7 @@ func printFirstPrompt(o gitstate.RunOptions, asJSON bool) error {
 func runAgents(o gitstate.RunOptions, asJSON bool) error {
 	ctx, drain := watchSignals()
 	view := newRunView(asJSON)
+	view.isOnto = o.Onto != ""
 	o.Drain, o.Observe, o.Watch = drain, view.show, view.watch
 	err := inRepo(func(repo *gitstate.Repo) error { return repo.Run(ctx, o) })
 	switch {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -36,7 +37,7 @@ func eventText(e runlog.Event) string {
 	text := e.Message
 	switch {
 	case e.Kind == runlog.Start:
-		text = e.Agent + ", with logs in " + nearPath(e.Log)
+		text = e.Agent + ", for " + cmp.Or(e.Branch, "HEAD") + ", with logs in " + nearPath(e.Log)
 	case e.Kind == runlog.Position:
 		text = e.Plans.String()
 	case e.Kind == runlog.Attempt:

@@ -21,6 +21,8 @@ const maxLiveJobs = 10
 // terminal gets one for each that lasts, above live lines for what is under way.
 type runView struct {
 	asJSON, live bool
+	// isOnto is set if the work lands on a branch of --onto.
+	isOnto bool
 
 	mu  sync.Mutex
 	run runlog.Run
@@ -71,7 +73,7 @@ func (v *runView) show(e runlog.Event) {
 	}
 	if e.Kind == runlog.End && (e.Ending != runlog.Broke || len(v.run.Attempts) > 0) {
 		fmt.Println()
-		printRunSummary(os.Stdout, v.run)
+		printRunSummary(os.Stdout, v.run, v.isOnto)
 	}
 }
 

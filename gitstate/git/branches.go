@@ -8,6 +8,14 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
+// BranchRef returns a branch's full name, which no tag can hide, or "" for no branch.
+func BranchRef(branch string) string {
+	if branch == "" {
+		return ""
+	}
+	return branchPrefix + branch
+}
+
 // Branches returns the tips of the branches below a prefix that ends in a slash.
 func (c Client) Branches(prefix string) (map[string]ID, error) {
 	refs, err := Read(c, func(r *Repo) ([]Ref, error) { return r.Refs(branchPrefix+prefix, nil) })

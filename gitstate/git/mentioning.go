@@ -8,10 +8,14 @@ import (
 	"time"
 )
 
-// Mentioning returns the commits since a time whose messages hold a text, oldest
+// Mentioning returns the commits since a time whose messages hold one of some texts, oldest
 // first and without their changes.
-func (r *Repo) Mentioning(tip ID, text string, since time.Time) ([]LogEntry, error) {
-	out, err := Output(r.log("--no-patch", "--fixed-strings", "--grep="+text, "--max-age="+strconv.FormatInt(max(since.Unix(), 0), 10), string(tip), "--"), nil)
+func (r *Repo) Mentioning(tip ID, since time.Time, texts ...string) ([]LogEntry, error) {
+	args := []string{"--no-patch", "--fixed-strings", "--max-age=" + strconv.FormatInt(max(since.Unix(), 0), 10)}
+	for _, text := range texts {
+		args = append(args, "--grep="+text)
+	}
+	out, err := Output(r.log(append(args, string(tip), "--")...), nil)
 	var commits []LogEntry
 	for commit := range maps.Values(parseLog(bytes.NewReader(out), "", func(int) {})) {
 		commits = append(commits, *commit)

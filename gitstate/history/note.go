@@ -28,6 +28,9 @@ const MaxNote = 4000
 // NoteSubject starts the subject of a note's commit.
 const NoteSubject = RecordSubject + "the "
 
+// RejectSubject starts that of a commit which reverts a task, with a note that says why.
+const RejectSubject = "revert: reject "
+
 // quoteMark keeps a note's lines from being read as trailers, or as a squash's.
 const quoteMark = ">"
 

@@ -51,6 +51,9 @@ type Evidence struct {
 	line []git.ID
 }
 
+// Spans returns the commits as changes, oldest first.
+func (e *Evidence) Spans() []git.Span { return e.spans }
+
 // NoEvidence returns that of a task that nobody has worked on.
 func NoEvidence() *Evidence {
 	return &Evidence{Commits: []string{}, Files: []string{}, Checks: []string{}, Flags: []Flag{}}

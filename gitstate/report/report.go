@@ -10,6 +10,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
@@ -174,6 +175,16 @@ type Point struct {
 	Time      time.Time `json:"time"`
 	Completed int       `json:"completed"`
 	Written   int       `json:"written"`
+}
+
+// KeepTasks narrows the period to some of its tasks.
+func (r *Report) KeepTasks(isWanted func(Task) bool) {
+	r.Tasks = slices.DeleteFunc(r.Tasks, func(t Task) bool { return !isWanted(t) })
+	r.Events = slices.DeleteFunc(r.Events, func(e Event) bool {
+		return !slices.ContainsFunc(r.Tasks, func(t Task) bool { return t.ID == e.ID })
+	})
+	r.Completed = len(seq.Filter(r.Tasks, func(t Task) bool { return t.State == Complete }))
+	r.Failures = len(seq.Filter(r.Events, Event.Failed))
 }
 
 // Took returns how long the task took, or has taken so far.

@@ -12,6 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/agent"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // An Exit is what only the agent's process can tell. It is saved with the attempt.
@@ -42,7 +43,7 @@ func (r *run) runAgent(ctx context.Context, a *attempt, o order) (exit Exit, err
 
 	ctx, cancel := withTimeout(ctx, r.Timeout)
 	defer cancel()
-	exit, err = r.program.work(ctx, r.processes, start{job, a.Log, func(doing func() string) {
+	exit, err = r.programs[o.program].work(ctx, r.processes, start{job, a.Log, func(doing func() string) {
 		if r.Watch != nil {
 			r.Watch(a.Agent, doing)
 		}
@@ -62,23 +63,28 @@ func (r *run) jobIn(w *workspace.Workspace, budget float64) agent.Job {
 	return job
 }
 
-// introduceAgent tells how the agent is started.
-func (r *run) introduceAgent() {
+// introduceAgents tells how each is started.
+func (r *run) introduceAgents() {
 	example, _ := r.origin.Open(r.origin.Dir("STEP"))
-	if words := r.program.introduction(r.jobIn(example, r.BudgetUSD)); words != "" {
-		r.note(words)
+	for _, p := range r.programs {
+		if words := p.introduction(r.jobIn(example, r.BudgetUSD)); words != "" {
+			r.note(words)
+		}
 	}
+}
+
+func (r *run) programNames() string {
+	return strings.Join(seq.Map(r.programs, program.Name), ", then ")
 }
 
 // agentName is such as "claude-3fa2-1". The middle part tells apart the runs
 // that may share a board.
-func (r *run) agentName(slot int) string {
+func (r *run) agentName(p program, slot int) string {
 	given := os.Getenv(board.AgentVariable)
 	if given != "" && r.Jobs == 1 {
 		return given
 	}
-	program := r.program.Name()
-	name := cmp.Or(given, strings.TrimSuffix(program, filepath.Ext(program)))
+	name := cmp.Or(given, strings.TrimSuffix(p.Name(), filepath.Ext(p.Name())))
 	if board.CheckAgent(name) != nil {
 		name = "agent"
 	}

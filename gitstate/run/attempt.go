@@ -140,7 +140,7 @@ func (r *run) attempt(ctx context.Context, o order) (result, error) {
 	a := rec.Attempt
 	if a == nil {
 		claims := o.step.IsPlan && (r.Jobs > 1 || r.Worktree)
-		a = &attempt{ID: r.newID(), Number: o.number, Agent: r.agentName(o.slot), Began: time.Now(), Claims: claims, record: rec}
+		a = &attempt{ID: r.newID(), Number: o.number, Agent: r.agentName(r.programs[o.program], o.slot), Began: time.Now(), Claims: claims, record: rec}
 		rec.Attempt = a
 	}
 	a.step, a.carried, a.mustPass = o.step, o.carried, o.mustPass

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
@@ -87,6 +88,7 @@ const (
 func (r *run) recentNotes(from git.ID) (notes []string, err error) {
 	return git.Read(r.git, func(repo *git.Repo) ([]string, error) {
 		size, task := 0, ""
+		var reverts string
 		for range noteCommits {
 			commit, err := repo.Commit(from)
 			if err != nil {
@@ -95,7 +97,14 @@ func (r *run) recentNotes(from git.ID) (notes []string, err error) {
 			if landing, isLanding := history.ParseLanding(commit.Message); isLanding {
 				task = landing.Step + ": "
 			}
-			for _, note := range slices.Backward(history.RemarksIn(commit.Message).Notes) {
+			said := history.RemarksIn(commit.Message).Notes
+			if commit.IsRevert() {
+				reverts += commit.Message
+			}
+			if strings.Contains(reverts, string(commit.ID)) {
+				said = nil
+			}
+			for _, note := range slices.Backward(said) {
 				note = task + markdown.Shorten(note, maxNoteBytes)
 				if size += len(note); size <= maxNotes {
 					notes = slices.Insert(notes, 0, note)

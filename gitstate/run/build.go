@@ -121,36 +121,36 @@ func endsInFailure(s *state.State, step Step) bool {
 }
 
 // buildNew makes a commit of our own.
-func (r *run) buildNew(reader state.Repo, request git.NewCommit, message history.Message) (built, error) {
-	request.Message = r.masked(message)
-	id, err := r.git.CommitTree(request)
+func (u *userBranch) buildNew(reader state.Repo, request git.NewCommit, message history.Message) (built, error) {
+	request.Message = u.masked(message)
+	id, err := u.git.CommitTree(request)
 	if err != nil {
 		return built{}, err
 	}
-	commit, prepared, err := r.prepareFold(reader, id)
+	commit, prepared, err := u.prepareFold(reader, id)
 	if err != nil {
 		return built{}, err
 	}
-	return r.seal(reader.Git, commit, prepared, r.signs)
+	return u.seal(reader.Git, commit, prepared, u.signs)
 }
 
-func (r *run) prepareFold(reader state.Repo, id git.ID) (*git.Commit, fold.Prepared, error) {
+func (u *userBranch) prepareFold(reader state.Repo, id git.ID) (*git.Commit, fold.Prepared, error) {
 	commit, err := reader.Git.Commit(id)
 	if err != nil {
 		return nil, fold.Prepared{}, err
 	}
-	prepared, err := fold.Prepare(reader, commit, r.branch)
+	prepared, err := fold.Prepare(reader, commit, u.branch)
 	return commit, prepared, err
 }
 
 // seal makes the commit with the state folded in.
-func (r *run) seal(repo *git.Repo, commit *git.Commit, prepared fold.Prepared, sign bool) (built, error) {
+func (u *userBranch) seal(repo *git.Repo, commit *git.Commit, prepared fold.Prepared, sign bool) (built, error) {
 	for _, warning := range prepared.Warnings {
-		r.warn(warning)
+		u.warn(warning)
 	}
 	prepared.States = nil // they would keep the clone's objects in memory
 	if sign {
-		id, err := r.git.Sign(commit, prepared.Tree)
+		id, err := u.git.Sign(commit, prepared.Tree)
 		return built{id, prepared}, err
 	}
 	draft := repo.Draft()

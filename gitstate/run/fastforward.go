@@ -18,55 +18,58 @@ func (o *obstacle) Error() string { return o.reason }
 
 // fastForward moves the user's branch, with the working tree that has it checked
 // out, if there is one. It returns errMoved or an obstacle if nothing has changed.
-func (r *run) fastForward(holder git.Checkout, m *move) (err error) {
+func (u *userBranch) fastForward(holder git.Checkout, m *move) (err error) {
 	// A git command of the user's may hold a lock for a moment.
 	const tries, pause = 6, 20 * time.Millisecond
 	for try := range tries {
 		time.Sleep(pause * time.Duration(try*try))
-		now, err := r.checkoutOfBranch()
+		now, err := u.checkoutOfBranch()
 		if err != nil {
 			return err
 		}
 		if now != holder {
 			return errMoved
 		}
-		moveErr := r.moveOnce(m)
-		if moved, err := r.hasMoved(m); moved || err != nil {
+		moveErr := u.moveOnce(m)
+		if moved, err := u.hasMoved(m); moved || err != nil {
 			return err
 		}
-		if err := r.requireTip(m.From); err != nil {
+		if err := u.requireTip(m.From); err != nil {
 			return err
 		}
 		_, isInTheWay := errors.AsType[*checkout.InTheWayError](moveErr)
 		if moveErr != nil && (isInTheWay || errors.Is(moveErr, process.ErrDeadline) || try == tries-1) {
-			return &obstacle{fmt.Sprintf("%s cannot move: %v", r.target(), moveErr)}
+			return &obstacle{fmt.Sprintf("%s cannot move: %v", u.target(), moveErr)}
 		}
 	}
 	return errMoved
 }
 
-func (r *run) moveOnce(m *move) error {
+func (u *userBranch) moveOnce(m *move) error {
 	if m.Top == "" {
-		return r.git.MoveBranch(r.branch, m.From, m.To, "gsd-state run: fast-forward")
+		return u.git.MoveBranch(u.branch, m.From, m.To, "gsd-state run: fast-forward")
 	}
-	return r.update(m).Apply()
+	return u.update(m).Apply()
 }
 
-func (r *run) update(m *move) checkout.Update {
-	return checkout.Update{Git: r.git.At(m.Top), Branch: r.branch, From: m.From, To: m.To, Backup: r.home.path("backup-" + m.ID), Mergeable: r.isPlanFile}
+func (u *userBranch) update(m *move) checkout.Update {
+	return checkout.Update{Git: u.git.At(m.Top), Branch: u.branch, From: m.From, To: m.To, Backup: u.home.path("backup-" + m.ID), Mergeable: u.isPlanFile}
 }
 
 // isPlanFile reports whether the user's edits to a file can be merged with a landing's.
-func (r *run) isPlanFile(file string) bool {
-	return isWithin(file, []string{r.project.Root()}) || r.lists.Match(file)
+func (u *userBranch) isPlanFile(file string) bool {
+	return isWithin(file, []string{u.project.Root()}) || u.lists.Match(file)
 }
 
 // hasMoved reports whether the user's branch has a move's commit, or what the user has made of it since.
-func (r *run) hasMoved(m *move) (bool, error) {
-	tip, err := r.tip()
+func (u *userBranch) hasMoved(m *move) (bool, error) {
+	tip, err := u.tip()
 	if err != nil || tip == m.From || tip == m.To {
 		return tip == m.To, err
 	}
-	found, err := r.git.Run("rev-list", "--max-count=1", "--fixed-strings", "--grep="+runTrailer+": "+m.ID, "--ignore-missing", string(tip), "^"+string(m.From), "--")
+	if _, err := u.git.Run("merge-base", "--is-ancestor", string(m.To), string(tip)); err == nil {
+		return true, nil
+	}
+	found, err := u.git.Run("rev-list", "--max-count=1", "--fixed-strings", "--grep="+runTrailer+": "+m.ID, "--ignore-missing", string(tip), "^"+string(m.From), "--")
 	return strings.TrimSpace(found) != "", err
 }

@@ -11,12 +11,13 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // A move takes the user's branch to a commit of the run's. It is saved first, so
 // that the run after a crash can tell whether it has happened.
 type move struct {
-	// ID is the value of the commit's runTrailer.
+	// ID is the value of the commit's runTrailer. For a person's command it only names the backup.
 	ID       string
 	From, To git.ID
 	// Top is the working tree that moves with the branch, if one has it checked out.
@@ -64,8 +65,8 @@ func (c *candidate) land(ctx context.Context, b built) error {
 }
 
 // requireTip returns errMoved unless the user's branch is at a commit.
-func (r *run) requireTip(commit git.ID) error {
-	tip, err := r.tip()
+func (u *userBranch) requireTip(commit git.ID) error {
+	tip, err := u.tip()
 	if err == nil && tip != commit {
 		return errMoved
 	}
@@ -109,17 +110,17 @@ const userPatience = 5 * time.Minute
 var errBusy = errors.New("git is in the middle of a merge, a rebase or the like; see `git status`, and finish or abort it")
 
 // checkoutOfBranch returns the working tree that has the user's branch, if one has.
-func (r *run) checkoutOfBranch() (git.Checkout, error) {
-	if r.branch == "" {
-		return r.git.Checkout()
+func (u *userBranch) checkoutOfBranch() (git.Checkout, error) {
+	if u.branch == "" {
+		return u.git.Checkout()
 	}
-	return r.git.CheckoutOf(r.branch)
+	return u.git.CheckoutOf(u.branch)
 }
 
 // awaitCheckout is checkoutOfBranch, once that is at rest.
-func (r *run) awaitCheckout(ctx context.Context) (git.Checkout, error) {
+func (u *userBranch) awaitCheckout(ctx context.Context) (git.Checkout, error) {
 	for deadline := time.Now().Add(userPatience); ; time.Sleep(pollEvery) {
-		checkout, err := r.checkoutOfBranch()
+		checkout, err := u.checkoutOfBranch()
 		if err != nil || !checkout.Busy {
 			return checkout, err
 		}
@@ -131,43 +132,43 @@ func (r *run) awaitCheckout(ctx context.Context) (git.Checkout, error) {
 
 // afterMove does what the hooks do after a commit, and writes back the untracked
 // plans. It can be done twice. The branch has moved, so a failure only costs a note.
-func (r *run) afterMove(m *move, prepared fold.Prepared) {
-	err := r.read(func(c state.Repo) error {
-		fold.NewWriter(c, r.warn).Landed(prepared, m.To)
-		skipped, err := r.writePlans(c.Git, c.Git.Top, m.Plans)
+func (u *userBranch) afterMove(m *move, prepared fold.Prepared) {
+	err := u.read(func(c state.Repo) error {
+		fold.NewWriter(c, u.warn).Landed(prepared, m.To)
+		skipped, err := u.writePlans(c.Git, c.Git.Top, m.Plans)
 		if len(skipped) > 0 {
 			m.AgentsPlans = "" // so that they are kept with the workspace's leftovers
-			r.note(fmt.Sprintf("you changed %s while the work landed, so your version stays", strings.Join(skipped, ", ")))
+			u.warn(notice.Warn(fmt.Sprintf("you changed %s while the work landed, so your version stays", strings.Join(skipped, ", "))))
 		}
 		return err
 	})
 	if err != nil {
 		m.AgentsPlans = ""
-	} else if r.untracked != nil {
-		err = r.foldUntracked()
+	} else if u.untracked != nil {
+		err = u.foldUntracked()
 	}
 	if err != nil {
-		r.note("the state was not updated: " + err.Error())
+		u.warn(notice.Warn("the state was not updated: " + err.Error()))
 	}
 }
 
 // foldUntracked gives a STATE.md that git does not track its rows. While the checkout
 // is on another branch, the first commit back on this one does that.
-func (r *run) foldUntracked() error {
-	c, err := state.Open(r.git.Top + "/" + r.here)
+func (u *userBranch) foldUntracked() error {
+	c, err := state.Open(u.git.Top + "/" + u.here)
 	if err != nil {
 		return err
 	}
 	defer c.Close()
 	id, err := c.Git.Head()
-	if err != nil || c.Git.Branch() != r.branch {
+	if err != nil || c.Git.Branch() != u.branch {
 		return err
 	}
 	head, err := c.Git.Commit(id)
 	if err != nil {
 		return err
 	}
-	return fold.Run(c, fold.NewWriter(c, r.warn), head, state.Made{})
+	return fold.Run(c, fold.NewWriter(c, u.warn), head, state.Made{})
 }
 
 // closeStep removes all that is left of a step whose work is on the user's branch,

@@ -14,10 +14,10 @@ import (
 const runTrailer = "GSD-Run"
 
 // masked returns the text of a message that is to be committed.
-func (r *run) masked(m history.Message) string {
-	m.Subject, m.Body = r.secrets.Mask(m.Subject), r.secrets.Mask(m.Body)
+func (u *userBranch) masked(m history.Message) string {
+	m.Subject, m.Body = u.secrets.Mask(m.Subject), u.secrets.Mask(m.Body)
 	m.Trailers = seq.Map(m.Trailers, func(t history.Trailer) history.Trailer {
-		return history.Trailer{Name: t.Name, Value: r.secrets.Mask(t.Value)}
+		return history.Trailer{Name: t.Name, Value: u.secrets.Mask(t.Value)}
 	})
 	return m.String()
 }
@@ -40,7 +40,7 @@ func (s site) workstreamTrailer() []history.Trailer {
 }
 
 // signedOff adds a sign-off to some trailers, if the commits up to tip have one.
-func (r *run) signedOff(repo *git.Repo, tip git.ID, trailers []history.Trailer) []history.Trailer {
+func (u *userBranch) signedOff(repo *git.Repo, tip git.ID, trailers []history.Trailer) []history.Trailer {
 	signOff, wanted := repo.SignOff(tip)
 	if own := history.Trailer(signOff); wanted && !slices.Contains(trailers, own) {
 		return append(trailers, own)

@@ -12,10 +12,13 @@ import (
 
 // Options are the flags of a run.
 type Options struct {
-	// Agent is the program and its arguments. With a Preset, which names a known
-	// program, it is more arguments for that.
-	Agent  []string
-	Preset string
+	// Presets name known programs, each with its own arguments, in the order in
+	// which they are preferred. Agent is more arguments for a single one of those,
+	// or else a program and its arguments.
+	Presets [][]string
+	Agent   []string
+	// Onto is the branch that work lands on, if not the one that is checked out.
+	Onto string
 	// Timeout bounds an attempt, CheckTimeout each check, and For the run.
 	Timeout, CheckTimeout, For time.Duration
 	// Idle, unless it is 0, is how long an agent may print nothing.
@@ -43,6 +46,8 @@ type Options struct {
 	// Strict refuses the work that a report would flag.
 	Strict bool
 
+	// Settings, if set, is said at the start.
+	Settings string
 	// Notify is a shell command for the events that a person wants to hear of.
 	Notify string
 	// Watch, if set, is called at each start of an agent, with a function that says what that is doing.

@@ -30,30 +30,42 @@ type program struct {
 	idle     time.Duration
 }
 
-// Program returns the agent that the options name, or says why they do not fit it.
-func (o Options) Program() (p agent.Program, err error) {
-	if o.Preset == "" {
-		p = agent.Typed(o.Agent)
-	} else if p, err = agent.Named(o.Preset, o.Agent); err != nil {
-		return nil, err
-	}
-	if o.BudgetUSD > 0 && !p.ReportsCost() {
-		return nil, fmt.Errorf("--budget cannot be kept, since no cost is known for %s; bound the run with --for", p.Name())
-	}
-	return p, nil
+// CheckAgents says why the options' agents do not fit them, if they do not.
+func (o Options) CheckAgents() error {
+	_, err := o.knownPrograms()
+	return err
 }
 
-func findProgram(o Options) (program, error) {
-	known, err := o.Program()
+func (o Options) knownPrograms() (programs []program, err error) {
+	if len(o.Presets) > 1 && len(o.Agent) > 0 {
+		return nil, errors.New("with several agents, give each its own arguments, as in --agent 'claude --model opus'")
+	}
+	if len(o.Presets) == 0 {
+		programs = []program{{Program: agent.Typed(o.Agent), waitOn: o.WaitOn, idle: o.Idle}}
+	}
+	for _, words := range o.Presets {
+		known, err := agent.Named(words[0], slices.Concat(words[1:], o.Agent))
+		if err != nil {
+			return nil, err
+		}
+		programs = append(programs, program{Program: known, isPreset: true, waitOn: o.WaitOn, idle: o.Idle})
+	}
+	for _, p := range programs {
+		if o.BudgetUSD > 0 && !p.ReportsCost() {
+			return nil, fmt.Errorf("--budget cannot be kept, since no cost is known for %s; bound the run with --for", p.Name())
+		}
+	}
+	return programs, nil
+}
+
+// find looks for the program's file.
+func (p *program) find() error {
+	file, err := exec.LookPath(p.Command(agent.Job{}).Args[0])
 	if err != nil {
-		return program{}, err
+		return fmt.Errorf("%w the agent: %w; install it, or put it on PATH", process.ErrStart, err)
 	}
-	p := program{Program: known, isPreset: o.Preset != "", waitOn: o.WaitOn, idle: o.Idle}
-	if p.file, err = exec.LookPath(p.Command(agent.Job{}).Args[0]); err != nil {
-		return p, fmt.Errorf("%w the agent: %w; install it, or put it on PATH", process.ErrStart, err)
-	}
-	p.file, err = filepath.Abs(p.file)
-	return p, err
+	p.file, err = filepath.Abs(file)
+	return err
 }
 
 // introduction says how a preset is started, or that there is one for a typed program.

@@ -21,6 +21,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/secret"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -30,19 +31,14 @@ const minGitPatience = time.Minute
 // A run is the state of one call of Run, and the worker of its scheduler.
 type run struct {
 	Options
-	site
-	home Home
-	// git works in the user's checkout.
-	git       git.Client
-	program   program
+	userBranch
+	// programs are the agents, in the order in which they are preferred.
+	programs  []program
 	shell     func() (string, error)
 	processes *process.Supervisor
 	journal   *runlog.Journal
 	origin    *workspace.Origin
 	ignored   *workspace.Ignored
-	secrets   *secret.Secrets
-	// signs is set if the user's commits are signed.
-	signs bool
 
 	// landingTurn is held from building a commit until the branch has moved to it,
 	// so that no other job makes its checks useless. It guards the fields below it.
@@ -80,10 +76,8 @@ func newRun(dir string, options Options) (*run, error) {
 		return nil, err
 	}
 	defer repo.Close()
-	r := &run{
-		Options: options, home: HomeOf(repo), git: git.Client{Top: repo.Top}, shell: sync.OnceValues(findShell),
-		last: map[string]runlog.Event{}, unlanded: unlanded{},
-	}
+	r := &run{Options: options, shell: sync.OnceValues(findShell), last: map[string]runlog.Event{}, unlanded: unlanded{}}
+	r.userBranch = userBranch{git: git.Client{Top: repo.Top}, home: HomeOf(repo), warn: r.noteWarning}
 	runlog.Store(r.home).Replay(func(e runlog.Event) {
 		remember(r.last, e)
 		r.unlanded.add(e)
@@ -132,8 +126,9 @@ func Run(ctx context.Context, dir string, options Options) error {
 		return err
 	}
 	defer r.journal.Close()
-	r.emit(runlog.Event{Kind: runlog.Start, Agent: r.program.Name(), Log: r.journal.Dir})
+	r.emit(runlog.Event{Kind: runlog.Start, Agent: r.programNames(), Branch: r.branch, Log: r.journal.Dir})
 	r.noteAll(upgraded)
+	defer r.stayAwake(ctx)()
 	end, err := r.schedule(ctx, stopNow, oldClaims)
 	r.emit(end)
 	r.notifier.wait()
@@ -141,8 +136,13 @@ func Run(ctx context.Context, dir string, options Options) error {
 }
 
 func (r *run) findPrograms() (err error) {
-	if r.program, err = findProgram(r.Options); err != nil {
+	if r.programs, err = r.knownPrograms(); err != nil {
 		return err
+	}
+	for i := range r.programs {
+		if err := r.programs[i].find(); err != nil {
+			return err
+		}
 	}
 	if len(r.Checks) > 0 || r.PlanChecks || r.Setup != "" || r.Notify != "" {
 		_, err = r.shell()
@@ -174,7 +174,13 @@ func (r *run) prepare(dir string) (err error) {
 
 // introduce tells what the user may not expect.
 func (r *run) introduce() error {
-	r.introduceAgent()
+	if r.Settings != "" {
+		r.note(r.secrets.Mask(r.Settings))
+	}
+	r.introduceAgents()
+	if err := r.prepareOnto(); err != nil {
+		return err
+	}
 	if beside, why := r.origin.IsBeside(); !beside {
 		r.note(fmt.Sprintf("the workspaces are in %s, since %s", filepath.Dir(r.checkDir), why))
 	}
@@ -215,11 +221,13 @@ func (r *run) schedule(ctx context.Context, stopNow context.CancelCauseFunc, old
 		return s.end(ctx, err), err
 	}
 	end, err = s.work(ctx)
-	if end.Ending == runlog.Done && r.isUnchecked {
-		end.Message += ", but " + uncheckedWords
+	if r.isUnchecked {
+		end.Unchecked = uncheckedWords
+	} else if r.hasNoCheck() && r.hasStartedAgent.Load() {
+		end.Unchecked = noCheckWords
 	}
-	if err == nil && r.hasNoCheck() && r.hasStartedAgent.Load() {
-		end.Message += "; " + noCheckWords
+	if end.Unchecked != "" && err == nil {
+		end.Message += "; " + end.Unchecked
 	}
 	return end, errors.Join(err, s.meanwhile(func() error {
 		r.tidy(ctx)
@@ -229,6 +237,7 @@ func (r *run) schedule(ctx context.Context, stopNow context.CancelCauseFunc, old
 
 func (r *run) newScheduler() *scheduler {
 	s := newScheduler(r, wallClock{}, r.Jobs, r.Bounds, r.last)
+	s.roster = newRoster(seq.Map(r.programs, program.Name))
 	s.self = os.Getenv(board.AgentVariable)
 	return s
 }
@@ -243,12 +252,11 @@ func FirstPrompt(dir string, options Options) (string, error) {
 	if err := r.prepare(dir); err != nil {
 		return "", err
 	}
-	if options.Preset != "" {
-		r.program.isPreset = true
-		if r.program.Program, err = options.Program(); err != nil {
+	if len(options.Presets) > 0 {
+		if r.programs, err = options.knownPrograms(); err != nil {
 			return "", err
 		}
-		r.introduceAgent()
+		r.introduceAgents()
 	}
 	if err := r.introduceChecks(); err != nil {
 		return "", err
@@ -305,8 +313,8 @@ func (r *run) noteAll(messages []string) {
 	}
 }
 
-// warn passes on what is more than progress, which a run shows in its own way.
-func (r *run) warn(n notice.Notice) {
+// noteWarning passes on what is more than progress, which a run shows in its own way.
+func (r *run) noteWarning(n notice.Notice) {
 	if n.Level >= notice.Warning {
 		r.note(n.Text)
 	}

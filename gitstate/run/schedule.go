@@ -43,6 +43,8 @@ type order struct {
 	step Step
 	// number counts the run's attempts at the step, and slot is the job that makes it.
 	number, slot int
+	// program is the index of its agent.
+	program int
 	// last is the step's last attempt, in this run or an earlier one.
 	last    runlog.Event
 	carried []carried
@@ -67,6 +69,7 @@ type job struct {
 	step    Step
 	carried []carried
 	share   share
+	program int
 	cancel  context.CancelCauseFunc
 }
 
@@ -83,8 +86,9 @@ type scheduler struct {
 	Bounds
 	clock Clock
 	// self is the name under which the user may have claimed a step for this run.
-	self  string
-	steer steering
+	self   string
+	steer  steering
+	roster roster
 
 	now     Standing
 	tallies map[string]tally
@@ -116,7 +120,7 @@ type scheduler struct {
 
 func newScheduler(w worker, clock Clock, jobs int, bounds Bounds, last map[string]runlog.Event) *scheduler {
 	return &scheduler{
-		worker: w, Bounds: bounds, clock: clock, last: last, tallies: map[string]tally{}, aside: map[string]asideStep{}, inherited: map[string]int{},
+		worker: w, Bounds: bounds, clock: clock, roster: newRoster(nil), last: last, tallies: map[string]tally{}, aside: map[string]asideStep{}, inherited: map[string]int{},
 		followers: map[string]bool{}, stranded: map[string]bool{},
 		jobs: make([]*job, jobs), finished: make(chan finished), steer: steering{passedOver: map[string]bool{}, closing: make(chan struct{})},
 	}
@@ -213,9 +217,10 @@ func (s *scheduler) start(ctx context.Context, steps []Step) {
 		t := s.tallies[step.ID]
 		t.started++
 		s.tallies[step.ID], s.followers[step.ID] = t, len(carried) > 0
-		o := order{step: step, number: t.started, slot: slot, last: s.last[step.ID], carried: carried, mustPass: s.stranded[step.ID], budget: share.usd}
+		program := s.roster.choose(s.clock.Now(), s.isLastTry(t), t.lastProgram)
+		o := order{step: step, number: t.started, slot: slot, program: program, last: s.last[step.ID], carried: carried, mustPass: s.stranded[step.ID], budget: share.usd}
 		ctx, cancel := context.WithCancelCause(ctx)
-		s.jobs[slot] = &job{step, carried, share, cancel}
+		s.jobs[slot] = &job{step, carried, share, program, cancel}
 		go func() {
 			result, err := s.attempt(ctx, o)
 			s.finished <- finished{slot, result, err}
@@ -249,14 +254,17 @@ func (s *scheduler) take(ctx context.Context, f finished) error {
 				return slices.ContainsFunc(ended.carried, func(own carried) bool { return own.Step.ID == c.Step.ID })
 			})
 		}
-		return s.count(ctx, step, f)
+		return s.count(ctx, ended, f)
 	}
 	return nil
 }
 
 // count adds an outcome to its step's tally, and acts on that.
-func (s *scheduler) count(ctx context.Context, step Step, f finished) error {
+func (s *scheduler) count(ctx context.Context, ended *job, f finished) error {
+	step := ended.step
 	t := s.tallies[step.ID].after(f.event.Kind)
+	t.lastProgram = ended.program
+	s.roster[ended.program].count(f.event.Kind)
 	if f.isRecovered {
 		t = tally{started: t.started - 1}
 	}
@@ -278,7 +286,7 @@ func (s *scheduler) count(ctx context.Context, step Step, f finished) error {
 	case parked != "" && f.verdict.CheckFailed:
 		return s.suspectTip(ctx, step)
 	default:
-		s.startPause(ctx, step, f, t)
+		s.startPause(ctx, ended, f, t)
 	}
 	return nil
 }
@@ -302,8 +310,12 @@ func (s *scheduler) suspectTip(ctx context.Context, step Step) error {
 
 // startPause keeps a job's slot for a while, so that a limit is not met again
 // at another step.
-func (s *scheduler) startPause(ctx context.Context, step Step, f finished, t tally) {
+func (s *scheduler) startPause(ctx context.Context, ended *job, f finished, t tally) {
+	step := ended.step
 	pause, why := s.pauseAfter(t, f.verdict.Trouble)
+	if f.event.Kind == runlog.Wait && s.roster.hasSpare() {
+		pause, why = s.handOver(ended.program, f.verdict.Trouble)
+	}
 	if pause <= 0 {
 		return
 	}

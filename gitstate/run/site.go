@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/gitstate/status"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // ErrOption is wrapped by the error for an option that does not fit the project.
@@ -26,9 +26,11 @@ type site struct {
 	// here is the user's directory, from the top. Agents and checks start there.
 	here string
 	// branch is the one that work lands on, or "" for a detached HEAD.
-	branch  string
-	project project.Project
-	roots   []string
+	branch string
+	// firstTip is where a branch of --onto is to start, until the run has put it there.
+	firstTip git.ID
+	project  project.Project
+	roots    []string
 	// workstream names the project in trailers, if the repository has several.
 	workstream string
 	// lists has the patterns of the task lists.
@@ -48,21 +50,21 @@ func locate(dir string, options Options) (site, error) {
 		return site{}, err
 	}
 	defer c.Close()
-	s, err := startingState(c)
-	if err != nil {
-		return site{}, err
-	}
 	if err := checkClone(c.Git, options); err != nil {
 		return site{}, err
 	}
-	found := site{here: c.Git.Prefix, branch: c.Git.Branch(), project: s.Project, roots: c.Projects.Roots(), lists: s.Plans.Lists}
-	if all, _ := c.Projects.All(s.Commit); len(all) > 1 {
-		found.workstream = s.Project.Name()
-	}
-	if !s.Tracked {
-		found.untracked = untrackedPlaces(c.Git, s)
-	} else if err := requireCommittedSettings(git.Client{Top: c.Git.Top}); err != nil {
+	firstTip, err := ontoStart(c, options.Onto)
+	if err != nil {
 		return site{}, err
+	}
+	found, s, err := siteOf(c, options.Onto, firstTip)
+	if err != nil {
+		return site{}, err
+	}
+	if found.untracked == nil {
+		if err := requireCommittedSettings(git.Client{Top: c.Git.Top}); err != nil {
+			return site{}, err
+		}
 	}
 	if found.scope, err = scopeOf(s, found.here, options.Only); err != nil {
 		return site{}, err
@@ -70,8 +72,33 @@ func locate(dir string, options Options) (site, error) {
 	if found.protected, err = protectedFiles(found.here, options.Protect); err != nil {
 		return site{}, err
 	}
-	found.uncommitted, err = found.completeOnlyOnDisk(c, s.Commit.ID)
-	return found, err
+	found.uncommitted = status.Reader{Repo: c, Disk: c.Projects.Disk}.Uncommitted(s)
+	return found, s.Err()
+}
+
+// siteOf returns what is not a matter of a run's options, and the state of a branch.
+// An empty branch is the one that is checked out.
+func siteOf(c state.Repo, branch string, firstTip git.ID) (site, *state.State, error) {
+	s, err := startingState(c)
+	if err != nil {
+		return site{}, nil, err
+	}
+	found := site{here: c.Git.Prefix, branch: cmp.Or(branch, c.Git.Branch()), firstTip: firstTip, project: s.Project, roots: c.Projects.Roots()}
+	if all, _ := c.Projects.All(s.Commit); len(all) > 1 {
+		found.workstream = s.Project.Name()
+	}
+	if !s.Tracked {
+		found.untracked = untrackedPlaces(c.Git, s)
+	}
+	tip, err := (&userBranch{site: found, git: git.Client{Top: c.Git.Top}}).tip()
+	if err != nil {
+		return site{}, nil, err
+	}
+	if s, err = found.stateAt(c, tip); err != nil {
+		return site{}, nil, err
+	}
+	found.lists = s.Plans.Lists
+	return found, s, nil
 }
 
 // startingState is that of the project which the user's directory chooses.
@@ -113,11 +140,7 @@ func requireCommittedSettings(checkout git.Client) error {
 }
 
 func checkClone(repo *git.Repo, options Options) error {
-	for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"} {
-		if os.Getenv(name) != "" {
-			return fmt.Errorf("%s would lead the agents' git out of their workspaces; unset it", name)
-		}
-	}
+	branch := cmp.Or(options.Onto, repo.Branch())
 	folder := strings.TrimSuffix(BranchPrefix, "/")
 	inTheWay, err := repo.Refs("refs/heads/", func(name string) bool { return name == folder })
 	switch {
@@ -127,22 +150,14 @@ func checkClone(repo *git.Repo, options Options) error {
 		return fmt.Errorf("the branch %s is in the way of the steps' branches; rename it with `git branch -m`", folder)
 	case project.IsAttempt(repo):
 		return fmt.Errorf("this is a run's workspace; start the run in %s", repo.WorkspaceOf())
-	case repo.IsReplaying(), repo.AwaitedCommit() != "":
+	case repo.IsReplaying(), repo.AwaitedCommit() != "", ospath.Exists(filepath.Join(repo.Dir, "BISECT_LOG")):
 		return errBusy
-	case strings.HasPrefix(repo.Branch(), BranchPrefix):
-		return fmt.Errorf("%s is a step's branch; switch to the branch that the work is for", repo.Branch())
+	case strings.HasPrefix(branch, BranchPrefix):
+		return fmt.Errorf("%s is a step's branch; run on the branch that the work is for", branch)
 	case options.Jobs > 1 && repo.Config("merge.gsd-state.driver") == "":
 		return errors.New("--jobs needs the merge driver; run `gsd-state install`")
 	}
 	return nil
-}
-
-func (s site) completeOnlyOnDisk(c state.Repo, head git.ID) ([]string, error) {
-	state, err := s.stateAt(c, head)
-	if err != nil {
-		return nil, err
-	}
-	return status.Reader{Repo: c, Disk: c.Projects.Disk}.Uncommitted(state), nil
 }
 
 // target names the branch for a person.

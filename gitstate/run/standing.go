@@ -14,8 +14,8 @@ import (
 
 // read opens the user's clone for one look. Others change it in between, and a
 // night's objects would fill memory.
-func (r *run) read(look func(c state.Repo) error) error {
-	c, err := state.OpenWithRoots(r.git.Top, r.roots)
+func (u *userBranch) read(look func(c state.Repo) error) error {
+	c, err := state.OpenWithRoots(u.git.Top, u.roots)
 	if err != nil {
 		return err
 	}
@@ -24,29 +24,32 @@ func (r *run) read(look func(c state.Repo) error) error {
 }
 
 // tip returns the commit of the user's branch.
-func (r *run) tip() (git.ID, error) {
-	if r.branch == "" {
-		own, err := r.git.Checkout()
+func (u *userBranch) tip() (git.ID, error) {
+	if u.firstTip != "" {
+		return u.firstTip, nil
+	}
+	if u.branch == "" {
+		own, err := u.git.Checkout()
 		if err == nil && own.Branch != "" {
 			err = errors.New("the work is for a detached HEAD, which the checkout has left; run on a branch")
 		}
 		return own.Head, err
 	}
-	tip, err := r.git.BranchTip(r.branch)
+	tip, err := u.git.BranchTip(u.branch)
 	if err == nil && tip == "" {
-		err = fmt.Errorf("the branch %s is gone; make it again, or run on another", r.branch)
+		err = fmt.Errorf("the branch %s is gone; make it again, or run on another", u.branch)
 	}
 	return tip, err
 }
 
 // readTip gives a look the state of the user's branch.
-func (r *run) readTip(look func(c state.Repo, s *state.State) error) error {
-	tip, err := r.tip()
+func (u *userBranch) readTip(look func(c state.Repo, s *state.State) error) error {
+	tip, err := u.tip()
 	if err != nil {
 		return err
 	}
-	return r.read(func(c state.Repo) error {
-		s, err := r.stateAt(c, tip)
+	return u.read(func(c state.Repo) error {
+		s, err := u.stateAt(c, tip)
 		if err != nil {
 			return err
 		}
@@ -139,13 +142,13 @@ func (r *run) stepsAfter(c state.Repo, before *state.State, done []carried, pass
 
 // stateAfter derives what a state would become by a commit that has a tree and
 // untracked plans, and declares some successes.
-func (r *run) stateAfter(c state.Repo, before *state.State, tree, plans git.ID, successes []string) (*state.State, error) {
-	message := history.Message{Subject: "Try the work", Trailers: r.successTrailers(successes)}
+func (u *userBranch) stateAfter(c state.Repo, before *state.State, tree, plans git.ID, successes []string) (*state.State, error) {
+	message := history.Message{Subject: "Try the work", Trailers: u.successTrailers(successes)}
 	id, err := commitWithPlans(c.Git, tree, plans, message.String(), before.Commit.ID)
 	if err != nil {
 		return nil, err
 	}
-	return r.derive(c, id, &state.Made{})
+	return u.derive(c, id, &state.Made{})
 }
 
 func (r *run) stepsOf(c state.Repo, s *state.State, passOver map[string]bool) (steps []Step, err error) {
@@ -157,7 +160,7 @@ func (r *run) stepsOf(c state.Repo, s *state.State, passOver map[string]bool) (s
 			step.Person = question.Reason()
 		}
 		if slices.Contains(r.uncommitted, step.ID) {
-			step.Person = "it is complete in your checkout, which the run does not see; commit that, or undo it"
+			step.Person = "it is complete in your checkout, but not on " + r.target() + "; bring that there, or undo it"
 		}
 		if r.PlanChecks {
 			if step.Checks, err = s.Plans.Checks(next.Plan); err != nil {

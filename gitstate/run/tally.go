@@ -27,6 +27,8 @@ type tally struct {
 	started, counted int
 	// strikes and waits are those in a row.
 	strikes, waits int
+	// lastProgram is the index of the agent that made the last one.
+	lastProgram int
 }
 
 func (t tally) after(outcome runlog.Kind) tally {
@@ -56,6 +58,11 @@ func (b Bounds) parks(t tally) string {
 		return "not finished after " + runlog.Counted(t.counted, "attempt")
 	}
 	return ""
+}
+
+// isLastTry reports whether one more failure would park a step that has had a try.
+func (b Bounds) isLastTry(t tally) bool {
+	return t.counted > 0 && b.parks(t.after(runlog.Failure)) != ""
 }
 
 // pause returns the time until a step's next attempt.

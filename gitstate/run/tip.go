@@ -23,7 +23,7 @@ func (r *run) hasEverPassed() bool { return len(r.checkLines()) == 0 || r.hasPas
 // tipCheck returns what it takes to run the checks on the user's branch, with no step.
 func (r *run) tipCheck() (*attempt, checkRun, error) {
 	r.tipChecks++
-	a := &attempt{Number: r.tipChecks, Agent: r.agentName(0)}
+	a := &attempt{Number: r.tipChecks, Agent: r.agentName(r.programs[0], 0)}
 	tip, err := r.tip()
 	if err != nil {
 		return nil, checkRun{}, err

@@ -57,6 +57,11 @@ func (s *scheduler) halt(t agent.Trouble, ended *job) error {
 		s.runOutOf(ended.share)
 		return nil
 	}
+	if member := &s.roster[ended.program]; member.isOut || s.roster.hasSpare() {
+		member.isOut = true
+		s.emit(runlog.Event{Kind: runlog.Note, Message: runlog.Quote(member.name+" cannot work, and the run goes on without it; "+t.Remedy, t.Words)})
+		return nil
+	}
 	return errors.New(runlog.Quote("the agent cannot work; "+t.Remedy, t.Words))
 }
 

@@ -97,7 +97,7 @@ func commitWithPlans(repo *git.Repo, tree, plans git.ID, message string, parent 
 }
 
 // mergePlans merges what the user and an agent have made of the plans that the agent was given.
-func (r *run) mergePlans(repo *git.Repo, given, users, agents git.ID) (git.ID, error) {
+func (u *userBranch) mergePlans(repo *git.Repo, given, users, agents git.ID) (git.ID, error) {
 	switch given {
 	case users:
 		return agents, nil
@@ -110,7 +110,7 @@ func (r *run) mergePlans(repo *git.Repo, given, users, agents git.ID) (git.ID, e
 	if err := draft.Store(); err != nil {
 		return "", err
 	}
-	return r.git.MergeTree(ours, theirs)
+	return u.git.MergeTree(ours, theirs)
 }
 
 // restoreCleaned returns an agent's plans with those that it was given put back,
@@ -133,7 +133,7 @@ type planUpdate struct{ From, To git.ID }
 
 // writePlans makes an update in a working tree. It leaves alone the files that
 // are in neither version, and returns those. From may be empty.
-func (r *run) writePlans(repo *git.Repo, top string, update planUpdate) (skipped []string, err error) {
+func (u *userBranch) writePlans(repo *git.Repo, top string, update planUpdate) (skipped []string, err error) {
 	if update.From == update.To {
 		return nil, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
@@ -12,9 +13,44 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// FindStep returns the full id of the step that a person means. Of several that
-// fit, it takes the one that is likely, if just one is.
+// FindStep returns the full id of the step that a person means: by its id, or
+// else by a part of its id or title that no other has.
 func (s *State) FindStep(task string, likely []string) (string, error) {
+	step, err := s.StepCalled(task, likely)
+	if err == nil || len(s.Plans.Candidates(task)) > 0 {
+		return step, err
+	}
+	fits := plan.IDs(seq.Filter(s.Plans.Plans(), func(p plan.Plan) bool { return IsPartOf(task, p.ID.String(), p.Title) }))
+	if len(fits) == 1 {
+		return fits[0], nil
+	}
+	return "", s.ErrWhichTask(task, fits, likely)
+}
+
+// IsPartOf reports whether some words stand in a task's id or title, however they are joined.
+func IsPartOf(words, id, title string) bool {
+	plain := func(text string) string {
+		return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ")
+	}
+	wanted := plain(words)
+	// "T1" must not be taken for "T12", nor "01-1" for "01-10".
+	endsInNumber := strings.TrimRightFunc(wanted, unicode.IsDigit) != wanted
+	startsWithNumber := strings.TrimLeftFunc(wanted, unicode.IsDigit) != wanted
+	if wanted == "" {
+		return false
+	}
+	if endsInNumber {
+		wanted += " "
+	}
+	if startsWithNumber {
+		wanted = " " + wanted
+	}
+	return strings.Contains(" "+plain(id)+" ", wanted) || strings.Contains(" "+plain(title)+" ", wanted)
+}
+
+// StepCalled returns the full id of the step that an id names, with or without its
+// list. Of several that fit, it takes the one that is likely, if just one is.
+func (s *State) StepCalled(task string, likely []string) (string, error) {
 	task = markdown.OneLine(task)
 	fits := plan.IDs(s.Plans.Candidates(task))
 	if len(fits) == 0 {
@@ -59,7 +95,7 @@ func StepsCalled(task string, ids []string) []string {
 // ErrWhichTask offers the ids that fit, or else some others and the open ones, those that are alike first.
 func (s *State) ErrWhichTask(task string, fits, others []string) error {
 	const shown = 5
-	why, candidates := fmt.Sprintf("%.60q is in %d lists", task, len(fits)), fits
+	why, candidates := fmt.Sprintf("%.60q fits %d tasks", task, len(fits)), fits
 	if len(fits) == 0 {
 		why, candidates = fmt.Sprintf("there is no task %.60q", task), seq.Distinct(slices.Concat(others, openSteps(s)))
 		slices.SortStableFunc(candidates, func(a, b string) int { return likeness(task, b) - likeness(task, a) })

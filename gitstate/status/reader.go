@@ -114,7 +114,7 @@ func (r Reader) WholeNotes(s *state.State, notes history.Notes) []report.Note {
 	}
 	// No commit is made before its author date, but clocks differ.
 	oldest := slices.MinFunc(notes, func(a, b history.Note) int { return a.Time.Compare(b.Time) })
-	commits, err := r.Git.Mentioning(s.Commit.ID, history.NoteSubject, oldest.Time.Add(-24*time.Hour))
+	commits, err := r.Git.Mentioning(s.Commit.ID, oldest.Time.Add(-24*time.Hour), history.NoteSubject, history.RejectSubject)
 	r.warn(err)
 	var whole history.Notes
 	for _, commit := range commits {

@@ -101,6 +101,8 @@ type Event struct {
 	Attempt int    `json:"attempt,omitzero"`
 	Agent   string `json:"agent,omitempty"`
 	Message string `json:"message,omitempty"`
+	// Branch is the one that a run's work lands on. Its start has it.
+	Branch string `json:"branch,omitempty"`
 	// Cause is that of a wait or a halt: limit, outage, account, permission or budget.
 	Cause string `json:"cause,omitempty"`
 	// Landed is set if an attempt has moved the user's branch.
@@ -126,6 +128,8 @@ type Event struct {
 	Also   []string `json:"also,omitempty"`
 	Plans  *Plans   `json:"plans,omitempty"`
 	Ending Ending   `json:"ending,omitempty"`
+	// Unchecked says at the end why the run's work has passed no real check, if it has not.
+	Unchecked string `json:"unchecked,omitempty"`
 }
 
 // Plans are the project's numbers after an event.

@@ -15,6 +15,10 @@ type Run struct {
 	Ending Ending    `json:"ending"`
 	// Message says why it ended.
 	Message string `json:"message,omitempty"`
+	// Unchecked says why its work has passed no real check, if it has not.
+	Unchecked string `json:"unchecked,omitempty"`
+	// Branch is the one that its work lands on, if that is known.
+	Branch string `json:"branch,omitempty"`
 	// Logs is the directory of its logs.
 	Logs  string `json:"logs"`
 	Plans Plans  `json:"plans"`
@@ -32,7 +36,7 @@ type Run struct {
 // Add takes the next event into account.
 func (r *Run) Add(e Event) {
 	if e.Kind == Start {
-		*r = Run{Started: e.Time, Ending: Running, Logs: e.Log, Attempts: []Event{}, Left: []Event{}, Tasks: map[string]Usage{}}
+		*r = Run{Started: e.Time, Ending: Running, Branch: e.Branch, Logs: e.Log, Attempts: []Event{}, Left: []Event{}, Tasks: map[string]Usage{}}
 	}
 	r.Last = e.Time
 	if e.Plans != nil {
@@ -43,7 +47,7 @@ func (r *Run) Add(e Event) {
 	}
 	switch {
 	case e.Kind == End:
-		r.Ending, r.Message = e.Ending, e.Message
+		r.Ending, r.Message, r.Unchecked = e.Ending, e.Message, e.Unchecked
 	case e.Kind.IsLeft():
 		r.Left = append(r.Left, e)
 	case e.Kind.IsOutcome():

@@ -29,16 +29,34 @@ type Journal struct {
 
 // Begin starts the record of a run, and deletes those of the oldest ones.
 func (s Store) Begin(now time.Time) (*Journal, error) {
-	earlier := s.dirs()
-	for _, dir := range earlier[:max(len(earlier)-(keptRuns-1), 0)] {
-		deleteLogs(dir)
-	}
+	s.Prune(keptRuns - 1)
 	dir := filepath.Join(string(s), now.UTC().Format("20060102-150405.000"))
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, fmt.Errorf("cannot make a directory for the logs: %w", err)
 	}
 	file, err := os.OpenFile(filepath.Join(dir, eventsFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	return &Journal{dir, file}, err
+}
+
+// Prune deletes the logs of all runs but the newest few.
+func (s Store) Prune(keep int) {
+	dirs := s.dirs()
+	for _, dir := range dirs[:max(len(dirs)-keep, 0)] {
+		deleteLogs(dir)
+	}
+}
+
+// KeptFolders lists those that have the only copy of some work.
+func (s Store) KeptFolders() (folders []string) {
+	for _, dir := range s.dirs() {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if filepath.Ext(entry.Name()) == KeptSuffix {
+				folders = append(folders, filepath.Join(dir, entry.Name()))
+			}
+		}
+	}
+	return folders
 }
 
 // deleteLogs leaves the work that a run has kept. After an error the next run tries again.

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/run"
+)
+
+func cleanCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "clean [--force]",
+		Short: "Remove the workspaces, branches and logs that runs have left",
+		Long: "Without --force it keeps, and lists, what holds the only copy of something, and the last run's logs.\n" +
+			"A branch that a run made for --onto goes only once its work is merged.",
+		Example: "gsd-state clean\ngsd-state clean --force",
+	}
+	force := cmd.Flags().BoolP("force", "f", false, "also remove work that has not landed")
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		return inRepo(func(repo *gitstate.Repo) error {
+			cleaning, err := repo.Clean(*force)
+			switch {
+			case cleaning.Removed == nil:
+			case *asJSON:
+				err = errors.Join(err, printJSON(cleaning))
+			default:
+				printCleaning(cleaning)
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+func printCleaning(c run.Cleaning) {
+	for _, left := range c.Removed {
+		fmt.Printf("Removed the %s %s\n", left.Kind, nearPath(left.Name))
+	}
+	for _, left := range c.Kept {
+		fmt.Printf("Kept the %s %s, which alone has: %s\n", left.Kind, nearPath(left.Name), printable(left.Holds))
+	}
+	switch {
+	case len(c.Kept) > 0:
+		say("hint: the next run goes on from unfinished work; `gsd-state clean --force` deletes it")
+	case len(c.Removed) == 0:
+		fmt.Println("No workspace or branch is left.")
+	}
+}

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/internal/seq"
+	"github.com/gsd-state/gsd-state/internal/shell"
+)
+
+const (
+	// savedSection of the clone's own configuration has the flags of `run --save`.
+	savedSection = "gsd-state.run"
+	// programSetting is the name under which the words after "--" are saved.
+	programSetting = "program"
+)
+
+// A setting is one of run's flags, with its values.
+type setting struct {
+	name   string
+	values []string
+}
+
+// settings are in the order in which they are written.
+type settings []setting
+
+// rivals are settings that replace each other.
+var rivals = [][]string{{"agent", programSetting}, {"check", "no-check"}}
+
+func (s settings) replaces(name string) bool {
+	return slices.ContainsFunc(s, func(own setting) bool {
+		areRivals := func(names []string) bool { return slices.Contains(names, name) && slices.Contains(names, own.name) }
+		return own.name == name || slices.ContainsFunc(rivals, areRivals)
+	})
+}
+
+// isSavable leaves out the flags that say what to do this once.
+func isSavable(name string) bool {
+	return !slices.Contains([]string{"save", "dry-run", "json", "help"}, name)
+}
+
+func givenSettings(flags *pflag.FlagSet, program []string) (given settings) {
+	flags.Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if several, ok := flag.Value.(pflag.SliceValue); ok {
+			values = several.GetSlice()
+		}
+		if isSavable(flag.Name) {
+			given = append(given, setting{flag.Name, values})
+		}
+	})
+	if len(program) > 0 {
+		given = append(given, setting{programSetting, program})
+	}
+	return given
+}
+
+// savedSettings follows no include, since that could lead to a file of the repository.
+func savedSettings(repo *git.Repo) (saved settings) {
+	out, _ := repo.Run("config", "--local", "--no-includes", "--null", "--get-regexp", `^gsd-state\.run\.`) // it fails if there is none
+	for _, record := range git.Records(out) {
+		key, value, hasValue := strings.Cut(record, "\n")
+		if !hasValue {
+			value = "true"
+		}
+		name := strings.TrimPrefix(key, savedSection+".")
+		i := slices.IndexFunc(saved, func(s setting) bool { return s.name == name })
+		if i < 0 {
+			i, saved = len(saved), append(saved, setting{name: name})
+		}
+		saved[i].values = append(saved[i].values, value)
+	}
+	return saved
+}
+
+// apply sets the flags, and returns the program if that is among the settings.
+func (s settings) apply(flags *pflag.FlagSet) (program []string, err error) {
+	for _, own := range s {
+		if own.name == programSetting {
+			program = own.values
+			continue
+		}
+		for _, value := range own.values {
+			if !isSavable(own.name) {
+				err = fmt.Errorf("--%s cannot be saved", own.name)
+			} else {
+				err = flags.Set(own.name, value)
+			}
+			if err != nil {
+				return nil, fmt.Errorf("%s.%s in .git/config: %w; remove it with `git config --unset-all %[1]s.%[2]s`", savedSection, own.name, err)
+			}
+		}
+	}
+	return program, nil
+}
+
+// save adds the settings to the saved ones, in place of those that they replace.
+func (s settings) save(repo *git.Repo) error {
+	for _, old := range savedSettings(repo) {
+		if !s.replaces(old.name) {
+			continue
+		}
+		if _, err := repo.Run("config", "--local", "--unset-all", savedSection+"."+old.name); err != nil {
+			return fmt.Errorf("cannot save the settings: %w", err)
+		}
+	}
+	for _, own := range s {
+		for _, value := range own.values {
+			if _, err := repo.Run("config", "--local", "--add", "--", savedSection+"."+own.name, value); err != nil {
+				return fmt.Errorf("cannot save the settings: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+// words writes the settings as they would be typed.
+func (s settings) words(flags *pflag.FlagSet) string {
+	var words, program []string
+	for _, own := range s {
+		if own.name == programSetting {
+			program = append([]string{"--"}, seq.Map(own.values, shell.Word)...)
+			continue
+		}
+		for _, value := range own.values {
+			switch {
+			case flags.Lookup(own.name).NoOptDefVal == "":
+				words = append(words, "--"+own.name, shell.Word(value))
+			case value == "true":
+				words = append(words, "--"+own.name)
+			}
+		}
+	}
+	return strings.Join(append(words, program...), " ")
+}
+
+// describeSettings says what a run uses, and how to change that.
+func describeSettings(flags *pflag.FlagSet, saved, given settings) string {
+	all := slices.Concat(saved, given).words(flags)
+	if len(saved) == 0 {
+		return "the settings are: " + all + "; add --save to keep them for a bare `gsd-state run`"
+	}
+	return "the settings are: " + all + "; a flag replaces the saved one, with --save for good, and `git config --remove-section " + savedSection + "` forgets all"
+}

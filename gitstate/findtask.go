@@ -1,0 +1,115 @@
+package gitstate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/run"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/seq"
+	"github.com/gsd-state/gsd-state/markdown"
+)
+
+// locateTask returns the full id of the task that a person means, and the branch
+// on which runs have worked at it, or "" for the checkout. Likely, if set, says
+// which tasks are meant when an id is in several lists.
+func (r *Repo) locateTask(task string, likely func(*state.State) []string) (branch, id string, err error) {
+	task = markdown.OneLine(task)
+	branch = run.Elsewhere(r.reader)
+	if branch != "" {
+		id, err = r.findTask(git.BranchRef(branch), task, likely)
+	}
+	if branch != "" && err == nil && !r.isCompleteOnlyHere(branch, id) {
+		r.notify(notice.Tell("this is about " + branch + ", where the run's work is"))
+		return branch, id, nil
+	}
+	id, err = r.findTask("", task, likely)
+	return "", id, err
+}
+
+// isCompleteOnlyHere reports whether the checkout has completed a task since a branch left it.
+func (r *Repo) isCompleteOnlyHere(branch, id string) bool {
+	here, hereErr := r.state("")
+	there, thereErr := r.state(git.BranchRef(branch))
+	if hereErr != nil || thereErr != nil || here.Awaits(id) || !there.Awaits(id) {
+		return false
+	}
+	base, err := r.state(string(r.git.MergeBase([]git.ID{here.Commit.ID, there.Commit.ID})))
+	_, isKnown := here.Plans.Find(id)
+	return isKnown && err == nil && base.Awaits(id)
+}
+
+// findTask knows a task, of today or of the past, by its id, by one of its commits,
+// or by a part of its id or title.
+func (r *Repo) findTask(revision, task string, likely func(*state.State) []string) (string, error) {
+	s, err := r.state(revision)
+	if err != nil {
+		return "", err
+	}
+	var preferred []string
+	if likely != nil {
+		preferred = likely(s)
+	}
+	if id, err := s.StepCalled(task, preferred); err == nil {
+		return id, nil
+	}
+	commit, _ := r.git.Resolve(task) // most names are none
+	past, err := r.report(revision, report.Options{}, &report.Focus{Tasks: func(string) bool { return commit != "" }})
+	if err != nil {
+		return "", err
+	}
+	known := seq.Map(s.Plans.Plans(), func(p plan.Plan) report.Plan { return report.Plan{ID: p.ID.String(), Title: p.Title} })
+	var pastIDs []string
+	for _, t := range slices.Backward(past.Tasks) {
+		known, pastIDs = append(known, t.Plan), append(pastIDs, t.ID)
+	}
+	called := slices.Concat(state.StepsCalled(task, pastIDs), plan.IDs(s.Plans.Candidates(task)))
+	ofCommit := r.tasksOf(commit, past.Tasks, s)
+	var alike []string
+	for _, p := range known {
+		if state.IsPartOf(task, p.ID, p.Title) {
+			alike = append(alike, p.ID)
+		}
+	}
+	// A word such as "parser" may be a branch too.
+	ways := [][]string{called, alike, ofCommit}
+	if strings.HasPrefix(string(commit), strings.ToLower(task)) {
+		ways = [][]string{called, ofCommit, alike}
+	}
+	for _, fits := range ways {
+		if fits = seq.Distinct(fits); len(fits) == 1 {
+			return fits[0], nil
+		} else if len(fits) > 1 {
+			return "", s.ErrWhichTask(task, fits, nil)
+		}
+	}
+	return "", s.ErrWhichTask(task, nil, slices.Concat(preferred, pastIDs))
+}
+
+// tasksOf returns the tasks that a commit is work on, or that its trailers name.
+func (r *Repo) tasksOf(id git.ID, past []report.Task, s *state.State) (tasks []string) {
+	if id == "" {
+		return nil
+	}
+	for _, t := range past {
+		if t.Evidence != nil && slices.Contains(t.Commits, string(id)) {
+			tasks = append(tasks, t.ID)
+		}
+	}
+	commit, err := r.git.Commit(id)
+	if err != nil || tasks != nil {
+		return tasks
+	}
+	for _, declared := range history.ParseTrailers(commit.Message) {
+		named, _ := declared.Task()
+		if step, err := s.StepCalled(named, nil); err == nil {
+			tasks = append(tasks, step)
+		}
+	}
+	return tasks
+}
