@@ -116,6 +116,7 @@ func (p *process) kill() {
 // accompany lets the person act and the doom strike, until all processes have ended.
 func (w *world) accompany(p *process, d doom) {
 	var timer <-chan time.Time
+	hasChosenBranch := false
 	for {
 		var event string
 		select {
@@ -137,10 +138,11 @@ func (w *world) accompany(p *process, d doom) {
 				timer = time.After(d.delay)
 			}
 		case duringCheck:
+			hasChosenBranch = true
 			w.personMayAct(p, 3)
 			_, _ = p.checkGoOn.WriteString("\n")
 		case beforeGit, beforeMerge:
-			if event == beforeGit && w.hasOneJob() {
+			if event == beforeGit && w.hasOneJob() && hasChosenBranch {
 				w.personMayAct(p, 60)
 			}
 			if d.passes <= 0 {

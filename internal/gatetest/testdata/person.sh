@@ -20,7 +20,7 @@ tag() { git tag "mine-$n"; }
 configure() { git config "alias.mine$n" status; }
 branch() { git switch -qc "feature-$n"; }
 detach() { git switch -q --detach; }
-come_back() { git switch -q main; }
+come_back() { git switch -q main || { git stash -q && git switch -q main; }; }
 drop() { git merge-base --is-ancestor v1 HEAD~1 && git reset -q --keep HEAD~1; }
 push() { git push -q origin main; }
 pull() {
