@@ -3,7 +3,7 @@
 set -eu
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
+mkdir "$scratch/library" && cd "$scratch/library"
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_PAGER=cat
 export GIT_AUTHOR_NAME=Demo GIT_AUTHOR_EMAIL=demo@example.com GIT_COMMITTER_NAME=Demo GIT_COMMITTER_EMAIL=demo@example.com
 
@@ -49,16 +49,16 @@ echo
 run "gsd-state status"
 
 title "A run does the rest. This agent is a script, and its first two attempts are refused"
-cat >.git/agent <<'AGENT'
+cat >"$scratch/agent" <<'AGENT'
 #!/bin/sh
 case $GSD_ATTEMPT in
 1) git rm -q .planning/phases/02-search/02-01-PLAN.md && echo "Nothing is left to do!" ;;
-2) git checkout -q main -- .planning && touch index.txt && echo "# Done" >.planning/phases/02-search/02-01-SUMMARY.md ;;
+2) git checkout -q HEAD~ -- .planning/phases && touch index.txt && echo "# Done" >.planning/phases/02-search/02-01-SUMMARY.md ;;
 3) echo "titles" >index.txt ;;
 esac
 git add -A && git commit -qm "feat($GSD_TASK): attempt $GSD_ATTEMPT"
 AGENT
-run "gsd-state run --pause 0 --check 'test ! -e index.txt || test -s index.txt' -- sh .git/agent"
+run "gsd-state run --pause 0 --check 'test ! -e index.txt || test -s index.txt' -- sh $scratch/agent"
 
-title "Only the work that passed has reached the branch"
-run "git log --first-parent -3 --format='%s%n%(trailers:key=GSD-Task,key=GSD-Checked)'"
+title "Only the work that passed has reached the branch, as one commit that tells of the failures"
+run "git log -1 --format=%B"

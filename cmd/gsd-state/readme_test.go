@@ -11,28 +11,36 @@ import (
 
 const readme = "../../README.md"
 
+// varying finds the hashes and times in output.
+var varying = regexp.MustCompile(`\b[0-9a-f]{7}\b|\d+ \w+ \d\d:\d\d`)
+
 // TestReadmeExamples goes through the README as its reader does. make agents runs its real agent.
 func TestReadmeExamples(t *testing.T) {
 	t.Parallel()
 	example := func(heading string) string { return testenv.Example(t, readme, heading) }
-	hookLine, _, _ := strings.Cut(example("The hook replaces the commit that you just made"), "now ")
-	for _, c := range []struct {
-		work string
-		want []string
-	}{
-		{example("Without an agent") + example("The morning"), []string{"all done", example("What needs you"), "Revert:"}},
-		{"gsd-state commit --outcome success --task T1 --allow-empty -m Work\n", []string{hookLine}},
-	} {
-		repo := testenv.NewRepo(t).WithPrograms()
-		printed := repo.Run("sh", "-ec", "exec 2>&1\n"+example("Set up a project")+c.work)
-		for _, want := range c.want {
-			if !strings.Contains(printed, want) {
-				t.Errorf("the examples do not print %q:\n%s", want, printed)
-			}
+	script := strings.Join([]string{
+		"exec 2>&1",
+		example("Set up a project"),
+		"git init -q --bare ../origin.git && git remote add origin ../origin.git && git branch -M main",
+		"if\n" + example("Without an agent") + "then exit 1; fi",
+		example("The morning"),
+		example("The pull request"),
+		"git merge -q night && gsd-state clean",
+	}, "\n")
+	repo := testenv.NewRepo(t).WithPrograms()
+	printed := varying.ReplaceAllString(repo.Run("sh", "-ec", script), "")
+
+	commit, hookLine, _ := strings.Cut(example("gsd-state"), "\n")
+	if !strings.Contains(script, strings.TrimPrefix(commit, "$ ")) {
+		t.Errorf("the examples never run %q", commit)
+	}
+	for _, want := range []string{hookLine, example("The cheat is refused"), "Passed:   make test", "Removed the branch night"} {
+		if !strings.Contains(printed, varying.ReplaceAllString(want, "")) {
+			t.Errorf("the examples do not print %q:\n%s", want, printed)
 		}
-		if dirt := repo.Git("-C", "greeting", "status", "--porcelain"); dirt != "" {
-			t.Errorf("the examples leave a dirty tree:\n%s", dirt)
-		}
+	}
+	if dirt := repo.Git("-C", "greeting", "status", "--porcelain"); dirt != "" {
+		t.Errorf("the examples leave a dirty tree:\n%s", dirt)
 	}
 }
 
