@@ -109,7 +109,7 @@ func taskOf(v *jsondoc.Value, parent string, priority float64) (t *task, subtask
 	v.Visit(func(m jsondoc.Value) {
 		switch from, to := m.Span(); m.Name {
 		case "id":
-			t.id = m.Text()
+			t.id = idOf(&m)
 			if t.line == 0 { // a task with no status gets one here
 				t.line, t.value = m.Line(), span{to, to, `, "status": "`, `"`}
 			}
@@ -123,7 +123,8 @@ func taskOf(v *jsondoc.Value, parent string, priority float64) (t *task, subtask
 			}
 		case "dependencies":
 			needs := m
-			t.needs, t.needsLine = needs.Texts(), m.Line()
+			t.needs, t.needsLine = nil, m.Line()
+			needs.Visit(func(need jsondoc.Value) { t.needs = append(t.needs, idOf(&need)) })
 		case "subtasks":
 			all := m
 			subtasks = all.Members()
@@ -146,6 +147,14 @@ func taskOf(v *jsondoc.Value, parent string, priority float64) (t *task, subtask
 	number, _ := strconv.ParseUint(own, 10, 32) // ids that are no numbers stay in the order of the file
 	t.order = []float64{priority, float64(len(t.needs)), float64(number)}
 	return t, subtasks
+}
+
+// idOf reads the number 2.0 as JavaScript does, and the string "2.0" as it is.
+func idOf(v *jsondoc.Value) string {
+	if from, to := v.Span(); to-from == len(v.Text()) {
+		return strings.TrimSuffix(v.Text(), ".0")
+	}
+	return v.Text()
 }
 
 // textOf returns what a task says of its work, and for a subtask what its parent says.

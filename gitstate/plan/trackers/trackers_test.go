@@ -142,6 +142,7 @@ func TestAnswers(t *testing.T) {
 		"a deferred parent":          {tag(`"id": 1, "status": "deferred", "subtasks": [{"id": 1}]`), "0/2 1.1!"},
 		"a cancelled dependency":     {tag(`"id": 1, "status": "cancelled"`, `"id": 2, "dependencies": [1]`), "0/1 2! ?3"},
 		"a cycle through a parent":   {tag(`"id": 1, "subtasks": [{"id": 1, "dependencies": ["2.1"]}]`, `"id": 2, "dependencies": [1], "subtasks": [{"id": 1}]`), "0/4 1.1! 2.1! ?2"},
+		"numbers with a point":       {tag(`"id": 1.0, "status": "done"`, `"id": 2.0, "dependencies": [1.0]`), "1/2 2"},
 		"twins":                      {tag(`"id": 1, "title": "A", "status": "done"`, `"id": 1, "title": "B"`), "1/2 1-2 ?3"},
 		"before there were tags":     {files{tasksFile: `{"tasks": [{"id": 1}], "metadata": {}}`}, "0/1 1"},
 		"an empty tag":               {files{tasksFile: `{"master": {"tasks": []}, "b": {"tasks": [{"id": 1, "status": "completed"}]}}`}, "1/1 done"},
