@@ -135,7 +135,24 @@ func (sc *scope) steps(s *state.State, passOver map[string]bool) (steps []plan.N
 			steps[i].LeftBehind, steps[i].NeedsPerson, steps[i].Reason = false, false, "It is in the scope of this run."
 		}
 	}
-	return steps
+	return oneForEachLeftBehind(steps, passOver)
+}
+
+// oneForEachLeftBehind has a person told once of a list that work has left, and
+// not of each of its ready tasks.
+func oneForEachLeftBehind(steps []plan.Next, passOver map[string]bool) []plan.Next {
+	isTold := map[plan.Number]bool{}
+	for task := range passOver {
+		isTold[plan.Number(path.Dir(task))] = true
+	}
+	return slices.DeleteFunc(steps, func(next plan.Next) bool {
+		if !next.LeftBehind {
+			return false
+		}
+		wasTold := isTold[next.Phase]
+		isTold[next.Phase] = true
+		return wasTold
+	})
 }
 
 // stepsIn returns those of one phase, as if that were the current one.

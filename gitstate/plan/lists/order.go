@@ -88,6 +88,9 @@ func (f family) work(holdsUp bool, isPassedOver func(i int) bool) (ready, forPer
 	for _, i := range f.inOrder() {
 		b := &f.Boxes[i]
 		switch {
+		case b.WithParent && f.Boxes[b.Parent].Person != "": // the parent speaks for it
+		case b.Person != "" && i+1 < len(f.Boxes) && f.Boxes[i+1].WithParent && f.Boxes[i+1].Parent == i:
+			forPerson = append(forPerson, i)
 		case b.Person != "" || f.isDue(i) || f.isLeftOver(i) || f.isCopied(i):
 			if !f.waits()[i] {
 				forPerson = append(forPerson, i)

@@ -17,14 +17,14 @@ type folder struct {
 }
 
 func (f folder) key() string {
-	key := f.dir
+	key := []string{f.dir}
 	for _, part := range []plan.File{f.config, f.tasks, f.completed} {
 		if part.Path != "" && part.Key("") == "" {
 			return ""
 		}
-		key += "\x00" + part.ID
+		key = append(key, part.ID)
 	}
-	return key
+	return strings.Join(key, "\x00")
 }
 
 // entryAt returns a file or a directory, or the zero File.
