@@ -145,7 +145,7 @@ func (v *review) addPlan(step Step, before, after *state.State, diff plan.Diff) 
 func (v *review) addOthers(step Step, sc *scope, diff plan.Diff) {
 	for _, done := range diff.Completed {
 		id := formerID(done)
-		if id == step.ID || done.Groups || slices.Contains(plan.IDs(v.parts), id) {
+		if id == step.ID || done.Groups && done.Person == "" || slices.Contains(plan.IDs(v.parts), id) {
 			continue
 		}
 		// What an agent has both written and done was in nobody's scope.
