@@ -217,8 +217,10 @@ func (p *project) Finish(_ plan.Progress, step plan.Next) plan.Finish {
 func (l *list) textOf(id plan.ID) (string, error) {
 	i, found := l.boxes().Index(id.Short())
 	switch {
-	case !found, l.tracked != nil && l.tracked.Text == nil:
+	case !found:
 		return "", nil
+	case l.tracked != nil && l.tracked.Text == nil:
+		return l.ownNote(id)
 	case l.tracked != nil:
 		return l.tracked.Text(i)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // trackedKind stands in for the Kind of a tracker's list.
@@ -185,19 +186,37 @@ func (p *project) trackedStrays() []*list {
 
 // trackedFilesOf returns the files to read for a task of a tracker's list.
 func (l *list) trackedFilesOf(task plan.Plan) []string {
-	source := l.project.source
-	read := []string{source.FromTop(task.Path())}
-	if l.tracked.Notes == nil {
-		return read
-	}
-	for _, glob := range l.tracked.Notes(task.ID.Short()) {
-		files, err := plan.Globs{glob}.Find(source.Root, nil, l.project.cache)
-		l.project.failed(err)
-		if len(files) > 0 {
-			return append(read, files[0].Path)
-		}
+	read := []string{l.project.source.FromTop(task.Path())}
+	if note := l.noteOf(task.ID); note.Path != "" {
+		read = append(read, note.Path)
 	}
 	return read
+}
+
+// noteOf returns the file that describes a task, or the zero File.
+func (l *list) noteOf(id plan.ID) plan.File {
+	if l.tracked.Notes == nil {
+		return plan.File{}
+	}
+	for _, glob := range l.tracked.Notes(id.Short()) {
+		files, err := plan.Globs{glob}.Find(l.project.source.Root, nil, l.project.cache)
+		l.project.failed(err)
+		if len(files) > 0 {
+			return files[0]
+		}
+	}
+	return plan.File{}
+}
+
+// ownNote returns the text of that file, if it is about no other task.
+func (l *list) ownNote(id plan.ID) (string, error) {
+	note := l.noteOf(id)
+	if !strings.Contains(note.Path, id.Short()) {
+		return "", nil
+	}
+	content, _, err := note.Read(l.project.source.Root)
+	text, _ := textfile.Decode(content) // one that is no text is still named to the agent
+	return string(text), err
 }
 
 // trackedArchives returns the tasks that trackers have put away, as phases.
