@@ -5,9 +5,11 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"os"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,7 +18,7 @@ import (
 )
 
 // summarize is an agent that completes its plan.
-const summarize = `echo Done >.planning/phases/01-part/$GSD_TASK-SUMMARY.md && git add .planning && git commit -qm "$GSD_TASK"`
+const summarize = `echo work >$GSD_TASK.txt && echo Done >.planning/phases/01-part/$GSD_TASK-SUMMARY.md && git add . && git commit -qm "$GSD_TASK"`
 
 func timeOf(work func()) time.Duration {
 	start := time.Now()
@@ -51,7 +53,6 @@ func BenchmarkRunAttempt(b *testing.B) {
 		{"success", summarize, 0, []string{"--check", "true"}},
 		{"failure", "true", 1, nil},
 		{"failed-check", summarize, 1, []string{"--check", `test -z "$GSD_TASK"`}},
-		{"worktree", summarize, 0, []string{"--check", "true", "--worktree"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			var own, bare time.Duration
@@ -71,6 +72,27 @@ func BenchmarkRunAttempt(b *testing.B) {
 			b.ReportMetric(own.Seconds()*1000/float64(b.N*attempts), "ms/attempt")
 		})
 	}
+}
+
+// BenchmarkRunLongList reports how much longer a list of 300 tasks takes than one of 30.
+func BenchmarkRunLongList(b *testing.B) {
+	const agent = `echo work >"${GSD_TASK#*/}.txt" && git add . && gsd-state commit --outcome success --task "$GSD_TASK" -qm Work`
+	timeList := func(tasks int) time.Duration {
+		repo := testenv.NewRepo(b).WithPrograms()
+		var list strings.Builder
+		for n := range tasks {
+			fmt.Fprintf(&list, "- [ ] T%03d Build part %[1]d\n", n+1)
+		}
+		repo.Write("TODO.md", list.String())
+		repo.Run("sh", "-ec", "gsd-state init --tasks TODO.md; git add -A; git commit -qm Start")
+		return timeRun(b, repo, 0, "--check", "true", "--", "sh", "-c", agent)
+	}
+	var short, long time.Duration
+	for b.Loop() {
+		short += timeList(30)
+		long += timeList(300)
+	}
+	b.ReportMetric(float64(long)/float64(short), "times-as-long")
 }
 
 // BenchmarkRunJobs reports how much faster four jobs finish 16 plans than one.
