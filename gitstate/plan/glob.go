@@ -36,11 +36,30 @@ func (s globState) enter(name string) (below globState, matches bool) {
 		}
 		if len(parts) == 0 {
 			matches = true
-		} else if ok, _ := path.Match(parts[0], name); ok {
+		} else if matchesName(parts[0], name) {
 			keep(parts[1:])
 		}
 	}
 	return below, matches
+}
+
+// matchesFile is enter for a name that has nothing below it, as most have.
+func (s globState) matchesFile(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(s, func(parts []string) bool {
+		for len(parts) > 0 && parts[0] == "**" {
+			parts = parts[1:]
+		}
+		return len(parts) == 0 || len(parts) == 1 && matchesName(parts[0], name)
+	})
+}
+
+func matchesName(pattern, name string) bool {
+	if !strings.ContainsAny(pattern, `*?[\`) {
+		return pattern == name
+	}
+	matches, _ := path.Match(pattern, name)
+	return matches
 }
 
 // Match reports whether a file's path matches one of the patterns.

@@ -68,8 +68,12 @@ func (d globDiff) visit(dir string, state globState, was, is fs.DirEntry) error 
 	if is == nil {
 		either = was
 	}
+	wasDir, isDir := was != nil && was.IsDir(), is != nil && is.IsDir()
+	if !wasDir && !isDir && !state.matchesFile(either.Name()) {
+		return nil
+	}
 	below, matches := state.enter(either.Name())
-	name, wasDir, isDir := path.Join(dir, either.Name()), was != nil && was.IsDir(), is != nil && is.IsDir()
+	name := path.Join(dir, either.Name())
 	if len(below) > 0 && (wasDir || isDir) && either.Name() != ".git" {
 		if err := d.walk(name, below, wasDir, isDir); err != nil {
 			return err
@@ -104,6 +108,9 @@ func (f finder) walk(dir string, state, skip globState) (files []File, err error
 		return nil, err
 	}
 	for _, entry := range entries {
+		if !entry.IsDir() && !state.matchesFile(entry.Name()) {
+			continue
+		}
 		below, matches := state.enter(entry.Name())
 		skipBelow, skipped := skip.enter(entry.Name())
 		switch file := FileAt(path.Join(dir, entry.Name()), entry); {

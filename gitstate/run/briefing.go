@@ -56,7 +56,8 @@ func (r *run) prompt(a *attempt, last runlog.Event) (string, error) {
 // briefing is what "resume" would tell the agent on the user's branch, if its step were next.
 func (r *run) briefing(a *attempt) (b status.Briefing, err error) {
 	err = r.readTip(func(c state.Repo, s *state.State) error {
-		reader := status.Reader{Repo: c, Disk: c.Projects.Disk, Notify: r.warn}
+		// What the run has landed is complete, and so no earlier work on this step.
+		reader := status.Reader{Repo: c, Disk: c.Projects.Disk, WorkUntil: r.startTip, Notify: r.warn}
 		if a.workspace != nil {
 			reader.Disk = project.Disk{Tree: confine.Tree(a.workspace.Git.Top)}
 		}
@@ -79,7 +80,7 @@ func (r *run) briefing(a *attempt) (b status.Briefing, err error) {
 
 // The notes in a prompt are from so many commits, and take so many bytes in all and each.
 const (
-	noteCommits  = 100
+	noteCommits  = 50
 	maxNotes     = 3000
 	maxNoteBytes = 500
 )

@@ -95,7 +95,7 @@ func (r *run) prepareOnto() error {
 }
 
 func (r *run) startOnto(head git.ID) error {
-	start := r.firstTip
+	start := r.ontoTip
 	if start == "" {
 		return nil
 	}
@@ -109,7 +109,7 @@ func (r *run) startOnto(head git.ID) error {
 	if err := r.git.MoveBranch(r.branch, old, start, "gsd-state run: start"); err != nil {
 		return err
 	}
-	r.firstTip = ""
+	r.ontoTip = ""
 	switch {
 	case old != "":
 		r.note(fmt.Sprintf("your checkout has all the work of %s, so that starts anew from there; it was at %s", r.branch, old.Short()))

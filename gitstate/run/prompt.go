@@ -141,7 +141,7 @@ func (p prompt) sayHowToFinish(text *page) {
 		add += " && git add -f -- " + shell.Word(":/"+p.step.Leaves)
 	}
 	text.say("\n## How to finish\n")
-	text.say("When the step is done, run this with a subject of your own. It commits what is left, and marks the step complete:")
+	text.say("When the step is done, run this with a subject of your own. It commits what is left. The step is marked complete for you when your work lands:")
 	text.quote(fmt.Sprintf("%s && gsd-state commit --outcome success --task %s --allow-empty -m '%s: what you did'", add, task, p.commitType()))
 	text.say("Add to that command each of these that applies:\n")
 	trailer := func(name, value, when string) { text.say("- `--trailer '%s: %s'` %s", name, value, when) }

@@ -27,10 +27,12 @@ type site struct {
 	here string
 	// branch is the one that work lands on, or "" for a detached HEAD.
 	branch string
-	// firstTip is where a branch of --onto is to start, until the run has put it there.
-	firstTip git.ID
-	project  project.Project
-	roots    []string
+	// startTip is where the branch was when the run began.
+	startTip git.ID
+	// ontoTip is where a branch of --onto is to start, until the run has put it there.
+	ontoTip git.ID
+	project project.Project
+	roots   []string
 	// workstream names the project in trailers, if the repository has several.
 	workstream string
 	// lists has the patterns of the task lists.
@@ -53,11 +55,11 @@ func locate(dir string, options Options) (site, error) {
 	if err := checkClone(c.Git, options); err != nil {
 		return site{}, err
 	}
-	firstTip, err := ontoStart(c, options.Onto)
+	ontoTip, err := ontoStart(c, options.Onto)
 	if err != nil {
 		return site{}, err
 	}
-	found, s, err := siteOf(c, options.Onto, firstTip)
+	found, s, err := siteOf(c, options.Onto, ontoTip)
 	if err != nil {
 		return site{}, err
 	}
@@ -78,12 +80,12 @@ func locate(dir string, options Options) (site, error) {
 
 // siteOf returns what is not a matter of a run's options, and the state of a branch.
 // An empty branch is the one that is checked out.
-func siteOf(c state.Repo, branch string, firstTip git.ID) (site, *state.State, error) {
+func siteOf(c state.Repo, branch string, ontoTip git.ID) (site, *state.State, error) {
 	s, err := startingState(c)
 	if err != nil {
 		return site{}, nil, err
 	}
-	found := site{here: c.Git.Prefix, branch: cmp.Or(branch, c.Git.Branch()), firstTip: firstTip, project: s.Project, roots: c.Projects.Roots()}
+	found := site{here: c.Git.Prefix, branch: cmp.Or(branch, c.Git.Branch()), ontoTip: ontoTip, project: s.Project, roots: c.Projects.Roots()}
 	if all, _ := c.Projects.All(s.Commit); len(all) > 1 {
 		found.workstream = s.Project.Name()
 	}
@@ -97,7 +99,7 @@ func siteOf(c state.Repo, branch string, firstTip git.ID) (site, *state.State, e
 	if s, err = found.stateAt(c, tip); err != nil {
 		return site{}, nil, err
 	}
-	found.lists = s.Plans.Lists
+	found.lists, found.startTip = s.Plans.Lists, tip
 	return found, s, nil
 }
 

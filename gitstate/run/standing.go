@@ -25,8 +25,8 @@ func (u *userBranch) read(look func(c state.Repo) error) error {
 
 // tip returns the commit of the user's branch.
 func (u *userBranch) tip() (git.ID, error) {
-	if u.firstTip != "" {
-		return u.firstTip, nil
+	if u.ontoTip != "" {
+		return u.ontoTip, nil
 	}
 	if u.branch == "" {
 		own, err := u.git.Checkout()

@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -69,7 +70,7 @@ func (r Reader) Briefing(status Status, s *state.State, next plan.Next, agent st
 		b.Handoffs = append(b.Handoffs, Handoff(h))
 	}
 	if b.Next.Plan != "" {
-		commits, err := resume.CommitsFor(r.Repo, s, next.Plan)
+		commits, err := resume.CommitsFor(r.Repo, s, next.Plan, cmp.Or(r.WorkUntil, s.Commit.ID))
 		r.warn(err)
 		for _, c := range commits {
 			b.Commits = append(b.Commits, PlanCommit{c.ID.Short(), c.Subject})

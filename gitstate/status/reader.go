@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/report"
@@ -20,6 +21,8 @@ type Reader struct {
 	state.Repo
 	// Disk is the working tree whose handoffs and blockers a briefing has.
 	Disk project.Disk
+	// WorkUntil, if set, is the newest commit that may be earlier work on a briefing's plan.
+	WorkUntil git.ID
 	// Notify is warned of what only adds to a description, and cannot be read.
 	Notify func(notice.Notice)
 }

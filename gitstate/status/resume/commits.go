@@ -20,10 +20,10 @@ type Commit struct {
 	Subject string
 }
 
-// CommitsFor returns the commits that name a plan and changed files, oldest
+// CommitsFor returns the commits up to a tip that name a plan and changed files, oldest
 // first. Those from before its file was written are another milestone's.
-func CommitsFor(r state.Repo, s *state.State, p plan.Plan) ([]Commit, error) {
-	ids, err := r.Git.LastCommits(s.Commit.ID, maxCommits)
+func CommitsFor(r state.Repo, s *state.State, p plan.Plan, tip git.ID) ([]Commit, error) {
+	ids, err := r.Git.LastCommits(tip, maxCommits)
 	if err != nil {
 		return nil, err
 	}
