@@ -81,21 +81,19 @@ func configOf(keys markdown.Frontmatter) backlogConfig {
 		default:
 			c.states[lower(status)] = ready
 		}
-		isBuilt = isBuilt || isUnderWay(status)
+		isBuilt = isBuilt || isUnderWay(status) || status == c.done
 	}
 	return c
 }
 
 // doneAmong returns the status that completes, which for the tool is the last. But people
-// add columns such as "Won't Do" and "Blocked" behind that, and no success may write those.
+// add columns such as "Won't Do" and "Ideas" behind that, and no success may write those.
 func doneAmong(statuses []string) string {
 	hasFinished := slices.ContainsFunc(statuses, isFinished)
 	for _, status := range slices.Backward(statuses) {
-		if isFinished(status) {
-			return status
-		}
-		isAdded := isDropped(status) || isPutOff(status) || hasFinished && (isPutAway(status) || isChecked(status) || isUnderWay(status) || isNotBegun(status))
-		if !isAdded {
+		switch {
+		case isDropped(status), isPutOff(status):
+		case isFinished(status), isDelivered(status), !hasFinished:
 			return status
 		}
 	}
@@ -113,6 +111,12 @@ func hasWord(status string, words ...string) bool {
 
 func isFinished(status string) bool {
 	return hasWord(status, "done", "complete", "completed", "finished", "closed") && !hasWord(status, "not") && !isDropped(status)
+}
+
+// isDelivered reports whether a status is a stage that may follow "Done".
+func isDelivered(status string) bool {
+	return hasWord(status, "shipped", "released", "deployed", "delivered", "published", "live", "merged", "verified", "accepted", "approved", "reviewed", "tested") &&
+		!hasWord(status, "not")
 }
 
 func isDropped(status string) bool {

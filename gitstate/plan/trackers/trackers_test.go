@@ -108,6 +108,7 @@ func TestAnswers(t *testing.T) {
 		"ids as people write them":       {cards(usual, "To Do\ndependencies: [task-02, 3]", "done", "To Do"), "1/3 TASK-3"},
 		"the last status completes":      {cards("Open, Done, Shipped", "Shipped", "Done", "Open"), "1/3 TASK-3 TASK-2!"},
 		"columns behind the last":        {cards("To Do, Done, Won't Do, Blocked", "Done", "Won't Do", "Blocked"), "1/2 TASK-3!"},
+		"any column behind Done":         {cards("To Do, Done, Wishes", "Done", "Wishes"), "1/2 TASK-2!"},
 		"a last column of its own":       {cards("Todo, Building, Review", "Review", "Building"), "1/2 TASK-2"},
 		"a column after the work":        {cards("To Do, Doing, Merged, Live, Cancelled", "Live", "Merged"), "1/2 TASK-2!"},
 		"a status that the config lacks": {cards(usual, "Completed", "To Do\ndependencies: [TASK-1]"), "0/2 TASK-1! ?4"},
