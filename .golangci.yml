@@ -10,6 +10,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - forbidigo
     - gocritic
     - intrange
     - misspell
@@ -56,6 +57,17 @@ linters:
             - {pkg: github.com/modelcontextprotocol, desc: every commit would pay for its start-up}
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    forbidigo:
+      forbid:
+        - {pattern: '^(exec\.Command(Context)?|os\.StartProcess)$', msg: start git with a git.Client; a file that starts another program is listed in .golangci.yml}
+  exclusions:
+    rules:
+      # The one file that starts git, and tests.
+      - linters: [forbidigo]
+        path: gitstate/git/client\.go|_test\.go|internal/(bench|testenv)/
+      # The files that start other programs: agents, checks, mise and direnv, and cat.
+      - linters: [forbidigo]
+        path: run/process/|run/program\.go|workspace/env_trust\.go|wave/probe\.go|gsd-state/wavestep\.go|git/complaint\.go
 
 formatters:
   enable: [gofmt, goimports]

@@ -3,7 +3,6 @@ package gitstate
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
@@ -60,11 +59,10 @@ func (r *Repo) Compare(revision string) (Comparison, error) {
 	if err := cmp.Or(err, before.Err(), after.Err()); err != nil {
 		return Comparison{}, err
 	}
-	listed, err := r.git.Run("rev-list", "--reverse", string(after.Commit.ID), "^"+string(base.ID), "--")
+	added, err := r.git.CommitsBetween(base.ID, after.Commit.ID)
 	if err != nil {
 		return Comparison{}, err
 	}
-	added := seq.Map(strings.Fields(listed), func(id string) git.ID { return git.ID(id) })
 	if c.Tasks, err = r.tasksIn(after.Commit.ID, added, c.Completed); err != nil {
 		c.Tasks, c.After.Doubts = []report.Task{}, append(c.After.Doubts, report.Unjudged(err))
 	}

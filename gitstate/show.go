@@ -63,11 +63,7 @@ func (r *Repo) show(revision, step string) (Showing, error) {
 	found := slices.DeleteFunc(slices.Clone(compiled.Tasks), func(t report.Task) bool { return !focus.Tasks(t.ID) })
 	if len(found) == 0 { // it was complete before git saw it
 		found = []report.Task{{Plan: report.Plan{ID: step, Title: p.Title}, State: report.Complete, Evidence: report.NoEvidence()}}
-		shallow, err := r.git.Run("rev-parse", "--is-shallow-repository")
-		if err != nil {
-			return Showing{}, err
-		}
-		found[0].Partial = strings.TrimSpace(shallow) == "true"
+		found[0].Partial = r.git.IsShallowClone()
 	}
 	showing := showingOf(found, compiled.Events)
 	if isSummarised && showing.State != report.Complete {

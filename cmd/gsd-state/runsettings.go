@@ -61,7 +61,7 @@ func givenSettings(flags *pflag.FlagSet, program []string) (given settings) {
 
 // savedSettings follows no include, since that could lead to a file of the repository.
 func savedSettings(repo *git.Repo) (saved settings) {
-	out, _ := repo.Run("config", "--local", "--no-includes", "--null", "--get-regexp", `^gsd-state\.run\.`) // it fails if there is none
+	out, _ := repo.Client().Run("config", "--local", "--no-includes", "--null", "--get-regexp", `^gsd-state\.run\.`) // it fails if there is none
 	for _, record := range git.Records(out) {
 		key, value, hasValue := strings.Cut(record, "\n")
 		if !hasValue {
@@ -104,13 +104,13 @@ func (s settings) save(repo *git.Repo) error {
 		if !s.replaces(old.name) {
 			continue
 		}
-		if _, err := repo.Run("config", "--local", "--unset-all", savedSection+"."+old.name); err != nil {
+		if _, err := repo.Client().Run("config", "--local", "--unset-all", savedSection+"."+old.name); err != nil {
 			return fmt.Errorf("cannot save the settings: %w", err)
 		}
 	}
 	for _, own := range s {
 		for _, value := range own.values {
-			if _, err := repo.Run("config", "--local", "--add", "--", savedSection+"."+own.name, value); err != nil {
+			if _, err := repo.Client().Run("config", "--local", "--add", "--", savedSection+"."+own.name, value); err != nil {
 				return fmt.Errorf("cannot save the settings: %w", err)
 			}
 		}

@@ -3,47 +3,58 @@ package git
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"io"
 	"os/exec"
 	"sync"
 )
 
-// A child is a git process that waits for its input. Starting git takes longer
-// than most of what we ask of it, so children start early and side by side.
+// A child is a git process that we write to or read from while it runs.
 type child struct {
-	in      io.WriteCloser
-	out     *bufio.Reader
+	cmd *exec.Cmd
+	// in is nil if the Call has its own Stdin.
+	in  io.WriteCloser
+	out *bufio.Reader
+	// pipe is what out reads from.
+	pipe io.ReadCloser
+	// started waits until the process has started. The streams are nil before that.
 	started func() error
-	// finish ends the input, and returns how the process ended.
+	// finish closes the streams, and waits for the process to exit.
 	finish func() error
 }
 
-func startChild(cmd *exec.Cmd) *child {
+// start starts git in the background. Starting git takes longer than most of
+// what we ask of it, so callers start it early and do other work meanwhile.
+func (c Client) start(call Call, args ...string) *child {
 	var stderr bytes.Buffer
-	cmd.Stderr, cmd.Env = &stderr, append(cmd.Env, inEnglish)
-	var out io.ReadCloser
-	c := &child{}
-	c.started = sync.OnceValue(func() error {
-		var inErr, outErr error
-		c.in, inErr = cmd.StdinPipe()
-		out, outErr = cmd.StdoutPipe()
-		if err := errors.Join(inErr, outErr); err != nil {
+	git := &child{cmd: c.command(call, args)}
+	git.cmd.Stderr = &stderr
+	git.started = sync.OnceValue(func() error { return explain(args, git.open(), "") })
+	git.finish = sync.OnceValue(func() error {
+		if err := git.started(); err != nil {
 			return err
 		}
-		c.out = bufio.NewReader(out)
-		return explain(cmd, cmd.Start(), "")
+		if git.in != nil {
+			_ = git.in.Close()
+		}
+		_ = git.pipe.Close()
+		err := git.cmd.Wait()
+		return explain(args, err, stderr.String())
 	})
-	c.finish = sync.OnceValue(func() error {
-		if err := c.started(); err != nil {
+	go git.started() //nolint:errcheck // send and finish return it
+	return git
+}
+
+func (c *child) open() (err error) {
+	if c.cmd.Stdin == nil {
+		if c.in, err = c.cmd.StdinPipe(); err != nil {
 			return err
 		}
-		_, _ = c.in.Close(), out.Close()
-		err := cmd.Wait()
-		return explain(cmd, err, stderr.String())
-	})
-	go c.started() //nolint:errcheck // send and finish return it
-	return c
+	}
+	if c.pipe, err = c.cmd.StdoutPipe(); err != nil {
+		return err
+	}
+	c.out = bufio.NewReader(c.pipe)
+	return c.cmd.Start()
 }
 
 // send writes to the process. If that has died, finish says why.
@@ -53,4 +64,10 @@ func (c *child) send(input []byte) error {
 	}
 	_, _ = c.in.Write(input)
 	return nil
+}
+
+// kill ends a started process whose further output is not needed.
+func (c *child) kill() {
+	_ = c.cmd.Process.Kill()
+	_ = c.finish()
 }

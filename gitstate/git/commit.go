@@ -92,6 +92,9 @@ func (c *Commit) IsReplayed() bool {
 // IsShallow reports whether a shallow clone lacks the parents of a commit.
 func (r *Repo) IsShallow(id ID) bool { return r.shallowEdges()[id] }
 
+// IsShallowClone reports whether the clone lacks some of its history.
+func (r *Repo) IsShallowClone() bool { return len(r.shallowEdges()) > 0 }
+
 func (r *Repo) shallowEdges() map[ID]bool {
 	if r.shallow == nil {
 		r.shallow = map[ID]bool{}
@@ -104,7 +107,7 @@ func (r *Repo) shallowEdges() map[ID]bool {
 
 // Resolve returns the commit that a revision, as a user typed it, names.
 func (r *Repo) Resolve(revision string) (ID, error) {
-	id, err := r.Run("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	id, err := r.run("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
 	if err != nil || !r.isID(id) {
 		return "", fmt.Errorf("%q names no commit here; see `git log --oneline`", revision)
 	}

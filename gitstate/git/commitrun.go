@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -26,23 +26,11 @@ type CommitRun struct {
 	Env            []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// Prepare, if set, adjusts the process before it starts.
-	Prepare func(*exec.Cmd)
 }
 
-// CommitCommand prepares "git commit" in the directory that was opened, so
-// that the paths among its arguments mean what the user meant.
-func (r *Repo) CommitCommand(args ...string) *exec.Cmd { return r.commitCommand(nil, args) }
-
-func (r *Repo) commitCommand(settings, args []string) *exec.Cmd {
-	var line []string
-	for _, setting := range settings {
-		line = append(line, "-c", setting)
-	}
-	cmd := r.Command(append(append(line, "commit"), args...)...)
-	cmd.Dir = r.Path(r.Prefix)
-	return cmd
-}
+// userClient runs git in the directory that was opened, so that relative paths
+// among the arguments mean what the user meant.
+func (r *Repo) userClient() Client { return r.Client().At(r.Path(r.Prefix)) }
 
 // RunCommit runs "git commit" for the user. If git fails, the error is an
 // *exec.ExitError, and git has said why on the run's streams.
@@ -98,14 +86,15 @@ func (r *Repo) retryCommit(settings []string, run CommitRun) error {
 	_, inputIsFile := run.Stdin.(*os.File) // any other reader is drained, whether git reads or not
 	repeatable := (run.Stdin == nil || inputIsFile) && !ReadCommitOptions(run.Args).pathsFromFile
 	message := filepath.Join(r.Dir, "COMMIT_EDITMSG")
+	var args []string
+	for _, setting := range settings {
+		args = append(args, "-c", setting)
+	}
+	args = slices.Concat(args, []string{"commit"}, run.Args)
 	for try := 1; ; try++ {
-		free := r.WaitForIndex() == nil // git has the better words for a lock that stays
-		cmd := r.commitCommand(settings, run.Args)
-		cmd.Env = append(cmd.Env, run.Env...)
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = run.Stdin, run.Stdout, run.Stderr
-		if run.Prepare != nil {
-			run.Prepare(cmd)
-		}
+		free := r.WaitForIndex() == nil // if the lock stays, git reports it better than we can
+		cmd := r.userClient().command(Call{Env: run.Env, Stdin: run.Stdin, Stdout: run.Stdout, translated: true}, args)
+		cmd.Stderr = run.Stderr
 		if !repeatable || !free || try == maxCommitTries || isTerminal(run.Stderr) {
 			return cmd.Run()
 		}

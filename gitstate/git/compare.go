@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -18,8 +16,13 @@ func (r *Repo) MergeBase(commits []ID) ID {
 	for _, id := range commits {
 		args = append(args, string(id))
 	}
-	out, _ := r.Run(args...)
+	out, _ := r.run(args...)
 	return ID(out)
+}
+
+// CommitsBetween lists the commits that tip has and base lacks, oldest first.
+func (r *Repo) CommitsBetween(base, tip ID) ([]ID, error) {
+	return r.listIDs("rev-list", "--reverse", string(tip), "^"+string(base), "--")
 }
 
 // BroughtBy lists the newest commits that a merge adds to its first parent's
@@ -40,10 +43,16 @@ func MergeText(base, ours, theirs []byte, markerSize int) (merged []byte, confli
 	case bytes.Equal(base, ours):
 		return theirs, false, nil
 	}
-	merged, err = runOnFiles(map[string][]byte{"base": base, "ours": ours, "theirs": theirs}, func(dir string) *exec.Cmd {
-		return exec.Command("git", "merge-file", "--stdout", "--marker-size="+strconv.Itoa(markerSize), "-L", "ours", "-L", "base", "-L", "theirs",
-			filepath.Join(dir, "ours"), filepath.Join(dir, "base"), filepath.Join(dir, "theirs"))
-	})
+	dir, err := scratchDir(map[string][]byte{"base": base, "ours": ours, "theirs": theirs})
+	if err != nil {
+		return nil, false, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	var out bytes.Buffer
+	_, err = Client{}.Call(Call{Stdout: &out}, "merge-file", "--stdout", "--marker-size="+strconv.Itoa(markerSize),
+		"-L", "ours", "-L", "base", "-L", "theirs", filepath.Join(dir, "ours"), filepath.Join(dir, "base"), filepath.Join(dir, "theirs"))
+	merged = out.Bytes()
+	// The exit status is the number of conflicts.
 	if failed, ok := errors.AsType[*Error](err); ok && failed.Status > 0 && failed.Status < statusFatal {
 		return merged, true, nil
 	}
@@ -52,33 +61,37 @@ func MergeText(base, ours, theirs []byte, markerSize int) (merged []byte, confli
 
 // Diff returns the unified diff between two versions of the file at path.
 func Diff(path string, old, updated []byte) (string, error) {
-	out, err := runOnFiles(map[string][]byte{"a/" + path: old, "b/" + path: updated}, func(dir string) *exec.Cmd {
-		cmd := exec.Command("git", "diff", "--no-index", "--no-prefix", "--no-color", "--no-ext-diff", "--no-textconv", "--", "a/"+path, "b/"+path)
-		cmd.Dir = dir
-		cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-			return strings.HasPrefix(entry, "GIT_DIR=") || strings.HasPrefix(entry, "GIT_WORK_TREE=")
-		})
-		return cmd
-	})
-	if failed, ok := errors.AsType[*Error](err); ok && failed.Status == 1 {
-		err = nil
-	}
-	_, hunks, _ := strings.Cut(string(out), "\n--- ")
-	return "--- " + hunks, err
-}
-
-// runOnFiles runs a command on a scratch directory that holds these files.
-func runOnFiles(files map[string][]byte, command func(dir string) *exec.Cmd) ([]byte, error) {
-	dir, err := os.MkdirTemp("", "gsd-state-")
+	dir, err := scratchDir(map[string][]byte{"a/" + path: old, "b/" + path: updated})
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
+	var out strings.Builder
+	_, err = Client{Top: dir}.Call(Call{Unset: []string{"GIT_DIR", "GIT_WORK_TREE"}, Stdout: &out},
+		"diff", "--no-index", "--no-prefix", "--no-color", "--no-ext-diff", "--no-textconv", "--", "a/"+path, "b/"+path)
+	if err != nil && !exitedWith(err, statusNo) {
+		return "", err
+	}
+	_, hunks, _ := strings.Cut(out.String(), "\n--- ")
+	return "--- " + hunks, nil
+}
+
+// scratchDir makes a temporary directory with these files, which the caller must remove.
+func scratchDir(files map[string][]byte) (string, error) {
+	dir, err := os.MkdirTemp("", "gsd-state-")
+	if err != nil {
+		return "", err
+	}
 	for name, content := range files {
 		path := filepath.Join(dir, filepath.FromSlash(name))
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, content, 0o600)); err != nil {
-			return nil, err
+		err := os.MkdirAll(filepath.Dir(path), 0o700)
+		if err == nil {
+			err = os.WriteFile(path, content, 0o600)
+		}
+		if err != nil {
+			_ = os.RemoveAll(dir)
+			return "", err
 		}
 	}
-	return Output(command(dir), nil)
+	return dir, nil
 }

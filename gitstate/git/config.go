@@ -19,11 +19,11 @@ func (r *Repo) PrefetchSettings() {
 	if r.config != nil {
 		return
 	}
-	cmd := r.Command("config", "--list", "-z")
+	client := r.Client()
 	r.config = sync.OnceValue(func() map[string][]string {
-		out, _ := Output(cmd, nil) // a broken configuration stops the next git command, with git's own message
+		out, _ := client.Run("config", "--list", "-z") // a broken configuration stops the next git command, with git's own message
 		values := map[string][]string{}
-		for entry := range strings.SplitSeq(string(out), "\x00") {
+		for entry := range strings.SplitSeq(out, "\x00") {
 			key, value, valued := strings.Cut(entry, "\n")
 			if !valued {
 				value = "true"
@@ -56,13 +56,13 @@ func (r *Repo) IsOff(key string) bool {
 	if len(r.configAll(key)) == 0 {
 		return false
 	}
-	value, _ := r.Run("config", "--type=bool", key)
+	value, _ := r.run("config", "--type=bool", key)
 	return value == "false"
 }
 
 // SetConfig sets a key in the clone's own file, and reports whether that changed it.
 func (r *Repo) SetConfig(key, value string) (changed bool, err error) {
-	if old, err := r.Run("config", "--local", "--get-all", key); err == nil && old == value {
+	if old, err := r.run("config", "--local", "--get-all", key); err == nil && old == value {
 		return false, nil
 	}
 	return true, r.editConfig("--replace-all", "--", key, value)
@@ -71,7 +71,7 @@ func (r *Repo) SetConfig(key, value string) (changed bool, err error) {
 // RemoveConfigSection removes a section from the clone's own file, and reports
 // whether there was one.
 func (r *Repo) RemoveConfigSection(section string) (changed bool, err error) {
-	keys, err := r.Run("config", "--local", "--name-only", "--list")
+	keys, err := r.run("config", "--local", "--name-only", "--list")
 	if err != nil || !strings.Contains("\n"+keys, "\n"+section+".") {
 		return false, err
 	}
@@ -80,7 +80,7 @@ func (r *Repo) RemoveConfigSection(section string) (changed bool, err error) {
 
 func (r *Repo) editConfig(args ...string) error {
 	r.config, r.local = nil, "" // the next question goes to git
-	_, err := r.Run(append([]string{"config", "--local"}, args...)...)
+	_, err := r.run(append([]string{"config", "--local"}, args...)...)
 	return err
 }
 

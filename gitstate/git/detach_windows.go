@@ -5,8 +5,7 @@ import (
 	"syscall"
 )
 
-// detached keeps Ctrl-C from a git process that takes a lock file.
-func detached(cmd *exec.Cmd) *exec.Cmd {
+// detach keeps Ctrl-C from a git process that takes a lock file.
+func detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
-	return cmd
 }

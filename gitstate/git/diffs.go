@@ -29,29 +29,27 @@ func (r *Repo) Diffs(spans []Span, visit func(i int, files []FileDiff) error) er
 	if len(spans) == 0 {
 		return nil
 	}
-	var input, stderr strings.Builder
+	var input strings.Builder
 	for _, span := range spans {
 		input.WriteString(strings.TrimSpace(string(span.To+" "+span.From)) + "\n")
 	}
 	// The limits keep git's memory small: larger files count as binary.
-	cmd := r.Command("--no-replace-objects", "-c", "core.bigFileThreshold=4m", "-c", "core.deltaBaseCacheLimit=32m",
+	git := r.Client().start(Call{Env: []string{"GIT_FLUSH=0"}, Stdin: strings.NewReader(input.String())},
+		"--no-replace-objects", "-c", "core.bigFileThreshold=4m", "-c", "core.deltaBaseCacheLimit=32m",
 		"diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--raw", "--numstat", "--no-abbrev", "--find-renames", "--no-ext-diff", "--no-textconv")
-	cmd.Env = append(cmd.Env, "GIT_FLUSH=0")
-	cmd.Stdin, cmd.Stderr = strings.NewReader(input.String()), &stderr
-	out, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return explain(cmd, err, "")
-	}
-	count, err := parseDiffs(out, visit)
-	if err != nil {
-		_, _ = out.Close(), cmd.Wait() // git dies of the closed pipe, which is no news
+	if err := git.started(); err != nil {
 		return err
 	}
-	if err := cmd.Wait(); err != nil || count != len(spans) {
-		return fmt.Errorf("cannot read what the commits changed (%s); check the repository with `git fsck`", strings.TrimSpace(stderr.String()))
+	count, err := parseDiffs(git.out, visit)
+	if err != nil {
+		git.kill()
+		return err
+	}
+	if err := git.finish(); err != nil {
+		return unreadable("what the commits changed", err)
+	}
+	if count != len(spans) {
+		return unreadable("what the commits changed", fmt.Errorf("git compared %d of %d commits", count, len(spans)))
 	}
 	return nil
 }

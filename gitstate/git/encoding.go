@@ -19,7 +19,7 @@ func isPlainASCII(text string) bool {
 
 // messageIn has git convert a commit's message to an encoding.
 func (r *Repo) messageIn(encoding string, id ID) (string, error) {
-	return r.Run("--no-replace-objects", "rev-list", "--no-walk", "--no-commit-header", "--encoding="+encoding, "--format=%B", string(id), "--")
+	return r.run("--no-replace-objects", "rev-list", "--no-walk", "--no-commit-header", "--encoding="+encoding, "--format=%B", string(id), "--")
 }
 
 // encode converts one line of ours to the encoding in which the user commits.

@@ -18,7 +18,7 @@ func (r *Repo) Head() (ID, error) {
 	if id, _, sure := r.readHead(); sure {
 		return id, nil
 	}
-	id, err := r.Run("rev-parse", "--quiet", "--verify", "HEAD")
+	id, err := r.run("rev-parse", "--quiet", "--verify", "HEAD")
 	return ID(id), unlessAbsent(err)
 }
 
@@ -26,7 +26,7 @@ func (r *Repo) Head() (ID, error) {
 func (r *Repo) Branch() string {
 	_, ref, sure := r.readHead()
 	if !sure {
-		ref, _ = r.Run("symbolic-ref", "--quiet", "HEAD")
+		ref, _ = r.run("symbolic-ref", "--quiet", "HEAD")
 	}
 	if branch, ok := strings.CutPrefix(ref, branchPrefix); ok {
 		return branch
@@ -70,7 +70,7 @@ func readRefFile(path string) (value string, sure bool) {
 
 // unlessAbsent drops the status by which git says that it found no ref.
 func unlessAbsent(err error) error {
-	if failed, ok := errors.AsType[*Error](err); ok && failed.Status == 1 {
+	if exitedWith(err, statusNo) {
 		return nil
 	}
 	return err

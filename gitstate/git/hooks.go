@@ -1,28 +1,25 @@
 package git
 
 import (
-	"errors"
 	"strings"
 )
 
 // Version returns the version of the git program, such as 2.39.5.
 func (r *Repo) Version() string {
-	version, _ := r.Run("version")
+	version, _ := r.run("version")
 	return strings.TrimPrefix(version, "git version ")
 }
 
 // HooksDir returns the directory from which git runs this worktree's hooks.
 func (r *Repo) HooksDir() (string, error) {
-	dir, err := r.Run("rev-parse", "--git-path", "hooks")
+	dir, err := r.run("rev-parse", "--git-path", "hooks")
 	return absolute(r.Top, dir), err
 }
 
 // HasConfigHooks reports whether git runs the hooks that hook.NAME.command sets.
 func (r *Repo) HasConfigHooks() bool {
-	_, err := r.Run("hook", "list", "pre-commit")
-	if failed, ok := errors.AsType[*Error](err); ok {
-		return failed.Status != statusUsage && !strings.Contains(failed.Stderr, "not a git command")
-	}
+	// Only such a git can list a hook that is set on its command line.
+	_, err := r.run("-c", "hook.gsd-state-probe.command=true", "-c", "hook.gsd-state-probe.event=pre-commit", "hook", "list", "pre-commit")
 	return err == nil
 }
 
@@ -40,6 +37,6 @@ func (r *Repo) WorktreeTops() []string {
 
 // MergeDriverOf returns the merge attribute of a path.
 func (r *Repo) MergeDriverOf(path string) string {
-	out, _ := r.Run("check-attr", "-z", "merge", "--", path)
+	out, _ := r.run("check-attr", "-z", "merge", "--", path)
 	return strings.TrimSuffix(strings.TrimPrefix(out, path+"\x00merge\x00"), "\x00")
 }

@@ -2,7 +2,6 @@ package git
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
@@ -155,12 +154,10 @@ func (r *Repo) listIndex(names []string) ([]Staged, error) {
 	for _, name := range names {
 		args = append(args, ":(top,glob)**/"+name)
 	}
-	cmd := r.Command(args...)
-	cmd.Env = append(cmd.Env, "GIT_LITERAL_PATHSPECS=0")
-	out, err := Output(cmd, nil)
+	out, err := r.Client().Call(Call{Env: []string{"GIT_LITERAL_PATHSPECS=0"}}, args...)
 	var found []Staged
-	for line := range bytes.SplitSeq(out, []byte{0}) {
-		meta, path, _ := strings.Cut(string(line), "\t")
+	for _, line := range Records(out) {
+		meta, path, _ := strings.Cut(line, "\t")
 		if words := strings.Fields(meta); len(words) == 4 {
 			mode, _ := strconv.ParseUint(words[1], 8, 32)
 			tag := strings.ToUpper(words[0])

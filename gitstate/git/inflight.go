@@ -18,7 +18,7 @@ func (r *Repo) hasRef(name string) bool {
 	if r.refsInFiles || r.has(name) {
 		return r.has(name)
 	}
-	_, err := r.Run("rev-parse", "--quiet", "--verify", name)
+	_, err := r.run("rev-parse", "--quiet", "--verify", name)
 	return err == nil
 }
 
@@ -119,7 +119,7 @@ func (r *Repo) lastMove() (from, to ID, action string) {
 }
 
 func (r *Repo) askForLastMove() (from, to ID, action string) {
-	out, _ := r.Run("log", "--walk-reflogs", "-2", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
+	out, _ := r.run("log", "--walk-reflogs", "-2", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
 	last, earlier, _ := strings.Cut(out, "\n")
 	id, message, _ := strings.Cut(last, " ")
 	earlier, _, _ = strings.Cut(earlier, " ")

@@ -47,7 +47,7 @@ func (r *Repo) localValue(key string) string {
 func (r *Repo) valueIn(file, key string) string {
 	value, sure := localConfig(readLine(file)).get(key)
 	if !sure && ospath.Exists(file) {
-		value, _ = r.Run("config", "--file", file, key)
+		value, _ = r.run("config", "--file", file, key)
 	}
 	return value
 }

@@ -2,10 +2,8 @@ package git
 
 import (
 	"bufio"
-	"bytes"
-	"fmt"
 	"io"
-	"os/exec"
+	"iter"
 	"strconv"
 	"strings"
 	"sync"
@@ -51,54 +49,60 @@ func (r *Repo) StartLogOfFiles(tip ID, globs []string, reading func(count int)) 
 	return r.startLog(tip, pathspecs, "", reading)
 }
 
-// log prepares "git log --raw", whatever the user has configured for logs.
-func (r *Repo) log(args ...string) *exec.Cmd {
-	cmd := r.Command(append([]string{
+// pathspecVariables would change what our pathspecs mean, if the user has set them.
+var pathspecVariables = []string{"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"}
+
+// log runs "git log --raw", in a form that none of the user's settings can change.
+func (r *Repo) log(args []string, prefix string, reading func(count int)) (map[ID]*LogEntry, error) {
+	args = append([]string{
 		"--no-replace-objects", "log", "--diff-merges=first-parent", "--raw", "-z", "--no-abbrev", "--format=%H %at %P%n%B",
 		"--root", "--no-renames", "--no-follow", "--no-relative", "--no-show-signature", "--no-color", "--encoding=UTF-8",
-	}, args...)...)
-	cmd.Env = append(cmd.Env, "GIT_FLUSH=0", "GIT_LITERAL_PATHSPECS=0", "GIT_GLOB_PATHSPECS=0", "GIT_NOGLOB_PATHSPECS=0", "GIT_ICASE_PATHSPECS=0")
-	return cmd
+	}, args...)
+	git := r.Client().start(Call{Env: []string{"GIT_FLUSH=0"}, Unset: pathspecVariables}, args...)
+	if err := git.started(); err != nil {
+		return nil, err
+	}
+	commits := parseLog(git.out, prefix, reading)
+	if err := git.finish(); err != nil {
+		return nil, unreadable("the history", err)
+	}
+	return commits, nil
 }
 
-// LastChanged returns those of some files that changed in the last first-parent
-// commit to change any of them.
-//
-// Deprecated: gsd-state no longer uses it.
-func (r *Repo) LastChanged(tip ID, files []string) (changed []string, err error) {
-	input := []byte(tip + "\n--\n")
-	for _, file := range files {
-		if !strings.Contains(file, "\n") {
-			input = append(input, ":(literal)"+file+"\n"...)
+// CommitsChanging yields the first-parent commits that change a file that matches
+// one of the globs, in any letter case, newest first. Git ends when the loop does.
+func (r *Repo) CommitsChanging(tip ID, globs []string) iter.Seq2[ID, error] {
+	return func(yield func(ID, error) bool) {
+		args := []string{"--no-replace-objects", "rev-list", "--first-parent", string(tip), "--"}
+		for _, glob := range globs {
+			args = append(args, ":(top,glob,icase)"+glob)
+		}
+		git := r.Client().start(Call{Env: []string{"GIT_FLUSH=1"}, Unset: pathspecVariables}, args...)
+		if err := git.started(); err != nil {
+			yield("", err)
+			return
+		}
+		for lines := bufio.NewScanner(git.out); lines.Scan(); {
+			if !yield(ID(lines.Text()), nil) {
+				git.kill()
+				return
+			}
+		}
+		if err := git.finish(); err != nil {
+			yield("", unreadable("the history", err))
 		}
 	}
-	out, err := Output(r.log("--first-parent", "--max-count=1", "--stdin"), input)
-	for _, commit := range parseLog(bytes.NewReader(out), "", func(int) {}) {
-		for _, change := range commit.Changes {
-			changed = append(changed, change.Path)
-		}
-	}
-	return changed, err
 }
 
 func (r *Repo) startLog(tip ID, pathspecs []string, prefix string, reading func(count int)) (wait func() ([]LogEntry, error)) {
-	cmd := r.log(append([]string{"--full-history", "--sparse", string(tip), "--"}, pathspecs...)...)
+	args := append([]string{"--full-history", "--sparse", string(tip), "--"}, pathspecs...)
 	read := sync.OnceValues(func() ([]LogEntry, error) {
 		if tip == "" {
 			return nil, nil
 		}
-		var stderr strings.Builder
-		cmd.Stderr = &stderr
-		out, err := cmd.StdoutPipe()
-		if err == nil {
-			err = cmd.Start()
-		}
+		commits, err := r.log(args, prefix, reading)
 		if err != nil {
-			return nil, explain(cmd, err, "")
-		}
-		commits := parseLog(out, prefix, reading)
-		if err := cmd.Wait(); err != nil {
-			return nil, fmt.Errorf("cannot read the history (%w: %s); check the repository with `git fsck`", err, strings.TrimSpace(stderr.String()))
+			return nil, err
 		}
 		return parentsFirst(commits, tip), nil
 	})

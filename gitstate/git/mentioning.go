@@ -1,8 +1,6 @@
 package git
 
 import (
-	"bytes"
-	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -15,11 +13,14 @@ func (r *Repo) Mentioning(tip ID, since time.Time, texts ...string) ([]LogEntry,
 	for _, text := range texts {
 		args = append(args, "--grep="+text)
 	}
-	out, err := Output(r.log(append(args, string(tip), "--")...), nil)
+	found, err := r.log(append(args, string(tip), "--"), "", func(int) {})
+	if err != nil {
+		return nil, err
+	}
 	var commits []LogEntry
-	for commit := range maps.Values(parseLog(bytes.NewReader(out), "", func(int) {})) {
+	for _, commit := range found {
 		commits = append(commits, *commit)
 	}
 	slices.SortFunc(commits, func(a, b LogEntry) int { return a.Time.Compare(b.Time) })
-	return commits, err
+	return commits, nil
 }

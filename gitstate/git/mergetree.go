@@ -1,7 +1,6 @@
 package git
 
 import (
-	"errors"
 	"strings"
 )
 
@@ -16,7 +15,7 @@ func (c Client) MergeTree(ours, theirs ID) (ID, error) {
 	out, err := c.Run("merge-tree", "--write-tree", "--allow-unrelated-histories", "-z", "--name-only", "--no-messages", string(ours), string(theirs))
 	// It prints the tree, and then the paths that conflict.
 	records := Records(out)
-	if failed, ok := errors.AsType[*Error](err); ok && failed.Status == 1 && len(records) > 0 {
+	if exitedWith(err, statusNo) && len(records) > 0 {
 		return "", &ConflictError{records[1:]}
 	}
 	if err != nil {

@@ -74,7 +74,7 @@ func (r *Repo) object(id ID, limit int64) (object, error) {
 		return found, err
 	}
 	if s.batch == nil {
-		s.batch = startChild(r.Command("--no-replace-objects", "cat-file", "--batch"))
+		s.batch = r.Client().start(Call{}, "--no-replace-objects", "cat-file", "--batch")
 	}
 	if found, err = askFor(s.batch, id, limit); err != nil {
 		_ = s.batch.finish() // its stream may be stuck in the middle of an object

@@ -13,12 +13,12 @@ import (
 // no ref and runs no hook.
 func (r *Repo) CommitTree(tree, parent ID, message string) (ID, error) {
 	for _, role := range []string{"GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"} {
-		if _, err := r.Run("var", role); err != nil {
+		if _, err := r.run("var", role); err != nil {
 			return "", errors.New("git has no identity to commit with; run `git config user.name NAME` and `git config user.email ADDRESS`")
 		}
 	}
 	args := []string{"-c", commitEncoding + "=" + utf8Name, "commit-tree", string(tree), "-p", string(parent)}
-	signs, err := r.Run("config", "--type=bool", "--default=false", "commit.gpgSign")
+	signs, err := r.run("config", "--type=bool", "--default=false", "commit.gpgSign")
 	if err != nil {
 		return "", err
 	}
@@ -40,7 +40,7 @@ func (r *Repo) ShallowEdgesSince(tip ID, subject string) (edges []ID, err error)
 	if len(r.shallowEdges()) == 0 {
 		return nil, nil
 	}
-	last, err := r.Run("rev-list", "--first-parent", "--max-count=1", "--basic-regexp", "--grep=^"+subject+"$", string(tip), "--")
+	last, err := r.run("rev-list", "--first-parent", "--max-count=1", "--basic-regexp", "--grep=^"+subject+"$", string(tip), "--")
 	if err != nil {
 		return nil, err
 	}
@@ -92,15 +92,13 @@ func (u Upstream) Push(commit ID) error {
 // FastForward moves the branch and the files on to a later commit. Env is added
 // to git's environment.
 func (r *Repo) FastForward(to ID, env ...string) error {
-	cmd := r.Command("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", string(to))
-	cmd.Env = append(cmd.Env, env...)
-	_, err := Output(cmd, nil)
+	_, err := r.Client().Call(Call{Env: env}, "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", string(to))
 	return err
 }
 
 // BranchNamed returns the branch, local or remote, that a revision is a name of.
 func (r *Repo) BranchNamed(revision string) string {
-	ref, _ := r.Run("rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", revision)
+	ref, _ := r.run("rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", revision)
 	if remote, ok := strings.CutPrefix(ref, "refs/remotes/"); ok {
 		_, branch, _ := strings.Cut(remote, "/")
 		return branch

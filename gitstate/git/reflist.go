@@ -11,7 +11,7 @@ const maxListed = 2000
 // Most repositories have few refs, so it notes them all from the same process.
 func (r *Repo) askForRefs() (head ID, err error) {
 	r.listed = nil
-	git := startChild(r.Command("show-ref", "--head", "--dereference"))
+	git := r.Client().start(Call{}, "show-ref", "--head", "--dereference")
 	if err := git.started(); err != nil {
 		return "", err
 	}
@@ -49,7 +49,8 @@ func (r *Repo) eachListedRef(patterns []string, visit func(Ref)) error {
 		}
 		return nil
 	}
-	git := startChild(r.Command(append([]string{"for-each-ref", "--format=%(objectname) %(refname)"}, patterns...)...))
+	args := append([]string{"for-each-ref", "--format=%(objectname) %(refname)"}, patterns...)
+	git := r.Client().start(Call{}, args...)
 	if err := git.started(); err != nil {
 		return err
 	}

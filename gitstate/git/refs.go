@@ -88,7 +88,7 @@ func (r *Repo) HeldBy(id ID, brandNew bool) (string, error) {
 	}
 	// A symbolic ref follows its target, so it holds nothing itself.
 	const format = "--format=%(if)%(symref)%(then)%(else)%(refname)%(end)"
-	out, err := r.Run(append([]string{"for-each-ref", format, "--contains", string(id)}, kinds...)...)
+	out, err := r.run(append([]string{"for-each-ref", format, "--contains", string(id)}, kinds...)...)
 	for _, name := range lines(out) {
 		if name != current {
 			return name, nil

@@ -1,7 +1,7 @@
 package git
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -45,7 +45,7 @@ func (m Remote) Fetch(ref string) (ID, error) {
 // hasTree reports whether a commit and all its files are here. Another
 // process may be halfway through fetching it.
 func (r *Repo) hasTree(commit ID) bool {
-	_, err := r.Run("rev-list", "--quiet", "--objects", "--missing=error", "--max-count=1", string(commit), "--")
+	_, err := r.run("rev-list", "--quiet", "--objects", "--missing=error", "--max-count=1", string(commit), "--")
 	return err == nil
 }
 
@@ -57,25 +57,30 @@ func (m Remote) Push(ref string, commit, lease ID) error {
 	return err
 }
 
+// run runs a git command that talks to the remote.
 func (m Remote) run(args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), m.timeout)
-	defer cancel()
-	plain := m.repo.Command(args...)
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Env = plain.Dir, plain.Env
-	cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=force")
+	env := []string{"GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=force"}
 	if os.Getenv("SSH_ASKPASS") == "" {
-		cmd.Env = append(cmd.Env, "SSH_ASKPASS=false")
+		env = append(env, "SSH_ASKPASS=false")
 	}
-	cmd.WaitDelay = time.Second // ssh may outlive git, and hold its pipes
-	out, err := Output(cmd, nil)
-	switch {
-	case cmd.ProcessState != nil && cmd.ProcessState.Success():
-		return string(out), nil
-	case ctx.Err() != nil:
-		return "", fmt.Errorf("git %s: no answer in %s", args[0], m.timeout)
+	client := m.repo.Client()
+	client.Exec = func(cmd *exec.Cmd) error {
+		cmd.WaitDelay = time.Second // ssh may outlive git, and hold its pipes
+		if err := cmd.Start(); err != nil {
+			return err
+		}
+		deadline := time.AfterFunc(m.timeout, func() { _ = cmd.Process.Kill() })
+		err := cmd.Wait()
+		inTime := deadline.Stop()
+		switch {
+		case err == nil, errors.Is(err, exec.ErrWaitDelay):
+			return nil
+		case !inTime:
+			return fmt.Errorf("git %s: no answer in %s", args[0], m.timeout)
+		}
+		return err
 	}
-	return "", err
+	return client.Call(Call{Env: env}, args...)
 }
 
 // CommitFile makes a commit that differs from parent, which may be "", in one
@@ -89,7 +94,7 @@ func (r *Repo) CommitFile(parent ID, name string, content []byte, message string
 	args := []string{"-c", commitEncoding + "=" + utf8Name, "commit-tree", "--no-gpg-sign"}
 	if parent != "" {
 		args = append(args, "-p", string(parent))
-		old, err := r.Run("ls-tree", "-z", string(parent))
+		old, err := r.run("ls-tree", "-z", string(parent))
 		if err != nil {
 			return "", err
 		}

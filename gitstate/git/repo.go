@@ -153,7 +153,7 @@ func (r *Repo) readFormat() bool {
 // ask has git find the repository.
 func (r *Repo) ask(start string) error {
 	r.Top = start
-	out, err := r.Run("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format")
+	out, err := r.run("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format")
 	lines := strings.Split(out, "\n")
 	if failed, ok := errors.AsType[*Error](err); ok || err == nil && len(lines) != 4 {
 		cause := ""

@@ -31,7 +31,7 @@ func (r *Repo) SignWithTree(c *Commit, tree ID) (ID, error) {
 		if strings.Contains(c.signature(), "SIGNED MESSAGE") {
 			format = "x509"
 		}
-		key, _ = r.Run("log", "-1", "--no-show-signature", "--format=%GK", string(c.ID)) // else the configured key
+		key, _ = r.run("log", "-1", "--no-show-signature", "--format=%GK", string(c.ID)) // else the configured key
 	}
 	args := []string{"-c", "gpg.format=" + format, "-c", commitEncoding + "=" + cmp.Or(c.header("encoding"), utf8Name), "commit-tree", "-S" + key, string(tree)}
 	for _, h := range c.headers {
@@ -39,13 +39,11 @@ func (r *Repo) SignWithTree(c *Commit, tree ID) (ID, error) {
 			args = append(args, "-p", h.value)
 		}
 	}
-	cmd := r.Command(args...)
-	cmd.Env = append(cmd.Env, c.identityEnv()...)
-	out, err := Output(cmd, []byte(c.stored))
+	id, err := r.Client().Call(Call{Env: c.identityEnv(), Stdin: strings.NewReader(c.stored)}, args...)
 	if err != nil {
 		return "", err
 	}
-	signed, err := r.Commit(ID(bytes.TrimSpace(out)))
+	signed, err := r.Commit(ID(id))
 	switch {
 	case err != nil:
 		return "", err

@@ -19,7 +19,7 @@ func (r *Repo) SignOff(tip ID) (Trailer, bool) {
 	if !always && !slices.ContainsFunc(recent, func(c *Commit) bool { return c.isSignedOffBy("") }) {
 		return Trailer{}, false
 	}
-	line, err := r.Run("var", "GIT_COMMITTER_IDENT")
+	line, err := r.run("var", "GIT_COMMITTER_IDENT")
 	if err != nil {
 		return Trailer{}, false // the commit fails too, and git says why
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -63,7 +62,7 @@ type Staging struct {
 func (r *Repo) StartStaging(files []Addition) *Staging {
 	s := &Staging{repo: r, files: files}
 	if len(files) > 0 && !slices.ContainsFunc(files, func(file Addition) bool { return file.Assumed || !r.isOnDisk(file) }) {
-		s.early = startChild(r.updateIndexCommand("--add", "-z", "--stdin"))
+		s.early = r.Client().start(Call{takesLock: true}, updateIndexArgs("--add", "-z", "--stdin")...)
 	}
 	return s
 }
@@ -121,15 +120,15 @@ func (r *Repo) stage(files []Addition) error {
 	return r.updateIndex(append([]string{"--assume-unchanged", "--"}, assumed...))
 }
 
-func (r *Repo) updateIndexCommand(args ...string) *exec.Cmd {
-	// The working file keeps its line endings, whatever a checkout would give it.
-	return detached(r.Command(append([]string{"-c", "core.safecrlf=false", "update-index"}, args...)...))
+func updateIndexArgs(args ...string) []string {
+	// Without safecrlf, git accepts a file whose line endings a checkout would change.
+	return append([]string{"-c", "core.safecrlf=false", "update-index"}, args...)
 }
 
 // updateIndex tries again if another git process took the index first.
 func (r *Repo) updateIndex(args []string) error {
 	for deadline := time.Now().Add(indexPatience); ; {
-		_, err := Output(r.updateIndexCommand(args...), nil)
+		_, err := r.Client().Call(Call{takesLock: true}, updateIndexArgs(args...)...)
 		failed, ok := errors.AsType[*Error](err)
 		// With -q, git says nothing of a lock that it could not take.
 		locked := ok && failed.Status == statusFatal && (failed.Stderr == "" || strings.Contains(failed.Stderr, ".lock': File exists"))

@@ -1,8 +1,6 @@
 package git
 
-import (
-	"bytes"
-)
+import "strings"
 
 // A fileStatus is an entry of "git status --porcelain -z".
 type fileStatus struct {
@@ -10,13 +8,13 @@ type fileStatus struct {
 	path           string
 }
 
-func parseStatus(out []byte) []fileStatus {
+func parseStatus(out string) []fileStatus {
 	var files []fileStatus
-	records := bytes.Split(out, []byte{0})
+	records := Records(out)
 	for i := 0; i < len(records); i++ {
 		if record := records[i]; len(record) > 3 {
-			files = append(files, fileStatus{record[0], record[1], string(record[3:])})
-			if bytes.ContainsAny(record[:2], "RC") {
+			files = append(files, fileStatus{record[0], record[1], record[3:]})
+			if strings.ContainsAny(record[:2], "RC") {
 				i++ // the old name
 			}
 		}
@@ -27,7 +25,7 @@ func parseStatus(out []byte) []fileStatus {
 // Dirty lists the paths that differ from HEAD or are untracked. It leaves the
 // index alone, so that it cannot make someone's commit fail.
 func (r *Repo) Dirty() ([]string, error) {
-	out, err := Output(r.Command("--no-optional-locks", "status", "--porcelain", "-z"), nil)
+	out, err := r.run("--no-optional-locks", "status", "--porcelain", "-z")
 	paths := []string{}
 	for _, file := range parseStatus(out) {
 		paths = append(paths, file.path)
@@ -38,7 +36,8 @@ func (r *Repo) Dirty() ([]string, error) {
 // WouldCommit asks which files "git commit" with these arguments would change,
 // and for each whether it would take the working file as it is.
 func (r *Repo) WouldCommit(args []string) map[string]bool {
-	out, _ := Output(r.CommitCommand(append([]string{"--dry-run", "--porcelain", "-z"}, args...)...), nil) // the real run reports a failure
+	args = append([]string{"commit", "--dry-run", "--porcelain", "-z"}, args...)
+	out, _ := r.userClient().Run(args...) // the real commit will report any failure
 	asWorking := map[string]bool{}
 	for _, file := range parseStatus(out) {
 		if file.index != ' ' && file.index != '?' {

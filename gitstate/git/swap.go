@@ -16,7 +16,8 @@ type Swap struct {
 
 // StartSwap starts the git process, so that it is ready when needed.
 func (r *Repo) StartSwap(reason string) *Swap {
-	return &Swap{r, startChild(detached(r.Command("-c", "core.filesRefLockTimeout=2000", "update-ref", "-m", reason, "--stdin")))}
+	git := r.Client().start(Call{takesLock: true}, "-c", "core.filesRefLockTimeout=2000", "update-ref", "-m", reason, "--stdin")
+	return &Swap{r, git}
 }
 
 // Prepare locks the ref, provided that it still points to from.
@@ -51,7 +52,7 @@ func (r *Repo) SetRef(name string, to ID) error {
 		args = []string{"update-ref", "-d", name}
 	}
 	r.listed = nil
-	_, err := r.Run(args...)
+	_, err := r.run(args...)
 	return err
 }
 
@@ -60,8 +61,8 @@ func (r *Repo) CopyNotes(from, to ID) error {
 	refs, err := r.Refs("refs/notes/", nil)
 	for _, ref := range refs {
 		// The form with --stdin fails for a commit that has no note.
-		if _, missing := r.Run("notes", "--ref", ref.Name, "list", string(from)); missing == nil {
-			_, copyErr := r.Run("notes", "--ref", ref.Name, "copy", "--force", string(from), string(to))
+		if _, missing := r.run("notes", "--ref", ref.Name, "list", string(from)); missing == nil {
+			_, copyErr := r.run("notes", "--ref", ref.Name, "copy", "--force", string(from), string(to))
 			err = errors.Join(err, copyErr)
 		}
 	}

@@ -50,7 +50,7 @@ func (r *Repo) TagsDigest(patterns []string) (string, error) {
 // TagsReachedFrom lists the tags that a commit's history holds and whose names
 // match a pattern.
 func (r *Repo) TagsReachedFrom(id ID, patterns []string) ([]string, error) {
-	out, err := r.Run(append([]string{"for-each-ref", "--merged", string(id), "--format=%(refname)"}, tagPatterns(patterns)...)...)
+	out, err := r.run(append([]string{"for-each-ref", "--merged", string(id), "--format=%(refname)"}, tagPatterns(patterns)...)...)
 	return lines(out), err
 }
 
@@ -65,6 +65,6 @@ func tagPatterns(patterns []string) []string {
 // Tag makes an annotated tag of HEAD.
 func (r *Repo) Tag(name, message string) error {
 	r.listed = nil
-	_, err := r.Run("tag", "--annotate", "--message="+message, "--", name)
+	_, err := r.run("tag", "--annotate", "--message="+message, "--", name)
 	return err
 }

@@ -13,7 +13,7 @@ type Worktree struct {
 
 // Worktrees lists the clone's working trees as they are now.
 func (r *Repo) Worktrees() ([]Worktree, error) {
-	out, err := r.Run("worktree", "list", "--porcelain", "-z")
+	out, err := r.run("worktree", "list", "--porcelain", "-z")
 	var worktrees []Worktree
 	for line := range strings.SplitSeq(out, "\x00") {
 		switch key, value, _ := strings.Cut(line, " "); {
@@ -31,7 +31,7 @@ func (r *Repo) Worktrees() ([]Worktree, error) {
 // UnmergedBranches returns the tips of the local and remote-tracking branches
 // that are not merged into a commit. Those of runs do not count: nobody will merge them.
 func (r *Repo) UnmergedBranches(into ID) ([]ID, error) {
-	out, err := r.Run("for-each-ref", "--format=%(objectname) %(refname)", "--no-merged="+string(into), "refs/heads", "refs/remotes")
+	out, err := r.run("for-each-ref", "--format=%(objectname) %(refname)", "--no-merged="+string(into), "refs/heads", "refs/remotes")
 	if err != nil {
 		return nil, err
 	}

@@ -144,7 +144,7 @@ func IsLFSPointer(content []byte) bool {
 // Filter names the attribute that makes git convert a file as it is added or
 // checked out, line endings aside, or returns "".
 func (r *Repo) Filter(path string) (string, error) {
-	out, err := r.Run("check-attr", "-z", "filter", "working-tree-encoding", "--", path)
+	out, err := r.run("check-attr", "-z", "filter", "working-tree-encoding", "--", path)
 	for fields := range slices.Chunk(strings.Split(out, "\x00"), 3) {
 		if len(fields) == 3 && fields[2] != "unspecified" && fields[2] != "unset" {
 			return fields[1] + "=" + fields[2], nil

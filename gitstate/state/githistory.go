@@ -1,8 +1,6 @@
 package state
 
 import (
-	"bufio"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -33,33 +31,6 @@ func (h gitHistory) Tags(tip git.ID, patterns []string) (tags []Tag, err error) 
 	return tags, err
 }
 
-// Changing ends git as soon as the caller has had enough.
 func (h gitHistory) Changing(tip git.ID, globs plan.Globs) iter.Seq2[git.ID, error] {
-	return func(yield func(git.ID, error) bool) {
-		args := []string{"--no-replace-objects", "rev-list", "--first-parent", string(tip), "--"}
-		for _, glob := range globs {
-			args = append(args, ":(top,glob,icase)"+glob)
-		}
-		var complaint strings.Builder
-		cmd := h.Command(args...)
-		cmd.Stderr = &complaint
-		cmd.Env = append(cmd.Env, "GIT_FLUSH=1", "GIT_LITERAL_PATHSPECS=0", "GIT_GLOB_PATHSPECS=0", "GIT_NOGLOB_PATHSPECS=0", "GIT_ICASE_PATHSPECS=0")
-		out, err := cmd.StdoutPipe()
-		if err == nil {
-			err = cmd.Start()
-		}
-		if err != nil {
-			yield("", err)
-			return
-		}
-		for lines := bufio.NewScanner(out); lines.Scan(); {
-			if !yield(git.ID(lines.Text()), nil) {
-				_, _ = cmd.Process.Kill(), cmd.Wait()
-				return
-			}
-		}
-		if err := cmd.Wait(); err != nil {
-			yield("", fmt.Errorf("cannot read the history (%w: %s); check the repository with `git fsck`", err, strings.TrimSpace(complaint.String())))
-		}
-	}
+	return h.CommitsChanging(tip, globs)
 }

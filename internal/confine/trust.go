@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -36,7 +34,7 @@ func (t Tree) trusts(name string) (bool, error) {
 		return false, fmt.Errorf("%w: %q leads out of the working tree, and git cannot say whether it is tracked: %w", ErrRefused, name, err)
 	}
 	if tracked {
-		if allowed, _ := t.git("config", "--type=bool", followLinks); allowed != "true\n" {
+		if allowed, _ := t.git("config", "--type=bool", followLinks); allowed != "true" {
 			return false, nil
 		}
 	}
@@ -64,16 +62,11 @@ func (t Tree) tracks(name string, isLink bool) (bool, error) {
 
 // git runs git on this tree, whichever repository a hook's environment names.
 func (t Tree) git(args ...string) (string, error) {
-	cmd := exec.Command("git", args...)
-	dropped := []string{"GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS"}
+	var client git.Client
+	unset := []string{"GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS"}
 	if ospath.Exists(filepath.Join(string(t), ".git")) {
-		cmd.Dir = string(t)
-		dropped = append(dropped, "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR")
+		client.Top = string(t)
+		unset = append(unset, "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR")
 	}
-	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(dropped, name)
-	})
-	out, err := git.Output(cmd, nil)
-	return string(out), err
+	return client.Call(git.Call{Unset: unset}, args...)
 }
