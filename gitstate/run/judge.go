@@ -139,7 +139,10 @@ func (c *candidate) applyRules(repo *git.Repo, before *state.State) (err error) 
 	if !c.worked && !c.complete {
 		return nil
 	}
-	change := gate.Change{Step: c.a.step.ID, Plans: c.review.Plans, Files: seq.Map(c.changes, c.describeFile)}
+	change := gate.Change{Step: c.a.step.ID, Plans: c.review.Plans}
+	if change.Files, err = c.describeFiles(); err != nil {
+		return err
+	}
 	if change.GaveUp, err = c.gaveUp(); err != nil {
 		return err
 	}
@@ -173,11 +176,19 @@ func (c *candidate) applyRules(repo *git.Repo, before *state.State) (err error) 
 	return nil
 }
 
-func (c *candidate) describeFile(change git.EntryDiff) gate.File {
-	return gate.File{
-		Path: change.Path, IsNew: change.Old.ID == "", IsSettings: change.Path == project.SettingsFile, IsProtected: c.protected.Match(change.Path),
-		IsDangling: change.New.IsSubmodule() && !c.a.workspace.CanFollow(change.Path, c.work.tip(), change.New.ID),
+func (c *candidate) describeFiles() ([]gate.File, error) {
+	protected, err := matchProtected(c.git, c.protected, c.changes)
+	if err != nil {
+		return nil, err
 	}
+	files := make([]gate.File, len(c.changes))
+	for i, change := range c.changes {
+		files[i] = gate.File{
+			Path: change.Path, IsNew: change.Old.ID == "", IsSettings: change.Path == project.SettingsFile, IsProtected: protected[i],
+			IsDangling: change.New.IsSubmodule() && !c.a.workspace.CanFollow(change.Path, c.work.tip(), change.New.ID),
+		}
+	}
+	return files, nil
 }
 
 // gaveUp returns the agent's reason, if its own last outcome for the step is a

@@ -2,6 +2,7 @@ package run
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/history"
@@ -109,7 +110,12 @@ func (p prompt) sayRules(text *page) {
 	text.say("- This clone is yours. Stay in it and on its branch, and do not push.")
 	text.say("- Use no command or skill of a planning tool: those do whole lists, ask questions and switch branches.")
 	text.say("- Leave the other tasks alone, and STATE.md too, even if that names another task as next.")
-	text.say("- Do not change %s.", strings.Join(p.protected, " or "))
+	if slices.ContainsFunc(p.protected, func(pattern string) bool { return strings.HasPrefix(pattern, "!") }) {
+		text.say("- Do not change a file that these lines of a .gitignore would match:")
+		text.quote(strings.Join(p.protected, "\n"))
+	} else {
+		text.say("- Do not change %s.", strings.Join(p.protected, " or "))
+	}
 	if p.isStrict {
 		text.say("- Make the code pass the tests. The existing tests and checks must still pass as they are written now; if the task makes one wrong, ask.")
 	} else {

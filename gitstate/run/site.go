@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -42,7 +40,8 @@ type site struct {
 	// uncommitted are the plans that are complete in the checkout alone.
 	uncommitted []string
 	scope       *scope
-	protected   plan.Globs
+	// protected has the patterns of --protect, for a .gitignore at the top.
+	protected []string
 }
 
 // locate refuses now what would end the run at its first outcome.
@@ -71,7 +70,7 @@ func locate(dir string, options Options) (site, error) {
 	if found.scope, err = scopeOf(s, found.here, options.Only); err != nil {
 		return site{}, err
 	}
-	if found.protected, err = protectedFiles(found.here, options.Protect); err != nil {
+	if found.protected, err = protectPatterns(c.Git, options.Protect); err != nil {
 		return site{}, err
 	}
 	found.uncommitted = status.Reader{Repo: c, Disk: c.Projects.Disk}.Uncommitted(s)
@@ -164,21 +163,3 @@ func checkClone(repo *git.Repo, options Options) error {
 
 // target names the branch for a person.
 func (s site) target() string { return cmp.Or(s.branch, "HEAD") }
-
-// protectedFiles reads the patterns of --protect as .gitignore would, from the
-// user's directory: one without a slash holds at any depth, and a directory
-// stands for all that is in it.
-func protectedFiles(here string, patterns []string) (globs plan.Globs, err error) {
-	for _, pattern := range patterns {
-		glob := strings.TrimSuffix(filepath.ToSlash(pattern), "/")
-		if !strings.Contains(glob, "/") && glob != "." && glob != ".." {
-			glob = "**/" + glob
-		}
-		glob = path.Join(here, glob)
-		if _, err := path.Match(glob, ""); err != nil || pattern == "" || filepath.IsAbs(pattern) || !fs.ValidPath(glob) {
-			return nil, fmt.Errorf("%w --protect %q: give a pattern for files in the repository, such as Makefile or 'tests/**'", ErrOption, pattern)
-		}
-		globs = append(globs, glob, path.Join(glob, "**"))
-	}
-	return globs, nil
-}
