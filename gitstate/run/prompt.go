@@ -122,7 +122,7 @@ func (p prompt) sayRules(text *page) {
 		text.say("- Make the code pass the tests. Change an existing test or check only where the task itself makes it wrong, and never just to make it pass.")
 	}
 	if len(p.checks) > 0 {
-		text.say("- Your work lands only if these pass in a clean copy of what you committed, so run them first:")
+		text.say("- These checks are run in a clean copy of what you committed, so run them first. They must pass, unless the step is meant to leave them failing:")
 		var lines []string
 		for _, c := range p.checks {
 			lines = append(lines, c.line)
