@@ -20,6 +20,8 @@ type Project struct {
 	Files []string
 	// InCheckout reports whether the user has a file, which git may ignore.
 	InCheckout func(file string) bool
+	// IsInstalled reports whether a program is on PATH. A lock file does not prove that.
+	IsInstalled func(program string) bool
 }
 
 // OwnCheck returns the project's test command, as a line for sh that runs in the
@@ -82,7 +84,7 @@ func (p Project) justCheck(dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if rules := book.rulesFor("test"); len(rules) == 0 || requiredParameter().MatchString(rules[0].targets) {
+	if rules := book.rulesFor("test"); len(rules) == 0 || requiredParameter().MatchString(rules[0].targets) || !p.IsInstalled("just") {
 		return "", nil
 	}
 	return "just test", nil
@@ -130,6 +132,9 @@ func (p Project) packageCheck(dir string) (string, error) {
 		return "", nil
 	}
 	manager := p.packageManager(dir, file)
+	if !p.IsInstalled(manager) {
+		manager = "npm"
+	}
 	// The later names are for a test script that cannot be kept from watching.
 	for _, name := range [...]string{"test", "test:ci", "test:run", "test:once"} {
 		if line := scriptLine(manager, name, file.Scripts); line != "" {
@@ -252,11 +257,9 @@ func (p Project) pythonCheck(dir string) (string, error) {
 
 // python returns the command that has the project's packages.
 func (p Project) python(dir string) string {
-	switch path.Base(p.nearest(dir, "uv.lock poetry.lock")) {
-	case "uv.lock":
-		return "uv run python"
-	case "poetry.lock":
-		return "poetry run python"
+	manager, isLocked := strings.CutSuffix(path.Base(p.nearest(dir, "uv.lock poetry.lock")), ".lock")
+	if isLocked && p.IsInstalled(manager) {
+		return manager + " run python"
 	}
 	for levels, above := range upward(dir) {
 		for _, venv := range [...]string{".venv", "venv"} {

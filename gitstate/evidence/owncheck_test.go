@@ -59,12 +59,15 @@ func TestOwnCheck(t *testing.T) {
 		{files{"tests/test_a.py": py("a"), ".venv/pyvenv.cfg": ""}, ".", ".venv/bin/python -m pytest"},
 		{files{"pyproject.toml": "pytest", "uv.lock": "", "a/test_a.py": unit}, "a", "cd .. && uv run python -m pytest"},
 		{files{"pyproject.toml": "", "poetry.lock": "", "a_test.py": py("a")}, ".", "poetry run python -m pytest"},
+		{files{"uv.lock": "", "no-uv": "", "test_a.py": py("a"), ".venv/pyvenv.cfg": ""}, ".", ".venv/bin/python -m pytest"},
+		{files{"package.json": scripts(`"test": "x"`), "yarn.lock": "", "no-yarn": ""}, ".", "npm test"},
 		{files{"other/pyproject.toml": "", "other/test_a.py": py("a")}, ".", ""},
 		{files{"test_a.py": unit}, ".", "python3 -m unittest"},
 		{files{"tests/test_a.py": unit}, ".", "python3 -m unittest discover -s tests"},
 		{files{"manage.py": "", "shop/test_a.py": unit}, ".", "python3 manage.py test"},
 	} {
 		project := Project{Tree: c.files.tree(), Files: c.files.paths(), InCheckout: func(file string) bool { return slices.Contains(c.files.paths(), file) }}
+		project.IsInstalled = func(program string) bool { return !project.InCheckout("no-" + program) }
 		if got, err := project.OwnCheck(c.here); got != c.want || err != nil {
 			t.Errorf("%q in %s: got %q, %v, want %q", c.files, c.here, got, err, c.want)
 		}

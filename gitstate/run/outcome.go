@@ -98,7 +98,7 @@ func judge(f facts) verdict {
 	v := decide(f)
 	v.Complete, v.Landed, v.Output, v.Notes = f.complete, f.landed, f.LastLines, f.notes
 	v.Refused = f.objection != nil && slices.Contains([]objectionKind{refused, givenUp, checkFailed, oldChecksFailed}, f.objection.kind)
-	if f.objection != nil && f.objection.log != "" {
+	if f.objection != nil && (f.objection.kind == checkFailed || f.objection.kind == oldChecksFailed) {
 		v.CheckFailed, v.Output = f.objection.kind == checkFailed, f.objection.output
 	}
 	if f.objection == nil {

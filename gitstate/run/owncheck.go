@@ -1,8 +1,6 @@
 package run
 
 import (
-	"fmt"
-
 	"github.com/gsd-state/gsd-state/gitstate/evidence/gather"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 )
@@ -29,7 +27,7 @@ func (r *run) checkLinesAt(commit git.ID) ([]string, error) {
 	}
 	line, err := git.Read(r.git, func(repo *git.Repo) (string, error) { return gather.OwnCheck(repo, commit, r.here) })
 	if err != nil {
-		return nil, fmt.Errorf("cannot look for the project's test command: %w", err)
+		return nil, err
 	}
 	if line == "" {
 		return nil, nil

@@ -2,6 +2,7 @@ package gather
 
 import (
 	"fmt"
+	"os/exec"
 
 	"github.com/gsd-state/gsd-state/gitstate/evidence"
 	"github.com/gsd-state/gsd-state/gitstate/git"
@@ -23,6 +24,10 @@ func OwnCheck(repo *git.Repo, commit git.ID, here string) (line string, err erro
 	project := evidence.Project{
 		Tree: repo.FS(found.Tree, maxTestFile), Files: files,
 		InCheckout: func(file string) bool { return ospath.Exists(repo.Path(file)) },
+		IsInstalled: func(program string) bool {
+			_, err := exec.LookPath(program)
+			return err == nil
+		},
 	}
 	line, err = project.OwnCheck(here)
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 const (
 	executeWords = `Do the plan's tasks in their order, and run the checks that it names. Commit each task on its own, as "feat(%s): …".
 Where the plan is wrong or lacks something, do what its objective needs, and say so in the summary. Ask if that would change the design.
-Pass over the workflows in its <execution_context>, and leave the phase's other plans and the roadmap alone.
+Follow no workflow of GSD's that it names, and leave the phase's other plans and the roadmap alone.
 
 Then write %s. Its frontmatter has phase, plan, key-files, key-decisions, requirements-completed (the plan's own requirements) and "status: complete".
 Below that, say what was built, in which commits, and where you left the plan.`
