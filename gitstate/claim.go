@@ -7,6 +7,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/board/claim"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 )
 
 // ClaimNextPlan claims for an agent the first plan that is ready in HEAD and
@@ -49,11 +50,9 @@ func (r *Repo) claimFirst(offer board.Offer, agent, remote string) (board.Result
 }
 
 func (r *Repo) offer(remote string, withOthers bool) (board.Offer, error) {
-	s, err := r.state("")
-	if err != nil {
-		return board.Offer{}, err
-	}
-	return claim.Of(r.reader, s).Offer(remote != "", withOthers), s.Err()
+	return withState(r, "", func(s *state.State) (board.Offer, error) {
+		return claim.Of(r.reader, s).Offer(remote != "", withOthers), nil
+	})
 }
 
 // boardItems returns what can be read of the boards. A damaged one costs a warning.

@@ -10,6 +10,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/validate"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/secret"
@@ -85,10 +87,13 @@ func (r *Repo) publicTask(task string) string {
 	if secret.InCheckout(r.git.Top).Mask(task) == task {
 		return task
 	}
-	if s, err := r.state(""); err == nil {
-		if p, found := s.Plans.Find(task); found && strings.EqualFold(p.Title, task) {
-			return p.ID.String()
-		}
+	// If the plans cannot be read, the text is masked like any other.
+	p, _ := withState(r, "", func(s *state.State) (plan.Plan, error) {
+		p, _ := s.Plans.Find(task)
+		return p, nil
+	})
+	if strings.EqualFold(p.Title, task) {
+		return p.ID.String()
 	}
 	return r.masked(task)
 }

@@ -6,8 +6,10 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/gitstate/run"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/status"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/seq"
@@ -17,57 +19,69 @@ import (
 type Comparison struct {
 	Before status.Status `json:"before"`
 	After  status.Status `json:"after"`
-	// Completed are the plans, and Outcomes the rows but for SUCCESS, oldest first.
+	// Completed are the plans that these commits complete. Outcomes are their rows of the
+	// history other than SUCCESS, oldest first.
 	Completed []report.Plan `json:"completed"`
 	Outcomes  []status.Row  `json:"outcomes"`
 	// Tasks are the completed ones with their evidence, from these commits alone.
 	Tasks []report.Task `json:"tasks"`
-	// OtherNotes are those that agents left on work that completes none of them, such as planning.
+	// OtherNotes are the agents' notes on work that completes no task, such as planning.
 	OtherNotes []string `json:"other_notes,omitempty"`
 }
 
-// Compare compares HEAD with the commit at which it left a revision. If HEAD adds
-// nothing to that, and runs have work on another branch, it takes that for HEAD.
+// Compare compares HEAD with its merge base with a revision. If HEAD has no commits of its
+// own, and a run has put its work on another branch, it compares that branch instead.
 func (r *Repo) Compare(revision string) (Comparison, error) {
 	base, err := r.commitAt(revision)
 	if err != nil {
 		return Comparison{}, err
 	}
-	after, err := r.state(r.comparedWith(base))
+	c, err := state.Query(r.reader, func(v state.View) (Comparison, error) { return r.compareStates(v, base) })
 	if err != nil {
 		return Comparison{}, err
 	}
-	// A shallow clone may not know where the two parted.
-	if base, err = r.git.Commit(cmp.Or(r.git.MergeBase([]git.ID{base.ID, after.Commit.ID}), base.ID)); err != nil {
-		return Comparison{}, err
-	}
-	request, err := r.reader.AtCommit(after.Project, base)
+	added, err := r.git.CommitsBetween(git.ID(c.Before.Commit), git.ID(c.After.Commit))
 	if err != nil {
 		return Comparison{}, err
 	}
-	before, err := r.reader.State(request)
-	if err != nil {
-		return Comparison{}, err
-	}
-	change, err := before.Plans.DiffTo(after.Plans)
-	c := Comparison{Before: r.describer().Status(before), After: r.describer().Status(after), Completed: []report.Plan{}}
-	for _, p := range change.Completed {
-		c.Completed = append(c.Completed, report.Plan{ID: p.ID.String(), Title: p.Title})
-	}
-	rows := slices.DeleteFunc(after.Log.Beyond(before.Log), func(row history.Row) bool { return row.Outcome == history.Success })
-	c.Outcomes = status.RowsOf(rows)
-	if err := cmp.Or(err, before.Err(), after.Err()); err != nil {
-		return Comparison{}, err
-	}
-	added, err := r.git.CommitsBetween(base.ID, after.Commit.ID)
-	if err != nil {
-		return Comparison{}, err
-	}
-	if c.Tasks, err = r.tasksIn(after.Commit.ID, added, c.Completed); err != nil {
-		c.Tasks, c.After.Doubts = []report.Task{}, append(c.After.Doubts, report.Unjudged(err))
+	if c.Tasks, err = r.tasksIn(git.ID(c.After.Commit), added, c.Completed); err != nil {
+		c.Tasks = []report.Task{}
+		c.After.Doubts = append(c.After.Doubts, report.Unjudged(err))
 	}
 	c.OtherNotes, err = r.notesBeside(c.Tasks, added)
 	return c, err
+}
+
+// compareStates returns the part of a Comparison that needs no evidence.
+func (r *Repo) compareStates(v state.View, base *git.Commit) (Comparison, error) {
+	after, err := r.state(v, r.comparedWith(base))
+	if err != nil {
+		return Comparison{}, err
+	}
+	// A shallow clone may not know the merge base.
+	fork, err := r.git.Commit(cmp.Or(r.git.MergeBase([]git.ID{base.ID, after.Commit.ID}), base.ID))
+	if err != nil {
+		return Comparison{}, err
+	}
+	request, err := v.AtCommit(after.Project, fork)
+	if err != nil {
+		return Comparison{}, err
+	}
+	before, err := v.State(request)
+	if err != nil {
+		return Comparison{}, err
+	}
+	diff, err := before.Plans.DiffTo(after.Plans)
+	if err != nil {
+		return Comparison{}, err
+	}
+	outcomes := seq.Filter(after.Log.Beyond(before.Log), func(row history.Row) bool { return row.Outcome != history.Success })
+	return Comparison{
+		Before:    r.describer().Status(before),
+		After:     r.describer().Status(after),
+		Completed: seq.Map(diff.Completed, func(p plan.Plan) report.Plan { return report.Plan{ID: p.ID.String(), Title: p.Title} }),
+		Outcomes:  status.RowsOf(outcomes),
+	}, nil
 }
 
 func (r *Repo) comparedWith(base *git.Commit) (revision string) {
@@ -94,7 +108,8 @@ func (r *Repo) notesBeside(tasks []report.Task, commits []git.ID) ([]string, err
 	}), nil
 }
 
-// tasksIn judges some completions by these commits alone.
+// tasksIn returns the completed tasks with their evidence, which it takes from the added
+// commits alone.
 func (r *Repo) tasksIn(tip git.ID, added []git.ID, completed []report.Plan) ([]report.Task, error) {
 	tasks := []report.Task{}
 	if len(completed) == 0 {
@@ -114,7 +129,8 @@ func (r *Repo) tasksIn(tip git.ID, added []git.ID, completed []report.Plan) ([]r
 	}
 	for _, task := range slices.Backward(compiled.Tasks) {
 		if wanted[task.ID] && task.State == report.Complete {
-			tasks, wanted[task.ID] = append(tasks, task), false
+			tasks = append(tasks, task)
+			delete(wanted, task.ID)
 		}
 	}
 	slices.Reverse(tasks)

@@ -2,6 +2,7 @@ package gitstate
 
 import (
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/gitstate/statefile"
 	"github.com/gsd-state/gsd-state/gitstate/status"
@@ -14,15 +15,8 @@ type Correction = report.Doubt
 // Corrections returns the author's numbers that Sync would change, and the
 // doubts about the new ones.
 func (r *Repo) Corrections() (corrections []Correction, doubts []report.Doubt, err error) {
-	head, err := r.commitAt("")
-	if err != nil {
-		return nil, nil, err
-	}
-	err = r.projects.Each(head, func(p project.Project) error {
-		s, err := r.reader.State(r.reader.AtHead(p, head))
-		if err != nil {
-			return err
-		}
+	err = r.eachState(func(s *state.State) error {
+		p := s.Project
 		content, err := r.projects.Disk.Read(p.State(), project.MaxState)
 		if err != nil {
 			return err

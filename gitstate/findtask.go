@@ -34,23 +34,36 @@ func (r *Repo) locateTask(task string, likely func(*state.State) []string) (bran
 
 // isCompleteOnlyHere reports whether the checkout has completed a task since a branch left it.
 func (r *Repo) isCompleteOnlyHere(branch, id string) bool {
-	here, hereErr := r.state("")
-	there, thereErr := r.state(git.BranchRef(branch))
-	if hereErr != nil || thereErr != nil || here.Awaits(id) || !there.Awaits(id) {
-		return false
-	}
-	base, err := r.state(string(r.git.MergeBase([]git.ID{here.Commit.ID, there.Commit.ID})))
-	_, isKnown := here.Plans.Find(id)
-	return isKnown && err == nil && base.Awaits(id)
+	// If a state cannot be read, the answer is false.
+	isComplete, _ := state.Query(r.reader, func(v state.View) (bool, error) {
+		here, err := r.state(v, "")
+		if err != nil {
+			return false, err
+		}
+		there, err := r.state(v, git.BranchRef(branch))
+		if err != nil {
+			return false, err
+		}
+		if here.Awaits(id) || !there.Awaits(id) {
+			return false, nil
+		}
+		base, err := r.state(v, string(r.git.MergeBase([]git.ID{here.Commit.ID, there.Commit.ID})))
+		if err != nil {
+			return false, err
+		}
+		_, isKnown := here.Plans.Find(id)
+		return isKnown && base.Awaits(id), nil
+	})
+	return isComplete
 }
 
 // findTask knows a task, of today or of the past, by its id, by one of its commits,
 // or by a part of its id or title.
 func (r *Repo) findTask(revision, task string, likely func(*state.State) []string) (string, error) {
-	s, err := r.state(revision)
-	if err != nil {
-		return "", err
-	}
+	return withState(r, revision, func(s *state.State) (string, error) { return r.findTaskIn(s, revision, task, likely) })
+}
+
+func (r *Repo) findTaskIn(s *state.State, revision, task string, likely func(*state.State) []string) (string, error) {
 	var preferred []string
 	if likely != nil {
 		preferred = likely(s)

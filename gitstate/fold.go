@@ -61,16 +61,14 @@ func (r *Repo) Init() (created []string, err error) {
 			projects = append(projects, first)
 		}
 		for _, p := range projects {
-			onDisk, err := r.stateOnDisk(p, head)
+			starters, err := withStateOnDisk(r, p, head, func(onDisk *state.State) ([]fold.Update, error) {
+				if onDisk.Plans.Starter != nil {
+					r.pointToOverlooked(onDisk)
+				}
+				return fold.Starters(r.reader, onDisk, head)
+			})
 			if err != nil {
 				return err
-			}
-			starters, err := fold.Starters(r.reader, onDisk, head)
-			if err != nil {
-				return err
-			}
-			if onDisk.Plans.Starter != nil {
-				r.pointToOverlooked(onDisk)
 			}
 			if _, err := turn.Apply(fold.Decision{Working: starters}); err != nil {
 				return err
@@ -143,19 +141,12 @@ func (r *Repo) Sync() (changed []string, err error) {
 // Diff returns what Sync would change, as a unified diff. It leaves tags out
 // of account, since a clone may lack them.
 func (r *Repo) Diff() (diff string, err error) {
-	head, err := r.commitAt("")
-	if err != nil {
-		return "", err
-	}
-	err = r.projects.Each(head, func(p project.Project) error {
-		s, err := r.reader.State(r.reader.AtHead(p, head))
-		if err != nil {
-			return err
-		}
+	err = r.eachState(func(s *state.State) error {
 		updates, err := fold.Pending(r.git, r.projects.Disk, s)
 		for _, u := range updates {
 			hunks, diffErr := git.Diff(u.Path, u.Old, u.New)
-			diff, err = diff+hunks, errors.Join(err, diffErr)
+			diff += hunks
+			err = errors.Join(err, diffErr)
 		}
 		return err
 	})

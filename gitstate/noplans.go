@@ -12,8 +12,19 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-func (r *Repo) stateOnDisk(p project.Project, head *git.Commit) (*state.State, error) {
-	return r.reader.State(state.Request{Project: p, Commit: head, Source: state.WorkingFiles, Settings: r.projects.Settings})
+// withStateOnDisk is withState for a project as its working files have it.
+func withStateOnDisk[T any](r *Repo, p project.Project, head *git.Commit, use func(*state.State) (T, error)) (T, error) {
+	return state.Query(r.reader, func(v state.View) (result T, _ error) {
+		s, err := v.State(r.onDisk(p, head))
+		if err != nil {
+			return result, err
+		}
+		return use(s)
+	})
+}
+
+func (r *Repo) onDisk(p project.Project, head *git.Commit) state.Request {
+	return state.Request{Project: p, Commit: head, Source: state.WorkingFiles, Settings: r.projects.Settings}
 }
 
 // warnOfNoPlans says why a project has none, and what to do.
@@ -24,8 +35,11 @@ func (r *Repo) warnOfNoPlans(s *state.State) {
 	if starter == nil && !awaitsLists {
 		return
 	}
-	onDisk, err := r.stateOnDisk(s.Project, s.Commit)
-	if err == nil && onDisk.Plans.Starter == nil && (!awaitsLists || len(onDisk.Plans.Phases) > 0) {
+	// Working files that cannot be read count as having no plans.
+	hasUncommitted, _ := withStateOnDisk(r, s.Project, s.Commit, func(onDisk *state.State) (bool, error) {
+		return onDisk.Plans.Starter == nil && (!awaitsLists || len(onDisk.Plans.Phases) > 0), nil
+	})
+	if hasUncommitted {
 		r.notify(notice.Warn("the plans in your working tree are not in this commit, so they do not count\n" +
 			"hint: commit them; to keep them out of git, keep " + s.Project.State() + " out too"))
 		return

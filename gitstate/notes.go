@@ -60,14 +60,15 @@ func (r *Repo) checkAnswerable(branch, step string) error {
 	if step == os.Getenv(taskVariable) {
 		return fmt.Errorf("%s says that this is the agent at %s, and only a person answers for that; use `gsd-state ask`", taskVariable, step)
 	}
-	s, err := r.state(git.BranchRef(branch))
+	isComplete, err := withState(r, git.BranchRef(branch), func(s *state.State) (bool, error) {
+		_, err := s.StepCalled(step, nil)
+		p, _ := s.Plans.Find(step)
+		return p.Complete, err
+	})
 	if err != nil {
 		return err
 	}
-	if _, err := s.StepCalled(step, nil); err != nil {
-		return err
-	}
-	if p, _ := s.Plans.Find(step); p.Complete {
+	if isComplete {
 		r.notify(notice.Warn(step + " is complete, so no agent comes to it unless you reopen it\n" +
 			"hint: `gsd-state reject " + shell.Word(step) + " -m WHY` has it done again"))
 	}
@@ -87,11 +88,7 @@ func (r *Repo) addNote(kind history.NoteKind, text string, choose func(*state.St
 		return "", "", err
 	}
 	err = r.inTurn(fold.WrapperPatience, func(*fold.Turn, *git.Commit) error {
-		s, err := r.writableState()
-		if err != nil {
-			return err
-		}
-		if step, err = choose(s); err != nil {
+		if step, err = withWritableState(r, choose); err != nil {
 			return err
 		}
 		final, err = r.commitNote(history.Note{Kind: kind, Task: step, Text: text})

@@ -63,24 +63,29 @@ func (r *Repo) Record(outcome, task, why string) (final string, err error) {
 		return "", err
 	}
 	err = r.inTurn(fold.WrapperPatience, func(*fold.Turn, *git.Commit) error {
-		s, err := r.writableState()
+		message, err := withWritableState(r, func(s *state.State) (history.Message, error) {
+			return r.recordMessage(s, parsed, task, why), nil
+		})
 		if err != nil {
 			return err
 		}
-		task = cmp.Or(markdown.OneLine(task), s.Progress.Next.TaskID())
-		id, text := history.SplitTask(task)
-		// A box's text may have a colon of its own.
-		if p, found := s.Plans.Find(task); found && text != "" && strings.EqualFold(p.Title, task) {
-			id, text = p.ID.Text, ""
-		}
-		if _, isPlanned := s.Plans.Find(id); !isPlanned {
-			id = r.masked(id)
-		}
-		message := history.RecordMessage(parsed, id, r.masked(cmp.Or(strings.TrimSpace(why), text)))
 		final, err = r.commitState(r.withWorkstream(message), git.CommitRun{})
 		return err
 	})
 	return final, err
+}
+
+func (r *Repo) recordMessage(s *state.State, outcome history.Outcome, task, why string) history.Message {
+	task = cmp.Or(markdown.OneLine(task), s.Progress.Next.TaskID())
+	id, text := history.SplitTask(task)
+	// A box's text may have a colon of its own.
+	if p, found := s.Plans.Find(task); found && text != "" && strings.EqualFold(p.Title, task) {
+		id, text = p.ID.Text, ""
+	}
+	if _, isPlanned := s.Plans.Find(id); !isPlanned {
+		id = r.masked(id)
+	}
+	return history.RecordMessage(outcome, id, r.masked(cmp.Or(strings.TrimSpace(why), text)))
 }
 
 // masked returns a person's text without the secrets in it, and says so if it had any.
@@ -92,42 +97,42 @@ func (r *Repo) masked(text string) string {
 	return public
 }
 
-// writableState is the current project's state, which must have a STATE.md.
-func (r *Repo) writableState() (*state.State, error) {
-	s, err := r.state("")
-	if err != nil {
-		return nil, err
-	}
-	exists, err := r.projects.HasState(s.Project, s.Commit)
-	if err == nil && !exists {
-		err = s.Project.ErrNoState()
-	}
-	return s, err
+// withWritableState is withState for a command that commits, and so needs a STATE.md.
+func withWritableState[T any](r *Repo, use func(*state.State) (T, error)) (T, error) {
+	return withState(r, "", func(s *state.State) (result T, _ error) {
+		exists, err := r.projects.HasState(s.Project, s.Commit)
+		if err != nil {
+			return result, err
+		}
+		if !exists {
+			return result, s.Project.ErrNoState()
+		}
+		return use(s)
+	})
 }
 
 // Tag marks the end of a phase: it rotates the history, commits that if it
 // changes anything, and makes an annotated tag, whose name it returns.
 func (r *Repo) Tag(phase string) (name string, err error) {
-	n, rest := plan.CutNumber(phase)
-	if s, err := r.state(""); err == nil && s.Plans.OfLists() && s.Plans.Phase(plan.Number(phase)).Path != "" {
-		n, rest = plan.Number(phase), ""
-	}
-	if n == "" || rest != "" {
-		return "", fmt.Errorf("%.40q is not a phase number; give one such as 2 or 2.1", phase)
+	n, err := r.phaseNumber(phase)
+	if err != nil {
+		return "", err
 	}
 	name = "phase-" + string(n) + "-complete"
 	return name, r.inTurn(fold.WrapperPatience, func(*fold.Turn, *git.Commit) error {
-		s, err := r.writableState()
+		needsCommit, err := withWritableState(r, func(s *state.State) (bool, error) {
+			if taken, _ := r.git.Refs("refs/tags/", func(tag string) bool { return tag == name }); len(taken) > 0 {
+				return false, fmt.Errorf("the tag %s exists; delete it first with `git tag -d %s`", name, name)
+			}
+			if p := s.Plans.Phase(n); !p.Finished() {
+				r.notify(notice.Warn(fmt.Sprintf("phase %s has %d of %d plans complete", n, p.Completed(), p.Written()+p.Listed)))
+			}
+			return len(s.Log.Surplus(s.Settings.Window.Keep)) > 0 || fold.IsBehind(r.git, s), nil
+		})
 		if err != nil {
 			return err
 		}
-		if taken, _ := r.git.Refs("refs/tags/", func(tag string) bool { return tag == name }); len(taken) > 0 {
-			return fmt.Errorf("the tag %s exists; delete it first with `git tag -d %s`", name, name)
-		}
-		if p := s.Plans.Phase(n); !p.Finished() {
-			r.notify(notice.Warn(fmt.Sprintf("phase %s has %d of %d plans complete", n, p.Completed(), p.Written()+p.Listed)))
-		}
-		if len(s.Log.Surplus(s.Settings.Window.Keep)) > 0 || fold.IsBehind(r.git, s) {
+		if needsCommit {
 			message := history.Message{
 				Subject:  history.Subject("chore: complete phase " + string(n)),
 				Trailers: []history.Trailer{{Name: history.BoundaryTrailer, Value: string(n)}},
@@ -138,4 +143,20 @@ func (r *Repo) Tag(phase string) (name string, err error) {
 		}
 		return r.git.Tag(name, "Phase "+string(n)+" complete")
 	})
+}
+
+// phaseNumber reads the number of a phase, or the name of a task list.
+func (r *Repo) phaseNumber(phase string) (plan.Number, error) {
+	// If the state cannot be read, Tag says so next.
+	isList, _ := withState(r, "", func(s *state.State) (bool, error) {
+		return s.Plans.OfLists() && s.Plans.Phase(plan.Number(phase)).Path != "", nil
+	})
+	if isList {
+		return plan.Number(phase), nil
+	}
+	n, rest := plan.CutNumber(phase)
+	if n == "" || rest != "" {
+		return "", fmt.Errorf("%.40q is not a phase number; give one such as 2 or 2.1", phase)
+	}
+	return n, nil
 }

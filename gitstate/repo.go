@@ -13,6 +13,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/internal/notice"
@@ -102,9 +103,21 @@ func (r *Repo) current(revision string) (project.Project, *git.Commit, error) {
 	return p, commit, err
 }
 
-// state derives the current project as of a revision, or of HEAD and the
-// working tree for "". It takes no lock and changes no file of the project.
-func (r *Repo) state(revision string) (*state.State, error) {
+// withState returns what use makes of the current project's state, as of a
+// revision, or of HEAD and the working tree for "". The State is valid only
+// within use. It takes no lock and changes no file of the project.
+func withState[T any](r *Repo, revision string, use func(*state.State) (T, error)) (T, error) {
+	return state.Query(r.reader, func(v state.View) (result T, _ error) {
+		s, err := r.state(v, revision)
+		if err != nil {
+			return result, err
+		}
+		return use(s)
+	})
+}
+
+// state derives the State of withState.
+func (r *Repo) state(v state.View, revision string) (*state.State, error) {
 	p, commit, err := r.current(revision)
 	if err != nil {
 		return nil, err
@@ -114,19 +127,23 @@ func (r *Repo) state(revision string) (*state.State, error) {
 		return nil, err
 	}
 	if revision == "" && !r.projects.Disk.Has(p.State()) {
-		// Before init, show what it would find.
+		// Before init, show the lists that init would find.
 		here, err := r.listsHere(commit)
 		if err != nil {
 			return nil, err
 		}
 		request.Settings.Tasks = slices.Concat(request.Settings.Tasks, here)
 	}
-	s, err := r.reader.State(request)
-	dir, lookupErr := r.git.Lookup(commit.Tree, string(p))
-	err = cmp.Or(err, lookupErr)
-	// Task lists need no planning directory.
+	s, err := v.State(request)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := r.git.Lookup(commit.Tree, string(p))
+	if err != nil {
+		return nil, err
+	}
 	switch {
-	case err != nil, dir.IsDir(), s.Plans.OfLists():
+	case dir.IsDir(), s.Plans.OfLists(): // task lists need no planning directory
 	case revision != "":
 		return nil, fmt.Errorf("%s has no %s and no task list; name a later commit", revision, p)
 	case !r.projects.Disk.Has(string(p)):
@@ -136,7 +153,24 @@ func (r *Repo) state(revision string) (*state.State, error) {
 	for _, remark := range s.Remarks {
 		r.notify(remark)
 	}
-	return s, err
+	return s, nil
+}
+
+// eachState visits the state of every project, as of HEAD and the working tree's settings.
+func (r *Repo) eachState(visit func(*state.State) error) error {
+	head, err := r.commitAt("")
+	if err != nil {
+		return err
+	}
+	return r.projects.Each(head, func(p project.Project) error {
+		return r.reader.View(func(v state.View) error {
+			s, err := v.State(v.AtHead(p, head))
+			if err != nil {
+				return err
+			}
+			return visit(s)
+		})
+	})
 }
 
 // shownAt is shownAtHead, unless a revision has named the commit.
@@ -162,8 +196,6 @@ func (r *Repo) TaskLists() []string {
 	if err != nil {
 		return nil
 	}
-	if s, err := r.stateOnDisk(r.projects.Default(), head); err == nil {
-		return s.Plans.Lists
-	}
-	return nil
+	lists, _ := withStateOnDisk(r, r.projects.Default(), head, func(s *state.State) (plan.Globs, error) { return s.Plans.Lists, nil })
+	return lists
 }

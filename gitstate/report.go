@@ -1,7 +1,6 @@
 package gitstate
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"time"
@@ -20,6 +19,10 @@ func (r *Repo) Report(options report.Options) (*report.Report, error) {
 
 // report tells what happened up to a revision, or up to HEAD and the working tree for "".
 func (r *Repo) report(revision string, options report.Options, focus *report.Focus) (*report.Report, error) {
+	return state.Query(r.reader, func(v state.View) (*report.Report, error) { return r.compile(v, revision, options, focus) })
+}
+
+func (r *Repo) compile(v state.View, revision string, options report.Options, focus *report.Focus) (*report.Report, error) {
 	p, head, err := r.current(revision)
 	if err != nil {
 		return nil, err
@@ -33,7 +36,7 @@ func (r *Repo) report(revision string, options report.Options, focus *report.Foc
 	if err != nil {
 		return nil, err
 	}
-	s, log, err := r.stateAndLog(request, reading)
+	s, log, err := stateAndLog(v, request, reading)
 	if err != nil {
 		return nil, err
 	}
@@ -54,10 +57,10 @@ func (r *Repo) report(revision string, options report.Options, focus *report.Foc
 		source.Name += "/" + p.Name()
 	}
 	if len(projects) > 1 {
-		source.Owns = func(id git.ID) bool { return len(r.reader.Trailers(p, id)) > 0 }
+		source.Owns = func(id git.ID) bool { return len(v.Trailers(p, id)) > 0 }
 	}
 	compiled, err := report.Compile(source, now)
-	if err := cmp.Or(err, s.Err()); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	compiled.Questions = r.describer().WholeNotes(s, s.AwaitedNotes().Unanswered())
@@ -67,15 +70,16 @@ func (r *Repo) report(revision string, options report.Options, focus *report.Foc
 	return compiled, nil
 }
 
-// stateAndLog has git walk the history while the plans at its end are read,
-// unless those have yet to tell which files to follow.
-func (r *Repo) stateAndLog(request state.Request, reading func(count int)) (*state.State, []git.LogEntry, error) {
+// stateAndLog returns a state, and the commits that changed its plans. Where the
+// plans are in the planning directory, git lists those commits while the state is
+// derived. Otherwise the state must first tell which files hold the plans.
+func stateAndLog(v state.View, request state.Request, reading func(count int)) (*state.State, []git.LogEntry, error) {
 	p, head := request.Project, request.Commit
 	var early func() ([]git.LogEntry, error)
-	if files := r.reader.Files(p); files.HasPlansInPlanning(files.At(head.ID)) {
-		early = r.git.StartLog(head.ID, string(p), reading)
+	if files := v.Files(p); files.HasPlansInPlanning(files.At(head.ID)) {
+		early = v.Git.StartLog(head.ID, string(p), reading)
 	}
-	s, err := r.reader.State(request)
+	s, err := v.State(request)
 	var log []git.LogEntry
 	var logErr error
 	if early != nil {
@@ -83,12 +87,13 @@ func (r *Repo) stateAndLog(request state.Request, reading func(count int)) (*sta
 	}
 	switch {
 	case err != nil:
+		return nil, nil, err
 	case s.Plans.OfLists():
-		log, logErr = r.git.StartLogOfFiles(head.ID, slices.Concat(s.Plans.Lists, s.Plans.Archive), reading)()
+		log, logErr = v.Git.StartLogOfFiles(head.ID, slices.Concat(s.Plans.Lists, s.Plans.Archive), reading)()
 	case early == nil:
-		log, logErr = r.git.StartLog(head.ID, string(p), reading)()
+		log, logErr = v.Git.StartLog(head.ID, string(p), reading)()
 	}
-	return s, log, cmp.Or(err, logErr)
+	return s, log, logErr
 }
 
 // After returns the first second after a commit was authored, for a Report on

@@ -14,35 +14,30 @@ import (
 
 // Resume describes HEAD and the work in progress on top of it. If
 // GSD_STATE_AGENT is set, the next step is that agent's own.
-func (r *Repo) Resume() (status.Briefing, error) {
-	s, err := r.state("")
-	if err != nil {
-		return status.Briefing{}, err
-	}
+func (r *Repo) Resume() (status.Briefing, error) { return withState(r, "", r.briefing) }
+
+func (r *Repo) briefing(s *state.State) (status.Briefing, error) {
 	r.warnOfNoPlans(s)
 	agent := strings.TrimSpace(os.Getenv(board.AgentVariable))
 	next, unmerged := r.nextFor(agent, s)
 	b := r.describer().Briefing(r.workingStatus(s), s, next, agent)
-	if b.Dirty, err = r.git.Dirty(); err != nil {
-		return status.Briefing{}, err
-	}
 	for _, u := range unmerged {
 		b.Unmerged = append(b.Unmerged, status.UnmergedPlan(u))
 	}
-	return b, s.Err()
+	var err error
+	b.Dirty, err = r.git.Dirty()
+	return b, err
 }
 
 // StatusFor is the Status of HEAD, with the next step that Resume gives this agent.
 func (r *Repo) StatusFor(agent string) (status.Status, error) {
-	s, err := r.state("")
-	if err != nil {
-		return status.Status{}, err
-	}
-	r.warnOfNoPlans(s)
-	now := r.workingStatus(s)
-	next, _ := r.nextFor(agent, s)
-	r.describer().Aim(&now, s, next)
-	return now, s.Err()
+	return withState(r, "", func(s *state.State) (status.Status, error) {
+		r.warnOfNoPlans(s)
+		now := r.workingStatus(s)
+		next, _ := r.nextFor(agent, s)
+		r.describer().Aim(&now, s, next)
+		return now, nil
+	})
 }
 
 // nextFor also returns the plans that are finished in other worktrees.

@@ -45,10 +45,10 @@ func (r *Repo) Show(task string) (Showing, error) {
 
 // show takes a task's full id.
 func (r *Repo) show(revision, step string) (Showing, error) {
-	s, err := r.state(revision)
-	if err != nil {
-		return Showing{}, err
-	}
+	return withState(r, revision, func(s *state.State) (Showing, error) { return r.showIn(s, revision, step) })
+}
+
+func (r *Repo) showIn(s *state.State, revision, step string) (Showing, error) {
 	focus := &report.Focus{Tasks: func(id string) bool { return plan.TaskKey(id) == plan.TaskKey(step) }}
 	p, _ := s.Plans.Find(step)
 	// No row tells of a plan of which git has only the summary.
@@ -85,7 +85,7 @@ func (r *Repo) show(revision, step string) (Showing, error) {
 		}
 		showing.Subjects = append(showing.Subjects, subjectOf(commit))
 	}
-	return showing, s.Err()
+	return showing, nil
 }
 
 // lastChanged returns when one of the project's files was last committed, if it ever was.

@@ -16,15 +16,13 @@ func (r *Repo) describer() status.Reader {
 
 // Status describes a revision, or HEAD and the working tree for "". It works before Init.
 func (r *Repo) Status(revision string) (status.Status, error) {
-	s, err := r.state(revision)
-	if err != nil {
-		return status.Status{}, err
-	}
-	r.warnOfNoPlans(s)
-	if revision != "" {
-		return r.describer().Status(s), s.Err()
-	}
-	return r.workingStatus(s), s.Err()
+	return withState(r, revision, func(s *state.State) (status.Status, error) {
+		r.warnOfNoPlans(s)
+		if revision != "" {
+			return r.describer().Status(s), nil
+		}
+		return r.workingStatus(s), nil
+	})
 }
 
 // workingStatus adds to a status what only the working tree knows.
@@ -43,12 +41,10 @@ func (r *Repo) workingStatus(s *state.State) status.Status {
 // History returns the table's rows as of HEAD, newest first, and with all
 // those of the archive too.
 func (r *Repo) History(all bool) ([]status.Row, error) {
-	s, err := r.state("")
-	if err != nil {
-		return nil, err
-	}
-	if all {
-		return status.RowsOf(s.Log.All()), s.Err()
-	}
-	return status.RowsOf(s.Log.Table()), s.Err()
+	return withState(r, "", func(s *state.State) ([]status.Row, error) {
+		if all {
+			return status.RowsOf(s.Log.All()), nil
+		}
+		return status.RowsOf(s.Log.Table()), nil
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/plan/formats"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 )
 
 // listsHere returns patterns for the lists of a tool that was set up in the user's
@@ -22,12 +23,10 @@ func (r *Repo) listsHere(head *git.Commit) (patterns plan.Globs, err error) {
 	if len(patterns) == 0 {
 		return nil, nil
 	}
-	s, err := r.stateOnDisk(r.projects.Default(), head)
-	if err != nil {
-		return nil, err
-	}
-	if !s.Plans.OfLists() && s.Plans.Starter == nil {
-		return nil, nil // named lists would stand over the roadmap
-	}
-	return slices.DeleteFunc(patterns, func(pattern string) bool { return slices.Contains(s.Plans.Lists, pattern) }), nil
+	return withStateOnDisk(r, r.projects.Default(), head, func(s *state.State) (plan.Globs, error) {
+		if !s.Plans.OfLists() && s.Plans.Starter == nil {
+			return nil, nil // the project has a roadmap, which lists in the settings would override
+		}
+		return slices.DeleteFunc(patterns, func(pattern string) bool { return slices.Contains(s.Plans.Lists, pattern) }), nil
+	})
 }

@@ -1,7 +1,6 @@
 package fold
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -11,52 +10,66 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 )
 
-// CatchUp returns the decision to commit, on top of head, all that its files
-// lack. That commit is made, and no ref has it yet. Footer ends its message.
+// CatchUp makes a commit on top of head with all that its files lack, and returns
+// the decision to move HEAD to it. Footer ends the commit's message.
 func CatchUp(r state.Repo, head *git.Commit, footer string) (Decision, error) {
-	var d Decision
 	settings, err := project.SettingsAt(r.Git, head)
 	if err != nil {
-		return d, err
+		return Decision{}, err
 	}
 	_, tracked, err := projectsAt(r, head)
 	if err != nil {
-		return d, err
-	}
-	for _, p := range tracked {
-		if err := checkDepth(r, p, head); err != nil {
-			return d, err
-		}
-		s, err := r.State(state.Request{Project: p, Commit: head, Settings: settings, Tags: true})
-		if err != nil {
-			return d, err
-		}
-		changes := tryOnCommit(r.Git, head, editsFor(s))
-		filters, err := filtersOf(r.Git, changes)
-		if err := errors.Join(err, whyNot(changes, Facts{Filters: filters})); err != nil {
-			return d, err
-		}
-		d.Remarks = append(d.Remarks, s.Remarks...)
-		if len(changes) > 0 {
-			d.Tracked, d.Summary = append(d.Tracked, changes...), append(d.Summary, summary(s))
-		}
+		return Decision{}, err
 	}
 	if len(tracked) == 0 {
-		return d, fmt.Errorf("%s is not committed; run `gsd-state init`, and commit it", r.Projects.Default().State())
+		return Decision{}, fmt.Errorf("%s is not committed; run `gsd-state init`, and commit it", r.Projects.Default().State())
+	}
+	var d Decision
+	for _, p := range tracked {
+		if err := checkDepth(r, p, head); err != nil {
+			return Decision{}, err
+		}
+		request := state.Request{Project: p, Commit: head, Settings: settings, Tags: true}
+		if err := r.View(func(v state.View) error { return d.addCatchUp(v, request) }); err != nil {
+			return Decision{}, err
+		}
 	}
 	if len(d.Tracked) == 0 {
 		return d, nil
 	}
 	draft := r.Git.Draft()
 	tree, err := draftTree(draft, head, d.Tracked)
-	if err == nil {
-		err = draft.Store()
+	if err != nil {
+		return Decision{}, err
 	}
-	if err == nil {
-		d.Replace = head
-		d.Child, err = r.Git.CommitTree(tree, head.ID, catchUpMessage(r.Git, head.ID, d.Summary, footer).String())
+	if err := draft.Store(); err != nil {
+		return Decision{}, err
 	}
+	d.Replace = head
+	d.Child, err = r.Git.CommitTree(tree, head.ID, catchUpMessage(r.Git, head.ID, d.Summary, footer).String())
 	return d, err
+}
+
+// addCatchUp adds what one project's committed files lack.
+func (d *Decision) addCatchUp(v state.View, request state.Request) error {
+	s, err := v.State(request)
+	if err != nil {
+		return err
+	}
+	changes := tryOnCommit(v.Git, request.Commit, editsFor(s))
+	filters, err := filtersOf(v.Git, changes)
+	if err != nil {
+		return err
+	}
+	if err := whyNot(changes, Facts{Filters: filters}); err != nil {
+		return err
+	}
+	d.Remarks = append(d.Remarks, s.Remarks...)
+	if len(changes) > 0 {
+		d.Tracked = append(d.Tracked, changes...)
+		d.Summary = append(d.Summary, summary(s))
+	}
+	return nil
 }
 
 func catchUpMessage(repo *git.Repo, parent git.ID, summaries []string, footer string) history.Message {
@@ -75,11 +88,16 @@ func catchUpMessage(repo *git.Repo, parent git.ID, summaries []string, footer st
 // a catch-up had passed over them, no later one would look for them.
 func checkDepth(r state.Repo, p project.Project, head *git.Commit) error {
 	edges, err := r.Git.ShallowEdgesSince(head.ID, history.CatchUpSubject)
-	files := r.Files(p)
-	for _, edge := range edges {
-		if r.Ledger.Settled(edge) == "" && files.IsAdopted(files.At(edge)) {
-			return fmt.Errorf("this clone is shallow, and lacks the commits before %s, which may have outcomes; run `git fetch --unshallow`, or check out with `fetch-depth: 0`", edge.Short())
-		}
+	if err != nil {
+		return err
 	}
-	return errors.Join(err, files.Err())
+	return r.View(func(v state.View) error {
+		files := v.Files(p)
+		for _, edge := range edges {
+			if r.Ledger.Settled(edge) == "" && files.IsAdopted(files.At(edge)) {
+				return fmt.Errorf("this clone is shallow, and lacks the commits before %s, which may have outcomes; run `git fetch --unshallow`, or check out with `fetch-depth: 0`", edge.Short())
+			}
+		}
+		return nil
+	})
 }

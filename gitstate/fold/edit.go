@@ -48,7 +48,7 @@ func editsFor(s *state.State) []edit {
 			if !statefile.CanAppendTo(content) {
 				return nil, problem.In(s.Project.Archive(), statefile.ArchiveErrors(content)).Err()
 			}
-			return s.Log.ArchiveFor(content), s.Err()
+			return s.RenderArchive(content)
 		}})
 	}
 	edits = append(edits, planEdits(s, s.Settings.Roadmap)...)
@@ -60,7 +60,7 @@ func editsFor(s *state.State) []edit {
 				return nil, err
 			}
 		}
-		return s.Render(file), s.Err()
+		return s.Render(file)
 	}})
 }
 
@@ -69,7 +69,7 @@ func editsFor(s *state.State) []edit {
 func planEdits(s *state.State, keepTrue bool) (edits []edit) {
 	for _, e := range s.Plans.Edits(s.Progress, keepTrue) {
 		edits = append(edits, edit{s.Project.File(e.Path), project.MaxState, func(content []byte) ([]byte, error) {
-			return e.Apply(content), s.Err()
+			return s.RenderPlans(e, content)
 		}})
 	}
 	return edits

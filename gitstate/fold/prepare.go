@@ -26,7 +26,7 @@ func Ticks(repo *git.Repo, draft *git.Draft, s *state.State) (files []git.Entry,
 type Prepared struct {
 	// Tree is the commit's own, with the state folded in where that is allowed.
 	Tree git.ID
-	// States are those of the projects that the commit holds.
+	// States are those of the projects that the commit holds. They end with the View.
 	States   []*state.State
 	Warnings []notice.Notice
 
@@ -38,8 +38,8 @@ type Prepared struct {
 
 // Prepare folds the state into a commit that is meant for a branch. It stores
 // the new objects, and changes nothing else.
-func Prepare(r state.Repo, commit *git.Commit, branch string) (Prepared, error) {
-	f := fold{reader: r, head: commit}
+func Prepare(r state.View, commit *git.Commit, branch string) (Prepared, error) {
+	f := fold{view: r, head: commit}
 	var err error
 	if f.settings, err = project.SettingsAt(r.Git, commit); err != nil {
 		return Prepared{}, err
@@ -47,7 +47,7 @@ func Prepare(r state.Repo, commit *git.Commit, branch string) (Prepared, error) 
 	if f.conditions, err = conditionsOf(r.Git, f.settings); err != nil {
 		return Prepared{}, err
 	}
-	if _, f.tracked, err = projectsAt(r, commit); err != nil {
+	if _, f.tracked, err = projectsAt(r.Repo, commit); err != nil {
 		return Prepared{}, err
 	}
 	prepared := Prepared{Tree: commit.Tree}
@@ -81,7 +81,7 @@ func Prepare(r state.Repo, commit *git.Commit, branch string) (Prepared, error) 
 // decideFor decides for a commit that nobody else has seen, so that only the
 // branch and the files can be a reason to hold back.
 func (f fold) decideFor(branch string, work []Work) (Decision, error) {
-	repo := f.reader.Git
+	repo := f.view.Git
 	waves, err := f.waveWork(ActiveWaves(repo), work)
 	if err != nil {
 		return Decision{}, err

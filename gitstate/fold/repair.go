@@ -1,11 +1,9 @@
 package fold
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
@@ -14,6 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/gitstate/statefile"
 	"github.com/gsd-state/gsd-state/internal/problem"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // A Repaired is a working file that Repair changed.
@@ -28,11 +27,7 @@ func (t *Turn) Repair(r state.Repo, p project.Project, head *git.Commit) (repair
 	if err := t.Take(p.State()); err != nil {
 		return nil, err
 	}
-	s, err := r.State(r.AtHead(p, head))
-	if err != nil {
-		return nil, err
-	}
-	updates, err := repairs(r, *s)
+	updates, err := state.Query(r, func(v state.View) ([]Update, error) { return repairs(v, p, head) })
 	if err != nil {
 		return nil, err
 	}
@@ -52,17 +47,21 @@ func (t *Turn) Repair(r state.Repo, p project.Project, head *git.Commit) (repair
 	return repaired, nil
 }
 
-func repairs(r state.Repo, s state.State) ([]Update, error) {
-	state, archive := Update{Path: s.Project.State()}, Update{Path: s.Project.Archive()}
-	var stateErr, archiveErr error
-	state.Old, stateErr = r.Projects.Disk.Read(state.Path, project.MaxState)
-	archive.Old, archiveErr = r.Projects.Disk.Read(archive.Path, project.MaxArchive)
-	if err := errors.Join(stateErr, archiveErr); err != nil {
+func repairs(v state.View, p project.Project, head *git.Commit) ([]Update, error) {
+	s, err := v.State(v.AtHead(p, head))
+	if err != nil {
 		return nil, err
 	}
-	file, rows := statefile.Mend(state.Old)
+	stateFile, archive := Update{Path: p.State()}, Update{Path: p.Archive()}
+	if stateFile.Old, err = v.Projects.Disk.Read(stateFile.Path, project.MaxState); err != nil {
+		return nil, err
+	}
+	if archive.Old, err = v.Projects.Disk.Read(archive.Path, project.MaxArchive); err != nil {
+		return nil, err
+	}
+	file, rows := statefile.Mend(stateFile.Old)
 	if file.IsBlank() {
-		sound, err := lastSound(r, s.Project, s.Commit)
+		sound, err := lastSound(v, p, s.Commit)
 		if err != nil {
 			return nil, err
 		}
@@ -72,34 +71,42 @@ func repairs(r state.Repo, s state.State) ([]Update, error) {
 	if len(statefile.ArchiveErrors(mended)) > 0 {
 		mended = statefile.MendArchive(mended)
 	}
-	// The working files are taken as one more commit, which did nothing.
-	own := history.Stored(rows, history.NewArchive("mended", func() []byte { return mended }, nil))
-	s.Log = s.Log.Advance(history.Commit{Own: own, Time: s.Commit.Time}, s.Settings.Window)
-	state.New, archive.New = s.Render(file), s.Log.ArchiveFor(mended)
 
-	if err := problem.In(state.Path, statefile.Parse(state.New).Errors()).Err(); err != nil {
+	// The rows of the working files join the history as those of one more commit would.
+	own := history.Stored(rows, history.NewArchive("mended", func() []byte { return mended }, nil))
+	joined := *s
+	joined.Log = s.Log.Advance(history.Commit{Own: own, Time: s.Commit.Time}, s.Settings.Window)
+	if stateFile.New, err = joined.Render(file); err != nil {
+		return nil, err
+	}
+	if archive.New, err = joined.RenderArchive(mended); err != nil {
+		return nil, err
+	}
+	if err := problem.In(stateFile.Path, statefile.Parse(stateFile.New).Errors()).Err(); err != nil {
 		return nil, fmt.Errorf("cannot mend this by rule, so nothing was changed; correct it by hand:\n%w", err)
 	}
-	return slices.DeleteFunc([]Update{archive, state}, func(u Update) bool { return !u.changes() }), s.Err()
+	return seq.Filter([]Update{archive, stateFile}, Update.changes), nil
 }
 
 // lastSound returns the newest STATE.md without errors that git has, or else a
 // starter.
-func lastSound(r state.Repo, p project.Project, head *git.Commit) ([]byte, error) {
-	index, err := r.Git.Staged(statefile.Name)
+func lastSound(v state.View, p project.Project, head *git.Commit) ([]byte, error) {
+	index, err := v.Git.Staged(statefile.Name)
 	if err != nil {
 		return nil, err
 	}
-	files := r.Files(p)
+	files := v.Files(p)
 	if entry := project.StagedAt(index, p.State()); !entry.Unmerged {
 		if file := files.StateFile(state.Snapshot{State: entry.Entry}); !file.IsBlank() {
-			return file.Bytes(), files.Err()
+			return file.Bytes(), nil
 		}
 	}
-	for i, s := 0, files.At(head.ID); i < state.MaxWalk && s.Dir != ""; i, s = i+1, files.FirstParent(s) {
+	s := files.At(head.ID)
+	for walked := 0; walked < state.MaxWalk && s.Dir != ""; walked++ {
 		if file := files.StateFile(s); !file.IsBlank() {
-			return file.Bytes(), files.Err()
+			return file.Bytes(), nil
 		}
+		s = files.FirstParent(s)
 	}
-	return []byte(starterState), files.Err()
+	return []byte(starterState), nil
 }

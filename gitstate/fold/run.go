@@ -38,18 +38,28 @@ func Run(r state.Repo, w *Writer, head *git.Commit, made state.Made) error {
 		return nil
 	}
 	projects, tracked, err := projectsAt(r, head)
-	session := ActiveWaves(r.Git)
-	if err != nil || len(projects) == 0 && session == nil {
+	if err != nil {
 		return err
+	}
+	session := ActiveWaves(r.Git)
+	if len(projects) == 0 && session == nil {
+		return nil
 	}
 	if !made.Rebased {
 		origin := r.Git.OriginOf(head.ID)
 		made.Replaces, made.Picked = cmp.Or(made.Replaces, origin.Amends), origin.Picked
 	}
-	f := fold{reader: r, writer: w, head: head, made: made, settings: settings, conditions: conditions, tracked: tracked}
+	f := fold{writer: w, head: head, made: made, settings: settings, conditions: conditions, tracked: tracked}
 	// With no project, an untracked STATE.md may yet appear.
 	untracked := len(projects) == 0 || len(tracked) < len(projects)
-	final, err := f.run(projects, session)
+	final, err := state.Query(r, func(v state.View) (git.ID, error) {
+		f.view = v
+		return f.run(projects, session)
+	})
+	// Files that are too large are a reason to hold back, of which the author has been warned.
+	if errors.Is(err, git.ErrTooLarge) && f.heldBack {
+		err = nil
+	}
 	if untracked {
 		conditions = ledger.Untracked
 	}
@@ -107,7 +117,7 @@ func isOrdinary(r state.Repo, commit *git.Commit, settings project.Settings, con
 
 // A fold is one Run that may have work to do.
 type fold struct {
-	reader     state.Repo
+	view       state.View
 	writer     *Writer
 	head       *git.Commit
 	made       state.Made
@@ -115,11 +125,13 @@ type fold struct {
 	conditions string
 	// tracked are the projects whose STATE.md head holds.
 	tracked []project.Project
+	// heldBack is set once the fold has left the files for a later commit to update.
+	heldBack bool
 }
 
 // run derives, decides and applies. It returns the commit that is then
 // settled, or "" if the fold failed or held back.
-func (f fold) run(projects []project.Project, session *wave.Session) (git.ID, error) {
+func (f *fold) run(projects []project.Project, session *wave.Session) (git.ID, error) {
 	turn := f.writer.Turn(HookPatience)
 	defer turn.End()
 	var work []Work
@@ -157,8 +169,12 @@ func (f fold) run(projects []project.Project, session *wave.Session) (git.ID, er
 		f.writer.Notify(notUpdated(err))
 		return "", nil
 	}
-	if err != nil || decision.HeldBack {
+	if err != nil {
 		return "", err
+	}
+	if decision.HeldBack {
+		f.heldBack = true
+		return "", nil
 	}
 	return cmp.Or(final, f.head.ID), nil
 }
@@ -169,7 +185,7 @@ func (w Work) needsFacts() bool {
 
 // workFor derives a project's state, and finds what its files lack.
 func (f fold) workFor(p project.Project, turn *Turn) (Work, error) {
-	r := f.reader
+	r := f.view
 	if slices.Contains(f.tracked, p) {
 		if !branchFacts(r.Git, f.settings).isOffLimits() {
 			r.Git.PrefetchSettings()
@@ -180,19 +196,25 @@ func (f fold) workFor(p project.Project, turn *Turn) (Work, error) {
 	if err := turn.Take(p.State()); err != nil {
 		return Work{}, err
 	}
-	state, err := r.State(state.Request{Project: p, Commit: f.head, Source: state.WorkingFiles, Settings: r.Projects.Settings, Made: &f.made, Tags: true})
-	return Work{state, tryOnDisk(r.Projects.Disk, editsFor(state))}, err
+	s, err := r.State(state.Request{Project: p, Commit: f.head, Source: state.WorkingFiles, Settings: r.Projects.Settings, Made: &f.made, Tags: true})
+	if err != nil {
+		return Work{}, err
+	}
+	return Work{s, tryOnDisk(r.Projects.Disk, editsFor(s))}, nil
 }
 
 // trackedWork is workFor for a project whose STATE.md the commit holds.
 func (f fold) trackedWork(p project.Project) (Work, error) {
-	r := f.reader
+	r := f.view
 	request := state.Request{Project: p, Commit: f.head, Settings: f.settings, Made: &f.made, Tags: true}
 	if len(f.head.Parents) > 0 {
 		request.Tags = r.Ledger.Settled(f.head.Parents[0]) != f.conditions
 	}
-	state, err := r.State(request)
-	return Work{state, tryOnCommit(r.Git, f.head, editsFor(state))}, err
+	s, err := r.State(request)
+	if err != nil {
+		return Work{}, err
+	}
+	return Work{s, tryOnCommit(r.Git, f.head, editsFor(s))}, nil
 }
 
 func branchFacts(repo *git.Repo, settings project.Settings) Facts {
@@ -210,7 +232,7 @@ func (f Facts) withBranches(repo *git.Repo) Facts {
 
 // gatherFacts asks git only what may matter, since some answers cost a process.
 func (f fold) gatherFacts(work []Work, waves *WaveWork) (Facts, error) {
-	repo := f.reader.Git
+	repo := f.view.Git
 	facts := branchFacts(repo, f.settings)
 	facts.Commit = f.head
 	changes := trackedChanges(work, waves)

@@ -1,8 +1,6 @@
 package fold
 
 import (
-	"cmp"
-
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 )
@@ -23,13 +21,24 @@ gsd-state keeps the position, the next action and the history.
 func Starters(r state.Repo, onDisk *state.State, head *git.Commit) ([]Update, error) {
 	var starters []Update
 	p := onDisk.Project
-	files := r.Files(p)
-	if starter := onDisk.Plans.Starter; starter != nil && files.Plans(files.At(head.ID)).Starter != nil {
-		starters = append(starters, Update{Path: p.File(starter.Path), New: []byte(starter.Content(onDisk.Progress))})
+	if starter := onDisk.Plans.Starter; starter != nil {
+		lacksPlans, err := state.Query(r, func(v state.View) (bool, error) {
+			files := v.Files(p)
+			return files.Plans(files.At(head.ID)).Starter != nil, nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		if lacksPlans {
+			starters = append(starters, Update{Path: p.File(starter.Path), New: []byte(starter.Content(onDisk.Progress))})
+		}
 	}
 	exists, err := r.Projects.HasState(p, head)
+	if err != nil {
+		return nil, err
+	}
 	if !exists {
 		starters = append(starters, Update{Path: p.State(), New: []byte(starterState)})
 	}
-	return starters, cmp.Or(err, files.Err())
+	return starters, nil
 }

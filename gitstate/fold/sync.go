@@ -31,6 +31,10 @@ func (t *Turn) Sync(r state.Repo, p project.Project, head *git.Commit) ([]Update
 	if err := t.Take(p.State()); err != nil {
 		return nil, err
 	}
+	return state.Query(r, func(v state.View) ([]Update, error) { return t.sync(v, p, head) })
+}
+
+func (t *Turn) sync(r state.View, p project.Project, head *git.Commit) ([]Update, error) {
 	request := r.AtHead(p, head)
 	request.Tags = true
 	s, err := r.State(request)

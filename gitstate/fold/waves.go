@@ -61,7 +61,7 @@ func (f fold) waveWork(session *wave.Session, work []Work) (*WaveWork, error) {
 		return nil, nil
 	}
 	owner := f.projectOf(session, work)
-	recent, err := f.reader.Recent(owner, f.head)
+	recent, err := f.view.Recent(owner, f.head)
 	var events []wave.Event
 	for _, e := range recent {
 		events = append(events, waveEvents(e, e.Commit != f.head.ID || f.made.Rebased)...)
@@ -74,7 +74,7 @@ func (f fold) waveWork(session *wave.Session, work []Work) (*WaveWork, error) {
 	if len(events) == 0 || err != nil {
 		return nil, err
 	}
-	path, inTree := WavePath(f.reader.Git, session)
+	path, inTree := WavePath(f.view.Git, session)
 	waves := &WaveWork{session: session, edit: edit{path, wave.MaxFileSize, func(content []byte) ([]byte, error) {
 		advanced, err := wave.Advance(content, events)
 		if unusable, ok := errors.AsType[wave.Problems](err); ok {
@@ -83,7 +83,7 @@ func (f fold) waveWork(session *wave.Session, work []Work) (*WaveWork, error) {
 		return advanced, err
 	}}}
 	if inTree {
-		waves.Changes = tryOnCommit(f.reader.Git, f.head, []edit{waves.edit})
+		waves.Changes = tryOnCommit(f.view.Git, f.head, []edit{waves.edit})
 	}
 	return waves, nil
 }
@@ -91,7 +91,7 @@ func (f fold) waveWork(session *wave.Session, work []Work) (*WaveWork, error) {
 // projectOf returns the project whose plans a session's tasks are, or "". The
 // session may be the main working tree's, so only the end of its path counts.
 func (f fold) projectOf(session *wave.Session, work []Work) (owner project.Project) {
-	candidates := []project.Project{f.reader.Projects.Default()}
+	candidates := []project.Project{f.view.Projects.Default()}
 	for _, w := range work {
 		candidates = append(candidates, w.State.Project)
 	}

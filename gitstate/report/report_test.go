@@ -74,13 +74,16 @@ func compile(t *testing.T, dir string, since time.Time, rows ...history.Row) *Re
 	reader, err := state.Open(repo.Top)
 	must(err)
 	defer reader.Close()
-	s, err := reader.State(reader.AtHead(project.Usual, commit))
-	must(err)
+
 	log, err := repo.StartLog(head, ".planning", func(int) {})()
 	must(err)
 	slices.Reverse(rows)
-	source := Source{Options: Options{Since: since}, Repo: repo, Head: head, Log: log, Diff: s.DiffAt}
-	r, err := Compile(source, Standing{Tree: s.Plans, Progress: s.Progress, Rows: rows})
+	r, err := state.Query(reader, func(v state.View) (*Report, error) {
+		s, err := v.State(v.AtHead(project.Usual, commit))
+		must(err)
+		source := Source{Options: Options{Since: since}, Repo: repo, Head: head, Log: log, Diff: s.DiffAt}
+		return Compile(source, Standing{Tree: s.Plans, Progress: s.Progress, Rows: rows})
+	})
 	must(err)
 	return r
 }

@@ -40,12 +40,12 @@ func (r *run) claim(a *attempt) (refusal string, err error) {
 		return "", nil
 	}
 	remote := os.Getenv(board.RemoteVariable)
-	err = r.readTip(func(c state.Repo, s *state.State) error {
+	err = r.readTip(func(c state.View, s *state.State) error {
 		b, err := board.Open(c.Git, remote)
 		if err != nil {
 			return err
 		}
-		usual := claim.Of(c, s).Offer(remote != "", false)
+		usual := claim.Of(c.Repo, s).Offer(remote != "", false)
 		undone := func(open board.Plan, item board.Item) bool {
 			return slices.Contains(usual.Ready, open) && usual.Undone(open, item)
 		}
@@ -61,7 +61,7 @@ func (r *run) claim(a *attempt) (refusal string, err error) {
 
 // closeItems completes the board's items of some plans.
 func (r *run) closeItems(plans []string) {
-	err := r.read(func(c state.Repo) error { return board.CompletePlans(c.Git, string(r.project), plans) })
+	err := r.read(func(c state.View) error { return board.CompletePlans(c.Git, string(r.project), plans) })
 	if err != nil {
 		r.note("the board was not updated: " + err.Error())
 	}
@@ -69,7 +69,7 @@ func (r *run) closeItems(plans []string) {
 
 // release ends an agent's claim. The board then says what the user's branch does.
 func (r *run) release(task, agent string) error {
-	return r.readTip(func(c state.Repo, s *state.State) error {
+	return r.readTip(func(c state.View, s *state.State) error {
 		b, err := board.Open(c.Git, os.Getenv(board.RemoteVariable))
 		if err != nil {
 			return err

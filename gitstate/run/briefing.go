@@ -55,9 +55,9 @@ func (r *run) prompt(a *attempt, last runlog.Event) (string, error) {
 
 // briefing is what "resume" would tell the agent on the user's branch, if its step were next.
 func (r *run) briefing(a *attempt) (b status.Briefing, err error) {
-	err = r.readTip(func(c state.Repo, s *state.State) error {
+	err = r.readTip(func(c state.View, s *state.State) error {
 		// What the run has landed is complete, and so no earlier work on this step.
-		reader := status.Reader{Repo: c, Disk: c.Projects.Disk, WorkUntil: r.startTip, Notify: r.warn}
+		reader := status.Reader{Repo: c.Repo, Disk: c.Projects.Disk, WorkUntil: r.startTip, Notify: r.warn}
 		if a.workspace != nil {
 			reader.Disk = project.Disk{Tree: confine.Tree(a.workspace.Git.Top)}
 		}

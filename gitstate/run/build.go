@@ -24,7 +24,7 @@ func (c *candidate) build(checks []shellCommand) (b built, err error) {
 		return built{}, err
 	}
 	commits := c.allCommits()
-	err = c.read(func(reader state.Repo) error {
+	err = c.read(func(reader state.View) error {
 		if c.keepsCommits(commits, records) {
 			b, err = c.buildOnCommits(reader, commits, c.landingTrailers(records, checks, len(commits)))
 			if err != nil || b.commit != "" {
@@ -78,7 +78,7 @@ func (c *candidate) keepsCommits(commits []*git.Commit, records []*stepRecord) b
 
 // buildOnCommits gives the last of the agent's commits the trailers and the state.
 // It builds none if the commits on the way tell another story than their result.
-func (c *candidate) buildOnCommits(reader state.Repo, commits []*git.Commit, trailers []history.Trailer) (built, error) {
+func (c *candidate) buildOnCommits(reader state.View, commits []*git.Commit, trailers []history.Trailer) (built, error) {
 	last := commits[len(commits)-1]
 	message := history.SplitMessage(last.Message)
 	// Only a plan that git tracks gets its row without a trailer.
@@ -121,7 +121,7 @@ func endsInFailure(s *state.State, step Step) bool {
 }
 
 // buildNew makes a commit of our own.
-func (u *userBranch) buildNew(reader state.Repo, request git.NewCommit, message history.Message) (built, error) {
+func (u *userBranch) buildNew(reader state.View, request git.NewCommit, message history.Message) (built, error) {
 	request.Message = u.masked(message)
 	id, err := u.git.CommitTree(request)
 	if err != nil {
@@ -134,7 +134,7 @@ func (u *userBranch) buildNew(reader state.Repo, request git.NewCommit, message 
 	return u.seal(reader.Git, commit, prepared, u.signs)
 }
 
-func (u *userBranch) prepareFold(reader state.Repo, id git.ID) (*git.Commit, fold.Prepared, error) {
+func (u *userBranch) prepareFold(reader state.View, id git.ID) (*git.Commit, fold.Prepared, error) {
 	commit, err := reader.Git.Commit(id)
 	if err != nil {
 		return nil, fold.Prepared{}, err

@@ -60,7 +60,7 @@ func (r *run) recordFailures(ctx context.Context, rec *stepRecord) error {
 		return nil
 	}
 	isOpen := false
-	err := r.readTip(func(_ state.Repo, s *state.State) error {
+	err := r.readTip(func(_ state.View, s *state.State) error {
 		isOpen = s.Awaits(rec.Task)
 		return nil
 	})
@@ -103,7 +103,7 @@ func (r *run) commitOnTip(ctx context.Context, rec *stepRecord, id string, messa
 		return err
 	}
 	var b built
-	err = r.read(func(c state.Repo) error {
+	err = r.read(func(c state.View) error {
 		parent, err := c.Git.Commit(tip)
 		if err != nil {
 			return err

@@ -26,7 +26,7 @@ func (c *candidate) judgeOnTip() (err error) {
 		return err
 	}
 	c.objection, c.complete, c.replaced, c.with, c.also = nil, false, false, nil, nil
-	return c.read(func(reader state.Repo) error {
+	return c.read(func(reader state.View) error {
 		if err := c.merge(reader.Git); err != nil {
 			return err
 		}
@@ -38,7 +38,7 @@ func (c *candidate) judgeOnTip() (err error) {
 			return err
 		}
 		// It is charged to the work if the plans cannot be read after it.
-		if err := c.reviewPlans(reader, before); err != nil {
+		if err := reader.View(func(v state.View) error { return c.reviewPlans(v, before) }); err != nil {
 			c.review = review{Plans: gate.Plans{Unreadable: err.Error()}}
 		}
 		if err := c.readChanges(); err != nil {
@@ -77,7 +77,7 @@ func (c *candidate) merge(repo *git.Repo) (err error) {
 }
 
 // reviewPlans also writes the ticks that the work's trailers have earned.
-func (c *candidate) reviewPlans(reader state.Repo, before *state.State) error {
+func (c *candidate) reviewPlans(reader state.View, before *state.State) error {
 	after, err := c.stateAfter(reader, before, c.tree, c.plans.To, slices.Concat(idsOf(c.a.carried), c.said.successes))
 	if err != nil {
 		return err

@@ -133,8 +133,8 @@ func (u *userBranch) awaitCheckout(ctx context.Context) (git.Checkout, error) {
 // afterMove does what the hooks do after a commit, and writes back the untracked
 // plans. It can be done twice. The branch has moved, so a failure only costs a note.
 func (u *userBranch) afterMove(m *move, prepared fold.Prepared) {
-	err := u.read(func(c state.Repo) error {
-		fold.NewWriter(c, u.warn).Landed(prepared, m.To)
+	err := u.read(func(c state.View) error {
+		fold.NewWriter(c.Repo, u.warn).Landed(prepared, m.To)
 		skipped, err := u.writePlans(c.Git, c.Git.Top, m.Plans)
 		if len(skipped) > 0 {
 			m.AgentsPlans = "" // so that they are kept with the workspace's leftovers

@@ -129,21 +129,30 @@ func isMerged(c state.Repo, tip git.ID) bool {
 	if base == tip || base == "" {
 		return base == tip
 	}
+	merged, _ := state.Query(c, func(v state.View) (bool, error) { return hasWorkAndNotes(v, head, base, tip) })
+	return merged
+}
+
+// hasWorkAndNotes reports whether head has the changes, the questions and the answers from base to tip.
+func hasWorkAndNotes(c state.View, head, base, tip git.ID) (bool, error) {
 	here, s, err := siteOf(c, "", "")
 	if err != nil {
-		return false
+		return false, err
 	}
 	there, err := here.stateAt(c, tip)
 	if err != nil {
-		return false
+		return false, err
 	}
 	// A question or an answer changes nothing but the state.
 	isLacking := func(n history.Note) bool { return s.Awaits(n.Task) && !slices.Contains(s.Log.Notes(), n) }
 	if slices.ContainsFunc(there.AwaitedNotes(), isLacking) {
-		return false
+		return false, nil
 	}
 	work, err := here.withoutState(c.Git, git.Span{From: base, To: tip})
-	return err == nil && hasChange(c.Git, head, base, work)
+	if err != nil {
+		return false, err
+	}
+	return hasChange(c.Git, head, base, work), nil
 }
 
 // withoutState returns a commit on a span's start that makes its change, but for that of STATE.md and its archive.

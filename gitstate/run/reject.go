@@ -36,7 +36,7 @@ func Reject(c state.Repo, branch string, rejection Rejection, warn func(notice.N
 	if err != nil {
 		return "", err
 	}
-	return u.commit(func(c state.Repo, s *state.State, tip *git.Commit) (git.ID, history.Message, error) {
+	return u.commit(func(c state.View, s *state.State, tip *git.Commit) (git.ID, history.Message, error) {
 		if s.Awaits(rejection.Task) {
 			return "", message, fmt.Errorf("%s is open already; leave a note with `gsd-state answer`", rejection.Task)
 		}
@@ -116,7 +116,7 @@ func (u *userBranch) errLaterWork(repo *git.Repo, since git.Span, paths []string
 		notice.Abridge(paths, notice.Few), notice.Abridge(seq.Distinct(names), notice.Few))
 }
 
-func (u *userBranch) requireReopened(c state.Repo, tip *git.Commit, tree git.ID, message history.Message, task string) error {
+func (u *userBranch) requireReopened(c state.View, tip *git.Commit, tree git.ID, message history.Message, task string) error {
 	id, err := commitWithPlans(c.Git, tree, "", message.String(), tip.ID)
 	if err != nil {
 		return err
@@ -128,5 +128,5 @@ func (u *userBranch) requireReopened(c state.Repo, tip *git.Commit, tree git.ID,
 	if !after.Awaits(task) {
 		return fmt.Errorf("reverting its commits would not reopen %s, so nothing has changed; add a task that says what to change", task)
 	}
-	return after.Err()
+	return nil
 }

@@ -56,7 +56,7 @@ func (r *run) review(step Step, before, after *state.State) (review, error) {
 	if r.PlanChecks {
 		v.checks, err = checksOf(before, diff.Completed)
 	}
-	return v, cmp.Or(err, before.Err(), after.Err())
+	return v, err
 }
 
 // isCompleteIn knows a plan by its id alone, so it cannot follow a rewording.

@@ -51,10 +51,14 @@ func locate(dir string, options Options) (site, error) {
 		return site{}, err
 	}
 	defer c.Close()
+	return state.Query(c, func(v state.View) (site, error) { return locateIn(v, options) })
+}
+
+func locateIn(c state.View, options Options) (site, error) {
 	if err := checkClone(c.Git, options); err != nil {
 		return site{}, err
 	}
-	ontoTip, err := ontoStart(c, options.Onto)
+	ontoTip, err := ontoStart(c.Repo, options.Onto)
 	if err != nil {
 		return site{}, err
 	}
@@ -73,13 +77,13 @@ func locate(dir string, options Options) (site, error) {
 	if found.protected, err = protectPatterns(c.Git, options.Protect); err != nil {
 		return site{}, err
 	}
-	found.uncommitted = status.Reader{Repo: c, Disk: c.Projects.Disk}.Uncommitted(s)
-	return found, s.Err()
+	found.uncommitted = status.Reader{Repo: c.Repo, Disk: c.Projects.Disk}.Uncommitted(s)
+	return found, nil
 }
 
 // siteOf returns what is not a matter of a run's options, and the state of a branch.
 // An empty branch is the one that is checked out.
-func siteOf(c state.Repo, branch string, ontoTip git.ID) (site, *state.State, error) {
+func siteOf(c state.View, branch string, ontoTip git.ID) (site, *state.State, error) {
 	s, err := startingState(c)
 	if err != nil {
 		return site{}, nil, err
@@ -103,7 +107,7 @@ func siteOf(c state.Repo, branch string, ontoTip git.ID) (site, *state.State, er
 }
 
 // startingState is that of the project which the user's directory chooses.
-func startingState(c state.Repo) (*state.State, error) {
+func startingState(c state.View) (*state.State, error) {
 	id, err := c.Git.Head()
 	if err != nil {
 		return nil, err

@@ -14,13 +14,13 @@ import (
 
 // read opens the user's clone for one look. Others change it in between, and a
 // night's objects would fill memory.
-func (u *userBranch) read(look func(c state.Repo) error) error {
+func (u *userBranch) read(look func(c state.View) error) error {
 	c, err := state.OpenWithRoots(u.git.Top, u.roots)
 	if err != nil {
 		return err
 	}
 	defer c.Close()
-	return look(c)
+	return c.View(look)
 }
 
 // tip returns the commit of the user's branch.
@@ -43,22 +43,22 @@ func (u *userBranch) tip() (git.ID, error) {
 }
 
 // readTip gives a look the state of the user's branch.
-func (u *userBranch) readTip(look func(c state.Repo, s *state.State) error) error {
+func (u *userBranch) readTip(look func(c state.View, s *state.State) error) error {
 	tip, err := u.tip()
 	if err != nil {
 		return err
 	}
-	return u.read(func(c state.Repo) error {
+	return u.read(func(c state.View) error {
 		s, err := u.stateAt(c, tip)
 		if err != nil {
 			return err
 		}
-		return errors.Join(look(c, s), s.Err())
+		return look(c, s)
 	})
 }
 
 // stateAt derives the state of a commit, with the checkout's untracked plans.
-func (s site) stateAt(c state.Repo, commit git.ID) (*state.State, error) {
+func (s site) stateAt(c state.View, commit git.ID) (*state.State, error) {
 	plans, err := s.untrackedPlans(c.Git, c.Git.Top, commit)
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func (s site) stateAt(c state.Repo, commit git.ID) (*state.State, error) {
 }
 
 // stateWith derives the state of a commit, with a tree of untracked plans if there is one.
-func (s site) stateWith(c state.Repo, id, plans git.ID) (*state.State, error) {
+func (s site) stateWith(c state.View, id, plans git.ID) (*state.State, error) {
 	if plans != "" {
 		commit, err := c.Git.Commit(id)
 		if err != nil {
@@ -81,7 +81,7 @@ func (s site) stateWith(c state.Repo, id, plans git.ID) (*state.State, error) {
 }
 
 // derive reads a commit as status would on the run's branch.
-func (s site) derive(c state.Repo, id git.ID, made *state.Made) (*state.State, error) {
+func (s site) derive(c state.View, id git.ID, made *state.Made) (*state.State, error) {
 	commit, err := c.Git.Commit(id)
 	if err != nil {
 		return nil, err
@@ -98,7 +98,7 @@ func (s site) derive(c state.Repo, id git.ID, made *state.Made) (*state.State, e
 // standing takes the steps of a list with carried ones as they are after those.
 // If they conflict with the user's branch, that list has no step.
 func (r *run) standing(passOver map[string]bool, all []carried) (standing Standing, err error) {
-	err = r.readTip(func(c state.Repo, s *state.State) error {
+	err = r.readTip(func(c state.View, s *state.State) error {
 		p := s.Progress
 		standing = Standing{
 			Plans: runlog.Plans{Completed: p.Completed, Total: p.Total, Percent: p.Percent(), Lists: p.OfLists},
@@ -122,7 +122,7 @@ func (r *run) standing(passOver map[string]bool, all []carried) (standing Standi
 }
 
 // stepsAfter returns the steps that would be ready once some carried ones had landed.
-func (r *run) stepsAfter(c state.Repo, before *state.State, done []carried, passOver map[string]bool) ([]Step, error) {
+func (r *run) stepsAfter(c state.View, before *state.State, done []carried, passOver map[string]bool) ([]Step, error) {
 	top, err := r.stack(c.Git, before.Commit.ID, done)
 	if isConflict(err) {
 		return nil, nil
@@ -142,7 +142,7 @@ func (r *run) stepsAfter(c state.Repo, before *state.State, done []carried, pass
 
 // stateAfter derives what a state would become by a commit that has a tree and
 // untracked plans, and declares some successes.
-func (u *userBranch) stateAfter(c state.Repo, before *state.State, tree, plans git.ID, successes []string) (*state.State, error) {
+func (u *userBranch) stateAfter(c state.View, before *state.State, tree, plans git.ID, successes []string) (*state.State, error) {
 	message := history.Message{Subject: "Try the work", Trailers: u.successTrailers(successes)}
 	id, err := commitWithPlans(c.Git, tree, plans, message.String(), before.Commit.ID)
 	if err != nil {
@@ -151,7 +151,7 @@ func (u *userBranch) stateAfter(c state.Repo, before *state.State, tree, plans g
 	return u.derive(c, id, &state.Made{})
 }
 
-func (r *run) stepsOf(c state.Repo, s *state.State, passOver map[string]bool) (steps []Step, err error) {
+func (r *run) stepsOf(c state.View, s *state.State, passOver map[string]bool) (steps []Step, err error) {
 	holders, notes := r.holders(c.Git), s.Log.Notes()
 	for _, next := range r.scope.steps(s, passOver) {
 		step := stepFor(s, next)
@@ -169,14 +169,15 @@ func (r *run) stepsOf(c state.Repo, s *state.State, passOver map[string]bool) (s
 		}
 		steps = append(steps, step)
 	}
-	return steps, s.Err()
+	return steps, nil
 }
 
 // isComplete reports whether the user's branch has a step complete.
-func (r *run) isComplete(step Step) (complete bool) {
-	_ = r.readTip(func(_ state.Repo, s *state.State) error { // the next look for a step reports it
+func (r *run) isComplete(step Step) bool {
+	var complete bool
+	err := r.readTip(func(_ state.View, s *state.State) error {
 		complete = isCompleteIn(s, step)
 		return nil
 	})
-	return complete
+	return err == nil && complete // the next look for a step reports the error
 }

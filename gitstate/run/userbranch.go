@@ -28,8 +28,11 @@ type userBranch struct {
 // openUserBranch is for a command of a person's, beside any run. An empty branch is the one that is checked out.
 func openUserBranch(c state.Repo, branch string, warn func(notice.Notice)) (*userBranch, error) {
 	u := &userBranch{git: git.Client{Top: c.Git.Top}, secrets: secret.InCheckout(c.Git.Top), home: HomeOf(c.Git), warn: warn}
-	var err error
-	if u.site, _, err = siteOf(c, branch, ""); err != nil {
+	err := c.View(func(v state.View) (err error) {
+		u.site, _, err = siteOf(v, branch, "")
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	u.signs, err = u.git.SignsCommits()
@@ -37,7 +40,7 @@ func openUserBranch(c state.Repo, branch string, warn func(notice.Notice)) (*use
 }
 
 // A change says what to commit on a tip of the user's branch, whose state is given.
-type change func(c state.Repo, s *state.State, tip *git.Commit) (tree git.ID, message history.Message, err error)
+type change func(c state.View, s *state.State, tip *git.Commit) (tree git.ID, message history.Message, err error)
 
 // commit makes a change on the tip, and again if that moves meanwhile. It returns the new tip.
 func (u *userBranch) commit(what change) (git.ID, error) {
@@ -63,7 +66,7 @@ func (u *userBranch) commit(what change) (git.ID, error) {
 }
 
 func (u *userBranch) buildOn(id git.ID, what change) (made built, err error) {
-	err = u.read(func(c state.Repo) error {
+	err = u.read(func(c state.View) error {
 		tip, err := c.Git.Commit(id)
 		if err != nil {
 			return err
@@ -104,7 +107,7 @@ func CommitNote(c state.Repo, branch string, note history.Note, warn func(notice
 	if err != nil {
 		return "", err
 	}
-	return u.commit(func(c state.Repo, _ *state.State, tip *git.Commit) (git.ID, history.Message, error) {
+	return u.commit(func(c state.View, _ *state.State, tip *git.Commit) (git.ID, history.Message, error) {
 		return tip.Tree, note.Commit(), nil
 	})
 }

@@ -88,14 +88,14 @@ func (w *walker) keepStoredNumbers(c *commitState) {
 // returns that, or nil, and the commits after it, newest first.
 func (w *walker) lastSettled(id git.ID) (*commitState, []git.ID) {
 	var after []git.ID
-	for !w.reader.Ledger.IsEmpty() && len(after) < MaxWalk {
+	for !w.sources.Ledger.IsEmpty() && len(after) < MaxWalk {
 		if c := w.derived[id]; c != nil && c.adopted {
 			return c, after
 		}
-		if conditions := w.reader.Ledger.Settled(id); conditions != "" && conditions != ledger.Untracked {
+		if conditions := w.sources.Ledger.Settled(id); conditions != "" && conditions != ledger.Untracked {
 			return w.asStored(id), after
 		}
-		commit, err := w.reader.History.Commit(id)
+		commit, err := w.sources.History.Commit(id)
 		if err == nil && isCatchUp(commit) {
 			return w.asStored(id), after
 		}

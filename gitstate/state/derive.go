@@ -52,24 +52,35 @@ type Made struct {
 }
 
 // AtCommit returns the request for a commit as any clone would see it.
-func (r Reader) AtCommit(p project.Project, commit *git.Commit) (Request, error) {
+func (r Sources) AtCommit(p project.Project, commit *git.Commit) (Request, error) {
 	settings, err := project.SettingsAt(r.History, commit)
 	return Request{Project: p, Commit: commit, Settings: settings}, err
 }
 
 // State derives a project's state.
-func (r Reader) State(request Request) (*State, error) {
-	w := r.walker(request)
+func (v View) State(request Request) (*State, error) {
+	w := v.walker(request)
+	state := w.derive()
+	if w.files.err != nil {
+		return nil, w.files.err
+	}
+	v.watch(w.files)
+	return state, nil
+}
+
+func (w *walker) derive() *State {
+	request := w.request
 	w.files.tip, w.files.tipSettings = request.Commit.ID, &request.Settings
 	tip := w.files.At(request.Commit.ID)
 	var state State
-	isUntracked := tip.State.ID == "" && (tip.Dir == "" || r.Worktree.Has(request.Project.State()))
+	isUntracked := tip.State.ID == "" && (tip.Dir == "" || w.sources.Worktree.Has(request.Project.State()))
 	if request.Source == WorkingFiles || request.Source == WhereKept && isUntracked {
 		state = w.fromWorkingFiles(tip)
 	} else {
 		state = w.fromCommits(tip)
 	}
-	state.Project, state.Commit, state.Settings, state.files = request.Project, tip.Commit, request.Settings, w.files
+	state.Project, state.Settings = request.Project, request.Settings
+	state.Commit, state.files = tip.Commit, w.files
 	hints := state.hintsOf(state.File)
 	hints.Whole, hints.Checkout = request.Whole, request.Checkout
 	state.Progress = state.Plans.Progress(hints)
@@ -79,12 +90,12 @@ func (r Reader) State(request Request) (*State, error) {
 	if w.cutShort {
 		state.Remarks = append(state.Remarks, cutShortWarning())
 	}
-	return &state, state.Err()
+	return &state
 }
 
 // A walker does one derivation, going from commit to commit.
 type walker struct {
-	reader  Reader
+	sources Sources
 	request Request
 	files   *Files
 	// derived holds each commit's result, since merged branches lead back to them.
@@ -93,8 +104,8 @@ type walker struct {
 	cutShort bool
 }
 
-func (r Reader) walker(request Request) *walker {
-	return &walker{reader: r, request: request, files: r.Files(request.Project), derived: map[git.ID]*commitState{}}
+func (r Sources) walker(request Request) *walker {
+	return &walker{sources: r, request: request, files: r.files(request.Project), derived: map[git.ID]*commitState{}}
 }
 
 func (w *walker) fromCommits(tip Snapshot) State {
@@ -102,7 +113,7 @@ func (w *walker) fromCommits(tip Snapshot) State {
 	switch {
 	case w.request.Made != nil:
 		c = w.follow(tip, w.stateAt)
-	case w.request.Quick && w.reader.Ledger.IsEmpty() && !w.looksAdopted(tip):
+	case w.request.Quick && w.sources.Ledger.IsEmpty() && !w.looksAdopted(tip):
 		c = w.asStored(tip.ID)
 	default:
 		c = w.stateAt(tip.ID)

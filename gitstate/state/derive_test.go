@@ -11,6 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan/plantest"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 )
@@ -81,7 +82,7 @@ func TestCatchingUpGivesWhatTheHooksWouldHave(t *testing.T) {
 		after()
 		s := c.state(state.Request{})
 		expectRows(t, s, "FAILURE 01-01", "SUCCESS 01-01", "SUCCESS 01-02")
-		return string(s.Render(s.File))
+		return render(t, s)
 	}
 	hooked, unhooked, cloned := adopted(t, planned), adopted(t, planned), adopted(t, planned)
 	clear(cloned.settled)
@@ -195,6 +196,29 @@ func TestAFailedLookupIsAnError(t *testing.T) {
 		if _, err := c.derive(state.Request{Source: state.WhereKept}); !errors.Is(err, broken) {
 			t.Errorf("with %s unreadable, the error is %v", name, err)
 		}
+	}
+}
+
+func TestAViewReturnsAReadThatFailsAfterTheStateIsDerived(t *testing.T) {
+	broken := errors.New("the object is corrupt")
+	archive := files{plantest.Dir + "/" + history.ArchiveFile: "# Iteration History\n"}
+	c := adopted(t, planned.With(archive))
+	err := c.repo().View(func(v state.View) error {
+		s, err := v.State(state.Request{Project: project.Usual, Commit: c.commits[c.head]})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for id := range c.blobs {
+			c.failing[string(id)] = broken
+		}
+		s.Log.All()
+		if content, err := s.Render(s.File); content != nil || !errors.Is(err, broken) {
+			t.Errorf("Render gives %q and the error %v", content, err)
+		}
+		return nil
+	})
+	if !errors.Is(err, broken) {
+		t.Errorf("the error is %v", err)
 	}
 }
 

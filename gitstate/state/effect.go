@@ -12,6 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // An effect is what one commit did to a project.
@@ -126,8 +127,9 @@ func childrenFirst(completed []plan.Plan) {
 }
 
 // Trailers returns those of a commit's trailers that are meant for a project.
-func (r Reader) Trailers(p project.Project, id git.ID) history.Trailers {
-	w := r.walker(Request{Project: p})
+func (v View) Trailers(p project.Project, id git.ID) history.Trailers {
+	w := v.walker(Request{Project: p})
+	v.watch(w.files)
 	return w.trailersOf(w.files.At(id))
 }
 
@@ -135,24 +137,30 @@ func (w *walker) trailersOf(s Snapshot) history.Trailers {
 	return slices.DeleteFunc(history.ParseTrailers(s.Message), func(d history.Declaration) bool { return !w.owns(s, d) })
 }
 
+// owns reports whether a commit's trailers are meant for the walker's project. Of
+// several projects it prefers the one that they name, then one that the commit
+// changed, and then one that has the task.
 func (w *walker) owns(s Snapshot, d history.Declaration) bool {
-	projects, err := w.reader.Worktree.All(s.Commit)
+	projects, err := w.sources.Worktree.All(s.Commit)
 	w.files.fail(err)
 	task, _ := d.Task()
-	// Each test that some projects pass narrows them down.
-	for _, passes := range []func(f *Files) bool{
-		func(f *Files) bool { return f.project.Name() == d.Workstream },
-		func(f *Files) bool { return f.At(s.ID).Dir != f.FirstParent(s).Dir },
-		func(f *Files) bool { _, ok := f.Plans(f.At(s.ID)).Find(task); return ok },
-	} {
+	isNamed := func(f *Files) bool { return f.project.Name() == d.Workstream }
+	isChanged := func(f *Files) bool { return f.At(s.ID).Dir != f.FirstParent(s).Dir }
+	hasTask := func(f *Files) bool {
+		_, found := f.Plans(f.At(s.ID)).Find(task)
+		return found
+	}
+	for _, passes := range []func(*Files) bool{isNamed, isChanged, hasTask} {
 		if len(projects) <= 1 {
 			break
 		}
-		if some := slices.DeleteFunc(slices.Clone(projects), func(p project.Project) bool { return !passes(w.reader.Files(p)) }); len(some) > 0 {
-			projects = some
+		// A project that cannot be read fails the test, and does not hold up this one.
+		passing := seq.Filter(projects, func(p project.Project) bool { return passes(w.sources.files(p)) })
+		if len(passing) > 0 {
+			projects = passing
 		}
 	}
-	// A planning directory changes with its workstreams, which sort after it.
+	// A planning directory changes whenever one of its workstreams does. Those sort after it, and win.
 	return len(projects) == 0 || projects[len(projects)-1] == w.request.Project
 }
 

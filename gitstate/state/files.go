@@ -10,8 +10,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/statefile"
 )
 
-// Files reads one project's files as commits hold them. Like a bufio.Scanner
-// it keeps its first error, after which its answers mean nothing: check Err.
+// Files reads one project's files as commits hold them. After a failure to read, its
+// answers are empty, and its View returns the error.
 type Files struct {
 	git     History
 	memory  func() Memory
@@ -30,12 +30,15 @@ type Files struct {
 }
 
 // Files starts reading a project's files.
-func (r Reader) Files(p project.Project) *Files {
-	return &Files{git: r.History, memory: r.Memory, project: p, isSecondary: p != r.Worktree.Default(), settings: map[git.ID]project.Settings{}}
+func (v View) Files(p project.Project) *Files {
+	files := v.files(p)
+	v.watch(files)
+	return files
 }
 
-// Err returns the first failure to read.
-func (f *Files) Err() error { return f.err }
+func (r Sources) files(p project.Project) *Files {
+	return &Files{git: r.History, memory: r.Memory, project: p, isSecondary: p != r.Worktree.Default(), settings: map[git.ID]project.Settings{}}
+}
 
 func (f *Files) fail(err error) { f.err = cmp.Or(f.err, err) }
 

@@ -43,7 +43,7 @@ func (w *walker) asStored(id git.ID) *commitState {
 
 // follow works out a commit's state from those of its parents.
 func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitState {
-	if s.Dir == "" || w.reader.History.IsShallow(s.ID) {
+	if s.Dir == "" || w.sources.History.IsShallow(s.ID) {
 		return w.asStored(s.ID)
 	}
 	parents := []*commitState{w.asStored("")}
@@ -81,7 +81,7 @@ func (w *walker) describe(s Snapshot, did effect, merged []*commitState) history
 	commit := history.Commit{
 		Own: w.files.Log(s), Time: s.Time, Events: did.events, Boundary: did.boundary,
 		Reverts: s.IsRevert(), Replayed: s.IsReplayed() && !w.isOriginal(s),
-		Base:     sync.OnceValue(func() history.Log { return w.files.Log(w.files.At(w.reader.History.MergeBase(s.Parents))) }),
+		Base:     sync.OnceValue(func() history.Log { return w.files.Log(w.files.At(w.sources.History.MergeBase(s.Parents))) }),
 		Twins:    func(e history.Event) int { return w.twins(s, e) },
 		Authored: func(at time.Time) bool { return w.authored(s, at) },
 	}

@@ -33,7 +33,7 @@ type memoryClone struct {
 	// working are the working files that no commit holds.
 	working files
 	settled map[git.ID]string
-	// failing has the errors of paths that cannot be looked up.
+	// failing has the errors of paths that cannot be looked up, and of blobs that cannot be read.
 	failing map[string]error
 	// read has the commits that were asked for.
 	read map[git.ID]bool
@@ -70,20 +70,35 @@ func (c *memoryClone) commit(message string, changes files, merged ...git.ID) gi
 // fold puts the derived STATE.md into the last commit, as the hooks do.
 func (c *memoryClone) fold() {
 	s := c.state(state.Request{Made: &state.Made{}})
-	tree := c.filesAt(c.head).With(files{statePath: string(s.Render(s.File))})
+	tree := c.filesAt(c.head).With(files{statePath: render(c.t, s)})
 	c.commits[c.head].Tree = git.ID(tree.ID("."))
 	c.trees[c.commits[c.head].Tree], c.settled[c.head] = tree, "folded"
 }
 
-func (c *memoryClone) derive(request state.Request) (*state.State, error) {
-	memory := state.NewMemory(&plan.Cache{})
-	reader := state.Reader{History: c, Worktree: memoryWorktree{c}, Ledger: c, Memory: func() state.Memory { return memory }}
-	atHead, err := reader.AtCommit(project.Usual, c.commits[c.head])
+func render(t *testing.T, s *state.State) string {
+	t.Helper()
+	content, err := s.Render(s.File)
 	if err != nil {
-		return nil, err
+		t.Fatal(err)
 	}
-	request.Project, request.Commit, request.Settings = atHead.Project, atHead.Commit, atHead.Settings
-	return reader.State(request)
+	return string(content)
+}
+
+func (c *memoryClone) repo() state.Repo {
+	memory := state.NewMemory(&plan.Cache{})
+	return state.Repo{Sources: state.Sources{History: c, Worktree: memoryWorktree{c}, Ledger: c, Memory: func() state.Memory { return memory }}}
+}
+
+// derive lets the State outlive its View, since reads from memory fail only on request.
+func (c *memoryClone) derive(request state.Request) (*state.State, error) {
+	return state.Query(c.repo(), func(v state.View) (*state.State, error) {
+		atHead, err := v.AtCommit(project.Usual, c.commits[c.head])
+		if err != nil {
+			return nil, err
+		}
+		request.Project, request.Commit, request.Settings = atHead.Project, atHead.Commit, atHead.Settings
+		return v.State(request)
+	})
 }
 
 func (c *memoryClone) state(request state.Request) *state.State {
@@ -115,9 +130,12 @@ func (c *memoryClone) Lookup(tree git.ID, name string) (git.Entry, error) {
 	return new(git.Repo).Lookup(id, ".") // a tree's own entry, which needs no repository
 }
 
-func (c *memoryClone) Blob(id git.ID, _ int64) ([]byte, error) { return []byte(c.blobs[id]), nil }
-func (c *memoryClone) FS(tree git.ID, _ int64) fs.FS           { return c.trees[tree].Tree(".") }
-func (c *memoryClone) IsShallow(git.ID) bool                   { return false }
+func (c *memoryClone) Blob(id git.ID, _ int64) ([]byte, error) {
+	return []byte(c.blobs[id]), c.failing[string(id)]
+}
+
+func (c *memoryClone) FS(tree git.ID, _ int64) fs.FS { return c.trees[tree].Tree(".") }
+func (c *memoryClone) IsShallow(git.ID) bool         { return false }
 
 func (c *memoryClone) Commit(id git.ID) (*git.Commit, error) {
 	c.read[id] = true

@@ -21,7 +21,7 @@ type Event struct {
 
 // Recent returns the events of head and of the commits since the last settled
 // one, oldest first. With no project, they have trailers alone.
-func (r Reader) Recent(p project.Project, head *git.Commit) ([]Event, error) {
+func (r Sources) Recent(p project.Project, head *git.Commit) ([]Event, error) {
 	w := r.walker(Request{Project: cmp.Or(p, project.Usual), Commit: head})
 	var events []Event
 	for _, s := range w.unsettled(w.files.At(head.ID), nil) {
@@ -36,7 +36,7 @@ func (r Reader) Recent(p project.Project, head *git.Commit) ([]Event, error) {
 		}
 		events = append(events, event)
 	}
-	return events, w.files.Err()
+	return events, w.files.err
 }
 
 // unsettled returns head and the commits since the last settled one, oldest
@@ -45,10 +45,10 @@ func (r Reader) Recent(p project.Project, head *git.Commit) ([]Event, error) {
 func (w *walker) unsettled(head Snapshot, mayBeNew func(Snapshot) bool) []Snapshot {
 	mainline := []Snapshot{head}
 	s := w.files.FirstParent(head)
-	for ; s.ID != "" && len(mainline) < MaxWalk && w.reader.Ledger.Settled(s.ID) == ""; s = w.files.FirstParent(s) {
+	for ; s.ID != "" && len(mainline) < MaxWalk && w.sources.Ledger.Settled(s.ID) == ""; s = w.files.FirstParent(s) {
 		mainline = append(mainline, s)
 	}
-	if w.reader.Ledger.Settled(s.ID) == "" {
+	if w.sources.Ledger.Settled(s.ID) == "" {
 		count := 1
 		for mayBeNew != nil && count < len(mainline) && mayBeNew(mainline[count]) {
 			count++
@@ -58,7 +58,7 @@ func (w *walker) unsettled(head Snapshot, mayBeNew func(Snapshot) bool) []Snapsh
 
 	var commits []Snapshot
 	for _, s := range slices.Backward(mainline) {
-		brought, err := w.reader.History.BroughtBy(s.Commit, MaxWalk)
+		brought, err := w.sources.History.BroughtBy(s.Commit, MaxWalk)
 		w.files.fail(err)
 		for _, id := range brought {
 			commits = append(commits, w.files.At(id))

@@ -13,7 +13,7 @@ import (
 
 // A Repo derives states, and gives the whole clone to those who act on them.
 type Repo struct {
-	Reader
+	Sources
 	Git      *git.Repo
 	Projects *project.Finder
 	Ledger   *ledger.Ledger
@@ -48,8 +48,8 @@ func newRepo(repo *git.Repo, projects *project.Finder) Repo {
 	notes := ledger.Open(repo)
 	cache := &cache{file: lockedfile.Scratch(filepath.Join(repo.PrivateDir(), "cache"))}
 	return Repo{
-		Reader: Reader{History: gitHistory{repo}, Worktree: worktree{projects, projects.Disk}, Ledger: notes, Memory: cache.load},
-		Git:    repo, Projects: projects, Ledger: notes, cache: cache,
+		Sources: Sources{History: gitHistory{repo}, Worktree: worktree{projects, projects.Disk}, Ledger: notes, Memory: cache.load},
+		Git:     repo, Projects: projects, Ledger: notes, cache: cache,
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 )
 
-// A Reader is what a derivation reads from.
-type Reader struct {
+// Sources are all that a State is derived from. Tests give them in memory.
+type Sources struct {
 	History  History
 	Worktree Worktree
 	Ledger   Ledger

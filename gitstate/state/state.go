@@ -45,15 +45,6 @@ type State struct {
 	files    *Files
 }
 
-// Err reports a failure to read the archive or a task list. Those can be large,
-// so they are read only when needed, which may be after the State was derived.
-func (s *State) Err() error {
-	if s.files == nil {
-		return nil
-	}
-	return s.files.Err()
-}
-
 // ProgressFor returns what a copy of STATE.md should say. It may name another
 // milestone or phase than the stored one.
 func (s *State) ProgressFor(file *statefile.File) plan.Progress {
@@ -68,12 +59,34 @@ func (s *State) hintsOf(file *statefile.File) plan.Hints {
 
 // Render returns a copy of STATE.md, which must have no errors, with the state
 // written into it. Rows that only this copy has are kept.
-func (s *State) Render(file *statefile.File) []byte {
+func (s *State) Render(file *statefile.File) ([]byte, error) { return s.checked(s.render(file)) }
+
+// RenderArchive returns a copy of the archive with the rows that it lacks.
+func (s *State) RenderArchive(archive []byte) ([]byte, error) {
+	return s.checked(s.Log.ArchiveFor(archive))
+}
+
+// RenderPlans returns a copy of a roadmap or task list with one of Plans.Edits made.
+func (s *State) RenderPlans(edit plan.Edit, content []byte) ([]byte, error) {
+	return s.checked(edit.Apply(content))
+}
+
+// checked withholds a file's new content if a read has failed, since it may then
+// lack rows or plans.
+func (s *State) checked(content []byte) ([]byte, error) {
+	if s.files.err != nil {
+		return nil, s.files.err
+	}
+	return content, nil
+}
+
+func (s *State) render(file *statefile.File) []byte {
 	update := statefile.State{Progress: s.Progress, Rows: s.Log.TableFor(file.Rows(), s.File.Rows()), Bar: s.Settings.Bar}
 	if file != s.File || s.Progress.Hints.Checkout != nil {
 		update.Progress = s.ProgressFor(file)
 	}
-	update.From, update.To = s.activity.change(s.File.Activity(), file.Activity(), statefile.ActivityOf(update.Progress, update.Rows))
+	now := statefile.ActivityOf(update.Progress, update.Rows)
+	update.From, update.To = s.activity.change(s.File.Activity(), file.Activity(), now)
 	return file.Update(update)
 }
 
@@ -81,7 +94,7 @@ func (s *State) Render(file *statefile.File) []byte {
 // open phases is the current one, the words of Status and the moment at which
 // rows rotate depend on the order of commits, which a squash or a merge changes.
 func (s *State) Corrected(file *statefile.File) []byte {
-	rendered := s.Render(file)
+	rendered := s.render(file)
 	if bytes.Equal(rendered, file.Bytes()) || !s.Tracked {
 		return rendered
 	}
@@ -91,7 +104,7 @@ func (s *State) Corrected(file *statefile.File) []byte {
 	if stored := s.files.Log(s.files.At(s.Commit.ID)); len(s.Log.Beyond(stored)) == 0 && stored.LooksFolded() {
 		lenient.Log = stored
 	}
-	if bytes.Equal(lenient.Render(file), file.Bytes()) {
+	if bytes.Equal(lenient.render(file), file.Bytes()) {
 		return file.Bytes()
 	}
 	return rendered
@@ -101,5 +114,5 @@ func (s *State) Corrected(file *statefile.File) []byte {
 // this state's are read: in its Format, and with the lists that its settings name.
 func (s *State) DiffAt(id git.ID) (plan.Diff, error) {
 	diff, err := s.Plans.Format.Diff(s.files.changeAt(s.files.At(id), s.Plans.Source.Named))
-	return diff, cmp.Or(err, s.Err())
+	return diff, cmp.Or(err, s.files.err)
 }

@@ -19,7 +19,7 @@ func (w *walker) rotateAtTags(log history.Log, logAt func(Snapshot) history.Log)
 	if tip == "" || len(log.Surplus(keep)) == 0 {
 		return log
 	}
-	tags, err := w.reader.History.Tags(tip, settings.Tags)
+	tags, err := w.sources.History.Tags(tip, settings.Tags)
 	w.files.fail(err)
 
 	type boundary struct {

@@ -39,7 +39,7 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 		state.Log = state.Log.Retract(declared(old), declared(head))
 	}
 	own := state.Log
-	noted := w.reader.Ledger.Complete(string(p))
+	noted := w.sources.Ledger.Complete(string(p))
 	unseen := w.unseen(head, &state)
 	landed := w.mergedByRuns(unseen)
 	for _, s := range unseen {
@@ -67,7 +67,7 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 		state.anchor = cmp.Or(did.Anchor(), state.anchor)
 	}
 	state.Plans = plansWith(pending)
-	if w.request.Made != nil || noted == nil && w.reader.Worktree.Has(p.State()) {
+	if w.request.Made != nil || noted == nil && w.sources.Worktree.Has(p.State()) {
 		for _, done := range completions(state.Plans, func(p plan.Plan) bool { return !isAllNoted(noted, p) }).Completed {
 			state.Unnoted = append(state.Unnoted, slices.DeleteFunc(namesOf(done), func(name string) bool { return noted[name] })...)
 		}
@@ -101,7 +101,7 @@ func (w *walker) mergedByRuns(commits []Snapshot) map[git.ID]bool {
 	merged := map[git.ID]bool{}
 	for _, s := range commits {
 		if _, lands := history.ParseLanding(s.Message); lands {
-			brought, err := w.reader.History.BroughtBy(s.Commit, MaxWalk)
+			brought, err := w.sources.History.BroughtBy(s.Commit, MaxWalk)
 			w.files.fail(err)
 			for _, id := range brought {
 				merged[id] = true
@@ -115,7 +115,7 @@ func (w *walker) mergedByRuns(commits []Snapshot) map[git.ID]bool {
 // ledger, those are the ones since the newest row, and any since the oldest whose
 // outcome has no row.
 func (w *walker) unseen(head Snapshot, stored *State) []Snapshot {
-	if w.request.Made == nil && (head.ID == "" || !stored.Adopted || w.reader.Ledger.Settled(head.ID) != "") {
+	if w.request.Made == nil && (head.ID == "" || !stored.Adopted || w.sources.Ledger.Settled(head.ID) != "") {
 		return nil
 	}
 	rows := sync.OnceValue(stored.Log.All)
@@ -152,7 +152,7 @@ func hasSuccess(log history.Log, p plan.Plan) bool {
 }
 
 func (w *walker) readWorking(path string, limit int64) []byte {
-	content, err := w.reader.Worktree.Read(path, limit)
+	content, err := w.sources.Worktree.Read(path, limit)
 	w.files.fail(err)
 	return content
 }
@@ -160,14 +160,14 @@ func (w *walker) readWorking(path string, limit int64) []byte {
 // workingSource returns the plans on disk. Before init, task lists that git
 // tracks count as they are committed.
 func (w *walker) workingSource(head Snapshot) plan.Source {
-	disk, source := w.reader.Worktree, w.files.source(head)
+	disk, source := w.sources.Worktree, w.files.source(head)
 	switch {
 	case disk.Has(source.Dir):
 		source.Planning, source.Committed = disk.FS(source.Dir), source.Planning
 	case len(w.files.Plans(head).Phases) > 0:
 		return source
 	default:
-		source.Planning = w.reader.History.FS("", 0)
+		source.Planning = w.sources.History.FS("", 0)
 	}
 	source.Root = disk.FS(".")
 	return source

@@ -28,10 +28,14 @@ func Staged(r state.Repo, head *git.Commit, changedOnly bool) (problem.List, err
 		if entry.Name != p.State() || !slices.Contains(r.Projects.Roots(), p.Root()) {
 			continue
 		}
-		s := staged{git: r.Git, files: r.Files(p), state: entry, archive: project.StagedAt(index, p.Archive())}
-		s.head = s.files.At(head.ID)
-		found, checkErr := s.check(changedOnly)
-		problems, err = append(problems, found...), errors.Join(err, checkErr, s.files.Err())
+		checkErr := r.View(func(v state.View) error {
+			s := staged{git: r.Git, files: v.Files(p), state: entry, archive: project.StagedAt(index, p.Archive())}
+			s.head = s.files.At(head.ID)
+			found, err := s.check(changedOnly)
+			problems = append(problems, found...)
+			return err
+		})
+		err = errors.Join(err, checkErr)
 	}
 	return problems, err
 }

@@ -116,23 +116,27 @@ func against(r state.Repo, request state.Request, branch string, read func(name 
 	if err := errors.Join(stateErr, archiveErr); err != nil {
 		return nil, err
 	}
-	s, err := r.State(request)
-	if err != nil {
-		return nil, err
-	}
-	file := statefile.Parse(content)
-	found := file.Errors()
-	if len(found) == 0 {
-		found = append(droppedRegions(file, s.Adopted, false), file.Clashes(history.NewArchive("", func() []byte { return archive }, nil))...)
-	}
-	if len(found) == 0 && !project.IsAttempt(r.Git) && (!s.Tracked || !file.Adopted() || s.Settings.KeepsStateOn(branch)) {
-		found = stale(file, s)
-	}
-	return slices.Concat(
-		problem.In(p.State(), append(found, file.Warnings()...)),
-		problem.In(p.Archive(), statefile.ArchiveErrors(archive)),
-		planWarnings(s),
-	), s.Err()
+	return state.Query(r, func(v state.View) (problem.List, error) {
+		s, err := v.State(request)
+		if err != nil {
+			return nil, err
+		}
+		file := statefile.Parse(content)
+		found := file.Errors()
+		if len(found) == 0 {
+			clashes := file.Clashes(history.NewArchive("", func() []byte { return archive }, nil))
+			found = append(droppedRegions(file, s.Adopted, false), clashes...)
+		}
+		isKeptHere := !s.Tracked || !file.Adopted() || s.Settings.KeepsStateOn(branch)
+		if len(found) == 0 && isKeptHere && !project.IsAttempt(r.Git) {
+			found = stale(file, s)
+		}
+		return slices.Concat(
+			problem.In(p.State(), append(found, file.Warnings()...)),
+			problem.In(p.Archive(), statefile.ArchiveErrors(archive)),
+			planWarnings(s),
+		), nil
+	})
 }
 
 func stale(file *statefile.File, s *state.State) problem.List {

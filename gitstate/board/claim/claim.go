@@ -10,6 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
 )
 
 // A Project is a project as of HEAD.
@@ -24,16 +25,17 @@ type Project struct {
 	Rows []history.Row
 	// Notes hold back the plans that await an answer.
 	Notes history.Notes
-	// PlansAt reads the plans of any commit.
-	PlansAt func(git.ID) *plan.Tree
+
+	repo state.Repo
+	// past reads other commits. It is set while an item is being judged.
+	past *state.Files
 }
 
 // Of returns the Project that a state describes.
 func Of(r state.Repo, s *state.State) Project {
-	past := r.Files(s.Project)
 	return Project{
 		Git: r.Git, Dir: string(s.Project), Head: s.Commit.ID, Plans: s.Plans, Progress: s.Progress, Rows: s.Log.Table(), Notes: s.Log.Notes(),
-		PlansAt: func(id git.ID) *plan.Tree { return past.Plans(past.At(id)) },
+		repo: r,
 	}
 }
 
@@ -52,7 +54,12 @@ func (p Project) Offer(remote, withOthers bool) board.Offer {
 		offer.Any, offer.Known = true, onBoard(p.Plans.Plans())
 	}
 	offer.Undone = func(open board.Plan, item board.Item) bool {
-		return p.isUndone(ready[slices.Index(offer.Ready, open)], item, remote)
+		// If the past cannot be read, the answer is false, and the item stays completed.
+		undone, _ := state.Query(p.repo, func(v state.View) (bool, error) {
+			p.past = v.Files(project.Project(p.Dir))
+			return p.isUndone(ready[slices.Index(offer.Ready, open)], item, remote), nil
+		})
+		return undone
 	}
 	return offer
 }

@@ -42,7 +42,7 @@ func (p Project) reopenedSince(open plan.Plan, since time.Time) (at time.Time, f
 			break
 		}
 		id = commit.Parents[0]
-		if earlier, _ := p.PlansAt(id).Find(open.ID.String()); earlier.Complete {
+		if earlier, _ := p.plansAt(id).Find(open.ID.String()); earlier.Complete {
 			return commit.Time, !commit.Time.Before(since)
 		}
 	}
@@ -55,7 +55,7 @@ func (p Project) awaitsMerge(open plan.Plan) bool {
 	if err != nil {
 		return true
 	}
-	if _, tracked := p.PlansAt(p.Head).Find(open.ID.String()); !tracked {
+	if _, tracked := p.plansAt(p.Head).Find(open.ID.String()); !tracked {
 		return slices.ContainsFunc(worktrees, func(w git.Worktree) bool {
 			source := p.Plans.Source
 			source.Planning, source.Root, source.Committed, source.Ticks = confine.Tree(w.Top).FS(p.Dir), confine.Tree(w.Top).FS("."), nil, nil
@@ -72,9 +72,11 @@ func (p Project) awaitsMerge(open plan.Plan) bool {
 	}
 	return slices.ContainsFunc(tips, func(tip git.ID) bool {
 		// A branch that began before a revert has the plan complete, and has not completed it.
-		return completes(p.PlansAt(tip), open) && !completes(p.PlansAt(p.Git.MergeBase([]git.ID{p.Head, tip})), open)
+		return completes(p.plansAt(tip), open) && !completes(p.plansAt(p.Git.MergeBase([]git.ID{p.Head, tip})), open)
 	})
 }
+
+func (p Project) plansAt(id git.ID) *plan.Tree { return p.past.Plans(p.past.At(id)) }
 
 // completes tells a plan from another milestone's by its directory, or by its
 // title if it is only a line of a list.

@@ -27,32 +27,33 @@ func CommitsFor(r state.Repo, s *state.State, p plan.Plan, tip git.ID) ([]Commit
 	if err != nil {
 		return nil, err
 	}
-	files := r.Files(s.Project)
-	has := func(at state.Snapshot) bool {
-		earlier, found := files.Plans(at).Find(p.ID.String())
-		return found && earlier.Path() == p.Path()
-	}
-	tracked := has(files.At(s.Commit.ID))
-	var commits []Commit
-	for _, id := range slices.Backward(ids) {
-		commit, err := r.Git.Commit(id)
-		if err != nil {
-			return nil, err
+	return state.Query(r, func(v state.View) (commits []Commit, _ error) {
+		files := v.Files(s.Project)
+		hasPlan := func(id git.ID) bool {
+			earlier, found := files.Plans(files.At(id)).Find(p.ID.String())
+			return found && earlier.Path() == p.Path()
 		}
-		// An id without its list may have meant another list's box.
-		names := func(task string) bool {
-			return p.IsCalled(task) && (!p.InList || means(files.Plans(files.At(commit.Parents[0])), task, p))
+		tracked := hasPlan(s.Commit.ID)
+		for _, id := range slices.Backward(ids) {
+			commit, err := r.Git.Commit(id)
+			if err != nil {
+				return nil, err
+			}
+			// An id without its list may have meant another list's box.
+			namesPlan := func(task string) bool {
+				return p.IsCalled(task) && (!p.InList || means(files.Plans(files.At(commit.Parents[0])), task, p))
+			}
+			if len(commit.Parents) != 1 || !slices.ContainsFunc(history.TasksOf(commit.Message), namesPlan) {
+				continue
+			}
+			// A commit that only records an outcome is shown among the failures.
+			subject, _, _ := strings.Cut(commit.Message, "\n")
+			if !strings.HasPrefix(subject, history.RecordSubject) && (!tracked || hasPlan(commit.Parents[0])) {
+				commits = append(commits, Commit{id, subject})
+			}
 		}
-		if len(commit.Parents) != 1 || !slices.ContainsFunc(history.TasksOf(commit.Message), names) {
-			continue
-		}
-		// An outcome that was only recorded is among the failures already.
-		subject, _, _ := strings.Cut(commit.Message, "\n")
-		if !strings.HasPrefix(subject, history.RecordSubject) && (!tracked || has(files.At(commit.Parents[0]))) {
-			commits = append(commits, Commit{id, subject})
-		}
-	}
-	return commits, files.Err()
+		return commits, nil
+	})
 }
 
 func means(tree *plan.Tree, task string, p plan.Plan) bool {
@@ -68,26 +69,33 @@ type Unmerged struct {
 }
 
 // UnmergedPlans returns the plans that are open here and only wait for a merge.
+// With an error it returns those of the worktrees that it could read.
 func UnmergedPlans(r state.Repo, s *state.State) ([]Unmerged, error) {
 	if s.Commit.ID == "" {
 		return nil, nil
 	}
 	worktrees, err := r.Git.Worktrees()
-	files := r.Files(s.Project)
+	if err != nil {
+		return nil, err
+	}
 	var found []Unmerged
-	for _, w := range worktrees {
-		if w.Head == "" || w.Head == s.Commit.ID {
-			continue
-		}
-		base := files.At(r.Git.MergeBase([]git.ID{s.Commit.ID, w.Head}))
-		if base.ID == "" || base.ID == w.Head {
-			continue
-		}
-		for _, done := range files.Diff(base, files.At(w.Head)).Completed {
-			if here, known := s.Plans.Find(done.ID.String()); known && !here.Complete {
-				found = append(found, Unmerged{done.ID.String(), cmp.Or(w.Branch, w.Head.Short())})
+	err = r.View(func(v state.View) error {
+		files := v.Files(s.Project)
+		for _, w := range worktrees {
+			if w.Head == "" || w.Head == s.Commit.ID {
+				continue
+			}
+			base := files.At(r.Git.MergeBase([]git.ID{s.Commit.ID, w.Head}))
+			if base.ID == "" || base.ID == w.Head {
+				continue
+			}
+			for _, done := range files.Diff(base, files.At(w.Head)).Completed {
+				if here, known := s.Plans.Find(done.ID.String()); known && !here.Complete {
+					found = append(found, Unmerged{done.ID.String(), cmp.Or(w.Branch, w.Head.Short())})
+				}
 			}
 		}
-	}
-	return found, cmp.Or(err, files.Err())
+		return nil
+	})
+	return found, err
 }

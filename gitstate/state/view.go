@@ -1,0 +1,45 @@
+package state
+
+import "errors"
+
+// A View is the only source of States and Files. They read large files, such as
+// the archive and the task lists, only when an answer needs them, so any of their
+// methods may fail to read. The View keeps such a failure, and Repo.View returns it.
+//
+// A View, and all that it gives, is valid only until Repo.View returns. Act on an
+// answer after that, or through a method that returns an error, such as Render.
+type View struct {
+	Repo
+	opened *[]*Files
+}
+
+// View calls use with a new View. It returns the error of use, or that of a read
+// which failed meanwhile. A failed read wins, since it may have misled use.
+func (r Repo) View(use func(View) error) error {
+	var opened []*Files
+	err := use(View{Repo: r, opened: &opened})
+	for _, files := range opened {
+		if files.err != nil && !errors.Is(err, files.err) {
+			return files.err
+		}
+	}
+	return err
+}
+
+// Query is Repo.View for a function that has a result. After an error the result
+// is the zero value.
+func Query[T any](r Repo, ask func(View) (T, error)) (T, error) {
+	var result T
+	err := r.View(func(v View) (err error) {
+		result, err = ask(v)
+		return err
+	})
+	if err != nil {
+		var zero T
+		return zero, err
+	}
+	return result, nil
+}
+
+// watch has Repo.View return the first failure of files to read.
+func (v View) watch(files *Files) { *v.opened = append(*v.opened, files) }
