@@ -105,9 +105,12 @@ func (r *run) environment(a *attempt, w *workspace.Workspace) []string {
 // withOwnProgram adds this program's folder to PATH if the prompt's commands would not be found.
 func withOwnProgram(env []string) []string {
 	const name = "gsd-state"
-	own, _ := os.Executable()
-	if _, err := exec.LookPath(name); err == nil || strings.TrimSuffix(filepath.Base(own), ".exe") != name {
+	if _, err := exec.LookPath(name); err == nil {
 		return env
+	}
+	own, _ := os.Executable()
+	if strings.TrimSuffix(filepath.Base(own), ".exe") != name {
+		return env // another program uses us as a library
 	}
 	path := os.Getenv("PATH")
 	for _, variable := range env {
@@ -152,16 +155,22 @@ func (r *run) attempt(ctx context.Context, o order) (result, error) {
 		return result{}, err
 	}
 	refusal, err := r.claim(a)
-	if err != nil || refusal != "" {
+	if err != nil {
 		a.Claims = false
-		return result{event: a.event(runlog.Claimed, refusal)}, errors.Join(err, r.end(a))
+		return result{}, errors.Join(err, r.end(a))
+	}
+	if refusal != "" {
+		a.Claims = false
+		return result{event: a.event(runlog.Claimed, refusal)}, r.end(a)
 	}
 	err = r.begin(ctx, a, o)
 	switch {
 	case isConflict(err):
 		return r.conclude(ctx, a, failed("the steps that it starts from do not merge: "+err.Error()), work{})
-	case err != nil, a.Stage != judging:
+	case err != nil:
 		return result{}, errors.Join(err, r.end(a))
+	case a.Stage != judging: // the run was stopped before the agent started
+		return result{}, r.end(a)
 	}
 	return r.finish(ctx, a)
 }

@@ -27,8 +27,11 @@ func (c *candidate) build(checks []shellCommand) (b built, err error) {
 	err = c.read(func(reader state.View) error {
 		if c.keepsCommits(commits, records) {
 			b, err = c.buildOnCommits(reader, commits, c.landingTrailers(records, checks, len(commits)))
-			if err != nil || b.commit != "" {
+			if err != nil {
 				return err
+			}
+			if b.commit != "" {
+				return nil
 			}
 		}
 		message := squashMessage(c.a.step, c.work.commits, commits)

@@ -46,8 +46,11 @@ func (r *run) checksWith(ofPlans, lines []string) []shellCommand {
 // first agent, since what passed is then not what would land. The caller has the landingTurn.
 func (r *run) check(ctx context.Context, a *attempt, request checkRun) (checkResult, error) {
 	result, err := r.checkSteadily(ctx, a, request)
-	if err != nil || result.failure != nil {
+	if err != nil {
 		return result, err
+	}
+	if result.failure != nil {
+		return result, nil
 	}
 	changed := seq.Filter(result.modified, func(file string) bool { return !slices.Contains(r.checksModify, file) })
 	if len(changed) > 0 {
@@ -86,8 +89,11 @@ func (r *run) runChecks(ctx context.Context, a *attempt, request checkRun) (chec
 		return checkResult{}, err
 	}
 	hadSetup, failure, err := r.furnish(ctx, a, w, request.plans)
-	if err != nil || failure != nil {
-		return checkResult{failure: failure}, err
+	if err != nil {
+		return checkResult{}, err
+	}
+	if failure != nil {
+		return checkResult{failure: failure}, nil
 	}
 	var bySetup []string
 	if hadSetup {

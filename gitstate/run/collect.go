@@ -22,11 +22,14 @@ func (r *run) collect(rec *stepRecord, w *workspace.Workspace) (work, error) {
 		return work{}, err
 	}
 	commits, bases, err := listWork(w.Git, head, known)
-	if err == nil && len(commits) == 0 {
+	if err != nil {
+		return work{}, fmt.Errorf("cannot read the commits in %s: %w", w.Git.Top, err)
+	}
+	if len(commits) == 0 {
 		commits, bases, err = workOnBranches(w, rec, known)
 	}
 	if err != nil {
-		return work{}, fmt.Errorf("cannot read the commits in %s: %w", w.Git.Top, err)
+		return work{}, fmt.Errorf("cannot read the branches in %s: %w", w.Git.Top, err)
 	}
 	if len(commits) == 0 {
 		return work{}, nil
@@ -63,8 +66,11 @@ func workOnBranches(w *workspace.Workspace, rec *stepRecord, known []git.ID) (co
 			continue
 		}
 		commits, bases, err = listWork(w.Git, git.ID(tip), known)
-		if err != nil || len(commits) > 0 {
-			return commits, bases, err
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(commits) > 0 {
+			return commits, bases, nil
 		}
 	}
 	return nil, nil, nil

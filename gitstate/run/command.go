@@ -51,10 +51,21 @@ func (h Home) Send(c Command) error {
 // takeCommands returns those that have been sent, oldest first, and deletes them.
 func (h Home) takeCommands() (commands []Command) {
 	for _, file := range h.files("commands") {
-		var c Command
-		if data, err := os.ReadFile(file); err == nil && os.Remove(file) == nil && json.Unmarshal(data, &c) == nil {
+		if c, err := takeCommand(file); err == nil {
 			commands = append(commands, c)
 		}
 	}
 	return commands
+}
+
+func takeCommand(file string) (c Command, err error) {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return Command{}, err
+	}
+	if err := os.Remove(file); err != nil {
+		return Command{}, err
+	}
+	err = json.Unmarshal(data, &c)
+	return c, err
 }

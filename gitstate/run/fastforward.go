@@ -31,8 +31,12 @@ func (u *userBranch) fastForward(holder git.Checkout, m *move) (err error) {
 			return errMoved
 		}
 		moveErr := u.moveOnce(m)
-		if moved, err := u.hasMoved(m); moved || err != nil {
+		moved, err := u.hasMoved(m)
+		if err != nil {
 			return err
+		}
+		if moved {
+			return nil
 		}
 		if err := u.requireTip(m.From); err != nil {
 			return err
@@ -64,8 +68,11 @@ func (u *userBranch) isPlanFile(file string) bool {
 // hasMoved reports whether the user's branch has a move's commit, or what the user has made of it since.
 func (u *userBranch) hasMoved(m *move) (bool, error) {
 	tip, err := u.tip()
-	if err != nil || tip == m.From || tip == m.To {
-		return tip == m.To, err
+	if err != nil {
+		return false, err
+	}
+	if tip == m.From || tip == m.To {
+		return tip == m.To, nil
 	}
 	if _, err := u.git.Run("merge-base", "--is-ancestor", string(m.To), string(tip)); err == nil {
 		return true, nil

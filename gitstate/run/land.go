@@ -67,19 +67,25 @@ func (c *candidate) land(ctx context.Context, b built) error {
 // requireTip returns errMoved unless the user's branch is at a commit.
 func (u *userBranch) requireTip(commit git.ID) error {
 	tip, err := u.tip()
-	if err == nil && tip != commit {
+	if err != nil {
+		return err
+	}
+	if tip != commit {
 		return errMoved
 	}
-	return err
+	return nil
 }
 
 // requirePlans returns errMoved if the user has changed the untracked plans since they were merged.
 func (c *candidate) requirePlans() error {
 	now, err := git.Read(c.git, func(repo *git.Repo) (git.ID, error) { return c.untrackedPlans(repo, repo.Top, c.tip) })
-	if err == nil && now != c.plans.From {
+	if err != nil {
+		return err
+	}
+	if now != c.plans.From {
 		return errMoved
 	}
-	return err
+	return nil
 }
 
 // moveBranch makes a move, or returns errMoved or an obstacle. The caller has the
@@ -121,8 +127,11 @@ func (u *userBranch) checkoutOfBranch() (git.Checkout, error) {
 func (u *userBranch) awaitCheckout(ctx context.Context) (git.Checkout, error) {
 	for deadline := time.Now().Add(userPatience); ; time.Sleep(pollEvery) {
 		checkout, err := u.checkoutOfBranch()
-		if err != nil || !checkout.Busy {
+		if err != nil {
 			return checkout, err
+		}
+		if !checkout.Busy {
+			return checkout, nil
 		}
 		if ctx.Err() != nil || time.Now().After(deadline) {
 			return git.Checkout{}, &obstacle{errBusy.Error()}
@@ -161,8 +170,11 @@ func (u *userBranch) foldUntracked() error {
 	}
 	defer c.Close()
 	id, err := c.Git.Head()
-	if err != nil || c.Git.Branch() != u.branch {
+	if err != nil {
 		return err
+	}
+	if c.Git.Branch() != u.branch {
+		return nil
 	}
 	head, err := c.Git.Commit(id)
 	if err != nil {

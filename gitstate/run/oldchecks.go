@@ -19,8 +19,11 @@ func (c *candidate) checkAsTheyWere(ctx context.Context, request checkRun) (*obj
 	// A step may not ease the tests that a carried one has written for it.
 	if c.base != c.tip {
 		failure, err := c.checkAsOf(ctx, request, c.base, c.said.remarks.TestsChanged)
-		if err != nil || failure != nil {
-			return failure, err
+		if err != nil {
+			return nil, err
+		}
+		if failure != nil {
+			return failure, nil
 		}
 	}
 	messages := seq.Map(c.allCommits(), func(commit *git.Commit) string { return commit.Message })
@@ -29,8 +32,11 @@ func (c *candidate) checkAsTheyWere(ctx context.Context, request checkRun) (*obj
 
 func (c *candidate) checkAsOf(ctx context.Context, request checkRun, before git.ID, reason string) (*objection, error) {
 	restored, files, err := c.restore(request, before)
-	if err != nil || len(files) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	if len(files) == 0 {
+		return nil, nil
 	}
 	names := notice.Abridge(files, notice.Few)
 	c.note(fmt.Sprintf("%s: it changes %s, so the checks also run as they were", c.a.step.ID, names))
@@ -38,10 +44,13 @@ func (c *candidate) checkAsOf(ctx context.Context, request checkRun, before git.
 	request.commit, request.hasFailed, request.isMeantToFail = restored, false, reason != ""
 	result, err := c.checkSteadily(ctx, c.a, request)
 	c.a.CheckLog = passedLog
+	if err != nil {
+		return nil, err
+	}
 	failure := result.failure
 	switch {
-	case err != nil, failure == nil, failure.kind == unchecked:
-		return failure, err
+	case failure == nil, failure.kind == unchecked:
+		return failure, nil
 	case c.Strict:
 		failure.reason = fmt.Sprintf("with %s put back, %s, which --strict refuses; mend the code so that the old tests pass", names, failure.reason)
 	case reason == "":

@@ -118,8 +118,10 @@ func (r *run) createWorkspace(ctx context.Context, a *attempt, spec workspace.Sp
 	}
 	_, failure, err := r.furnish(ctx, a, a.workspace, rec.Plans)
 	switch {
-	case err != nil, ctx.Err() != nil:
+	case err != nil:
 		return err
+	case ctx.Err() != nil:
+		return nil
 	case failure != nil && r.Setup != "" && slices.Contains(rec.Bases, spec.Commit):
 		return errors.New(failure.reason + "; see " + failure.log)
 	case failure != nil:

@@ -60,8 +60,11 @@ func (r *run) keepLeftovers(rec *stepRecord, w *workspace.Workspace, safe git.ID
 		commits = append(commits, tip)
 	}
 	names, err := w.Keep(dir, seq.Filter(commits, func(id git.ID) bool { return id != "" }))
-	if err != nil || rec.Plans == "" {
-		return names, err
+	if err != nil {
+		return nil, err
+	}
+	if rec.Plans == "" {
+		return names, nil
 	}
 	plans, err := git.Read(r.git, func(repo *git.Repo) ([]string, error) { return r.keepPlans(repo, rec, filepath.Join(dir, "plans")) })
 	return append(names, plans...), err
@@ -106,8 +109,11 @@ func (r *run) retireIfUnused(rec *stepRecord) error {
 	}
 	if w, usable := r.origin.Open(rec.Workspace); usable && rec.Ready {
 		used, err := r.isUsed(rec, w)
-		if used || err != nil {
+		if err != nil {
 			return err
+		}
+		if used {
+			return nil
 		}
 	}
 	r.retire(rec, "")
@@ -122,8 +128,11 @@ func (r *run) isUsed(rec *stepRecord, w *workspace.Workspace) (bool, error) {
 		return true, nil
 	}
 	changed, err := w.Git.Run("status", "--porcelain", "--untracked-files=normal")
-	if changed != "" || err != nil || rec.Plans == "" {
-		return changed != "", err
+	if err != nil {
+		return false, err
+	}
+	if changed != "" || rec.Plans == "" {
+		return changed != "", nil
 	}
 	plans, err := git.Read(r.git, func(repo *git.Repo) (git.ID, error) {
 		return r.untrackedPlans(repo, rec.Workspace, rec.Bases[len(rec.Bases)-1])

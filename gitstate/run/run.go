@@ -226,7 +226,7 @@ func (r *run) schedule(ctx context.Context, stopNow context.CancelCauseFunc, old
 	} else if r.hasNoCheck() && r.hasStartedAgent.Load() {
 		end.Unchecked = noCheckWords
 	}
-	if end.Unchecked != "" && err == nil {
+	if end.Unchecked != "" && end.Ending != runlog.Broke {
 		end.Message += "; " + end.Unchecked
 	}
 	return end, errors.Join(err, s.meanwhile(func() error {
@@ -263,9 +263,12 @@ func FirstPrompt(dir string, options Options) (string, error) {
 	}
 	s := r.newScheduler()
 	steps, err := s.look()
-	if err != nil || len(steps) == 0 {
-		r.emit(s.end(context.Background(), err))
+	if err != nil {
 		return "", err
+	}
+	if len(steps) == 0 {
+		r.emit(s.end(context.Background(), nil))
+		return "", nil
 	}
 	rec, err := r.recordOf(steps[0])
 	if err != nil {

@@ -148,16 +148,37 @@ func (s *scheduler) work(ctx context.Context) (end runlog.Event, failure error) 
 			break
 		}
 		if f, ok := await(s, s.finished); ok {
-			// Jobs that meet the same trouble say it once.
-			if err := s.take(ctx, f); failure == nil || err != nil && err.Error() != failure.Error() {
-				failure = errors.Join(failure, err)
-			}
+			failure = joinOnce(failure, s.take(ctx, f))
 		}
 	}
-	if failure == nil && s.isDone() {
-		s.undone, failure = s.checkMeanwhile(ctx, s.confirmDone)
+	if failure != nil || !s.isDone() {
+		return s.end(ctx, failure), failure
 	}
-	return s.end(ctx, failure), failure
+	return s.finish(ctx)
+}
+
+// joinOnce keeps jobs that meet the same trouble from each saying so.
+func joinOnce(first, later error) error {
+	if fmt.Sprint(first) == fmt.Sprint(later) {
+		return first
+	}
+	return errors.Join(first, later)
+}
+
+// finish checks a scope that has no open step. The user may reopen or add one meanwhile.
+func (s *scheduler) finish(ctx context.Context) (runlog.Event, error) {
+	var err error
+	if s.undone, err = s.checkMeanwhile(ctx, s.confirmDone); err != nil {
+		return s.end(ctx, err), err
+	}
+	steps, err := s.look()
+	if err != nil {
+		return s.end(ctx, err), err
+	}
+	if len(steps) > 0 && s.undone == nil && !s.isStopped(ctx) {
+		return s.work(ctx)
+	}
+	return s.end(ctx, nil), nil
 }
 
 // advance starts what can be started.
@@ -166,8 +187,11 @@ func (s *scheduler) advance(ctx context.Context) error {
 		return nil
 	}
 	steps, err := s.look()
-	if err != nil || len(steps) == 0 || s.isStopped(ctx) {
+	if err != nil {
 		return err
+	}
+	if len(steps) == 0 || s.isStopped(ctx) {
+		return nil
 	}
 	if s.isSpent() {
 		s.stopForBudget()
@@ -302,8 +326,11 @@ func (s *scheduler) suspectTip(ctx context.Context, step Step) error {
 		return nil
 	}
 	red, err := s.checkMeanwhile(ctx, s.checkTip)
-	if err != nil || red == nil || red.kind == unchecked {
+	if err != nil {
 		return err
+	}
+	if red == nil || red.kind == unchecked {
+		return nil
 	}
 	return fmt.Errorf("even without the work on %s, %s; mend that on your branch, and run again", step.ID, red.reason)
 }

@@ -138,10 +138,13 @@ func startingState(c state.View) (*state.State, error) {
 // requireCommittedSettings keeps the user's idea of the plans from differing from that of the workspaces.
 func requireCommittedSettings(checkout git.Client) error {
 	changed, err := checkout.Run("status", "--porcelain", "--", project.SettingsFile)
-	if err == nil && changed != "" {
+	if err != nil {
+		return err
+	}
+	if changed != "" {
 		return fmt.Errorf("a run works from your last commit, which lacks your changes to %s; commit them first", project.SettingsFile)
 	}
-	return err
+	return nil
 }
 
 func checkClone(repo *git.Repo, options Options) error {

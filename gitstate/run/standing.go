@@ -29,17 +29,27 @@ func (u *userBranch) tip() (git.ID, error) {
 		return u.ontoTip, nil
 	}
 	if u.branch == "" {
-		own, err := u.git.Checkout()
-		if err == nil && own.Branch != "" {
-			err = errors.New("the work is for a detached HEAD, which the checkout has left; run on a branch")
-		}
-		return own.Head, err
+		return u.detachedHead()
 	}
 	tip, err := u.git.BranchTip(u.branch)
-	if err == nil && tip == "" {
-		err = fmt.Errorf("the branch %s is gone; make it again, or run on another", u.branch)
+	if err != nil {
+		return "", err
 	}
-	return tip, err
+	if tip == "" {
+		return "", fmt.Errorf("the branch %s is gone; make it again, or run on another", u.branch)
+	}
+	return tip, nil
+}
+
+func (u *userBranch) detachedHead() (git.ID, error) {
+	own, err := u.git.Checkout()
+	if err != nil {
+		return "", err
+	}
+	if own.Branch != "" {
+		return "", errors.New("the work is for a detached HEAD, which the checkout has left; run on a branch")
+	}
+	return own.Head, nil
 }
 
 // readTip gives a look the state of the user's branch.

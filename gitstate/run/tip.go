@@ -78,8 +78,11 @@ func (r *run) explainRed(failure *objection) (*objection, error) {
 // that runs in a container which is up already reads the user's checkout.
 func (r *run) tryWithoutSources(ctx context.Context, a *attempt, request checkRun) error {
 	sources, err := r.sourceFiles(request.commit)
-	if err != nil || len(sources) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(sources) == 0 {
+		return nil
 	}
 	request.alter = func(w *workspace.Workspace) (err error) {
 		for _, file := range sources {
@@ -91,8 +94,11 @@ func (r *run) tryWithoutSources(ctx context.Context, a *attempt, request checkRu
 	}
 	r.note("the checks run once without the source files, and should fail")
 	result, err := r.runChecks(ctx, a, request)
-	if err != nil || result.failure != nil {
+	if err != nil {
 		return err
+	}
+	if result.failure != nil {
+		return nil
 	}
 	r.isUnchecked = true
 	r.note(uncheckedWords)
@@ -149,9 +155,23 @@ func (r *run) confirmDone(ctx context.Context) (*objection, error) {
 	if !r.hasStartedAgent.Load() && r.tipChecks == 0 {
 		return r.firstCheck(ctx)
 	}
-	tip, err := r.tip()
-	if err != nil || tip == r.checkedTip {
-		return nil, err
+	// The user may commit during a check, but not so often that the run never ends.
+	const maxRounds = 3
+	for range maxRounds {
+		tip, err := r.tip()
+		if err != nil {
+			return nil, err
+		}
+		if tip == r.checkedTip || len(r.checkLines()) == 0 {
+			break
+		}
+		failure, err := r.checkTip(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if failure != nil {
+			return failure, nil
+		}
 	}
-	return r.checkTip(ctx)
+	return nil, nil
 }

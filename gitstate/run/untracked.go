@@ -150,7 +150,8 @@ func (u *userBranch) writePlans(repo *git.Repo, top string, update planUpdate) (
 			after, afterErr := contentAt(repo, update.To, name)
 			now, err := disk.Read(name, textfile.MaxSize)
 			switch err = errors.Join(beforeErr, afterErr, err); {
-			case err != nil, isSameContent(now, after):
+			case err != nil:
+			case isSameContent(now, after):
 			case !isSameContent(now, before):
 				skipped = append(skipped, name)
 			case after == nil:
@@ -179,8 +180,11 @@ func without(files, others []git.Entry) []git.Entry {
 // contentAt returns a tree's copy of a file, or nil if it has none.
 func contentAt(repo *git.Repo, tree git.ID, name string) ([]byte, error) {
 	entry, err := repo.Lookup(tree, name)
-	if err != nil || !entry.IsRegular() {
+	if err != nil {
 		return nil, err
+	}
+	if !entry.IsRegular() {
+		return nil, nil
 	}
 	content, err := repo.Blob(entry.ID, textfile.MaxSize)
 	return append([]byte{}, content...), err
