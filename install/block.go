@@ -7,8 +7,9 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// A block is our lines in a file that others write too. Its first line also
-// says what else was done to the file, so that this can be undone.
+// A block is the lines that we add to someone else's file, between these markers. A remark on
+// the first line records whether we also created the file or added a line break, so that
+// uninstalling can undo that.
 const (
 	blockStart = "# >>> gsd-state"
 	blockEnd   = "# <<< gsd-state"
@@ -69,11 +70,12 @@ func withoutBlock(text string) (rest string, made bool) {
 		if b.remark == addedBreak && after == "" {
 			before = strings.TrimSuffix(before, "\n")
 		}
-		text, made = before+after, made || b.remark == madeFile
+		text = before + after
+		made = made || b.remark == madeFile
 	}
 }
 
-// atEnd is where most blocks go.
+// atEnd places a block at the end of the text.
 func atEnd(text string) int { return len(text) }
 
 // setBlock gives a file a block with these lines, and reports whether that
@@ -96,7 +98,8 @@ func (c *clone) setBlock(path, header string, where func(text string) int, lines
 	return c.write(path, text)
 }
 
-// removeBlock takes our block out of a file, and the file away if it is all ours.
+// removeBlock takes our block out of a file. It deletes the file if we created it and nothing
+// else is left.
 func (c *clone) removeBlock(path string) error {
 	text := peek(path)
 	rest, made := withoutBlock(text)

@@ -13,21 +13,21 @@ import (
 
 const (
 	chainedSuffix = ".chained"
-	// linkProbe is made by a shim with "ln -s", which in Git Bash makes a copy.
+	// linkProbe is a file that a shim creates with "ln -s", to find out whether that makes
+	// links. In Git Bash it makes copies.
 	linkProbe = ".gsd-state-probe"
 )
 
-// chainedFile returns where the user's script is while a shim stands in for it.
-//
-// Scripts find their hook by their own name, and their helpers beside them or
-// by a relative path. So the script keeps its name and its depth, and the shim
-// links all that is in the hooks directory into the new one.
+// chainedFile returns where the user's hook script is moved to when our shim takes its place.
+// Scripts often look at their own name, and find helpers by relative paths. So the script goes
+// to a sibling of the hooks directory under the same name, and the shim links the other files
+// of the hooks directory in beside it.
 func chainedFile(hooksDir string, h hook) string {
 	return filepath.Join(hooksDir+chainedSuffix, string(h))
 }
 
-// isChained reports whether a script is there, and not just a link or a copy
-// that a shim made.
+// isChained reports whether a file in the chained directory is the user's own, and not a link
+// or a copy that a shim made.
 func isChained(path string) bool {
 	dir, name := filepath.Split(path)
 	if target, err := os.Readlink(path); err == nil {
@@ -50,9 +50,10 @@ func (c *clone) chainingLines(h hook) []string {
 	return slices.Concat(lines, h.sharingInput(h.launch("", c.program)), []string{`[ ! -x "$gsd_state_script" ] || exec "$gsd_state_script" "$@"`})
 }
 
-// findChained starts ln only when the hooks directory has gained a file. Where
-// ln copies, it keeps the copies fresh, and makes none that could be taken for
-// a chained script.
+// findChained is the shell code that finds the user's script, and links the files of the hooks
+// directory in beside it. It starts ln only for a new file. Where ln cannot make links it
+// keeps copies up to date, but never copies a hook, which would be mistaken for the user's
+// script.
 const findChained = `gsd_state_chained="${0%/*}"/../@DIR.chained
 gsd_state_script=$gsd_state_chained/@HOOK # your own script
 [ -e "$gsd_state_chained/@PROBE" ] || ln -s ../@DIR/@HOOK "$gsd_state_chained/@PROBE" 2>/dev/null
@@ -74,8 +75,8 @@ if [ -L "$0" ]; then # another hook is a link to your script
 	exec "$gsd_state_chained/${0##*/}" "$@"
 fi`
 
-// dissolveChainedDir removes the directory of chained scripts once it holds
-// none. What those scripts wrote beside themselves goes to the hooks directory.
+// dissolveChainedDir removes the chained directory once it has no hook script left. Files that
+// the scripts created there are moved to the hooks directory.
 func (c *clone) dissolveChainedDir(hooksDir string) error {
 	if slices.ContainsFunc(hooks(), func(h hook) bool { return isChained(chainedFile(hooksDir, h)) }) {
 		return nil
@@ -87,7 +88,8 @@ func (c *clone) dissolveChainedDir(hooksDir string) error {
 	return c.dissolve(dir, hooksDir, copies)
 }
 
-// dissolve moves the files of dir to those of homeDir, and drops mere links and copies.
+// dissolve moves the files in dir to homeDir, and deletes the links and copies that shims
+// made.
 func (c *clone) dissolve(dir, homeDir string, copies bool) error {
 	entries, _ := os.ReadDir(dir) // mostly there is none
 	var problems []error
@@ -114,15 +116,27 @@ func (c *clone) dissolve(dir, homeDir string, copies bool) error {
 
 func isCopy(path, original string) bool {
 	text, err := read(path)
-	originalText, originalErr := read(original)
-	return err == nil && originalErr == nil && ospath.Exists(original) && text == originalText
+	if err != nil {
+		return false
+	}
+	originalText, err := read(original)
+	if err != nil {
+		return false
+	}
+	return ospath.Exists(original) && text == originalText
 }
 
 // isOutdated reports whether the next run of a shim would overwrite a copy.
 func isOutdated(path, original string) bool {
 	info, err := os.Lstat(path)
-	originalInfo, originalErr := os.Lstat(original)
-	return err == nil && originalErr == nil && !info.IsDir() && originalInfo.ModTime().After(info.ModTime())
+	if err != nil {
+		return false
+	}
+	originalInfo, err := os.Lstat(original)
+	if err != nil {
+		return false
+	}
+	return !info.IsDir() && originalInfo.ModTime().After(info.ModTime())
 }
 
 func isDir(path string) bool {

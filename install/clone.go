@@ -20,7 +20,7 @@ const (
 	fileLimit   = 16 << 20
 )
 
-// A layout says whose the hooks directory is.
+// A layout says where the hooks directory is, which decides whether we may write to it.
 type layout int
 
 const (
@@ -30,13 +30,14 @@ const (
 	outsideDir               // elsewhere: other repositories may use it
 )
 
-// A clone is a repository as far as hooks go.
+// A clone is a repository and what we have found out about its hooks.
 type clone struct {
 	repo           *git.Repo
 	hooksDir       string
 	layout         layout
 	hasConfigHooks bool
-	// untrusted is set if the way to hooksDir is a tracked link that leads out.
+	// untrusted is set if hooksDir is behind a tracked symbolic link that leads out of the
+	// working tree.
 	untrusted error
 
 	program string
@@ -100,17 +101,26 @@ func (c *clone) show(path string) string {
 
 // write gives a file this text, and reports whether that changed it.
 func (c *clone) write(path, text string) (bool, error) {
-	if old, err := read(path); err != nil || old == text && ospath.Exists(path) {
+	old, err := read(path)
+	if err != nil {
 		return false, err
 	}
-	err := c.lock.Write(path, []byte(text))
-	c.result.Changed = c.result.Changed || err == nil
-	return err == nil, err
+	if old == text && ospath.Exists(path) {
+		return false, nil
+	}
+	if err := c.lock.Write(path, []byte(text)); err != nil {
+		return false, err
+	}
+	c.result.Changed = true
+	return true, nil
 }
 
 func (c *clone) writeScript(path, text string) error {
-	if _, err := c.write(path, text); err != nil || isExecutable(path) {
+	if _, err := c.write(path, text); err != nil {
 		return err
+	}
+	if isExecutable(path) {
+		return nil
 	}
 	info, err := os.Stat(path)
 	if err != nil {
@@ -136,8 +146,8 @@ func (c *clone) move(from, to string) error {
 	return os.Rename(from, to)
 }
 
-// read refuses a tracked link that leads out of the working tree. Every file is
-// read before it is written or deleted, so this guards those too.
+// read returns a file's text. It refuses a tracked link that leads out of the working tree.
+// Every file is read before it is written or deleted, so that check covers writes too.
 func read(path string) (string, error) {
 	path, err := confine.Named(path)
 	if err != nil {
@@ -147,12 +157,20 @@ func read(path string) (string, error) {
 	return string(text), err
 }
 
-// peek reads a file in order to recognise it. One that cannot be read, such as
-// a large binary or a dangling link, is nothing that we know, but it is something.
+// peek returns a file's text, for recognising a script. For a file that exists but
+// cannot be read, such as a large binary or a dangling link, it returns a NUL
+// byte, so that the file is not mistaken for a missing one.
 func peek(path string) string {
+	const unreadable = "\x00"
 	text, err := read(path)
-	if err != nil && ospath.Exists(path) || text == "" && isLink(path) {
-		return "\x00"
+	if err != nil {
+		if ospath.Exists(path) {
+			return unreadable
+		}
+		return ""
+	}
+	if text == "" && isLink(path) {
+		return unreadable
 	}
 	return text
 }

@@ -21,9 +21,10 @@ func (c *clone) useConfigHooks() bool {
 func (h hook) section() string { return "hook.gsd-state-" + string(h) }
 
 func (c *clone) addConfigHook(h hook) error {
-	// Git appends the hook's arguments, which the last command takes and drops.
+	// Git appends the hook's arguments to this line, so it ends in ":", which ignores them.
 	command := strings.Join(append(h.launch("exec ", c.program), ":"), "; ")
-	// The command goes first: git refuses to run with an event that has none.
+	// The command is set before the event, because git fails on a hook that has an event but
+	// no command.
 	if err := c.configure(h.section()+".command", command); err != nil {
 		return err
 	}

@@ -43,9 +43,9 @@ func (f Finding) about(part string) Finding {
 	return f
 }
 
-// Diagnose follows the way from git to gsd-state for each hook and the merge
-// driver, in this worktree and this environment. It changes nothing, and runs
-// no hook, since the user's might push.
+// Diagnose checks whether git would reach gsd-state through each hook and the merge driver, in
+// this worktree and this environment. It changes nothing. It runs no hook, since the user's
+// own might do something like push.
 func Diagnose(repo *git.Repo, options Options) ([]Finding, error) {
 	c, err := inspect(repo)
 	if err != nil {
@@ -62,7 +62,10 @@ func Diagnose(repo *git.Repo, options Options) ([]Finding, error) {
 func (c *clone) checkGit() Finding {
 	version := c.repo.Version()
 	var major, minor int
-	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && slices.Compare([]int{major, minor}, []int{2, 39}) < 0 {
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil {
+		return works(version)
+	}
+	if slices.Compare([]int{major, minor}, []int{2, 39}) < 0 {
 		return broken(version+" is too old", "install git 2.39 or later")
 	}
 	return works(version)
@@ -126,7 +129,7 @@ func (c *clone) checkConfigHook(h hook) Finding {
 	return works("as a config hook")
 }
 
-// checkScript starts from the script that git runs.
+// checkScript checks whether the hook script that git runs leads to gsd-state.
 func (c *clone) checkScript(h hook) Finding {
 	if c.untrusted != nil {
 		return broken("was not looked at: "+c.untrusted.Error(), "remove the link or allow it, then "+runInstall)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
@@ -20,8 +21,9 @@ const (
 func (c *clone) attributesFile() string { return filepath.Join(c.repo.CommonDir, "info", "attributes") }
 func (c *clone) excludeFile() string    { return filepath.Join(c.repo.CommonDir, "info", "exclude") }
 
-// driverCommand falls back to a plain merge: for a driver that does not start,
-// git leaves our side of the file with no conflict markers.
+// driverCommand returns the shell command of the merge driver. If gsd-state is missing it runs
+// "git merge-file", because git would otherwise keep our side of the file with no conflict
+// markers.
 func driverCommand(program string) string {
 	lines := findProgram("if", "exec ", strings.ReplaceAll(program, "%", "%%"), "merge-driver %O %A %B %P %L", "its files are merged as plain text")
 	return strings.Join(append(lines, "exec git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"), "; ")
@@ -38,7 +40,7 @@ func (c *clone) addMergeDriver(options Options) error {
 			return fmt.Errorf("the planning directory %q is outside the working tree; name one inside it", dir)
 		}
 		if !isDefaultDir(dir) {
-			patterns = append(patterns, path.Join("/", escapeGlob(dir)))
+			patterns = append(patterns, path.Join("/", plan.Literally(dir)))
 		}
 	}
 	var files []string
@@ -68,12 +70,8 @@ func mergedFiles(dir string) []string {
 	return []string{path.Join(dir, "STATE.md"), path.Join(dir, "iteration-history.md"), path.Join(dir, "ROADMAP.md")}
 }
 
-func escapeGlob(name string) string {
-	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(name)
-}
-
-// inAnyCase makes a pattern ignore letter case, as ours for task lists do and
-// git's attributes do not: "a*" becomes "[aA]*", and "[a-c]" becomes "[A-Ca-c]".
+// inAnyCase makes a pattern for git's attributes match in any letter case, as the patterns for
+// task lists do: "a*" becomes "[aA]*", and "[a-c]" becomes "[A-Ca-c]".
 func inAnyCase(pattern string) string {
 	return letterOrClass().ReplaceAllStringFunc(pattern, func(part string) string {
 		if !strings.HasPrefix(part, "[") {
@@ -90,7 +88,8 @@ var (
 	letterOrRange = lazyregexp.New(`[A-Z](?:-[A-Z])?`)
 )
 
-// letterInAnyCase gives each byte a class, because git matches bytes.
+// letterInAnyCase returns a pattern for a letter in either case. It has a class for each byte,
+// because git matches bytes and not characters.
 func letterInAnyCase(letter string) string {
 	lower, upper := strings.ToLower(letter), strings.ToUpper(letter)
 	if lower == upper || len(lower) != len(upper) || letter[0] == '\\' {
@@ -125,8 +124,9 @@ func (c *clone) removeMergeDriver() error {
 	return errors.Join(c.removeBlock(c.attributesFile()), c.removeSection(driverSection))
 }
 
-// updateExclude keeps our files out of git status. One is the lock of
-// gsd-tools, which we hold for a moment and a kill would leave behind.
+// updateExclude lists our files in .git/info/exclude, so that git status does not show them.
+// STATE.md.lock is the lock of gsd-tools, which we take briefly and could leave behind if
+// killed.
 func (c *clone) updateExclude() error {
 	lines := []string{"STATE.md.lock"}
 	if c.madeLefthookLocal() {

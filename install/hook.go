@@ -26,8 +26,8 @@ func (h hook) canRefuse() bool { return h == preCommit || h == preMergeCommit }
 // call returns the line that a user adds to a script of their own.
 func (h hook) call() string { return "gsd-state hook " + string(h) + ` "$@"` }
 
-// launch returns the shell lines that run the hook, each behind prefix. They run
-// in every commit, so they use only builtins.
+// launch returns the shell lines that run gsd-state for this hook. Prefix, such as "exec ",
+// goes before the program. The lines run in every commit, so they use only shell builtins.
 func (h hook) launch(prefix, program string) []string {
 	skip := `[ "$GSD_STATE" = 0 ]`
 	if h == postCommit { // Git sets GIT_DIR wherever it is not .git.

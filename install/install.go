@@ -32,8 +32,8 @@ type Result struct {
 	Notes []string
 }
 
-// Install adds the hooks and the merge driver, or brings them up to date. It
-// goes on past a hook that it cannot place, so a Result comes with an error too.
+// Install adds the hooks and the merge driver, or brings them up to date. If one hook cannot
+// be installed it goes on with the others, so the Result is valid even with an error.
 func Install(repo *git.Repo, options Options) (Result, error) {
 	return change(repo, func(c *clone) error {
 		c.program = options.Program
@@ -82,7 +82,7 @@ func change(repo *git.Repo, do func(*clone) error) (Result, error) {
 	return c.result, err
 }
 
-// A place is how git comes to run one of our hooks.
+// A place is one of the ways to make git run one of our hooks.
 type place int
 
 const (
@@ -95,8 +95,8 @@ const (
 	byHand               // the user's own script calls gsd-state
 )
 
-// placeFor picks the place that disturbs least and keeps the order: the user's
-// checks before ours, and ours before the user's post hooks.
+// placeFor picks the way to install a hook that changes the least. It keeps this order: the
+// user's pre hooks run before ours, and their post hooks after ours.
 func (c *clone) placeFor(h hook) place {
 	script := c.usersScript(h)
 	ownScript := c.layout == privateDir && script != "" && !isLefthook(script) && !isFramework(script)
@@ -134,8 +134,9 @@ func (c *clone) put(h hook, p place) error {
 	return nil
 }
 
-// clear takes the hook out of every place but one, so that it runs once. Lines
-// in a shared script stay for other clones: without the relay they do nothing.
+// clear removes the hook from every place except keep, so that it runs only once. Our lines in
+// a tracked script stay, since other clones may use them. They do nothing in a clone that has
+// no relay.
 func (c *clone) clear(h hook, keep place) error {
 	problems := []error{c.removeShims(h, c.shimFile(h, keep))}
 	if keep != inConfig {

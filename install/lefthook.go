@@ -10,9 +10,9 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// Lefthook rewrites its scripts whenever its settings change, so ours cannot
-// stand in front of them. The untracked local settings of each worktree extend
-// a file of ours in the git directory instead.
+// Lefthook rewrites its hook scripts whenever its settings change, which would remove a shim.
+// So we write lefthook settings to the git directory, and have each worktree's untracked
+// lefthook-local.yml extend them.
 const (
 	lefthookLocal    = "lefthook-local.yml"
 	lefthookSettings = relayDir + "/lefthook.yml"
@@ -41,10 +41,11 @@ func (h hook) lefthookEntry() string {
 	switch {
 	case h.canRefuse():
 		return fmt.Sprintf("%s:\n  commands:\n    zz-gsd-state:\n      %s", h, run)
-	case h == postRewrite: // setup gets no input
+	case h == postRewrite: // this hook needs standard input, which lefthook does not give to setup
 		return fmt.Sprintf("%s:\n  commands:\n    0-gsd-state:\n      priority: 1\n      use_stdin: true\n      %s", h, run)
 	}
-	// A lefthook too old for setup runs the command. A second run changes nothing.
+	// Older versions of lefthook ignore setup, so the hook is also a command. Running it twice
+	// does no harm.
 	return fmt.Sprintf("%s:\n  setup:\n    - %s  commands:\n    0-gsd-state:\n      priority: 1\n      %[2]s", h, run)
 }
 
@@ -74,7 +75,7 @@ func (c *clone) addToLefthook(managed []hook) error {
 	if !takesExtends(local, own) {
 		return fmt.Errorf("cannot add to %s, so lefthook does not run gsd-state yet; add %q to its list `extends`", c.show(local), target)
 	}
-	// A formatter would choose its own quotes.
+	// The comment keeps prettier from changing the quotes.
 	changed, err := c.setBlock(local, "", atEnd, []string{"# prettier-ignore", fmt.Sprintf("extends: [%q]", target)})
 	if changed {
 		c.note("added lines to %s, so that lefthook runs gsd-state", c.show(local))
@@ -82,7 +83,7 @@ func (c *clone) addToLefthook(managed []hook) error {
 	return err
 }
 
-// takesExtends reports whether the key can be appended to a settings file.
+// takesExtends reports whether an "extends" key can safely be appended to a settings file.
 func takesExtends(path, text string) bool {
 	if isUTF16 := strings.Contains(text, "\x00"); isUTF16 || !strings.HasPrefix(filepath.Ext(path), ".y") {
 		return false
@@ -100,7 +101,7 @@ func (c *clone) removeFromLefthook() error {
 	return errors.Join(problems...)
 }
 
-// madeLefthookLocal reports whether a worktree has local settings that are ours alone.
+// madeLefthookLocal reports whether we created the lefthook-local.yml of some worktree.
 func (c *clone) madeLefthookLocal() bool {
 	return ospath.Exists(c.lefthookFile()) && slices.ContainsFunc(c.repo.WorktreeTops(), func(top string) bool {
 		_, made := withoutBlock(peek(filepath.Join(top, lefthookLocal)))

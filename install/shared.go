@@ -12,9 +12,9 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-// Files of the working tree travel to other people's clones. So what we add to
-// them names no path of this machine, and only calls a relay: a shim in the git
-// directory, which a clone has only after its own install.
+// Tracked hook scripts end up in other people's clones, so our lines in them must name no path
+// of this machine. They only call a relay, which is a script in the git directory. A clone has
+// the relay only once "gsd-state install" has run there.
 const relayDir = "gsd-state-hooks"
 
 func (c *clone) relayFile(h hook) string { return filepath.Join(c.repo.CommonDir, relayDir, string(h)) }
@@ -32,7 +32,8 @@ func (h hook) relayCall(arguments string) []string {
 	}
 }
 
-// ownCall is relayCall for a script to which other hooks may be links.
+// ownCall is like relayCall, but does nothing when the script runs as another hook, through a
+// symbolic link.
 func (h hook) ownCall(arguments string) []string {
 	lines := h.relayCall(arguments)
 	lines[1] = `[ -L "$0" ] || ` + lines[1]
@@ -42,7 +43,8 @@ func (h hook) ownCall(arguments string) []string {
 func (h hook) sharedLines() []string {
 	lines := []string{"# This does nothing in a clone that has not run `gsd-state install`."}
 	if h.canRefuse() {
-		// The script's last command may be its verdict, which ours must not replace.
+		// The exit status of the script's last command may be what rejects the commit, so it
+		// is checked first.
 		return slices.Concat(lines, []string{`gsd_state_status=$?; [ "$gsd_state_status" = 0 ] || exit "$gsd_state_status"`}, h.ownCall(`"$@" || exit`))
 	}
 	return append(lines, h.sharingInput(h.ownCall(`"$@" || :`))...)
@@ -94,8 +96,8 @@ func (c *clone) addSharedLines(h hook) error {
 	return err
 }
 
-// receiptFile names the script to which this clone added lines. Lines that came
-// with a commit are another person's, and not ours to take out.
+// receiptFile returns the file that records which script this clone added lines to.
+// Uninstalling removes only those lines, and not lines that someone else committed.
 func (c *clone) receiptFile(h hook) string { return c.relayFile(h) + ".added" }
 
 func (c *clone) removeSharedLines(h hook) error {
@@ -157,7 +159,8 @@ func leavesEarly(script string) bool {
 	return false
 }
 
-// refusal says how to add by hand the hooks that have no place.
+// refusal returns the error for the hooks that could not be installed, which says how to add
+// them by hand.
 func (c *clone) refusal(unplaced []hook) error {
 	if len(unplaced) == 0 {
 		return nil

@@ -17,10 +17,12 @@ const (
 	shebang    = "#!/bin/sh\n"
 	shimNotice = "# Written by `gsd-state install`. Lines added to this file do not run."
 
-	// The pre-commit framework renames a script that is in its way, and runs it first.
+	// The pre-commit framework gives this suffix to a hook script that it replaces, and runs
+	// that script first.
 	legacySuffix = ".legacy"
 )
 
+// isShim reports whether a script is a shim: a whole hook script that we wrote.
 func isShim(script string) bool {
 	b, _ := findBlock(script)
 	return slices.Contains(b.lines, shimNotice)
@@ -41,7 +43,8 @@ func shim(lines []string) string {
 	return shebang + block{lines: append([]string{shimNotice}, lines...)}.String()
 }
 
-// sharingInput makes shell lines leave the hook's input for what follows them.
+// sharingInput wraps shell lines that read the hook's standard input, so that the rest of the
+// script can read it again.
 func (h hook) sharingInput(lines []string) []string {
 	if h != postRewrite {
 		return lines
@@ -65,7 +68,8 @@ func (c *clone) addShim(h hook, path string) error {
 	case !occupied:
 		return c.writeScript(path, shim(c.chainingLines(h)))
 	}
-	// The shim is ready before the script moves, so a full disk turns no hook off.
+	// The shim is written before the user's script is moved, so that a full disk cannot leave
+	// the hook missing.
 	draft := path + ".gsd-state-draft"
 	defer func() { _ = os.Remove(draft) }()
 	if err := c.writeScript(draft, shim(c.chainingLines(h))); err != nil {
@@ -88,8 +92,8 @@ func hasAddedLines(shim string) bool {
 	return strings.TrimSpace(strings.TrimPrefix(rest, shebang)) != ""
 }
 
-// findShims returns the shims of a hook. Tools that want its name for themselves
-// rename the shim, or move it to a directory below.
+// findShims returns the paths of a hook's shims. It searches the whole hooks directory,
+// because other tools rename a hook that is in their way, or move it to a subdirectory.
 func findShims(hooksDir string, h hook) []string {
 	var paths []string
 	_ = filepath.WalkDir(hooksDir, func(path string, entry fs.DirEntry, err error) error {
@@ -100,14 +104,14 @@ func findShims(hooksDir string, h hook) []string {
 		}
 		return nil
 	})
-	// The one that git runs is the original, and gets the user's script back.
+	// The shim that git runs goes first, so that the user's script is restored there.
 	if i := slices.Index(paths, filepath.Join(hooksDir, string(h))); i > 0 {
 		paths[0], paths[i] = paths[i], paths[0]
 	}
 	return paths
 }
 
-// removeShims removes the shims of a hook, unless one is at keep.
+// removeShims removes a hook's shims, except in a directory that has one at the path keep.
 func (c *clone) removeShims(h hook, keep string) error {
 	var problems []error
 	for _, dir := range c.privateDirs() {
@@ -118,7 +122,7 @@ func (c *clone) removeShims(h hook, keep string) error {
 		}
 		for _, path := range shims {
 			if path != script && !isChained(chained) && strings.Contains(peek(script), filepath.Base(path)) {
-				problems = append(problems, c.removeBlock(path)) // what renamed it still calls it
+				problems = append(problems, c.removeBlock(path)) // the tool that renamed the shim still calls it, so the file must stay
 			} else {
 				problems = append(problems, c.removeShim(path, chained))
 			}
@@ -135,7 +139,8 @@ func (c *clone) removeShims(h hook, keep string) error {
 	return errors.Join(problems...)
 }
 
-// privateDirs includes .git/hooks, which core.hooksPath may have replaced since.
+// privateDirs returns the hook directories inside the git directory. It includes .git/hooks,
+// where we may have installed before core.hooksPath was set.
 func (c *clone) privateDirs() []string {
 	common := git.RealPath(c.repo.CommonDir)
 	dirs := []string{git.RealPath(filepath.Join(common, "hooks")), c.hooksDir}
@@ -146,8 +151,11 @@ func (c *clone) privateDirs() []string {
 // to the shim become that script, or are kept beside it.
 func (c *clone) removeShim(path, chained string) error {
 	if hasAddedLines(peek(path)) {
-		if err := c.removeBlock(path); err != nil || !isChained(chained) {
+		if err := c.removeBlock(path); err != nil {
 			return err
+		}
+		if !isChained(chained) {
+			return nil
 		}
 		if err := c.setAside(path, path); err != nil {
 			return err
@@ -160,7 +168,7 @@ func (c *clone) removeShim(path, chained string) error {
 	return c.move(chained, path)
 }
 
-// setAside keeps a file that has lost its place under a name beside another.
+// setAside moves a file that can no longer run as a hook to BESIDE.saved, and tells the user.
 func (c *clone) setAside(path, beside string) error {
 	aside := beside + ".saved"
 	for n := 2; ospath.Exists(aside); n++ {

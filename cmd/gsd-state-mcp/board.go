@@ -67,7 +67,7 @@ func (s server) listItems(repo *git.Repo, args listArgs) (listResult, error) {
 }
 
 func (s server) updateItem(repo *git.Repo, args updateArgs) (board.Reply, error) {
-	change := board.Change{Action: board.Action(args.Action), Text: cmp.Or(args.NewDescription, args.Description), Agent: s.agent}
+	change := board.Request{Action: board.Action(args.Action), Text: cmp.Or(args.NewDescription, args.Description), Agent: s.agent}
 	if change.Action != board.Add && change.Text != args.Description {
 		return board.Reply{}, &board.Refusal{
 			Reason: board.InvalidInput, Message: "new_description is only for the action add", Hint: "call again without it",

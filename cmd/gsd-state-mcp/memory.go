@@ -43,7 +43,7 @@ func (s server) addMemoryTools() {
 			if err != nil {
 				return done{}, err
 			}
-			err = board.WriteMemory(repo, board.MemoryChange{Agent: s.agent, Section: section, Text: args.Content, Append: args.Append})
+			err = board.WriteMemory(repo, board.MemoryEdit{Agent: s.agent, Section: section, Text: args.Content, Append: args.Append})
 			return succeeded("saved " + args.Section), err
 		}),
 	}.addTo(s)

@@ -83,7 +83,7 @@ func memorySetCommand() *cobra.Command {
 				return err
 			}
 		}
-		return board.WriteMemory(repo, board.MemoryChange{Agent: agent(), Section: section, Text: text, Append: *appending})
+		return board.WriteMemory(repo, board.MemoryEdit{Agent: agent(), Section: section, Text: text, Append: *appending})
 	})
 	return cmd
 }

@@ -78,7 +78,7 @@ func setupClaudeCommand() *cobra.Command {
 	return cmd
 }
 
-func printSetupChanges(changes []agents.Change) {
+func printSetupChanges(changes []agents.FileResult) {
 	formats := map[agents.Result]string{
 		agents.Added:   "added %s",
 		agents.Updated: "updated %s",

@@ -139,7 +139,7 @@ func (f boardFlags) claimNext(anyItem bool) error {
 }
 
 func (f boardFlags) change(what board.Action, words []string, force bool) error {
-	change := board.Change{Action: what, Text: strings.Join(words, " "), Agent: f.agent(), Force: force}
+	change := board.Request{Action: what, Text: strings.Join(words, " "), Agent: f.agent(), Force: force}
 	var result board.Result
 	err := onBoard(f.remote(), func(b *board.Board) (err error) {
 		result, err = b.Apply(change)

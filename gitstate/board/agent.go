@@ -15,7 +15,7 @@ const (
 
 const maxAgentID = 100
 
-// CheckAgent refuses an agent id that could not be both a claim tag and a file
+// CheckAgent returns an error unless an agent id is safe to use in a claim tag and as a file
 // name.
 func CheckAgent(id string) error {
 	if id == "" {

@@ -1,9 +1,7 @@
-// Package board lets many agents share out work so that each item has one
-// owner, and keeps each agent's memory.
-//
-// A board is markdown that people may edit too, and every byte that a change
-// is not about stays. It is a file that all worktrees of a clone share, or a
-// ref of a remote that several clones share.
+// Package board shares out work among agents, so that each item has one owner, and keeps each
+// agent's memory. A board is a markdown file that people may edit too, so a change touches
+// only the lines that it is about. The file is shared by all worktrees of a clone, or is kept
+// in a ref on a remote, for several clones.
 package board
 
 import (
@@ -35,8 +33,8 @@ type store interface {
 	fmt.Stringer
 	// read never waits for a writer, and never sees half a write.
 	read() ([]byte, error)
-	// update stores what the edit makes of the newest text, with no other
-	// change between. It may call the edit more than once.
+	// update applies an edit to the newest text and stores the result, atomically. It may call
+	// the edit more than once.
 	update(textEdit) error
 }
 
@@ -71,9 +69,9 @@ func (b *Board) List(only Status) (Listing, error) {
 	return listing, nil
 }
 
-// Apply makes a change, or returns a *Refusal. Changes take turns in order of
-// arrival, and the error of one that waits too long wraps lockedfile.ErrTimeout.
-func (b *Board) Apply(c Change) (Result, error) {
+// Apply carries out a request, or returns a *Refusal. Requests take turns in order of arrival.
+// If one waits too long, its error wraps lockedfile.ErrTimeout.
+func (b *Board) Apply(c Request) (Result, error) {
 	r, err := c.rule()
 	if err != nil {
 		return Result{}, err
@@ -93,10 +91,10 @@ func (b *Board) change(r rule, agent string) (result Result, err error) {
 	return result, nil
 }
 
-// Seen returns the items without waiting and without the network: those of the
-// clone's own board, and then those of each remote board as this clone last saw
-// it, with what its commits have completed since. With an error it returns the
-// ones it could read.
+// Seen returns the items of the clone's own board, and then those of each remote board as it
+// was last fetched. Items that local commits have completed since count as completed. It takes
+// no lock and does not use the network. With an error, it still returns the items that it
+// could read.
 func Seen(repo *git.Repo) ([]Item, error) {
 	items := []Item{}
 	local, err := readPage(boardFile(repo))
@@ -131,9 +129,12 @@ func readPage(s store) (*page, error) {
 	return p, naming(s, err)
 }
 
-// naming says which text could not be read. A refusal speaks for itself.
+// naming adds the name of the board or memory to an error. A *Refusal is left as it is.
 func naming(text fmt.Stringer, err error) error {
-	if _, refused := errors.AsType[*Refusal](err); refused || err == nil {
+	if err == nil {
+		return nil
+	}
+	if _, refused := errors.AsType[*Refusal](err); refused {
 		return err
 	}
 	return fmt.Errorf("cannot read %s: %w", text, err)

@@ -37,7 +37,8 @@ func fileAt(repo *git.Repo, queue, name string) file {
 	return file{top, name, filepath.Join(repo.CommonDir, "info", "exclude"), repo.Queue(queue, lockTimeout)}
 }
 
-// Folders returns those in which changes to the local board and to memory are written.
+// Folders returns the directories that changes to the local board and to agents' memory write
+// to.
 func Folders(repo *git.Repo) []string {
 	board := boardFile(repo)
 	return []string{filepath.Join(string(board.top), homeName), board.queue.Dir, memoryFile(repo, "").queue.Dir}
@@ -47,8 +48,8 @@ func (f file) String() string {
 	return textfile.Visible(filepath.Join(string(f.top), homeName, f.name))
 }
 
-// path returns where a name below .hfs leads. A link to another file of the
-// project is refused too, or a clone could have agents write their notes into its code.
+// path returns the real path of a file in .hfs. It refuses a symbolic link to another file of
+// the project, through which a cloned repository could make agents overwrite its code.
 func (f file) path(name string) (string, error) {
 	top := string(f.top)
 	path, err := f.top.Path(filepath.ToSlash(filepath.Join(homeName, name)))
@@ -77,8 +78,11 @@ func (f file) update(edit textEdit) error {
 	return f.queue.With(func(lock *lockedfile.Lock) error {
 		return lock.Transform(path, MaxFileSize, func(old []byte) ([]byte, error) {
 			edited, _, err := edit(old)
-			if err != nil || bytes.Equal(edited, old) {
-				return edited, err
+			if err != nil {
+				return nil, err
+			}
+			if bytes.Equal(edited, old) {
+				return old, nil
 			}
 			if err := checkSize(f, edited); err != nil {
 				return nil, err
@@ -88,8 +92,9 @@ func (f file) update(edit textEdit) error {
 	})
 }
 
-// hideFromGit writes .hfs/.gitignore, whose rules outrank all of a project's
-// own. If the project has that file itself, the clone's exclude file serves.
+// hideFromGit makes git ignore the board and the memory. It writes .hfs/.gitignore, which
+// overrides the project's own ignore rules. If the project already has that file, it adds to
+// .git/info/exclude instead.
 func (f file) hideFromGit(lock *lockedfile.Lock) error {
 	ignore, err := f.path(".gitignore")
 	if err != nil {
@@ -102,13 +107,16 @@ func (f file) hideFromGit(lock *lockedfile.Lock) error {
 		return nil
 	}
 	rules, err := lockedfile.Read(f.exclude, MaxFileSize)
-	if err != nil || bytes.Contains(rules, []byte(ignoreComment)) {
+	if err != nil {
 		return err
+	}
+	if bytes.Contains(rules, []byte(ignoreComment)) {
+		return nil
 	}
 	return lock.Write(f.exclude, append(rules, "\n"+ignoreComment+"/.hfs/state.md\n/.hfs/agents/\n"...))
 }
 
-// checkSize refuses to write what could not be read again.
+// checkSize refuses content that is too large to be read back.
 func checkSize(s store, content []byte) error {
 	if len(content) > MaxFileSize || textfile.CountLines(content) > textfile.MaxLines {
 		return fmt.Errorf("%s would grow past the limit of %d MB or %d lines, and is unchanged; move old text to another file", s, MaxFileSize>>20, textfile.MaxLines)

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// A Status is where an item stands. Its line alone decides that, whichever
-// section it is in.
+// A Status is the state of an item. The item's checkbox and claim tag decide it, whichever
+// section the item is in.
 type Status string
 
 // The statuses of an item.
@@ -36,9 +36,9 @@ type Item struct {
 	// unless the claim was typed by hand.
 	ClaimedBy string    `json:"claimed_by,omitempty"`
 	ClaimedAt time.Time `json:"claimed_at,omitzero"`
-	// CompletedBy and CompletedAt are set once it is completed, unless its box
-	// was ticked by hand or no agent was named. ByCommit is set if the commit
-	// that completed its plan did that.
+	// CompletedBy and CompletedAt are set once it is completed, unless its box was ticked by
+	// hand or no agent was named. ByCommit is set if a commit completed it, by completing its
+	// plan.
 	CompletedBy string    `json:"completed_by,omitempty"`
 	CompletedAt time.Time `json:"completed_at,omitzero"`
 	ByCommit    bool      `json:"by_commit,omitempty"`
@@ -66,8 +66,8 @@ type Listing struct {
 	Items []Item `json:"items"`
 	// Counts covers the whole board, even if Items is filtered.
 	Counts Counts `json:"counts"`
-	// Unsent describes the items that a commit in this clone has completed,
-	// which a remote board learns with the next change from here.
+	// Unsent has the descriptions of items that local commits have completed, and that the
+	// remote board still has as open. The next change from this clone sends them.
 	Unsent []string `json:"unsent,omitempty"`
 }
 

@@ -33,8 +33,8 @@ func hasTitle(heading markdown.Heading, title string) bool {
 	return strings.EqualFold(markdown.OneLine(strings.Trim(heading.Text, "*_: ")), title)
 }
 
-// find returns a section's heading. Its End leaves out any subsections, which
-// are a person's own order.
+// find returns a section's heading. Its End stops before any subsection, so that items which a
+// person has sorted into subsections are not moved.
 func (p *page) find(s section) (markdown.Heading, bool) {
 	for _, title := range titles[s] {
 		for i, heading := range p.doc.Headings {
@@ -70,7 +70,8 @@ func (p *page) with(e entry, item Item) []byte {
 	if item.Status == Available || tableEnd > 0 {
 		return edit.Bytes()
 	}
-	// A new table may belong where the item's new section has just gone.
+	// The edit may have added a section just where the new table goes, so parse the result
+	// before adding the table.
 	moved := &page{doc: markdown.Parse(edit.Bytes())}
 	hideComments(moved.doc)
 	edit = moved.doc.Edit()
@@ -78,9 +79,9 @@ func (p *page) with(e entry, item Item) []byte {
 	return edit.Bytes()
 }
 
-// extent returns the line after an entry and the notes below it, and whether
-// they move to target. An entry stays where a person has given it a place:
-// under a heading of their own, in a numbered list, or in a tree of items.
+// extent returns the line after an entry and its indented notes, and whether they should move
+// to the target section. An entry does not move if it is under a person's own heading, in a
+// numbered list, or has items nested in it.
 func (p *page) extent(e entry, target section) (end int, moves bool) {
 	for s := range registrySection {
 		if heading, ok := p.find(s); ok && heading.Body <= e.line && e.line < heading.End {
@@ -108,7 +109,7 @@ func (p *page) notesEnd(line, limit int) int {
 	return end
 }
 
-// remove deletes lines, and the blank line that only set them apart.
+// remove deletes lines, and a blank line before them that would be left over.
 func (p *page) remove(edit *markdown.Edit, from, to int) {
 	if lines := p.doc.Lines; lines[from-1].Blank() && (to == len(lines) || lines[to].Blank()) {
 		from--

@@ -9,7 +9,8 @@ import (
 
 const tagOpening = "[IP:"
 
-// An entry is an item and its line, which keeps its spelling through a change.
+// An entry is an item together with the parts of its line, so that a change can keep the
+// line's formatting.
 type entry struct {
 	Item
 	line int
@@ -96,10 +97,11 @@ func opensTag(text string) bool {
 	return len(text) >= len(tagOpening) && text[0] == '[' && strings.EqualFold(text[:len(tagOpening)], tagOpening)
 }
 
-// inert returns a description as it is written: text that can forge no item,
-// claim, table cell or HTML, and that markdown.Unescape reads back.
+// inert escapes a description, so that it cannot be read as another item, a claim tag, a table
+// cell or HTML. markdown.Unescape reverses it.
 func inert(description string) string { return defuse(markdown.Escape(description)) }
 
+// defuse escapes whatever looks like the start of a claim tag.
 func defuse(text string) string {
 	var out strings.Builder
 	for i := range len(text) {
@@ -126,7 +128,7 @@ func (e entry) lineFor(item Item) string {
 		box = " "
 	}
 	if strings.HasPrefix(text, "(") || strings.HasPrefix(text, "[") {
-		text = " " + text // a tag stood between; without it this would be a link
+		text = " " + text // without a space, the box and this text would form a link
 	}
 	if item.Status == InProgress {
 		words := strings.TrimRightFunc(text, unicode.IsSpace)

@@ -42,7 +42,8 @@ func (p *page) filter(keep func(entry) bool) []entry {
 	return kept
 }
 
-// holdsPart is strings.Contains that cuts no number: "step 1" is no part of "step 10".
+// holdsPart is like strings.Contains, but never matches half a number: "step 10" does not hold
+// "step 1".
 func holdsPart(whole, part string) bool {
 	for from := 0; ; from++ {
 		i := strings.Index(whole[from:], part)
@@ -62,8 +63,8 @@ func insideNumber(text string, at int) bool {
 
 func startsWithDigit(text string) bool { return text != "" && '0' <= text[0] && text[0] <= '9' }
 
-// withoutPastCopies drops the completed entries whose description another one
-// repeats, as it does when a person lists a chore anew.
+// withoutPastCopies drops each completed entry that has the same description as another entry.
+// That happens when a person lists a recurring chore again.
 func withoutPastCopies(entries []entry) []entry {
 	seen := map[string]bool{}
 	for _, e := range entries {
@@ -84,8 +85,8 @@ func ambiguous(text string, found []entry) error {
 	return refusal(Ambiguous, fmt.Sprintf("%s fits %d items", quoted(text), len(found)), hint).among(found)
 }
 
-// notFound offers the items that share the most words with text, or else those
-// that are open.
+// notFound returns a refusal that suggests the items with the most words in common with text,
+// or else the open ones.
 func (p *page) notFound(text string) error {
 	words := strings.Fields(strings.ToLower(text))
 	nearest, most := p.filter(func(e entry) bool { return e.Status != Completed }), 0

@@ -65,7 +65,8 @@ func ReadMemory(repo *git.Repo, agent string) (Memory, error) {
 	if err != nil {
 		return Memory{}, err
 	}
-	// Decode would not give back the no-break spaces that the agent wrote.
+	// Rewrite is used only to read here, because Decode would replace the agent's no-break
+	// spaces.
 	var n notebook
 	_, err = textfile.Rewrite(src, func(text []byte) ([]byte, error) {
 		n = parseNotebook(text, agent)
@@ -77,8 +78,8 @@ func ReadMemory(repo *git.Repo, agent string) (Memory, error) {
 	return Memory{agent, n.text(Scratchpad), n.text(Subtasks), n.text(Notes)}, nil
 }
 
-// A MemoryChange replaces a section of an agent's memory, or adds lines to it.
-type MemoryChange struct {
+// A MemoryEdit replaces a section of an agent's memory, or adds lines to it.
+type MemoryEdit struct {
 	Agent   string
 	Section MemorySection
 	Text    string
@@ -86,7 +87,7 @@ type MemoryChange struct {
 }
 
 // WriteMemory makes a change to an agent's memory.
-func WriteMemory(repo *git.Repo, c MemoryChange) error {
+func WriteMemory(repo *git.Repo, c MemoryEdit) error {
 	if err := CheckAgent(c.Agent); err != nil {
 		return err
 	}

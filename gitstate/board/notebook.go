@@ -49,7 +49,7 @@ func (n notebook) text(section MemorySection) string {
 }
 
 // apply returns the text of a memory after the change.
-func (c MemoryChange) apply(src []byte) ([]byte, error) {
+func (c MemoryEdit) apply(src []byte) ([]byte, error) {
 	n := parseNotebook(src, c.Agent)
 	if strings.ContainsRune(c.Text, 0) {
 		return nil, refusal(InvalidInput, "the text has NUL bytes, as UTF-16 does", "pass it as UTF-8")
@@ -62,7 +62,8 @@ func (c MemoryChange) apply(src []byte) ([]byte, error) {
 	if old := n.text(c.Section); c.Append && old != "" {
 		want = old + "\n" + want
 	}
-	// Text is kept as it came if that reads back, and else made harmless.
+	// First try with as little escaping as possible. If the text does not read back the same,
+	// escape its headings too.
 	for _, escaped := range [][]string{escapeLines(lines, false), escapeLines(lines, true)} {
 		edited := n.with(c.Section, escaped, c.Append)
 		after := parseNotebook(edited, c.Agent)
@@ -121,9 +122,9 @@ func trimmedLines(text string) []string {
 	return lines
 }
 
-// escapeLines puts a backslash before each line outside a code fence that
-// could end its section or hide the next: always before a fence that nothing
-// closes, and before what may be a heading only if headings is set.
+// escapeLines puts a backslash before lines that could end the section or swallow the next
+// one. An unclosed code fence is always escaped, and a heading only if headings is set. Lines
+// inside a code block are left alone.
 func escapeLines(lines []string, headings bool) []string {
 	doc := markdown.Parse([]byte("\n" + strings.Join(lines, "\n") + "\n"))
 	escaped := slices.Clone(lines)
@@ -136,8 +137,8 @@ func escapeLines(lines []string, headings bool) []string {
 	return escaped
 }
 
-// mayShape reports whether a line, but for leading backslashes, may be a
-// heading, the rule below one, or a code fence.
+// mayShape reports whether a line could be a heading, a heading's underline or a code fence,
+// if its leading backslashes were removed.
 func mayShape(line string) bool {
 	line = strings.TrimSpace(strings.TrimLeft(line, `\`))
 	return strings.HasPrefix(line, "#") || strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") ||

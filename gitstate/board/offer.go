@@ -1,6 +1,7 @@
 package board
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -13,11 +14,11 @@ type Offer struct {
 	Project string
 	// Ready are the plans that may be worked on, best first.
 	Ready []Plan
-	// Undone reports whether the completion of a ready plan's item no longer
-	// stands, so that the plan may be claimed anew. If it is nil, all stand.
+	// Undone reports whether the work on a completed item was reverted or lost, so that its
+	// plan may be claimed again. If it is nil, no completed item is claimed again.
 	Undone func(Plan, Item) bool
-	// Any also offers the available items that were added by hand, after the
-	// plans. Known are all the project's plans, whose items are not of that kind.
+	// If Any is set, items that were added by hand are offered after the plans. Known lists
+	// all the project's plans, so that their items can be told from those.
 	Any   bool
 	Known []Plan
 }
@@ -28,18 +29,14 @@ func (b *Board) ClaimFirst(o Offer, agent string) (Result, error) {
 	if err := CheckAgent(agent); err != nil {
 		return Result{}, err
 	}
-	// An unsent completion may have been reverted since, which only Undone can tell.
+	// Send the unsent completions first, so that Undone sees them and can tell if one was
+	// reverted since.
 	if ref, ok := b.store.(*remoteRef); ok && len(ref.outbox.completions()) > 0 {
 		if err := ref.update(func(old []byte) ([]byte, string, error) { return old, unsentSummary, nil }); err != nil {
 			return Result{}, err
 		}
 	}
 	return b.change(o.claimFor(agent), agent)
-}
-
-// ClaimPlan is ClaimFirst for plans whose completed items all stand.
-func (b *Board) ClaimPlan(project string, ready []Plan, agent string) (Result, error) {
-	return b.ClaimFirst(Offer{Project: project, Ready: ready}, agent)
 }
 
 func (o Offer) claimFor(agent string) rule {
@@ -102,7 +99,7 @@ func (b *Board) ReleasePlan(project, id, agent string) error {
 		}
 		return entry{}, Item{}, refusal(NotOwner, agent+" does not hold "+id, "there is nothing to release")
 	}, agent)
-	if err != nil && Failure(err).Reason == NotOwner {
+	if refused, ok := errors.AsType[*Refusal](err); ok && refused.Reason == NotOwner {
 		return nil
 	}
 	return err

@@ -10,9 +10,9 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
 )
 
-// An outbox holds the plans that commits in this clone have completed, until
-// the next change of a remote's board takes them along. Its lock is its own,
-// so that a hook never waits for the network.
+// An outbox lists the plans that local commits have completed, until the next change to a
+// remote board sends them. It has a lock of its own, so that a hook never waits for the
+// network.
 type outbox struct {
 	path  string
 	queue lockedfile.Queue
@@ -41,8 +41,8 @@ func noteForRemotes(repo *git.Repo, plans []completion) error {
 	})
 }
 
-// completions returns what is unsent. A damaged outbox is an empty one: its items
-// stay claimed, for all to see.
+// completions returns the unsent completions. A damaged file counts as empty, so its items
+// stay claimed on the board, where people can see them.
 func (o outbox) completions() []completion {
 	text, _ := lockedfile.Read(o.path, MaxFileSize)
 	var plans []completion

@@ -64,8 +64,8 @@ func parseText(text []byte, starter string) *markdown.Doc {
 	return markdown.Parse(text)
 }
 
-// hideComments makes the lines of HTML comments literal, so that a person can
-// comment items out.
+// hideComments marks the lines in HTML comments as literal text, so that items which a person
+// has commented out are ignored.
 func hideComments(doc *markdown.Doc) {
 	opened := -1
 	for n, line := range doc.Lines {

@@ -11,7 +11,7 @@ import (
 var noon = time.Date(2026, 1, 19, 12, 0, 0, 0, time.UTC)
 
 // applied returns a board after a change made at noon.
-func applied(src string, c Change) (string, Result, error) {
+func applied(src string, c Request) (string, Result, error) {
 	r, err := c.rule()
 	if err != nil {
 		return src, Result{}, err
@@ -104,7 +104,7 @@ func TestLayout(t *testing.T) {
 			"- [ ] A\n\n" + registry + "| bob | on leave | |\n",
 		},
 	} {
-		if got, _, err := applied(test.before, Change{Action: test.action, Text: "A", Agent: "ann"}); got != test.want || err != nil {
+		if got, _, err := applied(test.before, Request{Action: test.action, Text: "A", Agent: "ann"}); got != test.want || err != nil {
 			t.Errorf("%s: got %v and\n%s\nwant\n%s", test.name, err, got, test.want)
 		}
 	}
@@ -127,7 +127,7 @@ func TestRules(t *testing.T) {
 		{Release, true, [4]Reason{"", "", "", AlreadyComplete}},
 	} {
 		for i, text := range []string{"free", "mine", "theirs", "done"} {
-			c := Change{test.action, text, "ann", test.force}
+			c := Request{test.action, text, "ann", test.force}
 			if got, _, err := applied(src, c); reasonOf(err) != test.want[i] || err != nil && got != src {
 				t.Errorf("%+v: got %v and %q, want %q", c, err, got, test.want[i])
 			}

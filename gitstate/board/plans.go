@@ -24,7 +24,7 @@ const (
 // its id, which may be any text.
 type Plan struct{ ID, Title string }
 
-// A completion is a commit's word that a plan is complete.
+// A completion records that a commit has completed a plan.
 type completion struct {
 	// Project tells apart the projects of one repository, which number their plans alike.
 	Project string    `json:"project"`
@@ -33,7 +33,8 @@ type completion struct {
 	Time    time.Time `json:"time,omitzero"`
 }
 
-// complete credits an item to its owner, if it has one.
+// complete returns the entry's item as completed, by its owner or else by the agent that made
+// the commit.
 func (c completion) complete(e entry) Item {
 	item := e.completedBy(cmp.Or(e.ClaimedBy, c.Agent), cmp.Or(c.Time, time.Now()))
 	item.ByCommit = true
@@ -61,8 +62,8 @@ func (i Item) IsPlan(project, id string) bool {
 	return own == markdown.OneLine(project) && startsWithID(text, markdown.OneLine(id))
 }
 
-// startsWithID wants a colon after an id with no digit in it, since the plan
-// "build" is not the item "Build auth".
+// startsWithID reports whether a description starts with a plan's id. An id with no digit must
+// be followed by a colon, so that the plan "build" does not match the item "Build auth".
 func startsWithID(description, id string) bool {
 	label := description
 	if len(description) > len(id) && description[len(id)] == ':' {
@@ -107,14 +108,11 @@ func completeItems(src []byte, plans []completion, from ...Status) ([]byte, erro
 	})
 }
 
-// CompletePlans completes the items of the plans with these ids, whoever holds
-// them. Project is as in an Offer.
-//
-// It is made for hooks: where there is no such item it takes no lock and
-// creates nothing, without a board it starts no process, and it never touches
-// the network. A remote board learns of the plans with the next
-// change from this clone. A commit in a workspace completes nothing, since it
-// may never land: the run tells the board when it does.
+// CompletePlans completes the items of the plans with these ids, whoever has claimed them.
+// Project is the planning directory. Hooks call it, so it does as little as it can: it takes
+// no lock unless there is such an item, and never uses the network. A remote board is updated
+// with the next change from this clone. In a run's workspace it does nothing, since the commit
+// may never land; the run calls it at the landing.
 func CompletePlans(repo *git.Repo, project string, ids []string) error {
 	if len(ids) == 0 || repo.WorkspaceOf() != "" {
 		return nil
@@ -136,8 +134,11 @@ func CompletePlans(repo *git.Repo, project string, ids []string) error {
 func completeLocally(repo *git.Repo, plans []completion) error {
 	file := boardFile(repo)
 	p, err := readPage(file)
-	if err != nil || len(p.openItems(plans)) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(p.openItems(plans)) == 0 {
+		return nil
 	}
 	return file.update(func(old []byte) ([]byte, string, error) {
 		edited, err := completeItems(old, plans, Available, InProgress)

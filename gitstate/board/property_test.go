@@ -42,7 +42,7 @@ func typedBoard(t *rapid.T) (src string, prose []string) {
 }
 
 // checkChange applies a change, and checks that it changed its item and no other.
-func checkChange(t failer, src string, c Change) string {
+func checkChange(t failer, src string, c Request) string {
 	tally := func(src string) map[Item]int {
 		counts := map[Item]int{}
 		for _, item := range itemsOf(t, src) {
@@ -75,7 +75,7 @@ func TestAChangeTouchesOnlyItsItem(t *testing.T) {
 	testenv.Property(t, func(t *rapid.T) {
 		src, prose := typedBoard(t)
 		for range 12 {
-			c := Change{
+			c := Request{
 				Action: rapid.SampledFrom([]Action{Add, Claim, Claim, Complete, Release}).Draw(t, "action"),
 				Agent:  rapid.SampledFrom([]string{"ann", "bob"}).Draw(t, "agent"),
 				Force:  rapid.Bool().Draw(t, "force"),
@@ -108,14 +108,14 @@ func FuzzBoard(f *testing.F) {
 			return
 		}
 		for _, action := range []Action{Add, Claim, Release, Claim, Complete} {
-			src = checkChange(t, src, Change{action, text, "ann", true})
+			src = checkChange(t, src, Request{action, text, "ann", true})
 		}
 	})
 }
 
 // checkMemoryChange applies a change, and checks that its section reads back
 // as given, and the others as before.
-func checkMemoryChange(t failer, src []byte, c MemoryChange) ([]byte, error) {
+func checkMemoryChange(t failer, src []byte, c MemoryEdit) ([]byte, error) {
 	before := parseNotebook(src, c.Agent)
 	edited, err := c.apply(src)
 	if err != nil {
@@ -140,7 +140,7 @@ func TestMemoryTakesAnyText(t *testing.T) {
 	testenv.Property(t, func(t *rapid.T) {
 		var src []byte
 		for range 6 {
-			c := MemoryChange{"ann", rapid.SampledFrom(memorySections()).Draw(t, "section"), awkwardText().Draw(t, "text"), rapid.Bool().Draw(t, "append")}
+			c := MemoryEdit{"ann", rapid.SampledFrom(memorySections()).Draw(t, "section"), awkwardText().Draw(t, "text"), rapid.Bool().Draw(t, "append")}
 			edited, err := checkMemoryChange(t, src, c)
 			if err != nil {
 				t.Fatalf("%+v in %q: %v", c, src, err)
@@ -155,7 +155,7 @@ func FuzzMemory(f *testing.F) {
 	f.Add([]byte(nil), "Notes\n---", false)
 	f.Fuzz(func(t *testing.T, src []byte, text string, appending bool) {
 		for _, section := range memorySections() {
-			_, _ = checkMemoryChange(t, src, MemoryChange{"ann", section, text, appending}) // a refusal is a fair answer to a damaged file
+			_, _ = checkMemoryChange(t, src, MemoryEdit{"ann", section, text, appending}) // a refusal is a fair answer to a damaged file
 		}
 	})
 }

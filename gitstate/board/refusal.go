@@ -41,8 +41,8 @@ type Refusal struct {
 	Candidates []Item
 
 	unlisted int
-	// override is the use of --force that gets past the refusal. It is for
-	// people, so a Reply leaves it out.
+	// override tells a person how --force would get past the refusal. A Reply leaves it out,
+	// so that agents are not tempted.
 	override string
 }
 
@@ -50,7 +50,7 @@ func refusal(reason Reason, message, hint string) *Refusal {
 	return &Refusal{Reason: reason, Message: message, Hint: hint}
 }
 
-// refuse says of an item what stands in the way.
+// refuse returns a refusal whose message is the item's description followed by predicate.
 func (e entry) refuse(reason Reason, predicate, hint string) *Refusal {
 	r := refusal(reason, quoted(e.Description)+" "+predicate, hint)
 	r.Item = e.Item

@@ -9,8 +9,8 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// The registry is two tables that say who claimed or completed an item, and
-// when, so that the item's line holds nothing but its tag. It decides no status.
+// The registry is a section with two tables, which say who claimed or completed each item, and
+// when. An item's status comes from its own line, never from the registry.
 const (
 	claimsHeader      = "| Agent | Claimed | Item |"
 	completionsHeader = "| Agent | Completed | Item | By |"
@@ -28,7 +28,8 @@ type table struct {
 	end  int // the line after it, or 0 if there is no such table
 }
 
-// A row is a line of a table that we can read. Others are a person's, and stay.
+// A row is a line of a registry table that we can parse. Other lines were written by a person,
+// and are left alone.
 type row struct {
 	line               int
 	agent, description string
@@ -62,8 +63,8 @@ func (p *page) findTable(status Status) (t table) {
 	return t
 }
 
-// readRegistry gives each entry what its row says. Entries that read the same
-// take their rows in order, the last one the last.
+// readRegistry fills in each entry's agent and time from its row. If several entries have the
+// same text, they are matched to the rows from the last one backwards.
 func (p *page) readRegistry() {
 	type subject struct {
 		status                Status

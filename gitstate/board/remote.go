@@ -16,19 +16,20 @@ import (
 const (
 	// sharedRef holds the board on a remote: a commit for each change.
 	sharedRef = "refs/gsd-state/board"
-	// seenPrefix and a remote's name make the local ref of its board as last
-	// seen, which serves hooks and keeps fetches small.
+	// seenPrefix plus a remote's name is the local ref for that remote's board as it was last
+	// fetched. Hooks read it, and it keeps fetches small.
 	seenPrefix = "refs/gsd-state/remotes/"
 
 	unsentSummary = "completed: the plans of recent commits"
 
 	networkTimeout = time.Minute
-	// maxIdleFailures bounds the pushes that fail although nobody else's came
-	// first. A few do, while another push holds the remote's ref locked.
+	// maxIdleFailures limits the retries of a push that fails though the remote's ref has not
+	// moved. That can happen while another push has the ref locked.
 	maxIdleFailures = 4
 )
 
-// A remoteRef keeps a board on a remote, where a leased push is the lock.
+// A remoteRef keeps a board on a remote. Instead of a lock, each change is pushed with
+// --force-with-lease, and retried if another came first.
 type remoteRef struct {
 	repo   *git.Repo
 	name   string
@@ -41,7 +42,10 @@ type remoteRef struct {
 func openRemoteRef(repo *git.Repo, name string) (*remoteRef, error) {
 	repo = repo.UsersClone() // a workspace cannot push
 	remote, err := repo.Remote(name, networkTimeout)
-	return &remoteRef{repo, name, remote, repo.Queue("board-remote", lockTimeout), outboxOf(repo, name)}, err
+	if err != nil {
+		return nil, err
+	}
+	return &remoteRef{repo, name, remote, repo.Queue("board-remote", lockTimeout), outboxOf(repo, name)}, nil
 }
 
 func (r *remoteRef) String() string { return "the board on " + r.name }
@@ -86,7 +90,8 @@ func (r *remoteRef) update(edit textEdit) error {
 					r.name, pushErr, r.name)
 			}
 		}
-		// A push can arrive although its answer is lost.
+		// A push may have succeeded even though git reported an error, so look at the remote's
+		// history.
 		if r.holds(tip, commit, lease) {
 			r.remember(tip)
 			r.outbox.drop(unsent)
@@ -105,14 +110,15 @@ func (r *remoteRef) update(edit textEdit) error {
 	}
 }
 
-// propose commits the edit on top of tip, and with it the unsent completions,
-// which go even if the edit is refused. It returns tip if nothing changes.
+// propose makes a commit on top of tip with the edit and the unsent completions. If the edit
+// is refused, the commit has only the completions. It returns tip if nothing changes.
 func (r *remoteRef) propose(tip git.ID, edit textEdit, unsent []completion) (commit git.ID, refused, err error) {
 	old, err := textAt(r.repo, tip)
 	if err != nil {
 		return "", nil, err
 	}
-	// A completed plan must not be claimed, but its owner may complete it by name.
+	// Unclaimed items are completed before the edit, so that it cannot claim them. Claimed
+	// ones are completed after it, so that their owner can still do so by name.
 	current, err := completeItems(old, unsent, Available)
 	if err != nil {
 		return "", nil, naming(r, err)
@@ -121,8 +127,12 @@ func (r *remoteRef) propose(tip git.ID, edit textEdit, unsent []completion) (com
 	if refused != nil {
 		edited, summary = current, unsentSummary
 	}
-	if edited, err = completeItems(edited, unsent, InProgress); err != nil || bytes.Equal(edited, old) {
-		return tip, refused, naming(r, err)
+	edited, err = completeItems(edited, unsent, InProgress)
+	if err != nil {
+		return "", nil, naming(r, err)
+	}
+	if bytes.Equal(edited, old) {
+		return tip, refused, nil
 	}
 	if err := checkSize(r, edited); err != nil {
 		return "", nil, err
@@ -132,14 +142,18 @@ func (r *remoteRef) propose(tip git.ID, edit textEdit, unsent []completion) (com
 	return commit, refused, err
 }
 
-// holds reports whether commit is tip or, back to base, one of its first parents.
+// holds reports whether commit is in the first-parent history of tip, looking no further back
+// than base.
 func (r *remoteRef) holds(tip, commit, base git.ID) bool {
 	for tip != commit {
 		if tip == base || tip == "" {
 			return false
 		}
 		c, err := r.repo.Commit(tip)
-		if err != nil || len(c.Parents) == 0 {
+		if err != nil {
+			return false
+		}
+		if len(c.Parents) == 0 {
 			return false
 		}
 		tip = c.Parents[0]
@@ -147,7 +161,8 @@ func (r *remoteRef) holds(tip, commit, base git.ID) bool {
 	return true
 }
 
-// remember notes the remote's tip. If that fails, another process is doing so.
+// remember saves the remote board's tip in a local ref. An error is ignored, since it means
+// that another process is saving it.
 func (r *remoteRef) remember(tip git.ID) {
 	if tip != "" {
 		_ = lockedfile.MkdirAll(outboxDir(r.repo))
@@ -168,8 +183,11 @@ func textAt(repo *git.Repo, id git.ID) ([]byte, error) {
 		return nil, err
 	}
 	entry, err := repo.Lookup(commit.Tree, boardName)
-	if err != nil || entry.ID == "" {
+	if err != nil {
 		return nil, err
+	}
+	if entry.ID == "" {
+		return nil, nil
 	}
 	text, err := repo.Blob(entry.ID, MaxFileSize)
 	if err != nil {
@@ -190,17 +208,21 @@ func eachSeenRemote(repo *git.Repo, visit func(*page, outbox) error) error {
 		if repo.Config("remote."+name+".url") == "" {
 			continue // the remote has been removed
 		}
-		var p *page
-		src, err := textAt(repo, ref.ID)
-		if err == nil {
-			p, err = decodePage(src)
-		}
-		if err == nil {
-			err = visit(p, outboxOf(repo, name))
-		}
-		if err != nil {
+		if err := visitSeen(repo, ref.ID, outboxOf(repo, name), visit); err != nil {
 			failed = errors.Join(failed, fmt.Errorf("the board on %s: %w", name, err))
 		}
 	}
 	return failed
+}
+
+func visitSeen(repo *git.Repo, tip git.ID, unsent outbox, visit func(*page, outbox) error) error {
+	src, err := textAt(repo, tip)
+	if err != nil {
+		return err
+	}
+	p, err := decodePage(src)
+	if err != nil {
+		return err
+	}
+	return visit(p, unsent)
 }

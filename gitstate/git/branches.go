@@ -2,13 +2,15 @@ package git
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// BranchRef returns a branch's full name, which no tag can hide, or "" for no branch.
+// BranchRef returns refs/heads/BRANCH, which git cannot mistake for a tag of the same name. It
+// returns "" for "".
 func BranchRef(branch string) string {
 	if branch == "" {
 		return ""
@@ -19,11 +21,14 @@ func BranchRef(branch string) string {
 // Branches returns the tips of the branches below a prefix that ends in a slash.
 func (c Client) Branches(prefix string) (map[string]ID, error) {
 	refs, err := Read(c, func(r *Repo) ([]Ref, error) { return r.Refs(branchPrefix+prefix, nil) })
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the branches: %w", err)
+	}
 	tips := map[string]ID{}
 	for _, ref := range refs {
 		tips[strings.TrimPrefix(ref.Name, branchPrefix)] = ref.ID
 	}
-	return tips, err
+	return tips, nil
 }
 
 // BranchTip returns a branch's commit, or "" if there is no such branch.
@@ -38,8 +43,8 @@ func (c Client) SetBranch(branch string, to ID, why string) error {
 	return err
 }
 
-// MoveBranch is SetBranch for a branch that must still be at from, which is "" for
-// a new one. The repository's hooks hear of it.
+// MoveBranch points a branch at a commit, provided that the branch is still at from. An empty
+// from means that the branch must not exist yet. The reference-transaction hook runs.
 func (c Client) MoveBranch(branch string, from, to ID, why string) error {
 	_, err := c.Call(Call{Hooks: true}, "update-ref", "-m", why, branchPrefix+branch, string(to), string(from))
 	return err
@@ -63,12 +68,16 @@ type Checkout struct {
 func (c Client) Checkout() (Checkout, error) {
 	return Read(c, func(r *Repo) (Checkout, error) {
 		head, err := r.Head()
+		if err != nil {
+			return Checkout{}, err
+		}
 		rebased := cmp.Or(readLine(filepath.Join(r.Dir, "rebase-merge", "head-name")), readLine(filepath.Join(r.Dir, "rebase-apply", "head-name")))
 		branch, isRebased := strings.CutPrefix(rebased, branchPrefix)
 		if !isRebased {
 			branch = r.Branch()
 		}
-		return Checkout{Worktree{Top: r.Top, Head: head, Branch: branch}, r.IsReplaying() || r.AwaitedCommit() != ""}, err
+		busy := r.IsReplaying() || r.AwaitedCommit() != ""
+		return Checkout{Worktree{Top: r.Top, Head: head, Branch: branch}, busy}, nil
 	})
 }
 

@@ -27,7 +27,7 @@ type Commit struct {
 	stored string
 }
 
-// A header's value has its continuation lines as they are stored.
+// A header is a field of a commit, such as "author". Its value may span several lines.
 type header struct{ name, value string }
 
 // Commit reads a commit.
@@ -74,8 +74,8 @@ func (c *Commit) header(name string) string {
 	return ""
 }
 
-// Reworded returns the commit with another message, in UTF-8, for Draft.Commit
-// or SignWithTree to make.
+// Reworded returns a copy of the commit with another message, in UTF-8. The copy is not stored
+// until it is passed to Draft.Commit or SignWithTree.
 func (c *Commit) Reworded(message string) *Commit {
 	reworded := *c
 	reworded.Message, reworded.stored = message, message
@@ -108,8 +108,12 @@ func (r *Repo) shallowEdges() map[ID]bool {
 // Resolve returns the commit that a revision, as a user typed it, names.
 func (r *Repo) Resolve(revision string) (ID, error) {
 	id, err := r.run("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	if err != nil || !r.isID(id) {
-		return "", fmt.Errorf("%q names no commit here; see `git log --oneline`", revision)
+	unknown := fmt.Errorf("%q names no commit here; see `git log --oneline`", revision)
+	if err != nil {
+		return "", unknown
+	}
+	if !r.isID(id) { // git prints "^ID" for a revision such as ^main
+		return "", unknown
 	}
 	return ID(id), nil
 }

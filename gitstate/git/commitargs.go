@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// CommitOptions are what matters to us among the arguments of "git commit".
+// CommitOptions are the arguments of "git commit" that change what gsd-state does.
 type CommitOptions struct {
 	NoVerify bool
 
@@ -14,8 +14,8 @@ type CommitOptions struct {
 	pathsFromFile bool
 }
 
-// ReadCommitOptions reads the arguments as git does: short options may be joined,
-// as in -anm, long ones may be cut short, and a value is no option.
+// ReadCommitOptions parses arguments as "git commit" does. Short options may be joined, as in
+// -anm, and long ones abbreviated. An option's value is never taken for an option.
 func ReadCommitOptions(args []string) CommitOptions {
 	var o CommitOptions
 	for i := 0; i < len(args) && args[i] != "--" && args[i] != "--end-of-options"; i++ {
@@ -48,7 +48,7 @@ func (o *CommitOptions) readShort(letters string) (takesNext bool) {
 
 func (o *CommitOptions) readLong(option string) (takesNext bool) {
 	name, _, joined := strings.Cut(option, "=")
-	// Git refuses a beginning that fits several options, so any match will do.
+	// Git itself rejects an ambiguous abbreviation, so the first match is good enough.
 	is := func(full string) bool { return strings.HasPrefix(full, name) }
 	switch {
 	case is("no-verify"):

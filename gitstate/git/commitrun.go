@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// maxCommitTries bounds the tries at a commit whose index others keep taking.
+// maxCommitTries limits how often a commit is tried while other processes hold the index lock.
 const maxCommitTries = 20
 
 // A Trailer is a line "Name: Value" at the end of a commit's message.
@@ -43,17 +43,17 @@ func (r *Repo) RunCommit(run CommitRun) error {
 	return r.retryCommit(settings, run)
 }
 
-// CommitMessage is RunCommit for a commit of our own, whose message has all its
-// trailers, and which takes nothing from the index or the working tree. It skips
-// the hooks that judge a commit's files, which are none.
+// CommitMessage makes an empty commit with a message that already has all its trailers. Staged
+// files stay staged. The pre-commit and commit-msg hooks are skipped, since the commit has no
+// files to check.
 func (r *Repo) CommitMessage(message string, run CommitRun) error {
 	run.Args = append([]string{"--quiet", "--allow-empty", "--only", "--no-verify", "--cleanup=whitespace", "--message=" + message}, run.Args...)
 	// Our text is UTF-8, and git converts it for those who read another encoding.
 	return r.retryCommit([]string{commitEncoding + "=" + utf8Name}, run)
 }
 
-// trailerOptions gives each trailer an alias of its own. Settings for the
-// trailer's real name, or for all trailers, do not apply to that.
+// trailerOptions returns the settings and flags with which git adds the trailers. Each is
+// added under an alias, so that the user's trailer.* settings cannot rewrite, move or drop it.
 func (r *Repo) trailerOptions(trailers []Trailer, amend bool) (settings, flags []string, err error) {
 	if len(trailers) == 0 {
 		return nil, nil, nil
@@ -79,11 +79,11 @@ func (r *Repo) trailerOptions(trailers []Trailer, amend bool) (settings, flags [
 	return settings, flags, nil
 }
 
-// retryCommit tries again when another process, such as an editor's git status,
-// takes the index first. Git takes that lock before it runs a hook or an editor
-// or reads a message, so such a try has done nothing.
+// retryCommit runs "git commit", and again if another process, such as an editor's git status,
+// held the index lock. That is safe, because git takes the lock before it runs a hook or an
+// editor, or reads the message.
 func (r *Repo) retryCommit(settings []string, run CommitRun) error {
-	_, inputIsFile := run.Stdin.(*os.File) // any other reader is drained, whether git reads or not
+	_, inputIsFile := run.Stdin.(*os.File) // any other reader is used up by the first try
 	repeatable := (run.Stdin == nil || inputIsFile) && !ReadCommitOptions(run.Args).pathsFromFile
 	message := filepath.Join(r.Dir, "COMMIT_EDITMSG")
 	var args []string

@@ -34,8 +34,8 @@ func (r *Repo) BroughtBy(merge *Commit, most int) ([]ID, error) {
 	return r.listIDs("rev-list", "--topo-order", "--reverse", "--max-count="+strconv.Itoa(most), string(merge.ID)+"^@", "^"+string(merge.Parents[0]), "--")
 }
 
-// MergeText merges two versions of a text by lines, and marks any conflict in the
-// merge.conflictStyle of the current directory's repository.
+// MergeText merges two versions of a text line by line. Conflicts are marked in the
+// merge.conflictStyle of the repository that holds the current directory.
 func MergeText(base, ours, theirs []byte, markerSize int) (merged []byte, conflicted bool, err error) {
 	switch {
 	case bytes.Equal(base, theirs), bytes.Equal(ours, theirs):

@@ -11,9 +11,9 @@ import (
 	"time"
 )
 
-// A complaintFilter passes on git's standard error, but holds back a complaint
-// about a file for as long as git says nothing else. It looks for the file's
-// name, which is the same in every language.
+// A complaintFilter passes git's standard error on to the user. If all that git says is an
+// error about one file, the filter holds it back, so that the command can be retried quietly.
+// It looks for the file's name, which is not translated.
 type complaintFilter struct {
 	to    io.Writer
 	about string
@@ -48,7 +48,7 @@ func (f *complaintFilter) run(cmd *exec.Cmd) error {
 	defer func() { _ = out.Close() }()
 	cmd.Stderr = in
 	if !isFile(f.to) && reflect.ValueOf(f.to).Comparable() && cmd.Stdout == f.to {
-		cmd.Stdout = in // one writer must not be written to twice at once
+		cmd.Stdout = in // the two streams share a writer, so they must share a pipe too
 	}
 	copied := make(chan error)
 	go func() {
@@ -57,8 +57,9 @@ func (f *complaintFilter) run(cmd *exec.Cmd) error {
 	}()
 	err = cmd.Run()
 	_ = in.Close()
-	// A hook may leave a job behind, such as a push, which keeps the pipe open.
-	// We do not wait for that, and cat reads on so that no broken pipe ends it.
+	// A hook may start a background job, such as a push, which keeps the pipe open. We do not
+	// wait for the job. The pipe is handed to cat, so that the job does not die of a broken
+	// pipe.
 	_ = out.SetReadDeadline(time.Now().Add(time.Second))
 	if errors.Is(<-copied, os.ErrDeadlineExceeded) {
 		rest := exec.Command("cat")
@@ -78,8 +79,8 @@ func isFile(stream io.Writer) bool {
 	return ok
 }
 
-// isTerminal reports whether a person is watching a stream. Their hooks may
-// ask questions and use colours there, which a pipe would turn off.
+// isTerminal reports whether a stream is a terminal. Hooks may ask questions and use colours
+// there, so it must not be replaced by a pipe.
 func isTerminal(stream io.Writer) bool {
 	file, ok := stream.(*os.File)
 	if !ok {

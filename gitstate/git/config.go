@@ -12,9 +12,9 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
 )
 
-// PrefetchSettings starts to read the configuration while the caller does other
-// work. Only git knows all the files and includes that make it up, so the first
-// question about it costs a process.
+// PrefetchSettings starts "git config --list" in the background, so that the answer is ready
+// when a setting is first needed. Only git knows all the files and includes that make up the
+// configuration.
 func (r *Repo) PrefetchSettings() {
 	if r.config != nil {
 		return
@@ -72,14 +72,17 @@ func (r *Repo) SetConfig(key, value string) (changed bool, err error) {
 // whether there was one.
 func (r *Repo) RemoveConfigSection(section string) (changed bool, err error) {
 	keys, err := r.run("config", "--local", "--name-only", "--list")
-	if err != nil || !strings.Contains("\n"+keys, "\n"+section+".") {
+	if err != nil {
 		return false, err
+	}
+	if !strings.Contains("\n"+keys, "\n"+section+".") {
+		return false, nil
 	}
 	return true, r.editConfig("--remove-section", section)
 }
 
 func (r *Repo) editConfig(args ...string) error {
-	r.config, r.local = nil, "" // the next question goes to git
+	r.config, r.local = nil, "" // what we have read is about to be out of date
 	_, err := r.run(append([]string{"config", "--local"}, args...)...)
 	return err
 }
@@ -91,12 +94,12 @@ func last(values []string) string {
 	return ""
 }
 
-// PrivateDir returns where gsd-state keeps what all worktrees of the clone
-// share and git does not track.
+// PrivateDir returns .git/gsd-state, the directory for gsd-state's own files. All worktrees of
+// the clone share it.
 func (r *Repo) PrivateDir() string { return filepath.Join(r.CommonDir, "gsd-state") }
 
-// Queue returns the clone's queue of that name. It waits for as long as
-// gsd-state.lockTimeout says, else for fallback.
+// Queue returns the clone's lock with that name. Waiting for it ends after
+// gsd-state.lockTimeout, or after fallback if that is not set.
 func (r *Repo) Queue(name string, fallback time.Duration) lockedfile.Queue {
 	return lockedfile.Queue{
 		Dir: filepath.Join(r.PrivateDir(), "locks", name),

@@ -8,13 +8,12 @@ import (
 	"strings"
 )
 
-// A Span is the way from one commit to a later one. From is empty if To is
-// a root.
+// A Span is a range of commits to compare. From is empty if To is a root commit.
 type Span struct{ From, To ID }
 
 // A FileDiff is how one file differs. The empty ID stands for no file.
 type FileDiff struct {
-	// OldPath is another than Path if the file was moved.
+	// OldPath differs from Path if the file was renamed.
 	OldPath, Path string
 	Old, New      ID
 	// Regular is set unless it is or was a link or a submodule.
@@ -23,8 +22,8 @@ type FileDiff struct {
 	Added, Removed int
 }
 
-// Diffs has one git process compare many spans, and visits each one's files in
-// turn, while git goes on with the next.
+// Diffs compares many spans with one git process, and calls visit with the index and the
+// changed files of each.
 func (r *Repo) Diffs(spans []Span, visit func(i int, files []FileDiff) error) error {
 	if len(spans) == 0 {
 		return nil
@@ -71,7 +70,8 @@ func parseDiffs(out io.Reader, visit func(i int, files []FileDiff) error) (count
 				return count, nil
 			}
 			file := FileDiff{OldPath: next(), Old: presentID(words[2]), New: presentID(words[3])}
-			file.Path, file.Regular = file.OldPath, isFileOrNone(words[0]) && isFileOrNone(words[1])
+			file.Path = file.OldPath
+			file.Regular = isFileOrNone(words[0]) && isFileOrNone(words[1])
 			if words[4][0] == 'R' {
 				file.Path = next()
 			}
@@ -81,7 +81,8 @@ func parseDiffs(out io.Reader, visit func(i int, files []FileDiff) error) (count
 			added, rest, _ := strings.Cut(field, "\t")
 			removed, path, _ := strings.Cut(rest, "\t")
 			if path == "" {
-				_, path = next(), next()
+				next() // the old path of a renamed file
+				path = next()
 			}
 			for i < len(files) && files[i].Path != path {
 				i++
@@ -107,7 +108,7 @@ func presentID(hash string) ID {
 
 func isFileOrNone(mode string) bool { return strings.HasPrefix(mode, "100") || mode == "000000" }
 
-// Parents returns those of the commit, in their order.
+// Parents returns the commit's parents, in order.
 func (e LogEntry) Parents() []ID {
 	ids := make([]ID, len(e.parents))
 	for i, parent := range e.parents {

@@ -11,8 +11,8 @@ const (
 	utf8Name       = "UTF-8"
 )
 
-// isPlainASCII reports whether text reads the same in every encoding that git
-// allows. ISO 2022 spells other alphabets in ASCII, after an escape.
+// isPlainASCII reports whether text has the same bytes in every encoding that git allows. The
+// escape character rules that out, since ISO 2022 uses it to switch alphabets.
 func isPlainASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || r == '\x1b' })
 }
@@ -22,8 +22,8 @@ func (r *Repo) messageIn(encoding string, id ID) (string, error) {
 	return r.run("--no-replace-objects", "rev-list", "--no-walk", "--no-commit-header", "--encoding="+encoding, "--format=%B", string(id), "--")
 }
 
-// encode converts one line of ours to the encoding in which the user commits.
-// Git converts nothing but messages, so it is given a commit that no ref holds.
+// encode converts a line from UTF-8 to the user's i18n.commitEncoding. Git converts only
+// commit messages, so the line is put in a throwaway commit and read back.
 func (r *Repo) encode(line string) (string, error) {
 	encoding := r.Config(commitEncoding)
 	if encoding == "" || strings.EqualFold(encoding, utf8Name) || strings.EqualFold(encoding, "utf8") || isPlainASCII(line) {
@@ -34,9 +34,12 @@ func (r *Repo) encode(line string) (string, error) {
 		return "", err
 	}
 	encoded, err := r.messageIn(encoding, id)
-	encoded = strings.TrimSuffix(encoded, "\n")
-	if err == nil && encoded == line {
-		err = fmt.Errorf("%q cannot be written in %s, which is your %s; reword it", line, encoding, commitEncoding)
+	if err != nil {
+		return "", err
 	}
-	return encoded, err
+	encoded = strings.TrimSuffix(encoded, "\n")
+	if encoded == line {
+		return "", fmt.Errorf("%q cannot be written in %s, which is your %s; reword it", line, encoding, commitEncoding)
+	}
+	return encoded, nil
 }

@@ -11,12 +11,13 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// fileQueuePatience is the wait for a file, unless gsd-state.lockTimeout is set.
+// fileQueuePatience is how long to wait for a file's lock, unless gsd-state.lockTimeout is
+// set.
 const fileQueuePatience = 30 * time.Second
 
-// FileQueue returns the queue for a file that may lie anywhere, or not exist
-// yet. It depends on the file alone, so all who name the file meet in it: it
-// is kept by the file's repository, else in the user's cache directory.
+// FileQueue returns the lock for a file that may be anywhere, or not exist yet. Every process
+// that names the file gets the same lock. It lives in the file's repository, or in the user's
+// cache directory if there is none.
 func FileQueue(path string) lockedfile.Queue {
 	path = RealPath(path)
 	dir := filepath.Dir(path)
@@ -26,14 +27,17 @@ func FileQueue(path string) lockedfile.Queue {
 	name := func(path string) string { return fmt.Sprintf("file-%.8x", sha256.Sum256([]byte(path))) }
 	if repo, err := Open(dir); err == nil {
 		defer repo.Close()
-		// A clone that is mounted at two places has one queue.
+		// A relative path gives the same lock wherever the clone is mounted.
 		if relative, err := filepath.Rel(repo.CommonDir, path); err == nil {
 			path = relative
 		}
 		return repo.Queue(name(path), fileQueuePatience)
 	}
 	cache, err := os.UserCacheDir()
-	if err != nil || os.MkdirAll(filepath.Join(cache, "gsd-state"), 0o777) != nil {
+	if err == nil {
+		err = os.MkdirAll(filepath.Join(cache, "gsd-state"), 0o777)
+	}
+	if err != nil {
 		cache = filepath.Join(os.TempDir(), fmt.Sprint("gsd-state-", os.Getuid()))
 	}
 	return lockedfile.Queue{Dir: filepath.Join(cache, "gsd-state", "locks", name(path))}

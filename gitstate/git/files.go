@@ -20,8 +20,8 @@ func readLine(path string) string {
 	return strings.Trim(string(text), " \t\r\n")
 }
 
-// openRegular opens a file that is read piece by piece. A pipe or a device in
-// its place would never end.
+// openRegular opens a file for reading. It refuses a pipe or a device, where reading might
+// never end.
 func openRegular(path string) (*os.File, error) {
 	info, err := os.Stat(path)
 	if err != nil {

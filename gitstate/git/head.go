@@ -34,8 +34,8 @@ func (r *Repo) Branch() string {
 	return ""
 }
 
-// readHead is sure of a HEAD that is detached, or names a branch that is no
-// symbolic ref itself. Anything else is for git to follow.
+// readHead reads HEAD from the ref files. If HEAD is anything but a commit or a plain branch,
+// sure is false and the caller must ask git.
 func (r *Repo) readHead() (id ID, ref string, sure bool) {
 	value, sure := readRefFile(filepath.Join(r.Dir, "HEAD"))
 	if !sure || !r.refsInFiles {
@@ -57,18 +57,21 @@ func (r *Repo) readHead() (id ID, ref string, sure bool) {
 	return id, ref, err == nil
 }
 
-// readRefFile returns "" for a file that is not there. It is not sure of a
-// symbolic link, which is what core.preferSymlinkRefs makes of a symbolic ref.
+// readRefFile returns a ref file's text, or "" if there is no such file. For a symbolic link,
+// which core.preferSymlinkRefs creates, sure is false.
 func readRefFile(path string) (value string, sure bool) {
 	info, err := os.Lstat(path)
-	if err != nil || !info.Mode().IsRegular() {
+	if err != nil {
 		return "", errors.Is(err, fs.ErrNotExist)
+	}
+	if !info.Mode().IsRegular() {
+		return "", false
 	}
 	value = readLine(path)
 	return value, value != ""
 }
 
-// unlessAbsent drops the status by which git says that it found no ref.
+// unlessAbsent returns nil if git failed only because it found no such ref.
 func unlessAbsent(err error) error {
 	if exitedWith(err, statusNo) {
 		return nil

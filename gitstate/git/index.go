@@ -37,7 +37,7 @@ const (
 	indexIntended   = 0x2000
 )
 
-var errUnreadableIndex = errors.New("index is for git to read")
+var errUnreadableIndex = errors.New("the index cannot be read without git")
 
 // Staged returns the index's entries for files with one of these base names,
 // in any directory. In a hook that is the index of the commit being made.
@@ -45,14 +45,15 @@ func (r *Repo) Staged(names ...string) ([]Staged, error) {
 	entries, err := r.scanIndex(names)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		entries, err = r.listIndex(names)
 	}
 	return slices.CompactFunc(entries, func(a, b Staged) bool { return a.Name == b.Name }), err
 }
 
-// scanIndex streams through the index. go-git's decoder would build all of it
-// in memory, and fails on the index of a large repository's usual settings.
+// scanIndex reads the index file entry by entry. go-git's decoder would hold all entries in
+// memory, and fails on index formats that large repositories commonly use.
 func (r *Repo) scanIndex(names []string) (found []Staged, err error) {
 	file, err := openRegular(r.index)
 	if err != nil {
@@ -61,7 +62,10 @@ func (r *Repo) scanIndex(names []string) (found []Staged, err error) {
 	defer func() { _ = file.Close() }()
 	in := bufio.NewReaderSize(file, 64<<10)
 	header, err := in.Peek(12)
-	if err != nil || string(header[:7]) != "DIRC\x00\x00\x00" || header[7] < 2 || header[7] > 4 {
+	if err != nil {
+		return nil, errUnreadableIndex
+	}
+	if string(header[:7]) != "DIRC\x00\x00\x00" || header[7] < 2 || header[7] > 4 {
 		return nil, errUnreadableIndex
 	}
 	version, count := header[7], binary.BigEndian.Uint32(header[8:])
@@ -76,16 +80,19 @@ func (r *Repo) scanIndex(names []string) (found []Staged, err error) {
 			return nil, errUnreadableIndex
 		}
 		copy(head, peeked)
-		size, flags, more := fixed, binary.BigEndian.Uint16(head[fixed-2:]), uint16(0)
+		size := fixed
+		flags := binary.BigEndian.Uint16(head[fixed-2:])
+		var more uint16
 		if flags&indexExtended != 0 {
-			size, more = fixed+2, binary.BigEndian.Uint16(head[fixed:])
+			size += 2
+			more = binary.BigEndian.Uint16(head[fixed:])
 		}
 		if path, err = readIndexPath(in, path, version, size, int(flags&indexNameMask)); err != nil {
 			return nil, errUnreadableIndex
 		}
 		mode := filemode.FileMode(binary.BigEndian.Uint32(head[indexModeOffset:]))
 		if mode == filemode.Dir {
-			return nil, errUnreadableIndex // a sparse index hides what is below
+			return nil, errUnreadableIndex // a sparse index does not list the files in this directory
 		}
 		if hasBaseName(path, names) && more&indexIntended == 0 {
 			id := ID(hex.EncodeToString(head[indexStatSize : fixed-2]))
@@ -98,14 +105,17 @@ func (r *Repo) scanIndex(names []string) (found []Staged, err error) {
 	return found, nil
 }
 
-// readIndexPath consumes an entry whose fixed part has that size, and returns
-// its path.
+// readIndexPath reads past one index entry, and returns its path. Size is the number of bytes
+// before the path, and length that of the path.
 func readIndexPath(in *bufio.Reader, previous []byte, version byte, size, length int) ([]byte, error) {
 	if version < 4 {
+		if length == indexNameMask { // the path is too long for its length to be stored
+			return nil, errUnreadableIndex
+		}
 		padded := (size + length + 8) &^ 7
 		entry, err := in.Peek(padded)
-		if err != nil || length == indexNameMask {
-			return nil, errUnreadableIndex
+		if err != nil {
+			return nil, err
 		}
 		previous = append(previous[:0], entry[size:size+length]...)
 		_, err = in.Discard(padded)
@@ -113,7 +123,10 @@ func readIndexPath(in *bufio.Reader, previous []byte, version byte, size, length
 	}
 	_, _ = in.Discard(size)
 	strip, err := gitbinary.ReadVariableWidthInt(in)
-	if err != nil || strip < 0 || strip > int64(len(previous)) {
+	if err != nil {
+		return nil, err
+	}
+	if strip < 0 || strip > int64(len(previous)) {
 		return nil, errUnreadableIndex
 	}
 	suffix, err := in.ReadSlice(0)
@@ -123,7 +136,7 @@ func readIndexPath(in *bufio.Reader, previous []byte, version byte, size, length
 	return append(previous[:len(previous)-int(strip)], suffix[:len(suffix)-1]...), nil
 }
 
-// isSplit looks through the extensions for the link to a shared index.
+// isSplit reports whether the index is split, so that most of its entries are in another file.
 func (r *Repo) isSplit(in *bufio.Reader) bool {
 	for {
 		header, err := in.Peek(8 + r.hashSize)

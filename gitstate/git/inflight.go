@@ -31,11 +31,12 @@ func (r *Repo) IsReplaying() bool {
 // IsMerging reports whether a true merge is being made.
 func (r *Repo) IsMerging() bool { return r.merging || r.has("MERGE_HEAD") }
 
-// AssumeMerging is for pre-merge-commit, which runs before git has left any
-// sign of the merge.
+// AssumeMerging makes IsMerging true. The pre-merge-commit hook needs it, because git runs
+// that hook before it writes MERGE_HEAD.
 func (r *Repo) AssumeMerging() { r.merging = true }
 
-// IsCombining reports whether git has put the index together from two commits.
+// IsCombining reports whether the staged files come from a merge, a squash, a rebase, a
+// cherry-pick or a revert.
 func (r *Repo) IsCombining() bool {
 	return r.IsMerging() || r.IsReplaying() || r.has("SQUASH_MSG") || r.has("MERGE_MSG")
 }
@@ -56,8 +57,8 @@ func (r *Repo) AwaitedCommit() string {
 	return ""
 }
 
-// HasWorkAfterHooks reports whether git will yet apply an autostash to HEAD,
-// or move other branches to the commits of a rebase.
+// HasWorkAfterHooks reports whether git still has to apply an autostash or update other
+// branches once the hooks have run.
 func (r *Repo) HasWorkAfterHooks() bool {
 	return r.has("rebase-merge/autostash") || r.has("rebase-apply/autostash") ||
 		readLine(filepath.Join(r.Dir, "rebase-merge", "update-refs")) != "" ||
@@ -74,7 +75,7 @@ type Origin struct {
 	Amends ID
 }
 
-// OriginOf reads HEAD's reflog, whose last entry should be that commit's.
+// OriginOf tells how the commit at HEAD was made, from the last entry of HEAD's reflog.
 func (r *Repo) OriginOf(head ID) Origin {
 	from, to, action := r.lastMove()
 	origin := Origin{Picked: r.has("CHERRY_PICK_HEAD")}
@@ -83,17 +84,33 @@ func (r *Repo) OriginOf(head ID) Origin {
 		return origin
 	}
 	origin.Picked = origin.Picked || action == "cherry-pick" || action == "commit (cherry-pick)"
-	// Git has removed the sequencer by the time that "revert --continue" commits
-	// the last step, and would then take a fold for local changes.
+	// The last commit of "revert --continue" looks like an ordinary one. It is treated as a
+	// pick, because git would take a change to it for local changes.
 	origin.Picked = origin.Picked || action == "commit" && r.isRevert(head) && r.isRevert(from)
-	// GIT_REFLOG_ACTION can hide "commit (amend)", but not that the commit
-	// does not follow the one before it.
-	if c, err := r.Commit(head); err == nil && strings.Trim(string(from), "0") != "" && from != head && (len(c.Parents) == 0 || c.Parents[0] != from) {
-		if old, err := r.Commit(from); err == nil && slices.Equal(old.Parents, c.Parents) {
-			origin.Amends = from
-		}
+	if r.isAmendOf(head, from) {
+		origin.Amends = from
 	}
 	return origin
+}
+
+// isAmendOf reports whether two different commits have the same parents. The
+// reflog's "commit (amend)" is no proof, since GIT_REFLOG_ACTION can replace it.
+func (r *Repo) isAmendOf(id, earlier ID) bool {
+	if presentID(string(earlier)) == "" || earlier == id {
+		return false
+	}
+	commit, err := r.Commit(id)
+	if err != nil {
+		return false
+	}
+	if len(commit.Parents) > 0 && commit.Parents[0] == earlier {
+		return false // the usual case, which needs no second object read
+	}
+	old, err := r.Commit(earlier)
+	if err != nil {
+		return false
+	}
+	return slices.Equal(old.Parents, commit.Parents)
 }
 
 func (r *Repo) isRevert(id ID) bool {
@@ -127,7 +144,8 @@ func (r *Repo) askForLastMove() (from, to ID, action string) {
 	return ID(earlier), ID(id), action
 }
 
-// lastLine returns the end of a file, and whether that is all of its last line.
+// lastLine returns the last line of a file. If the line is very long, it returns only its end,
+// and whole is false.
 func lastLine(path string) (line string, whole bool) {
 	const window = 4 << 10
 	file, err := openRegular(path)

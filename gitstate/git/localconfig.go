@@ -8,12 +8,12 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// localConfig is the text of the clone's own configuration file. It is not for
-// go-git's decoder, whose packages add a tenth to the start-up of every hook.
+// localConfig is the text of .git/config. It is parsed here because linking go-git's parser
+// would make every hook start a tenth slower.
 type localConfig string
 
-// get returns the value of a "section.name", or "". It is sure only of lines
-// such as git writes for plain words; others are for git to read.
+// get returns the value of a "section.name", or "". If the file has quotes, comments or other
+// syntax that could affect the value, sure is false and the caller must ask git.
 func (c localConfig) get(key string) (value string, sure bool) {
 	section, name, _ := strings.Cut(key, ".")
 	inside := false
@@ -52,8 +52,8 @@ func (r *Repo) valueIn(file, key string) string {
 	return value
 }
 
-// CloneConfig is Config for a "section.name" that belongs in the clone's own
-// file, which Open has read. It starts git only if something can override that.
+// CloneConfig is a faster Config for a "section.name" that is only ever set in .git/config. It
+// starts git only if an include, the environment or config.worktree might override that file.
 func (r *Repo) CloneConfig(key string) string {
 	value, sure := r.local.get(key)
 	fromEnvironment := os.Getenv("GIT_CONFIG_PARAMETERS")+os.Getenv("GIT_CONFIG_COUNT") != ""

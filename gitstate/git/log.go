@@ -16,25 +16,25 @@ type LogEntry struct {
 	// Time is the author date, in UTC.
 	Time    time.Time
 	Message string
-	// Mainline is set on the first-parent line.
+	// Mainline is set if the commit is reached from the tip by first parents alone.
 	Mainline bool
 	// Changes are against the first parent.
-	Changes []Change
+	Changes []BlobDiff
 
 	parents []string
-	visited int // of the parents
+	visited int // how many of the parents parentsFirst has visited
 }
 
-// A Change is a file whose content differs. Its path is relative to the
-// directory of the log, and the empty ID stands for no regular file.
-type Change struct {
+// A BlobDiff is a file whose content a commit changed. Its path is relative to the directory
+// of the log. An empty ID means that there was no regular file.
+type BlobDiff struct {
 	Path     string
 	Old, New ID
 }
 
-// StartLog reads, in the background, every commit that tip reaches with its
-// changes below dir, and calls reading with their count so far. The caller must
-// call wait, which returns them with parents first.
+// StartLog starts to read the whole history of tip in the background, with each commit's
+// changes below dir. It calls reading with the number of commits read so far. The caller must
+// call wait, which returns the commits, parents first.
 func (r *Repo) StartLog(tip ID, dir string, reading func(count int)) (wait func() ([]LogEntry, error)) {
 	return r.startLog(tip, []string{":(literal)" + dir}, strings.TrimPrefix(dir+"/", "./"), reading)
 }
@@ -126,7 +126,7 @@ func parseLog(out io.Reader, prefix string, reading func(count int)) map[ID]*Log
 		case len(words) == 5 && line[0] == ':':
 			path, _ := fields.ReadString(0)
 			if path, below := strings.CutPrefix(strings.TrimSuffix(path, "\x00"), prefix); below {
-				entry.Changes = append(entry.Changes, Change{path, regularID(words[0][1:], words[2]), regularID(words[1], words[3])})
+				entry.Changes = append(entry.Changes, BlobDiff{path, regularID(words[0][1:], words[2]), regularID(words[1], words[3])})
 			}
 		case len(words) > 0:
 			_, rest, _ := strings.Cut(line, " ")
@@ -146,14 +146,16 @@ func parentsFirst(commits map[ID]*LogEntry, tip ID) []LogEntry {
 	var path []*LogEntry
 	visit := func(id ID, mainline bool) {
 		if entry := commits[id]; entry != nil {
-			entry.Mainline, path = mainline, append(path, entry)
+			entry.Mainline = mainline
+			path = append(path, entry)
 			delete(commits, id)
 		}
 	}
 	for visit(tip, true); len(path) > 0; {
 		entry := path[len(path)-1]
 		if entry.visited == len(entry.parents) {
-			ordered, path = append(ordered, *entry), path[:len(path)-1]
+			ordered = append(ordered, *entry)
+			path = path[:len(path)-1]
 			continue
 		}
 		visit(ID(entry.parents[entry.visited]), entry.Mainline && entry.visited == 0)

@@ -10,9 +10,10 @@ import (
 	"time"
 )
 
-// maxUncompressed is the largest object that is stored as it is, which saves a
-// sixth of a commit that is folded. Git compresses it when it next packs. With its header it
-// must fit in one block of uncompressed.
+// maxUncompressed is the size of the largest object that is written without compression.
+// Skipping compression saves a sixth of the time of a commit that changes STATE.md, and git
+// compresses the object when it next packs. With its header, the object must fit in one zlib
+// block of 64 kB.
 const maxUncompressed = 63 << 10
 
 // uncompressed returns a zlib stream of one stored block; see RFC 1950 and 1951.
@@ -23,8 +24,8 @@ func uncompressed(data []byte) []byte {
 	return binary.BigEndian.AppendUint32(append(stream, data...), adler32.Checksum(data))
 }
 
-// storesPlainly reports whether git would write a loose object just as
-// storeLoose does: with no shared permissions and no flush.
+// storesPlainly reports whether storeLoose may write objects. It may not if the user has asked
+// for shared permissions, fsync or another object directory.
 func (r *Repo) storesPlainly() bool {
 	return os.Getenv("GIT_OBJECT_DIRECTORY")+r.Config("core.sharedRepository")+r.Config("core.fsync")+r.Config("core.fsyncObjectFiles") == ""
 }
@@ -34,7 +35,7 @@ func (r *Repo) storesPlainly() bool {
 func (r *Repo) storeLoose(id ID, o object) error {
 	dir := filepath.Join(r.CommonDir, "objects", string(id[:2]))
 	final := filepath.Join(dir, string(id[2:]))
-	// One that is there gets a new time, as from git, so that it is not pruned.
+	// If the object exists, its time is refreshed, as git does, so that gc does not prune it.
 	if now := time.Now(); os.Chtimes(final, now, now) == nil {
 		return nil
 	}

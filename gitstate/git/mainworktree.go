@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// MainWorktree returns the top of the clone's main working tree. It returns ""
-// where CommonDir does not lead to one: in a bare repository, and after
-// --separate-git-dir. All worktrees of a clone get the same answer.
+// MainWorktree returns the top of the clone's main working tree, whichever worktree this is.
+// It returns "" in a bare repository, and after --separate-git-dir, where the git directory
+// does not say.
 func (r *Repo) MainWorktree() string {
 	if r.CommonDir == filepath.Join(r.Top, ".git") {
 		return r.Top

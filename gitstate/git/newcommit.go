@@ -42,7 +42,8 @@ func (c Client) CommitTree(commit NewCommit) (ID, error) {
 	return ID(id), err
 }
 
-// Sign makes a commit that is another, in UTF-8, with a tree and the user's signature.
+// Sign stores a copy of a commit with the given tree, signed by the user. Its message is in
+// UTF-8.
 func (c Client) Sign(commit *Commit, tree ID) (ID, error) {
 	args := []string{"-c", commitEncoding + "=" + utf8Name, "commit-tree", "-S", string(tree)}
 	for _, parent := range commit.Parents {
@@ -55,7 +56,8 @@ func (c Client) Sign(commit *Commit, tree ID) (ID, error) {
 	return ID(id), nil
 }
 
-// identityEnv has git give a new commit this one's author, committer and dates.
+// identityEnv returns the variables that give a new commit the same author, committer and
+// dates as c.
 func (c *Commit) identityEnv() (env []string) {
 	for _, role := range []string{"author", "committer"} {
 		who, prefix := parseIdentity(c.header(role)), "GIT_"+strings.ToUpper(role)
@@ -64,7 +66,8 @@ func (c *Commit) identityEnv() (env []string) {
 	return env
 }
 
-// Onto returns the commit with another parent and no signature, for Draft.Commit to make.
+// Onto returns a copy of the commit with another parent and no signature. The copy is not
+// stored until it is passed to Draft.Commit.
 func (c *Commit) Onto(parent ID) *Commit {
 	moved := *c
 	moved.Parents = []ID{parent}
@@ -73,8 +76,8 @@ func (c *Commit) Onto(parent ID) *Commit {
 	return &moved
 }
 
-// Scratch adds a commit that only serves to put a question to git, and that no
-// branch is to get.
+// Scratch adds a throwaway commit, for git commands such as merge-tree that take commits and
+// not trees. It must not be put on a branch.
 func (d *Draft) Scratch(tree ID, message string, parents ...ID) ID {
 	commit := &Commit{stored: message, headers: []header{{name: "tree"}}}
 	for _, parent := range parents {

@@ -20,7 +20,7 @@ import (
 // ErrTooLarge is wrapped by the error for an object over the caller's limit.
 var ErrTooLarge = textfile.ErrTooLarge
 
-// maxStructure bounds a commit, a tag or a tree.
+// maxStructure is the size of the largest commit, tag or tree that is read.
 const maxStructure = 256 << 20
 
 type object struct {
@@ -28,8 +28,8 @@ type object struct {
 	data []byte
 }
 
-// objectStore reads loose and packed objects, and turns to git for the rest:
-// a partial clone's absent blobs, or a pack that was replaced a moment ago.
+// An objectStore reads loose and packed objects itself. It asks git for any that it cannot
+// find, such as the missing blobs of a partial clone.
 type objectStore struct {
 	dirs   []string
 	packs  []*pack
@@ -44,10 +44,13 @@ func (r *Repo) Blob(id ID, limit int64) ([]byte, error) {
 
 func (r *Repo) read(id ID, kind plumbing.ObjectType, limit int64) ([]byte, error) {
 	found, err := r.object(id, limit)
-	if err == nil && found.kind != kind {
-		err = fmt.Errorf("object %s is a %s, not a %s", id.Short(), found.kind, kind)
+	if err != nil {
+		return nil, err
 	}
-	return found.data, err
+	if found.kind != kind {
+		return nil, fmt.Errorf("object %s is a %s, not a %s", id.Short(), found.kind, kind)
+	}
+	return found.data, nil
 }
 
 func (r *Repo) object(id ID, limit int64) (object, error) {
@@ -61,7 +64,8 @@ func (r *Repo) object(id ID, limit int64) (object, error) {
 			s.dirs = append(s.dirs, absolute(s.dirs[0], strings.TrimSpace(line)))
 		}
 	}
-	// A hook mostly reads what was just written. Once the packs are open, they are the cheaper to ask.
+	// A hook mostly reads objects that were just written, so loose ones are tried first. Once
+	// the packs are open, trying them first is faster.
 	first, second := s.loose, s.packed
 	if s.listed {
 		first, second = second, first
@@ -165,8 +169,9 @@ func askFor(batch *child, id ID, limit int64) (object, error) {
 		return object{}, err
 	}
 	found, err := readSized(batch.out, kind, size, limit)
-	if err == nil {
-		_, err = batch.out.Discard(1)
+	if err != nil {
+		return object{}, err
 	}
+	_, err = batch.out.Discard(1) // the line break after the object
 	return found, err
 }

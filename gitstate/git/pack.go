@@ -22,7 +22,7 @@ const (
 	bytesPerRead  = 2 << 10 // about what could be copied in the time of one small read
 )
 
-var errUnreadablePack = errors.New("pack entry is for git to read")
+var errUnreadablePack = errors.New("the packed object cannot be read without git")
 
 // A pack is a pack file and its index. go-git would load the whole index, in
 // time and memory that grow with the repository, so it is searched on disk.
@@ -37,7 +37,8 @@ type pack struct {
 
 	file    *os.File
 	scanner *packfile.Scanner
-	// bases keeps recent objects: neighbours in history share a delta chain.
+	// bases caches the objects read last, since neighbouring versions of a file are deltas of
+	// the same ones.
 	bases     map[int64]object
 	baseBytes int
 }
@@ -88,9 +89,10 @@ func (p *pack) find(name []byte) (offset int64, ok bool) {
 	return offset, offset > 0
 }
 
-// at reads from the index. What cannot be read is zeros, which match nothing.
+// at returns bytes of the pack's index file. Bytes that cannot be read are zeros, which match
+// no object.
 func (p *pack) at(offset, size int) []byte {
-	// Someone who reads many objects is better off with the index in memory.
+	// After many small reads, it is cheaper to load the whole index.
 	p.reads++
 	if p.reads*bytesPerRead >= p.indexSize && p.loaded == nil {
 		p.loaded = make([]byte, p.indexSize)
@@ -162,7 +164,7 @@ func (p *pack) undelta(header *packfile.ObjectHeader, delta []byte, limit int64,
 	}
 	base, err := p.read(offset, limit, depth+1)
 	if err != nil {
-		return object{}, errUnreadablePack // a base over the limit says nothing of the result
+		return object{}, errUnreadablePack // the base may be over the limit while the result is not
 	}
 	data, err := packfile.PatchDelta(base.data, delta)
 	return object{base.kind, data}, err

@@ -2,7 +2,6 @@ package git
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,17 +11,15 @@ import (
 // CommitTree makes a commit as the user, signed if their commits are. It moves
 // no ref and runs no hook.
 func (r *Repo) CommitTree(tree, parent ID, message string) (ID, error) {
-	for _, role := range []string{"GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"} {
-		if _, err := r.run("var", role); err != nil {
-			return "", errors.New("git has no identity to commit with; run `git config user.name NAME` and `git config user.email ADDRESS`")
-		}
+	if err := r.Client().CheckIdentity(); err != nil {
+		return "", err
 	}
-	args := []string{"-c", commitEncoding + "=" + utf8Name, "commit-tree", string(tree), "-p", string(parent)}
-	signs, err := r.run("config", "--type=bool", "--default=false", "commit.gpgSign")
+	signs, err := r.Client().SignsCommits()
 	if err != nil {
 		return "", err
 	}
-	if signs == "true" {
+	args := []string{"-c", commitEncoding + "=" + utf8Name, "commit-tree", string(tree), "-p", string(parent)}
+	if signs {
 		args = append(args, "-S")
 	}
 	id, err := r.pipe([]byte(message), args...)
@@ -34,8 +31,8 @@ func (r *Repo) IsAncestor(commit, of ID) bool {
 	return commit == of || r.MergeBase([]ID{commit, of}) == commit
 }
 
-// ShallowEdgesSince returns the commits whose parents the clone lacks, among
-// those after the last first-parent commit with a subject.
+// ShallowEdgesSince returns the commits at which a shallow clone's history is cut off. It
+// looks only at those after the newest first-parent commit with the given subject.
 func (r *Repo) ShallowEdgesSince(tip ID, subject string) (edges []ID, err error) {
 	if len(r.shallowEdges()) == 0 {
 		return nil, nil
@@ -58,15 +55,18 @@ type Upstream struct {
 	ref    string
 }
 
-// UpstreamOf returns a branch's upstream, or else its namesake on origin.
+// UpstreamOf returns a branch's upstream, or else the branch of the same name on origin.
 func (r *Repo) UpstreamOf(branch string, timeout time.Duration) (Upstream, error) {
 	remote, err := r.Remote(cmp.Or(r.Config("branch."+branch+".remote"), "origin"), timeout)
-	ref := "refs/heads/" + branch
-	// A branch that was cut from another follows that, and is not to be pushed there.
-	if follows := r.Config("branch." + branch + ".merge"); follows != "" && follows != ref && err == nil {
-		err = fmt.Errorf("%s follows %s, which has another name; push it yourself", branch, follows)
+	if err != nil {
+		return Upstream{}, err
 	}
-	return Upstream{remote, ref}, err
+	ref := BranchRef(branch)
+	// A branch made from origin/main has that as its upstream, and must not be pushed there.
+	if follows := r.Config("branch." + branch + ".merge"); follows != "" && follows != ref {
+		return Upstream{}, fmt.Errorf("%s follows %s, which has another name; push it yourself", branch, follows)
+	}
+	return Upstream{remote, ref}, nil
 }
 
 func (u Upstream) String() string {
@@ -76,8 +76,11 @@ func (u Upstream) String() string {
 // Fetch returns the upstream's commit, or "" if there is none yet.
 func (u Upstream) Fetch() (ID, error) {
 	id, err := u.remote.Fetch(u.ref)
-	if tracked, _ := u.remote.repo.Resolve("refs/remotes/" + u.String()); err == nil && id != "" && tracked != id {
-		// This moves the remote-tracking branch, or git would call ours ahead of it.
+	if err != nil {
+		return "", err
+	}
+	if tracked, _ := u.remote.repo.Resolve("refs/remotes/" + u.String()); id != "" && tracked != id {
+		// Update the remote-tracking branch too, or git status would say that ours is ahead.
 		_, err = u.remote.run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", u.remote.name, u.ref)
 	}
 	return id, err

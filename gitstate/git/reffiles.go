@@ -21,7 +21,8 @@ func (r *Repo) eachLooseRef(prefix string, keep func(name string) bool, visit fu
 		entries, err := dir.ReadDir(1000)
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return unlessMissing(err) // git removes a directory that it has emptied
 		}
 		for _, entry := range entries {

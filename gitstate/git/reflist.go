@@ -4,11 +4,11 @@ import (
 	"strings"
 )
 
-// maxListed is the most refs that are worth fetching along with HEAD.
+// maxListed is the most refs that askForRefs reads and remembers.
 const maxListed = 2000
 
-// askForRefs returns HEAD where the refs are not plain files, as in a reftable.
-// Most repositories have few refs, so it notes them all from the same process.
+// askForRefs asks git for HEAD, for a repository whose refs are not plain files. The same
+// process lists the other refs, which are remembered if they are few.
 func (r *Repo) askForRefs() (head ID, err error) {
 	r.listed = nil
 	git := r.Client().start(Call{}, "show-ref", "--head", "--dereference")
@@ -41,7 +41,8 @@ func (r *Repo) askForRefs() (head ID, err error) {
 	return head, err
 }
 
-// eachListedRef visits at least the refs that match some patterns of git's.
+// eachListedRef asks git for the refs that match the patterns, and visits them. If all refs
+// are known already, it visits all of them.
 func (r *Repo) eachListedRef(patterns []string, visit func(Ref)) error {
 	if r.listed != nil {
 		for _, ref := range r.listed {

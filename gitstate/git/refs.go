@@ -33,8 +33,8 @@ func byName(refs []Ref) []Ref {
 	return slices.CompactFunc(refs, func(a, b Ref) bool { return a.Name == b.Name })
 }
 
-// eachRef visits what Refs lists, in no order and without holding them all in
-// memory. A ref may come again, with the outdated value of packed-refs.
+// eachRef visits the refs that Refs would list, in no order. A ref that is both loose and
+// packed is visited twice, the second time with its outdated value.
 func (r *Repo) eachRef(prefix string, wanted func(name string) bool, visit func(Ref)) error {
 	keep := func(name string) bool {
 		rest, ok := strings.CutPrefix(name, prefix)
@@ -48,7 +48,7 @@ func (r *Repo) eachRef(prefix string, wanted func(name string) bool, visit func(
 	if !r.refsInFiles {
 		return r.eachListedRef([]string{prefix}, visitKept)
 	}
-	// Loose refs first: they override packed ones, and packing moves them.
+	// Loose refs are read first, so that a ref which git packs meanwhile is not missed.
 	if err := r.eachLooseRef(prefix, keep, visit); err != nil {
 		return err
 	}
@@ -65,8 +65,11 @@ func (r *Repo) Peel(ref Ref) (ID, error) {
 	}
 	for id := ref.ID; ; {
 		found, err := r.object(id, maxStructure)
-		if err != nil || found.kind != plumbing.TagObject {
-			return id, err
+		if err != nil {
+			return "", err
+		}
+		if found.kind != plumbing.TagObject {
+			return id, nil
 		}
 		line, _, _ := bytes.Cut(found.data, []byte("\n"))
 		target, ok := bytes.CutPrefix(line, []byte("object "))
@@ -77,44 +80,56 @@ func (r *Repo) Peel(ref Ref) (ID, error) {
 	}
 }
 
-// HeldBy names a tag, a remote-tracking ref or a branch other than the current
-// one that holds a commit, or returns "". If the commit is brand new it can
-// have no descendants, so git is asked only if another ref seems to point at it.
+// HeldBy returns a tag, a remote-tracking branch or another branch whose history has the
+// commit, or "". A brand new commit has no descendants, so for that git is started only if
+// some other ref seems to point right at it.
 func (r *Repo) HeldBy(id ID, brandNew bool) (string, error) {
 	current := branchPrefix + r.Branch()
 	kinds := []string{"refs/remotes/", branchPrefix, tagPrefix}
 	if brandNew && !r.mayPointAt(id, kinds, current) {
 		return "", nil
 	}
-	// A symbolic ref follows its target, so it holds nothing itself.
+	// Symbolic refs are left out, since they only repeat their targets.
 	const format = "--format=%(if)%(symref)%(then)%(else)%(refname)%(end)"
 	out, err := r.run(append([]string{"for-each-ref", format, "--contains", string(id)}, kinds...)...)
+	if err != nil {
+		return "", err
+	}
 	for _, name := range lines(out) {
 		if name != current {
 			return name, nil
 		}
 	}
-	return "", err
+	return "", nil
 }
 
+// mayPointAt reports whether a ref other than except points at a commit. If a
+// ref cannot be read, it answers true.
 func (r *Repo) mayPointAt(id ID, prefixes []string, except string) (may bool) {
-	// Tags are many and their commits are often few, and peeling reads an object.
+	// Peeling reads an object, so the result is reused while refs have the same ID.
 	var last, target ID
-	for _, prefix := range prefixes {
-		err := r.eachRef(prefix, nil, func(ref Ref) {
-			if ref.ID != last {
-				var err error
-				target, err = r.Peel(ref)
-				last, may = ref.ID, may || err != nil
+	visit := func(ref Ref) {
+		if ref.ID != last {
+			peeled, err := r.Peel(ref)
+			if err != nil {
+				may = true
 			}
-			may = may || target == id && ref.Name != except
-		})
-		may = may || err != nil
+			last, target = ref.ID, peeled
+		}
+		if target == id && ref.Name != except {
+			may = true
+		}
+	}
+	for _, prefix := range prefixes {
+		if err := r.eachRef(prefix, nil, visit); err != nil {
+			return true
+		}
 	}
 	return may
 }
 
-// lines splits git's output. A ref's name may hold any of Unicode's spaces.
+// lines splits git's output at line breaks only, since a ref's name may have a Unicode space
+// in it.
 func lines(out string) []string {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' })
 }

@@ -29,17 +29,22 @@ func (r *Repo) Remote(name string, timeout time.Duration) (Remote, error) {
 // ref. The commit is then present here, and no local ref has changed.
 func (m Remote) Fetch(ref string) (ID, error) {
 	out, err := m.run("ls-remote", "--", m.name, ref)
-	for line := range strings.Lines(out) {
-		if id, name, _ := strings.Cut(strings.TrimSpace(line), "\t"); name == ref && err == nil {
-			// If the ref has moved on since, its history still holds id.
-			if !m.repo.hasTree(ID(id)) {
-				_, err = m.run("fetch", "--quiet", "--refmap=", "--no-write-fetch-head", "--no-tags", "--no-prune",
-					"--no-recurse-submodules", "--no-auto-maintenance", "--", m.name, ref)
-			}
-			return ID(id), err
-		}
+	if err != nil {
+		return "", err
 	}
-	return "", err
+	for line := range strings.Lines(out) {
+		id, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		if name != ref {
+			continue
+		}
+		// If someone has pushed to the ref meanwhile, this still fetches id, as an ancestor.
+		if !m.repo.hasTree(ID(id)) {
+			_, err = m.run("fetch", "--quiet", "--refmap=", "--no-write-fetch-head", "--no-tags", "--no-prune",
+				"--no-recurse-submodules", "--no-auto-maintenance", "--", m.name, ref)
+		}
+		return ID(id), err
+	}
+	return "", nil
 }
 
 // hasTree reports whether a commit and all its files are here. Another
@@ -111,7 +116,7 @@ func (r *Repo) CommitFile(parent ID, name string, content []byte, message string
 	args = append(args, tree)
 	id, err := r.pipe([]byte(message), args...)
 	if err != nil {
-		// An agent's machine may have no identity, and needs none for this.
+		// An agent's machine may have no user.name or user.email, so try with a stand-in.
 		id, err = r.pipe([]byte(message), append([]string{"-c", "user.name=gsd-state", "-c", "user.email=gsd-state@localhost"}, args...)...)
 	}
 	return ID(id), err

@@ -1,9 +1,7 @@
-// Package git reads a repository and asks the git program to change it.
-//
-// A hook runs inside every commit and a git process costs a good part of one,
-// so objects, refs and the index are read in this process where their format
-// is known, and through git wherever it is not. Git writes the index and the
-// refs; only loose objects are written here.
+// Package git reads a repository, and is the only package that starts the git program. Hooks
+// run inside every commit, and starting git takes a large share of a commit's time. So
+// objects, refs and the index are read in this process when their format is known, and through
+// git otherwise. Git writes the index and the refs; only loose objects are written here.
 package git
 
 import (
@@ -40,8 +38,8 @@ type Repo struct {
 	index    string
 	hashSize int
 	merging  bool
-	// refsInFiles is set if refs are plain files in the git directory. A reftable,
-	// or a store in another place, is for git to read.
+	// refsInFiles is set if refs are plain files in the git directory. Refs that are stored
+	// any other way, as in a reftable, are read by running git.
 	refsInFiles bool
 
 	objects     objectStore
@@ -58,9 +56,10 @@ type Repo struct {
 // Open finds the working tree that holds dir, as git would.
 func Open(dir string) (*Repo, error) {
 	start, err := filepath.Abs(dir)
-	if err == nil {
-		start, err = filepath.EvalSymlinks(start)
+	if err != nil {
+		return nil, err
 	}
+	start, err = filepath.EvalSymlinks(start)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +73,8 @@ func Open(dir string) (*Repo, error) {
 	if prefix, ok := ospath.Below(r.Top, start); ok {
 		r.Prefix = prefix
 	}
-	// Children run at the top, where a relative path would mean something else.
+	// Git is started at the top of the working tree, so relative paths in these variables are
+	// replaced by absolute ones.
 	if os.Getenv("GIT_DIR") != "" || os.Getenv("GIT_WORK_TREE") != "" {
 		r.env = append(r.env, "GIT_DIR="+r.Dir, "GIT_WORK_TREE="+r.Top)
 	}
@@ -107,8 +107,8 @@ func (r *Repo) Path(path string) string { return filepath.Join(r.Top, filepath.F
 // IsLinked reports whether this is a linked worktree, not the main one.
 func (r *Repo) IsLinked() bool { return r.Dir != r.CommonDir }
 
-// discover finds the directories in the ordinary cases, and reports whether
-// this is one.
+// discover finds the working tree and the git directory without starting git. It returns false
+// for an unusual setup, which git must then be asked about.
 func (r *Repo) discover(start string) bool {
 	for _, name := range []string{"GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_CEILING_DIRECTORIES"} {
 		if os.Getenv(name) != "" {
@@ -136,8 +136,8 @@ func (r *Repo) setDir(dir string) {
 	}
 }
 
-// readFormat reads how the repository is stored, which only its own config
-// file can say, and reports whether the working tree is where discover put it.
+// readFormat reads the hash and the ref storage from the repository's config file. It returns
+// false if the file is hard to parse, or moves the working tree.
 func (r *Repo) readFormat() bool {
 	r.local = localConfig(readLine(filepath.Join(r.CommonDir, "config")))
 	format, formatSure := r.local.get("extensions.objectFormat")
@@ -152,17 +152,24 @@ func (r *Repo) readFormat() bool {
 
 // ask has git find the repository.
 func (r *Repo) ask(start string) error {
+	notFound := func(cause string) error {
+		return fmt.Errorf("%s is %w%s; change to your project, or run `git init` here", start, ErrNoRepository, cause)
+	}
 	r.Top = start
 	out, err := r.run("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format")
-	lines := strings.Split(out, "\n")
-	if failed, ok := errors.AsType[*Error](err); ok || err == nil && len(lines) != 4 {
-		cause := ""
-		if ok && !strings.Contains(failed.Stderr, "not a git repository") {
-			cause = " (" + failed.Stderr + ")"
+	if failed, ok := errors.AsType[*Error](err); ok {
+		// Git's message is passed on, unless it only repeats ours.
+		if strings.Contains(failed.Stderr, "not a git repository") {
+			return notFound("")
 		}
-		return fmt.Errorf("%s is %w%s; change to your project, or run `git init` here", start, ErrNoRepository, cause)
-	} else if err != nil {
+		return notFound(" (" + failed.Stderr + ")")
+	}
+	if err != nil {
 		return err
+	}
+	lines := strings.Split(out, "\n")
+	if len(lines) != 4 {
+		return notFound("")
 	}
 	r.Top, r.Dir, r.CommonDir = filepath.Clean(lines[0]), filepath.Clean(lines[1]), filepath.Clean(lines[2])
 	r.local = localConfig(readLine(filepath.Join(r.CommonDir, "config")))

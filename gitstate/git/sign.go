@@ -31,7 +31,7 @@ func (r *Repo) SignWithTree(c *Commit, tree ID) (ID, error) {
 		if strings.Contains(c.signature(), "SIGNED MESSAGE") {
 			format = "x509"
 		}
-		key, _ = r.run("log", "-1", "--no-show-signature", "--format=%GK", string(c.ID)) // else the configured key
+		key, _ = r.run("log", "-1", "--no-show-signature", "--format=%GK", string(c.ID)) // if this is empty, git uses the configured key
 	}
 	args := []string{"-c", "gpg.format=" + format, "-c", commitEncoding + "=" + cmp.Or(c.header("encoding"), utf8Name), "commit-tree", "-S" + key, string(tree)}
 	for _, h := range c.headers {
@@ -55,7 +55,7 @@ func (r *Repo) SignWithTree(c *Commit, tree ID) (ID, error) {
 	return signed.ID, nil
 }
 
-// substance is the headers that a new tree leaves as they are.
+// substance returns the commit's headers, without its tree and its signature.
 func (c *Commit) substance() []header {
 	return slices.DeleteFunc(slices.Clone(c.headers), func(h header) bool { return h.name == "tree" || isSignature(h) })
 }

@@ -7,7 +7,8 @@ import (
 
 const (
 	signOffName = "Signed-off-by"
-	// The user's habit is that of their last few commits, among everyone's recent ones.
+	// A user counts as signing off if they did so in one of their last 3 commits, among the
+	// project's last 30.
 	habitCommits, recentCommits = 3, 30
 )
 
@@ -44,7 +45,7 @@ func (c *Commit) isSignedOffBy(address string) bool {
 	return false
 }
 
-// nearest returns the commits that are the fewest steps from tip, and starts no process.
+// nearest returns up to most commits from the history of tip, breadth first.
 func (r *Repo) nearest(tip ID, most int) (commits []*Commit) {
 	ids := []ID{tip}
 	for i := 0; tip != "" && i < min(len(ids), most); i++ {

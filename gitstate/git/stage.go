@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -14,7 +13,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// indexPatience is how long another git process may keep the index to itself.
+// indexPatience is how long to wait for another git process to release the index lock.
 const indexPatience = 5 * time.Second
 
 // An Addition is a file to stage, whose object is stored.
@@ -47,18 +46,19 @@ func (r *Repo) WaitForIndex() error {
 	return nil
 }
 
-// A Staging puts files in the index, such that a clean one shows as clean even
-// to git's plumbing.
+// A Staging adds files to the index. It records their sizes and times too, so that even git's
+// plumbing commands see an unchanged file as unchanged.
 type Staging struct {
 	repo  *Repo
 	files []Addition
-	// early is git, waiting for the paths, where it can take them from disk.
+	// early is a "git update-index" that was started ahead of time, and waits for the paths.
+	// It is nil unless all the files can be staged from disk.
 	early *child
 }
 
-// StartStaging readies git while the caller writes the working files. Until
-// Finish the index is unchanged. The Staging must be closed. Starting git early
-// saves up to a twentieth of a commit that is folded.
+// StartStaging starts git while the caller writes the working files, which saves up to a
+// twentieth of a commit's time. The index is unchanged until Finish. The caller must call
+// Close.
 func (r *Repo) StartStaging(files []Addition) *Staging {
 	s := &Staging{repo: r, files: files}
 	if len(files) > 0 && !slices.ContainsFunc(files, func(file Addition) bool { return file.Assumed || !r.isOnDisk(file) }) {
@@ -74,31 +74,36 @@ func (s *Staging) Finish() error {
 		for _, file := range s.files {
 			paths = append(paths, file.Name+"\x00"...)
 		}
-		if cmp.Or(s.early.send(paths), s.early.finish()) == nil {
+		_ = s.early.send(paths) // finish returns the same error
+		if s.early.finish() == nil {
 			return nil
 		}
 	}
 	return s.repo.stage(s.files)
 }
 
-// Close lets go of the index.
+// Close ends the git process, which releases the index lock.
 func (s *Staging) Close() {
 	if s.early != nil {
 		_ = s.early.finish()
 	}
 }
 
-// isOnDisk reports whether the working file will be just what is to be staged.
+// isOnDisk reports whether the working file has the content and the mode that are to be
+// staged.
 func (r *Repo) isOnDisk(file Addition) bool {
 	info, err := os.Lstat(r.Path(file.Name))
-	return file.Working == Identical && (err == nil && info.Mode()&0o100 != 0) == (file.mode == filemode.Executable)
+	isExecutable := err == nil && info.Mode()&0o100 != 0
+	return file.Working == Identical && isExecutable == (file.mode == filemode.Executable)
 }
 
 func (r *Repo) stage(files []Addition) error {
 	if len(files) == 0 {
 		return nil
 	}
-	args, refresh, paths := []string{"--add"}, false, []string{"--"}
+	args := []string{"--add"}
+	paths := []string{"--"}
+	refresh := false
 	var assumed []string
 	for _, file := range files {
 		if file.Assumed {
@@ -114,8 +119,11 @@ func (r *Repo) stage(files []Addition) error {
 	if refresh {
 		args = append(args, "-q", "--unmerged", "--ignore-missing", "--ignore-submodules", "--refresh")
 	}
-	if err := r.updateIndex(append(args, paths...)); err != nil || len(assumed) == 0 {
+	if err := r.updateIndex(append(args, paths...)); err != nil {
 		return err
+	}
+	if len(assumed) == 0 {
+		return nil
 	}
 	return r.updateIndex(append([]string{"--assume-unchanged", "--"}, assumed...))
 }
@@ -130,7 +138,8 @@ func (r *Repo) updateIndex(args []string) error {
 	for deadline := time.Now().Add(indexPatience); ; {
 		_, err := r.Client().Call(Call{takesLock: true}, updateIndexArgs(args...)...)
 		failed, ok := errors.AsType[*Error](err)
-		// With -q, git says nothing of a lock that it could not take.
+		// Git has no exit status for a lock that is taken. Its message tells, and with -q it
+		// prints none.
 		locked := ok && failed.Status == statusFatal && (failed.Stderr == "" || strings.Contains(failed.Stderr, ".lock': File exists"))
 		if !locked || time.Now().After(deadline) {
 			return err

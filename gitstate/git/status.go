@@ -22,8 +22,8 @@ func parseStatus(out string) []fileStatus {
 	return files
 }
 
-// Dirty lists the paths that differ from HEAD or are untracked. It leaves the
-// index alone, so that it cannot make someone's commit fail.
+// Dirty lists the paths that differ from HEAD or are untracked. It does not lock the index, so
+// it cannot make someone's commit fail.
 func (r *Repo) Dirty() ([]string, error) {
 	out, err := r.run("--no-optional-locks", "status", "--porcelain", "-z")
 	paths := []string{}
@@ -33,8 +33,8 @@ func (r *Repo) Dirty() ([]string, error) {
 	return paths, err
 }
 
-// WouldCommit asks which files "git commit" with these arguments would change,
-// and for each whether it would take the working file as it is.
+// WouldCommit returns the files that "git commit" with these arguments would change. A file
+// maps to true if the commit would have it exactly as it is in the working tree.
 func (r *Repo) WouldCommit(args []string) map[string]bool {
 	args = append([]string{"commit", "--dry-run", "--porcelain", "-z"}, args...)
 	out, _ := r.userClient().Run(args...) // the real commit will report any failure

@@ -35,14 +35,18 @@ func (s *Swap) Commit() error {
 func (s *Swap) Close() { _ = s.git.finish() }
 
 func (s *Swap) send(commands, last string) error {
-	err := s.git.send([]byte(commands))
-	for err == nil {
-		var answer string
-		if answer, err = s.git.out.ReadString('\n'); strings.TrimSpace(answer) == last+": ok" {
+	if err := s.git.send([]byte(commands)); err != nil {
+		return err
+	}
+	for {
+		answer, err := s.git.out.ReadString('\n')
+		if err != nil {
+			return cmp.Or(s.git.finish(), errors.New("git update-ref ended early"))
+		}
+		if strings.TrimSpace(answer) == last+": ok" {
 			return nil
 		}
 	}
-	return cmp.Or(s.git.finish(), errors.New("git update-ref ended early"))
 }
 
 // SetRef points a ref at a commit, or deletes it if that is "".

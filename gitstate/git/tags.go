@@ -10,12 +10,12 @@ import (
 	"strconv"
 )
 
-// maxPackedRefsRead is about a thousand refs, which take a third of a
-// millisecond to read. Each commit would pay for more.
+// maxPackedRefsRead is the size of the largest packed-refs file that is read for TagsDigest.
+// That is about a thousand refs, and takes a third of a millisecond of each commit.
 const maxPackedRefsRead = 64 << 10
 
-// TagsDigest changes when the tags do whose names match some patterns of
-// path.Match. Among very many refs it also changes when git packs them anew.
+// TagsDigest returns a hash of the tags whose names match some patterns of path.Match. It
+// changes when such a tag does. With very many refs, it also changes when git repacks them.
 func (r *Repo) TagsDigest(patterns []string) (string, error) {
 	patterns = tagPatterns(patterns)
 	matches := func(name string) bool {

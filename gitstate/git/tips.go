@@ -28,8 +28,8 @@ func (r *Repo) Worktrees() ([]Worktree, error) {
 	return worktrees, err
 }
 
-// UnmergedBranches returns the tips of the local and remote-tracking branches
-// that are not merged into a commit. Those of runs do not count: nobody will merge them.
+// UnmergedBranches returns the tips of the local and remote-tracking branches that are not
+// merged into a commit. The gsd-run/ branches are left out, since nobody merges them.
 func (r *Repo) UnmergedBranches(into ID) ([]ID, error) {
 	out, err := r.run("for-each-ref", "--format=%(objectname) %(refname)", "--no-merged="+string(into), "refs/heads", "refs/remotes")
 	if err != nil {

@@ -30,7 +30,8 @@ func (e Entry) IsSubmodule() bool { return e.mode == filemode.Submodule }
 // IsRegular reports whether the entry is a file, and not a link or a submodule.
 func (e Entry) IsRegular() bool { return e.mode.IsRegular() || e.mode == filemode.Executable }
 
-// With returns the entry of a file at path that has other content.
+// With returns a copy of the entry with another path and content. An executable file stays
+// executable.
 func (e Entry) With(path string, content ID) Entry {
 	if !e.IsRegular() {
 		e.mode = filemode.Regular
@@ -38,8 +39,8 @@ func (e Entry) With(path string, content ID) Entry {
 	return Entry{Name: path, ID: content, mode: e.mode}
 }
 
-// maxTreeEntries bounds what Entries remembers, since a walk meets many versions
-// of one large directory.
+// maxTreeEntries limits the cache of Entries, which a long history of a large directory would
+// otherwise fill.
 const maxTreeEntries = 20_000
 
 // Entries lists a tree. The empty ID is an empty tree.

@@ -45,7 +45,7 @@ func entryOf(path, mode, id string) Entry {
 	return Entry{path, ID(id), parsed}
 }
 
-// Files lists all but the directories of a tree, by their whole paths.
+// Files lists the files, links and submodules of a tree at any depth, with their full paths.
 func (r *Repo) Files(tree ID) (files []Entry, err error) {
 	entries, err := r.Entries(tree)
 	if err != nil {

@@ -43,7 +43,7 @@ func (t treeFS) Open(name string) (fs.File, error) {
 	return file, nil
 }
 
-// A treeFile is an open file or directory, and its own description.
+// A treeFile is an open file or directory. It is also its own fs.FileInfo.
 type treeFile struct {
 	fs      treeFS
 	entry   Entry

@@ -23,7 +23,8 @@ func (r *Repo) UsersClone() *Repo {
 	if top == "" {
 		return r
 	}
-	// Open would heed the variables with which git points a hook at the workspace.
+	// Open cannot be used here: in a hook, GIT_DIR and the like would lead it back to the
+	// workspace.
 	u := &Repo{Top: top, Prefix: ".", commits: map[ID]*Commit{}, trees: map[ID][]Entry{}}
 	u.setDir(followLink(filepath.Join(top, ".git")))
 	u.index = filepath.Join(u.Dir, "index")

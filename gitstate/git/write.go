@@ -15,7 +15,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
-// A Draft is new objects, named in this process and then stored all at once.
+// A Draft collects new objects. It computes their IDs at once, and writes them only when Store
+// is called.
 type Draft struct {
 	repo    *Repo
 	known   map[ID]bool
@@ -46,12 +47,14 @@ func (r *Repo) emptyTree() ID {
 }
 
 func (d *Draft) add(kind plumbing.ObjectType, data []byte) ID {
-	o, sum := object{kind, data}, d.repo.newHash()
+	o := object{kind, data}
+	sum := d.repo.newHash()
 	sum.Write(o.header())
 	sum.Write(data)
 	id := ID(hex.EncodeToString(sum.Sum(nil)))
 	if !d.known[id] {
-		d.known[id], d.pending = true, append(d.pending, named{id, o})
+		d.known[id] = true
+		d.pending = append(d.pending, named{id, o})
 	}
 	return id
 }
@@ -59,8 +62,8 @@ func (d *Draft) add(kind plumbing.ObjectType, data []byte) ID {
 // Blob adds a file's content.
 func (d *Draft) Blob(content []byte) ID { return d.add(plumbing.BlobObject, content) }
 
-// Tree adds a tree that is base with these files, whose names are whole paths.
-// One that has no ID is removed.
+// Tree adds a copy of the tree base in which these files are replaced. Their names are full
+// paths, and a file with no ID is removed.
 func (d *Draft) Tree(base ID, files []Entry) (ID, error) {
 	entries, err := d.repo.Entries(base)
 	if err != nil {
@@ -103,8 +106,11 @@ func (d *Draft) Tree(base ID, files []Entry) (ID, error) {
 	}
 	var data []byte
 	for _, entry := range entries {
-		data = append(strconv.AppendUint(data, uint64(entry.mode), 8), ' ')
-		data, _ = hex.AppendDecode(append(append(data, entry.Name...), 0), []byte(entry.ID))
+		data = strconv.AppendUint(data, uint64(entry.mode), 8)
+		data = append(data, ' ')
+		data = append(data, entry.Name...)
+		data = append(data, 0)
+		data, _ = hex.AppendDecode(data, []byte(entry.ID))
 	}
 	return d.add(plumbing.TreeObject, data), nil
 }
@@ -121,12 +127,14 @@ func (d *Draft) Commit(c *Commit, tree ID) ID {
 	return d.add(plumbing.CommitObject, append(data, "\n"+c.stored...))
 }
 
-// Store writes the objects not yet stored. Git writes those that need more than
-// a small plain file, and any that could not be written here.
+// Store writes the new objects to the repository. It writes small ones itself where it can,
+// and leaves the rest to git.
 func (d *Draft) Store() error {
 	for _, n := range d.pending {
-		if len(n.data) <= maxUncompressed && d.repo.storesPlainly() && d.repo.storeLoose(n.id, n.object) == nil {
-			continue
+		if len(n.data) <= maxUncompressed && d.repo.storesPlainly() {
+			if err := d.repo.storeLoose(n.id, n.object); err == nil {
+				continue
+			}
 		}
 		if _, err := d.repo.pipe(n.data, "hash-object", "-w", "--literally", "-t", n.kind.String(), "--stdin"); err != nil {
 			return err
@@ -136,13 +144,13 @@ func (d *Draft) Store() error {
 	return nil
 }
 
-// IsLFSPointer reports whether a file's content stands in for the real one.
+// IsLFSPointer reports whether a file's content is a Git LFS pointer.
 func IsLFSPointer(content []byte) bool {
 	return bytes.HasPrefix(content, []byte("version https://git-lfs"))
 }
 
-// Filter names the attribute that makes git convert a file as it is added or
-// checked out, line endings aside, or returns "".
+// Filter returns the attribute, such as "filter=lfs", that makes git convert a file when it is
+// added or checked out, or "". Line endings do not count.
 func (r *Repo) Filter(path string) (string, error) {
 	out, err := r.run("check-attr", "-z", "filter", "working-tree-encoding", "--", path)
 	for fields := range slices.Chunk(strings.Split(out, "\x00"), 3) {

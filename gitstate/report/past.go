@@ -87,7 +87,7 @@ type reader struct {
 	planFiles map[string]bool
 	// onBranch says when a merged branch gave a path some content, and arrived when
 	// each path got the content that it now has.
-	onBranch map[git.Change]moment
+	onBranch map[git.BlobDiff]moment
 	arrived  map[string]moment
 }
 
@@ -95,7 +95,7 @@ func readPast(source Source, lineage *lineage, now *plan.Tree) (*past, error) {
 	r := reader{
 		past: past{work: map[string][]time.Time{}, ticked: map[git.ID]plan.Diff{}, ofLists: now.OfLists()}, source: source, lineage: lineage,
 		written: map[planName]moment{}, standing: map[planName]*completion{}, planFiles: map[string]bool{},
-		onBranch: map[git.Change]moment{}, arrived: map[string]moment{},
+		onBranch: map[git.BlobDiff]moment{}, arrived: map[string]moment{},
 	}
 	for i, commit := range source.Log {
 		if err := r.readFiles(commit, momentOf(commit, i)); err != nil {
@@ -131,7 +131,7 @@ func (r *reader) readMessage(commit git.LogEntry, at moment) {
 			r.declared = append(r.declared, declaration{at, trailers})
 		}
 	}
-	if slices.ContainsFunc(commit.Changes, func(c git.Change) bool { return r.planFiles[c.Path] }) {
+	if slices.ContainsFunc(commit.Changes, func(c git.BlobDiff) bool { return r.planFiles[c.Path] }) {
 		r.planning = append(r.planning, at.time)
 		return
 	}
@@ -142,7 +142,7 @@ func (r *reader) readMessage(commit git.LogEntry, at moment) {
 
 func (r *reader) readFiles(commit git.LogEntry, at moment) error {
 	for _, c := range commit.Changes {
-		arrival := git.Change{Path: c.Path, New: c.New}
+		arrival := git.BlobDiff{Path: c.Path, New: c.New}
 		first := cmp.Or(r.onBranch[arrival], at)
 		if commit.Mainline {
 			r.arrived[c.Path] = first

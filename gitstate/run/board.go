@@ -94,7 +94,7 @@ func (r *run) reopenUnearned(b *board.Board, items []board.Item, s *state.State,
 		if item.Status != board.Completed || item.CompletedBy != agent || !slices.ContainsFunc(open, isItem) {
 			continue
 		}
-		if _, err := b.Apply(board.Change{Action: board.Add, Text: item.Description, Force: true}); err != nil {
+		if _, err := b.Apply(board.Request{Action: board.Add, Text: item.Description, Force: true}); err != nil {
 			return err
 		}
 	}

@@ -20,8 +20,8 @@ func instructionsIn(file string) part {
 	return part{file, "the instructions", addInstructions, removeInstructions}
 }
 
-// instructionFiles returns the usual files that hold the instructions, else the
-// one that should.
+// instructionFiles returns those of AGENTS.md, CLAUDE.md and GEMINI.md that have our
+// instructions. If none has, it returns the one to add them to.
 func (p Project) instructionFiles() []string {
 	var present, taught []string
 	for _, file := range slices.Concat([]string{agentsFile}, claudeFiles, []string{geminiFile}) {
@@ -71,8 +71,11 @@ func addInstructions(src []byte) ([]byte, error) {
 
 func removeInstructions(src []byte) ([]byte, error) {
 	doc, region, err := findInstructions(src)
-	if region == nil {
+	if err != nil {
 		return src, err
+	}
+	if region == nil {
+		return src, nil
 	}
 	from := region.Start
 	if from > 0 && doc.Lines[from-1].Blank() {

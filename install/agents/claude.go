@@ -12,11 +12,11 @@ import (
 	"github.com/gsd-state/gsd-state/internal/problem"
 )
 
-// Claude Code adds what a SessionStart hook prints to the session's context,
-// and expands ${VAR:-default} in a server's arguments. Both files are committed,
-// so they hold no path of one machine and no name of one agent, and the hook
-// is quiet for a colleague who lacks the program. The prompt of a run has the
-// briefing already, so there the hook waits until the context has lost that.
+// Claude Code adds the output of a SessionStart hook to the session's context, and expands
+// ${VAR:-default} in a server's arguments. Both settings files are committed, so they name no
+// machine's path and no agent, and the hook is silent if gsd-state is not installed. In a run,
+// the prompt already has the briefing, so the hook prints it only after the context is cleared
+// or compacted.
 const (
 	resumeHook = `{"type":"command","command":"command -v gsd-state >/dev/null || exit 0; ` +
 		`[ -z \"$GSD_ATTEMPT\" ] || grep -Eq '\"source\": *\"(clear|compact)\"' || exit 0; gsd-state -C \"${CLAUDE_PROJECT_DIR:-.}\" resume"}`
@@ -34,7 +34,8 @@ var ourHooks = []string{
 	`{"type":"command","command":"gsd-state -C \"$CLAUDE_PROJECT_DIR\" resume"}`,
 }
 
-// claudeParts indents new files as model is, since the project's formatter will want that.
+// claudeParts returns the two edits for Claude Code. New files are indented like the JSON in
+// model, so that the project's formatter accepts them.
 func claudeParts(model []byte) []part {
 	return []part{
 		{".claude/settings.json", "the SessionStart hook", inJSON(model, addHook), inJSON(model, removeHook)},
@@ -42,8 +43,8 @@ func claudeParts(model []byte) []part {
 	}
 }
 
-// inJSON makes an edit of a file from that of the object in it. A blank file
-// holds an empty object, and a file goes with the last member of its object.
+// inJSON turns an edit of a JSON object into an edit of a file's bytes. A blank file counts as
+// {}, and a file whose object becomes empty is deleted.
 func inJSON(model []byte, change func(root *jsondoc.Value) error) func([]byte) ([]byte, error) {
 	return func(src []byte) ([]byte, error) {
 		text := src
@@ -105,7 +106,7 @@ func prune(v *jsondoc.Value) {
 func addHook(root *jsondoc.Value) error {
 	if hook := findHook(root, isOurHook); hook != nil {
 		hook.Replace(json.RawMessage(resumeHook))
-		// A matcher that serves someone's hooks too is theirs.
+		// The matcher is left alone if someone else's hooks share it.
 		if matcher := hook.Parent().Parent().Get("matcher"); matcher.Text() == earlierSources && len(hook.Parent().Members()) == 1 {
 			matcher.Replace(sources)
 		}
@@ -155,7 +156,8 @@ func isOurHook(hook *jsondoc.Value) bool {
 	return slices.ContainsFunc(ourHooks, func(ours string) bool { return hook.Equals(json.RawMessage(ours)) })
 }
 
-// runsResume also knows a hook that someone wrote or adapted by hand.
+// runsResume reports whether a hook runs "gsd-state resume", even if someone wrote or changed
+// it by hand.
 func runsResume(hook *jsondoc.Value) bool {
 	_, args, found := strings.Cut(hook.Get("command").Text(), "gsd-state")
 	return found && slices.Contains(strings.Fields(args), "resume")

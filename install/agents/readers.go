@@ -18,7 +18,8 @@ const (
 // Claude Code reads AGENTS.md only if none of these is there.
 var claudeFiles = []string{"CLAUDE.md", ".claude/CLAUDE.md"}
 
-// Unreached says, for each program that would not see the instructions, how it can.
+// Unreached returns a hint for each agent program that would not read the instructions, saying
+// how to fix that.
 func (p Project) Unreached() (hints []string) {
 	hint := func(program, file string) {
 		advice := fmt.Sprintf("run `gsd-state setup agents %s`", file)

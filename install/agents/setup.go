@@ -27,8 +27,8 @@ type Project struct {
 	dir  string
 }
 
-// Find returns the directory around the user that holds one of the
-// repository's .planning directories, else the top of the working tree.
+// Find returns the project that the user is in: the enclosing directory that has a .planning,
+// or else the top of the working tree.
 func Find(repo *gitstate.Repo) Project {
 	g := repo.Git()
 	for _, planning := range repo.PlanningDirs() {
@@ -40,8 +40,8 @@ func Find(repo *gitstate.Repo) Project {
 	return Project{g, g.Top}
 }
 
-// A Change says what became of one part of the setup.
-type Change struct {
+// A FileResult says what setup did to one file.
+type FileResult struct {
 	File, What string
 	Result     Result
 }
@@ -59,8 +59,8 @@ const (
 	Kept // someone has adapted it, so it is theirs
 )
 
-// A part is what setup adds to one file. Its functions are pure, and nil bytes
-// are a file that is not there.
+// A part is what setup adds to one file. Its functions only transform bytes, and nil stands
+// for a missing file.
 type part struct {
 	file, what  string
 	add, remove func(src []byte) ([]byte, error)
@@ -70,7 +70,7 @@ var errCustom = errors.New("adapted by hand")
 
 // Agents adds the instructions to a file, or removes them. If file is "" it is
 // AGENTS.md, or the CLAUDE.md of a project that has only that.
-func (p Project) Agents(file string, remove bool) ([]Change, error) {
+func (p Project) Agents(file string, remove bool) ([]FileResult, error) {
 	if file != "" {
 		return p.apply([]part{instructionsIn(file)}, remove)
 	}
@@ -82,20 +82,20 @@ func (p Project) Agents(file string, remove bool) ([]Change, error) {
 }
 
 // Claude adds Claude Code's SessionStart hook and MCP server, or removes them.
-func (p Project) Claude(remove bool) ([]Change, error) {
+func (p Project) Claude(remove bool) ([]FileResult, error) {
 	model, _ := p.read("package.json") // without one, the usual indentation serves
 	return p.apply(claudeParts(model), remove)
 }
 
-// An edit is a Change that is yet to be written.
+// An edit is the new content of a file, before it is written.
 type edit struct {
-	Change
+	FileResult
 	wanted []byte
 	undo   *undo
 }
 
 // apply writes nothing unless every file can be edited.
-func (p Project) apply(parts []part, remove bool) (changes []Change, err error) {
+func (p Project) apply(parts []part, remove bool) (changes []FileResult, err error) {
 	decide := part.addition
 	if remove {
 		decide = part.removal
@@ -130,9 +130,12 @@ func (p Project) apply(parts []part, remove bool) (changes []Change, err error) 
 
 func (p part) addition(found []byte, noted undo) (edit, error) {
 	wanted, err := p.add(found)
-	e := edit{Change{p.file, p.what, Present}, wanted, nil}
-	if err != nil || same(found, wanted) {
+	e := edit{FileResult{p.file, p.what, Present}, wanted, nil}
+	if err != nil {
 		return e, err
+	}
+	if same(found, wanted) {
+		return e, nil
 	}
 	if bare, _ := p.remove(found); !same(bare, found) {
 		e.Result = Updated
@@ -149,7 +152,7 @@ func (p part) addition(found []byte, noted undo) (edit, error) {
 }
 
 func (p part) removal(found []byte, noted undo) (edit, error) {
-	e := edit{Change{p.file, p.what, Absent}, found, nil}
+	e := edit{FileResult{p.file, p.what, Absent}, found, nil}
 	switch wanted, err := p.remove(found); {
 	case errors.Is(err, errCustom):
 		e.Result = Kept
@@ -165,35 +168,38 @@ func (p part) removal(found []byte, noted undo) (edit, error) {
 }
 
 // write edits one file, and keeps its undo up to date.
-func (p Project) write(lock *lockedfile.Lock, part part, decide func(part, []byte, undo) (edit, error)) (Change, error) {
+func (p Project) write(lock *lockedfile.Lock, part part, decide func(part, []byte, undo) (edit, error)) (FileResult, error) {
 	path, err := confine.Named(p.path(part.file))
 	if err != nil {
-		return Change{}, err
+		return FileResult{}, err
 	}
 	var e edit
 	err = lock.Transform(path, sizeLimit, func(found []byte) (_ []byte, err error) {
 		e, err = decide(part, found, p.readUndo(part.file))
 		return e.wanted, err
 	})
-	if err != nil || e.Result == Present || e.Result == Absent || e.Result == Kept {
-		return e.Change, err
+	if err != nil {
+		return e.FileResult, err
+	}
+	if e.Result == Present || e.Result == Absent || e.Result == Kept {
+		return e.FileResult, nil
 	}
 	if e.wanted == nil {
 		if err := lock.Delete(p.path(part.file)); err != nil {
-			return e.Change, err
+			return e.FileResult, err
 		}
 		if dir := filepath.Dir(p.path(part.file)); filepath.Base(dir) == ".claude" && isPlainDir(dir) {
 			_ = os.Remove(dir) // which fails unless it is empty
 		}
 	}
 	if e.undo == nil {
-		return e.Change, lock.Delete(p.undoPath(part.file))
+		return e.FileResult, lock.Delete(p.undoPath(part.file))
 	}
 	note, err := json.Marshal(e.undo)
 	if err != nil {
-		return e.Change, err
+		return e.FileResult, err
 	}
-	return e.Change, lock.Write(p.undoPath(part.file), note)
+	return e.FileResult, lock.Write(p.undoPath(part.file), note)
 }
 
 func isPlainDir(path string) bool {

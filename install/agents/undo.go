@@ -7,12 +7,10 @@ import (
 	"slices"
 )
 
-// An undo leads from the bytes that setup wrote back to the ones it found.
-//
-// Taking our part out is nearly always enough. But the result cannot tell
-// whether the file or an empty "mcpServers" was there before, so in those cases
-// an undo is kept in the git directory. It holds only what the edit replaced,
-// never the rest of a file that may have secrets.
+// An undo restores a file to what it was before setup edited it. Removing our part is nearly
+// always enough. But that cannot tell whether the file, or an empty "mcpServers" in it,
+// existed before. For those cases an undo is saved in the git directory. It has only the bytes
+// that the edit replaced, since the rest of the file may have secrets.
 type undo struct {
 	Written string `json:"written"` // the checksum of the file as written
 	From    int    `json:"from"`

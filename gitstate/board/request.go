@@ -11,10 +11,10 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// An Action is what a Change does to an item.
+// An Action is what a Request does to an item.
 type Action string
 
-// The actions of a Change.
+// The actions of a Request.
 const (
 	Add      Action = "add"
 	Claim    Action = "claim"
@@ -29,8 +29,8 @@ const (
 	reopen       = "`gsd-state work add --force` reopens a completed item"
 )
 
-// A Change is one agent's request.
-type Change struct {
+// A Request asks for one change to a board.
+type Request struct {
 	Action Action
 	// Text is the description to add. For the other actions it names an item:
 	// by its description, a part of it that fits no other, or its plan's id.
@@ -41,8 +41,8 @@ type Change struct {
 	Force bool
 }
 
-// A Result is an item after a change, and as it was before. An item that the
-// change added was the zero Item.
+// A Result has an item as it is after a change, and as it was before. Was is the zero Item if
+// the item is new.
 type Result struct{ Item, Was Item }
 
 // String says what happened, such as "claimed: Build auth".
@@ -61,16 +61,18 @@ func (r Result) String() string {
 	return verb + ": " + r.Item.Description
 }
 
-// A rule decides which entry of a page becomes what, or refuses.
+// A rule picks the entry of a board to change, and returns the item that it becomes, or a
+// refusal.
 type rule func(p *page, now time.Time) (entry, Item, error)
 
-// rule checks the change itself, which needs no board.
-func (c Change) rule() (rule, error) {
+// rule validates the request, and returns the rule that carries it out.
+func (c Request) rule() (rule, error) {
 	c.Text = markdown.OneLine(c.Text)
 	if c.Text == "" {
 		return nil, refusal(InvalidInput, "the item's description is empty", "say which work is meant")
 	}
-	if c.Agent != "" || c.Action == Claim || c.Action != Add && !c.Force {
+	needsAgent := c.Action == Claim || c.Action != Add && !c.Force
+	if needsAgent || c.Agent != "" {
 		if err := CheckAgent(c.Agent); err != nil {
 			return nil, err
 		}
@@ -88,7 +90,7 @@ func (c Change) rule() (rule, error) {
 	return nil, refusal(InvalidInput, fmt.Sprintf("%q is not an action", c.Action), "use add, claim, complete or release")
 }
 
-func (c Change) add(p *page, _ time.Time) (entry, Item, error) {
+func (c Request) add(p *page, _ time.Time) (entry, Item, error) {
 	same := p.filter(func(e entry) bool { return strings.EqualFold(e.Description, c.Text) })
 	for _, e := range same {
 		if e.Status != Completed {
@@ -105,23 +107,26 @@ func (c Change) add(p *page, _ time.Time) (entry, Item, error) {
 	return e, e.as(Available), nil
 }
 
-func (c Change) update(p *page, now time.Time) (entry, Item, error) {
+func (c Request) update(p *page, now time.Time) (entry, Item, error) {
 	e, err := p.match(c.Text)
-	if err == nil {
-		err = c.check(e, now)
+	if err != nil {
+		return entry{}, Item{}, err
+	}
+	if err := c.check(e, now); err != nil {
+		return entry{}, Item{}, err
 	}
 	switch c.Action {
 	case Claim:
-		return e, e.claimedBy(c.Agent, now), err
+		return e, e.claimedBy(c.Agent, now), nil
 	case Complete:
-		return e, e.completedBy(cmp.Or(c.Agent, e.ClaimedBy), now), err
+		return e, e.completedBy(cmp.Or(c.Agent, e.ClaimedBy), now), nil
 	default:
-		return e, e.as(Available), err
+		return e, e.as(Available), nil
 	}
 }
 
 // check refuses what the agent may not do to an entry.
-func (c Change) check(e entry, now time.Time) error {
+func (c Request) check(e entry, now time.Time) error {
 	held := "is " + e.standing()
 	if age := e.Age(now); age != "" {
 		held += " (" + age + " ago)"
