@@ -37,7 +37,7 @@ func (c *candidate) build(checks []shellCommand) (b built, err error) {
 		message := squashMessage(c.a.step, c.work.commits, commits)
 		message.Trailers = append(message.Trailers, c.successTrailers(c.declaredSuccesses())...)
 		message.Trailers = append(c.signedOff(reader.Git, c.tip, message.Trailers), c.landingTrailers(records, checks, 1)...)
-		b, err = c.buildNew(reader, git.NewCommit{Tree: c.tree, Parent: c.tip}, message)
+		b, err = c.buildNew(reader, git.NewCommit{Tree: c.tree, Parent: c.tip, Authored: c.authored}, message)
 		return err
 	})
 	return b, err

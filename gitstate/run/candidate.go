@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
@@ -37,6 +38,9 @@ type candidate struct {
 	changes []git.EntryDiff
 	review  review
 
+	// authored is the date of a commit of our own. STATE.md shows it, so with a
+	// later one the commit that is built after the checks would need them again.
+	authored time.Time
 	// passed is the last tree that the checks have passed on, with its untracked plans.
 	passed [2]git.ID
 	// isFlaky is set if the same code has also failed them, and putBack are the
@@ -131,6 +135,7 @@ func (c *candidate) checkAndLand(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	c.authored = time.Now()
 	// What the checks find goes into the message, so the commit is built again after them.
 	for {
 		built, err := c.build(checks)
