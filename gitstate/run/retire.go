@@ -102,11 +102,12 @@ func (r *run) keepPlans(repo *git.Repo, rec *stepRecord, dir string) (names []st
 	return names, nil
 }
 
-// retireIfUnused deletes the workspace of a step at which no agent has done anything.
+// retireIfUnused deletes the workspace of a step at which agents have only asked or given up.
 func (r *run) retireIfUnused(rec *stepRecord) error {
 	if rec.Workspace == "" || rec.Attempt != nil {
 		return nil
 	}
+	var recorded work
 	if w, usable := r.origin.Open(rec.Workspace); usable && rec.Ready {
 		used, err := r.isUsed(rec, w)
 		if err != nil {
@@ -115,8 +116,15 @@ func (r *run) retireIfUnused(rec *stepRecord) error {
 		if used {
 			return nil
 		}
+		if recorded, err = r.collect(rec, w); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(recorded.commits, isWork) {
+			return nil
+		}
 	}
-	r.retire(rec, "")
+	// Its questions and failures are on the user's branch by now.
+	r.retire(rec, recorded.tip())
 	if len(r.branchesOf(Step{ID: rec.Task})) == 0 {
 		rec.Bases = nil
 	}
