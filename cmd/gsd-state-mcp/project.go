@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/status"
+	"github.com/gsd-state/gsd-state/internal/runenv"
 )
 
 type statusResult struct {
@@ -49,6 +51,11 @@ func (s server) addProjectTools() {
 		effect: reads,
 		call: inProject(func(p *project, _ struct{}) (statusResult, error) {
 			status, err := p.StatusFor(s.agent)
+			// A run's prompt has the one way to finish, and Gemini CLI would refuse
+			// that for the flags that it has read here.
+			if os.Getenv(runenv.Workspace) != "" {
+				status.Next.Command = ""
+			}
 			message := fmt.Sprintf("%d%% (%d/%d plans). %s", status.Percent, status.Plans.Completed, status.Plans.Total, status.Next.Description)
 			return statusResult{succeeded(message), status, p.notices}, err
 		}),

@@ -22,6 +22,17 @@ func newProject(t *testing.T) *testenv.Repo {
 	return repo
 }
 
+func TestStatusNamesNoCommandUnderARun(t *testing.T) {
+	t.Parallel()
+	repo := newProject(t)
+	own := call[status.Status](connect(t, repo, "--agent", "a"), "get_status", `{}`).Next
+	repo.Env = append(repo.Env, "GSD_STATE_RUN="+repo.Dir)
+	underRun := call[status.Status](connect(t, repo, "--agent", "a"), "get_status", `{}`).Next
+	if own.Command == "" || underRun.Command != "" || underRun.Plan != own.Plan {
+		t.Errorf("a session is told %+v, and a run's agent %+v", own, underRun)
+	}
+}
+
 func TestAgentsWorkThroughAPhase(t *testing.T) {
 	t.Parallel()
 	repo := newProject(t)

@@ -8,9 +8,12 @@ import (
 	"strings"
 )
 
+// Workspace is set under a run, to the top of the clone in which a program works.
+const Workspace = "GSD_STATE_RUN"
+
 // Names are the variables that tell our commands and our MCP server for whom and
 // on what they work. None holds a secret.
-var Names = []string{"GSD_TASK", "GSD_STATE_AGENT", "GSD_STATE_RUN", "GSD_STATE_REMOTE", "GSD_PROJECT", "GSD_WORKSTREAM"}
+var Names = []string{"GSD_TASK", "GSD_STATE_AGENT", Workspace, "GSD_STATE_REMOTE", "GSD_PROJECT", "GSD_WORKSTREAM"}
 
 // geminiPrefix starts the names that Gemini CLI always passes on.
 const geminiPrefix = "GEMINI_CLI_"
