@@ -48,8 +48,7 @@ type geminiEvent struct {
 }
 
 func (gemini) decoder(_ Job, t *transcript) decoder {
-	// changes are the calls under way that run a command or write a file.
-	var changes []string
+	var changes []geminiChange
 	return func(line []byte) bool {
 		e, _ := decode[geminiEvent](line)
 		switch e.Type {
@@ -62,11 +61,11 @@ func (gemini) decoder(_ Job, t *transcript) decoder {
 		case "tool_use":
 			t.call(e.Tool, e.Parameters.String())
 			if slices.Contains([]string{"run_shell_command", "write_file", "replace"}, e.Tool) {
-				changes = last(append(changes, e.Call), 100)
+				changes = last(append(changes, geminiChange{e.Call, e.Tool == "run_shell_command" && !commits(e.Parameters.Command)}), 100)
 			}
 		case "tool_result":
 			t.output(cmp.Or(e.Output, e.Error.Message))
-			if e.isDenial() && slices.Contains(changes, e.Call) {
+			if slices.ContainsFunc(changes, e.deniesEveryTask) {
 				t.deny(e.Error.Message, "allow it in Gemini CLI's policies, and leave out `--approval-mode`")
 			}
 		case "error":
@@ -91,8 +90,22 @@ func (gemini) decoder(_ Job, t *transcript) decoder {
 	}
 }
 
-// isDenial leaves out the files that no mode lets it edit, such as a Makefile.
+// A geminiChange is a call that runs a command or writes a file.
+type geminiChange struct {
+	call string
+	// isTasksOwn is set for a command that other tasks can do without.
+	isTasksOwn bool
+}
+
+// deniesEveryTask leaves out what no mode allows: an edit of a file such as a
+// Makefile, or a command with a script or flag that it has read in a tool's output.
 // That is trouble with one task, and the others can go on.
-func (e geminiEvent) isDenial() bool {
-	return e.Error.Type == "tool_not_registered" || e.Error.Type == "policy_violation" && !strings.Contains(e.Error.Message, "build configuration")
+func (e geminiEvent) deniesEveryTask(change geminiChange) bool {
+	switch {
+	case e.Call != change.call:
+		return false
+	case e.Error.Type == "policy_violation":
+		return !change.isTasksOwn && !strings.Contains(e.Error.Message, "build configuration")
+	}
+	return e.Error.Type == "tool_not_registered"
 }

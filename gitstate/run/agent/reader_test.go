@@ -58,6 +58,8 @@ func TestEvents(t *testing.T) {
 {"type":"tool_result","status":"error","output":"` + talk + `"}`, true, ""},
 		{"gemini", "a file that no mode lets it edit", `{"type":"tool_use","tool_name":"write_file","tool_id":"a"}
 {"type":"tool_result","tool_id":"a","error":{"type":"policy_violation","message":"Modifying build configuration files requires confirmation"}}`, false, ""},
+		{"gemini", "a denied commit", `{"type":"tool_use","tool_name":"run_shell_command","tool_id":"a","parameters":{"command":"git add -A"}}
+{"type":"tool_result","tool_id":"a","error":{"type":"policy_violation","message":"Tool execution denied by policy."}}`, false, Permission},
 		{"gemini", "a tool that the model made up", `{"type":"tool_result","tool_id":"a","error":{"type":"tool_not_registered"}}`, false, ""},
 		{"opencode", "what it says and reads", `{"type":"text","part":{"text":"` + talk + `"}}
 {"type":"tool_use","part":{"tool":"bash","state":{"output":"` + talk + `"}}}`, true, ""},
