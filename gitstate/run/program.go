@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/run/agent"
@@ -110,7 +111,9 @@ func (p program) work(ctx context.Context, processes *process.Supervisor, job st
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	ask := p.asker(processes, job, command)
 	var reader *agent.Reader
+	var counting sync.WaitGroup
 	result, err := processes.Run(ctx, process.Command{
 		Args: append([]string{p.file}, command.Args[1:]...), Dir: job.Dir, Env: slices.Concat(job.Env, command.Env),
 		Input: job.Prompt, Log: job.Log, Idle: p.idle, Interrupt: command.Interrupt,
@@ -121,13 +124,18 @@ func (p program) work(ctx context.Context, processes *process.Supervisor, job st
 			reader = agent.Read(p.Program, job.Job, log)
 			reader.OnOverspent = func() { stop(errors.New("its share of --budget was spent")) }
 			job.Watch(reader.Doing)
+			if job.BudgetUSD > 0 {
+				counting.Go(func() { keepCounting(ctx, reader, ask) })
+			}
 			return reader
 		},
 	})
+	stop(nil)
+	counting.Wait()
 	if err != nil {
 		return Exit{}, err
 	}
-	if err := reader.CountSubagents(p.asker(processes, job, command)); err != nil {
+	if err := reader.CountSubagents(ask); err != nil {
 		job.Warn("the cost of an attempt leaves out its subagents: " + err.Error())
 	}
 	exit := Exit{Status: result.Status, Failed: !result.OK && result.Cut == nil}
@@ -136,6 +144,21 @@ func (p program) work(ctx context.Context, processes *process.Supervisor, job st
 		exit.Cut = result.Cut.Error()
 	}
 	return exit, nil
+}
+
+// countEvery bounds how long subagents can spend past the budget.
+const countEvery = 20 * time.Second
+
+// keepCounting has the reader learn what subagents cost while they work.
+func keepCounting(ctx context.Context, reader *agent.Reader, ask agent.Asker) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(countEvery):
+			_ = reader.CountSubagents(ask) // the count after the attempt reports a lasting fault
+		}
+	}
 }
 
 // asker starts the program once more, for a short answer. An attempt that was ended has cost something too.

@@ -80,12 +80,47 @@ func TestClaudesAccountErrors(t *testing.T) {
 	}
 }
 
+// These are opencode's events. A step costs a dollar.
+const (
+	start  = `{"type":"step_start","sessionID":"ses_1"}` + "\n"
+	task   = `{"type":"tool_use","part":{"tool":"task"}}` + "\n"
+	finish = `{"type":"step_finish","part":{"cost":1}}` + "\n"
+)
+
+func subagentsCostTwo(...string) ([]byte, error) { return []byte(`[{"cost": 2, "tokens": 50}]`), nil }
+
+func TestOpencodeIsEndedOnceItHasSpentItsBudget(t *testing.T) {
+	for _, c := range []struct {
+		about, output       string
+		budget              float64
+		asks, hasEnded, cut bool
+	}{
+		{about: "no budget", output: start + finish + start},
+		{about: "some is left", output: start + finish + start, budget: 1.5},
+		{about: "its last request", output: start + finish, budget: 1},
+		{about: "one more request", output: start + finish + start + task + finish + start, budget: 1, cut: true},
+		{about: "a subagent within it", output: start, budget: 2.5, asks: true},
+		{about: "a subagent past it", output: start + finish + start, budget: 2.5, asks: true, cut: true},
+		{about: "ended for another reason", output: start, budget: 1, asks: true, hasEnded: true},
+	} {
+		r, cuts := Read(named(t, "opencode"), Job{BudgetUSD: c.budget}, io.Discard), 0
+		r.OnOverspent = func() { cuts++ }
+		for line := range strings.Lines(c.output) {
+			fmt.Fprint(r, line)
+		}
+		if c.hasEnded {
+			_ = r.Close()
+		}
+		if c.asks { // twice, which must not add up
+			_, _ = r.CountSubagents(subagentsCostTwo), r.CountSubagents(subagentsCostTwo)
+		}
+		if cause := r.Report(false, nil).Trouble.Cause; cuts > 1 || cuts == 1 != c.cut || cause == Budget != c.cut {
+			t.Errorf("%s: it was ended %d times, with the cause %q", c.about, cuts, cause)
+		}
+	}
+}
+
 func TestOpencodeIsAskedForItsSubagentsCost(t *testing.T) {
-	const (
-		start  = `{"type":"step_start","sessionID":"ses_1"}` + "\n"
-		task   = `{"type":"tool_use","part":{"tool":"task"}}` + "\n"
-		finish = `{"type":"step_finish","part":{"cost":1}}` + "\n"
-	)
 	for output, want := range map[string]float64{
 		start + finish:         1,
 		start + task + finish:  3,
@@ -94,7 +129,7 @@ func TestOpencodeIsAskedForItsSubagentsCost(t *testing.T) {
 	} {
 		r := Read(named(t, "opencode"), Job{}, io.Discard)
 		fmt.Fprint(r, output)
-		err := r.CountSubagents(func(...string) ([]byte, error) { return []byte(`[{"cost": 2, "tokens": 50}]`), nil })
+		err := r.CountSubagents(subagentsCostTwo)
 		if cost := r.Report(false, nil).Usage.Cost(); err != nil || cost != want {
 			t.Errorf("%scosts %v (%v), want %v", output, cost, err, want)
 		}

@@ -46,16 +46,15 @@ var opencodeSession = lazyregexp.New(`^\w+$`)
 // An Asker runs the program once more, with other arguments, and returns its output.
 type Asker func(args ...string) ([]byte, error)
 
-// CountSubagents adds what subagents took, if the events left that out. It is for
-// a program that has ended.
+// CountSubagents finds out what subagents have taken so far, if the events leave that out.
 func (r *Reader) CountSubagents(ask Asker) error {
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	mayHaveRun := r.t.delegated || r.t.inStep
-	if !mayHaveRun || !opencodeSession().MatchString(r.t.session) {
+	session, mayHaveRun := r.t.session, r.t.delegated || r.t.inStep
+	r.mu.Unlock()
+	if !mayHaveRun || !opencodeSession().MatchString(session) {
 		return nil
 	}
-	answer, err := ask("db", "--format", "json", fmt.Sprintf(subagentsQuery, r.t.session))
+	answer, err := ask("db", "--format", "json", fmt.Sprintf(subagentsQuery, session))
 	if err != nil {
 		return fmt.Errorf("ask opencode what its subagents cost: %w", err)
 	}
@@ -63,9 +62,12 @@ func (r *Reader) CountSubagents(ask Asker) error {
 	if err := json.Unmarshal(answer, &sums); err != nil {
 		return fmt.Errorf("read what opencode's subagents cost: %w", err)
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if sum := sums[0]; sum.Tokens > 0 {
-		r.t.Usage = r.t.Plus(runlog.Usage{CostUSD: &sum.Cost, Tokens: int64(sum.Tokens)})
+		r.subagents = runlog.Usage{CostUSD: &sum.Cost, Tokens: int64(sum.Tokens)}
 	}
+	r.keepBudget()
 	return nil
 }
 

@@ -39,6 +39,9 @@ type Reader struct {
 	t           transcript
 	budget      float64
 	isOverspent bool
+	// subagents is what the events leave out.
+	subagents runlog.Usage
+	isClosed  bool
 	// logged is the end of the log, and plain the end of what was no event.
 	logged, plain tail
 	prompt        string
@@ -63,12 +66,19 @@ func (r *Reader) Write(data []byte) (int, error) {
 		return io.MultiWriter(&r.plain, r.t.log).Write(data)
 	}
 	n, err := r.lines.Write(data)
+	r.keepBudget()
+	return n, err
+}
+
+func (r *Reader) usage() runlog.Usage { return r.t.Plus(r.subagents) }
+
+func (r *Reader) keepBudget() {
 	// Between two requests it may be about to end by itself.
-	if r.budget > 0 && r.t.Cost() >= r.budget && r.t.inStep && r.OnOverspent != nil {
+	goesOn := r.t.inStep && !r.isClosed && !r.isOverspent
+	if goesOn && r.budget > 0 && r.usage().Cost() >= r.budget && r.OnOverspent != nil {
 		r.isOverspent = true
 		r.OnOverspent()
 	}
-	return n, err
 }
 
 func (r *Reader) readLine(line []byte) {
@@ -97,6 +107,7 @@ func (r *Reader) Doing() string {
 func (r *Reader) Close() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.isClosed = true
 	r.lines.flush()
 	if r.t.saying != "" {
 		fmt.Fprintln(r.t.log)
@@ -115,13 +126,13 @@ func (r *Reader) Report(failed bool, waitOn *regexp.Regexp) Report {
 		failure = r.failureIn(closing, waitOn != nil)
 	}
 	report := Report{
-		Usage: r.t.Usage, Session: brief(r.t.session),
+		Usage: r.usage(), Session: brief(r.t.session),
 		LastWords: cmp.Or(failure.Words, r.t.lastWords, r.t.doing, lastOf(closing)),
 		LastLines: LastLines(r.logged.String()),
 	}
 	switch limit := r.find(waitOn); {
 	case r.isOverspent:
-		report.Trouble = Trouble{Cause: Budget, Words: "it has spent " + runlog.Dollars(r.t.Cost())}
+		report.Trouble = Trouble{Cause: Budget, Words: "it has spent " + runlog.Dollars(r.usage().Cost())}
 	case limit != "" && (r.decode == nil || failure.Cause != Limit):
 		report.Trouble = Trouble{Cause: Limit, Words: limit, Reset: failure.Reset, UnlessCommitted: true}
 	case failure.Cause != "":
