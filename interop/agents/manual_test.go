@@ -49,7 +49,11 @@ func TestCommandsOfTheManual(t *testing.T) {
 }
 
 func TestTheLoopOfTheManual(t *testing.T) {
-	l := newLab(t, programs[0], worker(), "one", "two")
+	l := newLab(t, programs[0], func(t turn) move {
+		task := taskInPrompt.FindStringSubmatch(t.text)[2]
+		commit := t.command("gsd-state commit --outcome") + " -m 'Do it'"
+		return plays(move{write: task + ".txt"}, move{shell: "git add -A && " + commit}, move{say: "It is done."})(t)
+	}, "one", "two")
 	if l.sh(testenv.Example(t, "../../docs/loops.md", "The loop")); l.Read("two.txt") == "" {
 		t.Error("the tasks were not done")
 	}

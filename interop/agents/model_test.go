@@ -78,6 +78,9 @@ type api interface {
 	refuse(f fault, reset time.Time) refusal
 }
 
+// requestUSD is the price of one answer's tokens with Claude Sonnet 4.5.
+const requestUSD = 0.00381
+
 // A model is a server that answers from a script.
 type model struct {
 	url string

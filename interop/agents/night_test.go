@@ -78,8 +78,16 @@ func (l *lab) expect(n night, status int, outcomes string) {
 
 var taskInPrompt = regexp.MustCompile(`--task (TODO/(\w+))`)
 
+// command returns the line of the prompt that starts so.
+func (t turn) command(start string) string {
+	return regexp.MustCompile(regexp.QuoteMeta(start) + `[^\\]*`).FindString(t.text)
+}
+
+// finish returns the prompt's command for a step that is done.
+func (t turn) finish() string { return t.command("git add -A && gsd-state commit") }
+
 // worker is a model that makes the first moves, and then does the task that it
-// was given: it writes a file, tests and commits.
+// was given: it writes a file, tests and finishes as it was told.
 func worker(first ...move) func(turn) move {
 	return func(t turn) move {
 		task := taskInPrompt.FindStringSubmatch(t.text)
@@ -88,7 +96,7 @@ func worker(first ...move) func(turn) move {
 		}
 		return plays(slices.Concat(first, []move{
 			{write: task[2] + ".txt"},
-			{shell: `make -C "$(git rev-parse --show-toplevel)" test && git add -A && gsd-state commit --outcome success --task ` + task[1] + " -m 'Do it'"},
+			{shell: `make -C "$(git rev-parse --show-toplevel)" test && ` + t.finish()},
 			{say: "It is done."},
 		})...)(t)
 	}

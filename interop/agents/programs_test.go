@@ -27,6 +27,14 @@ type program struct {
 
 func (p program) reportsCost() bool { return p.name == "claude" || p.name == "opencode" }
 
+// idle is longer than the program takes to start on a busy machine.
+func (p program) idle() string {
+	if p.name == "gemini" || p.name == "opencode" {
+		return "50s"
+	}
+	return "15s"
+}
+
 var programs = []program{
 	{"claude", "@anthropic-ai/claude-code-linux-ARCH/claude", func(l *lab) {
 		l.Env = append(l.Env, "ANTHROPIC_BASE_URL="+l.model.url, "ANTHROPIC_API_KEY="+madeUpKey,
@@ -81,10 +89,6 @@ func newLab(t *testing.T, p program, script func(turn) move, tasks ...string) *l
 	env, err := testenv.GitEnv(home)
 	must(t, err)
 	must(t, os.Mkdir(bin, 0o777))
-	file := filepath.Join(sources, "interop/agents/node_modules", strings.Replace(p.file, "ARCH", strings.Replace(runtime.GOARCH, "amd64", "x64", 1), 1))
-	_, err = os.Stat(file) // or else PATH might lead to a copy of the machine's
-	must(t, err)
-	must(t, os.Symlink(file, filepath.Join(bin, p.name)))
 	must(t, os.Symlink(filepath.Join(room, "node"), filepath.Join(bin, "node")))
 
 	repo := &testenv.Repo{TB: t, Dir: filepath.Join(root, "project"), Env: append(env, "TZ=UTC", "PATH="+bin+":"+sources+"/bin:/usr/bin:/bin")}
@@ -92,8 +96,18 @@ func newLab(t *testing.T, p program, script func(turn) move, tasks ...string) *l
 	l.Write("TODO.md", "- [ ] "+strings.Join(tasks, "\n- [ ] ")+"\n")
 	l.Write("Makefile", "test:\n\t@test ! -e broken\n")
 	l.sh("git init -q && gsd-state init --tasks TODO.md && git add -A && git commit -qm 'Adopt gsd-state'")
-	p.configure(l)
+	l.install(p)
 	return l
+}
+
+// install puts the tests' copy of a program on the lab's PATH.
+func (l *lab) install(p program) {
+	arch := strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
+	file := filepath.Join(sources, "interop/agents/node_modules", strings.Replace(p.file, "ARCH", arch, 1))
+	_, err := os.Stat(file) // or else PATH might lead to a copy of the machine's
+	must(l.TB, err)
+	must(l.TB, os.Symlink(file, filepath.Join(l.root, "bin", p.name)))
+	p.configure(l)
 }
 
 func (l *lab) sh(command string) string {

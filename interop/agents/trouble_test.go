@@ -3,6 +3,7 @@
 package agents
 
 import (
+	"fmt"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -41,7 +42,7 @@ func TestAUsageLimitIsWaitedOutUntilItsReset(t *testing.T) {
 		l.record(string(usageLimit))
 		// Only a subscription has such limits. Opencode sleeps through one, until it is found idle.
 		l.Env = append(l.Env, "ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN="+madeUpKey)
-		n := l.run(func(e runlog.Event) bool { return e.Kind == runlog.Pause }, "--idle", "30s", "--pause", "1m")
+		n := l.run(func(e runlog.Event) bool { return e.Kind == runlog.Pause }, "--idle", p.idle(), "--pause", "1m")
 		l.expect(n, 4, "wait")
 		pause := n.all(runlog.Pause)[0]
 		want := l.model.reset
@@ -52,6 +53,27 @@ func TestAUsageLimitIsWaitedOutUntilItsReset(t *testing.T) {
 			t.Errorf("it waits until %v, want %v; the history has %d rows", until, want, l.rows())
 		}
 	})
+}
+
+func TestASecondAgentTakesOverAtALimit(t *testing.T) {
+	l := newLab(t, programs[0], func(t turn) move {
+		if isClaude := t.tool("bash") == "Bash"; !isClaude {
+			return worker()(t)
+		}
+		return plays(move{shell: "touch begun.txt && git add -A && git commit -m Begin && touch loose.txt"}, move{fault: usageLimit})(t)
+	}, "one", "two")
+	l.install(programs[1])
+	l.Env = append(l.Env, "ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN="+madeUpKey)
+	n := l.run(nil, "--agent", "codex")
+	l.expect(n, 0, "wait success success")
+	for _, e := range n.all(runlog.Success) {
+		if !strings.HasPrefix(e.Agent, "codex-") {
+			t.Errorf("%s was done by %s", e.Task, e.Agent)
+		}
+	}
+	if files := l.Git("ls-files", "*.txt"); files != "begun.txt\nloose.txt\none.txt\ntwo.txt" || len(n.all(runlog.Pause)) != 0 {
+		t.Errorf("the branch has %q, after %d pauses", files, len(n.all(runlog.Pause)))
+	}
 }
 
 // expectEnd checks that a run ended at its first attempt, and blamed no task.
@@ -136,7 +158,7 @@ func TestAnAttemptThatHangsHasALog(t *testing.T) {
 	each(t, func(t *testing.T, p program) {
 		l := newLab(t, p, plays(move{shell: "echo So far"}, move{fault: silence}), "one")
 		l.record("silence")
-		n := l.run(nil, "--idle", "15s", "--max-failures", "1")
+		n := l.run(nil, "--idle", p.idle(), "--max-failures", "1")
 		if l.expect(n, 1, "aborted"); !strings.Contains(l.log(n.all(runlog.Aborted)[0]), "echo So far") {
 			t.Error("the log does not say what the agent did")
 		}
@@ -152,6 +174,27 @@ func TestTheBudgetIsPassedOn(t *testing.T) {
 	n := l.run(nil, "--budget", "0.02")
 	if n.status != 4 || len(n.all(runlog.Attempt)) != 1 || l.rows() != 0 {
 		t.Errorf("exit status %d after %q, with %d rows", n.status, n.outcomes(), l.rows())
+	}
+}
+
+// endless is a model that never finishes. Its commands differ, since opencode stops at a loop.
+func endless(t turn) move { return move{shell: fmt.Sprint("sleep 1; echo ", len(t.results))} }
+
+func TestOpencodeIsEndedAtItsShareOfTheBudget(t *testing.T) {
+	for name, script := range map[string]func(turn) move{"itself": endless, "subagent": delegating(endless)} {
+		t.Run(name, func(t *testing.T) {
+			l := newLab(t, programs[3], script, "one", "two")
+			n := l.run(nil, "--budget", "0.01", "--timeout", "2m")
+			l.expect(n, 4, "halted")
+			e, requests := n.all(runlog.Halted)[0], len(l.model.heard())
+			if e.Cause != "budget" || l.rows() != 0 {
+				t.Errorf("it was halted for %q, with %d rows", e.Cause, l.rows())
+			}
+			// opencode names no cost for a request whose command was cut off.
+			if e.Cost() < 0.01 || e.Cost() < float64(requests-2)*requestUSD || name == "itself" && requests > 4 {
+				t.Errorf("%d requests took %q", requests, e.Spent())
+			}
+		})
 	}
 }
 
@@ -172,9 +215,21 @@ func TestAProtectedFileIsTheTasks(t *testing.T) {
 	}
 }
 
+// TestACommandThatGeminiGuardsIsTheTasks has it refuse a script whose name it has read in a tool's output.
+func TestACommandThatGeminiGuardsIsTheTasks(t *testing.T) {
+	l := newLab(t, programs[2], plays(move{shell: "ls"}, move{shell: "sh test.sh"}, move{say: "I may not run the tests."}), "one")
+	l.Write("test.sh", "true\n")
+	l.sh("git add -A && git commit -qm 'Add tests'")
+	l.record("protected")
+	n := l.run(nil, "--max-failures", "1")
+	if l.expect(n, 1, "failure"); !strings.Contains(l.log(n.all(runlog.Failure)[0]), "denied by policy") {
+		t.Error("the log does not name the denial")
+	}
+}
+
 func TestAnOrganizationThatForbidsTheLoginEndsTheRun(t *testing.T) {
 	l := newLab(t, programs[0], plays(move{fault: notAllowed}), "one", "two")
 	l.record(string(notAllowed))
 	l.Env = append(l.Env, "ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN="+madeUpKey)
-	l.expectEnd(l.run(nil), "organization", "key, login or credit")
+	l.expectEnd(l.run(nil), "subscription", "key, login or credit")
 }

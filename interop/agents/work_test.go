@@ -55,6 +55,33 @@ func TestJobs(t *testing.T) {
 	})
 }
 
+// TestEachWayToFinish runs the prompt's commands, and the board's, under each
+// program's sandbox or rules. The board is the checkout's, outside the workspace.
+func TestEachWayToFinish(t *testing.T) {
+	each(t, func(t *testing.T, p program) {
+		l := newLab(t, p, func(t turn) move {
+			commands := map[string]string{
+				"done": "gsd-state work add Polish && gsd-state work claim Polish && " +
+					t.finish() + " --trailer 'GSD-No-Change: it was there' --trailer 'GSD-Note: I looked twice'",
+				"unclear": t.command("gsd-state ask --task"),
+				"hard":    t.command("gsd-state record failure --task"),
+			}
+			return plays(move{shell: commands[taskInPrompt.FindStringSubmatch(t.text)[2]]}, move{say: "That is all."})(t)
+		}, "[P] done", "[P] unclear", "[P] hard")
+		n := l.run(nil, "--worktree", "--max-failures", "1")
+		l.expect(n, 1, "success asked failure")
+		if asked, failure := n.all(runlog.Asked)[0].Message, n.all(runlog.Failure)[0].Message; !strings.Contains(asked, "the question") || !strings.Contains(failure, "the reason") {
+			t.Errorf("it asked %q, and failed with %q", asked, failure)
+		}
+		if log := l.Git("log"); !strings.Contains(log, "it was there") || !strings.Contains(log, "I looked twice") {
+			t.Errorf("the branch lacks the agent's remarks:\n%s", log)
+		}
+		if board := l.sh("gsd-state work list"); !strings.Contains(board, "Polish") {
+			t.Errorf("the checkout's board is:\n%s", board)
+		}
+	})
+}
+
 func TestAStartBelowTheTop(t *testing.T) {
 	each(t, func(t *testing.T, p program) {
 		l := newLab(t, p, worker(move{write: "../top.txt"}), "one")
@@ -72,12 +99,11 @@ func TestAStartBelowTheTop(t *testing.T) {
 // one briefing, and the answers of our tools.
 func TestSetup(t *testing.T) {
 	each(t, func(t *testing.T, p program) {
-		l := newLab(t, p, plays(
+		l := newLab(t, p, worker(
+			// Gemini CLI refuses each flag that it has read in such an answer.
 			move{mcp: "get_status", args: `{}`},
 			// This one overwrites, for which some programs ask more.
 			move{mcp: "update_agent_memory", args: `{"section": "notes", "content": "Remember me."}`},
-			move{shell: `echo '- [x] one' >TODO.md && touch one.txt && git add -A && git commit -m 'Do it'`},
-			move{say: "It is done."},
 		), "one")
 		l.sh(testenv.Example(t, manual, "Setting up agents"))
 		l.sh("git add -A && git commit -qm 'Set up the agents'")
@@ -106,7 +132,7 @@ func delegating(subagent func(turn) move) func(turn) move {
 		if !strings.Contains(t.text, "Position: ") {
 			return subagent(t)
 		}
-		return plays(move{delegate: "Do " + taskInPrompt.FindString(t.text)}, move{say: "It is done."})(t)
+		return plays(move{delegate: "Do it, and run: " + t.finish() + "\n"}, move{say: "It is done."})(t)
 	}
 }
 
@@ -117,7 +143,7 @@ func TestASubagentIsWaitedForAndPaidFor(t *testing.T) {
 			l.record("subagent")
 			n := l.run(nil)
 			l.expect(n, 0, "success")
-			if e, turns := n.all(runlog.Success)[0], len(l.model.heard()); e.Tokens != int64(turns)*1250 || e.Cost() < float64(turns)*0.0038 {
+			if e, turns := n.all(runlog.Success)[0], len(l.model.heard()); e.Tokens != int64(turns)*1250 || e.Cost()+1e-6 < float64(turns)*requestUSD {
 				t.Errorf("%d requests took %q", turns, e.Spent())
 			}
 		})
@@ -138,17 +164,47 @@ func TestALongCommandIsNotCutOff(t *testing.T) {
 	}
 }
 
+// TestWeNameTheRightTimeLimits sets each to a second, as a user may, to see it cut work off.
+func TestWeNameTheRightTimeLimits(t *testing.T) {
+	slow := plays(move{shell: "sleep 20 && echo $((6 * 7))nd"}, move{say: "It is over."})
+	for _, c := range []struct {
+		variable string
+		p        program
+		script   func(turn) move
+	}{
+		{"CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS", programs[0], delegating(slow)},
+		{"BASH_DEFAULT_TIMEOUT_MS", programs[0], slow},
+		{"OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS", programs[3], slow},
+	} {
+		t.Run(c.variable, func(t *testing.T) {
+			l := newLab(t, c.p, c.script, "one")
+			l.Env = append(l.Env, c.variable+"=1000")
+			l.expect(l.run(nil, "--max-failures", "1"), 1, "failure")
+			turns := l.model.heard()
+			isWhole := func(t turn) bool { return strings.Contains(strings.Join(t.results, ""), "42nd") }
+			if len(turns) < 2 || slices.ContainsFunc(turns, isWhole) {
+				t.Errorf("the command was not cut off, in %d requests", len(turns))
+			}
+		})
+	}
+}
+
 // TestOurVariablesArriveInGitHubActions has Gemini CLI drop all that it does not know.
 func TestOurVariablesArriveInGitHubActions(t *testing.T) {
 	l := newLab(t, programs[2], plays(
 		move{mcp: "update_agent_memory", args: `{"section": "notes", "content": "Remember me."}`},
-		move{shell: `echo "[$GSD_TASK]"; gsd-state record blocked -m 'Which one?'`},
+		move{shell: `echo "[$GSD_TASK]" && gsd-state work add Polish && gsd-state work claim Polish && gsd-state work list && gsd-state ask -m 'Which one?'`},
 		move{say: "I have asked."},
-	), "one", "two")
+	), "[P] one", "[P] two")
 	l.Env = append(l.Env, "GITHUB_SHA=0123")
 	l.sh("gemini mcp add gsd-state gsd-state-mcp && git add -A && git commit -qm 'Add the server'")
-	l.run(nil, "--max-failures", "1")
-	for _, turn := range l.model.heard() {
-		t.Log(turn.results)
+	n := l.run(nil, "--only", "TODO/two")
+	l.expect(n, 1, "asked")
+	agent, results := n.all(runlog.Asked)[0].Agent, l.model.heard()[2].results
+	if !strings.Contains(results[1], "[]") {
+		t.Errorf("Gemini CLI now keeps GSD_TASK, so the copies are needless: %s", results[1])
+	}
+	if !strings.Contains(results[1], agent) || l.sh("grep -rl 'Remember me' .hfs | grep "+agent) == "" {
+		t.Errorf("the shell or the server did not act for %s: %q", agent, results)
 	}
 }
