@@ -12,6 +12,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 )
 
 // Run runs the hook of that name in the working directory, with git's
@@ -28,7 +29,7 @@ func Run(name string, args []string, stdin io.Reader, notify func(string)) error
 			return validate(repo, notify)
 		}
 	case "post-commit":
-		act = func(repo *gitstate.Repo) error { return repo.Fold(gitstate.Made{}) }
+		act = func(repo *gitstate.Repo) error { return repo.Fold(state.Made{}) }
 	case "post-merge":
 		act = afterMerge
 	case "post-rewrite":
@@ -78,7 +79,7 @@ func afterMerge(repo *gitstate.Repo) error {
 	if !repo.Git().IsMerging() {
 		return nil
 	}
-	return repo.Fold(gitstate.Made{})
+	return repo.Fold(state.Made{})
 }
 
 type rewrite struct{ old, new git.ID }
@@ -104,13 +105,13 @@ func afterRewrite(repo *gitstate.Repo, rebased bool, rewrites []rewrite) error {
 			return err
 		}
 		// Without a reflog, post-commit took the amend for a new commit.
-		return repo.Fold(gitstate.Made{Replaces: rewrites[0].old})
+		return repo.Fold(state.Made{Replaces: rewrites[0].old})
 	}
 	sources := slices.DeleteFunc(rewrites, func(r rewrite) bool { return r.new != head || r.old == head })
 	if len(sources) == 0 {
 		return nil // the tip was not made here
 	}
-	made := gitstate.Made{Rebased: true}
+	made := state.Made{Rebased: true}
 	if len(sources) == 1 {
 		made.Replaces = sources[0].old
 	}

@@ -56,11 +56,15 @@ func (r *Repo) CatchUp(options CatchUpOptions) (result CaughtUp, err error) {
 			return err
 		}
 		final, err := turn.Apply(d)
-		if err != nil && result.Pushed != "" {
-			return fmt.Errorf("%s is up to date, but this clone is not: %w; run `git pull`", result.Pushed, err)
+		if err != nil {
+			if result.Pushed != "" {
+				return fmt.Errorf("%s is up to date, but this clone is not: %w; run `git pull`", result.Pushed, err)
+			}
+			return err
 		}
-		result.Commit, result.Summary = string(final), strings.Join(d.Summary, "; ")
-		return err
+		result.Commit = string(final)
+		result.Summary = strings.Join(d.Summary, "; ")
+		return nil
 	})
 	return result, err
 }
@@ -77,8 +81,8 @@ func (r *Repo) mayCatchUp() error {
 	return nil
 }
 
-// catchUpRemote pushes before the local branch moves, so that a lost race leaves
-// no commit to undo.
+// catchUpRemote pushes the catch-up commit before the local branch moves to it. If someone
+// else pushes first, there is then no local commit to undo.
 func (r *Repo) catchUpRemote(footer string) (d fold.Decision, pushed string, err error) {
 	upstream, err := r.git.UpstreamOf(r.git.Branch(), remoteTimeout)
 	if err != nil {
@@ -99,10 +103,16 @@ func (r *Repo) catchUpRemote(footer string) (d fold.Decision, pushed string, err
 		if err != nil {
 			return d, "", err
 		}
-		if d, err = fold.CatchUp(r.reader, head, footer); err != nil || cmp.Or(d.Child, head.ID) == theirs {
+		d, err = fold.CatchUp(r.reader, head, footer)
+		if err != nil {
 			return d, "", err
 		}
-		tried, refused = theirs, upstream.Push(cmp.Or(d.Child, head.ID))
+		ours := cmp.Or(d.Child, head.ID)
+		if ours == theirs {
+			return d, "", nil
+		}
+		tried = theirs
+		refused = upstream.Push(ours)
 		if refused == nil {
 			return d, upstream.String(), nil
 		}
@@ -114,8 +124,10 @@ func (r *Repo) catchUpRemote(footer string) (d fold.Decision, pushed string, err
 func (r *Repo) follow(upstream git.Upstream, theirs git.ID) (*git.Commit, error) {
 	head, err := r.commitAt("")
 	switch {
-	case err != nil || theirs == "" || r.git.IsAncestor(theirs, head.ID):
-		return head, err
+	case err != nil:
+		return nil, err
+	case theirs == "" || r.git.IsAncestor(theirs, head.ID):
+		return head, nil
 	case !r.git.IsAncestor(head.ID, theirs):
 		return nil, fmt.Errorf("this branch and %s each have commits that the other lacks; run `git pull` first", upstream)
 	}

@@ -25,7 +25,7 @@ func (r *Repo) ClaimNextPlan(agent, remote string) (board.Result, error) {
 // no plan is free. It needs no planning directory.
 func (r *Repo) ClaimNextWork(agent, remote string) (board.Result, error) {
 	offer, err := r.offer(remote, true)
-	if err != nil && !r.lacksPlans() {
+	if err != nil && !r.lacksPlans() { // with no planning directory, the empty offer is right
 		return board.Result{}, err
 	}
 	offer.Any = true

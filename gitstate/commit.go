@@ -18,9 +18,6 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// ErrUnknownOutcome is wrapped by the error for an outcome that is none of the five.
-var ErrUnknownOutcome = history.ErrUnknownOutcome
-
 // A CommitRequest is a run of "git commit".
 type CommitRequest struct {
 	// Outcome and Task become trailers, if set.
@@ -36,8 +33,9 @@ type GitExit int
 
 func (e GitExit) Error() string { return fmt.Sprintf("git commit exited with status %d", int(e)) }
 
-// Commit validates, commits and folds, in its turn and with or without hooks.
-// It returns the final commit, or "" if git made none.
+// Commit validates the files, runs "git commit" and updates the state in the new commit,
+// whether or not the hooks are installed. It waits for other writers first. It returns the
+// final commit, or "" if git made none.
 func (r *Repo) Commit(request CommitRequest) (final string, err error) {
 	trailers, err := r.trailersFor(request.Outcome, request.Task)
 	if err != nil {
@@ -59,7 +57,7 @@ func (r *Repo) Commit(request CommitRequest) (final string, err error) {
 	return final, err
 }
 
-// trailersFor returns those that "git commit" is to add, folded.
+// trailersFor returns the trailers that "git commit" is to add, with long values wrapped.
 func (r *Repo) trailersFor(outcome, task string) (trailers []git.Trailer, err error) {
 	var m history.Message
 	if outcome != "" {
@@ -81,8 +79,8 @@ func (r *Repo) trailersFor(outcome, task string) (trailers []git.Trailer, err er
 	return trailers, nil
 }
 
-// publicTask masks a task's text. A title that looks secret gives way to its id,
-// since once masked it would name no box.
+// publicTask returns a task's text with any secret masked. A masked title would match no
+// task, so a title that seems to hold a secret is replaced by the task's id.
 func (r *Repo) publicTask(task string) string {
 	if secret.InCheckout(r.git.Top).Mask(task) == task {
 		return task
@@ -98,7 +96,8 @@ func (r *Repo) publicTask(task string) string {
 	return r.masked(task)
 }
 
-// withWorkstream has a message name the current project, if it is one of several.
+// withWorkstream adds the GSD-Workstream trailer to a message, if the repository has
+// several projects.
 func (r *Repo) withWorkstream(m history.Message) history.Message {
 	head, err := r.commitAt("")
 	if err != nil {
@@ -110,16 +109,25 @@ func (r *Repo) withWorkstream(m history.Message) history.Message {
 	return m
 }
 
-// chosenWorkstream names the current project if it is one of several.
+// chosenWorkstream names the current project if it is one of several. It returns ""
+// if the projects cannot be read, since the commit then reports that.
 func (r *Repo) chosenWorkstream(head *git.Commit) string {
-	all, _ := r.projects.All(head) // Current fails as well
-	if p, err := r.projects.Current(head); err == nil && len(all) > 1 {
-		return p.Name()
+	all, err := r.projects.All(head)
+	if err != nil {
+		return ""
 	}
-	return ""
+	if len(all) <= 1 {
+		return ""
+	}
+	p, err := r.projects.Current(head)
+	if err != nil {
+		return ""
+	}
+	return p.Name()
 }
 
-// commitAndFold has commit start git, and folds what that committed.
+// commitAndFold calls commit to run git, and then updates the state in the commit that git
+// made, unless the hooks have already tried to.
 func (r *Repo) commitAndFold(run git.CommitRun, commit func(git.CommitRun) error) (final string, err error) {
 	before, err := r.git.Head()
 	if err != nil {
@@ -130,8 +138,11 @@ func (r *Repo) commitAndFold(run git.CommitRun, commit func(git.CommitRun) error
 		return "", err
 	}
 	after, err := r.git.Head()
-	if err != nil || after == before {
-		return "", err // a dry run, or an amend that changed nothing
+	if err != nil {
+		return "", err
+	}
+	if after == before {
+		return "", nil // a dry run, or an amend that changed nothing
 	}
 	if r.reader.Ledger.Attempted() == after {
 		return string(after), nil
@@ -139,7 +150,7 @@ func (r *Repo) commitAndFold(run git.CommitRun, commit func(git.CommitRun) error
 	// The hooks may have done the work, or changed the working tree.
 	r.reader.Ledger.Reload()
 	if err = r.projects.Reload(); err == nil {
-		err = r.Fold(Made{})
+		err = r.Fold(state.Made{})
 	}
 	if err != nil {
 		r.notify(notice.Notice{Level: notice.Failure, Text: FoldFailed(err)})

@@ -77,8 +77,8 @@ func (r *Repo) compareStates(v state.View, base *git.Commit) (Comparison, error)
 	}
 	outcomes := seq.Filter(after.Log.Beyond(before.Log), func(row history.Row) bool { return row.Outcome != history.Success })
 	return Comparison{
-		Before:    r.describer().Status(before),
-		After:     r.describer().Status(after),
+		Before:    r.statusReader().Status(before),
+		After:     r.statusReader().Status(after),
 		Completed: seq.Map(diff.Completed, func(p plan.Plan) report.Plan { return report.Plan{ID: p.ID.String(), Title: p.Title} }),
 		Outcomes:  status.RowsOf(outcomes),
 	}, nil

@@ -108,15 +108,15 @@ func itemAsText(item report.Item) string {
 // listMark matches what would start a list or a rule of its own at the start of an item.
 var listMark = lazyregexp.New(`^(\d*)([-+.)])`)
 
-// noteAsText bounds an agent's words, since a forge refuses a very long text.
+// noteAsText shortens and escapes an agent's note. A forge refuses a very long text.
 func noteAsText(text string) string {
 	return listMark().ReplaceAllString(asText(markdown.Shorten(text, 1000)), `$1\$2`)
 }
 
 func planAsText(p report.Plan) string { return asText(strings.TrimSuffix(p.ID+": "+p.Title, ": ")) }
 
-// forgeLinks matches what a forge links after it has read the Markdown, so that no
-// backslash stops it: an address, a mention, and the number of an issue.
+// forgeLinks matches URLs, @mentions and issue numbers. A forge makes links of those after
+// it has rendered the Markdown, so a backslash does not stop it.
 var forgeLinks = lazyregexp.New("(?i)(?:(?:[a-z]+://|www\\.)[^\\s`]+|[\\w.+-]*@[\\w@./-]*\\w|(?:[#!]|gh-)\\d+)+")
 
 // asText keeps a forge from making links, mentions, images or markup of a user's words.

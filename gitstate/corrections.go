@@ -8,13 +8,9 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/status"
 )
 
-// A Correction is a number in STATE.md that the plans contradict. Its Message
-// gives the old value, the new one and the reason.
-type Correction = report.Doubt
-
-// Corrections returns the author's numbers that Sync would change, and the
-// doubts about the new ones.
-func (r *Repo) Corrections() (corrections []Correction, doubts []report.Doubt, err error) {
+// Corrections returns the numbers in STATE.md that Sync would change, each with its old
+// value, its new one and the reason. It also returns the doubts about the new numbers.
+func (r *Repo) Corrections() (corrections, doubts []report.Doubt, err error) {
 	err = r.eachState(func(s *state.State) error {
 		p := s.Project
 		content, err := r.projects.Disk.Read(p.State(), project.MaxState)
@@ -24,7 +20,7 @@ func (r *Repo) Corrections() (corrections []Correction, doubts []report.Doubt, e
 		file := statefile.Parse(content)
 		progress := s.ProgressFor(file)
 		for _, c := range file.Corrections(progress) {
-			corrections = append(corrections, Correction{Path: p.State(), Line: c.Line, Message: c.Message})
+			corrections = append(corrections, report.Doubt{Path: p.State(), Line: c.Line, Message: c.Message})
 		}
 		doubts = append(doubts, status.DoubtsOf(p, progress)...)
 		return nil

@@ -15,22 +15,14 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 )
 
-// Made says how HEAD has just come to be. The zero Made is a commit or a merge.
-type Made struct {
-	// Rebased is set at the end of a rebase. Replaces is the commit that HEAD
-	// stands for, if there is just one; for an amend the reflog can tell.
-	Rebased  bool
-	Replaces git.ID
-}
-
-// Fold brings the state up to HEAD, which must have just been made here. If
-// HEAD's files are out of date it replaces HEAD by a commit that differs only
-// in those, and makes the same edit in the index and the working tree. Where
-// that is not safe it holds back, and a later run catches up. The commits of a
-// run's attempt get their fold when they land.
+// Fold brings the state up to HEAD, which must have just been made here. If HEAD's files
+// are out of date it replaces HEAD by a commit that differs only in those, and makes the
+// same edit in the index and the working tree. Where that is not safe it changes nothing,
+// and a later commit catches up. In a run's workspace it does nothing, since the run
+// updates the state when the work lands.
 //
 // After an error the commit is as its author made it.
-func (r *Repo) Fold(made Made) error {
+func (r *Repo) Fold(made state.Made) error {
 	if !made.Rebased && r.git.IsReplaying() {
 		return nil
 	}
@@ -41,10 +33,10 @@ func (r *Repo) Fold(made Made) error {
 	if head.ID == "" || project.IsAttempt(r.git) {
 		return nil
 	}
-	return exportError(fold.Run(r.reader, r.writer, head, state.Made{Rebased: made.Rebased, Replaces: made.Replaces}))
+	return fold.Run(r.reader, r.writer, head, made)
 }
 
-// FoldFailed words an error of Fold for the author of the commit.
+// FoldFailed returns what to tell the author of a commit about an error of Fold.
 func FoldFailed(err error) string {
 	return "your commit stands, but the state was not updated: " + err.Error() + "\nhint: the next commit catches up"
 }
@@ -57,7 +49,8 @@ func (r *Repo) Init() (created []string, err error) {
 		if err != nil {
 			return err
 		}
-		if first := r.projects.Default(); !slices.ContainsFunc(projects, func(p project.Project) bool { return p.Root() == string(first) }) {
+		first := r.projects.Default()
+		if !slices.ContainsFunc(projects, func(p project.Project) bool { return p.Root() == string(first) }) {
 			projects = append(projects, first)
 		}
 		for _, p := range projects {
@@ -80,9 +73,9 @@ func (r *Repo) Init() (created []string, err error) {
 	return created, err
 }
 
-// AddTaskLists names more task lists in the settings, by patterns from the
-// directory that the Repo was opened in. With none it names those of a tool that was
-// set up in that directory. It reports whether the file changed.
+// AddTaskLists adds patterns for task lists to the settings. The patterns start at the
+// directory that the Repo was opened in. With no pattern it adds the lists of a tool that
+// was set up in that directory. It reports whether the settings changed.
 func (r *Repo) AddTaskLists(patterns []string) (changed bool, err error) {
 	fromTop := make([]string, len(patterns))
 	for i, pattern := range patterns {
@@ -122,11 +115,14 @@ func (r *Repo) AddTaskLists(patterns []string) (changed bool, err error) {
 		_, err := turn.Apply(fold.Decision{Working: []fold.Update{{Path: project.SettingsFile, Old: settings.Text, New: text}}})
 		return err
 	})
-	return err == nil, errors.Join(err, r.projects.Reload())
+	if err != nil {
+		return false, err
+	}
+	return true, r.projects.Reload()
 }
 
-// Sync brings the owned text of the working files up to HEAD, and returns the
-// paths that it changed. It stages and commits nothing.
+// Sync brings what gsd-state writes in the working files up to HEAD, and returns the paths
+// that it changed. It stages and commits nothing.
 func (r *Repo) Sync() (changed []string, err error) {
 	err = r.inTurn(fold.HookPatience, func(turn *fold.Turn, head *git.Commit) error {
 		return r.projects.Each(head, func(p project.Project) error {
@@ -150,25 +146,16 @@ func (r *Repo) Diff() (diff string, err error) {
 		}
 		return err
 	})
-	return diff, exportError(err)
-}
-
-// A Repaired is a working file that Repair changed.
-type Repaired struct {
-	Path string
-	// Backup is the file that has the old bytes, if there were any.
-	Backup string
+	return diff, err
 }
 
 // Repair mends what validation refuses in the working files, and brings them
 // up to HEAD. It deletes no prose, and takes missing rows from git.
-func (r *Repo) Repair() (repaired []Repaired, err error) {
+func (r *Repo) Repair() (repaired []fold.Repaired, err error) {
 	err = r.inTurn(fold.HookPatience, func(turn *fold.Turn, head *git.Commit) error {
 		return r.projects.Each(head, func(p project.Project) error {
 			files, err := turn.Repair(r.reader, p, head)
-			for _, file := range files {
-				repaired = append(repaired, Repaired(file))
-			}
+			repaired = append(repaired, files...)
 			return err
 		})
 	})

@@ -14,8 +14,8 @@ import (
 )
 
 // Merge is the merge driver for the STATE.md, archive, roadmap or task list at a path.
-// People's text that git can merge comes out as git has it. Of the rest, only
-// what both sides rewrote or moved conflicts.
+// Where git can merge people's text, the result is git's. Elsewhere, only text that both
+// sides rewrote or moved is a conflict.
 func Merge(name string, base, ours, theirs []byte, markerSize int) (merged []byte, conflicted bool, err error) {
 	files := versions{base, ours, theirs, markerSize}
 	switch name = path.Base(name); {
@@ -33,14 +33,23 @@ func Merge(name string, base, ours, theirs []byte, markerSize int) (merged []byt
 	case !strings.EqualFold(name, statefile.Name) && !statefile.MayHaveRegions(ours):
 		return files.merge(func(base, ours, theirs []byte) (_, _, _ []byte) { return formats.AlignList(name, base, ours, theirs) })
 	}
-	// Git would merge our own lines to a wrong result, so they are settled first.
+	// A merge by lines would give wrong counts and row numbers, so the lines that
+	// gsd-state writes are made equal in all three versions first.
 	merged, conflicted, err = files.aligned(statefile.Align).merge(statefile.AlignProse)
-	if conflicted {
-		if plain, stillConflicted, err := files.merge(); err != nil || !stillConflicted {
-			return plain, false, err
-		}
+	if err != nil {
+		return nil, false, err
 	}
-	return merged, conflicted, err
+	if !conflicted {
+		return merged, false, nil
+	}
+	plain, stillConflicted, err := files.merge()
+	if err != nil {
+		return nil, false, err
+	}
+	if stillConflicted {
+		return merged, true, nil
+	}
+	return plain, false, nil
 }
 
 // An aligner settles some of the differences between three versions, by making
@@ -57,13 +66,16 @@ func (v versions) aligned(align aligner) versions {
 	return v
 }
 
-// merge has git merge by lines, and again after each aligner for as long as there
-// is a conflict. The conflict stands if settling it would double a line.
+// merge has git merge the versions by lines. While there is a conflict, it applies the
+// next aligner and merges again. It keeps the conflict if that would duplicate a line.
 func (v versions) merge(aligners ...aligner) (merged []byte, conflicted bool, err error) {
 	merged, conflicted, err = git.MergeText(v.base, v.ours, v.theirs, v.markerSize)
+	if err != nil {
+		return nil, false, err
+	}
 	aligned := v
 	for _, align := range aligners {
-		if err != nil || !conflicted {
+		if !conflicted {
 			break
 		}
 		aligned = aligned.aligned(align)
@@ -79,7 +91,7 @@ func (v versions) merge(aligners ...aligner) (merged []byte, conflicted bool, er
 	return merged, conflicted, err
 }
 
-// withoutConflicts returns the part of a merge that nobody will be asked about.
+// withoutConflicts returns the lines of a merge that are outside conflict markers.
 func withoutConflicts(text []byte, markerSize int) (settled []byte) {
 	opens, closes := strings.Repeat("<", markerSize)+" ", strings.Repeat(">", markerSize)+" "
 	inConflict := false

@@ -27,7 +27,7 @@ func (r *Repo) onDisk(p project.Project, head *git.Commit) state.Request {
 	return state.Request{Project: p, Commit: head, Source: state.WorkingFiles, Settings: r.projects.Settings}
 }
 
-// warnOfNoPlans says why a project has none, and what to do.
+// warnOfNoPlans warns if a project has no plans, and says why and what to do.
 func (r *Repo) warnOfNoPlans(s *state.State) {
 	starter := s.Plans.Starter
 	// A tool's settings may be committed while git ignores its lists.
@@ -51,7 +51,8 @@ func (r *Repo) warnOfNoPlans(s *state.State) {
 	r.pointToOverlooked(s)
 }
 
-// pointToOverlooked names the likely task lists of a project that has no plans.
+// pointToOverlooked suggests files that look like task lists, for a project that has no
+// plans.
 func (r *Repo) pointToOverlooked(s *state.State) {
 	likely, _ := s.Plans.Overlooked() // it is only a hint
 	for _, tool := range likely.Foreign {

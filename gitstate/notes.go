@@ -15,7 +15,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-// taskVariable names the step of an agent that a run has started.
+// taskVariable is set by a run, to the id of the step that its agent is to do.
 const taskVariable = "GSD_TASK"
 
 // Ask commits a question that only a person can answer, and nothing else. The
@@ -25,10 +25,13 @@ func (r *Repo) Ask(task, question string) (step, final string, err error) {
 	return r.addNote(history.Question, question, func(s *state.State) (string, error) {
 		usual := cmp.Or(os.Getenv(taskVariable), s.Progress.Next.TaskID())
 		step, err := s.FindStep(cmp.Or(task, usual), []string{usual})
-		if err == nil && !s.Awaits(step) {
-			err = fmt.Errorf("%s is complete, so a question would hold up nothing; name an open task", step)
+		if err != nil {
+			return "", err
 		}
-		return step, err
+		if !s.Awaits(step) {
+			return "", fmt.Errorf("%s is complete, so a question would hold up nothing; name an open task", step)
+		}
+		return step, nil
 	})
 }
 

@@ -18,8 +18,8 @@ import (
 // maxShownText bounds what a warning quotes of a text.
 const maxShownText = 200
 
-// commitState makes a commit that takes nothing from the index or the working
-// tree. It skips the hooks that judge a commit's files, which are none.
+// commitState makes an empty commit with a message, whatever is staged. It skips the hooks
+// that check a commit's files.
 func (r *Repo) commitState(message history.Message, run git.CommitRun) (final string, err error) {
 	if operation := r.git.AwaitedCommit(); operation != "" {
 		return "", fmt.Errorf("a %s is waiting for its commit, so nothing was recorded; commit it, or drop it with `git reset --merge`", operation)
@@ -45,11 +45,15 @@ func (r *Repo) commitState(message history.Message, run git.CommitRun) (final st
 	})
 }
 
-// levelOfHooks says how much it matters what the hooks of the last commit printed.
+// levelOfHooks returns the level at which to show what the last commit's hooks printed. It
+// is a failure if they did not update the state.
 func (r *Repo) levelOfHooks() notice.Level {
 	r.reader.Ledger.Reload()
 	head, err := r.git.Head()
-	if err != nil || r.reader.Ledger.Attempted() == head && r.reader.Ledger.Settled(head) == "" {
+	if err != nil {
+		return notice.Failure
+	}
+	if r.reader.Ledger.Attempted() == head && r.reader.Ledger.Settled(head) == "" {
 		return notice.Failure
 	}
 	return notice.Progress

@@ -34,7 +34,7 @@ type Repo struct {
 func Open(dir string, notify func(message string)) (*Repo, error) {
 	reader, err := state.Open(dir)
 	if err != nil {
-		return nil, exportError(err)
+		return nil, err
 	}
 	tell := func(n notice.Notice) {
 		if notify != nil {
@@ -63,8 +63,8 @@ func (r *Repo) ProjectDir() (string, error) {
 	return r.git.Path(string(p)), nil
 }
 
-// inTurn runs work in its turn among the writers of this working tree. Head is
-// as it is once the turn has come.
+// inTurn waits until no other gsd-state is writing to this working tree, and then calls
+// work with HEAD as it is by then.
 func (r *Repo) inTurn(patience time.Duration, work func(turn *fold.Turn, head *git.Commit) error) error {
 	turn := r.writer.Turn(patience)
 	defer turn.End()
@@ -75,7 +75,7 @@ func (r *Repo) inTurn(patience time.Duration, work func(turn *fold.Turn, head *g
 	if err != nil {
 		return err
 	}
-	return exportError(work(turn, head))
+	return work(turn, head)
 }
 
 // commitAt reads the commit that a revision names, or HEAD for "". Before the
@@ -86,8 +86,11 @@ func (r *Repo) commitAt(revision string) (*git.Commit, error) {
 		resolve = func() (git.ID, error) { return r.git.Resolve(revision) }
 	}
 	id, err := resolve()
-	if err != nil || id == "" {
-		return &git.Commit{}, err
+	if err != nil {
+		return nil, err
+	}
+	if id == "" {
+		return &git.Commit{}, nil
 	}
 	return r.git.Commit(id)
 }
@@ -173,24 +176,22 @@ func (r *Repo) eachState(visit func(*state.State) error) error {
 	})
 }
 
-// shownAt is shownAtHead, unless a revision has named the commit.
+// shownAt returns the request for a state that is shown or acted on, and is written into
+// no file. Without a revision it follows the working tree's settings.
 func (r *Repo) shownAt(revision string, p project.Project, commit *git.Commit) (state.Request, error) {
 	if revision == "" {
-		return r.shownAtHead(p, commit), nil
+		request := r.reader.AtHead(p, commit)
+		request.Quick, request.Whole = true, true
+		request.Checkout = r.reader.Checkout()
+		return request, nil
 	}
 	request, err := r.reader.AtCommit(p, commit)
 	request.Whole = true
 	return request, err
 }
 
-// shownAtHead is the request for a state that is shown or acted on, and goes into no file.
-func (r *Repo) shownAtHead(p project.Project, head *git.Commit) state.Request {
-	request := r.reader.AtHead(p, head)
-	request.Quick, request.Whole, request.Checkout = true, true, r.reader.Checkout()
-	return request
-}
-
-// TaskLists returns the patterns for the task lists, if the project uses such.
+// TaskLists returns the patterns for the project's task lists. It returns none if the
+// project has a roadmap instead, or cannot be read.
 func (r *Repo) TaskLists() []string {
 	head, err := r.commitAt("")
 	if err != nil {

@@ -46,7 +46,8 @@ func (r *Repo) compile(v state.View, revision string, options report.Options, fo
 		return nil, err
 	}
 	// A project that has been deleted still has a past to tell of.
-	if !s.Plans.OfLists() && !r.projects.Disk.Has(string(p)) && !slices.ContainsFunc(log, func(commit git.LogEntry) bool { return len(commit.Changes) > 0 }) {
+	hasPast := slices.ContainsFunc(log, func(commit git.LogEntry) bool { return len(commit.Changes) > 0 })
+	if !hasPast && !s.Plans.OfLists() && !r.projects.Disk.Has(string(p)) {
 		return nil, p.ErrNoState()
 	}
 	source := report.Source{
@@ -63,7 +64,7 @@ func (r *Repo) compile(v state.View, revision string, options report.Options, fo
 	if err != nil {
 		return nil, err
 	}
-	compiled.Questions = r.describer().WholeNotes(s, s.AwaitedNotes().Unanswered())
+	compiled.Questions = r.statusReader().WholeNotes(s, s.AwaitedNotes().Unanswered())
 	compiled.Work = report.WorkSince(options.Since, r.boardItems())
 	r.addRuns(compiled, s)
 	heedRuns(compiled, s.Log.Notes())

@@ -20,10 +20,8 @@ func (r *Repo) briefing(s *state.State) (status.Briefing, error) {
 	r.warnOfNoPlans(s)
 	agent := strings.TrimSpace(os.Getenv(board.AgentVariable))
 	next, unmerged := r.nextFor(agent, s)
-	b := r.describer().Briefing(r.workingStatus(s), s, next, agent)
-	for _, u := range unmerged {
-		b.Unmerged = append(b.Unmerged, status.UnmergedPlan(u))
-	}
+	b := r.statusReader().Briefing(r.workingStatus(s), s, next, agent)
+	b.Unmerged = append(b.Unmerged, unmerged...)
 	var err error
 	b.Dirty, err = r.git.Dirty()
 	return b, err
@@ -35,12 +33,13 @@ func (r *Repo) StatusFor(agent string) (status.Status, error) {
 		r.warnOfNoPlans(s)
 		now := r.workingStatus(s)
 		next, _ := r.nextFor(agent, s)
-		r.describer().Aim(&now, s, next)
+		r.statusReader().SetNext(&now, s, next)
 		return now, nil
 	})
 }
 
-// nextFor also returns the plans that are finished in other worktrees.
+// nextFor returns an agent's next step, and the plans that are finished in other
+// worktrees.
 func (r *Repo) nextFor(agent string, s *state.State) (plan.Next, []resume.Unmerged) {
 	unmerged, err := resume.UnmergedPlans(r.reader, s)
 	r.warn(err)

@@ -30,8 +30,8 @@ func (r *Repo) FirstPrompt(options RunOptions) (string, error) {
 	return run.FirstPrompt(r.git.Path(r.git.Prefix), options)
 }
 
-// StopRun has the run in this working tree end: after the attempts in hand, or
-// now. It does not wait for that.
+// StopRun tells the run in this working tree to stop: at once if now is set, and else
+// after its current attempts. It does not wait for the run to end.
 func (r *Repo) StopRun(now bool) error {
 	if now {
 		return run.HomeOf(r.git).Send(run.Command{Kind: run.StopNow})
@@ -39,8 +39,8 @@ func (r *Repo) StopRun(now bool) error {
 	return run.HomeOf(r.git).Send(run.Command{Kind: run.Stop})
 }
 
-// StopStep has that run pass over a step, and end its attempt at it if there is
-// one. It returns the step's full id.
+// StopStep tells the run in this working tree to skip a step, and to end any attempt at
+// it. It returns the step's full id.
 func (r *Repo) StopStep(task string) (step string, err error) {
 	home := run.HomeOf(r.git)
 	live := home.Live()
@@ -54,8 +54,8 @@ func (r *Repo) StopStep(task string) (step string, err error) {
 	return step, home.Send(run.Command{Kind: run.PassOver, Task: step})
 }
 
-// takeUp tells a live run that a step has been answered. One that has just ended
-// leaves that to the next.
+// takeUp tells the run in this working tree that a step has been answered. With no run it
+// does nothing, since the next run finds the answer in git.
 func (r *Repo) takeUp(step string) error {
 	err := run.HomeOf(r.git).Send(run.Command{Kind: run.TakeUp, Task: step})
 	if errors.Is(err, run.ErrNoRun) {
@@ -64,8 +64,8 @@ func (r *Repo) takeUp(step string) error {
 	return err
 }
 
-// addRuns gives a report the runs of its period. Steps that have been done
-// since a run set them aside are no longer left.
+// addRuns adds the runs of its period to a report. A step that a run left undone is not
+// listed if it has been done since.
 func (r *Repo) addRuns(compiled *report.Report, s *state.State) {
 	home := run.HomeOf(r.git)
 	compiled.Runs, compiled.Run = home.Runs(compiled.Since), home.Live()

@@ -43,7 +43,7 @@ func (r *Repo) Show(task string) (Showing, error) {
 	return r.show(git.BranchRef(branch), step)
 }
 
-// show takes a task's full id.
+// show is Show for a task's full id, as of a revision.
 func (r *Repo) show(revision, step string) (Showing, error) {
 	return withState(r, revision, func(s *state.State) (Showing, error) { return r.showIn(s, revision, step) })
 }
@@ -51,7 +51,8 @@ func (r *Repo) show(revision, step string) (Showing, error) {
 func (r *Repo) showIn(s *state.State, revision, step string) (Showing, error) {
 	focus := &report.Focus{Tasks: func(id string) bool { return plan.TaskKey(id) == plan.TaskKey(step) }}
 	p, _ := s.Plans.Find(step)
-	// No row tells of a plan of which git has only the summary.
+	// A plan that has a summary and no PLAN file is complete, though it has no row in the
+	// history.
 	isSummarised := p.File == "" && p.Summary.Path != ""
 	if s.Awaits(step) && !isSummarised {
 		focus.Open = step
@@ -72,7 +73,7 @@ func (r *Repo) showIn(s *state.State, revision, step string) (Showing, error) {
 			return Showing{}, err
 		}
 	}
-	showing.Notes = r.describer().WholeNotes(s, s.Log.Notes().About(showing.ID))
+	showing.Notes = r.statusReader().WholeNotes(s, s.Log.Notes().About(showing.ID))
 	if log := oldCheckLog(showing.Task, compiled.Runs); log != "" {
 		if output, err := runlog.Tail(log); err == nil { // the user may have removed the logs
 			showing.OldCheckLog, showing.OldCheckOutput = log, output
@@ -98,7 +99,8 @@ func lastChanged(s *state.State, file string) (time.Time, error) {
 	return time.Time{}, nil
 }
 
-// oldCheckLog returns that of the last run that landed a task, or "".
+// oldCheckLog returns the log of the checks as they were before a task changed them, from
+// the last run that landed the task, or "".
 func oldCheckLog(task report.Task, runs []runlog.Run) (log string) {
 	if len(task.PutBack) == 0 {
 		return ""
@@ -113,7 +115,8 @@ func oldCheckLog(task report.Task, runs []runlog.Run) (log string) {
 	return log
 }
 
-// showingOf describes the last of the tasks that have had one id.
+// showingOf describes the newest of the tasks that have had one id, as in different
+// milestones.
 func showingOf(namesakes []report.Task, events []report.Event) Showing {
 	task := namesakes[len(namesakes)-1]
 	showing := Showing{Task: task, Subjects: []string{}, Events: []report.Event{}, With: []string{}, Diff: task.DiffCommand(), Revert: task.RevertCommand()}

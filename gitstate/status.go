@@ -10,7 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
-func (r *Repo) describer() status.Reader {
+func (r *Repo) statusReader() status.Reader {
 	return status.Reader{Repo: r.reader, Disk: r.projects.Disk, Notify: r.notify}
 }
 
@@ -19,7 +19,7 @@ func (r *Repo) Status(revision string) (status.Status, error) {
 	return withState(r, revision, func(s *state.State) (status.Status, error) {
 		r.warnOfNoPlans(s)
 		if revision != "" {
-			return r.describer().Status(s), nil
+			return r.statusReader().Status(s), nil
 		}
 		return r.workingStatus(s), nil
 	})
@@ -27,19 +27,21 @@ func (r *Repo) Status(revision string) (status.Status, error) {
 
 // workingStatus adds to a status what only the working tree knows.
 func (r *Repo) workingStatus(s *state.State) status.Status {
-	describer, home := r.describer(), run.HomeOf(r.git)
-	now := describer.Status(s)
-	now.Run, now.Uncommitted, now.Claims = home.Live(), describer.Uncommitted(s), describer.Claims()
+	reader, home := r.statusReader(), run.HomeOf(r.git)
+	now := reader.Status(s)
+	now.Run = home.Live()
+	now.Uncommitted = reader.Uncommitted(s)
+	now.Claims = reader.Claims()
 	if upgrade.Pending(string(home)) {
 		r.notify(notice.Warn("a run of an earlier gsd-state has not ended its attempt, and may have your checkout\nhint: a new `gsd-state run` gives that back"))
 	}
-	// A run folds when it lands, whatever the hooks do.
+	// A run updates the state by itself when work lands, so it needs no hooks.
 	now.HooksMissed = now.Run == nil && !project.IsAttempt(r.git) && fold.HooksMissed(r.reader, s)
 	return now
 }
 
-// History returns the table's rows as of HEAD, newest first, and with all
-// those of the archive too.
+// History returns the rows of STATE.md's table as of HEAD, newest first. If all is set,
+// the archived rows follow.
 func (r *Repo) History(all bool) ([]status.Row, error) {
 	return withState(r, "", func(s *state.State) ([]status.Row, error) {
 		if all {

@@ -11,9 +11,10 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state"
 )
 
-// listsHere returns patterns for the lists of a tool that was set up in the user's
-// directory, or in one between that and the top, and that the project lacks. A
-// commit cannot depend on where it was made, so init writes them into the settings.
+// listsHere looks for a tool, such as Spec Kit, that was set up in the user's directory or
+// a parent of it below the top. It returns patterns for that tool's lists, if the project
+// lacks them. Init writes them into the settings, since the state must not depend on the
+// directory in which someone commits.
 func (r *Repo) listsHere(head *git.Commit) (patterns plan.Globs, err error) {
 	for dir := r.git.Prefix; dir != "." && len(patterns) == 0; dir = path.Dir(dir) {
 		if patterns, err = formats.PatternsIn(r.projects.Disk.FS("."), dir); err != nil {

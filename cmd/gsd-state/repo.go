@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/history"
 )
 
 // inRepo runs work on the repository of the working directory.
@@ -15,7 +16,7 @@ func inRepo(work func(*gitstate.Repo) error) error {
 	}
 	defer repo.Close()
 	err = work(repo)
-	if errors.Is(err, gitstate.ErrUnknownOutcome) {
+	if errors.Is(err, history.ErrUnknownOutcome) {
 		return usageError(err.Error())
 	}
 	return err

@@ -11,6 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/internal/problem"
 )
 
 func validateCommand() *cobra.Command {
@@ -62,7 +63,7 @@ func validateCommand() *cobra.Command {
 	return cmd
 }
 
-func findProblems(files []string, staged bool, revision string) (problems gitstate.Problems, err error) {
+func findProblems(files []string, staged bool, revision string) (problems problem.List, err error) {
 	if len(files) > 0 {
 		return validateFiles(files)
 	}
@@ -80,8 +81,8 @@ func findProblems(files []string, staged bool, revision string) (problems gitsta
 	return problems, err
 }
 
-func validateFiles(files []string) (gitstate.Problems, error) {
-	var problems gitstate.Problems
+func validateFiles(files []string) (problem.List, error) {
+	var problems problem.List
 	var errs []error
 	for _, file := range files {
 		found, err := gitstate.ValidateFile(file)
@@ -93,7 +94,7 @@ func validateFiles(files []string) (gitstate.Problems, error) {
 
 // makePathsRelativeToTop gives named files the paths that a forge knows them by. Outside a
 // repository they stay as they are.
-func makePathsRelativeToTop(problems gitstate.Problems) {
+func makePathsRelativeToTop(problems problem.List) {
 	_ = inGit(func(repo *git.Repo) error {
 		for i, p := range problems {
 			if inside, ok := ospath.Below(repo.Top, git.RealPath(p.Path)); ok {
@@ -117,7 +118,7 @@ type problemJSON struct {
 	Fix      string `json:"fix"`
 }
 
-func printProblems(problems gitstate.Problems, format string) error {
+func printProblems(problems problem.List, format string) error {
 	result := validationJSON{Valid: problems.Err() == nil, Problems: []problemJSON{}}
 	for _, p := range problems {
 		severity := "error"

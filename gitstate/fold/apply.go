@@ -11,8 +11,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
-// Apply carries out a decision. The turn must have been taken if it changes any
-// file. It returns the commit that replaced HEAD, if there is one.
+// Apply carries out a decision. If that changes any file, Take must have been called. It
+// returns the commit that replaced HEAD, if there is one.
 //
 // After an error the commit is as its author made it.
 func (t *Turn) Apply(d Decision) (git.ID, error) {
@@ -42,8 +42,11 @@ func (t *Turn) Apply(d Decision) (git.ID, error) {
 	}
 
 	final, err := t.applyTracked(d.Tracked, d.Replace, d.Child)
-	if err != nil || d.Child != "" {
-		return final, err
+	if err != nil {
+		return "", err
+	}
+	if d.Child != "" {
+		return final, nil
 	}
 	summary := strings.Join(d.Summary, "; ")
 	if d.Replace == nil {
@@ -68,7 +71,8 @@ func (w *Writer) writeAll(updates []Update) error {
 	return nil
 }
 
-// undo puts working files back. If it fails they are merely ahead of HEAD.
+// undo restores working files. It ignores errors, since a file that keeps its update is
+// only ahead of HEAD.
 func (w *Writer) undo(updates []Update) {
 	for _, u := range slices.Backward(updates) {
 		if u.Old == nil {

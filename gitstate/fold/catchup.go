@@ -56,17 +56,17 @@ func (d *Decision) addCatchUp(v state.View, request state.Request) error {
 	if err != nil {
 		return err
 	}
-	changes := tryOnCommit(v.Git, request.Commit, editsFor(s))
-	filters, err := filtersOf(v.Git, changes)
+	patches := tryOnCommit(v.Git, request.Commit, editsFor(s))
+	filters, err := filtersOf(v.Git, patches)
 	if err != nil {
 		return err
 	}
-	if err := whyNot(changes, Facts{Filters: filters}); err != nil {
+	if err := whyNot(patches, Facts{Filters: filters}); err != nil {
 		return err
 	}
 	d.Remarks = append(d.Remarks, s.Remarks...)
-	if len(changes) > 0 {
-		d.Tracked = append(d.Tracked, changes...)
+	if len(patches) > 0 {
+		d.Tracked = append(d.Tracked, patches...)
 		d.Summary = append(d.Summary, summary(s))
 	}
 	return nil
@@ -84,8 +84,8 @@ func catchUpMessage(repo *git.Repo, parent git.ID, summaries []string, footer st
 	return message
 }
 
-// checkDepth refuses a shallow clone that may lack commits with outcomes. Once
-// a catch-up had passed over them, no later one would look for them.
+// checkDepth refuses a shallow clone that may lack commits with outcomes. A catch-up
+// commit declares all earlier commits recorded, so their rows would be lost for good.
 func checkDepth(r state.Repo, p project.Project, head *git.Commit) error {
 	edges, err := r.Git.ShallowEdgesSince(head.ID, history.CatchUpSubject)
 	if err != nil {

@@ -2,7 +2,6 @@ package fold
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -12,13 +11,14 @@ import (
 	"github.com/gsd-state/gsd-state/internal/problem"
 )
 
-// editCopies works out what changes make of the index and the working files.
-// Either may differ from the commit, and keeps what its owner wrote.
-func (t *Turn) editCopies(changes []Change, draft *git.Draft) (additions []git.Addition, updates []Update, err error) {
+// editCopies returns the new content of the index and of the working files. Either may
+// differ from the commit, so each copy is edited on its own and keeps what its owner
+// wrote.
+func (t *Turn) editCopies(patches []Patch, draft *git.Draft) (additions []git.Addition, updates []Update, err error) {
 	w := t.writer
 	var paths, names []string
-	for _, c := range changes {
-		paths, names = append(paths, c.Path), append(names, path.Base(c.Path))
+	for _, patch := range patches {
+		paths, names = append(paths, patch.Path), append(names, path.Base(patch.Path))
 	}
 	if err := w.Git.WaitForIndex(); err != nil {
 		return nil, nil, err
@@ -35,18 +35,18 @@ func (t *Turn) editCopies(changes []Change, draft *git.Draft) (additions []git.A
 	if err := t.Take(paths...); err != nil {
 		return nil, nil, err
 	}
-	for _, c := range changes {
-		entry := project.StagedAt(index, c.Path)
+	for _, patch := range patches {
+		entry := project.StagedAt(index, patch.Path)
 		if entry.Unmerged {
 			continue
 		}
-		staged, working, err := w.editBoth(c, entry)
+		staged, working, err := w.editBoth(patch, entry)
 		if err != nil {
 			return nil, nil, err
 		}
 		if staged.changes() {
 			additions = append(additions, git.Addition{
-				Entry: entry.With(c.Path, draft.Blob(staged.New)), Working: likeness(staged.New, working.New), Assumed: entry.Assumed,
+				Entry: entry.With(patch.Path, draft.Blob(staged.New)), Working: likeness(staged.New, working.New), Assumed: entry.Assumed,
 			})
 		}
 		if working.changes() {
@@ -56,7 +56,8 @@ func (t *Turn) editCopies(changes []Change, draft *git.Draft) (additions []git.A
 	return additions, updates, nil
 }
 
-// checkReachable refuses a file that is not plainly in the working tree.
+// checkReachable refuses a file that is a symbolic link, or that a sparse checkout leaves
+// out.
 func checkReachable(disk project.Disk, name string, entry git.Staged) error {
 	switch {
 	case entry.Sparse && disk.Has(name):
@@ -70,40 +71,50 @@ func checkReachable(disk project.Disk, name string, entry git.Staged) error {
 }
 
 // editBoth makes a change to a file's staged and working copies.
-func (w *Writer) editBoth(c Change, entry git.Staged) (staged, working Update, err error) {
-	inIndex := c.Old
-	if entry.ID != c.Entry.ID {
-		inIndex, err = project.Blob(w.Git, c.Path, entry.Entry, c.edit.limit)
+func (w *Writer) editBoth(patch Patch, entry git.Staged) (staged, working Update, err error) {
+	inIndex := patch.Old
+	if entry.ID != patch.Entry.ID {
+		inIndex, err = project.Blob(w.Git, patch.Path, entry.Entry, patch.edit.limit)
+		if err != nil {
+			return staged, working, err
+		}
 	}
-	onDisk, diskErr := w.Disk.Read(c.Path, c.edit.limit)
-	if err := errors.Join(err, diskErr); err != nil {
+	onDisk, err := w.Disk.Read(patch.Path, patch.edit.limit)
+	if err != nil {
 		return staged, working, err
 	}
 	// Copies that differ by more than line ends may do so because of a filter.
 	if likeness(inIndex, onDisk) == git.Different {
-		if filter, err := w.Git.Filter(c.Path); filter != "" || err != nil {
-			return staged, working, cmp.Or(err, errFiltered(c.Path, filter))
+		filter, err := w.Git.Filter(patch.Path)
+		if err != nil {
+			return staged, working, err
+		}
+		if filter != "" {
+			return staged, working, errFiltered(patch.Path, filter)
 		}
 	}
-	staged, stagedErr := c.applyTo(inIndex)
-	working, workingErr := c.applyTo(onDisk)
+	staged, stagedErr := patch.applyTo(inIndex)
+	working, workingErr := patch.applyTo(onDisk)
 	return staged, working, errors.Join(stagedErr, workingErr)
 }
 
 // applyTo edits another copy than the commit's. One that someone has deleted
 // or damaged is left as it is.
-func (c Change) applyTo(content []byte) (Update, error) {
-	u := Update{c.Path, content, content}
+func (patch Patch) applyTo(content []byte) (Update, error) {
+	u := Update{patch.Path, content, content}
 	switch {
-	case content == nil && c.Entry.ID != "":
-	case bytes.Equal(content, c.Old):
-		u.New = c.New
+	case content == nil && patch.Entry.ID != "":
+	case bytes.Equal(content, patch.Old):
+		u.New = patch.New
 	default:
-		if edited, err := c.edit.apply(content); err == nil {
-			u.New = edited
-		} else if !problem.Is(err) {
+		edited, err := patch.edit.apply(content)
+		if problem.Is(err) {
+			return u, nil
+		}
+		if err != nil {
 			return u, err
 		}
+		u.New = edited
 	}
 	return u, nil
 }

@@ -19,7 +19,7 @@ import (
 // Work is what one project's files lack.
 type Work struct {
 	State   *state.State
-	Changes []Change
+	Patches []Patch
 }
 
 // Facts are what git says of the commit and the clone.
@@ -51,29 +51,31 @@ type Facts struct {
 type Decision struct {
 	// Tracked changes are made in the working tree and the index. If Replace is
 	// set, they are also made in a commit that replaces it.
-	Tracked []Change
+	Tracked []Patch
 	Replace *git.Commit
 	// Child, if set, is a commit on top of Replace that has the changes already.
 	// HEAD moves on to it, and no commit is replaced.
 	Child git.ID
 	// Working updates are made in the working tree alone.
 	Working []Update
-	// Noted are the untracked projects whose complete plans the ledger gains.
+	// Noted are the projects whose STATE.md git does not track. Their complete plans are
+	// written to the ledger, so that none gets a second row.
 	Noted []*state.State
 	// Completed are the projects whose completed plans are closed on the board.
 	Completed []*state.State
 	// Waves, if set, has events for the wave file.
 	Waves *WaveWork
 
-	// Remarks are said first, Updated once the working updates are made, and
-	// Summary, in one line, once the tracked changes are.
+	// These are messages for the user. Remarks are shown first, Updated after the working
+	// updates are made, and Summary, on one line, after the tracked ones are.
 	Remarks          []notice.Notice
 	Updated, Summary []string
-	// HeldBack is set if a later commit has to catch up with this one.
+	// HeldBack is set if the files are left out of date, for a later commit to update.
 	HeldBack bool
 }
 
-// Decide chooses between making changes and holding back. It is pure.
+// Decide chooses whether to amend the commit, to stage the update, or to leave the files
+// for a later commit. It reads and writes nothing.
 func Decide(work []Work, waves *WaveWork, facts Facts) (Decision, error) {
 	var d Decision
 	offLimits := facts.isOffLimits()
@@ -97,7 +99,8 @@ func Decide(work []Work, waves *WaveWork, facts Facts) (Decision, error) {
 		return Decision{}, fmt.Errorf("gsd-state.update is %.40q; set it to amend or stage with `git config`", facts.Mode)
 	case facts.Moved, facts.Picked, facts.GitIsBusy, facts.HeldBy != "":
 		// Even a staged update would get in the way of what git has yet to do.
-		d.Tracked, d.Summary, d.HeldBack = nil, nil, true
+		d.Tracked, d.Summary = nil, nil
+		d.HeldBack = true
 	case mode == "stage":
 		d.HeldBack = true
 	default:
@@ -109,7 +112,7 @@ func Decide(work []Work, waves *WaveWork, facts Facts) (Decision, error) {
 // consider adds one project's work, or the reason to leave its files alone.
 func (d *Decision) consider(w Work, facts Facts, offLimits bool) error {
 	s := w.State
-	if !s.Tracked && offLimits && len(w.Changes)+len(s.Completed) > 0 {
+	if !s.Tracked && offLimits && len(w.Patches)+len(s.Completed) > 0 {
 		d.HeldBack = true
 		return nil
 	}
@@ -118,20 +121,20 @@ func (d *Decision) consider(w Work, facts Facts, offLimits bool) error {
 		d.Completed = append(d.Completed, s)
 	}
 	if !s.Tracked {
-		updates, err := updatesOf(w.Changes)
+		updates, err := updatesOf(w.Patches)
 		d.Working, d.Noted = append(d.Working, updates...), append(d.Noted, s)
 		if len(updates) > 0 {
 			d.Updated = append(d.Updated, summary(s)+"; "+s.Project.State()+" is updated, and not tracked")
 		}
 		return err
 	}
-	err := whyNot(w.Changes, facts)
+	err := whyNot(w.Patches, facts)
 	if errors.As(err, new(unsafeError)) {
 		d.HeldBack, d.Remarks = true, append(d.Remarks, notUpdated(err))
 		return nil
 	}
-	if len(w.Changes) > 0 {
-		d.Tracked, d.Summary = append(d.Tracked, w.Changes...), append(d.Summary, summary(s))
+	if len(w.Patches) > 0 {
+		d.Tracked, d.Summary = append(d.Tracked, w.Patches...), append(d.Summary, summary(s))
 	}
 	return err
 }
@@ -140,13 +143,13 @@ func notUpdated(why error) notice.Notice {
 	return notice.Warn("the state was not updated: " + why.Error())
 }
 
-// updatesOf reports the problems of all files at once.
-func updatesOf(changes []Change) (updates []Update, err error) {
-	for _, c := range changes {
-		if c.Err == nil {
-			updates = append(updates, c.Update)
+// updatesOf returns the updates that can be made, and the errors of all the others.
+func updatesOf(patches []Patch) (updates []Update, err error) {
+	for _, patch := range patches {
+		if patch.Err == nil {
+			updates = append(updates, patch.Update)
 		}
-		err = errors.Join(err, c.Err)
+		err = errors.Join(err, patch.Err)
 	}
 	return updates, err
 }
@@ -163,27 +166,27 @@ func errFiltered(path, filter string) error {
 }
 
 // whyNot returns the first reason not to make changes to a commit's files.
-func whyNot(changes []Change, facts Facts) error {
-	for _, c := range changes {
+func whyNot(patches []Patch, facts Facts) error {
+	for _, patch := range patches {
 		switch {
-		case facts.Filters[c.Path] != "":
-			return errFiltered(c.Path, facts.Filters[c.Path])
-		case problem.Is(c.Err), errors.Is(c.Err, git.ErrTooLarge):
-			return unsafeError{c.Err}
-		case c.Err != nil:
-			return c.Err
-		case git.IsLFSPointer(c.Old):
-			return unsafeError{fmt.Errorf("%s is a Git LFS pointer; store it as plain text", c.Path)}
+		case facts.Filters[patch.Path] != "":
+			return errFiltered(patch.Path, facts.Filters[patch.Path])
+		case problem.Is(patch.Err), errors.Is(patch.Err, git.ErrTooLarge):
+			return unsafeError{patch.Err}
+		case patch.Err != nil:
+			return patch.Err
+		case git.IsLFSPointer(patch.Old):
+			return unsafeError{fmt.Errorf("%s is a Git LFS pointer; store it as plain text", patch.Path)}
 		}
 	}
 	return nil
 }
 
-// mayBeFiltered reports whether a commit's copy looks odd enough to ask git
-// about filters. Without the key, ciphertext passes for a file yet to be adopted.
-func (c Change) mayBeFiltered() bool {
-	unadopted := c.Err == nil && path.Base(c.Path) == statefile.Name && !statefile.MayHaveRegions(c.Old)
-	return unadopted || problem.Is(c.Err) || git.IsLFSPointer(c.Old)
+// mayBeFiltered reports whether a committed file looks odd enough to ask git about its
+// filters. An encrypted STATE.md looks like one that has no regions yet.
+func (patch Patch) mayBeFiltered() bool {
+	unadopted := patch.Err == nil && path.Base(patch.Path) == statefile.Name && !statefile.MayHaveRegions(patch.Old)
+	return unadopted || problem.Is(patch.Err) || git.IsLFSPointer(patch.Old)
 }
 
 // isOffLimits reports whether the state is not to be touched on this branch.
@@ -191,8 +194,8 @@ func (f Facts) isOffLimits() bool {
 	return f.isExecutor() || f.Foreign || len(f.Branches) > 0 && !project.MatchesAny(f.Branches, f.Branch)
 }
 
-// isExecutor recognises the worktree of a GSD executor, whose results arrive
-// with its merge.
+// isExecutor reports whether this is the worktree of one of GSD's executor agents. The
+// state is updated when its branch is merged.
 func (f Facts) isExecutor() bool {
 	return f.Linked && project.MatchesAny([]string{"agent-*", "worktree-agent-*", "worktree-wf_*"}, strings.ReplaceAll(f.Branch, "/", "-"))
 }

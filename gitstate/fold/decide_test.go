@@ -30,10 +30,10 @@ func describe(d Decision, err error) string {
 
 func TestDecide(t *testing.T) {
 	const path = ".planning/STATE.md"
-	work := func(tracked bool, changes ...Change) Work {
-		return Work{&state.State{Project: project.Usual, Tracked: tracked, Completed: []plan.Plan{{}}}, changes}
+	work := func(tracked bool, patches ...Patch) Work {
+		return Work{&state.State{Project: project.Usual, Tracked: tracked, Completed: []plan.Plan{{}}}, patches}
 	}
-	change := Change{Update: Update{Path: path, Old: []byte("old"), New: []byte("new")}}
+	change := Patch{Update: Update{Path: path, Old: []byte("old"), New: []byte("new")}}
 	behind, untracked := []Work{work(true, change)}, []Work{work(false, change)}
 	for name, c := range map[string]struct {
 		work  []Work
@@ -54,9 +54,9 @@ func TestDecide(t *testing.T) {
 		"another branch":                {behind, Facts{Branch: "topic", Branches: []string{"main"}}, "board hold-back"},
 		"state that belongs elsewhere":  {behind, Facts{Foreign: true}, "board hold-back"},
 		"a filtered file":               {behind, Facts{Filters: map[string]string{path: "filter=crypt"}}, "board warn hold-back"},
-		"a link":                        {[]Work{work(true, Change{Err: errSymlink(path)})}, Facts{}, "board warn hold-back"},
-		"one of two projects too large": {[]Work{work(true, Change{Err: git.ErrTooLarge}), behind[0]}, Facts{}, "edit replace board warn hold-back"},
-		"a failing disk":                {[]Work{work(true, Change{Err: errors.New("I/O")})}, Facts{}, "fail"},
+		"a link":                        {[]Work{work(true, Patch{Err: errSymlink(path)})}, Facts{}, "board warn hold-back"},
+		"one of two projects too large": {[]Work{work(true, Patch{Err: git.ErrTooLarge}), behind[0]}, Facts{}, "edit replace board warn hold-back"},
+		"a failing disk":                {[]Work{work(true, Patch{Err: errors.New("I/O")})}, Facts{}, "fail"},
 		"untracked files":               {untracked, Facts{HeldBy: "origin/main"}, "edit-in-place board"},
 		"untracked, on another branch":  {untracked, Facts{Foreign: true}, "hold-back"},
 	} {

@@ -28,8 +28,8 @@ type Update struct {
 
 func (u Update) changes() bool { return !bytes.Equal(u.Old, u.New) }
 
-// A Change is an edit, tried on the copy that a State was derived from.
-type Change struct {
+// A Patch is an edit and its result on the copy of the file that a State was derived from.
+type Patch struct {
 	Update
 	// Entry is the file in the commit, if it is there.
 	Entry git.Entry
@@ -39,8 +39,9 @@ type Change struct {
 	edit edit
 }
 
-// editsFor returns what may need changing. The archive comes first, so that a
-// crash between two writes leaves a row twice rather than not at all.
+// editsFor returns an edit for each of a project's files that may be out of date. The
+// archive comes first, so that a crash between two writes leaves a row twice rather than
+// not at all.
 func editsFor(s *state.State) []edit {
 	var edits []edit
 	if s.Log.ChangesArchive() {
@@ -64,8 +65,8 @@ func editsFor(s *state.State) []edit {
 	}})
 }
 
-// planEdits tick the boxes that trailers have earned. With keepTrue they also
-// correct what the plans say of the progress.
+// planEdits returns the edits that tick the boxes which SUCCESS trailers name. With
+// keepTrue they also correct the roadmap's boxes and progress table.
 func planEdits(s *state.State, keepTrue bool) (edits []edit) {
 	for _, e := range s.Plans.Edits(s.Progress, keepTrue) {
 		edits = append(edits, edit{s.Project.File(e.Path), project.MaxState, func(content []byte) ([]byte, error) {
@@ -76,44 +77,44 @@ func planEdits(s *state.State, keepTrue bool) (edits []edit) {
 }
 
 // tryEdits returns the edits that change a copy, or fail on it.
-func tryEdits(edits []edit, read func(c *Change) error) []Change {
-	var changes []Change
+func tryEdits(edits []edit, read func(patch *Patch) error) []Patch {
+	var patches []Patch
 	for _, e := range edits {
-		c := Change{Update: Update{Path: e.path}, edit: e}
-		c.Err = read(&c)
-		if c.Err == nil {
-			c.New, c.Err = e.apply(c.Old)
+		patch := Patch{Update: Update{Path: e.path}, edit: e}
+		patch.Err = read(&patch)
+		if patch.Err == nil {
+			patch.New, patch.Err = e.apply(patch.Old)
 		}
-		if c.Err != nil || c.changes() {
-			changes = append(changes, c)
+		if patch.Err != nil || patch.changes() {
+			patches = append(patches, patch)
 		}
 	}
-	return changes
+	return patches
 }
 
-func tryOnCommit(repo *git.Repo, commit *git.Commit, edits []edit) []Change {
-	return tryEdits(edits, func(c *Change) (err error) {
-		if c.Entry, err = repo.Lookup(commit.Tree, c.Path); err != nil {
+func tryOnCommit(repo *git.Repo, commit *git.Commit, edits []edit) []Patch {
+	return tryEdits(edits, func(patch *Patch) (err error) {
+		if patch.Entry, err = repo.Lookup(commit.Tree, patch.Path); err != nil {
 			return err
 		}
-		if c.Entry.ID != "" && !c.Entry.IsRegular() {
-			return errSymlink(c.Path)
+		if patch.Entry.ID != "" && !patch.Entry.IsRegular() {
+			return errSymlink(patch.Path)
 		}
-		c.Old, err = project.Blob(repo, c.Path, c.Entry, c.edit.limit)
+		patch.Old, err = project.Blob(repo, patch.Path, patch.Entry, patch.edit.limit)
 		return err
 	})
 }
 
-func tryOnDisk(disk project.Disk, edits []edit) []Change {
-	return tryEdits(edits, func(c *Change) (err error) {
-		c.Old, err = disk.Read(c.Path, c.edit.limit)
+func tryOnDisk(disk project.Disk, edits []edit) []Patch {
+	return tryEdits(edits, func(patch *Patch) (err error) {
+		patch.Old, err = disk.Read(patch.Path, patch.edit.limit)
 		return err
 	})
 }
 
 // IsBehind reports whether a commit's files lack any of its state.
 func IsBehind(repo *git.Repo, s *state.State) bool {
-	return slices.ContainsFunc(tryOnCommit(repo, s.Commit, editsFor(s)), func(c Change) bool { return c.Err == nil })
+	return slices.ContainsFunc(tryOnCommit(repo, s.Commit, editsFor(s)), func(patch Patch) bool { return patch.Err == nil })
 }
 
 // Paths returns the paths of updates.

@@ -11,8 +11,8 @@ func HooksMissed(r state.Repo, s *state.State) bool {
 	if !s.Adopted || head == "" || r.Ledger.Settled(head) != "" || r.Ledger.Attempted() == head || r.Git.IsReplaying() {
 		return false
 	}
-	// Of a commit that was made elsewhere, only its files can tell. With
-	// `branches` they are behind until the next catch-up, and no hook is to blame.
+	// For a commit that was made in another clone, the only sign is that its files are out
+	// of date. With the `branches` setting that is normal until the next catch-up.
 	missed := r.Git.WasJustCommitted(head) || s.Tracked && len(s.Settings.Branches) == 0 && IsBehind(r.Git, s)
 	return missed && !branchFacts(r.Git, s.Settings).withBranches(r.Git).isOffLimits()
 }

@@ -1,22 +1,20 @@
 package fold
 
 import (
-	"errors"
-
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
-// Ticks returns the files of a state's commit that lack a tick which its trailers
-// have earned, with those ticks. The draft gets their content.
+// Ticks returns the files in which a SUCCESS trailer names a box that is still open, with
+// those boxes ticked. It adds their new content to the draft.
 func Ticks(repo *git.Repo, draft *git.Draft, s *state.State) (files []git.Entry, err error) {
-	for _, c := range tryOnCommit(repo, s.Commit, planEdits(s, false)) {
-		if c.Err != nil {
-			return nil, c.Err
+	for _, patch := range tryOnCommit(repo, s.Commit, planEdits(s, false)) {
+		if patch.Err != nil {
+			return nil, patch.Err
 		}
-		files = append(files, c.Entry.With(c.Path, draft.Blob(c.New)))
+		files = append(files, patch.Entry.With(patch.Path, draft.Blob(patch.New)))
 	}
 	return files, nil
 }
@@ -30,9 +28,11 @@ type Prepared struct {
 	States   []*state.State
 	Warnings []notice.Notice
 
-	// conditions is empty if a later commit has to catch up.
+	// conditions are for Ledger.Settle. They are empty if the files are left for a later
+	// commit to update.
 	conditions string
-	// waves is set if a wave file that git does not track has to hear of the commit.
+	// waves is set if a wave file that git does not track must be updated once the commit
+	// lands.
 	waves *WaveWork
 }
 
@@ -70,16 +70,19 @@ func Prepare(r state.View, commit *git.Commit, branch string) (Prepared, error) 
 	if !decision.HeldBack {
 		prepared.conditions = f.conditions
 	}
-	if decision.Waves != nil && len(decision.Waves.Changes) == 0 {
+	if decision.Waves != nil && len(decision.Waves.Patches) == 0 {
 		prepared.waves = decision.Waves
 	}
 	draft := r.Git.Draft()
 	prepared.Tree, err = draftTree(draft, commit, decision.Tracked)
-	return prepared, errors.Join(err, draft.Store())
+	if err != nil {
+		return Prepared{}, err
+	}
+	return prepared, draft.Store()
 }
 
-// decideFor decides for a commit that nobody else has seen, so that only the
-// branch and the files can be a reason to hold back.
+// decideFor is Decide for a commit that no ref holds yet. Such a commit can always be
+// replaced, so only the branch's name and the files matter.
 func (f fold) decideFor(branch string, work []Work) (Decision, error) {
 	repo := f.view.Git
 	waves, err := f.waveWork(ActiveWaves(repo), work)
@@ -87,13 +90,14 @@ func (f fold) decideFor(branch string, work []Work) (Decision, error) {
 		return Decision{}, err
 	}
 	facts := Facts{Commit: f.head, Branch: branch, Foreign: !f.settings.KeepsStateOn(branch)}.withBranches(repo)
-	if facts.Filters, err = filtersOf(repo, trackedChanges(work, waves)); err != nil {
+	if facts.Filters, err = filtersOf(repo, trackedPatches(work, waves)); err != nil {
 		return Decision{}, err
 	}
 	return Decide(work, waves, facts)
 }
 
-// Landed does the rest of a prepared fold, once a branch has its commit.
+// Landed finishes a prepared fold once a branch has its commit: it updates an untracked
+// wave file, and notes the commit in the ledger.
 func (w *Writer) Landed(prepared Prepared, commit git.ID) {
 	if prepared.waves != nil {
 		w.Turn(HookPatience).applyWaves(Decision{Waves: prepared.waves})

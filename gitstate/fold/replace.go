@@ -2,21 +2,20 @@ package fold
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 )
 
-// applyTracked makes changes in the working tree and the index and, if replace
-// is set, in a commit that takes its place as HEAD: the child, or else a new
-// one. It returns that commit.
+// applyTracked writes patches to the working tree and the index. If replace is set, it
+// also moves HEAD from that commit: to child if there is one, and else to an amended
+// commit. It returns the new HEAD.
 //
 // The order is working files, index, ref, with the ref locked throughout. So a
 // crash at any point leaves at worst an update that is not committed yet, and
 // there is no journal to recover from.
-func (t *Turn) applyTracked(changes []Change, replace *git.Commit, child git.ID) (final git.ID, err error) {
+func (t *Turn) applyTracked(patches []Patch, replace *git.Commit, child git.ID) (final git.ID, err error) {
 	w := t.writer
 	draft := w.Git.Draft()
 	var swap *git.Swap
@@ -28,11 +27,11 @@ func (t *Turn) applyTracked(changes []Change, replace *git.Commit, child git.ID)
 		swap = w.Git.StartSwap("gsd-state: fold the state into " + replace.ID.Short())
 		defer swap.Close()
 		// Signing may wait for a person, so it comes before the copies are read.
-		if final, err = draftCommit(w.Git, draft, replace, changes); err != nil {
+		if final, err = draftCommit(w.Git, draft, replace, patches); err != nil {
 			return "", err
 		}
 	}
-	additions, updates, err := t.editCopies(changes, draft)
+	additions, updates, err := t.editCopies(patches, draft)
 	if err != nil {
 		return "", err
 	}
@@ -65,10 +64,10 @@ func (t *Turn) applyTracked(changes []Change, replace *git.Commit, child git.ID)
 	return final, nil
 }
 
-// draftCommit adds a commit that is head with the changes. Git makes a signed
-// one, for which the draft so far is stored.
-func draftCommit(repo *git.Repo, draft *git.Draft, head *git.Commit, changes []Change) (git.ID, error) {
-	tree, err := draftTree(draft, head, changes)
+// draftCommit adds to the draft a commit that is head with the patches. Only git can sign
+// a commit, so for a signed one it stores the draft and calls git.
+func draftCommit(repo *git.Repo, draft *git.Draft, head *git.Commit, patches []Patch) (git.ID, error) {
+	tree, err := draftTree(draft, head, patches)
 	if err != nil {
 		return "", err
 	}
@@ -85,20 +84,24 @@ func draftCommit(repo *git.Repo, draft *git.Draft, head *git.Commit, changes []C
 	return final, nil
 }
 
-func draftTree(draft *git.Draft, head *git.Commit, changes []Change) (git.ID, error) {
-	files := make([]git.Entry, len(changes))
-	for i, c := range changes {
-		files[i] = c.Entry.With(c.Path, draft.Blob(c.New))
+func draftTree(draft *git.Draft, head *git.Commit, patches []Patch) (git.ID, error) {
+	files := make([]git.Entry, len(patches))
+	for i, patch := range patches {
+		files[i] = patch.Entry.With(patch.Path, draft.Blob(patch.New))
 	}
 	return draft.Tree(head.Tree, files)
 }
 
-// checkUntouched looks once more at working files, since editors take no lock
-// and git may have kept us waiting.
+// checkUntouched fails if a working file has changed since it was read. Editors take no
+// lock, and we may have waited a while for git.
 func checkUntouched(disk project.Disk, updates []Update) error {
 	for _, u := range updates {
-		if now, err := disk.Read(u.Path, project.MaxArchive); err != nil || !bytes.Equal(now, u.Old) {
-			return cmp.Or(err, fmt.Errorf("%s has just changed", u.Path))
+		now, err := disk.Read(u.Path, project.MaxArchive)
+		if err != nil {
+			return err
+		}
+		if !bytes.Equal(now, u.Old) {
+			return fmt.Errorf("%s has just changed", u.Path)
 		}
 	}
 	return nil

@@ -1,5 +1,6 @@
-// Package fold brings a project's files up to its derived state. Decide chooses
-// between edits and holding back, and Apply is the only writer.
+// Package fold writes a project's derived state into its files, and folds that edit into
+// the commit that has just been made, as an amend would. Decide chooses what is safe to
+// do, and Apply is the only writer.
 package fold
 
 import (
@@ -66,7 +67,8 @@ func Run(r state.Repo, w *Writer, head *git.Commit, made state.Made) error {
 	if final != "" {
 		r.Ledger.Settle(final, conditions)
 	}
-	// The wrapper folds after the hook has, and must not warn or sign again.
+	// `gsd-state commit` folds after the hook has. This note keeps it from warning or
+	// signing a second time.
 	if final == "" || untracked {
 		r.Ledger.Attempt(head.ID)
 	}
@@ -76,6 +78,9 @@ func Run(r state.Repo, w *Writer, head *git.Commit, made state.Made) error {
 // projectsAt returns all projects, and those whose STATE.md a commit holds.
 func projectsAt(r state.Repo, commit *git.Commit) (all, tracked []project.Project, err error) {
 	all, err = r.Projects.All(commit)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, p := range all {
 		isTracked, err := r.Projects.IsTracked(p, commit)
 		if err != nil {
@@ -85,11 +90,12 @@ func projectsAt(r state.Repo, commit *git.Commit) (all, tracked []project.Projec
 			tracked = append(tracked, p)
 		}
 	}
-	return all, tracked, err
+	return all, tracked, nil
 }
 
-// conditionsOf sums up the settings and the boundary tags. A commit that was
-// settled under other conditions may need more.
+// conditionsOf returns a hash of the settings and of the tags that end phases. The ledger
+// keeps it with each commit, since a commit's files may be out of date once either has
+// changed.
 func conditionsOf(repo *git.Repo, settings project.Settings) (string, error) {
 	tags, err := repo.TagsDigest(settings.Tags)
 	sum := fnv.New64a()
@@ -98,21 +104,30 @@ func conditionsOf(repo *git.Repo, settings project.Settings) (string, error) {
 	return strconv.FormatUint(sum.Sum64(), 36), err
 }
 
-// isOrdinary reports whether a commit cannot have changed a settled state.
+// isOrdinary reports whether a commit leaves the state as it was: its parent was up
+// to date, and it has no trailers of ours and touches no plan. If something cannot be
+// read the answer is false, and the fold that follows reports the error.
 func isOrdinary(r state.Repo, commit *git.Commit, settings project.Settings, conditions string) bool {
 	if len(commit.Parents) != 1 || history.HasTrailers(commit.Message) || r.Ledger.Settled(commit.Parents[0]) != conditions {
 		return false
 	}
 	parent, err := r.Git.Commit(commit.Parents[0])
 	if err != nil {
-		return false // the fold reports it
+		return false
 	}
-	differ, err := state.ListsDiffer(r.History, settings, parent, commit)
-	return err == nil && !differ && !slices.ContainsFunc(r.Projects.Roots(), func(root string) bool {
-		before, beforeErr := r.Git.Lookup(parent.Tree, root)
-		after, afterErr := r.Git.Lookup(commit.Tree, root)
-		return beforeErr != nil || afterErr != nil || before.ID != after.ID
-	})
+	listsDiffer, err := state.ListsDiffer(r.History, settings, parent, commit)
+	if err != nil {
+		return false
+	}
+	mayDiffer := func(dir string) bool {
+		before, beforeErr := r.Git.Lookup(parent.Tree, dir)
+		after, afterErr := r.Git.Lookup(commit.Tree, dir)
+		if beforeErr != nil || afterErr != nil {
+			return true
+		}
+		return before.ID != after.ID
+	}
+	return !listsDiffer && !slices.ContainsFunc(r.Projects.Roots(), mayDiffer)
 }
 
 // A fold is one Run that may have work to do.
@@ -129,8 +144,8 @@ type fold struct {
 	heldBack bool
 }
 
-// run derives, decides and applies. It returns the commit that is then
-// settled, or "" if the fold failed or held back.
+// run derives the states, decides what to do, and does it. It returns the commit whose
+// files are then up to date, or "" if they were left for a later commit.
 func (f *fold) run(projects []project.Project, session *wave.Session) (git.ID, error) {
 	turn := f.writer.Turn(HookPatience)
 	defer turn.End()
@@ -152,7 +167,8 @@ func (f *fold) run(projects []project.Project, session *wave.Session) (git.ID, e
 
 	facts := Facts{Commit: f.head}
 	if waves != nil || slices.ContainsFunc(work, Work.needsFacts) {
-		// The facts are gathered in our turn, so that no wait makes them old.
+		// Take the lock before asking git, since the answers could go stale during the
+		// wait.
 		if err := turn.Take(); err != nil {
 			return "", err
 		}
@@ -180,7 +196,7 @@ func (f *fold) run(projects []project.Project, session *wave.Session) (git.ID, e
 }
 
 func (w Work) needsFacts() bool {
-	return len(w.Changes) > 0 || !w.State.Tracked && len(w.State.Completed) > 0
+	return len(w.Patches) > 0 || !w.State.Tracked && len(w.State.Completed) > 0
 }
 
 // workFor derives a project's state, and finds what its files lack.
@@ -222,7 +238,7 @@ func branchFacts(repo *git.Repo, settings project.Settings) Facts {
 	return Facts{Branch: branch, Linked: repo.IsLinked(), Foreign: !settings.KeepsStateOn(branch)}
 }
 
-// withBranches adds gsd-state.branches, which costs a process.
+// withBranches adds gsd-state.branches from git's config, which starts a process.
 func (f Facts) withBranches(repo *git.Repo) Facts {
 	for _, value := range repo.Settings("branches") {
 		f.Branches = append(f.Branches, strings.FieldsFunc(value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
@@ -235,44 +251,58 @@ func (f fold) gatherFacts(work []Work, waves *WaveWork) (Facts, error) {
 	repo := f.view.Git
 	facts := branchFacts(repo, f.settings)
 	facts.Commit = f.head
-	changes := trackedChanges(work, waves)
+	patches := trackedPatches(work, waves)
 	var err error
-	if facts.Filters, err = filtersOf(repo, changes); err != nil || facts.isOffLimits() {
-		return facts, err
+	if facts.Filters, err = filtersOf(repo, patches); err != nil {
+		return Facts{}, err
+	}
+	if facts.isOffLimits() {
+		return facts, nil
 	}
 	facts = facts.withBranches(repo)
-	if len(changes) == 0 || facts.isOffLimits() {
+	if len(patches) == 0 || facts.isOffLimits() {
 		return facts, nil
 	}
 	now, err := repo.Head()
-	facts.Mode, facts.Moved, facts.Picked, facts.GitIsBusy = repo.Setting("update"), now != f.head.ID, f.made.Picked, repo.HasWorkAfterHooks()
-	if err == nil && !facts.Moved && !facts.Picked {
+	if err != nil {
+		return Facts{}, err
+	}
+	facts.Mode = repo.Setting("update")
+	facts.Moved = now != f.head.ID
+	facts.Picked = f.made.Picked
+	facts.GitIsBusy = repo.HasWorkAfterHooks()
+	if !facts.Moved && !facts.Picked {
 		facts.HeldBy, err = repo.HeldBy(f.head.ID, !f.made.Rebased)
 	}
 	return facts, err
 }
 
-// trackedChanges returns the changes to the files that the commit holds.
-func trackedChanges(work []Work, waves *WaveWork) []Change {
-	var changes []Change
+// trackedPatches returns the changes to the files that the commit holds.
+func trackedPatches(work []Work, waves *WaveWork) []Patch {
+	var patches []Patch
 	for _, w := range work {
 		if w.State.Tracked {
-			changes = append(changes, w.Changes...)
+			patches = append(patches, w.Patches...)
 		}
 	}
 	if waves != nil {
-		changes = append(changes, waves.Changes...)
+		patches = append(patches, waves.Patches...)
 	}
-	return changes
+	return patches
 }
 
-// filtersOf returns Facts.Filters.
-func filtersOf(repo *git.Repo, changes []Change) (filters map[string]string, err error) {
-	filters = map[string]string{}
-	for _, c := range changes {
-		if c.mayBeFiltered() && err == nil {
-			filters[c.Path], err = repo.Filter(c.Path)
+// filtersOf returns, by path, the git filter of each file that looks filtered.
+func filtersOf(repo *git.Repo, patches []Patch) (map[string]string, error) {
+	filters := map[string]string{}
+	for _, patch := range patches {
+		if !patch.mayBeFiltered() {
+			continue
 		}
+		filter, err := repo.Filter(patch.Path)
+		if err != nil {
+			return nil, err
+		}
+		filters[patch.Path] = filter
 	}
-	return filters, err
+	return filters, nil
 }

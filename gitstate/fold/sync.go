@@ -21,7 +21,8 @@ func Pending(repo *git.Repo, disk project.Disk, s *state.State) ([]Update, error
 	return updatesOf(tryOnDisk(disk, editsFor(s)))
 }
 
-// leavesAlone reports whether the committed files are another branch's to change.
+// leavesAlone reports whether the `branches` setting keeps this branch from changing the
+// state.
 func leavesAlone(repo *git.Repo, s *state.State) bool {
 	return s.Tracked && s.File.Adopted() && !s.Settings.KeepsStateOn(repo.Branch())
 }
@@ -57,8 +58,8 @@ func (t *Turn) sync(r state.View, p project.Project, head *git.Commit) ([]Update
 	if _, err := t.Apply(d); err != nil {
 		return nil, err
 	}
-	// No commit will show when an untracked project was adopted, and the
-	// commits before that are to get no rows.
+	// Git cannot show when gsd-state began to write a STATE.md that it does not track. So
+	// note HEAD in the ledger, and the commits before it get no rows.
 	if !s.Tracked && !s.Adopted && head.ID != "" && r.Ledger.Settled(head.ID) == "" {
 		r.Ledger.Settle(head.ID, ledger.Untracked)
 	}

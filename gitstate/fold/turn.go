@@ -14,14 +14,15 @@ import (
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
-// How long to wait for a turn, unless gsd-state.lockTimeout says. A wrapper may
-// be behind another whose hooks run a test suite.
+// How long to wait for other writers, unless gsd-state.lockTimeout is set. A command that
+// commits waits longer than a hook, since the commit before it may have hooks that run a
+// test suite.
 const (
 	HookPatience    = 30 * time.Second
 	WrapperPatience = 15 * time.Minute
 )
 
-// A Writer is what it takes to change a working tree's state.
+// A Writer changes the state files of one working tree.
 type Writer struct {
 	Git    *git.Repo
 	Disk   project.Disk
@@ -37,8 +38,8 @@ func NewWriter(r state.Repo, notify func(notice.Notice)) *Writer {
 	return &Writer{Git: r.Git, Disk: r.Projects.Disk, Ledger: r.Ledger, Notify: notify}
 }
 
-// A Turn is a place among the writers of a working tree. It may begin while
-// another Turn of the same Writer is under way, and then shares its lock.
+// A Turn is one writer's hold on a working tree's lock. It may begin while another Turn of
+// the same Writer is under way, and then shares its lock.
 type Turn struct {
 	writer *Writer
 	queue  lockedfile.Queue
@@ -47,15 +48,15 @@ type Turn struct {
 	releases []func()
 }
 
-// Turn waits for nothing yet. It must be ended.
+// Turn returns a Turn that has no lock until Take is called. It must be ended.
 func (w *Writer) Turn(patience time.Duration) *Turn {
 	queue := w.Git.Queue("state"+w.Ledger.Worktree(), patience)
 	queue.Waiting = func(holder string) { w.Notify(notice.Tell("waiting for " + holder)) }
 	return &Turn{writer: w, queue: queue}
 }
 
-// Take waits for the turn, unless it has it already. It also keeps gsd-tools
-// from writing any STATE.md among files.
+// Take waits for the lock, unless the Writer has it already. For each STATE.md among files
+// it also takes the lock that GSD's gsd-tools uses.
 func (t *Turn) Take(files ...string) error {
 	if t.writer.lock == nil {
 		lock, err := t.queue.Acquire()

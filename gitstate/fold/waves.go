@@ -21,9 +21,9 @@ const wavesUpdated = "the waves are updated"
 
 // WaveWork is what new commits say of the tasks of the active wave session.
 type WaveWork struct {
-	// Changes has the commit's copy of the wave file, if it holds one that
+	// Patches has the commit's copy of the wave file, if it holds one that
 	// changes. Otherwise the working file alone is edited.
-	Changes []Change
+	Patches []Patch
 
 	session *wave.Session
 	edit    edit
@@ -45,7 +45,8 @@ func WavePath(repo *git.Repo, session *wave.Session) (path string, inTree bool) 
 	return session.File(), false
 }
 
-// WaveProblems makes warnings of contradictions, since such a file can be used.
+// WaveProblems converts a wave file's problems. A contradiction is only a warning, since
+// the file can still be used.
 func WaveProblems(path string, found []wave.Problem) (problems problem.List) {
 	for _, p := range found {
 		problems = append(problems, problem.Problem{
@@ -55,13 +56,17 @@ func WaveProblems(path string, found []wave.Problem) (problems problem.List) {
 	return problems
 }
 
-// waveWork returns nil if no commit has anything to say to the session.
+// waveWork returns the edit that recent commits make to a session's wave file, or nil if
+// they name no task.
 func (f fold) waveWork(session *wave.Session, work []Work) (*WaveWork, error) {
 	if session == nil {
 		return nil, nil
 	}
 	owner := f.projectOf(session, work)
 	recent, err := f.view.Recent(owner, f.head)
+	if err != nil {
+		return nil, err
+	}
 	var events []wave.Event
 	for _, e := range recent {
 		events = append(events, waveEvents(e, e.Commit != f.head.ID || f.made.Rebased)...)
@@ -71,8 +76,8 @@ func (f fold) waveWork(session *wave.Session, work []Work) (*WaveWork, error) {
 			events = append(events, waveEvents(state.Event{Time: f.head.Time, Completed: w.State.Completed}, false)...)
 		}
 	}
-	if len(events) == 0 || err != nil {
-		return nil, err
+	if len(events) == 0 {
+		return nil, nil
 	}
 	path, inTree := WavePath(f.view.Git, session)
 	waves := &WaveWork{session: session, edit: edit{path, wave.MaxFileSize, func(content []byte) ([]byte, error) {
@@ -83,7 +88,7 @@ func (f fold) waveWork(session *wave.Session, work []Work) (*WaveWork, error) {
 		return advanced, err
 	}}}
 	if inTree {
-		waves.Changes = tryOnCommit(f.view.Git, f.head, []edit{waves.edit})
+		waves.Patches = tryOnCommit(f.view.Git, f.head, []edit{waves.edit})
 	}
 	return waves, nil
 }
@@ -121,13 +126,13 @@ func (d *Decision) considerWaves(waves *WaveWork, facts Facts) {
 	if waves == nil {
 		return
 	}
-	if err := whyNot(waves.Changes, facts); err != nil {
+	if err := whyNot(waves.Patches, facts); err != nil {
 		d.Remarks = append(d.Remarks, wavesNotUpdated(err))
 		return
 	}
 	d.Waves = waves
-	if len(waves.Changes) > 0 {
-		d.Tracked, d.Summary = append(d.Tracked, waves.Changes...), append(d.Summary, wavesUpdated)
+	if len(waves.Patches) > 0 {
+		d.Tracked, d.Summary = append(d.Tracked, waves.Patches...), append(d.Summary, wavesUpdated)
 	}
 }
 
@@ -135,11 +140,12 @@ func wavesNotUpdated(why error) notice.Notice {
 	return notice.Warn("the waves were not updated: " + why.Error())
 }
 
-// applyWaves edits an untracked wave file. For a tracked one it takes that
-// file's own lock, or else returns the decision without it.
+// applyWaves edits a wave file that git does not track. A tracked one is written later
+// with the other files, so it only takes that file's lock. If it cannot, it returns the
+// decision without the wave file.
 func (t *Turn) applyWaves(d Decision) Decision {
 	session, e := d.Waves.session, d.Waves.edit
-	if len(d.Waves.Changes) == 0 {
+	if len(d.Waves.Patches) == 0 {
 		if err := session.Queue().Transform(session.File(), e.limit, e.apply); err != nil {
 			t.writer.Notify(wavesNotUpdated(err))
 		}
@@ -148,7 +154,7 @@ func (t *Turn) applyWaves(d Decision) Decision {
 	lock, err := session.Queue().Acquire()
 	if err != nil {
 		t.writer.Notify(wavesNotUpdated(err))
-		d.Tracked = slices.DeleteFunc(slices.Clone(d.Tracked), func(c Change) bool { return c.Path == e.path })
+		d.Tracked = slices.DeleteFunc(slices.Clone(d.Tracked), func(patch Patch) bool { return patch.Path == e.path })
 		d.Summary = slices.DeleteFunc(slices.Clone(d.Summary), func(part string) bool { return part == wavesUpdated })
 		return d
 	}

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// A Commit is all that decides what a commit makes of its first parent's Log.
+// A Commit has all that Advance needs to know of a git commit.
 type Commit struct {
 	// Own is what its files hold. A table that is missing or damaged is empty.
 	Own Log
@@ -14,10 +14,12 @@ type Commit struct {
 	// had in common with the first.
 	Merged []Log
 	Base   func() Log
-	// Lands is set for a run's merge, which says itself what has succeeded. The
-	// attempts on the branch may have claimed that before they were refused.
+	// Lands is set for the merge by which a run lands work. SUCCESS rows from the merged
+	// branch are then ignored, since an attempt may have claimed a success that the run
+	// refused.
 	Lands bool
-	// Reverts is set for a revert, which must not pass for a cut by hand.
+	// Reverts is set for a revert. Rows that it takes out of the archive are restored,
+	// unlike those that a person deletes.
 	Reverts bool
 	// Replayed is set if it was made again after Time, as by a rebase.
 	Replayed bool
@@ -26,8 +28,8 @@ type Commit struct {
 	Events []Event
 	// Replaced are the events of the commit that it amends.
 	Replaced []Event
-	// Twins counts how often the commits just before it declare the same event. A
-	// replayed commit has none: it may have landed on a copy of itself.
+	// Twins counts how often the commits just before it declare the same event. It is not
+	// asked of a rebased or picked commit, which may follow a copy of itself.
 	Twins func(Event) int
 	// Authored reports whether it, or a commit replayed with it, has that date.
 	Authored func(time.Time) bool
@@ -60,8 +62,8 @@ type union struct {
 	members     []member
 	// missing are the parent's archived rows that the commit's files lack.
 	missing []Row
-	// rewinds is set if its table has lost rows too, or has archived ones again:
-	// the marks of a revert, whatever its message says.
+	// rewinds is set if the commit's table has lost rows, or has archived rows again. That
+	// shows a revert, whatever the message says.
 	rewinds bool
 }
 
@@ -88,7 +90,8 @@ func newUnion(parent Log, c Commit) *union {
 	hasOtherArchive := func(other Log) bool { return !other.archive.isSame(u.archive) }
 	u.withArchive = !unchanged || slices.ContainsFunc(c.Merged, hasOtherArchive) || u.archive.mayHold(without(c.Own.rows, parent.rows))
 
-	known, own, inArchive := parent.rows, c.Own.rows, 0
+	known, own := parent.rows, c.Own.rows
+	inArchive := 0
 	if u.withArchive {
 		// The archive wins over a table that still has its rows.
 		inArchive = len(u.archive.Rows())
@@ -97,8 +100,8 @@ func newUnion(parent Log, c Commit) *union {
 	}
 	pairs := newPairing(known, own).by(Row.numbered).by(Row.identity).byAmong(Row.attempt, func(i int) bool { return known[i].N == 0 })
 	if len(c.Merged) == 0 && c.Replayed && slices.ContainsFunc(pairs.singles(), Row.mayBeRedated) {
-		// A rebase that squashes a commit gives its events another date than the
-		// rows that a later commit brings for them.
+		// When a rebase squashes commits, their events get the date of the first. A later
+		// commit's files may have their rows with the old dates, so match by wording.
 		pairs.reserving(func(row Row) bool { return c.Authored(row.Time) }).
 			byAmong(Row.wording, func(i int) bool { return known[i].mayBeRedated() })
 	}
@@ -126,10 +129,10 @@ func newUnion(parent Log, c Commit) *union {
 	return u
 }
 
-// unarchived returns the commit's table without the rows that its archive has
-// too. Twins are alike but for their number, so a row stays while the first
-// parent knows more of its kind than the archive holds. Other twins of an
-// archived row all go: were one to stay, the next run would take it for a copy.
+// unarchived returns the commit's table without the rows that its archive has too. Two
+// attempts can give rows that differ only in their numbers. Such a row stays if the first
+// parent has more like it than the archive does. Any other copy of an archived row is
+// dropped.
 func (u *union) unarchived(known []Row) []Row {
 	table := newPairing(u.Own.rows, u.archive.Rows()).by(Row.numbered).singles()
 	notArchived := without(known, u.archive.Rows())
@@ -157,7 +160,8 @@ func anyMember(member) bool { return true }
 
 func isBrought(m member) bool { return m.brought }
 
-// restore brings back archived rows that git took away, not a person.
+// restore brings back archived rows that a merge or a revert took away. Rows that a person
+// deleted stay deleted.
 func (u *union) restore() {
 	switch {
 	case len(u.missing) == 0:
@@ -212,13 +216,18 @@ func (u *union) retract() {
 func (u *union) record() {
 	brought, _ := u.rows(isBrought)
 	isEarlier := func(i int) bool { return u.Events[i].Earlier }
-	pairs := newPairing(rowsOf(u.Events), brought).by(Row.identity).byAmong(Row.attempt, isEarlier).
-		byAmong(Row.wording, func(i int) bool { return u.Events[i].Squashed && !isEarlier(i) }).by(Row.attempt).
+	// Find each event's row among those that the commit's files bring, from the closest match to the loosest.
+	pairs := newPairing(rowsOf(u.Events), brought).
+		by(Row.identity).
+		byAmong(Row.attempt, isEarlier).
+		byAmong(Row.wording, func(i int) bool { return u.Events[i].Squashed && !isEarlier(i) }).
+		by(Row.attempt).
 		byAmong(Row.result, func(i int) bool { return !isEarlier(i) }).
 		byAmong(Row.moment, func(i int) bool { return u.Events[i].unnamed })
 	tally := sync.OnceValue(func() boxTally { return tallyBoxes(brought) })
 	for i, event := range u.Events {
-		// A squash lists a commit and its picked copy alike. Its files know which is which.
+		// A squash's message may list both a commit and its cherry-pick, so it adds no row
+		// that its files have once already.
 		isNew := pairs.partner[i] < 0 && (!event.Squashed || !slices.ContainsFunc(brought, event.mayHaveGiven))
 		if event.boxes != nil {
 			event, isNew = tally().untold(event)
@@ -233,7 +242,8 @@ func (u *union) record() {
 	}
 }
 
-// mayHaveGiven allows for another time, which a squash gives to all but an attempt.
+// mayHaveGiven reports whether a row may be that of a squashed event. The times may
+// differ, since a squash keeps only those of GSD-Attempt trailers.
 func (e Event) mayHaveGiven(row Row) bool {
 	return row.wording() == e.wording() && (!e.Earlier || row.Time.Equal(e.Time))
 }
@@ -252,12 +262,12 @@ func (l Log) count(row Row) int {
 	return countSame(l.rows, row) + l.backlog.count(row) + l.archive.count(row)
 }
 
-// log numbers what must have a number now, and returns the result.
+// log returns the gathered rows as a Log.
 func (u *union) log() Log {
 	u.keepOwnNumbers()
 	slices.SortStableFunc(u.members, func(a, b member) int { return byNumberOrTime(a.Row, b.Row) })
-	// Numbers wait, in case a later commit's files have taken them, unless a
-	// row in the archive's text needs one.
+	// New rows get no number yet, since a later commit's files may have given them one.
+	// But if a row in the archive's text lacks a number, all get theirs now.
 	urgent := slices.ContainsFunc(u.members, func(m member) bool { return m.N == 0 && m.archived && !m.dropped })
 	next := Log{archive: u.archive, backlog: u.parent.backlog}
 	var numbers []int

@@ -23,7 +23,8 @@ const (
 // An Archive is the text of the file that old rows move to. It can be large
 // and most commits have no use for it, so it is read only when needed.
 type Archive struct {
-	// source names the stored content that this is, or is an edit of.
+	// source identifies the stored archive. An edited copy keeps the source of its
+	// original.
 	source string
 	read   func() []byte
 	memo   Memo
@@ -33,9 +34,9 @@ type Archive struct {
 	parsed bool
 	rows   []Row
 	lines  []int // of each row
-	// counts has how often each row is there, once someone has asked.
-	counts map[likeness]int
-	// reach is what Reach returns, as text, once someone has asked.
+	// counts has how often each row is there. It is filled on first use.
+	counts map[rowKey]int
+	// reach caches the result of Reach, as text.
 	reach string
 }
 
@@ -120,8 +121,8 @@ func (a *Archive) count(row Row) int {
 	return a.counts[row.identity()]
 }
 
-// mayHold reports whether it takes reading the archive to tell that it has
-// none of these rows or their numbers.
+// mayHold reports whether the archive may have one of these rows or their numbers. It
+// judges by Reach, so that the archive mostly need not be read.
 func (a *Archive) mayHold(rows []Row) bool {
 	if len(rows) == 0 {
 		return false

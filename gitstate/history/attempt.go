@@ -7,7 +7,8 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// An Attempt is an earlier outcome that travels in a later commit.
+// An Attempt is the outcome of an earlier try at a task, which a later commit records in a
+// GSD-Attempt trailer.
 type Attempt struct {
 	Time    time.Time `json:"time"`
 	Outcome Outcome   `json:"outcome"`
@@ -20,7 +21,8 @@ func (a Attempt) Trailer() Trailer {
 	return Trailer{AttemptTrailer, a.Time.UTC().Format(time.RFC3339) + " " + string(a.Outcome) + " " + joinTask(a.Task, a.Why)}
 }
 
-// parseAttempt reads that trailer's value. One that lacks a part declares nothing.
+// parseAttempt reads the value of a GSD-Attempt trailer. If a part is missing, the result
+// has no outcome.
 func parseAttempt(value string) Declaration {
 	stamp, rest, _ := strings.Cut(markdown.OneLine(value), " ")
 	word, task, _ := strings.Cut(rest, " ")

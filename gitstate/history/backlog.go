@@ -5,10 +5,10 @@ import (
 	"time"
 )
 
-// A backlog holds rows that no file has yet and that are bound for the archive.
-// They pile up while commits are made without hooks, and nothing happens to them
-// until a commit changes the files. So they are kept out of Advance's way, in a
-// list that the logs of all those commits share. The nil backlog is empty.
+// A backlog holds rows that belong in the archive and that no file has yet. They pile up
+// while commits are made without hooks. Advance need not look at them until a commit
+// changes the files, so they are kept in a linked list that the logs of all those commits
+// share. The nil backlog is empty.
 type backlog struct {
 	// rows came after those of earlier, and are oldest first.
 	rows    []Row
@@ -16,12 +16,13 @@ type backlog struct {
 	// depth counts the links, and latest is the latest time in any of them.
 	depth  int
 	latest time.Time
-	// files is what the commits' files held all the while.
+	// files is the history in the committed files, which has not changed since the backlog
+	// began.
 	files Log
 }
 
-// setAside moves to the backlog the rows that can wait there, given what the
-// commit's files hold.
+// setAside moves to the backlog the unnumbered rows that are due for the archive, unless
+// the commit's files may have them.
 func (l Log) setAside(files Log) Log {
 	waits := func(row Row) bool {
 		return row.N == 0 && row.section != "" &&
@@ -61,7 +62,8 @@ func (l Log) whole() Log {
 	return Log{rows: rows, archive: l.archive}
 }
 
-// outlasts reports whether the backlog can stay aside through a commit.
+// outlasts reports whether a commit leaves the table and the archive as they were, so that
+// Advance can ignore the backlog.
 func (b *backlog) outlasts(c Commit) bool {
 	return b != nil && b.files.archive.source == c.Own.archive.source &&
 		slices.EqualFunc(b.files.rows, c.Own.rows, func(a, b Row) bool { return a.numbered() == b.numbered() })

@@ -9,9 +9,10 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// InFull returns the trailers with LIST/ID for each task that names a box. An id
-// alone means first a box that the commit ticked or archived, whichever lists have it too.
-// Else it means the box that had it before the commit, as its author was told.
+// InFull returns the trailers with the full LIST/ID of each box that they name. An id
+// without its list means a box that the commit ticked or archived, if one has it.
+// Otherwise it means the box that had that id before the commit, since that is what its
+// author saw.
 func (t Trailers) InFull(diff plan.Diff, tree *plan.Tree) Trailers {
 	full, ticked := slices.Clone(t), diff.Completed
 	putAway := slices.DeleteFunc(slices.Clone(diff.Removed), func(p plan.Plan) bool { return p.Complete || tree.Phase(p.ID.Phase).Written() > 0 })
@@ -92,8 +93,9 @@ func (r Row) Tasks() (ids []string, count int) {
 
 func listOf(id string) string { return id[:strings.LastIndex(id, "/")+1] }
 
-// A boxTally is the boxes that some rows tell of. A merge or a squash ticks in
-// one commit what a branch's rows have told of in several.
+// A boxTally counts the boxes that some SUCCESS rows record. A merge or a squash ticks in
+// one commit the boxes that the branch's rows record already, and those must not get a
+// second row.
 type boxTally struct {
 	named map[string]bool
 	// unnamed counts, by list, the boxes that rows had no room for.
@@ -115,7 +117,8 @@ func tallyBoxes(rows []Row) boxTally {
 	return tally
 }
 
-// untold returns an event without the boxes that have their row, if any is left.
+// untold returns an event without the boxes that have a row already, and reports whether
+// any box is left.
 func (t boxTally) untold(e Event) (Event, bool) {
 	if len(t.named) == 0 {
 		return e, true

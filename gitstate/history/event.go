@@ -8,25 +8,26 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// An Event is something that a commit did, as the row that it deserves.
+// An Event is something that a commit did, and the row that records it.
 type Event struct {
 	Row
 	// Declared is set if a trailer alone made the event.
 	Declared bool
 	// Squashed is set if that trailer is an earlier commit's, whose work this one holds.
 	Squashed bool
-	// Earlier is set if it is an Attempt, whose time no copy of the commit changes.
+	// Earlier is set if it comes from a GSD-Attempt trailer, which has its own time.
 	Earlier bool
 
 	// unnamed is set if its task comes from the commit's subject.
 	unnamed bool
 	// boxes are those of a task list that it completes.
 	boxes []plan.Plan
-	// written is that of its declaration.
-	written likeness
+	// written is its outcome and task as the trailer words them.
+	written rowKey
 }
 
-// TimesIn returns how often the message of a commit of the event's time declares it.
+// TimesIn counts how often a message declares the event. The message must be that of a
+// commit with the event's time.
 func (e Event) TimesIn(message string) (n int) {
 	for _, d := range ParseTrailers(message) {
 		if d.written == e.written && (d.date.IsZero() || d.date.Equal(e.Time)) {
@@ -42,7 +43,8 @@ func (e Event) TimesIn(message string) (n int) {
 func Events(at time.Time, completed []plan.Plan, trailers Trailers, tree *plan.Tree) []Event {
 	var squashed, completions, own []Event
 	for i, p := range completed {
-		// A list's boxes share a row, so only those that a trailer names need their own yet.
+		// The boxes of one list share a row. A box that a trailer names stays apart for
+		// now, so that the trailer can be matched to it.
 		if last := len(completions) - 1; p.InList && !trailers.names(p) {
 			if last >= 0 && completions[last].Outcome == "" && completed[i-1].ID.Phase == p.ID.Phase {
 				completions[last].boxes = completed[i-len(completions[last].boxes) : i+1 : i+1]

@@ -48,10 +48,12 @@ type Landing struct {
 	// Checks are the commands that passed, and Dir is where, unless at the top.
 	Checks []string
 	Dir    string
-	// Unchecked is set if the checks do not read the workspace, and so say nothing of the work.
+	// Unchecked is set if the checks pass even without the project's source files, and so
+	// say nothing of the work.
 	Unchecked bool
-	// PutBack are the files with which the checks as they were failed. Of many, the
-	// trailers keep the first few and then "and 12 more".
+	// PutBack are the test files that the work changed, if the checks failed with their
+	// old versions put back. Of many, the trailers keep the first few and then "and 12
+	// more".
 	PutBack []string
 	// Flaky is set if the same code has both failed and passed a check.
 	Flaky   bool
@@ -94,9 +96,9 @@ func (l Landing) Trailers() (trailers []Trailer) {
 	return trailers
 }
 
-// ParseLanding reads a commit's message. Only its last GSD-Landed and the lines
-// right after that count, so an agent's own GSD-Checked does not. Nor does a
-// landing that a squash quotes, since that commit is other than the one checked.
+// ParseLanding finds what a run recorded in a commit's message. It reads only the last
+// GSD-Landed and the lines right after that, so an agent cannot add a GSD-Checked of its
+// own. A squash has no landing, since it is not the commit that was checked.
 func ParseLanding(message string) (l Landing, ok bool) {
 	start := strings.LastIndex(message, "\n"+LandedTrailer)
 	if start < 0 || isForgesSquash(message) {
@@ -138,8 +140,8 @@ func ParseLanding(message string) (l Landing, ok bool) {
 	return l, l.Commits > 0
 }
 
-// isForgesSquash need not know git's, which indents the messages that it squashes
-// and so hides their trailers already.
+// isForgesSquash reports whether a forge's squash button made a message. Git's own squash
+// needs no test: it indents the old messages, so their trailers do not count.
 func isForgesSquash(text string) bool {
 	return slices.ContainsFunc(splitMessage(text), func(m message) bool { return m.bulleted })
 }

@@ -24,7 +24,8 @@ func Stored(table []Row, archive *Archive) Log {
 	return Log{rows: oldestFirst(table), archive: archive}
 }
 
-// all is oldest first, but for the order within the archive.
+// all returns the archive's rows in the order of its text, and then the others, oldest
+// first.
 func (l Log) all() []Row { return slices.Concat(l.archive.Rows(), l.whole().rows) }
 
 // settled returns the log with a number for every row.
@@ -78,8 +79,8 @@ func (l Log) hasUniqueNumbers() bool {
 	return len(slices.CompactFunc(rows, func(a, b Row) bool { return a.N == b.N })) == len(rows)
 }
 
-// IsSoundCopyOf reports whether a stored log has just the rows of one that was
-// advanced from its files, and no number twice.
+// IsSoundCopyOf reports whether a log from a commit's files has exactly the rows of the
+// log derived for that commit, and no number twice.
 func (l Log) IsSoundCopyOf(advanced Log) bool {
 	if advanced.backlog != nil {
 		return false // it has rows that its files lack
@@ -97,12 +98,13 @@ func (l Log) Since(earlier Log) []Row {
 	return newestFirst(without(l.settled().rows, earlier.whole().rows))
 }
 
-// Beyond is Since for the archive too, oldest first, and whatever their numbers.
+// Beyond returns the rows of table and archive that an earlier log lacks, oldest first. It
+// ignores their numbers.
 func (l Log) Beyond(earlier Log) []Row { return oldestFirst(without(l.settled().all(), earlier.all())) }
 
-// TableFor returns the table for a copy of STATE.md that has other rows than
-// the committed one. Rows that only the copy has are kept, unless they merely
-// anticipate a row that the log has gained.
+// TableFor returns the table for a staged or working copy of STATE.md. Rows that someone
+// added to that copy are kept, unless the log has since gained a row with the same outcome
+// and task.
 func (l Log) TableFor(copied, committed []Row) []Row {
 	l = l.settled()
 	extra := without(without(oldestFirst(copied), committed), l.rows)

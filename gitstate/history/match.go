@@ -7,9 +7,9 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// A likeness is what two rows must share to count as one. Lists of rows are
-// multisets: two attempts at a task can fail alike within one second.
-type likeness struct {
+// A rowKey is the parts that two rows must share to count as one. A list may have equal
+// rows, since two attempts at a task can fail alike within one second.
+type rowKey struct {
 	number  int
 	time    int64
 	outcome Outcome
@@ -22,26 +22,27 @@ func (r Row) words() string {
 	return strings.ReplaceAll(strings.ReplaceAll(r.Task, `\`, ""), "*", "_")
 }
 
-func (r Row) identity() likeness { return likeness{0, r.Time.Unix(), r.Outcome, r.words()} }
+func (r Row) identity() rowKey { return rowKey{0, r.Time.Unix(), r.Outcome, r.words()} }
 
-func (r Row) numbered() likeness { return likeness{r.N, r.Time.Unix(), r.Outcome, r.words()} }
+func (r Row) numbered() rowKey { return rowKey{r.N, r.Time.Unix(), r.Outcome, r.words()} }
 
-// attempt leaves out the task's title, which a rebase can change.
-func (r Row) attempt() likeness {
-	return likeness{0, r.Time.Unix(), r.Outcome, plan.TaskKey(r.TaskID())}
+// attempt compares rows by time, outcome and task id. A rebase can change a task's title.
+func (r Row) attempt() rowKey {
+	return rowKey{0, r.Time.Unix(), r.Outcome, plan.TaskKey(r.TaskID())}
 }
 
-// result leaves out the time too, which a merge or a squash changes.
-func (r Row) result() likeness { return likeness{0, 0, r.Outcome, plan.TaskKey(r.TaskID())} }
+// result compares rows by outcome and task id. A merge or a squash changes the time.
+func (r Row) result() rowKey { return rowKey{0, 0, r.Outcome, plan.TaskKey(r.TaskID())} }
 
-// wording leaves out only the time.
-func (r Row) wording() likeness { return likeness{0, 0, r.Outcome, r.words()} }
+// wording compares rows by outcome and the task's whole text.
+func (r Row) wording() rowKey { return rowKey{0, 0, r.Outcome, r.words()} }
 
-// moment leaves out the task, which a new subject can change.
-func (r Row) moment() likeness { return likeness{0, r.Time.Unix(), r.Outcome, ""} }
+// moment compares rows by time and outcome. A task that comes from a commit's subject
+// changes when that is reworded.
+func (r Row) moment() rowKey { return rowKey{0, r.Time.Unix(), r.Outcome, ""} }
 
-// mayBeRedated reports whether a row is in no file yet, and comes from a commit
-// that may have swallowed the one that earned it.
+// mayBeRedated reports whether a row may have the wrong time: it is in no file yet, and
+// comes from a rebased commit into which others may have been squashed.
 func (r Row) mayBeRedated() bool { return r.N == 0 && r.replayed }
 
 // A pairing matches the rows of two lists one to one.
@@ -60,20 +61,20 @@ func newPairing(left, right []Row) *pairing {
 	return p
 }
 
-// by pairs the single rows that are alike.
-func (p *pairing) by(like func(Row) likeness) *pairing {
+// by pairs the rows that have no partner yet, and are equal by like.
+func (p *pairing) by(like func(Row) rowKey) *pairing {
 	return p.byAmong(like, func(int) bool { return true })
 }
 
-// byAmong is by for some rows of left.
-func (p *pairing) byAmong(like func(Row) likeness, eligible func(i int) bool) *pairing {
-	var spare map[likeness][]int
+// byAmong is by for the eligible rows of left alone.
+func (p *pairing) byAmong(like func(Row) rowKey, eligible func(i int) bool) *pairing {
+	var spare map[rowKey][]int
 	for i, row := range p.left {
 		if p.partner[i] >= 0 || !eligible(i) {
 			continue
 		}
 		if spare == nil {
-			spare = map[likeness][]int{}
+			spare = map[rowKey][]int{}
 			for j, other := range p.right {
 				if !p.taken[j] {
 					key := like(other)
@@ -115,7 +116,7 @@ func without(rows, others []Row) []Row {
 
 // Distinct returns the rows without any that is the same as an earlier one.
 func Distinct(rows []Row) []Row {
-	seen := map[likeness]bool{}
+	seen := map[rowKey]bool{}
 	return slices.DeleteFunc(slices.Clone(rows), func(row Row) bool {
 		repeated := seen[row.identity()]
 		seen[row.identity()] = true
@@ -132,8 +133,8 @@ func countSame(rows []Row, row Row) (n int) {
 	return n
 }
 
-func countAlike(rows []Row) map[likeness]int {
-	counts := make(map[likeness]int, len(rows))
+func countAlike(rows []Row) map[rowKey]int {
+	counts := make(map[rowKey]int, len(rows))
 	for _, row := range rows {
 		counts[row.identity()]++
 	}

@@ -61,7 +61,7 @@ func MergeArchives(base, ours, theirs []byte, merge func(base, ours, theirs []by
 	return merge(old.holding(rows), our.holding(rows), their.holding(rows))
 }
 
-// holding returns the archive's text with just these rows in it.
+// holding returns the archive's text, edited to have exactly these rows.
 func (a *Archive) holding(rows []Row) []byte {
 	pairs := newPairing(rows, a.Rows()).by(Row.numbered).by(Row.identity)
 	numbers := make([]int, len(a.Rows()))

@@ -34,9 +34,9 @@ const RejectSubject = "revert: reject "
 // quoteMark keeps a note's lines from being read as trailers, or as a squash's.
 const quoteMark = ">"
 
-// A Note is a question about a step, or an answer. Its row is a SKIPPED one,
-// "ID: question: TEXT", which every release reads and which ends a run of
-// failures. A row is short, so the whole text is in the commit's message.
+// A Note is a question about a step, or an answer. Its row is a SKIPPED one, "ID:
+// question: TEXT", so that every release can read it and it resets the count of failures.
+// A row is short, so the whole text is in the commit's message.
 type Note struct {
 	Kind NoteKind
 	Task string
@@ -57,7 +57,7 @@ func NoteText(kind NoteKind, text string) (string, error) {
 	return text, nil
 }
 
-// inert leaves a text no control character but line breaks and tabs.
+// inert removes the control characters from a text, but for line breaks and tabs.
 func inert(text string) string {
 	text = strings.Map(func(r rune) rune {
 		switch {
@@ -126,7 +126,7 @@ func NotesIn(message string) (notes []Note) {
 // Notes are oldest first.
 type Notes []Note
 
-// Notes returns those that have come since their task's last success.
+// Notes returns the questions and answers that are newer than their task's last success.
 func (l Log) Notes() Notes {
 	rows := l.settled().rows
 	// Most archives have none, and are not worth parsing.
@@ -185,8 +185,8 @@ func (notes Notes) Answered(task string) (last time.Time) {
 	return last
 }
 
-// InFull gives the notes their whole texts, out of those that messages hold. Of
-// two that start alike, it takes the one of the same time.
+// InFull replaces the shortened text of each note by the whole one from a commit's
+// message. Of two whole notes that start alike, it takes the one with the same time.
 func (notes Notes) InFull(whole Notes) Notes {
 	notes = slices.Clone(notes)
 	for i, n := range notes {

@@ -16,7 +16,7 @@ const (
 
 // Remarks are what an agent has said of its work, each as one line.
 type Remarks struct {
-	// TestsChanged is why the work fails the checks as they were.
+	// TestsChanged is the agent's reason for work that fails the old tests.
 	TestsChanged string
 	// NoChange is why it changes nothing but plans and state.
 	NoChange string
@@ -84,7 +84,8 @@ func (m message) declaredTasks() (tasks []string) {
 	return tasks
 }
 
-// readRemark takes a trailer that is a remark, or says whose remarks they are.
+// readRemark notes a trailer that declares no outcome: a remark, or the name of a step
+// that a run landed.
 func (m *message) readRemark(text string) {
 	name, value, _ := CutTrailer(text)
 	value = markdown.OneLine(value)

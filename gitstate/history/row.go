@@ -61,12 +61,14 @@ type Row struct {
 
 	// cells is the row after its number, as it is written.
 	cells string
-	// section is the archive's heading that the row is under, or bound for.
+	// section is the heading in the archive that the row is under, or is due to move to.
+	// It is empty for a row of the table.
 	section string
 	// replayed is set if it comes from a commit that may have been squashed.
 	replayed bool
-	// turn stands for Time in the order of numbering. It keeps an attempt before
-	// the rows of a commit whose author date is older.
+	// turn, if set, replaces Time when rows are sorted for numbering. It keeps an attempt
+	// before the rows of the commit that records it, even if that commit's author date is
+	// older.
 	turn time.Time
 }
 
@@ -97,7 +99,8 @@ func (r Row) IsAbout(id string) bool { return plan.TaskKey(r.TaskID()) == plan.T
 // Same reports whether two rows are the same iteration, whatever their numbers.
 func (r Row) Same(other Row) bool { return r.identity() == other.identity() }
 
-// Zoned reports whether the row is not in the original, zoneless format.
+// Zoned reports whether the row's time ends in UTC, as gsd-state writes it. Rows of the
+// original format have no zone.
 func (r Row) Zoned() bool { return strings.Contains(r.cells, zone+" | ") }
 
 // IsHeader reports whether a line is a table's header, the rule below it, or

@@ -64,7 +64,8 @@ func splitMessage(text string) []message {
 		s.add(lines)
 	}
 	s.endListing()
-	// GitLab lists the newest commit first, and alone adds nothing unasked.
+	// GitLab lists the newest commit first. It may add no mark of its own, so a squash
+	// without GitHub's marks is taken for GitLab's.
 	if gitLabMark().MatchString(text) || !gitHubMark().MatchString(text) {
 		s.reverseBullets()
 	}
@@ -109,7 +110,7 @@ func (s *splitter) add(lines []string) {
 		s.messages[0].read(lines, false)
 		return
 	case s.inListing:
-		// Git marks where each message starts, so nothing else does.
+		// In git's listing only a "commit HASH" line starts a message.
 	case isBullet && (s.isSquash || hasScope(subject) || len(s.bullets) > 0):
 		s.addBullet(subject)
 	case len(lines) == 1 && len(current.paragraphs) > 0 && (hasScope(first) || strings.HasPrefix(first, RecordSubject)):
@@ -131,7 +132,8 @@ func (s *splitter) endListing() {
 	s.inListing = false
 }
 
-// reverseBullets leaves the messages of a squash within one bullet in their order.
+// reverseBullets reverses the order of the bulleted messages. If one bullet holds several
+// messages, those keep their order.
 func (s *splitter) reverseBullets() {
 	var reversed []message
 	for _, start := range slices.Backward(s.bullets) {
@@ -206,7 +208,8 @@ func isTrailer(line string) bool {
 	return ok
 }
 
-// isAnyTrailer also knows those that declare no outcome, such as a landing's.
+// isAnyTrailer reports whether a line is a GSD- trailer, even one that declares no
+// outcome.
 func isAnyTrailer(line string) bool {
 	name, _, found := CutTrailer(line)
 	return found && mayBeTrailer(name) && !strings.Contains(name, " ")

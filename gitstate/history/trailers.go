@@ -13,11 +13,12 @@ import (
 // RecordSubject starts the subject of a commit that only records an outcome.
 const RecordSubject = "chore: record "
 
-// TakeBackSubject starts that of a commit that undoes a completion which failed
-// its check. Only attempts of version 1 have those.
+// TakeBackSubject starts the subject of a commit that undoes a completion whose check
+// failed. Runs no longer make such commits, but old histories have them.
 const TakeBackSubject = "chore: take back the completion of "
 
-// CatchUpSubject is that of a commit whose files hold all that came before it.
+// CatchUpSubject is the subject of a commit by `gsd-state catch-up`, whose files record
+// all commits before it.
 const CatchUpSubject = "chore: catch up the state"
 
 // The trailers, which count in any letter case.
@@ -49,7 +50,8 @@ type Declaration struct {
 	// Squashed is set if it comes from the message of an earlier commit. That
 	// commit's row, if the files have one, bears the earlier date.
 	Squashed bool
-	// Earlier is set if it is an Attempt, and so not what its commit is about.
+	// Earlier is set if it is a GSD-Attempt trailer, which records an earlier try and not
+	// this commit's work.
 	Earlier bool
 
 	// subject and date are those of its own message, or the time of an Attempt.
@@ -57,7 +59,7 @@ type Declaration struct {
 	subject string
 	date    time.Time
 	// written is its wording before a task's id was given in full.
-	written likeness
+	written rowKey
 }
 
 // HasTrailers reports whether a message has a line that may be one of ours.
@@ -124,7 +126,8 @@ func (t Trailers) Own() Trailers {
 	return slices.DeleteFunc(slices.Clone(t), func(d Declaration) bool { return d.Earlier })
 }
 
-// joined makes one of neighbours that have no trailer in common.
+// joined merges neighbouring declarations that have no trailer in common, such as an
+// outcome and a task.
 func (t Trailers) joined() Trailers {
 	var list Trailers
 	for _, d := range t {
@@ -228,13 +231,13 @@ func (d Declaration) TakesBack() bool {
 }
 
 // wording is the same for two declarations that give the same row.
-func (d Declaration) wording() likeness {
+func (d Declaration) wording() rowKey {
 	id, text := d.Task()
 	// The subject's text is the row's only if its scope is no plan.
 	if isPlanID(id) {
 		text = d.TaskText
 	}
-	return likeness{outcome: d.Outcome, task: joinTask(plan.TaskKey(id), text)}
+	return rowKey{outcome: d.Outcome, task: joinTask(plan.TaskKey(id), text)}
 }
 
 // Task returns the task's id and text: the trailer's, or else the subject's.
@@ -248,14 +251,16 @@ func (d Declaration) Task() (id, text string) {
 // TasksOf returns the ids of the tasks that a commit's message is about.
 func TasksOf(message string) []string { return declaredOrImplied(message).taskIDs() }
 
-// TasksWorkedOn leaves out those of which a squash holds only an outcome or a note.
+// TasksWorkedOn is TasksOf without the tasks for which a squash holds only a recorded
+// outcome or a note.
 func TasksWorkedOn(message string) []string {
 	return slices.DeleteFunc(declaredOrImplied(message), func(d Declaration) bool {
 		return d.Squashed && strings.HasPrefix(d.subject, RecordSubject)
 	}).taskIDs()
 }
 
-// declaredOrImplied lets the subject speak for a message that has no trailers.
+// declaredOrImplied returns a message's trailers. If it has none, it returns one
+// declaration whose task comes from the subject.
 func declaredOrImplied(message string) Trailers {
 	if trailers := ParseTrailers(message).Own(); len(trailers) > 0 {
 		return trailers

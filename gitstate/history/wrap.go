@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	// maxLine is commitlint's usual limit. We count bytes, which no way of counting exceeds.
+	// maxLine is commitlint's usual limit for a line. We count bytes, since a line never
+	// has more characters than bytes.
 	maxLine = 100
 	// joinMark starts a line whose text is joined to the one before exactly as it is.
 	joinMark = `\`
@@ -26,8 +27,8 @@ func (t Trailer) Folded() string {
 	return strings.Join(pieces, "\n")
 }
 
-// meansMoreAtStart reports whether a line that starts so would be more than text
-// to us, or to the tools that make releases from commits.
+// meansMoreAtStart reports whether a line that starts with this text would be read as a
+// trailer, a quotation or a list, or by release tools as a breaking change.
 func meansMoreAtStart(text string) bool {
 	return mayBeTrailer(text) || strings.HasPrefix(text, "BREAKING") || strings.ContainsAny(text[:1], joinMark+quoteMark+"*|")
 }

@@ -8,12 +8,12 @@ import (
 	"strings"
 )
 
-// cacheFormat is part of every checksum. Change it with what is cached.
+// cacheFormat is part of every checksum. Raise it whenever the meaning of a cached value
+// changes.
 const cacheFormat = 7
 
-// A Cache remembers what was read from files and directories by the name of
-// their content, so it is never stale, and losing it costs only time. The zero
-// Cache is empty.
+// A Cache remembers what was parsed from files and directories, by their git object ids.
+// So it is never stale, and losing it costs only time. The zero Cache is empty.
 type Cache struct {
 	values map[string]string
 	used   map[string]bool
@@ -34,8 +34,8 @@ func NewCache(saved []byte) *Cache {
 	return c
 }
 
-// Changes returns the new entries to append to those saved. Once most of the
-// saved ones go unused it returns instead those to replace them with.
+// Changes returns the new entries, to be appended to the saved ones. If most of the saved
+// ones went unused, it returns all the used ones instead, and sets replace.
 func (c *Cache) Changes() (entries []byte, replace bool) {
 	if len(c.added) == 0 {
 		return nil, false

@@ -1,10 +1,10 @@
 package plan
 
-// A Change is two versions of a project.
-type Change struct {
+// Versions are a project's files before and after a change.
+type Versions struct {
 	Before, After Source
-	// Adopting is set if plans that arrive complete are the past, and no work of
-	// this change.
+	// Adopting is set for the change that starts to use gsd-state. Plans that it adds as
+	// complete were done earlier, and do not count as its completions.
 	Adopting bool
 }
 
@@ -17,7 +17,7 @@ type Diff struct {
 	// Reopened and Removed are as they were before it. A plan is removed if it
 	// counts no more: it is deleted, archived, superseded or made optional.
 	Reopened, Removed []Plan
-	// Renumbered has the new id of each plan whose old one is now another's.
+	// Renumbered maps a plan's old id to its new one, if another plan now has the old id.
 	Renumbered map[ID]ID
 
 	// Moved are the phases in which work went on, the likeliest to go on first.
@@ -37,8 +37,8 @@ func (d Diff) Anchor() Number {
 	return d.Moved[0]
 }
 
-// Complete adds a completion in a phase, as that is after the change. Call it
-// in the order of the phases.
+// Complete adds a completed plan. Phase is its phase after the change. Call it in the
+// order of the phases.
 func (d *Diff) Complete(p Plan, phase Phase) {
 	d.Completed, d.Moved = append(d.Completed, p), []Number{phase.Number}
 	if phase.Finished() {
@@ -48,24 +48,29 @@ func (d *Diff) Complete(p Plan, phase Phase) {
 
 // DiffTo finds what was done between two trees.
 func (t *Tree) DiffTo(after *Tree) (Diff, error) {
-	return diffAcross(t.Format, after.Format, Change{Before: t.Source, After: after.Source})
+	return diffAcross(t.Format, after.Format, Versions{Before: t.Source, After: after.Source})
 }
 
-// diffAcross adds to a Diff that no plan of another Format counts any more.
-func diffAcross(was, is Format, c Change) (Diff, error) {
+// diffAcross returns the Diff in the later format. If the format has changed, all plans of
+// the earlier one are removed.
+func diffAcross(was, is Format, c Versions) (Diff, error) {
 	diff, err := is.Diff(c)
-	if err != nil || was == is {
-		return diff, err
+	if err != nil {
+		return Diff{}, err
+	}
+	if was == is {
+		return diff, nil
 	}
 	before, err := was.Read(c.Before)
-	if err == nil {
-		diff.Removed = before.Plans()
+	if err != nil {
+		return Diff{}, err
 	}
-	return diff, err
+	diff.Removed = before.Plans()
+	return diff, nil
 }
 
 // Files returns the paths of the matching files that are new, and of all that differ.
-func (c Change) Files(globs Globs) (added, changed []string, err error) {
+func (c Versions) Files(globs Globs) (added, changed []string, err error) {
 	err = globs.Diff(c.Before.Root, c.After.Root, func(was, is File) error {
 		changed = append(changed, max(was.Path, is.Path))
 		if was.Path == "" {

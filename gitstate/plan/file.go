@@ -29,8 +29,9 @@ func FileAt(path string, entry fs.DirEntry) File {
 	return f
 }
 
-// Key returns the key in a Cache for one kind of thing that is made from the
-// file. A link has none, since a file with its content would have the same.
+// Key returns the Cache key for a value that is computed from the file; made names the
+// kind of value. It returns "" for a symbolic link, whose object id could also be a
+// regular file's.
 func (f File) Key(made string) string {
 	if f.ID == "" || f.Link {
 		return ""

@@ -20,7 +20,7 @@ type Format interface {
 	// Read returns the plans. A fault of a file is a Doubt, and no error.
 	Read(Source) (*Tree, error)
 	// Diff finds what a commit did, in time that follows the size of the change.
-	Diff(Change) (Diff, error)
+	Diff(Versions) (Diff, error)
 	// Watched returns patterns for all that Read looks at outside the planning
 	// directory, given those of Source.Named.
 	Watched(named Globs) Globs
@@ -59,8 +59,8 @@ type Source struct {
 	// Past yields the first-parent commits up to this version that changed a
 	// matching file, newest first. It is nil where git does not have the files.
 	Past func(Globs) iter.Seq2[Revision, error]
-	// Failed gets the error of a read that was put off until after Format.Read.
-	// What the Tree says after that means nothing.
+	// Failed must get the error of any read that a Tree does after Format.Read has
+	// returned. Package state then fails the whole command.
 	Failed func(error)
 }
 
@@ -69,10 +69,11 @@ type Revision struct {
 	ID string
 	// Time is the author date.
 	Time time.Time
-	// Shallow is set at the edge of a shallow clone, where all looks new.
+	// Shallow is set for the oldest commit of a shallow clone, which seems to add every
+	// file.
 	Shallow bool
-	// Change is from its first parent.
-	Change
+	// Versions are its first parent's files and its own.
+	Versions
 }
 
 // FromTop returns a path as it is from the top of the repository.
@@ -125,14 +126,15 @@ func (formats Formats) Read(source Source) (*Tree, error) {
 		return nil, err
 	}
 	t, err := ranked[0].Read(source)
-	if err == nil {
-		t.others = ranked[1:]
+	if err != nil {
+		return nil, err
 	}
-	return t, err
+	t.others = ranked[1:]
+	return t, nil
 }
 
-// Diff is that of the Format which the project uses after the change.
-func (formats Formats) Diff(c Change) (Diff, error) {
+// Diff compares two versions in the Format that the later one uses.
+func (formats Formats) Diff(c Versions) (Diff, error) {
 	was, beforeErr := formats.ranked(c.Before)
 	is, afterErr := formats.ranked(c.After)
 	if err := errors.Join(beforeErr, afterErr); err != nil {
@@ -141,8 +143,9 @@ func (formats Formats) Diff(c Change) (Diff, error) {
 	return diffAcross(was[0].Format, is[0].Format, c)
 }
 
-// passedOverDoubts names the plans of other formats: always if the settings
-// or a mere checklist pass them over, and else if they are all the work that is left.
+// passedOverDoubts warns of plans in the formats that the project does not use. It always
+// warns of a roadmap that the settings override. It warns of open task lists if the
+// planning directory has only a checklist, or has nothing left to do.
 func (t *Tree) passedOverDoubts(isDone bool) (doubts []Doubt) {
 	for _, other := range t.others {
 		if other.fit == InPlanning {
@@ -189,7 +192,7 @@ func (t *Tree) Overlooked() (Likely, error) {
 	return Likely{}, nil
 }
 
-// Watched is that of all the formats.
+// Watched returns the patterns that any of the formats watches.
 func (formats Formats) Watched(named Globs) (watched Globs) {
 	for _, format := range formats {
 		watched = slices.Concat(watched, format.Watched(named))

@@ -45,8 +45,8 @@ func (n Next) TaskID() string {
 	return string(n.Action) + "-phase-" + string(n.Phase)
 }
 
-// WorkMayBeLeft returns the step that stands in for "done" while a doubt may
-// hide work.
+// WorkMayBeLeft returns a step for a person, to be given instead of "done", if one of the
+// doubts means that there may be uncounted work.
 func WorkMayBeLeft(doubts []Doubt) (Next, bool) {
 	for _, d := range doubts {
 		if d.Unread || d.HidesWork {

@@ -26,7 +26,7 @@ type Plan struct {
 	Complete  bool
 	// Summary is the file that completes or stops the plan, if it has one.
 	Summary Place
-	// Stopped says why the summary does not complete it.
+	// Stopped says why the plan is incomplete although it has a summary.
 	Stopped string
 	// Person says why an agent cannot finish it alone.
 	Person string
@@ -35,10 +35,11 @@ type Plan struct {
 	InList bool
 	// HasSteps is set for a heading, which is complete once the boxes below it are ticked.
 	HasSteps bool
-	// DoneStatus is set for a task that has a status in place of a box, to the one that completes it.
+	// DoneStatus is the status that completes the task, if it has a status in place of a
+	// box.
 	DoneStatus string
-	// Groups is set for a parent that has no work but its children's. Closes are
-	// such parents of a complete plan, if they have nothing left to wait for.
+	// Groups is set for a box that only groups the boxes below it. For a complete plan,
+	// Closes lists such parents that are open and have no open child left.
 	Groups bool
 	Closes []ID
 	// Was is set in a Diff, to the ID that a completed plan had while it was open.
@@ -88,8 +89,8 @@ type Phase struct {
 	Name   string
 	// Path is the phase's list or directory, if it has one.
 	Path string
-	// Plans are in the order in which they should be done. Counted stands in for
-	// them where there may be too many to keep.
+	// Plans are in the order in which they should be done. A task list has Counted
+	// instead, since a project may have too many boxes to keep in memory.
 	Plans   []Plan
 	Counted *Counted
 	// Listed counts the plans that are announced, and not written yet.
@@ -100,9 +101,10 @@ type Phase struct {
 	// Reason says why the phase is in that state, and Cause where to see that.
 	Reason string
 	Cause  Place
-	// PassedBy is set if work has moved on while the phase awaits its verdict.
+	// PassedBy is set if work has gone on to a later phase while this one is still to be
+	// verified.
 	PassedBy bool
-	// LeftBehind is set for an open list that work has left.
+	// LeftBehind is set for an open list if work has moved on to others.
 	LeftBehind bool
 }
 

@@ -7,7 +7,8 @@ import (
 	"slices"
 )
 
-// Hints are what the plans alone cannot say of where a project stands.
+// Hints are facts from outside the plans that help to choose the current phase and the
+// next step.
 type Hints struct {
 	// Milestone is the frontmatter's, which may narrow the scope.
 	Milestone string
@@ -25,11 +26,13 @@ type Hints struct {
 
 	// Whole asks also for what STATE.md does not show, which may take longer.
 	Whole bool
-	// Checkout is set only for an answer that goes into no commit.
+	// Checkout is nil for a Progress that is written into STATE.md, which must depend on
+	// committed files alone.
 	Checkout *Checkout
 }
 
-// A Checkout is where a tool may note what is being worked on, outside of git.
+// A Checkout is a working tree and its environment, where a tool may note its current task
+// list outside of git.
 type Checkout struct {
 	// Files is the working tree, and Top its directory.
 	Files  fs.FS
@@ -77,8 +80,8 @@ type Progress struct {
 	Shipped Phases
 }
 
-// Final returns the numbers to state. Between milestones those are the last one's.
-// It reports whether there are any.
+// Final returns the progress to write into STATE.md. Between milestones that is the last
+// milestone's. It reports whether there are numbers to write.
 func (p Progress) Final() (Progress, bool) {
 	if len(p.Shipped) > 0 && p.Next.Action == Done {
 		p.Phases, p.Current, p.Shipped = p.Shipped, p.Shipped[len(p.Shipped)-1], nil

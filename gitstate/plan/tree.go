@@ -28,7 +28,7 @@ type Tree struct {
 	others []candidate
 }
 
-// Rules are what only a Format knows of a Tree.
+// Rules are the questions about a Tree that each Format answers in its own way.
 type Rules interface {
 	// Locate returns the Phases in scope with their states, Current, Next,
 	// LeftBehind and Doubts. Tree.Progress adds the counts.
@@ -57,10 +57,11 @@ type Rules interface {
 // Nouns are what a Format's users call a plan and a phase.
 type Nouns struct{ Plan, Phase string }
 
-// A Finish is the words for one step.
+// A Finish is the instructions that an unattended agent gets for one step.
 type Finish struct {
-	// Task says all that is to be done. A success then marks the step complete,
-	// unless it Leaves files that do. That is a pattern from the top of the repository.
+	// Task says all that is to be done. If Leaves is set, the step is complete once a file
+	// matches that pattern, from the top of the repository. Otherwise a SUCCESS trailer
+	// completes it.
 	Task, Leaves string
 	// Read are more files to read first, from the top of the repository.
 	Read []string
@@ -126,7 +127,8 @@ func (t *Tree) Find(task string) (Plan, bool) {
 func (t *Tree) Ready(p Progress) []Plan {
 	var ready []Plan
 	for _, step := range t.Steps(p, nil) {
-		// A box for a person is no work to hand out, whereas a plan may be begun.
+		// A box that needs a person is not handed out. A plan that needs one is, since an
+		// agent can do part of it.
 		if step.Action == Execute && (!step.NeedsPerson || !step.Plan.InList) {
 			ready = append(ready, step.Plan)
 		}

@@ -41,12 +41,16 @@ type globDiff struct {
 func (d globDiff) walk(dir string, state globState, inBefore, inAfter bool) (err error) {
 	var olds, news []fs.DirEntry
 	if inBefore {
-		olds, err = fs.ReadDir(d.before, dir)
+		if olds, err = fs.ReadDir(d.before, dir); err != nil {
+			return err
+		}
 	}
-	if inAfter && err == nil {
-		news, err = fs.ReadDir(d.after, dir)
+	if inAfter {
+		if news, err = fs.ReadDir(d.after, dir); err != nil {
+			return err
+		}
 	}
-	for len(olds)+len(news) > 0 && err == nil {
+	for len(olds)+len(news) > 0 {
 		var was, is fs.DirEntry
 		switch {
 		case len(olds) == 0 || len(news) > 0 && news[0].Name() < olds[0].Name():
@@ -54,13 +58,17 @@ func (d globDiff) walk(dir string, state globState, inBefore, inAfter bool) (err
 		case len(news) == 0 || olds[0].Name() < news[0].Name():
 			was, olds = olds[0], olds[1:]
 		default:
-			was, is, olds, news = olds[0], news[0], olds[1:], news[1:]
+			was, olds = olds[0], olds[1:]
+			is, news = news[0], news[1:]
 		}
-		if old, now := FileAt("", was), FileAt("", is); now.ID == "" || old != now {
-			err = d.visit(dir, state, was, is)
+		if old, now := FileAt("", was), FileAt("", is); now.ID != "" && old == now {
+			continue
+		}
+		if err := d.visit(dir, state, was, is); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func (d globDiff) visit(dir string, state globState, was, is fs.DirEntry) error {
@@ -127,8 +135,8 @@ func (f finder) walk(dir string, state, skip globState) (files []File, err error
 	return files, nil
 }
 
-// maxRemembered keeps out of the cache a directory with many matches, which
-// changes with each of them.
+// maxRemembered is the most matches that the cache keeps for a directory. One with more
+// changes so often that its entry would seldom be used.
 const maxRemembered = 8
 
 func (f finder) remembered(dir File, state, skip globState) (files []File, err error) {
@@ -143,8 +151,12 @@ func (f finder) remembered(dir File, state, skip globState) (files []File, err e
 		}
 		return files, err
 	}
-	if files, err = f.walk(dir.Path, state, skip); err != nil || len(files) > maxRemembered {
-		return files, err
+	files, err = f.walk(dir.Path, state, skip)
+	if err != nil {
+		return nil, err
+	}
+	if len(files) > maxRemembered {
+		return files, nil
 	}
 	var records strings.Builder
 	for _, file := range files {

@@ -63,8 +63,8 @@ func Quote(text string) string {
 	return quoted
 }
 
-// Mentions reports whether a text has one of some lower-case words, in any letter
-// case. It spares most texts an expression that needs such a word.
+// Mentions reports whether a text has one of some lower-case words, in any letter case. It
+// is a quick test to make before a slow regular expression.
 func Mentions(text string, words ...string) bool {
 	lower := strings.ToLower(text)
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) })

@@ -10,8 +10,8 @@ type activity struct {
 	restore statefile.Activity
 }
 
-// activityAt lets a commit that records a row rewrite each of the two lines,
-// unless its author changed that line.
+// activityAt decides about the two lines for a commit. One that adds a row to the history
+// rewrites each of them, unless its author changed that line.
 func (w *walker) activityAt(c *commitState) (a activity) {
 	own, parent := w.files.StateFile(c.Snapshot).Activity(), w.files.FirstParent(c.Snapshot)
 	amended := w.files.StateFile(w.files.At(w.replacedBy(c.Snapshot))).Activity()
@@ -39,7 +39,7 @@ func (w *walker) activityAt(c *commitState) (a activity) {
 // replace them by. Now is what the two lines would say of the state.
 func (a activity) change(stored, copied, now statefile.Activity) (from, to statefile.Activity) {
 	from, to = stored, a.restore
-	// The copy may hold an earlier update of ours that no commit took.
+	// The working or staged copy may have lines that gsd-state wrote and nobody committed.
 	if statusIsOurs, lastIsOurs := copied.LooksOurs(); lastIsOurs && copied.Last != stored.Last {
 		from.Last = copied.Last
 		if statusIsOurs {

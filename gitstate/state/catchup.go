@@ -14,10 +14,10 @@ import (
 // MaxWalk bounds every walk back along first parents.
 const MaxWalk = 2000
 
-// A clone with no ledger cannot tell which commits were folded, so it checks
-// the last few that changed the table, within a budget. A rebase or a
-// cherry-pick leaves a whole run of commits unfolded, so those cost little. Any
-// other was most likely folded, and three of them are enough.
+// A fresh clone cannot tell at which commits the hooks ran, so it checks the last few that
+// changed the history table. Each takes a cost from a budget. A rebase or a cherry-pick
+// makes many commits in a row without the hooks, so those cost little. At any other the
+// hooks most likely ran, and three of them use the budget up.
 const (
 	lookBackBudget = 64
 	replayedCost   = 1
@@ -66,10 +66,10 @@ func (w *walker) catchUp(id git.ID, budget int) *commitState {
 	return c
 }
 
-// keepStoredNumbers takes a commit's own row numbers if its files have all the
-// right rows, since a clone that knew more may have folded it. The numbers that
-// git put together in a merge, a replay or a revert count only until a plain
-// commit's are found.
+// keepStoredNumbers keeps the row numbers in a commit's files if those have all the right
+// rows, since the clone that wrote them may have seen more history than this one. The
+// numbers in a merge, a rebased commit or a revert were put together by git, so they are
+// used only until an ordinary commit's are found.
 func (w *walker) keepStoredNumbers(c *commitState) {
 	plain := len(c.Parents) == 1 && !c.IsReplayed() && !c.IsRevert()
 	parent := w.files.FirstParent(c.Snapshot)
@@ -84,8 +84,8 @@ func (w *walker) keepStoredNumbers(c *commitState) {
 	}
 }
 
-// lastSettled walks back to a commit whose files are known to be true. It
-// returns that, or nil, and the commits after it, newest first.
+// lastSettled walks back to a commit whose files are known to be up to date. It returns
+// that, or nil, and the commits after it, newest first.
 func (w *walker) lastSettled(id git.ID) (*commitState, []git.ID) {
 	var after []git.ID
 	for !w.sources.Ledger.IsEmpty() && len(after) < MaxWalk {
@@ -96,10 +96,13 @@ func (w *walker) lastSettled(id git.ID) (*commitState, []git.ID) {
 			return w.asStored(id), after
 		}
 		commit, err := w.sources.History.Commit(id)
-		if err == nil && isCatchUp(commit) {
+		if err != nil {
+			break // lookBack reports it, if it needs that commit
+		}
+		if isCatchUp(commit) {
 			return w.asStored(id), after
 		}
-		if err != nil || len(commit.Parents) == 0 {
+		if len(commit.Parents) == 0 {
 			break
 		}
 		after, id = append(after, id), commit.Parents[0]
@@ -107,21 +110,23 @@ func (w *walker) lastSettled(id git.ID) (*commitState, []git.ID) {
 	return nil, nil
 }
 
-// isCatchUp reports whether a commit settled its history for every clone. It
-// names its parent, so that one which a rebase has moved does not count.
+// isCatchUp reports whether `gsd-state catch-up` made a commit, so that every clone can
+// trust its files. Its message must name its parent, since after a rebase it may lack the
+// rows of its new ancestors.
 func isCatchUp(commit *git.Commit) bool {
 	return strings.HasPrefix(commit.Message, history.CatchUpSubject+"\n") && len(commit.Parents) == 1 &&
 		strings.Contains(commit.Message, string(commit.Parents[0]))
 }
 
-// SettledMessage returns a message by which a commit's files are taken at their word.
+// SettledMessage returns the message for a commit on parent whose files are to be trusted
+// as up to date.
 func SettledMessage(parent git.ID) string {
 	return history.CatchUpSubject + "\n\nAs of " + string(parent) + "\n"
 }
 
-// lookBack is lastSettled for a clone that has settled none of these commits:
-// it walks back past a few changes of the table. It never starts before the
-// project was adopted, so that no rows are invented for its past.
+// lookBack finds a commit to start from where the ledger has none: it walks back past a
+// few changes of the history table. It stops where gsd-state began to write STATE.md, so
+// that older commits get no rows.
 func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 	var walked []git.ID
 	var child Snapshot
@@ -135,7 +140,8 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 			return w.asStored(s.ID), walked
 		}
 		if s.State != child.State {
-			// A file that is not adopted may only have had its regions dropped.
+			// A STATE.md without our regions does not end the walk, since someone may only
+			// have deleted them.
 			adopted = w.files.IsAdopted(s)
 			var rows []history.Row
 			if adopted {
@@ -147,7 +153,8 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 					cost = unadoptedCost
 				}
 				budget, tableChanged = budget-cost, true
-				// A start with a row or a number twice would pass that on.
+				// Go further back if these files have a row or a number twice, since every
+				// later commit would inherit that.
 				if budget <= 0 && adopted && !w.files.Log(s).LooksFolded() {
 					budget = 1
 				}
@@ -163,15 +170,16 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 		return w.asStored(id), nil
 	}
 	w.cutShort = w.cutShort || len(walked) == MaxWalk && !tableChanged
-	// The commit that adopts a project has events of its own, so start before it.
+	// The first commit with our regions may complete plans too, so start one before it.
 	start := min(oldestAdopted+1, len(walked)-1)
 	c := w.asStored(walked[start])
 	c.basis = unknownCommit
 	return c, walked[:start]
 }
 
-// onlyTookTable reports whether a commit merged the branch that the state belongs
-// to. Its new table then says nothing of the commits before it.
+// onlyTookTable reports whether a commit merged in the branch that keeps the state, and
+// took that branch's table as it was. The table then does not show whether the hooks ran
+// at the commits before it.
 func (w *walker) onlyTookTable(s Snapshot) bool {
 	if len(s.Parents) < 2 || len(w.files.settingsAt(s).Branches) == 0 {
 		return false
@@ -190,7 +198,8 @@ func costOf(s Snapshot) int {
 // someone has since dropped from STATE.md.
 const droppedWithin = 16
 
-// looksAdopted reports whether a project shows any sign of having had rows.
+// looksAdopted reports whether a project has an archive, or had our regions in STATE.md in
+// one of the last few commits.
 func (w *walker) looksAdopted(s Snapshot) bool {
 	var seen git.Entry
 	for range droppedWithin {

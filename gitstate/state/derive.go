@@ -33,12 +33,13 @@ type Request struct {
 	Settings project.Settings
 	// Made is set if Commit has just been made here.
 	Made *Made
-	// Tags asks to rotate at the boundary tags in Commit's history.
+	// Tags asks to archive old rows at each tag that ends a phase, in Commit's history.
 	Tags bool
 	// Quick skips the long search for rows in a project that shows no sign of
 	// ever having had any.
 	Quick bool
-	// Whole and Checkout are for a Progress that is shown; see plan.Hints.
+	// Whole and Checkout become those of plan.Hints. Set them for a state that is shown,
+	// and not written into a file.
 	Whole    bool
 	Checkout *plan.Checkout
 }
@@ -126,7 +127,7 @@ func (w *walker) fromCommits(tip Snapshot) State {
 	if c.followed {
 		state.activity = w.activityAt(c)
 	}
-	// A merge may bring tags within reach.
+	// A merged branch may have tags that end a phase.
 	if w.request.Tags || w.request.Made != nil && c.merged {
 		state.Log = w.rotateAtTags(c.log, func(s Snapshot) history.Log { return w.stateAt(s.ID).log })
 	}

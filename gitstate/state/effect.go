@@ -22,19 +22,20 @@ type effect struct {
 	events   []history.Event
 	// boundary is the phase that it ended, if any.
 	boundary string
-	// ticks are the earned boxes that its files still lack.
+	// ticks are the boxes that SUCCESS trailers have named, and that are still open in the
+	// commit's files.
 	ticks map[plan.ID]bool
 }
 
-// sides are a commit's plans, and how they differ from those before it, given
-// the boxes that count as ticked.
+// sides gives a commit's plans, and their difference from its parent's. Both take the
+// boxes that are to count as ticked.
 type sides struct {
 	plans func(ticks map[plan.ID]bool) *plan.Tree
 	diff  func(ticks map[plan.ID]bool) plan.Diff
 }
 
-// effectOn is the one place that says what a commit did. Pending are the ticks
-// that earlier commits earned.
+// effectOn works out what a commit did. Pending are the boxes that earlier commits'
+// trailers named, and that no file has ticked yet.
 func (w *walker) effectOn(s Snapshot, sides sides, pending map[plan.ID]bool) effect {
 	e := effect{Diff: sides.diff(pending), trailers: w.trailersOf(s), ticks: maps.Clone(pending)}
 	var tree *plan.Tree // most commits need none
@@ -61,7 +62,7 @@ func (w *walker) effectOn(s Snapshot, sides sides, pending map[plan.ID]bool) eff
 
 // effectOf compares a commit with its first parent.
 func (w *walker) effectOf(s Snapshot, parent *commitState, pending map[plan.ID]bool) effect {
-	change := plan.Change{Before: w.files.source(parent.Snapshot), After: w.files.source(s), Adopting: parent.State.ID == ""}
+	change := plan.Versions{Before: w.files.source(parent.Snapshot), After: w.files.source(s), Adopting: parent.State.ID == ""}
 	change.Before.Ticks = parent.ticks.set()
 	return w.effectOn(s, sides{
 		plans: func(ticks map[plan.ID]bool) *plan.Tree {
@@ -82,9 +83,9 @@ func (w *walker) ownEffect(s Snapshot) effect {
 	return w.effectOf(s, &commitState{Snapshot: w.files.FirstParent(s)}, map[plan.ID]bool{})
 }
 
-// earnTicks adds the open box that a success names, and drops one that is taken
-// back. It reports whether it did either. The box may be among those removed, if
-// the same commit archives its list.
+// earnTicks adds to ticks each open box that a SUCCESS trailer names, and drops each whose
+// completion is taken back. It reports whether ticks changed. The box may be among those
+// removed, if the same commit archives its list.
 func earnTicks(ticks map[plan.ID]bool, trailers history.Trailers, tree *plan.Tree, removed []plan.Plan) (changed bool) {
 	for _, d := range trailers {
 		task, _ := d.Task()
@@ -103,7 +104,8 @@ func earnTicks(ticks map[plan.ID]bool, trailers history.Trailers, tree *plan.Tre
 	return changed
 }
 
-// closeParents ticks a parent that only groups its children with the last of them.
+// closeParents ticks each box that only groups others, once the last of those is
+// completed. It reports whether there was any.
 func closeParents(ticks map[plan.ID]bool, completed []plan.Plan) (changed bool) {
 	for _, p := range completed {
 		for _, parent := range p.Closes {
@@ -113,7 +115,8 @@ func closeParents(ticks map[plan.ID]bool, completed []plan.Plan) (changed bool) 
 	return changed
 }
 
-// childrenFirst has the row of each list named after work, and not after a parent.
+// childrenFirst sorts the boxes that only group others to the end of each list, so that
+// the list's row in the history is named after real work.
 func childrenFirst(completed []plan.Plan) {
 	slices.SortStableFunc(completed, func(a, b plan.Plan) int {
 		if a.ID.Phase != b.ID.Phase || a.Groups == b.Groups {
@@ -182,7 +185,8 @@ func remarks(trailers history.Trailers, state *State) (remarks []notice.Notice) 
 	return remarks
 }
 
-// meansBox leaves alone a success at other work, such as planning.
+// meansBox reports whether a SUCCESS trailer seems meant to tick a box, and not to record
+// other work such as planning.
 func meansBox(d history.Declaration, state *State) bool {
 	if state.Plans.OfLists() {
 		return d.TaskID != "" || len(state.Completed) == 0

@@ -17,9 +17,10 @@ type Files struct {
 	memory  func() Memory
 	project project.Project
 	err     error
-	// isSecondary is that of a plan.Source.
+	// isSecondary is set if the repository's task lists belong to another project.
 	isSecondary bool
-	// settings are by the file's content. Those of tip need not be committed.
+	// settings has the parsed settings by the id of their file. For the commit tip,
+	// tipSettings are used instead, since they may not be committed yet.
 	settings    map[git.ID]project.Settings
 	tip         git.ID
 	tipSettings *project.Settings

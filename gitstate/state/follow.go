@@ -27,15 +27,16 @@ type inherited struct {
 	log     history.Log
 	adopted bool
 	basis   basis
-	// ticks are the boxes that trailers have earned, and anchor is the phase of
-	// the latest work. Both are dropped once the files show them.
+	// ticks are the boxes that SUCCESS trailers have named, and anchor is the phase of the
+	// latest work. Each is dropped once a commit's files show it.
 	ticks  tickSet
 	anchor plan.Number
 	// merged is set if the walk has passed a merge.
 	merged bool
 }
 
-// asStored takes a commit's files at their word.
+// asStored returns a commit's state as its files have it, without looking at earlier
+// commits.
 func (w *walker) asStored(id git.ID) *commitState {
 	s := w.files.At(id)
 	return &commitState{Snapshot: s, inherited: inherited{log: w.files.Log(s), adopted: w.files.StateFile(s).Adopted()}}
@@ -53,7 +54,8 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 	first := parents[0]
 	c := &commitState{Snapshot: s, inherited: first.inherited, followed: true}
 	c.merged = c.merged || len(parents) > 1
-	if first.adopted && len(s.Parents) == 1 && !history.HasTrailers(s.Message) && !w.files.mayDiffer(first.Snapshot, s, string(w.request.Project)) {
+	isPlain := first.adopted && len(s.Parents) == 1 && !history.HasTrailers(s.Message)
+	if isPlain && !w.files.mayDiffer(first.Snapshot, s, string(w.request.Project)) {
 		return c
 	}
 
@@ -63,9 +65,11 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 	}
 	did := w.effectOf(s, first, pending)
 	c.log = first.log.Advance(w.describe(s, did, parents[1:]), w.files.settingsAt(s).Window)
-	c.ticks, c.completed, c.boundary = c.ticks.grownTo(did.ticks), did.Completed, did.boundary
+	c.ticks = c.ticks.grownTo(did.ticks)
+	c.completed, c.boundary = did.Completed, did.boundary
 	c.adopted = c.adopted || w.files.StateFile(s).Adopted()
-	// A squash or a merge hides the order of its commits, which STATE.md knows.
+	// If a squash or a merge has work in several phases, only its STATE.md shows which
+	// came last.
 	anchor := did.Anchor()
 	if len(did.Moved) > 1 && !w.isJustMade(s) && slices.Contains(did.Moved, w.statedPhase(s)) {
 		anchor = w.statedPhase(s)
@@ -95,8 +99,8 @@ func (w *walker) describe(s Snapshot, did effect, merged []*commitState) history
 	return commit
 }
 
-// isOriginal reports whether a commit is known to be no replay, whatever dates
-// it was given.
+// isOriginal reports whether a commit has just been made by a plain "git commit", and so
+// is no rebased or picked copy, whatever its dates suggest.
 func (w *walker) isOriginal(s Snapshot) bool {
 	return w.isJustMade(s) && *w.request.Made == Made{}
 }
@@ -113,10 +117,10 @@ func (w *walker) replacedBy(s Snapshot) git.ID {
 	return w.request.Made.Replaces
 }
 
-// undone returns the events of a commit that its replacement may have taken
-// back. A completion stands while the plan does, even where a rebase finds
-// that someone else has completed it too. What a squash or an attempt
-// carries has happened, whatever its message is changed to.
+// undone returns the events of an amended or rebased commit whose rows should go, unless
+// its replacement has them too. It leaves out the completion of a plan that the new parent
+// has complete, and the events that a squash or a GSD-Attempt trailer carries from earlier
+// commits.
 func (w *walker) undone(old, replacement Snapshot) []history.Event {
 	before := w.files.Plans(w.files.FirstParent(replacement))
 	return slices.DeleteFunc(w.ownEffect(old).events, func(e history.Event) bool {
@@ -133,8 +137,9 @@ func (w *walker) statesItsPhase(c *commitState) bool {
 	return state.ProgressFor(w.files.StateFile(c.Snapshot)).Current.Number == w.statedPhase(c.Snapshot)
 }
 
-// twins counts how often the commits of an event's second, before s, declare it.
-// One with the date of s is its twin only next to it, and else its original.
+// twins counts how often the commits before s declare the same event in the same second.
+// An earlier commit with the date of s counts only if no other date lies between them.
+// Otherwise s is taken for a cherry-pick of it.
 func (w *walker) twins(s Snapshot, e history.Event) (count int) {
 	adjacent := true
 	for p := w.files.FirstParent(s); p.ID != "" && !p.Time.Before(e.Time); p = w.files.FirstParent(p) {
@@ -149,7 +154,8 @@ func (w *walker) twins(s Snapshot, e history.Event) (count int) {
 	return count
 }
 
-// authored reports whether a commit, or a replayed one just before it, has a date.
+// authored reports whether a commit has an author date, or one of the rebased commits just
+// before it has.
 func (w *walker) authored(s Snapshot, at time.Time) bool {
 	for range MaxWalk {
 		if s.Time.Equal(at) {

@@ -17,18 +17,27 @@ func (h gitHistory) Tags(tip git.ID, patterns []string) (tags []Tag, err error) 
 	const prefix = "refs/tags/"
 	// Listing them starts no process, and most projects have none.
 	refs, err := h.Refs(prefix, func(name string) bool { return project.MatchesAny(patterns, name) })
-	if err != nil || len(refs) == 0 {
+	if err != nil {
 		return nil, err
 	}
-	reached, err := h.TagsReachedFrom(tip, patterns)
-	for _, ref := range refs {
-		if _, ok := slices.BinarySearch(reached, ref.Name); ok && err == nil {
-			tag := Tag{Name: strings.TrimPrefix(ref.Name, prefix)}
-			tag.Commit, err = h.Peel(ref)
-			tags = append(tags, tag)
-		}
+	if len(refs) == 0 {
+		return nil, nil
 	}
-	return tags, err
+	reached, err := h.TagsReachedFrom(tip, patterns)
+	if err != nil {
+		return nil, err
+	}
+	for _, ref := range refs {
+		if _, isReached := slices.BinarySearch(reached, ref.Name); !isReached {
+			continue
+		}
+		commit, err := h.Peel(ref)
+		if err != nil {
+			return nil, err
+		}
+		tags = append(tags, Tag{Name: strings.TrimPrefix(ref.Name, prefix), Commit: commit})
+	}
+	return tags, nil
 }
 
 func (h gitHistory) Changing(tip git.ID, globs plan.Globs) iter.Seq2[git.ID, error] {

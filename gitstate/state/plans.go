@@ -20,14 +20,14 @@ func (f *Files) source(s Snapshot) plan.Source {
 	}
 }
 
-// changeAt returns the two sides of a commit, with the lists that some patterns name.
-func (f *Files) changeAt(s Snapshot, named plan.Globs) plan.Change {
-	c := plan.Change{Before: f.source(f.FirstParent(s)), After: f.source(s)}
+// versionsAt returns the two sides of a commit, with the lists that some patterns name.
+func (f *Files) versionsAt(s Snapshot, named plan.Globs) plan.Versions {
+	c := plan.Versions{Before: f.source(f.FirstParent(s)), After: f.source(s)}
 	c.Before.Named, c.After.Named = named, named
 	return c
 }
 
-// past is that of a plan.Source.
+// past returns the function for plan.Source.Past, which walks back from tip.
 func (f *Files) past(tip Snapshot) func(plan.Globs) iter.Seq2[plan.Revision, error] {
 	if tip.ID == "" {
 		return nil
@@ -36,7 +36,7 @@ func (f *Files) past(tip Snapshot) func(plan.Globs) iter.Seq2[plan.Revision, err
 		return func(yield func(plan.Revision, error) bool) {
 			for id, err := range f.git.Changing(tip.ID, globs) {
 				s := f.At(id)
-				r := plan.Revision{ID: string(id), Time: s.Time, Shallow: f.git.IsShallow(id), Change: f.changeAt(s, f.settingsAt(tip).Tasks)}
+				r := plan.Revision{ID: string(id), Time: s.Time, Shallow: f.git.IsShallow(id), Versions: f.versionsAt(s, f.settingsAt(tip).Tasks)}
 				if !yield(r, cmp.Or(err, f.err)) {
 					return
 				}
@@ -45,8 +45,8 @@ func (f *Files) past(tip Snapshot) func(plan.Globs) iter.Seq2[plan.Revision, err
 	}
 }
 
-// Plans returns a commit's plans as its files have them. A search through the
-// commits mostly finds those of the last one again.
+// Plans returns a commit's plans as its files have them. It reuses the plans that it read
+// last if their files are the same, as they mostly are in a walk through commits.
 func (f *Files) Plans(s Snapshot) *plan.Tree {
 	// A workstream shares settings with the planning directory around it.
 	if last := f.last; last.tree != nil && len(last.tree.Source.Ticks) == 0 && !f.mayDiffer(last.Snapshot, s, f.project.Root()) {
@@ -77,7 +77,7 @@ func (f *Files) plansWith(s Snapshot, ticks map[plan.ID]bool) *plan.Tree {
 	return f.last.tree
 }
 
-// read returns no plans after a failure.
+// read reads the plans of a source. After a failure it returns an empty tree.
 func (f *Files) read(source plan.Source) *plan.Tree {
 	tree, err := f.memory().Formats.Read(source)
 	if err != nil {
@@ -89,10 +89,10 @@ func (f *Files) read(source plan.Source) *plan.Tree {
 
 // Diff finds what was done between two commits' files.
 func (f *Files) Diff(before, after Snapshot) plan.Diff {
-	return f.diff(plan.Change{Before: f.source(before), After: f.source(after)})
+	return f.diff(plan.Versions{Before: f.source(before), After: f.source(after)})
 }
 
-func (f *Files) diff(c plan.Change) plan.Diff {
+func (f *Files) diff(c plan.Versions) plan.Diff {
 	diff, err := f.memory().Formats.Diff(c)
 	if err != nil {
 		f.fail(fmt.Errorf("cannot read the plans of %s: %w", f.project, err))

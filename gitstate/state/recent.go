@@ -19,8 +19,8 @@ type Event struct {
 	Completed []plan.Plan
 }
 
-// Recent returns the events of head and of the commits since the last settled
-// one, oldest first. With no project, they have trailers alone.
+// Recent returns the events of head and of the commits since the last one that the ledger
+// has as up to date, oldest first. If p is empty, they have trailers alone.
 func (r Sources) Recent(p project.Project, head *git.Commit) ([]Event, error) {
 	w := r.walker(Request{Project: cmp.Or(p, project.Usual), Commit: head})
 	var events []Event
@@ -29,7 +29,8 @@ func (r Sources) Recent(p project.Project, head *git.Commit) ([]Event, error) {
 		if p != "" {
 			did := w.ownEffect(s)
 			event.Trailers = did.trailers
-			// What a merge completes, its branch's commits have told.
+			// The plans that a merge completes are in the events of the commits that it
+			// brings.
 			if len(s.Parents) == 1 {
 				event.Completed = did.Completed
 			}

@@ -11,7 +11,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
 )
 
-// A Repo derives states, and gives the whole clone to those who act on them.
+// A Repo is an open working tree: its git repository, its projects and its ledger. Its
+// View method gives the projects' states.
 type Repo struct {
 	Sources
 	Git      *git.Repo
@@ -59,7 +60,8 @@ func (r Repo) Close() {
 	r.Git.Close()
 }
 
-// A cache is read only when it is needed, which an ordinary commit never does.
+// A cache is the file of what has been parsed before. It is loaded on first use, so an
+// ordinary commit never reads it.
 type cache struct {
 	file   lockedfile.Scratch
 	memory Memory
@@ -95,7 +97,7 @@ func (r Repo) AtHead(p project.Project, head *git.Commit) Request {
 	return Request{Project: p, Commit: head, Source: WhereKept, Settings: r.Projects.Settings}
 }
 
-// Checkout is that of a Request.
+// Checkout describes this working tree, for Request.Checkout.
 func (r Repo) Checkout() *plan.Checkout {
 	return &plan.Checkout{Files: r.Projects.Disk.FS("."), Top: r.Git.Top, Branch: r.Git.Branch(), Getenv: os.Getenv}
 }

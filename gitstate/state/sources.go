@@ -19,7 +19,7 @@ type Sources struct {
 	Memory func() Memory
 }
 
-// History is what derive asks of git.
+// History is what deriving a State needs of git.
 type History interface {
 	project.Objects
 	Commit(git.ID) (*git.Commit, error)
@@ -41,7 +41,7 @@ type Tag struct {
 	Commit git.ID
 }
 
-// Worktree is what derive asks of the working tree.
+// Worktree is what deriving a State needs of the working tree.
 type Worktree interface {
 	// All lists the projects, and Default is the one that the lists belong to.
 	All(*git.Commit) ([]project.Project, error)
@@ -58,7 +58,7 @@ type Ledger interface {
 	Complete(project string) map[string]bool
 }
 
-// Memory saves reading a file twice.
+// Memory is the cache of parsed plans, and the formats that use it.
 type Memory struct {
 	Cache   *plan.Cache
 	Formats plan.Formats

@@ -25,7 +25,8 @@ type State struct {
 
 	// File is STATE.md as it is stored. It is empty if that is missing or damaged.
 	File *statefile.File
-	// Plans have the boxes ticked that trailers have earned, and the files lack.
+	// Plans count a box as ticked once a SUCCESS trailer names it, even if its file does
+	// not show that yet.
 	Plans    *plan.Tree
 	Progress plan.Progress
 	// Log is the whole history, with any rows that the stored files lack.
@@ -90,9 +91,9 @@ func (s *State) render(file *statefile.File) []byte {
 	return file.Update(update)
 }
 
-// Corrected is Render for validation: it changes only what is wrong. Which of two
-// open phases is the current one, the words of Status and the moment at which
-// rows rotate depend on the order of commits, which a squash or a merge changes.
+// Corrected is Render for validation: it returns the file unchanged if that is right for
+// some order of the commits. A squash or a merge changes their order, and with it the
+// current phase, the words of Status and the moment at which rows are archived.
 func (s *State) Corrected(file *statefile.File) []byte {
 	rendered := s.render(file)
 	if bytes.Equal(rendered, file.Bytes()) || !s.Tracked {
@@ -113,6 +114,6 @@ func (s *State) Corrected(file *statefile.File) []byte {
 // DiffAt finds what an earlier commit's files did to the plans, reading them as
 // this state's are read: in its Format, and with the lists that its settings name.
 func (s *State) DiffAt(id git.ID) (plan.Diff, error) {
-	diff, err := s.Plans.Format.Diff(s.files.changeAt(s.files.At(id), s.Plans.Source.Named))
+	diff, err := s.Plans.Format.Diff(s.files.versionsAt(s.files.At(id), s.Plans.Source.Named))
 	return diff, cmp.Or(err, s.files.err)
 }

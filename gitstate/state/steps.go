@@ -73,7 +73,7 @@ func phaseSteps(progress plan.Progress) []string {
 	return steps
 }
 
-// openSteps starts with what comes next.
+// openSteps returns the ids of the next step and of all incomplete plans.
 func openSteps(s *State) (steps []string) {
 	if s.Progress.Next.Action != plan.Done {
 		steps = append(steps, s.Progress.Next.TaskID())
@@ -92,7 +92,8 @@ func StepsCalled(task string, ids []string) []string {
 	}))
 }
 
-// ErrWhichTask offers the ids that fit, or else some others and the open ones, those that are alike first.
+// ErrWhichTask returns the error for a task that names no single step. It lists the ids
+// that fit. If none does, it lists others and the open steps, the most similar first.
 func (s *State) ErrWhichTask(task string, fits, others []string) error {
 	const shown = 5
 	why, candidates := fmt.Sprintf("%.60q fits %d tasks", task, len(fits)), fits
@@ -139,8 +140,8 @@ func (s *State) Awaits(task string) bool {
 	return task == s.Progress.Next.TaskID()
 }
 
-// AwaitedNotes returns the notes of the steps that are still to be done, with as
-// much text as their rows have.
+// AwaitedNotes returns the questions and answers of the steps that are still to be done.
+// Their texts are shortened, as in the history's rows.
 func (s *State) AwaitedNotes() history.Notes {
 	return seq.Filter(s.Log.Notes(), func(n history.Note) bool { return s.Awaits(n.Task) })
 }

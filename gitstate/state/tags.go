@@ -34,7 +34,8 @@ func (w *walker) rotateAtTags(log history.Log, logAt func(Snapshot) history.Log)
 	slices.SortStableFunc(boundaries, func(a, b boundary) int {
 		return cmp.Or(a.Time.Compare(b.Time), plan.Number(a.Phase).Compare(plan.Number(b.Phase)))
 	})
-	// Those before a boundary that moves nothing have nothing to move either.
+	// Go back to the newest tag that has no rows left to archive. Older tags have none
+	// either.
 	first := len(boundaries)
 	for ; first > 0; first-- {
 		b := &boundaries[first-1]

@@ -6,8 +6,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// A tickSet is the boxes that trailers have earned as of a commit. It shares
-// memory with its parent's, since a walk keeps that of every commit.
+// A tickSet is the boxes that SUCCESS trailers have named as of a commit. A walk keeps one
+// for every commit, so each shares memory with its parent's.
 type tickSet struct {
 	shared *[]plan.ID
 	count  int

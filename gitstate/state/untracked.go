@@ -43,8 +43,8 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 	unseen := w.unseen(head, &state)
 	landed := w.mergedByRuns(unseen)
 	for _, s := range unseen {
-		// Git does not show when a plan on disk became complete, so the commit
-		// that has just been made gets all that the ledger lacks.
+		// Git does not show when a plan on disk became complete. So each complete plan
+		// that the ledger lacks is credited to the commit that has just been made.
 		getsUnnoted := s.ID == head.ID && w.request.Made != nil && noted != nil
 		did := w.effectOn(s, sides{plansWith, func(ticks map[plan.ID]bool) plan.Diff {
 			if !getsUnnoted && len(ticks) == len(pending) {
@@ -60,7 +60,8 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 		state.Log = state.Log.Advance(history.Commit{
 			Own: own, Time: s.Time, Events: did.events, Boundary: did.boundary, Twins: func(e history.Event) int { return w.twins(s, e) },
 		}, w.request.Settings.Window)
-		pending, state.Completed = did.ticks, append(state.Completed, did.Completed...)
+		pending = did.ticks
+		state.Completed = append(state.Completed, did.Completed...)
 		if did.Anchor() == "" && plans.OfLists() {
 			did = w.ownEffect(s)
 		}
@@ -96,7 +97,8 @@ func completions(tree *plan.Tree, isNew func(plan.Plan) bool) (d plan.Diff) {
 	return d
 }
 
-// mergedByRuns returns the commits whose successes a run's merge tells of itself.
+// mergedByRuns returns the commits that a run's merge brought in. Their SUCCESS trailers
+// are ignored, since the merge itself says what succeeded.
 func (w *walker) mergedByRuns(commits []Snapshot) map[git.ID]bool {
 	merged := map[git.ID]bool{}
 	for _, s := range commits {
@@ -111,9 +113,9 @@ func (w *walker) mergedByRuns(commits []Snapshot) map[git.ID]bool {
 	return merged
 }
 
-// unseen returns the commits whose rows the working files may lack. Without the
-// ledger, those are the ones since the newest row, and any since the oldest whose
-// outcome has no row.
+// unseen returns the commits whose rows the working files may lack. If the ledger cannot
+// tell, those are the commits after the newest row, and any after the oldest row that
+// declare an outcome which has no row.
 func (w *walker) unseen(head Snapshot, stored *State) []Snapshot {
 	if w.request.Made == nil && (head.ID == "" || !stored.Adopted || w.sources.Ledger.Settled(head.ID) != "") {
 		return nil
@@ -157,8 +159,8 @@ func (w *walker) readWorking(path string, limit int64) []byte {
 	return content
 }
 
-// workingSource returns the plans on disk. Before init, task lists that git
-// tracks count as they are committed.
+// workingSource returns the plans on disk. If there is no planning directory yet, it
+// returns the task lists as head has them.
 func (w *walker) workingSource(head Snapshot) plan.Source {
 	disk, source := w.sources.Worktree, w.files.source(head)
 	switch {

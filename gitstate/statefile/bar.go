@@ -6,7 +6,8 @@ import (
 	"unicode/utf8"
 )
 
-// A Bar is the look of the progress bar. What is zero is left to the file.
+// A Bar is the look of the progress bar. For a field that is zero, the bar keeps the look
+// that it has in the file.
 type Bar struct {
 	Width         int
 	Filled, Empty string
@@ -14,7 +15,8 @@ type Bar struct {
 	bare bool // it has no brackets
 }
 
-// Each filled glyph has its usual empty one at the same place, and the reverse.
+// The two strings are parallel: a filled glyph is usually drawn with the empty one at the
+// same index.
 const (
 	filledGlyphs = "█▓■●▰▮⬛🟩#=#=###*+▇━█"
 	emptyGlyphs  = "░░□○▱▯⬜⬜ -.─·_-  ░─▒"
@@ -24,7 +26,7 @@ const (
 	MaxBarWidth = 200
 )
 
-// barOf finds the bar in a value, else returns the specification's.
+// barOf returns the look of the bar in a Progress value, or the default if that has none.
 func barOf(value string) Bar {
 	_, inside, _ := strings.Cut(value, "[")
 	if inside, _, closed := strings.Cut(inside, "]"); closed {

@@ -67,9 +67,10 @@ func cutPrefixFold(text, prefix string) (rest string, found bool) {
 
 func isIndented(line markdown.Line) bool { return line.Text[0] == ' ' || line.Text[0] == '\t' }
 
-// findFields takes the first of each field, preferring a usual one. Unless Phase
-// is indented too, an indented "Plan: …" is a note on something else. A second
-// Phase line starts someone's prose, such as the record of an earlier position.
+// findFields finds the first line for each field, preferring one of its own in the usual
+// letter case. An indented "Plan: …" is taken for a note on something else, unless Phase
+// is indented too. The search ends at a second Phase line, which starts someone's prose,
+// such as the record of an earlier position.
 func (f *File) findFields() {
 	f.fieldsEnd = f.position.End
 	f.ofLists = slices.ContainsFunc(f.doc.Lines[f.position.Body:f.position.End], isListField)

@@ -29,7 +29,7 @@ const (
 	versionKey = "gsd_state_version"
 )
 
-// A File is a parsed STATE.md. Any bytes parse; Problems says what is wrong.
+// A File is a parsed STATE.md. Parsing never fails; Errors and Warnings say what is wrong.
 type File struct {
 	src           []byte
 	doc           *markdown.Doc
@@ -85,8 +85,8 @@ func MayHaveRegions(src []byte) bool {
 	return false
 }
 
-// Adopted reports whether gsd-state has written to the file. A table alone may
-// be the original format's.
+// Adopted reports whether gsd-state has written to the file. A history table alone does
+// not show that, since the original format has one too.
 func (f *File) Adopted() bool {
 	return f.Has(NextRegion) || slices.ContainsFunc(f.Rows(), history.Row.Zoned)
 }
@@ -106,6 +106,11 @@ func (f *File) Rows() []history.Row {
 		}
 	}
 	return rows
+}
+
+func isHistoryRow(text string) bool {
+	_, err := history.ParseRow(text)
+	return err == nil
 }
 
 func isTableLine(line markdown.Line) bool { return !line.Literal && strings.Contains(line.Text, "|") }
@@ -128,7 +133,8 @@ func (f *File) Hints() plan.Hints {
 			hints.Fallback = plan.Hyphen
 		}
 	}
-	// Lines that we rewrite cannot guide us.
+	// Guess the spelling of GSD's commands from people's text alone, since the lines that
+	// we write only repeat an earlier guess.
 	owned := f.unmarkedNextLines()
 	for _, field := range f.fields {
 		if field.found {

@@ -11,9 +11,9 @@ import (
 // isIgnored reports whether the file tells formatters to leave some text alone.
 func (f *File) isIgnored() bool { return bytes.Contains(f.src, []byte(markdown.IgnoreStart)) }
 
-// ignored returns the file with formatters kept off all from our first line to our
-// last. They would join the fields, shrink the bar and escape the tasks of rows.
-// The comments stand outside the regions, whose format stays as it is.
+// ignored returns the file with comments that tell formatters to skip everything from our
+// first line to our last. A formatter would join the fields, shrink the bar and escape the
+// tasks of rows. The comments stand outside the regions.
 func (f *File) ignored() []byte {
 	ours := markdown.Region{Start: len(f.doc.Lines), End: -1}
 	position := markdown.Region{Start: f.position.Line, End: f.position.End - 1}

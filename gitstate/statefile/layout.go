@@ -61,7 +61,8 @@ func (f *File) addFields(edit *markdown.Edit) {
 			flush()
 			at, inParagraph = f.endOfField(field.line), true
 		case name == progressField:
-			// Even beside a table's row: a line is what other tools read.
+			// Progress gets a line of its own even if a table has it, since other tools
+			// read only the line.
 			if inParagraph || len(missing) > 0 {
 				missing = append(missing, "")
 			}
@@ -73,7 +74,7 @@ func (f *File) addFields(edit *markdown.Edit) {
 	flush()
 }
 
-// endOfField passes the lines that continue a field's value.
+// endOfField returns the first line after a field and the lines that continue its value.
 func (f *File) endOfField(line int) int {
 	for line++; line < f.position.End; line++ {
 		next := f.doc.Lines[line]
@@ -171,7 +172,8 @@ func (f *File) unmarkedTable() (from, to int) {
 	}
 	for to = from; to < heading.End && isTableLine(f.doc.Lines[to]); to++ {
 		text := f.doc.Lines[to].Text
-		if _, err := history.ParseRow(text); err != nil && (!history.IsHeader(text) || len(markdown.Cells(text)) != 4) {
+		isOurHeader := history.IsHeader(text) && len(markdown.Cells(text)) == 4
+		if !isOurHeader && !isHistoryRow(text) {
 			return 0, 0
 		}
 	}
@@ -199,8 +201,8 @@ func (f *File) unmarkedSection(name string) (markdown.Heading, bool) {
 	return markdown.Heading{}, false
 }
 
-// outsideRegions moves a place to insert at out of anyone's region: to before
-// it, unless that would be before the line after.
+// outsideRegions returns a line to insert at that is in no marked region. If at is in one,
+// it returns the region's start, or its end if the start is not past the line after.
 func (f *File) outsideRegions(at, after int) int {
 	for i, start := range f.markers[:max(0, len(f.markers)-1)] {
 		if end := f.markers[i+1]; start.Start && start.Line < at && at <= end.Line {

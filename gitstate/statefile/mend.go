@@ -183,8 +183,9 @@ func (f *File) removeRegions(edit *markdown.Edit) (rows []history.Row) {
 	return history.Distinct(rows)
 }
 
-// belongsTo reports whether a line beside a marker is that region's. Outside
-// it, where only swapped markers leave any, the line must be beyond doubt.
+// belongsTo reports whether a line next to a marker is one that gsd-state wrote for that
+// region. Inward is set for the side within the region. On the other side the test is
+// stricter, since our lines are there only if the markers were swapped.
 func belongsTo(region string, line markdown.Line, inward bool) bool {
 	if line.Blank() {
 		return true
@@ -192,8 +193,8 @@ func belongsTo(region string, line markdown.Line, inward bool) bool {
 	if region == NextRegion {
 		return nextLabel(line) != "" || strings.HasPrefix(line.Text, noteStart)
 	}
-	_, err := history.ParseRow(line.Text)
-	return isTableLine(line) && (err == nil || len(markdown.Cells(line.Text)) >= 4 && (inward || history.IsHeader(line.Text)))
+	looksOurs := len(markdown.Cells(line.Text)) >= 4 && (inward || history.IsHeader(line.Text))
+	return isTableLine(line) && (looksOurs || isHistoryRow(line.Text))
 }
 
 // balanceMarkers mends other tools' markers: it swaps a reversed pair, ends an

@@ -31,7 +31,8 @@ func Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs [
 			}
 		}
 	}
-	// Comments for formatters that a side gained must not collide with text added beside them.
+	// If a side gained the comments for formatters, give them to all versions, so that
+	// they do not conflict with text added beside them.
 	if files[1].isIgnored() != files[0].isIgnored() || files[2].isIgnored() != files[0].isIgnored() {
 		for i, f := range files {
 			files[i] = Parse(f.ignored())
@@ -115,8 +116,8 @@ func (f *File) slots() map[string]slot {
 // A choice picks between the two sides' values of each slot.
 type choice struct {
 	base, earlier, later map[string]slot
-	// together is set if both sides recorded a session. Notes from two sessions
-	// would describe neither, so then the later side's stand, changed or not.
+	// together is set if both sides recorded a session. A mix of their notes would
+	// describe neither, so all notes are then taken from the later side.
 	together bool
 }
 

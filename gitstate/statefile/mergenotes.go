@@ -59,8 +59,8 @@ var (
 	timestamp = lazyregexp.New(`^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?`)
 )
 
-// addNotes adds GSD's fields in the body to slots. A field that a section has
-// twice is a log, in which every line counts.
+// addNotes adds to slots the fields that GSD writes in the body. A field that a section
+// has twice is marked as repeated, and is merged as text so that no line is lost.
 func (f *File) addNotes(slots map[string]slot) {
 	var repeated []string
 	headings, section, end := f.doc.Headings, "", 0

@@ -9,29 +9,27 @@ import (
 	"unicode"
 
 	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/internal/problem"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A Problem of this package has no Path yet.
-type Problem = problem.Problem
-
 // RunRepair is the Fix of what Mend can mend.
 const RunRepair = "run `gsd-state repair`"
 
-type problems []Problem
+type problems []problem.Problem
 
 func (p *problems) add(line int, what, fix string) {
-	*p = append(*p, Problem{Line: line + 1, What: what, Fix: fix})
+	*p = append(*p, problem.Problem{Line: line + 1, What: what, Fix: fix})
 }
 
-func (p problems) sorted() []Problem {
-	slices.SortStableFunc(p, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+func (p problems) sorted() []problem.Problem {
+	slices.SortStableFunc(p, func(a, b problem.Problem) int { return cmp.Compare(a.Line, b.Line) })
 	return p
 }
 
 // Errors returns what makes the file unsafe to edit, in order of line.
-func (f *File) Errors() []Problem {
+func (f *File) Errors() []problem.Problem {
 	var p problems
 	p.checkText(f.src)
 	if len(p) > 0 {
@@ -57,7 +55,7 @@ func (f *File) Errors() []Problem {
 }
 
 // Warnings returns what is amiss and yet does no harm to an edit.
-func (f *File) Warnings() []Problem {
+func (f *File) Warnings() []problem.Problem {
 	var warnings problems
 	if front := f.doc.Frontmatter(); front.Invalid != "" {
 		warnings.add(front.InvalidLine, "the frontmatter is not valid YAML ("+front.Invalid+")", "put the value in quotes")
@@ -80,7 +78,8 @@ func (f *File) Warnings() []Problem {
 	return warnings
 }
 
-// opensConflict tells a conflict from the line that a resolved one left behind.
+// opensConflict reports whether the file has a "<<<<<<<" line. Without one, any other
+// conflict marker is only left over from a resolved conflict.
 func (f *File) opensConflict() bool {
 	for i, line := range f.doc.Lines {
 		if isConflictLine(line.Text, '<') && canConflict(f.doc, i) {
@@ -91,7 +90,7 @@ func (f *File) opensConflict() bool {
 }
 
 // ArchiveErrors returns what is wrong with an archive.
-func ArchiveErrors(src []byte) []Problem {
+func ArchiveErrors(src []byte) []problem.Problem {
 	var p problems
 	p.checkText(src)
 	if len(p) == 0 {
@@ -113,7 +112,7 @@ func CanAppendTo(src []byte) bool {
 }
 
 // Clashes returns the table's rows whose numbers the archive has too.
-func (f *File) Clashes(archive *history.Archive) []Problem {
+func (f *File) Clashes(archive *history.Archive) []problem.Problem {
 	highest, _ := archive.Reach()
 	if !slices.ContainsFunc(f.Rows(), func(row history.Row) bool { return row.N <= highest }) {
 		return nil
@@ -125,7 +124,10 @@ func (f *File) Clashes(archive *history.Archive) []Problem {
 	var p problems
 	for i := f.history.Start + 1; i < f.history.End; i++ {
 		row, err := history.ParseRow(f.doc.Lines[i].Text)
-		if other, taken := archived[row.N]; err == nil && taken && !other.Same(row) {
+		if err != nil {
+			continue // Errors reports a malformed row
+		}
+		if other, taken := archived[row.N]; taken && !other.Same(row) {
 			p.add(i, fmt.Sprintf("row number %d is in %s too", row.N, history.ArchiveFile), RunRepair)
 		}
 	}
@@ -145,7 +147,8 @@ func isConflictLine(text string, mark byte) bool {
 	return len(text)-len(rest) >= markerSize && (rest == "" || rest[0] == ' ')
 }
 
-// canConflict leaves out code fences, but not the frontmatter.
+// canConflict reports whether a conflict marker on a line would be a real one. In a code
+// fence it may be an example.
 func canConflict(doc *markdown.Doc, line int) bool {
 	return line < doc.Body || !doc.Lines[line].Literal
 }
@@ -219,8 +222,9 @@ func (f *File) stackedFrontmatter() (line int, stacked bool) {
 	return 0, false
 }
 
-// isProse tells text between two rules from YAML: it stands apart from both and
-// has a capital, or it holds a section.
+// isProse reports whether the text between two "---" lines is prose, and not a second
+// frontmatter block. It is if it has blank lines around it and starts with a capital, or
+// if it has a heading.
 func (f *File) isProse(from, to int) bool {
 	if lines := f.doc.Lines; lines[from+1].Blank() && lines[to-1].Blank() && lines[from+2].Text != "" && unicode.IsUpper(rune(lines[from+2].Text[0])) {
 		return true
@@ -233,8 +237,8 @@ func underHeader(doc *markdown.Doc) func(line int) bool {
 	ours := make([]bool, len(doc.Lines))
 	for i, line := range doc.Lines {
 		if isTableLine(line) {
-			_, err := history.ParseRow(line.Text)
-			ours[i] = err == nil || i > 0 && ours[i-1] || history.IsHeader(line.Text) && strings.Contains(strings.ToLower(line.Text), "outcome")
+			continuesOurs := i > 0 && ours[i-1]
+			ours[i] = continuesOurs || isHistoryRow(line.Text) || history.IsHeader(line.Text) && plan.Mentions(line.Text, "outcome")
 		}
 	}
 	return func(line int) bool { return ours[line] }

@@ -75,8 +75,9 @@ func (a Activity) LooksOurs() (status, last bool) {
 	return slices.Contains([]string{readyToPlan, readyToExecute, inProgress, readyToVerify, milestoneComplete, allTasksDone}, a.Status), found && err == nil
 }
 
-// stockStatus matches the statuses that GSD and its agents write by rote. Each
-// of its first groups is a stage, and the last is the phase that it names.
+// stockStatus matches the standard statuses of GSD and its agents. Its first four groups
+// are for planning, executing, verifying and done, and its last is the phase that the
+// status names.
 var stockStatus = lazyregexp.New(`^(?:` +
 	`(ready to (?:plan|discuss)|planning|discussing|defining requirements|not started)|` +
 	`(ready to execute|executing|in progress|planned|planning complete|active)|` +
@@ -104,7 +105,8 @@ func checkStatus(status string, p plan.Progress) (stock, right bool) {
 	return true, stage > 0 && match[stage] != "" && (named == "" || named == p.Current.Number)
 }
 
-// statusValue follows the position, and keeps a pause or the author's own words.
+// statusValue returns the right value for Status. It replaces a standard status that is
+// out of date, and keeps any other words.
 func statusValue(old string, s State) string {
 	stock, right := checkStatus(old, s.Progress)
 	if stock && old == s.From.Status && s.To.Status != "" {

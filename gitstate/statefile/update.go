@@ -15,15 +15,15 @@ type State struct {
 	Progress plan.Progress
 	// Rows are those of the table, newest first.
 	Rows []history.Row
-	// Status and Last activity change only where they still say From, so that
+	// Status and Last activity are set to To, but only where they still say From, so that
 	// what someone has written since survives.
 	From, To Activity
 	Bar      Bar
 }
 
-// Update returns the file's bytes with the state written in. The file must
-// have no errors. Only a file that changes gains the comments for formatters, so
-// that none is out of date for lack of them.
+// Update returns the file's bytes with the state written in. The file must have no errors.
+// The comments for formatters are added only along with another change, so that a file is
+// never out of date just because it lacks them.
 func (f *File) Update(s State) []byte {
 	updated := f.withState(s)
 	if bytes.Equal(updated, f.src) {
@@ -87,7 +87,7 @@ func (f *File) updateFields(edit *markdown.Edit, s State) {
 
 func (f *File) inside(region markdown.Region) []string { return f.doc.Text(region.Start+1, region.End) }
 
-// meaning leaves out the blank lines and padding that formatters change.
+// meaning returns lines without the blank ones and the padding, which formatters change.
 func meaning(lines []string) []string {
 	var kept []string
 	for _, line := range lines {

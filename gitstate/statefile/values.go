@@ -13,14 +13,14 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// notStarted is GSD's Plan for a phase with none. We write noPlans, since
-// gsd-tools fails on any Plan without two numbers when it advances after the
-// commit that finished the phase before.
+// For a phase with no plans, GSD writes notStarted as the Plan. We write noPlans instead,
+// since gsd-tools fails to advance from a Plan that lacks two numbers.
 const (
 	notStarted = "Not started"
 	noPlans    = "0 of 0 (not planned yet)"
 	noList     = "none is open"
-	// leftBehind is also for a shallow clone, which cannot work that out.
+	// leftBehind marks a list that work has moved on from. A shallow clone reads the mark
+	// back, since it lacks the history to work that out.
 	leftBehind = "left behind, "
 )
 

@@ -24,57 +24,35 @@ type Briefing struct {
 	// Files are those of Next.Read, from the top of the working tree.
 	Files []string `json:"files"`
 	// Dirty are the paths with uncommitted changes.
-	Dirty    []string  `json:"dirty"`
-	Handoffs []Handoff `json:"handoffs"`
+	Dirty    []string         `json:"dirty"`
+	Handoffs []resume.Handoff `json:"handoffs"`
 	// Blockers are the open ones of STATE.md.
 	Blockers []string `json:"blockers"`
 	// Commits have been made for the next plan already, oldest first.
-	Commits  []PlanCommit   `json:"commits"`
-	Unmerged []UnmergedPlan `json:"unmerged"`
+	Commits  []resume.Commit   `json:"commits"`
+	Unmerged []resume.Unmerged `json:"unmerged"`
 	// Memory is that of the agent that GSD_STATE_AGENT names, if any.
 	Memory *board.Memory `json:"memory,omitempty"`
 	// Waves is the active wave session, if there is one that can be read.
 	Waves *wave.Summary `json:"waves,omitempty"`
 }
 
-// A Handoff is a file in which a paused session says where it stopped.
-type Handoff struct {
-	Path       string `json:"path"`
-	NextAction string `json:"next_action"`
-}
-
-// A PlanCommit is a commit that names a plan.
-type PlanCommit struct {
-	Commit  string `json:"commit"`
-	Subject string `json:"subject"`
-}
-
-// An UnmergedPlan is finished on the branch of another worktree.
-type UnmergedPlan struct {
-	Plan   string `json:"plan"`
-	Branch string `json:"branch"`
-}
-
-// Briefing adds to a status what an agent needs for one step, but for the
-// uncommitted changes. The agent may have no name.
+// Briefing adds to a status what an agent needs for one step. The caller fills in Dirty.
+// Agent is the agent's name, or "".
 func (r Reader) Briefing(status Status, s *state.State, next plan.Next, agent string) Briefing {
-	r.Aim(&status, s, next)
+	r.SetNext(&status, s, next)
 	b := Briefing{
 		Status: status, Done: next.Action == plan.Done, Files: []string{}, Blockers: r.blockers(s),
-		Handoffs: []Handoff{}, Commits: []PlanCommit{}, Unmerged: []UnmergedPlan{},
+		Handoffs: []resume.Handoff{}, Commits: []resume.Commit{}, Unmerged: []resume.Unmerged{},
 	}
 	for _, name := range next.Files {
 		b.Files = append(b.Files, s.Project.File(name))
 	}
-	for _, h := range resume.Handoffs(r.Disk, s) {
-		b.Handoffs = append(b.Handoffs, Handoff(h))
-	}
+	b.Handoffs = append(b.Handoffs, resume.Handoffs(r.Disk, s)...)
 	if b.Next.Plan != "" {
 		commits, err := resume.CommitsFor(r.Repo, s, next.Plan, cmp.Or(r.WorkUntil, s.Commit.ID))
 		r.warn(err)
-		for _, c := range commits {
-			b.Commits = append(b.Commits, PlanCommit{c.ID.Short(), c.Subject})
-		}
+		b.Commits = append(b.Commits, commits...)
 	}
 	if agent != "" {
 		memory, err := board.ReadMemory(r.Git, agent)
@@ -84,8 +62,9 @@ func (r Reader) Briefing(status Status, s *state.State, next plan.Next, agent st
 	}
 	if session := fold.ActiveWaves(r.Git); session != nil {
 		waves, err := session.Summary()
-		r.warn(err)
-		if err == nil && !b.hasLeft(session, waves.Phase) {
+		if err != nil {
+			r.warn(err)
+		} else if !b.hasLeft(session, waves.Phase) {
 			b.Waves = &waves
 		}
 	}
@@ -103,8 +82,9 @@ func (r Reader) blockers(s *state.State) []string {
 	return append([]string{}, resume.Blockers(text)...)
 }
 
-// hasLeft reports whether a session holds the plans of a phase of this project
-// that has no step left, so that its tasks would contradict what comes next.
+// hasLeft reports whether a wave session is for a phase of this project in which nothing
+// is left to do. A briefing leaves such a session out, since its tasks would contradict
+// the next step.
 func (s Status) hasLeft(session *wave.Session, phase string) bool {
 	// The session may be the main working tree's, so only the path's end counts.
 	if phase == "" || !strings.HasSuffix(filepath.ToSlash(session.Planning()), "/"+s.Project) {

@@ -23,7 +23,8 @@ type Reader struct {
 	Disk project.Disk
 	// WorkUntil, if set, is the newest commit that may be earlier work on a briefing's plan.
 	WorkUntil git.ID
-	// Notify is warned of what only adds to a description, and cannot be read.
+	// Notify gets a warning for each optional part, such as the board, that cannot be
+	// read.
 	Notify func(notice.Notice)
 }
 
@@ -44,7 +45,7 @@ func (r Reader) Status(s *state.State) Status {
 		Uncommitted: []string{}, LeftBehind: plan.IDs(p.LeftBehind), Claims: []board.Item{}, Doubts: DoubtsOf(s.Project, p),
 		Questions: r.WholeNotes(s, s.AwaitedNotes().Unanswered()),
 	}
-	r.Aim(&status, s, p.Next)
+	r.SetNext(&status, s, p.Next)
 	return status
 }
 
@@ -61,9 +62,10 @@ func (r Reader) Claims() []board.Item {
 	return append([]board.Item{}, claims...)
 }
 
-// Aim makes a step the next one of a status.
-func (r Reader) Aim(status *Status, s *state.State, next plan.Next) {
-	status.Next, status.Notes = nextOf(s, next), r.WholeNotes(s, s.AwaitedNotes().About(next.TaskID()))
+// SetNext makes a step the next one of a status, with its questions and answers.
+func (r Reader) SetNext(status *Status, s *state.State, next plan.Next) {
+	status.Next = nextOf(s, next)
+	status.Notes = r.WholeNotes(s, s.AwaitedNotes().About(next.TaskID()))
 }
 
 func nextOf(s *state.State, next plan.Next) Next {
@@ -109,13 +111,14 @@ func RowsOf(rows []history.Row) []Row {
 	return exported
 }
 
-// WholeNotes looks up the texts of notes in the commits. Where those are not to be had,
-// as in a shallow clone, the rows' texts stay.
+// WholeNotes returns questions and answers with their full texts, which are in their
+// commits' messages. Where a commit is missing, as in a shallow clone, the note keeps the
+// shortened text of its row.
 func (r Reader) WholeNotes(s *state.State, notes history.Notes) []report.Note {
 	if len(notes) == 0 {
 		return []report.Note{}
 	}
-	// No commit is made before its author date, but clocks differ.
+	// The search starts a day before the oldest note, since clocks differ.
 	oldest := slices.MinFunc(notes, func(a, b history.Note) int { return a.Time.Compare(b.Time) })
 	commits, err := r.Git.Mentioning(s.Commit.ID, oldest.Time.Add(-24*time.Hour), history.NoteSubject, history.RejectSubject)
 	r.warn(err)

@@ -96,7 +96,8 @@ type Next struct {
 	// Reason says why this is next, and Place where to see that.
 	Reason string `json:"reason"`
 	Place
-	// DoneStatus is set if the task has a status there in place of a box, to the one that completes it.
+	// DoneStatus is the status that completes the task, if it has a status in place of a
+	// box.
 	DoneStatus string `json:"done_status,omitempty"`
 	// NeedsPerson is set if an agent cannot do this alone.
 	NeedsPerson bool `json:"needs_person"`

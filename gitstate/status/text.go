@@ -7,6 +7,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/status/resume"
 	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -19,7 +20,7 @@ const maxBriefing = 1999
 // of that, since they are of no use unless whole.
 func (b Briefing) Text() string { return b.fit(b.drawStep, b.drawHooks) }
 
-// Background is Text for an agent that is told of its step in other words.
+// Background is Text without the next step, for a prompt that describes the step itself.
 func (b Briefing) Background() string { return b.fit(func(*briefPage) {}, func(*briefPage) {}) }
 
 func (b Briefing) fit(drawStep, drawEnd func(*briefPage)) string {
@@ -37,7 +38,8 @@ func (b Briefing) fit(drawStep, drawEnd func(*briefPage)) string {
 	}
 }
 
-// notes indents a note's later lines, so that none can pass for one of the brief's.
+// notes returns the step's questions and answers. Their later lines are indented, so that
+// none can be mistaken for a line of the briefing.
 func (b Briefing) notes() string {
 	var text strings.Builder
 	for _, note := range b.Notes {
@@ -102,8 +104,8 @@ func (b Briefing) drawUnderWay(page *briefPage) {
 		page.line("- It says to do next: ", handoff.NextAction)
 	}
 	page.bullets("Blockers", b.Blockers)
-	page.bullets("Already committed for this "+b.Unit(), seq.Map(b.Commits, func(c PlanCommit) string { return c.Commit + " " + c.Subject }))
-	page.list("Finished elsewhere, so merge and do not redo", seq.Map(b.Unmerged, func(u UnmergedPlan) string { return u.Plan + " on " + u.Branch }))
+	page.bullets("Already committed for this "+b.Unit(), seq.Map(b.Commits, func(c resume.Commit) string { return c.ShortID + " " + c.Subject }))
+	page.list("Finished elsewhere, so merge and do not redo", seq.Map(b.Unmerged, func(u resume.Unmerged) string { return u.Plan + " on " + u.Branch }))
 	page.list("Complete but not committed", b.Uncommitted)
 	page.list("Uncommitted changes", b.Dirty)
 	others := slices.DeleteFunc(slices.Clone(b.Questions), func(q report.Note) bool { return slices.Contains(b.Notes, q) })
@@ -131,7 +133,8 @@ func (b Briefing) drawHooks(page *briefPage) {
 	}
 }
 
-// A briefPage shows so many items of each list, and so many characters of each line.
+// A briefPage is a briefing's text, with a limit on the items of each list and on the
+// width of each line.
 type briefPage struct {
 	strings.Builder
 	items, width int

@@ -15,8 +15,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/problem"
 )
 
-// Staged checks what a commit would hold. With changedOnly it passes over what
-// head holds too, which makes it next to free in most commits.
+// Staged checks the staged files. With changedOnly it skips those that are the same in
+// head, so that it costs next to nothing in most commits.
 func Staged(r state.Repo, head *git.Commit, changedOnly bool) (problem.List, error) {
 	index, err := r.Git.Staged(statefile.Name, history.ArchiveFile, wave.FileName)
 	if err != nil {
@@ -40,9 +40,9 @@ func Staged(r state.Repo, head *git.Commit, changedOnly bool) (problem.List, err
 	return problems, err
 }
 
-// BeforeCommit checks what "git commit" would take with these arguments. Only
-// git knows whether that is the staged or the working files, and it is asked
-// only if it matters.
+// BeforeCommit checks the files that "git commit" would take with these arguments, which
+// may be the staged or the working ones. It asks git which only if either copy has an
+// error.
 func BeforeCommit(r state.Repo, head *git.Commit, args []string) error {
 	staged, err := Staged(r, head, true)
 	if err != nil {
@@ -104,8 +104,9 @@ func (s staged) checkState(file *statefile.File, isNew bool) (found problem.List
 		had := (!file.Has(statefile.NextRegion) || !file.Has(statefile.HistoryRegion)) && s.files.IsAdopted(s.head)
 		found = droppedRegions(file, had, true)
 	}
-	// The fold mends numbers that git made clash, in this commit or one before.
-	// Those of ORIG_HEAD are still staged after "git reset --soft".
+	// Row numbers that clash because of a merge or a rebase are not refused, since the
+	// update after the commit renumbers them. ORIG_HEAD is checked because its files are
+	// still staged after "git reset --soft".
 	clashes := file.Clashes(s.files.Archive(s.archive.Entry))
 	if len(clashes) > 0 && !s.git.IsCombining() && !s.clashesAt("HEAD") && !s.clashesAt("ORIG_HEAD") {
 		found = append(found, clashes...)
@@ -128,8 +129,11 @@ func (s staged) checkEntry(entry git.Staged, limit int64, check func(content []b
 	if errors.Is(err, git.ErrTooLarge) {
 		return problem.List{{Path: entry.Name, Line: 1, What: fmt.Sprintf("the file is over the limit of %d MB or %d lines", limit>>20, project.MaxLines(limit)), Fix: "move old text to another file"}}, nil
 	}
-	if err != nil || !entry.IsRegular() {
+	if err != nil {
 		return nil, err
+	}
+	if !entry.IsRegular() {
+		return nil, nil
 	}
 	problems := problem.In(entry.Name, check(content))
 	if len(problems) > 0 && isFiltered(s.git, entry.Name) {
@@ -138,9 +142,12 @@ func (s staged) checkEntry(entry git.Staged, limit int64, check func(content []b
 	return problems, nil
 }
 
-// isFiltered reports whether git stores another text than the user wrote, which
-// is then not ours to judge.
+// isFiltered reports whether git may store a file through a filter, such as git-crypt. The
+// stored text is then not what the user wrote, and is not checked.
 func isFiltered(repo *git.Repo, name string) bool {
 	filter, err := repo.Filter(name)
-	return filter != "" || err != nil
+	if err != nil {
+		return true
+	}
+	return filter != ""
 }

@@ -22,26 +22,31 @@ import (
 
 // File checks the structure of one file, which needs no repository.
 func File(name string) (problem.List, error) {
-	if info, err := os.Stat(name); err != nil {
+	info, err := os.Stat(name)
+	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w; check the name", name, errors.Unwrap(err))
-	} else if info.IsDir() {
+	}
+	if info.IsDir() {
 		return nil, fmt.Errorf("%s is a directory; name a file, or none to check the whole project", name)
 	}
 	return structure(name, project.ReadNamed)
 }
 
-// structure checks a file as what its name says it is. One that is not there
-// has no problems.
+// structure checks a file as an archive, a wave file or a STATE.md, by its name. A file
+// that does not exist has no problems.
 func structure(name string, read func(name string, limit int64) ([]byte, error)) (problem.List, error) {
-	isArchive, isWaves := strings.EqualFold(filepath.Base(name), history.ArchiveFile), filepath.Base(name) == wave.FileName
+	isArchive := strings.EqualFold(filepath.Base(name), history.ArchiveFile)
+	isWaves := filepath.Base(name) == wave.FileName
 	limit := int64(project.MaxState)
 	if isArchive || isWaves {
 		limit = project.MaxArchive
 	}
 	content, err := read(name, limit)
 	switch {
-	case err != nil || content == nil:
+	case err != nil:
 		return nil, err
+	case content == nil:
+		return nil, nil
 	case isWaves:
 		return allWaveProblems(name, content), nil
 	case isArchive:
@@ -54,11 +59,15 @@ func structure(name string, read func(name string, limit int64) ([]byte, error))
 // Working checks the working files, and whether they are true to head.
 func Working(r state.Repo, head *git.Commit) (problem.List, error) {
 	problems, waveFiles := workingWaves(r, allWaveProblems)
-	if projects, err := r.Projects.All(head); err != nil || waveFiles > 0 && len(projects) == 0 {
+	projects, err := r.Projects.All(head)
+	if err != nil {
 		return problems, err
 	}
+	if waveFiles > 0 && len(projects) == 0 {
+		return problems, nil // the repository uses only the waves
+	}
 	disk := r.Projects.Disk
-	err := r.Projects.Each(head, func(p project.Project) error {
+	err = r.Projects.Each(head, func(p project.Project) error {
 		if !disk.Has(p.State()) {
 			problems = append(problems, problem.Problem{Path: p.State(), Line: 1, What: "the file is missing", Fix: statefile.RunRepair + " to restore it from git"})
 			return nil

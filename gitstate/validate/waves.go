@@ -98,7 +98,8 @@ func storedWaves(repo *git.Repo, entry git.Entry, check waveCheck) problem.List 
 		return problem.List{unreadableWaves(entry.Name, err)}
 	}
 	problems := check(entry.Name, content)
-	if problems.Err() != nil && isFiltered(repo, entry.Name) {
+	hasErrors := slices.ContainsFunc(problems, func(p problem.Problem) bool { return !p.Warning })
+	if hasErrors && isFiltered(repo, entry.Name) {
 		return nil
 	}
 	return problems

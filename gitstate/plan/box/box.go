@@ -13,8 +13,8 @@ import (
 // A Box is a task in a list, such as "- [ ] T012 [P] Title". Its mark is kept by
 // the List.
 type Box struct {
-	// ID is the box's own, or else made from its title. No other in its list has
-	// it: a later twin gets a number after its Stem.
+	// ID is the id written in the box, or else one made from its title. If an earlier box
+	// has the same, a number is added. Stem is the ID without that number.
 	ID, Stem string
 	OwnID    bool
 	// Alias is another way to write its id.
@@ -38,13 +38,13 @@ type Box struct {
 
 	// An optional box counts only once it is ticked.
 	Optional bool
-	// An archived box is ticked, and has left the total.
+	// An archived box is ticked, and no longer counts in the total.
 	Archived bool
 	// WithParent is set if it counts as ticked once its parent is.
 	WithParent bool
 	// Groups is set for a parent that has no work but its children's.
 	Groups bool
-	// Person says why it needs one.
+	// Person says why the task needs a person, if it does.
 	Person string
 	// Needs are the indexes of the boxes that must be ticked before it.
 	Needs []int
@@ -78,11 +78,11 @@ type Layout struct {
 	// Fault says why the file cannot be read, and FaultLine where, from 1.
 	Fault     string
 	FaultLine int
-	// Headed is set if the boxes stand for headings, and TickedSteps then counts
-	// the ticks in the file.
+	// Headed is set if each task is a heading with boxes as its steps. TickedSteps then
+	// counts the ticked steps.
 	Headed      bool
 	TickedSteps int
-	// Doubt is one that only the list's own parser can word.
+	// Doubt is a warning from the list's parser, if it has one.
 	Doubt Doubt
 
 	byID map[string]int

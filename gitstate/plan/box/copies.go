@@ -39,8 +39,8 @@ func (l *List) Copies() map[int]int {
 	return copies
 }
 
-// isCopy tells a copy from work that comes round again, such as "Run the tests"
-// in each phase, or "1." in each section.
+// isCopy reports whether a ticked box is a copy of an open one with its title. It is not
+// if the work recurs, as "Run the tests" does in each phase, or "1." in each section.
 func (l *List) isCopy(open, ticked int) bool {
 	b, twin := &l.Boxes[open], &l.Boxes[ticked]
 	isNumber := strings.Trim(b.Stem, "0123456789.") == ""

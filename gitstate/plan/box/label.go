@@ -21,7 +21,8 @@ const (
 )
 
 var (
-	// values are the names of states and the like: in code, in a row of three, or called so.
+	// values matches such words where they name a state of the product: in code, in a list
+	// of three or more, or beside a word such as "status".
 	values = lazyregexp.New("`[^`]*`" + `|\w+(?:(?:, ?| ?[/|] ?)\w+){2,}\b[)\]]|: \w+(?:, \w+){2,}$|` +
 		`\b(?:to|as|state|type|mode|returns?|becomes|INITIALLY) (?:` + capitals + `)\b|\b(?:` + capitals + `) (?:state|status|mode|type|value)|\bis CANCELL?ED`)
 	putOff = lazyregexp.New(`\b(` + capitals + `)\b|` + opens + `(DEFER|SKIP|N/A)[\s*]*(?:$|[)\]:—–])|(?i:` +
@@ -33,7 +34,8 @@ var (
 	struck    = lazyregexp.New(`^(?:[*_]|\[[^\]]*\] *)*(?:~~|<del>|<s>)`)
 )
 
-// hints spare most boxes the expressions.
+// hints are words of which each expression above needs one. Most boxes have none, and are
+// not matched further.
 var hints = []string{
 	"defer", "postpone", "block", "hold", "skip", "cancel", "drop", "obsolete", "supersede", "not needed", "won", "scope", "n/a", "future",
 	"manual", "human", "by hand", "user action", "checkpoint",
@@ -41,7 +43,8 @@ var hints = []string{
 
 func isStruck(text string) bool { return strings.ContainsAny(text, "~<") && struck().MatchString(text) }
 
-// WhyPerson says why a task's own words keep it from an agent, or returns "".
+// WhyPerson returns why a task needs a person, if its text says so with a label such as
+// "(manual)" or "DEFERRED", or else "".
 func WhyPerson(words string) string {
 	if isStruck(words) {
 		return "it is struck through"

@@ -49,15 +49,17 @@ const (
 	sameState
 )
 
-// twinSigns tell boxes with one title apart. The title comes before the id, since
-// people renumber, and the place before the state, since that is what they change.
+// twinSigns tell boxes with the same title apart, in the order in which they are tried.
+// Ids count for little, since people renumber. Ticks count for least, since ticking is the
+// usual change.
 var twinSigns = [...]signs{
 	sameHeadings | sameID | sameBefore | sameAfter, sameHeadings | sameBefore | sameAfter, sameHeadings | sameBefore, sameHeadings | sameAfter,
 	sameHeadings | sameID, sameHeadings, sameBefore | sameAfter, sameBefore, sameAfter,
 }
 
-// pairAll pairs what is sure. With guess it goes on, since a wrong guess then costs
-// a row, and no mark.
+// pairAll pairs the boxes that are surely the same. With guess it also pairs likely ones.
+// That is safe for the history, where a wrong guess costs a row, but not for writing
+// ticks.
 func (m *matcher) pairAll(guess bool) {
 	if m.was.Layout == m.is.Layout {
 		for i := range m.earlier {
@@ -104,7 +106,7 @@ func (m *matcher) hasRival(i, j int) bool {
 	return false
 }
 
-// A likeness is a box, as far as some signs go.
+// A likeness is the parts of a box that some signs compare.
 type likeness struct {
 	title, within, id, before, after string
 	done                             bool
@@ -141,8 +143,9 @@ func (l *List) unpaired(paired []int, signs signs) map[likeness][]int {
 	return groups
 }
 
-// byTitle pairs the boxes that are alike, in order. With asMany it leaves those of
-// which one version has more, and twins that their headings may yet tell apart.
+// byTitle pairs, in order, the boxes that have the same title and signs. With asMany it
+// skips a title if the versions have different numbers of it, or if several boxes have it
+// and headings are not among the signs.
 func (m *matcher) byTitle(signs signs, asMany bool) {
 	olds := m.was.unpaired(m.later, signs)
 	for like, news := range m.is.unpaired(m.earlier, signs) {
@@ -155,8 +158,8 @@ func (m *matcher) byTitle(signs signs, asMany bool) {
 	}
 }
 
-// keepStates takes twins under one heading for moved, where one seems to be
-// reopened while another is ticked or deleted.
+// keepStates corrects the pairs among boxes with one title and heading. If one seems to be
+// reopened while another is ticked or deleted, they were more likely reordered.
 func (m *matcher) keepStates() {
 	spare := map[likeness][]int{}
 	for j, i := range m.later {
@@ -183,8 +186,9 @@ func (m *matcher) keepStates() {
 	}
 }
 
-// keepOpen takes a ticked box for a mere copy, where the open one is still there:
-// beside it, or with its own id.
+// keepOpen corrects a pair where a box seems to be ticked, but an open one just like it is
+// still there, next to it or with the same id. The open one is then the old box, and the
+// ticked one a copy.
 func (m *matcher) keepOpen() {
 	for i, b := range m.is.Boxes {
 		if m.earlier[i] != None || !m.is.IsOpen(i) {
@@ -240,8 +244,9 @@ func (m *matcher) byPlace(least float64, within bool) {
 	}
 }
 
-// byWords pairs each ticked box that is left with the ticked one most like it,
-// so that no rewording passes for a tick. Open ones must be alike.
+// byWords pairs each ticked box that is left with the most similar ticked one, so that
+// rewording a done task does not count as completing it. Open boxes are paired only if
+// their titles are Alike.
 func (m *matcher) byWords() {
 	spare := map[bool][]int{}
 	for i, j := range m.earlier {

@@ -26,7 +26,8 @@ var (
 	unknownBox = lazyregexp.New(`^(?:[\s>]|\x1b\[[\d;]*m)*(?:` +
 		`(?:(?:[-*+]|\d+[.)]|#+)\s*)*\\?\[\s*(?:[xX]|[^\pL\pN\s\]]\pM?)?\s*\\?\](?:[^(\[:]|$)|` +
 		`(?:[-*+]|\d+[.)])\s+\[(?:[^\PLP]|(?i:xx|ok|done|todo|wip|open|skip(?:ped)?|blocked|deferred|failed|cancell?ed|partial|pending|in[ -]progress|n/?a))\]\s|` +
-		// An empty box is one wherever a task's line puts it: against its text, after its id, in a table.
+		// "[ ]" also looks like a box with no space before its text, after an id, or in a
+		// table.
 		`(?:[-*+•#]+|\w[.)])?[\s\pZ*~]*(?:[A-Z-]*\d[\w.]*:?[\s*]+)?\[ \]|#.*\[ \]\s*$|\|(?:.*\|)?\s*(?:- )?\[ \]\s*\||[-*+]\s+[☐⬜])`)
 )
 
@@ -108,7 +109,8 @@ func (p *parser) enter(h markdown.Heading) {
 // unnumbered returns a heading without its number or "Phase 5:".
 func unnumbered(heading string) string { return headingNumber().ReplaceAllString(heading, "") }
 
-// add finds a box's parent by ids too, since Kiro often leaves 1.1 as far left as 1.
+// add adds a box, and finds its parent by indent or else by id. Kiro often indents 1.1 no
+// further than 1.
 func (p *parser) add(b Box, indent int) {
 	b.Parent, b.within = None, p.names
 	for ; len(p.parents) > 0; p.parents = p.parents[:len(p.parents)-1] {

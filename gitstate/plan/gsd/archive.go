@@ -2,7 +2,6 @@ package gsd
 
 import (
 	"bytes"
-	"cmp"
 	"io/fs"
 	"maps"
 	"slices"
@@ -22,17 +21,21 @@ type archive struct {
 	roadmaps map[string]plan.File
 	folders  []phasesFolder
 
-	// These are read only when a question needs them; err is the first failure.
+	// These are read only when a question needs them.
 	mentioned, moved map[plan.Number][]mention
-	err              error
+	// failed gets the error of any read after the listing.
+	failed func(error)
 }
 
 // A phasesFolder is milestones/v1.0-phases.
 type phasesFolder struct{ version, path string }
 
 func listArchive(fsys fs.FS, dir string, cache *plan.Cache) (*archive, error) {
-	a := &archive{fsys: fsys, cache: cache, roadmaps: map[string]plan.File{}}
 	entries, err := fs.ReadDir(fsys, dir)
+	if err != nil {
+		return nil, err
+	}
+	a := &archive{fsys: fsys, cache: cache, roadmaps: map[string]plan.File{}}
 	for _, entry := range entries {
 		name := strings.ToLower(entry.Name())
 		if version, ok := strings.CutSuffix(name, "-roadmap.md"); ok {
@@ -41,7 +44,7 @@ func listArchive(fsys fs.FS, dir string, cache *plan.Cache) (*archive, error) {
 			a.folders = append(a.folders, phasesFolder{version, dir + "/" + entry.Name()})
 		}
 	}
-	return a, err
+	return a, nil
 }
 
 // has reports whether the milestone of that version was archived.
@@ -55,7 +58,9 @@ func (a *archive) takeActive() plan.File {
 	for _, version := range slices.Backward(slices.SortedFunc(maps.Keys(a.roadmaps), plan.CompareNaturally)) {
 		file := a.roadmaps[version]
 		text, err := readText(a.fsys, file)
-		a.err = cmp.Or(a.err, err)
+		if err != nil {
+			a.failed(err)
+		}
 		if top, _, _ := bytes.Cut(text, []byte("\n## ")); activeStatus().Match(top) {
 			delete(a.roadmaps, version)
 			return file
@@ -72,7 +77,9 @@ func (a *archive) mentions() map[plan.Number][]mention {
 	a.mentioned = map[plan.Number][]mention{}
 	for _, file := range a.roadmaps {
 		records, err := a.cache.Memo(file.Key("phases"), func() (string, error) { return a.phasesIn(file) })
-		a.err = cmp.Or(a.err, err)
+		if err != nil {
+			a.failed(err)
+		}
 		for record := range strings.SplitSeq(records, fileSeparator) {
 			if number, name, ok := strings.Cut(record, fieldSeparator); ok {
 				a.mentioned[plan.Number(number)] = append(a.mentioned[plan.Number(number)], mention{name: name})
@@ -91,7 +98,8 @@ func (a *archive) phasesIn(file plan.File) (string, error) {
 	return records.String(), err
 }
 
-// readText returns no text for a file that has a fault.
+// readText returns a file's text. It returns none, and no error, for a file that is too
+// large or is not text.
 func readText(fsys fs.FS, file plan.File) ([]byte, error) {
 	content, _, err := file.Read(fsys)
 	text, _ := textfile.Decode(content)
@@ -113,7 +121,9 @@ func (a *archive) dirs() map[plan.Number][]mention {
 
 func (a *archive) listMoved(folder phasesFolder) {
 	entries, err := fs.ReadDir(a.fsys, folder.path)
-	a.err = cmp.Or(a.err, err)
+	if err != nil {
+		a.failed(err)
+	}
 	for _, entry := range entries {
 		if dir, ok := parseDirName(entry.Name()); ok {
 			for _, reading := range []dirName{dir, dir.prefixed()} {

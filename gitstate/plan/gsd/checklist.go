@@ -14,8 +14,8 @@ import (
 // Boxes reads the plan lines of a roadmap.
 var Boxes box.Parser = func(text []byte) *box.List { return parseRoadmap(text).boxes }
 
-// useChecklist makes the roadmap's lines the plans, and returns the ticks that
-// the roadmap lacks.
+// useChecklist takes the roadmap's boxes as the plans. It returns those that count as
+// ticked and are still open in the file.
 func (g *project) useChecklist() (unwritten map[plan.ID]bool) {
 	g.verifies = false
 	boxes := g.checklist()
@@ -99,7 +99,8 @@ func (g *project) checklistDoubts() (doubts []plan.Doubt) {
 	return doubts
 }
 
-// diffChecklists takes a line that arrives ticked for new work if its title is new.
+// diffChecklists compares two roadmaps whose boxes are the plans. A box that is added
+// already ticked counts as completed only if its title is new.
 func diffChecklists(before, after *project, adopting bool) (d plan.Diff) {
 	was, is := before.checklist(), after.checklist()
 	boxes := box.Compare(was, is)

@@ -1,6 +1,7 @@
 package gsd
 
 import (
+	"cmp"
 	"encoding/json"
 	"io/fs"
 	"path"
@@ -22,27 +23,31 @@ type config struct {
 	damaged bool
 }
 
-// readConfig reads the project's config.json. A workstream's own settings stand
-// over those of its planning directory.
+// readConfig reads the project's config.json. A workstream's own settings override
+// those of its planning directory.
 func readConfig(source plan.Source, entries []fs.DirEntry, cache *plan.Cache) (config, error) {
 	verifier, runtime, err := readConfigIn(source.Planning, ".", entries, cache)
+	if err != nil {
+		return config{}, err
+	}
 	damaged := verifier == unknown
-	if err == nil && source.Root != nil && workstream(source) != "" {
+	if source.Root != nil && workstream(source) != "" {
 		dir := path.Dir(path.Dir(source.Dir))
 		entries, _ := fs.ReadDir(source.Root, dir) // a commit may lack the directory
-		var sharedVerifier, sharedRuntime string
-		sharedVerifier, sharedRuntime, err = readConfigIn(source.Root, dir, entries, cache)
+		sharedVerifier, sharedRuntime, err := readConfigIn(source.Root, dir, entries, cache)
+		if err != nil {
+			return config{}, err
+		}
 		if verifier == "" || verifier == unset && sharedVerifier != "" {
 			verifier = sharedVerifier
 		}
-		if runtime == "" {
-			runtime = sharedRuntime
-		}
+		runtime = cmp.Or(runtime, sharedRuntime)
 	}
-	return config{verifier: verifier != "" && verifier != "false", codex: runtime == "codex", damaged: damaged}, err
+	return config{verifier: verifier != "" && verifier != "false", codex: runtime == "codex", damaged: damaged}, nil
 }
 
-// The verifier of a config.json that does not name it, and of one that is not JSON.
+// The verifier setting is unset if config.json does not have it, and unknown if that file
+// is not JSON.
 const (
 	unset   = "unset"
 	unknown = "unknown"

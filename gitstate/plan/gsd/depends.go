@@ -6,7 +6,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// waiting holds what is not complete yet, to judge depends_on by.
+// waiting is the incomplete plans and their phases. A plan that depends on one of them is
+// not ready.
 type waiting struct {
 	plans  map[plan.ID]bool
 	phases map[plan.Number]bool
@@ -56,9 +57,8 @@ func (w waiting) ready(phase plan.Phase, passOver map[string]bool) []plan.Plan {
 	return append(ready, stopped...)
 }
 
-// mayStart reports whether the phases that one depends on are over. Unless the
-// roadmap says which those are, they are all that come before it from the
-// current one on.
+// mayStart reports whether the phases that one depends on are over. If the roadmap has no
+// "Depends on" line for it, it depends on all the unfinished phases before it.
 func (g *project) mayStart(phase plan.Phase, unfinished []plan.Number) bool {
 	needs, stated := g.roadmap.needs[phase.Number]
 	if !stated {

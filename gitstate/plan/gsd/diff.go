@@ -9,7 +9,7 @@ import (
 )
 
 // Diff reads only the phases in which a plan or a summary has changed.
-func (f *format) Diff(c plan.Change) (plan.Diff, error) {
+func (f *format) Diff(c plan.Versions) (plan.Diff, error) {
 	files, err := changedFiles(c)
 	if err != nil {
 		return plan.Diff{}, err
@@ -39,8 +39,8 @@ func (f *format) Diff(c plan.Change) (plan.Diff, error) {
 	return d, nil
 }
 
-// numberOf returns the phase that a directory's name gives. A search through the
-// commits asks it of every directory at each of them.
+// numberOf returns the phase that a directory's name gives. It remembers the answer, since
+// a walk through commits asks about every directory at each commit.
 func (f *format) numberOf(dir string) plan.Number {
 	n, known := f.dirNumbers[dir]
 	if !known {
@@ -62,7 +62,7 @@ type changeOfFiles struct {
 	moved, written map[string]bool
 }
 
-func changedFiles(c plan.Change) (changeOfFiles, error) {
+func changedFiles(c plan.Versions) (changeOfFiles, error) {
 	files := changeOfFiles{phases: map[plan.Number]bool{}, moved: map[string]bool{}, written: map[string]bool{}}
 	var added, gone []plan.File
 	err := plan.Globs{"**"}.Diff(c.Before.Planning, c.After.Planning, func(was, is plan.File) error {
@@ -84,7 +84,8 @@ func changedFiles(c plan.Change) (changeOfFiles, error) {
 	for _, file := range slices.Concat(added, gone) {
 		files.moved[file.Path] = true
 	}
-	// The surest likeness comes first.
+	// Pair added files with removed ones to find the moves: by name and content, then by
+	// content, and then by name.
 	for _, likeness := range []func(plan.File) string{
 		func(f plan.File) string { return path.Base(f.Path) + f.ID },
 		func(f plan.File) string { return f.ID },
@@ -101,8 +102,8 @@ func changedFiles(c plan.Change) (changeOfFiles, error) {
 	return files, err
 }
 
-// unpaired returns those of some that no file of the same kind among others is
-// like, one to one.
+// unpaired pairs files of some with files of others that have the same kind and likeness,
+// and returns those of some that are left.
 func unpaired(some, others []plan.File, likeness func(plan.File) string) (left []plan.File) {
 	type like struct {
 		isPlan bool
@@ -157,8 +158,8 @@ func (files changeOfFiles) diffPhase(d *plan.Diff, was, is plan.Phase, adopting 
 	}
 }
 
-// pairPlans returns the index in was for each plan of is that it has: that with
-// its file, or else, since files are renamed, that with its id and title.
+// pairPlans maps the index of each plan in is to its index in was. It pairs plans by their
+// file's path, and then, since files get renamed, by id and title.
 func pairPlans(was, is []plan.Plan) map[int]int {
 	earlier, taken := make(map[int]int, len(is)), make([]bool, len(was))
 	for _, name := range []func(plan.Plan) string{plan.Plan.Path, plan.Plan.Task} {

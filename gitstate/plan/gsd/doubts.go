@@ -64,8 +64,8 @@ func (g *project) roadmapDoubts(scope []scoped) []plan.Doubt {
 	return doubts
 }
 
-// mayBePhase reports whether a strange heading may stand for work that is not
-// counted. One that has phases below it only groups them.
+// mayBePhase reports whether a heading that could not be read as a phase may stand for
+// work that is not counted. A heading with phases below it only groups them.
 func (g *project) mayBePhase(m mention, scope []scoped) bool {
 	if m.groups || m.milestone != nil && g.isShipped(m.milestone.version) {
 		return false
@@ -94,8 +94,8 @@ func (g *project) unplacedPlans(scope []scoped) []plan.Doubt {
 	return doubts
 }
 
-// phaseDoubt finds a tick that disagrees with the summaries, or a verdict that
-// was passed by.
+// phaseDoubt returns a doubt if the roadmap and a phase's summaries disagree, or if work
+// went on before the phase was verified.
 func (g *project) phaseDoubt(s scoped, phase plan.Phase) (plan.Doubt, bool) {
 	open := s.Incomplete()
 	switch {
@@ -115,20 +115,17 @@ func (g *project) phaseDoubt(s scoped, phase plan.Phase) (plan.Doubt, bool) {
 	return plan.Doubt{}, false
 }
 
-// openWorkstreams finds the workstreams that have work left.
+// openWorkstreams returns a doubt for each workstream that has work left. It skips
+// one that cannot be read, which reports its own errors when it is chosen.
 func (g *project) openWorkstreams() []plan.Doubt {
 	if !g.workstreams {
 		return nil
 	}
 	var doubts []plan.Doubt
-	entries, _ := fs.ReadDir(g.source.Planning, workstreamsDir) // each workstream reports its own errors
+	entries, _ := fs.ReadDir(g.source.Planning, workstreamsDir)
 	for _, entry := range entries {
 		dir := workstreamsDir + "/" + entry.Name()
-		files, err := fs.Sub(g.source.Planning, dir)
-		if err != nil || !entry.IsDir() {
-			continue
-		}
-		if stream, err := g.Read(plan.Source{Planning: files}); err == nil && hasWorkLeft(stream) {
+		if entry.IsDir() && g.hasWorkLeftIn(dir) {
 			name := markdown.OneLine(entry.Name())
 			doubts = append(doubts, plan.Doubt{Place: plan.Place{Path: dir}, Message: "the workstream " + name + " has work left; choose it with GSD_WORKSTREAM"})
 		}
@@ -136,7 +133,15 @@ func (g *project) openWorkstreams() []plan.Doubt {
 	return doubts
 }
 
-func hasWorkLeft(t *plan.Tree) bool {
-	p := t.Progress(plan.Hints{})
+func (g *project) hasWorkLeftIn(dir string) bool {
+	files, err := fs.Sub(g.source.Planning, dir)
+	if err != nil {
+		return false
+	}
+	tree, err := g.Read(plan.Source{Planning: files})
+	if err != nil {
+		return false
+	}
+	p := tree.Progress(plan.Hints{})
 	return len(p.Phases) > 0 && p.Next.Action != plan.Done
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// Facts are kept as text in the Cache. None holds a control character.
+// These separate the facts about files in the Cache. No fact holds a control character.
 const (
 	fileSeparator  = "\x1e"
 	fieldSeparator = "\x1f"
@@ -47,10 +47,13 @@ type facts struct {
 func encodedFacts(fsys fs.FS, file plan.File, k kind, cache *plan.Cache) (string, error) {
 	return cache.Memo(file.Key(string(k[:1])), func() (string, error) {
 		content, fault, err := file.Read(fsys)
+		if err != nil {
+			return "", err
+		}
 		if fault != "" {
 			return unreadableFacts(fault).encode(), nil
 		}
-		return readFacts(k, content).encode(), err
+		return readFacts(k, content).encode(), nil
 	})
 }
 
@@ -128,7 +131,7 @@ func (f *facts) readVerdict(content []byte) {
 	if f.status == "" {
 		f.readStatusLines(content)
 	}
-	// GSD calls a UAT complete once each test has a result, and only then diagnoses it.
+	// GSD calls a UAT complete once each test has a result, even if some have failed.
 	if f.status == "complete" && openIssues().Match(content) {
 		f.status = withIssues
 	}
@@ -143,7 +146,8 @@ func (f *facts) readVerdict(content []byte) {
 	f.names = slices.Compact(f.names)
 }
 
-// readStatusLines takes the first, unless a later one finds fault: the first may be an item's.
+// readStatusLines takes the status from the first "Status:" line. If that passes and a
+// later one does not, the later one counts, since the first may be about a single item.
 func (f *facts) readStatusLines(content []byte) {
 	for _, match := range statusLine().FindAllSubmatchIndex(content, -1) {
 		status := verdictWords(string(content[match[2]:match[3]]))
@@ -171,7 +175,8 @@ func lineOf(content []byte, match []int) int {
 
 var (
 	leadingWords = lazyregexp.New(`^[^\pL]*(\pL+(?:[ _-]\pL+){0,4})(.*)`)
-	// reservation matches a remark that takes a pass back, and a template's choice of words.
+	// reservation matches what makes a "passed" doubtful: a remark such as "but 2 gaps
+	// remain", or the template's other choices left in place.
 	reservation = lazyregexp.New(`(?i)^\s*(?:\?|[|/,]\s*(?:gaps|fail|human|not))|\b(?:but|except)\b|\b[1-9]\d* (?:gaps?|fail\w*)\W*(?:$|remain|left|open|found)`)
 )
 

@@ -14,8 +14,9 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// GSD's own workflows ask questions, switch branches and go on to other plans. So
-// an unattended agent is told instead what those leave behind.
+// These are the instructions for an unattended agent. They describe the files that GSD's
+// workflows would write, since the workflows themselves ask questions, switch branches and
+// go on to other plans.
 const (
 	executeWords = `Do the plan's tasks in their order, and run the checks that it names. Commit each task on its own, as "feat(%s): …".
 Where the plan is wrong or lacks something, do what its objective needs, and say so in the summary. Ask if that would change the design.

@@ -28,7 +28,8 @@ type format struct {
 	cache *plan.Cache
 	// roadmaps are the last two that were read, since a commit mostly has its parent's.
 	roadmaps [2]*roadmap
-	// lastDir is kept for the same reason.
+	// lastDir is the phase directory that was read last, which the next commit mostly has
+	// too.
 	lastDir    phaseDir
 	dirNumbers map[string]plan.Number
 }
@@ -42,15 +43,21 @@ func (*format) Watched(plan.Globs) plan.Globs { return nil }
 
 func (f *format) Fit(source plan.Source) (plan.Fit, string, error) {
 	entries, err := fs.ReadDir(source.Planning, ".")
-	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), RoadmapFile) }); i >= 0 {
-		return plan.InPlanning, entries[i].Name(), err
-	}
-	if err != nil || !slices.ContainsFunc(entries, fs.DirEntry.IsDir) {
+	if err != nil {
 		return plan.ByDefault, "", err
+	}
+	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), RoadmapFile) }); i >= 0 {
+		return plan.InPlanning, entries[i].Name(), nil
+	}
+	if !slices.ContainsFunc(entries, fs.DirEntry.IsDir) {
+		return plan.ByDefault, "", nil
 	}
 	g, err := f.load(source, func(string) bool { return false })
-	if err != nil || g.roadmapFile == "" && !g.hasPlanFiles {
+	if err != nil {
 		return plan.ByDefault, "", err
+	}
+	if g.roadmapFile == "" && !g.hasPlanFiles {
+		return plan.ByDefault, "", nil
 	}
 	return plan.InPlanning, g.roadmapFile, nil
 }
@@ -90,8 +97,11 @@ func (f *format) readRoadmap(fsys fs.FS, file plan.File) (*roadmap, error) {
 		}
 	}
 	content, fault, err := file.Read(fsys)
-	if fault != "" || err != nil {
-		return unreadableRoadmap(fault), err
+	if err != nil {
+		return nil, err
+	}
+	if fault != "" {
+		return unreadableRoadmap(fault), nil
 	}
 	text, err := textfile.Decode(content)
 	if err != nil {
@@ -101,7 +111,8 @@ func (f *format) readRoadmap(fsys fs.FS, file plan.File) (*roadmap, error) {
 	if r == nil {
 		r = parseRoadmap(text)
 	}
-	r.key, f.roadmaps = key, [2]*roadmap{r, f.roadmaps[0]}
+	r.key = key
+	f.roadmaps = [2]*roadmap{r, f.roadmaps[0]}
 	return r, nil
 }
 

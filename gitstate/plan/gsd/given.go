@@ -14,8 +14,8 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// lastGiven finds the commit that last gave a verdict. One that only tidies the
-// file, or moves its directory, has verified nothing.
+// lastGiven finds the commit that last wrote a real result into a VERIFICATION or UAT
+// file. It skips commits that only tidy the file or move its directory.
 func (g *project) lastGiven(v verdict) (given plan.Revision, found bool, err error) {
 	file := g.source.FromTop(v.path)
 	// The first version may lie in a directory of another name.
@@ -24,7 +24,7 @@ func (g *project) lastGiven(v verdict) (given plan.Revision, found bool, err err
 		if err != nil {
 			return plan.Revision{}, false, err
 		}
-		before, isChanged, err := earlierPath(revision.Change, namesakes, file)
+		before, isChanged, err := earlierPath(revision.Versions, namesakes, file)
 		if err != nil {
 			return plan.Revision{}, false, err
 		}
@@ -43,7 +43,7 @@ func (g *project) lastGiven(v verdict) (given plan.Revision, found bool, err err
 }
 
 // earlierPath returns where a file was before a change, or "" if it is new.
-func earlierPath(c plan.Change, namesakes plan.Globs, file string) (before string, isChanged bool, err error) {
+func earlierPath(c plan.Versions, namesakes plan.Globs, file string) (before string, isChanged bool, err error) {
 	err = namesakes.Diff(c.Before.Root, c.After.Root, func(was, is plan.File) error {
 		isChanged = isChanged || is.Path == file
 		if was.Path == file || is.Path == "" && before != file {
@@ -63,7 +63,8 @@ func textOf(root fs.FS, file string) []byte {
 // findingWord matches a date, a count, a plan's id, or a word for having looked.
 var findingWord = lazyregexp.New(`\d|^(?:re)?(?:verif(?:ied|ication)|checked|tested)$|^(?:passe[ds]|confirmed|approved)$`)
 
-// givesAgain reports whether an edit of a verdict tells of a new look at the work.
+// givesAgain reports whether an edit of a VERIFICATION or UAT file records a new check of
+// the work, and is more than tidying.
 func givesAgain(was, is []byte) bool {
 	const mostTypos = 3
 	oldFront, oldBody := wordsOf(was)
@@ -75,7 +76,8 @@ func givesAgain(was, is []byte) bool {
 	if slices.ContainsFunc(added, findingWord().MatchString) {
 		return true
 	}
-	// GSD's verifier and UAT note the time, so there a new look would have changed that.
+	// GSD puts the time of each check into the frontmatter. That is unchanged, so there
+	// was no new check.
 	fields := markdown.ParseFrontmatter(is)
 	if fields.Value("verified") != "" || fields.Value("updated") != "" {
 		return false
@@ -92,7 +94,7 @@ func wordsOf(text []byte) (front, body []string) {
 	return words(0, doc.Body), words(doc.Body, len(doc.Lines))
 }
 
-// without returns the words that are left once each of others has taken one away.
+// without returns words, less one copy for each word of others.
 func without(words, others []string) (left []string) {
 	spare := map[string]int{}
 	for _, word := range others {

@@ -157,7 +157,7 @@ func TestDiff(t *testing.T) {
 		{"is left over", []string{reused, "01-old/01-01-PLAN"}, []string{reused, "01-old/01-01-PLAN", "01-old/01-01-SUMMARY"}, false, `done [] +[] -[] finished "" in ""`},
 		{"takes the place of lines", []string{"ROADMAP=- [ ] 01-01: A\n- [ ] 02-01: B"}, []string{"ROADMAP=- [ ] 01-01: A\n- [ ] 02-01: B", written}, false, `done [] +[01-01] -[] finished "" in ""`},
 	} {
-		d, err := New(&plan.Cache{}).Diff(plan.Change{Before: files(c.before...).Source(), After: files(c.after...).Source(), Adopting: c.adopting})
+		d, err := New(&plan.Cache{}).Diff(plan.Versions{Before: files(c.before...).Source(), After: files(c.after...).Source(), Adopting: c.adopting})
 		got := fmt.Sprintf("done %v +%v -%v finished %q in %q", plan.IDs(d.Completed), plan.IDs(d.Added), plan.IDs(d.Removed), d.Finished, d.Anchor())
 		if err != nil || got != c.want {
 			t.Errorf("%s: got %s, %v; want %s", c.name, got, err, c.want)

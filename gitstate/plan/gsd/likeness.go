@@ -8,11 +8,12 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// Milestones use a number again, so a phase is also known by its name. The same
-// name decides. One that is only alike may be a short form, or new work on an old
-// theme, so where it could be either phase's there is a doubt.
+// A new milestone may reuse a phase's number, so phases are also told apart by name. Equal
+// names mean the same phase. A similar name may be an abbreviation or new work on an old
+// theme, so where it fits both phases there is a doubt.
 
-// sameName reports whether a name is that of a mention, but for their remarks.
+// sameName reports whether one of the mentions has a name, ignoring any remark after a
+// dash or in brackets.
 func sameName(name string, mentions []mention) bool {
 	words := func(name string) []string {
 		for _, remark := range []string{" (", " — ", " – ", " - ", " -- "} {
@@ -34,7 +35,8 @@ func bestLikeness(name string, mentions []mention) float64 {
 
 func isAlike(name string, mentions []mention) bool { return bestLikeness(name, mentions) >= plan.Alike }
 
-// namesOf returns the mentions of a number that are not past, and those that are.
+// namesOf returns the roadmap's mentions of a phase number: those outside past milestones,
+// and those in them.
 func (g *project) namesOf(n plan.Number) (live, past []mention) {
 	for _, m := range g.roadmap.byNumber[n] {
 		if m.milestone.isPast() {
@@ -116,7 +118,8 @@ func (g *project) looksOver(n plan.Number, mentions []mention) bool {
 	return slices.ContainsFunc(mentions, isOver) || g.phaseAt(n).Finished() || g.linesOf(g.roadmap.boxes, n).Finished() || g.completeRow(g.phaseAt(n)).Line > 0
 }
 
-// isOfShipped reports whether a row may be that of an earlier phase with its number.
+// isOfShipped reports whether a row of the progress table may be about a shipped phase
+// whose number has been reused.
 func (g *project) isOfShipped(row progressRow) bool {
 	if g.isShipped(versionWord().FindString(row.cell(row.columns.milestone))) {
 		return true

@@ -34,8 +34,8 @@ type milestone struct {
 	first, last plan.Number
 }
 
-// A mark is a word that stands apart from a milestone's name, so that "v2.0
-// Closed Loop" is not closed.
+// mark returns a pattern for some words where they stand apart from a milestone's name, so
+// that "v2.0 Closed Loop" is not closed.
 func mark(words string) string {
 	return `(?i:(?:^|[(\[,:|—–]|\s-+)[\s*]*(?:` + words + `)[\s*]*(?:$|[)\],:|—–\d-]|on\b|milestones?\b))`
 }
@@ -148,8 +148,8 @@ func (n *nesting) current() *milestone {
 	return nil
 }
 
-// heading takes a heading that is not a phase's. A phase's heading ends no
-// milestone, whatever its level.
+// heading ends the milestones of a heading's level or deeper, and starts the one that it
+// names. It is not called for a phase's heading, which ends no milestone.
 func (n *nesting) heading(h markdown.Heading, isTitle bool) {
 	for len(n.open) > 0 && n.open[len(n.open)-1].level >= h.Level {
 		n.open = n.open[:len(n.open)-1]
@@ -171,8 +171,8 @@ func (n *nesting) push(m *milestone, level int) {
 	}
 }
 
-// openDetails takes a <details> tag. One that names a milestone is not inside
-// the milestone of the heading above it.
+// openDetails enters a <details> block. If that names a milestone, it is not inside the
+// milestone of the heading above it.
 func (n *nesting) openDetails(d details) {
 	m := newMilestone(d.summary)
 	isMilestone := m.version != "" || milestoneWord().MatchString(d.summary)

@@ -36,7 +36,7 @@ func classify(name string) (k kind, stem string) {
 	if !ok {
 		return "", ""
 	}
-	// In lower case only a number tells a plan from notes on a "test-plan".
+	// A name in lower case must start with a number, so that "test-plan.md" is no plan.
 	meant := func(k kind, before string) bool {
 		numbered, _ := plan.CutDigits(before)
 		return before == "" || strings.HasSuffix(before, "-") && (numbered != "" || strings.Contains(name, string(k)))
@@ -80,8 +80,8 @@ func (d dirName) prefixed() dirName {
 	return d
 }
 
-// isPrefixOf reports whether a file's stem shows that the directory is meant as
-// prefixed reads it.
+// isPrefixOf reports whether a file's stem shows that a directory such as 02-01-name is
+// phase 2-01.
 func (d dirName) isPrefixOf(stem string) bool {
 	prefixed := d.prefixed().number
 	if prefixed == "" {
@@ -123,9 +123,9 @@ func (d dirName) localStem(stem string) string {
 	return stem
 }
 
-// planID names the plan with that stem. The directory decides the phase, as a
-// renumbered phase keeps its files' old names. The number is returned if it is
-// enough to find a summary by.
+// planID returns the id of the plan with a stem. The phase is the directory's, since a
+// renumbered phase keeps its files' old names. Alone is set for the directory's only plan.
+// It also returns the plan's number, if a summary can be matched by that.
 func planID(phase plan.Number, stem string, alone bool) (plan.ID, plan.Number) {
 	if number, letter := stemNumber(stem); number != "" {
 		return plan.NumberedID(phase, number, letter), summaryNumber(stem)
@@ -164,7 +164,8 @@ func stemNumber(stem string) (number plan.Number, letter string) {
 	return "", ""
 }
 
-// summaryNumber is stemNumber for pairing, where 01a is not 01.
+// summaryNumber returns the number by which a summary is matched to a plan. It returns
+// none for a number with a letter, since 01a is not 01.
 func summaryNumber(stem string) plan.Number {
 	if number, letter := stemNumber(stem); letter == "" {
 		return number

@@ -27,7 +27,8 @@ func (g *project) OutOfScope(p plan.Progress) (phases plan.Phases) {
 		}
 		phase := g.phaseAt(n)
 		phase.State, phase.Cause = plan.Excluded, plan.Place{Path: cmp.Or(phase.Path, g.roadmapFile)}
-		// A mention below a milestone says the most.
+		// Prefer a mention that is in a milestone or struck through, since that shows why
+		// the phase is out.
 		m := mention{line: -1}
 		if len(mentions) > 0 {
 			m = mentions[max(slices.IndexFunc(mentions, func(m mention) bool { return m.milestone != nil || m.struck }), 0)]
@@ -78,8 +79,8 @@ func (g *project) whyOut(phase plan.Phase, m mention, stage stage) string {
 	return "it belongs to an earlier milestone than the active one"
 }
 
-// latePhases returns the phases that stand in a shipped milestone and are not
-// over, after all that are: those that were surely added since, and the others.
+// latePhases finds the unfinished phases at the end of a shipped milestone. It returns
+// those that were surely added after it shipped, and those that may have been.
 func (g *project) latePhases(from plan.Hints) (added, unsure []mention) {
 	stages, sawOver := g.stages(), false
 	for _, n := range slices.SortedFunc(maps.Keys(g.roadmap.byNumber), plan.Number.Compare) {
@@ -109,7 +110,8 @@ func (g *project) hasRange(version string) bool {
 	return slices.ContainsFunc(g.roadmap.milestones, func(m *milestone) bool { return m.version == version && m.first != "" })
 }
 
-// lateDoubts is for a roadmap with no active milestone.
+// lateDoubts returns a doubt for each unfinished phase at the end of a shipped milestone.
+// It is called if no milestone is active.
 func (g *project) lateDoubts(from plan.Hints) (doubts []plan.Doubt) {
 	_, unsure := g.latePhases(from)
 	for _, m := range unsure {

@@ -67,7 +67,8 @@ func (g *project) readPhaseDirs(root string) ([]phaseDir, error) {
 			continue
 		}
 		dir := newPhaseDir(root, entry)
-		// A version that is only compared is not worth its room in the cache.
+		// A version that is read only for a Diff is not cached, since it is seldom needed
+		// again.
 		if g.only == nil {
 			dir.cacheKey = dir.id
 		} else if dir.id != "" && dir.id == g.lastDir.id && dir.path == g.lastDir.path {
@@ -242,7 +243,7 @@ func (d *phaseDir) spareSummaries() map[plan.Number]*file {
 	return byNumber
 }
 
-// orphans returns the plans that the spare summaries complete.
+// orphans returns a complete plan for each summary that has no PLAN file.
 func (d *phaseDir) orphans() (plans []plan.Plan) {
 	for number, summary := range d.spareSummaries() {
 		if number != "" && summary.stopped == "" {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // A project is one version of a planning directory. It is the Rules of its Tree.
@@ -66,7 +67,9 @@ func (f *format) load(source plan.Source, only func(dir string) bool) (*project,
 	var dirs []phaseDir
 	var unread []plan.File // directories that may hold plans which are not in dirs
 	for _, entry := range entries {
-		switch name, file := strings.ToLower(entry.Name()), plan.FileAt(entry.Name(), entry); {
+		name := strings.ToLower(entry.Name())
+		file := plan.FileAt(entry.Name(), entry)
+		switch {
 		case name == "roadmap.md":
 			roadmap = file
 		case name == "project.md":
@@ -89,25 +92,35 @@ func (f *format) load(source plan.Source, only func(dir string) bool) (*project,
 			return nil, err
 		}
 	}
+	var archiveErr error
+	g.archive.failed = func(err error) { archiveErr = cmp.Or(archiveErr, err) }
 	if roadmap.Path == "" {
 		roadmap = g.archive.takeActive()
 	}
 	if roadmap.Path != "" {
 		g.roadmapFile = roadmap.Path
-		g.roadmap, err = f.readRoadmap(source.Planning, roadmap)
+		if g.roadmap, err = f.readRoadmap(source.Planning, roadmap); err != nil {
+			return nil, err
+		}
 	}
-	if err == nil {
-		g.config, err = readConfig(source, entries, f.cache)
-	}
-	if err != nil {
+	if g.config, err = readConfig(source, entries, f.cache); err != nil {
 		return nil, err
 	}
 	g.verifies = g.config.verifier
 	for _, dir := range dirs {
 		g.addDir(dir)
 	}
-	if err := cmp.Or(g.addActiveMilestones(), g.search(unread), g.archive.err); err != nil {
+	if err := g.addActiveMilestones(); err != nil {
 		return nil, err
+	}
+	if err := g.search(unread); err != nil {
+		return nil, err
+	}
+	if archiveErr != nil {
+		return nil, archiveErr
+	}
+	if source.Failed != nil {
+		g.archive.failed = source.Failed
 	}
 	g.isChecklist = !g.hasPlanFiles
 	g.addRoadmap()
@@ -185,7 +198,7 @@ func (g *project) addActiveMilestones() error {
 		}
 		for _, dir := range dirs {
 			dir.settleNumber(g.roadmap)
-			mentions := only(g.roadmap.byNumber[dir.number], func(m mention) bool { return !m.milestone.isClosed() })
+			mentions := seq.Filter(g.roadmap.byNumber[dir.number], func(m mention) bool { return !m.milestone.isClosed() })
 			isSure := sameName(dir.slug, mentions) || slices.ContainsFunc(mentions, func(m mention) bool { return m.milestone.is(folder.version) })
 			if len(g.phaseAt(dir.number).Plans) > 0 || !isSure && !isAlike(dir.slug, mentions) {
 				continue
@@ -201,17 +214,22 @@ func (g *project) addActiveMilestones() error {
 	return nil
 }
 
-// search looks for the kinds of file that the phases which were read do not have.
+// search looks in directories that were not read for any PLAN or VERIFICATION file.
+// One of either kind, even in a past milestone, shows how the project works.
 func (g *project) search(dirs []plan.File) (err error) {
 	for _, dir := range dirs {
-		if !g.hasPlanFiles && err == nil {
-			g.hasPlanFiles, err = holds(g.source.Planning, dir, planFile, g.cache)
+		if !g.hasPlanFiles {
+			if g.hasPlanFiles, err = holds(g.source.Planning, dir, planFile, g.cache); err != nil {
+				return err
+			}
 		}
-		if !g.verifies && g.only == nil && err == nil {
-			g.verifies, err = holds(g.source.Planning, dir, verificationFile, g.cache)
+		if !g.verifies && g.only == nil {
+			if g.verifies, err = holds(g.source.Planning, dir, verificationFile, g.cache); err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 // addRoadmap gives plans their titles and order, and phases their plan lines.
@@ -236,8 +254,8 @@ func sortPlans(plans []plan.Plan) {
 	})
 }
 
-// entitle prefers the roadmap's titles. Plans that share an id get titles that
-// differ, since their rows must.
+// entitle gives plans the titles that the roadmap has for them. Plans that share an id get
+// different titles, so that their rows in the history differ.
 func (g *project) entitle(plans []plan.Plan) {
 	namesakes := make(map[plan.ID]int, len(plans))
 	for _, p := range plans {
@@ -258,8 +276,8 @@ func (g *project) entitle(plans []plan.Plan) {
 	}
 }
 
-// Candidates also knows a plan that the roadmap only lists, and one of which git
-// has only the summary.
+// Candidates returns the plan with an id. It also finds one that has no PLAN file, if the
+// roadmap lists it or it has a summary.
 func (g *project) Candidates(task string) []plan.Plan {
 	code, rest := plan.CutCode(task)
 	id, ok := plan.ParseID(task)

@@ -26,13 +26,13 @@ type roadmap struct {
 	// needs has the phases on each phase's "Depends on" line, if it has one.
 	needs  map[plan.Number][]plan.Number
 	rowsOf map[plan.Number][]progressRow
-	// droppedBelow is as a mention's dropped, for a Status line, by its heading's line.
+	// droppedBelow has the word, such as "cancelled", of a Status line that drops a phase.
+	// Its key is the line of the phase's heading.
 	droppedBelow map[int]string
 	// twins are the open plan lines that repeat an id, and unknown those with a mark
 	// that is not known.
 	twins, unknown []planLine
-	// lines leaves out those of past milestones, which lend only their titles.
-	// Each is the box of the same index.
+	// lines are the plan lines outside past milestones. Each is the box of the same index.
 	lines    []planLine
 	boxes    *box.List
 	linesOf  map[plan.Number][]int
@@ -147,7 +147,8 @@ func parseRoadmap(text []byte) *roadmap {
 }
 
 func (r *roadmapReader) openDetails(block details) {
-	// Within a phase's section it mostly holds that phase's plans.
+	// A <details> in a phase's section mostly holds that phase's plans, and is no
+	// milestone.
 	if r.section.number != "" && !versionWord().MatchString(block.summary) && !milestoneWord().MatchString(block.summary) {
 		r.nesting.push(nil, 0)
 		return

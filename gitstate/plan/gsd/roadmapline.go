@@ -24,7 +24,8 @@ const dropped = `superseded|canceled|cancelled|dropped|abandoned|obsolete|descop
 var (
 	droppedWords = strings.Split(dropped, "|")
 	unknownMark  = lazyregexp.New(`^\[[^\]]{0,2}\] +(.*)`)
-	// A label stands apart, so that "Dropped frames" and "(deferred from v1)" are none.
+	// droppedMark matches such a word as a label, and so not in "Dropped frames" or
+	// "(deferred from v1)".
 	droppedMark = lazyregexp.New(`(?i)(?:[(\[—–]|\s-+|\*\*)[^\pL\d]*(` + dropped + `)[\s*_]*(?:$|[)\]:,;.—–(\d-]|(?:by|to|on|in favou?r|phase)\b)`)
 	// notDropped matches work that was put off to this phase, and a row of states.
 	notDropped  = lazyregexp.New(`(?i)(?:deferred|postponed) from|\(\pL+(?:, \pL+)+\)`)
@@ -34,10 +35,11 @@ var (
 // droppedLabel returns the word by which a phase's title says that it is not to be done.
 func droppedLabel(title string) string { return findDropped(droppedMark, title) }
 
-// droppedStatus is droppedLabel for a status.
+// droppedStatus returns the word by which a phase's status says that it is not to be done.
 func droppedStatus(status string) string { return findDropped(droppedWord, status) }
 
-// findDropped looks for the words first, which spares most commits the expressions.
+// findDropped returns the word that a pattern matches. It first looks for the plain words,
+// which is much quicker.
 func findDropped(form func() *regexp.Regexp, text string) string {
 	if !plan.Mentions(text, droppedWords...) {
 		return ""

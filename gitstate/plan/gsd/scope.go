@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // A scoped is a phase in scope, with what the roadmap says of it.
@@ -43,7 +44,8 @@ type division struct {
 	own, loose, others []mention
 }
 
-// stages returns what the whole project says of each section's milestone.
+// stages returns the stage of each milestone that has phases, judging by the whole roadmap
+// and the archive.
 func (g *project) stages() map[*milestone]stage {
 	stages := map[*milestone]stage{}
 	for _, m := range g.roadmap.mentions {
@@ -78,9 +80,9 @@ func (g *project) divide(stated string) division {
 		}
 	}
 	at := func(s stage) []mention {
-		return only(sectioned, func(m mention) bool { return stages[m.milestone] == s })
+		return seq.Filter(sectioned, func(m mention) bool { return stages[m.milestone] == s })
 	}
-	d.own = only(sectioned, func(m mention) bool { return isStated[m.milestone] })
+	d.own = seq.Filter(sectioned, func(m mention) bool { return isStated[m.milestone] })
 	// STATE.md often still names the milestone before the one that has begun.
 	if marked := at(active); len(marked) > 0 && (len(d.own) == 0 || allTicked(d.own) && !d.own[0].milestone.at(active)) {
 		d.own = marked
@@ -88,7 +90,7 @@ func (g *project) divide(stated string) division {
 	if len(d.own) == 0 {
 		d.own = at(unmarked)
 	}
-	if len(d.own) == 0 && len(only(d.loose, isFirm)) == 0 {
+	if len(d.own) == 0 && len(seq.Filter(d.loose, isFirm)) == 0 {
 		d.own = at(future)
 		if len(d.own) == 0 && !g.followsShipped() && !allTicked(at(folded)) {
 			d.own = at(folded)
@@ -98,18 +100,8 @@ func (g *project) divide(stated string) division {
 	for _, m := range d.own {
 		isOwn[m.milestone] = true
 	}
-	d.others = only(sectioned, func(m mention) bool { return !isOwn[m.milestone] })
+	d.others = seq.Filter(sectioned, func(m mention) bool { return !isOwn[m.milestone] })
 	return d
-}
-
-func only(mentions []mention, keep func(mention) bool) []mention {
-	var kept []mention
-	for _, m := range mentions {
-		if keep(m) {
-			kept = append(kept, m)
-		}
-	}
-	return kept
 }
 
 func isFirm(m mention) bool { return m.form != inPassing }
@@ -147,8 +139,9 @@ func (g *project) activeMentions(stated string) map[plan.Number][]mention {
 		isOpen := slices.ContainsFunc(loose, isOpenBox)
 		switch {
 		case len(own[n]) > 0:
-			// Details of a shipped phase with the same number are not its own.
-			loose = only(loose, func(m mention) bool { return bestLikeness(m.name, others[n]) <= bestLikeness(m.name, own[n]) })
+			// Leave out the mentions that are more like a shipped phase with the same
+			// number.
+			loose = seq.Filter(loose, func(m mention) bool { return bestLikeness(m.name, others[n]) <= bestLikeness(m.name, own[n]) })
 		case anyFirm && !slices.ContainsFunc(loose, isFirm):
 			continue
 		case isOpen && !slices.ContainsFunc(others[n], isOpenBox):
@@ -222,8 +215,8 @@ func (g *project) standsAlone(phase plan.Phase) bool {
 	return !g.followsShipped() || g.isUnplaced(phase)
 }
 
-// isAheadOfRoadmap reports whether STATE.md is at work on a phase of a new
-// milestone, while the roadmap has only a shipped phase of that number.
+// isAheadOfRoadmap reports whether STATE.md names an open phase of a new milestone, while
+// the roadmap has only a shipped phase of that number.
 func (g *project) isAheadOfRoadmap(phase plan.Phase, from plan.Hints) bool {
 	return phase.Number == from.Stated && len(phase.Incomplete()) > 0 && from.Milestone != "" && !g.isShipped(strings.ToLower(from.Milestone)) &&
 		!isAlike(phase.Name, g.roadmap.byNumber[phase.Number])
@@ -236,14 +229,16 @@ func (g *project) isUnplaced(phase plan.Phase) bool {
 		!g.inShippedRange(n) && len(g.archive.mentions()[n]) == 0
 }
 
-// describe joins a phase with its mentions, unless they take it out of scope.
+// describe returns a phase with what the roadmap says of it, and reports whether it is in
+// scope.
 func (g *project) describe(n plan.Number, mentions []mention) (scoped, bool) {
 	slices.SortStableFunc(mentions, func(a, b mention) int { return cmp.Compare(a.form, b.form) })
 	s := scoped{Phase: g.phaseAt(n), named: plan.Place{Path: g.roadmapFile, Line: mentions[0].line + 1}}
 	s.Name = cmp.Or(mentions[0].name, s.Name)
-	// A struck line beside a plain one of its kind has only been replaced.
+	// A phase is out if all its headings, or all its boxes, are struck through. A struck
+	// line beside a plain one has only been replaced.
 	for _, f := range []form{inHeading, inBox, mentions[0].form} {
-		same := only(mentions, func(m mention) bool { return m.form == f })
+		same := seq.Filter(mentions, func(m mention) bool { return m.form == f })
 		if len(same) > 0 && !slices.ContainsFunc(same, func(m mention) bool { return !m.struck || m.ticked && len(s.Plans) > 0 }) {
 			return s, false
 		}

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// An aftermath is what became of a phase's plans after its verdict was last given.
+// An aftermath is the plans that were completed or added in a phase after it was last
+// verified.
 type aftermath struct {
 	// known is false where git does not have the verdict's history.
 	known bool
@@ -17,7 +19,8 @@ type aftermath struct {
 	completed, added []plan.Plan
 }
 
-// since asks git, so it is asked only where the answer decides the next step.
+// since returns what has happened in a phase since a VERIFICATION or UAT file was written.
+// It reads git's history, so call it only where the answer decides the next step.
 func (g *project) since(v verdict, n plan.Number) aftermath {
 	if a, asked := g.aftermaths[v.path]; asked || g.source.Past == nil || g.source.Committed != nil {
 		return a
@@ -32,24 +35,35 @@ func (g *project) since(v verdict, n plan.Number) aftermath {
 
 func (g *project) aftermathOf(v verdict, n plan.Number) (aftermath, error) {
 	revision, found, err := g.lastGiven(v)
-	if err != nil || !found {
+	if err != nil {
 		return aftermath{}, err
 	}
-	d, err := g.Diff(plan.Change{Before: revision.After, After: g.source})
-	// A PLAN file that is committed late is no later work.
-	isEarlier := func(p plan.Plan) bool {
-		_, err := fs.Stat(revision.After.Planning, p.Summary.Path)
-		return p.ID.Phase != n || p.Was == plan.ID{} && err == nil
+	if !found {
+		return aftermath{}, nil
 	}
-	return aftermath{!revision.Shallow, revision.Shallow, slices.DeleteFunc(d.Completed, isEarlier), slices.DeleteFunc(d.Added, isEarlier)}, err
+	d, err := g.Diff(plan.Versions{Before: revision.After, After: g.source})
+	if err != nil {
+		return aftermath{}, err
+	}
+	hadSummary := func(p plan.Plan) bool {
+		_, err := fs.Stat(revision.After.Planning, p.Summary.Path)
+		return err == nil
+	}
+	// A PLAN file that is committed after its summary is no new work.
+	isLater := func(p plan.Plan) bool { return p.ID.Phase == n && (p.Was != plan.ID{} || !hadSummary(p)) }
+	return aftermath{
+		known: !revision.Shallow, cutShort: revision.Shallow,
+		completed: seq.Filter(d.Completed, isLater), added: seq.Filter(d.Added, isLater),
+	}, nil
 }
 
 func (g *project) passing(n plan.Number) []verdict {
 	return slices.DeleteFunc(slices.Clone(g.verdicts[n]), func(v verdict) bool { return v.says() != plan.Complete })
 }
 
-// unlessStale takes back a phase's pass if a plan was completed after each passing
-// verdict. A shallow clone has STATE.md's word for that.
+// unlessStale makes a verified phase unverified again if a plan was completed after every
+// passing verdict. A shallow clone may lack that history, and then follows STATE.md's next
+// step.
 func (g *project) unlessStale(phase plan.Phase, f finding, from plan.Hints) finding {
 	passing := g.passing(phase.Number)
 	isStated := strings.HasPrefix(from.StatedNext+" ", verifyWord+"phase "+string(phase.Number)+" ")

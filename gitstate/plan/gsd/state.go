@@ -94,7 +94,8 @@ func (g *project) surveyWork(scope []scoped, from plan.Hints) work {
 			break
 		}
 	}
-	// A phase that was inserted before one that has not begun is the urgent one.
+	// An inserted phase, such as 2.1, is urgent, and comes before a later phase that has
+	// not begun.
 	for i := w.position - 1; i > w.executed; i-- {
 		if strings.Contains(string(scope[i].Number), ".") && !scope[i].isTicked() {
 			w.position = i
@@ -112,15 +113,13 @@ func (w work) hasLeft(i int) bool {
 	if w.executed > i {
 		return true
 	}
-	if !s.Finished() {
-		return w.position > i && (s.isTicked() || w.planned > i) && !slices.ContainsFunc(s.Incomplete(), func(p plan.Plan) bool { return w.closesGaps[p.Path()] })
-	}
-	return w.position > i && (s.isTicked() || w.planned > i)
+	hasGapPlans := slices.ContainsFunc(s.Incomplete(), func(p plan.Plan) bool { return w.closesGaps[p.Path()] })
+	return w.position > i && (s.isTicked() || w.planned > i) && !hasGapPlans
 }
 
-// isReturnTo reports whether people have gone back to a phase, as opposed to
-// STATE.md having stayed behind: it was inserted, is the one without a tick, or
-// has gap plans to do.
+// isReturnTo reports whether people have gone back to a phase, and STATE.md is not just
+// out of date. That is so if the phase was inserted, lacks a tick that a later one has, or
+// is ticked and partly done.
 func (w work) isReturnTo(i int) bool {
 	s := w.scope[i]
 	if s.isTicked() {
@@ -129,9 +128,9 @@ func (w work) isReturnTo(i int) bool {
 	return w.ticked > i || strings.Contains(string(s.Number), ".")
 }
 
-// isGivenUp reports whether a second witness bears out the tick of a phase with
-// open plans: STATE.md, the boxes of those plans, or a pass. GSD ticks the box of a
-// stopped plan too, so that one is no witness.
+// isGivenUp reports whether a ticked phase is really over although it has open plans.
+// Something else must agree: STATE.md, the roadmap's boxes for those plans, or a passing
+// verification. GSD ticks the box of a stopped plan too, so that box does not count.
 func (g *project) isGivenUp(s scoped, from plan.Hints) bool {
 	if !s.isTicked() || s.Finished() {
 		return false
@@ -180,7 +179,8 @@ func (g *project) withState(s scoped, from plan.Hints, left bool) plan.Phase {
 	return phase
 }
 
-// lacksPlanFiles reports whether summaries tell of work that a phase's plans do not show.
+// lacksPlanFiles reports whether a phase has summaries whose plans are missing, or are
+// still open in the roadmap.
 func (g *project) lacksPlanFiles(phase plan.Phase) bool {
 	if !g.isChecklist {
 		return len(phase.Plans) == 0 && len(g.orphans[phase.Number]) > 0
@@ -211,9 +211,9 @@ func (g *project) placeOf(p plan.Plan) plan.Place {
 	return plan.Place{Path: cmp.Or(p.Path(), g.roadmapFile), Line: p.Line}
 }
 
-// currentPhase returns the first phase that awaits its verdict before the
-// position, else the first from there on that is not over, else the first of all
-// that is not, else the last.
+// currentPhase returns the index of the phase to work on. A phase before position that
+// only awaits verification comes first. Otherwise it is the first that is not over, from
+// position on and then from the start. If all are over it is the last.
 func currentPhase(phases []plan.Phase, position int) int {
 	if i := slices.IndexFunc(phases[:position], func(p plan.Phase) bool { return p.Finished() && !p.Over() }); i >= 0 {
 		return i
@@ -247,8 +247,8 @@ func (g *project) conclude(p plan.Progress, scope []scoped) plan.Progress {
 	return p
 }
 
-// tickedOver returns the first open PLAN file of a ticked phase. Work may move past
-// it, but only a person knows whether it was done, given up or forgotten.
+// tickedOver returns the first open plan of a phase that the roadmap ticks. Only a person
+// knows whether it was done, given up or forgotten.
 func (g *project) tickedOver(scope []scoped) (plan.Plan, bool) {
 	// The phases before the first summary were done before the project took up GSD.
 	first := slices.IndexFunc(scope, func(s scoped) bool {

@@ -76,7 +76,8 @@ func (g *project) stepsIn(phase plan.Phase, w waiting, passOver map[string]bool)
 	case plan.Gaps:
 		step.Reason = "has gaps"
 	default:
-		// To plan it again would repeat what its summaries tell of.
+		// A phase that has summaries and no PLAN files needs a person, since planning it
+		// again would repeat that work.
 		step.Reason, step.NeedsPerson = "is not planned", g.lacksPlanFiles(phase)
 	}
 	step.Reason = fmt.Sprintf("Phase %s %s: %s.", phase.Number, step.Reason, phase.Reason)

@@ -23,8 +23,8 @@ func (g *project) CompleteOnlyIn(other plan.Source) []plan.Plan {
 	})
 }
 
-// summarisedIn reads only those phases whose directory has a summary that
-// completes no plan here, since files on disk cannot be cached.
+// summarisedIn returns the plans that summaries complete in another copy of the project.
+// Files on disk cannot be cached, so it reads only the phases that have a new summary.
 func (g *project) summarisedIn(other plan.Source) (complete []plan.Plan) {
 	known := map[string]bool{}
 	for _, phase := range g.phases {
@@ -38,9 +38,14 @@ func (g *project) summarisedIn(other plan.Source) (complete []plan.Plan) {
 		if dir.number == "" || dir.isBacklog() || !entry.IsDir() || g.leftOver[dir.path].path != "" {
 			continue
 		}
-		_, err := dir.list(other.Planning, cache)
+		if _, err := dir.list(other.Planning, cache); err != nil {
+			continue
+		}
 		isNew := func(e listed) bool { return e.kind == summaryFile && !known[e.Path] }
-		if err != nil || !slices.ContainsFunc(dir.entries, isNew) || dir.read(other.Planning, cache) != nil {
+		if !slices.ContainsFunc(dir.entries, isNew) {
+			continue
+		}
+		if err := dir.read(other.Planning, cache); err != nil {
 			continue
 		}
 		dir.settleNumber(g.roadmap)

@@ -14,8 +14,9 @@ type verdict struct {
 	file
 }
 
-// verdicts returns the directory's UAT files and its VERIFICATION. Of several of
-// those a RE-VERIFICATION counts, else the one named after the phase alone, else the last.
+// verdicts returns the directory's UAT files and one VERIFICATION file. Of several of
+// those it prefers a RE-VERIFICATION, then the one named after the phase alone, and then
+// the last.
 func (d *phaseDir) verdicts() []verdict {
 	var verdicts []verdict
 	var chosen *file
@@ -42,10 +43,10 @@ func (d *phaseDir) verdicts() []verdict {
 	return verdicts
 }
 
-// passingWords are all that pass.
+// passingWords are the statuses that mean a phase has passed.
 var passingWords = []string{"passed", "pass", "verified", "complete", "completed", "approved", "accepted", "resolved"}
 
-// withIssues is the status of a finished UAT that counts some.
+// withIssues is the status that we give a finished UAT which found issues.
 const withIssues = "complete, with issues"
 
 func isPassing(status string) bool { return slices.Contains(passingWords, status) }
@@ -70,8 +71,9 @@ func (v verdict) says() plan.State {
 	return plan.Human
 }
 
-// precedes reports whether a gap plan came after the verdict. A tree has no
-// dates, but a repeated verification says so, and names the plans it has seen.
+// precedes reports whether a plan that closes gaps came after the verdict. Files have no
+// dates, but a repeated verification says that it is one, and names the plans that it has
+// seen.
 func (v verdict) precedes(gapPlans []plan.Plan) bool {
 	if len(gapPlans) == 0 || !v.repeated {
 		return len(gapPlans) > 0
@@ -135,7 +137,8 @@ func (g *project) judge(phase plan.Phase) finding {
 			return v.finding(plan.Unverified, closedSince)
 		}
 	}
-	// A UAT answers what the verifier left to a person, and not what it refused.
+	// A passing UAT settles what the verifier left to a person, but not what the verifier
+	// rejected.
 	if v, ok := first(verificationFile, plan.Human); ok && hasPrefix(v.status, "not_", "reject") {
 		return v.finding(plan.Human, "")
 	}

@@ -16,10 +16,12 @@ const patience = 7 * 24 * time.Hour
 // An order is the open lists as they should be taken up.
 type order struct {
 	lists []*list
-	// why says why the first is first, and isPointedAt is set if a pointer chose it.
+	// why gives the reason for the first list. isPointedAt is set if a tool's own setting,
+	// or the branch's name, chose it.
 	why         string
 	isPointedAt bool
-	// leftBehind says of the last few why they are.
+	// leftBehind has the reason for each list that work has moved on from. Those come
+	// last.
 	leftBehind map[*list]string
 }
 
@@ -35,7 +37,7 @@ func (p *project) orderOf(open []*list, from plan.Hints) order {
 		return open[i]
 	}
 	anchor, stated := named(from.Anchor), named(from.Stated)
-	// A hook mostly ends here, and starts no process.
+	// Most commits stop here, without the search through git's history below.
 	if anchor != nil && !from.Whole && !anchor.firstStep().NeedsPerson && anchor.whyOld() == "" {
 		o.putFirst(anchor)
 		return o
@@ -84,7 +86,8 @@ func (p *project) pointedAt(open []*list, checkout *plan.Checkout) (pointed *lis
 			return open[i], by
 		}
 	}
-	// A tracker's pointer outlasts the use of the tool, so it only chooses among that tool's lists.
+	// A tracker's note of its current list stays even after people stop using it. So it
+	// counts only if a list in that tracker's file comes first anyway.
 	for _, l := range open {
 		if l.tracked == nil || l.tracked.PointedAt == nil || l.file != open[0].file {
 			continue

@@ -22,19 +22,21 @@ type diff struct {
 	// ticked are the lists with a completion, and grown those with more open
 	// boxes or more ticked steps.
 	ticked, grown []*list
-	// adopted are those that came with their past.
+	// adopted are the lists that were added with their earlier ticks, which are no work of
+	// this commit.
 	adopted []*list
 }
 
 // Diff reads only the lists that differ. It looks into the archive too, since the
 // commit that ticks a list's last box often archives it.
-func (f *format) Diff(c plan.Change) (plan.Diff, error) {
+func (f *format) Diff(c plan.Versions) (plan.Diff, error) {
 	d, err := f.diff(c)
 	return d.Diff, err
 }
 
-func (f *format) diff(c plan.Change) (d diff, failure error) {
-	// The boxes that are read from here on are read for this alone.
+func (f *format) diff(c plan.Versions) (d diff, failure error) {
+	// Nothing is read from these sources after the diff, so their failures become its
+	// error.
 	c.Before.Failed = func(err error) { failure = errors.Join(failure, err) }
 	c.After.Failed = c.Before.Failed
 	changes, err := f.changes(c)
@@ -43,7 +45,8 @@ func (f *format) diff(c plan.Change) (d diff, failure error) {
 	}
 	d.Renumbered = map[plan.ID]plan.ID{}
 	for _, change := range pairRenamed(changes) {
-		// What a file held before it was damaged is no work of the commit that mends it.
+		// The ticks in a file that could not be read before are not the work of the commit
+		// that repairs it.
 		isMended := change.was != nil && change.was.Fault != "" && change.is != nil
 		isAdopted := change.was == nil && c.Adopting
 		if !isMended && !isAdopted {
@@ -59,7 +62,7 @@ func (f *format) diff(c plan.Change) (d diff, failure error) {
 }
 
 // changes returns the lists whose files differ, or whose unwritten ticks do.
-func (f *format) changes(c plan.Change) (changes []change, err error) {
+func (f *format) changes(c plan.Versions) (changes []change, err error) {
 	before, beforeErr := f.open(c.Before)
 	after, afterErr := f.open(c.After)
 	if err := errors.Join(beforeErr, afterErr); err != nil {
@@ -69,7 +72,7 @@ func (f *format) changes(c plan.Change) (changes []change, err error) {
 	changes = trackedChanges(before, after)
 	seen := map[string]bool{}
 	note := func(was, is plan.File) error {
-		if file := max(was.Path, is.Path); before.isTracked(file) || after.isTracked(file) || foreignOwner(file) != "" {
+		if file := max(was.Path, is.Path); before.isTrackerFile(file) || after.isTrackerFile(file) || foreignOwner(file) != "" {
 			return nil
 		}
 		var pair change
@@ -92,7 +95,7 @@ func (f *format) changes(c plan.Change) (changes []change, err error) {
 		return changes, nil
 	}
 	for _, file := range after.files {
-		if seen[file.Path] || before.isTracked(file.Path) || foreignOwner(file.Path) != "" {
+		if seen[file.Path] || before.isTrackerFile(file.Path) || foreignOwner(file.Path) != "" {
 			continue
 		}
 		if err := note(file, file); err != nil {
@@ -109,8 +112,8 @@ func (l *list) isArchived() bool {
 	return l != nil && l.tracked == nil && l.project.places.isArchived(l.file.Path)
 }
 
-// pairRenamed takes a list that left and one that came for the same, if they
-// have one name or most titles in common. It parts those that were refilled.
+// pairRenamed pairs a removed list with an added one that has its name or most of its
+// titles. It also splits the pair of a file that now holds a different list.
 func pairRenamed(changes []change) (paired []change) {
 	var gone []*list
 	for _, c := range changes {
@@ -215,7 +218,8 @@ func (d *diff) addRenumbered(c change, was, is *box.List, boxes box.Diff) {
 	}
 }
 
-// hold is that of the list before the change, which an agent cannot have lifted.
+// hold returns why the list was not for an agent before the change. The old version
+// counts, so that an agent cannot lift the hold itself.
 func (c change) hold() string {
 	l := cmp.Or(c.was, c.is)
 	tool, _ := l.project.toolOf(l.file.Path)

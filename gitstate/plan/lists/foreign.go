@@ -28,7 +28,8 @@ func foreignOwner(file string) string {
 	return ""
 }
 
-// foreignDoubts has one doubt for each tool whose files the settings name in vain.
+// foreignDoubts returns a doubt for each tool whose files the settings name, and that
+// gsd-state cannot read.
 func (p *project) foreignDoubts() (doubts []plan.Doubt) {
 	isTold := map[string]bool{}
 	for _, file := range p.files {

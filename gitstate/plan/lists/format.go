@@ -58,8 +58,12 @@ func (p *project) toolOf(file string) (*Tool, string) {
 // toolInUse returns the first tool that has its home in the repository, or nil.
 func (p *project) toolInUse(root fs.FS) (*Tool, error) {
 	for _, tool := range p.tools {
-		if found, err := exists(root, tool.Home); found || err != nil {
-			return tool, err
+		found, err := exists(root, tool.Home)
+		if err != nil {
+			return nil, err
+		}
+		if found {
+			return tool, nil
 		}
 	}
 	return nil, nil
@@ -79,7 +83,7 @@ func (f *format) Fit(source plan.Source) (fit plan.Fit, sign string, err error) 
 	case len(source.Named) > 0:
 		return plan.ByName, "", nil
 	}
-	signs := append(f.usualPlaces(nil).all(), f.trackersFiles()...)
+	signs := append(f.usualPlaces(nil).all(), f.usualTrackerFiles()...)
 	for _, tool := range f.tools {
 		if tool.Home != "" {
 			signs = append(signs, tool.Home, tool.Home+"/**")
@@ -133,7 +137,8 @@ type project struct {
 
 	// lists are in the order of their names, as the phases are. Diff needs none.
 	lists []*list
-	// putAway are the archived lists that a success is still to be written into.
+	// putAway are the archived lists in which a SUCCESS trailer names a box that is still
+	// open.
 	putAway []*list
 	// resolved and commands remember what has been searched for.
 	resolved map[string][]plan.Plan
@@ -159,7 +164,7 @@ func (f *format) open(source plan.Source) (p *project, err error) {
 	if p.tracked, err = p.readTrackers(p.files); err != nil {
 		return nil, err
 	}
-	p.files = slices.DeleteFunc(p.files, func(file plan.File) bool { return p.isTracked(file.Path) })
+	p.files = slices.DeleteFunc(p.files, func(file plan.File) bool { return p.isTrackerFile(file.Path) })
 	p.findNamesakes()
 	return p, p.settleTracked()
 }
@@ -189,7 +194,7 @@ func (f *format) Read(source plan.Source) (*plan.Tree, error) {
 	slices.SortStableFunc(p.lists, func(a, b *list) int { return a.name.Compare(b.name) })
 	t := &plan.Tree{
 		Rules: p, Format: f, Source: source, Nouns: plan.Nouns{Plan: "task", Phase: "list"}, Boxes: true,
-		Lists: slices.Concat(p.places.live, f.trackersFiles(), p.trackedFiles()), Archive: p.places.archive, Unwritten: map[plan.ID]bool{},
+		Lists: slices.Concat(p.places.live, f.usualTrackerFiles(), p.trackerFiles()), Archive: p.places.archive, Unwritten: map[plan.ID]bool{},
 	}
 	for _, l := range p.lists {
 		t.Phases = append(t.Phases, l.phase())
@@ -205,7 +210,8 @@ func (f *format) Read(source plan.Source) (*plan.Tree, error) {
 	return t, nil
 }
 
-// failed passes on the error of a read that was put off.
+// failed reports an error, if there is one, to the source. It is for reads after Read has
+// returned.
 func (p *project) failed(err error) {
 	if err != nil {
 		p.source.Failed(err)

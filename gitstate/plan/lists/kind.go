@@ -23,7 +23,8 @@ type Kind struct {
 	Remedy string
 	// Refilled is set if a file that is filled with other boxes is a new list.
 	Refilled bool
-	// Named, if set, reads instead the files that the settings name and no Tool keeps.
+	// Named, if set, is the Kind for files that the settings name and that belong to no
+	// Tool.
 	Named *Kind
 
 	// Tools keep such lists in places of their own.
@@ -32,12 +33,13 @@ type Kind struct {
 	Strays plan.Globs
 }
 
-// A Tool is a program whose lists are found unasked. In its commands {name} stands
-// for the list's folder, and {id} for the box.
+// A Tool is a program, such as Spec Kit, whose lists are found without any setting. In its
+// commands {name} stands for the list's folder, and {id} for the box.
 type Tool struct {
 	// Dir is set for one that was set up below the top of the repository.
 	Dir string
-	// Home shows that it is in use before it has a list.
+	// Home is a file or folder that shows that the tool is in use, even before it has a
+	// list.
 	Home string
 	// Folders hold a folder for each list, and File is a pattern for the lists in
 	// one of those. With no Folders, Lists has the patterns.
@@ -55,12 +57,13 @@ type Tool struct {
 	Specs, Notes []string
 	// InOrder reports whether each box needs those before it. Nil is always.
 	InOrder func(*box.List) bool
-	// Commands returns them as a project spells them.
+	// Commands returns the tool's commands as this project spells them.
 	Commands func(root fs.FS) (Commands, error)
 	// Hold, if set, says why the list in a folder is not for an agent yet.
 	Hold func(root fs.FS, dir string) (why string, err error)
-	// Pointer, if set, returns the folder that the tool would act on and what
-	// says so, and Redirect is added to its command to have it act on {dir}.
+	// Pointer, if set, returns the folder that the tool takes as current, and the name of
+	// the setting that says so. Redirect is added to the tool's command to make it act on
+	// {dir} instead.
 	Pointer  func(checkout *plan.Checkout, dirs []string) (dir, by string)
 	Redirect string
 	// Reads are patterns for all that these functions look at in git.

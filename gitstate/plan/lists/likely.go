@@ -13,7 +13,7 @@ var commonPlaces = plan.Globs{
 	"docs/plans/*.md", "docs/superpowers/plans/*.md", "plans/*.md", "tasks/*.md", ".claude/plans/*.md", ".ralph/*plan*.md",
 }
 
-// Likely makes the format a plan.Guesser.
+// Likely suggests patterns for open lists that the settings do not name; see plan.Guesser.
 func (f *format) Likely(source plan.Source) (likely plan.Likely, err error) {
 	p, err := f.open(source)
 	if err != nil {
@@ -56,8 +56,9 @@ func (p *project) likelyLists() ([]*list, error) {
 	return open, nil
 }
 
-// patternAmong returns a pattern that also covers a list's future neighbours, where
-// it lies in a folder for lists, or is one of several such folders.
+// patternAmong returns a pattern to suggest for a list. It has a wildcard if the list is
+// in a plans folder, or in one of several similar folders, so that it covers future lists
+// too.
 func patternAmong(l *list, others []*list) string {
 	dir, name := path.Dir(l.file.Path), path.Base(l.file.Path)
 	isCousin := func(other *list) bool {

@@ -43,34 +43,47 @@ type summary struct {
 }
 
 func (p *project) listAt(file plan.File) (*list, error) {
-	const layout = "%d %d %d %d %d %d %q %q %t %d %d %q %t"
 	l := &list{project: p, file: file, kind: p.kindOf(file.Path)}
 	l.key = file.Key(l.kind.Extension)
 	if p.isNamedOnly(file.Path) && l.kind.Named != nil {
 		l.kind, l.key = l.kind.Named, file.Key("named"+l.kind.Extension)
 	}
+	if err := l.load(); err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Path, err)
+	}
+	return l, nil
+}
+
+// load gives a list its summary, from the cache if it can, and its name and ticks.
+func (l *list) load() error {
+	const layout = "%d %d %d %d %d %d %q %q %t %d %d %q %t"
+	p := l.project
 	encoded, err := p.cache.Memo(l.key, func() (string, error) {
 		boxes, err := l.read()
+		if err != nil {
+			return "", err
+		}
 		done, total := boxes.Count()
 		first := append(slices.Clip(boxes.Unknown), 0)[0]
 		doubt := cmp.Or(boxes.Doubt, copyDoubt(boxes))
 		return fmt.Sprintf(layout, done, total, len(boxes.Boxes), len(boxes.Unknown), first, boxes.FaultLine, boxes.Fault, boxes.Name,
-			boxes.Headed, boxes.TickedSteps, doubt.Line, doubt.Message, doubt.HidesWork), err
+			boxes.Headed, boxes.TickedSteps, doubt.Line, doubt.Message, doubt.HidesWork), nil
 	})
-	if err == nil {
-		_, err = fmt.Sscanf(encoded, layout, &l.Done, &l.Total, &l.Boxes, &l.Unknown, &l.FirstUnknown, &l.FaultLine, &l.Fault, &l.OwnName,
-			&l.Headed, &l.TickedSteps, &l.Doubt.Line, &l.Doubt.Message, &l.Doubt.HidesWork)
-	}
-	if err == nil {
-		l.name, err = p.nameOf(file.Path, l.OwnName)
-	}
-	if err == nil && len(p.ticks[l.name]) > 0 && p.takesTicks(file.Path) {
-		err = l.takeTicks(p.ticks[l.name])
-	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file.Path, err)
+		return err
 	}
-	return l, nil
+	_, err = fmt.Sscanf(encoded, layout, &l.Done, &l.Total, &l.Boxes, &l.Unknown, &l.FirstUnknown, &l.FaultLine, &l.Fault, &l.OwnName,
+		&l.Headed, &l.TickedSteps, &l.Doubt.Line, &l.Doubt.Message, &l.Doubt.HidesWork)
+	if err != nil {
+		return err
+	}
+	if l.name, err = p.nameOf(l.file.Path, l.OwnName); err != nil {
+		return err
+	}
+	if len(p.ticks[l.name]) > 0 && p.takesTicks(l.file.Path) {
+		return l.takeTicks(p.ticks[l.name])
+	}
+	return nil
 }
 
 func (l *list) takeTicks(ids []string) error {
@@ -84,7 +97,8 @@ func (l *list) takeTicks(ids []string) error {
 	return err
 }
 
-// A parsed is a list's content, known by its object id or else by its list.
+// A parsed is the boxes of a list that was read lately. It is found by its cache key or,
+// for a file on disk, by its list.
 type parsed struct {
 	key   string
 	owner *list
@@ -104,8 +118,11 @@ func (l *list) read() (*box.List, error) {
 		}
 	}
 	content, fault, err := l.file.Read(l.project.source.Root)
-	if fault != "" || err != nil {
-		return box.Faulty(0, fault), err
+	if err != nil {
+		return box.New(nil, nil), err
+	}
+	if fault != "" {
+		return box.Faulty(0, fault), nil
 	}
 	text, err := textfile.Decode(content)
 	if err != nil {
@@ -124,7 +141,8 @@ func (l *list) read() (*box.List, error) {
 	return boxes, nil
 }
 
-// boxes returns them as they count. A nil list has none.
+// boxes returns the list's boxes, with those ticked that SUCCESS trailers have named. A
+// nil list has none.
 func (l *list) boxes() *box.List {
 	if l == nil {
 		return box.New(nil, nil)

@@ -76,7 +76,7 @@ func (l *list) firstStep() plan.Next {
 	return steps[0]
 }
 
-// leftBehind gives a person the step of a list that work has left.
+// leftBehind marks a step as needing a person if work has moved on from its list.
 func leftBehind(step plan.Next, phase plan.Phase) plan.Next {
 	if phase.LeftBehind && !step.NeedsPerson {
 		step.NeedsPerson, step.LeftBehind = true, true
@@ -95,7 +95,7 @@ func (p *project) conclude(progress plan.Progress) plan.Progress {
 	if next, ok := plan.WorkMayBeLeft(progress.Doubts); ok {
 		file := p.source.FromTop(next.Path)
 		next.Description = "Correct " + plan.TidyTitle(file) + ", so that all the work can be counted"
-		if foreignOwner(file) != "" && !p.isTracked(file) {
+		if foreignOwner(file) != "" && !p.isTrackerFile(file) {
 			next.Description = "Take " + plan.TidyTitle(file) + " out of `tasks` in .gsd-state.yml, and name a list that gsd-state reads"
 		}
 		progress.Next = p.withFiles(next, file)
@@ -133,7 +133,7 @@ func (p *project) lastStep() plan.Next {
 func (p *project) OutOfScope(plan.Progress) (phases plan.Phases) {
 	files, err := p.places.archive.Find(p.source.Root, nil, p.cache)
 	p.failed(err)
-	for _, file := range slices.DeleteFunc(files, func(file plan.File) bool { return isOwnFile(file.Path) || p.isTracked(file.Path) }) {
+	for _, file := range slices.DeleteFunc(files, func(file plan.File) bool { return isOwnFile(file.Path) || p.isTrackerFile(file.Path) }) {
 		l, err := p.listAt(file)
 		if err != nil {
 			p.failed(err)

@@ -38,7 +38,7 @@ func (m moves) rankOf(l *list) int {
 	return math.MaxInt32 - min(l.Done, 1)
 }
 
-// movesOf goes back through the commits until it knows of each list.
+// movesOf searches back through the commits for the last change of each open list.
 func (p *project) movesOf(open []*list) moves {
 	m := moves{Lists: map[string]move{}}
 	if p.source.Past == nil || !p.mayHaveMovedOn() {
@@ -48,10 +48,14 @@ func (p *project) movesOf(open []*list) moves {
 	for _, l := range open {
 		waiting[l.identity()] = true
 	}
-	globs, isFirst, unsaved := append(p.places.all(), p.trackedFiles()...), true, ""
+	globs := append(p.places.all(), p.trackerFiles()...)
+	isFirst, unsaved := true, ""
 	for revision, err := range p.source.Past(globs) {
-		if err != nil || revision.Shallow {
+		if err != nil {
 			p.failed(err)
+			return m
+		}
+		if revision.Shallow {
 			m.cutShort = true
 			return m
 		}
@@ -72,13 +76,16 @@ func (p *project) movesOf(open []*list) moves {
 			break
 		}
 	}
-	if saved, err := json.Marshal(m); err == nil && len(waiting) == 0 { // a year past 9999 is not remembered
+	if len(waiting) > 0 {
+		return m
+	}
+	if saved, err := json.Marshal(m); err == nil { // a year past 9999 cannot be saved
 		p.cache.Put(unsaved, string(saved))
 	}
 	return m
 }
 
-// mayHaveMovedOn is false for a project that has only ever shown one list.
+// mayHaveMovedOn reports whether the project has several lists, or an archived one.
 func (p *project) mayHaveMovedOn() bool {
 	if len(p.lists) > 1 {
 		return true
@@ -97,11 +104,18 @@ func (m *moves) add(file string, at time.Time, beforeTick bool, waiting map[stri
 
 func (m *moves) takeRevision(p *project, revision plan.Revision, waiting map[string]bool) error {
 	ticked := !m.LastTick.IsZero()
-	added, changed, err := revision.Files(slices.Concat(p.places.live, p.trackedFiles()))
-	if err != nil || len(waiting) == 0 || ticked && !slices.ContainsFunc(changed, func(file string) bool { return len(p.waitingIn(file, waiting)) > 0 }) {
+	added, changed, err := revision.Files(slices.Concat(p.places.live, p.trackerFiles()))
+	if err != nil {
 		return err
 	}
-	d, err := p.diff(revision.Change)
+	isWaiting := func(file string) bool { return len(p.waitingIn(file, waiting)) > 0 }
+	if len(waiting) == 0 || ticked && !slices.ContainsFunc(changed, isWaiting) {
+		return nil
+	}
+	d, err := p.diff(revision.Versions)
+	if err != nil {
+		return err
+	}
 	for _, l := range d.moved {
 		m.add(l.identity(), revision.Time, ticked, waiting)
 	}
@@ -113,7 +127,7 @@ func (m *moves) takeRevision(p *project, revision plan.Revision, waiting map[str
 	if !ticked && len(d.Completed) > 0 {
 		m.LastTick = revision.Time
 	}
-	return err
+	return nil
 }
 
 // waitingIn returns the identities of the waiting lists that a file holds.
@@ -129,7 +143,8 @@ func (p *project) waitingIn(file string, waiting map[string]bool) (identities []
 	return identities
 }
 
-// takeSaved goes on with what an earlier search found, if that knows enough.
+// takeSaved completes the search from the cached result of an earlier one, if that has all
+// the lists still waiting.
 func (m *moves) takeSaved(encoded string, waiting map[string]bool) {
 	var saved moves
 	if json.Unmarshal([]byte(encoded), &saved) != nil {
@@ -149,8 +164,9 @@ func (m *moves) takeSaved(encoded string, waiting map[string]bool) {
 	}
 }
 
-// lastMove returns what the last commit that moved a list did. Ticks that are not
-// written yet are later still. Without git, any list that is under way may be the one.
+// lastMove returns what the last commit that ticked or added a box did. Ticks that are in
+// no file yet count as later than any commit. If git does not have the lists, it returns
+// all the open ones.
 func (p *project) lastMove() (d diff, err error) {
 	for _, l := range p.lists {
 		if len(l.unwritten) > 0 {
@@ -167,11 +183,11 @@ func (p *project) lastMove() (d diff, err error) {
 			return diff{}, err
 		}
 		revision.Adopting = true // a list that comes finished was no work here
-		if d, err = p.diff(revision.Change); err != nil {
+		if d, err = p.diff(revision.Versions); err != nil {
 			return diff{}, err
 		}
 		if len(d.moved) > 0 {
-			// Nobody has said anything yet of a list that has just come.
+			// A list that has only just been added has had no work yet.
 			d.moved = slices.DeleteFunc(d.moved, func(l *list) bool { return slices.Contains(d.adopted, l) })
 			return d, nil
 		}

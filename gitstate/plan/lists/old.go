@@ -36,8 +36,9 @@ func (l *list) isDesign() bool {
 	return dateOf(l.file.Path) != "" && strings.HasSuffix(l.file.Path, "-design.md") && l.Fault == "" && l.Unknown == 0
 }
 
-// whyOld says why a plan may have been carried out, or returns "". People seldom
-// tick a plan of headings, so that it has no tick says little once there is a newer one.
+// whyOld returns why a plan with no tick may have been carried out already, or "". People
+// seldom tick plans that are made of headings, so once a newer plan exists the old one is
+// likely done.
 func (l *list) whyOld() string {
 	p, date := l.project, dateOf(l.file.Path)
 	if l.Done+l.TickedSteps > 0 || !l.Headed && (date == "" || !p.isNamedOnly(l.file.Path)) {
@@ -55,7 +56,8 @@ func (l *list) whyOld() string {
 	return fmt.Sprintf("it has no tick and is older than %s, so it may have been carried out", plan.TidyTitle(path.Base(newer)))
 }
 
-// namedFiles has the archived ones too, since ralphex moves each plan there.
+// namedFiles returns the files that the settings name, archived ones included. Ralphex
+// archives each plan that it finishes.
 func (p *project) namedFiles() []plan.File {
 	files, err := p.places.named.Find(p.source.Root, nil, p.cache)
 	p.failed(err)
@@ -68,8 +70,9 @@ func (p *project) findLastDated() string {
 	slices.SortStableFunc(files, func(a, b plan.File) int { return cmp.Compare(dateOf(b.Path), dateOf(a.Path)) })
 	for _, file := range files {
 		l, err := p.listAt(file)
-		p.failed(err)
-		if err == nil && l.Headed {
+		if err != nil {
+			p.failed(err)
+		} else if l.Headed {
 			return file.Path
 		}
 	}
@@ -87,10 +90,11 @@ func (p *project) findLastAdded() (added []string) {
 		return nil
 	}
 	for revision, err := range p.source.Past(p.places.named) {
-		var changes []change
-		if err == nil {
-			changes, err = p.changes(revision.Change)
+		if err != nil {
+			p.failed(err)
+			return nil
 		}
+		changes, err := p.changes(revision.Versions)
 		if err != nil {
 			p.failed(err)
 			return nil

@@ -8,8 +8,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// takesTicks reports whether a file is the one that the ticks of its name are for.
-// The last task of a ralphex plan archives it, so that may be in the archive.
+// takesTicks reports whether the ticks for a list's name belong in this file. They may
+// belong in an archived file, since the last task of a ralphex plan archives it.
 func (p *project) takesTicks(file string) bool {
 	if !p.places.isArchived(file) {
 		return true
@@ -26,7 +26,7 @@ func (p *project) onlyArchived(name string) (plan.File, bool) {
 	}
 	files, err := p.places.archive.Find(p.source.Root, nil, p.cache)
 	p.failed(err)
-	files = slices.DeleteFunc(files, func(file plan.File) bool { return p.plainName(file.Path) != name || p.isTracked(file.Path) })
+	files = slices.DeleteFunc(files, func(file plan.File) bool { return p.plainName(file.Path) != name || p.isTrackerFile(file.Path) })
 	if len(files) != 1 {
 		return plan.File{}, false
 	}

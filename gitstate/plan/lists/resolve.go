@@ -71,9 +71,9 @@ func (p *project) search(task string) []plan.Plan {
 	return ticked
 }
 
-// justTicked returns the ticked box that an id alone may mean as well as the one
-// open box that has it: that of the list in which work went on last. People and
-// agents say a success twice, and the second must not tick another list's box.
+// justTicked returns the ticked box with the same id in the list that was worked on last.
+// That makes the id ambiguous. People and agents often declare a success twice, and the
+// second must not tick another list's box.
 func (p *project) justTicked(task string, open []plan.Plan) (ticked []plan.Plan) {
 	if len(open) > 1 || !p.mayHaveMovedOn() {
 		return nil
@@ -83,7 +83,8 @@ func (p *project) justTicked(task string, open []plan.Plan) (ticked []plan.Plan)
 	own := p.lists[slices.IndexFunc(p.lists, func(l *list) bool { return l.name == open[0].ID.Phase })]
 	for _, l := range last.moved {
 		for _, found := range l.called(task) {
-			// Once a list is over, the next one starts with an id that it had too.
+			// After a list is finished, the id of the next list's first step means that
+			// step.
 			isOver := !l.isOpen() || l.isArchived()
 			wasLast := slices.ContainsFunc(last.Completed, func(done plan.Plan) bool { return done.ID == found.ID })
 			if l.name != own.name && found.Complete && (!isOver || wasLast || own.firstStep().Plan.ID != open[0].ID) {

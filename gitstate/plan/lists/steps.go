@@ -88,7 +88,8 @@ func (l *list) steps(passOver map[string]bool) []plan.Next {
 	return steps
 }
 
-// whyFirst owns up to an open box further up in the file.
+// whyFirst returns the words to add to "the first open box" if an earlier box is open too,
+// but not ready.
 func whyFirst(f family, first int) string {
 	for i := range first {
 		if f.IsOpen(i) && !f.waits()[i] {

@@ -8,14 +8,15 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-// noWork are patterns for the folders whose lists are nobody's work.
+// noWork are patterns for folders, such as examples and archives, whose lists are not real
+// work.
 var noWork = plan.Globs{
 	"**/*archive", "**/*archives", "**/archived*", "**/completed", "**/done", "**/*template", "**/*templates", "**/example", "**/examples", "**/sample", "**/samples",
 	"**/*fixture*", "**/test", "**/tests", "**/testdata", "**/node_modules", "**/vendor",
 }
 
-// strays finds the open boxes of lists that no pattern covers. Where the settings
-// name the lists, somebody has chosen, so such a file no longer stands for work.
+// strays returns a doubt for each open list that no pattern covers. If the settings name
+// lists, the user has chosen, and such a doubt does not keep the project from being done.
 func (p *project) strays() (doubts []plan.Doubt) {
 	var globs plan.Globs
 	for _, kind := range p.kinds {
@@ -24,12 +25,13 @@ func (p *project) strays() (doubts []plan.Doubt) {
 	files, err := globs.Find(p.source.Root, noWork, p.cache)
 	p.failed(err)
 	for _, file := range files {
-		if p.places.live.Match(file.Path) || p.isTracked(file.Path) {
+		if p.places.live.Match(file.Path) || p.isTrackerFile(file.Path) {
 			continue
 		}
 		l, err := p.listAt(file)
-		p.failed(err)
-		if err == nil && l.isOpen() {
+		if err != nil {
+			p.failed(err)
+		} else if l.isOpen() {
 			doubts = append(doubts, plan.Doubt{
 				Place: plan.Place{Path: l.path()}, HidesWork: len(p.source.Named) == 0,
 				Message: "its open boxes are not counted, since no pattern covers it; name your lists with `gsd-state init --tasks`, or move it to a folder named archive",

@@ -30,7 +30,8 @@ func (p *project) readTrackers(named []plan.File) (lists []*list, err error) {
 	return lists, nil
 }
 
-// settleTracked tells the trackers' lists from their namesakes, and gives them their ticks.
+// settleTracked gives the trackers' lists unique names, and the ticks that trailers have
+// named.
 func (p *project) settleTracked() error {
 	taken := map[string]bool{}
 	for _, l := range p.tracked {
@@ -46,13 +47,13 @@ func (p *project) settleTracked() error {
 	return nil
 }
 
-// isTracked reports whether a file is a tracker's, so that its boxes are no tasks.
-func (p *project) isTracked(file string) bool {
+// isTrackerFile reports whether a file is a tracker's, so that its boxes are no tasks.
+func (p *project) isTrackerFile(file string) bool {
 	return slices.ContainsFunc(p.tracked, func(l *list) bool { return l.holds(file) })
 }
 
-// trackedFiles returns patterns for the files of the trackers' lists.
-func (p *project) trackedFiles() (globs plan.Globs) {
+// trackerFiles returns patterns for the files of the trackers' lists.
+func (p *project) trackerFiles() (globs plan.Globs) {
 	for _, l := range p.tracked {
 		for _, own := range l.tracked.Paths {
 			globs = append(globs, plan.Literally(own), plan.Literally(own)+"/**")
@@ -62,7 +63,7 @@ func (p *project) trackedFiles() (globs plan.Globs) {
 	return slices.Compact(globs)
 }
 
-// identity tells a list from all others, in any version of the project.
+// identity returns a key for a list that is the same in every version of the project.
 func (l *list) identity() string {
 	if l.tracked == nil {
 		return l.file.Path
@@ -180,7 +181,7 @@ func (p *project) trackedStrays() []*list {
 	}
 	found, err := p.readTrackers(files)
 	p.failed(err)
-	found = slices.DeleteFunc(found, func(l *list) bool { return !l.isOpen() || p.isTracked(l.file.Path) })
+	found = slices.DeleteFunc(found, func(l *list) bool { return !l.isOpen() || p.isTrackerFile(l.file.Path) })
 	return slices.CompactFunc(found, func(a, b *list) bool { return a.file == b.file })
 }
 

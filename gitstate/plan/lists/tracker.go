@@ -61,8 +61,8 @@ func NewWithTrackers(cache *plan.Cache, trackers []*Tracker, kinds ...*Kind) pla
 	return f
 }
 
-// trackersFiles returns patterns for the usual files of all trackers.
-func (f *format) trackersFiles() (globs plan.Globs) {
+// usualTrackerFiles returns patterns for the usual files of all trackers.
+func (f *format) usualTrackerFiles() (globs plan.Globs) {
 	for _, tracker := range f.trackers {
 		globs = append(globs, tracker.Files...)
 	}

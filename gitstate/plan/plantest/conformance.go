@@ -155,7 +155,7 @@ func (s Subject) diff(t *rapid.T) {
 	if slices.ContainsFunc(was, func(task Task) bool { return task.Done && lacks(is)(task) }) {
 		is = slices.DeleteFunc(is, func(task Task) bool { return task.Done && lacks(was)(task) })
 	}
-	d, err := s.New(&plan.Cache{}).Diff(plan.Change{Before: s.Write(was).Source(s.Named...), After: s.Write(is).Source(s.Named...)})
+	d, err := s.New(&plan.Cache{}).Diff(plan.Versions{Before: s.Write(was).Source(s.Named...), After: s.Write(is).Source(s.Named...)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -109,7 +109,7 @@ func (h History) Source(named ...string) plan.Source {
 			for i, c := range slices.Backward(h) {
 				revision := plan.Revision{
 					ID: fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, h[:i+1]))), Time: time.Date(2026, 1, 1+c.Day, 0, 0, 0, 0, time.UTC),
-					Change: plan.Change{Before: h[:i].Source(named...), After: h[:i+1].Source(named...)},
+					Versions: plan.Versions{Before: h[:i].Source(named...), After: h[:i+1].Source(named...)},
 				}
 				if slices.ContainsFunc(slices.Collect(maps.Keys(c.Changes)), globs.Match) && !yield(revision, nil) {
 					return

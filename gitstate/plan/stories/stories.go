@@ -24,7 +24,7 @@ var Kind = &lists.Kind{
 	Remedy: `write each story in "userStories", with "passes": true or false`,
 	Tools: []*lists.Tool{{
 		Lists: plan.Globs{"prd.json", "scripts/ralph/prd.json"}, Notes: []string{"progress.txt"},
-		// Without dependsOn, the priorities are the order of need.
+		// If no story has dependsOn, each needs those with a higher priority.
 		InOrder: func(l *box.List) bool {
 			return !slices.ContainsFunc(l.Boxes, func(b box.Box) bool { return len(b.Details) > 0 })
 		},
@@ -32,7 +32,8 @@ var Kind = &lists.Kind{
 	Strays: plan.Globs{"*/prd.json", "*/*/prd.json"},
 }
 
-// storiesOf returns the stories, and apart from them those with no truth value.
+// storiesOf returns the stories whose "passes" is true or false, and separately the
+// others.
 func storiesOf(doc *jsondoc.Doc) (stories, unknown []*jsondoc.Value) {
 	all := cmp.Or(doc.Root.Get("userStories"), doc.Root.Get("stories"), doc.Root)
 	if !all.IsArray() {
@@ -50,7 +51,7 @@ func storiesOf(doc *jsondoc.Doc) (stories, unknown []*jsondoc.Value) {
 
 func isTrue(v *jsondoc.Value) bool { return is(v, "true") }
 
-// is tells a literal from a string of the same letters.
+// is reports whether a value is a JSON literal such as true, and not the string "true".
 func is(v *jsondoc.Value, literal string) bool {
 	if v == nil {
 		return false
@@ -81,7 +82,7 @@ func parse(text []byte) *box.List {
 	}
 	for i, b := range boxes {
 		for _, id := range b.Details {
-			// An id that no story has is met, as in ralph-tui.
+			// A dependency on an id that no story has counts as met, as in ralph-tui.
 			if need, found := list.Index(asID(id)); found && need != i {
 				boxes[i].Needs = append(boxes[i].Needs, need)
 			}
@@ -90,7 +91,7 @@ func parse(text []byte) *box.List {
 			}
 		}
 	}
-	// Ralph takes another branch for the start of another list.
+	// Ralph starts a new list whenever branchName changes, so the list is named after it.
 	if branch := doc.Root.Get("branchName").Text(); branch != "" {
 		list.Name = box.Slug(path.Base(branch))
 	}

@@ -68,7 +68,7 @@ func TestARefilledFileIsANewList(t *testing.T) {
 		"only renamed":   {prd("a", old...), prd("b", old...), "done [] reopened [] -[]"},
 		"one reworded":   {prd("a", old...), prd("a", old[0], story(2, "Log off", false)), "done [] reopened [prd-a/US-2] -[]"},
 	} {
-		d, err := newFormat(&plan.Cache{}).Diff(plan.Change{Before: c.before.Source(), After: c.after.Source()})
+		d, err := newFormat(&plan.Cache{}).Diff(plan.Versions{Before: c.before.Source(), After: c.after.Source()})
 		if got := fmt.Sprintf("done %v reopened %v -%v", plan.IDs(d.Completed), plan.IDs(d.Reopened), plan.IDs(d.Removed)); got != c.want || err != nil {
 			t.Errorf("%s: got %s (%v), want %s", name, got, err, c.want)
 		}

@@ -7,7 +7,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
 )
 
-// conductor is installed for a user, so no repository shows how it is spelled.
+// conductor is the Conductor tool. It is installed for a user and not in a repository, so
+// its commands have one fixed spelling here.
 var conductor = &lists.Tool{
 	Home: "conductor/tracks.md", Folders: []string{"conductor/tracks"}, File: "plan.md", Archive: plan.Globs{"conductor/archive/*/**/plan.md"},
 	Specs: []string{"spec.md"}, Notes: []string{"spec.md", "../../workflow.md"},

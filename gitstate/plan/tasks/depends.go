@@ -43,10 +43,12 @@ var (
 	idOrRange = lazyregexp.New(`([A-Za-z]*-?\d[\da-z]*(?:\.[\da-z]+)*)(?:(?:` + rangeWord + `)([A-Za-z]*-?\d[\da-z.]*))?`)
 )
 
-// dependsHints spare most lines the expression.
+// dependsHints are words of which dependsOn needs one. Most lines have none, and are not
+// matched further.
 var dependsHints = []string{"depend", "deps", "blocked by", "after", "requires", "needs"}
 
-// maxRange keeps the needs of a list linear in its length.
+// maxRange bounds a range of dependencies such as "2.1-2.4", so that a long list is still
+// read in linear time.
 const maxRange = 200
 
 // markNeeds reads what each box depends on. An id that the list lacks is met.
@@ -76,7 +78,7 @@ func markNeeds(list *box.List) {
 	}
 }
 
-// isAncestor takes a box for its own.
+// isAncestor reports whether a box is the box i or one of its parents.
 func isAncestor(list *box.List, ancestor, i int) bool {
 	for i > ancestor {
 		i = list.Boxes[i].Parent

@@ -13,7 +13,7 @@ import (
 
 func diff(t *testing.T, before, after plantest.Files) plan.Diff {
 	t.Helper()
-	d, err := newFormat(&plan.Cache{}).Diff(plan.Change{Before: before.Source(), After: after.Source()})
+	d, err := newFormat(&plan.Cache{}).Diff(plan.Versions{Before: before.Source(), After: after.Source()})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -64,7 +64,8 @@ func readHeaded(text []byte) headedPlan {
 	return p
 }
 
-// findTasks takes a heading of any rank below the title, as superpowers does.
+// findTasks returns a task for each heading such as "Task 2", at any level below the
+// title, as superpowers reads them.
 func findTasks(doc *markdown.Doc) (tasks []task) {
 	commented, seen, hasNumber := box.Commented(doc), map[string]bool{}, false
 	for _, h := range doc.Headings {
@@ -86,7 +87,7 @@ func findTasks(doc *markdown.Doc) (tasks []task) {
 	return tasks
 }
 
-// isNumbered is true of 2, 2.1, 2a, T2 and B.
+// isNumbered reports whether an id looks like 2, 2.1, 2a, T2 or B.
 func isNumbered(id string) bool {
 	return strings.ContainsAny(id, "0123456789") || len(id) == 1 && id == strings.ToUpper(id)
 }
@@ -101,12 +102,13 @@ func asTask(h markdown.Heading, seen map[string]bool) (task, bool) {
 	if !isNumbered(id) {
 		return t, h.Level == 3 && separator == ":" && title != "" // ralphex takes any word there
 	}
-	// "Task 2 results" is about a task.
+	// A second heading with a task's id and no separator, such as "Task 2 results", is no
+	// new task.
 	return t, separator != "" || title == "" || !seen[id]
 }
 
-// endsAt follows ralphex, where "### Notes" is a part of the task above it.
-// "### Future work" is none, or a success would tick it.
+// endsAt reports whether a heading ends a task. As in ralphex, "### Notes" is a part of
+// the task above it. "### Future work" is not, or a success would tick its boxes.
 func (t task) endsAt(h markdown.Heading) bool {
 	if h.Level != t.Level {
 		return h.Level < t.Level
@@ -123,8 +125,8 @@ func (p *headedPlan) taskAt(line int) *task {
 	return &p.tasks[next-1]
 }
 
-// takeOverview gives a task with no steps the box "- [ ] Task 2" that stands for
-// it elsewhere in the file. For another task such a box only repeats its steps.
+// takeOverview handles an overview of boxes such as "- [ ] Task 2". Such a box becomes the
+// step of a task that has none, and is ignored for a task that has steps.
 func (p *headedPlan) takeOverview() {
 	byID := map[string]*task{}
 	for i := range slices.Backward(p.tasks) {
@@ -196,7 +198,8 @@ func (a *headingsAbove) at(task markdown.Heading) string {
 	return strings.Join(texts, "\n")
 }
 
-// whyPerson lets an agent have a task in which only some steps are for a person.
+// whyPerson returns why a task needs a person, or "". An agent gets a task in which only
+// some steps are for a person.
 func (p *headedPlan) whyPerson(t task, copies map[int]int) string {
 	status := p.statusOf(t)
 	if why := cmp.Or(box.WhyPerson(t.title), box.WhyPerson(t.Text), box.WhyPerson(status)); why != "" {
@@ -225,7 +228,8 @@ func isConflictMarker(line string) bool {
 	return strings.HasPrefix(line, "<<<<<<< ") || strings.HasPrefix(line, ">>>>>>> ")
 }
 
-// statusOf looks only above the first step, since a step may describe any status.
+// statusOf returns the status that a task states. It looks only above the first step,
+// since the steps may mention statuses of the product.
 func (p *headedPlan) statusOf(t task) string {
 	const nearTop = 4
 	for _, line := range p.doc.Lines[t.Body:min(t.End, t.Body+nearTop)] {
@@ -239,8 +243,8 @@ func (p *headedPlan) statusOf(t task) string {
 	return ""
 }
 
-// doubt finds work that the tasks leave out. Open criteria do not keep ralphex
-// from ending, so they are only mentioned, once the tasks are done.
+// doubt warns of open boxes that belong to no task. Acceptance criteria do not keep
+// ralphex from ending, so those are mentioned only once the tasks are done.
 func (p *headedPlan) doubt() box.Doubt {
 	if line, found := p.fencedTask(); found {
 		return box.Doubt{Line: line + 1, HidesWork: true, Message: "this task is not counted, since it lies in a code fence; close the fence above it"}
@@ -263,8 +267,8 @@ func (p *headedPlan) doubt() box.Doubt {
 	return mention
 }
 
-// fencedTask finds a heading that a fence with no end has swallowed. Unlike an
-// example it has the next number, which no task has.
+// fencedTask finds a task's heading inside a code fence that was never closed. Unlike an
+// example, it has the next free task number.
 func (p *headedPlan) fencedTask() (line int, found bool) {
 	ids := map[string]bool{}
 	for _, t := range p.tasks {

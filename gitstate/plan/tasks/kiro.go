@@ -33,7 +33,7 @@ func kiroCommands(root fs.FS) (lists.Commands, error) {
 	return lists.Commands{Work: prefix + "impl {name} {id}"}, err
 }
 
-// unapproved reads cc-sdd's spec.json.
+// unapproved returns why cc-sdd's spec.json keeps a list from agents, or "".
 func unapproved(root fs.FS, dir string) (string, error) {
 	spec, found, valid, err := readJSON[struct {
 		Approvals *struct{ Tasks struct{ Approved bool } }

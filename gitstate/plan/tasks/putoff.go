@@ -59,7 +59,8 @@ func whyPerson(b *box.Box) string {
 	return ""
 }
 
-// startsItem tells a detail of its own from the rest of a wrapped line.
+// startsItem reports whether a line below a box starts a new item, and is not the rest of
+// a wrapped line.
 func startsItem(detail string) bool {
 	return strings.ContainsAny(detail[:min(len(detail), 1)], "-*+_>|`0123456789")
 }

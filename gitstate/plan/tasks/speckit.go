@@ -64,7 +64,7 @@ func specKitCommands(root fs.FS) (lists.Commands, error) {
 // specKitFeature finds the feature as Spec Kit's scripts do. Those before version
 // 0.10 go on to the number that the branch starts with.
 func specKitFeature(checkout *plan.Checkout, dirs []string) (dir, by string) {
-	// A pointer that cannot be read points nowhere.
+	// A file that cannot be read names no feature.
 	pointer, _, _, _ := readJSON[struct {
 		Dir string `json:"feature_directory"`
 	}](checkout.Files, featureFile)

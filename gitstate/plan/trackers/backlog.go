@@ -146,7 +146,7 @@ func (s *sheet) addCard(c card, file string, config backlogConfig, isArchive boo
 		id: id, alias: config.canonical(id), title: c.title, status: c.status, line: max(c.line, 1), state: config.stateOf(c.status), file: file,
 		person: c.person, needs: c.needs, needsLine: c.needsLine, partOf: c.parent, archived: isArchive,
 	}
-	// To lie in the archive is to be done, whatever the status was called then.
+	// An archived task is done, whatever its status says.
 	if isArchive {
 		t.state = done
 	}
@@ -156,7 +156,8 @@ func (s *sheet) addCard(c card, file string, config backlogConfig, isArchive boo
 	s.tasks = append(s.tasks, t)
 }
 
-// orderOf is that of the board's columns, with work that has been begun first.
+// orderOf returns a task's sort key: the order of the board's columns, with work that has
+// been begun first.
 func orderOf(c card, config backlogConfig) []float64 {
 	order := []float64{1, math.Inf(1), math.Inf(1)}
 	if isUnderWay(c.status) {

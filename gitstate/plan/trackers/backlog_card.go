@@ -30,7 +30,8 @@ func (c *card) fields() ([]*string, []*int) {
 	return []*string{&c.id, &c.title, &c.status, &c.priority, &c.ordinal, &c.parent, &c.person, &c.unread, &c.fault}, []*int{&c.line, &c.needsLine, &c.faultLine}
 }
 
-// readCard takes it from the cache if it can, since each commit asks for them all.
+// readCard returns a task's frontmatter, from the cache if it can, since each commit needs
+// them all.
 func readCard(root fs.FS, cache *plan.Cache, file plan.File) (c card, err error) {
 	encoded, err := cache.Memo(file.Key("card"), func() (string, error) {
 		text, why, err := readText(root, file)
@@ -97,7 +98,7 @@ func parseCard(text []byte) card {
 	return c
 }
 
-// frontmatterOf leaves out the body, which may be long.
+// frontmatterOf returns a text without its body, which may be long.
 func frontmatterOf(text []byte) []byte {
 	rules, end := 0, 0
 	for line := range bytes.Lines(text) {

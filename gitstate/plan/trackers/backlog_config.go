@@ -23,7 +23,8 @@ type backlogConfig struct {
 	states map[string]state
 }
 
-// readConfig returns the tool's defaults for what a file lacks, or if there is none.
+// readConfig reads Backlog.md's settings. For any that the file lacks, or if there is no
+// file, it returns the tool's defaults.
 func readConfig(root fs.FS, file plan.File) (backlogConfig, []plan.Doubt, error) {
 	if file.Path == "" {
 		return configOf(markdown.Frontmatter{}), nil, nil
@@ -47,8 +48,11 @@ func readConfig(root fs.FS, file plan.File) (backlogConfig, []plan.Doubt, error)
 // readText returns a file's text, or else why the file itself cannot be read.
 func readText(root fs.FS, file plan.File) (text []byte, why string, err error) {
 	content, why, err := file.Read(root)
-	if why != "" || err != nil {
-		return nil, why, err
+	if err != nil {
+		return nil, "", err
+	}
+	if why != "" {
+		return nil, why, nil
 	}
 	text, err = textfile.Decode(content)
 	if err != nil {
@@ -86,8 +90,9 @@ func configOf(keys markdown.Frontmatter) backlogConfig {
 	return c
 }
 
-// doneAmong returns the status that completes, which for the tool is the last. But people
-// add columns such as "Won't Do" and "Ideas" behind that, and no success may write those.
+// doneAmong returns the status that completes a task. The tool takes the last column, but
+// people add columns such as "Won't Do" and "Ideas" after "Done", and a success must not
+// write those.
 func doneAmong(statuses []string) string {
 	hasFinished := slices.ContainsFunc(statuses, isFinished)
 	for _, status := range slices.Backward(statuses) {

@@ -136,8 +136,8 @@ func folderAt(root fs.FS, dir string) (folder, error) {
 	return f, err
 }
 
-// looksLikeBacklog wants a config in a folder of the usual name, or files that are
-// named as the tool names them.
+// looksLikeBacklog reports whether a folder is Backlog.md's: it has the usual name and a
+// config, or has files that are named as the tool names them.
 func (f folder) looksLikeBacklog(root fs.FS) (bool, error) {
 	if f.config.Path != "" && strings.HasSuffix(f.dir, "backlog") {
 		return true, nil

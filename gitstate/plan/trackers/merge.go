@@ -31,8 +31,8 @@ func Align(name string, base, ours, theirs []byte) (alignedBase, alignedOurs, al
 	return base, ours, theirs
 }
 
-// mergedStatus leaves to git a task that a side has deleted, and one that both have
-// given different fates.
+// mergedStatus returns the status that a task should have after a merge. It returns none,
+// and git decides, if a side deleted the task or the two statuses cannot be reconciled.
 func mergedStatus(old, ours, theirs *task, doneStatus string) (status string, ok bool) {
 	var winner *task
 	switch {

@@ -32,7 +32,7 @@ func (s *sheet) link(boxes []box.Box) {
 	}
 	s.findCycles(boxes)
 	for i := range s.tasks {
-		// A part often depends on its whole, which must then come first.
+		// A subtask often depends on its parent, which must then come first.
 		wholes := byID[s.key(s.tasks[i].partOf)]
 		if len(wholes) == 1 && s.tasks[i].isOpen() && !reaches(boxes, i, wholes[0], map[int]bool{}) {
 			boxes[wholes[0]].Needs = append(boxes[wholes[0]].Needs, i)

@@ -20,8 +20,8 @@ type oneFile struct {
 	home, start string
 	// names are patterns for that file, wherever it lies.
 	names plan.Globs
-	// places are where it is found unasked. Only the first that has one counts, since
-	// the others are where older versions of the tool left theirs.
+	// places are where the file is found without any setting. Only the first that exists
+	// counts, since the others are where older versions of the tool kept it.
 	places, strays plan.Globs
 	// listName is that of the list that stands for a file that cannot be read.
 	listName string
@@ -41,7 +41,8 @@ type span struct {
 	before, after string
 }
 
-// oldCopies are folders whose files are nobody's work.
+// oldCopies are patterns for folders of archives and backups, whose tasks are not real
+// work.
 var oldCopies = plan.Globs{"**/*archive*", "**/*backup*"}
 
 func (o *oneFile) tracker(cache *plan.Cache) *lists.Tracker {

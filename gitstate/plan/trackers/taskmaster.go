@@ -177,7 +177,13 @@ func currentTag(file, tag string) func(*plan.Checkout) string {
 		stateFile := path.Join(path.Dir(file), "../state.json")
 		var state struct{ CurrentTag string }
 		content, err := fs.ReadFile(checkout.Files, stateFile)
-		if err != nil || json.Unmarshal(textfile.UTF8(content), &state) != nil || state.CurrentTag != tag {
+		if err != nil {
+			return ""
+		}
+		if err := json.Unmarshal(textfile.UTF8(content), &state); err != nil {
+			return ""
+		}
+		if state.CurrentTag != tag {
 			return ""
 		}
 		return stateFile

@@ -53,8 +53,8 @@ type task struct {
 	// needs are the ids that it depends on, and needsLine is where they are.
 	needs     []string
 	needsLine int
-	// isSubtask makes it a part of the last task before it that is none. That one
-	// has no work of its own, and stands for its parts once it is done or dropped.
+	// isSubtask makes it a part of the nearest earlier task that is no subtask. That
+	// parent has no work of its own, and once it is done or dropped, so are its subtasks.
 	isSubtask bool
 	// partOf is the id of a task that has work of its own, and comes after this one.
 	partOf string
@@ -114,14 +114,15 @@ func (s *sheet) list() *lists.Tracked {
 	return &s.Tracked
 }
 
-// inherit has a parent that is over speak for its subtask.
+// inherit gives a subtask the state of a parent that is done or dropped.
 func (t *task) inherit(parent *task) {
 	if parent.state == dropped || parent.state == done && t.state != dropped {
 		t.state = parent.state
 	}
 }
 
-// whyPerson also adds the doubt about an unknown status.
+// whyPerson returns why a task needs a person, or "". For an unknown status it also adds a
+// doubt.
 func (s *sheet) whyPerson(t *task) string {
 	switch t.state {
 	case unknown:
@@ -168,8 +169,11 @@ func (r recent) get(key string, read func() ([]*lists.Tracked, error)) ([]*lists
 		return found, nil
 	}
 	found, err := read()
-	if err != nil || key == "" {
-		return found, err
+	if err != nil {
+		return nil, err
+	}
+	if key == "" {
+		return found, nil
 	}
 	if len(r) == kept {
 		clear(r)

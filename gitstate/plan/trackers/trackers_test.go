@@ -220,7 +220,7 @@ func TestWhatACommitDid(t *testing.T) {
 		"mended":            {plantest.Files{tasksFile: "{"}, twoTags, "done [] -[]"},
 		"moved":             {plantest.Files{"docs/sprint-status.yaml": sprint("1-1-a: done")[sprintFile]}, sprint("1-1-a: done"), "done [] -[]"},
 	} {
-		d, err := newFormat(&plan.Cache{}).Diff(plan.Change{Before: c.before.Source(), After: c.after.Source()})
+		d, err := newFormat(&plan.Cache{}).Diff(plan.Versions{Before: c.before.Source(), After: c.after.Source()})
 		if got := fmt.Sprintf("done %v -%v", plan.IDs(d.Completed), plan.IDs(d.Removed)); got != c.want || err != nil {
 			t.Errorf("%s: got %s (%v), want %s", name, got, err, c.want)
 		}

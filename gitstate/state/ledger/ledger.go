@@ -16,11 +16,13 @@ import (
 // maxSize is the size at which the list of settled commits loses its older half.
 const maxSize = 128 << 10
 
-// Untracked stands for the conditions of a commit that does not hold the
-// state. No later commit's match, since the plans may change unseen by git.
+// Untracked is noted as the conditions of a commit whose STATE.md git does not track. It
+// equals no real conditions, so the next commit is always looked at: plans on disk can
+// change between commits.
 const Untracked = "in-place"
 
-// A Ledger is those notes, as one working tree sees them.
+// A Ledger is a clone's record of the commits whose state its hooks have brought up to
+// date.
 type Ledger struct {
 	git *git.Repo
 	// settled is nil until it is read.
@@ -56,8 +58,8 @@ func (l *Ledger) load() []byte {
 // IsEmpty reports whether no commit is settled.
 func (l *Ledger) IsEmpty() bool { return len(l.load()) == 0 }
 
-// Settled returns the conditions under which this clone found a commit's files
-// up to date, or "" if it has not.
+// Settled returns "" unless this clone has found a commit's files up to date. Otherwise it
+// returns the conditions at that time: a hash of the settings and tags.
 func (l *Ledger) Settled(id git.ID) (conditions string) {
 	at := bytes.LastIndex(l.load(), []byte(id+" "))
 	if at < 0 || id == "" {
@@ -85,7 +87,7 @@ func (l *Ledger) Settle(id git.ID, conditions string) {
 // Attempted returns the last commit whose fold failed or held back.
 func (l *Ledger) Attempted() git.ID { return git.ID(l.file("attempted" + l.Worktree()).Read()) }
 
-// Attempt notes such a commit.
+// Attempt notes a commit whose fold failed, or left the files for a later commit.
 func (l *Ledger) Attempt(id git.ID) { l.file("attempted" + l.Worktree()).Replace([]byte(id)) }
 
 func (l *Ledger) completeFile(project string) lockedfile.Scratch {
@@ -108,7 +110,7 @@ func (l *Ledger) Complete(project string) map[string]bool {
 	return names
 }
 
-// NoteComplete adds to those names.
+// NoteComplete notes the names of more complete plans of an untracked project.
 func (l *Ledger) NoteComplete(project string, names []string) {
 	if len(names) > 0 || l.Complete(project) == nil {
 		l.completeFile(project).Append([]byte(strings.Join(names, "\n") + "\n"))

@@ -8,11 +8,12 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
 )
 
-// A Disk is the working tree, which no path may leave. Its paths are from the top, with
-// slashes.
+// A Disk reads and writes the working tree, and refuses any path that leads out of it. Its
+// paths are from the top, with slashes.
 type Disk struct{ confine.Tree }
 
-// Read is Blob for a working file.
+// Read returns a working file, or nil if there is none. It refuses one with too many bytes
+// or lines.
 func (d Disk) Read(path string, limit int64) ([]byte, error) {
 	content, err := d.Tree.Read(path, limit)
 	if err != nil {
@@ -43,5 +44,8 @@ func (d Disk) Has(path string) bool {
 // IsLink reports whether a symbolic link is at a path.
 func (d Disk) IsLink(path string) bool {
 	info, err := os.Lstat(filepath.Join(string(d.Tree), path))
-	return err == nil && info.Mode()&os.ModeSymlink != 0
+	if err != nil {
+		return false
+	}
+	return info.Mode()&os.ModeSymlink != 0
 }

@@ -57,14 +57,16 @@ func (f *Finder) Roots() []string {
 	return f.roots
 }
 
-// Default is the project to speak of when there is none.
+// Default returns the first planning directory, which is where init makes a project if
+// there is none.
 func (f *Finder) Default() Project { return Project(f.Roots()[0]) }
 
 func (f *Finder) findRoots() []string {
 	if f.Settings.Planning != "" || f.Disk.Has(string(Usual)) {
 		return f.withNamed(cmp.Or(f.Settings.Planning, string(Usual)))
 	}
-	// Only the shallowest count: deeper ones are fixtures or vendored.
+	// Only the planning directories nearest the top count. Deeper ones are most likely
+	// test fixtures or vendored code.
 	staged, _ := f.git.Staged(statefile.Name) // whatever reads the index next reports a failure
 	var roots []string
 	for _, entry := range staged {
@@ -97,9 +99,9 @@ func chosenRoot(root string) string {
 	return path.Join(root, name)
 }
 
-// withNamed returns a planning directory and the named projects in it, the
-// chosen one first. Beside a STATE.md of the root's own, any other is more
-// likely a backup.
+// withNamed returns a planning directory and the projects in its subdirectories, with the
+// one that GSD_PROJECT names first. If the directory has a STATE.md itself, any other
+// below it is most likely a backup, and is left out.
 func (f *Finder) withNamed(root string) (roots []string) {
 	if chosen := chosenRoot(root); chosen != "" {
 		roots = append(roots, chosen)
@@ -152,9 +154,14 @@ func (f *Finder) All(commit *git.Commit) (found []Project, err error) {
 // subdirs lists what a directory holds in a commit or in the working tree.
 func (f *Finder) subdirs(commit *git.Commit, dir string) (found []Project, err error) {
 	tree, err := f.git.Lookup(commit.Tree, dir)
+	if err != nil {
+		return nil, err
+	}
 	var committed []git.Entry
-	if err == nil && tree.IsDir() {
-		committed, err = f.git.Entries(tree.ID)
+	if tree.IsDir() {
+		if committed, err = f.git.Entries(tree.ID); err != nil {
+			return nil, err
+		}
 	}
 	for _, entry := range committed {
 		found = append(found, Project(path.Join(dir, entry.Name)))
@@ -164,7 +171,7 @@ func (f *Finder) subdirs(commit *git.Commit, dir string) (found []Project, err e
 		found = append(found, Project(path.Join(dir, entry.Name())))
 	}
 	slices.Sort(found)
-	return slices.Compact(found), err
+	return slices.Compact(found), nil
 }
 
 // IsTracked reports whether a commit holds a project's STATE.md.
@@ -182,7 +189,10 @@ func (f *Finder) HasState(p Project, commit *git.Commit) (bool, error) {
 // Each visits all projects, of which there must be one at least.
 func (f *Finder) Each(commit *git.Commit, visit func(Project) error) error {
 	projects, err := f.All(commit)
-	if err == nil && len(projects) == 0 {
+	if err != nil {
+		return err
+	}
+	if len(projects) == 0 {
 		return f.Default().ErrNoState()
 	}
 	for _, p := range projects {

@@ -46,19 +46,27 @@ type Settings struct {
 // SettingsAt returns the settings that a commit holds. With an error they are
 // the defaults.
 func SettingsAt(repo Objects, commit *git.Commit) (Settings, error) {
-	entry, err := repo.Lookup(commit.Tree, SettingsFile)
-	var text []byte
-	if err == nil {
-		text, err = Blob(repo, SettingsFile, entry, maxSettings)
-	}
-	settings, invalid := parseSettings(text)
-	if invalid != nil {
+	settings, err := readSettings(repo, commit)
+	if err != nil {
 		settings, _ = parseSettings(nil)
 	}
-	return settings, cmp.Or(err, invalid)
+	return settings, err
 }
 
-// How many rows stay in the table at a boundary, and past how many it rotates anyway.
+func readSettings(repo Objects, commit *git.Commit) (Settings, error) {
+	entry, err := repo.Lookup(commit.Tree, SettingsFile)
+	if err != nil {
+		return Settings{}, err
+	}
+	text, err := Blob(repo, SettingsFile, entry, maxSettings)
+	if err != nil {
+		return Settings{}, err
+	}
+	return parseSettings(text)
+}
+
+// At the end of a phase, all but the newest defaultWindow rows move to the archive. They
+// also move whenever the table has more than defaultCap rows.
 const (
 	defaultWindow = 15
 	defaultCap    = 50
@@ -104,7 +112,8 @@ func (s *Settings) readMapping(prefix string, node *yaml.Node) (problems problem
 	return problems
 }
 
-// set takes a setting, or says what it wants instead.
+// set stores one setting. If its value is invalid, it returns a description of a valid
+// one.
 func (s *Settings) set(name string, node *yaml.Node) (wanted string) {
 	number := func(into *int, most int) string {
 		n, err := strconv.Atoi(node.Value)
@@ -162,12 +171,19 @@ func setPatterns(into *[]string, node *yaml.Node, example string) (wanted string
 	}
 	*into = nil
 	for _, pattern := range patterns {
-		if _, err := path.Match(pattern.Value, ""); err != nil || pattern.Value == "" {
+		if !isPattern(pattern.Value) {
 			return "a list of patterns, such as " + example
 		}
 		*into = append(*into, pattern.Value)
 	}
 	return ""
+}
+
+func isPattern(text string) bool {
+	if _, err := path.Match(text, ""); err != nil {
+		return false
+	}
+	return text != ""
 }
 
 func (s *Settings) setTasks(node *yaml.Node) (wanted string) {
@@ -200,7 +216,7 @@ func (s Settings) KeepsStateOn(branch string) bool {
 	return len(s.Branches) == 0 || branch != "" && MatchesAny(s.Branches, branch)
 }
 
-// Elsewhere says, for a branch that the state does not belong to, where it does.
+// Elsewhere returns the words that tell a user which branches keep the state.
 func (s Settings) Elsewhere() string {
 	return fmt.Sprintf("the state belongs to %s, by `branches` in %s", strings.Join(s.Branches, ", "), SettingsFile)
 }

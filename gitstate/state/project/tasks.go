@@ -3,7 +3,6 @@ package project
 import (
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,7 +27,7 @@ var plainPattern = lazyregexp.New(`^\.?[A-Za-z][\w./*-]*\.[A-Za-z]+$`)
 func (s Settings) WithTasks(patterns []string) ([]byte, error) {
 	tasks := slices.Clone(s.Tasks)
 	for _, pattern := range patterns {
-		if _, err := path.Match(pattern, ""); err != nil || !fs.ValidPath(pattern) || pattern == "." {
+		if !isPattern(pattern) || !fs.ValidPath(pattern) || pattern == "." {
 			return nil, fmt.Errorf("%q is no pattern for files in the repository; give one such as TODO.md or 'docs/plans/*.md'", pattern)
 		}
 		if !slices.Contains(tasks, pattern) {
@@ -50,11 +49,20 @@ func (s Settings) WithTasks(patterns []string) ([]byte, error) {
 		edit.Replace(from, to, line)
 		return edit.Bytes(), nil
 	})
-	// Settings in braces, say, have no line that is the key's alone.
-	if now, invalid := parseSettings(edited); err != nil || invalid != nil || !slices.Equal(now.Tasks, tasks) {
+	// The edit goes wrong if the key has no line of its own, as in settings within braces.
+	if err != nil || !hasTasks(edited, tasks) {
 		return nil, fmt.Errorf("cannot edit %s; add `%s` to it by hand", SettingsFile, line)
 	}
 	return edited, nil
+}
+
+// hasTasks reports whether a text is valid settings with just these patterns for task lists.
+func hasTasks(text []byte, tasks []string) bool {
+	settings, err := parseSettings(text)
+	if err != nil {
+		return false
+	}
+	return slices.Equal(settings.Tasks, tasks)
 }
 
 func tasksLine(patterns []string) string {

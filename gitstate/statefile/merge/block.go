@@ -135,7 +135,7 @@ func (b block) takes(doc *markdown.Doc, i int) bool {
 	return b.kind != row && b.kind != divider && blockAt(doc, i).kind == prose
 }
 
-// place notes what each block follows, and what holds it.
+// place sets each block's within, follows and vacant.
 func place(blocks []block) {
 	var open []block
 	for i := range blocks {
@@ -156,8 +156,8 @@ func place(blocks []block) {
 	}
 }
 
-// join returns the lines of blocks that may come from several documents. It
-// leaves out a "None yet." that the other side has made untrue.
+// join returns the lines of blocks that may come from several documents. It leaves out a
+// placeholder such as "None yet." that now has an entry beside it.
 func join(all []block) (lines []string) {
 	var blocks []block
 	for i, b := range all {

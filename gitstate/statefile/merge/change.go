@@ -6,7 +6,7 @@ import "slices"
 // than that count as having nothing in common.
 const maxComparisons = 4 << 20
 
-// A side is one version, told as what it made of the base.
+// A side is one version of a document, as its differences from the base.
 type side struct {
 	// became has what each of the base's blocks is now, or nil if it is gone.
 	became []*block
@@ -47,9 +47,9 @@ func (s side) match(base []block, at int, version []block, keys ...func(block) s
 	s.match(base[i:], at+i, version[j:], keys[1:]...)
 }
 
-// matchInOrder takes the blocks that stand in the place of others for their
-// new wording. Entries in the place of "None yet." are new, though, and
-// so is that in the place of entries.
+// matchInOrder pairs each block of base with the block in its place, as a rewording. It
+// does not pair a placeholder such as "None yet." with an entry, or a heading with
+// anything but a heading.
 func (s side) matchInOrder(base []block, at int, version []block) {
 	for i, old := range base {
 		if len(version) == 0 {

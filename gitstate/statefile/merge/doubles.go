@@ -16,10 +16,9 @@ const rewordedShare = 0.5
 // indent, bullet, number and box.
 var linePrefix = lazyregexp.New(`^\s*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\])?)?\s*`)
 
-// Doubles reports whether a merge has a line more often than the sides left it,
-// or in two wordings. A move looks like a removal and an addition, so that is
-// what becomes of a line that one side moved and the other moved, reworded or
-// removed.
+// Doubles reports whether a merge has duplicated a line, or has it in two wordings. That
+// happens when one side moved a line and the other moved, reworded or removed it, since a
+// move looks like a removal and an addition.
 func Doubles(base, ours, theirs, merged []byte) bool {
 	was, our, their, is := countLines(base), countLines(ours), countLines(theirs), countLines(merged)
 	var gone []string

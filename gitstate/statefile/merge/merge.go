@@ -67,8 +67,9 @@ func (m *merger) dispute(base, ours, theirs []block) {
 	}
 }
 
-// orphaned marks the stretches in which one side removed a heading, a table or
-// an item while the other added to it. The addition would end up under another.
+// orphaned marks the blocks where one side removed a heading, a table or an item while the
+// other added to it. Those are left to conflict, since the addition would end up under the
+// wrong one.
 func (m *merger) orphaned() []bool {
 	marked := make([]bool, len(m.base)+1)
 	for _, sides := range [][2]side{{m.ours, m.theirs}, {m.theirs, m.ours}} {

@@ -1,21 +1,19 @@
 package resume
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
 var (
-	blockersHeading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\bblockers?\b`) })
-	listItem        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ ?(?:[-*+]|\d+[.)])\s+(?:\[ \]\s+)?(.*)`) })
-	// Lower case counts only at the start, since "must be resolved" is still open.
-	settled = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?i:\[x\]|~~|✅|\W*(?:none|no (?:\w+ )?blockers|resolved|fixed|closed)\b)|\b(?:RESOLVED|FIXED|CLOSED)\b|(?i:\(resolved)`)
-	})
-	pastHeading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:resolved|closed|past)\b`) })
+	blockersHeading = lazyregexp.New(`(?i)\bblockers?\b`)
+	listItem        = lazyregexp.New(`^ ?(?:[-*+]|\d+[.)])\s+(?:\[ \]\s+)?(.*)`)
+	// settled matches a blocker that is marked as resolved. The word counts in lower case
+	// only at the start, since "must be resolved" is still open.
+	settled     = lazyregexp.New(`^(?i:\[x\]|~~|✅|\W*(?:none|no (?:\w+ )?blockers|resolved|fixed|closed)\b)|\b(?:RESOLVED|FIXED|CLOSED)\b|(?i:\(resolved)`)
+	pastHeading = lazyregexp.New(`(?i)\b(?:resolved|closed|past)\b`)
 )
 
 // Blockers returns the items under STATE.md's headings about blockers, but for

@@ -16,8 +16,8 @@ const maxCommits = 500
 
 // A Commit is one that was made for a plan.
 type Commit struct {
-	ID      git.ID
-	Subject string
+	ShortID string `json:"commit"`
+	Subject string `json:"subject"`
 }
 
 // CommitsFor returns the commits up to a tip that name a plan and changed files, oldest
@@ -49,7 +49,7 @@ func CommitsFor(r state.Repo, s *state.State, p plan.Plan, tip git.ID) ([]Commit
 			// A commit that only records an outcome is shown among the failures.
 			subject, _, _ := strings.Cut(commit.Message, "\n")
 			if !strings.HasPrefix(subject, history.RecordSubject) && (!tracked || hasPlan(commit.Parents[0])) {
-				commits = append(commits, Commit{id, subject})
+				commits = append(commits, Commit{id.Short(), subject})
 			}
 		}
 		return commits, nil
@@ -63,9 +63,9 @@ func means(tree *plan.Tree, task string, p plan.Plan) bool {
 
 // An Unmerged is a plan that another worktree has finished on its own branch.
 type Unmerged struct {
-	Plan string
+	Plan string `json:"plan"`
 	// Branch is the commit's short name if that worktree has no branch.
-	Branch string
+	Branch string `json:"branch"`
 }
 
 // UnmergedPlans returns the plans that are open here and only wait for a merge.

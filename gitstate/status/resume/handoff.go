@@ -22,9 +22,9 @@ const (
 
 // A Handoff is a file in which a paused session says where it stopped.
 type Handoff struct {
-	Path string
+	Path string `json:"path"`
 	// NextAction is what it says to do first, if it says.
-	NextAction string
+	NextAction string `json:"next_action"`
 }
 
 // Handoffs finds those that GSD's pause-work has left in the working tree. They
@@ -64,7 +64,8 @@ func sideWork(disk project.Disk, p project.Project) []string {
 	return dirs
 }
 
-// readText returns nothing of a file that cannot be read. It is still named.
+// readText returns a handoff's text, or nil if it cannot be read. The briefing names the
+// file either way.
 func readText(disk project.Disk, file string) []byte {
 	content, _ := disk.Read(file, maxHandoff)
 	text, _ := textfile.Decode(content)
