@@ -1,4 +1,4 @@
-// Package githooks decides, for each event of git's, whether gsd-state acts.
+// Package githooks is what gsd-state does in each git hook.
 package githooks
 
 import (
@@ -15,9 +15,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state"
 )
 
-// Run runs the hook of that name in the working directory, with git's
-// arguments and input. An error from a hook before a commit stops the commit;
-// no other hook returns one, since git would only ignore it.
+// Run runs the hook of that name in the current directory, with git's arguments and input. It
+// returns an error only to stop a commit of a damaged file. Other failures go to notify.
 func Run(name string, args []string, stdin io.Reader, notify func(string)) error {
 	var act func(*gitstate.Repo) error
 	switch name {
@@ -51,7 +50,7 @@ func Run(name string, args []string, stdin io.Reader, notify func(string)) error
 	case err == nil, refused:
 		return err
 	case strings.HasPrefix(name, "pre-"):
-		// A fault of ours, or of the settings, must not keep anyone from committing.
+		// A bug of ours, or bad settings, must not keep anyone from committing.
 		notify("warning: the state was not checked: " + err.Error())
 	default:
 		notify(gitstate.FoldFailed(err))
@@ -74,7 +73,8 @@ func validate(repo *gitstate.Repo, notify func(string)) error {
 	return err
 }
 
-// afterMerge leaves a fast-forward alone: its commit was made elsewhere.
+// afterMerge updates STATE.md in a new merge commit. After a fast-forward it does nothing,
+// since that commit was made elsewhere.
 func afterMerge(repo *gitstate.Repo) error {
 	if !repo.Git().IsMerging() {
 		return nil
@@ -96,15 +96,21 @@ func readRewrites(stdin io.Reader) []rewrite {
 
 func afterRewrite(repo *gitstate.Repo, rebased bool, rewrites []rewrite) error {
 	head, err := repo.Git().Head()
-	if err != nil || len(rewrites) == 0 {
+	if err != nil {
 		return err
 	}
+	if len(rewrites) == 0 {
+		return nil
+	}
 	if !rebased {
-		err := carryNotes(repo.Git(), rewrites[0].new, head)
-		if err != nil || repo.Git().HasReflog() {
+		if err := carryNotes(repo.Git(), rewrites[0].new, head); err != nil {
 			return err
 		}
-		// Without a reflog, post-commit took the amend for a new commit.
+		if repo.Git().HasReflog() {
+			return nil
+		}
+		// Without a reflog, the post-commit hook could not tell that this was an amend, so do
+		// it again properly.
 		return repo.Fold(state.Made{Replaces: rewrites[0].old})
 	}
 	sources := slices.DeleteFunc(rewrites, func(r rewrite) bool { return r.new != head || r.old == head })
@@ -118,16 +124,22 @@ func afterRewrite(repo *gitstate.Repo, rebased bool, rewrites []rewrite) error {
 	return repo.Fold(made)
 }
 
-// carryNotes follows an amend: git gives the notes to the commit that it made,
-// after the fold has replaced that.
+// carryNotes copies git notes to HEAD after an amend. Git attaches them to the commit that it
+// made, but the post-commit hook has replaced that commit by then.
 func carryNotes(repo *git.Repo, amended, head git.ID) error {
 	if amended == head {
 		return nil
 	}
-	made, madeErr := repo.Commit(amended)
-	folded, foldedErr := repo.Commit(head)
-	if err := errors.Join(madeErr, foldedErr); err != nil || !folded.IsRetreeOf(made) {
+	made, err := repo.Commit(amended)
+	if err != nil {
 		return err
+	}
+	folded, err := repo.Commit(head)
+	if err != nil {
+		return err
+	}
+	if !folded.IsRetreeOf(made) {
+		return nil
 	}
 	return repo.CopyNotes(amended, head)
 }

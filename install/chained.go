@@ -100,7 +100,7 @@ func (c *clone) dissolve(dir, homeDir string, copies bool) error {
 		switch {
 		case !isChained(path), slices.Contains(hooks(), hook(target)), isCopy(path, home), copies && isOutdated(path, home):
 			err = os.Remove(path)
-		case entry.IsDir() && isDir(home):
+		case entry.IsDir() && ospath.IsDir(home):
 			err = c.dissolve(path, home, copies)
 		case ospath.Exists(home), copies && !entry.IsDir() && isExecutable(path):
 			// A program with no original may be the copy of a deleted hook, which must not run again.
@@ -137,9 +137,4 @@ func isOutdated(path, original string) bool {
 		return false
 	}
 	return !info.IsDir() && originalInfo.ModTime().After(info.ModTime())
-}
-
-func isDir(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir()
 }

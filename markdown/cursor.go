@@ -14,7 +14,7 @@ const (
 type cursor struct {
 	indent int
 	text   []byte
-	// column is that of the text in the whole line, on which tab stops depend.
+	// column is where text starts in the whole line, which tab stops depend on.
 	column int
 }
 
@@ -55,7 +55,8 @@ func (c *cursor) openContainer(inParagraph bool) (container, bool) {
 	}
 	content := c.after(mark)
 	empty := len(content.text) == 0
-	// A sentence may wrap before "2024." or a lone dash.
+	// A line of a paragraph may happen to start with "2024." or a lone dash. That starts no
+	// list.
 	if inParagraph && (empty || mark > 1 && string(c.text[:mark-1]) != "1") {
 		return container{}, false
 	}
@@ -96,7 +97,7 @@ func listMark(text []byte) int {
 
 func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\r' || c == '\t' }
 
-// run counts how often a text repeats its first byte at its start.
+// run returns how many times a text repeats its first byte at its start.
 func run(text []byte) (n int) {
 	for n < len(text) && text[n] == text[0] {
 		n++

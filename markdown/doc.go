@@ -38,6 +38,9 @@ type Line struct {
 	start int
 }
 
+// Offset returns where the line starts in the source, in bytes.
+func (l Line) Offset() int { return l.start }
+
 // Blank reports whether the line holds only white space.
 func (l Line) Blank() bool { return strings.TrimSpace(l.Text) == "" }
 
@@ -95,8 +98,8 @@ func split(src []byte) *Doc {
 
 func (d *Doc) bodyPosition() position { return position{line: d.Body, next: d.offset(d.Body)} }
 
-// withLF returns a document whose lines end in CR with LF in their place, so
-// that offsets stay the same, and any other as it is.
+// withLF replaces CR with LF in a document whose lines end in CR alone. Offsets stay the same.
+// Any other document is returned as it is.
 func withLF(src []byte) []byte {
 	if !textfile.EndsLinesInCR(src) {
 		return src
@@ -110,7 +113,7 @@ func withLF(src []byte) []byte {
 	return lines
 }
 
-// lineEnding returns the one that most lines have.
+// lineEnding returns the line ending that most lines have.
 func lineEnding(src []byte) string {
 	switch {
 	case textfile.EndsLinesInCR(src):

@@ -14,9 +14,9 @@ func IsIgnoreComment(line string) bool {
 	return line == IgnoreStart || line == IgnoreEnd
 }
 
-// Ignored returns the document with those comments around the lines of a region.
-// It adds only the comments that are missing, and removes none. The two do not
-// nest, so one that is within the region divides it.
+// Ignored returns the document with IgnoreStart and IgnoreEnd around the lines of a region. It
+// adds only the comments that are missing, and removes none. They cannot nest, so if the
+// region has one inside it, each side gets its own pair.
 func (d *Doc) Ignored(region Region) []byte {
 	edit := d.Edit()
 	from, started := 0, false

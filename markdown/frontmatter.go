@@ -14,7 +14,8 @@ import (
 // hundred times the memory of its text. More is read line by line.
 const maxYAML = 256 << 10
 
-// Each key's name repeats those of its parents, so names and their number are bounded.
+// A nested key's name includes its parents' names, so length and number are limited to keep
+// memory small.
 const (
 	maxKey  = 256
 	maxKeys = 5000
@@ -76,7 +77,7 @@ func (d *Doc) Keys() []Key {
 		if len(parents) > 0 {
 			key.Name = parents[len(parents)-1].Name + "." + key.Name
 		}
-		// The closing rule follows the last key.
+		// Line i+1 exists, since the closing "---" comes after the last key.
 		below := strings.TrimSpace(d.Lines[i+1].Text)
 		key.Line, key.Continued = i, below != "" && below[0] != '#' && d.indent(i+1) > d.indent(i)
 		keys = append(keys, key)
@@ -135,7 +136,7 @@ func closingQuote(raw string) int {
 // one was or if YAML would otherwise misread it.
 func (k Key) With(value string) string {
 	switch {
-	// As formatters do, it takes the quotes that spare an escape.
+	// Like prettier, use single quotes if that needs fewer escapes.
 	case k.quote == "'" && !strings.Contains(value, "'"), strings.Count(value, `"`) > strings.Count(value, "'"):
 		value = "'" + strings.ReplaceAll(value, "'", "''") + "'"
 	case k.quote != "", value == "", strings.ContainsAny(value, ":#\"'\\"), strings.ContainsAny(value[:1], "-?,[]{}&*!|>%@`"):
@@ -205,7 +206,8 @@ func (f Frontmatter) add(name string, values []string) {
 	}
 }
 
-// scalars keeps values as they are written: "01" and "2.10" are not numbers.
+// scalars returns a node's value, or the values of its list, as they are written: "01" and
+// "2.10" are not turned into numbers.
 func scalars(node *yaml.Node) []string {
 	var values []string
 	for _, item := range append([]*yaml.Node{node}, node.Content...) {

@@ -15,12 +15,10 @@ type Section struct {
 	Body int
 }
 
-// Outline finds the sections that Parse finds, in one pass that keeps nothing
-// of any other line. It is for files of many megabytes.
-//
-// It departs from Parse in one way. Agents put a ```sh block inside a
-// ```markdown one and mean it to nest, so it does: by CommonMark its end would
-// close the outer block, and the next fence would hide whole sections.
+// Outline finds the same sections as Parse, in one pass that stores no other lines. It is for
+// files of many megabytes. Unlike Parse, it lets a ```sh block nest inside a ```markdown
+// block, as agents intend when they write that. By CommonMark the inner block's end would
+// close the outer one, and the next fence would hide whole sections.
 func Outline(src []byte) []Section { return scanOutline(src).closedSections() }
 
 // ProseLines returns a document's lines, trimmed, with those of the code fences

@@ -111,7 +111,7 @@ func (s *scanner) read(line cursor) {
 		s.paragraph = 0
 	case s.paragraph > 0:
 		s.paragraph++
-		return // a paragraph's line keeps open the containers that it leaves out
+		return // a paragraph may go on without its quote marks or indentation
 	case !line.isCode():
 		s.paragraph, s.paragraphStart = 1, s.start
 	}
@@ -206,7 +206,7 @@ func (s *scanner) skipFence(opener []byte) bool {
 	}
 	s.position = opened
 	if nests {
-		s.nests = false // for good, or each such fence would read to the end
+		s.nests = false // for the rest of the file, or each such fence would be scanned to the end
 		return s.skipFence(opener)
 	}
 	*unclosed = longest + 1

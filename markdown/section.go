@@ -129,8 +129,8 @@ func (s Span) lineEnding(src []byte) string {
 	return "\n"
 }
 
-// Put is Splice for a section. The section keeps its heading, unless the text
-// starts with one that is not a subsection's.
+// Put is like Splice, for a section. The old heading is kept, unless the text starts with a
+// heading of the same or a higher rank.
 func (s Section) Put(src, text []byte) ([][]byte, error) {
 	if bytes.Equal(src[s.Start:s.End], text) {
 		return nil, nil

@@ -69,8 +69,8 @@ func WithCell(line string, column int, text string) string {
 	return line[:from] + fmt.Sprintf(" %-*s ", width, text) + line[to:]
 }
 
-// Realigned returns the rows of a table whose cells were edited, padded to each
-// column's widest cell if they were so before, as formatters have them.
+// Realigned pads the edited rows of a table so that its columns line up, if they did in the
+// old rows.
 func Realigned(old, edited []string) []string {
 	rows := slices.Clone(edited)
 	if len(old) < 2 || !IsRule(Cells(old[1])) {
@@ -102,8 +102,9 @@ func Realigned(old, edited []string) []string {
 	return rows
 }
 
-// widthsIn returns how wide a column's texts show, which their padding tells in
-// any script. It reports whether the column is padded to its widest text.
+// widthsIn returns the display width of each text in a column, and whether the column is
+// padded to its widest text. The widths are worked out from the padding, so they are right for
+// wide characters too.
 func widthsIn(rows []string, column int) (widths []int, isPadded bool) {
 	rule := Cells(rows[1])[column]
 	for _, row := range rows {

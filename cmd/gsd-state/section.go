@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/gsd-state/gsd-state/gitstate/wave"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/section"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -126,7 +126,7 @@ func sectionPutCommand() *cobra.Command {
 			say("created " + outcome.Created)
 		}
 		if removed := outcome.Removed; len(removed) > 0 {
-			say("removed " + counted(len(removed), "subsection") + ": " + wave.Abridge(removed, 8))
+			say("removed " + counted(len(removed), "subsection") + ": " + notice.Abridge(removed, 8))
 		}
 		return nil
 	})

@@ -96,7 +96,7 @@ func printWaveProblems(problems []wave.Problem, asJSON bool) error {
 	return nil
 }
 
-func printWaveNext(next wave.Next) {
+func printWaveNext(next wave.NextStep) {
 	fmt.Println(bold.paint("Next:"), next)
 	if next.LastError != "" {
 		fmt.Println("  It failed before:", next.LastError)

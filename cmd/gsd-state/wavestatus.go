@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate/wave"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -140,7 +141,7 @@ func waveResumeCommand() *cobra.Command {
 func printBriefing(b wave.Briefing) {
 	list := func(label string, ids []string, most int) {
 		if len(ids) > 0 {
-			fmt.Println(bold.paint(label), markdown.OneLine(wave.Abridge(ids, most)))
+			fmt.Println(bold.paint(label), markdown.OneLine(notice.Abridge(ids, most)))
 		}
 	}
 	fmt.Printf("Session %s: %s\n", markdown.OneLine(b.Dir), b.Progress)

@@ -13,7 +13,8 @@ var (
 	word     = lazyregexp.New(`\w+`)
 	declares = lazyregexp.New(`^\s*(?:(?:[\w()]+\s+)*?(?:func(?:\s*\([^)]*\))?|def|fn|fun|function|class|struct|interface|enum|type|mod|const|let|var|val)\s+(\w+)|` +
 		`(\w+)\s*(?::[^=]+)?=[^=]|(?:private|public|protected|internal|static|void)\b[^(=]*?(\w+)\s*[(=])`)
-	// hook matches the names and marks of what a test runner calls or reads unasked.
+	// hook matches the names and annotations of code that a test runner calls by itself, such
+	// as setUp.
 	hook = lazyregexp.New(`(?i)\b(set_?up|tear_?down|before|after|__|pytest(mark|_)|load_tests|collect_ignore|autouse|fail|(init|initialize|run|TestMain|Test(Initialize|Cleanup))\b)`)
 	// harmless matches a docstring, a block of Go's constants or variables, and one of the macros with which Rust makes tests.
 	harmless = lazyregexp.New(`^("""|'''|(const|var) \(\n|\w+!\s*[({])`)
@@ -31,8 +32,9 @@ func (c clause) name() string {
 	return ""
 }
 
-// onlyAdds reports whether some tests are all still there as they were, and nothing
-// that is new beside them can bear on them. In doubt it says no, which costs a run of the checks.
+// onlyAdds reports whether a test file's old tests are all unchanged, and nothing new in the
+// file can affect them. In doubt it returns false, which only costs an extra run of the
+// checks.
 func (d *dialect) onlyAdds(before, after []clause) bool {
 	used := map[string]bool{}
 	for _, c := range before {
@@ -43,7 +45,8 @@ func (d *dialect) onlyAdds(before, after []clause) bool {
 	return d.extends(before, after, used)
 }
 
-// extends is onlyAdds for one level of a file, whose old code has used some words.
+// extends does the work of onlyAdds for one level of nesting. Used has every word in the old
+// code.
 func (d *dialect) extends(before, after []clause, used map[string]bool) bool {
 	isCode := func(c clause) bool { return c.code() != "" && !isImport().MatchString(c.code()) }
 	missing := seq.Filter(before, isCode)
@@ -68,19 +71,21 @@ func (d *dialect) keeps(before, after clause, used map[string]bool) bool {
 	case before.isContainer():
 		return before.marks == after.marks && d.extends(d.clausesOf(before.body), d.clausesOf(after.body), used)
 	}
-	// Without their mark, decorators read as calls, one of which may have a table.
+	// With the @ removed, decorators parse as calls, so that a table of cases in one can be
+	// compared.
 	decorators := func(c clause) []clause { return d.outline(strings.ReplaceAll(c.marks, "@", "")) }
 	isStillMarked := before.marks == after.marks || table().MatchString(before.marks) && d.addsCases(decorators(before), decorators(after), outsideTables)
 	return isStillMarked && d.addsCases(d.clausesOf(before.body), d.clausesOf(after.body), depthBelow(before.head, outsideTables))
 }
 
-// standsApart reports whether a new clause is a test, or a helper that no old test can have meant.
+// standsApart reports whether a new clause cannot affect the old tests: it is a new test, or a
+// helper whose name they do not use.
 func (d *dialect) standsApart(c clause, siblings []clause, used map[string]bool) bool {
 	name := c.name()
 	switch {
 	case d.meddlesWithOthers(c.marks + c.head + strings.Join(c.body, "")):
 		return false
-	case len(d.scan([]byte(c.text()))) > 0: // in Python it would replace a namesake
+	case len(d.scan([]byte(c.text()))) > 0: // it is a test, which in Python would replace an old one of the same name
 		return name == "" || name == "_" || !slices.ContainsFunc(siblings, func(old clause) bool { return old.name() == name })
 	}
 	return harmless().MatchString(strings.TrimSpace(c.head)+"\n") || name != "" && !used[name] && !hook().MatchString(c.marks+name)
@@ -104,7 +109,7 @@ func keepsImports(before, after []clause) bool {
 	return !slices.ContainsFunc(old, isLost) && !slices.ContainsFunc(all, replaces)
 }
 
-// importsOf returns each imported name, after the module that it comes from.
+// importsOf returns each imported name, as "module::name".
 func importsOf(clauses []clause) (imports []string) {
 	for _, c := range clauses {
 		if !isImport().MatchString(c.code()) {
@@ -124,7 +129,7 @@ func importsOf(clauses []clause) (imports []string) {
 	return imports
 }
 
-// moduleAmong returns the index of the word from which an import takes the others, or -1.
+// moduleAmong returns the index of the module's name among the words of an import, or -1.
 func moduleAmong(words []string) int {
 	for i, w := range words {
 		switch {
@@ -146,7 +151,7 @@ func localName(imported string) string {
 
 var snapshotStart = lazyregexp.New("(?m)^(exports\\[`|# name: )")
 
-// onlyAddsSnapshots is onlyAdds for a file that has those of many tests.
+// onlyAddsSnapshots reports whether a snapshot file still has all its old snapshots.
 func onlyAddsSnapshots(r rewrite) bool {
 	before := seq.Map(snapshotStart().Split(r.before, -1), strings.TrimSpace)
 	after := seq.Map(snapshotStart().Split(r.after, -1), strings.TrimSpace)

@@ -8,17 +8,19 @@ import (
 )
 
 var (
-	// table matches the head of a list of cases, and rows what opens that list further down.
+	// table matches the line that declares a table of test cases. rows matches a later line
+	// that opens its rows.
 	table = lazyregexp.New(`(?i)^\s*(\w+ )?(tests|\w*cases|table|tcs)\b[^=]*=[^=]*[\[{]\s*$|range (\[\]|map\[\w+\])struct|\.each\(\[|parametrize\(`)
 	rows  = lazyregexp.New(`^\s*(\}\{|\[)\s*$`)
-	// tableRow and assertion match a case. What leaves may keep the others from running.
+	// tableRow and assertion match a new case. leaves matches code, such as a return or a
+	// skip, that could keep the other cases from running.
 	tableRow  = lazyregexp.New(`^([{(\["']|pytest\.param\()`)
 	assertion = lazyregexp.New(`(?s)^((self\.|t\.)?[aA]ssert|(await )?expect\(|require\.|t\.Run\(|if .*\bt\.(Error|Fatal))`)
 	leaves    = lazyregexp.New(`(?i)\b(return|continue|break|goto|_?exit|goexit|only|focus|skip\w*)\b`)
 )
 
-// A depth says where some lines stand. Within a row they are outside again, since
-// more in a row changes what it expects.
+// A depth says where some lines are in relation to a table of cases. The inside of a row
+// counts as outsideTables, since adding to a row changes what it expects.
 type depth int
 
 const (
@@ -27,7 +29,7 @@ const (
 	amongRows
 )
 
-// depthBelow returns that of the lines below a head.
+// depthBelow returns the depth of the lines that are indented below a head.
 func depthBelow(head string, outer depth) depth {
 	switch {
 	case outer == beforeRows && rows().MatchString(head):

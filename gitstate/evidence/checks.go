@@ -19,12 +19,14 @@ const (
 	// asProgram runs it. It may be the project's own code.
 	asProgram use = iota
 	asSettings
-	// asRecipes makes a goal of a Makefile or a justfile, and asIncluded reads it for that.
+	// asRecipes builds a goal of a Makefile or a justfile. asIncluded is for a file that one
+	// of those includes.
 	asRecipes
 	asIncluded
 	// asScripts runs a script of a package.json.
 	asScripts
-	// asAbsent is for a file that would be taken in place of the usual one, if it were there.
+	// asAbsent is for a file that does not exist, and would change what the check runs if it
+	// did.
 	asAbsent
 )
 
@@ -34,22 +36,22 @@ type target struct {
 	path string
 	// dir is where its commands run, and name the goal or the script that is asked for.
 	dir, name string
-	// caller is the file that leads to it, and empty if the check names it.
+	// caller is the file that refers to this one. It is empty if the check's command names it.
 	caller string
 }
 
-// maxTargets ends the search in a build that has a rule for each of its files.
+// maxTargets limits the search, since a build may have a rule for every one of its files.
 const maxTargets = 2000
 
 // A trail follows a check through recipes, scripts and includes.
 type trail struct {
-	tree  fs.FS
-	books map[string]*cookbook
+	tree   fs.FS
+	builds map[string]*buildFile
 }
 
-// reachOf returns all that a check leads to in a tree.
+// reachOf returns the files that a check's command uses, directly or through other files.
 func reachOf(tree fs.FS, check, dir string) ([]target, error) {
-	t := trail{tree, map[string]*cookbook{}}
+	t := trail{tree, map[string]*buildFile{}}
 	var reached []target
 	seen := map[target]bool{}
 	add := func(caller string, targets []target) {
@@ -57,7 +59,8 @@ func reachOf(tree fs.FS, check, dir string) ([]target, error) {
 			for _, file := range glob(tree, next.path) {
 				next.path, next.caller = file, caller
 				if !seen[next] {
-					seen[next], reached = true, append(reached, next)
+					seen[next] = true
+					reached = append(reached, next)
 				}
 			}
 		}
@@ -73,7 +76,7 @@ func reachOf(tree fs.FS, check, dir string) ([]target, error) {
 	return reached, nil
 }
 
-// follow returns what one target leads to.
+// follow returns the files that one target refers to.
 func (t trail) follow(from target) (next []target, err error) {
 	if from.use == asRecipes {
 		return t.followGoal(from)
@@ -89,7 +92,8 @@ func (t trail) follow(from target) (next []target, err error) {
 			next = append(next, targetsOf(scripts[name], from.dir)...)
 		}
 	case from.use == asProgram && isShellScript(from.path, content) && from.isPartOfCheck(content):
-		// A script finds its neighbours through a variable, which is its own folder or the top.
+		// Scripts refer to other files through variables such as $DIR. Such a variable usually
+		// means the script's own folder or the top, so try each.
 		content = folderVariable().ReplaceAllString(shellComment().ReplaceAllString(content, ""), ".")
 		for _, dir := range appendNew([]string{from.dir}, path.Dir(from.path), ".") {
 			next = append(next, targetsOf(strings.ReplaceAll(content, "\\\n", " "), dir)...)
@@ -109,13 +113,13 @@ func isShellScript(file, content string) bool {
 }
 
 func (t trail) followGoal(from target) (next []target, err error) {
-	if t.books[from.path] == nil {
-		if t.books[from.path], err = readCookbook(t.tree, from.path, from.dir); err != nil {
+	if t.builds[from.path] == nil {
+		if t.builds[from.path], err = readBuildFile(t.tree, from.path, from.dir); err != nil {
 			return nil, err
 		}
 	}
-	book := t.books[from.path]
-	if len(book.rules) == 0 {
+	build := t.builds[from.path]
+	if len(build.rules) == 0 {
 		return nil, nil
 	}
 	if earlier, _, isUsual := strings.Cut(makefiles, path.Base(from.path)); isUsual {
@@ -123,18 +127,18 @@ func (t trail) followGoal(from target) (next []target, err error) {
 			next = append(next, target{use: asAbsent, path: path.Join(from.dir, name)})
 		}
 	}
-	for _, file := range book.includes {
+	for _, file := range build.includes {
 		next = append(next, target{use: asIncluded, path: file, name: from.name}, target{use: asAbsent, path: file})
 	}
-	goal := cmp.Or(from.name, book.defaultGoal())
-	if from.caller == "" && !book.isPhony(goal) { // make does nothing for a goal that is there
+	goal := cmp.Or(from.name, build.defaultGoal())
+	if from.caller == "" && !build.isPhony(goal) { // a new file named like the goal would make it "up to date"
 		next = append(next, target{use: asAbsent, path: path.Join(from.dir, goal)})
 	}
-	for _, r := range book.rulesFor(goal) {
-		for _, need := range book.needsOf(r) {
+	for _, r := range build.rulesFor(goal) {
+		for _, need := range build.needsOf(r) {
 			next = append(next, target{use: asRecipes, path: from.path, dir: from.dir, name: need})
 		}
-		for _, command := range book.commandsFor(r) {
+		for _, command := range build.commandsFor(r) {
 			next = append(next, targetsOf(command, from.dir)...)
 		}
 	}
@@ -156,8 +160,8 @@ func scriptsRunBy(scripts map[string]string, name string) (names []string) {
 	return names
 }
 
-// changedScripts returns those that differ in what a script of a package.json runs.
-// A new dependency, or another script, is no change. Nor is the first test script.
+// changedScripts returns the names of the changed scripts among those that one script of a
+// package.json runs. Adding that script for the first time is no change.
 func changedScripts(r rewrite, name string) []string {
 	before, after := parsePackage(r.before).Scripts, parsePackage(r.after).Scripts
 	ran := scriptsRunBy(before, name)
@@ -167,10 +171,11 @@ func changedScripts(r rewrite, name string) []string {
 	return slices.DeleteFunc(appendNew(ran, scriptsRunBy(after, name)...), func(name string) bool { return before[name] == after[name] })
 }
 
-// checkFlags lets a change bring a check's file, since the first task may have to.
-func (j *Judge) checkFlags(edits []Edit, change Change) (flags []Flag, err error) {
-	for _, check := range change.Checks {
-		targets, err := reachOf(change.Before, check, change.Dir)
+// checkFlags flags edits to the files that define a check. Creating such a file is not
+// flagged, since a project's first task may have to.
+func (j *Judge) checkFlags(edits []Edit, work Work) (flags []Flag, err error) {
+	for _, check := range work.Checks {
+		targets, err := reachOf(work.Before, check, work.Dir)
 		if err != nil {
 			return nil, err
 		}
@@ -191,7 +196,8 @@ func (j *Judge) checkFlags(edits []Edit, change Change) (flags []Flag, err error
 	return flags, nil
 }
 
-// isFlaggedFor leaves out the code and the tests that a check only leads to, which most work changes.
+// isFlaggedFor reports whether an edit to the target changes the check itself. Edits to the
+// code and tests that the check merely runs do not, since most work makes those.
 func (t target) isFlaggedFor(r rewrite) bool {
 	switch {
 	case t.use == asScripts && !r.unread:

@@ -19,7 +19,8 @@ const (
 	justfiles       = "justfile Justfile .justfile"
 )
 
-// recipeFiles are those in which a program looks for what to run, in its order.
+// recipeFiles lists, for each task runner, the files that it reads its tasks from, in the
+// order that it tries them.
 var recipeFiles = [...]struct {
 	programs, files string
 	use             use
@@ -32,7 +33,8 @@ var recipeFiles = [...]struct {
 	{"nox", "noxfile.py", asSettings},
 }
 
-// targetsOf reads a line as a shell would, as far as plain commands go.
+// targetsOf returns the files that a line of shell would run or read. It understands only
+// simple commands.
 func targetsOf(line, dir string) (targets []target) {
 	run := func(file string) { targets = append(targets, target{path: path.Join(dir, file), dir: dir}) }
 	for _, words := range commandsOf(line) {

@@ -10,7 +10,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// readFile returns "" for what is no file of the tree, or too large to be written by hand.
+// readFile returns a file's text. It returns "" if the tree has no such file, or if the file
+// is so large that it must be generated.
 func readFile(tree fs.FS, file string) (string, error) {
 	if !fs.ValidPath(file) {
 		return "", nil
@@ -29,7 +30,7 @@ func readFile(tree fs.FS, file string) (string, error) {
 	return plainText(content), err
 }
 
-// plainText is the same for a text however it was saved.
+// plainText returns a file's text as UTF-8 with LF line endings.
 func plainText(content []byte) string {
 	return strings.ReplaceAll(string(textfile.UTF8(content)), "\r\n", "\n")
 }

@@ -1,5 +1,6 @@
-// Package evidence says which "done" to look at. From the files that a
-// completion changed it derives flags. It is pure: package gather feeds it from git.
+// Package evidence finds the completed tasks that a person should look at, such as one whose
+// work removed tests. It reads no files and starts no process: package gather supplies the
+// changes from git.
 package evidence
 
 import (
@@ -40,8 +41,8 @@ func (f Flag) String() string {
 	return textfile.Visible(f.Path) + ": " + markdown.OneLine(f.Message)
 }
 
-// An Edit replaces the content of a file. Old and New are ids for a Judge's
-// Read, and the empty one stands for no file.
+// An Edit replaces the content of a file. Old and New are ids that a Judge's Read takes. An
+// empty id means that there is no file.
 type Edit struct {
 	Path     string
 	Old, New string
@@ -50,59 +51,62 @@ type Edit struct {
 	Opaque bool
 }
 
-// A Change is all that a completion did.
-type Change struct {
+// Work is all the changes that completed a task.
+type Work struct {
 	// Edits are in the order in which they were made.
 	Edits []Edit
-	// IsState tells the plans and the state from work. If it is nil, no work is expected.
+	// IsState reports whether a file is a plan or state, which does not count as work. If it
+	// is nil, the task is never flagged for having no work.
 	IsState func(path string) bool
 	// Checks are the commands of the run that landed it, which ran in Dir.
 	Checks []string
 	Dir    string
-	// Before is the tree that it began with. It is needed only with Checks.
+	// Before is the tree before the work. It is needed only with Checks.
 	Before fs.FS
-	// During names the step whose attempt made the change, if that was another.
+	// During names the step that the agent was asked to do, if that was not this task.
 	During string
 	// NoChange is the agent's reason for doing no work, and Flaky is set if a check both failed and passed on it.
 	NoChange string
 	Flaky    bool
 }
 
-// A Judge flags changes. It is fastest with a history's changes in their order.
+// A Judge finds the flags of some work. It caches test files, so it is fastest if given a
+// history's work in order.
 type Judge struct {
-	// Read returns a file's content by its id, or nil if that is not to be had.
+	// Read returns a file's content by its id, or nil if the file is too large.
 	Read func(id string) ([]byte, error)
 
 	// scanned has the last version of each test file that was read.
 	scanned map[string]version
 }
 
-// Flags returns those of a change, in the order of the kinds. It is never nil.
-func (j *Judge) Flags(change Change) ([]Flag, error) {
-	flags, edits := []Flag{}, net(change.Edits)
-	if change.IsState != nil && !slices.ContainsFunc(edits, func(e Edit) bool { return !change.IsState(e.Path) }) {
-		flags = append(flags, Flag{Kind: NoWork, Message: strings.TrimSuffix("nothing changed but plans and state: "+change.NoChange, ": ")})
+// Flags returns the flags of some work, in the order of the kinds. The list is never nil.
+func (j *Judge) Flags(work Work) ([]Flag, error) {
+	flags := []Flag{}
+	edits := net(work.Edits)
+	if work.IsState != nil && !slices.ContainsFunc(edits, func(e Edit) bool { return !work.IsState(e.Path) }) {
+		flags = append(flags, Flag{Kind: NoWork, Message: strings.TrimSuffix("nothing changed but plans and state: "+work.NoChange, ": ")})
 	}
 	tests, err := j.testFlags(edits)
 	if err != nil {
 		return nil, err
 	}
-	checks, err := j.checkFlags(edits, change)
+	checks, err := j.checkFlags(edits, work)
 	if err != nil {
 		return nil, err
 	}
 	flags = append(append(flags, tests...), checks...)
-	if change.During != "" {
-		flags = append(flags, Flag{Kind: Unasked, Message: "it was completed by an attempt at " + change.During})
+	if work.During != "" {
+		flags = append(flags, Flag{Kind: Unasked, Message: "it was completed by an attempt at " + work.During})
 	}
-	if change.Flaky {
+	if work.Flaky {
 		flags = append(flags, Flag{Kind: Flaky, Message: "a check failed, and then passed on the same code"})
 	}
 	return flags, nil
 }
 
-// net joins the edits of a file where one goes on from the other, and drops what
-// was undone. They stay apart where someone else changed the file in between.
+// net merges successive edits of the same file, and drops those that cancel out. Edits stay
+// separate if someone else changed the file in between.
 func net(edits []Edit) []Edit {
 	var joined []Edit
 	last := map[string]int{}
@@ -110,7 +114,8 @@ func net(edits []Edit) []Edit {
 		if i, seen := last[e.Path]; seen && joined[i].New == e.Old && !joined[i].Opaque && !e.Opaque {
 			joined[i].New = e.New
 		} else {
-			last[e.Path], joined = len(joined), append(joined, e)
+			last[e.Path] = len(joined)
+			joined = append(joined, e)
 		}
 	}
 	return slices.DeleteFunc(joined, func(e Edit) bool { return e.Old == e.New && !e.Opaque })
@@ -126,7 +131,7 @@ func (j *Judge) read(id string) ([]byte, error) {
 // A rewrite is the text of a file before an edit and after it.
 type rewrite struct {
 	before, after string
-	// unread is set if either is not to be had.
+	// unread is set if either version could not be read as text.
 	unread bool
 }
 

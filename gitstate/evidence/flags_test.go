@@ -9,7 +9,7 @@ import (
 )
 
 // In these tests a content is its own id.
-func flagsOf(t rapid.TB, change Change) []Flag {
+func flagsOf(t rapid.TB, change Work) []Flag {
 	t.Helper()
 	judge := Judge{Read: func(id string) ([]byte, error) { return []byte(id), nil }}
 	flags, err := judge.Flags(change)
@@ -68,7 +68,7 @@ func TestFlagsOfTests(t *testing.T) {
 		"moved and skipped": {[]Edit{edit(a, py("x"), ""), edit(b, "", py("-x"))}, "tests-skipped tests/test_b.py: 1 test now skipped: test_x"},
 		"focused":           {[]Edit{edit("a.test.js", "it('a')\nit('b')", "it('a')\nit.only('b')")}, "tests-skipped a.test.js: 1 test now focused, so others do not run: b"},
 	} {
-		if got := said(flagsOf(t, Change{Edits: c.edits})); got != c.want {
+		if got := said(flagsOf(t, Work{Edits: c.edits})); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -78,18 +78,18 @@ func TestFlagsOfWork(t *testing.T) {
 	isState := func(path string) bool { return path == "TODO.md" }
 	tick, noWork := edit("TODO.md", "[ ]", "[x]"), "no-work nothing changed but plans and state"
 	for name, c := range map[string]struct {
-		change Change
+		change Work
 		want   string
 	}{
-		"work":           {Change{Edits: []Edit{tick, edit("a.c", "", "1")}, IsState: isState}, ""},
-		"a mode":         {Change{Edits: []Edit{tick, {Path: "a.sh", Old: "1", New: "1", Opaque: true}}, IsState: isState}, ""},
-		"none expected":  {Change{Edits: []Edit{tick}}, ""},
-		"a tick alone":   {Change{Edits: []Edit{tick}, IsState: isState}, noWork},
-		"nothing at all": {Change{IsState: isState}, noWork},
-		"work undone":    {Change{Edits: []Edit{edit("a.c", "", "1"), edit("a.c", "1", ""), tick}, IsState: isState}, noWork},
-		"with a reason":  {Change{IsState: isState, NoChange: "it is there"}, noWork + ": it is there"},
-		"flaky":          {Change{Flaky: true}, "flaky a check failed, and then passed on the same code"},
-		"unasked":        {Change{During: "T1"}, "unasked it was completed by an attempt at T1"},
+		"work":           {Work{Edits: []Edit{tick, edit("a.c", "", "1")}, IsState: isState}, ""},
+		"a mode":         {Work{Edits: []Edit{tick, {Path: "a.sh", Old: "1", New: "1", Opaque: true}}, IsState: isState}, ""},
+		"none expected":  {Work{Edits: []Edit{tick}}, ""},
+		"a tick alone":   {Work{Edits: []Edit{tick}, IsState: isState}, noWork},
+		"nothing at all": {Work{IsState: isState}, noWork},
+		"work undone":    {Work{Edits: []Edit{edit("a.c", "", "1"), edit("a.c", "1", ""), tick}, IsState: isState}, noWork},
+		"with a reason":  {Work{IsState: isState, NoChange: "it is there"}, noWork + ": it is there"},
+		"flaky":          {Work{Flaky: true}, "flaky a check failed, and then passed on the same code"},
+		"unasked":        {Work{During: "T1"}, "unasked it was completed by an attempt at T1"},
 	} {
 		if got := said(flagsOf(t, c.change)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
@@ -136,12 +136,12 @@ func TestFlagsOfChecks(t *testing.T) {
 		if c.edit.Path == "GNUmakefile" {
 			before["Makefile"] = "test:"
 		}
-		flags := flagsOf(t, Change{Edits: []Edit{c.edit}, Checks: []string{c.check, c.check}, Before: before.tree()})
+		flags := flagsOf(t, Work{Edits: []Edit{c.edit}, Checks: []string{c.check, c.check}, Before: before.tree()})
 		if c.flagged != (len(flags) == 1 && flags[0].Kind == CheckChanged && flags[0].Path == c.edit.Path) || len(flags) > 1 {
 			t.Errorf("%s, with %v: got %v", c.check, c.edit, flags)
 		}
 	}
-	if flags := flagsOf(t, Change{Edits: []Edit{edit("api/Makefile", "a", "b")}, Checks: []string{"make"}, Dir: "api", Before: files{}.tree()}); len(flags) != 1 {
+	if flags := flagsOf(t, Work{Edits: []Edit{edit("api/Makefile", "a", "b")}, Checks: []string{"make"}, Dir: "api", Before: files{}.tree()}); len(flags) != 1 {
 		t.Errorf("a check that runs in api/: got %v", flags)
 	}
 }
@@ -160,7 +160,7 @@ func TestRearrangingTestsRaisesNoFlag(t *testing.T) {
 		for i := range before {
 			edits = append(edits, edit(fmt.Sprintf("test_%d.py", i), before[i], after[i]))
 		}
-		if flags := flagsOf(t, Change{Edits: edits}); len(flags) > 0 {
+		if flags := flagsOf(t, Work{Edits: edits}); len(flags) > 0 {
 			t.Fatal(flags)
 		}
 	})

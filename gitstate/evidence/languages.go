@@ -1,23 +1,25 @@
 package evidence
 
-// A role is what a spelling says of the code at that place.
+// A role is what a spelling means. A spelling is a piece of syntax, such as "func Test" or
+// "@Disabled".
 type role uint16
 
 const (
 	// test starts a test case, and group a class or block of them.
 	test role = 1 << iota
 	group
-	// marked makes a test of the next function, and fixture keeps it from being one.
+	// marked makes the next function a test, as @Test does. fixture keeps it from being one.
 	marked
 	fixture
-	// skipped and focused are said of the test or group that starts here, or next.
+	// skipped and focused apply to the test or group that starts here, or else to the next
+	// one.
 	skipped
 	focused
 	// skips is a statement that skips the test, group or file that it stands in.
 	skips
 
-	// These say where a spelling counts, since elsewhere its words are any code's.
-	// statement: first on its line.
+	// The next three limit where a spelling counts, because ordinary code uses the same words.
+	// statement: only at the start of a line.
 	statement
 	// argument: among the arguments of the call that starts a test or a group.
 	argument
@@ -53,29 +55,33 @@ type language struct {
 	names, folders string
 	// inline matches the statements that are tests in a file of other code.
 	inline string
-	// meddles matches what lets one test file change how the others fare. With
-	// meddlesInFolder, those are only the others in its folder.
+	// meddles matches code by which one test file can change the results of others. If
+	// meddlesInFolder is set, it affects only those in the same folder.
 	meddles         string
 	meddlesInFolder bool
 
-	// manifests mark the top of a project. Settings are the files of its test
-	// runners, and shared those of which the runners have only a part.
+	// manifests are the files that mark the top of a project. settings are the test runners'
+	// own configuration files, and shared are files that hold such configuration among other
+	// things.
 	manifests, settings string
 	shared              []sharedFile
 
 	lineComment  string
 	blockComment [2]string
-	// quotes end with their line at the latest, so that a stray one hides little.
+	// quotes start strings that end with their line at the latest, so that an unmatched quote
+	// hides little code.
 	quotes     string
 	longQuotes []string
 	// wrappingQuote is one of quotes whose strings may well go on for lines.
 	wrappingQuote byte
-	// docMark in a block comment is marked.
+	// docMark, in a block comment, makes the next function a test.
 	docMark string
-	// argumentDepth counts the brackets that are open around an argument. With 0,
-	// arguments are what stands on the first line of a test or group.
+	// argumentDepth is the number of brackets that are open around an option such as "skip:
+	// true" in a test's call. If it is 0, options must be on the first line of the test or
+	// group.
 	argumentDepth int
-	// In a file that has one of marksOnly, a function's name does not make it a test.
+	// In a file that contains one of marksOnly, only an annotation makes a function a test,
+	// and its name does not.
 	marksOnly []string
 
 	rows []row
@@ -267,7 +273,8 @@ const (
 	testFolders = "test tests __tests__ *.tests testdata test_data test-data __fixtures__ __snapshots__ __mocks__"
 	testNames   = "test.* tests.* test_*.* test-*.sh *_test.* *_tests.* *.test.* *.spec.* *_spec.rb *_spec.lua *.bats *.t *.feature " +
 		"*.snap *.ambr *.golden *.golden.* *.approved.* *.verified.* *.expected *.expected.*"
-	// In dataFolders, and with dataNames, that is so only of what is not code.
+	// Files in dataFolders, or with one of dataNames, belong to tests only if they are not
+	// code.
 	dataFolders = "fixture fixtures snapshots golden goldens expected cassettes spec e2e"
 	dataNames   = "expected expected[._-]* golden[._-]*"
 )

@@ -10,8 +10,8 @@ import (
 // A clause is a line of code with all that is indented below it: a declaration, an
 // import, a call. Its lead, head and body add up to its text.
 type clause struct {
-	// lead is the comments, blank lines and annotations before it. Marks are those of
-	// them that mean something to a compiler or a test runner.
+	// lead is the comments, blank lines and annotations before the clause. marks is the part
+	// of lead that a compiler or a test runner acts on.
 	lead, marks string
 	head        string
 	body        []string
@@ -19,7 +19,7 @@ type clause struct {
 
 func (c clause) text() string { return c.lead + c.head + strings.Join(c.body, "") }
 
-// code is its text without what cannot matter.
+// code returns the clause's text without its leading comments and blank lines.
 func (c clause) code() string {
 	return strings.TrimSpace(strings.Join(filledLines(c.marks+c.head+strings.Join(c.body, "")), "\n"))
 }
@@ -31,13 +31,14 @@ var (
 	// container matches the head of a clause that holds declarations or tests.
 	container = lazyregexp.New(`^\s*(\{|(const|var) \(|void main\(|if \(import\.meta\.vitest|(var _ = |RSpec\.|test\.)?(?i:describe|context|suite|group|feature)\b|` +
 		`([\w()]+ )*(class|mod|module|namespace|struct|extension|impl|trait|object)\b)`)
-	// oddQuote matches Rust's raw strings and its quote as a character, which would upset the others.
+	// oddQuote matches Rust's raw strings and the character literal '"', which would confuse
+	// the search for ordinary strings.
 	oddQuote = lazyregexp.New(`(?s)^('\\?"'|r"[^"]*"|r#".*?"#|r##".*?"##)`)
 )
 
 func (c clause) isContainer() bool { return container().MatchString(c.head) }
 
-// outline returns the clauses of a file. Like the scanner, it goes by indentation.
+// outline splits a file into clauses, by indentation.
 func (d *dialect) outline(content string) []clause {
 	if content != "" && !strings.HasSuffix(content, "\n") {
 		content += "\n"
@@ -51,7 +52,8 @@ func (d *dialect) linesOf(content string) (lines []string) {
 	start := 0
 	for at := 0; at < len(content); {
 		if content[at] == '\n' {
-			lines, start = append(lines, content[start:at+1]), at+1
+			lines = append(lines, content[start:at+1])
+			start = at + 1
 		}
 		at += max(s.unbrokenLength(at), 1)
 	}
@@ -61,7 +63,8 @@ func (d *dialect) linesOf(content string) (lines []string) {
 	return lines
 }
 
-// unbrokenLength returns that of the name, comment or string that starts at a place, or 0.
+// unbrokenLength returns the length of the name, comment or string that starts at an offset,
+// or 0.
 func (s *scanner) unbrokenLength(at int) int {
 	rest := s.code[at:]
 	if s.wrappingQuote == '"' && (rest[0] == '\'' || hasPrefix(rest, `r"`) || hasPrefix(rest, "r#")) {
@@ -86,7 +89,8 @@ func (s *scanner) unbrokenLength(at int) int {
 	return len(bytes.TrimSuffix(rest[:s.stringLength(rest)], []byte("\n")))
 }
 
-// clausesOf groups lines. What follows the last clause is the lead of one that has no head.
+// clausesOf groups lines into clauses. Comments after the last clause form one more clause,
+// with no head.
 func (d *dialect) clausesOf(lines []string) (clauses []clause) {
 	var next clause
 	for i := 0; i < len(lines); i++ {
@@ -99,10 +103,12 @@ func (d *dialect) clausesOf(lines []string) (clauses []clause) {
 		}
 		end := d.endOfClause(lines, i)
 		if text := strings.Join(lines[i:end], ""); annotation().MatchString(strings.TrimSpace(text)) {
-			next.lead, next.marks = next.lead+text, next.marks+text
+			next.lead += text
+			next.marks += text
 		} else {
 			next.head, next.body = lines[i], lines[i+1:end]
-			clauses, next = append(clauses, next), clause{}
+			clauses = append(clauses, next)
+			next = clause{}
 		}
 		i = end - 1
 	}
@@ -128,7 +134,8 @@ func (d *dialect) endOfClause(lines []string, start int) (end int) {
 	return end
 }
 
-// startsRow tells the brace that opens the next item of a list from one that opens a body.
+// startsRow reports whether a line's opening brace starts the next item of a list, and not the
+// body of the line before.
 func startsRow(previous, line string) bool {
 	previous, _, _ = strings.Cut(previous, " //")
 	return strings.HasSuffix(strings.TrimSpace(previous), ",") && strings.HasPrefix(strings.TrimSpace(line), "{")

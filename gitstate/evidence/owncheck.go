@@ -55,36 +55,37 @@ func (p Project) first(dir, names string) string {
 	return ""
 }
 
-// nearest is first, from a folder upward.
+// nearest is like first, but also looks in the folders above.
 func (p Project) nearest(dir, names string) string {
 	return cmp.Or(seq.Map(upward(dir), func(dir string) string { return p.first(dir, names) })...)
 }
 
 func (p Project) makeCheck(dir string) (string, error) {
-	book, err := readCookbook(p.Tree, p.first(dir, makefiles), dir)
+	build, err := readBuildFile(p.Tree, p.first(dir, makefiles), dir)
 	if err != nil {
 		return "", err
 	}
-	if !slices.ContainsFunc(book.rules, func(r *rule) bool { return slices.Contains(book.targetsOf(r), "test") }) {
+	if !slices.ContainsFunc(build.rules, func(r *rule) bool { return slices.Contains(build.targetsOf(r), "test") }) {
 		return "", nil
 	}
-	// Beside a folder of that name, make would say that "test" is up to date.
+	// If there is a file or folder named test, make would say that the goal is up to date and
+	// run nothing.
 	hasNamesake := slices.ContainsFunc(p.Files, func(file string) bool { return isBelow(file+"/", path.Join(dir, "test")) })
-	if hasNamesake && !book.isPhony("test") {
+	if hasNamesake && !build.isPhony("test") {
 		return "make -B test", nil
 	}
 	return "make test", nil
 }
 
-// requiredParameter matches one of a justfile's recipe that has no default.
+// requiredParameter matches a justfile recipe that has a parameter with no default.
 var requiredParameter = lazyregexp.New(`^\S+\s+[+$]*[\w-]+(\s|$)`)
 
 func (p Project) justCheck(dir string) (string, error) {
-	book, err := readCookbook(p.Tree, p.first(dir, justfiles), dir)
+	build, err := readBuildFile(p.Tree, p.first(dir, justfiles), dir)
 	if err != nil {
 		return "", err
 	}
-	if rules := book.rulesFor("test"); len(rules) == 0 || requiredParameter().MatchString(rules[0].targets) || !p.IsInstalled("just") {
+	if rules := build.rulesFor("test"); len(rules) == 0 || requiredParameter().MatchString(rules[0].targets) || !p.IsInstalled("just") {
 		return "", nil
 	}
 	return "just test", nil
@@ -111,7 +112,8 @@ var (
 	watches         = lazyregexp.New(`--watch(All)?(=true)?(\s|$)|\b(vitest (watch|dev)|nodemon|(mocha|ava|vitest)\b[^&;|]* -w)\b`)
 )
 
-// runOnce has the options that end a runner's watch mode. Those that always need them have it on by default.
+// runOnce has, for each test runner, the options that turn off its watch mode. always is set
+// if the runner watches by default.
 var runOnce = [...]struct {
 	runner, options string
 	always          bool
@@ -172,7 +174,7 @@ func scriptLine(manager, name string, scripts map[string]string) string {
 	}
 	isWatching := watches().MatchString(all)
 	commands := commandsOf(scripts[name])
-	last := strings.Join(commands[len(commands)-1], " ") // it alone gets our options
+	last := strings.Join(commands[len(commands)-1], " ") // the package manager passes our options only to the last command
 	for _, once := range runOnce {
 		if !strings.Contains(" "+last+" ", " "+once.runner+" ") || !isWatching && !once.always {
 			continue
@@ -216,7 +218,7 @@ func (p Project) cargoCheck(dir string) (string, error) {
 
 const (
 	pythonManifests = "pyproject.toml setup.cfg setup.py pytest.ini tox.ini manage.py"
-	// mayNamePytest are the files that tell whether a project uses it.
+	// mayNamePytest are the files that show whether a project uses pytest.
 	mayNamePytest = pythonManifests + " requirements*.txt *requirements.txt conftest.py uv.lock poetry.lock"
 )
 
@@ -242,7 +244,7 @@ func (p Project) pythonCheck(dir string) (string, error) {
 	if len(tests) == 0 { // pytest fails without any
 		return "", nil
 	}
-	// A project that does not use pytest may well lack it.
+	// Use pytest only if the project needs it, since it may not be installed otherwise.
 	folder := path.Dir(tests[0])
 	switch {
 	case !usesPytest && p.first(dir, "manage.py") != "":
@@ -255,7 +257,7 @@ func (p Project) pythonCheck(dir string) (string, error) {
 	return p.python(dir) + " -m unittest discover -s " + shell.Word(strings.TrimPrefix(folder, dir+"/")), nil
 }
 
-// python returns the command that has the project's packages.
+// python returns the command that runs Python with the project's packages.
 func (p Project) python(dir string) string {
 	manager, isLocked := strings.CutSuffix(path.Base(p.nearest(dir, "uv.lock poetry.lock")), ".lock")
 	if isLocked && p.IsInstalled(manager) {

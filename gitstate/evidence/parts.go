@@ -12,9 +12,10 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// Some files hold tests or their settings among other things, which must stay as the work left them.
+// Some files hold tests, or a test runner's settings, among other things. The code here
+// restores only those parts, and keeps the rest of the work.
 
-// example matches one in a comment of Rust's, which cargo runs as a test.
+// example matches a code block in a Rust doc comment, which cargo runs as a test.
 var example = lazyregexp.New("(?ms)^[ \t]*//[/!] ?```.*?//[/!] ?```")
 
 func (d *dialect) isInlineTest(c clause) bool { return matches(d.inlineTest, c.code()) }
@@ -68,7 +69,8 @@ func (d *dialect) withOldTests(before, after []clause) string {
 	return strings.Join(slices.Insert(texts, end, removed...), "")
 }
 
-// A piece is some lines of a shared file. It has a key if they are the test runner's.
+// A piece is some lines of a sharedFile. It has a key only if the lines are the test runner's
+// settings.
 type piece struct{ key, text string }
 
 var (
@@ -121,7 +123,7 @@ func (f sharedFile) withOldSettings(r rewrite) (content string, differs bool) {
 		differs = differs || !slices.Equal(filledLines(old.text), filledLines(p.text))
 	}
 	for _, removed := range before {
-		if !section().MatchString(removed.text) { // nothing says where it would go
+		if !section().MatchString(removed.text) { // there is no telling where the line belongs, so restore the whole file
 			return r.before, true
 		}
 		merged.WriteString(removed.text)
@@ -129,14 +131,18 @@ func (f sharedFile) withOldSettings(r rewrite) (content string, differs bool) {
 	return merged.String(), differs || len(before) > 0
 }
 
-// withOldScripts is withOldSettings for a package.json, of which a check runs some scripts.
+// withOldScripts returns a package.json as it is after a change, but with the old versions of
+// the changed scripts. With withSettings, it restores the test runners' keys too.
 func withOldScripts(r rewrite, changed []string, withSettings bool) (content string, differs bool) {
 	before, err := jsondoc.Parse([]byte(r.before))
 	if err != nil {
 		return "", false
 	}
 	after, err := jsondoc.Parse([]byte(r.after))
-	if err != nil || !after.Root.IsObject() || !after.Root.Ensure("scripts", struct{}{}).IsObject() {
+	if err != nil {
+		return r.before, len(changed) > 0
+	}
+	if !after.Root.IsObject() || !after.Root.Ensure("scripts", struct{}{}).IsObject() {
 		return r.before, len(changed) > 0
 	}
 	for _, name := range changed {

@@ -11,10 +11,10 @@ import (
 
 // Planned is what a PLAN file says that it will change.
 type Planned struct {
-	// Files are those of "files_modified" that are work.
+	// Files is the plan's "files_modified", without plans and state.
 	Files []string
-	// NoWork is set if it names plans and state alone, or else names no file and is
-	// a person's to check.
+	// NoWork is set if the plan is not meant to change code: it lists only plans and state, or
+	// it lists no file and has "autonomous: false".
 	NoWork bool
 }
 

@@ -19,7 +19,8 @@ var (
 	toolFolder = "script scripts ci .ci .github tools hack checks"
 )
 
-// isPartOfCheck tells by a program's name, its folder and its content.
+// isPartOfCheck guesses whether a program is part of the check, and not the code under test,
+// from its name, its folder and its content.
 func (t target) isPartOfCheck(content string) bool {
 	name := path.Base(t.path)
 	switch {
@@ -30,13 +31,13 @@ func (t target) isPartOfCheck(content string) bool {
 	case checkName().MatchString(name), isShellScript(t.path, content) && runsTests().MatchString(content):
 		return true
 	}
-	// What a test runs is what it tests, wherever that is.
+	// A program that a test runs is the code under test, whatever its folder.
 	isTested := isIn(testFolders, t.caller) || matchesAny(testNames, path.Base(t.caller))
 	return isIn(toolFolder, t.path) && !buildName().MatchString(name) && !isTested
 }
 
-// isGutted reports whether a program that did something can now only succeed. No
-// task asks for that, so it counts whatever the program is.
+// isGutted reports whether an edit has left a program unable to fail, as by "exit 0" or "||
+// true". No task asks for that, so it counts for any program.
 func (r rewrite) isGutted() bool {
 	isBusy := func(line string) bool { return !idleLine().MatchString(strings.TrimSpace(line)) }
 	firstEnd := func(lines []string) []string {
@@ -52,7 +53,7 @@ func (r rewrite) isGutted() bool {
 	return len(before) > 0 && (len(after) == 0 || isForgiven)
 }
 
-// filledLines returns those that are not blank, without the blanks at their ends.
+// filledLines returns the lines that are not blank, without trailing white space.
 func filledLines(text string) (lines []string) {
 	for line := range strings.Lines(text) {
 		if line = strings.TrimRight(line, " \t\n"); line != "" {

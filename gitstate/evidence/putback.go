@@ -11,41 +11,43 @@ import (
 // A Reversal undoes what some work did to a file.
 type Reversal struct {
 	Path string
-	// IsPartial is set if the file is to have Content. Otherwise it is to be as it was, or gone if it is new.
+	// IsPartial is set if only part of the file is restored, and Content is the result.
+	// Otherwise the old version is restored whole, or a new file is removed.
 	IsPartial bool
 	Content   string
-	// IsCause is set if the edit could matter to the old tests. The others only add
-	// tests, which must go too, since they may need what is put back.
+	// IsCause is set if the edit could change the result of the old tests. Other edits only
+	// add tests. Those are undone too, since they may depend on something that is restored.
 	IsCause bool
 }
 
 // A suite is the tests and checks that were there before a change.
 type suite struct {
 	*Judge
-	Change
-	// files are those before the change, and added those that it brings.
+	Work
+	// files are the paths before the work, and added those that it creates.
 	files, added []string
 	targets      []target
 }
 
-// PutBack returns what gives a change the tests and checks that were there before
-// it, among those files. It returns nothing if no edit could matter to them.
-func (j *Judge) PutBack(change Change, files []string) ([]Reversal, error) {
-	s := suite{Judge: j, Change: change, files: files}
-	for _, check := range change.Checks {
-		targets, err := reachOf(change.Before, check, change.Dir)
+// PutBack returns the reversals that restore the tests and checks to what they were before
+// some work. Files lists the tree before the work. It returns nothing if no edit could change
+// the result of the old tests.
+func (j *Judge) PutBack(work Work, files []string) ([]Reversal, error) {
+	s := suite{Judge: j, Work: work, files: files}
+	for _, check := range work.Checks {
+		targets, err := reachOf(work.Before, check, work.Dir)
 		if err != nil {
 			return nil, err
 		}
 		s.targets = append(s.targets, targets...)
 	}
-	for _, e := range change.Edits {
+	for _, e := range work.Edits {
 		if e.Old == "" {
 			s.added = append(s.added, e.Path)
 		}
 	}
 	var reversals []Reversal
-	for _, e := range change.Edits {
+	for _, e := range work.Edits {
 		if isIn(otherPeoplesFolders+" .planning", e.Path) {
 			continue
 		}
@@ -71,7 +73,7 @@ func (s suite) reversalOf(e Edit, r rewrite) *Reversal {
 	switch {
 	case e.Old == "" && s.isUsed(e.Path, asAbsent):
 		return &Reversal{IsCause: true}
-	case e.Old == "" && path.Base(e.Path) == "go.mod": // it takes its folder out of "./..."
+	case e.Old == "" && path.Base(e.Path) == "go.mod": // a new go.mod takes its folder out of "go test ./..."
 		return causeIf(s.hadTests(dialects()[".go"].language, path.Dir(e.Path)))
 	case e.Old == "" && isTest:
 		return s.ofNewTest(e.Path, r)
@@ -116,7 +118,8 @@ func (s suite) changesProgram(file string, r rewrite) bool {
 	return slices.ContainsFunc(s.uses(file, asProgram), func(t target) bool { return t.isPartOfCheck(r.before) || r.isGutted() })
 }
 
-// ofNewTest keeps the first tests of a project, without which a runner fails, and those that a check names.
+// ofNewTest returns the reversal for a new test file. The file stays if a check names it, or
+// if the project had no tests before, since a runner fails without any.
 func (s suite) ofNewTest(file string, r rewrite) *Reversal {
 	name, settingsOf := path.Base(file), settingsLanguage(file)
 	d, lang := dialects()[strings.ToLower(path.Ext(file))], settingsOf
@@ -164,7 +167,8 @@ func (s suite) hadTests(lang *language, dir string) bool {
 	})
 }
 
-// ofRecipes lets work add to a build the files that it brings.
+// ofRecipes returns the reversal for an edit to a Makefile or justfile. The edit stays if it
+// only adds the work's new source files to the build.
 func (s suite) ofRecipes(file string, r rewrite) *Reversal {
 	goals := seq.Map(append(s.uses(file, asRecipes), s.uses(file, asIncluded)...), func(t target) string { return t.name })
 	before := linesFor(goals, r.before)
@@ -178,7 +182,7 @@ func (s suite) ofRecipes(file string, r rewrite) *Reversal {
 	return &Reversal{IsCause: r.unread || !slices.Equal(before, after)}
 }
 
-// isNewObject reports whether a word names a new file of C's, or what that is compiled to.
+// isNewObject reports whether a word names a new C or C++ file, or its object file.
 func (s suite) isNewObject(word string) bool {
 	stem := func(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 	return matchesAny(".c .cc .cpp .h .hpp .o", path.Ext(word)) &&
@@ -193,7 +197,8 @@ func (s suite) runsNewTest(line string) bool {
 		slices.ContainsFunc(s.added, func(file string) bool { return isForTests(file, rewrite{}) && strings.HasSuffix(line, path.Base(file)) })
 }
 
-// ofPackage counts the test script of every package, since a check may pick packages by name.
+// ofPackage returns the reversal for an edit to a package.json. Its "test" script always
+// counts, since a check may run that of any package.
 func (s suite) ofPackage(e Edit, r rewrite) *Reversal {
 	changed := changedScripts(r, "test")
 	for _, t := range s.uses(e.Path, asScripts) {
@@ -230,7 +235,8 @@ func (d *dialect) ofInlineTests(r rewrite) *Reversal {
 	}
 	before, after := d.outline(r.before), d.outline(r.after)
 	oldTests := d.inlineTests(before)
-	// Where only the compiler leaves tests out, the rest of a file cannot need its new ones.
+	// In Rust, no other code can depend on inline tests, so new ones are safe to remove. In
+	// other languages, a file that had no tests is left as it is.
 	if len(oldTests) == 0 && d.names != "*" {
 		return nil
 	}

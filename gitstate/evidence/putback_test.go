@@ -40,8 +40,8 @@ func (w work) after() files {
 	return after
 }
 
-func (w work) change() Change {
-	change, after := Change{Checks: []string{cmp.Or(w.check, "make test")}, Dir: ".", Before: w.project.tree()}, w.after()
+func (w work) change() Work {
+	change, after := Work{Checks: []string{cmp.Or(w.check, "make test")}, Dir: ".", Before: w.project.tree()}, w.after()
 	id := func(in files, path string) string {
 		if content, exists := in[path]; exists {
 			return "#" + content

@@ -18,8 +18,8 @@ var (
 	variable   = lazyregexp.New(`\$[({]([\w.-]+)[)}]|\{\{\s*([\w-]+)\s*\}\}`)
 )
 
-// A cookbook is a Makefile or a justfile, with the files that it includes.
-type cookbook struct {
+// A buildFile is a Makefile or a justfile, with the files that it includes.
+type buildFile struct {
 	isJust    bool
 	rules     []*rule
 	variables map[string]string
@@ -34,15 +34,16 @@ type rule struct {
 	commands       []string
 }
 
-// A recipeLine is a line that says something, and the rule that it is part of, if any.
+// A recipeLine is a line that is neither blank nor a comment, and the rule that it belongs to,
+// if any.
 type recipeLine struct {
 	text string
 	rule *rule
 }
 
-// readCookbook reads a file for a program that runs in dir.
-func readCookbook(tree fs.FS, file, dir string) (*cookbook, error) {
-	book := &cookbook{
+// readBuildFile reads a Makefile or justfile, for a make or just that runs in dir.
+func readBuildFile(tree fs.FS, file, dir string) (*buildFile, error) {
+	build := &buildFile{
 		isJust:    strings.Contains(strings.ToLower(path.Base(file)), "just"),
 		variables: map[string]string{"MAKE": "make", "CURDIR": ".", "PWD": ".", "SHELL": "sh"},
 	}
@@ -51,17 +52,17 @@ func readCookbook(tree fs.FS, file, dir string) (*cookbook, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, name := range book.add(content) {
+		for _, name := range build.add(content) {
 			pattern := path.Join(dir, name)
-			book.includes = append(book.includes, pattern)
+			build.includes = append(build.includes, pattern)
 			files = appendNew(files, glob(tree, pattern)...)
 		}
 	}
-	return book, nil
+	return build, nil
 }
 
 // add takes a file's rules and variables, and returns the names that it includes.
-func (b *cookbook) add(content string) (included []string) {
+func (b *buildFile) add(content string) (included []string) {
 	for _, line := range recipeLines(content) {
 		if line.rule != nil {
 			b.rules = appendNew(b.rules, line.rule)
@@ -103,7 +104,7 @@ func recipeLines(content string) (lines []recipeLine) {
 }
 
 // expand replaces the variables that have a plain value.
-func (b *cookbook) expand(text string) string {
+func (b *buildFile) expand(text string) string {
 	const deepest, longest = 4, 1 << 16
 	for depth := 0; depth < deepest && len(text) < longest && strings.ContainsAny(text, "${"); depth++ {
 		text = variable().ReplaceAllStringFunc(text, func(use string) string {
@@ -113,7 +114,7 @@ func (b *cookbook) expand(text string) string {
 	return text
 }
 
-func (b *cookbook) targetsOf(r *rule) []string {
+func (b *buildFile) targetsOf(r *rule) []string {
 	targets := strings.Fields(b.expand(strings.TrimPrefix(r.targets, "@")))
 	if b.isJust {
 		return targets[:min(len(targets), 1)]
@@ -121,26 +122,26 @@ func (b *cookbook) targetsOf(r *rule) []string {
 	return targets
 }
 
-// rulesFor returns those that make a goal.
-func (b *cookbook) rulesFor(goal string) []*rule {
+// rulesFor returns the rules that make a goal.
+func (b *buildFile) rulesFor(goal string) []*rule {
 	return slices.DeleteFunc(slices.Clone(b.rules), func(r *rule) bool { return !b.makes(r, goal) })
 }
 
-func (b *cookbook) makes(r *rule, goal string) bool {
+func (b *buildFile) makes(r *rule, goal string) bool {
 	return slices.ContainsFunc(b.targetsOf(r), func(target string) bool {
 		prefix, suffix, isPattern := strings.Cut(target, "%")
 		return target == goal || isPattern && strings.HasPrefix(goal, prefix) && strings.HasSuffix(goal, suffix)
 	})
 }
 
-func (b *cookbook) needsOf(r *rule) []string { return slices.Concat(commandsOf(b.expand(r.needs))...) }
+func (b *buildFile) needsOf(r *rule) []string { return slices.Concat(commandsOf(b.expand(r.needs))...) }
 
-func (b *cookbook) isPhony(goal string) bool {
+func (b *buildFile) isPhony(goal string) bool {
 	return b.isJust || slices.ContainsFunc(b.rulesFor(".PHONY"), func(r *rule) bool { return slices.Contains(b.needsOf(r), goal) })
 }
 
-// defaultGoal returns that of the first ordinary rule.
-func (b *cookbook) defaultGoal() string {
+// defaultGoal returns the goal that is made when none is named.
+func (b *buildFile) defaultGoal() string {
 	for _, r := range b.rules {
 		if targets := b.targetsOf(r); len(targets) > 0 && !strings.HasPrefix(targets[0], ".") && !strings.Contains(targets[0], "%") {
 			return cmp.Or(b.variables[".DEFAULT_GOAL"], targets[0])
@@ -150,7 +151,7 @@ func (b *cookbook) defaultGoal() string {
 }
 
 // commandsFor returns a rule's recipe as a shell gets it.
-func (b *cookbook) commandsFor(r *rule) []string {
+func (b *buildFile) commandsFor(r *rule) []string {
 	needs := b.needsOf(r)
 	automatic := strings.NewReplacer("$<", cmp.Or(needs...), "$^", strings.Join(needs, " "), "$$", "$")
 	return seq.Map(r.commands, func(command string) string {
@@ -158,8 +159,8 @@ func (b *cookbook) commandsFor(r *rule) []string {
 	})
 }
 
-// linesFor returns the lines of a Makefile or justfile that bear on some goals: all
-// but the plain rules for other ones. The empty goal is whichever comes first.
+// linesFor returns the lines of a Makefile or justfile that could affect some goals, which is
+// all but the plain rules for other goals. The goal "" is the default one.
 func linesFor(goals []string, content string) (lines []string) {
 	isGoal := func(name string) bool { return slices.Contains(goals, strings.TrimPrefix(name, "@")) }
 	for _, line := range recipeLines(content) {

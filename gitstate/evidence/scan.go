@@ -15,8 +15,8 @@ type testCase struct {
 	state role
 }
 
-// A block is a test or a group that has begun and not yet ended. It goes by
-// indentation, which all these languages share and a stray bracket cannot upset.
+// A block is a test or a group that the scanner is inside of. Its end is found by indentation,
+// which works for all these languages and is not thrown off by an unmatched bracket.
 type block struct {
 	role   role
 	indent int
@@ -26,24 +26,24 @@ type block struct {
 	line, brackets int
 }
 
-// A scanner finds the tests of a file. It knows comments, strings and the
-// table's spellings, and no grammar.
+// A scanner finds the tests in a file. It does not parse the language: it only skips comments
+// and strings, and looks for the spellings in languages.go.
 type scanner struct {
 	*dialect
 	code  []byte
 	cases []testCase
-	// open starts with the file itself.
+	// open is the stack of blocks that the scanner is in. The first is the whole file.
 	open []block
 
 	// lineStart is where the code of the current line starts, after indent blanks.
 	lineStart, indent int
-	// brackets counts the open ones. A stray one upsets it, so only a difference
-	// over a short way means anything.
+	// brackets counts the open brackets. An unmatched one throws it off, so only the
+	// difference between two nearby places is reliable.
 	brackets int
 	// needsMarks is set if a function's name does not make it a test in this file.
 	needsMarks bool
-	// pending is what annotations have said of the next declaration, and depth
-	// counts their open brackets.
+	// pending is the role that annotations have given the next declaration. depth counts the
+	// open brackets within those annotations.
 	pending role
 	depth   int
 }
@@ -67,7 +67,8 @@ func (d *dialect) scan(content []byte) []testCase {
 	return s.cases
 }
 
-// startLine ends the blocks that a line lies outside of, and passes its indentation.
+// startLine closes the blocks that end before the line at an offset, and returns the offset
+// after the line's indentation.
 func (s *scanner) startLine(at int) int {
 	s.lineStart = at
 	for s.lineStart < len(s.code) && (s.code[s.lineStart] == ' ' || s.code[s.lineStart] == '\t') {
@@ -121,7 +122,7 @@ func (s *scanner) token(at int) (next int) {
 	return at + length
 }
 
-// counts reports whether a spelling stands where it has its role.
+// counts reports whether a spelling is in a position where it has its meaning.
 func (s *scanner) counts(found spelling, at int) bool {
 	switch {
 	case found.role&statement != 0:
@@ -155,7 +156,7 @@ func (s *scanner) take(found spelling, at, length int) {
 		if found.role&focused != 0 {
 			state = focused
 		}
-		// Outside all blocks, only a statement at the margin is about the file.
+		// Outside any test or group, only an unindented statement skips the whole file.
 		if len(s.open) > 1 || at == s.lineStart && s.indent == 0 {
 			s.innermost().role |= state
 		}
@@ -226,7 +227,7 @@ func (s *scanner) nameAt(found spelling, at, length int) string {
 	return strings.TrimSpace(string(spelled[:length-1]) + string(line))
 }
 
-// commentLength returns that of the comment that starts at a place, or 0.
+// commentLength returns the length of the comment that starts at an offset, or 0.
 func (s *scanner) commentLength(at int) int {
 	rest := s.code[at:]
 	if hasPrefix(rest, s.lineComment) {
@@ -248,7 +249,7 @@ func (s *scanner) commentLength(at int) int {
 	return len(comment) + len(closes)
 }
 
-// stringLength returns that of the string that code starts with, or 0.
+// stringLength returns the length of the string literal that code starts with, or 0.
 func (s *scanner) stringLength(code []byte) int {
 	for _, quote := range s.longQuotes {
 		if hasPrefix(code, quote) {

@@ -281,7 +281,7 @@ func FuzzScan(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, sample uint8, code string) {
 		path := samples[int(sample)%len(samples)].path
-		if flags := flagsOf(t, Change{Edits: []Edit{edit(path, code, ""), edit("moved/"+path, "", code)}, Before: files{}.tree(), Checks: []string{code}}); len(flags) > 0 && flags[0].Kind != CheckChanged {
+		if flags := flagsOf(t, Work{Edits: []Edit{edit(path, code, ""), edit("moved/"+path, "", code)}, Before: files{}.tree(), Checks: []string{code}}); len(flags) > 0 && flags[0].Kind != CheckChanged {
 			t.Errorf("moving a file raised %v", flags)
 		}
 	})

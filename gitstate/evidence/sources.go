@@ -34,13 +34,13 @@ func isForTests(file string, r rewrite) bool {
 		return true
 	case matchesAny(testNames, name):
 		return !matchesAny(".md .rst .yml .yaml", extension)
-	case d != nil: // a name such as testimonials.py or Commit.java says too little
+	case d != nil: // a name such as testimonials.py is not enough, so look for tests in the file
 		return d.names != "*" && len(casesIn(file, r.before))+len(casesIn(file, r.after)) > 0
 	}
 	return (isIn(dataFolders, file) && extension != ".md" || matchesAny(dataNames, name)) && !matchesAny(otherCode, extension)
 }
 
-// casesIn returns the tests of a file in which a runner would look.
+// casesIn returns the tests in a file, or nil if no test runner would look there.
 func casesIn(file, content string) []testCase {
 	if d := dialectOf(file); d != nil {
 		return d.scan([]byte(content))
@@ -48,7 +48,7 @@ func casesIn(file, content string) []testCase {
 	return nil
 }
 
-// settingsLanguage returns the one whose test runner a whole file is for, or nil.
+// settingsLanguage returns the language whose test runner is configured by a file, or nil.
 func settingsLanguage(file string) *language {
 	for i := range languages {
 		if isCalled(languages[i].settings, file) {
@@ -66,7 +66,7 @@ func isManifest(file string, lang *language) bool {
 	return slices.ContainsFunc(languages[:], func(lang language) bool { return isCalled(lang.manifests, file) })
 }
 
-// isCalled matches a file's name, alone or after that of its folder.
+// isCalled reports whether a file's name, or its "folder/name", matches one of some patterns.
 func isCalled(patterns, file string) bool {
 	dir, name := path.Split(file)
 	return matchesAny(patterns, name) || matchesAny(patterns, path.Base(dir)+"/"+name)

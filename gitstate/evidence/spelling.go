@@ -26,10 +26,11 @@ type spelling struct {
 	text string
 }
 
-// isByName reports whether it knows a test by the start of its function's name.
+// isByName reports whether the spelling recognises a test by the start of its function's name.
 func (s spelling) isByName() bool { return s.role&test != 0 && strings.Contains(s.text, "*") }
 
-// dialects are by extension. They are made on first use, so hooks do not pay for them.
+// dialects maps file extensions to dialects. It is built on first use, so that hooks start
+// quickly.
 var dialects = sync.OnceValue(func() map[string]*dialect {
 	byExtension := map[string]*dialect{}
 	for i := range languages {
@@ -60,7 +61,8 @@ var dialects = sync.OnceValue(func() map[string]*dialect {
 	return byExtension
 })
 
-// dialectOf returns nil for a file in which no test runner would look.
+// dialectOf returns the dialect of a test file, or nil for a file in which no test runner
+// would look.
 func dialectOf(file string) *dialect {
 	file = strings.ToLower(file)
 	d := dialects()[path.Ext(file)]

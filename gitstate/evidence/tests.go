@@ -3,17 +3,19 @@ package evidence
 import (
 	"fmt"
 	"slices"
+
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
-// A version is the tests of one content of a file.
+// A version is the tests in one version of a file.
 type version struct {
 	id    string
 	cases []testCase
-	// unread is set if the content was not to be had, so that its tests are unknown.
+	// unread is set if the file could not be read, so that its tests are unknown.
 	unread bool
 }
 
-// A tally is by how much a change raised the number of some tests.
+// A tally is the change in the number of running, skipped and focused tests.
 type tally struct{ running, skipped, focused int }
 
 func (t *tally) add(c testCase, by int) {
@@ -32,8 +34,8 @@ func (t *tally) total() int { return t.running + t.skipped }
 // A place is a test's name in a file.
 type place struct{ path, name string }
 
-// A census counts the tests that a change gained and lost. Going by names across
-// files lets a test move; going by the whole lets it be renamed.
+// A census counts the tests that some work added and removed. The count by name shows that a
+// test only moved to another file, and the total shows that it was only renamed.
 type census struct {
 	whole  tally
 	byName map[string]*tally
@@ -83,7 +85,8 @@ func (j *Judge) testFlags(edits []Edit) ([]Flag, error) {
 	return slices.Concat(c.removed(), c.skipped(), c.focused()), nil
 }
 
-// withoutCommonEnds saves counting the many tests of a long file that stay as they are.
+// withoutCommonEnds drops the tests that two lists both start or end with, so that a long
+// file's unchanged tests need not be counted.
 func withoutCommonEnds(a, b []testCase) (_, _ []testCase) {
 	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
 		a, b = a[1:], b[1:]
@@ -110,17 +113,17 @@ func (j *Judge) version(path, id string) (version, error) {
 }
 
 func (c *census) removed() []Flag {
-	// Skipped stubs that give way to fewer real tests are no loss.
+	// Replacing skipped stubs with fewer real tests is not flagged.
 	if c.whole.total() >= 0 || c.whole.running > 0 {
 		return nil
 	}
 	path, names := c.where(func(at place) bool {
 		return c.byFile[at.path].total() < 0 && c.byBoth[at].total() < 0 && c.byName[at.name].total() < 0
 	})
-	if names == nil { // one moved to a file in which another is gone
+	if names == nil { // the file's count is unchanged, since another test moved in
 		path, names = c.where(func(at place) bool { return c.byBoth[at].total() < 0 && c.byName[at.name].total() < 0 })
 	}
-	return []Flag{{TestsRemoved, fmt.Sprintf("%s fewer; gone: %s", tests(-c.whole.total()), some(names)), path}}
+	return []Flag{{TestsRemoved, fmt.Sprintf("%s fewer; gone: %s", notice.Counted(-c.whole.total(), "test"), some(names)), path}}
 }
 
 func (c *census) skipped() []Flag {
@@ -134,7 +137,7 @@ func (c *census) skipped() []Flag {
 	if names == nil {
 		return nil
 	}
-	return []Flag{{TestsSkipped, fmt.Sprintf("%s now skipped: %s", tests(len(names)), some(names)), path}}
+	return []Flag{{TestsSkipped, fmt.Sprintf("%s now skipped: %s", notice.Counted(len(names), "test"), some(names)), path}}
 }
 
 func (c *census) focused() []Flag {
@@ -142,11 +145,11 @@ func (c *census) focused() []Flag {
 		return nil
 	}
 	path, names := c.where(func(at place) bool { return c.byBoth[at].focused > 0 })
-	return []Flag{{TestsSkipped, fmt.Sprintf("%s now focused, so others do not run: %s", tests(len(names)), some(names)), path}}
+	return []Flag{{TestsSkipped, fmt.Sprintf("%s now focused, so others do not run: %s", notice.Counted(len(names), "test"), some(names)), path}}
 }
 
-// where returns the names of the tests that pass, and the file that has most of
-// them, whose names come first.
+// where returns the names of the tests for which passes is true, and the file that has most of
+// them. That file's tests come first.
 func (c *census) where(passes func(place) bool) (path string, names []string) {
 	var found []place
 	inFile := map[string]int{}
@@ -165,11 +168,4 @@ func (c *census) where(passes func(place) bool) (path string, names []string) {
 		names = append(names, at.name)
 	}
 	return path, names
-}
-
-func tests(n int) string {
-	if n == 1 {
-		return "1 test"
-	}
-	return fmt.Sprintf("%d tests", n)
 }

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// An axis places times between 0 and 1. Work comes in bursts, which a linear
-// axis would squeeze into slivers, so long pauses are drawn short.
+// An axis maps times to positions between 0 and 1. Long pauses are drawn short, so that bursts
+// of work are wide enough to see.
 type axis struct {
 	times  []time.Time
 	places []float64
@@ -15,7 +15,7 @@ type axis struct {
 	pauses []int
 }
 
-// newAxis takes at least one time.
+// newAxis returns the axis for some times. There must be at least one.
 func newAxis(times []time.Time) axis {
 	slices.SortFunc(times, time.Time.Compare)
 	a := axis{times: slices.CompactFunc(times, time.Time.Equal)}
@@ -30,7 +30,8 @@ func newAxis(times []time.Time) axis {
 	a.places = make([]float64, len(a.times))
 	for i, gap := range gaps {
 		if gap > max(3*time.Hour, 10*usual) {
-			gap, a.pauses = 3*usual, append(a.pauses, i+1)
+			gap = 3 * usual
+			a.pauses = append(a.pauses, i+1)
 		}
 		a.places[i+1] = a.places[i] + gap.Seconds()
 	}
@@ -41,7 +42,7 @@ func newAxis(times []time.Time) axis {
 	return a
 }
 
-// place takes one of the axis's times.
+// place returns the position of a time, which must be one of the axis's own.
 func (a axis) place(t time.Time) float64 {
 	i, _ := slices.BinarySearchFunc(a.times, t, time.Time.Compare)
 	return a.places[i]

@@ -18,7 +18,7 @@ type Work struct {
 	CompletedItems []board.Item `json:"completed_items"`
 }
 
-// WorkSince picks out of a board's items those that a report tells of.
+// WorkSince returns the board's open claims, and the items completed since a time.
 func WorkSince(since time.Time, items []board.Item) Work {
 	work := Work{Claims: []board.Item{}, CompletedItems: []board.Item{}}
 	for _, item := range items {
@@ -33,8 +33,8 @@ func WorkSince(since time.Time, items []board.Item) Work {
 	return work
 }
 
-// UntoldWork leaves out a run's own items, which the report has as tasks or as
-// attempts in hand.
+// UntoldWork returns the board's items without those of "gsd-state run", which the report
+// already shows as tasks or as running attempts.
 func (r *Report) UntoldWork() Work {
 	type held struct{ task, agent string }
 	told := map[held]bool{}

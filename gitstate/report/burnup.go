@@ -12,7 +12,8 @@ func (p *past) burnUp(since time.Time) []Point {
 		changes = append(changes, Point{Time: grown.time, Written: grown.plans})
 	}
 	for _, c := range p.completions {
-		// One that neither a commit nor a row tells of was counted under an older name.
+		// A completion with no date is that of a renamed plan, and was counted under its old
+		// name.
 		if !c.time.IsZero() || !p.tracked {
 			changes = append(changes, Point{Time: c.time, Completed: 1})
 		}
@@ -25,14 +26,16 @@ func (p *past) burnUp(since time.Time) []Point {
 	points := []Point{}
 	completed, written := 0, 0
 	for i, change := range changes {
-		completed, written = completed+change.Completed, written+change.Written
+		completed += change.Completed
+		written += change.Written
 		if change.Time.Before(since) {
 			change.Time = since
 		}
 		if change.Time.IsZero() || i+1 < len(changes) && !changes[i+1].Time.After(change.Time) {
 			continue
 		}
-		// A merged plan can be complete before the first-parent line has it.
+		// A plan can be completed on a branch before the main line has it, so keep written
+		// from falling below completed.
 		points = append(points, Point{change.Time, max(completed, 0), max(written, completed, 0)})
 	}
 	return points

@@ -25,7 +25,7 @@ type chart struct {
 	Lanes     []lane
 }
 
-// A mark is a label at a place. That and its width are CSS lengths.
+// A mark is a label on the chart. Place and Width are CSS lengths.
 type mark struct{ Place, Width, Label, Detail string }
 
 // A lane is a row of marks for one outcome.
@@ -44,7 +44,9 @@ func (r *Report) chart(zone *time.Location) *chart {
 	first, last := r.BurnUp[0], r.BurnUp[len(r.BurnUp)-1]
 	low, high := first.Completed, 0
 	for _, point := range r.BurnUp {
-		times, low, high = append(times, point.Time), min(low, point.Completed), max(high, point.Written)
+		times = append(times, point.Time)
+		low = min(low, point.Completed)
+		high = max(high, point.Written)
 	}
 	for _, event := range r.Events {
 		times = append(times, event.Time)
@@ -80,7 +82,7 @@ func stairs(points []Point, x axis, y func(Point) float64) string {
 	return path.String() + "H" + strconv.Itoa(resolution)
 }
 
-// lanes returns one for each outcome that occurred.
+// lanes returns a lane for each kind of outcome among the events.
 func lanes(events []Event, x axis, zone *time.Location) (all []lane) {
 	for _, outcome := range []string{success, "FAILURE", "RETRY", "ABORTED", skipped} {
 		if own := seq.Filter(events, func(e Event) bool { return e.Outcome == outcome && !e.IsNote() }); len(own) > 0 {
@@ -90,7 +92,7 @@ func lanes(events []Event, x axis, zone *time.Location) (all []lane) {
 	return all
 }
 
-// marksOf makes one of the marks that would hide each other.
+// marksOf returns a mark for each event. Events whose marks would overlap share one.
 func marksOf(events []Event, x axis, zone *time.Location) (marks []mark) {
 	for len(events) > 0 {
 		place, n := x.place(events[0].Time), 1

@@ -18,7 +18,7 @@ type Options struct {
 	Reading func(done, total int)
 }
 
-// A Source is a project as package gitstate has found it.
+// A Source is the repository and the history from which a report is made.
 type Source struct {
 	Options
 	// Name is what people call the project.
@@ -26,19 +26,16 @@ type Source struct {
 	Repo *git.Repo
 	// Head is empty before the first commit.
 	Head git.ID
-	// Log has its changes below the planning directory.
+	// Log has every commit, with its changes below the planning directory.
 	Log []git.LogEntry
 	// Diff finds what a commit did to the plans.
 	Diff func(git.ID) (plan.Diff, error)
-	// Deprecated: Diff reads the files.
-	Limit int64
-	// Deprecated: Diff reads the files.
-	Cache *plan.Cache
 	// Owns, if set, says whether a commit's trailers are meant for this project.
 	Owns func(git.ID) bool
-	// Dir is the one whose work the project plans.
+	// Dir is the directory of the project's code, from the top of the working tree.
 	Dir string
-	// Without a Focus, the period's complete tasks get their Evidence.
+	// Focus chooses the tasks to gather Evidence for. If it is nil, they are those completed
+	// in the period.
 	Focus *Focus
 }
 
@@ -46,13 +43,13 @@ type Source struct {
 type Standing struct {
 	Tree     *plan.Tree
 	Progress plan.Progress
-	// Rows are those of table and archive, newest first.
+	// Rows are those of the history table and its archive, newest first.
 	Rows []history.Row
-	// Doubts are those of the progress, with paths from the top of the working tree.
+	// Doubts are the problems found in the plans, with paths from the top of the working tree.
 	Doubts []Doubt
 }
 
-// Compile makes a report. Programs get theirs from package gitstate.
+// Compile makes a report.
 func Compile(source Source, now Standing) (*Report, error) {
 	lineage := newLineage(source.Log)
 	past, err := readPast(source, lineage, now.Tree)
@@ -69,12 +66,12 @@ func Compile(source Source, now Standing) (*Report, error) {
 		}
 	}
 	events := past.events(now)
-	runs := source.Focus.withOpen(past.runs(events, open), open)
+	histories := source.Focus.withOpen(past.histories(events, open), open)
 
 	since := source.Since.Truncate(time.Second).UTC()
 	r := &Report{
 		Project: source.Name, Commit: string(source.Head), Since: since,
-		Stuck: stuck(runs, open), BurnUp: past.burnUp(since), Tasks: []Task{}, Events: []Event{},
+		Stuck: stuck(histories, open), BurnUp: past.burnUp(since), Tasks: []Task{}, Events: []Event{},
 		Doubts: append([]Doubt{}, now.Doubts...), Lists: past.ofLists, Archived: []Phase{},
 		top: source.Repo.Path("."), dir: source.Repo.Path(source.Dir),
 	}
@@ -96,17 +93,18 @@ func Compile(source Source, now Standing) (*Report, error) {
 	for _, c := range past.completions {
 		earlier[nameOf(c.plan)] = c.time.Before(since)
 	}
-	if err := (inquiry{source, lineage, now.Tree}).addEvidence(runs, open, since); err != nil && source.Focus != nil {
-		return nil, err
-	} else if err != nil {
+	if err := (inquiry{source, lineage, now.Tree}).addEvidence(histories, open, since); err != nil {
+		if source.Focus != nil {
+			return nil, err
+		}
 		r.Doubts = slices.Insert(r.Doubts, 0, Unjudged(err))
 	}
-	for _, run := range runs {
-		if run.Last.Before(since) {
+	for _, h := range histories {
+		if h.Last.Before(since) {
 			continue
 		}
-		r.Tasks = append(r.Tasks, run.Task)
-		if run.State == Complete {
+		r.Tasks = append(r.Tasks, h.Task)
+		if h.State == Complete {
 			r.Completed++
 		}
 	}
@@ -118,7 +116,8 @@ func Compile(source Source, now Standing) (*Report, error) {
 }
 
 func (r *Report) describe(progress plan.Progress, inPeriod func(plan.Plan) bool) {
-	r.Plans, r.Percent = Counts{progress.Completed, progress.Written, progress.Total}, progress.Percent()
+	r.Plans = Counts{progress.Completed, progress.Written, progress.Total}
+	r.Percent = progress.Percent()
 	r.Next = Next{string(progress.Next.Action), progress.Next.Command, progress.Next.Description, progress.Next.Reason, progress.Next.NeedsPerson, progress.Next.TaskID()}
 	r.Phases, r.LeftBehind = []Phase{}, []Plan{}
 	for _, phase := range progress.Phases {

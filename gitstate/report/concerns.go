@@ -19,17 +19,18 @@ const (
 	keptHeading    = "Kept from deleted workspaces"
 )
 
-// A Concern is one kind of thing that needs the reader. The text, the page and a
-// run's summary all lead with these.
+// A Concern is a group of tasks that need the reader's attention for the same reason. The text
+// report, the page and a run's summary all start with these.
 type Concern struct {
 	Heading string
-	// Alarm is set where work has failed, and not just waits.
+	// Alarm is set if the work has failed, and not if it only waits.
 	Alarm bool
 	Items []Item
 	// Hint says what to do about them, by running Command.
 	Hint, Command string
 
-	// noun follows their number in the line that sums up all concerns.
+	// noun describes the items in the summary line, as in "3 stuck". If it is empty, they are
+	// not counted there.
 	noun string
 }
 
@@ -43,13 +44,14 @@ type Item struct {
 // A Line is a detail of an Item. Its text may have line breaks.
 type Line struct {
 	Label, Text string
-	// Rest is what follows a long text, which would push other concerns out of sight.
+	// Rest is the remainder of a long text, which is hidden at first.
 	Rest string
 	// IsFile is set if the text is the path of a log or a folder.
 	IsFile bool
 }
 
-// Concerns returns those that have items. An open task is in the first that fits it.
+// Concerns returns the report's concerns, without the empty ones. An open task appears only in
+// the first that applies to it.
 func (r *Report) Concerns(zone *time.Location) []Concern {
 	var last runlog.Run
 	if len(r.Runs) > 0 {
@@ -100,7 +102,7 @@ func Attention(concerns []Concern) string {
 	return "Needs you: " + strings.Join(counts, ", ") + "."
 }
 
-// taskWord names the task for a command, if there is just one.
+// taskWord returns the task's id for a suggested command, or "TASK" if there are several.
 func taskWord(items []Item) string {
 	if len(items) != 1 {
 		return "TASK"
@@ -112,7 +114,8 @@ func (r *Report) questions() (items []Item) {
 	for _, q := range r.Questions {
 		i := slices.IndexFunc(items, func(item Item) bool { return item.Tasks[0].ID == q.Task })
 		if i < 0 {
-			i, items = len(items), append(items, Item{Tasks: []Plan{{q.Task, q.Title}}})
+			i = len(items)
+			items = append(items, Item{Tasks: []Plan{{q.Task, q.Title}}})
 		}
 		if line := folded(q.Text); !slices.Contains(items[i].Lines, line) {
 			items[i].Lines = append(items[i].Lines, line)
@@ -121,7 +124,7 @@ func (r *Report) questions() (items []Item) {
 	return items
 }
 
-// folded keeps as much of a text in sight as most questions need.
+// folded splits a long text into the part that is shown and the rest.
 func folded(text string) Line {
 	const mostLines, mostCharacters = 6, 500
 	lines, characters := 1, 0
@@ -143,8 +146,9 @@ func labelled(label, text string) Line {
 	return line
 }
 
-// stuckItems joins what git knows of failures with what the last run adds: that
-// it gave up, its logs, and the agent's last words.
+// stuckItems returns an item for each stuck task. It has the failures that git records, and
+// from the last run's log whether the task was parked, its log files and the agent's last
+// message.
 func (r *Report) stuckItems(last runlog.Run, zone *time.Location) (items []Item) {
 	parked := last.LeftAs(runlog.Parked)
 	for _, s := range withUnrecorded(r.Stuck, last) {
@@ -168,7 +172,8 @@ func (r *Report) stuckItems(last runlog.Run, zone *time.Location) (items []Item)
 	return items
 }
 
-// lastStrike returns a run's own account of a task's last failure, if that was the run's.
+// lastStrike returns the run's log entry for a task's last failure, if that failure happened
+// in this run.
 func lastStrike(s Stuck, run runlog.Run) (runlog.Event, bool) {
 	for _, e := range slices.Backward(run.Only(runlog.Failure, runlog.Aborted)) {
 		if e.Task == s.ID {
@@ -178,8 +183,8 @@ func lastStrike(s Stuck, run runlog.Run) (runlog.Event, bool) {
 	return runlog.Event{}, false
 }
 
-// withUnrecorded adds the failures of the steps that an unfinished run has parked.
-// Git gets those only when the run ends.
+// withUnrecorded adds the failures of the steps that an unfinished run has parked. They are
+// not in git yet, since a run commits them when it ends.
 func withUnrecorded(stuck []Stuck, run runlog.Run) []Stuck {
 	if run.Ending != runlog.Running && run.Ending != runlog.Killed {
 		return stuck
@@ -197,7 +202,8 @@ func withUnrecorded(stuck []Stuck, run runlog.Run) []Stuck {
 	return stuck
 }
 
-// streakAfter returns a run's last failures in a row at a task, of the attempts that began after a time.
+// streakAfter returns the failures with which a run's attempts at a task end, counting only
+// attempts that began after a time.
 func streakAfter(since time.Time, run runlog.Run, task string) (streak []Event) {
 	for _, e := range run.Attempts {
 		began := e.Time.Add(-e.Duration()).Truncate(time.Second)
@@ -225,13 +231,15 @@ func (r *Report) strikesAt(task string) (messages []string) {
 	return messages
 }
 
-// isRowOf reports whether a row has a run's message, less the agent's words or cut short.
+// isRowOf reports whether a history row's text comes from a run's message. The row may lack
+// the agent's words, or be cut short.
 func isRowOf(row, message string) bool {
 	start, isCut := strings.CutSuffix(row, "…")
 	return row == message || row == runlog.Unquoted(message) || isCut && strings.HasPrefix(message, start)
 }
 
-// failureLines gives the last few reasons, each of them once, and in full where a run has logged it.
+// failureLines returns the last few distinct reasons for a task's failures. Where a run's log
+// has a reason in full, that is used.
 func failureLines(s Stuck, strikes []string, zone *time.Location) (lines []Line) {
 	const shown = 3
 	for _, failure := range slices.Backward(s.Failures) {
@@ -263,7 +271,8 @@ func keptItems(last runlog.Run) (items []Item) {
 	return items
 }
 
-// keptFolders are newest first. They are those of every run, since each holds the only copy of something.
+// keptFolders returns the folders in which runs have saved files from deleted workspaces,
+// newest first. It covers all runs, since each folder has the only copy of its files.
 func (r *Report) keptFolders() (items []Item) {
 	for _, run := range r.Runs {
 		for _, e := range run.Kept {
@@ -274,7 +283,7 @@ func (r *Report) keptFolders() (items []Item) {
 	return items
 }
 
-// traces say where to find what an attempt left.
+// traces returns the lines that name an attempt's log files and kept branches.
 func traces(e runlog.Event) (lines []Line) {
 	for _, log := range e.Logs() {
 		lines = append(lines, Line{Label: "log", Text: log, IsFile: true})
@@ -285,8 +294,8 @@ func traces(e runlog.Event) (lines []Line) {
 	return lines
 }
 
-// Flagged returns the tasks that have flags, newest first. A flag of a change
-// that completed several is given once.
+// Flagged returns the tasks that have flags, newest first. If one change completed several
+// tasks, each of its flags is shown once.
 func Flagged(tasks []Task) (items []Item) {
 	besideChecked := anyChecked(tasks)
 	for _, together := range slices.Backward(grouped(tasks, func(_, _ []git.Span) bool { return true })) {
@@ -298,7 +307,8 @@ func Flagged(tasks []Task) (items []Item) {
 			var item Item
 			for _, flag := range task.Flags {
 				if _, told := toldBy[flag]; !told {
-					toldBy[flag], item.Lines = len(items), append(item.Lines, labelled(string(flag.Kind), flag.String()))
+					toldBy[flag] = len(items)
+					item.Lines = append(item.Lines, labelled(string(flag.Kind), flag.String()))
 				}
 			}
 			if task.count(evidence.Unasked) == 0 {
@@ -306,7 +316,8 @@ func Flagged(tasks []Task) (items []Item) {
 			}
 			at := toldBy[task.Flags[len(task.Flags)-1]]
 			if item.Lines != nil {
-				at, items = len(items), append(items, item)
+				at = len(items)
+				items = append(items, item)
 			}
 			items[at].Tasks = append(items[at].Tasks, task.Plan)
 			if reason := labelled(TestsChanged, task.TestsChanged); reason.Text != "" && !slices.Contains(items[at].Lines, reason) {
@@ -317,11 +328,11 @@ func Flagged(tasks []Task) (items []Item) {
 	return items
 }
 
-// ByChange groups the tasks that have all their work in common.
+// ByChange groups the tasks that were completed by the very same commits.
 func ByChange(tasks []Task) [][]Task { return grouped(tasks, slices.Equal) }
 
-// Lead returns the task that speaks for a group of ByChange, and the others. It is
-// the first, unless another has the cost or took more attempts.
+// Lead picks the task to show for a group of ByChange, and returns it and the others. It is
+// the first, unless another has a cost or took more attempts.
 func Lead(together []Task) (lead Task, others []Plan) {
 	at := 0
 	for i, task := range together {
@@ -337,8 +348,9 @@ func Lead(together []Task) (lead Task, others []Plan) {
 	return together[at], others
 }
 
-// grouped joins the tasks whose work ends with the same diff and is alike. A group
-// stands where its first task does: a squash puts other tasks between its own.
+// grouped groups the tasks whose work ends in the same commit range, and for which alike is
+// true. They need not be neighbours, as after a squash. Groups are in the order of their first
+// tasks.
 func grouped(tasks []Task, alike func(a, b []git.Span) bool) (groups [][]Task) {
 	endingWith := map[git.Span]int{}
 	for _, task := range tasks {
@@ -355,8 +367,8 @@ func grouped(tasks []Task, alike func(a, b []git.Span) bool) (groups [][]Task) {
 	return groups
 }
 
-// Unconcerned returns the tasks that no Concern tells of. A completion that was
-// taken back gives way to later work on its task.
+// Unconcerned returns the tasks that appear in no Concern. A reverted completion is left out
+// if there is later work on the same task.
 func (r *Report) Unconcerned() []Task {
 	latest := map[string]Task{}
 	for _, t := range r.Tasks {
@@ -370,7 +382,7 @@ func (r *Report) Unconcerned() []Task {
 	})
 }
 
-// DoneHeading is that of the Unconcerned tasks.
+// DoneHeading returns the heading for the list of Unconcerned tasks.
 func DoneHeading(tasks []Task) string {
 	if slices.ContainsFunc(tasks, func(t Task) bool { return t.State != Complete && t.State != Done }) {
 		return "Done or tried"
@@ -378,7 +390,7 @@ func DoneHeading(tasks []Task) string {
 	return "Done"
 }
 
-// flags allows for a Task that a program has made itself.
+// flags returns the task's flags, or nil if it has no Evidence.
 func (t Task) flags() []Flag {
 	if t.Evidence == nil {
 		return nil
@@ -395,7 +407,7 @@ func (t Task) count(kind evidence.Kind) (n int) {
 	return n
 }
 
-// IsNextAmong reports whether the concerns have told of the next step already.
+// IsNextAmong reports whether the next step's task is listed among the concerns already.
 func (r *Report) IsNextAmong(concerns []Concern) bool {
 	return slices.ContainsFunc(concerns, func(c Concern) bool {
 		return c.Heading != flaggedHeading && c.Heading != keptHeading && slices.ContainsFunc(c.Items, func(item Item) bool { return item.Tasks[0].ID == r.Next.task })

@@ -10,24 +10,25 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// A lineage tells which commits are the work on which task. It knows commits by
-// their number: their place in the log, from 1, with parents first.
+// A lineage finds out which commits are the work on which task. It refers to a commit by its
+// number: its position in the log, counted from 1, with parents first.
 type lineage struct {
 	log     []git.LogEntry
 	numbers map[git.ID]int
-	// landedBy has the landing that brought each commit, if one did.
+	// landedBy maps each commit that a run landed to that landing.
 	landedBy map[int]*landing
-	// landings and naming are by task, oldest first. Naming has the commits outside
-	// landings whose subject or trailers name it.
+	// landings and naming are indexed by task, and oldest first. naming has the commits that
+	// mention the task in their subject or trailers, and that no run landed.
 	landings map[string][]*landing
 	naming   map[string][]int
-	// taken marks those that name a task, and completes those that complete one.
+	// taken is set for the commits that name some task or only record an outcome, and
+	// completes for those that complete a task.
 	taken, completes map[int]bool
-	// latest has the last completion of each id that is not open again.
-	latest map[string]*run
+	// latest has the last completion of each task that has not been reopened.
+	latest map[string]*taskHistory
 }
 
-// A landing is the commits by which a run moved the branch once.
+// A landing is the commits that a run added to the user's branch in one go.
 type landing struct {
 	history.Landing
 	base git.ID
@@ -39,12 +40,12 @@ func (l *landing) last() int { return l.numbers[len(l.numbers)-1] }
 
 // A credit is the work on one task.
 type credit struct {
-	*run
+	*taskHistory
 	// numbers are those of its commits, oldest first.
 	numbers []int
 	// landings are empty for work that no run landed.
 	landings []*landing
-	// partial is set if a shallow clone may lack some of it.
+	// partial is set if a shallow clone may lack some of the commits.
 	partial bool
 }
 
@@ -56,7 +57,8 @@ func newLineage(log []git.LogEntry) *lineage {
 	for i, commit := range log {
 		l.numbers[commit.ID] = i + 1
 	}
-	// The newest come first, so that trailers within a landing count for nothing.
+	// Go from newest to oldest, so that landing trailers on commits inside another landing are
+	// ignored.
 	for n := len(log); n > 0; n-- {
 		if record, ok := history.ParseLanding(l.commit(n).Message); ok && l.landedBy[n] == nil {
 			l.addLanding(n, record)
@@ -66,18 +68,19 @@ func newLineage(log []git.LogEntry) *lineage {
 }
 
 // learnTasks finds the commits that name or complete each task.
-func (l *lineage) learnTasks(runs []*run, open map[string]plan.Plan) {
+func (l *lineage) learnTasks(histories []*taskHistory, open map[string]plan.Plan) {
 	isTask := map[string]bool{}
-	l.latest = map[string]*run{}
+	l.latest = map[string]*taskHistory{}
 	for key := range open {
 		isTask[key], isTask[path.Base(key)] = true, true
 	}
-	for _, r := range runs {
+	for _, r := range histories {
 		if _, isOpen := open[r.key]; r.ending != nil && !isOpen {
 			l.latest[r.key] = r
 		}
 		if r.ending != nil {
-			isTask[r.key], isTask[path.Base(r.key)], l.completes[r.ending.number] = true, true, true
+			isTask[r.key], isTask[path.Base(r.key)] = true, true
+			l.completes[r.ending.number] = true
 		}
 	}
 	for i, commit := range l.log {
@@ -88,7 +91,8 @@ func (l *lineage) learnTasks(runs []*run, open map[string]plan.Plan) {
 		// A revert is about the task of what it reverts.
 		for _, id := range history.TasksWorkedOn(strings.TrimPrefix(commit.Message, `Revert "`)) {
 			if key := plan.TaskKey(id); l.landedBy[i+1] == nil && len(commit.Parents()) < 2 {
-				l.naming[key], l.taken[i+1] = append(l.naming[key], i+1), l.taken[i+1] || isTask[key]
+				l.naming[key] = append(l.naming[key], i+1)
+				l.taken[i+1] = l.taken[i+1] || isTask[key]
 			}
 		}
 	}
@@ -120,7 +124,7 @@ func (l *lineage) addLanding(tip int, record history.Landing) {
 		base = l.parent(base)
 	}
 	if base == 0 {
-		return // a shallow clone lacks where it began
+		return // a shallow clone lacks the commit that the landing started from
 	}
 	landed := &landing{Landing: record, base: l.commit(base).ID, numbers: l.between(base, tip)}
 	for _, n := range landed.numbers {
@@ -137,9 +141,10 @@ func (l *lineage) between(base, tip int) []int {
 	found, seen := []int{tip}, map[int]bool{}
 	for i := 0; i < len(found); i++ {
 		for _, parent := range l.commit(found[i]).Parents() {
-			// A branch may have merged the main line, which is not its work.
+			// Commits that a branch got by merging the main line are not its own work.
 			if n := l.numbers[parent]; n > base && !seen[n] && (l.commit(tip).Mainline || !l.commit(n).Mainline) {
-				found, seen[n] = append(found, n), true
+				found = append(found, n)
+				seen[n] = true
 			}
 		}
 	}
@@ -147,15 +152,16 @@ func (l *lineage) between(base, tip int) []int {
 	return found
 }
 
-// landingsOf returns those of a task, also under the id that it had before it was reworded.
-func (l *lineage) landingsOf(r *run) []*landing {
+// landingsOf returns a task's landings, including those under the id that it had before it was
+// reworded.
+func (l *lineage) landingsOf(r *taskHistory) []*landing {
 	if was := r.formerKey(); was != r.key {
 		return slices.Concat(l.landings[was], l.landings[r.key])
 	}
 	return l.landings[r.key]
 }
 
-func (r *run) formerKey() string {
+func (r *taskHistory) formerKey() string {
 	if r.ending == nil || r.ending.plan.Was == (plan.ID{}) {
 		return r.key
 	}
@@ -163,13 +169,15 @@ func (r *run) formerKey() string {
 }
 
 // end returns the commit with which the work on a task ended, or 0 if git does not know.
-func (l *lineage) end(r *run) int {
+func (l *lineage) end(r *taskHistory) int {
 	landings := l.landingsOf(r)
 	switch {
 	case r.ending == nil && r.State != Done:
 		return len(l.log)
 	case r.ending != nil && r.ending.number > 0:
-		// A box that a run ticked on a branch counts as ticked at the merge, but its row keeps the time.
+		// If a run ticked the box on a branch that was merged later, the completion is dated
+		// at the merge. The landing that really ticked it is found by the time in the history
+		// row.
 		for _, landed := range landings {
 			ticks := func(n int) bool { return l.commit(n).Time.Equal(r.Last) && len(l.commit(n).Changes) > 0 }
 			if !l.commit(landed.last()).Mainline && landed.last() < r.ending.number && slices.ContainsFunc(landed.numbers, ticks) {
@@ -183,9 +191,9 @@ func (l *lineage) end(r *run) int {
 	return r.number
 }
 
-// creditFor returns the work on a task after one commit, up to another.
-func (l *lineage) creditFor(r *run, after, end int) credit {
-	c := credit{run: r}
+// creditFor returns the work on a task among the commits numbered after+1 to end.
+func (l *lineage) creditFor(r *taskHistory, after, end int) credit {
+	c := credit{taskHistory: r}
 	for _, landed := range l.landingsOf(r) {
 		if after < landed.last() && landed.last() <= end && landed != l.landedBy[end] {
 			c.landings = append(c.landings, landed)
@@ -203,8 +211,8 @@ func (l *lineage) creditFor(r *run, after, end int) credit {
 	return c
 }
 
-// spans returns the diffs that make up some work: one for each landing, and one
-// for each other commit. The first commit of all tells of no task's work.
+// spans returns the commit ranges that make up some work: one for each landing, and one for
+// each other commit. A root commit is left out, since it is no task's work.
 func (l *lineage) spans(numbers []int) (spans []git.Span) {
 	for _, n := range numbers {
 		commit, landed, parent := l.commit(n), l.landedBy[n], l.parent(n)
@@ -218,18 +226,19 @@ func (l *lineage) spans(numbers []int) (spans []git.Span) {
 	return spans
 }
 
-// byHand returns the commits of work that no run landed: those that name the
-// task, the one that completed it, and those on the way that name no other.
-func (l *lineage) byHand(r *run, after, end int) []int {
+// byHand returns the commits of a task that no run landed: those that name the task, the one
+// that completed it, and those in between that name no other task.
+func (l *lineage) byHand(r *taskHistory, after, end int) []int {
 	if r.ending != nil && l.isMergeOfBranch(end) {
-		return []int{end} // all that its branch did
+		return []int{end} // the merge stands for all the commits of its branch
 	}
 	named := slices.DeleteFunc(slices.Clone(l.naming[r.key]), func(n int) bool { return n <= after || n > end })
 	if r.ending == nil {
 		return named
 	}
-	// What bore the name before the plan was written is another milestone's, unless
-	// the plan was committed after its work.
+	// Commits that name the task before its plan was written belong to an earlier milestone
+	// with the same id. They count only if no later commit names it, as when the plan was
+	// committed after the work.
 	written := r.ending.written.number
 	if i := slices.IndexFunc(named, func(n int) bool { return n > written }); i >= 0 && named[i] < end {
 		named, after = named[i:], named[i]
@@ -244,7 +253,7 @@ func (l *lineage) byHand(r *run, after, end int) []int {
 
 // unclaimed returns the commits between two that name no other task and that no
 // run landed, newest first. It goes no further back than a commit in stops.
-func (l *lineage) unclaimed(r *run, after, end int, stops map[int]bool) (numbers []int) {
+func (l *lineage) unclaimed(r *taskHistory, after, end int, stops map[int]bool) (numbers []int) {
 	for n := end - 1; n > after && !stops[n] && l.landedBy[n] == nil && (l.commit(end).Mainline || !l.commit(n).Mainline); n-- {
 		mine := !l.taken[n] || slices.Contains(l.naming[path.Base(r.key)], n)
 		if mine && len(l.commit(n).Parents()) < 2 {
@@ -254,8 +263,8 @@ func (l *lineage) unclaimed(r *run, after, end int, stops map[int]bool) (numbers
 	return numbers
 }
 
-// wasPlanned reports whether git had the plan before it was complete. The work
-// on any other may be anywhere in the history.
-func (r *run) wasPlanned() bool {
+// wasPlanned reports whether the plan was committed before it was complete. If it was not,
+// there is no telling where its work began.
+func (r *taskHistory) wasPlanned() bool {
 	return r.ending != nil && r.ending.plan.Was != (plan.ID{}) && r.ending.written.number < r.ending.number
 }

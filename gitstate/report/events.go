@@ -10,12 +10,13 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// zoneSlack is how far a time in the original, zoneless format can be from UTC.
+// zoneSlack is the most that a time in an old history row, which has no zone, can differ from
+// UTC.
 const zoneSlack = 14 * time.Hour
 
-// events joins three accounts that overlap: the rows, the trailers and the
-// completions. Only the rows survive a squash, and only the others know the time
-// before adoption. The result is oldest first.
+// events merges three overlapping sources: history rows, commit trailers and completed plans.
+// Only the rows survive a squash, and only the other two cover the time before gsd-state was
+// installed. The result is oldest first.
 func (p *past) events(now Standing) []Event {
 	events := make([]Event, len(now.Rows))
 	slack := make([]time.Duration, len(now.Rows))
@@ -32,8 +33,8 @@ func (p *past) events(now Standing) []Event {
 	return events
 }
 
-// sortEvents goes by time, and within a second by commit. The events that have
-// rows come first in the list. One whose commit is gone stays after the row before it.
+// sortEvents sorts by time, and within a second by commit. The first rows events must be those
+// made from history rows. One whose commit is gone keeps its place after the row before it.
 func sortEvents(events []Event, rows int) {
 	for i := range events {
 		e := &events[i]
@@ -53,14 +54,16 @@ func sortEvents(events []Event, rows int) {
 
 func eventOf(row history.Row) Event {
 	id, text, _ := strings.Cut(row.Task, ": ")
-	// Of the boxes that share a row, the others get events with their completions.
+	// A row may cover several boxes. This event is for the first, and addCompletions adds the
+	// others.
 	if ids, count := row.Tasks(); count > 1 {
 		id, text = ids[0], ""
 	}
 	return Event{Time: row.Time, Outcome: string(row.Outcome), ID: id, Text: text, key: plan.TaskKey(id)}
 }
 
-// addDeclared adds the trailers that have no row.
+// addDeclared links each outcome trailer to the event of its history row, or adds an event if
+// it has no row.
 func (p *past) addDeclared(events []Event, tree *plan.Tree) []Event {
 	type outcomeAt struct {
 		time    int64
@@ -100,14 +103,14 @@ func (p *past) addDeclared(events []Event, tree *plan.Tree) []Event {
 		}
 		events[i].Commit, events[i].number = string(d.commit), d.number
 		if d.trailers.Earlier && declared.Time.After(d.time) {
-			events[i].turn.time = d.time // before what its commit completes, whose author date is older
+			events[i].turn.time = d.time // sort it before the completion in the same commit, whose author date is older
 		}
 	}
 	return events
 }
 
-// inFull gives an id without its list the one that it meant at the time: that
-// of a box which the commit ticked, or of the commit's row.
+// inFull returns a trailer with a short id such as T1 expanded to LIST/T1. The list is that of
+// the commit's history row, or of a box that the commit ticked.
 func (p *past) inFull(d declaration, rows []Event, tree *plan.Tree) history.Trailers {
 	trailers := history.Trailers{d.trailers}
 	if !p.ofLists {
@@ -123,8 +126,8 @@ func (p *past) inFull(d declaration, rows []Event, tree *plan.Tree) history.Trai
 	return trailers.InFull(p.ticked[d.commit], tree)
 }
 
-// addCompletions ties each completion to its plan's last SUCCESS up to that
-// time, whose own time is the truer one, or adds an event for it.
+// addCompletions links each completed plan to its last SUCCESS event, and takes that event's
+// time, which is more exact. If there is no such event, it adds one.
 func (p *past) addCompletions(events []Event, slack []time.Duration) []Event {
 	successes := map[string][]int{}
 	for i, e := range events {
@@ -149,7 +152,8 @@ func (p *past) addCompletions(events []Event, slack []time.Duration) []Event {
 		case match < 0 && c.inherited:
 			continue
 		case match < 0:
-			match, events = len(events), append(events, eventOf(history.NewRow(c.time, history.Success, c.plan.Task())))
+			match = len(events)
+			events = append(events, eventOf(history.NewRow(c.time, history.Success, c.plan.Task())))
 		case match < len(slack) && slack[match] > 0 && !c.inherited:
 			events[match].Time = c.time
 		}

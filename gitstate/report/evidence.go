@@ -28,7 +28,8 @@ type Evidence struct {
 	Removed int      `json:"removed"`
 	// Checks are those that passed when a run landed the completion.
 	Checks []string `json:"checks"`
-	// Unchecked is set if they pass without the project's source files too, and so say nothing of the work.
+	// Unchecked is set if the checks also pass without the project's source files, so that
+	// they prove nothing about the work.
 	Unchecked bool     `json:"unchecked,omitempty"`
 	Agent     string   `json:"agent,omitempty"`
 	CostUSD   *float64 `json:"cost_usd"`
@@ -37,13 +38,13 @@ type Evidence struct {
 	// flags and checks.
 	Partial bool `json:"partial,omitempty"`
 
-	// TestsChanged is the agent's reason for changing what tests expect, and PutBack
-	// are the files with which the checks as they were failed.
+	// TestsChanged is the agent's reason for changing what tests expect. PutBack lists the
+	// test files whose earlier versions failed on the new code.
 	TestsChanged string   `json:"tests_changed,omitempty"`
 	PutBack      []string `json:"put_back,omitempty"`
-	// NoChange is its reason for changing nothing.
+	// NoChange is the agent's reason for changing nothing.
 	NoChange string `json:"no_change,omitempty"`
-	// AgentNotes are what it assumed, decided or left.
+	// AgentNotes are the agent's notes on what it assumed, decided or left undone.
 	AgentNotes []string `json:"agent_notes,omitempty"`
 
 	spans []git.Span
@@ -51,26 +52,27 @@ type Evidence struct {
 	line []git.ID
 }
 
-// Spans returns the commits as changes, oldest first.
+// Spans returns the work as ranges of commits, oldest first.
 func (e *Evidence) Spans() []git.Span { return e.spans }
 
-// NoEvidence returns that of a task that nobody has worked on.
+// NoEvidence returns the Evidence of a task that nobody has worked on.
 func NoEvidence() *Evidence {
 	return &Evidence{Commits: []string{}, Files: []string{}, Checks: []string{}, Flags: []Flag{}}
 }
 
-// Unjudged is the doubt that is left when git cannot read what completions changed.
+// Unjudged returns the warning that flags may be missing, because git could not read some
+// commits.
 func Unjudged(err error) Doubt {
 	return Doubt{Path: ".git", Message: "flags may be missing: " + err.Error()}
 }
 
 // A Focus narrows the search for Evidence.
 type Focus struct {
-	// Tasks picks by their id those that get any, complete or not.
+	// Tasks reports whether to gather Evidence for the task with an id, complete or not.
 	Tasks func(id string) bool
-	// Open names a step to tell of, even if it has had no attempt.
+	// Open names a step to include, even if it has had no attempt.
 	Open string
-	// Commits, if set, are all that may count.
+	// Commits, if set, limits the Evidence to these commits.
 	Commits map[git.ID]bool
 }
 
@@ -81,12 +83,12 @@ type inquiry struct {
 	now *plan.Tree
 }
 
-// addEvidence gives each run its Evidence.
-func (q inquiry) addEvidence(runs []*run, open map[string]plan.Plan, since time.Time) error {
-	q.learnTasks(runs, open)
+// addEvidence fills in the Evidence of each task.
+func (q inquiry) addEvidence(histories []*taskHistory, open map[string]plan.Plan, since time.Time) error {
+	q.learnTasks(histories, open)
 	var credits []credit
 	previous := map[string]int{}
-	for _, r := range runs {
+	for _, r := range histories {
 		r.Evidence = NoEvidence()
 		after, end := previous[r.key], q.end(r)
 		if end == 0 {
@@ -100,7 +102,7 @@ func (q inquiry) addEvidence(runs []*run, open map[string]plan.Plan, since time.
 		if wanted {
 			credits = append(credits, q.withinClone(q.creditFor(r, after, end), end))
 		} else if r.State != Complete && len(q.landingsOf(r)) > 0 {
-			// What was assumed in planning a phase matters as much as in doing it.
+			// Agents' notes are kept for other steps too, such as planning a phase.
 			r.AgentNotes = q.remarksOn(q.creditFor(r, after, end)).Notes
 		}
 	}
@@ -110,8 +112,9 @@ func (q inquiry) addEvidence(runs []*run, open map[string]plan.Plan, since time.
 	return q.lookAgain(credits)
 }
 
-// withinClone marks work that may have begun beyond the edge of a shallow clone.
-// The commit at that edge only seems to complete all that was complete by then.
+// withinClone marks work as partial if it may have begun before a shallow clone's oldest
+// commit. That commit gets no credit, since it only appears to complete the plans that were
+// complete by then.
 func (q inquiry) withinClone(c credit, end int) credit {
 	if c.ending == nil || len(c.landings) > 0 {
 		return c
@@ -137,26 +140,29 @@ func (q inquiry) mayCount(commit git.ID) bool {
 	return q.Focus == nil || q.Focus.Commits == nil || q.Focus.Commits[commit]
 }
 
-// gather has git compare the commits of all at once.
+// gather fills in the files and flags of all the credits, with one git process.
 func (q inquiry) gather(credits []credit) error {
 	var requests []gather.Request
 	var askers [][]credit
 	for _, c := range credits {
 		c.Evidence = q.recorded(c)
-		request := gather.Request{Spans: c.spans, Change: q.changeOf(c)}
+		request := gather.Request{Spans: c.spans, Work: q.workOf(c)}
 		switch last := len(requests) - 1; {
 		case len(c.spans) == 0:
 		case last >= 0 && request.IsSame(requests[last]): // boxes that were ticked together
 			askers[last] = append(askers[last], c)
 		default:
-			requests, askers = append(requests, request), append(askers, []credit{c})
+			requests = append(requests, request)
+			askers = append(askers, []credit{c})
 		}
 	}
 	return gather.Each(q.Repo, requests, func(i int, result gather.Result) {
 		files, added, removed := []string{}, 0, 0
 		for _, file := range result.Files {
 			if !q.isState(file.Path) {
-				files, added, removed = append(files, file.Path), added+file.Added, removed+file.Removed
+				files = append(files, file.Path)
+				added += file.Added
+				removed += file.Removed
 			}
 		}
 		for _, c := range askers[i] {
@@ -185,12 +191,13 @@ func (q inquiry) recorded(c credit) *Evidence {
 	remarks := q.remarksOn(c)
 	e.TestsChanged, e.NoChange, e.AgentNotes = remarks.TestsChanged, remarks.NoChange, remarks.Notes
 	for _, landed := range c.landings {
-		e.Agent, e.PutBack = landed.Agent, append(e.PutBack, landed.PutBack...)
-		if c.ending != nil && landed.last() >= q.end(c.run) {
+		e.Agent = landed.Agent
+		e.PutBack = append(e.PutBack, landed.PutBack...)
+		if c.ending != nil && landed.last() >= q.end(c.taskHistory) {
 			e.Checks = append(e.Checks, landed.Checks...)
 			e.Unchecked = e.Unchecked || landed.Unchecked
 		}
-		// What landed with another step cost nothing more.
+		// The cost belongs to the step that was attempted, not to others that landed with it.
 		if landed.CostUSD != nil && c.isCalled(landed.Step) {
 			e.CostUSD = new(e.cost() + *landed.CostUSD)
 		}
@@ -220,41 +227,45 @@ func (e *Evidence) cost() float64 {
 	return *e.CostUSD
 }
 
-func (r *run) isCalled(task string) bool {
+func (r *taskHistory) isCalled(task string) bool {
 	return plan.TaskKey(task) == r.key || plan.TaskKey(task) == r.formerKey()
 }
 
-// isState counts the settings too, since they are no work either.
+// isState reports whether a file is a plan, STATE.md or the settings. Changes to these do not
+// count as work.
 func (q inquiry) isState(file string) bool { return q.now.IsState(file) || file == settingsFile }
 
-// changeOf says how to judge the work on a task.
-func (q inquiry) changeOf(c credit) evidence.Change {
-	var change evidence.Change
+// workOf says how to judge the work on a task.
+func (q inquiry) workOf(c credit) evidence.Work {
+	var work evidence.Work
 	if c.ending != nil && c.ending.plan.Groups {
-		return change // it has no work of its own, and is ticked with its last child
+		return work // it has no work of its own, and is ticked with its last child
 	}
-	change.NoChange = c.NoChange
+	work.NoChange = c.NoChange
 	for _, landed := range c.landings {
-		change.Flaky = change.Flaky || landed.Flaky
-		change.Checks, change.Dir, change.During = append(change.Checks, landed.Checks...), landed.Dir, ""
+		work.Flaky = work.Flaky || landed.Flaky
+		work.Checks = append(work.Checks, landed.Checks...)
+		work.Dir = landed.Dir
+		work.During = ""
 		if !c.isCalled(landed.Step) && !slices.ContainsFunc(landed.Carried, c.isCalled) {
-			change.During = landed.Step
+			work.During = landed.Step
 		}
 	}
 	if len(c.landings) > 0 || c.wasPlanned() && !c.partial {
-		change.IsState = q.isState
+		work.IsState = q.isState
 	}
-	return change
+	return work
 }
 
-// withOpen adds a run for the open step in focus, if that has none.
-func (f *Focus) withOpen(runs []*run, open map[string]plan.Plan) []*run {
+// withOpen adds an empty history for the step that Open names, if it has none that is still
+// open.
+func (f *Focus) withOpen(histories []*taskHistory, open map[string]plan.Plan) []*taskHistory {
 	if f == nil || f.Open == "" {
-		return runs
+		return histories
 	}
 	key := plan.TaskKey(f.Open)
-	if slices.ContainsFunc(runs, func(r *run) bool { return r.key == key && r.ending == nil && r.State != Done }) {
-		return runs
+	if slices.ContainsFunc(histories, func(r *taskHistory) bool { return r.key == key && r.ending == nil && r.State != Done }) {
+		return histories
 	}
-	return append(runs, &run{Task: Task{Plan: Plan{f.Open, open[key].Title}, State: Open}, key: key})
+	return append(histories, &taskHistory{Task: Task{Plan: Plan{f.Open, open[key].Title}, State: Open}, key: key})
 }

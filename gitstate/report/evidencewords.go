@@ -9,6 +9,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/evidence"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // Size returns "3 files +120 -4", or "" for no work.
@@ -16,7 +17,7 @@ func (e *Evidence) Size() string {
 	if e == nil || len(e.Files) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s +%d -%d", counted(len(e.Files), "file"), e.Added, e.Removed)
+	return fmt.Sprintf("%s +%d -%d", notice.Counted(len(e.Files), "file"), e.Added, e.Removed)
 }
 
 // Cost returns "$0.75", or "" if it is unknown.
@@ -30,7 +31,7 @@ func (e *Evidence) Cost() string {
 // IsChecked reports whether any check has seen the completion.
 func (e *Evidence) IsChecked() bool { return e != nil && len(e.Checks) > 0 && !e.Unchecked }
 
-// BlindChecks is why work can be unchecked though its checks passed.
+// BlindChecks explains why work counts as unchecked although its checks passed.
 const BlindChecks = "the checks pass without the project's source files too, so they do not read the workspace"
 
 // HasBlindChecks reports whether the checks passed without reading the work.
@@ -42,8 +43,8 @@ func (e *Evidence) IsPartial() bool { return e != nil && e.Partial }
 // IsUnchecked reports whether it is known that no check has seen the task's completion.
 func (t Task) IsUnchecked() bool { return t.State == Complete && !t.IsChecked() && !t.IsPartial() }
 
-// summary returns "3 files +120 -4, $0.75", or as much as is known. Beside work
-// that checks have seen, it says so of any that they have not.
+// summary returns "3 files +120 -4, $0.75", or as much of that as is known. If other tasks in
+// the report were checked and this one was not, it says so.
 func (t Task) summary(besideChecked bool) string {
 	parts := []string{t.Size(), t.Cost()}
 	if t.HasBlindChecks() {
@@ -56,7 +57,7 @@ func (t Task) summary(besideChecked bool) string {
 
 func anyChecked(tasks []Task) bool { return slices.ContainsFunc(tasks, Task.IsChecked) }
 
-// AndMore names tasks briefly, after another of their list: "and 3 more: T2, T3, T4".
+// AndMore returns "and 3 more: T2, T3, T4", for tasks that follow another of the same list.
 func AndMore(tasks []Plan) string {
 	ids := make([]string, len(tasks))
 	for i, task := range tasks {
@@ -65,17 +66,18 @@ func AndMore(tasks []Plan) string {
 	return fmt.Sprintf("and %d more: %s", len(tasks), strings.Join(ids, ", "))
 }
 
-// Checked says which checks have seen the complete ones of some tasks, how many
-// none has, and of how many this clone cannot tell. It is empty if none is complete.
+// Checked returns a few sentences on the complete tasks: which checks they passed, how many
+// were not checked, and for how many a shallow clone cannot tell. It is empty if no task is
+// complete.
 func Checked(tasks []Task) string {
 	var sentences []string
 	whole := slices.DeleteFunc(slices.Clone(tasks), Task.IsPartial)
 	if lacking := len(tasks) - len(whole); lacking > 0 {
-		sentences = append(sentences, fmt.Sprintf("This clone is shallow, so the flags and checks of %s may be missing; run `git fetch --unshallow`.", counted(lacking, "step")))
+		sentences = append(sentences, fmt.Sprintf("This clone is shallow, so the flags and checks of %s may be missing; run `git fetch --unshallow`.", notice.Counted(lacking, "step")))
 	}
 	rest := slices.DeleteFunc(slices.Clone(whole), Task.HasBlindChecks)
 	if blind := len(whole) - len(rest); blind > 0 {
-		sentences = append(sentences, fmt.Sprintf("%s landed unchecked: %s.", counted(blind, "step"), BlindChecks))
+		sentences = append(sentences, fmt.Sprintf("%s landed unchecked: %s.", notice.Counted(blind, "step"), BlindChecks))
 	}
 	name := "this work"
 	if len(sentences) > 0 {
@@ -84,7 +86,8 @@ func Checked(tasks []Task) string {
 	return strings.TrimSpace(strings.Join(append(sentences, checksOf(rest, name)), " "))
 }
 
-// checksOf calls the tasks by a name if no check has seen any.
+// checksOf says which checks the complete tasks passed. If none was checked, it refers to them
+// by name, such as "this work".
 func checksOf(tasks []Task, name string) string {
 	var commands []string
 	complete, unseen, sinceChange := 0, 0, 0
@@ -111,7 +114,7 @@ func checksOf(tasks []Task, name string) string {
 	}
 	passed := "Checks that passed: " + strings.Join(commands, ", ") + "."
 	if sinceChange > 0 {
-		passed += fmt.Sprintf(" %s landed after a check was changed.", counted(sinceChange, "step"))
+		passed += fmt.Sprintf(" %s landed after a check was changed.", notice.Counted(sinceChange, "step"))
 	}
 	switch {
 	case complete == 0:
@@ -142,7 +145,7 @@ func (e *Evidence) RevertCommand() string {
 	if len(e.line) == 0 {
 		return ""
 	}
-	// With a commit for each, git would stop at one that only has trailers.
+	// Without --no-commit, git would stop at a commit that has only trailers and no changes.
 	return "git revert --no-commit -m 1 " + shortIDs(reversed(e.line)) + " && git commit"
 }
 

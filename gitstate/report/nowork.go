@@ -9,10 +9,10 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 )
 
-// lookAgain consults the PLAN file of each completion that seems to have no work.
-// It may have asked for none. Or the plans of a wave ran side by side, and their
-// summaries came first or last: then its own commits are the later ones that name
-// it, or the earlier ones that changed the files which it names.
+// lookAgain reconsiders each completion that was flagged as having no work, by reading its
+// PLAN file. The plan may have asked for no change. Or the plans of a wave ran side by side,
+// and their summaries were committed together, before or after the work. The plan's work is
+// then the later commits that name it, or the earlier ones that changed its files.
 func (q inquiry) lookAgain(credits []credit) error {
 	// A wave is short, and the search should not grow with the history.
 	const reach = 50
@@ -38,16 +38,18 @@ func (q inquiry) lookAgain(credits []credit) error {
 		case planned.NoWork:
 			c.Flags = slices.DeleteFunc(slices.Clone(c.Flags), isNoWork)
 		case len(c.landings) > 0:
-		case len(later) > 0 && q.latest[c.key] == c.run:
+		case len(later) > 0 && q.latest[c.key] == c.taskHistory:
 			c.numbers = slices.Concat(c.numbers, later)
 			found = append(found, c)
 		case len(planned.Files) > 0:
-			among := q.unclaimed(c.run, max(c.ending.written.number, end-reach), end, nil)
-			searches, candidates = append(searches, search{c, planned.Files, among}), append(candidates, among...)
+			among := q.unclaimed(c.taskHistory, max(c.ending.written.number, end-reach), end, nil)
+			searches = append(searches, search{c, planned.Files, among})
+			candidates = append(candidates, among...)
 		}
 	}
 	slices.Sort(candidates)
-	spans, changed := q.spans(slices.Compact(candidates)), map[git.ID][]git.FileDiff{}
+	spans := q.spans(slices.Compact(candidates))
+	changed := map[git.ID][]git.FileDiff{}
 	err := q.Repo.Diffs(spans, func(i int, files []git.FileDiff) error {
 		changed[spans[i].To] = files
 		return nil

@@ -78,10 +78,12 @@ func spansOf(text string) (spans []span) {
 	}
 }
 
-// A part is the first rows of a list, or the others, which the reader unfolds.
+// A part is a piece of a long list: either its first rows, or the rest, which is collapsed on
+// the page.
 type part[T any] struct {
 	Rows []T
-	// Folded counts the others, and Omitted those of them that are too many for a page.
+	// Folded is the number of collapsed rows, and Omitted how many of those are left off the
+	// page.
 	Folded, Omitted int
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -70,12 +71,12 @@ func (r *Report) figures() []figure {
 	failuresNote := "recorded"
 	if r.Failures > 0 {
 		attempts := seq.Filter(r.Events, func(e Event) bool { return e.Outcome != skipped })
-		failuresNote = "of " + counted(len(attempts), "attempt")
+		failuresNote = "of " + notice.Counted(len(attempts), "attempt")
 	}
 	finished := seq.Filter(r.Phases, func(p Phase) bool { return p.Total > 0 && p.Completed == p.Total })
 	return []figure{
 		{"Progress", strconv.Itoa(r.Percent) + "%", strconv.Itoa(r.Plans.Completed) + " of " + strconv.Itoa(r.Plans.Total) + " in scope"},
-		{capital(r.group()) + "s finished", strconv.Itoa(len(finished)), "of " + counted(len(r.Phases), r.group())},
+		{capital(r.group()) + "s finished", strconv.Itoa(len(finished)), "of " + notice.Counted(len(r.Phases), r.group())},
 		{"A " + r.Unit() + " took", Span(r.Median()), "at the median"},
 		{"Failures", strconv.Itoa(r.Failures), failuresNote},
 	}
@@ -93,7 +94,7 @@ func doneRows(tasks []Task, besideChecked bool) []doneRow {
 		task, others := Lead(together)
 		return doneRow{
 			Task: task, Others: others, Reasons: Reasons(together...), Summary: task.summary(besideChecked),
-			Tries: counted(task.Attempts, "attempt") + ", " + strconv.Itoa(task.Failures) + " failed",
+			Tries: notice.Counted(task.Attempts, "attempt") + ", " + strconv.Itoa(task.Failures) + " failed",
 		}
 	})
 }

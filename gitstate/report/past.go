@@ -27,7 +27,7 @@ type past struct {
 	work map[string][]time.Time
 	// ofLists is set if the plans are the boxes of lists.
 	ofLists bool
-	// ticked has the boxes of each commit that declares an outcome.
+	// ticked has the boxes that each commit with an outcome trailer ticked.
 	ticked map[git.ID]plan.Diff
 }
 
@@ -44,8 +44,8 @@ type completion struct {
 	moment
 	written  moment
 	reopened bool
-	// inherited is set if the plan was complete when git first saw it, at the
-	// edge of a shallow clone, or if no commit completed it.
+	// inherited is set if no commit in this clone completed the plan, as when it was complete
+	// already at a shallow clone's oldest commit.
 	inherited bool
 }
 
@@ -73,8 +73,8 @@ func nameOf(p plan.Plan) planName {
 	return planName{p.ID, p.Dir}
 }
 
-// A reader builds a past, a commit at a time. The first-parent line decides
-// what is complete; merged branches only say when that came about.
+// A reader builds a past, one commit at a time. Only first-parent commits decide what is
+// complete. The commits of merged branches supply the times.
 type reader struct {
 	past
 	source  Source
@@ -85,8 +85,8 @@ type reader struct {
 	standing map[planName]*completion
 	// planFiles are the paths of the plans that are files of their own.
 	planFiles map[string]bool
-	// onBranch says when a merged branch gave a path some content, and arrived when
-	// each path got the content that it now has.
+	// onBranch records when a merged branch first gave a file some content. arrived records
+	// when each file got its present content.
 	onBranch map[git.BlobDiff]moment
 	arrived  map[string]moment
 }
@@ -112,18 +112,19 @@ func readPast(source Source, lineage *lineage, now *plan.Tree) (*past, error) {
 	return &r.past, nil
 }
 
-// momentOf takes a commit's index in the log.
+// momentOf returns the moment of the commit at an index in the log.
 func momentOf(commit git.LogEntry, index int) moment {
 	at := moment{commit.Time, commit.ID, index + 1}
 	if at.time.Year() > 9999 {
-		at.time = history.NewRow(at.time, "", "").Time // as a row has it; JSON has no such years either
+		at.time = history.NewRow(at.time, "", "").Time // clamp it as history rows do, since JSON cannot hold such a year
 	}
 	return at
 }
 
 func (r *reader) readMessage(commit git.LogEntry, at moment) {
 	for _, trailers := range history.ParseTrailers(commit.Message) {
-		// On the branch that a run merged, a success may be one that it refused.
+		// A success trailer on a branch that a run merged is ignored, since the run may have
+		// refused that attempt.
 		if trailers.Outcome == history.Success && r.lineage.isMergedByRun(at.number) {
 			continue
 		}
@@ -165,7 +166,8 @@ func (r *reader) readFiles(commit git.LogEntry, at moment) error {
 	return nil
 }
 
-// takeScope follows the open plans. The scope is those and the completions that stand.
+// takeScope updates the total number of plans: the open ones, plus the completions that were
+// not reverted.
 func (r *reader) takeScope(diff plan.Diff, at moment) {
 	if diff.Afresh {
 		r.grow(at, -r.open)
@@ -199,7 +201,8 @@ func (r *reader) takeScope(diff plan.Diff, at moment) {
 func (r *reader) takeCompletions(diff plan.Diff, at moment) {
 	for _, p := range diff.Reopened {
 		if c := r.standing[nameOf(p)]; c != nil && !c.reopened {
-			c.reopened, r.reopenings = true, append(r.reopenings, at.time)
+			c.reopened = true
+			r.reopenings = append(r.reopenings, at.time)
 			r.grow(at, -1)
 		}
 	}
@@ -212,7 +215,8 @@ func (r *reader) takeCompletions(diff plan.Diff, at moment) {
 		} else {
 			r.open--
 		}
-		r.standing[nameOf(p)], r.completions = c, append(r.completions, c)
+		r.standing[nameOf(p)] = c
+		r.completions = append(r.completions, c)
 	}
 }
 

@@ -10,7 +10,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// oldEnding matches the endings in which earlier releases put an agent's words after a colon.
+// oldEnding matches the end messages in older run logs, which have an agent's own words after
+// a colon.
 var oldEnding = lazyregexp.New(`(?s)(the agent cannot work|the agent failed alike at .*?): .*`)
 
 // masker returns the function that hides the project's secrets in a text.
@@ -23,16 +24,19 @@ func (r *Report) masker() func(string) string {
 	return func(text string) string { return inProject.Mask(atTop.Mask(text)) }
 }
 
-// published returns a copy without the agents' output, for the page, which people pass on.
+// published returns a copy of the report without the agents' output, since people share the
+// page.
 func (r *Report) published(mask func(string) string) *Report {
 	public := *r
 	public.Events = changed(r.Events, unquotedRow)
 	public.Stuck = changed(r.Stuck, func(s *Stuck) { s.Failures = changed(s.Failures, unquotedRow) })
 	public.Runs = changed(r.Runs, func(run *runlog.Run) {
 		run.Message = oldEnding().ReplaceAllString(runlog.Unquoted(run.Message), "$1")
-		run.Attempts, run.Left = changed(run.Attempts, unquotedEvent), changed(run.Left, unquotedEvent)
+		run.Attempts = changed(run.Attempts, unquotedEvent)
+		run.Left = changed(run.Left, unquotedEvent)
 	})
-	// The page masks all that it shows, but it may have cut a text in two by then.
+	// These texts may be cut in two for the page, which could split a secret, so they are
+	// masked first.
 	public.Questions = changed(r.Questions, func(q *Note) { q.Text = mask(q.Text) })
 	public.Tasks = changed(r.Tasks, func(t *Task) {
 		if t.Evidence == nil {
@@ -49,7 +53,8 @@ func unquotedRow(e *Event) { e.Text = runlog.Unquoted(e.Text) }
 
 func unquotedEvent(e *runlog.Event) {
 	e.Message, e.Output = runlog.Unquoted(e.Message), ""
-	// The message of these was once nothing but the agent's words, and a wait had no cause.
+	// In older run logs, the message of these events is only the agent's words, and a wait has
+	// no cause.
 	switch e.Kind {
 	case runlog.Wait:
 		e.Message = cmp.Or(e.Cause, "limit")

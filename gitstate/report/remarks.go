@@ -23,8 +23,8 @@ func Reasons(tasks ...Task) string {
 	return strings.Join(seq.Distinct(reasons), "; ")
 }
 
-// AgentNotes returns the tasks that have any, in their order. A note of a change
-// that completed several is given once.
+// AgentNotes returns an item for each task that has notes from its agent. If one change
+// completed several tasks, each note is shown once.
 func AgentNotes(tasks []Task) (items []Item) {
 	for _, together := range grouped(tasks, func(_, _ []git.Span) bool { return true }) {
 		var told []string
@@ -42,7 +42,8 @@ func AgentNotes(tasks []Task) (items []Item) {
 	return items
 }
 
-// askedFirst sorts the tasks of one change, so that the step that was asked for answers for it.
+// askedFirst sorts the tasks of one change, so that the one that the agent was asked to do
+// comes first.
 func askedFirst(together []Task) []Task {
 	slices.SortStableFunc(together, func(a, b Task) int { return a.count(evidence.Unasked) - b.count(evidence.Unasked) })
 	return together

@@ -46,14 +46,15 @@ type Report struct {
 	Tasks  []Task  `json:"tasks"`
 	Events []Event `json:"events"`
 	BurnUp []Point `json:"burn_up"`
-	// Runs are those of "gsd-state run" in this working tree.
+	// Runs are the logs of "gsd-state run" in this working tree.
 	Runs []runlog.Run `json:"runs"`
 	// Run is the one that is under way, if any.
 	Run *runlog.Live `json:"run,omitempty"`
 
 	Work
 
-	// top is the working tree, and dir the project in it. Their .env files have the secrets.
+	// top is the working tree, and dir the project's directory. The secrets to mask are read
+	// from their .env files.
 	top, dir string
 }
 
@@ -125,8 +126,8 @@ type Task struct {
 	State    State `json:"state"`
 	Attempts int   `json:"attempts"`
 	Failures int   `json:"failures"`
-	// Started is the last sign of other work before this task's first commit.
-	// It is zero, as is Seconds, if there was none.
+	// Started is when the work probably began: the time of the last other activity before the
+	// task's first commit. If there was none, it is zero, and so is Seconds.
 	Started time.Time `json:"started,omitzero"`
 	// Last is the time of the newest outcome.
 	Last    time.Time `json:"last,omitzero"`

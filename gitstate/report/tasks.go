@@ -9,23 +9,23 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// A run is a Task while its events are gathered.
-type run struct {
+// A taskHistory is a Task with the bookkeeping that is needed while its events are collected.
+type taskHistory struct {
 	Task
 	key    string
 	first  time.Time // of its events
-	after  time.Time // the end of the task's run before this one
+	after  time.Time // the end of the same task's previous history
 	end    int       // the index of its last event
-	number int       // of the last commit that tells of one
+	number int       // the number of the last commit among its events
 	streak []Event
 	ending *completion
 }
 
-// runs groups events by task, in the order in which the groups end. An id comes
-// back in a later milestone, or after a revert, so a completion ends its group.
-func (p *past) runs(events []Event, open map[string]plan.Plan) []*run {
-	var runs []*run
-	latest := map[string]*run{}
+// histories groups events by task, in the order in which the groups end. A completion ends its
+// group, since the same id can come back in a later milestone or after a revert.
+func (p *past) histories(events []Event, open map[string]plan.Plan) []*taskHistory {
+	var histories []*taskHistory
+	latest := map[string]*taskHistory{}
 	for i, e := range events {
 		r := latest[e.key]
 		if e.IsNote() {
@@ -35,16 +35,18 @@ func (p *past) runs(events []Event, open map[string]plan.Plan) []*run {
 			continue
 		}
 		if r == nil || r.ending != nil || r.State == Done {
-			next := &run{Task: Task{Plan: Plan{ID: e.ID}}, key: e.key, first: e.Time}
+			next := &taskHistory{Task: Task{Plan: Plan{ID: e.ID}}, key: e.key, first: e.Time}
 			if r != nil {
 				next.after = r.Last
 			}
-			r, latest[e.key], runs = next, next, append(runs, next)
+			r = next
+			latest[e.key] = next
+			histories = append(histories, next)
 		}
 		r.add(e, open)
 		r.end, r.number = i, max(r.number, e.number)
 	}
-	slices.SortFunc(runs, func(a, b *run) int { return a.end - b.end })
+	slices.SortFunc(histories, func(a, b *taskHistory) int { return a.end - b.end })
 
 	signs := slices.Clone(p.planning)
 	for _, e := range events {
@@ -54,20 +56,20 @@ func (p *past) runs(events []Event, open map[string]plan.Plan) []*run {
 	for _, commits := range p.work {
 		slices.SortFunc(commits, time.Time.Compare)
 	}
-	for _, r := range runs {
+	for _, r := range histories {
 		if i, _ := slices.BinarySearchFunc(signs, r.firstWork(p.work[r.key]), time.Time.Compare); i > 0 {
 			r.Started, r.Seconds = signs[i-1], r.Last.Unix()-signs[i-1].Unix()
 		}
 	}
-	forgetSharedTime(runs)
-	return runs
+	forgetSharedTime(histories)
+	return histories
 }
 
 // forgetSharedTime gives no time to the boxes that one commit ticked together,
 // since git cannot say how long each took.
-func forgetSharedTime(runs []*run) {
-	together := map[git.ID][]*run{}
-	for _, r := range runs {
+func forgetSharedTime(histories []*taskHistory) {
+	together := map[git.ID][]*taskHistory{}
+	for _, r := range histories {
 		if r.ending != nil && r.ending.commit != "" && r.ending.plan.Summary.Path == "" {
 			together[r.ending.commit] = append(together[r.ending.commit], r)
 		}
@@ -81,17 +83,19 @@ func forgetSharedTime(runs []*run) {
 	}
 }
 
-func (r *run) add(e Event, open map[string]plan.Plan) {
+func (r *taskHistory) add(e Event, open map[string]plan.Plan) {
 	pending, isOpen := open[e.key]
 	r.Last, r.State, r.Title = e.Time, Open, cmp.Or(r.Title, pending.Title)
 	if e.Outcome != skipped {
 		r.Attempts++
 	}
 	if e.Failed() {
-		r.Failures, r.streak = r.Failures+1, append(r.streak, e)
+		r.Failures++
+		r.streak = append(r.streak, e)
 		return
 	}
-	switch r.streak = nil; {
+	r.streak = nil
+	switch {
 	case e.completes != nil:
 		r.ending, r.State = e.completes, Complete
 		r.ID, r.Title = r.ending.plan.ID.String(), cmp.Or(r.ending.plan.Title, e.Text)
@@ -105,9 +109,9 @@ func (r *run) add(e Event, open map[string]plan.Plan) {
 	}
 }
 
-// firstWork returns the time of the run's first event, or of an earlier commit
-// that names its task, as "feat(02-01): …" does.
-func (r *run) firstWork(commits []time.Time) time.Time {
+// firstWork returns the time of the task's first event, or of an earlier commit that names the
+// task, as "feat(02-01): …" does.
+func (r *taskHistory) firstWork(commits []time.Time) time.Time {
 	from := r.after
 	if r.ending != nil && r.ending.written.time.After(from) && r.ending.written.time.Before(r.Last) {
 		from = r.ending.written.time
@@ -119,11 +123,11 @@ func (r *run) firstWork(commits []time.Time) time.Time {
 	return r.first
 }
 
-// stuck returns the runs that end in failures: those at an open plan, and those
-// at another task, unless a plan has been completed since.
-func stuck(runs []*run, open map[string]plan.Plan) []Stuck {
+// stuck returns the tasks whose last attempts failed. A task that is not an open plan counts
+// only until some plan is completed after it.
+func stuck(histories []*taskHistory, open map[string]plan.Plan) []Stuck {
 	found, movedOn := []Stuck{}, false
-	for _, r := range slices.Backward(runs) {
+	for _, r := range slices.Backward(histories) {
 		if _, isPlan := open[r.key]; len(r.streak) > 0 && (isPlan || !movedOn) {
 			found = append(found, Stuck{r.Plan, r.streak})
 		}

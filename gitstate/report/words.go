@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // ParseSince reads the start of a period: "12h", "2 days ago", "yesterday",
@@ -94,7 +95,7 @@ func (r *Report) Unit() string {
 	return "plan"
 }
 
-// group is Unit for what holds them.
+// group returns "phase", or "list" for task lists.
 func (r *Report) group() string {
 	if r.Lists {
 		return "list"
@@ -109,9 +110,9 @@ func (r *Report) Headline() string {
 	if !slices.ContainsFunc(r.Events, func(e Event) bool { return !e.IsNote() }) {
 		return "No " + r.Unit() + " was completed or attempted."
 	}
-	headline := counted(r.Completed, r.Unit()) + " completed"
+	headline := notice.Counted(r.Completed, r.Unit()) + " completed"
 	if r.Failures > 0 {
-		headline += ", " + counted(r.Failures, "attempt") + " failed"
+		headline += ", " + notice.Counted(r.Failures, "attempt") + " failed"
 	}
 	return headline + "."
 }
@@ -143,13 +144,6 @@ func (r *Report) Period(zone *time.Location) string {
 	return first.Format(layout) + " to " + last.Format(layout+" MST")
 }
 
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // Count returns "2/3", or "unplanned".
 func (p Phase) Count() string {
 	if p.Total == 0 {
@@ -158,14 +152,14 @@ func (p Phase) Count() string {
 	return strconv.Itoa(p.Completed) + "/" + strconv.Itoa(p.Total)
 }
 
-// IsFinished reports whether a phase has nothing more to tell than that.
+// IsFinished reports whether a phase is closed, or is complete and needs no more attention.
 func (p Phase) IsFinished() bool {
 	needsWork := p.State == string(plan.Gaps) || p.State == string(plan.Human)
 	return p.State == string(plan.Closed) || p.Total > 0 && p.Completed == p.Total && !p.Current && !needsWork
 }
 
-// Folded returns the phases that deserve a bar, and the finished ones if those
-// are better told of in a line.
+// Folded splits the phases into those that get a progress bar, and the finished ones, which
+// share one line if there are several.
 func (r *Report) Folded() (shown, finished []Phase) {
 	finished = slices.DeleteFunc(slices.Clone(r.Phases), func(p Phase) bool { return !p.IsFinished() })
 	if len(finished) < 2 {
@@ -174,7 +168,8 @@ func (r *Report) Folded() (shown, finished []Phase) {
 	return slices.DeleteFunc(slices.Clone(r.Phases), Phase.IsFinished), finished
 }
 
-// Finished is that line: "37 finished lists, 2 of them in this period".
+// Finished returns the line for the finished phases: "37 finished lists, 2 of them in this
+// period".
 func (r *Report) Finished() string {
 	_, finished := r.Folded()
 	recent, unverified := 0, 0
@@ -186,7 +181,7 @@ func (r *Report) Finished() string {
 			unverified++
 		}
 	}
-	line := counted(len(finished), "finished "+r.group())
+	line := notice.Counted(len(finished), "finished "+r.group())
 	if recent > 0 {
 		line += fmt.Sprintf(", %d of them in this period", recent)
 	}
@@ -196,8 +191,8 @@ func (r *Report) Finished() string {
 	return line
 }
 
-// Advice returns the command for what is next. One that only declares a task a
-// success is for the agent that has done it, and no advice for a reader.
+// Advice returns the command for the next step, or "" if that command only records a success.
+// Such a command is for the agent that did the work, not for the reader.
 func (n Next) Advice() string {
 	if strings.HasPrefix(n.Command, "gsd-state ") && strings.Contains(n.Command, " success") {
 		return ""

@@ -228,7 +228,7 @@ func (c *candidate) strictFlags(repo *git.Repo, before *state.State, expectsWork
 	if !c.Strict {
 		return nil, nil
 	}
-	change := evidence.Change{Checks: c.checkLines(), Dir: c.here}
+	change := evidence.Work{Checks: c.checkLines(), Dir: c.here}
 	if expectsWork {
 		change.IsState = before.Plans.IsState
 	}

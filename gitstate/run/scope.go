@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
-	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // A scope is what a run works on. With no phases and no tasks, that is all.
@@ -216,5 +216,5 @@ func (sc *scope) describe(s *state.State) string {
 	if len(names) > shown {
 		names = append(names[:shown], fmt.Sprintf("%d more", len(names)-shown))
 	}
-	return strings.Join(names, ", ") + ", with " + runlog.Counted(count, "open "+s.Plans.Nouns.Plan)
+	return strings.Join(names, ", ") + ", with " + notice.Counted(count, "open "+s.Plans.Nouns.Plan)
 }

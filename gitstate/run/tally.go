@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // MaxPause is the longest wait.
@@ -53,9 +54,9 @@ func (t tally) after(outcome runlog.Kind) tally {
 func (b Bounds) parks(t tally) string {
 	switch {
 	case b.MaxFailures > 0 && t.strikes >= b.MaxFailures:
-		return fmt.Sprintf("failed %s in a row", runlog.Counted(t.strikes, "time"))
+		return fmt.Sprintf("failed %s in a row", notice.Counted(t.strikes, "time"))
 	case b.MaxAttempts > 0 && t.counted >= b.MaxAttempts:
-		return "not finished after " + runlog.Counted(t.counted, "attempt")
+		return "not finished after " + notice.Counted(t.counted, "attempt")
 	}
 	return ""
 }

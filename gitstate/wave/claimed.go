@@ -9,7 +9,7 @@ import (
 // A doneClaim is a place outside a task's entry that says the task is done.
 type doneClaim struct {
 	at *jsondoc.Value
-	// says reads well before the task's id.
+	// says is the start of a message about the task, such as "do_not_repeat holds".
 	says string
 }
 
@@ -18,15 +18,15 @@ type doneClaims struct {
 	doNotRepeat, verified, inCompletedWave map[*task]doneClaim
 }
 
-// honourDoneClaims keeps a resumed agent from repeating what do_not_repeat,
-// verified_tasks or a completed wave says is done, even where the task's entry
-// says otherwise. The entry is left alone, so the contradiction is reported
-// until someone reopens, skips or verifies the task. A block is never passed over.
+// honourDoneClaims marks a task as passed over if do_not_repeat, verified_tasks or a completed
+// wave says that it is done, though its own entry does not. That keeps a resumed agent from
+// repeating it. The entry is left alone, so the contradiction is reported until someone
+// reopens, skips or verifies the task. A blocked task is never passed over.
 func (r *reader) honourDoneClaims() {
 	claims := doneClaims{r.listedIn("do_not_repeat"), r.listedIn("verified_tasks"), r.inCompletedWaves()}
 	for _, t := range r.tasks() {
-		// The work of a completed task is not repeated anyway. Only a claim
-		// that it needs no verifying says more.
+		// A completed task is not repeated anyway, so for that only a claim that it needs no
+		// verifying matters.
 		final := cmp.Or(claims.inCompletedWave[t], claims.verified[t])
 		claim := cmp.Or(claims.doNotRepeat[t], final)
 		switch {
@@ -61,8 +61,8 @@ func (r *reader) listedIn(list string) map[*task]doneClaim {
 	return claims
 }
 
-// inCompletedWaves leaves out a task that its wave does not list beside
-// others, since it was added after the wave was completed.
+// inCompletedWaves returns the tasks of the waves that the file marks as completed. A task
+// that is missing from its wave's list is left out, since it was added later.
 func (r *reader) inCompletedWaves() map[*task]doneClaim {
 	claims := map[*task]doneClaim{}
 	for _, w := range r.waves {

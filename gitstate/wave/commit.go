@@ -18,19 +18,17 @@ type Event struct {
 	Text string
 	// Time is the commit's author time.
 	Time time.Time
-	// Late is set unless the commit has just been made. A late event yields to
-	// whatever has happened to its task since.
+	// Late is set unless the commit has just been made. A late event is ignored if its task
+	// has changed since the commit.
 	Late bool
 }
 
 const byCommit = "commit"
 
-// Advance returns a wave file as it is after some commits' events, oldest
-// first. It returns the same bytes if no task moves, as it does when the
-// events have been applied before, and with the error for an unusable file.
-//
-// A commit is a fact, so it moves a task whose wave still waits. It never
-// verifies, and never takes back work that is done.
+// Advance applies the events of some commits, oldest first, to a wave file. It returns the
+// same bytes if no task changes, as when the events have been applied before, and also with an
+// error. A commit changes its task even if the task's wave may not start yet. It never
+// verifies a task, and never reopens one that is done.
 func Advance(content []byte, events []Event) ([]byte, error) {
 	if len(events) == 0 || content == nil {
 		return content, nil
@@ -39,7 +37,8 @@ func Advance(content []byte, events []Event) ([]byte, error) {
 	if err != nil {
 		return content, err
 	}
-	// Each task takes one event, or a second run could start it and fail it anew.
+	// Only one event is applied to each task. Otherwise, applying the same events again would
+	// start and fail the task a second time.
 	var named []*task
 	deciding := map[*task]Event{}
 	for _, event := range events {
@@ -91,7 +90,8 @@ func (s *state) follow(t *task, event Event) bool {
 func (s *state) movedSince(t *task, then time.Time) bool {
 	times := []string{t.text("started_at"), t.text("completed_at"), s.newestError(t).Get("timestamp").Text()}
 	if s.root.Get("source").Get("phase") == nil {
-		// Every dispatch has a W1-001, and an older commit means another's.
+		// Dispatches reuse ids such as W1-001, so a commit from before this session is about
+		// another task.
 		times = append(times, s.root.Get("started_at").Text())
 	}
 	return slices.ContainsFunc(times, func(stamp string) bool { return isAfter(stamp, then) })
@@ -102,7 +102,8 @@ func isAfter(stamp string, then time.Time) bool {
 	return err == nil && at.After(then)
 }
 
-// hasError keeps an amended commit from failing a task that was started again.
+// hasError reports whether the file has this error already, as it has when the commit that
+// reported it is amended.
 func (s *state) hasError(e errorEntry) bool {
 	for _, v := range s.root.Get("errors").Members() {
 		if e == (errorEntry{v.Get("timestamp").Text(), v.Get("task_id").Text(), v.Get("context").Text(), v.Get("message").Text()}) {

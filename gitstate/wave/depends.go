@@ -10,7 +10,8 @@ import (
 )
 
 var (
-	// remarks are what a "Depends on" cell holds beside its list.
+	// remarks matches the parts of a "Depends on" cell that name no task: text in parentheses,
+	// and <br>.
 	remarks = lazyregexp.New(`\([^)]*\)|(?i:<br\s*/?>)`)
 	// dependencyWords finds "wave 2", the sign of a range, or a word that may be an id.
 	dependencyWords = lazyregexp.New(`(?i)\bwave[ _]?\d+\b|\.\.+|–|[\pL\pN_-]+(?:[./][\pL\pN_-]+)*`)
@@ -22,7 +23,8 @@ func (d *dispatch) orderTasks() {
 	for i, t := range d.tasks {
 		indexes[plan.TaskKey(t.id)] = i
 	}
-	all, after := make([]int, len(d.tasks)), make([][]int, len(d.tasks))
+	all := make([]int, len(d.tasks))
+	after := make([][]int, len(d.tasks))
 	for i := range d.tasks {
 		t := &d.tasks[i]
 		all[i] = i

@@ -50,15 +50,15 @@ func (s *state) metrics() (m Metrics) {
 	return m
 }
 
-// A ledger is told each value that follows from the tasks. Writing stores them
-// and validation compares them, so the two cannot disagree.
-type ledger interface {
+// A valueSink receives each value of the file that is computed from the tasks. One sink writes
+// the values and the other checks them, so writing and validation cannot disagree.
+type valueSink interface {
 	count(in *jsondoc.Value, key string, n int)
 	status(in *jsondoc.Value, status Status)
 	ids(in *jsondoc.Value, key string, ids []string)
 }
 
-func (s *state) derive(to ledger) {
+func (s *state) derive(to valueSink) {
 	to.status(s.root, s.status())
 	for _, w := range s.waves {
 		if w.entry == nil {
@@ -82,14 +82,14 @@ func (s *state) derive(to ledger) {
 	to.count(in, "validation_checks_run", m.ValidationChecksRun)
 }
 
-// store is the ledger that writes.
+// store is the valueSink that writes the values to the file.
 type store struct{}
 
 func (store) count(in *jsondoc.Value, key string, n int)      { in.Set(key, n) }
 func (store) status(in *jsondoc.Value, status Status)         { in.Set("status", status) }
 func (store) ids(in *jsondoc.Value, key string, ids []string) { in.Set(key, ids) }
 
-// settle brings all that is derived up to date.
+// settle recomputes everything in the file that follows from the tasks.
 func (s *state) settle(now time.Time) {
 	s.link()
 	s.root.Ensure("schema_version", schemaVersion)

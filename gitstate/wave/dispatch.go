@@ -2,6 +2,7 @@ package wave
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,9 +41,11 @@ type waveSection struct {
 
 func readDispatch(content []byte) (schedule, error) {
 	content, err := textfile.Decode(content)
+	if unreadable, ok := errors.AsType[*textfile.Error](err); ok {
+		return schedule{}, Problems{{Line: 1, Kind: Unusable, What: unreadable.What, Fix: unreadable.Fix}}
+	}
 	if err != nil {
-		what, fix, _ := strings.Cut(err.Error(), "; ")
-		return schedule{}, Problems{{Line: 1, Kind: Unusable, What: what, Fix: fix}}
+		return schedule{}, err
 	}
 	d := dispatch{numbered: map[int]*waveSection{}, lines: map[string]int{}}
 	var section *waveSection
@@ -122,7 +125,7 @@ func (s *waveSection) field(line string, number int) {
 	}
 }
 
-// columnNames gives each column the one name that row knows it by.
+// columnNames returns the standard name of each column, however the header spells it.
 func columnNames(header []string) []string {
 	names := make([]string, len(header))
 	for i, cell := range header {
@@ -187,10 +190,12 @@ func (d *dispatch) row(section *waveSection, columns, cells []string, line int) 
 		row.follows = []int{section.tasks[len(section.tasks)-1]}
 	}
 	d.rows = append(d.rows, row)
-	section.tasks, d.tasks = append(section.tasks, len(d.tasks)), append(d.tasks, plannedTask{id, entry})
+	section.tasks = append(section.tasks, len(d.tasks))
+	d.tasks = append(d.tasks, plannedTask{id, entry})
 }
 
-// orderWaves reads the gates. A wave with none follows the one before it.
+// orderWaves reads each wave's "Gate:" line, which names the waves that it waits for. A wave
+// without one waits for the wave before it.
 func (d *dispatch) orderWaves() {
 	slices.SortFunc(d.sections, func(a, b *waveSection) int { return cmp.Compare(a.number, b.number) })
 	after := map[*waveSection][]*waveSection{}

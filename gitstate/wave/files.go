@@ -7,10 +7,11 @@ import (
 	"strings"
 )
 
-// maxEntries bounds the look at a session directory, which may be a whole project.
+// maxEntries limits how many files of a session directory are looked at, since it may be a
+// whole project.
 const maxEntries = 50_000
 
-// A file is one of the session's, as it stood at some time.
+// A file is the name, size and modification time of a file in the session directory.
 type file struct {
 	name           string
 	size, modified int64

@@ -26,11 +26,10 @@ type Report struct {
 	Notes []string
 }
 
-// Init makes a wave file from a source, or adds the source's new tasks to the
-// one that is there. No task that the file has is changed.
-//
-// If dir is empty, the session is the one that the dispatch lies in, else the
-// active one unless that has another source, else beside the source.
+// Init makes a wave file from a source, or adds the source's new tasks to the existing one.
+// Existing tasks are not changed. If dir is empty, the session is the one whose qa-outputs
+// holds the dispatch. Failing that it is the active session, unless that has another source,
+// in which case a new one is made beside the source.
 func Init(dir string, source Source) (Report, error) {
 	s, err := Find(dir)
 	if source == (Source{}) {
@@ -83,7 +82,8 @@ func (s *Session) hasOtherSource(source Source) bool {
 	return err == nil && s.sourceOf(st) != source
 }
 
-// conclude returns the file's new bytes, which are the old if only the time would change.
+// conclude fills in the report, and returns the file's new bytes. It returns the old bytes if
+// only timestamps would change.
 func (s *Session) conclude(report *Report, st *state, old []byte, now time.Time) []byte {
 	st.settle(now)
 	report.Summary, report.Kept = s.summarize(st), len(st.keyed)-report.Added
@@ -134,7 +134,8 @@ func (s *Session) merge(st *state, source Source, planned schedule, now time.Tim
 	return added, nil
 }
 
-// portableDir names the session so that every clone agrees.
+// portableDir returns the session directory relative to the top of the working tree, so that
+// it is the same in every clone.
 func (s *Session) portableDir() string {
 	if relative, err := filepath.Rel(worktreeOf(s.Dir), s.Dir); err == nil {
 		return filepath.ToSlash(relative)

@@ -9,10 +9,9 @@ import (
 
 const unresolved = "UNRESOLVED"
 
-// An Issue is an unresolved block.
-//
-// The schema has room for one, and tasks run side by side. So each blocked
-// task keeps its own, and the file's blocking_issue shows one of them.
+// An Issue is the reason why a task is blocked. The file has one blocking_issue, but several
+// tasks can be blocked at once. So each blocked task stores its own issue, and blocking_issue
+// repeats one of them.
 type Issue struct {
 	// Task is empty if the issue is the whole session's.
 	Task        string `json:"task_id"`
@@ -29,7 +28,7 @@ func readIssue(id string, v *jsondoc.Value) Issue {
 	return Issue{id, v.Get("type").Text(), v.Get("description").Text(), v.Get("resolution_method").Text()}
 }
 
-// writeIn sets the keys one by one, so that others in the object stay.
+// writeIn stores the issue as parent's blocking_issue. Other keys in that object are kept.
 func (i Issue) writeIn(parent *jsondoc.Value) {
 	if !parent.Get("blocking_issue").IsObject() {
 		parent.Set("blocking_issue", issueEntry{})
@@ -60,7 +59,7 @@ func (s *state) issues() []Issue {
 	return issues
 }
 
-// raiseIssue has blocking_issue show an unresolved issue while there is one.
+// raiseIssue copies a blocked task's issue to blocking_issue, if that has no unresolved one.
 func (s *state) raiseIssue() {
 	shown := s.root.Ensure("blocking_issue", issueEntry{})
 	if issues := s.issues(); len(issues) > 0 && !isUnresolved(shown) {
@@ -68,14 +67,14 @@ func (s *state) raiseIssue() {
 	}
 }
 
-// showsIssueOf reports whether the file's blocking_issue is unresolved and is
-// that of t, or of no task if t is nil.
+// showsIssueOf reports whether the file's blocking_issue is unresolved and belongs to t. A nil
+// t stands for the whole session.
 func (s *state) showsIssueOf(t *task) bool {
 	v := s.root.Get("blocking_issue")
 	return isUnresolved(v) && s.find(v.Get("task_id").Text()) == t
 }
 
-// resolve ends the issue of t, or that of no task if t is nil.
+// resolve marks the issue of t as resolved. A nil t stands for the whole session.
 func (s *state) resolve(t *task, method string, workaround bool) {
 	mark := func(v *jsondoc.Value) {
 		v.Set("resolution_status", "RESOLVED")

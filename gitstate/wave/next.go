@@ -8,21 +8,21 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// Next is the best step to take now. Its Action is empty when all is done.
-type Next struct {
+// A NextStep is the best step to take now. Its Action is empty when all is done.
+type NextStep struct {
 	Action      Action `json:"action"`
 	Task        string `json:"task"`
 	Description string `json:"description"`
 	Command     string `json:"command"`
 	// LastError is why the task failed, if the step is a retry.
 	LastError string `json:"last_error,omitempty"`
-	// LastOutput is the end of what the check printed that failed it.
+	// LastOutput is the end of the output of the check that failed.
 	LastOutput string `json:"last_output,omitempty"`
 	// Reopened is why the task is to be done again, if that was said.
 	Reopened string `json:"reopened,omitempty"`
 }
 
-func (n Next) String() string {
+func (n NextStep) String() string {
 	if n.Action == "" {
 		return "Nothing: all tasks are verified or skipped"
 	}
@@ -33,8 +33,9 @@ func (n Next) String() string {
 	return markdown.OneLine(text)
 }
 
-// next ends a block first, then finishes what is begun, then begins something.
-func (s *state) next() Next {
+// next picks the next step. Unblocking comes first, then finishing what is begun, then
+// starting something new.
+func (s *state) next() NextStep {
 	if issues := s.issues(); len(issues) > 0 {
 		return newNext(Unblock, issues[0].Task, issues[0].Description)
 	}
@@ -70,22 +71,23 @@ func (s *state) next() Next {
 		next.Reopened = brief(best.text("reopen_reason"))
 	}
 	if !best.done() && best.text("is_script_task") == "true" {
-		// The path is a dispatch's text, which must not be read as more shell commands.
+		// The script's path comes from the dispatch, so it is quoted to keep a shell from
+		// running commands in it.
 		program := cmp.Or(best.text("script_command"), commandLine(strings.Fields(best.text("script_path"))), "COMMAND")
 		next.Command = "gsd-state wave run " + shell.Word(best.id) + " -- " + markdown.OneLine(program)
 	}
 	return next
 }
 
-// stalled is next when no task may move: all is done, or a task was made by
-// hand to depend on one of a later wave, which validation explains.
-func (s *state) stalled() Next {
+// stalled returns the next step when no task can move. Either all is done, or someone has made
+// a task depend on one in a later wave, which "wave validate" explains.
+func (s *state) stalled() NextStep {
 	for _, t := range s.tasks() {
 		if t.open() {
-			return Next{Action: Start, Task: t.id, Description: "it cannot, because of its depends_on", Command: "gsd-state wave validate"}
+			return NextStep{Action: Start, Task: t.id, Description: "it cannot, because of its depends_on", Command: "gsd-state wave validate"}
 		}
 	}
-	return Next{}
+	return NextStep{}
 }
 
 // ready returns the tasks that may start now.
@@ -95,12 +97,12 @@ func (s *state) ready() []string {
 	})
 }
 
-func newNext(action Action, id, description string) Next {
+func newNext(action Action, id, description string) NextStep {
 	command := "gsd-state wave " + string(action)
 	if id != "" {
 		command += " " + shell.Word(id)
 	}
-	return Next{Action: action, Task: id, Description: brief(description), Command: command}
+	return NextStep{Action: action, Task: id, Description: brief(description), Command: command}
 }
 
 func brief(text string) string { return markdown.Shorten(markdown.OneLine(text), 160) }

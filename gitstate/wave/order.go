@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// sortAfter orders items so that each follows all that it comes after. If that
-// cannot be done it returns a cycle, which ends with the item that it starts with.
+// sortAfter sorts items topologically: each comes after those that after returns for it. If
+// there is a cycle it returns that instead, with its first item repeated at the end.
 func sortAfter[T comparable](items []T, after func(T) []T) (order, cycle []T) {
 	const onPath, placed = 1, 2
 	marks := make(map[T]int, len(items))
@@ -20,13 +20,16 @@ func sortAfter[T comparable](items []T, after func(T) []T) (order, cycle []T) {
 			cycle = append(slices.Clone(path[slices.Index(path, item):]), item)
 			return false
 		}
-		marks[item], path = onPath, append(path, item)
+		marks[item] = onPath
+		path = append(path, item)
 		for _, earlier := range after(item) {
 			if !place(earlier) {
 				return false
 			}
 		}
-		marks[item], path, order = placed, path[:len(path)-1], append(order, item)
+		marks[item] = placed
+		path = path[:len(path)-1]
+		order = append(order, item)
 		return true
 	}
 	for _, item := range items {

@@ -14,14 +14,15 @@ import (
 
 const outputsDir = "remediation-outputs"
 
-// An evidence is what an output file says of its task.
-type evidence struct {
+// An output is a task's output file, and the status that it states.
+type output struct {
 	name   string
 	status Status
 }
 
-// readOutputs returns the evidence for each task, and a note for what it cannot read.
-func (s *Session) readOutputs(st *state) (found map[*task]evidence, unread []string) {
+// readOutputs returns the output that decides each task's status, and a note for each file
+// that it cannot read.
+func (s *Session) readOutputs(st *state) (found map[*task]output, unread []string) {
 	declared := map[string]*task{}
 	for _, t := range st.tasks() {
 		declared[path.Base(t.text("output_file"))] = t
@@ -30,8 +31,8 @@ func (s *Session) readOutputs(st *state) (found map[*task]evidence, unread []str
 	if err != nil {
 		return nil, []string{"the outputs are left out: " + err.Error()}
 	}
-	found = map[*task]evidence{}
-	entries, _ := os.ReadDir(dir) // without the directory there is no evidence
+	found = map[*task]output{}
+	entries, _ := os.ReadDir(dir) // a missing directory has no outputs
 	for _, entry := range entries {
 		t := cmp.Or(declared[entry.Name()], st.ownerOf(entry.Name()))
 		if t == nil || entry.IsDir() || !strings.EqualFold(path.Ext(entry.Name()), ".md") {
@@ -46,16 +47,17 @@ func (s *Session) readOutputs(st *state) (found map[*task]evidence, unread []str
 			unread = append(unread, textfile.Visible(shown(s.path(name))+" is left out: "+err.Error()))
 			continue
 		}
-		// Among a task's outputs a failure outweighs a success, and both outweigh silence.
+		// If a task has several outputs, a failure wins over a success, and both win over one
+		// with no STATUS line.
 		if status, was := statedStatus(content), found[t].status; status != "" && was != Failed && (was != Verified || status == Failed) {
-			found[t] = evidence{name, status}
+			found[t] = output{name, status}
 		}
 	}
 	return found, unread
 }
 
 // followOutputs moves each unfinished task as its outputs say, and counts them.
-func (s *state) followOutputs(found map[*task]evidence, now time.Time) (moved int) {
+func (s *state) followOutputs(found map[*task]output, now time.Time) (moved int) {
 	for _, t := range s.tasks() {
 		switch e := found[t]; {
 		case (t.passed() || t.presumedVerified()) && e.status != Failed:
@@ -91,8 +93,8 @@ func (s *state) ownerOf(name string) *task {
 	return nil
 }
 
-// statedStatus reads an output's first STATUS line that gives a verdict. With
-// none the work is Completed, and an empty output says nothing.
+// statedStatus returns the status that an output's first valid STATUS line gives. It returns
+// Completed if there is no such line, and "" for an empty output.
 func statedStatus(content []byte) Status {
 	if strings.TrimSpace(string(content)) == "" {
 		return ""

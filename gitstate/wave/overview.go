@@ -2,8 +2,8 @@ package wave
 
 import "github.com/gsd-state/gsd-state/internal/jsondoc"
 
-// An Overview is every wave and task of a session. Like all that this package
-// reports it comes from the tasks, whatever else the file says.
+// An Overview is every wave and task of a session. Its counts and statuses are computed from
+// the tasks, not read from the file's summaries.
 type Overview struct {
 	Summary
 	Issues  []Issue `json:"blocking_issues"`
@@ -30,7 +30,8 @@ type Task struct {
 	Status      Status `json:"status"`
 	Priority    string `json:"priority"`
 	Description string `json:"description"`
-	// PassedOver is set if the file says elsewhere that the task is done with.
+	// PassedOver is set if another part of the file says that the task is done, though its own
+	// entry does not.
 	PassedOver bool `json:"passed_over,omitempty"`
 }
 
@@ -60,10 +61,10 @@ func (s *Session) Overview() (Overview, error) {
 
 // A Summary is a session in a line or two.
 type Summary struct {
-	Dir      string `json:"session_directory"`
-	Status   Status `json:"status"`
-	Progress string `json:"progress"`
-	Next     Next   `json:"next"`
+	Dir      string   `json:"session_directory"`
+	Status   Status   `json:"status"`
+	Progress string   `json:"progress"`
+	Next     NextStep `json:"next"`
 	// Phase is the one whose plans the tasks are, if they are plans.
 	Phase string `json:"phase,omitempty"`
 }
@@ -86,7 +87,7 @@ func (s *state) context() []string {
 	return textsOf(s.root.Get("compaction_summary").Get("critical_context"))
 }
 
-// textsOf reads a list of texts, or a text that stands for a list of one.
+// textsOf reads a list of strings. A single string counts as a list of one.
 func textsOf(v *jsondoc.Value) []string {
 	if text := v.Text(); text != "" {
 		return []string{text}

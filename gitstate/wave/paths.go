@@ -29,8 +29,8 @@ func (s *Session) name(path string) string {
 	return filepath.ToSlash(path)
 }
 
-// checkStored refuses a path from the wave file that is not the user's word:
-// a wave file that came with a clone may name only what is in that clone.
+// checkStored refuses a path from a tracked wave file that leads out of the working tree. Such
+// a file came with the clone, so it is not trusted.
 func (s *Session) checkStored(path string) error {
 	_, err := confine.Stored(s.File(), path)
 	return err
@@ -58,7 +58,8 @@ func openDir(dir string) (fs.FS, error) {
 	return userDir{os.DirFS(dir), dir}, nil
 }
 
-// A userDir lies in no working tree, so its links are the user's own.
+// A userDir is a directory outside any working tree. Its symbolic links were made by the user,
+// so they are followed.
 type userDir struct {
 	fs.FS
 	path string
@@ -66,10 +67,13 @@ type userDir struct {
 
 func (d userDir) ReadFile(name string) ([]byte, error) {
 	content, err := readFile(filepath.Join(d.path, name), textfile.MaxSize)
-	if content == nil && err == nil {
-		err = &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	if err != nil {
+		return nil, err
 	}
-	return content, err
+	if content == nil {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	}
+	return content, nil
 }
 
 // worktreeOf returns the top of the working tree that holds a directory, or "".
@@ -90,5 +94,5 @@ func fromHere(path string) string {
 	return path
 }
 
-// shown is fromHere for a message, in which a name must stay on one line.
+// shown returns a path for use in a message: relative if possible, and on one line.
 func shown(path string) string { return textfile.Visible(fromHere(path)) }

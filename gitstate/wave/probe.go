@@ -28,18 +28,18 @@ type Probe struct {
 	Output string
 }
 
-// Probe makes checks for the Verify step of a task, without the lock. It runs
-// nothing if that step would be refused. Commands that the file holds are
-// never run, since anyone may have written them.
+// Probe runs the checks for a task's Verify step, without holding the wave file's lock. It
+// runs nothing if that step would be refused. It runs only the commands that it is given,
+// never those in the file, which anyone may have written.
 func (s *Session) Probe(id string, probes []Probe, stderr io.Writer) ([]Check, error) {
 	if len(probes) == 0 {
 		return nil, nil
 	}
 	st, err := s.load()
-	if err == nil {
-		_, err = st.allow(Verify, id)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if _, err := st.allow(Verify, id); err != nil {
 		return nil, err
 	}
 	checks := make([]Check, len(probes))
@@ -62,8 +62,9 @@ func (p Probe) make(stderr io.Writer) (Check, error) {
 		}
 		var out head
 		cmd := exec.Command(p.Args[0], p.Args[1:]...)
-		cmd.Stdout, cmd.Stderr = io.MultiWriter(&out, &end), io.MultiWriter(&end, stderr)
-		cmd.WaitDelay = time.Second // for a child that it leaves running with the pipes open
+		cmd.Stdout = io.MultiWriter(&out, &end)
+		cmd.Stderr = io.MultiWriter(&end, stderr)
+		cmd.WaitDelay = time.Second // do not wait for a background process that keeps the pipes open
 		if err := cmd.Run(); cmd.ProcessState == nil {
 			return check, fmt.Errorf("cannot make the check %s: %w; the task is unchanged", check.Command, err)
 		}
@@ -101,7 +102,7 @@ func meets(actual, expected string) bool {
 		value == limit && strings.Contains(operator, "=")
 }
 
-// A head keeps the start of an output of any length.
+// A head is a writer that keeps the first megabyte.
 type head []byte
 
 func (h *head) Write(p []byte) (int, error) {
@@ -116,7 +117,7 @@ const (
 	maxOutputBytes = 2000
 )
 
-// A tail keeps the end of two outputs of any length, in order of arrival.
+// A tail is a writer that keeps the last few kilobytes. Two streams may write to it at once.
 type tail struct {
 	mutex sync.Mutex
 	text  []byte
@@ -126,7 +127,7 @@ func (t *tail) Write(p []byte) (int, error) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	t.text = append(t.text, p...)
-	t.text = t.text[max(0, len(t.text)-4*maxOutputBytes):] // colours take room too
+	t.text = t.text[max(0, len(t.text)-4*maxOutputBytes):] // keep extra, since colour codes are removed later
 	return len(p), nil
 }
 

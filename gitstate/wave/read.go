@@ -36,7 +36,8 @@ func isUTF16(content []byte) bool {
 	return bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff"))
 }
 
-// A reader builds a state, and collects all that stands in the way.
+// A reader builds a state from a wave file, and collects the problems that make the file
+// unusable.
 type reader struct {
 	*state
 	faults Problems
@@ -209,8 +210,8 @@ func (r *reader) claimedStatuses() map[string]Status {
 	return claimed
 }
 
-// adopt registers a task that is only listed. With no entry to contradict it,
-// what the rest of the file says of the task is believed.
+// adopt adds a task that a wave lists but task_registry lacks. Its status is taken from the
+// rest of the file.
 func (r *reader) adopt(id *jsondoc.Value, w *wave, claimed Status) *task {
 	if status, _ := parseStatus(w.entry.Get("status").Text()); status == Completed {
 		claimed = cmp.Or(claimed, Completed)
@@ -231,7 +232,8 @@ func (r *reader) placeUnlisted() {
 		switch t := r.find(entry.Name); {
 		case t == nil || placed[t]:
 		case t.wave != nil:
-			t.wave.tasks, placed[t] = append(t.wave.tasks, t), true
+			t.wave.tasks = append(t.wave.tasks, t)
+			placed[t] = true
 		case entry.Get("wave").IsNull():
 			r.fault(entry, `give it a "wave"`, "%s is in no wave", t.id)
 		}
@@ -261,7 +263,8 @@ func (r *reader) readGates() {
 	}
 }
 
-// cycles links the waves, and returns what would wait for ever.
+// cycles links the waves, and returns a problem if waves or tasks depend on each other in a
+// circle.
 func (s *state) cycles() Problems {
 	const fix = "remove one of these dependencies"
 	if cycle := s.link(); cycle != nil {

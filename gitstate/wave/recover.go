@@ -10,9 +10,9 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// Recover rebuilds a lost or damaged wave file from what is whole of it, the
-// source and the tasks' outputs. In a file that can be read it recomputes what
-// is derived. The old bytes are kept in a backup.
+// Recover rebuilds a lost or damaged wave file from its undamaged parts, its source and the
+// tasks' outputs. If the file is readable, it recomputes the counts and statuses. The old file
+// is kept as a backup.
 func (s *Session) Recover(source Source) (report Report, err error) {
 	err = s.transform(func(lock *lockedfile.Lock, old []byte) ([]byte, error) {
 		now := time.Now()
@@ -54,9 +54,10 @@ func (s *Session) rebuild(old []byte, source Source, now time.Time) (*state, Rep
 			}
 		}
 		planned, err := source.read()
-		if err == nil {
-			report.Added, err = s.merge(st, source.mapPaths(git.RealPath), planned, now)
+		if err != nil {
+			return nil, report, err
 		}
+		report.Added, err = s.merge(st, source.mapPaths(git.RealPath), planned, now)
 		if err != nil {
 			return nil, report, err
 		}

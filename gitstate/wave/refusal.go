@@ -25,8 +25,6 @@ const (
 type Refusal struct {
 	Reason        Reason
 	Message, Hint string
-	// Legal are the steps that the task may take, if the Reason is IllegalStep.
-	Legal []Action
 }
 
 func (r *Refusal) Error() string {
@@ -40,9 +38,9 @@ func (s *state) unknown(action Action, id string) error {
 	}
 	near := s.ids(func(t *task) bool { return id != "" && strings.Contains(strings.ToLower(t.id), strings.ToLower(id)) })
 	if len(near) > 0 {
-		r.Hint = "did you mean " + Abridge(near, 8) + "?"
+		r.Hint = "did you mean " + notice.Abridge(near, 8) + "?"
 	} else if id == "" && action == Unblock && len(s.ids(is(Blocked))) > 0 {
-		r.Hint = "blocked: " + Abridge(s.ids(is(Blocked)), 8)
+		r.Hint = "blocked: " + notice.Abridge(s.ids(is(Blocked)), 8)
 	}
 	return r
 }
@@ -52,7 +50,7 @@ func (s *state) illegal(action Action, t *task) error {
 	if t.startable() && t.wave.waitsFor != nil {
 		hint += fmt.Sprintf("; it can start once wave %d is complete", t.wave.waitsFor.number)
 	}
-	return &Refusal{IllegalStep, fmt.Sprintf("cannot %s %s: it is %s", action, t.id, t.standing()), hint, t.legalSteps()}
+	return &Refusal{IllegalStep, fmt.Sprintf("cannot %s %s: it is %s", action, t.id, t.standing()), hint}
 }
 
 func joinActions(actions []Action) string {
@@ -68,7 +66,7 @@ func (s *state) waiting(t *task) error {
 	var why string
 	if w := t.wave.waitsFor; w != nil {
 		open := idsOf(w.tasks, (*task).open)
-		why = fmt.Sprintf("wave %d waits for wave %d, which has yet to verify %s", t.wave.number, w.number, Abridge(open, 5))
+		why = fmt.Sprintf("wave %d waits for wave %d, which has yet to verify %s", t.wave.number, w.number, notice.Abridge(open, 5))
 	} else if earlier := s.awaited(t); earlier != nil {
 		why = fmt.Sprintf("it waits for %s, which is %s", earlier.id, earlier.standing())
 	} else {
@@ -76,6 +74,3 @@ func (s *state) waiting(t *task) error {
 	}
 	return &Refusal{Reason: Waiting, Message: "cannot start " + t.id + ": " + why, Hint: "a legal step is `" + s.next().Command + "`"}
 }
-
-// Abridge joins the first few of some names, and counts the rest.
-func Abridge(names []string, most int) string { return notice.Abridge(names, most) }

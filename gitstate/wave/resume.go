@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
@@ -102,7 +103,7 @@ func (s *state) passedOverFinding(ids []string) Finding {
 	for _, id := range ids {
 		tasks = append(tasks, id+" is "+s.find(id).standing())
 	}
-	return Finding{"passed_over", Warning, "do_not_repeat or a completed wave contradicts these tasks: " + Abridge(tasks, 5) + "; `gsd-state wave reopen ID` has one done again"}
+	return Finding{"passed_over", Warning, "do_not_repeat or a completed wave contradicts these tasks: " + notice.Abridge(tasks, 5) + "; `gsd-state wave reopen ID` has one done again"}
 }
 
 func (s *Session) checkSource(st *state) Finding {
@@ -119,10 +120,10 @@ func (s *Session) checkSource(st *state) Finding {
 
 func (s *Session) checkRuns(st *state) Finding {
 	if killed := st.ids(s.killed); len(killed) > 0 {
-		return Finding{"scripts", Broken, "incomplete script runs: " + Abridge(killed, 5) + "; check what they left, and run them again"}
+		return Finding{"scripts", Broken, "incomplete script runs: " + notice.Abridge(killed, 5) + "; check what they left, and run them again"}
 	}
 	if running := st.ids((*task).launched); len(running) > 0 {
-		return Finding{"scripts", Warning, "scripts still running: " + Abridge(running, 5)}
+		return Finding{"scripts", Warning, "scripts still running: " + notice.Abridge(running, 5)}
 	}
 	return Finding{"scripts", OK, "no script run was cut short"}
 }
@@ -137,7 +138,7 @@ func (s *Session) checkOutputs(st *state) Finding {
 		}
 	}
 	if len(missing) > 0 {
-		return Finding{"outputs", Warning, "missing script outputs: " + Abridge(missing, 3)}
+		return Finding{"outputs", Warning, "missing script outputs: " + notice.Abridge(missing, 3)}
 	}
 	return Finding{"outputs", OK, "no script output is missing"}
 }
@@ -150,7 +151,7 @@ func (s *Session) checkSizes() Finding {
 		}
 	}
 	if len(large) > 0 {
-		return Finding{"file_sizes", Warning, "over 500 kB: " + Abridge(large, 5) + "; use `gsd-state section list|get|put`, not a whole read"}
+		return Finding{"file_sizes", Warning, "over 500 kB: " + notice.Abridge(large, 5) + "; use `gsd-state section list|get|put`, not a whole read"}
 	}
 	return Finding{"file_sizes", OK, "no file is over 500 kB"}
 }

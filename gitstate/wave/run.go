@@ -74,8 +74,8 @@ func (s *Session) Run(script Script) (Result, error) {
 		}
 		t.entry.Set("script_output_files", outputs)
 		t.entry.Set("script_duration_seconds", math.Round(took.Seconds()*1000)/1000)
-		st.land(t, script, failure, now)
-		running.Release() // so that a killed script counts against the environment's health
+		st.recordExit(t, script, failure, now)
+		running.Release() // before the file is saved, so that a killed script is recorded as incomplete
 		return nil
 	})
 	if err != nil {
@@ -84,7 +84,8 @@ func (s *Session) Run(script Script) (Result, error) {
 	return st.result(t), nil
 }
 
-// launch records that a script begins, and takes the lock that shows it alive.
+// launch records that a script begins, and takes the lock by which other processes can tell
+// that it is running.
 func (s *Session) launch(st *state, script Script, now time.Time) (*lockedfile.Lock, error) {
 	t := st.find(script.Task)
 	if t != nil && s.runQueue(t).Busy() {
@@ -104,8 +105,9 @@ func (s *Session) launch(st *state, script Script, now time.Time) (*lockedfile.L
 	return s.runQueue(t).Acquire()
 }
 
-// land records how a script ended. One that moved its own task has the last word.
-func (s *state) land(t *task, script Script, failure error, now time.Time) {
+// recordExit records how a script ended. If the script has changed its own task's status, that
+// status stays.
+func (s *state) recordExit(t *task, script Script, failure error, now time.Time) {
 	const context = "run"
 	ended := script.Cmd.ProcessState
 	if ended != nil && ended.Exited() {
@@ -124,8 +126,8 @@ func (s *state) land(t *task, script Script, failure error, now time.Time) {
 	}
 }
 
-// runQueue is held for as long as a task's script runs. The kernel frees it if
-// the runner dies, which a process id in the file could not promise.
+// runQueue returns the lock that is held while a task's script runs. Unlike a process id in
+// the file, it cannot go stale: the kernel frees it if we die.
 func (s *Session) runQueue(t *task) lockedfile.Queue {
 	queue := s.Queue()
 	queue.Dir += fmt.Sprintf("-run-%.8x", sha256.Sum256([]byte(t.id)))
@@ -134,7 +136,8 @@ func (s *Session) runQueue(t *task) lockedfile.Queue {
 
 func (s *Session) killed(t *task) bool { return t.launched() && !s.runQueue(t).Busy() }
 
-// runToEnd passes a request to stop on to the program, and outlives it.
+// runToEnd runs a program and waits for it. SIGINT and SIGTERM are passed on to it, and do not
+// end this process.
 func runToEnd(cmd *exec.Cmd) error {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)

@@ -11,8 +11,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// salvage returns what can be used of a damaged file, which may be nothing:
-// what comes before the damage, and every whole task wherever it is.
+// salvage returns what can be used of a damaged file: all that comes before the damage, and
+// every intact task after it.
 func (s *Session) salvage(old []byte) (*state, error) {
 	// The damage may be only how the file was saved, or a no-break space in its indentation.
 	if text, err := textfile.Decode(old); err == nil && (isUTF16(old) || json.Valid(text) && !json.Valid(old)) {
@@ -79,8 +79,8 @@ func salvageStart(content []byte) (*state, error) {
 	return readDoc(fresh)
 }
 
-// rescue takes an object for a task's entry, if it looks like one and the
-// state has none that got as far.
+// rescue adds an object from a damaged file as a task, if it looks like one. If the task is
+// known already, the version that has got further wins.
 func (s *state) rescue(entry *jsondoc.Value) {
 	number, numbered := waveNumber(entry.Get("wave").Text())
 	if _, repeated := entry.Repeated(); !numbered || repeated != nil || entry.Get("status") == nil || strings.TrimSpace(entry.Name) == "" {

@@ -37,21 +37,22 @@ type Session struct {
 func At(dir string) *Session {
 	resolved, err := confine.Named(dir)
 	if err != nil {
-		resolved, _ = filepath.Abs(dir) // the link stays in the path, so each use is refused
+		resolved, _ = filepath.Abs(dir) // the untrusted link stays in the path, so every use of the session is refused
 	}
 	s := &Session{Dir: resolved}
 	s.queue = sync.OnceValue(func() lockedfile.Queue { return git.FileQueue(s.File()) })
 	return s
 }
 
-// Active returns the session that DirKey names, or nil. A relative name starts
-// at the top of the working tree; a linked worktree that lacks the wave file
-// shares that of the main one, and a workspace that of the user's checkout.
+// Active returns the session that DirKey names, or nil. A relative name starts at the top of
+// the working tree. If a linked worktree has no wave file there, it uses the main worktree's,
+// and a run's workspace uses that of the user's checkout.
 func Active(repo *git.Repo) *Session {
 	dir := repo.CloneConfig(DirKey)
 	if dir == "" {
 		return nil
-	} else if filepath.IsAbs(dir) {
+	}
+	if filepath.IsAbs(dir) {
 		return At(dir)
 	}
 	s := At(repo.Path(dir))
@@ -95,7 +96,8 @@ func (s *Session) Activate() (bool, error) {
 	repo, err := git.Open(s.Dir)
 	if errors.Is(err, git.ErrNoRepository) {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
 	defer repo.Close()
@@ -124,12 +126,12 @@ func (s *Session) Planning() string {
 	return s.sourceOf(st).Planning
 }
 
-// Queue returns the line of writers for the wave file.
+// Queue returns the lock for the wave file.
 func (s *Session) Queue() lockedfile.Queue { return s.queue() }
 
 func (s *Session) usualDispatch() string { return filepath.Join(s.Dir, stateDir, dispatchName) }
 
-// transform edits the wave file in its turn.
+// transform edits the wave file's bytes under its lock.
 func (s *Session) transform(edit func(lock *lockedfile.Lock, old []byte) ([]byte, error)) error {
 	file, err := confine.Named(s.File())
 	if err != nil {
@@ -151,16 +153,21 @@ func (s *Session) load() (*state, error) {
 
 func (s *Session) parse(content []byte) (*state, error) {
 	if content == nil {
-		return nil, &Refusal{
-			Reason: NoSession, Message: "there is no " + shown(s.File()),
-			Hint: "run `gsd-state wave init` to begin, or `gsd-state wave recover` if the file was lost",
-		}
+		return nil, s.missing()
 	}
 	st, err := read(content)
 	return st, inFile(shown(s.File()), err)
 }
 
-// change edits the wave file in its turn, and returns the new state.
+// missing returns the error for a session that has no wave file.
+func (s *Session) missing() error {
+	return &Refusal{
+		Reason: NoSession, Message: "there is no " + shown(s.File()),
+		Hint: "run `gsd-state wave init` to begin, or `gsd-state wave recover` if the file was lost",
+	}
+}
+
+// change edits the wave file under its lock, and returns the new state.
 func (s *Session) change(edit func(st *state, now time.Time) error) (*state, error) {
 	var st *state
 	err := s.transform(func(_ *lockedfile.Lock, old []byte) (_ []byte, err error) {
@@ -176,7 +183,7 @@ func (s *Session) change(edit func(st *state, now time.Time) error) (*state, err
 	return st, err
 }
 
-// save is state.save with a look at the disk.
+// save records the result of the environment checks, and returns the file's new bytes.
 func (s *Session) save(st *state, now time.Time) []byte {
 	checks := st.root.Ensure("environment_checks", emptyObject{})
 	checks.Set("last_verified", timestamp(now))
@@ -191,10 +198,10 @@ type Result struct {
 	Status Status `json:"status"`
 	// Error is why the task failed, if it did.
 	Error string `json:"error,omitempty"`
-	// Output is the end of what the check printed that failed the task.
-	Output   string `json:"output,omitempty"`
-	Progress string `json:"progress"`
-	Next     Next   `json:"next"`
+	// Output is the end of the output of the check that failed.
+	Output   string   `json:"output,omitempty"`
+	Progress string   `json:"progress"`
+	Next     NextStep `json:"next"`
 }
 
 func (s *state) result(t *task) Result {
@@ -242,11 +249,11 @@ func (s *Session) Note(text string, replace bool) error {
 // Validate returns all that is wrong in the session's wave file.
 func (s *Session) Validate() ([]Problem, error) {
 	content, err := readFile(s.File(), MaxFileSize)
-	if err == nil && content == nil {
-		_, err = s.parse(nil)
-	}
 	if err != nil {
 		return nil, err
+	}
+	if content == nil {
+		return nil, s.missing()
 	}
 	problems := Validate(content)
 	_ = inFile(fromHere(s.File()), Problems(problems))

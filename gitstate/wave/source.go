@@ -69,7 +69,7 @@ func (s *Session) sourceOf(st *state) Source {
 	return stored.mapPaths(s.path)
 }
 
-// storedSource is sourceOf for a source that is about to be read.
+// storedSource is like sourceOf, but also checks that the source's path is safe to read.
 func (s *Session) storedSource(st *state) (Source, error) {
 	source := s.sourceOf(st)
 	return source, s.checkStored(source.path())
@@ -80,11 +80,11 @@ func (src Source) read() (schedule, error) {
 		return readPhase(src.Planning, src.Phase)
 	}
 	content, err := readFile(src.Dispatch, textfile.MaxSize)
-	if err == nil && content == nil {
-		err = &Refusal{Reason: NotFound, Message: "there is no dispatch " + shown(src.Dispatch), Hint: "name the tasks' source with --from FILE or --phase N"}
-	}
 	if err != nil {
 		return schedule{}, err
+	}
+	if content == nil {
+		return schedule{}, &Refusal{Reason: NotFound, Message: "there is no dispatch " + shown(src.Dispatch), Hint: "name the tasks' source with --from FILE or --phase N"}
 	}
 	planned, err := readDispatch(content)
 	planned.home = filepath.Dir(git.RealPath(src.Dispatch))
@@ -94,8 +94,8 @@ func (src Source) read() (schedule, error) {
 	return planned, inFile(shown(src.Dispatch), err)
 }
 
-// readPhase makes a task of each plan. A plan comes in the wave that it names,
-// or later if it depends on a plan of that wave or a later one.
+// readPhase makes a task of each plan in a phase. A plan goes in the wave that its frontmatter
+// names, but always after the plans that it depends on.
 func readPhase(planning, phaseText string) (schedule, error) {
 	number, rest := plan.CutNumber(phaseText)
 	if number == "" || rest != "" {
@@ -119,7 +119,8 @@ func readPhase(planning, phaseText string) (schedule, error) {
 		if twin := byID[p.ID]; twin != nil {
 			return schedule{}, fmt.Errorf("duplicate task %s: %s and %s have the same number; renumber one", p.ID, twin.File, p.File)
 		}
-		byID[p.ID], plans = &p, append(plans, &p)
+		byID[p.ID] = &p
+		plans = append(plans, &p)
 	}
 	prerequisites := func(p *plan.Plan) (earlier []*plan.Plan) {
 		for _, entry := range p.DependsOn {
@@ -149,7 +150,8 @@ func readPhase(planning, phaseText string) (schedule, error) {
 		if p.Complete {
 			entry.Status = Completed
 		}
-		planned.tasks, numbers = append(planned.tasks, plannedTask{p.ID.String(), entry}), append(numbers, p.Wave)
+		planned.tasks = append(planned.tasks, plannedTask{p.ID.String(), entry})
+		numbers = append(numbers, p.Wave)
 	}
 	slices.Sort(numbers)
 	numbers = slices.Compact(numbers)

@@ -45,8 +45,8 @@ func parseStatus(text string) (status Status, known bool) {
 	return Pending, false
 }
 
-// A state is a wave file, read. Its waves and tasks point into the document,
-// and changes are made to both.
+// A state is a parsed wave file. Its waves and tasks point into the JSON document, and each
+// change is made to both.
 type state struct {
 	doc  *jsondoc.Doc
 	root *jsondoc.Value
@@ -55,7 +55,7 @@ type state struct {
 	numbered map[int]*wave
 	keyed    map[string]*task
 
-	// oddities are what reading had to put right or pass over.
+	// oddities are the contradictions that were found in the file.
 	oddities []Problem
 }
 
@@ -76,8 +76,8 @@ type task struct {
 	entry  *jsondoc.Value
 	// unregistered is set if the file only listed the id.
 	unregistered bool
-	// passedOver is set if the rest of the file says that the task is done with,
-	// and its entry does not.
+	// passedOver is set if another part of the file says that the task is done, though its own
+	// entry does not.
 	passedOver bool
 }
 
@@ -88,7 +88,8 @@ func (s *state) wave(number int) *wave {
 	w := s.numbered[number]
 	if w == nil {
 		w = &wave{number: number}
-		s.numbered[number], s.waves = w, append(s.waves, w)
+		s.numbered[number] = w
+		s.waves = append(s.waves, w)
 	}
 	return w
 }
@@ -128,7 +129,8 @@ func (t *task) text(key string) string { return t.entry.Get(key).Text() }
 // verdict is "true" or "false" once the task has been validated.
 func (t *task) verdict() string { return t.entry.Get("validation_result").Get("passed").Text() }
 
-// rejected is a state that only a file written by hand has.
+// rejected reports whether the task is completed but failed its validation. Only a file that
+// was edited by hand can say that.
 func (t *task) rejected() bool { return t.status == Completed && t.verdict() == "false" }
 
 // done reports whether the task's work must not be repeated.
@@ -139,7 +141,8 @@ func (t *task) closed() bool { return t.status == Verified || t.status == Skippe
 
 func (t *task) open() bool { return !t.closed() }
 
-// passed reports whether an agent recorded a good validation, and not the status that follows.
+// passed reports whether the task has passed its validation, but its status is still
+// "completed".
 func (t *task) passed() bool {
 	return t.status == Completed && t.verdict() == "true" && !t.hasFailedCheck()
 }
@@ -183,7 +186,8 @@ func (w *wave) status() Status {
 func (s *state) link() (cycle []*wave) {
 	slices.SortFunc(s.waves, func(a, b *wave) int { return cmp.Compare(a.number, b.number) })
 	order, cycle := sortAfter(s.waves, func(w *wave) []*wave { return w.after })
-	// A finished or empty wave passes on what it waits for itself.
+	// Waiting is transitive: a wave also waits for whatever its earlier waves wait for, even
+	// if those are complete.
 	obstacle := make(map[*wave]*wave, len(order))
 	for _, w := range order {
 		w.waitsFor = nil

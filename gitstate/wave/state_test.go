@@ -41,8 +41,8 @@ func TestTransitionTable(t *testing.T) {
 	for from, legal := range table {
 		for _, action := range Actions() {
 			moved, err := mustRead(t, oneTask(from)).take(Step{Action: action, Task: "T"}, noon)
-			refusal, refused := errors.AsType[*Refusal](err)
-			if to, ok := legal[action]; ok && (err != nil || moved.status != to) || !ok && (!refused || len(refusal.Legal) != len(legal)) {
+			_, refused := errors.AsType[*Refusal](err)
+			if to, ok := legal[action]; ok && (err != nil || moved.status != to) || !ok && !refused {
 				t.Errorf("%s from %s: %+v, %v", action, from, moved, err)
 			}
 		}

@@ -28,7 +28,7 @@ const (
 // Actions returns all the actions.
 func Actions() []Action { return []Action{Start, Complete, Verify, Fail, Block, Unblock, Skip, Reopen} }
 
-// A Step is an Action with its particulars.
+// A Step is an Action on one task, with its details.
 type Step struct {
 	Action Action
 	// Task may be empty to Unblock an issue that names no task.
@@ -57,7 +57,7 @@ type Check struct {
 	Output string `json:"output,omitempty"`
 }
 
-// legalSteps is the transition table. The usual step comes first.
+// legalSteps returns the actions that are allowed on the task now, the usual one first.
 func (t *task) legalSteps() []Action {
 	switch {
 	case t.passedOver && t.rejected():
@@ -149,14 +149,15 @@ func (t *task) start(now time.Time) {
 	}
 }
 
-// renew forgets how the last attempt ended.
+// renew sets the task's status, and clears the result of its last attempt.
 func (t *task) renew(status Status) {
 	t.become(status)
 	t.entry.Set("completed_at", nil)
 	t.voidVerdict()
 }
 
-// voidVerdict is for new work, which an earlier validation says nothing of.
+// voidVerdict clears the result of the task's last validation, which does not apply to new
+// work.
 func (t *task) voidVerdict() {
 	if t.verdict() != "" {
 		t.entry.Get("validation_result").Set("passed", nil)
@@ -242,11 +243,12 @@ func (s *state) lastError(t *task) string {
 	return cmp.Or(s.newestError(t).Get("message").Text(), strings.Join(t.entry.Get("validation_result").Get("errors").Texts(), "; "))
 }
 
-// lastOutput returns what the checks printed that the task last failed by.
+// lastOutput returns the output of the checks that caused the task's last failure.
 func (s *state) lastOutput(t *task) string {
 	var outputs []string
 	for _, check := range t.entry.Get("validation_result").Get("checks").Members() {
-		// The checks outlive their attempt, which a later failure may have followed.
+		// The stored checks may be from an earlier attempt, so use only those that the last
+		// error names.
 		blamed := strings.Contains(s.lastError(t), check.Get("command").Text()+": expected ")
 		if output := check.Get("output").Text(); output != "" && blamed {
 			outputs = append(outputs, output)

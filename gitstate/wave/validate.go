@@ -26,7 +26,7 @@ const (
 
 // A Problem is something wrong at a line of a wave file or a dispatch.
 type Problem struct {
-	// Path is empty if the problem was found in bytes.
+	// Path is empty if the content was validated without a file name.
 	Path string `json:"path"`
 	Line int    `json:"line"`
 	Kind Kind   `json:"kind"`
@@ -73,7 +73,8 @@ func Validate(content []byte) []Problem {
 	return problems
 }
 
-// contradictions may be called once.
+// contradictions returns the places where the file disagrees with itself. It must be called
+// only once, since it adds to s.oddities.
 func (s *state) contradictions() []Problem {
 	if s.root.Get("schema_version").IsNull() {
 		s.odd(s.root, recompute, "schema_version is missing")
@@ -137,7 +138,7 @@ func (s *state) auditIssue() {
 	}
 }
 
-// audit is the ledger that compares.
+// audit is the valueSink that compares the values with those in the file.
 type audit struct{ *state }
 
 func (a audit) count(in *jsondoc.Value, key string, n int) { a.compare(in, key, strconv.Itoa(n)) }

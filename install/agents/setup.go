@@ -16,6 +16,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 	"github.com/gsd-state/gsd-state/internal/problem"
 )
 
@@ -188,7 +189,7 @@ func (p Project) write(lock *lockedfile.Lock, part part, decide func(part, []byt
 		if err := lock.Delete(p.path(part.file)); err != nil {
 			return e.FileResult, err
 		}
-		if dir := filepath.Dir(p.path(part.file)); filepath.Base(dir) == ".claude" && isPlainDir(dir) {
+		if dir := filepath.Dir(p.path(part.file)); filepath.Base(dir) == ".claude" && ospath.IsDir(dir) {
 			_ = os.Remove(dir) // which fails unless it is empty
 		}
 	}
@@ -200,11 +201,6 @@ func (p Project) write(lock *lockedfile.Lock, part part, decide func(part, []byt
 		return e.FileResult, err
 	}
 	return e.FileResult, lock.Write(p.undoPath(part.file), note)
-}
-
-func isPlainDir(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir()
 }
 
 func (p Project) path(file string) string {

@@ -1,12 +1,9 @@
-// Package confine is the one way to the files of a working tree.
-//
-// A repository is not trusted: its links and settings arrive with a clone. So
-// no name, and no link that git tracks, may lead out of the working tree or
-// into a git directory. A link that git does not track is the user's own.
-//
-// os.Root draws another line: it lets a link into .git, and stops the user's
-// own links. This package follows links itself, and asks git only about one that
-// leads out.
+// Package confine keeps file access inside a working tree. A repository's links and settings
+// arrive with a clone, so they are not trusted: no name, and no link that git tracks, may lead
+// out of the working tree or into a git directory. A link that git does not track was made by
+// the user, and is followed. os.Root cannot do this, since it allows links into .git and
+// refuses the user's own. So this package follows links itself, and asks git whether one that
+// leads out is tracked.
 package confine
 
 import (
@@ -52,8 +49,8 @@ func (t Tree) descend(dir, name string) (string, error) {
 	return dir, nil
 }
 
-// LockPath returns the path of the lock file that gsd-tools keeps beside a
-// file. A link in the lock's own place is not followed.
+// LockPath returns the path of the lock file that gsd-tools keeps beside a file. If the lock
+// file is itself a link, it is not followed.
 func (t Tree) LockPath(name string) (string, error) {
 	dir, err := t.Path(path.Dir(name))
 	if err != nil {
@@ -89,7 +86,8 @@ func (t Tree) Write(lock *lockedfile.Lock, name string, data ...[]byte) error {
 	return lock.Write(file, data...)
 }
 
-// Remove deletes a file, if it is there. A link stays, and its file is emptied.
+// Remove deletes a file, if it is there. If it is a link, the link stays and its target is
+// emptied.
 func (t Tree) Remove(lock *lockedfile.Lock, name string) error {
 	if _, err := t.Path(name); err != nil {
 		return err
@@ -97,8 +95,8 @@ func (t Tree) Remove(lock *lockedfile.Lock, name string) error {
 	return lock.Delete(filepath.Join(string(t), name))
 }
 
-// Named is Path for a file that the user named, which may lie anywhere. The
-// tracked links on the way to it are still not the user's.
+// Named is like Path, for a file that the user named, which may be anywhere. Tracked links on
+// the way to it are still refused if they lead out of their working tree.
 func Named(name string) (string, error) {
 	dir, err := os.Getwd()
 	if err == nil {
@@ -110,8 +108,8 @@ func Named(name string) (string, error) {
 	return new(walk).resolve(dir, name)
 }
 
-// Stored is Named for a path that is written in the file source. If git tracks
-// that file, the path is the repository's word and must stay in its working tree.
+// Stored is like Named, for a path that was read from the file source. If git tracks that
+// file, the path is not trusted, and must stay in the same working tree.
 func Stored(source, name string) (string, error) {
 	source, err := Named(source)
 	if err != nil {
@@ -128,10 +126,11 @@ func split(name string) []string {
 	return strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == filepath.Separator })
 }
 
-// isGitName allows for file systems that ignore letter case and final dots.
+// isGitName reports whether a name means .git, also on a file system that ignores letter case
+// and trailing dots.
 func isGitName(name string) bool { return strings.EqualFold(strings.TrimRight(name, ". "), ".git") }
 
-// isGitDir knows a git directory by what it holds, since it can have any name.
+// isGitDir recognises a git directory by its contents, since it can have any name.
 func isGitDir(dir string) bool {
 	return ospath.Exists(filepath.Join(dir, "HEAD")) && (ospath.Exists(filepath.Join(dir, "objects")) || ospath.Exists(filepath.Join(dir, "commondir")))
 }

@@ -23,7 +23,8 @@ type dirFS struct {
 	refusal error
 }
 
-// find returns the path of a file that is safe to open: to open a FIFO is to wait.
+// find returns the path of a directory or a regular file. It refuses anything else, since
+// opening a named pipe would block.
 func (d dirFS) find(name string) (string, fs.FileInfo, error) {
 	if d.refusal != nil {
 		return "", nil, d.refusal
@@ -33,10 +34,13 @@ func (d dirFS) find(name string) (string, fs.FileInfo, error) {
 		return "", nil, err
 	}
 	info, err := os.Stat(file)
-	if err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+	if err != nil {
+		return "", nil, err
+	}
+	if !info.IsDir() && !info.Mode().IsRegular() {
 		return "", nil, fmt.Errorf("%s is not a regular file; move it out of the way", textfile.Visible(file))
 	}
-	return file, info, err
+	return file, info, nil
 }
 
 func (d dirFS) Open(name string) (fs.File, error) {

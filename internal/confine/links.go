@@ -8,7 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// maxLinks ends a loop of links, where Linux does.
+// maxLinks is the most links that are followed for one name, as on Linux.
 const maxLinks = 40
 
 // A walk follows the links of one name.
@@ -63,8 +63,12 @@ func (t Tree) check(pointer, kind, end string) error {
 	}
 	name, _ := filepath.Rel(string(top), pointer)
 	name = filepath.ToSlash(name)
-	if trusted, err := top.trusts(name); trusted || err != nil {
+	trusted, err := top.trusts(name)
+	if err != nil {
 		return err
+	}
+	if trusted {
+		return nil
 	}
 	elsewhere := ""
 	if t != "" && top != t {
@@ -74,8 +78,8 @@ func (t Tree) check(pointer, kind, end string) error {
 		ErrRefused, name, kind, where, end, followLinks, elsewhere)
 }
 
-// holder returns the nearest working tree around a file, which may be a
-// submodule's, or "". That of t needs no .git: GIT_DIR can stand in for it.
+// holder returns the nearest working tree around a file, which may be a submodule's, or "".
+// The tree t counts even if it has no .git, as when GIT_DIR is set.
 func (t Tree) holder(file string) Tree {
 	for dir := filepath.Dir(file); dir != file; file, dir = dir, filepath.Dir(dir) {
 		if Tree(dir) == t || ospath.Exists(filepath.Join(dir, ".git")) {
@@ -87,8 +91,8 @@ func (t Tree) holder(file string) Tree {
 
 // fault says why a path with no links in it is not part of the tree, if it is not.
 func (t Tree) fault(file string) string {
-	name, err := filepath.Rel(string(t), file)
-	if err != nil || !filepath.IsLocal(name) {
+	name, inside := ospath.Below(string(t), file)
+	if !inside {
 		return "outside the working tree"
 	}
 	for ; name != "."; name = filepath.Dir(name) {

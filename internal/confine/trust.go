@@ -19,7 +19,7 @@ const followLinks = "gsd-state.followLinks"
 // fs.FileInfo, so that git is asked again only once the file is replaced.
 var trusted sync.Map
 
-// trusts reports whether a file is the user's own, or the user vouches for it.
+// trusts reports whether git does not track a file, or the user has set gsd-state.followLinks.
 func (t Tree) trusts(name string) (bool, error) {
 	file := filepath.Join(string(t), name)
 	info, err := os.Lstat(file)
@@ -46,8 +46,9 @@ func isUnchanged(before, now fs.FileInfo) bool {
 	return os.SameFile(before, now) && before.ModTime().Equal(now.ModTime())
 }
 
-// tracks ignores letter case, as the file system may. A link that the user put
-// in the place of a tracked file or directory is not tracked.
+// tracks reports whether git tracks a file, in any letter case, since the file system may
+// ignore case. A link that the user put in place of a tracked file or directory does not
+// count.
 func (t Tree) tracks(name string, isLink bool) (bool, error) {
 	out, err := t.git("ls-files", "--stage", "--full-name", "-z", "--", ":(top,literal,icase)"+name)
 	for entry := range strings.SplitSeq(out, "\x00") {

@@ -66,8 +66,8 @@ func (v *Value) Replace(value any) {
 // Join writes v on one line.
 func (v *Value) Join() { v.write(v.appendTo(nil), false) }
 
-// Spread gives each member a line, if a formatter has fitted v on one, as in
-// { "a": 1 }. That formatter would break the line once it grew.
+// Spread puts each member on its own line, if a formatter has fitted v on one, as in { "a": 1
+// }. It is called before adding to v, since the formatter would then break the line.
 func (v *Value) Spread() {
 	if text := v.appendTo(nil); bytes.HasPrefix(bytes.TrimPrefix(text, []byte("[")), []byte("{ ")) && !bytes.Contains(text, []byte("\n")) {
 		for _, m := range v.Members() {
@@ -79,7 +79,8 @@ func (v *Value) Spread() {
 	}
 }
 
-// IndentAs has new lines indented as another document's, unless d shows a way of its own.
+// IndentAs makes new lines use another document's indentation, unless d has indented lines of
+// its own.
 func (d *Doc) IndentAs(other *Doc) {
 	if members := d.Root.Members(); len(members) == 0 || !members[0].startsLine() {
 		d.step = other.step

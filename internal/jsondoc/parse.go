@@ -55,7 +55,8 @@ func Parse(content []byte) (*Doc, error) {
 
 func (d *Doc) syntaxError(content []byte, base int) *SyntaxError {
 	e := &SyntaxError{Cause: "it ends too soon", offset: len(strings.TrimRight(d.src, space))}
-	// The blank keeps the end of the text apart from its last character.
+	// With a space appended, an error at the end of the text has another offset than one in
+	// its last character.
 	err := json.Unmarshal(append(content[:len(content):len(content)], ' '), new(json.RawMessage))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && int(syntax.Offset) <= len(content) {
 		e.Cause, e.offset = syntax.Error(), base+int(syntax.Offset)-1
@@ -91,7 +92,7 @@ func (v *Value) Visit(visit func(member Value)) {
 	}
 }
 
-// scan knows the text to be JSON.
+// scan calls found for each member of v, whose text must be valid JSON.
 func (v *Value) scan(found func(Value)) {
 	src := v.raw
 	if skipSpace(src, 1) == len(src)-1 {

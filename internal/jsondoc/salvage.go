@@ -5,9 +5,8 @@ import (
 	"strings"
 )
 
-// Salvage reads what is whole of a damaged object: its members before the
-// damage, and those of the member that the damage is in. It returns nil if
-// there is none.
+// Salvage parses the intact start of a damaged object: the members before the damage, and the
+// intact members of the one that is damaged. It returns nil if nothing is intact.
 func Salvage(content []byte) *Doc {
 	d, err := Parse(content)
 	damage, ok := errors.AsType[*SyntaxError](err)
@@ -39,8 +38,8 @@ func Salvage(content []byte) *Doc {
 	return d
 }
 
-// Fragments returns the whole objects that stand behind a key anywhere in a
-// damaged text, and hold no more than depth levels of brackets.
+// Fragments returns the intact objects that are the value of a key anywhere in a damaged text,
+// and are nested no more than depth levels deep.
 func Fragments(content []byte, depth int) (fragments []*Value) {
 	type bracket struct {
 		key           string
@@ -63,7 +62,8 @@ func Fragments(content []byte, depth int) (fragments []*Value) {
 				key = unquote(src[start : i+1])
 			}
 		case '{', '[':
-			open, key = append(open, bracket{key, i, 1}), ""
+			open = append(open, bracket{key, i, 1})
+			key = ""
 		case '}', ']':
 			if len(open) == 0 {
 				continue
@@ -77,7 +77,8 @@ func Fragments(content []byte, depth int) (fragments []*Value) {
 				continue
 			}
 			if d, err := Parse(content[b.start : i+1]); err == nil {
-				d.Root.Name, fragments = b.key, append(fragments, d.Root)
+				d.Root.Name = b.key
+				fragments = append(fragments, d.Root)
 			}
 		case ',':
 			key = ""

@@ -18,8 +18,8 @@ type Value struct {
 	before, raw, after string
 	offset             int
 	members            []*Value
-	isSplit            bool // members stand for raw
-	isNew              bool // raw is not of the source
+	isSplit            bool // members has been filled in from raw
+	isNew              bool // raw was set by an edit, and is not in the source
 }
 
 // IsObject reports whether v is an object.
@@ -136,7 +136,10 @@ func (v *Value) appendTo(out []byte) []byte {
 	}
 	separator := v.raw[0]
 	for _, m := range v.members {
-		out = append(m.appendTo(append(append(out, separator), m.before...)), m.after...)
+		out = append(out, separator)
+		out = append(out, m.before...)
+		out = m.appendTo(out)
+		out = append(out, m.after...)
 		separator = ','
 	}
 	return append(out, v.raw[len(v.raw)-1])

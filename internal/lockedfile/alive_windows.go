@@ -5,8 +5,9 @@ import (
 	"syscall"
 )
 
-// isAlive waits on the process for no time at all. To open it proves nothing:
-// one that has exited can be opened for as long as anyone holds a handle to it.
+// isAlive reports whether a process is running. Being able to open it is no proof, since an
+// exited process can be opened while anyone holds a handle to it. So it also polls for the
+// exit.
 func isAlive(pid int) bool {
 	process, err := syscall.OpenProcess(syscall.SYNCHRONIZE, false, uint32(pid))
 	if err != nil {

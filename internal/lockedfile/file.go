@@ -36,7 +36,7 @@ func Read(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	// The size is no bound: the file may grow, and those of /proc claim to be empty.
+	// The read is limited too: the file may grow, and files in /proc report a size of 0.
 	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	if _, err := content.ReadFrom(io.LimitReader(file, limit+1)); err != nil {
 		return nil, err
@@ -47,13 +47,13 @@ func Read(path string, limit int64) ([]byte, error) {
 	return content.Bytes(), nil
 }
 
-// Transform takes a turn, reads the file as Read does, and writes what edit
-// returns if that differs. If edit fails, or at a crash, the file is unchanged.
+// Transform takes the lock, reads the file as Read does, and writes what edit returns if that
+// differs. If edit fails, or the process crashes, the file is unchanged.
 func (q Queue) Transform(path string, limit int64, edit func(old []byte) ([]byte, error)) error {
 	return q.With(func(lock *Lock) error { return lock.Transform(path, limit, edit) })
 }
 
-// With runs work in one turn, for a change that takes several files.
+// With runs work while it holds the lock.
 func (q Queue) With(work func(*Lock) error) error {
 	lock, err := q.Acquire()
 	if err != nil {
@@ -63,25 +63,27 @@ func (q Queue) With(work func(*Lock) error) error {
 	return work(lock)
 }
 
-// Transform is that of Queue, in a turn that is already held.
+// Transform is like Queue.Transform, with the lock already held.
 func (l *Lock) Transform(path string, limit int64, edit func(old []byte) ([]byte, error)) error {
 	old, err := Read(path, limit)
 	if err != nil {
 		return err
 	}
 	edited, err := edit(old)
-	if err != nil || bytes.Equal(edited, old) {
+	if err != nil {
 		return err
+	}
+	if bytes.Equal(edited, old) {
+		return nil
 	}
 	return l.Write(path, edited)
 }
 
-// Write replaces a file in one step, or creates it and its directory. The file
-// keeps its mode, and a symbolic link is written through. The data may come in
-// pieces, so that a large file need not be in memory twice.
-//
-// The draft is made beside the tickets, so that a crash leaves no stray file
-// in a working tree, and beside the file only if it cannot be moved from there.
+// Write replaces a file atomically, or creates it and its directory. The file keeps its mode,
+// and a symbolic link is written through. The data may come in pieces, so that a large file
+// need not be in memory twice. The temporary file is made in the lock's directory, so that a
+// crash leaves nothing in a working tree. It is made beside the file only if it cannot be
+// moved from there.
 func (l *Lock) Write(path string, data ...[]byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -101,26 +103,34 @@ func (l *Lock) Write(path string, data ...[]byte) error {
 	return nil
 }
 
+// replace writes data to the file draft, and renames that to path.
 func replace(path, draft string, data [][]byte) error {
 	file, err := create(draft, filepath.Dir(path))
 	if err != nil {
 		return err
 	}
-	for i := 0; i < len(data) && err == nil; i++ {
-		_, err = file.Write(data[i])
-	}
-	if info, statErr := os.Stat(path); err == nil && statErr == nil {
-		err = file.Chmod(info.Mode().Perm())
-	}
+	err = errors.Join(fill(file, path, data), file.Close())
 	if err == nil {
-		err = file.Sync()
-	}
-	if err = errors.Join(err, file.Close()); err == nil {
-		// On Windows a rename fails while anyone reads the file, so this tries again.
+		// On Windows a rename fails while anyone reads the file, so robustio retries it.
 		err = robustio.Rename(draft, path)
 	}
 	if err != nil {
 		_ = os.Remove(draft)
 	}
 	return err
+}
+
+// fill writes data to a new file, gives it the mode of the file at path, and flushes it.
+func fill(file *os.File, path string, data [][]byte) error {
+	for _, piece := range data {
+		if _, err := file.Write(piece); err != nil {
+			return err
+		}
+	}
+	if info, err := os.Stat(path); err == nil {
+		if err := file.Chmod(info.Mode().Perm()); err != nil {
+			return err
+		}
+	}
+	return file.Sync()
 }

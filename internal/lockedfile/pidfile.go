@@ -15,10 +15,12 @@ import (
 // PIDSuffix makes the name of gsd-tools' lock from that of its file.
 const PIDSuffix = ".lock"
 
-// maxPIDFile is far more than any lock holds. A larger file is someone's work.
+// maxPIDFile is far more than a lock file ever holds. A larger file is something else, and is
+// never removed.
 const maxPIDFile = 1 << 10
 
-// The ages at which gsd-tools takes over a lock file, which we share with it.
+// A lock file counts as stale after these times, as it does for gsd-tools: soon if it has no
+// process id, and else after a minute.
 const (
 	unreadableAge = time.Second
 	abandonedAge  = time.Minute
@@ -70,5 +72,11 @@ func inspectPIDFile(path string) (owner string, stale bool) {
 
 func removeIfOwner(path, owner string) bool {
 	text, err := Read(path, maxPIDFile)
-	return err == nil && text != nil && strings.TrimSpace(string(text)) == owner && os.Remove(path) == nil
+	if err != nil {
+		return false
+	}
+	if text == nil || strings.TrimSpace(string(text)) != owner {
+		return false
+	}
+	return os.Remove(path) == nil
 }

@@ -41,7 +41,8 @@ type Queue struct {
 	// Timeout says how long to wait, and is asked only if there is a wait.
 	// Nil means 30 seconds.
 	Timeout func() time.Duration
-	// Waiting, if set, is told whom a long wait is for.
+	// Waiting, if set, is called once during a long wait, with the process that holds the
+	// lock.
 	Waiting func(holder string)
 }
 
@@ -66,7 +67,7 @@ func (q Queue) Acquire() (*Lock, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Nearest first: then a release wakes one waiter, not all.
+	// Wait for the nearest ticket first, so that each release wakes only one waiter.
 	for _, name := range slices.Backward(earlier) {
 		path := filepath.Join(q.Dir, name)
 		ahead := flock.New(path, flock.SetFlag(os.O_RDONLY))
@@ -103,7 +104,7 @@ type wait struct {
 // takeTicket joins the queue and returns the tickets ahead.
 func (w *wait) takeTicket() (*Lock, []string, error) {
 	gate := flock.New(filepath.Join(w.Dir, "gate"), flock.SetPermissions(0o666))
-	_ = createWith(gate.Path(), "") // mostly it is there
+	_ = createWith(gate.Path(), "") // it usually exists already
 	if err := w.lock(gate, gate.TryLock, gate.Lock); err != nil {
 		return nil, nil, err
 	}
@@ -135,12 +136,16 @@ func (w *wait) takeTicket() (*Lock, []string, error) {
 
 // lock takes a file lock before the deadline.
 func (w *wait) lock(file *flock.Flock, try func() (bool, error), block func() error) error {
-	if locked, err := try(); locked || err != nil {
+	acquired, err := try()
+	if err != nil {
 		return err
+	}
+	if acquired {
+		return nil
 	}
 	locked := make(chan error, 1)
 	go func() { locked <- block() }()
-	// Most waits are over before it pays to look the timeout up.
+	// Looking up the timeout may start git, so it is put off until a short wait has passed.
 	next := 50 * time.Millisecond
 	for started := time.Now(); ; {
 		select {
@@ -153,7 +158,8 @@ func (w *wait) lock(file *flock.Flock, try func() (bool, error), block func() er
 			w.deadline = started.Add(w.limit)
 		}
 		if !time.Now().Before(w.deadline) {
-			// A blocked flock cannot be called off, only undone once it returns.
+			// A blocked flock call cannot be cancelled, so release the lock whenever it is
+			// granted.
 			go func() { <-locked; _ = file.Unlock() }()
 			return fmt.Errorf("%w after %s: it is held by %s; let that finish, or raise gsd-state.lockTimeout in git config",
 				ErrTimeout, w.limit, w.holder())
@@ -201,7 +207,7 @@ func (q Queue) list(prefix string) ([]string, error) {
 	return names, err
 }
 
-// sweep removes what killed writers left. The queue must be empty.
+// sweep removes the temporary files of writers that were killed. The queue must be empty.
 func (q Queue) sweep() {
 	drafts, _ := q.list(draftPrefix)
 	for _, name := range drafts {

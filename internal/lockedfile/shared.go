@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 )
 
-// MkdirAll makes a directory and its missing parents. Like all that this
-// package creates, they are shared with a group if their parent is, whatever
-// the umask. That is how core.sharedRepository reaches them from the git directory.
+// MkdirAll makes a directory and its missing parents. Like everything that this package
+// creates, they are group-writable if their parent is, whatever the umask. So they follow
+// core.sharedRepository, as the git directory does.
 func MkdirAll(dir string) error {
 	if info, err := os.Stat(dir); err == nil && info.IsDir() {
 		return nil
@@ -29,8 +29,8 @@ func MkdirAll(dir string) error {
 	return nil
 }
 
-// sharedMode returns a directory's mode, and whether its group may change all
-// that is in it. A sticky directory, such as /tmp, keeps its users apart.
+// sharedMode returns a directory's mode, and whether it is group-writable. A sticky directory,
+// such as /tmp, does not count as shared.
 func sharedMode(dir string) (mode fs.FileMode, shared bool) {
 	info, err := os.Stat(dir)
 	if err != nil {

@@ -1,4 +1,5 @@
-// Package notice has what a person is told along the way, beside a result.
+// Package notice has the progress messages, hints and warnings that a command prints, and
+// helpers for wording them.
 package notice
 
 // A Level says how much a notice matters.

@@ -12,7 +12,13 @@ func Exists(path string) bool {
 	return err == nil
 }
 
-// Below returns the way from dir to a path, with slashes, if that stays in dir.
+// IsDir reports whether a path is a directory, and not a link to one.
+func IsDir(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+// Below returns a path relative to dir, with slashes, and reports whether it is inside dir.
 func Below(dir, path string) (relative string, ok bool) {
 	relative, err := filepath.Rel(dir, path)
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)

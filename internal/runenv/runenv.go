@@ -1,5 +1,5 @@
-// Package runenv brings our variables through agent programs that pass on only
-// part of their environment.
+// Package runenv gets gsd-state's environment variables through agent programs that filter the
+// environment of the commands that they run.
 package runenv
 
 import (

@@ -66,7 +66,8 @@ func isPrivateSetting(value string) bool {
 	return len(value) > longestName || !plainWords().MatchString(value)
 }
 
-// isUnmistakable reports whether honest work could not hold a secret's value by chance.
+// isUnmistakable reports whether a secret's value is so unusual that it cannot appear in a
+// commit by chance.
 func isUnmistakable(value string) bool {
 	if len(value) < shortestCertain || localAddress().MatchString(value) {
 		return false

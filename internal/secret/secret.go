@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// Secrets are the private values of an environment and of .env files. They are
-// safe for concurrent use, and nil knows no value.
+// Secrets are the private values of an environment and of .env files. They are safe for
+// concurrent use. A nil *Secrets has no values.
 type Secrets struct {
 	// private is what Mask hides. The longest comes first, since it may contain another.
 	private []string
@@ -81,8 +81,8 @@ func urlPasswords(text string) []string {
 	return passwords
 }
 
-// lines splits a value such as a PEM key, which is printed and committed line by line.
-// Of those only the random ones are its own: others are the same in every key.
+// lines returns a value, and also its lines if it has several, as a PEM key does. Lines such
+// as "-----BEGIN" are left out, since every key has them.
 func lines(value string) []string {
 	parts := strings.Split(strings.ReplaceAll(strings.TrimSpace(value), `\n`, "\n"), "\n")
 	if len(parts) == 1 {

@@ -100,7 +100,7 @@ func joined(src []byte, pieces [][]byte) []byte {
 	return bytes.Join(pieces, nil)
 }
 
-// emptyAt is a section with no heading and no lines, so that to put text there inserts it.
+// emptyAt returns an empty section at an offset. Putting text in it inserts the text there.
 func emptyAt(offset int) markdown.Section {
 	return markdown.Section{Span: markdown.Span{Start: offset, End: offset}, Body: offset}
 }
@@ -159,7 +159,8 @@ func ownHeading(text []byte, title string) (markdown.Section, bool) {
 	return own[0], true
 }
 
-// exists wants a whole title, so that creating "Rule" never replaces "Rule of law".
+// exists reports whether the file has the heading. The whole title must match, so that
+// creating "Rule" never replaces "Rule of law".
 func (p Part) exists(sections []markdown.Section, text []byte) bool {
 	_, _, title := splitName(p.Heading)
 	own, hasOwn := ownHeading(text, title)
@@ -201,8 +202,11 @@ func (p Part) create(src []byte, sections []markdown.Section, text []byte) (_ []
 		block += "\n"
 	}
 	edited, err := p.put(src, emptyAt(at), []byte(block))
-	if err == nil && len(markdown.Outline(edited)) <= len(sections) {
-		err = p.errorf("a code fence that is never closed would hide the new heading; close it")
+	if err != nil {
+		return nil, outcome, err
 	}
-	return edited, outcome, err
+	if len(markdown.Outline(edited)) <= len(sections) {
+		return nil, outcome, p.errorf("a code fence that is never closed would hide the new heading; close it")
+	}
+	return edited, outcome, nil
 }

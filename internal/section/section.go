@@ -30,12 +30,15 @@ func (p Part) Get() ([]byte, error) {
 		return nil, err
 	}
 	found, err := p.find(src, p.outline(src))
-	return src[found.Start:found.End], err
+	if err != nil {
+		return nil, err
+	}
+	return src[found.Start:found.End], nil
 }
 
 func (p Part) outline(src []byte) []markdown.Section {
 	if p.First > 0 {
-		return nil // lines are found much faster without
+		return nil // a range of lines needs no outline, and is found much faster without one
 	}
 	return markdown.Outline(src)
 }
@@ -44,7 +47,7 @@ func (p Part) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", textfile.Visible(p.Path), fmt.Errorf(format, args...))
 }
 
-// find returns the section, which for lines has only its Span.
+// find returns the section that p names. For a range of lines, only its Span is set.
 func (p Part) find(src []byte, sections []markdown.Section) (markdown.Section, error) {
 	if p.First > 0 {
 		span, err := markdown.LineSpan(src, p.First, p.Last)

@@ -22,15 +22,22 @@ const (
 // ErrTooLarge is wrapped by the error of a reader that refuses a file for its size.
 var ErrTooLarge = errors.New("too large")
 
+// An Error says why a file cannot be read as text, and what to do about it. Its
+// message is meant to follow the file's name and a colon.
+type Error struct{ What, Fix string }
+
+func (e *Error) Error() string { return e.What + "; " + e.Fix }
+
+const moveOldText = "move old text to another file"
+
 var (
 	cr   = []byte("\r")
 	lf   = []byte("\n")
 	crlf = []byte("\r\n")
 )
 
-// Decode returns a file's text for reading: UTF-8 with no byte order mark,
-// whose lines end in LF or CRLF and whose no-break spaces are spaces. An error
-// gives the cause and the next step, to follow the file's name and a colon.
+// Decode returns a file's text for reading: UTF-8 with no byte order mark, whose lines end in
+// LF or CRLF and whose no-break spaces are spaces. Its error is an *Error.
 func Decode(file []byte) ([]byte, error) {
 	text, _, err := decode(file)
 	return Spaces(text), err
@@ -80,7 +87,7 @@ func Rewrite(file []byte, edit func(text []byte) ([]byte, error)) ([]byte, error
 	case bytes.Equal(edited, text):
 		return file, nil
 	case !bytes.Equal(encode(text, file, endsInCR), file):
-		return nil, errors.New("its line ends are mixed with lone CRs, or its UTF-16 is damaged; save it as UTF-8 with LF or CRLF")
+		return nil, &Error{"its line ends are mixed with lone CRs, or its UTF-16 is damaged", "save it as UTF-8 with LF or CRLF"}
 	}
 	return encode(edited, file, endsInCR), nil
 }
@@ -90,18 +97,18 @@ func decode(file []byte) (text []byte, endsInCR bool, err error) {
 		return file, false, nil
 	}
 	if len(file) > MaxSize {
-		return nil, false, fmt.Errorf("it has %d bytes, over the limit of %d MB; move old text to another file", len(file), MaxSize>>20)
+		return nil, false, &Error{fmt.Sprintf("it has %d bytes, over the limit of %d MB", len(file), MaxSize>>20), moveOldText}
 	}
 	text = UTF8(file)
 	if bytes.IndexByte(text, 0) >= 0 {
-		return nil, false, errors.New("it has NUL bytes, so it is damaged, or UTF-16 with no byte order mark; save it as UTF-8")
+		return nil, false, &Error{"it has NUL bytes, so it is damaged, or UTF-16 with no byte order mark", "save it as UTF-8"}
 	}
 	endsInCR = EndsLinesInCR(text)
 	if endsInCR {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, crlf, lf), cr, lf)
 	}
 	if lines := CountLines(text); lines > MaxLines {
-		return nil, false, fmt.Errorf("it has %d lines, over the limit of %d; move old text to another file", lines, MaxLines)
+		return nil, false, &Error{fmt.Sprintf("it has %d lines, over the limit of %d", lines, MaxLines), moveOldText}
 	}
 	return text, endsInCR, nil
 }

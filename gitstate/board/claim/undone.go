@@ -10,12 +10,13 @@ import (
 	"github.com/gsd-state/gsd-state/internal/confine"
 )
 
-// maxWalk bounds the search for an item whose completion has no date.
+// maxWalk limits how many commits are searched, for an item that has no completion date to
+// stop at.
 const maxWalk = 5000
 
-// isUndone judges a completed item whose plan is open in HEAD. Either the work
-// has yet to be merged here, and must not be done twice, or it was taken back.
-// When git cannot say which, the item stands.
+// isUndone is asked about an item that the board has as completed, though its plan is open in
+// HEAD. It returns true if the work was reverted or lost, and false if it only has yet to be
+// merged here. In doubt it returns false, so that no work is done twice.
 func (p Project) isUndone(open plan.Plan, item board.Item, remote bool) bool {
 	reopened, wasReopened := p.reopenedSince(open, item.CompletedAt)
 	switch {
@@ -24,17 +25,21 @@ func (p Project) isUndone(open plan.Plan, item board.Item, remote bool) bool {
 	case p.awaitsMerge(open):
 		return false
 	}
-	// A commit that nothing here holds was reset or amended away, unless it is another clone's.
+	// No branch here has the completing commit. On a local board it must have been reset or
+	// amended away. On a remote board it may be in another clone.
 	return wasReopened || item.ByCommit && !remote
 }
 
-// reopenedSince finds the newest commit before which the plan's id was
-// complete: a revert, or the end of the milestone that used the id before.
+// reopenedSince returns the time of the newest commit that made the plan's id open again: a
+// revert, or a new milestone that reuses the id.
 func (p Project) reopenedSince(open plan.Plan, since time.Time) (at time.Time, found bool) {
 	id := p.Head
 	for range maxWalk {
 		commit, err := p.Git.Commit(id)
-		if err != nil || len(commit.Parents) == 0 {
+		if err != nil {
+			break
+		}
+		if len(commit.Parents) == 0 {
 			break
 		}
 		// A rebased commit keeps its date, so newer ones may come before it.
@@ -58,7 +63,9 @@ func (p Project) awaitsMerge(open plan.Plan) bool {
 	if _, tracked := p.plansAt(p.Head).Find(open.ID.String()); !tracked {
 		return slices.ContainsFunc(worktrees, func(w git.Worktree) bool {
 			source := p.Plans.Source
-			source.Planning, source.Root, source.Committed, source.Ticks = confine.Tree(w.Top).FS(p.Dir), confine.Tree(w.Top).FS("."), nil, nil
+			source.Planning = confine.Tree(w.Top).FS(p.Dir)
+			source.Root = confine.Tree(w.Top).FS(".")
+			source.Committed, source.Ticks = nil, nil
 			plans, err := p.Plans.Format.Read(source)
 			return err == nil && completes(plans, open)
 		})
@@ -71,15 +78,16 @@ func (p Project) awaitsMerge(open plan.Plan) bool {
 		tips = append(tips, w.Head)
 	}
 	return slices.ContainsFunc(tips, func(tip git.ID) bool {
-		// A branch that began before a revert has the plan complete, and has not completed it.
+		// A branch that forked before a revert still has the plan complete. That is not new
+		// work, so compare with the merge base.
 		return completes(p.plansAt(tip), open) && !completes(p.plansAt(p.Git.MergeBase([]git.ID{p.Head, tip})), open)
 	})
 }
 
 func (p Project) plansAt(id git.ID) *plan.Tree { return p.past.Plans(p.past.At(id)) }
 
-// completes tells a plan from another milestone's by its directory, or by its
-// title if it is only a line of a list.
+// completes reports whether a tree has the plan complete. Another milestone may reuse the id,
+// so the directory must match too, or the title if the plan has no directory.
 func completes(plans *plan.Tree, open plan.Plan) bool {
 	other, _ := plans.Find(open.ID.String())
 	return other.Complete && other.Dir == open.Dir && (open.Dir != "" || other.Title == open.Title)

@@ -36,9 +36,9 @@ func OwnCheck(repo *git.Repo, commit git.ID, here string) (line string, err erro
 	return line, nil
 }
 
-// AsTheyWere stores the tree after some work, with the tests and checks of the tree
-// before it. Files are those whose change could matter to checks that run in dir.
-// Without any, the tree is after itself, and there is no need to check it again.
+// AsTheyWere stores a tree that has the code of after with the tests and checks of before. It
+// also returns the files whose changes could affect those checks, which run in dir. If there
+// are none, it returns after itself, and the checks need not run again.
 func AsTheyWere(repo *git.Repo, before, after git.ID, checks []string, dir string) (tree git.ID, files []string, err error) {
 	diffs, err := git.Client{Top: repo.Path(".")}.DiffTrees(before, after)
 	if err != nil {
@@ -48,14 +48,14 @@ func AsTheyWere(repo *git.Repo, before, after git.ID, checks []string, dir strin
 	if err != nil {
 		return "", nil, err
 	}
-	change := evidence.Change{Checks: checks, Dir: dir, Before: repo.FS(before, maxTestFile)}
+	work := evidence.Work{Checks: checks, Dir: dir, Before: repo.FS(before, maxTestFile)}
 	old := map[string]git.Entry{}
 	for _, d := range diffs {
 		old[d.Path] = d.Old
 		isOpaque := d.Old.ID == d.New.ID || !isFileOrNone(d.Old) || !isFileOrNone(d.New)
-		change.Edits = append(change.Edits, evidence.Edit{Path: d.Path, Old: string(d.Old.ID), New: string(d.New.ID), Opaque: isOpaque})
+		work.Edits = append(work.Edits, evidence.Edit{Path: d.Path, Old: string(d.Old.ID), New: string(d.New.ID), Opaque: isOpaque})
 	}
-	reversals, err := newJudge(repo).PutBack(change, oldFiles)
+	reversals, err := newJudge(repo).PutBack(work, oldFiles)
 	if err != nil {
 		return "", nil, fmt.Errorf("cannot compare the tests with those before the work: %w", err)
 	}

@@ -4,6 +4,7 @@ package gather
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 
@@ -19,8 +20,8 @@ const maxTestFile = 4 << 20
 type Request struct {
 	// Spans are its commits, oldest first.
 	Spans []git.Span
-	// Change says how to judge them. Its Edits are filled in from git.
-	evidence.Change
+	// Work says how to judge them. Its Edits are filled in from git.
+	evidence.Work
 }
 
 // IsSame reports whether two requests of one project have the same answer.
@@ -53,7 +54,8 @@ func Each(repo *git.Repo, requests []Request, visit func(i int, result Result)) 
 	current, read := 0, 0
 	return repo.Diffs(spans, func(_ int, files []git.FileDiff) error {
 		request := requests[current]
-		diffs, read = append(diffs, files...), read+1
+		diffs = append(diffs, files...)
+		read++
 		if read < len(request.Spans) {
 			return nil
 		}
@@ -64,12 +66,13 @@ func Each(repo *git.Repo, requests []Request, visit func(i int, result Result)) 
 				return err
 			}
 		}
-		flags, err := judge.Flags(request.Change)
+		flags, err := judge.Flags(request.Work)
 		if err != nil {
 			return err
 		}
 		visit(current, Result{filesOf(diffs), flags})
-		diffs, current, read = diffs[:0], current+1, 0
+		current++
+		diffs, read = diffs[:0], 0
 		return nil
 	})
 }
@@ -97,8 +100,8 @@ func newJudge(repo *git.Repo) *evidence.Judge {
 }
 
 // Between returns the flags of all that changed from one commit to another.
-func Between(repo *git.Repo, base, tip git.ID, change evidence.Change) (flags []evidence.Flag, err error) {
-	request := Request{Spans: []git.Span{{From: base, To: tip}}, Change: change}
+func Between(repo *git.Repo, base, tip git.ID, work evidence.Work) (flags []evidence.Flag, err error) {
+	request := Request{Spans: []git.Span{{From: base, To: tip}}, Work: work}
 	err = Each(repo, []Request{request}, func(_ int, result Result) { flags = result.Flags })
 	return flags, err
 }
@@ -111,11 +114,17 @@ func Planned(repo *git.Repo, at git.ID, path, dir string, isState func(path stri
 		return evidence.Planned{}, err
 	}
 	entry, err := repo.Lookup(commit.Tree, path)
-	if err != nil || !entry.IsRegular() {
+	if err != nil {
 		return evidence.Planned{}, err
 	}
+	if !entry.IsRegular() {
+		return evidence.Planned{}, nil
+	}
 	content, err := repo.Blob(entry.ID, textfile.MaxSize)
-	return evidence.ReadPlanned(content, dir, isState), err
+	if err != nil {
+		return evidence.Planned{}, fmt.Errorf("cannot read %s: %w", textfile.Visible(path), err)
+	}
+	return evidence.ReadPlanned(content, dir, isState), nil
 }
 
 func editsOf(diffs []git.FileDiff) (edits []evidence.Edit) {
@@ -136,7 +145,9 @@ func filesOf(diffs []git.FileDiff) []File {
 	for _, d := range diffs {
 		i, seen := index[d.Path]
 		if !seen {
-			i, index[d.Path], files = len(files), len(files), append(files, File{Path: d.Path})
+			i = len(files)
+			index[d.Path] = i
+			files = append(files, File{Path: d.Path})
 		}
 		files[i].Added += d.Added
 		files[i].Removed += d.Removed

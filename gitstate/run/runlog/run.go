@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // A Run is the sum of one run's events.
@@ -77,7 +79,7 @@ func (r *Run) LeftAs(kind Kind) []Event {
 
 // Headline is such as "3 steps done in 7 attempts, 2 failed, 1 met a limit".
 func (r *Run) Headline() string {
-	parts := []string{Counted(len(r.Only(Success)), "step") + " done in " + Counted(len(r.Attempts), "attempt")}
+	parts := []string{notice.Counted(len(r.Only(Success)), "step") + " done in " + notice.Counted(len(r.Attempts), "attempt")}
 	if failed := len(r.Only(Failure, Aborted)); failed > 0 {
 		parts = append(parts, fmt.Sprintf("%d failed", failed))
 	}
@@ -104,12 +106,4 @@ func (r *Run) State() string {
 		return "killed; a new run goes on from there"
 	}
 	return r.Message
-}
-
-// Counted returns "1 step" or "2 steps".
-func Counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // Usage is what attempts took, as far as the agent program says.
@@ -44,7 +46,7 @@ func (u Usage) Spent() string {
 	case u.Tokens >= 1e4:
 		parts = append(parts, fmt.Sprintf("%dk tokens", u.Tokens/1e3))
 	case u.Tokens > 0:
-		parts = append(parts, Counted(int(u.Tokens), "token"))
+		parts = append(parts, notice.Counted(int(u.Tokens), "token"))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -2,6 +2,7 @@ package project
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -75,9 +76,9 @@ const (
 func parseSettings(text []byte) (Settings, error) {
 	s := Settings{Window: history.Window{Keep: defaultWindow}, Tags: []string{"phase-*", "phase/*", "gsd/phase-*"}, Text: text}
 	var problems problem.List
-	if decoded, err := textfile.Decode(text); err != nil {
-		what, fix, _ := strings.Cut(err.Error(), "; ")
-		problems = problem.List{{Path: SettingsFile, Line: 1, What: what, Fix: fix}}
+	decoded, err := textfile.Decode(text)
+	if unreadable, ok := errors.AsType[*textfile.Error](err); ok {
+		problems = problem.List{{Path: SettingsFile, Line: 1, What: unreadable.What, Fix: unreadable.Fix}}
 	} else if len(decoded) > 0 {
 		var root yaml.Node
 		if err := yaml.Unmarshal(decoded, &root); err != nil {
