@@ -30,6 +30,7 @@ archives:
     files:
       - LICENSE
       - README*
+      - CHANGELOG.md
       - docs/*
       - { src: bin/THIRD-PARTY-LICENSES, strip_parent: true }
       - { src: bin/share/completions/*, dst: completions, strip_parent: true }

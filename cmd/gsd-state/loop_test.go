@@ -46,7 +46,7 @@ func newNight(t *testing.T) night {
 	n.Env = append(n.Env, "PATH="+strings.Join([]string{n.home, testenv.BinDir(t), os.Getenv("PATH")}, string(os.PathListSeparator)))
 	for file, script := range map[string]string{
 		filepath.Join(n.home, "claude"):               scriptedAgent,
-		filepath.Join(n.home, "loop.sh"):              testenv.Example(t, "../../docs/loops.md", "The loop"),
+		filepath.Join(n.home, "loop.sh"):              testenv.Example(t, "../../docs/start.md", "The loop"),
 		filepath.Join(n.Dir, ".git/hooks/commit-msg"): "#!/bin/sh\n! git ls-files --error-unmatch broken 2>/dev/null\n",
 	} {
 		if err := os.WriteFile(file, []byte(script), 0o777); err != nil {

@@ -27,7 +27,7 @@ func TestManualLinksAreWhole(t *testing.T) {
 	if !slices.Contains(pages, filepath.FromSlash(commandsPage)) {
 		t.Fatalf("the manual has only %q", pages)
 	}
-	for _, page := range append(pages, readme) {
+	for _, page := range append(pages, readme, "../../CHANGELOG.md") {
 		for _, link := range regexp.MustCompile(`\]\(([\w./-]*)#?([\w-]*)\)`).FindAllStringSubmatch(readPage(t, page), -1) {
 			target := page
 			if link[1] != "" {

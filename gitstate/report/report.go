@@ -74,7 +74,7 @@ type Phase struct {
 	// InPeriod counts the complete plans that were completed in the period.
 	InPeriod int  `json:"in_period"`
 	Current  bool `json:"current"`
-	// State is one of those in docs/phases.md.
+	// State is one of those in docs/plans.md.
 	State string `json:"state"`
 }
 

@@ -1,4 +1,4 @@
-// Package compat tests the promises of docs/compatibility.md against what each
+// Package compat tests the promises of CHANGELOG.md against what each
 // release wrote and answered. A release's files are in the folder of testdata
 // that is named after its commit. They are recorded, and never edited:
 //

@@ -54,7 +54,7 @@ func TestTheLoopOfTheManual(t *testing.T) {
 		commit := t.command("gsd-state commit --outcome") + " -m 'Do it'"
 		return plays(move{write: task + ".txt"}, move{shell: "git add -A && " + commit}, move{say: "It is done."})(t)
 	}, "one", "two")
-	if l.sh(testenv.Example(t, "../../docs/loops.md", "The loop")); l.Read("two.txt") == "" {
+	if l.sh(testenv.Example(t, "../../docs/start.md", "The loop")); l.Read("two.txt") == "" {
 		t.Error("the tasks were not done")
 	}
 }

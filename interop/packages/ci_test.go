@@ -16,7 +16,6 @@ import (
 )
 
 const (
-	manual    = "../../docs/ci.md"
 	teams     = "../../docs/teams.md"
 	stateFile = ".planning/STATE.md"
 	stray     = "<!-- NEXT_START -->\n"
@@ -42,7 +41,7 @@ func TestPreCommitHooksOfTheManual(t *testing.T) {
 				user.Env = append(user.Env, "PATH="+newUser(t).Run("printenv", "PATH"))
 			}
 			user.Write(".pre-commit-config.yaml", strings.NewReplacer("https://github.com/gsd-state/gsd-state", source.Dir,
-				"v1.0.0", "v"+version, "gsd-state-validate", id).Replace(testenv.Example(t, manual, "The pre-commit framework")))
+				"REVISION", "v"+version, "gsd-state-validate", id).Replace(testenv.Example(t, teams, "The pre-commit framework")))
 			user.Write("docs/STATE.md", stray)
 			sh(user, "pre-commit install; git add -A; git commit -qm 'Not our file'")
 
@@ -161,9 +160,9 @@ func TestActionInAShallowClone(t *testing.T) {
 func TestActionlintOnTheWorkflowOfTheManual(t *testing.T) {
 	source := release(t)
 	// Actionlint reads an action.yml only if the workflow uses it by its path.
-	workflow := strings.Replace(testenv.Example(t, manual, "GitHub Actions"), "gsd-state/gsd-state@v1.0.0", "./", 1)
+	workflow := strings.Replace(testenv.Example(t, teams, "GitHub Actions"), "gsd-state/gsd-state@REVISION", "./", 1)
 	source.Write(".github/workflows/state.yml", workflow)
-	source.Write(".github/workflows/team.yml", strings.ReplaceAll(testenv.Example(t, teams, "On GitHub"), "gsd-state/gsd-state@v1.0.0", "./"))
+	source.Write(".github/workflows/team.yml", strings.ReplaceAll(testenv.Example(t, teams, "Catching up on GitHub"), "gsd-state/gsd-state@REVISION", "./"))
 	source.Run("actionlint")
 	source.Write(".github/workflows/state.yml", strings.Replace(workflow, "strict:", "stern:", 1))
 	out, _ := source.Try("actionlint")

@@ -20,7 +20,7 @@ func runOnGitLab(t *testing.T, recipe string, source, author *testenv.Repo) (out
 		Variables map[string]string
 		Script    []string
 	}
-	recipe = strings.NewReplacer("https://github.com/gsd-state/gsd-state", "file://"+source.Dir, "v1.0.0", "v"+version).Replace(recipe)
+	recipe = strings.NewReplacer("https://github.com/gsd-state/gsd-state", "file://"+source.Dir, "REVISION", "v"+version).Replace(recipe)
 	if err := yaml.Unmarshal([]byte(recipe), &jobs); err != nil || len(jobs) != 1 {
 		t.Fatalf("not one job: %v", err)
 	}
@@ -58,7 +58,7 @@ func TestGitLabJobsOfTheManual(t *testing.T) {
 			t.Errorf("got %v and:\n%s", err, out)
 		}
 	}
-	validate, catchUp := testenv.Example(t, manual, "GitLab CI"), testenv.Example(t, teams, "On GitLab")
+	validate, catchUp := testenv.Example(t, teams, "GitLab CI"), testenv.Example(t, teams, "Catching up on GitLab")
 
 	author.Write(".planning/phases/01-start/01-01-SUMMARY.md", "Done.\n")
 	sh(author, "git add -A; GSD_STATE=0 git commit -qm Stale")

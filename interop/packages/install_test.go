@@ -79,12 +79,12 @@ func TestInstallFromPackages(t *testing.T) {
 	remove(t, source.Dir)
 
 	t.Run("archive", func(t *testing.T) {
-		wantFiles(t, filepath.Join(unpacked, archive), "LICENSE", "THIRD-PARTY-LICENSES", "docs/loops.md", "completions/gsd-state.zsh")
+		wantFiles(t, filepath.Join(unpacked, archive), "LICENSE", "THIRD-PARTY-LICENSES", "docs/night.md", "completions/gsd-state.zsh")
 		wantManPages(t, filepath.Join(unpacked, archive, "man"))
 		doTheMainJob(t, filepath.Join(unpacked, archive))
 	})
 	t.Run("deb", func(t *testing.T) {
-		wantFiles(t, filepath.Join(unpacked, "usr/share"), "doc/gsd-state/copyright", "doc/gsd-state/loops.md",
+		wantFiles(t, filepath.Join(unpacked, "usr/share"), "doc/gsd-state/copyright", "doc/gsd-state/night.md",
 			"bash-completion/completions/gsd-state", "zsh/vendor-completions/_gsd-state", "fish/vendor_completions.d/gsd-state.fish")
 		wantManPages(t, filepath.Join(unpacked, "usr/share/man/man1"))
 		doTheMainJob(t, filepath.Join(unpacked, "usr/bin"))

@@ -97,7 +97,7 @@ func parseSettings(text []byte) (Settings, error) {
 
 func (s *Settings) readMapping(prefix string, node *yaml.Node) (problems problem.List) {
 	if node.Kind != yaml.MappingNode && node.Tag != "!!null" {
-		return problem.List{{Path: SettingsFile, Line: node.Line, What: "settings are `name: value` lines", Fix: "see docs/formats.md"}}
+		return problem.List{{Path: SettingsFile, Line: node.Line, What: "settings are `name: value` lines", Fix: "see docs/files.md"}}
 	}
 	for pair := node.Content; len(pair) >= 2; pair = pair[2:] {
 		name := prefix + strings.ToLower(pair[0].Value)
