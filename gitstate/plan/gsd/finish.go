@@ -23,7 +23,7 @@ Where the plan is wrong or lacks something, do what its objective needs, and say
 Follow no workflow of GSD's that it names, and leave the phase's other plans and the roadmap alone.
 
 Then write %s. Its frontmatter has phase, plan, key-files, key-decisions, requirements-completed (the plan's own requirements) and "status: complete".
-Below that, say what was built, in which commits, and where you left the plan.`
+Below that, say what was built, in which commits, and any deviations from the plan.`
 
 	planWords = `Write the plans as %[1]s-%[2]s-PLAN.md and so on, and execute none. Each is two or three tasks that one agent can finish, and that leave the tests passing.
 A plan's frontmatter has phase, plan, "type: execute", wave, depends_on (such as ["%[3]s-01"]), files_modified, requirements, must_haves and autonomous, which is false only if a person must take part.%[4]s
