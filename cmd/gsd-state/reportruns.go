@@ -45,6 +45,7 @@ func printRunSummary(out io.Writer, run runlog.Run, isOnto bool) {
 	fmt.Fprintf(out, "%s\n%s; now at %s\n", bold.paint(runTitle(run)), run.Headline(), run.Plans)
 	printConcerns(out, r.Concerns(time.Local), false)
 	printReportTasks(out, r)
+	printNotes(out, r)
 	fmt.Fprintf(out, "\nLogs: %s\n", nearPath(run.Logs))
 	printNextCommands(out, run, r, isOnto)
 	if run.Unchecked != "" {
