@@ -73,9 +73,16 @@ func (r *run) introduceAgents() {
 	}
 }
 
-func (r *run) programNames() string {
-	return strings.Join(seq.Map(r.programs, program.Name), ", then ")
+// programLabels tells apart the agents of one name by their arguments.
+func (r *run) programLabels() []string {
+	names := seq.Map(r.programs, program.Name)
+	if len(seq.Distinct(names)) == len(names) {
+		return names
+	}
+	return seq.Map(r.Presets, func(words []string) string { return r.secrets.Mask(strings.Join(words, " ")) })
 }
+
+func (r *run) programNames() string { return strings.Join(r.programLabels(), ", then ") }
 
 // agentName is such as "claude-3fa2-1". The middle part tells apart the runs
 // that may share a board.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gsd-state/gsd-state/gitstate/run/agent"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
@@ -22,6 +23,11 @@ type fakeWorker struct {
 	// red is why the checks fail on the user's branch at first, turned later on, and undone at the end.
 	red, turned, undone *objection
 
+	// agents are the outcomes of each agent's attempts, whatever the step. They take the place of moves.
+	agents []string
+	// budget is for those, whose attempts cost a dollar each.
+	budget float64
+
 	mu       sync.Mutex
 	complete map[string]bool
 	passed   bool
@@ -29,6 +35,8 @@ type fakeWorker struct {
 	events   []runlog.Event
 	commands []Command
 }
+
+var agentNames = []string{"A", "B"}
 
 // newFakeWorker takes steps such as "a/1=ff", which fails twice and is in list a.
 // A step without a list is no plan.
@@ -63,6 +71,11 @@ func (w *fakeWorker) attempt(ctx context.Context, o order) (result, error) {
 	w.orders = append(w.orders, strings.Join(append([]string{o.step.ID}, with...), "+"))
 	moves := w.moves[o.step.ID] + "s"
 	w.moves[o.step.ID] = strings.TrimSuffix(moves[1:], "s")
+	if w.agents != nil {
+		moves = w.agents[o.program] + "s"
+		w.agents[o.program] = strings.TrimSuffix(moves[1:], "s")
+		w.orders[len(w.orders)-1] += ":" + agentNames[o.program]
+	}
 	w.mu.Unlock()
 	if w.during != nil {
 		w.during(ctx, o)
@@ -73,11 +86,14 @@ func (w *fakeWorker) attempt(ctx context.Context, o order) (result, error) {
 	f := map[byte]facts{
 		's': {worked: true, complete: true, landed: true},
 		'f': {},
-		'c': {worked: true, complete: true, objection: &objection{kind: checkFailed, reason: "red"}},
+		'c': {worked: true, complete: true, objection: &objection{kind: checkFailed, reason: "red", log: "check.log"}},
 		'l': {worked: true, complete: true, objection: &objection{kind: deferred, reason: "later"}},
 		'p': {worked: true, progressed: true},
 		'q': {worked: true, question: "CSV?"},
 		'w': {Exit: limitedExit},
+		'W': {Exit: Exit{Report: agent.Report{Trouble: agent.Trouble{Cause: agent.Limit, Reset: time.Time{}.Add(3 * time.Hour)}}}},
+		'h': {Exit: met(agent.Permission)},
+		'd': {Exit: Exit{Failed: true, Status: "exit status 2", Report: agent.Report{LastWords: "unknown flag"}}},
 	}[moves[0]]
 	if moves[0] == 'e' {
 		return result{}, errors.New("disk full")
@@ -88,6 +104,9 @@ func (w *fakeWorker) attempt(ctx context.Context, o order) (result, error) {
 	f.with = with
 	v := judge(f)
 	event := a.event(v.Outcome, v.Reason)
+	if w.agents != nil {
+		event.CostUSD = new(1.0)
+	}
 	w.emit(event)
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -100,10 +119,10 @@ func (w *fakeWorker) attempt(ctx context.Context, o order) (result, error) {
 	return result{event: event, verdict: v}, nil
 }
 
-func (w *fakeWorker) firstCheck(context.Context) (*objection, error) { return w.red, nil }
-func (w *fakeWorker) checkTip(context.Context) (*objection, error) { return w.turned, nil }
+func (w *fakeWorker) firstCheck(context.Context) (*objection, error)  { return w.red, nil }
+func (w *fakeWorker) checkTip(context.Context) (*objection, error)    { return w.turned, nil }
 func (w *fakeWorker) confirmDone(context.Context) (*objection, error) { return w.undone, nil }
-func (w *fakeWorker) branchesOf(Step) []string                                  { return nil }
+func (w *fakeWorker) branchesOf(Step) []string                        { return nil }
 
 func (w *fakeWorker) hasEverPassed() bool {
 	w.mu.Lock()
@@ -152,14 +171,16 @@ type fakeClock struct {
 	waits []time.Duration
 	// instead is called for a wait that is then never over.
 	instead func()
+	now     time.Time
 }
 
-func (c *fakeClock) Now() time.Time { return time.Time{} }
+func (c *fakeClock) Now() time.Time { return c.now }
 
 func (c *fakeClock) After(d time.Duration) <-chan time.Time {
 	c.waits = append(c.waits, d)
 	over := make(chan time.Time)
 	if c.instead == nil {
+		c.now = c.now.Add(d)
 		close(over)
 	} else {
 		c.instead()
@@ -170,6 +191,9 @@ func (c *fakeClock) After(d time.Duration) <-chan time.Time {
 // schedule runs a scheduler to its end.
 func (w *fakeWorker) schedule(ctx context.Context, jobs int, clock *fakeClock) runlog.Event {
 	s := newScheduler(w, clock, jobs, Bounds{MaxFailures: 2, MaxAttempts: 4, Pause: time.Minute}, map[string]runlog.Event{})
+	if w.agents != nil {
+		s.roster, s.BudgetUSD = newRoster(agentNames), w.budget
+	}
 	poll := time.NewTicker(time.Millisecond)
 	defer poll.Stop()
 	s.steer.commands, s.steer.poll = w.takeCommands, poll.C

@@ -2,7 +2,6 @@ package run
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/run/agent"
@@ -38,9 +37,34 @@ func (m *member) count(outcome runlog.Kind) {
 	}
 }
 
-// hasSpare reports whether more than one agent is left.
-func (r roster) hasSpare() bool {
-	return len(slices.DeleteFunc(slices.Clone(r), func(m member) bool { return m.isOut })) > 1
+// hasOther reports whether an agent is left besides one.
+func (r roster) hasOther(than int) bool {
+	for i, m := range r {
+		if i != than && !m.isOut {
+			return true
+		}
+	}
+	return false
+}
+
+// dismiss has the run go on without an agent. It reports false if that is the last.
+func (s *scheduler) dismiss(index int, why, words string) bool {
+	if !s.roster.hasOther(index) {
+		return false
+	}
+	if m := &s.roster[index]; !m.isOut {
+		m.isOut = true
+		s.emit(runlog.Event{Kind: runlog.Note, Message: runlog.Quote(m.name+" cannot work, and the run goes on without it; "+why, words)})
+	}
+	return true
+}
+
+// nameOf says "the agent" where there is just one.
+func (r roster) nameOf(index int) string {
+	if len(r) == 1 {
+		return "the agent"
+	}
+	return r[index].name
 }
 
 // choose returns the first agent that can work now, or else the first to be back.
@@ -71,10 +95,13 @@ func (r roster) choose(now time.Time, isLastTry bool, previous int) int {
 func (s *scheduler) handOver(resting int, trouble agent.Trouble) (time.Duration, string) {
 	now, m := s.clock.Now(), &s.roster[resting]
 	pause, why := s.pauseAfter(tally{waits: m.waits}, trouble)
-	m.back = now.Add(pause)
+	// Another job may have been told of a later reset.
+	if back := now.Add(pause); back.After(m.back) {
+		m.back = back
+	}
 	next := s.roster[s.roster.choose(now, false, resting)]
 	if next.back.After(now) {
-		return next.back.Sub(now), fmt.Sprintf("until %s can be tried again", next.name)
+		return next.back.Sub(now), fmt.Sprintf("until %s can be tried again; %s waits %s", next.name, m.name, why)
 	}
 	s.emit(runlog.Event{Kind: runlog.Note, Message: fmt.Sprintf("%s works while %s waits %s", next.name, m.name, why)})
 	return 0, ""

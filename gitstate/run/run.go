@@ -116,6 +116,9 @@ func Run(ctx context.Context, dir string, options Options) error {
 	var upgraded []string
 	oldClaims, err := upgrade.Run(r.git, string(r.home), r.processes.Orphaned, func(message string) { upgraded = append(upgraded, message) })
 	if err == nil {
+		err = r.home.UndoKilledUpdate(r.git)
+	}
+	if err == nil {
 		err = r.prepare(dir)
 	}
 	if err == nil {

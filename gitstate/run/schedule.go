@@ -294,7 +294,7 @@ func (s *scheduler) count(ctx context.Context, ended *job, f finished) error {
 	}
 	s.tallies[step.ID] = t
 	parked := s.parks(t)
-	if err := s.compareDeaths(step, f.verdict, parked); err != nil {
+	if err := s.compareDeaths(ended, f.verdict, parked); err != nil {
 		return err
 	}
 	switch {
@@ -340,7 +340,7 @@ func (s *scheduler) suspectTip(ctx context.Context, step Step) error {
 func (s *scheduler) startPause(ctx context.Context, ended *job, f finished, t tally) {
 	step := ended.step
 	pause, why := s.pauseAfter(t, f.verdict.Trouble)
-	if f.event.Kind == runlog.Wait && s.roster.hasSpare() {
+	if f.event.Kind == runlog.Wait && s.roster.hasOther(ended.program) {
 		pause, why = s.handOver(ended.program, f.verdict.Trouble)
 	}
 	if pause <= 0 {

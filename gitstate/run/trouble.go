@@ -57,12 +57,10 @@ func (s *scheduler) halt(t agent.Trouble, ended *job) error {
 		s.runOutOf(ended.share)
 		return nil
 	}
-	if member := &s.roster[ended.program]; member.isOut || s.roster.hasSpare() {
-		member.isOut = true
-		s.emit(runlog.Event{Kind: runlog.Note, Message: runlog.Quote(member.name+" cannot work, and the run goes on without it; "+t.Remedy, t.Words)})
+	if s.dismiss(ended.program, t.Remedy, t.Words) {
 		return nil
 	}
-	return errors.New(runlog.Quote("the agent cannot work; "+t.Remedy, t.Words))
+	return errors.New(runlog.Quote(s.roster.nameOf(ended.program)+" cannot work; "+t.Remedy, t.Words))
 }
 
 // pauseAfter returns how long a job waits after an attempt, and for what.
@@ -83,10 +81,10 @@ func (s *scheduler) pauseAfter(t tally, trouble agent.Trouble) (time.Duration, s
 // A death is a step that was parked after its agent had exited with an error.
 type death struct{ step, lastWords string }
 
-// compareDeaths ends the run at the second step in a row that dies alike, since
-// the others would too.
-func (s *scheduler) compareDeaths(step Step, v verdict, parked string) error {
-	before := s.lastDeath
+// compareDeaths gives up on an agent at the second step in a row at which it dies
+// alike, since it would at the others too. Without another agent, that ends the run.
+func (s *scheduler) compareDeaths(ended *job, v verdict, parked string) error {
+	step, before := ended.step, s.lastDeath
 	switch {
 	case parked != "":
 		s.lastDeath = death{step.ID, v.DiedWith}
@@ -96,6 +94,11 @@ func (s *scheduler) compareDeaths(step Step, v verdict, parked string) error {
 	if parked == "" || v.DiedWith == "" || v.DiedWith != before.lastWords || step.ID == before.step {
 		return nil
 	}
+	alike := " failed alike at " + before.step + " and " + step.ID
+	if s.dismiss(ended.program, "it"+alike, v.DiedWith) {
+		s.lastDeath = death{}
+		return nil
+	}
 	s.park(step, parked)
-	return errors.New(runlog.Quote("the agent failed alike at "+before.step+" and "+step.ID, v.DiedWith))
+	return errors.New(runlog.Quote(s.roster.nameOf(ended.program)+alike, v.DiedWith))
 }
