@@ -1,6 +1,8 @@
 package gitstate
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -20,16 +22,50 @@ import (
 // which tasks are meant when an id is in several lists.
 func (r *Repo) locateTask(task string, likely func(*state.State) []string) (branch, id string, err error) {
 	task = markdown.OneLine(task)
-	branch = run.Elsewhere(r.reader)
-	if branch != "" {
+	current := run.Elsewhere(r.reader)
+	if branch = cmp.Or(current, r.leftBranch()); branch != "" {
 		id, err = r.findTask(git.BranchRef(branch), task, likely)
-	}
-	if branch != "" && err == nil && !r.isCompleteOnlyHere(branch, id) {
-		r.notify(notice.Tell("this is about " + branch + ", where the run's work is"))
-		return branch, id, nil
+		if _, isAmbiguous := errors.AsType[state.AmbiguousError](err); isAmbiguous && current != "" {
+			return "", "", err
+		}
+		if err == nil && !r.isCompleteOnlyHere(branch, id) && (current != "" || r.isAhead(branch, id)) {
+			r.notify(notice.Tell("this is about " + branch + ", where the run's work is"))
+			return branch, id, nil
+		}
 	}
 	id, err = r.findTask("", task, likely)
 	return "", id, err
+}
+
+// leftBranch returns the branch of the last run, if the user has gone to another.
+func (r *Repo) leftBranch() string {
+	branch := run.HomeOf(r.git).LastBranch()
+	if tip, _ := (git.Client{Top: r.git.Top}).BranchTip(branch); tip == "" || branch == r.git.Branch() {
+		return ""
+	}
+	return branch
+}
+
+// isAhead reports whether a branch has work on a task, or a question about it, that the checkout has never had.
+func (r *Repo) isAhead(branch, id string) bool {
+	// If a state cannot be read, the answer is false.
+	isAhead, _ := state.Query(r.reader, func(v state.View) (bool, error) {
+		here, hereErr := r.state(v, "")
+		there, thereErr := r.state(v, git.BranchRef(branch))
+		if err := errors.Join(hereErr, thereErr); err != nil {
+			return false, err
+		}
+		if p, _ := here.Plans.Find(id); p.Complete {
+			return false, nil
+		}
+		notes := here.Log.Notes().About(id)
+		if there.Awaits(id) {
+			return len(there.Log.Notes().About(id)) > len(notes), nil
+		}
+		// A note here may be the rejection of that very work.
+		return len(notes) == 0 && r.git.MergeBase([]git.ID{here.Commit.ID, there.Commit.ID}) != there.Commit.ID, nil
+	})
+	return isAhead
 }
 
 // isCompleteOnlyHere reports whether the checkout has completed a task since a branch left it.

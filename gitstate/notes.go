@@ -41,6 +41,9 @@ func (r *Repo) Answer(task, answer string) (step, final string, err error) {
 	asked := func(s *state.State) []string {
 		return seq.Map(s.AwaitedNotes().Unanswered(), func(n history.Note) string { return n.Task })
 	}
+	if err := r.undoKilledUpdate(); err != nil {
+		return "", "", err
+	}
 	branch, step, err := r.locateTask(task, asked)
 	if err != nil {
 		return "", "", err
@@ -56,7 +59,7 @@ func (r *Repo) Answer(task, answer string) (step, final string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	return step, final, r.takeUp(step)
+	return step, final, r.takeUp(branch, step)
 }
 
 func (r *Repo) checkAnswerable(branch, step string) error {

@@ -8,8 +8,11 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/gitstate/run"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
@@ -21,6 +24,9 @@ func (r *Repo) Reject(task, why string) (reopened []string, final string, err er
 	}
 	if strings.TrimSpace(why) == "" {
 		return nil, "", errors.New("the reason is empty; say what the next agent should do otherwise")
+	}
+	if err := r.undoKilledUpdate(); err != nil {
+		return nil, "", err
 	}
 	branch, id, err := r.locateTask(task, nil)
 	if err != nil {
@@ -34,21 +40,58 @@ func (r *Repo) Reject(task, why string) (reopened []string, final string, err er
 		return nil, "", err
 	}
 	rejection := run.Rejection{Task: id, Why: r.masked(why), Spans: work.Spans(), Commits: work.Commits}
+	rejection.Earlier, _ = r.notesAt(work.Spans()[0].From, id) // there may have been no project yet
+	if rejection.Verdict, err = r.verdictOn(git.BranchRef(branch), id); err != nil {
+		return nil, "", err
+	}
 	commit, err := run.Reject(r.reader, branch, rejection, r.notify)
 	if err != nil {
 		return nil, "", err
 	}
 	reopened = slices.Concat([]string{id}, work.With)
 	for _, step := range reopened {
-		err = errors.Join(err, r.takeUp(step))
+		err = errors.Join(err, r.takeUp(branch, step))
 	}
 	return reopened, string(commit), err
 }
 
+func (r *Repo) undoKilledUpdate() error {
+	return run.HomeOf(r.git).UndoKilledUpdate(git.Client{Top: r.git.Top})
+}
+
+// verdictOn returns the changes with which a plan's phase has passed its verification, if they hold no code.
+func (r *Repo) verdictOn(revision, task string) ([]git.Span, error) {
+	return withState(r, revision, func(s *state.State) ([]git.Span, error) {
+		p, isPlan := s.Plans.Find(task)
+		phase, _ := s.Progress.Phases.Find(p.ID.Phase)
+		if !isPlan || s.Progress.OfLists || !phase.Over() {
+			return nil, nil
+		}
+		verdict, err := r.showIn(s, revision, plan.Next{Action: plan.Verify, Phase: phase.Number}.TaskID())
+		if err != nil {
+			return nil, err
+		}
+		if len(verdict.Files)+len(verdict.With) > 0 {
+			return nil, nil
+		}
+		return verdict.Spans(), nil
+	})
+}
+
+// notesAt returns the whole notes that a task had at a commit.
+func (r *Repo) notesAt(commit git.ID, task string) (history.Notes, error) {
+	return withState(r, string(commit), func(s *state.State) (notes history.Notes, _ error) {
+		for _, n := range r.statusReader().WholeNotes(s, s.Log.Notes().About(task)) {
+			notes = append(notes, history.Note{Kind: history.NoteKind(n.Kind), Text: n.Text})
+		}
+		return notes, nil
+	})
+}
+
 func whyNotRejectable(work Showing) error {
 	switch {
-	case work.State != report.Complete:
-		return fmt.Errorf("%s is not complete, so there is nothing to reject; leave a note with `gsd-state answer`", work.ID)
+	case work.State != report.Complete && work.State != report.Done:
+		return fmt.Errorf("%s is open, so there is nothing to reject; leave a note with `gsd-state answer`", work.ID)
 	case work.Partial:
 		return errors.New("this clone is shallow, and may lack some of the work; run `git fetch --unshallow`")
 	case len(work.Spans()) == 0:

@@ -1,8 +1,8 @@
 package gitstate
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/report"
@@ -54,14 +54,9 @@ func (r *Repo) StopStep(task string) (step string, err error) {
 	return step, home.Send(run.Command{Kind: run.PassOver, Task: step})
 }
 
-// takeUp tells the run in this working tree that a step has been answered. With no run it
-// does nothing, since the next run finds the answer in git.
-func (r *Repo) takeUp(step string) error {
-	err := run.HomeOf(r.git).Send(run.Command{Kind: run.TakeUp, Task: step})
-	if errors.Is(err, run.ErrNoRun) {
-		return nil
-	}
-	return err
+// takeUp tells a live run that a step has been answered on a branch, or in the checkout for "".
+func (r *Repo) takeUp(branch, step string) error {
+	return run.HomeOf(r.git).TakeUp(cmp.Or(branch, r.git.Branch()), step)
 }
 
 // addRuns adds the runs of its period to a report. A step that a run left undone is not

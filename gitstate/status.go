@@ -2,12 +2,14 @@ package gitstate
 
 import (
 	"github.com/gsd-state/gsd-state/gitstate/fold"
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run"
 	"github.com/gsd-state/gsd-state/gitstate/run/upgrade"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/gitstate/status"
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 func (r *Repo) statusReader() status.Reader {
@@ -35,9 +37,29 @@ func (r *Repo) workingStatus(s *state.State) status.Status {
 	if upgrade.Pending(string(home)) {
 		r.notify(notice.Warn("a run of an earlier gsd-state has not ended its attempt, and may have your checkout\nhint: a new `gsd-state run` gives that back"))
 	}
+	if home.HasKilledUpdate() {
+		r.notify(notice.Warn("a `reject` or an `answer` was killed, and may have changed your files in part\nhint: give it again, or take it back with `gsd-state clean`"))
+	}
+	now.Unmerged = r.unmerged()
 	// A run updates the state by itself when work lands, so it needs no hooks.
 	now.HooksMissed = now.Run == nil && !project.IsAttempt(r.git) && fold.HooksMissed(r.reader, s)
 	return now
+}
+
+func (r *Repo) unmerged() *status.Unmerged {
+	// That spares most calls a git process.
+	if !ospath.Exists(string(run.HomeOf(r.git))) {
+		return nil
+	}
+	branch := run.UnmergedOnto(r.reader)
+	if branch == "" {
+		return nil
+	}
+	there, err := r.Status(git.BranchRef(branch))
+	if err != nil {
+		return nil // the commands that read that branch say why
+	}
+	return &status.Unmerged{Branch: branch, Plans: there.Plans, Questions: there.Questions}
 }
 
 // History returns the rows of STATE.md's table as of HEAD, newest first. If all is set,

@@ -45,7 +45,7 @@ func printCleaning(c run.Cleaning) {
 	}
 	switch {
 	case len(c.Kept) > 0:
-		say("hint: the next run goes on from unfinished work; `gsd-state clean --force` deletes it")
+		say("hint: `gsd-state clean --force` deletes these too; a run goes on from the workspace or branch of an open task")
 	case len(c.Removed) == 0:
 		fmt.Println("No workspace or branch is left.")
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/internal/shell"
@@ -66,7 +68,7 @@ func printNextCommands(out io.Writer, run runlog.Run, r *report.Report, isOnto b
 		next = append(next, [2]string{"gsd-state run", "go on"})
 	}
 	if landed && isOnto {
-		next = append(next, [2]string{"git push -u origin " + shell.Word(run.Branch), "`gsd-state compare HEAD` writes the pull request's text"})
+		next = append(next, handIn(run.Branch))
 	}
 	if len(next) < 3 {
 		next = append(next, [2]string{"gsd-state report --last", "see this again"})
@@ -80,6 +82,19 @@ func printNextCommands(out io.Writer, run runlog.Run, r *report.Report, isOnto b
 		fmt.Fprintf(table, "  %s\t# %s\n", printable(command[0]), command[1])
 	}
 	_ = table.Flush() // as with all that a run prints, the work is done anyway
+}
+
+// handIn says how the work on a branch of --onto gets to the user's.
+func handIn(branch string) (command [2]string) {
+	command = [2]string{"git merge " + shell.Word(branch), "take the work"}
+	_ = inGit(func(repo *git.Repo) error { // that advice does anywhere
+		if repo.Config("remote.origin.url") != "" {
+			compare := "gsd-state compare " + shell.Word(cmp.Or(repo.Branch(), "HEAD"))
+			command = [2]string{"git push -u origin " + shell.Word(branch), "`" + compare + "` writes the pull request's text"}
+		}
+		return nil
+	})
+	return command
 }
 
 func lastReport() (*report.Report, error) {

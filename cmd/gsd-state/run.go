@@ -119,6 +119,7 @@ func saveSettings(repo *git.Repo, flags *pflag.FlagSet, given settings) error {
 	if len(all) == 0 {
 		return usageError("--save needs flags to keep, such as --agent claude")
 	}
+	say("hint: a flag replaces the saved one of its name, and `git config --remove-section " + savedSection + "` forgets all")
 	_, err := fmt.Printf("From now on `gsd-state run` uses: %s\n", printable(all.words(flags)))
 	return err
 }

@@ -142,7 +142,7 @@ func (s settings) words(flags *pflag.FlagSet) string {
 func describeSettings(flags *pflag.FlagSet, saved, given settings) string {
 	all := slices.Concat(saved, given).words(flags)
 	if len(saved) == 0 {
-		return "the settings are: " + all + "; add --save to keep them for a bare `gsd-state run`"
+		return "the settings are: " + all + " (--save keeps them)"
 	}
-	return "the settings are: " + all + "; a flag replaces the saved one, with --save for good, and `git config --remove-section " + savedSection + "` forgets all"
+	return "the settings are: " + all + " (change one with --save)"
 }

@@ -74,6 +74,13 @@ func drawStatus(s status.Status, explain bool) string {
 			fmt.Fprintf(&text, "%s %s\n", look.paint(fmt.Sprintf("%-12s", label)), textfile.Visible(value))
 		}
 	}
+	if u := s.Unmerged; u != nil {
+		asked := ""
+		if len(u.Questions) > 0 {
+			asked = ", and " + counted(len(u.Questions), "open question")
+		}
+		line("Unmerged:", yellow, fmt.Sprintf("%s has %d/%d done%s; see `gsd-state report --last`", u.Branch, u.Plans.Completed, u.Plans.Total, asked))
+	}
 	line("Next:", bold, s.Next.Description)
 	isReasonObvious := s.Next.Action == "execute" || s.Phase.State == "unplanned"
 	if s.Next.NeedsPerson {

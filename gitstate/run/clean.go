@@ -34,6 +34,9 @@ type Cleaning struct {
 	Kept    []Leftover `json:"kept"`
 }
 
+// trialDir is where a Home has, for a moment, what would be kept of a workspace.
+const trialDir = "trial"
+
 type cleaner struct {
 	Cleaning
 	*run
@@ -70,6 +73,9 @@ func Clean(c state.Repo, force bool) (Cleaning, error) {
 	}
 	if upgrade.Pending(string(r.home)) || slices.ContainsFunc(records, func(rec *stepRecord) bool { return rec.Move != nil }) {
 		return Cleaning{}, errors.New("a run was killed while it changed your checkout; start a run first, which finishes that")
+	}
+	if err := errors.Join(r.home.UndoKilledUpdate(r.git), os.RemoveAll(r.home.path(trialDir))); err != nil {
+		return Cleaning{}, err
 	}
 	k := &cleaner{Cleaning: Cleaning{Removed: []Leftover{}, Kept: []Leftover{}}, run: r, repo: c, force: force}
 	err = k.clean(records)
@@ -144,7 +150,7 @@ func (k *cleaner) onlyIn(rec *stepRecord, w *workspace.Workspace) (string, error
 	if err != nil {
 		return "", err
 	}
-	trial := k.home.path("trial")
+	trial := k.home.path(trialDir)
 	names, err := k.keepLeftovers(rec, w, published, trial)
 	return notice.Abridge(names, notice.Few), errors.Join(err, os.RemoveAll(trial))
 }
@@ -200,12 +206,17 @@ func (k *cleaner) cleanRecord(rec *stepRecord) error {
 
 // cleanOnto removes the branches that runs have made for --onto, once their work is merged.
 func (k *cleaner) cleanOnto() error {
+	from := branchesWith(k.git, fromKey)
 	for _, branch := range slices.Sorted(maps.Keys(branchesWith(k.git, madeKey))) {
+		// A detached HEAD, or a branch for trying the work out, is no safe place for it.
+		if from[branch] != k.repo.Git.Branch() {
+			continue
+		}
 		tip, err := k.git.BranchTip(branch)
 		if err != nil {
 			return err
 		}
-		if tip == "" || branch == k.repo.Git.Branch() || !isMerged(k.repo, tip) {
+		if tip == "" || !isFinished(k.repo, branch, tip) {
 			continue
 		}
 		if err := k.removeBranch(Leftover{Kind: "branch", Name: branch}); err != nil {
@@ -221,7 +232,7 @@ func (k *cleaner) cleanLogs() error {
 		if !isDir(folder) {
 			continue
 		}
-		left := Leftover{"folder", folder, "what a deleted workspace alone held"}
+		left := Leftover{"folder", folder, "files or commits of a deleted workspace"}
 		if _, err := k.remove(left, func() error { return os.RemoveAll(folder) }); err != nil {
 			return err
 		}

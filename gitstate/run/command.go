@@ -48,6 +48,20 @@ func (h Home) Send(c Command) error {
 	return h.write(h.path("commands", fmt.Sprintf("%020d-%d.json", time.Now().UnixNano(), os.Getpid())), data)
 }
 
+// TakeUp tells the runs that are under way on a branch, in any of the clone's working
+// trees, that a step has been answered. One that has just ended leaves that to the next.
+func (h Home) TakeUp(branch, step string) error {
+	for _, home := range append(h.others(), h) {
+		if home.Live() == nil || home.LastBranch() != branch {
+			continue
+		}
+		if err := home.Send(Command{Kind: TakeUp, Task: step}); err != nil && !errors.Is(err, ErrNoRun) {
+			return err
+		}
+	}
+	return nil
+}
+
 // takeCommands returns those that have been sent, oldest first, and deletes them.
 func (h Home) takeCommands() (commands []Command) {
 	for _, file := range h.files("commands") {

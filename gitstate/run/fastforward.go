@@ -18,7 +18,12 @@ func (o *obstacle) Error() string { return o.reason }
 
 // fastForward moves the user's branch, with the working tree that has it checked
 // out, if there is one. It returns errMoved or an obstacle if nothing has changed.
-func (u *userBranch) fastForward(holder git.Checkout, m *move) (err error) {
+func (u *userBranch) fastForward(holder git.Checkout, m *move) error {
+	turn, err := u.home.takeTurn(u.git)
+	if err != nil {
+		return &obstacle{fmt.Sprintf("%s cannot move: %v", u.target(), err)}
+	}
+	defer turn.Release()
 	// A git command of the user's may hold a lock for a moment.
 	const tries, pause = 6, 20 * time.Millisecond
 	for try := range tries {
@@ -52,6 +57,9 @@ func (u *userBranch) fastForward(holder git.Checkout, m *move) (err error) {
 func (u *userBranch) moveOnce(m *move) error {
 	if m.Top == "" {
 		return u.git.MoveBranch(u.branch, m.From, m.To, "gsd-state run: fast-forward")
+	}
+	if m.ID == personsMove {
+		return u.home.applyForPerson(u.update(m))
 	}
 	return u.update(m).Apply()
 }

@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/history"
-	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
@@ -57,17 +55,18 @@ func ontoStart(c state.Repo, branch string) (git.ID, error) {
 	if tip != "" && (holder.Top != "" || branchesWith(checkout, madeKey)[branch] == "") {
 		return "", nil
 	}
-	start := tip
-	if tip == "" {
-		// In a new clone, an earlier night may be waiting as a pull request.
-		pushed, err := checkout.Run("for-each-ref", "--count=1", "--sort=-committerdate", "--format=%(objectname)", "refs/remotes/*/"+branch)
-		if err != nil {
-			return "", err
-		}
-		start = git.ID(pushed)
+	start, err := newerOfRemote(c.Git, branch, tip)
+	if err != nil {
+		return "", err
 	}
-	if start == "" || isMerged(c, start) {
-		start = head
+	if start == "" {
+		return head, nil
+	}
+	if c.Git.MergeBase([]git.ID{head, start}) == "" && c.Git.IsShallowClone() {
+		return "", fmt.Errorf("this clone is too shallow to tell whether %s has been merged; run `git fetch --unshallow`", branch)
+	}
+	if start, err = state.Query(c, func(v state.View) (git.ID, error) { return restart(v, branch, start) }); err != nil {
+		return "", fmt.Errorf("cannot start the branch %s anew: %w", branch, err)
 	}
 	if start == tip {
 		return "", nil
@@ -75,11 +74,33 @@ func ontoStart(c state.Repo, branch string) (git.ID, error) {
 	return start, nil
 }
 
+// newerOfRemote returns a remote's tip of a branch if that is ahead, and else the given one. In a
+// new clone an earlier night may be waiting as a pull request, and a reviewer may have added to it.
+func newerOfRemote(repo *git.Repo, branch string, tip git.ID) (git.ID, error) {
+	out, err := repo.Client().Run("for-each-ref", "--count=1", "--sort=-committerdate", "--format=%(objectname)", "refs/remotes/*/"+branch)
+	if err != nil {
+		return "", err
+	}
+	pushed := git.ID(strings.TrimSpace(out))
+	if tip == "" || pushed != "" && repo.MergeBase([]git.ID{tip, pushed}) == tip {
+		return pushed, nil
+	}
+	return tip, nil
+}
+
 // prepareOnto puts the branch of --onto where it is to start, and says how it stands.
 func (r *run) prepareOnto() error {
 	own, err := r.git.Checkout()
-	if err != nil || r.branch == own.Branch {
+	if err != nil {
 		return err
+	}
+	if r.branch == own.Branch {
+		return r.read(func(c state.View) error {
+			if branch := UnmergedOnto(c.Repo); branch != "" {
+				r.note(fmt.Sprintf("%s has work that this run does not see, and may do again; merge it, or use --onto %[1]s", branch))
+			}
+			return nil
+		})
 	}
 	if err := r.startOnto(own.Head); err != nil {
 		return fmt.Errorf("cannot start the branch %s: %w", r.branch, err)
@@ -110,114 +131,63 @@ func (r *run) startOnto(head git.ID) error {
 		return err
 	}
 	r.ontoTip = ""
+	pushed, err := r.git.Run("for-each-ref", "--points-at="+string(start), "refs/remotes/*/"+r.branch)
+	if err != nil {
+		return err
+	}
+	isShallow, err := git.Read(r.git, func(repo *git.Repo) (bool, error) { return repo.IsShallowClone(), nil })
+	if err != nil {
+		return err
+	}
 	switch {
-	case old != "":
-		r.note(fmt.Sprintf("your checkout has all the work of %s, so that starts anew from there; it was at %s", r.branch, old.Short()))
-	case start == head:
-		r.note("work lands on the new branch " + r.branch)
-	default:
+	case pushed != "" && start != head:
 		r.note("work lands on " + r.branch + ", which goes on from its remote branch")
+	case start != head:
+		r.note(r.branch + " has been merged in part, so it starts anew from your checkout, with the rest on top")
+	case old != "":
+		r.note(fmt.Sprintf("%s has been merged, so it starts anew from your checkout; it was at %s", r.branch, old.Short()))
+	case isShallow:
+		r.note("work lands on the new branch " + r.branch + "; if the remote has one, fetch it first, which a shallow clone does not")
+	default:
+		r.note("work lands on the new branch " + r.branch)
 	}
 	return nil
-}
-
-// isMerged reports whether HEAD has all that a tip adds to it: by a merge, a rebase
-// or a squash. In doubt it has not.
-func isMerged(c state.Repo, tip git.ID) bool {
-	head, _ := c.Git.Head()
-	base := c.Git.MergeBase([]git.ID{head, tip})
-	if base == tip || base == "" {
-		return base == tip
-	}
-	merged, _ := state.Query(c, func(v state.View) (bool, error) { return hasWorkAndNotes(v, head, base, tip) })
-	return merged
-}
-
-// hasWorkAndNotes reports whether head has the changes, the questions and the answers from base to tip.
-func hasWorkAndNotes(c state.View, head, base, tip git.ID) (bool, error) {
-	here, s, err := siteOf(c, "", "")
-	if err != nil {
-		return false, err
-	}
-	there, err := here.stateAt(c, tip)
-	if err != nil {
-		return false, err
-	}
-	// A question or an answer changes nothing but the state.
-	isLacking := func(n history.Note) bool { return s.Awaits(n.Task) && !slices.Contains(s.Log.Notes(), n) }
-	if slices.ContainsFunc(there.AwaitedNotes(), isLacking) {
-		return false, nil
-	}
-	work, err := here.withoutState(c.Git, git.Span{From: base, To: tip})
-	if err != nil {
-		return false, err
-	}
-	return hasChange(c.Git, head, base, work), nil
-}
-
-// withoutState returns a commit on a span's start that makes its change, but for that of STATE.md and its archive.
-func (s site) withoutState(repo *git.Repo, span git.Span) (git.ID, error) {
-	from, fromErr := repo.Commit(span.From)
-	to, toErr := repo.Commit(span.To)
-	if err := errors.Join(fromErr, toErr); err != nil {
-		return "", err
-	}
-	var files []git.Entry
-	for _, name := range []string{s.project.State(), s.project.Archive()} {
-		entry, err := repo.Lookup(from.Tree, name)
-		if err != nil {
-			return "", err
-		}
-		entry.Name = name
-		files = append(files, entry)
-	}
-	draft := repo.Draft()
-	tree, err := draft.Tree(to.Tree, files)
-	if err != nil {
-		return "", err
-	}
-	return draft.Scratch(tree, "Leave the state alone\n", from.ID), draft.Store()
-}
-
-// hasChange reports whether merging some work would change nothing in head, or in
-// one of its commits since base. Later ones may have changed the same lines again.
-func hasChange(repo *git.Repo, head, base, work git.ID) bool {
-	const maxPaths, maxCommits = 50, "--max-count=30"
-	client := git.Client{Top: repo.Top}
-	changes, err := client.DiffTrees(base, work)
-	if err != nil || len(changes) == 0 {
-		return err == nil
-	}
-	paths := seq.Map(changes[:min(len(changes), maxPaths)], func(change git.EntryDiff) string { return change.Path })
-	out, _ := client.Run(append([]string{"--literal-pathspecs", "rev-list", "--first-parent", maxCommits, string(head), "^" + string(base), "--"}, paths...)...)
-	return slices.ContainsFunc(strings.Fields(out), func(id string) bool {
-		merged, mergeErr := client.MergeTree(git.ID(id), work)
-		commit, err := repo.Commit(git.ID(id))
-		return mergeErr == nil && err == nil && merged == commit.Tree
-	})
 }
 
 // Elsewhere returns the branch on which runs have work that the checkout lacks, or "".
 // That is a live run's, or else one of --onto that is not merged.
 func Elsewhere(c state.Repo) string {
-	own := cmp.Or(c.Git.Branch(), "HEAD")
-	runs := HomeOf(c.Git).Runs(time.Time{})
-	var recent []string
-	for _, run := range slices.Backward(runs) {
-		if run.Ending == runlog.Running && run.Branch == own {
-			return ""
-		} else if run.Ending == runlog.Running {
-			return run.Branch
-		}
-		recent = append(recent, run.Branch)
+	home := HomeOf(c.Git)
+	if home.Live() == nil {
+		return UnmergedOnto(c)
 	}
+	if branch := home.LastBranch(); branch != c.Git.Branch() {
+		return branch
+	}
+	return ""
+}
+
+// LastBranch returns the one that the newest run has landed on, or "".
+func (h Home) LastBranch() string {
+	runs := h.Runs(time.Time{})
+	if len(runs) == 0 {
+		return ""
+	}
+	return runs[len(runs)-1].Branch
+}
+
+// UnmergedOnto returns a branch of --onto that was started from the checkout's, and is not finished.
+func UnmergedOnto(c state.Repo) string {
+	own := cmp.Or(c.Git.Branch(), "HEAD")
 	checkout := git.Client{Top: c.Git.Top}
 	from := branchesWith(checkout, fromKey)
-	for _, branch := range seq.Distinct(slices.AppendSeq(recent, maps.Keys(from))) {
-		if from[branch] != own || branch == own {
-			continue
-		}
-		if tip, _ := checkout.BranchTip(branch); tip != "" && !isMerged(c, tip) {
+	maps.DeleteFunc(from, func(branch, start string) bool { return start != own || branch == own })
+	branches := slices.Sorted(maps.Keys(from))
+	if len(branches) > 1 {
+		branches = append([]string{HomeOf(c.Git).LastBranch()}, branches...)
+	}
+	for _, branch := range seq.Distinct(branches) {
+		if tip, _ := checkout.BranchTip(branch); from[branch] != "" && tip != "" && !isFinished(c, branch, tip) {
 			return branch
 		}
 	}

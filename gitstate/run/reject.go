@@ -11,6 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/seq"
+	"github.com/gsd-state/gsd-state/markdown"
 )
 
 // A Rejection asks for a completed task to be done again.
@@ -19,6 +20,10 @@ type Rejection struct {
 	// Spans are its changes, and Commits those that make them. Both are oldest first.
 	Spans   []git.Span
 	Commits []string
+	// Verdict is the verification of its phase, which says nothing of new work.
+	Verdict []git.Span
+	// Earlier are the notes that the rejected work's agent had.
+	Earlier history.Notes
 }
 
 // Reject reverts a task's work in one commit on a branch, or on HEAD for "". The
@@ -40,7 +45,12 @@ func Reject(c state.Repo, branch string, rejection Rejection, warn func(notice.N
 		if s.Awaits(rejection.Task) {
 			return "", message, fmt.Errorf("%s is open already; leave a note with `gsd-state answer`", rejection.Task)
 		}
-		tree, err := u.revert(c.Git, tip, rejection)
+		tree, err := u.revert(c.Git, tip, slices.Concat(rejection.Spans, rejection.Verdict))
+		if err != nil && len(rejection.Verdict) > 0 {
+			if tree, err = u.revert(c.Git, tip, rejection.Spans); err == nil {
+				warn(notice.Warn("the verification of its phase has changed since, so it stays; delete its file to have the phase verified again"))
+			}
+		}
 		if err != nil {
 			return "", message, err
 		}
@@ -48,10 +58,31 @@ func Reject(c state.Repo, branch string, rejection Rejection, warn func(notice.N
 	})
 }
 
-func (r Rejection) message() (history.Message, error) {
+// rejectedWord starts the note of a rejection.
+const rejectedWord = "Rejected: "
+
+func isRejection(n history.Note) bool {
+	return n.Kind == history.Answer && strings.HasPrefix(n.Text, rejectedWord)
+}
+
+// note starts with the reason, since a row has room for little more. A success has
+// ended the task's earlier notes, so it repeats them, as far as they fit.
+func (r Rejection) note() (string, error) {
 	first, last := r.Spans[0].From.Short(), r.Spans[len(r.Spans)-1].To.Short()
-	text := fmt.Sprintf("I rejected the earlier work on this, and it is reverted; `git diff %s %s` shows it. %s", first, last, r.Why)
+	text := fmt.Sprintf("%s%s\nThat work is reverted; `git diff %s %s` shows it.", rejectedWord, r.Why, first, last)
 	text, err := history.NoteText(history.Answer, text)
+	if err != nil || len(r.Earlier) == 0 {
+		return text, err
+	}
+	text += "\nIts agent was told:"
+	for _, n := range r.Earlier {
+		text += "\n- " + string(n.Kind) + ": " + markdown.OneLine(n.Text)
+	}
+	return markdown.Shorten(text, history.MaxNote), nil
+}
+
+func (r Rejection) message() (history.Message, error) {
+	text, err := r.note()
 	message := history.Note{Kind: history.Answer, Task: r.Task, Text: text}.Commit()
 	lines := seq.Map(r.Commits, func(id string) string { return "This reverts commit " + id + "." })
 	message.Body = strings.Join(lines, "\n") + "\n\n" + message.Body
@@ -60,19 +91,11 @@ func (r Rejection) message() (history.Message, error) {
 }
 
 // revert returns a tip's tree without the rejected changes.
-func (u *userBranch) revert(repo *git.Repo, tip *git.Commit, rejection Rejection) (git.ID, error) {
+func (u *userBranch) revert(repo *git.Repo, tip *git.Commit, spans []git.Span) (git.ID, error) {
 	tree := tip.Tree
-	for _, span := range slices.Backward(rejection.Spans) {
-		undone, err := u.withoutState(repo, git.Span{From: span.To, To: span.From})
-		if err != nil {
-			return "", err
-		}
-		draft := repo.Draft()
-		now := draft.Scratch(tree, "Stand for the tip\n", span.To)
-		if err := draft.Store(); err != nil {
-			return "", err
-		}
-		tree, err = u.git.MergeTree(now, undone)
+	for _, span := range slices.Backward(spans) {
+		var err error
+		tree, err = u.changed(repo, tree, git.Span{From: span.To, To: span.From})
 		if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
 			return "", u.errLaterWork(repo, git.Span{From: span.To, To: tip.ID}, conflict.Paths)
 		} else if err != nil {

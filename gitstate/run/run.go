@@ -21,7 +21,6 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/secret"
-	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -240,7 +239,7 @@ func (r *run) schedule(ctx context.Context, stopNow context.CancelCauseFunc, old
 
 func (r *run) newScheduler() *scheduler {
 	s := newScheduler(r, wallClock{}, r.Jobs, r.Bounds, r.last)
-	s.roster = newRoster(seq.Map(r.programs, program.Name))
+	s.roster = newRoster(r.programLabels())
 	s.self = os.Getenv(board.AgentVariable)
 	return s
 }

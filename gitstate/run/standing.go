@@ -169,7 +169,7 @@ func (r *run) stepsOf(c state.View, s *state.State, passOver map[string]bool) (s
 		if question, open := notes.Open(step.ID); open {
 			step.Person = question.Reason()
 		}
-		if slices.Contains(r.uncommitted, step.ID) {
+		if slices.Contains(r.uncommitted, step.ID) && !slices.ContainsFunc(notes.About(step.ID), isRejection) {
 			step.Person = "it is complete in your checkout, but not on " + r.target() + "; bring that there, or undo it"
 		}
 		if r.PlanChecks {

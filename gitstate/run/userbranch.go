@@ -3,8 +3,6 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
@@ -39,6 +37,9 @@ func openUserBranch(c state.Repo, branch string, warn func(notice.Notice)) (*use
 	return u, err
 }
 
+// personsMove is the ID of a move that no run makes.
+const personsMove = "person"
+
 // A change says what to commit on a tip of the user's branch, whose state is given.
 type change func(c state.View, s *state.State, tip *git.Commit) (tree git.ID, message history.Message, err error)
 
@@ -53,7 +54,7 @@ func (u *userBranch) commit(what change) (git.ID, error) {
 		if err != nil {
 			return "", err
 		}
-		m := &move{ID: fmt.Sprintf("person-%d", os.Getpid()), From: tip, To: made.commit}
+		m := &move{ID: personsMove, From: tip, To: made.commit}
 		err = u.moveNow(m)
 		if errors.Is(err, errMoved) {
 			continue
@@ -107,7 +108,11 @@ func CommitNote(c state.Repo, branch string, note history.Note, warn func(notice
 	if err != nil {
 		return "", err
 	}
-	return u.commit(func(c state.View, _ *state.State, tip *git.Commit) (git.ID, history.Message, error) {
+	return u.commit(noting(note))
+}
+
+func noting(note history.Note) change {
+	return func(_ state.View, _ *state.State, tip *git.Commit) (git.ID, history.Message, error) {
 		return tip.Tree, note.Commit(), nil
-	})
+	}
 }

@@ -92,6 +92,9 @@ func StepsCalled(task string, ids []string) []string {
 	}))
 }
 
+// An AmbiguousError is about a name that fits several tasks.
+type AmbiguousError struct{ error }
+
 // ErrWhichTask returns the error for a task that names no single step. It lists the ids
 // that fit. If none does, it lists others and the open steps, the most similar first.
 func (s *State) ErrWhichTask(task string, fits, others []string) error {
@@ -108,7 +111,11 @@ func (s *State) ErrWhichTask(task string, fits, others []string) error {
 	if more := len(candidates) - shown; more > 0 {
 		list += fmt.Sprintf(", and %d more", more)
 	}
-	return fmt.Errorf("%s; the candidates are %s", why, list)
+	err := fmt.Errorf("%s; the candidates are %s", why, list)
+	if len(fits) > 0 {
+		return AmbiguousError{err}
+	}
+	return err
 }
 
 // likeness counts the runs of three letters that a typed task shares with an id.

@@ -43,6 +43,16 @@ type Status struct {
 	HooksMissed bool `json:"hooks_missed"`
 	// Run is the one that is under way in this working tree, if any.
 	Run *runlog.Live `json:"run,omitempty"`
+	// Unmerged is a branch of `run --onto` with work that this one lacks.
+	Unmerged *Unmerged `json:"unmerged,omitempty"`
+}
+
+// Unmerged says how a branch stands on which runs have landed work.
+type Unmerged struct {
+	Branch string        `json:"branch"`
+	Plans  report.Counts `json:"plans"`
+	// Questions are those that await an answer there, oldest first.
+	Questions []report.Note `json:"questions"`
 }
 
 // PhaseLabel names one of the phases in a sentence: "phase 2 (API)".
