@@ -93,7 +93,8 @@ func (v versions) merge(aligners ...aligner) (merged []byte, conflicted bool, er
 
 // withoutConflicts returns the lines of a merge that are outside conflict markers.
 func withoutConflicts(text []byte, markerSize int) (settled []byte) {
-	opens, closes := strings.Repeat("<", markerSize)+" ", strings.Repeat(">", markerSize)+" "
+	opens := strings.Repeat("<", markerSize) + " "
+	closes := strings.Repeat(">", markerSize) + " "
 	inConflict := false
 	for line := range bytes.Lines(text) {
 		switch {

@@ -18,7 +18,8 @@ func (t *Turn) editCopies(patches []Patch, draft *git.Draft) (additions []git.Ad
 	w := t.writer
 	var paths, names []string
 	for _, patch := range patches {
-		paths, names = append(paths, patch.Path), append(names, path.Base(patch.Path))
+		paths = append(paths, patch.Path)
+		names = append(names, path.Base(patch.Path))
 	}
 	if err := w.Git.WaitForIndex(); err != nil {
 		return nil, nil, err

@@ -122,7 +122,8 @@ func (d *Decision) consider(w Work, facts Facts, offLimits bool) error {
 	}
 	if !s.Tracked {
 		updates, err := updatesOf(w.Patches)
-		d.Working, d.Noted = append(d.Working, updates...), append(d.Noted, s)
+		d.Working = append(d.Working, updates...)
+		d.Noted = append(d.Noted, s)
 		if len(updates) > 0 {
 			d.Updated = append(d.Updated, summary(s)+"; "+s.Project.State()+" is updated, and not tracked")
 		}
@@ -130,11 +131,13 @@ func (d *Decision) consider(w Work, facts Facts, offLimits bool) error {
 	}
 	err := whyNot(w.Patches, facts)
 	if errors.As(err, new(unsafeError)) {
-		d.HeldBack, d.Remarks = true, append(d.Remarks, notUpdated(err))
+		d.HeldBack = true
+		d.Remarks = append(d.Remarks, notUpdated(err))
 		return nil
 	}
 	if len(w.Patches) > 0 {
-		d.Tracked, d.Summary = append(d.Tracked, w.Patches...), append(d.Summary, summary(s))
+		d.Tracked = append(d.Tracked, w.Patches...)
+		d.Summary = append(d.Summary, summary(s))
 	}
 	return err
 }

@@ -60,7 +60,8 @@ func Prepare(r state.View, commit *git.Commit, branch string) (Prepared, error) 
 		if err != nil {
 			return Prepared{}, err
 		}
-		work, prepared.States = append(work, found), append(prepared.States, found.State)
+		work = append(work, found)
+		prepared.States = append(prepared.States, found.State)
 	}
 	decision, err := f.decideFor(branch, work)
 	if err != nil {

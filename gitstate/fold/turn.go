@@ -81,7 +81,8 @@ func (t *Turn) Take(files ...string) error {
 		if err != nil {
 			return err
 		}
-		t.held, t.releases = append(t.held, file), append(t.releases, release)
+		t.held = append(t.held, file)
+		t.releases = append(t.releases, release)
 	}
 	return nil
 }

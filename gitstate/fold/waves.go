@@ -132,7 +132,8 @@ func (d *Decision) considerWaves(waves *WaveWork, facts Facts) {
 	}
 	d.Waves = waves
 	if len(waves.Patches) > 0 {
-		d.Tracked, d.Summary = append(d.Tracked, waves.Patches...), append(d.Summary, wavesUpdated)
+		d.Tracked = append(d.Tracked, waves.Patches...)
+		d.Summary = append(d.Summary, wavesUpdated)
 	}
 }
 

@@ -150,7 +150,8 @@ func (u *union) unarchived(known []Row) []Row {
 func (u *union) rows(wanted func(member) bool) (rows []Row, index []int) {
 	for i, m := range u.members {
 		if !m.dropped && wanted(m) {
-			rows, index = append(rows, m.Row), append(index, i)
+			rows = append(rows, m.Row)
+			index = append(index, i)
 		}
 	}
 	return rows, index

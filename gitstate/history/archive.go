@@ -81,7 +81,8 @@ func parseArchive(doc *markdown.Doc) (rows []Row, lines []int) {
 		}
 		if row, err := ParseRow(line.Text); err == nil {
 			row.section = cmp.Or(section, "Archive")
-			rows, lines = append(rows, row), append(lines, i)
+			rows = append(rows, row)
+			lines = append(lines, i)
 		}
 	}
 	return rows, lines

@@ -73,7 +73,8 @@ func Events(at time.Time, completed []plan.Plan, trailers Trailers, tree *plan.T
 		}
 		switch {
 		case (d.Squashed || d.Earlier) && i >= 0:
-			squashed, completions = append(squashed, event), slices.Delete(completions, i, i+1)
+			squashed = append(squashed, event)
+			completions = slices.Delete(completions, i, i+1)
 		case d.Squashed, d.Earlier:
 			squashed = append(squashed, event)
 		case i >= 0:

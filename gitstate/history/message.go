@@ -34,14 +34,16 @@ func SplitMessage(text string) Message {
 		if isOurs || i >= block && gitTrailer().MatchString(lines[i]) {
 			line, end := unfold(lines, i)
 			name, value, _ := CutTrailer(line)
-			m.Trailers, i = append(m.Trailers, Trailer{name, value}), end
+			m.Trailers = append(m.Trailers, Trailer{name, value})
+			i = end
 			// A paragraph that had only trailers leaves no gap.
 			if i < len(lines) && isBlank(lines[i]) && len(body) > 0 && isBlank(body[len(body)-1]) {
 				i++
 			}
 			continue
 		}
-		body, i = append(body, lines[i]), i+1
+		body = append(body, lines[i])
+		i = i + 1
 	}
 	m.Body = strings.Trim(strings.Join(body, "\n"), "\n")
 	return m

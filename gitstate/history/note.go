@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -113,7 +114,8 @@ func NotesIn(message string) (notes []Note) {
 			name, value, _ := CutTrailer(line)
 			if n, isNote := NoteOf(Row{Outcome: Skipped, Task: value}); name == TaskTrailer && isNote && quoted != nil {
 				n.Text = inert(unquote(quoted))
-				notes, quoted = append(notes, n), nil
+				notes = append(notes, n)
+				quoted = nil
 			}
 		case line != "":
 			quoted = nil
@@ -151,7 +153,7 @@ func (n Note) IsAbout(task string) bool { return plan.TaskKey(n.Task) == plan.Ta
 
 // About returns those of one task.
 func (notes Notes) About(task string) Notes {
-	return slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return !n.IsAbout(task) })
+	return seq.Filter(notes, func(n Note) bool { return n.IsAbout(task) })
 }
 
 // Unanswered returns the questions that no answer has followed.

@@ -169,7 +169,8 @@ func splitParagraphs(text string) (paragraphs [][]string) {
 		if strings.TrimSpace(line) != "" {
 			lines = append(lines, line)
 		} else if len(lines) > 0 {
-			paragraphs, lines = append(paragraphs, lines), nil
+			paragraphs = append(paragraphs, lines)
+			lines = nil
 		}
 	}
 	return paragraphs

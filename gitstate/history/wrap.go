@@ -84,7 +84,8 @@ func wrap(text string, first, others int) (pieces []string) {
 		if cut == 0 {
 			cut = runeStart(text, width)
 		}
-		pieces, text = append(pieces, text[:cut]), text[cut:]
+		pieces = append(pieces, text[:cut])
+		text = text[cut:]
 	}
 	return append(pieces, text)
 }

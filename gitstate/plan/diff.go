@@ -40,7 +40,8 @@ func (d Diff) Anchor() Number {
 // Complete adds a completed plan. Phase is its phase after the change. Call it in the
 // order of the phases.
 func (d *Diff) Complete(p Plan, phase Phase) {
-	d.Completed, d.Moved = append(d.Completed, p), []Number{phase.Number}
+	d.Completed = append(d.Completed, p)
+	d.Moved = []Number{phase.Number}
 	if phase.Finished() {
 		d.Finished = phase.Number
 	}

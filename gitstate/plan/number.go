@@ -18,7 +18,8 @@ func CutNumber(text string) (n Number, rest string) {
 		if digits == "" || (len(parts) > 0) != strings.HasPrefix(rest, ".") {
 			return Number(strings.Join(parts, ".")), rest
 		}
-		parts, rest = append(parts, cmp.Or(strings.TrimLeft(digits, "0"), "0")), after
+		parts = append(parts, cmp.Or(strings.TrimLeft(digits, "0"), "0"))
+		rest = after
 	}
 }
 

@@ -42,9 +42,14 @@ func Likeness(a, b string) float64 {
 	return float64(shared) / float64(max(min(len(some), len(others)), 1))
 }
 
+// SplitWords returns the runs of letters and digits in a text, in lower case.
+func SplitWords(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
 // Words returns the different words of a title, sorted and in lower case.
 func Words(title string) []string {
-	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := SplitWords(title)
 	slices.Sort(words)
 	return slices.DeleteFunc(slices.Compact(words), func(word string) bool { return word == "and" })
 }

@@ -13,7 +13,8 @@ type activity struct {
 // activityAt decides about the two lines for a commit. One that adds a row to the history
 // rewrites each of them, unless its author changed that line.
 func (w *walker) activityAt(c *commitState) (a activity) {
-	own, parent := w.files.StateFile(c.Snapshot).Activity(), w.files.FirstParent(c.Snapshot)
+	own := w.files.StateFile(c.Snapshot).Activity()
+	parent := w.files.FirstParent(c.Snapshot)
 	amended := w.files.StateFile(w.files.At(w.replacedBy(c.Snapshot))).Activity()
 	statusIsOurs, lastIsOurs := own.LooksOurs()
 	statusFromFold := statusIsOurs && lastIsOurs && own == amended

@@ -105,7 +105,8 @@ func (w *walker) lastSettled(id git.ID) (*commitState, []git.ID) {
 		if len(commit.Parents) == 0 {
 			break
 		}
-		after, id = append(after, id), commit.Parents[0]
+		after = append(after, id)
+		id = commit.Parents[0]
 	}
 	return nil, nil
 }

@@ -81,7 +81,9 @@ func (f *Files) At(id git.ID) Snapshot {
 	}
 	s := Snapshot{Commit: commit}
 	if dir := f.lookup(commit.Tree, string(f.project)); dir.IsDir() {
-		s.Dir, s.State, s.Archive = dir.ID, f.lookup(dir.ID, statefile.Name), f.lookup(dir.ID, history.ArchiveFile)
+		s.Dir = dir.ID
+		s.State = f.lookup(dir.ID, statefile.Name)
+		s.Archive = f.lookup(dir.ID, history.ArchiveFile)
 	}
 	return s
 }

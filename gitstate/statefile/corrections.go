@@ -47,7 +47,9 @@ func (f *File) Corrections(p plan.Progress) []Correction {
 			note(key.Line, key.Name, key.Value, keyValue(key, p), why[key.Name])
 		}
 	}
-	phase, position, progress := f.fields[phaseField], f.fields[planField], f.fields[progressField]
+	phase := f.fields[phaseField]
+	position := f.fields[planField]
+	progress := f.fields[progressField]
 	note(phase.line, "Phase", phase.Value, phaseValue(phase.Value, p), whyPhase)
 	note(position.line, "Plan", position.Value, planValue(position.Value, p), whyPlan)
 	note(progress.line, "Progress", percentage().FindString(progress.Value), fmt.Sprint(p.Percent(), "%"), whyPercent)

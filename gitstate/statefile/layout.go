@@ -130,7 +130,8 @@ func (f *File) unmarkedNextLines() []int {
 	var seen []string
 	for i := heading.Body; i < heading.End; i++ {
 		if label := nextLabel(f.doc.Lines[i]); label != "" && !slices.Contains(seen, label) {
-			lines, seen = append(lines, i), append(seen, label)
+			lines = append(lines, i)
+			seen = append(seen, label)
 		}
 	}
 	return lines

@@ -189,7 +189,8 @@ func (p *problems) checkMarkers(markers []markdown.Marker) {
 			if len(open) > 0 {
 				p.add(marker.Line, fmt.Sprintf("%s is nested inside %s (line %d)", marker, open[len(open)-1], open[len(open)-1].Line+1), "end that region first, or "+RunRepair)
 			}
-			open, seen[marker.Name] = append(open, marker), marker.Line
+			open = append(open, marker)
+			seen[marker.Name] = marker.Line
 			depth[marker.Name]++
 		case depth[marker.Name] > 0:
 			depth[marker.Name]--

@@ -112,7 +112,8 @@ func (f *File) historyLines(rows []history.Row) []string {
 			continue
 		}
 		if !inProse {
-			lines, inProse = append(lines, ""), true
+			lines = append(lines, "")
+			inProse = true
 		}
 		lines = append(lines, line.Text)
 	}

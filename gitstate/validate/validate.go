@@ -109,7 +109,8 @@ func Committed(r state.Repo, commit *git.Commit, revision string) (problem.List,
 		if err != nil {
 			return problems, err
 		}
-		problems, checked = append(problems, found...), checked+1
+		problems = append(problems, found...)
+		checked = checked + 1
 	}
 	if checked == 0 {
 		return problems, fmt.Errorf("%s has no %s; name a commit that has one", revision, r.Projects.Default().State())
@@ -158,7 +159,8 @@ func stale(file *statefile.File, s *state.State) problem.List {
 		found.Fix = "run `gsd-state catch-up`"
 	}
 	if !file.Adopted() {
-		found.What, found.Fix = "the file has no regions of gsd-state yet", "run `gsd-state init`"
+		found.What = "the file has no regions of gsd-state yet"
+		found.Fix = "run `gsd-state init`"
 	}
 	return problem.List{found}
 }

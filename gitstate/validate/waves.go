@@ -81,9 +81,11 @@ func committedWaves(repo *git.Repo, tree git.ID, dir string) (problems problem.L
 		entry.Name = path.Join(dir, entry.Name)
 		if entry.IsDir() {
 			below, n := committedWaves(repo, entry.ID, entry.Name)
-			problems, files = append(problems, below...), files+n
+			problems = append(problems, below...)
+			files = files + n
 		} else if isWaveFile {
-			problems, files = append(problems, storedWaves(repo, entry, allWaveProblems)...), files+1
+			problems = append(problems, storedWaves(repo, entry, allWaveProblems)...)
+			files = files + 1
 		}
 	}
 	return problems, files

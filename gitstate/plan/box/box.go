@@ -59,7 +59,8 @@ const (
 	Ticked = 'x'
 )
 
-func isTick(mark byte) bool { return mark == Ticked || mark == 'X' }
+// IsTick reports whether a box with this mark is ticked.
+func IsTick(mark byte) bool { return mark == Ticked || mark == 'X' }
 
 // A List is one version of a file of boxes. It never changes, and versions that
 // differ only in their marks share a Layout.
@@ -160,7 +161,7 @@ func (l *Layout) Index(id string) (int, bool) {
 }
 
 // IsDone reports whether a box is ticked.
-func (l *List) IsDone(i int) bool { return isTick(l.marks[i]) }
+func (l *List) IsDone(i int) bool { return IsTick(l.marks[i]) }
 
 // Counts reports whether a box is part of the total.
 func (l *List) Counts(i int) bool { return l.IsDone(i) || !l.Boxes[i].Optional }
@@ -194,7 +195,7 @@ func (l *List) WithTicks(boxes []int) *List {
 		marks[i] = Ticked
 	}
 	for i := range l.Boxes {
-		if b := &l.Boxes[i]; b.WithParent && !b.Optional && isTick(marks[b.Parent]) {
+		if b := &l.Boxes[i]; b.WithParent && !b.Optional && IsTick(marks[b.Parent]) {
 			marks[i] = Ticked
 		}
 	}

@@ -76,14 +76,16 @@ func ChangeLines(file []byte, changes map[int]func(line string) string) []byte {
 func (parse Parser) Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
 	was, mine, other := parse.File(base), parse.File(ours), parse.File(theirs)
 	inOurs, inTheirs := later(Match(was, mine), was), later(Match(was, other), was)
-	baseMarks, ourMarks, theirMarks := slices.Clone(was.marks), slices.Clone(mine.marks), slices.Clone(other.marks)
+	baseMarks := slices.Clone(was.marks)
+	ourMarks := slices.Clone(mine.marks)
+	theirMarks := slices.Clone(other.marks)
 	for j, old := range was.marks {
 		o, t := inOurs[j], inTheirs[j]
 		if o == None || t == None {
 			continue // a box that a side has deleted is for git to judge
 		}
 		merged := mine.marks[o]
-		if merged == old || other.marks[t] != old && !isTick(merged) {
+		if merged == old || other.marks[t] != old && !IsTick(merged) {
 			merged = other.marks[t]
 		}
 		baseMarks[j], ourMarks[o], theirMarks[t] = merged, merged, merged

@@ -86,7 +86,8 @@ func (p *parser) read(i int, line markdown.Line) {
 	case strings.HasPrefix(line.Text, "<<<<<<< "), strings.HasPrefix(line.Text, ">>>>>>> "):
 		p.inConflict, p.detailed = line.Text[0] == '<', false
 	case strings.ContainsAny(line.Text, "[☐⬜") && unknownBox().MatchString(line.Text):
-		p.unknown, p.detailed = append(p.unknown, i), false
+		p.unknown = append(p.unknown, i)
+		p.detailed = false
 	case p.detailed && indent > p.parents[len(p.parents)-1].indent:
 		last := &p.boxes[len(p.boxes)-1]
 		last.Details = append(last.Details, strings.TrimSpace(line.Text))
@@ -121,7 +122,9 @@ func (p *parser) add(b Box, indent int) {
 			break
 		}
 	}
-	p.parents, p.boxes, p.detailed = append(p.parents, parent{len(p.boxes), p.section, indent}), append(p.boxes, b), true
+	p.parents = append(p.parents, parent{len(p.boxes), p.section, indent})
+	p.boxes = append(p.boxes, b)
+	p.detailed = true
 }
 
 func indentOf(line string) int {
@@ -180,6 +183,15 @@ func cutLabels(text string, parallel *bool) string {
 		*parallel, text = *parallel || match[1]+match[2] == "P", text[len(match[0]):]
 	}
 	return text
+}
+
+// AsID returns a tool's id for a task as one word, which can stand after a slash and before a colon.
+func AsID(id string) string {
+	isOdd := func(r rune) bool { return r <= ' ' || r > '~' || r == ':' || r == '/' || r == '*' }
+	if len(id) <= plan.MaxTitle && !strings.ContainsFunc(id, isOdd) {
+		return id // the usual case, which must be quick for thousands of tasks
+	}
+	return strings.Join(strings.Fields(strings.NewReplacer(":", " ", "/", " ").Replace(plan.TidyTitle(id))), "-")
 }
 
 // Slug returns the first words of a text, as an id that a shell takes as it is.

@@ -15,7 +15,7 @@ import (
 
 // All returns the formats, which remember what they read in a cache.
 func All(cache *plan.Cache) plan.Formats {
-	return plan.Formats{gsd.New(cache), lists.NewWithTrackers(cache, trackers.All(cache), tasks.Kind, stories.Kind)}
+	return plan.Formats{gsd.New(cache), lists.New(cache, trackers.All(cache), tasks.Kind, stories.Kind)}
 }
 
 // PatternsIn is lists.PatternsIn for all the tools.

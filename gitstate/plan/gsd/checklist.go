@@ -110,7 +110,9 @@ func diffChecklists(before, after *project, adopting bool) (d plan.Diff) {
 		}
 		return plans
 	}
-	d.Added, d.Reopened, d.Removed = plansAt(after, is, boxes.Added), plansAt(before, was, boxes.Reopened), plansAt(before, was, boxes.Removed)
+	d.Added = plansAt(after, is, boxes.Added)
+	d.Reopened = plansAt(before, was, boxes.Reopened)
+	d.Removed = plansAt(before, was, boxes.Removed)
 
 	mayArrive := !adopting && before.isChecklist && before.roadmapFile != "" && before.roadmap.unreadable == ""
 	titles := sync.OnceValue(func() []string { return slices.Sorted(maps.Values(before.roadmap.titles)) })

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
@@ -88,9 +87,7 @@ func givesAgain(was, is []byte) bool {
 // wordsOf returns the words of the frontmatter and of the rest.
 func wordsOf(text []byte) (front, body []string) {
 	doc := markdown.Parse(bytes.ToLower(text))
-	words := func(from, to int) []string {
-		return strings.FieldsFunc(strings.Join(doc.Text(from, to), " "), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	}
+	words := func(from, to int) []string { return plan.SplitWords(strings.Join(doc.Text(from, to), " ")) }
 	return words(0, doc.Body), words(doc.Body, len(doc.Lines))
 }
 

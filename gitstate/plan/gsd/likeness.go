@@ -69,9 +69,11 @@ func (g *project) isLeftOver(dir phaseDir) bool {
 		return true
 	}
 	isPast := sameName(dir.slug, past)
-	whose, remedy := "the new phase", "move it to milestones/ if it is the shipped one's, or else rename it after its phase"
+	whose := "the new phase"
+	remedy := "move it to milestones/ if it is the shipped one's, or else rename it after its phase"
 	if isPast {
-		whose, remedy = "the shipped phase", "move it to milestones/, or rename it after the new phase"
+		whose = "the shipped phase"
+		remedy = "move it to milestones/, or rename it after the new phase"
 	}
 	g.doubts[dir.number] = append(g.doubts[dir.number], plan.Doubt{
 		Place: plan.Place{Path: dir.path}, HidesWork: !isPast,

@@ -26,13 +26,15 @@ func (g *project) OutOfScope(p plan.Progress) (phases plan.Phases) {
 			continue
 		}
 		phase := g.phaseAt(n)
-		phase.State, phase.Cause = plan.Excluded, plan.Place{Path: cmp.Or(phase.Path, g.roadmapFile)}
+		phase.State = plan.Excluded
+		phase.Cause = plan.Place{Path: cmp.Or(phase.Path, g.roadmapFile)}
 		// Prefer a mention that is in a milestone or struck through, since that shows why
 		// the phase is out.
 		m := mention{line: -1}
 		if len(mentions) > 0 {
 			m = mentions[max(slices.IndexFunc(mentions, func(m mention) bool { return m.milestone != nil || m.struck }), 0)]
-			phase.Name, phase.Cause = cmp.Or(m.name, phase.Name), plan.Place{Path: g.roadmapFile, Line: m.line + 1}
+			phase.Name = cmp.Or(m.name, phase.Name)
+			phase.Cause = plan.Place{Path: g.roadmapFile, Line: m.line + 1}
 		}
 		phase.Reason = g.whyOut(phase, m, stages[m.milestone])
 		phases = append(phases, phase)

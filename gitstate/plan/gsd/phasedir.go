@@ -215,7 +215,9 @@ func (d *phaseDir) plans() []plan.Plan {
 			p.Person = "it has `autonomous: false`"
 		}
 		if summary != nil {
-			p.Complete, p.Stopped, p.Summary = summary.stopped == "", summary.stopped, plan.Place{Path: d.path + "/" + summary.name, Line: summary.line}
+			p.Complete = summary.stopped == ""
+			p.Stopped = summary.stopped
+			p.Summary = plan.Place{Path: d.path + "/" + summary.name, Line: summary.line}
 		}
 		plans = append(plans, p)
 	}

@@ -159,7 +159,9 @@ func (r *roadmapReader) openDetails(block details) {
 
 func (r *roadmapReader) readHeading(h markdown.Heading) {
 	if m, ok := parsePhaseTitle(h.Text); ok && h.Level > 1 {
-		m.line, m.ticked, m.dropped = h.Line, doneHeading().MatchString(h.Text), droppedLabel(h.Text)
+		m.line = h.Line
+		m.ticked = doneHeading().MatchString(h.Text)
+		m.dropped = droppedLabel(h.Text)
 		// "#### Phase 2 notes" below "### Phase 2: Name" starts nothing.
 		if m.number != r.section.number || h.Level <= r.level {
 			r.section, r.level = r.add(m), h.Level
@@ -200,7 +202,7 @@ func (r *roadmapReader) readLine(i int, line string) {
 	at, text := box.Cut(line, marks)
 	if at >= 0 {
 		if id, title, ok := parsePlanLine(text); ok {
-			r.addPlanLine(planLine{id, title, i, r.doc.Lines[i].Offset() + at}, isTick(line[at]))
+			r.addPlanLine(planLine{id, title, i, r.doc.Lines[i].Offset() + at}, box.IsTick(line[at]))
 			return
 		}
 	}
@@ -228,7 +230,7 @@ func (r *roadmapReader) readLine(i int, line string) {
 	isBold := strings.HasPrefix(strings.TrimLeft(text, " ~"), "**")
 	switch {
 	case isPhase && at >= 0 && (isBold || r.section.number == "" || r.section.number == m.number):
-		m.line, m.form, m.ticked, m.dropped = i, inBox, isTick(line[at]), droppedLabel(text)
+		m.line, m.form, m.ticked, m.dropped = i, inBox, box.IsTick(line[at]), droppedLabel(text)
 		r.add(m)
 	case isPhase && isBold && m.name != "" && r.section.number == "":
 		m.line, m.form, m.ticked = i, inPassing, strings.Contains(text, "✅")

@@ -16,8 +16,6 @@ const (
 	marks = " xX-~"
 )
 
-func isTick(mark byte) bool { return mark == 'x' || mark == 'X' }
-
 // dropped are the words for a phase that is not to be done.
 const dropped = `superseded|canceled|cancelled|dropped|abandoned|obsolete|descoped|deferred|skipped|merged into|absorbed into|replaced by`
 

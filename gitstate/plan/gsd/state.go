@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 func (g *project) Locate(from plan.Hints) plan.Progress {
 	p := g.locate(from)
 	p.Hints = from
-	p.Next = g.word(p, p.Next)
+	p.Next = g.describeStep(p, p.Next)
 	return p
 }
 
@@ -55,8 +56,11 @@ func (g *project) lastShipped() (phases []plan.Phase) {
 			break
 		}
 		phase := g.phaseAt(n)
-		phase.Name, phase.State, phase.Reason, phase.Listed = m.name, plan.Closed, "its milestone has shipped", 0
-		phase.Plans = slices.DeleteFunc(slices.Clone(phase.Plans), func(p plan.Plan) bool { return !p.Complete })
+		phase.Name = m.name
+		phase.State = plan.Closed
+		phase.Reason = "its milestone has shipped"
+		phase.Listed = 0
+		phase.Plans = seq.Filter(phase.Plans, func(p plan.Plan) bool { return p.Complete })
 		phases, newest = slices.Insert(phases, 0, phase), m.milestone
 	}
 	return phases
@@ -172,7 +176,7 @@ func (g *project) withState(s scoped, from plan.Hints, left bool) plan.Phase {
 		phase.PassedBy = f.state != plan.Complete && left
 	}
 	if f.state == plan.Closed {
-		phase.Plans = slices.DeleteFunc(slices.Clone(phase.Plans), func(p plan.Plan) bool { return !p.Complete })
+		phase.Plans = seq.Filter(phase.Plans, func(p plan.Plan) bool { return p.Complete })
 		phase.Listed = 0
 	}
 	phase.State, phase.Reason, phase.Cause = f.state, f.reason, f.cause

@@ -23,7 +23,7 @@ func (g *project) firstStep(p plan.Progress) plan.Next {
 func (g *project) Steps(p plan.Progress, passOver map[string]bool) []plan.Next {
 	steps := g.steps(p, passOver)
 	for i, step := range steps {
-		steps[i] = g.word(p, step)
+		steps[i] = g.describeStep(p, step)
 	}
 	return steps
 }
@@ -72,7 +72,9 @@ func (g *project) stepsIn(phase plan.Phase, w waiting, passOver map[string]bool)
 	case plan.Unverified:
 		step.Action, step.Reason = plan.Verify, "is not verified"
 	case plan.Human:
-		step.Action, step.Reason, step.NeedsPerson = plan.Verify, "needs a person's check", true
+		step.Action = plan.Verify
+		step.Reason = "needs a person's check"
+		step.NeedsPerson = true
 	case plan.Gaps:
 		step.Reason = "has gaps"
 	default:

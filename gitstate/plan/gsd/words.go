@@ -14,17 +14,20 @@ const (
 	verifyWord      = "Verify "
 )
 
-// word gives a step its Command, Description and files.
-func (g *project) word(p plan.Progress, step plan.Next) plan.Next {
+// describeStep gives a step its Command, Description and files.
+func (g *project) describeStep(p plan.Progress, step plan.Next) plan.Next {
 	phase, _ := p.Phases.Find(step.Phase)
-	named, number := plan.Titled("phase "+string(step.Phase), phase.Name), " "+string(step.Phase)
+	named := plan.Titled("phase "+string(step.Phase), phase.Name)
+	number := " " + string(step.Phase)
 	step.Read = []string{cmp.Or(g.roadmapFile, RoadmapFile)}
 	var command string
 	switch {
 	case step.Action == plan.Execute:
-		command, step.Description = "execute-phase"+number, plan.Titled("Execute plan "+step.Plan.ID.Text, step.Plan.Title)
+		command = "execute-phase" + number
+		step.Description = plan.Titled("Execute plan "+step.Plan.ID.Text, step.Plan.Title)
 	case step.Action == plan.Done && len(p.Phases) == 0:
-		command, step.Description = "new-milestone", "No phase is open; add the next ones to the roadmap"
+		command = "new-milestone"
+		step.Description = "No phase is open; add the next ones to the roadmap"
 	case step.Action == plan.Done:
 		command, step.Description = "complete-milestone", "All plans are complete"
 	case phase.State == plan.Unverified:
@@ -40,7 +43,9 @@ func (g *project) word(p plan.Progress, step plan.Next) plan.Next {
 	case step.NeedsPerson:
 		step.Description = "Correct " + plan.TidyTitle(step.Path) + ", so that all the work can be counted"
 	default:
-		command, step.Description, step.Read = "new-project", "Write "+RoadmapFile+", with "+planLineExample, []string{}
+		command = "new-project"
+		step.Description = "Write " + RoadmapFile + ", with " + planLineExample
+		step.Read = []string{}
 	}
 	step.Files = slices.Clone(step.Read)
 	if step.Plan.File != "" {

@@ -11,8 +11,9 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/box"
 )
 
-// A change is two versions of a list, either of which may be nil.
-type change struct{ was, is *list }
+// A listPair is a list before and after a change. Was is nil for a new list, and is for a
+// removed one.
+type listPair struct{ was, is *list }
 
 // A diff gathers what one commit did to its lists.
 type diff struct {
@@ -52,7 +53,8 @@ func (f *format) diff(c plan.Versions) (d diff, failure error) {
 		if !isMended && !isAdopted {
 			d.add(change)
 		} else if !change.is.isArchived() {
-			d.Added, d.grown = append(d.Added, change.is.phase().All()...), append(d.grown, change.is)
+			d.Added = append(d.Added, change.is.phase().All()...)
+			d.grown = append(d.grown, change.is)
 			d.adopted = append(d.adopted, change.is)
 		}
 	}
@@ -62,7 +64,7 @@ func (f *format) diff(c plan.Versions) (d diff, failure error) {
 }
 
 // changes returns the lists whose files differ, or whose unwritten ticks do.
-func (f *format) changes(c plan.Versions) (changes []change, err error) {
+func (f *format) changes(c plan.Versions) (changes []listPair, err error) {
 	before, beforeErr := f.open(c.Before)
 	after, afterErr := f.open(c.After)
 	if err := errors.Join(beforeErr, afterErr); err != nil {
@@ -75,7 +77,7 @@ func (f *format) changes(c plan.Versions) (changes []change, err error) {
 		if file := max(was.Path, is.Path); before.isTrackerFile(file) || after.isTrackerFile(file) || foreignOwner(file) != "" {
 			return nil
 		}
-		var pair change
+		var pair listPair
 		var wasErr, isErr error
 		if was.Path != "" {
 			pair.was, wasErr = before.listAt(was)
@@ -84,7 +86,8 @@ func (f *format) changes(c plan.Versions) (changes []change, err error) {
 			pair.is, isErr = after.listAt(is)
 		}
 		if file := max(was.Path, is.Path); !isOwnFile(file) {
-			changes, seen[file] = append(changes, pair), true
+			changes = append(changes, pair)
+			seen[file] = true
 		}
 		return errors.Join(wasErr, isErr)
 	}
@@ -114,19 +117,19 @@ func (l *list) isArchived() bool {
 
 // pairRenamed pairs a removed list with an added one that has its name or most of its
 // titles. It also splits the pair of a file that now holds a different list.
-func pairRenamed(changes []change) (paired []change) {
+func pairRenamed(changes []listPair) (paired []listPair) {
 	var gone []*list
 	for _, c := range changes {
 		switch {
 		case c.is == nil:
 			gone = append(gone, c.was)
 		case c.was != nil && c.isRefilled():
-			paired = append(paired, change{was: c.was}, change{is: c.is})
+			paired = append(paired, listPair{was: c.was}, listPair{is: c.is})
 		default:
 			paired = append(paired, c)
 		}
 	}
-	take := func(c *change, isSame func(*list) bool) {
+	take := func(c *listPair, isSame func(*list) bool) {
 		if i := slices.IndexFunc(gone, isSame); i >= 0 {
 			c.was = gone[i]
 			gone = slices.Delete(gone, i, i+1)
@@ -137,12 +140,7 @@ func pairRenamed(changes []change) (paired []change) {
 			take(&paired[i], func(l *list) bool { return l.name == c.is.name })
 		}
 	}
-	homes := map[string]*list{}
-	for _, l := range gone {
-		for _, b := range l.boxes().Boxes {
-			homes[b.Title] = l
-		}
-	}
+	homes := homesOf(gone...)
 	for i, c := range paired {
 		if c.was == nil && len(gone) > 0 {
 			home := homeOfMost(c.is.boxes(), homes)
@@ -150,11 +148,23 @@ func pairRenamed(changes []change) (paired []change) {
 		}
 	}
 	for _, l := range gone {
-		paired = append(paired, change{was: l})
+		paired = append(paired, listPair{was: l})
 	}
 	return paired
 }
 
+// homesOf returns, for each title of a box in some lists, the list that has it.
+func homesOf(lists ...*list) map[string]*list {
+	homes := map[string]*list{}
+	for _, l := range lists {
+		for _, b := range l.boxes().Boxes {
+			homes[b.Title] = l
+		}
+	}
+	return homes
+}
+
+// homeOfMost returns the list that has the titles of at least half of some boxes, or nil.
 func homeOfMost(boxes *box.List, homes map[string]*list) *list {
 	votes := map[*list]int{}
 	for _, b := range boxes.Boxes {
@@ -169,23 +179,20 @@ func homeOfMost(boxes *box.List, homes map[string]*list) *list {
 
 // isRefilled reports whether a file holds another list than it did: most of its
 // titles are new, and the old list was over or had another name.
-func (c change) isRefilled() bool {
+func (c listPair) isRefilled() bool {
 	if !c.is.kind.Refilled || c.was.Boxes == 0 {
 		return false
 	}
-	titles := map[string]*list{}
-	for _, b := range c.was.boxes().Boxes {
-		titles[b.Title] = c.was
-	}
-	isKept := func(b box.Box) bool { return titles[b.Title] != nil }
 	if c.was.name != c.is.name {
-		return homeOfMost(c.is.boxes(), titles) == nil
+		return c.hasOtherTasks()
 	}
+	titles := homesOf(c.was)
+	isKept := func(b box.Box) bool { return titles[b.Title] != nil }
 	return c.is.isOpen() && (!c.was.isOpen() || c.was.Boxes > 1) && !slices.ContainsFunc(c.is.boxes().Boxes, isKept)
 }
 
 // add compares two versions of a list.
-func (d *diff) add(c change) {
+func (d *diff) add(c listPair) {
 	was, is := c.was.boxes(), c.is.boxes()
 	boxes := box.Compare(was, is)
 	hold := sync.OnceValue(c.hold)
@@ -207,7 +214,7 @@ func (d *diff) add(c change) {
 	}
 }
 
-func (d *diff) addRenumbered(c change, was, is *box.List, boxes box.Diff) {
+func (d *diff) addRenumbered(c listPair, was, is *box.List, boxes box.Diff) {
 	for i, j := range boxes.Earlier {
 		if j == box.None {
 			continue
@@ -220,7 +227,7 @@ func (d *diff) addRenumbered(c change, was, is *box.List, boxes box.Diff) {
 
 // hold returns why the list was not for an agent before the change. The old version
 // counts, so that an agent cannot lift the hold itself.
-func (c change) hold() string {
+func (c listPair) hold() string {
 	l := cmp.Or(c.was, c.is)
 	tool, _ := l.project.toolOf(l.file.Path)
 	return l.hold(tool)
@@ -228,12 +235,16 @@ func (c change) hold() string {
 
 // addCounted adds what starts or stops counting. The open boxes of an archived
 // list do not count.
-func (d *diff) addCounted(c change, was, is *box.List, boxes box.Diff) {
+func (d *diff) addCounted(c listPair, was, is *box.List, boxes box.Diff) {
 	switch {
 	case c.was.isArchived() && c.is != nil && !c.is.isArchived():
-		boxes.Added, boxes.Removed, boxes.Reopened = append(boxes.Added, openOf(is, boxes.Added)...), nil, nil
+		boxes.Added = append(boxes.Added, openOf(is, boxes.Added)...)
+		boxes.Removed = nil
+		boxes.Reopened = nil
 	case c.was.isArchived():
-		boxes.Added, boxes.Removed, boxes.Reopened = slices.DeleteFunc(boxes.Added, is.IsOpen), nil, nil
+		boxes.Added = slices.DeleteFunc(boxes.Added, is.IsOpen)
+		boxes.Removed = nil
+		boxes.Reopened = nil
 	case c.is.isArchived():
 		boxes.Added = slices.DeleteFunc(boxes.Added, is.IsOpen)
 		for _, i := range openOf(is, nil) {

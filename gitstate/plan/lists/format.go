@@ -23,8 +23,16 @@ type format struct {
 	oldest map[string]string
 }
 
-// New returns the Format of lists of some kinds.
-func New(cache *plan.Cache, kinds ...*Kind) plan.Format { return newFormat(cache, kinds) }
+// New returns the Format that reads lists of some kinds, and those of some trackers.
+func New(cache *plan.Cache, trackers []*Tracker, kinds ...*Kind) plan.Format {
+	f := newFormat(cache, kinds)
+	f.trackers = trackers
+	for _, tracker := range trackers {
+		start := func(fs.FS) (Commands, error) { return Commands{Write: tracker.Start}, nil }
+		f.tools = append(f.tools, &Tool{Home: tracker.Home, Commands: start})
+	}
+	return f
+}
 
 func newFormat(cache *plan.Cache, kinds []*Kind) *format {
 	f := &format{cache: cache, kinds: kinds, oldest: map[string]string{}}
@@ -150,7 +158,8 @@ type project struct {
 
 func (f *format) open(source plan.Source) (p *project, err error) {
 	p = &project{format: f, source: source, ticks: map[plan.Number][]string{}, resolved: map[string][]plan.Plan{}, commands: map[*Tool]Commands{}}
-	p.lastDated, p.lastAdded = sync.OnceValue(p.findLastDated), sync.OnceValue(p.findLastAdded)
+	p.lastDated = sync.OnceValue(p.findLastDated)
+	p.lastAdded = sync.OnceValue(p.findLastAdded)
 	for id := range source.Ticks {
 		p.ticks[id.Phase] = append(p.ticks[id.Phase], id.Short())
 	}

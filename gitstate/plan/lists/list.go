@@ -195,7 +195,9 @@ func (l *list) plans(boxes *box.List, indexes ...int) []plan.Plan {
 		}
 		if l.tracked != nil {
 			own := l.project.source.FromPlanning(l.fileOf(b))
-			plans[k].Dir, plans[k].File, plans[k].DoneStatus = path.Dir(own), path.Base(own), l.tracked.Done
+			plans[k].Dir = path.Dir(own)
+			plans[k].File = path.Base(own)
+			plans[k].DoneStatus = l.tracked.Done
 		}
 		for parent := b.Parent; boxes.IsDone(i) && parent != box.None && family.isDue(parent); parent = boxes.Boxes[parent].Parent {
 			plans[k].Closes = append(plans[k].Closes, l.idOf(boxes, parent))
@@ -211,11 +213,15 @@ func (l *list) doubt() (plan.Doubt, bool) {
 		doubt = plan.UnreadDoubt(l.path(), l.Fault)
 		doubt.Line = l.FaultLine
 	case l.Unknown == 1:
-		doubt.Line, doubt.Message = l.FirstUnknown+1, "this is not counted as a box; "+l.kind.Remedy
+		doubt.Line = l.FirstUnknown + 1
+		doubt.Message = "this is not counted as a box; " + l.kind.Remedy
 	case l.Unknown > 1:
-		doubt.Line, doubt.Message = l.FirstUnknown+1, fmt.Sprintf("this line and %d more are not counted as boxes; %s", l.Unknown-1, l.kind.Remedy)
+		doubt.Line = l.FirstUnknown + 1
+		doubt.Message = fmt.Sprintf("this line and %d more are not counted as boxes; %s", l.Unknown-1, l.kind.Remedy)
 	case l.Doubt.Message != "":
-		doubt.Line, doubt.Message, doubt.HidesWork = l.Doubt.Line, l.Doubt.Message, l.Doubt.HidesWork
+		doubt.Line = l.Doubt.Line
+		doubt.Message = l.Doubt.Message
+		doubt.HidesWork = l.Doubt.HidesWork
 	case l.Total == 0 && l.tracked == nil:
 		doubt.Message = "the list has no box that counts; " + l.kind.Remedy
 	}

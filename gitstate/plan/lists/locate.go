@@ -15,13 +15,16 @@ func (p *project) Locate(from plan.Hints) plan.Progress {
 	var open []*list
 	for _, l := range p.lists {
 		phase := l.phase()
-		phase.State, phase.Cause, phase.Reason = plan.Complete, plan.Place{Path: phase.Path}, fmt.Sprintf("%d of its %d boxes are ticked", l.Done, l.Total)
+		phase.State = plan.Complete
+		phase.Cause = plan.Place{Path: phase.Path}
+		phase.Reason = fmt.Sprintf("%d of its %d boxes are ticked", l.Done, l.Total)
 		if l.Headed || l.tracked != nil {
 			phase.Reason = fmt.Sprintf("%d of its %d tasks are done", l.Done, l.Total)
 		}
 		switch {
 		case l.isOpen():
-			phase.State, open = plan.Open, append(open, l)
+			phase.State = plan.Open
+			open = append(open, l)
 		case l.Total == 0 && (l.tracked == nil || l.Fault != ""):
 			phase.State, phase.Reason = plan.Unplanned, "it has no box"
 		}
@@ -45,7 +48,7 @@ func (p *project) Locate(from plan.Hints) plan.Progress {
 	if len(open) > 1 && !step.NeedsPerson && current == order.lists[0] {
 		step.Reason = strings.TrimSuffix(step.Reason, ".") + fmt.Sprintf(", which of the %d open lists %s.", len(open), order.why)
 	}
-	progress.Next = p.word(current, step, from)
+	progress.Next = p.describe(current, step, from)
 	for _, l := range order.lists {
 		if from.Whole && order.leftBehind[l] != "" {
 			progress.LeftBehind = append(progress.LeftBehind, l.firstStep().Plan)
@@ -101,7 +104,8 @@ func (p *project) conclude(progress plan.Progress) plan.Progress {
 		progress.Next = p.withFiles(next, file)
 		return progress
 	}
-	progress.Next, progress.Doubts = p.withFiles(p.lastStep()), append(progress.Doubts, p.specsWithoutList()...)
+	progress.Next = p.withFiles(p.lastStep())
+	progress.Doubts = append(progress.Doubts, p.specsWithoutList()...)
 	return progress
 }
 
@@ -140,7 +144,9 @@ func (p *project) OutOfScope(plan.Progress) (phases plan.Phases) {
 			break
 		}
 		phase := l.phase()
-		phase.State, phase.Reason, phase.Cause = plan.Archived, "it lies in an archive", plan.Place{Path: phase.Path}
+		phase.State = plan.Archived
+		phase.Reason = "it lies in an archive"
+		phase.Cause = plan.Place{Path: phase.Path}
 		phases = append(phases, phase)
 	}
 	return append(phases, p.trackedArchives()...)

@@ -170,7 +170,8 @@ func (m *moves) takeSaved(encoded string, waiting map[string]bool) {
 func (p *project) lastMove() (d diff, err error) {
 	for _, l := range p.lists {
 		if len(l.unwritten) > 0 {
-			d.moved, d.Completed = append(d.moved, l), append(d.Completed, l.plans(l.boxes(), l.unwritten...)...)
+			d.moved = append(d.moved, l)
+			d.Completed = append(d.Completed, l.plans(l.boxes(), l.unwritten...)...)
 		} else if p.source.Past == nil && l.isOpen() {
 			d.moved = append(d.moved, l)
 		}

@@ -116,10 +116,4 @@ func (p *project) findLastAdded() (added []string) {
 }
 
 // hasOtherTasks reports whether a file was written over with another plan.
-func (c change) hasOtherTasks() bool {
-	titles := map[string]*list{}
-	for _, b := range c.was.boxes().Boxes {
-		titles[b.Title] = c.was
-	}
-	return homeOfMost(c.is.boxes(), titles) == nil
-}
+func (c listPair) hasOtherTasks() bool { return homeOfMost(c.is.boxes(), homesOf(c.was)) == nil }

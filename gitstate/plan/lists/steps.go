@@ -24,7 +24,7 @@ func (p *project) Steps(progress plan.Progress, passOver map[string]bool) (steps
 		phase, _ := progress.Phases.Find(l.name)
 		own := l.steps(passOver)
 		for i, step := range own {
-			own[i] = p.word(l, leftBehind(step, phase), progress.Hints)
+			own[i] = p.describe(l, leftBehind(step, phase), progress.Hints)
 		}
 		if l.name == progress.Current.Number {
 			steps = append(own, steps...)
@@ -63,15 +63,21 @@ func (l *list) steps(passOver map[string]bool) []plan.Next {
 		step := plan.Next{Action: plan.Execute, Phase: l.name, Plan: p, Place: plan.Place{Path: p.Path(), Line: p.Line}}
 		switch {
 		case hold != "":
-			step.NeedsPerson, step.Plan.Person, step.Reason = true, hold, fmt.Sprintf("The list %s is not for an agent: %s.", l.name, hold)
+			step.NeedsPerson = true
+			step.Plan.Person = hold
+			step.Reason = fmt.Sprintf("The list %s is not for an agent: %s.", l.name, hold)
 		case p.Person != "":
-			step.NeedsPerson, step.Reason = true, fmt.Sprintf("Task %s is not for an agent: %s.", p.ID, p.Person)
+			step.NeedsPerson = true
+			step.Reason = fmt.Sprintf("Task %s is not for an agent: %s.", p.ID, p.Person)
 		case family.isDue(indexes[k]):
-			step.NeedsPerson, step.Reason = true, fmt.Sprintf("Task %s was left open though all its parts are ticked; tick it, or add what it lacks.", p.ID)
+			step.NeedsPerson = true
+			step.Reason = fmt.Sprintf("Task %s was left open though all its parts are ticked; tick it, or add what it lacks.", p.ID)
 		case family.isLeftOver(indexes[k]):
-			step.NeedsPerson, step.Reason = true, fmt.Sprintf("Task %s was left open though its parent is ticked; tick it, or reopen the parent.", p.ID)
+			step.NeedsPerson = true
+			step.Reason = fmt.Sprintf("Task %s was left open though its parent is ticked; tick it, or reopen the parent.", p.ID)
 		case family.isCopied(indexes[k]):
-			step.NeedsPerson, step.Reason = true, fmt.Sprintf("Task %s %s.", p.ID, hasCopy(boxes, family.copies()[indexes[k]]))
+			step.NeedsPerson = true
+			step.Reason = fmt.Sprintf("Task %s %s.", p.ID, hasCopy(boxes, family.copies()[indexes[k]]))
 		case l.tracked != nil && k > 0:
 			step.Reason = "It depends on no open task, so it can be done beside " + boxes.Boxes[indexes[0]].ID + "."
 		case l.tracked != nil:
@@ -146,10 +152,11 @@ func (l *list) command(pattern string, id plan.ID) string {
 	return strings.NewReplacer("{name}", shell.Word(asWord(folder)), "{id}", shell.Word(id.Short()), "{dir}", shell.Word(asWord(dir))).Replace(pattern)
 }
 
-// word gives the step at a box its Command, Description and files.
-func (p *project) word(l *list, step plan.Next, from plan.Hints) plan.Next {
+// describe gives the step at a box its Command, Description and files.
+func (p *project) describe(l *list, step plan.Next, from plan.Hints) plan.Next {
 	tool, _ := p.toolOf(l.file.Path)
-	step.Description, step.Command = plan.Titled("Do task "+step.Plan.ID.Text, step.Plan.Title), plan.SuccessCommand(step.Plan)
+	step.Description = plan.Titled("Do task "+step.Plan.ID.Text, step.Plan.Title)
+	step.Command = plan.SuccessCommand(step.Plan)
 	read := []string{l.file.Path}
 	if l.tracked != nil {
 		read = l.trackedFilesOf(step.Plan)
@@ -182,7 +189,8 @@ func (p *project) notesOf(l *list, tool *Tool) (notes []string) {
 }
 
 func (p *project) withFiles(step plan.Next, files ...string) plan.Next {
-	step.Read, step.Files = append([]string{}, files...), []string{}
+	step.Read = append([]string{}, files...)
+	step.Files = []string{}
 	for _, file := range files {
 		step.Files = append(step.Files, p.source.FromPlanning(file))
 	}

@@ -56,7 +56,8 @@ func (f *format) toolsBelow(named plan.Globs) (tools []*Tool) {
 				dir, found := strings.CutSuffix(pattern, "/"+glob)
 				// ".specify/specs" is no "specs" of a folder named .specify.
 				if found && tool.Home != "" && path.Base(dir) != tool.Home && !strings.ContainsAny(dir, `*?[\`) && !slices.Contains(dirs, dir) {
-					dirs, tools = append(dirs, dir), append(tools, tool.in(dir))
+					dirs = append(dirs, dir)
+					tools = append(tools, tool.in(dir))
 				}
 			}
 		}
@@ -68,7 +69,9 @@ func (f *format) toolsBelow(named plan.Globs) (tools []*Tool) {
 func (t *Tool) in(dir string) *Tool {
 	moved, pattern := *t, plan.Literally(dir)
 	moved.Dir, moved.Folders, moved.MoreFiles = dir, below(pattern, t.Folders), nil
-	moved.Lists, moved.Archive, moved.Reads = below(pattern, t.Lists), below(pattern, t.Archive), below(pattern, t.Reads)
+	moved.Lists = below(pattern, t.Lists)
+	moved.Archive = below(pattern, t.Archive)
+	moved.Reads = below(pattern, t.Reads)
 	if t.Home != "" {
 		moved.Home = dir + "/" + t.Home
 	}

@@ -91,7 +91,7 @@ func (l *list) pattern() string {
 func (l *list) fileOf(b *box.Box) string { return cmp.Or(b.File, l.file.Path) }
 
 // trackedChanges returns the trackers' lists that differ between two versions.
-func trackedChanges(before, after *project) (changes []change) {
+func trackedChanges(before, after *project) (changes []listPair) {
 	kept := map[*list]bool{}
 	for _, is := range after.tracked {
 		var was *list
@@ -102,12 +102,12 @@ func trackedChanges(before, after *project) (changes []change) {
 			}
 		}
 		if was == nil || was.tracked != is.tracked || len(was.unwritten)+len(is.unwritten) > 0 {
-			changes = append(changes, change{was, is})
+			changes = append(changes, listPair{was, is})
 		}
 	}
 	for _, was := range before.tracked {
 		if !kept[was] {
-			changes = append(changes, change{was: was})
+			changes = append(changes, listPair{was: was})
 		}
 	}
 	return changes
@@ -121,7 +121,8 @@ func (p *project) trackedEdits() (edits []plan.Edit) {
 		for _, i := range l.unwritten {
 			file := l.fileOf(&l.tracked.Boxes.Boxes[i])
 			if unwritten[file] == nil {
-				files, unwritten[file] = append(files, file), map[*list][]int{}
+				files = append(files, file)
+				unwritten[file] = map[*list][]int{}
 			}
 			unwritten[file][l] = append(unwritten[file][l], i)
 		}

@@ -50,17 +50,6 @@ type Tracked struct {
 	PointedAt func(*plan.Checkout) string
 }
 
-// NewWithTrackers is New for a Format that also has the lists of some trackers.
-func NewWithTrackers(cache *plan.Cache, trackers []*Tracker, kinds ...*Kind) plan.Format {
-	f := newFormat(cache, kinds)
-	f.trackers = trackers
-	for _, tracker := range trackers {
-		start := func(fs.FS) (Commands, error) { return Commands{Write: tracker.Start}, nil }
-		f.tools = append(f.tools, &Tool{Home: tracker.Home, Commands: start})
-	}
-	return f
-}
-
 // usualTrackerFiles returns patterns for the usual files of all trackers.
 func (f *format) usualTrackerFiles() (globs plan.Globs) {
 	for _, tracker := range f.trackers {

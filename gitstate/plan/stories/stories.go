@@ -83,11 +83,11 @@ func parse(text []byte) *box.List {
 	for i, b := range boxes {
 		for _, id := range b.Details {
 			// A dependency on an id that no story has counts as met, as in ralph-tui.
-			if need, found := list.Index(asID(id)); found && need != i {
+			if need, found := list.Index(box.AsID(id)); found && need != i {
 				boxes[i].Needs = append(boxes[i].Needs, need)
 			}
 			if unknownIDs[id] {
-				boxes[i].Person = "it depends on " + asID(id) + ", which may not have passed"
+				boxes[i].Person = "it depends on " + box.AsID(id) + ", which may not have passed"
 			}
 		}
 	}
@@ -101,7 +101,7 @@ func parse(text []byte) *box.List {
 // boxOf gives the ids of "dependsOn" as the box's Details.
 func boxOf(story *jsondoc.Value) box.Box {
 	b := box.Box{
-		ID: asID(story.Get("id").Text()), Title: plan.TidyTitle(cmp.Or(story.Get("title").Text(), story.Get("description").Text())),
+		ID: box.AsID(story.Get("id").Text()), Title: plan.TidyTitle(cmp.Or(story.Get("title").Text(), story.Get("description").Text())),
 		Details: needsOf(story), Line: story.Get("passes").Line() - 1, Parent: box.None, Rank: math.MaxInt32,
 	}
 	b.OwnID = b.ID != ""
@@ -128,11 +128,6 @@ func needsOf(story *jsondoc.Value) []string {
 		return []string{id}
 	}
 	return needs.Texts()
-}
-
-// asID returns an id as one word, which can stand after a slash and before a colon.
-func asID(id string) string {
-	return strings.Join(strings.Fields(strings.NewReplacer(":", " ", "/", " ").Replace(plan.TidyTitle(id))), "-")
 }
 
 func tick(_ *box.List, file []byte, boxes []int) []byte {

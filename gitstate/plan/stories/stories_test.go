@@ -10,7 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/plantest"
 )
 
-func newFormat(cache *plan.Cache) plan.Format { return lists.New(cache, Kind) }
+func newFormat(cache *plan.Cache) plan.Format { return lists.New(cache, nil, Kind) }
 
 func prd(branch string, stories ...string) plantest.Files {
 	return plantest.Files{"prd.json": `{"branchName": "` + branch + `", "userStories": [` + "\n{" + strings.Join(stories, "},\n{") + "}\n]}\n"}

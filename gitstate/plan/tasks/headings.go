@@ -10,6 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/plan/box"
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -78,7 +79,9 @@ func findTasks(doc *markdown.Doc) (tasks []task) {
 		}
 		if isTask {
 			t.End = len(doc.Lines)
-			tasks, seen[t.id], hasNumber = append(tasks, t), true, hasNumber || isNumbered(t.id)
+			tasks = append(tasks, t)
+			seen[t.id] = true
+			hasNumber = hasNumber || isNumbered(t.id)
 		}
 	}
 	if !hasNumber {
@@ -154,7 +157,7 @@ func (p *headedPlan) dropGroups() {
 }
 
 func (p *headedPlan) openSteps(t task) []int {
-	return slices.DeleteFunc(slices.Clone(t.steps), func(i int) bool { return !p.boxes.IsOpen(i) })
+	return seq.Filter(t.steps, func(i int) bool { return p.boxes.IsOpen(i) })
 }
 
 func (p *headedPlan) isDone(t task) bool {

@@ -11,7 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/plantest"
 )
 
-func newFormat(cache *plan.Cache) plan.Format { return lists.New(cache, Kind) }
+func newFormat(cache *plan.Cache) plan.Format { return lists.New(cache, nil, Kind) }
 
 func read(t *testing.T, files plantest.Files, named ...string) *plan.Tree {
 	t.Helper()

@@ -82,7 +82,8 @@ func parseCard(text []byte) card {
 	if keys.Invalid != "" {
 		// The tool puts quotes around an assignee such as @kim, which YAML would refuse.
 		if quoted := markdown.ParseFrontmatter(bytes.ReplaceAll(text, []byte("@"), []byte("_"))); quoted.Invalid != "" {
-			c.fault, c.faultLine = "its frontmatter is not valid YAML ("+quoted.Invalid+"); correct it", quoted.InvalidLine
+			c.fault = "its frontmatter is not valid YAML (" + quoted.Invalid + "); correct it"
+			c.faultLine = quoted.InvalidLine
 		}
 	}
 	for _, key := range doc.Keys() {

@@ -14,7 +14,9 @@ func Align(name string, base, ours, theirs []byte) (alignedBase, alignedOurs, al
 		if !o.isNamed(name) {
 			continue
 		}
-		was, mine, other := o.version(name, base), o.version(name, ours), o.version(name, theirs)
+		was := o.version(name, base)
+		mine := o.version(name, ours)
+		other := o.version(name, theirs)
 		for list, s := range was.sheets {
 			inOurs, inTheirs := mine.namesakes(list, s), other.namesakes(list, s)
 			for j := range s.tasks {

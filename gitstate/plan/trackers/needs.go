@@ -60,8 +60,8 @@ func (s *sheet) need(boxes []box.Box, i int, id string, found []int) {
 		return
 	}
 	t := s.tasks[i]
-	s.doubt(t, t.needsLine, fmt.Sprintf("%s depends on %s, %s; correct or remove the dependency", boxes[i].ID, asID(id), why))
-	keepFromAgents(boxes, i, fmt.Sprintf("it depends on %s, %s", asID(id), why))
+	s.doubt(t, t.needsLine, fmt.Sprintf("%s depends on %s, %s; correct or remove the dependency", boxes[i].ID, box.AsID(id), why))
+	keepFromAgents(boxes, i, fmt.Sprintf("it depends on %s, %s", box.AsID(id), why))
 }
 
 // keepFromAgents marks a box and its subtasks as a person's.
@@ -88,7 +88,9 @@ func waitsFor(boxes []box.Box, i int) []int {
 func (s *sheet) findCycles(boxes []box.Box) {
 	var trail []int
 	// depth is a task's place in the trail, from 1, while it is there.
-	depth, isSeen, isReported := make([]int, len(boxes)), make([]bool, len(boxes)), make([]bool, len(boxes))
+	depth := make([]int, len(boxes))
+	isSeen := make([]bool, len(boxes))
+	isReported := make([]bool, len(boxes))
 	var visit func(i int)
 	visit = func(i int) {
 		if depth[i] > 0 && !isReported[i] {

@@ -72,7 +72,10 @@ func tagSheet(file, tag string, tasks *jsondoc.Value) *sheet {
 	}
 	var written []*jsondoc.Value
 	s.Text = func(i int) (string, error) { return textOf(written[i], s.tasks[i].isSubtask), nil }
-	add := func(t *task, v *jsondoc.Value) { s.tasks, written = append(s.tasks, t), append(written, v) }
+	add := func(t *task, v *jsondoc.Value) {
+		s.tasks = append(s.tasks, t)
+		written = append(written, v)
+	}
 	for _, v := range tasks.Members() {
 		parent, subtasks := taskOf(v, "", 0)
 		if parent.id == "" {

@@ -89,7 +89,7 @@ func (s *sheet) list() *lists.Tracked {
 	parent := box.None
 	for i := range s.tasks {
 		t, b := s.tasks[i], &boxes[i]
-		*b = box.Box{ID: asID(t.id), OwnID: true, Alias: t.alias, Title: t.title, File: t.file, Line: t.line - 1, Parent: box.None, Archived: t.archived}
+		*b = box.Box{ID: box.AsID(t.id), OwnID: true, Alias: t.alias, Title: t.title, File: t.file, Line: t.line - 1, Parent: box.None, Archived: t.archived}
 		if t.isSubtask {
 			b.Parent, b.WithParent, boxes[parent].Groups = parent, true, true
 			t.inherit(s.tasks[parent])
@@ -127,7 +127,7 @@ func (s *sheet) whyPerson(t *task) string {
 	switch t.state {
 	case unknown:
 		why := fmt.Sprintf("its status %.40q is unknown", t.status)
-		s.doubt(t, t.line, fmt.Sprintf("%s counts as open, since %s; use one of %s", asID(t.id), why, plan.TidyTitle(strings.Join(s.statuses, ", "))))
+		s.doubt(t, t.line, fmt.Sprintf("%s counts as open, since %s; use one of %s", box.AsID(t.id), why, plan.TidyTitle(strings.Join(s.statuses, ", "))))
 		return why
 	case held:
 		return "its status is " + plan.TidyTitle(t.status)
@@ -148,15 +148,6 @@ func (s *sheet) rank(boxes []box.Box) {
 	for rank, i := range open {
 		boxes[i].Rank = rank
 	}
-}
-
-// asID returns an id as one word, which can stand after a slash and before a colon.
-func asID(id string) string {
-	isOdd := func(r rune) bool { return r <= ' ' || r > '~' || r == ':' || r == '/' || r == '*' }
-	if len(id) <= plan.MaxTitle && !strings.ContainsFunc(id, isOdd) {
-		return id // as nearly all are, of what may be thousands
-	}
-	return strings.Join(strings.Fields(strings.NewReplacer(":", " ", "/", " ").Replace(plan.TidyTitle(id))), "-")
 }
 
 // recent remembers the lists of the last few versions, by the names of their

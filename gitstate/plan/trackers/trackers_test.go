@@ -19,7 +19,7 @@ const (
 )
 
 func newFormat(cache *plan.Cache) plan.Format {
-	return lists.NewWithTrackers(cache, All(cache), tasks.Kind, stories.Kind)
+	return lists.New(cache, All(cache), tasks.Kind, stories.Kind)
 }
 
 // cards numbers its tasks from 1. Each is a status, and any more lines of frontmatter.

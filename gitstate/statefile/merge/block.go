@@ -86,7 +86,9 @@ func split(doc *markdown.Doc) (blocks []block, gap []string) {
 			end++
 		}
 		b.text, b.gap = strings.Join(doc.Text(i, end), "\n"), gap
-		blocks, gap, i = append(blocks, b), nil, end
+		blocks = append(blocks, b)
+		gap = nil
+		i = end
 	}
 	place(blocks)
 	return blocks, gap

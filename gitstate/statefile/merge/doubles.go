@@ -20,7 +20,10 @@ var linePrefix = lazyregexp.New(`^\s*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\])?)?\s*`)
 // happens when one side moved a line and the other moved, reworded or removed it, since a
 // move looks like a removal and an addition.
 func Doubles(base, ours, theirs, merged []byte) bool {
-	was, our, their, is := countLines(base), countLines(ours), countLines(theirs), countLines(merged)
+	was := countLines(base)
+	our := countLines(ours)
+	their := countLines(theirs)
+	is := countLines(merged)
 	var gone []string
 	for line, n := range was {
 		most := our[line] + their[line] - n

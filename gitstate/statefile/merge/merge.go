@@ -195,7 +195,8 @@ func interleave(ours, theirs []block) (both []block) {
 		for n < len(*next) && (*next)[n].depth >= depth {
 			n++
 		}
-		both, *next = append(both, (*next)[:n]...), (*next)[n:]
+		both = append(both, (*next)[:n]...)
+		*next = (*next)[n:]
 	}
 	return slices.Concat(both, ours, theirs)
 }

@@ -23,7 +23,8 @@ func Roadmap(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs
 }
 
 func furtherAlong(base, ours, theirs block) (text string, ok bool) {
-	ourCount, theirCount := count().FindStringSubmatch(ours.text), count().FindStringSubmatch(theirs.text)
+	ourCount := count().FindStringSubmatch(ours.text)
+	theirCount := count().FindStringSubmatch(theirs.text)
 	if ourCount == nil || theirCount == nil || ourCount[2] != theirCount[2] {
 		return "", false
 	}
@@ -34,7 +35,9 @@ func furtherAlong(base, ours, theirs block) (text string, ok bool) {
 	if ours.kind != row || theirs.kind != row {
 		return ahead.text, plansLine().MatchString(ours.text) && plansLine().MatchString(theirs.text)
 	}
-	cells, others, old := strings.Split(ahead.text, "|"), strings.Split(behind.text, "|"), strings.Split(base.text, "|")
+	cells := strings.Split(ahead.text, "|")
+	others := strings.Split(behind.text, "|")
+	old := strings.Split(base.text, "|")
 	if len(others) != len(cells) || len(old) != len(cells) {
 		return "", false
 	}

@@ -56,6 +56,7 @@ func CommitsFor(r state.Repo, s *state.State, p plan.Plan, tip git.ID) ([]Commit
 	})
 }
 
+// means reports whether a task's id names a box in the list of a plan.
 func means(tree *plan.Tree, task string, p plan.Plan) bool {
 	found, ok := tree.Find(task)
 	return ok && found.ID.Phase == p.ID.Phase
