@@ -83,7 +83,7 @@ func (c *clone) dissolveChainedDir(hooksDir string) error {
 	}
 	dir := hooksDir + chainedSuffix
 	probe := filepath.Join(dir, linkProbe)
-	copies := ospath.Exists(probe) && !isLink(probe)
+	copies := ospath.Exists(probe) && !ospath.IsLink(probe)
 	_ = os.Remove(probe)
 	return c.dissolve(dir, hooksDir, copies)
 }

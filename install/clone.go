@@ -169,15 +169,10 @@ func peek(path string) string {
 		}
 		return ""
 	}
-	if text == "" && isLink(path) {
+	if text == "" && ospath.IsLink(path) {
 		return unreadable
 	}
 	return text
-}
-
-func isLink(path string) bool {
-	_, err := os.Readlink(path)
-	return err == nil
 }
 
 func isExecutable(path string) bool {

@@ -58,7 +58,7 @@ func (c *clone) takesLines(h hook) bool {
 	}
 	// A link may lead to a script that serves other hooks too.
 	script := peek(file)
-	return !isLink(file) && (c.layout == huskyDir || isExecutable(file) && isShell(script)) && !strings.Contains(script, "\x00")
+	return !ospath.IsLink(file) && (c.layout == huskyDir || isExecutable(file) && isShell(script)) && !strings.Contains(script, "\x00")
 }
 
 func isShell(script string) bool {

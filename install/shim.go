@@ -61,7 +61,7 @@ func (c *clone) addShim(h hook, path string) error {
 			return err
 		}
 	}
-	occupied := ospath.Exists(path) && (isLink(path) || !isShim(peek(path)))
+	occupied := ospath.Exists(path) && (ospath.IsLink(path) || !isShim(peek(path)))
 	switch {
 	case !occupied && !isChained(chained):
 		return c.writeScript(path, shim(h.launch("exec ", c.program)))
@@ -97,7 +97,10 @@ func hasAddedLines(shim string) bool {
 func findShims(hooksDir string, h hook) []string {
 	var paths []string
 	_ = filepath.WalkDir(hooksDir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
+		if err != nil {
+			return nil // what cannot be read is skipped
+		}
+		if entry.Type().IsRegular() {
 			if script := peek(path); isShim(script) && (callsUs(script, h) || entry.Name() == string(h)) {
 				paths = append(paths, path)
 			}

@@ -173,16 +173,17 @@ func (d *Doc) Frontmatter() Frontmatter {
 	if text := d.src[d.offset(start+1):d.offset(end)]; len(text) <= maxYAML {
 		err = yaml.Unmarshal(textfile.Spaces([]byte(text)), &root)
 	}
-	if err == nil && len(root.Content) == 1 && root.Content[0].Kind == yaml.MappingNode {
+	switch {
+	case err != nil:
+		line, why := SplitYAMLError(err)
+		f.Invalid, f.InvalidLine = why, start+line
+	case len(root.Content) != 1 || root.Content[0].Kind != yaml.MappingNode:
+		f.Invalid, f.InvalidLine = "it holds no keys", start+1
+	default:
 		for pair := root.Content[0].Content; len(pair) >= 2; pair = pair[2:] {
 			f.add(strings.ToLower(pair[0].Value), scalars(pair[1]))
 		}
 		return f
-	}
-	f.Invalid, f.InvalidLine = "it holds no keys", start+1
-	if err != nil {
-		line, why := SplitYAMLError(err)
-		f.Invalid, f.InvalidLine = why, start+line
 	}
 	for _, key := range d.Keys() {
 		f.add(key.Name, d.looseValues(key))

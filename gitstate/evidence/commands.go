@@ -141,7 +141,8 @@ func commandsOf(line string) (commands [][]string) {
 				word.Reset()
 			}
 			if r != ' ' && r != '\t' {
-				commands, words = append(commands, words), nil
+				commands = append(commands, words)
+				words = nil
 			}
 		}
 	}

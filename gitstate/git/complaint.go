@@ -87,6 +87,9 @@ func isTerminal(stream io.Writer) bool {
 		return false
 	}
 	info, err := file.Stat()
+	if err != nil {
+		return false
+	}
 	null, _ := os.Stat(os.DevNull)
-	return err == nil && info.Mode()&fs.ModeCharDevice != 0 && !os.SameFile(info, null)
+	return info.Mode()&fs.ModeCharDevice != 0 && !os.SameFile(info, null)
 }

@@ -62,8 +62,10 @@ func (r *Repo) IsOff(key string) bool {
 
 // SetConfig sets a key in the clone's own file, and reports whether that changed it.
 func (r *Repo) SetConfig(key, value string) (changed bool, err error) {
-	if old, err := r.run("config", "--local", "--get-all", key); err == nil && old == value {
-		return false, nil
+	if old, err := r.run("config", "--local", "--get-all", key); err == nil { // it fails if the key is not set
+		if old == value {
+			return false, nil
+		}
 	}
 	return true, r.editConfig("--replace-all", "--", key, value)
 }
@@ -105,17 +107,26 @@ func (r *Repo) Queue(name string, fallback time.Duration) lockedfile.Queue {
 		Dir: filepath.Join(r.PrivateDir(), "locks", name),
 		Timeout: func() time.Duration {
 			text := r.Setting("lockTimeout")
+			if text == "" {
+				return fallback
+			}
 			if _, err := strconv.ParseFloat(text, 64); err == nil {
 				text += "s"
 			}
-			timeout, err := time.ParseDuration(text)
-			if err == nil && timeout >= 0 {
-				return timeout
-			}
-			if text != "" {
+			timeout, ok := parseTimeout(text)
+			if !ok {
 				fmt.Fprintf(os.Stderr, "gsd-state: warning: gsd-state.lockTimeout is %q, so %s is used; set it to a time such as 30s or 2m\n", text, fallback)
+				return fallback
 			}
-			return fallback
+			return timeout
 		},
 	}
+}
+
+func parseTimeout(text string) (timeout time.Duration, ok bool) {
+	timeout, err := time.ParseDuration(text)
+	if err != nil {
+		return 0, false
+	}
+	return timeout, timeout >= 0
 }

@@ -48,7 +48,8 @@ func (r *Repo) storeLoose(id ID, o object) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(uncompressed(append(o.header(), o.data...)))
+	content := append(o.header(), o.data...)
+	_, err = file.Write(uncompressed(content))
 	if err = errors.Join(err, file.Close()); err != nil {
 		return err
 	}

@@ -117,7 +117,8 @@ func (r *Repo) CommitFile(parent ID, name string, content []byte, message string
 	id, err := r.pipe([]byte(message), args...)
 	if err != nil {
 		// An agent's machine may have no user.name or user.email, so try with a stand-in.
-		id, err = r.pipe([]byte(message), append([]string{"-c", "user.name=gsd-state", "-c", "user.email=gsd-state@localhost"}, args...)...)
+		args = append([]string{"-c", "user.name=gsd-state", "-c", "user.email=gsd-state@localhost"}, args...)
+		id, err = r.pipe([]byte(message), args...)
 	}
 	return ID(id), err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // Size returns "3 files +120 -4", or "" for no work.
@@ -59,10 +60,7 @@ func anyChecked(tasks []Task) bool { return slices.ContainsFunc(tasks, Task.IsCh
 
 // AndMore returns "and 3 more: T2, T3, T4", for tasks that follow another of the same list.
 func AndMore(tasks []Plan) string {
-	ids := make([]string, len(tasks))
-	for i, task := range tasks {
-		ids[i] = path.Base(task.ID)
-	}
+	ids := seq.Map(tasks, func(task Plan) string { return path.Base(task.ID) })
 	return fmt.Sprintf("and %d more: %s", len(tasks), strings.Join(ids, ", "))
 }
 
@@ -149,10 +147,4 @@ func (e *Evidence) RevertCommand() string {
 	return "git revert --no-commit -m 1 " + shortIDs(reversed(e.line)) + " && git commit"
 }
 
-func shortIDs(ids []git.ID) string {
-	words := make([]string, len(ids))
-	for i, id := range ids {
-		words[i] = id.Short()
-	}
-	return strings.Join(words, " ")
-}
+func shortIDs(ids []git.ID) string { return strings.Join(seq.Map(ids, git.ID.Short), " ") }

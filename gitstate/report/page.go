@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -45,7 +46,7 @@ func pageFuncs(mask func(string) string, zone *time.Location) template.FuncMap {
 		"andMore": func(tasks []Plan) string { return markdown.Shorten(text(AndMore(tasks)), 44) },
 		"capital": capital,
 		"join":    strings.Join,
-		"short":   short,
+		"short":   func(commit string) string { return git.ID(commit).Short() },
 		"base":    filepath.Base,
 		"inRepo":  func(file string) string { return file[strings.LastIndex(filepath.ToSlash(file), "/.git/")+1:] },
 
@@ -112,5 +113,3 @@ func reversed[T any](list []T) []T {
 	slices.Reverse(list)
 	return list
 }
-
-func short(commit string) string { return commit[:min(len(commit), 7)] }

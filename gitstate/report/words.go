@@ -41,7 +41,7 @@ func ParseSince(text string, now time.Time) (since time.Time, ok bool) {
 	case "yesterday":
 		return daysAgo(1, 0, 0), true
 	}
-	if span, err := time.ParseDuration(text); err == nil && span > 0 {
+	if span, _ := time.ParseDuration(text); span > 0 { // it is 0 for any other text
 		return now.Add(-span), true
 	}
 	return parseAgo(text, now)
@@ -51,7 +51,10 @@ func ParseSince(text string, now time.Time) (since time.Time, ok bool) {
 func parseAgo(text string, now time.Time) (time.Time, bool) {
 	unit := strings.TrimLeft(text, "0123456789")
 	n, err := strconv.Atoi(strings.TrimSuffix(text, unit))
-	if err != nil || n > 99_999 { // more digits are the start of a commit's hash
+	if err != nil {
+		return time.Time{}, false
+	}
+	if n > 99_999 { // more digits are the start of a commit's hash
 		return time.Time{}, false
 	}
 	switch strings.TrimSuffix(strings.Trim(strings.TrimSuffix(unit, "ago"), " ."), "s") {

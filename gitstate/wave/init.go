@@ -86,7 +86,8 @@ func (s *Session) hasOtherSource(source Source) bool {
 // only timestamps would change.
 func (s *Session) conclude(report *Report, st *state, old []byte, now time.Time) []byte {
 	st.settle(now)
-	report.Summary, report.Kept = s.summarize(st), len(st.keyed)-report.Added
+	report.Summary = s.summarize(st)
+	report.Kept = len(st.keyed) - report.Added
 	report.Changed = !bytes.Equal(st.doc.Bytes(), old)
 	if !report.Changed {
 		return old

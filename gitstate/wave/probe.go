@@ -92,10 +92,13 @@ func isExit(expected string) bool {
 
 func meets(actual, expected string) bool {
 	bound := strings.TrimLeft(expected, "<>=")
-	limit, boundErr := strconv.ParseFloat(strings.TrimSpace(bound), 64)
+	operator := strings.TrimSuffix(expected, bound)
+	if operator == "" {
+		return actual == expected
+	}
+	limit, limitErr := strconv.ParseFloat(strings.TrimSpace(bound), 64)
 	value, valueErr := strconv.ParseFloat(actual, 64)
-	operator := expected[:len(expected)-len(bound)]
-	if operator == "" || boundErr != nil || valueErr != nil {
+	if limitErr != nil || valueErr != nil {
 		return actual == expected
 	}
 	return value < limit && strings.Contains(operator, "<") || value > limit && strings.Contains(operator, ">") ||

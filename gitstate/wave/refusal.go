@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -54,11 +55,7 @@ func (s *state) illegal(action Action, t *task) error {
 }
 
 func joinActions(actions []Action) string {
-	var names []string
-	for _, action := range actions {
-		names = append(names, string(action))
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(seq.Map(actions, func(action Action) string { return string(action) }), ", ")
 }
 
 // waiting returns a refusal if t may not start yet.

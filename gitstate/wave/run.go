@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
@@ -170,10 +171,4 @@ func isScriptName(word string) bool {
 	return dot > 0 && !strings.Contains(word, " ") && slices.Contains([]string{"py", "sh", "js", "mjs", "ts", "rb", "pl"}, word[dot+1:])
 }
 
-func commandLine(args []string) string {
-	words := make([]string, len(args))
-	for i, arg := range args {
-		words[i] = shell.Word(arg)
-	}
-	return strings.Join(words, " ")
-}
+func commandLine(args []string) string { return strings.Join(seq.Map(args, shell.Word), " ") }

@@ -14,11 +14,7 @@ import (
 // salvage returns what can be used of a damaged file: all that comes before the damage, and
 // every intact task after it.
 func (s *Session) salvage(old []byte) (*state, error) {
-	// The damage may be only how the file was saved, or a no-break space in its indentation.
-	if text, err := textfile.Decode(old); err == nil && (isUTF16(old) || json.Valid(text) && !json.Valid(old)) {
-		old = text
-	}
-	sides := conflictSides(old)
+	sides := conflictSides(reencoded(old))
 	st, err := salvageStart(sides[0])
 	if err != nil {
 		return nil, inFile(shown(s.File()), err)
@@ -30,6 +26,19 @@ func (s *Session) salvage(old []byte) (*state, error) {
 		}
 	}
 	return st, nil
+}
+
+// reencoded returns a file as UTF-8 with plain spaces, if all that is wrong with it
+// may be that it is UTF-16, or is indented with no-break spaces.
+func reencoded(file []byte) []byte {
+	text, err := textfile.Decode(file)
+	if err != nil {
+		return file
+	}
+	if isUTF16(file) || json.Valid(text) && !json.Valid(file) {
+		return text
+	}
+	return file
 }
 
 // conflictSides returns the two files that a merge conflict holds, or the one

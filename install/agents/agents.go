@@ -26,7 +26,11 @@ func (p Project) instructionFiles() []string {
 	var present, taught []string
 	for _, file := range slices.Concat([]string{agentsFile}, claudeFiles, []string{geminiFile}) {
 		src, err := p.read(file)
-		if (src != nil || err != nil) && file != geminiFile {
+		exists := src != nil
+		if err != nil {
+			exists = true // it is there but unreadable, which the edit will report
+		}
+		if exists && file != geminiFile {
 			present = append(present, file)
 		}
 		isLink := slices.ContainsFunc(taught, func(other string) bool { return p.sameFile(file, other) })

@@ -18,6 +18,12 @@ func IsDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+// IsLink reports whether a path is a symbolic link.
+func IsLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}
+
 // Below returns a path relative to dir, with slashes, and reports whether it is inside dir.
 func Below(dir, path string) (relative string, ok bool) {
 	relative, err := filepath.Rel(dir, path)

@@ -69,7 +69,7 @@ func (w *Workspace) absent(ig *Ignored, names []string, copied pathSet) (absent 
 		case ig.skips(name):
 		case !ospath.Exists(file):
 			absent = append(absent, name)
-		case isRealFolder(file) && !copied[name] && !isTaggedCache(file) && !ospath.Exists(filepath.Join(ig.file(name), ".git")):
+		case ospath.IsDir(file) && !copied[name] && !isTaggedCache(file) && !ospath.Exists(filepath.Join(ig.file(name), ".git")):
 			entries, _ := os.ReadDir(ig.file(name)) // it fails if the checkout has a file there
 			for _, entry := range entries {
 				absent = append(absent, w.absent(ig, []string{path.Join(name, entry.Name())}, copied)...)

@@ -127,7 +127,7 @@ func (ig *Ignored) EnvFiles() []string { return slices.Clone(ig.envFiles) }
 func (ig *Ignored) findEnvFiles(files looseFiles) {
 	for _, name := range slices.Concat(files.ignored, files.untracked) {
 		names := []string{name}
-		if isRealFolder(ig.file(name)) {
+		if ospath.IsDir(ig.file(name)) {
 			entries, _ := os.ReadDir(ig.file(name)) // what we cannot read, no agent can
 			for _, entry := range entries {
 				names = append(names, path.Join(name, entry.Name()))

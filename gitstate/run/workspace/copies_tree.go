@@ -49,7 +49,7 @@ type copier struct {
 func newCopier(w *Workspace, ig *Ignored, name string) *copier {
 	c := &copier{w: w, ig: ig, name: name, source: ig.file(name), moves: []pathMove{w.move()}, helpers: semaphore.NewWeighted(mostHelpers)}
 	// An install through a copied link would change, or empty, the user's own packages.
-	if isLink(c.source) && holdsPackages(c.source) {
+	if ospath.IsLink(c.source) && holdsPackages(c.source) {
 		behind, err := filepath.EvalSymlinks(c.source)
 		if _, inside := w.move().below(behind); err == nil && !inside {
 			c.source = behind

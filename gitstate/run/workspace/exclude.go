@@ -113,7 +113,7 @@ func (w *Workspace) Exclude(paths []string) error {
 		case name == ".git":
 		case !holdsTracked[name]:
 			untracked = append(untracked, name)
-		case !isLink(w.Path(name)):
+		case !ospath.IsLink(w.Path(name)):
 			entries, _ := os.ReadDir(w.Path(name)) // it fails for a tracked file
 			for _, entry := range entries {
 				queue = append(queue, path.Join(name, entry.Name()))

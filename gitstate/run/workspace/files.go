@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // smallText returns the text of a file in a git directory without the final line
@@ -135,14 +136,9 @@ func openFolders(dir string) {
 	})
 }
 
-func isLink(file string) bool {
-	_, err := os.Readlink(file)
-	return err == nil
-}
-
 // hasLinkOn reports whether a path below top, or a folder between them, is a link.
 func hasLinkOn(top, name string) bool {
-	return slices.ContainsFunc(upward(name), func(dir string) bool { return dir != "." && isLink(filepath.Join(top, dir)) })
+	return slices.ContainsFunc(upward(name), func(dir string) bool { return dir != "." && ospath.IsLink(filepath.Join(top, dir)) })
 }
 
 // isFolder and isRegularFile follow links.

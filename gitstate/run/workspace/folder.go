@@ -48,7 +48,7 @@ func (w *Workspace) markedCheckout() string {
 
 // isOurs reports whether the folder is a workspace of the user's clone.
 func (w *Workspace) isOurs() bool {
-	if !isRealFolder(w.Git.Top) {
+	if !ospath.IsDir(w.Git.Top) {
 		return false
 	}
 	marked := w.markedCheckout()
@@ -63,18 +63,13 @@ func (w *Workspace) isOurs() bool {
 	return ospath.Exists(w.recordFile())
 }
 
-func isRealFolder(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir()
-}
-
 // claim records the folder as ours, and returns the caches that it holds.
 func (w *Workspace) claim() (caches []string, err error) {
 	top := w.Git.Top
 	if _, inside := ospath.Below(w.Checkout.Top, top); inside {
 		return nil, fmt.Errorf("cannot make a workspace at %s, inside the checkout", top)
 	}
-	if !ospath.Exists(top) || isRealFolder(top) && isEmptyFolder(top) {
+	if !ospath.Exists(top) || ospath.IsDir(top) && isEmptyFolder(top) {
 		return nil, w.setState(disposable)
 	}
 	if !w.isOurs() || w.state() != disposable {
@@ -101,7 +96,7 @@ func (o *Origin) Open(dir string) (w *Workspace, usable bool) {
 
 // hasGitDir reports whether the folder is ours and .git a folder in it. A file or
 // a link in that place could lead anywhere.
-func (w *Workspace) hasGitDir() bool { return w.isOurs() && isRealFolder(w.GitDir()) }
+func (w *Workspace) hasGitDir() bool { return w.isOurs() && ospath.IsDir(w.GitDir()) }
 
 // Unlock deletes the lock files that killed git processes have left. No process
 // may be at work in the workspace.
@@ -165,7 +160,7 @@ func (w *Workspace) Writable() []string {
 	boards, _ := git.Read(w.Checkout, func(r *git.Repo) ([]string, error) { return board.Folders(r), nil })
 	for _, folder := range boards {
 		// A commit can make .hfs a link to any folder.
-		if os.MkdirAll(folder, 0o777) == nil && isRealFolder(folder) {
+		if os.MkdirAll(folder, 0o777) == nil && ospath.IsDir(folder) {
 			folders = append(folders, folder)
 		}
 	}

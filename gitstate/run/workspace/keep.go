@@ -91,7 +91,7 @@ func (k *keeper) keepClone(c clone, prefix string, safe []git.ID) error {
 			if err := k.keepClone(inner, prefix+name+"/", nil); err != nil {
 				return err
 			}
-		} else if dir := filepath.Join(c.Top, name); isRealFolder(dir) && !isEmptyFolder(dir) {
+		} else if dir := filepath.Join(c.Top, name); ospath.IsDir(dir) && !isEmptyFolder(dir) {
 			status.changed = append(status.changed, name) // git does not look into a submodule's empty place
 		}
 	}
@@ -162,7 +162,7 @@ func (k *keeper) keepFiles(top, prefix string, names []string) error {
 
 // keepPath copies a file or a folder. git knows a repository only with its empty folders.
 func keepPath(from, to string) error {
-	if isRealFolder(filepath.Join(from, ".git", "refs")) {
+	if ospath.IsDir(filepath.Join(from, ".git", "refs")) {
 		if err := os.MkdirAll(filepath.Join(to, ".git", "refs"), 0o777); err != nil {
 			return err
 		}
