@@ -3,6 +3,7 @@ package gitstate
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
@@ -93,16 +94,25 @@ func (r *Repo) comparedWith(base *git.Commit) (revision string) {
 	return git.BranchRef(branch)
 }
 
-// notesBeside returns the notes in some commits that none of these tasks has.
+// notesBeside returns the notes in some commits that none of these tasks has, but for
+// those of work that a later one reverts.
 func (r *Repo) notesBeside(tasks []report.Task, commits []git.ID) ([]string, error) {
 	var messages []string
-	for _, id := range commits {
+	var reverts strings.Builder
+	for _, id := range slices.Backward(commits) {
+		if strings.Contains(reverts.String(), string(id)) {
+			continue
+		}
 		commit, err := r.git.Commit(id)
 		if err != nil {
 			return nil, err
 		}
+		if commit.IsRevert() {
+			reverts.WriteString(commit.Message)
+		}
 		messages = append(messages, commit.Message)
 	}
+	slices.Reverse(messages)
 	return seq.Filter(history.RemarksIn(messages...).Notes, func(note string) bool {
 		return !slices.ContainsFunc(tasks, func(task report.Task) bool { return slices.Contains(task.AgentNotes, note) })
 	}), nil

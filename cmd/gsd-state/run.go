@@ -86,6 +86,9 @@ func runCommand() *cobra.Command {
 		defer repo.Close()
 		given := givenSettings(flags, args)
 		saved := slices.DeleteFunc(savedSettings(repo), func(s setting) bool { return given.replaces(s.name) })
+		if err := saved.requireOwnFolder(repo); err != nil {
+			return err
+		}
 		savedProgram, err := saved.apply(flags)
 		if err != nil {
 			return err

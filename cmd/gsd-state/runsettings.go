@@ -17,6 +17,8 @@ const (
 	savedSection = "gsd-state.run"
 	// programSetting is the name under which the words after "--" are saved.
 	programSetting = "program"
+	// protectFolder is the key of the folder in which --protect was saved.
+	protectFolder = savedSection + ".protect-in"
 )
 
 // A setting is one of run's flags, with its values.
@@ -64,6 +66,9 @@ func savedSettings(repo *git.Repo) (saved settings) {
 	out, _ := repo.Client().Run("config", "--local", "--no-includes", "--null", "--get-regexp", `^gsd-state\.run\.`) // it fails if there is none
 	for _, record := range git.Records(out) {
 		key, value, hasValue := strings.Cut(record, "\n")
+		if key == protectFolder {
+			continue
+		}
 		if !hasValue {
 			value = "true"
 		}
@@ -75,6 +80,14 @@ func savedSettings(repo *git.Repo) (saved settings) {
 		saved[i].values = append(saved[i].values, value)
 	}
 	return saved
+}
+
+// requireOwnFolder refuses a saved --protect in another folder, where it would protect other files.
+func (s settings) requireOwnFolder(repo *git.Repo) error {
+	if folder := repo.Config(protectFolder); s.replaces("protect") && folder != "" && folder != repo.Prefix {
+		return usageError(fmt.Sprintf("the saved --protect is for %s; run there, or give --protect again", repo.Path(folder)))
+	}
+	return nil
 }
 
 // apply sets the flags, and returns the program if that is among the settings.
@@ -105,6 +118,11 @@ func (s settings) save(repo *git.Repo) error {
 			continue
 		}
 		if _, err := repo.Client().Run("config", "--local", "--unset-all", savedSection+"."+old.name); err != nil {
+			return fmt.Errorf("cannot save the settings: %w", err)
+		}
+	}
+	if s.replaces("protect") {
+		if _, err := repo.SetConfig(protectFolder, repo.Prefix); err != nil {
 			return fmt.Errorf("cannot save the settings: %w", err)
 		}
 	}
