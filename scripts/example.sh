@@ -1,7 +1,6 @@
 #!/bin/sh
 # Makes the example of the README in the current directory, which must be empty:
-# a night's work on two task lists. gsd-state must be on PATH. The README's
-# picture is the top of its `gsd-state report --html`, 900 pixels wide.
+# a night's work on two task lists. gsd-state must be on PATH.
 set -eu
 export GIT_AUTHOR_NAME=Demo GIT_AUTHOR_EMAIL=demo@example.com GIT_COMMITTER_NAME=Demo GIT_COMMITTER_EMAIL=demo@example.com
 now=1768852800

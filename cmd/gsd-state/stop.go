@@ -15,7 +15,7 @@ func stopCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stop [--now | TASK]",
 		Short: "End the run in this working tree, or have it pass over one step",
-		Long: "The run ends after the attempts in hand, or with --now at once; their work is kept on branches.\n" +
+		Long: "The run ends after the attempts in hand, or with --now at once; their work is kept for the next run.\n" +
 			"With a TASK it ends any attempt at that step, and goes on with the rest. It does not wait for the run.",
 		Example: "gsd-state stop\ngsd-state stop --now\ngsd-state stop 02-01",
 		Args:    argCount(0, 1),
