@@ -14,7 +14,7 @@ import (
 )
 
 // agentCommand finds a line that starts an agent program, or a run of one.
-var agentCommand = regexp.MustCompile(`(?m)^[$ ]*((?:gsd-state run (?:.* )?(?:--agent|--) )?(claude|codex|gemini|opencode)(?: .*)?)$`)
+var agentCommand = regexp.MustCompile(`(?m)^[$ ]*((?:gsd-state run (?:.* )?(?:--agent|--) )?(?:claude|codex|gemini|opencode)(?: .*)?)$`)
 
 // TestCommandsOfTheManual runs each such line of the README, the docs and --help.
 func TestCommandsOfTheManual(t *testing.T) {
@@ -36,12 +36,19 @@ func TestCommandsOfTheManual(t *testing.T) {
 	}
 	for _, line := range found {
 		t.Run(line[1], func(t *testing.T) {
-			l := newLab(t, programs[slices.IndexFunc(programs, func(p program) bool { return p.name == line[2] })], worker(), "one")
+			l := newLab(t, programs[0], worker(), "one")
+			for _, p := range programs[1:] { // a line may name several
+				l.install(p)
+			}
 			for _, own := range []string{"npm", "notify-send"} { // these are the reader's own
 				must(t, os.Symlink("/bin/true", filepath.Join(l.root, "bin", own)))
 			}
 			t.Log(l.sh(line[1]))
-			if strings.HasPrefix(line[1], "gsd-state") && l.Read("one.txt") == "" {
+			if strings.Contains(line[1], " --save") {
+				t.Log(l.sh("gsd-state run"))
+			}
+			// With --onto the work is on another branch.
+			if strings.HasPrefix(line[1], "gsd-state") && l.Git("log", "--branches", "--format=%h", "--", "one.txt") == "" {
 				t.Error("the task was not done")
 			}
 		})
