@@ -62,6 +62,10 @@ linters:
         - {pattern: '^(exec\.Command(Context)?|os\.StartProcess)$', msg: start git with a git.Client; a file that starts another program is listed in .golangci.yml}
   exclusions:
     rules:
+      # These ask git whether a link is tracked, and where a file's lock is.
+      - linters: [depguard]
+        path: internal/confine/trust\.go|internal/section/put\.go
+        text: gitstate/git'
       # The one file that starts git, and tests.
       - linters: [forbidigo]
         path: gitstate/git/client\.go|_test\.go|internal/(bench|testenv)/

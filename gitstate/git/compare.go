@@ -69,7 +69,7 @@ func Diff(path string, old, updated []byte) (string, error) {
 	var out strings.Builder
 	_, err = Client{Top: dir}.Call(Call{Unset: []string{"GIT_DIR", "GIT_WORK_TREE"}, Stdout: &out},
 		"diff", "--no-index", "--no-prefix", "--no-color", "--no-ext-diff", "--no-textconv", "--", "a/"+path, "b/"+path)
-	if err != nil && !exitedWith(err, statusNo) {
+	if err != nil && !saidNo(err) {
 		return "", err
 	}
 	_, hunks, _ := strings.Cut(out.String(), "\n--- ")

@@ -7,11 +7,8 @@ import (
 	"strings"
 )
 
-// Git's exit statuses for "no" or "not found", and for a fatal error.
-const (
-	statusNo    = 1
-	statusFatal = 128
-)
+// statusFatal is git's exit status for a fatal error.
+const statusFatal = 128
 
 // An Error is a git process that ran and failed.
 type Error struct {
@@ -27,10 +24,11 @@ func (e *Error) Error() string {
 	return "git " + e.Command + ": " + e.Stderr
 }
 
-// exitedWith reports whether err is that of a git process that exited with a status.
-func exitedWith(err error, status int) bool {
+// saidNo reports whether git exited with status 1, by which many commands answer "no" or
+// "not found", and do not fail.
+func saidNo(err error) bool {
 	failed, ok := errors.AsType[*Error](err)
-	return ok && failed.Status == status
+	return ok && failed.Status == 1
 }
 
 // explain turns the error of a git process into one that a user can act on.

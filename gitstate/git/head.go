@@ -73,7 +73,7 @@ func readRefFile(path string) (value string, sure bool) {
 
 // unlessAbsent returns nil if git failed only because it found no such ref.
 func unlessAbsent(err error) error {
-	if exitedWith(err, statusNo) {
+	if saidNo(err) {
 		return nil
 	}
 	return err

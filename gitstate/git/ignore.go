@@ -31,7 +31,7 @@ func (c Client) MatchIgnore(patterns, paths []string) ([]bool, error) {
 	}
 	call.Stdin = strings.NewReader(strings.Join(asked, "\x00"))
 	out, err := scratch.Call(call, "-c", "core.excludesFile="+os.DevNull, "check-ignore", "--no-index", "-z", "--stdin")
-	if err != nil && !exitedWith(err, statusNo) {
+	if err != nil && !saidNo(err) {
 		return nil, err
 	}
 	ignored := map[string]bool{}

@@ -15,7 +15,7 @@ func (c Client) MergeTree(ours, theirs ID) (ID, error) {
 	out, err := c.Run("merge-tree", "--write-tree", "--allow-unrelated-histories", "-z", "--name-only", "--no-messages", string(ours), string(theirs))
 	// It prints the tree, and then the paths that conflict.
 	records := Records(out)
-	if exitedWith(err, statusNo) && len(records) > 0 {
+	if saidNo(err) && len(records) > 0 {
 		return "", &ConflictError{records[1:]}
 	}
 	if err != nil {
