@@ -91,18 +91,19 @@ func (c Comparison) unflagged() (items []string) {
 }
 
 func itemAsText(item report.Item) string {
-	text := planAsText(item.Tasks[0])
+	var text strings.Builder
+	text.WriteString(planAsText(item.Tasks[0]))
 	if len(item.Tasks) > 1 {
-		text += ", " + asText(markdown.Shorten(report.AndMore(item.Tasks[1:]), 400))
+		text.WriteString(", " + asText(markdown.Shorten(report.AndMore(item.Tasks[1:]), 400)))
 	}
 	for _, line := range item.Lines {
-		text += "\n  - "
+		text.WriteString("\n  - ")
 		if line.Label != "" {
-			text += "`" + line.Label + "` "
+			text.WriteString("`" + line.Label + "` ")
 		}
-		text += noteAsText(line.Text + line.Rest)
+		text.WriteString(noteAsText(line.Text + line.Rest))
 	}
-	return text
+	return text.String()
 }
 
 // listMark matches what would start a list or a rule of its own at the start of an item.

@@ -25,10 +25,13 @@ func (r *Repo) locateTask(task string, likely func(*state.State) []string) (bran
 	current := run.Elsewhere(r.reader)
 	if branch = cmp.Or(current, r.leftBranch()); branch != "" {
 		id, err = r.findTask(git.BranchRef(branch), task, likely)
-		if _, isAmbiguous := errors.AsType[state.AmbiguousError](err); isAmbiguous && current != "" {
+		_, isAmbiguous := errors.AsType[state.AmbiguousError](err)
+		switch {
+		case isAmbiguous && current != "":
 			return "", "", err
-		}
-		if err == nil && !r.isCompleteOnlyHere(branch, id) && (current != "" || r.isAhead(branch, id)) {
+		case err != nil: // the checkout may have the task
+		case r.isCompleteOnlyHere(branch, id):
+		case current != "" || r.isAhead(branch, id):
 			r.notify(notice.Tell("this is about " + branch + ", where the run's work is"))
 			return branch, id, nil
 		}
@@ -62,13 +65,15 @@ func (r *Repo) isAhead(branch, id string) bool {
 		if there.Awaits(id) {
 			return len(there.Log.Notes().About(id)) > len(notes), nil
 		}
-		// A note here may be the rejection of that very work.
+		// If the checkout has a note on the task, that may be the rejection of the
+		// branch's work.
 		return len(notes) == 0 && r.git.MergeBase([]git.ID{here.Commit.ID, there.Commit.ID}) != there.Commit.ID, nil
 	})
 	return isAhead
 }
 
-// isCompleteOnlyHere reports whether the checkout has completed a task since a branch left it.
+// isCompleteOnlyHere reports whether the checkout has completed a task since its merge
+// base with a branch, while the branch still has it open.
 func (r *Repo) isCompleteOnlyHere(branch, id string) bool {
 	// If a state cannot be read, the answer is false.
 	isComplete, _ := state.Query(r.reader, func(v state.View) (bool, error) {
@@ -93,8 +98,8 @@ func (r *Repo) isCompleteOnlyHere(branch, id string) bool {
 	return isComplete
 }
 
-// findTask knows a task, of today or of the past, by its id, by one of its commits,
-// or by a part of its id or title.
+// findTask returns the full id of a current or past task, given its id, one of its
+// commits, or a part of its id or title.
 func (r *Repo) findTask(revision, task string, likely func(*state.State) []string) (string, error) {
 	return withState(r, revision, func(s *state.State) (string, error) { return r.findTaskIn(s, revision, task, likely) })
 }
@@ -115,7 +120,8 @@ func (r *Repo) findTaskIn(s *state.State, revision, task string, likely func(*st
 	known := seq.Map(s.Plans.Plans(), func(p plan.Plan) report.Plan { return report.Plan{ID: p.ID.String(), Title: p.Title} })
 	var pastIDs []string
 	for _, t := range slices.Backward(past.Tasks) {
-		known, pastIDs = append(known, t.Plan), append(pastIDs, t.ID)
+		known = append(known, t.Plan)
+		pastIDs = append(pastIDs, t.ID)
 	}
 	called := slices.Concat(state.StepsCalled(task, pastIDs), plan.IDs(s.Plans.Candidates(task)))
 	ofCommit := r.tasksOf(commit, past.Tasks, s)
@@ -125,15 +131,18 @@ func (r *Repo) findTaskIn(s *state.State, revision, task string, likely func(*st
 			alike = append(alike, p.ID)
 		}
 	}
-	// A word such as "parser" may be a branch too.
+	// A word such as "parser" may name a branch too, so commits come before titles only if
+	// the task looks like a hash.
 	ways := [][]string{called, alike, ofCommit}
 	if strings.HasPrefix(string(commit), strings.ToLower(task)) {
 		ways = [][]string{called, ofCommit, alike}
 	}
 	for _, fits := range ways {
-		if fits = seq.Distinct(fits); len(fits) == 1 {
+		fits = seq.Distinct(fits)
+		if len(fits) == 1 {
 			return fits[0], nil
-		} else if len(fits) > 1 {
+		}
+		if len(fits) > 1 {
 			return "", s.ErrWhichTask(task, fits, nil)
 		}
 	}
@@ -150,9 +159,12 @@ func (r *Repo) tasksOf(id git.ID, past []report.Task, s *state.State) (tasks []s
 			tasks = append(tasks, t.ID)
 		}
 	}
-	commit, err := r.git.Commit(id)
-	if err != nil || tasks != nil {
+	if tasks != nil {
 		return tasks
+	}
+	commit, err := r.git.Commit(id)
+	if err != nil {
+		return nil
 	}
 	for _, declared := range history.ParseTrailers(commit.Message) {
 		named, _ := declared.Task()

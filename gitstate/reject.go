@@ -59,7 +59,8 @@ func (r *Repo) undoKilledUpdate() error {
 	return run.HomeOf(r.git).UndoKilledUpdate(git.Client{Top: r.git.Top})
 }
 
-// verdictOn returns the changes with which a plan's phase has passed its verification, if they hold no code.
+// verdictOn returns the commits that verified a plan's phase, so that they can be reverted
+// with the plan. It returns none if they also changed code or completed other tasks.
 func (r *Repo) verdictOn(revision, task string) ([]git.Span, error) {
 	return withState(r, revision, func(s *state.State) ([]git.Span, error) {
 		p, isPlan := s.Plans.Find(task)
@@ -96,7 +97,8 @@ func whyNotRejectable(work Showing) error {
 		return errors.New("this clone is shallow, and may lack some of the work; run `git fetch --unshallow`")
 	case len(work.Spans()) == 0:
 		return fmt.Errorf("no commit is known as the work on %s; reopen it by hand, and say why with `gsd-state answer`", work.ID)
-	// What a run landed together belongs together, but a squash may hold a whole night.
+	// Tasks that a run landed together can be reverted together. Anyone else's commit may
+	// be a squash of much unrelated work.
 	case len(work.With) > 0 && work.Agent == "":
 		return fmt.Errorf("the commit that completed %s also completed %s, so nothing has changed; reopen it by hand, and say what to change with `gsd-state answer`",
 			work.ID, notice.Abridge(work.With, notice.Few))
@@ -104,5 +106,6 @@ func whyNotRejectable(work Showing) error {
 	return nil
 }
 
-// Clean removes what runs have left. Without force it keeps what holds the only copy of something.
+// Clean removes the files and branches that runs have left. Without force it keeps any
+// that holds the only copy of some work.
 func (r *Repo) Clean(force bool) (run.Cleaning, error) { return run.Clean(r.reader, force) }

@@ -14,9 +14,9 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
-// heedRuns reconciles a report with its runs' own records. A step that has had an
-// answer since is no longer left. And the hours before a run began are not part of
-// what its first task took, though git cannot tell.
+// heedRuns corrects a report by its runs' logs. It no longer lists a step as left if that
+// has been answered since. And a task's time starts with its first attempt, where git
+// alone would count from the commit before.
 func heedRuns(compiled *report.Report, notes history.Notes) {
 	attempts := map[string][]runlog.Event{}
 	for i := range compiled.Runs {
@@ -41,8 +41,9 @@ func isKeptNoMore(e runlog.Event) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-// firstStart returns when the attempts at a task began that lead up to a time, or
-// the zero time. Those up to an earlier success were for work that was taken back.
+// firstStart returns when the last series of attempts at a task began, up to a time, or
+// else the zero time. A success ends a series, since any attempt after it redoes work that
+// was taken back.
 func firstStart(attempts []runlog.Event, until time.Time) (start time.Time) {
 	for i, e := range attempts {
 		began := e.Time.Add(-e.Duration()).UTC().Truncate(time.Second)

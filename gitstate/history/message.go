@@ -43,7 +43,7 @@ func SplitMessage(text string) Message {
 			continue
 		}
 		body = append(body, lines[i])
-		i = i + 1
+		i++
 	}
 	m.Body = strings.Trim(strings.Join(body, "\n"), "\n")
 	return m

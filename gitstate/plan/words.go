@@ -61,11 +61,12 @@ func SuccessCommand(p Plan) string {
 
 // Quote sets off a task's own text in what an agent is told.
 func Quote(text string) string {
-	quoted := "The task reads:\n\n"
+	var quoted strings.Builder
+	quoted.WriteString("The task reads:\n\n")
 	for line := range strings.Lines(text) {
-		quoted += strings.TrimRight("    "+line, " \r\n") + "\n"
+		quoted.WriteString(strings.TrimRight("    "+line, " \r\n") + "\n")
 	}
-	return quoted
+	return quoted.String()
 }
 
 // Mentions reports whether a text has one of some lower-case words, in any letter case. It

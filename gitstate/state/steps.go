@@ -17,8 +17,11 @@ import (
 // else by a part of its id or title that no other has.
 func (s *State) FindStep(task string, likely []string) (string, error) {
 	step, err := s.StepCalled(task, likely)
-	if err == nil || len(s.Plans.Candidates(task)) > 0 {
-		return step, err
+	if err == nil {
+		return step, nil
+	}
+	if len(s.Plans.Candidates(task)) > 0 {
+		return "", err // several tasks have that id
 	}
 	fits := plan.IDs(seq.Filter(s.Plans.Plans(), func(p plan.Plan) bool { return IsPartOf(task, p.ID.String(), p.Title) }))
 	if len(fits) == 1 {
@@ -29,9 +32,7 @@ func (s *State) FindStep(task string, likely []string) (string, error) {
 
 // IsPartOf reports whether some words stand in a task's id or title, however they are joined.
 func IsPartOf(words, id, title string) bool {
-	plain := func(text string) string {
-		return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ")
-	}
+	plain := func(text string) string { return strings.Join(plan.SplitWords(text), " ") }
 	wanted := plain(words)
 	// "T1" must not be taken for "T12", nor "01-1" for "01-10".
 	endsInNumber := strings.TrimRightFunc(wanted, unicode.IsDigit) != wanted
@@ -56,7 +57,8 @@ func (s *State) StepCalled(task string, likely []string) (string, error) {
 	if len(fits) == 0 {
 		fits = StepsCalled(task, append(phaseSteps(s.Progress), likely...))
 	}
-	if chosen := slices.DeleteFunc(slices.Clone(fits), func(id string) bool { return !slices.Contains(likely, id) }); len(chosen) == 1 {
+	chosen := seq.Filter(fits, func(id string) bool { return slices.Contains(likely, id) })
+	if len(chosen) == 1 {
 		fits = chosen
 	}
 	if len(fits) == 1 {
@@ -79,7 +81,7 @@ func openSteps(s *State) (steps []string) {
 		steps = append(steps, s.Progress.Next.TaskID())
 	}
 	for _, phase := range s.Progress.Phases {
-		steps = append(steps, plan.IDs(slices.DeleteFunc(slices.Clone(phase.All()), func(p plan.Plan) bool { return p.Complete }))...)
+		steps = append(steps, plan.IDs(phase.Incomplete())...)
 	}
 	return steps
 }

@@ -110,7 +110,7 @@ func Committed(r state.Repo, commit *git.Commit, revision string) (problem.List,
 			return problems, err
 		}
 		problems = append(problems, found...)
-		checked = checked + 1
+		checked++
 	}
 	if checked == 0 {
 		return problems, fmt.Errorf("%s has no %s; name a commit that has one", revision, r.Projects.Default().State())

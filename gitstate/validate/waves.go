@@ -82,10 +82,10 @@ func committedWaves(repo *git.Repo, tree git.ID, dir string) (problems problem.L
 		if entry.IsDir() {
 			below, n := committedWaves(repo, entry.ID, entry.Name)
 			problems = append(problems, below...)
-			files = files + n
+			files += n
 		} else if isWaveFile {
 			problems = append(problems, storedWaves(repo, entry, allWaveProblems)...)
-			files = files + 1
+			files++
 		}
 	}
 	return problems, files
