@@ -93,7 +93,7 @@ func runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		o.Agent, o.NoSetup = append(savedProgram, args...), flags.Changed("setup") && o.Setup == ""
+		o.Agent, o.NoSetup = slices.Concat(savedProgram, args), flags.Changed("setup") && o.Setup == ""
 		o.Settings = describeSettings(flags, saved, given)
 		if err := completeAgent(&o, *agents, flags, *dryRun || *save); err != nil {
 			return err
