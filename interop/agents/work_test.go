@@ -47,6 +47,9 @@ func TestSuccess(t *testing.T) {
 func TestJobs(t *testing.T) {
 	each(t, func(t *testing.T, p program) {
 		l := newLab(t, p, worker(), "[P] T001 one", "[P] T002 two")
+		if p.name == "opencode" { // two first starts would race to make its database
+			l.sh("opencode db 'select 1'")
+		}
 		n := l.run(nil, "--jobs", "2", "--check", "make test")
 		l.expect(n, 0, "success success")
 		if agents := n.all(runlog.Success); agents[0].Agent == agents[1].Agent || len(strings.Fields(l.Git("ls-files", "*.txt"))) != 2 {
