@@ -9,6 +9,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/internal/shell"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -102,6 +103,9 @@ func drawShowing(s gitstate.Showing) string {
 	field("With:", bold, markdown.Shorten(markdown.OneLine(strings.Join(s.With, ", ")), 200))
 	field("Diff:", bold, s.Diff)
 	field("Revert:", bold, s.Revert)
+	if s.State == report.Complete && s.Agent != "" {
+		field("Redo:", bold, printable("gsd-state reject "+shell.Word(s.ID)+" -m WHY"))
+	}
 	return strings.TrimRight(text.String(), "\n") + "\n"
 }
 

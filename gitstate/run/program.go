@@ -15,8 +15,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/agent"
 	"github.com/gsd-state/gsd-state/gitstate/run/process"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
@@ -67,6 +69,22 @@ func (p *program) find() error {
 	}
 	p.file, err = filepath.Abs(file)
 	return err
+}
+
+// withScriptPath gives the script in such as "sh agent.sh" its full path if git does
+// not track it, since the workspaces then have no copy.
+func withScriptPath(dir string, words []string) []string {
+	if len(words) < 2 || !filepath.IsLocal(words[1]) {
+		return words
+	}
+	script, _ := filepath.Abs(filepath.Join(dir, words[1]))
+	if !ospath.Exists(script) || ospath.IsDir(script) {
+		return words
+	}
+	if _, err := (git.Client{Top: dir}).Run("cat-file", "-e", "HEAD:./"+filepath.ToSlash(words[1])); err == nil {
+		return words
+	}
+	return slices.Concat([]string{words[0], script}, words[2:])
 }
 
 // introduction says how a preset is started, or that there is one for a typed program.

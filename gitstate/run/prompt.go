@@ -7,7 +7,9 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/shell"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // A prompt is all that an agent is told.
@@ -63,7 +65,7 @@ func (p prompt) sayStep(text *page) {
 	text.say("\n## Your step\n")
 	text.say("%s\n", strings.TrimRight(p.step.Task, "\n"))
 	if len(p.read) > 0 {
-		text.say("Read first: %s", strings.Join(p.read, ", "))
+		text.say("Read first: %s", strings.Join(seq.Map(p.read, textfile.Visible), ", "))
 	}
 	if p.template != "" {
 		text.say("GSD's template for what you write is %s. Take only the form from it.", p.template)

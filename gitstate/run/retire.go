@@ -132,7 +132,7 @@ func (r *run) retireIfUnused(rec *stepRecord) error {
 }
 
 func (r *run) isUsed(rec *stepRecord, w *workspace.Workspace) (bool, error) {
-	if rec.Published != "" || rec.Squash {
+	if rec.Published != "" {
 		return true, nil
 	}
 	changed, err := w.Git.Run("status", "--porcelain", "--untracked-files=normal")

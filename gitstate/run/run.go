@@ -92,6 +92,9 @@ func Run(ctx context.Context, dir string, options Options) error {
 	if err != nil {
 		return err
 	}
+	if len(r.Presets) == 0 {
+		r.Agent = withScriptPath(dir, r.Agent)
+	}
 	if err := r.findPrograms(); err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ type Status struct {
 	// Run is the one that is under way in this working tree, if any.
 	Run *runlog.Live `json:"run,omitempty"`
 	// Unmerged is a branch of `run --onto` with work that this one lacks.
-	Unmerged *Unmerged `json:"unmerged,omitempty"`
+	Unmerged *Unmerged `json:"unmerged_branch,omitempty"`
 }
 
 // Unmerged says how a branch stands on which runs have landed work.
