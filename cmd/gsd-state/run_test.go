@@ -45,7 +45,7 @@ func TestRunSurvivesAMix(t *testing.T) {
 func testMix(t *testing.T, random *rand.Rand, jobs string) {
 	repo := newRunProject(t, 6)
 	repo.Write(planPath("01-06", "PLAN"), "---\ndepends_on: [01-01]\n---\n")
-	repo.Write(".planning/ROADMAP.md", "# Roadmap\n\n### Phase 1: One\n\n### Phase 2: Two\n\n**Depends on**: Nothing\n")
+	repo.Write(".planning/ROADMAP.md", "# Roadmap\n\n### Phase 1: One\n\n### Phase 2: Part\n\n**Depends on**: Nothing\n")
 	repo.Git("commit", "-qam", "Add more")
 	repo.Write("mine.txt", "the user's")
 	good := []string{"01-02", "01-03", "01-04", "01-05", "02-01"}

@@ -89,7 +89,7 @@ const (
 func (r *run) recentNotes(from git.ID) (notes []string, err error) {
 	return git.Read(r.git, func(repo *git.Repo) ([]string, error) {
 		size, task := 0, ""
-		var reverts string
+		var reverts strings.Builder
 		for range noteCommits {
 			commit, err := repo.Commit(from)
 			if err != nil {
@@ -100,9 +100,9 @@ func (r *run) recentNotes(from git.ID) (notes []string, err error) {
 			}
 			said := history.RemarksIn(commit.Message).Notes
 			if commit.IsRevert() {
-				reverts += commit.Message
+				reverts.WriteString(commit.Message)
 			}
-			if strings.Contains(reverts, string(commit.ID)) {
+			if strings.Contains(reverts.String(), string(commit.ID)) {
 				said = nil
 			}
 			for _, note := range slices.Backward(said) {

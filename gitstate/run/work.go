@@ -46,10 +46,8 @@ func listWork(in git.Client, tip git.ID, known []git.ID) (commits, bases []git.I
 	if tip == "" || slices.Contains(known, tip) {
 		return nil, nil, nil
 	}
-	revisions := string(tip) + "\n"
-	for _, commit := range known {
-		revisions += "^" + string(commit) + "\n"
-	}
+	excluded := seq.Map(known, func(commit git.ID) string { return "^" + string(commit) + "\n" })
+	revisions := string(tip) + "\n" + strings.Join(excluded, "")
 	// The user may have pushed the steps' branches, which lands nothing.
 	out, err := in.Call(git.Call{Stdin: strings.NewReader(revisions)},
 		"--no-replace-objects", "rev-list", "--topo-order", "--reverse", "--boundary", "--ignore-missing", "--stdin", "--not", "--exclude=*/"+BranchPrefix+"*", "--remotes")

@@ -47,11 +47,11 @@ func TestANightAsAPullRequest(t *testing.T) {
 					laptop.Git(append([]string{"clone", "-q", url, clone.Dir}, c.clone...)...)
 				}
 				done++
-				flags := ""
+				var flags []string
 				for n := 1; n <= done; n++ {
-					flags += fmt.Sprint("--only T", n, " ")
+					flags = append(flags, fmt.Sprint("--only T", n))
 				}
-				clone.Run("sh", "-ec", strings.Replace(recipe, "--agent claude", flags+`-- sh -ec "$AGENT"`, 1))
+				clone.Run("sh", "-ec", strings.Replace(recipe, "--agent claude", strings.Join(flags, " ")+` -- sh -ec "$AGENT"`, 1))
 				return clone.Read("../pull-request.md")
 			}
 			for i, how := range []string{"squash", "rebase", "squash"} {
