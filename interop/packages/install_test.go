@@ -39,7 +39,7 @@ func wantManPages(t *testing.T, dir string) {
 	t.Helper()
 	wantFiles(t, dir, "gsd-state.1", "gsd-state-work-claim.1")
 	page := newUser(t).Run("env", "MANWIDTH=200", "man", "--local-file", filepath.Join(dir, "gsd-state-run.1"))
-	wantText(t, page, "gsd-state "+version, "run [FLAGS] (--agent NAME", "the plan's own <automated> commands", "gsd-state run --dry-run")
+	wantText(t, page, "gsd-state "+version, "run [FLAGS] [--agent NAME", "the plan's own <automated> commands", "gsd-state run --dry-run")
 }
 
 func remove(t *testing.T, dir string) {
