@@ -75,8 +75,14 @@ func BenchmarkRunAttempt(b *testing.B) {
 }
 
 // BenchmarkRunLongList reports how much longer a list of 300 tasks takes than one of 30.
+// With a new file for each task, every workspace also has more to check out.
 func BenchmarkRunLongList(b *testing.B) {
-	const agent = `echo work >"${GSD_TASK#*/}.txt" && git add . && gsd-state commit --outcome success --task "$GSD_TASK" -qm Work`
+	b.Run("one-file", func(b *testing.B) { benchmarkLongList(b, "work.txt") })
+	b.Run("a-file-each", func(b *testing.B) { benchmarkLongList(b, "${GSD_TASK#*/}.txt") })
+}
+
+func benchmarkLongList(b *testing.B, file string) {
+	agent := `echo work >>"` + file + `" && git add . && gsd-state commit --outcome success --task "$GSD_TASK" -qm Work`
 	timeList := func(tasks int) time.Duration {
 		repo := testenv.NewRepo(b).WithPrograms()
 		var list strings.Builder
@@ -89,8 +95,10 @@ func BenchmarkRunLongList(b *testing.B) {
 	}
 	var short, long time.Duration
 	for b.Loop() {
-		short += timeList(30)
+		// The machine's speed drifts, so a short list comes before and after.
+		short += timeList(30) / 2
 		long += timeList(300)
+		short += timeList(30) / 2
 	}
 	b.ReportMetric(float64(long)/float64(short), "times-as-long")
 }
