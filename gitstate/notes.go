@@ -15,15 +15,12 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-// taskVariable is set by a run, to the id of the step that its agent is to do.
-const taskVariable = "GSD_TASK"
-
 // Ask commits a question that only a person can answer, and nothing else. The
 // step needs a person until then. The task is by default the one that a run gave
 // this process, or else what comes next. It returns the step and the final commit.
 func (r *Repo) Ask(task, question string) (step, final string, err error) {
 	return r.addNote(history.Question, question, func(s *state.State) (string, error) {
-		usual := cmp.Or(os.Getenv(taskVariable), s.Progress.Next.TaskID())
+		usual := cmp.Or(os.Getenv(run.TaskVariable), s.Progress.Next.TaskID())
 		step, err := s.FindStep(cmp.Or(task, usual), []string{usual})
 		if err != nil {
 			return "", err
@@ -63,8 +60,8 @@ func (r *Repo) Answer(task, answer string) (step, final string, err error) {
 }
 
 func (r *Repo) checkAnswerable(branch, step string) error {
-	if step == os.Getenv(taskVariable) {
-		return fmt.Errorf("%s says that this is the agent at %s, and only a person answers for that; use `gsd-state ask`", taskVariable, step)
+	if step == os.Getenv(run.TaskVariable) {
+		return fmt.Errorf("%s says that this is the agent at %s, and only a person answers for that; use `gsd-state ask`", run.TaskVariable, step)
 	}
 	isComplete, err := withState(r, git.BranchRef(branch), func(s *state.State) (bool, error) {
 		_, err := s.StepCalled(step, nil)

@@ -19,8 +19,8 @@ import (
 // Reject reverts a completed task's work in one commit, which reopens it and tells
 // its next agent why. It returns the tasks that are open again, and the commit.
 func (r *Repo) Reject(task, why string) (reopened []string, final string, err error) {
-	if os.Getenv(taskVariable) != "" {
-		return nil, "", fmt.Errorf("%s says that this is an agent, and only a person rejects work; use `gsd-state ask`", taskVariable)
+	if os.Getenv(run.TaskVariable) != "" {
+		return nil, "", fmt.Errorf("%s says that this is an agent, and only a person rejects work; use `gsd-state ask`", run.TaskVariable)
 	}
 	if strings.TrimSpace(why) == "" {
 		return nil, "", errors.New("the reason is empty; say what the next agent should do otherwise")

@@ -92,11 +92,3 @@ func progressBar(done, total, width int) string {
 	filled := done * width / max(total, 1)
 	return green.paint(strings.Repeat("█", filled)) + faint.paint(strings.Repeat("░", width-filled))
 }
-
-// counted returns "1 plan" or "2 plans".
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

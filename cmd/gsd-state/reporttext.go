@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/shell"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -117,7 +118,7 @@ func companions(tasks []report.Plan) (lines []string) {
 }
 
 func printReportPhases(out io.Writer, r *report.Report) {
-	fmt.Fprintf(out, "\nProgress: %d%% (%d/%s)\n", r.Percent, r.Plans.Completed, counted(r.Plans.Total, r.Unit()))
+	fmt.Fprintf(out, "\nProgress: %d%% (%d/%s)\n", r.Percent, r.Plans.Completed, notice.Counted(r.Plans.Total, r.Unit()))
 	phases, finished := r.Folded()
 	if len(finished) > 0 {
 		fmt.Fprintf(out, "  %s %s\n", green.paint("✓"), r.Finished())
@@ -146,7 +147,7 @@ func printReportPhases(out io.Writer, r *report.Report) {
 			names[i] = list.ID
 		}
 		slices.Reverse(names)
-		fmt.Fprintln(out, faint.paint(markdown.Shorten(printable("  "+counted(len(names), "list")+" archived: "+strings.Join(names, ", ")), 100)))
+		fmt.Fprintln(out, faint.paint(markdown.Shorten(printable("  "+notice.Counted(len(names), "list")+" archived: "+strings.Join(names, ", ")), 100)))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 func resumeCommand() *cobra.Command {
@@ -38,7 +39,7 @@ func resume(repo *gitstate.Repo, asJSON bool, maxFailures int) error {
 		return err
 	}
 	if briefing.Stuck(maxFailures) {
-		failures := counted(len(briefing.Next.Failures), "failure")
+		failures := notice.Counted(len(briefing.Next.Failures), "failure")
 		return fmt.Errorf("stuck: %s in a row at what comes next; see `gsd-state history`, "+
 			"and `gsd-state answer TASK -m TEXT` to say what to try and start the count anew", failures)
 	}

@@ -126,7 +126,7 @@ func sectionPutCommand() *cobra.Command {
 			say("created " + outcome.Created)
 		}
 		if removed := outcome.Removed; len(removed) > 0 {
-			say("removed " + counted(len(removed), "subsection") + ": " + notice.Abridge(removed, 8))
+			say("removed " + notice.Counted(len(removed), "subsection") + ": " + notice.Abridge(removed, 8))
 		}
 		return nil
 	})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/shell"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
@@ -116,7 +117,7 @@ func standingOf(s gitstate.Showing) string {
 		text += " since " + s.Last.Local().Format("2 Jan 2006 15:04")
 	}
 	if s.Attempts > 0 {
-		text += ", after " + counted(s.Attempts, "attempt")
+		text += ", after " + notice.Counted(s.Attempts, "attempt")
 	}
 	if s.Attempts > 0 && s.Seconds > 0 {
 		text += " and " + report.Span(s.Took())

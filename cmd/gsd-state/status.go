@@ -11,6 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/gitstate/status"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -52,7 +53,7 @@ func drawStatus(s status.Status, explain bool) string {
 	if s.Lists && !explain && len(phases) > fewLists {
 		phases = slices.DeleteFunc(slices.Clone(phases), func(p status.Phase) bool { return p.State == "complete" })
 		if finished := len(s.Phases) - len(phases); finished > 0 {
-			text.WriteString(green.paint("✓") + faint.paint(fmt.Sprintf("%7s  %s", "", counted(finished, "finished list"))) + "\n")
+			text.WriteString(green.paint("✓") + faint.paint(fmt.Sprintf("%7s  %s", "", notice.Counted(finished, "finished list"))) + "\n")
 		}
 	}
 	for _, phase := range phases {
@@ -77,7 +78,7 @@ func drawStatus(s status.Status, explain bool) string {
 	if u := s.Unmerged; u != nil {
 		asked := ""
 		if len(u.Questions) > 0 {
-			asked = ", and " + counted(len(u.Questions), "open question")
+			asked = ", and " + notice.Counted(len(u.Questions), "open question")
 		}
 		line("Unmerged:", yellow, fmt.Sprintf("%s has %d/%d done%s; see `gsd-state report --last`", u.Branch, u.Plans.Completed, u.Plans.Total, asked))
 	}
@@ -101,7 +102,7 @@ func drawStatus(s status.Status, explain bool) string {
 	line("Command:", bold, command)
 	line("Read:", bold, strings.Join(s.Next.Read, ", "))
 	if failures := s.Next.Failures; len(failures) > 0 {
-		line("Failed:", red, counted(len(failures), "time")+" in a row, last "+failures[0].Task)
+		line("Failed:", red, notice.Counted(len(failures), "time")+" in a row, last "+failures[0].Task)
 	}
 	for _, running := range liveLines(s.Run, time.Now()) {
 		line("Running:", bold, running)

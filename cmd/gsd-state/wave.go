@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate/wave"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -79,7 +80,7 @@ func waveValidateCommand() *cobra.Command {
 			return err
 		}
 		if len(problems) > 0 {
-			return errors.New("the wave file has " + counted(len(problems), "problem"))
+			return errors.New("the wave file has " + notice.Counted(len(problems), "problem"))
 		}
 		return nil
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/wave"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -105,7 +106,7 @@ func planningDir() (dir string, err error) {
 
 func printWaveReport(report wave.Report) {
 	sayEach(report.Notes)
-	line := fmt.Sprintf("Session %s: %s added, %d kept", markdown.OneLine(report.Summary.Dir), counted(report.Added, "task"), report.Kept)
+	line := fmt.Sprintf("Session %s: %s added, %d kept", markdown.OneLine(report.Summary.Dir), notice.Counted(report.Added, "task"), report.Kept)
 	if report.Found > 0 {
 		line += fmt.Sprintf(", %d moved by their outputs or validations", report.Found)
 	}

@@ -187,5 +187,5 @@ func (c *candidate) landingTrailers(records []*stepRecord, checks []shellCommand
 		Checks: seq.Map(checks, func(check shellCommand) string { return check.masked }), Unchecked: c.isUnchecked && len(checks) > 0,
 		PutBack: c.putBack, Flaky: c.isFlaky,
 	}
-	return slices.Concat(trailers, evidence.Trailers(), []history.Trailer{{Name: runTrailer, Value: a.ID}})
+	return slices.Concat(trailers, evidence.Trailers(), []history.Trailer{{Name: history.RunTrailer, Value: a.ID}})
 }

@@ -140,7 +140,7 @@ func (k *cleaner) cleanWorkspace(rec *stepRecord) error {
 
 // onlyIn says what a workspace alone holds, by what would be kept of it.
 func (k *cleaner) onlyIn(rec *stepRecord, w *workspace.Workspace) (string, error) {
-	if !rec.Ready || !isDir(rec.Workspace) {
+	if !rec.Ready || !ospath.IsDir(rec.Workspace) {
 		return "", nil
 	}
 	if rec.Plans != "" {
@@ -229,7 +229,7 @@ func (k *cleaner) cleanOnto() error {
 func (k *cleaner) cleanLogs() error {
 	store := runlog.Store(k.home)
 	for _, folder := range append(store.KeptFolders(), k.home.path("kept")) {
-		if !isDir(folder) {
+		if !ospath.IsDir(folder) {
 			continue
 		}
 		left := Leftover{"folder", folder, "files or commits of a deleted workspace"}

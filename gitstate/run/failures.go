@@ -83,7 +83,7 @@ func (r *run) commitRows(ctx context.Context, rec *stepRecord, message history.M
 	r.landingTurn.Lock()
 	defer r.landingTurn.Unlock()
 	id := r.newID()
-	message.Trailers = slices.Concat(message.Trailers, r.workstreamTrailer(), seq.Map(earlier, history.Attempt.Trailer), []history.Trailer{{Name: runTrailer, Value: id}})
+	message.Trailers = slices.Concat(message.Trailers, r.workstreamTrailer(), seq.Map(earlier, history.Attempt.Trailer), []history.Trailer{{Name: history.RunTrailer, Value: id}})
 	err := errMoved
 	for errors.Is(err, errMoved) {
 		err = r.commitOnTip(ctx, rec, id, message, authored)

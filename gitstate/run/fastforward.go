@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/run/checkout"
 	"github.com/gsd-state/gsd-state/gitstate/run/process"
 )
@@ -85,6 +86,6 @@ func (u *userBranch) hasMoved(m *move) (bool, error) {
 	if _, err := u.git.Run("merge-base", "--is-ancestor", string(m.To), string(tip)); err == nil {
 		return true, nil
 	}
-	found, err := u.git.Run("rev-list", "--max-count=1", "--fixed-strings", "--grep="+runTrailer+": "+m.ID, "--ignore-missing", string(tip), "^"+string(m.From), "--")
+	found, err := u.git.Run("rev-list", "--max-count=1", "--fixed-strings", "--grep="+history.RunTrailer+": "+m.ID, "--ignore-missing", string(tip), "^"+string(m.From), "--")
 	return strings.TrimSpace(found) != "", err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // A Home is the directory in which the runs of one working tree keep their
@@ -34,7 +35,7 @@ func (h Home) others() []Home {
 	entries, _ := os.ReadDir(h.path(".."))
 	for _, entry := range entries {
 		other := Home(h.path("..", entry.Name()))
-		if other != h && isDir(other.path(recordsDir)) {
+		if other != h && ospath.IsDir(other.path(recordsDir)) {
 			homes = append(homes, other)
 		}
 	}
@@ -80,9 +81,4 @@ func (h Home) files(dir string) (files []string) {
 		}
 	}
 	return files
-}
-
-func isDir(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir()
 }

@@ -17,7 +17,7 @@ import (
 // A move takes the user's branch to a commit of the run's. It is saved first, so
 // that the run after a crash can tell whether it has happened.
 type move struct {
-	// ID is the value of the commit's runTrailer. For a person's command it is personsMove.
+	// ID is the value of the commit's history.RunTrailer. For a person's command it is personsMove.
 	ID       string
 	From, To git.ID
 	// Top is the working tree that moves with the branch, if one has it checked out.

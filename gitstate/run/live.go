@@ -4,11 +4,12 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // Live returns the run that is under way in a working tree, or nil.
 func (h Home) Live() *runlog.Live {
-	if !isDir(h.path("lock")) || !h.queue().Busy() {
+	if !ospath.IsDir(h.path("lock")) || !h.queue().Busy() {
 		return nil
 	}
 	live := &runlog.Live{Attempts: []runlog.LiveAttempt{}}

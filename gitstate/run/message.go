@@ -9,10 +9,6 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// runTrailer names the attempt that a commit records or lands, so that the run
-// after a crash does not do that again.
-const runTrailer = "GSD-Run"
-
 // masked returns the text of a message that is to be committed.
 func (u *userBranch) masked(m history.Message) string {
 	m.Subject, m.Body = u.secrets.Mask(m.Subject), u.secrets.Mask(m.Body)

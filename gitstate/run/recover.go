@@ -10,6 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/upgrade"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -110,7 +111,7 @@ func (r *run) recoverMove(rec *stepRecord) error {
 	if err != nil {
 		return err
 	}
-	if update := r.update(m); moved || !isDir(m.Top) {
+	if update := r.update(m); moved || !ospath.IsDir(m.Top) {
 		err = os.RemoveAll(update.Backup)
 	} else {
 		err = update.Undo()

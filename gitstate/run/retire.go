@@ -10,6 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -34,7 +35,7 @@ func (r *run) removeWorkspace(rec *stepRecord, safe git.ID) (dir string, names [
 	w, _ := r.origin.Open(rec.Workspace)
 	dir = filepath.Join(r.journal.Dir, fmt.Sprintf("%s.%d%s", slug(rec.Task), r.ids.Add(1), runlog.KeptSuffix))
 	var err error
-	if rec.Ready && isDir(rec.Workspace) {
+	if rec.Ready && ospath.IsDir(rec.Workspace) {
 		names, err = r.keepLeftovers(rec, w, safe, dir)
 	}
 	if err == nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/process"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -35,7 +36,7 @@ func (c shellCommand) String() string {
 // runAll runs checks or the steps of a setup in a workspace, up to the first that fails.
 func (r *run) runAll(ctx context.Context, a *attempt, w *workspace.Workspace, kind runlog.Kind, commands []shellCommand) (*objection, error) {
 	for _, c := range commands {
-		if !isDir(w.Path(c.dir)) {
+		if !ospath.IsDir(w.Path(c.dir)) {
 			return &objection{reason: fmt.Sprintf("the commit has no %s, where the %s %s runs", c.dir, kind, c)}, nil
 		}
 		a.logs++

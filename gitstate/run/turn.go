@@ -68,7 +68,7 @@ func (h Home) undoKilledUpdate(client git.Client) error {
 	if err := json.Unmarshal(data, &saved); err != nil {
 		return fmt.Errorf("%s: %w", h.personsFile(), err)
 	}
-	if isDir(saved.Top) {
+	if ospath.IsDir(saved.Top) {
 		if err := saved.undo(client.At(saved.Top)); err != nil {
 			return err
 		}
