@@ -68,7 +68,7 @@ func (r *Repo) verdictOn(revision, task string) ([]git.Span, error) {
 		if !isPlan || s.Progress.OfLists || !phase.Over() {
 			return nil, nil
 		}
-		verdict, err := r.showIn(s, revision, plan.Next{Action: plan.Verify, Phase: phase.Number}.TaskID())
+		verdict, err := r.showIn(s, revision, plan.Step{Action: plan.Verify, Phase: phase.Number}.TaskID())
 		if err != nil {
 			return nil, err
 		}

@@ -40,7 +40,7 @@ func (r *Repo) StatusFor(agent string) (status.Status, error) {
 
 // nextFor returns an agent's next step, and the plans that are finished in other
 // worktrees.
-func (r *Repo) nextFor(agent string, s *state.State) (plan.Next, []resume.Unmerged) {
+func (r *Repo) nextFor(agent string, s *state.State) (plan.Step, []resume.Unmerged) {
 	unmerged, err := resume.UnmergedPlans(r.reader, s)
 	r.warn(err)
 	if agent == "" {

@@ -63,7 +63,7 @@ type Progress struct {
 	// Unplanned counts the phases still to do that have no plan, written or listed.
 	Unplanned int
 
-	Next Next
+	Next Step
 	// LeftBehind are the incomplete plans that work has moved on from. Of a list
 	// it has only the first.
 	LeftBehind []Plan

@@ -36,14 +36,14 @@ type Rules interface {
 	// Steps returns all that could be worked on now, side by side, best first. It
 	// leaves out the steps whose TaskID is in passOver, and those that wait for
 	// them. A step that needs a person is returned, and marked so.
-	Steps(p Progress, passOver map[string]bool) []Next
+	Steps(p Progress, passOver map[string]bool) []Step
 	// OutOfScope returns the phases that do not count, each with the reason.
 	OutOfScope(p Progress) Phases
 	// Candidates returns the plans that a task's id may mean.
 	Candidates(task string) []Plan
 
 	// Finish tells an unattended agent what a step asks for.
-	Finish(p Progress, step Next) Finish
+	Finish(p Progress, step Step) Finish
 	// Checks returns the commands that a plan itself asks to be checked by.
 	Checks(Plan) ([]string, error)
 	// Edits returns what writes the Unwritten ticks into the files. With

@@ -40,7 +40,7 @@ func (r *run) review(step Step, before, after *state.State) (review, error) {
 	v.Unmarked, v.Unreadable = unmarked(before, after, diff), whyUnreadable(before, after)
 	if step.IsPlan {
 		v.addPlan(step, before, after, diff)
-		v.hasNext = slices.ContainsFunc(r.scope.steps(after, nil), func(next plan.Next) bool {
+		v.hasNext = slices.ContainsFunc(r.scope.steps(after, nil), func(next plan.Step) bool {
 			return string(next.Phase) == step.List && next.Action == plan.Execute && !next.NeedsPerson
 		})
 	} else {
@@ -132,7 +132,7 @@ func (v *review) addPlan(step Step, before, after *state.State, diff plan.Diff) 
 	case !found && !slices.Contains(v.Removed, step.ID):
 		known := plan.IDs(before.Plans.Phase(phase).All())
 		v.parts = seq.Filter(after.Plans.Phase(phase).All(), func(p plan.Plan) bool { return !slices.Contains(known, p.ID.String()) })
-	case !found || !slices.Contains(seq.Map(stepsIn(after, phase, nil), plan.Next.TaskID), step.ID):
+	case !found || !slices.Contains(seq.Map(stepsIn(after, phase, nil), plan.Step.TaskID), step.ID):
 		v.parts = seq.Filter(diff.Added, func(p plan.Plan) bool { return p.ID.Phase == phase })
 	}
 	v.Replaced = len(v.parts) > 0

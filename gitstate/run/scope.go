@@ -114,7 +114,7 @@ func (sc *scope) has(task string, phase plan.Number) bool {
 
 // steps returns those of the scope that can be worked on. A phase that is named
 // need not wait for the phases before it, but a task waits for what it needs.
-func (sc *scope) steps(s *state.State, passOver map[string]bool) (steps []plan.Next) {
+func (sc *scope) steps(s *state.State, passOver map[string]bool) (steps []plan.Step) {
 	if sc.isAll() {
 		steps = s.Plans.Steps(s.Progress, passOver)
 	}
@@ -128,7 +128,7 @@ func (sc *scope) steps(s *state.State, passOver map[string]bool) (steps []plan.N
 			others[pl.ID.String()] = !sc.has(pl.ID.String(), phase.Number)
 		}
 		maps.Copy(others, passOver)
-		steps = append(steps, slices.DeleteFunc(stepsIn(s, phase.Number, others), func(next plan.Next) bool { return !sc.has(next.TaskID(), next.Phase) })...)
+		steps = append(steps, slices.DeleteFunc(stepsIn(s, phase.Number, others), func(next plan.Step) bool { return !sc.has(next.TaskID(), next.Phase) })...)
 	}
 	for i, next := range steps {
 		if next.LeftBehind && !slices.Contains(sc.behind, next.Phase) {
@@ -140,12 +140,12 @@ func (sc *scope) steps(s *state.State, passOver map[string]bool) (steps []plan.N
 
 // oneForEachLeftBehind has a person told once of a list that work has left, and
 // not of each of its ready tasks.
-func oneForEachLeftBehind(steps []plan.Next, passOver map[string]bool) []plan.Next {
+func oneForEachLeftBehind(steps []plan.Step, passOver map[string]bool) []plan.Step {
 	isTold := map[plan.Number]bool{}
 	for task := range passOver {
 		isTold[plan.Number(path.Dir(task))] = true
 	}
-	return slices.DeleteFunc(steps, func(next plan.Next) bool {
+	return slices.DeleteFunc(steps, func(next plan.Step) bool {
 		if !next.LeftBehind {
 			return false
 		}
@@ -156,12 +156,12 @@ func oneForEachLeftBehind(steps []plan.Next, passOver map[string]bool) []plan.Ne
 }
 
 // stepsIn returns those of one phase, as if that were the current one.
-func stepsIn(s *state.State, phase plan.Number, passOver map[string]bool) []plan.Next {
+func stepsIn(s *state.State, phase plan.Number, passOver map[string]bool) []plan.Step {
 	progress := s.Progress
 	if current, ok := s.Progress.Phases.Find(phase); ok {
 		progress.Current = current
 	}
-	return slices.DeleteFunc(s.Plans.Steps(progress, passOver), func(next plan.Next) bool { return next.Phase != phase })
+	return slices.DeleteFunc(s.Plans.Steps(progress, passOver), func(next plan.Step) bool { return next.Phase != phase })
 }
 
 // open names what is still to be done in a scope that is not all.

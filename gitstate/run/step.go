@@ -24,7 +24,7 @@ type Step struct {
 	// Person says why the step needs one, and Holder who has claimed it.
 	Person, Holder string
 
-	next plan.Next
+	next plan.Step
 }
 
 // A Standing is where the run's scope stands.
@@ -39,7 +39,7 @@ type Standing struct {
 }
 
 // stepFor says what a step asks of an agent.
-func stepFor(s *state.State, next plan.Next) Step {
+func stepFor(s *state.State, next plan.Step) Step {
 	step := Step{
 		ID: next.TaskID(), Title: next.Plan.Title, IsPlan: next.Action == plan.Execute, List: string(next.Phase),
 		Finish: s.Plans.Finish(s.Progress, next), next: next,

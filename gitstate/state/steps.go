@@ -70,7 +70,7 @@ func (s *State) StepCalled(task string, likely []string) (string, error) {
 func phaseSteps(progress plan.Progress) []string {
 	steps := []string{progress.Next.TaskID()}
 	for _, phase := range progress.Phases {
-		steps = append(steps, plan.Next{Action: plan.Write, Phase: phase.Number}.TaskID(), plan.Next{Action: plan.Verify, Phase: phase.Number}.TaskID())
+		steps = append(steps, plan.Step{Action: plan.Write, Phase: phase.Number}.TaskID(), plan.Step{Action: plan.Verify, Phase: phase.Number}.TaskID())
 	}
 	return steps
 }
@@ -138,7 +138,7 @@ func (s *State) Awaits(task string) bool {
 		return !p.Complete
 	}
 	for _, phase := range s.Progress.Phases {
-		step := plan.Next{Action: plan.Verify, Phase: phase.Number}
+		step := plan.Step{Action: plan.Verify, Phase: phase.Number}
 		if phase.State == plan.Unplanned || phase.State == plan.Gaps {
 			step.Action = plan.Write
 		}

@@ -20,7 +20,7 @@ func sampleState() State {
 	row.N = 1
 	return State{Rows: []history.Row{row}, Progress: plan.Progress{
 		Phases: []plan.Phase{{Number: "1"}, current, {Number: "3"}}, Current: current, Completed: 2, Written: 4, Total: 4,
-		Next: plan.Next{Action: plan.Execute, Command: "/gsd:execute-phase 2", Description: "Go on"},
+		Next: plan.Step{Action: plan.Execute, Command: "/gsd:execute-phase 2", Description: "Go on"},
 	}}
 }
 

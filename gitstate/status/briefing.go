@@ -39,7 +39,7 @@ type Briefing struct {
 
 // Briefing adds to a status what an agent needs for one step. The caller fills in Dirty.
 // Agent is the agent's name, or "".
-func (r Reader) Briefing(status Status, s *state.State, next plan.Next, agent string) Briefing {
+func (r Reader) Briefing(status Status, s *state.State, next plan.Step, agent string) Briefing {
 	r.SetNext(&status, s, next)
 	b := Briefing{
 		Status: status, Done: next.Action == plan.Done, Files: []string{}, Blockers: r.blockers(s),

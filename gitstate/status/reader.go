@@ -63,12 +63,12 @@ func (r Reader) Claims() []board.Item {
 }
 
 // SetNext makes a step the next one of a status, with its questions and answers.
-func (r Reader) SetNext(status *Status, s *state.State, next plan.Next) {
+func (r Reader) SetNext(status *Status, s *state.State, next plan.Step) {
 	status.Next = nextOf(s, next)
 	status.Notes = r.WholeNotes(s, s.AwaitedNotes().About(next.TaskID()))
 }
 
-func nextOf(s *state.State, next plan.Next) Next {
+func nextOf(s *state.State, next plan.Step) Next {
 	if _, isAsked := s.AwaitedNotes().Open(next.TaskID()); isAsked {
 		next.NeedsPerson, next.Reason = true, "A question awaits `gsd-state answer "+shell.Word(next.TaskID())+" -m TEXT`."
 	}

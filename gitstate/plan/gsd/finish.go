@@ -39,7 +39,7 @@ If it passed, also tick the phase and its plans in the roadmap, and its requirem
 
 var planWord = lazyregexp.New(`(?i)^(.*)PLAN`)
 
-func (g *project) Finish(p plan.Progress, step plan.Next) plan.Finish {
+func (g *project) Finish(p plan.Progress, step plan.Step) plan.Finish {
 	f := plan.Finish{Task: step.Description + ".\n"}
 	phase, _ := p.Phases.Find(step.Phase)
 	number := step.Phase.Padded()

@@ -238,14 +238,14 @@ func (g *project) conclude(p plan.Progress, scope []scoped) plan.Progress {
 	}
 	switch open, isLeft := g.tickedOver(scope); {
 	case isLeft:
-		p.Next = plan.Next{Action: plan.Write, Plan: open, Place: g.placeOf(open), NeedsPerson: true, Reason: fmt.Sprintf(
+		p.Next = plan.Step{Action: plan.Write, Plan: open, Place: g.placeOf(open), NeedsPerson: true, Reason: fmt.Sprintf(
 			"Phase %s is ticked, though plan %s is not complete. Commit its SUMMARY once it is done, or give the plan `status: superseded`.", open.ID.Phase, open.ID)}
 	case len(p.Phases) > 0:
-		p.Next = plan.Next{Action: plan.Done, Reason: "Every phase in scope is over."}
+		p.Next = plan.Step{Action: plan.Done, Reason: "Every phase in scope is over."}
 	case g.roadmapFile == "" && !g.followsShipped() && !g.hasPlanFiles:
-		p.Next = plan.Next{Action: plan.Write, Reason: "There is no roadmap yet."}
+		p.Next = plan.Step{Action: plan.Write, Reason: "There is no roadmap yet."}
 	default:
-		p.Next = plan.Next{Action: plan.Done, Reason: "The roadmap has no open milestone."}
+		p.Next = plan.Step{Action: plan.Done, Reason: "The roadmap has no open milestone."}
 	}
 	p.Doubts = append(p.Doubts, g.openWorkstreams()...)
 	return p

@@ -9,7 +9,7 @@ import (
 )
 
 // firstStep returns the next step in the current phase, which is not over.
-func (g *project) firstStep(p plan.Progress) plan.Next {
+func (g *project) firstStep(p plan.Progress) plan.Step {
 	if steps := g.stepsIn(p.Current, waitingIn(p.Phases), nil); len(steps) > 0 {
 		return steps[0]
 	}
@@ -20,7 +20,7 @@ func (g *project) firstStep(p plan.Progress) plan.Next {
 	return step
 }
 
-func (g *project) Steps(p plan.Progress, passOver map[string]bool) []plan.Next {
+func (g *project) Steps(p plan.Progress, passOver map[string]bool) []plan.Step {
 	steps := g.steps(p, passOver)
 	for i, step := range steps {
 		steps[i] = g.describeStep(p, step)
@@ -28,16 +28,16 @@ func (g *project) Steps(p plan.Progress, passOver map[string]bool) []plan.Next {
 	return steps
 }
 
-func (g *project) steps(p plan.Progress, passOver map[string]bool) []plan.Next {
+func (g *project) steps(p plan.Progress, passOver map[string]bool) []plan.Step {
 	if p.Next.Action == plan.Done {
 		return nil
 	}
 	if p.Next.Phase == "" {
-		return slices.DeleteFunc([]plan.Next{p.Next}, func(step plan.Next) bool { return passOver[step.TaskID()] })
+		return slices.DeleteFunc([]plan.Step{p.Next}, func(step plan.Step) bool { return passOver[step.TaskID()] })
 	}
 	w := waitingIn(p.Phases)
 	current := slices.IndexFunc(p.Phases, func(phase plan.Phase) bool { return phase.Number == p.Current.Number })
-	var steps []plan.Next
+	var steps []plan.Step
 	var unfinished []plan.Number
 	for _, phase := range p.Phases[current:] {
 		if phase.Over() {
@@ -59,15 +59,15 @@ func (g *project) steps(p plan.Progress, passOver map[string]bool) []plan.Next {
 }
 
 // stepsIn returns what can be done now in a phase that is not over.
-func (g *project) stepsIn(phase plan.Phase, w waiting, passOver map[string]bool) []plan.Next {
+func (g *project) stepsIn(phase plan.Phase, w waiting, passOver map[string]bool) []plan.Step {
 	if phase.State == plan.Open {
-		var steps []plan.Next
+		var steps []plan.Step
 		for _, p := range w.ready(phase, passOver) {
 			steps = append(steps, g.planStep(p))
 		}
 		return steps
 	}
-	step := plan.Next{Action: plan.Write, Phase: phase.Number, Place: phase.Cause}
+	step := plan.Step{Action: plan.Write, Phase: phase.Number, Place: phase.Cause}
 	switch phase.State {
 	case plan.Unverified:
 		step.Action, step.Reason = plan.Verify, "is not verified"
@@ -86,11 +86,11 @@ func (g *project) stepsIn(phase plan.Phase, w waiting, passOver map[string]bool)
 	if passOver[step.TaskID()] {
 		return nil
 	}
-	return []plan.Next{step}
+	return []plan.Step{step}
 }
 
-func (g *project) planStep(p plan.Plan) plan.Next {
-	step := plan.Next{Action: plan.Execute, Phase: p.ID.Phase, Plan: p, Place: g.placeOf(p), NeedsPerson: p.Person != "" || p.Stopped != ""}
+func (g *project) planStep(p plan.Plan) plan.Step {
+	step := plan.Step{Action: plan.Execute, Phase: p.ID.Phase, Plan: p, Place: g.placeOf(p), NeedsPerson: p.Person != "" || p.Stopped != ""}
 	switch {
 	case p.Stopped != "":
 		step.Reason = fmt.Sprintf("Plan %s is stopped: %s.", p.ID, p.Stopped)

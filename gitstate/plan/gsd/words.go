@@ -15,7 +15,7 @@ const (
 )
 
 // describeStep gives a step its Command, Description and files.
-func (g *project) describeStep(p plan.Progress, step plan.Next) plan.Next {
+func (g *project) describeStep(p plan.Progress, step plan.Step) plan.Step {
 	phase, _ := p.Phases.Find(step.Phase)
 	named := plan.Titled("phase "+string(step.Phase), phase.Name)
 	number := " " + string(step.Phase)

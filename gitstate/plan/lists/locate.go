@@ -58,7 +58,7 @@ func (p *project) Locate(from plan.Hints) plan.Progress {
 }
 
 // firstStep returns the most urgent of the lists' first steps, and its list.
-func firstStep(order order, phases plan.Phases) (current *list, best plan.Next) {
+func firstStep(order order, phases plan.Phases) (current *list, best plan.Step) {
 	for _, l := range order.lists {
 		phase, _ := phases.Find(l.name)
 		if current != nil && (phase.LeftBehind || urgency(best) == 0 || order.isPointedAt) {
@@ -71,16 +71,16 @@ func firstStep(order order, phases plan.Phases) (current *list, best plan.Next) 
 	return current, best
 }
 
-func (l *list) firstStep() plan.Next {
+func (l *list) firstStep() plan.Step {
 	steps := l.steps(nil)
 	if len(steps) == 0 {
-		return plan.Next{Action: plan.Execute, Phase: l.name} // it could not be read again, which has been reported
+		return plan.Step{Action: plan.Execute, Phase: l.name} // it could not be read again, which has been reported
 	}
 	return steps[0]
 }
 
 // leftBehind marks a step as needing a person if work has moved on from its list.
-func leftBehind(step plan.Next, phase plan.Phase) plan.Next {
+func leftBehind(step plan.Step, phase plan.Phase) plan.Step {
 	if phase.LeftBehind && !step.NeedsPerson {
 		step.NeedsPerson, step.LeftBehind = true, true
 		step.Reason = fmt.Sprintf("The list %s is left behind: %s. Take it up with `gsd-state run --only %s` or a tick, or archive it.",
@@ -109,7 +109,7 @@ func (p *project) conclude(progress plan.Progress) plan.Progress {
 	return progress
 }
 
-func (p *project) lastStep() plan.Next {
+func (p *project) lastStep() plan.Step {
 	if len(p.lists) > 0 {
 		last := p.lists[len(p.lists)-1]
 		tool, _ := p.toolOf(last.file.Path)
@@ -117,9 +117,9 @@ func (p *project) lastStep() plan.Next {
 		if slices.ContainsFunc(p.lists, func(l *list) bool { return l.Headed || l.tracked != nil }) {
 			reason = "Every task is done."
 		}
-		return plan.Next{Action: plan.Done, Reason: reason, Description: "All tasks are done", Command: last.command(p.commandsOf(tool).Archive, plan.ID{})}
+		return plan.Step{Action: plan.Done, Reason: reason, Description: "All tasks are done", Command: last.command(p.commandsOf(tool).Archive, plan.ID{})}
 	}
-	step := plan.Next{Action: plan.Write, Reason: "There is no task list yet.", Description: "No task is open; write the next list"}
+	step := plan.Step{Action: plan.Write, Reason: "There is no task list yet.", Description: "No task is open; write the next list"}
 	hasArchive, archiveErr := p.places.archive.Exist(p.source.Root)
 	tool, toolErr := p.toolInUse(p.source.Root)
 	p.failed(errors.Join(archiveErr, toolErr))

@@ -13,9 +13,9 @@ import (
 )
 
 // Steps takes the current list first. Lists do not wait for one another.
-func (p *project) Steps(progress plan.Progress, passOver map[string]bool) (steps []plan.Next) {
+func (p *project) Steps(progress plan.Progress, passOver map[string]bool) (steps []plan.Step) {
 	if progress.Next.Action != plan.Execute {
-		return slices.DeleteFunc([]plan.Next{progress.Next}, func(step plan.Next) bool { return step.Action == plan.Done || passOver[step.TaskID()] })
+		return slices.DeleteFunc([]plan.Step{progress.Next}, func(step plan.Step) bool { return step.Action == plan.Done || passOver[step.TaskID()] })
 	}
 	for _, l := range p.lists {
 		if !l.isOpen() {
@@ -32,12 +32,12 @@ func (p *project) Steps(progress plan.Progress, passOver map[string]bool) (steps
 			steps = append(steps, own...)
 		}
 	}
-	slices.SortStableFunc(steps, func(a, b plan.Next) int { return urgency(a) - urgency(b) })
+	slices.SortStableFunc(steps, func(a, b plan.Step) int { return urgency(a) - urgency(b) })
 	return steps
 }
 
 // urgency puts an agent's work first, and last what work has left behind.
-func urgency(step plan.Next) int {
+func urgency(step plan.Step) int {
 	switch {
 	case step.LeftBehind:
 		return 2
@@ -48,7 +48,7 @@ func urgency(step plan.Next) int {
 }
 
 // steps returns the boxes that are ready, and then those that need a person.
-func (l *list) steps(passOver map[string]bool) []plan.Next {
+func (l *list) steps(passOver map[string]bool) []plan.Step {
 	boxes := l.boxes()
 	tool, _ := l.project.toolOf(l.file.Path)
 	holdsUp := boxes.Headed || l.tracked != nil && l.tracked.InOrder || tool != nil && (tool.InOrder == nil || tool.InOrder(boxes))
@@ -58,9 +58,9 @@ func (l *list) steps(passOver map[string]bool) []plan.Next {
 	if open := family.inOrder(); len(indexes)+len(passOver) == 0 && len(open) > 0 {
 		indexes, hold = open[:1], cmp.Or(hold, "its open boxes depend on one another")
 	}
-	var steps []plan.Next
+	var steps []plan.Step
 	for k, p := range l.plans(boxes, indexes...) {
-		step := plan.Next{Action: plan.Execute, Phase: l.name, Plan: p, Place: plan.Place{Path: p.Path(), Line: p.Line}}
+		step := plan.Step{Action: plan.Execute, Phase: l.name, Plan: p, Place: plan.Place{Path: p.Path(), Line: p.Line}}
 		switch {
 		case hold != "":
 			step.NeedsPerson = true
@@ -153,7 +153,7 @@ func (l *list) command(pattern string, id plan.ID) string {
 }
 
 // describe gives the step at a box its Command, Description and files.
-func (p *project) describe(l *list, step plan.Next, from plan.Hints) plan.Next {
+func (p *project) describe(l *list, step plan.Step, from plan.Hints) plan.Step {
 	tool, _ := p.toolOf(l.file.Path)
 	step.Description = plan.Titled("Do task "+step.Plan.ID.Text, step.Plan.Title)
 	step.Command = plan.SuccessCommand(step.Plan)
@@ -188,7 +188,7 @@ func (p *project) notesOf(l *list, tool *Tool) (notes []string) {
 	return notes
 }
 
-func (p *project) withFiles(step plan.Next, files ...string) plan.Next {
+func (p *project) withFiles(step plan.Step, files ...string) plan.Step {
 	step.Read = append([]string{}, files...)
 	step.Files = []string{}
 	for _, file := range files {
@@ -197,7 +197,7 @@ func (p *project) withFiles(step plan.Next, files ...string) plan.Next {
 	return step
 }
 
-func (p *project) Finish(_ plan.Progress, step plan.Next) plan.Finish {
+func (p *project) Finish(_ plan.Progress, step plan.Step) plan.Finish {
 	if step.Action != plan.Execute {
 		return plan.Finish{Task: step.Description + "."}
 	}

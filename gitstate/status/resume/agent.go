@@ -10,7 +10,7 @@ import (
 
 // NextFor returns the next step for one of several agents: a plan that it has
 // claimed, else the best that nobody holds or has finished elsewhere.
-func NextFor(agent string, s *state.State, claims []board.Item, unmerged []Unmerged) plan.Next {
+func NextFor(agent string, s *state.State, claims []board.Item, unmerged []Unmerged) plan.Step {
 	holder := func(p plan.Plan) string {
 		i := slices.IndexFunc(claims, func(item board.Item) bool { return item.IsPlan(string(s.Project), p.ID.String()) })
 		if i < 0 {
@@ -41,7 +41,7 @@ func NextFor(agent string, s *state.State, claims []board.Item, unmerged []Unmer
 			return step
 		}
 	}
-	return plan.Next{
+	return plan.Step{
 		Action: plan.Execute, Read: []string{}, Command: "gsd-state work claim --next",
 		Description: "Wait until a plan is free", Reason: "Other agents hold or have finished every plan that is ready.",
 	}

@@ -11,8 +11,8 @@ const (
 	Done    Action = "done"
 )
 
-// Next is what to do next.
-type Next struct {
+// A Step is one thing to do: to execute a plan, or to plan or verify a phase.
+type Step struct {
 	Action Action
 	// Phase is the one that the step is in, if any.
 	Phase Number
@@ -33,25 +33,25 @@ type Next struct {
 }
 
 // TaskID returns the id under which the history knows attempts at this.
-func (n Next) TaskID() string {
+func (s Step) TaskID() string {
 	switch {
-	case n.Action == Execute:
-		return n.Plan.ID.String()
-	case n.Action == Done:
+	case s.Action == Execute:
+		return s.Plan.ID.String()
+	case s.Action == Done:
 		return "milestone"
-	case n.Phase == "":
-		return string(n.Action)
+	case s.Phase == "":
+		return string(s.Action)
 	}
-	return string(n.Action) + "-phase-" + string(n.Phase)
+	return string(s.Action) + "-phase-" + string(s.Phase)
 }
 
 // WorkMayBeLeft returns a step for a person, to be given instead of "done", if one of the
 // doubts means that there may be uncounted work.
-func WorkMayBeLeft(doubts []Doubt) (Next, bool) {
+func WorkMayBeLeft(doubts []Doubt) (Step, bool) {
 	for _, d := range doubts {
 		if d.Unread || d.HidesWork {
-			return Next{Action: Write, Place: d.Place, NeedsPerson: true, Reason: "There may be work left: " + d.Message + "."}, true
+			return Step{Action: Write, Place: d.Place, NeedsPerson: true, Reason: "There may be work left: " + d.Message + "."}, true
 		}
 	}
-	return Next{}, false
+	return Step{}, false
 }
