@@ -60,7 +60,7 @@ func (r *run) keepLeftovers(rec *stepRecord, w *workspace.Workspace, safe git.ID
 	for _, tip := range earlier {
 		commits = append(commits, tip)
 	}
-	names, err := w.Keep(dir, seq.Filter(commits, func(id git.ID) bool { return id != "" }))
+	names, err := w.SaveWork(dir, seq.Filter(commits, func(id git.ID) bool { return id != "" }))
 	if err != nil {
 		return nil, err
 	}

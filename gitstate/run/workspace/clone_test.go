@@ -159,7 +159,7 @@ func TestEachKindOfCloneLendsAndTakesBack(t *testing.T) {
 			w, agent := user.lendFrom(o)
 			agent.expect("git status --short; git branch --show-current; cat a", "work\none")
 			agent.sh(c.holds)
-			kept, err := w.Keep(user.at("../kept").top, []git.ID{user.head()})
+			kept, err := w.SaveWork(user.at("../kept").top, []git.ID{user.head()})
 			expectNames(t, kept, err)
 
 			agent.sh("echo two >a; save work")
@@ -296,10 +296,10 @@ func TestCommonCaseStartsFewProcesses(t *testing.T) {
 		t.Errorf("Create started %d", started)
 	}
 	started = 0
-	kept, err := w.Keep(user.at("../kept").top, []git.ID{user.head()})
+	kept, err := w.SaveWork(user.at("../kept").top, []git.ID{user.head()})
 	expectNames(t, kept, err)
 	if started != 2 {
-		t.Errorf("Keep started %d", started)
+		t.Errorf("SaveWork started %d", started)
 	}
 }
 
@@ -346,7 +346,7 @@ func TestMoveToLosesNoCommit(t *testing.T) {
 	}
 	_, err := w.MoveTo("work", user.head(), "", map[string]git.ID{"main": user.head()})
 	must(t, err)
-	kept, err := w.Keep(user.at("../kept").top, []git.ID{user.head()})
+	kept, err := w.SaveWork(user.at("../kept").top, []git.ID{user.head()})
 	expectNames(t, kept, err, want...)
 }
 
@@ -369,7 +369,7 @@ func TestSubmodulesAreBorrowed(t *testing.T) {
 	w, agent := user.lend()
 	user.staysAsItIs()
 	agent.expect("git status --short; git submodule -q update deps/lib; cat deps/lib/f deps/lib/inner/f; ls -A unused", "lib\ninner")
-	kept, err := w.Keep(user.at("../kept").top, []git.ID{user.head()})
+	kept, err := w.SaveWork(user.at("../kept").top, []git.ID{user.head()})
 	expectNames(t, kept, err)
 
 	lib := agent.at("deps/lib")
@@ -379,7 +379,7 @@ func TestSubmodulesAreBorrowed(t *testing.T) {
 	if !w.CanFollow("deps/lib", agent.head(), old) || w.CanFollow("deps/lib", agent.head(), lib.head()) {
 		t.Error("only the commit that the user has can be followed")
 	}
-	kept, err = w.Keep(user.at("../kept").top, []git.ID{user.head()})
+	kept, err = w.SaveWork(user.at("../kept").top, []git.ID{user.head()})
 	expectNames(t, kept, err, "branch fix in deps/lib/", "deps/lib/inner/new", "unused")
 	user.expect("cat ../kept/submodules/deps/lib/inner/files/new ../kept/files/unused/stray", "loose\nx")
 }
@@ -410,7 +410,7 @@ func TestSubmodulesFollowTheBranch(t *testing.T) {
 	agent.expect("cat deps/lib/g", "mine")
 }
 
-func TestKeepSavesAllThatOnlyTheWorkspaceHas(t *testing.T) {
+func TestSaveWorkSavesAllThatOnlyTheWorkspaceHas(t *testing.T) {
 	user := newClone(t, withRemote+"echo ignored >.gitignore; save ignore; git tag aside $(git commit-tree -m aside HEAD^{tree})")
 	w, agent := user.lend()
 	agent.sh(`git switch -qc side; echo on-side >s; save side; git switch -q work
@@ -419,9 +419,9 @@ func TestKeepSavesAllThatOnlyTheWorkspaceHas(t *testing.T) {
 		git init -q nested; (cd nested; echo in-nested >f; save x)
 		echo staged >a; git add a; echo changed >a; rm b; mkdir b; echo x >'b/new file'; ln -s /nowhere link; echo x >ignored`)
 	kept := user.at("../kept")
-	names, err := w.Keep(kept.top, []git.ID{agent.head(), git.ID(strings.Repeat("1", 40))})
+	names, err := w.SaveWork(kept.top, []git.ID{agent.head(), git.ID(strings.Repeat("1", 40))})
 	expectNames(t, names, err, "branch side", "stash@{0}", "stash@{1}", "branch main in added/", "nested/", "a", "a (staged)", "b/new file", "link")
-	again, err := w.Keep(kept.top, []git.ID{agent.head()})
+	again, err := w.SaveWork(kept.top, []git.ID{agent.head()})
 	expectNames(t, again, err, names...)
 	must(t, w.Remove())
 
@@ -443,7 +443,7 @@ func TestBrokenWorkspaceIsKeptAndRemoved(t *testing.T) {
 				t.Error("it is usable")
 			}
 			w.Unlock()
-			_, err := w.Keep(user.at("../kept").top, []git.ID{user.head()})
+			_, err := w.SaveWork(user.at("../kept").top, []git.ID{user.head()})
 			must(t, err)
 			must(t, w.Remove())
 			must(t, w.Remove())
@@ -496,7 +496,7 @@ func TestInterruptedCreateIsTakenUp(t *testing.T) {
 	if usable {
 		t.Error("half a workspace is usable")
 	}
-	kept, err := w.Keep(user.at("../kept").top, []git.ID{user.head()})
+	kept, err := w.SaveWork(user.at("../kept").top, []git.ID{user.head()})
 	expectNames(t, kept, err)
 	_, agent := user.lend()
 	agent.expect("cat a", "one")

@@ -19,7 +19,7 @@ func TestGitLFSWorksWithNoServer(t *testing.T) {
 			must(t, w.Export(tip, user.head()))
 
 			agent.sh("git switch -qc side; echo aside >big.bin; save aside; git switch -q work")
-			kept, err := w.Keep(user.at("../kept").top, []git.ID{user.head()})
+			kept, err := w.SaveWork(user.at("../kept").top, []git.ID{user.head()})
 			expectNames(t, kept, err, "branch side", "branch work")
 			user.expect("cat ../kept/lfs/objects/*/*/*", "aside")
 

@@ -80,7 +80,7 @@ func (w *Workspace) claim() (caches []string, err error) {
 }
 
 // Open returns the workspace in dir. It is not usable if it is gone, was never
-// finished, or its git directory is broken; Keep and Remove work even then.
+// finished, or its git directory is broken; SaveWork and Remove work even then.
 func (o *Origin) Open(dir string) (w *Workspace, usable bool) {
 	w = o.workspaceAt(dir)
 	if !w.hasGitDir() || w.markedCheckout() != w.Checkout.Top || w.state() == disposable {

@@ -19,7 +19,7 @@ const replacedRefs = "refs/gsd-state/replaced/"
 // nothing if they are in the way, or if a merge or a rebase is stopped. In either
 // case it sets the other branches, but for one that stays checked out, and the
 // remote-tracking refs. Commit takes the place of the superseded one, if there is
-// one. Any other commits that lose their branch stay for Keep to find.
+// one. Any other commits that lose their branch stay for SaveWork to find.
 func (w *Workspace) MoveTo(branch string, commit, superseded git.ID, others map[string]git.ID) (moved bool, err error) {
 	moved, err = w.origin.lender.move(w.clone(), Spec{Branch: branch, Commit: commit, Others: others}, superseded)
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// Keep saves in dir what the workspace alone holds and git does not ignore, and
+// SaveWork saves in dir what the workspace alone holds and git does not ignore, and
 // returns short names for it. Commits that safe, a remote or the user's tags lead to
 // are not saved.
 //
@@ -27,7 +27,7 @@ import (
 //
 // If dir holds something already, a numbered folder in it is used. After an error
 // the workspace must not be deleted.
-func (w *Workspace) Keep(dir string, safe []git.ID) (kept []string, err error) {
+func (w *Workspace) SaveWork(dir string, safe []git.ID) (kept []string, err error) {
 	if !w.isOurs() || w.state() == disposable {
 		return nil, nil
 	}
