@@ -4,9 +4,6 @@ package problem
 import (
 	"errors"
 	"fmt"
-	"strings"
-
-	"github.com/hashicorp/go-multierror"
 
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
@@ -18,7 +15,7 @@ type Problem struct {
 	Line int
 	// What says what is wrong, and Fix what to do about it.
 	What, Fix string
-	// Warning is set if it does no harm yet.
+	// Warning is set if the problem does no harm yet.
 	Warning bool
 }
 
@@ -30,7 +27,7 @@ func (p Problem) Error() string {
 	return textfile.Visible(fmt.Sprintf("%s:%d: %s%s; %s", p.Path, p.Line, severity, p.What, p.Fix))
 }
 
-// A List is all that a check found.
+// A List is all the problems that were found in some files.
 type List []Problem
 
 // In returns the problems as those of the file at path.
@@ -43,7 +40,7 @@ func In(path string, found []Problem) List {
 	return list
 }
 
-// Err returns those that are not warnings as one error, or nil.
+// Err returns the problems that are not warnings as one error with a line for each, or nil.
 func (l List) Err() error {
 	var errs []error
 	for _, p := range l {
@@ -51,19 +48,7 @@ func (l List) Err() error {
 			errs = append(errs, p)
 		}
 	}
-	return Join(errs)
-}
-
-// Join makes one error of several, with a line for each, or returns nil.
-func Join(errs []error) error {
-	all := &multierror.Error{ErrorFormat: func(errs []error) string {
-		lines := make([]string, len(errs))
-		for i, err := range errs {
-			lines[i] = err.Error()
-		}
-		return strings.Join(lines, "\n")
-	}}
-	return multierror.Append(all, errs...).ErrorOrNil()
+	return errors.Join(errs...)
 }
 
 // Is reports whether an error is about a file's content, and so came from Err.
