@@ -138,7 +138,7 @@ func carryNotes(repo *git.Repo, amended, head git.ID) error {
 	if err != nil {
 		return err
 	}
-	if !folded.IsRetreeOf(made) {
+	if !folded.DiffersOnlyInTree(made) {
 		return nil
 	}
 	return repo.CopyNotes(amended, head)

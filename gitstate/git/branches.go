@@ -1,13 +1,11 @@
 package git
 
 import (
-	"cmp"
 	"fmt"
-	"path/filepath"
 	"strings"
-
-	"github.com/gsd-state/gsd-state/internal/ospath"
 )
+
+const branchPrefix = "refs/heads/"
 
 // BranchRef returns refs/heads/BRANCH, which git cannot mistake for a tag of the same name. It
 // returns "" for "".
@@ -18,6 +16,45 @@ func BranchRef(branch string) string {
 	return branchPrefix + branch
 }
 
+// branchName returns "main" for refs/heads/main, and "" for a ref that is no branch.
+func branchName(ref string) string {
+	if branch, ok := strings.CutPrefix(ref, branchPrefix); ok {
+		return branch
+	}
+	return ""
+}
+
+// Head returns the commit that is checked out now, or "" before the first.
+func (r *Repo) Head() (ID, error) {
+	if !r.refsInFiles {
+		return r.askForRefs()
+	}
+	if id, _, sure := r.readHead(); sure {
+		return id, nil
+	}
+	id, err := r.run("rev-parse", "--quiet", "--verify", "HEAD")
+	return ID(id), unlessSaidNo(err)
+}
+
+// Branch returns the name of the branch that is checked out, or "".
+func (r *Repo) Branch() string {
+	_, ref, sure := r.readHead()
+	if !sure {
+		ref, _ = r.run("symbolic-ref", "--quiet", "HEAD") // it fails on a detached HEAD
+	}
+	return branchName(ref)
+}
+
+// BranchNamed returns the branch, local or remote, that a revision is a name of.
+func (r *Repo) BranchNamed(revision string) string {
+	ref, _ := r.run("rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", revision) // it fails if there is none
+	if remote, ok := strings.CutPrefix(ref, "refs/remotes/"); ok {
+		_, branch, _ := strings.Cut(remote, "/")
+		return branch
+	}
+	return branchName(ref)
+}
+
 // Branches returns the tips of the branches below a prefix that ends in a slash.
 func (c Client) Branches(prefix string) (map[string]ID, error) {
 	refs, err := Read(c, func(r *Repo) ([]Ref, error) { return r.Refs(branchPrefix+prefix, nil) })
@@ -26,7 +63,7 @@ func (c Client) Branches(prefix string) (map[string]ID, error) {
 	}
 	tips := map[string]ID{}
 	for _, ref := range refs {
-		tips[strings.TrimPrefix(ref.Name, branchPrefix)] = ref.ID
+		tips[branchName(ref.Name)] = ref.ID
 	}
 	return tips, nil
 }
@@ -56,52 +93,25 @@ func (c Client) DeleteBranch(branch string, at ID) error {
 	return err
 }
 
-// A Checkout is the state of a working tree's HEAD.
-type Checkout struct {
-	Worktree
-	// Busy is set during a merge, a rebase or the like. Branch is then the one
-	// that the operation will move.
-	Busy bool
-}
-
-// Checkout returns the state of this working tree.
-func (c Client) Checkout() (Checkout, error) {
-	return Read(c, func(r *Repo) (Checkout, error) {
-		head, err := r.Head()
-		if err != nil {
-			return Checkout{}, err
-		}
-		rebased := cmp.Or(readLine(filepath.Join(r.Dir, "rebase-merge", "head-name")), readLine(filepath.Join(r.Dir, "rebase-apply", "head-name")))
-		branch, isRebased := strings.CutPrefix(rebased, branchPrefix)
-		if !isRebased {
-			branch = r.Branch()
-		}
-		busy := r.IsReplaying() || r.AwaitedCommit() != ""
-		return Checkout{Worktree{Top: r.Top, Head: head, Branch: branch}, busy}, nil
-	})
-}
-
-// CheckoutOf finds the working tree of the clone that has a branch checked out.
-// Its Top is empty if none has.
-func (c Client) CheckoutOf(branch string) (Checkout, error) {
-	own, err := c.Checkout()
+// UnmergedBranches returns the tips of the local and remote-tracking branches that are not
+// merged into a commit. The gsd-run/ branches are left out, since nobody merges them.
+func (r *Repo) UnmergedBranches(into ID) ([]ID, error) {
+	out, err := r.run("for-each-ref", "--format=%(objectname) %(refname)", "--no-merged="+string(into), "refs/heads", "refs/remotes")
 	if err != nil {
-		return Checkout{}, err
+		return nil, err
 	}
-	if own.Branch == branch {
-		return own, nil
-	}
-	others, err := Read(c, func(r *Repo) ([]Worktree, error) {
-		if !ospath.Exists(filepath.Join(r.CommonDir, "worktrees")) {
-			return nil, nil
-		}
-		return r.Worktrees()
-	})
-	for _, other := range others {
-		// A worktree's folder may have been deleted.
-		if found, _ := c.At(other.Top).Checkout(); found.Top == other.Top && found.Branch == branch {
-			return found, nil
+	var tips []ID
+	for line := range strings.Lines(out) {
+		if tip, ref, _ := strings.Cut(line, " "); !strings.Contains(ref, "/"+RunBranchPrefix) {
+			tips = append(tips, ID(tip))
 		}
 	}
-	return Checkout{}, err
+	return tips, nil
+}
+
+// FastForward moves the branch and the files on to a later commit. Env is added
+// to git's environment.
+func (r *Repo) FastForward(to ID, env ...string) error {
+	_, err := r.Client().Call(Call{Env: env}, "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", string(to))
+	return err
 }

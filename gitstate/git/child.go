@@ -5,18 +5,21 @@ import (
 	"bytes"
 	"io"
 	"os/exec"
+	"strings"
 	"sync"
 )
 
-// A child is a git process that we write to or read from while it runs.
+// A child is a git process that we write to or read from while it runs. If the process cannot
+// start, or dies, its output ends early and finish says why.
 type child struct {
 	cmd *exec.Cmd
-	// in is nil if the Call has its own Stdin.
-	in  io.WriteCloser
+	// out is the standard output of the process.
 	out *bufio.Reader
-	// pipe is what out reads from.
-	pipe io.ReadCloser
-	// started waits until the process has started. The streams are nil before that.
+	// stdin and stdout are nil until the process has started. Stdin stays nil if the Call has
+	// its own input.
+	stdin  io.WriteCloser
+	stdout io.ReadCloser
+	// started waits until the process has started.
 	started func() error
 	// finish closes the streams, and waits for the process to exit.
 	finish func() error
@@ -28,15 +31,16 @@ func (c Client) start(call Call, args ...string) *child {
 	var stderr bytes.Buffer
 	git := &child{cmd: c.command(call, args)}
 	git.cmd.Stderr = &stderr
+	git.out = bufio.NewReaderSize(git, 64<<10)
 	git.started = sync.OnceValue(func() error { return explain(args, git.open(), "") })
 	git.finish = sync.OnceValue(func() error {
 		if err := git.started(); err != nil {
 			return err
 		}
-		if git.in != nil {
-			_ = git.in.Close()
+		if git.stdin != nil {
+			_ = git.stdin.Close()
 		}
-		_ = git.pipe.Close()
+		_ = git.stdout.Close()
 		err := git.cmd.Wait()
 		return explain(args, err, stderr.String())
 	})
@@ -46,27 +50,47 @@ func (c Client) start(call Call, args ...string) *child {
 
 func (c *child) open() (err error) {
 	if c.cmd.Stdin == nil {
-		if c.in, err = c.cmd.StdinPipe(); err != nil {
+		if c.stdin, err = c.cmd.StdinPipe(); err != nil {
 			return err
 		}
 	}
-	if c.pipe, err = c.cmd.StdoutPipe(); err != nil {
+	if c.stdout, err = c.cmd.StdoutPipe(); err != nil {
 		return err
 	}
-	c.out = bufio.NewReader(c.pipe)
 	return c.cmd.Start()
 }
 
-// send writes to the process. If that has died, finish says why.
-func (c *child) send(input []byte) error {
+// Read fills the buffer of out, once the process has started.
+func (c *child) Read(buffer []byte) (int, error) {
+	if err := c.started(); err != nil {
+		return 0, err
+	}
+	return c.stdout.Read(buffer)
+}
+
+// lines yields the lines that the process prints, without their line breaks.
+func (c *child) lines(yield func(string) bool) {
+	for {
+		line, err := c.out.ReadString('\n')
+		if err != nil {
+			return
+		}
+		if !yield(strings.TrimSuffix(line, "\n")) {
+			return
+		}
+	}
+}
+
+// send writes to the process. It fails only if git could not be started.
+func (c *child) send(input string) error {
 	if err := c.started(); err != nil {
 		return err
 	}
-	_, _ = c.in.Write(input)
+	_, _ = io.WriteString(c.stdin, input) // if git has died, finish says why
 	return nil
 }
 
-// kill ends a started process whose further output is not needed.
+// kill ends a process that has printed all that we need.
 func (c *child) kill() {
 	_ = c.cmd.Process.Kill()
 	_ = c.finish()

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // A Client starts git. Every git process of gsd-state is started by one. Unlike a
@@ -43,11 +45,11 @@ type Call struct {
 	// Hooks lets the repository's hooks run.
 	Hooks bool
 
+	// settings override git's configuration, each as "key=value".
+	settings []string
 	// takesLock is set for a command that must not be killed along with us,
 	// since it would leave its lock file behind.
 	takesLock bool
-	// translated lets git speak the user's language, instead of English.
-	translated bool
 }
 
 // Run is Call with no settings.
@@ -72,10 +74,15 @@ func (c Client) Call(call Call, args ...string) (string, error) {
 
 // command is the one place that makes a git process.
 func (c Client) command(call Call, args []string) *exec.Cmd {
+	settings := call.settings
 	if !c.attended && !call.Hooks {
-		args = append(withoutHooks(), args...)
+		settings = append(hooksOff(), settings...)
 	}
-	cmd := exec.Command("git", args...)
+	var options []string
+	for _, setting := range settings {
+		options = append(options, "-c", setting)
+	}
+	cmd := exec.Command("git", append(options, args...)...)
 	cmd.Dir = c.Top
 	cmd.Stdin = call.Stdin
 	cmd.Stdout = call.Stdout
@@ -83,9 +90,6 @@ func (c Client) command(call Call, args []string) *exec.Cmd {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(call.Unset, name)
 	})
-	if !call.translated {
-		cmd.Env = append(cmd.Env, "LANGUAGE=en")
-	}
 	if !c.attended {
 		cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0")
 	}
@@ -96,15 +100,15 @@ func (c Client) command(call Call, args []string) *exec.Cmd {
 	return cmd
 }
 
-// withoutHooks returns the options that keep git from running hooks. Hooks that are
+// hooksOff returns the settings that keep git from running hooks. Hooks that are
 // set in the configuration ignore core.hooksPath, so they are turned off by event.
-func withoutHooks() []string {
-	options := []string{"-c", "core.hooksPath=" + os.DevNull}
+func hooksOff() []string {
+	settings := []string{"core.hooksPath=" + os.DevNull}
 	for event := range strings.FieldsSeq(`reference-transaction post-index-change post-checkout pre-merge-commit post-merge
 		pre-commit prepare-commit-msg commit-msg post-commit pre-rebase post-rewrite pre-push pre-auto-gc`) {
-		options = append(options, "-c", "hook."+event+".enabled=false")
+		settings = append(settings, "hook."+event+".enabled=false")
 	}
-	return options
+	return settings
 }
 
 // Client returns a Client that runs git on this repository as the user would: with
@@ -114,22 +118,21 @@ func (r *Repo) Client() Client { return Client{Top: r.Top, env: r.env, attended:
 // run is short for r.Client().Run.
 func (r *Repo) run(args ...string) (string, error) { return r.Client().Run(args...) }
 
-// pipe is run with standard input.
-func (r *Repo) pipe(input []byte, args ...string) (string, error) {
-	return r.Client().Call(Call{Stdin: bytes.NewReader(input)}, args...)
-}
-
 // listIDs is run for a command that prints object names.
 func (r *Repo) listIDs(args ...string) ([]ID, error) {
 	out, err := r.run(args...)
 	if err != nil {
 		return nil, err
 	}
-	var ids []ID
-	for id := range strings.FieldsSeq(out) {
+	return splitIDs(out), nil
+}
+
+// splitIDs splits object names that have spaces or line breaks between them.
+func splitIDs(text string) (ids []ID) {
+	for id := range strings.FieldsSeq(text) {
 		ids = append(ids, ID(id))
 	}
-	return ids, nil
+	return ids
 }
 
 // Read opens the repository as it is now, calls read with it, and closes it.
@@ -147,3 +150,19 @@ func Read[T any](c Client, read func(*Repo) (T, error)) (T, error) {
 func Records(out string) []string {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }
+
+// lines splits git's output at line breaks only, since a ref's name may have a Unicode space
+// in it.
+func lines(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' })
+}
+
+func prefixEach(prefix string, texts []string) []string {
+	return seq.Map(texts, func(text string) string { return prefix + text })
+}
+
+// globPathspec makes git match the pattern after it from the top, in any letter case.
+const globPathspec = ":(top,glob,icase)"
+
+// pathspecVariables would change what our pathspecs mean, if the user has set them.
+var pathspecVariables = []string{"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"}

@@ -1,14 +1,14 @@
 package git
 
 import (
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // A Commit is a parsed commit object.
@@ -43,7 +43,7 @@ func (r *Repo) Commit(id ID) (*Commit, error) {
 	c := &Commit{ID: id, Message: message, stored: message}
 	for line := range strings.SplitSeq(strings.TrimSuffix(head, "\n"), "\n") {
 		name, value, _ := strings.Cut(line, " ")
-		if name == "" && len(c.headers) > 0 {
+		if name == "" && len(c.headers) > 0 { // an indented line continues the header above
 			c.headers[len(c.headers)-1].value += "\n" + line
 			continue
 		}
@@ -53,16 +53,21 @@ func (r *Repo) Commit(id ID) (*Commit, error) {
 		}
 	}
 	c.Tree = ID(c.header("tree"))
-	seconds, _, _ := strings.Cut(parseIdentity(c.header("author")).date, " ")
-	unix, _ := strconv.ParseInt(seconds, 10, 64)
-	c.Time = time.Unix(unix, 0).UTC()
+	seconds, _, _ := strings.Cut(c.identity("author").date, " ")
+	c.Time = unixTime(seconds)
 	if c.header("encoding") != "" && !isPlainASCII(message) {
-		if shown, err := r.messageIn(utf8Name, id); err == nil {
+		if shown, err := r.messageIn(utf8Name, id); err == nil { // else the stored bytes must do
 			c.Message = shown
 		}
 	}
 	r.commits[id] = c
 	return c, nil
+}
+
+// unixTime parses a commit's date in seconds. Like git, it takes a damaged one for 1970.
+func unixTime(seconds string) time.Time {
+	unix, _ := strconv.ParseInt(seconds, 10, 64)
+	return time.Unix(unix, 0).UTC()
 }
 
 func (c *Commit) header(name string) string {
@@ -74,48 +79,9 @@ func (c *Commit) header(name string) string {
 	return ""
 }
 
-// Reworded returns a copy of the commit with another message, in UTF-8. The copy is not stored
-// until it is passed to Draft.Commit or SignWithTree.
-func (c *Commit) Reworded(message string) *Commit {
-	reworded := *c
-	reworded.Message, reworded.stored = message, message
-	reworded.headers = slices.DeleteFunc(slices.Clone(c.headers), func(h header) bool { return h.name == "encoding" })
-	return &reworded
-}
-
-// IsReplayed reports whether a commit was made again after it was authored, as
-// by a rebase, a cherry-pick or an amend.
-func (c *Commit) IsReplayed() bool {
-	return parseIdentity(c.header("author")).date != parseIdentity(c.header("committer")).date
-}
-
-// IsShallow reports whether a shallow clone lacks the parents of a commit.
-func (r *Repo) IsShallow(id ID) bool { return r.shallowEdges()[id] }
-
-// IsShallowClone reports whether the clone lacks some of its history.
-func (r *Repo) IsShallowClone() bool { return len(r.shallowEdges()) > 0 }
-
-func (r *Repo) shallowEdges() map[ID]bool {
-	if r.shallow == nil {
-		r.shallow = map[ID]bool{}
-		for edge := range strings.FieldsSeq(readLine(filepath.Join(r.CommonDir, "shallow"))) {
-			r.shallow[ID(edge)] = true
-		}
-	}
-	return r.shallow
-}
-
-// Resolve returns the commit that a revision, as a user typed it, names.
-func (r *Repo) Resolve(revision string) (ID, error) {
-	id, err := r.run("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	unknown := fmt.Errorf("%q names no commit here; see `git log --oneline`", revision)
-	if err != nil {
-		return "", unknown
-	}
-	if !r.isID(id) { // git prints "^ID" for a revision such as ^main
-		return "", unknown
-	}
-	return ID(id), nil
+// headersWithout returns a copy of the commit's headers that lacks those with these names.
+func (c *Commit) headersWithout(names ...string) []header {
+	return seq.Filter(c.headers, func(h header) bool { return !slices.Contains(names, h.name) })
 }
 
 // An identity is "name <email> seconds zone".
@@ -125,4 +91,41 @@ func parseIdentity(line string) identity {
 	name, rest, _ := strings.Cut(line, "<")
 	end := strings.LastIndexByte(rest, '>')
 	return identity{strings.TrimSpace(name), rest[:max(end, 0)], strings.TrimSpace(rest[end+1:])}
+}
+
+// identity returns the commit's "author" or "committer".
+func (c *Commit) identity(role string) identity { return parseIdentity(c.header(role)) }
+
+// IsReplayed reports whether a commit was made again after it was authored, as
+// by a rebase, a cherry-pick or an amend.
+func (c *Commit) IsReplayed() bool {
+	return c.identity("author").date != c.identity("committer").date
+}
+
+// IsRevert reports whether the commit has the message that git gives a revert.
+func (c *Commit) IsRevert() bool { return strings.Contains(c.Message, "\nThis reverts commit ") }
+
+// DiffersOnlyInTree reports whether two commits are the same but for their trees and signatures.
+func (c *Commit) DiffersOnlyInTree(other *Commit) bool {
+	ignored := []string{"tree", "gpgsig", "gpgsig-sha256"}
+	return c.stored == other.stored && slices.Equal(c.headersWithout(ignored...), other.headersWithout(ignored...))
+}
+
+// Reworded returns a copy of the commit with another message, in UTF-8. The copy is not stored
+// until it is passed to Draft.Commit or SignWithTree.
+func (c *Commit) Reworded(message string) *Commit {
+	reworded := *c
+	reworded.Message, reworded.stored = message, message
+	reworded.headers = c.headersWithout("encoding")
+	return &reworded
+}
+
+// Onto returns a copy of the commit with another parent and no signature. The copy is not
+// stored until it is passed to Draft.Commit.
+func (c *Commit) Onto(parent ID) *Commit {
+	moved := *c
+	moved.Parents = []ID{parent}
+	moved.headers = c.headersWithout("parent", "gpgsig", "gpgsig-sha256")
+	moved.headers = slices.Insert(moved.headers, 1, header{"parent", string(parent)})
+	return &moved
 }

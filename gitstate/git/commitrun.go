@@ -5,13 +5,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
 
-// maxCommitTries limits how often a commit is tried while other processes hold the index lock.
-const maxCommitTries = 20
+// maxLockRaces limits how often a git command is tried, when other processes keep taking the
+// index lock just before it.
+const maxLockRaces = 20
 
 // A Trailer is a line "Name: Value" at the end of a commit's message.
 type Trailer struct{ Name, Value string }
@@ -86,16 +86,12 @@ func (r *Repo) retryCommit(settings []string, run CommitRun) error {
 	_, inputIsFile := run.Stdin.(*os.File) // any other reader is used up by the first try
 	repeatable := (run.Stdin == nil || inputIsFile) && !ReadCommitOptions(run.Args).pathsFromFile
 	message := filepath.Join(r.Dir, "COMMIT_EDITMSG")
-	var args []string
-	for _, setting := range settings {
-		args = append(args, "-c", setting)
-	}
-	args = slices.Concat(args, []string{"commit"}, run.Args)
+	call := Call{Env: run.Env, Stdin: run.Stdin, Stdout: run.Stdout, settings: settings}
 	for try := 1; ; try++ {
 		free := r.WaitForIndex() == nil // if the lock stays, git reports it better than we can
-		cmd := r.userClient().command(Call{Env: run.Env, Stdin: run.Stdin, Stdout: run.Stdout, translated: true}, args)
+		cmd := r.userClient().command(call, append([]string{"commit"}, run.Args...))
 		cmd.Stderr = run.Stderr
-		if !repeatable || !free || try == maxCommitTries || isTerminal(run.Stderr) {
+		if !repeatable || !free || try == maxLockRaces || isTerminal(run.Stderr) {
 			return cmd.Run()
 		}
 		drafted := modified(message)

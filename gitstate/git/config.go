@@ -1,15 +1,12 @@
 package git
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
-	"time"
 
-	"github.com/gsd-state/gsd-state/internal/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 // PrefetchSettings starts "git config --list" in the background, so that the answer is ready
@@ -84,7 +81,9 @@ func (r *Repo) RemoveConfigSection(section string) (changed bool, err error) {
 }
 
 func (r *Repo) editConfig(args ...string) error {
-	r.config, r.local = nil, "" // what we have read is about to be out of date
+	// What we have read is about to be out of date.
+	r.config = nil
+	r.local = ""
 	_, err := r.run(append([]string{"config", "--local"}, args...)...)
 	return err
 }
@@ -96,37 +95,70 @@ func last(values []string) string {
 	return ""
 }
 
-// PrivateDir returns .git/gsd-state, the directory for gsd-state's own files. All worktrees of
-// the clone share it.
-func (r *Repo) PrivateDir() string { return filepath.Join(r.CommonDir, "gsd-state") }
+// localConfig is the text of a configuration file. It is parsed here because linking go-git's
+// parser would make every hook start a tenth slower.
+type localConfig string
 
-// Queue returns the clone's lock with that name. Waiting for it ends after
-// gsd-state.lockTimeout, or after fallback if that is not set.
-func (r *Repo) Queue(name string, fallback time.Duration) lockedfile.Queue {
-	return lockedfile.Queue{
-		Dir: filepath.Join(r.PrivateDir(), "locks", name),
-		Timeout: func() time.Duration {
-			text := r.Setting("lockTimeout")
-			if text == "" {
-				return fallback
-			}
-			if _, err := strconv.ParseFloat(text, 64); err == nil {
-				text += "s"
-			}
-			timeout, ok := parseTimeout(text)
-			if !ok {
-				fmt.Fprintf(os.Stderr, "gsd-state: warning: gsd-state.lockTimeout is %q, so %s is used; set it to a time such as 30s or 2m\n", text, fallback)
-				return fallback
-			}
-			return timeout
-		},
+// get returns the value of a "section.name", or "". If the file has quotes, comments or other
+// syntax that could affect the value, sure is false and the caller must ask git.
+func (c localConfig) get(key string) (value string, sure bool) {
+	section, name, _ := strings.Cut(key, ".")
+	inside := false
+	for line := range strings.Lines(string(c)) {
+		line = strings.TrimSpace(line)
+		label, text, valued := strings.Cut(line, "=")
+		switch {
+		case strings.HasSuffix(line, `\`), strings.HasPrefix(line, "[") && strings.IndexByte(line, ']') != len(line)-1:
+			return "", false
+		case strings.HasPrefix(line, "["):
+			inside = strings.EqualFold(line, "["+section+"]")
+		case !inside || !strings.EqualFold(strings.TrimSpace(label), name):
+		case !valued || strings.ContainsAny(text, "\"\\#;\t"):
+			return "", false
+		default:
+			value = strings.TrimSpace(text)
+		}
 	}
+	return value, c != "" && !strings.HasPrefix(string(c), "\uFEFF")
 }
 
-func parseTimeout(text string) (timeout time.Duration, ok bool) {
-	timeout, err := time.ParseDuration(text)
-	if err != nil {
-		return 0, false
+// valueIn returns a key's value in one configuration file of the clone, such as "config", or "".
+func (r *Repo) valueIn(name, key string) string {
+	file := filepath.Join(r.CommonDir, name)
+	value, sure := localConfig(readLine(file)).get(key)
+	if !sure && ospath.Exists(file) {
+		value, _ = r.run("config", "--file", file, key) // it fails if the key is not set
 	}
-	return timeout, timeout >= 0
+	return value
+}
+
+// CloneConfig is a faster Config for a "section.name" that is only ever set in .git/config. It
+// starts git only if an include, the environment or config.worktree might override that file.
+func (r *Repo) CloneConfig(key string) string {
+	value, sure := r.local.get(key)
+	fromEnvironment := os.Getenv("GIT_CONFIG_PARAMETERS")+os.Getenv("GIT_CONFIG_COUNT") != ""
+	includes := strings.Contains(strings.ToLower(string(r.local)), "[include")
+	if !sure || fromEnvironment || includes || r.has("config.worktree") {
+		return r.Config(key)
+	}
+	return value
+}
+
+// Version returns the version of the git program, such as 2.39.5.
+func (r *Repo) Version() string {
+	version, _ := r.run("version")
+	return strings.TrimPrefix(version, "git version ")
+}
+
+// HooksDir returns the directory from which git runs this worktree's hooks.
+func (r *Repo) HooksDir() (string, error) {
+	dir, err := r.run("rev-parse", "--git-path", "hooks")
+	return absolute(r.Top, dir), err
+}
+
+// HasConfigHooks reports whether git runs the hooks that hook.NAME.command sets.
+func (r *Repo) HasConfigHooks() bool {
+	// Only such a git can list a hook that is set on its command line.
+	_, err := r.run("-c", "hook.gsd-state-probe.command=true", "-c", "hook.gsd-state-probe.event=pre-commit", "hook", "list", "pre-commit")
+	return err == nil
 }

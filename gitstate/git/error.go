@@ -24,11 +24,21 @@ func (e *Error) Error() string {
 	return "git " + e.Command + ": " + e.Stderr
 }
 
-// saidNo reports whether git exited with status 1, by which many commands answer "no" or
-// "not found", and do not fail.
-func saidNo(err error) bool {
-	failed, ok := errors.AsType[*Error](err)
-	return ok && failed.Status == 1
+// exitStatus returns the status of a git process that failed, and 0 for any other error.
+func exitStatus(err error) int {
+	if failed, ok := errors.AsType[*Error](err); ok {
+		return failed.Status
+	}
+	return 0
+}
+
+// unlessSaidNo returns nil in place of exit status 1, by which many commands answer "no" or
+// "not found".
+func unlessSaidNo(err error) error {
+	if exitStatus(err) == 1 {
+		return nil
+	}
+	return err
 }
 
 // explain turns the error of a git process into one that a user can act on.
@@ -42,9 +52,13 @@ func explain(args []string, err error, stderr string) error {
 	return err
 }
 
-// unreadable is the error for a part of the repository that git could not read.
-func unreadable(what string, cause error) error {
-	return fmt.Errorf("cannot read %s (%w); check the repository with `git fsck`", what, cause)
+// unreadable adds advice to the error of a git process that failed to read a part of the
+// repository, such as "the history". It returns any other error, or nil, as it is.
+func unreadable(what string, err error) error {
+	if exitStatus(err) == 0 {
+		return err
+	}
+	return fmt.Errorf("cannot read %s (%w); check the repository with `git fsck`", what, err)
 }
 
 // subcommand returns the first argument after git's own options.

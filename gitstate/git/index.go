@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -163,18 +162,16 @@ func hasBaseName(path []byte, names []string) bool {
 }
 
 func (r *Repo) listIndex(names []string) ([]Staged, error) {
-	args := []string{"-c", "advice.sparseIndexExpanded=false", "ls-files", "--stage", "-v", "-z", "--"}
-	for _, name := range names {
-		args = append(args, ":(top,glob)**/"+name)
-	}
-	out, err := r.Client().Call(Call{Env: []string{"GIT_LITERAL_PATHSPECS=0"}}, args...)
+	args := append([]string{"ls-files", "--stage", "-v", "-z", "--"}, prefixEach(":(top,glob)**/", names)...)
+	out, err := r.Client().Call(Call{Unset: pathspecVariables, settings: []string{"advice.sparseIndexExpanded=false"}}, args...)
 	var found []Staged
-	for _, line := range Records(out) {
-		meta, path, _ := strings.Cut(line, "\t")
+	for _, record := range Records(out) {
+		// A record is "TAG MODE HASH STAGE<tab>PATH". The tag is in lower case for an assumed file.
+		meta, path, _ := strings.Cut(record, "\t")
 		if words := strings.Fields(meta); len(words) == 4 {
-			mode, _ := strconv.ParseUint(words[1], 8, 32)
+			mode, _ := filemode.New(words[1]) // git has written it
 			tag := strings.ToUpper(words[0])
-			found = append(found, Staged{Entry{path, ID(words[2]), filemode.FileMode(mode)}, words[3] != "0", tag == "S", tag != words[0]})
+			found = append(found, Staged{Entry{path, ID(words[2]), mode}, words[3] != "0", tag == "S", tag != words[0]})
 		}
 	}
 	return found, err

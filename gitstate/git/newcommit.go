@@ -3,9 +3,11 @@ package git
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
+	"unicode"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
 // CheckIdentity returns why git would not commit here, if it has no name or address.
@@ -18,14 +20,9 @@ func (c Client) CheckIdentity() error {
 	return nil
 }
 
-// SignsCommits reports whether commit.gpgSign is set.
-func (c Client) SignsCommits() (bool, error) {
-	signs, err := c.Run("config", "--type=bool", "--default=false", "commit.gpgSign")
-	return signs == "true", err
-}
-
 // A NewCommit is a commit for git to make, as the user.
 type NewCommit struct {
+	// Parent is empty for a root commit.
 	Tree, Parent ID
 	Message      string
 	// Authored is the author date, or zero for now.
@@ -34,56 +31,103 @@ type NewCommit struct {
 
 // CommitTree makes an unsigned commit. It moves no ref and runs no hook.
 func (c Client) CommitTree(commit NewCommit) (ID, error) {
-	call := Call{Stdin: strings.NewReader(commit.Message)}
+	return c.commitTree(commit, "--no-gpg-sign")
+}
+
+// commitTree runs "git commit-tree" with a flag that says whether to sign, and with some of
+// git's settings overridden.
+func (c Client) commitTree(commit NewCommit, signFlag string, settings ...string) (ID, error) {
+	call := Call{Stdin: strings.NewReader(commit.Message), settings: append(settings, commitEncoding+"="+utf8Name)}
 	if !commit.Authored.IsZero() {
 		call.Env = []string{"GIT_AUTHOR_DATE=" + commit.Authored.Local().Format(time.RFC3339)}
 	}
-	id, err := c.Call(call, "-c", commitEncoding+"="+utf8Name, "commit-tree", "--no-gpg-sign", "-p", string(commit.Parent), string(commit.Tree))
+	args := []string{"commit-tree", signFlag, string(commit.Tree)}
+	if commit.Parent != "" {
+		args = append(args, "-p", string(commit.Parent))
+	}
+	id, err := c.Call(call, args...)
 	return ID(id), err
 }
 
-// Sign stores a copy of a commit with the given tree, signed by the user. Its message is in
-// UTF-8.
-func (c Client) Sign(commit *Commit, tree ID) (ID, error) {
-	args := []string{"-c", commitEncoding + "=" + utf8Name, "commit-tree", "-S", string(tree)}
-	for _, parent := range commit.Parents {
-		args = append(args, "-p", string(parent))
+// CommitTree makes a commit as the user, signed if their commits are. It moves
+// no ref and runs no hook.
+func (r *Repo) CommitTree(tree, parent ID, message string) (ID, error) {
+	client := r.Client()
+	if err := client.CheckIdentity(); err != nil {
+		return "", err
 	}
-	id, err := c.Call(Call{Stdin: strings.NewReader(commit.Message), Env: commit.identityEnv()}, args...)
+	signs, err := client.SignsCommits()
 	if err != nil {
-		return "", fmt.Errorf("cannot sign a commit: %w", err)
+		return "", err
 	}
-	return ID(id), nil
+	commit := NewCommit{Tree: tree, Parent: parent, Message: message}
+	if signs {
+		return client.commitTree(commit, "-S")
+	}
+	return client.CommitTree(commit)
 }
 
-// identityEnv returns the variables that give a new commit the same author, committer and
-// dates as c.
-func (c *Commit) identityEnv() (env []string) {
-	for _, role := range []string{"author", "committer"} {
-		who, prefix := parseIdentity(c.header(role)), "GIT_"+strings.ToUpper(role)
-		env = append(env, prefix+"_NAME="+who.name, prefix+"_EMAIL="+who.email, prefix+"_DATE=@"+who.date)
+// CommitFile makes an unsigned commit that differs from parent, which may be "", in one
+// file. It moves no ref.
+func (r *Repo) CommitFile(parent ID, name string, content []byte, message string) (ID, error) {
+	var base ID
+	if parent != "" {
+		commit, err := r.Commit(parent)
+		if err != nil {
+			return "", err
+		}
+		base = commit.Tree
 	}
-	return env
+	draft := r.Draft()
+	tree, err := draft.Tree(base, []Entry{{name, draft.Blob(content), filemode.Regular}})
+	if err != nil {
+		return "", err
+	}
+	if err := draft.Store(); err != nil {
+		return "", err
+	}
+	commit := NewCommit{Tree: tree, Parent: parent, Message: message}
+	if id, err := r.Client().CommitTree(commit); err == nil {
+		return id, nil
+	}
+	// An agent's machine may have no user.name or user.email, so try with a stand-in.
+	return r.Client().commitTree(commit, "--no-gpg-sign", "user.name=gsd-state", "user.email=gsd-state@localhost")
 }
 
-// Onto returns a copy of the commit with another parent and no signature. The copy is not
-// stored until it is passed to Draft.Commit.
-func (c *Commit) Onto(parent ID) *Commit {
-	moved := *c
-	moved.Parents = []ID{parent}
-	moved.headers = slices.DeleteFunc(slices.Clone(c.headers), func(h header) bool { return h.name == "parent" || isSignature(h) })
-	moved.headers = slices.Insert(moved.headers, 1, header{"parent", string(parent)})
-	return &moved
+const (
+	commitEncoding = "i18n.commitEncoding"
+	utf8Name       = "UTF-8"
+)
+
+// isPlainASCII reports whether text has the same bytes in every encoding that git allows. The
+// escape character rules that out, since ISO 2022 uses it to switch alphabets.
+func isPlainASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || r == '\x1b' })
 }
 
-// Scratch adds a throwaway commit, for git commands such as merge-tree that take commits and
-// not trees. It must not be put on a branch.
-func (d *Draft) Scratch(tree ID, message string, parents ...ID) ID {
-	commit := &Commit{stored: message, headers: []header{{name: "tree"}}}
-	for _, parent := range parents {
-		commit.headers = append(commit.headers, header{"parent", string(parent)})
+// messageIn has git convert a commit's message to an encoding.
+func (r *Repo) messageIn(encoding string, id ID) (string, error) {
+	return r.run("--no-replace-objects", "rev-list", "--no-walk", "--no-commit-header", "--encoding="+encoding, "--format=%B", string(id), "--")
+}
+
+// encode converts a line from UTF-8 to the user's i18n.commitEncoding. Git converts only
+// commit messages, so the line is put in a throwaway commit and read back.
+func (r *Repo) encode(line string) (string, error) {
+	encoding := r.Config(commitEncoding)
+	if encoding == "" || strings.EqualFold(encoding, utf8Name) || strings.EqualFold(encoding, "utf8") || isPlainASCII(line) {
+		return line, nil
 	}
-	who := fmt.Sprintf("gsd-state <> %d +0000", time.Now().Unix())
-	commit.headers = append(commit.headers, header{"author", who}, header{"committer", who})
-	return d.Commit(commit, tree)
+	id, err := r.CommitFile("", "empty", nil, line)
+	if err != nil {
+		return "", err
+	}
+	encoded, err := r.messageIn(encoding, id)
+	if err != nil {
+		return "", err
+	}
+	encoded = strings.TrimSuffix(encoded, "\n")
+	if encoded == line {
+		return "", fmt.Errorf("%q cannot be written in %s, which is your %s; reword it", line, encoding, commitEncoding)
+	}
+	return encoded, nil
 }

@@ -28,6 +28,8 @@ type object struct {
 	data []byte
 }
 
+func (o object) header() []byte { return fmt.Appendf(nil, "%s %d\x00", o.kind, len(o.data)) }
+
 // An objectStore reads loose and packed objects itself. It asks git for any that it cannot
 // find, such as the missing blobs of a partial clone.
 type objectStore struct {
@@ -90,15 +92,15 @@ func (r *Repo) object(id ID, limit int64) (object, error) {
 func (s *objectStore) loose(id ID, limit int64) (object, error) {
 	for _, dir := range s.dirs {
 		if file, err := os.Open(filepath.Join(dir, string(id[:2]), string(id[2:]))); err == nil {
-			found, err := readLoose(file, limit)
-			_ = file.Close()
-			return found, err
+			return readLoose(file, limit)
 		}
 	}
 	return object{}, plumbing.ErrObjectNotFound
 }
 
-func readLoose(file io.Reader, limit int64) (object, error) {
+// readLoose reads the file of a loose object, and closes it.
+func readLoose(file *os.File, limit int64) (object, error) {
+	defer func() { _ = file.Close() }()
 	reader, err := objfile.NewReader(file)
 	if err != nil {
 		return object{}, err
@@ -155,7 +157,7 @@ func (s *objectStore) close() {
 
 // askFor has a running "git cat-file --batch" read an object.
 func askFor(batch *child, id ID, limit int64) (object, error) {
-	if err := batch.send([]byte(id + "\n")); err != nil {
+	if err := batch.send(string(id) + "\n"); err != nil {
 		return object{}, err
 	}
 	header, _ := batch.out.ReadString('\n')

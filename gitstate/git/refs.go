@@ -2,6 +2,7 @@ package git
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -128,8 +129,26 @@ func (r *Repo) mayPointAt(id ID, prefixes []string, except string) (may bool) {
 	return may
 }
 
-// lines splits git's output at line breaks only, since a ref's name may have a Unicode space
-// in it.
-func lines(out string) []string {
-	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' })
+// SetRef points a ref at a commit, or deletes it if that is "".
+func (r *Repo) SetRef(name string, to ID) error {
+	args := []string{"update-ref", name, string(to)}
+	if to == "" {
+		args = []string{"update-ref", "-d", name}
+	}
+	r.listed = nil
+	_, err := r.run(args...)
+	return err
+}
+
+// CopyNotes gives a commit the notes of another, in every notes ref.
+func (r *Repo) CopyNotes(from, to ID) error {
+	refs, err := r.Refs("refs/notes/", nil)
+	for _, ref := range refs {
+		// The form with --stdin fails for a commit that has no note.
+		if _, missing := r.run("notes", "--ref", ref.Name, "list", string(from)); missing == nil {
+			_, copyErr := r.run("notes", "--ref", ref.Name, "copy", "--force", string(from), string(to))
+			err = errors.Join(err, copyErr)
+		}
+	}
+	return err
 }

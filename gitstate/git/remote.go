@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -88,37 +89,45 @@ func (m Remote) run(args ...string) (string, error) {
 	return client.Call(Call{Env: env}, args...)
 }
 
-// CommitFile makes a commit that differs from parent, which may be "", in one
-// file at the top. It moves no ref.
-func (r *Repo) CommitFile(parent ID, name string, content []byte, message string) (ID, error) {
-	blob, err := r.pipe(content, "hash-object", "-w", "--stdin")
+// An Upstream is the branch of a remote that a local one follows.
+type Upstream struct {
+	remote Remote
+	ref    string
+}
+
+// UpstreamOf returns a branch's upstream, or else the branch of the same name on origin.
+func (r *Repo) UpstreamOf(branch string, timeout time.Duration) (Upstream, error) {
+	remote, err := r.Remote(cmp.Or(r.Config("branch."+branch+".remote"), "origin"), timeout)
+	if err != nil {
+		return Upstream{}, err
+	}
+	ref := BranchRef(branch)
+	// A branch made from origin/main has that as its upstream, and must not be pushed there.
+	if follows := r.Config("branch." + branch + ".merge"); follows != "" && follows != ref {
+		return Upstream{}, fmt.Errorf("%s follows %s, which has another name; push it yourself", branch, follows)
+	}
+	return Upstream{remote, ref}, nil
+}
+
+func (u Upstream) String() string {
+	return u.remote.name + "/" + branchName(u.ref)
+}
+
+// Fetch returns the upstream's commit, or "" if there is none yet.
+func (u Upstream) Fetch() (ID, error) {
+	id, err := u.remote.Fetch(u.ref)
 	if err != nil {
 		return "", err
 	}
-	listing := []byte("100644 blob " + blob + "\t" + name + "\x00")
-	args := []string{"-c", commitEncoding + "=" + utf8Name, "commit-tree", "--no-gpg-sign"}
-	if parent != "" {
-		args = append(args, "-p", string(parent))
-		old, err := r.run("ls-tree", "-z", string(parent))
-		if err != nil {
-			return "", err
-		}
-		for entry := range strings.SplitAfterSeq(old, "\x00") {
-			if !strings.HasSuffix(entry, "\t"+name+"\x00") {
-				listing = append(listing, entry...)
-			}
-		}
+	if tracked, _ := u.remote.repo.Resolve("refs/remotes/" + u.String()); id != "" && tracked != id {
+		// Update the remote-tracking branch too, or git status would say that ours is ahead.
+		_, err = u.remote.run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", u.remote.name, u.ref)
 	}
-	tree, err := r.pipe(listing, "mktree", "-z")
-	if err != nil {
-		return "", err
-	}
-	args = append(args, tree)
-	id, err := r.pipe([]byte(message), args...)
-	if err != nil {
-		// An agent's machine may have no user.name or user.email, so try with a stand-in.
-		args = append([]string{"-c", "user.name=gsd-state", "-c", "user.email=gsd-state@localhost"}, args...)
-		id, err = r.pipe([]byte(message), args...)
-	}
-	return ID(id), err
+	return id, err
+}
+
+// Push moves the upstream on to a commit, without force.
+func (u Upstream) Push(commit ID) error {
+	_, err := u.remote.run("push", "--quiet", "--no-follow-tags", "--", u.remote.name, string(commit)+":"+u.ref)
+	return err
 }

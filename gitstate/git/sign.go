@@ -6,21 +6,50 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
-	"slices"
+	"fmt"
 	"strings"
 )
 
-func isSignature(h header) bool { return strings.HasPrefix(h.name, "gpgsig") }
-
-func (c *Commit) signature() string {
-	if i := slices.IndexFunc(c.headers, isSignature); i >= 0 {
-		return c.headers[i].value
-	}
-	return ""
-}
-
 // IsSigned reports whether the commit has a signature.
 func (c *Commit) IsSigned() bool { return c.signature() != "" }
+
+// signature returns the header "gpgsig", or its counterpart in a SHA-256 repository.
+func (c *Commit) signature() string { return cmp.Or(c.header("gpgsig"), c.header("gpgsig-sha256")) }
+
+// SignsCommits reports whether commit.gpgSign is set.
+func (c Client) SignsCommits() (bool, error) {
+	signs, err := c.Run("config", "--type=bool", "--default=false", "commit.gpgSign")
+	return signs == "true", err
+}
+
+// Sign stores a copy of a commit with the given tree, signed by the user. Its message is in
+// UTF-8.
+func (c Client) Sign(commit *Commit, tree ID) (ID, error) {
+	id, err := c.signCopy(commit.Reworded(commit.Message), tree, "")
+	if err != nil {
+		return "", fmt.Errorf("cannot sign a commit: %w", err)
+	}
+	return id, nil
+}
+
+// signCopy stores a signed commit with a new tree, and with the parents, message, author,
+// committer and dates of an old one. An empty key means the one in git's configuration.
+func (c Client) signCopy(old *Commit, tree ID, key string, settings ...string) (ID, error) {
+	encoding := commitEncoding + "=" + cmp.Or(old.header("encoding"), utf8Name)
+	call := Call{Stdin: strings.NewReader(old.stored), settings: append(settings, encoding)}
+	args := []string{"commit-tree", "-S" + key, string(tree)}
+	for _, h := range old.headers {
+		switch h.name {
+		case "parent":
+			args = append(args, "-p", h.value)
+		case "author", "committer":
+			who, prefix := old.identity(h.name), "GIT_"+strings.ToUpper(h.name)
+			call.Env = append(call.Env, prefix+"_NAME="+who.name, prefix+"_EMAIL="+who.email, prefix+"_DATE=@"+who.date)
+		}
+	}
+	id, err := c.Call(call, args...)
+	return ID(id), err
+}
 
 // SignWithTree makes a commit that differs from a signed one only in its tree,
 // which must be stored, and is signed by the same key.
@@ -33,36 +62,20 @@ func (r *Repo) SignWithTree(c *Commit, tree ID) (ID, error) {
 		}
 		key, _ = r.run("log", "-1", "--no-show-signature", "--format=%GK", string(c.ID)) // if this is empty, git uses the configured key
 	}
-	args := []string{"-c", "gpg.format=" + format, "-c", commitEncoding + "=" + cmp.Or(c.header("encoding"), utf8Name), "commit-tree", "-S" + key, string(tree)}
-	for _, h := range c.headers {
-		if h.name == "parent" {
-			args = append(args, "-p", h.value)
-		}
-	}
-	id, err := r.Client().Call(Call{Env: c.identityEnv(), Stdin: strings.NewReader(c.stored)}, args...)
+	id, err := r.Client().signCopy(c, tree, key, "gpg.format="+format)
 	if err != nil {
 		return "", err
 	}
-	signed, err := r.Commit(ID(id))
+	signed, err := r.Commit(id)
 	switch {
 	case err != nil:
 		return "", err
-	case !slices.Equal(signed.substance(), c.substance()) || signed.stored != c.stored:
+	case !signed.DiffersOnlyInTree(c):
 		return "", errors.New("git cannot sign the commit again with all its headers")
 	case !signed.IsSigned() || !bytes.Equal(sshKey(signed.signature()), sshKey(c.signature())):
 		return "", errors.New("the commit is signed by another key than user.signingKey")
 	}
-	return signed.ID, nil
-}
-
-// substance returns the commit's headers, without its tree and its signature.
-func (c *Commit) substance() []header {
-	return slices.DeleteFunc(slices.Clone(c.headers), func(h header) bool { return h.name == "tree" || isSignature(h) })
-}
-
-// IsRetreeOf reports whether two commits differ only in their trees.
-func (c *Commit) IsRetreeOf(other *Commit) bool {
-	return c.stored == other.stored && slices.Equal(c.substance(), other.substance())
+	return id, nil
 }
 
 // sshKey returns the public key in an SSH signature; see OpenSSH's PROTOCOL.sshsig.

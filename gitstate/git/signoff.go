@@ -3,6 +3,8 @@ package git
 import (
 	"slices"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 func (r *Repo) SignOff(tip ID) (Trailer, bool) {
 	always := r.Config("format.signOff") != "" && !r.IsOff("format.signOff")
 	recent := r.nearest(tip, recentCommits)
-	if !always && !slices.ContainsFunc(recent, func(c *Commit) bool { return c.isSignedOffBy("") }) {
+	if !always && !anySignedOff(recent, "") {
 		return Trailer{}, false
 	}
 	line, err := r.run("var", "GIT_COMMITTER_IDENT")
@@ -25,21 +27,25 @@ func (r *Repo) SignOff(tip ID) (Trailer, bool) {
 		return Trailer{}, false // the commit fails too, and git says why
 	}
 	user := parseIdentity(line)
-	own := slices.DeleteFunc(recent, func(c *Commit) bool {
-		is := func(role string) bool { return strings.EqualFold(parseIdentity(c.header(role)).email, user.email) }
-		return len(c.Parents) > 1 || !is("author") && !is("committer")
+	own := seq.Filter(recent, func(c *Commit) bool {
+		isUser := func(role string) bool { return strings.EqualFold(c.identity(role).email, user.email) }
+		return len(c.Parents) <= 1 && (isUser("author") || isUser("committer"))
 	})
 	address := "<" + user.email + ">"
-	if !always && !slices.ContainsFunc(own[:min(len(own), habitCommits)], func(c *Commit) bool { return c.isSignedOffBy(address) }) {
+	if !always && !anySignedOff(own[:min(len(own), habitCommits)], address) {
 		return Trailer{}, false
 	}
 	return Trailer{signOffName, user.name + " " + address}, true
 }
 
-func (c *Commit) isSignedOffBy(address string) bool {
-	for line := range strings.Lines(strings.ToLower(c.Message)) {
-		if strings.HasPrefix(line, strings.ToLower(signOffName)+":") && strings.Contains(line, strings.ToLower(address)) {
-			return true
+// anySignedOff reports whether one of the commits has a Signed-off-by line with that e-mail
+// address, or with any if it is "".
+func anySignedOff(commits []*Commit, address string) bool {
+	for _, c := range commits {
+		for line := range strings.Lines(strings.ToLower(c.Message)) {
+			if strings.HasPrefix(line, strings.ToLower(signOffName)+":") && strings.Contains(line, strings.ToLower(address)) {
+				return true
+			}
 		}
 	}
 	return false

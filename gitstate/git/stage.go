@@ -1,11 +1,9 @@
 package git
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -62,7 +60,7 @@ type Staging struct {
 func (r *Repo) StartStaging(files []Addition) *Staging {
 	s := &Staging{repo: r, files: files}
 	if len(files) > 0 && !slices.ContainsFunc(files, func(file Addition) bool { return file.Assumed || !r.isOnDisk(file) }) {
-		s.early = r.Client().start(Call{takesLock: true}, updateIndexArgs("--add", "-z", "--stdin")...)
+		s.early = r.Client().start(updateIndexCall, "update-index", "--add", "-z", "--stdin")
 	}
 	return s
 }
@@ -70,11 +68,9 @@ func (r *Repo) StartStaging(files []Addition) *Staging {
 // Finish changes the index.
 func (s *Staging) Finish() error {
 	if s.early != nil {
-		var paths []byte
 		for _, file := range s.files {
-			paths = append(paths, file.Name+"\x00"...)
+			_ = s.early.send(file.Name + "\x00") // finish returns the same error
 		}
-		_ = s.early.send(paths) // finish returns the same error
 		if s.early.finish() == nil {
 			return nil
 		}
@@ -128,22 +124,20 @@ func (r *Repo) stage(files []Addition) error {
 	return r.updateIndex(append([]string{"--assume-unchanged", "--"}, assumed...))
 }
 
-func updateIndexArgs(args ...string) []string {
-	// Without safecrlf, git accepts a file whose line endings a checkout would change.
-	return append([]string{"-c", "core.safecrlf=false", "update-index"}, args...)
-}
+// updateIndexCall is for "git update-index". Without safecrlf, git accepts a file whose line
+// endings a checkout would change.
+var updateIndexCall = Call{takesLock: true, settings: []string{"core.safecrlf=false"}}
 
-// updateIndex tries again if another git process took the index first.
+// updateIndex runs "git update-index", and again if another git process may have taken the
+// index first. Git has no exit status of its own for that, and the other process may be gone
+// before we can look. So any fatal error is retried, which is harmless with this command.
 func (r *Repo) updateIndex(args []string) error {
-	for deadline := time.Now().Add(indexPatience); ; {
-		_, err := r.Client().Call(Call{takesLock: true}, updateIndexArgs(args...)...)
-		failed, ok := errors.AsType[*Error](err)
-		// Git has no exit status for a lock that is taken. Its message tells, and with -q it
-		// prints none.
-		locked := ok && failed.Status == statusFatal && (failed.Stderr == "" || strings.Contains(failed.Stderr, ".lock': File exists"))
-		if !locked || time.Now().After(deadline) {
+	for try := 1; ; try++ {
+		_, err := r.Client().Call(updateIndexCall, append([]string{"update-index"}, args...)...)
+		if exitStatus(err) != statusFatal || try == maxLockRaces {
 			return err
 		}
+		time.Sleep(time.Duration(try) * time.Millisecond)
 		if err := r.WaitForIndex(); err != nil {
 			return err
 		}

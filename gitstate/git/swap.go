@@ -34,41 +34,15 @@ func (s *Swap) Commit() error {
 // Close ends the process, which undoes a swap that was only prepared.
 func (s *Swap) Close() { _ = s.git.finish() }
 
+// send gives "git update-ref" some commands, and waits until it confirms the last of them.
 func (s *Swap) send(commands, last string) error {
-	if err := s.git.send([]byte(commands)); err != nil {
+	if err := s.git.send(commands); err != nil {
 		return err
 	}
-	for {
-		answer, err := s.git.out.ReadString('\n')
-		if err != nil {
-			return cmp.Or(s.git.finish(), errors.New("git update-ref ended early"))
-		}
+	for answer := range s.git.lines {
 		if strings.TrimSpace(answer) == last+": ok" {
 			return nil
 		}
 	}
-}
-
-// SetRef points a ref at a commit, or deletes it if that is "".
-func (r *Repo) SetRef(name string, to ID) error {
-	args := []string{"update-ref", name, string(to)}
-	if to == "" {
-		args = []string{"update-ref", "-d", name}
-	}
-	r.listed = nil
-	_, err := r.run(args...)
-	return err
-}
-
-// CopyNotes gives a commit the notes of another, in every notes ref.
-func (r *Repo) CopyNotes(from, to ID) error {
-	refs, err := r.Refs("refs/notes/", nil)
-	for _, ref := range refs {
-		// The form with --stdin fails for a commit that has no note.
-		if _, missing := r.run("notes", "--ref", ref.Name, "list", string(from)); missing == nil {
-			_, copyErr := r.run("notes", "--ref", ref.Name, "copy", "--force", string(from), string(to))
-			err = errors.Join(err, copyErr)
-		}
-	}
-	return err
+	return cmp.Or(s.git.finish(), errors.New("git update-ref ended early"))
 }

@@ -17,7 +17,7 @@ const maxPackedRefsRead = 64 << 10
 // TagsDigest returns a hash of the tags whose names match some patterns of path.Match. It
 // changes when such a tag does. With very many refs, it also changes when git repacks them.
 func (r *Repo) TagsDigest(patterns []string) (string, error) {
-	patterns = tagPatterns(patterns)
+	patterns = prefixEach(tagPrefix, patterns)
 	matches := func(name string) bool {
 		return slices.ContainsFunc(patterns, func(pattern string) bool {
 			ok, _ := path.Match(pattern, name)
@@ -50,16 +50,8 @@ func (r *Repo) TagsDigest(patterns []string) (string, error) {
 // TagsReachedFrom lists the tags that a commit's history holds and whose names
 // match a pattern.
 func (r *Repo) TagsReachedFrom(id ID, patterns []string) ([]string, error) {
-	out, err := r.run(append([]string{"for-each-ref", "--merged", string(id), "--format=%(refname)"}, tagPatterns(patterns)...)...)
+	out, err := r.run(append([]string{"for-each-ref", "--merged", string(id), "--format=%(refname)"}, prefixEach(tagPrefix, patterns)...)...)
 	return lines(out), err
-}
-
-func tagPatterns(patterns []string) []string {
-	full := make([]string, len(patterns))
-	for i, pattern := range patterns {
-		full[i] = tagPrefix + pattern
-	}
-	return full
 }
 
 // Tag makes an annotated tag of HEAD.

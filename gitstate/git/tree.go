@@ -111,3 +111,25 @@ func inTreeOrder(a, b Entry) int {
 	}
 	return strings.Compare(key(a), key(b))
 }
+
+// Files lists the files, links and submodules of a tree at any depth, with their full paths.
+func (r *Repo) Files(tree ID) (files []Entry, err error) {
+	entries, err := r.Entries(tree)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			files = append(files, entry)
+			continue
+		}
+		below, err := r.Files(entry.ID)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range below {
+			files = append(files, Entry{entry.Name + "/" + file.Name, file.ID, file.mode})
+		}
+	}
+	return files, nil
+}

@@ -21,47 +21,75 @@ type treeFS struct {
 	limit int64
 }
 
+// Open opens a directory or a regular file.
 func (t treeFS) Open(name string) (fs.File, error) {
-	entry, err := t.repo.Lookup(t.tree, name)
-	file := &treeFile{fs: t, entry: entry}
-	switch {
-	case !fs.ValidPath(name):
-		err = fs.ErrInvalid
-	case err != nil:
-	case entry.IsDir():
-		err = file.list()
-	case !entry.IsRegular():
-		err = fs.ErrNotExist
-	default:
-		var data []byte
-		data, err = t.repo.Blob(entry.ID, t.limit)
-		file.content.Reset(data)
-	}
+	file, err := t.open(name)
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
 	}
 	return file, nil
 }
 
-// A treeFile is an open file or directory. It is also its own fs.FileInfo.
-type treeFile struct {
-	fs      treeFS
-	entry   Entry
-	content bytes.Reader
-	unread  []fs.DirEntry
+func (t treeFS) open(name string) (*treeFile, error) {
+	if !fs.ValidPath(name) {
+		return nil, fs.ErrInvalid
+	}
+	entry, err := t.repo.Lookup(t.tree, name)
+	if err != nil {
+		return nil, err
+	}
+	if !entry.IsDir() && !entry.IsRegular() {
+		return nil, fs.ErrNotExist
+	}
+	return treeEntry{t, entry}.open()
 }
 
-func (f *treeFile) list() error {
-	entries, err := f.fs.repo.Entries(f.entry.ID)
-	listed := make([]treeEntry, len(entries))
-	f.unread = make([]fs.DirEntry, 0, len(entries))
+// A treeEntry is the fs.DirEntry of a file in a tree. Making one reads no object.
+type treeEntry struct {
+	fs    treeFS
+	entry Entry
+}
+
+func (e treeEntry) Name() string               { return e.entry.Name }
+func (e treeEntry) IsDir() bool                { return e.entry.IsDir() }
+func (e treeEntry) ContentID() string          { return string(e.entry.ID) }
+func (e treeEntry) Info() (fs.FileInfo, error) { return e.open() }
+
+func (e treeEntry) Type() fs.FileMode {
+	switch e.entry.mode {
+	case filemode.Dir:
+		return fs.ModeDir
+	case filemode.Symlink:
+		return fs.ModeSymlink
+	}
+	return 0
+}
+
+// open reads a file's content, or a directory's entries.
+func (e treeEntry) open() (*treeFile, error) {
+	file := &treeFile{treeEntry: e}
+	if !e.IsDir() {
+		data, err := e.fs.repo.Blob(e.entry.ID, e.fs.limit)
+		file.content.Reset(data)
+		return file, err
+	}
+	entries, err := e.fs.repo.Entries(e.entry.ID)
+	listed := make([]treeEntry, len(entries)) // one allocation serves all entries
+	file.unread = make([]fs.DirEntry, 0, len(entries))
 	for i, entry := range entries {
-		if entry.mode != filemode.Submodule {
-			listed[i] = treeEntry{f.fs, entry}
-			f.unread = append(f.unread, &listed[i])
+		if !entry.IsSubmodule() {
+			listed[i] = treeEntry{e.fs, entry}
+			file.unread = append(file.unread, &listed[i])
 		}
 	}
-	return err
+	return file, err
+}
+
+// A treeFile is an open file or directory. It is also its own fs.FileInfo.
+type treeFile struct {
+	treeEntry
+	content bytes.Reader
+	unread  []fs.DirEntry
 }
 
 func (f *treeFile) ReadDir(n int) ([]fs.DirEntry, error) {
@@ -81,39 +109,7 @@ func (f *treeFile) ReadDir(n int) ([]fs.DirEntry, error) {
 func (f *treeFile) Read(p []byte) (int, error) { return f.content.Read(p) }
 func (f *treeFile) Stat() (fs.FileInfo, error) { return f, nil }
 func (f *treeFile) Close() error               { return nil }
-func (f *treeFile) Name() string               { return f.entry.Name }
 func (f *treeFile) Size() int64                { return f.content.Size() }
-func (f *treeFile) Mode() fs.FileMode          { return treeEntry{entry: f.entry}.Type() | 0o444 }
+func (f *treeFile) Mode() fs.FileMode          { return f.Type() | 0o444 }
 func (f *treeFile) ModTime() time.Time         { return time.Time{} }
-func (f *treeFile) IsDir() bool                { return f.entry.IsDir() }
 func (f *treeFile) Sys() any                   { return nil }
-
-// A treeEntry names a file without reading it.
-type treeEntry struct {
-	fs    treeFS
-	entry Entry
-}
-
-func (e treeEntry) Name() string      { return e.entry.Name }
-func (e treeEntry) IsDir() bool       { return e.entry.IsDir() }
-func (e treeEntry) ContentID() string { return string(e.entry.ID) }
-
-func (e treeEntry) Type() fs.FileMode {
-	switch e.entry.mode {
-	case filemode.Dir:
-		return fs.ModeDir
-	case filemode.Symlink:
-		return fs.ModeSymlink
-	}
-	return 0
-}
-
-func (e treeEntry) Info() (fs.FileInfo, error) {
-	file := &treeFile{fs: e.fs, entry: e.entry}
-	if e.IsDir() {
-		return file, nil
-	}
-	data, err := e.fs.repo.Blob(e.entry.ID, e.fs.limit)
-	file.content.Reset(data)
-	return file, err
-}

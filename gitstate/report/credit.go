@@ -90,7 +90,7 @@ func (l *lineage) learnTasks(histories []*taskHistory, open map[string]plan.Plan
 		}
 		// A revert is about the task of what it reverts.
 		for _, id := range history.TasksWorkedOn(strings.TrimPrefix(commit.Message, `Revert "`)) {
-			if key := plan.TaskKey(id); l.landedBy[i+1] == nil && len(commit.Parents()) < 2 {
+			if key := plan.TaskKey(id); l.landedBy[i+1] == nil && len(commit.Parents) < 2 {
 				l.naming[key] = append(l.naming[key], i+1)
 				l.taken[i+1] = l.taken[i+1] || isTask[key]
 			}
@@ -105,14 +105,14 @@ func (l *lineage) isMergedByRun(number int) bool {
 }
 
 func (l *lineage) isMergeOfBranch(number int) bool {
-	return l.commit(number).Mainline && len(l.commit(number).Parents()) > 1
+	return l.commit(number).Mainline && len(l.commit(number).Parents) > 1
 }
 
 func (l *lineage) commit(number int) *git.LogEntry { return &l.log[number-1] }
 
 // parent returns the number of a commit's first parent, or 0.
 func (l *lineage) parent(number int) int {
-	if parents := l.commit(number).Parents(); len(parents) > 0 {
+	if parents := l.commit(number).Parents; len(parents) > 0 {
 		return l.numbers[parents[0]]
 	}
 	return 0
@@ -140,7 +140,7 @@ func (l *lineage) addLanding(tip int, record history.Landing) {
 func (l *lineage) between(base, tip int) []int {
 	found, seen := []int{tip}, map[int]bool{}
 	for i := 0; i < len(found); i++ {
-		for _, parent := range l.commit(found[i]).Parents() {
+		for _, parent := range l.commit(found[i]).Parents {
 			// Commits that a branch got by merging the main line are not its own work.
 			if n := l.numbers[parent]; n > base && !seen[n] && (l.commit(tip).Mainline || !l.commit(n).Mainline) {
 				found = append(found, n)
@@ -256,7 +256,7 @@ func (l *lineage) byHand(r *taskHistory, after, end int) []int {
 func (l *lineage) unclaimed(r *taskHistory, after, end int, stops map[int]bool) (numbers []int) {
 	for n := end - 1; n > after && !stops[n] && l.landedBy[n] == nil && (l.commit(end).Mainline || !l.commit(n).Mainline); n-- {
 		mine := !l.taken[n] || slices.Contains(l.naming[path.Base(r.key)], n)
-		if mine && len(l.commit(n).Parents()) < 2 {
+		if mine && len(l.commit(n).Parents) < 2 {
 			numbers = append(numbers, n)
 		}
 	}

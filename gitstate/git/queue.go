@@ -5,11 +5,42 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
+
+// PrivateDir returns .git/gsd-state, the directory for gsd-state's own files. All worktrees of
+// the clone share it.
+func (r *Repo) PrivateDir() string { return filepath.Join(r.CommonDir, "gsd-state") }
+
+// Queue returns the clone's lock with that name. Waiting for it ends after
+// gsd-state.lockTimeout, or after fallback if that is not set.
+func (r *Repo) Queue(name string, fallback time.Duration) lockedfile.Queue {
+	return lockedfile.Queue{
+		Dir:     filepath.Join(r.PrivateDir(), "locks", name),
+		Timeout: func() time.Duration { return r.lockTimeout(fallback) },
+	}
+}
+
+func (r *Repo) lockTimeout(fallback time.Duration) time.Duration {
+	text := r.Setting("lockTimeout")
+	if text == "" {
+		return fallback
+	}
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s" // a bare number counts seconds
+	}
+	if timeout, err := time.ParseDuration(text); err == nil {
+		if timeout >= 0 {
+			return timeout
+		}
+	}
+	fmt.Fprintf(os.Stderr, "gsd-state: warning: gsd-state.lockTimeout is %q, so %s is used; set it to a time such as 30s or 2m\n", text, fallback)
+	return fallback
+}
 
 // fileQueuePatience is how long to wait for a file's lock, unless gsd-state.lockTimeout is
 // set.
@@ -41,19 +72,4 @@ func FileQueue(path string) lockedfile.Queue {
 		cache = filepath.Join(os.TempDir(), fmt.Sprint("gsd-state-", os.Getuid()))
 	}
 	return lockedfile.Queue{Dir: filepath.Join(cache, "gsd-state", "locks", name(path))}
-}
-
-// RealPath makes a path absolute, and resolves the symbolic links in as much
-// of it as exists.
-func RealPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if dir := filepath.Dir(path); dir != path {
-		return filepath.Join(RealPath(dir), filepath.Base(path))
-	}
-	return path
 }

@@ -1,0 +1,145 @@
+package git
+
+import (
+	"crypto/sha1"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/ospath"
+)
+
+// ErrNoRepository is wrapped by the error of Open outside a working tree.
+var ErrNoRepository = errors.New("not in a git working tree")
+
+// Open finds the working tree that holds dir, as git would.
+func Open(dir string) (*Repo, error) {
+	start, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	start, err = filepath.EvalSymlinks(start)
+	if err != nil {
+		return nil, err
+	}
+	r := discover(start)
+	if r == nil {
+		if r, err = askGitToDiscover(start); err != nil {
+			return nil, err
+		}
+	}
+	if prefix, ok := ospath.Below(r.Top, start); ok {
+		r.Prefix = prefix
+	}
+	// Git is started at the top of the working tree, so relative paths in these variables are
+	// replaced by absolute ones.
+	if os.Getenv("GIT_DIR") != "" || os.Getenv("GIT_WORK_TREE") != "" {
+		r.env = append(r.env, "GIT_DIR="+r.Dir, "GIT_WORK_TREE="+r.Top)
+	}
+	if index := os.Getenv("GIT_INDEX_FILE"); index != "" {
+		r.index = absolute(r.Top, index)
+	}
+	return r, nil
+}
+
+// newRepo makes the Repo of a working tree whose git directories are known. The caller must
+// call setFormat.
+func newRepo(top, dir, commonDir string) *Repo {
+	return &Repo{
+		Top: top, Dir: dir, CommonDir: commonDir, Prefix: ".",
+		index: filepath.Join(dir, "index"), local: localConfig(readLine(filepath.Join(commonDir, "config"))),
+		commits: map[ID]*Commit{}, trees: map[ID][]Entry{},
+	}
+}
+
+// setFormat notes the repository's hash, such as "sha256", and finds out how its refs are stored.
+func (r *Repo) setFormat(objectFormat string) *Repo {
+	r.hashSize = sha1.Size
+	if strings.EqualFold(objectFormat, "sha256") {
+		r.hashSize = sha256.Size
+	}
+	storage := r.valueIn("config", "extensions.refStorage")
+	r.refsInFiles = (storage == "" || storage == "files") && os.Getenv("GIT_REFERENCE_BACKEND") == ""
+	return r
+}
+
+// discover finds the working tree and the git directory without starting git. It returns nil
+// for an unusual setup, which git must then be asked about.
+func discover(start string) *Repo {
+	for _, name := range []string{"GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_CEILING_DIRECTORIES"} {
+		if os.Getenv(name) != "" {
+			return nil
+		}
+	}
+	top, gitPath := findGitPath(start)
+	if gitPath == "" {
+		return nil
+	}
+	dir, commonDir := gitDirs(gitPath)
+	if !ospath.Exists(filepath.Join(dir, "HEAD")) {
+		return nil
+	}
+	r := newRepo(top, dir, commonDir)
+	format, formatSure := r.local.get("extensions.objectFormat")
+	tree, treeSure := r.local.get("core.worktree")
+	bare, bareSure := r.local.get("core.bare")
+	if !formatSure || !treeSure || !bareSure {
+		return nil
+	}
+	if !r.IsLinked() && (bare == "true" || tree != "" && absolute(dir, tree) != top) {
+		return nil // the main working tree is missing, or elsewhere
+	}
+	return r.setFormat(format)
+}
+
+// findGitPath returns the likely top of the working tree around start, and its .git, or what
+// GIT_DIR names in place of that. The path need not exist, as inside a bare repository. Both
+// are empty if there is no sign of a repository.
+func findGitPath(start string) (top, gitPath string) {
+	if dir := os.Getenv("GIT_DIR"); dir != "" {
+		return start, absolute(start, dir)
+	}
+	for top = start; ; top = filepath.Dir(top) {
+		gitPath = filepath.Join(top, ".git")
+		if ospath.Exists(gitPath) || ospath.Exists(filepath.Join(top, "HEAD")) {
+			return top, gitPath
+		}
+		if top == filepath.Dir(top) {
+			return "", ""
+		}
+	}
+}
+
+// gitDirs returns the git directory that a .git file or directory stands for, and the one that
+// all worktrees of its clone share.
+func gitDirs(gitPath string) (dir, commonDir string) {
+	dir = gitPath
+	if target, ok := strings.CutPrefix(readLine(gitPath), "gitdir: "); ok {
+		dir = absolute(filepath.Dir(gitPath), target)
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	return dir, absolute(dir, readLine(filepath.Join(dir, "commondir")))
+}
+
+// askGitToDiscover has git find the working tree that holds start.
+func askGitToDiscover(start string) (*Repo, error) {
+	out, err := Client{Top: start}.Run("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format")
+	failed, gitRefused := errors.AsType[*Error](err)
+	if !gitRefused && err != nil {
+		return nil, err
+	}
+	if found := strings.Split(out, "\n"); !gitRefused && len(found) == 4 {
+		return newRepo(filepath.Clean(found[0]), filepath.Clean(found[1]), filepath.Clean(found[2])).setFormat(found[3]), nil
+	}
+	// Git's reason is worth showing only if there seems to be a repository, such as a bare one.
+	reason := ""
+	if _, gitPath := findGitPath(start); gitRefused && gitPath != "" {
+		reason = " (" + failed.Stderr + ")"
+	}
+	return nil, fmt.Errorf("%s is %w%s; change to your project, or run `git init` here", start, ErrNoRepository, reason)
+}

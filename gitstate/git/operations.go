@@ -1,0 +1,63 @@
+package git
+
+import (
+	"path/filepath"
+
+	"github.com/gsd-state/gsd-state/internal/ospath"
+)
+
+func (r *Repo) has(name string) bool {
+	return ospath.Exists(filepath.Join(r.Dir, filepath.FromSlash(name)))
+}
+
+// hasRef looks for a ref such as CHERRY_PICK_HEAD, which is not always a file.
+func (r *Repo) hasRef(name string) bool {
+	if r.refsInFiles || r.has(name) {
+		return r.has(name)
+	}
+	_, err := r.run("rev-parse", "--quiet", "--verify", name)
+	return err == nil
+}
+
+// IsReplaying reports whether a rebase, am or a sequence of picks or reverts
+// is under way.
+func (r *Repo) IsReplaying() bool {
+	return r.has("rebase-merge") || r.has("rebase-apply") || r.has("sequencer")
+}
+
+// IsMerging reports whether a true merge is being made.
+func (r *Repo) IsMerging() bool { return r.merging || r.has("MERGE_HEAD") }
+
+// AssumeMerging makes IsMerging true. The pre-merge-commit hook needs it, because git runs
+// that hook before it writes MERGE_HEAD.
+func (r *Repo) AssumeMerging() { r.merging = true }
+
+// IsCombining reports whether the staged files come from a merge, a squash, a rebase, a
+// cherry-pick or a revert.
+func (r *Repo) IsCombining() bool {
+	return r.IsMerging() || r.IsReplaying() || r.has("SQUASH_MSG") || r.has("MERGE_MSG")
+}
+
+// AwaitedCommit names the operation that the next commit would conclude, or
+// returns "".
+func (r *Repo) AwaitedCommit() string {
+	switch {
+	case r.IsMerging():
+		return "merge"
+	case r.has("SQUASH_MSG") && !r.IsReplaying():
+		return "squash merge"
+	case r.hasRef("REVERT_HEAD"):
+		return "revert"
+	case r.hasRef("CHERRY_PICK_HEAD"):
+		return "cherry-pick"
+	}
+	return ""
+}
+
+// HasWorkAfterHooks reports whether git still has to apply an autostash or update other
+// branches once the hooks have run.
+func (r *Repo) HasWorkAfterHooks() bool {
+	return r.has("rebase-merge/autostash") || r.has("rebase-apply/autostash") ||
+		readLine(filepath.Join(r.Dir, "rebase-merge", "update-refs")) != "" ||
+		r.hasRef("MERGE_AUTOSTASH")
+}

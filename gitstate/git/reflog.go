@@ -1,0 +1,101 @@
+package git
+
+import (
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// HasReflog reports whether git logs the moves of HEAD.
+func (r *Repo) HasReflog() bool { return !r.refsInFiles || r.has("logs/HEAD") }
+
+// An Origin is how a commit that was just made came about.
+type Origin struct {
+	Picked bool
+	// Amends is the commit that it replaces, if any.
+	Amends ID
+}
+
+// OriginOf tells how the commit at HEAD was made, from the last entry of HEAD's reflog.
+func (r *Repo) OriginOf(head ID) Origin {
+	from, to, action := r.lastMove()
+	origin := Origin{Picked: r.has("CHERRY_PICK_HEAD")}
+	if to != head {
+		origin.Picked = r.hasRef("CHERRY_PICK_HEAD")
+		return origin
+	}
+	origin.Picked = origin.Picked || action == "cherry-pick" || action == "commit (cherry-pick)"
+	// The last commit of "revert --continue" looks like an ordinary one. It is treated as a
+	// pick, because git would take a change to it for local changes.
+	origin.Picked = origin.Picked || action == "commit" && r.isRevert(head) && r.isRevert(from)
+	if r.isAmendOf(head, from) {
+		origin.Amends = from
+	}
+	return origin
+}
+
+// WasJustCommitted reports whether the last move of HEAD in this working tree
+// was "git commit" making that commit.
+func (r *Repo) WasJustCommitted(id ID) bool {
+	_, to, action := r.lastMove()
+	return to == id && strings.HasPrefix(action, "commit")
+}
+
+// isAmendOf reports whether two different commits have the same parents. The
+// reflog's "commit (amend)" is no proof, since GIT_REFLOG_ACTION can replace it.
+func (r *Repo) isAmendOf(id, earlier ID) bool {
+	if earlier == "" || earlier == id {
+		return false
+	}
+	commit, err := r.Commit(id)
+	if err != nil {
+		return false
+	}
+	if len(commit.Parents) > 0 && commit.Parents[0] == earlier {
+		return false // the usual case, which needs no second object read
+	}
+	old, err := r.Commit(earlier)
+	if err != nil {
+		return false
+	}
+	return slices.Equal(old.Parents, commit.Parents)
+}
+
+func (r *Repo) isRevert(id ID) bool {
+	c, err := r.Commit(id)
+	return err == nil && c.IsRevert()
+}
+
+// lastMove returns the last entry of HEAD's reflog. Its action is a word such as "commit".
+func (r *Repo) lastMove() (from, to ID, action string) {
+	entry, whole := lastLine(filepath.Join(r.Dir, "logs", "HEAD"))
+	ids, message, _ := strings.Cut(entry, "\t")
+	if !whole || !r.refsInFiles {
+		out, _ := r.run("log", "--walk-reflogs", "-2", "--no-show-signature", "--format=%H %gs", "HEAD", "--") // there may be no reflog
+		last, earlier, _ := strings.Cut(out, "\n")
+		last, message, _ = strings.Cut(last, " ")
+		earlier, _, _ = strings.Cut(earlier, " ")
+		from, to = ID(earlier), ID(last)
+	} else if words := strings.Fields(ids); len(words) >= 2 {
+		from, to = idOrNone(words[0]), ID(words[1])
+	}
+	action, _, _ = strings.Cut(message, ":")
+	return from, to, action
+}
+
+// lastLine returns the last line of a file. If the line is very long, it returns only its end,
+// and whole is false.
+func lastLine(path string) (line string, whole bool) {
+	const window = 4 << 10
+	file, err := openRegular(path)
+	if err != nil {
+		return "", true
+	}
+	defer func() { _ = file.Close() }()
+	start, _ := file.Seek(-window, io.SeekEnd) // a shorter file is read from its start
+	tail, _ := io.ReadAll(io.LimitReader(file, window))
+	text := strings.TrimSuffix(string(tail), "\n")
+	end := strings.LastIndexByte(text, '\n')
+	return text[end+1:], end >= 0 || start == 0
+}
