@@ -33,7 +33,7 @@ func (r *Repo) Fold(made state.Made) error {
 	if head.ID == "" || project.IsAttempt(r.git) {
 		return nil
 	}
-	return fold.Run(r.reader, r.writer, head, made)
+	return r.writer.Fold(head, made)
 }
 
 // FoldFailed returns what to tell the author of a commit about an error of Fold.
@@ -63,7 +63,7 @@ func (r *Repo) Init() (created []string, err error) {
 			if err != nil {
 				return err
 			}
-			if _, err := turn.Apply(fold.Decision{Working: starters}); err != nil {
+			if err := turn.Write(starters...); err != nil {
 				return err
 			}
 			created = append(created, fold.Paths(starters)...)
@@ -112,8 +112,7 @@ func (r *Repo) AddTaskLists(patterns []string) (changed bool, err error) {
 		return false, nil
 	}
 	err = r.inTurn(fold.HookPatience, func(turn *fold.Turn, _ *git.Commit) error {
-		_, err := turn.Apply(fold.Decision{Working: []fold.Update{{Path: project.SettingsFile, Old: settings.Text, New: text}}})
-		return err
+		return turn.Write(fold.Update{Path: project.SettingsFile, Old: settings.Text, New: text})
 	})
 	if err != nil {
 		return false, err
@@ -126,7 +125,7 @@ func (r *Repo) AddTaskLists(patterns []string) (changed bool, err error) {
 func (r *Repo) Sync() (changed []string, err error) {
 	err = r.inTurn(fold.HookPatience, func(turn *fold.Turn, head *git.Commit) error {
 		return r.projects.Each(head, func(p project.Project) error {
-			updates, err := turn.Sync(r.reader, p, head)
+			updates, err := turn.Sync(p, head)
 			changed = append(changed, fold.Paths(updates)...)
 			return err
 		})
@@ -154,7 +153,7 @@ func (r *Repo) Diff() (diff string, err error) {
 func (r *Repo) Repair() (repaired []fold.Repaired, err error) {
 	err = r.inTurn(fold.HookPatience, func(turn *fold.Turn, head *git.Commit) error {
 		return r.projects.Each(head, func(p project.Project) error {
-			files, err := turn.Repair(r.reader, p, head)
+			files, err := turn.Repair(p, head)
 			repaired = append(repaired, files...)
 			return err
 		})

@@ -153,7 +153,7 @@ func (r *Repo) state(v state.View, revision string) (*state.State, error) {
 		r.pointToOverlooked(s)
 		return nil, p.ErrNoState()
 	}
-	for _, remark := range s.Remarks {
+	for _, remark := range s.Notices {
 		r.notify(remark)
 	}
 	return s, nil

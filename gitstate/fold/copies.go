@@ -9,27 +9,22 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/internal/problem"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // editCopies returns the new content of the index and of the working files. Either may
-// differ from the commit, so each copy is edited on its own and keeps what its owner
-// wrote.
+// differ from the commit, so each copy is edited on its own and keeps what the user wrote.
 func (t *Turn) editCopies(patches []Patch, draft *git.Draft) (additions []git.Addition, updates []Update, err error) {
-	w := t.writer
-	var paths, names []string
-	for _, patch := range patches {
-		paths = append(paths, patch.Path)
-		names = append(names, path.Base(patch.Path))
-	}
-	if err := w.Git.WaitForIndex(); err != nil {
+	paths := Paths(updatesOf(patches))
+	if err := t.Git.WaitForIndex(); err != nil {
 		return nil, nil, err
 	}
-	index, err := w.Git.Staged(names...)
+	index, err := t.Git.Staged(seq.Map(paths, path.Base)...)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, name := range paths {
-		if err := checkReachable(w.Disk, name, project.StagedAt(index, name)); err != nil {
+		if err := checkWritable(t.Projects.Disk, name, project.StagedAt(index, name)); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -41,7 +36,7 @@ func (t *Turn) editCopies(patches []Patch, draft *git.Draft) (additions []git.Ad
 		if entry.Unmerged {
 			continue
 		}
-		staged, working, err := w.editBoth(patch, entry)
+		staged, working, err := t.editStagedAndWorking(patch, entry)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -57,9 +52,8 @@ func (t *Turn) editCopies(patches []Patch, draft *git.Draft) (additions []git.Ad
 	return additions, updates, nil
 }
 
-// checkReachable refuses a file that is a symbolic link, or that a sparse checkout leaves
-// out.
-func checkReachable(disk project.Disk, name string, entry git.Staged) error {
+// checkWritable refuses a file that is a symbolic link, or that a sparse checkout leaves out.
+func checkWritable(disk project.Disk, name string, entry git.Staged) error {
 	switch {
 	case entry.Sparse && disk.Has(name):
 		return unsafeError{fmt.Errorf("git is told to skip %s; run `git update-index --no-skip-worktree %[1]s`", name)}
@@ -71,27 +65,21 @@ func checkReachable(disk project.Disk, name string, entry git.Staged) error {
 	return nil
 }
 
-// editBoth makes a change to a file's staged and working copies.
-func (w *Writer) editBoth(patch Patch, entry git.Staged) (staged, working Update, err error) {
+func (w *Writer) editStagedAndWorking(patch Patch, entry git.Staged) (staged, working Update, err error) {
 	inIndex := patch.Old
 	if entry.ID != patch.Entry.ID {
-		inIndex, err = project.Blob(w.Git, patch.Path, entry.Entry, patch.edit.limit)
-		if err != nil {
+		if inIndex, err = project.Blob(w.Git, patch.Path, entry.Entry, patch.edit.limit); err != nil {
 			return staged, working, err
 		}
 	}
-	onDisk, err := w.Disk.Read(patch.Path, patch.edit.limit)
+	onDisk, err := w.Projects.Disk.Read(patch.Path, patch.edit.limit)
 	if err != nil {
 		return staged, working, err
 	}
-	// Copies that differ by more than line ends may do so because of a filter.
+	// If the copies differ by more than line ends, a filter such as git-crypt may be the cause.
 	if likeness(inIndex, onDisk) == git.Different {
-		filter, err := w.Git.Filter(patch.Path)
-		if err != nil {
+		if err := checkUnfiltered(w.Git, patch.Path); err != nil {
 			return staged, working, err
-		}
-		if filter != "" {
-			return staged, working, errFiltered(patch.Path, filter)
 		}
 	}
 	staged, stagedErr := patch.applyTo(inIndex)
@@ -99,33 +87,31 @@ func (w *Writer) editBoth(patch Patch, entry git.Staged) (staged, working Update
 	return staged, working, errors.Join(stagedErr, workingErr)
 }
 
-// applyTo edits another copy than the commit's. One that someone has deleted
-// or damaged is left as it is.
+// applyTo makes a patch's edit in the staged or working copy of the file. A copy that
+// someone has deleted or damaged is left as it is.
 func (patch Patch) applyTo(content []byte) (Update, error) {
-	u := Update{patch.Path, content, content}
-	switch {
-	case content == nil && patch.Entry.ID != "":
-	case bytes.Equal(content, patch.Old):
-		u.New = patch.New
-	default:
-		edited, err := patch.edit.apply(content)
-		if problem.Is(err) {
-			return u, nil
-		}
-		if err != nil {
-			return u, err
-		}
-		u.New = edited
+	unchanged := Update{patch.Path, content, content}
+	if content == nil && patch.Entry.ID != "" {
+		return unchanged, nil
 	}
-	return u, nil
+	if bytes.Equal(content, patch.Old) {
+		return Update{patch.Path, content, patch.New}, nil
+	}
+	edited, err := patch.edit.apply(content)
+	if problem.Is(err) {
+		return unchanged, nil
+	}
+	return Update{patch.Path, content, edited}, err
 }
 
+// likeness says whether two copies of a file are the same, differ at most in their line
+// ends, or differ by more.
 func likeness(staged, working []byte) git.Likeness {
-	lf := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
+	withLF := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
 	switch {
 	case bytes.Equal(staged, working) && !bytes.Contains(staged, []byte("\r")):
 		return git.Identical
-	case bytes.Equal(lf(staged), lf(working)):
+	case bytes.Equal(withLF(staged), withLF(working)):
 		return git.Converted
 	}
 	return git.Different

@@ -18,8 +18,8 @@ func describe(d Decision, err error) string {
 		name string
 		set  bool
 	}{
-		{"edit", len(d.Tracked) > 0}, {"replace", d.Replace != nil}, {"edit-in-place", len(d.Working) > 0},
-		{"board", len(d.Completed) > 0}, {"warn", len(d.Remarks) > 0}, {"hold-back", d.HeldBack}, {"fail", err != nil},
+		{"edit", len(d.Tracked) > 0}, {"replace", d.Replace != nil}, {"edit-in-place", len(d.Untracked) > 0},
+		{"board", len(d.CloseOnBoard) > 0}, {"warn", len(d.Notices) > 0}, {"hold-back", d.HeldBack}, {"fail", err != nil},
 	} {
 		if part.set {
 			does = append(does, part.name)
@@ -52,13 +52,13 @@ func TestDecide(t *testing.T) {
 		"that name in the main one":     {behind, Facts{Branch: "worktree-agent-1"}, "edit replace board"},
 		"a branch of the clone's":       {behind, Facts{Branch: "release/1", Branches: []string{"release/*"}}, "edit replace board"},
 		"another branch":                {behind, Facts{Branch: "topic", Branches: []string{"main"}}, "board hold-back"},
-		"state that belongs elsewhere":  {behind, Facts{Foreign: true}, "board hold-back"},
-		"a filtered file":               {behind, Facts{Filters: map[string]string{path: "filter=crypt"}}, "board warn hold-back"},
+		"state that belongs elsewhere":  {behind, Facts{StateIsElsewhere: true}, "board hold-back"},
+		"a filtered file":               {[]Work{work(true, Patch{Err: errFiltered(path, "filter=crypt")})}, Facts{}, "board warn hold-back"},
 		"a link":                        {[]Work{work(true, Patch{Err: errSymlink(path)})}, Facts{}, "board warn hold-back"},
 		"one of two projects too large": {[]Work{work(true, Patch{Err: git.ErrTooLarge}), behind[0]}, Facts{}, "edit replace board warn hold-back"},
 		"a failing disk":                {[]Work{work(true, Patch{Err: errors.New("I/O")})}, Facts{}, "fail"},
 		"untracked files":               {untracked, Facts{HeldBy: "origin/main"}, "edit-in-place board"},
-		"untracked, on another branch":  {untracked, Facts{Foreign: true}, "hold-back"},
+		"untracked, on another branch":  {untracked, Facts{StateIsElsewhere: true}, "hold-back"},
 	} {
 		c.facts.Commit = &git.Commit{}
 		if got := describe(Decide(c.work, nil, c.facts)); got != c.want {

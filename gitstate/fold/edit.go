@@ -2,25 +2,30 @@ package fold
 
 import (
 	"bytes"
-	"slices"
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/gitstate/statefile"
 	"github.com/gsd-state/gsd-state/internal/problem"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// An edit is a change to one file. It is made to the commit's copy, the
+// An edit is a change to one file. The edit is made to the commit's copy of the file, the
 // index's and the working tree's, each on its own.
 type edit struct {
-	path  string
+	path string
+	// limit is the size of the largest copy that is read, in bytes.
 	limit int64
-	// apply returns the new content of a copy, which is nil if it is not there.
+	// apply returns the new content of a copy. It is given nil if the copy does not exist.
 	apply func(content []byte) ([]byte, error)
 }
 
-// An Update is the old and new content of one copy of a file. Nil is no file.
+// An Update is the old and new content of one copy of a file. Nil content means no file.
 type Update struct {
 	Path     string
 	Old, New []byte
@@ -28,15 +33,34 @@ type Update struct {
 
 func (u Update) changes() bool { return !bytes.Equal(u.Old, u.New) }
 
-// A Patch is an edit and its result on the copy of the file that a State was derived from.
+// Paths returns the paths of updates.
+func Paths(updates []Update) []string {
+	return seq.Map(updates, func(u Update) string { return u.Path })
+}
+
+// A Patch is an edit, and its result on the copy of the file that a State was derived from.
 type Patch struct {
 	Update
-	// Entry is the file in the commit, if it is there.
+	// Entry is the file in the commit, if the commit has it.
 	Entry git.Entry
 	// Err says why the copy could not be read or edited.
 	Err error
 
 	edit edit
+}
+
+// updatesOf returns the updates of the patches that have not failed.
+func updatesOf(patches []Patch) (updates []Update) {
+	for _, patch := range patches {
+		if patch.Err == nil {
+			updates = append(updates, patch.Update)
+		}
+	}
+	return updates
+}
+
+func allErrors(patches []Patch) error {
+	return errors.Join(seq.Map(patches, func(patch Patch) error { return patch.Err })...)
 }
 
 // editsFor returns an edit for each of a project's files that may be out of date. The
@@ -66,9 +90,9 @@ func editsFor(s *state.State) []edit {
 }
 
 // planEdits returns the edits that tick the boxes which SUCCESS trailers name. With
-// keepTrue they also correct the roadmap's boxes and progress table.
-func planEdits(s *state.State, keepTrue bool) (edits []edit) {
-	for _, e := range s.Plans.Edits(s.Progress, keepTrue) {
+// correctRoadmap they also correct the roadmap's boxes and progress table.
+func planEdits(s *state.State, correctRoadmap bool) (edits []edit) {
+	for _, e := range s.Plans.Edits(s.Progress, correctRoadmap) {
 		edits = append(edits, edit{s.Project.File(e.Path), project.MaxState, func(content []byte) ([]byte, error) {
 			return s.RenderPlans(e, content)
 		}})
@@ -76,9 +100,9 @@ func planEdits(s *state.State, keepTrue bool) (edits []edit) {
 	return edits
 }
 
-// tryEdits returns the edits that change a copy, or fail on it.
-func tryEdits(edits []edit, read func(patch *Patch) error) []Patch {
-	var patches []Patch
+// tryEdits returns a patch for each edit that changes its file or fails. The function read
+// fills in the patch's old content.
+func tryEdits(edits []edit, read func(patch *Patch) error) (patches []Patch) {
 	for _, e := range edits {
 		patch := Patch{Update: Update{Path: e.path}, edit: e}
 		patch.Err = read(&patch)
@@ -92,7 +116,8 @@ func tryEdits(edits []edit, read func(patch *Patch) error) []Patch {
 	return patches
 }
 
-func tryOnCommit(repo *git.Repo, commit *git.Commit, edits []edit) []Patch {
+// patchCommit tries edits on a commit's files, and writes nothing.
+func patchCommit(repo *git.Repo, commit *git.Commit, edits []edit) []Patch {
 	return tryEdits(edits, func(patch *Patch) (err error) {
 		if patch.Entry, err = repo.Lookup(commit.Tree, patch.Path); err != nil {
 			return err
@@ -105,22 +130,60 @@ func tryOnCommit(repo *git.Repo, commit *git.Commit, edits []edit) []Patch {
 	})
 }
 
-func tryOnDisk(disk project.Disk, edits []edit) []Patch {
+// patchDisk tries edits on the working files, and writes nothing.
+func patchDisk(disk project.Disk, edits []edit) []Patch {
 	return tryEdits(edits, func(patch *Patch) (err error) {
 		patch.Old, err = disk.Read(patch.Path, patch.edit.limit)
 		return err
 	})
 }
 
-// IsBehind reports whether a commit's files lack any of its state.
-func IsBehind(repo *git.Repo, s *state.State) bool {
-	return slices.ContainsFunc(tryOnCommit(repo, s.Commit, editsFor(s)), func(patch Patch) bool { return patch.Err == nil })
+// refuseFiltered gives an error to each patch whose file git stores through a filter, such
+// as git-crypt or LFS. Asking git costs a process, so it asks only about a file that looks
+// odd. An encrypted STATE.md looks damaged, or as if it had no regions yet.
+func refuseFiltered(repo *git.Repo, patches []Patch) []Patch {
+	for i, patch := range patches {
+		if patch.Err == nil && git.IsLFSPointer(patch.Old) {
+			patches[i].Err = unsafeError{fmt.Errorf("%s is a Git LFS pointer; store it as plain text", patch.Path)}
+		}
+		lacksRegions := patch.Err == nil && path.Base(patch.Path) == statefile.Name && !statefile.MayHaveRegions(patch.Old)
+		if lacksRegions || problem.Is(patch.Err) || git.IsLFSPointer(patch.Old) {
+			patches[i].Err = cmp.Or(checkUnfiltered(repo, patch.Path), patches[i].Err)
+		}
+	}
+	return patches
 }
 
-// Paths returns the paths of updates.
-func Paths(updates []Update) (paths []string) {
-	for _, u := range updates {
-		paths = append(paths, u.Path)
+func checkUnfiltered(repo *git.Repo, path string) error {
+	filter, err := repo.Filter(path)
+	if err != nil {
+		return err
 	}
-	return paths
+	if filter != "" {
+		return errFiltered(path, filter)
+	}
+	return nil
+}
+
+func errFiltered(path, filter string) error {
+	return unsafeError{fmt.Errorf("%s is filtered (%s); exempt it in .gitattributes, or run `gsd-state sync` before you commit", path, filter)}
+}
+
+func errSymlink(path string) error {
+	return unsafeError{fmt.Errorf("%s is a symbolic link; make it a plain file", path)}
+}
+
+// draftFiles adds the patches' new content to a draft, and returns their tree entries.
+func draftFiles(draft *git.Draft, patches []Patch) []git.Entry {
+	return seq.Map(patches, func(patch Patch) git.Entry { return patch.Entry.With(patch.Path, draft.Blob(patch.New)) })
+}
+
+// storeTree writes to the repository a commit's tree with the patches made.
+func storeTree(repo *git.Repo, commit *git.Commit, patches []Patch) (git.ID, error) {
+	draft := repo.Draft()
+	tree, err := draft.Tree(commit.Tree, draftFiles(draft, patches))
+	if err != nil {
+		return "", err
+	}
+	return tree, draft.Store()
 }

@@ -18,35 +18,36 @@ import (
 // A Repaired is a working file that Repair changed.
 type Repaired struct {
 	Path string
-	// Backup is the file that has the old bytes, if there were any.
+	// Backup is the path of a copy of the old content, or "" if the file was empty or missing.
 	Backup string
 }
 
 // Repair mends a project's working files, and brings them up to head.
-func (t *Turn) Repair(r state.Repo, p project.Project, head *git.Commit) (repaired []Repaired, err error) {
+func (t *Turn) Repair(p project.Project, head *git.Commit) (repaired []Repaired, err error) {
 	if err := t.Take(p.State()); err != nil {
 		return nil, err
 	}
-	updates, err := state.Query(r, func(v state.View) ([]Update, error) { return repairs(v, p, head) })
+	updates, err := state.Query(t.Repo, func(v state.View) ([]Update, error) { return repairs(v, p, head) })
 	if err != nil {
 		return nil, err
 	}
 	for _, u := range updates {
 		file := Repaired{Path: u.Path}
 		if len(u.Old) > 0 {
-			file.Backup = filepath.Join(r.Git.PrivateDir(), "backups", time.Now().UTC().Format("20060102-150405.000000-")+path.Base(u.Path))
-			if err := t.writer.lock.Write(file.Backup, u.Old); err != nil {
+			file.Backup = filepath.Join(t.Git.PrivateDir(), "backups", time.Now().UTC().Format("20060102-150405.000000-")+path.Base(u.Path))
+			if err := t.lock.Write(file.Backup, u.Old); err != nil {
 				return nil, err
 			}
 		}
 		repaired = append(repaired, file)
 	}
-	if _, err := t.Apply(Decision{Working: updates}); err != nil {
+	if err := t.Write(updates...); err != nil {
 		return nil, err
 	}
 	return repaired, nil
 }
 
+// repairs returns the updates that mend a project's working STATE.md and archive.
 func repairs(v state.View, p project.Project, head *git.Commit) ([]Update, error) {
 	s, err := v.State(v.AtHead(p, head))
 	if err != nil {
@@ -61,18 +62,18 @@ func repairs(v state.View, p project.Project, head *git.Commit) ([]Update, error
 	}
 	file, rows := statefile.Mend(stateFile.Old)
 	if file.IsBlank() {
-		sound, err := lastSound(v, p, s.Commit)
+		valid, err := lastValid(v, p, s.Commit)
 		if err != nil {
 			return nil, err
 		}
-		file, rows = statefile.Mend(sound)
+		file, rows = statefile.Mend(valid)
 	}
 	mended := archive.Old
 	if len(statefile.ArchiveErrors(mended)) > 0 {
 		mended = statefile.MendArchive(mended)
 	}
 
-	// The rows of the working files join the history as those of one more commit would.
+	// Add the rows of the working files to the history, as if one more commit held those files.
 	own := history.Stored(rows, history.NewArchive("mended", func() []byte { return mended }, nil))
 	joined := *s
 	joined.Log = s.Log.Advance(history.Commit{Own: own, Time: s.Commit.Time}, s.Settings.Window)
@@ -88,9 +89,9 @@ func repairs(v state.View, p project.Project, head *git.Commit) ([]Update, error
 	return seq.Filter([]Update{archive, stateFile}, Update.changes), nil
 }
 
-// lastSound returns the newest STATE.md without errors that git has, or else a
-// starter.
-func lastSound(v state.View, p project.Project, head *git.Commit) ([]byte, error) {
+// lastValid returns the newest STATE.md without errors that the index or a commit has. If
+// there is none, it returns the text that `gsd-state init` starts with.
+func lastValid(v state.View, p project.Project, head *git.Commit) ([]byte, error) {
 	index, err := v.Git.Staged(statefile.Name)
 	if err != nil {
 		return nil, err

@@ -16,8 +16,8 @@ Write what you like here.
 gsd-state keeps the position, the next action and the history.
 `
 
-// Starters returns a STATE.md, and a file of plans, for a project that lacks them
-// both on disk and in head.
+// Starters returns the files that `gsd-state init` creates: a STATE.md and a roadmap, each
+// only if neither the working tree nor head has one.
 func Starters(r state.Repo, onDisk *state.State, head *git.Commit) ([]Update, error) {
 	var starters []Update
 	p := onDisk.Project

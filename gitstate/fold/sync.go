@@ -10,58 +10,80 @@ import (
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
-// Pending returns the updates that a project's working files lack.
+// Sync brings a project's working files up to head, and returns what it wrote.
+func (t *Turn) Sync(p project.Project, head *git.Commit) ([]Update, error) {
+	if err := t.Take(p.State()); err != nil {
+		return nil, err
+	}
+	request := t.AtHead(p, head)
+	request.Tags = true
+	return state.With(t.Repo, request, t.sync)
+}
+
+func (t *Turn) sync(s *state.State) ([]Update, error) {
+	isElsewhere := isKeptElsewhere(t.Git, s)
+	if !isElsewhere && project.IsAttempt(t.Git) {
+		t.Notify(notice.Advise("nothing is written here, since the run updates the state when this work lands"))
+		return nil, nil
+	}
+	updates, err := Pending(t.Git, t.Projects.Disk, s)
+	if err != nil {
+		return nil, err
+	}
+	for _, n := range s.Notices {
+		t.Notify(n)
+	}
+	if isElsewhere {
+		t.Notify(notice.Advise("nothing is written here, since " + s.Settings.Elsewhere()))
+	}
+	if err := t.Write(updates...); err != nil {
+		return nil, err
+	}
+	if s.Tracked {
+		return updates, nil
+	}
+	t.Ledger.NoteComplete(string(s.Project), s.Unnoted)
+	// Git cannot show when gsd-state began to write a STATE.md that git does not track. So
+	// note HEAD in the ledger, and the commits before HEAD get no rows.
+	if head := s.Commit.ID; !s.Adopted && head != "" && t.Ledger.Settled(head) == "" {
+		t.Ledger.Settle(head, ledger.Untracked)
+	}
+	return updates, nil
+}
+
+// Pending returns the updates that a project's working files lack. With an error it returns
+// the updates of the files that could be edited.
 func Pending(repo *git.Repo, disk project.Disk, s *state.State) ([]Update, error) {
-	if leavesAlone(repo, s) || project.IsAttempt(repo) {
+	if isKeptElsewhere(repo, s) || project.IsAttempt(repo) {
 		return nil, nil
 	}
 	if !disk.Has(s.Project.State()) {
 		return nil, fmt.Errorf("%s is not in the working tree; run `gsd-state repair` to restore it", s.Project.State())
 	}
-	return updatesOf(tryOnDisk(disk, editsFor(s)))
+	patches := patchDisk(disk, editsFor(s))
+	return updatesOf(patches), allErrors(patches)
 }
 
-// leavesAlone reports whether the `branches` setting keeps this branch from changing the
-// state.
-func leavesAlone(repo *git.Repo, s *state.State) bool {
+// isKeptElsewhere reports whether the `branches` setting keeps the checked-out branch from
+// changing the state.
+func isKeptElsewhere(repo *git.Repo, s *state.State) bool {
 	return s.Tracked && s.File.Adopted() && !s.Settings.KeepsStateOn(repo.Branch())
 }
 
-// Sync brings a project's working files up to head.
-func (t *Turn) Sync(r state.Repo, p project.Project, head *git.Commit) ([]Update, error) {
-	if err := t.Take(p.State()); err != nil {
-		return nil, err
-	}
-	return state.Query(r, func(v state.View) ([]Update, error) { return t.sync(v, p, head) })
+// IsBehind reports whether a commit's files lack any of that commit's state.
+func IsBehind(repo *git.Repo, s *state.State) bool {
+	return len(updatesOf(patchCommit(repo, s.Commit, editsFor(s)))) > 0
 }
 
-func (t *Turn) sync(r state.View, p project.Project, head *git.Commit) ([]Update, error) {
-	request := r.AtHead(p, head)
-	request.Tags = true
-	s, err := r.State(request)
-	if err != nil {
-		return nil, err
+// HooksMissed reports whether commits have passed without the hooks. A hook
+// manager or a new worktree can lose the hooks, and nothing else would tell the user.
+func HooksMissed(r state.Repo, s *state.State) bool {
+	head := s.Commit.ID
+	if !s.Adopted || head == "" || r.Ledger.Settled(head) != "" || r.Ledger.Attempted() == head || r.Git.IsReplaying() {
+		return false
 	}
-	d := Decision{Remarks: s.Remarks}
-	if leavesAlone(r.Git, s) {
-		d.Remarks = append(d.Remarks, notice.Advise("nothing is written here, since "+s.Settings.Elsewhere()))
-	} else if project.IsAttempt(r.Git) {
-		t.writer.Notify(notice.Advise("nothing is written here, since the run updates the state when this work lands"))
-		return nil, nil
-	}
-	if d.Working, err = Pending(r.Git, r.Projects.Disk, s); err != nil {
-		return nil, err
-	}
-	if !s.Tracked {
-		d.Noted = []*state.State{s}
-	}
-	if _, err := t.Apply(d); err != nil {
-		return nil, err
-	}
-	// Git cannot show when gsd-state began to write a STATE.md that it does not track. So
-	// note HEAD in the ledger, and the commits before it get no rows.
-	if !s.Tracked && !s.Adopted && head.ID != "" && r.Ledger.Settled(head.ID) == "" {
-		r.Ledger.Settle(head.ID, ledger.Untracked)
-	}
-	return d.Working, nil
+	// For a commit that was made in another clone, the only sign is that its files are out
+	// of date. With the `branches` setting, out-of-date files are normal until the next catch-up.
+	missed := r.Git.WasJustCommitted(head) || s.Tracked && len(s.Settings.Branches) == 0 && IsBehind(r.Git, s)
+	return missed && !branchFacts(r.Git, s.Settings).withGitConfig(r.Git).isOffLimits()
 }

@@ -3,7 +3,6 @@ package fold
 import (
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
@@ -14,22 +13,23 @@ import (
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 	"github.com/gsd-state/gsd-state/internal/problem"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
 const wavesUpdated = "the waves are updated"
 
-// WaveWork is what new commits say of the tasks of the active wave session.
+// WaveWork is the edit that marks, in the active wave file, the tasks that new commits name.
 type WaveWork struct {
-	// Patches has the commit's copy of the wave file, if it holds one that
-	// changes. Otherwise the working file alone is edited.
+	// Patches has one patch if the edit changes a wave file that the commit holds. Otherwise
+	// Patches is empty, and the working file alone is edited.
 	Patches []Patch
 
 	session *wave.Session
 	edit    edit
 }
 
-// ActiveWaves returns the active session if it has a wave file, or nil.
+// ActiveWaves returns the active wave session, or nil if there is none or it has no file.
 func ActiveWaves(repo *git.Repo) *wave.Session {
 	if session := wave.Active(repo); session != nil && session.Exists() {
 		return session
@@ -37,7 +37,8 @@ func ActiveWaves(repo *git.Repo) *wave.Session {
 	return nil
 }
 
-// WavePath names a session's file from the top of the working tree, if it lies in it.
+// WavePath returns the path of a session's wave file: from the top of the working tree if
+// the file is in that tree, and else absolute.
 func WavePath(repo *git.Repo, session *wave.Session) (path string, inTree bool) {
 	if path, ok := ospath.Below(repo.Top, session.File()); ok {
 		return path, true
@@ -45,8 +46,8 @@ func WavePath(repo *git.Repo, session *wave.Session) (path string, inTree bool) 
 	return session.File(), false
 }
 
-// WaveProblems converts a wave file's problems. A contradiction is only a warning, since
-// the file can still be used.
+// WaveProblems returns a wave file's problems as `gsd-state validate` shows them. A
+// contradiction is only a warning, since the file can still be used.
 func WaveProblems(path string, found []wave.Problem) (problems problem.List) {
 	for _, p := range found {
 		problems = append(problems, problem.Problem{
@@ -58,12 +59,12 @@ func WaveProblems(path string, found []wave.Problem) (problems problem.List) {
 
 // waveWork returns the edit that recent commits make to a session's wave file, or nil if
 // they name no task.
-func (f fold) waveWork(session *wave.Session, work []Work) (*WaveWork, error) {
+func (f *fold) waveWork(v state.View, session *wave.Session, work []Work) (*WaveWork, error) {
 	if session == nil {
 		return nil, nil
 	}
-	owner := f.projectOf(session, work)
-	recent, err := f.view.Recent(owner, f.head)
+	owner := projectOf(session, v.Projects.Default(), work)
+	recent, err := v.Recent(owner, f.head)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +80,7 @@ func (f fold) waveWork(session *wave.Session, work []Work) (*WaveWork, error) {
 	if len(events) == 0 {
 		return nil, nil
 	}
-	path, inTree := WavePath(f.view.Git, session)
+	path, inTree := WavePath(v.Git, session)
 	waves := &WaveWork{session: session, edit: edit{path, wave.MaxFileSize, func(content []byte) ([]byte, error) {
 		advanced, err := wave.Advance(content, events)
 		if unusable, ok := errors.AsType[wave.Problems](err); ok {
@@ -88,15 +89,15 @@ func (f fold) waveWork(session *wave.Session, work []Work) (*WaveWork, error) {
 		return advanced, err
 	}}}
 	if inTree {
-		waves.Patches = tryOnCommit(f.view.Git, f.head, []edit{waves.edit})
+		waves.Patches = refuseFiltered(v.Git, patchCommit(v.Git, f.head, []edit{waves.edit}))
 	}
 	return waves, nil
 }
 
-// projectOf returns the project whose plans a session's tasks are, or "". The
-// session may be the main working tree's, so only the end of its path counts.
-func (f fold) projectOf(session *wave.Session, work []Work) (owner project.Project) {
-	candidates := []project.Project{f.view.Projects.Default()}
+// projectOf returns the project that a wave session takes its tasks from, or "". A linked
+// worktree may use the main working tree's session, so only the ends of the paths are compared.
+func projectOf(session *wave.Session, defaultProject project.Project, work []Work) (owner project.Project) {
+	candidates := []project.Project{defaultProject}
 	for _, w := range work {
 		candidates = append(candidates, w.State.Project)
 	}
@@ -108,6 +109,8 @@ func (f fold) projectOf(session *wave.Session, work []Work) (owner project.Proje
 	return owner
 }
 
+// waveEvents returns what one commit says of wave tasks. Late is set unless the commit has
+// only just been made.
 func waveEvents(e state.Event, late bool) (events []wave.Event) {
 	for _, d := range e.Trailers {
 		if d.Invalid == nil && (d.TaskID != "" || d.Outcome != "") {
@@ -121,13 +124,14 @@ func waveEvents(e state.Event, late bool) (events []wave.Event) {
 	return events
 }
 
-// considerWaves adds the wave file. No fault of that file holds up the state.
-func (d *Decision) considerWaves(waves *WaveWork, facts Facts) {
+// addWaves adds the wave file's edit to the decision. A fault in the wave file gives only a
+// warning, so that STATE.md is still updated.
+func (d *Decision) addWaves(waves *WaveWork) {
 	if waves == nil {
 		return
 	}
-	if err := whyNot(waves.Patches, facts); err != nil {
-		d.Remarks = append(d.Remarks, wavesNotUpdated(err))
+	if err := firstError(waves.Patches); err != nil {
+		d.Notices = append(d.Notices, wavesNotUpdated(err))
 		return
 	}
 	d.Waves = waves
@@ -141,24 +145,27 @@ func wavesNotUpdated(why error) notice.Notice {
 	return notice.Warn("the waves were not updated: " + why.Error())
 }
 
-// applyWaves edits a wave file that git does not track. A tracked one is written later
-// with the other files, so it only takes that file's lock. If it cannot, it returns the
-// decision without the wave file.
+// applyWaves edits a wave file that git does not track. A tracked wave file is written later
+// with the other files, so applyWaves only takes its lock. If that fails, the decision is
+// returned without the wave file.
 func (t *Turn) applyWaves(d Decision) Decision {
-	session, e := d.Waves.session, d.Waves.edit
 	if len(d.Waves.Patches) == 0 {
-		if err := session.Queue().Transform(session.File(), e.limit, e.apply); err != nil {
-			t.writer.Notify(wavesNotUpdated(err))
-		}
+		t.writeUntrackedWaves(d.Waves)
 		return d
 	}
-	lock, err := session.Queue().Acquire()
+	lock, err := d.Waves.session.Queue().Acquire()
 	if err != nil {
-		t.writer.Notify(wavesNotUpdated(err))
-		d.Tracked = slices.DeleteFunc(slices.Clone(d.Tracked), func(patch Patch) bool { return patch.Path == e.path })
-		d.Summary = slices.DeleteFunc(slices.Clone(d.Summary), func(part string) bool { return part == wavesUpdated })
+		t.Notify(wavesNotUpdated(err))
+		d.Tracked = seq.Filter(d.Tracked, func(patch Patch) bool { return patch.Path != d.Waves.edit.path })
+		d.Summary = seq.Filter(d.Summary, func(part string) bool { return part != wavesUpdated })
 		return d
 	}
 	t.releases = append(t.releases, lock.Release)
 	return d
+}
+
+func (w *Writer) writeUntrackedWaves(waves *WaveWork) {
+	if err := waves.session.Queue().Transform(waves.session.File(), waves.edit.limit, waves.edit.apply); err != nil {
+		w.Notify(wavesNotUpdated(err))
+	}
 }

@@ -180,7 +180,7 @@ func (u *userBranch) foldUntracked() error {
 	if err != nil {
 		return err
 	}
-	return fold.Run(c, fold.NewWriter(c, u.warn), head, state.Made{})
+	return fold.NewWriter(c, u.warn).Fold(head, state.Made{})
 }
 
 // closeStep removes all that is left of a step whose work is on the user's branch,

@@ -86,10 +86,10 @@ func (w *walker) derive() *State {
 	hints.Whole, hints.Checkout = request.Whole, request.Checkout
 	state.Progress = state.Plans.Progress(hints)
 	if request.Made != nil {
-		state.Remarks = remarks(w.trailersOf(tip), &state)
+		state.Notices = remarks(w.trailersOf(tip), &state)
 	}
 	if w.cutShort {
-		state.Remarks = append(state.Remarks, cutShortWarning())
+		state.Notices = append(state.Notices, cutShortWarning())
 	}
 	return &state
 }

@@ -65,8 +65,8 @@ func TestProgressComesFromTheTreeAlone(t *testing.T) {
 	c.commit(outcome("SUCCESS", "01-01"), files{statePath: "# Project State\n\nPlan: 3 of 3\nStatus: Complete\n"})
 	s := c.state(state.Request{Made: &state.Made{}})
 	expectNext(t, s, "01-01")
-	if len(s.Remarks) != 1 || !strings.Contains(fmt.Sprint(s.Remarks), "only once its SUMMARY is committed") {
-		t.Errorf("the remarks are %v", s.Remarks)
+	if len(s.Notices) != 1 || !strings.Contains(fmt.Sprint(s.Notices), "only once its SUMMARY is committed") {
+		t.Errorf("the remarks are %v", s.Notices)
 	}
 }
 
@@ -125,7 +125,7 @@ func TestAWalkThatIsCutShortSaysSo(t *testing.T) {
 	for range state.MaxWalk + 1 {
 		c.commit("Nothing", nil)
 	}
-	if remarks := fmt.Sprint(c.state(state.Request{}).Remarks); !strings.Contains(remarks, "catching up stopped") {
+	if remarks := fmt.Sprint(c.state(state.Request{}).Notices); !strings.Contains(remarks, "catching up stopped") {
 		t.Errorf("the remarks are %s", remarks)
 	}
 }

@@ -55,7 +55,7 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 	c := &commitState{Snapshot: s, inherited: first.inherited, followed: true}
 	c.merged = c.merged || len(parents) > 1
 	isPlain := first.adopted && len(s.Parents) == 1 && !history.HasTrailers(s.Message)
-	if isPlain && !w.files.mayDiffer(first.Snapshot, s, string(w.request.Project)) {
+	if isPlain && !w.files.plansDiffer(first.Snapshot, s, string(w.request.Project)) {
 		return c
 	}
 

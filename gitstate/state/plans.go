@@ -49,7 +49,7 @@ func (f *Files) past(tip Snapshot) func(plan.Globs) iter.Seq2[plan.Revision, err
 // last if their files are the same, as they mostly are in a walk through commits.
 func (f *Files) Plans(s Snapshot) *plan.Tree {
 	// A workstream shares settings with the planning directory around it.
-	if last := f.last; last.tree != nil && len(last.tree.Source.Ticks) == 0 && !f.mayDiffer(last.Snapshot, s, f.project.Root()) {
+	if last := f.last; last.tree != nil && len(last.tree.Source.Ticks) == 0 && !f.plansDiffer(last.Snapshot, s, f.project.Root()) {
 		return last.tree
 	}
 	return f.plansWith(s, nil)
@@ -100,22 +100,28 @@ func (f *Files) diff(c plan.Versions) plan.Diff {
 	return diff
 }
 
-// mayDiffer reports whether two commits differ in a directory, or in a file
-// outside it that plans are read from.
-func (f *Files) mayDiffer(before, after Snapshot, dir string) bool {
-	if f.lookup(before.Tree, dir).ID != f.lookup(after.Tree, dir).ID {
-		return true
-	}
-	differ, err := ListsDiffer(f.git, f.settingsAt(after), before.Commit, after.Commit)
+// plansDiffer is PlansDiffer for the settings of the later commit.
+func (f *Files) plansDiffer(before, after Snapshot, dir string) bool {
+	differ, err := PlansDiffer(f.git, f.settingsAt(after), before.Commit, after.Commit, dir)
 	f.fail(err)
 	return differ
 }
 
-// ListsDiffer reports whether two commits differ in the settings, or in a file
-// outside the planning directory that plans are read from.
-func ListsDiffer(history History, settings project.Settings, before, after *git.Commit) (bool, error) {
+// PlansDiffer reports whether two commits differ in one of the planning directories dirs, in
+// the settings file, or in a task list.
+func PlansDiffer(history History, settings project.Settings, before, after *git.Commit, dirs ...string) (bool, error) {
 	if before.Tree == after.Tree {
 		return false, nil
+	}
+	for _, dir := range dirs {
+		old, oldErr := history.Lookup(before.Tree, dir)
+		now, nowErr := history.Lookup(after.Tree, dir)
+		if err := cmp.Or(oldErr, nowErr); err != nil {
+			return false, err
+		}
+		if old.ID != now.ID {
+			return true, nil
+		}
 	}
 	watched := append(formats.All(nil).Watched(settings.Tasks), project.SettingsFile)
 	return watched.Differ(history.FS(before.Tree, 0), history.FS(after.Tree, 0))

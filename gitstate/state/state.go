@@ -38,8 +38,8 @@ type State struct {
 	// Unnoted names the complete plans of an untracked project that the ledger
 	// lacks. Whoever writes the state notes them, so that they get no second row.
 	Unnoted []string
-	// Remarks are warnings and hints for the person at the terminal.
-	Remarks []notice.Notice
+	// Notices are warnings and hints for the person at the terminal.
+	Notices []notice.Notice
 
 	anchor   plan.Number
 	activity activity

@@ -41,5 +41,17 @@ func Query[T any](r Repo, ask func(View) (T, error)) (T, error) {
 	return result, nil
 }
 
+// With derives one State, and returns what use makes of it. The State is valid only until
+// use returns.
+func With[T any](r Repo, request Request, use func(*State) (T, error)) (T, error) {
+	return Query(r, func(v View) (zero T, _ error) {
+		s, err := v.State(request)
+		if err != nil {
+			return zero, err
+		}
+		return use(s)
+	})
+}
+
 // watch has Repo.View return the first failure of files to read.
 func (v View) watch(files *Files) { *v.opened = append(*v.opened, files) }

@@ -174,16 +174,30 @@ func (f *Finder) subdirs(commit *git.Commit, dir string) (found []Project, err e
 	return slices.Compact(found), nil
 }
 
-// IsTracked reports whether a commit holds a project's STATE.md.
-func (f *Finder) IsTracked(p Project, commit *git.Commit) (bool, error) {
-	entry, err := f.git.Lookup(commit.Tree, p.State())
-	return entry.ID != "", err
+// ByTracking divides All into the projects whose STATE.md a commit holds, and the others.
+func (f *Finder) ByTracking(commit *git.Commit) (tracked, untracked []Project, err error) {
+	all, err := f.All(commit)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, p := range all {
+		entry, err := f.git.Lookup(commit.Tree, p.State())
+		if err != nil {
+			return nil, nil, err
+		}
+		if entry.ID != "" {
+			tracked = append(tracked, p)
+		} else {
+			untracked = append(untracked, p)
+		}
+	}
+	return tracked, untracked, nil
 }
 
 // HasState reports whether a commit or the working tree has a project's STATE.md.
 func (f *Finder) HasState(p Project, commit *git.Commit) (bool, error) {
-	tracked, err := f.IsTracked(p, commit)
-	return tracked || f.Disk.Has(p.State()), err
+	entry, err := f.git.Lookup(commit.Tree, p.State())
+	return entry.ID != "" || f.Disk.Has(p.State()), err
 }
 
 // Each visits all projects, of which there must be one at least.
