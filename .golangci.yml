@@ -71,7 +71,7 @@ linters:
         path: gitstate/git/client\.go|_test\.go|internal/(bench|testenv)/
       # The files that start other programs: agents, checks, mise and direnv, and cat.
       - linters: [forbidigo]
-        path: run/process/|run/program\.go|workspace/env_trust\.go|wave/probe\.go|gsd-state/wavestep\.go|git/complaint\.go
+        path: run/process/|run/program\.go|workspace/env_trust\.go|wave/(check|script)\.go|git/complaint\.go
 
 formatters:
   enable: [gofmt, goimports]

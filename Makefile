@@ -4,7 +4,7 @@
 VERSION := $(shell { git describe --tags --match 'v[0-9]*' --dirty || \
 	{ hash=$$(git describe --always --exclude '*' --dirty) && echo "v0.0.0-$$(git rev-list --count HEAD)-g$$hash"; }; } 2>/dev/null | \
 	sed -E 's/^v//; s/-([0-9]+)-g/+\1.g/; s/(\+.*)-dirty$$/\1.dirty/; s/-dirty$$/+dirty/')
-BUILD_FLAGS = -trimpath -ldflags '-X main.version=$(VERSION)'
+BUILD_FLAGS = -trimpath -ldflags '-X github.com/gsd-state/gsd-state/internal/cli.version=$(VERSION)'
 
 build: ## Build the programs into bin/
 	CGO_ENABLED=0 go build $(BUILD_FLAGS) -o bin/ ./cmd/...

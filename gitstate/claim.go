@@ -10,28 +10,24 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state"
 )
 
-// ClaimNextPlan claims for an agent the first plan that is ready in HEAD and
-// that nobody holds, on the clone's own board or on the named remote's. Plans
-// that have just failed come last.
-func (r *Repo) ClaimNextPlan(agent, remote string) (board.Result, error) {
-	offer, err := r.offer(remote, false)
+// ClaimNext claims for an agent the first plan that is ready in HEAD and that nobody holds, on
+// the clone's own board or on the named remote's. Plans that have just failed come last. With
+// anyItem it takes an item that was added by hand if no plan is free, and needs no planning
+// directory.
+func (r *Repo) ClaimNext(agent, remote string, anyItem bool) (board.Result, error) {
+	offer, err := withState(r, "", func(s *state.State) (board.Offer, error) {
+		return claim.Offer(r.reader, s, remote != ""), nil
+	})
 	if err != nil {
-		return board.Result{}, err
+		if !anyItem || !r.lacksPlans() {
+			return board.Result{}, err
+		}
 	}
-	return r.claimFirst(offer, agent, remote)
+	offer.Any = anyItem
+	return board.Open(r.git, remote).ClaimFirst(offer, agent)
 }
 
-// ClaimNextWork is ClaimNextPlan, but takes an item that was added by hand if
-// no plan is free. It needs no planning directory.
-func (r *Repo) ClaimNextWork(agent, remote string) (board.Result, error) {
-	offer, err := r.offer(remote, true)
-	if err != nil && !r.lacksPlans() { // with no planning directory, the empty offer is right
-		return board.Result{}, err
-	}
-	offer.Any = true
-	return r.claimFirst(offer, agent, remote)
-}
-
+// lacksPlans reports whether the planning directory is known not to exist.
 func (r *Repo) lacksPlans() bool {
 	dir, err := r.ProjectDir()
 	if err != nil {
@@ -41,21 +37,7 @@ func (r *Repo) lacksPlans() bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-func (r *Repo) claimFirst(offer board.Offer, agent, remote string) (board.Result, error) {
-	b, err := board.Open(r.git, remote)
-	if err != nil {
-		return board.Result{}, err
-	}
-	return b.ClaimFirst(offer, agent)
-}
-
-func (r *Repo) offer(remote string, withOthers bool) (board.Offer, error) {
-	return withState(r, "", func(s *state.State) (board.Offer, error) {
-		return claim.Of(r.reader, s).Offer(remote != "", withOthers), nil
-	})
-}
-
-// boardItems returns what can be read of the boards. A damaged one costs a warning.
+// boardItems returns what can be read of the boards. It warns of a board that is damaged.
 func (r *Repo) boardItems() []board.Item {
 	items, err := board.Seen(r.git)
 	r.warn(err)

@@ -22,6 +22,17 @@ type updateArgs struct {
 	NewDescription string `json:"new_description,omitempty" jsonschema:"Only for add, where it is used in place of description. It renames nothing."`
 }
 
+type memoryArgs struct {
+	Section string `json:"section" jsonschema:"scratchpad for what you are in the middle of, subtasks for your checklist, notes for what should last."`
+	Content string `json:"content" jsonschema:"Markdown of any number of lines. Empty content clears the section, unless append is true."`
+	Append  bool   `json:"append,omitempty" jsonschema:"True adds the content on a new line at the section's end. False, the default, replaces the whole section."`
+}
+
+type memoryResult struct {
+	done
+	board.Memory
+}
+
 func (s server) addBoardTools() {
 	tool[listArgs, listResult]{
 		name:  "get_work_items",
@@ -54,29 +65,48 @@ A refusal changes nothing. Its error_reason is not_found or ambiguous (see candi
 }
 
 func (s server) listItems(repo *git.Repo, args listArgs) (listResult, error) {
-	only, err := board.ParseStatus(args.Status)
-	if err != nil {
-		return listResult{}, err
-	}
-	b, err := board.Open(repo, s.remote)
-	if err != nil {
-		return listResult{}, err
-	}
-	listing, err := b.List(only)
+	listing, err := board.Open(repo, s.remote).List(args.Status)
 	return listResult{succeeded(listing.Counts.String()), listing}, err
 }
 
 func (s server) updateItem(repo *git.Repo, args updateArgs) (board.Reply, error) {
-	change := board.Request{Action: board.Action(args.Action), Text: cmp.Or(args.NewDescription, args.Description), Agent: s.agent}
-	if change.Action != board.Add && change.Text != args.Description {
-		return board.Reply{}, &board.Refusal{
-			Reason: board.InvalidInput, Message: "new_description is only for the action add", Hint: "call again without it",
-		}
+	request := board.Request{Action: board.Action(args.Action), Text: cmp.Or(args.NewDescription, args.Description), Agent: s.agent}
+	if request.Action != board.Add && request.Text != args.Description {
+		return board.Reply{}, board.Refuse(board.InvalidInput, "new_description is only for the action add", "call again without it")
 	}
-	b, err := board.Open(repo, s.remote)
-	if err != nil {
-		return board.Reply{}, err
-	}
-	result, err := b.Apply(change)
+	result, err := board.Open(repo, s.remote).Apply(request)
 	return result.Reply(), err
+}
+
+func (s server) addMemoryTools() {
+	tool[struct{}, memoryResult]{
+		name:  "get_agent_memory",
+		title: "Read your memory",
+		description: "Read what you have saved with update_agent_memory, in this session or an earlier one: your scratchpad, subtasks and notes. " +
+			"Call it when a session starts and after your context was compacted. A section that was never written is an empty string.",
+		effect: reads,
+		call: inGit(func(repo *git.Repo, _ struct{}) (memoryResult, error) {
+			memory, err := board.ReadMemory(repo, s.agent)
+			return memoryResult{succeeded("the memory of " + s.agent), memory}, err
+		}),
+	}.addTo(s)
+
+	tool[memoryArgs, done]{
+		name:  "update_agent_memory",
+		title: "Write to your memory",
+		description: "Save text in one section of your own memory, which outlives this session and is never committed. " +
+			"Use it for what you would need to go on after losing your context: the current step, decisions, dead ends. " +
+			"It replaces the section unless append is true, and leaves the other sections alone. " +
+			"To give work to other agents, use update_work_item with the action add instead.",
+		effect:  overwrites,
+		choices: map[string][]string{"section": {"scratchpad", "subtasks", "notes"}},
+		call: inGit(func(repo *git.Repo, args memoryArgs) (done, error) {
+			section, err := board.ParseMemorySection(args.Section)
+			if err != nil {
+				return done{}, err
+			}
+			err = board.WriteMemory(repo, board.MemoryEdit{Agent: s.agent, Section: section, Text: args.Content, Append: args.Append})
+			return succeeded("saved " + args.Section), err
+		}),
+	}.addTo(s)
 }

@@ -1,7 +1,7 @@
 // Gsd-state-mcp serves gsd-state to one agent over the Model Context Protocol,
 // on standard input and output.
 //
-// It is a program of its own so that git hooks do not pay for the SDK's start.
+// It is a program of its own because the MCP SDK would slow the start of every git hook.
 package main
 
 import (
@@ -9,12 +9,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/internal/cli"
 	"github.com/gsd-state/gsd-state/internal/runenv"
 )
 
@@ -36,9 +36,6 @@ Example:
 `
 )
 
-// version is set by the linker in a release.
-var version string
-
 func main() {
 	runenv.Restore()
 	os.Exit(run(os.Args[1:]))
@@ -48,9 +45,9 @@ func run(args []string) (exitStatus int) {
 	flags := pflag.NewFlagSet(programName, pflag.ContinueOnError)
 	flags.SortFlags = false
 	flags.Usage = func() { fmt.Printf(help, flags.FlagUsages()) }
-	agent := flags.String("agent", "", "act as the agent `ID`, which no other agent may use (default $"+board.AgentVariable+")")
+	agent := cli.EnvFlag(flags, "agent", board.AgentVariable, "act as the agent `ID`, which no other agent may use")
 	dir := flags.StringP("directory", "C", ".", "serve the project in `DIR`")
-	remote := flags.String("remote", "", "use the board on the git remote `NAME` (default $"+board.RemoteVariable+")")
+	remote := cli.EnvFlag(flags, "remote", board.RemoteVariable, "use the board on the git remote `NAME`")
 	showVersion := flags.Bool("version", false, "print the version")
 	err := flags.Parse(args)
 	if errors.Is(err, pflag.ErrHelp) {
@@ -63,20 +60,14 @@ func run(args []string) (exitStatus int) {
 		return fail(exitUsage, fmt.Errorf("unexpected argument %q", flags.Arg(0)))
 	}
 	if *showVersion {
-		fmt.Println(programName, currentVersion())
+		fmt.Println(programName, cli.Version())
 		return 0
-	}
-	if !flags.Changed("agent") {
-		*agent = os.Getenv(board.AgentVariable)
-	}
-	if !flags.Changed("remote") {
-		*remote = os.Getenv(board.RemoteVariable)
 	}
 	if err := board.CheckAgent(*agent); err != nil {
 		return fail(exitUsage, err)
 	}
-	if err := os.Chdir(*dir); err != nil {
-		return fail(exitFailed, fmt.Errorf("cannot change to %q: %w; check the directory after -C", *dir, errors.Unwrap(err)))
+	if err := cli.ChangeDir(*dir); err != nil {
+		return fail(exitFailed, err)
 	}
 	if err := newServer(*agent, *remote).Run(context.Background(), &mcp.StdioTransport{}); err != nil {
 		return fail(exitFailed, err)
@@ -90,14 +81,4 @@ func fail(exitStatus int, err error) int {
 		fmt.Fprintf(os.Stderr, "hint: see `%s --help`\n", programName)
 	}
 	return exitStatus
-}
-
-func currentVersion() string {
-	if version != "" {
-		return version
-	}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return info.Main.Version
-	}
-	return ""
 }

@@ -26,13 +26,23 @@ type recordArgs struct {
 	Message string `json:"message,omitempty" jsonschema:"What happened, in one line of up to 100 characters, such as: tests time out in the login flow."`
 }
 
+type askArgs struct {
+	Question string `json:"question" jsonschema:"The question, with the choices and all else that a person needs to answer it. Up to 4,000 characters."`
+	Task     string `json:"task,omitempty" jsonschema:"The id of the plan or task, such as 02-01. The default is the step that a run gave you, or else the project's next plan."`
+}
+
+type answerArgs struct {
+	Task   string `json:"task" jsonschema:"The id of the plan or task, as the questions of get_status have it."`
+	Answer string `json:"answer" jsonschema:"The person's answer. Up to 4,000 characters."`
+}
+
 type recordResult struct {
 	done
 	Commit  string   `json:"commit"`
 	Notices []string `json:"notices,omitempty"`
 }
 
-// A project is an open repository, with the notices that it has given during a call.
+// A project is an open repository, with the warnings and hints that it has given during a call.
 type project struct {
 	*gitstate.Repo
 	notices []string
@@ -51,8 +61,8 @@ func (s server) addProjectTools() {
 		effect: reads,
 		call: inProject(func(p *project, _ struct{}) (statusResult, error) {
 			status, err := p.StatusFor(s.agent)
-			// A run's prompt has the one way to finish, and Gemini CLI would refuse
-			// that for the flags that it has read here.
+			// Under a run, the prompt gives the command that finishes the step. Gemini CLI refuses
+			// each flag that it has read in an MCP result, so it could not run that command.
 			if os.Getenv(runenv.Workspace) != "" {
 				status.Next.Command = ""
 			}
@@ -71,11 +81,7 @@ func (s server) addProjectTools() {
 		effect:  adds,
 		onBoard: true,
 		call: inProject(func(p *project, args claimArgs) (board.Reply, error) {
-			claim := p.ClaimNextPlan
-			if args.Any {
-				claim = p.ClaimNextWork
-			}
-			result, err := claim(s.agent, s.remote)
+			result, err := p.ClaimNext(s.agent, s.remote, args.Any)
 			return result.Reply(), err
 		}),
 	}.addTo(s)
@@ -96,7 +102,34 @@ func (s server) addProjectTools() {
 	}.addTo(s)
 }
 
-// inProject is inGit for the tools that need the planning directory.
+func (s server) addQuestionTools() {
+	tool[askArgs, recordResult]{
+		name:  "ask",
+		title: "Ask a person",
+		description: "Ask what only a person knows, rather than guess at it or weaken a test. It counts as no failure. " +
+			"The step then waits for the answer, which the next agent at it is told: so leave it open, and stop working on it. " +
+			"It makes one git commit of the state alone: your uncommitted and staged work stays as it is.",
+		effect: adds,
+		call: inProject(func(p *project, args askArgs) (recordResult, error) {
+			step, commit, err := p.Ask(args.Task, args.Question)
+			return recordResult{succeeded(step + " waits for an answer; leave it open, and stop working on it"), commit, p.notices}, err
+		}),
+	}.addTo(s)
+
+	tool[answerArgs, recordResult]{
+		name:  "answer",
+		title: "Pass on a person's answer",
+		description: "Record what a person has told you in answer to one of the questions of get_status, or as a note on any step. Never make up an answer. " +
+			"The next agent at that step is told the text, and the step's count of failures starts anew. It makes one git commit of the state alone.",
+		effect: adds,
+		call: inProject(func(p *project, args answerArgs) (recordResult, error) {
+			step, commit, err := p.Answer(args.Task, args.Answer)
+			return recordResult{succeeded("the next agent at " + step + " is told the answer"), commit, p.notices}, err
+		}),
+	}.addTo(s)
+}
+
+// inProject is like inGit, but also reads the project's settings and collects its notices.
 func inProject[In, Out any](call func(*project, In) (Out, error)) func(In) (Out, error) {
 	return func(args In) (none Out, err error) {
 		p := &project{}

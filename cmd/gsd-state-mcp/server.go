@@ -11,6 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/wave"
+	"github.com/gsd-state/gsd-state/internal/cli"
 )
 
 const instructions = `gsd-state holds this project's progress and a work board that you share with other agents. Your agent id is %q.
@@ -26,7 +27,7 @@ type server struct {
 }
 
 func newServer(agent, remote string) server {
-	implementation := &mcp.Implementation{Name: "gsd-state", Version: currentVersion()}
+	implementation := &mcp.Implementation{Name: "gsd-state", Version: cli.Version()}
 	options := &mcp.ServerOptions{Instructions: fmt.Sprintf(instructions, agent)}
 	s := server{Server: mcp.NewServer(implementation, options), agent: agent, remote: remote}
 	s.addProjectTools()
@@ -37,8 +38,8 @@ func newServer(agent, remote string) server {
 	return s
 }
 
-// An effect is what a call can do to stored state. Clients decide by it
-// whether to ask the user first.
+// An effect is what a call can do to stored state. A client uses the effect to decide
+// whether to ask the user before the call.
 type effect int
 
 const (
@@ -93,6 +94,7 @@ func (t tool[In, Out]) handle(_ context.Context, _ *mcp.CallToolRequest, args In
 	return nil, result, nil
 }
 
+// failure describes an error of any tool in the form that the board uses.
 func failure(err error) board.Reply {
 	if r, ok := errors.AsType[*wave.Refusal](err); ok {
 		return board.Reply{Message: r.Message, Reason: board.Reason(r.Reason), Hint: r.Hint}

@@ -1,9 +1,8 @@
 package main
 
 import (
-	"io"
-
 	"github.com/gsd-state/gsd-state/gitstate/wave"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 type sessionArgs struct {
@@ -45,11 +44,6 @@ type stepResult struct {
 }
 
 func (s server) addWaveTools() {
-	var actions []string
-	for _, action := range wave.Actions() {
-		actions = append(actions, string(action))
-	}
-
 	tool[sessionArgs, overviewResult]{
 		name:  "get_wave_status",
 		title: "Show the waves",
@@ -94,13 +88,14 @@ func (s server) addWaveTools() {
 Success means that the step was recorded: read status for where the task now stands, and next for the best next step. ` +
 			`A refusal changes nothing, and its hint names the legal steps. This tool runs no commands.`,
 		effect:  adds,
-		choices: map[string][]string{"action": actions},
+		choices: map[string][]string{"action": seq.Map(wave.Actions(), wave.Action.String)},
 		call:    inSession(takeStep),
 	}.addTo(s)
 }
 
 func (a sessionArgs) session() (*wave.Session, error) { return wave.Find(a.Dir) }
 
+// inSession finds the session that a call's arguments name, before it passes them on.
 func inSession[In interface{ session() (*wave.Session, error) }, Out any](call func(*wave.Session, In) (Out, error)) func(In) (Out, error) {
 	return func(args In) (none Out, err error) {
 		session, err := args.session()
@@ -116,20 +111,11 @@ func takeStep(session *wave.Session, args stepArgs) (stepResult, error) {
 		Action: wave.Action(args.Action), Task: args.Task, Message: args.Message, Rejected: args.Reject,
 		IssueType: args.IssueType, Resolution: args.Resolution, Workaround: args.Workaround,
 	}
-	if step.Action == wave.Verify {
-		// With Actual set, a check is only compared and never run. So no client can run a command here.
-		var probes []wave.Probe
-		for _, check := range args.Checks {
-			probes = append(probes, wave.Probe{Command: check.Command, Expected: check.Expected, Actual: &check.Actual, Output: check.Output})
-		}
-		checks, err := session.Probe(step.Task, probes, io.Discard)
-		if err != nil {
-			return stepResult{}, err
-		}
-		step.Checks = checks
-	} else if len(args.Checks) > 0 || args.Reject {
+	if step.Action != wave.Verify && (len(args.Checks) > 0 || args.Reject) {
 		return stepResult{}, &wave.Refusal{Reason: wave.InvalidInput, Message: "checks and reject are only for the action verify", Hint: "call again without them"}
 	}
+	// A check is only compared, never run, so that no client can run a command through this server.
+	step.Checks = seq.Map(args.Checks, func(c checkArgs) wave.Check { return wave.Compare(c.Command, c.Expected, c.Actual, c.Output) })
 	result, err := session.Apply(step)
 	if err != nil {
 		return stepResult{}, err

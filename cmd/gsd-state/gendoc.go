@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 	"github.com/spf13/pflag"
+
+	"github.com/gsd-state/gsd-state/internal/cli"
 )
 
 // With the build tag gendoc, this package is a program that writes the man pages
@@ -47,7 +49,7 @@ func writeManPages(root *cobra.Command, dir string) error {
 	}
 	escapeMarkdown(root)
 	root.DisableAutoGenTag = true
-	header := &doc.GenManHeader{Source: programName + " " + currentVersion(), Manual: "gsd-state Manual"}
+	header := &doc.GenManHeader{Source: programName + " " + cli.Version(), Manual: "gsd-state Manual"}
 	if err := doc.GenManTree(root, header, dir); err != nil {
 		return fmt.Errorf("cannot write the man pages: %w", err)
 	}

@@ -36,11 +36,11 @@ func memoryGetCommand() *cobra.Command {
 	flags := cmd.Flags()
 	agent := defineAgent(flags)
 	asJSON := flags.Bool("json", false, "print all sections as JSON")
-	cmd.RunE = onMemory(func(repo *git.Repo, args []string) error {
+	cmd.RunE = onBoardFiles(func(repo *git.Repo, args []string) error {
 		if *asJSON && len(args) > 0 {
 			return usageError("--json prints all sections; leave out " + args[0])
 		}
-		memory, err := board.ReadMemory(repo, agent())
+		memory, err := board.ReadMemory(repo, *agent)
 		if err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func memorySetCommand() *cobra.Command {
 	flags := cmd.Flags()
 	agent := defineAgent(flags)
 	appending := flags.Bool("append", false, "add to the section's end")
-	cmd.RunE = onMemory(func(repo *git.Repo, args []string) error {
+	cmd.RunE = onBoardFiles(func(repo *git.Repo, args []string) error {
 		section, err := board.ParseMemorySection(args[0])
 		if err != nil {
 			return err
@@ -83,20 +83,13 @@ func memorySetCommand() *cobra.Command {
 				return err
 			}
 		}
-		return board.WriteMemory(repo, board.MemoryEdit{Agent: agent(), Section: section, Text: text, Append: *appending})
+		return board.WriteMemory(repo, board.MemoryEdit{Agent: *agent, Section: section, Text: text, Append: *appending})
 	})
 	return cmd
 }
 
-func onMemory(use func(repo *git.Repo, args []string) error) action {
-	return func(_ *cobra.Command, args []string) error {
-		err := inGit(func(repo *git.Repo) error { return use(repo, args) })
-		return invalidAsUsage(err)
-	}
-}
-
-// readMemoryText reads standard input. An agent's shell often has none, and a
-// forgotten argument must not empty a section.
+// readMemoryText reads standard input. It refuses an empty input unless appending: an agent's
+// shell often has no input, and a forgotten argument must not empty a section.
 func readMemoryText(appending bool) (string, error) {
 	const missing = usageError("give the text as an argument or on standard input; the argument '' empties the section")
 	if isTerminal(os.Stdin) {

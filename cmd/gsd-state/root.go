@@ -3,10 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/gsd-state/gsd-state/internal/cli"
 )
 
 const programName = "gsd-state"
@@ -93,8 +94,8 @@ func execute(args []string) error {
 // changeDirectory follows each -C in turn, as git does.
 func changeDirectory(root *cobra.Command) error {
 	for _, dir := range root.Flags().Lookup("directory").Value.(pflag.SliceValue).GetSlice() {
-		if err := os.Chdir(dir); err != nil {
-			return fmt.Errorf("cannot change to %q: %w; check the directory after -C", dir, errors.Unwrap(err))
+		if err := cli.ChangeDir(dir); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -133,7 +133,7 @@ func sectionPutCommand() *cobra.Command {
 	return cmd
 }
 
-// onPart defines --lines, and returns an action on the part of the file that the user names.
+// onPart defines --lines, and returns a RunE that calls use with the part of the file that the user names.
 func onPart(flags *pflag.FlagSet, use func(section.Part) error) action {
 	lines := flags.String("lines", "", "the lines `FIRST-LAST`, counted from 1; FIRST- runs to the end")
 	return func(_ *cobra.Command, args []string) error {
@@ -170,14 +170,14 @@ func parseLineRange(text string) (first, last int, ok bool) {
 	return first, last, 1 <= first && first <= last
 }
 
-// readReplacement refuses an empty input, which is how a failed command before
-// the pipe looks.
+// readReplacement reads the new text from standard input. It refuses an empty input, which
+// usually means that the command before the pipe has failed.
 func readReplacement() ([]byte, error) {
 	const missing = usageError("give the new text on standard input, or use --delete")
 	if isTerminal(os.Stdin) {
 		return nil, missing
 	}
-	// Room for a whole input file keeps a large one from being copied as the buffer grows.
+	// If the input is a file, reserve room for all of it, so that the buffer is not copied as it grows.
 	var text bytes.Buffer
 	if info, err := os.Stdin.Stat(); err == nil {
 		text.Grow(int(min(info.Size(), section.MaxSize)) + bytes.MinRead)

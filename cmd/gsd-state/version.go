@@ -2,13 +2,11 @@ package main
 
 import (
 	"fmt"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
-)
 
-// version is set by the linker in a release.
-var version string
+	"github.com/gsd-state/gsd-state/internal/cli"
+)
 
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
@@ -20,16 +18,6 @@ func versionCommand() *cobra.Command {
 }
 
 func printVersion(*cobra.Command, []string) error {
-	_, err := fmt.Println(programName, currentVersion())
+	_, err := fmt.Println(programName, cli.Version())
 	return err
-}
-
-func currentVersion() string {
-	if version != "" {
-		return version
-	}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return info.Main.Version
-	}
-	return ""
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/wave"
 	"github.com/gsd-state/gsd-state/internal/notice"
-	"github.com/gsd-state/gsd-state/markdown"
 )
 
 func waveCommand() *cobra.Command {
@@ -32,7 +33,7 @@ func defineSessionDir(flags *pflag.FlagSet) *string {
 	return flags.String("dir", "", "use the session in `SESSION_DIR`")
 }
 
-// onSession defines --dir, and returns an action on that session.
+// onSession defines --dir, and returns a RunE that calls use with the session that it names.
 func onSession(flags *pflag.FlagSet, use func(session *wave.Session, args []string) error) action {
 	dir := defineSessionDir(flags)
 	return func(_ *cobra.Command, args []string) error {
@@ -42,6 +43,53 @@ func onSession(flags *pflag.FlagSet, use func(session *wave.Session, args []stri
 		}
 		return use(session, args)
 	}
+}
+
+func waveStatusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "status",
+		Short:   "Draw the waves, each with a bar of its verified or skipped tasks",
+		Long:    "It lists the tasks that are under way, and the first that may start.",
+		Example: "gsd-state wave status\ngsd-state wave status --json",
+	}
+	flags := cmd.Flags()
+	all := flags.Bool("all", false, "list every task")
+	asJSON := flags.Bool("json", false, "print JSON, with every task")
+	cmd.RunE = onSession(flags, func(session *wave.Session, _ []string) error {
+		overview, err := session.Overview()
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(overview)
+		}
+		printWaveOverview(overview, *all)
+		return nil
+	})
+	return cmd
+}
+
+func waveResumeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "resume",
+		Short:   "Say what not to repeat and what is next, and check the environment",
+		Long:    "Run it first after a lost context. It changes nothing.",
+		Example: "gsd-state wave resume",
+	}
+	flags := cmd.Flags()
+	asJSON := flags.Bool("json", false, "print JSON, with the lists in full")
+	cmd.RunE = onSession(flags, func(session *wave.Session, _ []string) error {
+		briefing, err := session.Resume()
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(briefing)
+		}
+		printWaveBriefing(briefing)
+		return nil
+	})
+	return cmd
 }
 
 func waveNoteCommand() *cobra.Command {
@@ -76,45 +124,98 @@ func waveValidateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := printWaveProblems(problems, *asJSON); err != nil {
-			return err
+		if *asJSON {
+			err = printJSON(append([]wave.Problem{}, problems...)) // an empty list is not null
+		} else {
+			for _, problem := range problems {
+				fmt.Println(problem)
+			}
 		}
 		if len(problems) > 0 {
-			return errors.New("the wave file has " + notice.Counted(len(problems), "problem"))
+			return errors.Join(err, errors.New("the wave file has "+notice.Counted(len(problems), "problem")))
 		}
+		return err
+	})
+	return cmd
+}
+
+func waveInitCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "init [--from FILE | --phase N]",
+		Short:   "Read the tasks from a dispatch file or a phase's plans",
+		Long:    "It makes the session the clone's active one. Run it again to add new tasks: it changes\nno task that is already there.",
+		Example: "gsd-state wave init --from reports/today/qa-outputs/remediation-dispatch.md\ngsd-state wave init --phase 2",
+	}
+	flags := cmd.Flags()
+	source := defineWaveSource(flags)
+	dir := defineSessionDir(flags)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		from, err := source()
+		if err != nil {
+			return err
+		}
+		report, err := wave.Init(*dir, from)
+		if refusal, ok := errors.AsType[*wave.Refusal](err); ok && refusal.Reason == wave.NoSession {
+			return usageError("name the tasks' source with --from FILE or --phase N") // only an existing session knows its source
+		}
+		if err != nil {
+			return err
+		}
+		printWaveReport(report)
+		if activated, err := report.Session.Activate(); err != nil {
+			say("warning: cannot set " + wave.DirKey + ", so pass --dir: " + err.Error())
+		} else if activated {
+			say("this is now the active session (git config " + wave.DirKey + ")")
+		}
+		return nil
+	}
+	return cmd
+}
+
+func waveRecoverCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "recover [--from FILE | --phase N]",
+		Short: "Rebuild a lost or corrupt wave file, keeping a backup",
+		Long: "It keeps what is whole of the old file, takes the other tasks from their source, and verifies\n" +
+			"those whose file in remediation-outputs/ says STATUS: SUCCESS. In a file that can be read it\nrecomputes what is derived.",
+		Example: "gsd-state wave recover --dir reports/today",
+	}
+	flags := cmd.Flags()
+	source := defineWaveSource(flags)
+	cmd.RunE = onSession(flags, func(session *wave.Session, _ []string) error {
+		from, err := source()
+		if err != nil {
+			return err
+		}
+		report, err := session.Recover(from)
+		if err != nil {
+			return err
+		}
+		printWaveReport(report)
 		return nil
 	})
 	return cmd
 }
 
-func printWaveProblems(problems []wave.Problem, asJSON bool) error {
-	if asJSON {
-		return printJSON(append([]wave.Problem{}, problems...)) // an empty list is not null
-	}
-	for _, problem := range problems {
-		fmt.Println(problem)
-	}
-	return nil
-}
-
-func printWaveNext(next wave.NextStep) {
-	fmt.Println(bold.paint("Next:"), next)
-	if next.LastError != "" {
-		fmt.Println("  It failed before:", next.LastError)
-	}
-	if next.Reopened != "" {
-		fmt.Println("  It was reopened:", next.Reopened)
-	}
-	printCheckOutput(next.LastOutput)
-	if next.Command != "" {
-		fmt.Println(" ", markdown.OneLine(next.Command))
-	}
-}
-
-// printCheckOutput starts each line with a bar, so that a check's output cannot be
-// mistaken for gsd-state's own.
-func printCheckOutput(output string) {
-	for line := range strings.Lines(printable(output)) {
-		fmt.Println(faint.paint("  |"), strings.TrimSuffix(line, "\n"))
+// defineWaveSource defines --from and --phase. The function that it returns reads them once they are parsed.
+func defineWaveSource(flags *pflag.FlagSet) func() (wave.Source, error) {
+	dispatch := flags.String("from", "", "read the dispatch `FILE`")
+	phase := flags.String("phase", "", "read the plans of phase `N`")
+	return func() (wave.Source, error) {
+		if *phase == "" {
+			return wave.Source{Dispatch: *dispatch}, nil
+		}
+		if *dispatch != "" {
+			return wave.Source{}, usageError("give --from or --phase, not both")
+		}
+		source := wave.Source{Planning: ".planning", Phase: *phase}
+		err := inRepo(func(repo *gitstate.Repo) (err error) {
+			source.Planning, err = repo.ProjectDir()
+			return err
+		})
+		if errors.Is(err, git.ErrNoRepository) {
+			return source, nil // waves need no repository
+		}
+		return source, err
 	}
 }

@@ -1,41 +1,34 @@
 package main
 
 import (
-	"fmt"
-	"os"
-	"os/exec"
+	"errors"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/gsd-state/gsd-state/gitstate/wave"
-	"github.com/gsd-state/gsd-state/markdown"
 )
 
 func waveStepCommands() []*cobra.Command {
 	return []*cobra.Command{
 		waveStepCommand(wave.Start, nil, &cobra.Command{
 			Use:     "start ID",
-			Args:    argCount(1, 1),
 			Short:   "Begin a pending task, or retry a failed one",
 			Example: "gsd-state wave start W2-001",
 		}),
 		waveStepCommand(wave.Complete, nil, &cobra.Command{
 			Use:     "complete ID",
-			Args:    argCount(1, 1),
 			Short:   "Say that a task's work is done, and ready to verify",
 			Example: "gsd-state wave complete W2-001",
 		}),
 		waveVerifyCommand(),
 		waveStepCommand(wave.Fail, defineWhy, &cobra.Command{
 			Use:     "fail ID [-m WHY]",
-			Args:    argCount(1, 1),
 			Short:   "Say that a task in progress failed",
 			Example: "gsd-state wave fail W2-001 -m 'The source report is missing'",
 		}),
 		waveStepCommand(wave.Block, defineBlock, &cobra.Command{
 			Use:     "block ID [-m WHY]",
-			Args:    argCount(1, 1),
 			Short:   "Say that a task in progress cannot go on",
 			Example: "gsd-state wave block W2-001 --type FILE_SIZE_LIMIT -m 'The memo has 1.2 MB' --resolution 'Edit it by section'",
 		}),
@@ -48,13 +41,11 @@ func waveStepCommands() []*cobra.Command {
 		}),
 		waveStepCommand(wave.Skip, defineWhy, &cobra.Command{
 			Use:     "skip ID [-m WHY]",
-			Args:    argCount(1, 1),
 			Short:   "Give up a task, so that nothing waits for it",
 			Example: "gsd-state wave skip W2-001 -m 'The section was dropped'",
 		}),
 		waveStepCommand(wave.Reopen, defineWhy, &cobra.Command{
 			Use:     "reopen ID [-m WHY]",
-			Args:    argCount(1, 1),
 			Short:   "Make a completed, verified or skipped task pending again",
 			Long:    "The waves after it wait for it again. What they have done stays done.",
 			Example: "gsd-state wave reopen W2-001 -m 'Its source has changed'",
@@ -77,9 +68,12 @@ func defineUnblock(flags *pflag.FlagSet, step *wave.Step) {
 	flags.BoolVar(&step.Workaround, "workaround", false, "the cause is still there")
 }
 
-// waveStepCommand makes cmd apply one action to a task. defineFlags, if not nil,
-// adds the flags that only this action has.
+// waveStepCommand makes cmd apply one action to a task, whose id is the one argument unless cmd
+// sets Args. defineFlags, if not nil, adds the flags that only this action has.
 func waveStepCommand(what wave.Action, defineFlags func(*pflag.FlagSet, *wave.Step), cmd *cobra.Command) *cobra.Command {
+	if cmd.Args == nil {
+		cmd.Args = argCount(1, 1)
+	}
 	flags := cmd.Flags()
 	step := wave.Step{Action: what}
 	if defineFlags != nil {
@@ -90,13 +84,98 @@ func waveStepCommand(what wave.Action, defineFlags func(*pflag.FlagSet, *wave.St
 		if len(args) > 0 {
 			step.Task = args[0]
 		}
-		result, err := session.Apply(step)
+		return applyWaveStep(session, step, *asJSON)
+	})
+	return cmd
+}
+
+// applyWaveStep takes a step and prints its result. A verification that fails gives exit status 1.
+func applyWaveStep(session *wave.Session, step wave.Step, asJSON bool) error {
+	result, err := session.Apply(step)
+	if err != nil {
+		return err
+	}
+	if !asJSON {
+		printWaveResult(result)
+	} else if err := printJSON(result); err != nil {
+		return err
+	}
+	if step.Action == wave.Verify && result.Status != wave.Verified {
+		return exitStatus(exitRefused)
+	}
+	return nil
+}
+
+func waveVerifyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "verify ID [--check COMMAND [--expect TEXT] [--actual TEXT]]... [-- PROGRAM [ARGUMENT...]]",
+		Short: "Check a completed task, and record the result",
+		Long: "sh runs each --check; a program after -- runs without a shell. A check expects exit 0, or with\n" +
+			"--expect its output: a text, a bound such as '>=50', or 'exit N'. If a check fails, so does the\n" +
+			"task: the end of its output is shown and stored, and the exit status is 1. With no check, the\ntask is verified on your word.",
+		Example: "gsd-state wave verify W3-001 --check 'grep -c ^### memo.md' --expect '>=50'\n" +
+			"gsd-state wave verify W3-002 --check 'rows in the table' --expect 4 --actual 4\n" +
+			"gsd-state wave verify 02-01 -- go test ./...",
+		Args:              argCount(1, unlimited),
+		ValidArgsFunction: completeFiles,
+	}
+	flags := cmd.Flags()
+	checks := defineChecks(flags)
+	step := wave.Step{Action: wave.Verify}
+	flags.BoolVar(&step.Rejected, "reject", false, "fail the task on your word")
+	defineWhy(flags, &step)
+	asJSON := flags.Bool("json", false, "print JSON")
+	cmd.RunE = onSession(flags, func(session *wave.Session, args []string) error {
+		if len(args) > 1 && flags.ArgsLenAtDash() != 1 {
+			return usageError("name one task, and put -- before a program")
+		}
+		toRun, err := checks(args[1:])
 		if err != nil {
 			return err
 		}
-		return printWaveResult(result, *asJSON)
+		step.Task = args[0]
+		step.Checks, err = session.RunChecks(step.Task, toRun)
+		if err != nil {
+			return err
+		}
+		return applyWaveStep(session, step, *asJSON)
 	})
 	return cmd
+}
+
+// defineChecks defines --check, --expect and --actual, whose order matters: --expect and --actual
+// belong to the --check before them. Before any --check, they belong to the program after "--".
+// The function that it returns takes that program, and returns all the checks.
+func defineChecks(flags *pflag.FlagSet) func(program []string) ([]wave.CheckRequest, error) {
+	checks := make([]wave.CheckRequest, 1) // the first is kept for the program
+	flags.Func("check", "run `COMMAND` with sh; may be repeated", func(command string) error {
+		if command == "" {
+			return errors.New("an empty command checks nothing")
+		}
+		checks = append(checks, wave.CheckRequest{Command: command})
+		return nil
+	})
+	flags.Func("expect", "the `TEXT` that the check before it must print", func(text string) error {
+		if text == "" {
+			return errors.New("it is empty; leave it out to expect exit 0")
+		}
+		checks[len(checks)-1].Expected = text
+		return nil
+	})
+	flags.Func("actual", "the `TEXT` that you found yourself; the check before it is not run", func(text string) error {
+		checks[len(checks)-1].Actual = &text
+		return nil
+	})
+	return func(program []string) ([]wave.CheckRequest, error) {
+		if len(program) > 0 {
+			checks[0].Args = program
+			return checks, nil
+		}
+		if checks[0].Expected != "" || checks[0].Actual != nil {
+			return nil, usageError("put --expect and --actual after their --check")
+		}
+		return checks[1:], nil
+	}
 }
 
 func waveRunCommand() *cobra.Command {
@@ -111,18 +190,16 @@ func waveRunCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	outputs := flags.StringArray("output", nil, "record `FILE` as an output (default: the session's files that change)")
-	alsoGood := flags.IntSlice("allow-exit", nil, "let the exit `CODE` complete the task too")
+	allowedExits := flags.IntSlice("allow-exit", nil, "let the exit `CODE` complete the task too")
 	cmd.RunE = onSession(flags, func(session *wave.Session, args []string) error {
 		if flags.ArgsLenAtDash() != 1 {
 			return usageError("put -- between the task's id and the program")
 		}
-		cmd := exec.Command(args[1], args[2:]...)
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-		result, err := session.Run(wave.Script{Task: args[0], Cmd: cmd, Outputs: *outputs, AlsoGood: *alsoGood})
+		result, err := session.Run(wave.Script{Task: args[0], Args: args[1:], Outputs: *outputs, AllowedExits: *allowedExits})
 		if err != nil {
 			return err
 		}
-		// Standard output is the script's.
+		// The result goes to standard error, so that standard output holds only what the script printed.
 		say(waveResultLine(result) + "\nNext: " + result.Next.String())
 		if result.Status != wave.Completed && result.Status != wave.Verified {
 			return exitStatus(exitRefused)
@@ -130,27 +207,4 @@ func waveRunCommand() *cobra.Command {
 		return nil
 	})
 	return cmd
-}
-
-func printWaveResult(result wave.Result, asJSON bool) error {
-	if asJSON {
-		return printJSON(result)
-	}
-	fmt.Println(waveResultLine(result))
-	printCheckOutput(result.Output)
-	if result.Next.Task == result.Task {
-		result.Next.LastOutput = "" // it has just been shown
-	}
-	printWaveNext(result.Next)
-	return nil
-}
-
-func waveResultLine(result wave.Result) string {
-	line := result.Task + ": " + statusWords(result.Status)
-	if result.Task == "" {
-		line = "The issue is resolved"
-	} else if result.Error != "" {
-		line += " (" + result.Error + ")"
-	}
-	return markdown.OneLine(line + ". " + result.Progress)
 }

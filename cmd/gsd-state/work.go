@@ -1,10 +1,13 @@
 package main
 
 import (
+	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -12,6 +15,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/internal/cli"
 )
 
 const namingItems = "TEXT is the item's description, a part of it that fits no other item, or its plan's id."
@@ -47,42 +51,77 @@ func workCommand() *cobra.Command {
 	return cmd
 }
 
-// boardFlags are those of every work command.
+// boardFlags are the flags that every work command has.
 type boardFlags struct {
-	agent, remote func() string
+	agent, remote *string
 	json          *bool
 }
 
 func defineBoardFlags(flags *pflag.FlagSet) boardFlags {
 	return boardFlags{
 		agent:  defineAgent(flags),
-		remote: flagOrVariable(flags, "remote", board.RemoteVariable, "use the board on the git remote `NAME`"),
+		remote: cli.EnvFlag(flags, "remote", board.RemoteVariable, "use the board on the git remote `NAME`"),
 		json:   flags.Bool("json", false, "print JSON"),
 	}
 }
 
-func defineAgent(flags *pflag.FlagSet) func() string {
-	return flagOrVariable(flags, "agent", board.AgentVariable, "act as the agent `ID`")
+func defineAgent(flags *pflag.FlagSet) *string {
+	return cli.EnvFlag(flags, "agent", board.AgentVariable, "act as the agent `ID`")
 }
 
-func flagOrVariable(flags *pflag.FlagSet, name, variable, usage string) func() string {
-	value := flags.String(name, "", usage+" (default $"+variable+")")
-	return func() string {
-		if flags.Changed(name) {
-			return *value
-		}
-		return os.Getenv(variable)
+func workListCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List the items, with each claim's owner and age",
+		Long:    "It never waits for a writer.",
+		Example: "gsd-state work list\ngsd-state work list --status available --json",
 	}
-}
-
-func onBoard(remote string, work func(*board.Board) error) error {
-	return inGit(func(repo *git.Repo) error {
-		b, err := board.Open(repo, remote)
+	flags := cmd.Flags()
+	status := flags.String("status", "", "list only the items that are `available|in_progress|completed`")
+	f := defineBoardFlags(flags)
+	_ = flags.MarkHidden("agent") // list ignores --agent, but an agent may pass its id to every work command
+	cmd.RunE = onBoardFiles(func(repo *git.Repo, _ []string) error {
+		listing, err := board.Open(repo, *f.remote).List(*status)
 		if err != nil {
 			return err
 		}
-		return work(b)
+		if *f.json {
+			return printJSON(listing)
+		}
+		return printListing(listing)
 	})
+	return cmd
+}
+
+func printListing(listing board.Listing) error {
+	out := bufio.NewWriter(os.Stdout)
+	now := time.Now()
+	labels := map[board.Status]string{
+		board.Available:  "available  ",
+		board.InProgress: yellow.paint("in progress"),
+		board.Completed:  green.paint("completed  "),
+	}
+	for _, item := range listing.Items {
+		fmt.Fprintln(out, labels[item.Status]+"  "+itemLine(item, now))
+	}
+	fmt.Fprintln(out, faint.paint(listing.Counts.String()))
+	for _, description := range listing.Unsent {
+		fmt.Fprintf(out, "Completed here, and sent with this clone's next change: %s\n", description)
+	}
+	return out.Flush()
+}
+
+// itemLine names an item with the agent that holds or completed it, as in "Build auth  (agent-1, 4s)".
+func itemLine(item board.Item, now time.Time) string {
+	agent := cmp.Or(item.ClaimedBy, item.CompletedBy)
+	switch age := item.Age(now); {
+	case agent == "":
+		return item.Description
+	case age == "":
+		return fmt.Sprintf("%s  (%s)", item.Description, agent)
+	default:
+		return fmt.Sprintf("%s  (%s, %s)", item.Description, agent, age)
+	}
 }
 
 // workChangeCommand makes cmd apply one action to the item that its arguments name.
@@ -125,51 +164,47 @@ func workClaimCommand() *cobra.Command {
 func (f boardFlags) claimNext(anyItem bool) error {
 	var result board.Result
 	err := inRepo(func(repo *gitstate.Repo) (err error) {
-		claim := repo.ClaimNextPlan
-		if anyItem {
-			claim = repo.ClaimNextWork
-		}
-		result, err = claim(f.agent(), f.remote())
+		result, err = repo.ClaimNext(*f.agent, *f.remote, anyItem)
 		return err
 	})
-	if err != nil {
-		return f.reportFailure(err)
-	}
-	return f.printResult(result)
+	return f.report(result, err)
 }
 
 func (f boardFlags) change(what board.Action, words []string, force bool) error {
-	change := board.Request{Action: what, Text: strings.Join(words, " "), Agent: f.agent(), Force: force}
+	request := board.Request{Action: what, Text: strings.Join(words, " "), Agent: *f.agent, Force: force}
 	var result board.Result
-	err := onBoard(f.remote(), func(b *board.Board) (err error) {
-		result, err = b.Apply(change)
+	err := inGit(func(repo *git.Repo) (err error) {
+		result, err = board.Open(repo, *f.remote).Apply(request)
 		return err
 	})
-	if err != nil {
-		return f.reportFailure(err)
-	}
-	return f.printResult(result)
+	return f.report(result, err)
 }
 
-// reportFailure returns the error to exit with. With --json it prints it as a reply too.
-func (f boardFlags) reportFailure(failure error) error {
-	if *f.json {
-		if err := printJSON(board.Failure(failure)); err != nil {
-			return err
+// report prints how a change to the board ended, and returns the error to exit with. With --json
+// a failure is printed as JSON too.
+func (f boardFlags) report(result board.Result, failure error) error {
+	if failure != nil {
+		if *f.json {
+			return errors.Join(invalidAsUsage(failure), printJSON(board.Failure(failure)))
 		}
+		return invalidAsUsage(failure)
 	}
-	return invalidAsUsage(failure)
-}
-
-func (f boardFlags) printResult(result board.Result) error {
 	if *f.json {
 		return printJSON(result.Reply())
 	}
-	if owner := result.Was.ClaimedBy; owner != "" && owner != f.agent() {
+	if owner := result.Was.ClaimedBy; owner != "" && owner != *f.agent {
 		say("ended the claim of " + owner)
 	}
 	_, err := fmt.Println(result)
 	return err
+}
+
+// onBoardFiles returns a RunE for a command that uses the board or an agent's memory.
+func onBoardFiles(use func(repo *git.Repo, args []string) error) action {
+	return func(_ *cobra.Command, args []string) error {
+		err := inGit(func(repo *git.Repo) error { return use(repo, args) })
+		return invalidAsUsage(err)
+	}
 }
 
 // invalidAsUsage gives bad arguments the exit status of wrong usage, so that a

@@ -16,6 +16,12 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
+// The environment variables that stand in for the flags --agent and --remote.
+const (
+	AgentVariable  = "GSD_STATE_AGENT"
+	RemoteVariable = "GSD_STATE_REMOTE"
+)
+
 // MaxFileSize is the most bytes that a board or a memory may have.
 const MaxFileSize = textfile.MaxSize
 
@@ -27,7 +33,7 @@ const (
 // A Board is a list of work items. Like its Repo, it is not safe for concurrent use.
 type Board struct{ store store }
 
-// A store is where the text of a board is kept.
+// A store is where the text of a board is kept: a localFile or a remoteRef.
 type store interface {
 	// String names the text in messages.
 	fmt.Stringer
@@ -41,28 +47,32 @@ type store interface {
 // A textEdit returns new text, and one line that says what changed.
 type textEdit func(old []byte) (edited []byte, summary string, err error)
 
-// Open returns the clone's own board, or the one on the named remote. It
-// creates nothing.
-func Open(repo *git.Repo, remote string) (*Board, error) {
+// Open returns the board on the named remote, or the clone's own board if remote is empty. It
+// neither reads nor creates anything.
+func Open(repo *git.Repo, remote string) *Board {
 	if remote == "" {
-		return &Board{boardFile(repo)}, nil
+		return &Board{boardFile(repo)}
 	}
-	ref, err := openRemoteRef(repo, remote)
-	if err != nil {
-		return nil, err
-	}
-	return &Board{ref}, nil
+	return &Board{remoteRef{repo.UsersClone(), remote}} // a run's workspace cannot push
 }
 
-// List returns the items that have a status, or all of them for "".
-func (b *Board) List(only Status) (Listing, error) {
+// List returns the items that have a status, which may be spelled as in "In progress". For ""
+// and "all" it returns every item.
+func (b *Board) List(status string) (Listing, error) {
+	only := Status(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(status)))
+	if !slices.Contains([]Status{Available, InProgress, Completed, "", "all"}, only) {
+		return Listing{}, Refuse(InvalidInput, fmt.Sprintf("%.120q is not a status", status), "use available, in_progress or completed")
+	}
 	p, err := readPage(b.store)
 	if err != nil {
 		return Listing{}, err
 	}
-	listing := p.list(only)
-	if ref, ok := b.store.(*remoteRef); ok {
-		for _, e := range p.openItems(ref.outbox.completions()) {
+	listing := Listing{Items: p.items(), Counts: Counts{len(p.withStatus(Available)), len(p.withStatus(InProgress)), len(p.withStatus(Completed))}}
+	if only != "" && only != "all" {
+		listing.Items = slices.DeleteFunc(listing.Items, func(item Item) bool { return item.Status != only })
+	}
+	if ref, ok := b.store.(remoteRef); ok {
+		for _, e := range p.openItems(ref.unsent()) {
 			listing.Unsent = append(listing.Unsent, e.Description)
 		}
 	}
@@ -71,19 +81,19 @@ func (b *Board) List(only Status) (Listing, error) {
 
 // Apply carries out a request, or returns a *Refusal. Requests take turns in order of arrival.
 // If one waits too long, its error wraps lockedfile.ErrTimeout.
-func (b *Board) Apply(c Request) (Result, error) {
-	r, err := c.rule()
+func (b *Board) Apply(request Request) (Result, error) {
+	r, err := request.rule()
 	if err != nil {
 		return Result{}, err
 	}
-	return b.change(r, c.Agent)
+	return b.change(r, request.Agent)
 }
 
 func (b *Board) change(r rule, agent string) (result Result, err error) {
 	err = b.store.update(func(old []byte) (edited []byte, summary string, err error) {
 		edited, result, err = r.apply(old, time.Now())
 		summary = strings.TrimSpace(agent + " " + markdown.Shorten(result.String(), 120))
-		return edited, summary, naming(b.store, err)
+		return edited, summary, withName(b.store, err)
 	})
 	if err != nil {
 		return Result{}, err
@@ -99,15 +109,15 @@ func Seen(repo *git.Repo) ([]Item, error) {
 	items := []Item{}
 	local, err := readPage(boardFile(repo))
 	if err == nil {
-		items = local.list("").Items
+		items = local.items()
 	}
-	remoteErr := eachSeenRemote(repo, func(p *page, unsent outbox) error {
-		done := unsent.completions()
-		for _, e := range p.entries {
-			if c := completionOf(e, done); c != nil && e.Status != Completed {
-				e.Item = c.complete(e)
+	remoteErr := eachFetchedBoard(repo, func(ref remoteRef, p *page) error {
+		unsent := ref.unsent()
+		for _, item := range p.items() {
+			if c := item.completionIn(unsent); c != nil {
+				item = c.complete(item)
 			}
-			items = append(items, e.Item)
+			items = append(items, item)
 		}
 		return nil
 	})
@@ -126,11 +136,11 @@ func readPage(s store) (*page, error) {
 		return nil, err
 	}
 	p, err := decodePage(src)
-	return p, naming(s, err)
+	return p, withName(s, err)
 }
 
-// naming adds the name of the board or memory to an error. A *Refusal is left as it is.
-func naming(text fmt.Stringer, err error) error {
+// withName adds the name of a board or memory to an error. A *Refusal is left as it is.
+func withName(text fmt.Stringer, err error) error {
 	if err == nil {
 		return nil
 	}

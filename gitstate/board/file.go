@@ -17,24 +17,33 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-const ignoreComment = "# Written by gsd-state: its board and its agents' memory are not for committing.\n"
-
+// homeName is the directory of the board and of agents' memory.
 const homeName = ".hfs"
 
-// A file is one below .hfs, the directory that all worktrees and workspaces of a clone share.
-type file struct {
+// ignoreComment marks the ignore rules that gsd-state has written.
+const ignoreComment = "# Written by gsd-state: its board and its agents' memory are not for committing.\n"
+
+// A localFile is a board or memory below .hfs, the directory that all worktrees and workspaces
+// of a clone share.
+type localFile struct {
 	// top holds .hfs. It is the git directory if the clone has no main working tree.
-	top           confine.Tree
-	name, exclude string
-	queue         lockedfile.Queue
+	top  confine.Tree
+	name string // from .hfs
+	// exclude is the path of .git/info/exclude.
+	exclude string
+	queue   lockedfile.Queue
 }
 
-func boardFile(repo *git.Repo) file { return fileAt(repo, "board", boardName) }
+func boardFile(repo *git.Repo) localFile { return fileAt(repo, "board", boardName) }
 
-func fileAt(repo *git.Repo, queue, name string) file {
+func memoryFile(repo *git.Repo, agent string) localFile {
+	return fileAt(repo, "memory", filepath.Join("agents", agent+".md"))
+}
+
+func fileAt(repo *git.Repo, queue, name string) localFile {
 	repo = repo.UsersClone()
 	top := confine.Tree(git.RealPath(cmp.Or(repo.MainWorktree(), repo.CommonDir)))
-	return file{top, name, filepath.Join(repo.CommonDir, "info", "exclude"), repo.Queue(queue, lockTimeout)}
+	return localFile{top, name, filepath.Join(repo.CommonDir, "info", "exclude"), repo.Queue(queue, lockTimeout)}
 }
 
 // Folders returns the directories that changes to the local board and to agents' memory write
@@ -44,13 +53,13 @@ func Folders(repo *git.Repo) []string {
 	return []string{filepath.Join(string(board.top), homeName), board.queue.Dir, memoryFile(repo, "").queue.Dir}
 }
 
-func (f file) String() string {
+func (f localFile) String() string {
 	return textfile.Visible(filepath.Join(string(f.top), homeName, f.name))
 }
 
 // path returns the real path of a file in .hfs. It refuses a symbolic link to another file of
 // the project, through which a cloned repository could make agents overwrite its code.
-func (f file) path(name string) (string, error) {
+func (f localFile) path(name string) (string, error) {
 	top := string(f.top)
 	path, err := f.top.Path(filepath.ToSlash(filepath.Join(homeName, name)))
 	if err != nil {
@@ -62,7 +71,7 @@ func (f file) path(name string) (string, error) {
 	return path, nil
 }
 
-func (f file) read() ([]byte, error) {
+func (f localFile) read() ([]byte, error) {
 	path, err := f.path(f.name)
 	if err != nil {
 		return nil, err
@@ -70,7 +79,7 @@ func (f file) read() ([]byte, error) {
 	return lockedfile.Read(path, MaxFileSize)
 }
 
-func (f file) update(edit textEdit) error {
+func (f localFile) update(edit textEdit) error {
 	path, err := f.path(f.name)
 	if err != nil {
 		return err
@@ -95,7 +104,7 @@ func (f file) update(edit textEdit) error {
 // hideFromGit makes git ignore the board and the memory. It writes .hfs/.gitignore, which
 // overrides the project's own ignore rules. If the project already has that file, it adds to
 // .git/info/exclude instead.
-func (f file) hideFromGit(lock *lockedfile.Lock) error {
+func (f localFile) hideFromGit(lock *lockedfile.Lock) error {
 	ignore, err := f.path(".gitignore")
 	if err != nil {
 		return err

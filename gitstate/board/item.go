@@ -2,7 +2,6 @@ package board
 
 import (
 	"fmt"
-	"strings"
 	"time"
 )
 
@@ -16,17 +15,6 @@ const (
 	InProgress Status = "in_progress"
 	Completed  Status = "completed"
 )
-
-// ParseStatus reads a Status as people type it. Both "all" and "" give "".
-func ParseStatus(text string) (Status, error) {
-	switch status := Status(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(text))); status {
-	case Available, InProgress, Completed:
-		return status, nil
-	case "", "all":
-		return "", nil
-	}
-	return "", refusal(InvalidInput, fmt.Sprintf("%.120q is not a status", text), "use available, in_progress or completed")
-}
 
 // An Item is one piece of work.
 type Item struct {
@@ -61,6 +49,27 @@ func (i Item) Age(now time.Time) string {
 	}
 }
 
+// statusInWords returns a phrase for messages, such as "claimed by agent-1".
+func (i Item) statusInWords() string {
+	switch {
+	case i.Status == InProgress:
+		return "claimed by " + i.ClaimedBy
+	case i.CompletedBy != "":
+		return "completed by " + i.CompletedBy
+	}
+	return string(i.Status)
+}
+
+func (i Item) available() Item { return Item{Description: i.Description, Status: Available} }
+
+func (i Item) claimedBy(agent string, now time.Time) Item {
+	return Item{Description: i.Description, Status: InProgress, ClaimedBy: agent, ClaimedAt: now.UTC().Truncate(time.Second)}
+}
+
+func (i Item) completedBy(agent string, now time.Time) Item {
+	return Item{Description: i.Description, Status: Completed, CompletedBy: agent, CompletedAt: now.UTC().Truncate(time.Second)}
+}
+
 // A Listing is a board at one moment.
 type Listing struct {
 	Items []Item `json:"items"`
@@ -80,22 +89,4 @@ type Counts struct {
 
 func (c Counts) String() string {
 	return fmt.Sprintf("%d available, %d in progress, %d completed", c.Available, c.InProgress, c.Completed)
-}
-
-func (p *page) list(only Status) Listing {
-	listing := Listing{Items: []Item{}}
-	for _, e := range p.entries {
-		switch e.Status {
-		case Available:
-			listing.Counts.Available++
-		case InProgress:
-			listing.Counts.InProgress++
-		case Completed:
-			listing.Counts.Completed++
-		}
-		if only == "" || only == e.Status {
-			listing.Items = append(listing.Items, e.Item)
-		}
-	}
-	return listing
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A section is one of the four parts of a page, in their usual order.
+// A section is one of the four parts of a board, in their usual order.
 type section int
 
 const (
@@ -17,7 +17,7 @@ const (
 	registrySection
 )
 
-// titles holds the title that we write, and then others that people use.
+// titles holds each section's title as gsd-state writes it, and then the others that people use.
 var titles = [...][]string{
 	availableSection:  {"Available Work Items", "Available Work", "Available"},
 	inProgressSection: {"In Progress", "In-Progress", "Claims"},
@@ -50,11 +50,11 @@ func (p *page) find(s section) (markdown.Heading, bool) {
 	return markdown.Heading{}, false
 }
 
-// with returns the text of the page once e has become item.
+// with returns the text of the board after the entry e has been changed to item.
 func (p *page) with(e entry, item Item) []byte {
 	edit := p.doc.Edit()
-	p.dropSpentRows(edit, e)
-	tableEnd := p.tables[item.Status].end
+	p.dropStaleRows(edit, e)
+	tableEnd := p.tableEnds[item.Status]
 	if tableEnd > 0 {
 		edit.Insert(tableEnd, rowFor(item))
 	}
@@ -109,7 +109,7 @@ func (p *page) notesEnd(line, limit int) int {
 	return end
 }
 
-// remove deletes lines, and a blank line before them that would be left over.
+// remove deletes lines. If that would leave two blank lines in a row, it deletes the first too.
 func (p *page) remove(edit *markdown.Edit, from, to int) {
 	if lines := p.doc.Lines; lines[from-1].Blank() && (to == len(lines) || lines[to].Blank()) {
 		from--

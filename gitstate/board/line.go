@@ -1,24 +1,29 @@
 package board
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/markdown"
 )
-
-const tagOpening = "[IP:"
 
 // An entry is an item together with the parts of its line, so that a change can keep the
 // line's formatting.
 type entry struct {
 	Item
-	line int
-	row  int // its line in the registry, or 0
+	line int // -1 if the entry is not on the board yet
+	row  int // the line of its row in the registry, or 0
 
-	bullet string // all before the box
-	box    string // what is between its brackets
-	text   string // all after it, without the claim tag
+	bullet string // the text before the checkbox, with any indentation
+	box    string // the text between the checkbox's brackets
+	text   string // the text after the checkbox, without the claim tag
+}
+
+// newEntry returns an entry that is not on the board yet.
+func newEntry(description string) entry {
+	return entry{Item: Item{Description: description}, line: -1, bullet: "- ", box: " ", text: " " + escape(description)}
 }
 
 // parseEntry reads "- [ ] Build auth [IP:agent-1]", with any bullet or indent.
@@ -47,79 +52,50 @@ func isBullet(text string) bool {
 	return text == "-" || text == "*" || text == "+"
 }
 
-// cutTags takes the claim tags out of text, and returns the first one's agent.
+var (
+	// claimTag matches "[IP:agent-1]", in any letter case.
+	claimTag = lazyregexp.New(`\[[Ii][Pp]:([^\[\]]*)\]`)
+	// tagOpenings escapes the bracket of whatever looks like the start of a claim tag.
+	tagOpenings = strings.NewReplacer("[IP:", "&#91;IP:", "[Ip:", "&#91;Ip:", "[iP:", "&#91;iP:", "[ip:", "&#91;ip:")
+)
+
+// findTags returns the offsets of each claim tag that names an agent, and of the agent's id in it.
+func findTags(text string) [][]int {
+	if !strings.Contains(text, "[") {
+		return nil // most lines need no regular expression
+	}
+	tags := claimTag().FindAllStringSubmatchIndex(text, -1)
+	return slices.DeleteFunc(tags, func(at []int) bool { return markdown.OneLine(text[at[2]:at[3]]) == "" })
+}
+
+// cutTags takes the claim tags out of text, and returns the agent of the first tag.
 func cutTags(text string) (rest, owner string) {
+	tags := findTags(text)
+	if len(tags) == 0 {
+		return text, ""
+	}
 	var kept strings.Builder
-	for {
-		start, end, agent := findTag(text)
-		if agent == "" {
-			if owner == "" {
-				return text, ""
-			}
-			rest = kept.String() + text
-			if _, _, spliced := findTag(rest); spliced != "" {
-				rest = defuse(rest)
-			}
-			return rest, owner
-		}
-		if owner == "" {
-			owner = agent
-		}
-		before, after := text[:start], text[end:]
+	from := 0
+	for _, at := range tags {
+		before, after := text[from:at[0]], text[at[1]:]
 		if after == "" || after[0] == ' ' || after[0] == '\t' {
 			before = strings.TrimSuffix(before, " ")
 		}
 		kept.WriteString(before)
-		text = after
+		from = at[1]
 	}
-}
-
-func findTag(text string) (start, end int, agent string) {
-	start = -1
-	for i := range len(text) {
-		switch {
-		case opensTag(text[i:]):
-			start = i
-		case text[i] == ']' && start >= 0:
-			agent = markdown.OneLine(text[start+len(tagOpening) : i])
-			if agent != "" {
-				return start, i + 1, agent
-			}
-			start = -1
-		case text[i] == '[':
-			start = -1
-		}
+	rest = kept.String() + text[from:]
+	if len(findTags(rest)) > 0 {
+		rest = tagOpenings.Replace(rest) // the text around a tag has joined to form another, as in "[IP:[IP:a]b]"
 	}
-	return 0, 0, ""
+	return rest, markdown.OneLine(text[tags[0][2]:tags[0][3]])
 }
 
-func opensTag(text string) bool {
-	return len(text) >= len(tagOpening) && text[0] == '[' && strings.EqualFold(text[:len(tagOpening)], tagOpening)
-}
+// escape keeps a description from being read as another item, a claim tag, a table cell or
+// HTML. markdown.Unescape reverses it.
+func escape(description string) string { return tagOpenings.Replace(markdown.Escape(description)) }
 
-// inert escapes a description, so that it cannot be read as another item, a claim tag, a table
-// cell or HTML. markdown.Unescape reverses it.
-func inert(description string) string { return defuse(markdown.Escape(description)) }
-
-// defuse escapes whatever looks like the start of a claim tag.
-func defuse(text string) string {
-	var out strings.Builder
-	for i := range len(text) {
-		if opensTag(text[i:]) {
-			out.WriteString("&#91;")
-		} else {
-			out.WriteByte(text[i])
-		}
-	}
-	return out.String()
-}
-
-// newEntry returns an entry that is not on the page yet.
-func newEntry(description string) entry {
-	return entry{Item: Item{Description: description}, line: -1, bullet: "- ", box: " ", text: " " + inert(description)}
-}
-
-// lineFor returns the entry's line once its item has become item.
+// lineFor returns the entry's line with the checkbox and claim tag that show item's status.
 func (e entry) lineFor(item Item) string {
 	box, text := e.box, e.text
 	if item.Status == Completed {
@@ -132,7 +108,7 @@ func (e entry) lineFor(item Item) string {
 	}
 	if item.Status == InProgress {
 		words := strings.TrimRightFunc(text, unicode.IsSpace)
-		text = words + " " + tagOpening + item.ClaimedBy + "]" + text[len(words):]
+		text = words + " [IP:" + item.ClaimedBy + "]" + text[len(words):]
 	}
 	return e.bullet + "[" + box + "]" + text
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// match finds the one entry that text names: by its whole description, else in
-// any letter case, else as its first word (a plan's id), else as a part of it.
+// match finds the one entry that text names. It tries the whole description, then the same in
+// any letter case, then a plan's id at the start, and then a part of the description.
 func (p *page) match(text string) (entry, error) {
 	lower := strings.ToLower(text)
 	for _, fits := range []func(entry) bool{
@@ -16,7 +16,7 @@ func (p *page) match(text string) (entry, error) {
 		// An earlier milestone's completed plan may have the same id.
 		func(e entry) bool { return e.Status != Completed && startsWithID(e.Description, text) },
 		func(e entry) bool { return startsWithID(e.Description, text) },
-		func(e entry) bool { return holdsPart(strings.ToLower(e.Description), lower) },
+		func(e entry) bool { return containsPart(strings.ToLower(e.Description), lower) },
 	} {
 		switch found := withoutPastCopies(p.filter(fits)); len(found) {
 		case 0:
@@ -32,19 +32,9 @@ func (p *page) match(text string) (entry, error) {
 	return entry{}, p.notFound(text)
 }
 
-func (p *page) filter(keep func(entry) bool) []entry {
-	var kept []entry
-	for _, e := range p.entries {
-		if keep(e) {
-			kept = append(kept, e)
-		}
-	}
-	return kept
-}
-
-// holdsPart is like strings.Contains, but never matches half a number: "step 10" does not hold
-// "step 1".
-func holdsPart(whole, part string) bool {
+// containsPart is like strings.Contains, but never matches half a number: "step 10" does not
+// contain "step 1".
+func containsPart(whole, part string) bool {
 	for from := 0; ; from++ {
 		i := strings.Index(whole[from:], part)
 		if i < 0 {
@@ -82,11 +72,11 @@ func ambiguous(text string, found []entry) error {
 	if found[0].Description == found[1].Description {
 		hint = fmt.Sprintf("lines %d and %d of the board say the same; reword one of them", found[0].line+1, found[1].line+1)
 	}
-	return refusal(Ambiguous, fmt.Sprintf("%s fits %d items", quoted(text), len(found)), hint).among(found)
+	return Refuse(Ambiguous, fmt.Sprintf("%s fits %d items", quoted(text), len(found)), hint).withCandidates(found)
 }
 
-// notFound returns a refusal that suggests the items with the most words in common with text,
-// or else the open ones.
+// notFound returns a refusal that suggests the items with the most words in common with text.
+// If no item shares a word, it suggests the items that are not completed.
 func (p *page) notFound(text string) error {
 	words := strings.Fields(strings.ToLower(text))
 	nearest, most := p.filter(func(e entry) bool { return e.Status != Completed }), 0
@@ -104,5 +94,5 @@ func (p *page) notFound(text string) error {
 			nearest = append(nearest, e)
 		}
 	}
-	return refusal(NotFound, "no item fits "+quoted(text), "list the items to see their descriptions, or add it").among(nearest)
+	return Refuse(NotFound, "no item fits "+quoted(text), "list the items to see their descriptions, or add it").withCandidates(nearest)
 }

@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
+// starterPage is the text of a new board.
 const starterPage = `# Shared State
 
 ## Available Work Items
@@ -24,10 +26,12 @@ const starterPage = `# Shared State
 type page struct {
 	doc     *markdown.Doc
 	entries []entry
-	tables  map[Status]table
+	// rows are those of the registry's two tables. tableEnds has the line after each table that exists.
+	rows      []row
+	tableEnds map[Status]int
 }
 
-// decodePage reads a board as it is stored.
+// decodePage parses the bytes of a board's file, in any encoding and with any line ends.
 func decodePage(src []byte) (*page, error) {
 	text, err := textfile.Decode(src)
 	if err != nil {
@@ -56,7 +60,7 @@ func parsePage(text []byte) (*page, error) {
 	return p, nil
 }
 
-// parseText parses a file of ours, or starter if the file is empty.
+// parseText parses a board or a memory. An empty file is read as the text starter.
 func parseText(text []byte, starter string) *markdown.Doc {
 	if len(text) == 0 {
 		text = []byte(starter)
@@ -80,6 +84,22 @@ func hideComments(doc *markdown.Doc) {
 		}
 	}
 	doc.Headings = slices.DeleteFunc(doc.Headings, func(h markdown.Heading) bool { return doc.Lines[h.Line].Literal })
+}
+
+func (p *page) items() []Item { return seq.Map(p.entries, func(e entry) Item { return e.Item }) }
+
+func (p *page) filter(keep func(entry) bool) []entry {
+	var kept []entry
+	for _, e := range p.entries {
+		if keep(e) {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+func (p *page) withStatus(status Status) []entry {
+	return p.filter(func(e entry) bool { return e.Status == status })
 }
 
 // entriesIn returns the entries on the lines from up to but not including to.

@@ -34,7 +34,7 @@ func itemsOf(t failer, src string) []Item {
 	if err != nil {
 		t.Fatalf("%q: %v", src, err)
 	}
-	return p.list("").Items
+	return p.items()
 }
 
 func TestBoardsAsPeopleTypeThem(t *testing.T) {

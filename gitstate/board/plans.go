@@ -1,47 +1,26 @@
 package board
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
-	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
+// An item of a project other than usualProject ends in projectTag, the project's directory and "]".
 const (
 	usualProject = ".planning"
 	projectTag   = " [project:"
 )
 
-// A Plan is a piece of a project's work. Its item is the one that starts with
-// its id, which may be any text.
+// A Plan is a piece of a project's work. The plan's item on the board is the one that starts
+// with the plan's id, which may be any text.
 type Plan struct{ ID, Title string }
 
-// A completion records that a commit has completed a plan.
-type completion struct {
-	// Project tells apart the projects of one repository, which number their plans alike.
-	Project string    `json:"project"`
-	ID      string    `json:"id"`
-	Agent   string    `json:"agent,omitempty"`
-	Time    time.Time `json:"time,omitzero"`
-}
-
-// complete returns the entry's item as completed, by its owner or else by the agent that made
-// the commit.
-func (c completion) complete(e entry) Item {
-	item := e.completedBy(cmp.Or(e.ClaimedBy, c.Agent), cmp.Or(c.Time, time.Now()))
-	item.ByCommit = true
-	return item
-}
-
-// describePlan returns "02-01: Title", and names the project unless it is the usual one.
+// describePlan returns the description of a plan's item, such as "02-01: Title".
 func describePlan(project string, p Plan) string {
 	description := p.ID
 	if title := markdown.OneLine(strings.ReplaceAll(p.Title, projectTag, " [project: ")); title != "" {
@@ -53,7 +32,7 @@ func describePlan(project string, p Plan) string {
 	return markdown.OneLine(description)
 }
 
-// IsPlan reports whether the item is that of a project's plan.
+// IsPlan reports whether the item stands for the plan with an id in a project.
 func (i Item) IsPlan(project, id string) bool {
 	text, own := i.Description, usualProject
 	if at := strings.LastIndex(text, projectTag); at >= 0 && strings.HasSuffix(text, "]") {
@@ -77,71 +56,99 @@ func startsWithID(description, id string) bool {
 	return isLabel && plan.TaskKey(strings.Trim(word, "*`:")) == plan.TaskKey(id)
 }
 
-// openItems returns the entries of those plans that are not completed.
-func (p *page) openItems(plans []completion) []entry {
-	return p.filter(func(e entry) bool { return e.Status != Completed && completionOf(e, plans) != nil })
+// An Offer is the work that an agent may be given.
+type Offer struct {
+	// Project is the plans' planning directory from the top of the working
+	// tree, such as ".planning".
+	Project string
+	// Ready are the plans that may be worked on, best first.
+	Ready []Plan
+	// Undone reports whether the work on a completed item was reverted or lost, so that its
+	// plan may be claimed again. If it is nil, no completed item is claimed again.
+	Undone func(Plan, Item) bool
+	// If Any is set, items that were added by hand are offered after the plans. An item counts
+	// as added by hand if it belongs to none of the plans in Known.
+	Any   bool
+	Known []Plan
 }
 
-func completionOf(e entry, plans []completion) *completion {
-	if i := slices.IndexFunc(plans, func(c completion) bool { return e.IsPlan(c.Project, c.ID) }); i >= 0 {
-		return &plans[i]
+// ClaimFirst claims the first of the offered work that is neither held nor
+// completed, and adds its item if that is missing.
+func (b *Board) ClaimFirst(o Offer, agent string) (Result, error) {
+	if err := CheckAgent(agent); err != nil {
+		return Result{}, err
 	}
-	return nil
-}
-
-// completeItems returns a board in which the items of those plans that had one
-// of the statuses are completed.
-func completeItems(src []byte, plans []completion, from ...Status) ([]byte, error) {
-	return textfile.Rewrite(src, func(text []byte) ([]byte, error) {
-		for len(plans) > 0 {
-			p, err := parsePage(text)
-			if err != nil {
-				return nil, err
-			}
-			open := slices.DeleteFunc(p.openItems(plans), func(e entry) bool { return !slices.Contains(from, e.Status) })
-			if len(open) == 0 {
-				break
-			}
-			text = p.with(open[0], completionOf(open[0], plans).complete(open[0]))
+	// Send the unsent completions first, so that Undone sees them and can tell if one was
+	// reverted since.
+	if ref, ok := b.store.(remoteRef); ok && len(ref.unsent()) > 0 {
+		if err := ref.update(func(old []byte) ([]byte, string, error) { return old, unsentSummary, nil }); err != nil {
+			return Result{}, err
 		}
-		return text, nil
-	})
+	}
+	return b.change(o.claimFor(agent), agent)
 }
 
-// CompletePlans completes the items of the plans with these ids, whoever has claimed them.
-// Project is the planning directory. Hooks call it, so it does as little as it can: it takes
-// no lock unless there is such an item, and never uses the network. A remote board is updated
-// with the next change from this clone. In a run's workspace it does nothing, since the commit
-// may never land; the run calls it at the landing.
-func CompletePlans(repo *git.Repo, project string, ids []string) error {
-	if len(ids) == 0 || repo.WorkspaceOf() != "" {
-		return nil
+func (o Offer) claimFor(agent string) rule {
+	return func(p *page, now time.Time) (entry, Item, error) {
+		var taken []entry
+		for _, next := range o.Ready {
+			e, free := o.entryFor(p, next)
+			if free {
+				return e, e.claimedBy(agent, now), nil
+			}
+			taken = append(taken, e)
+		}
+		if i := slices.IndexFunc(p.entries, o.offersByHand); i >= 0 {
+			return p.entries[i], p.entries[i].claimedBy(agent, now), nil
+		}
+		switch {
+		case len(taken) > 0:
+			return entry{}, Item{}, Refuse(NotAvailable, "every plan that is ready is taken",
+				"later plans become ready once the summaries of these are merged here").withForceHint(hintReopen).withCandidates(taken)
+		case o.Any:
+			return entry{}, Item{}, Refuse(NotFound, "no plan is ready, and no other item is available", "`gsd-state work list` shows the board")
+		}
+		return entry{}, Item{}, Refuse(NotFound, "no plan is ready in the current commit", "the project's status says what comes next")
 	}
-	agent := os.Getenv(AgentVariable)
-	if CheckAgent(agent) != nil {
-		agent = ""
-	}
-	var plans []completion
-	for _, id := range ids {
-		plans = append(plans, completion{project, id, agent, time.Now()})
-	}
-	if err := errors.Join(completeLocally(repo, plans), noteForRemotes(repo, plans)); err != nil {
-		return fmt.Errorf("cannot complete %s on the board: %w", strings.Join(ids, ", "), err)
-	}
-	return nil
 }
 
-func completeLocally(repo *git.Repo, plans []completion) error {
-	file := boardFile(repo)
-	p, err := readPage(file)
-	if err != nil {
-		return err
+// entryFor returns a plan's entry, and whether it may be claimed. The entry is new if the board
+// has none, or has only the completed item of an earlier milestone's plan with the same id.
+func (o Offer) entryFor(p *page, next Plan) (_ entry, free bool) {
+	entries := p.filter(func(e entry) bool { return e.IsPlan(o.Project, next.ID) })
+	for _, status := range []Status{InProgress, Available} {
+		if i := slices.IndexFunc(entries, func(e entry) bool { return e.Status == status }); i >= 0 {
+			return entries[i], status == Available
+		}
 	}
-	if len(p.openItems(plans)) == 0 {
+	if i := slices.IndexFunc(entries, func(e entry) bool { return o.Undone == nil || !o.Undone(next, e.Item) }); i >= 0 {
+		return entries[i], false
+	}
+	description := describePlan(o.Project, next)
+	if i := slices.IndexFunc(entries, func(e entry) bool { return e.Description == description }); i >= 0 {
+		return entries[i], true
+	}
+	return newEntry(description), true
+}
+
+// offersByHand reports whether an entry was added by hand, is available, and is part of the offer.
+func (o Offer) offersByHand(e entry) bool {
+	return o.Any && e.Status == Available && !strings.Contains(e.Description, projectTag) &&
+		!slices.ContainsFunc(o.Known, func(p Plan) bool { return e.IsPlan(o.Project, p.ID) })
+}
+
+// ReleasePlan ends an agent's claim of a plan, if it holds one.
+func (b *Board) ReleasePlan(project, id, agent string) error {
+	_, err := b.change(func(p *page, _ time.Time) (entry, Item, error) {
+		for _, e := range p.entries {
+			if e.Status == InProgress && e.ClaimedBy == agent && e.IsPlan(project, id) {
+				return e, e.available(), nil
+			}
+		}
+		return entry{}, Item{}, Refuse(NotOwner, agent+" does not hold "+id, "there is nothing to release")
+	}, agent)
+	if refused, ok := errors.AsType[*Refusal](err); ok && refused.Reason == NotOwner {
 		return nil
 	}
-	return file.update(func(old []byte) ([]byte, string, error) {
-		edited, err := completeItems(old, plans, Available, InProgress)
-		return edited, "", err
-	})
+	return err
 }

@@ -116,12 +116,12 @@ func FuzzBoard(f *testing.F) {
 // checkMemoryChange applies a change, and checks that its section reads back
 // as given, and the others as before.
 func checkMemoryChange(t failer, src []byte, c MemoryEdit) ([]byte, error) {
-	before := parseNotebook(src, c.Agent)
+	before := parseMemory(src, c.Agent)
 	edited, err := c.apply(src)
 	if err != nil {
 		return nil, err
 	}
-	after := parseNotebook(edited, c.Agent)
+	after := parseMemory(edited, c.Agent)
 	for _, section := range memorySections() {
 		want := before.text(section)
 		if given := strings.Join(trimmedLines(c.Text), "\n"); section == c.Section && c.Append {

@@ -22,91 +22,75 @@ const (
 
 var headers = map[Status]string{InProgress: claimsHeader, Completed: completionsHeader}
 
-// A table holds the rows of the items with one status.
-type table struct {
-	rows []row
-	end  int // the line after it, or 0 if there is no such table
-}
-
-// A row is a line of a registry table that we can parse. Other lines were written by a person,
-// and are left alone.
+// A row is a line of a registry table, with what it says of an item. A line that cannot be
+// parsed was written by a person, and is left alone.
 type row struct {
-	line               int
-	agent, description string
-	time               time.Time
-	byCommit           bool
-}
-
-func (p *page) findTable(status Status) (t table) {
-	heading, _ := p.find(registrySection)
-	header := markdown.Cells(headers[status])
-	for n := heading.Body; n < heading.End; n++ {
-		cells := markdown.Cells(p.doc.Lines[n].Text)
-		switch {
-		case t.end == 0:
-			if !p.doc.Lines[n].Literal && slices.EqualFunc(cells, header, strings.EqualFold) {
-				t.end = n + 1
-			}
-			continue
-		case cells == nil:
-			return t
-		}
-		t.end = n + 1
-		if len(cells) != len(header) || status == InProgress && cells[0] == "" {
-			continue
-		}
-		if at, err := time.Parse(timeLayout, strings.ToUpper(markdown.OneLine(cells[1]))); err == nil {
-			committed := status == Completed && strings.EqualFold(cells[3], byCommit)
-			t.rows = append(t.rows, row{n, markdown.Unescape(cells[0]), markdown.Unescape(cells[2]), at, committed})
-		}
-	}
-	return t
+	Item
+	line int
 }
 
 // readRegistry fills in each entry's agent and time from its row. If several entries have the
 // same text, they are matched to the rows from the last one backwards.
 func (p *page) readRegistry() {
-	type subject struct {
-		status                Status
-		claimant, description string
-	}
-	p.tables = map[Status]table{InProgress: p.findTable(InProgress), Completed: p.findTable(Completed)}
-	rows := map[subject][]row{}
-	for status, t := range p.tables {
-		for _, r := range t.rows {
-			s := subject{status: status, description: r.description}
-			if status == InProgress {
-				s.claimant = r.agent
-			}
-			rows[s] = append(rows[s], r)
-		}
+	p.tableEnds = map[Status]int{InProgress: p.readTable(InProgress), Completed: p.readTable(Completed)}
+	unmatched := map[Item][]row{} // by what the item's own line says
+	for _, r := range p.rows {
+		key := Item{Description: r.Description, Status: r.Status, ClaimedBy: r.ClaimedBy}
+		unmatched[key] = append(unmatched[key], r)
 	}
 	for i := range slices.Backward(p.entries) {
 		e := &p.entries[i]
-		s := subject{e.Status, e.ClaimedBy, e.Description}
-		left := rows[s]
-		if len(left) == 0 {
-			continue
-		}
-		r := left[len(left)-1]
-		rows[s] = left[:len(left)-1]
-		e.row = r.line
-		if e.Status == InProgress {
-			e.ClaimedAt = r.time
-		} else {
-			e.CompletedBy, e.CompletedAt, e.ByCommit = r.agent, r.time, r.byCommit
+		rows := unmatched[e.Item]
+		if last := len(rows) - 1; last >= 0 {
+			unmatched[e.Item] = rows[:last]
+			e.Item, e.row = rows[last].Item, rows[last].line
 		}
 	}
 }
 
-// dropSpentRows drops the row of a changed entry, and those of the entries
-// that a person has changed or removed.
-func (p *page) dropSpentRows(edit *markdown.Edit, changed entry) {
+// readTable adds the rows of the table for a status to p.rows. It returns the line after the
+// table, or 0 if there is no such table.
+func (p *page) readTable(status Status) (end int) {
+	heading, _ := p.find(registrySection)
+	header := markdown.Cells(headers[status])
+	start := slices.IndexFunc(p.doc.Lines[heading.Body:heading.End], func(line markdown.Line) bool {
+		return !line.Literal && slices.EqualFunc(markdown.Cells(line.Text), header, strings.EqualFold)
+	})
+	if start < 0 {
+		return 0
+	}
+	for end = heading.Body + start + 1; end < heading.End; end++ {
+		cells := markdown.Cells(p.doc.Lines[end].Text)
+		if cells == nil {
+			break
+		}
+		if len(cells) != len(header) || status == InProgress && cells[0] == "" {
+			continue
+		}
+		at, err := time.Parse(timeLayout, strings.ToUpper(markdown.OneLine(cells[1])))
+		if err != nil {
+			continue
+		}
+		agent, item := markdown.Unescape(cells[0]), Item{Description: markdown.Unescape(cells[2])}
+		if status == InProgress {
+			item = item.claimedBy(agent, at)
+		} else {
+			item = item.completedBy(agent, at)
+			item.ByCommit = strings.EqualFold(cells[3], byCommit)
+		}
+		p.rows = append(p.rows, row{item, end})
+	}
+	return end
+}
+
+// dropStaleRows deletes the row of the entry that is being changed, and the rows of items that
+// a person has changed or removed.
+func (p *page) dropStaleRows(edit *markdown.Edit, changed entry) {
 	inUse := map[int]bool{}
 	for _, e := range p.entries {
 		inUse[e.row] = e.line != changed.line
 	}
-	for _, r := range slices.Concat(p.tables[InProgress].rows, p.tables[Completed].rows) {
+	for _, r := range p.rows {
 		if !inUse[r.line] {
 			edit.Replace(r.line, r.line+1)
 		}
@@ -115,13 +99,13 @@ func (p *page) dropSpentRows(edit *markdown.Edit, changed entry) {
 
 func rowFor(item Item) string {
 	if item.Status == InProgress {
-		return fmt.Sprintf("| %s | %s | %s |", inert(item.ClaimedBy), item.ClaimedAt.Format(timeLayout), inert(item.Description))
+		return fmt.Sprintf("| %s | %s | %s |", escape(item.ClaimedBy), item.ClaimedAt.Format(timeLayout), escape(item.Description))
 	}
 	by := byCommand
 	if item.ByCommit {
 		by = byCommit
 	}
-	return fmt.Sprintf("| %s | %s | %s | %s |", inert(item.CompletedBy), item.CompletedAt.Format(timeLayout), inert(item.Description), by)
+	return fmt.Sprintf("| %s | %s | %s | %s |", escape(item.CompletedBy), item.CompletedAt.Format(timeLayout), escape(item.Description), by)
 }
 
 // tableFor returns the lines of a new table with an item's row.

@@ -5,21 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
 const (
 	// sharedRef holds the board on a remote: a commit for each change.
 	sharedRef = "refs/gsd-state/board"
-	// seenPrefix plus a remote's name is the local ref for that remote's board as it was last
+	// fetchedPrefix plus a remote's name is the local ref for that remote's board as it was last
 	// fetched. Hooks read it, and it keeps fetches small.
-	seenPrefix = "refs/gsd-state/remotes/"
+	fetchedPrefix = "refs/gsd-state/remotes/"
 
+	// unsentSummary is the subject of a commit that only sends the outbox.
 	unsentSummary = "completed: the plans of recent commits"
 
 	networkTimeout = time.Minute
@@ -31,88 +32,88 @@ const (
 // A remoteRef keeps a board on a remote. Instead of a lock, each change is pushed with
 // --force-with-lease, and retried if another came first.
 type remoteRef struct {
-	repo   *git.Repo
-	name   string
-	remote git.Remote
-	// queue keeps this clone's writers from racing one another.
-	queue  lockedfile.Queue
-	outbox outbox
+	repo *git.Repo
+	name string // of the remote
 }
 
-func openRemoteRef(repo *git.Repo, name string) (*remoteRef, error) {
-	repo = repo.UsersClone() // a workspace cannot push
-	remote, err := repo.Remote(name, networkTimeout)
+func (r remoteRef) String() string { return "the board on " + r.name }
+
+// fetch returns the remote, and the commit of its board, which is "" if it has no board yet.
+func (r remoteRef) fetch() (git.Remote, git.ID, error) {
+	remote, err := r.repo.Remote(r.name, networkTimeout)
+	if err != nil {
+		return remote, "", err
+	}
+	tip, err := remote.Fetch(sharedRef)
+	if err != nil {
+		return remote, "", fmt.Errorf("cannot reach %s, so nothing was changed: %w\nhint: check the remote with `git ls-remote %s`", r, err, r.name)
+	}
+	return remote, tip, nil
+}
+
+func (r remoteRef) read() ([]byte, error) {
+	_, tip, err := r.fetch()
 	if err != nil {
 		return nil, err
 	}
-	return &remoteRef{repo, name, remote, repo.Queue("board-remote", lockTimeout), outboxOf(repo, name)}, nil
-}
-
-func (r *remoteRef) String() string { return "the board on " + r.name }
-
-func (r *remoteRef) read() ([]byte, error) {
-	tip, err := r.remote.Fetch(sharedRef)
-	if err != nil {
-		return nil, r.unreachable(err)
-	}
-	r.remember(tip)
+	r.saveFetched(tip)
 	return textAt(r.repo, tip)
 }
 
-func (r *remoteRef) update(edit textEdit) error {
-	lock, err := r.queue.Acquire()
+func (r remoteRef) update(edit textEdit) error {
+	queue := r.repo.Queue("board-remote", lockTimeout) // keeps this clone's writers from racing one another
+	lock, err := queue.Acquire()
 	if err != nil {
 		return err
 	}
 	defer lock.Release()
-	tip, err := r.remote.Fetch(sharedRef)
+	remote, tip, err := r.fetch()
 	if err != nil {
-		return r.unreachable(err)
+		return err
 	}
-	limit := r.queue.Timeout()
+	limit := queue.Timeout()
 	deadline := time.Now().Add(limit)
 	for attempt, idle := 0, 0; ; attempt++ {
-		unsent := r.outbox.completions()
-		commit, refused, err := r.propose(tip, edit, unsent)
+		base, unsent := tip, r.unsent()
+		commit, refused, err := r.commitEdit(base, edit, unsent)
 		if err != nil {
 			return err
 		}
 		var pushErr error
-		if commit != tip {
-			pushErr = r.remote.Push(sharedRef, commit, tip)
+		if commit != base {
+			pushErr = remote.Push(sharedRef, commit, base)
 		}
-		lease := tip
 		tip = commit
 		if pushErr != nil {
 			time.Sleep(rand.N(50 * time.Millisecond << min(attempt, 5)))
-			if tip, err = r.remote.Fetch(sharedRef); err != nil {
+			if tip, err = remote.Fetch(sharedRef); err != nil {
 				return fmt.Errorf("lost the connection to %s, which may or may not have the change: %w\nhint: see `gsd-state work list --remote %s` before you go on",
 					r.name, pushErr, r.name)
 			}
 		}
 		// A push may have succeeded even though git reported an error, so look at the remote's
 		// history.
-		if r.holds(tip, commit, lease) {
-			r.remember(tip)
-			r.outbox.drop(unsent)
+		if r.repo.IsAncestor(commit, tip) {
+			r.saveFetched(tip)
+			_ = r.editOutbox(unsent, nil) // if this fails, they are only sent again
 			return refused
 		}
-		if tip == lease {
+		if tip == base {
 			idle++
 		}
 		if idle == maxIdleFailures {
 			return fmt.Errorf("%s does not accept the change, so nothing was changed: %w\nhint: check that you may push to %s there", r.name, pushErr, sharedRef)
 		}
-		if tip != lease && time.Now().After(deadline) {
+		if tip != base && time.Now().After(deadline) {
 			return fmt.Errorf("%w after %s: other clones kept changing %s, and nothing was changed from here; try again, or raise gsd-state.lockTimeout in git config",
 				lockedfile.ErrTimeout, limit, r)
 		}
 	}
 }
 
-// propose makes a commit on top of tip with the edit and the unsent completions. If the edit
+// commitEdit makes a commit on top of tip with the edit and the unsent completions. If the edit
 // is refused, the commit has only the completions. It returns tip if nothing changes.
-func (r *remoteRef) propose(tip git.ID, edit textEdit, unsent []completion) (commit git.ID, refused, err error) {
+func (r remoteRef) commitEdit(tip git.ID, edit textEdit, unsent []completion) (commit git.ID, refused, err error) {
 	old, err := textAt(r.repo, tip)
 	if err != nil {
 		return "", nil, err
@@ -121,7 +122,7 @@ func (r *remoteRef) propose(tip git.ID, edit textEdit, unsent []completion) (com
 	// ones are completed after it, so that their owner can still do so by name.
 	current, err := completeItems(old, unsent, Available)
 	if err != nil {
-		return "", nil, naming(r, err)
+		return "", nil, withName(r, err)
 	}
 	edited, summary, refused := edit(current)
 	if refused != nil {
@@ -129,7 +130,7 @@ func (r *remoteRef) propose(tip git.ID, edit textEdit, unsent []completion) (com
 	}
 	edited, err = completeItems(edited, unsent, InProgress)
 	if err != nil {
-		return "", nil, naming(r, err)
+		return "", nil, withName(r, err)
 	}
 	if bytes.Equal(edited, old) {
 		return tip, refused, nil
@@ -142,38 +143,16 @@ func (r *remoteRef) propose(tip git.ID, edit textEdit, unsent []completion) (com
 	return commit, refused, err
 }
 
-// holds reports whether commit is in the first-parent history of tip, looking no further back
-// than base.
-func (r *remoteRef) holds(tip, commit, base git.ID) bool {
-	for tip != commit {
-		if tip == base || tip == "" {
-			return false
-		}
-		c, err := r.repo.Commit(tip)
-		if err != nil {
-			return false
-		}
-		if len(c.Parents) == 0 {
-			return false
-		}
-		tip = c.Parents[0]
-	}
-	return true
-}
-
-// remember saves the remote board's tip in a local ref. An error is ignored, since it means
+// saveFetched saves the remote board's tip in a local ref. An error is ignored, since it means
 // that another process is saving it.
-func (r *remoteRef) remember(tip git.ID) {
+func (r remoteRef) saveFetched(tip git.ID) {
 	if tip != "" {
 		_ = lockedfile.MkdirAll(outboxDir(r.repo))
 	}
-	_ = r.repo.SetRef(seenPrefix+r.name, tip)
+	_ = r.repo.SetRef(fetchedPrefix+r.name, tip)
 }
 
-func (r *remoteRef) unreachable(err error) error {
-	return fmt.Errorf("cannot reach %s, so nothing was changed: %w\nhint: check the remote with `git ls-remote %s`", r, err, r.name)
-}
-
+// textAt returns the board in a commit of sharedRef, or nil if there is none.
 func textAt(repo *git.Repo, id git.ID) ([]byte, error) {
 	if id == "" {
 		return nil, nil
@@ -196,33 +175,34 @@ func textAt(repo *git.Repo, id git.ID) ([]byte, error) {
 	return text, nil
 }
 
-// eachSeenRemote visits the remote boards as this clone last saw them.
-func eachSeenRemote(repo *git.Repo, visit func(*page, outbox) error) error {
+// eachFetchedBoard visits the board of each remote as this clone last fetched it. It goes on
+// after an error, and returns all the errors.
+func eachFetchedBoard(repo *git.Repo, visit func(remoteRef, *page) error) error {
 	repo = repo.UsersClone()
-	if _, err := os.Stat(outboxDir(repo)); err != nil {
-		return nil // listing refs can cost a process
+	if !ospath.Exists(outboxDir(repo)) {
+		return nil // no remote board was ever used, and listing refs can cost a process
 	}
-	refs, failed := repo.Refs(seenPrefix, nil)
+	refs, failed := repo.Refs(fetchedPrefix, nil)
 	for _, ref := range refs {
-		name := strings.TrimPrefix(ref.Name, seenPrefix)
-		if repo.Config("remote."+name+".url") == "" {
+		r := remoteRef{repo, strings.TrimPrefix(ref.Name, fetchedPrefix)}
+		if repo.Config("remote."+r.name+".url") == "" {
 			continue // the remote has been removed
 		}
-		if err := visitSeen(repo, ref.ID, outboxOf(repo, name), visit); err != nil {
-			failed = errors.Join(failed, fmt.Errorf("the board on %s: %w", name, err))
+		p, err := pageAt(repo, ref.ID)
+		if err == nil {
+			err = visit(r, p)
+		}
+		if err != nil {
+			failed = errors.Join(failed, fmt.Errorf("%s: %w", r, err))
 		}
 	}
 	return failed
 }
 
-func visitSeen(repo *git.Repo, tip git.ID, unsent outbox, visit func(*page, outbox) error) error {
-	src, err := textAt(repo, tip)
+func pageAt(repo *git.Repo, commit git.ID) (*page, error) {
+	src, err := textAt(repo, commit)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	p, err := decodePage(src)
-	if err != nil {
-		return err
-	}
-	return visit(p, unsent)
+	return decodePage(src)
 }

@@ -3,8 +3,10 @@ package board
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/gsd-state/gsd-state/internal/textfile"
@@ -23,11 +25,29 @@ const (
 )
 
 const (
+	maxAgentID     = 100
 	maxDescription = 2000
 
-	describeAnew = "if this is other work, describe it differently"
-	reopen       = "`gsd-state work add --force` reopens a completed item"
+	hintDescribeAnew = "if this is other work, describe it differently"
+	hintReopen       = "`gsd-state work add --force` reopens a completed item"
 )
+
+// CheckAgent returns an error unless an agent id is safe to use in a claim tag and as a file
+// name.
+func CheckAgent(id string) error {
+	if id == "" {
+		return Refuse(InvalidInput, "no agent is named", "pass --agent ID, or set "+AgentVariable)
+	}
+	const punctuation = "._-@+"
+	stray := strings.ContainsFunc(id, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(punctuation, r)
+	})
+	if stray || len(id) > maxAgentID || strings.ContainsAny(id[:1], punctuation) || !filepath.IsLocal(id) {
+		return Refuse(InvalidInput, fmt.Sprintf("%.120q is not an agent id", id),
+			fmt.Sprintf("use up to %d letters, digits and %s, starting with a letter or digit, such as agent-1", maxAgentID, punctuation))
+	}
+	return nil
+}
 
 // A Request asks for one change to a board.
 type Request struct {
@@ -61,107 +81,11 @@ func (r Result) String() string {
 	return verb + ": " + r.Item.Description
 }
 
-// A rule picks the entry of a board to change, and returns the item that it becomes, or a
-// refusal.
+// A rule picks the entry of a board to change, and returns the item that the entry becomes, or a
+// refusal. It runs again if another clone changes a remote board first.
 type rule func(p *page, now time.Time) (entry, Item, error)
 
-// rule validates the request, and returns the rule that carries it out.
-func (c Request) rule() (rule, error) {
-	c.Text = markdown.OneLine(c.Text)
-	if c.Text == "" {
-		return nil, refusal(InvalidInput, "the item's description is empty", "say which work is meant")
-	}
-	needsAgent := c.Action == Claim || c.Action != Add && !c.Force
-	if needsAgent || c.Agent != "" {
-		if err := CheckAgent(c.Agent); err != nil {
-			return nil, err
-		}
-	}
-	switch c.Action {
-	case Add:
-		if length := utf8.RuneCountInString(c.Text); length > maxDescription {
-			return nil, refusal(InvalidInput, fmt.Sprintf("the description has %d characters, over the limit of %d", length, maxDescription),
-				"keep the details in a file, and name that")
-		}
-		return c.add, nil
-	case Claim, Complete, Release:
-		return c.update, nil
-	}
-	return nil, refusal(InvalidInput, fmt.Sprintf("%q is not an action", c.Action), "use add, claim, complete or release")
-}
-
-func (c Request) add(p *page, _ time.Time) (entry, Item, error) {
-	same := p.filter(func(e entry) bool { return strings.EqualFold(e.Description, c.Text) })
-	for _, e := range same {
-		if e.Status != Completed {
-			return e, Item{}, e.refuse(Duplicate, "is already on the board, "+e.standing(), describeAnew)
-		}
-	}
-	e := newEntry(c.Text)
-	if len(same) > 0 {
-		e = same[0]
-		if !c.Force {
-			return e, Item{}, e.refuse(Duplicate, "is already on the board, completed", describeAnew).or(reopen)
-		}
-	}
-	return e, e.as(Available), nil
-}
-
-func (c Request) update(p *page, now time.Time) (entry, Item, error) {
-	e, err := p.match(c.Text)
-	if err != nil {
-		return entry{}, Item{}, err
-	}
-	if err := c.check(e, now); err != nil {
-		return entry{}, Item{}, err
-	}
-	switch c.Action {
-	case Claim:
-		return e, e.claimedBy(c.Agent, now), nil
-	case Complete:
-		return e, e.completedBy(cmp.Or(c.Agent, e.ClaimedBy), now), nil
-	default:
-		return e, e.as(Available), nil
-	}
-}
-
-// check refuses what the agent may not do to an entry.
-func (c Request) check(e entry, now time.Time) error {
-	held := "is " + e.standing()
-	if age := e.Age(now); age != "" {
-		held += " (" + age + " ago)"
-	}
-	switch {
-	case e.Status == Completed:
-		return e.refuse(AlreadyComplete, "is already "+e.standing(), "choose another item").or(reopen)
-	case c.Force, c.Action == Claim && e.Status == Available:
-		return nil
-	case c.Action == Claim && e.ClaimedBy == c.Agent:
-		// Two processes may share an id, and only one of them may win.
-		return e.refuse(NotAvailable, held, "that is your own id: go on with the work, unless another process shares the id")
-	case c.Action == Claim:
-		return e.refuse(NotAvailable, held, "choose another item").or("if that agent is gone, take over with --force")
-	case e.Status == Available && c.Action == Complete:
-		return e.refuse(NotOwner, "is claimed by nobody", "claim it first").or("--force completes it without a claim")
-	case e.Status == Available:
-		return e.refuse(NotOwner, "is claimed by nobody", "it is available already")
-	case e.ClaimedBy != c.Agent:
-		return e.refuse(NotOwner, held+", not by "+c.Agent, "leave it to its owner").or("if that agent is gone, use --force")
-	}
-	return nil
-}
-
-func (e entry) as(status Status) Item { return Item{Description: e.Description, Status: status} }
-
-func (e entry) claimedBy(agent string, now time.Time) Item {
-	return Item{Description: e.Description, Status: InProgress, ClaimedBy: agent, ClaimedAt: now.UTC().Truncate(time.Second)}
-}
-
-func (e entry) completedBy(agent string, now time.Time) Item {
-	return Item{Description: e.Description, Status: Completed, CompletedBy: agent, CompletedAt: now.UTC().Truncate(time.Second)}
-}
-
-// apply returns a board after the change that the rule decides on.
+// apply returns the bytes of a board after the change that the rule decides on.
 func (r rule) apply(src []byte, now time.Time) (edited []byte, result Result, err error) {
 	edited, err = textfile.Rewrite(src, func(text []byte) ([]byte, error) {
 		p, err := parsePage(text)
@@ -182,4 +106,90 @@ func (r rule) apply(src []byte, now time.Time) (edited []byte, result Result, er
 		return src, Result{}, err
 	}
 	return edited, result, nil
+}
+
+// rule validates the request, and returns the rule that carries it out.
+func (c Request) rule() (rule, error) {
+	c.Text = markdown.OneLine(c.Text)
+	if c.Text == "" {
+		return nil, Refuse(InvalidInput, "the item's description is empty", "say which work is meant")
+	}
+	needsAgent := c.Action == Claim || c.Action != Add && !c.Force
+	if needsAgent || c.Agent != "" {
+		if err := CheckAgent(c.Agent); err != nil {
+			return nil, err
+		}
+	}
+	switch c.Action {
+	case Add:
+		if length := utf8.RuneCountInString(c.Text); length > maxDescription {
+			return nil, Refuse(InvalidInput, fmt.Sprintf("the description has %d characters, over the limit of %d", length, maxDescription),
+				"keep the details in a file, and name that")
+		}
+		return c.add, nil
+	case Claim, Complete, Release:
+		return c.update, nil
+	}
+	return nil, Refuse(InvalidInput, fmt.Sprintf("%q is not an action", c.Action), "use add, claim, complete or release")
+}
+
+func (c Request) add(p *page, _ time.Time) (entry, Item, error) {
+	same := p.filter(func(e entry) bool { return strings.EqualFold(e.Description, c.Text) })
+	for _, e := range same {
+		if e.Status != Completed {
+			return e, Item{}, e.refuse(Duplicate, "is already on the board, "+e.statusInWords(), hintDescribeAnew)
+		}
+	}
+	e := newEntry(c.Text)
+	if len(same) > 0 {
+		e = same[0]
+		if !c.Force {
+			return e, Item{}, e.refuse(Duplicate, "is already on the board, completed", hintDescribeAnew).withForceHint(hintReopen)
+		}
+	}
+	return e, e.available(), nil
+}
+
+func (c Request) update(p *page, now time.Time) (entry, Item, error) {
+	e, err := p.match(c.Text)
+	if err != nil {
+		return entry{}, Item{}, err
+	}
+	if err := c.check(e, now); err != nil {
+		return entry{}, Item{}, err
+	}
+	switch c.Action {
+	case Claim:
+		return e, e.claimedBy(c.Agent, now), nil
+	case Complete:
+		return e, e.completedBy(cmp.Or(c.Agent, e.ClaimedBy), now), nil
+	default:
+		return e, e.available(), nil
+	}
+}
+
+// check returns a refusal if the request's agent may not claim, complete or release an entry.
+func (c Request) check(e entry, now time.Time) error {
+	held := "is " + e.statusInWords()
+	if age := e.Age(now); age != "" {
+		held += " (" + age + " ago)"
+	}
+	switch {
+	case e.Status == Completed:
+		return e.refuse(AlreadyComplete, "is already "+e.statusInWords(), "choose another item").withForceHint(hintReopen)
+	case c.Force, c.Action == Claim && e.Status == Available:
+		return nil
+	case c.Action == Claim && e.ClaimedBy == c.Agent:
+		// Two processes may share an id, and only one of them may win.
+		return e.refuse(NotAvailable, held, "that is your own id: go on with the work, unless another process shares the id")
+	case c.Action == Claim:
+		return e.refuse(NotAvailable, held, "choose another item").withForceHint("if that agent is gone, take over with --force")
+	case e.Status == Available && c.Action == Complete:
+		return e.refuse(NotOwner, "is claimed by nobody", "claim it first").withForceHint("--force completes it without a claim")
+	case e.Status == Available:
+		return e.refuse(NotOwner, "is claimed by nobody", "it is available already")
+	case e.ClaimedBy != c.Agent:
+		return e.refuse(NotOwner, held+", not by "+c.Agent, "leave it to its owner").withForceHint("if that agent is gone, use --force")
+	}
+	return nil
 }

@@ -41,16 +41,12 @@ func (r *run) claim(a *attempt) (refusal string, err error) {
 	}
 	remote := os.Getenv(board.RemoteVariable)
 	err = r.readTip(func(c state.View, s *state.State) error {
-		b, err := board.Open(c.Git, remote)
-		if err != nil {
-			return err
-		}
-		usual := claim.Of(c.Repo, s).Offer(remote != "", false)
+		usual := claim.Offer(c.Repo, s, remote != "")
 		undone := func(open board.Plan, item board.Item) bool {
 			return slices.Contains(usual.Ready, open) && usual.Undone(open, item)
 		}
 		wanted := board.Plan{ID: a.step.ID, Title: a.step.Title}
-		_, err = b.ClaimFirst(board.Offer{Project: usual.Project, Ready: []board.Plan{wanted}, Undone: undone}, a.Agent)
+		_, err := board.Open(c.Git, remote).ClaimFirst(board.Offer{Project: usual.Project, Ready: []board.Plan{wanted}, Undone: undone}, a.Agent)
 		return err
 	})
 	if refused, ok := errors.AsType[*board.Refusal](err); ok && refused.Reason == board.NotAvailable {
@@ -70,10 +66,7 @@ func (r *run) closeItems(plans []string) {
 // release ends an agent's claim. The board then says what the user's branch does.
 func (r *run) release(task, agent string) error {
 	return r.readTip(func(c state.View, s *state.State) error {
-		b, err := board.Open(c.Git, os.Getenv(board.RemoteVariable))
-		if err != nil {
-			return err
-		}
+		b := board.Open(c.Git, os.Getenv(board.RemoteVariable))
 		if done, _ := s.Plans.Find(task); done.Complete {
 			r.closeItems([]string{task})
 		}

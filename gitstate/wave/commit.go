@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/gsd-state/gsd-state/internal/jsondoc"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // An Event is what a commit says of a task.
@@ -23,6 +26,7 @@ type Event struct {
 	Late bool
 }
 
+// byCommit is the context of an error that a commit reported.
 const byCommit = "commit"
 
 // Advance applies the events of some commits, oldest first, to a wave file. It returns the
@@ -33,31 +37,22 @@ func Advance(content []byte, events []Event) ([]byte, error) {
 	if len(events) == 0 || content == nil {
 		return content, nil
 	}
-	s, err := read(content)
+	s, err := read(FileName, content)
 	if err != nil {
 		return content, err
 	}
-	// Only one event is applied to each task. Otherwise, applying the same events again would
-	// start and fail the task a second time.
+	// Only one event is applied to each task: its first success, or else its last event.
+	// Otherwise, applying the same events again would start and fail the task a second time.
 	var named []*task
 	deciding := map[*task]Event{}
 	for _, event := range events {
-		t := s.find(event.Task)
-		earlier, seen := deciding[t]
-		if t == nil || earlier.Outcome == "SUCCESS" || !slices.Contains([]string{"SUCCESS", "FAILURE", "ABORTED", "RETRY", ""}, event.Outcome) {
-			continue
-		}
-		// An amended commit keeps its time, and must not undo a reopening.
-		if isAfter(t.text("reopened_at"), event.Time) || event.Late && s.movedSince(t, event.Time) {
-			continue
-		}
-		deciding[t] = event
-		if !seen {
+		if t := s.find(event.Task); t != nil && deciding[t].Outcome != "SUCCESS" && s.counts(event, t) {
+			deciding[t] = event
 			named = append(named, t)
 		}
 	}
 	var times []time.Time
-	for _, t := range named {
+	for _, t := range seq.Distinct(named) {
 		if s.follow(t, deciding[t]) {
 			times = append(times, deciding[t].Time)
 		}
@@ -66,6 +61,25 @@ func Advance(content []byte, events []Event) ([]byte, error) {
 		return content, nil
 	}
 	return s.save(slices.MaxFunc(times, time.Time.Compare)), nil
+}
+
+// counts reports whether an event has an outcome that moves tasks, and is recent enough to move t.
+func (s *state) counts(event Event, t *task) bool {
+	// An amended commit keeps its time, and must not undo a reopening.
+	times := []string{t.text("reopened_at")}
+	if event.Late {
+		times = append(times, t.text("started_at"), t.text("completed_at"), s.newestError(t).Get("timestamp").Text())
+	}
+	if event.Late && s.root.Get("source").Get("phase") == nil {
+		// Dispatches reuse ids such as W1-001, so a commit from before this session is about
+		// another task.
+		times = append(times, s.root.Get("started_at").Text())
+	}
+	outdated := slices.ContainsFunc(times, func(stamp string) bool {
+		at, _ := time.Parse(time.RFC3339, stamp) // a missing or damaged time is the zero time, which is after nothing
+		return at.After(event.Time)
+	})
+	return !outdated && slices.Contains([]string{"SUCCESS", "FAILURE", "ABORTED", "RETRY", ""}, event.Outcome)
 }
 
 // follow moves a task as an event says, and reports whether it moved.
@@ -87,28 +101,10 @@ func (s *state) follow(t *task, event Event) bool {
 	return true
 }
 
-func (s *state) movedSince(t *task, then time.Time) bool {
-	times := []string{t.text("started_at"), t.text("completed_at"), s.newestError(t).Get("timestamp").Text()}
-	if s.root.Get("source").Get("phase") == nil {
-		// Dispatches reuse ids such as W1-001, so a commit from before this session is about
-		// another task.
-		times = append(times, s.root.Get("started_at").Text())
-	}
-	return slices.ContainsFunc(times, func(stamp string) bool { return isAfter(stamp, then) })
-}
-
-func isAfter(stamp string, then time.Time) bool {
-	at, err := time.Parse(time.RFC3339, stamp)
-	return err == nil && at.After(then)
-}
-
-// hasError reports whether the file has this error already, as it has when the commit that
-// reported it is amended.
+// hasError reports whether the file lists an error already, as it does when the commit that
+// reported the error is amended.
 func (s *state) hasError(e errorEntry) bool {
-	for _, v := range s.root.Get("errors").Members() {
-		if e == (errorEntry{v.Get("timestamp").Text(), v.Get("task_id").Text(), v.Get("context").Text(), v.Get("message").Text()}) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.root.Get("errors").Members(), func(v *jsondoc.Value) bool {
+		return e == errorEntry{v.Get("timestamp").Text(), v.Get("task_id").Text(), v.Get("context").Text(), v.Get("message").Text()}
+	})
 }

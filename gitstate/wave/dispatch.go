@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -17,37 +19,33 @@ import (
 // table of the wave's tasks.
 type dispatch struct {
 	schedule
-	sections []*waveSection
-	numbered map[int]*waveSection
-	lines    map[string]int // of each task, by key
-	rows     []taskRow      // of each task, in the schedule's order
-	faults   Problems
+	path      string
+	sections  map[int]*waveSection // by the wave's number
+	rowsByKey map[string]*plannedTask
+	faults    Problems
 }
 
-// A taskRow is what a task waits for, as the dispatch says it.
-type taskRow struct {
-	dependsOn string
-	// follows holds the index of the task before it, in a wave that is not parallel.
-	follows []int
-}
-
+// A waveSection is the part of a dispatch under a wave's heading.
 type waveSection struct {
 	number, line, level int
-	gate                string
-	gateLine            int
-	sequential          bool
-	tasks               []int // indexes of the schedule's
+	// gate is the text after "Gate:", in lower case.
+	gate     string
+	gateLine int
+	// sequential is set by "Parallel: NO".
+	sequential bool
+	tasks      []*plannedTask
 }
 
-func readDispatch(content []byte) (schedule, error) {
+// readDispatch parses a dispatch. Path names it in messages.
+func readDispatch(path string, content []byte) (schedule, error) {
 	content, err := textfile.Decode(content)
 	if unreadable, ok := errors.AsType[*textfile.Error](err); ok {
-		return schedule{}, Problems{{Line: 1, Kind: Unusable, What: unreadable.What, Fix: unreadable.Fix}}
+		return schedule{}, Problems{{path, 1, Unusable, unreadable.What, unreadable.Fix}}
 	}
 	if err != nil {
 		return schedule{}, err
 	}
-	d := dispatch{numbered: map[int]*waveSection{}, lines: map[string]int{}}
+	d := dispatch{path: path, sections: map[int]*waveSection{}, rowsByKey: map[string]*plannedTask{}}
 	var section *waveSection
 	var columns []string
 	lines := markdown.ProseLines(content)
@@ -55,22 +53,22 @@ func readDispatch(content []byte) (schedule, error) {
 		cells := markdown.Cells(line)
 		switch level := len(line) - len(strings.TrimLeft(line, "#")); {
 		case level > 0 && strings.HasPrefix(line[level:], " "):
-			section, columns = d.heading(section, level, line[level:], i+1), nil
+			section, columns = d.readHeading(section, level, line[level:], i+1), nil
 		case cells != nil && i+1 < len(lines) && markdown.IsRule(markdown.Cells(lines[i+1])):
 			columns = columnNames(cells)
 		case cells != nil && !markdown.IsRule(cells):
-			d.row(section, columns, cells, i+1)
+			d.readRow(section, columns, cells, i+1)
 		case cells == nil && line != "":
 			columns = nil
-			if section != nil {
-				section.field(line, i+1)
+			if section != nil && len(section.tasks) == 0 {
+				section.readField(line, i+1)
 			}
 		}
 	}
-	d.orderWaves()
-	d.orderTasks()
+	d.readGates()
+	d.readDependencies()
 	if len(d.tasks) == 0 && d.faults == nil {
-		d.fault(1, "put a table with a `Task ID` column under a heading such as `## Wave 1`", "there are no tasks")
+		d.refuse(1, "put a table with a `Task ID` column under a heading such as `## Wave 1`", "there are no tasks")
 	}
 	if d.faults != nil {
 		return schedule{}, d.faults
@@ -79,12 +77,18 @@ func readDispatch(content []byte) (schedule, error) {
 	return d.schedule, nil
 }
 
-func (d *dispatch) fault(line int, fix, format string, args ...any) {
-	d.faults = append(d.faults, Problem{Line: line, Kind: Unusable, What: fmt.Sprintf(format, args...), Fix: fix})
+// refuse records a fault that makes the dispatch unusable.
+func (d *dispatch) refuse(line int, fix, format string, args ...any) {
+	d.faults = append(d.faults, Problem{d.path, line, Unusable, fmt.Sprintf(format, args...), fix})
 }
 
-// heading returns the section that a heading opens or lies in.
-func (d *dispatch) heading(current *waveSection, level int, title string, line int) *waveSection {
+// note tells the user of something in the dispatch that has no effect.
+func (d *dispatch) note(line int, format string, args ...any) {
+	d.notes = append(d.notes, fmt.Sprintf("line %d: %s", line, fmt.Sprintf(format, args...)))
+}
+
+// readHeading returns the wave section that a heading opens or lies in, or nil if there is none.
+func (d *dispatch) readHeading(current *waveSection, level int, title string, line int) *waveSection {
 	title = strings.TrimLeftFunc(title, func(r rune) bool { return !unicode.IsLetter(r) })
 	rest, isWave := strings.CutPrefix(strings.ToLower(title), "wave")
 	digits, rest := plan.CutNumber(strings.TrimLeft(rest, " _-"))
@@ -95,7 +99,7 @@ func (d *dispatch) heading(current *waveSection, level int, title string, line i
 	case !isWave || digits == "":
 		return nil
 	case !numbered || strings.IndexFunc(rest, unicode.IsLetter) == 0:
-		d.fault(line, "give each wave a whole number", "%q is not a wave's heading", brief(title))
+		d.refuse(line, "give each wave a whole number", "%q is not a wave's heading", shortLine(title))
 		return nil
 	}
 	section := d.section(number, line)
@@ -103,25 +107,24 @@ func (d *dispatch) heading(current *waveSection, level int, title string, line i
 	return section
 }
 
+// section returns a wave's section. If the wave is new, its section starts at line.
 func (d *dispatch) section(number, line int) *waveSection {
-	if d.numbered[number] == nil {
-		d.numbered[number] = &waveSection{number: number, line: line}
-		d.sections = append(d.sections, d.numbered[number])
+	if d.sections[number] == nil {
+		d.sections[number] = &waveSection{number: number, line: line}
 	}
-	return d.numbered[number]
+	return d.sections[number]
 }
 
-func (s *waveSection) field(line string, number int) {
+// readField reads a line such as "Gate: wave 2" or "Parallel: NO".
+func (s *waveSection) readField(line string, number int) {
 	field, _ := markdown.ParseField(line)
-	switch value := strings.ToLower(plain(field.Value)); strings.ToLower(field.Name) {
+	switch value := strings.ToLower(withoutEmphasis(field.Value)); strings.ToLower(field.Name) {
 	case "gate", "depends on", "dependencies":
-		if s.gateLine == 0 && len(s.tasks) == 0 {
+		if s.gateLine == 0 {
 			s.gate, s.gateLine = value, number
 		}
 	case "parallel", "parallel execution":
-		if len(s.tasks) == 0 {
-			s.sequential = value == "no" || strings.HasPrefix(value, "no ")
-		}
+		s.sequential = value == "no" || strings.HasPrefix(value, "no ")
 	}
 }
 
@@ -129,7 +132,7 @@ func (s *waveSection) field(line string, number int) {
 func columnNames(header []string) []string {
 	names := make([]string, len(header))
 	for i, cell := range header {
-		switch names[i] = strings.ToLower(strings.ReplaceAll(plain(cell), "_", " ")); names[i] {
+		switch names[i] = strings.ToLower(strings.ReplaceAll(withoutEmphasis(cell), "_", " ")); names[i] {
 		case "task id", "taskid":
 			names[i] = "id"
 		case "target", "section":
@@ -148,110 +151,161 @@ func columnNames(header []string) []string {
 	return names
 }
 
-func (d *dispatch) row(section *waveSection, columns, cells []string, line int) {
+// readRow adds the task in a table's row. Outside a wave's section, a "Wave" column may name
+// the task's wave.
+func (d *dispatch) readRow(section *waveSection, columns, cells []string, line int) {
 	cell := func(name string) string {
 		if i := slices.Index(columns, name); i >= 0 && i < len(cells) && strings.Trim(cells[i], "-–— ") != "" {
 			return markdown.Unescape(cells[i])
 		}
 		return ""
 	}
-	id := plain(cell("id"))
-	if number, ok := waveNumber(plain(cell("wave"))); ok && id != "" && section == nil {
-		if d.lines[plan.TaskKey(id)] > 0 {
-			return // a summary of the tasks above
-		}
+	id := withoutEmphasis(cell("id"))
+	twin := d.rowsByKey[taskKey(id)]
+	if id == "" || section == nil && twin != nil {
+		return // the row is no task, or is in a summary of the tasks above
+	}
+	if number, ok := waveNumber(withoutEmphasis(cell("wave"))); ok && section == nil {
 		section = d.section(number, line)
 	}
-	switch key := plan.TaskKey(id); {
-	case id == "":
-		return
+	switch {
 	case section == nil:
-		if d.lines[key] == 0 {
-			d.notes = append(d.notes, fmt.Sprintf("line %d: %s is under no wave's heading, and is left out", line, id))
-		}
-		return
+		d.note(line, "%s is under no wave's heading, and is left out", id)
 	case strings.ContainsAny(id, "{}<>[]* "):
-		d.notes = append(d.notes, fmt.Sprintf("line %d: %q is not one task's id, and is left out; add a row for each task and run `wave init` again", line, id))
-		return
-	case d.lines[key] > 0:
-		d.fault(line, "rename or remove one", "duplicate task %s: it is on line %d too", id, d.lines[key])
-		return
+		d.note(line, "%q is not one task's id, and is left out; add a row for each task and run `wave init` again", id)
+	case twin != nil:
+		d.refuse(line, fixDuplicate, "duplicate task %s: it is on line %d too", id, twin.line)
 	default:
-		d.lines[key] = line
+		d.addTask(section, id, line, cell)
 	}
-	entry := newEntry(section.number, Pending)
-	entry.Priority = cmp.Or(parsePriority(cell("priority")), entry.Priority)
-	entry.Description, entry.TargetSection, entry.OutputFile = cell("description"), cell("target section"), plain(cell("output file"))
-	if script := plain(cell("script")); script != "" || strings.HasPrefix(strings.ToLower(strings.TrimLeft(cell("agent"), "(")), "script") {
-		entry.IsScript, entry.scriptEntry = true, &scriptEntry{Path: orNull(script)}
+}
+
+// addTask adds a task to the end of a section. Cell returns the text in a column of its row.
+func (d *dispatch) addTask(section *waveSection, id string, line int, cell func(column string) string) {
+	t := &plannedTask{id: id, taskEntry: newEntry(section.number, Pending), line: line, index: len(d.tasks), dependsOnCell: cell("depends on")}
+	t.Priority = cmp.Or(parsePriority(cell("priority")), t.Priority)
+	t.Description, t.TargetSection, t.OutputFile = cell("description"), cell("target section"), withoutEmphasis(cell("output file"))
+	agent := strings.ToLower(strings.TrimLeft(cell("agent"), "("))
+	if script := withoutEmphasis(cell("script")); script != "" || strings.HasPrefix(agent, "script") {
+		t.IsScript, t.scriptEntry = true, &scriptEntry{Path: orNull(script)}
 	}
-	row := taskRow{dependsOn: cell("depends on")}
 	if section.sequential && len(section.tasks) > 0 {
-		row.follows = []int{section.tasks[len(section.tasks)-1]}
+		t.after = append(t.after, section.tasks[len(section.tasks)-1])
 	}
-	d.rows = append(d.rows, row)
-	section.tasks = append(section.tasks, len(d.tasks))
-	d.tasks = append(d.tasks, plannedTask{id, entry})
+	section.tasks = append(section.tasks, t)
+	d.tasks = append(d.tasks, t)
+	d.rowsByKey[taskKey(id)] = t
 }
 
-// orderWaves reads each wave's "Gate:" line, which names the waves that it waits for. A wave
+// readGates reads each wave's "Gate:" line, which names the waves that it waits for. A wave
 // without one waits for the wave before it.
-func (d *dispatch) orderWaves() {
-	slices.SortFunc(d.sections, func(a, b *waveSection) int { return cmp.Compare(a.number, b.number) })
-	after := map[*waveSection][]*waveSection{}
-	for i, s := range d.sections {
-		after[s] = d.gated(s)
-		if after[s] == nil && !strings.HasPrefix(s.gate, "none") {
-			after[s] = d.sections[max(i-1, 0):i]
+func (d *dispatch) readGates() {
+	numbers := slices.Sorted(maps.Keys(d.sections))
+	d.waves = map[int][]int{}
+	for i, number := range numbers {
+		s := d.sections[number]
+		d.waves[number] = d.wavesInGate(s, numbers)
+		if d.waves[number] == nil && !strings.HasPrefix(s.gate, "none") {
+			d.waves[number] = numbers[max(i-1, 0):i]
 		}
-		w := plannedWave{number: s.number}
-		for _, earlier := range after[s] {
-			w.after = append(w.after, earlier.number)
-		}
-		d.waves = append(d.waves, w)
 		if len(s.tasks) == 0 {
-			d.notes = append(d.notes, fmt.Sprintf("line %d: wave %d has no table of tasks, so it counts as complete", s.line, s.number))
+			d.note(s.line, "wave %d has no table of tasks, so it counts as complete", number)
 		}
 	}
-	if _, cycle := sortAfter(d.sections, func(s *waveSection) []*waveSection { return after[s] }); cycle != nil {
-		d.fault(cmp.Or(cycle[0].gateLine, cycle[0].line), "change one of their gates", "%s",
-			describeCycle(cycle, func(s *waveSection) string { return fmt.Sprint("wave ", s.number) }))
+	if _, cycle := sortAfter(numbers, func(number int) []int { return d.waves[number] }); cycle != nil {
+		first := d.sections[cycle[0]]
+		d.refuse(cmp.Or(first.gateLine, first.line), "change one of their gates", "%s",
+			describeCycle(cycle, func(number int) string { return fmt.Sprint("wave ", number) }))
 	}
 }
 
-// gated returns the waves that a gate names: "wave 2 must complete", "waves 4 and 5", "waves 2-5".
-func (d *dispatch) gated(s *waveSection) (earlier []*waveSection) {
+// wavesInGate returns the waves that a gate names: "wave 2 must complete", "waves 4 and 5" or
+// "waves 2-5". Numbers are those of all the dispatch's waves, in order.
+func (d *dispatch) wavesInGate(s *waveSection, numbers []int) (earlier []int) {
 	gate, _, _ := strings.Cut(s.gate, "(")
-	inList := true
+	inList := true // outside a list of waves a number means something else, as in "within 5 hours"
 	for _, word := range strings.FieldsFunc(strings.ReplaceAll(gate, "–", "-"), func(r rune) bool { return strings.ContainsRune(" ,;&+.", r) }) {
-		low, high, isRange := strings.Cut(word, "-")
-		number, ok := waveNumber(low)
-		if !ok || !inList && !strings.HasPrefix(word, "wave") {
+		low, high, _ := strings.Cut(word, "-")
+		first, isWave := waveNumber(low)
+		if !isWave || !inList && !strings.HasPrefix(word, "wave") {
 			inList = word == "wave" || word == "waves" || inList && word == "and"
 			continue
 		}
-		from := number
 		inList = true
-		if isRange {
-			if number, ok = waveNumber(high); !ok {
-				number = from
-			}
+		last, isRange := waveNumber(high)
+		if !isRange {
+			last = first
 		}
-		if d.numbered[from] == nil || d.numbered[number] == nil {
-			d.fault(s.gateLine, "correct the number, or add that wave", "the gate of wave %d names wave %s, which the dispatch lacks", s.number, word)
+		from, hasFirst := slices.BinarySearch(numbers, first)
+		to, hasLast := slices.BinarySearch(numbers, last)
+		if !hasFirst || !hasLast {
+			d.refuse(s.gateLine, "correct the number, or add that wave", "the gate of wave %d names wave %s, which the dispatch lacks", s.number, word)
 			continue
 		}
-		earlier = append(earlier, d.sections[d.position(from):max(d.position(from), d.position(number)+1)]...)
+		earlier = append(earlier, numbers[from:max(from, to+1)]...)
 	}
 	return earlier
 }
 
-func (d *dispatch) position(number int) int {
-	i, _ := slices.BinarySearchFunc(d.sections, number, func(s *waveSection, n int) int { return cmp.Compare(s.number, n) })
-	return i
+// readDependencies reads the "Depends on" cells, once all tasks are known.
+func (d *dispatch) readDependencies() {
+	for _, t := range d.tasks {
+		d.readDependsOnCell(t)
+		slices.SortFunc(t.after, func(a, b *plannedTask) int { return a.index - b.index })
+		t.after = slices.Compact(t.after)
+		for _, earlier := range t.after {
+			if earlier.Wave > t.Wave {
+				d.refuse(t.line, "move one of them", "%s depends on %s of the later wave %d", t.id, earlier.id, earlier.Wave)
+			}
+			t.DependsOn = append(t.DependsOn, earlier.id)
+		}
+	}
+	if _, cycle := sortAfter(d.tasks, func(t *plannedTask) []*plannedTask { return t.after }); cycle != nil {
+		d.refuse(cycle[0].line, fixCycle, "%s", describeCycle(cycle, func(t *plannedTask) string { return t.id }))
+	}
 }
 
-// parsePriority returns one of the schema's four priorities, or "".
+var (
+	// remarks matches the parts of a "Depends on" cell that name no task: text in parentheses,
+	// and <br>.
+	remarks = lazyregexp.New(`\([^)]*\)|(?i:<br\s*/?>)`)
+	// dependencyWords finds "wave 2", the sign of a range, or a word that may be an id.
+	dependencyWords = lazyregexp.New(`(?i)\bwave[ _]?\d+\b|\.\.+|–|[\pL\pN_-]+(?:[./][\pL\pN_-]+)*`)
+)
+
+// readDependsOnCell adds to t.after the tasks that its cell names: "A-1, A-2", "A-1 to A-4" or
+// "wave 2".
+func (d *dispatch) readDependsOnCell(t *plannedTask) {
+	before, inRange := len(t.after), false
+	var unknown []string
+	for _, word := range dependencyWords().FindAllString(remarks().ReplaceAllString(t.dependsOnCell, " "), -1) {
+		lower := strings.ToLower(word)
+		named := d.rowsByKey[taskKey(word)]
+		number, isWave := waveNumber(word)
+		switch {
+		case named != nil && inRange:
+			from := min(t.after[len(t.after)-1].index+1, named.index)
+			t.after = append(t.after, d.tasks[from:named.index+1]...)
+		case named != nil:
+			t.after = append(t.after, named)
+		case isWave && strings.HasPrefix(lower, "wave") && d.sections[number] != nil:
+			t.after = append(t.after, d.sections[number].tasks...)
+		case strings.ContainsAny(word, "0123456789"):
+			unknown = append(unknown, word)
+		}
+		inRange = len(t.after) > 0 && slices.Contains([]string{"to", "through", "..", "...", "–"}, lower)
+	}
+	saysNone := slices.Contains([]string{"", "none", "nothing", "no", "n/a", "na"}, strings.ToLower(withoutEmphasis(t.dependsOnCell)))
+	if len(t.after) == before && len(unknown) == 0 && !saysNone {
+		unknown = []string{t.dependsOnCell}
+	}
+	if len(unknown) > 0 {
+		d.note(t.line, "%s depends on %q, which is no task, and does not wait for that", t.id, shortLine(strings.Join(unknown, ", ")))
+	}
+}
+
+// parsePriority returns CRITICAL, HIGH, MEDIUM or LOW, which may also be written as P0 to P3.
+// It returns "" for any other text.
 func parsePriority(text string) string {
 	priorities := []string{"CRITICAL", "HIGH", "MEDIUM", "LOW"}
 	words := strings.FieldsFunc(strings.ToUpper(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
@@ -266,5 +320,5 @@ func parsePriority(text string) string {
 	return ""
 }
 
-// plain strips the emphasis or backticks around a cell.
-func plain(cell string) string { return strings.Trim(cell, "*` ") }
+// withoutEmphasis strips the asterisks and backticks around a cell.
+func withoutEmphasis(cell string) string { return strings.Trim(cell, "*` ") }

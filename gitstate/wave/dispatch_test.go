@@ -17,7 +17,7 @@ func fixture(tb testing.TB, name string) string {
 }
 
 func TestDispatch(t *testing.T) {
-	const want = `[{0 []} {2 []} {3 [2]} {4 [0 2 3]}]
+	const want = `map[0:[] 2:[] 3:[2] 4:[0 2 3]]
 W2-001 2 HIGH "Compare a | b" "II" "remediation-outputs/compare.md" [] false
 W2-002 2 CRITICAL "Write the rest" "" "" [] false
 W3-SCAN 3 HIGH "Scan" "" "" [] true
@@ -29,7 +29,7 @@ CHECK 4 MEDIUM "Check" "" "" [JOIN] false`
 		"CR": strings.ReplaceAll(clean, "\n", "\r"), "no-break spaces": strings.ReplaceAll(clean, " ", "\u00a0"),
 		"blank lines": strings.ReplaceAll(clean, "|\n| W", "|\n\n| W"),
 	} {
-		planned, err := readDispatch([]byte(text))
+		planned, err := readDispatch(dispatchName, []byte(text))
 		got := fmt.Append(nil, planned.waves)
 		for _, p := range planned.tasks {
 			got = fmt.Appendf(got, "\n%s %d %s %q %q %q %v %t", p.id, p.Wave, p.Priority, p.Description, p.TargetSection, p.OutputFile, p.DependsOn, p.IsScript)
@@ -52,7 +52,7 @@ func TestDependsOnColumn(t *testing.T) {
 		"A-1, A-9": "[A-1] 1", "the client's answer": "[] 1",
 	} {
 		text := "## Wave 1\n" + depending + "| A-1 |\n| A-2 |\n| A-3 |\n## Wave 2\n" + depending + "| B-1 | " + cell + " |\n| B-2 |\n"
-		planned, err := readDispatch([]byte(text))
+		planned, err := readDispatch(dispatchName, []byte(text))
 		if err != nil {
 			t.Fatalf("%q: %v", cell, err)
 		}
@@ -74,7 +74,7 @@ func TestBadDispatch(t *testing.T) {
 		"## Wave 1\n" + depending + "| A | B |\n| B | A |\n": ":4: dependency cycle: A waits for B waits for A",
 		"## Wave 1\n" + depending + "| A | B |\n## Wave 2\n" + depending + "| B | |\n": ":4: A depends on B of the later wave 2",
 	} {
-		if _, err := readDispatch([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := readDispatch(dispatchName, []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %s", text, err, want)
 		}
 	}
@@ -84,12 +84,12 @@ func FuzzDispatch(f *testing.F) {
 	f.Add([]byte(fixture(f, "dispatch.md")))
 	session := At(f.TempDir())
 	f.Fuzz(func(t *testing.T, content []byte) {
-		planned, err := readDispatch(content)
+		planned, err := readDispatch(dispatchName, content)
 		if err != nil {
 			return
 		}
 		s := mustRead(t, emptyFile)
-		if _, err := session.merge(s, Source{Dispatch: "dispatch.md"}, planned, noon); err != nil {
+		if _, err := session.merge(s, planned, noon); err != nil {
 			t.Fatal(err)
 		}
 		if problems := Validate(s.save(noon)); len(problems) > 0 {

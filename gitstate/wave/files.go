@@ -4,8 +4,100 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/internal/confine"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
+
+// path returns the absolute path for a slash-separated name that is stored in the wave file.
+func (s *Session) path(name string) string {
+	name = filepath.FromSlash(name)
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(s.Dir, name)
+}
+
+// storedName returns a path as the wave file stores it: from the session directory, with slashes.
+func (s *Session) storedName(path string) string {
+	if relative, err := filepath.Rel(s.Dir, git.RealPath(path)); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+// checkStored refuses a path from a tracked wave file that leads out of the working tree. Such
+// a file came with the clone, so it is not trusted.
+func (s *Session) checkStored(path string) error {
+	_, err := confine.Stored(s.File(), path)
+	return err
+}
+
+// readFile returns a file's bytes, or nil if there is none.
+func readFile(path string, limit int64) ([]byte, error) {
+	path, err := confine.Named(path)
+	if err != nil {
+		return nil, err
+	}
+	return lockedfile.Read(path, limit)
+}
+
+// openDir returns a directory for reading, confined to its working tree.
+func openDir(dir string) (fs.FS, error) {
+	dir, err := confine.Named(dir)
+	if err != nil {
+		return nil, err
+	}
+	if top := worktreeOf(dir); top != "" {
+		name, err := filepath.Rel(top, dir)
+		return confine.Tree(top).FS(filepath.ToSlash(name)), err
+	}
+	return userDir{os.DirFS(dir), dir}, nil
+}
+
+// A userDir is a directory outside any working tree. Its symbolic links were made by the user,
+// so they are followed.
+type userDir struct {
+	fs.FS
+	path string
+}
+
+func (d userDir) ReadFile(name string) ([]byte, error) {
+	content, err := readFile(filepath.Join(d.path, name), textfile.MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	if content == nil {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	}
+	return content, nil
+}
+
+// worktreeOf returns the top of the working tree that holds a directory, or "".
+func worktreeOf(dir string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if ospath.Exists(filepath.Join(dir, ".git")) {
+			return dir
+		}
+	}
+	return ""
+}
+
+// shortPath returns a path relative to the working directory, if it lies below that directory.
+func shortPath(path string) string {
+	if relative, ok := ospath.Below(git.RealPath("."), path); ok {
+		return filepath.FromSlash(relative)
+	}
+	return path
+}
+
+// displayPath returns a path for use in a message: relative if possible, and on one line.
+func displayPath(path string) string { return textfile.Visible(shortPath(path)) }
 
 // maxEntries limits how many files of a session directory are looked at, since it may be a
 // whole project.
@@ -17,7 +109,8 @@ type file struct {
 	size, modified int64
 }
 
-// files lists the session's files, but for hidden ones and wave files.
+// files lists the files in the session directory. It leaves out hidden files, node_modules,
+// the wave file with its backups, and whatever cannot be read.
 func (s *Session) files() (files []file) {
 	entries := 0
 	_ = fs.WalkDir(os.DirFS(s.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -28,7 +121,7 @@ func (s *Session) files() (files []file) {
 		base := path.Base(name)
 		skipped := name != "." && (base[0] == '.' || base == "node_modules" || strings.HasPrefix(base, FileName))
 		switch {
-		case err != nil: // what cannot be read is left out
+		case err != nil:
 		case skipped && entry.IsDir():
 			return fs.SkipDir
 		case !skipped && entry.Type().IsRegular():
@@ -41,7 +134,7 @@ func (s *Session) files() (files []file) {
 	return files
 }
 
-// writtenSince returns the names of the files that are new or changed.
+// writtenSince returns the names of the files that are new or changed since an earlier listing.
 func (s *Session) writtenSince(before []file) (names []string) {
 	unchanged := make(map[file]bool, len(before))
 	for _, f := range before {

@@ -3,12 +3,14 @@ package wave
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // A Report is what Init or Recover did.
@@ -17,12 +19,12 @@ type Report struct {
 	Summary Summary
 	// Changed is false if the wave file was already as it should be.
 	Changed bool
-	// Added counts the tasks that came from the source, Kept those that the
-	// file had, and Found those that moved because of their outputs.
-	Added, Kept, Found int
+	// Added counts the tasks that came from the source, and Kept those that the file had.
+	// Moved counts the tasks whose status Recover took from an output file or a validation.
+	Added, Kept, Moved int
 	// Backup is the path of the file as it was, if Recover kept one.
 	Backup string
-	// Notes say what of the source was left out.
+	// Notes tell the user which parts of the source and which outputs were left out.
 	Notes []string
 }
 
@@ -38,7 +40,7 @@ func Init(dir string, source Source) (Report, error) {
 		}
 		source = Source{Dispatch: s.usualDispatch()}
 		if st, err := s.load(); err == nil {
-			if source, err = s.storedSource(st); err != nil {
+			if source, err = s.trustedSource(st); err != nil {
 				return Report{}, err
 			}
 		}
@@ -47,12 +49,12 @@ func Init(dir string, source Source) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	source = source.mapPaths(git.RealPath)
+	source = planned.source
 	if dir == "" && (s == nil || filepath.Base(filepath.Dir(source.Dispatch)) == stateDir || s.hasOtherSource(source)) {
 		s = At(planned.home)
 	}
 
-	report := Report{Session: s, Notes: planned.notes}
+	var report Report
 	err = s.transform(func(_ *lockedfile.Lock, old []byte) ([]byte, error) {
 		content := old
 		if old == nil {
@@ -63,16 +65,14 @@ func Init(dir string, source Source) (Report, error) {
 			return nil, err
 		}
 		if was := s.sourceOf(st); old != nil && was.Phase != source.Phase {
-			return nil, &Refusal{
-				Reason: InvalidInput, Message: fmt.Sprintf("%s holds the tasks of %s", shown(s.File()), was),
-				Hint: "give " + source.String() + " a directory of its own with --dir",
-			}
+			message := fmt.Sprintf("%s holds the tasks of %s", displayPath(s.File()), was)
+			return nil, &Refusal{InvalidInput, message, "give " + source.String() + " a directory of its own with --dir"}
 		}
 		now := time.Now()
-		if report.Added, err = s.merge(st, source, planned, now); err != nil {
+		if report, err = s.merge(st, planned, now); err != nil {
 			return nil, err
 		}
-		return s.conclude(&report, st, old, now), nil
+		return s.saveIfChanged(&report, st, old, now), nil
 	})
 	return report, err
 }
@@ -82,12 +82,12 @@ func (s *Session) hasOtherSource(source Source) bool {
 	return err == nil && s.sourceOf(st) != source
 }
 
-// conclude fills in the report, and returns the file's new bytes. It returns the old bytes if
-// only timestamps would change.
-func (s *Session) conclude(report *Report, st *state, old []byte, now time.Time) []byte {
-	st.settle(now)
-	report.Summary = s.summarize(st)
-	report.Kept = len(st.keyed) - report.Added
+// saveIfChanged completes the report, and returns the file's new bytes. It returns the old bytes
+// if only timestamps would change.
+func (s *Session) saveIfChanged(report *Report, st *state, old []byte, now time.Time) []byte {
+	st.recompute(now)
+	report.Session, report.Summary = s, s.summarize(st)
+	report.Kept = len(st.tasksByKey) - report.Added
 	report.Changed = !bytes.Equal(st.doc.Bytes(), old)
 	if !report.Changed {
 		return old
@@ -95,44 +95,38 @@ func (s *Session) conclude(report *Report, st *state, old []byte, now time.Time)
 	return s.save(st, now)
 }
 
-// merge adds the waves and tasks that the state lacks, and counts the tasks.
-func (s *Session) merge(st *state, source Source, planned schedule, now time.Time) (added int, err error) {
-	if st.root.Get("session_directory").IsNull() {
-		st.root.Set("session_directory", s.portableDir())
-	}
-	if st.root.Get("source") != nil || s.sourceOf(st) != source {
-		st.root.Set("source", source.mapPaths(s.name))
+// merge adds a schedule's waves and tasks to a state that lacks them. It begins the report.
+func (s *Session) merge(st *state, planned schedule, now time.Time) (Report, error) {
+	st.root.Ensure("session_directory", s.portableDir())
+	if st.root.Get("source") != nil || s.sourceOf(st) != planned.source {
+		st.root.Set("source", planned.source.withPath(s.storedName))
 	}
 	st.root.Ensure("compaction_summary", emptyObject{}).Ensure("task", strings.TrimSpace(planned.title))
-	for _, p := range planned.waves {
-		if w := st.wave(p.number); w.gate == nil && len(p.after) > 0 {
-			w.gate = st.root.Ensure("wave_dependencies", emptyObject{}).Add(w.name(), emptyList{})
-			for _, number := range p.after {
-				w.after = append(w.after, st.wave(number))
-				w.gate.Append(st.wave(number).name())
-			}
+	for _, number := range slices.Sorted(maps.Keys(planned.waves)) {
+		if w := st.wave(number); w.gate == nil && len(planned.waves[number]) > 0 {
+			w.after = seq.Map(planned.waves[number], st.wave)
+			w.gate = st.root.Ensure("wave_dependencies", emptyObject{}).Add(w.name(), seq.Map(w.after, (*wave).name))
 		}
 	}
+	report := Report{Notes: planned.notes}
 	for _, p := range planned.tasks {
 		switch t := st.find(p.id); {
 		case t == nil:
-			t = st.add(p.id, p.taskEntry)
-			t.wave.tasks = append(t.wave.tasks, t)
+			t = st.add(st.wave(p.Wave), p.id, p.taskEntry)
 			if t.status == Completed {
 				st.complete(t, now)
 			}
+			report.Added++
 		case t.unregistered:
 			p.Wave, p.Status = t.wave.number, t.status
 			t.entry.Replace(p.taskEntry)
-		default:
-			continue
+			report.Added++
 		}
-		added++
 	}
 	if cycles := st.cycles(); cycles != nil {
-		return 0, fmt.Errorf("%s and %s together have a %s; %s", shown(s.File()), source, cycles[0].What, cycles[0].Fix)
+		return Report{}, fmt.Errorf("%s and %s together have a %s; %s", displayPath(s.File()), planned.source, cycles[0].What, cycles[0].Fix)
 	}
-	return added, nil
+	return report, nil
 }
 
 // portableDir returns the session directory relative to the top of the working tree, so that

@@ -2,6 +2,7 @@ package wave
 
 import (
 	"cmp"
+	"encoding/json"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/internal/jsondoc"
@@ -9,11 +10,14 @@ import (
 
 const unresolved = "UNRESOLVED"
 
+// noIssue is the blocking_issue of a file in which no task has been blocked yet.
+const noIssue = `{"type": null, "task_id": null, "description": null, "resolution_status": null, "resolution_method": null, "workaround_applied": false}`
+
 // An Issue is the reason why a task is blocked. The file has one blocking_issue, but several
 // tasks can be blocked at once. So each blocked task stores its own issue, and blocking_issue
 // repeats one of them.
 type Issue struct {
-	// Task is empty if the issue is the whole session's.
+	// Task is empty if the issue blocks the whole session.
 	Task        string `json:"task_id"`
 	Type        string `json:"type"`
 	Description string `json:"description"`
@@ -31,7 +35,7 @@ func readIssue(id string, v *jsondoc.Value) Issue {
 // writeIn stores the issue as parent's blocking_issue. Other keys in that object are kept.
 func (i Issue) writeIn(parent *jsondoc.Value) {
 	if !parent.Get("blocking_issue").IsObject() {
-		parent.Set("blocking_issue", issueEntry{})
+		parent.Set("blocking_issue", json.RawMessage(noIssue))
 	}
 	v := parent.Get("blocking_issue")
 	v.Set("type", orNull(i.Type))
@@ -59,9 +63,10 @@ func (s *state) issues() []Issue {
 	return issues
 }
 
-// raiseIssue copies a blocked task's issue to blocking_issue, if that has no unresolved one.
-func (s *state) raiseIssue() {
-	shown := s.root.Ensure("blocking_issue", issueEntry{})
+// showFirstIssue copies the first blocked task's issue to the file's blocking_issue, unless that
+// holds an unresolved issue already.
+func (s *state) showFirstIssue() {
+	shown := s.root.Ensure("blocking_issue", json.RawMessage(noIssue))
 	if issues := s.issues(); len(issues) > 0 && !isUnresolved(shown) {
 		issues[0].writeIn(s.root)
 	}

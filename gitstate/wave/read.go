@@ -8,50 +8,59 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/internal/jsondoc"
 )
 
-const (
-	schemaVersion = "1.0"
+const schemaVersion = "1.0"
 
-	mendOrRecover = "mend it, or run `gsd-state wave recover`"
-	recompute     = "`gsd-state wave recover` or the next step recomputes it"
+// What to do about a Problem.
+const (
+	fixOrRecover = "mend it, or run `gsd-state wave recover`"
+	fixRecompute = "`gsd-state wave recover` or the next step recomputes it"
+	fixDuplicate = "rename or remove one"
+	fixCycle     = "remove one of these dependencies"
 )
 
-// read reads a wave file. Its error is Problems, none of them a Contradiction.
-func read(content []byte) (*state, error) {
+// read parses a wave file. Path names the file in messages. If the file cannot be used, the
+// error is Problems.
+func read(path string, content []byte) (*state, error) {
 	if isUTF16(content) {
-		return nil, Problems{{Line: 1, Kind: NotJSON, What: "the file is saved as UTF-16", Fix: "save it as UTF-8, or run `gsd-state wave recover`"}}
+		return nil, Problems{{path, 1, NotJSON, "the file is saved as UTF-16", "save it as UTF-8, or run `gsd-state wave recover`"}}
 	}
 	doc, err := jsondoc.Parse(content)
 	if syntax, ok := errors.AsType[*jsondoc.SyntaxError](err); ok {
 		what := fmt.Sprintf("not JSON at column %d: %s", syntax.Column, syntax.Cause)
-		return nil, Problems{{Line: syntax.Line, Kind: NotJSON, What: what, Fix: mendOrRecover}}
+		return nil, Problems{{path, syntax.Line, NotJSON, what, fixOrRecover}}
 	}
-	return readDoc(doc)
+	return readDoc(path, doc)
 }
 
 func isUTF16(content []byte) bool {
 	return bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff"))
 }
 
-// A reader builds a state from a wave file, and collects the problems that make the file
-// unusable.
+// A reader builds a state from a wave file, and collects the faults that make the file unusable.
 type reader struct {
 	*state
 	faults Problems
+	// doNotRepeat and verifiedTasks hold the two lists of recovery_instructions, by taskKey.
+	doNotRepeat, verifiedTasks map[string]*jsondoc.Value
 }
 
-func readDoc(doc *jsondoc.Doc) (*state, error) {
-	r := reader{state: &state{doc: doc, root: doc.Root, numbered: map[int]*wave{}, keyed: map[string]*task{}}}
+func readDoc(path string, doc *jsondoc.Doc) (*state, error) {
+	recovery := doc.Root.Get("recovery_instructions")
+	r := reader{
+		state:         &state{path: path, doc: doc, root: doc.Root, wavesByNumber: map[int]*wave{}, tasksByKey: map[string]*task{}},
+		doNotRepeat:   byTaskKey(recovery.Get("do_not_repeat")),
+		verifiedTasks: byTaskKey(recovery.Get("verified_tasks")),
+	}
 	r.checkShape()
 	if r.faults == nil {
 		r.readRegistry()
-		r.readListings()
+		r.readWaveLists()
 		r.placeUnlisted()
 		r.readGates()
-		r.honourDoneClaims()
+		r.passOverDoneTasks()
 	}
 	if r.faults == nil {
 		r.faults = r.cycles()
@@ -62,25 +71,36 @@ func readDoc(doc *jsondoc.Doc) (*state, error) {
 	return r.state, nil
 }
 
-func (r *reader) fault(at *jsondoc.Value, fix, format string, args ...any) {
-	r.faults = append(r.faults, Problem{Line: at.Line(), Kind: Unusable, What: fmt.Sprintf(format, args...), Fix: fix})
+func byTaskKey(ids *jsondoc.Value) map[string]*jsondoc.Value {
+	members := map[string]*jsondoc.Value{}
+	for _, id := range ids.Members() {
+		members[taskKey(id.Text())] = id
+	}
+	return members
 }
 
-func (s *state) odd(at *jsondoc.Value, fix, format string, args ...any) {
-	s.oddities = append(s.oddities, Problem{Line: at.Line(), Kind: Contradiction, What: fmt.Sprintf(format, args...), Fix: fix})
+// refuse records a fault that makes the file unusable.
+func (r *reader) refuse(at *jsondoc.Value, fix, format string, args ...any) {
+	r.faults = append(r.faults, Problem{r.path, at.Line(), Unusable, fmt.Sprintf(format, args...), fix})
 }
 
+// warn records a contradiction, in spite of which the file can be used.
+func (s *state) warn(at *jsondoc.Value, fix, format string, args ...any) {
+	s.warnings = append(s.warnings, Problem{s.path, at.Line(), Contradiction, fmt.Sprintf(format, args...), fix})
+}
+
+// checkShape refuses an unknown schema version, and top-level keys of the wrong JSON type.
 func (r *reader) checkShape() {
 	if !r.checkObject(r.root) {
 		return
 	}
 	if version := r.root.Get("schema_version"); !version.IsNull() && version.Text() != schemaVersion && version.Text() != "1" {
-		r.fault(version, "use a gsd-state that knows it", "unknown schema_version %q: this gsd-state reads %s", version.Text(), schemaVersion)
+		r.refuse(version, "use a gsd-state that knows it", "unknown schema_version %q: this gsd-state reads %s", version.Text(), schemaVersion)
 		r.faults[len(r.faults)-1].Kind = UnknownVersion
 		return
 	}
 	if r.root.Get("task_registry") == nil && r.root.Get("wave_status") == nil {
-		r.fault(r.root, mendOrRecover, "there is neither a task_registry nor a wave_status")
+		r.refuse(r.root, fixOrRecover, "there is neither a task_registry nor a wave_status")
 	}
 	for _, name := range []string{
 		"compaction_summary", "environment_checks", "blocking_issue", "wave_status", "task_registry",
@@ -95,16 +115,16 @@ func (r *reader) checkShape() {
 
 func (r *reader) checkObject(v *jsondoc.Value) bool {
 	if !v.IsObject() {
-		r.fault(v, mendOrRecover, "%s is not an object", cmp.Or(v.Path(), "the file"))
+		r.refuse(v, fixOrRecover, "%s is not an object", cmp.Or(v.Path(), "the file"))
 	} else if first, second := v.Repeated(); second != nil {
-		r.fault(second, "rename or remove one", "duplicate %s: it is on line %d too", second.Path(), first.Line())
+		r.refuse(second, fixDuplicate, "duplicate %s: it is on line %d too", second.Path(), first.Line())
 	}
 	return v.IsObject()
 }
 
 func (r *reader) checkArray(v *jsondoc.Value) bool {
 	if !v.IsNull() && !v.IsArray() {
-		r.fault(v, mendOrRecover, "%s is not a list", v.Path())
+		r.refuse(v, fixOrRecover, "%s is not a list", v.Path())
 	}
 	return v.IsArray()
 }
@@ -115,11 +135,12 @@ func waveNumber(text string) (int, bool) {
 	return n, err == nil && n >= 0
 }
 
-// namedWave returns the wave that a text names, or nil after a fault.
+// namedWave returns the wave that a text such as "wave_3" names. For any other text it refuses
+// the file, and returns nil.
 func (r *reader) namedWave(at *jsondoc.Value, text string) *wave {
 	number, ok := waveNumber(text)
 	if !ok {
-		r.fault(at, "a wave has a whole number, as in wave_3", "%s: %q is not a wave", at.Path(), text)
+		r.refuse(at, "a wave has a whole number, as in wave_3", "%s: %q is not a wave", at.Path(), text)
 		return nil
 	}
 	return r.wave(number)
@@ -131,16 +152,16 @@ func (r *reader) readRegistry() {
 			continue
 		}
 		if strings.TrimSpace(entry.Name) == "" {
-			r.fault(entry, mendOrRecover, "task_registry holds a task with no id")
+			r.refuse(entry, fixOrRecover, "task_registry holds a task with no id")
 			continue
 		}
 		if twin := r.find(entry.Name); twin != nil {
-			r.fault(entry, "rename or remove one", "duplicate task %s: it is on line %d too, as %s", entry.Name, twin.entry.Line(), twin.id)
+			r.refuse(entry, fixDuplicate, "duplicate task %s: it is on line %d too, as %s", entry.Name, twin.entry.Line(), twin.id)
 			continue
 		}
 		t := r.register(entry)
 		if _, known := parseStatus(t.text("status")); !known {
-			r.odd(cmp.Or(entry.Get("status"), entry), "`gsd-state wave start "+t.id+"` replaces it",
+			r.warn(cmp.Or(entry.Get("status"), entry), "`gsd-state wave start "+t.id+"` replaces it",
 				"%s has the unknown status %q, which counts as pending", t.id, t.text("status"))
 		}
 		if number := entry.Get("wave"); !number.IsNull() {
@@ -149,97 +170,93 @@ func (r *reader) readRegistry() {
 	}
 }
 
-// register makes a task of an entry of the registry.
+// register makes a task of an entry in task_registry.
 func (s *state) register(entry *jsondoc.Value) *task {
 	t := &task{id: entry.Name, entry: entry}
 	t.status, _ = parseStatus(t.text("status"))
-	s.keyed[plan.TaskKey(strings.TrimSpace(t.id))] = t
+	s.tasksByKey[taskKey(t.id)] = t
 	return t
 }
 
-// readListings puts tasks in their waves, in the order of wave_status.
-func (r *reader) readListings() {
-	claimed := r.claimedStatuses()
-	listed := map[*task]*jsondoc.Value{}
+// readWaveLists puts tasks in their waves, in the order in which wave_status lists them.
+func (r *reader) readWaveLists() {
+	listedAt := map[*task]*jsondoc.Value{}
 	for _, entry := range r.root.Get("wave_status").Members() {
 		w := r.namedWave(entry, entry.Name)
 		if w == nil || !r.checkObject(entry) {
 			continue
 		}
 		if w.entry != nil {
-			r.fault(entry, "rename or remove one", "duplicate %s: it is on line %d too", w.name(), w.entry.Line())
+			r.refuse(entry, fixDuplicate, "duplicate %s: it is on line %d too", w.name(), w.entry.Line())
 		}
 		w.entry = entry
 		if !r.checkArray(entry.Get("tasks")) {
 			continue
 		}
 		for _, id := range entry.Get("tasks").Members() {
-			t := r.find(id.Text())
-			switch {
+			switch t := r.find(id.Text()); {
 			case strings.TrimSpace(id.Text()) == "":
-				r.fault(id, mendOrRecover, "%s holds something other than a task's id", id.Path())
-				continue
-			case listed[t] != nil:
-				r.fault(id, "remove one", "duplicate task %s: it is listed on line %d too", t.id, listed[t].Line())
-				continue
+				r.refuse(id, fixOrRecover, "%s holds something other than a task's id", id.Path())
 			case t == nil:
-				t = r.adopt(id, w, claimed[plan.TaskKey(id.Text())])
-			}
-			if t.wave == nil {
-				t.wave = w
-				t.entry.Set("wave", w.number)
-				r.odd(t.entry, recompute, "%s names no wave, but %s lists it", t.id, w.name())
-			}
-			listed[t] = id
-			if t.wave == w {
-				w.tasks = append(w.tasks, t)
+				listedAt[r.addUnregistered(id, w)] = id
+			case listedAt[t] != nil:
+				r.refuse(id, "remove one", "duplicate task %s: it is listed on line %d too", t.id, listedAt[t].Line())
+			default:
+				listedAt[t] = id
+				r.placeListed(t, w)
 			}
 		}
 	}
 }
 
-// claimedStatuses returns what the recovery instructions say of tasks.
-func (r *reader) claimedStatuses() map[string]Status {
-	claimed := map[string]Status{}
-	for _, id := range r.root.Get("recovery_instructions").Get("do_not_repeat").Texts() {
-		claimed[plan.TaskKey(id)] = Completed
+// placeListed puts a task in the wave that lists it, unless the task's entry names another wave.
+func (r *reader) placeListed(t *task, w *wave) {
+	if t.wave == nil {
+		t.wave = w
+		t.entry.Set("wave", w.number)
+		r.warn(t.entry, fixRecompute, "%s names no wave, but %s lists it", t.id, w.name())
 	}
-	for _, id := range r.root.Get("recovery_instructions").Get("verified_tasks").Texts() {
-		claimed[plan.TaskKey(id)] = Verified
+	if t.wave == w {
+		t.listed = true
+		w.tasks = append(w.tasks, t)
 	}
-	return claimed
 }
 
-// adopt adds a task that a wave lists but task_registry lacks. Its status is taken from the
-// rest of the file.
-func (r *reader) adopt(id *jsondoc.Value, w *wave, claimed Status) *task {
-	if status, _ := parseStatus(w.entry.Get("status").Text()); status == Completed {
-		claimed = cmp.Or(claimed, Completed)
+// addUnregistered adds a task that a wave lists but task_registry lacks. The task's status is
+// taken from the rest of the file.
+func (r *reader) addUnregistered(id *jsondoc.Value, w *wave) *task {
+	status := Pending
+	if key := taskKey(id.Text()); r.verifiedTasks[key] != nil {
+		status = Verified
+	} else if r.doNotRepeat[key] != nil || w.markedCompleted() {
+		status = Completed
 	}
-	t := r.add(id.Text(), newEntry(w.number, cmp.Or(claimed, Pending)))
-	t.unregistered = true
-	r.odd(id, "`gsd-state wave init` registers it from the dispatch", "%s lists %s, which is not in task_registry", w.name(), t.id)
+	t := r.add(w, id.Text(), newEntry(w.number, status))
+	t.listed, t.unregistered = true, true
+	r.warn(id, "`gsd-state wave init` registers it from the dispatch", "%s lists %s, which is not in task_registry", w.name(), t.id)
 	return t
 }
 
-// placeUnlisted puts the tasks that their wave does not list at its end.
+// markedCompleted reports whether the file calls the wave completed, whatever its tasks say.
+func (w *wave) markedCompleted() bool {
+	status, _ := parseStatus(w.entry.Get("status").Text())
+	return status == Completed
+}
+
+// placeUnlisted puts each task that its wave does not list at the end of that wave.
 func (r *reader) placeUnlisted() {
-	placed := map[*task]bool{}
-	for _, t := range r.tasks() {
-		placed[t] = true
-	}
 	for _, entry := range r.root.Get("task_registry").Members() {
 		switch t := r.find(entry.Name); {
-		case t == nil || placed[t]:
+		case t == nil || t.listed:
 		case t.wave != nil:
 			t.wave.tasks = append(t.wave.tasks, t)
-			placed[t] = true
 		case entry.Get("wave").IsNull():
-			r.fault(entry, `give it a "wave"`, "%s is in no wave", t.id)
+			r.refuse(entry, `give it a "wave"`, "%s is in no wave", t.id)
 		}
 	}
 }
 
+// readGates reads wave_dependencies.
 func (r *reader) readGates() {
 	known := len(r.waves)
 	for _, gate := range r.root.Get("wave_dependencies").Members() {
@@ -258,21 +275,52 @@ func (r *reader) readGates() {
 		}
 	}
 	for _, w := range r.waves[known:] {
-		r.odd(r.root.Get("wave_dependencies"), "check the number; it counts as a wave with no tasks",
+		r.warn(r.root.Get("wave_dependencies"), "check the number; it counts as a wave with no tasks",
 			"wave_dependencies names %s, which does not exist", w.name())
 	}
 }
 
-// cycles links the waves, and returns a problem if waves or tasks depend on each other in a
-// circle.
-func (s *state) cycles() Problems {
-	const fix = "remove one of these dependencies"
-	if cycle := s.link(); cycle != nil {
-		return Problems{{Line: cycle[0].gate.Line(), Kind: Unusable, What: describeCycle(cycle, (*wave).name), Fix: fix}}
+// passOverDoneTasks marks a task as passed over if do_not_repeat, verified_tasks or a completed
+// wave says that it is done, though its own entry does not. That keeps a resumed agent from
+// repeating it. The entry is left alone, so the contradiction is reported until someone
+// reopens, skips or verifies the task. A blocked task is never passed over.
+func (r *reader) passOverDoneTasks() {
+	for _, t := range r.tasks() {
+		inVerifiedTasks := r.verifiedTasks[taskKey(t.id)]
+		saysClosed := cmp.Or(completedWaveOf(t), inVerifiedTasks)
+		saysDone := cmp.Or(r.doNotRepeat[taskKey(t.id)], saysClosed)
+		switch {
+		case saysDone == nil, t.closed(), t.status == Blocked:
+		case t.passedValidation(), t.done() && !t.hasFailedCheck() && inVerifiedTasks != nil:
+			t.status = Verified
+			r.warn(t.entry.Get("status"), "`gsd-state wave verify "+t.id+"` stores that",
+				"%s is completed, but counts as verified: its validation passed, or verified_tasks holds it", t.id)
+		case !t.done():
+			r.passOver(t, saysDone, Skip)
+		case saysClosed != nil:
+			r.passOver(t, saysClosed, Verify)
+		}
 	}
-	if _, cycle := sortAfter(s.tasks(), s.prerequisites); cycle != nil {
-		what := describeCycle(cycle, func(t *task) string { return t.id })
-		return Problems{{Line: cycle[0].entry.Get("depends_on").Line(), Kind: Unusable, What: what, Fix: fix}}
+}
+
+// completedWaveOf returns the "status" of a task's wave if that is "completed", or else nil. It
+// is nil too if the wave lists only other tasks, since this task was then added later.
+func completedWaveOf(t *task) *jsondoc.Value {
+	addedLater := !t.listed && len(t.wave.entry.Get("tasks").Members()) > 0
+	if addedLater || !t.wave.markedCompleted() {
+		return nil
 	}
-	return nil
+	return t.wave.entry.Get("status")
+}
+
+// passOver marks a task as passed over. Reason is the value in the file that calls the task
+// done, and agree is the step that would make the task's own entry say the same.
+func (r *reader) passOver(t *task, reason *jsondoc.Value, agree Action) {
+	holder := reason.Parent().Name
+	if reason.Parent() == t.wave.entry {
+		holder = "the completed " + t.wave.name()
+	}
+	r.warn(reason, "`gsd-state wave reopen "+t.id+"` has it done again, and `gsd-state wave "+string(agree)+" "+t.id+"` agrees",
+		"%s holds %s, which is %s, so it is passed over", holder, t.id, t.statusInWords())
+	t.passedOver = true
 }

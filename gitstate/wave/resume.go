@@ -7,21 +7,22 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gsd-state/gsd-state/internal/jsondoc"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// largeFile is the size past which an agent's tools cannot read a file whole.
+// largeFile is the size in bytes past which an agent's tools cannot read a file whole.
 const largeFile = 500_000
 
 // A Briefing is all that an agent needs to go on after losing its context.
 type Briefing struct {
 	Summary
 	DoNotRepeat []string `json:"do_not_repeat"`
-	// Unverified are those of DoNotRepeat that still need verifying.
+	// Unverified, Skipped and PassedOver are parts of DoNotRepeat: the tasks that still need
+	// verifying, that were given up, and that only another part of the file calls done.
 	Unverified []string `json:"unverified"`
-	// Skipped are those of DoNotRepeat that `wave skip` gave up. PassedOver are
-	// those whose entry disagrees with do_not_repeat or with their completed wave.
 	Skipped    []string `json:"skipped"`
 	PassedOver []string `json:"passed_over"`
 	InProgress []string `json:"in_progress"`
@@ -30,7 +31,8 @@ type Briefing struct {
 	Issues []Issue  `json:"blocking_issues"`
 	// Incomplete are the tasks whose script was killed.
 	Incomplete []string `json:"incomplete_scripts"`
-	Context    []string `json:"critical_context"`
+	// Notes are what agents have left with `wave note`.
+	Notes []string `json:"critical_context"`
 
 	// Healthy is false if a finding is Broken.
 	Healthy     bool      `json:"environment_healthy"`
@@ -62,14 +64,7 @@ func healthy(findings ...Finding) bool {
 // lost it answers from the dispatch and the outputs. It changes nothing, and
 // never waits for a writer.
 func (s *Session) Resume() (Briefing, error) {
-	file := Finding{"state_file", OK, "the wave file agrees with itself"}
-	st, err := s.load()
-	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Reason == NoSession && ospath.Exists(s.usualDispatch()) {
-		file.Level, file.Detail = Broken, "the wave file is missing, so this comes from the dispatch and the outputs; run `gsd-state wave recover`"
-		var rebuilt Report
-		st, rebuilt, err = s.rebuild(nil, Source{}, time.Now())
-		file.Detail = strings.Join(append([]string{file.Detail}, rebuilt.Notes...), "; ")
-	}
+	st, fileFinding, err := s.loadOrRebuild()
 	if err != nil {
 		return Briefing{}, err
 	}
@@ -77,52 +72,64 @@ func (s *Session) Resume() (Briefing, error) {
 		Summary:     s.summarize(st),
 		DoNotRepeat: st.ids((*task).done),
 		Unverified:  st.ids(func(t *task) bool { return t.done() && t.open() }),
-		Skipped:     st.ids(is(Skipped)),
+		Skipped:     st.ids(hasStatus(Skipped)),
 		PassedOver:  st.ids(isPassedOver),
 		InProgress:  st.ids(func(t *task) bool { return t.status == InProgress && t.open() }),
-		Ready:       st.ready(),
+		Ready:       st.ids(st.isReady),
 		Issues:      st.issues(),
-		Incomplete:  st.ids(s.killed),
-		Context:     st.context(),
+		Incomplete:  st.ids(s.scriptKilled),
+		Notes:       st.notes(),
+		Environment: []Finding{fileFinding, s.checkSource(st), s.checkScripts(st), s.checkOutputs(st), s.checkSizes()},
 	}
-	if file.Level == OK {
-		if n := len(st.contradictions()); n > 0 {
-			file.Level, file.Detail = Warning, fmt.Sprintf("contradictions in the wave file: %d; see `gsd-state wave validate`", n)
-		}
-	}
-	b.Environment = []Finding{file, s.checkSource(st), s.checkRuns(st), s.checkOutputs(st), s.checkSizes()}
 	if len(b.PassedOver) > 0 {
-		b.Environment = append(b.Environment, st.passedOverFinding(b.PassedOver))
+		tasks := seq.Map(b.PassedOver, func(id string) string { return id + " is " + st.find(id).statusInWords() })
+		detail := "do_not_repeat or a completed wave contradicts these tasks: " + notice.Abridge(tasks, 5) + "; `gsd-state wave reopen ID` has one done again"
+		b.Environment = append(b.Environment, Finding{"passed_over", Warning, detail})
 	}
 	b.Healthy = healthy(b.Environment...)
 	return b, nil
 }
 
-func (s *state) passedOverFinding(ids []string) Finding {
-	var tasks []string
-	for _, id := range ids {
-		tasks = append(tasks, id+" is "+s.find(id).standing())
+// loadOrRebuild reads the wave file, or rebuilds a lost one in memory. The finding says which it did.
+func (s *Session) loadOrRebuild() (*state, Finding, error) {
+	st, err := s.load()
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Reason == NoSession && ospath.Exists(s.usualDispatch()) {
+		const missing = "the wave file is missing, so this comes from the dispatch and the outputs; run `gsd-state wave recover`"
+		var report Report
+		st, err := s.rebuild(&report, nil, Source{}, time.Now())
+		return st, Finding{"state_file", Broken, strings.Join(append([]string{missing}, report.Notes...), "; ")}, err
 	}
-	return Finding{"passed_over", Warning, "do_not_repeat or a completed wave contradicts these tasks: " + notice.Abridge(tasks, 5) + "; `gsd-state wave reopen ID` has one done again"}
+	if err != nil {
+		return nil, Finding{}, err
+	}
+	if n := len(st.contradictions()); n > 0 {
+		return st, Finding{"state_file", Warning, fmt.Sprintf("contradictions in the wave file: %d; see `gsd-state wave validate`", n)}, nil
+	}
+	return st, Finding{"state_file", OK, "the wave file agrees with itself"}, nil
+}
+
+// isReady reports whether a task may start now.
+func (s *state) isReady(t *task) bool {
+	return t.startable() && t.wave.waitsFor == nil && s.unfinishedDependency(t) == nil
 }
 
 func (s *Session) checkSource(st *state) Finding {
-	source, err := s.storedSource(st)
+	source, err := s.trustedSource(st)
 	if err != nil {
 		return Finding{"source", Broken, err.Error()}
 	}
-	path := shown(source.path())
+	path := displayPath(source.path())
 	if !ospath.Exists(source.path()) {
 		return Finding{"source", Broken, path + " is missing; restore it, since `gsd-state wave recover` needs it"}
 	}
 	return Finding{"source", OK, path + " exists"}
 }
 
-func (s *Session) checkRuns(st *state) Finding {
-	if killed := st.ids(s.killed); len(killed) > 0 {
+func (s *Session) checkScripts(st *state) Finding {
+	if killed := st.ids(s.scriptKilled); len(killed) > 0 {
 		return Finding{"scripts", Broken, "incomplete script runs: " + notice.Abridge(killed, 5) + "; check what they left, and run them again"}
 	}
-	if running := st.ids((*task).launched); len(running) > 0 {
+	if running := st.ids((*task).scriptUnfinished); len(running) > 0 {
 		return Finding{"scripts", Warning, "scripts still running: " + notice.Abridge(running, 5)}
 	}
 	return Finding{"scripts", OK, "no script run was cut short"}
@@ -132,7 +139,7 @@ func (s *Session) checkOutputs(st *state) Finding {
 	var missing []string
 	for _, t := range st.tasks() {
 		for _, name := range textsOf(t.entry.Get("script_output_files")) {
-			if is(Completed, Verified)(t) && t.done() && (s.checkStored(s.path(name)) != nil || !ospath.Exists(s.path(name))) {
+			if hasStatus(Completed, Verified)(t) && t.done() && (s.checkStored(s.path(name)) != nil || !ospath.Exists(s.path(name))) {
 				missing = append(missing, name+" of "+t.id)
 			}
 		}
@@ -147,11 +154,40 @@ func (s *Session) checkSizes() Finding {
 	var large []string
 	for _, file := range s.files() {
 		if file.size > largeFile {
-			large = append(large, fmt.Sprintf("%s (%d kB)", shown(s.path(file.name)), file.size/1000))
+			large = append(large, fmt.Sprintf("%s (%d kB)", displayPath(s.path(file.name)), file.size/1000))
 		}
 	}
 	if len(large) > 0 {
 		return Finding{"file_sizes", Warning, "over 500 kB: " + notice.Abridge(large, 5) + "; use `gsd-state section list|get|put`, not a whole read"}
 	}
 	return Finding{"file_sizes", OK, "no file is over 500 kB"}
+}
+
+// Note adds a text to the notes that Resume repeats. With replace, it drops the earlier notes.
+func (s *Session) Note(text string, replace bool) error {
+	_, err := s.change(func(st *state, _ time.Time) (*task, error) {
+		summary := st.root.Ensure("compaction_summary", emptyObject{})
+		if replace {
+			summary.Set("critical_context", emptyList{})
+		} else if !summary.Get("critical_context").IsArray() {
+			summary.Set("critical_context", st.notes())
+		}
+		if text != "" {
+			summary.Get("critical_context").Append(text)
+		}
+		return nil, nil
+	})
+	return err
+}
+
+func (s *state) notes() []string {
+	return textsOf(s.root.Get("compaction_summary").Get("critical_context"))
+}
+
+// textsOf reads a list of strings. A single string counts as a list of one.
+func textsOf(v *jsondoc.Value) []string {
+	if text := v.Text(); text != "" {
+		return []string{text}
+	}
+	return v.Texts()
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/markdown"
 )
 
 const (
@@ -24,6 +25,29 @@ const (
 	stateDir     = "qa-outputs"
 	dispatchName = "remediation-dispatch.md"
 )
+
+// A Reason is why something was refused, for programs.
+type Reason string
+
+// The reasons.
+const (
+	NoSession    Reason = "no_session"
+	NotFound     Reason = "not_found"
+	IllegalStep  Reason = "illegal_step"
+	Waiting      Reason = "waiting"
+	Running      Reason = "running"
+	InvalidInput Reason = "invalid_input"
+)
+
+// A Refusal is the error of a request that changed nothing.
+type Refusal struct {
+	Reason        Reason
+	Message, Hint string
+}
+
+func (r *Refusal) Error() string {
+	return markdown.OneLine(r.Message) + "\nhint: " + markdown.OneLine(r.Hint)
+}
 
 // A Session is a directory with a wave file, which need not exist yet.
 type Session struct {
@@ -110,14 +134,15 @@ func (s *Session) Activate() (bool, error) {
 // File returns the absolute path of the session's wave file.
 func (s *Session) File() string { return filepath.Join(s.Dir, stateDir, FileName) }
 
-// Exists reports whether the session has a wave file. One that a tracked link
-// puts outside the working tree does not count.
+// Exists reports whether the session has a wave file. A file outside the working tree does not
+// count if a tracked symbolic link leads to it.
 func (s *Session) Exists() bool {
 	file, err := confine.Named(s.File())
 	return err == nil && ospath.Exists(file)
 }
 
-// Planning returns the planning directory whose plans the tasks are, or "".
+// Planning returns the planning directory from which the tasks were read. It returns "" if they
+// come from a dispatch, or the wave file cannot be read.
 func (s *Session) Planning() string {
 	st, err := s.load()
 	if err != nil {
@@ -151,111 +176,38 @@ func (s *Session) load() (*state, error) {
 	return s.parse(content)
 }
 
+// parse reads the bytes of the session's wave file, which are nil if there is no such file.
 func (s *Session) parse(content []byte) (*state, error) {
 	if content == nil {
-		return nil, s.missing()
+		const hint = "run `gsd-state wave init` to begin, or `gsd-state wave recover` if the file was lost"
+		return nil, &Refusal{NoSession, "there is no " + displayPath(s.File()), hint}
 	}
-	st, err := read(content)
-	return st, inFile(shown(s.File()), err)
+	return read(shortPath(s.File()), content)
 }
 
-// missing returns the error for a session that has no wave file.
-func (s *Session) missing() error {
-	return &Refusal{
-		Reason: NoSession, Message: "there is no " + shown(s.File()),
-		Hint: "run `gsd-state wave init` to begin, or `gsd-state wave recover` if the file was lost",
-	}
-}
-
-// change edits the wave file under its lock, and returns the new state.
-func (s *Session) change(edit func(st *state, now time.Time) error) (*state, error) {
-	var st *state
-	err := s.transform(func(_ *lockedfile.Lock, old []byte) (_ []byte, err error) {
-		if st, err = s.parse(old); err != nil {
+// change edits the wave file under its lock. The Result is about the task that edit returns.
+func (s *Session) change(edit func(st *state, now time.Time) (*task, error)) (result Result, err error) {
+	err = s.transform(func(_ *lockedfile.Lock, old []byte) ([]byte, error) {
+		st, err := s.parse(old)
+		if err != nil {
 			return nil, err
 		}
 		now := time.Now()
-		if err := edit(st, now); err != nil {
+		t, err := edit(st, now)
+		if err != nil {
 			return nil, err
 		}
-		return s.save(st, now), nil
+		content := s.save(st, now)
+		result = st.result(t)
+		return content, nil
 	})
-	return st, err
+	return result, err
 }
 
 // save records the result of the environment checks, and returns the file's new bytes.
 func (s *Session) save(st *state, now time.Time) []byte {
 	checks := st.root.Ensure("environment_checks", emptyObject{})
 	checks.Set("last_verified", timestamp(now))
-	checks.Set("environment_healthy", healthy(s.checkSource(st), s.checkRuns(st)))
+	checks.Set("environment_healthy", healthy(s.checkSource(st), s.checkScripts(st)))
 	return st.save(now)
-}
-
-// A Result is how a step ended.
-type Result struct {
-	// Task is empty after an issue that named no task was resolved.
-	Task   string `json:"task"`
-	Status Status `json:"status"`
-	// Error is why the task failed, if it did.
-	Error string `json:"error,omitempty"`
-	// Output is the end of the output of the check that failed.
-	Output   string   `json:"output,omitempty"`
-	Progress string   `json:"progress"`
-	Next     NextStep `json:"next"`
-}
-
-func (s *state) result(t *task) Result {
-	result := Result{Status: s.status(), Progress: s.progress(), Next: s.next()}
-	if t != nil {
-		result.Task, result.Status = t.id, t.status
-		if t.status == Failed {
-			result.Error, result.Output = s.lastError(t), s.lastOutput(t)
-		}
-	}
-	return result
-}
-
-// Apply takes a step. An illegal one is a *Refusal, and a file that cannot be
-// used is Problems. A verification that fails is no error: the task is Failed.
-func (s *Session) Apply(step Step) (Result, error) {
-	var moved *task
-	st, err := s.change(func(st *state, now time.Time) (err error) {
-		moved, err = st.take(step, now)
-		return err
-	})
-	if err != nil {
-		return Result{}, err
-	}
-	return st.result(moved), nil
-}
-
-// Note adds to the context that Resume repeats, or replaces it.
-func (s *Session) Note(text string, replace bool) error {
-	_, err := s.change(func(st *state, _ time.Time) error {
-		summary := st.root.Ensure("compaction_summary", emptyObject{})
-		if replace {
-			summary.Set("critical_context", emptyList{})
-		} else if !summary.Get("critical_context").IsArray() {
-			summary.Set("critical_context", st.context())
-		}
-		if text != "" {
-			summary.Get("critical_context").Append(text)
-		}
-		return nil
-	})
-	return err
-}
-
-// Validate returns all that is wrong in the session's wave file.
-func (s *Session) Validate() ([]Problem, error) {
-	content, err := readFile(s.File(), MaxFileSize)
-	if err != nil {
-		return nil, err
-	}
-	if content == nil {
-		return nil, s.missing()
-	}
-	problems := Validate(content)
-	_ = inFile(fromHere(s.File()), Problems(problems))
-	return problems, nil
 }

@@ -3,6 +3,7 @@ package wave
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -21,25 +22,27 @@ type Source struct {
 	Phase    string `json:"phase,omitempty"`
 }
 
-// A schedule is the waves and tasks that a Source gives.
+// A schedule is the waves and tasks that were read from a Source.
 type schedule struct {
-	title string
-	// home is the session directory that goes with the source.
-	home  string
-	waves []plannedWave
-	tasks []plannedTask
-	// notes say what was left out.
+	source Source // with an absolute path
+	title  string
+	// home is the session directory to use if the user names none.
+	home string
+	// waves maps each wave's number to the numbers of the waves that it waits for.
+	waves map[int][]int
+	tasks []*plannedTask
+	// notes tell the user what was left out.
 	notes []string
 }
 
-type plannedWave struct {
-	number int
-	after  []int
-}
-
+// A plannedTask is a task of a schedule. The fields after taskEntry are used only while a
+// dispatch is read.
 type plannedTask struct {
 	id string
 	taskEntry
+	line, index   int // in the dispatch, and in the schedule's tasks
+	dependsOnCell string
+	after         []*plannedTask // the tasks that must be done first
 }
 
 func (src Source) path() string { return cmp.Or(src.Dispatch, src.Planning) }
@@ -48,11 +51,12 @@ func (src Source) String() string {
 	if src.Phase != "" {
 		return "phase " + src.Phase
 	}
-	return shown(src.Dispatch)
+	return displayPath(src.Dispatch)
 }
 
-// mapPaths returns the source with its path in another form.
-func (src Source) mapPaths(convert func(string) string) Source {
+// withPath returns the source with its path converted, as from relative to absolute, and its
+// phase number in the standard spelling.
+func (src Source) withPath(convert func(string) string) Source {
 	if src.Phase != "" {
 		number, _ := plan.CutNumber(src.Phase)
 		return Source{Planning: convert(src.Planning), Phase: string(number)}
@@ -60,48 +64,50 @@ func (src Source) mapPaths(convert func(string) string) Source {
 	return Source{Dispatch: convert(src.Dispatch)}
 }
 
+// sourceOf returns the source that a wave file names, or else the session's usual dispatch.
 func (s *Session) sourceOf(st *state) Source {
 	v := st.root.Get("source")
 	stored := Source{v.Get("dispatch").Text(), v.Get("planning").Text(), v.Get("phase").Text()}
 	if stored.path() == "" {
 		return Source{Dispatch: s.usualDispatch()}
 	}
-	return stored.mapPaths(s.path)
+	return stored.withPath(s.path)
 }
 
-// storedSource is like sourceOf, but also checks that the source's path is safe to read.
-func (s *Session) storedSource(st *state) (Source, error) {
+// trustedSource is like sourceOf, but refuses a path that is not safe to read.
+func (s *Session) trustedSource(st *state) (Source, error) {
 	source := s.sourceOf(st)
 	return source, s.checkStored(source.path())
 }
 
 func (src Source) read() (schedule, error) {
 	if src.Phase != "" {
-		return readPhase(src.Planning, src.Phase)
+		return src.readPhase()
 	}
 	content, err := readFile(src.Dispatch, textfile.MaxSize)
 	if err != nil {
 		return schedule{}, err
 	}
 	if content == nil {
-		return schedule{}, &Refusal{Reason: NotFound, Message: "there is no dispatch " + shown(src.Dispatch), Hint: "name the tasks' source with --from FILE or --phase N"}
+		return schedule{}, &Refusal{NotFound, "there is no dispatch " + displayPath(src.Dispatch), "name the tasks' source with --from FILE or --phase N"}
 	}
-	planned, err := readDispatch(content)
-	planned.home = filepath.Dir(git.RealPath(src.Dispatch))
+	planned, err := readDispatch(shortPath(src.Dispatch), content)
+	planned.source = src.withPath(git.RealPath)
+	planned.home = filepath.Dir(planned.source.Dispatch)
 	if filepath.Base(planned.home) == stateDir {
 		planned.home = filepath.Dir(planned.home)
 	}
-	return planned, inFile(shown(src.Dispatch), err)
+	return planned, err
 }
 
 // readPhase makes a task of each plan in a phase. A plan goes in the wave that its frontmatter
 // names, but always after the plans that it depends on.
-func readPhase(planning, phaseText string) (schedule, error) {
-	number, rest := plan.CutNumber(phaseText)
+func (src Source) readPhase() (schedule, error) {
+	number, rest := plan.CutNumber(src.Phase)
 	if number == "" || rest != "" {
-		return schedule{}, &Refusal{Reason: InvalidInput, Message: fmt.Sprintf("%q is not a phase", phaseText), Hint: "give its number, as in 2 or 2.1"}
+		return schedule{}, &Refusal{InvalidInput, fmt.Sprintf("%q is not a phase", src.Phase), "give its number, as in 2 or 2.1"}
 	}
-	files, err := openDir(planning)
+	files, err := openDir(src.Planning)
 	if err != nil {
 		return schedule{}, err
 	}
@@ -111,18 +117,50 @@ func readPhase(planning, phaseText string) (schedule, error) {
 	}
 	phase := tree.Phase(number)
 	if len(phase.Plans) == 0 {
-		return schedule{}, &Refusal{Reason: NotFound, Message: fmt.Sprintf("phase %s has no plans in %s", number, shown(planning)), Hint: "plan the phase first"}
+		return schedule{}, &Refusal{NotFound, fmt.Sprintf("phase %s has no plans in %s", number, displayPath(src.Planning)), "plan the phase first"}
 	}
+	planned := schedule{
+		source: src.withPath(git.RealPath),
+		title:  fmt.Sprintf("Execute phase %s %s", number, phase.Name),
+		home:   filepath.Join(src.Planning, phase.Plans[0].Dir),
+		waves:  map[int][]int{},
+	}
+	if tree.Boxes {
+		planned.home = filepath.Join(src.Planning, "waves", "phase-"+string(number))
+	}
+	plans, err := src.assignWaves(phase.Plans)
+	if err != nil {
+		return schedule{}, err
+	}
+	for _, p := range plans {
+		t := &plannedTask{id: p.ID.String(), taskEntry: newEntry(p.Wave, Pending)}
+		t.Description = p.Title
+		if p.Complete {
+			t.Status = Completed
+		}
+		planned.tasks = append(planned.tasks, t)
+		planned.waves[p.Wave] = nil
+	}
+	numbers := slices.Sorted(maps.Keys(planned.waves))
+	for i, n := range numbers {
+		planned.waves[n] = numbers[max(i-1, 0):i]
+	}
+	return planned, nil
+}
+
+// assignWaves returns copies of a phase's plans, each after the plans that it depends on and in
+// a later wave than theirs.
+func (src Source) assignWaves(inPhase []plan.Plan) ([]*plan.Plan, error) {
 	var plans []*plan.Plan
 	byID := map[plan.ID]*plan.Plan{}
-	for _, p := range phase.Plans {
+	for _, p := range inPhase {
 		if twin := byID[p.ID]; twin != nil {
-			return schedule{}, fmt.Errorf("duplicate task %s: %s and %s have the same number; renumber one", p.ID, twin.File, p.File)
+			return nil, fmt.Errorf("duplicate task %s: %s and %s have the same number; renumber one", p.ID, twin.File, p.File)
 		}
 		byID[p.ID] = &p
 		plans = append(plans, &p)
 	}
-	prerequisites := func(p *plan.Plan) (earlier []*plan.Plan) {
+	dependencies := func(p *plan.Plan) (earlier []*plan.Plan) {
 		for _, entry := range p.DependsOn {
 			if id, ok := p.Dependency(entry); ok && byID[id] != nil && id != p.ID {
 				earlier = append(earlier, byID[id])
@@ -130,33 +168,16 @@ func readPhase(planning, phaseText string) (schedule, error) {
 		}
 		return earlier
 	}
-	order, cycle := sortAfter(plans, prerequisites)
+	plans, cycle := sortAfter(plans, dependencies)
 	if cycle != nil {
-		return schedule{}, fmt.Errorf("%s: %s; remove one from depends_on", shown(filepath.Join(planning, cycle[0].Dir, cycle[0].File)),
+		return nil, fmt.Errorf("%s: %s; remove one from depends_on", displayPath(filepath.Join(src.Planning, cycle[0].Dir, cycle[0].File)),
 			describeCycle(cycle, func(p *plan.Plan) string { return p.ID.String() }))
 	}
-
-	planned := schedule{title: fmt.Sprintf("Execute phase %s %s", number, phase.Name), home: filepath.Join(planning, plans[0].Dir)}
-	if tree.Boxes {
-		planned.home = filepath.Join(planning, "waves", "phase-"+string(number))
-	}
-	var numbers []int
-	for _, p := range order {
-		entry := newEntry(max(p.Wave, 0), Pending)
-		for _, earlier := range prerequisites(p) {
-			entry.Wave = max(entry.Wave, earlier.Wave+1)
+	for _, p := range plans {
+		p.Wave = max(p.Wave, 0)
+		for _, earlier := range dependencies(p) {
+			p.Wave = max(p.Wave, earlier.Wave+1)
 		}
-		p.Wave, entry.Description = entry.Wave, p.Title
-		if p.Complete {
-			entry.Status = Completed
-		}
-		planned.tasks = append(planned.tasks, plannedTask{p.ID.String(), entry})
-		numbers = append(numbers, p.Wave)
 	}
-	slices.Sort(numbers)
-	numbers = slices.Compact(numbers)
-	for i, n := range numbers {
-		planned.waves = append(planned.waves, plannedWave{n, numbers[max(i-1, 0):i]})
-	}
-	return planned, nil
+	return plans, nil
 }

@@ -4,15 +4,14 @@
 package wave
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/internal/jsondoc"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // A Status is where a task, a wave or a whole session stands.
@@ -29,8 +28,8 @@ const (
 	Skipped    Status = "skipped"
 )
 
-// parseStatus reads a task's status in any letter case. One that an agent
-// made up counts as pending.
+// parseStatus reads a status however an agent spelled it, as in "In Progress". An unknown
+// status counts as pending.
 func parseStatus(text string) (status Status, known bool) {
 	status = Status(strings.Map(func(r rune) rune {
 		if r == '-' || unicode.IsSpace(r) {
@@ -48,22 +47,25 @@ func parseStatus(text string) (status Status, known bool) {
 // A state is a parsed wave file. Its waves and tasks point into the JSON document, and each
 // change is made to both.
 type state struct {
+	path string // names the file in a Problem
 	doc  *jsondoc.Doc
 	root *jsondoc.Value
 
-	waves    []*wave // in order of number, once linked
-	numbered map[int]*wave
-	keyed    map[string]*task
+	waves         []*wave // sorted by orderWaves
+	wavesByNumber map[int]*wave
+	tasksByKey    map[string]*task
 
-	// oddities are the contradictions that were found in the file.
-	oddities []Problem
+	// warnings are the contradictions that have been found in the file so far.
+	warnings []Problem
 }
 
 type wave struct {
 	number int
 	tasks  []*task
-	after  []*wave
-	// entry is in wave_status and gate in wave_dependencies. Either may be nil.
+	// after are the waves that must be complete before this one starts.
+	after []*wave
+	// entry is the wave's member of wave_status, and gate its member of wave_dependencies.
+	// Each is nil if the file lacks it.
 	entry, gate *jsondoc.Value
 	// waitsFor is an unfinished wave that must come first, if there is one.
 	waitsFor *wave
@@ -73,22 +75,27 @@ type task struct {
 	id     string
 	status Status
 	wave   *wave
-	entry  *jsondoc.Value
-	// unregistered is set if the file only listed the id.
+	entry  *jsondoc.Value // in task_registry
+	// listed is set if the task's wave lists the task in wave_status.
+	listed bool
+	// unregistered is set if the file had the id in a wave's list, but not in task_registry.
 	unregistered bool
 	// passedOver is set if another part of the file says that the task is done, though its own
 	// entry does not.
 	passedOver bool
 }
 
-func (s *state) find(id string) *task { return s.keyed[plan.TaskKey(strings.TrimSpace(id))] }
+// taskKey is the same for all spellings of an id, such as "01-02" and "1-2".
+func taskKey(id string) string { return plan.TaskKey(strings.TrimSpace(id)) }
 
-// wave returns the wave of that number, which is added if need be.
+func (s *state) find(id string) *task { return s.tasksByKey[taskKey(id)] }
+
+// wave returns the wave with a number, and adds it if it is missing.
 func (s *state) wave(number int) *wave {
-	w := s.numbered[number]
+	w := s.wavesByNumber[number]
 	if w == nil {
 		w = &wave{number: number}
-		s.numbered[number] = w
+		s.wavesByNumber[number] = w
 		s.waves = append(s.waves, w)
 	}
 	return w
@@ -96,37 +103,36 @@ func (s *state) wave(number int) *wave {
 
 // tasks returns all tasks in the order in which they are to be done.
 func (s *state) tasks() []*task {
-	tasks := make([]*task, 0, len(s.keyed))
+	tasks := make([]*task, 0, len(s.tasksByKey))
 	for _, w := range s.waves {
 		tasks = append(tasks, w.tasks...)
 	}
 	return tasks
 }
 
-// ids returns the ids of the tasks that pass a test.
-func (s *state) ids(test func(*task) bool) []string { return idsOf(s.tasks(), test) }
+// ids returns the ids of the tasks that pass a test. It is never nil.
+func (s *state) ids(test func(*task) bool) []string { return idsOf(seq.Filter(s.tasks(), test)) }
 
-func idsOf(tasks []*task, test func(*task) bool) []string {
-	ids := []string{}
-	for _, t := range tasks {
-		if test(t) {
-			ids = append(ids, t.id)
-		}
-	}
-	return ids
-}
+func idsOf(tasks []*task) []string { return seq.Map(tasks, func(t *task) string { return t.id }) }
 
-func is(statuses ...Status) func(*task) bool {
+func hasStatus(statuses ...Status) func(*task) bool {
 	return func(t *task) bool { return slices.Contains(statuses, t.status) }
 }
 
 func isPassedOver(t *task) bool { return t.passedOver }
 
-func always(*task) bool { return true }
-
 func (t *task) text(key string) string { return t.entry.Get(key).Text() }
 
-// verdict is "true" or "false" once the task has been validated.
+// checks returns the checks that are stored from the task's last validation.
+func (t *task) checks() []*jsondoc.Value {
+	return t.entry.Get("validation_result").Get("checks").Members()
+}
+
+func checkFailed(check *jsondoc.Value) bool { return check.Get("passed").Text() == "false" }
+
+func (t *task) hasFailedCheck() bool { return slices.ContainsFunc(t.checks(), checkFailed) }
+
+// verdict is "true" if the task passed its validation, "false" if it failed, and "" before one.
 func (t *task) verdict() string { return t.entry.Get("validation_result").Get("passed").Text() }
 
 // rejected reports whether the task is completed but failed its validation. Only a file that
@@ -141,90 +147,55 @@ func (t *task) closed() bool { return t.status == Verified || t.status == Skippe
 
 func (t *task) open() bool { return !t.closed() }
 
-// passed reports whether the task has passed its validation, but its status is still
+// passedValidation reports whether the task has passed its validation, but its status is still
 // "completed".
-func (t *task) passed() bool {
+func (t *task) passedValidation() bool {
 	return t.status == Completed && t.verdict() == "true" && !t.hasFailedCheck()
 }
 
-// presumedVerified reports whether the task counts as verified while its entry says completed.
+// presumedVerified reports whether the task counts as verified though its entry says
+// "completed", for example because verified_tasks lists it.
 func (t *task) presumedVerified() bool {
 	stored, _ := parseStatus(t.text("status"))
 	return t.status == Verified && stored != Verified
 }
 
-// launched reports whether the task's script was started and has left no exit code.
-func (t *task) launched() bool {
+// scriptUnfinished reports whether the task's script was started and has left no exit code.
+func (t *task) scriptUnfinished() bool {
 	return t.status == InProgress && t.open() && t.text("script_executed_at") != "" && t.text("script_exit_code") == ""
+}
+
+// statusInWords returns a phrase for messages, such as "pending and passed over".
+func (t *task) statusInWords() string {
+	words := strings.ReplaceAll(string(t.status), "_", " ")
+	if t.rejected() {
+		words += " with a failed validation"
+	}
+	if t.passedOver {
+		words += " and passed over"
+	}
+	return words
 }
 
 func (w *wave) name() string { return "wave_" + strconv.Itoa(w.number) }
 
-func (w *wave) count(test func(*task) bool) (n int) {
-	for _, t := range w.tasks {
-		if test(t) {
-			n++
-		}
-	}
-	return n
-}
+func (w *wave) count(test func(*task) bool) int { return len(seq.Filter(w.tasks, test)) }
 
 func (w *wave) status() Status {
 	switch {
-	case w.count((*task).open) == 0:
+	case !slices.ContainsFunc(w.tasks, (*task).open):
 		return Completed
-	case w.count(is(Blocked)) > 0:
+	case slices.ContainsFunc(w.tasks, hasStatus(Blocked)):
 		return Blocked
-	case w.count(is(Pending)) == len(w.tasks):
+	case w.count(hasStatus(Pending)) == len(w.tasks):
 		return Pending
 	}
 	return InProgress
 }
 
-// link orders the waves and finds what each waits for. It returns a cycle
-// among them, if there is one.
-func (s *state) link() (cycle []*wave) {
-	slices.SortFunc(s.waves, func(a, b *wave) int { return cmp.Compare(a.number, b.number) })
-	order, cycle := sortAfter(s.waves, func(w *wave) []*wave { return w.after })
-	// Waiting is transitive: a wave also waits for whatever its earlier waves wait for, even
-	// if those are complete.
-	obstacle := make(map[*wave]*wave, len(order))
-	for _, w := range order {
-		w.waitsFor = nil
-		for _, earlier := range w.after {
-			w.waitsFor = cmp.Or(w.waitsFor, obstacle[earlier])
-		}
-		obstacle[w] = w.waitsFor
-		if w.waitsFor == nil && w.status() != Completed {
-			obstacle[w] = w
-		}
-	}
-	return cycle
-}
-
-// prerequisites returns the tasks that t depends on.
-func (s *state) prerequisites(t *task) (tasks []*task) {
-	for _, id := range t.entry.Get("depends_on").Members() {
-		if earlier := s.find(id.Text()); earlier != nil {
-			tasks = append(tasks, earlier)
-		}
-	}
-	return tasks
-}
-
-// awaited returns a task that must be done before t can start, or nil.
-func (s *state) awaited(t *task) *task {
-	for _, earlier := range s.prerequisites(t) {
-		if !earlier.done() {
-			return earlier
-		}
-	}
-	return nil
-}
-
-// current returns the first unfinished wave that waits for no other, else the
-// last, and nil if there are none.
-func (s *state) current() (last *wave) {
+// currentWave returns the first unfinished wave that waits for no other. If all are complete it
+// returns the last, and nil if there are no waves.
+func (s *state) currentWave() (last *wave) {
 	for _, last = range s.waves {
 		if last.waitsFor == nil && last.status() != Completed {
 			break
@@ -241,14 +212,4 @@ func (s *state) status() Status {
 		return Completed
 	}
 	return InProgress
-}
-
-func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
-
-// orNull stores the empty string as null.
-func orNull(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }

@@ -17,7 +17,7 @@ import (
 var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
 func mustRead(t interface{ Fatal(...any) }, content string) *state {
-	s, err := read([]byte(content))
+	s, err := read(FileName, []byte(content))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +40,7 @@ func TestTransitionTable(t *testing.T) {
 	}
 	for from, legal := range table {
 		for _, action := range Actions() {
-			moved, err := mustRead(t, oneTask(from)).take(Step{Action: action, Task: "T"}, noon)
+			moved, err := mustRead(t, oneTask(from)).apply(Step{Action: action, Task: "T"}, noon)
 			_, refused := errors.AsType[*Refusal](err)
 			if to, ok := legal[action]; ok && (err != nil || moved.status != to) || !ok && !refused {
 				t.Errorf("%s from %s: %+v, %v", action, from, moved, err)
@@ -52,11 +52,11 @@ func TestTransitionTable(t *testing.T) {
 func TestWhatATaskWaitsFor(t *testing.T) {
 	s := mustRead(t, `{"wave_status": {"wave_2": {}}, "wave_dependencies": {"wave_2": ["wave_1"], "wave_10": ["wave_2"]}, "task_registry": {
 		"A": {"wave": 1}, "B": {"wave": 1, "depends_on": ["A"]}, "C": {"wave": 10}, "D": {"wave": 3}}}`)
-	if ready := s.ready(); !slices.Equal(ready, []string{"A", "D"}) {
+	if ready := s.ids(s.isReady); !slices.Equal(ready, []string{"A", "D"}) {
 		t.Errorf("%v are ready", ready)
 	}
 	for id, want := range map[string]string{"B": "it waits for A", "C": "wave 10 waits for wave 1,"} {
-		if _, err := s.take(Step{Action: Start, Task: id}, noon); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := s.apply(Step{Action: Start, Task: id}, noon); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("starting %s gives %v, want %s", id, err, want)
 		}
 	}
@@ -66,7 +66,7 @@ func TestIssueWrittenByHand(t *testing.T) {
 	for id, stored := range map[string]string{"": "null", "T": `"T"`, "gone": `"gone"`} {
 		s := mustRead(t, `{"blocking_issue": {"task_id": `+stored+`, "resolution_status": "UNRESOLVED"}, `+oneTask(InProgress)[1:])
 		next := s.next()
-		if _, err := s.take(Step{Action: next.Action, Task: next.Task}, noon); err != nil || next.Action != Unblock || next.Task != id || s.status() != InProgress {
+		if _, err := s.apply(Step{Action: next.Action, Task: next.Task}, noon); err != nil || next.Action != Unblock || next.Task != id || s.status() != InProgress {
 			t.Errorf("an issue of %s: %v gives %v, and the session is %s", stored, next, err, s.status())
 		}
 	}
@@ -104,7 +104,7 @@ func TestContradictions(t *testing.T) {
 func TestAWriteKeepsWhatIsNotOurs(t *testing.T) {
 	for _, eol := range []string{"\n", "\r\n"} {
 		s := mustRead(t, "\uFEFF"+strings.ReplaceAll(fixture(t, "by-hand.json"), "\n", eol))
-		if _, err := s.take(Step{Action: Verify, Task: "LINT"}, noon); err != nil {
+		if _, err := s.apply(Step{Action: Verify, Task: "LINT"}, noon); err != nil {
 			t.Fatal(err)
 		}
 		rest := string(s.save(noon))
@@ -192,7 +192,7 @@ func TestLateEventsYield(t *testing.T) {
 
 func TestACommitDoesNotUndoAReopening(t *testing.T) {
 	s := mustRead(t, oneTask(Verified))
-	if _, err := s.take(Step{Action: Reopen, Task: "T"}, noon); err != nil {
+	if _, err := s.apply(Step{Action: Reopen, Task: "T"}, noon); err != nil {
 		t.Fatal(err)
 	}
 	reopened := s.save(noon)
@@ -206,9 +206,9 @@ func TestACommitDoesNotUndoAReopening(t *testing.T) {
 
 func planned(t interface{ Fatal(...any) }, dispatch string) []byte {
 	s := mustRead(t, emptyFile)
-	tasks, err := readDispatch([]byte(dispatch))
+	tasks, err := readDispatch(dispatchName, []byte(dispatch))
 	if err == nil {
-		_, err = At(".").merge(s, Source{Dispatch: "dispatch.md"}, tasks, noon)
+		_, err = At(".").merge(s, tasks, noon)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -218,7 +218,7 @@ func planned(t interface{ Fatal(...any) }, dispatch string) []byte {
 
 func TestNoHistoryMakesTheFileContradictItself(t *testing.T) {
 	first := planned(t, fixture(t, "dispatch.md"))
-	ids := rapid.SampledFrom(mustRead(t, string(first)).ids(always))
+	ids := rapid.SampledFrom(idsOf(mustRead(t, string(first)).tasks()))
 	events := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Event {
 		return Event{Task: ids.Draw(t, "task"), Outcome: rapid.SampledFrom([]string{"SUCCESS", "FAILURE", "RETRY"}).Draw(t, "outcome"), Time: noon}
 	}), 1, 3)
@@ -237,7 +237,7 @@ func TestNoHistoryMakesTheFileContradictItself(t *testing.T) {
 				for _, passed := range rapid.SliceOfN(rapid.Bool(), 0, 1).Draw(t, "checks") {
 					step.Checks = append(step.Checks, Check{Passed: passed})
 				}
-				if _, err := s.take(step, noon); err == nil {
+				if _, err := s.apply(step, noon); err == nil {
 					content = s.save(noon)
 				}
 			}
@@ -248,10 +248,10 @@ func TestNoHistoryMakesTheFileContradictItself(t *testing.T) {
 		// From wherever that led, doing what is next ends with all verified.
 		s := mustRead(t, string(content))
 		for steps := 0; s.status() != Completed; steps++ {
-			if _, err := s.take(Step{Action: s.next().Action, Task: s.next().Task}, noon); err != nil || steps > 4*len(s.keyed) {
+			if _, err := s.apply(Step{Action: s.next().Action, Task: s.next().Task}, noon); err != nil || steps > 4*len(s.tasksByKey) {
 				t.Fatalf("stuck at %v: %v", s.next(), err)
 			}
-			s.settle(noon)
+			s.recompute(noon)
 		}
 	})
 }
@@ -295,12 +295,12 @@ func TestSalvageKeepsEveryWholeTask(t *testing.T) {
 		"[W2-002]":        "<<<<<<< ours\n" + after("W2-001") + "=======\n" + strings.Replace(after("W2-002"), `"W2-001": {`, `"W2-001": {"reopened_at": "2026-03-02T00:00:00Z",`, 1) + ">>>>>>> theirs\n",
 		"[W2-001 W2-002]": "<<<<<<< ours\n" + after("W2-001") + "||||||| base\n" + first + "=======\n" + after("W2-002") + ">>>>>>> theirs\n",
 	} {
-		s, err := At(".").salvage([]byte(damaged))
+		s, err := salvage(FileName, []byte(damaged))
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := fmt.Sprint(mustRead(t, string(s.save(noon))).ids(is(Completed))); got != want || len(s.keyed) != 5 {
-			t.Errorf("of %d tasks %s are completed, want %s", len(s.keyed), got, want)
+		if got := fmt.Sprint(mustRead(t, string(s.save(noon))).ids(hasStatus(Completed))); got != want || len(s.tasksByKey) != 5 {
+			t.Errorf("of %d tasks %s are completed, want %s", len(s.tasksByKey), got, want)
 		}
 	}
 }
@@ -311,14 +311,13 @@ func FuzzWaveFile(f *testing.F) {
 	f.Add([]byte(byHand))
 	f.Add([]byte(byHand[:len(byHand)/2]))
 	f.Add([]byte(oneTask(Blocked)))
-	session := At(f.TempDir())
 	f.Fuzz(func(t *testing.T, content []byte) {
 		Validate(content)
-		s, err := session.salvage(content)
+		s, err := salvage(FileName, content)
 		if err != nil || s.cycles() != nil {
 			return
 		}
-		_, _ = s.take(Step{Action: s.next().Action, Task: s.next().Task}, noon)
+		_, _ = s.apply(Step{Action: s.next().Action, Task: s.next().Task}, noon)
 		saved := s.save(noon)
 		if again := mustRead(t, string(saved)).save(noon); !bytes.Equal(again, saved) {
 			t.Fatalf("a second write changes\n%s\nto\n%s", saved, again)

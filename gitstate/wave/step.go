@@ -8,10 +8,14 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/internal/jsondoc"
+	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // An Action is what an agent says happened to a task.
 type Action string
+
+func (a Action) String() string { return string(a) }
 
 // The actions, as the commands name them.
 const (
@@ -47,14 +51,35 @@ type Step struct {
 	Workaround bool
 }
 
-// A Check is one test of a task's work.
-type Check struct {
-	Command  string `json:"command"`
-	Expected string `json:"expected"`
-	Actual   string `json:"actual"`
-	Passed   bool   `json:"passed"`
-	// Output is the end of what a check printed, if it did not pass.
-	Output string `json:"output,omitempty"`
+// A Result is how a step ended.
+type Result struct {
+	// Task is empty after an issue that named no task was resolved.
+	Task   string `json:"task"`
+	Status Status `json:"status"`
+	// Error is why the task failed, if it did.
+	Error string `json:"error,omitempty"`
+	// Output is the end of the output of the check that failed.
+	Output   string   `json:"output,omitempty"`
+	Progress string   `json:"progress"`
+	Next     NextStep `json:"next"`
+}
+
+// Apply takes a step. An illegal step is a *Refusal, and a file that cannot be used is
+// Problems. A verification that fails is no error: the task is Failed.
+func (s *Session) Apply(step Step) (Result, error) {
+	return s.change(func(st *state, now time.Time) (*task, error) { return st.apply(step, now) })
+}
+
+// result describes the session after a step at the task t, which may be nil.
+func (s *state) result(t *task) Result {
+	result := Result{Status: s.status(), Progress: s.progress(), Next: s.next()}
+	if t != nil {
+		result.Task, result.Status = t.id, t.status
+		if t.status == Failed {
+			result.Error, result.Output = s.lastError(t), s.lastOutput(t)
+		}
+	}
+	return result
 }
 
 // legalSteps returns the actions that are allowed on the task now, the usual one first.
@@ -80,26 +105,65 @@ func (t *task) legalSteps() []Action {
 
 func (t *task) startable() bool { return slices.Contains(t.legalSteps(), Start) }
 
-// allow returns the task that an action names, or a *Refusal.
+// allow returns the task that an action names, or a *Refusal if the action is not allowed now.
+// The task is nil for an Unblock of an issue that belongs to no task.
 func (s *state) allow(action Action, id string) (*task, error) {
 	t := s.find(id)
 	switch {
 	case !slices.Contains(Actions(), action):
-		return nil, &Refusal{Reason: InvalidInput, Message: fmt.Sprintf("%q is not a step", action), Hint: "the steps are " + joinActions(Actions())}
+		return nil, &Refusal{InvalidInput, fmt.Sprintf("%q is not a step", action), "the steps are " + joinActions(Actions())}
 	case action == Unblock && s.showsIssueOf(t) && (t != nil || id == "" || id == s.issues()[0].Task):
 		return t, nil
 	case t == nil:
-		return nil, s.unknown(action, id)
+		return nil, s.errNoTask(action, id)
 	case !slices.Contains(t.legalSteps(), action):
-		return nil, s.illegal(action, t)
+		return nil, errIllegalStep(action, t)
 	case action == Start:
-		return t, s.waiting(t)
+		return t, s.checkMayStart(t)
 	}
 	return t, nil
 }
 
-// take carries out a step.
-func (s *state) take(step Step, now time.Time) (*task, error) {
+func (s *state) errNoTask(action Action, id string) error {
+	r := &Refusal{Reason: NotFound, Message: fmt.Sprintf("there is no task %q", id), Hint: "`gsd-state wave status` lists the tasks"}
+	if id == "" {
+		r.Message = "name the task to " + string(action)
+	}
+	near := s.ids(func(t *task) bool { return id != "" && strings.Contains(strings.ToLower(t.id), strings.ToLower(id)) })
+	if len(near) > 0 {
+		r.Hint = "did you mean " + notice.Abridge(near, 8) + "?"
+	} else if id == "" && action == Unblock && len(s.ids(hasStatus(Blocked))) > 0 {
+		r.Hint = "blocked: " + notice.Abridge(s.ids(hasStatus(Blocked)), 8)
+	}
+	return r
+}
+
+func errIllegalStep(action Action, t *task) error {
+	hint := "legal steps: " + joinActions(t.legalSteps())
+	if t.startable() && t.wave.waitsFor != nil {
+		hint += fmt.Sprintf("; it can start once wave %d is complete", t.wave.waitsFor.number)
+	}
+	return &Refusal{IllegalStep, fmt.Sprintf("cannot %s %s: it is %s", action, t.id, t.statusInWords()), hint}
+}
+
+func joinActions(actions []Action) string { return strings.Join(seq.Map(actions, Action.String), ", ") }
+
+// checkMayStart returns a *Refusal if a task has to wait for an earlier wave or task.
+func (s *state) checkMayStart(t *task) error {
+	var why string
+	if w := t.wave.waitsFor; w != nil {
+		open := idsOf(seq.Filter(w.tasks, (*task).open))
+		why = fmt.Sprintf("wave %d waits for wave %d, which has yet to verify %s", t.wave.number, w.number, notice.Abridge(open, 5))
+	} else if earlier := s.unfinishedDependency(t); earlier != nil {
+		why = fmt.Sprintf("it waits for %s, which is %s", earlier.id, earlier.statusInWords())
+	} else {
+		return nil
+	}
+	return &Refusal{Waiting, "cannot start " + t.id + ": " + why, "a legal step is `" + s.next().Command + "`"}
+}
+
+// apply carries out a step, and returns the task that it changed.
+func (s *state) apply(step Step, now time.Time) (*task, error) {
 	t, err := s.allow(step.Action, step.Task)
 	if err != nil {
 		return nil, err
@@ -114,69 +178,70 @@ func (s *state) take(step Step, now time.Time) (*task, error) {
 	case Fail:
 		s.fail(t, string(Fail), cmp.Or(step.Message, "no reason given"), now)
 	case Block:
-		t.become(Blocked)
+		t.setStatus(Blocked)
 		kind := strings.ToUpper(strings.ReplaceAll(step.IssueType, "-", "_"))
 		Issue{t.id, kind, step.Message, step.Resolution}.writeIn(t.entry)
 		s.logError(t, string(Block), cmp.Or(step.Message, "no reason given"), now)
 	case Unblock:
 		s.resolve(t, step.Message, step.Workaround)
 		if t != nil && t.status == Blocked {
-			t.become(InProgress)
+			t.setStatus(InProgress)
 		}
 	case Skip:
-		t.become(Skipped)
+		t.setStatus(Skipped)
 		t.entry.Set("skipped_at", timestamp(now))
 		t.entry.Set("skip_reason", orNull(step.Message))
 		s.resolve(t, "the task was skipped", false)
 	case Reopen:
-		t.renew(Pending)
+		t.resetTo(Pending)
 		t.entry.Set("reopened_at", timestamp(now))
 		t.entry.Set("reopen_reason", orNull(step.Message))
 	}
 	return t, nil
 }
 
-func (t *task) become(status Status) {
+func (t *task) setStatus(status Status) {
 	t.status, t.passedOver = status, false
 	t.entry.Set("status", status)
 }
 
 func (t *task) start(now time.Time) {
-	t.renew(InProgress)
+	t.resetTo(InProgress)
 	t.entry.Set("started_at", timestamp(now))
-	if t.launched() {
-		t.entry.Set("script_executed_at", nil) // that run belongs to the last attempt
+	if t.scriptUnfinished() {
+		t.entry.Set("script_executed_at", nil) // a script that an earlier attempt started is no longer reported
 	}
 }
 
-// renew sets the task's status, and clears the result of its last attempt.
-func (t *task) renew(status Status) {
-	t.become(status)
+// resetTo sets the task's status, and clears the result of its last attempt.
+func (t *task) resetTo(status Status) {
+	t.setStatus(status)
 	t.entry.Set("completed_at", nil)
-	t.voidVerdict()
+	t.clearVerdict()
 }
 
-// voidVerdict clears the result of the task's last validation, which does not apply to new
+// clearVerdict clears the result of the task's last validation, which does not apply to new
 // work.
-func (t *task) voidVerdict() {
+func (t *task) clearVerdict() {
 	if t.verdict() != "" {
 		t.entry.Get("validation_result").Set("passed", nil)
 	}
 }
 
 func (s *state) complete(t *task, now time.Time) {
-	t.become(Completed)
+	t.setStatus(Completed)
 	t.entry.Ensure("started_at", timestamp(now))
 	t.entry.Set("completed_at", timestamp(now))
-	t.voidVerdict()
+	t.clearVerdict()
 	s.resolve(t, "", false)
 }
 
 func (s *state) fail(t *task, context, why string, now time.Time) {
-	t.become(Failed)
+	t.setStatus(Failed)
 	s.logError(t, context, why, now)
 }
 
+// verify stores a step's checks in the task's validation_result, and verifies or fails the task.
 func (s *state) verify(t *task, step Step, now time.Time) {
 	faults := []string{}
 	for _, check := range step.Checks {
@@ -213,16 +278,7 @@ func (s *state) verify(t *task, step Step, now time.Time) {
 	if step.Message != "" {
 		result.Set("note", step.Message)
 	}
-	t.become(Verified)
-}
-
-func (t *task) hasFailedCheck() bool {
-	for _, check := range t.entry.Get("validation_result").Get("checks").Members() {
-		if check.Get("passed").Text() == "false" {
-			return true
-		}
-	}
-	return false
+	t.setStatus(Verified)
 }
 
 func (s *state) logError(t *task, context, message string, now time.Time) {
@@ -246,7 +302,7 @@ func (s *state) lastError(t *task) string {
 // lastOutput returns the output of the checks that caused the task's last failure.
 func (s *state) lastOutput(t *task) string {
 	var outputs []string
-	for _, check := range t.entry.Get("validation_result").Get("checks").Members() {
+	for _, check := range t.checks() {
 		// The stored checks may be from an earlier attempt, so use only those that the last
 		// error names.
 		blamed := strings.Contains(s.lastError(t), check.Get("command").Text()+": expected ")

@@ -4,6 +4,7 @@ package claim
 
 import (
 	"slices"
+	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/git"
@@ -11,52 +12,31 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
+	"github.com/gsd-state/gsd-state/internal/confine"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A Project is a project as of HEAD.
-type Project struct {
-	Git *git.Repo
-	// Dir is its planning directory, from the top of the working tree.
-	Dir      string
-	Head     git.ID
-	Plans    *plan.Tree
-	Progress plan.Progress
-	// Rows are the recent history, newest first.
-	Rows []history.Row
-	// Notes hold back the plans that await an answer.
-	Notes history.Notes
+// maxWalk limits how many commits are searched for a revert. The search usually stops much
+// sooner, at the item's completion date.
+const maxWalk = 5000
 
-	repo state.Repo
-	// past reads other commits. It is set while an item is being judged.
-	past *state.Files
-}
-
-// Of returns the Project that a state describes.
-func Of(r state.Repo, s *state.State) Project {
-	return Project{
-		Git: r.Git, Dir: string(s.Project), Head: s.Commit.ID, Plans: s.Plans, Progress: s.Progress, Rows: s.Log.Table(), Notes: s.Log.Notes(),
-		repo: r,
-	}
-}
-
-// Offer returns the ready plans, those with the fewest failures in a row first.
-// Remote is set if the board is shared with other clones, and withOthers to
-// offer the items that were added by hand too.
-func (p Project) Offer(remote, withOthers bool) board.Offer {
-	ready := slices.DeleteFunc(p.Plans.Ready(p.Progress), func(open plan.Plan) bool {
-		_, isAsked := p.Notes.Open(open.ID.String())
+// Offer returns the plans that are ready in a state and await no answer, those with the fewest
+// failures in a row first. Remote is set if the board is shared with other clones.
+func Offer(repo state.Repo, s *state.State, remote bool) board.Offer {
+	rows, notes := s.Log.Table(), s.Log.Notes()
+	ready := slices.DeleteFunc(s.Plans.Ready(s.Progress), func(open plan.Plan) bool {
+		_, isAsked := notes.Open(open.ID.String())
 		return isAsked
 	})
-	failures := func(open plan.Plan) int { return len(history.Failures(p.Rows, open.ID.String())) }
+	failures := func(open plan.Plan) int { return len(history.Failures(rows, open.ID.String())) }
 	slices.SortStableFunc(ready, func(a, b plan.Plan) int { return failures(a) - failures(b) })
-	offer := board.Offer{Project: p.Dir, Ready: onBoard(ready)}
-	if withOthers {
-		offer.Any, offer.Known = true, onBoard(p.Plans.Plans())
-	}
+
+	offer := board.Offer{Project: string(s.Project), Ready: seq.Map(ready, onBoard), Known: seq.Map(s.Plans.Plans(), onBoard)}
+	p := atHead{git: repo.Git, dir: s.Project, head: s.Commit.ID, plans: s.Plans}
 	offer.Undone = func(open board.Plan, item board.Item) bool {
 		// If the past cannot be read, the answer is false, and the item stays completed.
-		undone, _ := state.Query(p.repo, func(v state.View) (bool, error) {
-			p.past = v.Files(project.Project(p.Dir))
+		undone, _ := state.Query(repo, func(v state.View) (bool, error) {
+			p.files = v.Files(p.dir)
 			return p.isUndone(ready[slices.Index(offer.Ready, open)], item, remote), nil
 		})
 		return undone
@@ -64,10 +44,92 @@ func (p Project) Offer(remote, withOthers bool) board.Offer {
 	return offer
 }
 
-func onBoard(plans []plan.Plan) []board.Plan {
-	listed := make([]board.Plan, len(plans))
-	for i, p := range plans {
-		listed[i] = board.Plan{ID: p.ID.String(), Title: p.Title}
+func onBoard(p plan.Plan) board.Plan { return board.Plan{ID: p.ID.String(), Title: p.Title} }
+
+// atHead is a project's plans as of HEAD, with the means to read them in other commits.
+type atHead struct {
+	git   *git.Repo
+	dir   project.Project
+	head  git.ID
+	plans *plan.Tree
+	files *state.Files
+}
+
+// isUndone is asked about an item that the board has as completed, though its plan is open in
+// HEAD. It returns true if the work was reverted or lost, and false if it only has yet to be
+// merged here. In doubt it returns false, so that no work is done twice.
+func (p atHead) isUndone(open plan.Plan, item board.Item, remote bool) bool {
+	reopened, wasReopened := p.reopenedSince(open, item.CompletedAt)
+	switch {
+	case wasReopened && !item.CompletedAt.IsZero() && reopened.After(item.CompletedAt):
+		return true // even if a squashed branch still holds the old work
+	case p.awaitsMerge(open):
+		return false
 	}
-	return listed
+	// No branch here has the completing commit. On a local board it must have been reset or
+	// amended away. On a remote board it may be in another clone.
+	return wasReopened || item.ByCommit && !remote
+}
+
+// reopenedSince returns the time of the newest commit that made the plan's id open again: a
+// revert, or a new milestone that reuses the id.
+func (p atHead) reopenedSince(open plan.Plan, since time.Time) (at time.Time, found bool) {
+	id := p.head
+	for range maxWalk {
+		commit, err := p.git.Commit(id)
+		if err != nil {
+			break
+		}
+		if len(commit.Parents) == 0 {
+			break
+		}
+		// A rebased commit keeps its date, so newer ones may come before it.
+		if commit.Time.Before(since) && !commit.IsReplayed() {
+			break
+		}
+		id = commit.Parents[0]
+		if earlier, _ := p.plansAt(id).Find(open.ID.String()); earlier.Complete {
+			return commit.Time, !commit.Time.Before(since)
+		}
+	}
+	return time.Time{}, false
+}
+
+// awaitsMerge reports whether another branch or worktree has completed the plan.
+func (p atHead) awaitsMerge(open plan.Plan) bool {
+	worktrees, err := p.git.Worktrees()
+	if err != nil {
+		return true
+	}
+	if _, tracked := p.plansAt(p.head).Find(open.ID.String()); !tracked {
+		return slices.ContainsFunc(worktrees, func(w git.Worktree) bool {
+			source := p.plans.Source
+			source.Planning = confine.Tree(w.Top).FS(string(p.dir))
+			source.Root = confine.Tree(w.Top).FS(".")
+			source.Committed, source.Ticks = nil, nil
+			plans, err := p.plans.Format.Read(source)
+			return err == nil && completes(plans, open)
+		})
+	}
+	tips, err := p.git.UnmergedBranches(p.head)
+	if err != nil {
+		return true
+	}
+	for _, w := range worktrees {
+		tips = append(tips, w.Head)
+	}
+	return slices.ContainsFunc(tips, func(tip git.ID) bool {
+		// A branch that forked before a revert still has the plan complete. That is not new
+		// work, so compare with the merge base.
+		return completes(p.plansAt(tip), open) && !completes(p.plansAt(p.git.MergeBase([]git.ID{p.head, tip})), open)
+	})
+}
+
+func (p atHead) plansAt(id git.ID) *plan.Tree { return p.files.Plans(p.files.At(id)) }
+
+// completes reports whether a tree has the plan complete. Another milestone may reuse the id,
+// so the directory must match too, or the title if the plan has no directory.
+func completes(plans *plan.Tree, open plan.Plan) bool {
+	other, _ := plans.Find(open.ID.String())
+	return other.Complete && other.Dir == open.Dir && (open.Dir != "" || other.Title == open.Title)
 }

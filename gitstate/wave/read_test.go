@@ -29,7 +29,7 @@ func TestDoneClaimsAreHonoured(t *testing.T) {
 		// A write recomputes the lists and the waves, and must not lose what they said.
 		for range 2 {
 			s := mustRead(t, content)
-			if standing, next := s.find("T").standing(), string(s.next().Action)+" "+s.next().Task; standing != test.standing || next != test.next {
+			if standing, next := s.find("T").statusInWords(), string(s.next().Action)+" "+s.next().Task; standing != test.standing || next != test.next {
 				t.Errorf("T is %s, and next is %s, in\n%s", standing, next, content)
 			}
 			content = string(s.save(noon))
