@@ -29,7 +29,7 @@ linters:
           deny:
             - {pkg: github.com/gsd-state/gsd-state/gitstate, desc: plumbing knows nothing of the product}
         pure:
-          files: ["**/markdown/*.go", "**/jsondoc/*.go", "**/gitstate/plan/**", "**/gitstate/history/*.go", "**/gitstate/statefile/**", "**/gitstate/evidence/*.go", "**/gitstate/run/gate/*.go", "!$test"]
+          files: ["**/markdown/*.go", "**/jsondoc/*.go", "**/gitstate/plan/**", "**/gitstate/history/*.go", "**/gitstate/statefile/**", "**/gitstate/evidence/*.go", "**/gitstate/run/gate/*.go", "**/gitstate/run/schedule/*.go", "!$test"]
           deny:
             - {pkg: os, desc: the rules are pure}
             - {pkg: github.com/gsd-state/gsd-state/gitstate/git, desc: the rules are pure}
@@ -71,7 +71,7 @@ linters:
         path: gitstate/git/client\.go|_test\.go|internal/(bench|testenv)/
       # The files that start other programs: agents, checks, mise and direnv, and cat.
       - linters: [forbidigo]
-        path: run/process/|run/program\.go|workspace/env_trust\.go|wave/(check|script)\.go|git/complaint\.go
+        path: run/process/|run/agent\.go|workspace/env_trust\.go|wave/(check|script)\.go|git/complaint\.go
 
 formatters:
   enable: [gofmt, goimports]

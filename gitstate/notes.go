@@ -9,6 +9,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/run"
+	"github.com/gsd-state/gsd-state/gitstate/run/branch"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/seq"
@@ -78,11 +79,15 @@ func (r *Repo) checkAnswerable(branch, step string) error {
 	return nil
 }
 
-func (r *Repo) answerOn(branch, step, answer string) (final string, err error) {
+func (r *Repo) answerOn(target, step, answer string) (final string, err error) {
 	if answer, err = history.NoteText(history.Answer, answer); err != nil {
 		return "", err
 	}
-	id, err := run.CommitNote(r.reader, branch, history.Note{Kind: history.Answer, Task: step, Text: r.masked(answer)}, r.notify)
+	writer, err := branch.OpenWriter(r.reader, target, r.notify)
+	if err != nil {
+		return "", err
+	}
+	id, err := writer.CommitNote(history.Note{Kind: history.Answer, Task: step, Text: r.masked(answer)})
 	return string(id), err
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/gitstate/run"
+	"github.com/gsd-state/gsd-state/gitstate/run/branch"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
@@ -28,35 +29,39 @@ func (r *Repo) Reject(task, why string) (reopened []string, final string, err er
 	if err := r.undoKilledUpdate(); err != nil {
 		return nil, "", err
 	}
-	branch, id, err := r.locateTask(task, nil)
+	target, id, err := r.locateTask(task, nil)
 	if err != nil {
 		return nil, "", err
 	}
-	work, err := r.show(git.BranchRef(branch), id)
+	work, err := r.show(git.BranchRef(target), id)
 	if err != nil {
 		return nil, "", err
 	}
 	if err := whyNotRejectable(work); err != nil {
 		return nil, "", err
 	}
-	rejection := run.Rejection{Task: id, Why: r.masked(why), Spans: work.Spans(), Commits: work.Commits}
+	rejection := branch.Rejection{Task: id, Why: r.masked(why), Spans: work.Spans(), Commits: work.Commits}
 	rejection.Earlier, _ = r.notesAt(work.Spans()[0].From, id) // there may have been no project yet
-	if rejection.Verdict, err = r.verdictOn(git.BranchRef(branch), id); err != nil {
+	if rejection.Verdict, err = r.verdictOn(git.BranchRef(target), id); err != nil {
 		return nil, "", err
 	}
-	commit, err := run.Reject(r.reader, branch, rejection, r.notify)
+	writer, err := branch.OpenWriter(r.reader, target, r.notify)
+	if err != nil {
+		return nil, "", err
+	}
+	commit, err := writer.Reject(rejection)
 	if err != nil {
 		return nil, "", err
 	}
 	reopened = slices.Concat([]string{id}, work.With)
 	for _, step := range reopened {
-		err = errors.Join(err, r.takeUp(branch, step))
+		err = errors.Join(err, r.takeUp(target, step))
 	}
 	return reopened, string(commit), err
 }
 
 func (r *Repo) undoKilledUpdate() error {
-	return run.HomeOf(r.git).UndoKilledUpdate(git.Client{Top: r.git.Top})
+	return branch.UndoKilledUpdate(r.git, git.Client{Top: r.git.Top})
 }
 
 // verdictOn returns the commits that verified a plan's phase, so that they can be reverted

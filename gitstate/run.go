@@ -8,6 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/gitstate/run"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/schedule"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
@@ -21,22 +22,22 @@ type RunEvent = runlog.Event
 // Run has an agent work through the project, until nothing is left that it can
 // do or the context ends. The last event says which.
 func (r *Repo) Run(ctx context.Context, options RunOptions) error {
-	return run.Run(ctx, r.git.Path(r.git.Prefix), options)
+	return run.Run(ctx, r.git, options)
 }
 
 // FirstPrompt returns what Run would tell its first agent, or "" if it would
 // start none. It changes nothing.
 func (r *Repo) FirstPrompt(options RunOptions) (string, error) {
-	return run.FirstPrompt(r.git.Path(r.git.Prefix), options)
+	return run.FirstPrompt(r.git, options)
 }
 
 // StopRun tells the run in this working tree to stop: at once if now is set, and else
 // after its current attempts. It does not wait for the run to end.
 func (r *Repo) StopRun(now bool) error {
 	if now {
-		return run.HomeOf(r.git).Send(run.Command{Kind: run.StopNow})
+		return run.HomeOf(r.git).Send(schedule.Command{Kind: schedule.StopNow})
 	}
-	return run.HomeOf(r.git).Send(run.Command{Kind: run.Stop})
+	return run.HomeOf(r.git).Send(schedule.Command{Kind: schedule.Stop})
 }
 
 // StopStep tells the run in this working tree to skip a step, and to end any attempt at
@@ -51,7 +52,7 @@ func (r *Repo) StopStep(task string) (step string, err error) {
 	if _, step, err = r.locateTask(task, func(*state.State) []string { return inHand }); err != nil {
 		return "", err
 	}
-	return step, home.Send(run.Command{Kind: run.PassOver, Task: step})
+	return step, home.Send(schedule.Command{Kind: schedule.PassOver, Task: step})
 }
 
 // takeUp tells a live run that a step has been answered on a branch, or in the checkout for "".

@@ -4,6 +4,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run"
+	"github.com/gsd-state/gsd-state/gitstate/run/branch"
 	"github.com/gsd-state/gsd-state/gitstate/run/upgrade"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
@@ -37,7 +38,7 @@ func (r *Repo) workingStatus(s *state.State) status.Status {
 	if upgrade.Pending(string(home)) {
 		r.notify(notice.Warn("a run of an earlier gsd-state has not ended its attempt, and may have your checkout\nhint: a new `gsd-state run` gives that back"))
 	}
-	if home.HasKilledUpdate() {
+	if branch.HasKilledUpdate(r.git) {
 		r.notify(notice.Warn("a `reject` or an `answer` was killed, and may have changed your files in part\nhint: give it again, or take it back with `gsd-state clean`"))
 	}
 	now.Unmerged = r.unmerged()
@@ -51,15 +52,15 @@ func (r *Repo) unmerged() *status.Unmerged {
 	if !ospath.Exists(string(run.HomeOf(r.git))) {
 		return nil
 	}
-	branch := run.UnmergedOnto(r.reader)
-	if branch == "" {
+	name := run.UnmergedOnto(r.reader)
+	if name == "" {
 		return nil
 	}
-	there, err := r.Status(git.BranchRef(branch))
+	there, err := r.Status(git.BranchRef(name))
 	if err != nil {
 		return nil // the commands that read that branch say why
 	}
-	return &status.Unmerged{Branch: branch, Plans: there.Plans, Questions: there.Questions}
+	return &status.Unmerged{Branch: name, Plans: there.Plans, Questions: there.Questions}
 }
 
 // History returns the rows of STATE.md's table as of HEAD, newest first. If all is set,

@@ -16,6 +16,14 @@ import (
 // the clone share it.
 func (r *Repo) PrivateDir() string { return filepath.Join(r.CommonDir, "gsd-state") }
 
+// RunsDir returns the directory in which the runs of this working tree keep their files.
+func (r *Repo) RunsDir() string {
+	if r.IsLinked() {
+		return filepath.Join(r.PrivateDir(), "runs-"+filepath.Base(r.Dir))
+	}
+	return filepath.Join(r.PrivateDir(), "runs")
+}
+
 // Queue returns the clone's lock with that name. Waiting for it ends after
 // gsd-state.lockTimeout, or after fallback if that is not set.
 func (r *Repo) Queue(name string, fallback time.Duration) lockedfile.Queue {

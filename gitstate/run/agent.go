@@ -1,100 +1,130 @@
 package run
 
 import (
-	"cmp"
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
-	"path/filepath"
-	"strings"
+	"os/exec"
+	"slices"
+	"sync"
+	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/run/agent"
+	"github.com/gsd-state/gsd-state/gitstate/run/process"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/schedule"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
-	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// An Exit is what only the agent's process can tell. It is saved with the attempt.
-type Exit struct {
-	// Status is such as "exit status 2", and Cut what ended the agent if it did
-	// not end by itself.
-	Status, Cut string
-	// Failed is set if it ended by itself, with an error.
-	Failed bool
-	agent.Report
-}
-
 // runAgent has the agent work in the attempt's workspace, for as long as it may.
-func (r *run) runAgent(ctx context.Context, a *attempt, o order) (exit Exit, err error) {
-	job := r.jobIn(a.workspace, o.budget)
+func (r *run) runAgent(ctx context.Context, a *attempt, o schedule.Order) (exit agent.Exit, err error) {
+	job := r.jobIn(a.workspace, o.BudgetUSD)
 	job.Env = r.environment(a, a.workspace)
-	if job.Prompt, err = r.prompt(a, o.last); err != nil {
-		return Exit{}, err
+	if job.Prompt, err = r.prompt(a, o.Last); err != nil {
+		return exit, err
 	}
 	a.Log = r.logName(a) + ".log"
 	if err := r.enter(a, working); err != nil {
-		return Exit{}, err
+		return exit, err
 	}
 	event := a.event(runlog.Attempt, "")
 	event.Log = a.Log
-	r.emit(event)
+	r.Emit(event)
 	r.hasStartedAgent.Store(true)
 
 	ctx, cancel := withTimeout(ctx, r.Timeout)
 	defer cancel()
-	exit, err = r.programs[o.program].work(ctx, r.processes, start{job, a.Log, func(doing func() string) {
-		if r.Watch != nil {
-			r.Watch(a.Agent, doing)
-		}
-	}, r.note})
-	if o.budget > 0 && exit.Usage.CostUSD == nil && exit.Usage.Tokens > 0 {
+	if exit, err = r.startAgent(ctx, a, r.programs[o.Agent], job); err != nil {
+		return exit, err
+	}
+	if o.BudgetUSD > 0 && exit.Usage.CostUSD == nil && exit.Usage.Tokens > 0 {
 		r.note(a.step.ID + ": the agent named no cost for an attempt, so --budget does not count that")
 	}
-	return exit, err
+	return exit, nil
 }
 
-// jobIn returns a job but for its prompt.
+// jobIn returns a job in a workspace, without its prompt and environment.
 func (r *run) jobIn(w *workspace.Workspace, budget float64) agent.Job {
-	job := agent.Job{Workspace: w.Git.Top, Checkout: r.git.Top, Dir: w.Path(r.here), Writable: w.Writable(), BudgetUSD: budget, Timeout: r.Timeout}
-	if r.here != "." {
+	job := agent.Job{Workspace: w.Git.Top, Checkout: r.git.Top, Dir: w.Path(r.branch.Here), Writable: w.Writable(), BudgetUSD: budget, Timeout: r.Timeout}
+	if r.branch.Here != "." {
 		job.Top = w.Git.Top
 	}
 	return job
 }
 
-// introduceAgents tells how each is started.
-func (r *run) introduceAgents() {
-	example, _ := r.origin.Open(r.origin.Dir("STEP"))
-	for _, p := range r.programs {
-		if words := p.introduction(r.jobIn(example, r.BudgetUSD)); words != "" {
-			r.note(words)
+// startAgent returns once the agent has ended, by itself or with the context. Its error is
+// for an agent that could not be started.
+func (r *run) startAgent(ctx context.Context, a *attempt, p program, job agent.Job) (agent.Exit, error) {
+	command := p.Command(job)
+	if err := command.File.Write(); err != nil {
+		return agent.Exit{}, fmt.Errorf("cannot write the settings for %s: %w", p.Name(), err)
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	env := slices.Concat(job.Env, command.Env)
+	ask := r.asker(p, job.Dir, env)
+	var reader *agent.Reader
+	var counting sync.WaitGroup
+	readOutput := func(log io.Writer) io.WriteCloser {
+		if p.isPreset {
+			fmt.Fprintln(log, "$", commandLine(command))
+		}
+		reader = agent.Read(p.Program, job, log)
+		reader.OnOverspent = func() { stop(errors.New("its share of --budget was spent")) }
+		if r.Watch != nil {
+			r.Watch(a.Agent, reader.Doing)
+		}
+		if job.BudgetUSD > 0 {
+			counting.Go(func() { keepCounting(ctx, reader, ask) })
+		}
+		return reader
+	}
+	result, err := r.processes.Run(ctx, process.Command{
+		Args: append([]string{p.file}, command.Args[1:]...), Dir: job.Dir, Env: env,
+		Input: job.Prompt, Log: a.Log, Idle: r.Idle, Interrupt: command.Interrupt, Filter: readOutput,
+	})
+	stop(nil)
+	counting.Wait()
+	if err != nil {
+		return agent.Exit{}, err
+	}
+	if err := reader.CountSubagents(ask); err != nil {
+		r.note("the cost of an attempt leaves out its subagents: " + err.Error())
+	}
+	exit := agent.Exit{Status: result.Status, Failed: !result.OK && result.Cut == nil}
+	exit.Report = reader.Report(exit.Failed, r.WaitOn)
+	if result.Cut != nil {
+		exit.Cut = result.Cut.Error()
+	}
+	return exit, nil
+}
+
+// countInterval bounds how long subagents can go on spending past the budget.
+const countInterval = 20 * time.Second
+
+// keepCounting has the reader add up what the agent's subagents cost, while they work.
+func keepCounting(ctx context.Context, reader *agent.Reader, ask agent.Asker) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(countInterval):
+			_ = reader.CountSubagents(ask) // if this keeps failing, the count after the attempt reports it
 		}
 	}
 }
 
-// programLabels tells apart the agents of one name by their arguments.
-func (r *run) programLabels() []string {
-	names := seq.Map(r.programs, program.Name)
-	if len(seq.Distinct(names)) == len(names) {
-		return names
+// asker returns a function that runs the agent's program for a short answer, such as a session's
+// cost. That works even once the run is stopped, since a stopped attempt has cost something too.
+func (r *run) asker(p program, dir string, env []string) agent.Asker {
+	return func(args ...string) ([]byte, error) {
+		var answer bytes.Buffer
+		cmd := exec.Command(p.file, args...)
+		cmd.Dir, cmd.Env, cmd.Stdout = dir, append(os.Environ(), env...), &answer
+		err := r.processes.Bounded(context.Background(), time.Minute)(cmd)
+		return answer.Bytes(), err
 	}
-	return seq.Map(r.Presets, func(words []string) string { return r.secrets.Mask(strings.Join(words, " ")) })
-}
-
-func (r *run) programNames() string { return strings.Join(r.programLabels(), ", then ") }
-
-// agentName is such as "claude-3fa2-1". The middle part tells apart the runs
-// that may share a board.
-func (r *run) agentName(p program, slot int) string {
-	given := os.Getenv(board.AgentVariable)
-	if given != "" && r.Jobs == 1 {
-		return given
-	}
-	name := cmp.Or(given, strings.TrimSuffix(p.Name(), filepath.Ext(p.Name())))
-	if board.CheckAgent(name) != nil {
-		name = "agent"
-	}
-	host, _ := os.Hostname()
-	return fmt.Sprintf("%.60s-%.4s-%d", name, checksum(host+r.git.Top), slot+1)
 }

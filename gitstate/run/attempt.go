@@ -5,17 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/run/agent"
+	"github.com/gsd-state/gsd-state/gitstate/run/branch"
+	"github.com/gsd-state/gsd-state/gitstate/run/gate"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/run/schedule"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 )
 
@@ -26,7 +25,7 @@ const TaskVariable = "GSD_TASK"
 type stage string
 
 const (
-	// opening makes its workspace ready. No agent has run.
+	// opening makes the workspace ready. No agent has run yet.
 	opening stage = "opening"
 	// working lasts until the agent has ended.
 	working stage = "working"
@@ -34,43 +33,44 @@ const (
 	judging stage = "judging"
 	// moving takes the user's branch to work that has passed.
 	moving stage = "moving"
-	// closing removes what the step no longer needs.
+	// closing removes the workspace and the branch of a step that has landed.
 	closing stage = "closing"
 )
 
-// An attempt is one start of the agent. It is saved with its step's record.
+// An attempt is one start of an agent at a step. Its exported fields are saved with the step's record.
 type attempt struct {
 	Stage stage
-	// ID is unique among all runs, and Number counts its run's at the step.
+	// ID is unique among all runs. Number counts this run's attempts at the step.
 	ID     string
 	Number int
 	Agent  string
 	Began  time.Time
-	// Claims is set if it holds its plan on the board.
+	// Claims is set if the attempt has claimed its plan on the board.
 	Claims bool
-	// Killed is set if the run that began it has died.
+	// Killed is set if the run that began the attempt has died.
 	Killed bool
 
-	// Start is the commit that the agent gets, and Prior the step's own commits up to that.
+	// Start is the commit that the agent gets. Prior are the commits of earlier attempts, up to Start.
 	Start git.ID
 	Prior []git.ID
 	// Plans is the tree of the untracked plans that the agent gets.
 	Plans git.ID
 
-	// OldCheckLog is that of the checks as they were, if work has failed those with a reason.
+	// Log is the agent's, and CheckLog the last check's. OldCheckLog is that of the checks with
+	// the old tests put back, if the work failed those and gave a reason.
 	Log, CheckLog, OldCheckLog string
-	Exit                       Exit
+	Exit                       agent.Exit
 
-	step      Step
+	step      schedule.Step
 	record    *stepRecord
 	workspace *workspace.Workspace
-	// isReopened is set if an earlier attempt had the workspace.
+	// isReopened is set if an earlier attempt has worked in the workspace.
 	isReopened bool
-	// carried are the steps whose work it starts from, and lands with.
-	carried []carried
-	// mustPass keeps it from being carried itself.
+	// carried are the steps whose work the attempt starts from, and lands with.
+	carried []carriedStep
+	// mustPass is set if the attempt may not leave failing checks to a later step.
 	mustPass bool
-	// logs counts those of its setups and checks.
+	// logs counts the log files of its setups and checks.
 	logs int
 }
 
@@ -84,7 +84,7 @@ func (r *run) enter(a *attempt, next stage) error {
 	return r.home.save(a.record)
 }
 
-// logName is the start of the names of an attempt's logs.
+// logName is the start of the names of an attempt's log files.
 func (r *run) logName(a *attempt) string {
 	name := fmt.Sprintf("%s.%d", slug(cmp.Or(a.step.ID, "branch")), a.Number)
 	if a.Killed {
@@ -93,100 +93,67 @@ func (r *run) logName(a *attempt) string {
 	return filepath.Join(r.journal.Dir, name)
 }
 
-// environment is that of an attempt's agent, setups and checks.
-func (r *run) environment(a *attempt, w *workspace.Workspace) []string {
-	env := []string{TaskVariable + "=" + a.step.ID, board.AgentVariable + "=" + a.Agent, "GSD_ATTEMPT=" + strconv.Itoa(a.Number), "GSD_STATE_RUN=" + w.Git.Top}
-	if r.project.IsWorkstream() {
-		env = append(env, "GSD_WORKSTREAM="+r.project.Name())
-	}
-	return withOwnProgram(append(w.Env(), env...))
-}
-
-// withOwnProgram adds this program's folder to PATH if the prompt's commands would not be found.
-func withOwnProgram(env []string) []string {
-	const name = "gsd-state"
-	if _, err := exec.LookPath(name); err == nil {
-		return env
-	}
-	own, _ := os.Executable()
-	if strings.TrimSuffix(filepath.Base(own), ".exe") != name {
-		return env // another program uses us as a library
-	}
-	path := os.Getenv("PATH")
-	for _, variable := range env {
-		if value, isPath := strings.CutPrefix(variable, "PATH="); isPath {
-			path = value
-		}
-	}
-	return append(env, "PATH="+path+string(os.PathListSeparator)+filepath.Dir(own))
-}
-
-func withTimeout(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, limit, errors.New("timed out after "+runlog.Span(limit)))
-}
-
 // newID returns a name that is unique among all runs.
 func (r *run) newID() string {
 	return fmt.Sprintf("%s-%04d", filepath.Base(r.journal.Dir), r.ids.Add(1))
 }
 
-// attempt takes an order through all stages. If a killed run has left an attempt
-// at the step, it finishes that one instead.
-func (r *run) attempt(ctx context.Context, o order) (result, error) {
-	rec, err := r.recordOf(o.step)
+// Attempt takes an order through all stages. If a killed run has left an attempt at the
+// step, it finishes that one instead.
+func (r *run) Attempt(ctx context.Context, o schedule.Order) (schedule.Result, error) {
+	rec, err := r.recordOf(o.Step)
 	if err != nil {
-		return result{}, err
+		return schedule.Result{}, err
 	}
-	if question := r.unrecordedQuestion(ctx, rec); question != "" {
-		return result{event: runlog.Event{Kind: runlog.NeedsPerson, Task: rec.Task, Message: question}}, nil
+	if question := r.uncommittedQuestion(ctx, rec); question != "" {
+		return schedule.Result{Event: runlog.Event{Kind: runlog.NeedsPerson, Task: rec.Task, Message: question}}, nil
+	}
+	if rec.Attempt == nil {
+		rec.Attempt = &attempt{
+			ID: r.newID(), Number: o.Number, Agent: r.agentName(r.programs[o.Agent], o.Job), Began: time.Now(),
+			Claims: o.Step.IsPlan && (r.Jobs > 1 || r.Worktree), record: rec,
+		}
 	}
 	a := rec.Attempt
-	if a == nil {
-		claims := o.step.IsPlan && (r.Jobs > 1 || r.Worktree)
-		a = &attempt{ID: r.newID(), Number: o.number, Agent: r.agentName(r.programs[o.program], o.slot), Began: time.Now(), Claims: claims, record: rec}
-		rec.Attempt = a
-	}
-	a.step, a.carried, a.mustPass = o.step, o.carried, o.mustPass
+	a.step, a.carried, a.mustPass = o.Step, r.withWork(o.Carried), o.MustPass
 	if a.Killed {
 		return r.finish(ctx, a)
 	}
 
 	if err := r.enter(a, opening); err != nil {
-		return result{}, err
+		return schedule.Result{}, err
 	}
-	refusal, err := r.claim(a)
-	if err != nil {
+	if err := r.claim(a); err != nil {
 		a.Claims = false
-		return result{}, errors.Join(err, r.end(a))
-	}
-	if refusal != "" {
-		a.Claims = false
-		return result{event: a.event(runlog.Claimed, refusal)}, r.end(a)
+		if errors.Is(err, errTaken) {
+			return schedule.Result{Event: a.event(runlog.Claimed, err.Error())}, r.end(a)
+		}
+		return schedule.Result{}, errors.Join(err, r.end(a))
 	}
 	err = r.begin(ctx, a, o)
 	switch {
-	case isConflict(err):
-		return r.conclude(ctx, a, failed("the steps that it starts from do not merge: "+err.Error()), work{})
+	case branch.IsConflict(err):
+		return r.concludeUnlanded(ctx, a, gate.Failed("the steps that it starts from do not merge: "+err.Error()))
 	case err != nil:
-		return result{}, errors.Join(err, r.end(a))
+		return schedule.Result{}, errors.Join(err, r.end(a))
 	case a.Stage != judging: // the run was stopped before the agent started
-		return result{}, r.end(a)
+		return schedule.Result{}, r.end(a)
 	}
 	return r.finish(ctx, a)
 }
 
 // begin opens the workspace, and has the agent work there unless the context has ended.
-func (r *run) begin(ctx context.Context, a *attempt, o order) error {
+func (r *run) begin(ctx context.Context, a *attempt, o schedule.Order) error {
 	if err := r.findOwnCheck(); err != nil {
 		return err
 	}
-	if err := r.open(ctx, a); err != nil {
+	if err := r.openWorkspace(ctx, a); err != nil {
 		return err
 	}
 	if ctx.Err() != nil {
 		return nil
 	}
-	needsAgent, err := r.needsAgent(a, o.last)
+	needsAgent, err := r.needsAgent(a, o.Last)
 	if err != nil {
 		return err
 	}
@@ -198,78 +165,86 @@ func (r *run) begin(ctx context.Context, a *attempt, o order) error {
 	return r.enter(a, judging)
 }
 
-// needsAgent is false for complete work that nobody has faulted, as after a stop.
+// needsAgent is false if earlier work has completed the step and was not refused, as when
+// the last run was stopped during the checks. That work goes straight to the gate.
 func (r *run) needsAgent(a *attempt, last runlog.Event) (bool, error) {
-	isUntouched := len(a.Prior) == 0 && a.Plans == a.record.Plans
-	if isUntouched || last.Kind == runlog.Failure || last.Kind == runlog.Asked {
+	hasEarlierWork := len(a.Prior) > 0 || a.Plans != a.record.Plans
+	if !hasEarlierWork || last.Kind == runlog.Failure || last.Kind == runlog.Asked {
 		return true, nil
 	}
-	c := &candidate{run: r, a: a}
+	c := &candidate{run: r, attempt: a}
 	if err := c.collectWork(); err != nil {
 		return false, err
 	}
-	err := c.judgeOnTip()
-	return !c.complete && !c.awaitsUser(), err
+	if err := c.judge(); err != nil {
+		return false, err
+	}
+	return !c.facts.Complete && !c.facts.Refusal.Is(gate.Blocked), nil
 }
 
-// finish takes an attempt whose agent has ended through the gate. After an error
-// it stays in its record, for the next run to finish.
-func (r *run) finish(ctx context.Context, a *attempt) (result, error) {
-	c := &candidate{run: r, a: a}
+// finish takes an attempt whose agent has ended through the gate. After an error the
+// attempt stays in its step's record, and the next run finishes it.
+func (r *run) finish(ctx context.Context, a *attempt) (schedule.Result, error) {
+	c := &candidate{run: r, attempt: a}
 	if err := c.passGate(ctx); err != nil {
-		return result{}, err
+		return schedule.Result{}, err
 	}
-	v := judge(c.facts)
+	v := gate.Decide(c.facts)
 	if v.Landed || v.Outcome == runlog.Success {
-		return r.succeed(ctx, a, v)
+		return r.concludeLanded(ctx, a, v)
 	}
-	// A success that completed nothing would get a row once the step lands.
-	if !c.complete && len(c.said.successes) > 0 {
+	// If a commit that wrongly claims success landed as it is, the history would get a row for it.
+	if !v.Complete && len(c.declared.successes) > 0 {
 		a.record.Squash = true
 	}
-	// A branch would publish what the gate has refused as private.
-	isPrivate := c.leaks.any() || slices.ContainsFunc(a.carried, func(step carried) bool { return step.work.isPrivate })
-	c.work.isPrivate = isPrivate
-	if !isPrivate && !c.isLost {
+	// Work with a secret or a private file goes on no branch, since the user might push that.
+	c.work.isPrivate = c.leaks.any() || slices.ContainsFunc(a.carried, func(step carriedStep) bool { return step.work.isPrivate })
+	if !c.work.isPrivate && !c.isLost {
 		if err := r.publish(a.record, c.publishable()); err != nil {
-			return result{}, err
+			return schedule.Result{}, err
 		}
 	}
-	return r.conclude(ctx, a, v, c.work)
+	if v.Outcome == runlog.Carried {
+		r.carry(a.step.ID, c.work)
+	}
+	return r.concludeUnlanded(ctx, a, v)
 }
 
-// conclude ends an attempt whose work has not landed. Its workspace stays.
-func (r *run) conclude(ctx context.Context, a *attempt, v verdict, w work) (result, error) {
+// concludeUnlanded ends an attempt whose work has not landed. Its workspace stays for the next attempt.
+func (r *run) concludeUnlanded(ctx context.Context, a *attempt, v gate.Verdict) (schedule.Result, error) {
 	rec := a.record
 	rec.Squash = rec.Squash || v.Refused
-	rec.Failures = append(rec.Failures, r.failuresOf(a, v)...)
+	if v.Row.Outcome != "" {
+		rec.Failures = append(rec.Failures, r.publicFailure(a.step.ID, v.Row))
+	}
 	rec.Notes = append(rec.Notes, v.Notes...)
 	if err := r.end(a); err != nil {
-		return result{}, err
+		return schedule.Result{}, err
 	}
-	r.recordNotes(ctx, rec)
-	return result{event: r.tell(a, v, ""), verdict: v, work: w, isRecovered: a.Killed}, nil
+	r.commitNotes(ctx, rec)
+	return r.report(a, v, ""), nil
 }
 
-// succeed ends an attempt whose work is on the user's branch.
-func (r *run) succeed(ctx context.Context, a *attempt, v verdict) (result, error) {
+// concludeLanded ends an attempt whose work is on the user's branch.
+func (r *run) concludeLanded(ctx context.Context, a *attempt, v gate.Verdict) (schedule.Result, error) {
 	for _, c := range a.carried {
-		if slices.Contains(v.With, c.Step.ID) {
-			c.Event.Kind, c.Event.Message, c.Event.Branches = runlog.Success, "landed with "+a.step.ID, nil
-			c.Event.Landed, c.Event.Usage = true, runlog.Usage{} // its carried event has that
-			r.emit(c.Event)
+		if slices.Contains(v.With, c.Task()) {
+			event := c.Event
+			event.Kind, event.Message, event.Branches, event.Landed = runlog.Success, "landed with "+a.step.ID, nil, true
+			event.Usage = runlog.Usage{} // the event that carried the step has counted that
+			r.Emit(event)
 		}
 	}
-	kept, err := r.closeStep(a.record, v)
+	keptDir, err := r.closeStep(a.record, v)
 	if err != nil {
-		return result{}, err
+		return schedule.Result{}, err
 	}
-	event := r.tell(a, v, kept)
-	r.recordNotes(ctx, a.record)
-	return result{event: event, verdict: v, isRecovered: a.Killed}, nil
+	result := r.report(a, v, keptDir)
+	r.commitNotes(ctx, a.record)
+	return result, nil
 }
 
-// end lets go of an attempt and of its claim.
+// end releases an attempt's claim, and removes the attempt from its step's record.
 func (r *run) end(a *attempt) error {
 	if a.Claims {
 		if err := r.release(a.record.Task, a.Agent); err != nil {
@@ -280,11 +255,13 @@ func (r *run) end(a *attempt) error {
 	return r.home.save(a.record)
 }
 
-// tell emits the event that ends an attempt, and returns it.
-func (r *run) tell(a *attempt, v verdict, kept string) runlog.Event {
+// report emits the event that ends an attempt. keptDir has what only its deleted workspace had.
+func (r *run) report(a *attempt, v gate.Verdict, keptDir string) schedule.Result {
 	event := a.event(v.Outcome, v.Reason)
-	event.Log, event.CheckLog, event.Branches, event.Also, event.Kept = a.Log, a.CheckLog, r.branchesOf(a.step), v.Also, kept
-	event.Usage, event.Session, event.Cause, event.Landed = a.Exit.Usage, a.Exit.Session, string(v.Trouble.Cause), v.Landed
+	event.Log, event.CheckLog, event.Kept = a.Log, a.CheckLog, keptDir
+	event.Usage, event.Session = a.Exit.Usage, a.Exit.Session
+	event.Landed, event.Also, event.Cause = v.Landed, v.Also, string(v.Trouble.Cause)
+	event.Branches = r.BranchesOf(a.step.ID)
 	if v.Landed {
 		event.OldCheckLog = a.OldCheckLog
 	}
@@ -294,6 +271,6 @@ func (r *run) tell(a *attempt, v verdict, kept string) runlog.Event {
 	if event.Kind.IsStrike() {
 		event.Output = v.Output
 	}
-	r.emit(event)
-	return event
+	r.Emit(event)
+	return schedule.Result{Event: event, Verdict: v, IsRecovered: a.Killed}
 }

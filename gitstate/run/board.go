@@ -10,9 +10,13 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// boardItems returns what can be read of the boards. A damaged one costs a note.
+// errTaken is the error for a plan that cannot be claimed.
+var errTaken = errors.New("the board has it as taken, or as completed on a branch that is not merged; see `gsd-state work list`")
+
+// boardItems returns the items of the work boards. If a board is damaged, the user is told and the run goes on.
 func (r *run) boardItems(repo *git.Repo) []board.Item {
 	items, err := board.Seen(repo)
 	if err != nil {
@@ -21,69 +25,66 @@ func (r *run) boardItems(repo *git.Repo) []board.Item {
 	return items
 }
 
-// holders returns a function that says who has claimed a plan, if anyone has.
-func (r *run) holders(repo *git.Repo) func(task string) string {
-	claimed := slices.DeleteFunc(r.boardItems(repo), func(item board.Item) bool { return item.Status != board.InProgress })
-	return func(task string) string {
-		for _, item := range claimed {
-			if item.IsPlan(string(r.project), task) {
-				return item.ClaimedBy
-			}
+// holderOf returns who has claimed a plan, or "".
+func (r *run) holderOf(items []board.Item, task string) string {
+	for _, item := range items {
+		if item.Status == board.InProgress && item.IsPlan(string(r.branch.Project), task) {
+			return item.ClaimedBy
 		}
-		return ""
 	}
+	return ""
 }
 
-// claim claims an attempt's plan on the board, or says why it cannot.
-func (r *run) claim(a *attempt) (refusal string, err error) {
+// claim claims an attempt's plan on the board, if the attempt is one that claims.
+func (r *run) claim(a *attempt) error {
 	if !a.Claims {
-		return "", nil
+		return nil
 	}
 	remote := os.Getenv(board.RemoteVariable)
-	err = r.readTip(func(c state.View, s *state.State) error {
-		usual := claim.Offer(c.Repo, s, remote != "")
+	err := r.branch.ReadTip(func(v state.View, s *state.State) error {
+		usual := claim.Offer(v.Repo, s, remote != "")
 		undone := func(open board.Plan, item board.Item) bool {
 			return slices.Contains(usual.Ready, open) && usual.Undone(open, item)
 		}
 		wanted := board.Plan{ID: a.step.ID, Title: a.step.Title}
-		_, err := board.Open(c.Git, remote).ClaimFirst(board.Offer{Project: usual.Project, Ready: []board.Plan{wanted}, Undone: undone}, a.Agent)
+		_, err := board.Open(v.Git, remote).ClaimFirst(board.Offer{Project: usual.Project, Ready: []board.Plan{wanted}, Undone: undone}, a.Agent)
 		return err
 	})
 	if refused, ok := errors.AsType[*board.Refusal](err); ok && refused.Reason == board.NotAvailable {
-		return "the board has it as taken, or as completed on a branch that is not merged; see `gsd-state work list`", nil
+		return errTaken
 	}
-	return "", err
+	return err
 }
 
-// closeItems completes the board's items of some plans.
-func (r *run) closeItems(plans []string) {
-	err := r.read(func(c state.View) error { return board.CompletePlans(c.Git, string(r.project), plans) })
+// completeOnBoard marks the board's items of some plans as completed.
+func (r *run) completeOnBoard(plans []string) {
+	err := r.branch.Read(func(v state.View) error { return board.CompletePlans(v.Git, string(r.branch.Project), plans) })
 	if err != nil {
 		r.note("the board was not updated: " + err.Error())
 	}
 }
 
-// release ends an agent's claim. The board then says what the user's branch does.
+// release ends an agent's claim, and leaves the board agreeing with the user's branch.
 func (r *run) release(task, agent string) error {
-	return r.readTip(func(c state.View, s *state.State) error {
-		b := board.Open(c.Git, os.Getenv(board.RemoteVariable))
-		if done, _ := s.Plans.Find(task); done.Complete {
-			r.closeItems([]string{task})
+	return r.branch.ReadTip(func(v state.View, s *state.State) error {
+		b := board.Open(v.Git, os.Getenv(board.RemoteVariable))
+		if p, _ := s.Plans.Find(task); p.Complete {
+			r.completeOnBoard([]string{task})
 		}
-		// On a remote board, this also sends the completion.
-		if err := b.ReleasePlan(string(r.project), task, agent); err != nil {
+		// If the board is on a remote, this also pushes the completion.
+		if err := b.ReleasePlan(string(r.branch.Project), task, agent); err != nil {
 			return err
 		}
-		return r.reopenUnearned(b, r.boardItems(c.Git), s, agent)
+		return r.reopenUnlanded(b, r.boardItems(v.Git), s, agent)
 	})
 }
 
-// reopenUnearned offers again the open plans whose items an agent has completed
-// before the gate had spoken.
-func (r *run) reopenUnearned(b *board.Board, items []board.Item, s *state.State, agent string) error {
-	open := slices.DeleteFunc(s.Plans.Plans(), func(p plan.Plan) bool { return p.Complete })
+// reopenUnlanded makes available again the plans that an agent has marked as completed on the
+// board itself, but whose work has not landed.
+func (r *run) reopenUnlanded(b *board.Board, items []board.Item, s *state.State, agent string) error {
+	open := seq.Filter(s.Plans.Plans(), func(p plan.Plan) bool { return !p.Complete })
 	for _, item := range items {
-		isItem := func(p plan.Plan) bool { return item.IsPlan(string(r.project), p.ID.String()) }
+		isItem := func(p plan.Plan) bool { return item.IsPlan(string(r.branch.Project), p.ID.String()) }
 		if item.Status != board.Completed || item.CompletedBy != agent || !slices.ContainsFunc(open, isItem) {
 			continue
 		}

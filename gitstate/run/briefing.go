@@ -16,52 +16,56 @@ import (
 	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 	"github.com/gsd-state/gsd-state/internal/seq"
+	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
 // prompt gathers what an attempt's agent is told. In a dry run the attempt has no workspace.
 func (r *run) prompt(a *attempt, last runlog.Event) (string, error) {
-	earlier, err := r.earlierBranches(a.record)
+	earlier, err := a.record.earlierBranches(r.git)
 	if err != nil {
 		return "", err
+	}
+	briefing, err := r.briefing(a)
+	if err != nil {
+		return "", err
+	}
+	notes, err := git.Read(r.git, func(repo *git.Repo) ([]string, error) { return recentNotes(repo, a.Start) })
+	if err != nil {
+		return "", err
+	}
+	clone := r.git
+	if a.workspace != nil {
+		clone = a.workspace.Git
 	}
 	p := prompt{
-		step: a.step, last: last, here: r.here, carried: a.carried, continues: len(a.Prior) > 0, kept: slices.Sorted(maps.Keys(earlier)),
-		checks: r.checksWith(a.step.Checks, r.checkLines()), looksForCheck: r.looksForCheck(),
-		protected: append([]string{project.SettingsFile}, r.Protect...), isStrict: r.Strict,
+		Step: a.step, Here: r.branch.Here, Template: findTemplate(clone.Top, a.step.Template),
+		Read:       seq.Map(seq.Distinct(slices.Concat(briefing.Files, a.step.Read)), textfile.Visible),
+		Background: briefing.Background(), Notes: notes, Carried: a.carried,
+		Last: last, HasEarlierCommits: len(a.Prior) > 0, Unmerged: slices.Sorted(maps.Keys(earlier)),
+		Checks:        seq.Map(r.checkCommands(a.step.Checks, r.checkLines()), func(c shellCommand) string { return c.line }),
+		LooksForCheck: r.looksForCheck(), Protected: append([]string{project.SettingsFile}, r.Protect...), Strict: r.Strict,
 	}
-	if !r.hasEverPassed() {
-		p.red = r.red
+	if !r.HasEverPassed() {
+		p.FirstFailure = r.firstFailure
 	}
-	in := r.git
-	if a.workspace != nil {
-		in = a.workspace.Git
+	if a.step.Leaves != "" && r.branch.Untracked == nil {
+		if _, err := clone.Run("check-ignore", "--quiet", "--no-index", "--", a.step.Leaves); err == nil {
+			p.Ignored = a.step.Leaves
+		}
 	}
-	p.template = findTemplate(in.Top, a.step.Template)
-	if a.step.Leaves != "" && r.untracked == nil {
-		_, err := in.Run("check-ignore", "--quiet", "--no-index", "--", a.step.Leaves)
-		p.isIgnored = err == nil
-	}
-	b, err := r.briefing(a)
-	if err != nil {
-		return "", err
-	}
-	p.standing, p.read = b.Background(), seq.Distinct(slices.Concat(b.Files, a.step.Read))
-	if p.notes, err = r.recentNotes(a.Start); err != nil {
-		return "", err
-	}
-	return p.String(), nil
+	return p.render()
 }
 
-// briefing is what "resume" would tell the agent on the user's branch, if its step were next.
+// briefing is what "gsd-state resume" would print on the user's branch, if the attempt's step were next.
 func (r *run) briefing(a *attempt) (b status.Briefing, err error) {
-	err = r.readTip(func(c state.View, s *state.State) error {
-		// What the run has landed is complete, and so no earlier work on this step.
-		reader := status.Reader{Repo: c.Repo, Disk: c.Projects.Disk, WorkUntil: r.startTip, Notify: r.warn}
+	err = r.branch.ReadTip(func(v state.View, s *state.State) error {
+		// The commits since the run began belong to other steps, so they are not shown as earlier work on this one.
+		reader := status.Reader{Repo: v.Repo, Disk: v.Projects.Disk, WorkUntil: r.branch.FirstTip, Notify: r.noteWarning}
 		if a.workspace != nil {
 			reader.Disk = project.Disk{Tree: confine.Tree(a.workspace.Git.Top)}
 		}
-		b = reader.Briefing(reader.Status(s), s, a.step.next, a.Agent)
+		b = reader.Briefing(reader.Status(s), s, a.step.Next, a.Agent)
 		b.Claims = reader.Claims()
 		return nil
 	})
@@ -78,62 +82,70 @@ func (r *run) briefing(a *attempt) (b status.Briefing, err error) {
 	return b, err
 }
 
-// The notes in a prompt are from so many commits, and take so many bytes in all and each.
+// A prompt has the GSD-Note trailers of this many commits, within these sizes in bytes.
 const (
-	noteCommits  = 50
-	maxNotes     = 3000
-	maxNoteBytes = 500
+	noteCommits     = 50
+	maxNoteBytes    = 500
+	maxAllNoteBytes = 3000
 )
 
-// recentNotes returns the newest of the agents' notes up to a commit, oldest first.
-func (r *run) recentNotes(from git.ID) (notes []string, err error) {
-	return git.Read(r.git, func(repo *git.Repo) ([]string, error) {
-		size, task := 0, ""
-		var reverts strings.Builder
-		for range noteCommits {
-			commit, err := repo.Commit(from)
-			if err != nil {
-				return nil, err
-			}
-			if landing, isLanding := history.ParseLanding(commit.Message); isLanding {
-				task = landing.Step + ": "
-			}
-			said := history.RemarksIn(commit.Message).Notes
-			if commit.IsRevert() {
-				reverts.WriteString(commit.Message)
-			}
-			if strings.Contains(reverts.String(), string(commit.ID)) {
-				said = nil
-			}
-			for _, note := range slices.Backward(said) {
+// recentNotes returns the newest GSD-Note trailers up to a commit, oldest first. It leaves out
+// those of commits that have been reverted.
+func recentNotes(repo *git.Repo, from git.ID) (notes []string, err error) {
+	size, task := 0, ""
+	var reverts strings.Builder
+	for range noteCommits {
+		commit, err := repo.Commit(from)
+		if err != nil {
+			return nil, err
+		}
+		if landing, isLanding := history.ParseLanding(commit.Message); isLanding {
+			task = landing.Step + ": "
+		}
+		if commit.IsRevert() {
+			reverts.WriteString(commit.Message)
+		}
+		if !strings.Contains(reverts.String(), string(commit.ID)) {
+			for _, note := range slices.Backward(history.RemarksIn(commit.Message).Notes) {
 				note = task + markdown.Shorten(note, maxNoteBytes)
-				if size += len(note); size <= maxNotes {
+				size += len(note)
+				if size <= maxAllNoteBytes {
 					notes = slices.Insert(notes, 0, note)
 				}
 			}
-			if len(commit.Parents) == 0 || repo.IsShallow(from) {
-				break
-			}
-			from = commit.Parents[0]
 		}
-		return notes, nil
-	})
+		if len(commit.Parents) == 0 || repo.IsShallow(from) {
+			break
+		}
+		from = commit.Parents[0]
+	}
+	return notes, nil
 }
 
-// findTemplate returns where GSD has installed one of its templates, for the project or else for the user.
+// findTemplate returns where GSD has installed one of its templates: in the project, as a path
+// from its top, or else in the user's home directory. It returns "" if neither has it.
 func findTemplate(top, name string) string {
 	if name == "" {
 		return ""
 	}
-	home, _ := os.UserHomeDir()
-	for _, root := range []string{"", home} {
-		for _, program := range []string{".claude", ".codex", ".gemini", ".opencode", ".config/opencode"} {
-			for _, gsd := range []string{"gsd-core", "get-shit-done"} {
-				file := filepath.Join(root, program, gsd, "templates", name)
-				if root == "" && ospath.Exists(filepath.Join(top, file)) || root != "" && ospath.Exists(file) {
-					return file
-				}
-			}
+	var places []string
+	for _, program := range []string{".claude", ".codex", ".gemini", ".opencode", ".config/opencode"} {
+		for _, gsd := range []string{"gsd-core", "get-shit-done"} {
+			places = append(places, filepath.Join(program, gsd, "templates", name))
+		}
+	}
+	for _, place := range places {
+		if ospath.Exists(filepath.Join(top, place)) {
+			return place
+		}
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return ""
+	}
+	for _, place := range places {
+		if file := filepath.Join(home, place); ospath.Exists(file) {
+			return file
 		}
 	}
 	return ""

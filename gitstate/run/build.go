@@ -1,77 +1,72 @@
 package run
 
 import (
+	"errors"
 	"slices"
+	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/run/branch"
+	"github.com/gsd-state/gsd-state/gitstate/run/schedule"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A built commit is one that the user's branch can move to, with the state folded in.
-type built struct {
-	commit git.ID
-	fold.Prepared
-}
-
-// build makes the commit that would land. Work that was never refused and is a
-// fast-forward keeps its commits, since summaries cite them. Any other becomes one.
-func (c *candidate) build(checks []shellCommand) (b built, err error) {
+// build makes the commit that would land. Work that was never refused and is a fast-forward keeps
+// the agent's commits, since GSD's summaries cite their ids. Any other work is squashed into one.
+func (c *candidate) build(checks []shellCommand) (built branch.Built, err error) {
 	records, err := c.records()
 	if err != nil {
-		return built{}, err
+		return built, err
 	}
 	commits := c.allCommits()
-	err = c.read(func(reader state.View) error {
-		if c.keepsCommits(commits, records) {
-			b, err = c.buildOnCommits(reader, commits, c.landingTrailers(records, checks, len(commits)))
-			if err != nil {
+	err = c.branch.Read(func(v state.View) error {
+		if c.mayKeep(commits, records) {
+			if built, err = c.amendLast(v, commits, c.landingTrailers(records, checks, len(commits))); !errors.Is(err, errMisleading) {
 				return err
 			}
-			if b.commit != "" {
-				return nil
-			}
 		}
-		message := squashMessage(c.a.step, c.work.commits, commits)
-		message.Trailers = append(message.Trailers, c.successTrailers(c.declaredSuccesses())...)
-		message.Trailers = append(c.signedOff(reader.Git, c.tip, message.Trailers), c.landingTrailers(records, checks, 1)...)
-		b, err = c.buildNew(reader, git.NewCommit{Tree: c.tree, Parent: c.tip, Authored: c.authored}, message)
+		message := squashMessage(c.attempt.step.ID, c.work.commits, commits)
+		message.Trailers = slices.Concat(message.Trailers, c.successTrailers(), c.landingTrailers(records, checks, 1))
+		built, err = c.branch.Build(v, git.NewCommit{Tree: c.tree, Parent: c.tip, Authored: c.authored}, message)
 		return err
 	})
-	return b, err
+	return built, err
 }
 
-// allCommits returns those of the carried steps, and the step's own.
+// allCommits returns the commits of the carried steps, and then the step's own.
 func (c *candidate) allCommits() (commits []*git.Commit) {
-	for _, step := range c.a.carried {
+	for _, step := range c.attempt.carried {
 		commits = append(commits, step.work.commits...)
 	}
 	return append(commits, c.work.commits...)
 }
 
-// records returns those of the carried steps, and the step's own.
+// records returns the records of the carried steps, and then the step's own.
 func (c *candidate) records() (records []*stepRecord, err error) {
-	for _, step := range c.a.carried {
+	for _, step := range c.attempt.carried {
 		rec, err := c.recordOf(step.Step)
 		if err != nil {
 			return nil, err
 		}
 		records = append(records, rec)
 	}
-	return append(records, c.a.record), nil
+	return append(records, c.attempt.record), nil
 }
 
-func (c *candidate) keepsCommits(commits []*git.Commit, records []*stepRecord) bool {
+// mayKeep reports whether the agent's commits can land as they are.
+func (c *candidate) mayKeep(commits []*git.Commit, records []*stepRecord) bool {
 	if c.work.isEmpty() || slices.ContainsFunc(records, func(rec *stepRecord) bool { return rec.Squash }) {
 		return false
 	}
-	steps := append(seq.Map(c.a.carried, func(step carried) Step { return step.Step }), c.a.step)
+	steps := append(seq.Map(c.attempt.carried, func(step carriedStep) schedule.Step { return step.Step }), c.attempt.step)
 	parent := c.tip
 	for _, commit := range commits {
-		isFit := (commit.IsSigned() || !c.signs) && c.secrets.Mask(commit.Message) == commit.Message && onlySucceeds(commit, steps)
-		if !isFit || !slices.Equal(commit.Parents, []git.ID{parent}) {
+		lacksSignature := c.branch.Signs && !commit.IsSigned()
+		hasSecret := c.branch.Secrets.Mask(commit.Message) != commit.Message
+		if lacksSignature || hasSecret || !hasPlainTrailers(commit, steps) || !slices.Equal(commit.Parents, []git.ID{parent}) {
 			return false
 		}
 		parent = commit.ID
@@ -79,113 +74,96 @@ func (c *candidate) keepsCommits(commits []*git.Commit, records []*stepRecord) b
 	return true
 }
 
-// buildOnCommits gives the last of the agent's commits the trailers and the state.
-// It builds none if the commits on the way tell another story than their result.
-func (c *candidate) buildOnCommits(reader state.View, commits []*git.Commit, trailers []history.Trailer) (built, error) {
-	last := commits[len(commits)-1]
-	message := history.SplitMessage(last.Message)
-	// Only a plan that git tracks gets its row without a trailer.
-	if !slices.Contains(c.said.successes, c.a.step.ID) && (!c.a.step.IsPlan || c.untracked != nil) {
-		message.Trailers = append(message.Trailers, c.successTrailers(c.declaredSuccesses())...)
+// hasPlainTrailers reports whether a commit declares no outcome but the success of one of the
+// steps, and has none of the trailers that only a run may write, such as GSD-Checked.
+func hasPlainTrailers(commit *git.Commit, steps []schedule.Step) bool {
+	for _, declared := range history.ParseTrailers(commit.Message) {
+		task, _ := declared.Task()
+		isAsked := slices.ContainsFunc(steps, func(step schedule.Step) bool { return namesStep(task, step) })
+		if declared.Outcome != "" && (declared.Outcome != history.Success || !isAsked) {
+			return false
+		}
 	}
-	message.Trailers = append(message.Trailers, trailers...)
-	draft := reader.Git.Draft()
-	id := draft.Commit(last.Onto(last.Parents[0]).Reworded(c.masked(message)), c.tree)
-	if err := draft.Store(); err != nil {
-		return built{}, err
-	}
-	commit, prepared, err := c.prepareFold(reader, id)
-	if err != nil {
-		return built{}, err
-	}
-	if slices.ContainsFunc(prepared.States, func(s *state.State) bool { return misleads(s, commits[0]) || endsInFailure(s, c.a.step) }) {
-		return built{}, nil
-	}
-	return c.seal(reader.Git, commit, prepared, c.signs || last.IsSigned())
+	return !slices.ContainsFunc(history.SplitMessage(commit.Message).Trailers, func(t history.Trailer) bool { return history.IsLandingTrailer(t.Name) })
 }
 
-// misleads reports whether the commits from a first one on would tick a box that
-// the gate has not seen, or give a success to a plan that ends up open.
-func misleads(s *state.State, first *git.Commit) bool {
+// errMisleading has work squashed because its separate commits would give a wrong history.
+var errMisleading = errors.New("the commits would give a wrong history")
+
+// amendLast adds the run's trailers and the new state to the last of the agent's commits.
+func (c *candidate) amendLast(v state.View, commits []*git.Commit, trailers []history.Trailer) (branch.Built, error) {
+	step, last := c.attempt.step, commits[len(commits)-1]
+	message := history.SplitMessage(last.Message)
+	// A plan that git tracks gets its row from its tick or its summary. Any other step needs a trailer.
+	isTrackedPlan := step.IsPlan && c.branch.Untracked == nil
+	if !isTrackedPlan && !slices.Contains(c.declared.successes, step.ID) {
+		message.Trailers = append(message.Trailers, c.successTrailers()...)
+	}
+	message.Trailers = append(message.Trailers, trailers...)
+	draft := v.Git.Draft()
+	id := draft.Commit(last.Onto(last.Parents[0]).Reworded(c.branch.Masked(message)), c.tree)
+	if err := draft.Store(); err != nil {
+		return branch.Built{}, err
+	}
+	commit, err := v.Git.Commit(id)
+	if err != nil {
+		return branch.Built{}, err
+	}
+	prepared, err := fold.Prepare(v, commit, c.branch.Name)
+	if err != nil {
+		return branch.Built{}, err
+	}
+	if slices.ContainsFunc(prepared.States, func(s *state.State) bool { return misleads(s, step.ID, commits[0].Time) }) {
+		return branch.Built{}, errMisleading
+	}
+	return c.branch.Store(v.Git, commit, prepared, c.branch.Signs || last.IsSigned())
+}
+
+// misleads reports whether the state after the agent's commits, which began at a time, is wrong in
+// one of three ways. It ticks a box that the gate has not seen. It has a new SUCCESS row for a plan
+// that a later commit reopened. Or the task's newest row is one of its earlier failures.
+func misleads(s *state.State, task string, began time.Time) bool {
 	isOpen := func(id string) bool {
 		p, found := s.Plans.Find(id)
 		return found && !p.Complete
 	}
-	return len(s.Plans.Unwritten) > 0 || slices.ContainsFunc(s.Log.Table(), func(row history.Row) bool {
+	isFalseSuccess := func(row history.Row) bool {
 		ids, _ := row.Tasks()
-		return row.Outcome == history.Success && !row.Time.Before(first.Time) && slices.ContainsFunc(ids, isOpen)
-	})
+		return row.Outcome == history.Success && !row.Time.Before(began) && slices.ContainsFunc(ids, isOpen)
+	}
+	rows := s.Log.Table()
+	return len(s.Plans.Unwritten) > 0 || slices.ContainsFunc(rows, isFalseSuccess) || len(history.Failures(rows, task)) > 0
 }
 
-// endsInFailure reports whether a step's newest row is a failure, as it is if that
-// travels in a later commit than the one that completes the step.
-func endsInFailure(s *state.State, step Step) bool {
-	return len(history.Failures(s.Log.Table(), step.ID)) > 0
+// successTrailers declare the step complete. A plan that was reworded gets none: its old id
+// is gone, and its tick gives it a row.
+func (c *candidate) successTrailers() []history.Trailer {
+	if !c.facts.Complete || !c.review.keepsID {
+		return nil
+	}
+	return c.branch.SuccessTrailers([]string{c.attempt.step.ID})
 }
 
-// buildNew makes a commit of our own.
-func (u *userBranch) buildNew(reader state.View, request git.NewCommit, message history.Message) (built, error) {
-	request.Message = u.masked(message)
-	id, err := u.git.CommitTree(request)
-	if err != nil {
-		return built{}, err
-	}
-	commit, prepared, err := u.prepareFold(reader, id)
-	if err != nil {
-		return built{}, err
-	}
-	return u.seal(reader.Git, commit, prepared, u.signs)
-}
-
-func (u *userBranch) prepareFold(reader state.View, id git.ID) (*git.Commit, fold.Prepared, error) {
-	commit, err := reader.Git.Commit(id)
-	if err != nil {
-		return nil, fold.Prepared{}, err
-	}
-	prepared, err := fold.Prepare(reader, commit, u.branch)
-	return commit, prepared, err
-}
-
-// seal makes the commit with the state folded in.
-func (u *userBranch) seal(repo *git.Repo, commit *git.Commit, prepared fold.Prepared, sign bool) (built, error) {
-	for _, warning := range prepared.Warnings {
-		u.warn(warning)
-	}
-	prepared.States = nil // they would keep the clone's objects in memory
-	if sign {
-		id, err := u.git.Sign(commit, prepared.Tree)
-		return built{id, prepared}, err
-	}
-	draft := repo.Draft()
-	return built{draft.Commit(commit, prepared.Tree), prepared}, draft.Store()
-}
-
-// declaredSuccesses are those that a commit of our own must name. A plan that was
-// reworded has lost its id, and gets its row from its tick.
-func (c *candidate) declaredSuccesses() []string {
-	if c.complete && c.review.keepsID {
-		return []string{c.a.step.ID}
-	}
-	return nil
-}
-
-// landingTrailers are the steps' earlier failures, and the evidence.
-func (c *candidate) landingTrailers(records []*stepRecord, checks []shellCommand, commits int) (trailers []history.Trailer) {
-	a := c.a
+// landingTrailers record the earlier failures of the steps that land, and how the work was checked.
+func (c *candidate) landingTrailers(records []*stepRecord, checks []shellCommand, commits int) []history.Trailer {
+	a := c.attempt
+	var failures []history.Attempt
 	for _, rec := range records {
-		trailers = append(trailers, seq.Map(rec.Failures, history.Attempt.Trailer)...)
+		failures = append(failures, rec.Failures...)
 	}
-	if mended := c.said.failure; !mended.Time.IsZero() {
-		mended.Task = a.step.ID
-		trailers = append(trailers, mended.Trailer())
+	// The agent may have recorded a failure in this attempt, and then completed the step after all.
+	if own := c.declared.failure; !own.Time.IsZero() {
+		own.Task = a.step.ID
+		failures = append(failures, own)
 	}
-	if len(trailers) > 0 {
-		trailers = append(trailers, c.workstreamTrailer()...)
+	landing := history.Landing{
+		Step: a.step.ID, Carried: c.facts.With, Commits: commits, Dir: c.branch.Here, Agent: a.Agent, CostUSD: c.landingCost(a),
+		Checks:    seq.Map(checks, func(check shellCommand) string { return check.masked }),
+		Unchecked: c.checks.ignoreWorkspace && len(checks) > 0, PutBack: c.putBack, Flaky: c.isFlaky,
 	}
-	evidence := history.Landing{
-		Step: a.step.ID, Carried: c.with, Commits: commits, Dir: c.here, Agent: a.Agent, CostUSD: c.landingCost(a),
-		Checks: seq.Map(checks, func(check shellCommand) string { return check.masked }), Unchecked: c.isUnchecked && len(checks) > 0,
-		PutBack: c.putBack, Flaky: c.isFlaky,
-	}
-	return slices.Concat(trailers, evidence.Trailers(), []history.Trailer{{Name: history.RunTrailer, Value: a.ID}})
+	return slices.Concat(
+		c.branch.WithWorkstream(seq.Map(failures, history.Attempt.Trailer)),
+		landing.Trailers(),
+		[]history.Trailer{{Name: history.RunTrailer, Value: a.ID}},
+	)
 }

@@ -4,66 +4,68 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/gsd-state/gsd-state/gitstate/evidence/gather"
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/run/branch"
+	"github.com/gsd-state/gsd-state/gitstate/run/gate"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // A candidate is an attempt's work on its way through the gate.
 type candidate struct {
 	*run
-	a *attempt
-	facts
+	attempt *attempt
+	facts   gate.Facts
 
-	work  work
-	leaks leaks
-	said  declarations
-	// isLost is set if the workspace is no longer a clone.
+	work     work
+	leaks    leaks
+	declared declarations
+	// isLost is set if the workspace is gone, or is no longer a clone.
 	isLost bool
 
-	// The rest depends on tip, the commit of the user's branch, and is worked
-	// out again whenever that has moved.
+	// tip is the commit of the user's branch. The fields below it are worked out again whenever that moves.
 	tip git.ID
-	// base is tip with the carried steps, and tree has this work and its ticks too.
+	// base is tip with the carried steps on top. tree adds this work, and the ticks that it has earned.
 	base, tree git.ID
-	// plans is what landing does to the user's untracked plans, and agentsPlans
-	// what the workspace has.
-	plans       planUpdate
+	// plans is what landing would do to the user's untracked plans. agentsPlans are those in the workspace.
+	plans       branch.PlanUpdate
 	agentsPlans git.ID
 	// changes lead from tip to tree, and include the untracked plans.
 	changes []git.EntryDiff
 	review  review
 
-	// authored is the date of a commit of our own. STATE.md shows it, so with a
-	// later one the commit that is built after the checks would need them again.
+	// authored is the date of the squashed commit. STATE.md shows that date, so it must stay the
+	// same when the commit is built again, or the checks would have run on another tree.
 	authored time.Time
-	// passed is the last tree that the checks have passed on, with its untracked plans.
-	passed [2]git.ID
-	// isFlaky is set if the same code has also failed them, and putBack are the
-	// files with which it has failed them as they were.
+	// passed is what the checks have last passed on.
+	passed checked
+	// isFlaky is set if the same code has also failed the checks.
 	isFlaky bool
+	// putBack are the tests and checks that the work has changed, and fails with once they are put back.
 	putBack []string
 }
 
-// errMoved has a candidate start over.
-var errMoved = errors.New("the branch has moved")
+// checked is all that the checks see of a commit: its tree, and the untracked plans.
+type checked struct{ tree, plans git.ID }
 
 // passGate lands the work if it may land. The facts then say what came of it.
 func (c *candidate) passGate(ctx context.Context) error {
 	if err := c.collectWork(); err != nil {
 		return err
 	}
-	if c.isLost || c.question != "" {
+	if c.isLost || c.facts.Question != "" {
 		return nil
 	}
-	if c.trouble().Cause != "" && !c.worked && c.untracked == nil {
-		return nil // nothing has happened but the trouble
+	if c.facts.HasTrouble() && !c.facts.Committed && c.branch.Untracked == nil {
+		return nil // the agent met a limit or the like before it had done anything
 	}
-	if err := c.judgeOnTip(); err != nil {
+	if err := c.judge(); err != nil {
 		return err
 	}
 	if !c.mayLand() {
@@ -71,32 +73,29 @@ func (c *candidate) passGate(ctx context.Context) error {
 	}
 	c.landingTurn.Lock()
 	defer c.landingTurn.Unlock()
-	for {
-		err := c.checkAndLand(ctx)
-		if !errors.Is(err, errMoved) {
+	for c.mayLand() {
+		if err := c.checkAndLand(ctx); !errors.Is(err, branch.ErrMoved) {
 			return err
 		}
-		if err := c.judgeOnTip(); err != nil {
+		if err := c.judge(); err != nil {
 			return err
-		}
-		if !c.mayLand() {
-			return nil
 		}
 	}
+	return nil
 }
 
-// mayLand is true of a complete step that breaks no rule, and of one that was split.
-func (c *candidate) mayLand() bool { return c.objection == nil && (c.complete || c.replaced) }
-
-// awaitsUser reports whether only the user can make room for the work.
-func (c *candidate) awaitsUser() bool { return c.objection != nil && c.objection.kind == blocked }
+// mayLand reports whether the work breaks no rule, and either completes its step or splits it.
+func (c *candidate) mayLand() bool {
+	return c.facts.Refusal == nil && (c.facts.Complete || c.facts.Replaced)
+}
 
 func (c *candidate) collectWork() (err error) {
-	a := c.a
-	c.facts = facts{Exit: a.Exit}
+	a := c.attempt
+	c.facts = gate.Facts{Exit: a.Exit}
 	w, usable := c.origin.Open(a.record.Workspace)
 	if !usable {
-		c.isLost, c.objection = true, &objection{reason: "its workspace is gone, or is no longer a clone"}
+		c.isLost = true
+		c.facts.Refusal = &gate.Refusal{Kind: gate.BrokenRule, Reason: "its workspace is gone, or is no longer a clone"}
 		return nil
 	}
 	a.workspace = w
@@ -108,45 +107,46 @@ func (c *candidate) collectWork() (err error) {
 		return err
 	}
 	a.record.Squash = a.record.Squash || c.leaks.any()
-	c.said = readDeclarations(a.step, c.work, a.Prior)
-	c.worked, c.question, c.notes, c.own = c.said.isNew, c.said.question, c.said.notes, c.said.failure
+	c.declared = readDeclarations(a.step, c.work, a.Prior)
+	c.facts.Committed, c.facts.OwnFailure = c.declared.hasNewCommits, c.declared.failure
+	c.facts.Question, c.facts.Notes = c.declared.question, c.declared.notes
 	return nil
 }
 
-// publishable returns the commit for the step's work branch, or "" if its commits
-// only record outcomes and questions.
+// publishable returns the commit for the step's work branch. It returns "" if the commits only
+// record failures and questions, which leaves the user nothing to read there.
 func (c *candidate) publishable() git.ID {
-	if len(c.said.successes) == 0 && !slices.ContainsFunc(c.work.commits, func(commit *git.Commit) bool { return !isRecord(commit) }) {
+	hasChanges := slices.ContainsFunc(c.work.commits, func(commit *git.Commit) bool { return !isRecord(commit) })
+	if !hasChanges && len(c.declared.successes) == 0 {
 		return ""
 	}
 	return c.work.tip()
 }
 
-// checkAndLand builds the commit that would land, checks that very tree, and moves the branch.
+// checkAndLand builds the commit that would land, runs the checks on that very tree, and moves the branch.
 func (c *candidate) checkAndLand(ctx context.Context) error {
-	if err := c.requireTip(c.tip); err != nil {
+	if err := c.branch.RequireTip(c.tip); err != nil {
 		return err
 	}
 	if len(c.changes) == 0 {
-		return nil // someone has put the work there already
+		return nil // someone has put the work on the branch already
 	}
-	c.emit(c.a.event(runlog.Merge, c.a.record.workBranch()))
+	c.Emit(c.attempt.event(runlog.Merge, c.attempt.record.workBranch()))
 	checks, err := c.checksToPass()
 	if err != nil {
 		return err
 	}
 	c.authored = time.Now()
-	// What the checks find goes into the message, so the commit is built again after them.
 	for {
 		built, err := c.build(checks)
 		if err != nil {
 			return err
 		}
-		seen := [2]git.ID{built.Tree, c.plans.To}
+		seen := checked{built.Tree, c.plans.To}
 		if len(checks) == 0 || seen == c.passed {
 			return c.land(ctx, built)
 		}
-		failure, err := c.passChecks(ctx, checkRun{commit: built.commit, base: c.tip, plans: c.plans.To, checks: checks})
+		failure, err := c.passChecks(ctx, checkRequest{commit: built.Commit, base: c.tip, plans: c.plans.To, checks: checks})
 		if err != nil {
 			return err
 		}
@@ -157,86 +157,109 @@ func (c *candidate) checkAndLand(ctx context.Context) error {
 		if !c.isFlaky && len(c.putBack) == 0 {
 			return c.land(ctx, built)
 		}
+		// The commit's trailers must tell of a flake or of changed tests, so it is built again.
 	}
 }
 
-func (c *candidate) passChecks(ctx context.Context, request checkRun) (*objection, error) {
-	rec := c.a.record
-	request.hasFailed, request.isMeantToFail = slices.ContainsFunc(rec.FailedTrees, c.hasCodeOf), c.mayBeCarried()
-	result, err := c.check(ctx, c.a, request)
+func (c *candidate) passChecks(ctx context.Context, request checkRequest) (*gate.Refusal, error) {
+	rec := c.attempt.record
+	request.hasFailedBefore = slices.ContainsFunc(rec.FailedTrees, c.hasSameCodeAs)
+	request.isMeantToFail = c.mayBeCarried()
+	result, err := c.check(ctx, c.attempt, request)
 	if err != nil {
 		return nil, err
 	}
-	if failure := result.failure; failure != nil {
-		if failure.kind == checkFailed && !failure.isSetup {
-			rec.FailedTrees = append(rec.FailedTrees, c.tree)
-		}
-		return failure, nil
+	if result.failure.Is(gate.CheckFailed) && !result.failure.InSetup {
+		rec.FailedTrees = append(rec.FailedTrees, c.tree)
+	}
+	if result.failure != nil {
+		return result.failure, nil
 	}
 	c.hasPassed.Store(true)
 	c.isFlaky = result.isFlaky
 	if c.isFlaky && c.Strict {
-		return &objection{reason: "--strict refuses it: the same code has both failed and passed the checks"}, nil
+		return &gate.Refusal{Kind: gate.BrokenRule, Reason: "--strict refuses it: the same code has both failed and passed the checks"}, nil
 	}
 	return c.checkAsTheyWere(ctx, request)
 }
 
-// hasCodeOf reports whether the work differs from a tree only in plans and state.
-func (c *candidate) hasCodeOf(tree git.ID) bool {
+// hasSameCodeAs reports whether the work differs from a tree only in plans and state.
+func (c *candidate) hasSameCodeAs(tree git.ID) bool {
 	changes, err := c.git.DiffTrees(tree, c.tree)
-	return err == nil && !slices.ContainsFunc(changes, c.isWork)
+	if err != nil {
+		return false // git has pruned the old tree
+	}
+	code := seq.Filter(changes, func(change git.EntryDiff) bool { return !c.branch.IsPlanFile(change.Path) })
+	return !changesBeyond(code, c.attempt.step.State...)
 }
 
-func (c *candidate) isWork(change git.EntryDiff) bool {
-	return !c.isPlanFile(change.Path) && !isWithin(change.Path, c.a.step.State)
-}
-
-// checksToPass lets a phase be planned while the checks have never passed, since its plans may bring them.
+// checksToPass returns none for work that only plans a phase while the checks have never
+// passed, since those plans may be the ones that make the checks work.
 func (c *candidate) checksToPass() ([]shellCommand, error) {
-	completesPlan := c.complete && c.a.step.IsPlan || len(c.review.others) > 0
-	if !completesPlan && !changesCode(c.changes, c.project.Root()) && !c.hasEverPassed() {
+	completesPlan := c.facts.Complete && c.attempt.step.IsPlan || len(c.review.others) > 0
+	if !completesPlan && !changesBeyond(c.changes, c.branch.Project.Root()) && !c.HasEverPassed() {
 		return nil, nil
 	}
-	lines, err := c.checkLinesOfWork()
-	return c.checksWith(c.review.checks, lines), err
+	lines := c.checkLines()
+	if c.looksForCheck() {
+		// The work may bring the project's first test command.
+		var err error
+		if lines, err = git.Read(c.git, c.ownCheckOfWork); err != nil {
+			return nil, err
+		}
+	}
+	return c.checkCommands(c.review.checks, lines), nil
 }
 
-func (c *candidate) checkLinesOfWork() ([]string, error) {
-	if !c.looksForCheck() {
-		return c.checkLines(), nil
-	}
-	commit, err := git.Read(c.git, func(repo *git.Repo) (git.ID, error) {
-		return commitWithPlans(repo, c.tree, "", "Try the work\n", c.tip)
-	})
+func (c *candidate) ownCheckOfWork(repo *git.Repo) ([]string, error) {
+	commit, err := c.trialCommit(repo)
 	if err != nil {
 		return nil, err
 	}
-	return c.checkLinesAt(commit)
+	line, err := gather.OwnCheck(repo, commit, c.branch.Here)
+	if line == "" {
+		return nil, err
+	}
+	return []string{line}, err
 }
 
-func changesCode(changes []git.EntryDiff, state ...string) bool {
-	return slices.ContainsFunc(changes, func(change git.EntryDiff) bool { return !isWithin(change.Path, state) })
+// trialCommit stores a throwaway commit that has the work, on the tip of the user's branch.
+func (c *candidate) trialCommit(repo *git.Repo) (git.ID, error) {
+	draft := repo.Draft()
+	return draft.Scratch(c.tree, "Try the work\n", c.tip), draft.Store()
 }
 
-// refuseFor says what follows from checks that have not passed.
-func (c *candidate) refuseFor(failure *objection) error {
-	c.objection, c.a.CheckLog = failure, cmp.Or(failure.log, c.a.CheckLog)
-	if failure.kind != checkFailed {
+// changesBeyond reports whether any changed file lies outside some files and folders.
+func changesBeyond(changes []git.EntryDiff, places ...string) bool {
+	return slices.ContainsFunc(changes, func(change git.EntryDiff) bool { return !isWithin(change.Path, places) })
+}
+
+// isWithin reports whether a path is one of some files and folders, or lies below one.
+func isWithin(path string, places []string) bool {
+	return slices.ContainsFunc(places, func(place string) bool { return strings.HasPrefix(path+"/", place+"/") })
+}
+
+// refuseFor records why the checks have kept the work from landing.
+func (c *candidate) refuseFor(failure *gate.Refusal) error {
+	c.facts.Refusal = failure
+	c.attempt.CheckLog = cmp.Or(failure.Log, c.attempt.CheckLog)
+	if !failure.Is(gate.CheckFailed) {
 		return nil
 	}
 	if c.mayBeCarried() {
-		c.objection = &objection{kind: deferred, reason: c.said.checkLater}
+		c.facts.Refusal = &gate.Refusal{Kind: gate.CheckLater, Reason: c.declared.checkLater}
 		return nil
 	}
-	ignored, err := c.a.workspace.ChangedIgnored()
+	ignored, err := c.attempt.workspace.ChangedIgnored()
 	if len(ignored) > 0 {
-		failure.reason += fmt.Sprintf("; it did not have the ignored files that the agent made or changed: %s", notice.Abridge(ignored, notice.Few))
+		failure.Reason += "; it did not have the ignored files that the agent made or changed: " + notice.Abridge(ignored, notice.Few)
 	}
 	return err
 }
 
-// mayBeCarried reports whether red checks can wait for the next step. Plans that
-// git does not track cannot wait on a branch.
+// mayBeCarried reports whether failing checks may be left for the next step to mend. That needs
+// plans that git tracks, since the step's tick must wait on a branch with its commits.
 func (c *candidate) mayBeCarried() bool {
-	return c.said.checkLater != "" && c.complete && c.a.step.IsPlan && c.review.hasNext && !c.a.mustPass && c.untracked == nil
+	isCompletePlan := c.facts.Complete && c.attempt.step.IsPlan
+	return c.declared.checkLater != "" && isCompletePlan && c.review.hasNext && !c.attempt.mustPass && c.branch.Untracked == nil
 }

@@ -1,94 +1,113 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/run/gate"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A checkRun is one run of the checks, in a workspace of its own.
-type checkRun struct {
-	// commit is what they see, and base what the user's branch is there.
+// checkWorkspaceName is the name of the folder in which the checks run.
+const checkWorkspaceName = "check"
+
+// checkState is what a run keeps from one run of the checks to the next.
+type checkState struct {
+	// dir is their workspace. It stays the same, since some build caches are keyed by path.
+	dir string
+	// modify are the tracked files that the checks changed before the first agent.
+	modify []string
+	// ignoreWorkspace is set if the checks pass even without the source files.
+	ignoreWorkspace bool
+	// onBranch counts their runs on the user's branch itself. passedTip is the last commit that passed there.
+	onBranch  int
+	passedTip git.ID
+}
+
+// A checkRequest asks for the checks to be run in a new workspace.
+type checkRequest struct {
+	// commit is checked out there. base is where the workspace's copy of the user's branch points.
 	commit, base git.ID
 	// plans is the tree of the untracked plans.
 	plans  git.ID
 	checks []shellCommand
-	// hasFailed is set if the same code has failed before, and isMeantToFail if no flake is suspected.
-	hasFailed, isMeantToFail bool
-	// alter, if set, changes the workspace before its setup.
-	alter func(*workspace.Workspace) error
+	// hasFailedBefore is set if the same code has failed the checks in an earlier attempt.
+	hasFailedBefore bool
+	// isMeantToFail is set if a failure is expected, and so not worth a second try.
+	isMeantToFail bool
+	// without are files to delete from the workspace first.
+	without []string
 }
 
-// A checkResult is how a checkRun went.
 type checkResult struct {
-	// failure is nil if all passed.
-	failure *objection
+	// failure is nil if all checks passed.
+	failure *gate.Refusal
 	// modified are the tracked files that the checks changed.
 	modified []string
-	// isFlaky is set if they passed on code that has also failed.
+	// isFlaky is set if they passed on code that has also failed them.
 	isFlaky bool
 }
 
-// checksWith returns some lines of the run's as checks, after those of some plans.
-func (r *run) checksWith(ofPlans, lines []string) []shellCommand {
-	own := seq.Map(ofPlans, func(line string) shellCommand { return r.command(line, r.project.Owner()) })
-	given := seq.Map(lines, func(line string) shellCommand { return r.command(line, r.here) })
-	return seq.Distinct(slices.Concat(own, given))
+// checkCommands returns the checks that plans give, which run in the project's directory, and then
+// the run's own, which run in the user's.
+func (r *run) checkCommands(ofPlans, ofRun []string) []shellCommand {
+	first := seq.Map(ofPlans, func(line string) shellCommand { return r.command(line, r.branch.Project.Owner()) })
+	second := seq.Map(ofRun, func(line string) shellCommand { return r.command(line, r.branch.Here) })
+	return seq.Distinct(slices.Concat(first, second))
 }
 
-// check also fails checks that change more tracked files than they did before the
-// first agent, since what passed is then not what would land. The caller has the landingTurn.
-func (r *run) check(ctx context.Context, a *attempt, request checkRun) (checkResult, error) {
-	result, err := r.checkSteadily(ctx, a, request)
+// check is checkWithRetry, but also fails checks that change tracked files which they did not change
+// before the first agent. What passed is then not what would land. The caller has the landingTurn.
+func (r *run) check(ctx context.Context, a *attempt, request checkRequest) (checkResult, error) {
+	result, err := r.checkWithRetry(ctx, a, request)
 	if err != nil {
 		return result, err
 	}
-	if result.failure != nil {
-		return result, nil
-	}
-	changed := seq.Filter(result.modified, func(file string) bool { return !slices.Contains(r.checksModify, file) })
-	if len(changed) > 0 {
+	changed := seq.Filter(result.modified, func(file string) bool { return !slices.Contains(r.checks.modify, file) })
+	if result.failure == nil && len(changed) > 0 {
 		reason := fmt.Sprintf("the checks change %s, so what passed is not what was committed; commit the files as the checks leave them", notice.Abridge(changed, notice.Few))
-		result.failure = &objection{kind: checkFailed, reason: reason, log: a.CheckLog}
+		result.failure = &gate.Refusal{Kind: gate.CheckFailed, Reason: reason, Log: a.CheckLog}
 	}
 	return result, nil
 }
 
-// checkSteadily gives checks that fail a second chance. Code that has failed must
-// then pass twice in a row, so that one lucky run lands nothing.
-func (r *run) checkSteadily(ctx context.Context, a *attempt, request checkRun) (checkResult, error) {
-	mayRetry, hasFailed := !request.isMeantToFail, request.hasFailed
-	for passes := 0; ; {
-		result, err := r.runChecks(ctx, a, request)
-		switch failure := result.failure; {
+// checkWithRetry runs failed checks a second time. Code that has failed must then pass twice
+// in a row, so that one lucky run lands nothing.
+func (r *run) checkWithRetry(ctx context.Context, a *attempt, request checkRequest) (checkResult, error) {
+	mayRetry, hasFailed, passes := !request.isMeantToFail, request.hasFailedBefore, 0
+	for {
+		result, err := r.checkOnce(ctx, a, request)
+		switch {
 		case err != nil:
 			return result, err
-		case failure == nil && (passes > 0 || !hasFailed):
+		case result.failure == nil && (passes > 0 || !hasFailed):
 			result.isFlaky = hasFailed
 			return result, nil
-		case failure == nil:
+		case result.failure == nil:
 			passes++
-		case failure.kind == checkFailed && mayRetry:
-			// A setup that fails once, as on a bad network, says nothing of the code.
-			passes, mayRetry, hasFailed = 0, false, hasFailed || !failure.isSetup
+		case result.failure.Is(gate.CheckFailed) && mayRetry:
+			passes, mayRetry = 0, false
+			// A setup that fails once, as on a bad network, does not make the code flaky.
+			hasFailed = hasFailed || !result.failure.InSetup
 		default:
 			return result, nil
 		}
 	}
 }
 
-func (r *run) runChecks(ctx context.Context, a *attempt, request checkRun) (checkResult, error) {
+func (r *run) checkOnce(ctx context.Context, a *attempt, request checkRequest) (checkResult, error) {
 	w, err := r.newCheckWorkspace(a, request)
 	if err != nil {
-		return checkResult{}, err
+		return checkResult{}, fmt.Errorf("cannot make a workspace for the checks: %w", err)
 	}
-	hadSetup, failure, err := r.furnish(ctx, a, w, request.plans)
+	hadSetup, failure, err := r.setUp(ctx, a, w, request.plans)
 	if err != nil {
 		return checkResult{}, err
 	}
@@ -105,43 +124,44 @@ func (r *run) runChecks(ctx context.Context, a *attempt, request checkRun) (chec
 		return checkResult{}, err
 	}
 	modified, err := w.Modified()
-	if err != nil && failure == nil {
-		failure = &objection{kind: checkFailed, reason: "the checks broke their clone: " + err.Error(), log: a.CheckLog}
+	if err != nil {
+		broken := &gate.Refusal{Kind: gate.CheckFailed, Reason: "the checks broke their clone: " + err.Error(), Log: a.CheckLog}
+		return checkResult{failure: cmp.Or(failure, broken)}, nil
 	}
 	byChecks := seq.Filter(modified, func(file string) bool { return !slices.Contains(bySetup, file) })
 	return checkResult{failure: failure, modified: byChecks}, nil
 }
 
-// newCheckWorkspace makes it where the last one was, so that caches which hold its path still serve.
-func (r *run) newCheckWorkspace(a *attempt, request checkRun) (*workspace.Workspace, error) {
-	last, _ := r.origin.Open(r.checkDir)
+// newCheckWorkspace replaces the last one. If that cannot be deleted, the checks move to another folder.
+func (r *run) newCheckWorkspace(a *attempt, request checkRequest) (*workspace.Workspace, error) {
+	last, _ := r.origin.Open(r.checks.dir)
 	if err := last.Clear(); err != nil {
-		r.note(fmt.Sprintf("%s is left on disk: %v", r.checkDir, err))
-		r.checkDir = r.origin.Dir(checkName + "-" + checksum(r.newID()))
+		r.noteLeftOnDisk(r.checks.dir, err)
+		r.checks.dir = r.origin.Dir(checkWorkspaceName + "-" + checksum(r.newID()))
 	}
-	spec := workspace.Spec{Dir: r.checkDir, Branch: r.branch, Commit: request.commit}
+	users := r.branch.Name
+	spec := workspace.Spec{Dir: r.checks.dir, Branch: users, Commit: request.commit}
 	if a.record != nil {
 		spec.Branch = a.record.workBranch()
 	}
-	if r.branch != "" && r.branch != spec.Branch {
-		spec.Others = map[string]git.ID{r.branch: request.base}
+	if users != "" && users != spec.Branch {
+		spec.Others = map[string]git.ID{users: request.base}
 	}
 	w, err := r.origin.Create(spec)
 	if err != nil {
-		return nil, fmt.Errorf("cannot make a workspace for the checks: %w", err)
+		return nil, err
 	}
-	if request.alter != nil {
-		return w, request.alter(w)
+	for _, file := range request.without {
+		if err := os.RemoveAll(w.Path(file)); err != nil {
+			return nil, err
+		}
 	}
 	return w, nil
 }
 
-// checkName is that of the checks' workspace.
-const checkName = "check"
-
 func (r *run) removeCheckWorkspace() {
-	last, _ := r.origin.Open(r.checkDir)
+	last, _ := r.origin.Open(r.checks.dir)
 	if err := last.Remove(); err != nil {
-		r.note(fmt.Sprintf("%s is left on disk: %v", r.checkDir, err))
+		r.noteLeftOnDisk(r.checks.dir, err)
 	}
 }

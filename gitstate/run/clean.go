@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/run/process"
+	"github.com/gsd-state/gsd-state/gitstate/run/branch"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/gitstate/run/upgrade"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
@@ -34,61 +34,60 @@ type Cleaning struct {
 	Kept    []Leftover `json:"kept"`
 }
 
-// trialDir is where a Home has, for a moment, what would be kept of a workspace.
+// trialDir is where Clean saves a workspace's work for a moment, to see whether there is any.
 const trialDir = "trial"
 
 type cleaner struct {
 	Cleaning
-	*run
-	repo  state.Repo
-	force bool
+	repo   state.Repo
+	git    git.Client
+	home   Home
+	origin *workspace.Origin
+	force  bool
 }
 
 // Clean removes what runs have left. Without force it keeps what holds the only
 // copy of something, and the last run's logs. It never removes work that has landed.
-func Clean(c state.Repo, force bool) (Cleaning, error) {
-	r, err := newRun(c.Git.Top, Options{})
-	if err != nil {
-		return Cleaning{}, err
-	}
-	lock, err := r.home.lock()
+func Clean(repo state.Repo, force bool) (Cleaning, error) {
+	home := HomeOf(repo.Git)
+	lock, err := home.lock()
 	if err != nil {
 		return Cleaning{}, err
 	}
 	defer lock.Release()
-	if slices.ContainsFunc(r.home.others(), func(other Home) bool { return other.queue().Busy() }) {
+	if slices.ContainsFunc(home.others(), Home.isRunning) {
 		return Cleaning{}, errors.New("a run is at work in another working tree of this clone; let it end first")
 	}
-	// This ends the programs of a killed run, which could still be writing.
-	if r.processes, err = process.Supervise(r.home.path("processes")); err != nil {
-		return Cleaning{}, err
-	}
-	defer r.processes.Close()
-	if r.origin, err = workspace.NewOrigin(r.git); err != nil {
-		return Cleaning{}, err
-	}
-	records, err := r.home.records()
+	processes, err := home.supervise()
 	if err != nil {
 		return Cleaning{}, err
 	}
-	if upgrade.Pending(string(r.home)) || slices.ContainsFunc(records, func(rec *stepRecord) bool { return rec.Move != nil }) {
-		return Cleaning{}, errors.New("a run was killed while it changed your checkout; start a run first, which finishes that")
-	}
-	if err := errors.Join(r.home.UndoKilledUpdate(r.git), os.RemoveAll(r.home.path(trialDir))); err != nil {
-		return Cleaning{}, err
-	}
-	k := &cleaner{Cleaning: Cleaning{Removed: []Leftover{}, Kept: []Leftover{}}, run: r, repo: c, force: force}
-	err = k.clean(records)
+	defer processes.Close()
+	k := &cleaner{Cleaning: Cleaning{Removed: []Leftover{}, Kept: []Leftover{}}, repo: repo, git: git.Client{Top: repo.Git.Top}, home: home, force: force}
+	err = k.clean()
 	return k.Cleaning, err
 }
 
-func (k *cleaner) clean(records []*stepRecord) error {
+func (k *cleaner) clean() error {
+	records, err := k.home.records()
+	if err != nil {
+		return err
+	}
+	if upgrade.Pending(string(k.home)) || slices.ContainsFunc(records, func(rec *stepRecord) bool { return rec.Move != nil }) {
+		return errors.New("a run was killed while it changed your checkout; start a run first, which finishes that")
+	}
+	if err := errors.Join(branch.UndoKilledUpdate(k.repo.Git, k.git), os.RemoveAll(k.home.path(trialDir))); err != nil {
+		return err
+	}
+	if k.origin, err = workspace.NewOrigin(k.git); err != nil {
+		return err
+	}
 	for _, rec := range records {
 		if err := k.cleanWorkspace(rec); err != nil {
 			return err
 		}
 	}
-	if check, _ := k.origin.Open(k.origin.Dir(checkName)); ospath.Exists(check.Git.Top) {
+	if check, _ := k.origin.Open(k.origin.Dir(checkWorkspaceName)); ospath.Exists(check.Git.Top) {
 		if _, err := k.remove(Leftover{Kind: "workspace", Name: check.Git.Top}, check.Remove); err != nil {
 			return err
 		}
@@ -104,7 +103,7 @@ func (k *cleaner) clean(records []*stepRecord) error {
 	return errors.Join(k.cleanOnto(), k.cleanLogs())
 }
 
-// remove reports whether the leftover is gone.
+// remove deletes a leftover, unless it holds the only copy of something. It reports whether it did.
 func (k *cleaner) remove(left Leftover, remove func() error) (bool, error) {
 	if left.Holds != "" && !k.force {
 		k.Kept = append(k.Kept, left)
@@ -130,17 +129,17 @@ func (k *cleaner) cleanWorkspace(rec *stepRecord) error {
 	if !isGone {
 		return err
 	}
-	rec.Workspace, rec.Ready, rec.Plans = "", false, ""
-	if rec.Attempt != nil && rec.Attempt.Claims {
-		return k.home.save(rec) // the next run releases its claim
+	rec.forgetWorkspace()
+	// An attempt that holds a claim stays in the record, so that the next run releases the claim.
+	if rec.Attempt != nil && !rec.Attempt.Claims {
+		rec.Attempt = nil
 	}
-	rec.Attempt = nil
 	return k.home.save(rec)
 }
 
-// onlyIn says what a workspace alone holds, by what would be kept of it.
+// onlyIn names what a workspace has the only copy of, or returns "".
 func (k *cleaner) onlyIn(rec *stepRecord, w *workspace.Workspace) (string, error) {
-	if !rec.Ready || !ospath.IsDir(rec.Workspace) {
+	if !rec.hasReadyWorkspace() {
 		return "", nil
 	}
 	if rec.Plans != "" {
@@ -151,21 +150,21 @@ func (k *cleaner) onlyIn(rec *stepRecord, w *workspace.Workspace) (string, error
 		return "", err
 	}
 	trial := k.home.path(trialDir)
-	names, err := k.keepLeftovers(rec, w, published, trial)
+	names, err := saveWork(k.git, rec, w, published, trial)
 	return notice.Abridge(names, notice.Few), errors.Join(err, os.RemoveAll(trial))
 }
 
 func (k *cleaner) cleanBranches() error {
-	tips, err := k.git.Branches(BranchPrefix)
+	tips, err := k.git.Branches(git.RunBranchPrefix)
 	if err != nil {
 		return err
 	}
-	for _, branch := range slices.Sorted(maps.Keys(tips)) {
-		own, err := k.git.Run("rev-list", "--count", string(tips[branch]), "--not", "--exclude="+BranchPrefix+"*", "--branches", "--tags", "--remotes")
+	for _, name := range slices.Sorted(maps.Keys(tips)) {
+		own, err := k.git.Run("rev-list", "--count", string(tips[name]), "--not", "--exclude="+git.RunBranchPrefix+"*", "--branches", "--tags", "--remotes")
 		if err != nil {
 			return err
 		}
-		left := Leftover{Kind: "branch", Name: branch}
+		left := Leftover{Kind: "branch", Name: name}
 		if own != "0" {
 			left.Holds = "commits that have not landed"
 		}
@@ -176,7 +175,7 @@ func (k *cleaner) cleanBranches() error {
 	return nil
 }
 
-// removeBranch leaves one that is checked out, force or not.
+// removeBranch keeps a branch that is checked out, even with force.
 func (k *cleaner) removeBranch(left Leftover) error {
 	holder, err := k.git.CheckoutOf(left.Name)
 	if err != nil {
@@ -194,32 +193,28 @@ func (k *cleaner) removeBranch(left Leftover) error {
 	return err
 }
 
-// cleanRecord forgets a step of which nothing is left. A question waits for the next run to commit it.
+// cleanRecord forgets the work of a step that has neither a workspace nor a branch left. Its
+// failures and questions stay, for the next run to commit.
 func (k *cleaner) cleanRecord(rec *stepRecord) error {
 	tip, err := k.git.BranchTip(rec.workBranch())
-	if err != nil || tip != "" || rec.Workspace != "" {
+	if err != nil {
 		return err
 	}
-	rec.Bases, rec.Published, rec.Squash, rec.FailedTrees = nil, "", false, nil
+	if tip != "" || rec.Workspace != "" {
+		return nil
+	}
+	rec.forgetWork()
 	return k.home.save(rec)
 }
 
 // cleanOnto removes the branches that runs have made for --onto, once their work is merged.
 func (k *cleaner) cleanOnto() error {
-	from := branchesWith(k.git, fromKey)
-	for _, branch := range slices.Sorted(maps.Keys(branchesWith(k.git, madeKey))) {
-		// A detached HEAD, or a branch for trying the work out, is no safe place for it.
-		if from[branch] != k.repo.Git.Branch() {
-			continue
-		}
-		tip, err := k.git.BranchTip(branch)
-		if err != nil {
-			return err
-		}
-		if tip == "" || !isFinished(k.repo, branch, tip) {
-			continue
-		}
-		if err := k.removeBranch(Leftover{Kind: "branch", Name: branch}); err != nil {
+	merged, err := branch.MergedOnto(k.repo)
+	if err != nil {
+		return err
+	}
+	for _, name := range merged {
+		if err := k.removeBranch(Leftover{Kind: "branch", Name: name}); err != nil {
 			return err
 		}
 	}
@@ -248,6 +243,6 @@ func (k *cleaner) cleanLogs() error {
 // HasLeftovers reports whether Clean would find a branch or a workspace, or the logs of a run.
 func HasLeftovers(repo *git.Repo) bool {
 	home := HomeOf(repo)
-	branches, _ := repo.Refs("refs/heads/", func(name string) bool { return strings.HasPrefix(name, BranchPrefix) })
-	return len(branches)+len(home.files(recordsDir))+len(home.Runs(time.Time{})) > 0
+	branches, _ := repo.Refs("refs/heads/", func(name string) bool { return strings.HasPrefix(name, git.RunBranchPrefix) })
+	return len(branches)+len(home.jsonFiles(recordsDir))+len(home.Runs(time.Time{})) > 0
 }

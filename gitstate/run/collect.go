@@ -7,29 +7,19 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// collect finds a step's work in its workspace, wherever the agent left it, and
+// collect finds a step's work in its workspace, on whichever branch the agent left it, and
 // copies its objects to the user's clone.
 func (r *run) collect(rec *stepRecord, w *workspace.Workspace) (work, error) {
-	tip, err := r.tip()
+	tip, err := r.branch.Tip()
 	if err != nil {
 		return work{}, err
 	}
-	known := append(slices.Clone(rec.Bases), tip)
-	head, err := headOf(w)
-	if err != nil {
-		return work{}, err
-	}
-	commits, bases, err := listWork(w.Git, head, known)
+	commits, bases, err := findCommits(rec, w, append(slices.Clone(rec.Bases), tip))
 	if err != nil {
 		return work{}, fmt.Errorf("cannot read the commits in %s: %w", w.Git.Top, err)
-	}
-	if len(commits) == 0 {
-		commits, bases, err = workOnBranches(w, rec, known)
-	}
-	if err != nil {
-		return work{}, fmt.Errorf("cannot read the branches in %s: %w", w.Git.Top, err)
 	}
 	if len(commits) == 0 {
 		return work{}, nil
@@ -40,8 +30,40 @@ func (r *run) collect(rec *stepRecord, w *workspace.Workspace) (work, error) {
 	return r.readWork(commits, bases)
 }
 
-// headOf returns a workspace's commit. In a rebase that has stopped it is that of
-// the branch, of which HEAD has only a part.
+// findCommits is newCommits for a workspace's HEAD. If that has none, the agent may have switched
+// away from its work, so it takes the newest branch that has any.
+func findCommits(rec *stepRecord, w *workspace.Workspace, known []git.ID) (commits, bases []git.ID, err error) {
+	head, err := headOf(w)
+	if err != nil {
+		return nil, nil, err
+	}
+	if commits, bases, err = newCommits(w.Git, head, known); err != nil {
+		return nil, nil, err
+	}
+	if len(commits) > 0 {
+		return commits, bases, nil
+	}
+	branches, err := w.Git.Run("for-each-ref", "--sort=-committerdate", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads")
+	if err != nil {
+		return nil, nil, err
+	}
+	for line := range strings.Lines(branches) {
+		tip, name, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if strings.HasPrefix(name, rec.Prefix) && name != rec.workBranch() {
+			continue // the run has put earlier, failed work there for the agent to read
+		}
+		if commits, bases, err = newCommits(w.Git, git.ID(tip), known); err != nil {
+			return nil, nil, err
+		}
+		if len(commits) > 0 {
+			return commits, bases, nil
+		}
+	}
+	return nil, nil, nil
+}
+
+// headOf returns the commit that a workspace is at. If the agent has left a rebase unfinished,
+// it returns the tip of the branch being rebased, since HEAD then has only part of the work.
 func headOf(w *workspace.Workspace) (git.ID, error) {
 	checkout, err := w.Git.Checkout()
 	if err != nil {
@@ -53,38 +75,53 @@ func headOf(w *workspace.Workspace) (git.ID, error) {
 	return checkout.Head, nil
 }
 
-// workOnBranches is listWork for the newest branch that has any, but for those
-// of earlier work that the run has put there.
-func workOnBranches(w *workspace.Workspace, rec *stepRecord, known []git.ID) (commits, bases []git.ID, err error) {
-	out, err := w.Git.Run("for-each-ref", "--sort=-committerdate", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads")
-	if err != nil {
-		return nil, nil, err
+// newCommits lists the commits up to a tip that neither the known commits nor a remote has,
+// oldest first, and the commits that they are built on. Only those count as the agent's work. So an
+// agent's reset removes nothing from the user's branch, and commits that the user has dropped stay dropped.
+func newCommits(in git.Client, tip git.ID, known []git.ID) (commits, bases []git.ID, err error) {
+	if tip == "" || slices.Contains(known, tip) {
+		return nil, nil, nil
 	}
-	for line := range strings.Lines(out) {
-		tip, branch, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if strings.HasPrefix(branch, rec.Prefix) && branch != rec.workBranch() {
-			continue
-		}
-		commits, bases, err = listWork(w.Git, git.ID(tip), known)
-		if err != nil {
-			return nil, nil, err
-		}
-		if len(commits) > 0 {
-			return commits, bases, nil
+	excluded := seq.Map(known, func(commit git.ID) string { return "^" + string(commit) + "\n" })
+	revisions := string(tip) + "\n" + strings.Join(excluded, "")
+	// A step's own branch does not count as a remote's, even if the user has pushed it.
+	out, err := in.Call(git.Call{Stdin: strings.NewReader(revisions)},
+		"--no-replace-objects", "rev-list", "--topo-order", "--reverse", "--boundary", "--ignore-missing", "--stdin",
+		"--not", "--exclude=*/"+git.RunBranchPrefix+"*", "--remotes")
+	for line := range strings.FieldsSeq(out) {
+		if base, isBase := strings.CutPrefix(line, "-"); isBase {
+			bases = append(bases, git.ID(base))
+		} else {
+			commits = append(commits, git.ID(line))
 		}
 	}
-	return nil, nil, nil
+	return commits, bases, err
 }
 
-// workOnBranch reads the step's work branch, for a step that has no workspace.
-func (r *run) workOnBranch(rec *stepRecord, tip git.ID, carriedSteps []carried) (work, error) {
+// workOnBranch reads a step's work from its branch in the user's clone, for a step that has no workspace.
+func (r *run) workOnBranch(rec *stepRecord, tip git.ID, carried []carriedStep) (work, error) {
 	known := append(slices.Clone(rec.Bases), tip)
-	for _, step := range carriedSteps {
+	for _, step := range carried {
 		known = append(known, step.work.tip())
 	}
-	commits, bases, err := listWork(r.git, rec.Published, known)
+	commits, bases, err := newCommits(r.git, rec.Published, known)
 	if err != nil {
 		return work{}, fmt.Errorf("cannot read %s: %w", rec.workBranch(), err)
 	}
 	return r.readWork(commits, bases)
+}
+
+// readWork reads from the user's clone the commits that newCommits has listed.
+func (r *run) readWork(ids, bases []git.ID) (work, error) {
+	return git.Read(r.git, func(repo *git.Repo) (work, error) {
+		w := work{bases: bases}
+		for _, id := range ids {
+			commit, err := repo.Commit(id)
+			if err != nil {
+				return work{}, err
+			}
+			w.commits = append(w.commits, commit)
+		}
+		return w, nil
+	})
 }

@@ -6,65 +6,45 @@ import (
 	"fmt"
 	"os"
 	"time"
+
+	"github.com/gsd-state/gsd-state/gitstate/run/schedule"
 )
 
-// pollEvery is how often a run looks for commands.
-const pollEvery = 200 * time.Millisecond
+// Another process steers a run by leaving files in this directory of its Home.
+const commandsDir = "commands"
 
-// A CommandKind is what a Command asks of a run.
-type CommandKind string
-
-// The commands.
-const (
-	// Stop lets the attempts in hand end, and starts no more.
-	Stop CommandKind = "stop"
-	// StopNow ends them too.
-	StopNow CommandKind = "stop-now"
-	// PassOver sets a step aside for the rest of the run.
-	PassOver CommandKind = "pass-over"
-	// TakeUp gives a step a new start, as after an answer.
-	TakeUp CommandKind = "take-up"
-)
-
-// A Command steers a run from another process.
-type Command struct {
-	Kind CommandKind
-	// Task is the step's id, for the kinds that are about one.
-	Task string
-}
+// commandInterval is how often a run looks for commands.
+const commandInterval = 200 * time.Millisecond
 
 // ErrNoRun is the error for a command that no run is there to take.
 var ErrNoRun = errors.New("no run is at work in this working tree")
 
-// Send leaves a command for the run that is under way, and does not wait for it.
-func (h Home) Send(c Command) error {
-	if !h.queue().Busy() {
+// Send leaves a command for the run that is under way, and does not wait for it to be obeyed.
+func (h Home) Send(c schedule.Command) error {
+	if !h.isRunning() {
 		return ErrNoRun
 	}
-	data, err := json.Marshal(c)
-	if err != nil {
-		return err
-	}
-	return h.write(h.path("commands", fmt.Sprintf("%020d-%d.json", time.Now().UnixNano(), os.Getpid())), data)
+	return writeJSON(h.path(commandsDir, fmt.Sprintf("%020d-%d.json", time.Now().UnixNano(), os.Getpid())), c)
 }
 
-// TakeUp tells the runs that are under way on a branch, in any of the clone's working
-// trees, that a step has been answered. One that has just ended leaves that to the next.
+// TakeUp tells any run on a branch, in any of the clone's working trees, that a step has been
+// answered. If there is no such run, the next one will find the answer in git.
 func (h Home) TakeUp(branch, step string) error {
 	for _, home := range append(h.others(), h) {
-		if home.Live() == nil || home.LastBranch() != branch {
+		if !home.isRunning() || home.LastBranch() != branch {
 			continue
 		}
-		if err := home.Send(Command{Kind: TakeUp, Task: step}); err != nil && !errors.Is(err, ErrNoRun) {
+		err := home.Send(schedule.Command{Kind: schedule.TakeUp, Task: step})
+		if err != nil && !errors.Is(err, ErrNoRun) {
 			return err
 		}
 	}
 	return nil
 }
 
-// takeCommands returns those that have been sent, oldest first, and deletes them.
-func (h Home) takeCommands() (commands []Command) {
-	for _, file := range h.files("commands") {
+// takeCommands returns the commands that have been sent, oldest first, and deletes their files.
+func (h Home) takeCommands() (commands []schedule.Command) {
+	for _, file := range h.jsonFiles(commandsDir) {
 		if c, err := takeCommand(file); err == nil {
 			commands = append(commands, c)
 		}
@@ -72,13 +52,13 @@ func (h Home) takeCommands() (commands []Command) {
 	return commands
 }
 
-func takeCommand(file string) (c Command, err error) {
+func takeCommand(file string) (c schedule.Command, err error) {
 	data, err := os.ReadFile(file)
 	if err != nil {
-		return Command{}, err
+		return c, err
 	}
 	if err := os.Remove(file); err != nil {
-		return Command{}, err
+		return c, err
 	}
 	err = json.Unmarshal(data, &c)
 	return c, err

@@ -6,36 +6,37 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
-	"github.com/gsd-state/gsd-state/internal/seq"
+	"github.com/gsd-state/gsd-state/gitstate/run/schedule"
 )
 
-// checkLaterTrailer is how an agent says that its step is meant to leave the checks red.
+// checkLaterTrailer is how an agent says that its step is meant to leave the checks failing.
 const checkLaterTrailer = "GSD-Check-Later"
 
 // declarations are what the messages of a step's commits say.
 type declarations struct {
-	// isNew is set if this attempt has made any of them.
-	isNew bool
-	// successes are the tasks that they call complete. The step goes by its full id.
+	// hasNewCommits is set if this attempt has made any of the commits.
+	hasNewCommits bool
+	// successes are the tasks that they call complete. The step itself is listed by its full id.
 	successes []string
-	// failure is the agent's last outcome for the step, if that is one, and
-	// failedAt its commit. Its time is zero if an earlier attempt recorded it.
+	// failure is the agent's last outcome for the step, if that is a failure, and failedAt is
+	// its commit. Its time is zero if an earlier attempt recorded it.
 	failure  history.Attempt
 	failedAt git.ID
-	// notes are this attempt's questions, and question is the one about the step.
+	// notes are this attempt's questions, and question is the text of the one about the step.
 	notes    []history.Note
 	question string
-	// checkLater is the agent's reason for red checks.
+	// checkLater is the agent's reason for leaving the checks failing.
 	checkLater string
 	remarks    history.Remarks
 }
 
-// readDeclarations takes the commits that the step had before the attempt as prior.
-func readDeclarations(step Step, w work, prior []git.ID) (d declarations) {
+// readDeclarations reads the messages of some work. Prior are its commits from earlier attempts.
+func readDeclarations(step schedule.Step, w work, prior []git.ID) (d declarations) {
 	for _, commit := range w.commits {
 		isNew := !slices.Contains(prior, commit.ID)
-		if isNew && !d.isNew {
-			d.isNew, d.failure, d.failedAt = true, history.Attempt{}, "" // an earlier failure stands only until an agent does more
+		if isNew && !d.hasNewCommits {
+			d.hasNewCommits = true
+			d.failure, d.failedAt = history.Attempt{}, "" // an earlier attempt's failure counts only until an agent does more
 		}
 		d.readOutcomes(step, commit, isNew)
 		if isNew {
@@ -47,14 +48,14 @@ func readDeclarations(step Step, w work, prior []git.ID) (d declarations) {
 			}
 		}
 	}
-	d.remarks = history.RemarksIn(seq.Map(w.commits, func(commit *git.Commit) string { return commit.Message })...)
+	d.remarks = history.RemarksIn(messagesOf(w.commits)...)
 	return d
 }
 
-func (d *declarations) readOutcomes(step Step, commit *git.Commit, isNew bool) {
+func (d *declarations) readOutcomes(step schedule.Step, commit *git.Commit, isNew bool) {
 	for _, declared := range history.ParseTrailers(commit.Message) {
 		task, why := declared.Task()
-		isOwn := step.isCalled(task)
+		isOwn := namesStep(task, step)
 		if isOwn {
 			task = step.ID
 		}
@@ -73,7 +74,7 @@ func (d *declarations) readOutcomes(step Step, commit *git.Commit, isNew bool) {
 	}
 }
 
-func (d *declarations) readNotes(step Step, commit *git.Commit) {
+func (d *declarations) readNotes(step schedule.Step, commit *git.Commit) {
 	for _, note := range history.NotesIn(commit.Message) {
 		d.notes = append(d.notes, note)
 		if note.Kind == history.Question && note.IsAbout(step.ID) {

@@ -7,44 +7,41 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/run/branch"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A step's failures wait in its record, and travel in its landing. Only a
-// question, or failures that no landing has followed when the run ends, get a
-// commit of their own.
+// A step's failures wait in its record, and reach the history as trailers of the commit that
+// lands it. They get a commit of their own only with a question, or if the run ends first.
 
-// failuresOf returns the row that a verdict owes, if any, without the agent's output.
-func (r *run) failuresOf(a *attempt, v verdict) []history.Attempt {
-	row := v.Row
-	if row.Outcome == "" {
-		return nil
+// publicFailure prepares a failure for a commit: without secrets, and without the agent's own words.
+func (r *run) publicFailure(task string, failure history.Attempt) history.Attempt {
+	failure.Task = task
+	failure.Why = r.branch.Secrets.Mask(runlog.Unquoted(failure.Why))
+	if failure.Time.IsZero() {
+		failure.Time = time.Now().UTC()
 	}
-	row.Task, row.Why = a.step.ID, r.secrets.Mask(runlog.Unquoted(row.Why))
-	if row.Time.IsZero() {
-		row.Time = time.Now().UTC()
-	}
-	return []history.Attempt{row}
+	return failure
 }
 
-// recordNotes commits a step's questions, the first of them with its failures so far.
-func (r *run) recordNotes(ctx context.Context, rec *stepRecord) {
+// commitNotes commits each of a step's questions. The first commit also has the step's failures so far.
+func (r *run) commitNotes(ctx context.Context, rec *stepRecord) {
 	for len(rec.Notes) > 0 {
 		note := rec.Notes[0]
-		note.Text = r.secrets.Mask(note.Text) // before it is cut short for its row
+		note.Text = r.branch.Secrets.Mask(note.Text) // now, since the row may cut a secret in half
 		if !r.commitRows(ctx, rec, note.Commit(), rec.Failures, time.Time{}) {
 			return
 		}
 	}
 }
 
-// unrecordedQuestion returns a step's question that the user's branch still lacks, or "".
-func (r *run) unrecordedQuestion(ctx context.Context, rec *stepRecord) string {
-	r.recordNotes(ctx, rec)
+// uncommittedQuestion tries again to commit a step's questions. It returns the one about the step
+// itself if that is still not on the user's branch, and else "".
+func (r *run) uncommittedQuestion(ctx context.Context, rec *stepRecord) string {
+	r.commitNotes(ctx, rec)
 	for _, note := range rec.Notes {
 		if note.Kind == history.Question && note.IsAbout(rec.Task) {
 			return note.Reason()
@@ -53,14 +50,14 @@ func (r *run) unrecordedQuestion(ctx context.Context, rec *stepRecord) string {
 	return ""
 }
 
-// recordFailures commits those of a step that is still open. After a person's
-// completion they would mislead.
-func (r *run) recordFailures(ctx context.Context, rec *stepRecord) error {
+// commitFailures commits the failures of a step that is still open. If a person has completed the
+// step meanwhile it drops them, since the step's newest row would then be a failure.
+func (r *run) commitFailures(ctx context.Context, rec *stepRecord) error {
 	if len(rec.Failures) == 0 || len(rec.Notes) > 0 {
 		return nil
 	}
 	isOpen := false
-	err := r.readTip(func(_ state.View, s *state.State) error {
+	err := r.branch.ReadTip(func(_ state.View, s *state.State) error {
 		isOpen = s.Awaits(rec.Task)
 		return nil
 	})
@@ -77,19 +74,20 @@ func (r *run) recordFailures(ctx context.Context, rec *stepRecord) error {
 	return nil
 }
 
-// commitRows puts a commit that changes only the state on the user's branch, and
-// reports whether it could. If not, a later run tries again.
+// commitRows puts a commit that changes only the state on the user's branch, with some earlier
+// failures as trailers. It reports whether it could. If not, a later run tries again.
 func (r *run) commitRows(ctx context.Context, rec *stepRecord, message history.Message, earlier []history.Attempt, authored time.Time) bool {
 	r.landingTurn.Lock()
 	defer r.landingTurn.Unlock()
 	id := r.newID()
-	message.Trailers = slices.Concat(message.Trailers, r.workstreamTrailer(), seq.Map(earlier, history.Attempt.Trailer), []history.Trailer{{Name: history.RunTrailer, Value: id}})
-	err := errMoved
-	for errors.Is(err, errMoved) {
+	message.Trailers = slices.Concat(
+		r.branch.WithWorkstream(message.Trailers),
+		seq.Map(earlier, history.Attempt.Trailer),
+		[]history.Trailer{{Name: history.RunTrailer, Value: id}},
+	)
+	err := branch.ErrMoved
+	for errors.Is(err, branch.ErrMoved) {
 		err = r.commitOnTip(ctx, rec, id, message, authored)
-	}
-	if err == nil {
-		err = r.endRecording(rec)
 	}
 	if err != nil {
 		r.note(fmt.Sprintf("%s: its outcome is not committed yet, and the next run tries again: %v", rec.Task, err))
@@ -98,29 +96,25 @@ func (r *run) commitRows(ctx context.Context, rec *stepRecord, message history.M
 }
 
 func (r *run) commitOnTip(ctx context.Context, rec *stepRecord, id string, message history.Message, authored time.Time) error {
-	tip, err := r.tip()
+	tip, err := r.branch.Tip()
 	if err != nil {
 		return err
 	}
-	var b built
-	err = r.read(func(c state.View) error {
-		parent, err := c.Git.Commit(tip)
-		if err != nil {
-			return err
-		}
-		message.Trailers = r.signedOff(c.Git, tip, message.Trailers)
-		b, err = r.buildNew(c, git.NewCommit{Tree: parent.Tree, Parent: tip, Authored: authored}, message)
-		return err
-	})
+	built, err := r.branch.BuildEmpty(tip, message, authored)
 	if err != nil {
 		return err
 	}
-	return r.moveBranch(ctx, rec, &move{ID: id, From: tip, To: b.commit}, b.Prepared)
+	if err := r.moveBranch(ctx, rec, &move{Move: branch.Move{ID: id, From: tip, To: built.Commit}}, built.Prepared); err != nil {
+		return err
+	}
+	return r.forgetCommitted(rec)
 }
 
-// endRecording forgets what a move has committed: the failures, and the first note if there was one.
-func (r *run) endRecording(rec *stepRecord) error {
+// forgetCommitted removes from a record what commitRows has committed: the failures, and the first question if any.
+func (r *run) forgetCommitted(rec *stepRecord) error {
 	rec.Move, rec.Failures = nil, nil
-	rec.Notes = rec.Notes[min(1, len(rec.Notes)):]
+	if len(rec.Notes) > 0 {
+		rec.Notes = rec.Notes[1:]
+	}
 	return r.home.save(rec)
 }

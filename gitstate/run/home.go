@@ -1,29 +1,27 @@
 package run
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/run/branch"
+	"github.com/gsd-state/gsd-state/gitstate/run/process"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// A Home is the directory in which the runs of one working tree keep their
-// lock, their logs and the records of their steps.
+// A Home is the directory in which the runs of one working tree keep their lock, their logs
+// and the records of their steps.
 type Home string
 
 // HomeOf returns a working tree's Home, which need not exist.
-func HomeOf(repo *git.Repo) Home {
-	name := "runs"
-	if repo.IsLinked() {
-		name += "-" + filepath.Base(repo.Dir)
-	}
-	return Home(filepath.Join(repo.PrivateDir(), name))
-}
+func HomeOf(repo *git.Repo) Home { return Home(repo.RunsDir()) }
 
 func (h Home) path(names ...string) string {
 	return filepath.Join(append([]string{string(h)}, names...)...)
@@ -32,7 +30,7 @@ func (h Home) path(names ...string) string {
 // others returns the homes of the clone's other working trees.
 func (h Home) others() []Home {
 	var homes []Home
-	entries, _ := os.ReadDir(h.path(".."))
+	entries, _ := os.ReadDir(h.path("..")) // there is none before the first run
 	for _, entry := range entries {
 		other := Home(h.path("..", entry.Name()))
 		if other != h && ospath.IsDir(other.path(recordsDir)) {
@@ -43,9 +41,12 @@ func (h Home) others() []Home {
 }
 
 func (h Home) queue() lockedfile.Queue {
-	// The short wait is for a run that has been killed and is not yet gone.
+	// The short wait gives a run that was just killed time to exit.
 	return lockedfile.Queue{Dir: h.path("lock"), Timeout: func() time.Duration { return 200 * time.Millisecond }}
 }
+
+// isRunning reports whether a run holds the lock.
+func (h Home) isRunning() bool { return ospath.IsDir(h.path("lock")) && h.queue().Busy() }
 
 func (h Home) lock() (*lockedfile.Lock, error) {
 	lock, err := h.queue().Acquire()
@@ -55,13 +56,65 @@ func (h Home) lock() (*lockedfile.Lock, error) {
 	return lock, err
 }
 
-// Runs returns the kept runs that lasted until a time or later, oldest first.
+// supervise ends the programs that a killed run has left running. The caller has the lock.
+func (h Home) supervise() (*process.Supervisor, error) { return process.Supervise(h.path("processes")) }
+
+// Runs returns the logged runs that lasted until a time or later, oldest first.
 func (h Home) Runs(since time.Time) []runlog.Run {
-	return runlog.Store(h).Runs(since, h.queue().Busy())
+	return runlog.Store(h).Runs(since, h.isRunning())
 }
 
-// write replaces a file in one step.
-func (h Home) write(file string, data []byte) error {
+// Live returns the run that is under way in the working tree, or nil.
+func (h Home) Live() *runlog.Live {
+	if !h.isRunning() {
+		return nil
+	}
+	live := &runlog.Live{Attempts: []runlog.LiveAttempt{}}
+	records, _ := h.records() // the run itself reports a damaged record
+	for _, rec := range records {
+		if a := rec.Attempt; a != nil && !a.Killed {
+			live.Attempts = append(live.Attempts, runlog.LiveAttempt{
+				Task: rec.Task, Title: rec.Title, Attempt: a.Number, Agent: a.Agent,
+				Began: a.Began.UTC().Truncate(time.Millisecond), Log: a.Log, Stage: string(a.Stage),
+			})
+		}
+	}
+	return live
+}
+
+// LastBranch returns the branch that the newest run worked on, or "".
+func (h Home) LastBranch() string {
+	runs := h.Runs(time.Time{})
+	if len(runs) == 0 {
+		return ""
+	}
+	return runs[len(runs)-1].Branch
+}
+
+// Elsewhere returns the branch on which runs have work that the checkout lacks, or "". That is
+// the branch of the run under way, or else a branch of --onto that is not merged.
+func Elsewhere(repo state.Repo) string {
+	home := HomeOf(repo.Git)
+	if !home.isRunning() {
+		return UnmergedOnto(repo)
+	}
+	if name := home.LastBranch(); name != repo.Git.Branch() {
+		return name
+	}
+	return ""
+}
+
+// UnmergedOnto returns a branch of --onto with work that the checkout's branch still lacks, or "".
+func UnmergedOnto(repo state.Repo) string {
+	return branch.UnmergedOnto(repo, HomeOf(repo.Git).LastBranch)
+}
+
+// writeJSON replaces a file in one step, so that no reader and no crash sees a part of it.
+func writeJSON[T any](file string, value T) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
 	draft := file + ".new"
 	if err := os.MkdirAll(filepath.Dir(draft), 0o777); err != nil {
 		return err
@@ -72,9 +125,9 @@ func (h Home) write(file string, data []byte) error {
 	return os.Rename(draft, file)
 }
 
-// files lists those that write has finished in one of the directories, by name.
-func (h Home) files(dir string) (files []string) {
-	entries, _ := os.ReadDir(h.path(dir)) // there is none until it is needed
+// jsonFiles lists by name the files that writeJSON has finished in one of the Home's directories.
+func (h Home) jsonFiles(dir string) (files []string) {
+	entries, _ := os.ReadDir(h.path(dir)) // the directory is made with its first file
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) == ".json" {
 			files = append(files, h.path(dir, entry.Name()))

@@ -11,169 +11,178 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/evidence/gather"
 	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/run/branch"
 	"github.com/gsd-state/gsd-state/gitstate/run/gate"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// judgeOnTip merges the work with the user's branch as it is now, and judges the whole change.
-func (c *candidate) judgeOnTip() (err error) {
+// judge merges the work with the user's branch as it is now, and applies the gate's rules to the result.
+func (c *candidate) judge() (err error) {
 	if c.isLost {
 		return nil
 	}
-	if c.tip, err = c.run.tip(); err != nil {
+	if c.tip, err = c.branch.Tip(); err != nil {
 		return err
 	}
-	c.objection, c.complete, c.replaced, c.with, c.also = nil, false, false, nil, nil
-	return c.read(func(reader state.View) error {
-		if err := c.merge(reader.Git); err != nil {
+	f := &c.facts
+	f.Refusal, f.Complete, f.Replaced, f.With, f.Also = nil, false, false, nil, nil
+	return c.branch.Read(func(v state.View) error {
+		if f.Refusal, err = c.merge(v.Git); err != nil {
 			return err
 		}
-		if c.objection != nil {
+		if f.Refusal != nil {
 			return nil
 		}
-		before, err := c.stateWith(reader, c.tip, c.plans.From)
+		before, err := c.branch.StateWith(v, c.tip, c.plans.From)
 		if err != nil {
 			return err
 		}
-		// It is charged to the work if the plans cannot be read after it.
-		if err := reader.View(func(v state.View) error { return c.reviewPlans(v, before) }); err != nil {
+		// The plans could be read before the work, so a failure to read them now is the work's fault.
+		if err := v.View(func(v state.View) error { return c.reviewPlans(v, before) }); err != nil {
 			c.review = review{Plans: gate.Plans{Unreadable: err.Error()}}
 		}
 		if err := c.readChanges(); err != nil {
 			return err
 		}
-		return c.applyRules(reader.Git, before)
+		if !f.Committed && !f.Complete {
+			return nil
+		}
+		change, err := c.describe(v.Git, before)
+		if err != nil {
+			return err
+		}
+		f.Refusal = gate.Refuse(change)
+		return nil
 	})
 }
 
-// merge finds the tree and the untracked plans that landing would lead to.
-func (c *candidate) merge(repo *git.Repo) (err error) {
-	c.base, err = c.stack(repo, c.tip, c.a.carried)
-	if err == nil {
+// merge finds the tree and the untracked plans that landing would lead to, or refuses work that conflicts.
+func (c *candidate) merge(repo *git.Repo) (_ *gate.Refusal, err error) {
+	a := c.attempt
+	if c.base, err = c.stack(repo, c.tip, a.carried); err == nil {
 		c.tree, err = c.treeOn(repo, c.work, c.base)
 	}
-	if isConflict(err) {
-		c.objection = &objection{reason: "it does not merge: " + err.Error()}
-		return nil
+	if branch.IsConflict(err) {
+		return &gate.Refusal{Kind: gate.BrokenRule, Reason: "it does not merge: " + err.Error()}, nil
 	} else if err != nil {
-		return err
+		return nil, err
 	}
-	users, usersErr := c.untrackedPlans(repo, repo.Top, c.tip)
-	agents, agentsErr := c.untrackedPlans(repo, c.a.workspace.Git.Top, c.tip)
-	if err := errors.Join(usersErr, agentsErr); err != nil {
-		return err
+	if c.plans.From, err = c.branch.PlansIn(c.git.Top, c.tip); err != nil {
+		return nil, err
 	}
-	merged, err := c.mergePlans(repo, c.a.record.Plans, users, agents)
-	c.plans, c.agentsPlans = planUpdate{users, merged}, agents
+	if c.agentsPlans, err = c.branch.PlansIn(a.workspace.Git.Top, c.tip); err != nil {
+		return nil, err
+	}
+	c.plans.To, err = c.branch.MergePlans(a.record.Plans, c.plans.From, c.agentsPlans)
 	if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
 		reason := fmt.Sprintf("you and the agent have both changed %s; make your copy and the one in %s agree, and the next run goes on",
-			strings.Join(conflict.Paths, ", "), c.a.workspace.Git.Top)
-		c.objection = &objection{kind: blocked, reason: reason}
-		return nil
+			strings.Join(conflict.Paths, ", "), a.workspace.Git.Top)
+		return &gate.Refusal{Kind: gate.Blocked, Reason: reason}, nil
 	}
-	return err
+	return nil, err
 }
 
-// reviewPlans also writes the ticks that the work's trailers have earned.
-func (c *candidate) reviewPlans(reader state.View, before *state.State) error {
-	after, err := c.stateAfter(reader, before, c.tree, c.plans.To, slices.Concat(idsOf(c.a.carried), c.said.successes))
+// reviewPlans finds what the work does to the plans, and ticks the boxes that its trailers call complete.
+func (c *candidate) reviewPlans(v state.View, before *state.State) error {
+	successes := slices.Concat(seq.Map(c.attempt.carried, carriedStep.Task), c.declared.successes)
+	after, err := c.stateAfter(v, before, c.tree, c.plans.To, successes)
 	if err != nil {
 		return err
 	}
-	if c.review, err = c.run.review(c.a.step, before, after); err != nil {
+	if c.review, err = c.reviewOf(c.attempt.step, before, after); err != nil {
 		return err
 	}
-	draft := reader.Git.Draft()
-	ticked, err := fold.Ticks(reader.Git, draft, after)
+	draft := v.Git.Draft()
+	ticked, err := fold.Ticks(v.Git, draft, after)
 	if err != nil {
 		return err
 	}
-	var inTree, inPlans []git.Entry
+	var tracked, untracked []git.Entry
 	for _, file := range ticked {
-		if untracked, _ := reader.Git.Lookup(c.plans.To, file.Name); untracked.ID != "" {
-			inPlans = append(inPlans, file)
+		if inPlans, _ := v.Git.Lookup(c.plans.To, file.Name); inPlans.ID != "" {
+			untracked = append(untracked, file)
 		} else {
-			inTree = append(inTree, file)
+			tracked = append(tracked, file)
 		}
 	}
-	tree, treeErr := draft.Tree(c.tree, inTree)
-	plans, plansErr := draft.Tree(c.plans.To, inPlans)
+	tree, treeErr := draft.Tree(c.tree, tracked)
+	plans, plansErr := draft.Tree(c.plans.To, untracked)
 	if err := errors.Join(treeErr, plansErr, draft.Store()); err != nil {
 		return err
 	}
 	c.tree = tree
-	if len(inPlans) > 0 {
+	if len(untracked) > 0 {
 		c.plans.To = plans
 	}
 	return nil
 }
 
-// readChanges finds what the work does, and whether this attempt got any further.
+// readChanges finds what the work as a whole changes, and whether this attempt got any further than the last.
 func (c *candidate) readChanges() (err error) {
-	a, v := c.a, c.review
+	a, f := c.attempt, &c.facts
 	if c.changes, err = c.diff(c.tip, c.tree, c.plans); err != nil {
 		return err
 	}
-	c.complete, c.replaced, c.person = v.complete, v.Replaced, v.person
-	isCarried := func(id string) bool { return slices.Contains(idsOf(a.carried), id) }
-	c.with, c.also = seq.Filter(v.others, isCarried), slices.DeleteFunc(slices.Clone(v.others), isCarried)
-	c.worked = c.worked || c.agentsPlans != a.Plans
-	if c.complete || !c.worked {
+	f.Complete, f.Replaced, f.Person = c.review.complete, c.review.Replaced, c.review.person
+	for _, id := range c.review.others {
+		if slices.Contains(seq.Map(a.carried, carriedStep.Task), id) {
+			f.With = append(f.With, id)
+		} else {
+			f.Also = append(f.Also, id)
+		}
+	}
+	f.Committed = f.Committed || c.agentsPlans != a.Plans
+	if f.Complete || !f.Committed {
 		return nil
 	}
-	own, err := c.diff(a.Start, cmp.Or(c.work.tip(), a.Start), planUpdate{a.Plans, c.agentsPlans})
-	c.progressed = changesCode(own, a.step.State...) || len(c.also) > 0 || v.planned || v.Replaced
-	return err
+	own, err := c.diff(a.Start, cmp.Or(c.work.tip(), a.Start), branch.PlanUpdate{From: a.Plans, To: c.agentsPlans})
+	if err != nil {
+		return err
+	}
+	f.Progressed = changesBeyond(own, a.step.State...) || len(f.Also) > 0 || c.review.addsPlans || f.Replaced
+	return nil
 }
 
-// diff lists what differs between two trees, and between two of untracked plans.
-func (r *run) diff(from, to git.ID, plans planUpdate) ([]git.EntryDiff, error) {
+// diff lists the files that differ between two trees, and the untracked plans that an update changes.
+func (r *run) diff(from, to git.ID, plans branch.PlanUpdate) ([]git.EntryDiff, error) {
 	tracked, trackedErr := r.git.DiffTrees(from, to)
 	untracked, untrackedErr := r.git.DiffTrees(plans.From, plans.To)
 	return slices.Concat(tracked, untracked), errors.Join(trackedErr, untrackedErr)
 }
 
-func (c *candidate) applyRules(repo *git.Repo, before *state.State) (err error) {
-	if !c.worked && !c.complete {
-		return nil
-	}
-	change := gate.Change{Step: c.a.step.ID, Plans: c.review.Plans}
+// describe gathers all that the gate's rules ask about.
+func (c *candidate) describe(repo *git.Repo, before *state.State) (change gate.Change, err error) {
+	change = gate.Change{Step: c.attempt.step.ID, Plans: c.review.Plans}
 	if change.Files, err = c.describeFiles(); err != nil {
-		return err
+		return change, err
 	}
-	if change.GaveUp, err = c.gaveUp(); err != nil {
-		return err
+	if change.GaveUp, err = c.whyGivenUp(); err != nil {
+		return change, err
 	}
 	if c.leaks.any() {
-		tip, err := repo.Commit(c.tip)
+		// Work with a leak is squashed, so what counts is whether the leak is still there at its end.
+		left, err := c.leaksInTree(repo, c.tip, c.tree, c.attempt.workspace)
 		if err != nil {
-			return err
-		}
-		left, err := c.leaksBetween(tip, c.tree, c.a.workspace)
-		if err != nil {
-			return err
+			return change, err
 		}
 		change.Private, change.Secrets = left.files, left.secrets
 	}
-	if c.mayLand() && c.review.Unreadable == "" {
-		expectsWork, err := c.expectsWork(repo, before)
-		if err != nil {
-			return err
-		}
-		isWork := func(change git.EntryDiff) bool { return !before.Plans.IsState(change.Path) }
-		change.IsIdle = !c.Strict && expectsWork && !slices.ContainsFunc(c.changes, isWork) && c.said.remarks.NoChange == ""
-		if change.Flags, err = c.strictFlags(repo, before, expectsWork); err != nil {
-			return err
-		}
+	if !c.mayLand() || c.review.Unreadable != "" {
+		return change, nil
 	}
-	if reason := gate.Refusal(change); change.GaveUp != "" {
-		c.objection = &objection{kind: givenUp, reason: reason}
-	} else if reason != "" {
-		c.objection = &objection{reason: reason}
+	expectsWork, err := c.expectsWork(repo, before)
+	if err != nil {
+		return change, err
 	}
-	return nil
+	if c.Strict {
+		change.Flags, err = c.flags(repo, before, expectsWork)
+		return change, err
+	}
+	hasWork := slices.ContainsFunc(c.changes, func(file git.EntryDiff) bool { return !before.Plans.IsState(file.Path) })
+	change.IsIdle = expectsWork && !hasWork && c.declared.remarks.NoChange == ""
+	return change, nil
 }
 
 func (c *candidate) describeFiles() ([]gate.File, error) {
@@ -185,61 +194,60 @@ func (c *candidate) describeFiles() ([]gate.File, error) {
 	for i, change := range c.changes {
 		files[i] = gate.File{
 			Path: change.Path, IsNew: change.Old.ID == "", IsSettings: change.Path == project.SettingsFile, IsProtected: protected[i],
-			IsDangling: change.New.IsSubmodule() && !c.a.workspace.CanFollow(change.Path, c.work.tip(), change.New.ID),
+			IsDangling: change.New.IsSubmodule() && !c.attempt.workspace.CanFollow(change.Path, c.work.tip(), change.New.ID),
 		}
 	}
 	return files, nil
 }
 
-// gaveUp returns the agent's reason, if its own last outcome for the step is a
-// failure. To complete the step after that is a later outcome.
-func (c *candidate) gaveUp() (string, error) {
-	if c.said.failedAt == "" {
+// whyGivenUp returns the reason of a failure that the agent has recorded for the step, or "".
+// The failure no longer counts if a later commit completes the step in the plans.
+func (c *candidate) whyGivenUp() (string, error) {
+	if c.declared.failedAt == "" {
 		return "", nil
 	}
-	later, err := c.git.DiffTrees(c.said.failedAt, c.work.tip())
+	later, err := c.git.DiffTrees(c.declared.failedAt, c.work.tip())
 	if err != nil {
 		return "", err
 	}
-	touchesPlans := func(change git.EntryDiff) bool {
-		return isWithin(change.Path, append(c.a.step.State, c.project.Root()))
-	}
-	if c.complete && slices.ContainsFunc(later, touchesPlans) {
+	plans := append([]string{c.branch.Project.Root()}, c.attempt.step.State...)
+	if c.facts.Complete && slices.ContainsFunc(later, func(change git.EntryDiff) bool { return isWithin(change.Path, plans) }) {
 		return "", nil
 	}
-	return cmp.Or(c.said.failure.Why, "the agent gave no reason"), nil
+	return cmp.Or(c.declared.failure.Why, "the agent gave no reason"), nil
 }
 
-// expectsWork reports whether the work completes a plan that asks for more than a change of plans.
+// expectsWork reports whether the work completes a plan that should change more than plans and state.
 func (c *candidate) expectsWork(repo *git.Repo, before *state.State) (bool, error) {
-	asked, isPlan := before.Plans.Find(c.a.step.ID)
-	if !isPlan || !c.complete || asked.Complete || asked.Groups {
+	asked, isPlan := before.Plans.Find(c.attempt.step.ID)
+	if !isPlan || !c.facts.Complete || asked.Complete || asked.Groups {
 		return false, nil
 	}
 	if asked.Line > 0 {
-		return true, nil
+		return true, nil // a box in a list does not say which files it will change
 	}
-	planned, err := gather.Planned(repo, before.Commit.ID, c.project.File(asked.Path()), c.project.Owner(), before.Plans.IsState)
+	p := c.branch.Project
+	planned, err := gather.Planned(repo, before.Commit.ID, p.File(asked.Path()), p.Owner(), before.Plans.IsState)
 	return !planned.NoWork, err
 }
 
-// strictFlags returns what a report would flag in the work, if the run refuses that.
-func (c *candidate) strictFlags(repo *git.Repo, before *state.State, expectsWork bool) ([]string, error) {
-	if !c.Strict {
-		return nil, nil
-	}
-	change := evidence.Work{Checks: c.checkLines(), Dir: c.here}
+// flags returns what a report would flag in the work.
+func (c *candidate) flags(repo *git.Repo, before *state.State, expectsWork bool) ([]string, error) {
+	change := evidence.Work{Checks: c.checkLines(), Dir: c.branch.Here}
 	if expectsWork {
 		change.IsState = before.Plans.IsState
 	}
-	after, err := commitWithPlans(repo, c.tree, "", "Try the work\n", c.tip)
+	after, err := c.trialCommit(repo)
 	if err != nil {
 		return nil, err
 	}
 	flags, err := gather.Between(repo, c.tip, after, change)
-	reasons := seq.Map(flags, evidence.Flag.String)
-	if len(c.also) > 0 {
-		reasons = append(reasons, "it completes "+strings.Join(c.also, ", ")+", unasked")
+	if err != nil {
+		return nil, err
 	}
-	return reasons, err
+	reasons := seq.Map(flags, evidence.Flag.String)
+	if len(c.facts.Also) > 0 {
+		reasons = append(reasons, "it completes "+strings.Join(c.facts.Also, ", ")+", unasked")
+	}
+	return reasons, nil
 }

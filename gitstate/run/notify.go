@@ -13,20 +13,23 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
-const notifyPatience = 15 * time.Second
+// notifyTimeout bounds one call of the --notify command.
+const notifyTimeout = 15 * time.Second
 
 // A notifier runs the command of --notify for one event after another, while the work goes on.
 type notifier struct {
-	// last is closed once the newest event has been told.
+	// last is closed once the command for the newest event has ended.
 	last  chan struct{}
 	count int
-	// If the command hangs, an ending run waits only for the end to be told.
+	// hasHung is set if the last command timed out, and isEnding once the run's last event is in the queue.
 	hasHung, isEnding atomic.Bool
 }
 
-// notify is called in the eventTurn.
+// notify queues the command for an event that a person wants to hear of. The caller holds r.mu.
 func (r *run) notify(e runlog.Event) {
-	if r.Notify == "" || r.journal == nil || e.Kind != runlog.Parked && e.Kind != runlog.NeedsPerson && e.Kind != runlog.End {
+	isWanted := e.Kind == runlog.Parked || e.Kind == runlog.NeedsPerson || e.Kind == runlog.End
+	isDryRun := r.journal == nil
+	if r.Notify == "" || !isWanted || isDryRun {
 		return
 	}
 	n := &r.notifier
@@ -39,7 +42,9 @@ func (r *run) notify(e runlog.Event) {
 		if before != nil {
 			<-before
 		}
-		if e.Kind == runlog.End || !n.hasHung.Load() || !n.isEnding.Load() {
+		// A run that is over does not wait for a hanging command to time out at each queued event.
+		isOverdue := n.hasHung.Load() && n.isEnding.Load()
+		if e.Kind == runlog.End || !isOverdue {
 			r.runNotify(e, log)
 		}
 	}()
@@ -50,21 +55,21 @@ func (r *run) runNotify(e runlog.Event, log string) {
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(e) // an event always encodes
-	ctx, cancel := withTimeout(context.Background(), notifyPatience)
+	ctx, cancel := withTimeout(context.Background(), notifyTimeout)
 	defer cancel()
 	sh, _ := r.shell() // the run has found it at its start
 	result, err := r.processes.Run(ctx, process.Command{
-		Args: []string{sh, "-c", r.Notify}, Dir: filepath.Join(r.git.Top, r.here), Input: line.String(), Log: log,
+		Args: []string{sh, "-c", r.Notify}, Dir: filepath.Join(r.git.Top, r.branch.Here), Input: line.String(), Log: log,
 	})
 	r.notifier.hasHung.Store(result.Cut != nil)
 	if err != nil {
 		r.note("--notify failed: " + err.Error())
 	} else if !result.OK || result.Cut != nil {
-		r.note(fmt.Sprintf("--notify failed (%s); see %s", ending(result), log))
+		r.note(fmt.Sprintf("--notify failed (%s); see %s", howEnded(result), log))
 	}
 }
 
-// wait returns once the end has been told.
+// wait returns once the commands for all events have ended.
 func (n *notifier) wait() {
 	if n.last != nil {
 		<-n.last

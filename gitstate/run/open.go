@@ -7,14 +7,16 @@ import (
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/run/branch"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// open gives an attempt the step's workspace as the last one left it, on the new
-// tip of the user's branch. If its work does not merge with that, it gets a new one.
-func (r *run) open(ctx context.Context, a *attempt) error {
+// openWorkspace gives an attempt the step's workspace as the last attempt left it, rebased onto
+// the tip of the user's branch. If the earlier work conflicts with that, it makes a new workspace.
+func (r *run) openWorkspace(ctx context.Context, a *attempt) error {
 	rec := a.record
-	tip, err := r.tip()
+	tip, err := r.branch.Tip()
 	if err != nil {
 		return err
 	}
@@ -27,31 +29,28 @@ func (r *run) open(ctx context.Context, a *attempt) error {
 		return err
 	}
 	start, err := git.Read(r.git, func(repo *git.Repo) (git.ID, error) { return r.rebase(repo, earlier, base) })
-	if isConflict(err) {
-		start, err = base, r.startAfresh(a, earlier)
-		earlier = work{}
+	if branch.IsConflict(err) {
+		err = r.setAside(a, earlier)
+		start, earlier = base, work{}
 	}
 	if err != nil {
 		return err
 	}
-	others, err := r.earlierBranches(rec)
+	otherBranches, err := rec.earlierBranches(r.git)
 	if err != nil {
 		return err
 	}
-	if r.branch != "" {
-		others[r.branch] = tip
+	if r.branch.Name != "" {
+		otherBranches[r.branch.Name] = tip
 	}
-	for _, given := range []git.ID{tip, base} {
-		if !slices.Contains(rec.Bases, given) {
-			rec.Bases = append(rec.Bases, given)
-		}
-	}
-	// Rebased commits have lost their signatures, and the names that summaries cite.
-	rec.Squash = start != base && (rec.Squash || start != earlier.tip())
+	rec.Bases = seq.Distinct(append(rec.Bases, tip, base))
+	// Rebased commits have lost their signatures, and the ids that GSD's summaries cite, so they are not worth keeping apart.
+	wasRebased := start != earlier.tip()
+	rec.Squash = start != base && (rec.Squash || wasRebased)
 	if a.workspace == nil {
-		err = r.createWorkspace(ctx, a, workspace.Spec{Branch: rec.workBranch(), Commit: start, Others: others})
+		err = r.createWorkspace(ctx, a, workspace.Spec{Branch: rec.workBranch(), Commit: start, Others: otherBranches})
 	} else {
-		err = r.moveWorkspace(a, start, earlier.tip(), others)
+		err = r.moveWorkspace(a, start, earlier.tip(), otherBranches)
 	}
 	if err != nil {
 		return err
@@ -59,8 +58,8 @@ func (r *run) open(ctx context.Context, a *attempt) error {
 	return r.noteStart(a)
 }
 
-// earlierWork reopens the step's workspace, if it has one, and returns its work.
-// A user who has moved or deleted the work branch has said what to go on from.
+// earlierWork reopens the step's workspace, if it has one, and returns the work in it. If the user
+// has moved or deleted the step's work branch, the step goes on from that branch instead.
 func (r *run) earlierWork(a *attempt, tip git.ID) (work, error) {
 	rec := a.record
 	published, err := r.git.BranchTip(rec.workBranch())
@@ -76,38 +75,40 @@ func (r *run) earlierWork(a *attempt, tip git.ID) (work, error) {
 		}
 		r.retire(rec, published)
 	}
-	rec.Published, rec.Squash = published, true // nothing says that it was never refused
+	rec.Published = published
+	rec.Squash = true // the gate may have refused some of these commits, and no record says so
 	return r.workOnBranch(rec, tip, a.carried)
 }
 
-// startAfresh sets aside earlier work that conflicts with the user's branch.
-func (r *run) startAfresh(a *attempt, earlier work) error {
+// setAside moves earlier work that conflicts with the user's branch to a failed-N branch, and
+// deletes its workspace. Work with a leak goes on no branch, and is kept beside the log.
+func (r *run) setAside(a *attempt, earlier work) (err error) {
 	rec := a.record
 	var found leaks
 	if a.workspace != nil {
-		var err error
 		if found, err = r.leaksIn(earlier, a.workspace); err != nil {
 			return err
 		}
 	}
-	kept := earlier.tip()
-	if found.any() {
-		kept = "" // it goes beside the log instead
-	} else if err := r.keepAsFailed(rec, kept); err != nil {
-		return err
+	var onBranch git.ID
+	if !found.any() {
+		onBranch = earlier.tip()
+		if err := r.keepAsFailed(rec, onBranch); err != nil {
+			return err
+		}
 	}
-	r.retire(rec, kept)
+	r.retire(rec, onBranch)
 	a.workspace, a.isReopened = nil, false
 	return r.publish(rec, "")
 }
 
-// createWorkspace saves the folder's name first, so that no crash leaves it unknown.
+// createWorkspace saves the folder's name before it makes the folder, so that the next run
+// can find it after a crash.
 func (r *run) createWorkspace(ctx context.Context, a *attempt, spec workspace.Spec) (err error) {
 	rec := a.record
 	spec.Dir = r.origin.Dir(fmt.Sprintf("%.30s-%.4s", plainName(rec.Task), checksum(a.ID+r.git.Top)))
 	rec.Workspace, rec.Ready = spec.Dir, false
-	rec.Plans, err = git.Read(r.git, func(repo *git.Repo) (git.ID, error) { return r.untrackedPlans(repo, repo.Top, spec.Commit) })
-	if err != nil {
+	if rec.Plans, err = r.branch.PlansIn(r.git.Top, spec.Commit); err != nil {
 		return err
 	}
 	if err := r.home.save(rec); err != nil {
@@ -116,67 +117,68 @@ func (r *run) createWorkspace(ctx context.Context, a *attempt, spec workspace.Sp
 	if a.workspace, err = r.origin.Create(spec); err != nil {
 		return fmt.Errorf("cannot make a workspace: %w", err)
 	}
-	_, failure, err := r.furnish(ctx, a, a.workspace, rec.Plans)
+	_, failure, err := r.setUp(ctx, a, a.workspace, rec.Plans)
 	switch {
 	case err != nil:
 		return err
 	case ctx.Err() != nil:
 		return nil
 	case failure != nil && r.Setup != "" && slices.Contains(rec.Bases, spec.Commit):
-		return errors.New(failure.reason + "; see " + failure.log)
+		// The user's own --setup fails without any work of this step's, so it would fail for every step.
+		return errors.New(failure.Reason + "; see " + failure.Log)
 	case failure != nil:
-		r.note(fmt.Sprintf("%s: %s, which the agent may have to mend; see %s", rec.Task, failure.reason, failure.log))
+		r.note(fmt.Sprintf("%s: %s, which the agent may have to mend; see %s", rec.Task, failure.Reason, failure.Log))
 	}
 	rec.Ready = true
 	return a.workspace.MarkReady()
 }
 
-// moveWorkspace leaves a workspace where it is if its uncommitted changes are in
-// the way. The gate merges its work in any case.
-func (r *run) moveWorkspace(a *attempt, start, superseded git.ID, others map[string]git.ID) error {
+// moveWorkspace checks out the rebased work, and brings in the user's changes to untracked plans.
+// If the agent's uncommitted changes are in the way, the workspace stays at its old commit. That
+// does no harm, since the gate merges the work in any case.
+func (r *run) moveWorkspace(a *attempt, start, oldTip git.ID, otherBranches map[string]git.ID) error {
 	rec, w := a.record, a.workspace
-	if _, err := w.MoveTo(rec.workBranch(), start, superseded, others); err != nil {
+	if _, err := w.MoveTo(rec.workBranch(), start, oldTip, otherBranches); err != nil {
 		return fmt.Errorf("cannot update %s: %w", w.Git.Top, err)
 	}
-	if r.untracked == nil {
+	if r.branch.Untracked == nil {
 		return nil
 	}
-	_, err := git.Read(r.git, func(repo *git.Repo) (bool, error) {
-		users, usersErr := r.untrackedPlans(repo, repo.Top, start)
-		agents, agentsErr := r.untrackedPlans(repo, w.Git.Top, start)
-		if err := errors.Join(usersErr, agentsErr); err != nil {
-			return false, err
-		}
-		restored, err := r.restoreCleaned(repo, rec.Plans, agents)
-		if err != nil {
-			return false, err
-		}
-		merged, err := r.mergePlans(repo, rec.Plans, users, restored)
-		if isConflict(err) {
-			return false, nil // the gate tells the user
-		} else if err != nil {
-			return false, err
-		}
-		rec.Plans = users
-		_, err = r.writePlans(repo, w.Git.Top, planUpdate{agents, merged})
-		return true, err
-	})
+	users, usersErr := r.branch.PlansIn(r.git.Top, start)
+	agents, agentsErr := r.branch.PlansIn(w.Git.Top, start)
+	if err := errors.Join(usersErr, agentsErr); err != nil {
+		return err
+	}
+	restored, err := r.branch.RestoreCleaned(rec.Plans, agents)
+	if err != nil {
+		return err
+	}
+	merged, err := r.branch.MergePlans(rec.Plans, users, restored)
+	if branch.IsConflict(err) {
+		return nil // the gate will find the same conflict, and tell the user
+	} else if err != nil {
+		return err
+	}
+	rec.Plans = users
+	_, err = r.branch.WritePlans(w.Git.Top, branch.PlanUpdate{From: agents, To: merged})
 	return err
 }
 
-// noteStart notes what the agent gets, so that its own doing can be told from that.
+// noteStart records the commits and plans that the agent starts with, so that the gate can tell
+// what this attempt has added.
 func (r *run) noteStart(a *attempt) error {
 	head, err := headOf(a.workspace)
 	if err != nil {
 		return err
 	}
-	if a.Prior, _, err = listWork(a.workspace.Git, head, a.record.Bases); err != nil {
+	bases := a.record.Bases
+	if a.Prior, _, err = newCommits(a.workspace.Git, head, bases); err != nil {
 		return err
 	}
-	a.Start = a.record.Bases[len(a.record.Bases)-1]
-	if len(a.Prior) > 0 || slices.Contains(a.record.Bases, head) {
+	a.Start = bases[len(bases)-1]
+	if len(a.Prior) > 0 || slices.Contains(bases, head) {
 		a.Start = head
 	}
-	a.Plans, err = git.Read(r.git, func(repo *git.Repo) (git.ID, error) { return r.untrackedPlans(repo, a.workspace.Git.Top, a.Start) })
+	a.Plans, err = r.branch.PlansIn(a.workspace.Git.Top, a.Start)
 	return err
 }

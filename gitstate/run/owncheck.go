@@ -1,6 +1,8 @@
 package run
 
 import (
+	"fmt"
+
 	"github.com/gsd-state/gsd-state/gitstate/evidence/gather"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 )
@@ -8,7 +10,7 @@ import (
 // noCheckWords are said at the start and the end of a run that has no check.
 const noCheckWords = "no check is run on the work"
 
-// checkLines returns the commands of --check, or else the project's own once that is found.
+// checkLines returns the commands of --check, or else the project's own test command once that is found.
 func (r *run) checkLines() []string {
 	if own := r.ownCheck.Load(); own != nil {
 		return []string{*own}
@@ -20,37 +22,25 @@ func (r *run) looksForCheck() bool { return !r.NoCheck && len(r.checkLines()) ==
 
 func (r *run) hasNoCheck() bool { return !r.PlanChecks && len(r.checkLines()) == 0 }
 
-// checkLinesAt is checkLines for a commit, which may bring the project's first test command.
-func (r *run) checkLinesAt(commit git.ID) ([]string, error) {
-	if !r.looksForCheck() {
-		return r.checkLines(), nil
-	}
-	line, err := git.Read(r.git, func(repo *git.Repo) (string, error) { return gather.OwnCheck(repo, commit, r.here) })
-	if err != nil {
-		return nil, err
-	}
-	if line == "" {
-		return nil, nil
-	}
-	return []string{line}, nil
-}
-
-// findOwnCheck looks on the user's branch. What it finds holds for the rest of the
-// run, so that no work escapes a check by deleting it.
+// findOwnCheck looks for the project's test command on the user's branch. What it finds holds
+// for the rest of the run, so that no work escapes the check by deleting it.
 func (r *run) findOwnCheck() error {
 	if !r.looksForCheck() {
 		return nil
 	}
-	tip, err := r.tip()
+	tip, err := r.branch.Tip()
 	if err != nil {
 		return err
 	}
-	lines, err := r.checkLinesAt(tip)
-	if len(lines) > 0 {
-		r.ownCheck.CompareAndSwap(nil, &lines[0])
-		r.note("the check is `" + lines[0] + "`, the project's own; --check names another, and --no-check none")
+	line, err := git.Read(r.git, func(repo *git.Repo) (string, error) { return gather.OwnCheck(repo, tip, r.branch.Here) })
+	if err != nil {
+		return fmt.Errorf("cannot look for the project's test command: %w", err)
 	}
-	return err
+	if line != "" {
+		r.ownCheck.CompareAndSwap(nil, &line)
+		r.note("the check is `" + line + "`, the project's own; --check names another, and --no-check none")
+	}
+	return nil
 }
 
 // introduceChecks says which check the run has chosen, or that it has none.

@@ -18,9 +18,9 @@ func protectPatterns(repo *git.Repo, given []string) ([]string, error) {
 	var patterns []string
 	for _, text := range given {
 		pattern, ok := fromTop(repo.Prefix, text)
-		// Git would take a whole file name for a pattern, which protects nothing.
-		_, isFileName := ospath.Below(repo.Top, strings.TrimPrefix(text, "!"))
-		if !ok || isFileName {
+		// Git would read an absolute path as a pattern that starts at the top, which would match nothing.
+		_, isAbsolute := ospath.Below(repo.Top, strings.TrimPrefix(text, "!"))
+		if !ok || isAbsolute {
 			return nil, fmt.Errorf("%w --protect %q: give a pattern for files in the repository, such as Makefile or 'tests/**'", ErrOption, text)
 		}
 		patterns = append(patterns, pattern)

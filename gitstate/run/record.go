@@ -10,10 +10,12 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/run/schedule"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// recordVersion is that of a stepRecord's format. Package upgrade knows those before it.
+// recordVersion is that of a stepRecord's format. Package upgrade reads the earlier versions.
 const recordVersion = 3
 
 // recordsDir is the directory of a Home that has the records.
@@ -26,64 +28,62 @@ type stepRecord struct {
 	Version     int
 	Task, Title string
 	Project     project.Project
-	// Branch is the user's, and Prefix starts the names of the step's own.
+	// Branch is the user's branch. Prefix starts the names of the step's own branches.
 	Branch, Prefix string
 
 	// Workspace is the step's folder. It is Ready once its setup has ended.
 	Workspace string
 	Ready     bool
-	// Bases are the commits that runs have given it to start from.
+	// Bases are the commits that runs have given the workspace to start from.
 	Bases []git.ID
-	// Plans is the tree of the untracked plans that it was given.
+	// Plans is the tree of the untracked plans that the workspace was given.
 	Plans git.ID
 	// Published is the commit that a run has put on the step's work branch.
 	Published git.ID
-	// Squash is set once its commits are not to land as they are.
+	// Squash is set once the step's commits must land as one.
 	Squash bool
-	// FailedTrees are those of its work that have failed a check.
+	// FailedTrees are the trees of its work that have failed a check. They show a later pass to be a flake.
 	FailedTrees []git.ID
 
 	// Failures and Notes are not on the user's branch yet.
 	Failures []history.Attempt
 	Notes    []history.Note
 
-	// Attempt is the one in hand, and Move is set while the user's branch moves.
+	// Attempt is the one under way, and Move is set while the user's branch moves.
 	Attempt *attempt
 	Move    *move
 }
 
 func (rec *stepRecord) workBranch() string { return rec.Prefix + workName }
 
+func (rec *stepRecord) hasReadyWorkspace() bool { return rec.Ready && ospath.IsDir(rec.Workspace) }
+
+func (rec *stepRecord) forgetWorkspace() { rec.Workspace, rec.Ready, rec.Plans = "", false, "" }
+
+func (rec *stepRecord) forgetWork() {
+	rec.Bases, rec.Published, rec.Squash, rec.FailedTrees = nil, "", false, nil
+}
+
 // isEmpty reports whether there is nothing left to remember.
 func (rec *stepRecord) isEmpty() bool {
 	return rec.Workspace == "" && rec.Published == "" && len(rec.Bases)+len(rec.Failures)+len(rec.Notes) == 0 && rec.Attempt == nil && rec.Move == nil
 }
 
-// name is unique among the records, and fit for a file.
-func (rec *stepRecord) name() string {
-	return fmt.Sprintf("%.30s-%s", plainName(rec.Task), checksum(rec.Prefix))
+func (h Home) recordFile(rec *stepRecord) string {
+	return h.path(recordsDir, fmt.Sprintf("%.30s-%s.json", plainName(rec.Task), checksum(rec.Prefix)))
 }
-
-func (h Home) recordFile(rec *stepRecord) string { return h.path(recordsDir, rec.name()+".json") }
 
 // save writes a record, or deletes it if it is empty.
 func (h Home) save(rec *stepRecord) error {
 	if rec.isEmpty() {
-		if err := os.Remove(h.recordFile(rec)); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
+		return os.RemoveAll(h.recordFile(rec))
 	}
-	data, err := json.Marshal(rec)
-	if err != nil {
-		return err
-	}
-	return h.write(h.recordFile(rec), data)
+	return writeJSON(h.recordFile(rec), rec)
 }
 
 // recordOf returns a step's record, which may be a new one.
-func (r *run) recordOf(step Step) (*stepRecord, error) {
-	fresh := &stepRecord{Version: recordVersion, Task: step.ID, Title: step.Title, Project: r.project, Branch: r.branch, Prefix: r.branchPrefix(step.ID)}
+func (r *run) recordOf(step schedule.Step) (*stepRecord, error) {
+	fresh := &stepRecord{Version: recordVersion, Task: step.ID, Title: step.Title, Project: r.branch.Project, Branch: r.branch.Name, Prefix: r.branchPrefix(step.ID)}
 	rec, err := readRecord(r.home.recordFile(fresh))
 	if errors.Is(err, fs.ErrNotExist) {
 		return fresh, nil
@@ -91,9 +91,9 @@ func (r *run) recordOf(step Step) (*stepRecord, error) {
 	return rec, err
 }
 
-// records returns all that are saved.
+// records returns all the saved records.
 func (h Home) records() (records []*stepRecord, err error) {
-	for _, file := range h.files(recordsDir) {
+	for _, file := range h.jsonFiles(recordsDir) {
 		rec, err := readRecord(file)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue // a live run has just landed its work
@@ -116,7 +116,7 @@ func readRecord(file string) (*stepRecord, error) {
 	case rec.Version > recordVersion:
 		return nil, fmt.Errorf("%s has version %d, from a later gsd-state; let that one finish its run", file, rec.Version)
 	case err != nil:
-		return nil, fmt.Errorf("cannot read %s: %w; delete it, and the step goes on from its branch below %s", file, err, BranchPrefix)
+		return nil, fmt.Errorf("cannot read %s: %w; delete it, and the step goes on from its branch below %s", file, err, git.RunBranchPrefix)
 	}
 	if rec.Attempt != nil {
 		rec.Attempt.record = rec

@@ -2,32 +2,30 @@ package run
 
 import (
 	"fmt"
-	"os"
+	"maps"
 	"path/filepath"
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/run/branch"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 	"github.com/gsd-state/gsd-state/internal/notice"
-	"github.com/gsd-state/gsd-state/internal/ospath"
-	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// retire is removeWorkspace for work that has not landed. It tells of what was kept.
+// retire is removeWorkspace for a step that has not landed. It tells the user what was kept.
 func (r *run) retire(rec *stepRecord, safe git.ID) {
-	if dir, names := r.removeWorkspace(rec, safe); dir != "" {
-		r.emit(runlog.Event{Kind: runlog.Note, Task: rec.Task, Title: rec.Title, Kept: dir, Message: keptMessage(dir, names)})
+	dir, names := r.removeWorkspace(rec, safe)
+	if dir == "" {
+		return
 	}
+	message := fmt.Sprintf("what only its workspace had is kept in %s: %s", dir, notice.Abridge(names, notice.Few))
+	r.Emit(runlog.Event{Kind: runlog.Note, Task: rec.Task, Title: rec.Title, Kept: dir, Message: message})
 }
 
-func keptMessage(dir string, names []string) string {
-	return fmt.Sprintf("what only its workspace had is kept in %s: %s", dir, notice.Abridge(names, notice.Few))
-}
-
-// removeWorkspace deletes a step's workspace, of whose commits one is safe elsewhere.
-// What else it alone holds is kept beside the log, in the directory that it returns.
-// A workspace that cannot be emptied or deleted stays, and costs a note.
+// removeWorkspace deletes a step's workspace. The commit safe is on a branch of the user's clone.
+// Any other commits and files that only the workspace has are first saved beside the log, and it
+// returns that folder and their names. If they cannot be saved, the workspace stays and the user is told.
 func (r *run) removeWorkspace(rec *stepRecord, safe git.ID) (dir string, names []string) {
 	if rec.Workspace == "" {
 		return "", nil
@@ -35,72 +33,58 @@ func (r *run) removeWorkspace(rec *stepRecord, safe git.ID) (dir string, names [
 	w, _ := r.origin.Open(rec.Workspace)
 	dir = filepath.Join(r.journal.Dir, fmt.Sprintf("%s.%d%s", slug(rec.Task), r.ids.Add(1), runlog.KeptSuffix))
 	var err error
-	if rec.Ready && ospath.IsDir(rec.Workspace) {
-		names, err = r.keepLeftovers(rec, w, safe, dir)
+	if rec.hasReadyWorkspace() {
+		names, err = r.saveLeftovers(rec, w, safe, dir)
 	}
 	if err == nil {
 		err = w.Remove()
 	}
 	if err != nil {
-		r.note(fmt.Sprintf("%s is left on disk: %v", rec.Workspace, err))
+		r.noteLeftOnDisk(rec.Workspace, err)
 	}
-	rec.Workspace, rec.Ready, rec.Plans = "", false, ""
+	rec.forgetWorkspace()
 	if len(names) == 0 {
 		return "", nil
 	}
 	return dir, names
 }
 
-func (r *run) keepLeftovers(rec *stepRecord, w *workspace.Workspace, safe git.ID, dir string) ([]string, error) {
-	earlier, err := r.earlierBranches(rec)
-	if err != nil {
-		return nil, err
-	}
-	commits := append(slices.Clone(rec.Bases), safe)
-	for _, tip := range earlier {
-		commits = append(commits, tip)
-	}
-	names, err := w.SaveWork(dir, seq.Filter(commits, func(id git.ID) bool { return id != "" }))
+func (r *run) noteLeftOnDisk(dir string, why error) {
+	r.note(fmt.Sprintf("%s is left on disk: %v", dir, why))
+}
+
+// saveLeftovers is saveWork, and also saves the untracked plans that the agent has changed.
+func (r *run) saveLeftovers(rec *stepRecord, w *workspace.Workspace, safe git.ID, dir string) ([]string, error) {
+	names, err := saveWork(r.git, rec, w, safe, dir)
 	if err != nil {
 		return nil, err
 	}
 	if rec.Plans == "" {
 		return names, nil
 	}
-	plans, err := git.Read(r.git, func(repo *git.Repo) ([]string, error) { return r.keepPlans(repo, rec, filepath.Join(dir, "plans")) })
+	tip, err := r.branch.Tip()
+	if err != nil {
+		return names, err
+	}
+	agents, err := r.branch.PlansIn(rec.Workspace, tip)
+	if err != nil {
+		return names, err
+	}
+	plans, err := r.branch.SaveChangedPlans(branch.PlanUpdate{From: rec.Plans, To: agents}, filepath.Join(dir, "plans"))
 	return append(names, plans...), err
 }
 
-// keepPlans saves the untracked plans of a workspace that differ from those it was given.
-func (r *run) keepPlans(repo *git.Repo, rec *stepRecord, dir string) (names []string, err error) {
-	tip, err := r.tip()
+// saveWork copies to dir the commits and files that only a step's workspace has, and returns their names.
+func saveWork(checkout git.Client, rec *stepRecord, w *workspace.Workspace, safe git.ID, dir string) ([]string, error) {
+	earlier, err := rec.earlierBranches(checkout)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := r.untrackedPlans(repo, rec.Workspace, tip)
-	if err != nil {
-		return nil, err
+	elsewhere := slices.AppendSeq(slices.Clone(rec.Bases), maps.Values(earlier))
+	if safe != "" {
+		elsewhere = append(elsewhere, safe)
 	}
-	files, err := repo.Files(tree)
-	if err != nil {
-		return nil, err
-	}
-	given, _ := repo.Files(rec.Plans) // if git has pruned them, all are kept
-	for _, file := range without(files, given) {
-		content, err := contentAt(repo, tree, file.Name)
-		if err != nil {
-			return nil, err
-		}
-		name := filepath.Join(dir, filepath.FromSlash(file.Name))
-		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-			return nil, err
-		}
-		if err := os.WriteFile(name, content, 0o600); err != nil {
-			return nil, err
-		}
-		names = append(names, file.Name)
-	}
-	return names, nil
+	return w.SaveWork(dir, elsewhere)
 }
 
 // retireIfUnused deletes the workspace of a step at which agents have only asked or given up.
@@ -108,31 +92,32 @@ func (r *run) retireIfUnused(rec *stepRecord) error {
 	if rec.Workspace == "" || rec.Attempt != nil {
 		return nil
 	}
-	var recorded work
+	var records work
 	if w, usable := r.origin.Open(rec.Workspace); usable && rec.Ready {
-		used, err := r.isUsed(rec, w)
+		hasChanges, err := r.hasChanges(rec, w)
 		if err != nil {
 			return err
 		}
-		if used {
+		if hasChanges {
 			return nil
 		}
-		if recorded, err = r.collect(rec, w); err != nil {
+		if records, err = r.collect(rec, w); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(recorded.commits, isWork) {
+		if slices.ContainsFunc(records.commits, isWork) {
 			return nil
 		}
 	}
-	// Its questions and failures are on the user's branch by now.
-	r.retire(rec, recorded.tip())
-	if len(r.branchesOf(Step{ID: rec.Task})) == 0 {
+	// These commits only record questions and failures, which the user's branch has by now.
+	r.retire(rec, records.tip())
+	if len(r.BranchesOf(rec.Task)) == 0 {
 		rec.Bases = nil
 	}
 	return r.home.save(rec)
 }
 
-func (r *run) isUsed(rec *stepRecord, w *workspace.Workspace) (bool, error) {
+// hasChanges reports whether a step has work on its branch, uncommitted changes, or changed untracked plans.
+func (r *run) hasChanges(rec *stepRecord, w *workspace.Workspace) (bool, error) {
 	if rec.Published != "" {
 		return true, nil
 	}
@@ -143,8 +128,6 @@ func (r *run) isUsed(rec *stepRecord, w *workspace.Workspace) (bool, error) {
 	if changed != "" || rec.Plans == "" {
 		return changed != "", nil
 	}
-	plans, err := git.Read(r.git, func(repo *git.Repo) (git.ID, error) {
-		return r.untrackedPlans(repo, rec.Workspace, rec.Bases[len(rec.Bases)-1])
-	})
+	plans, err := r.branch.PlansIn(rec.Workspace, rec.Bases[len(rec.Bases)-1])
 	return plans != rec.Plans, err
 }

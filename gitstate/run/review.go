@@ -6,6 +6,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/run/gate"
+	"github.com/gsd-state/gsd-state/gitstate/run/schedule"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
@@ -13,29 +14,28 @@ import (
 // A review is what some work does to the plans, and to one step among them.
 type review struct {
 	gate.Plans
-	// complete is set if the step is, and keepsID if the plans still know it by its id.
+	// complete is set if the work completes the step, and keepsID if the step still has its id afterwards.
 	complete, keepsID bool
 	// parts are the plans that have taken the step's place, if it was split or reworded.
-	parts []plan.Plan
-	// planned is set if there are new plans.
-	planned bool
-	// others are the completed plans but the step.
+	parts     []plan.Plan
+	addsPlans bool
+	// others are the completed plans other than the step.
 	others []string
-	// person says why the step now needs one.
+	// person says why the step now needs a person.
 	person string
-	// hasNext is set if its list has further work for an agent.
+	// hasNext is set if the step's list has further work for an agent.
 	hasNext bool
-	// checks are the completed plans' own, as they were before, so that an agent
-	// cannot ease them.
+	// checks are those that the completed plans give. They are read from before the work, so
+	// that an agent cannot weaken them.
 	checks []string
 }
 
-func (r *run) review(step Step, before, after *state.State) (review, error) {
+func (r *run) reviewOf(step schedule.Step, before, after *state.State) (review, error) {
 	diff, err := before.Plans.DiffTo(after.Plans)
 	if err != nil {
 		return review{}, err
 	}
-	v := review{planned: len(diff.Added) > 0}
+	v := review{addsPlans: len(diff.Added) > 0}
 	v.Reopened, v.Removed = plan.IDs(diff.Reopened), plan.IDs(diff.Removed)
 	v.Unmarked, v.Unreadable = unmarked(before, after, diff), whyUnreadable(before, after)
 	if step.IsPlan {
@@ -57,17 +57,6 @@ func (r *run) review(step Step, before, after *state.State) (review, error) {
 		v.checks, err = checksOf(before, diff.Completed)
 	}
 	return v, err
-}
-
-// isCompleteIn knows a plan by its id alone, so it cannot follow a rewording.
-func isCompleteIn(s *state.State, step Step) bool {
-	if step.IsPlan {
-		p, _ := s.Plans.Find(step.ID)
-		return p.Complete
-	}
-	// A tick in the roadmap closes a phase without planning it.
-	phase, inScope := s.Progress.Phases.Find(plan.Number(step.List))
-	return inScope && phase.State != step.Awaits && len(phase.Plans) > 0
 }
 
 func whyUnreadable(before, after *state.State) string {
@@ -102,13 +91,13 @@ func forPerson(s *state.State) []string {
 	return plan.IDs(seq.Filter(s.Plans.Plans(), func(p plan.Plan) bool { return !p.Complete && p.Person != "" }))
 }
 
-// unmarked returns the open plans that no longer need a person. Rewording changes
-// an id, so it names none while there are as many such plans as before.
+// unmarked returns the open plans that no longer need a person. It returns none unless fewer plans
+// need one than before, since rewording a plan changes its id and would look the same.
 func unmarked(before, after *state.State, diff plan.Diff) []string {
 	gone := slices.Concat(plan.IDs(diff.Removed), seq.Map(diff.Completed, formerID))
 	was := slices.DeleteFunc(forPerson(before), func(id string) bool { return slices.Contains(gone, id) })
 	if len(was) == 0 {
-		return nil // which spares most attempts a second reading of every list
+		return nil // most attempts end here, without reading every list again
 	}
 	is := forPerson(after)
 	if len(is) >= len(was) {
@@ -117,11 +106,11 @@ func unmarked(before, after *state.State, diff plan.Diff) []string {
 	return slices.DeleteFunc(was, func(id string) bool { return slices.Contains(is, id) })
 }
 
-// addPlan says how the plan stands that an agent was given.
-func (v *review) addPlan(step Step, before, after *state.State, diff plan.Diff) {
+// addPlan finds whether the step's plan is now complete, stopped, a person's, or replaced by others.
+func (v *review) addPlan(step schedule.Step, before, after *state.State, diff plan.Diff) {
 	phase := plan.Number(step.List)
 	own, found := after.Plans.Find(step.ID)
-	// Renumbering may have given its id to another, so only the Diff can tell.
+	// The id alone does not tell, since the agent may have renumbered the plans.
 	v.complete = isCompleteIn(before, step) || slices.Contains(seq.Map(diff.Completed, formerID), step.ID)
 	switch {
 	case v.complete:
@@ -142,13 +131,13 @@ func (v *review) addPlan(step Step, before, after *state.State, diff plan.Diff) 
 }
 
 // addOthers finds the plans that were completed unasked.
-func (v *review) addOthers(step Step, sc *scope, diff plan.Diff) {
+func (v *review) addOthers(step schedule.Step, sc *scope, diff plan.Diff) {
 	for _, done := range diff.Completed {
 		id := formerID(done)
 		if id == step.ID || done.Groups && done.Person == "" || slices.Contains(plan.IDs(v.parts), id) {
 			continue
 		}
-		// What an agent has both written and done was in nobody's scope.
+		// A plan that the agent has added to its own list and completed is not outside --only.
 		isNew := slices.Contains(plan.IDs(diff.Added), id) && string(done.ID.Phase) == step.List
 		v.Completed = append(v.Completed, gate.Completion{ID: id, Person: done.Person, OutOfScope: !isNew && !sc.has(id, done.ID.Phase)})
 		v.others = append(v.others, id)

@@ -14,19 +14,18 @@ import (
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
-// A scope is what a run works on. With no phases and no tasks, that is all.
+// A scope is what --only lets a run work on. One with no phases and no tasks is the whole project.
 type scope struct {
 	phases []plan.Number
-	// behind are the lists that were left behind when the run began. The run's own
-	// ticks leave no other behind.
+	// behind are the lists that work had moved on from when the run began. Only those need a person.
+	// A list that merely looks left behind because the run has since worked on another does not.
 	behind []plan.Number
 
 	mu sync.Mutex
-	// tasks has the phase of each step that was named by itself, and of the plans
-	// that have taken such a step's place.
+	// tasks are the steps that --only names, and the plans that have replaced them, each with its phase.
 	tasks map[string]plan.Number
-	// awaited are the named plans that no attempt has completed or replaced. One
-	// whose id is gone for another reason is not done.
+	// awaited are the named plans that no attempt has completed or replaced. If the id of such a plan
+	// disappears, as when the user rewords it, the run must not take the plan for done.
 	awaited map[string]bool
 }
 
@@ -77,15 +76,15 @@ func phaseOf(s *state.State, task string) plan.Number {
 	return plan.Number(number)
 }
 
-// named returns the tasks that are in the scope by themselves.
+// named returns a copy of tasks.
 func (sc *scope) named() map[string]plan.Number {
 	sc.mu.Lock()
 	defer sc.mu.Unlock()
 	return maps.Clone(sc.tasks)
 }
 
-// settle notes that an attempt has completed a task, or put these plans in its place.
-func (sc *scope) settle(task string, parts []plan.Plan) {
+// markDone notes that an attempt has completed a task, or put these plans in its place.
+func (sc *scope) markDone(task string, parts []plan.Plan) {
 	sc.mu.Lock()
 	defer sc.mu.Unlock()
 	if _, named := sc.tasks[task]; !named {
@@ -112,11 +111,11 @@ func (sc *scope) has(task string, phase plan.Number) bool {
 	return named || slices.Contains(sc.phases, phase) || sc.isAll()
 }
 
-// steps returns those of the scope that can be worked on. A phase that is named
-// need not wait for the phases before it, but a task waits for what it needs.
-func (sc *scope) steps(s *state.State, passOver map[string]bool) (steps []plan.Step) {
+// steps returns the scope's steps that are ready. A phase that --only names need not wait for
+// the phases before it, but a task still waits for the tasks that it depends on.
+func (sc *scope) steps(s *state.State, skip map[string]bool) (steps []plan.Step) {
 	if sc.isAll() {
-		steps = s.Plans.Steps(s.Progress, passOver)
+		steps = s.Plans.Steps(s.Progress, skip)
 	}
 	wanted := slices.AppendSeq(slices.Clone(sc.phases), maps.Values(sc.named()))
 	for _, phase := range s.Progress.Phases {
@@ -127,7 +126,7 @@ func (sc *scope) steps(s *state.State, passOver map[string]bool) (steps []plan.S
 		for _, pl := range phase.All() {
 			others[pl.ID.String()] = !sc.has(pl.ID.String(), phase.Number)
 		}
-		maps.Copy(others, passOver)
+		maps.Copy(others, skip)
 		steps = append(steps, slices.DeleteFunc(stepsIn(s, phase.Number, others), func(next plan.Step) bool { return !sc.has(next.TaskID(), next.Phase) })...)
 	}
 	for i, next := range steps {
@@ -135,14 +134,14 @@ func (sc *scope) steps(s *state.State, passOver map[string]bool) (steps []plan.S
 			steps[i].LeftBehind, steps[i].NeedsPerson, steps[i].Reason = false, false, "It is in the scope of this run."
 		}
 	}
-	return oneForEachLeftBehind(steps, passOver)
+	return oneForEachLeftBehind(steps, skip)
 }
 
-// oneForEachLeftBehind has a person told once of a list that work has left, and
-// not of each of its ready tasks.
-func oneForEachLeftBehind(steps []plan.Step, passOver map[string]bool) []plan.Step {
+// oneForEachLeftBehind keeps only the first step of each list that work has moved on from, so
+// that the user is told of the list once, and not of each of its tasks.
+func oneForEachLeftBehind(steps []plan.Step, skip map[string]bool) []plan.Step {
 	isTold := map[plan.Number]bool{}
-	for task := range passOver {
+	for task := range skip {
 		isTold[plan.Number(path.Dir(task))] = true
 	}
 	return slices.DeleteFunc(steps, func(next plan.Step) bool {
@@ -155,16 +154,16 @@ func oneForEachLeftBehind(steps []plan.Step, passOver map[string]bool) []plan.St
 	})
 }
 
-// stepsIn returns those of one phase, as if that were the current one.
-func stepsIn(s *state.State, phase plan.Number, passOver map[string]bool) []plan.Step {
+// stepsIn returns the ready steps of one phase, as if that were the current phase.
+func stepsIn(s *state.State, phase plan.Number, skip map[string]bool) []plan.Step {
 	progress := s.Progress
 	if current, ok := s.Progress.Phases.Find(phase); ok {
 		progress.Current = current
 	}
-	return slices.DeleteFunc(s.Plans.Steps(progress, passOver), func(next plan.Step) bool { return next.Phase != phase })
+	return slices.DeleteFunc(s.Plans.Steps(progress, skip), func(next plan.Step) bool { return next.Phase != phase })
 }
 
-// open names what is still to be done in a scope that is not all.
+// open names the phases and tasks of --only that are still to be done.
 func (sc *scope) open(s *state.State) (names []string) {
 	for _, n := range sc.phases {
 		if phase, ok := s.Progress.Phases.Find(n); ok && !phase.Over() {
@@ -185,7 +184,7 @@ func (sc *scope) isDone(s *state.State) bool {
 	return len(sc.open(s)) == 0 && !s.Progress.Unread()
 }
 
-// next says what comes next if nothing is passed over.
+// next says what would come next, for a run that ends with no step ready.
 func (sc *scope) next(s *state.State) string {
 	if open := sc.open(s); len(open) > 0 {
 		return strings.Join(open, ", ") + ", which waits for work outside --only, or has been reworded"
@@ -193,7 +192,7 @@ func (sc *scope) next(s *state.State) string {
 	return s.Progress.Next.Description
 }
 
-// describe is such as "list 002-b, with 2 open tasks".
+// describe returns words such as "list 002-b, with 2 open tasks".
 func (sc *scope) describe(s *state.State) string {
 	const shown = 8
 	names, count := sc.open(s), 0

@@ -7,15 +7,17 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/run/branch"
+	"github.com/gsd-state/gsd-state/gitstate/run/gate"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// furnish gives a new workspace the untracked plans and the copies, and runs its
-// setup. It reports whether there was one, and why that failed.
-func (r *run) furnish(ctx context.Context, a *attempt, w *workspace.Workspace, plans git.ID) (hadSetup bool, failure *objection, err error) {
+// setUp gives a new workspace the untracked plans and copies of the ignored files, and runs its
+// setup, such as "npm ci". It reports whether there was a setup, and why that failed if it did.
+func (r *run) setUp(ctx context.Context, a *attempt, w *workspace.Workspace, plans git.ID) (hadSetup bool, failure *gate.Refusal, err error) {
 	if err := r.givePlans(w, plans); err != nil {
 		return false, nil, err
 	}
@@ -25,21 +27,20 @@ func (r *run) furnish(ctx context.Context, a *attempt, w *workspace.Workspace, p
 	}
 	commands := seq.Map(found.Steps, func(step workspace.SetupStep) shellCommand { return r.command(step.Command, step.Dir) })
 	if r.Setup != "" {
-		commands = []shellCommand{r.command(r.Setup, r.here)}
+		commands = []shellCommand{r.command(r.Setup, r.branch.Here)}
 	}
 	if len(commands) == 0 {
 		return false, nil, nil
 	}
-	failure, err = r.runAll(ctx, a, w, runlog.Setup, commands)
-	if err != nil {
+	if failure, err = r.runAll(ctx, a, w, runlog.Setup, commands); err != nil {
 		return false, nil, err
 	}
 	if len(found.Steps) > 0 && r.givesUpOn(found, failure) {
-		r.note(fmt.Sprintf("%s, so the workspaces get copies of what it would install; see %s", failure.reason, failure.log))
-		failure, err = nil, r.copyIgnored(w, workspace.Setup{})
-	}
-	if err != nil {
-		return false, nil, err
+		r.note(fmt.Sprintf("%s, so the workspaces get copies of what it would install; see %s", failure.Reason, failure.Log))
+		if err := r.copyIgnored(w, workspace.Setup{}); err != nil {
+			return false, nil, err
+		}
+		failure = nil
 	}
 	return true, failure, w.ExcludeNewFiles()
 }
@@ -48,10 +49,10 @@ func (r *run) givePlans(w *workspace.Workspace, plans git.ID) error {
 	if plans == "" {
 		return nil
 	}
-	if err := w.Exclude(r.untracked); err != nil {
+	if err := w.Exclude(r.branch.Untracked); err != nil {
 		return err
 	}
-	_, err := git.Read(r.git, func(repo *git.Repo) ([]string, error) { return r.writePlans(repo, w.Git.Top, planUpdate{To: plans}) })
+	_, err := r.branch.WritePlans(w.Git.Top, branch.PlanUpdate{To: plans})
 	return err
 }
 
@@ -67,13 +68,17 @@ func (r *run) copyIgnored(w *workspace.Workspace, found workspace.Setup) error {
 	return nil
 }
 
-// findSetup returns what a workspace's tree calls for, unless the user has chosen.
+// findSetup returns the install that a workspace's lock files call for. It returns none if the
+// user has chosen a setup, or if the run has given up on this one.
 func (r *run) findSetup(w *workspace.Workspace) workspace.Setup {
 	if r.Setup != "" || r.NoSetup {
 		return workspace.Setup{}
 	}
-	found := w.FindSetup(r.ignored, r.here)
-	if works, tried := r.setups.get(describeSetup(found)); tried && !works {
+	found := w.FindSetup(r.ignored, r.branch.Here)
+	r.mu.Lock()
+	works, wasTried := r.setupWorks[describeSetup(found)]
+	r.mu.Unlock()
+	if wasTried && !works {
 		return workspace.Setup{}
 	}
 	if len(found.Steps) > 0 {
@@ -89,12 +94,17 @@ func describeSetup(found workspace.Setup) string {
 	return strings.Join(slices.Compact(steps), ", then ")
 }
 
-// givesUpOn reports whether a found setup has failed at its first try, before any
-// agent could have broken it. It is then not tried again.
-func (r *run) givesUpOn(found workspace.Setup, failure *objection) bool {
-	if failure != nil && failure.kind == unchecked {
+// givesUpOn notes how a setup that the run chose has ended, and reports whether to do without it.
+// That is so if it failed at its first try, before any agent could have broken it.
+func (r *run) givesUpOn(found workspace.Setup, failure *gate.Refusal) bool {
+	if failure.Is(gate.Interrupted) {
 		return false
 	}
-	works, _ := r.setups.set(describeSetup(found), failure == nil || r.hasStartedAgent.Load())
-	return failure != nil && !works
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	name := describeSetup(found)
+	if _, wasTried := r.setupWorks[name]; !wasTried {
+		r.setupWorks[name] = failure == nil || r.hasStartedAgent.Load()
+	}
+	return failure != nil && !r.setupWorks[name]
 }

@@ -2,42 +2,49 @@ package run
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
+	"time"
 
+	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/agent"
+	"github.com/gsd-state/gsd-state/gitstate/run/gate"
 	"github.com/gsd-state/gsd-state/gitstate/run/process"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/internal/runenv"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A shellCommand is a check, or a step of a setup.
+// A shellCommand is a check, or one command of a setup.
 type shellCommand struct {
-	// dir is from the top of the working tree.
+	// dir is where it runs, from the top of the workspace.
 	line, dir string
 	// masked is the line without its secrets. Only that is shown or committed.
 	masked string
 }
 
 func (r *run) command(line, dir string) shellCommand {
-	return shellCommand{line: line, dir: dir, masked: r.secrets.Mask(line)}
+	return shellCommand{line: line, dir: dir, masked: r.branch.Secrets.Mask(line)}
 }
 
 func (c shellCommand) String() string {
 	return "`" + markdown.Shorten(markdown.OneLine(c.masked), 60) + "`"
 }
 
-// runAll runs checks or the steps of a setup in a workspace, up to the first that fails.
-func (r *run) runAll(ctx context.Context, a *attempt, w *workspace.Workspace, kind runlog.Kind, commands []shellCommand) (*objection, error) {
+// runAll runs checks or a setup's commands in a workspace, up to the first that fails.
+func (r *run) runAll(ctx context.Context, a *attempt, w *workspace.Workspace, kind runlog.Kind, commands []shellCommand) (*gate.Refusal, error) {
 	for _, c := range commands {
 		if !ospath.IsDir(w.Path(c.dir)) {
-			return &objection{reason: fmt.Sprintf("the commit has no %s, where the %s %s runs", c.dir, kind, c)}, nil
+			return &gate.Refusal{Kind: gate.BrokenRule, Reason: fmt.Sprintf("the commit has no %s, where the %s %s runs", c.dir, kind, c)}, nil
 		}
 		a.logs++
 		event := a.event(kind, c.masked)
@@ -47,10 +54,12 @@ func (r *run) runAll(ctx context.Context, a *attempt, w *workspace.Workspace, ki
 		case err != nil:
 			return nil, err
 		case result.Cut != nil && ctx.Err() != nil:
-			return &objection{kind: unchecked, reason: result.Cut.Error() + " before the checks had passed"}, nil
+			return &gate.Refusal{Kind: gate.Interrupted, Reason: result.Cut.Error() + " before the checks had passed"}, nil
 		case result.Cut != nil || !result.OK:
-			reason := fmt.Sprintf("the %s %s failed (%s)", kind, c, ending(result))
-			return &objection{kind: checkFailed, reason: reason, output: agent.LastLines(result.Tail), log: event.Log, isSetup: kind == runlog.Setup}, nil
+			return &gate.Refusal{
+				Kind: gate.CheckFailed, Reason: fmt.Sprintf("the %s %s failed (%s)", kind, c, howEnded(result)),
+				Output: agent.LastLines(result.Tail), Log: event.Log, InSetup: kind == runlog.Setup,
+			}, nil
 		}
 		if kind == runlog.Check {
 			a.CheckLog = event.Log
@@ -67,35 +76,65 @@ func (r *run) runOne(ctx context.Context, a *attempt, w *workspace.Workspace, c 
 	if err != nil {
 		return process.Result{}, err
 	}
-	r.emit(event)
+	r.Emit(event)
 	ctx, cancel := withTimeout(ctx, r.CheckTimeout)
 	defer cancel()
 	return r.processes.Run(ctx, process.Command{Args: []string{sh, "-c", c.line}, Dir: w.Path(c.dir), Env: r.environment(a, w), Log: event.Log})
 }
 
-func ending(result process.Result) string {
+func withTimeout(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, limit, errors.New("timed out after "+runlog.Span(limit)))
+}
+
+func howEnded(result process.Result) string {
 	if result.Cut != nil {
 		return result.Cut.Error()
 	}
 	return result.Status
 }
 
+// environment is what an attempt's agent, setups and checks get on top of the run's own.
+func (r *run) environment(a *attempt, w *workspace.Workspace) []string {
+	env := append(w.Env(),
+		TaskVariable+"="+a.step.ID,
+		board.AgentVariable+"="+a.Agent,
+		"GSD_ATTEMPT="+strconv.Itoa(a.Number),
+		runenv.Workspace+"="+w.Git.Top)
+	if p := r.branch.Project; p.IsWorkstream() {
+		env = append(env, "GSD_WORKSTREAM="+p.Name())
+	}
+	return withOwnProgram(env)
+}
+
+// withOwnProgram adds this program's folder to PATH if the "gsd-state" commands of the prompt would not be found.
+func withOwnProgram(env []string) []string {
+	const name = "gsd-state"
+	if _, err := exec.LookPath(name); err == nil {
+		return env
+	}
+	own, _ := os.Executable()
+	if strings.TrimSuffix(filepath.Base(own), ".exe") != name {
+		return env // another program is using this package
+	}
+	path := os.Getenv("PATH")
+	for _, variable := range env {
+		if value, isPath := strings.CutPrefix(variable, "PATH="); isPath {
+			path = value
+		}
+	}
+	return append(env, "PATH="+path+string(os.PathListSeparator)+filepath.Dir(own))
+}
+
 // findShell returns the sh for the checks, the setup and --notify.
 func findShell() (string, error) {
 	sh, err := exec.LookPath("sh")
 	if err != nil && runtime.GOOS == "windows" {
-		helpers, _ := git.Client{}.Run("--exec-path") // without it nothing is found
-		sh, err = exec.LookPath(shellOfGitForWindows(strings.TrimSpace(helpers)))
+		// Git for Windows has Git/bin/sh, which is not on PATH. Its helpers are in Git/mingw64/libexec/git-core.
+		helpers, _ := git.Client{}.Run("--exec-path") // after a failure no sh is found
+		sh, err = exec.LookPath(filepath.Join(helpers, "..", "..", "..", "bin", "sh"))
 	}
 	if err != nil {
 		return "", fmt.Errorf("%w the checks, the setup or --notify: there is no sh; put one on PATH", process.ErrStart)
 	}
 	return sh, nil
-}
-
-// shellOfGitForWindows returns the sh that comes with git, which is not on PATH
-// by default. Git's helpers are in such as Git/mingw64/libexec/git-core. The sh
-// in Git/bin puts the usual Unix tools on its PATH.
-func shellOfGitForWindows(helpers string) string {
-	return filepath.Join(helpers, "..", "..", "..", "bin", "sh")
 }

@@ -1,12 +1,12 @@
 package run
 
 import (
-	"errors"
 	"slices"
-	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/run/branch"
+	"github.com/gsd-state/gsd-state/gitstate/run/schedule"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -16,7 +16,7 @@ type work struct {
 	commits []*git.Commit
 	// bases are the other commits that they are built on.
 	bases []git.ID
-	// isPrivate is set once the gate has found a leak in them, or in carried work below them.
+	// isPrivate is set once the gate has found a leak in the commits, or in carried work below them.
 	isPrivate bool
 }
 
@@ -30,58 +30,35 @@ func (w work) tip() git.ID {
 	return w.commits[len(w.commits)-1].ID
 }
 
-func (w work) ids() []git.ID {
-	return seq.Map(w.commits, func(commit *git.Commit) git.ID { return commit.ID })
-}
-
-// isOn reports whether the commits are one line that starts from a base.
+// isOn reports whether the commits are one line without merges that starts from a base.
 func (w work) isOn(base git.ID) bool {
-	return slices.Equal(w.bases, []git.ID{base}) && !slices.ContainsFunc(w.commits, func(commit *git.Commit) bool { return len(commit.Parents) != 1 })
+	hasMerge := slices.ContainsFunc(w.commits, func(commit *git.Commit) bool { return len(commit.Parents) != 1 })
+	return !hasMerge && slices.Equal(w.bases, []git.ID{base})
 }
 
-// listWork returns the commits up to a tip that neither some known commits nor a
-// remote has, and their bases. So a reset by the agent takes nothing away, and
-// what the user has dropped since does not come back.
-func listWork(in git.Client, tip git.ID, known []git.ID) (commits, bases []git.ID, err error) {
-	if tip == "" || slices.Contains(known, tip) {
-		return nil, nil, nil
-	}
-	excluded := seq.Map(known, func(commit git.ID) string { return "^" + string(commit) + "\n" })
-	revisions := string(tip) + "\n" + strings.Join(excluded, "")
-	// The user may have pushed the steps' branches, which lands nothing.
-	out, err := in.Call(git.Call{Stdin: strings.NewReader(revisions)},
-		"--no-replace-objects", "rev-list", "--topo-order", "--reverse", "--boundary", "--ignore-missing", "--stdin", "--not", "--exclude=*/"+BranchPrefix+"*", "--remotes")
-	for line := range strings.FieldsSeq(out) {
-		if base, isBase := strings.CutPrefix(line, "-"); isBase {
-			bases = append(bases, git.ID(base))
-		} else {
-			commits = append(commits, git.ID(line))
-		}
-	}
-	return commits, bases, err
+func messagesOf(commits []*git.Commit) []string {
+	return seq.Map(commits, func(commit *git.Commit) string { return commit.Message })
 }
 
-// readWork reads the commits that listWork has named from the user's clone.
-func (r *run) readWork(ids, bases []git.ID) (work, error) {
-	return git.Read(r.git, func(repo *git.Repo) (work, error) {
-		w := work{bases: bases}
-		for _, id := range ids {
-			commit, err := repo.Commit(id)
-			if err != nil {
-				return work{}, err
-			}
-			w.commits = append(w.commits, commit)
-		}
-		return w, nil
-	})
+// A carriedStep is a carried step with its commits, which the scheduler does not keep.
+type carriedStep struct {
+	schedule.Carried
+	work work
 }
 
-func isConflict(err error) bool {
-	_, is := errors.AsType[*git.ConflictError](err)
-	return is
+func (r *run) carry(task string, w work) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.carriedWork[task] = w
 }
 
-// treeOn returns the tree of a commit with the changes of some work.
+func (r *run) withWork(steps []schedule.Carried) []carriedStep {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return seq.Map(steps, func(c schedule.Carried) carriedStep { return carriedStep{c, r.carriedWork[c.Task()]} })
+}
+
+// treeOn returns the tree that a commit would have with the changes of some work.
 func (r *run) treeOn(repo *git.Repo, w work, onto git.ID) (git.ID, error) {
 	if !w.isEmpty() && slices.Equal(w.bases, []git.ID{onto}) {
 		return w.commits[len(w.commits)-1].Tree, nil
@@ -93,17 +70,11 @@ func (r *run) treeOn(repo *git.Repo, w work, onto git.ID) (git.ID, error) {
 	if w.isEmpty() {
 		return base.Tree, nil
 	}
-	// With the work's bases as its parents, git merges nothing but the work.
-	draft := repo.Draft()
-	ours := draft.Scratch(base.Tree, "Stand for "+string(onto)+"\n", w.bases...)
-	if err := draft.Store(); err != nil {
-		return "", err
-	}
-	return r.git.MergeTree(ours, w.tip())
+	return r.branch.Apply(repo, base.Tree, w.tip(), w.bases...)
 }
 
-// rebase returns the tip of some work as it would be on another commit. Questions
-// are left out, since the user's branch has them.
+// rebase copies some work onto another commit, and returns the new tip. It leaves out the
+// commits of "gsd-state ask", since the run has put those questions on the user's branch.
 func (r *run) rebase(repo *git.Repo, w work, onto git.ID) (git.ID, error) {
 	if w.isOn(onto) {
 		return w.tip(), nil
@@ -118,20 +89,19 @@ func (r *run) rebase(repo *git.Repo, w work, onto git.ID) (git.ID, error) {
 		tree := final
 		if i < len(commits)-1 {
 			tree, err = r.treeOn(repo, work{commits: []*git.Commit{commit}, bases: w.bases}, onto)
-		}
-		if isConflict(err) {
-			err = nil
-			continue // a later commit has its changes
-		} else if err != nil {
-			return "", err
+			if branch.IsConflict(err) {
+				continue // the work as a whole does merge, so a later commit will bring this one's changes
+			} else if err != nil {
+				return "", err
+			}
 		}
 		head = draft.Commit(commit.Onto(head), tree)
 	}
 	return head, draft.Store()
 }
 
-// stack returns a commit with the work of some carried steps on top.
-func (r *run) stack(repo *git.Repo, onto git.ID, steps []carried) (top git.ID, err error) {
+// stack rebases the work of some carried steps onto a commit, one after the other, and returns the new tip.
+func (r *run) stack(repo *git.Repo, onto git.ID, steps []carriedStep) (top git.ID, err error) {
 	top = onto
 	for _, step := range steps {
 		if top, err = r.rebase(repo, step.work, top); err != nil {

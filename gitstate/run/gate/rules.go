@@ -1,5 +1,5 @@
-// Package gate says whether an attempt's work may reach the user's branch. It is
-// pure, and knows no format of plans and no agent.
+// Package gate has the rules for work that is to land on the user's branch, and decides
+// each attempt's outcome. It is pure: facts go in, and a verdict comes out.
 package gate
 
 import (
@@ -17,13 +17,13 @@ type Change struct {
 	// GaveUp is the agent's reason, if its own last outcome for the step is a failure.
 	GaveUp string
 	Files  []File
-	// Private are the copies of the user's own files that it commits, and Secrets
-	// name the variables whose values it does.
+	// Private are the committed files that are copies of the user's ignored files, such
+	// as .env. Secrets name the secret variables whose values are committed.
 	Private, Secrets []string
 	Plans
-	// IsIdle is set if it completes the step with no work, and the agent has not said why.
+	// IsIdle is set if the step is marked complete with no other change, and the agent has not said why.
 	IsIdle bool
-	// Flags are the reasons to doubt the work, for a run that refuses those.
+	// Flags are what a report would flag in the work. They are set only under --strict.
 	Flags []string
 }
 
@@ -31,11 +31,9 @@ type Change struct {
 type File struct {
 	Path  string
 	IsNew bool
-	// IsSettings is set for the file that says how the state is kept, and
-	// IsProtected for one that the user has named.
+	// IsSettings is set for .gsd-state.yml, and IsProtected for a file that --protect names.
 	IsSettings, IsProtected bool
-	// IsDangling is set for a link to a commit of another repository, which the
-	// user's clone neither has nor can fetch.
+	// IsDangling is set for a submodule whose commit the user's clone neither has nor can fetch.
 	IsDangling bool
 }
 
@@ -45,7 +43,7 @@ type Plans struct {
 	Reopened  []string
 	// Removed are those that no longer count: deleted, made optional or put away.
 	Removed []string
-	// Unmarked are the open ones that needed a person, and now do not.
+	// Unmarked are the open plans that were marked as needing a person, and no longer are.
 	Unmarked []string
 	// Replaced is set if new plans have taken the step's place.
 	Replaced bool
@@ -56,15 +54,15 @@ type Plans struct {
 // A Completion is a plan or a phase that a change completes.
 type Completion struct {
 	ID string
-	// Person says why it needs one.
+	// Person says why only a person may complete it, if that is so.
 	Person     string
 	OutOfScope bool
 }
 
-// Refusal returns all the reasons why a change must not land, or "".
-func Refusal(c Change) string {
+// Refuse returns all the reasons why a change must not land, or nil.
+func Refuse(c Change) *Refusal {
 	if c.GaveUp != "" {
-		return c.GaveUp
+		return &Refusal{Kind: GaveUp, Reason: c.GaveUp}
 	}
 	var reasons []string
 	for _, rule := range rules {
@@ -72,10 +70,13 @@ func Refusal(c Change) string {
 			reasons = append(reasons, fmt.Sprintf(rule.reason, notice.Abridge(names, notice.Few)))
 		}
 	}
-	return strings.Join(reasons, "; ")
+	if len(reasons) == 0 {
+		return nil
+	}
+	return &Refusal{Kind: BrokenRule, Reason: strings.Join(reasons, "; ")}
 }
 
-// A rule returns the names of what breaks it, for its reason to hold.
+// A rule finds the files or plans that break it. Their names take the place of %s in its reason.
 type rule struct {
 	reason   string
 	brokenBy func(Change) []string
@@ -87,22 +88,12 @@ var rules = []rule{
 	{"it links %s to a commit of another repository that this clone does not have", files(func(f File) bool { return f.IsDangling })},
 	{"it commits %s, which is a copy of a private file; take that out of git with `git rm --cached`", func(c Change) []string { return c.Private }},
 	{"it commits the value of %s, which is a secret", func(c Change) []string { return c.Secrets }},
-	{"it leaves the plans unreadable: %s", func(c Change) []string { return unlessEmpty(c.Unreadable) }},
+	{"it leaves the plans unreadable: %s", unreadable},
 	{"it removes %s from the work, which only a person may", removed},
 	{"it reopens %s, which only a person may", func(c Change) []string { return c.Reopened }},
 	{"it takes %s from a person, which only a person may", func(c Change) []string { return c.Unmarked }},
-	{"it completes what needs a person: %s", completions(func(done Completion) string {
-		if done.Person == "" {
-			return ""
-		}
-		return done.ID + " (" + done.Person + ")"
-	})},
-	{"it completes %s, outside --only", completions(func(done Completion) string {
-		if !done.OutOfScope {
-			return ""
-		}
-		return done.ID
-	})},
+	{"it completes what needs a person: %s", completedForPerson},
+	{"it completes %s, outside --only", completedOutOfScope},
 	{"it completes %s, but changes nothing except plans and state; commit the work, or if none was needed, finish with --trailer 'GSD-No-Change: WHY'", idle},
 	{"--strict refuses it: %s", func(c Change) []string { return c.Flags }},
 }
@@ -114,7 +105,7 @@ func idle(c Change) []string {
 	return []string{c.Step}
 }
 
-// removed lets a step be reworded or split.
+// removed leaves out the step itself if other plans have replaced it.
 func removed(c Change) []string {
 	return slices.DeleteFunc(slices.Clone(c.Removed), func(id string) bool { return c.Replaced && id == c.Step })
 }
@@ -130,18 +121,27 @@ func files(breaks func(File) bool) func(Change) []string {
 	}
 }
 
-func completions(name func(Completion) string) func(Change) []string {
-	return func(c Change) (names []string) {
-		for _, done := range c.Completed {
-			names = append(names, unlessEmpty(name(done))...)
-		}
-		return names
-	}
-}
-
-func unlessEmpty(text string) []string {
-	if text == "" {
+func unreadable(c Change) []string {
+	if c.Unreadable == "" {
 		return nil
 	}
-	return []string{text}
+	return []string{c.Unreadable}
+}
+
+func completedForPerson(c Change) (names []string) {
+	for _, done := range c.Completed {
+		if done.Person != "" {
+			names = append(names, done.ID+" ("+done.Person+")")
+		}
+	}
+	return names
+}
+
+func completedOutOfScope(c Change) (names []string) {
+	for _, done := range c.Completed {
+		if done.OutOfScope {
+			names = append(names, done.ID)
+		}
+	}
+	return names
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestRefusal(t *testing.T) {
+func TestRefuse(t *testing.T) {
 	done := func(c Completion) Plans { return Plans{Completed: []Completion{c}} }
 	for _, c := range []struct {
 		name   string
@@ -41,7 +41,11 @@ func TestRefusal(t *testing.T) {
 		{"two rules", Change{Plans: Plans{Removed: []string{"b"}, Reopened: []string{"c"}}}, "only a person may; it reopens c"},
 	} {
 		c.change.Step = "a"
-		if got := Refusal(c.change); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+		got := ""
+		if refusal := Refuse(c.change); refusal != nil {
+			got = refusal.Reason
+		}
+		if !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}

@@ -1,0 +1,182 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"path"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/evidence"
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/run/gate"
+	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/seq"
+)
+
+// Besides the checks of each step's work, a run checks the user's branch itself.
+
+// uncheckedWords are said of checks that pass without the source files.
+const uncheckedWords = "the checks pass without the project's source files too, so they do not read the workspace, and the work is unchecked"
+
+// HasEverPassed reports whether any commit has passed the checks in this run, or there are none to pass.
+func (r *run) HasEverPassed() bool { return len(r.checkLines()) == 0 || r.hasPassed.Load() }
+
+// whyUnchecked says why the run's work cannot be called checked, or returns "".
+func (r *run) whyUnchecked() string {
+	switch {
+	case r.checks.ignoreWorkspace:
+		return uncheckedWords
+	case r.hasNoCheck() && r.hasStartedAgent.Load():
+		return noCheckWords
+	}
+	return ""
+}
+
+// branchCheck returns the request to check the tip of the user's branch, and an attempt without
+// a step, which gives the logs their names.
+func (r *run) branchCheck() (*attempt, checkRequest, error) {
+	r.checks.onBranch++
+	a := &attempt{Number: r.checks.onBranch, Agent: r.agentName(r.programs[0], 0)}
+	tip, err := r.branch.Tip()
+	if err != nil {
+		return nil, checkRequest{}, err
+	}
+	plans, err := r.branch.PlansIn(r.git.Top, tip)
+	return a, checkRequest{commit: tip, base: tip, plans: plans, checks: r.checkCommands(nil, r.checkLines())}, err
+}
+
+// CheckFirst runs the checks before the first agent. It returns why they fail, if they do.
+func (r *run) CheckFirst(ctx context.Context) (*gate.Refusal, error) {
+	r.landingTurn.Lock()
+	defer r.landingTurn.Unlock()
+	if len(r.checkLines()) == 0 {
+		return nil, nil
+	}
+	a, request, err := r.branchCheck()
+	if err != nil {
+		return nil, err
+	}
+	result, err := r.checkWithRetry(ctx, a, request)
+	if err != nil {
+		return nil, err
+	}
+	r.noteIfFlaky(result)
+	r.checks.modify = result.modified
+	if len(result.modified) > 0 {
+		r.note("the checks change " + notice.Abridge(result.modified, notice.Few) + ", which is not held against any work")
+	}
+	if result.failure != nil {
+		return r.explainFirstFailure(result.failure.WithLog())
+	}
+	r.hasPassed.Store(true)
+	r.checks.passedTip = request.commit
+	return nil, r.checkWithoutSources(ctx, a, request)
+}
+
+// explainFirstFailure adds what the user's checkout has and the workspace lacks, which is the usual
+// reason why checks pass for the user and fail here. If the user's own --setup has failed, the run ends.
+func (r *run) explainFirstFailure(failure *gate.Refusal) (*gate.Refusal, error) {
+	if failure.InSetup && r.Setup != "" {
+		return nil, errors.New(failure.Reason)
+	}
+	w, _ := r.origin.Open(r.checks.dir)
+	lacking, err := r.ignored.Lacking(w)
+	if len(lacking) > 0 {
+		failure.Reason += "; unlike your checkout, its workspace lacks " + strings.Join(lacking, "; ")
+	}
+	r.firstFailure = failure
+	return failure, err
+}
+
+// checkWithoutSources finds out whether the checks read their workspace at all, by deleting its
+// source files. "docker compose exec", for one, tests the user's checkout wherever it is started.
+func (r *run) checkWithoutSources(ctx context.Context, a *attempt, request checkRequest) (err error) {
+	if request.without, err = r.sourceFiles(request.commit); err != nil {
+		return err
+	}
+	if len(request.without) == 0 {
+		return nil
+	}
+	r.note("the checks run once without the source files, and should fail")
+	result, err := r.checkOnce(ctx, a, request)
+	if err != nil {
+		return err
+	}
+	if result.failure == nil {
+		r.checks.ignoreWorkspace = true
+		r.note(uncheckedWords)
+	}
+	return nil
+}
+
+// sourceFiles lists a commit's code. It leaves out the tests, since a runner that finds no
+// tests may pass, and the files that the checks name.
+func (r *run) sourceFiles(commit git.ID) ([]string, error) {
+	out, err := r.git.Run("ls-tree", "-r", "-z", "--name-only", "--full-tree", string(commit))
+	if err != nil {
+		return nil, err
+	}
+	checks := strings.Join(r.checkLines(), "\n")
+	files := seq.Filter(git.Records(out), func(file string) bool { return !strings.Contains(checks, path.Base(file)) })
+	if sources := seq.Filter(files, evidence.IsSource); len(sources) > 0 {
+		return sources, nil
+	}
+	// Shell scripts count only in a project with no other code. Elsewhere they are likely to be part of the checks.
+	return seq.Filter(files, func(file string) bool { return path.Ext(file) == ".sh" }), nil
+}
+
+// CheckAgain runs the checks on the user's branch as it is now. It returns why they fail, if they do.
+func (r *run) CheckAgain(ctx context.Context) (*gate.Refusal, error) {
+	r.landingTurn.Lock()
+	defer r.landingTurn.Unlock()
+	if len(r.checkLines()) == 0 {
+		return nil, nil
+	}
+	a, request, err := r.branchCheck()
+	if err != nil {
+		return nil, err
+	}
+	result, err := r.check(ctx, a, request)
+	if err != nil {
+		return nil, err
+	}
+	if result.failure != nil {
+		return result.failure.WithLog(), nil
+	}
+	r.noteIfFlaky(result)
+	r.checks.passedTip = request.commit
+	return nil, nil
+}
+
+func (r *run) noteIfFlaky(result checkResult) {
+	if result.isFlaky {
+		r.note("the checks are flaky: on " + r.branch.String() + " they failed, and then passed twice")
+	}
+}
+
+// CheckLast checks the user's branch before the run says "done". The last landing has passed already,
+// but a check that reads the user's checkout has only now been able to see that work.
+func (r *run) CheckLast(ctx context.Context) (*gate.Refusal, error) {
+	if !r.hasStartedAgent.Load() && r.checks.onBranch == 0 {
+		return r.CheckFirst(ctx)
+	}
+	// A commit by the user during the check calls for another, but the run must end some time.
+	const maxRounds = 3
+	for range maxRounds {
+		tip, err := r.branch.Tip()
+		if err != nil {
+			return nil, err
+		}
+		if tip == r.checks.passedTip || len(r.checkLines()) == 0 {
+			break
+		}
+		failure, err := r.CheckAgain(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if failure != nil {
+			return failure, nil
+		}
+	}
+	return nil, nil
+}
