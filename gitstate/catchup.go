@@ -13,7 +13,7 @@ import (
 
 const (
 	remoteTimeout = 5 * time.Minute
-	// maxPushes bounds the tries on a branch that others keep pushing to.
+	// maxPushes is how often CatchUp tries to push to a branch that others keep pushing to.
 	maxPushes = 10
 )
 
@@ -31,7 +31,7 @@ type CaughtUp struct {
 	Commit string `json:"commit"`
 	// Summary says where the project stands, if there is a Commit.
 	Summary string `json:"summary"`
-	// Pushed names the branch that it pushed to, if it did.
+	// Pushed names the remote branch that was pushed to, if any.
 	Pushed string `json:"pushed"`
 }
 
@@ -120,7 +120,7 @@ func (r *Repo) catchUpRemote(footer string) (d fold.Decision, pushed string, err
 	return d, "", fmt.Errorf("%s moved on %d times before the push; run this again", upstream, maxPushes)
 }
 
-// follow brings the branch up to its upstream, and returns HEAD.
+// follow fast-forwards the branch to theirs, the tip of its upstream, and returns HEAD.
 func (r *Repo) follow(upstream git.Upstream, theirs git.ID) (*git.Commit, error) {
 	head, err := r.commitAt("")
 	switch {

@@ -12,9 +12,11 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/gitstate/validate"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/secret"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -58,25 +60,22 @@ func (r *Repo) Commit(request CommitRequest) (final string, err error) {
 }
 
 // trailersFor returns the trailers that "git commit" is to add, with long values wrapped.
-func (r *Repo) trailersFor(outcome, task string) (trailers []git.Trailer, err error) {
-	var m history.Message
+func (r *Repo) trailersFor(outcome, task string) ([]git.Trailer, error) {
+	var trailers []history.Trailer
 	if outcome != "" {
 		parsed, err := history.ParseOutcome(outcome)
 		if err != nil {
 			return nil, err
 		}
-		m.Trailers = append(m.Trailers, history.Trailer{Name: history.OutcomeTrailer, Value: string(parsed)})
+		trailers = append(trailers, history.Trailer{Name: history.OutcomeTrailer, Value: string(parsed)})
 	}
 	if markdown.OneLine(task) != "" {
-		m.Trailers = append(m.Trailers, history.Trailer{Name: history.TaskTrailer, Value: r.publicTask(task)})
+		trailers = append(trailers, history.Trailer{Name: history.TaskTrailer, Value: r.publicTask(task)})
 	}
 	if outcome != "" {
-		m = r.withWorkstream(m)
+		trailers = append(trailers, r.workstreamTrailer()...)
 	}
-	for _, t := range m.Trailers {
-		trailers = append(trailers, git.Trailer{Name: t.Name, Value: t.Folded()})
-	}
-	return trailers, nil
+	return seq.Map(trailers, func(t history.Trailer) git.Trailer { return git.Trailer{Name: t.Name, Value: t.Folded()} }), nil
 }
 
 // publicTask returns a task's text with any secret masked. A masked title would match no
@@ -96,34 +95,17 @@ func (r *Repo) publicTask(task string) string {
 	return r.masked(task)
 }
 
-// withWorkstream adds the GSD-Workstream trailer to a message, if the repository has
-// several projects.
-func (r *Repo) withWorkstream(m history.Message) history.Message {
-	head, err := r.commitAt("")
+// workstreamTrailer returns the GSD-Workstream trailer if the current project is one of several.
+// It returns none if the projects cannot be read, since the commit then reports that.
+func (r *Repo) workstreamTrailer() []history.Trailer {
+	p, head, err := r.current("")
 	if err != nil {
-		return m // the commit fails as well
+		return nil
 	}
-	if name := r.chosenWorkstream(head); name != "" {
-		m.Trailers = append(m.Trailers, history.Trailer{Name: history.WorkstreamTrailer, Value: name})
+	if all, _ := r.projects.All(head); len(all) <= 1 || p.Name() == "" {
+		return nil
 	}
-	return m
-}
-
-// chosenWorkstream names the current project if it is one of several. It returns ""
-// if the projects cannot be read, since the commit then reports that.
-func (r *Repo) chosenWorkstream(head *git.Commit) string {
-	all, err := r.projects.All(head)
-	if err != nil {
-		return ""
-	}
-	if len(all) <= 1 {
-		return ""
-	}
-	p, err := r.projects.Current(head)
-	if err != nil {
-		return ""
-	}
-	return p.Name()
+	return []history.Trailer{{Name: history.WorkstreamTrailer, Value: p.Name()}}
 }
 
 // commitAndFold calls commit to run git, and then updates the state in the commit that git
@@ -157,4 +139,30 @@ func (r *Repo) commitAndFold(run git.CommitRun, commit func(git.CommitRun) error
 	}
 	head, err := r.git.Head()
 	return string(head), err
+}
+
+// Fold brings the state up to HEAD, which must have just been made here. If HEAD's files
+// are out of date it replaces HEAD by a commit that differs only in those, and makes the
+// same edit in the index and the working tree. Where that is not safe it changes nothing,
+// and a later commit catches up. In a run's workspace it does nothing, since the run
+// updates the state when the work lands.
+//
+// After an error the commit is as its author made it.
+func (r *Repo) Fold(made state.Made) error {
+	if !made.Rebased && r.git.IsReplaying() {
+		return nil
+	}
+	head, err := r.commitAt("")
+	if err != nil {
+		return err
+	}
+	if head.ID == "" || project.IsAttempt(r.git) {
+		return nil
+	}
+	return r.writer.Fold(head, made)
+}
+
+// FoldFailed returns what to tell the author of a commit about an error of Fold.
+func FoldFailed(err error) string {
+	return "your commit stands, but the state was not updated: " + err.Error() + "\nhint: the next commit catches up"
 }

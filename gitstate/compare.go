@@ -7,12 +7,9 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
-	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/report"
-	"github.com/gsd-state/gsd-state/gitstate/run"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/status"
-	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -20,11 +17,11 @@ import (
 type Comparison struct {
 	Before status.Status `json:"before"`
 	After  status.Status `json:"after"`
-	// Completed are the plans that these commits complete. Outcomes are their rows of the
+	// Completed are the plans that the added commits complete. Outcomes are their rows of the
 	// history other than SUCCESS, oldest first.
 	Completed []report.Plan `json:"completed"`
 	Outcomes  []status.Row  `json:"outcomes"`
-	// Tasks are the completed ones with their evidence, from these commits alone.
+	// Tasks are the completed plans with their evidence, from the added commits alone.
 	Tasks []report.Task `json:"tasks"`
 	// OtherNotes are the agents' notes on work that completes no task, such as planning.
 	OtherNotes []string `json:"other_notes,omitempty"`
@@ -37,65 +34,64 @@ func (r *Repo) Compare(revision string) (Comparison, error) {
 	if err != nil {
 		return Comparison{}, err
 	}
-	c, err := state.Query(r.reader, func(v state.View) (Comparison, error) { return r.compareStates(v, base) })
+	return state.Query(r.reader, func(v state.View) (Comparison, error) {
+		after, err := r.state(v, r.revisionToCompare(base))
+		if err != nil {
+			return Comparison{}, err
+		}
+		// A shallow clone may not know the merge base.
+		fork, err := r.git.Commit(cmp.Or(r.git.MergeBase([]git.ID{base.ID, after.Commit.ID}), base.ID))
+		if err != nil {
+			return Comparison{}, err
+		}
+		request, err := v.AtCommit(after.Project, fork)
+		if err != nil {
+			return Comparison{}, err
+		}
+		before, err := v.State(request)
+		if err != nil {
+			return Comparison{}, err
+		}
+		return r.compareStates(before, after)
+	})
+}
+
+func (r *Repo) revisionToCompare(base *git.Commit) string {
+	branch := r.Elsewhere()
+	head, _ := r.git.Head() // reading the state of HEAD reports the error
+	if branch == "" || r.git.MergeBase([]git.ID{base.ID, head}) != head {
+		return "HEAD"
+	}
+	r.tellOfBranch(branch)
+	return git.BranchRef(branch)
+}
+
+func (r *Repo) compareStates(before, after *state.State) (Comparison, error) {
+	diff, err := before.Plans.DiffTo(after.Plans)
 	if err != nil {
 		return Comparison{}, err
 	}
-	added, err := r.git.CommitsBetween(git.ID(c.Before.Commit), git.ID(c.After.Commit))
+	added, err := r.git.CommitsBetween(before.Commit.ID, after.Commit.ID)
 	if err != nil {
 		return Comparison{}, err
 	}
-	if c.Tasks, err = r.tasksIn(git.ID(c.After.Commit), added, c.Completed); err != nil {
+	outcomes := seq.Filter(after.Log.Beyond(before.Log), func(row history.Row) bool { return row.Outcome != history.Success })
+	c := Comparison{
+		Before:    r.statusReader().Status(before),
+		After:     r.statusReader().Status(after),
+		Completed: seq.Map(diff.Completed, report.PlanOf),
+		Outcomes:  status.RowsOf(outcomes),
+	}
+	if c.Tasks, err = r.tasksIn(after, added, c.Completed); err != nil {
 		c.Tasks = []report.Task{}
-		c.After.Doubts = append(c.After.Doubts, report.Unjudged(err))
+		c.After.Doubts = append(c.After.Doubts, report.FlagsMayBeMissing(err))
 	}
 	c.OtherNotes, err = r.notesBeside(c.Tasks, added)
 	return c, err
 }
 
-// compareStates returns the part of a Comparison that needs no evidence.
-func (r *Repo) compareStates(v state.View, base *git.Commit) (Comparison, error) {
-	after, err := r.state(v, r.comparedWith(base))
-	if err != nil {
-		return Comparison{}, err
-	}
-	// A shallow clone may not know the merge base.
-	fork, err := r.git.Commit(cmp.Or(r.git.MergeBase([]git.ID{base.ID, after.Commit.ID}), base.ID))
-	if err != nil {
-		return Comparison{}, err
-	}
-	request, err := v.AtCommit(after.Project, fork)
-	if err != nil {
-		return Comparison{}, err
-	}
-	before, err := v.State(request)
-	if err != nil {
-		return Comparison{}, err
-	}
-	diff, err := before.Plans.DiffTo(after.Plans)
-	if err != nil {
-		return Comparison{}, err
-	}
-	outcomes := seq.Filter(after.Log.Beyond(before.Log), func(row history.Row) bool { return row.Outcome != history.Success })
-	return Comparison{
-		Before:    r.statusReader().Status(before),
-		After:     r.statusReader().Status(after),
-		Completed: seq.Map(diff.Completed, func(p plan.Plan) report.Plan { return report.Plan{ID: p.ID.String(), Title: p.Title} }),
-		Outcomes:  status.RowsOf(outcomes),
-	}, nil
-}
-
-func (r *Repo) comparedWith(base *git.Commit) (revision string) {
-	branch := run.Elsewhere(r.reader)
-	if head, _ := r.git.Head(); branch == "" || r.git.MergeBase([]git.ID{base.ID, head}) != head {
-		return "HEAD"
-	}
-	r.notify(notice.Tell("this is about " + branch + ", where the run's work is"))
-	return git.BranchRef(branch)
-}
-
-// notesBeside returns the notes in some commits that none of these tasks has, but for
-// those of work that a later one reverts.
+// notesBeside returns the agents' notes in some commits that belong to none of the given tasks.
+// It skips a commit that a later one reverts.
 func (r *Repo) notesBeside(tasks []report.Task, commits []git.ID) ([]string, error) {
 	var messages []string
 	var reverts strings.Builder
@@ -120,7 +116,7 @@ func (r *Repo) notesBeside(tasks []report.Task, commits []git.ID) ([]string, err
 
 // tasksIn returns the completed tasks with their evidence, which it takes from the added
 // commits alone.
-func (r *Repo) tasksIn(tip git.ID, added []git.ID, completed []report.Plan) ([]report.Task, error) {
+func (r *Repo) tasksIn(s *state.State, added []git.ID, completed []report.Plan) ([]report.Task, error) {
 	tasks := []report.Task{}
 	if len(completed) == 0 {
 		return tasks, nil
@@ -133,7 +129,7 @@ func (r *Repo) tasksIn(tip git.ID, added []git.ID, completed []report.Plan) ([]r
 	for _, id := range added {
 		focus.Commits[id] = true
 	}
-	compiled, err := r.report(string(tip), report.Options{}, focus)
+	compiled, err := r.compile(s, report.Options{Focus: focus})
 	if err != nil {
 		return nil, err
 	}

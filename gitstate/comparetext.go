@@ -36,7 +36,7 @@ func (c Comparison) Markdown() string {
 		fmt.Fprintf(&text, "\nNo %s is completed.\n", c.After.Unit())
 	}
 	section("Completes", c.unflagged())
-	if checked := report.Checked(c.Tasks); checked != "" {
+	if checked := report.CheckSummary(c.Tasks); checked != "" {
 		text.WriteString("\n" + asText(strings.ReplaceAll(checked, "`", `"`)) + "\n")
 	}
 	section("Notes", append(seq.Map(report.AgentNotes(c.Tasks), itemAsText), seq.Map(c.OtherNotes, noteAsText)...))
@@ -53,7 +53,7 @@ func (c Comparison) Markdown() string {
 	return text.String() + "\nNext: " + next + "\n"
 }
 
-// tallied gives each line once, with the number of times that it came.
+// tallied returns each line once, with "(3 times)" after a line that was repeated.
 func tallied(lines []string) []string {
 	times := map[string]int{}
 	for _, line := range lines {
@@ -67,27 +67,26 @@ func tallied(lines []string) []string {
 	})
 }
 
-func (c Comparison) unflagged() (items []string) {
-	tasks, anyChecked := map[string]report.Task{}, false
+// unflagged returns a line for each completed plan that has no flag.
+func (c Comparison) unflagged() (lines []string) {
+	tasks, besideChecked := map[string]report.Task{}, report.AnyChecked(c.Tasks)
 	for _, task := range c.Tasks {
-		tasks[task.ID], anyChecked = task, anyChecked || task.IsChecked()
+		tasks[task.ID] = task
 	}
 	for _, p := range c.Completed {
-		task, text := tasks[p.ID], planAsText(p)
-		switch {
-		case task.Evidence != nil && len(task.Flags) > 0:
+		task, line := tasks[p.ID], planAsText(p)
+		if len(task.Flags) > 0 {
 			continue
-		case task.HasBlindChecks():
-			text += " (unchecked)"
-		case anyChecked && task.IsUnchecked():
-			text += " (no check has seen it)"
 		}
-		if reason := report.Reasons(task); reason != "" {
-			text += " — **" + report.TestsChanged + ":** " + noteAsText(reason)
+		if caveat := task.CheckCaveat(besideChecked); caveat != "" {
+			line += " (" + caveat + ")"
 		}
-		items = append(items, text)
+		if task.TestsChanged != "" {
+			line += " — **" + report.TestsChanged + ":** " + noteAsText(task.TestsChanged)
+		}
+		lines = append(lines, line)
 	}
-	return items
+	return lines
 }
 
 func itemAsText(item report.Item) string {

@@ -1,7 +1,6 @@
 package gitstate
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -10,73 +9,47 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/report"
-	"github.com/gsd-state/gsd-state/gitstate/run"
 	"github.com/gsd-state/gsd-state/gitstate/state"
-	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
 // locateTask returns the full id of the task that a person means, and the branch
-// on which runs have worked at it, or "" for the checkout. Likely, if set, says
+// on which runs have worked at it, or "" for the checkout. If likely is set, it says
 // which tasks are meant when an id is in several lists.
 func (r *Repo) locateTask(task string, likely func(*state.State) []string) (branch, id string, err error) {
 	task = markdown.OneLine(task)
-	current := run.Elsewhere(r.reader)
-	if branch = cmp.Or(current, r.leftBranch()); branch != "" {
-		id, err = r.findTask(git.BranchRef(branch), task, likely)
+	findAt := func(revision string) (string, error) {
+		return withState(r, revision, func(s *state.State) (string, error) { return r.findTask(s, task, likely) })
+	}
+	// A branch is active while a run works on it, or its work waits to be merged. Any other
+	// branch of the last run is one that the user has left.
+	branch = r.Elsewhere()
+	isActive := branch != ""
+	if last := r.runs().LastBranch(); !isActive && r.tipOfOtherBranch(last) != "" {
+		branch = last
+	}
+	if branch != "" {
+		id, err = findAt(git.BranchRef(branch))
 		_, isAmbiguous := errors.AsType[state.AmbiguousError](err)
 		switch {
-		case isAmbiguous && current != "":
+		case isAmbiguous && isActive:
 			return "", "", err
 		case err != nil: // the checkout may have the task
-		case r.isCompleteOnlyHere(branch, id):
-		case current != "" || r.isAhead(branch, id):
-			r.notify(notice.Tell("this is about " + branch + ", where the run's work is"))
+		case r.hasNewestWork(branch, id, isActive):
+			r.tellOfBranch(branch)
 			return branch, id, nil
 		}
 	}
-	id, err = r.findTask("", task, likely)
+	id, err = findAt("")
 	return "", id, err
 }
 
-// leftBranch returns the branch of the last run, if the user has gone to another.
-func (r *Repo) leftBranch() string {
-	branch := run.HomeOf(r.git).LastBranch()
-	if tip, _ := (git.Client{Top: r.git.Top}).BranchTip(branch); tip == "" || branch == r.git.Branch() {
-		return ""
-	}
-	return branch
-}
-
-// isAhead reports whether a branch has work on a task, or a question about it, that the checkout has never had.
-func (r *Repo) isAhead(branch, id string) bool {
-	// If a state cannot be read, the answer is false.
-	isAhead, _ := state.Query(r.reader, func(v state.View) (bool, error) {
-		here, hereErr := r.state(v, "")
-		there, thereErr := r.state(v, git.BranchRef(branch))
-		if err := errors.Join(hereErr, thereErr); err != nil {
-			return false, err
-		}
-		if p, _ := here.Plans.Find(id); p.Complete {
-			return false, nil
-		}
-		notes := here.Log.Notes().About(id)
-		if there.Awaits(id) {
-			return len(there.Log.Notes().About(id)) > len(notes), nil
-		}
-		// If the checkout has a note on the task, that may be the rejection of the
-		// branch's work.
-		return len(notes) == 0 && r.git.MergeBase([]git.ID{here.Commit.ID, there.Commit.ID}) != there.Commit.ID, nil
-	})
-	return isAhead
-}
-
-// isCompleteOnlyHere reports whether the checkout has completed a task since its merge
-// base with a branch, while the branch still has it open.
-func (r *Repo) isCompleteOnlyHere(branch, id string) bool {
-	// If a state cannot be read, the answer is false.
-	isComplete, _ := state.Query(r.reader, func(v state.View) (bool, error) {
+// hasNewestWork reports whether a task is to be looked up on a run's branch, and not in the
+// checkout. An active branch wins unless the checkout has completed the task meanwhile. Any
+// other wins only with work on the task, or a question about it, that the checkout has never had.
+func (r *Repo) hasNewestWork(branch, id string, isActive bool) bool {
+	answer, err := state.Query(r.reader, func(v state.View) (bool, error) {
 		here, err := r.state(v, "")
 		if err != nil {
 			return false, err
@@ -85,26 +58,33 @@ func (r *Repo) isCompleteOnlyHere(branch, id string) bool {
 		if err != nil {
 			return false, err
 		}
-		if here.Awaits(id) || !there.Awaits(id) {
-			return false, nil
+		mergeBase := r.git.MergeBase([]git.ID{here.Commit.ID, there.Commit.ID})
+		p, _ := here.Plans.Find(id)
+		notes := here.Log.Notes().About(id)
+		switch {
+		case isActive && p.Complete && there.Awaits(id):
+			base, err := r.state(v, string(mergeBase))
+			if err != nil {
+				return false, err
+			}
+			return !base.Awaits(id), nil
+		case isActive, p.Complete:
+			return isActive, nil
+		case there.Awaits(id):
+			return len(there.Log.Notes().About(id)) > len(notes), nil
 		}
-		base, err := r.state(v, string(r.git.MergeBase([]git.ID{here.Commit.ID, there.Commit.ID})))
-		if err != nil {
-			return false, err
-		}
-		_, isKnown := here.Plans.Find(id)
-		return isKnown && base.Awaits(id), nil
+		// If the checkout has a note on the task, that may be the rejection of the branch's work.
+		return len(notes) == 0 && mergeBase != there.Commit.ID, nil
 	})
-	return isComplete
+	if err != nil {
+		return isActive // the command reports the error if it needs that state
+	}
+	return answer
 }
 
 // findTask returns the full id of a current or past task, given its id, one of its
 // commits, or a part of its id or title.
-func (r *Repo) findTask(revision, task string, likely func(*state.State) []string) (string, error) {
-	return withState(r, revision, func(s *state.State) (string, error) { return r.findTaskIn(s, revision, task, likely) })
-}
-
-func (r *Repo) findTaskIn(s *state.State, revision, task string, likely func(*state.State) []string) (string, error) {
+func (r *Repo) findTask(s *state.State, task string, likely func(*state.State) []string) (string, error) {
 	var preferred []string
 	if likely != nil {
 		preferred = likely(s)
@@ -112,12 +92,12 @@ func (r *Repo) findTaskIn(s *state.State, revision, task string, likely func(*st
 	if id, err := s.StepCalled(task, preferred); err == nil {
 		return id, nil
 	}
-	commit, _ := r.git.Resolve(task) // most names are none
-	past, err := r.report(revision, report.Options{}, &report.Focus{Tasks: func(string) bool { return commit != "" }})
+	commit, _ := r.git.Resolve(task) // most names are no commit, and give ""
+	past, err := report.Compile(r.reader, s, report.Options{Focus: &report.Focus{Tasks: func(string) bool { return commit != "" }}})
 	if err != nil {
 		return "", err
 	}
-	known := seq.Map(s.Plans.Plans(), func(p plan.Plan) report.Plan { return report.Plan{ID: p.ID.String(), Title: p.Title} })
+	known := seq.Map(s.Plans.Plans(), report.PlanOf)
 	var pastIDs []string
 	for _, t := range slices.Backward(past.Tasks) {
 		known = append(known, t.Plan)
@@ -155,7 +135,7 @@ func (r *Repo) tasksOf(id git.ID, past []report.Task, s *state.State) (tasks []s
 		return nil
 	}
 	for _, t := range past {
-		if t.Evidence != nil && slices.Contains(t.Commits, string(id)) {
+		if slices.Contains(t.Commits, string(id)) {
 			tasks = append(tasks, t.ID)
 		}
 	}

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
-	"github.com/gsd-state/gsd-state/gitstate/run"
 	"github.com/gsd-state/gsd-state/gitstate/run/branch"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/runenv"
 	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
@@ -20,49 +19,52 @@ import (
 // step needs a person until then. The task is by default the one that a run gave
 // this process, or else what comes next. It returns the step and the final commit.
 func (r *Repo) Ask(task, question string) (step, final string, err error) {
-	return r.addNote(history.Question, question, func(s *state.State) (string, error) {
-		usual := cmp.Or(os.Getenv(run.TaskVariable), s.Progress.Next.TaskID())
-		step, err := s.FindStep(cmp.Or(task, usual), []string{usual})
-		if err != nil {
-			return "", err
+	if question, err = history.NoteText(history.Question, question); err != nil {
+		return "", "", err
+	}
+	final, err = r.recordInTurn(func(s *state.State) (_ history.Message, err error) {
+		usual := cmp.Or(os.Getenv(runenv.Task), s.Progress.Next.TaskID())
+		if step, err = s.FindStep(cmp.Or(task, usual), []string{usual}); err != nil {
+			return history.Message{}, err
 		}
 		if !s.Awaits(step) {
-			return "", fmt.Errorf("%s is complete, so a question would hold up nothing; name an open task", step)
+			return history.Message{}, fmt.Errorf("%s is complete, so a question would hold up nothing; name an open task", step)
 		}
-		return step, nil
+		return messageOf(history.Note{Kind: history.Question, Task: step, Text: r.masked(question)})
 	})
+	return step, final, err
 }
 
 // Answer commits the answer to a step's questions, or a note for its next
-// attempt, and starts its count of failures anew. It returns what Ask does.
+// attempt, and starts its count of failures anew. It returns the step and the final commit.
 func (r *Repo) Answer(task, answer string) (step, final string, err error) {
-	asked := func(s *state.State) []string {
-		return seq.Map(s.AwaitedNotes().Unanswered(), func(n history.Note) string { return n.Task })
+	if answer, err = history.NoteText(history.Answer, answer); err != nil {
+		return "", "", err
 	}
 	if err := r.undoKilledUpdate(); err != nil {
 		return "", "", err
 	}
-	branch, step, err := r.locateTask(task, asked)
+	branch, step, err := r.locateTask(task, askedSteps)
 	if err != nil {
 		return "", "", err
 	}
 	if err := r.checkAnswerable(branch, step); err != nil {
 		return "", "", err
 	}
-	if branch == "" {
-		_, final, err = r.addNote(history.Answer, answer, func(*state.State) (string, error) { return step, nil })
-	} else {
-		final, err = r.answerOn(branch, step, answer)
-	}
+	final, err = r.commitNote(branch, history.Note{Kind: history.Answer, Task: step, Text: r.masked(answer)})
 	if err != nil {
 		return "", "", err
 	}
 	return step, final, r.takeUp(branch, step)
 }
 
+func askedSteps(s *state.State) []string {
+	return seq.Map(s.AwaitedNotes().Unanswered(), func(n history.Note) string { return n.Task })
+}
+
 func (r *Repo) checkAnswerable(branch, step string) error {
-	if step == os.Getenv(run.TaskVariable) {
-		return fmt.Errorf("%s says that this is the agent at %s, and only a person answers for that; use `gsd-state ask`", run.TaskVariable, step)
+	if step == os.Getenv(runenv.Task) {
+		return fmt.Errorf("%s says that this is the agent at %s, and only a person answers for that; use `gsd-state ask`", runenv.Task, step)
 	}
 	isComplete, err := withState(r, git.BranchRef(branch), func(s *state.State) (bool, error) {
 		_, err := s.StepCalled(step, nil)
@@ -79,37 +81,23 @@ func (r *Repo) checkAnswerable(branch, step string) error {
 	return nil
 }
 
-func (r *Repo) answerOn(target, step, answer string) (final string, err error) {
-	if answer, err = history.NoteText(history.Answer, answer); err != nil {
-		return "", err
+// commitNote commits a note on a branch, or at HEAD for "".
+func (r *Repo) commitNote(target string, note history.Note) (final string, err error) {
+	if target == "" {
+		return r.recordInTurn(func(*state.State) (history.Message, error) { return messageOf(note) })
 	}
 	writer, err := branch.OpenWriter(r.reader, target, r.notify)
 	if err != nil {
 		return "", err
 	}
-	id, err := writer.CommitNote(history.Note{Kind: history.Answer, Task: step, Text: r.masked(answer)})
+	id, err := writer.CommitNote(note)
 	return string(id), err
 }
 
-func (r *Repo) addNote(kind history.NoteKind, text string, choose func(*state.State) (string, error)) (step, final string, err error) {
-	if text, err = history.NoteText(kind, text); err != nil {
-		return "", "", err
-	}
-	err = r.inTurn(fold.WrapperPatience, func(*fold.Turn, *git.Commit) error {
-		if step, err = withWritableState(r, choose); err != nil {
-			return err
-		}
-		final, err = r.commitNote(history.Note{Kind: kind, Task: step, Text: text})
-		return err
-	})
-	return step, final, err
-}
-
-// commitNote commits a note at HEAD. The caller has the turn.
-func (r *Repo) commitNote(note history.Note) (final string, err error) {
-	note.Text = r.masked(note.Text)
+// messageOf returns the commit message of a note, unless the note's row could not be read back.
+func messageOf(note history.Note) (history.Message, error) {
 	if _, fits := history.NoteOf(history.Row{Outcome: history.Skipped, Task: note.TaskTrailer()}); !fits {
-		return "", fmt.Errorf("the id %.40q… is too long for a row of the history; give its list a shorter name", note.Task)
+		return history.Message{}, fmt.Errorf("the id %.40q… is too long for a row of the history; give its list a shorter name", note.Task)
 	}
-	return r.commitState(r.withWorkstream(note.Commit()), git.CommitRun{})
+	return note.Commit(), nil
 }

@@ -15,12 +15,26 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// maxShownText bounds what a warning quotes of a text.
+// maxShownText is how many characters of a user's text a warning quotes.
 const maxShownText = 200
 
-// commitState makes an empty commit with a message, whatever is staged. It skips the hooks
+// recordInTurn commits the message that compose makes from the state of HEAD, and nothing else.
+// It waits for other writers first, and returns the final commit.
+func (r *Repo) recordInTurn(compose func(*state.State) (history.Message, error)) (final string, err error) {
+	err = r.inTurn(fold.WrapperPatience, func(*fold.Turn, *git.Commit) error {
+		message, err := withWritableState(r, compose)
+		if err != nil {
+			return err
+		}
+		final, err = r.commitEmpty(message)
+		return err
+	})
+	return final, err
+}
+
+// commitEmpty makes an empty commit with a message, whatever is staged. It skips the hooks
 // that check a commit's files.
-func (r *Repo) commitState(message history.Message, run git.CommitRun) (final string, err error) {
+func (r *Repo) commitEmpty(message history.Message) (final string, err error) {
 	if operation := r.git.AwaitedCommit(); operation != "" {
 		return "", fmt.Errorf("a %s is waiting for its commit, so nothing was recorded; commit it, or drop it with `git reset --merge`", operation)
 	}
@@ -28,10 +42,11 @@ func (r *Repo) commitState(message history.Message, run git.CommitRun) (final st
 	if err != nil {
 		return "", err
 	}
+	message.Trailers = append(message.Trailers, r.workstreamTrailer()...)
 	if signOff, wanted := r.git.SignOff(head); wanted {
 		message.Trailers = append(message.Trailers, history.Trailer(signOff))
 	}
-	return r.commitAndFold(run, func(run git.CommitRun) error {
+	return r.commitAndFold(git.CommitRun{}, func(run git.CommitRun) error {
 		var said strings.Builder
 		run.Stdout, run.Stderr = &said, &said
 		err := r.git.CommitMessage(message.String(), run)
@@ -66,30 +81,18 @@ func (r *Repo) Record(outcome, task, why string) (final string, err error) {
 	if err != nil {
 		return "", err
 	}
-	err = r.inTurn(fold.WrapperPatience, func(*fold.Turn, *git.Commit) error {
-		message, err := withWritableState(r, func(s *state.State) (history.Message, error) {
-			return r.recordMessage(s, parsed, task, why), nil
-		})
-		if err != nil {
-			return err
+	return r.recordInTurn(func(s *state.State) (history.Message, error) {
+		named := cmp.Or(markdown.OneLine(task), s.Progress.Next.TaskID())
+		id, text := history.SplitTask(named)
+		// A box's text may have a colon of its own.
+		if p, found := s.Plans.Find(named); found && text != "" && strings.EqualFold(p.Title, named) {
+			id, text = p.ID.Text, ""
 		}
-		final, err = r.commitState(r.withWorkstream(message), git.CommitRun{})
-		return err
+		if _, isPlanned := s.Plans.Find(id); !isPlanned {
+			id = r.masked(id)
+		}
+		return history.RecordMessage(parsed, id, r.masked(cmp.Or(strings.TrimSpace(why), text))), nil
 	})
-	return final, err
-}
-
-func (r *Repo) recordMessage(s *state.State, outcome history.Outcome, task, why string) history.Message {
-	task = cmp.Or(markdown.OneLine(task), s.Progress.Next.TaskID())
-	id, text := history.SplitTask(task)
-	// A box's text may have a colon of its own.
-	if p, found := s.Plans.Find(task); found && text != "" && strings.EqualFold(p.Title, task) {
-		id, text = p.ID.Text, ""
-	}
-	if _, isPlanned := s.Plans.Find(id); !isPlanned {
-		id = r.masked(id)
-	}
-	return history.RecordMessage(outcome, id, r.masked(cmp.Or(strings.TrimSpace(why), text)))
 }
 
 // masked returns a person's text without the secrets in it, and says so if it had any.
@@ -141,7 +144,7 @@ func (r *Repo) Tag(phase string) (name string, err error) {
 				Subject:  history.Subject("chore: complete phase " + string(n)),
 				Trailers: []history.Trailer{{Name: history.BoundaryTrailer, Value: string(n)}},
 			}
-			if _, err := r.commitState(r.withWorkstream(message), git.CommitRun{}); err != nil {
+			if _, err := r.commitEmpty(message); err != nil {
 				return err
 			}
 		}

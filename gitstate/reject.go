@@ -11,17 +11,17 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/report"
-	"github.com/gsd-state/gsd-state/gitstate/run"
 	"github.com/gsd-state/gsd-state/gitstate/run/branch"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/runenv"
 )
 
 // Reject reverts a completed task's work in one commit, which reopens it and tells
 // its next agent why. It returns the tasks that are open again, and the commit.
 func (r *Repo) Reject(task, why string) (reopened []string, final string, err error) {
-	if os.Getenv(run.TaskVariable) != "" {
-		return nil, "", fmt.Errorf("%s says that this is an agent, and only a person rejects work; use `gsd-state ask`", run.TaskVariable)
+	if os.Getenv(runenv.Task) != "" {
+		return nil, "", fmt.Errorf("%s says that this is an agent, and only a person rejects work; use `gsd-state ask`", runenv.Task)
 	}
 	if strings.TrimSpace(why) == "" {
 		return nil, "", errors.New("the reason is empty; say what the next agent should do otherwise")
@@ -33,18 +33,21 @@ func (r *Repo) Reject(task, why string) (reopened []string, final string, err er
 	if err != nil {
 		return nil, "", err
 	}
-	work, err := r.show(git.BranchRef(target), id)
+	var work report.Detail
+	rejection, err := withState(r, git.BranchRef(target), func(s *state.State) (_ branch.Rejection, err error) {
+		if work, err = r.detail(s, id); err != nil {
+			return branch.Rejection{}, err
+		}
+		if err := whyNotRejectable(work); err != nil {
+			return branch.Rejection{}, err
+		}
+		verdict, err := r.verdictOn(s, id)
+		return branch.Rejection{Task: id, Why: r.masked(why), Spans: work.Spans, Commits: work.Commits, Verdict: verdict}, err
+	})
 	if err != nil {
 		return nil, "", err
 	}
-	if err := whyNotRejectable(work); err != nil {
-		return nil, "", err
-	}
-	rejection := branch.Rejection{Task: id, Why: r.masked(why), Spans: work.Spans(), Commits: work.Commits}
-	rejection.Earlier, _ = r.notesAt(work.Spans()[0].From, id) // there may have been no project yet
-	if rejection.Verdict, err = r.verdictOn(git.BranchRef(target), id); err != nil {
-		return nil, "", err
-	}
+	rejection.Earlier, _ = r.notesAt(work.Spans[0].From, id) // there may have been no project yet
 	writer, err := branch.OpenWriter(r.reader, target, r.notify)
 	if err != nil {
 		return nil, "", err
@@ -60,31 +63,25 @@ func (r *Repo) Reject(task, why string) (reopened []string, final string, err er
 	return reopened, string(commit), err
 }
 
-func (r *Repo) undoKilledUpdate() error {
-	return branch.UndoKilledUpdate(r.git, git.Client{Top: r.git.Top})
-}
-
 // verdictOn returns the commits that verified a plan's phase, so that they can be reverted
 // with the plan. It returns none if they also changed code or completed other tasks.
-func (r *Repo) verdictOn(revision, task string) ([]git.Span, error) {
-	return withState(r, revision, func(s *state.State) ([]git.Span, error) {
-		p, isPlan := s.Plans.Find(task)
-		phase, _ := s.Progress.Phases.Find(p.ID.Phase)
-		if !isPlan || s.Progress.OfLists || !phase.Over() {
-			return nil, nil
-		}
-		verdict, err := r.showIn(s, revision, plan.Step{Action: plan.Verify, Phase: phase.Number}.TaskID())
-		if err != nil {
-			return nil, err
-		}
-		if len(verdict.Files)+len(verdict.With) > 0 {
-			return nil, nil
-		}
-		return verdict.Spans(), nil
-	})
+func (r *Repo) verdictOn(s *state.State, task string) ([]git.Span, error) {
+	p, isPlan := s.Plans.Find(task)
+	phase, _ := s.Progress.Phases.Find(p.ID.Phase)
+	if !isPlan || s.Progress.OfLists || !phase.Over() {
+		return nil, nil
+	}
+	verdict, err := r.detail(s, plan.Step{Action: plan.Verify, Phase: phase.Number}.TaskID())
+	if err != nil {
+		return nil, err
+	}
+	if len(verdict.Files)+len(verdict.With) > 0 {
+		return nil, nil
+	}
+	return verdict.Spans, nil
 }
 
-// notesAt returns the whole notes that a task had at a commit.
+// notesAt returns the questions and answers that a task had at a commit, with their full texts.
 func (r *Repo) notesAt(commit git.ID, task string) (history.Notes, error) {
 	return withState(r, string(commit), func(s *state.State) (notes history.Notes, _ error) {
 		for _, n := range r.statusReader().WholeNotes(s, s.Log.Notes().About(task)) {
@@ -94,13 +91,13 @@ func (r *Repo) notesAt(commit git.ID, task string) (history.Notes, error) {
 	})
 }
 
-func whyNotRejectable(work Showing) error {
+func whyNotRejectable(work report.Detail) error {
 	switch {
 	case work.State != report.Complete && work.State != report.Done:
 		return fmt.Errorf("%s is open, so there is nothing to reject; leave a note with `gsd-state answer`", work.ID)
 	case work.Partial:
 		return errors.New("this clone is shallow, and may lack some of the work; run `git fetch --unshallow`")
-	case len(work.Spans()) == 0:
+	case len(work.Spans) == 0:
 		return fmt.Errorf("no commit is known as the work on %s; reopen it by hand, and say why with `gsd-state answer`", work.ID)
 	// Tasks that a run landed together can be reverted together. Anyone else's commit may
 	// be a squash of much unrelated work.
@@ -110,7 +107,3 @@ func whyNotRejectable(work Showing) error {
 	}
 	return nil
 }
-
-// Clean removes the files and branches that runs have left. Without force it keeps any
-// that holds the only copy of some work.
-func (r *Repo) Clean(force bool) (run.Cleaning, error) { return run.Clean(r.reader, force) }

@@ -7,13 +7,10 @@ package gitstate
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/internal/notice"
@@ -44,7 +41,7 @@ func Open(dir string, notify func(message string)) (*Repo, error) {
 	return &Repo{git: reader.Git, projects: reader.Projects, reader: reader, writer: fold.NewWriter(reader, tell), notify: tell}, nil
 }
 
-// Git returns the repository beneath, for the board and the waves.
+// Git returns the git repository, for the board and the waves.
 func (r *Repo) Git() *git.Repo { return r.git }
 
 // Close releases what reading has opened, and saves the cache.
@@ -61,6 +58,12 @@ func (r *Repo) ProjectDir() (string, error) {
 		return "", err
 	}
 	return r.git.Path(string(p)), nil
+}
+
+func (r *Repo) warn(err error) {
+	if err != nil {
+		r.notify(notice.Warn(err.Error()))
+	}
 }
 
 // inTurn waits until no other gsd-state is writing to this working tree, and then calls
@@ -104,99 +107,4 @@ func (r *Repo) current(revision string) (project.Project, *git.Commit, error) {
 	}
 	p, err := r.projects.Current(commit)
 	return p, commit, err
-}
-
-// withState returns what use makes of the current project's state, as of a
-// revision, or of HEAD and the working tree for "". The State is valid only
-// within use. It takes no lock and changes no file of the project.
-func withState[T any](r *Repo, revision string, use func(*state.State) (T, error)) (T, error) {
-	return state.Query(r.reader, func(v state.View) (result T, _ error) {
-		s, err := r.state(v, revision)
-		if err != nil {
-			return result, err
-		}
-		return use(s)
-	})
-}
-
-// state derives the State of withState.
-func (r *Repo) state(v state.View, revision string) (*state.State, error) {
-	p, commit, err := r.current(revision)
-	if err != nil {
-		return nil, err
-	}
-	request, err := r.shownAt(revision, p, commit)
-	if err != nil {
-		return nil, err
-	}
-	if revision == "" && !r.projects.Disk.Has(p.State()) {
-		// Before init, show the lists that init would find.
-		here, err := r.listsHere(commit)
-		if err != nil {
-			return nil, err
-		}
-		request.Settings.Tasks = slices.Concat(request.Settings.Tasks, here)
-	}
-	s, err := v.State(request)
-	if err != nil {
-		return nil, err
-	}
-	dir, err := r.git.Lookup(commit.Tree, string(p))
-	if err != nil {
-		return nil, err
-	}
-	switch {
-	case dir.IsDir(), s.Plans.OfLists(): // task lists need no planning directory
-	case revision != "":
-		return nil, fmt.Errorf("%s has no %s and no task list; name a later commit", revision, p)
-	case !r.projects.Disk.Has(string(p)):
-		r.pointToOverlooked(s)
-		return nil, p.ErrNoState()
-	}
-	for _, remark := range s.Notices {
-		r.notify(remark)
-	}
-	return s, nil
-}
-
-// eachState visits the state of every project, as of HEAD and the working tree's settings.
-func (r *Repo) eachState(visit func(*state.State) error) error {
-	head, err := r.commitAt("")
-	if err != nil {
-		return err
-	}
-	return r.projects.Each(head, func(p project.Project) error {
-		return r.reader.View(func(v state.View) error {
-			s, err := v.State(v.AtHead(p, head))
-			if err != nil {
-				return err
-			}
-			return visit(s)
-		})
-	})
-}
-
-// shownAt returns the request for a state that is shown or acted on, and is written into
-// no file. Without a revision it follows the working tree's settings.
-func (r *Repo) shownAt(revision string, p project.Project, commit *git.Commit) (state.Request, error) {
-	if revision == "" {
-		request := r.reader.AtHead(p, commit)
-		request.Quick, request.Whole = true, true
-		request.Checkout = r.reader.Checkout()
-		return request, nil
-	}
-	request, err := r.reader.AtCommit(p, commit)
-	request.Whole = true
-	return request, err
-}
-
-// TaskLists returns the patterns for the project's task lists. It returns none if the
-// project has a roadmap instead, or cannot be read.
-func (r *Repo) TaskLists() []string {
-	head, err := r.commitAt("")
-	if err != nil {
-		return nil
-	}
-	lists, _ := withStateOnDisk(r, r.projects.Default(), head, func(s *state.State) (plan.Globs, error) { return s.Plans.Lists, nil })
-	return lists
 }

@@ -3,13 +3,14 @@ package gitstate
 import (
 	"cmp"
 	"context"
-	"slices"
 
-	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run"
+	"github.com/gsd-state/gsd-state/gitstate/run/branch"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/gitstate/run/schedule"
 	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -35,38 +36,55 @@ func (r *Repo) FirstPrompt(options RunOptions) (string, error) {
 // after its current attempts. It does not wait for the run to end.
 func (r *Repo) StopRun(now bool) error {
 	if now {
-		return run.HomeOf(r.git).Send(schedule.Command{Kind: schedule.StopNow})
+		return r.runs().Send(schedule.Command{Kind: schedule.StopNow})
 	}
-	return run.HomeOf(r.git).Send(schedule.Command{Kind: schedule.Stop})
+	return r.runs().Send(schedule.Command{Kind: schedule.Stop})
 }
 
 // StopStep tells the run in this working tree to skip a step, and to end any attempt at
 // it. It returns the step's full id.
 func (r *Repo) StopStep(task string) (step string, err error) {
-	home := run.HomeOf(r.git)
-	live := home.Live()
+	live := r.runs().Live()
 	if live == nil {
 		return "", run.ErrNoRun
 	}
-	inHand := seq.Map(live.Attempts, func(a runlog.LiveAttempt) string { return a.Task })
-	if _, step, err = r.locateTask(task, func(*state.State) []string { return inHand }); err != nil {
+	attempted := seq.Map(live.Attempts, func(a runlog.LiveAttempt) string { return a.Task })
+	if _, step, err = r.locateTask(task, func(*state.State) []string { return attempted }); err != nil {
 		return "", err
 	}
-	return step, home.Send(schedule.Command{Kind: schedule.PassOver, Task: step})
+	return step, r.runs().Send(schedule.Command{Kind: schedule.PassOver, Task: step})
 }
 
 // takeUp tells a live run that a step has been answered on a branch, or in the checkout for "".
 func (r *Repo) takeUp(branch, step string) error {
-	return run.HomeOf(r.git).TakeUp(cmp.Or(branch, r.git.Branch()), step)
+	return r.runs().TakeUp(cmp.Or(branch, r.git.Branch()), step)
 }
 
-// addRuns adds the runs of its period to a report. A step that a run left undone is not
-// listed if it has been done since.
-func (r *Repo) addRuns(compiled *report.Report, s *state.State) {
-	home := run.HomeOf(r.git)
-	compiled.Runs, compiled.Run = home.Runs(compiled.Since), home.Live()
-	for i := range compiled.Runs {
-		left := &compiled.Runs[i].Left
-		*left = slices.DeleteFunc(*left, func(e runlog.Event) bool { return !s.Awaits(e.Task) })
+// Clean removes the files and branches that runs have left. Without force it keeps any
+// that holds the only copy of some work.
+func (r *Repo) Clean(force bool) (run.Cleaning, error) { return run.Clean(r.reader, force) }
+
+// Elsewhere returns the branch on which runs have work that the checkout lacks, or "".
+func (r *Repo) Elsewhere() string { return run.Elsewhere(r.reader) }
+
+// runs returns the folder with the logs and workspaces of this working tree's runs.
+func (r *Repo) runs() run.Home { return run.HomeOf(r.git) }
+
+// undoKilledUpdate takes back what a killed "reject" or "answer" did to the user's files.
+func (r *Repo) undoKilledUpdate() error {
+	return branch.UndoKilledUpdate(r.git, git.Client{Top: r.git.Top})
+}
+
+// tipOfOtherBranch returns the commit that a branch is at. It returns "" if the branch is checked
+// out, or is gone because it was merged or given up.
+func (r *Repo) tipOfOtherBranch(branch string) git.ID {
+	if branch == r.git.Branch() {
+		return ""
 	}
+	tip, _ := git.Client{Top: r.git.Top}.BranchTip(branch) // a branch that cannot be read counts as gone
+	return tip
+}
+
+func (r *Repo) tellOfBranch(branch string) {
+	r.notify(notice.Tell("this is about " + branch + ", where the run's work is"))
 }

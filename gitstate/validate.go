@@ -5,9 +5,6 @@ import (
 	"github.com/gsd-state/gsd-state/internal/problem"
 )
 
-// ValidateFile checks the structure of one file, which needs no repository.
-func ValidateFile(name string) (problem.List, error) { return validate.File(name) }
-
 // Validate checks the working files, and whether they are true to HEAD.
 func (r *Repo) Validate() (problem.List, error) {
 	head, err := r.commitAt("")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -20,26 +21,24 @@ func catchUpCommand() *cobra.Command {
 	var options gitstate.CatchUpOptions
 	flags.BoolVar(&options.Push, "push", false, "take the remote branch's new commits first, and push the result")
 	flags.BoolVar(&options.SkipCI, "skip-ci", false, "put [skip ci] in the commit's message")
-	asJSON := flags.Bool("json", false, "print JSON")
-	cmd.RunE = func(*cobra.Command, []string) error {
-		return inRepo(func(repo *gitstate.Repo) error {
-			result, err := repo.CatchUp(options)
-			if err != nil {
-				return err
-			}
-			if *asJSON {
-				return printJSON(result)
-			}
-			if result.Commit == "" {
-				fmt.Println("The state is up to date.")
-			} else {
-				fmt.Printf("Committed %.7s: %s\n", result.Commit, printable(result.Summary))
-			}
-			if result.Pushed != "" {
-				fmt.Println("Pushed to " + printable(result.Pushed))
-			}
-			return nil
-		})
-	}
+	asJSON := defineJSON(cmd)
+	cmd.RunE = onRepo(func(repo *gitstate.Repo, _ []string) error {
+		result, err := repo.CatchUp(options)
+		if err != nil {
+			return err
+		}
+		return printResult(result, *asJSON, printCaughtUp)
+	})
 	return cmd
+}
+
+func printCaughtUp(out io.Writer, result gitstate.CaughtUp) {
+	if result.Commit == "" {
+		fmt.Fprintln(out, "The state is up to date.")
+	} else {
+		fmt.Fprintf(out, "Committed %.7s: %s\n", result.Commit, printable(result.Summary))
+	}
+	if result.Pushed != "" {
+		fmt.Fprintln(out, "Pushed to "+printable(result.Pushed))
+	}
 }

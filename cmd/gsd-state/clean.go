@@ -19,20 +19,18 @@ func cleanCommand() *cobra.Command {
 		Example: "gsd-state clean\ngsd-state clean --force",
 	}
 	force := cmd.Flags().BoolP("force", "f", false, "also remove work that has not landed")
-	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	cmd.RunE = func(*cobra.Command, []string) error {
-		return inRepo(func(repo *gitstate.Repo) error {
-			cleaning, err := repo.Clean(*force)
-			switch {
-			case cleaning.Removed == nil:
-			case *asJSON:
-				err = errors.Join(err, printJSON(cleaning))
-			default:
-				printCleaning(cleaning)
-			}
-			return err
-		})
-	}
+	asJSON := defineJSON(cmd)
+	cmd.RunE = onRepo(func(repo *gitstate.Repo, _ []string) error {
+		cleaning, err := repo.Clean(*force)
+		switch {
+		case cleaning.Removed == nil:
+		case *asJSON:
+			err = errors.Join(err, printJSON(cleaning))
+		default:
+			printCleaning(cleaning)
+		}
+		return err
+	})
 	return cmd
 }
 

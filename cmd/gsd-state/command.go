@@ -7,6 +7,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/history"
 )
 
 // An action is a command's RunE.
@@ -27,7 +31,7 @@ func applyConventions(cmd *cobra.Command) {
 	completeFlagValues(cmd)
 	switch {
 	case cmd.HasSubCommands():
-		// The flags after a mistyped name are that command's, so the name is what to report.
+		// Stop at the subcommand's name, so that a mistyped name is reported, and not its flags.
 		cmd.Flags().SetInterspersed(false)
 		cmd.Args = cobra.ArbitraryArgs
 		cmd.RunE = requireSubcommand
@@ -76,4 +80,37 @@ func addHelpCommand(root *cobra.Command) {
 		}
 		return nil
 	}
+}
+
+// inRepo runs work on the repository of the working directory.
+func inRepo(work func(*gitstate.Repo) error) error {
+	repo, err := gitstate.Open(".", say)
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	err = work(repo)
+	if errors.Is(err, history.ErrUnknownOutcome) {
+		return usageError(err.Error())
+	}
+	return err
+}
+
+// onRepo returns the action that calls work with the repository and the command's arguments.
+func onRepo(work func(repo *gitstate.Repo, args []string) error) action {
+	return func(_ *cobra.Command, args []string) error {
+		return inRepo(func(repo *gitstate.Repo) error { return work(repo, args) })
+	}
+}
+
+func defineJSON(cmd *cobra.Command) *bool { return cmd.Flags().Bool("json", false, "print JSON") }
+
+// inGit is inRepo for work that needs neither the settings nor a project.
+func inGit(work func(*git.Repo) error) error {
+	repo, err := git.Open(".")
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	return work(repo)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -16,19 +17,13 @@ func compareCommand() *cobra.Command {
 		Example: "gsd-state compare origin/main",
 		Args:    argCount(1, 1),
 	}
-	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		return inRepo(func(repo *gitstate.Repo) error {
-			comparison, err := repo.Compare(args[0])
-			switch {
-			case err != nil:
-				return err
-			case *asJSON:
-				return printJSON(comparison)
-			}
-			_, err = fmt.Print(printable(comparison.Markdown()))
+	asJSON := defineJSON(cmd)
+	cmd.RunE = onRepo(func(repo *gitstate.Repo, args []string) error {
+		comparison, err := repo.Compare(args[0])
+		if err != nil {
 			return err
-		})
-	}
+		}
+		return printResult(comparison, *asJSON, func(out io.Writer, c gitstate.Comparison) { fmt.Fprint(out, printable(c.Markdown())) })
+	})
 	return cmd
 }

@@ -1,9 +1,8 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
-	"os"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,26 +17,19 @@ func historyCommand() *cobra.Command {
 		Short:   "List the iterations, newest first",
 		Example: "gsd-state history\ngsd-state history --all --json",
 	}
-	flags := cmd.Flags()
-	asJSON := flags.Bool("json", false, "print JSON")
-	all := flags.Bool("all", false, "include the archive")
-	cmd.RunE = func(*cobra.Command, []string) error {
-		return inRepo(func(repo *gitstate.Repo) error {
-			rows, err := repo.History(*all)
-			if err != nil {
-				return err
-			}
-			if *asJSON {
-				return printJSON(rows)
-			}
-			return printRows(rows)
-		})
-	}
+	asJSON := defineJSON(cmd)
+	all := cmd.Flags().Bool("all", false, "include the archive")
+	cmd.RunE = onRepo(func(repo *gitstate.Repo, _ []string) error {
+		rows, err := repo.History(*all)
+		if err != nil {
+			return err
+		}
+		return printResult(rows, *asJSON, printRows)
+	})
 	return cmd
 }
 
-func printRows(rows []status.Row) error {
-	out := bufio.NewWriter(os.Stdout)
+func printRows(out io.Writer, rows []status.Row) {
 	if len(rows) == 0 {
 		fmt.Fprintln(out, "No iterations yet. A commit that completes a plan or has a GSD-Outcome trailer adds one.")
 	}
@@ -51,5 +43,4 @@ func printRows(rows []status.Row) error {
 		}
 		fmt.Fprintf(out, "%4d  %s UTC  %s  %s\n", row.N, row.Time.Format(time.DateTime), look.paint(fmt.Sprintf("%-7s", row.Outcome)), row.Task)
 	}
-	return out.Flush()
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -21,9 +22,7 @@ func initCommand() *cobra.Command {
 		Example: "gsd-state init\ngit add .planning && git commit -m 'Adopt gsd-state'\ngsd-state init --tasks TODO.md",
 	}
 	tasks := cmd.Flags().StringArray("tasks", nil, "take the files that match `GLOB` for task lists; quote a *, and repeat for more")
-	cmd.RunE = func(*cobra.Command, []string) error {
-		return inRepo(func(repo *gitstate.Repo) error { return initialize(repo, *tasks) })
-	}
+	cmd.RunE = onRepo(func(repo *gitstate.Repo, _ []string) error { return initialize(repo, *tasks) })
 	return cmd
 }
 
@@ -67,6 +66,6 @@ func writeFirstState(repo *gitstate.Repo) error {
 	for _, correction := range corrections {
 		fmt.Println("  " + correction.String())
 	}
-	fmt.Print(drawDoubts(doubts, fewDoubts))
+	printDoubts(os.Stdout, doubts, fewDoubts)
 	return nil
 }

@@ -2,8 +2,8 @@
 
 // Gsd-state keeps a GSD project's .planning/STATE.md true to git.
 //
-// Each command is a file of this package that parses its flags, calls the
-// packages below and prints. The rules live in those packages.
+// A command in this package only parses its flags, calls package gitstate or
+// install, and prints the result. The rules live in those packages.
 package main
 
 import (

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -47,6 +49,7 @@ func withVisibleNames(message, path string) string {
 	return message
 }
 
+// printable replaces the control characters in a text, apart from line breaks and tabs.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && textfile.IsControl(r) {
@@ -63,9 +66,46 @@ func printJSON[T any](value T) error {
 	return encoder.Encode(value)
 }
 
+// printResult prints a command's result as JSON, or else has printText write it for people.
+func printResult[T any](result T, asJSON bool, printText func(io.Writer, T)) error {
+	if asJSON {
+		return printJSON(result)
+	}
+	out := bufio.NewWriter(os.Stdout)
+	printText(out, result)
+	return out.Flush()
+}
+
+func printJSONLine[T any](value T) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// nearPath shortens a path that is below the working directory.
+func nearPath(path string) string {
+	here, _ := os.Getwd()
+	if near, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(near) {
+		path = near
+	}
+	return printable(path)
+}
+
+// indented indents all lines of a user's text but the first, so that none of them can be
+// mistaken for a line that gsd-state wrote.
+func indented(text string, by int) string {
+	return strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", by))
+}
+
+// isSmartTerminal reports whether a file is a terminal that understands escape sequences.
+func isSmartTerminal(file *os.File) bool { return os.Getenv("TERM") != "dumb" && isTerminal(file) }
+
 func isTerminal(file *os.File) bool {
 	info, err := file.Stat()
-	return err == nil && info.Mode()&os.ModeCharDevice != 0
+	if err != nil {
+		return false
+	}
+	return info.Mode()&os.ModeCharDevice != 0
 }
 
 // A style is the parameter of an ANSI escape sequence.
@@ -81,7 +121,7 @@ const (
 
 // paint styles text for standard output, if that is a terminal that wants it.
 func (s style) paint(text string) string {
-	if text == "" || os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" || !isTerminal(os.Stdout) {
+	if text == "" || os.Getenv("NO_COLOR") != "" || !isSmartTerminal(os.Stdout) {
 		return text
 	}
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/internal/runenv"
 )
 
 var outcomes = []string{"success", "failure", "retry", "skipped", "aborted"}
@@ -25,15 +26,12 @@ func recordCommand() *cobra.Command {
 	flags := cmd.Flags()
 	task := flags.String("task", "", "the task's `ID` (default: $GSD_TASK, else the next plan)")
 	why := flags.StringArrayP("message", "m", nil, "what happened, in a few `WORDS`")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	cmd.RunE = onRepo(func(repo *gitstate.Repo, args []string) error {
 		// In a run, the agent's step need not be the next one.
-		id := cmp.Or(*task, os.Getenv("GSD_TASK"))
-		message := strings.Join(*why, " ")
-		return inRepo(func(repo *gitstate.Repo) error {
-			commit, err := repo.Record(args[0], id, message)
-			printHash(commit)
-			return err
-		})
-	}
+		id := cmp.Or(*task, os.Getenv(runenv.Task))
+		commit, err := repo.Record(args[0], id, strings.Join(*why, " "))
+		printHash(commit)
+		return err
+	})
 	return cmd
 }

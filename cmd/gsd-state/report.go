@@ -1,11 +1,12 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"strconv"
 	"strings"
 	"time"
 
@@ -29,7 +30,7 @@ func reportCommand() *cobra.Command {
 	since := flags.String("since", "", "start at `WHEN`, not at the first commit")
 	last := flags.Bool("last", false, "tell of the last run, on its branch")
 	cmd.MarkFlagsMutuallyExclusive("last", "since")
-	asJSON := flags.Bool("json", false, "print JSON")
+	asJSON := defineJSON(cmd)
 	page := flags.String("html", "", "write one self-contained page to `FILE`, or to standard output for -")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		switch {
@@ -43,7 +44,15 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return deliverReport(compiled, *page, *asJSON)
+			if *page != "" {
+				if err := writeReportPage(*page, compiled); err != nil {
+					return err
+				}
+				if !*asJSON {
+					return nil
+				}
+			}
+			return printResult(compiled, *asJSON, printReport)
 		})
 	}
 	return cmd
@@ -63,30 +72,16 @@ func compileReport(repo *gitstate.Repo, since string, last bool) (*report.Report
 			return nil, usageError(fmt.Sprintf("--since %q is neither a time nor a commit; try 12h, yesterday or 2026-01-19", since))
 		}
 	}
-	// Collecting seldom is faster, as long as the heap is small.
+	// The report is faster with few garbage collections. The limit keeps its heap small all the same.
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(110 << 20)
 	options := report.Options{Since: start}
-	if isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb" {
+	if isSmartTerminal(os.Stderr) {
 		meter := commitMeter{out: os.Stderr, due: time.Now().Add(meterDelay)}
 		defer meter.clear()
 		options.Reading = meter.show
 	}
 	return repo.Report(options)
-}
-
-func deliverReport(compiled *report.Report, page string, asJSON bool) error {
-	if page != "" {
-		if err := writeReportPage(page, compiled); err != nil || !asJSON {
-			return err
-		}
-	}
-	if asJSON {
-		return printJSON(compiled)
-	}
-	out := bufio.NewWriter(os.Stdout)
-	printReport(out, compiled)
-	return out.Flush()
 }
 
 // writeReportPage replaces only an .html file, so that a slip of the shell's completion
@@ -100,13 +95,45 @@ func writeReportPage(file string, compiled *report.Report) error {
 	if _, err := confine.Named(file); err != nil {
 		return err
 	}
-	named := strings.HasPrefix(strings.ToLower(filepath.Ext(file)), ".htm")
-	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !named {
-		return fmt.Errorf("%s exists and is not named as a page; name another file, such as report.html", file)
+	isNamedAsPage := strings.HasPrefix(strings.ToLower(filepath.Ext(file)), ".htm")
+	if info, err := os.Stat(file); err == nil { // WriteFile reports any other error than a missing file
+		if info.Mode().IsRegular() && info.Size() > 0 && !isNamedAsPage {
+			return fmt.Errorf("%s exists and is not named as a page; name another file, such as report.html", file)
+		}
 	}
 	if err := os.WriteFile(file, page, 0o666); err != nil {
 		return fmt.Errorf("cannot write the page: %w; name another file", err)
 	}
 	say("wrote " + file)
 	return nil
+}
+
+const (
+	meterDelay    = 500 * time.Millisecond
+	meterInterval = 100 * time.Millisecond
+)
+
+// A commitMeter shows on a terminal how many commits have been read. It shows nothing
+// before due, so that a quick report does not flicker.
+type commitMeter struct {
+	out   io.Writer
+	due   time.Time
+	width int
+}
+
+func (m *commitMeter) show(done, total int) {
+	if now := time.Now(); now.After(m.due) {
+		count := strconv.Itoa(done)
+		if total > 0 {
+			count = fmt.Sprintf("%d%% (%d/%d)", 100*done/total, done, total)
+		}
+		m.width, _ = fmt.Fprint(m.out, "\rReading commits: "+count)
+		m.due = now.Add(meterInterval)
+	}
+}
+
+func (m *commitMeter) clear() {
+	if m.width > 0 {
+		fmt.Fprint(m.out, "\r"+strings.Repeat(" ", m.width)+"\r")
+	}
 }

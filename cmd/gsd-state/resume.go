@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
+	"github.com/gsd-state/gsd-state/gitstate/status"
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
@@ -16,12 +18,9 @@ func resumeCommand() *cobra.Command {
 		Long:    "It changes nothing and never waits. With --json, \"done\" says when nothing is left.\nWith GSD_STATE_AGENT set, it gives that agent's own claim and memory.",
 		Example: "gsd-state resume\ngsd-state resume --json --max-failures 3",
 	}
-	flags := cmd.Flags()
-	asJSON := flags.Bool("json", false, "print JSON")
-	limit := flags.Uint("max-failures", 0, "exit 1 once what comes next has failed `N` times in a row")
-	cmd.RunE = func(*cobra.Command, []string) error {
-		return inRepo(func(repo *gitstate.Repo) error { return resume(repo, *asJSON, int(*limit)) })
-	}
+	asJSON := defineJSON(cmd)
+	limit := cmd.Flags().Uint("max-failures", 0, "exit 1 once what comes next has failed `N` times in a row")
+	cmd.RunE = onRepo(func(repo *gitstate.Repo, _ []string) error { return resume(repo, *asJSON, int(*limit)) })
 	return cmd
 }
 
@@ -30,11 +29,7 @@ func resume(repo *gitstate.Repo, asJSON bool, maxFailures int) error {
 	if err != nil {
 		return err
 	}
-	if asJSON {
-		err = printJSON(briefing)
-	} else {
-		_, err = fmt.Print(briefing.Text())
-	}
+	err = printResult(briefing, asJSON, func(out io.Writer, b status.Briefing) { fmt.Fprint(out, b.Text()) })
 	if err != nil {
 		return err
 	}

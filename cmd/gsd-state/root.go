@@ -100,3 +100,17 @@ func changeDirectory(root *cobra.Command) error {
 	}
 	return nil
 }
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version",
+		Example: "gsd-state version",
+		RunE:    printVersion,
+	}
+}
+
+func printVersion(*cobra.Command, []string) error {
+	_, err := fmt.Println(programName, cli.Version())
+	return err
+}

@@ -28,10 +28,10 @@ import (
 // exitStopped is the status of a run that --for, --budget or a signal ended.
 const exitStopped = 4
 
-// maxJobs is far more than a machine can run. It only catches a slip.
+// maxJobs is far more than a machine can run. The limit only catches a typing error.
 const maxJobs = 256
 
-// presetIdle is long, since some programs print nothing while a subagent works.
+// presetIdle is the default of --idle with --agent. It is long, since some programs print nothing while a subagent works.
 const presetIdle = 30 * time.Minute
 
 func runCommand() *cobra.Command {
@@ -116,7 +116,7 @@ func runCommand() *cobra.Command {
 
 func saveSettings(repo *git.Repo, flags *pflag.FlagSet, given settings) error {
 	if err := given.save(repo); err != nil {
-		return err
+		return fmt.Errorf("cannot save the settings: %w", err)
 	}
 	all := savedSettings(repo)
 	if len(all) == 0 {
@@ -127,11 +127,16 @@ func saveSettings(repo *git.Repo, flags *pflag.FlagSet, given settings) error {
 	return err
 }
 
+// completeAgent adds the --agent flags to the options, and checks the flags that concern agents.
+// startsNone is set if the command only prints or saves, and so needs no agent.
 func completeAgent(o *gitstate.RunOptions, agents []string, flags *pflag.FlagSet, startsNone bool) error {
 	for _, line := range agents {
 		parser := shellwords.NewParser()
 		words, err := parser.Parse(line)
-		if err != nil || len(words) == 0 || parser.Position >= 0 {
+		if err != nil {
+			words = nil
+		}
+		if hasShellSyntax := parser.Position >= 0; len(words) == 0 || hasShellSyntax {
 			return usageError(fmt.Sprintf("--agent %q: give a name and its arguments, as in 'claude --model opus'", line))
 		}
 		o.Presets = append(o.Presets, words)
@@ -157,6 +162,7 @@ func completeAgent(o *gitstate.RunOptions, agents []string, flags *pflag.FlagSet
 	return nil
 }
 
+// completeRunOptions checks the other flags, and fills in the options that depend on them.
 func completeRunOptions(o *gitstate.RunOptions, waitOn string) (err error) {
 	if o.CheckTimeout == 0 {
 		o.CheckTimeout = o.Timeout
@@ -217,11 +223,12 @@ func runAgents(o gitstate.RunOptions, asJSON bool) error {
 	o.Drain, o.Observe, o.Watch = drain, view.show, view.watch
 	err := inRepo(func(repo *gitstate.Repo) error { return repo.Run(ctx, o) })
 	switch {
+	case err == nil:
 	case errors.Is(err, process.ErrStart), errors.Is(err, run.ErrOption):
 		return usageError(err.Error())
-	case err != nil && view.run.Ending == runlog.Stopped:
+	case view.run.Ending == runlog.Stopped:
 		say(err.Error())
-	case err != nil:
+	default:
 		return err
 	}
 	return runStatus(view.run.Ending)

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// savedSection of the clone's own configuration has the flags of `run --save`.
+	// savedSection is the section of .git/config that has the flags of `run --save`.
 	savedSection = "gsd-state.run"
 	// programSetting is the name under which the words after "--" are saved.
 	programSetting = "program"
@@ -33,6 +33,7 @@ type settings []setting
 // rivals are settings that replace each other.
 var rivals = [][]string{{"agent", programSetting}, {"check", "no-check"}}
 
+// replaces reports whether the settings have one with a name, or its rival.
 func (s settings) replaces(name string) bool {
 	return slices.ContainsFunc(s, func(own setting) bool {
 		areRivals := func(names []string) bool { return slices.Contains(names, name) && slices.Contains(names, own.name) }
@@ -40,7 +41,7 @@ func (s settings) replaces(name string) bool {
 	})
 }
 
-// isSavable leaves out the flags that say what to do this once.
+// isSavable reports whether --save keeps a flag. It keeps none that is about one call only.
 func isSavable(name string) bool {
 	return !slices.Contains([]string{"save", "dry-run", "json", "help"}, name)
 }
@@ -61,9 +62,10 @@ func givenSettings(flags *pflag.FlagSet, program []string) (given settings) {
 	return given
 }
 
-// savedSettings follows no include, since that could lead to a file of the repository.
+// savedSettings reads the flags of `run --save` from .git/config. It follows no include, since
+// a committed file could then choose the programs that a run starts.
 func savedSettings(repo *git.Repo) (saved settings) {
-	out, _ := repo.Client().Run("config", "--local", "--no-includes", "--null", "--get-regexp", `^gsd-state\.run\.`) // it fails if there is none
+	out, _ := repo.Client().Run("config", "--local", "--no-includes", "--null", "--get-regexp", `^gsd-state\.run\.`) // git fails if no flag is saved
 	for _, record := range git.Records(out) {
 		key, value, hasValue := strings.Cut(record, "\n")
 		if key == protectFolder {
@@ -98,10 +100,10 @@ func (s settings) apply(flags *pflag.FlagSet) (program []string, err error) {
 			continue
 		}
 		for _, value := range own.values {
-			if !isSavable(own.name) {
-				err = fmt.Errorf("--%s cannot be saved", own.name)
-			} else {
+			if isSavable(own.name) {
 				err = flags.Set(own.name, value)
+			} else {
+				err = fmt.Errorf("--%s cannot be saved", own.name)
 			}
 			if err != nil {
 				return nil, fmt.Errorf("%s.%s in .git/config: %w; remove it with `git config --unset-all %[1]s.%[2]s`", savedSection, own.name, err)
@@ -118,18 +120,18 @@ func (s settings) save(repo *git.Repo) error {
 			continue
 		}
 		if _, err := repo.Client().Run("config", "--local", "--unset-all", savedSection+"."+old.name); err != nil {
-			return fmt.Errorf("cannot save the settings: %w", err)
+			return err
 		}
 	}
 	if s.replaces("protect") {
 		if _, err := repo.SetConfig(protectFolder, repo.Prefix); err != nil {
-			return fmt.Errorf("cannot save the settings: %w", err)
+			return err
 		}
 	}
 	for _, own := range s {
 		for _, value := range own.values {
 			if _, err := repo.Client().Run("config", "--local", "--add", "--", savedSection+"."+own.name, value); err != nil {
-				return fmt.Errorf("cannot save the settings: %w", err)
+				return err
 			}
 		}
 	}

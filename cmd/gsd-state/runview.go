@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -17,43 +16,37 @@ import (
 // maxLiveJobs keeps the live lines within a small terminal.
 const maxLiveJobs = 10
 
-// A runView shows a run as it goes. A pipe gets a line for each event. A
-// terminal gets one for each that lasts, above live lines for what is under way.
+// A runView shows a run as it goes. A pipe gets a line for each event. A terminal gets lines only
+// for outcomes and notes, and below those some live lines that show what is under way.
 type runView struct {
 	asJSON, live bool
 	// isOnto is set if the work lands on a branch of --onto.
 	isOnto bool
 
-	mu  sync.Mutex
-	run runlog.Run
-	// jobs has the newest event of each agent that is at work or pausing.
+	mu   sync.Mutex
+	run  runlog.Run
 	jobs []job
 	// drawn counts the live lines on the screen.
 	drawn int
 }
 
+// A job is an agent that is at work or pausing, with its newest event.
 type job struct {
 	runlog.Event
 	began time.Time
-	// doing says what the agent is doing, while that works.
+	// doing returns the agent program's latest action. It is nil unless that program is running.
 	doing func() string
 }
 
 func newRunView(asJSON bool) *runView {
-	return &runView{asJSON: asJSON, live: !asJSON && isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb"}
-}
-
-func printJSONLine[T any](value T) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	return &runView{asJSON: asJSON, live: !asJSON && isSmartTerminal(os.Stdout)}
 }
 
 func (v *runView) show(e runlog.Event) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.run.Ending != "" && v.run.Ending != runlog.Running {
-		say(e.Message) // --notify has failed for the end, which stays the last event
+		say(e.Message) // only a failure of --notify can follow the end event
 		return
 	}
 	v.run.Add(e)
@@ -85,7 +78,8 @@ func (v *runView) watch(agent string, doing func() string) {
 	}
 }
 
-// follow updates the jobs, and reports whether the live lines say it all.
+// follow updates the jobs by an event. It reports whether the live lines show the event, which
+// then needs no line of its own.
 func (v *runView) follow(e runlog.Event) bool {
 	now := job{Event: e, began: e.Time}
 	if i := slices.IndexFunc(v.jobs, func(j job) bool { return j.Agent == e.Agent }); i >= 0 {
@@ -113,13 +107,14 @@ func (v *runView) tick() {
 	}
 }
 
-// draw replaces the live lines by a lasting text and new ones, in one write.
+// draw erases the live lines, prints a text that is to stay, and prints new live lines, all in
+// one write.
 func (v *runView) draw(lasting string) {
 	const eraseBelow, noWrap, wrap = "\x1b[J", "\x1b[?7l", "\x1b[?7h"
 	screen := "\r" + strings.Repeat("\x1b[A", v.drawn) + eraseBelow + lasting
 	v.drawn = 0
 	if v.run.Ending == runlog.Running {
-		// A line that wrapped would spoil the count.
+		// Wrapping is turned off, since the next draw must know how many lines to erase.
 		lines := v.liveLines(time.Now())
 		screen += noWrap + strings.Join(lines, "\n") + "\n" + wrap
 		v.drawn = len(lines)
@@ -165,4 +160,51 @@ func clock(d time.Duration) string {
 		return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
 	}
 	return fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
+}
+
+func kindStyle(kind runlog.Kind) style {
+	switch {
+	case kind == runlog.Success:
+		return green
+	case kind.IsStrike(), kind == runlog.Parked, kind == runlog.Halted:
+		return red
+	case kind.IsLeft(), kind == runlog.Wait, kind == runlog.Asked, kind == runlog.Stopping:
+		return yellow
+	}
+	return faint
+}
+
+// eventLine is an event as one line of a log.
+func eventLine(e runlog.Event) string {
+	word := string(e.Kind)
+	if e.Kind == runlog.NeedsPerson {
+		word = "person"
+	}
+	return fmt.Sprintf("%s %s %s\n", faint.paint(e.Time.Local().Format(time.TimeOnly)), kindStyle(e.Kind).paint(fmt.Sprintf("%-8s", word)), eventText(e))
+}
+
+func eventText(e runlog.Event) string {
+	text := e.Message
+	switch {
+	case e.Kind == runlog.Start:
+		text = e.Agent + ", for " + cmp.Or(e.Branch, "HEAD") + ", with logs in " + nearPath(e.Log)
+	case e.Kind == runlog.Position:
+		text = e.Plans.String()
+	case e.Kind == runlog.Attempt:
+		text = fmt.Sprintf("%s (attempt %d, by %s)", e.Label(), e.Attempt, e.Agent)
+	case e.Kind == runlog.Pause:
+		text = fmt.Sprintf("%s: %s %s", e.Task, runlog.Span(e.Duration()), e.Message)
+	case e.Kind == runlog.Success:
+		text = strings.TrimSuffix(fmt.Sprintf("%s (attempt %d, %s): %s", e.Label(), e.Attempt, effort(e), e.Message), ": ")
+	case e.Kind.IsOutcome(), e.Kind == runlog.Carried:
+		text = fmt.Sprintf("%s (attempt %d, %s): %s", e.Task, e.Attempt, effort(e), e.Message)
+	case e.Task != "":
+		text = e.Task + ": " + e.Message
+	}
+	return markdown.OneLine(text)
+}
+
+// effort returns "3m05s", and what was spent if that is known.
+func effort(e runlog.Event) string {
+	return strings.TrimSuffix(runlog.Span(e.Duration())+", "+e.Spent(), ", ")
 }

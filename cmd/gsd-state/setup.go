@@ -68,13 +68,11 @@ func setupClaudeCommand() *cobra.Command {
 		Example: "gsd-state setup claude\ngsd-state setup claude --remove",
 	}
 	remove := cmd.Flags().Bool("remove", false, "take the hook and the server out again")
-	cmd.RunE = func(*cobra.Command, []string) error {
-		return inRepo(func(repo *gitstate.Repo) error {
-			changes, err := agents.Find(repo).Claude(*remove)
-			printSetupChanges(changes)
-			return err
-		})
-	}
+	cmd.RunE = onRepo(func(repo *gitstate.Repo, _ []string) error {
+		changes, err := agents.Find(repo).Claude(*remove)
+		printSetupChanges(changes)
+		return err
+	})
 	return cmd
 }
 

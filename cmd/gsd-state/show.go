@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,6 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/shell"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
@@ -24,26 +26,20 @@ func showCommand() *cobra.Command {
 		Example: "gsd-state show 02-01\ngsd-state show T014 --json",
 		Args:    argCount(1, 1),
 	}
-	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		return inRepo(func(repo *gitstate.Repo) error {
-			showing, err := repo.Show(args[0])
-			switch {
-			case err != nil:
-				return err
-			case *asJSON:
-				return printJSON(showing)
-			}
-			_, err = fmt.Print(drawShowing(showing))
+	asJSON := defineJSON(cmd)
+	cmd.RunE = onRepo(func(repo *gitstate.Repo, args []string) error {
+		detail, err := repo.Show(args[0])
+		if err != nil {
 			return err
-		})
-	}
+		}
+		return printResult(detail, *asJSON, printDetail)
+	})
 	return cmd
 }
 
-func drawShowing(s gitstate.Showing) string {
+func printDetail(out io.Writer, s report.Detail) {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s\n%s\n\n", bold.paint(planLabel(s.Plan)), standingOf(s))
+	fmt.Fprintf(&text, "%s\n%s\n\n", bold.paint(planLabel(s.Plan)), standingOf(s.Task))
 	field := func(label string, look style, values ...string) {
 		const width, most = 10, 30
 		if more := len(values) - most; more > 1 {
@@ -72,25 +68,22 @@ func drawShowing(s gitstate.Showing) string {
 	for _, note := range s.AgentNotes {
 		field("Note:", bold, note)
 	}
-	var failures, commits, files []string
+	var failures, commits []string
 	for _, e := range s.Events {
-		if e.Failed() {
-			failures = append(failures, faint.paint(e.Time.Local().Format(reportTime))+"  "+markdown.OneLine(cmp.Or(e.Text, e.Outcome)))
+		if e.Outcome.Failed() {
+			failures = append(failures, faint.paint(dayAndTime(e.Time))+"  "+markdown.OneLine(cmp.Or(e.Text, string(e.Outcome))))
 		}
 	}
 	for i, commit := range s.Commits {
 		commits = append(commits, commit[:7]+" "+s.Subjects[i])
 	}
-	for _, file := range s.Files {
-		files = append(files, textfile.Visible(file))
-	}
 	field("Failed:", bold, failures...)
 	switch {
 	case s.IsChecked():
 		field("Passed:", green, s.Checks...)
-	case s.HasBlindChecks():
+	case s.Unchecked:
 		field("Checks:", yellow, append([]string{"unchecked: " + report.BlindChecks}, s.Checks...)...)
-	case s.IsUnchecked():
+	case s.NeverChecked():
 		field("Passed:", yellow, "no check has seen it")
 	}
 	if s.Partial {
@@ -100,18 +93,18 @@ func drawShowing(s gitstate.Showing) string {
 	field("Cost:", bold, s.Cost())
 	field("Commits:", bold, commits...)
 	field("Size:", bold, s.Size())
-	field("Files:", bold, files...)
+	field("Files:", bold, seq.Map(s.Files, textfile.Visible)...)
 	field("With:", bold, markdown.Shorten(markdown.OneLine(strings.Join(s.With, ", ")), 200))
 	field("Diff:", bold, s.Diff)
 	field("Revert:", bold, s.Revert)
 	if s.State == report.Complete && s.Agent != "" {
 		field("Redo:", bold, printable("gsd-state reject "+shell.Word(s.ID)+" -m WHY"))
 	}
-	return strings.TrimRight(text.String(), "\n") + "\n"
+	fmt.Fprintln(out, strings.TrimRight(text.String(), "\n"))
 }
 
 // standingOf returns "complete since 19 Jan 22:17, after 2 attempts and 1h 05m".
-func standingOf(s gitstate.Showing) string {
+func standingOf(s report.Task) string {
 	text := string(s.State)
 	if s.State == report.Complete && !s.Last.IsZero() {
 		text += " since " + s.Last.Local().Format("2 Jan 2006 15:04")
@@ -123,10 +116,4 @@ func standingOf(s gitstate.Showing) string {
 		text += " and " + report.Span(s.Took())
 	}
 	return text
-}
-
-// indented sets the later lines of a text below its first, so that none of them
-// can pass for a line of ours.
-func indented(text string, by int) string {
-	return strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", by))
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -10,8 +11,10 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/report"
+	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/gitstate/status"
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -24,55 +27,26 @@ func statusCommand() *cobra.Command {
 		Example: "gsd-state status\ngsd-state status --explain\ngsd-state status --json --rev HEAD~10",
 	}
 	flags := cmd.Flags()
-	asJSON := flags.Bool("json", false, "print JSON")
+	asJSON := defineJSON(cmd)
 	explain := flags.Bool("explain", false, "show each phase's state, and the file and line that decided it")
 	revision := flags.String("rev", "", "describe the commit `R`")
-	cmd.RunE = func(*cobra.Command, []string) error {
-		return inRepo(func(repo *gitstate.Repo) error {
-			status, err := repo.Status(*revision)
-			if err != nil {
-				return err
-			}
-			if *asJSON {
-				return printJSON(status)
-			}
-			_, err = fmt.Print(drawStatus(status, *explain))
+	cmd.RunE = onRepo(func(repo *gitstate.Repo, _ []string) error {
+		s, err := repo.Status(*revision)
+		if err != nil {
 			return err
-		})
-	}
+		}
+		return printResult(s, *asJSON, func(out io.Writer, s status.Status) { printStatus(out, s, *explain) })
+	})
 	return cmd
 }
 
-func drawStatus(s status.Status, explain bool) string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s %s (%s)\n", progressBar(s.Percent, 100, 30), bold.paint(fmt.Sprint(s.Percent, "%")), s.Count())
-	if len(s.Phases) > 0 {
-		text.WriteString("\n")
-	}
-	phases := s.Phases
-	if s.Lists && !explain && len(phases) > fewLists {
-		phases = slices.DeleteFunc(slices.Clone(phases), func(p status.Phase) bool { return p.State == "complete" })
-		if finished := len(s.Phases) - len(phases); finished > 0 {
-			text.WriteString(green.paint("✓") + faint.paint(fmt.Sprintf("%7s  %s", "", notice.Counted(finished, "finished list"))) + "\n")
-		}
-	}
-	for _, phase := range phases {
-		isCurrent := phase.ID == s.Phase.ID && s.Next.Action != "done"
-		text.WriteString(drawPhase(phase, s.Lists, isCurrent))
-		if explain {
-			text.WriteString(drawCause(phase))
-		}
-	}
-	if explain && len(s.OutOfScope) > 0 {
-		text.WriteString("\nOut of scope:\n")
-		for _, phase := range s.OutOfScope {
-			text.WriteString(drawPhase(phase, s.Lists, false) + drawCause(phase))
-		}
-	}
-	text.WriteString("\n")
+func printStatus(out io.Writer, s status.Status, explain bool) {
+	fmt.Fprintf(out, "%s %s (%s)\n", progressBar(s.Percent, 100, 30), bold.paint(fmt.Sprint(s.Percent, "%")), s.Count())
+	printPhases(out, s, explain)
+	fmt.Fprintln(out)
 	line := func(label string, look style, value string) {
 		if value != "" {
-			fmt.Fprintf(&text, "%s %s\n", look.paint(fmt.Sprintf("%-12s", label)), textfile.Visible(value))
+			fmt.Fprintf(out, "%s %s\n", look.paint(fmt.Sprintf("%-12s", label)), textfile.Visible(value))
 		}
 	}
 	if u := s.Unmerged; u != nil {
@@ -104,7 +78,7 @@ func drawStatus(s status.Status, explain bool) string {
 	if failures := s.Next.Failures; len(failures) > 0 {
 		line("Failed:", red, notice.Counted(len(failures), "time")+" in a row, last "+failures[0].Task)
 	}
-	for _, running := range liveLines(s.Run, time.Now()) {
+	for _, running := range runningLines(s.Run, time.Now()) {
 		line("Running:", bold, running)
 	}
 	for _, q := range s.Questions {
@@ -124,17 +98,16 @@ func drawStatus(s status.Status, explain bool) string {
 		line("Claimed:", bold, held)
 	}
 	if explain {
-		text.WriteString(drawDoubts(s.Doubts, len(s.Doubts)))
+		printDoubts(out, s.Doubts, len(s.Doubts))
 	} else {
-		text.WriteString(drawDoubts(s.Doubts, fewDoubts))
+		printDoubts(out, s.Doubts, fewDoubts)
 	}
 	if s.HooksMissed {
 		line("Hooks:", yellow, "commits have passed without them; run `gsd-state doctor`")
 	}
 	if !s.Adopted {
-		text.WriteString(faint.paint("\nRun `gsd-state init`, and each commit keeps STATE.md as true as this.") + "\n")
+		fmt.Fprintln(out, faint.paint("\nRun `gsd-state init`, and each commit keeps STATE.md as true as this."))
 	}
-	return text.String()
 }
 
 // questionWidth keeps a long question from pushing the rest off the screen.
@@ -150,53 +123,90 @@ func phaseName(id, name string, isList bool) string {
 	return "Phase " + strings.TrimSuffix(id+": "+printable(name), ": ")
 }
 
-func drawPhase(phase status.Phase, isList, current bool) string {
+func printPhases(out io.Writer, s status.Status, explain bool) {
+	if len(s.Phases) > 0 {
+		fmt.Fprintln(out)
+	}
+	phases := s.Phases
+	if s.Lists && !explain && len(phases) > fewLists {
+		phases = seq.Filter(phases, func(p status.Phase) bool { return p.State != "complete" })
+		if finished := len(s.Phases) - len(phases); finished > 0 {
+			fmt.Fprintln(out, green.paint("✓")+faint.paint(fmt.Sprintf("%7s  %s", "", notice.Counted(finished, "finished list"))))
+		}
+	}
+	for _, phase := range phases {
+		isCurrent := phase.ID == s.Phase.ID && s.Next.Action != "done"
+		fmt.Fprintln(out, phaseLine(phase, s.Lists, isCurrent))
+		if explain {
+			fmt.Fprintln(out, causeLine(phase))
+		}
+	}
+	if explain && len(s.OutOfScope) > 0 {
+		fmt.Fprintln(out, "\nOut of scope:")
+		for _, phase := range s.OutOfScope {
+			fmt.Fprintf(out, "%s\n%s\n", phaseLine(phase, s.Lists, false), causeLine(phase))
+		}
+	}
+}
+
+func phaseLine(phase status.Phase, isList, isCurrent bool) string {
 	count := fmt.Sprintf("%d/%d", phase.Plans.Completed, phase.Plans.Total)
 	if phase.Plans.Total == 0 {
 		count = "-"
 	}
-	row := fmt.Sprintf("%7s  %s", count, phaseName(phase.ID, phase.Name, isList)+stateNote(phase.State))
+	row := fmt.Sprintf("%7s  %s", count, phaseName(phase.ID, phase.Name, isList)+stateNotes[phase.State])
 	switch {
-	case current:
-		return bold.paint("→"+row) + "\n"
+	case isCurrent:
+		return bold.paint("→" + row)
 	case phase.State == "complete", phase.State == "closed":
-		return green.paint("✓") + faint.paint(row) + "\n"
+		return green.paint("✓") + faint.paint(row)
 	}
-	return " " + row + "\n"
+	return " " + row
 }
 
-// stateNote names a state that a phase's count of plans does not show.
-func stateNote(state string) string {
-	switch state {
-	case "unverified":
-		return " (not verified)"
-	case "gaps":
-		return " (has gaps)"
-	case "human":
-		return " (awaits a person's check)"
-	case "closed":
-		return " (closed)"
-	}
-	return ""
+// stateNotes name the states that a phase's count of plans does not show.
+var stateNotes = map[string]string{
+	"unverified": " (not verified)",
+	"gaps":       " (has gaps)",
+	"human":      " (awaits a person's check)",
+	"closed":     " (closed)",
 }
 
-func drawCause(phase status.Phase) string {
+// causeLine names the file and line that decided a phase's state.
+func causeLine(phase status.Phase) string {
 	const indent = "          "
 	cause := report.Doubt{Path: phase.Cause.Path, Line: phase.Cause.Line, Message: phase.Reason}
-	return indent + phase.State + ", by " + faint.paint(cause.String()) + "\n"
+	return indent + phase.State + ", by " + faint.paint(cause.String())
 }
 
 // fewDoubts is how many doubts are shown without --explain. An old project can have screens of them.
 const fewDoubts = 3
 
-func drawDoubts(doubts []report.Doubt, limit int) string {
-	var text strings.Builder
+func printDoubts(out io.Writer, doubts []report.Doubt, limit int) {
 	label := yellow.paint(fmt.Sprintf("%-12s", "Doubt:"))
 	for _, doubt := range doubts[:min(len(doubts), limit)] {
-		fmt.Fprintln(&text, label, doubt)
+		fmt.Fprintln(out, label, doubt)
 	}
 	if more := len(doubts) - limit; more > 0 {
-		fmt.Fprintf(&text, "%s and %d more; see `gsd-state status --explain`\n", label, more)
+		fmt.Fprintf(out, "%s and %d more; see `gsd-state status --explain`\n", label, more)
 	}
-	return text.String()
+}
+
+// runningLines returns a line for each attempt of a run that is under way.
+func runningLines(run *runlog.Live, now time.Time) (lines []string) {
+	if run == nil {
+		return nil
+	}
+	for _, a := range run.Attempts {
+		label := markdown.Shorten(markdown.OneLine(a.Task+" "+a.Title), 60)
+		line := fmt.Sprintf("%s (attempt %d, by %s, %s)", label, a.Attempt, a.Agent, runlog.Span(now.Sub(a.Began)))
+		if a.Log != "" {
+			line += "; log " + nearPath(a.Log)
+		}
+		lines = append(lines, line)
+	}
+	if len(lines) == 0 {
+		return []string{"between attempts; `gsd-state stop` ends the run"}
+	}
+	return lines
 }

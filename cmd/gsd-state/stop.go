@@ -1,14 +1,9 @@
 package main
 
 import (
-	"fmt"
-	"time"
-
 	"github.com/spf13/cobra"
 
 	"github.com/gsd-state/gsd-state/gitstate"
-	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
-	"github.com/gsd-state/gsd-state/markdown"
 )
 
 func stopCommand() *cobra.Command {
@@ -54,23 +49,4 @@ func stopRun(repo *gitstate.Repo, now bool) error {
 		say("the run ends after the attempts in hand")
 	}
 	return nil
-}
-
-// liveLines tells of each attempt of a run that is under way.
-func liveLines(run *runlog.Live, now time.Time) (lines []string) {
-	if run == nil {
-		return nil
-	}
-	for _, a := range run.Attempts {
-		label := markdown.Shorten(markdown.OneLine(a.Task+" "+a.Title), 60)
-		line := fmt.Sprintf("%s (attempt %d, by %s, %s)", label, a.Attempt, a.Agent, runlog.Span(now.Sub(a.Began)))
-		if a.Log != "" {
-			line += "; log " + nearPath(a.Log)
-		}
-		lines = append(lines, line)
-	}
-	if len(lines) == 0 {
-		return []string{"between attempts; `gsd-state stop` ends the run"}
-	}
-	return lines
 }

@@ -15,15 +15,13 @@ func tagCommand() *cobra.Command {
 		Long:    "GSD looks for a plan's commits only after the latest tag, so tag a phase when its plans are done.",
 		Example: "gsd-state tag 2",
 		Args:    argCount(1, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			return inRepo(func(repo *gitstate.Repo) error {
-				name, err := repo.Tag(args[0])
-				if err != nil {
-					return err
-				}
-				fmt.Println("Tagged " + name)
-				return nil
-			})
-		},
+		RunE: onRepo(func(repo *gitstate.Repo, args []string) error {
+			name, err := repo.Tag(args[0])
+			if err != nil {
+				return err
+			}
+			fmt.Println("Tagged " + name)
+			return nil
+		}),
 	}
 }

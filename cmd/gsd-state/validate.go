@@ -10,6 +10,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/validate"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 	"github.com/gsd-state/gsd-state/internal/problem"
 )
@@ -85,7 +86,7 @@ func validateFiles(files []string) (problem.List, error) {
 	var problems problem.List
 	var errs []error
 	for _, file := range files {
-		found, err := gitstate.ValidateFile(file)
+		found, err := validate.File(file)
 		problems = append(problems, found...)
 		errs = append(errs, err)
 	}

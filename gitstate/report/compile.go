@@ -1,138 +1,193 @@
 package report
 
 import (
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// Options are what the reader of a report chooses.
+// Options say what a report covers.
 type Options struct {
 	// Since starts the period. The zero time is the whole history.
 	Since time.Time
+	// Focus chooses the tasks to gather Evidence for. If it is nil, they are those completed
+	// in the period.
+	Focus *Focus
 	// Reading, if set, is called for each commit, by one goroutine at a time:
 	// first as git lists them, when total is 0, and again as they are judged.
 	Reading func(done, total int)
 }
 
-// A Source is the repository and the history from which a report is made.
-type Source struct {
-	Options
-	// Name is what people call the project.
-	Name string
-	Repo *git.Repo
-	// Head is empty before the first commit.
-	Head git.ID
-	// Log has every commit, with its changes below the planning directory.
-	Log []git.LogEntry
-	// Diff finds what a commit did to the plans.
-	Diff func(git.ID) (plan.Diff, error)
-	// Owns, if set, says whether a commit's trailers are meant for this project.
-	Owns func(git.ID) bool
-	// Dir is the directory of the project's code, from the top of the working tree.
-	Dir string
-	// Focus chooses the tasks to gather Evidence for. If it is nil, they are those completed
-	// in the period.
-	Focus *Focus
+// A Focus narrows the search for Evidence.
+type Focus struct {
+	// Tasks reports whether to gather Evidence for the task with an id, complete or not.
+	Tasks func(id string) bool
+	// Step names a step that the report must have, even if git knows of no attempt at it.
+	Step string
+	// Commits, if set, limits the Evidence to these commits.
+	Commits map[git.ID]bool
 }
 
-// Standing is where a project stands at the head.
-type Standing struct {
-	Tree     *plan.Tree
-	Progress plan.Progress
-	// Rows are those of the history table and its archive, newest first.
-	Rows []history.Row
-	// Doubts are the problems found in the plans, with paths from the top of the working tree.
-	Doubts []Doubt
-}
-
-// Compile makes a report.
-func Compile(source Source, now Standing) (*Report, error) {
-	lineage := newLineage(source.Log)
-	past, err := readPast(source, lineage, now.Tree)
+// Compile makes the report on the history that led to a state. It leaves out the questions,
+// the board and the runs.
+func Compile(repo state.Repo, s *state.State, options Options) (*Report, error) {
+	if options.Reading == nil {
+		options.Reading = func(int, int) {}
+	}
+	options.Since = options.Since.Truncate(time.Second).UTC()
+	log, err := readLog(repo, s, options)
 	if err != nil {
 		return nil, err
 	}
-	past.catchUp(now.Tree)
-	open := map[string]plan.Plan{}
-	for _, phase := range now.Progress.Phases {
-		for _, p := range phase.All() {
-			if !p.Complete {
-				open[plan.TaskKey(p.ID.String())] = p
-			}
+	past, err := readPast(repo.Git, log, s, options.Reading)
+	if err != nil {
+		return nil, err
+	}
+	projects, err := repo.Projects.All(s.Commit)
+	if err != nil {
+		return nil, err
+	}
+	events, err := state.Query(repo, func(v state.View) ([]Event, error) {
+		return past.events(func(id git.ID) bool { return len(projects) <= 1 || len(v.Trailers(s.Project, id)) > 0 }), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	open := openPlans(s.Progress)
+	tasks := tasksOf(events, open)
+	past.setStartTimes(tasks, events)
+	if options.Focus != nil && options.Focus.Step != "" {
+		tasks = withStep(tasks, options.Focus.Step, s, repo.Git.IsShallowClone())
+	}
+
+	r := newReport(repo.Git, past, options.Since)
+	r.Stuck = past.stuck(tasks, open)
+	log.learnTasks(tasks, open)
+	if err := (evidenceFinder{past, repo.Git, options}).addEvidence(tasks, open); err != nil {
+		if options.Focus != nil {
+			return nil, err
+		}
+		r.Doubts = slices.Insert(r.Doubts, 0, FlagsMayBeMissing(err))
+	}
+	for _, t := range tasks {
+		if !t.Last.Before(r.Since) {
+			r.Tasks = append(r.Tasks, *t)
 		}
 	}
-	events := past.events(now)
-	histories := source.Focus.withOpen(past.histories(events, open), open)
+	r.Events = append(r.Events, seq.Filter(events, func(e Event) bool { return !e.Time.Before(r.Since) })...)
+	r.count()
+	return r, nil
+}
 
-	since := source.Since.Truncate(time.Second).UTC()
-	r := &Report{
-		Project: source.Name, Commit: string(source.Head), Since: since,
-		Stuck: stuck(histories, open), BurnUp: past.burnUp(since), Tasks: []Task{}, Events: []Event{},
-		Doubts: append([]Doubt{}, now.Doubts...), Lists: past.ofLists, Archived: []Phase{},
-		top: source.Repo.Path("."), dir: source.Repo.Path(source.Dir),
+// readLog lists the commits up to a state, each with its changes to the plans.
+func readLog(repo state.Repo, s *state.State, options Options) (*commitLog, error) {
+	reading := func(count int) { options.Reading(count, 0) }
+	if s.Plans.OfLists() {
+		entries, err := repo.Git.StartLogOfFiles(s.Commit.ID, slices.Concat(s.Plans.Lists, s.Plans.Archive), reading)()
+		return newCommitLog(entries), err
 	}
-	for _, phase := range now.Tree.OutOfScope(now.Progress) {
+	entries, err := repo.Git.StartLog(s.Commit.ID, string(s.Project), reading)()
+	if err != nil {
+		return nil, err
+	}
+	// A project that has been deleted still has a past to tell of.
+	hasPast := slices.ContainsFunc(entries, func(entry git.LogEntry) bool { return len(entry.Changes) > 0 })
+	if !hasPast && !repo.Projects.Disk.Has(string(s.Project)) {
+		return nil, s.Project.ErrNoState()
+	}
+	return newCommitLog(entries), nil
+}
+
+// openPlans returns the incomplete plans in scope, by their keys.
+func openPlans(progress plan.Progress) map[string]plan.Plan {
+	open := map[string]plan.Plan{}
+	for _, phase := range progress.Phases {
+		for _, p := range phase.Incomplete() {
+			open[plan.TaskKey(p.ID.String())] = p
+		}
+	}
+	return open
+}
+
+// withStep makes sure that the last task with a step's id tells how the step stands now, also
+// if it has had no attempt yet, or was complete before git saw it.
+func withStep(tasks []*Task, step string, s *state.State, isShallow bool) []*Task {
+	var last *Task
+	for _, t := range tasks {
+		if t.key == plan.TaskKey(step) {
+			last = t
+		}
+	}
+	p, _ := s.Plans.Find(step)
+	added := &Task{Plan: Plan{step, p.Title}, State: Open, Evidence: noEvidence(), key: plan.TaskKey(step), previous: last}
+	isOpen := s.Awaits(step) && !hasOnlySummary(p)
+	switch {
+	case isOpen && (last == nil || last.hasEnded()):
+		return append(tasks, added)
+	case last == nil:
+		added.State, added.Partial = Complete, isShallow
+		return append(tasks, added)
+	case hasOnlySummary(p):
+		last.State = Complete // git may not track the summary
+	}
+	return tasks
+}
+
+// newReport returns a report that says where the project stands, and has no tasks or events yet.
+func newReport(repo *git.Repo, past *past, since time.Time) *Report {
+	s, progress, next := past.now, past.now.Progress, past.now.Progress.Next
+	r := &Report{
+		Project: filepath.Base(repo.Path(s.Project.Owner())), Commit: string(s.Commit.ID), Lists: s.Plans.OfLists(), Since: since,
+		Plans: Counts{progress.Completed, progress.Written, progress.Total}, Percent: progress.Percent(),
+		Next:       Next{string(next.Action), next.Command, next.Description, next.Reason, next.NeedsPerson, next.TaskID()},
+		Phases:     seq.Map(progress.Phases, func(phase plan.Phase) Phase { return past.phaseSince(since, phase) }),
+		LeftBehind: seq.Map(progress.LeftBehind, PlanOf),
+		Doubts:     DoubtsOf(s.Project, progress),
+		BurnUp:     past.burnUp(since),
+		Archived:   []Phase{}, Tasks: []Task{}, Events: []Event{},
+		top: repo.Path("."), dir: repo.Path(s.Project.Owner()),
+	}
+	if s.Project.IsWorkstream() {
+		r.Project += "/" + s.Project.Name()
+	}
+	for _, phase := range s.Plans.OutOfScope(progress) {
 		if phase.State == plan.Archived {
 			r.Archived = append(r.Archived, Phase{ID: string(phase.Number), Completed: phase.Completed(), Total: phase.Written(), State: string(phase.State)})
 		}
 	}
-	for _, e := range events {
-		if e.Time.Before(since) {
-			continue
-		}
-		r.Events = append(r.Events, e)
-		if e.Failed() {
-			r.Failures++
-		}
-	}
-	earlier := map[planName]bool{}
-	for _, c := range past.completions {
-		earlier[nameOf(c.plan)] = c.time.Before(since)
-	}
-	if err := (inquiry{source, lineage, now.Tree}).addEvidence(histories, open, since); err != nil {
-		if source.Focus != nil {
-			return nil, err
-		}
-		r.Doubts = slices.Insert(r.Doubts, 0, Unjudged(err))
-	}
-	for _, h := range histories {
-		if h.Last.Before(since) {
-			continue
-		}
-		r.Tasks = append(r.Tasks, h.Task)
-		if h.State == Complete {
-			r.Completed++
-		}
-	}
-	r.describe(now.Progress, func(p plan.Plan) bool {
-		before, known := earlier[nameOf(p)]
-		return since.IsZero() || known && !before
-	})
-	return r, nil
+	return r
 }
 
-func (r *Report) describe(progress plan.Progress, inPeriod func(plan.Plan) bool) {
-	r.Plans = Counts{progress.Completed, progress.Written, progress.Total}
-	r.Percent = progress.Percent()
-	r.Next = Next{string(progress.Next.Action), progress.Next.Command, progress.Next.Description, progress.Next.Reason, progress.Next.NeedsPerson, progress.Next.TaskID()}
-	r.Phases, r.LeftBehind = []Phase{}, []Plan{}
-	for _, phase := range progress.Phases {
-		shown := Phase{
-			ID: string(phase.Number), Name: phase.Name, Completed: phase.Completed(), Total: phase.Written() + phase.Listed,
-			Current: phase.Number == progress.Current.Number && progress.Next.Action != plan.Done, State: string(phase.State),
-		}
-		for _, p := range phase.All() {
-			if p.Complete && inPeriod(p) {
-				shown.InPeriod++
-			}
-		}
-		r.Phases = append(r.Phases, shown)
+// phaseSince describes a phase, and counts the plans of it that were completed since a time.
+func (p *past) phaseSince(since time.Time, phase plan.Phase) Phase {
+	progress := p.now.Progress
+	shown := Phase{
+		ID: string(phase.Number), Name: phase.Name, Completed: phase.Completed(), Total: phase.Written() + phase.Listed,
+		Current: phase.Number == progress.Current.Number && progress.Next.Action != plan.Done, State: string(phase.State),
 	}
-	for _, p := range progress.LeftBehind {
-		r.LeftBehind = append(r.LeftBehind, Plan{p.ID.String(), p.Title})
+	for _, member := range phase.All() {
+		c := p.lastCompletions[nameOf(member)]
+		if member.Complete && (since.IsZero() || c != nil && !c.time.Before(since)) {
+			shown.InPeriod++
+		}
 	}
+	return shown
+}
+
+// count sets the period's counts from its tasks and events.
+func (r *Report) count() {
+	r.Completed = len(seq.Filter(r.Tasks, func(t Task) bool { return t.State == Complete }))
+	r.Failures = len(seq.Filter(r.Events, func(e Event) bool { return e.Outcome.Failed() }))
+}
+
+// DoubtsOf returns the problems found in a project's plans, with paths from the top of the
+// working tree.
+func DoubtsOf(in project.Project, progress plan.Progress) []Doubt {
+	return seq.Map(progress.Doubts, func(d plan.Doubt) Doubt { return Doubt{in.File(d.Path), d.Line, d.Message} })
 }

@@ -15,17 +15,17 @@ func TestEachTaskIsToldOnce(t *testing.T) {
 			{Plan: Plan{ID: "redone"}, State: Reopened},
 			{Plan: Plan{ID: "asked"}, State: Reopened},
 			{Plan: Plan{ID: "reverted"}, State: Reopened},
-			{Plan: Plan{ID: "redone"}, State: Complete, Evidence: &Evidence{Agent: "job-1"}},
+			{Plan: Plan{ID: "redone"}, State: Complete, Evidence: Evidence{Agent: "job-1"}},
 		},
 		Questions: []Note{{Task: "asked"}},
 		Run:       &runlog.Live{Attempts: []runlog.LiveAttempt{{Task: "running", Agent: "job-2"}}},
-		Work: Work{
+		Board: Board{
 			Claims:         []board.Item{{Description: "running: A", ClaimedBy: "job-2"}, {Description: "held: B", ClaimedBy: "ann"}},
 			CompletedItems: []board.Item{{Description: "redone: C", CompletedBy: "job-1"}, {Description: "Fix the logo", CompletedBy: "job-1"}},
 		},
 	}
-	expect(t, r.Unconcerned(), func(t Task) string { return t.ID + " " + string(t.State) }, "reverted reopened", "redone complete")
-	work := r.UntoldWork()
+	expect(t, r.unconcerned(), func(t Task) string { return t.ID + " " + string(t.State) }, "reverted reopened", "redone complete")
+	work := r.BoardOutsideRuns()
 	expect(t, slices.Concat(work.Claims, work.CompletedItems), func(i board.Item) string { return i.Description }, "held: B", "Fix the logo")
 }
 

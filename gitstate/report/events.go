@@ -6,132 +6,144 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// zoneSlack is the most that a time in an old history row, which has no zone, can differ from
-// UTC.
-const zoneSlack = 14 * time.Hour
+// maxZoneOffset is the most that a time in an old history row, which has no zone, can differ
+// from UTC.
+const maxZoneOffset = 14 * time.Hour
 
 // events merges three overlapping sources: history rows, commit trailers and completed plans.
 // Only the rows survive a squash, and only the other two cover the time before gsd-state was
-// installed. The result is oldest first.
-func (p *past) events(now Standing) []Event {
-	events := make([]Event, len(now.Rows))
-	slack := make([]time.Duration, len(now.Rows))
-	for i, row := range now.Rows {
-		last := len(events) - 1 - i
-		events[last] = eventOf(row)
-		if !row.Zoned() {
-			slack[last] = zoneSlack
-		}
+// installed. The result is oldest first. isOwn reports whether a commit's trailers are meant
+// for this project.
+func (p *past) events(isOwn func(git.ID) bool) []Event {
+	var events []Event
+	for _, row := range slices.Backward(p.now.Log.All()) {
+		e := eventOf(row)
+		e.hasRow, e.lacksZone = true, !row.Zoned()
+		events = append(events, e)
 	}
-	events = p.addDeclared(events, now.Tree)
-	events = p.addCompletions(events, slack)
-	sortEvents(events, len(now.Rows))
+	events = p.withTrailers(events, isOwn)
+	events = p.withCompletions(events)
+	sortEvents(events)
 	return events
-}
-
-// sortEvents sorts by time, and within a second by commit. The first rows events must be those
-// made from history rows. One whose commit is gone keeps its place after the row before it.
-func sortEvents(events []Event, rows int) {
-	for i := range events {
-		e := &events[i]
-		e.turn = moment{time: cmp.Or(e.turn.time, e.Time), number: e.number}
-		if i == 0 || i >= rows || e.number != 0 {
-			continue
-		}
-		before := events[i-1]
-		// A success can have an older author date than the attempts that it carries.
-		endsAttempts := e.Outcome == success && e.key == before.key && e.Time.Before(before.turn.time)
-		if endsAttempts || e.Time.Equal(before.turn.time) {
-			e.turn = before.turn
-		}
-	}
-	slices.SortStableFunc(events, func(a, b Event) int { return cmp.Or(a.turn.time.Compare(b.turn.time), a.turn.number-b.turn.number) })
 }
 
 func eventOf(row history.Row) Event {
 	id, text, _ := strings.Cut(row.Task, ": ")
-	// A row may cover several boxes. This event is for the first, and addCompletions adds the
+	// A row may cover several boxes. This event is for the first, and withCompletions adds the
 	// others.
 	if ids, count := row.Tasks(); count > 1 {
 		id, text = ids[0], ""
 	}
-	return Event{Time: row.Time, Outcome: string(row.Outcome), ID: id, Text: text, key: plan.TaskKey(id)}
+	return Event{Time: row.Time, Outcome: row.Outcome, ID: id, Text: text, key: plan.TaskKey(id)}
 }
 
-// addDeclared links each outcome trailer to the event of its history row, or adds an event if
-// it has no row.
-func (p *past) addDeclared(events []Event, tree *plan.Tree) []Event {
-	type outcomeAt struct {
-		time    int64
-		outcome string
+// sortEvents sorts by time, and within a second by commit. The event of a row whose commit is
+// gone keeps its place after the row before it.
+func sortEvents(events []Event) {
+	for i := range events {
+		e := &events[i]
+		e.sortTime, e.sortNumber = cmp.Or(e.sortTime, e.Time), e.number
+		if i == 0 || !e.hasRow || e.number != 0 {
+			continue
+		}
+		before := events[i-1]
+		// A success can have an older author date than the failed attempts that it follows.
+		followsAttempts := e.Outcome == history.Success && e.key == before.key && e.Time.Before(before.sortTime)
+		if followsAttempts || e.Time.Equal(before.sortTime) {
+			e.sortTime, e.sortNumber = before.sortTime, before.sortNumber
+		}
 	}
-	rows := map[outcomeAt][]int{}
+	slices.SortStableFunc(events, func(a, b Event) int { return cmp.Or(a.sortTime.Compare(b.sortTime), a.sortNumber-b.sortNumber) })
+}
+
+// withTrailers links each outcome trailer to the event of its history row, or adds an event if
+// the trailer has no row.
+func (p *past) withTrailers(events []Event, isOwn func(git.ID) bool) []Event {
+	rowsAt := map[int64][]int{}
 	for i, e := range events {
-		at := outcomeAt{e.Time.Unix(), e.Outcome}
-		rows[at] = append(rows[at], i)
+		rowsAt[e.Time.Unix()] = append(rowsAt[e.Time.Unix()], i)
 	}
-	for _, d := range p.declared {
-		declared := eventOf(history.Events(d.time, nil, p.inFull(d, events, tree), tree)[0].Row)
-		at := outcomeAt{declared.Time.Unix(), declared.Outcome}
-		match := slices.IndexFunc(rows[at], func(i int) bool { return events[i].key == declared.key })
-		if match < 0 && d.trailers.TaskID == "" && len(rows[at]) > 0 {
-			match = 0 // its task came from a subject that has been reworded
-		}
-		if match < 0 && d.trailers.Squashed {
-			// Its row has the date of the commit that was squashed.
-			if i := slices.IndexFunc(events, func(e Event) bool {
-				return e.Commit == "" && e.key == declared.key && e.Outcome == declared.Outcome && !e.Time.After(d.time)
-			}); i >= 0 && !d.trailers.Earlier {
-				at = outcomeAt{events[i].Time.Unix(), declared.Outcome}
-				match = slices.Index(rows[at], i)
-			} else if !declared.Time.Equal(d.time) && slices.ContainsFunc(events, func(e Event) bool {
-				return e.key == declared.key && e.Outcome == declared.Outcome && e.Time.Equal(declared.Time) && e.Commit != string(d.commit)
-			}) {
-				continue // a second squash of one branch repeats it
+	for n, c := range p.commits {
+		for _, trailer := range history.ParseTrailers(c.Message) {
+			// A success trailer on a branch that a run merged is ignored, since the run may have
+			// refused that attempt.
+			if trailer.Outcome == "" || trailer.Outcome == history.Success && p.isMergedByRun(n) || !isOwn(c.ID) {
+				continue
 			}
-		}
-		i := len(events)
-		if match < 0 {
-			events = append(events, declared)
-		} else {
-			i = rows[at][match]
-			rows[at] = slices.Delete(rows[at], match, match+1)
-		}
-		events[i].Commit, events[i].number = string(d.commit), d.number
-		if d.trailers.Earlier && declared.Time.After(d.time) {
-			events[i].turn.time = d.time // sort it before the completion in the same commit, whose author date is older
+			declared := eventOf(history.Events(c.Time, nil, p.withFullID(trailer, n, events), p.now.Plans)[0].Row)
+			i := rowOf(declared, trailer, c.Time, events, rowsAt[declared.Time.Unix()])
+			if i < 0 && trailer.Squashed && isSquashedAgain(declared, c, events) {
+				continue
+			}
+			if i < 0 {
+				i = len(events)
+				events = append(events, declared)
+			}
+			events[i].Commit, events[i].number = string(c.ID), n
+			if trailer.Earlier && declared.Time.After(c.Time) {
+				events[i].sortTime = c.Time // sort it before the completion in the same commit, whose author date is older
+			}
 		}
 	}
 	return events
 }
 
-// inFull returns a trailer with a short id such as T1 expanded to LIST/T1. The list is that of
-// the commit's history row, or of a box that the commit ticked.
-func (p *past) inFull(d declaration, rows []Event, tree *plan.Tree) history.Trailers {
-	trailers := history.Trailers{d.trailers}
-	if !p.ofLists {
-		return trailers
-	}
-	task, _ := d.trailers.Task()
-	for _, e := range rows {
-		if e.Time.Equal(d.time) && strings.HasSuffix(e.key, "/"+plan.TaskKey(task)) {
-			trailers[0].TaskID = e.ID
-			return trailers
+// rowOf returns the index of the event whose row a trailer gave, or -1. declared is the
+// trailer's own event, and sameSecond has the indexes of the rows with that event's time.
+func rowOf(declared Event, trailer history.Declaration, committed time.Time, events []Event, sameSecond []int) int {
+	isFree := func(e Event) bool { return e.Commit == "" && e.Outcome == declared.Outcome }
+	free := seq.Filter(sameSecond, func(i int) bool { return isFree(events[i]) })
+	for _, i := range free {
+		if events[i].key == declared.key {
+			return i
 		}
 	}
-	return trailers.InFull(p.ticked[d.commit], tree)
+	if trailer.TaskID == "" && len(free) > 0 {
+		return free[0] // the row's task came from a subject that has been reworded since
+	}
+	if trailer.Squashed && !trailer.Earlier {
+		// The row has the date of the commit that was squashed.
+		return slices.IndexFunc(events, func(e Event) bool { return isFree(e) && e.key == declared.key && !e.Time.After(committed) })
+	}
+	return -1
 }
 
-// addCompletions links each completed plan to its last SUCCESS event, and takes that event's
-// time, which is more exact. If there is no such event, it adds one.
-func (p *past) addCompletions(events []Event, slack []time.Duration) []Event {
+// isSquashedAgain reports whether an outcome in a squash commit is among the events already,
+// as when one branch was squashed twice.
+func isSquashedAgain(declared Event, squash commit, events []Event) bool {
+	return !declared.Time.Equal(squash.Time) && slices.ContainsFunc(events, func(e Event) bool {
+		return e.key == declared.key && e.Outcome == declared.Outcome && e.Time.Equal(declared.Time) && e.Commit != string(squash.ID)
+	})
+}
+
+// withFullID returns a commit's trailer with a short id such as T1 expanded to LIST/T1. The
+// list is that of the commit's history row, or of a box that the commit ticked.
+func (p *past) withFullID(trailer history.Declaration, n int, events []Event) history.Trailers {
+	if !p.now.Plans.OfLists() {
+		return history.Trailers{trailer}
+	}
+	task, _ := trailer.Task()
+	for _, e := range events {
+		if e.Time.Equal(p.commits[n].Time) && strings.HasSuffix(e.key, "/"+plan.TaskKey(task)) {
+			trailer.TaskID = e.ID
+			return history.Trailers{trailer}
+		}
+	}
+	return history.Trailers{trailer}.InFull(p.ticked[n], p.now.Plans)
+}
+
+// withCompletions links each completed plan to its last SUCCESS event, and gives the
+// completion that event's time, which is more exact. If there is no such event, it adds one.
+func (p *past) withCompletions(events []Event) []Event {
 	successes := map[string][]int{}
 	for i, e := range events {
-		if e.Outcome == success {
+		if e.Outcome == history.Success {
 			successes[e.key] = append(successes[e.key], i)
 		}
 	}
@@ -139,11 +151,8 @@ func (p *past) addCompletions(events []Event, slack []time.Duration) []Event {
 	for _, c := range p.completions {
 		key, match := plan.TaskKey(c.plan.ID.String()), -1
 		for _, i := range successes[key] {
-			e, limit := &events[i], c.time
-			if i < len(slack) {
-				limit = limit.Add(slack[i])
-			}
-			fits := e.completes == nil && !e.Time.Before(previous[key]) && (c.time.IsZero() || !e.Time.After(limit))
+			e := events[i]
+			fits := e.completion == nil && !e.Time.Before(previous[key]) && !c.isBefore(e)
 			if fits && (match < 0 || e.Time.After(events[match].Time) || e.number == c.number && c.number > 0) {
 				match = i
 			}
@@ -154,38 +163,26 @@ func (p *past) addCompletions(events []Event, slack []time.Duration) []Event {
 		case match < 0:
 			match = len(events)
 			events = append(events, eventOf(history.NewRow(c.time, history.Success, c.plan.Task())))
-		case match < len(slack) && slack[match] > 0 && !c.inherited:
+		case events[match].lacksZone && !c.inherited:
 			events[match].Time = c.time
 		}
 		e := &events[match]
 		if c.plan.InList {
 			e.Text = cmp.Or(e.Text, c.plan.Title)
 		}
-		e.completes = c
+		e.completion = c
 		if e.Time.Equal(c.time) {
-			e.Commit, e.number = string(c.commit), c.number
+			e.Commit, e.number = string(p.commits[c.number].ID), c.number
 		}
 		c.time, previous[key] = e.Time, e.Time
 	}
 	return events
 }
 
-// catchUp gives the plans their present titles, and adds the complete ones that
-// no commit completed.
-func (p *past) catchUp(tree *plan.Tree) {
-	standing := make(map[planName]*completion, len(p.completions))
-	for _, c := range p.completions {
-		standing[nameOf(c.plan)] = c
+// isBefore reports whether a completion surely came before an event.
+func (c *completion) isBefore(e Event) bool {
+	if e.lacksZone {
+		e.Time = e.Time.Add(-maxZoneOffset)
 	}
-	p.tracked = len(p.completions) > 0 || len(p.scope) > 0
-	for _, now := range tree.Plans() {
-		if c := standing[nameOf(now)]; c != nil {
-			c.plan.Title = cmp.Or(now.Title, c.plan.Title)
-		} else if now.Complete {
-			p.completions = append(p.completions, &completion{plan: now, inherited: true})
-		}
-		if !p.tracked {
-			p.scope = append(p.scope, growth{plans: 1})
-		}
-	}
+	return !c.time.IsZero() && c.time.Before(e.Time)
 }

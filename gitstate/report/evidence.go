@@ -3,37 +3,34 @@ package report
 import (
 	"path"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/evidence"
 	"github.com/gsd-state/gsd-state/gitstate/evidence/gather"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
-
-const settingsFile = ".gsd-state.yml"
-
-// A Flag is something in a completion that a person should look at.
-type Flag = evidence.Flag
 
 // Evidence is what git holds of the work on a task. The lists that JSON always has are never nil.
 type Evidence struct {
 	// Commits are oldest first.
 	Commits []string `json:"commits"`
-	// Files are those that they changed, but for plans and state. Added and
+	// Files are those that the commits changed, apart from plans and state. Added and
 	// Removed count their lines.
 	Files   []string `json:"files"`
 	Added   int      `json:"added"`
 	Removed int      `json:"removed"`
-	// Checks are those that passed when a run landed the completion.
+	// Checks are the commands that passed when a run landed the completion.
 	Checks []string `json:"checks"`
 	// Unchecked is set if the checks also pass without the project's source files, so that
 	// they prove nothing about the work.
-	Unchecked bool     `json:"unchecked,omitempty"`
-	Agent     string   `json:"agent,omitempty"`
-	CostUSD   *float64 `json:"cost_usd"`
-	Flags     []Flag   `json:"flags"`
+	Unchecked bool            `json:"unchecked,omitempty"`
+	Agent     string          `json:"agent,omitempty"`
+	CostUSD   *float64        `json:"cost_usd"`
+	Flags     []evidence.Flag `json:"flags"`
 	// Partial is set if a shallow clone may lack some of the work, and so its
 	// flags and checks.
 	Partial bool `json:"partial,omitempty"`
@@ -47,225 +44,258 @@ type Evidence struct {
 	// AgentNotes are the agent's notes on what it assumed, decided or left undone.
 	AgentNotes []string `json:"agent_notes,omitempty"`
 
-	spans []git.Span
-	// line has the commits of the spans' first-parent lines.
-	line []git.ID
+	// Spans are the work as ranges of commits, oldest first.
+	Spans []git.Span `json:"-"`
+	// firstParents has the commits of the spans' first-parent lines, oldest first.
+	firstParents []git.ID
+	// subjects are those of the Commits.
+	subjects []string
 }
 
-// Spans returns the work as ranges of commits, oldest first.
-func (e *Evidence) Spans() []git.Span { return e.spans }
-
-// NoEvidence returns the Evidence of a task that nobody has worked on.
-func NoEvidence() *Evidence {
-	return &Evidence{Commits: []string{}, Files: []string{}, Checks: []string{}, Flags: []Flag{}}
+func noEvidence() Evidence {
+	return Evidence{Commits: []string{}, Files: []string{}, Checks: []string{}, Flags: []evidence.Flag{}}
 }
 
-// Unjudged returns the warning that flags may be missing, because git could not read some
-// commits.
-func Unjudged(err error) Doubt {
+// FlagsMayBeMissing returns the doubt for an error with which git failed to read some commits.
+func FlagsMayBeMissing(err error) Doubt {
 	return Doubt{Path: ".git", Message: "flags may be missing: " + err.Error()}
 }
 
-// A Focus narrows the search for Evidence.
-type Focus struct {
-	// Tasks reports whether to gather Evidence for the task with an id, complete or not.
-	Tasks func(id string) bool
-	// Open names a step to include, even if it has had no attempt.
-	Open string
-	// Commits, if set, limits the Evidence to these commits.
-	Commits map[git.ID]bool
+// An evidenceFinder gathers the Evidence of a project's tasks.
+type evidenceFinder struct {
+	*past
+	repo *git.Repo
+	Options
 }
 
-// An inquiry gathers the Evidence of a project's tasks.
-type inquiry struct {
-	Source
-	*lineage
-	now *plan.Tree
-}
-
-// addEvidence fills in the Evidence of each task.
-func (q inquiry) addEvidence(histories []*taskHistory, open map[string]plan.Plan, since time.Time) error {
-	q.learnTasks(histories, open)
-	var credits []credit
-	previous := map[string]int{}
-	for _, r := range histories {
-		r.Evidence = NoEvidence()
-		after, end := previous[r.key], q.end(r)
+// addEvidence fills in the Evidence of the tasks that the options ask for.
+func (f evidenceFinder) addEvidence(tasks []*Task, open map[string]plan.Plan) error {
+	var wanted []*Task
+	previousEnd := map[string]int{}
+	// standing has the last completion of each task that is not open again.
+	standing := map[string]*Task{}
+	for _, t := range tasks {
+		if _, isOpen := open[t.key]; t.completion != nil && !isOpen {
+			standing[t.key] = t
+		}
+		after, end := previousEnd[t.key], f.endOfWork(t)
 		if end == 0 {
 			continue
 		}
-		previous[r.key] = end
-		wanted := r.State == Complete && !r.Last.Before(since)
-		if q.Focus != nil {
-			wanted = q.Focus.Tasks(r.ID)
-		}
-		if wanted {
-			credits = append(credits, q.withinClone(q.creditFor(r, after, end), end))
-		} else if r.State != Complete && len(q.landingsOf(r)) > 0 {
+		previousEnd[t.key] = end
+		if f.wants(t) {
+			f.findWork(t, after, end)
+			f.markPartial(t, end)
+			wanted = append(wanted, t)
+		} else if t.State != Complete && len(f.landingsOf(t)) > 0 {
 			// Agents' notes are kept for other steps too, such as planning a phase.
-			r.AgentNotes = q.remarksOn(q.creditFor(r, after, end)).Notes
+			f.findWork(t, after, end)
+			t.AgentNotes = f.remarksOn(t, t.numbers).Notes
 		}
 	}
-	if err := q.gather(credits); err != nil {
+	if err := f.gather(wanted); err != nil {
 		return err
 	}
-	return q.lookAgain(credits)
+	return f.reconsiderNoWork(wanted, standing)
 }
 
-// withinClone marks work as partial if it may have begun before a shallow clone's oldest
-// commit. That commit gets no credit, since it only appears to complete the plans that were
+func (f evidenceFinder) wants(t *Task) bool {
+	if f.Focus != nil {
+		return f.Focus.Tasks(t.ID)
+	}
+	return t.State == Complete && !t.Last.Before(f.Since)
+}
+
+func (f evidenceFinder) isInFocus(n int) bool {
+	return f.Focus == nil || f.Focus.Commits == nil || f.Focus.Commits[f.commits[n].ID]
+}
+
+// markPartial marks work as partial if it may have begun before a shallow clone's oldest
+// commit. That commit is no task's work, since it only appears to complete the plans that were
 // complete by then.
-func (q inquiry) withinClone(c credit, end int) credit {
-	if c.ending == nil || len(c.landings) > 0 {
-		return c
+func (f evidenceFinder) markPartial(t *Task, end int) {
+	if t.completion == nil || len(t.landings) > 0 {
+		return
 	}
-	if q.Repo.IsShallow(q.commit(end).ID) {
-		c.numbers, c.partial = nil, true
-		return c
+	if f.repo.IsShallow(f.commits[end].ID) {
+		t.numbers, t.Partial = nil, true
+		return
 	}
-	edge := c.ending.written
-	if !q.Repo.IsShallow(edge.commit) || !q.mayCount(edge.commit) || q.isMergeOfBranch(end) {
-		return c
+	written := t.completion.written
+	if !f.repo.IsShallow(f.commits[written].ID) || !f.isInFocus(written) || f.isMergeOfBranch(end) {
+		return
 	}
-	for n := edge.number + 1; n < end; n++ {
-		if q.completes[n] || q.landedBy[n] != nil {
-			return c
-		}
-	}
-	c.partial = true
-	return c
+	// Another task's completion, or a landing, shows where this task's work began.
+	between := f.commits[min(written+1, end):end]
+	t.Partial = !slices.ContainsFunc(between, func(c commit) bool { return c.completesTask || c.landing != nil })
 }
 
-func (q inquiry) mayCount(commit git.ID) bool {
-	return q.Focus == nil || q.Focus.Commits == nil || q.Focus.Commits[commit]
-}
-
-// gather fills in the files and flags of all the credits, with one git process.
-func (q inquiry) gather(credits []credit) error {
-	var requests []gather.Request
-	var askers [][]credit
-	for _, c := range credits {
-		c.Evidence = q.recorded(c)
-		request := gather.Request{Spans: c.spans, Work: q.workOf(c)}
-		switch last := len(requests) - 1; {
-		case len(c.spans) == 0:
-		case last >= 0 && request.IsSame(requests[last]): // boxes that were ticked together
-			askers[last] = append(askers[last], c)
-		default:
-			requests = append(requests, request)
-			askers = append(askers, []credit{c})
-		}
+// gather fills in the Evidence of tasks whose commits have been found, with one git process.
+func (f evidenceFinder) gather(tasks []*Task) error {
+	for _, t := range tasks {
+		t.Evidence = f.readMessages(t)
 	}
-	return gather.Each(q.Repo, requests, func(i int, result gather.Result) {
-		files, added, removed := []string{}, 0, 0
-		for _, file := range result.Files {
-			if !q.isState(file.Path) {
-				files = append(files, file.Path)
-				added += file.Added
-				removed += file.Removed
-			}
-		}
-		for _, c := range askers[i] {
-			c.Files, c.Added, c.Removed = files, added, removed
-			if c.ending != nil {
-				c.Flags = result.Flags
-			}
+	tasks = seq.Filter(tasks, func(t *Task) bool { return len(t.Spans) > 0 })
+	return gather.Each(f.repo, seq.Map(tasks, f.requestFor), f.isState, func(i int, result gather.Result) {
+		t := tasks[i]
+		t.Files, t.Added, t.Removed = result.Files, result.Added, result.Removed
+		if t.completion != nil {
+			t.Flags = result.Flags
 		}
 	})
 }
 
-// recorded returns what the commits themselves say of some work.
-func (q inquiry) recorded(c credit) *Evidence {
-	e := NoEvidence()
-	c.numbers = slices.DeleteFunc(slices.Clone(c.numbers), func(n int) bool { return !q.mayCount(q.commit(n).ID) })
-	e.spans, e.Partial = q.spans(c.numbers), c.partial
-	for _, n := range c.numbers {
-		e.Commits = append(e.Commits, string(q.commit(n).ID))
+// readMessages returns the Evidence that the messages of a task's commits hold.
+func (f evidenceFinder) readMessages(t *Task) Evidence {
+	e := noEvidence()
+	numbers := seq.Filter(t.numbers, f.isInFocus)
+	for _, n := range numbers {
+		subject, _, _ := strings.Cut(f.commits[n].Message, "\n")
+		e.Commits = append(e.Commits, string(f.commits[n].ID))
+		e.subjects = append(e.subjects, subject)
 	}
-	for _, span := range e.spans {
-		at := len(e.line)
-		for n := q.numbers[span.To]; q.commit(n).ID != span.From; n = q.parent(n) {
-			e.line = slices.Insert(e.line, at, q.commit(n).ID)
+	e.Spans, e.Partial = f.spans(numbers), t.Partial
+	for _, span := range e.Spans {
+		at := len(e.firstParents)
+		for n := f.numbers[span.To]; f.commits[n].ID != span.From; n = f.commits[n].parent {
+			e.firstParents = slices.Insert(e.firstParents, at, f.commits[n].ID)
 		}
 	}
-	remarks := q.remarksOn(c)
+	remarks := f.remarksOn(t, numbers)
 	e.TestsChanged, e.NoChange, e.AgentNotes = remarks.TestsChanged, remarks.NoChange, remarks.Notes
-	for _, landed := range c.landings {
+	cost := 0.0
+	for _, landed := range t.landings {
 		e.Agent = landed.Agent
 		e.PutBack = append(e.PutBack, landed.PutBack...)
-		if c.ending != nil && landed.last() >= q.end(c.taskHistory) {
+		if t.completion != nil && landed.tip >= f.endOfWork(t) {
 			e.Checks = append(e.Checks, landed.Checks...)
 			e.Unchecked = e.Unchecked || landed.Unchecked
 		}
 		// The cost belongs to the step that was attempted, not to others that landed with it.
-		if landed.CostUSD != nil && c.isCalled(landed.Step) {
-			e.CostUSD = new(e.cost() + *landed.CostUSD)
+		if landed.CostUSD != nil && t.isCalled(landed.Step) {
+			cost += *landed.CostUSD
+			e.CostUSD = &cost
 		}
 	}
 	return e
 }
 
-// remarksOn reads what agents said in the commits of some work.
-func (q inquiry) remarksOn(c credit) history.Remarks {
+// remarksOn reads what agents said about a task in some commits, and in the branches that those
+// merge.
+func (f evidenceFinder) remarksOn(t *Task, numbers []int) history.Remarks {
 	var messages []string
-	for _, n := range c.numbers {
-		brought := []int{n}
-		if q.landedBy[n] == nil && q.isMergeOfBranch(n) {
-			brought = q.between(q.parent(n), n)
+	for _, n := range numbers {
+		merged := []int{n}
+		if f.commits[n].landing == nil && f.isMergeOfBranch(n) {
+			merged = f.between(f.commits[n].parent, n)
 		}
-		for _, n := range brought {
-			messages = append(messages, q.commit(n).Message)
+		for _, n := range merged {
+			messages = append(messages, f.commits[n].Message)
 		}
 	}
-	return history.RemarksOn(func(id string) bool { return c.isCalled(id) || plan.TaskKey(id) == path.Base(c.key) }, messages...)
-}
-
-func (e *Evidence) cost() float64 {
-	if e.CostUSD == nil {
-		return 0
-	}
-	return *e.CostUSD
-}
-
-func (r *taskHistory) isCalled(task string) bool {
-	return plan.TaskKey(task) == r.key || plan.TaskKey(task) == r.formerKey()
+	return history.RemarksOn(func(id string) bool { return t.isCalled(id) || plan.TaskKey(id) == path.Base(t.key) }, messages...)
 }
 
 // isState reports whether a file is a plan, STATE.md or the settings. Changes to these do not
 // count as work.
-func (q inquiry) isState(file string) bool { return q.now.IsState(file) || file == settingsFile }
-
-// workOf says how to judge the work on a task.
-func (q inquiry) workOf(c credit) evidence.Work {
-	var work evidence.Work
-	if c.ending != nil && c.ending.plan.Groups {
-		return work // it has no work of its own, and is ticked with its last child
-	}
-	work.NoChange = c.NoChange
-	for _, landed := range c.landings {
-		work.Flaky = work.Flaky || landed.Flaky
-		work.Checks = append(work.Checks, landed.Checks...)
-		work.Dir = landed.Dir
-		work.During = ""
-		if !c.isCalled(landed.Step) && !slices.ContainsFunc(landed.Carried, c.isCalled) {
-			work.During = landed.Step
-		}
-	}
-	if len(c.landings) > 0 || c.wasPlanned() && !c.partial {
-		work.IsState = q.isState
-	}
-	return work
+func (f evidenceFinder) isState(file string) bool {
+	return f.now.Plans.IsState(file) || file == project.SettingsFile
 }
 
-// withOpen adds an empty history for the step that Open names, if it has none that is still
-// open.
-func (f *Focus) withOpen(histories []*taskHistory, open map[string]plan.Plan) []*taskHistory {
-	if f == nil || f.Open == "" {
-		return histories
+// requestFor says how to judge the work on a task.
+func (f evidenceFinder) requestFor(t *Task) gather.Request {
+	request := gather.Request{Spans: t.Spans}
+	if t.completion != nil && t.completion.plan.Groups {
+		return request // a box that groups others has no work of its own, and is ticked with its last child
 	}
-	key := plan.TaskKey(f.Open)
-	if slices.ContainsFunc(histories, func(r *taskHistory) bool { return r.key == key && r.ending == nil && r.State != Done }) {
-		return histories
+	request.NoChange = t.NoChange
+	for _, landed := range t.landings {
+		request.Flaky = request.Flaky || landed.Flaky
+		request.Checks = append(request.Checks, landed.Checks...)
+		request.Dir = landed.Dir
+		request.During = ""
+		if !t.isCalled(landed.Step) && !slices.ContainsFunc(landed.Carried, t.isCalled) {
+			request.During = landed.Step
+		}
 	}
-	return append(histories, &taskHistory{Task: Task{Plan: Plan{f.Open, open[key].Title}, State: Open}, key: key})
+	if len(t.landings) > 0 || t.wasPlanned() && !t.Partial {
+		request.IsState = f.isState
+	}
+	return request
+}
+
+// maxWaveCommits is how far from a summary its plan's work is looked for. A wave of plans is
+// short, and the search should not grow with the history.
+const maxWaveCommits = 50
+
+// reconsiderNoWork looks again at each completion that was flagged as having no work, by
+// reading its PLAN file. The plan may have asked for no change. Or the plans of a wave ran side
+// by side, and their summaries were committed together, before or after the work. The plan's
+// work is then the later commits that name it, or the earlier ones that changed its files.
+func (f evidenceFinder) reconsiderNoWork(tasks []*Task, standing map[string]*Task) error {
+	var extended []*Task
+	var searches []fileSearch
+	for _, t := range tasks {
+		if !t.hasFlag(evidence.NoWork) || t.completion.plan.Summary.Path == "" {
+			continue
+		}
+		// The plan counts as it was before the work on it began.
+		file := path.Join(f.now.Plans.Source.Dir, t.completion.plan.Path())
+		planned, err := gather.Planned(f.repo, t.Spans[0].From, file, f.now.Project.Owner(), f.isState)
+		if err != nil {
+			return err
+		}
+		end := t.numbers[len(t.numbers)-1]
+		later := f.mentionsOf(t, end, end+maxWaveCommits)
+		switch {
+		case planned.NoWork:
+			t.Flags = seq.Filter(t.Flags, func(flag evidence.Flag) bool { return flag.Kind != evidence.NoWork })
+		case len(t.landings) > 0:
+		case len(later) > 0 && standing[t.key] == t:
+			t.numbers = append(t.numbers, later...)
+			extended = append(extended, t)
+		case len(planned.Files) > 0:
+			searches = append(searches, fileSearch{t, planned.Files, f.unclaimed(t, max(t.completion.written, end-maxWaveCommits), end)})
+		}
+	}
+	found, err := f.addCommitsByFile(searches)
+	if err != nil {
+		return err
+	}
+	return f.gather(append(extended, found...))
+}
+
+// A fileSearch looks among some commits for those that changed one of a plan's files.
+type fileSearch struct {
+	task    *Task
+	files   []string
+	numbers []int
+}
+
+// addCommitsByFile adds the commits that each search finds to its task's work, and returns the
+// tasks that have gained some.
+func (f evidenceFinder) addCommitsByFile(searches []fileSearch) (extended []*Task, err error) {
+	var candidates []int
+	for _, search := range searches {
+		candidates = append(candidates, search.numbers...)
+	}
+	spans := f.spans(seq.Distinct(candidates))
+	changed := map[git.ID][]git.FileDiff{}
+	err = f.repo.Diffs(spans, func(i int, files []git.FileDiff) error {
+		changed[spans[i].To] = files
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, search := range searches {
+		isPlanned := func(d git.FileDiff) bool { return slices.Contains(search.files, d.Path) }
+		own := seq.Filter(search.numbers, func(n int) bool { return slices.ContainsFunc(changed[f.commits[n].ID], isPlanned) })
+		if len(own) > 0 {
+			search.task.numbers = seq.Distinct(append(own, search.task.numbers...))
+			slices.Sort(search.task.numbers)
+			extended = append(extended, search.task)
+		}
+	}
+	return extended, nil
 }

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/evidence"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
@@ -21,14 +22,14 @@ func reportSaying(text string) *Report {
 	return &Report{
 		Runs:    []runlog.Run{{Message: text, Logs: text, Attempts: []runlog.Event{attempt}}},
 		Run:     &runlog.Live{Attempts: []runlog.LiveAttempt{{Task: text, Title: text, Agent: text}}},
-		Work:    Work{Claims: []board.Item{{Description: "c" + text, ClaimedBy: text}}, CompletedItems: []board.Item{{Description: "c" + text, CompletedBy: text, CompletedAt: at("20:00")}}},
+		Board:   Board{Claims: []board.Item{{Description: "c" + text, ClaimedBy: text}}, CompletedItems: []board.Item{{Description: "c" + text, CompletedBy: text, CompletedAt: at("20:00")}}},
 		Project: text, Phases: []Phase{{ID: text, Name: text}}, Next: Next{Action: text, Command: "/" + text, Description: text, Reason: text, NeedsPerson: true},
 		Doubts: []Doubt{{Path: text, Message: text}}, Archived: []Phase{{ID: text}},
 		Stuck: []Stuck{{named, []Event{failure}}}, LeftBehind: []Plan{named}, Questions: []Note{{Task: "q" + text, Title: text, Text: "?" + text}},
 		Tasks: []Task{
 			{Plan: named, State: Open},
-			{Plan: named, State: Complete, Evidence: &Evidence{Checks: []string{text}, TestsChanged: text, AgentNotes: []string{text}}},
-			{Plan: named, State: Complete, Evidence: &Evidence{Flags: []Flag{{Kind: "no-work", Path: text, Message: "!" + text}}}},
+			{Plan: named, State: Complete, Evidence: Evidence{Checks: []string{text}, TestsChanged: text, AgentNotes: []string{text}}},
+			{Plan: named, State: Complete, Evidence: Evidence{Flags: []evidence.Flag{{Kind: "no-work", Path: text, Message: "!" + text}}}},
 		},
 		Events: []Event{failure}, BurnUp: []Point{{Time: at("20:00"), Written: 1}},
 	}

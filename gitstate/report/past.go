@@ -3,61 +3,66 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 )
 
-// A past is what the commits say of a project.
+// A past is what the commits did to a project's plans. Only first-parent commits decide what
+// is complete. The commits of merged branches supply the times.
 type past struct {
-	// tracked is set if any commit holds a plan.
-	tracked     bool
-	completions []*completion
-	declared    []declaration
-	// scope has the changes in the number of plans, and reopenings the times at
-	// which a complete plan became open again.
-	scope      []growth
-	reopenings []time.Time
-	// planning has the times at which plans were written or revised.
-	planning []time.Time
-	// work has the times of the commits that name each task.
-	work map[string][]time.Time
-	// ofLists is set if the plans are the boxes of lists.
-	ofLists bool
-	// ticked has the boxes that each commit with an outcome trailer ticked.
-	ticked map[git.ID]plan.Diff
-}
+	*commitLog
+	// now is the project's state at the last commit.
+	now *state.State
 
-// A moment is a commit's place in the history.
-type moment struct {
-	time   time.Time
-	commit git.ID
-	number int // orders the commits of one second
+	// isTracked is set if any commit holds a plan.
+	isTracked   bool
+	completions []*completion
+	// lastCompletions has the newest completion of each plan.
+	lastCompletions map[planName]*completion
+	// written has the commit that added each plan, and removed the time at which the plan with
+	// a task's key was last deleted, archived or superseded.
+	written map[planName]int
+	removed map[string]time.Time
+	// ticked has the boxes that each commit with an outcome trailer ticked.
+	ticked map[int]plan.Diff
+
+	// planFiles are the paths of the plans that are files of their own.
+	planFiles map[string]bool
+	// listsExtended has the times at which boxes were added to a list.
+	listsExtended []time.Time
+	// onBranch has the commit of a merged branch that first gave a file some content, and
+	// lastChanged the commit that gave each file its present content.
+	onBranch    map[git.BlobDiff]int
+	lastChanged map[string]int
+
+	// openPlans counts the plans that are open after the commits read so far.
+	openPlans int
+	// changes are the burn-up's steps, as differences, but for those of the completions.
+	changes []Point
 }
 
 // A completion is a plan becoming complete.
 type completion struct {
 	plan plan.Plan
-	moment
-	written  moment
-	reopened bool
+	time time.Time
+	// number is that of the commit that completed the plan, and written that of the commit
+	// that added it. Each is 0 if unknown.
+	number, written int
+	reopened        bool
 	// inherited is set if no commit in this clone completed the plan, as when it was complete
 	// already at a shallow clone's oldest commit.
 	inherited bool
-}
-
-// A declaration is a commit with an outcome trailer.
-type declaration struct {
-	moment
-	trailers history.Declaration
-}
-
-type growth struct {
-	time  time.Time
-	plans int
+	// uncounted is set for a plan that has a SUMMARY and no PLAN file. Such a plan is done, but
+	// is no part of the project's progress.
+	uncounted bool
 }
 
 // A planName tells apart the plans of two milestones that share an id.
@@ -68,160 +73,182 @@ type planName struct {
 
 func nameOf(p plan.Plan) planName {
 	if p.InList {
-		return planName{id: p.ID} // the same once it is archived
+		return planName{id: p.ID} // a box keeps its name when its list is archived
 	}
 	return planName{p.ID, p.Dir}
 }
 
-// A reader builds a past, one commit at a time. Only first-parent commits decide what is
-// complete. The commits of merged branches supply the times.
-type reader struct {
-	past
-	source  Source
-	lineage *lineage
-
-	open     int
-	written  map[planName]moment
-	standing map[planName]*completion
-	// planFiles are the paths of the plans that are files of their own.
-	planFiles map[string]bool
-	// onBranch records when a merged branch first gave a file some content. arrived records
-	// when each file got its present content.
-	onBranch map[git.BlobDiff]moment
-	arrived  map[string]moment
+// readPast reads what each commit did to the plans, and calls reading after each commit.
+func readPast(repo *git.Repo, log *commitLog, now *state.State, reading func(done, total int)) (*past, error) {
+	p := &past{
+		commitLog: log, now: now,
+		lastCompletions: map[planName]*completion{}, written: map[planName]int{}, removed: map[string]time.Time{}, ticked: map[int]plan.Diff{},
+		planFiles: map[string]bool{}, onBranch: map[git.BlobDiff]int{}, lastChanged: map[string]int{},
+	}
+	for n := 1; n < len(log.commits); n++ {
+		p.noteChangedFiles(n)
+		if c := log.commits[n]; c.Mainline && len(c.Changes) > 0 {
+			diff, err := now.DiffAt(c.ID)
+			if err != nil {
+				return nil, fmt.Errorf("cannot read the plans of commit %s: %w", c.ID.Short(), err)
+			}
+			p.noteScope(diff, n)
+			p.noteCompletions(diff, n, repo.IsShallow(c.ID))
+		}
+		reading(n, len(log.commits)-1)
+	}
+	p.notePresentPlans()
+	p.noteSummariesWithoutPlans(repo)
+	return p, nil
 }
 
-func readPast(source Source, lineage *lineage, now *plan.Tree) (*past, error) {
-	r := reader{
-		past: past{work: map[string][]time.Time{}, ticked: map[git.ID]plan.Diff{}, ofLists: now.OfLists()}, source: source, lineage: lineage,
-		written: map[planName]moment{}, standing: map[planName]*completion{}, planFiles: map[string]bool{},
-		onBranch: map[git.BlobDiff]moment{}, arrived: map[string]moment{},
-	}
-	for i, commit := range source.Log {
-		if err := r.readFiles(commit, momentOf(commit, i)); err != nil {
-			return nil, fmt.Errorf("cannot read the plans of commit %s: %w", commit.ID.Short(), err)
+func (p *past) noteChangedFiles(n int) {
+	for _, change := range p.commits[n].Changes {
+		content := git.BlobDiff{Path: change.Path, New: change.New}
+		first := cmp.Or(p.onBranch[content], n)
+		if p.commits[n].Mainline {
+			p.lastChanged[change.Path] = first
+		} else if !p.isMergedByRun(n) {
+			p.onBranch[content] = first
 		}
-		if source.Reading != nil {
-			source.Reading(i+1, len(source.Log))
-		}
-	}
-	// Only now is it known which of a branch's files were plans.
-	for i, commit := range source.Log {
-		r.readMessage(commit, momentOf(commit, i))
-	}
-	return &r.past, nil
-}
-
-// momentOf returns the moment of the commit at an index in the log.
-func momentOf(commit git.LogEntry, index int) moment {
-	at := moment{commit.Time, commit.ID, index + 1}
-	if at.time.Year() > 9999 {
-		at.time = history.NewRow(at.time, "", "").Time // clamp it as history rows do, since JSON cannot hold such a year
-	}
-	return at
-}
-
-func (r *reader) readMessage(commit git.LogEntry, at moment) {
-	for _, trailers := range history.ParseTrailers(commit.Message) {
-		// A success trailer on a branch that a run merged is ignored, since the run may have
-		// refused that attempt.
-		if trailers.Outcome == history.Success && r.lineage.isMergedByRun(at.number) {
-			continue
-		}
-		if trailers.Outcome != "" && (r.source.Owns == nil || r.source.Owns(commit.ID)) {
-			r.declared = append(r.declared, declaration{at, trailers})
-		}
-	}
-	if slices.ContainsFunc(commit.Changes, func(c git.BlobDiff) bool { return r.planFiles[c.Path] }) {
-		r.planning = append(r.planning, at.time)
-		return
-	}
-	for _, id := range history.TasksOf(commit.Message) {
-		r.work[plan.TaskKey(id)] = append(r.work[plan.TaskKey(id)], at.time)
 	}
 }
 
-func (r *reader) readFiles(commit git.LogEntry, at moment) error {
-	for _, c := range commit.Changes {
-		arrival := git.BlobDiff{Path: c.Path, New: c.New}
-		first := cmp.Or(r.onBranch[arrival], at)
-		if commit.Mainline {
-			r.arrived[c.Path] = first
-		} else if !r.lineage.isMergedByRun(at.number) {
-			r.onBranch[arrival] = first
-		}
-	}
-	if !commit.Mainline || len(commit.Changes) == 0 {
-		return nil
-	}
-	diff, err := r.source.Diff(commit.ID)
-	if err != nil {
-		return err
-	}
-	r.takeScope(diff, at)
-	r.takeCompletions(diff, at)
-	if r.ofLists && history.HasTrailers(commit.Message) {
-		r.ticked[commit.ID] = plan.Diff{Completed: diff.Completed, Renumbered: diff.Renumbered}
-	}
-	return nil
-}
-
-// takeScope updates the total number of plans: the open ones, plus the completions that were
+// noteScope follows the total number of plans: the open ones, plus the completions that were
 // not reverted.
-func (r *reader) takeScope(diff plan.Diff, at moment) {
+func (p *past) noteScope(diff plan.Diff, n int) {
+	at := p.commits[n].Time
 	if diff.Afresh {
-		r.grow(at, -r.open)
-		r.open = 0
-		if len(r.completions) == 0 {
-			r.scope = nil
+		p.addOpenPlans(at, -p.openPlans)
+		if len(p.completions) == 0 {
+			p.changes = nil
 		}
 	}
-	grown := len(diff.Reopened)
-	for _, p := range diff.Added {
-		r.written[nameOf(p)] = at
-		if !p.Complete {
-			grown++
+	opened := len(diff.Reopened)
+	for _, added := range diff.Added {
+		p.written[nameOf(added)] = n
+		if !added.Complete {
+			opened++
 		}
-		if p.Line == 0 {
-			r.planFiles[p.Path()] = true
+		if added.Line == 0 {
+			p.planFiles[added.Path()] = true
 		}
 	}
 	if len(diff.Added) > 0 && diff.Added[0].Line > 0 {
-		r.planning = append(r.planning, at.time)
+		p.listsExtended = append(p.listsExtended, at)
 	}
-	for _, p := range diff.Removed {
-		if !p.Complete {
-			grown--
+	for _, removed := range diff.Removed {
+		p.removed[plan.TaskKey(removed.ID.String())] = at
+		if !removed.Complete {
+			opened--
 		}
 	}
-	r.open += grown
-	r.grow(at, grown)
+	p.addOpenPlans(at, opened)
 }
 
-func (r *reader) takeCompletions(diff plan.Diff, at moment) {
-	for _, p := range diff.Reopened {
-		if c := r.standing[nameOf(p)]; c != nil && !c.reopened {
+func (p *past) addOpenPlans(at time.Time, count int) {
+	if count != 0 {
+		p.openPlans += count
+		p.changes = append(p.changes, Point{Time: at, Written: count})
+	}
+}
+
+// noteCompletions notes the plans that a commit reopened and completed. A shallow clone's
+// oldest commit only seems to complete its plans, so those completions are inherited.
+func (p *past) noteCompletions(diff plan.Diff, n int, isShallow bool) {
+	for _, reopened := range diff.Reopened {
+		if c := p.lastCompletions[nameOf(reopened)]; c != nil && !c.reopened {
 			c.reopened = true
-			r.reopenings = append(r.reopenings, at.time)
-			r.grow(at, -1)
+			p.changes = append(p.changes, Point{Time: p.commits[n].Time, Completed: -1, Written: -1})
 		}
 	}
-	for _, p := range diff.Completed {
+	for _, done := range diff.Completed {
 		// A plan is complete from when its summary was written, on whichever branch.
-		c := &completion{plan: p, moment: cmp.Or(r.arrived[p.Summary.Path], at), inherited: r.source.Repo.IsShallow(at.commit)}
-		c.written = cmp.Or(r.written[planName{p.Was, nameOf(p).dir}], r.written[nameOf(p)])
-		if p.Was == (plan.ID{}) {
-			r.grow(c.moment, 1)
+		number := cmp.Or(p.lastChanged[done.Summary.Path], n)
+		written := cmp.Or(p.written[planName{done.Was, nameOf(done).dir}], p.written[nameOf(done)])
+		p.addCompletion(&completion{plan: done, number: number, written: written, inherited: isShallow})
+		if wasOpen := done.Was != (plan.ID{}); wasOpen {
+			p.openPlans--
 		} else {
-			r.open--
+			p.changes = append(p.changes, Point{Time: p.commits[number].Time, Written: 1})
 		}
-		r.standing[nameOf(p)] = c
-		r.completions = append(r.completions, c)
+	}
+	if p.now.Plans.OfLists() && history.HasTrailers(p.commits[n].Message) {
+		p.ticked[n] = plan.Diff{Completed: diff.Completed, Renumbered: diff.Renumbered}
 	}
 }
 
-func (r *reader) grow(at moment, plans int) {
-	if plans != 0 {
-		r.scope = append(r.scope, growth{at.time, plans})
+func (p *past) addCompletion(c *completion) {
+	c.time = p.commits[c.number].Time
+	p.completions = append(p.completions, c)
+	p.lastCompletions[nameOf(c.plan)] = c
+}
+
+// notePresentPlans gives the plans their present titles, and adds the complete ones that no
+// commit completed.
+func (p *past) notePresentPlans() {
+	p.isTracked = len(p.completions) > 0 || len(p.changes) > 0
+	for _, present := range p.now.Plans.Plans() {
+		if c := p.lastCompletions[nameOf(present)]; c != nil {
+			c.plan.Title = cmp.Or(present.Title, c.plan.Title)
+		} else if present.Complete {
+			p.addCompletion(&completion{plan: present, inherited: true})
+		}
 	}
+	if !p.isTracked {
+		p.changes = []Point{{Written: len(p.now.Plans.Plans())}}
+	}
+}
+
+// noteSummariesWithoutPlans completes each plan of which git has only the SUMMARY.
+func (p *past) noteSummariesWithoutPlans(repo *git.Repo) {
+	isNoted := map[string]bool{}
+	for _, c := range p.completions {
+		isNoted[c.plan.Summary.Path] = !c.reopened
+	}
+	for _, file := range slices.Sorted(maps.Keys(p.lastChanged)) {
+		id, isSummary := strings.CutSuffix(path.Base(file), "-SUMMARY.md")
+		if !isSummary || isNoted[file] {
+			continue
+		}
+		found, _ := p.now.Plans.Find(id)
+		ticked := p.lastCompletions[nameOf(found)] // a roadmap's box may have completed the plan
+		if hasOnlySummary(found) && found.Summary.Path == file && (ticked == nil || ticked.reopened) {
+			number := p.lastChanged[file]
+			p.addCompletion(&completion{plan: found, number: number, inherited: repo.IsShallow(p.commits[number].ID), uncounted: true})
+		}
+	}
+}
+
+func hasOnlySummary(p plan.Plan) bool { return p.File == "" && p.Summary.Path != "" }
+
+// burnUp returns the counts at the start of the period, and at each change.
+func (p *past) burnUp(since time.Time) []Point {
+	changes := slices.Clone(p.changes)
+	for _, c := range p.completions {
+		// Where git has the plans, a completion with no date is that of a renamed plan, and was
+		// counted under its old name.
+		isRenamed := p.isTracked && c.time.IsZero()
+		if !isRenamed && !c.uncounted {
+			changes = append(changes, Point{Time: c.time, Completed: 1})
+		}
+	}
+	slices.SortFunc(changes, func(a, b Point) int { return a.Time.Compare(b.Time) })
+
+	points := []Point{}
+	completed, written := 0, 0
+	for i, change := range changes {
+		completed += change.Completed
+		written += change.Written
+		if change.Time.Before(since) {
+			change.Time = since
+		}
+		isLastAtItsTime := i+1 == len(changes) || changes[i+1].Time.After(change.Time)
+		if isLastAtItsTime && !change.Time.IsZero() {
+			// A plan can be completed on a branch before the main line has it, so keep written
+			// from falling below completed.
+			points = append(points, Point{change.Time, max(completed, 0), max(written, completed, 0)})
+		}
+	}
+	return points
 }

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
-	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
@@ -29,7 +29,7 @@ type Report struct {
 	Completed int `json:"completed"`
 	Failures  int `json:"failures"`
 
-	// These say where the project stands, whatever the period.
+	// The fields from Plans to Archived say where the project stands, whatever the period.
 	Plans      Counts  `json:"plans"`
 	Percent    int     `json:"percent"`
 	Phases     []Phase `json:"phases"`
@@ -42,16 +42,16 @@ type Report struct {
 	// Archived are the task lists that have left the total.
 	Archived []Phase `json:"archived"`
 
-	// These are of the period, oldest first.
+	// Tasks, Events, BurnUp and Runs are of the period, oldest first.
 	Tasks  []Task  `json:"tasks"`
 	Events []Event `json:"events"`
 	BurnUp []Point `json:"burn_up"`
 	// Runs are the logs of "gsd-state run" in this working tree.
 	Runs []runlog.Run `json:"runs"`
-	// Run is the one that is under way, if any.
+	// Run is the run that is under way, if any.
 	Run *runlog.Live `json:"run,omitempty"`
 
-	Work
+	Board
 
 	// top is the working tree, and dir the project's directory. The secrets to mask are read
 	// from their .env files.
@@ -112,6 +112,9 @@ type Plan struct {
 	Title string `json:"title"`
 }
 
+// PlanOf returns the name of a plan.
+func PlanOf(p plan.Plan) Plan { return Plan{p.ID.String(), p.Title} }
+
 // Stuck is an open task whose last attempts failed.
 type Stuck struct {
 	Plan
@@ -132,8 +135,19 @@ type Task struct {
 	// Last is the time of the newest outcome.
 	Last    time.Time `json:"last,omitzero"`
 	Seconds int64     `json:"seconds,omitzero"`
-	// Evidence is never nil in a Report. It is empty unless the task is complete.
-	*Evidence
+	// Evidence is empty unless the task is complete, or in the report's Focus.
+	Evidence
+
+	// key is the same for all spellings of the id, such as "2-1" and "02-01".
+	key string
+	// previous is the earlier task with the same id, as in an earlier milestone.
+	previous *Task
+	// events are the task's outcomes, and streak the failures in a row with which they end.
+	events, streak []Event
+	completion     *completion
+	// numbers are those of the task's commits, and landings those of runs, both oldest first.
+	numbers  []int
+	landings []*landing
 }
 
 // A State is how a Task stands.
@@ -150,26 +164,42 @@ const (
 
 // An Event is an outcome.
 type Event struct {
-	Time    time.Time `json:"time"`
-	Outcome string    `json:"outcome"`
-	ID      string    `json:"id"`
-	Text    string    `json:"text"`
+	Time    time.Time       `json:"time"`
+	Outcome history.Outcome `json:"outcome"`
+	ID      string          `json:"id"`
+	Text    string          `json:"text"`
 	// Commit is empty if only the history table tells of the event.
 	Commit string `json:"commit,omitempty"`
 
-	key       string // of its task, however the id is spelled
-	number    int    // of its commit, or 0
-	turn      moment // its place among the events
-	completes *completion
+	// key is that of the event's task, and number that of its commit or 0.
+	key    string
+	number int
+	// hasRow is set if the history has a row for the event, and lacksZone if that row is so old
+	// that its time has no zone.
+	hasRow, lacksZone bool
+	// sortTime and sortNumber give the event its place among the others.
+	sortTime   time.Time
+	sortNumber int
+	// completion is set for the success that completed a plan.
+	completion *completion
 }
 
-// Failed reports whether the outcome is FAILURE, RETRY or ABORTED.
-func (e Event) Failed() bool { return history.Outcome(e.Outcome).Failed() }
+// IsNote reports whether the event is a question or an answer, and no attempt.
+func (e Event) IsNote() bool {
+	_, isNote := history.NoteOf(history.Row{Outcome: e.Outcome, Task: e.ID + ": " + e.Text})
+	return isNote
+}
 
-const (
-	success = string(history.Success)
-	skipped = string(history.Skipped)
-)
+// A Note is an agent's question about a step, or a person's answer.
+type Note struct {
+	// Kind is "question" or "answer".
+	Kind  string `json:"kind"`
+	Task  string `json:"task"`
+	Title string `json:"title"`
+	// Text may have several lines.
+	Text string    `json:"text"`
+	Time time.Time `json:"time"`
+}
 
 // A Point counts the plans of all milestones at one time.
 type Point struct {
@@ -178,23 +208,11 @@ type Point struct {
 	Written   int       `json:"written"`
 }
 
-// KeepTasks narrows the period to some of its tasks.
-func (r *Report) KeepTasks(isWanted func(Task) bool) {
-	r.Tasks = slices.DeleteFunc(r.Tasks, func(t Task) bool { return !isWanted(t) })
-	r.Events = slices.DeleteFunc(r.Events, func(e Event) bool {
-		return !slices.ContainsFunc(r.Tasks, func(t Task) bool { return t.ID == e.ID })
-	})
-	r.Completed = len(seq.Filter(r.Tasks, func(t Task) bool { return t.State == Complete }))
-	r.Failures = len(seq.Filter(r.Events, Event.Failed))
-}
-
 // Took returns how long the task took, or has taken so far.
 func (t Task) Took() time.Duration { return time.Duration(t.Seconds) * time.Second }
 
 // Median returns the median time of the period's completed plans, or 0.
-func (r *Report) Median() time.Duration { return r.quantile(0.5) }
-
-func (r *Report) quantile(q float64) time.Duration {
+func (r *Report) Median() time.Duration {
 	var times []time.Duration
 	for _, task := range r.Tasks {
 		if task.State == Complete && task.Seconds > 0 {
@@ -205,7 +223,5 @@ func (r *Report) quantile(q float64) time.Duration {
 		return 0
 	}
 	slices.Sort(times)
-	at := q * float64(len(times)-1)
-	below := times[int(at)]
-	return below + time.Duration((at-float64(int(at)))*float64(times[min(int(at)+1, len(times)-1)]-below))
+	return (times[(len(times)-1)/2] + times[len(times)/2]) / 2
 }

@@ -61,28 +61,22 @@ func compile(t *testing.T, dir string, since time.Time, rows ...history.Row) *Re
 			t.Fatal(err)
 		}
 	}
-	repo, err := git.Open(dir)
+	repo, err := state.Open(dir)
 	must(err)
 	defer repo.Close()
-	head, err := repo.Head()
+	head, err := repo.Git.Head()
 	must(err)
 	commit := &git.Commit{}
 	if head != "" {
-		commit, err = repo.Commit(head)
+		commit, err = repo.Git.Commit(head)
 		must(err)
 	}
-	reader, err := state.Open(repo.Top)
-	must(err)
-	defer reader.Close()
-
-	log, err := repo.StartLog(head, ".planning", func(int) {})()
-	must(err)
 	slices.Reverse(rows)
-	r, err := state.Query(reader, func(v state.View) (*Report, error) {
+	r, err := state.Query(repo, func(v state.View) (*Report, error) {
 		s, err := v.State(v.AtHead(project.Usual, commit))
 		must(err)
-		source := Source{Options: Options{Since: since}, Repo: repo, Head: head, Log: log, Diff: s.DiffAt}
-		return Compile(source, Standing{Tree: s.Plans, Progress: s.Progress, Rows: rows})
+		s.Log = history.Stored(rows, history.NewArchive("", func() []byte { return nil }, nil))
+		return Compile(repo, s, Options{Since: since})
 	})
 	must(err)
 	return r
@@ -107,7 +101,7 @@ func expect[T any](t *testing.T, got []T, show func(T) string, want ...string) {
 func task(t Task) string {
 	return fmt.Sprintf("%s %s %d/%d %s", t.ID, t.State, t.Failures, t.Attempts, Span(t.Took()))
 }
-func event(e Event) string { return e.Time.Format("15:04 ") + e.Outcome + " " + e.ID }
+func event(e Event) string { return e.Time.Format("15:04 ") + string(e.Outcome) + " " + e.ID }
 func point(p Point) string {
 	return fmt.Sprintf("%s %d/%d", p.Time.Format("15:04"), p.Completed, p.Written)
 }
@@ -225,6 +219,27 @@ func TestSummaryBeforeItsPlan(t *testing.T) {
 	r := tell(t, s)
 	expect(t, r.Tasks, func(t Task) string { return task(t) + " " + t.Title }, "01-02 complete 0/1 5m Do 01-02")
 	expect(t, r.BurnUp, point, "20:00 0/1", "20:05 1/2")
+}
+
+func TestSummaryWithoutAPlan(t *testing.T) {
+	s := testenv.NewStory()
+	s.Commit(0, "plan", plans("01-01"))
+	s.Commit(5*minute, declare("failure", "01-02: no"), nil)
+	s.Commit(5*minute, "done", summaries("01-02"))
+	r := tell(t, s)
+	expect(t, r.Tasks, task, "01-02 complete 1/2 10m")
+	expect(t, r.Stuck, func(s Stuck) string { return s.ID })
+	expect(t, r.BurnUp, point, "20:00 0/1")
+}
+
+func TestRemovedPlanIsNotStuck(t *testing.T) {
+	s := testenv.NewStory()
+	s.Commit(0, "plan", plans("01-01", "01-02"))
+	s.Commit(minute, declare("failure", "01-01: no"), nil)
+	s.Commit(minute, declare("failure", "01-02: no"), nil)
+	s.Commit(minute, declare("failure", "chores: no"), nil)
+	s.Commit(minute, "give up", deleted(plans("01-02")))
+	expect(t, tell(t, s).Stuck, func(s Stuck) string { return s.ID }, "chores", "01-01")
 }
 
 func TestMilestonesReuseIDs(t *testing.T) {

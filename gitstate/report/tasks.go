@@ -6,132 +6,159 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// A taskHistory is a Task with the bookkeeping that is needed while its events are collected.
-type taskHistory struct {
-	Task
-	key    string
-	first  time.Time // of its events
-	after  time.Time // the end of the same task's previous history
-	end    int       // the index of its last event
-	number int       // the number of the last commit among its events
-	streak []Event
-	ending *completion
-}
-
-// histories groups events by task, in the order in which the groups end. A completion ends its
+// tasksOf groups events by task, in the order in which the groups end. A completion ends its
 // group, since the same id can come back in a later milestone or after a revert.
-func (p *past) histories(events []Event, open map[string]plan.Plan) []*taskHistory {
-	var histories []*taskHistory
-	latest := map[string]*taskHistory{}
+func tasksOf(events []Event, open map[string]plan.Plan) []*Task {
+	var tasks []*Task
+	latest, lastEvent := map[string]*Task{}, map[*Task]int{}
 	for i, e := range events {
-		r := latest[e.key]
+		t := latest[e.key]
 		if e.IsNote() {
-			if r != nil {
-				r.streak = nil
+			if t != nil {
+				t.streak = nil
 			}
 			continue
 		}
-		if r == nil || r.ending != nil || r.State == Done {
-			next := &taskHistory{Task: Task{Plan: Plan{ID: e.ID}}, key: e.key, first: e.Time}
-			if r != nil {
-				next.after = r.Last
-			}
-			r = next
-			latest[e.key] = next
-			histories = append(histories, next)
+		if t == nil || t.hasEnded() {
+			t = &Task{Plan: Plan{ID: e.ID}, Evidence: noEvidence(), key: e.key, previous: t}
+			latest[e.key] = t
+			tasks = append(tasks, t)
 		}
-		r.add(e, open)
-		r.end, r.number = i, max(r.number, e.number)
+		t.add(e, open)
+		lastEvent[t] = i
 	}
-	slices.SortFunc(histories, func(a, b *taskHistory) int { return a.end - b.end })
-
-	signs := slices.Clone(p.planning)
-	for _, e := range events {
-		signs = append(signs, e.Time)
-	}
-	slices.SortFunc(signs, time.Time.Compare)
-	for _, commits := range p.work {
-		slices.SortFunc(commits, time.Time.Compare)
-	}
-	for _, r := range histories {
-		if i, _ := slices.BinarySearchFunc(signs, r.firstWork(p.work[r.key]), time.Time.Compare); i > 0 {
-			r.Started, r.Seconds = signs[i-1], r.Last.Unix()-signs[i-1].Unix()
-		}
-	}
-	forgetSharedTime(histories)
-	return histories
+	slices.SortFunc(tasks, func(a, b *Task) int { return lastEvent[a] - lastEvent[b] })
+	return tasks
 }
 
-// forgetSharedTime gives no time to the boxes that one commit ticked together,
-// since git cannot say how long each took.
-func forgetSharedTime(histories []*taskHistory) {
-	together := map[git.ID][]*taskHistory{}
-	for _, r := range histories {
-		if r.ending != nil && r.ending.commit != "" && r.ending.plan.Summary.Path == "" {
-			together[r.ending.commit] = append(together[r.ending.commit], r)
-		}
-	}
-	for _, boxes := range together {
-		for _, r := range boxes {
-			if len(boxes) > 1 {
-				r.Started, r.Seconds = time.Time{}, 0
-			}
-		}
-	}
-}
-
-func (r *taskHistory) add(e Event, open map[string]plan.Plan) {
+func (t *Task) add(e Event, open map[string]plan.Plan) {
 	pending, isOpen := open[e.key]
-	r.Last, r.State, r.Title = e.Time, Open, cmp.Or(r.Title, pending.Title)
-	if e.Outcome != skipped {
-		r.Attempts++
+	t.events = append(t.events, e)
+	t.Last, t.State, t.Title = e.Time, Open, cmp.Or(t.Title, pending.Title)
+	if e.Outcome != history.Skipped {
+		t.Attempts++
 	}
-	if e.Failed() {
-		r.Failures++
-		r.streak = append(r.streak, e)
+	if e.Outcome.Failed() {
+		t.Failures++
+		t.streak = append(t.streak, e)
 		return
 	}
-	r.streak = nil
+	t.streak = nil
 	switch {
-	case e.completes != nil:
-		r.ending, r.State = e.completes, Complete
-		r.ID, r.Title = r.ending.plan.ID.String(), cmp.Or(r.ending.plan.Title, e.Text)
-		if r.ending.reopened {
-			r.State = Reopened
+	case e.completion != nil:
+		t.completion, t.State = e.completion, Complete
+		t.ID, t.Title = t.completion.plan.ID.String(), cmp.Or(t.completion.plan.Title, e.Text)
+		if t.completion.reopened {
+			t.State = Reopened
 		}
-	case e.Outcome == skipped:
-		r.State = Skipped
+	case e.Outcome == history.Skipped:
+		t.State = Skipped
 	case !isOpen:
-		r.State, r.Title = Done, e.Text
+		t.State, t.Title = Done, e.Text
 	}
 }
 
-// firstWork returns the time of the task's first event, or of an earlier commit that names the
-// task, as "feat(02-01): …" does.
-func (r *taskHistory) firstWork(commits []time.Time) time.Time {
-	from := r.after
-	if r.ending != nil && r.ending.written.time.After(from) && r.ending.written.time.Before(r.Last) {
-		from = r.ending.written.time
+func (t *Task) hasEnded() bool { return t.completion != nil || t.State == Done }
+
+// wasPlanned reports whether the task's plan was committed before it was complete. If not,
+// there is no telling where the work on it began.
+func (t *Task) wasPlanned() bool {
+	return t.completion != nil && t.completion.plan.Was != (plan.ID{}) && t.completion.written < t.completion.number
+}
+
+// formerKey returns the key that the task had while it was open. That differs from its key if
+// the commit that ticked its box also reworded the box.
+func (t *Task) formerKey() string {
+	if t.completion == nil || t.completion.plan.Was == (plan.ID{}) {
+		return t.key
 	}
-	i, _ := slices.BinarySearchFunc(commits, from.Add(time.Second), time.Time.Compare)
-	if i < len(commits) && commits[i].Before(r.first) {
-		return commits[i]
+	return plan.TaskKey(t.completion.plan.Was.String())
+}
+
+func (t *Task) isCalled(id string) bool {
+	return plan.TaskKey(id) == t.key || plan.TaskKey(id) == t.formerKey()
+}
+
+// setStartTimes has each task start at the last sign of other activity before its first commit
+// or event. Such a sign is an event, or a commit that wrote or revised a plan.
+func (p *past) setStartTimes(tasks []*Task, events []Event) {
+	activity := slices.Clone(p.listsExtended)
+	for _, e := range events {
+		activity = append(activity, e.Time)
 	}
-	return r.first
+	// mentioned has the times of the commits that name each task, as "feat(02-01): …" does.
+	mentioned := map[string][]time.Time{}
+	for _, c := range p.commits {
+		if slices.ContainsFunc(c.Changes, func(change git.BlobDiff) bool { return p.planFiles[change.Path] }) {
+			activity = append(activity, c.Time)
+			continue
+		}
+		for _, id := range history.TasksOf(c.Message) {
+			mentioned[plan.TaskKey(id)] = append(mentioned[plan.TaskKey(id)], c.Time)
+		}
+	}
+	slices.SortFunc(activity, time.Time.Compare)
+
+	boxesTicked := map[int]int{}
+	for _, t := range tasks {
+		boxesTicked[t.tickedIn()]++
+	}
+	for _, t := range tasks {
+		if t.tickedIn() > 0 && boxesTicked[t.tickedIn()] > 1 {
+			continue // git cannot say how long each of the boxes of one commit took
+		}
+		if i, _ := slices.BinarySearchFunc(activity, p.firstWork(t, mentioned[t.key]), time.Time.Compare); i > 0 {
+			t.startAt(activity[i-1])
+		}
+	}
+}
+
+func (t *Task) startAt(start time.Time) { t.Started, t.Seconds = start, t.Last.Unix()-start.Unix() }
+
+// tickedIn returns the commit that ticked the task's box, or 0 if the task has no ticked box.
+func (t *Task) tickedIn() int {
+	if t.completion == nil || t.completion.plan.Summary.Path != "" {
+		return 0
+	}
+	return t.completion.number
+}
+
+// firstWork returns the time of the task's first event, or of an earlier commit that mentions
+// the task. Mentions count only after the plan was written and any namesake had ended.
+func (p *past) firstWork(t *Task, mentions []time.Time) time.Time {
+	var after time.Time
+	if t.previous != nil {
+		after = t.previous.Last
+	}
+	if t.completion != nil {
+		if written := p.commits[t.completion.written].Time; written.After(after) && written.Before(t.Last) {
+			after = written
+		}
+	}
+	first := t.events[0].Time
+	for _, mention := range mentions {
+		if mention.After(after) && mention.Before(first) {
+			first = mention
+		}
+	}
+	return first
 }
 
 // stuck returns the tasks whose last attempts failed. A task that is not an open plan counts
-// only until some plan is completed after it.
-func stuck(histories []*taskHistory, open map[string]plan.Plan) []Stuck {
-	found, movedOn := []Stuck{}, false
-	for _, r := range slices.Backward(histories) {
-		if _, isPlan := open[r.key]; len(r.streak) > 0 && (isPlan || !movedOn) {
-			found = append(found, Stuck{r.Plan, r.streak})
+// only until some plan is completed after it, or its own plan is removed.
+func (p *past) stuck(tasks []*Task, open map[string]plan.Plan) []Stuck {
+	found, hasMovedOn := []Stuck{}, false
+	for _, t := range slices.Backward(tasks) {
+		_, isOpenPlan := open[t.key]
+		isRemoved := !p.removed[t.key].Before(t.Last)
+		if len(t.streak) > 0 && (isOpenPlan || !hasMovedOn && !isRemoved) {
+			found = append(found, Stuck{t.Plan, t.streak})
 		}
-		movedOn = movedOn || r.ending != nil
+		hasMovedOn = hasMovedOn || t.completion != nil
 	}
 	return found
 }

@@ -55,13 +55,6 @@ func (f *Files) Plans(s Snapshot) *plan.Tree {
 	return f.plansWith(s, nil)
 }
 
-// HasPlansInPlanning reports whether a commit's plans are in the planning directory.
-func (f *Files) HasPlansInPlanning(s Snapshot) bool {
-	fit, err := f.memory().Formats.BestFit(f.source(s))
-	f.fail(err)
-	return fit == plan.InPlanning
-}
-
 // readPlans are the plans that were read last.
 type readPlans struct {
 	Snapshot

@@ -42,7 +42,7 @@ func (r Reader) Status(s *state.State) Status {
 		Project: string(s.Project), Commit: string(s.Commit.ID), Lists: p.OfLists, Adopted: s.Adopted,
 		Plans: report.Counts{Completed: p.Completed, Written: p.Written, Total: p.Total}, Percent: p.Percent(),
 		Phase: inProject(p.Current), Phases: seq.Map(p.Phases, inProject), OutOfScope: seq.Map(s.Plans.OutOfScope(p), inProject),
-		Uncommitted: []string{}, LeftBehind: plan.IDs(p.LeftBehind), Claims: []board.Item{}, Doubts: DoubtsOf(s.Project, p),
+		Uncommitted: []string{}, LeftBehind: plan.IDs(p.LeftBehind), Claims: []board.Item{}, Doubts: report.DoubtsOf(s.Project, p),
 		Questions: r.WholeNotes(s, s.AwaitedNotes().Unanswered()),
 	}
 	r.SetNext(&status, s, p.Next)
@@ -91,15 +91,6 @@ func placeOf(in project.Project, place plan.Place) Place {
 		return Place{}
 	}
 	return Place{in.File(place.Path), place.Line}
-}
-
-// DoubtsOf gives the doubts their paths from the top of the working tree.
-func DoubtsOf(in project.Project, p plan.Progress) []report.Doubt {
-	doubts := make([]report.Doubt, len(p.Doubts))
-	for i, d := range p.Doubts {
-		doubts[i] = report.Doubt{Path: in.File(d.Path), Line: d.Line, Message: d.Message}
-	}
-	return doubts
 }
 
 // RowsOf returns rows as they are shown.

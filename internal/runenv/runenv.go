@@ -11,9 +11,12 @@ import (
 // Workspace is set under a run, to the top of the clone in which a program works.
 const Workspace = "GSD_STATE_RUN"
 
+// Task is set under a run, to the id of the step that a program works on.
+const Task = "GSD_TASK"
+
 // Names are the variables that tell our commands and our MCP server for whom and
 // on what they work. None holds a secret.
-var Names = []string{"GSD_TASK", "GSD_STATE_AGENT", Workspace, "GSD_STATE_REMOTE", "GSD_PROJECT", "GSD_WORKSTREAM"}
+var Names = []string{Task, "GSD_STATE_AGENT", Workspace, "GSD_STATE_REMOTE", "GSD_PROJECT", "GSD_WORKSTREAM"}
 
 // geminiPrefix starts the names that Gemini CLI always passes on.
 const geminiPrefix = "GEMINI_CLI_"

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/evidence"
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
@@ -24,57 +25,73 @@ type Request struct {
 	evidence.Work
 }
 
-// IsSame reports whether two requests of one project have the same answer.
-func (r Request) IsSame(other Request) bool {
+// isSame reports whether two requests of one project have the same answer.
+func (r Request) isSame(other Request) bool {
 	return slices.Equal(r.Spans, other.Spans) && slices.Equal(r.Checks, other.Checks) &&
 		r.During == other.During && r.NoChange == other.NoChange && r.Flaky == other.Flaky && (r.IsState == nil) == (other.IsState == nil)
 }
 
-// A File is one that a change touched, with the lines that its commits added and removed.
-type File struct {
-	Path           string
-	Added, Removed int
-}
-
 // A Result is what git holds of a change.
 type Result struct {
-	// Files are in the order in which they were first touched.
-	Files []File
-	Flags []evidence.Flag
+	// Files are those that the change touched, in the order in which it first did. Added and
+	// Removed count their lines.
+	Files          []string
+	Added, Removed int
+	Flags          []evidence.Flag
 }
 
-// Each answers the requests in their order. Every one must have a span.
-func Each(repo *git.Repo, requests []Request, visit func(i int, result Result)) error {
-	judge := newJudge(repo)
+// Each answers the requests in their order. Every request must have a span. The files for which
+// isState is true are left out of the results.
+func Each(repo *git.Repo, requests []Request, isState func(path string) bool, visit func(i int, result Result)) error {
+	// The boxes that one commit ticks all ask the same, and there may be thousands.
 	var spans []git.Span
-	for _, request := range requests {
+	for _, request := range slices.CompactFunc(slices.Clone(requests), Request.isSame) {
 		spans = append(spans, request.Spans...)
 	}
-	var diffs []git.FileDiff
-	current, read := 0, 0
+	judge := newJudge(repo)
+	var diffs [][]git.FileDiff
+	next := 0
 	return repo.Diffs(spans, func(_ int, files []git.FileDiff) error {
-		request := requests[current]
-		diffs = append(diffs, files...)
-		read++
-		if read < len(request.Spans) {
+		request := requests[next]
+		diffs = append(diffs, files)
+		if len(diffs) < len(request.Spans) {
 			return nil
 		}
-		request.Edits = editsOf(diffs)
-		if base := request.Spans[0].From; len(request.Checks) > 0 {
-			var err error
-			if request.Before, err = treeAt(repo, base); err != nil {
-				return err
-			}
-		}
-		flags, err := judge.Flags(request.Work)
+		result, err := answer(repo, judge, request, slices.Concat(diffs...), isState)
 		if err != nil {
 			return err
 		}
-		visit(current, Result{filesOf(diffs), flags})
-		current++
-		diffs, read = diffs[:0], 0
+		for ; next < len(requests) && requests[next].isSame(request); next++ {
+			visit(next, result)
+		}
+		diffs = nil
 		return nil
 	})
+}
+
+func answer(repo *git.Repo, judge *evidence.Judge, request Request, diffs []git.FileDiff, isState func(path string) bool) (result Result, err error) {
+	files := []string{}
+	for _, d := range diffs {
+		before, after := string(d.Old), string(d.New)
+		if d.OldPath != d.Path {
+			request.Edits = append(request.Edits, evidence.Edit{Path: d.OldPath, Old: before})
+			before = ""
+		}
+		request.Edits = append(request.Edits, evidence.Edit{Path: d.Path, Old: before, New: after, Opaque: !d.Regular || before == after})
+		if !isState(d.Path) {
+			files = append(files, d.Path)
+			result.Added += d.Added
+			result.Removed += d.Removed
+		}
+	}
+	result.Files = seq.Distinct(files)
+	if len(request.Checks) > 0 {
+		if request.Before, err = treeAt(repo, request.Spans[0].From); err != nil {
+			return Result{}, err
+		}
+	}
+	result.Flags, err = judge.Flags(request.Work)
+	return result, err
 }
 
 // treeAt returns a commit's files. The empty ID has none.
@@ -102,7 +119,7 @@ func newJudge(repo *git.Repo) *evidence.Judge {
 // Between returns the flags of all that changed from one commit to another.
 func Between(repo *git.Repo, base, tip git.ID, work evidence.Work) (flags []evidence.Flag, err error) {
 	request := Request{Spans: []git.Span{{From: base, To: tip}}, Work: work}
-	err = Each(repo, []Request{request}, func(_ int, result Result) { flags = result.Flags })
+	err = Each(repo, []Request{request}, func(string) bool { return false }, func(_ int, result Result) { flags = result.Flags })
 	return flags, err
 }
 
@@ -125,32 +142,4 @@ func Planned(repo *git.Repo, at git.ID, path, dir string, isState func(path stri
 		return evidence.Planned{}, fmt.Errorf("cannot read %s: %w", textfile.Visible(path), err)
 	}
 	return evidence.ReadPlanned(content, dir, isState), nil
-}
-
-func editsOf(diffs []git.FileDiff) (edits []evidence.Edit) {
-	for _, d := range diffs {
-		before, after := string(d.Old), string(d.New)
-		if d.OldPath != d.Path {
-			edits = append(edits, evidence.Edit{Path: d.OldPath, Old: before})
-			before = ""
-		}
-		edits = append(edits, evidence.Edit{Path: d.Path, Old: before, New: after, Opaque: !d.Regular || before == after})
-	}
-	return edits
-}
-
-func filesOf(diffs []git.FileDiff) []File {
-	var files []File
-	index := map[string]int{}
-	for _, d := range diffs {
-		i, seen := index[d.Path]
-		if !seen {
-			i = len(files)
-			index[d.Path] = i
-			files = append(files, File{Path: d.Path})
-		}
-		files[i].Added += d.Added
-		files[i].Removed += d.Removed
-	}
-	return slices.Clip(files)
 }

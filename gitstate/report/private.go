@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/gsd-state/gsd-state/gitstate/evidence"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/internal/secret"
@@ -24,9 +25,9 @@ func (r *Report) masker() func(string) string {
 	return func(text string) string { return inProject.Mask(atTop.Mask(text)) }
 }
 
-// published returns a copy of the report without the agents' output, since people share the
+// withoutAgentOutput returns a copy of the report without the agents' output, since people share the
 // page.
-func (r *Report) published(mask func(string) string) *Report {
+func (r *Report) withoutAgentOutput(mask func(string) string) *Report {
 	public := *r
 	public.Events = changed(r.Events, unquotedRow)
 	public.Stuck = changed(r.Stuck, func(s *Stuck) { s.Failures = changed(s.Failures, unquotedRow) })
@@ -35,16 +36,12 @@ func (r *Report) published(mask func(string) string) *Report {
 		run.Attempts = changed(run.Attempts, unquotedEvent)
 		run.Left = changed(run.Left, unquotedEvent)
 	})
-	// These texts may be cut in two for the page, which could split a secret, so they are
+	// Questions, notes and flags may be cut in two for the page, which could split a secret, so they are
 	// masked first.
 	public.Questions = changed(r.Questions, func(q *Note) { q.Text = mask(q.Text) })
 	public.Tasks = changed(r.Tasks, func(t *Task) {
-		if t.Evidence == nil {
-			return
-		}
-		t.Evidence = new(*t.Evidence)
 		t.TestsChanged, t.AgentNotes = mask(t.TestsChanged), seq.Map(t.AgentNotes, mask)
-		t.Flags = changed(t.Flags, func(f *Flag) { f.Message = mask(f.Message) })
+		t.Flags = changed(t.Flags, func(f *evidence.Flag) { f.Message = mask(f.Message) })
 	})
 	return &public
 }

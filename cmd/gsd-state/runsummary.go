@@ -16,15 +16,8 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// printRuns adds what only a run knows. Its tasks are in the rest of the report.
-func printRuns(out io.Writer, runs []runlog.Run) {
-	for _, run := range runs {
-		fmt.Fprintf(out, "\n%s\n  %s; logs in %s\n", runTitle(run), run.Headline(), nearPath(run.Logs))
-	}
-}
-
 func runTitle(run runlog.Run) string {
-	return fmt.Sprintf("Run of %s, %s: %s", run.Started.Local().Format(reportTime), runlog.Span(run.Last.Sub(run.Started)), markdown.OneLine(run.State()))
+	return fmt.Sprintf("Run of %s, %s: %s", dayAndTime(run.Started), runlog.Span(run.Last.Sub(run.Started)), markdown.OneLine(run.State()))
 }
 
 // printRunSummary is the report on a run that has just ended.
@@ -46,8 +39,7 @@ func printRunSummary(out io.Writer, run runlog.Run, isOnto bool) {
 	slices.SortStableFunc(r.Tasks, func(a, b report.Task) int { return a.Last.Compare(b.Last) })
 	fmt.Fprintf(out, "%s\n%s; now at %s\n", bold.paint(runTitle(run)), run.Headline(), run.Plans)
 	printConcerns(out, r.Concerns(time.Local), false)
-	printReportTasks(out, r)
-	printNotes(out, r)
+	printDone(out, r)
 	fmt.Fprintf(out, "\nLogs: %s\n", nearPath(run.Logs))
 	printNextCommands(out, run, r, isOnto)
 	if run.Unchecked != "" {
@@ -55,46 +47,49 @@ func printRunSummary(out io.Writer, run runlog.Run, isOnto bool) {
 	}
 }
 
-// printNextCommands names the two or three that a person most likely wants now.
+// A suggestion is a command for the user, and what it is good for.
+type suggestion struct{ command, purpose string }
+
+// printNextCommands names the two or three commands that a person most likely wants after a run.
 func printNextCommands(out io.Writer, run runlog.Run, r *report.Report, isOnto bool) {
-	var next [][2]string
+	var next []suggestion
 	landed := len(run.Only(runlog.Success)) > 0
 	if landed {
-		next = append(next, [2]string{"gsd-state show TASK", "read a task's work; `gsd-state reject TASK -m WHY` has it done again"})
+		next = append(next, suggestion{"gsd-state show TASK", "read a task's work; `gsd-state reject TASK -m WHY` has it done again"})
 	}
 	if len(r.Questions)+len(run.LeftAs(runlog.Parked)) > 0 {
-		next = append(next, [2]string{"gsd-state answer TASK -m TEXT", "then `gsd-state run` takes it up again"})
+		next = append(next, suggestion{"gsd-state answer TASK -m TEXT", "then `gsd-state run` takes it up again"})
 	} else if run.Ending != runlog.Done {
-		next = append(next, [2]string{"gsd-state run", "go on"})
+		next = append(next, suggestion{"gsd-state run", "go on"})
 	}
 	if landed && isOnto {
-		next = append(next, handIn(run.Branch))
+		next = append(next, howToTake(run.Branch))
 	}
 	if len(next) < 3 {
-		next = append(next, [2]string{"gsd-state report --last", "see this again"})
+		next = append(next, suggestion{"gsd-state report --last", "see this again"})
 	}
 	if len(next) < 2 {
-		next = append(next, [2]string{"gsd-state clean", "remove what runs have left"})
+		next = append(next, suggestion{"gsd-state clean", "remove what runs have left"})
 	}
 	fmt.Fprintln(out, "\nNext:")
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	for _, command := range next {
-		fmt.Fprintf(table, "  %s\t# %s\n", printable(command[0]), command[1])
+	for _, s := range next {
+		fmt.Fprintf(table, "  %s\t# %s\n", printable(s.command), s.purpose)
 	}
-	_ = table.Flush() // as with all that a run prints, the work is done anyway
+	_ = table.Flush() // the run's work has landed, whether or not the summary can be printed
 }
 
-// handIn says how the work on a branch of --onto gets to the user's.
-func handIn(branch string) (command [2]string) {
-	command = [2]string{"git merge " + shell.Word(branch), "take the work"}
-	_ = inGit(func(repo *git.Repo) error { // that advice does anywhere
+// howToTake says how to get the work on a branch of --onto into the user's branch.
+func howToTake(branch string) suggestion {
+	advice := suggestion{"git merge " + shell.Word(branch), "take the work"}
+	_ = inGit(func(repo *git.Repo) error { // without a repository to ask, the merge is the advice
 		if repo.Config("remote.origin.url") != "" {
 			compare := "gsd-state compare " + shell.Word(cmp.Or(repo.Branch(), "HEAD"))
-			command = [2]string{"git push -u origin " + shell.Word(branch), "`" + compare + "` writes the pull request's text"}
+			advice = suggestion{"git push -u origin " + shell.Word(branch), "`" + compare + "` writes the pull request's text"}
 		}
 		return nil
 	})
-	return command
+	return advice
 }
 
 func lastReport() (*report.Report, error) {

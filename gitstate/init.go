@@ -2,7 +2,6 @@ package gitstate
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -11,35 +10,12 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan/formats"
+	"github.com/gsd-state/gsd-state/gitstate/report"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
+	"github.com/gsd-state/gsd-state/gitstate/statefile"
 )
-
-// Fold brings the state up to HEAD, which must have just been made here. If HEAD's files
-// are out of date it replaces HEAD by a commit that differs only in those, and makes the
-// same edit in the index and the working tree. Where that is not safe it changes nothing,
-// and a later commit catches up. In a run's workspace it does nothing, since the run
-// updates the state when the work lands.
-//
-// After an error the commit is as its author made it.
-func (r *Repo) Fold(made state.Made) error {
-	if !made.Rebased && r.git.IsReplaying() {
-		return nil
-	}
-	head, err := r.commitAt("")
-	if err != nil {
-		return err
-	}
-	if head.ID == "" || project.IsAttempt(r.git) {
-		return nil
-	}
-	return r.writer.Fold(head, made)
-}
-
-// FoldFailed returns what to tell the author of a commit about an error of Fold.
-func FoldFailed(err error) string {
-	return "your commit stands, but the state was not updated: " + err.Error() + "\nhint: the next commit catches up"
-}
 
 // Init writes a starter STATE.md and ROADMAP.md where they are missing, and
 // returns their paths. It commits nothing.
@@ -120,43 +96,54 @@ func (r *Repo) AddTaskLists(patterns []string) (changed bool, err error) {
 	return true, r.projects.Reload()
 }
 
-// Sync brings what gsd-state writes in the working files up to HEAD, and returns the paths
-// that it changed. It stages and commits nothing.
-func (r *Repo) Sync() (changed []string, err error) {
-	err = r.inTurn(fold.HookPatience, func(turn *fold.Turn, head *git.Commit) error {
-		return r.projects.Each(head, func(p project.Project) error {
-			updates, err := turn.Sync(p, head)
-			changed = append(changed, fold.Paths(updates)...)
-			return err
-		})
-	})
-	return changed, err
+// TaskLists returns the patterns for the project's task lists. It returns none if the
+// project has a roadmap instead, or cannot be read.
+func (r *Repo) TaskLists() []string {
+	head, err := r.commitAt("")
+	if err != nil {
+		return nil
+	}
+	lists, _ := withStateOnDisk(r, r.projects.Default(), head, func(s *state.State) (plan.Globs, error) { return s.Plans.Lists, nil })
+	return lists
 }
 
-// Diff returns what Sync would change, as a unified diff. It leaves tags out
-// of account, since a clone may lack them.
-func (r *Repo) Diff() (diff string, err error) {
-	err = r.eachState(func(s *state.State) error {
-		updates, err := fold.Pending(r.git, r.projects.Disk, s)
-		for _, u := range updates {
-			hunks, diffErr := git.Diff(u.Path, u.Old, u.New)
-			diff += hunks
-			err = errors.Join(err, diffErr)
+// listsHere looks for a tool, such as Spec Kit, that was set up in the user's directory or
+// a parent of it below the top. It returns patterns for that tool's lists, if the project
+// lacks them. Init writes them into the settings, since the state must not depend on the
+// directory in which someone commits.
+func (r *Repo) listsHere(head *git.Commit) (patterns plan.Globs, err error) {
+	for dir := r.git.Prefix; dir != "." && len(patterns) == 0; dir = path.Dir(dir) {
+		if patterns, err = formats.PatternsIn(r.projects.Disk.FS("."), dir); err != nil {
+			return nil, fmt.Errorf("cannot look for task lists in %s: %w", dir, err)
 		}
-		return err
+	}
+	if len(patterns) == 0 {
+		return nil, nil
+	}
+	return withStateOnDisk(r, r.projects.Default(), head, func(s *state.State) (plan.Globs, error) {
+		if !s.Plans.OfLists() && s.Plans.Starter == nil {
+			return nil, nil // the project has a roadmap, which lists in the settings would override
+		}
+		return slices.DeleteFunc(patterns, func(pattern string) bool { return slices.Contains(s.Plans.Lists, pattern) }), nil
 	})
-	return diff, err
 }
 
-// Repair mends what validation refuses in the working files, and brings them
-// up to HEAD. It deletes no prose, and takes missing rows from git.
-func (r *Repo) Repair() (repaired []fold.Repaired, err error) {
-	err = r.inTurn(fold.HookPatience, func(turn *fold.Turn, head *git.Commit) error {
-		return r.projects.Each(head, func(p project.Project) error {
-			files, err := turn.Repair(p, head)
-			repaired = append(repaired, files...)
+// Corrections returns the numbers in STATE.md that Sync would change, each with its old
+// value, its new one and the reason. It also returns the doubts about the new numbers.
+func (r *Repo) Corrections() (corrections, doubts []report.Doubt, err error) {
+	err = r.eachState(func(s *state.State) error {
+		p := s.Project
+		content, err := r.projects.Disk.Read(p.State(), project.MaxState)
+		if err != nil {
 			return err
-		})
+		}
+		file := statefile.Parse(content)
+		progress := s.ProgressFor(file)
+		for _, c := range file.Corrections(progress) {
+			corrections = append(corrections, report.Doubt{Path: p.State(), Line: c.Line, Message: c.Message})
+		}
+		doubts = append(doubts, report.DoubtsOf(p, progress)...)
+		return nil
 	})
-	return repaired, err
+	return corrections, doubts, err
 }
