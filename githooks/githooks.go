@@ -40,14 +40,9 @@ func Run(name string, args []string, stdin io.Reader, notify func(string)) error
 	if os.Getenv("GSD_STATE") == "0" {
 		return nil
 	}
-	repo, err := gitstate.Open(".", notify)
-	if err == nil {
-		defer repo.Close()
-		err = act(repo)
-	}
-	_, refused := errors.AsType[refusal](err)
+	err := inRepo(act, notify)
 	switch {
-	case err == nil, refused:
+	case err == nil, errors.Is(err, errDamaged):
 		return err
 	case strings.HasPrefix(name, "pre-"):
 		// A bug of ours, or bad settings, must not keep anyone from committing.
@@ -58,7 +53,17 @@ func Run(name string, args []string, stdin io.Reader, notify func(string)) error
 	return nil
 }
 
-type refusal struct{ error }
+// errDamaged is wrapped by the one kind of error that stops a commit.
+var errDamaged = errors.New("refusing to commit a damaged file")
+
+func inRepo(act func(*gitstate.Repo) error, notify func(string)) error {
+	repo, err := gitstate.Open(".", notify)
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	return act(repo)
+}
 
 func validate(repo *gitstate.Repo, notify func(string)) error {
 	problems, err := repo.ValidateStaged(true)
@@ -68,7 +73,7 @@ func validate(repo *gitstate.Repo, notify func(string)) error {
 		}
 	}
 	if damage := problems.Err(); damage != nil {
-		return refusal{fmt.Errorf("refusing to commit a damaged file\n%w\nhint: `git add` the mended file, or skip this check with --no-verify", damage)}
+		return fmt.Errorf("%w\n%w\nhint: `git add` the mended file, or skip this check with --no-verify", errDamaged, damage)
 	}
 	return err
 }
@@ -82,6 +87,7 @@ func afterMerge(repo *gitstate.Repo) error {
 	return repo.Fold(state.Made{})
 }
 
+// A rewrite is a line of the post-rewrite hook's input: a commit, and the one that replaces it.
 type rewrite struct{ old, new git.ID }
 
 func readRewrites(stdin io.Reader) []rewrite {
@@ -94,6 +100,7 @@ func readRewrites(stdin io.Reader) []rewrite {
 	return rewrites
 }
 
+// afterRewrite updates STATE.md after a rebase, and finishes the fold of an amended commit.
 func afterRewrite(repo *gitstate.Repo, rebased bool, rewrites []rewrite) error {
 	head, err := repo.Git().Head()
 	if err != nil {
@@ -115,7 +122,7 @@ func afterRewrite(repo *gitstate.Repo, rebased bool, rewrites []rewrite) error {
 	}
 	sources := slices.DeleteFunc(rewrites, func(r rewrite) bool { return r.new != head || r.old == head })
 	if len(sources) == 0 {
-		return nil // the tip was not made here
+		return nil // the rebase did not make the commit at HEAD, so others may have that commit
 	}
 	made := state.Made{Rebased: true}
 	if len(sources) == 1 {

@@ -15,9 +15,9 @@ import (
 // Repo it caches nothing, so it is safe for concurrent use, and for a repository
 // that other processes are changing.
 type Client struct {
-	// Top is the top of the working tree, where git runs. Empty is the current directory.
+	// Top is the top of the working tree, where git runs. Empty means the current directory.
 	Top string
-	// Exec runs each git process to its end, and may give it a deadline. Nil is cmd.Run.
+	// Exec runs each git process to its end, and may give it a deadline. Nil means cmd.Run.
 	Exec func(cmd *exec.Cmd) error
 
 	// env is added to the environment of every process.
@@ -52,7 +52,7 @@ type Call struct {
 	takesLock bool
 }
 
-// Run is Call with no settings.
+// Run runs git with only arguments; see Call.
 func (c Client) Run(args ...string) (string, error) { return c.Call(Call{}, args...) }
 
 // Call runs git, and returns its output without the final line break. If git
@@ -115,10 +115,10 @@ func hooksOff() []string {
 // hooks, and with prompts for passwords.
 func (r *Repo) Client() Client { return Client{Top: r.Top, env: r.env, attended: true} }
 
-// run is short for r.Client().Run.
+// run runs git in the repository, and returns its output.
 func (r *Repo) run(args ...string) (string, error) { return r.Client().Run(args...) }
 
-// listIDs is run for a command that prints object names.
+// listIDs runs a git command that prints object names, such as rev-list.
 func (r *Repo) listIDs(args ...string) ([]ID, error) {
 	out, err := r.run(args...)
 	if err != nil {
@@ -166,3 +166,9 @@ const globPathspec = ":(top,glob,icase)"
 
 // pathspecVariables would change what our pathspecs mean, if the user has set them.
 var pathspecVariables = []string{"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"}
+
+// Version returns the version of the git program, such as 2.39.5.
+func (r *Repo) Version() string {
+	version, _ := r.run("version") // without git, there is no version to show
+	return strings.TrimPrefix(version, "git version ")
+}

@@ -10,7 +10,8 @@ type CommitOptions struct {
 	NoVerify bool
 
 	amend bool
-	// pathsFromFile may name a pipe, which can be read only once.
+	// pathsFromFile is set by --pathspec-from-file. That file may be a pipe, which can be read
+	// only once.
 	pathsFromFile bool
 }
 
@@ -32,6 +33,8 @@ func ReadCommitOptions(args []string) CommitOptions {
 	return o
 }
 
+// readShort reads joined options such as "anm", and reports whether the next argument is the
+// value of the last one.
 func (o *CommitOptions) readShort(letters string) (takesNext bool) {
 	for i, letter := range letters {
 		switch letter {
@@ -46,6 +49,7 @@ func (o *CommitOptions) readShort(letters string) (takesNext bool) {
 	return false
 }
 
+// readLong is readShort for an option such as "amend" or "message=text".
 func (o *CommitOptions) readLong(option string) (takesNext bool) {
 	name, _, joined := strings.Cut(option, "=")
 	// Git itself rejects an ambiguous abbreviation, so the first match is good enough.

@@ -16,7 +16,7 @@ import (
 // It looks for the file's name, which is not translated.
 type complaintFilter struct {
 	to    io.Writer
-	about string
+	about string // the name of the file, such as index.lock
 
 	begun bool
 	held  []byte
@@ -32,6 +32,7 @@ func (f *complaintFilter) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
+// release passes on what has been held back.
 func (f *complaintFilter) release() {
 	if f.to != nil && len(f.held) > 0 {
 		_, _ = f.to.Write(f.held)

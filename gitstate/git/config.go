@@ -53,7 +53,7 @@ func (r *Repo) IsOff(key string) bool {
 	if len(r.configAll(key)) == 0 {
 		return false
 	}
-	value, _ := r.run("config", "--type=bool", key)
+	value, _ := r.run("config", "--type=bool", key) // it fails for a value that is neither true nor false
 	return value == "false"
 }
 
@@ -142,12 +142,6 @@ func (r *Repo) CloneConfig(key string) string {
 		return r.Config(key)
 	}
 	return value
-}
-
-// Version returns the version of the git program, such as 2.39.5.
-func (r *Repo) Version() string {
-	version, _ := r.run("version")
-	return strings.TrimPrefix(version, "git version ")
 }
 
 // HooksDir returns the directory from which git runs this worktree's hooks.

@@ -69,7 +69,7 @@ func nextRecord(out *bufio.Reader) string {
 	return strings.TrimSuffix(record, "\x00")
 }
 
-// A Span is a range of commits to compare. From is empty if To is a root commit.
+// A Span is two commits whose trees are to be compared. From is empty if To is a root commit.
 type Span struct{ From, To ID }
 
 // A FileDiff is how one file differs. The empty ID stands for no file.
@@ -77,7 +77,7 @@ type FileDiff struct {
 	// OldPath differs from Path if the file was renamed.
 	OldPath, Path string
 	Old, New      ID
-	// Regular is set unless it is or was a link or a submodule.
+	// Regular is set unless the file is or was a link or a submodule.
 	Regular bool
 	// Added and Removed count lines, and are 0 for a binary file.
 	Added, Removed int

@@ -61,6 +61,11 @@ func unreadable(what string, err error) error {
 	return fmt.Errorf("cannot read %s (%w); check the repository with `git fsck`", what, err)
 }
 
+// damaged returns the error for an object that we cannot parse, such as "tree 1a2b…".
+func damaged(what string) error {
+	return fmt.Errorf("%s is damaged; check the repository with `git fsck`", what)
+}
+
 // subcommand returns the first argument after git's own options.
 func subcommand(args []string) string {
 	for len(args) > 1 && strings.HasPrefix(args[0], "-") {

@@ -13,7 +13,7 @@ import (
 	gitbinary "github.com/go-git/go-git/v5/utils/binary"
 )
 
-// A Staged is an entry of the index.
+// A Staged is a file's entry in the index.
 type Staged struct {
 	Entry
 	// Unmerged is set while the file has a conflict.
@@ -151,6 +151,8 @@ func (r *Repo) isSplit(in *bufio.Reader) bool {
 	}
 }
 
+// hasBaseName reports whether a path ends in one of the names. It runs for every file of the
+// index, so it allocates nothing and compares the last byte first.
 func hasBaseName(path []byte, names []string) bool {
 	for _, name := range names {
 		if at := len(path) - len(name); at >= 0 && path[len(path)-1] == name[len(name)-1] &&
@@ -161,6 +163,7 @@ func hasBaseName(path []byte, names []string) bool {
 	return false
 }
 
+// listIndex asks git for what scanIndex could not read.
 func (r *Repo) listIndex(names []string) ([]Staged, error) {
 	args := append([]string{"ls-files", "--stage", "-v", "-z", "--"}, prefixEach(":(top,glob)**/", names)...)
 	out, err := r.Client().Call(Call{Unset: pathspecVariables, settings: []string{"advice.sparseIndexExpanded=false"}}, args...)

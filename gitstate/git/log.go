@@ -63,7 +63,7 @@ func (r *Repo) startLog(tip ID, pathspecs []string, prefix string, reading func(
 	return read
 }
 
-// Mentioning returns the commits since a time whose messages hold one of some texts, oldest
+// Mentioning returns the commits since a time whose messages contain one of the texts, oldest
 // first and without their changes.
 func (r *Repo) Mentioning(tip ID, since time.Time, texts ...string) ([]*LogEntry, error) {
 	options := []string{"--no-patch", "--fixed-strings", "--max-age=" + strconv.FormatInt(max(since.Unix(), 0), 10)}
@@ -115,8 +115,9 @@ func parseLog(out io.Reader, prefix string, reading func(count int)) map[ID]*Log
 	}
 }
 
-// parentsFirst orders commits so that a merged branch comes just before its
-// merge. With --topo-order git would print nothing until it had read them all.
+// parentsFirst orders commits so that each comes after its parents, and a merged branch just
+// before its merge. Git's --topo-order would do that, but prints nothing until it has read the
+// whole history, so no progress could be shown.
 func parentsFirst(commits map[ID]*LogEntry, tip ID) []LogEntry {
 	ordered := make([]LogEntry, 0, len(commits))
 	var path []*LogEntry

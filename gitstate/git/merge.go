@@ -61,11 +61,8 @@ func scratchDir(files map[string][]byte) (string, error) {
 	}
 	for name, content := range files {
 		path := filepath.Join(dir, filepath.FromSlash(name))
-		err := os.MkdirAll(filepath.Dir(path), 0o700)
-		if err == nil {
-			err = os.WriteFile(path, content, 0o600)
-		}
-		if err != nil {
+		_ = os.MkdirAll(filepath.Dir(path), 0o700) // if this fails, so does the write
+		if err := os.WriteFile(path, content, 0o600); err != nil {
 			_ = os.RemoveAll(dir)
 			return "", err
 		}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,10 +34,12 @@ func (o object) header() []byte { return fmt.Appendf(nil, "%s %d\x00", o.kind, l
 // An objectStore reads loose and packed objects itself. It asks git for any that it cannot
 // find, such as the missing blobs of a partial clone.
 type objectStore struct {
-	dirs   []string
-	packs  []*pack
-	listed bool
-	batch  *child
+	// dirs are the repository's directory of objects, and those that it borrows from.
+	dirs        []string
+	packs       []*pack
+	packsListed bool
+	// batch is "git cat-file --batch", once that has been needed.
+	batch *child
 }
 
 // Blob returns a file's content, refusing one of more than limit bytes.
@@ -55,6 +58,7 @@ func (r *Repo) read(id ID, kind plumbing.ObjectType, limit int64) ([]byte, error
 	return found.data, nil
 }
 
+// object reads an object of any kind from the files of the repository, or failing that through git.
 func (r *Repo) object(id ID, limit int64) (object, error) {
 	if !r.isID(string(id)) {
 		return object{}, fmt.Errorf("%q is not an object name", id)
@@ -68,21 +72,20 @@ func (r *Repo) object(id ID, limit int64) (object, error) {
 	}
 	// A hook mostly reads objects that were just written, so loose ones are tried first. Once
 	// the packs are open, trying them first is faster.
-	first, second := s.loose, s.packed
-	if s.listed {
-		first, second = second, first
+	readers := []func(ID, int64) (object, error){s.loose, s.packed}
+	if s.packsListed {
+		slices.Reverse(readers)
 	}
-	found, err := first(id, limit)
-	if err != nil && !errors.Is(err, ErrTooLarge) {
-		found, err = second(id, limit)
-	}
-	if err == nil || errors.Is(err, ErrTooLarge) {
-		return found, err
+	for _, read := range readers {
+		if found, err := read(id, limit); err == nil || errors.Is(err, ErrTooLarge) {
+			return found, err
+		}
 	}
 	if s.batch == nil {
 		s.batch = r.Client().start(Call{}, "--no-replace-objects", "cat-file", "--batch")
 	}
-	if found, err = askFor(s.batch, id, limit); err != nil {
+	found, err := askFor(s.batch, id, limit)
+	if err != nil {
 		_ = s.batch.finish() // its stream may be stuck in the middle of an object
 		s.batch = nil
 	}
@@ -130,8 +133,8 @@ func checkSize(size, limit int64) error {
 }
 
 func (s *objectStore) packed(id ID, limit int64) (object, error) {
-	if !s.listed {
-		s.listed = true
+	if !s.packsListed {
+		s.packsListed = true
 		for _, dir := range s.dirs {
 			s.packs = append(s.packs, listPacks(filepath.Join(dir, "pack"))...)
 		}

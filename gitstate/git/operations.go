@@ -6,14 +6,15 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
+// has reports whether the git directory has a file, such as MERGE_HEAD.
 func (r *Repo) has(name string) bool {
 	return ospath.Exists(filepath.Join(r.Dir, filepath.FromSlash(name)))
 }
 
 // hasRef looks for a ref such as CHERRY_PICK_HEAD, which is not always a file.
 func (r *Repo) hasRef(name string) bool {
-	if r.refsInFiles || r.has(name) {
-		return r.has(name)
+	if isFile := r.has(name); isFile || r.refsInFiles {
+		return isFile
 	}
 	_, err := r.run("rev-parse", "--quiet", "--verify", name)
 	return err == nil

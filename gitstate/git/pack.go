@@ -17,8 +17,8 @@ const (
 	packIndexMagic = "\xfftOc\x00\x00\x00\x02"
 	packIndexNames = len(packIndexMagic) + 256*4 // where the sorted names start
 
-	maxDeltaDepth = 4095 // git's own limit
-	maxBaseBytes  = 4 << 20
+	maxDeltaDepth = 4095    // git's own limit
+	maxBaseBytes  = 4 << 20 // the size of the cache pack.bases
 	bytesPerRead  = 2 << 10 // about what could be copied in the time of one small read
 )
 
@@ -29,11 +29,11 @@ var errUnreadablePack = errors.New("the packed object cannot be read without git
 type pack struct {
 	path     string // without the extension
 	index    *os.File
-	fanout   []byte
+	fanout   []byte // for each first byte of a name, how many names start with that byte or a lower one
 	hashSize int
 
 	indexSize, reads int
-	loaded           []byte
+	loaded           []byte // the whole index, once it has been read often
 
 	file    *os.File
 	scanner *packfile.Scanner
@@ -44,7 +44,7 @@ type pack struct {
 }
 
 func listPacks(dir string) []*pack {
-	entries, _ := os.ReadDir(dir)
+	entries, _ := os.ReadDir(dir) // git is asked for the objects of packs that we cannot list
 	var packs []*pack
 	for _, entry := range entries {
 		if stem, ok := strings.CutSuffix(entry.Name(), ".idx"); ok {
@@ -58,7 +58,7 @@ func listPacks(dir string) []*pack {
 func (p *pack) find(name []byte) (offset int64, ok bool) {
 	if p.hashSize == 0 {
 		p.hashSize = len(name)
-		p.index, _ = os.Open(p.path + ".idx")
+		p.index, _ = os.Open(p.path + ".idx") // without it, the fanout is zeros and nothing is found
 		if info, err := p.index.Stat(); err == nil {
 			p.indexSize = int(info.Size())
 		}
@@ -82,7 +82,7 @@ func (p *pack) find(name []byte) (offset int64, ok bool) {
 	}
 	offsets := packIndexNames + count*(p.hashSize+4) // past the names and checksums
 	small := binary.BigEndian.Uint32(p.at(offsets+4*(first+i), 4))
-	if small>>31 == 0 {
+	if small>>31 == 0 { // else the other bits number an entry in a table of 8-byte offsets
 		return int64(small), small != 0
 	}
 	offset = int64(binary.BigEndian.Uint64(p.at(offsets+4*count+8*int(small&^(1<<31)), 8)))
@@ -106,6 +106,7 @@ func (p *pack) at(offset, size int) []byte {
 	return data
 }
 
+// read returns the object at an offset. Depth counts the deltas that are waiting for it.
 func (p *pack) read(offset, limit int64, depth int) (object, error) {
 	if base, ok := p.bases[offset]; ok {
 		return base, checkSize(int64(len(base.data)), limit)
@@ -128,6 +129,7 @@ func (p *pack) read(offset, limit int64, depth int) (object, error) {
 	return found, nil
 }
 
+// inflate decompresses what is stored at an offset, which is an object or a delta.
 func (p *pack) inflate(offset, limit int64) (header *packfile.ObjectHeader, data []byte, err error) {
 	if p.scanner == nil {
 		if p.file, err = os.Open(p.path + ".pack"); err != nil {
@@ -149,6 +151,7 @@ func (p *pack) inflate(offset, limit int64) (header *packfile.ObjectHeader, data
 	return header, buffer.Bytes(), err
 }
 
+// undelta reads the object that a delta is based on, and applies the delta to it.
 func (p *pack) undelta(header *packfile.ObjectHeader, delta []byte, limit int64, depth int) (object, error) {
 	_, skip := binary.Uvarint(delta) // the size of the base, then of the result
 	size, _ := binary.Uvarint(delta[max(skip, 0):])

@@ -64,20 +64,24 @@ func FileQueue(path string) lockedfile.Queue {
 		dir = filepath.Dir(dir)
 	}
 	name := func(path string) string { return fmt.Sprintf("file-%.8x", sha256.Sum256([]byte(path))) }
-	if repo, err := Open(dir); err == nil {
-		defer repo.Close()
-		// A relative path gives the same lock wherever the clone is mounted.
-		if relative, err := filepath.Rel(repo.CommonDir, path); err == nil {
-			path = relative
-		}
-		return repo.Queue(name(path), fileQueuePatience)
-	}
-	cache, err := os.UserCacheDir()
-	if err == nil {
-		err = os.MkdirAll(filepath.Join(cache, "gsd-state"), 0o777)
-	}
+	repo, err := Open(dir)
 	if err != nil {
-		cache = filepath.Join(os.TempDir(), fmt.Sprint("gsd-state-", os.Getuid()))
+		return lockedfile.Queue{Dir: filepath.Join(writableCacheDir(), "gsd-state", "locks", name(path))}
 	}
-	return lockedfile.Queue{Dir: filepath.Join(cache, "gsd-state", "locks", name(path))}
+	defer repo.Close()
+	// A relative path gives the same lock wherever the clone is mounted.
+	if relative, err := filepath.Rel(repo.CommonDir, path); err == nil {
+		path = relative
+	}
+	return repo.Queue(name(path), fileQueuePatience)
+}
+
+// writableCacheDir returns the user's cache directory, or a temporary one if we cannot use that.
+func writableCacheDir() string {
+	if cache, err := os.UserCacheDir(); err == nil {
+		if err := os.MkdirAll(filepath.Join(cache, "gsd-state"), 0o777); err == nil {
+			return cache
+		}
+	}
+	return filepath.Join(os.TempDir(), fmt.Sprint("gsd-state-", os.Getuid()))
 }

@@ -10,10 +10,11 @@ import (
 // HasReflog reports whether git logs the moves of HEAD.
 func (r *Repo) HasReflog() bool { return !r.refsInFiles || r.has("logs/HEAD") }
 
-// An Origin is how a commit that was just made came about.
+// An Origin says how the newest commit was made.
 type Origin struct {
+	// Picked is set for a cherry-pick, and for the end of several reverts in a row.
 	Picked bool
-	// Amends is the commit that it replaces, if any.
+	// Amends is the commit that "git commit --amend" has replaced, if any.
 	Amends ID
 }
 

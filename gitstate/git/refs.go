@@ -3,7 +3,6 @@ package git
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -28,7 +27,7 @@ func (r *Repo) Refs(prefix string, wanted func(name string) bool) ([]Ref, error)
 	return byName(refs), err
 }
 
-// byName sorts refs, and keeps the first of those that share a name.
+// byName sorts refs by name. Of a ref that is both loose and packed, it keeps the loose value.
 func byName(refs []Ref) []Ref {
 	slices.SortStableFunc(refs, func(a, b Ref) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(refs, func(a, b Ref) bool { return a.Name == b.Name })
@@ -75,15 +74,15 @@ func (r *Repo) Peel(ref Ref) (ID, error) {
 		line, _, _ := bytes.Cut(found.data, []byte("\n"))
 		target, ok := bytes.CutPrefix(line, []byte("object "))
 		if !ok {
-			return "", fmt.Errorf("%s is damaged; check the repository with `git fsck`", ref.Name)
+			return "", damaged(ref.Name)
 		}
 		id = ID(target)
 	}
 }
 
 // HeldBy returns a tag, a remote-tracking branch or another branch whose history has the
-// commit, or "". A brand new commit has no descendants, so for that git is started only if
-// some other ref seems to point right at it.
+// commit, or "". BrandNew says that the commit was just made and so has no descendants. Git is
+// then started only if some other ref seems to point right at the commit.
 func (r *Repo) HeldBy(id ID, brandNew bool) (string, error) {
 	current := branchPrefix + r.Branch()
 	kinds := []string{"refs/remotes/", branchPrefix, tagPrefix}

@@ -116,7 +116,7 @@ func unlessMissing(err error) error {
 	return err
 }
 
-// maxListed is the most refs that askForRefs reads and remembers.
+// maxListed is the number of refs at which askForRefs stops reading, and remembers none.
 const maxListed = 2000
 
 // askForRefs asks git for HEAD, for a repository whose refs are not plain files. The same

@@ -55,7 +55,7 @@ func (r *Repo) hasTree(commit ID) bool {
 	return err == nil
 }
 
-// Push moves a ref of the remote to a commit, provided that it still is at
+// Push moves a ref of the remote to a commit, provided that the ref is still at
 // lease, or is still missing if lease is "". It runs no pre-push hook.
 func (m Remote) Push(ref string, commit, lease ID) error {
 	_, err := m.run("push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no",
@@ -113,7 +113,7 @@ func (u Upstream) String() string {
 	return u.remote.name + "/" + branchName(u.ref)
 }
 
-// Fetch returns the upstream's commit, or "" if there is none yet.
+// Fetch fetches the upstream branch, and returns its commit, or "" if it does not exist yet.
 func (u Upstream) Fetch() (ID, error) {
 	id, err := u.remote.Fetch(u.ref)
 	if err != nil {

@@ -14,23 +14,23 @@ import (
 // indexPatience is how long to wait for another git process to release the index lock.
 const indexPatience = 5 * time.Second
 
-// An Addition is a file to stage, whose object is stored.
+// An Addition is a file to stage. Its blob must be stored before Staging.Finish.
 type Addition struct {
 	Entry
-	// Working says how the file in the working tree compares with it.
+	// Working says how the file in the working tree compares with the blob.
 	Working Likeness
-	// Assumed keeps the entry's assume-unchanged bit.
+	// Assumed is set if the file is marked assume-unchanged, and must stay so.
 	Assumed bool
 }
 
 // A Likeness is how a working file compares with a blob.
 type Likeness int
 
-// The likenesses.
+// A working file is Different from a blob, Identical to it, or Converted.
 const (
 	Different Likeness = iota
 	Identical
-	// Converted differs in line endings at most, so git may see no change.
+	// Converted means that only line endings may differ, so git may see no change.
 	Converted
 )
 
@@ -93,6 +93,7 @@ func (r *Repo) isOnDisk(file Addition) bool {
 	return file.Working == Identical && isExecutable == (file.mode == filemode.Executable)
 }
 
+// stage adds files to the index by their blobs, whatever the working tree has.
 func (r *Repo) stage(files []Addition) error {
 	if len(files) == 0 {
 		return nil
@@ -105,7 +106,7 @@ func (r *Repo) stage(files []Addition) error {
 		if file.Assumed {
 			assumed = append(assumed, file.Name)
 		}
-		// Naming the path records its size and time without a look at other files.
+		// Given the path too, git records the file's size and time, and looks at no other file.
 		if r.isOnDisk(file) {
 			paths = append(paths, file.Name)
 		}

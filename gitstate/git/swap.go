@@ -7,14 +7,15 @@ import (
 	"strings"
 )
 
-// A Swap moves HEAD from one commit to another in two steps. Between them git
-// holds the ref's lock, and gives it up if this process dies.
+// A Swap moves HEAD from one commit to another in two steps, Prepare and Commit. Between them
+// git holds the ref's lock, and gives it up if this process dies.
 type Swap struct {
 	repo *Repo
 	git  *child
 }
 
-// StartSwap starts the git process, so that it is ready when needed.
+// StartSwap starts "git update-ref" early, so that it is ready for Prepare. The reason goes to
+// the reflog. The caller must call Close.
 func (r *Repo) StartSwap(reason string) *Swap {
 	git := r.Client().start(Call{takesLock: true}, "-c", "core.filesRefLockTimeout=2000", "update-ref", "-m", reason, "--stdin")
 	return &Swap{r, git}

@@ -20,7 +20,7 @@ func (r *Repo) TagsDigest(patterns []string) (string, error) {
 	patterns = prefixEach(tagPrefix, patterns)
 	matches := func(name string) bool {
 		return slices.ContainsFunc(patterns, func(pattern string) bool {
-			ok, _ := path.Match(pattern, name)
+			ok, _ := path.Match(pattern, name) // a bad pattern matches nothing
 			return ok
 		})
 	}
@@ -32,10 +32,11 @@ func (r *Repo) TagsDigest(patterns []string) (string, error) {
 	}
 	sum := fnv.New64a()
 	var err error
-	switch packed, statErr := os.Stat(filepath.Join(r.CommonDir, "packed-refs")); {
+	packed, _ := os.Stat(filepath.Join(r.CommonDir, "packed-refs")) // nil if there is no such file
+	switch {
 	case !r.refsInFiles:
 		err = r.eachListedRef(patterns, add)
-	case statErr == nil && packed.Size() > maxPackedRefsRead:
+	case packed != nil && packed.Size() > maxPackedRefsRead:
 		fmt.Fprint(sum, packed.Size(), packed.ModTime().UnixNano())
 		err = r.eachLooseRef(tagPrefix, matches, add)
 	default:

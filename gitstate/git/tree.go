@@ -2,7 +2,6 @@ package git
 
 import (
 	"encoding/hex"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,10 +10,10 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
-// An Entry is a file or directory of a tree or of the index. The zero Entry is
-// one that is not there.
+// An Entry is a file or directory of a tree or of the index. The zero Entry
+// stands for a path that does not exist.
 type Entry struct {
-	// Name is the last element of the path in a tree, and all of it elsewhere.
+	// Name is the base name in what Entries and Lookup return, and else the whole path.
 	Name string
 	ID   ID
 
@@ -60,8 +59,11 @@ func (r *Repo) Entries(tree ID) ([]Entry, error) {
 		label, rest, _ = strings.Cut(rest, "\x00")
 		octal, name, _ := strings.Cut(label, " ")
 		mode, err := strconv.ParseUint(octal, 8, 32)
-		if err != nil || len(rest) < r.hashSize {
-			return nil, fmt.Errorf("tree %s is damaged; check the repository with `git fsck`", tree)
+		if err != nil {
+			return nil, damaged("tree " + string(tree))
+		}
+		if len(rest) < r.hashSize {
+			return nil, damaged("tree " + string(tree))
 		}
 		// The name is a copy, so that whoever keeps it does not keep the whole tree.
 		joined = hex.AppendEncode(append(joined[:0], name...), []byte(rest[:r.hashSize]))
@@ -101,7 +103,7 @@ func (r *Repo) Lookup(tree ID, path string) (Entry, error) {
 	return found, nil
 }
 
-// inTreeOrder is git's: a directory sorts as if its name ended in a slash.
+// inTreeOrder compares entries as git sorts a tree: a directory as if its name ended in a slash.
 func inTreeOrder(a, b Entry) int {
 	key := func(e Entry) string {
 		if e.IsDir() {

@@ -11,7 +11,7 @@ import (
 // A Worktree is one of the clone's working trees.
 type Worktree struct {
 	Top string
-	// Head is empty before its first commit.
+	// Head is empty on a branch that has no commit yet.
 	Head ID
 	// Branch is empty on a detached HEAD.
 	Branch string
@@ -70,7 +70,7 @@ func (r *Repo) MainWorktree() string {
 	return ""
 }
 
-// A Checkout is the state of a working tree's HEAD.
+// A Checkout is a working tree, and whether git is in the middle of an operation there.
 type Checkout struct {
 	Worktree
 	// Busy is set during a merge, a rebase or the like. Branch is then the one
