@@ -6,7 +6,7 @@ const (
 	tabWidth = 4
 	// codeIndent is the indentation that makes a line code.
 	codeIndent = 4
-	// maxDigits is the most that a list item's number may have.
+	// maxDigits is the length of the longest number that starts a list item.
 	maxDigits = 9
 )
 
@@ -20,7 +20,7 @@ type cursor struct {
 
 func newCursor(line []byte) cursor { return cursor{text: line}.after(0) }
 
-// after moves past n bytes and the indentation that follows them.
+// after returns the cursor past n more bytes and the indentation that follows them.
 func (c cursor) after(n int) cursor {
 	start := c.column + n
 	column, text := start, c.text[n:]
@@ -37,11 +37,11 @@ func (c cursor) after(n int) cursor {
 func (c cursor) isCode() bool { return c.indent >= codeIndent }
 
 func (c cursor) isUnderline() bool {
-	return !c.isCode() && len(c.text) > 0 && (c.text[0] == '=' || c.text[0] == '-') && run(c.text) == len(c.text)
+	return !c.isCode() && len(c.text) > 0 && (c.text[0] == '=' || c.text[0] == '-') && runLength(c.text) == len(c.text)
 }
 
 func (c cursor) closesFence(marks []byte) bool {
-	return !c.isCode() && bytes.HasPrefix(c.text, marks) && run(c.text) == len(c.text)
+	return !c.isCode() && bytes.HasPrefix(c.text, marks) && runLength(c.text) == len(c.text)
 }
 
 // openContainer moves past the mark of a quote or a list item, if there is one.
@@ -97,8 +97,8 @@ func listMark(text []byte) int {
 
 func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\r' || c == '\t' }
 
-// run returns how many times a text repeats its first byte at its start.
-func run(text []byte) (n int) {
+// runLength counts the equal bytes at the start of a text: 3 for "### Title".
+func runLength(text []byte) (n int) {
 	for n < len(text) && text[n] == text[0] {
 		n++
 	}
@@ -106,20 +106,21 @@ func run(text []byte) (n int) {
 }
 
 func opensFence(text []byte) bool {
-	n := run(text)
+	n := runLength(text)
 	return n >= 3 && (text[0] == '~' || text[0] == '`' && bytes.IndexByte(text[n:], '`') < 0)
 }
 
-// hashes returns the level of a "## Heading" line, or 0.
-func hashes(text []byte) int {
-	if n := run(text); text[0] == '#' && n <= 6 && (n == len(text) || isSpace(text[n])) {
+// headingLevel returns the level of a "## Heading" line, or 0.
+func headingLevel(text []byte) int {
+	if n := runLength(text); text[0] == '#' && n <= 6 && (n == len(text) || isSpace(text[n])) {
 		return n
 	}
 	return 0
 }
 
-func hashedTitle(text []byte) string {
-	title := text[run(text):]
+// headingTitle returns "Title" for "## Title" and for "## Title ##".
+func headingTitle(text []byte) string {
+	title := text[runLength(text):]
 	if open := bytes.TrimRight(title, "#"); len(open) > 0 && isSpace(open[len(open)-1]) {
 		title = open
 	}

@@ -13,7 +13,7 @@ import (
 
 const (
 	bom = "\uFEFF"
-	// blanks are the characters that set words apart on a line.
+	// blanks are the space, the tab and the no-break spaces.
 	blanks = " \t" + textfile.NoBreakSpaces
 )
 

@@ -12,7 +12,7 @@ type Field struct {
 	Name, Value string
 	InTable     bool
 
-	before, after string
+	before, after string // the text of the line around the value
 }
 
 // ParseField reads a line as a Field.

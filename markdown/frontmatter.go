@@ -57,6 +57,7 @@ type Key struct {
 	// Continued is set if more deeply indented lines belong to the key.
 	Continued bool
 
+	// before and after are the text of the line around the value and its quotes.
 	before, quote, after string
 }
 
@@ -116,7 +117,8 @@ func parseKey(line string) (Key, bool) {
 	return key, true
 }
 
-// closingQuote returns where the string that starts raw ends, or 0.
+// closingQuote returns the index of the quote that ends a quoted YAML value. It returns 0 if the
+// value has no opening or no closing quote.
 func closingQuote(raw string) int {
 	if raw == "" || raw[0] != '"' && raw[0] != '\'' {
 		return 0

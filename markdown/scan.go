@@ -7,7 +7,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// maxNesting bounds lists and quotes inside one another, and so the work for a line.
+// maxNesting limits how deep lists and quotes may nest, which limits the work for each line.
 const maxNesting = 16
 
 // A scanner finds the headings and code fences of a document, in one pass that
@@ -24,17 +24,18 @@ type scanner struct {
 	// nests lets a ```sh block lie inside a ```markdown one; see Outline.
 	nests bool
 
-	// sections are those of the top level, and lack their ends.
+	// sections are the headings outside lists and quotes. Their ends are set by closedSections.
 	sections []Section
 	fences   []lineRange
-	// unclosed has the shortest fence of backticks, and of tildes, that nothing closes.
+	// unclosed has, for backticks and then for tildes, the length from which a fence is known to
+	// have no closing line, or 0. It saves searching the rest of the file again.
 	unclosed [2]int
 
 	position
 	containers []container
-	// paragraph counts the lines of the open paragraph, which lies from paragraphStart.
+	// paragraph counts the lines of the open paragraph, and paragraphStart is its first byte.
 	paragraph, paragraphStart int
-	// fence is the marks of the code fence that is open inside the containers.
+	// fence is the opening backticks or tildes of a code fence that is open in a list or quote.
 	fence []byte
 }
 
@@ -43,7 +44,7 @@ type position struct{ line, start, next int }
 
 type lineRange struct{ first, last int }
 
-// A container is an open quote, or list item.
+// A container is a block quote or a list item that the current line may continue.
 type container struct {
 	// width is the indentation of an item's content, and 0 for a quote.
 	width int
@@ -118,8 +119,8 @@ func (s *scanner) read(line cursor) {
 	s.containers = s.containers[:depth]
 }
 
-// continueContainers moves past the marks and indentation of the containers
-// that a line goes on with, and counts those.
+// continueContainers counts the open quotes and list items that a line is still inside, and
+// moves past the ">" marks and the indentation that show it.
 func (s *scanner) continueContainers(line *cursor) int {
 	for i, c := range s.containers {
 		switch {
@@ -143,12 +144,12 @@ func (s *scanner) continueContainers(line *cursor) int {
 
 // readBlock reads a heading, a rule or a code fence, and reports whether the line starts one.
 func (s *scanner) readBlock(line cursor, depth int) bool {
-	switch level := hashes(line.text); {
+	switch level := headingLevel(line.text); {
 	case line.isCode():
 		return false
 	case level > 0:
 		if depth == 0 {
-			s.sections = append(s.sections, Section{Level: level, Title: hashedTitle(line.text), Span: Span{First: s.line, Start: s.start}, Body: s.next})
+			s.sections = append(s.sections, Section{Level: level, Title: headingTitle(line.text), Span: Span{First: s.line, Start: s.start}, Body: s.next})
 		}
 		return true
 	case !opensFence(line.text):
@@ -156,12 +157,13 @@ func (s *scanner) readBlock(line cursor, depth int) bool {
 	case depth == 0:
 		return s.skipFence(line.text)
 	}
-	s.fence = line.text[:run(line.text)]
+	s.fence = line.text[:runLength(line.text)]
 	s.fences = append(s.fences, lineRange{s.line, s.line})
 	return true
 }
 
-// addUnderlined ends a paragraph at its underline, which makes one line a heading.
+// addUnderlined ends a paragraph at a line of "===" or "---". A paragraph of one line is then a
+// heading.
 func (s *scanner) addUnderlined(mark byte) {
 	lines := s.paragraph
 	s.paragraph = 0
@@ -179,9 +181,10 @@ func (s *scanner) addUnderlined(mark byte) {
 	s.sections = append(s.sections, section)
 }
 
-// skipFence reads to the end of a code fence of the top level, if it has one.
+// skipFence reads to the end of a code fence that is outside lists and quotes. If nothing closes
+// the fence, it reads nothing and returns false.
 func (s *scanner) skipFence(opener []byte) bool {
-	marks := opener[:run(opener)]
+	marks := opener[:runLength(opener)]
 	unclosed := &s.unclosed[strings.IndexByte("`~", marks[0])]
 	if *unclosed > 0 && len(marks) >= *unclosed {
 		return false
@@ -194,9 +197,9 @@ func (s *scanner) skipFence(opener []byte) bool {
 		case line.isCode() || len(line.text) < 3 || line.text[0] != marks[0]:
 		case line.closesFence(marks):
 			depth--
-		case run(line.text) == len(line.text):
+		case runLength(line.text) == len(line.text):
 			longest = max(longest, len(line.text))
-		case nests && run(line.text) == len(marks) && opensFence(line.text):
+		case nests && runLength(line.text) == len(marks) && opensFence(line.text):
 			depth++
 		}
 		if depth == 0 {

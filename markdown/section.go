@@ -4,12 +4,50 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
+
+// A Span is a run of whole lines: those from First to Last, counted from 1,
+// which are the bytes from Start up to End.
+type Span struct{ First, Last, Start, End int }
+
+// A Section is a heading with all that it holds, subsections included.
+type Section struct {
+	Level int
+	Title string
+	Span
+	// Body is the offset of the line after the heading.
+	Body int
+}
+
+// Outline finds the same sections as Parse, in one pass that stores no other lines. It is for
+// files of many megabytes. Unlike Parse, it lets a ```sh block nest inside a ```markdown
+// block, as agents intend when they write that. By CommonMark the inner block's end would
+// close the outer one, and the next fence would hide whole sections.
+func Outline(src []byte) []Section { return scanOutline(src).closedSections() }
+
+// ProseLines returns a document's lines, trimmed, with those of the code fences
+// that Outline skips left empty.
+func ProseLines(src []byte) []string {
+	lines := strings.Split(strings.TrimPrefix(string(withLF(src)), bom), "\n")
+	for i := range lines {
+		lines[i] = strings.TrimSpace(lines[i])
+	}
+	for _, fence := range scanOutline(src).fences {
+		clear(lines[fence.first-1 : fence.last])
+	}
+	return lines
+}
+
+func scanOutline(src []byte) *scanner {
+	head := split(src[:min(len(src), maxYAML)])
+	return scan(src, head.bodyPosition(), true)
+}
 
 // FindSections returns the sections that a name fits best. A name is a title,
 // in any letter case, or its first words: "IV.A" fits "IV.A. Findings" and not
@@ -39,12 +77,12 @@ func FindSections(sections []Section, name string) []Section {
 func bestFits(sections []Section, name string) (found []Section) {
 	level := 0
 	if name = strings.TrimSpace(textfile.Spaces(name)); name != "" {
-		level = hashes([]byte(name))
+		level = headingLevel([]byte(name))
 	}
 	name = strings.TrimSpace(name[level:])
 	best := 1
 	for _, section := range sections {
-		switch fit := fit(section.Title, name); {
+		switch fit := fitOf(section.Title, name); {
 		case level > 0 && section.Level != level:
 		case fit > best:
 			best, found = fit, []Section{section}
@@ -55,8 +93,9 @@ func bestFits(sections []Section, name string) (found []Section) {
 	return found
 }
 
-// fit grades how well a name fits a title; 0 is not at all.
-func fit(title, name string) int {
+// fitOf grades how well a name fits a title: 3 if they are equal, 2 if they differ in letter case
+// or emphasis, 1 if the name is the title's first words, and else 0.
+func fitOf(title, name string) int {
 	bare := strings.Trim(title, "*_`")
 	switch {
 	case title == name:
@@ -94,13 +133,12 @@ func LineSpan(src []byte, first, last int) (Span, error) {
 	return span, nil
 }
 
-// Splice returns the pieces of src with text in place of a span, or nil if that
-// changes nothing. The text takes the line ending of the span's first line,
-// and ends with one unless the span ended the file without.
-func (s Span) Splice(src, text []byte) [][]byte {
+// Splice returns src with text in place of a span. The text takes the line ending of the
+// span's first line, and ends with one unless the span ended the file without.
+func (s Span) Splice(src, text []byte) []byte {
 	old := src[s.Start:s.End]
 	if bytes.Equal(old, text) {
-		return nil
+		return src
 	}
 	eol := s.lineEnding(src)
 	text = bytes.TrimPrefix(text, []byte(bom))
@@ -112,7 +150,7 @@ func (s Span) Splice(src, text []byte) [][]byte {
 	if len(text) > 0 && !isTerminated(text, eol) && isTerminated(src[:s.End], eol) {
 		text = append(text[:len(text):len(text)], eol...)
 	}
-	return [][]byte{src[:s.Start], text, src[s.End:]}
+	return slices.Concat(src[:s.Start], text, src[s.End:])
 }
 
 func (s Span) lineEnding(src []byte) string {
@@ -131,9 +169,9 @@ func (s Span) lineEnding(src []byte) string {
 
 // Put is like Splice, for a section. The old heading is kept, unless the text starts with a
 // heading of the same or a higher rank.
-func (s Section) Put(src, text []byte) ([][]byte, error) {
+func (s Section) Put(src, text []byte) ([]byte, error) {
 	if bytes.Equal(src[s.Start:s.End], text) {
-		return nil, nil
+		return src, nil
 	}
 	text = bytes.TrimPrefix(text, []byte(bom))
 	o := scanOutline(text)

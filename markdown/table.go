@@ -7,7 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// maxCells bounds the cells of a row, and the items of a list on one line. The last holds the rest.
+// maxCells is the most pieces that a table's row, or a list such as [a, b], is split into. The
+// last piece holds the rest of the line.
 const maxCells = 1000
 
 // minColumn is the width of the narrowest column that a formatter makes.

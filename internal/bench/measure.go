@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// A trial prepares one run of something, and returns the time that the run took.
+// A trial is one row of a comparison. Its run prepares a command, runs it and returns its time.
 type trial struct {
 	name string
 	run  func() time.Duration
@@ -41,8 +41,8 @@ func compare(title string, rounds int, trials ...trial) {
 	}
 }
 
-// peak measures through a new process: on Linux a child's peak starts from
-// its parent's, and this process has grown.
+// peak prints the peak memory of a command. It starts the command from a new copy of this
+// program, because on Linux a child's peak starts at its parent's, and this process has grown.
 func (r *repo) peak(name string, command ...string) {
 	fmt.Printf("  %-34s %s\n", name, r.run(must(os.Executable()), append([]string{"-peak"}, command...)...))
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// A change stages the work of one commit, on top of the start.
+// A change resets a repository to its tag "start", and stages the work of one commit.
 type change func(*repo)
 
 func ordinary(r *repo) {
@@ -29,7 +29,7 @@ func (r *repo) commit(name string, prepare change) trial {
 	}}
 }
 
-// newDate makes each run's row, and so its objects, new.
+// newDate returns a new author date each time, so that each fold writes a new row and new objects.
 func (b *bench) newDate() string { return fmt.Sprintf("--date=@%d +0000", 1_790_000_000+b.serial) }
 
 // checkFolded guards against timing hooks that did not do their work.
@@ -132,7 +132,7 @@ func (r *repo) peakOfHook(name string) {
 	r.checkFolded()
 }
 
-// indexWrite times what no fold can do without: git staging one file.
+// indexWrite times git staging one file, which is the least that any fold must cost.
 func (r *repo) indexWrite(name string) trial {
 	return trial{name, func() time.Duration {
 		r.write("src/work.go", r.unique())

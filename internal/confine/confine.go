@@ -30,18 +30,20 @@ type Tree string
 // The file need not exist.
 func (t Tree) Path(name string) (string, error) { return t.descend(string(t), name) }
 
-// descend follows a name down from a directory that is known to be allowed.
+// descend is Path for a name below dir, which must already be known to be allowed.
 func (t Tree) descend(dir, name string) (string, error) {
 	if !filepath.IsLocal(name) {
 		return "", fmt.Errorf("%w: %q is outside the working tree; name a place inside it", ErrRefused, name)
 	}
-	links := walk{tree: t}
+	links := linkWalk{tree: t}
 	for _, part := range split(filepath.Clean(name)) {
 		next, err := links.follow(filepath.Join(dir, part))
 		if err != nil {
 			return "", err
 		}
-		if isGitName(part) || next == filepath.Join(dir, part) && next != dir && isGitDir(next) {
+		// Where a link leads has been checked by follow.
+		isSubdirectory := next == filepath.Join(dir, part) && next != dir
+		if isGitName(part) || isSubdirectory && isGitDir(next) {
 			return "", fmt.Errorf("%w: %q is inside a git directory; name a place in the working tree", ErrRefused, name)
 		}
 		dir = next
@@ -78,12 +80,12 @@ func (t Tree) ReadDir(name string) ([]fs.DirEntry, error) {
 }
 
 // Write replaces a file in one step, or creates it and its directory.
-func (t Tree) Write(lock *lockedfile.Lock, name string, data ...[]byte) error {
+func (t Tree) Write(lock *lockedfile.Lock, name string, data []byte) error {
 	file, err := t.Path(name)
 	if err != nil {
 		return err
 	}
-	return lock.Write(file, data...)
+	return lock.Write(file, data)
 }
 
 // Remove deletes a file, if it is there. If it is a link, the link stays and its target is
@@ -98,14 +100,18 @@ func (t Tree) Remove(lock *lockedfile.Lock, name string) error {
 // Named is like Path, for a file that the user named, which may be anywhere. Tracked links on
 // the way to it are still refused if they lead out of their working tree.
 func Named(name string) (string, error) {
-	dir, err := os.Getwd()
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
+	if filepath.IsAbs(name) {
+		return new(linkWalk).resolve("", name)
 	}
-	if err != nil && !filepath.IsAbs(name) {
+	dir, err := os.Getwd()
+	if err != nil {
 		return "", err
 	}
-	return new(walk).resolve(dir, name)
+	dir, err = filepath.EvalSymlinks(dir)
+	if err != nil {
+		return "", err
+	}
+	return new(linkWalk).resolve(dir, name)
 }
 
 // Stored is like Named, for a path that was read from the file source. If git tracks that

@@ -11,14 +11,14 @@ import (
 // maxLinks is the most links that are followed for one name, as on Linux.
 const maxLinks = 40
 
-// A walk follows the links of one name.
-type walk struct {
+// A linkWalk follows the symbolic links in one name, and counts them to notice a loop.
+type linkWalk struct {
 	tree  Tree
 	links int
 }
 
 // resolve returns where a name leads from a directory that has no links in it.
-func (w *walk) resolve(dir, name string) (_ string, err error) {
+func (w *linkWalk) resolve(dir, name string) (_ string, err error) {
 	if volume := filepath.VolumeName(name); volume != "" || name != "" && os.IsPathSeparator(name[0]) {
 		name = name[len(volume):]
 		if volume == "" {
@@ -34,8 +34,8 @@ func (w *walk) resolve(dir, name string) (_ string, err error) {
 	return dir, nil
 }
 
-// follow returns where a link leads, and any other path as it is.
-func (w *walk) follow(link string) (string, error) {
+// follow returns where a symbolic link leads, and any other path as it is.
+func (w *linkWalk) follow(link string) (string, error) {
 	target, err := os.Readlink(link)
 	if err != nil {
 		return link, nil
@@ -51,13 +51,15 @@ func (w *walk) follow(link string) (string, error) {
 	return end, w.tree.check(link, "symbolic link to a place", end)
 }
 
-// check refuses a tracked file that points out of the working tree that holds it.
+// check refuses a tracked file that points out of the working tree that holds it. The pointer is
+// a symbolic link or a file with a path in it, kind says which for the message, and end is where
+// it leads.
 func (t Tree) check(pointer, kind, end string) error {
-	top := t.holder(pointer)
+	top := t.enclosing(pointer)
 	if top == "" {
 		return nil
 	}
-	where := top.fault(end)
+	where := top.whereOutside(end)
 	if where == "" {
 		return nil
 	}
@@ -78,9 +80,9 @@ func (t Tree) check(pointer, kind, end string) error {
 		ErrRefused, name, kind, where, end, followLinks, elsewhere)
 }
 
-// holder returns the nearest working tree around a file, which may be a submodule's, or "".
+// enclosing returns the nearest working tree around a file, which may be a submodule's, or "".
 // The tree t counts even if it has no .git, as when GIT_DIR is set.
-func (t Tree) holder(file string) Tree {
+func (t Tree) enclosing(file string) Tree {
 	for dir := filepath.Dir(file); dir != file; file, dir = dir, filepath.Dir(dir) {
 		if Tree(dir) == t || ospath.Exists(filepath.Join(dir, ".git")) {
 			return Tree(dir)
@@ -89,8 +91,9 @@ func (t Tree) holder(file string) Tree {
 	return ""
 }
 
-// fault says why a path with no links in it is not part of the tree, if it is not.
-func (t Tree) fault(file string) string {
+// whereOutside returns "" for a path that belongs to the tree, and else where it is instead, such
+// as "inside a git directory". The path must have no links in it.
+func (t Tree) whereOutside(file string) string {
 	name, inside := ospath.Below(string(t), file)
 	if !inside {
 		return "outside the working tree"

@@ -54,7 +54,7 @@ func (t Tree) tracks(name string, isLink bool) (bool, error) {
 	for entry := range strings.SplitSeq(out, "\x00") {
 		meta, listed, _ := strings.Cut(entry, "\t")
 		sameDepth := listed != "" && strings.Count(listed, "/") == strings.Count(name, "/")
-		if sameDepth && strings.HasPrefix(meta, "120000") == isLink {
+		if sameDepth && strings.HasPrefix(meta, "120000") == isLink { // the mode of a link
 			return true, nil
 		}
 	}

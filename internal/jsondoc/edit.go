@@ -18,7 +18,7 @@ func (v *Value) Set(name string, value any) *Value {
 	return m
 }
 
-// Ensure returns an object's member, which is set first if missing or null.
+// Ensure returns an object's member. If that is missing or null, it is first set to value.
 func (v *Value) Ensure(name string, value any) *Value {
 	if m := v.Get(name); !m.IsNull() {
 		return m
@@ -66,17 +66,18 @@ func (v *Value) Replace(value any) {
 // Join writes v on one line.
 func (v *Value) Join() { v.write(v.appendTo(nil), false) }
 
-// Spread puts each member on its own line, if a formatter has fitted v on one, as in { "a": 1
-// }. It is called before adding to v, since the formatter would then break the line.
+// Spread puts each member on its own line, if a formatter has fitted v on one line, as in
+// { "a": 1 }. Call it before adding to v, since the formatter would then break the line.
 func (v *Value) Spread() {
-	if text := v.appendTo(nil); bytes.HasPrefix(bytes.TrimPrefix(text, []byte("[")), []byte("{ ")) && !bytes.Contains(text, []byte("\n")) {
-		for _, m := range v.Members() {
-			m.before, m.after = v.doc.eol+v.indent()+v.doc.step+strings.TrimLeft(m.before, space), ""
-		}
-		if last := len(v.members) - 1; last >= 0 {
-			v.members[last].after = v.doc.eol + v.indent()
-		}
+	text := v.appendTo(nil)
+	isFitted := bytes.HasPrefix(bytes.TrimPrefix(text, []byte("[")), []byte("{ ")) && !bytes.Contains(text, []byte("\n"))
+	if !isFitted || len(v.Members()) == 0 {
+		return
 	}
+	for _, m := range v.members {
+		m.before, m.after = v.doc.eol+v.indent()+v.doc.step+strings.TrimLeft(m.before, space), ""
+	}
+	v.members[len(v.members)-1].after = v.doc.eol + v.indent()
 }
 
 // IndentAs makes new lines use another document's indentation, unless d has indented lines of
@@ -108,9 +109,10 @@ func (v *Value) Remove() {
 	parent.members = slices.DeleteFunc(parent.members, func(m *Value) bool { return m == v })
 }
 
+// write gives v this JSON text, with a line for each member if spread is set, else on one line.
 func (v *Value) write(encoded []byte, spread bool) {
 	v.raw, v.members, v.isSplit, v.isNew = string(encoded), nil, false, true
-	if !v.IsObject() && !v.IsArray() {
+	if !v.isContainer() {
 		return
 	}
 	var laid bytes.Buffer

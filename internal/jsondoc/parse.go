@@ -66,6 +66,7 @@ func (d *Doc) syntaxError(content []byte, base int) *SyntaxError {
 	return e
 }
 
+// line returns the number, from 1, of the line that holds a byte of the source.
 func (d *Doc) line(offset int) int {
 	if d.lineStarts == nil {
 		d.lineStarts = make([]int, 1, 1+strings.Count(d.src, "\n"))
@@ -78,25 +79,15 @@ func (d *Doc) line(offset int) int {
 	return sort.SearchInts(d.lineStarts, offset+1)
 }
 
-// split finds the members of an object or array, and keeps them.
-func (v *Value) split() {
-	v.isSplit = true
-	v.scan(func(m Value) { v.members = append(v.members, &m) })
-}
-
 // Visit calls visit with each member of an object or array as it was parsed. Unlike
-// Members it keeps none of them, which counts in a large document.
+// Members it keeps none of them, which saves memory in a large document.
 func (v *Value) Visit(visit func(member Value)) {
-	if v.IsObject() || v.IsArray() {
-		v.scan(visit)
-	}
-}
-
-// scan calls found for each member of v, whose text must be valid JSON.
-func (v *Value) scan(found func(Value)) {
-	src := v.raw
-	if skipSpace(src, 1) == len(src)-1 {
+	if !v.isContainer() {
 		return
+	}
+	src := v.raw // which is valid JSON
+	if skipSpace(src, 1) == len(src)-1 {
+		return // there is nothing between the brackets
 	}
 	for at := 1; at < len(src); {
 		m := Value{doc: v.doc, parent: v, offset: v.offset}
@@ -112,7 +103,7 @@ func (v *Value) scan(found func(Value)) {
 		if !v.isNew {
 			m.offset += start
 		}
-		found(m)
+		visit(m)
 		at = next + 1
 	}
 }
@@ -133,6 +124,7 @@ func skipString(src string, at int) int {
 	return at + 1
 }
 
+// skipValue returns where the value that starts at an offset ends.
 func skipValue(src string, at int) int {
 	switch src[at] {
 	case '"':

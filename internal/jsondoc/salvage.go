@@ -13,6 +13,7 @@ func Salvage(content []byte) *Doc {
 	if !ok {
 		return d
 	}
+	// The text is cut after the last whole member, and closers ends the brackets that are open there.
 	src, whole, closers := string(content[:damage.offset]), 0, ""
 	var open []byte
 	for i := 0; i < len(src); i++ {
@@ -21,7 +22,7 @@ func Salvage(content []byte) *Doc {
 		case '"':
 			i = skipString(src, i) - 1
 		case '{', '[':
-			open = append(open, c+2) // its closing bracket
+			open = append(open, c+2) // in ASCII, "}" is two after "{", and "]" two after "["
 		case '}', ']':
 			open, end = open[:len(open)-1], i+1
 		case ',':
@@ -43,7 +44,7 @@ func Salvage(content []byte) *Doc {
 func Fragments(content []byte, depth int) (fragments []*Value) {
 	type bracket struct {
 		key           string
-		start, height int
+		start, height int // height counts the levels of brackets, its own included
 	}
 	var open []bracket
 	src, key := string(content), ""

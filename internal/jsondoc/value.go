@@ -3,6 +3,8 @@ package jsondoc
 import (
 	"slices"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // A Value is a part of a Doc. The nil Value is one that is missing: it can be
@@ -35,7 +37,7 @@ func (v *Value) IsNull() bool { return v == nil || v.raw == "null" }
 // "" for anything else.
 func (v *Value) Text() string {
 	switch {
-	case v.IsNull(), v.IsObject(), v.IsArray():
+	case v.IsNull(), v.isContainer():
 		return ""
 	case v.raw[0] == '"':
 		return unquote(v.raw)
@@ -44,24 +46,21 @@ func (v *Value) Text() string {
 }
 
 // Texts returns the Text of each member.
-func (v *Value) Texts() []string {
-	texts := make([]string, len(v.Members()))
-	for i, m := range v.Members() {
-		texts[i] = m.Text()
-	}
-	return texts
-}
+func (v *Value) Texts() []string { return seq.Map(v.Members(), (*Value).Text) }
 
 // Members returns what an object or array holds, in order.
 func (v *Value) Members() []*Value {
-	if !v.IsObject() && !v.IsArray() {
+	if !v.isContainer() {
 		return nil
 	}
 	if !v.isSplit {
-		v.split()
+		v.isSplit = true
+		v.Visit(func(m Value) { v.members = append(v.members, &m) })
 	}
 	return v.members
 }
+
+func (v *Value) isContainer() bool { return v.IsObject() || v.IsArray() }
 
 // Get returns an object's member, or nil. Of two with one key the last counts,
 // as in JavaScript. It takes time in proportion to the object's size: range
@@ -87,9 +86,8 @@ func (v *Value) Repeated() (first, second *Value) {
 	}
 	seen := make(map[string]*Value, len(v.Members()))
 	for _, m := range v.Members() {
-		first = seen[m.Name]
-		if first != nil {
-			return first, m
+		if earlier := seen[m.Name]; earlier != nil {
+			return earlier, m
 		}
 		seen[m.Name] = m
 	}
@@ -145,5 +143,5 @@ func (v *Value) appendTo(out []byte) []byte {
 	return append(out, v.raw[len(v.raw)-1])
 }
 
-// MarshalJSON lets a Value be set in another place.
+// MarshalJSON returns v's text, so that a Value can be passed to Set or Append.
 func (v *Value) MarshalJSON() ([]byte, error) { return v.appendTo(nil), nil }

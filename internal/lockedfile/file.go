@@ -12,6 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/robustio"
 
+	"github.com/gsd-state/gsd-state/internal/ospath"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
@@ -80,21 +81,17 @@ func (l *Lock) Transform(path string, limit int64, edit func(old []byte) ([]byte
 }
 
 // Write replaces a file atomically, or creates it and its directory. The file keeps its mode,
-// and a symbolic link is written through. The data may come in pieces, so that a large file
-// need not be in memory twice. The temporary file is made in the lock's directory, so that a
-// crash leaves nothing in a working tree. It is made beside the file only if it cannot be
-// moved from there.
-func (l *Lock) Write(path string, data ...[]byte) error {
+// and a symbolic link is written through. The temporary file is made in the lock's directory, so
+// that a crash leaves nothing in a working tree. It is made beside the file only if it cannot be
+// moved from there, as from another file system.
+func (l *Lock) Write(path string, data []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	err := MkdirAll(filepath.Dir(path))
-	if err == nil {
-		err = replace(path, filepath.Join(l.dir, fmt.Sprintf("%s%x", draftPrefix, rand.Uint64())), data)
-	}
+	err := replace(path, filepath.Join(l.dir, fmt.Sprintf("%s%x", draftPrefix, rand.Uint64())), data)
 	if _, unmovable := errors.AsType[*os.LinkError](err); unmovable {
 		beside := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".gsd-state-draft")
-		_ = os.Remove(beside)
+		_ = os.Remove(beside) // a killed writer may have left one
 		err = replace(path, beside, data)
 	}
 	if err != nil {
@@ -104,7 +101,10 @@ func (l *Lock) Write(path string, data ...[]byte) error {
 }
 
 // replace writes data to the file draft, and renames that to path.
-func replace(path, draft string, data [][]byte) error {
+func replace(path, draft string, data []byte) error {
+	if err := MkdirAll(filepath.Dir(path)); err != nil {
+		return err
+	}
 	file, err := create(draft, filepath.Dir(path))
 	if err != nil {
 		return err
@@ -121,11 +121,9 @@ func replace(path, draft string, data [][]byte) error {
 }
 
 // fill writes data to a new file, gives it the mode of the file at path, and flushes it.
-func fill(file *os.File, path string, data [][]byte) error {
-	for _, piece := range data {
-		if _, err := file.Write(piece); err != nil {
-			return err
-		}
+func fill(file *os.File, path string, data []byte) error {
+	if _, err := file.Write(data); err != nil {
+		return err
 	}
 	if info, err := os.Stat(path); err == nil {
 		if err := file.Chmod(info.Mode().Perm()); err != nil {
@@ -133,4 +131,74 @@ func fill(file *os.File, path string, data [][]byte) error {
 		}
 	}
 	return file.Sync()
+}
+
+// Delete removes a file, if it is there. A symbolic link stays, as it does in
+// Write, and the file behind it is emptied.
+func (l *Lock) Delete(path string) error {
+	if ospath.IsLink(path) {
+		return l.Write(path, nil)
+	}
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot delete %s, which is unchanged: %w", textfile.Visible(path), err)
+	}
+	return nil
+}
+
+// MkdirAll makes a directory and its missing parents. Like everything that this package
+// creates, they are group-writable if their parent is, whatever the umask. So they follow
+// core.sharedRepository, as the git directory does.
+func MkdirAll(dir string) error {
+	if info, err := os.Stat(dir); err == nil && info.IsDir() {
+		return nil
+	}
+	parent := filepath.Dir(dir)
+	if parent != dir {
+		if err := MkdirAll(parent); err != nil {
+			return err
+		}
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	if mode, shared := sharedMode(parent); shared {
+		_ = os.Chmod(dir, mode) // which fails if another user has just made it
+	}
+	return nil
+}
+
+// sharedMode returns a directory's mode, and whether it is group-writable. A sticky directory,
+// such as /tmp, does not count as shared.
+func sharedMode(dir string) (mode fs.FileMode, shared bool) {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return 0, false
+	}
+	return info.Mode(), info.Mode()&0o020 != 0 && info.Mode()&fs.ModeSticky == 0
+}
+
+// create makes a new file for writing. The file is group-writable if home is, the directory
+// in which it will end up.
+func create(path, home string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	if mode, shared := sharedMode(home); shared {
+		_ = file.Chmod(mode & 0o666) // some file systems have no modes
+	}
+	return file, nil
+}
+
+// createWith makes a new file that holds text.
+func createWith(path, text string) error {
+	file, err := create(path, filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = os.Remove(path)
+	}
+	return err
 }

@@ -22,7 +22,7 @@ func TestWriteKeepsTheModeAndTheLink(t *testing.T) {
 	t.Parallel()
 	lock, dir := acquire(t, Queue{Dir: t.TempDir()}), t.TempDir()
 	path, link := filepath.Join(dir, "new/file"), filepath.Join(dir, "link")
-	check(t, lock.Write(path, []byte("in "), []byte("pieces")))
+	check(t, lock.Write(path, []byte("first")))
 	check(t, os.Symlink("new/file", link))
 	for _, mode := range []fs.FileMode{0o600, 0o444, 0o775} {
 		check(t, os.Chmod(path, mode))

@@ -12,7 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// PIDSuffix makes the name of gsd-tools' lock from that of its file.
+// PIDSuffix is added to a file's name to name the lock that gsd-tools takes for it: STATE.md.lock.
 const PIDSuffix = ".lock"
 
 // maxPIDFile is far more than a lock file ever holds. A larger file is something else, and is
@@ -40,10 +40,10 @@ func (q Queue) HoldPIDFile(path string) (release func(), err error) {
 		if !errors.Is(err, fs.ErrExist) {
 			return nil, err
 		}
-		if info, err := os.Lstat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxPIDFile) {
-			return nil, fmt.Errorf("%s is in the place of a lock file; move it out of the way", textfile.Visible(path))
+		owner, stale, err := inspectPIDFile(path)
+		if err != nil {
+			return nil, err
 		}
-		owner, stale := inspectPIDFile(path)
 		if stale && removeIfOwner(path, owner) {
 			continue
 		}
@@ -56,25 +56,27 @@ func (q Queue) HoldPIDFile(path string) (release func(), err error) {
 	}
 }
 
-func inspectPIDFile(path string) (owner string, stale bool) {
-	info, err := os.Stat(path)
+// inspectPIDFile returns the text of a lock file, and whether the lock may be taken over.
+func inspectPIDFile(path string) (owner string, stale bool, err error) {
+	info, err := os.Lstat(path)
 	if err != nil {
-		return "", false
+		return "", false, nil // the lock has just been released
 	}
-	text, _ := Read(path, maxPIDFile)
+	if !info.Mode().IsRegular() || info.Size() > maxPIDFile {
+		return "", false, fmt.Errorf("%s is in the place of a lock file; move it out of the way", textfile.Visible(path))
+	}
+	text, _ := Read(path, maxPIDFile) // an unreadable file has no process id
 	owner = strings.TrimSpace(string(text))
 	age := time.Since(info.ModTime())
-	if pid, err := strconv.Atoi(owner); err == nil && pid > 0 {
-		return owner, age > abandonedAge || !isAlive(pid)
+	if pid, _ := strconv.Atoi(owner); pid > 0 {
+		return owner, age > abandonedAge || !isAlive(pid), nil
 	}
-	return owner, age > unreadableAge
+	return owner, age > unreadableAge, nil
 }
 
+// removeIfOwner removes a lock file if it still has that process id, and reports whether it did.
 func removeIfOwner(path, owner string) bool {
-	text, err := Read(path, maxPIDFile)
-	if err != nil {
-		return false
-	}
+	text, _ := Read(path, maxPIDFile) // nil if the file is gone or unreadable
 	if text == nil || strings.TrimSpace(string(text)) != owner {
 		return false
 	}

@@ -6,6 +6,7 @@
 package lockedfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,11 +25,11 @@ var ErrTimeout = errors.New("timed out on the lock")
 
 const (
 	defaultTimeout = 30 * time.Second
-	// patience is how long a wait lasts before it is worth mentioning.
-	patience = 500 * time.Millisecond
+	// longWait is how long a wait lasts before Queue.Waiting is called.
+	longWait = 500 * time.Millisecond
 
-	ticketPrefix = "ticket-"
-	heldVariable = "GSD_STATE_LOCK"
+	ticketPrefix   = "ticket-"
+	ticketVariable = "GSD_STATE_LOCK"
 )
 
 // A Queue is the line of writers for one state file.
@@ -59,7 +60,7 @@ func (q Queue) Acquire() (*Lock, error) {
 	if err := MkdirAll(q.Dir); err != nil {
 		return nil, fmt.Errorf("cannot make the lock directory: %w", err)
 	}
-	if ticket := os.Getenv(heldVariable); ticket != "" && isHeld(filepath.Join(q.Dir, filepath.Base(ticket))) {
+	if ticket := os.Getenv(ticketVariable); ticket != "" && isHeld(filepath.Join(q.Dir, filepath.Base(ticket))) {
 		return &Lock{dir: q.Dir, ticket: ticket}, nil
 	}
 	w := &wait{Queue: q}
@@ -68,8 +69,7 @@ func (q Queue) Acquire() (*Lock, error) {
 		return nil, err
 	}
 	// Wait for the nearest ticket first, so that each release wakes only one waiter.
-	for _, name := range slices.Backward(earlier) {
-		path := filepath.Join(q.Dir, name)
+	for _, path := range slices.Backward(earlier) {
 		ahead := flock.New(path, flock.SetFlag(os.O_RDONLY))
 		if err := w.lock(ahead, ahead.TryRLock, ahead.RLock); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			lock.Release()
@@ -91,7 +91,7 @@ func (l *Lock) Release() {
 }
 
 // Env returns the environment entry that shares the turn with a child process.
-func (l *Lock) Env() string { return heldVariable + "=" + l.ticket }
+func (l *Lock) Env() string { return ticketVariable + "=" + l.ticket }
 
 // A wait is one call of Acquire, whose steps share a deadline.
 type wait struct {
@@ -101,7 +101,8 @@ type wait struct {
 	told     bool
 }
 
-// takeTicket joins the queue and returns the tickets ahead.
+// takeTicket joins the queue, and returns the paths of the tickets ahead. The file "gate" is
+// locked meanwhile, so that no two processes take the same number.
 func (w *wait) takeTicket() (*Lock, []string, error) {
 	gate := flock.New(filepath.Join(w.Dir, "gate"), flock.SetPermissions(0o666))
 	_ = createWith(gate.Path(), "") // it usually exists already
@@ -116,7 +117,7 @@ func (w *wait) takeTicket() (*Lock, []string, error) {
 	}
 	number := 0
 	if len(earlier) > 0 {
-		digits, _, _ := strings.Cut(strings.TrimPrefix(earlier[len(earlier)-1], ticketPrefix), "-")
+		digits, _, _ := strings.Cut(strings.TrimPrefix(filepath.Base(earlier[len(earlier)-1]), ticketPrefix), "-")
 		number, _ = strconv.Atoi(digits)
 	} else {
 		w.sweep()
@@ -134,7 +135,8 @@ func (w *wait) takeTicket() (*Lock, []string, error) {
 	return lock, earlier, nil
 }
 
-// lock takes a file lock before the deadline.
+// lock locks a file before the deadline. Try and block are the file's methods that take the
+// lock without waiting, and with.
 func (w *wait) lock(file *flock.Flock, try func() (bool, error), block func() error) error {
 	acquired, err := try()
 	if err != nil {
@@ -164,11 +166,11 @@ func (w *wait) lock(file *flock.Flock, try func() (bool, error), block func() er
 			return fmt.Errorf("%w after %s: it is held by %s; let that finish, or raise gsd-state.lockTimeout in git config",
 				ErrTimeout, w.limit, w.holder())
 		}
-		if w.Waiting != nil && !w.told && time.Since(started) >= patience {
+		if w.Waiting != nil && !w.told && time.Since(started) >= longWait {
 			w.told = true
 			w.Waiting(w.holder())
 		}
-		next = min(time.Until(w.deadline), patience)
+		next = min(time.Until(w.deadline), longWait)
 	}
 }
 
@@ -181,45 +183,38 @@ func (q Queue) timeout() time.Duration {
 
 // holder describes the process at the head of the queue.
 func (q Queue) holder() string {
-	tickets, _ := q.list(ticketPrefix)
-	for _, name := range tickets {
-		path := filepath.Join(q.Dir, name)
-		if !isHeld(path) {
-			continue
-		}
-		if text, err := os.ReadFile(path); err == nil && len(text) > 0 {
-			return string(text)
-		}
-		return name
-	}
-	return "another process"
+	description, _ := os.ReadFile(q.firstHeldTicket()) // the process may have just finished
+	return cmp.Or(string(description), "another process")
 }
 
-// list returns the names in the queue's directory that have a prefix, sorted.
-func (q Queue) list(prefix string) ([]string, error) {
+// list returns the paths of the files in the queue's directory whose names have a prefix, sorted.
+func (q Queue) list(prefix string) (paths []string, err error) {
 	entries, err := os.ReadDir(q.Dir)
-	var names []string
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), prefix) {
-			names = append(names, entry.Name())
+			paths = append(paths, filepath.Join(q.Dir, entry.Name()))
 		}
 	}
-	return names, err
+	return paths, err
 }
 
 // sweep removes the temporary files of writers that were killed. The queue must be empty.
 func (q Queue) sweep() {
-	drafts, _ := q.list(draftPrefix)
-	for _, name := range drafts {
-		_ = os.Remove(filepath.Join(q.Dir, name))
+	drafts, _ := q.list(draftPrefix) // what stays now is removed next time
+	for _, path := range drafts {
+		_ = os.Remove(path)
 	}
 }
 
+// isHeld reports whether a process has locked a ticket's file.
 func isHeld(ticket string) bool {
 	file := flock.New(ticket, flock.SetFlag(os.O_RDONLY))
 	free, err := file.TryRLock()
+	if err != nil {
+		return false
+	}
 	_ = file.Unlock()
-	return err == nil && !free
+	return !free
 }
 
 // describeSelf names this process by its program and command, and leaves out
@@ -233,4 +228,16 @@ func describeSelf() string {
 		words = append(words, arg)
 	}
 	return fmt.Sprintf("pid %d (%s)", os.Getpid(), strings.Join(words, " "))
+}
+
+// Busy reports whether a living process holds a turn or waits for one.
+func (q Queue) Busy() bool { return q.firstHeldTicket() != "" }
+
+// firstHeldTicket returns the path of the earliest ticket whose process is alive, or "".
+func (q Queue) firstHeldTicket() string {
+	tickets, _ := q.list(ticketPrefix) // a queue that nobody has joined has no directory
+	if i := slices.IndexFunc(tickets, isHeld); i >= 0 {
+		return tickets[i]
+	}
+	return ""
 }

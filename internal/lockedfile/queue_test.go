@@ -147,7 +147,7 @@ func TestDeadHolderLeavesNothingToDelete(t *testing.T) {
 	}
 	acquire(t, q).Release()
 	acquire(t, q).Release()
-	if left, _ := q.list(""); !slices.Equal(left, []string{"gate"}) {
+	if left, _ := q.list(""); !slices.Equal(left, []string{filepath.Join(q.Dir, "gate")}) {
 		t.Errorf("the directory holds %v", left)
 	}
 }

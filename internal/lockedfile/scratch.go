@@ -12,7 +12,7 @@ import (
 // cache. It needs no lock and no flush, and a failure to write it is no error.
 type Scratch string
 
-// maxScratch bounds a read. A larger file counts as lost.
+// maxScratch is the size of the largest Scratch that is read. A larger one counts as empty.
 const maxScratch = 64 << 20
 
 // Read returns what the file holds, if anything.

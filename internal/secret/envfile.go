@@ -1,11 +1,13 @@
 package secret
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/internal/lockedfile"
 )
 
 var (
@@ -15,7 +17,7 @@ var (
 	envLine = lazyregexp.New(`(?m)^[ \t\x{feff}]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|(.*?)(?:[ \t]+#.*)?[ \t\r]*$)`)
 )
 
-// envFilesIn lists a folder's .env files, and apart from them the examples of such files.
+// envFilesIn lists a folder's .env files, with samples such as .env.example in a second list.
 func envFilesIn(dir string) (files, examples []string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
@@ -31,26 +33,16 @@ func envFilesIn(dir string) (files, examples []string) {
 	return files, examples
 }
 
+// readEnvFiles returns the variables of those files that can be read. A password manager may
+// make .env a named pipe, which would block until the user agrees, so that is not read.
 func readEnvFiles(paths []string) []variable {
 	var variables []variable
 	for _, path := range paths {
-		for _, match := range envLine().FindAllStringSubmatch(readRegular(path), -1) {
+		content, _ := lockedfile.Read(path, math.MaxInt32)
+		for _, match := range envLine().FindAllStringSubmatch(string(content), -1) {
+			// The value is in one of three groups: in double quotes, in single quotes, or bare.
 			variables = append(variables, variable{match[1], strings.ReplaceAll(match[2], `\"`, `"`) + match[3] + match[4]})
 		}
 	}
 	return variables
-}
-
-// readRegular reads nothing but a regular file. A password manager may make
-// .env a named pipe, which blocks until the user agrees.
-func readRegular(path string) string {
-	info, err := os.Stat(path)
-	if err != nil {
-		return ""
-	}
-	if !info.Mode().IsRegular() {
-		return ""
-	}
-	content, _ := os.ReadFile(path)
-	return string(content)
 }

@@ -7,15 +7,18 @@ import (
 )
 
 const (
-	// A shorter value than shortestMasked turns up in other text by chance.
-	shortestMasked  = 6
+	// shortestMasked is the length of the shortest value that is masked. A shorter one turns
+	// up in other text by chance.
+	shortestMasked = 6
+	// shortestSetting is the same for a value of a .env file whose name does not look secret.
 	shortestSetting = 8
+	// shortestCertain is the length of the shortest value that Find looks for.
 	shortestCertain = 12
 	// longestName is the length up to which a few words are taken for a name, such as my-project.
 	longestName = 20
 )
 
-// These match a name in snake case.
+// secretWord matches the part of a name, in snake case, that suggests a secret: "_key" in api_key.
 const secretWord = `(?:token|secret|password|passwd|passphrase|credentials?|(?:api|access|secret|private)key|[a-z\d]_(?:key|pwd|pw|pat|salt)|(?:^|_)(?:pass|auth|authorization|cookie))`
 
 var (
@@ -25,7 +28,7 @@ var (
 	wordBoundary     = lazyregexp.New(`([a-z\d])([A-Z])|[.-]`)
 )
 
-// These match a value.
+// These patterns recognise kinds of values, most of which are no secrets.
 var (
 	commonValue = lazyregexp.New(`(?i)^(?:true|false|yes|no|on|off|none|null|nil|undefined|enabled|disabled|required|optional|default|value|string|` +
 		`dev|development|test|testing|staging|prod|production|local|localhost|example|changeme|password|secret|token|admin|root|guest|user|` +

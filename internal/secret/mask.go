@@ -7,7 +7,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// hidden stands in a secret's place.
+// hidden is what Mask writes in place of a secret.
 const hidden = "***"
 
 // ellipsis ends a text that was cut short, perhaps within a secret.
@@ -16,7 +16,8 @@ const ellipsis = "…"
 // quotedOrWord is a value on a command line. Its quote may be open, where the line was cut short.
 const quotedOrWord = `(\\?"[^"\n]*"|'[^'\n]*'|["']?[^=\s"'&;|,)\x60][^\s"'&;|,)\x60]*)`
 
-// In each of these the last group is the secret, and a group before it the name.
+// These patterns find secrets by the text around them. In each, the last group is the secret.
+// If there are two groups, the first is the name that the secret is assigned to.
 var (
 	urlPassword = lazyregexp.New(`://[^\s/:@]*:([^\s/]+)@`)
 	urlToken    = lazyregexp.New(`https?://([\w-]{20,})(?::[^\s/]*)?@`)
@@ -41,6 +42,7 @@ func (s *Secrets) Mask(text string) string {
 	}
 }
 
+// maskValues hides the known values, and also the start of one that was cut off by an ellipsis.
 func (s *Secrets) maskValues(text string) string {
 	if s == nil {
 		return text
@@ -62,6 +64,7 @@ func (s *Secrets) maskValues(text string) string {
 	return text
 }
 
+// maskByForm hides what looks like a secret by its context, as in "API_TOKEN=…" or a URL.
 func maskByForm(text string) string {
 	text = hide(text, urlPassword(), func(_, value string) bool { return !reference().MatchString(value) })
 	text = hide(text, userFlag(), func(_, value string) bool { return !isOrdinary(value) })
@@ -80,7 +83,7 @@ func isWord(value string) bool {
 	return plainWords().MatchString(strings.TrimRight(value, ":!?"))
 }
 
-// hide replaces the values that a pattern finds and that private agrees to.
+// hide masks each value that a pattern finds, if private returns true for its name and value.
 func hide(text string, pattern *regexp.Regexp, private func(name, value string) bool) string {
 	var out strings.Builder
 	for {

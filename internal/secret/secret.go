@@ -114,7 +114,7 @@ func (s *Secrets) Find(line []byte) (name string, found bool) {
 // HasAny reports whether Find can find anything.
 func (s *Secrets) HasAny() bool { return s != nil && len(s.certain) > 0 }
 
-// Values returns what Find looks for under a name.
+// Values returns the secret values of the variable with that name, as Find knows them.
 func (s *Secrets) Values(name string) (values []string) {
 	for _, v := range s.certain {
 		if v.name == name {

@@ -19,7 +19,7 @@ type Edit struct {
 	Text []byte
 	// Append puts the text after the part's last line that is not blank.
 	Append bool
-	// Create adds a section that is missing, and a file that is.
+	// Create adds the section if it is missing, and the file too.
 	Create bool
 }
 
@@ -31,7 +31,7 @@ type Outcome struct {
 	Removed []string
 }
 
-// Put makes an edit, locked and in one step.
+// Put edits the file atomically, while it holds the file's lock.
 func (p Part) Put(e Edit) (outcome Outcome, err error) {
 	file, err := confine.Named(p.Path)
 	if err != nil {
@@ -39,7 +39,7 @@ func (p Part) Put(e Edit) (outcome Outcome, err error) {
 	}
 	queue := git.FileQueue(file)
 	if filepath.Base(p.Path) == "STATE.md" {
-		// The hooks and gsd-tools take turns at that file by this lock.
+		// The hooks and gsd-tools take STATE.md.lock before they write STATE.md, so we must too.
 		release, err := queue.HoldPIDFile(p.Path + lockedfile.PIDSuffix)
 		if err != nil {
 			return Outcome{}, err
@@ -75,7 +75,7 @@ func (p Part) apply(e Edit, src []byte) (_ []byte, outcome Outcome, _ error) {
 	case p.First > 0 && e.Append:
 		target = emptyAt(target.End)
 	case p.First > 0 || e.Text == nil:
-		return joined(src, target.Splice(src, e.Text)), outcome, nil
+		return target.Splice(src, e.Text), outcome, nil
 	case e.Append:
 		target = emptyAt(textEnd(src, target))
 	case target.End < len(src) && !endsInBlankLine(e.Text):
@@ -86,18 +86,11 @@ func (p Part) apply(e Edit, src []byte) (_ []byte, outcome Outcome, _ error) {
 }
 
 func (p Part) put(src []byte, target markdown.Section, text []byte) ([]byte, error) {
-	pieces, err := target.Put(src, text)
+	edited, err := target.Put(src, text)
 	if err != nil {
 		return nil, p.errorf("%w", err)
 	}
-	return joined(src, pieces), nil
-}
-
-func joined(src []byte, pieces [][]byte) []byte {
-	if pieces == nil {
-		return src
-	}
-	return bytes.Join(pieces, nil)
+	return edited, nil
 }
 
 // emptyAt returns an empty section at an offset. Putting text in it inserts the text there.
@@ -145,12 +138,13 @@ func splitName(name string) (parent string, level int, title string) {
 	name = markdown.OneLine(name)
 	title = strings.TrimLeft(name, "#")
 	if !strings.HasPrefix(title, " ") && title != "" {
-		return parent, 0, name // "#12 is closed" has no hashes of a heading
+		return parent, 0, name // in "#12 is closed", the hash is part of the title
 	}
 	return parent, len(name) - len(title), strings.TrimSpace(title)
 }
 
-// ownHeading returns the heading that a text starts with, if the name fits it.
+// ownHeading returns the heading that a new text starts with, if it fits the title that the user
+// named.
 func ownHeading(text []byte, title string) (markdown.Section, bool) {
 	own := markdown.FindSections(markdown.Outline(text), title)
 	if len(own) == 0 || len(bytes.Trim(text[:own[0].Start], "\uFEFF \t\r\n")) > 0 {

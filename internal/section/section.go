@@ -10,6 +10,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/internal/confine"
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
@@ -17,7 +18,8 @@ import (
 // MaxSize is the most bytes that a file, or new text for it, may have.
 const MaxSize = 1 << 30
 
-// A Part is what the user named of a file: a heading, or lines if First is set.
+// A Part is the piece of a file that the user named: the section below Heading, or the lines
+// from First to Last if First is set.
 type Part struct {
 	Path, Heading string
 	First, Last   int
@@ -73,19 +75,17 @@ func (p Part) find(src []byte, sections []markdown.Section) (markdown.Section, e
 	return markdown.Section{}, p.errorf("there is no heading %q\nhint: `gsd-state section list` lists them, and `section put --create` adds one", p.Heading)
 }
 
+// candidateLines lists the headings that the user may have meant, each after a line break.
 func candidateLines(sections []markdown.Section) string {
 	const most = 20
-	var text strings.Builder
-	for _, section := range sections[:min(most, len(sections))] {
-		text.WriteString("\n" + Describe(section))
-	}
+	lines := seq.Map(sections[:min(most, len(sections))], Describe)
 	if len(sections) > most {
-		fmt.Fprintf(&text, "\nand %d more", len(sections)-most)
+		lines = append(lines, fmt.Sprintf("and %d more", len(sections)-most))
 	}
-	return text.String()
+	return "\n" + strings.Join(lines, "\n")
 }
 
-// Describe returns the line that lists a section.
+// Describe returns a section's line in "gsd-state section list": its lines, size and heading.
 func Describe(s markdown.Section) string {
 	size := fmt.Sprintf("%d B ", s.End-s.Start)
 	if s.End-s.Start >= 1000 {

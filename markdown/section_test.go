@@ -3,7 +3,6 @@ package markdown
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -64,8 +63,7 @@ func TestSectionPut(t *testing.T) {
 		{"A\n--\nold\n\nB\n--\n", "new\n", "A\n--\nnew\n\nB\n--\n"},
 		{"## A\n## B\n", "```\nopen\n", ""},
 	} {
-		pieces, err := Outline([]byte(test.src))[0].Put([]byte(test.src), []byte(test.text))
-		got := slices.Concat(pieces...)
+		got, err := Outline([]byte(test.src))[0].Put([]byte(test.src), []byte(test.text))
 		if string(got) != test.want || (err != nil) != (test.want == "") {
 			t.Errorf("%q put in %q gives %q, %v; want %q", test.text, test.src, got, err, test.want)
 		}
@@ -80,11 +78,11 @@ func FuzzOutline(f *testing.F) {
 			if span, err := LineSpan(src, s.First, s.Last); err != nil || span != s.Span {
 				t.Fatalf("section %+v has the lines %+v, %v", s, span, err)
 			}
-			if same, err := s.Put(src, src[s.Start:s.End]); err != nil || same != nil {
+			if same, err := s.Put(src, src[s.Start:s.End]); err != nil || !bytes.Equal(same, src) {
 				t.Fatalf("putting %+v back gives %q, %v", s, same, err)
 			}
-			pieces, _ := s.Put(src, text)
-			if out := slices.Concat(pieces...); pieces != nil && (!bytes.HasPrefix(out, src[:s.Start]) || !bytes.HasSuffix(out, src[s.End:])) {
+			out, err := s.Put(src, text)
+			if err == nil && (!bytes.HasPrefix(out, src[:s.Start]) || !bytes.HasSuffix(out, src[s.End:])) {
 				t.Fatalf("putting %+v changed other bytes: %q", s, out)
 			}
 		}

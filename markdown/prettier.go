@@ -2,7 +2,7 @@ package markdown
 
 import "strings"
 
-// The comments between which prettier changes nothing.
+// The formatter prettier changes nothing between these two comments.
 const (
 	IgnoreStart = "<!-- prettier-ignore-start -->"
 	IgnoreEnd   = "<!-- prettier-ignore-end -->"
@@ -25,9 +25,10 @@ func (d *Doc) Ignored(region Region) []byte {
 		if !atEnd && (d.Lines[to].Literal || !IsIgnoreComment(d.Lines[to].Text)) {
 			continue
 		}
-		// There is no comment between from and to.
+		// The lines from "from" up to "to" lie between two of the comments. Started and ends say
+		// whether the one above them is IgnoreStart, and the one below IgnoreEnd.
 		ends := !atEnd && strings.Contains(d.Lines[to].Text, IgnoreEnd)
-		first, last := d.trim(max(from, region.Start), min(to-1, region.End))
+		first, last := d.trimToProse(max(from, region.Start), min(to-1, region.End))
 		if first <= last && !started {
 			edit.Insert(first, append(d.gapBeside(first-1), IgnoreStart)...)
 		}
@@ -40,8 +41,9 @@ func (d *Doc) Ignored(region Region) []byte {
 	return edit.Bytes()
 }
 
-// trim leaves out the blank lines and code at either end, since no comment can go in code.
-func (d *Doc) trim(first, last int) (int, int) {
+// trimToProse narrows a range of lines until it neither starts nor ends with a blank line or
+// with code, since no comment can go in code.
+func (d *Doc) trimToProse(first, last int) (int, int) {
 	for first <= last && (d.Lines[first].Blank() || d.Lines[first].Literal) {
 		first++
 	}
@@ -51,7 +53,8 @@ func (d *Doc) trim(first, last int) (int, int) {
 	return first, last
 }
 
-// gapBeside returns the blank line that a formatter wants between a line and a comment, if any.
+// gapBeside returns the blank line that prettier wants between a line and a comment next to it,
+// or nil if prettier wants none.
 func (d *Doc) gapBeside(line int) []string {
 	if line < 0 || line >= len(d.Lines) || d.Lines[line].Blank() || strings.HasPrefix(d.Lines[line].Text, "<!--") {
 		return nil
