@@ -78,8 +78,8 @@ func withoutBlock(text string) (rest string, made bool) {
 // atEnd places a block at the end of the text.
 func atEnd(text string) int { return len(text) }
 
-// setBlock gives a file a block with these lines, and reports whether that
-// changed it. A new file starts with header.
+// setBlock gives a file a block with these lines, and reports whether that changed the file.
+// Where picks the offset for a new block, and a new file starts with header.
 func (c *clone) setBlock(path, header string, where func(text string) int, lines []string) (bool, error) {
 	text, err := read(path)
 	if err != nil {
@@ -87,6 +87,7 @@ func (c *clone) setBlock(path, header string, where func(text string) int, lines
 	}
 	switch b, found := findBlock(text); {
 	case found && slices.Equal(b.lines, lines):
+		return false, nil
 	case found:
 		b.lines = lines
 		text = text[:b.start] + b.String() + text[b.end:]
@@ -95,7 +96,15 @@ func (c *clone) setBlock(path, header string, where func(text string) int, lines
 	default:
 		text = withBlock(text, where(text), lines)
 	}
-	return c.write(path, text)
+	if err := c.write(path, text); err != nil {
+		return false, err
+	}
+	return true, nil
+}
+
+func hasBlock(path string) bool {
+	_, found := findBlock(peek(path))
+	return found
 }
 
 // removeBlock takes our block out of a file. It deletes the file if we created it and nothing
@@ -109,6 +118,5 @@ func (c *clone) removeBlock(path string) error {
 	case made && (rest == "" || rest == shebang):
 		return c.delete(path)
 	}
-	_, err := c.write(path, rest)
-	return err
+	return c.write(path, rest)
 }

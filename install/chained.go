@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
@@ -38,11 +39,8 @@ func isChained(path string) bool {
 
 // chainingLines returns the lines of a shim that also runs the user's script.
 func (c *clone) chainingLines(h hook) []string {
-	var all []string
-	for _, each := range hooks() {
-		all = append(all, string(each))
-	}
-	names := strings.NewReplacer("@DIR", shell.Quoted(filepath.Base(c.hooksDir)), "@HOOK", string(h), "@ALL", strings.Join(all, "|"), "@PROBE", linkProbe)
+	all := strings.Join(seq.Map(hooks, func(h hook) string { return string(h) }), "|")
+	names := strings.NewReplacer("@DIR", shell.Quoted(filepath.Base(c.hooksDir)), "@HOOK", string(h), "@ALL", all, "@PROBE", linkProbe)
 	lines := strings.Split(names.Replace(findChained), "\n")
 	if h.canRefuse() {
 		return slices.Concat(lines, []string{`[ ! -x "$gsd_state_script" ] || "$gsd_state_script" "$@" || exit`}, h.launch("exec ", c.program))
@@ -78,7 +76,7 @@ fi`
 // dissolveChainedDir removes the chained directory once it has no hook script left. Files that
 // the scripts created there are moved to the hooks directory.
 func (c *clone) dissolveChainedDir(hooksDir string) error {
-	if slices.ContainsFunc(hooks(), func(h hook) bool { return isChained(chainedFile(hooksDir, h)) }) {
+	if slices.ContainsFunc(hooks, func(h hook) bool { return isChained(chainedFile(hooksDir, h)) }) {
 		return nil
 	}
 	dir := hooksDir + chainedSuffix
@@ -89,16 +87,16 @@ func (c *clone) dissolveChainedDir(hooksDir string) error {
 }
 
 // dissolve moves the files in dir to homeDir, and deletes the links and copies that shims
-// made.
+// made. Copies is set where the shims could not make links, as in Git Bash.
 func (c *clone) dissolve(dir, homeDir string, copies bool) error {
 	entries, _ := os.ReadDir(dir) // mostly there is none
 	var problems []error
 	for _, entry := range entries {
 		path, home := filepath.Join(dir, entry.Name()), filepath.Join(homeDir, entry.Name())
-		target, _ := os.Readlink(path)
+		target, _ := os.Readlink(path) // empty if it is no link
 		var err error
 		switch {
-		case !isChained(path), slices.Contains(hooks(), hook(target)), isCopy(path, home), copies && isOutdated(path, home):
+		case !isChained(path), slices.Contains(hooks, hook(target)), isCopy(path, home), copies && isOutdated(path, home):
 			err = os.Remove(path)
 		case entry.IsDir() && ospath.IsDir(home):
 			err = c.dissolve(path, home, copies)
@@ -114,6 +112,7 @@ func (c *clone) dissolve(dir, homeDir string, copies bool) error {
 	return errors.Join(problems...)
 }
 
+// isCopy reports whether two files have the same text.
 func isCopy(path, original string) bool {
 	text, err := read(path)
 	if err != nil {

@@ -20,7 +20,7 @@ const (
 	fileLimit   = 16 << 20
 )
 
-// A layout says where the hooks directory is, which decides whether we may write to it.
+// A layout says where git's hooks directory is, which decides whether we may write to it.
 type layout int
 
 const (
@@ -75,7 +75,7 @@ func (c *clone) scriptFile(h hook) string {
 	return filepath.Join(c.hooksDir, string(h))
 }
 
-// usersScript returns the script that would run if we had added nothing.
+// usersScript returns the text of the hook script that git would run if we had added nothing.
 func (c *clone) usersScript(h hook) string {
 	script := peek(c.scriptFile(h))
 	if chained := chainedFile(c.hooksDir, h); c.layout == privateDir && (script == "" || isShim(script)) && isChained(chained) {
@@ -99,24 +99,24 @@ func (c *clone) show(path string) string {
 	return path
 }
 
-// write gives a file this text, and reports whether that changed it.
-func (c *clone) write(path, text string) (bool, error) {
+// write gives a file this text, unless it has it already.
+func (c *clone) write(path, text string) error {
 	old, err := read(path)
 	if err != nil {
-		return false, err
+		return err
 	}
 	if old == text && ospath.Exists(path) {
-		return false, nil
+		return nil
 	}
 	if err := c.lock.Write(path, []byte(text)); err != nil {
-		return false, err
+		return err
 	}
 	c.result.Changed = true
-	return true, nil
+	return nil
 }
 
 func (c *clone) writeScript(path, text string) error {
-	if _, err := c.write(path, text); err != nil {
+	if err := c.write(path, text); err != nil {
 		return err
 	}
 	if isExecutable(path) {
@@ -127,7 +127,7 @@ func (c *clone) writeScript(path, text string) error {
 		return err
 	}
 	c.result.Changed = true
-	return os.Chmod(path, info.Mode()|info.Mode()&0o444>>2) // who may read it may run it
+	return os.Chmod(path, info.Mode()|info.Mode()&0o444>>2) // whoever may read the script may run it
 }
 
 func (c *clone) delete(path string) error {
@@ -162,12 +162,12 @@ func read(path string) (string, error) {
 // byte, so that the file is not mistaken for a missing one.
 func peek(path string) string {
 	const unreadable = "\x00"
+	if !ospath.Exists(path) {
+		return ""
+	}
 	text, err := read(path)
 	if err != nil {
-		if ospath.Exists(path) {
-			return unreadable
-		}
-		return ""
+		return unreadable
 	}
 	if text == "" && ospath.IsLink(path) {
 		return unreadable
@@ -186,4 +186,16 @@ func isExecutable(path string) bool {
 func within(dir, path string) bool {
 	_, ok := ospath.Below(dir, path)
 	return ok
+}
+
+func (c *clone) configure(key, value string) error {
+	changed, err := c.repo.SetConfig(key, value)
+	c.result.Changed = c.result.Changed || changed
+	return err
+}
+
+func (c *clone) removeSection(section string) error {
+	changed, err := c.repo.RemoveConfigSection(section)
+	c.result.Changed = c.result.Changed || changed
+	return err
 }

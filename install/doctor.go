@@ -12,7 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-// A Verdict says how well a part works.
+// A Verdict says how well a part of the installation works.
 type Verdict int
 
 // The verdicts, from best to worst.
@@ -33,9 +33,11 @@ type Finding struct {
 const runInstall = "run `gsd-state install`"
 
 func works(detail string) Finding { return Finding{Detail: detail} }
+
 func inPart(detail, fix string) Finding {
 	return Finding{Verdict: WorksInPart, Detail: detail, Fix: fix}
 }
+
 func broken(detail, fix string) Finding { return Finding{Verdict: Broken, Detail: detail, Fix: fix} }
 
 func (f Finding) about(part string) Finding {
@@ -53,7 +55,7 @@ func Diagnose(repo *git.Repo, options Options) ([]Finding, error) {
 	}
 	c.program = options.Program
 	findings := []Finding{c.checkGit().about("git"), c.checkProgram().about("program")}
-	for _, h := range hooks() {
+	for _, h := range hooks {
 		findings = append(findings, c.checkHook(h).about(string(h)))
 	}
 	return append(findings, c.checkMergeDriver(options.PlanningDirs).about("merge driver")), nil
@@ -72,7 +74,7 @@ func (c *clone) checkGit() Finding {
 }
 
 func (c *clone) checkProgram() Finding {
-	onPath, _ := exec.LookPath("gsd-state")
+	onPath, _ := exec.LookPath("gsd-state") // empty if it is not there
 	recorded := recordedIn(c.repo.Config(driverSection + ".driver"))
 	switch {
 	case os.Getenv("GSD_STATE") == "0":
@@ -207,13 +209,13 @@ func (c *clone) checkLefthook(h hook) Finding {
 // checkLines looks for our lines, or the user's own call, in a script.
 func (c *clone) checkLines(h hook, file string) Finding {
 	script := peek(file)
-	b, found := findBlock(script)
+	found := hasBlock(file)
 	switch {
 	case callsUs(script, h):
 		return works("from your own call in " + c.show(file))
 	case found && !isExecutable(c.relayFile(h)):
 		return broken("the lines in "+c.show(file)+" are not turned on in this clone", runInstall)
-	case found && leavesEarly(script[:b.start]):
+	case isBlockSkippable(script):
 		return inPart(c.show(file)+" can end before the lines of gsd-state", runInstall)
 	case found:
 		return works("from " + c.show(file))

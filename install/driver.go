@@ -19,7 +19,8 @@ const (
 )
 
 func (c *clone) attributesFile() string { return filepath.Join(c.repo.CommonDir, "info", "attributes") }
-func (c *clone) excludeFile() string    { return filepath.Join(c.repo.CommonDir, "info", "exclude") }
+
+func (c *clone) excludeFile() string { return filepath.Join(c.repo.CommonDir, "info", "exclude") }
 
 // driverCommand returns the shell command of the merge driver. If gsd-state is missing it runs
 // "git merge-file", because git would otherwise keep our side of the file with no conflict
@@ -62,6 +63,7 @@ func (c *clone) addMergeDriver(options Options) error {
 	return err
 }
 
+// isDefaultDir reports whether the patterns for **/.planning cover a directory already.
 func isDefaultDir(dir string) bool {
 	return path.Base(dir) == ".planning" || strings.HasSuffix("/"+path.Dir(dir), "/.planning/workstreams")
 }
@@ -102,6 +104,7 @@ func letterInAnyCase(letter string) string {
 	return string(classes)
 }
 
+// quotePattern quotes a pattern for an attributes file, if it has spaces or odd bytes.
 func quotePattern(pattern string) string {
 	if !strings.ContainsAny(pattern, " \t\r\n\"") && utf8.ValidString(pattern) {
 		return pattern

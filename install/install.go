@@ -17,16 +17,17 @@ import (
 type Options struct {
 	// Program is the absolute path of gsd-state, for a git whose PATH lacks it.
 	Program string
-	// PlanningDirs are covered along with every .planning. They are relative to
+	// PlanningDirs get the merge driver, as every .planning does. They are relative to
 	// the top of the working tree, with slashes.
 	PlanningDirs []string
-	// TaskLists are patterns for more files to merge, from the top too.
+	// TaskLists are patterns for the task lists, which the driver merges too. They start at the
+	// top of the working tree.
 	TaskLists []string
 }
 
 // A Result says what was done.
 type Result struct {
-	// Changed is false if all was as it should be.
+	// Changed is false if there was nothing to do.
 	Changed bool
 	// Notes are what the user should know, such as each change to their files.
 	Notes []string
@@ -39,7 +40,7 @@ func Install(repo *git.Repo, options Options) (Result, error) {
 		c.program = options.Program
 		problems := []error{c.addMergeDriver(options)}
 		placed := map[place][]hook{}
-		for _, h := range hooks() {
+		for _, h := range hooks {
 			p := c.placeFor(h)
 			placed[p] = append(placed[p], h)
 			if p != nowhere {
@@ -59,13 +60,14 @@ func Install(repo *git.Repo, options Options) (Result, error) {
 func Uninstall(repo *git.Repo) (Result, error) {
 	return change(repo, func(c *clone) error {
 		var problems []error
-		for _, h := range hooks() {
+		for _, h := range hooks {
 			problems = append(problems, c.clear(h, nowhere), c.removeSharedLines(h))
 		}
 		return errors.Join(append(problems, c.removeFromLefthook(), c.removeMergeDriver(), c.removeBlock(c.excludeFile()))...)
 	})
 }
 
+// change inspects the clone and runs do on it, under the lock that keeps installs apart.
 func change(repo *git.Repo, do func(*clone) error) (Result, error) {
 	lock, err := repo.Queue("install", lockTimeout).Acquire()
 	if err != nil {
@@ -117,6 +119,7 @@ func (c *clone) placeFor(h hook) place {
 	return inSharedScript
 }
 
+// put installs a hook in one place, and removes it from all others.
 func (c *clone) put(h hook, p place) error {
 	if err := c.clear(h, p); err != nil {
 		return err

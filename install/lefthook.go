@@ -55,7 +55,7 @@ func (c *clone) addToLefthook(managed []hook) error {
 	for _, h := range managed {
 		settings = append(settings, h.lefthookEntry())
 	}
-	if _, err := c.write(c.lefthookFile(), strings.Join(settings, "")); err != nil {
+	if err := c.write(c.lefthookFile(), strings.Join(settings, "")); err != nil {
 		return err
 	}
 	target, err := filepath.Rel(c.repo.Top, c.lefthookFile())

@@ -39,6 +39,7 @@ func (c *clone) shimFile(h hook, p place) string {
 	return ""
 }
 
+// shim returns a whole hook script that runs these lines.
 func shim(lines []string) string {
 	return shebang + block{lines: append([]string{shimNotice}, lines...)}.String()
 }
@@ -54,6 +55,8 @@ func (h hook) sharingInput(lines []string) []string {
 	return slices.Concat(keep, supply, lines, supply)
 }
 
+// addShim writes a shim at path. A script of the user's that is there moves to the chained
+// directory, and the shim runs it.
 func (c *clone) addShim(h hook, path string) error {
 	chained := chainedFile(c.hooksDir, h)
 	if isShim(peek(path)) && hasAddedLines(peek(path)) {
@@ -87,6 +90,7 @@ func (c *clone) addShim(h hook, path string) error {
 	return c.move(draft, path)
 }
 
+// hasAddedLines reports whether someone has written lines of their own into a shim.
 func hasAddedLines(shim string) bool {
 	rest, _ := withoutBlock(shim)
 	return strings.TrimSpace(strings.TrimPrefix(rest, shebang)) != ""
@@ -131,7 +135,7 @@ func (c *clone) removeShims(h hook, keep string) error {
 			}
 		}
 		switch {
-		case filepath.Dir(keep) == dir || !isChained(chained):
+		case filepath.Dir(keep) == dir || !isChained(chained): // no script is left without a shim to run it
 		case ospath.Exists(script): // something has overwritten the shim
 			problems = append(problems, c.setAside(chained, script))
 		default:
@@ -150,8 +154,8 @@ func (c *clone) privateDirs() []string {
 	return slices.DeleteFunc(slices.Compact(dirs), func(dir string) bool { return !within(common, dir) })
 }
 
-// removeShim puts the user's script in the shim's place. Lines that were added
-// to the shim become that script, or are kept beside it.
+// removeShim puts the user's chained script back in the shim's place. If the user has added
+// lines to the shim, those stay as the hook, or as HOOK.saved if there is a chained script too.
 func (c *clone) removeShim(path, chained string) error {
 	if hasAddedLines(peek(path)) {
 		if err := c.removeBlock(path); err != nil {

@@ -27,7 +27,7 @@ const (
 	server         = `{"type":"stdio","command":"gsd-state-mcp","args":["--agent","${GSD_STATE_AGENT:-claude}"]}`
 )
 
-// ourHooks are the hook as this version and the earlier ones write it.
+// ourHooks are the texts of the SessionStart hook, as this release and earlier ones wrote it.
 var ourHooks = []string{
 	resumeHook,
 	`{"type":"command","command":"command -v gsd-state >/dev/null || exit 0; gsd-state -C \"${CLAUDE_PROJECT_DIR:-.}\" resume"}`,
@@ -93,7 +93,7 @@ func member(object *jsondoc.Value, key, empty string) (*jsondoc.Value, error) {
 	return v, nil
 }
 
-// prune removes a value, and those around it that held nothing else.
+// prune removes a value, and each object or list around it that is then empty.
 func prune(v *jsondoc.Value) {
 	for ; v.Parent() != nil; v = v.Parent() {
 		v.Remove()

@@ -9,13 +9,13 @@ import (
 	"github.com/gsd-state/gsd-state/internal/jsondoc"
 )
 
-// These are where the agent programs look for a project's instructions.
+// Agent programs look for a project's instructions in these files.
 const (
 	agentsFile = "AGENTS.md"
 	geminiFile = "GEMINI.md"
 )
 
-// Claude Code reads AGENTS.md only if none of these is there.
+// claudeFiles are Claude Code's own files. It reads AGENTS.md only if there is none of them.
 var claudeFiles = []string{"CLAUDE.md", ".claude/CLAUDE.md"}
 
 // Unreached returns a hint for each agent program that would not read the instructions, saying
@@ -40,9 +40,10 @@ func (p Project) Unreached() (hints []string) {
 	return hints
 }
 
-// geminiFiles are those that the project's settings for Gemini CLI name, or its usual one.
+// geminiFiles returns the files in which Gemini CLI looks for instructions: those that
+// .gemini/settings.json names, or else GEMINI.md.
 func (p Project) geminiFiles() []string {
-	settings, _ := p.read(".gemini/settings.json")
+	settings, _ := p.read(".gemini/settings.json") // unreadable settings name no files
 	if doc, err := jsondoc.Parse(settings); err == nil {
 		names := doc.Root.Get("context").Get("fileName")
 		if files := slices.DeleteFunc(append(names.Texts(), names.Text()), func(name string) bool { return name == "" }); len(files) > 0 {
@@ -52,6 +53,7 @@ func (p Project) geminiFiles() []string {
 	return []string{geminiFile}
 }
 
+// exists reports whether a file is there and can be read.
 func (p Project) exists(file string) bool {
 	src, _ := p.read(file)
 	return src != nil

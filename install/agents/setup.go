@@ -18,6 +18,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 	"github.com/gsd-state/gsd-state/internal/problem"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 const sizeLimit = 16 << 20
@@ -50,14 +51,14 @@ type FileResult struct {
 // A Result is what was done to a file.
 type Result int
 
-// The results of adding, and then those of removing.
+// The first three results come of adding a part to a file, and the others of removing it.
 const (
 	Added Result = iota
 	Updated
 	Present
 	Removed
 	Absent
-	Kept // someone has adapted it, so it is theirs
+	Kept // the user has changed our part, so it was not removed
 )
 
 // A part is what setup adds to one file. Its functions only transform bytes, and nil stands
@@ -67,19 +68,17 @@ type part struct {
 	add, remove func(src []byte) ([]byte, error)
 }
 
+// errCustom is what a part's remove returns if the user has changed the part, so that it must stay.
 var errCustom = errors.New("adapted by hand")
 
 // Agents adds the instructions to a file, or removes them. If file is "" it is
 // AGENTS.md, or the CLAUDE.md of a project that has only that.
 func (p Project) Agents(file string, remove bool) ([]FileResult, error) {
-	if file != "" {
-		return p.apply([]part{instructionsIn(file)}, remove)
+	files := []string{file}
+	if file == "" {
+		files = p.instructionFiles()
 	}
-	var parts []part
-	for _, file := range p.instructionFiles() {
-		parts = append(parts, instructionsIn(file))
-	}
-	return p.apply(parts, remove)
+	return p.apply(seq.Map(files, instructionsIn), remove)
 }
 
 // Claude adds Claude Code's SessionStart hook and MCP server, or removes them.
@@ -91,44 +90,56 @@ func (p Project) Claude(remove bool) ([]FileResult, error) {
 // An edit is the new content of a file, before it is written.
 type edit struct {
 	FileResult
+	// wanted is nil if the file is to be deleted.
 	wanted []byte
-	undo   *undo
+	// undo is nil if removing our part is enough to restore the file.
+	undo *undo
 }
 
-// apply writes nothing unless every file can be edited.
-func (p Project) apply(parts []part, remove bool) (changes []FileResult, err error) {
+// apply adds the parts to their files, or removes them. It writes nothing unless every file can
+// be edited.
+func (p Project) apply(parts []part, remove bool) (results []FileResult, err error) {
+	lock, err := p.repo.Queue("setup", 30*time.Second).Acquire()
+	if err != nil {
+		return nil, err
+	}
+	defer lock.Release()
 	decide := part.addition
 	if remove {
 		decide = part.removal
 	}
+	var edits []edit
 	var problems problem.List
 	for _, part := range parts {
 		found, err := p.read(part.file)
 		if err != nil {
 			return nil, err
 		}
-		_, err = decide(part, found, undo{})
+		e, err := decide(part, found, p.readUndo(part.file))
 		if fault, ok := errors.AsType[problem.Problem](err); ok {
 			fault.Path = part.file
 			problems = append(problems, fault)
+		} else if err != nil {
+			return nil, err
 		}
+		edits = append(edits, e)
 	}
 	if problems != nil {
 		return nil, fmt.Errorf("no file was changed\n%w", problems.Err())
 	}
-	err = p.repo.Queue("setup", 30*time.Second).With(func(lock *lockedfile.Lock) error {
-		for _, part := range parts {
-			change, err := p.write(lock, part, decide)
-			if err != nil {
-				return err
+	for _, e := range edits {
+		if e.Result == Added || e.Result == Updated || e.Result == Removed {
+			if err := p.write(lock, e); err != nil {
+				return results, err
 			}
-			changes = append(changes, change)
 		}
-		return nil
-	})
-	return changes, err
+		results = append(results, e.FileResult)
+	}
+	return results, nil
 }
 
+// addition returns the edit that adds the part to a file with the content found, or brings it up
+// to date. Noted is the undo that an earlier addition saved.
 func (p part) addition(found []byte, noted undo) (edit, error) {
 	wanted, err := p.add(found)
 	e := edit{FileResult{p.file, p.what, Present}, wanted, nil}
@@ -138,6 +149,7 @@ func (p part) addition(found []byte, noted undo) (edit, error) {
 	if same(found, wanted) {
 		return e, nil
 	}
+	// If removing changes the file, it has an older version of our part.
 	if bare, _ := p.remove(found); !same(bare, found) {
 		e.Result = Updated
 		if original, ok := noted.apply(found); ok {
@@ -152,6 +164,7 @@ func (p part) addition(found []byte, noted undo) (edit, error) {
 	return e, nil
 }
 
+// removal returns the edit that takes the part out of a file with the content found.
 func (p part) removal(found []byte, noted undo) (edit, error) {
 	e := edit{FileResult{p.file, p.what, Absent}, found, nil}
 	switch wanted, err := p.remove(found); {
@@ -168,39 +181,37 @@ func (p part) removal(found []byte, noted undo) (edit, error) {
 	return e, nil
 }
 
-// write edits one file, and keeps its undo up to date.
-func (p Project) write(lock *lockedfile.Lock, part part, decide func(part, []byte, undo) (edit, error)) (FileResult, error) {
-	path, err := confine.Named(p.path(part.file))
-	if err != nil {
-		return FileResult{}, err
-	}
-	var e edit
-	err = lock.Transform(path, sizeLimit, func(found []byte) (_ []byte, err error) {
-		e, err = decide(part, found, p.readUndo(part.file))
-		return e.wanted, err
-	})
-	if err != nil {
-		return e.FileResult, err
-	}
-	if e.Result == Present || e.Result == Absent || e.Result == Kept {
-		return e.FileResult, nil
-	}
-	if e.wanted == nil {
-		if err := lock.Delete(p.path(part.file)); err != nil {
-			return e.FileResult, err
-		}
-		if dir := filepath.Dir(p.path(part.file)); filepath.Base(dir) == ".claude" && ospath.IsDir(dir) {
-			_ = os.Remove(dir) // which fails unless it is empty
-		}
+// write makes an edit, and saves or deletes its undo.
+func (p Project) write(lock *lockedfile.Lock, e edit) error {
+	if err := writeOrDelete(lock, p.path(e.File), e.wanted); err != nil {
+		return err
 	}
 	if e.undo == nil {
-		return e.FileResult, lock.Delete(p.undoPath(part.file))
+		return lock.Delete(p.undoPath(e.File))
 	}
 	note, err := json.Marshal(e.undo)
 	if err != nil {
-		return e.FileResult, err
+		return err
 	}
-	return e.FileResult, lock.Write(p.undoPath(part.file), note)
+	return lock.Write(p.undoPath(e.File), note)
+}
+
+// writeOrDelete gives a file some content, or deletes it if that is nil.
+func writeOrDelete(lock *lockedfile.Lock, path string, content []byte) error {
+	if content != nil {
+		target, err := confine.Named(path)
+		if err != nil {
+			return err
+		}
+		return lock.Write(target, content)
+	}
+	if err := lock.Delete(path); err != nil {
+		return err
+	}
+	if dir := filepath.Dir(path); filepath.Base(dir) == ".claude" && ospath.IsDir(dir) {
+		_ = os.Remove(dir) // which fails unless it is empty
+	}
+	return nil
 }
 
 func (p Project) path(file string) string {
@@ -222,7 +233,8 @@ func (p Project) undoPath(file string) string {
 	return filepath.Join(p.repo.PrivateDir(), "setup", checksum([]byte(p.path(file)))[:16]+".json")
 }
 
-// readUndo returns the zero undo, which applies to nothing, if there is none.
+// readUndo returns a file's saved undo. If that is missing or damaged, it returns the zero undo,
+// which applies to nothing.
 func (p Project) readUndo(file string) (noted undo) {
 	note, _ := lockedfile.Read(p.undoPath(file), sizeLimit)
 	_ = json.Unmarshal(note, &noted)

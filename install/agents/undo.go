@@ -13,7 +13,7 @@ import (
 // that the edit replaced, since the rest of the file may have secrets.
 type undo struct {
 	Written string `json:"written"` // the checksum of the file as written
-	From    int    `json:"from"`
+	From    int    `json:"from"`    // the bytes from From up to To replaced Was
 	To      int    `json:"to"`
 	Was     []byte `json:"was"`
 }
@@ -30,7 +30,7 @@ func newUndo(found, written []byte) undo {
 	return undo{checksum(written), head, len(written) - tail, found[head : len(found)-tail]}
 }
 
-// apply returns the bytes that were found, if the file is still as written.
+// apply returns the file as it was before setup, provided that nobody has changed it since.
 func (u undo) apply(src []byte) ([]byte, bool) {
 	if u.Written != checksum(src) || u.From < 0 || u.From > u.To || u.To > len(src) {
 		return nil, false

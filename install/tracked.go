@@ -40,6 +40,7 @@ func (h hook) ownCall(arguments string) []string {
 	return lines
 }
 
+// sharedLines returns our lines for a hook script that git tracks.
 func (h hook) sharedLines() []string {
 	lines := []string{"# This does nothing in a clone that has not run `gsd-state install`."}
 	if h.canRefuse() {
@@ -69,18 +70,20 @@ func isShell(script string) bool {
 	})
 }
 
+// addSharedLines adds the call of the relay to a hook script in the working tree. A hook that can
+// refuse gets it after the user's own checks, and any other before the user's commands.
 func (c *clone) addSharedLines(h hook) error {
 	file, where := c.scriptFile(h), afterPreamble
 	if h.canRefuse() && !leavesEarly(c.usersScript(h)) {
 		where = atEnd
 	}
-	if b, found := findBlock(peek(file)); found && leavesEarly(peek(file)[:b.start]) {
+	if isBlockSkippable(peek(file)) {
 		if err := c.removeBlock(file); err != nil {
 			return err
 		}
 	}
-	if _, found := findBlock(peek(file)); !found {
-		if _, err := c.write(c.receiptFile(h), c.show(file)+"\n"); err != nil {
+	if !hasBlock(file) {
+		if err := c.write(c.receiptFile(h), c.show(file)+"\n"); err != nil {
 			return err
 		}
 	}
@@ -96,6 +99,12 @@ func (c *clone) addSharedLines(h hook) error {
 	return err
 }
 
+// isBlockSkippable reports whether a script has our lines, but can succeed before it gets to them.
+func isBlockSkippable(script string) bool {
+	b, found := findBlock(script)
+	return found && leavesEarly(script[:b.start])
+}
+
 // receiptFile returns the file that records which script this clone added lines to.
 // Uninstalling removes only those lines, and not lines that someone else committed.
 func (c *clone) receiptFile(h hook) string { return c.relayFile(h) + ".added" }
@@ -103,7 +112,7 @@ func (c *clone) receiptFile(h hook) string { return c.relayFile(h) + ".added" }
 func (c *clone) removeSharedLines(h hook) error {
 	file := strings.TrimSuffix(peek(c.receiptFile(h)), "\n")
 	if file == "" {
-		if _, found := findBlock(peek(c.scriptFile(h))); found && c.layout != privateDir {
+		if hasBlock(c.scriptFile(h)) && c.layout != privateDir {
 			c.note("the lines of gsd-state in %s stay for other clones, and do nothing in this one", c.show(c.scriptFile(h)))
 		}
 		return nil
@@ -111,7 +120,7 @@ func (c *clone) removeSharedLines(h hook) error {
 	if !filepath.IsAbs(file) {
 		file = c.repo.Path(file)
 	}
-	if _, found := findBlock(peek(file)); found {
+	if hasBlock(file) {
 		if err := c.removeBlock(file); err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/internal/problem"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -23,27 +24,31 @@ func instructionsIn(file string) part {
 // instructionFiles returns those of AGENTS.md, CLAUDE.md and GEMINI.md that have our
 // instructions. If none has, it returns the one to add them to.
 func (p Project) instructionFiles() []string {
-	var present, taught []string
-	for _, file := range slices.Concat([]string{agentsFile}, claudeFiles, []string{geminiFile}) {
-		src, err := p.read(file)
-		exists := src != nil
-		if err != nil {
-			exists = true // it is there but unreadable, which the edit will report
-		}
-		if exists && file != geminiFile {
-			present = append(present, file)
-		}
-		isLink := slices.ContainsFunc(taught, func(other string) bool { return p.sameFile(file, other) })
+	candidates := append([]string{agentsFile}, claudeFiles...)
+	var instructed []string
+	for _, file := range append(candidates, geminiFile) {
+		src, _ := p.read(file) // a file that cannot be read has no instructions
+		isLink := slices.ContainsFunc(instructed, func(other string) bool { return p.sameFile(file, other) })
 		if hasInstructions(src) && !isLink {
-			taught = append(taught, file)
+			instructed = append(instructed, file)
 		}
 	}
-	if taught != nil {
-		return taught
+	if instructed != nil {
+		return instructed
 	}
-	return append(present, agentsFile)[:1]
+	for _, file := range candidates {
+		src, err := p.read(file)
+		if err != nil {
+			return []string{file} // it is there but unreadable, which the edit will report
+		}
+		if src != nil {
+			return []string{file}
+		}
+	}
+	return []string{agentsFile}
 }
 
+// sameFile reports whether two names lead to one file, as when CLAUDE.md is a link to AGENTS.md.
 func (p Project) sameFile(a, b string) bool {
 	infoA, _ := os.Stat(p.path(a))
 	infoB, _ := os.Stat(p.path(b))
@@ -106,17 +111,12 @@ func findInstructions(src []byte) (*markdown.Doc, *markdown.Region, error) {
 				Fix: "leave one START marker above the instructions and one END marker below them"}
 		}
 	}
-	if markers == nil {
+	if len(markers) == 0 {
 		return doc, nil, nil
 	}
 	return doc, &markdown.Region{Start: markers[0].Line, End: markers[1].Line}, nil
 }
 
-func ourMarkers(doc *markdown.Doc) (markers []markdown.Marker) {
-	for _, marker := range doc.Markers() {
-		if marker.Name == regionName {
-			markers = append(markers, marker)
-		}
-	}
-	return markers
+func ourMarkers(doc *markdown.Doc) []markdown.Marker {
+	return seq.Filter(doc.Markers(), func(marker markdown.Marker) bool { return marker.Name == regionName })
 }
