@@ -1,16 +1,18 @@
 package plan
 
 import (
+	"fmt"
 	"hash/crc32"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// cacheFormat is part of every checksum. Raise it whenever the meaning of a cached value
-// changes.
-const cacheFormat = 7
+// cacheFormat is part of every checksum. Raise it whenever the fields or the meaning of a cached
+// value change.
+const cacheFormat = 8
 
 // A Cache remembers what was parsed from files and directories, by their git object ids.
 // So it is never stale, and losing it costs only time. The zero Cache is empty.
@@ -21,8 +23,8 @@ type Cache struct {
 	loaded int
 }
 
-// NewCache returns a cache with the entries that Changes gave earlier. Lines
-// that are damaged or of another format are passed over.
+// NewCache returns a cache with the entries that Changes gave earlier. A line that is damaged, or
+// was written with another cacheFormat, is ignored.
 func NewCache(saved []byte) *Cache {
 	text := string(saved)
 	c := &Cache{values: make(map[string]string, strings.Count(text, "\n")), used: map[string]bool{}, loaded: len(saved)}
@@ -34,8 +36,8 @@ func NewCache(saved []byte) *Cache {
 	return c
 }
 
-// Changes returns the new entries, to be appended to the saved ones. If most of the saved
-// ones went unused, it returns all the used ones instead, and sets replace.
+// Changes returns the entries to append to the cache's file. If most of that file went unused, it
+// returns all the entries in use and sets replace, so that the file shrinks.
 func (c *Cache) Changes() (entries []byte, replace bool) {
 	if len(c.added) == 0 {
 		return nil, false
@@ -56,33 +58,37 @@ func (c *Cache) Changes() (entries []byte, replace bool) {
 	return entries, replace
 }
 
-// Get returns the value under a key; see Memo.
-func (c *Cache) Get(key string) (string, bool) {
-	sum, value, ok := strings.Cut(strings.TrimSuffix(c.values[key], "\n"), " ")
-	if !ok || key == "" || sum != checksum(key, value) {
-		return "", false
+// Get fills in the value that Put stored under a key, and reports whether there is one. Into is a
+// pointer, as for json.Unmarshal.
+func (c *Cache) Get(key string, into any) bool {
+	sum, text, found := strings.Cut(strings.TrimSuffix(c.values[key], "\n"), " ")
+	if !found || key == "" || sum != checksum(key, text) {
+		return false
 	}
 	c.used[key] = true
-	return value, true
+	decode(text, reflect.ValueOf(into).Elem())
+	return true
 }
 
-// Put keeps a value under a key; see Memo.
-func (c *Cache) Put(key, value string) {
+// Put stores a value made of strings, ints, bools, slices and structs with exported fields. The key
+// has no space, and includes the object id of the content. With an empty key nothing is stored.
+func (c *Cache) Put(key string, value any) {
 	if key == "" {
 		return
 	}
 	if c.values == nil {
 		c.values, c.used = map[string]string{}, map[string]bool{}
 	}
-	c.values[key], c.used[key] = checksum(key, value)+" "+value+"\n", true
+	text := string(encode(nil, reflect.ValueOf(value)))
+	c.values[key] = checksum(key, text) + " " + text + "\n"
+	c.used[key] = true
 	c.added = append(c.added, key)
 }
 
-// Memo returns the value under key, which names content by its object id, or
-// computes it. The key holds no space and the value no line break. The empty
-// key caches nothing.
-func (c *Cache) Memo(key string, compute func() (string, error)) (string, error) {
-	if value, ok := c.Get(key); ok {
+// Memo returns the value that the cache has under a key, or else computes and stores it.
+func Memo[T any](c *Cache, key string, compute func() (T, error)) (T, error) {
+	var value T
+	if c.Get(key, &value) {
 		return value, nil
 	}
 	value, err := compute()
@@ -90,6 +96,57 @@ func (c *Cache) Memo(key string, compute func() (string, error)) (string, error)
 		c.Put(key, value)
 	}
 	return value, err
+}
+
+// encode appends each field of a value and a tab; a slice starts with its length. Unlike JSON, this
+// keeps file names that are not UTF-8, and is quick enough to decode for every plan in each commit.
+func encode(text []byte, v reflect.Value) []byte {
+	switch v.Kind() {
+	case reflect.Struct:
+		for i := range v.NumField() {
+			text = encode(text, v.Field(i))
+		}
+	case reflect.Slice:
+		text = fmt.Appendf(text, "%d\t", v.Len())
+		for i := range v.Len() {
+			text = encode(text, v.Index(i))
+		}
+	case reflect.String:
+		text = append(strconv.AppendQuote(text, v.String()), '\t')
+	default:
+		text = fmt.Appendf(text, "%v\t", v)
+	}
+	return text
+}
+
+// decode is the reverse of encode. The checksum has shown that encode wrote the text, so each field
+// parses.
+func decode(text string, v reflect.Value) (rest string) {
+	if v.Kind() == reflect.Struct {
+		for i := range v.NumField() {
+			text = decode(text, v.Field(i))
+		}
+		return text
+	}
+	field, rest, _ := strings.Cut(text, "\t")
+	switch v.Kind() {
+	case reflect.Slice:
+		length, _ := strconv.Atoi(field)
+		v.Grow(length)
+		v.SetLen(length)
+		for i := range length {
+			rest = decode(rest, v.Index(i))
+		}
+	case reflect.String:
+		unquoted, _ := strconv.Unquote(field)
+		v.SetString(unquoted)
+	case reflect.Bool:
+		v.SetBool(field == "true")
+	default:
+		number, _ := strconv.ParseInt(field, 10, 64)
+		v.SetInt(number)
+	}
+	return rest
 }
 
 func checksum(key, value string) string {

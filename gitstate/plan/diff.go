@@ -3,29 +3,29 @@ package plan
 // Versions are a project's files before and after a change.
 type Versions struct {
 	Before, After Source
-	// Adopting is set for the change that starts to use gsd-state. Plans that it adds as
-	// complete were done earlier, and do not count as its completions.
+	// Adopting is set for the commit that starts to use gsd-state. The complete plans that it adds were
+	// done earlier, so they are not in Diff.Completed.
 	Adopting bool
 }
 
-// A Diff is what a change did to the plans. One that was only reworded,
-// renumbered or moved is in none of its lists.
+// A Diff is what a change did to the plans. A plan that was only reworded, renumbered or moved
+// appears in no field but Renumbered.
 type Diff struct {
-	// Completed and Added are as they are after the change. A plan that is
-	// written and completed at once is in both.
+	// Completed and Added describe plans as they are after the change. A plan that is written and
+	// completed in one change is in both.
 	Completed, Added []Plan
-	// Reopened and Removed are as they were before it. A plan is removed if it
-	// counts no more: it is deleted, archived, superseded or made optional.
+	// Reopened and Removed describe plans as they were before the change. A plan is removed when it is
+	// deleted, archived, superseded or made optional.
 	Reopened, Removed []Plan
 	// Renumbered maps a plan's old id to its new one, if another plan now has the old id.
 	Renumbered map[ID]ID
 
-	// Moved are the phases in which work went on, the likeliest to go on first.
+	// Moved are the phases that the change worked in. The first is where work is likeliest to go on.
 	Moved []Number
 	// Finished is the highest phase that the change finished.
 	Finished Number
-	// Afresh is set if the plans before were only an outline, which the first
-	// real ones replace.
+	// Afresh is set if the plans were only lines in the roadmap before the change. The first PLAN file
+	// replaces them all.
 	Afresh bool
 }
 
@@ -37,8 +37,8 @@ func (d Diff) Anchor() Number {
 	return d.Moved[0]
 }
 
-// Complete adds a completed plan. Phase is its phase after the change. Call it in the
-// order of the phases.
+// Complete adds a completed plan, given the plan's phase as it is after the change. Call it in the
+// order of the phases, so that the highest phase ends up in Moved and Finished.
 func (d *Diff) Complete(p Plan, phase Phase) {
 	d.Completed = append(d.Completed, p)
 	d.Moved = []Number{phase.Number}
@@ -52,8 +52,8 @@ func (t *Tree) DiffTo(after *Tree) (Diff, error) {
 	return diffAcross(t.Format, after.Format, Versions{Before: t.Source, After: after.Source})
 }
 
-// diffAcross returns the Diff in the later format. If the format has changed, all plans of
-// the earlier one are removed.
+// diffAcross returns the Diff in the later version's format. If the project has changed its format,
+// every plan of the earlier format counts as removed.
 func diffAcross(was, is Format, c Versions) (Diff, error) {
 	diff, err := is.Diff(c)
 	if err != nil {
@@ -70,14 +70,19 @@ func diffAcross(was, is Format, c Versions) (Diff, error) {
 	return diff, nil
 }
 
-// Files returns the paths of the matching files that are new, and of all that differ.
-func (c Versions) Files(globs Globs) (added, changed []string, err error) {
-	err = globs.Diff(c.Before.Root, c.After.Root, func(was, is File) error {
-		changed = append(changed, max(was.Path, is.Path))
-		if was.Path == "" {
-			added = append(added, is.Path)
+// Subtract returns the values of some that are left after each value of others has cancelled the
+// first one with the same key.
+func Subtract[T any, K comparable](some, others []T, key func(T) K) (left []T) {
+	spare := map[K]int{}
+	for _, other := range others {
+		spare[key(other)]++
+	}
+	for _, value := range some {
+		if k := key(value); spare[k] > 0 {
+			spare[k]--
+		} else {
+			left = append(left, value)
 		}
-		return nil
-	})
-	return added, changed, err
+	}
+	return left
 }

@@ -7,17 +7,17 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// A File is a file or a directory that has been listed, and not read. The zero
-// File is one that is not there.
+// A File is a file or a directory that has been listed but not read. The zero File stands for a
+// missing one.
 type File struct {
 	Path string
-	// ID names its content, if its file system does so, as a git tree does.
+	// ID is the git object id of the content. It is "" for a file on disk.
 	ID string
-	// Link is set for what is neither a regular file nor a directory.
+	// Link is set for a symbolic link, or anything else that is neither a regular file nor a directory.
 	Link bool
 }
 
-// FileAt describes a directory's entry, which may be nil.
+// FileAt returns the File for a directory's entry, or the zero File if the entry is nil.
 func FileAt(path string, entry fs.DirEntry) File {
 	if entry == nil {
 		return File{}
@@ -29,9 +29,8 @@ func FileAt(path string, entry fs.DirEntry) File {
 	return f
 }
 
-// Key returns the Cache key for a value that is computed from the file; made names the
-// kind of value. It returns "" for a symbolic link, whose object id could also be a
-// regular file's.
+// Key returns the Cache key for one kind of value that is computed from the file. It returns "" for
+// a file on disk, and for a symbolic link, whose object id could also be a regular file's.
 func (f File) Key(made string) string {
 	if f.ID == "" || f.Link {
 		return ""
@@ -39,47 +38,70 @@ func (f File) Key(made string) string {
 	return f.ID + made
 }
 
-// An unreadable is a fault of a file itself, which makes a doubt. Any other
-// error is a fault of the disk or the repository, and must not be remembered.
-type unreadable string
+var errNotRegular = errors.New("it is not a regular file; put the file itself there")
 
-func (u unreadable) Error() string { return string(u) }
-
-const (
-	errTooLarge   unreadable = "it is too large; move old text to another file"
-	errNotRegular unreadable = "it is not a regular file; put the file itself there"
-)
-
-// Read returns the file's content, or else why the file itself cannot be read.
-// An error is a fault of the disk or the repository.
+// Read returns the file's content. If the file is too large or is a link, it returns a fault to
+// show to the user instead. An error comes from the disk or the repository, and must not be cached.
 func (f File) Read(fsys fs.FS) (content []byte, fault string, err error) {
-	content, err = f.read(fsys)
-	if errors.Is(err, textfile.ErrTooLarge) {
-		err = errTooLarge
+	err = f.check(fsys)
+	if err == nil {
+		content, err = fs.ReadFile(fsys, f.Path)
 	}
-	if cause, ok := errors.AsType[unreadable](err); ok {
-		return nil, string(cause), nil
+	switch {
+	case errors.Is(err, textfile.ErrTooLarge):
+		return nil, "it is too large; move old text to another file", nil
+	case errors.Is(err, errNotRegular):
+		return nil, err.Error(), nil
 	}
 	return content, "", err
 }
 
-func (f File) read(fsys fs.FS) ([]byte, error) {
-	if f.ID != "" && f.Link {
-		return nil, errNotRegular
-	}
-	// A git tree bounds its reads by itself.
-	if f.ID == "" {
-		info, err := fs.Stat(fsys, f.Path)
-		switch {
-		case err != nil && !f.Link:
-			return nil, err
-		case err != nil || !info.Mode().IsRegular():
-			return nil, errNotRegular
-		case info.Size() > textfile.MaxSize:
-			return nil, errTooLarge
+// check returns an error unless the file is regular and of a size that can be read. A link is
+// followed on disk, and never in a git tree.
+func (f File) check(fsys fs.FS) error {
+	if f.ID != "" {
+		if f.Link {
+			return errNotRegular
 		}
+		return nil // a git tree refuses a large file by itself
 	}
-	return fs.ReadFile(fsys, f.Path)
+	info, err := fs.Stat(fsys, f.Path)
+	if err != nil {
+		if f.Link {
+			return errNotRegular
+		}
+		return err
+	}
+	switch {
+	case !info.Mode().IsRegular():
+		return errNotRegular
+	case info.Size() > textfile.MaxSize:
+		return textfile.ErrTooLarge
+	}
+	return nil
+}
+
+// Text is Read followed by textfile.Decode. Content that is not text is a fault too.
+func (f File) Text(fsys fs.FS) (text []byte, fault string, err error) {
+	content, fault, err := f.Read(fsys)
+	if err != nil {
+		return nil, "", err
+	}
+	text, err = textfile.Decode(content)
+	if err != nil {
+		return nil, err.Error(), nil
+	}
+	return text, fault, nil
+}
+
+// Rewrite changes a file's text, and keeps its encoding and line ends. A file that cannot be saved
+// in its own encoding again is returned unchanged.
+func Rewrite(file []byte, edit func(text []byte) []byte) []byte {
+	changed, err := textfile.Rewrite(file, func(text []byte) ([]byte, error) { return edit(text), nil })
+	if err != nil {
+		return file
+	}
+	return changed
 }
 
 // UnreadDoubt is the doubt about a file that cannot be read.

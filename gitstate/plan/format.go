@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"errors"
 	"io/fs"
 	"iter"
 	"path"
@@ -14,57 +13,58 @@ import (
 // expected of one. It may remember what it has read, so it is not safe for
 // concurrent use.
 type Format interface {
-	// Fit says how clearly the source keeps its plans this way, and names a file
-	// that shows it, if one does. It is asked at each commit, so it should read little.
+	// Fit says how sure it is that the project uses this format, and names a file that shows so, if
+	// any. It is called for each commit, so it should read little.
 	Fit(Source) (fit Fit, sign string, err error)
-	// Read returns the plans. A fault of a file is a Doubt, and no error.
+	// Read returns the plans. A file that cannot be understood becomes a Doubt, and not an error.
 	Read(Source) (*Tree, error)
-	// Diff finds what a commit did, in time that follows the size of the change.
+	// Diff finds what a commit did. Its cost should follow the size of the change.
 	Diff(Versions) (Diff, error)
-	// Watched returns patterns for all that Read looks at outside the planning
-	// directory, given those of Source.Named.
+	// Watched returns patterns for every file that Read looks at outside the planning directory. Named
+	// is Source.Named.
 	Watched(named Globs) Globs
 }
 
-// A Fit is how clearly a project uses a Format. The highest one wins.
+// A Fit says how sure it is that a project uses a Format. The Format with the highest Fit is used.
 type Fit int
 
 // The fits, from the lowest.
 const (
 	NoSign     Fit = iota
-	ByDefault      // it would start a project that has no plans
-	Found          // the repository has such files
-	InPlanning     // the planning directory has
-	ByName         // the settings name them
+	ByDefault      // the format is used if the project has no plans at all
+	Found          // its files are somewhere in the repository
+	InPlanning     // its files are in the planning directory
+	ByName         // the settings name its files
 )
 
 // A Source is one version of a project's files.
 type Source struct {
 	// Planning is the planning directory.
 	Planning fs.FS
-	// Committed is set if Planning is on disk, to that directory as HEAD has it.
+	// Committed is the planning directory as HEAD has it. It is set only if Planning is on disk.
 	Committed fs.FS
-	// Root is the whole repository, and Dir the planning directory's path in it.
-	// Without them nothing outside the planning directory is read.
+	// Root is the whole repository, and Dir is the planning directory's path from Root. If Root is nil,
+	// nothing outside the planning directory is read.
 	Root fs.FS
 	Dir  string
 	// Named are the patterns of `tasks` in the settings.
 	Named Globs
-	// Secondary is set for a project whose plans must lie in its own directory,
-	// since the repository's lists are another project's.
+	// Secondary is set for a repository's second planning directory. The task lists belong to the
+	// first, so only plans inside Planning are read.
 	Secondary bool
-	// Ticks are the boxes that count as ticked, whatever their files say.
+	// Ticks are the boxes that SUCCESS trailers have named. They count as ticked, even if they are
+	// still open in their files.
 	Ticks map[ID]bool
 
-	// Past yields the first-parent commits up to this version that changed a
-	// matching file, newest first. It is nil where git does not have the files.
+	// Past yields the first-parent commits up to this version that changed a matching file, newest
+	// first. It is nil if the files are not in git.
 	Past func(Globs) iter.Seq2[Revision, error]
-	// Failed must get the error of any read that a Tree does after Format.Read has
-	// returned. Package state then fails the whole command.
+	// Failed receives the error of any read that a Tree makes after Format.Read has returned. Package
+	// state then fails the whole command.
 	Failed func(error)
 }
 
-// A Revision is a commit of a Source's past.
+// A Revision is one commit in the history of a Source.
 type Revision struct {
 	ID string
 	// Time is the author date.
@@ -72,11 +72,11 @@ type Revision struct {
 	// Shallow is set for the oldest commit of a shallow clone, which seems to add every
 	// file.
 	Shallow bool
-	// Versions are its first parent's files and its own.
+	// Versions are the files of the commit's first parent, and of the commit itself.
 	Versions
 }
 
-// FromTop returns a path as it is from the top of the repository.
+// FromTop turns a path from the planning directory into one from the top of the repository.
 func (s Source) FromTop(name string) string { return path.Join(s.Dir, name) }
 
 // FromPlanning is the reverse of FromTop.
@@ -87,10 +87,10 @@ func (s Source) FromPlanning(name string) string {
 	return strings.Repeat("../", strings.Count(s.Dir, "/")+1) + name
 }
 
-// Formats are all that a project may use.
+// Formats are the formats to choose from. Of two with the same Fit, the earlier is used.
 type Formats []Format
 
-// A candidate is a Format that may be a project's.
+// A candidate is a Format, with what its Fit method said of the project.
 type candidate struct {
 	Format
 	fit  Fit
@@ -110,7 +110,7 @@ func (formats Formats) ranked(source Source) (candidates []candidate, err error)
 	return candidates, nil
 }
 
-// BestFit tells how the project's Format fits it, and reads no plan.
+// BestFit returns the highest Fit among the formats. It reads no plan.
 func (formats Formats) BestFit(source Source) (Fit, error) {
 	ranked, err := formats.ranked(source)
 	if err != nil {
@@ -135,17 +135,20 @@ func (formats Formats) Read(source Source) (*Tree, error) {
 
 // Diff compares two versions in the Format that the later one uses.
 func (formats Formats) Diff(c Versions) (Diff, error) {
-	was, beforeErr := formats.ranked(c.Before)
-	is, afterErr := formats.ranked(c.After)
-	if err := errors.Join(beforeErr, afterErr); err != nil {
+	was, err := formats.ranked(c.Before)
+	if err != nil {
+		return Diff{}, err
+	}
+	is, err := formats.ranked(c.After)
+	if err != nil {
 		return Diff{}, err
 	}
 	return diffAcross(was[0].Format, is[0].Format, c)
 }
 
-// passedOverDoubts warns of plans in the formats that the project does not use. It always
-// warns of a roadmap that the settings override. It warns of open task lists if the
-// planning directory has only a checklist, or has nothing left to do.
+// passedOverDoubts warns of plans in a format that the project does not use. A roadmap that the
+// settings override always gets a doubt. Open task lists get a doubt if the planning directory has
+// only a checklist, or has nothing left to do.
 func (t *Tree) passedOverDoubts(isDone bool) (doubts []Doubt) {
 	for _, other := range t.others {
 		if other.fit == InPlanning {
@@ -169,20 +172,20 @@ func (t *Tree) passedOverDoubts(isDone bool) (doubts []Doubt) {
 	return doubts
 }
 
-// A Guesser is a Format that can say where else a project may keep its plans.
+// A Guesser is a Format that can suggest where a project keeps plans that are not read yet.
 type Guesser interface {
 	Likely(Source) (Likely, error)
 }
 
-// Likely are the signs of plans that are not read.
+// Likely describes plans that a project seems to have, and that gsd-state does not read.
 type Likely struct {
-	// Patterns would each bring open tasks, if the settings had them.
+	// Patterns match files with open tasks, and could be added to `tasks` in the settings.
 	Patterns []string
 	// Foreign are the tools in use whose tasks no Format reads.
 	Foreign []string
 }
 
-// Overlooked returns what a project that has no plans may be using instead.
+// Overlooked looks for plans in unusual places. It is for a project in which none were found.
 func (t *Tree) Overlooked() (Likely, error) {
 	for _, other := range t.others {
 		if guesser, ok := other.Format.(Guesser); ok && other.fit == NoSign && !t.Source.Secondary {

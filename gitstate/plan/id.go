@@ -3,17 +3,19 @@ package plan
 import (
 	"cmp"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A Number names a phase, in the one spelling that its Format gives it: "2",
-// "2.10" or "3A" in GSD's. The empty Number is no phase.
+// A Number names a phase: "2", "2.10" or "3A" in GSD, or the name of a task list. Each phase has
+// one spelling, so 02 and 2 are both "2". The empty Number is no phase.
 type Number string
 
 // Compare orders numbers as people do: 2, 2.1, 2.9, 2.10, 2A, 3.
 func (n Number) Compare(other Number) int { return CompareNaturally(string(n), string(other)) }
 
-// An ID names a plan. Only its Format knows what the text means, and gives
-// each plan one spelling, so that IDs can be compared with ==.
+// An ID names a plan: "02-01" in GSD, or "001-auth/T012" in a task list. Each plan has one
+// spelling, so IDs can be compared with ==.
 type ID struct {
 	Phase Number
 	Text  string
@@ -22,7 +24,7 @@ type ID struct {
 // String returns the ID as people write it.
 func (id ID) String() string { return id.Text }
 
-// Short returns the id of a box without its list.
+// Short returns the id of a box without the name of its list: T012 for 001-auth/T012.
 func (id ID) Short() string { return strings.TrimPrefix(id.Text, string(id.Phase)+"/") }
 
 // CompareNaturally orders runs of digits by their value, and the rest by byte.
@@ -46,7 +48,8 @@ func CompareNaturally(a, b string) int {
 	return len(a) - len(b)
 }
 
-// TaskKey returns a form of a task's id in which equal ids are the same text.
+// TaskKey returns a task's id in a form that can be compared: "2-1" and "02-01" have the same key,
+// as do "T1" and "t1".
 func TaskKey(task string) string {
 	if id, ok := ParseID(task); ok {
 		return id.String()
@@ -56,9 +59,5 @@ func TaskKey(task string) string {
 
 // IDs returns the ids of plans as text. It is never nil.
 func IDs(plans []Plan) []string {
-	ids := make([]string, len(plans))
-	for i, p := range plans {
-		ids[i] = p.ID.String()
-	}
-	return ids
+	return seq.Map(plans, func(p Plan) string { return p.ID.Text })
 }

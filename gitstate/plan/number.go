@@ -10,7 +10,8 @@ import (
 // This file has the notation of phases and plans that STATE.md, trailers and
 // wave files share with GSD's own files.
 
-// CutNumber reads the plain number that text starts with, such as 02.1, if any.
+// CutNumber reads the digits and dots that text starts with, and drops leading zeros: "02.1-name"
+// gives "2.1" and "-name".
 func CutNumber(text string) (n Number, rest string) {
 	var parts []string
 	for rest = text; ; {
@@ -32,7 +33,7 @@ func CutDigits(text string) (digits, rest string) {
 	return text[:end], text[end:]
 }
 
-// StartsWithLetter reports whether text starts with one of ASCII.
+// StartsWithLetter reports whether text starts with an ASCII letter.
 func StartsWithLetter(text string) bool {
 	return text != "" && 'a' <= text[0]|0x20 && text[0]|0x20 <= 'z'
 }
@@ -47,7 +48,7 @@ func cutLetter(text string) (letter, rest string) {
 	return "", text
 }
 
-// CutToken reads a phase's number with its letters: 02.1, 3A, 3A.1 or B7.
+// CutToken reads a phase's number that may have letters, such as 02.1, 3A, 3A.1 or B7.
 func CutToken(text string) (n Number, rest string) {
 	const maxLetters = 3
 	letters := 0
@@ -66,10 +67,10 @@ func CutToken(text string) (n Number, rest string) {
 	return n, rest
 }
 
-// CutPrefixed reads the rest of a number that starts with its milestone's: the
-// -01 of 2-01. Without one it returns "".
+// CutPrefixed reads the second half of a phase's number that starts with its milestone: for the
+// milestone 2 and the text "-01" it returns 2-01. It returns "" if text has no second half.
 func CutPrefixed(milestone Number, text string) (n Number, rest string) {
-	const longestMilestone = 3 // a year is none
+	const longestMilestone = 3 // so that 2026-01 is not read as a phase
 	text, dashed := strings.CutPrefix(text, "-")
 	digits, _ := CutDigits(text)
 	if !dashed || len(digits) != 2 || len(milestone) > longestMilestone || !milestone.IsWhole() {
@@ -85,7 +86,8 @@ func CutPrefixed(milestone Number, text string) (n Number, rest string) {
 // projectCode matches the CK- of CK-2, and the [CK.02] or CK.02- of a bracketed id.
 var projectCode = lazyregexp.New(`^(?:\[([A-Z][A-Z0-9_]*\.\d+)\] *|([A-Z][A-Z0-9_]*(?:\.\d+)?)-)\d`)
 
-// CutCode cuts off a project's code, if text starts with one.
+// CutCode cuts off the project code that GSD can put before a phase's number, such as the CK of
+// CK-2.
 func CutCode(text string) (code, rest string) {
 	if text == "" || text[0] != '[' && !StartsWithLetter(text) {
 		return "", text
@@ -125,7 +127,7 @@ func (n Number) Leading() string {
 // IsBacklog reports whether the phase is one of GSD's parked ideas, 999.x.
 func (n Number) IsBacklog() bool { return n.Leading() == "999" }
 
-// Padded returns the number as the names of files have it: 02.1.
+// Padded returns the number as it is written in file names, with two digits before the dot: 02.1.
 func (n Number) Padded() string {
 	if len(n.Leading()) == 1 {
 		return "0" + string(n)
@@ -142,7 +144,8 @@ func NumberedID(phase, number Number, suffix string) ID {
 // ParseID reads "02-01", or the name of that plan's file.
 func ParseID(text string) (ID, bool) {
 	id, rest, ok := CutID(text)
-	return id, ok && !strings.Contains(text, "/") && (rest == "" || rest[0] == '-' && strings.HasSuffix(strings.TrimSuffix(strings.ToUpper(rest), ".MD"), "-PLAN"))
+	isFileName := strings.HasPrefix(rest, "-") && strings.HasSuffix(strings.TrimSuffix(strings.ToUpper(rest), ".MD"), "-PLAN")
+	return id, ok && !strings.Contains(text, "/") && (rest == "" || isFileName)
 }
 
 // CutID reads the plan's id that text starts with.

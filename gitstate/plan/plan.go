@@ -16,9 +16,9 @@ import (
 // A Plan is a unit of work: a file of its own, or a box in a list.
 type Plan struct {
 	ID ID
-	// Dir and File are empty for a line of a roadmap.
+	// Dir and File are empty for a plan that is only a line of the roadmap.
 	Dir, File string
-	// Line is that of a box, from 1.
+	// Line is the line of the plan's box, counted from 1, or 0 for a PLAN file.
 	Line      int
 	Title     string
 	Wave      int
@@ -26,34 +26,36 @@ type Plan struct {
 	Complete  bool
 	// Summary is the file that completes or stops the plan, if it has one.
 	Summary Place
-	// Stopped says why the plan is incomplete although it has a summary.
+	// Stopped says why the plan is incomplete although it has a summary, such as "its summary is
+	// empty".
 	Stopped string
-	// Person says why an agent cannot finish it alone.
+	// Person says why the plan needs a person, or is "" if an agent can finish it alone.
 	Person string
 
-	// InList is set for a box whose list is its phase.
+	// InList is set for a task in a task list or a tracker, and not for GSD's plans.
 	InList bool
-	// HasSteps is set for a heading, which is complete once the boxes below it are ticked.
+	// HasSteps is set for a task that is a heading. It is complete once the boxes below the heading are
+	// ticked.
 	HasSteps bool
-	// DoneStatus is the status that completes the task, if it has a status in place of a
-	// box.
+	// DoneStatus is the status that completes a tracker's task, such as "Done". It is "" for a box.
 	DoneStatus string
-	// Groups is set for a box that only groups the boxes below it. For a complete plan,
-	// Closes lists such parents that are open and have no open child left.
+	// Groups is set for a box that has no work but that of its children. Closes lists the open parents
+	// of that kind whose children are all done, now that this plan is complete.
 	Groups bool
 	Closes []ID
-	// Was is set in a Diff, to the ID that a completed plan had while it was open.
+	// Was is set in Diff.Completed, to the ID that the plan had while it was open.
 	Was ID
 }
 
-// IsCalled reports whether a task is the plan's id, with or without its list.
+// IsCalled reports whether the task in a commit's trailer names the plan. A box can also be named
+// by its id without the list, or by its title.
 func (p Plan) IsCalled(task string) bool {
 	word, _, _ := strings.Cut(task, " ")
 	return TaskKey(task) == TaskKey(p.ID.Text) ||
 		p.InList && (strings.EqualFold(word, p.ID.Text) || strings.EqualFold(word, p.ID.Short()) || strings.EqualFold(task, p.Title))
 }
 
-// Task returns the plan as a task of the history: "02-01: Title".
+// Task returns the plan as the history's Task column has it: "02-01: Title".
 func (p Plan) Task() string { return strings.TrimSuffix(p.ID.Text+": "+p.Title, ": ") }
 
 // Path returns the path of the plan's file, or "".
@@ -72,12 +74,12 @@ const (
 	Complete   State = "complete"
 	Closed     State = "closed"
 
-	// A phase that is out of scope has one of these.
+	// These two are the states of a phase that is out of scope.
 	Archived State = "archived"
 	Excluded State = "excluded"
 )
 
-// A Place is a line of a file, from 1, or with line 0 a whole file or directory.
+// A Place is a line of a file, counted from 1. With line 0 it is the whole file or directory.
 type Place struct {
 	Path string
 	Line int
@@ -93,12 +95,12 @@ type Phase struct {
 	// instead, since a project may have too many boxes to keep in memory.
 	Plans   []Plan
 	Counted *Counted
-	// Listed counts the plans that are announced, and not written yet.
+	// Listed counts the plans that the roadmap lists and that have no PLAN file yet.
 	Listed int
 
-	// The rest is set only in the phases of a Progress, and those out of scope.
+	// The fields below are set only by Tree.Progress and Tree.OutOfScope.
 	State State
-	// Reason says why the phase is in that state, and Cause where to see that.
+	// Reason says why the phase has its State, and Cause is the line that shows why.
 	Reason string
 	Cause  Place
 	// PassedBy is set if work has gone on to a later phase while this one is still to be
@@ -108,7 +110,8 @@ type Phase struct {
 	LeftBehind bool
 }
 
-// Counted are plans that are read again each time that they are needed.
+// Counted has the counts of a task list, whose plans are parsed again each time that they are
+// needed.
 type Counted struct {
 	Completed, Written int
 	Read               func() []Plan
@@ -164,7 +167,7 @@ func (p Phase) Over() bool { return p.State == Complete || p.State == Closed || 
 // Phases are in the order of their numbers.
 type Phases []Phase
 
-// Find returns the phase of that number, or an empty one.
+// Find returns the phase of that number. If there is none, it returns a phase with no plans.
 func (phases Phases) Find(n Number) (Phase, bool) {
 	i, found := slices.BinarySearchFunc(phases, n, func(p Phase, n Number) int { return p.Number.Compare(n) })
 	if !found {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"testing"
 )
@@ -15,6 +16,25 @@ func TestNumbersCompareByPart(t *testing.T) {
 	slices.SortFunc(numbers, Number.Compare)
 	if got := fmt.Sprint(numbers); got != "[0 2 2.1 2.9 2.10 3 10 12.3.1]" {
 		t.Error(got)
+	}
+}
+
+func TestTheCacheGivesBackWhatWasPut(t *testing.T) {
+	type record struct {
+		Files []File
+		Doubt Doubt
+		Words []string
+	}
+	want := record{
+		Files: []File{{Path: "not \xff UTF-8", ID: "1", Link: true}, {}},
+		Doubt: Doubt{Place: Place{Line: -1}, Message: "a\ttab, a \"quote\" and\na line\\"},
+	}
+	var cache Cache
+	cache.Put("key", want)
+	saved, _ := cache.Changes()
+	var got record
+	if !NewCache(saved).Get("key", &got) || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v from %q", got, saved)
 	}
 }
 

@@ -5,28 +5,31 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // Hints are facts from outside the plans that help to choose the current phase and the
 // next step.
 type Hints struct {
-	// Milestone is the frontmatter's, which may narrow the scope.
+	// Milestone is the `milestone` in STATE.md's frontmatter, which may narrow the scope.
 	Milestone string
-	// Anchor is the phase that the latest work was in; see Diff.
+	// Anchor is the phase that the latest work was in; see Diff.Anchor.
 	Anchor Number
-	// Stated is the phase that STATE.md states.
+	// Stated is the phase that STATE.md names.
 	Stated Number
-	// StatedOver is set if it calls that phase complete, or left behind.
+	// StatedOver is set if STATE.md calls the Stated phase complete or left behind.
 	StatedOver bool
-	// StatedNext is the Description of its next step.
+	// StatedNext is the Description of the next step in STATE.md.
 	StatedNext string
-	// Spelling is that of the settings or of STATE.md, if either has one, and
-	// Fallback is for when the roadmap has none either.
+	// Spelling comes from the settings or from STATE.md, and may be "". Fallback is used if the roadmap
+	// shows no spelling either.
 	Spelling, Fallback Spelling
 
-	// Whole asks also for what STATE.md does not show, which may take longer.
+	// Whole asks for the answers that STATE.md does not hold, such as all the lists that are left
+	// behind. They may need a search of git's history.
 	Whole bool
-	// Checkout is nil for a Progress that is written into STATE.md, which must depend on
+	// Checkout is nil when the Progress is to be written into STATE.md, since STATE.md must depend on
 	// committed files alone.
 	Checkout *Checkout
 }
@@ -34,7 +37,7 @@ type Hints struct {
 // A Checkout is a working tree and its environment, where a tool may note its current task
 // list outside of git.
 type Checkout struct {
-	// Files is the working tree, and Top its directory.
+	// Files is the working tree, and Top is its path on disk.
 	Files  fs.FS
 	Top    string
 	Branch string
@@ -48,7 +51,7 @@ type Doubt struct {
 	// Unread is set if part of the project could not be read or placed, so that
 	// neither the counts nor "done" can be trusted.
 	Unread bool
-	// HidesWork is set if the counts stand, but there may be work besides.
+	// HidesWork is set if the counts are right, but there may be more work that is not counted.
 	HidesWork bool
 }
 
@@ -64,24 +67,25 @@ type Progress struct {
 	Unplanned int
 
 	Next Step
-	// LeftBehind are the incomplete plans that work has moved on from. Of a list
-	// it has only the first.
+	// LeftBehind are the incomplete plans that work has moved on from. For a task list it has only the
+	// first open task.
 	LeftBehind []Plan
 	Doubts     []Doubt
 	// OfLists is set if the phases are task lists, and the plans their boxes.
 	OfLists bool
 	Nouns   Nouns
 
-	// Hints are those that it was worked out from.
+	// Hints are the hints that Tree.Progress was given.
 	Hints Hints
-	// HasPlans is set if a phase in scope has any, even if it was closed without them.
+	// HasPlans is set if a phase in scope has a plan, including the open plans of a closed phase, which
+	// Total leaves out.
 	HasPlans bool
-	// Shipped are the phases of the last milestone, while no other has begun.
+	// Shipped are the phases of the last milestone, if it has shipped and no new milestone has begun.
 	Shipped Phases
 }
 
-// Final returns the progress to write into STATE.md. Between milestones that is the last
-// milestone's. It reports whether there are numbers to write.
+// Final returns the progress to write into STATE.md, and reports whether that has numbers worth
+// writing. Between two milestones it returns the progress of the milestone that shipped last.
 func (p Progress) Final() (Progress, bool) {
 	if len(p.Shipped) > 0 && p.Next.Action == Done {
 		p.Phases, p.Current, p.Shipped = p.Shipped, p.Shipped[len(p.Shipped)-1], nil
@@ -111,8 +115,8 @@ func (p *Progress) count() {
 	}
 }
 
-// Share returns how much is complete, as a fraction. Each unplanned phase
-// counts as an average planned one.
+// Share returns how much is complete, as a fraction. A phase with no plans yet counts as much as
+// the average phase that has plans.
 func (p Progress) Share() (part, whole int) {
 	if p.Total == 0 && (len(p.Phases) > 0 || p.OfLists) && p.Next.Action == Done && !p.HasPlans {
 		return 1, 1
@@ -128,15 +132,7 @@ func (p Progress) Percent() int {
 }
 
 // PhasesOver counts the phases that ask for no more work.
-func (p Progress) PhasesOver() int {
-	count := 0
-	for _, phase := range p.Phases {
-		if phase.Over() {
-			count++
-		}
-	}
-	return count
-}
+func (p Progress) PhasesOver() int { return len(seq.Filter(p.Phases, Phase.Over)) }
 
 // Unread reports whether part of the project could not be read.
 func (p Progress) Unread() bool {

@@ -2,7 +2,7 @@ package plan
 
 import "strings"
 
-// A Spelling is how GSD's commands start.
+// A Spelling is how GSD's commands start, such as the "/gsd:" of /gsd:plan-phase.
 type Spelling string
 
 // GSD has had two spellings, and has a third for Codex.
@@ -12,7 +12,8 @@ const (
 	Dollar Spelling = "$gsd-"
 )
 
-// SpellingOf returns the spelling that a text mostly uses, or "".
+// SpellingOf returns the spelling that most of GSD's commands in a text have, or "" if the text has
+// none.
 func SpellingOf(text string) Spelling {
 	colons, hyphens := Colon.count(text), Hyphen.count(text)
 	switch {
@@ -24,7 +25,8 @@ func SpellingOf(text string) Spelling {
 	return ""
 }
 
-// count leaves out paths such as bin/gsd-tools.
+// count returns how many commands in a text have the spelling. A path such as bin/gsd-tools is no
+// command.
 func (s Spelling) count(text string) int {
 	count := 0
 	for {

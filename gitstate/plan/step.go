@@ -1,5 +1,11 @@
 package plan
 
+import (
+	"strings"
+
+	"github.com/gsd-state/gsd-state/internal/shell"
+)
+
 // An Action is the kind of thing to do next.
 type Action string
 
@@ -14,25 +20,26 @@ const (
 // A Step is one thing to do: to execute a plan, or to plan or verify a phase.
 type Step struct {
 	Action Action
-	// Phase is the one that the step is in, if any.
+	// Phase is "" for a step that belongs to no phase, such as writing the first roadmap.
 	Phase Number
 	// Plan is set if the action is Execute.
 	Plan Plan
 	// Command is empty if there is nothing to run.
 	Command     string
 	Description string
-	// Read names the files to read as the Format's users would, and Files has
-	// their paths.
+	// Read names the files to read as they are shown to the user, and Files has their paths from the
+	// planning directory.
 	Read, Files []string
-	// Reason says in a sentence why this is next, and Place where to see that.
+	// Reason says in a sentence why the step is next, and Place is the line that shows why.
 	Reason string
 	Place
 	NeedsPerson bool
-	// LeftBehind is set if it needs a person only because work has left its phase.
+	// LeftBehind is set if the step needs a person only because work has moved on to other lists.
 	LeftBehind bool
 }
 
-// TaskID returns the id under which the history knows attempts at this.
+// TaskID returns the id under which the history records attempts at the step, such as "02-01" or
+// "verify-phase-2".
 func (s Step) TaskID() string {
 	switch {
 	case s.Action == Execute:
@@ -45,8 +52,8 @@ func (s Step) TaskID() string {
 	return string(s.Action) + "-phase-" + string(s.Phase)
 }
 
-// WorkMayBeLeft returns a step for a person, to be given instead of "done", if one of the
-// doubts means that there may be uncounted work.
+// WorkMayBeLeft returns the step to give instead of "done" if a doubt means that some work may not
+// be counted. The step needs a person.
 func WorkMayBeLeft(doubts []Doubt) (Step, bool) {
 	for _, d := range doubts {
 		if d.Unread || d.HidesWork {
@@ -54,4 +61,33 @@ func WorkMayBeLeft(doubts []Doubt) (Step, bool) {
 		}
 	}
 	return Step{}, false
+}
+
+// A Finish is the instructions that an unattended agent gets for one step.
+type Finish struct {
+	// Task is the text of the instructions. Leaves is a pattern, from the top of the repository, for
+	// the file that completes the step. If Leaves is "", a SUCCESS trailer completes the step.
+	Task, Leaves string
+	// Read are more files to read first, from the top of the repository.
+	Read []string
+	// Template is the name of GSD's template for the file that Leaves matches.
+	Template string
+	// State are the files and directories, from the top of the repository, that hold only state. An
+	// agent that changes nothing else has made no progress.
+	State []string
+}
+
+// SuccessCommand returns the command that commits work and ticks its box.
+func SuccessCommand(p Plan) string {
+	return "gsd-state commit --outcome success --task " + shell.Word(p.ID.Text)
+}
+
+// Quote returns a task's own text, indented, for the instructions to an agent.
+func Quote(text string) string {
+	var quoted strings.Builder
+	quoted.WriteString("The task reads:\n\n")
+	for line := range strings.Lines(text) {
+		quoted.WriteString(strings.TrimRight("    "+line, " \r\n") + "\n")
+	}
+	return quoted.String()
 }

@@ -7,21 +7,20 @@ type Tree struct {
 	Rules
 	Format Format
 	Source Source
-	// Phases are all that there are, in scope or not.
+	// Phases are all the phases, in scope or not.
 	Phases Phases
 
 	Nouns Nouns
-	// Boxes is set if the plans are boxes, which a success ticks.
+	// Boxes is set if the plans are boxes, so that a SUCCESS trailer can tick one.
 	Boxes bool
-	// Lists has the patterns of the files that are the phases, if each is one, and
-	// Archive those for the lists that have been put away.
+	// Lists has the patterns of the task lists, and Archive those of the archived lists. Both are nil
+	// for GSD.
 	Lists, Archive Globs
-	// Unwritten are those of Source.Ticks that name a box which is open in its file.
+	// Unwritten are the Source.Ticks whose boxes are still open in their files.
 	Unwritten map[ID]bool
 
-	// Starter is a file that the project lacks, and cannot do without.
-	Starter *Starter
-	// Warnings are for validation.
+	// Starter is set if the project lacks a file that it needs, such as the roadmap.
+	Starter  *Starter
 	Warnings []Warning
 
 	// others are the formats that the project does not use.
@@ -33,9 +32,9 @@ type Rules interface {
 	// Locate returns the Phases in scope with their states, Current, Next,
 	// LeftBehind and Doubts. Tree.Progress adds the counts.
 	Locate(Hints) Progress
-	// Steps returns all that could be worked on now, side by side, best first. It
-	// leaves out the steps whose TaskID is in passOver, and those that wait for
-	// them. A step that needs a person is returned, and marked so.
+	// Steps returns the steps that could be worked on now in parallel, the best first. It leaves out
+	// the steps whose TaskID is in passOver, and the steps that wait for those. Steps that need a
+	// person are included.
 	Steps(p Progress, passOver map[string]bool) []Step
 	// OutOfScope returns the phases that do not count, each with the reason.
 	OutOfScope(p Progress) Phases
@@ -44,47 +43,33 @@ type Rules interface {
 
 	// Finish tells an unattended agent what a step asks for.
 	Finish(p Progress, step Step) Finish
-	// Checks returns the commands that a plan itself asks to be checked by.
+	// Checks returns the commands that a plan's own text gives for checking the work.
 	Checks(Plan) ([]string, error)
-	// Edits returns what writes the Unwritten ticks into the files. With
-	// keepTrue it also corrects what those say of the progress.
+	// Edits returns the edits that write the Unwritten ticks into the files. With keepTrue they also
+	// correct the roadmap's plan boxes and progress table.
 	Edits(p Progress, keepTrue bool) []Edit
-	// CompleteOnlyIn returns the plans that are open here, and complete in
-	// another copy of the project. What cannot be read completes nothing.
+	// CompleteOnlyIn returns the plans that are open in this tree and complete in another copy of the
+	// project, such as the working tree. Files that cannot be read there are skipped.
 	CompleteOnlyIn(other Source) []Plan
 }
 
-// Nouns are what a Format's users call a plan and a phase.
+// Nouns are the words that a Format's users have for a plan and a phase, such as "task" and "list".
 type Nouns struct{ Plan, Phase string }
 
-// A Finish is the instructions that an unattended agent gets for one step.
-type Finish struct {
-	// Task says all that is to be done. If Leaves is set, the step is complete once a file
-	// matches that pattern, from the top of the repository. Otherwise a SUCCESS trailer
-	// completes it.
-	Task, Leaves string
-	// Read are more files to read first, from the top of the repository.
-	Read []string
-	// Template is the name of GSD's template for what the step leaves.
-	Template string
-	// State are the files and directories, from the top of the repository, in
-	// which a change is no progress at this step.
-	State []string
-}
-
-// An Edit changes any copy of a file, and changes nothing when made again.
+// An Edit is a change to one file. It can be applied to the committed, the staged and the working
+// copy, and applying it twice changes nothing more.
 type Edit struct {
 	Path  string
 	Apply func(content []byte) []byte
 }
 
-// A Starter is a first version of a file.
+// A Starter is a file that `gsd-state init` writes for a project that lacks it.
 type Starter struct {
 	Path    string
 	Content func(Progress) string
 }
 
-// A Warning is something that a person should mend.
+// A Warning is a flaw in a file that `gsd-state validate` reports, with advice on how to fix it.
 type Warning struct {
 	Place
 	What, Fix string
@@ -93,13 +78,13 @@ type Warning struct {
 // OfLists reports whether each phase is a list of boxes.
 func (t *Tree) OfLists() bool { return t.Lists != nil }
 
-// IsState reports whether a path from the top of the repository is that of
-// plans or state, so that a change to it is no work.
+// IsState reports whether a file, by its path from the top of the repository, holds plans or state.
+// A commit that changes only these files has done no work on the code.
 func (t *Tree) IsState(file string) bool {
 	return strings.HasPrefix(file, t.Source.Dir+"/") || t.Lists.Match(file) || t.Archive.Match(file)
 }
 
-// Phase returns the phase of that number, in scope or not, which may be empty.
+// Phase returns the phase of that number, in scope or not. If there is none, it has no plans.
 func (t *Tree) Phase(n Number) Phase {
 	phase, _ := t.Phases.Find(n)
 	return phase
@@ -114,8 +99,8 @@ func (t *Tree) Plans() []Plan {
 	return plans
 }
 
-// Find returns the plan that a task's id names, if it names just one. One that
-// is only listed so far is found too.
+// Find returns the plan that a task's id names, if it names just one. It also finds a plan that the
+// roadmap lists and that has no PLAN file yet.
 func (t *Tree) Find(task string) (Plan, bool) {
 	if plans := t.Candidates(task); len(plans) == 1 {
 		return plans[0], true
@@ -123,12 +108,12 @@ func (t *Tree) Find(task string) (Plan, bool) {
 	return Plan{}, false
 }
 
-// Ready returns the plans among the Steps.
+// Ready returns the plans that the work board may hand out now.
 func (t *Tree) Ready(p Progress) []Plan {
 	var ready []Plan
 	for _, step := range t.Steps(p, nil) {
-		// A box that needs a person is not handed out. A plan that needs one is, since an
-		// agent can do part of it.
+		// A task in a list that needs a person is not handed out. A GSD plan that needs a person is, since
+		// an agent can do part of the plan.
 		if step.Action == Execute && (!step.NeedsPerson || !step.Plan.InList) {
 			ready = append(ready, step.Plan)
 		}

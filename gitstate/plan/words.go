@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gsd-state/gsd-state/internal/shell"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -18,7 +17,7 @@ func TidyTitle(title string) string {
 	return markdown.Shorten(markdown.OneLine(strings.ReplaceAll(title, "**", "")), MaxTitle)
 }
 
-// Titled returns text with a title in brackets, if there is one.
+// Titled returns "text (title)", or the text alone if the title is empty.
 func Titled(text, title string) string {
 	if title == "" {
 		return text
@@ -26,11 +25,11 @@ func Titled(text, title string) string {
 	return text + " (" + title + ")"
 }
 
-// Alike is the Likeness from which two titles may be those of one thing.
+// Alike is the least Likeness at which two titles are taken to describe the same work.
 const Alike = 0.6
 
-// Likeness says how alike two titles are, from 0 to 1: the share of the shorter
-// one's words that the other has.
+// Likeness says how alike two titles are, from 0 to 1. It is the share of the shorter title's words
+// that the longer title has too.
 func Likeness(a, b string) float64 {
 	some, others := Words(a), Words(b)
 	shared := 0
@@ -54,23 +53,8 @@ func Words(title string) []string {
 	return slices.DeleteFunc(slices.Compact(words), func(word string) bool { return word == "and" })
 }
 
-// SuccessCommand returns the command that commits work and ticks its box.
-func SuccessCommand(p Plan) string {
-	return "gsd-state commit --outcome success --task " + shell.Word(p.ID.Text)
-}
-
-// Quote sets off a task's own text in what an agent is told.
-func Quote(text string) string {
-	var quoted strings.Builder
-	quoted.WriteString("The task reads:\n\n")
-	for line := range strings.Lines(text) {
-		quoted.WriteString(strings.TrimRight("    "+line, " \r\n") + "\n")
-	}
-	return quoted.String()
-}
-
-// Mentions reports whether a text has one of some lower-case words, in any letter case. It
-// is a quick test to make before a slow regular expression.
+// Mentions reports whether a text contains any of the words, in any letter case. The words are
+// given in lower case. Callers use this as a quick test before a slow regular expression.
 func Mentions(text string, words ...string) bool {
 	lower := strings.ToLower(text)
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) })

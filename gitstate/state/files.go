@@ -6,6 +6,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/gitstate/statefile"
 )
@@ -144,7 +145,7 @@ func (f *Files) Archive(entry git.Entry) *history.Archive {
 }
 
 func (f *Files) memo(key string, compute func() string) string {
-	value, _ := f.memory().Cache.Memo(key, func() (string, error) {
+	value, _ := plan.Memo(f.memory().Cache, key, func() (string, error) {
 		value := compute()
 		return value, f.err
 	})

@@ -8,56 +8,70 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// A Box is a task in a list, such as "- [ ] T012 [P] Title". Its mark is kept by
-// the List.
+// A Box is a task in a list, such as "- [ ] T012 [P] Title". Whether it is ticked is kept in the
+// List.
 type Box struct {
-	// ID is the id written in the box, or else one made from its title. If an earlier box
-	// has the same, a number is added. Stem is the ID without that number.
+	// ID is the id written in the box, or else an id made from the title. If an earlier box has the
+	// same id, a number is added, as in T012-2. Stem is the ID without that number.
 	ID, Stem string
 	OwnID    bool
-	// Alias is another way to write its id.
+	// Alias is a second id that names the task, such as 1-2 for BMAD's 1-2-sign-out.
 	Alias string
 	Title string
-	// Words are all that follows its id and labels, and Details the lines below it.
+	// Words is the whole line after the id and labels, which Title shortens. Details are the indented
+	// lines below the box.
 	Words   string
 	Details []string
-	// Section is all that is written of a task that is a heading.
+	// Section is the task's whole text, if the task is not a Markdown list item: a heading with its
+	// section, or a story's JSON.
 	Section string
-	// Headings are those above it, outermost first, one on a line.
+	// Headings are the headings that the box stands under, outermost first, one on a line.
 	Headings string
-	// within is its headings and its parent's title, without the numbers that people change.
+	// within is the box's headings and its parent's title, without numbers such as "Phase 5:", which
+	// people change.
 	within string
-	// Line counts from 0, and Offset is that of the mark in the text.
+	// Line counts from 0. Offset is the position of the box's mark in the file's text.
 	Line, Offset int
-	// File is the path of its own file, if it has one.
+	// File is the path of the task's own file, in a tracker that has one file for each task.
 	File string
-	// Parent is the index of the box that it is a part of, or -1.
+	// Parent is the index of the box that this box is a part of, or None.
 	Parent int
 
 	// An optional box counts only once it is ticked.
 	Optional bool
 	// An archived box is ticked, and no longer counts in the total.
 	Archived bool
-	// WithParent is set if it counts as ticked once its parent is.
+	// WithParent is set for a subtask that counts as ticked once its parent is ticked.
 	WithParent bool
 	// Groups is set for a parent that has no work but its children's.
 	Groups bool
 	// Person says why the task needs a person, if it does.
 	Person string
-	// Needs are the indexes of the boxes that must be ticked before it.
+	// Needs are the indexes of the boxes that this box depends on.
 	Needs []int
-	// Boxes are done by Rank, and then as they are written. Neighbours in that
-	// order may be done side by side if they have the same Batch, other than 0.
+	// Boxes are worked on in the order of Rank, and then of the file. Neighbours in that order may be
+	// worked on in parallel if they have the same Batch, other than 0.
 	Rank, Batch int
 }
 
-// The marks that gsd-state writes.
-const (
-	Open   = ' '
-	Ticked = 'x'
-)
+// Ticked is the mark that gsd-state writes into a box.
+const Ticked = 'x'
+
+// Marks are the characters that may stand in a box. "-" and "~" mean under way or queued, so a box
+// with either is open.
+const Marks = " xX-~"
+
+// Mark returns the mark of a ticked box, or else that of an open one.
+func Mark(isDone bool) byte {
+	if isDone {
+		return Ticked
+	}
+	return ' '
+}
 
 // IsTick reports whether a box with this mark is ticked.
 func IsTick(mark byte) bool { return mark == Ticked || mark == 'X' }
@@ -69,38 +83,37 @@ type List struct {
 	marks []byte
 }
 
-// A Layout is all of a list but its marks.
+// A Layout is everything in a list except which boxes are ticked.
 type Layout struct {
 	Boxes []Box
-	// Name is what the file calls the list, if it does.
+	// Name is the list's name, if the file itself gives one.
 	Name string
-	// Unknown has the lines, from 0, that look like boxes and are none.
+	// Unknown has the lines, counted from 0, that look like boxes but are not counted, such as "- [?]
+	// Title".
 	Unknown []int
-	// Fault says why the file cannot be read, and FaultLine where, from 1.
-	Fault     string
-	FaultLine int
 	// Headed is set if each task is a heading with boxes as its steps. TickedSteps then
 	// counts the ticked steps.
 	Headed      bool
 	TickedSteps int
-	// Doubt is a warning from the list's parser, if it has one.
-	Doubt Doubt
+	// Doubt is the parser's warning, or says why the file cannot be read. It is empty if it has no
+	// Message. Its Path is not set.
+	Doubt plan.Doubt
 
 	byID map[string]int
-	// text has the marks at the boxes' offsets, and known those that may stand there.
-	text  []byte
-	known string
+	// text is the file's text, if each box's mark stands in it at the box's Offset.
+	text []byte
 }
 
-// A Doubt is a plan.Doubt at a line of a list, from 1. The zero Doubt is none.
-type Doubt struct {
-	Line      int
-	Message   string
-	HidesWork bool
+// New returns a list of boxes, and makes their ids unique. IsDone says which boxes are ticked.
+func New(boxes []Box, isDone func(i int) bool) *List {
+	marks := make([]byte, len(boxes))
+	for i := range boxes {
+		marks[i] = Mark(isDone(i))
+	}
+	return &List{newLayout(boxes), marks}
 }
 
-// New returns a list of boxes, each with its mark, and makes their ids unique.
-func New(boxes []Box, marks []byte) *List {
+func newLayout(boxes []Box) *Layout {
 	byID, twins := make(map[string]int, len(boxes)), map[string]int{}
 	for i := range boxes {
 		b := &boxes[i]
@@ -114,27 +127,29 @@ func New(boxes []Box, marks []byte) *List {
 		}
 		byID[key] = i
 	}
-	return &List{&Layout{Boxes: boxes, byID: byID}, marks}
+	return &Layout{Boxes: boxes, byID: byID}
 }
 
-// Faulty returns the list of a file that cannot be read. Line 0 is all of it.
+// Faulty returns an empty list for a file that cannot be read. The line counts from 1; 0 is the
+// whole file.
 func Faulty(line int, why string) *List {
-	return &List{Layout: &Layout{Fault: why, FaultLine: line}}
+	doubt := plan.UnreadDoubt("", why)
+	doubt.Line = line
+	return &List{Layout: &Layout{Doubt: doubt}}
 }
 
-// InText is New for boxes whose marks, each one of known, are in a text.
-func InText(boxes []Box, text []byte, known string) *List {
-	marks := make([]byte, len(boxes))
+// InText is New for boxes whose marks stand in a text, each at its box's Offset.
+func InText(boxes []Box, text []byte) *List {
+	l := &List{newLayout(boxes), make([]byte, len(boxes))}
+	l.text = text
 	for i, b := range boxes {
-		marks[i] = text[b.Offset]
+		l.marks[i] = text[b.Offset]
 	}
-	l := New(boxes, marks)
-	l.text, l.known = text, known
 	return l
 }
 
-// Remarked returns the list that a text holds, if that differs from this one's
-// only in its marks, or else nil. Most versions do, and need not be parsed.
+// Remarked is a shortcut for parsing another version of the list's file. It returns that version's
+// list if only marks have changed, which is the usual case, and else nil.
 func (l *List) Remarked(text []byte) *List {
 	if l == nil || l.text == nil || len(text) != len(l.text) {
 		return nil
@@ -143,7 +158,7 @@ func (l *List) Remarked(text []byte) *List {
 	for i := range l.Boxes {
 		at := l.Boxes[i].Offset
 		marks[i] = text[at]
-		if !bytes.Equal(text[from:at], l.text[from:at]) || strings.IndexByte(l.known, marks[i]) < 0 {
+		if !bytes.Equal(text[from:at], l.text[from:at]) || strings.IndexByte(Marks, marks[i]) < 0 {
 			return nil
 		}
 		from = at + 1
@@ -163,13 +178,14 @@ func (l *Layout) Index(id string) (int, bool) {
 // IsDone reports whether a box is ticked.
 func (l *List) IsDone(i int) bool { return IsTick(l.marks[i]) }
 
-// Counts reports whether a box is part of the total.
+// Counts reports whether a box counts in the list's total. An optional box counts only once it is
+// ticked.
 func (l *List) Counts(i int) bool { return l.IsDone(i) || !l.Boxes[i].Optional }
 
-// IsOpen reports whether a box is work that is left.
+// IsOpen reports whether a box is work that is left: not ticked, and not optional.
 func (l *List) IsOpen(i int) bool { return !l.IsDone(i) && !l.Boxes[i].Optional }
 
-// Count returns how many boxes are ticked, of how many that count.
+// Count returns how many boxes are ticked, and how many count in the total.
 func (l *List) Count() (done, total int) {
 	for i := range l.Boxes {
 		if l.Boxes[i].Archived {
@@ -185,7 +201,7 @@ func (l *List) Count() (done, total int) {
 	return done, total
 }
 
-// WithTicks returns the list as it is once some boxes are ticked.
+// WithTicks returns a copy of the list in which some more boxes are ticked.
 func (l *List) WithTicks(boxes []int) *List {
 	if len(boxes) == 0 {
 		return l
@@ -200,4 +216,14 @@ func (l *List) WithTicks(boxes []int) *List {
 		}
 	}
 	return &List{l.Layout, marks}
+}
+
+// Where returns the indexes of the boxes that are wanted.
+func (l *List) Where(wanted func(i int) bool) (indexes []int) {
+	for i := range l.Boxes {
+		if wanted(i) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }

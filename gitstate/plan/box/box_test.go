@@ -92,7 +92,7 @@ func TestWhichBoxIsWhich(t *testing.T) {
 		"another with its id":    {[]string{"1. Build"}, []string{"1. Design"}, []int{None}},
 		"another in its place":   {[]string{"Add the test for A"}, []string{"Add the test for B"}, []int{None}},
 	} {
-		if got := Match(Parse(list(c.was...)), Parse(list(c.is...))); !slices.Equal(got, c.want) {
+		if got := match(Parse(list(c.was...)), Parse(list(c.is...)), false).earlier; !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}

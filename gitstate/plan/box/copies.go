@@ -8,12 +8,12 @@ import (
 
 var doneHeading = lazyregexp.New(`(?im)^\W*(?:done|completed?|finished)(?: (?:tasks|work|items))?\W*$`)
 
-// Copies returns, for each open box that has one, the ticked box that seems to
-// be the same task. Agents add such a copy where they should have ticked.
+// Copies maps each open box that seems to have a ticked duplicate to that duplicate. Agents often
+// add a ticked copy of a task where they should have ticked the task itself.
 func (l *List) Copies() map[int]int {
 	type name struct{ id, title string }
 	nameOf := func(b *Box) name { return name{strings.ToLower(b.Stem), b.Title} }
-	// Only a twin has another ID than its Stem, and most lists have none.
+	// A box whose ID differs from its Stem repeats an earlier id. Most lists have no repeats.
 	ticked := map[name][]int{}
 	for i := range l.Boxes {
 		if b := &l.Boxes[i]; b.ID != b.Stem {
@@ -39,8 +39,8 @@ func (l *List) Copies() map[int]int {
 	return copies
 }
 
-// isCopy reports whether a ticked box is a copy of an open one with its title. It is not
-// if the work recurs, as "Run the tests" does in each phase, or "1." in each section.
+// isCopy reports whether a ticked box duplicates an open box with the same title. Work that recurs
+// is no duplicate, such as "Run the tests" in each phase.
 func (l *List) isCopy(open, ticked int) bool {
 	b, twin := &l.Boxes[open], &l.Boxes[ticked]
 	isNumber := strings.Trim(b.Stem, "0123456789.") == ""

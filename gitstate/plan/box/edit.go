@@ -4,31 +4,30 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // A Parser reads the boxes of a text, as textfile.Decode gives it.
 type Parser func(text []byte) *List
 
-// File reads the boxes of a file. One that is not text has none.
+// File decodes a file and reads its boxes. A file that is not text has no boxes.
 func (parse Parser) File(content []byte) *List {
 	text, _ := textfile.Decode(content)
 	return parse(text)
 }
 
-// OpenIn returns where some boxes of a list are in another copy of it, if they
-// are there and not ticked.
+// OpenIn finds some of the list's boxes in another copy of the list, and returns the indexes of
+// those that are not ticked there.
 func (l *List) OpenIn(copied *List, boxes []int) (open []int) {
-	wanted := make([]bool, len(l.Boxes))
+	later := Match(l, copied)
 	for _, j := range boxes {
-		wanted[j] = true
-	}
-	for i, j := range Match(l, copied) {
-		if j != None && wanted[j] && !copied.IsDone(i) {
+		if i := later[j]; i != None && !copied.IsDone(i) {
 			open = append(open, i)
 		}
 	}
-	return open
+	slices.Sort(open)
+	return slices.Compact(open)
 }
 
 // Tick returns the Markdown file that the list was read from, with some boxes ticked.
@@ -51,31 +50,26 @@ func WithMark(line string, mark byte) string {
 	return before + "[" + string(mark) + "]" + after
 }
 
-// ChangeLines changes some lines of a file, by number from 0, and no other byte.
-// A file that could not be saved as it was stays as it is.
+// ChangeLines changes some lines of a file, counted from 0, and no other byte; see plan.Rewrite.
 func ChangeLines(file []byte, changes map[int]func(line string) string) []byte {
 	if len(changes) == 0 {
 		return file
 	}
-	changed, err := textfile.Rewrite(file, func(text []byte) ([]byte, error) {
+	return plan.Rewrite(file, func(text []byte) []byte {
 		lines := strings.Split(string(text), "\n")
 		for i, change := range changes {
 			lines[i] = change(lines[i])
 		}
-		return []byte(strings.Join(lines, "\n")), nil
+		return []byte(strings.Join(lines, "\n"))
 	})
-	if err != nil {
-		return file
-	}
-	return changed
 }
 
-// Align prepares three versions of a Markdown list for a merge by lines. All get
-// the marks that the merge should have, so that neighbouring ticks, or a tick and
-// a new wording, do not conflict.
+// Align prepares three versions of a Markdown list for git's merge by lines. It gives each box its
+// merged mark in all three, so that ticks on neighbouring lines, or a tick and a new wording, do
+// not conflict.
 func (parse Parser) Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
 	was, mine, other := parse.File(base), parse.File(ours), parse.File(theirs)
-	inOurs, inTheirs := later(Match(was, mine), was), later(Match(was, other), was)
+	inOurs, inTheirs := Match(was, mine), Match(was, other)
 	baseMarks := slices.Clone(was.marks)
 	ourMarks := slices.Clone(mine.marks)
 	theirMarks := slices.Clone(other.marks)
@@ -91,16 +85,4 @@ func (parse Parser) Align(base, ours, theirs []byte) (alignedBase, alignedOurs, 
 		baseMarks[j], ourMarks[o], theirMarks[t] = merged, merged, merged
 	}
 	return was.write(base, baseMarks), mine.write(ours, ourMarks), other.write(theirs, theirMarks)
-}
-
-// later turns a Match around: it has the index in the later version for each
-// box of the earlier.
-func later(earlier []int, was *List) []int {
-	indexes := nones(len(was.Boxes))
-	for i, j := range earlier {
-		if j != None {
-			indexes[j] = i
-		}
-	}
-	return indexes
 }

@@ -13,16 +13,16 @@ import (
 const (
 	putOffWords = `deferred|postponed|blocked|on[ -]hold|skipped|cancell?ed|dropped|obsolete|superseded|not needed|won['’]?t ?(?:do|fix)|out[ -]of[ -]scope`
 	capitals    = `DEFERRED|POSTPONED|BLOCKED|ON HOLD|SKIPPED|CANCELL?ED|NOT NEEDED|FUTURE|MANUAL`
-	// opens and closes set a label apart.
+	// opens and closes match the punctuation around a label, such as brackets or a dash.
 	opens  = `(?:^|[(\[—–;→\p{So}]|\s-+>?\s|\*\*|\s[_*]|[.:]\s|<!--)[\s*_\p{So}\x{FE0F}]*`
 	closes = `[\s*_]*(?:$|[)\]:;,.—–(/]|\s-|\*\*|\s(?:to|until|by|on|for|with|pending|per|since|because|due|after|post|indefinitely|a?waiting)\b)`
-	// byHandWork is what follows "manual" where a person is to do it.
+	// byHandWork matches the word after "manual" that makes a task a person's, as in "manual test".
 	byHandWork = `(?:\w+ )?(?:test|verif|check\b|checks|checklist|qa\b|smoke|review|valid|inspect|confirm|step|acceptance|exercise|eyeball|sign-?off)`
 )
 
 var (
-	// values matches such words where they name a state of the product: in code, in a list
-	// of three or more, or beside a word such as "status".
+	// values matches the labels' words where they name a state of the product: in code, in a list of
+	// three or more, or beside a word such as "status".
 	values = lazyregexp.New("`[^`]*`" + `|\w+(?:(?:, ?| ?[/|] ?)\w+){2,}\b[)\]]|: \w+(?:, \w+){2,}$|` +
 		`\b(?:to|as|state|type|mode|returns?|becomes|INITIALLY) (?:` + capitals + `)\b|\b(?:` + capitals + `) (?:state|status|mode|type|value)|\bis CANCELL?ED`)
 	putOff = lazyregexp.New(`\b(` + capitals + `)\b|` + opens + `(DEFER|SKIP|N/A)[\s*]*(?:$|[)\]:—–])|(?i:` +
@@ -34,8 +34,8 @@ var (
 	struck    = lazyregexp.New(`^(?:[*_]|\[[^\]]*\] *)*(?:~~|<del>|<s>)`)
 )
 
-// hints are words of which each expression above needs one. Most boxes have none, and are
-// not matched further.
+// hints are words of which each match of putOff and byHand has one. Most boxes have none, so the
+// slow expressions are skipped.
 var hints = []string{
 	"defer", "postpone", "block", "hold", "skip", "cancel", "drop", "obsolete", "supersede", "not needed", "won", "scope", "n/a", "future",
 	"manual", "human", "by hand", "user action", "checkpoint",
@@ -69,8 +69,8 @@ var (
 	planningNote = lazyregexp.New(`(?i)only if tests|^tests for .*\(optional|blocked (?:until|by|on)\b.*(?:\d|phase|stor[yi]|setup|foundation|done|complete)`)
 )
 
-// HeadingSays tells whether the boxes below a heading are optional, or else the
-// word by which they need a person.
+// HeadingSays reads the label of a heading. It reports whether the boxes below the heading are
+// optional, or else returns the word that leaves them to a person, such as "future".
 func HeadingSays(heading string) (optional bool, word string) {
 	text := unnumbered(heading)
 	switch {

@@ -6,39 +6,29 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// None is the index of a box that the other version lacks.
+// None stands for no box, where an index of a box is expected.
 const None = -1
 
-func nones(count int) []int { return slices.Repeat([]int{None}, count) }
+// Match returns, for each box of an earlier version of a list, its index in a later version, or
+// None. It pairs only boxes that are surely the same task, so that a mark may be carried over.
+func Match(was, is *List) []int { return match(was, is, false).later }
 
-// Match returns, for each box of a list, its index in an earlier version or None.
-// It pairs only what is surely the same task, so that a mark may be carried over.
-func Match(was, is *List) []int {
-	m := newMatcher(was, is)
-	m.pairAll(false)
-	return m.earlier
-}
-
-// A matcher pairs the boxes of two versions, from the surest sign to the least.
+// A matcher pairs the boxes of two versions of a list. Throughout, i is an index into the later
+// version and j an index into the earlier.
 type matcher struct {
 	was, is *List
 	// earlier has the index in was for each box of is, and later the reverse.
 	earlier, later []int
 }
 
-func newMatcher(was, is *List) *matcher {
-	return &matcher{was, is, nones(len(is.Boxes)), nones(len(was.Boxes))}
-}
-
 func (m *matcher) pair(i, j int) { m.earlier[i], m.later[j] = j, i }
-
-func (m *matcher) isDoneAlike(i, j int) bool { return m.is.IsDone(i) == m.was.IsDone(j) }
 
 func (m *matcher) likeness(i, j int) float64 {
 	return plan.Likeness(m.is.Boxes[i].Title, m.was.Boxes[j].Title)
 }
 
-// signs say what, besides their title, two boxes must have in common.
+// signs say what two boxes must have in common, besides their title, to be paired. Before and after
+// are the titles of the neighbouring boxes.
 type signs uint
 
 const (
@@ -57,15 +47,15 @@ var twinSigns = [...]signs{
 	sameHeadings | sameID, sameHeadings, sameBefore | sameAfter, sameBefore, sameAfter,
 }
 
-// pairAll pairs the boxes that are surely the same. With guess it also pairs likely ones.
-// That is safe for the history, where a wrong guess costs a row, but not for writing
-// ticks.
-func (m *matcher) pairAll(guess bool) {
-	if m.was.Layout == m.is.Layout {
+// match pairs the boxes that are surely the same. With guess it also pairs likely ones. That is
+// safe for the history, where a wrong guess costs a row, but not for writing ticks.
+func match(was, is *List, guess bool) *matcher {
+	m := &matcher{was, is, slices.Repeat([]int{None}, len(is.Boxes)), slices.Repeat([]int{None}, len(was.Boxes))}
+	if was.Layout == is.Layout {
 		for i := range m.earlier {
 			m.pair(i, i)
 		}
-		return
+		return m
 	}
 	m.byTitle(0, true)
 	for _, signs := range twinSigns {
@@ -77,25 +67,28 @@ func (m *matcher) pairAll(guess bool) {
 		m.byTitle(sameState, false)
 		m.byTitle(0, false)
 	}
-	m.keepStates()
-	m.keepOpen()
+	m.undoReorders()
+	m.undoCopies()
 	m.byID(m.isReworded)
 	m.byPlace(1, true)
 	if guess {
 		m.byPlace(1, false)
-		m.byID(func(i, j int) bool { return m.isDoneAlike(i, j) && !m.hasRival(i, j) })
+		m.byID(func(i, j int) bool { return is.IsDone(i) == was.IsDone(j) && !m.hasRival(i, j) })
 		m.byPlace(plan.Alike, false)
 		m.byWords()
 		m.byID(func(int, int) bool { return true })
 	}
+	return m
 }
 
-// isReworded reports whether a box is surely one that had its id.
+// isReworded reports whether two boxes with the same id are surely the same task: they stand under
+// the same headings and have similar titles.
 func (m *matcher) isReworded(i, j int) bool {
 	return m.is.Boxes[i].within == m.was.Boxes[j].within && m.likeness(i, j) >= plan.Alike && !m.hasRival(i, j)
 }
 
-// hasRival reports whether a box near i is more like j, as after a renumbering.
+// hasRival reports whether an unpaired box near i has a title more like j's than i has, as after a
+// renumbering.
 func (m *matcher) hasRival(i, j int) bool {
 	least := max(m.likeness(i, j), plan.Alike)
 	for k := max(i-maxCompared/2, 0); k < min(i+maxCompared/2, len(m.earlier)); k++ {
@@ -106,15 +99,15 @@ func (m *matcher) hasRival(i, j int) bool {
 	return false
 }
 
-// A likeness is the parts of a box that some signs compare.
-type likeness struct {
+// A signature has a box's title, and those other parts of the box that some signs compare.
+type signature struct {
 	title, within, id, before, after string
 	done                             bool
 }
 
-func (l *List) likenessOf(i int, signs signs) likeness {
+func (l *List) signatureOf(i int, signs signs) signature {
 	b := &l.Boxes[i]
-	like := likeness{title: b.Title, done: signs&sameState != 0 && l.IsDone(i)}
+	like := signature{title: b.Title, done: signs&sameState != 0 && l.IsDone(i)}
 	if signs&sameHeadings != 0 {
 		like.within = b.within
 	}
@@ -130,22 +123,22 @@ func (l *List) likenessOf(i int, signs signs) likeness {
 	return like
 }
 
-func (l *List) unpaired(paired []int, signs signs) map[likeness][]int {
-	groups := map[likeness][]int{}
+func (l *List) unpaired(paired []int, signs signs) map[signature][]int {
+	groups := map[signature][]int{}
 	for i := range l.Boxes {
-		// That two boxes both come first, or last, is no sign by itself.
+		// Being the first box in both versions, or the last, is not enough to pair two boxes.
 		isAtEdge := signs&^sameState == sameBefore && i == 0 || signs&^sameState == sameAfter && i == len(l.Boxes)-1
 		if paired[i] == None && !isAtEdge {
-			like := l.likenessOf(i, signs)
+			like := l.signatureOf(i, signs)
 			groups[like] = append(groups[like], i)
 		}
 	}
 	return groups
 }
 
-// byTitle pairs, in order, the boxes that have the same title and signs. With asMany it
-// skips a title if the versions have different numbers of it, or if several boxes have it
-// and headings are not among the signs.
+// byTitle pairs, in order, the boxes that have the same title and signs. With asMany it skips a
+// title that occurs more often in one version than in the other. It then also skips a title that
+// several boxes have, unless headings are among the signs.
 func (m *matcher) byTitle(signs signs, asMany bool) {
 	olds := m.was.unpaired(m.later, signs)
 	for like, news := range m.is.unpaired(m.earlier, signs) {
@@ -158,13 +151,13 @@ func (m *matcher) byTitle(signs signs, asMany bool) {
 	}
 }
 
-// keepStates corrects the pairs among boxes with one title and heading. If one seems to be
-// reopened while another is ticked or deleted, they were more likely reordered.
-func (m *matcher) keepStates() {
-	spare := map[likeness][]int{}
+// undoReorders corrects the pairs among boxes with the same title and heading. If one box seems to
+// be reopened while its twin is ticked or deleted, the two were more likely reordered.
+func (m *matcher) undoReorders() {
+	spare := map[signature][]int{}
 	for j, i := range m.later {
 		if !m.was.IsDone(j) && (i == None || m.is.IsDone(i)) {
-			like := m.was.likenessOf(j, sameHeadings)
+			like := m.was.signatureOf(j, sameHeadings)
 			spare[like] = append(spare[like], j)
 		}
 	}
@@ -172,7 +165,7 @@ func (m *matcher) keepStates() {
 		if j == None || m.is.IsDone(i) || !m.was.IsDone(j) {
 			continue
 		}
-		like := m.was.likenessOf(j, sameHeadings)
+		like := m.was.signatureOf(j, sameHeadings)
 		if len(spare[like]) == 0 {
 			continue
 		}
@@ -186,10 +179,10 @@ func (m *matcher) keepStates() {
 	}
 }
 
-// keepOpen corrects a pair where a box seems to be ticked, but an open one just like it is
-// still there, next to it or with the same id. The open one is then the old box, and the
-// ticked one a copy.
-func (m *matcher) keepOpen() {
+// undoCopies corrects a pair in which a box seems to be ticked, while an identical open box stands
+// next to it or has the same id. The open box is then the old task, and the ticked box is a new
+// copy.
+func (m *matcher) undoCopies() {
 	for i, b := range m.is.Boxes {
 		if m.earlier[i] != None || !m.is.IsOpen(i) {
 			continue
@@ -199,7 +192,7 @@ func (m *matcher) keepOpen() {
 			twins = append(twins, first)
 		}
 		for _, twin := range twins {
-			isTwin := m.is.likenessOf(twin, sameHeadings|sameID) == m.is.likenessOf(i, sameHeadings|sameID)
+			isTwin := m.is.signatureOf(twin, sameHeadings|sameID) == m.is.signatureOf(i, sameHeadings|sameID)
 			if j := m.earlier[twin]; isTwin && j != None && m.is.IsDone(twin) && !m.was.IsDone(j) {
 				m.earlier[twin] = None
 				m.pair(i, j)
@@ -209,7 +202,7 @@ func (m *matcher) keepOpen() {
 	}
 }
 
-// byID pairs the boxes that were reworded and kept their own id, if they agree.
+// byID pairs the unpaired boxes that have the same written id, if agree accepts the pair.
 func (m *matcher) byID(agree func(i, j int) bool) {
 	for i, b := range m.is.Boxes {
 		if m.earlier[i] != None || !b.OwnID {
@@ -221,11 +214,13 @@ func (m *matcher) byID(agree func(i, j int) bool) {
 	}
 }
 
-// maxCompared keeps the work for a rewritten list linear.
+// maxCompared bounds how many boxes one box is compared with, so that a rewritten list is matched
+// in linear time.
 const maxCompared = 20
 
-// byPlace pairs a reworded box with the one most like it that stood between the
-// same neighbours, and if asked under the same headings.
+// byPlace pairs each unpaired box with the most similar box that stood between the same paired
+// neighbours. Their titles need a Likeness of least, and with within they must have the same
+// headings.
 func (m *matcher) byPlace(least float64, within bool) {
 	from := 0
 	for i := range m.is.Boxes {
@@ -271,4 +266,55 @@ func (m *matcher) byWords() {
 			candidates[best], spare[done] = candidates[0], candidates[1:]
 		}
 	}
+}
+
+// A Diff is what a change did to the boxes of a list. It names each box by its index.
+type Diff struct {
+	// Earlier has, for each box of the later version, its index in the earlier version or None. Unlike
+	// Match, it includes likely pairs.
+	Earlier []int
+	// Completed and Added index the later version. A box that is added already ticked is in both,
+	// unless it copies a box that is still open.
+	Completed, Added []int
+	// Reopened and Removed index the earlier version. A box that is made optional is in Removed, and a
+	// box that stops being optional is in Added.
+	Reopened, Removed []int
+}
+
+// Compare finds the difference between two versions of a list.
+func Compare(was, is *List) Diff {
+	m := match(was, is, true)
+	d := Diff{Earlier: m.earlier}
+	stillOpen := m.stillOpen()
+	for i, j := range m.earlier {
+		if is.Counts(i) && (j == None || !was.Counts(j)) {
+			d.Added = append(d.Added, i)
+		}
+		if is.IsDone(i) && (j == None && !stillOpen[is.signatureOf(i, sameHeadings)] || j != None && !was.IsDone(j)) {
+			d.Completed = append(d.Completed, i)
+		}
+	}
+	for j, i := range m.later {
+		if was.IsDone(j) && i != None && !is.IsDone(i) {
+			d.Reopened = append(d.Reopened, j)
+		}
+		if was.Counts(j) && (i == None || !is.Counts(i)) {
+			d.Removed = append(d.Removed, j)
+		}
+	}
+	return d
+}
+
+// stillOpen returns the signatures of the boxes that are open in both versions.
+func (m *matcher) stillOpen() map[signature]bool {
+	open := map[signature]bool{}
+	if m.was.Layout == m.is.Layout {
+		return open // only new boxes are looked up, and there are none
+	}
+	for i, j := range m.earlier {
+		if j != None && m.is.IsOpen(i) && m.was.IsOpen(j) {
+			open[m.is.signatureOf(i, sameHeadings)] = true
+		}
+	}
+	return open
 }

@@ -11,11 +11,12 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-const (
-	spaces = " \t"
-	// knownMarks has those for work that is under way or queued, which is open.
-	knownMarks = " xX-~"
-)
+const spaces = " \t"
+
+// IsConflictMarker reports whether a line starts or ends a conflict that a merge has left.
+func IsConflictMarker(line string) bool {
+	return strings.HasPrefix(line, "<<<<<<< ") || strings.HasPrefix(line, ">>>>>>> ")
+}
 
 var (
 	ownID = lazyregexp.New(`^[*\x60\[]*(?:Task )?(?:(T\d+[a-z]?(?:\.\d+)*|[A-Z]+-\d{2,}[a-z]?|[A-Z]{1,3}\d{3}[a-z]?|\d+[a-z]?(?:\.\d+[a-z]?)+|0\d-\d\d)[.:)]?|(\d+[a-z]?)[.:)])` +
@@ -26,37 +27,39 @@ var (
 	unknownBox = lazyregexp.New(`^(?:[\s>]|\x1b\[[\d;]*m)*(?:` +
 		`(?:(?:[-*+]|\d+[.)]|#+)\s*)*\\?\[\s*(?:[xX]|[^\pL\pN\s\]]\pM?)?\s*\\?\](?:[^(\[:]|$)|` +
 		`(?:[-*+]|\d+[.)])\s+\[(?:[^\PLP]|(?i:xx|ok|done|todo|wip|open|skip(?:ped)?|blocked|deferred|failed|cancell?ed|partial|pending|in[ -]progress|n/?a))\]\s|` +
-		// "[ ]" also looks like a box with no space before its text, after an id, or in a
-		// table.
+		// The last patterns find "[ ]" with no space before the text, after an id, or in a table.
 		`(?:[-*+•#]+|\w[.)])?[\s\pZ*~]*(?:[A-Z-]*\d[\w.]*:?[\s*]+)?\[ \]|#.*\[ \]\s*$|\|(?:.*\|)?\s*(?:- )?\[ \]\s*\||[-*+]\s+[☐⬜])`)
 )
 
 // Parse reads the boxes of a Markdown text, as textfile.Decode gives it.
 func Parse(text []byte) *List { return InDoc(markdown.Parse(text), text) }
 
-// InDoc is Parse for a text that has been read as a document.
+// InDoc is Parse for a text whose Markdown is parsed already.
 func InDoc(doc *markdown.Doc, text []byte) *List {
 	p := parser{commented: Commented(doc), headings: doc.Headings}
 	for i, line := range doc.Lines {
 		p.read(i, line)
 	}
-	l := InText(p.boxes, text, knownMarks)
+	l := InText(p.boxes, text)
 	l.Unknown = p.unknown
 	return l
 }
 
 type parser struct {
 	commented []bool
-	// headings are yet to come, and above are those that the line is under.
+	// headings are those that have not been reached yet, and above are those that the current line
+	// stands under.
 	headings, above []markdown.Heading
-	path, names     string
-	section         int
+	// path is above as Box.Headings has it, and names is path without the numbers.
+	path, names string
+	// section counts the headings that have been reached.
+	section int
 
 	boxes   []Box
 	unknown []int
 	// parents are the boxes that the next may be a child of, outermost first.
 	parents []parent
-	// detailed is set while lines may belong to the last box.
+	// detailed is set while an indented line would be one of the last box's Details.
 	detailed bool
 	// inConflict is set between the markers that a merge has left.
 	inConflict bool
@@ -83,7 +86,7 @@ func (p *parser) read(i int, line markdown.Line) {
 			b.Person = "it stands in a merge conflict"
 		}
 		p.add(b, indent)
-	case strings.HasPrefix(line.Text, "<<<<<<< "), strings.HasPrefix(line.Text, ">>>>>>> "):
+	case IsConflictMarker(line.Text):
 		p.inConflict, p.detailed = line.Text[0] == '<', false
 	case strings.ContainsAny(line.Text, "[☐⬜") && unknownBox().MatchString(line.Text):
 		p.unknown = append(p.unknown, i)
@@ -110,8 +113,8 @@ func (p *parser) enter(h markdown.Heading) {
 // unnumbered returns a heading without its number or "Phase 5:".
 func unnumbered(heading string) string { return headingNumber().ReplaceAllString(heading, "") }
 
-// add adds a box, and finds its parent by indent or else by id. Kiro often indents 1.1 no
-// further than 1.
+// add adds a box, and finds the box's parent by the indent or else by the id. Kiro often indents
+// 1.1 no further than 1.
 func (p *parser) add(b Box, indent int) {
 	b.Parent, b.within = None, p.names
 	for ; len(p.parents) > 0; p.parents = p.parents[:len(p.parents)-1] {
@@ -133,8 +136,8 @@ func indentOf(line string) int {
 	return len(margin) + (tabWidth-1)*strings.Count(margin, "\t")
 }
 
-// Cut returns the offset of the mark in a list's item that starts with a box,
-// or -1, and what follows the box.
+// Cut finds the box that starts a list item, as in "- [x] Title". It returns the offset of the mark
+// in the line and the text after the box, or -1 if the line has no box with one of the marks.
 func Cut(line, marks string) (offset int, text string) {
 	item := strings.TrimLeft(line, spaces)
 	if digits, rest := plan.CutDigits(item); digits != "" && rest != "" && (rest[0] == '.' || rest[0] == ')') {
@@ -150,7 +153,7 @@ func Cut(line, marks string) (offset int, text string) {
 }
 
 func parseLine(line string) (b Box, parallel, isBox bool) {
-	at, text := Cut(line, knownMarks)
+	at, text := Cut(line, Marks)
 	if at < len("- [") || !strings.ContainsAny(line[at-2:at-1], spaces) {
 		return Box{}, false, false
 	}
@@ -185,7 +188,7 @@ func cutLabels(text string, parallel *bool) string {
 	return text
 }
 
-// AsID returns a tool's id for a task as one word, which can stand after a slash and before a colon.
+// AsID turns a tool's id for a task into one word, so that "LIST/ID: Title" can be parsed again.
 func AsID(id string) string {
 	isOdd := func(r rune) bool { return r <= ' ' || r > '~' || r == ':' || r == '/' || r == '*' }
 	if len(id) <= plan.MaxTitle && !strings.ContainsFunc(id, isOdd) {
@@ -194,7 +197,8 @@ func AsID(id string) string {
 	return strings.Join(strings.Fields(strings.NewReplacer(":", " ", "/", " ").Replace(plan.TidyTitle(id))), "-")
 }
 
-// Slug returns the first words of a text, as an id that a shell takes as it is.
+// Slug returns the first words of a text as an id that needs no quotes in a shell:
+// add-the-user-model.
 func Slug(text string) string {
 	const maxWords, maxLetters = 5, 40
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) })
@@ -202,8 +206,8 @@ func Slug(text string) string {
 	return strings.TrimSuffix(string(slug[:min(len(slug), maxLetters)]), "-")
 }
 
-// Commented marks the lines of an HTML comment that starts a line and spans
-// several. One that is never closed is text.
+// Commented reports for each line whether it is inside an HTML comment that starts a line and spans
+// several. A comment that is never closed hides nothing.
 func Commented(doc *markdown.Doc) []bool {
 	commented, start := make([]bool, len(doc.Lines)), -1
 	for i, line := range doc.Lines {
@@ -219,4 +223,31 @@ func Commented(doc *markdown.Doc) []bool {
 		}
 	}
 	return commented
+}
+
+// Text returns everything that a list's text says about a box: its Section, or else its line and
+// the lines that continue its Markdown list item.
+func Text(text []byte, b Box) string {
+	if b.Section != "" {
+		return b.Section
+	}
+	lines := strings.Split(string(text), "\n")
+	if b.Line >= len(lines) {
+		return b.Title
+	}
+	first := lines[b.Line]
+	end := b.Line + 1
+	for i := end; i < len(lines); i++ {
+		line := strings.TrimSpace(lines[i])
+		if line == "" {
+			continue
+		}
+		_, _, isBox := parseLine(lines[i])
+		isWrapped := i == end && !isBox && !strings.ContainsAny(line[:1], "#-*+|<")
+		if indentOf(lines[i]) <= indentOf(first) && !isWrapped {
+			break
+		}
+		end = i + 1
+	}
+	return strings.Join(lines[b.Line:end], "\n")
 }

@@ -15,24 +15,29 @@ import (
 
 // All returns the formats, which remember what they read in a cache.
 func All(cache *plan.Cache) plan.Formats {
-	return plan.Formats{gsd.New(cache), lists.New(cache, trackers.All(cache), tasks.Kind, stories.Kind)}
+	return plan.Formats{gsd.New(cache), allLists(cache)}
 }
 
-// PatternsIn is lists.PatternsIn for all the tools.
+func allLists(cache *plan.Cache) *lists.Format {
+	return lists.New(cache, trackers.All(cache), tasks.Kind, stories.Kind)
+}
+
+// PatternsIn returns the patterns to add to the settings for the tools that were set up in a
+// subfolder of the repository.
 func PatternsIn(root fs.FS, dir string) (plan.Globs, error) {
-	return lists.PatternsIn(root, dir, trackers.All(nil), tasks.Kind, stories.Kind)
+	return allLists(nil).PatternsIn(root, dir)
 }
 
 // Roadmap is the file of a planning directory that lays out its phases.
 const Roadmap = gsd.RoadmapFile
 
-// AlignList prepares three versions of a task list of some name for a merge by lines.
+// AlignList prepares three versions of a task list or a tracker's file for git's merge by lines.
 func AlignList(name string, base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
 	return BoxesOf(name).Align(trackers.Align(name, base, ours, theirs))
 }
 
-// BoxesOf returns what finds the boxes in a file of some name. A merge has only
-// the file, and no project to ask.
+// BoxesOf chooses the parser for a file by the file's name alone, since that is all that git tells
+// a merge driver.
 func BoxesOf(name string) box.Parser {
 	if name == Roadmap {
 		return gsd.Boxes

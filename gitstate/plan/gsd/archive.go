@@ -4,131 +4,111 @@ import (
 	"bytes"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
-	"github.com/gsd-state/gsd-state/internal/textfile"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// An archive is milestones/, where GSD keeps the roadmap of each shipped
-// milestone, and folders of phases. The zero archive is empty.
+// An archive is the milestones/ directory, to which GSD moves the roadmap and the phases of each
+// shipped milestone. The zero archive is empty.
 type archive struct {
-	fsys  fs.FS
-	cache *plan.Cache
-	// roadmaps are by version, in lower case.
+	// roadmaps are files such as v1.0-ROADMAP.md, by their version in lower case.
 	roadmaps map[string]plan.File
-	folders  []phasesFolder
-
-	// These are read only when a question needs them.
-	mentioned, moved map[plan.Number][]mention
-	// failed gets the error of any read after the listing.
-	failed func(error)
+	// folders are the paths of directories such as v1.0-phases.
+	folders []string
+	// mentions and dirs are read on first use; see archivedMentions and archivedDirs.
+	mentions, dirs map[plan.Number][]mention
 }
 
-// A phasesFolder is milestones/v1.0-phases.
-type phasesFolder struct{ version, path string }
-
-func listArchive(fsys fs.FS, dir string, cache *plan.Cache) (*archive, error) {
+func listArchive(fsys fs.FS, dir string) (archive, error) {
 	entries, err := fs.ReadDir(fsys, dir)
-	if err != nil {
-		return nil, err
-	}
-	a := &archive{fsys: fsys, cache: cache, roadmaps: map[string]plan.File{}}
+	a := archive{roadmaps: map[string]plan.File{}}
 	for _, entry := range entries {
-		name := strings.ToLower(entry.Name())
+		file, name := plan.FileAt(dir+"/"+entry.Name(), entry), strings.ToLower(entry.Name())
 		if version, ok := strings.CutSuffix(name, "-roadmap.md"); ok {
-			a.roadmaps[version] = plan.FileAt(dir+"/"+entry.Name(), entry)
-		} else if version, ok := strings.CutSuffix(name, "-phases"); ok && entry.IsDir() {
-			a.folders = append(a.folders, phasesFolder{version, dir + "/" + entry.Name()})
+			a.roadmaps[version] = file
+		} else if strings.HasSuffix(name, "-phases") && entry.IsDir() {
+			a.folders = append(a.folders, file.Path)
 		}
 	}
-	return a, nil
+	return a, err
+}
+
+// versionOf returns the v1.0 of milestones/v1.0-phases.
+func versionOf(folder string) string {
+	return strings.TrimSuffix(strings.ToLower(path.Base(folder)), "-phases")
 }
 
 // has reports whether the milestone of that version was archived.
-func (a *archive) has(version string) bool { return a.roadmaps[strings.ToLower(version)].Path != "" }
+func (a archive) has(version string) bool { return a.roadmaps[strings.ToLower(version)].Path != "" }
 
 var activeStatus = lazyregexp.New(`(?im)^\W*status\W*:\W*(?:in progress|active|planning|planned)\b`)
 
-// takeActive removes and returns the newest roadmap whose heading says that it is
-// in progress. Some projects keep their only one here.
-func (a *archive) takeActive() plan.File {
+// takeActive removes and returns the newest roadmap that says it is in progress, or the zero File.
+// Some projects keep their only roadmap in milestones/.
+func (a archive) takeActive(fsys fs.FS) (plan.File, error) {
 	for _, version := range slices.Backward(slices.SortedFunc(maps.Keys(a.roadmaps), plan.CompareNaturally)) {
 		file := a.roadmaps[version]
-		text, err := readText(a.fsys, file)
+		text, _, err := file.Text(fsys)
 		if err != nil {
-			a.failed(err)
+			return plan.File{}, err
 		}
 		if top, _, _ := bytes.Cut(text, []byte("\n## ")); activeStatus().Match(top) {
 			delete(a.roadmaps, version)
-			return file
+			return file, nil
 		}
 	}
-	return plan.File{}
+	return plan.File{}, nil
 }
 
-// mentions returns the phases that the archived roadmaps name.
-func (a *archive) mentions() map[plan.Number][]mention {
-	if a.mentioned != nil {
-		return a.mentioned
+// archivedMentions returns the names that the archived roadmaps have for a phase's number.
+func (g *project) archivedMentions(n plan.Number) []mention {
+	type phase struct {
+		Number plan.Number
+		Name   string
 	}
-	a.mentioned = map[plan.Number][]mention{}
-	for _, file := range a.roadmaps {
-		records, err := a.cache.Memo(file.Key("phases"), func() (string, error) { return a.phasesIn(file) })
-		if err != nil {
-			a.failed(err)
+	if g.archive.mentions != nil {
+		return g.archive.mentions[n]
+	}
+	var all []mention
+	for _, file := range g.archive.roadmaps {
+		phases, err := plan.Memo(g.cache, file.Key("phases"), func() ([]phase, error) {
+			text, _, err := file.Text(g.source.Planning)
+			return seq.Map(parseRoadmap(text).mentions, func(m mention) phase { return phase{m.number, m.name} }), err
+		})
+		g.failed(err)
+		for _, p := range phases {
+			all = append(all, mention{number: p.Number, name: p.Name})
 		}
-		for record := range strings.SplitSeq(records, fileSeparator) {
-			if number, name, ok := strings.Cut(record, fieldSeparator); ok {
-				a.mentioned[plan.Number(number)] = append(a.mentioned[plan.Number(number)], mention{name: name})
+	}
+	g.archive.mentions = byNumber(all)
+	return g.archive.mentions[n]
+}
+
+// archivedDirs returns the names of the directories with a phase's number that were archived with
+// a shipped milestone.
+func (g *project) archivedDirs(n plan.Number) []mention {
+	if g.archive.dirs != nil {
+		return g.archive.dirs[n]
+	}
+	var all []mention
+	for _, folder := range g.archive.folders {
+		if !g.archive.has(versionOf(folder)) {
+			continue
+		}
+		entries, err := fs.ReadDir(g.source.Planning, folder)
+		g.failed(err)
+		for _, entry := range entries {
+			if dir := parseDirName(entry.Name()); dir.number != "" {
+				prefixed := dir.prefixed()
+				all = append(all, mention{number: dir.number, name: dir.slug}, mention{number: prefixed.number, name: prefixed.slug})
 			}
 		}
 	}
-	return a.mentioned
-}
-
-func (a *archive) phasesIn(file plan.File) (string, error) {
-	text, err := readText(a.fsys, file)
-	var records strings.Builder
-	for _, m := range parseRoadmap(text).mentions {
-		records.WriteString(string(m.number) + fieldSeparator + m.name + fileSeparator)
-	}
-	return records.String(), err
-}
-
-// readText returns a file's text. It returns none, and no error, for a file that is too
-// large or is not text.
-func readText(fsys fs.FS, file plan.File) ([]byte, error) {
-	content, _, err := file.Read(fsys)
-	text, _ := textfile.Decode(content)
-	return text, err
-}
-
-// dirs returns the directories that were moved here with their shipped milestones.
-func (a *archive) dirs() map[plan.Number][]mention {
-	if a.moved == nil {
-		a.moved = map[plan.Number][]mention{}
-		for _, folder := range a.folders {
-			if a.has(folder.version) {
-				a.listMoved(folder)
-			}
-		}
-	}
-	return a.moved
-}
-
-func (a *archive) listMoved(folder phasesFolder) {
-	entries, err := fs.ReadDir(a.fsys, folder.path)
-	if err != nil {
-		a.failed(err)
-	}
-	for _, entry := range entries {
-		if dir, ok := parseDirName(entry.Name()); ok {
-			for _, reading := range []dirName{dir, dir.prefixed()} {
-				a.moved[reading.number] = append(a.moved[reading.number], mention{name: reading.slug})
-			}
-		}
-	}
+	g.archive.dirs = byNumber(all)
+	return g.archive.dirs[n]
 }

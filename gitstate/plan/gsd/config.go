@@ -7,79 +7,63 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
 const configFile = "config.json"
 
-// config is what we need of GSD's config.json.
+// config is what gsd-state needs of GSD's config.json.
 type config struct {
-	// verifier is set if there is such a file, and it does not turn that step off.
-	verifier bool
-	codex    bool
-	// damaged is set if the project's own file cannot be read as JSON.
-	damaged bool
+	Exists bool
+	// Damaged is set if the file is not valid JSON.
+	Damaged bool
+	// Verifier is workflow.verifier: "true", "false", or "" if the file does not set it.
+	Verifier string
+	Runtime  string
 }
 
 // readConfig reads the project's config.json. A workstream's own settings override
 // those of its planning directory.
 func readConfig(source plan.Source, entries []fs.DirEntry, cache *plan.Cache) (config, error) {
-	verifier, runtime, err := readConfigIn(source.Planning, ".", entries, cache)
+	own, err := readConfigIn(source.Planning, ".", entries, cache)
 	if err != nil {
 		return config{}, err
 	}
-	damaged := verifier == unknown
-	if source.Root != nil && workstream(source) != "" {
-		dir := path.Dir(path.Dir(source.Dir))
-		entries, _ := fs.ReadDir(source.Root, dir) // a commit may lack the directory
-		sharedVerifier, sharedRuntime, err := readConfigIn(source.Root, dir, entries, cache)
-		if err != nil {
-			return config{}, err
-		}
-		if verifier == "" || verifier == unset && sharedVerifier != "" {
-			verifier = sharedVerifier
-		}
-		runtime = cmp.Or(runtime, sharedRuntime)
+	if source.Root == nil || workstream(source) == "" {
+		return own, nil
 	}
-	return config{verifier: verifier != "" && verifier != "false", codex: runtime == "codex", damaged: damaged}, nil
+	dir := path.Dir(path.Dir(source.Dir))
+	entries, _ = fs.ReadDir(source.Root, dir) // a commit may lack the directory
+	shared, err := readConfigIn(source.Root, dir, entries, cache)
+	own.Exists = own.Exists || shared.Exists
+	own.Verifier = cmp.Or(own.Verifier, shared.Verifier)
+	own.Runtime = cmp.Or(own.Runtime, shared.Runtime)
+	return own, err
 }
 
-// The verifier setting is unset if config.json does not have it, and unknown if that file
-// is not JSON.
-const (
-	unset   = "unset"
-	unknown = "unknown"
-)
-
-// readConfigIn returns "" for both settings if the directory has no config.json.
-// Like GSD, it takes one that it cannot read for one with the defaults.
-func readConfigIn(fsys fs.FS, dir string, entries []fs.DirEntry, cache *plan.Cache) (verifier, runtime string, err error) {
+// readConfigIn reads the config.json among a directory's entries. Like GSD, it uses the default
+// for each setting that it cannot read.
+func readConfigIn(fsys fs.FS, dir string, entries []fs.DirEntry, cache *plan.Cache) (config, error) {
 	i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() == configFile })
 	if i < 0 {
-		return "", "", nil
+		return config{}, nil
 	}
 	file := plan.FileAt(path.Join(dir, configFile), entries[i])
-	both, err := cache.Memo(file.Key(configFile), func() (string, error) {
-		text, err := readText(fsys, file)
-		if err != nil {
-			return "", err
+	return plan.Memo(cache, file.Key(configFile), func() (config, error) {
+		text, _, err := file.Text(fsys)
+		if !json.Valid(text) {
+			return config{Exists: true, Damaged: true, Verifier: "true"}, err
 		}
 		var settings struct {
 			Runtime  string
 			Workflow struct{ Verifier *bool }
 		}
-		_ = json.Unmarshal(text, &settings)
-		verifier := unset
-		if !json.Valid(text) {
-			verifier = unknown
-		}
+		_ = json.Unmarshal(text, &settings) // a setting of the wrong type stays unset
+		c := config{Exists: true, Runtime: firstWord(settings.Runtime)}
 		if on := settings.Workflow.Verifier; on != nil {
-			verifier = strconv.FormatBool(*on)
+			c.Verifier = strconv.FormatBool(*on)
 		}
-		return verifier + " " + firstWord(settings.Runtime), nil
+		return c, nil
 	})
-	verifier, runtime, _ = strings.Cut(both, " ")
-	return verifier, runtime, err
 }

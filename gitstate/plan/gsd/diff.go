@@ -1,16 +1,20 @@
 package gsd
 
 import (
+	"cmp"
+	"io/fs"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // Diff reads only the phases in which a plan or a summary has changed.
 func (f *format) Diff(c plan.Versions) (plan.Diff, error) {
-	files, err := changedFiles(c)
+	files, err := findChangedFiles(c)
 	if err != nil {
 		return plan.Diff{}, err
 	}
@@ -31,7 +35,7 @@ func (f *format) Diff(c plan.Versions) (plan.Diff, error) {
 	}
 	d := plan.Diff{Afresh: before.isChecklist}
 	for n := range before.phases {
-		after.phase(n) // one that is gone is compared too
+		after.phase(n) // so that a phase that was deleted is compared too
 	}
 	for _, n := range after.numbers() {
 		files.diffPhase(&d, before.phaseAt(n), after.phaseAt(n), c.Adopting)
@@ -39,62 +43,57 @@ func (f *format) Diff(c plan.Versions) (plan.Diff, error) {
 	return d, nil
 }
 
-// numberOf returns the phase that a directory's name gives. It remembers the answer, since
-// a walk through commits asks about every directory at each commit.
+// numberOf returns the phase number in a directory's name. It remembers the answer, since a walk
+// through commits asks about every directory at each commit.
 func (f *format) numberOf(dir string) plan.Number {
 	n, known := f.dirNumbers[dir]
 	if !known {
-		if name, ok := parseDirName(dir); ok {
-			n = name.number
-		}
+		n = parseDirName(dir).number
 		f.dirNumbers[dir] = n
 	}
 	return n
 }
 
-// A changeOfFiles is what a change did to the files of plans.
-type changeOfFiles struct {
-	// phases are those whose directories have such a file, by the directory's name.
+// changedFiles says which PLAN and SUMMARY files a change has touched.
+type changedFiles struct {
+	// phases are the numbers in the names of those files' directories.
 	phases  map[plan.Number]bool
 	roadmap bool
-	// moved has the paths, old and new, of those that only moved, and written the
-	// paths of those that are new.
-	moved, written map[string]bool
+	// added has the paths that did not exist before the change. Written has those of them that
+	// are new files, and were not just moved or renamed.
+	added, written map[string]bool
 }
 
-func changedFiles(c plan.Versions) (changeOfFiles, error) {
-	files := changeOfFiles{phases: map[plan.Number]bool{}, moved: map[string]bool{}, written: map[string]bool{}}
+// findChangedFiles compares two versions of a planning directory.
+func findChangedFiles(c plan.Versions) (changedFiles, error) {
+	files := changedFiles{phases: map[plan.Number]bool{}, added: map[string]bool{}, written: map[string]bool{}}
+	pairs, err := plan.Globs{"**"}.Diff(c.Before.Planning, c.After.Planning)
 	var added, gone []plan.File
-	err := plan.Globs{"**"}.Diff(c.Before.Planning, c.After.Planning, func(was, is plan.File) error {
-		name := max(was.Path, is.Path)
+	for _, pair := range pairs {
+		name := pair.Path()
 		files.roadmap = files.roadmap || strings.HasSuffix(strings.ToUpper(name), "ROADMAP.MD")
 		if k, _ := classify(name); k != planFile && k != summaryFile {
-			return nil
+			continue
 		}
-		if dir, ok := parseDirName(path.Base(strings.TrimSuffix(path.Dir(name), "/"+plansDir))); ok {
+		if dir := parseDirName(path.Base(strings.TrimSuffix(path.Dir(name), "/"+plansDir))); dir.number != "" {
 			files.phases[dir.number] = true
 		}
-		if was.Path == "" {
-			added = append(added, is)
-		} else if is.Path == "" {
-			gone = append(gone, was)
+		if pair.Was.Path == "" {
+			added = append(added, pair.Is)
+			files.added[name] = true
+		} else if pair.Is.Path == "" {
+			gone = append(gone, pair.Was)
 		}
-		return nil
-	})
-	for _, file := range slices.Concat(added, gone) {
-		files.moved[file.Path] = true
 	}
-	// Pair added files with removed ones to find the moves: by name and content, then by
-	// content, and then by name.
+	// Pair added files with removed ones to find the moves: by name and content, then by content,
+	// and then by name. A file on disk has no object id, so its content pairs with nothing.
 	for _, likeness := range []func(plan.File) string{
 		func(f plan.File) string { return path.Base(f.Path) + f.ID },
-		func(f plan.File) string { return f.ID },
+		func(f plan.File) string { return cmp.Or(f.ID, f.Path) },
 		func(f plan.File) string { return path.Base(f.Path) },
 	} {
-		added, gone = unpaired(added, gone, likeness), unpaired(gone, added, likeness)
-	}
-	for _, file := range slices.Concat(added, gone) {
-		delete(files.moved, file.Path)
+		key := func(f plan.File) string { return strconv.FormatBool(isPlanFile(f.Path)) + likeness(f) }
+		added, gone = plan.Subtract(added, gone, key), plan.Subtract(gone, added, key)
 	}
 	for _, file := range added {
 		files.written[file.Path] = true
@@ -102,37 +101,16 @@ func changedFiles(c plan.Versions) (changeOfFiles, error) {
 	return files, err
 }
 
-// unpaired pairs files of some with files of others that have the same kind and likeness,
-// and returns those of some that are left.
-func unpaired(some, others []plan.File, likeness func(plan.File) string) (left []plan.File) {
-	type like struct {
-		isPlan bool
-		text   string
-	}
-	spare := map[like]int{}
-	for _, f := range others {
-		spare[like{isPlanFile(f.Path), likeness(f)}]++
-	}
-	for _, f := range some {
-		if key := (like{isPlanFile(f.Path), likeness(f)}); key.text != "" && spare[key] > 0 {
-			spare[key]--
-		} else {
-			left = append(left, f)
-		}
-	}
-	return left
-}
-
-// diffPhase adds what became of one phase's plans.
-func (files changeOfFiles) diffPhase(d *plan.Diff, was, is plan.Phase, adopting bool) {
+// diffPhase adds to a Diff what the change did to the plans of one phase.
+func (files changedFiles) diffPhase(d *plan.Diff, was, is plan.Phase, adopting bool) {
 	earlier := pairPlans(was.Plans, is.Plans)
 	kept := make([]bool, len(was.Plans))
 	for i, p := range is.Plans {
 		j, known := earlier[i]
 		if !known {
 			d.Added = append(d.Added, p)
-			// Real histories often commit a PLAN file after its summary.
-			isWork := files.written[p.Summary.Path] || files.written[p.Path()] && !files.moved[p.Summary.Path]
+			// A PLAN file is often committed after its summary, and that completes the plan too.
+			isWork := files.written[p.Summary.Path] || files.written[p.Path()] && !files.added[p.Summary.Path]
 			if p.Complete && isWork && !adopting {
 				d.Complete(p, is)
 			}
@@ -158,8 +136,8 @@ func (files changeOfFiles) diffPhase(d *plan.Diff, was, is plan.Phase, adopting 
 	}
 }
 
-// pairPlans maps the index of each plan in is to its index in was. It pairs plans by their
-// file's path, and then, since files get renamed, by id and title.
+// pairPlans maps the index of each plan after a change to the plan's index before the change. Plans
+// are paired by their file's path and then, since files get renamed, by id and title.
 func pairPlans(was, is []plan.Plan) map[int]int {
 	earlier, taken := make(map[int]int, len(is)), make([]bool, len(was))
 	for _, name := range []func(plan.Plan) string{plan.Plan.Path, plan.Plan.Task} {
@@ -180,3 +158,51 @@ func pairPlans(was, is []plan.Plan) map[int]int {
 	}
 	return earlier
 }
+
+func (g *project) CompleteOnlyIn(other plan.Source) []plan.Plan {
+	complete := g.summarisedIn(other)
+	if g.isChecklist && g.roadmapFile != "" {
+		r := parseRoadmap(textOf(other.Planning, g.roadmapFile))
+		for i, line := range r.lines {
+			if r.boxes.IsDone(i) {
+				complete = append(complete, line.plan(true))
+			}
+		}
+	}
+	return slices.DeleteFunc(complete, func(p plan.Plan) bool {
+		return slices.ContainsFunc(g.phaseAt(p.ID.Phase).Plans, func(here plan.Plan) bool { return here.ID == p.ID && here.Complete })
+	})
+}
+
+// summarisedIn returns the plans that have a summary in another copy of the project. Files on disk
+// cannot be cached, so it reads only the phases that have a new summary.
+func (g *project) summarisedIn(other plan.Source) (complete []plan.Plan) {
+	known := map[string]bool{}
+	for _, phase := range g.phases {
+		for _, p := range phase.Plans {
+			known[p.Summary.Path] = known[p.Summary.Path] || p.Complete
+		}
+	}
+	entries, _ := fs.ReadDir(other.Planning, phasesDir) // a file that cannot be read completes nothing
+	for _, entry := range entries {
+		dir := newPhaseDir(phasesDir, entry)
+		if dir.number == "" || dir.isBacklog() || !entry.IsDir() || g.leftOver[dir.Path].Path != "" {
+			continue
+		}
+		if err := dir.list(other.Planning, ""); err != nil {
+			continue
+		}
+		isNew := func(f file) bool { return f.Kind == summaryFile && !known[dir.pathOf(f.Name)] }
+		if !slices.ContainsFunc(dir.files, isNew) {
+			continue
+		}
+		if err := dir.read(other.Planning, g.cache); err != nil {
+			continue
+		}
+		dir.resolveNumber(g.roadmap)
+		complete = append(complete, seq.Filter(dir.plans(), isComplete)...)
+	}
+	return complete
+}
+
+func isComplete(p plan.Plan) bool { return p.Complete }

@@ -9,11 +9,11 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// findDoubts returns what may make the answer wrong, the gravest first. The
-// phases are those of the scope, with their states.
+// findDoubts returns everything that may make the answer wrong, the most serious first. Scope and
+// phases are the same phases, without and with their states.
 func (g *project) findDoubts(scope []scoped, phases []plan.Phase, from plan.Hints) []plan.Doubt {
 	doubts := g.roadmapDoubts(scope)
-	for _, dir := range g.skipped {
+	for _, dir := range g.unnumbered {
 		doubts = append(doubts, plan.Doubt{
 			Place: plan.Place{Path: dir}, Unread: true,
 			Message: "its plans are not counted, since its name starts with no phase number; rename it, as in 02-name",
@@ -22,14 +22,18 @@ func (g *project) findDoubts(scope []scoped, phases []plan.Phase, from plan.Hint
 	for _, s := range scope {
 		doubts = slices.Concat(doubts, g.doubts[s.Number], s.doubts)
 	}
-	doubts = slices.Concat(doubts, g.unplacedPlans(scope), g.likeShipped(scope))
+	doubts = slices.Concat(doubts, g.unplacedDoubts(scope), g.likeShippedDoubts(scope))
 	if g.isChecklist && !g.hasProject {
 		doubts = append(doubts, g.checklistDoubts()...)
 	}
 	if len(scope) == 0 {
-		doubts = append(doubts, g.lateDoubts(from)...)
+		_, unsure := g.latePhases(from)
+		for _, m := range unsure {
+			doubts = append(doubts, g.hiddenWork(m.line,
+				"phase %s is not finished, though its milestone is marked as shipped; move it to a new milestone, or strike it through", m.number))
+		}
 	}
-	if g.config.damaged {
+	if g.config.Damaged {
 		doubts = append(doubts, plan.Doubt{Place: plan.Place{Path: configFile}, Message: "it is not valid JSON, so GSD's defaults apply; correct it"})
 	}
 	for i, s := range scope {
@@ -46,16 +50,16 @@ func (g *project) roadmapDoubts(scope []scoped) []plan.Doubt {
 		return []plan.Doubt{plan.UnreadDoubt(g.roadmapFile, r.unreadable)}
 	}
 	var doubts []plan.Doubt
-	for _, m := range r.strange {
+	for _, m := range r.unparsed {
 		if !g.mayBePhase(m, scope) {
 			continue
 		}
 		doubts = append(doubts, plan.Doubt{
-			Place: plan.Place{Path: g.roadmapFile, Line: m.line + 1}, Unread: true,
+			Place: g.at(m.line), Unread: true,
 			Message: fmt.Sprintf("the heading %q is not read as a phase; write it as \"Phase 2: Name\"", m.name),
 		})
 	}
-	if len(doubts) == 0 && g.roadmapFile != "" && len(r.mentions)+len(r.titles) == 0 && !g.followsShipped() {
+	if len(doubts) == 0 && g.roadmapFile != "" && len(r.mentions)+len(r.titles) == 0 && !g.hasShipped() {
 		doubts = append(doubts, plan.Doubt{
 			Place: plan.Place{Path: g.roadmapFile, Line: 1}, Unread: len(scope) == 0, HidesWork: true,
 			Message: "the roadmap names no phase; give each a heading such as \"## Phase 1: Name\"",
@@ -64,8 +68,8 @@ func (g *project) roadmapDoubts(scope []scoped) []plan.Doubt {
 	return doubts
 }
 
-// mayBePhase reports whether a heading that could not be read as a phase may stand for
-// work that is not counted. A heading with phases below it only groups them.
+// mayBePhase reports whether a heading that could not be read as a phase, such as "Fase 2", may
+// stand for work that is not counted. A heading with phases below it only groups them.
 func (g *project) mayBePhase(m mention, scope []scoped) bool {
 	if m.groups || m.milestone != nil && g.isShipped(m.milestone.version) {
 		return false
@@ -74,16 +78,16 @@ func (g *project) mayBePhase(m mention, scope []scoped) bool {
 	return !slices.ContainsFunc(scope, isNamed)
 }
 
-// unplacedPlans finds the open plans of phases that the roadmap does not name.
-// Those from before the active milestone are its leftovers.
-func (g *project) unplacedPlans(scope []scoped) []plan.Doubt {
+// unplacedDoubts returns a doubt for each phase that has open plans and that the roadmap does not
+// name. A phase numbered before the active milestone is a leftover, and gets none.
+func (g *project) unplacedDoubts(scope []scoped) []plan.Doubt {
 	if len(scope) == 0 || scope[0].named.Line == 0 {
 		return nil
 	}
 	var doubts []plan.Doubt
 	for _, n := range g.numbers() {
 		phase := g.phaseAt(n)
-		isOld := n.Compare(scope[0].Number) < 0 && (g.followsShipped() || len(g.roadmap.milestones) > 0)
+		isOld := n.Compare(scope[0].Number) < 0 && (g.hasShipped() || len(g.roadmap.milestones) > 0)
 		if !isOld && g.isUnplaced(phase) {
 			doubts = append(doubts, plan.Doubt{
 				Place: g.placeOf(phase.Incomplete()[0]), HidesWork: true,
@@ -115,10 +119,10 @@ func (g *project) phaseDoubt(s scoped, phase plan.Phase) (plan.Doubt, bool) {
 	return plan.Doubt{}, false
 }
 
-// openWorkstreams returns a doubt for each workstream that has work left. It skips
-// one that cannot be read, which reports its own errors when it is chosen.
-func (g *project) openWorkstreams() []plan.Doubt {
-	if !g.workstreams {
+// workstreamDoubts returns a doubt for each workstream that has work left. A workstream that cannot
+// be read is skipped; its errors show when the user chooses it.
+func (g *project) workstreamDoubts() []plan.Doubt {
+	if !g.hasWorkstreams {
 		return nil
 	}
 	var doubts []plan.Doubt
@@ -144,4 +148,25 @@ func (g *project) hasWorkLeftIn(dir string) bool {
 	}
 	p := tree.Progress(plan.Hints{})
 	return len(p.Phases) > 0 && p.Next.Action != plan.Done
+}
+
+// hiddenWork returns a doubt about a line of the roadmap that may stand for work which is not counted.
+func (g *project) hiddenWork(line int, format string, args ...any) plan.Doubt {
+	return plan.Doubt{Place: g.at(line), HidesWork: true, Message: fmt.Sprintf(format, args...)}
+}
+
+// checklistDoubts returns a doubt for each open plan line that is not counted, because its mark is
+// unknown or its id is taken.
+func (g *project) checklistDoubts() (doubts []plan.Doubt) {
+	for _, line := range g.roadmap.unknown {
+		doubts = append(doubts, g.hiddenWork(line.line, "this is not counted as a plan; write its box as `[ ]` or `[x]`"))
+	}
+	for _, twin := range g.roadmap.repeated {
+		i, _ := g.roadmap.boxes.Index(twin.id.Text)
+		if first := g.roadmap.lines[i]; !twin.repeats(first) || g.roadmap.boxes.IsDone(i) {
+			doubts = append(doubts, g.hiddenWork(twin.line,
+				"this open box is not counted, since line %d has the id %s too; renumber it, or tick it", first.line+1, twin.id))
+		}
+	}
+	return doubts
 }

@@ -9,70 +9,55 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
-	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// These separate the facts about files in the Cache. No fact holds a control character.
-const (
-	fileSeparator  = "\x1e"
-	fieldSeparator = "\x1f"
-	itemSeparator  = "\x1d"
-)
-
-// facts is all that we need of the content of a plan, a summary or a verdict.
+// facts is what gsd-state needs of the content of a PLAN, SUMMARY, VERIFICATION or UAT file. The
+// cache keeps it.
 type facts struct {
-	status string
-	// line is where the status stands, or what stopped the plan.
-	line int
-	// invalid says where and why the frontmatter is not YAML, and unreadable why
-	// the file could not be read at all.
-	invalid, unreadable string
+	Status string
+	// Line is that of the status, or of the words that stop the plan.
+	Line int
+	// Unreadable says why the file cannot be read at all.
+	Unreadable string
+	// Invalid says why the frontmatter is not YAML, and InvalidLine where.
+	Invalid     string
+	InvalidLine int
 
-	// Of a plan:
-	wave                    int
-	dependsOn               []string
-	objective               string
-	needsPerson, closesGaps bool
+	// These are read from a PLAN file.
+	Wave                    int
+	DependsOn               []string
+	Objective               string
+	NeedsPerson, ClosesGaps bool
 
-	// Of a summary, why it does not complete its plan:
-	stopped string
+	// Stopped says why a SUMMARY file does not complete its plan.
+	Stopped string
 
-	// Of a verdict, whether it follows an earlier one, and then the plans it names:
-	repeated bool
-	names    []string
-}
-
-// encodedFacts returns the facts of a file, which it reads unless they are cached.
-func encodedFacts(fsys fs.FS, file plan.File, k kind, cache *plan.Cache) (string, error) {
-	return cache.Memo(file.Key(string(k[:1])), func() (string, error) {
-		content, fault, err := file.Read(fsys)
-		if err != nil {
-			return "", err
-		}
-		if fault != "" {
-			return unreadableFacts(fault).encode(), nil
-		}
-		return readFacts(k, content).encode(), nil
-	})
+	// Repeated is set for a verdict that says that it follows an earlier one. PlanIDs are then the
+	// plans that its text mentions.
+	Repeated bool
+	PlanIDs  []string
 }
 
 func unreadableFacts(why string) facts {
-	return facts{unreadable: why, stopped: "its summary cannot be read", wave: 1}
+	return facts{Unreadable: why, Stopped: "its summary cannot be read", Wave: 1}
 }
 
-func readFacts(k kind, file []byte) facts {
-	content, err := textfile.Decode(file)
+func readFacts(fsys fs.FS, file plan.File, k kind) (facts, error) {
+	content, fault, err := file.Text(fsys)
 	if err != nil {
-		return unreadableFacts(err.Error())
+		return facts{}, err
+	}
+	if fault != "" {
+		return unreadableFacts(fault), nil
 	}
 	front := markdown.ParseFrontmatter(content)
-	f := facts{status: firstWord(front.Value("status"))}
-	if f.status != "" {
-		f.line = lineOf(content, statusLine().FindIndex(content))
+	f := facts{Status: firstWord(front.Value("status"))}
+	if f.Status != "" {
+		f.Line = lineOf(content, statusLine().FindIndex(content))
 	}
-	if front.Invalid != "" && !k.isVerdict() {
-		f.invalid = strconv.Itoa(front.InvalidLine+1) + ": " + markdown.OneLine(front.Invalid)
+	if front.Invalid != "" && (k == planFile || k == summaryFile) {
+		f.Invalid, f.InvalidLine = markdown.OneLine(front.Invalid), front.InvalidLine+1
 	}
 	switch k {
 	case planFile:
@@ -80,24 +65,34 @@ func readFacts(k kind, file []byte) facts {
 	case summaryFile:
 		f.readSummary(content)
 	default:
-		f.status = verdictWords(front.Value("status"))
+		f.Status = verdictWords(front.Value("status"))
 		f.readVerdict(content)
 	}
-	return f
+	return f, nil
+}
+
+func isBlank(content []byte) bool { return len(bytes.TrimSpace(content)) == 0 }
+
+// lineOf returns the line, from 1, on which a match starts, or 0 for no match.
+func lineOf(content []byte, match []int) int {
+	if match == nil {
+		return 0
+	}
+	return 1 + bytes.Count(content[:match[0]], []byte("\n"))
 }
 
 func (f *facts) readPlan(front markdown.Frontmatter, content []byte) {
-	f.wave, f.objective = 1, objective(content)
+	f.Wave, f.Objective = 1, objective(content)
 	if wave, err := strconv.Atoi(firstWord(front.Value("wave"))); err == nil {
-		f.wave = wave
+		f.Wave = wave
 	}
 	for _, dependency := range front.List("depends_on") {
 		if dependency = markdown.OneLine(dependency); dependency != "" {
-			f.dependsOn = append(f.dependsOn, dependency)
+			f.DependsOn = append(f.DependsOn, dependency)
 		}
 	}
-	f.needsPerson = firstWord(front.Value("autonomous")) == "false"
-	f.closesGaps = firstWord(front.Value("gap_closure")) == "true"
+	f.NeedsPerson = firstWord(front.Value("autonomous")) == "false"
+	f.ClosesGaps = firstWord(front.Value("gap_closure")) == "true"
 }
 
 var (
@@ -111,13 +106,13 @@ var (
 func (f *facts) readSummary(content []byte) {
 	switch {
 	case isBlank(content):
-		f.stopped = "its summary is empty"
-	case hasPrefix(f.status, "blocked", "failed", "halted", "partial", "paused", "checkpoint", "pending", "awaiting", "incomplete", "not_", "in_progress", "aborted"):
-		f.stopped = "its summary has the status " + f.status
+		f.Stopped = "its summary is empty"
+	case hasPrefix(f.Status, "blocked", "failed", "halted", "partial", "paused", "checkpoint", "pending", "awaiting", "incomplete", "not_", "in_progress", "aborted"):
+		f.Stopped = "its summary has the status " + f.Status
 	case bytes.Contains(bytes.ToLower(content), []byte("self-check")):
 		for i, line := range markdown.ProseLines(content) {
 			if failedSelfCheck().MatchString(line) {
-				f.stopped, f.line = "its summary says Self-Check: FAILED", i+1
+				f.Stopped, f.Line = "its summary says Self-Check: FAILED", i+1
 				return
 			}
 		}
@@ -126,51 +121,39 @@ func (f *facts) readSummary(content []byte) {
 
 func (f *facts) readVerdict(content []byte) {
 	if isBlank(content) {
-		f.status = "empty"
+		f.Status = "empty"
 	}
-	if f.status == "" {
+	if f.Status == "" {
 		f.readStatusLines(content)
 	}
 	// GSD calls a UAT complete once each test has a result, even if some have failed.
-	if f.status == "complete" && openIssues().Match(content) {
-		f.status = withIssues
+	if f.Status == "complete" && openIssues().Match(content) {
+		f.Status = withIssues
 	}
-	f.repeated = reverification().Match(content)
-	if !f.repeated {
+	f.Repeated = reverification().Match(content)
+	if !f.Repeated {
 		return
 	}
 	for _, mention := range planMention().FindAll(content, -1) {
-		f.names = append(f.names, plan.TaskKey(string(mention)))
+		f.PlanIDs = append(f.PlanIDs, plan.TaskKey(string(mention)))
 	}
-	slices.Sort(f.names)
-	f.names = slices.Compact(f.names)
+	slices.Sort(f.PlanIDs)
+	f.PlanIDs = slices.Compact(f.PlanIDs)
 }
 
-// readStatusLines takes the status from the first "Status:" line. If that passes and a
-// later one does not, the later one counts, since the first may be about a single item.
+// readStatusLines takes the status from the first "Status:" line in the body. If that line passes
+// and a later line does not, the later counts, since the first may be about a single item.
 func (f *facts) readStatusLines(content []byte) {
 	for _, match := range statusLine().FindAllSubmatchIndex(content, -1) {
 		status := verdictWords(string(content[match[2]:match[3]]))
-		if f.status == "" || isPassing(f.status) && (findsGaps(status) || status == "human_needed") {
-			f.status, f.line = status, lineOf(content, match)
+		if f.Status == "" || isPassing(f.Status) && (findsGaps(status) || status == "human_needed") {
+			f.Status, f.Line = status, lineOf(content, match)
 		}
 	}
 }
 
-func isBlank(content []byte) bool {
-	return len(bytes.TrimSpace(content)) == 0
-}
-
 func hasPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-}
-
-// lineOf returns the line, from 1, on which a match starts, or 0 for no match.
-func lineOf(content []byte, match []int) int {
-	if match == nil {
-		return 0
-	}
-	return 1 + bytes.Count(content[:match[0]], []byte("\n"))
 }
 
 var (
@@ -180,8 +163,9 @@ var (
 	reservation = lazyregexp.New(`(?i)^\s*(?:\?|[|/,]\s*(?:gaps|fail|human|not))|\b(?:but|except)\b|\b[1-9]\d* (?:gaps?|fail\w*)\W*(?:$|remain|left|open|found)`)
 )
 
-// verdictWords returns a status without its remark: passed of "PASSED (5/5)",
-// but passed_with_gaps of "passed with gaps".
+// verdictWords returns a status as one word, without the remark after it: "PASSED (5/5)" gives
+// passed, and "passed with gaps" gives passed_with_gaps. A pass with a reservation is returned
+// whole, so that it does not count as a pass.
 func verdictWords(text string) string {
 	match := leadingWords().FindStringSubmatch(text)
 	status := strings.NewReplacer(" ", "_", "-", "_").Replace(markdown.Shorten(plan.FirstGroup(match), plan.MaxTitle))
@@ -210,47 +194,4 @@ func objective(content []byte) string {
 		paragraph, _, _ = strings.Cut(paragraph, end)
 	}
 	return plan.TidyTitle(strings.TrimSuffix(strings.TrimSpace(paragraph), "."))
-}
-
-func (f facts) encode() string {
-	flag := func(set bool) string {
-		if set {
-			return "y"
-		}
-		return ""
-	}
-	return strings.Join([]string{
-		f.status, strconv.Itoa(f.line), f.invalid, f.unreadable,
-		strconv.Itoa(f.wave), strings.Join(f.dependsOn, itemSeparator), f.objective, flag(f.needsPerson), flag(f.closesGaps),
-		f.stopped, flag(f.repeated), strings.Join(f.names, itemSeparator),
-	}, fieldSeparator)
-}
-
-func decodeFacts(encoded string) facts {
-	text := func() (field string) {
-		field, encoded, _ = strings.Cut(encoded, fieldSeparator)
-		return field
-	}
-	number := func() int {
-		n, _ := strconv.Atoi(text())
-		return n
-	}
-	list := func() []string {
-		if field := text(); field != "" {
-			return strings.Split(field, itemSeparator)
-		}
-		return nil
-	}
-	return facts{
-		status: text(), line: number(), invalid: text(), unreadable: text(),
-		wave: number(), dependsOn: list(), objective: text(), needsPerson: text() != "", closesGaps: text() != "",
-		stopped: text(), repeated: text() != "", names: list(),
-	}
-}
-
-// invalidAt is the warning about a file whose frontmatter is not YAML.
-func invalidAt(path, fact string) plan.Warning {
-	where, why, _ := strings.Cut(fact, ": ")
-	line, _ := strconv.Atoi(where)
-	return plan.Warning{Place: plan.Place{Path: path, Line: line}, What: "the frontmatter is not valid YAML (" + why + ")", Fix: "put the value in quotes"}
 }

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
-	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -26,10 +25,11 @@ const (
 
 type format struct {
 	cache *plan.Cache
-	// roadmaps are the last two that were read, since a commit mostly has its parent's.
+	// roadmaps are the last two roadmaps that were read, since a commit mostly has the same one as its
+	// parent.
 	roadmaps [2]*roadmap
-	// lastDir is the phase directory that was read last, which the next commit mostly has
-	// too.
+	// lastDir is the phase directory that was read last. In a walk through commits, one commit's
+	// directory is the next commit's "before".
 	lastDir    phaseDir
 	dirNumbers map[string]plan.Number
 }
@@ -56,7 +56,7 @@ func (f *format) Fit(source plan.Source) (plan.Fit, string, error) {
 	if err != nil {
 		return plan.ByDefault, "", err
 	}
-	if g.roadmapFile == "" && !g.hasPlanFiles {
+	if g.roadmapFile == "" && g.isChecklist {
 		return plan.ByDefault, "", nil
 	}
 	return plan.InPlanning, g.roadmapFile, nil
@@ -67,23 +67,25 @@ func (f *format) Read(source plan.Source) (*plan.Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &plan.Tree{Rules: g, Format: f, Source: source, Nouns: plan.Nouns{Plan: "plan", Phase: "phase"}, Boxes: g.isChecklist}
-	if g.isChecklist {
-		t.Unwritten = g.useChecklist()
+	t := &plan.Tree{
+		Rules: g, Format: f, Source: source, Nouns: plan.Nouns{Plan: "plan", Phase: "phase"},
+		Boxes: g.isChecklist, Unwritten: map[plan.ID]bool{},
+	}
+	for _, i := range g.unwritten() {
+		t.Unwritten[g.roadmap.lines[i].id] = true
 	}
 	for _, n := range g.numbers() {
 		t.Phases = append(t.Phases, *g.phases[n])
 	}
+	warn := func(path, what, fix string) {
+		t.Warnings = append(t.Warnings, plan.Warning{Place: plan.Place{Path: path, Line: 1}, What: what, Fix: fix})
+	}
 	if g.roadmapFile == "" {
 		t.Starter = &plan.Starter{Path: RoadmapFile, Content: starterRoadmap}
-		t.Warnings = append(t.Warnings, plan.Warning{
-			Place: plan.Place{Path: RoadmapFile, Line: 1}, What: "the file is missing, so every phase directory is in scope", Fix: "run `gsd-state init` for a starter",
-		})
+		warn(RoadmapFile, "the file is missing, so every phase directory is in scope", "run `gsd-state init` for a starter")
 	}
-	for _, dir := range g.skipped {
-		t.Warnings = append(t.Warnings, plan.Warning{
-			Place: plan.Place{Path: dir, Line: 1}, What: "its plans are not counted, since its name starts with no phase number", Fix: "rename it, as in 02-name or 02.1-name",
-		})
+	for _, dir := range g.unnumbered {
+		warn(dir, "its plans are not counted, since its name starts with no phase number", "rename it, as in 02-name or 02.1-name")
 	}
 	t.Warnings = append(t.Warnings, g.invalid...)
 	return t, nil
@@ -96,16 +98,12 @@ func (f *format) readRoadmap(fsys fs.FS, file plan.File) (*roadmap, error) {
 			return r, nil
 		}
 	}
-	content, fault, err := file.Read(fsys)
+	text, fault, err := file.Text(fsys)
 	if err != nil {
 		return nil, err
 	}
 	if fault != "" {
 		return unreadableRoadmap(fault), nil
-	}
-	text, err := textfile.Decode(content)
-	if err != nil {
-		return unreadableRoadmap(err.Error()), nil
 	}
 	r := f.roadmaps[0].remarked(text)
 	if r == nil {
@@ -128,7 +126,8 @@ A plan is complete when its box is ticked.
 - [ ] 01-02: Build the first thing
 `
 
-// starterRoadmap lists the phases that there are, so that none drops out of scope.
+// starterRoadmap returns the roadmap that `gsd-state init` writes. It names every phase that has a
+// directory, since a phase that the roadmap leaves out would drop out of scope.
 func starterRoadmap(p plan.Progress) string {
 	if p.Written == 0 {
 		return firstRoadmap
@@ -141,8 +140,8 @@ func starterRoadmap(p plan.Progress) string {
 	return text.String()
 }
 
-// withCommittedPhases gives a planning directory on disk the phases of HEAD, if
-// that has any. Plans that git tracks count only once they are committed.
+// withCommittedPhases makes a planning directory on disk show phases/ as HEAD has it, if HEAD has
+// that directory. Plans that git tracks count only once they are committed.
 func withCommittedPhases(source plan.Source) (plan.Source, error) {
 	if source.Committed == nil {
 		return source, nil
@@ -154,6 +153,7 @@ func withCommittedPhases(source plan.Source) (plan.Source, error) {
 	return source, err
 }
 
+// trackedPhases reads phases/ from a commit, and every other path from the disk.
 type trackedPhases struct{ disk, commit fs.FS }
 
 func (t trackedPhases) Open(name string) (fs.File, error) {

@@ -76,6 +76,12 @@ func TestWhatIsAPlanAndWhatCompletesIt(t *testing.T) {
 		"11-01:true 11-02:false":   {"ROADMAP=- [X] 11-01: A\r\n* [ ] **11-02**: B\n```\n- [ ] 11-03: C\n```\n"},
 		"12-01:false":              {"ROADMAP=- [x] 12-01-PLAN.md — A", "12-x/12-01-PLAN"},
 		"":                         {"ROADMAP=- [x] 13-01: A", "./milestones/v1/01-x/01-01-PLAN"},
+		"15-01:true":               {"phase-15-x/15-01-PLAN", "phase-15-x/15-01-SUMMARY"},
+		"16-01:true":               {"CK-16-x/CK-16-01-PLAN", "CK-16-x/16-01-SUMMARY"},
+		"17-01:true":               {"CK.02-17-x/17-01-PLAN", "CK.02-17-x/17-01-SUMMARY"},
+		"18-01:true":               {"18-x/plans/PLAN-01-slug", "18-x/plans/SUMMARY-01-slug"},
+		"19-01-02:true":            {"19-01-x/19-01-02-PLAN", "19-01-x/19-01-02-SUMMARY"},
+		"20-api:true 20-web:false": {"20-x/20-api-PLAN", "20-x/20-api-SUMMARY", "20-x/20-web-PLAN"},
 		"14-01a:true 14-01b:false": {"14-x/14-01a-PLAN", "14-x/14-01a-SUMMARY", "14-x/14-01b-PLAN"},
 	} {
 		var got []string

@@ -1,6 +1,7 @@
 package gsd
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,7 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A stage is what a roadmap says of a milestone.
+// A stage is how far a milestone has come, according to the roadmap.
 type stage int
 
 const (
@@ -19,13 +20,13 @@ const (
 	active
 	future
 	backlog
-	// folded is a <details> with no mark, which is mostly a past milestone.
+	// folded is a <details> block whose label has no mark. It mostly holds a past milestone.
 	folded
 	shipped
 )
 
-// A milestone is a section of the roadmap, below a heading or in <details>, or
-// an item of its list of milestones. A nil one stands for none.
+// A milestone is a section of the roadmap, below a heading or in <details>, or an item in the
+// roadmap's list of milestones. A phase outside all milestones has a nil milestone.
 type milestone struct {
 	label   string
 	version string
@@ -36,7 +37,7 @@ type milestone struct {
 
 // mark returns a pattern for some words where they stand apart from a milestone's name, so
 // that "v2.0 Closed Loop" is not closed.
-func mark(words string) string {
+func markPattern(words string) string {
 	return `(?i:(?:^|[(\[,:|—–]|\s-+)[\s*]*(?:` + words + `)[\s*]*(?:$|[)\],:|—–\d-]|on\b|milestones?\b))`
 }
 
@@ -45,9 +46,9 @@ var (
 	bracketWord   = lazyregexp.New(`^\[[A-Z][A-Z0-9_]*\.0*(\d+)\]`)
 	milestoneWord = lazyregexp.New(`(?i)\bmilestones?\b`)
 	phaseRange    = lazyregexp.New(`(?i)\bphases? +(\d[\d.]*)(?: *[-–—] *(\d[\d.]*))?`)
-	shippedMark   = lazyregexp.New(`✅|🗄|(?i:\[x\]|\bshipped\b)|\b(?:CLOSED|ARCHIVED|ABANDONED|COMPLETED?)\b|` + mark(`closed|archived|abandoned|failed|completed?|done|released|previous|past`))
-	activeMark    = lazyregexp.New(`🚧|🔄|(?i:\bin[ -]progress\b|\bnot (?:yet )?shipped)|\b(?:ACTIVE|WIP)\b|` + mark(`active|started|wip|current`))
-	futureMark    = lazyregexp.New(`📋|` + mark(`planned|future|upcoming|not started|deferred`))
+	shippedMark   = lazyregexp.New(`✅|🗄|(?i:\[x\]|\bshipped\b)|\b(?:CLOSED|ARCHIVED|ABANDONED|COMPLETED?)\b|` + markPattern(`closed|archived|abandoned|failed|completed?|done|released|previous|past`))
+	activeMark    = lazyregexp.New(`🚧|🔄|(?i:\bin[ -]progress\b|\bnot (?:yet )?shipped)|\b(?:ACTIVE|WIP)\b|` + markPattern(`active|started|wip|current`))
+	futureMark    = lazyregexp.New(`📋|` + markPattern(`planned|future|upcoming|not started|deferred`))
 	backlogMark   = lazyregexp.New(`(?i)^\W*(?:backlog|icebox|parking lot|out of scope)\b`)
 )
 
@@ -91,9 +92,10 @@ func (m *milestone) at(s stage) bool { return m != nil && m.stage == s }
 
 func (m *milestone) isClosed() bool { return m.at(shipped) }
 
+// isPast reports whether the milestone is marked as shipped, or is folded away in <details>.
 func (m *milestone) isPast() bool { return m.at(shipped) || m.at(folded) }
 
-// is reports whether this is the milestone that STATE.md or a folder names.
+// is reports whether the milestone has the name or version that STATE.md or a folder's name gives.
 func (m *milestone) is(name string) bool {
 	if m == nil {
 		return false
@@ -101,20 +103,17 @@ func (m *milestone) is(name string) bool {
 	if version := versionWord().FindString(name); version != "" && m.version != "" {
 		return strings.EqualFold(version, m.version)
 	}
-	return names(m.label, name) || m.version == "v"+name
+	return hasWholeWords(m.label, name) || m.version == "v"+name
 }
 
-// spans reports whether the label's range has a phase, or the one it was inserted after.
+// spans reports whether a phase is within the range in the milestone's label, such as "Phases 1-4".
 func (m *milestone) spans(n plan.Number) bool {
-	last := m.last
-	if last == "" {
-		last = m.first
-	}
-	return m.first != "" && m.first.Compare(n) <= 0 && n.Compare(last) <= 0
+	return m.first != "" && m.first.Compare(n) <= 0 && n.Compare(cmp.Or(m.last, m.first)) <= 0
 }
 
-// names reports whether a label has the name as whole words.
-func names(label, name string) bool {
+// hasWholeWords reports whether a label contains a name as whole words, so that "v1.1" is not found
+// in "v1.10".
+func hasWholeWords(label, name string) bool {
 	words := func(text string) string {
 		fields := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r != '.' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 		return strings.ReplaceAll(" "+strings.Join(fields, " ")+" ", ". ", " ")
@@ -122,7 +121,7 @@ func names(label, name string) bool {
 	return strings.TrimSpace(words(name)) != "" && strings.Contains(words(label), words(name))
 }
 
-// A nesting follows the milestones that a line of the roadmap is inside.
+// A nesting tracks the milestones that the current line of the roadmap is inside.
 type nesting struct {
 	open []opened
 	all  []*milestone
@@ -133,7 +132,8 @@ type opened struct {
 	level int // of its heading, or 0 for <details>
 }
 
-// current returns the innermost milestone, unless one around it is past.
+// current returns the milestone that the current line belongs to. That is the innermost one, unless
+// a milestone around it is past.
 func (n *nesting) current() *milestone {
 	for _, outer := range n.open {
 		if outer.isPast() && (outer.level == 0 || !n.open[len(n.open)-1].at(active)) {
@@ -148,8 +148,9 @@ func (n *nesting) current() *milestone {
 	return nil
 }
 
-// heading ends the milestones of a heading's level or deeper, and starts the one that it
-// names. It is not called for a phase's heading, which ends no milestone.
+// heading closes the milestones whose headings have this level or a deeper one, and opens the
+// milestone that this heading names, if any. A phase's heading is not passed here, since it closes
+// no milestone.
 func (n *nesting) heading(h markdown.Heading, isTitle bool) {
 	for len(n.open) > 0 && n.open[len(n.open)-1].level >= h.Level {
 		n.open = n.open[:len(n.open)-1]
@@ -159,7 +160,8 @@ func (n *nesting) heading(h markdown.Heading, isTitle bool) {
 	}
 }
 
-// maxNesting keeps a roadmap of nothing but <details> linear.
+// maxNesting bounds the depth that is tracked, so that a roadmap of nothing but <details> is still
+// read in linear time.
 const maxNesting = 32
 
 func (n *nesting) push(m *milestone, level int) {
@@ -171,14 +173,15 @@ func (n *nesting) push(m *milestone, level int) {
 	}
 }
 
-// openDetails enters a <details> block. If that names a milestone, it is not inside the
-// milestone of the heading above it.
+// openDetails enters a <details> block. A block that names a milestone starts that milestone. Any
+// other block is taken for a past milestone, unless it is open or stands inside a current
+// milestone.
 func (n *nesting) openDetails(d details) {
 	m := newMilestone(d.summary)
 	isMilestone := m.version != "" || milestoneWord().MatchString(d.summary)
 	switch {
 	case !isMilestone && (d.open || m.stage == active || !n.current().isPast() && n.current() != nil):
-		m = nil // it only tidies the page
+		m = nil // the block only keeps the page short
 	case !isMilestone && !shippedWord().MatchString(d.summary), m.stage == unmarked && !d.open:
 		m.stage = folded
 	}
@@ -202,8 +205,8 @@ type details struct {
 	open    bool
 }
 
-// tags are the lines of a roadmap that HTML gives a meaning. A tag that is
-// never closed has none.
+// tags has the lines of a roadmap that open and close <details>, and those inside an HTML comment.
+// A tag that is never closed is ignored.
 type tags struct {
 	opens     map[int]details
 	closes    map[int]bool

@@ -5,8 +5,8 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
@@ -16,114 +16,84 @@ import (
 // maxPlans is the most plans that a project may have in phases/.
 const maxPlans = 100_000
 
-// plansDir is the folder of a phase in which its plans may lie.
+// plansDir is a subfolder of a phase's directory, in which some projects keep the plans.
 const plansDir = "plans"
 
-// A phaseDir is a directory below phases/, on its way to being read.
+// A phaseDir is the directory of a phase, such as phases/02-search.
 type phaseDir struct {
-	path string
-	// dirName has no number if the name has none.
-	dirName
-	id, cacheKey string
-	entries      []listed // its planning files, unless they were cached
-	files        []file
-}
-
-// A listed is a file that is not read yet. Its name starts at the phase's directory.
-type listed struct {
-	name string
-	kind kind
 	plan.File
+	dirName
+	files []file
+	// listed has the File for each of files. It is empty if the files came from the cache.
+	listed []plan.File
 }
 
-// A file is a plan, a summary or a verdict.
+// A file is a PLAN, SUMMARY, VERIFICATION or UAT file. The cache keeps it.
 type file struct {
-	name string
-	kind kind
-	stem string
+	// Name is its path from the phase's directory, and Stem is as classify returns it.
+	Name, Stem string
+	Kind       kind
 	facts
 }
 
 func newPhaseDir(root string, entry fs.DirEntry) phaseDir {
-	dir := phaseDir{path: root + "/" + entry.Name(), id: plan.FileAt("", entry).ID}
-	if name, ok := parseDirName(entry.Name()); ok {
-		dir.dirName = name
-	}
-	return dir
+	return phaseDir{File: plan.FileAt(root+"/"+entry.Name(), entry), dirName: parseDirName(entry.Name())}
 }
 
-// readPhaseDirs lists every directory before it reads any file, so that too
-// many plans are refused quickly.
-func (g *project) readPhaseDirs(root string) ([]phaseDir, error) {
-	fsys, cache := g.source.Planning, g.cache
-	entries, err := fs.ReadDir(fsys, root)
+// readPhaseDirs lists every directory before it reads any file, so that too many plans are refused
+// quickly.
+func (g *project) readPhaseDirs(root string) (dirs []phaseDir, err error) {
+	entries, err := fs.ReadDir(g.source.Planning, root)
 	if err != nil {
 		return nil, err
 	}
-	dirs := []phaseDir{}
+	var unread []int // indexes of dirs
 	plans := 0
 	for _, entry := range entries {
 		if !entry.IsDir() || g.only != nil && !g.only(entry.Name()) {
 			continue
 		}
 		dir := newPhaseDir(root, entry)
-		// A version that is read only for a Diff is not cached, since it is seldom needed
-		// again.
-		if g.only == nil {
-			dir.cacheKey = dir.id
-		} else if dir.id != "" && dir.id == g.lastDir.id && dir.path == g.lastDir.path {
-			dirs = append(dirs, g.lastDir)
-			continue
+		if g.only != nil && dir.ID != "" && dir.File == g.lastDir.File {
+			dir = g.lastDir
+		} else if !g.cache.Get(dir.ID, &dir.files) {
+			if err := dir.list(g.source.Planning, ""); err != nil {
+				return nil, err
+			}
+			unread = append(unread, len(dirs))
 		}
-		count, err := dir.list(fsys, cache)
-		if err != nil {
-			return nil, err
-		}
-		plans += count
+		plans += dir.count(planFile)
 		if plans > maxPlans {
 			return nil, fmt.Errorf("%s/ holds more than %d plans; move finished phases to milestones/", root, maxPlans)
 		}
 		dirs = append(dirs, dir)
 	}
-	for i := range dirs {
-		if err := dirs[i].read(fsys, cache); err != nil {
+	for _, i := range unread {
+		if err := dirs[i].read(g.source.Planning, g.cache); err != nil {
 			return nil, err
+		}
+		// A directory that is read only for a Diff is seldom needed again, so it is not cached.
+		if g.only == nil {
+			g.cache.Put(dirs[i].ID, dirs[i].files)
 		}
 		g.lastDir = dirs[i]
 	}
 	return dirs, nil
 }
 
-func (d *phaseDir) list(fsys fs.FS, cache *plan.Cache) (plans int, err error) {
-	if cached, ok := cache.Get(d.cacheKey); ok {
-		d.files = make([]file, 0, strings.Count(cached, fileSeparator))
-		for record := range strings.SplitSeq(cached, fileSeparator) {
-			if name, encoded, ok := strings.Cut(record, fieldSeparator); ok && d.add(name, encoded) == planFile {
-				plans++
-			}
-		}
-		return plans, nil
-	}
-	err = d.listFolder(fsys, "")
-	for _, e := range d.entries {
-		if e.kind == planFile {
-			plans++
-		}
-	}
-	return plans, err
-}
-
-func (d *phaseDir) listFolder(fsys fs.FS, folder string) error {
-	entries, err := fs.ReadDir(fsys, path.Join(d.path, folder))
+// list finds the planning files in the directory, or in a folder of it, and reads none of them.
+func (d *phaseDir) list(fsys fs.FS, folder string) error {
+	entries, err := fs.ReadDir(fsys, path.Join(d.Path, folder))
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name())
-		if k, _ := classify(name); k != "" {
-			d.entries = append(d.entries, listed{name, k, plan.FileAt(d.path+"/"+name, entry)})
+		if k, stem := classify(name); k != "" {
+			d.files = append(d.files, file{Name: name, Stem: stem, Kind: k})
+			d.listed = append(d.listed, plan.FileAt(d.pathOf(name), entry))
 		} else if name == plansDir && entry.IsDir() {
-			if err := d.listFolder(fsys, name); err != nil {
+			if err := d.list(fsys, name); err != nil {
 				return err
 			}
 		}
@@ -131,114 +101,101 @@ func (d *phaseDir) listFolder(fsys fs.FS, folder string) error {
 	return nil
 }
 
-func (d *phaseDir) read(fsys fs.FS, cache *plan.Cache) error {
-	if d.files != nil {
-		return nil
-	}
-	var records strings.Builder
-	for _, e := range d.entries {
-		encoded, err := d.factsOf(e, fsys, cache)
+// read fills in the facts of the files that list has found.
+func (d *phaseDir) read(fsys fs.FS, cache *plan.Cache) (err error) {
+	for i, listed := range d.listed {
+		f := &d.files[i]
+		if strings.ContainsFunc(f.Name, unicode.IsControl) {
+			f.Name = markdown.OneLine(f.Name)
+			_, f.Stem = classify(f.Name)
+			f.facts = unreadableFacts("its name holds a control character; rename it")
+			continue
+		}
+		f.facts, err = plan.Memo(cache, listed.Key(string(f.Kind[:1])), func() (facts, error) { return readFacts(fsys, listed, f.Kind) })
 		if err != nil {
 			return err
 		}
-		if strings.ContainsFunc(e.name, unicode.IsControl) {
-			e.name = markdown.OneLine(e.name)
-		}
-		d.add(e.name, encoded)
-		records.WriteString(e.name + fieldSeparator + encoded + fileSeparator)
 	}
-	cache.Put(d.cacheKey, records.String())
 	return nil
 }
 
-func (d *phaseDir) factsOf(e listed, fsys fs.FS, cache *plan.Cache) (string, error) {
-	if strings.ContainsFunc(e.name, unicode.IsControl) {
-		return unreadableFacts("its name holds a control character; rename it").encode(), nil
+// pathOf returns the path of one of the directory's files, from the planning directory.
+func (d *phaseDir) pathOf(name string) string { return d.Path + "/" + name }
+
+func (d *phaseDir) count(k kind) (count int) {
+	for i := range d.files {
+		if d.files[i].Kind == k {
+			count++
+		}
 	}
-	return encodedFacts(fsys, e.File, e.kind, cache)
+	return count
 }
 
-func (d *phaseDir) add(name, encodedFacts string) kind {
-	k, stem := classify(name)
-	d.files = append(d.files, file{name, k, stem, decodeFacts(encodedFacts)})
-	return k
-}
-
-func (d *phaseDir) has(k kind) bool {
-	return slices.ContainsFunc(d.files, func(f file) bool { return f.kind == k })
-}
-
-// settleNumber decides whether 02-01-name is phase 2 or phase 2-01.
-func (d *phaseDir) settleNumber(r *roadmap) {
+// resolveNumber decides whether 02-01-name is phase 2 or phase 2-01.
+func (d *phaseDir) resolveNumber(r *roadmap) {
 	prefixed := d.prefixed()
-	if prefixed.number == "" {
-		return
+	namesPrefixed := func(f file) bool {
+		id, _, ok := plan.CutID(d.withoutCode(f.Stem))
+		return ok && id.Phase == prefixed.number
 	}
-	if len(r.byNumber[prefixed.number]) > 0 || slices.ContainsFunc(d.files, func(f file) bool { return d.isPrefixOf(f.stem) }) {
+	if prefixed.number != "" && (len(r.byNumber[prefixed.number]) > 0 || slices.ContainsFunc(d.files, namesPrefixed)) {
 		d.dirName = prefixed
 	}
 }
 
-// pairingStem is the same for a plan and the summary that is named after it.
+// pairingStem returns a key that is the same for a plan and for the summary that is named after it.
 func (d *phaseDir) pairingStem(f file) string {
-	return strings.TrimPrefix(d.localStem(f.stem), noPhase)
+	return strings.TrimPrefix(d.localStem(f.Stem), noPhase)
 }
 
 // plans pairs the directory's plans with their summaries.
 func (d *phaseDir) plans() []plan.Plan {
-	count := 0
 	byStem := make(map[string]*file, len(d.files)/2)
 	for i, f := range d.files {
-		switch f.kind {
-		case planFile:
-			count++
-		case summaryFile:
+		if f.Kind == summaryFile {
 			byStem[d.pairingStem(f)] = &d.files[i]
 		}
 	}
-	var byNumber map[plan.Number]*file
+	byNumber, count := sync.OnceValue(d.spareSummaries), d.count(planFile)
 	plans := make([]plan.Plan, 0, count)
 	for _, f := range d.files {
-		if f.kind != planFile || f.status == "superseded" {
+		if f.Kind != planFile || f.Status == "superseded" {
 			continue
 		}
-		id, number := planID(d.number, d.localStem(f.stem), count == 1)
+		id, number := planID(d.number, d.localStem(f.Stem), count == 1)
 		summary := byStem[d.pairingStem(f)]
 		if summary == nil && number != "" && len(byStem) > 0 {
-			if byNumber == nil {
-				byNumber = d.spareSummaries()
-			}
-			summary = byNumber[number]
+			summary = byNumber()[number]
 		}
-		p := plan.Plan{ID: id, Dir: d.path, File: f.name, Title: f.objective, Wave: f.wave, DependsOn: f.dependsOn}
-		if f.needsPerson {
+		p := plan.Plan{ID: id, Dir: d.Path, File: f.Name, Title: f.Objective, Wave: f.Wave, DependsOn: f.DependsOn}
+		if f.NeedsPerson {
 			p.Person = "it has `autonomous: false`"
 		}
 		if summary != nil {
-			p.Complete = summary.stopped == ""
-			p.Stopped = summary.stopped
-			p.Summary = plan.Place{Path: d.path + "/" + summary.name, Line: summary.line}
+			p.Complete = summary.Stopped == ""
+			p.Stopped = summary.Stopped
+			p.Summary = plan.Place{Path: d.pathOf(summary.Name), Line: summary.Line}
 		}
 		plans = append(plans, p)
 	}
 	return plans
 }
 
-// spareSummaries returns, by plan number, the summaries that are not named after
-// a plan. One that completes its plan is preferred.
+// spareSummaries returns, by plan number, the summaries whose name matches no PLAN file. Of two
+// with one number, it prefers one that is not stopped.
 func (d *phaseDir) spareSummaries() map[plan.Number]*file {
 	taken := map[string]bool{}
 	for _, f := range d.files {
-		if f.kind == planFile {
+		if f.Kind == planFile {
 			taken[d.pairingStem(f)] = true
 		}
 	}
 	byNumber := map[plan.Number]*file{}
 	for i, f := range d.files {
-		if f.kind != summaryFile || taken[d.pairingStem(f)] {
+		if f.Kind != summaryFile || taken[d.pairingStem(f)] {
 			continue
 		}
-		if number := summaryNumber(d.localStem(f.stem)); byNumber[number] == nil || f.stopped == "" {
+		if number := summaryNumber(d.localStem(f.Stem)); byNumber[number] == nil || f.Stopped == "" {
 			byNumber[number] = &d.files[i]
 		}
 	}
@@ -248,25 +205,32 @@ func (d *phaseDir) spareSummaries() map[plan.Number]*file {
 // orphans returns a complete plan for each summary that has no PLAN file.
 func (d *phaseDir) orphans() (plans []plan.Plan) {
 	for number, summary := range d.spareSummaries() {
-		if number != "" && summary.stopped == "" {
-			plans = append(plans, plan.Plan{ID: plan.NumberedID(d.number, number, ""), Dir: d.path, Complete: true, Summary: plan.Place{Path: d.path + "/" + summary.name}})
+		if number != "" && summary.Stopped == "" {
+			plans = append(plans, plan.Plan{ID: plan.NumberedID(d.number, number, ""), Dir: d.Path, Complete: true, Summary: plan.Place{Path: d.pathOf(summary.Name)}})
 		}
 	}
 	return plans
 }
 
-// holds reports whether a directory has a file of that kind, at any depth.
-func holds(fsys fs.FS, dir plan.File, wanted kind, cache *plan.Cache) (bool, error) {
-	answer, err := cache.Memo(dir.Key(string(wanted)), func() (string, error) {
-		found := false
-		err := fs.WalkDir(fsys, dir.Path, func(name string, _ fs.DirEntry, err error) error {
-			if k, _ := classify(name); k == wanted {
-				found = true
-				return fs.SkipAll
-			}
-			return err
+// hasFileOf reports whether one of some directories has a file of that kind, at any depth.
+func (g *project) hasFileOf(wanted kind, dirs []plan.File) (bool, error) {
+	for _, dir := range dirs {
+		found, err := plan.Memo(g.cache, dir.Key(string(wanted)), func() (found bool, err error) {
+			err = fs.WalkDir(g.source.Planning, dir.Path, func(name string, _ fs.DirEntry, err error) error {
+				if k, _ := classify(name); k == wanted {
+					found = true
+					return fs.SkipAll
+				}
+				return err
+			})
+			return found, err
 		})
-		return strconv.FormatBool(found), err
-	})
-	return answer == "true", err
+		if err != nil {
+			return false, err
+		}
+		if found {
+			return true, nil
+		}
+	}
+	return false, nil
 }

@@ -2,6 +2,7 @@ package gsd
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,27 +13,28 @@ import (
 
 // A roadmap is what ROADMAP.md says.
 type roadmap struct {
-	// key names its content, as plan.File.Key does.
+	// key is the plan.File.Key of the roadmap's file.
 	key        string
 	unreadable string
-	// milestones are its sections, and the items of its list of milestones.
+	// milestones are the roadmap's sections, and the items in its list of milestones.
 	milestones []*milestone
 	mentions   []mention
 	byNumber   map[plan.Number][]mention
-	// parked are those of the backlog, 999.x, which are not among the others.
-	parked []mention
-	// strange are the headings that may be those of phases, and cannot be read so.
-	strange []mention
+	// inBacklog are the mentions of backlog phases (999.x), which mentions leaves out.
+	inBacklog []mention
+	// unparsed are the headings that look like phases but cannot be read as phases, such as "Fase 2".
+	unparsed []mention
 	// needs has the phases on each phase's "Depends on" line, if it has one.
 	needs  map[plan.Number][]plan.Number
 	rowsOf map[plan.Number][]progressRow
 	// droppedBelow has the word, such as "cancelled", of a Status line that drops a phase.
 	// Its key is the line of the phase's heading.
 	droppedBelow map[int]string
-	// twins are the open plan lines that repeat an id, and unknown those with a mark
-	// that is not known.
-	twins, unknown []planLine
-	// lines are the plan lines outside past milestones. Each is the box of the same index.
+	// repeated are the open plan lines whose id an earlier line has. Unknown are the plan lines with a
+	// mark such as "?".
+	repeated, unknown []planLine
+	// lines are the plan lines outside past milestones. Boxes has a box for each, at the same index,
+	// and linesOf has the indexes for each phase.
 	lines    []planLine
 	boxes    *box.List
 	linesOf  map[plan.Number][]int
@@ -46,7 +48,7 @@ type form int
 const (
 	inHeading form = iota
 	inBox
-	inPassing // a bullet or a row of a table
+	inBulletOrRow
 )
 
 // A mention is a line that names a phase.
@@ -57,10 +59,10 @@ type mention struct {
 	form    form
 	ticked  bool
 	struck  bool
-	dropped string      // the word that says it is not to be done
+	dropped string      // the word, such as "cancelled", that drops the phase
 	bracket plan.Number // the milestone in [CK.02]
-	folded  bool        // it is inside <details>
-	groups  bool        // a strange heading has phases below it
+	folded  bool        // the line is inside <details>
+	groups  bool        // it is an unparsed heading with phases below it
 
 	milestone *milestone
 }
@@ -69,7 +71,7 @@ type mention struct {
 type planLine struct {
 	id    plan.ID
 	title string
-	// line counts from 0, and offset is that of its mark in the roadmap.
+	// line counts from 0, and offset is the position of the box's mark in the roadmap's text.
 	line, offset int
 }
 
@@ -78,24 +80,24 @@ type roadmapReader struct {
 	*roadmap
 	doc     *markdown.Doc
 	nesting nesting
-	// section is the phase whose heading is above, and level that heading's.
+	// section is the phase whose heading the line stands under, and level is that heading's level.
 	section mention
 	level   int
 	table   tableColumns
-	// strangeEnd is where the section of the last strange heading ends.
-	strangeEnd int
+	// unparsedEnd is where the section of the last strange heading ends.
+	unparsedEnd int
 	// shippedLines are the plan lines below the heading of a shipped milestone.
 	shippedLines []planLine
 	listed       map[plan.ID]bool
 }
 
-// unreadableRoadmap returns one that says nothing.
+// unreadableRoadmap returns a roadmap with no phases and no plans. Why is "" if there is no file.
 func unreadableRoadmap(why string) *roadmap {
 	return &roadmap{unreadable: why, boxes: box.New(nil, nil)}
 }
 
-// remarked returns the roadmap that a text holds, if that differs from this one's
-// only in the marks of plans, or else nil.
+// remarked is a shortcut for parsing another version of the roadmap. It returns that version if
+// only the marks of plan lines have changed, and else nil.
 func (r *roadmap) remarked(text []byte) *roadmap {
 	if r == nil {
 		return nil
@@ -108,7 +110,7 @@ func (r *roadmap) remarked(text []byte) *roadmap {
 	return &copied
 }
 
-// parseRoadmap takes a text as textfile.Decode gives it.
+// parseRoadmap parses a roadmap's text, as textfile.Decode returns it.
 func parseRoadmap(text []byte) *roadmap {
 	boxCount := bytes.Count(text, []byte("] "))
 	r := roadmapReader{doc: markdown.Parse(text), listed: make(map[plan.ID]bool, boxCount), roadmap: &roadmap{
@@ -139,10 +141,11 @@ func parseRoadmap(text []byte) *roadmap {
 	boxes := make([]box.Box, len(r.lines))
 	for i, line := range r.lines {
 		r.linesOf[line.id.Phase] = append(r.linesOf[line.id.Phase], i)
-		// With its id, a title is not taken for that of another phase's plan.
+		// The title includes the id, so that box.Compare does not pair plans of different phases that have
+		// the same title.
 		boxes[i] = box.Box{ID: line.id.Text, OwnID: true, Title: line.id.Text + " " + line.title, Line: line.line, Offset: line.offset, Parent: box.None}
 	}
-	r.boxes = box.InText(boxes, text, marks)
+	r.boxes = box.InText(boxes, text)
 	return r.roadmap
 }
 
@@ -162,7 +165,8 @@ func (r *roadmapReader) readHeading(h markdown.Heading) {
 		m.line = h.Line
 		m.ticked = doneHeading().MatchString(h.Text)
 		m.dropped = droppedLabel(h.Text)
-		// "#### Phase 2 notes" below "### Phase 2: Name" starts nothing.
+		// A subheading such as "#### Phase 2 notes" below "### Phase 2: Name" does not start the phase
+		// again.
 		if m.number != r.section.number || h.Level <= r.level {
 			r.section, r.level = r.add(m), h.Level
 		}
@@ -173,19 +177,19 @@ func (r *roadmapReader) readHeading(h markdown.Heading) {
 	}
 	r.section = mention{}
 	r.nesting.heading(h, h.Level == 1 && h.Line == r.doc.Headings[0].Line)
-	if n, ok := strangePhase(h); ok && !r.nesting.current().isPast() && !r.nesting.current().at(backlog) {
-		r.strange = append(r.strange, mention{number: n, name: plan.TidyTitle(h.Text), line: h.Line, milestone: r.nesting.current()})
-		r.strangeEnd = h.End
+	if n, ok := looksLikePhase(h); ok && !r.nesting.current().isPast() && !r.nesting.current().at(backlog) {
+		r.unparsed = append(r.unparsed, mention{number: n, name: plan.TidyTitle(h.Text), line: h.Line, milestone: r.nesting.current()})
+		r.unparsedEnd = h.End
 	}
 }
 
 func (r *roadmapReader) add(m mention) mention {
 	m.milestone, m.folded = r.nesting.current(), r.nesting.inDetails()
-	if m.line < r.strangeEnd {
-		r.strange[len(r.strange)-1].groups = true
+	if m.line < r.unparsedEnd {
+		r.unparsed[len(r.unparsed)-1].groups = true
 	}
 	if m.number.IsBacklog() || m.bracket.IsBacklog() {
-		r.parked = append(r.parked, m)
+		r.inBacklog = append(r.inBacklog, m)
 	} else {
 		r.mentions = append(r.mentions, m)
 		r.byNumber[m.number] = append(r.byNumber[m.number], m)
@@ -199,7 +203,7 @@ func (r *roadmapReader) readLine(i int, line string) {
 		return
 	}
 	r.table = tableColumns{}
-	at, text := box.Cut(line, marks)
+	at, text := box.Cut(line, box.Marks)
 	if at >= 0 {
 		if id, title, ok := parsePlanLine(text); ok {
 			r.addPlanLine(planLine{id, title, i, r.doc.Lines[i].Offset() + at}, box.IsTick(line[at]))
@@ -233,7 +237,7 @@ func (r *roadmapReader) readLine(i int, line string) {
 		m.line, m.form, m.ticked, m.dropped = i, inBox, box.IsTick(line[at]), droppedLabel(text)
 		r.add(m)
 	case isPhase && isBold && m.name != "" && r.section.number == "":
-		m.line, m.form, m.ticked = i, inPassing, strings.Contains(text, "✅")
+		m.line, m.form, m.ticked = i, inBulletOrRow, strings.Contains(text, "✅")
 		r.add(m)
 	case !isPhase && r.section.number == "" && milestoneItem().MatchString(text):
 		r.milestones = append(r.milestones, newMilestone(line))
@@ -253,7 +257,7 @@ func (r *roadmapReader) addPlanLine(line planLine, ticked bool) {
 	case within.isClosed() && !r.nesting.inDetails():
 		r.shippedLines = append(r.shippedLines, line)
 	case !within.isPast() && !ticked:
-		r.twins = append(r.twins, line)
+		r.repeated = append(r.repeated, line)
 	}
 	if shown || r.titles[line.id] == "" {
 		r.titles[line.id] = line.title
@@ -262,7 +266,8 @@ func (r *roadmapReader) addPlanLine(line planLine, ticked bool) {
 
 func (r *roadmapReader) finish() {
 	r.milestones = append(r.milestones, r.nesting.all...)
-	// The commit that ticks a milestone's last box may also mark it shipped.
+	// The commit that ticks a milestone's last box may also mark the milestone as shipped. Keeping its
+	// plan lines lets that tick count.
 	for _, line := range r.shippedLines {
 		isLive := func(m mention) bool { return !m.milestone.isPast() }
 		if !r.listed[line.id] && !slices.ContainsFunc(r.byNumber[line.id.Phase], isLive) {
@@ -270,4 +275,76 @@ func (r *roadmapReader) finish() {
 			r.lines = append(r.lines, line)
 		}
 	}
+}
+
+// tableColumns are the indexes of the columns in a table whose first column is Phase. A column that
+// the table lacks has the index 0.
+type tableColumns struct{ name, plans, status, milestone int }
+
+// A progressRow is "| 1. Core | 2/3 | In progress |".
+type progressRow struct {
+	number  plan.Number
+	name    string
+	line    int
+	cells   []string
+	columns tableColumns
+}
+
+func (row progressRow) cell(column int) string {
+	if column == 0 || column >= len(row.cells) {
+		return ""
+	}
+	return row.cells[column]
+}
+
+// saysComplete reports whether the row's status is Complete, or the like.
+func (row progressRow) saysComplete() bool {
+	status := strings.TrimLeft(strings.ToLower(row.cell(row.columns.status)), "*✅✓ ")
+	return hasPrefix(status, "complete", "done", "shipped")
+}
+
+func (r *roadmapReader) readRow(i int, cells []string) {
+	if len(cells) == 0 || markdown.IsRule(cells) {
+		return
+	}
+	first := strings.Trim(cells[0], "*~ ")
+	if slices.Contains([]string{"phase", "phase #", "phase no.", "phase number"}, strings.ToLower(first)) {
+		r.table = columnsOf(cells)
+		return
+	}
+	if r.table == (tableColumns{}) {
+		return
+	}
+	m, ok := parsePhaseTitle(first)
+	if !ok {
+		m, ok = parsePhaseTitle("Phase " + first)
+	}
+	if !ok {
+		return
+	}
+	row := progressRow{m.number, m.name, i, cells, r.table}
+	row.name = cmp.Or(row.cell(r.table.name), row.name)
+	if !r.nesting.current().isPast() {
+		r.rowsOf[m.number] = append(r.rowsOf[m.number], row)
+	}
+	if name := row.cell(r.table.name); name != "" {
+		r.add(mention{number: m.number, name: plan.TidyTitle(name), line: i, form: inBulletOrRow, struck: strings.HasPrefix(cells[0], "~~")})
+	}
+}
+
+func columnsOf(header []string) tableColumns {
+	var columns tableColumns
+	for i, cell := range header {
+		switch title := strings.ToLower(strings.Trim(cell, "* ")); {
+		case title == "name", title == "phase name":
+			columns.name = i
+		case strings.HasPrefix(title, "plans"):
+			columns.plans = i
+		case title == "status":
+			columns.status = i
+		case title == "milestone":
+			columns.milestone = i
+		}
+	}
+	return columns
 }

@@ -10,22 +10,19 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-const (
-	spaces = " \t"
-	// marks are those that a roadmap's box may have.
-	marks = " xX-~"
-)
+const spaces = " \t"
 
-// dropped are the words for a phase that is not to be done.
+// dropped are the words by which a roadmap says that a phase will not be done.
 const dropped = `superseded|canceled|cancelled|dropped|abandoned|obsolete|descoped|deferred|skipped|merged into|absorbed into|replaced by`
 
 var (
 	droppedWords = strings.Split(dropped, "|")
 	unknownMark  = lazyregexp.New(`^\[[^\]]{0,2}\] +(.*)`)
-	// droppedMark matches such a word as a label, and so not in "Dropped frames" or
-	// "(deferred from v1)".
+	// droppedMark matches one of the dropped words used as a label, as in "(cancelled)". It does not
+	// match "Dropped frames".
 	droppedMark = lazyregexp.New(`(?i)(?:[(\[—–]|\s-+|\*\*)[^\pL\d]*(` + dropped + `)[\s*_]*(?:$|[)\]:,;.—–(\d-]|(?:by|to|on|in favou?r|phase)\b)`)
-	// notDropped matches work that was put off to this phase, and a row of states.
+	// notDropped matches "deferred from v1", which is work to do here, and a list of states such as
+	// "(done, skipped)".
 	notDropped  = lazyregexp.New(`(?i)(?:deferred|postponed) from|\(\pL+(?:, \pL+)+\)`)
 	droppedWord = lazyregexp.New(`(?i)^[^\pL]*(` + dropped + `)\b`)
 )
@@ -36,8 +33,8 @@ func droppedLabel(title string) string { return findDropped(droppedMark, title) 
 // droppedStatus returns the word by which a phase's status says that it is not to be done.
 func droppedStatus(status string) string { return findDropped(droppedWord, status) }
 
-// findDropped returns the word that a pattern matches. It first looks for the plain words,
-// which is much quicker.
+// findDropped returns the dropped word that a pattern matches in a text, or "". The plain words are
+// searched for first, since that is much quicker than the pattern.
 func findDropped(form func() *regexp.Regexp, text string) string {
 	if !plan.Mentions(text, droppedWords...) {
 		return ""
@@ -64,7 +61,7 @@ var (
 	wordedPhase   = lazyregexp.New(`^[^\pL\d]*(?i:phase)\pZ+(?:[A-Z][A-Z\d_.-]*|(?i:one|two|three|four|five|six|seven|eight|nine|ten))\pZ*[:—–]`)
 )
 
-// separators stand between a number and its title.
+// separators are the characters that may stand between a phase's number and its name.
 const separators = spaces + ":.—–-*`~"
 
 // cutPhaseLabel reads "Phase 2", "[CK.02] 05" or "[CK.02] Phase 05", also in
@@ -104,8 +101,8 @@ func parsePhaseTitle(text string) (mention, bool) {
 	return m, m.number != ""
 }
 
-// parsePhaseItem is parsePhaseTitle for a list, where "Phase 2 tests pass" is a
-// sentence and not a phase.
+// parsePhaseItem is parsePhaseTitle for a list item, where "Phase 2 tests pass" is a sentence and
+// not a phase.
 func parsePhaseItem(text string) (mention, bool) {
 	m, rest := cutPhaseLabel(text)
 	rest = strings.TrimLeft(rest, spaces)
@@ -115,9 +112,9 @@ func parsePhaseItem(text string) (mention, bool) {
 	return parsePhaseTitle(text)
 }
 
-// strangePhase reports whether a heading looks like that of a phase in another
+// looksLikePhase reports whether a heading looks like that of a phase in another
 // language or notation, and returns its number if it has one.
-func strangePhase(h markdown.Heading) (plan.Number, bool) {
+func looksLikePhase(h markdown.Heading) (plan.Number, bool) {
 	if h.Level == 1 {
 		return "", false
 	}
@@ -136,8 +133,8 @@ func strangePhase(h markdown.Heading) (plan.Number, bool) {
 	return n, true
 }
 
-// parseDependsOn reads "**Depends on**: Phase 1 (Core), Phases 3 and 4". It
-// fails for a line that names no phase, unless that says there is none.
+// parseDependsOn reads a line such as "**Depends on**: Phase 1 (Core), Phases 3 and 4". It reports
+// false for a line that names no phase, unless the line says "Nothing" or "None".
 func parseDependsOn(line string) ([]plan.Number, bool) {
 	if !strings.Contains(line, "epends ") {
 		return nil, false
@@ -155,7 +152,7 @@ func parseDependsOn(line string) ([]plan.Number, bool) {
 			needs = append(needs, n)
 		}
 	}
-	// A range would leave out the phases between its ends.
+	// A range such as "Phases 1-3" is refused, since only its two ends were read.
 	return needs, len(needs) > 0 && !phaseSpan().MatchString(match[1])
 }
 
@@ -187,8 +184,8 @@ func parsePlanLine(text string) (plan.ID, string, bool) {
 	return id, title, true
 }
 
-// isRange tells "1-5 minute setup" from a plan, whose id has a leading zero or
-// is set off from its title.
+// isRange tells a range such as "1-5 minute setup" from a plan line. A plan's id has a leading
+// zero, or is not followed by a word in lower case.
 func isRange(word, title string) bool {
 	from, to, _ := strings.Cut(word, "-")
 	title = strings.TrimLeft(title, spaces)

@@ -217,7 +217,7 @@ func TestWhichEditGivesAVerdictAgain(t *testing.T) {
 		{stamped, "01-05", "01-06", true},
 		{stamped, "01-05", "05-01", true},
 	} {
-		if is := strings.ReplaceAll(c.was, c.old, c.now); givesAgain([]byte(c.was), []byte(is)) != c.want {
+		if is := strings.ReplaceAll(c.was, c.old, c.now); isNewCheck([]byte(c.was), []byte(is)) != c.want {
 			t.Errorf("%q: want %v", is, c.want)
 		}
 	}

@@ -10,12 +10,12 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A scoped is a phase in scope, with what the roadmap says of it.
+// A scoped is a phase in scope, together with what the roadmap says about it.
 type scoped struct {
 	plan.Phase
-	// named is where the roadmap names it, and tick where it ticks it.
+	// named is the roadmap's line that names the phase, and tick the line that ticks it, if any.
 	named, tick plan.Place
-	// dropped is the roadmap's word for a phase that is not to be done, at droppedAt.
+	// dropped is the word, such as "cancelled", by which the roadmap drops the phase at droppedAt.
 	dropped   string
 	droppedAt plan.Place
 	doubts    []plan.Doubt
@@ -23,8 +23,8 @@ type scoped struct {
 
 func (s scoped) isTicked() bool { return s.tick.Line > 0 }
 
-// isShipped reports whether the milestone of that version was archived, or is
-// marked so somewhere and marked active nowhere.
+// isShipped reports whether the milestone of that version was archived or is marked as shipped, and
+// is not marked as active anywhere.
 func (g *project) isShipped(version string) bool {
 	marked := func(s stage) bool {
 		return slices.ContainsFunc(g.roadmap.milestones, func(m *milestone) bool { return m.version == version && m.stage == s })
@@ -32,20 +32,13 @@ func (g *project) isShipped(version string) bool {
 	return version != "" && (g.archive.has(version) || marked(shipped)) && !marked(active)
 }
 
-// followsShipped reports whether the project has shipped a milestone.
-func (g *project) followsShipped() bool {
+// hasShipped reports whether the project has shipped a milestone.
+func (g *project) hasShipped() bool {
 	return len(g.archive.roadmaps) > 0 || slices.ContainsFunc(g.roadmap.milestones, (*milestone).isClosed)
 }
 
-// A division sorts the roadmap's mentions of phases by their milestone.
-type division struct {
-	// own are those of the active milestone, loose those of none, and others
-	// those of any other.
-	own, loose, others []mention
-}
-
-// stages returns the stage of each milestone that has phases, judging by the whole roadmap
-// and the archive.
+// stages returns the stage of each milestone that has phases. It corrects the milestone's own label
+// by the rest of the roadmap and by the archive.
 func (g *project) stages() map[*milestone]stage {
 	stages := map[*milestone]stage{}
 	for _, m := range g.roadmap.mentions {
@@ -62,56 +55,53 @@ func (g *project) stages() map[*milestone]stage {
 	return stages
 }
 
-// divide finds the active milestone: the one that STATE.md names, else those
-// marked so, else all that have no mark, else those that are planned.
-func (g *project) divide(stated string) division {
+// divide sorts the roadmap's mentions of phases into those of the active milestone, those outside
+// all milestones, and the others. The active milestone is the one that STATE.md names, else those
+// marked as active, else all that have no mark, else those marked as planned.
+func (g *project) divide(stated string) (own, loose, others []mention) {
 	stages := g.stages()
 	isStated := map[*milestone]bool{}
 	for m, s := range stages {
 		isStated[m] = s != shipped && m.is(stated)
 	}
-	var d division
-	var sectioned []mention
-	for _, m := range g.roadmap.mentions {
-		if m.milestone == nil {
-			d.loose = append(d.loose, m)
-		} else {
-			sectioned = append(sectioned, m)
-		}
-	}
+	loose = seq.Filter(g.roadmap.mentions, func(m mention) bool { return m.milestone == nil })
+	sectioned := seq.Filter(g.roadmap.mentions, func(m mention) bool { return m.milestone != nil })
 	at := func(s stage) []mention {
 		return seq.Filter(sectioned, func(m mention) bool { return stages[m.milestone] == s })
 	}
-	d.own = seq.Filter(sectioned, func(m mention) bool { return isStated[m.milestone] })
+	own = seq.Filter(sectioned, func(m mention) bool { return isStated[m.milestone] })
 	// STATE.md often still names the milestone before the one that has begun.
-	if marked := at(active); len(marked) > 0 && (len(d.own) == 0 || allTicked(d.own) && !d.own[0].milestone.at(active)) {
-		d.own = marked
+	if marked := at(active); len(marked) > 0 && (len(own) == 0 || allTicked(own) && !own[0].milestone.at(active)) {
+		own = marked
 	}
-	if len(d.own) == 0 {
-		d.own = at(unmarked)
+	if len(own) == 0 {
+		own = at(unmarked)
 	}
-	if len(d.own) == 0 && len(seq.Filter(d.loose, isFirm)) == 0 {
-		d.own = at(future)
-		if len(d.own) == 0 && !g.followsShipped() && !allTicked(at(folded)) {
-			d.own = at(folded)
+	if len(own) == 0 && !slices.ContainsFunc(loose, isHeadingOrBox) {
+		own = at(future)
+		if len(own) == 0 && !g.hasShipped() && !allTicked(at(folded)) {
+			own = at(folded)
 		}
 	}
 	isOwn := map[*milestone]bool{}
-	for _, m := range d.own {
+	for _, m := range own {
 		isOwn[m.milestone] = true
 	}
-	d.others = seq.Filter(sectioned, func(m mention) bool { return !isOwn[m.milestone] })
-	return d
+	return own, loose, seq.Filter(sectioned, func(m mention) bool { return !isOwn[m.milestone] })
 }
 
-func isFirm(m mention) bool { return m.form != inPassing }
+func isTicked(m mention) bool { return m.ticked }
+
+// isHeadingOrBox reports whether a mention lays a phase out, and does not just refer to it in a
+// bullet or a table.
+func isHeadingOrBox(m mention) bool { return m.form != inBulletOrRow }
 
 func isOpenBox(m mention) bool { return m.form == inBox && !m.ticked }
 
-// allTicked reports whether each of the phases is ticked somewhere.
+// allTicked reports whether each of the mentioned phases is ticked in at least one of its mentions.
 func allTicked(mentions []mention) bool {
 	for _, same := range byNumber(mentions) {
-		if !slices.ContainsFunc(same, func(m mention) bool { return m.ticked }) {
+		if !slices.ContainsFunc(same, isTicked) {
 			return false
 		}
 	}
@@ -128,21 +118,20 @@ func byNumber(mentions []mention) map[plan.Number][]mention {
 
 // activeMentions returns the phases that the roadmap puts in the active milestone.
 func (g *project) activeMentions(stated string) map[plan.Number][]mention {
-	d := g.divide(stated)
-	own, others := byNumber(d.own), byNumber(d.others)
+	inActive, inNone, inOthers := g.divide(stated)
+	own, others := byNumber(inActive), byNumber(inOthers)
 	var first plan.Number
 	if len(own) > 0 {
 		first = slices.MinFunc(slices.Collect(maps.Keys(own)), plan.Number.Compare)
 	}
-	anyFirm := len(own) > 0 || slices.ContainsFunc(d.loose, isFirm)
-	for n, loose := range byNumber(d.loose) {
+	anyHeadingOrBox := len(own) > 0 || slices.ContainsFunc(inNone, isHeadingOrBox)
+	for n, loose := range byNumber(inNone) {
 		isOpen := slices.ContainsFunc(loose, isOpenBox)
 		switch {
 		case len(own[n]) > 0:
-			// Leave out the mentions that are more like a shipped phase with the same
-			// number.
+			// Leave out the mentions whose name is more like that of a shipped phase with the same number.
 			loose = seq.Filter(loose, func(m mention) bool { return bestLikeness(m.name, others[n]) <= bestLikeness(m.name, own[n]) })
-		case anyFirm && !slices.ContainsFunc(loose, isFirm):
+		case anyHeadingOrBox && !slices.ContainsFunc(loose, isHeadingOrBox):
 			continue
 		case isOpen && !slices.ContainsFunc(others[n], isOpenBox):
 		case n.Compare(first) < 0, g.belongsElsewhere(g.phaseAt(n), loose, others[n]):
@@ -153,19 +142,19 @@ func (g *project) activeMentions(stated string) map[plan.Number][]mention {
 	return own
 }
 
-// belongsElsewhere reports whether a phase that stands outside all milestones,
-// as in one long "Phase Details", is that of some other milestone.
+// belongsElsewhere reports whether a phase that stands outside all milestones, as in one long
+// "Phase Details" section, belongs to a milestone other than the active one.
 func (g *project) belongsElsewhere(phase plan.Phase, loose, others []mention) bool {
 	name := loose[0].name
 	if len(others) > 0 {
 		return name == "" || isAlike(name, others)
 	}
-	isOver := phase.Finished() || slices.ContainsFunc(loose, func(m mention) bool { return m.ticked })
+	isOver := phase.Finished() || slices.ContainsFunc(loose, isTicked)
 	return isOver && g.inShippedRange(phase.Number)
 }
 
-// inShippedRange reports whether a shipped milestone's label has the phase, as
-// in "Phases 1-4", and no other's does.
+// inShippedRange reports whether a phase is within the range in a shipped milestone's label, such
+// as "Phases 1-4", and within no unshipped milestone's range.
 func (g *project) inShippedRange(n plan.Number) bool {
 	found := false
 	for _, m := range g.roadmap.milestones {
@@ -188,7 +177,7 @@ func (g *project) scope(from plan.Hints) []scoped {
 	}
 	var scope []scoped
 	for n, mentions := range active {
-		if s, ok := g.describe(n, mentions); ok {
+		if s, ok := g.scopedPhase(n, mentions); ok {
 			scope = append(scope, s)
 		}
 	}
@@ -200,19 +189,19 @@ func (g *project) scope(from plan.Hints) []scoped {
 		}
 	}
 	scope = slices.DeleteFunc(scope, func(s scoped) bool {
-		return len(s.Plans) == 0 && (g.superseded[s.Number] || s.Number.Leading() == "0" && s.Listed == 0)
+		return g.isSuperseded(s.Phase) || s.Number.Leading() == "0" && len(s.Plans)+s.Listed == 0
 	})
 	slices.SortFunc(scope, func(a, b scoped) int { return a.Number.Compare(b.Number) })
 	return scope
 }
 
-// standsAlone reports whether a phase is in scope though the roadmap has no
-// active one. After a shipped milestone, only new and unfinished work is.
+// standsAlone reports whether a phase that has a directory is in scope, when the roadmap has no
+// active phase. After a shipped milestone, only new and unfinished work is in scope.
 func (g *project) standsAlone(phase plan.Phase) bool {
 	if len(g.roadmap.byNumber[phase.Number]) > 0 {
 		return false
 	}
-	return !g.followsShipped() || g.isUnplaced(phase)
+	return !g.hasShipped() || g.isUnplaced(phase)
 }
 
 // isAheadOfRoadmap reports whether STATE.md names an open phase of a new milestone, while
@@ -226,25 +215,25 @@ func (g *project) isAheadOfRoadmap(phase plan.Phase, from plan.Hints) bool {
 func (g *project) isUnplaced(phase plan.Phase) bool {
 	n := phase.Number
 	return len(phase.Plans) > 0 && !phase.Finished() && len(g.roadmap.byNumber[n]) == 0 &&
-		!g.inShippedRange(n) && len(g.archive.mentions()[n]) == 0
+		!g.inShippedRange(n) && len(g.archivedMentions(n)) == 0
 }
 
-// describe returns a phase with what the roadmap says of it, and reports whether it is in
-// scope.
-func (g *project) describe(n plan.Number, mentions []mention) (scoped, bool) {
+// scopedPhase returns a phase with what the roadmap's mentions say about it, and reports whether
+// the phase is in scope.
+func (g *project) scopedPhase(n plan.Number, mentions []mention) (scoped, bool) {
 	slices.SortStableFunc(mentions, func(a, b mention) int { return cmp.Compare(a.form, b.form) })
-	s := scoped{Phase: g.phaseAt(n), named: plan.Place{Path: g.roadmapFile, Line: mentions[0].line + 1}}
+	s := scoped{Phase: g.phaseAt(n), named: g.at(mentions[0].line)}
 	s.Name = cmp.Or(mentions[0].name, s.Name)
-	// A phase is out if all its headings, or all its boxes, are struck through. A struck
-	// line beside a plain one has only been replaced.
+	// A phase is out of scope if all its headings, or all its boxes, are struck through. If a plain
+	// line names the phase too, the struck line is only an old version.
 	for _, f := range []form{inHeading, inBox, mentions[0].form} {
 		same := seq.Filter(mentions, func(m mention) bool { return m.form == f })
 		if len(same) > 0 && !slices.ContainsFunc(same, func(m mention) bool { return !m.struck || m.ticked && len(s.Plans) > 0 }) {
 			return s, false
 		}
 	}
-	if i := slices.IndexFunc(mentions, func(m mention) bool { return m.ticked }); i >= 0 && !slices.ContainsFunc(mentions, isOpenBox) {
-		s.tick = plan.Place{Path: g.roadmapFile, Line: mentions[i].line + 1}
+	if i := slices.IndexFunc(mentions, isTicked); i >= 0 && !slices.ContainsFunc(mentions, isOpenBox) {
+		s.tick = g.at(mentions[i].line)
 	}
 	s.dropped, s.droppedAt = g.whereDropped(n, mentions)
 	if len(s.Plans) > 0 {
@@ -257,27 +246,28 @@ func (g *project) describe(n plan.Number, mentions []mention) (scoped, bool) {
 	return s, !isArchived
 }
 
-// whereDropped finds the roadmap's word that a phase is not to be done.
+// whereDropped returns the word, such as "cancelled", by which the roadmap says that a phase will
+// not be done, and where the word stands.
 func (g *project) whereDropped(n plan.Number, mentions []mention) (word string, at plan.Place) {
 	for _, m := range mentions {
 		if word := cmp.Or(m.dropped, g.roadmap.droppedBelow[m.line]); word != "" && !m.struck {
-			return word, plan.Place{Path: g.roadmapFile, Line: m.line + 1}
+			return word, g.at(m.line)
 		}
 	}
 	for _, row := range g.roadmap.rowsOf[n] {
-		if word := droppedStatus(row.cell(row.columns.status)); word != "" && !g.isOfShipped(row) {
-			return word, plan.Place{Path: g.roadmapFile, Line: row.line + 1}
+		if word := droppedStatus(row.cell(row.columns.status)); word != "" && !g.isRowOfShipped(row) {
+			return word, g.at(row.line)
 		}
 	}
 	return "", plan.Place{}
 }
 
-// completeRow returns the row of the progress table that calls a phase
-// complete, which stands for a tick in a roadmap without boxes.
+// completeRow returns the row of the progress table that calls a phase complete, or the zero Place.
+// In a roadmap without boxes that row counts as the phase's tick.
 func (g *project) completeRow(phase plan.Phase) plan.Place {
 	rows := g.roadmap.rowsOf[phase.Number]
-	if len(rows) == 0 || slices.ContainsFunc(rows, func(row progressRow) bool { return !row.saysComplete() || g.isOfShipped(row) }) {
+	if len(rows) == 0 || slices.ContainsFunc(rows, func(row progressRow) bool { return !row.saysComplete() || g.isRowOfShipped(row) }) {
 		return plan.Place{}
 	}
-	return plan.Place{Path: g.roadmapFile, Line: rows[0].line + 1}
+	return g.at(rows[0].line)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // A verdict is a phase's VERIFICATION or UAT file.
@@ -14,31 +15,31 @@ type verdict struct {
 	file
 }
 
-// verdicts returns the directory's UAT files and one VERIFICATION file. Of several of
-// those it prefers a RE-VERIFICATION, then the one named after the phase alone, and then
-// the last.
+// verdicts returns the directory's UAT files, and one VERIFICATION file before them. Among several
+// VERIFICATION files it prefers a RE-VERIFICATION, then the file named after the phase alone, and
+// then the last by name.
 func (d *phaseDir) verdicts() []verdict {
 	var verdicts []verdict
 	var chosen *file
 	rank := func(f *file) int {
-		switch n, rest := plan.CutPhase(d.withoutCode(f.stem)); {
+		switch n, rest := plan.CutPhase(d.withoutCode(f.Stem)); {
 		case n == d.number && rest == "-re-":
 			return 2
-		case f.stem == "" || n == d.number && rest == "-":
+		case f.Stem == "" || n == d.number && rest == "-":
 			return 1
 		}
 		return 0
 	}
 	for i, f := range d.files {
 		switch {
-		case f.kind == uatFile:
-			verdicts = append(verdicts, verdict{d.path + "/" + f.name, f})
-		case f.kind == verificationFile && (chosen == nil || rank(&f) >= rank(chosen)):
+		case f.Kind == uatFile:
+			verdicts = append(verdicts, verdict{d.pathOf(f.Name), f})
+		case f.Kind == verificationFile && (chosen == nil || rank(&f) >= rank(chosen)):
 			chosen = &d.files[i]
 		}
 	}
 	if chosen != nil {
-		verdicts = slices.Insert(verdicts, 0, verdict{d.path + "/" + chosen.name, *chosen})
+		verdicts = slices.Insert(verdicts, 0, verdict{d.pathOf(chosen.Name), *chosen})
 	}
 	return verdicts
 }
@@ -57,33 +58,32 @@ func findsGaps(status string) bool {
 
 // says returns the state that the verdict alone would give its phase.
 func (v verdict) says() plan.State {
-	unfinished := hasPrefix(v.status, "testing", "partial", "pending", "in_progress", "blocked", "draft", "awaiting", "incomplete", "empty")
+	unfinished := hasPrefix(v.Status, "testing", "partial", "pending", "in_progress", "blocked", "draft", "awaiting", "incomplete", "empty")
 	switch {
-	case v.unreadable != "":
+	case v.Unreadable != "":
 		return plan.Unverified
-	case isPassing(v.status):
+	case isPassing(v.Status):
 		return plan.Complete
-	case findsGaps(v.status):
+	case findsGaps(v.Status):
 		return plan.Gaps
-	case v.kind == verificationFile && (unfinished || v.status == ""):
+	case v.Kind == verificationFile && (unfinished || v.Status == ""):
 		return plan.Unverified
 	}
 	return plan.Human
 }
 
-// precedes reports whether a plan that closes gaps came after the verdict. Files have no
-// dates, but a repeated verification says that it is one, and names the plans that it has
-// seen.
+// precedes reports whether the verdict was given before the plans that close its gaps. A first
+// verification always was. A repeated one was if it mentions some of those plans but not the last.
 func (v verdict) precedes(gapPlans []plan.Plan) bool {
-	if len(gapPlans) == 0 || !v.repeated {
+	if len(gapPlans) == 0 || !v.Repeated {
 		return len(gapPlans) > 0
 	}
-	isNamed := func(p plan.Plan) bool { return slices.Contains(v.names, p.ID.String()) }
-	last := slices.MaxFunc(gapPlans, func(a, b plan.Plan) int { return plan.CompareNaturally(a.ID.Text, b.ID.Text) })
+	isNamed := func(p plan.Plan) bool { return slices.Contains(v.PlanIDs, p.ID.String()) }
+	last := slices.MaxFunc(gapPlans, byID)
 	return slices.ContainsFunc(gapPlans, isNamed) && !isNamed(last)
 }
 
-// A finding is a phase's state, with why and where.
+// A finding is a phase's state, with the reason for the state and the line that shows it.
 type finding struct {
 	state  plan.State
 	reason string
@@ -91,37 +91,31 @@ type finding struct {
 }
 
 func (v verdict) finding(state plan.State, more string) finding {
-	reason := path.Base(v.path) + " has the status " + v.status + more
+	reason := path.Base(v.path) + " has the status " + v.Status + more
 	switch {
-	case v.unreadable != "":
+	case v.Unreadable != "":
 		reason = path.Base(v.path) + " cannot be read"
-	case v.status == "":
+	case v.Status == "":
 		reason = path.Base(v.path) + " has no status"
-	case v.status == "empty":
+	case v.Status == "empty":
 		reason = path.Base(v.path) + " is empty"
 	}
-	return finding{state, reason, plan.Place{Path: v.path, Line: v.line}}
+	return finding{state, reason, plan.Place{Path: v.path, Line: v.Line}}
 }
 
-// judge returns the state of a phase whose plans are all complete.
-func (g *project) judge(phase plan.Phase) finding {
+// judgeVerdicts returns the state of a phase whose plans are all complete, going by its
+// VERIFICATION and UAT files.
+func (g *project) judgeVerdicts(phase plan.Phase) finding {
 	verdicts := g.verdicts[phase.Number]
 	first := func(k kind, state plan.State) (verdict, bool) {
-		i := slices.IndexFunc(verdicts, func(v verdict) bool { return v.kind == k && v.says() == state })
+		i := slices.IndexFunc(verdicts, func(v verdict) bool { return v.Kind == k && v.says() == state })
 		if i < 0 {
 			return verdict{}, false
 		}
 		return verdicts[i], true
 	}
-	var gapPlans []plan.Plan
-	for _, p := range phase.Plans {
-		if g.closesGaps[p.Path()] {
-			gapPlans = append(gapPlans, p)
-		}
-	}
+	gapPlans := seq.Filter(phase.Plans, func(p plan.Plan) bool { return g.closesGaps[p.Path()] })
 	const closedSince = ", and gap plans were completed since"
-	passed, hasPassed := first(verificationFile, plan.Complete)
-	accepted, isAccepted := first(uatFile, plan.Complete)
 
 	if v, ok := first(verificationFile, plan.Gaps); ok {
 		if v.precedes(gapPlans) {
@@ -133,28 +127,25 @@ func (g *project) judge(phase plan.Phase) finding {
 		if len(gapPlans) == 0 {
 			return v.finding(plan.Gaps, ", and no gap plan answers it")
 		}
-		if g.verifies && (verdicts[0].kind != verificationFile || verdicts[0].precedes(gapPlans)) {
+		if g.verifies && (verdicts[0].Kind != verificationFile || verdicts[0].precedes(gapPlans)) {
 			return v.finding(plan.Unverified, closedSince)
 		}
 	}
-	// A passing UAT settles what the verifier left to a person, but not what the verifier
-	// rejected.
-	if v, ok := first(verificationFile, plan.Human); ok && hasPrefix(v.status, "not_", "reject") {
+	// A passing UAT overrides a VERIFICATION that asks for a person's check, but not a VERIFICATION
+	// that rejects the phase.
+	if v, ok := first(verificationFile, plan.Human); ok && hasPrefix(v.Status, "not_", "reject") {
 		return v.finding(plan.Human, "")
 	}
-	if isAccepted {
-		return accepted.finding(plan.Complete, "")
-	}
-	for _, k := range []kind{uatFile, verificationFile} {
-		if v, ok := first(k, plan.Human); ok {
-			return v.finding(plan.Human, "")
+	for _, rule := range []struct {
+		kind  kind
+		state plan.State
+	}{
+		{uatFile, plan.Complete}, {uatFile, plan.Human},
+		{verificationFile, plan.Human}, {verificationFile, plan.Unverified}, {verificationFile, plan.Complete},
+	} {
+		if v, ok := first(rule.kind, rule.state); ok {
+			return v.finding(rule.state, "")
 		}
-	}
-	if v, ok := first(verificationFile, plan.Unverified); ok {
-		return v.finding(plan.Unverified, "")
-	}
-	if hasPassed {
-		return passed.finding(plan.Complete, "")
 	}
 	last := phase.Plans[len(phase.Plans)-1]
 	if g.verifies {

@@ -5,38 +5,39 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A listPair is a list before and after a change. Was is nil for a new list, and is for a
-// removed one.
+// A listPair is a list before and after a change. A new list has a nil was, and a deleted list a
+// nil is.
 type listPair struct{ was, is *list }
 
 // A diff gathers what one commit did to its lists.
 type diff struct {
 	plan.Diff
-	// moved are the lists of Moved.
+	// moved are the lists that Diff.Moved names.
 	moved []*list
-	// ticked are the lists with a completion, and grown those with more open
-	// boxes or more ticked steps.
+	// ticked are the lists in which a task was completed. Grown are the lists that have more open boxes
+	// or more ticked steps than before.
 	ticked, grown []*list
-	// adopted are the lists that were added with their earlier ticks, which are no work of
-	// this commit.
+	// adopted are the lists whose ticks were made before this commit, so that they are not its work.
 	adopted []*list
 }
 
-// Diff reads only the lists that differ. It looks into the archive too, since the
-// commit that ticks a list's last box often archives it.
-func (f *format) Diff(c plan.Versions) (plan.Diff, error) {
+// Diff reads only the lists that differ. It looks into the archive too, since the commit that ticks
+// a list's last box often archives the list.
+func (f *Format) Diff(c plan.Versions) (plan.Diff, error) {
 	d, err := f.diff(c)
 	return d.Diff, err
 }
 
-func (f *format) diff(c plan.Versions) (d diff, failure error) {
-	// Nothing is read from these sources after the diff, so their failures become its
+func (f *Format) diff(c plan.Versions) (d diff, failure error) {
+	// These sources are not used after the diff, so an error of a read on demand becomes the diff's
 	// error.
 	c.Before.Failed = func(err error) { failure = errors.Join(failure, err) }
 	c.After.Failed = c.Before.Failed
@@ -46,9 +47,9 @@ func (f *format) diff(c plan.Versions) (d diff, failure error) {
 	}
 	d.Renumbered = map[plan.ID]plan.ID{}
 	for _, change := range pairRenamed(changes) {
-		// The ticks in a file that could not be read before are not the work of the commit
-		// that repairs it.
-		isMended := change.was != nil && change.was.Fault != "" && change.is != nil
+		// If a commit repairs a file that could not be read, the ticks in the file are not that commit's
+		// work.
+		isMended := change.was != nil && change.was.Doubt.Unread && change.is != nil
 		isAdopted := change.was == nil && c.Adopting
 		if !isMended && !isAdopted {
 			d.add(change)
@@ -64,59 +65,52 @@ func (f *format) diff(c plan.Versions) (d diff, failure error) {
 }
 
 // changes returns the lists whose files differ, or whose unwritten ticks do.
-func (f *format) changes(c plan.Versions) (changes []listPair, err error) {
-	before, beforeErr := f.open(c.Before)
-	after, afterErr := f.open(c.After)
-	if err := errors.Join(beforeErr, afterErr); err != nil {
+func (f *Format) changes(c plan.Versions) ([]listPair, error) {
+	before, err := f.open(c.Before)
+	if err != nil {
 		return nil, err
 	}
-	before.places.named = after.places.named // both versions of a file are read one way
-	changes = trackedChanges(before, after)
-	seen := map[string]bool{}
-	note := func(was, is plan.File) error {
-		if file := max(was.Path, is.Path); before.isTrackerFile(file) || after.isTrackerFile(file) || foreignOwner(file) != "" {
-			return nil
-		}
-		var pair listPair
-		var wasErr, isErr error
-		if was.Path != "" {
-			pair.was, wasErr = before.listAt(was)
-		}
-		if is.Path != "" {
-			pair.is, isErr = after.listAt(is)
-		}
-		if file := max(was.Path, is.Path); !isOwnFile(file) {
-			changes = append(changes, pair)
-			seen[file] = true
-		}
-		return errors.Join(wasErr, isErr)
-	}
-	if err := after.places.all().Diff(c.Before.Root, c.After.Root, note); err != nil {
+	after, err := f.open(c.After)
+	if err != nil {
 		return nil, err
 	}
-	if maps.Equal(c.Before.Ticks, c.After.Ticks) {
-		return changes, nil
+	before.places.named = after.places.named // so that both versions of a file are of one Kind
+	files, err := after.places.all().Diff(c.Before.Root, c.After.Root)
+	if err != nil {
+		return nil, err
 	}
-	for _, file := range after.files {
-		if seen[file.Path] || before.isTrackerFile(file.Path) || foreignOwner(file.Path) != "" {
+	isChanged := map[string]bool{}
+	for _, pair := range files {
+		isChanged[pair.Path()] = true
+	}
+	if !maps.Equal(c.Before.Ticks, c.After.Ticks) {
+		for _, file := range after.files {
+			if !isChanged[file.Path] {
+				files = append(files, plan.FilePair{Was: file, Is: file})
+			}
+		}
+	}
+	changes := trackedChanges(before, after)
+	for _, pair := range files {
+		file := pair.Path()
+		if isOwnFile(file) || foreignOwner(file) != "" || before.isTrackerFile(file) || after.isTrackerFile(file) {
 			continue
 		}
-		if err := note(file, file); err != nil {
+		was, wasErr := before.listAt(pair.Was)
+		is, isErr := after.listAt(pair.Is)
+		if err := errors.Join(wasErr, isErr); err != nil {
 			return nil, err
 		}
-		if last := changes[len(changes)-1]; len(last.was.unwritten)+len(last.is.unwritten) == 0 {
-			changes = changes[:len(changes)-1]
+		if isChanged[file] || len(was.unwritten)+len(is.unwritten) > 0 {
+			changes = append(changes, listPair{was, is})
 		}
 	}
 	return changes, nil
 }
 
-func (l *list) isArchived() bool {
-	return l != nil && l.tracked == nil && l.project.places.isArchived(l.file.Path)
-}
-
-// pairRenamed pairs a removed list with an added one that has its name or most of its
-// titles. It also splits the pair of a file that now holds a different list.
+// pairRenamed pairs a deleted list with a new list that has the same name or most of the same
+// titles. It also splits a pair whose file now holds a different list into a deleted list and a new
+// one.
 func pairRenamed(changes []listPair) (paired []listPair) {
 	var gone []*list
 	for _, c := range changes {
@@ -140,10 +134,10 @@ func pairRenamed(changes []listPair) (paired []listPair) {
 			take(&paired[i], func(l *list) bool { return l.name == c.is.name })
 		}
 	}
-	homes := homesOf(gone...)
+	homes := listsByTitle(gone...)
 	for i, c := range paired {
 		if c.was == nil && len(gone) > 0 {
-			home := homeOfMost(c.is.boxes(), homes)
+			home := listWithMost(c.is.boxes(), homes)
 			take(&paired[i], func(l *list) bool { return l == home })
 		}
 	}
@@ -153,8 +147,8 @@ func pairRenamed(changes []listPair) (paired []listPair) {
 	return paired
 }
 
-// homesOf returns, for each title of a box in some lists, the list that has it.
-func homesOf(lists ...*list) map[string]*list {
+// listsByTitle maps the title of each box in some lists to the list that has the box.
+func listsByTitle(lists ...*list) map[string]*list {
 	homes := map[string]*list{}
 	for _, l := range lists {
 		for _, b := range l.boxes().Boxes {
@@ -164,8 +158,9 @@ func homesOf(lists ...*list) map[string]*list {
 	return homes
 }
 
-// homeOfMost returns the list that has the titles of at least half of some boxes, or nil.
-func homeOfMost(boxes *box.List, homes map[string]*list) *list {
+// listWithMost returns the list that has the titles of at least half of some boxes, or nil. Homes
+// comes from listsByTitle.
+func listWithMost(boxes *box.List, homes map[string]*list) *list {
 	votes := map[*list]int{}
 	for _, b := range boxes.Boxes {
 		home := homes[b.Title]
@@ -177,8 +172,8 @@ func homeOfMost(boxes *box.List, homes map[string]*list) *list {
 	return nil
 }
 
-// isRefilled reports whether a file holds another list than it did: most of its
-// titles are new, and the old list was over or had another name.
+// isRefilled reports whether a file was written over with a different list, as a Ralph loop does
+// with prd.json. Either the list's name and most titles are new, or all titles are.
 func (c listPair) isRefilled() bool {
 	if !c.is.kind.Refilled || c.was.Boxes == 0 {
 		return false
@@ -186,16 +181,17 @@ func (c listPair) isRefilled() bool {
 	if c.was.name != c.is.name {
 		return c.hasOtherTasks()
 	}
-	titles := homesOf(c.was)
+	titles := listsByTitle(c.was)
 	isKept := func(b box.Box) bool { return titles[b.Title] != nil }
 	return c.is.isOpen() && (!c.was.isOpen() || c.was.Boxes > 1) && !slices.ContainsFunc(c.is.boxes().Boxes, isKept)
 }
 
-// add compares two versions of a list.
+// add adds the difference between two versions of a list.
 func (d *diff) add(c listPair) {
 	was, is := c.was.boxes(), c.is.boxes()
 	boxes := box.Compare(was, is)
-	hold := sync.OnceValue(c.hold)
+	// The hold is taken from the old version, so that an agent cannot lift it in the same commit.
+	hold := sync.OnceValue(cmp.Or(c.was, c.is).hold)
 	for k, p := range c.is.plans(is, boxes.Completed...) {
 		if j := boxes.Earlier[boxes.Completed[k]]; j != box.None {
 			p.Was, p.Person = c.was.idOf(was, j), cmp.Or(was.Boxes[j].Person, p.Person)
@@ -225,30 +221,19 @@ func (d *diff) addRenumbered(c listPair, was, is *box.List, boxes box.Diff) {
 	}
 }
 
-// hold returns why the list was not for an agent before the change. The old version
-// counts, so that an agent cannot lift the hold itself.
-func (c listPair) hold() string {
-	l := cmp.Or(c.was, c.is)
-	tool, _ := l.project.toolOf(l.file.Path)
-	return l.hold(tool)
-}
-
-// addCounted adds what starts or stops counting. The open boxes of an archived
-// list do not count.
+// addCounted adds the boxes that start or stop counting. The open boxes of an archived list do not
+// count, so archiving a list removes them and restoring it adds them.
 func (d *diff) addCounted(c listPair, was, is *box.List, boxes box.Diff) {
+	if c.was.isArchived() {
+		boxes.Removed, boxes.Reopened = nil, nil
+	}
 	switch {
-	case c.was.isArchived() && c.is != nil && !c.is.isArchived():
-		boxes.Added = append(boxes.Added, openOf(is, boxes.Added)...)
-		boxes.Removed = nil
-		boxes.Reopened = nil
-	case c.was.isArchived():
-		boxes.Added = slices.DeleteFunc(boxes.Added, is.IsOpen)
-		boxes.Removed = nil
-		boxes.Reopened = nil
+	case c.was.isArchived() && !c.is.isArchived():
+		boxes.Added = seq.Distinct(append(boxes.Added, is.Where(is.IsOpen)...))
 	case c.is.isArchived():
 		boxes.Added = slices.DeleteFunc(boxes.Added, is.IsOpen)
-		for _, i := range openOf(is, nil) {
-			if j := boxes.Earlier[i]; j != box.None && was.IsOpen(j) {
+		for i, j := range boxes.Earlier {
+			if !c.was.isArchived() && j != box.None && is.IsOpen(i) && was.IsOpen(j) {
 				boxes.Removed = append(boxes.Removed, j)
 			}
 		}
@@ -258,68 +243,41 @@ func (d *diff) addCounted(c listPair, was, is *box.List, boxes box.Diff) {
 	d.Removed = append(d.Removed, c.was.plans(was, boxes.Removed...)...)
 }
 
-// openOf returns the open boxes of a list, but for some sorted ones.
-func openOf(boxes *box.List, except []int) (open []int) {
-	for i := range boxes.Boxes {
-		if _, excepted := slices.BinarySearch(except, i); boxes.IsOpen(i) && !excepted {
-			open = append(open, i)
-		}
-	}
-	return open
-}
-
 // dropMoved leaves out the boxes that only moved from one list to another.
 func (d *diff) dropMoved() {
-	type state struct {
-		title string
-		done  bool
+	key := func(p plan.Plan) string { return strconv.FormatBool(p.Complete) + p.Title }
+	added := plan.Subtract(d.Added, d.Removed, key)
+	arrived := map[plan.ID]bool{}
+	for _, p := range plan.Subtract(d.Added, added, plan.Plan.Task) {
+		arrived[p.ID] = true
 	}
-	left := map[state]int{}
-	for _, p := range d.Removed {
-		left[state{p.Title, p.Complete}]++
-	}
-	taken, arrived := map[state]int{}, map[plan.ID]bool{}
-	d.Added = slices.DeleteFunc(d.Added, func(p plan.Plan) bool {
-		s := state{p.Title, p.Complete}
-		if taken[s] == left[s] {
-			return false
-		}
-		taken[s], arrived[p.ID] = taken[s]+1, true
-		return true
-	})
-	d.Removed = slices.DeleteFunc(d.Removed, func(p plan.Plan) bool {
-		s := state{p.Title, p.Complete}
-		taken[s]--
-		return taken[s] >= 0
-	})
+	d.Added, d.Removed = added, plan.Subtract(d.Removed, d.Added, key)
 	d.Completed = slices.DeleteFunc(d.Completed, func(p plan.Plan) bool { return arrived[p.ID] })
 	completed := map[plan.Number]bool{}
 	for _, p := range d.Completed {
 		completed[p.ID.Phase] = true
 	}
-	d.ticked = slices.DeleteFunc(d.ticked, func(l *list) bool { return !completed[l.name] })
+	d.ticked = seq.Filter(d.ticked, func(l *list) bool { return completed[l.name] })
 }
 
-// rank orders the lists that moved: the open ones that were ticked, then those
-// that grew, begun ones first, and last those that were finished.
+// rank sets Moved and Finished. First come the open lists with a new tick, then the lists that grew
+// (those with a tick before those with none), and last the lists that were finished.
 func (d *diff) rank() {
-	isOver := func(l *list) bool { return !l.isOpen() || l.isArchived() }
-	d.grown = slices.DeleteFunc(d.grown, isOver)
-	slices.SortStableFunc(d.grown, func(a, b *list) int { return min(b.Done, 1) - min(a.Done, 1) })
+	d.grown = slices.DeleteFunc(d.grown, (*list).isOver)
+	moveToEnd(d.grown, func(l *list) bool { return l.Done == 0 })
 	d.moved = slices.Concat(d.ticked, d.grown)
-	slices.SortStableFunc(d.moved, func(a, b *list) int { return falseFirst(isOver(a)) - falseFirst(isOver(b)) })
+	moveToEnd(d.moved, (*list).isOver)
 	for _, l := range d.moved {
 		d.Moved = append(d.Moved, l.name)
-		if isOver(l) {
+		if l.isOver() {
 			d.Finished = l.name
 		}
 	}
 }
 
-// falseFirst is a key to sort by.
-func falseFirst(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
+// moveToEnd puts some of the lists behind the others, and otherwise keeps their order.
+func moveToEnd(lists []*list, isLast func(*list) bool) {
+	last := seq.Filter(lists, isLast)
+	first := slices.DeleteFunc(lists, isLast)
+	copy(lists[len(first):], last)
 }

@@ -8,107 +8,67 @@ import (
 	"sync"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-type format struct {
+// Format is the plan.Format of task lists and trackers.
+type Format struct {
 	cache    *plan.Cache
 	kinds    []*Kind
 	tools    []*Tool
 	trackers []*Tracker
+	// usualTrackerFiles has the Files of all trackers, and strays the Strays of all kinds.
+	usualTrackerFiles, strays plan.Globs
 
-	// recent are the last few lists that were parsed, since a command mostly asks
-	// about one, in a commit and in its parent.
+	// recent are the last few lists that were parsed. A command mostly asks about one list, in a
+	// commit and in its parent.
 	recent []parsed
-	// oldest remembers which of some namesakes git has had longest.
+	// oldest remembers the results of oldestOf.
 	oldest map[string]string
 }
 
 // New returns the Format that reads lists of some kinds, and those of some trackers.
-func New(cache *plan.Cache, trackers []*Tracker, kinds ...*Kind) plan.Format {
-	f := newFormat(cache, kinds)
-	f.trackers = trackers
+func New(cache *plan.Cache, trackers []*Tracker, kinds ...*Kind) *Format {
+	f := &Format{cache: cache, kinds: kinds, trackers: trackers, oldest: map[string]string{}}
+	for _, kind := range kinds {
+		f.tools = append(f.tools, kind.Tools...)
+		f.strays = append(f.strays, kind.Strays...)
+	}
 	for _, tracker := range trackers {
 		start := func(fs.FS) (Commands, error) { return Commands{Write: tracker.Start}, nil }
 		f.tools = append(f.tools, &Tool{Home: tracker.Home, Commands: start})
+		f.usualTrackerFiles = append(f.usualTrackerFiles, tracker.Files...)
 	}
 	return f
 }
 
-func newFormat(cache *plan.Cache, kinds []*Kind) *format {
-	f := &format{cache: cache, kinds: kinds, oldest: map[string]string{}}
-	for _, kind := range kinds {
-		f.tools = append(f.tools, kind.Tools...)
-	}
-	return f
-}
-
-func (f *format) kindOf(file string) *Kind {
+func (f *Format) kindOf(file string) *Kind {
 	i := slices.IndexFunc(f.kinds, func(k *Kind) bool { return strings.EqualFold(path.Ext(file), k.Extension) })
 	return f.kinds[max(i, 0)]
 }
 
-// toolOf returns the tool whose list is at a path, and the path below its
-// folder. For another list the tool is nil.
-func (p *project) toolOf(file string) (*Tool, string) {
-	for _, tool := range slices.Concat(p.places.toolsBelow, p.kindOf(file).Tools) {
-		for _, folder := range tool.Folders {
-			if len(file) > len(folder) && strings.EqualFold(file[:len(folder)+1], folder+"/") && strings.Contains(file[len(folder)+1:], "/") {
-				return tool, file[len(folder)+1:]
-			}
-		}
-		if tool.Lists.Match(file) {
-			return tool, ""
-		}
-	}
-	return nil, ""
-}
-
-// toolInUse returns the first tool that has its home in the repository, or nil.
-func (p *project) toolInUse(root fs.FS) (*Tool, error) {
-	for _, tool := range p.tools {
-		found, err := exists(root, tool.Home)
-		if err != nil {
-			return nil, err
-		}
-		if found {
-			return tool, nil
-		}
-	}
-	return nil, nil
-}
-
-func exists(root fs.FS, name string) (bool, error) {
-	if name == "" {
-		return false, nil
-	}
-	return plan.Globs{plan.Literally(name), plan.Literally(name) + "/**"}.Exist(root)
-}
-
-func (f *format) Fit(source plan.Source) (fit plan.Fit, sign string, err error) {
+// Fit looks for a list, or for the Home of a tool; see plan.Format.
+func (f *Format) Fit(source plan.Source) (fit plan.Fit, sign string, err error) {
 	switch {
 	case source.Root == nil || source.Secondary:
 		return plan.NoSign, "", nil
 	case len(source.Named) > 0:
 		return plan.ByName, "", nil
 	}
-	signs := append(f.usualPlaces(nil).all(), f.usualTrackerFiles()...)
+	signs := append(f.usualPlaces(nil).all(), f.usualTrackerFiles...)
 	for _, tool := range f.tools {
-		if tool.Home != "" {
-			signs = append(signs, tool.Home, tool.Home+"/**")
-		}
+		signs = append(signs, fileOrFolder(tool.Home)...)
 	}
-	err = signs.Diff(nil, source.Root, func(_, file plan.File) error {
-		fit, sign = plan.Found, source.FromPlanning(file.Path)
-		return fs.SkipAll
-	})
-	return fit, sign, err
+	file, err := signs.First(source.Root)
+	if file.Path == "" {
+		return plan.NoSign, "", err
+	}
+	return plan.Found, source.FromPlanning(file.Path), err
 }
 
-func (f *format) Watched(named plan.Globs) plan.Globs {
-	watched := f.usualPlaces(named).all()
-	for _, kind := range f.kinds {
-		watched = append(watched, kind.Strays...)
-	}
+// Watched returns patterns for the lists, and for the tools' own files; see plan.Format.
+func (f *Format) Watched(named plan.Globs) plan.Globs {
+	watched := append(f.usualPlaces(named).all(), f.strays...)
 	for _, tracker := range f.trackers {
 		watched = slices.Concat(watched, tracker.Files, tracker.Watched, tracker.Strays)
 	}
@@ -120,44 +80,46 @@ func (f *format) Watched(named plan.Globs) plan.Globs {
 				watched = append(watched, path.Join(path.Dir(list), note))
 			}
 		}
-		if tool.Home != "" {
-			watched = append(watched, tool.Home, tool.Home+"/**")
-		}
+		watched = append(watched, fileOrFolder(tool.Home)...)
 	}
 	return watched
 }
 
-// A project is one version of a repository's lists. It is the Rules of its Tree.
+// A project is one version of a repository's lists. It implements plan.Rules.
 type project struct {
-	*format
+	*Format
 	source plan.Source
 	places places
-	// tools are the format's, and those of the places.
+	// tools are the Format's tools, and their copies in subfolders.
 	tools []*Tool
-	// files are those that may be live lists, and namesakes has their paths by plain
-	// name, in lower case.
+	// files are the files that may be live lists. Namesakes has their paths by plainName, in lower
+	// case.
 	files     []plan.File
 	namesakes map[string][]string
-	// tracked are the lists of trackers, also the empty ones.
+	// tracked are the trackers' lists, including those with no task.
 	tracked []*list
 	// ticks are the ids of source.Ticks, by list.
 	ticks map[plan.Number][]string
 
-	// lists are in the order of their names, as the phases are. Diff needs none.
+	// lists are the phases, in the order of their names. Only Read sets them.
 	lists []*list
-	// putAway are the archived lists in which a SUCCESS trailer names a box that is still
+	// archivedTicked are the archived lists in which a SUCCESS trailer names a box that is still
 	// open.
-	putAway []*list
-	// resolved and commands remember what has been searched for.
+	archivedTicked []*list
+	// resolved and commands remember the results of Candidates and commandsOf.
 	resolved map[string][]plan.Plan
 	commands map[*Tool]Commands
-	// lastDated and lastAdded find the newest plans of headings, once.
+	// lastDated and lastAdded call findLastDated and findLastAdded once.
 	lastDated func() string
 	lastAdded func() []string
 }
 
-func (f *format) open(source plan.Source) (p *project, err error) {
-	p = &project{format: f, source: source, ticks: map[plan.Number][]string{}, resolved: map[string][]plan.Plan{}, commands: map[*Tool]Commands{}}
+// open finds the lists of a source, and reads only those of trackers.
+func (f *Format) open(source plan.Source) (p *project, err error) {
+	p = &project{
+		Format: f, source: source, namesakes: map[string][]string{}, ticks: map[plan.Number][]string{},
+		resolved: map[string][]plan.Plan{}, commands: map[*Tool]Commands{},
+	}
 	p.lastDated = sync.OnceValue(p.findLastDated)
 	p.lastAdded = sync.OnceValue(p.findLastAdded)
 	for id := range source.Ticks {
@@ -174,44 +136,43 @@ func (f *format) open(source plan.Source) (p *project, err error) {
 		return nil, err
 	}
 	p.files = slices.DeleteFunc(p.files, func(file plan.File) bool { return p.isTrackerFile(file.Path) })
-	p.findNamesakes()
-	return p, p.settleTracked()
+	for _, file := range p.files {
+		name := strings.ToLower(p.plainName(file.Path))
+		p.namesakes[name] = append(p.namesakes[name], file.Path)
+	}
+	// A tracker's list goes by its path if another list has its name.
+	taken := map[string]bool{}
+	for _, l := range p.tracked {
+		name := strings.ToLower(string(l.name))
+		if taken[name] || len(p.namesakes[name]) > 0 {
+			l.name = plan.Number(asWord(l.file.Path)) + "/" + l.name
+		}
+		taken[name] = true
+		l.takeTicks(l.tracked.Boxes)
+	}
+	return p, nil
 }
 
-func (f *format) Read(source plan.Source) (*plan.Tree, error) {
+// Read returns a phase for each list that is not archived; see plan.Format.
+func (f *Format) Read(source plan.Source) (*plan.Tree, error) {
 	p, err := f.open(source)
 	if err != nil {
 		return nil, err
 	}
-	for _, file := range p.files {
-		if foreignOwner(file.Path) != "" {
-			continue
-		}
-		l, err := p.listAt(file)
-		if err != nil {
-			return nil, err
-		}
-		if l.Boxes > 0 || p.places.certain.Match(file.Path) && !l.isDesign() {
-			p.lists = append(p.lists, l)
-		}
-	}
-	for _, l := range p.tracked {
-		if l.Boxes > 0 || l.Fault != "" {
-			p.lists = append(p.lists, l)
-		}
-	}
-	slices.SortStableFunc(p.lists, func(a, b *list) int { return a.name.Compare(b.name) })
-	t := &plan.Tree{
-		Rules: p, Format: f, Source: source, Nouns: plan.Nouns{Plan: "task", Phase: "list"}, Boxes: true,
-		Lists: slices.Concat(p.places.live, f.usualTrackerFiles(), p.trackerFiles()), Archive: p.places.archive, Unwritten: map[plan.ID]bool{},
-	}
-	for _, l := range p.lists {
-		t.Phases = append(t.Phases, l.phase())
-	}
-	if p.putAway, err = p.readPutAway(); err != nil {
+	lists, err := p.listsAt(seq.Filter(p.files, func(file plan.File) bool { return foreignOwner(file.Path) == "" }))
+	if err != nil {
 		return nil, err
 	}
-	for _, l := range slices.Concat(p.lists, p.putAway) {
+	p.lists = seq.Filter(append(lists, p.tracked...), (*list).isPhase)
+	slices.SortStableFunc(p.lists, func(a, b *list) int { return a.name.Compare(b.name) })
+	if p.archivedTicked, err = p.readArchivedTicked(); err != nil {
+		return nil, err
+	}
+	t := &plan.Tree{
+		Rules: p, Format: f, Source: source, Phases: seq.Map(p.lists, (*list).phase), Nouns: plan.Nouns{Plan: "task", Phase: "list"}, Boxes: true,
+		Lists: slices.Concat(p.places.live, f.usualTrackerFiles, p.trackerFiles()), Archive: p.places.archive, Unwritten: map[plan.ID]bool{},
+	}
+	for _, l := range slices.Concat(p.lists, p.archivedTicked) {
 		for _, i := range l.unwritten {
 			t.Unwritten[l.idOf(l.boxes(), i)] = true
 		}
@@ -219,8 +180,14 @@ func (f *format) Read(source plan.Source) (*plan.Tree, error) {
 	return t, nil
 }
 
-// failed reports an error, if there is one, to the source. It is for reads after Read has
-// returned.
+// find returns the matching files, and reports an error to the source.
+func (p *project) find(globs, skip plan.Globs) []plan.File {
+	files, err := globs.Find(p.source.Root, skip, p.cache)
+	p.failed(err)
+	return files
+}
+
+// failed reports the error of a read that is made after Read has returned, if there is one.
 func (p *project) failed(err error) {
 	if err != nil {
 		p.source.Failed(err)

@@ -10,17 +10,16 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/plan/box"
-	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// A list is one file of boxes. A project may have a thousand, so it keeps only
-// its summary, and is read again when its boxes are needed.
+// A list is one file of boxes, or one list of a tracker. A project may have a thousand lists, so
+// each keeps only its summary in memory, and is parsed again when its boxes are needed.
 type list struct {
 	summary
 	project *project
 	file    plan.File
 	kind    *Kind
-	// key is that of its summary in the cache.
+	// key is the cache key of the list's summary.
 	key  string
 	name plan.Number
 	// tracked is set for a tracker's list, whose file may be a folder.
@@ -31,18 +30,27 @@ type list struct {
 
 // A summary is what the cache keeps of a list.
 type summary struct {
+	// Done and Total are as box.List.Count has them. Boxes also counts the optional boxes.
 	Done, Total, Boxes int
-	// Unknown counts the lines that only look like boxes, from FirstUnknown.
-	Unknown, FirstUnknown int
-	FaultLine             int
-	Fault, OwnName        string
-	// These are as a box.Layout has them.
+	// OwnName, Headed and TickedSteps are as box.Layout has them.
+	OwnName     string
 	Headed      bool
 	TickedSteps int
-	Doubt       box.Doubt
+	// Doubt is the most serious one about the file, if it has a Message. Its Path is not set.
+	Doubt plan.Doubt
 }
 
+func summarise(boxes *box.List) summary {
+	s := summary{Boxes: len(boxes.Boxes), OwnName: boxes.Name, Headed: boxes.Headed, TickedSteps: boxes.TickedSteps, Doubt: boxes.Doubt}
+	s.Done, s.Total = boxes.Count()
+	return s
+}
+
+// listAt returns the list in a file, or nil for the zero File.
 func (p *project) listAt(file plan.File) (*list, error) {
+	if file.Path == "" {
+		return nil, nil
+	}
 	l := &list{project: p, file: file, kind: p.kindOf(file.Path)}
 	l.key = file.Key(l.kind.Extension)
 	if p.isNamedOnly(file.Path) && l.kind.Named != nil {
@@ -54,95 +62,99 @@ func (p *project) listAt(file plan.File) (*list, error) {
 	return l, nil
 }
 
-// load gives a list its summary, from the cache if it can, and its name and ticks.
-func (l *list) load() error {
-	const layout = "%d %d %d %d %d %d %q %q %t %d %d %q %t"
-	p := l.project
-	encoded, err := p.cache.Memo(l.key, func() (string, error) {
-		boxes, err := l.read()
-		if err != nil {
-			return "", err
+// listsAt returns the lists in some files. It skips the files of trackers, and STATE.md.
+func (p *project) listsAt(files []plan.File) (lists []*list, err error) {
+	for _, file := range files {
+		if isOwnFile(file.Path) || p.isTrackerFile(file.Path) {
+			continue
 		}
-		done, total := boxes.Count()
-		first := append(slices.Clip(boxes.Unknown), 0)[0]
-		doubt := cmp.Or(boxes.Doubt, copyDoubt(boxes))
-		return fmt.Sprintf(layout, done, total, len(boxes.Boxes), len(boxes.Unknown), first, boxes.FaultLine, boxes.Fault, boxes.Name,
-			boxes.Headed, boxes.TickedSteps, doubt.Line, doubt.Message, doubt.HidesWork), nil
-	})
-	if err != nil {
-		return err
+		l, err := p.listAt(file)
+		if err != nil {
+			return nil, err
+		}
+		lists = append(lists, l)
 	}
-	_, err = fmt.Sscanf(encoded, layout, &l.Done, &l.Total, &l.Boxes, &l.Unknown, &l.FirstUnknown, &l.FaultLine, &l.Fault, &l.OwnName,
-		&l.Headed, &l.TickedSteps, &l.Doubt.Line, &l.Doubt.Message, &l.Doubt.HidesWork)
+	return lists, nil
+}
+
+// load gives a list its summary, from the cache if it can, and then its name and its ticks.
+func (l *list) load() (err error) {
+	p := l.project
+	l.summary, err = plan.Memo(p.cache, l.key, func() (summary, error) {
+		boxes, err := l.read()
+		s := summarise(boxes)
+		s.Doubt = doubtAbout(boxes, l.kind.Remedy)
+		return s, err
+	})
 	if err != nil {
 		return err
 	}
 	if l.name, err = p.nameOf(l.file.Path, l.OwnName); err != nil {
 		return err
 	}
-	if len(p.ticks[l.name]) > 0 && p.takesTicks(l.file.Path) {
-		return l.takeTicks(p.ticks[l.name])
+	if len(p.ticks[l.name]) == 0 || !p.takesTicks(l.file.Path) {
+		return nil
 	}
-	return nil
+	boxes, err := l.read()
+	l.takeTicks(boxes)
+	return err
 }
 
-func (l *list) takeTicks(ids []string) error {
-	boxes, err := l.read()
-	for _, id := range ids {
+// takeTicks counts as ticked the list's boxes that SUCCESS trailers have named.
+func (l *list) takeTicks(boxes *box.List) {
+	for _, id := range l.project.ticks[l.name] {
 		if i, found := boxes.Index(id); found && !boxes.IsDone(i) {
 			l.unwritten = append(l.unwritten, i)
 		}
 	}
 	l.Done, l.Total = boxes.WithTicks(l.unwritten).Count()
-	return err
 }
 
-// A parsed is the boxes of a list that was read lately. It is found by its cache key or,
-// for a file on disk, by its list.
+// A parsed is the boxes of a list that was read lately.
 type parsed struct {
-	key   string
 	owner *list
 	boxes *box.List
 }
 
-// read returns the boxes as the file has them, and none after an error.
+// read returns the boxes as the file has them. After an error it returns an empty list.
 func (l *list) read() (*box.List, error) {
 	const kept = 4
 	if l.tracked != nil {
 		return l.tracked.Boxes, nil
 	}
-	f, key := l.project.format, l.key
+	f := l.project.Format
 	for _, known := range f.recent {
-		if known.owner == l || key != "" && known.key == key {
+		if known.owner == l || l.key != "" && known.owner.key == l.key {
 			return known.boxes, nil
 		}
 	}
-	content, fault, err := l.file.Read(l.project.source.Root)
+	text, fault, err := l.file.Text(l.project.source.Root)
 	if err != nil {
 		return box.New(nil, nil), err
 	}
 	if fault != "" {
 		return box.Faulty(0, fault), nil
 	}
-	text, err := textfile.Decode(content)
-	if err != nil {
-		return box.Faulty(0, err.Error()), nil
-	}
-	var boxes *box.List
-	for _, known := range f.recent {
-		if boxes == nil && known.owner.kind == l.kind {
-			boxes = known.boxes.Remarked(text)
-		}
-	}
-	if boxes == nil {
-		boxes = l.kind.Parse(text)
-	}
-	f.recent = slices.Insert(f.recent[:min(len(f.recent), kept-1)], 0, parsed{key, l, boxes})
+	boxes := l.parse(text)
+	f.recent = slices.Insert(f.recent[:min(len(f.recent), kept-1)], 0, parsed{l, boxes})
 	return boxes, nil
 }
 
-// boxes returns the list's boxes, with those ticked that SUCCESS trailers have named. A
-// nil list has none.
+// parse reads a version of the list's text. It skips the parser if a list that was read lately
+// differs from the text only in its marks.
+func (l *list) parse(text []byte) *box.List {
+	for _, known := range l.project.recent {
+		if known.owner.kind != l.kind {
+			continue
+		}
+		if boxes := known.boxes.Remarked(text); boxes != nil {
+			return boxes
+		}
+	}
+	return l.kind.Parse(text)
+}
+
+// boxes returns the list's boxes, in which the unwritten ticks are set. A nil list has no boxes.
 func (l *list) boxes() *box.List {
 	if l == nil {
 		return box.New(nil, nil)
@@ -152,27 +164,37 @@ func (l *list) boxes() *box.List {
 		l.project.failed(fmt.Errorf("%s: %w", l.file.Path, err))
 	}
 	if len(boxes.Boxes) != l.Boxes {
-		return boxes // it has changed on disk, or could not be read
+		return boxes // the file has changed on disk, or could not be read
 	}
 	return boxes.WithTicks(l.unwritten)
 }
 
 func (l *list) isOpen() bool { return l.Done < l.Total }
 
-// path is from the planning directory.
+// isOver reports whether a list has no work left, or is archived.
+func (l *list) isOver() bool { return !l.isOpen() || l.isArchived() }
+
+// hasTasks reports whether a list's plans are headings or a tracker's tasks, and not plain boxes.
+func (l *list) hasTasks() bool { return l.Headed || l.tracked != nil }
+
+// isPhase reports whether a list is shown. A file with no box is shown only if it should have had
+// some, so that its doubt reaches the user.
+func (l *list) isPhase() bool {
+	if l.tracked != nil {
+		return l.Boxes > 0 || l.Doubt.Unread
+	}
+	return l.Boxes > 0 || l.project.places.certain.Match(l.file.Path) && !l.isDesign()
+}
+
+// path returns the list's path from the planning directory.
 func (l *list) path() string { return l.project.source.FromPlanning(l.file.Path) }
 
 func (l *list) phase() plan.Phase {
-	return plan.Phase{Number: l.name, Path: l.path(), Counted: &plan.Counted{Completed: l.Done, Written: l.Total, Read: func() []plan.Plan {
+	read := func() []plan.Plan {
 		boxes := l.boxes()
-		var counted []int
-		for i := range boxes.Boxes {
-			if boxes.Counts(i) && !boxes.Boxes[i].Archived {
-				counted = append(counted, i)
-			}
-		}
-		return l.plans(boxes, counted...)
-	}}}
+		return l.plans(boxes, boxes.Where(func(i int) bool { return boxes.Counts(i) && !boxes.Boxes[i].Archived })...)
+	}
+	return plan.Phase{Number: l.name, Path: l.path(), Counted: &plan.Counted{Completed: l.Done, Written: l.Total, Read: read}}
 }
 
 func (l *list) idOf(boxes *box.List, i int) plan.ID {
@@ -185,7 +207,7 @@ func (l *list) plans(boxes *box.List, indexes ...int) []plan.Plan {
 		return nil
 	}
 	dir, file := path.Split(l.path())
-	family := familyOf(boxes)
+	h := hierarchyOf(boxes)
 	plans := make([]plan.Plan, len(indexes))
 	for k, i := range indexes {
 		b := &boxes.Boxes[i]
@@ -194,50 +216,62 @@ func (l *list) plans(boxes *box.List, indexes ...int) []plan.Plan {
 			Complete: boxes.IsDone(i), Person: b.Person, InList: true, HasSteps: boxes.Headed, Groups: b.Groups,
 		}
 		if l.tracked != nil {
-			own := l.project.source.FromPlanning(l.fileOf(b))
+			own := l.project.source.FromPlanning(cmp.Or(b.File, l.file.Path))
 			plans[k].Dir = path.Dir(own)
 			plans[k].File = path.Base(own)
 			plans[k].DoneStatus = l.tracked.Done
 		}
-		for parent := b.Parent; boxes.IsDone(i) && parent != box.None && family.isDue(parent); parent = boxes.Boxes[parent].Parent {
+		for parent := b.Parent; boxes.IsDone(i) && parent != box.None && h.isDue(parent); parent = boxes.Boxes[parent].Parent {
 			plans[k].Closes = append(plans[k].Closes, l.idOf(boxes, parent))
 		}
 	}
 	return plans
 }
 
-func (l *list) doubt() (plan.Doubt, bool) {
-	doubt := plan.Doubt{Place: plan.Place{Path: l.path(), Line: 1}, HidesWork: true}
-	switch {
-	case l.Fault != "":
-		doubt = plan.UnreadDoubt(l.path(), l.Fault)
-		doubt.Line = l.FaultLine
-	case l.Unknown == 1:
-		doubt.Line = l.FirstUnknown + 1
-		doubt.Message = "this is not counted as a box; " + l.kind.Remedy
-	case l.Unknown > 1:
-		doubt.Line = l.FirstUnknown + 1
-		doubt.Message = fmt.Sprintf("this line and %d more are not counted as boxes; %s", l.Unknown-1, l.kind.Remedy)
-	case l.Doubt.Message != "":
-		doubt.Line = l.Doubt.Line
-		doubt.Message = l.Doubt.Message
-		doubt.HidesWork = l.Doubt.HidesWork
-	case l.Total == 0 && l.tracked == nil:
-		doubt.Message = "the list has no box that counts; " + l.kind.Remedy
+// doubtAbout returns the most serious doubt about a file of boxes, or the zero Doubt.
+func doubtAbout(boxes *box.List, remedy string) plan.Doubt {
+	if len(boxes.Unknown) > 0 {
+		message := "this is not counted as a box; "
+		if more := len(boxes.Unknown) - 1; more > 0 {
+			message = fmt.Sprintf("this line and %d more are not counted as boxes; ", more)
+		}
+		return plan.Doubt{Place: plan.Place{Line: boxes.Unknown[0] + 1}, Message: message + remedy, HidesWork: true}
 	}
-	return doubt, doubt.Message != ""
-}
-
-// copyDoubt is about the first open box that has a ticked copy.
-func copyDoubt(boxes *box.List) box.Doubt {
 	copies := boxes.Copies()
-	if len(copies) == 0 {
-		return box.Doubt{}
+	if boxes.Doubt.Message != "" || len(copies) == 0 {
+		return boxes.Doubt
 	}
 	open := slices.Min(slices.Collect(maps.Keys(copies)))
-	return box.Doubt{Line: boxes.Boxes[open].Line + 1, Message: "this open box " + hasCopy(boxes, copies[open])}
+	return plan.Doubt{Place: plan.Place{Line: boxes.Boxes[open].Line + 1}, Message: "this open box " + hasCopy(boxes, copies[open])}
+}
+
+func (l *list) doubt() (plan.Doubt, bool) {
+	doubt := l.Doubt
+	if doubt.Message == "" && l.Total == 0 && l.tracked == nil {
+		doubt = plan.Doubt{Place: plan.Place{Line: 1}, Message: "the list has no box that counts; " + l.kind.Remedy, HidesWork: true}
+	}
+	doubt.Path = l.path()
+	return doubt, doubt.Message != ""
 }
 
 func hasCopy(boxes *box.List, ticked int) string {
 	return fmt.Sprintf("has a ticked copy on line %d; delete the one that is wrong, or reword it", boxes.Boxes[ticked].Line+1)
+}
+
+func (l *list) isArchived() bool {
+	return l != nil && l.tracked == nil && l.project.places.isArchived(l.file.Path)
+}
+
+// tool returns the Tool that keeps the list, or nil.
+func (l *list) tool() *Tool {
+	tool, _ := l.project.toolOf(l.file.Path)
+	return tool
+}
+
+// named returns the list of a name among some lists, or nil.
+func named(lists []*list, name plan.Number) *list {
+	if i := slices.IndexFunc(lists, func(l *list) bool { return l.name == name }); i >= 0 {
+		return lists[i]
+	}
+	return nil
 }

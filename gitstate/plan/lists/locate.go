@@ -1,12 +1,12 @@
 package lists
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
@@ -18,14 +18,14 @@ func (p *project) Locate(from plan.Hints) plan.Progress {
 		phase.State = plan.Complete
 		phase.Cause = plan.Place{Path: phase.Path}
 		phase.Reason = fmt.Sprintf("%d of its %d boxes are ticked", l.Done, l.Total)
-		if l.Headed || l.tracked != nil {
+		if l.hasTasks() {
 			phase.Reason = fmt.Sprintf("%d of its %d tasks are done", l.Done, l.Total)
 		}
 		switch {
 		case l.isOpen():
 			phase.State = plan.Open
 			open = append(open, l)
-		case l.Total == 0 && (l.tracked == nil || l.Fault != ""):
+		case l.Total == 0 && (l.tracked == nil || l.Doubt.Unread):
 			phase.State, phase.Reason = plan.Unplanned, "it has no box"
 		}
 		if doubt, ok := l.doubt(); ok {
@@ -74,12 +74,12 @@ func firstStep(order order, phases plan.Phases) (current *list, best plan.Step) 
 func (l *list) firstStep() plan.Step {
 	steps := l.steps(nil)
 	if len(steps) == 0 {
-		return plan.Step{Action: plan.Execute, Phase: l.name} // it could not be read again, which has been reported
+		return plan.Step{Action: plan.Execute, Phase: l.name} // the file could not be read again, and that error has been reported
 	}
 	return steps[0]
 }
 
-// leftBehind marks a step as needing a person if work has moved on from its list.
+// leftBehind marks a step as needing a person if work has moved on from the step's list.
 func leftBehind(step plan.Step, phase plan.Phase) plan.Step {
 	if phase.LeftBehind && !step.NeedsPerson {
 		step.NeedsPerson, step.LeftBehind = true, true
@@ -94,7 +94,7 @@ func (p *project) conclude(progress plan.Progress) plan.Progress {
 	if len(progress.Phases) > 0 {
 		progress.Current = progress.Phases[len(progress.Phases)-1]
 	}
-	progress.Doubts = append(progress.Doubts, p.strays()...)
+	progress.Doubts = append(progress.Doubts, p.strayDoubts()...)
 	if next, ok := plan.WorkMayBeLeft(progress.Doubts); ok {
 		file := p.source.FromTop(next.Path)
 		next.Description = "Correct " + plan.TidyTitle(file) + ", so that all the work can be counted"
@@ -105,49 +105,48 @@ func (p *project) conclude(progress plan.Progress) plan.Progress {
 		return progress
 	}
 	progress.Next = p.withFiles(p.lastStep())
-	progress.Doubts = append(progress.Doubts, p.specsWithoutList()...)
+	progress.Doubts = append(progress.Doubts, p.specDoubts()...)
 	return progress
 }
 
 func (p *project) lastStep() plan.Step {
 	if len(p.lists) > 0 {
 		last := p.lists[len(p.lists)-1]
-		tool, _ := p.toolOf(last.file.Path)
 		reason := "Every box is ticked."
-		if slices.ContainsFunc(p.lists, func(l *list) bool { return l.Headed || l.tracked != nil }) {
+		if slices.ContainsFunc(p.lists, (*list).hasTasks) {
 			reason = "Every task is done."
 		}
-		return plan.Step{Action: plan.Done, Reason: reason, Description: "All tasks are done", Command: last.command(p.commandsOf(tool).Archive, plan.ID{})}
+		return plan.Step{Action: plan.Done, Reason: reason, Description: "All tasks are done", Command: last.command(p.commandsOf(last.tool()).Archive, plan.ID{})}
 	}
 	step := plan.Step{Action: plan.Write, Reason: "There is no task list yet.", Description: "No task is open; write the next list"}
-	hasArchive, archiveErr := p.places.archive.Exist(p.source.Root)
-	tool, toolErr := p.toolInUse(p.source.Root)
-	p.failed(errors.Join(archiveErr, toolErr))
-	if hasArchive {
+	if p.hasArchive() {
 		step.Action, step.Reason = plan.Done, "Every list is archived."
 	}
-	step.Command = p.commandsOf(tool).Write
-	if tool == nil {
+	tools, err := inUse(p.source.Root, p.tools)
+	p.failed(err)
+	if len(tools) == 0 {
 		step.Description += " as " + plan.TidyTitle(p.places.live[0])
+	} else {
+		step.Command = p.commandsOf(tools[0]).Write
 	}
 	return step
 }
 
-// OutOfScope returns the archived lists.
-func (p *project) OutOfScope(plan.Progress) (phases plan.Phases) {
-	files, err := p.places.archive.Find(p.source.Root, nil, p.cache)
+// OutOfScope returns the archived lists, and a phase for each tracker's archived tasks.
+func (p *project) OutOfScope(plan.Progress) plan.Phases {
+	lists, err := p.listsAt(p.find(p.places.archive, nil))
 	p.failed(err)
-	for _, file := range slices.DeleteFunc(files, func(file plan.File) bool { return isOwnFile(file.Path) || p.isTrackerFile(file.Path) }) {
-		l, err := p.listAt(file)
-		if err != nil {
-			p.failed(err)
-			break
+	phases := seq.Map(lists, (*list).phase)
+	for _, l := range p.tracked {
+		boxes := l.tracked.Boxes
+		if plans := l.plans(boxes, boxes.Where(func(i int) bool { return boxes.Boxes[i].Archived })...); len(plans) > 0 {
+			phases = append(phases, plan.Phase{Number: l.name + "-completed", Path: plans[0].Dir, Plans: plans})
 		}
-		phase := l.phase()
-		phase.State = plan.Archived
-		phase.Reason = "it lies in an archive"
-		phase.Cause = plan.Place{Path: phase.Path}
-		phases = append(phases, phase)
 	}
-	return append(phases, p.trackedArchives()...)
+	for i := range phases {
+		phases[i].State = plan.Archived
+		phases[i].Reason = "it lies in an archive"
+		phases[i].Cause = plan.Place{Path: phases[i].Path}
+	}
+	return phases
 }

@@ -1,6 +1,7 @@
 package lists
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
@@ -10,27 +11,33 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// moves say when some lists last moved: had a box ticked, reopened or added.
+// moves says when each of some lists last moved, that is, had a box ticked, reopened or added. The
+// cache keeps it as JSON.
 type moves struct {
 	// LastTick is the author date of the newest tick in any list, if there is one.
 	LastTick time.Time
-	// Lists are by their identity.
+	// Lists has the moves by list.identity.
 	Lists map[string]move
-	// cutShort is set if a shallow clone does not go back far enough.
-	cutShort bool
+	// waiting has the identities of the lists whose last move is not found yet.
+	waiting map[string]bool
+	// isShallow is set if the search ended at the edge of a shallow clone.
+	isShallow bool
 }
 
 type move struct {
 	Time time.Time
-	// Rank counts the lists that have moved since.
+	// Rank counts the lists that have moved more recently.
 	Rank int
-	// BeforeTick is set if the last tick is in a later commit, whatever its date.
+	// BeforeTick is set if a later commit has a tick. Author dates alone cannot show that, since they
+	// may be out of order.
 	BeforeTick bool
 }
 
-// rankOf puts a list whose move is unknown last, and of those the begun ones first.
+// rankOf returns a list's place in the order of last moves. Lists whose last move is unknown come
+// last, and among them those with a tick come first.
 func (m moves) rankOf(l *list) int {
 	if move, known := m.Lists[l.identity()]; known {
 		return move.Rank
@@ -38,78 +45,68 @@ func (m moves) rankOf(l *list) int {
 	return math.MaxInt32 - min(l.Done, 1)
 }
 
-// movesOf searches back through the commits for the last change of each open list.
-func (p *project) movesOf(open []*list) moves {
-	m := moves{Lists: map[string]move{}}
+// movesOf searches back through the commits for the last move of each open list. The result is
+// cached under the newest of those commits, so that the next search can stop there.
+func (p *project) movesOf(open []*list) (moves, error) {
+	m := moves{Lists: map[string]move{}, waiting: map[string]bool{}}
 	if p.source.Past == nil || !p.mayHaveMovedOn() {
-		return m
+		return m, nil
 	}
-	waiting := map[string]bool{}
 	for _, l := range open {
-		waiting[l.identity()] = true
+		m.waiting[l.identity()] = true
 	}
 	globs := append(p.places.all(), p.trackerFiles()...)
-	isFirst, unsaved := true, ""
+	var newestKey string
 	for revision, err := range p.source.Past(globs) {
 		if err != nil {
-			p.failed(err)
-			return m
+			return m, err
 		}
 		if revision.Shallow {
-			m.cutShort = true
-			return m
+			m.isShallow = true
+			return m, nil
 		}
 		key := fmt.Sprintf("%smoves%x", revision.ID, crc32.ChecksumIEEE(fmt.Append(nil, globs)))
-		saved, known := p.cache.Get(key)
-		if known {
-			m.takeSaved(saved, waiting)
+		if m.takeCached(p.cache, key) {
+			break
 		}
-		if isFirst && len(waiting) > 0 {
-			unsaved = key
+		newestKey = cmp.Or(newestKey, key)
+		if err := m.takeRevision(p, revision); err != nil {
+			return m, err
 		}
-		isFirst = false
-		if err := m.takeRevision(p, revision, waiting); err != nil {
-			p.failed(err)
-			return m
-		}
-		if len(waiting) == 0 {
+		if len(m.waiting) == 0 {
 			break
 		}
 	}
-	if len(waiting) > 0 {
-		return m
+	if len(m.waiting) > 0 {
+		return m, nil
 	}
 	if saved, err := json.Marshal(m); err == nil { // a year past 9999 cannot be saved
-		p.cache.Put(unsaved, string(saved))
+		p.cache.Put(newestKey, string(saved))
 	}
-	return m
+	return m, nil
 }
 
-// mayHaveMovedOn reports whether the project has several lists, or an archived one.
-func (p *project) mayHaveMovedOn() bool {
-	if len(p.lists) > 1 {
-		return true
-	}
-	hasArchive, err := p.places.archive.Exist(p.source.Root)
-	p.failed(err)
-	return hasArchive
-}
+// mayHaveMovedOn reports whether work can have gone from one list to another: the project has
+// several lists, or an archived one.
+func (p *project) mayHaveMovedOn() bool { return len(p.lists) > 1 || p.hasArchive() }
 
-func (m *moves) add(file string, at time.Time, beforeTick bool, waiting map[string]bool) {
-	if waiting[file] {
-		m.Lists[file] = move{at, len(m.Lists), beforeTick}
-		delete(waiting, file)
+// add records a list's last move, unless a later one is known.
+func (m *moves) add(identity string, at time.Time, beforeTick bool) {
+	if m.waiting[identity] {
+		m.Lists[identity] = move{at, len(m.Lists), beforeTick}
+		delete(m.waiting, identity)
 	}
 }
 
-func (m *moves) takeRevision(p *project, revision plan.Revision, waiting map[string]bool) error {
+// takeRevision records the moves of one commit.
+func (m *moves) takeRevision(p *project, revision plan.Revision) error {
 	ticked := !m.LastTick.IsZero()
-	added, changed, err := revision.Files(slices.Concat(p.places.live, p.trackerFiles()))
+	files, err := slices.Concat(p.places.live, p.trackerFiles()).Diff(revision.Before.Root, revision.After.Root)
 	if err != nil {
 		return err
 	}
-	isWaiting := func(file string) bool { return len(p.waitingIn(file, waiting)) > 0 }
-	if len(waiting) == 0 || ticked && !slices.ContainsFunc(changed, isWaiting) {
+	isWaiting := func(pair plan.FilePair) bool { return len(p.waitingIn(pair.Path(), m.waiting)) > 0 }
+	if ticked && !slices.ContainsFunc(files, isWaiting) {
 		return nil
 	}
 	d, err := p.diff(revision.Versions)
@@ -117,11 +114,12 @@ func (m *moves) takeRevision(p *project, revision plan.Revision, waiting map[str
 		return err
 	}
 	for _, l := range d.moved {
-		m.add(l.identity(), revision.Time, ticked, waiting)
+		m.add(l.identity(), revision.Time, ticked)
 	}
-	for _, file := range added { // the search ends at a list's renaming
-		for _, identity := range p.waitingIn(file, waiting) {
-			m.add(identity, revision.Time, ticked, waiting)
+	// A list's history is not followed past the commit that gave the list its path.
+	for _, file := range addedFiles(files) {
+		for _, identity := range p.waitingIn(file, m.waiting) {
+			m.add(identity, revision.Time, ticked)
 		}
 	}
 	if !ticked && len(d.Completed) > 0 {
@@ -130,7 +128,12 @@ func (m *moves) takeRevision(p *project, revision plan.Revision, waiting map[str
 	return nil
 }
 
-// waitingIn returns the identities of the waiting lists that a file holds.
+// addedFiles returns the paths of the files that are new.
+func addedFiles(pairs []plan.FilePair) []string {
+	return seq.Map(seq.Filter(pairs, func(pair plan.FilePair) bool { return pair.Was.Path == "" }), plan.FilePair.Path)
+}
+
+// waitingIn returns the identities of the waiting lists that are kept in a file.
 func (p *project) waitingIn(file string, waiting map[string]bool) (identities []string) {
 	if waiting[file] {
 		identities = append(identities, file)
@@ -143,30 +146,34 @@ func (p *project) waitingIn(file string, waiting map[string]bool) (identities []
 	return identities
 }
 
-// takeSaved completes the search from the cached result of an earlier one, if that has all
-// the lists still waiting.
-func (m *moves) takeSaved(encoded string, waiting map[string]bool) {
+// takeCached finishes the search with the cached result of an earlier search. It reports false, and
+// changes nothing, unless that result has all the waiting lists.
+func (m *moves) takeCached(cache *plan.Cache, key string) bool {
+	var encoded string
+	if !cache.Get(key, &encoded) {
+		return false
+	}
 	var saved moves
-	if json.Unmarshal([]byte(encoded), &saved) != nil {
-		return
+	if err := json.Unmarshal([]byte(encoded), &saved); err != nil {
+		return false
 	}
-	files := slices.Collect(maps.Keys(waiting))
-	if slices.ContainsFunc(files, func(file string) bool { return saved.Lists[file].Time.IsZero() }) {
-		return
+	lists := slices.SortedFunc(maps.Keys(m.waiting), func(a, b string) int { return saved.Lists[a].Rank - saved.Lists[b].Rank })
+	if slices.ContainsFunc(lists, func(identity string) bool { return saved.Lists[identity].Time.IsZero() }) {
+		return false
 	}
-	slices.SortFunc(files, func(a, b string) int { return saved.Lists[a].Rank - saved.Lists[b].Rank })
 	ticked := !m.LastTick.IsZero()
-	for _, file := range files {
-		m.add(file, saved.Lists[file].Time, ticked || saved.Lists[file].BeforeTick, waiting)
+	for _, identity := range lists {
+		m.add(identity, saved.Lists[identity].Time, ticked || saved.Lists[identity].BeforeTick)
 	}
 	if !ticked {
 		m.LastTick = saved.LastTick
 	}
+	return true
 }
 
-// lastMove returns what the last commit that ticked or added a box did. Ticks that are in
-// no file yet count as later than any commit. If git does not have the lists, it returns
-// all the open ones.
+// lastMove returns what the last commit that ticked or added a box did. Ticks that are not in a
+// file yet count as later than any commit. If the lists are not in git, all open lists count as
+// moved.
 func (p *project) lastMove() (d diff, err error) {
 	for _, l := range p.lists {
 		if len(l.unwritten) > 0 {
@@ -183,7 +190,7 @@ func (p *project) lastMove() (d diff, err error) {
 		if err != nil {
 			return diff{}, err
 		}
-		revision.Adopting = true // a list that comes finished was no work here
+		revision.Adopting = true // the ticks that a new list arrives with are not recent work
 		if d, err = p.diff(revision.Versions); err != nil {
 			return diff{}, err
 		}

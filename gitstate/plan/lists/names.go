@@ -1,21 +1,21 @@
 package lists
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// OpenSpec puts a date before the name of a folder that it archives.
+// datePrefix matches the date that OpenSpec puts before the name of a folder that it archives.
 var datePrefix = lazyregexp.New(`^\d{4}-\d\d-\d\d-`)
 
-// plainName returns the folder of a tool's list or of a tasks.md, or else the
-// file's own name.
+// plainName returns a list's name, not yet made unique. That is the folder of a tasks.md or of a
+// tool's usual file, such as 001-auth, and otherwise the file's name without its extension.
 func (p *project) plainName(file string) string {
 	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	tool, below := p.toolOf(file)
@@ -39,21 +39,14 @@ func (p *project) plainName(file string) string {
 	return asWord(name)
 }
 
-// asWord returns text as one word, which can stand before the colon of a task.
+// asWord returns text as one word with no colon, so that "LIST/ID: Title" can be parsed again.
 func asWord(text string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(markdown.OneLine(text), ":", " ")), "-")
 }
 
-func (p *project) findNamesakes() {
-	p.namesakes = make(map[string][]string, len(p.files))
-	for _, file := range p.files {
-		name := strings.ToLower(p.plainName(file.Path))
-		p.namesakes[name] = append(p.namesakes[name], file.Path)
-	}
-}
-
-// nameOf names a list. Of several with one name, the one that git has had longest
-// keeps it, so that no new list changes its ids. The others go by their paths.
+// nameOf returns a list's unique name, given the name that its file states, if any. Among lists
+// with the same name, the oldest in git keeps the name, so that a new list never changes existing
+// ids. The others are named by their paths.
 func (p *project) nameOf(file, own string) (plan.Number, error) {
 	name := p.plainName(file)
 	if files := p.namesakes[strings.ToLower(name)]; len(files) > 1 && slices.Contains(files, file) {
@@ -68,24 +61,24 @@ func (p *project) nameOf(file, own string) (plan.Number, error) {
 	return plan.Number(strings.TrimSuffix(name+"-"+asWord(own), "-")), nil
 }
 
-// oldestOf returns "" if the oldest files came together.
+// oldestOf returns the file that git has had longest, or "" if several came in that same commit.
 func (p *project) oldestOf(files []string) (string, error) {
 	key := strings.Join(files, "\x00")
 	oldest, known := p.oldest[key]
 	if known || p.source.Past == nil {
 		return oldest, nil
 	}
-	var globs plan.Globs
-	for _, file := range files {
-		globs = append(globs, plan.Literally(file))
-	}
+	globs := plan.Globs(seq.Map(files, plan.Literally))
 	waiting := slices.Clone(files)
 	for revision, err := range p.source.Past(globs) {
-		added, _, filesErr := revision.Files(globs)
-		if err := cmp.Or(err, filesErr); err != nil {
+		if err != nil {
 			return "", err
 		}
-		added = slices.DeleteFunc(added, func(file string) bool { return !slices.Contains(waiting, file) })
+		pairs, err := globs.Diff(revision.Before.Root, revision.After.Root)
+		if err != nil {
+			return "", err
+		}
+		added := seq.Filter(addedFiles(pairs), func(file string) bool { return slices.Contains(waiting, file) })
 		waiting = slices.DeleteFunc(waiting, func(file string) bool { return slices.Contains(added, file) })
 		switch {
 		case len(added) == 1:
@@ -93,8 +86,9 @@ func (p *project) oldestOf(files []string) (string, error) {
 		case len(added) > 1:
 			oldest = ""
 		}
+		// While a file is only on disk, the answer can still change, and is not remembered.
 		if len(waiting) == 0 {
-			p.oldest[key] = oldest // a file that is only on disk may yet come with another
+			p.oldest[key] = oldest
 			break
 		}
 	}

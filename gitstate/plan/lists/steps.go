@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/shell"
-	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// Steps takes the current list first. Lists do not wait for one another.
+// Steps puts the current list's steps first. Lists do not wait for one another.
 func (p *project) Steps(progress plan.Progress, passOver map[string]bool) (steps []plan.Step) {
 	if progress.Next.Action != plan.Execute {
 		return slices.DeleteFunc([]plan.Step{progress.Next}, func(step plan.Step) bool { return step.Action == plan.Done || passOver[step.TaskID()] })
@@ -36,7 +37,8 @@ func (p *project) Steps(progress plan.Progress, passOver map[string]bool) (steps
 	return steps
 }
 
-// urgency puts an agent's work first, and last what work has left behind.
+// urgency returns a step's sort key: first the steps for an agent, then those for a person, and
+// last those of lists that are left behind.
 func urgency(step plan.Step) int {
 	switch {
 	case step.LeftBehind:
@@ -49,35 +51,30 @@ func urgency(step plan.Step) int {
 
 // steps returns the boxes that are ready, and then those that need a person.
 func (l *list) steps(passOver map[string]bool) []plan.Step {
-	boxes := l.boxes()
-	tool, _ := l.project.toolOf(l.file.Path)
+	boxes, tool := l.boxes(), l.tool()
 	holdsUp := boxes.Headed || l.tracked != nil && l.tracked.InOrder || tool != nil && (tool.InOrder == nil || tool.InOrder(boxes))
-	family := familyOf(boxes)
-	ready, forPerson := family.work(holdsUp, func(i int) bool { return len(passOver) > 0 && passOver[l.idOf(boxes, i).Text] })
-	indexes, hold := slices.Concat(ready, forPerson), l.hold(tool)
-	if open := family.inOrder(); len(indexes)+len(passOver) == 0 && len(open) > 0 {
+	h := hierarchyOf(boxes)
+	ready, forPerson := h.work(holdsUp, func(i int) bool { return len(passOver) > 0 && passOver[l.idOf(boxes, i).Text] })
+	indexes, hold := slices.Concat(ready, forPerson), l.hold()
+	if open := h.inOrder(); len(indexes)+len(passOver) == 0 && len(open) > 0 {
 		indexes, hold = open[:1], cmp.Or(hold, "its open boxes depend on one another")
 	}
 	var steps []plan.Step
 	for k, p := range l.plans(boxes, indexes...) {
 		step := plan.Step{Action: plan.Execute, Phase: l.name, Plan: p, Place: plan.Place{Path: p.Path(), Line: p.Line}}
+		step.NeedsPerson = hold != "" || k >= len(ready)
 		switch {
 		case hold != "":
-			step.NeedsPerson = true
 			step.Plan.Person = hold
 			step.Reason = fmt.Sprintf("The list %s is not for an agent: %s.", l.name, hold)
 		case p.Person != "":
-			step.NeedsPerson = true
 			step.Reason = fmt.Sprintf("Task %s is not for an agent: %s.", p.ID, p.Person)
-		case family.isDue(indexes[k]):
-			step.NeedsPerson = true
+		case h.isDue(indexes[k]):
 			step.Reason = fmt.Sprintf("Task %s was left open though all its parts are ticked; tick it, or add what it lacks.", p.ID)
-		case family.isLeftOver(indexes[k]):
-			step.NeedsPerson = true
+		case h.isLeftOver(indexes[k]):
 			step.Reason = fmt.Sprintf("Task %s was left open though its parent is ticked; tick it, or reopen the parent.", p.ID)
-		case family.isCopied(indexes[k]):
-			step.NeedsPerson = true
-			step.Reason = fmt.Sprintf("Task %s %s.", p.ID, hasCopy(boxes, family.copies()[indexes[k]]))
+		case h.isCopied(indexes[k]):
+			step.Reason = fmt.Sprintf("Task %s %s.", p.ID, hasCopy(boxes, h.copies()[indexes[k]]))
 		case l.tracked != nil && k > 0:
 			step.Reason = "It depends on no open task, so it can be done beside " + boxes.Boxes[indexes[0]].ID + "."
 		case l.tracked != nil:
@@ -85,9 +82,9 @@ func (l *list) steps(passOver map[string]bool) []plan.Step {
 		case k > 0:
 			step.Reason = "It is marked [P], so it can be done beside " + boxes.Boxes[indexes[0]].ID + "."
 		case boxes.Headed:
-			step.Reason = fmt.Sprintf("It is the first open task of %s%s.", l.name, whyFirst(family, indexes[0]))
+			step.Reason = fmt.Sprintf("It is the first open task of %s%s.", l.name, whyFirst(h, indexes[0]))
 		default:
-			step.Reason = fmt.Sprintf("It is the first open box of %s%s.", l.name, whyFirst(family, indexes[0]))
+			step.Reason = fmt.Sprintf("It is the first open box of %s%s.", l.name, whyFirst(h, indexes[0]))
 		}
 		steps = append(steps, step)
 	}
@@ -96,17 +93,18 @@ func (l *list) steps(passOver map[string]bool) []plan.Step {
 
 // whyFirst returns the words to add to "the first open box" if an earlier box is open too,
 // but not ready.
-func whyFirst(f family, first int) string {
+func whyFirst(h hierarchy, first int) string {
 	for i := range first {
-		if f.IsOpen(i) && !f.waits()[i] {
+		if h.IsOpen(i) && !h.waits()[i] {
 			return " that is ready for an agent"
 		}
 	}
 	return ""
 }
 
-// hold says why no box of the list is for an agent yet, or returns "".
-func (l *list) hold(tool *Tool) string {
+// hold returns why the tool keeps the whole list from agents, such as a missing approval, or "".
+func (l *list) hold() string {
+	tool := l.tool()
 	if tool == nil || tool.Hold == nil {
 		return ""
 	}
@@ -120,7 +118,8 @@ func (l *list) hold(tool *Tool) string {
 	return ""
 }
 
-// folders returns the list's folder, and those above it up to its feature's.
+// folders returns the list's folder, and its parents up to the feature's folder, such as
+// specs/001-auth.
 func (l *list) folders() []string {
 	_, below := l.project.toolOf(l.file.Path)
 	dirs := []string{path.Dir(l.file.Path)}
@@ -134,14 +133,14 @@ func (p *project) commandsOf(tool *Tool) Commands {
 	commands, known := p.commands[tool]
 	if !known && tool != nil && tool.Commands != nil {
 		var err error
-		commands, err = tool.Commands(p.source.Root)
+		commands, err = tool.Commands(tool.files(p.source.Root))
 		p.failed(err)
 		p.commands[tool] = commands
 	}
 	return commands
 }
 
-// command fills in one of a tool's commands.
+// command fills in the {name}, {id} and {dir} of one of a tool's commands.
 func (l *list) command(pattern string, id plan.ID) string {
 	tool, below := l.project.toolOf(l.file.Path)
 	folder, _, _ := strings.Cut(below, "/")
@@ -152,14 +151,17 @@ func (l *list) command(pattern string, id plan.ID) string {
 	return strings.NewReplacer("{name}", shell.Word(asWord(folder)), "{id}", shell.Word(id.Short()), "{dir}", shell.Word(asWord(dir))).Replace(pattern)
 }
 
-// describe gives the step at a box its Command, Description and files.
+// describe gives the step for a box its Command, Description and files.
 func (p *project) describe(l *list, step plan.Step, from plan.Hints) plan.Step {
-	tool, _ := p.toolOf(l.file.Path)
+	tool := l.tool()
 	step.Description = plan.Titled("Do task "+step.Plan.ID.Text, step.Plan.Title)
 	step.Command = plan.SuccessCommand(step.Plan)
 	read := []string{l.file.Path}
 	if l.tracked != nil {
-		read = l.trackedFilesOf(step.Plan)
+		read = []string{p.source.FromTop(step.Plan.Path())}
+		if note := l.noteOf(step.Plan.ID); note.Path != "" {
+			read = append(read, note.Path)
+		}
 	} else if tool != nil {
 		if work := p.commandsOf(tool).Work; work != "" {
 			if dir, _ := p.pointerOf(tool, from.Checkout); dir != "" && !isWithin(l.file.Path, dir) {
@@ -172,28 +174,23 @@ func (p *project) describe(l *list, step plan.Step, from plan.Hints) plan.Step {
 	return p.withFiles(step, read...)
 }
 
-// notesOf returns the files to read with a list: those beside it, or beside a
-// folder above it.
+// notesOf returns the files to read with a list, such as its spec.md. Each is taken from the nearest
+// of the list's folders that has it.
 func (p *project) notesOf(l *list, tool *Tool) (notes []string) {
 	for _, note := range tool.Notes {
-		for _, dir := range l.folders() {
-			found, err := exists(p.source.Root, path.Join(dir, note))
-			p.failed(err)
-			if found {
-				notes = append(notes, path.Join(dir, note))
-				break
-			}
+		dirs, err := existing(p.source.Root, l.folders(), func(dir string) string { return path.Join(dir, note) })
+		p.failed(err)
+		if len(dirs) > 0 {
+			notes = append(notes, path.Join(dirs[0], note))
 		}
 	}
 	return notes
 }
 
+// withFiles gives a step the files to read, whose paths start at the top of the repository.
 func (p *project) withFiles(step plan.Step, files ...string) plan.Step {
 	step.Read = append([]string{}, files...)
-	step.Files = []string{}
-	for _, file := range files {
-		step.Files = append(step.Files, p.source.FromPlanning(file))
-	}
+	step.Files = seq.Map(files, p.source.FromPlanning)
 	return step
 }
 
@@ -203,11 +200,10 @@ func (p *project) Finish(_ plan.Progress, step plan.Step) plan.Finish {
 	}
 	file := p.source.FromTop(step.Plan.Path())
 	finish := plan.Finish{Task: step.Description + ".", State: []string{p.source.Dir, file}}
-	i := slices.IndexFunc(p.lists, func(l *list) bool { return l.name == step.Phase })
-	if i < 0 {
+	l := named(p.lists, step.Phase)
+	if l == nil {
 		return finish
 	}
-	l := p.lists[i]
 	text, err := l.textOf(step.Plan.ID)
 	p.failed(err)
 	if text != "" {
@@ -222,20 +218,26 @@ func (p *project) Finish(_ plan.Progress, step plan.Step) plan.Finish {
 	return finish
 }
 
-// textOf returns all that the list says of a task.
+// textOf returns a task's whole text, for the instructions to an agent.
 func (l *list) textOf(id plan.ID) (string, error) {
-	i, found := l.boxes().Index(id.Short())
+	root, boxes := l.project.source.Root, l.boxes()
+	i, found := boxes.Index(id.Short())
 	switch {
 	case !found:
 		return "", nil
-	case l.tracked != nil && l.tracked.Text == nil:
-		return l.ownNote(id)
-	case l.tracked != nil:
+	case l.tracked == nil:
+		text, _, err := l.file.Text(root)
+		return box.Text(text, boxes.Boxes[i]), err
+	case l.tracked.Text != nil:
 		return l.tracked.Text(i)
 	}
-	content, _, err := l.file.Read(l.project.source.Root)
-	text, _ := textfile.Decode(content) // the list was read from it
-	return l.kind.Text(text, l.boxes().Boxes[i]), err
+	// A note that is not named after the task, such as a whole epic, is about other tasks too.
+	note := l.noteOf(id)
+	if !strings.Contains(note.Path, id.Short()) {
+		return "", nil
+	}
+	text, _, err := note.Text(root)
+	return string(text), err
 }
 
 // Checks returns none, since no list says how it is checked.

@@ -13,16 +13,16 @@ import (
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
-// A Task is a plan to write. No other has its Number, which gives its place.
+// A Task is a plan that a test writes into a project. Number is unique, and gives the order.
 type Task struct {
 	Number int
 	Done   bool
 }
 
-// Title has no word of another task's.
+// Title returns a title that shares no word with any other task's.
 func (t Task) Title() string { return fmt.Sprintf("verb%d noun%[1]d", t.Number) }
 
-// Mark is what is between the brackets of its box.
+// Mark returns the character between the brackets of the task's box.
 func (t Task) Mark() string {
 	if t.Done {
 		return "x"
@@ -35,17 +35,17 @@ type Subject struct {
 	New func(*plan.Cache) plan.Format
 	// Write returns a project of one phase, that asks for nothing but these tasks.
 	Write func([]Task) Files
-	// Named are the patterns of the settings, for files that are not found unasked.
+	// Named are the patterns of the settings, for files that are not found without a setting.
 	Named []string
 }
 
-// T is what a helper needs of a test or a property.
+// T is the part of testing.T and rapid.T that Read needs.
 type T interface {
 	Helper()
 	Fatalf(format string, args ...any)
 }
 
-// Read reads a source that has no fault of the disk.
+// Read reads a source, and fails the test on an error.
 func Read(t T, format interface {
 	Read(plan.Source) (*plan.Tree, error)
 }, source plan.Source,
@@ -58,7 +58,7 @@ func Read(t T, format interface {
 	return tree
 }
 
-// Run tests what all the product expects of a Format.
+// Run checks the properties that the rest of gsd-state expects of every Format.
 func Run(t *testing.T, s Subject) {
 	for name, property := range map[string]func(*rapid.T){
 		"counts and next":        s.countsAndNext,
@@ -75,7 +75,8 @@ func Run(t *testing.T, s Subject) {
 	}
 }
 
-// drawTasks always has the first, so that two versions are of one project.
+// drawTasks returns random tasks. Task 1 is always among them, so that two draws look like two
+// versions of one project.
 func drawTasks(t *rapid.T, label string) (tasks []Task) {
 	for n := 1; n <= 6; n++ {
 		if n == 1 || rapid.IntRange(0, 3).Draw(t, label+" has") > 0 {
@@ -151,7 +152,7 @@ func (s Subject) diff(t *rapid.T) {
 			return !slices.ContainsFunc(tasks, func(t Task) bool { return t.Number == task.Number })
 		}
 	}
-	// A ticked task that goes while another comes may be one that was reworded.
+	// If one ticked task is removed and another is added, a format may take them for one reworded task.
 	if slices.ContainsFunc(was, func(task Task) bool { return task.Done && lacks(is)(task) }) {
 		is = slices.DeleteFunc(is, func(task Task) bool { return task.Done && lacks(was)(task) })
 	}
@@ -185,7 +186,7 @@ func (s Subject) ticks(t *rapid.T) {
 	}
 	expect(t, "completed", d.Completed, titles(tasks[i:i+1], isOpen))
 
-	// Another copy has other tasks, so that the box is elsewhere, or nowhere.
+	// The edit is applied to a copy with other tasks, where the box is on another line or missing.
 	other := drawTasks(t, "copied")
 	copied := s.Write(other)
 	for _, edit := range after.Edits(after.Progress(plan.Hints{}), false) {
@@ -211,7 +212,7 @@ func (s Subject) completeElsewhere(t *rapid.T) {
 	expect(t, "complete on disk", tree.CompleteOnlyIn(plan.Source{Planning: disk.Disk(Dir), Root: disk.Disk("."), Dir: Dir}), open)
 }
 
-// answer is all that is said of a project.
+// answer returns everything that gsd-state says about a project, as text to compare.
 func answer(tree *plan.Tree) string {
 	p := tree.Progress(plan.Hints{Whole: true})
 	return fmt.Sprintf("%s %+v %+v %+v %+v", p.Count(), p.Next, p.Doubts, tree.Plans(), tree.Warnings)

@@ -23,7 +23,7 @@ const Dir = ".planning"
 // Files has a repository's files, by their paths from its top.
 type Files map[string]string
 
-// With returns the files with some changed. The empty content deletes one.
+// With returns the files with some changed. An empty content deletes the file.
 func (files Files) With(changes Files) Files {
 	changed := Files{}
 	maps.Copy(changed, files)
@@ -47,7 +47,7 @@ func (files Files) Disk(dir string) fstest.MapFS {
 	return disk
 }
 
-// Tree returns a directory as a commit has it, with a name for each entry's content.
+// Tree returns a directory as a commit has it, with an object id for each entry.
 func (files Files) Tree(dir string) fs.FS { return tree{files.Disk(dir)} }
 
 // ID names the content of a file or a directory, as git does.
@@ -101,7 +101,7 @@ func (h History) files() (files Files) {
 	return files
 }
 
-// Source returns the last commit, with the others as its past.
+// Source returns the last commit, with the earlier commits in Source.Past.
 func (h History) Source(named ...string) plan.Source {
 	source := h.files().Source(named...)
 	source.Past = func(globs plan.Globs) iter.Seq2[plan.Revision, error] {

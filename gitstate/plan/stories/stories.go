@@ -15,16 +15,16 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/box"
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
 	"github.com/gsd-state/gsd-state/internal/jsondoc"
-	"github.com/gsd-state/gsd-state/internal/textfile"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// Kind is that of lists of stories.
+// Kind reads and ticks the stories of a prd.json.
 var Kind = &lists.Kind{
-	Extension: ".json", Parse: parse, Tick: tick, Text: textOf, Refilled: true,
+	Extension: ".json", Parse: parse, Tick: tick, Refilled: true,
 	Remedy: `write each story in "userStories", with "passes": true or false`,
 	Tools: []*lists.Tool{{
 		Lists: plan.Globs{"prd.json", "scripts/ralph/prd.json"}, Notes: []string{"progress.txt"},
-		// If no story has dependsOn, each needs those with a higher priority.
+		// If no story has "dependsOn", each story needs those with a lower priority number.
 		InOrder: func(l *box.List) bool {
 			return !slices.ContainsFunc(l.Boxes, func(b box.Box) bool { return len(b.Details) > 0 })
 		},
@@ -68,14 +68,9 @@ func parse(text []byte) *box.List {
 		return box.Faulty(0, err.Error())
 	}
 	stories, unknown := storiesOf(doc)
-	boxes, marks := make([]box.Box, len(stories)), make([]byte, len(stories))
-	for i, story := range stories {
-		boxes[i], marks[i] = boxOf(story), box.Open
-		if isTrue(story.Get("passes")) {
-			marks[i] = box.Ticked
-		}
-	}
-	list, unknownIDs := box.New(boxes, marks), map[string]bool{}
+	boxes := seq.Map(stories, func(story *jsondoc.Value) box.Box { return boxOf(story, text) })
+	list := box.New(boxes, func(i int) bool { return isTrue(stories[i].Get("passes")) })
+	unknownIDs := map[string]bool{}
 	for _, story := range unknown {
 		list.Unknown = append(list.Unknown, cmp.Or(story.Get("passes"), story).Line()-1)
 		unknownIDs[story.Get("id").Text()] = true
@@ -98,17 +93,19 @@ func parse(text []byte) *box.List {
 	return list
 }
 
-// boxOf gives the ids of "dependsOn" as the box's Details.
-func boxOf(story *jsondoc.Value) box.Box {
+// boxOf returns a story as a box. The box's Details are the ids in the story's "dependsOn".
+func boxOf(story *jsondoc.Value, text []byte) box.Box {
+	from, to := story.Span()
 	b := box.Box{
 		ID: box.AsID(story.Get("id").Text()), Title: plan.TidyTitle(cmp.Or(story.Get("title").Text(), story.Get("description").Text())),
-		Details: needsOf(story), Line: story.Get("passes").Line() - 1, Parent: box.None, Rank: math.MaxInt32,
+		Details: needsOf(story), Line: story.Get("passes").Line() - 1, Parent: box.None, Rank: math.MaxInt32, Section: string(text[from:to]),
 	}
 	b.OwnID = b.ID != ""
 	if !b.OwnID {
 		b.ID = cmp.Or(box.Slug(b.Title), "story")
 	}
-	// A story that is put in between gets a priority such as 2.5.
+	// A story that is inserted later gets a priority such as 2.5, so the priority is scaled to a whole
+	// number.
 	const steps = 1000
 	if priority, err := strconv.ParseFloat(strings.TrimLeft(story.Get("priority").Text(), "Pp"), 64); err == nil && math.Abs(priority*steps) < math.MaxInt32 {
 		b.Rank = int(priority * steps)
@@ -134,35 +131,15 @@ func tick(_ *box.List, file []byte, boxes []int) []byte {
 	if len(boxes) == 0 {
 		return file
 	}
-	ticked, err := textfile.Rewrite(file, func(text []byte) ([]byte, error) {
+	return plan.Rewrite(file, func(text []byte) []byte {
 		doc, err := jsondoc.Parse(text)
 		if err != nil {
-			return nil, err
+			return text
 		}
 		stories, _ := storiesOf(doc)
 		for _, i := range boxes {
 			stories[i].Get("passes").Replace(true)
 		}
-		return doc.Bytes(), nil
+		return doc.Bytes()
 	})
-	if err != nil {
-		return file // what could not be saved as it was stays as it is
-	}
-	return ticked
-}
-
-// textOf returns a story as it is written.
-func textOf(text []byte, b box.Box) string {
-	doc, err := jsondoc.Parse(text)
-	if err != nil {
-		return b.Title
-	}
-	stories, _ := storiesOf(doc)
-	for _, story := range stories {
-		if own := boxOf(story); own.Line == b.Line && own.Title == b.Title {
-			from, to := story.Span()
-			return string(text[from:to])
-		}
-	}
-	return b.Title
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
 )
 
-// conductor is the Conductor tool. It is installed for a user and not in a repository, so
-// its commands have one fixed spelling here.
+// conductor describes Conductor. That tool is installed for a user and not in a repository, so no
+// file shows how its commands are spelled.
 var conductor = &lists.Tool{
 	Home: "conductor/tracks.md", Folders: []string{"conductor/tracks"}, File: "plan.md", Archive: plan.Globs{"conductor/archive/*/**/plan.md"},
 	Specs: []string{"spec.md"}, Notes: []string{"spec.md", "../../workflow.md"},
@@ -19,7 +19,7 @@ var conductor = &lists.Tool{
 }
 
 func cancelled(root fs.FS, dir string) (string, error) {
-	track, _, _, err := readJSON[struct{ Status string }](root, dir+"/metadata.json")
+	track, _, _, err := lists.ReadJSON[struct{ Status string }](root, dir+"/metadata.json")
 	if track.Status == "cancelled" {
 		return "its metadata.json says that it is cancelled", err
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// markGroups finds the parents that only group their children. One without an id,
-// as in a plain checklist, may well be work of its own. So may one whose children
-// have none, since those are often its acceptance criteria.
+// markGroups sets Groups on each parent that has no work but its children's. That takes ids on both
+// parent and child, or a parent that ends in a colon. Otherwise the children are often the parent's
+// acceptance criteria.
 func markGroups(list *box.List) {
 	isWork := func(detail string) bool { return !strings.HasPrefix(strings.TrimLeft(detail, "-*+ "), "_") } // _Requirements: 1.2_
 	for _, child := range list.Boxes {
@@ -24,7 +24,8 @@ func markGroups(list *box.List) {
 		isHeading := parent.OwnID && child.OwnID || strings.HasSuffix(parent.Title, ":") || strings.HasPrefix(parent.Title, "Task:")
 		parent.Groups = isHeading && !slices.ContainsFunc(parent.Details, isWork)
 	}
-	// A line with a mark that is not known may be an open child.
+	// A line such as "- [?] Title" may be an open child, so the boxes above that line are never ticked
+	// for their children.
 	for _, line := range list.Unknown {
 		next, _ := slices.BinarySearchFunc(list.Boxes, line, func(b box.Box, line int) int { return b.Line - line })
 		for i := next - 1; i != box.None; i = list.Boxes[i].Parent {
@@ -43,15 +44,16 @@ var (
 	idOrRange = lazyregexp.New(`([A-Za-z]*-?\d[\da-z]*(?:\.[\da-z]+)*)(?:(?:` + rangeWord + `)([A-Za-z]*-?\d[\da-z.]*))?`)
 )
 
-// dependsHints are words of which dependsOn needs one. Most lines have none, and are not
-// matched further.
+// dependsHints are words of which each match of dependsOn has one. Most lines have none, so the
+// slow expression is skipped.
 var dependsHints = []string{"depend", "deps", "blocked by", "after", "requires", "needs"}
 
 // maxRange bounds a range of dependencies such as "2.1-2.4", so that a long list is still
 // read in linear time.
 const maxRange = 200
 
-// markNeeds reads what each box depends on. An id that the list lacks is met.
+// markNeeds sets the Needs of each box from words such as "(depends on T012)". An id that is not in
+// the list is ignored.
 func markNeeds(list *box.List) {
 	index := func(id string) (int, bool) { return list.Index(strings.TrimRight(id, ".")) }
 	for i := range list.Boxes {
@@ -78,7 +80,7 @@ func markNeeds(list *box.List) {
 	}
 }
 
-// isAncestor reports whether a box is the box i or one of its parents.
+// isAncestor reports whether the box ancestor is the box i itself, or a parent of i at any depth.
 func isAncestor(list *box.List, ancestor, i int) bool {
 	for i > ancestor {
 		i = list.Boxes[i].Parent
@@ -86,16 +88,16 @@ func isAncestor(list *box.List, ancestor, i int) bool {
 	return i == ancestor
 }
 
-// markWaves reads Kiro's "Task Dependency Graph". The boxes of a wave are done side
-// by side, and one that is in none, such as a checkpoint, follows those above it.
+// markWaves sets Rank and Batch from Kiro's "Task Dependency Graph". The boxes of one wave can be
+// done in parallel. A box that is in no wave, such as a checkpoint, comes after the boxes above it.
 func markWaves(list *box.List, text []byte) {
 	_, graph, _ := bytes.Cut(text, []byte("# Task Dependency Graph"))
 	_, graph, _ = bytes.Cut(graph, []byte("```json"))
 	var parsed struct {
 		Waves []struct{ Tasks []json.RawMessage }
 	}
-	if json.NewDecoder(bytes.NewReader(graph)).Decode(&parsed) != nil {
-		return // a drawing is for people, and the order of the file serves
+	if err := json.NewDecoder(bytes.NewReader(graph)).Decode(&parsed); err != nil {
+		return // the graph is missing or is a drawing, so the order of the file is used
 	}
 	waves := map[int]int{}
 	for n, wave := range parsed.Waves {

@@ -15,19 +15,19 @@ import (
 )
 
 var (
-	// taskHeading gives the id, what sets it apart, and the title.
+	// taskHeading matches "Task 2: Title", and captures the id, the separator and the title.
 	taskHeading = lazyregexp.New(`(?i)^(?:[^\pL\pN]|\[x\])*(?:task|iteration)\s+#?([\pL\pN]+(?:[.-][\pL\pN]+)*?)[*_\x60]*(\s*[:：—–]|[.)](?:\s|$)|\s+-+\s|\s|$)\s*(.*)`)
 	// namesTask matches a box in an overview of the tasks.
 	namesTask = lazyregexp.New(`(?i)\] +\W*(?:task|iteration) +#?([\pL\pN]+(?:[.-]\pN+)*)`)
 	// saysDone matches a heading or a line that calls its task finished.
 	saysDone = lazyregexp.New(`[✅✔✓☑]|\[[xX]\]|\b(?:DONE|COMPLETED)\W*$|(?i:(?:[(\[—–]|\s-)[\s*]*(?:done|completed?)[\s*]*(?:$|[)\]:,]|\s\d))`)
-	// statusLine gives what a task says of itself, as in "**Status:** blocked".
+	// statusLine captures the status that a task states, as in "**Status:** blocked".
 	statusLine = lazyregexp.New(`(?i)^[\s*_>-]*status[\s*_]*:[\s*_]*(.+)`)
-	// criteria matches a heading whose boxes check the tasks' work, and are none of their own.
+	// criteria matches a heading whose boxes only check the tasks' work, such as "Success criteria".
 	criteria = lazyregexp.New(`(?i)criteria|checklist|verif|validat|review|acceptance|definition of done|post[ -]completion|(?:^|\n)(?:overview|context)$`)
 )
 
-// A task is a heading such as "### Task 2: Discounts", with all that is below it.
+// A task is a heading such as "### Task 2: Discounts", with the section below the heading.
 type task struct {
 	markdown.Heading
 	id, title string
@@ -35,18 +35,18 @@ type task struct {
 	steps []int
 }
 
-// A headedPlan is a file as superpowers and ralphex write it.
+// A headedPlan is a plan whose tasks are headings, as superpowers and ralphex write it.
 type headedPlan struct {
 	doc   *markdown.Doc
 	boxes *box.List
 	tasks []task
-	// loose are the boxes of no task.
+	// loose are the indexes of the boxes that belong to no task.
 	loose []int
 }
 
-// readHeaded returns a plan with no tasks for any other Markdown.
+// readHeaded parses a plan of task headings. For any other Markdown the result has no tasks.
 func readHeaded(text []byte) headedPlan {
-	// A plan is full of code, and often shows a Markdown file that has fences of its own.
+	// A plan often quotes a Markdown file that has code fences of its own, so fences may be nested.
 	p := headedPlan{doc: markdown.ParseNested(text)}
 	if p.tasks = findTasks(p.doc); len(p.tasks) == 0 {
 		return p
@@ -103,15 +103,15 @@ func asTask(h markdown.Heading, seen map[string]bool) (task, bool) {
 	id, separator, title := match[1], strings.TrimSpace(match[2]), match[3]
 	t := task{Heading: h, id: id, title: cmp.Or(plan.TidyTitle(title), "Task "+id)}
 	if !isNumbered(id) {
-		return t, h.Level == 3 && separator == ":" && title != "" // ralphex takes any word there
+		return t, h.Level == 3 && separator == ":" && title != "" // ralphex accepts any word as an id
 	}
 	// A second heading with a task's id and no separator, such as "Task 2 results", is no
 	// new task.
 	return t, separator != "" || title == "" || !seen[id]
 }
 
-// endsAt reports whether a heading ends a task. As in ralphex, "### Notes" is a part of
-// the task above it. "### Future work" is not, or a success would tick its boxes.
+// endsAt reports whether a heading ends a task's section. As in ralphex, "### Notes" belongs to the
+// task above it. "### Future work" does not, or a success would tick the boxes below that heading.
 func (t task) endsAt(h markdown.Heading) bool {
 	if h.Level != t.Level {
 		return h.Level < t.Level
@@ -128,8 +128,8 @@ func (p *headedPlan) taskAt(line int) *task {
 	return &p.tasks[next-1]
 }
 
-// takeOverview handles an overview of boxes such as "- [ ] Task 2". Such a box becomes the
-// step of a task that has none, and is ignored for a task that has steps.
+// takeOverview handles an overview that has boxes such as "- [ ] Task 2". Each of those boxes
+// becomes the one step of its task if the task has none, and is otherwise ignored.
 func (p *headedPlan) takeOverview() {
 	byID := map[string]*task{}
 	for i := range slices.Backward(p.tasks) {
@@ -144,7 +144,8 @@ func (p *headedPlan) takeOverview() {
 	})
 }
 
-// dropGroups leaves out a heading with no steps that only has tasks below it.
+// dropGroups removes each task that has no steps and only groups subtasks, as "Task 2" above "Task
+// 2.1" does.
 func (p *headedPlan) dropGroups() {
 	var kept []task
 	for i, t := range p.tasks {
@@ -156,9 +157,7 @@ func (p *headedPlan) dropGroups() {
 	p.tasks = kept
 }
 
-func (p *headedPlan) openSteps(t task) []int {
-	return seq.Filter(t.steps, func(i int) bool { return p.boxes.IsOpen(i) })
-}
+func (p *headedPlan) openSteps(t task) []int { return seq.Filter(t.steps, p.boxes.IsOpen) }
 
 func (p *headedPlan) isDone(t task) bool {
 	return slices.ContainsFunc(t.steps, p.boxes.IsDone) && len(p.openSteps(t)) == 0
@@ -166,43 +165,37 @@ func (p *headedPlan) isDone(t task) bool {
 
 // list returns a box for each task.
 func (p *headedPlan) list() *box.List {
-	boxes, marks, copies := make([]box.Box, len(p.tasks)), make([]byte, len(p.tasks)), p.boxes.Copies()
+	boxes, copies := make([]box.Box, len(p.tasks)), p.boxes.Copies()
 	above := headingsAbove{rest: p.doc.Headings}
 	for i, t := range p.tasks {
 		lines, headings := p.doc.Text(t.Line, t.End), above.at(t.Heading)
 		optional, byHeading := judgeHeadings(headings, "")
-		boxes[i], marks[i] = box.Box{
+		boxes[i] = box.Box{
 			ID: t.id, OwnID: true, Title: t.title, Headings: headings, Line: t.Line, Parent: box.None, Optional: optional,
 			Section: strings.TrimRight(strings.Join(lines, "\n"), "\n -"), Person: cmp.Or(p.whyPerson(t, copies), byHeading),
-		}, box.Open
-		if p.isDone(t) {
-			marks[i] = box.Ticked
 		}
 	}
-	list := box.New(boxes, marks)
+	list := box.New(boxes, func(i int) bool { return p.isDone(p.tasks[i]) })
 	list.Unknown, list.Headed, list.Doubt = p.boxes.Unknown, true, p.doubt()
 	list.TickedSteps, _ = p.boxes.Count()
 	return list
 }
 
-// headingsAbove follows the headings that the tasks stand below, but for the title.
+// headingsAbove tracks the headings that each task stands under, except the document's title.
 type headingsAbove struct{ rest, open []markdown.Heading }
 
-// at returns them one on a line. It is asked in the order of the file.
+// at returns the headings above a task, one on a line. Call it for the tasks in the order of the
+// file.
 func (a *headingsAbove) at(task markdown.Heading) string {
 	for ; a.rest[0].Line < task.Line; a.rest = a.rest[1:] {
 		a.open = append(a.open, a.rest[0])
 	}
 	a.open = slices.DeleteFunc(a.open, func(h markdown.Heading) bool { return h.Level == 1 || h.End <= task.Line })
-	var texts []string
-	for _, h := range a.open {
-		texts = append(texts, h.Text)
-	}
-	return strings.Join(texts, "\n")
+	return strings.Join(seq.Map(a.open, func(h markdown.Heading) string { return h.Text }), "\n")
 }
 
-// whyPerson returns why a task needs a person, or "". An agent gets a task in which only
-// some steps are for a person.
+// whyPerson returns why a task needs a person, or "". If only some of the open steps are for a
+// person, the task still goes to an agent.
 func (p *headedPlan) whyPerson(t task, copies map[int]int) string {
 	status := p.statusOf(t)
 	if why := cmp.Or(box.WhyPerson(t.title), box.WhyPerson(t.Text), box.WhyPerson(status)); why != "" {
@@ -211,24 +204,21 @@ func (p *headedPlan) whyPerson(t task, copies map[int]int) string {
 	if !p.isDone(t) && (saysDone().MatchString(t.Text) || saysDone().MatchString("("+status)) {
 		return "it is called done, but not ticked; tick it, or take that word out"
 	}
-	if slices.ContainsFunc(p.doc.Lines[t.Line:t.End], func(l markdown.Line) bool { return !l.Literal && isConflictMarker(l.Text) }) {
+	if slices.ContainsFunc(p.doc.Lines[t.Line:t.End], func(l markdown.Line) bool { return !l.Literal && box.IsConflictMarker(l.Text) }) {
 		return "it stands in a merge conflict"
 	}
 	why := ""
 	for _, i := range p.openSteps(t) {
-		if _, isCopied := copies[i]; isCopied {
+		switch _, isCopied := copies[i]; {
+		case isCopied:
 			why = "an open step of it has a ticked copy"
-		} else if why = p.boxes.Boxes[i].Person; why == "" {
+		case p.boxes.Boxes[i].Person == "":
 			return ""
-		} else {
-			why = "only steps for a person are left, and of the last " + why
+		default:
+			why = "only steps for a person are left, and of the last " + p.boxes.Boxes[i].Person
 		}
 	}
 	return why
-}
-
-func isConflictMarker(line string) bool {
-	return strings.HasPrefix(line, "<<<<<<< ") || strings.HasPrefix(line, ">>>>>>> ")
 }
 
 // statusOf returns the status that a task states. It looks only above the first step,
@@ -246,32 +236,32 @@ func (p *headedPlan) statusOf(t task) string {
 	return ""
 }
 
-// doubt warns of open boxes that belong to no task. Acceptance criteria do not keep
-// ralphex from ending, so those are mentioned only once the tasks are done.
-func (p *headedPlan) doubt() box.Doubt {
+// doubt warns of work outside the tasks: a task in a code fence, or an open box that belongs to no
+// task. Open acceptance criteria hold nothing up, and are mentioned only once all tasks are done.
+func (p *headedPlan) doubt() plan.Doubt {
 	if line, found := p.fencedTask(); found {
-		return box.Doubt{Line: line + 1, HidesWork: true, Message: "this task is not counted, since it lies in a code fence; close the fence above it"}
+		return plan.Doubt{Place: plan.Place{Line: line + 1}, HidesWork: true, Message: "this task is not counted, since it lies in a code fence; close the fence above it"}
 	}
-	var mention box.Doubt
+	var mention plan.Doubt
 	for _, i := range p.loose {
 		b := &p.boxes.Boxes[i]
-		_, headings, _ := strings.Cut(b.Headings, "\n") // the title may have any word
+		_, headings, _ := strings.Cut(b.Headings, "\n") // the document's title is skipped, since it may have any word
 		switch {
 		case !p.boxes.IsOpen(i):
 		case b.Person == "" && !criteria().MatchString(cmp.Or(headings, b.Headings)):
-			return box.Doubt{Line: b.Line + 1, HidesWork: true, Message: "this open box is not counted, since it is below no task's heading; move it there, or tick it"}
+			return plan.Doubt{Place: plan.Place{Line: b.Line + 1}, HidesWork: true, Message: "this open box is not counted, since it is below no task's heading; move it there, or tick it"}
 		case mention.Line == 0:
-			mention = box.Doubt{Line: b.Line + 1, Message: "the tasks are done, but this box outside them is open; check it, and tick it"}
+			mention = plan.Doubt{Place: plan.Place{Line: b.Line + 1}, Message: "the tasks are done, but this box outside them is open; check it, and tick it"}
 		}
 	}
 	if slices.ContainsFunc(p.tasks, func(t task) bool { return !p.isDone(t) }) {
-		return box.Doubt{}
+		return plan.Doubt{}
 	}
 	return mention
 }
 
-// fencedTask finds a task's heading inside a code fence that was never closed. Unlike an
-// example, it has the next free task number.
+// fencedTask finds a task's heading that is hidden by a code fence which was never closed. Unlike a
+// heading in a real example, it has the next free task number.
 func (p *headedPlan) fencedTask() (line int, found bool) {
 	ids := map[string]bool{}
 	for _, t := range p.tasks {

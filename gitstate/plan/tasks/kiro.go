@@ -6,8 +6,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
 )
 
-// kiro is also cc-sdd, which keeps the same files for other agents. Kiro itself
-// has buttons, and no command.
+// kiro describes Kiro, and cc-sdd, which keeps the same files for other agents. Kiro itself is
+// driven by buttons, and has no command.
 var kiro = &lists.Tool{
 	Home: ".kiro/specs", Folders: []string{".kiro/specs"}, File: "**/tasks.md",
 	Specs: []string{"requirements.md", "bugfix.md"}, Notes: []string{"requirements.md", "bugfix.md", "design.md"},
@@ -35,7 +35,7 @@ func kiroCommands(root fs.FS) (lists.Commands, error) {
 
 // unapproved returns why cc-sdd's spec.json keeps a list from agents, or "".
 func unapproved(root fs.FS, dir string) (string, error) {
-	spec, found, valid, err := readJSON[struct {
+	spec, found, valid, err := lists.ReadJSON[struct {
 		Approvals *struct{ Tasks struct{ Approved bool } }
 	}](root, dir+"/spec.json")
 	switch {

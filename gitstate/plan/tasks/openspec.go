@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
@@ -46,17 +46,22 @@ func openSpecCommands(root fs.FS) (lists.Commands, error) {
 	return commands(cmp.Or(prefix, "/opsx:"), "propose", "apply {name}", "archive {name}"), err
 }
 
-// trackedBySchemas returns the files in which the project's own schemas keep tasks.
-func trackedBySchemas(root fs.FS) (files []string, err error) {
-	err = plan.Globs{schemas}.Diff(nil, root, func(_, file plan.File) error {
-		var schema struct{ Apply struct{ Tracks string } }
+// trackedBySchemas returns the names of the files in which the project's own schemas keep tasks.
+func trackedBySchemas(root fs.FS) (names []string, err error) {
+	files, err := plan.Globs{schemas}.Find(root, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files {
 		content, _, err := file.Read(root)
-		_ = yaml.Unmarshal(textfile.UTF8(content), &schema) // OpenSpec too falls back on tasks.md
-		tracks := path.Clean(schema.Apply.Tracks)
-		if tracks != "." && fs.ValidPath(tracks) && path.Base(tracks) != "tasks.md" && !slices.Contains(files, tracks) {
-			files = append(files, tracks)
+		if err != nil {
+			return nil, err
 		}
-		return err
-	})
-	return files, err
+		var schema struct{ Apply struct{ Tracks string } }
+		_ = yaml.Unmarshal(textfile.UTF8(content), &schema) // OpenSpec too falls back on tasks.md
+		if name := path.Clean(schema.Apply.Tracks); name != "." && fs.ValidPath(name) && path.Base(name) != "tasks.md" {
+			names = append(names, name)
+		}
+	}
+	return seq.Distinct(names), nil
 }

@@ -21,7 +21,7 @@ var specKit = &lists.Tool{
 	Home: ".specify", Folders: []string{"specs", ".specify/specs"}, File: "**/tasks.md",
 	Specs: []string{"spec.md"}, Notes: []string{"plan.md", "spec.md", "data-model.md", "research.md", "quickstart.md"},
 	Commands: specKitCommands, Pointer: specKitFeature, Reads: specKitSpellings.files(),
-	// The command takes free text, and its scripts take the feature from the environment.
+	// Spec Kit's command takes free text, and its scripts read the feature from the environment.
 	Redirect: " with " + featureVariable + "={dir}",
 }
 
@@ -34,7 +34,7 @@ var specKitSpellings = spellings{
 }
 
 func specKitCommands(root fs.FS) (lists.Commands, error) {
-	settings, _, _, err := readJSON[struct {
+	settings, _, _, err := lists.ReadJSON[struct {
 		Integration string `json:"integration"`
 		Default     string `json:"default_integration"`
 		Settings    map[string]struct {
@@ -61,11 +61,12 @@ func specKitCommands(root fs.FS) (lists.Commands, error) {
 	return commands(cmp.Or(prefix, "/speckit."), "tasks", "implement", ""), err
 }
 
-// specKitFeature finds the feature as Spec Kit's scripts do. Those before version
-// 0.10 go on to the number that the branch starts with.
+// specKitFeature finds the current feature's folder as Spec Kit's scripts do: from the environment,
+// or else from feature.json. Scripts before version 0.10 then use the number that the branch's name
+// starts with.
 func specKitFeature(checkout *plan.Checkout, dirs []string) (dir, by string) {
 	// A file that cannot be read names no feature.
-	pointer, _, _, _ := readJSON[struct {
+	pointer, _, _, _ := lists.ReadJSON[struct {
 		Dir string `json:"feature_directory"`
 	}](checkout.Files, featureFile)
 	dir, by = checkout.Getenv(featureVariable), featureVariable
@@ -83,6 +84,6 @@ func specKitFeature(checkout *plan.Checkout, dirs []string) (dir, by string) {
 	if len(number) < len("001") || !strings.HasPrefix(rest, "-") || len(dirs) > 1 {
 		return "", ""
 	}
-	dirs = append(dirs, "specs/"+path.Base(checkout.Branch)) // it may have no list yet
+	dirs = append(dirs, "specs/"+path.Base(checkout.Branch)) // the feature may have no list yet
 	return dirs[0], "the branch"
 }

@@ -1,21 +1,17 @@
 package tasks
 
 import (
-	"encoding/json"
-	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
-	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// A spelling is how a tool's commands start where it has installed a certain file.
-type spelling struct{ file, prefix string }
-
-// spellings are the likeliest first.
-type spellings []spelling
+// spellings say how a tool's commands start if it has installed a certain file. The first whose
+// file exists is used.
+type spellings []struct{ file, prefix string }
 
 func (all spellings) files() (globs plan.Globs) {
 	for _, s := range all {
@@ -24,35 +20,18 @@ func (all spellings) files() (globs plan.Globs) {
 	return globs
 }
 
-// prefixIn returns "" for a repository that has none of the files.
+// prefixIn returns the prefix of the tool's commands, or "" if the repository has none of the
+// files.
 func (all spellings) prefixIn(root fs.FS) (prefix string, err error) {
-	best := len(all)
-	err = all.files().Diff(nil, root, func(_, file plan.File) error {
-		for i, s := range all[:best] {
-			if (plan.Globs{s.file}).Match(file.Path) {
-				best, prefix = i, s.prefix
-				break
-			}
+	files, err := all.files().Find(root, nil, nil)
+	for _, s := range all {
+		if slices.ContainsFunc(files, func(file plan.File) bool { return plan.Globs{s.file}.Match(file.Path) }) {
+			return s.prefix, err
 		}
-		return nil
-	})
-	return prefix, err
+	}
+	return "", err
 }
 
 func commands(prefix, write, work, archive string) lists.Commands {
 	return lists.Commands{Write: prefix + write, Work: prefix + work, Archive: strings.TrimSuffix(prefix+archive, prefix)}
-}
-
-// readJSON decodes a file of a tool's. It reports whether the file is there, and
-// whether it could be understood.
-func readJSON[T any](root fs.FS, name string) (value T, found, valid bool, err error) {
-	content, err := fs.ReadFile(root, name)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return value, false, false, nil
-	case errors.Is(err, textfile.ErrTooLarge):
-		return value, true, false, nil
-	}
-	valid = json.Unmarshal(textfile.UTF8(content), &value) == nil
-	return value, true, valid, err
 }

@@ -1,6 +1,7 @@
 package trackers
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io/fs"
@@ -11,33 +12,30 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan/box"
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/internal/seq"
+	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// rootConfig may name another folder than the usual ones.
+// rootConfig is a settings file at the top of the repository, which can name another folder than
+// backlog/.
 const rootConfig = "backlog.config.yml"
 
-// backlog follows Backlog.md's terminal-status.ts, readiness.ts and task-sorting.ts.
+// backlog returns the tracker for Backlog.md. Its rules follow that tool's terminal-status.ts,
+// readiness.ts and task-sorting.ts.
 func backlog(cache *plan.Cache) *lists.Tracker {
-	memory := recent{}
-	read := func(root fs.FS, named []plan.File) (all []*lists.Tracked, err error) {
+	read := reader(func(root fs.FS, named []plan.File) ([]place, error) {
 		folders, err := findBacklogs(root, named)
-		if err != nil {
-			return nil, err
-		}
-		for _, f := range folders {
-			found, err := memory.get(f.key(), func() ([]*lists.Tracked, error) { return f.read(root, cache) })
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, found...)
-		}
-		return all, nil
-	}
+		return seq.Map(folders, func(f folder) place {
+			return place{f.key(), func() ([]*lists.Tracked, error) { return f.read(root, cache) }}
+		}), err
+	})
 	return &lists.Tracker{
 		Home: "backlog/config.yml", Start: "backlog task create TITLE", Read: read,
 		Files: plan.Globs{rootConfig, "backlog/config.y*ml", "backlog/tasks/* - *.md", "backlog/completed/* - *.md", ".backlog/tasks/* - *.md", ".backlog/completed/* - *.md"},
-		// Its folder may be anywhere.
+		// The root config can put the folder anywhere.
 		Watched: plan.Globs{"**/tasks/**/*.md", "**/completed/*.md", "**/config.y*ml"},
 		Strays:  plan.Globs{"*/backlog/config.yml", "*/*/backlog/config.yml"},
 	}
@@ -64,14 +62,11 @@ func (f folder) read(root fs.FS, cache *plan.Cache) ([]*lists.Tracked, error) {
 		}
 	}
 	slices.SortFunc(s.tasks, func(a, b *task) int {
-		if order := plan.CompareNaturally(a.alias, b.alias); order != 0 {
-			return order
-		}
-		return strings.Compare(a.file, b.file)
+		return cmp.Or(plan.CompareNaturally(a.alias, b.alias), strings.Compare(a.file, b.file))
 	})
 	s.Tick = func(file []byte, _ []int) []byte { return withCardStatus(file, config) }
 	s.Text = func(i int) (string, error) {
-		text, _, err := readText(root, plan.File{Path: s.tasks[i].file}) // it has been read as a task
+		text, _, err := plan.File{Path: s.tasks[i].file}.Text(root) // a file with a fault would be no task
 		return string(text), err
 	}
 	return []*lists.Tracked{s.list()}, nil
@@ -110,6 +105,8 @@ func (s *sheet) addCards(root fs.FS, cache *plan.Cache, dir plan.File, config ba
 	return nil
 }
 
+// doubtSubfolder adds a doubt if a folder below tasks/ holds tasks, unless the folder is an
+// archive.
 func (s *sheet) doubtSubfolder(root fs.FS, dir string) error {
 	if oldCopies.Match(dir) || slices.Contains([]string{"completed", "done"}, strings.ToLower(path.Base(dir))) {
 		return nil
@@ -122,29 +119,30 @@ func (s *sheet) doubtSubfolder(root fs.FS, dir string) error {
 }
 
 func (s *sheet) addCard(c card, file string, config backlogConfig, isArchive bool) {
-	id := c.id
+	id := c.ID
 	if id == "" {
-		id = idInName(path.Base(file))
+		id = idAtStart().FindString(path.Base(file))
 	}
-	if id == "" && c.line > 0 {
+	if id == "" && c.Line > 0 {
 		id = strings.TrimSuffix(path.Base(file), path.Ext(file))
 	}
+	c.Doubt.Path = file
 	switch {
 	case id == "":
-		return // a readme, say
+		return // the file is no task, such as a README
 	case isArchive:
-	case c.unread != "":
-		s.Doubts = append(s.Doubts, plan.UnreadDoubt(file, c.unread))
+	case c.Doubt.Unread:
+		s.Doubts = append(s.Doubts, c.Doubt)
 		return
-	case c.line == 0:
+	case c.Line == 0:
 		s.hiddenWork(file, 1, "this task is not counted, since it has no frontmatter with a status; add one")
 		return
-	case c.fault != "":
-		s.Doubts = append(s.Doubts, plan.Doubt{Place: plan.Place{Path: file, Line: c.faultLine}, Message: c.fault})
+	case c.Doubt.Message != "":
+		s.Doubts = append(s.Doubts, c.Doubt)
 	}
 	t := &task{
-		id: id, alias: config.canonical(id), title: c.title, status: c.status, line: max(c.line, 1), state: config.stateOf(c.status), file: file,
-		person: c.person, needs: c.needs, needsLine: c.needsLine, partOf: c.parent, archived: isArchive,
+		id: id, alias: config.canonical(id), title: c.Title, status: c.Status, line: max(c.Line, 1), state: config.stateOf(c.Status), file: file,
+		person: c.Person, needs: c.Needs, needsLine: c.NeedsLine, partOf: c.Parent, archived: isArchive,
 	}
 	// An archived task is done, whatever its status says.
 	if isArchive {
@@ -156,18 +154,105 @@ func (s *sheet) addCard(c card, file string, config backlogConfig, isArchive boo
 	s.tasks = append(s.tasks, t)
 }
 
-// orderOf returns a task's sort key: the order of the board's columns, with work that has
-// been begun first.
+// orderOf returns a task's sort key: tasks that are under way come first, then the lower ordinal,
+// and then the higher priority.
 func orderOf(c card, config backlogConfig) []float64 {
 	order := []float64{1, math.Inf(1), math.Inf(1)}
-	if isUnderWay(c.status) {
+	if isUnderWay(c.Status) {
 		order[0] = 0
 	}
-	if ordinal, err := strconv.ParseFloat(cmp.Or(c.ordinal, "Inf"), 64); err == nil {
+	if ordinal, err := strconv.ParseFloat(cmp.Or(c.Ordinal, "Inf"), 64); err == nil {
 		order[1] = ordinal
 	}
-	if i := slices.IndexFunc(config.priorities, func(p string) bool { return strings.EqualFold(p, c.priority) }); i >= 0 {
+	if i := slices.IndexFunc(config.priorities, func(p string) bool { return strings.EqualFold(p, c.Priority) }); i >= 0 {
 		order[2] = float64(i)
 	}
 	return order
+}
+
+// A card is the frontmatter of a Backlog.md task, as the cache keeps it. The boxes in the task's
+// body are its acceptance criteria, and are not read.
+type card struct {
+	ID, Title, Status, Priority, Ordinal, Parent, Person string
+	Needs                                                []string
+	// Line is the line of the status, counted from 1, or 0 if there is no status.
+	Line, NeedsLine int
+	// Doubt says that the file cannot be read or is not YAML, if it has a Message. Its Path is not set.
+	Doubt plan.Doubt
+}
+
+// readCard returns a task's frontmatter. It uses the cache, since each commit needs the cards of
+// all tasks.
+func readCard(root fs.FS, cache *plan.Cache, file plan.File) (card, error) {
+	return plan.Memo(cache, file.Key("card"), func() (card, error) {
+		text, fault, err := file.Text(root)
+		if fault != "" {
+			return card{Doubt: plan.UnreadDoubt("", fault)}, nil
+		}
+		return parseCard(text), err
+	})
+}
+
+func parseCard(text []byte) card {
+	doc := markdown.Parse(frontmatterOf(text))
+	keys := doc.Frontmatter()
+	value := func(name string) string { return singleSpaced(keys.Value(name)) }
+	c := card{
+		ID: value("id"), Title: plan.TidyTitle(keys.Value("title")), Status: keys.Value("status"), Priority: value("priority"),
+		Ordinal: value("ordinal"), Parent: value("parent_task_id"), Needs: seq.Map(keys.List("dependencies"), singleSpaced),
+	}
+	c.Person = box.WhyPerson(c.Title)
+	if keys.Invalid != "" {
+		// Backlog.md accepts an assignee such as @kim without quotes, although YAML does not.
+		if quoted := markdown.ParseFrontmatter(bytes.ReplaceAll(text, []byte("@"), []byte("_"))); quoted.Invalid != "" {
+			c.Doubt.Message = singleSpaced("its frontmatter is not valid YAML (" + quoted.Invalid + "); correct it")
+			c.Doubt.Line = quoted.InvalidLine
+		}
+	}
+	for _, key := range doc.Keys() {
+		switch {
+		case key.Name == "dependencies":
+			c.NeedsLine = key.Line + 1
+		case key.Name == "status" && c.Line == 0:
+			c.Line = key.Line + 1
+		case key.Name == "status" && key.Value != c.Status:
+			c.Status += " or " + key.Value // a merge conflict leaves two, which makes the status unknown
+		}
+	}
+	c.Status = singleSpaced(c.Status)
+	return c
+}
+
+func singleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// frontmatterOf returns a text without its body, which may be long.
+func frontmatterOf(text []byte) []byte {
+	rules, end := 0, 0
+	for line := range bytes.Lines(text) {
+		end += len(line)
+		if string(bytes.TrimRight(line, " \t\r\n")) == "---" {
+			rules++
+		}
+		if rules == 2 {
+			break
+		}
+	}
+	return text[:end]
+}
+
+// idAtStart matches the id that starts the name of a task's file, as in "task-3 - Title.md".
+var idAtStart = lazyregexp.New(`^[A-Za-z]+-\d+(?:\.\d+)*`)
+
+// withCardStatus returns a task's file with its status changed to the one that completes the task.
+func withCardStatus(file []byte, config backlogConfig) []byte {
+	return plan.Rewrite(file, func(text []byte) []byte {
+		doc := markdown.Parse(text)
+		edit := doc.Edit()
+		for _, key := range doc.Keys() {
+			if key.Name == "status" && !key.Continued && config.stateOf(key.Value) != done {
+				edit.Replace(key.Line, key.Line+1, key.With(config.done))
+			}
+		}
+		return edit.Bytes()
+	})
 }

@@ -9,31 +9,31 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
-	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A backlogConfig is what counts here of Backlog.md's settings.
+// A backlogConfig is what gsd-state needs of Backlog.md's settings.
 type backlogConfig struct {
-	// dir is set if the settings name the folder.
+	// dir is the backlog's folder, if the settings name one.
 	dir                  string
 	prefix, done         string
 	statuses, priorities []string
-	// states are by the statuses in lower case.
+	// states has the meaning of each status, by the status in lower case.
 	states map[string]state
 }
 
-// readConfig reads Backlog.md's settings. For any that the file lacks, or if there is no
-// file, it returns the tool's defaults.
+// readConfig reads Backlog.md's settings. A setting that the file lacks has the tool's default, as
+// all do if there is no file.
 func readConfig(root fs.FS, file plan.File) (backlogConfig, []plan.Doubt, error) {
 	if file.Path == "" {
 		return configOf(markdown.Frontmatter{}), nil, nil
 	}
-	text, why, err := readText(root, file)
+	text, why, err := file.Text(root)
 	if err != nil {
 		return backlogConfig{}, nil, fmt.Errorf("%s: %w", file.Path, err)
 	}
-	// The tool reads it key by key, as we do frontmatter that is not YAML.
+	// Backlog.md reads the file key by key, even if it is not YAML. Our reader of frontmatter does the
+	// same.
 	keys := markdown.ParseFrontmatter([]byte("---\nfile: config\n" + strings.TrimPrefix(string(text), "---") + "\n---\n"))
 	var doubts []plan.Doubt
 	switch {
@@ -45,22 +45,8 @@ func readConfig(root fs.FS, file plan.File) (backlogConfig, []plan.Doubt, error)
 	return configOf(keys), doubts, nil
 }
 
-// readText returns a file's text, or else why the file itself cannot be read.
-func readText(root fs.FS, file plan.File) (text []byte, why string, err error) {
-	content, why, err := file.Read(root)
-	if err != nil {
-		return nil, "", err
-	}
-	if why != "" {
-		return nil, why, nil
-	}
-	text, err = textfile.Decode(content)
-	if err != nil {
-		return nil, err.Error(), nil
-	}
-	return text, "", nil
-}
-
+// configOf reads the settings, and decides from each column's name and position what its status
+// means. A column after "In Progress" that is not known, such as "Staging", needs a person.
 func configOf(keys markdown.Frontmatter) backlogConfig {
 	c := backlogConfig{prefix: cmp.Or(keys.Value("task_prefix"), "task"), statuses: keys.List("statuses"), priorities: keys.List("priorities"), states: map[string]state{}}
 	if dir := path.Clean(cmp.Or(keys.Value("backlog_directory"), keys.Value("backlogdirectory"))); fs.ValidPath(dir) && dir != "." {
@@ -73,26 +59,26 @@ func configOf(keys markdown.Frontmatter) backlogConfig {
 		c.priorities = []string{"high", "medium", "low"}
 	}
 	c.done = doneAmong(c.statuses)
-	isBuilt := false
+	isPastWork := false
 	for _, status := range c.statuses {
 		switch {
 		case status == c.done:
 			c.states[lower(status)] = done
-		case isDropped(status), isPutAway(status):
+		case isDropped(status), isArchived(status):
 			c.states[lower(status)] = dropped
-		case isPutOff(status), isChecked(status), isFinished(status), isBuilt && !isUnderWay(status) && !isNotBegun(status):
-			c.states[lower(status)] = held
+		case isPutOff(status), isInReview(status), isFinished(status), isPastWork && !isUnderWay(status) && !isNotBegun(status):
+			c.states[lower(status)] = needsPerson
 		default:
 			c.states[lower(status)] = ready
 		}
-		isBuilt = isBuilt || isUnderWay(status) || status == c.done
+		isPastWork = isPastWork || isUnderWay(status) || status == c.done
 	}
 	return c
 }
 
-// doneAmong returns the status that completes a task. The tool takes the last column, but
-// people add columns such as "Won't Do" and "Ideas" after "Done", and a success must not
-// write those.
+// doneAmong returns the status that completes a task. Backlog.md takes its last column, but people
+// add columns such as "Won't Do" and "Ideas" after "Done", and a success must not move a task
+// there.
 func doneAmong(statuses []string) string {
 	hasFinished := slices.ContainsFunc(statuses, isFinished)
 	for _, status := range slices.Backward(statuses) {
@@ -118,7 +104,7 @@ func isFinished(status string) bool {
 	return hasWord(status, "done", "complete", "completed", "finished", "closed") && !hasWord(status, "not") && !isDropped(status)
 }
 
-// isDelivered reports whether a status is a stage that may follow "Done".
+// isDelivered reports whether a status is a stage that may follow "Done", such as "Released".
 func isDelivered(status string) bool {
 	return hasWord(status, "shipped", "released", "deployed", "delivered", "published", "live", "merged", "verified", "accepted", "approved", "reviewed", "tested") &&
 		!hasWord(status, "not")
@@ -132,15 +118,18 @@ func isPutOff(status string) bool {
 	return plan.Mentions(status, "block", "hold", "wait", "pause", "park", "defer", "postpone", "later", "someday", "icebox", "idea", "draft", "triage", "needs")
 }
 
-func isPutAway(status string) bool  { return plan.Mentions(status, "archive") }
-func isChecked(status string) bool  { return hasWord(status, "review", "test", "testing", "qa") }
+func isArchived(status string) bool { return plan.Mentions(status, "archive") }
+
+func isInReview(status string) bool { return hasWord(status, "review", "test", "testing", "qa") }
+
 func isUnderWay(status string) bool { return plan.Mentions(status, "progress", "doing") }
 
 func isNotBegun(status string) bool {
 	return slices.Contains([]string{"to do", "todo", "backlog", "ready", "open", "new", "next"}, lower(status))
 }
 
-// canonical gives an id its prefix, one letter case, and no leading zeros.
+// canonical returns an id in the one spelling by which ids are compared: "3" and "task-03" are both
+// "TASK-3".
 func (c backlogConfig) canonical(id string) string {
 	if id == "" {
 		return ""

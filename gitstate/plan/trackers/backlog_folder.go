@@ -10,12 +10,14 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// A folder is one that Backlog.md keeps. Any of its parts may be missing.
+// A folder is a directory such as backlog/, in which Backlog.md keeps its files. A part that is
+// missing is the zero File.
 type folder struct {
 	dir                      string
 	config, tasks, completed plan.File
 }
 
+// key returns a name for the content of the whole folder, or "" if the folder is on disk.
 func (f folder) key() string {
 	key := []string{f.dir}
 	for _, part := range []plan.File{f.config, f.tasks, f.completed} {
@@ -27,7 +29,7 @@ func (f folder) key() string {
 	return strings.Join(key, "\x00")
 }
 
-// entryAt returns a file or a directory, or the zero File.
+// entryAt returns the file or directory at a path, or the zero File. It follows no symbolic link.
 func entryAt(root fs.FS, name string) (plan.File, error) {
 	dir := "."
 	var found plan.File
@@ -46,7 +48,8 @@ func entryAt(root fs.FS, name string) (plan.File, error) {
 	return found, nil
 }
 
-// findBacklogs returns the repository's own folder, and those of some named files.
+// findBacklogs returns the Backlog.md folder of the repository itself, and the folders that some
+// named files belong to.
 func findBacklogs(root fs.FS, named []plan.File) (folders []folder, err error) {
 	own, err := ownBacklog(root)
 	if err != nil {
@@ -70,11 +73,7 @@ func findBacklogs(root fs.FS, named []plan.File) (folders []folder, err error) {
 			continue
 		}
 		isTried[dir] = true
-		f, err := folderAt(root, dir)
-		if err != nil {
-			return nil, err
-		}
-		isBacklog, err := f.looksLikeBacklog(root)
+		f, isBacklog, err := folderAt(root, dir)
 		if err != nil {
 			return nil, err
 		}
@@ -85,7 +84,8 @@ func findBacklogs(root fs.FS, named []plan.File) (folders []folder, err error) {
 	return folders, nil
 }
 
-// ownBacklog returns the folder that the tool would use at the top, or the zero one.
+// ownBacklog returns the folder that Backlog.md would use when run at the top of the repository, or
+// the zero folder.
 func ownBacklog(root fs.FS) (folder, error) {
 	config, err := entryAt(root, rootConfig)
 	if err != nil {
@@ -101,11 +101,7 @@ func ownBacklog(root fs.FS) (folder, error) {
 	}
 	var found folder
 	for _, dir := range dirs {
-		f, err := folderAt(root, dir)
-		if err != nil {
-			return folder{}, err
-		}
-		isBacklog, err := f.looksLikeBacklog(root)
+		f, isBacklog, err := folderAt(root, dir)
 		if err != nil {
 			return folder{}, err
 		}
@@ -120,31 +116,28 @@ func ownBacklog(root fs.FS) (folder, error) {
 	return found, nil
 }
 
-func folderAt(root fs.FS, dir string) (folder, error) {
-	f := folder{dir: dir}
-	err := plan.Globs{plan.Literally(dir) + "/config.y*ml"}.Diff(nil, root, func(_, file plan.File) error {
-		f.config = file
-		return nil
-	})
+// folderAt lists a directory, and reports whether it is Backlog.md's. That takes two of three signs:
+// the name "backlog", a config file, and task files that are named as the tool names them.
+func folderAt(root fs.FS, dir string) (f folder, isBacklog bool, err error) {
+	f.dir = dir
+	pattern := plan.Literally(dir)
+	configs, err := plan.Globs{pattern + "/config.y*ml"}.Find(root, nil, nil)
 	if err != nil {
-		return folder{}, err
+		return folder{}, false, err
+	}
+	hasConfig, hasName := len(configs) > 0, strings.HasSuffix(dir, "backlog")
+	if hasConfig {
+		f.config = configs[len(configs)-1]
 	}
 	if f.tasks, err = entryAt(root, path.Join(dir, "tasks")); err != nil {
-		return folder{}, err
+		return folder{}, false, err
 	}
-	f.completed, err = entryAt(root, path.Join(dir, "completed"))
-	return f, err
-}
-
-// looksLikeBacklog reports whether a folder is Backlog.md's: it has the usual name and a
-// config, or has files that are named as the tool names them.
-func (f folder) looksLikeBacklog(root fs.FS) (bool, error) {
-	if f.config.Path != "" && strings.HasSuffix(f.dir, "backlog") {
-		return true, nil
+	if f.completed, err = entryAt(root, path.Join(dir, "completed")); err != nil {
+		return folder{}, false, err
 	}
-	if f.tasks.Path == "" && f.completed.Path == "" || f.config.Path == "" && !strings.HasSuffix(f.dir, "backlog") {
-		return false, nil
+	if hasConfig == hasName || f.tasks.Path+f.completed.Path == "" {
+		return f, hasConfig && hasName, nil
 	}
-	dir := plan.Literally(f.dir)
-	return plan.Globs{dir + "/tasks/*-[0-9]* - *.md", dir + "/completed/*-[0-9]* - *.md"}.Exist(root)
+	isBacklog, err = plan.Globs{pattern + "/tasks/*-[0-9]* - *.md", pattern + "/completed/*-[0-9]* - *.md"}.Exist(root)
+	return f, isBacklog, err
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// bmad follows sprint_plan.py of BMAD's sprint planning.
+// bmad describes BMAD's sprint-status.yaml. Its rules follow that tool's sprint_plan.py.
 var bmad = &oneFile{
 	home: "_bmad/bmm", start: "/bmad-sprint-planning", listName: "sprint", parse: parseSprint,
 	names: plan.Globs{"sprint-status.yaml", "sprint-status.yml"},
@@ -27,13 +27,13 @@ var bmad = &oneFile{
 	strays: plan.Globs{"sprint-status.yaml", "*/sprint-status.yaml", "*/*/sprint-status.yaml", "*/*/*/sprint-status.yaml"},
 }
 
-// bmadStatuses have the order in which BMAD takes up stories. "contexted" and
-// "drafted" are its older words.
+// bmadStatuses has the meaning of each status, and the order in which BMAD takes up stories. Older
+// versions of BMAD wrote "contexted" and "drafted".
 var bmadStatuses = map[string]struct {
 	state state
 	order float64
 }{
-	"in-progress": {ready, 0}, "contexted": {ready, 0}, "review": {held, 1}, "ready-for-dev": {ready, 2}, "drafted": {ready, 2},
+	"in-progress": {ready, 0}, "contexted": {ready, 0}, "review": {needsPerson, 1}, "ready-for-dev": {ready, 2}, "drafted": {ready, 2},
 	"backlog": {ready, 3}, "done": {done, 4},
 }
 
@@ -69,7 +69,7 @@ func parseSprint(file string, text []byte) ([]*sheet, *fault) {
 	return []*sheet{s}, nil
 }
 
-// mapping returns keys and values in turn, and none of anything but a mapping.
+// mapping returns a YAML mapping's keys and values in turn, and nothing for any other node.
 func mapping(node *yaml.Node) []*yaml.Node {
 	if node.Kind != yaml.MappingNode {
 		return nil
@@ -110,7 +110,8 @@ func (s *sheet) addStories(entries []*yaml.Node, text []byte, lines []int) {
 	}
 }
 
-// spanOf finds a value that stands in the text as it reads, with or without quotes.
+// spanOf finds where a YAML value stands in the text, inside any quotes. It reports false if the
+// value is not written there literally, as with an escape or an alias.
 func spanOf(value *yaml.Node, text []byte, lines []int) (at span, ok bool) {
 	if value.Kind != yaml.ScalarNode || value.Value == "" || value.Line > len(lines) {
 		return span{}, false
@@ -134,8 +135,8 @@ func lineStarts(text []byte) (starts []int) {
 	return starts
 }
 
-// storyFiles returns where a story is described: in a file of its own once it is
-// ready, and before that with its epic.
+// storyFiles returns the Tracked.Notes of a sprint. A story that is ready has a file of its own;
+// before that it is described in its epic's file.
 func storyFiles(dir string) func(id string) plan.Globs {
 	dir = plan.Literally(dir)
 	return func(id string) plan.Globs {

@@ -10,16 +10,15 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/box"
 )
 
-// link gives each open box the boxes that it waits for. As in the tools, a
-// dependency that is not surely done is not met.
+// link sets the Needs of each open box. As in the trackers themselves, a dependency is met only if
+// it is surely done.
 func (s *sheet) link(boxes []box.Box) {
 	byID := make(map[string][]int, len(s.tasks))
-	for i := range s.tasks {
-		key := s.key(s.tasks[i].id)
+	for i, t := range s.tasks {
+		key := s.key(t.id)
 		byID[key] = append(byID[key], i)
 	}
-	for i := range s.tasks {
-		t := s.tasks[i]
+	for i, t := range s.tasks {
 		if !t.isOpen() {
 			continue
 		}
@@ -32,7 +31,7 @@ func (s *sheet) link(boxes []box.Box) {
 	}
 	s.findCycles(boxes)
 	for i := range s.tasks {
-		// A subtask often depends on its parent, which must then come first.
+		// A parent waits for its subtask, unless the subtask depends on the parent.
 		wholes := byID[s.key(s.tasks[i].partOf)]
 		if len(wholes) == 1 && s.tasks[i].isOpen() && !reaches(boxes, i, wholes[0], map[int]bool{}) {
 			boxes[wholes[0]].Needs = append(boxes[wholes[0]].Needs, i)
@@ -47,7 +46,7 @@ func (s *sheet) key(id string) string {
 	return s.canonical(id)
 }
 
-// need adds one dependency of a box, given the tasks that have its id.
+// need adds one dependency to the box i. Found are the tasks that have the dependency's id.
 func (s *sheet) need(boxes []box.Box, i int, id string, found []int) {
 	var why string
 	switch {
@@ -64,7 +63,7 @@ func (s *sheet) need(boxes []box.Box, i int, id string, found []int) {
 	keepFromAgents(boxes, i, fmt.Sprintf("it depends on %s, %s", box.AsID(id), why))
 }
 
-// keepFromAgents marks a box and its subtasks as a person's.
+// keepFromAgents marks a box and its subtasks as needing a person.
 func keepFromAgents(boxes []box.Box, i int, why string) {
 	boxes[i].Person = cmp.Or(boxes[i].Person, why)
 	for j := i + 1; j < len(boxes) && boxes[j].Parent == i; j++ {
@@ -72,7 +71,8 @@ func keepFromAgents(boxes []box.Box, i int, why string) {
 	}
 }
 
-// waitsFor returns the boxes that must be done before one.
+// waitsFor returns the boxes that must be done before a box: its dependencies, its parent's
+// dependencies, and its subtasks.
 func waitsFor(boxes []box.Box, i int) []int {
 	others := slices.Clip(boxes[i].Needs)
 	if parent := boxes[i].Parent; parent != box.None {
@@ -87,7 +87,7 @@ func waitsFor(boxes []box.Box, i int) []int {
 // findCycles adds a doubt for the open tasks that wait for one another.
 func (s *sheet) findCycles(boxes []box.Box) {
 	var trail []int
-	// depth is a task's place in the trail, from 1, while it is there.
+	// depth is a task's position in the trail, counted from 1, or 0 if it is not in the trail.
 	depth := make([]int, len(boxes))
 	isSeen := make([]bool, len(boxes))
 	isReported := make([]bool, len(boxes))
@@ -122,7 +122,7 @@ func (s *sheet) reportCycle(boxes []box.Box, cycle []int) {
 	s.doubt(t, cmp.Or(t.needsLine, t.line), "the dependencies form a cycle, "+plan.TidyTitle(strings.Join(append(ids, ids[0]), " → "))+"; remove one of them")
 }
 
-// reaches reports whether one box waits for another, however indirectly.
+// reaches reports whether the box from depends on the box to, directly or through other boxes.
 func reaches(boxes []box.Box, from, to int, seen map[int]bool) bool {
 	if from == to {
 		return true

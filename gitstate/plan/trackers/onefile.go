@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -12,18 +13,19 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/plan/box"
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // A oneFile is a tracker that keeps all its tasks in one file.
 type oneFile struct {
 	home, start string
-	// names are patterns for that file, wherever it lies.
+	// names are the names that the file may have, in any folder.
 	names plan.Globs
-	// places are where the file is found without any setting. Only the first that exists
+	// places are where the file is found without any setting. Only the first place that has the file
 	// counts, since the others are where older versions of the tool kept it.
 	places, strays plan.Globs
-	// listName is that of the list that stands for a file that cannot be read.
+	// listName is the name of the one list that is shown if the file cannot be read.
 	listName string
 	// parse returns no sheets and no fault for another tool's file of the same name.
 	parse func(file string, text []byte) ([]*sheet, *fault)
@@ -35,7 +37,8 @@ type fault struct {
 	why  string
 }
 
-// A span is the bytes of a text that a new status replaces, and what to write around that.
+// A span is the range of bytes that a new status replaces. Before and after are written around the
+// status, such as its quotes.
 type span struct {
 	from, to      int
 	before, after string
@@ -46,29 +49,20 @@ type span struct {
 var oldCopies = plan.Globs{"**/*archive*", "**/*backup*"}
 
 func (o *oneFile) tracker(cache *plan.Cache) *lists.Tracker {
-	memory := recent{}
-	read := func(root fs.FS, named []plan.File) (all []*lists.Tracked, err error) {
+	read := reader(func(root fs.FS, named []plan.File) ([]place, error) {
 		files, err := o.find(root, named, cache)
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range files {
-			found, err := memory.get(file.Key(file.Path), func() ([]*lists.Tracked, error) { return o.read(root, file) })
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", file.Path, err)
-			}
-			all = append(all, found...)
-		}
-		return all, nil
-	}
+		return seq.Map(files, func(file plan.File) place {
+			return place{file.Key(file.Path), func() ([]*lists.Tracked, error) { return o.read(root, file) }}
+		}), err
+	})
 	return &lists.Tracker{Home: o.home, Start: o.start, Files: o.places, Strays: o.strays, Read: read}
 }
 
 func (o *oneFile) find(root fs.FS, named []plan.File, cache *plan.Cache) ([]plan.File, error) {
 	files, err := o.places.Find(root, oldCopies, cache)
-	for _, place := range o.places {
-		isElsewhere := func(file plan.File) bool { return !plan.Globs{place}.Match(file.Path) }
-		if here := slices.DeleteFunc(slices.Clone(files), isElsewhere); len(here) > 0 {
+	for _, pattern := range o.places {
+		isHere := func(file plan.File) bool { return plan.Globs{pattern}.Match(file.Path) }
+		if here := seq.Filter(files, isHere); len(here) > 0 {
 			files = here
 			break
 		}
@@ -88,7 +82,7 @@ func (o *oneFile) isNamed(file string) bool {
 func (o *oneFile) read(root fs.FS, file plan.File) ([]*lists.Tracked, error) {
 	content, why, err := file.Read(root)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", file.Path, err)
 	}
 	sheets, problem := []*sheet(nil), &fault{why: why}
 	if why == "" {
@@ -99,12 +93,7 @@ func (o *oneFile) read(root fs.FS, file plan.File) ([]*lists.Tracked, error) {
 	}
 	var found []*lists.Tracked
 	for _, s := range sheets {
-		s.Tick = func(copied []byte, boxes []int) []byte {
-			if bytes.Equal(copied, content) {
-				return s.tick(copied, boxes)
-			}
-			return o.tickCopy(s, copied, boxes)
-		}
+		s.Tick = func(copied []byte, boxes []int) []byte { return o.tick(s, content, copied, boxes) }
 		found = append(found, &s.Tracked)
 	}
 	return found, nil
@@ -124,36 +113,30 @@ func (o *oneFile) sheets(file string, content []byte) ([]*sheet, *fault) {
 	return sheets, problem
 }
 
-// tickCopy finds a sheet's tasks in another copy of its file, and completes them there.
-func (o *oneFile) tickCopy(s *sheet, copied []byte, boxes []int) []byte {
-	sheets, _ := o.sheets(s.Path, copied) // a copy that cannot be read has none, and stays as it is
-	for _, other := range sheets {
-		if other.Name == s.Name {
-			return other.tick(copied, s.Boxes.OpenIn(other.Boxes, boxes))
+// tick gives some of a sheet's tasks the done status in a copy of the sheet's file. Original is the
+// content that the sheet was read from; a copy that differs is parsed to find the tasks.
+func (o *oneFile) tick(s *sheet, original, copied []byte, boxes []int) []byte {
+	if !bytes.Equal(copied, original) {
+		sheets, _ := o.sheets(s.Path, copied) // a copy that cannot be read has none, and stays as it is
+		i := slices.IndexFunc(sheets, func(other *sheet) bool { return other.Name == s.Name })
+		if i < 0 {
+			return copied
 		}
+		s, boxes = sheets[i], s.Boxes.OpenIn(sheets[i].Boxes, boxes)
 	}
-	return copied
-}
-
-// tick returns the file that the sheet was read from, with some tasks done.
-func (s *sheet) tick(file []byte, boxes []int) []byte {
 	statuses := map[span]string{}
 	for _, i := range boxes {
 		statuses[s.tasks[i].value] = s.Done
 	}
-	return withStatuses(file, statuses)
+	return withStatuses(copied, statuses)
 }
 
-// withStatuses changes some values of a file, and no other byte. A file that could
-// not be saved as it was stays as it is.
+// withStatuses writes some statuses into a file, and changes no other byte; see plan.Rewrite.
 func withStatuses(file []byte, statuses map[span]string) []byte {
-	spans := make([]span, 0, len(statuses))
-	for at := range statuses {
-		spans = append(spans, at)
-	}
-	slices.SortFunc(spans, func(a, b span) int { return a.from - b.from })
-	changed, err := textfile.Rewrite(file, func(text []byte) ([]byte, error) {
-		// The spans are of the text as it was read, where a no-break space is one byte.
+	spans := slices.SortedFunc(maps.Keys(statuses), func(a, b span) int { return a.from - b.from })
+	return plan.Rewrite(file, func(text []byte) []byte {
+		// The spans count bytes of the decoded text, in which a no-break space is a plain space.
+		// Both texts have the same number of runes, so the spans are followed by runes.
 		read := textfile.Spaces(text)
 		var edited []byte
 		last := 0
@@ -163,15 +146,11 @@ func withStatuses(file []byte, statuses map[span]string) []byte {
 			text, last = text[kept:], at.to
 			text = text[offsetOfRune(text, utf8.RuneCount(read[at.from:at.to])):]
 		}
-		return append(edited, text...), nil
+		return append(edited, text...)
 	})
-	if err != nil {
-		return file
-	}
-	return changed
 }
 
-// offsetOfRune returns where a text goes on after its first n runes.
+// offsetOfRune returns the byte offset of a text's rune number n, counted from 0.
 func offsetOfRune(text []byte, n int) int {
 	for offset := range string(text) {
 		if n == 0 {

@@ -2,9 +2,7 @@ package trackers
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
-	"io/fs"
 	"path"
 	"slices"
 	"strconv"
@@ -14,27 +12,29 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/box"
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
 	"github.com/gsd-state/gsd-state/internal/jsondoc"
-	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// taskmaster follows Taskmaster's find-next-task.js and task-status.js.
+// taskmaster describes Taskmaster's tasks.json. Its rules follow that tool's find-next-task.js and
+// task-status.js.
 var taskmaster = &oneFile{
 	home: ".taskmaster", start: "task-master parse-prd", listName: defaultTag, parse: parseTags,
 	names:  plan.Globs{"tasks.json"},
 	places: plan.Globs{".taskmaster/tasks/tasks.json"},
-	// Older versions kept it in tasks/, a name that says nothing of the tool.
+	// Older versions kept the file in tasks/. Other tools use that name too, so the file is read there
+	// only if the settings name it.
 	strays: plan.Globs{"tasks/tasks.json", "*/.taskmaster/tasks/tasks.json", "*/*/.taskmaster/tasks/tasks.json"},
 }
 
-// defaultTag also names the one list of a file that is older than tags.
+// defaultTag is Taskmaster's first tag. It also names the one list in a file from before Taskmaster
+// had tags.
 const defaultTag = "master"
 
 var (
 	taskmasterStates = map[string]state{
-		"": ready, "pending": ready, "in-progress": ready, "review": held, "deferred": held, "blocked": held,
+		"": ready, "pending": ready, "in-progress": ready, "review": needsPerson, "deferred": needsPerson, "blocked": needsPerson,
 		"done": done, "completed": done, "cancelled": dropped,
 	}
-	// Any other priority is as medium, which is 0.
+	// Any other priority counts as medium, which is 0.
 	taskmasterPriorities = map[string]float64{"critical": -2, "high": -1, "low": 1}
 )
 
@@ -83,7 +83,8 @@ func tagSheet(file, tag string, tasks *jsondoc.Value) *sheet {
 			continue
 		}
 		own := parent.order
-		// The subtasks of a task that has been begun come first, whatever that depends on.
+		// The subtasks of a task that is in progress come first, even if the task's dependencies are not
+		// met.
 		isBegun := strings.EqualFold(parent.status, "in-progress") && len(subtasks) > 0
 		if isBegun {
 			parent.needs = nil
@@ -106,14 +107,15 @@ func tagSheet(file, tag string, tasks *jsondoc.Value) *sheet {
 	return s
 }
 
-// taskOf orders a task by its priority, how many dependencies it has, and its number.
+// taskOf reads a task or a subtask. Its order is its priority, the number of its dependencies, and
+// its own number. A subtask with no priority has that of its parent.
 func taskOf(v *jsondoc.Value, parent string, priority float64) (t *task, subtasks []*jsondoc.Value) {
 	t = &task{isSubtask: parent != ""}
 	v.Visit(func(m jsondoc.Value) {
 		switch from, to := m.Span(); m.Name {
 		case "id":
 			t.id = idOf(&m)
-			if t.line == 0 { // a task with no status gets one here
+			if t.line == 0 { // a task with no status gets one after its id
 				t.line, t.value = m.Line(), span{to, to, `, "status": "`, `"`}
 			}
 		case "status":
@@ -152,7 +154,8 @@ func taskOf(v *jsondoc.Value, parent string, priority float64) (t *task, subtask
 	return t, subtasks
 }
 
-// idOf reads the number 2.0 as JavaScript does, and the string "2.0" as it is.
+// idOf returns an id as JavaScript would print it: the number 2.0 is "2", and the string "2.0"
+// stays "2.0".
 func idOf(v *jsondoc.Value) string {
 	if from, to := v.Span(); to-from == len(v.Text()) {
 		return strings.TrimSuffix(v.Text(), ".0")
@@ -160,7 +163,8 @@ func idOf(v *jsondoc.Value) string {
 	return v.Text()
 }
 
-// textOf returns what a task says of its work, and for a subtask what its parent says.
+// textOf returns a task's description for an agent. For a subtask it adds the description of the
+// parent.
 func textOf(v *jsondoc.Value, isSubtask bool) string {
 	var parts []string
 	for _, key := range []string{"title", "description", "details", "testStrategy"} {
@@ -174,18 +178,12 @@ func textOf(v *jsondoc.Value, isSubtask bool) string {
 	return strings.Join(parts, "\n")
 }
 
-// currentTag returns the Tracked.PointedAt of a tag.
+// currentTag returns the Tracked.PointedAt of a tag. Taskmaster notes its current tag in state.json.
 func currentTag(file, tag string) func(*plan.Checkout) string {
 	return func(checkout *plan.Checkout) string {
 		stateFile := path.Join(path.Dir(file), "../state.json")
-		var state struct{ CurrentTag string }
-		content, err := fs.ReadFile(checkout.Files, stateFile)
-		if err != nil {
-			return ""
-		}
-		if err := json.Unmarshal(textfile.UTF8(content), &state); err != nil {
-			return ""
-		}
+		// A file that cannot be read names no tag.
+		state, _, _, _ := lists.ReadJSON[struct{ CurrentTag string }](checkout.Files, stateFile)
 		if state.CurrentTag != tag {
 			return ""
 		}

@@ -6,6 +6,7 @@ package trackers
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -19,56 +20,57 @@ func All(cache *plan.Cache) []*lists.Tracker {
 	return []*lists.Tracker{backlog(cache), bmad.tracker(cache), taskmaster.tracker(cache)}
 }
 
-// A state is what a status means.
+// A state is what a task's status means to gsd-state.
 type state int
 
 const (
-	// unknown is open, needs a person, and is a doubt.
+	// unknown is a status that is not recognised. The task is open, needs a person, and gets a doubt.
 	unknown state = iota
 	ready
-	// held is open, and needs a person.
-	held
+	// needsPerson is a status such as "review" or "blocked". The task is open.
+	needsPerson
 	done
-	// dropped does not count.
+	// dropped is a status such as "cancelled". The task does not count.
 	dropped
 )
 
-// A task is what a tracker says of one.
+// A task is what a tracker's files say about one of its tasks.
 type task struct {
 	id, title string
-	// alias is another way to write its id.
+	// alias is a second id that names the task; see box.Box.
 	alias string
-	// status is as it is written, and line is where, from 1.
+	// status is the word as the file has it, and line is its line, counted from 1.
 	status string
 	line   int
 	state  state
-	// file is set if it has one of its own.
+	// file is the path of the task's own file, if each task has one.
 	file string
 	// value is where the status is, in a file that holds many tasks.
 	value span
-	// person says why it needs one, whatever its status.
+	// person says why the task needs a person, whatever its status.
 	person   string
 	archived bool
 
-	// needs are the ids that it depends on, and needsLine is where they are.
+	// needs are the ids that the task depends on, and needsLine is the line that has them.
 	needs     []string
 	needsLine int
-	// isSubtask makes it a part of the nearest earlier task that is no subtask. That
-	// parent has no work of its own, and once it is done or dropped, so are its subtasks.
+	// isSubtask makes the task a part of the nearest earlier task that is no subtask. The parent has no
+	// work of its own, and once the parent is done or dropped, so are its subtasks.
 	isSubtask bool
-	// partOf is the id of a task that has work of its own, and comes after this one.
+	// partOf is the id of a parent task that has work of its own, to be done after this task.
 	partOf string
-	// order sorts the open tasks. Those that it leaves equal stay as they are.
+	// order is the sort key of an open task. Tasks with equal keys stay in the order of the file.
 	order []float64
 }
 
 func (t *task) isOpen() bool { return t.state != done && t.state != dropped }
 
-// A sheet is a tracker's list, as it has been read.
+// A sheet is one of a tracker's lists while it is being read: its tasks, from which list makes the
+// boxes.
 type sheet struct {
 	lists.Tracked
 	tasks []*task
-	// statuses are those to suggest in place of an unknown one.
+	// statuses are the valid statuses, which the doubt about an unknown status lists.
 	statuses []string
 	// canonical, if set, returns the spelling in which equal ids are the same text.
 	canonical func(id string) string
@@ -78,17 +80,17 @@ func (s *sheet) doubt(t *task, line int, message string) {
 	s.Doubts = append(s.Doubts, plan.Doubt{Place: plan.Place{Path: cmp.Or(t.file, s.Path), Line: line}, Message: message})
 }
 
-// hiddenWork adds a doubt about something that is not counted.
+// hiddenWork adds a doubt about a line that may be a task, and is not counted.
 func (s *sheet) hiddenWork(file string, line int, message string) {
 	s.Doubts = append(s.Doubts, plan.Doubt{Place: plan.Place{Path: file, Line: line}, Message: message, HidesWork: true})
 }
 
-// list returns the tasks as boxes, in the same order.
+// list makes a box of each task, at the same index, and returns the finished list.
 func (s *sheet) list() *lists.Tracked {
-	boxes, marks := make([]box.Box, len(s.tasks)), make([]byte, len(s.tasks))
+	boxes := make([]box.Box, len(s.tasks))
 	parent := box.None
-	for i := range s.tasks {
-		t, b := s.tasks[i], &boxes[i]
+	for i, t := range s.tasks {
+		b := &boxes[i]
 		*b = box.Box{ID: box.AsID(t.id), OwnID: true, Alias: t.alias, Title: t.title, File: t.file, Line: t.line - 1, Parent: box.None, Archived: t.archived}
 		if t.isSubtask {
 			b.Parent, b.WithParent, boxes[parent].Groups = parent, true, true
@@ -96,21 +98,22 @@ func (s *sheet) list() *lists.Tracked {
 		} else {
 			parent = i
 		}
-		marks[i], b.Optional = box.Open, t.state == dropped
-		if t.state == done {
-			marks[i] = box.Ticked
-		}
 		if !s.InOrder {
 			b.Batch = 1
 		}
+		b.Optional = t.state == dropped
 		b.Person = s.whyPerson(t)
 		if t.isSubtask && t.isOpen() && b.Person == "" && boxes[parent].Person != "" {
 			b.Person = "it is a part of " + boxes[parent].ID + ", and " + boxes[parent].Person
 		}
 	}
-	s.rank(boxes)
 	s.link(boxes)
-	s.Boxes = box.New(boxes, marks)
+	s.Boxes = box.New(boxes, func(i int) bool { return s.tasks[i].state == done })
+	open := s.Boxes.Where(s.Boxes.IsOpen)
+	slices.SortStableFunc(open, func(a, b int) int { return slices.Compare(s.tasks[a].order, s.tasks[b].order) })
+	for rank, i := range open {
+		boxes[i].Rank = rank
+	}
 	return &s.Tracked
 }
 
@@ -129,7 +132,7 @@ func (s *sheet) whyPerson(t *task) string {
 		why := fmt.Sprintf("its status %.40q is unknown", t.status)
 		s.doubt(t, t.line, fmt.Sprintf("%s counts as open, since %s; use one of %s", box.AsID(t.id), why, plan.TidyTitle(strings.Join(s.statuses, ", "))))
 		return why
-	case held:
+	case needsPerson:
 		return "its status is " + plan.TidyTitle(t.status)
 	case ready:
 		return t.person
@@ -137,38 +140,36 @@ func (s *sheet) whyPerson(t *task) string {
 	return ""
 }
 
-func (s *sheet) rank(boxes []box.Box) {
-	var open []int
-	for i := range s.tasks {
-		if s.tasks[i].isOpen() {
-			open = append(open, i)
-		}
-	}
-	slices.SortStableFunc(open, func(a, b int) int { return slices.Compare(s.tasks[a].order, s.tasks[b].order) })
-	for rank, i := range open {
-		boxes[i].Rank = rank
-	}
+// A place is where a tracker keeps some lists: one file, or one folder.
+type place struct {
+	// key names the content of all the place's files. It is "" for files on disk.
+	key  string
+	read func() ([]*lists.Tracked, error)
 }
 
-// recent remembers the lists of the last few versions, by the names of their
-// content. A command mostly asks about a commit and its parent, several times each.
-type recent map[string][]*lists.Tracked
-
-func (r recent) get(key string, read func() ([]*lists.Tracked, error)) ([]*lists.Tracked, error) {
+// reader returns the Read function of a tracker, given a function that finds its places. It
+// remembers the last few versions, since a command asks about a commit and its parent several times.
+func reader(find func(fs.FS, []plan.File) ([]place, error)) func(fs.FS, []plan.File) ([]*lists.Tracked, error) {
 	const kept = 8
-	if found, known := r[key]; known {
-		return found, nil
+	recent := map[string][]*lists.Tracked{}
+	return func(root fs.FS, named []plan.File) (all []*lists.Tracked, err error) {
+		places, err := find(root, named)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range places {
+			found, known := recent[p.key]
+			if !known || p.key == "" {
+				if found, err = p.read(); err != nil {
+					return nil, err
+				}
+				if len(recent) == kept {
+					clear(recent)
+				}
+				recent[p.key] = found
+			}
+			all = append(all, found...)
+		}
+		return all, nil
 	}
-	found, err := read()
-	if err != nil {
-		return nil, err
-	}
-	if key == "" {
-		return found, nil
-	}
-	if len(r) == kept {
-		clear(r)
-	}
-	r[key] = found
-	return found, nil
 }

@@ -266,7 +266,7 @@ func FuzzOneFile(f *testing.F) {
 			if len(sheets) == 0 || len(sheets[0].tasks) == 0 {
 				continue
 			}
-			ticked := sheets[0].tick(content, []int{0})
+			ticked := o.tick(sheets[0], content, content, []int{0})
 			if after, _ := o.sheets(name, ticked); len(after) != len(sheets) || len(after[0].tasks) != len(sheets[0].tasks) {
 				t.Errorf("a success gives %q", ticked)
 			}

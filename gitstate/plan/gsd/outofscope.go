@@ -8,20 +8,14 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 const inBacklog = "it is in the backlog"
 
 func (g *project) OutOfScope(p plan.Progress) (phases plan.Phases) {
-	numbers := maps.Clone(g.roadmap.byNumber)
-	if numbers == nil {
-		numbers = map[plan.Number][]mention{}
-	}
-	for n := range g.phases {
-		numbers[n] = g.roadmap.byNumber[n]
-	}
 	stages := g.stages()
-	for n, mentions := range numbers {
+	for _, n := range seq.Distinct(slices.AppendSeq(g.numbers(), maps.Keys(g.roadmap.byNumber))) {
 		if _, inScope := p.Phases.Find(n); inScope {
 			continue
 		}
@@ -30,24 +24,24 @@ func (g *project) OutOfScope(p plan.Progress) (phases plan.Phases) {
 		phase.Cause = plan.Place{Path: cmp.Or(phase.Path, g.roadmapFile)}
 		// Prefer a mention that is in a milestone or struck through, since that shows why
 		// the phase is out.
-		m := mention{line: -1}
-		if len(mentions) > 0 {
+		var m mention
+		if mentions := g.roadmap.byNumber[n]; len(mentions) > 0 {
 			m = mentions[max(slices.IndexFunc(mentions, func(m mention) bool { return m.milestone != nil || m.struck }), 0)]
 			phase.Name = cmp.Or(m.name, phase.Name)
-			phase.Cause = plan.Place{Path: g.roadmapFile, Line: m.line + 1}
+			phase.Cause = g.at(m.line)
 		}
 		phase.Reason = g.whyOut(phase, m, stages[m.milestone])
 		phases = append(phases, phase)
 	}
-	for _, m := range g.roadmap.parked {
+	for _, m := range g.roadmap.inBacklog {
 		if m.form == inHeading {
-			cause := plan.Place{Path: g.roadmapFile, Line: m.line + 1}
-			phases = append(phases, plan.Phase{Number: m.number, Name: m.name, State: plan.Excluded, Cause: cause, Reason: inBacklog})
+			phases = append(phases, plan.Phase{Number: m.number, Name: m.name, State: plan.Excluded, Cause: g.at(m.line), Reason: inBacklog})
 		}
 	}
-	for _, dir := range slices.SortedFunc(maps.Values(g.leftOver), func(a, b phaseDir) int { return cmp.Compare(a.path, b.path) }) {
+	for _, path := range slices.Sorted(maps.Keys(g.leftOver)) {
+		dir := g.leftOver[path]
 		phases = append(phases, plan.Phase{
-			Number: dir.number, Name: dir.title(), Path: dir.path, Plans: dir.plans(), State: plan.Excluded, Cause: plan.Place{Path: dir.path},
+			Number: dir.number, Name: dir.title(), Path: path, Plans: dir.plans(), State: plan.Excluded, Cause: plan.Place{Path: path},
 			Reason: "its directory is left over from a shipped phase, whose number is used again",
 		})
 	}
@@ -55,13 +49,15 @@ func (g *project) OutOfScope(p plan.Progress) (phases plan.Phases) {
 	return phases
 }
 
+// whyOut returns why a phase is out of scope. The mention is the zero one if the roadmap does not
+// name the phase.
 func (g *project) whyOut(phase plan.Phase, m mention, stage stage) string {
 	switch {
 	case m.struck:
 		return "it is struck through"
 	case stage == shipped:
 		return "its milestone has shipped"
-	case len(phase.Plans) == 0 && g.superseded[phase.Number]:
+	case g.isSuperseded(phase):
 		return "all its plans are superseded"
 	case len(phase.Plans) == 0 && phase.Number.Leading() == "0":
 		return "phase 0 counts only once it has a plan"
@@ -69,30 +65,30 @@ func (g *project) whyOut(phase plan.Phase, m mention, stage stage) string {
 		return inBacklog
 	case stage == folded:
 		return "it is folded away in <details>, as a past milestone is"
-	case len(phase.Plans) == 0 && isAlike(phase.Name, g.archive.dirs()[phase.Number]):
+	case len(phase.Plans) == 0 && isAlike(phase.Name, g.archivedDirs(phase.Number)):
 		return "its directory was archived with its milestone"
 	case m.milestone != nil:
 		return fmt.Sprintf("its milestone, %s, is not the active one", plan.TidyTitle(cmp.Or(m.milestone.version, m.milestone.label)))
-	case m.line < 0:
+	case m.number == "":
 		return "the roadmap does not name it"
-	case m.form == inPassing:
+	case m.form == inBulletOrRow:
 		return "the roadmap gives it no heading and no box"
 	}
 	return "it belongs to an earlier milestone than the active one"
 }
 
-// latePhases finds the unfinished phases at the end of a shipped milestone. It returns
-// those that were surely added after it shipped, and those that may have been.
+// latePhases finds the unfinished phases at the end of a shipped milestone. Added are those that
+// were surely added after the milestone shipped, and unsure those that may have been.
 func (g *project) latePhases(from plan.Hints) (added, unsure []mention) {
 	stages, sawOver := g.stages(), false
 	for _, n := range slices.SortedFunc(maps.Keys(g.roadmap.byNumber), plan.Number.Compare) {
 		mentions := g.roadmap.byNumber[n]
-		i := slices.IndexFunc(mentions, func(m mention) bool { return isFirm(m) && stages[m.milestone] == shipped })
+		i := slices.IndexFunc(mentions, func(m mention) bool { return isHeadingOrBox(m) && stages[m.milestone] == shipped })
 		if i < 0 {
 			continue
 		}
 		m, phase := mentions[i], g.phaseAt(n)
-		isOver := g.looksOver(n, mentions) || len(g.archive.mentions()[n])+len(g.archive.dirs()[n]) > 0 || g.inShippedRange(n)
+		isOver := g.looksOver(n, mentions) || len(g.archivedMentions(n))+len(g.archivedDirs(n)) > 0 || g.inShippedRange(n)
 		isStated := from.Stated == n && !from.StatedOver
 		switch {
 		case isOver && !strings.Contains(string(n), "."):
@@ -107,20 +103,7 @@ func (g *project) latePhases(from plan.Hints) (added, unsure []mention) {
 	return added, unsure
 }
 
-// hasRange reports whether the roadmap says which phases a milestone had.
+// hasRange reports whether a milestone's label says which phases it had, as in "Phases 1-4".
 func (g *project) hasRange(version string) bool {
 	return slices.ContainsFunc(g.roadmap.milestones, func(m *milestone) bool { return m.version == version && m.first != "" })
-}
-
-// lateDoubts returns a doubt for each unfinished phase at the end of a shipped milestone.
-// It is called if no milestone is active.
-func (g *project) lateDoubts(from plan.Hints) (doubts []plan.Doubt) {
-	_, unsure := g.latePhases(from)
-	for _, m := range unsure {
-		doubts = append(doubts, plan.Doubt{
-			Place: plan.Place{Path: g.roadmapFile, Line: m.line + 1}, HidesWork: true,
-			Message: fmt.Sprintf("phase %s is not finished, though its milestone is marked as shipped; move it to a new milestone, or strike it through", m.number),
-		})
-	}
-	return doubts
 }

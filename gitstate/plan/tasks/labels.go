@@ -16,8 +16,8 @@ var (
 	blockedByBox = lazyregexp.New(`(?i)blocked by[\s*_:\x60]+(?:tasks? )?[A-Z-]{0,4}\d`)
 )
 
-// markPutOff finds the boxes that are optional by their heading, and those that
-// need a person by their own words, their heading's or their parent's.
+// markPutOff sets Optional on the boxes below an "Optional" heading. It sets Person on the boxes
+// that have a label such as "(deferred)", or whose heading or parent has one.
 func markPutOff(list *box.List) {
 	var headings, byHeading string
 	var optional bool
@@ -50,7 +50,7 @@ func whyPerson(b *box.Box) string {
 		}
 		text = notBlocked().ReplaceAllString(text, "")
 		if len(b.Needs) > 0 {
-			text = blockedByBox().ReplaceAllString(text, "") // it only waits
+			text = blockedByBox().ReplaceAllString(text, "") // a dependency on another box needs no person
 		}
 		if why := box.WhyPerson(text); why != "" {
 			return why
@@ -75,12 +75,15 @@ func titleOf(list *box.List) string {
 	return first
 }
 
+// judgeHeadings returns what the headings above a box say: whether the box is optional, and why it
+// needs a person. Title is the list's own title, which may be "Backlog" without putting anything
+// off.
 func judgeHeadings(headings, title string) (optional bool, person string) {
 	for heading := range strings.SplitSeq(headings, "\n") {
 		switch isOptional, word := box.HeadingSays(heading); {
 		case isOptional:
 			optional = true
-		case word == "backlog" && heading == title: // a list may be called so
+		case word == "backlog" && heading == title:
 		case word != "":
 			person = "its heading says " + word
 		}

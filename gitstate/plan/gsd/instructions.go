@@ -66,19 +66,20 @@ func (g *project) Finish(p plan.Progress, step plan.Step) plan.Finish {
 		f.Task += fmt.Sprintf(planWords, textfile.Visible(start), fmt.Sprintf("%02d", len(phase.All())+1), number, gaps)
 		f.Leaves, f.Template = start+"-*-PLAN.md", "phase-prompt.md"
 	}
-	f.Read = g.background(dir, step.Action)
+	f.Read = g.filesToRead(dir, step.Action)
 	return f
 }
 
-// quoteLine gives all that a checklist says of a plan.
+// quoteLine returns a plan's line in the roadmap and the lines that belong to it, as plan.Quote
+// sets them.
 func (g *project) quoteLine(p plan.Plan) string {
-	content, _ := fs.ReadFile(g.source.Planning, g.roadmapFile) // the plan was read from it
-	text, _ := textfile.Decode(content)
+	text := textOf(g.source.Planning, g.roadmapFile)
 	return plan.Quote(box.Text(text, box.Box{Line: p.Line - 1, Title: p.Title}))
 }
 
-// background returns the files that GSD gives the agent of a step, beside the roadmap and the plan.
-func (g *project) background(dir string, action plan.Action) (files []string) {
+// filesToRead returns the files that GSD's own workflow gives to the agent of a step, besides the
+// roadmap and the plan.
+func (g *project) filesToRead(dir string, action plan.Action) (files []string) {
 	wanted := []string{"PROJECT.md", "CONTEXT.md"}
 	switch action {
 	case plan.Write:
@@ -87,7 +88,7 @@ func (g *project) background(dir string, action plan.Action) (files []string) {
 		wanted = append(wanted, "REQUIREMENTS.md", "PLAN.md", "SUMMARY.md")
 	}
 	for _, dir := range []string{".", dir} {
-		entries, _ := fs.ReadDir(g.source.Planning, dir) // a phase has none until it is planned
+		entries, _ := fs.ReadDir(g.source.Planning, dir) // a phase has no directory until it is planned
 		for _, entry := range entries {
 			if slices.ContainsFunc(wanted, func(end string) bool { return strings.HasSuffix(entry.Name(), end) }) {
 				files = append(files, g.source.FromTop(path.Join(dir, entry.Name())))
@@ -95,4 +96,49 @@ func (g *project) background(dir string, action plan.Action) (files []string) {
 		}
 	}
 	return files
+}
+
+func (g *project) Checks(p plan.Plan) ([]string, error) {
+	if p.File == "" {
+		return nil, nil
+	}
+	content, err := fs.ReadFile(g.source.Planning, p.Path())
+	if err != nil {
+		return nil, err
+	}
+	return automatedCommands(string(textfile.UTF8(content))), nil
+}
+
+var automatedTag = lazyregexp.New(`(?i)<(/?)automated(?:\s[^<>]*)?>`)
+
+// automatedCommands returns the commands in a plan's <automated> elements.
+func automatedCommands(text string) []string {
+	var commands []string
+	start := -1
+	for _, tag := range automatedTag().FindAllStringSubmatchIndex(text, -1) {
+		if closes := tag[3] > tag[2]; !closes {
+			start = tag[1] // an earlier tag that was never closed is prose
+		} else if start >= 0 {
+			// GSD writes MISSING where a test is yet to be made.
+			if command := unwrap(text[start:tag[0]]); command != "" && !strings.HasPrefix(command, "MISSING") {
+				commands = append(commands, command)
+			}
+			start = -1
+		}
+	}
+	return commands
+}
+
+// unwrap removes the CDATA section, code fence or backticks that planners put around a command.
+func unwrap(text string) string {
+	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	if data, ok := strings.CutPrefix(text, "<![CDATA["); ok {
+		return strings.TrimSpace(strings.TrimSuffix(data, "]]>"))
+	}
+	if strings.HasPrefix(text, "```") {
+		_, text, _ = strings.Cut(strings.TrimSuffix(text, "```"), "\n")
+	} else if strings.Count(text, "`") == 2 && strings.HasPrefix(text, "`") && strings.HasSuffix(text, "`") {
+		text = strings.Trim(text, "`")
+	}
+	return strings.TrimSpace(strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "&quot;", `"`, "&apos;", "'").Replace(text))
 }

@@ -11,16 +11,9 @@ import (
 )
 
 func (g *project) Locate(from plan.Hints) plan.Progress {
-	p := g.locate(from)
-	p.Hints = from
-	p.Next = g.describeStep(p, p.Next)
-	return p
-}
-
-func (g *project) locate(from plan.Hints) plan.Progress {
 	scope := g.scope(from)
 	work := g.surveyWork(scope, from)
-	var p plan.Progress
+	p := plan.Progress{Hints: from, HasPlans: work.planned >= 0}
 	for i, s := range scope {
 		p.Phases = append(p.Phases, g.withState(s, from, work.hasLeft(i)))
 	}
@@ -29,7 +22,6 @@ func (g *project) locate(from plan.Hints) plan.Progress {
 		p.Shipped = g.lastShipped()
 		return g.conclude(p, scope)
 	}
-	p.HasPlans = slices.ContainsFunc(scope, func(s scoped) bool { return len(s.Plans) > 0 })
 	current := currentPhase(p.Phases, work.position)
 	p.Current = p.Phases[current]
 	for _, phase := range p.Phases[:current] {
@@ -38,12 +30,12 @@ func (g *project) locate(from plan.Hints) plan.Progress {
 	if p.Current.Over() {
 		return g.conclude(p, scope)
 	}
-	p.Next = g.firstStep(p)
+	p.Next = g.describeStep(p, g.firstStep(p))
 	return p
 }
 
-// lastShipped returns the phases of the newest milestone, if the roadmap still
-// lays them out and their plans have not been archived.
+// lastShipped returns the phases of the newest milestone, if they still have headings in the
+// roadmap and plans in phases/.
 func (g *project) lastShipped() (phases []plan.Phase) {
 	var newest *milestone
 	for _, n := range slices.Backward(g.numbers()) {
@@ -55,24 +47,21 @@ func (g *project) lastShipped() (phases []plan.Phase) {
 		if len(phases) > 0 && m.milestone != newest {
 			break
 		}
-		phase := g.phaseAt(n)
+		phase := finding{state: plan.Closed, reason: "its milestone has shipped"}.appliedTo(g.phaseAt(n))
 		phase.Name = m.name
-		phase.State = plan.Closed
-		phase.Reason = "its milestone has shipped"
-		phase.Listed = 0
-		phase.Plans = seq.Filter(phase.Plans, func(p plan.Plan) bool { return p.Complete })
 		phases, newest = slices.Insert(phases, 0, phase), m.milestone
 	}
 	return phases
 }
 
-// work is how far through the phases in scope people have come.
+// work says how far people have come through the phases in scope. Each number in it is an index
+// into scope.
 type work struct {
 	scope      []scoped
 	closesGaps map[string]bool
-	// position is the phase that the commit worked in, or that STATE.md states.
+	// position is the phase that the commit worked in, or else the phase that STATE.md names.
 	position int
-	// These are the last phases with a complete plan, a written plan and a tick, or -1.
+	// These are the last phases that have a complete plan, a written plan and a tick, or -1.
 	executed, planned, ticked int
 }
 
@@ -108,7 +97,7 @@ func (g *project) surveyWork(scope []scoped, from plan.Hints) work {
 	return w
 }
 
-// hasLeft reports whether work has moved on from a phase.
+// hasLeft reports whether work has moved on from a phase to a later one.
 func (w work) hasLeft(i int) bool {
 	s := w.scope[i]
 	if i == w.position && w.isReturnTo(i) {
@@ -121,9 +110,9 @@ func (w work) hasLeft(i int) bool {
 	return w.position > i && (s.isTicked() || w.planned > i) && !hasGapPlans
 }
 
-// isReturnTo reports whether people have gone back to a phase, and STATE.md is not just
-// out of date. That is so if the phase was inserted, lacks a tick that a later one has, or
-// is ticked and partly done.
+// isReturnTo reports whether people have really gone back to the phase that STATE.md names, and
+// STATE.md is not just out of date. That is so if the phase was inserted, lacks a tick that a later
+// phase has, or is ticked and partly done.
 func (w work) isReturnTo(i int) bool {
 	s := w.scope[i]
 	if s.isTicked() {
@@ -132,21 +121,22 @@ func (w work) isReturnTo(i int) bool {
 	return w.ticked > i || strings.Contains(string(s.Number), ".")
 }
 
-// isGivenUp reports whether a ticked phase is really over although it has open plans.
-// Something else must agree: STATE.md, the roadmap's boxes for those plans, or a passing
-// verification. GSD ticks the box of a stopped plan too, so that box does not count.
+// isGivenUp reports whether a ticked phase is over although it has open plans. A second witness
+// must agree: STATE.md, the roadmap's boxes for those plans, or a passing verification. GSD also
+// ticks the box of a stopped plan, so that box is no witness.
 func (g *project) isGivenUp(s scoped, from plan.Hints) bool {
 	if !s.isTicked() || s.Finished() {
 		return false
 	}
-	isTicked := func(p plan.Plan) bool {
+	isOpenInRoadmap := func(p plan.Plan) bool {
 		i, listed := g.roadmap.boxes.Index(p.ID.Text)
-		return p.Stopped == "" && listed && g.roadmap.boxes.IsDone(i)
+		return p.Stopped != "" || !listed || !g.roadmap.boxes.IsDone(i)
 	}
-	return from.StatedOver && from.Stated == s.Number || !slices.ContainsFunc(s.Incomplete(), func(p plan.Plan) bool { return !isTicked(p) }) ||
-		g.passedWithout(s.Phase)
+	return from.StatedOver && from.Stated == s.Number || !slices.ContainsFunc(s.Incomplete(), isOpenInRoadmap) || g.passedDespiteOpen(s.Phase)
 }
 
+// withState returns a phase with its State, Reason and Cause. Left says that work has moved on to a
+// later phase.
 func (g *project) withState(s scoped, from plan.Hints, left bool) plan.Phase {
 	phase := s.Phase
 	open := phase.Incomplete()
@@ -169,22 +159,27 @@ func (g *project) withState(s scoped, from plan.Hints, left bool) plan.Phase {
 	case len(open) > 0:
 		f = finding{plan.Open, fmt.Sprintf("%d of its %d plans are complete", phase.Completed(), len(phase.Plans)), g.placeOf(open[0])}
 	default:
-		f = g.judge(phase)
+		f = g.judgeVerdicts(phase)
 		if !left {
-			f = g.unlessStale(phase, f, from)
+			f = g.unlessOutdated(phase, f, from)
 		}
 		phase.PassedBy = f.state != plan.Complete && left
 	}
+	return f.appliedTo(phase)
+}
+
+// appliedTo returns a phase with the finding's state. The open plans of a closed phase do not count.
+func (f finding) appliedTo(phase plan.Phase) plan.Phase {
 	if f.state == plan.Closed {
-		phase.Plans = seq.Filter(phase.Plans, func(p plan.Plan) bool { return p.Complete })
+		phase.Plans = seq.Filter(phase.Plans, isComplete)
 		phase.Listed = 0
 	}
 	phase.State, phase.Reason, phase.Cause = f.state, f.reason, f.cause
 	return phase
 }
 
-// lacksPlanFiles reports whether a phase has summaries whose plans are missing, or are
-// still open in the roadmap.
+// lacksPlanFiles reports whether a phase has summaries but no PLAN files. In a checklist, a summary
+// whose plan line is ticked lacks nothing.
 func (g *project) lacksPlanFiles(phase plan.Phase) bool {
 	if !g.isChecklist {
 		return len(phase.Plans) == 0 && len(g.orphans[phase.Number]) > 0
@@ -194,8 +189,8 @@ func (g *project) lacksPlanFiles(phase plan.Phase) bool {
 	})
 }
 
-// isSummarised reports whether a phase with no PLAN file has passed, or has a
-// summary for each plan that the roadmap lists.
+// isSummarised reports whether a phase with no PLAN file has passed its verification, or has a
+// summary or a tick for each plan that the roadmap lists.
 func (g *project) isSummarised(n plan.Number) bool {
 	lines := g.roadmap.linesOf[n]
 	isOpen := func(i int) bool {
@@ -207,7 +202,7 @@ func (g *project) isSummarised(n plan.Number) bool {
 	return len(lines) > 0 && !slices.ContainsFunc(lines, isOpen)
 }
 
-// placeOf returns where to see why a plan is not complete.
+// placeOf returns the line that shows why a plan is not complete.
 func (g *project) placeOf(p plan.Plan) plan.Place {
 	if p.Stopped != "" {
 		return p.Summary
@@ -215,9 +210,9 @@ func (g *project) placeOf(p plan.Plan) plan.Place {
 	return plan.Place{Path: cmp.Or(p.Path(), g.roadmapFile), Line: p.Line}
 }
 
-// currentPhase returns the index of the phase to work on. A phase before position that
-// only awaits verification comes first. Otherwise it is the first that is not over, from
-// position on and then from the start. If all are over it is the last.
+// currentPhase returns the index of the phase to work on. A phase before position that only awaits
+// its verification comes first. Next is the first phase that is not over, searching from position
+// and wrapping around. If every phase is over, the result is the last phase.
 func currentPhase(phases []plan.Phase, position int) int {
 	if i := slices.IndexFunc(phases[:position], func(p plan.Phase) bool { return p.Finished() && !p.Over() }); i >= 0 {
 		return i
@@ -230,38 +225,13 @@ func currentPhase(phases []plan.Phase, position int) int {
 	return len(phases) - 1
 }
 
-// conclude sets what comes next when no phase asks for work.
+// conclude sets the next step of a project in which no phase asks for work.
 func (g *project) conclude(p plan.Progress, scope []scoped) plan.Progress {
-	if next, ok := plan.WorkMayBeLeft(p.Doubts); ok {
-		p.Next = next
-		return p
+	step, mayBeLeft := plan.WorkMayBeLeft(p.Doubts)
+	if !mayBeLeft {
+		step = g.lastStep(scope)
+		p.Doubts = append(p.Doubts, g.workstreamDoubts()...)
 	}
-	switch open, isLeft := g.tickedOver(scope); {
-	case isLeft:
-		p.Next = plan.Step{Action: plan.Write, Plan: open, Place: g.placeOf(open), NeedsPerson: true, Reason: fmt.Sprintf(
-			"Phase %s is ticked, though plan %s is not complete. Commit its SUMMARY once it is done, or give the plan `status: superseded`.", open.ID.Phase, open.ID)}
-	case len(p.Phases) > 0:
-		p.Next = plan.Step{Action: plan.Done, Reason: "Every phase in scope is over."}
-	case g.roadmapFile == "" && !g.followsShipped() && !g.hasPlanFiles:
-		p.Next = plan.Step{Action: plan.Write, Reason: "There is no roadmap yet."}
-	default:
-		p.Next = plan.Step{Action: plan.Done, Reason: "The roadmap has no open milestone."}
-	}
-	p.Doubts = append(p.Doubts, g.openWorkstreams()...)
+	p.Next = g.describeStep(p, step)
 	return p
-}
-
-// tickedOver returns the first open plan of a phase that the roadmap ticks. Only a person
-// knows whether it was done, given up or forgotten.
-func (g *project) tickedOver(scope []scoped) (plan.Plan, bool) {
-	// The phases before the first summary were done before the project took up GSD.
-	first := slices.IndexFunc(scope, func(s scoped) bool {
-		return slices.ContainsFunc(s.Plans, func(p plan.Plan) bool { return p.Summary.Path != "" })
-	})
-	for _, s := range scope[max(first, 0):] {
-		if open := s.Incomplete(); len(open) > 0 && s.isTicked() && s.dropped == "" && !g.isChecklist {
-			return open[0], true
-		}
-	}
-	return plan.Plan{}, false
 }

@@ -11,10 +11,10 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// Superpowers and ralphex start a plan's name with its date.
+// nameDate matches the date with which superpowers and ralphex start a plan's name.
 var nameDate = lazyregexp.New(`^(20\d\d)-?([01]\d)-?([0-3]\d)\D`)
 
-// dateOf returns a file's date as YYYYMMDD, or "".
+// dateOf returns the date in a file's name as YYYYMMDD, or "".
 func dateOf(file string) string {
 	if match := nameDate().FindStringSubmatch(path.Base(file)); match != nil {
 		return strings.Join(match[1:], "")
@@ -22,24 +22,15 @@ func dateOf(file string) string {
 	return ""
 }
 
-// isNamedOnly reports whether a file is a list only because the settings say so.
-func (p *project) isNamedOnly(file string) bool {
-	if !p.places.named.Match(file) {
-		return false
-	}
-	tool, _ := p.toolOf(file)
-	return tool == nil
-}
-
 // isDesign reports whether a file is the design that superpowers keeps beside a plan.
 func (l *list) isDesign() bool {
-	return dateOf(l.file.Path) != "" && strings.HasSuffix(l.file.Path, "-design.md") && l.Fault == "" && l.Unknown == 0
+	return dateOf(l.file.Path) != "" && strings.HasSuffix(l.file.Path, "-design.md") && l.Doubt.Message == ""
 }
 
-// whyOld returns why a plan with no tick may have been carried out already, or "". People
+// whyLikelyDone returns why a plan with no tick may have been carried out already, or "". People
 // seldom tick plans that are made of headings, so once a newer plan exists the old one is
 // likely done.
-func (l *list) whyOld() string {
+func (l *list) whyLikelyDone() string {
 	p, date := l.project, dateOf(l.file.Path)
 	if l.Done+l.TickedSteps > 0 || !l.Headed && (date == "" || !p.isNamedOnly(l.file.Path)) {
 		return ""
@@ -56,17 +47,10 @@ func (l *list) whyOld() string {
 	return fmt.Sprintf("it has no tick and is older than %s, so it may have been carried out", plan.TidyTitle(path.Base(newer)))
 }
 
-// namedFiles returns the files that the settings name, archived ones included. Ralphex
-// archives each plan that it finishes.
-func (p *project) namedFiles() []plan.File {
-	files, err := p.places.named.Find(p.source.Root, nil, p.cache)
-	p.failed(err)
-	return files
-}
-
-// findLastDated returns the plan of headings with the latest date in its name, or "".
+// findLastDated returns the plan of task headings whose name has the latest date, or "". It looks
+// at archived plans too, since ralphex archives each plan that it finishes.
 func (p *project) findLastDated() string {
-	files := slices.DeleteFunc(p.namedFiles(), func(file plan.File) bool { return dateOf(file.Path) == "" })
+	files := slices.DeleteFunc(p.find(p.places.named, nil), func(file plan.File) bool { return dateOf(file.Path) == "" })
 	slices.SortStableFunc(files, func(a, b plan.File) int { return cmp.Compare(dateOf(b.Path), dateOf(a.Path)) })
 	for _, file := range files {
 		l, err := p.listAt(file)
@@ -79,11 +63,12 @@ func (p *project) findLastDated() string {
 	return ""
 }
 
-// findLastAdded returns the plans of headings that came to git last, in one commit.
+// findLastAdded returns the plans of task headings that were added to git last. There are several
+// if one commit added them together.
 func (p *project) findLastAdded() (added []string) {
-	// today has the present path of each plan, by the one that it had then.
+	// today maps the path that a plan had in an older commit to its present path.
 	today := map[string]string{}
-	for _, file := range p.namedFiles() {
+	for _, file := range p.find(p.places.named, nil) {
 		today[file.Path] = file.Path
 	}
 	if p.source.Past == nil || len(today) < 2 {
@@ -115,5 +100,6 @@ func (p *project) findLastAdded() (added []string) {
 	return added
 }
 
-// hasOtherTasks reports whether a file was written over with another plan.
-func (c listPair) hasOtherTasks() bool { return homeOfMost(c.is.boxes(), homesOf(c.was)) == nil }
+// hasOtherTasks reports whether a file was written over with another plan: fewer than half of its
+// titles were there before.
+func (c listPair) hasOtherTasks() bool { return listWithMost(c.is.boxes(), listsByTitle(c.was)) == nil }

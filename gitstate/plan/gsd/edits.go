@@ -8,17 +8,18 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/plan/box"
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// trueRoadmap returns a roadmap whose plan boxes and progress table say what the
-// progress does. It ticks no phase, and leaves closed and unplanned ones alone.
-func trueRoadmap(content []byte, p plan.Progress) []byte {
+// correctedRoadmap returns the roadmap with its plan boxes and progress table made to agree with
+// the progress. It ticks no phase, and leaves closed and unplanned phases alone.
+func correctedRoadmap(content []byte, p plan.Progress) []byte {
 	if p.Unread() {
 		return content
 	}
-	text, _ := textfile.Decode(content) // what is not text has nothing to correct
+	text, _ := textfile.Decode(content) // a file that is not text has nothing to correct
 	r := parseRoadmap(text)
 	complete := map[plan.ID]bool{}
 	changes := map[int]func(string) string{}
@@ -31,26 +32,23 @@ func trueRoadmap(content []byte, p plan.Progress) []byte {
 				complete[written.ID] = written.Complete && (others || !known)
 			}
 		}
-		// Of rows with one number, the last is the newest milestone's.
-		if rows := slices.DeleteFunc(slices.Clone(r.rowsOf[phase.Number]), func(row progressRow) bool { return row.columns.plans == 0 }); len(rows) > 0 {
+		// If several rows have the phase's number, the last belongs to the newest milestone.
+		if rows := seq.Filter(r.rowsOf[phase.Number], func(row progressRow) bool { return row.columns.plans > 0 }); len(rows) > 0 {
 			row := rows[len(rows)-1]
 			changes[row.line] = func(line string) string { return row.with(line, phase) }
 		}
 	}
 	for i, line := range r.lines {
-		switch want, known := complete[line.id]; {
-		case !known || want == r.boxes.IsDone(i):
-		case want:
-			changes[line.line] = func(text string) string { return box.WithMark(text, box.Ticked) }
-		default:
-			changes[line.line] = func(text string) string { return box.WithMark(text, box.Open) }
+		if want, known := complete[line.id]; known && want != r.boxes.IsDone(i) {
+			changes[line.line] = func(text string) string { return box.WithMark(text, box.Mark(want)) }
 		}
 	}
 	keepAligned(strings.Split(string(text), "\n"), changes)
 	return box.ChangeLines(content, changes)
 }
 
-// keepAligned adds the changes that keep the columns of a formatted table in line.
+// keepAligned adds the changes that keep the columns of a formatted table aligned after some cells
+// have changed.
 func keepAligned(lines []string, changes map[int]func(string) string) {
 	for start, end := 0, 0; start < len(lines); start = end + 1 {
 		var edited []string
@@ -82,7 +80,7 @@ func (row progressRow) with(line string, phase plan.Phase) string {
 	status := strings.TrimLeft(strings.ToLower(row.cell(row.columns.status)), "*🚧📋 ")
 	notStarted := status == "" || hasPrefix(status, "not started", "planned", "pending", "ready")
 	want := ""
-	// Other words, such as "Blocked", are the author's until the phase is over.
+	// A status in the author's own words, such as "Blocked", stays until the phase is over.
 	switch {
 	case phase.Over() && phase.Finished():
 		if !row.saysComplete() {
@@ -98,3 +96,36 @@ func (row progressRow) with(line string, phase plan.Phase) string {
 	}
 	return markdown.WithCell(line, row.columns.status, want)
 }
+
+func (g *project) Edits(p plan.Progress, keepTrue bool) []plan.Edit {
+	ticks := g.unwritten()
+	if g.roadmapFile == "" || len(ticks) == 0 && !keepTrue {
+		return nil
+	}
+	return []plan.Edit{{Path: g.roadmapFile, Apply: func(content []byte) []byte {
+		if len(ticks) > 0 {
+			content = g.tick(content, ticks)
+		}
+		if keepTrue {
+			content = correctedRoadmap(content, p)
+		}
+		return content
+	}}}
+}
+
+// tick ticks some plan lines in a copy of the roadmap, and the lines that repeat them.
+func (g *project) tick(content []byte, lines []int) []byte {
+	text, _ := textfile.Decode(content) // a file that is not text has no boxes
+	copied := parseRoadmap(text)
+	changes := map[int]func(string) string{}
+	for _, i := range g.roadmap.boxes.OpenIn(copied.boxes, lines) {
+		for _, line := range append([]planLine{copied.lines[i]}, copied.repeated...) {
+			if line.repeats(copied.lines[i]) {
+				changes[line.line] = func(text string) string { return box.WithMark(text, box.Ticked) }
+			}
+		}
+	}
+	return box.ChangeLines(content, changes)
+}
+
+func (l planLine) repeats(other planLine) bool { return l.id == other.id && l.title == other.title }

@@ -18,9 +18,7 @@ const (
 	uatFile          kind = "UAT"
 )
 
-func (k kind) isVerdict() bool { return k == verificationFile || k == uatFile }
-
-// noPhase stands in the stem of PLAN-01.md for the phase that its name lacks.
+// noPhase stands for the missing phase number in the stem of a name such as PLAN-01.md.
 const noPhase = "0-"
 
 var (
@@ -28,8 +26,8 @@ var (
 	planDraft       = lazyregexp.New(`-OUTLINE$|-REVIEW$|\.PRE-BOUNCE$`)
 )
 
-// classify returns a file's kind, or "", and the stem that ties a summary to
-// its plan: that of 02-01-PLAN.md and of 02-PLAN-01.md is "02-01-".
+// classify returns the kind of a planning file, or "" for any other file. It also returns the stem,
+// which a plan shares with its summary: "02-01-" for both 02-01-PLAN.md and 02-PLAN-01.md.
 func classify(name string) (k kind, stem string) {
 	name = path.Base(name)
 	upper, ok := strings.CutSuffix(strings.ToUpper(name), ".MD")
@@ -63,35 +61,29 @@ type dirName struct {
 	slug   string // with its leading dash
 }
 
-func parseDirName(name string) (dir dirName, ok bool) {
+// parseDirName returns the zero dirName for a name that has no phase number.
+func parseDirName(name string) (dir dirName) {
 	const label = "phase-"
-	if len(name) > len(label) && strings.EqualFold(name[:len(label)], label) {
+	if hasLabel(name, label) {
 		name = name[len(label):]
 	}
 	dir.code, name = plan.CutCode(name)
 	dir.number, dir.slug = plan.CutToken(name)
-	return dir, dir.number != "" && (dir.slug == "" || dir.slug[0] == '-')
+	if dir.number == "" || dir.slug != "" && dir.slug[0] != '-' {
+		return dirName{}
+	}
+	return dir
 }
 
-// prefixed reads 02-01-name as phase 2-01, and not as phase 2, "01 name". The
-// result has no number if the name cannot be read so.
+// prefixed reads a name such as 02-01-name as phase 2-01 (the first of milestone 2), and not as
+// phase 2 called "01 name". The result has no number if the name cannot be read that way.
 func (d dirName) prefixed() dirName {
 	d.number, d.slug = plan.CutPrefixed(d.number, d.slug)
 	return d
 }
 
-// isPrefixOf reports whether a file's stem shows that a directory such as 02-01-name is
-// phase 2-01.
-func (d dirName) isPrefixOf(stem string) bool {
-	prefixed := d.prefixed().number
-	if prefixed == "" {
-		return false
-	}
-	id, _, ok := plan.CutID(d.withoutCode(stem))
-	return ok && id.Phase == prefixed
-}
-
-// milestone returns the 2 of CK.02-05-name, or "".
+// milestone returns the milestone in a name that has a project code: 2 for CK.02-05-name. For any
+// other name it returns "".
 func (d dirName) milestone() plan.Number { return milestoneOfCode(d.code) }
 
 func milestoneOfCode(code string) plan.Number {
@@ -111,8 +103,8 @@ func (d dirName) withoutCode(stem string) string {
 	return strings.TrimPrefix(stem, strings.ToLower(d.code)+"-")
 }
 
-// localStem drops from a stem what stands before the phase's own number: a
-// project's code, and a milestone's number.
+// localStem removes the project's code and the milestone's number from the start of a stem:
+// "ck-02-01-" becomes "02-01-".
 func (d dirName) localStem(stem string) string {
 	stem = d.withoutCode(stem)
 	if strings.Contains(string(d.number), "-") {
@@ -123,9 +115,9 @@ func (d dirName) localStem(stem string) string {
 	return stem
 }
 
-// planID returns the id of the plan with a stem. The phase is the directory's, since a
-// renumbered phase keeps its files' old names. Alone is set for the directory's only plan.
-// It also returns the plan's number, if a summary can be matched by that.
+// planID returns the id of the plan whose file has a stem. The phase is the directory's, since a
+// renumbered phase keeps its files' old names. Alone says that the directory has no other plan. The
+// second result is the number by which a summary may be matched to the plan, or "".
 func planID(phase plan.Number, stem string, alone bool) (plan.ID, plan.Number) {
 	if number, letter := stemNumber(stem); number != "" {
 		return plan.NumberedID(phase, number, letter), summaryNumber(stem)
@@ -164,8 +156,8 @@ func stemNumber(stem string) (number plan.Number, letter string) {
 	return "", ""
 }
 
-// summaryNumber returns the number by which a summary is matched to a plan. It returns
-// none for a number with a letter, since 01a is not 01.
+// summaryNumber returns the plan number by which a summary is matched to a plan with another stem.
+// It returns "" for a number with a letter, since 01a is not 01.
 func summaryNumber(stem string) plan.Number {
 	if number, letter := stemNumber(stem); letter == "" {
 		return number

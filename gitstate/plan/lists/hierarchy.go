@@ -1,0 +1,109 @@
+package lists
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+)
+
+// A hierarchy answers questions about the parents and children among a list's boxes.
+type hierarchy struct {
+	*box.List
+	// waits reports for each box whether it has an open child. It is computed on first use, since most
+	// lists are flat.
+	waits func() []bool
+	// copies returns box.List.Copies, computed on first use.
+	copies func() map[int]int
+}
+
+func hierarchyOf(list *box.List) hierarchy {
+	h := hierarchy{List: list, copies: sync.OnceValue(list.Copies)}
+	h.waits = sync.OnceValue(func() []bool {
+		waits := make([]bool, len(list.Boxes))
+		for i := range slices.Backward(waits) { // a child comes after its parent
+			b := &list.Boxes[i]
+			if b.Parent != box.None && (waits[i] || list.IsOpen(i) && !b.Groups) {
+				waits[b.Parent] = true
+			}
+		}
+		return waits
+	})
+	return h
+}
+
+// isDue reports whether a box only groups its children, and is still open although they are all
+// done.
+func (h hierarchy) isDue(i int) bool {
+	return h.IsOpen(i) && h.Boxes[i].Groups && h.Boxes[i].Person == "" && !h.waits()[i]
+}
+
+// isLeftOver reports whether a box without an id is still open although its parent is ticked.
+// People leave acceptance criteria open like that, and seldom come back to them.
+func (h hierarchy) isLeftOver(i int) bool {
+	b := &h.Boxes[i]
+	return !b.OwnID && b.Parent != box.None && (h.IsDone(b.Parent) || h.isLeftOver(b.Parent))
+}
+
+// isCopied reports whether an open box may have been done, since it has a ticked copy.
+func (h hierarchy) isCopied(i int) bool {
+	_, found := h.copies()[i]
+	return found
+}
+
+// unmet returns an open box that a box or one of its parents depends on, or None.
+func (h hierarchy) unmet(i int) int {
+	for ; i != box.None; i = h.Boxes[i].Parent {
+		for _, need := range h.Boxes[i].Needs {
+			if h.IsOpen(need) && !h.isDue(need) {
+				return need
+			}
+		}
+	}
+	return box.None
+}
+
+// inOrder returns the open boxes by rank and then as they are written, but
+// children before their parent.
+func (h hierarchy) inOrder() (open []int) {
+	leave := func(last, parent int) {
+		for ; last != parent; last = h.Boxes[last].Parent {
+			if h.IsOpen(last) {
+				open = append(open, last)
+			}
+		}
+	}
+	for i := range h.Boxes {
+		leave(i-1, h.Boxes[i].Parent)
+	}
+	leave(len(h.Boxes)-1, box.None)
+	slices.SortStableFunc(open, func(a, b int) int { return cmp.Compare(h.Boxes[a].Rank, h.Boxes[b].Rank) })
+	return open
+}
+
+// work returns the boxes that an agent can do now in parallel, and the boxes that wait for a
+// person. With holdsUp each box needs all those before it, so that a box which is passed over
+// blocks the rest.
+func (h hierarchy) work(holdsUp bool, isPassedOver func(i int) bool) (ready, forPerson []int) {
+	batchEnded := false
+	for _, i := range h.inOrder() {
+		b := &h.Boxes[i]
+		switch {
+		case b.WithParent && h.Boxes[b.Parent].Person != "": // only the parent is listed, since its tick completes this box
+		case b.Person != "" && i+1 < len(h.Boxes) && h.Boxes[i+1].WithParent && h.Boxes[i+1].Parent == i:
+			forPerson = append(forPerson, i)
+		case b.Person != "" || h.isDue(i) || h.isLeftOver(i) || h.isCopied(i):
+			if !h.waits()[i] {
+				forPerson = append(forPerson, i)
+			}
+		case batchEnded:
+		case !holdsUp && isPassedOver(i):
+		case len(ready) > 0 && (b.Batch == 0 || b.Batch != h.Boxes[ready[0]].Batch):
+			batchEnded = true
+		case !h.waits()[i] && h.unmet(i) == box.None:
+			ready = append(ready, i)
+		}
+	}
+	return slices.DeleteFunc(ready, isPassedOver), slices.DeleteFunc(forPerson, isPassedOver)
+}
