@@ -2,16 +2,17 @@ package state
 
 import "github.com/gsd-state/gsd-state/gitstate/statefile"
 
-// An activity says what to do with Status and Last activity, which people and
-// GSD write too.
+// An activity says what to do with the two lines "Status:" and "Last activity:" of STATE.md.
+// People and GSD write those lines too, so gsd-state does not always replace them.
 type activity struct {
 	rewriteStatus, rewriteLast bool
-	// restore has the lines to put back, after an amend took a commit's row away.
+	// restore has the parent commit's lines. They are put back when an amend takes away the row
+	// that the lines described.
 	restore statefile.Activity
 }
 
-// activityAt decides about the two lines for a commit. One that adds a row to the history
-// rewrites each of them, unless its author changed that line.
+// activityAt decides what to do with Status and Last activity at a commit. A commit that adds a
+// row to the history rewrites both lines, except a line that the commit's author changed.
 func (w *walker) activityAt(c *commitState) (a activity) {
 	own := w.files.StateFile(c.Snapshot).Activity()
 	parent := w.files.FirstParent(c.Snapshot)
@@ -36,8 +37,9 @@ func (w *walker) activityAt(c *commitState) (a activity) {
 	return a
 }
 
-// change returns the lines to replace in a copy of the stored file, and what to
-// replace them by. Now is what the two lines would say of the state.
+// change returns which values of Status and Last activity to replace in a copy of STATE.md, and
+// with what. Stored and copied are the values in the commit and in that copy, and now is what
+// gsd-state would write for the current state.
 func (a activity) change(stored, copied, now statefile.Activity) (from, to statefile.Activity) {
 	from, to = stored, a.restore
 	// The working or staged copy may have lines that gsd-state wrote and nobody committed.

@@ -1,47 +1,43 @@
 package state
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/state/ledger"
-	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
-// MaxWalk bounds every walk back along first parents.
+// MaxWalk is the most commits that any walk back along first parents visits.
 const MaxWalk = 2000
 
-// A fresh clone cannot tell at which commits the hooks ran, so it checks the last few that
-// changed the history table. Each takes a cost from a budget. A rebase or a cherry-pick
-// makes many commits in a row without the hooks, so those cost little. At any other the
-// hooks most likely ran, and three of them use the budget up.
+// A fresh clone cannot tell at which commits the hooks ran, so it checks the last few commits
+// that changed the history table, paying for each from a budget. A rebased or picked commit
+// costs little, since git makes many of those in a row without the hooks. At any other commit
+// the hooks most likely ran, so three such commits use the budget up.
 const (
 	lookBackBudget = 64
 	replayedCost   = 1
-	unadoptedCost  = 4 // for an edit of a file that has no table
+	unadoptedCost  = 4 // for an edit of a STATE.md that has no table
 	plainCost      = lookBackBudget/3 + 1
 )
 
-// A basis says what kind of commit a walk started from.
+// A basis says how far a walk can trust the row numbers that it started from.
 type basis int
 
 const (
-	settledCommit basis = iota // one that this clone has brought up to date
-	unknownCommit              // one that may never have been folded
-	foldedCommit               // a later, plain one whose files had all the right rows
+	settledCommit basis = iota // this clone has brought the commit's files up to date
+	unknownCommit              // the commit may never have been folded
+	foldedCommit               // as unknownCommit, but the walk has since met a commit with the right rows
 )
 
-func cutShortWarning() notice.Notice {
-	return notice.Warn(fmt.Sprintf("catching up stopped %d commits back, so older outcomes have no row; `gsd-state report` still shows them", MaxWalk))
-}
-
-// stateAt returns what is true as of a commit. It catches up with any commits
-// before it for which the hooks did not run, or held back.
+// stateAt returns what is true as of a commit. That includes the work of earlier commits at which
+// the hooks did not run, or did not update the files.
 func (w *walker) stateAt(id git.ID) *commitState { return w.catchUp(id, lookBackBudget) }
 
+// catchUp walks back from a commit to one whose files can be trusted, and then forward again. The
+// budget limits lookBack.
 func (w *walker) catchUp(id git.ID, budget int) *commitState {
 	if c := w.derived[id]; c != nil {
 		return c
@@ -52,7 +48,8 @@ func (w *walker) catchUp(id git.ID, budget int) *commitState {
 			return w.asStored(id)
 		}
 		c, after = w.lookBack(id, budget)
-		// Merged branches get less, or their merges would lead through all history.
+		// A merged branch gets a smaller budget, or the merges in that branch would lead the walk
+		// through all history.
 		budget /= 4
 	}
 	w.derived[c.ID] = c
@@ -66,10 +63,10 @@ func (w *walker) catchUp(id git.ID, budget int) *commitState {
 	return c
 }
 
-// keepStoredNumbers keeps the row numbers in a commit's files if those have all the right
-// rows, since the clone that wrote them may have seen more history than this one. The
-// numbers in a merge, a rebased commit or a revert were put together by git, so they are
-// used only until an ordinary commit's are found.
+// keepStoredNumbers uses the row numbers in a commit's files if those files have all the right
+// rows, since the clone that wrote them may have seen more history than this clone. The files of
+// a merge, a rebased commit or a revert were put together by git, so their numbers are used only
+// until the walk meets a plain commit with the right rows.
 func (w *walker) keepStoredNumbers(c *commitState) {
 	plain := len(c.Parents) == 1 && !c.IsReplayed() && !c.IsRevert()
 	parent := w.files.FirstParent(c.Snapshot)
@@ -84,20 +81,20 @@ func (w *walker) keepStoredNumbers(c *commitState) {
 	}
 }
 
-// lastSettled walks back to a commit whose files are known to be up to date. It returns
-// that, or nil, and the commits after it, newest first.
+// lastSettled walks back to a commit whose files are known to be up to date. It returns that
+// commit, and the commits after it, newest first. It returns nil if there is no such commit.
 func (w *walker) lastSettled(id git.ID) (*commitState, []git.ID) {
 	var after []git.ID
 	for !w.sources.Ledger.IsEmpty() && len(after) < MaxWalk {
 		if c := w.derived[id]; c != nil && c.adopted {
 			return c, after
 		}
-		if conditions := w.sources.Ledger.Settled(id); conditions != "" && conditions != ledger.Untracked {
+		if digest := w.sources.Ledger.Settled(id); digest != "" && digest != ledger.Untracked {
 			return w.asStored(id), after
 		}
 		commit, err := w.sources.History.Commit(id)
 		if err != nil {
-			break // lookBack reports it, if it needs that commit
+			break // lookBack reports the error, if it needs this commit
 		}
 		if isCatchUp(commit) {
 			return w.asStored(id), after
@@ -111,9 +108,9 @@ func (w *walker) lastSettled(id git.ID) (*commitState, []git.ID) {
 	return nil, nil
 }
 
-// isCatchUp reports whether `gsd-state catch-up` made a commit, so that every clone can
-// trust its files. Its message must name its parent, since after a rebase it may lack the
-// rows of its new ancestors.
+// isCatchUp reports whether `gsd-state catch-up` made a commit, so that every clone can trust the
+// commit's files. The message must name the commit's parent, since a catch-up commit that has
+// been rebased may lack the rows of its new ancestors.
 func isCatchUp(commit *git.Commit) bool {
 	return strings.HasPrefix(commit.Message, history.CatchUpSubject+"\n") && len(commit.Parents) == 1 &&
 		strings.Contains(commit.Message, string(commit.Parents[0]))
@@ -125,9 +122,9 @@ func SettledMessage(parent git.ID) string {
 	return history.CatchUpSubject + "\n\nAs of " + string(parent) + "\n"
 }
 
-// lookBack finds a commit to start from where the ledger has none: it walks back past a
-// few changes of the history table. It stops where gsd-state began to write STATE.md, so
-// that older commits get no rows.
+// lookBack finds a commit to start from when the ledger has none, by walking back past the last
+// few changes of the history table. It returns what lastSettled does. It stops where gsd-state
+// began to write STATE.md, so that older commits get no rows.
 func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 	var walked []git.ID
 	var child Snapshot
@@ -142,20 +139,18 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 		}
 		if s.State != child.State {
 			// A STATE.md without our regions does not end the walk, since someone may only
-			// have deleted them.
+			// have deleted the regions.
 			adopted = w.files.IsAdopted(s)
 			var rows []history.Row
 			if adopted {
 				rows = w.files.StateFile(s).Rows()
 			}
-			if oldestAdopted >= 0 && (!adopted || !slices.EqualFunc(childRows, rows, history.Row.Same)) && !w.onlyTookTable(child) {
-				cost := costOf(child)
-				if !adopted && childRows == nil {
-					cost = unadoptedCost
-				}
-				budget, tableChanged = budget-cost, true
+			childChangedTable := !adopted || !sameRows(childRows, rows)
+			if oldestAdopted >= 0 && childChangedTable && !w.onlyTookTable(child) {
+				tableChanged = true
+				budget -= costOf(child, adopted || childRows != nil)
 				// Go further back if these files have a row or a number twice, since every
-				// later commit would inherit that.
+				// later commit would inherit the double.
 				if budget <= 0 && adopted && !w.files.Log(s).LooksFolded() {
 					budget = 1
 				}
@@ -171,25 +166,31 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 		return w.asStored(id), nil
 	}
 	w.cutShort = w.cutShort || len(walked) == MaxWalk && !tableChanged
-	// The first commit with our regions may complete plans too, so start one before it.
+	// The first commit with our regions may complete plans too, so start at its parent.
 	start := min(oldestAdopted+1, len(walked)-1)
 	c := w.asStored(walked[start])
 	c.basis = unknownCommit
 	return c, walked[:start]
 }
 
-// onlyTookTable reports whether a commit merged in the branch that keeps the state, and
-// took that branch's table as it was. The table then does not show whether the hooks ran
-// at the commits before it.
+// onlyTookTable reports whether a commit, say on a topic branch, merged in the branch that the
+// `branches` setting gives the state to, and took that branch's table unchanged. Such a change of
+// the table does not show that the hooks ran at the topic branch's earlier commits.
 func (w *walker) onlyTookTable(s Snapshot) bool {
 	if len(s.Parents) < 2 || len(w.files.settingsAt(s).Branches) == 0 {
 		return false
 	}
-	return slices.EqualFunc(w.files.StateFile(s).Rows(), w.files.StateFile(w.files.At(s.Parents[1])).Rows(), history.Row.Same)
+	return sameRows(w.files.StateFile(s).Rows(), w.files.StateFile(w.files.At(s.Parents[1])).Rows())
 }
 
-func costOf(s Snapshot) int {
-	if s.IsReplayed() {
+func sameRows(a, b []history.Row) bool { return slices.EqualFunc(a, b, history.Row.Same) }
+
+// costOf returns what lookBack pays to walk past a commit that changed STATE.md.
+func costOf(s Snapshot, hasTable bool) int {
+	switch {
+	case !hasTable:
+		return unadoptedCost
+	case s.IsReplayed():
 		return replayedCost
 	}
 	return plainCost

@@ -6,21 +6,24 @@
 package state
 
 import (
+	"fmt"
+
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
+	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
 // A Source is where a project's STATE.md and archive are kept.
 type Source int
 
 const (
-	// Commits hold the files of most projects.
+	// Commits means that git tracks STATE.md, as in most projects.
 	Commits Source = iota
-	// WorkingFiles are all there is of a STATE.md that git does not track.
+	// WorkingFiles means that git does not track STATE.md, so the working tree has the only copy.
 	WorkingFiles
-	// WhereKept is whichever of the two the project uses.
+	// WhereKept means Commits if the commit holds STATE.md, and otherwise WorkingFiles.
 	WhereKept
 )
 
@@ -29,17 +32,18 @@ type Request struct {
 	Project project.Project
 	Commit  *git.Commit
 	Source  Source
-	// Settings apply to Commit. Earlier commits use those that they hold.
+	// Settings apply to Commit. Each earlier commit uses the settings file that it holds.
 	Settings project.Settings
 	// Made is set if Commit has just been made here.
 	Made *Made
-	// Tags asks to archive old rows at each tag that ends a phase, in Commit's history.
+	// Tags asks to move old rows to the archive at each tag in Commit's history that ends a
+	// phase, such as phase-2.
 	Tags bool
-	// Quick skips the long search for rows in a project that shows no sign of
-	// ever having had any.
+	// Quick skips the long search for rows in earlier commits, if the last few commits show no
+	// sign that gsd-state has written to the project.
 	Quick bool
-	// Whole and Checkout become those of plan.Hints. Set them for a state that is shown,
-	// and not written into a file.
+	// Whole and Checkout are passed on in plan.Hints. Set them for a state that is shown to the
+	// user, and leave them out for a state that is written into STATE.md.
 	Whole    bool
 	Checkout *plan.Checkout
 }
@@ -48,11 +52,13 @@ type Request struct {
 type Made struct {
 	// Rebased is set at the end of a rebase, and Picked after a cherry-pick.
 	Rebased, Picked bool
-	// Replaces is the commit that it amends or was rebased from, if just one.
+	// Replaces is the commit that the new commit amends or was rebased from. It is empty if there
+	// are none or several.
 	Replaces git.ID
 }
 
-// AtCommit returns the request for a commit as any clone would see it.
+// AtCommit returns the request for a commit's state as any clone would see it, which is with the
+// settings that the commit holds.
 func (r Sources) AtCommit(p project.Project, commit *git.Commit) (Request, error) {
 	settings, err := project.SettingsAt(r.History, commit)
 	return Request{Project: p, Commit: commit, Settings: settings}, err
@@ -86,10 +92,10 @@ func (w *walker) derive() *State {
 	hints.Whole, hints.Checkout = request.Whole, request.Checkout
 	state.Progress = state.Plans.Progress(hints)
 	if request.Made != nil {
-		state.Notices = remarks(w.trailersOf(tip), &state)
+		state.Notices = trailerNotices(w.trailersOf(tip), &state)
 	}
 	if w.cutShort {
-		state.Notices = append(state.Notices, cutShortWarning())
+		state.Notices = append(state.Notices, notice.Warn(fmt.Sprintf("catching up stopped %d commits back, so older outcomes have no row; `gsd-state report` still shows them", MaxWalk)))
 	}
 	return &state
 }
@@ -99,7 +105,8 @@ type walker struct {
 	sources Sources
 	request Request
 	files   *Files
-	// derived holds each commit's result, since merged branches lead back to them.
+	// derived holds the result for each commit visited, since the walk along a merged branch
+	// leads back to commits that are done already.
 	derived map[git.ID]*commitState
 	// cutShort is set if catching up stopped at MaxWalk.
 	cutShort bool

@@ -11,24 +11,27 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/statefile"
 )
 
-// Files reads one project's files as commits hold them. After a failure to read, its
-// answers are empty, and its View returns the error.
+// Files reads one project's files as commits hold them. Its methods return no error: a file that
+// cannot be read counts as empty, and Repo.View returns the error afterwards.
 type Files struct {
 	git     History
 	memory  func() Memory
 	project project.Project
 	err     error
-	// isSecondary is set if the repository's task lists belong to another project.
+	// isSecondary is set for every project but the default one, which alone owns the repository's
+	// task lists.
 	isSecondary bool
-	// settings has the parsed settings by the id of their file. For the commit tip,
-	// tipSettings are used instead, since they may not be committed yet.
+	// settings has the parsed settings by the id of their file. The commit tip uses tipSettings
+	// instead, since those may come from the working tree.
 	settings    map[git.ID]project.Settings
 	tip         git.ID
 	tipSettings *project.Settings
 
-	states   recent[*statefile.File]
-	archives recent[*history.Archive]
-	last     readPlans
+	states   smallCache[*statefile.File]
+	archives smallCache[*history.Archive]
+	// lastPlans are the plans that were read last, from the commit lastPlansAt.
+	lastPlans   *plan.Tree
+	lastPlansAt Snapshot
 }
 
 // Files starts reading a project's files.
@@ -44,17 +47,17 @@ func (r Sources) files(p project.Project) *Files {
 
 func (f *Files) fail(err error) { f.err = cmp.Or(f.err, err) }
 
-// recent remembers what was parsed from the last few objects. A walk needs only
-// a commit's neighbours again, and must not hold every version of a file.
-type recent[T any] map[git.ID]T
+// A smallCache remembers what was parsed from the last few git objects. A walk needs only a
+// commit's neighbours again, and must not keep every version of a file in memory.
+type smallCache[T any] map[git.ID]T
 
-const maxRecent = 8
+const maxCached = 8
 
-func (m *recent[T]) get(id git.ID, parse func() T) T {
+func (m *smallCache[T]) get(id git.ID, parse func() T) T {
 	value, ok := (*m)[id]
 	if !ok {
-		if *m == nil || len(*m) == maxRecent {
-			*m = recent[T]{}
+		if *m == nil || len(*m) == maxCached {
+			*m = smallCache[T]{}
 		}
 		value = parse()
 		(*m)[id] = value
@@ -89,7 +92,8 @@ func (f *Files) At(id git.ID) Snapshot {
 	return s
 }
 
-// FirstParent returns the Snapshot before, which is empty at a root commit.
+// FirstParent returns the project in a commit's first parent. For a root commit it returns an
+// empty Snapshot.
 func (f *Files) FirstParent(s Snapshot) Snapshot {
 	if len(s.Parents) == 0 {
 		return f.At("")
@@ -103,13 +107,13 @@ func (f *Files) lookup(tree git.ID, path string) git.Entry {
 	return entry
 }
 
-// StateFile returns a commit's STATE.md. One that is missing, damaged or too
-// large is empty, since nothing in it can be trusted.
+// StateFile returns a commit's STATE.md. A file that is missing, damaged or too large is returned
+// as an empty file, since nothing in it can be trusted.
 func (f *Files) StateFile(s Snapshot) *statefile.File {
-	return f.states.get(s.State.ID, func() *statefile.File { return soundOrEmpty(f.stateBytes(s)) })
+	return f.states.get(s.State.ID, func() *statefile.File { return validOrEmpty(f.stateBytes(s)) })
 }
 
-func soundOrEmpty(content []byte) *statefile.File {
+func validOrEmpty(content []byte) *statefile.File {
 	if file := statefile.Parse(content); len(file.Errors()) == 0 {
 		return file
 	}
@@ -144,7 +148,9 @@ func (f *Files) Archive(entry git.Entry) *history.Archive {
 	})
 }
 
+// memo is a history.Memo that uses the clone's cache file.
 func (f *Files) memo(key string, compute func() string) string {
+	// The only possible error is f.err, which the View returns. It keeps the value out of the cache.
 	value, _ := plan.Memo(f.memory().Cache, key, func() (string, error) {
 		value := compute()
 		return value, f.err
@@ -157,8 +163,8 @@ func (f *Files) Log(s Snapshot) history.Log {
 	return history.Stored(f.StateFile(s).Rows(), f.Archive(s.Archive))
 }
 
-// settingsAt gives a past commit with invalid settings the defaults, so that it
-// cannot block the present.
+// settingsAt returns a commit's settings. A past commit with invalid settings gets the defaults,
+// so that an old mistake cannot stop today's commits.
 func (f *Files) settingsAt(s Snapshot) project.Settings {
 	if s.ID == f.tip && f.tipSettings != nil {
 		return *f.tipSettings
@@ -166,7 +172,10 @@ func (f *Files) settingsAt(s Snapshot) project.Settings {
 	file := f.lookup(s.Tree, project.SettingsFile).ID
 	settings, known := f.settings[file]
 	if !known {
-		settings, _ = project.SettingsAt(f.git, s.Commit)
+		var err error
+		if settings, err = project.SettingsAt(f.git, s.Commit); err != nil {
+			settings = project.DefaultSettings()
+		}
 		f.settings[file] = settings
 	}
 	return settings

@@ -9,14 +9,16 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // A commitState is what is true as of one commit of a walk.
 type commitState struct {
 	Snapshot
 	inherited
-	// followed is set if this was worked out from the parents. Only then are
-	// the plans that the commit completed, and the phase that it ended, known.
+	// followed is set if the state was worked out from the parents, and not just read from the
+	// commit's files. Only then are completed and boundary known: the plans that the commit
+	// completed, and the phase that it ended.
 	followed  bool
 	completed []plan.Plan
 	boundary  string
@@ -27,12 +29,44 @@ type inherited struct {
 	log     history.Log
 	adopted bool
 	basis   basis
-	// ticks are the boxes that SUCCESS trailers have named, and anchor is the phase of the
-	// latest work. Each is dropped once a commit's files show it.
-	ticks  tickSet
+	// ticks are the boxes that SUCCESS trailers have named, and that the commit's files still
+	// show as open.
+	ticks *tickList
+	// anchor is the phase of the latest work, until a commit's STATE.md names that phase itself.
 	anchor plan.Number
 	// merged is set if the walk has passed a merge.
 	merged bool
+}
+
+// A tickList is a set of boxes. A walk keeps one for every commit, so it is a linked list
+// whose tail a commit shares with its parent. The nil list is empty.
+type tickList struct {
+	id      plan.ID
+	earlier *tickList
+}
+
+func (t *tickList) set() boxSet {
+	set := boxSet{}
+	for ; t != nil; t = t.earlier {
+		set[t.id] = true
+	}
+	return set
+}
+
+// changedTo returns a list of ticks, which has t as its tail unless a box of t is gone.
+func (t *tickList) changedTo(ticks boxSet) *tickList {
+	added := maps.Clone(ticks)
+	for link := t; link != nil; link = link.earlier {
+		delete(added, link.id)
+		if !ticks[link.id] {
+			t, added = nil, ticks
+			break
+		}
+	}
+	for id := range added {
+		t = &tickList{id, t}
+	}
+	return t
 }
 
 // asStored returns a commit's state as its files have it, without looking at earlier
@@ -47,9 +81,9 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 	if s.Dir == "" || w.sources.History.IsShallow(s.ID) {
 		return w.asStored(s.ID)
 	}
-	parents := []*commitState{w.asStored("")}
-	for i, id := range s.Parents {
-		parents = append(parents[:i], stateAt(id))
+	parents := seq.Map(s.Parents, stateAt)
+	if len(parents) == 0 {
+		parents = append(parents, w.asStored(""))
 	}
 	first := parents[0]
 	c := &commitState{Snapshot: s, inherited: first.inherited, followed: true}
@@ -59,13 +93,13 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 		return c
 	}
 
-	pending := map[plan.ID]bool{}
+	pending := boxSet{}
 	for _, parent := range parents {
 		maps.Copy(pending, parent.ticks.set())
 	}
 	did := w.effectOf(s, first, pending)
-	c.log = first.log.Advance(w.describe(s, did, parents[1:]), w.files.settingsAt(s).Window)
-	c.ticks = c.ticks.grownTo(did.ticks)
+	c.log = first.log.Advance(w.historyCommit(s, did, parents[1:]), w.files.settingsAt(s).Window)
+	c.ticks = c.ticks.changedTo(did.ticks)
 	c.completed, c.boundary = did.Completed, did.boundary
 	c.adopted = c.adopted || w.files.StateFile(s).Adopted()
 	// If a squash or a merge has work in several phases, only its STATE.md shows which
@@ -74,27 +108,29 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 	if len(did.Moved) > 1 && !w.isJustMade(s) && slices.Contains(did.Moved, w.statedPhase(s)) {
 		anchor = w.statedPhase(s)
 	}
+	// An inherited anchor is dropped once STATE.md names another phase, or the right one.
 	if anchor != "" || c.anchor != "" && (w.statedPhase(s) != w.statedPhase(first.Snapshot) || w.statesItsPhase(first)) {
 		c.anchor = anchor
 	}
 	return c
 }
 
-// describe tells the history what it needs to know of a commit.
-func (w *walker) describe(s Snapshot, did effect, merged []*commitState) history.Commit {
+// historyCommit gathers the facts about a commit that history.Log.Advance needs.
+func (w *walker) historyCommit(s Snapshot, did effect, merged []*commitState) history.Commit {
 	commit := history.Commit{
 		Own: w.files.Log(s), Time: s.Time, Events: did.events, Boundary: did.boundary,
 		Reverts: s.IsRevert(), Replayed: s.IsReplayed() && !w.isOriginal(s),
 		Base:     sync.OnceValue(func() history.Log { return w.files.Log(w.files.At(w.sources.History.MergeBase(s.Parents))) }),
-		Twins:    func(e history.Event) int { return w.twins(s, e) },
-		Authored: func(at time.Time) bool { return w.authored(s, at) },
+		Twins:    func(e history.Event) int { return w.timesDeclaredBefore(s, e) },
+		Authored: func(at time.Time) bool { return w.hasAuthorDate(s, at) },
 	}
 	_, commit.Lands = history.ParseLanding(s.Message)
 	for _, parent := range merged {
 		commit.Merged = append(commit.Merged, parent.log)
 	}
 	if old := w.files.At(w.replacedBy(s)); old.ID != "" {
-		commit.Replaced, commit.Reverts = w.undone(old, s), commit.Reverts || old.IsRevert()
+		commit.Replaced = w.replacedEvents(old, s)
+		commit.Reverts = commit.Reverts || old.IsRevert()
 	}
 	return commit
 }
@@ -109,7 +145,7 @@ func (w *walker) isJustMade(s Snapshot) bool {
 	return w.request.Made != nil && s.ID == w.request.Commit.ID
 }
 
-// replacedBy returns the commit that one has just replaced, or "".
+// replacedBy returns the commit that s has just replaced in an amend or a rebase, or "".
 func (w *walker) replacedBy(s Snapshot) git.ID {
 	if !w.isJustMade(s) {
 		return ""
@@ -117,11 +153,11 @@ func (w *walker) replacedBy(s Snapshot) git.ID {
 	return w.request.Made.Replaces
 }
 
-// undone returns the events of an amended or rebased commit whose rows should go, unless
-// its replacement has them too. It leaves out the completion of a plan that the new parent
-// has complete, and the events that a squash or a GSD-Attempt trailer carries from earlier
-// commits.
-func (w *walker) undone(old, replacement Snapshot) []history.Event {
+// replacedEvents returns the events of an amended or rebased commit whose rows should go, unless
+// the replacement has the same events. Two kinds of row stay in any case: the completion of a
+// plan that is complete in the replacement's parent, and an outcome that a squash or a
+// GSD-Attempt trailer carries over from an earlier commit.
+func (w *walker) replacedEvents(old, replacement Snapshot) []history.Event {
 	before := w.files.Plans(w.files.FirstParent(replacement))
 	return slices.DeleteFunc(w.ownEffect(old).events, func(e history.Event) bool {
 		p, _ := before.Find(e.TaskID())
@@ -137,10 +173,10 @@ func (w *walker) statesItsPhase(c *commitState) bool {
 	return state.ProgressFor(w.files.StateFile(c.Snapshot)).Current.Number == w.statedPhase(c.Snapshot)
 }
 
-// twins counts how often the commits before s declare the same event in the same second.
-// An earlier commit with the date of s counts only if no other date lies between them.
-// Otherwise s is taken for a cherry-pick of it.
-func (w *walker) twins(s Snapshot, e history.Event) (count int) {
+// timesDeclaredBefore counts how often the commits before s declare the same event in the same
+// second. An earlier commit with the author date of s counts only if every commit between the two
+// has that date too. Otherwise s is taken for a cherry-pick of that commit.
+func (w *walker) timesDeclaredBefore(s Snapshot, e history.Event) (count int) {
 	adjacent := true
 	for p := w.files.FirstParent(s); p.ID != "" && !p.Time.Before(e.Time); p = w.files.FirstParent(p) {
 		adjacent = adjacent && p.Time.Equal(s.Time)
@@ -154,9 +190,9 @@ func (w *walker) twins(s Snapshot, e history.Event) (count int) {
 	return count
 }
 
-// authored reports whether a commit has an author date, or one of the rebased commits just
-// before it has.
-func (w *walker) authored(s Snapshot, at time.Time) bool {
+// hasAuthorDate reports whether at is the author date of s, or of one of the rebased commits just
+// before s.
+func (w *walker) hasAuthorDate(s Snapshot, at time.Time) bool {
 	for range MaxWalk {
 		if s.Time.Equal(at) {
 			return true

@@ -165,11 +165,11 @@ func (c *memoryClone) BroughtBy(merge *git.Commit, _ int) ([]git.ID, error) {
 
 func (c *memoryClone) Tags(git.ID, []string) ([]state.Tag, error) { return c.tags, nil }
 
-func (c *memoryClone) Changing(tip git.ID, globs plan.Globs) iter.Seq2[git.ID, error] {
+func (c *memoryClone) CommitsChanging(tip git.ID, globs []string) iter.Seq2[git.ID, error] {
 	return func(yield func(git.ID, error) bool) {
 		for id := tip; id != ""; {
 			parent := append(c.commits[id].Parents, "")[0]
-			differ, err := globs.Differ(c.filesAt(parent).Tree("."), c.filesAt(id).Tree("."))
+			differ, err := plan.Globs(globs).Differ(c.filesAt(parent).Tree("."), c.filesAt(id).Tree("."))
 			if differ && !yield(id, err) {
 				return
 			}

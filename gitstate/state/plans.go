@@ -12,7 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 )
 
-// source returns a commit's plans, unread.
+// source says where a commit's plans are, without reading them.
 func (f *Files) source(s Snapshot) plan.Source {
 	return plan.Source{
 		Planning: f.git.FS(s.Dir, project.MaxState), Root: f.git.FS(s.Tree, project.MaxState), Dir: string(f.project),
@@ -20,21 +20,23 @@ func (f *Files) source(s Snapshot) plan.Source {
 	}
 }
 
-// versionsAt returns the two sides of a commit, with the lists that some patterns name.
+// versionsAt returns the sources of the plans before and after a commit. Both use the task lists
+// that the patterns in named match, whatever the commit's own settings say.
 func (f *Files) versionsAt(s Snapshot, named plan.Globs) plan.Versions {
 	c := plan.Versions{Before: f.source(f.FirstParent(s)), After: f.source(s)}
 	c.Before.Named, c.After.Named = named, named
 	return c
 }
 
-// past returns the function for plan.Source.Past, which walks back from tip.
+// past returns the function for plan.Source.Past, which yields the commits up to tip that changed
+// some files, newest first.
 func (f *Files) past(tip Snapshot) func(plan.Globs) iter.Seq2[plan.Revision, error] {
 	if tip.ID == "" {
 		return nil
 	}
 	return func(globs plan.Globs) iter.Seq2[plan.Revision, error] {
 		return func(yield func(plan.Revision, error) bool) {
-			for id, err := range f.git.Changing(tip.ID, globs) {
+			for id, err := range f.git.CommitsChanging(tip.ID, globs) {
 				s := f.At(id)
 				r := plan.Revision{ID: string(id), Time: s.Time, Shallow: f.git.IsShallow(id), Versions: f.versionsAt(s, f.settingsAt(tip).Tasks)}
 				if !yield(r, cmp.Or(err, f.err)) {
@@ -48,26 +50,21 @@ func (f *Files) past(tip Snapshot) func(plan.Globs) iter.Seq2[plan.Revision, err
 // Plans returns a commit's plans as its files have them. It reuses the plans that it read
 // last if their files are the same, as they mostly are in a walk through commits.
 func (f *Files) Plans(s Snapshot) *plan.Tree {
-	// A workstream shares settings with the planning directory around it.
-	if last := f.last; last.tree != nil && len(last.tree.Source.Ticks) == 0 && !f.plansDiffer(last.Snapshot, s, f.project.Root()) {
-		return last.tree
+	// Compare the whole planning directory, since a workstream's plans depend on its config.json.
+	if f.lastPlans != nil && len(f.lastPlans.Source.Ticks) == 0 && !f.plansDiffer(f.lastPlansAt, s, f.project.Root()) {
+		return f.lastPlans
 	}
 	return f.plansWith(s, nil)
 }
 
-// readPlans are the plans that were read last.
-type readPlans struct {
-	Snapshot
-	tree *plan.Tree
-}
-
-func (f *Files) plansWith(s Snapshot, ticks map[plan.ID]bool) *plan.Tree {
-	if last := f.last; last.tree == nil || last.ID != s.ID || !maps.Equal(last.tree.Source.Ticks, ticks) {
+// plansWith returns a commit's plans, with some boxes counted as ticked.
+func (f *Files) plansWith(s Snapshot, ticks boxSet) *plan.Tree {
+	if f.lastPlans == nil || f.lastPlansAt.ID != s.ID || !maps.Equal(f.lastPlans.Source.Ticks, ticks) {
 		source := f.source(s)
 		source.Ticks = ticks
-		f.last = readPlans{s, f.read(source)}
+		f.lastPlans, f.lastPlansAt = f.read(source), s
 	}
-	return f.last.tree
+	return f.lastPlans
 }
 
 // read reads the plans of a source. After a failure it returns an empty tree.
@@ -75,12 +72,12 @@ func (f *Files) read(source plan.Source) *plan.Tree {
 	tree, err := f.memory().Formats.Read(source)
 	if err != nil {
 		f.fail(fmt.Errorf("cannot read the plans of %s: %w", f.project, err))
-		tree, _ = f.memory().Formats.Read(plan.Source{Planning: f.git.FS("", 0), Failed: f.fail}) // nothing is there to fail
+		tree, _ = f.memory().Formats.Read(plan.Source{Planning: f.git.FS("", 0), Failed: f.fail}) // reading no files cannot fail
 	}
 	return tree
 }
 
-// Diff finds what was done between two commits' files.
+// Diff compares the plans of two commits.
 func (f *Files) Diff(before, after Snapshot) plan.Diff {
 	return f.diff(plan.Versions{Before: f.source(before), After: f.source(after)})
 }

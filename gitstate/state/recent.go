@@ -19,8 +19,9 @@ type Event struct {
 	Completed []plan.Plan
 }
 
-// Recent returns the events of head and of the commits since the last one that the ledger
-// has as up to date, oldest first. If p is empty, they have trailers alone.
+// Recent returns the events of head and of the commits since the last one that the ledger has as
+// up to date, oldest first. If no project is given, the events have trailers and no completed
+// plans.
 func (r Sources) Recent(p project.Project, head *git.Commit) ([]Event, error) {
 	w := r.walker(Request{Project: cmp.Or(p, project.Usual), Commit: head})
 	var events []Event
@@ -29,8 +30,8 @@ func (r Sources) Recent(p project.Project, head *git.Commit) ([]Event, error) {
 		if p != "" {
 			did := w.ownEffect(s)
 			event.Trailers = did.trailers
-			// The plans that a merge completes are in the events of the commits that it
-			// brings.
+			// A merge's completed plans are left out, since the merged commits have events of
+			// their own.
 			if len(s.Parents) == 1 {
 				event.Completed = did.Completed
 			}
@@ -40,9 +41,9 @@ func (r Sources) Recent(p project.Project, head *git.Commit) ([]Event, error) {
 	return events, w.files.err
 }
 
-// unsettled returns head and the commits since the last settled one, oldest
-// first, each merge after the commits that it brings. If the ledger knows none
-// of them, it goes back while mayBeNew says so.
+// unsettled returns head and the commits since the last one that the ledger has, oldest first.
+// The commits that a merge brings come before the merge. If the ledger has no ancestor of head,
+// it goes back only as long as mayBeNew, which may be nil, accepts the commits.
 func (w *walker) unsettled(head Snapshot, mayBeNew func(Snapshot) bool) []Snapshot {
 	mainline := []Snapshot{head}
 	s := w.files.FirstParent(head)

@@ -24,34 +24,30 @@ type Repo struct {
 
 // Open opens the working tree that holds dir. The Repo must be closed.
 func Open(dir string) (Repo, error) {
-	repo, err := git.Open(dir)
+	r, err := OpenWithRoots(dir, nil)
 	if err != nil {
 		return Repo{}, err
 	}
-	projects, err := project.NewFinder(repo)
-	if err != nil {
+	if err := r.Projects.Reload(); err != nil {
 		return Repo{}, err
 	}
-	return newRepo(repo, projects), nil
+	return r, nil
 }
 
-// OpenWithRoots is Open for planning directories that are known already, whatever
-// is checked out now.
+// OpenWithRoots is Open for planning directories that are known already. It does not read the
+// working tree's settings, so it works whatever branch is checked out.
 func OpenWithRoots(dir string, roots []string) (Repo, error) {
 	repo, err := git.Open(dir)
 	if err != nil {
 		return Repo{}, err
 	}
-	return newRepo(repo, project.FinderOf(repo, roots)), nil
-}
-
-func newRepo(repo *git.Repo, projects *project.Finder) Repo {
+	projects := project.NewFinder(repo, roots)
 	notes := ledger.Open(repo)
 	cache := &cache{file: lockedfile.Scratch(filepath.Join(repo.PrivateDir(), "cache"))}
 	return Repo{
 		Sources: Sources{History: gitHistory{repo}, Worktree: worktree{projects, projects.Disk}, Ledger: notes, Memory: cache.load},
 		Git:     repo, Projects: projects, Ledger: notes, cache: cache,
-	}
+	}, nil
 }
 
 // Close releases what reading has opened, and saves the cache.
@@ -60,8 +56,8 @@ func (r Repo) Close() {
 	r.Git.Close()
 }
 
-// A cache is the file of what has been parsed before. It is loaded on first use, so an
-// ordinary commit never reads it.
+// A cache is the file .git/gsd-state/cache, which has the results of parsing plans. It is loaded
+// on first use, so a commit that touches no plan never reads it.
 type cache struct {
 	file   lockedfile.Scratch
 	memory Memory
@@ -91,8 +87,8 @@ type worktree struct {
 	project.Disk
 }
 
-// AtHead returns the request for a command that works on the working tree, and
-// so follows its settings even before they are committed.
+// AtHead returns the request for a command that works on the working tree. Such a command follows
+// the working tree's settings, even before they are committed.
 func (r Repo) AtHead(p project.Project, head *git.Commit) Request {
 	return Request{Project: p, Commit: head, Source: WhereKept, Settings: r.Projects.Settings}
 }

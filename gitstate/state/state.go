@@ -15,12 +15,12 @@ import (
 // A State is a project as of one commit. Nothing changes it once it is derived.
 type State struct {
 	Project project.Project
-	// Commit is never nil. Before the first commit it has no ID.
+	// Commit is never nil. In a repository with no commits it is an empty Commit.
 	Commit   *git.Commit
 	Settings project.Settings
 	// Tracked is set if the state is kept in commits, not in working files alone.
 	Tracked bool
-	// Adopted is set if gsd-state has written to the project by then.
+	// Adopted is set if gsd-state has written to the project's STATE.md, in Commit or before.
 	Adopted bool
 
 	// File is STATE.md as it is stored. It is empty if that is missing or damaged.
@@ -35,19 +35,21 @@ type State struct {
 	// Completed are the plans that Commit completed. It is sure to be filled in
 	// only for a commit that has just been made.
 	Completed []plan.Plan
-	// Unnoted names the complete plans of an untracked project that the ledger
-	// lacks. Whoever writes the state notes them, so that they get no second row.
+	// Unnoted names the complete plans of an untracked project that the ledger lacks. The caller
+	// that writes the state adds these names to the ledger, so that the plans get no second row.
 	Unnoted []string
 	// Notices are warnings and hints for the person at the terminal.
 	Notices []notice.Notice
 
+	// anchor is the phase of the latest work, if STATE.md does not show that yet.
 	anchor   plan.Number
 	activity activity
 	files    *Files
 }
 
-// ProgressFor returns what a copy of STATE.md should say. It may name another
-// milestone or phase than the stored one.
+// ProgressFor returns the progress that a staged or working copy of STATE.md should show. That
+// can differ from Progress, since the copy may name another milestone or phase than the commit's
+// file.
 func (s *State) ProgressFor(file *statefile.File) plan.Progress {
 	return s.Plans.Progress(s.hintsOf(file))
 }
@@ -72,8 +74,8 @@ func (s *State) RenderPlans(edit plan.Edit, content []byte) ([]byte, error) {
 	return s.checked(edit.Apply(content))
 }
 
-// checked withholds a file's new content if a read has failed, since it may then
-// lack rows or plans.
+// checked withholds a file's new content if any read has failed, since the content may then lack
+// rows or plans.
 func (s *State) checked(content []byte) ([]byte, error) {
 	if s.files.err != nil {
 		return nil, s.files.err
@@ -91,9 +93,10 @@ func (s *State) render(file *statefile.File) []byte {
 	return file.Update(update)
 }
 
-// Corrected is Render for validation: it returns the file unchanged if that is right for
-// some order of the commits. A squash or a merge changes their order, and with it the
-// current phase, the words of Status and the moment at which rows are archived.
+// Corrected is Render for validation, and is more lenient: it returns the file unchanged if the
+// file would be right for some order of the commits. A squash or a merge changes the order of
+// commits, and with it the current phase, the words of Status and the moment at which rows are
+// archived.
 func (s *State) Corrected(file *statefile.File) []byte {
 	rendered := s.render(file)
 	if bytes.Equal(rendered, file.Bytes()) || !s.Tracked {
@@ -111,8 +114,8 @@ func (s *State) Corrected(file *statefile.File) []byte {
 	return rendered
 }
 
-// DiffAt finds what an earlier commit's files did to the plans, reading them as
-// this state's are read: in its Format, and with the lists that its settings name.
+// DiffAt finds what an earlier commit did to the plans. It reads that commit with this state's
+// plan format and task lists, whatever settings the commit holds.
 func (s *State) DiffAt(id git.ID) (plan.Diff, error) {
 	diff, err := s.Plans.Format.Diff(s.files.versionsAt(s.files.At(id), s.Plans.Source.Named))
 	return diff, cmp.Or(err, s.files.err)

@@ -9,12 +9,13 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// FindStep returns the full id of the step that a person means: by its id, or
-// else by a part of its id or title that no other has.
+// FindStep returns the full id of the step that a person means by task. Task is the step's id, or
+// a part of its id or title that no other step has. Likely is as for StepCalled.
 func (s *State) FindStep(task string, likely []string) (string, error) {
 	step, err := s.StepCalled(task, likely)
 	if err == nil {
@@ -30,27 +31,26 @@ func (s *State) FindStep(task string, likely []string) (string, error) {
 	return "", s.ErrWhichTask(task, fits, likely)
 }
 
-// IsPartOf reports whether some words stand in a task's id or title, however they are joined.
+// IsPartOf reports whether some words occur in a task's id or title, ignoring punctuation:
+// "sign-in" is part of "Add sign in".
 func IsPartOf(words, id, title string) bool {
 	plain := func(text string) string { return strings.Join(plan.SplitWords(text), " ") }
 	wanted := plain(words)
-	// "T1" must not be taken for "T12", nor "01-1" for "01-10".
-	endsInNumber := strings.TrimRightFunc(wanted, unicode.IsDigit) != wanted
-	startsWithNumber := strings.TrimLeftFunc(wanted, unicode.IsDigit) != wanted
 	if wanted == "" {
 		return false
 	}
-	if endsInNumber {
+	// A number must match whole: "T1" is no part of "T12", nor "01-1" of "01-10".
+	if strings.TrimRightFunc(wanted, unicode.IsDigit) != wanted {
 		wanted += " "
 	}
-	if startsWithNumber {
+	if strings.TrimLeftFunc(wanted, unicode.IsDigit) != wanted {
 		wanted = " " + wanted
 	}
 	return strings.Contains(" "+plain(id)+" ", wanted) || strings.Contains(" "+plain(title)+" ", wanted)
 }
 
-// StepCalled returns the full id of the step that an id names, with or without its
-// list. Of several that fit, it takes the one that is likely, if just one is.
+// StepCalled returns the full id of the step that an id names, such as "TODO/T1" for "T1". If
+// several steps fit and just one of them is among likely, it takes that step.
 func (s *State) StepCalled(task string, likely []string) (string, error) {
 	task = markdown.OneLine(task)
 	fits := plan.IDs(s.Plans.Candidates(task))
@@ -67,6 +67,7 @@ func (s *State) StepCalled(task string, likely []string) (string, error) {
 	return "", s.ErrWhichTask(task, fits, likely)
 }
 
+// phaseSteps returns the ids of the next step, and of the steps that plan and verify each phase.
 func phaseSteps(progress plan.Progress) []string {
 	steps := []string{progress.Next.TaskID()}
 	for _, phase := range progress.Phases {
@@ -86,7 +87,7 @@ func openSteps(s *State) (steps []string) {
 	return steps
 }
 
-// StepsCalled returns the ids that a task names, with or without their list.
+// StepsCalled returns those of ids that a task names. "T1" names both "T1" and "TODO/T1".
 func StepsCalled(task string, ids []string) []string {
 	key := plan.TaskKey(task)
 	return seq.Distinct(slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
@@ -97,31 +98,27 @@ func StepsCalled(task string, ids []string) []string {
 // An AmbiguousError is about a name that fits several tasks.
 type AmbiguousError struct{ error }
 
-// ErrWhichTask returns the error for a task that names no single step. It lists the ids
-// that fit. If none does, it lists others and the open steps, the most similar first.
+// ErrWhichTask returns the error for a task that names no single step. The error lists fits, the
+// ids that the task may mean. If fits is empty, it lists others and the open steps, the most
+// similar first.
 func (s *State) ErrWhichTask(task string, fits, others []string) error {
-	const shown = 5
 	why, candidates := fmt.Sprintf("%.60q fits %d tasks", task, len(fits)), fits
 	if len(fits) == 0 {
 		why, candidates = fmt.Sprintf("there is no task %.60q", task), seq.Distinct(slices.Concat(others, openSteps(s)))
-		slices.SortStableFunc(candidates, func(a, b string) int { return likeness(task, b) - likeness(task, a) })
+		slices.SortStableFunc(candidates, func(a, b string) int { return similarity(task, b) - similarity(task, a) })
 	}
 	if len(candidates) == 0 {
 		return fmt.Errorf("%s, and none is open; see `gsd-state status`", why)
 	}
-	list := strings.Join(candidates[:min(len(candidates), shown)], ", ")
-	if more := len(candidates) - shown; more > 0 {
-		list += fmt.Sprintf(", and %d more", more)
-	}
-	err := fmt.Errorf("%s; the candidates are %s", why, list)
+	err := fmt.Errorf("%s; the candidates are %s", why, notice.Abridge(candidates, notice.Few))
 	if len(fits) > 0 {
 		return AmbiguousError{err}
 	}
 	return err
 }
 
-// likeness counts the runs of three letters that a typed task shares with an id.
-func likeness(task, id string) (shared int) {
+// similarity counts the sequences of three letters that a typed task shares with an id.
+func similarity(task, id string) (shared int) {
 	const run, enough = 3, 60
 	task, id = strings.ToLower(task[:min(len(task), enough)]), strings.ToLower(id)
 	for i := run; i <= len(task); i++ {

@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"sync"
@@ -12,53 +13,52 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 )
 
-// fromWorkingFiles derives the state of a project whose STATE.md git does not
-// track. The working files stand in for the parent's, and the commits that they
-// have not seen are added to them.
+// fromWorkingFiles derives the state of a project whose STATE.md git does not track. It starts
+// from the rows in the working files, and adds the rows of the commits that those files do not
+// record yet.
 func (w *walker) fromWorkingFiles(head Snapshot) State {
 	p := w.request.Project
-	file := soundOrEmpty(w.readWorking(p.State(), project.MaxState))
+	file := validOrEmpty(w.readWorking(p.State(), project.MaxState))
 	archived := w.readWorking(p.Archive(), project.MaxArchive)
 	stored := history.Stored(file.Rows(), history.NewArchive("working", func() []byte { return archived }, nil))
 	source := w.workingSource(head)
 	plans := w.files.read(source)
-	plansWith := func(ticks map[plan.ID]bool) *plan.Tree {
+	plansWith := func(ticks boxSet) *plan.Tree {
 		if !maps.Equal(ticks, plans.Source.Ticks) {
 			source.Ticks = maps.Clone(ticks)
 			plans = w.files.read(source)
 		}
 		return plans
 	}
-	pending := map[plan.ID]bool{}
-	state := State{Adopted: file.Adopted(), File: file, Log: stored}
-
-	if old := w.files.At(w.replacedBy(head)); old.ID != "" && old.ID != head.ID {
-		declared := func(s Snapshot) []history.Event {
-			return slices.DeleteFunc(history.Events(s.Time, nil, w.trailersOf(s), plans), func(e history.Event) bool { return e.Squashed || e.Earlier })
-		}
-		state.Log = state.Log.Retract(declared(old), declared(head))
-	}
-	own := state.Log
+	pending := boxSet{}
+	state := State{Adopted: file.Adopted(), File: file, Log: w.withoutAmendedRows(stored, head, plans)}
+	inFiles := state.Log
 	noted := w.sources.Ledger.Complete(string(p))
-	unseen := w.unseen(head, &state)
-	landed := w.mergedByRuns(unseen)
-	for _, s := range unseen {
+	commits := w.unrecordedCommits(head, &state)
+	mergedByRun := w.mergedByRuns(commits)
+	for _, s := range commits {
 		// Git does not show when a plan on disk became complete. So each complete plan
 		// that the ledger lacks is credited to the commit that has just been made.
-		getsUnnoted := s.ID == head.ID && w.request.Made != nil && noted != nil
-		did := w.effectOn(s, sides{plansWith, func(ticks map[plan.ID]bool) plan.Diff {
+		getsUnnoted := w.isJustMade(s) && noted != nil
+		diff := func(ticks boxSet) (d plan.Diff) {
 			if !getsUnnoted && len(ticks) == len(pending) {
-				return plan.Diff{}
+				return d
 			}
-			return completions(plansWith(ticks), func(p plan.Plan) bool {
-				return ticks[p.ID] && !pending[p.ID] || getsUnnoted && !isNoted(noted, p) && !hasSuccess(state.Log, p)
-			})
-		}}, pending)
-		if landed[s.ID] {
+			for p, phase := range completePlans(plansWith(ticks)) {
+				isNewlyTicked := ticks[p.ID] && !pending[p.ID]
+				if isNewlyTicked || getsUnnoted && !isNoted(noted, p) && !hasSuccess(state.Log, p) {
+					d.Complete(p, phase)
+				}
+			}
+			return d
+		}
+		did := w.effectOn(s, plansWith, diff, pending)
+		if mergedByRun[s.ID] {
 			did.events = slices.DeleteFunc(did.events, func(e history.Event) bool { return e.Outcome == history.Success })
 		}
 		state.Log = state.Log.Advance(history.Commit{
-			Own: own, Time: s.Time, Events: did.events, Boundary: did.boundary, Twins: func(e history.Event) int { return w.twins(s, e) },
+			Own: inFiles, Time: s.Time, Events: did.events, Boundary: did.boundary,
+			Twins: func(e history.Event) int { return w.timesDeclaredBefore(s, e) },
 		}, w.request.Settings.Window)
 		pending = did.ticks
 		state.Completed = append(state.Completed, did.Completed...)
@@ -69,9 +69,7 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 	}
 	state.Plans = plansWith(pending)
 	if w.request.Made != nil || noted == nil && w.sources.Worktree.Has(p.State()) {
-		for _, done := range completions(state.Plans, func(p plan.Plan) bool { return !isAllNoted(noted, p) }).Completed {
-			state.Unnoted = append(state.Unnoted, slices.DeleteFunc(namesOf(done), func(name string) bool { return noted[name] })...)
-		}
+		state.Unnoted = unnotedNames(state.Plans, noted)
 	}
 	if len(state.Log.Since(stored)) > 0 {
 		state.activity = activity{rewriteStatus: true, rewriteLast: true}
@@ -82,23 +80,39 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 	return state
 }
 
-// completions returns the Diff that completes some of a tree's complete plans.
-func completions(tree *plan.Tree, isNew func(plan.Plan) bool) (d plan.Diff) {
-	for _, phase := range tree.Phases {
-		if phase.Completed() == 0 {
-			continue
-		}
-		for _, p := range phase.All() {
-			if p.Complete && isNew(p) {
-				d.Complete(p, phase)
+// withoutAmendedRows takes out of a log the outcomes that an amended commit declared, and
+// that head, its replacement, does not declare.
+func (w *walker) withoutAmendedRows(log history.Log, head Snapshot, plans *plan.Tree) history.Log {
+	old := w.files.At(w.replacedBy(head))
+	if old.ID == "" || old.ID == head.ID {
+		return log
+	}
+	declared := func(s Snapshot) []history.Event {
+		events := history.Events(s.Time, nil, w.trailersOf(s), plans)
+		return slices.DeleteFunc(events, func(e history.Event) bool { return e.Squashed || e.Earlier })
+	}
+	return log.Retract(declared(old), declared(head))
+}
+
+// completePlans yields each complete plan with its phase. It skips the phases that have no
+// complete plan, since listing a phase's plans may mean parsing a long task list.
+func completePlans(tree *plan.Tree) iter.Seq2[plan.Plan, plan.Phase] {
+	return func(yield func(plan.Plan, plan.Phase) bool) {
+		for _, phase := range tree.Phases {
+			if phase.Completed() == 0 {
+				continue
+			}
+			for _, p := range phase.All() {
+				if p.Complete && !yield(p, phase) {
+					return
+				}
 			}
 		}
 	}
-	return d
 }
 
-// mergedByRuns returns the commits that a run's merge brought in. Their SUCCESS trailers
-// are ignored, since the merge itself says what succeeded.
+// mergedByRuns returns the commits that a merge by `gsd-state run` brought in. Their SUCCESS
+// trailers are ignored, since the merge commit itself says what succeeded.
 func (w *walker) mergedByRuns(commits []Snapshot) map[git.ID]bool {
 	merged := map[git.ID]bool{}
 	for _, s := range commits {
@@ -113,28 +127,28 @@ func (w *walker) mergedByRuns(commits []Snapshot) map[git.ID]bool {
 	return merged
 }
 
-// unseen returns the commits whose rows the working files may lack. If the ledger cannot
-// tell, those are the commits after the newest row, and any after the oldest row that
-// declare an outcome which has no row.
-func (w *walker) unseen(head Snapshot, stored *State) []Snapshot {
+// unrecordedCommits returns the commits whose rows the working files may lack. If the ledger
+// cannot tell, those are the commits after the newest row, and any commit after the oldest row
+// that declares an outcome which has no row.
+func (w *walker) unrecordedCommits(head Snapshot, stored *State) []Snapshot {
 	if w.request.Made == nil && (head.ID == "" || !stored.Adopted || w.sources.Ledger.Settled(head.ID) != "") {
 		return nil
 	}
 	rows := sync.OnceValue(stored.Log.All)
-	seen := map[git.ID]bool{}
+	recorded := map[git.ID]bool{}
 	commits := w.unsettled(head, func(s Snapshot) bool {
 		if !stored.Adopted || len(rows()) == 0 || !s.Time.Before(rows()[0].Time) {
 			return stored.Adopted
 		}
-		seen[s.ID] = !history.HasTrailers(s.Message) || slices.ContainsFunc(rows(), func(row history.Row) bool { return row.Time.Equal(s.Time) })
+		recorded[s.ID] = !history.HasTrailers(s.Message) || slices.ContainsFunc(rows(), func(row history.Row) bool { return row.Time.Equal(s.Time) })
 		return s.IsReplayed() || !s.Time.Before(rows()[len(rows())-1].Time)
 	})
-	return slices.DeleteFunc(commits, func(s Snapshot) bool { return seen[s.ID] })
+	return slices.DeleteFunc(commits, func(s Snapshot) bool { return recorded[s.ID] })
 }
 
-// namesOf returns what the ledger knows a plan by. A box of a list has two
-// names, so that it can be reworded or renumbered.
-func namesOf(p plan.Plan) []string {
+// ledgerNames returns the names under which the ledger notes a complete plan. A box is noted by
+// its id and by its title, so that it is still known after either has changed.
+func ledgerNames(p plan.Plan) []string {
 	if p.InList {
 		return []string{p.ID.String(), string(p.ID.Phase) + ": " + p.Title}
 	}
@@ -142,11 +156,15 @@ func namesOf(p plan.Plan) []string {
 }
 
 func isNoted(noted map[string]bool, p plan.Plan) bool {
-	return slices.ContainsFunc(namesOf(p), func(name string) bool { return noted[name] })
+	return slices.ContainsFunc(ledgerNames(p), func(name string) bool { return noted[name] })
 }
 
-func isAllNoted(noted map[string]bool, p plan.Plan) bool {
-	return !slices.ContainsFunc(namesOf(p), func(name string) bool { return !noted[name] })
+// unnotedNames returns the names of a tree's complete plans that the ledger lacks.
+func unnotedNames(tree *plan.Tree, noted map[string]bool) (names []string) {
+	for p := range completePlans(tree) {
+		names = append(names, slices.DeleteFunc(ledgerNames(p), func(name string) bool { return noted[name] })...)
+	}
+	return names
 }
 
 func hasSuccess(log history.Log, p plan.Plan) bool {
@@ -159,8 +177,8 @@ func (w *walker) readWorking(path string, limit int64) []byte {
 	return content
 }
 
-// workingSource returns the plans on disk. If there is no planning directory yet, it
-// returns the task lists as head has them.
+// workingSource says where an untracked project's plans are, which is on disk. If there is no
+// planning directory yet and head has task lists, it returns head's lists.
 func (w *walker) workingSource(head Snapshot) plan.Source {
 	disk, source := w.sources.Worktree, w.files.source(head)
 	switch {

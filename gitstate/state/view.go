@@ -2,19 +2,20 @@ package state
 
 import "errors"
 
-// A View is the only source of States and Files. They read large files, such as
-// the archive and the task lists, only when an answer needs them, so any of their
-// methods may fail to read. The View keeps such a failure, and Repo.View returns it.
+// A View is the only source of States and Files. Those read large files, such as the archive and
+// the task lists, only when an answer needs them, so any of their methods may fail to read. The
+// View keeps the first such error, and Repo.View returns it.
 //
-// A View, and all that it gives, is valid only until Repo.View returns. Act on an
-// answer after that, or through a method that returns an error, such as Render.
+// A View, and all that it gives, is valid only until Repo.View returns. Do not write anything on
+// the strength of an answer before then, unless the answer came from a method that returns an
+// error, such as Render.
 type View struct {
 	Repo
 	opened *[]*Files
 }
 
-// View calls use with a new View. It returns the error of use, or that of a read
-// which failed meanwhile. A failed read wins, since it may have misled use.
+// View calls use with a new View. It returns the error of a read that failed meanwhile, or else
+// the error of use. The failed read comes first, since it may be what caused use to fail.
 func (r Repo) View(use func(View) error) error {
 	var opened []*Files
 	err := use(View{Repo: r, opened: &opened})
@@ -53,5 +54,5 @@ func With[T any](r Repo, request Request, use func(*State) (T, error)) (T, error
 	})
 }
 
-// watch has Repo.View return the first failure of files to read.
+// watch makes Repo.View return the error of files, if one of their reads fails.
 func (v View) watch(files *Files) { *v.opened = append(*v.opened, files) }

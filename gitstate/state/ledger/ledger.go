@@ -16,9 +16,9 @@ import (
 // maxSize is the size at which the list of settled commits loses its older half.
 const maxSize = 128 << 10
 
-// Untracked is noted as the conditions of a commit whose STATE.md git does not track. It
-// equals no real conditions, so the next commit is always looked at: plans on disk can
-// change between commits.
+// Untracked is noted in place of a digest for a commit whose STATE.md git does not track. It
+// equals no real digest, so the hooks never skip the next commit: plans on disk can change
+// between commits.
 const Untracked = "in-place"
 
 // A Ledger is a clone's record of the commits whose state its hooks have brought up to
@@ -29,14 +29,14 @@ type Ledger struct {
 	settled []byte
 }
 
-// Open reads nothing yet.
+// Open returns a clone's ledger, without reading it yet.
 func Open(repo *git.Repo) *Ledger { return &Ledger{git: repo} }
 
-// Reload is for when a hook may have written since the ledger was read.
+// Reload forgets what was read, for when a hook in another process may have added to the ledger.
 func (l *Ledger) Reload() { l.settled = nil }
 
-// Worktree returns a suffix that tells this working tree's files from those of
-// the clone's others.
+// Worktree returns the suffix for the names of files that belong to this working tree alone. It
+// is empty in the main working tree.
 func (l *Ledger) Worktree() string {
 	if l.git.IsLinked() {
 		return "-" + filepath.Base(l.git.Dir)
@@ -59,8 +59,8 @@ func (l *Ledger) load() []byte {
 func (l *Ledger) IsEmpty() bool { return len(l.load()) == 0 }
 
 // Settled returns "" unless this clone has found a commit's files up to date. Otherwise it
-// returns the conditions at that time: a hash of the settings and tags.
-func (l *Ledger) Settled(id git.ID) (conditions string) {
+// returns the digest that Settle was given.
+func (l *Ledger) Settled(id git.ID) (digest string) {
 	at := bytes.LastIndex(l.load(), []byte(id+" "))
 	if at < 0 || id == "" {
 		return ""
@@ -72,9 +72,10 @@ func (l *Ledger) Settled(id git.ID) (conditions string) {
 	return string(line)
 }
 
-// Settle notes that a commit needs nothing more.
-func (l *Ledger) Settle(id git.ID, conditions string) {
-	line := []byte(string(id) + " " + conditions + "\n")
+// Settle notes that a commit's files are up to date. The digest is a hash of the settings and
+// tags for which that is true.
+func (l *Ledger) Settle(id git.ID, digest string) {
+	line := []byte(string(id) + " " + digest + "\n")
 	l.settled = append(l.load(), line...)
 	if len(l.settled) <= maxSize {
 		l.file("settled").Append(line)
@@ -92,12 +93,12 @@ func (l *Ledger) Attempt(id git.ID) { l.file("attempted" + l.Worktree()).Replace
 
 func (l *Ledger) completeFile(project string) lockedfile.Scratch {
 	sum := fnv.New32a()
-	_, _ = sum.Write([]byte(project))
+	_, _ = sum.Write([]byte(project)) // writing to a hash cannot fail
 	return l.file("complete-" + strconv.FormatUint(uint64(sum.Sum32()), 16) + l.Worktree())
 }
 
-// Complete returns the names of an untracked project's plans that were complete
-// at an earlier run. It is nil before the first NoteComplete.
+// Complete returns the names of an untracked project's plans that were complete when its STATE.md
+// was last written. It is nil before the first NoteComplete.
 func (l *Ledger) Complete(project string) map[string]bool {
 	text := string(l.completeFile(project).Read())
 	if text == "" {

@@ -26,18 +26,14 @@ type Finder struct {
 	roots []string
 }
 
-// NewFinder reads the working tree's settings, which say where to look.
-func NewFinder(repo *git.Repo) (*Finder, error) {
-	f := &Finder{Disk: Disk{confine.Tree(repo.Top)}, git: repo}
-	return f, f.Reload()
-}
-
-// FinderOf returns a Finder that looks in these planning directories, and has read no settings.
-func FinderOf(repo *git.Repo, roots []string) *Finder {
+// NewFinder returns a Finder that looks in the planning directories roots. It has read no
+// settings until Reload is called.
+func NewFinder(repo *git.Repo, roots []string) *Finder {
 	return &Finder{Disk: Disk{confine.Tree(repo.Top)}, git: repo, roots: roots}
 }
 
-// Reload forgets what was found, for when the working tree may have changed.
+// Reload reads the working tree's settings, and forgets the planning directories that were found
+// before.
 func (f *Finder) Reload() error {
 	text, err := f.Disk.Read(SettingsFile, maxSettings)
 	if err != nil {
@@ -48,8 +44,8 @@ func (f *Finder) Reload() error {
 	return err
 }
 
-// Roots returns the planning directories. With none yet, it is where init
-// would make one.
+// Roots returns the planning directories. If there is none yet, it returns the place where
+// `gsd-state init` would make one.
 func (f *Finder) Roots() []string {
 	if f.roots == nil {
 		f.roots = f.findRoots()
@@ -87,7 +83,7 @@ func (f *Finder) findRoots() []string {
 	return roots
 }
 
-// projectVariable makes GSD keep a project in a directory below .planning.
+// projectVariable makes GSD keep a project in a subdirectory, such as .planning/shop.
 const projectVariable = "GSD_PROJECT"
 
 // chosenRoot returns the directory that projectVariable names in a root, or "".
@@ -99,9 +95,9 @@ func chosenRoot(root string) string {
 	return path.Join(root, name)
 }
 
-// withNamed returns a planning directory and the projects in its subdirectories, with the
-// one that GSD_PROJECT names first. If the directory has a STATE.md itself, any other
-// below it is most likely a backup, and is left out.
+// withNamed returns a planning directory and the projects in its subdirectories, with the project
+// that GSD_PROJECT names first. If the directory has a STATE.md itself, any other STATE.md below
+// it is most likely a backup, and is left out.
 func (f *Finder) withNamed(root string) (roots []string) {
 	if chosen := chosenRoot(root); chosen != "" {
 		roots = append(roots, chosen)
@@ -109,7 +105,7 @@ func (f *Finder) withNamed(root string) (roots []string) {
 	if f.Disk.Has(Project(root).State()) {
 		return append(roots, root)
 	}
-	entries, _ := f.Disk.ReadDir(root)
+	entries, _ := f.Disk.ReadDir(root) // a directory that cannot be listed has no projects
 	for _, entry := range entries {
 		p := Project(path.Join(root, entry.Name()))
 		if entry.IsDir() && !slices.Contains(roots, string(p)) && f.Disk.Has(p.State()) && f.Disk.Has(p.File(formats.Roadmap)) {
@@ -119,8 +115,8 @@ func (f *Finder) withNamed(root string) (roots []string) {
 	return append(roots, root)
 }
 
-// here is the directory that the user is in. Git starts a hook at the top, and
-// tells it in GIT_PREFIX.
+// here returns the directory that the user is in. Git starts a hook at the top of the working
+// tree, and passes the user's directory in GIT_PREFIX.
 func (f *Finder) here() string {
 	if prefix := os.Getenv("GIT_PREFIX"); f.git.Prefix == "." && prefix != "" && !path.IsAbs(prefix) {
 		return path.Clean(prefix)
@@ -157,14 +153,14 @@ func (f *Finder) subdirs(commit *git.Commit, dir string) (found []Project, err e
 	if err != nil {
 		return nil, err
 	}
-	var committed []git.Entry
 	if tree.IsDir() {
-		if committed, err = f.git.Entries(tree.ID); err != nil {
+		committed, err := f.git.Entries(tree.ID)
+		if err != nil {
 			return nil, err
 		}
-	}
-	for _, entry := range committed {
-		found = append(found, Project(path.Join(dir, entry.Name)))
+		for _, entry := range committed {
+			found = append(found, Project(path.Join(dir, entry.Name)))
+		}
 	}
 	entries, _ := f.Disk.ReadDir(dir) // most projects have no such directory
 	for _, entry := range entries {
@@ -200,7 +196,7 @@ func (f *Finder) HasState(p Project, commit *git.Commit) (bool, error) {
 	return entry.ID != "" || f.Disk.Has(p.State()), err
 }
 
-// Each visits all projects, of which there must be one at least.
+// Each visits all projects, and joins the errors. It fails if there is no project.
 func (f *Finder) Each(commit *git.Commit, visit func(Project) error) error {
 	projects, err := f.All(commit)
 	if err != nil {
@@ -231,16 +227,16 @@ func (f *Finder) Current(commit *git.Commit) (Project, error) {
 	nearby := slices.DeleteFunc(slices.Clone(projects), func(p Project) bool {
 		return p.Owner() != "." && !strings.HasPrefix(here, p.Owner()+"/")
 	})
+	// The first of these tests that some project passes decides: the user is in the project's
+	// directory, GSD_WORKSTREAM names it, the file active-workstream names it, or it is the main one.
 	for _, chosen := range []func(Project) bool{
-		func(p Project) bool {
-			return (p.IsWorkstream() || p.isNamed()) && strings.HasPrefix(here, string(p)+"/")
-		},
+		func(p Project) bool { return p.isNested() && strings.HasPrefix(here, string(p)+"/") },
 		func(p Project) bool { return p.Name() == os.Getenv("GSD_WORKSTREAM") },
 		func(p Project) bool {
-			active, _ := f.Disk.Read(path.Join(p.Root(), "active-workstream"), maxSettings)
+			active, _ := f.Disk.Read(path.Join(p.Root(), "active-workstream"), maxSettings) // an unreadable file names no project
 			return p.Name() == strings.TrimSpace(string(textfile.UTF8(active)))
 		},
-		func(p Project) bool { return !p.IsWorkstream() && !p.isNamed() || len(nearby) == 1 },
+		func(p Project) bool { return !p.isNested() || len(nearby) == 1 },
 	} {
 		if i := slices.IndexFunc(nearby, chosen); i >= 0 {
 			return nearby[i], nil

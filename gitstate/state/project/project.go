@@ -2,10 +2,8 @@
 package project
 
 import (
-	"errors"
 	"fmt"
 	"path"
-	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/history"
@@ -45,10 +43,11 @@ func (p Project) Root() string {
 	return string(p)
 }
 
-// isNamed reports whether the project is one of those that GSD_PROJECT chooses.
+// isNamed reports whether the project is in a subdirectory that GSD_PROJECT can name, such as
+// .planning/shop.
 func (p Project) isNamed() bool { return path.Base(path.Dir(p.Root())) == string(Usual) }
 
-// Owner returns the directory whose work the project plans.
+// Owner returns the directory whose code the project plans: "app" for app/.planning.
 func (p Project) Owner() string {
 	if p.isNamed() {
 		return path.Dir(path.Dir(p.Root()))
@@ -58,6 +57,9 @@ func (p Project) Owner() string {
 
 // IsWorkstream reports whether the project lies in another's workstreams/.
 func (p Project) IsWorkstream() bool { return p.Root() != string(p) }
+
+// isNested reports whether the project lies inside another planning directory.
+func (p Project) isNested() bool { return p.IsWorkstream() || p.isNamed() }
 
 // Name is what the GSD-Workstream trailer calls the project.
 func (p Project) Name() string {
@@ -72,43 +74,6 @@ func (p Project) ErrNoState() error {
 	return fmt.Errorf("there is no %s; run `gsd-state init` to make one, with `--tasks FILE` if you have a checklist", p.State())
 }
 
-// Objects are what reading a commit's file needs of git.
-type Objects interface {
-	Lookup(tree git.ID, path string) (git.Entry, error)
-	Blob(id git.ID, limit int64) ([]byte, error)
-}
-
-// Blob reads a file of a commit or of the index. It returns nil for one that
-// is not there, or is no regular file.
-func Blob(repo Objects, path string, entry git.Entry, limit int64) ([]byte, error) {
-	if !entry.IsRegular() {
-		return nil, nil
-	}
-	content, err := repo.Blob(entry.ID, limit)
-	if errors.Is(err, git.ErrTooLarge) {
-		return nil, fmt.Errorf("%s is %w; move old text to another file", path, err)
-	} else if err != nil {
-		return nil, err
-	}
-	return withinLines(path, content, limit)
-}
-
-// MaxLines returns how many lines a file may have, given its limit in bytes.
-func MaxLines(limit int64) int { return textfile.MaxLines * max(1, int(limit/textfile.MaxSize)) }
-
-// withinLines refuses a file whose lines would take far more memory than its bytes.
-func withinLines(path string, content []byte, limit int64) ([]byte, error) {
-	most := MaxLines(limit)
-	if lines := textfile.CountLines(content); lines > most {
-		return nil, fmt.Errorf("%s is %w: %d lines, over the limit of %d; move old text to another file", path, git.ErrTooLarge, lines, most)
-	}
-	return content, nil
-}
-
-// StagedAt returns the index's entry for a path, or the zero one.
-func StagedAt(index []git.Staged, path string) git.Staged {
-	if i := slices.IndexFunc(index, func(s git.Staged) bool { return s.Name == path }); i >= 0 {
-		return index[i]
-	}
-	return git.Staged{}
-}
+// IsAttempt reports whether a working tree is a workspace in which `gsd-state run` has an agent
+// work. STATE.md is not updated there, but when the work lands on the user's branch.
+func IsAttempt(repo *git.Repo) bool { return repo.WorkspaceOf() != "" }

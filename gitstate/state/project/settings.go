@@ -26,7 +26,8 @@ const SettingsFile = ".gsd-state.yml"
 
 const maxSettings = 1 << 20
 
-// Settings shape the files, so they are committed for every clone to share.
+// Settings are the content of SettingsFile. They decide what is written to STATE.md, so they are
+// committed for every clone to share.
 type Settings struct {
 	Window history.Window
 	// Tags are patterns for the tags that end a phase.
@@ -36,34 +37,27 @@ type Settings struct {
 	Planning string
 	// Tasks are patterns for task lists.
 	Tasks []string
-	// Branches are patterns for those that the state belongs to. None means all.
+	// Branches are patterns for the branches on which STATE.md is updated. No pattern means all
+	// branches.
 	Branches []string
 	// Roadmap asks to keep the roadmap's plan boxes and progress table true.
 	Roadmap bool
-	// Text is the file that they were read from.
+	// Text is the content of the file, as it was read.
 	Text []byte
 }
 
-// SettingsAt returns the settings that a commit holds. With an error they are
-// the defaults.
+// SettingsAt returns the settings that a commit holds.
 func SettingsAt(repo Objects, commit *git.Commit) (Settings, error) {
-	settings, err := readSettings(repo, commit)
-	if err != nil {
-		settings, _ = parseSettings(nil)
-	}
-	return settings, err
-}
-
-func readSettings(repo Objects, commit *git.Commit) (Settings, error) {
-	entry, err := repo.Lookup(commit.Tree, SettingsFile)
-	if err != nil {
-		return Settings{}, err
-	}
-	text, err := Blob(repo, SettingsFile, entry, maxSettings)
+	text, err := CommittedFile(repo, commit, SettingsFile, maxSettings)
 	if err != nil {
 		return Settings{}, err
 	}
 	return parseSettings(text)
+}
+
+// DefaultSettings returns the settings of a repository that has no SettingsFile.
+func DefaultSettings() Settings {
+	return Settings{Window: history.Window{Keep: defaultWindow, Cap: defaultCap}, Tags: []string{"phase-*", "phase/*", "gsd/phase-*"}}
 }
 
 // At the end of a phase, all but the newest defaultWindow rows move to the archive. They
@@ -74,47 +68,57 @@ const (
 )
 
 func parseSettings(text []byte) (Settings, error) {
-	s := Settings{Window: history.Window{Keep: defaultWindow}, Tags: []string{"phase-*", "phase/*", "gsd/phase-*"}, Text: text}
-	var problems problem.List
-	decoded, err := textfile.Decode(text)
-	if unreadable, ok := errors.AsType[*textfile.Error](err); ok {
-		problems = problem.List{{Path: SettingsFile, Line: 1, What: unreadable.What, Fix: unreadable.Fix}}
-	} else if len(decoded) > 0 {
-		var root yaml.Node
-		if err := yaml.Unmarshal(decoded, &root); err != nil {
-			line, why := markdown.SplitYAMLError(err)
-			problems = append(problems, problem.Problem{Path: SettingsFile, Line: line, What: "it is not valid YAML (" + why + ")", Fix: "correct it"})
-		} else if len(root.Content) > 0 {
-			problems = s.readMapping("", root.Content[0])
-		}
-	}
+	s := DefaultSettings()
+	s.Text = text
+	s.Window.Cap = 0 // unless the file gives a cap, the cap grows with the window
+	problems := s.read(text)
 	s.Window.Cap = cmp.Or(s.Window.Cap, max(defaultCap, s.Window.Keep))
 	if s.Window.Cap < s.Window.Keep {
-		problems = append(problems, problem.Problem{Path: SettingsFile, Line: 1, What: "cap is less than window", Fix: "raise cap"})
+		problems = append(problems, problem.Problem{Line: 1, What: "cap is less than window", Fix: "raise cap"})
 	}
-	return s, problems.Err()
+	return s, problem.In(SettingsFile, problems).Err()
+}
+
+func (s *Settings) read(text []byte) problem.List {
+	decoded, err := textfile.Decode(text)
+	if unreadable, ok := errors.AsType[*textfile.Error](err); ok {
+		return problem.List{{Line: 1, What: unreadable.What, Fix: unreadable.Fix}}
+	}
+	if len(decoded) == 0 {
+		return nil
+	}
+	var root yaml.Node
+	if err := yaml.Unmarshal(decoded, &root); err != nil {
+		line, why := markdown.SplitYAMLError(err)
+		return problem.List{{Line: line, What: "it is not valid YAML (" + why + ")", Fix: "correct it"}}
+	}
+	if len(root.Content) == 0 {
+		return nil
+	}
+	return s.readMapping("", root.Content[0])
 }
 
 func (s *Settings) readMapping(prefix string, node *yaml.Node) (problems problem.List) {
 	if node.Kind != yaml.MappingNode && node.Tag != "!!null" {
-		return problem.List{{Path: SettingsFile, Line: node.Line, What: "settings are `name: value` lines", Fix: "see docs/files.md"}}
+		return problem.List{{Line: node.Line, What: "settings are `name: value` lines", Fix: "see docs/files.md"}}
 	}
 	for pair := node.Content; len(pair) >= 2; pair = pair[2:] {
 		name := prefix + strings.ToLower(pair[0].Value)
 		if pair[1].Tag == "!!null" && !strings.HasPrefix(name, "bar.") {
-			continue // left empty, it keeps its default
+			continue // a setting that is left empty keeps its default
 		}
 		if name == "bar" {
 			problems = append(problems, s.readMapping("bar.", pair[1])...)
 		} else if wanted := s.set(name, pair[1]); wanted != "" {
-			problems = append(problems, problem.Problem{Path: SettingsFile, Line: pair[0].Line, What: fmt.Sprintf("cannot use %.40q", name), Fix: "give " + wanted})
+			problems = append(problems, problem.Problem{Line: pair[0].Line, What: fmt.Sprintf("cannot use %.40q", name), Fix: "give " + wanted})
 		}
 	}
 	return problems
 }
 
-// set stores one setting. If its value is invalid, it returns a description of a valid
-// one.
+var spellings = map[string]plan.Spelling{"colon": plan.Colon, "hyphen": plan.Hyphen}
+
+// set stores one setting. If the value is invalid, set returns a description of a valid value.
 func (s *Settings) set(name string, node *yaml.Node) (wanted string) {
 	number := func(into *int, most int) string {
 		n, err := strconv.Atoi(node.Value)
@@ -152,17 +156,20 @@ func (s *Settings) set(name string, node *yaml.Node) (wanted string) {
 		if node.Decode(&s.Roadmap) != nil {
 			return "true or false"
 		}
-		return ""
 	case "commands":
-		return s.setSpelling(node.Value)
+		s.Spelling = spellings[strings.ToLower(node.Value)]
+		if s.Spelling == "" {
+			return "colon or hyphen"
+		}
 	case "planning":
 		s.Planning = path.Clean(node.Value)
 		if node.Value == "" || !fs.ValidPath(s.Planning) {
 			return "a directory inside the repository, such as docs/.planning"
 		}
-		return ""
+	default:
+		return "only window, cap, tags, bar (width, filled, empty), commands, planning, tasks, branches or roadmap"
 	}
-	return "only window, cap, tags, bar (width, filled, empty), commands, planning, tasks, branches or roadmap"
+	return ""
 }
 
 func setPatterns(into *[]string, node *yaml.Node, example string) (wanted string) {
@@ -199,18 +206,6 @@ func (s *Settings) setTasks(node *yaml.Node) (wanted string) {
 	return wanted
 }
 
-func (s *Settings) setSpelling(value string) (wanted string) {
-	switch strings.ToLower(value) {
-	case "colon":
-		s.Spelling = plan.Colon
-	case "hyphen":
-		s.Spelling = plan.Hyphen
-	default:
-		return "colon or hyphen"
-	}
-	return ""
-}
-
 // KeepsStateOn reports whether the state belongs to a branch. The empty name is
 // a detached HEAD.
 func (s Settings) KeepsStateOn(branch string) bool {
@@ -225,7 +220,7 @@ func (s Settings) Elsewhere() string {
 // MatchesAny reports whether a tag or a branch matches one of some patterns.
 func MatchesAny(patterns []string, name string) bool {
 	for _, pattern := range patterns {
-		if ok, _ := path.Match(pattern, name); ok {
+		if ok, _ := path.Match(pattern, name); ok { // a malformed pattern matches nothing
 			return true
 		}
 	}

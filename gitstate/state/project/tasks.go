@@ -19,7 +19,7 @@ const (
 	maxLine       = 80
 )
 
-// plainPattern matches those that YAML reads as text without quotes.
+// plainPattern matches a file pattern that needs no quotes in YAML, such as docs/*.md.
 var plainPattern = lazyregexp.New(`^\.?[A-Za-z][\w./*-]*\.[A-Za-z]+$`)
 
 // WithTasks returns the text of the settings with more patterns for task lists.
@@ -42,15 +42,19 @@ func (s Settings) WithTasks(patterns []string) ([]byte, error) {
 		doc := markdown.Parse(text)
 		from, to := linesOfTasks(text, len(doc.Lines))
 		edit := doc.Edit()
-		// A formatter would choose its own quotes, and break a long line.
+		// Prettier would choose its own quotes and break a long line, so tell it to skip the
+		// line.
 		if (strings.Contains(line, `"`) || len(line) > maxLine) && (from == 0 || doc.Lines[from-1].Text != ignoreComment) {
 			edit.Insert(from, ignoreComment)
 		}
 		edit.Replace(from, to, line)
 		return edit.Bytes(), nil
 	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot edit %s (%w); add `%s` to it by hand", SettingsFile, err, line)
+	}
 	// The edit goes wrong if the key has no line of its own, as in settings within braces.
-	if err != nil || !hasTasks(edited, tasks) {
+	if !hasTasks(edited, tasks) {
 		return nil, fmt.Errorf("cannot edit %s; add `%s` to it by hand", SettingsFile, line)
 	}
 	return edited, nil
@@ -75,10 +79,12 @@ func tasksLine(patterns []string) string {
 	return "tasks: [" + strings.Join(items, ", ") + "]"
 }
 
-// linesOfTasks returns where the key and its value are, or else the end.
+// linesOfTasks returns the range of lines that the key "tasks" and its value take up. If there is
+// no such key, it returns the empty range at end.
 func linesOfTasks(text []byte, end int) (from, to int) {
 	var root yaml.Node
-	if yaml.Unmarshal(text, &root) != nil || len(root.Content) == 0 {
+	_ = yaml.Unmarshal(text, &root) // invalid YAML leaves root empty
+	if len(root.Content) == 0 {
 		return end, end
 	}
 	for pair := root.Content[0].Content; len(pair) >= 2; pair = pair[2:] {
