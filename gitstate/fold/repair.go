@@ -76,7 +76,7 @@ func repairs(v state.View, p project.Project, head *git.Commit) ([]Update, error
 	// Add the rows of the working files to the history, as if one more commit held those files.
 	own := history.Stored(rows, history.NewArchive("mended", func() []byte { return mended }, nil))
 	joined := *s
-	joined.Log = s.Log.Advance(history.Commit{Own: own, Time: s.Commit.Time}, s.Settings.Window)
+	joined.Log = s.Log.Advance(history.Commit{InFiles: own, Time: s.Commit.Time}, s.Settings.Window)
 	if stateFile.New, err = joined.Render(file); err != nil {
 		return nil, err
 	}

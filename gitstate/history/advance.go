@@ -2,108 +2,119 @@ package history
 
 import (
 	"slices"
-	"sync"
 	"time"
+
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // A Commit has all that Advance needs to know of a git commit.
 type Commit struct {
-	// Own is what its files hold. A table that is missing or damaged is empty.
-	Own Log
-	// Merged are the logs of its other parents, and Base returns what they
-	// had in common with the first.
+	// InFiles is the history as the commit's own STATE.md and archive hold it. A table that is
+	// missing or damaged counts as empty.
+	InFiles Log
+	// Merged are the logs of a merge's other parents, and Base returns the log of the merge base.
 	Merged []Log
 	Base   func() Log
-	// Lands is set for the merge by which a run lands work. SUCCESS rows from the merged
-	// branch are then ignored, since an attempt may have claimed a success that the run
+	// IsLanding is set for the merge by which `gsd-state run` lands work. SUCCESS rows from the
+	// merged branch are then ignored, since an agent may have claimed a success that the run
 	// refused.
-	Lands bool
-	// Reverts is set for a revert. Rows that it takes out of the archive are restored,
-	// unlike those that a person deletes.
+	IsLanding bool
+	// Reverts is set for a revert. Rows that a revert takes out of the archive are restored,
+	// unlike rows that a person deletes.
 	Reverts bool
-	// Replayed is set if it was made again after Time, as by a rebase.
+	// Replayed is set if the commit is a later copy, as a rebase or a cherry-pick makes.
 	Replayed bool
 
+	// Time is the author date, and Events are what the commit did.
 	Time   time.Time
 	Events []Event
-	// Replaced are the events of the commit that it amends.
+	// Replaced are the events of the commit that this one amends.
 	Replaced []Event
-	// Twins counts how often the commits just before it declare the same event. It is not
-	// asked of a rebased or picked commit, which may follow a copy of itself.
-	Twins func(Event) int
-	// Authored reports whether it, or a commit replayed with it, has that date.
-	Authored func(time.Time) bool
-	// Boundary is the phase that it ends, if any.
+	// TimesDeclaredBefore counts how often the commits just before this one declare the same
+	// event in the same second. It is not called for a replayed commit, which may follow a copy
+	// of itself.
+	TimesDeclaredBefore func(Event) int
+	// HasAuthorDate reports whether a time is the author date of this commit, or of a commit that
+	// was rebased along with it.
+	HasAuthorDate func(time.Time) bool
+	// Boundary is the phase that the commit ends, if any.
 	Boundary string
 }
 
-// Advance returns the history as of a commit, given that of its first parent.
-// While commits leave the files alone, its cost does not grow with the history.
+// Advance returns the history as of a commit, given the history as of its first parent. As long
+// as commits leave STATE.md and the archive alone, the cost of one call does not grow with the
+// number of rows.
 func (l Log) Advance(c Commit, window Window) Log {
-	c.Own = c.Own.whole()
-	if !l.backlog.outlasts(c) {
-		l = l.whole()
+	c.InFiles = c.InFiles.withBacklog()
+	if !l.backlog.isUntouchedBy(c) {
+		l = l.withBacklog()
 	}
 	u := newUnion(l, c)
-	u.restore()
-	u.bringMerged()
-	u.retract()
-	u.record()
-	return u.log().RotateIfDue(Boundary{c.Boundary, c.Time}, window).setAside(c.Own)
+	u.restoreArchived()
+	u.addMerged()
+	u.dropReplaced()
+	u.addEvents()
+	return u.log().RotateIfDue(Boundary{c.Boundary, c.Time}, window).setAside(c.InFiles)
 }
 
-// A union gathers the rows of a commit from all their sources.
+// A union gathers a commit's rows from its files, its parents and its events.
 type union struct {
 	Commit
 	parent  Log
 	archive *Archive
-	// withArchive is set if members holds the archive's rows too.
+	// withArchive is set if members holds the archive's rows too. Mostly the archive is unchanged
+	// and is not read.
 	withArchive bool
 	members     []member
 	// missing are the parent's archived rows that the commit's files lack.
 	missing []Row
-	// rewinds is set if the commit's table has lost rows, or has archived rows again. That
-	// shows a revert, whatever the message says.
+	// rewinds is set if the commit's table has lost rows, or has rows again that the parent had
+	// archived. Either shows that the commit is a revert, whatever its message says.
 	rewinds bool
 }
 
+// A member is one gathered row, and where the row came from.
 type member struct {
 	// Row has a number only if the first parent's files gave it one.
 	Row
-	// ownNumber is its number in the commit's own files.
+	// ownNumber is the row's number in the commit's own files.
 	ownNumber int
-	// archived is set if it is in the archive's text, at the index position.
+	// archived is set if the row is in the archive's text, and position is then its index among
+	// the archive's rows.
 	archived bool
 	position int
-	// brought is set if the first parent did not have it.
+	// brought is set if the first parent did not have the row.
 	brought bool
-	dropped bool
 }
 
-// newUnion joins the commit's own rows with its first parent's.
+// newUnion joins the rows in a commit's files with the rows of its first parent.
 func newUnion(parent Log, c Commit) *union {
-	u := &union{Commit: c, parent: parent, archive: c.Own.archive}
-	unchanged := parent.archive.source == c.Own.archive.source
+	u := &union{Commit: c, parent: parent, archive: c.InFiles.archive}
+	unchanged := parent.archive.source == c.InFiles.archive.source
 	if unchanged {
 		u.archive = parent.archive
 	}
 	hasOtherArchive := func(other Log) bool { return !other.archive.isSame(u.archive) }
-	u.withArchive = !unchanged || slices.ContainsFunc(c.Merged, hasOtherArchive) || u.archive.mayHold(without(c.Own.rows, parent.rows))
+	u.withArchive = !unchanged || slices.ContainsFunc(c.Merged, hasOtherArchive) || u.archive.mayHold(without(c.InFiles.rows, parent.rows))
 
-	known, own := parent.rows, c.Own.rows
+	known, own := parent.rows, c.InFiles.rows
 	inArchive := 0
 	if u.withArchive {
-		// The archive wins over a table that still has its rows.
+		// A row that is in both the archive and the table counts as archived.
 		inArchive = len(u.archive.Rows())
 		known = slices.Concat(parent.archive.Rows(), parent.rows)
 		own = slices.Concat(u.archive.Rows(), u.unarchived(known))
 	}
-	pairs := newPairing(known, own).by(Row.numbered).by(Row.identity).byAmong(Row.attempt, func(i int) bool { return known[i].N == 0 })
-	if len(c.Merged) == 0 && c.Replayed && slices.ContainsFunc(pairs.singles(), Row.mayBeRedated) {
-		// When a rebase squashes commits, their events get the date of the first. A later
-		// commit's files may have their rows with the old dates, so match by wording.
-		pairs.reserving(func(row Row) bool { return c.Authored(row.Time) }).
-			byAmong(Row.wording, func(i int) bool { return known[i].mayBeRedated() })
+	pairs := pairSame(known, own).byAmong(Row.keyWithoutTitle, func(i int) bool { return known[i].N == 0 })
+	if len(c.Merged) == 0 && c.Replayed && slices.ContainsFunc(pairs.unpaired(), Row.mayBeRedated) {
+		// When a rebase squashes commits, their events all get the date of the first. A later
+		// commit's files may have the rows of those events with the old dates, so match them
+		// without the time. A row with the date of some rebased commit is that commit's own, and
+		// is left out.
+		for j, row := range own {
+			pairs.taken[j] = pairs.taken[j] || c.HasAuthorDate(row.Time)
+		}
+		pairs.byAmong(Row.keyWithoutTime, func(i int) bool { return known[i].mayBeRedated() })
 	}
 	u.members = make([]member, len(own), len(own)+len(c.Events))
 	for j, row := range own {
@@ -129,41 +140,37 @@ func newUnion(parent Log, c Commit) *union {
 	return u
 }
 
-// unarchived returns the commit's table without the rows that its archive has too. Two
-// attempts can give rows that differ only in their numbers. Such a row stays if the first
-// parent has more like it than the archive does. Any other copy of an archived row is
-// dropped.
+// unarchived returns the commit's table without the rows that the commit's archive has too. Two
+// attempts in one second can give rows that differ only in their numbers. So a row that is like
+// an archived one stays if known, the first parent's rows, has more such rows than the archive
+// does.
 func (u *union) unarchived(known []Row) []Row {
-	table := newPairing(u.Own.rows, u.archive.Rows()).by(Row.numbered).singles()
+	table := newPairing(u.InFiles.rows, u.archive.Rows()).by(Row.keyWithNumber).unpaired()
 	notArchived := without(known, u.archive.Rows())
-	accounted := newPairing(table, notArchived).by(Row.numbered).by(Row.identity)
+	accounted := pairSame(table, notArchived)
 	archived := countAlike(u.archive.Rows())
 	var rows []Row
 	for i, row := range table {
-		if accounted.partner[i] >= 0 || archived[row.identity()] == 0 {
+		if accounted.partner[i] >= 0 || archived[row.key()] == 0 {
 			rows = append(rows, row)
 		}
 	}
 	return rows
 }
 
-func (u *union) rows(wanted func(member) bool) (rows []Row, index []int) {
-	for i, m := range u.members {
-		if !m.dropped && wanted(m) {
+// broughtRows returns the gathered rows that the first parent did not have.
+func (u *union) broughtRows() (rows []Row) {
+	for _, m := range u.members {
+		if m.brought {
 			rows = append(rows, m.Row)
-			index = append(index, i)
 		}
 	}
-	return rows, index
+	return rows
 }
 
-func anyMember(member) bool { return true }
-
-func isBrought(m member) bool { return m.brought }
-
-// restore brings back archived rows that a merge or a revert took away. Rows that a person
-// deleted stay deleted.
-func (u *union) restore() {
+// restoreArchived brings back archived rows that a merge or a revert took away. Rows that a
+// person deleted stay deleted.
+func (u *union) restoreArchived() {
 	switch {
 	case len(u.missing) == 0:
 		return
@@ -177,23 +184,23 @@ func (u *union) restore() {
 	}
 }
 
-// bringMerged adds what the other parents gained since the merge base.
-func (u *union) bringMerged() {
+// addMerged adds the rows that a merge's other parents have gained since the merge base.
+func (u *union) addMerged() {
 	for _, other := range u.Merged {
 		shared := u.parent.backlog.sharedWith(other.backlog)
-		present, _ := u.rows(anyMember)
+		present := seq.Map(u.members, func(m member) Row { return m.Row })
 		present = append(present, u.parent.backlog.since(shared)...)
 		rows := slices.Concat(other.backlog.since(shared), other.rows)
 		if u.withArchive {
 			rows = slices.Concat(other.archive.Rows(), rows)
 		}
-		lacking := newPairing(rows, present).by(Row.identity).byAmong(Row.attempt, func(i int) bool { return rows[i].N == 0 }).singles()
+		lacking := newPairing(rows, present).by(Row.key).byAmong(Row.keyWithoutTitle, func(i int) bool { return rows[i].N == 0 }).unpaired()
 		if slices.ContainsFunc(lacking, func(row Row) bool { return row.N > 0 }) {
 			gained := without(rows, u.Base().all())
 			lacking = without(lacking, without(lacking, gained))
 		}
 		for _, row := range lacking {
-			if u.Lands && row.Outcome == Success {
+			if u.IsLanding && row.Outcome == Success {
 				continue
 			}
 			row.N = 0
@@ -202,36 +209,36 @@ func (u *union) bringMerged() {
 	}
 }
 
-// retract drops the rows of an amended commit that no longer apply.
-func (u *union) retract() {
-	brought, index := u.rows(isBrought)
-	stale := without(rowsOf(u.Replaced), rowsOf(u.Events))
-	for _, j := range newPairing(stale, brought).by(Row.identity).partner {
-		if j >= 0 {
-			u.members[index[j]].dropped = true
+// dropReplaced drops the rows for an amended commit's events, unless the new commit has the same
+// events.
+func (u *union) dropReplaced() {
+	for _, stale := range without(rowsOf(u.Replaced), rowsOf(u.Events)) {
+		if i := slices.IndexFunc(u.members, func(m member) bool { return m.brought && m.Same(stale) }); i >= 0 {
+			u.members = slices.Delete(u.members, i, i+1)
 		}
 	}
 }
 
-// record adds a row for each event that has none.
-func (u *union) record() {
-	brought, _ := u.rows(isBrought)
+// addEvents adds a row for each of the commit's events that has no row yet.
+func (u *union) addEvents() {
+	brought := u.broughtRows()
 	isEarlier := func(i int) bool { return u.Events[i].Earlier }
-	// Find each event's row among those that the commit's files bring, from the closest match to the loosest.
+	// Look for each event's row among the rows that the commit brings, from the closest match to
+	// the loosest.
 	pairs := newPairing(rowsOf(u.Events), brought).
-		by(Row.identity).
-		byAmong(Row.attempt, isEarlier).
-		byAmong(Row.wording, func(i int) bool { return u.Events[i].Squashed && !isEarlier(i) }).
-		by(Row.attempt).
-		byAmong(Row.result, func(i int) bool { return !isEarlier(i) }).
-		byAmong(Row.moment, func(i int) bool { return u.Events[i].unnamed })
-	tally := sync.OnceValue(func() boxTally { return tallyBoxes(brought) })
+		by(Row.key).
+		byAmong(Row.keyWithoutTitle, isEarlier).
+		byAmong(Row.keyWithoutTime, func(i int) bool { return u.Events[i].Squashed && !isEarlier(i) }).
+		by(Row.keyWithoutTitle).
+		byAmong(Row.keyWithoutTimeOrTitle, func(i int) bool { return !isEarlier(i) }).
+		byAmong(Row.keyWithoutTask, func(i int) bool { return u.Events[i].unnamed })
+	tally := tallyBoxes(brought)
 	for i, event := range u.Events {
-		// A squash's message may list both a commit and its cherry-pick, so it adds no row
-		// that its files have once already.
+		// A squash's message may list both a commit and its cherry-pick. So a squashed event gets
+		// no row if the files have one like it, even one that is paired with another event.
 		isNew := pairs.partner[i] < 0 && (!event.Squashed || !slices.ContainsFunc(brought, event.mayHaveGiven))
 		if event.boxes != nil {
-			event, isNew = tally().untold(event)
+			event, isNew = tally.withoutRecorded(event)
 		}
 		if !isNew {
 			continue
@@ -246,14 +253,15 @@ func (u *union) record() {
 // mayHaveGiven reports whether a row may be that of a squashed event. The times may
 // differ, since a squash keeps only those of GSD-Attempt trailers.
 func (e Event) mayHaveGiven(row Row) bool {
-	return row.wording() == e.wording() && (!e.Earlier || row.Time.Equal(e.Time))
+	return row.keyWithoutTime() == e.keyWithoutTime() && (!e.Earlier || row.Time.Equal(e.Time))
 }
 
-// isRepeat reports whether an event happened again within the second of its
-// rows: it was declared once more, or its plan was taken back and completed anew.
+// isRepeat reports whether an event that has identical rows already has really happened again
+// within the same second: a commit declared it once more, or its plan was taken back and
+// completed anew. Rows is how many identical rows there are.
 func (u *union) isRepeat(event Event, rows int) bool {
 	if event.Declared {
-		return !event.Squashed && rows <= u.Twins(event)
+		return !event.Squashed && rows <= u.TimesDeclaredBefore(event)
 	}
 	return len(u.Merged) == 0 && len(Failures(newestFirst(u.parent.rows), event.TaskID())) > 0
 }
@@ -267,21 +275,18 @@ func (l Log) count(row Row) int {
 func (u *union) log() Log {
 	u.keepOwnNumbers()
 	slices.SortStableFunc(u.members, func(a, b member) int { return byNumberOrTime(a.Row, b.Row) })
-	// New rows get no number yet, since a later commit's files may have given them one.
-	// But if a row in the archive's text lacks a number, all get theirs now.
-	urgent := slices.ContainsFunc(u.members, func(m member) bool { return m.N == 0 && m.archived && !m.dropped })
+	// New rows get no number yet, since a later commit's files may turn out to have given them
+	// one. But a row in the archive's text needs a number, and then all rows get theirs now.
+	numberNow := slices.ContainsFunc(u.members, func(m member) bool { return m.N == 0 && m.archived })
 	next := Log{archive: u.archive, backlog: u.parent.backlog}
 	var numbers []int
 	if u.withArchive {
 		numbers = make([]int, len(u.archive.Rows()))
 	}
-	next.rows = make([]Row, 0, len(u.members)-len(numbers))
+	next.rows = make([]Row, 0, max(0, len(u.members)-len(numbers)))
 	highest := 0
 	for _, m := range u.members {
-		if m.dropped {
-			continue
-		}
-		if m.N == 0 && urgent {
+		if m.N == 0 && numberNow {
 			m.N = highest + 1
 		}
 		highest = max(highest, m.N)
@@ -297,29 +302,28 @@ func (u *union) log() Log {
 	return next
 }
 
-// keepOwnNumbers lets new rows keep the numbers that the commit's own files give
-// them, if none of those is taken.
+// keepOwnNumbers lets new rows keep the numbers that they have in the commit's own files, if none
+// of those numbers is taken.
 func (u *union) keepOwnNumbers() {
 	taken := make(map[int]bool, len(u.members))
-	for _, m := range u.members {
+	var unnumbered []*member
+	for i, m := range u.members {
 		taken[m.N] = true
-	}
-	_, index := u.rows(func(m member) bool { return m.N == 0 && m.ownNumber > 0 })
-	if len(index) == 0 {
-		return
+		if m.N == 0 && m.ownNumber > 0 {
+			unnumbered = append(unnumbered, &u.members[i])
+		}
 	}
 	highest := 0
-	if !u.withArchive {
+	if len(unnumbered) > 0 && !u.withArchive {
 		highest, _ = u.archive.Reach()
 	}
-	for _, i := range index {
-		n := u.members[i].ownNumber
-		if taken[n] || n <= highest {
+	for _, m := range unnumbered {
+		if taken[m.ownNumber] || m.ownNumber <= highest {
 			return
 		}
-		taken[n] = true
+		taken[m.ownNumber] = true
 	}
-	for _, i := range index {
-		u.members[i].N = u.members[i].ownNumber
+	for _, m := range unnumbered {
+		m.N = m.ownNumber
 	}
 }

@@ -58,12 +58,12 @@ func TestAdvance(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			parent := logFrom(c.parent)
-			parent = parent.Advance(Commit{Own: parent, Events: declared(c.held), Replayed: c.replayed}, small)
+			parent = parent.Advance(Commit{InFiles: parent, Events: declared(c.held), Replayed: c.replayed}, small)
 			commit := Commit{
-				Own: logFrom(c.own), Events: declared(c.events), Replaced: declared(c.replaced), Reverts: c.reverts, Replayed: c.replayed, Boundary: c.boundary,
-				Base: func() Log { return logFrom(c.base) }, Twins: func(Event) int { return c.twins },
+				InFiles: logFrom(c.own), Events: declared(c.events), Replaced: declared(c.replaced), Reverts: c.reverts, Replayed: c.replayed, Boundary: c.boundary,
+				Base: func() Log { return logFrom(c.base) }, TimesDeclaredBefore: func(Event) int { return c.twins },
 			}
-			commit.Authored = func(at time.Time) bool { return len(commit.Events) > 0 && commit.Events[0].Time.Equal(at) }
+			commit.HasAuthorDate = func(at time.Time) bool { return len(commit.Events) > 0 && commit.Events[0].Time.Equal(at) }
 			if c.other != "" {
 				commit.Merged = []Log{logFrom(c.other)}
 			}
@@ -95,7 +95,7 @@ func TestRotation(t *testing.T) {
 		{51, 15, "", "## Overflow - 2026-01-19 14:00:00 UTC\n"},
 	} {
 		log := Stored(numberedRows(c.rows), &Archive{})
-		log = written(log.Advance(Commit{Own: log, Time: epoch, Boundary: c.boundary}, wide))
+		log = written(log.Advance(Commit{InFiles: log, Time: epoch, Boundary: c.boundary}, wide))
 		table, archive := log.Table(), string(log.archive.text())
 		if len(table) != c.stay || table[0].N != c.rows || len(log.All()) != c.rows || !strings.Contains(archive, c.heading) || c.heading == "" && archive != "" {
 			t.Errorf("of %d rows %d stay, and the archive is %q", c.rows, len(table), archive)
@@ -107,7 +107,7 @@ func TestUnchangedArchiveIsNotRead(t *testing.T) {
 	memo := func(string, func() string) string { return fmt.Sprint(1000, epoch.Unix()-1) }
 	archive := NewArchive("id", func() []byte { t.Error("the archive was read"); return nil }, memo)
 	parent := Stored(rowsFrom("1001a"), archive)
-	log := parent.Advance(Commit{Own: parent, Events: declared("b")}, wide)
+	log := parent.Advance(Commit{InFiles: parent, Events: declared("b")}, wide)
 	if got := textOf(log.Table()); got != "1001a 1002b" || log.ChangesArchive() || !parent.LooksFolded() || !parent.IsSoundCopyOf(parent) {
 		t.Errorf("got %q", got)
 	}
@@ -116,7 +116,7 @@ func TestUnchangedArchiveIsNotRead(t *testing.T) {
 func TestIsSoundCopyOf(t *testing.T) {
 	parent := logFrom("1a / 2b")
 	for own, want := range map[string]bool{"1a / 2b 3c": true, "2a / 1b": true, "1a / 3c": false, "1a / 1b": false, "1a / 2b 3a": false} {
-		if got := logFrom(own).IsSoundCopyOf(parent.Advance(Commit{Own: logFrom(own)}, wide)); got != want {
+		if got := logFrom(own).IsSoundCopyOf(parent.Advance(Commit{InFiles: logFrom(own)}, wide)); got != want {
 			t.Errorf("%s: got %v", own, got)
 		}
 	}
@@ -153,12 +153,12 @@ func TestAdvanceProperties(t *testing.T) {
 	testenv.Property(t, func(t *rapid.T) {
 		parent, own := drawLog(t, "parent"), drawLog(t, "own")
 		commit := Commit{
-			Own: Stored(drawLog(t, "own table").rows, own.archive), Reverts: true, Time: epoch,
+			InFiles: Stored(drawLog(t, "own table").rows, own.archive), Reverts: true, Time: epoch,
 			Events:   declared(rapid.SampledFrom([]string{"", "a", "z", "b z"}).Draw(t, "events")),
 			Boundary: rapid.SampledFrom([]string{"", "1"}).Draw(t, "boundary"),
-			Base:     func() Log { return logFrom("") }, Twins: func(Event) int { return 0 },
+			Base:     func() Log { return logFrom("") }, TimesDeclaredBefore: func(Event) int { return 0 },
 		}
-		sources := append(append(parent.all(), commit.Own.all()...), rowsOf(commit.Events)...)
+		sources := append(append(parent.all(), commit.InFiles.all()...), rowsOf(commit.Events)...)
 		if rapid.Bool().Draw(t, "merges") {
 			commit.Merged = []Log{drawLog(t, "other")}
 			sources = append(sources, commit.Merged[0].all()...)
@@ -167,10 +167,10 @@ func TestAdvanceProperties(t *testing.T) {
 		if all := once.all(); len(all) != len(Distinct(sources)) || len(without(Distinct(sources), all)) > 0 {
 			t.Fatalf("rows are lost or doubled in %s", describe(once))
 		}
-		if !once.IsSoundCopyOf(once) || len(newPairing(parent.all(), once.all()).by(Row.numbered).singles()) > 0 || len(once.rows) > small.Cap {
+		if !once.IsSoundCopyOf(once) || len(newPairing(parent.all(), once.all()).by(Row.keyWithNumber).unpaired()) > 0 || len(once.rows) > small.Cap {
 			t.Fatalf("numbers are repeated or changed, or the table is too long, in %s", describe(once))
 		}
-		commit.Own = once
+		commit.InFiles = once
 		if twice := parent.Advance(commit, small); twice.ChangesArchive() || describe(twice) != describe(once) {
 			t.Fatalf("%s became %s", describe(once), describe(twice))
 		}

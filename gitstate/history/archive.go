@@ -20,31 +20,34 @@ const (
 	boundaryHeading = " Boundary - "
 )
 
-// An Archive is the text of the file that old rows move to. It can be large
-// and most commits have no use for it, so it is read only when needed.
+// An Archive is the text of iteration-history.md, the file that old rows move to. The file can be
+// large and most commits have no use for it, so it is read only when needed.
 type Archive struct {
-	// source identifies the stored archive. An edited copy keeps the source of its
+	// source identifies the stored file's content. An edited copy keeps the source of its
 	// original.
 	source string
 	read   func() []byte
 	memo   Memo
-	// original is the stored archive, if this one is an edit.
+	// original is the stored archive, if this Archive is an edited copy of that.
 	original *Archive
 
 	parsed bool
 	rows   []Row
-	lines  []int // of each row
-	// counts has how often each row is there. It is filled on first use.
+	// lines has the line number of each of rows.
+	lines []int
+	// counts says how often the archive has each row. It is filled on first use.
 	counts map[rowKey]int
 	// reach caches the result of Reach, as text.
 	reach string
 }
 
-// A Memo returns what compute returns, perhaps from an earlier call with key.
+// A Memo is a cache: it returns what compute returns, or what was computed for the same key
+// before.
 type Memo func(key string, compute func() string) string
 
-// NewArchive returns the archive whose content has the name id. With a memo,
-// that must be an object id. The zero Archive is a file that is not there.
+// NewArchive returns an archive whose text is read on first use. Two archives with the same id
+// must have the same text, and with a memo the id must be a git object's. The zero Archive stands
+// for a file that does not exist.
 func NewArchive(id string, read func() []byte, memo Memo) *Archive {
 	return &Archive{source: id, read: sync.OnceValue(read), memo: memo}
 }
@@ -69,7 +72,8 @@ func (a *Archive) Rows() []Row {
 	return a.rows
 }
 
-// parseArchive passes over all that is not a row, which is people's text.
+// parseArchive returns an archive's rows and their line numbers. It skips all other text, which
+// people may have added.
 func parseArchive(doc *markdown.Doc) (rows []Row, lines []int) {
 	headings, section := doc.Headings, ""
 	for i, line := range doc.Lines {
@@ -88,8 +92,9 @@ func parseArchive(doc *markdown.Doc) (rows []Row, lines []int) {
 	return rows, lines
 }
 
-// Reach returns the highest number and the latest time, in seconds, of the
-// rows. A row beyond either is not in the archive.
+// Reach returns the highest number and the latest Unix time of the archive's rows. The answer is
+// cached, so a row with a later time and a higher number is known to be new without reading the
+// archive.
 func (a *Archive) Reach() (highest int, latest int64) {
 	measure := func() string {
 		for _, row := range a.Rows() {
@@ -102,7 +107,7 @@ func (a *Archive) Reach() (highest int, latest int64) {
 	} else if a.reach == "" {
 		a.reach = measure()
 	}
-	_, _ = fmt.Sscan(a.reach, &highest, &latest)
+	_, _ = fmt.Sscan(a.reach, &highest, &latest) // the text comes from measure
 	return highest, latest
 }
 
@@ -111,7 +116,7 @@ func (a *Archive) isSame(other *Archive) bool {
 	return a == other || a.source == other.source && a.original == nil && other.original == nil
 }
 
-// count returns how many of its rows are the same as row.
+// count returns how many of the archive's rows are the same as row.
 func (a *Archive) count(row Row) int {
 	if !a.mayHold([]Row{row}) {
 		return 0
@@ -119,11 +124,11 @@ func (a *Archive) count(row Row) int {
 	if a.counts == nil {
 		a.counts = countAlike(a.Rows())
 	}
-	return a.counts[row.identity()]
+	return a.counts[row.key()]
 }
 
-// mayHold reports whether the archive may have one of these rows or their numbers. It
-// judges by Reach, so that the archive mostly need not be read.
+// mayHold reports whether the archive may have one of these rows or their numbers. It judges by
+// Reach, so the archive mostly need not be read.
 func (a *Archive) mayHold(rows []Row) bool {
 	if len(rows) == 0 {
 		return false
@@ -132,8 +137,8 @@ func (a *Archive) mayHold(rows []Row) bool {
 	return slices.ContainsFunc(rows, func(row Row) bool { return row.N > 0 && row.N <= highest || row.Time.Unix() <= latest })
 }
 
-// renumbered returns the archive with new numbers for its rows, by their
-// index. A row whose number is 0 is taken out.
+// renumbered returns a copy of the archive in which row i has the number numbers[i]. A row whose
+// new number is 0 is taken out.
 func (a *Archive) renumbered(numbers []int) *Archive {
 	if slices.EqualFunc(a.Rows(), numbers, func(row Row, n int) bool { return row.N == n }) {
 		return a
@@ -158,7 +163,7 @@ func (a *Archive) renumbered(numbers []int) *Archive {
 	return edited
 }
 
-// withoutEmptySections takes out the sections of ours that have no rows left.
+// withoutEmptySections takes out each "Boundary" or "Overflow" section that has no rows left.
 func withoutEmptySections(text []byte) []byte {
 	doc := markdown.Parse(text)
 	edit := doc.Edit()
@@ -178,15 +183,16 @@ func withoutEmptySections(text []byte) []byte {
 	return edit.Bytes()
 }
 
-// isScaffolding reports whether a line is one that we write around rows.
+// isScaffolding reports whether a line is one that gsd-state writes around the archive's rows,
+// such as a section's heading or a table's header.
 func isScaffolding(line string) bool {
 	heading, isHeading := strings.CutPrefix(line, "## ")
 	isOurs := strings.HasPrefix(heading, overflowHeading) || strings.HasPrefix(heading, "Phase ") && strings.Contains(heading, boundaryHeading)
 	return isHeading && isOurs || strings.TrimSpace(line) == "" || IsHeader(line) || markdown.IsIgnoreComment(line)
 }
 
-// appendSections returns an archive's text with rows, which are oldest first,
-// added under their headings.
+// appendSections returns an archive's text with rows added at the end, each under the heading in
+// its section field. The rows must be oldest first.
 func appendSections(text []byte, rows []Row) []byte {
 	if len(rows) == 0 {
 		return text

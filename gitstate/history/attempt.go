@@ -16,7 +16,8 @@ type Attempt struct {
 	Why     string    `json:"why,omitempty"`
 }
 
-// Trailer returns one such as "GSD-Attempt: 2026-01-19T22:12:31Z FAILURE 02-01: why".
+// Trailer returns the attempt as a trailer, such as "GSD-Attempt: 2026-01-19T22:12:31Z FAILURE
+// 02-01: why".
 func (a Attempt) Trailer() Trailer {
 	return Trailer{AttemptTrailer, a.Time.UTC().Format(time.RFC3339) + " " + string(a.Outcome) + " " + joinTask(a.Task, a.Why)}
 }
@@ -28,9 +29,13 @@ func parseAttempt(value string) Declaration {
 	word, task, _ := strings.Cut(rest, " ")
 	d := Declaration{Earlier: true}
 	d.TaskID, d.TaskText = SplitTask(task)
-	if at, err := time.Parse(time.RFC3339, strings.ToUpper(stamp)); err == nil && d.TaskID != "" {
+	at, err := time.Parse(time.RFC3339, strings.ToUpper(stamp))
+	if err != nil {
+		return d
+	}
+	if d.TaskID != "" {
 		d.date = at
-		d.Outcome, _ = ParseOutcome(word)
+		d.Outcome, _ = ParseOutcome(word) // an unknown outcome stays empty
 	}
 	return d
 }

@@ -2,27 +2,27 @@ package history
 
 import (
 	"slices"
-	"time"
 )
 
-// A backlog holds rows that belong in the archive and that no file has yet. They pile up
-// while commits are made without hooks. Advance need not look at them until a commit
-// changes the files, so they are kept in a linked list that the logs of all those commits
-// share. The nil backlog is empty.
+// A backlog holds rows that belong in the archive and that no file has yet. Such rows pile up
+// while commits are made without hooks. Advance need not look at them until a commit changes the
+// files, so they are kept in a linked list that the logs of all those commits share, which keeps
+// catching up on thousands of commits fast. The nil backlog is empty.
 type backlog struct {
-	// rows came after those of earlier, and are oldest first.
+	// rows came after the rows of the link earlier, and are oldest first.
 	rows    []Row
 	earlier *backlog
-	// depth counts the links, and latest is the latest time in any of them.
+	// depth counts the links up to this one, and latest is the latest Unix time of their rows.
 	depth  int
-	latest time.Time
-	// files is the history in the committed files, which has not changed since the backlog
+	latest int64
+	// files is the history in the committed files, which have not changed since the backlog
 	// began.
 	files Log
 }
 
-// setAside moves to the backlog the unnumbered rows that are due for the archive, unless
-// the commit's files may have them.
+// setAside moves to the backlog the unnumbered rows that are due for the archive. A row stays if
+// the table in the commit's files has a row with the same time, since Advance may have to match
+// the two.
 func (l Log) setAside(files Log) Log {
 	waits := func(row Row) bool {
 		return row.N == 0 && row.section != "" &&
@@ -31,13 +31,15 @@ func (l Log) setAside(files Log) Log {
 	if !slices.ContainsFunc(l.rows, waits) {
 		return l
 	}
-	next := Log{archive: l.archive, backlog: &backlog{earlier: l.backlog, depth: l.backlog.links() + 1, files: files}}
+	link := &backlog{earlier: l.backlog, depth: l.backlog.links() + 1, files: files}
 	if l.backlog != nil {
-		next.backlog.latest = l.backlog.latest
+		link.latest = l.backlog.latest
 	}
+	next := Log{archive: l.archive, backlog: link}
 	for _, row := range l.rows {
 		if waits(row) {
-			next.backlog.add(row)
+			link.rows = append(link.rows, row)
+			link.latest = max(link.latest, row.Time.Unix())
 		} else {
 			next.rows = append(next.rows, row)
 		}
@@ -45,15 +47,8 @@ func (l Log) setAside(files Log) Log {
 	return next
 }
 
-func (b *backlog) add(row Row) {
-	b.rows = append(b.rows, row)
-	if row.Time.After(b.latest) {
-		b.latest = row.Time
-	}
-}
-
-// whole returns the log with its backlog back among its rows.
-func (l Log) whole() Log {
+// withBacklog returns the log with the rows of its backlog put back among the other rows.
+func (l Log) withBacklog() Log {
 	if l.backlog == nil {
 		return l
 	}
@@ -62,11 +57,11 @@ func (l Log) whole() Log {
 	return Log{rows: rows, archive: l.archive}
 }
 
-// outlasts reports whether a commit leaves the table and the archive as they were, so that
+// isUntouchedBy reports whether a commit leaves the table and the archive as they were, so that
 // Advance can ignore the backlog.
-func (b *backlog) outlasts(c Commit) bool {
-	return b != nil && b.files.archive.source == c.Own.archive.source &&
-		slices.EqualFunc(b.files.rows, c.Own.rows, func(a, b Row) bool { return a.numbered() == b.numbered() })
+func (b *backlog) isUntouchedBy(c Commit) bool {
+	return b != nil && b.files.archive.source == c.InFiles.archive.source &&
+		slices.EqualFunc(b.files.rows, c.InFiles.rows, func(a, b Row) bool { return a.keyWithNumber() == b.keyWithNumber() })
 }
 
 func (b *backlog) links() int {
@@ -76,7 +71,8 @@ func (b *backlog) links() int {
 	return b.depth
 }
 
-// sharedWith returns what two backlogs have in common from before a fork.
+// sharedWith returns the links that the backlogs of two branches have in common, from before the
+// branches forked.
 func (b *backlog) sharedWith(other *backlog) *backlog {
 	for b != other {
 		if b.links() > other.links() {
@@ -88,7 +84,7 @@ func (b *backlog) sharedWith(other *backlog) *backlog {
 	return b
 }
 
-// since returns the rows that were added to an earlier backlog, oldest first.
+// since returns the rows that were added after the link earlier, oldest first.
 func (b *backlog) since(earlier *backlog) []Row {
 	var links [][]Row
 	for ; b != earlier; b = b.earlier {
@@ -98,9 +94,9 @@ func (b *backlog) since(earlier *backlog) []Row {
 	return slices.Concat(links...)
 }
 
-// count returns how many of its rows are the same as row.
+// count returns how many of the backlog's rows are the same as row.
 func (b *backlog) count(row Row) (n int) {
-	for ; b != nil && !b.latest.Before(row.Time); b = b.earlier {
+	for ; b != nil && b.latest >= row.Time.Unix(); b = b.earlier {
 		n += countSame(b.rows, row)
 	}
 	return n

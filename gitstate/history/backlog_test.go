@@ -14,7 +14,7 @@ import (
 func unfolded(own Log, minute int, merged ...Log) Commit {
 	at := epoch.Add(time.Duration(minute) * time.Minute)
 	return Commit{
-		Own: own, Merged: merged, Base: func() Log { return own }, Time: at, Twins: func(Event) int { return 0 },
+		InFiles: own, Merged: merged, Base: func() Log { return own }, Time: at, TimesDeclaredBefore: func(Event) int { return 0 },
 		Events: []Event{{Row: NewRow(at, Failure, fmt.Sprint("task ", minute)), Declared: true}},
 	}
 }
@@ -31,7 +31,7 @@ func TestBacklogIsInvisible(t *testing.T) {
 			if other := recent.Draw(t, "other"); other < parent {
 				a.Merged, b.Merged = []Log{shared[other]}, []Log{plain[other]}
 			}
-			got, want := shared[parent].Advance(a, small), plain[parent].Advance(b, small).whole()
+			got, want := shared[parent].Advance(a, small), plain[parent].Advance(b, small).withBacklog()
 			if fmt.Sprint(got.Table(), got.All()) != fmt.Sprint(want.Table(), want.All()) {
 				t.Fatalf("got %v, want %v", got.All(), want.All())
 			}

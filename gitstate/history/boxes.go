@@ -7,25 +7,25 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// InFull returns the trailers with the full LIST/ID of each box that they name. An id
-// without its list means a box that the commit ticked or archived, if one has it.
-// Otherwise it means the box that had that id before the commit, since that is what its
-// author saw.
+// InFull returns the trailers with the full id, such as "TODO/T1", of each box that they name. A
+// short id such as "T1" means a box that the commit ticked or archived, if there is one with that
+// id. Otherwise it means the box that had the id before the commit, since the commit's author saw
+// that box.
 func (t Trailers) InFull(diff plan.Diff, tree *plan.Tree) Trailers {
-	full, ticked := slices.Clone(t), diff.Completed
-	putAway := slices.DeleteFunc(slices.Clone(diff.Removed), func(p plan.Plan) bool { return p.Complete || tree.Phase(p.ID.Phase).Written() > 0 })
+	full := slices.Clone(t)
+	archivedOpen := seq.Filter(diff.Removed, func(p plan.Plan) bool { return !p.Complete && tree.Phase(p.ID.Phase).Written() == 0 })
+	touched := slices.Concat(diff.Completed, archivedOpen)
 	for i, d := range full {
 		task, _ := d.Task()
-		// A box's text may have a colon of its own.
-		if whole := d.TaskID + ": " + d.TaskText; d.TaskText != "" && namesBox(whole, ticked, tree) {
+		// "GSD-Task: Fix: the parser" may name a box by a title that has a colon in it.
+		if whole := d.TaskID + ": " + d.TaskText; d.TaskText != "" && isTitleOfBox(whole, diff.Completed, tree) {
 			task, full[i].TaskText = whole, ""
 		}
-		if j := slices.IndexFunc(ticked, func(p plan.Plan) bool { return p.IsCalled(task) }); j >= 0 {
-			full[i].TaskID = ticked[j].ID.String()
-		} else if j := slices.IndexFunc(putAway, func(p plan.Plan) bool { return p.IsCalled(task) }); j >= 0 {
-			full[i].TaskID = putAway[j].ID.String()
+		if j := slices.IndexFunc(touched, func(p plan.Plan) bool { return p.IsCalled(task) }); j >= 0 {
+			full[i].TaskID = touched[j].ID.String()
 		} else if p, ok := tree.Find(task); ok {
 			full[i].TaskID = p.ID.String()
 			if now, renumbered := diff.Renumbered[p.ID]; renumbered && !strings.EqualFold(task, p.Title) {
@@ -36,7 +36,7 @@ func (t Trailers) InFull(diff plan.Diff, tree *plan.Tree) Trailers {
 	return full
 }
 
-func namesBox(title string, ticked []plan.Plan, tree *plan.Tree) bool {
+func isTitleOfBox(title string, ticked []plan.Plan, tree *plan.Tree) bool {
 	has := func(p plan.Plan) bool { return strings.EqualFold(p.Title, title) }
 	return slices.ContainsFunc(ticked, has) || slices.ContainsFunc(tree.Candidates(title), has)
 }
@@ -45,7 +45,8 @@ func (t Trailers) names(p plan.Plan) bool {
 	return slices.ContainsFunc(t, func(d Declaration) bool { return d.TaskID == p.ID.String() })
 }
 
-// shareRows makes one event of the completions of each task list.
+// shareRows joins the completions of the boxes of one task list into one event, so that they
+// share a row.
 func shareRows(completions []Event) (shared []Event) {
 	for _, e := range completions {
 		last := len(shared) - 1
@@ -63,7 +64,8 @@ func shareRows(completions []Event) (shared []Event) {
 	return shared
 }
 
-// withBoxes words the row as "LIST/T1 and 2 more: T2, T3".
+// withBoxes returns the event of completing some boxes of one list, whose row reads "TODO/T1 and
+// 2 more: T2, T3".
 func (e Event) withBoxes(boxes []plan.Plan) Event {
 	task := boxes[0].Task()
 	if others := boxes[1:]; len(others) > 0 {
@@ -73,13 +75,16 @@ func (e Event) withBoxes(boxes []plan.Plan) Event {
 	return Event{Row: NewRow(e.Time, Success, task), boxes: boxes}
 }
 
-// Tasks returns the ids that a row names, and how many tasks it stands for. A
-// long row names only the first few.
+// Tasks returns the ids that a row names, and how many tasks the row stands for. A row such as
+// "TODO/T1 and 40 more: T2, T3…" has room for only the first few ids.
 func (r Row) Tasks() (ids []string, count int) {
 	label, others, _ := strings.Cut(r.Task, ": ")
 	first, rest, _ := strings.Cut(label, " and ")
+	if !strings.Contains(first, "/") {
+		return []string{label}, 1
+	}
 	more, err := strconv.Atoi(strings.TrimSuffix(rest, " more"))
-	if err != nil || !strings.Contains(first, "/") {
+	if err != nil {
 		return []string{label}, 1
 	}
 	ids = []string{first}
@@ -91,6 +96,7 @@ func (r Row) Tasks() (ids []string, count int) {
 	return ids, 1 + more
 }
 
+// listOf returns the start of a box's id that names its list: "TODO/" for "TODO/T1".
 func listOf(id string) string { return id[:strings.LastIndex(id, "/")+1] }
 
 // A boxTally counts the boxes that some SUCCESS rows record. A merge or a squash ticks in
@@ -98,7 +104,8 @@ func listOf(id string) string { return id[:strings.LastIndex(id, "/")+1] }
 // second row.
 type boxTally struct {
 	named map[string]bool
-	// unnamed counts, by list, the boxes that rows had no room for.
+	// unnamed counts, by list, the boxes that a row counts in its "and 40 more" but has no room
+	// to name.
 	unnamed map[string]int
 }
 
@@ -117,17 +124,17 @@ func tallyBoxes(rows []Row) boxTally {
 	return tally
 }
 
-// untold returns an event without the boxes that have a row already, and reports whether
+// withoutRecorded returns an event without the boxes that have a row already, and reports whether
 // any box is left.
-func (t boxTally) untold(e Event) (Event, bool) {
+func (t boxTally) withoutRecorded(e Event) (Event, bool) {
 	if len(t.named) == 0 {
 		return e, true
 	}
 	left := slices.DeleteFunc(slices.Clone(e.boxes), func(p plan.Plan) bool { return t.named[p.ID.String()] })
 	list := listOf(e.boxes[0].ID.String())
-	told := min(len(left), t.unnamed[list])
-	t.unnamed[list] -= told
-	left = left[told:]
+	counted := min(len(left), t.unnamed[list])
+	t.unnamed[list] -= counted
+	left = left[counted:]
 	switch len(left) {
 	case 0:
 		return e, false

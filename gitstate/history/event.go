@@ -6,23 +6,26 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // An Event is something that a commit did, and the row that records it.
 type Event struct {
 	Row
-	// Declared is set if a trailer alone made the event.
+	// Declared is set if a trailer alone made the event, and no completed plan did.
 	Declared bool
-	// Squashed is set if that trailer is an earlier commit's, whose work this one holds.
+	// Squashed is set if the trailer comes from an earlier commit that was squashed into this
+	// one.
 	Squashed bool
-	// Earlier is set if it comes from a GSD-Attempt trailer, which has its own time.
+	// Earlier is set if the event comes from a GSD-Attempt trailer, which has its own time.
 	Earlier bool
 
-	// unnamed is set if its task comes from the commit's subject.
+	// unnamed is set if there is no GSD-Task trailer, so that the task comes from the commit's
+	// subject.
 	unnamed bool
-	// boxes are those of a task list that it completes.
+	// boxes are the boxes of a task list that the event completes.
 	boxes []plan.Plan
-	// written is its outcome and task as the trailer words them.
+	// written is the outcome and task as the trailer spells them.
 	written rowKey
 }
 
@@ -37,34 +40,21 @@ func (e Event) TimesIn(message string) (n int) {
 	return n
 }
 
-// Events returns what a commit did, oldest first: the outcomes of the commits
-// that it squashes and its attempts, the plans that it completed, and the outcomes that it
-// declares itself. Titles come from tree, which only trailers need.
+// Events returns what a commit did, oldest first: the outcomes of the commits that it squashes
+// and of earlier attempts, then the plans that it completed, then the outcomes that it declares
+// itself. Tree gives the titles of the tasks that trailers name, and may be nil if there are no
+// trailers.
 func Events(at time.Time, completed []plan.Plan, trailers Trailers, tree *plan.Tree) []Event {
-	var squashed, completions, own []Event
-	for i, p := range completed {
-		// The boxes of one list share a row. A box that a trailer names stays apart for
-		// now, so that the trailer can be matched to it.
-		if last := len(completions) - 1; p.InList && !trailers.names(p) {
-			if last >= 0 && completions[last].Outcome == "" && completed[i-1].ID.Phase == p.ID.Phase {
-				completions[last].boxes = completed[i-len(completions[last].boxes) : i+1 : i+1]
-			} else {
-				completions = append(completions, Event{Row: Row{Time: at}, boxes: completed[i : i+1 : i+1]})
-			}
-			continue
-		}
-		completions = append(completions, Event{Row: NewRow(at, Success, p.Task())})
-		if p.InList {
-			completions[len(completions)-1].boxes = completed[i : i+1 : i+1]
-		}
-	}
+	var squashed, own []Event
+	completions := completionsOf(at, completed, trailers)
 	for _, d := range trailers {
 		if d.Outcome == "" {
 			continue
 		}
 		event := d.event(at, tree)
-		// The success of a plan that the commit completes is one event, not two.
-		i := slices.IndexFunc(completions, func(e Event) bool { return e.result() == event.result() })
+		// A SUCCESS trailer for a plan that the commit completes is the same event as that
+		// completion.
+		i := slices.IndexFunc(completions, func(e Event) bool { return e.keyWithoutTimeOrTitle() == event.keyWithoutTimeOrTitle() })
 		if i >= 0 {
 			event.Declared, event.unnamed, event.boxes = false, false, completions[i].boxes
 			if d.TaskText == "" {
@@ -86,6 +76,26 @@ func Events(at time.Time, completed []plan.Plan, trailers Trailers, tree *plan.T
 	return slices.Concat(squashed, shareRows(completions), own)
 }
 
+// completionsOf returns an event for each completed plan. Neighbouring boxes of one list that
+// no trailer names get a single event with no outcome, which shareRows words later. A box that
+// a trailer names has an event of its own for now, so that the trailer can be matched to it.
+func completionsOf(at time.Time, completed []plan.Plan, trailers Trailers) (events []Event) {
+	for i, p := range completed {
+		box, last := completed[i:i+1:i+1], len(events)-1
+		switch {
+		case !p.InList:
+			events = append(events, Event{Row: NewRow(at, Success, p.Task())})
+		case trailers.names(p):
+			events = append(events, Event{Row: NewRow(at, Success, p.Task()), boxes: box})
+		case last >= 0 && events[last].Outcome == "" && completed[i-1].ID.Phase == p.ID.Phase:
+			events[last].boxes = completed[i-len(events[last].boxes) : i+1 : i+1]
+		default:
+			events = append(events, Event{Row: Row{Time: at}, boxes: box})
+		}
+	}
+	return events
+}
+
 func (d Declaration) event(at time.Time, tree *plan.Tree) Event {
 	id, text := d.Task()
 	if p, ok := tree.Find(id); ok {
@@ -93,15 +103,9 @@ func (d Declaration) event(at time.Time, tree *plan.Tree) Event {
 	}
 	row := NewRow(cmp.Or(d.date, at), d.Outcome, joinTask(id, text))
 	if d.Earlier && row.Time.After(at) {
-		row.turn = at
+		row.sortTime = at
 	}
 	return Event{Row: row, Declared: true, Squashed: d.Squashed, Earlier: d.Earlier, unnamed: d.TaskID == "", written: d.written}
 }
 
-func rowsOf(events []Event) []Row {
-	rows := make([]Row, len(events))
-	for i, event := range events {
-		rows[i] = event.Row
-	}
-	return rows
-}
+func rowsOf(events []Event) []Row { return seq.Map(events, func(e Event) Row { return e.Row }) }

@@ -134,7 +134,7 @@ func FuzzTrailers(f *testing.F) {
 	tree := twoPlans(f)
 	f.Fuzz(func(t *testing.T, message string) {
 		outcomes := 0
-		for _, m := range splitMessage(message) {
+		for _, m := range partsOf(message) {
 			for _, d := range m.declarations() {
 				id, text := d.Task()
 				if !HasTrailers(message) || id == "" || strings.ContainsFunc(id+text+d.Boundary+d.Workstream, unicode.IsControl) {

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -25,7 +26,8 @@ const (
 	RunTrailer = "GSD-Run"
 )
 
-// maxPutBack keeps the message short when a change touches every test.
+// maxPutBack is the most files that GSD-Put-Back trailers name. It keeps the message short when a
+// change touches every test.
 const maxPutBack = 10
 
 // IsLandingTrailer reports whether a trailer is one that only a run may write.
@@ -37,22 +39,25 @@ func IsLandingTrailer(name string) bool {
 	return slices.ContainsFunc(own, func(trailer string) bool { return strings.EqualFold(name, trailer) })
 }
 
-// A Landing is what a run records on the newest commit that it lands.
+// A Landing is what `gsd-state run` records, in trailers, on the newest of the commits that it
+// puts on the user's branch.
 type Landing struct {
-	// Step is what the agent was asked for, and Carried the earlier steps that land with it.
+	// Step is what the agent was asked for. Carried are earlier steps that land along with it,
+	// such as a step that only wrote a failing test.
 	Step    string
 	Carried []string
-	// Commits counts those that it adds to the first-parent line, its own
-	// included. Unlike a hash, that stays true through a rebase.
+	// Commits counts the commits that the landing adds to the first-parent line, including the
+	// commit with the trailers. Unlike a hash, a count stays true through a rebase.
 	Commits int
-	// Checks are the commands that passed, and Dir is where, unless at the top.
+	// Checks are the commands that passed. Dir is the directory that they ran in, unless that is
+	// the top of the working tree.
 	Checks []string
 	Dir    string
 	// Unchecked is set if the checks pass even without the project's source files, and so
 	// say nothing of the work.
 	Unchecked bool
-	// PutBack are the test files that the work changed, if the checks failed with their
-	// old versions put back. Of many, the trailers keep the first few and then "and 12
+	// PutBack are the test files that the work changed, if the checks failed with the old
+	// versions of those files put back. The trailers name the first few, and then say "and 12
 	// more".
 	PutBack []string
 	// Flaky is set if the same code has both failed and passed a check.
@@ -96,9 +101,9 @@ func (l Landing) Trailers() (trailers []Trailer) {
 	return trailers
 }
 
-// ParseLanding finds what a run recorded in a commit's message. It reads only the last
-// GSD-Landed and the lines right after that, so an agent cannot add a GSD-Checked of its
-// own. A squash has no landing, since it is not the commit that was checked.
+// ParseLanding finds what a run recorded in a commit's message. It reads only the last GSD-Landed
+// and the rest of that paragraph, so an agent cannot add a GSD-Checked of its own. A squash has
+// no landing, since the squash is not the commit that was checked.
 func ParseLanding(message string) (l Landing, ok bool) {
 	start := strings.LastIndex(message, "\n"+LandedTrailer)
 	if start < 0 || isForgesSquash(message) {
@@ -107,15 +112,13 @@ func ParseLanding(message string) (l Landing, ok bool) {
 	paragraph, _, _ := strings.Cut(message[start+1:], "\n\n")
 	lines := strings.Split(paragraph, "\n")
 	for i := 0; i < len(lines); {
-		var line string
-		line, i = unfold(lines, i)
-		name, value, _ := CutTrailer(line)
-		value = markdown.OneLine(value)
-		switch name {
+		var t Trailer
+		t, i = trailerAt(lines, i)
+		switch value := markdown.OneLine(t.Value); t.Name {
 		case LandedTrailer:
 			l.Step = value
 		case commitsTrailer:
-			l.Commits, _ = strconv.Atoi(value) // without a count it is no landing
+			l.Commits, _ = strconv.Atoi(value) // a malformed count stays 0, which means no landing
 		case carriedTrailer:
 			l.Carried = append(l.Carried, value)
 		case checkedTrailer:
@@ -131,17 +134,27 @@ func ParseLanding(message string) (l Landing, ok bool) {
 		case agentTrailer:
 			l.Agent = value
 		case costTrailer:
-			// The comparisons also keep out NaN and infinity, which JSON cannot hold.
-			if cost, err := strconv.ParseFloat(strings.TrimSuffix(value, " USD"), 64); err == nil && cost >= 0 && cost < math.MaxFloat32 {
-				l.CostUSD = &cost
-			}
+			l.CostUSD = cmp.Or(parseCost(value), l.CostUSD)
 		}
 	}
 	return l, l.Commits > 0
 }
 
-// isForgesSquash reports whether a forge's squash button made a message. Git's own squash
-// needs no test: it indents the old messages, so their trailers do not count.
+// parseCost reads a value such as "0.42 USD". It returns nil for anything else, including NaN
+// and infinity, which JSON cannot hold.
+func parseCost(value string) *float64 {
+	cost, err := strconv.ParseFloat(strings.TrimSuffix(value, " USD"), 64)
+	if err != nil {
+		return nil
+	}
+	if cost >= 0 && cost < math.MaxFloat32 {
+		return &cost
+	}
+	return nil
+}
+
+// isForgesSquash reports whether the squash button of a forge, such as GitHub, made a message.
+// Git's own squash needs no test: it indents the old messages, so their trailers do not count.
 func isForgesSquash(text string) bool {
-	return slices.ContainsFunc(splitMessage(text), func(m message) bool { return m.bulleted })
+	return slices.ContainsFunc(partsOf(text), func(m part) bool { return m.bulleted })
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A Log is the whole history as of one commit. It may be ahead of what that
-// commit's files hold: then some rows have no number yet, and some are bound
-// for the archive. A Log is never changed in place.
+// A Log is the whole history as of one commit. It may be ahead of what that commit's files hold:
+// then some rows have no number yet, and some are due to move to the archive. A Log is never
+// changed in place.
 type Log struct {
 	// rows are those outside the archive's text and the backlog, oldest first.
 	rows    []Row
@@ -26,11 +26,11 @@ func Stored(table []Row, archive *Archive) Log {
 
 // all returns the archive's rows in the order of its text, and then the others, oldest
 // first.
-func (l Log) all() []Row { return slices.Concat(l.archive.Rows(), l.whole().rows) }
+func (l Log) all() []Row { return slices.Concat(l.archive.Rows(), l.withBacklog().rows) }
 
-// settled returns the log with a number for every row.
-func (l Log) settled() Log {
-	l = l.whole()
+// withNumbers returns the log with a number for every row.
+func (l Log) withNumbers() Log {
+	l = l.withBacklog()
 	if first := slices.IndexFunc(l.rows, func(row Row) bool { return row.N == 0 }); first >= 0 {
 		n, _ := l.archive.Reach()
 		l.rows = slices.Clone(l.rows)
@@ -45,28 +45,31 @@ func (l Log) settled() Log {
 	return l
 }
 
-func (l Log) split() (table, bound []Row) {
+// tableAndDue divides the rows into those that stay in the table, and those that are due to move
+// to the archive.
+func (l Log) tableAndDue() (table, due []Row) {
 	for _, row := range l.rows {
 		if row.section == "" {
 			table = append(table, row)
 		} else {
-			bound = append(bound, row)
+			due = append(due, row)
 		}
 	}
-	return table, bound
+	return table, due
 }
 
 // Table returns the rows that belong in STATE.md, newest first.
 func (l Log) Table() []Row {
-	table, _ := l.settled().split()
+	table, _ := l.withNumbers().tableAndDue()
 	return newestFirst(table)
 }
 
 // All returns the rows of table and archive, newest first.
-func (l Log) All() []Row { return newestFirst(l.settled().all()) }
+func (l Log) All() []Row { return newestFirst(l.withNumbers().all()) }
 
-// LooksFolded reports whether a stored log has no number twice, and no row in
-// both files. One that git has put together from two commits may have either.
+// LooksFolded reports whether a stored log has no number twice, and no row in both the table and
+// the archive. Files that gsd-state wrote always pass, while files that git has merged by lines
+// may not.
 func (l Log) LooksFolded() bool {
 	return l.hasUniqueNumbers() && (!l.archive.mayHold(l.rows) || len(without(l.rows, l.archive.Rows())) == len(l.rows))
 }
@@ -83,7 +86,7 @@ func (l Log) hasUniqueNumbers() bool {
 // log derived for that commit, and no number twice.
 func (l Log) IsSoundCopyOf(advanced Log) bool {
 	if advanced.backlog != nil {
-		return false // it has rows that its files lack
+		return false // no file has the rows of a backlog yet
 	}
 	rows, others := l.rows, advanced.rows
 	if advanced.archive.original != nil {
@@ -92,28 +95,30 @@ func (l Log) IsSoundCopyOf(advanced Log) bool {
 	return len(rows) == len(others) && len(without(rows, others)) == 0 && l.hasUniqueNumbers()
 }
 
-// Since returns the rows that an earlier log's table lacks, newest first. It
-// leaves out those in the archive's text.
-func (l Log) Since(earlier Log) []Row {
-	return newestFirst(without(l.settled().rows, earlier.whole().rows))
+// HasNewRows reports whether the log has a row that an earlier log lacks. It does not read
+// the archive's text.
+func (l Log) HasNewRows(earlier Log) bool {
+	return len(without(l.withBacklog().rows, earlier.withBacklog().rows)) > 0
 }
 
-// Beyond returns the rows of table and archive that an earlier log lacks, oldest first. It
-// ignores their numbers.
-func (l Log) Beyond(earlier Log) []Row { return oldestFirst(without(l.settled().all(), earlier.all())) }
+// Beyond returns the rows of the table and the archive that an earlier log lacks, oldest first.
+// Two rows that differ only in their numbers count as the same.
+func (l Log) Beyond(earlier Log) []Row {
+	return oldestFirst(without(l.withNumbers().all(), earlier.all()))
+}
 
-// TableFor returns the table for a staged or working copy of STATE.md. Rows that someone
-// added to that copy are kept, unless the log has since gained a row with the same outcome
-// and task.
+// TableFor returns the table for a staged or working copy of STATE.md, given the rows in that
+// copy and in the commit. A row that someone added to the copy is kept, unless the log has since
+// gained a row with the same outcome and task.
 func (l Log) TableFor(copied, committed []Row) []Row {
-	l = l.settled()
+	l = l.withNumbers()
 	extra := without(without(oldestFirst(copied), committed), l.rows)
 	if len(extra) == 0 {
 		return l.Table()
 	}
 	gained := without(without(l.rows, committed), copied)
 	l.rows = slices.Clone(l.rows)
-	for _, row := range newPairing(without(extra, l.archive.Rows()), gained).by(Row.result).singles() {
+	for _, row := range newPairing(without(extra, l.archive.Rows()), gained).by(Row.keyWithoutTimeOrTitle).unpaired() {
 		row.N = 0
 		l.rows = append(l.rows, row)
 	}
@@ -125,18 +130,19 @@ func (l Log) ChangesArchive() bool {
 	return l.archive.original != nil || l.backlog != nil || slices.ContainsFunc(l.rows, func(row Row) bool { return row.section != "" })
 }
 
-// ArchiveFor brings a copy of the archive up to date. One that someone has
-// edited since it was stored only gains the rows that it lacks.
+// ArchiveFor brings a copy of the archive up to date. If someone has edited the copy since the
+// archive was stored, the copy only gains the rows that it lacks, and none is renumbered or
+// removed.
 func (l Log) ArchiveFor(copied []byte) []byte {
-	_, bound := l.settled().split()
+	_, due := l.withNumbers().tableAndDue()
 	if bytes.Equal(copied, cmp.Or(l.archive.original, l.archive).text()) {
-		return appendSections(l.archive.text(), bound)
+		return appendSections(l.archive.text(), due)
 	}
-	return appendSections(copied, without(bound, archiveOf(copied).Rows()))
+	return appendSections(copied, without(due, archiveOf(copied).Rows()))
 }
 
-// A Window says how many rows stay in the table at a boundary, and past how
-// many it rotates without one.
+// A Window says when old rows move from the table to the archive. At the end of a phase, or once
+// the table has more than Cap rows, all but the newest Keep rows move.
 type Window struct{ Keep, Cap int }
 
 // A Boundary is the end of a phase. The zero Boundary is none.
@@ -147,11 +153,12 @@ type Boundary struct {
 
 // Surplus returns the rows of the table beyond the newest keep.
 func (l Log) Surplus(keep int) []Row {
-	table, _ := l.split()
+	table, _ := l.tableAndDue()
 	return table[:max(0, len(table)-keep)]
 }
 
-// RotateIfDue rotates at the end of a phase, or else past the cap.
+// RotateIfDue moves old rows to the archive if a phase ends, or if the table has more rows than
+// the window's cap.
 func (l Log) RotateIfDue(at Boundary, window Window) Log {
 	if at.Phase != "" || len(l.Surplus(window.Cap)) > 0 {
 		l, _ = l.Rotate(l.Surplus(window.Keep), at)
@@ -159,8 +166,8 @@ func (l Log) RotateIfDue(at Boundary, window Window) Log {
 	return l
 }
 
-// Rotate moves those of the rows that are in the table to the archive, and
-// reports whether there were any.
+// Rotate moves some rows from the table to the archive, under a heading for the boundary. It
+// skips a row that is not in the table, and reports whether any row moved.
 func (l Log) Rotate(rows []Row, at Boundary) (Log, bool) {
 	section := overflowHeading + Stamp(at.Time)
 	if at.Phase != "" {
@@ -168,7 +175,7 @@ func (l Log) Rotate(rows []Row, at Boundary) (Log, bool) {
 	}
 	inTable := func(i int) bool { return l.rows[i].section == "" }
 	moved := false
-	pairs := newPairing(l.rows, rows).byAmong(Row.numbered, inTable).byAmong(Row.identity, inTable)
+	pairs := newPairing(l.rows, rows).byAmong(Row.keyWithNumber, inTable).byAmong(Row.key, inTable)
 	l.rows = slices.Clone(l.rows)
 	for i, partner := range pairs.partner {
 		if partner >= 0 {
@@ -178,17 +185,17 @@ func (l Log) Rotate(rows []Row, at Boundary) (Log, bool) {
 	return l, moved
 }
 
-// Retract takes out the table's rows for the events of an amended commit,
-// but for those that the new commit has too.
+// Retract takes out of the table the rows for old, the events of an amended commit, except for
+// the events in kept, which the new commit has too.
 func (l Log) Retract(old, kept []Event) Log {
-	l = l.whole()
+	l = l.withBacklog()
 	l.rows = without(l.rows, without(rowsOf(old), rowsOf(kept)))
 	return l
 }
 
-// Until returns the log without the table's rows after a time.
+// Until returns the log without the table's rows that are later than a time.
 func (l Log) Until(at time.Time) Log {
-	l = l.whole()
+	l = l.withBacklog()
 	l.rows = slices.DeleteFunc(slices.Clone(l.rows), func(row Row) bool { return row.Time.After(at) })
 	return l
 }

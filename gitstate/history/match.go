@@ -7,8 +7,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// A rowKey is the parts that two rows must share to count as one. A list may have equal
-// rows, since two attempts at a task can fail alike within one second.
+// A rowKey is the parts of a row that a comparison looks at. Keys are not unique, since two
+// attempts at a task can fail alike within one second.
 type rowKey struct {
 	number  int
 	time    int64
@@ -16,33 +16,35 @@ type rowKey struct {
 	task    string
 }
 
-// words returns the task without what formatters change: they add backslashes,
-// and swap the marks of emphasis.
-func (r Row) words() string {
+// plainTask returns the task without what formatters change: they add backslashes, and write
+// *emphasis* as _emphasis_.
+func (r Row) plainTask() string {
 	return strings.ReplaceAll(strings.ReplaceAll(r.Task, `\`, ""), "*", "_")
 }
 
-func (r Row) identity() rowKey { return rowKey{0, r.Time.Unix(), r.Outcome, r.words()} }
+// key compares rows by time, outcome and task, which is what makes two rows the same.
+func (r Row) key() rowKey { return rowKey{0, r.Time.Unix(), r.Outcome, r.plainTask()} }
 
-func (r Row) numbered() rowKey { return rowKey{r.N, r.Time.Unix(), r.Outcome, r.words()} }
+// keyWithNumber compares rows by their numbers too.
+func (r Row) keyWithNumber() rowKey { return rowKey{r.N, r.Time.Unix(), r.Outcome, r.plainTask()} }
 
-// attempt compares rows by time, outcome and task id. A rebase can change a task's title.
-func (r Row) attempt() rowKey {
+// keyWithoutTitle compares rows by time, outcome and task id. A rebase can change a task's title.
+func (r Row) keyWithoutTitle() rowKey {
 	return rowKey{0, r.Time.Unix(), r.Outcome, plan.TaskKey(r.TaskID())}
 }
 
-// result compares rows by outcome and task id. A merge or a squash changes the time.
-func (r Row) result() rowKey { return rowKey{0, 0, r.Outcome, plan.TaskKey(r.TaskID())} }
+// keyWithoutTimeOrTitle compares rows by outcome and task id. A merge or a squash changes the time.
+func (r Row) keyWithoutTimeOrTitle() rowKey { return rowKey{0, 0, r.Outcome, plan.TaskKey(r.TaskID())} }
 
-// wording compares rows by outcome and the task's whole text.
-func (r Row) wording() rowKey { return rowKey{0, 0, r.Outcome, r.words()} }
+// keyWithoutTime compares rows by outcome and the task's whole text.
+func (r Row) keyWithoutTime() rowKey { return rowKey{0, 0, r.Outcome, r.plainTask()} }
 
-// moment compares rows by time and outcome. A task that comes from a commit's subject
-// changes when that is reworded.
-func (r Row) moment() rowKey { return rowKey{0, r.Time.Unix(), r.Outcome, ""} }
+// keyWithoutTask compares rows by time and outcome. A task that comes from a commit's subject
+// changes when the subject is reworded.
+func (r Row) keyWithoutTask() rowKey { return rowKey{0, r.Time.Unix(), r.Outcome, ""} }
 
-// mayBeRedated reports whether a row may have the wrong time: it is in no file yet, and
-// comes from a rebased commit into which others may have been squashed.
+// mayBeRedated reports whether a row may have the wrong time: the row is in no file yet, and
+// comes from a rebased commit into which other commits may have been squashed.
 func (r Row) mayBeRedated() bool { return r.N == 0 && r.replayed }
 
 // A pairing matches the rows of two lists one to one.
@@ -50,23 +52,25 @@ type pairing struct {
 	left, right []Row
 	// partner has the index in right for each row of left, or -1.
 	partner []int
-	taken   []bool
+	// taken is set for each row of right that has a partner, or must not get one.
+	taken []bool
 }
 
 func newPairing(left, right []Row) *pairing {
-	p := &pairing{left, right, make([]int, len(left)), make([]bool, len(right))}
-	for i := range p.partner {
-		p.partner[i] = -1
-	}
-	return p
+	return &pairing{left, right, slices.Repeat([]int{-1}, len(left)), make([]bool, len(right))}
 }
 
-// by pairs the rows that have no partner yet, and are equal by like.
+// pairSame pairs the rows that are the same iteration, first those that have the same number.
+func pairSame(left, right []Row) *pairing {
+	return newPairing(left, right).by(Row.keyWithNumber).by(Row.key)
+}
+
+// by pairs the rows that have no partner yet and have equal keys.
 func (p *pairing) by(like func(Row) rowKey) *pairing {
 	return p.byAmong(like, func(int) bool { return true })
 }
 
-// byAmong is by for the eligible rows of left alone.
+// byAmong is like by, but looks for partners only for the eligible rows of left.
 func (p *pairing) byAmong(like func(Row) rowKey, eligible func(i int) bool) *pairing {
 	var spare map[rowKey][]int
 	for i, row := range p.left {
@@ -90,16 +94,8 @@ func (p *pairing) byAmong(like func(Row) rowKey, eligible func(i int) bool) *pai
 	return p
 }
 
-// reserving keeps some rows of right out of any more pairs.
-func (p *pairing) reserving(reserved func(Row) bool) *pairing {
-	for j, row := range p.right {
-		p.taken[j] = p.taken[j] || reserved(row)
-	}
-	return p
-}
-
-// singles returns the rows of left that have no partner.
-func (p *pairing) singles() []Row {
+// unpaired returns the rows of left that have no partner.
+func (p *pairing) unpaired() []Row {
 	var rows []Row
 	for i, row := range p.left {
 		if p.partner[i] < 0 {
@@ -109,17 +105,17 @@ func (p *pairing) singles() []Row {
 	return rows
 }
 
-// without returns the rows that others lacks.
+// without returns the rows that others lacks. Each row of others cancels at most one of rows.
 func without(rows, others []Row) []Row {
-	return newPairing(rows, others).by(Row.numbered).by(Row.identity).singles()
+	return pairSame(rows, others).unpaired()
 }
 
 // Distinct returns the rows without any that is the same as an earlier one.
 func Distinct(rows []Row) []Row {
 	seen := map[rowKey]bool{}
 	return slices.DeleteFunc(slices.Clone(rows), func(row Row) bool {
-		repeated := seen[row.identity()]
-		seen[row.identity()] = true
+		repeated := seen[row.key()]
+		seen[row.key()] = true
 		return repeated
 	})
 }
@@ -136,7 +132,7 @@ func countSame(rows []Row, row Row) (n int) {
 func countAlike(rows []Row) map[rowKey]int {
 	counts := make(map[rowKey]int, len(rows))
 	for _, row := range rows {
-		counts[row.identity()]++
+		counts[row.key()]++
 	}
 	return counts
 }

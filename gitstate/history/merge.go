@@ -5,13 +5,13 @@ import (
 	"strings"
 )
 
-// MergeTables is the three-way merge of tables, for a merge driver. Ours keep
-// their numbers. It returns the rows newest first.
+// MergeTables is the three-way merge of history tables, for the merge driver. The rows of our
+// side keep their numbers. It returns the rows newest first.
 func MergeTables(base, ours, theirs []Row) []Row {
 	base, ours, theirs = oldestFirst(base), oldestFirst(ours), oldestFirst(theirs)
-	// Rows gone from the old end were rotated, and arrive in the archive. Any
-	// others were reverted or dropped, and stay.
-	kept := newPairing(base, theirs).by(Row.numbered).by(Row.identity).partner
+	// If their side lacks the base's oldest rows, it has moved those to the archive, so they
+	// leave the table. Any other row that their side lacks was reverted or dropped, and stays.
+	kept := pairSame(base, theirs).partner
 	rotated := base[:max(0, slices.IndexFunc(kept, func(partner int) bool { return partner >= 0 }))]
 
 	highest := 0
@@ -36,9 +36,9 @@ func numberAbove(highest int, rows []Row) []Row {
 	return rows
 }
 
-// MergeArchives is the three-way merge of archives. Ours keep their numbers.
-// Only if both sides have changed people's text does merge get the three
-// versions, which by then have the same rows.
+// MergeArchives is the three-way merge of archives. The rows of our side keep their numbers. If
+// both sides have also changed text that people wrote, it gives all three versions the same rows,
+// and calls merge for the rest.
 func MergeArchives(base, ours, theirs []byte, merge func(base, ours, theirs []byte) []byte) []byte {
 	old, our, their := archiveOf(base), archiveOf(ours), archiveOf(theirs)
 	rows := without(our.Rows(), without(old.Rows(), their.Rows()))
@@ -54,28 +54,28 @@ func MergeArchives(base, ours, theirs []byte, merge func(base, ours, theirs []by
 
 	switch prose := old.prose(); {
 	case slices.Equal(prose, their.prose()):
-		return our.holding(rows)
+		return our.withRows(rows)
 	case slices.Equal(prose, our.prose()):
-		return their.holding(rows)
+		return their.withRows(rows)
 	}
-	return merge(old.holding(rows), our.holding(rows), their.holding(rows))
+	return merge(old.withRows(rows), our.withRows(rows), their.withRows(rows))
 }
 
-// holding returns the archive's text, edited to have exactly these rows.
-func (a *Archive) holding(rows []Row) []byte {
-	pairs := newPairing(rows, a.Rows()).by(Row.numbered).by(Row.identity)
+// withRows returns the archive's text, edited to have exactly these rows.
+func (a *Archive) withRows(rows []Row) []byte {
+	pairs := pairSame(rows, a.Rows())
 	numbers := make([]int, len(a.Rows()))
 	for i, j := range pairs.partner {
 		if j >= 0 {
 			numbers[j] = rows[i].N
 		}
 	}
-	return appendSections(a.renumbered(numbers).text(), pairs.singles())
+	return appendSections(a.renumbered(numbers).text(), pairs.unpaired())
 }
 
-// prose returns the lines that we did not write.
+// prose returns the archive's lines that gsd-state did not write.
 func (a *Archive) prose() (lines []string) {
-	a.Rows()
+	a.Rows() // fills a.lines
 	number := 0
 	for line := range strings.Lines(string(a.text())) {
 		_, isRow := slices.BinarySearch(a.lines, number)

@@ -17,11 +17,13 @@ type Message struct {
 // A Trailer is a line "Name: Value" at the end of a commit's message.
 type Trailer struct{ Name, Value string }
 
-// gitTrailer wants a value after a space, so that a URL or "Example:" stays prose.
+// gitTrailer matches the start of any trailer. It requires a space and a value after the colon,
+// so that a URL or "Example:" stays prose.
 var gitTrailer = lazyregexp.New(`^[A-Za-z0-9-]+:[ \t]+\S`)
 
-// SplitMessage takes a message apart. Its trailers are those that git would find
-// in the last paragraph, and ours from any paragraph, unfolded.
+// SplitMessage takes a message apart. The trailers are those that git would find in the last
+// paragraph, and GSD- trailers from any paragraph. A trailer's continuation lines are joined to
+// it.
 func SplitMessage(text string) Message {
 	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 	subject, rest, _ := strings.Cut(text, "\n")
@@ -30,11 +32,10 @@ func SplitMessage(text string) Message {
 	block := trailerBlock(lines)
 	var body []string
 	for i := 0; i < len(lines); {
-		isOurs := indentOf(lines[i]) == 0 && isAnyTrailer(lines[i])
+		isOurs := indentOf(lines[i]) == 0 && isGSDTrailer(lines[i])
 		if isOurs || i >= block && gitTrailer().MatchString(lines[i]) {
-			line, end := unfold(lines, i)
-			name, value, _ := CutTrailer(line)
-			m.Trailers = append(m.Trailers, Trailer{name, value})
+			trailer, end := trailerAt(lines, i)
+			m.Trailers = append(m.Trailers, trailer)
 			i = end
 			// A paragraph that had only trailers leaves no gap.
 			if i < len(lines) && isBlank(lines[i]) && len(body) > 0 && isBlank(body[len(body)-1]) {
@@ -49,14 +50,15 @@ func SplitMessage(text string) Message {
 	return m
 }
 
-// trailerBlock returns where git's trailers start, or len(lines). They are the last
-// paragraph, if that has nothing else, or has a sign-off and a quarter are trailers.
+// trailerBlock returns the line at which git's trailers start, or len(lines). By git's rule they
+// are the last paragraph, if that has only trailers, or has a Signed-off-by and at least a
+// quarter of its lines are trailers.
 func trailerBlock(lines []string) int {
 	start, trailers, others, signed := len(lines), 0, 0, false
 	for ; start > 0 && !isBlank(lines[start-1]); start-- {
 		switch line := lines[start-1]; {
 		case indentOf(line) > 0:
-		case gitTrailer().MatchString(line), isAnyTrailer(line):
+		case gitTrailer().MatchString(line), isGSDTrailer(line):
 			trailers++
 			signed = signed || strings.HasPrefix(line, "Signed-off-by:")
 		default:
@@ -69,7 +71,7 @@ func trailerBlock(lines []string) int {
 	return len(lines)
 }
 
-// String returns the message for git, with its trailers folded.
+// String returns the message for git, with long trailers broken into several lines.
 func (m Message) String() string {
 	var trailers []string
 	for _, t := range m.Trailers {

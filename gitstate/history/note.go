@@ -23,21 +23,24 @@ const (
 	Answer   NoteKind = "answer"
 )
 
-// MaxNote bounds the characters of a note, which every later brief holds whole.
+// MaxNote is the most characters that a note may have, since every later briefing of an agent
+// holds the whole note.
 const MaxNote = 4000
 
 // NoteSubject starts the subject of a note's commit.
 const NoteSubject = RecordSubject + "the "
 
-// RejectSubject starts that of a commit which reverts a task, with a note that says why.
+// RejectSubject starts the subject of a commit by `gsd-state reject`, which reverts a task and
+// has a note that says why.
 const RejectSubject = "revert: reject "
 
-// quoteMark keeps a note's lines from being read as trailers, or as a squash's.
+// quoteMark starts each line of a note in a commit's message, so that no such line is read as a
+// trailer or as part of a squash's list.
 const quoteMark = ">"
 
-// A Note is a question about a step, or an answer. Its row is a SKIPPED one, "ID:
-// question: TEXT", so that every release can read it and it resets the count of failures.
-// A row is short, so the whole text is in the commit's message.
+// A Note is a question about a step, or an answer. Its row has the outcome SKIPPED and the task
+// "ID: question: TEXT", so that every release can read the row, and so that the note ends a
+// series of failures. A row is short, so the whole text is in the commit's message.
 type Note struct {
 	Kind NoteKind
 	Task string
@@ -48,7 +51,7 @@ type Note struct {
 
 // NoteText tidies a text for a note, and refuses one that is empty or too long.
 func NoteText(kind NoteKind, text string) (string, error) {
-	text = inert(text)
+	text = withoutControls(text)
 	switch length := utf8.RuneCountInString(text); {
 	case length == 0:
 		return "", fmt.Errorf("the %s is empty; give it some text", kind)
@@ -58,8 +61,8 @@ func NoteText(kind NoteKind, text string) (string, error) {
 	return text, nil
 }
 
-// inert removes the control characters from a text, but for line breaks and tabs.
-func inert(text string) string {
+// withoutControls removes the control characters from a text, but for line breaks and tabs.
+func withoutControls(text string) string {
 	text = strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n', r == '\t':
@@ -83,7 +86,8 @@ func (n Note) Commit() Message {
 	}
 }
 
-// TaskTrailer returns the value of its commit's GSD-Task, whose outcome is SKIPPED.
+// TaskTrailer returns the value of GSD-Task in the note's commit, which is also the task of the
+// note's row.
 func (n Note) TaskTrailer() string {
 	return NewRow(n.Time, Skipped, n.Task+": "+string(n.Kind)+": "+n.Text).Task
 }
@@ -91,7 +95,8 @@ func (n Note) TaskTrailer() string {
 // Reason says why a step with this question needs a person.
 func (n Note) Reason() string { return "an agent asks: " + markdown.OneLine(n.Text) }
 
-// NoteOf returns the note that a row is, with as much text as the row has.
+// NoteOf reads a row as a note, with as much of the text as the row has. It reports whether the
+// row is a note.
 func NoteOf(row Row) (Note, bool) {
 	task, rest, _ := strings.Cut(row.Task, ": ")
 	kind, text, _ := strings.Cut(rest, ": ")
@@ -99,7 +104,7 @@ func NoteOf(row Row) (Note, bool) {
 	return n, row.Outcome == Skipped && (n.Kind == Question || n.Kind == Answer)
 }
 
-// NotesIn returns the notes of a commit's message, or of those that it squashes.
+// NotesIn returns the notes in a commit's message. A squash may have several.
 func NotesIn(message string) (notes []Note) {
 	var quoted []string
 	lines := strings.Split(strings.ReplaceAll(message, "\r\n", "\n"), "\n")
@@ -109,11 +114,11 @@ func NotesIn(message string) (notes []Note) {
 		switch {
 		case isQuoted:
 			quoted = append(quoted, text)
-		case isAnyTrailer(line), gitTrailer().MatchString(line) && !strings.Contains(line, RecordSubject):
-			line, next = unfold(lines, i)
-			name, value, _ := CutTrailer(line)
-			if n, isNote := NoteOf(Row{Outcome: Skipped, Task: value}); name == TaskTrailer && isNote && quoted != nil {
-				n.Text = inert(unquote(quoted))
+		case isGSDTrailer(line), gitTrailer().MatchString(line) && !strings.Contains(line, RecordSubject):
+			var t Trailer
+			t, next = trailerAt(lines, i)
+			if n, isNote := NoteOf(Row{Outcome: Skipped, Task: t.Value}); t.Name == TaskTrailer && isNote && quoted != nil {
+				n.Text = withoutControls(unquote(quoted))
 				notes = append(notes, n)
 				quoted = nil
 			}
@@ -130,11 +135,11 @@ type Notes []Note
 
 // Notes returns the questions and answers that are newer than their task's last success.
 func (l Log) Notes() Notes {
-	rows := l.settled().rows
-	// Most archives have none, and are not worth parsing.
+	rows := l.withNumbers().rows
+	// Most archives have no note, and a search is much quicker than parsing.
 	archived := l.archive.text()
 	if bytes.Contains(archived, []byte(": "+Question+": ")) || bytes.Contains(archived, []byte(": "+Answer+": ")) {
-		rows = oldestFirst(l.settled().all())
+		rows = oldestFirst(l.withNumbers().all())
 	}
 	var notes Notes
 	for _, row := range rows {
@@ -151,7 +156,7 @@ func (l Log) Notes() Notes {
 // IsAbout reports whether the note's task has that id, however it is spelled.
 func (n Note) IsAbout(task string) bool { return plan.TaskKey(n.Task) == plan.TaskKey(task) }
 
-// About returns those of one task.
+// About returns the notes about one task.
 func (notes Notes) About(task string) Notes {
 	return seq.Filter(notes, func(n Note) bool { return n.IsAbout(task) })
 }
@@ -187,8 +192,9 @@ func (notes Notes) Answered(task string) (last time.Time) {
 	return last
 }
 
-// InFull replaces the shortened text of each note by the whole one from a commit's
-// message. Of two whole notes that start alike, it takes the one with the same time.
+// InFull replaces the shortened text of each note by the text of the matching note in whole,
+// which come from commits' messages. If two of those start alike, it takes the one with the
+// note's time.
 func (notes Notes) InFull(whole Notes) Notes {
 	notes = slices.Clone(notes)
 	for i, n := range notes {

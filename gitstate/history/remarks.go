@@ -2,9 +2,6 @@ package history
 
 import (
 	"slices"
-	"strings"
-
-	"github.com/gsd-state/gsd-state/markdown"
 )
 
 // The trailers in which an agent speaks of its work. They count in any letter case.
@@ -18,31 +15,29 @@ const (
 type Remarks struct {
 	// TestsChanged is the agent's reason for work that fails the old tests.
 	TestsChanged string
-	// NoChange is why it changes nothing but plans and state.
+	// NoChange is the agent's reason for work that changes nothing but plans and state.
 	NoChange string
-	// Notes are what it assumed, decided or left.
+	// Notes are what the agent assumed, decided or left undone.
 	Notes []string
 }
 
-// RemarksIn reads the messages of some commits, oldest first. The last reason wins.
+// RemarksIn reads the remarks in the messages of some commits, oldest first. If several messages
+// give a reason, the last one counts.
 func RemarksIn(messages ...string) Remarks {
-	var r Remarks
-	for _, text := range messages {
-		for _, m := range remarkingMessages(text) {
-			r.add(m.remarks)
-		}
-	}
-	return r
+	return RemarksOn(func(string) bool { return false }, messages...)
 }
 
-// RemarksOn is RemarksIn for one task, among commits that may be the work on several,
-// as those of a squash are. If none names that task, they all count.
+// RemarksOn is RemarksIn for one task, among commits that may be the work on several tasks, as
+// the commits of a squash are. If no commit names the task, all remarks count.
 func RemarksOn(isTask func(id string) bool, messages ...string) Remarks {
-	var parts []message
+	var parts []part
 	for _, text := range messages {
-		parts = append(parts, remarkingMessages(text)...)
+		if HasTrailers(text) {
+			parts = append(parts, partsOf(text)...)
+		}
 	}
-	// A message belongs to the next landing, or else to the next one that names a task.
+	// A commit is work on the tasks of the next commit with GSD-Landed. If none follows, it is
+	// work on the tasks of the next commit with GSD-Task.
 	isOwn := make([]bool, len(parts))
 	var landed, declared []string
 	for i, m := range slices.Backward(parts) {
@@ -60,23 +55,17 @@ func RemarksOn(isTask func(id string) bool, messages ...string) Remarks {
 		isOwn[i] = slices.ContainsFunc(owners, isTask)
 	}
 	var r Remarks
+	takeAll := !slices.Contains(isOwn, true)
 	for i, m := range parts {
-		if isOwn[i] || !slices.Contains(isOwn, true) {
+		if isOwn[i] || takeAll {
 			r.add(m.remarks)
 		}
 	}
 	return r
 }
 
-func remarkingMessages(text string) []message {
-	if !HasTrailers(text) {
-		return nil
-	}
-	return splitMessage(text)
-}
-
-func (m message) declaredTasks() (tasks []string) {
-	for _, d := range m.declarations().Own() {
+func (m part) declaredTasks() (tasks []string) {
+	for _, d := range m.declarations().withoutAttempts() {
 		if d.TaskID != "" {
 			tasks = append(tasks, d.TaskID)
 		}
@@ -84,28 +73,14 @@ func (m message) declaredTasks() (tasks []string) {
 	return tasks
 }
 
-// readRemark notes a trailer that declares no outcome: a remark, or the name of a step
-// that a run landed.
-func (m *message) readRemark(text string) {
-	name, value, _ := CutTrailer(text)
-	value = markdown.OneLine(value)
-	switch {
-	case value == "":
-	case strings.EqualFold(name, LandedTrailer), strings.EqualFold(name, carriedTrailer):
-		m.landed = append(m.landed, value)
-	default:
-		m.remarks = append(m.remarks, Trailer{name, value})
-	}
-}
-
 func (r *Remarks) add(trailers []Trailer) {
 	for _, t := range trailers {
 		switch {
-		case strings.EqualFold(t.Name, TestsChangedTrailer):
+		case t.is(TestsChangedTrailer):
 			r.TestsChanged = t.Value
-		case strings.EqualFold(t.Name, NoChangeTrailer):
+		case t.is(NoChangeTrailer):
 			r.NoChange = t.Value
-		case strings.EqualFold(t.Name, NoteTrailer) && !slices.Contains(r.Notes, t.Value):
+		case t.is(NoteTrailer) && !slices.Contains(r.Notes, t.Value):
 			r.Notes = append(r.Notes, t.Value)
 		}
 	}

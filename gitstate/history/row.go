@@ -50,7 +50,8 @@ const (
 	maxTask = 120
 )
 
-// A Row is one iteration. It is known by its time, outcome and task.
+// A Row is one outcome in the history. Two rows are the same if their time, outcome and task are,
+// whatever their numbers.
 type Row struct {
 	// N is 0 until the row has a number.
 	N       int
@@ -59,22 +60,23 @@ type Row struct {
 	// Task is plain text on one line.
 	Task string
 
-	// cells is the row after its number, as it is written.
+	// cells is the text of the row after its number, as the file has it.
 	cells string
 	// section is the heading in the archive that the row is under, or is due to move to.
 	// It is empty for a row of the table.
 	section string
-	// replayed is set if it comes from a commit that may have been squashed.
+	// replayed is set if the row comes from a rebased commit, into which other commits may have
+	// been squashed.
 	replayed bool
-	// turn, if set, replaces Time when rows are sorted for numbering. It keeps an attempt
-	// before the rows of the commit that records it, even if that commit's author date is
-	// older.
-	turn time.Time
+	// sortTime, if set, replaces Time when rows are sorted for numbering. It keeps the row of a
+	// GSD-Attempt trailer before the other rows of the same commit, even if that commit's author
+	// date is older than the attempt.
+	sortTime time.Time
 }
 
 // NewRow returns a row that has no number yet.
 func NewRow(at time.Time, outcome Outcome, task string) Row {
-	// Git takes author dates that no four-digit year can hold.
+	// Git accepts author dates beyond the year 9999, which the table's format cannot hold.
 	latest := time.Date(9999, time.December, 31, 23, 59, 59, 0, time.UTC)
 	at = time.Unix(min(max(at.Unix(), 0), latest.Unix()), 0).UTC()
 	task = markdown.Shorten(markdown.OneLine(task), maxTask)
@@ -97,10 +99,10 @@ func (r Row) TaskID() string {
 func (r Row) IsAbout(id string) bool { return plan.TaskKey(r.TaskID()) == plan.TaskKey(id) }
 
 // Same reports whether two rows are the same iteration, whatever their numbers.
-func (r Row) Same(other Row) bool { return r.identity() == other.identity() }
+func (r Row) Same(other Row) bool { return r.key() == other.key() }
 
-// Zoned reports whether the row's time ends in UTC, as gsd-state writes it. Rows of the
-// original format have no zone.
+// Zoned reports whether the row's time ends in "UTC", as gsd-state writes it. Tables that other
+// tools wrote have no zone.
 func (r Row) Zoned() bool { return strings.Contains(r.cells, zone+" | ") }
 
 // IsHeader reports whether a line is a table's header, the rule below it, or
@@ -117,8 +119,11 @@ func ParseRow(line string) (Row, error) {
 		return Row{}, errors.New("it is not `| # | Timestamp | Outcome | Task |`")
 	}
 	n, err := strconv.ParseUint(cells[0], 10, 31)
-	if err != nil || n == 0 {
+	if err != nil {
 		return Row{}, fmt.Errorf("%.20q is not a row number", cells[0])
+	}
+	if n == 0 {
+		return Row{}, errors.New(`"0" is not a row number`)
 	}
 	at, err := time.Parse(time.DateTime, strings.TrimSuffix(strings.ToUpper(cells[1]), zone))
 	if err != nil {
@@ -142,8 +147,8 @@ func Table(rows []Row) []string {
 	return lines
 }
 
-// Failures returns a task's unbroken run of failed attempts, up to its newest
-// row. Both lists are newest first.
+// Failures returns the rows of a task's latest attempts, back to the last attempt that did not
+// fail. Both rows and the result are newest first.
 func Failures(rows []Row, id string) []Row {
 	var failures []Row
 	for _, row := range rows {
@@ -163,10 +168,10 @@ func byNumber(a, b Row) int {
 	return cmp.Compare(cmp.Or(a.N, math.MaxInt), cmp.Or(b.N, math.MaxInt))
 }
 
-// byNumberOrTime also puts those with no number in the order in which they get one.
+// byNumberOrTime is like byNumber, and also sorts the rows that have no number by time.
 func byNumberOrTime(a, b Row) int {
 	if a.N == 0 && b.N == 0 {
-		return cmp.Or(a.turn, a.Time).Compare(cmp.Or(b.turn, b.Time))
+		return cmp.Or(a.sortTime, a.Time).Compare(cmp.Or(b.sortTime, b.Time))
 	}
 	return byNumber(a, b)
 }

@@ -63,7 +63,7 @@ func TestFailures(t *testing.T) {
 	}
 }
 
-// Any task at any time makes an inert row that reads back as the same.
+// Any task at any time makes an withoutControls row that reads back as the same.
 func FuzzNewRow(f *testing.F) {
 	for _, task := range []string{"", "02-01: plain", `a | b \| c \`, "<!-- HISTORY_END -->", "\x1b[2J\r\n\u202e", "&lt; &#124; &amp;", "`|`", "\xff", strings.Repeat("é ", 200)} {
 		f.Add(task, epoch.Unix())
@@ -75,7 +75,7 @@ func FuzzNewRow(f *testing.F) {
 		row.N = 1
 		line := row.String()
 		if strings.Count(line, "|") != 5 || strings.Contains(line, "<") || strings.ContainsFunc(line, unicode.IsControl) || utf8.RuneCountInString(row.Task) > maxTask {
-			t.Fatalf("%q is not inert", line)
+			t.Fatalf("%q is not withoutControls", line)
 		}
 		if read, err := ParseRow(line); err != nil || !read.Same(row) || read.String() != line {
 			t.Fatalf("%q reads back as %q, %v", line, read.Task, err)

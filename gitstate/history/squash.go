@@ -26,28 +26,31 @@ var (
 	gitHubMark = lazyregexp.New(`(?m)\A.*\(#\d+\)|^Reviewed-on: \S+/pulls/\d+|^-{9}\s*$`)
 )
 
-// A message is one commit's message. That of a squash holds several.
-type message struct {
+// A part is what one commit wrote of a message. Most messages have one part, and the message of a
+// squash has a part for each squashed commit.
+type part struct {
 	subject string
 	// date is the author date, if a squash gives it.
 	date     time.Time
 	squashed bool
-	// bulleted is set if a forge's squash lists it.
+	// bulleted is set if a forge's squash lists the part, with "* " before its subject.
 	bulleted bool
-	// paragraphs are those that have trailers of ours, one in each element.
+	// paragraphs has the declaring trailers of each paragraph that has any. They are not merged
+	// yet, so each Declaration holds one trailer.
 	paragraphs []Trailers
-	// landed are the steps that a run landed with it, and remarks its other trailers of ours.
+	// landed are the steps in its GSD-Landed and GSD-Carried trailers, and remarks are its other
+	// GSD- trailers.
 	landed  []string
 	remarks []Trailer
 }
 
-// splitMessage finds the messages in a commit's message, oldest first. There
+// partsOf divides a message into the messages of the commits that it squashes, oldest first. There
 // are three ways to squash them:
 //
 //	git merge --squash   "commit HASH", "Date: …", then the message, indented
 //	a forge's button     "* " before each subject
 //	git rebase -i        one after the other, with nothing between
-func splitMessage(text string) []message {
+func partsOf(text string) []part {
 	subject, body, _ := strings.Cut(text, "\n")
 	// A template of GitLab's may hold the commits alone, with no title.
 	untitled := strings.HasPrefix(subject, bullet)
@@ -57,7 +60,7 @@ func splitMessage(text string) []message {
 	subject = markdown.OneLine(subject)
 	paragraphs := splitParagraphs(body)
 	s := splitter{
-		messages: []message{{subject: subject}},
+		parts:    []part{{subject: subject}},
 		isSquash: untitled || squashSubject().MatchString(subject) || hasBulletAfterTrailers(paragraphs),
 	}
 	for _, lines := range paragraphs {
@@ -69,18 +72,18 @@ func splitMessage(text string) []message {
 	if gitLabMark().MatchString(text) || !gitHubMark().MatchString(text) {
 		s.reverseBullets()
 	}
-	return s.messages
+	return s.parts
 }
 
-// A splitter sorts paragraphs into messages.
+// A splitter divides the paragraphs of a message into parts.
 type splitter struct {
-	messages []message
+	parts    []part
 	isSquash bool
-	// bullets has the index of each message that starts with one.
+	// bullets has the index of each part whose subject starts with "* ".
 	bullets []int
 
-	// inListing is set within the list of "git merge --squash", which has the
-	// newest commit first. It starts at the index listing.
+	// inListing is set within the list that "git merge --squash" writes, which has the newest
+	// commit first. The field listing is the index of that list's first part.
 	inListing bool
 	listing   int
 	// awaitsSubject is set between a commit's header and its message.
@@ -88,15 +91,15 @@ type splitter struct {
 }
 
 func (s *splitter) add(lines []string) {
-	current := &s.messages[len(s.messages)-1]
+	current := &s.parts[len(s.parts)-1]
 	first := markdown.OneLine(lines[0])
 	subject, isBullet := cutBullet(lines)
 	switch {
 	case commitHeader().MatchString(first) && (s.isSquash || !dateIn(lines).IsZero()):
-		if !s.inListing && len(s.messages) > 1 {
-			s.listing = len(s.messages) // a forge has squashed it again
+		if !s.inListing && len(s.parts) > 1 {
+			s.listing = len(s.parts) // git's squash lies inside a forge's
 		}
-		s.messages = append(s.messages, message{date: dateIn(lines), squashed: true})
+		s.parts = append(s.parts, part{date: dateIn(lines), squashed: true})
 		s.inListing, s.awaitsSubject, s.isSquash = true, true, true
 		return
 	case s.awaitsSubject:
@@ -106,56 +109,62 @@ func (s *splitter) add(lines []string) {
 		s.endListing()
 		s.addBullet(subject)
 	case s.inListing && indentOf(lines[0]) == 0:
-		// Text at the margin is the squash's own, wherever it stands.
-		s.messages[0].read(lines, false)
+		// Git indents the squashed messages, so text at the margin belongs to the squash itself.
+		s.parts[0].read(lines, false)
 		return
 	case s.inListing:
-		// In git's listing only a "commit HASH" line starts a message.
+		// In git's listing only a "commit HASH" line starts a part.
 	case isBullet && (s.isSquash || hasScope(subject) || len(s.bullets) > 0):
 		s.addBullet(subject)
 	case len(lines) == 1 && len(current.paragraphs) > 0 && (hasScope(first) || strings.HasPrefix(first, RecordSubject)):
 		current.squashed = true
-		s.messages = append(s.messages, message{subject: first, squashed: true})
+		s.parts = append(s.parts, part{subject: first, squashed: true})
 	}
-	s.messages[len(s.messages)-1].read(lines, s.isSquash)
+	s.parts[len(s.parts)-1].read(lines, s.isSquash)
 }
 
 func (s *splitter) addBullet(subject string) {
-	s.bullets = append(s.bullets, len(s.messages))
-	s.messages = append(s.messages, message{subject: subject, squashed: true, bulleted: true})
+	s.bullets = append(s.bullets, len(s.parts))
+	s.parts = append(s.parts, part{subject: subject, squashed: true, bulleted: true})
 }
 
 func (s *splitter) endListing() {
 	if s.inListing {
-		slices.Reverse(s.messages[s.listing:])
+		slices.Reverse(s.parts[s.listing:])
 	}
 	s.inListing = false
 }
 
-// reverseBullets reverses the order of the bulleted messages. If one bullet holds several
-// messages, those keep their order.
+// reverseBullets reverses the order of the bulleted parts. If several parts follow one bullet,
+// those keep their order.
 func (s *splitter) reverseBullets() {
-	var reversed []message
+	var reversed []part
 	for _, start := range slices.Backward(s.bullets) {
-		reversed = append(reversed, s.messages[start:]...)
-		s.messages = s.messages[:start]
+		reversed = append(reversed, s.parts[start:]...)
+		s.parts = s.parts[:start]
 	}
-	s.messages = append(s.messages, reversed...)
+	s.parts = append(s.parts, reversed...)
 }
 
-// read takes the trailers of a paragraph. Outside a squash, indented text is
-// an example or a quotation.
-func (m *message) read(lines []string, inSquash bool) {
+// read adds the trailers of a paragraph to the part. Outside a squash, an indented trailer is
+// only an example or a quotation, and is skipped.
+func (m *part) read(lines []string, inSquash bool) {
 	var trailers Trailers
 	for i, line := range lines {
-		if !isAnyTrailer(line) || indentOf(line) > 0 && !inSquash && !m.squashed {
+		if !isGSDTrailer(line) || indentOf(line) > 0 && !inSquash && !m.squashed {
 			continue
 		}
-		text, _ := unfold(lines, i)
-		if trailer, declares := parseTrailer(text); declares {
-			trailers = append(trailers, trailer)
-		} else {
-			m.readRemark(text)
+		t, _ := trailerAt(lines, i)
+		d, declares := t.declaration()
+		value := markdown.OneLine(t.Value)
+		switch {
+		case declares:
+			trailers = append(trailers, d)
+		case value == "":
+		case t.is(LandedTrailer), t.is(carriedTrailer):
+			m.landed = append(m.landed, value)
+		default:
+			m.remarks = append(m.remarks, Trailer{t.Name, value})
 		}
 	}
 	if len(trailers) > 0 {
@@ -176,18 +185,18 @@ func splitParagraphs(text string) (paragraphs [][]string) {
 	return paragraphs
 }
 
-// cutBullet returns the subject in a paragraph such as "* subject". A list of
-// several items is none.
+// cutBullet returns the subject in a paragraph such as "* subject". A paragraph that is a list of
+// several items has no subject.
 func cutBullet(lines []string) (subject string, ok bool) {
 	subject, ok = strings.CutPrefix(lines[0], bullet)
-	subject = strings.TrimPrefix(subject, bullet) // a squash with no title, squashed again
-	return markdown.OneLine(subject), ok && (len(lines) == 1 || isTrailer(lines[1]))
+	subject = strings.TrimPrefix(subject, bullet) // a squash of a squash that had no title has two bullets
+	return markdown.OneLine(subject), ok && (len(lines) == 1 || isDeclaring(lines[1]))
 }
 
-// hasBulletAfterTrailers tells a forge's squash from a message with a list,
-// whose trailers come last.
+// hasBulletAfterTrailers reports whether a "* subject" follows a GSD- trailer, which shows a
+// forge's squash. In an ordinary message with a list, the trailers come last.
 func hasBulletAfterTrailers(paragraphs [][]string) bool {
-	first := slices.IndexFunc(paragraphs, func(lines []string) bool { return slices.ContainsFunc(lines, isAnyTrailer) })
+	first := slices.IndexFunc(paragraphs, func(lines []string) bool { return slices.ContainsFunc(lines, isGSDTrailer) })
 	return first >= 0 && slices.ContainsFunc(paragraphs[first+1:], func(lines []string) bool {
 		_, ok := cutBullet(lines)
 		return ok
@@ -197,23 +206,23 @@ func hasBulletAfterTrailers(paragraphs [][]string) bool {
 func dateIn(header []string) time.Time {
 	for _, line := range header {
 		if text, ok := strings.CutPrefix(strings.TrimSpace(line), "Date:"); ok {
-			date, _ := time.Parse(gitDate, strings.TrimSpace(text)) // if it is edited, the squash's own date serves
+			date, _ := time.Parse(gitDate, strings.TrimSpace(text)) // a malformed date is zero, and the squash's own date is used
 			return date
 		}
 	}
 	return time.Time{}
 }
 
-func isTrailer(line string) bool {
-	_, ok := parseTrailer(line)
+// isDeclaring reports whether a line is one of the trailers that make up a Declaration.
+func isDeclaring(line string) bool {
+	_, ok := cutTrailer(line).declaration()
 	return ok
 }
 
-// isAnyTrailer reports whether a line is a GSD- trailer, even one that declares no
-// outcome.
-func isAnyTrailer(line string) bool {
-	name, _, found := CutTrailer(line)
-	return found && mayBeTrailer(name) && !strings.Contains(name, " ")
+// isGSDTrailer reports whether a line is a GSD- trailer, even one that declares no outcome.
+func isGSDTrailer(line string) bool {
+	name := cutTrailer(line).Name
+	return mayBeTrailer(name) && !strings.Contains(name, " ")
 }
 
 func hasScope(subject string) bool {

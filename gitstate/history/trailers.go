@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -37,32 +38,35 @@ const (
 // Trailers is all that a commit's message declares, oldest first.
 type Trailers []Declaration
 
-// A Declaration is the trailers that belong together: at most one of each.
+// A Declaration is the trailers that together record one outcome, such as a GSD-Outcome and its
+// GSD-Task. It has at most one trailer of each name.
 type Declaration struct {
-	// Outcome is empty if there is none, or if Invalid says why it is unknown.
+	// Outcome is empty if there is no GSD-Outcome, or if its value is unknown. Invalid then says
+	// why.
 	Outcome Outcome
 	Invalid error
 	// TaskID and TaskText are those of "GSD-Task: id: text".
 	TaskID, TaskText string
-	// Boundary is the phase that it declares complete.
+	// Boundary is the phase in GSD-Phase-Complete, and Workstream the project in GSD-Workstream.
 	Boundary   string
 	Workstream string
-	// Squashed is set if it comes from the message of an earlier commit. That
-	// commit's row, if the files have one, bears the earlier date.
+	// Squashed is set if the trailers come from a commit that was squashed into this one. If the
+	// files have a row for that commit, the row has that commit's date.
 	Squashed bool
-	// Earlier is set if it is a GSD-Attempt trailer, which records an earlier try and not
-	// this commit's work.
+	// Earlier is set for a GSD-Attempt trailer, which records an earlier try and not this
+	// commit's work.
 	Earlier bool
 
-	// subject and date are those of its own message, or the time of an Attempt.
-	// The date may be unknown.
+	// subject and date are those of the commit that wrote the trailers, which may be a squashed
+	// one. For a GSD-Attempt, date is the attempt's time. A zero date means the date of the
+	// commit that is being read.
 	subject string
 	date    time.Time
-	// written is its wording before a task's id was given in full.
+	// written is the outcome and task as the message spells them, before InFull changes the id.
 	written rowKey
 }
 
-// HasTrailers reports whether a message has a line that may be one of ours.
+// HasTrailers reports whether a line after a message's subject starts with "GSD-".
 func HasTrailers(message string) bool {
 	_, body, _ := strings.Cut(message, "\n")
 	for line := range strings.Lines(body) {
@@ -78,22 +82,23 @@ func mayBeTrailer(line string) bool {
 	return len(line) > len(trailerPrefix) && strings.EqualFold(line[:len(trailerPrefix)], trailerPrefix)
 }
 
-// ParseTrailers reads a commit's message. Git wants its trailers in the last
-// paragraph, but agents often give ours their own, so any paragraph counts.
+// ParseTrailers reads a commit's message. Git looks for trailers only in the last paragraph, but
+// agents often put GSD- trailers in a paragraph of their own, so here any paragraph counts.
 func ParseTrailers(message string) Trailers {
 	if !HasTrailers(message) {
 		return nil
 	}
 	var all Trailers
-	for _, m := range splitMessage(message) {
+	for _, m := range partsOf(message) {
 		all = append(all, m.declarations()...)
 	}
 	return all
 }
 
-// declarations groups a message's trailers. Those of one paragraph belong
-// together before any that are further apart. Attempts stand alone, and come first.
-func (m message) declarations() Trailers {
+// declarations groups a part's trailers. Trailers in the same paragraph are grouped first, and
+// then what is left over across paragraphs. Each GSD-Attempt is a declaration of its own, and
+// those come first.
+func (m part) declarations() Trailers {
 	var attempts, own Trailers
 	for _, paragraph := range m.paragraphs {
 		for _, d := range paragraph {
@@ -101,10 +106,10 @@ func (m message) declarations() Trailers {
 				attempts = append(attempts, d)
 			}
 		}
-		own = append(own, paragraph.Own().joined().corrected()...)
+		own = append(own, paragraph.withoutAttempts().merged(Declaration.completes).merged(Declaration.corrects)...)
 	}
 	slices.SortStableFunc(attempts, func(a, b Declaration) int { return a.date.Compare(b.date) })
-	list := slices.Concat(attempts, own.joined())
+	list := slices.Concat(attempts, own.merged(Declaration.completes))
 	workstream := ""
 	for _, d := range list {
 		workstream = cmp.Or(d.Workstream, workstream)
@@ -116,37 +121,20 @@ func (m message) declarations() Trailers {
 		if !d.Earlier {
 			d.date = m.date
 		}
-		d.written = d.wording()
+		d.written = d.writtenKey()
 	}
 	return list
 }
 
-// Own leaves out the attempts.
-func (t Trailers) Own() Trailers {
+func (t Trailers) withoutAttempts() Trailers {
 	return slices.DeleteFunc(slices.Clone(t), func(d Declaration) bool { return d.Earlier })
 }
 
-// joined merges neighbouring declarations that have no trailer in common, such as an
-// outcome and a task.
-func (t Trailers) joined() Trailers {
-	var list Trailers
+// merged merges each declaration into the one before it, wherever the two belong together.
+func (t Trailers) merged(belongs func(d, earlier Declaration) bool) (list Trailers) {
 	for _, d := range t {
-		if len(list) == 0 || list[len(list)-1].overlaps(d) {
-			list = append(list, d)
-		} else {
-			list[len(list)-1] = d.over(list[len(list)-1])
-		}
-	}
-	return list
-}
-
-// corrected lets an outcome replace the one before it unless it names another
-// task, because "git commit --amend --trailer" leaves the old trailers in place.
-func (t Trailers) corrected() Trailers {
-	var list Trailers
-	for _, d := range t {
-		if len(list) > 0 && d.corrects(list[len(list)-1]) {
-			list[len(list)-1] = d.over(list[len(list)-1])
+		if last := len(list) - 1; last >= 0 && belongs(d, list[last]) {
+			list[last] = d.over(list[last])
 		} else {
 			list = append(list, d)
 		}
@@ -156,12 +144,17 @@ func (t Trailers) corrected() Trailers {
 
 func (d Declaration) hasOutcome() bool { return d.Outcome != "" || d.Invalid != nil }
 
-func (d Declaration) overlaps(other Declaration) bool {
-	return d.hasOutcome() && other.hasOutcome() ||
-		d.TaskID != "" && other.TaskID != "" ||
-		d.Workstream != "" && other.Workstream != ""
+// completes reports whether two declarations have no trailer in common, as when one has only
+// the outcome and the other only the task.
+func (d Declaration) completes(earlier Declaration) bool {
+	overlap := d.hasOutcome() && earlier.hasOutcome() ||
+		d.TaskID != "" && earlier.TaskID != "" ||
+		d.Workstream != "" && earlier.Workstream != ""
+	return !overlap
 }
 
+// corrects reports whether a declaration replaces an earlier one, which it does unless it names
+// another task. "git commit --amend --trailer" adds the new outcome and leaves the old in place.
 func (d Declaration) corrects(earlier Declaration) bool {
 	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
 	return agree(plan.TaskKey(d.TaskID), plan.TaskKey(earlier.TaskID)) && agree(d.Workstream, earlier.Workstream)
@@ -180,37 +173,40 @@ func (d Declaration) over(earlier Declaration) Declaration {
 	return d
 }
 
-// separators are the signs that may follow a trailer's name. Git writes the first
-// of trailer.separators, and a commit must read the same in a clone without that
-// setting. Commas, stops, quotes and brackets are left out, as part of a sentence.
+// separators are the signs that may follow a trailer's name. Git writes the first sign of the
+// setting trailer.separators, and a commit must read the same in a clone without that setting.
+// Commas, full stops, quotes and brackets are left out, since they occur in prose.
 const separators = ":=#%$@&|~^+>;!?*/"
 
-// CutTrailer splits a line such as "Name: value" or "Name= value".
-func CutTrailer(line string) (name, value string, found bool) {
+// cutTrailer splits a line such as "Name: value" or "Name= value". For a line without a
+// separator it returns the zero Trailer.
+func cutTrailer(line string) Trailer {
 	i := strings.IndexAny(line, separators)
 	if i < 0 {
-		return "", "", false
+		return Trailer{}
 	}
-	return strings.Trim(line[:i], blanks), strings.TrimSpace(line[i+1:]), true
+	return Trailer{strings.Trim(line[:i], blanks), strings.TrimSpace(line[i+1:])}
 }
 
-// parseTrailer reads one trailer, and reports whether it is one of ours.
-func parseTrailer(text string) (d Declaration, ok bool) {
-	name, value, found := CutTrailer(text)
-	is := func(trailer string) bool {
-		return found && len(name) == len(trailer) && strings.EqualFold(name, trailer)
-	}
+// is reports whether a trailer has a name, in any letter case. Comparing the lengths keeps out
+// letters such as the Kelvin sign, which Unicode takes for a K.
+func (t Trailer) is(name string) bool {
+	return len(t.Name) == len(name) && strings.EqualFold(t.Name, name)
+}
+
+// declaration reads a trailer, and reports whether it is one that a Declaration has a field for.
+func (t Trailer) declaration() (d Declaration, ok bool) {
 	switch {
-	case is(OutcomeTrailer):
-		d.Outcome, d.Invalid = ParseOutcome(markdown.OneLine(value))
-	case is(TaskTrailer):
-		d.TaskID, d.TaskText = SplitTask(value)
-	case is(BoundaryTrailer):
-		d.Boundary = markdown.Shorten(markdown.OneLine(value), maxPhase)
-	case is(WorkstreamTrailer):
-		d.Workstream = markdown.OneLine(value)
-	case is(AttemptTrailer):
-		d = parseAttempt(value)
+	case t.is(OutcomeTrailer):
+		d.Outcome, d.Invalid = ParseOutcome(markdown.OneLine(t.Value))
+	case t.is(TaskTrailer):
+		d.TaskID, d.TaskText = SplitTask(t.Value)
+	case t.is(BoundaryTrailer):
+		d.Boundary = markdown.Shorten(markdown.OneLine(t.Value), maxPhase)
+	case t.is(WorkstreamTrailer):
+		d.Workstream = markdown.OneLine(t.Value)
+	case t.is(AttemptTrailer):
+		d = parseAttempt(t.Value)
 	default:
 		return d, false
 	}
@@ -230,10 +226,10 @@ func (d Declaration) TakesBack() bool {
 	return d.Outcome.Failed() && strings.HasPrefix(d.subject, TakeBackSubject)
 }
 
-// wording is the same for two declarations that give the same row.
-func (d Declaration) wording() rowKey {
+// writtenKey is the same for two declarations that give the same row.
+func (d Declaration) writtenKey() rowKey {
 	id, text := d.Task()
-	// The subject's text is the row's only if its scope is no plan.
+	// A plan's row has the plan's title, and not the text of the commit's subject.
 	if isPlanID(id) {
 		text = d.TaskText
 	}
@@ -245,7 +241,10 @@ func (d Declaration) Task() (id, text string) {
 	if d.TaskID != "" {
 		return d.TaskID, d.TaskText
 	}
-	return subjectTask(d.subject)
+	if scope, text, ok := cutScope(d.subject); ok {
+		return scope, text
+	}
+	return cmp.Or(d.subject, "(no subject)"), ""
 }
 
 // TasksOf returns the ids of the tasks that a commit's message is about.
@@ -262,31 +261,21 @@ func TasksWorkedOn(message string) []string {
 // declaredOrImplied returns a message's trailers. If it has none, it returns one
 // declaration whose task comes from the subject.
 func declaredOrImplied(message string) Trailers {
-	if trailers := ParseTrailers(message).Own(); len(trailers) > 0 {
+	if trailers := ParseTrailers(message).withoutAttempts(); len(trailers) > 0 {
 		return trailers
 	}
 	subject, _, _ := strings.Cut(message, "\n")
 	return Trailers{{subject: markdown.OneLine(strings.TrimPrefix(subject, bullet))}}
 }
 
-func (t Trailers) taskIDs() (ids []string) {
-	for _, d := range t {
-		if id, _ := d.Task(); !slices.Contains(ids, id) {
-			ids = append(ids, id)
-		}
-	}
-	return ids
+func (t Trailers) taskIDs() []string {
+	return seq.Distinct(seq.Map(t, func(d Declaration) string {
+		id, _ := d.Task()
+		return id
+	}))
 }
 
-// subjectTask returns a subject's scope and text, as in "feat(02-01): text",
-// or else the whole subject.
-func subjectTask(subject string) (id, text string) {
-	if scope, text, ok := cutScope(subject); ok {
-		return scope, text
-	}
-	return cmp.Or(subject, "(no subject)"), ""
-}
-
+// cutScope splits a subject such as "feat(02-01): text" into "02-01" and "text".
 func cutScope(subject string) (scope, text string, ok bool) {
 	label, text, hasLabel := strings.Cut(subject, ":")
 	kind, scope, _ := strings.Cut(strings.TrimSuffix(label, "!"), "(")

@@ -8,15 +8,16 @@ import (
 )
 
 const (
-	// maxLine is commitlint's usual limit for a line. We count bytes, since a line never
-	// has more characters than bytes.
+	// maxLine is commitlint's usual limit for a line, in characters. Bytes are counted instead,
+	// which is safe since a line never has more characters than bytes.
 	maxLine = 100
-	// joinMark starts a line whose text is joined to the one before exactly as it is.
+	// joinMark starts a continuation line that is joined to the line before without a space.
 	joinMark = `\`
 )
 
-// Folded returns the value on lines short enough to follow the name. As in git,
-// an indented line goes on after a space. One with joinMark goes on without.
+// Folded returns the trailer's value, broken into lines that commitlint accepts. As in git, each
+// further line is indented, and is read back after a space. Where the break is not at a space,
+// the line starts with joinMark.
 func (t Trailer) Folded() string {
 	pieces := wrap(markdown.OneLine(t.Value), maxLine-len(t.Name+": "), maxLine-len(" "+joinMark))
 	for i, piece := range pieces {
@@ -33,8 +34,9 @@ func meansMoreAtStart(text string) bool {
 	return mayBeTrailer(text) || strings.HasPrefix(text, "BREAKING") || strings.ContainsAny(text[:1], joinMark+quoteMark+"*|")
 }
 
-// unfold returns the trailer that starts at a line, and the index of the line after it.
-func unfold(lines []string, start int) (trailer string, end int) {
+// trailerAt reads the trailer that starts at a line, with the lines that continue it. It also
+// returns the index of the first line after the trailer.
+func trailerAt(lines []string, start int) (trailer Trailer, end int) {
 	var joined strings.Builder
 	joined.WriteString(strings.TrimSpace(lines[start]))
 	for end = start + 1; end < len(lines) && continues(lines[end], lines[start]); end++ {
@@ -44,14 +46,14 @@ func unfold(lines []string, start int) (trailer string, end int) {
 		}
 		joined.WriteString(text)
 	}
-	return joined.String(), end
+	return cutTrailer(joined.String()), end
 }
 
 func continues(line, trailer string) bool {
-	return indentOf(line) > indentOf(trailer) && !isBlank(line) && !isTrailer(line)
+	return indentOf(line) > indentOf(trailer) && !isBlank(line) && !isDeclaring(line)
 }
 
-// quote returns a text as a quotation that has no long line.
+// quote returns a text with quoteMark before each line, and with long lines broken.
 func quote(text string) string {
 	width := maxLine - len(quoteMark+joinMark)
 	var lines []string
@@ -75,8 +77,9 @@ func unquote(lines []string) string {
 	return strings.TrimPrefix(text.String(), "\n")
 }
 
-// wrap cuts a text into pieces that add up to it, the first with a width of its own.
-// It cuts before blanks where it can, since git drops those that end a line.
+// wrap cuts a text into pieces that add up to the text. The first piece has at most first bytes,
+// and each later one at most others. It cuts before a blank where it can, since git drops blanks
+// at the end of a line.
 func wrap(text string, first, others int) (pieces []string) {
 	for width := max(first, utf8.UTFMax); len(text) > width; width = others {
 		lastBlank := strings.LastIndexAny(text[:width+1], blanks)

@@ -19,7 +19,7 @@ func (w *walker) activityAt(c *commitState) (a activity) {
 	amended := w.files.StateFile(w.files.At(w.replacedBy(c.Snapshot))).Activity()
 	statusIsOurs, lastIsOurs := own.LooksOurs()
 	statusFromFold := statusIsOurs && lastIsOurs && own == amended
-	if len(c.log.Since(w.files.Log(parent))) == 0 {
+	if !c.log.HasNewRows(w.files.Log(parent)) {
 		if lastIsOurs && own.Last == amended.Last {
 			a.restore.Last = w.files.StateFile(parent).Activity().Last
 		}

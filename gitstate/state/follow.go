@@ -118,13 +118,13 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 // historyCommit gathers the facts about a commit that history.Log.Advance needs.
 func (w *walker) historyCommit(s Snapshot, did effect, merged []*commitState) history.Commit {
 	commit := history.Commit{
-		Own: w.files.Log(s), Time: s.Time, Events: did.events, Boundary: did.boundary,
+		InFiles: w.files.Log(s), Time: s.Time, Events: did.events, Boundary: did.boundary,
 		Reverts: s.IsRevert(), Replayed: s.IsReplayed() && !w.isOriginal(s),
-		Base:     sync.OnceValue(func() history.Log { return w.files.Log(w.files.At(w.sources.History.MergeBase(s.Parents))) }),
-		Twins:    func(e history.Event) int { return w.timesDeclaredBefore(s, e) },
-		Authored: func(at time.Time) bool { return w.hasAuthorDate(s, at) },
+		Base:                sync.OnceValue(func() history.Log { return w.files.Log(w.files.At(w.sources.History.MergeBase(s.Parents))) }),
+		TimesDeclaredBefore: func(e history.Event) int { return w.timesDeclaredBefore(s, e) },
+		HasAuthorDate:       func(at time.Time) bool { return w.hasAuthorDate(s, at) },
 	}
-	_, commit.Lands = history.ParseLanding(s.Message)
+	_, commit.IsLanding = history.ParseLanding(s.Message)
 	for _, parent := range merged {
 		commit.Merged = append(commit.Merged, parent.log)
 	}

@@ -57,8 +57,8 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 			did.events = slices.DeleteFunc(did.events, func(e history.Event) bool { return e.Outcome == history.Success })
 		}
 		state.Log = state.Log.Advance(history.Commit{
-			Own: inFiles, Time: s.Time, Events: did.events, Boundary: did.boundary,
-			Twins: func(e history.Event) int { return w.timesDeclaredBefore(s, e) },
+			InFiles: inFiles, Time: s.Time, Events: did.events, Boundary: did.boundary,
+			TimesDeclaredBefore: func(e history.Event) int { return w.timesDeclaredBefore(s, e) },
 		}, w.request.Settings.Window)
 		pending = did.ticks
 		state.Completed = append(state.Completed, did.Completed...)
@@ -71,7 +71,7 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 	if w.request.Made != nil || noted == nil && w.sources.Worktree.Has(p.State()) {
 		state.Unnoted = unnotedNames(state.Plans, noted)
 	}
-	if len(state.Log.Since(stored)) > 0 {
+	if state.Log.HasNewRows(stored) {
 		state.activity = activity{rewriteStatus: true, rewriteLast: true}
 	}
 	if log := state.Log; w.request.Tags {
