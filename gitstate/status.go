@@ -14,7 +14,6 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/gitstate/status"
-	"github.com/gsd-state/gsd-state/gitstate/status/resume"
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
@@ -109,12 +108,12 @@ func (r *Repo) StatusFor(agent string) (status.Status, error) {
 
 // nextFor returns an agent's next step, and the plans that are finished in other
 // worktrees.
-func (r *Repo) nextFor(agent string, s *state.State) (plan.Step, []resume.Unmerged) {
-	unmerged, err := resume.UnmergedPlans(r.reader, s)
+func (r *Repo) nextFor(agent string, s *state.State) (plan.Step, []status.UnmergedPlan) {
+	unmerged, err := status.UnmergedPlans(r.reader, s)
 	r.warn(err)
 	if agent == "" {
 		return s.Progress.Next, unmerged
 	}
 	claims, _ := board.Claims(r.git) // the status warns of a damaged board
-	return resume.NextFor(agent, s, claims, unmerged), unmerged
+	return status.NextFor(agent, s, claims, unmerged), unmerged
 }

@@ -6,13 +6,14 @@ import (
 	"unicode/utf8"
 )
 
-// A Bar is the look of the progress bar. For a field that is zero, the bar keeps the look
-// that it has in the file.
+// A Bar is the look of the progress bar. Where a field is zero, the bar keeps the look that it
+// has in the file.
 type Bar struct {
 	Width         int
 	Filled, Empty string
 
-	bare bool // it has no brackets
+	// bare is set if the bar has no brackets around it.
+	bare bool
 }
 
 // The two strings are parallel: a filled glyph is usually drawn with the empty one at the
@@ -67,11 +68,13 @@ func parseBar(text string) (bar Bar, ok bool) {
 	return bar, true
 }
 
+// partner returns the glyph of partners that is at the index which glyph has in among.
 func partner(glyph, among, partners string) string {
 	before, _, _ := strings.Cut(among, glyph)
 	return string([]rune(partners)[utf8.RuneCountInString(before)])
 }
 
+// or fills in what the settings leave open from the bar that the file has.
 func (b Bar) or(other Bar) Bar {
 	return Bar{cmp.Or(b.Width, other.Width), cmp.Or(b.Filled, other.Filled), cmp.Or(b.Empty, other.Empty), other.bare && b == Bar{}}
 }

@@ -8,16 +8,16 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// A Correction is a number of the author's that an update changes.
+// A Correction is a number that a person or GSD wrote in STATE.md, and that an update changes.
 type Correction struct {
-	// Line is that of the file before the update, from 1.
+	// Line is the line in the file before the update, counted from 1.
 	Line    int
 	Message string
 }
 
 var percentage = lazyregexp.New(`\d+%`)
 
-// Corrections says where Update changes the author's numbers, and why.
+// Corrections says which of the file's numbers Update would change, and why.
 func (f *File) Corrections(p plan.Progress) []Correction {
 	p, hasNumbers := p.Final()
 	if !hasNumbers || p.OfLists {

@@ -23,7 +23,8 @@ func (n fieldName) String() string {
 	return [...]string{"Phase", "Plan", "Status", "Last activity", "Progress"}[n]
 }
 
-// label returns a field's name in the words of the project's format.
+// label returns a field's label in the file. With task lists, "List" and "Task" stand for "Phase"
+// and "Plan".
 func (n fieldName) label(ofLists bool) string {
 	if ofLists && n <= planField {
 		return [...]string{"List", "Task"}[n]
@@ -31,18 +32,28 @@ func (n fieldName) label(ofLists bool) string {
 	return n.String()
 }
 
+// A field is the line of STATE.md that states one of the five values.
 type field struct {
 	markdown.Field
 	line  int
 	found bool
-	// usual is set for a line of its own in the usual letter case.
+	// usual is set if the field is not indented, is in no table, and its label starts with a
+	// capital.
 	usual    bool
 	indented bool
 }
 
-func parseField(line markdown.Line) (fieldName, field, bool) { return parseFieldOf(false, line) }
+// anyFieldName returns which field a line is, under the label for GSD or for task lists.
+func anyFieldName(line markdown.Line) (fieldName, bool) {
+	name, _, ok := parseField(false, line)
+	if !ok {
+		name, _, ok = parseField(true, line)
+	}
+	return name, ok
+}
 
-func parseFieldOf(lists bool, line markdown.Line) (fieldName, field, bool) {
+// parseField reads a line as one of the five fields, under the labels for task lists or for GSD.
+func parseField(lists bool, line markdown.Line) (fieldName, field, bool) {
 	if line.Literal {
 		return 0, field{}, false
 	}
@@ -57,7 +68,8 @@ func parseFieldOf(lists bool, line markdown.Line) (fieldName, field, bool) {
 	return 0, field{}, false
 }
 
-// cutPrefixFold is strings.CutPrefix in any letter case, if something follows.
+// cutPrefixFold is strings.CutPrefix in any letter case. It cuts nothing if no text follows the
+// prefix.
 func cutPrefixFold(text, prefix string) (rest string, found bool) {
 	if len(text) > len(prefix) && strings.EqualFold(text[:len(prefix)], prefix) {
 		return text[len(prefix):], true
@@ -67,15 +79,15 @@ func cutPrefixFold(text, prefix string) (rest string, found bool) {
 
 func isIndented(line markdown.Line) bool { return line.Text[0] == ' ' || line.Text[0] == '\t' }
 
-// findFields finds the first line for each field, preferring one of its own in the usual
-// letter case. An indented "Plan: …" is taken for a note on something else, unless Phase
-// is indented too. The search ends at a second Phase line, which starts someone's prose,
-// such as the record of an earlier position.
+// findFields finds the first line for each field in Current Position, and prefers a usual line to
+// any other. An indented "Plan: …" is taken for a remark on something else, unless Phase is
+// indented too. The search ends at a second Phase line, which starts someone's prose, such as the
+// record of an earlier position.
 func (f *File) findFields() {
 	f.fieldsEnd = f.position.End
 	f.ofLists = slices.ContainsFunc(f.doc.Lines[f.position.Body:f.position.End], isListField)
 	for i := f.position.Body; i < f.position.End; i++ {
-		name, found, ok := parseFieldOf(f.ofLists, f.doc.Lines[i])
+		name, found, ok := parseField(f.ofLists, f.doc.Lines[i])
 		if !ok || f.inRegion(i) || found.InTable && f.isTableHeader(i) {
 			continue
 		}
@@ -95,22 +107,19 @@ func (f *File) findFields() {
 	}
 }
 
-// isListField tells our List line from someone's own by its value.
+// isListField reports whether a line is a "List:" that gsd-state wrote. Someone's own "List:" is
+// told apart by its value.
 func isListField(line markdown.Line) bool {
-	name, found, ok := parseFieldOf(true, line)
+	name, found, ok := parseField(true, line)
 	return ok && name == phaseField && (found.Value == noList || strings.HasSuffix(found.Value, " done)"))
 }
 
-// isTableHeader tells "| Phase | Status |" above a rule from a field.
+// isTableHeader reports whether a row such as "| Phase | Status |" is the header of a table, and
+// so is no field.
 func (f *File) isTableHeader(line int) bool {
 	return line+1 < len(f.doc.Lines) && markdown.IsRule(markdown.Cells(f.doc.Lines[line+1].Text))
 }
 
-// Activity is the two fields that people and GSD write too.
-type Activity struct{ Status, Last string }
-
-// Activity returns those fields' values.
-func (f *File) Activity() Activity {
-	fields := f.unjoined().fields
-	return Activity{fields[statusField].Value, fields[activityField].Value}
+func (f *File) isField(line int) bool {
+	return slices.ContainsFunc(f.fields[:], func(field field) bool { return field.found && field.line == line })
 }

@@ -19,8 +19,8 @@ const Name = "STATE.md"
 
 // The regions, and the headings of the sections that we write in.
 const (
-	NextRegion    = "NEXT"
-	HistoryRegion = "HISTORY"
+	nextRegion    = "NEXT"
+	historyRegion = "HISTORY"
 
 	positionHeading = "Current Position"
 	nextHeading     = "Next Action"
@@ -31,9 +31,10 @@ const (
 
 // A File is a parsed STATE.md. Parsing never fails; Errors and Warnings say what is wrong.
 type File struct {
-	src           []byte
-	doc           *markdown.Doc
-	markers       []markdown.Marker
+	src     []byte
+	doc     *markdown.Doc
+	markers []markdown.Marker
+	// next and history are the zero Region if the file lacks them.
 	next, history markdown.Region
 	// position is the zero Heading if there is no Current Position.
 	position markdown.Heading
@@ -48,11 +49,21 @@ type File struct {
 func Parse(src []byte) *File {
 	f := &File{src: src, doc: markdown.Parse(src)}
 	f.markers = f.doc.Markers()
-	f.next, _ = f.doc.Region(NextRegion)
-	f.history, _ = f.doc.Region(HistoryRegion)
+	f.next, _ = f.doc.Region(nextRegion)
+	f.history, _ = f.doc.Region(historyRegion)
 	f.findPosition()
 	f.findFields()
 	return f
+}
+
+// edited returns the file with the changes that a function makes, or f itself if it makes none.
+func (f *File) edited(change func(*File, *markdown.Edit)) *File {
+	edit := f.doc.Edit()
+	change(f, edit)
+	if !edit.Changed() {
+		return f
+	}
+	return Parse(edit.Bytes())
 }
 
 // Bytes returns what was parsed.
@@ -63,38 +74,43 @@ func (f *File) IsBlank() bool {
 	return !slices.ContainsFunc(f.doc.Lines, func(line markdown.Line) bool { return !line.Blank() })
 }
 
-// Has reports whether the file has NextRegion or HistoryRegion.
-func (f *File) Has(region string) bool { return f.region(region).End > 0 }
+func (f *File) hasNext() bool    { return f.next.End > 0 }
+func (f *File) hasHistory() bool { return f.history.End > 0 }
 
-func (f *File) region(name string) markdown.Region {
-	if name == NextRegion {
-		return f.next
+// MissingRegions returns the names of the regions of gsd-state that the file lacks.
+func (f *File) MissingRegions() (names []string) {
+	if !f.hasNext() {
+		names = append(names, nextRegion)
 	}
-	return f.history
+	if !f.hasHistory() {
+		names = append(names, historyRegion)
+	}
+	return names
 }
 
-// MayHaveRegions is a quick test that spares parsing a file that has none.
+// MayHaveRegions is a quick search for the markers of gsd-state's regions. If it finds none, the
+// file need not be parsed.
 func MayHaveRegions(src []byte) bool {
 	for _, rest, ok := bytes.Cut(src, []byte("<!--")); ok; _, rest, ok = bytes.Cut(rest, []byte("<!--")) {
 		word := bytes.TrimLeft(rest, " \t")
-		word = bytes.ToUpper(word[:min(len(word), len(HistoryRegion+"_"))])
-		if bytes.HasPrefix(word, []byte(NextRegion+"_")) || bytes.HasPrefix(word, []byte(HistoryRegion+"_")) {
+		word = bytes.ToUpper(word[:min(len(word), len(historyRegion+"_"))])
+		if bytes.HasPrefix(word, []byte(nextRegion+"_")) || bytes.HasPrefix(word, []byte(historyRegion+"_")) {
 			return true
 		}
 	}
 	return false
 }
 
-// Adopted reports whether gsd-state has written to the file. A history table alone does
-// not show that, since the original format has one too.
+// Adopted reports whether gsd-state has written to the file. A history table alone does not show
+// that, since other tools write one too, though without "UTC" after the times.
 func (f *File) Adopted() bool {
-	return f.Has(NextRegion) || slices.ContainsFunc(f.Rows(), history.Row.Zoned)
+	return f.hasNext() || slices.ContainsFunc(f.Rows(), history.Row.Zoned)
 }
 
-// Rows returns the table's readable rows, as they stand.
+// Rows returns the rows of the history table in the file's order. It skips malformed rows.
 func (f *File) Rows() []history.Row {
 	from, to := f.history.Start+1, f.history.End
-	if !f.Has(HistoryRegion) {
+	if !f.hasHistory() {
 		from, to = f.unmarkedTable()
 	}
 	var rows []history.Row
@@ -133,20 +149,15 @@ func (f *File) Hints() plan.Hints {
 			hints.Fallback = plan.Hyphen
 		}
 	}
-	// Guess the spelling of GSD's commands from people's text alone, since the lines that
-	// we write only repeat an earlier guess.
-	owned := f.unmarkedNextLines()
-	for _, field := range f.fields {
-		if field.found {
-			owned = append(owned, field.line)
-		}
-	}
+	// Guess whether GSD's commands are spelled "/gsd:x" or "/gsd-x" from people's text alone,
+	// since the lines that gsd-state writes only repeat an earlier guess.
+	unmarkedNext := f.unmarkedNextLines()
 	var prose strings.Builder
 	for i, line := range f.doc.Lines {
 		if description, ok := strings.CutPrefix(line.Text, descriptionLabel+": "); ok && f.next.Holds(i) {
 			hints.StatedNext = markdown.Unescape(description)
 		}
-		if strings.Contains(line.Text, "/gsd") && !f.inRegion(i) && !slices.Contains(owned, i) {
+		if strings.Contains(line.Text, "/gsd") && !f.inRegion(i) && !f.isField(i) && !slices.Contains(unmarkedNext, i) {
 			prose.WriteString(line.Text + "\n")
 		}
 	}
@@ -161,13 +172,13 @@ func (f *File) findPosition() {
 		if !strings.HasPrefix(title(heading), strings.ToLower(positionHeading)) || f.inRegion(heading.Line) {
 			continue
 		}
+		// The first such heading counts, unless it is a minor one and a major one follows.
 		if f.position.Level == 0 || heading.Level <= 3 && f.position.Level > 3 {
 			f.position = heading
-			// Under a top-level heading, the sections that follow are not part of it.
-			if later := f.doc.Headings[i+1:]; heading.Level == 1 {
-				if j := slices.IndexFunc(later, func(h markdown.Heading) bool { return h.Level <= 2 }); j >= 0 {
-					f.position.End = later[j].Line
-				}
+			// A "#" heading would otherwise hold all the "##" sections that follow.
+			later := f.doc.Headings[i+1:]
+			if j := slices.IndexFunc(later, func(h markdown.Heading) bool { return h.Level <= 2 }); j >= 0 && heading.Level == 1 {
+				f.position.End = later[j].Line
 			}
 		}
 	}

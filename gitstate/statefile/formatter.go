@@ -8,13 +8,13 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// isIgnored reports whether the file tells formatters to leave some text alone.
-func (f *File) isIgnored() bool { return bytes.Contains(f.src, []byte(markdown.IgnoreStart)) }
+// hasIgnoreComments reports whether the file has a prettier-ignore-start comment.
+func (f *File) hasIgnoreComments() bool { return bytes.Contains(f.src, []byte(markdown.IgnoreStart)) }
 
-// ignored returns the file with comments that tell formatters to skip everything from our
-// first line to our last. A formatter would join the fields, shrink the bar and escape the
-// tasks of rows. The comments stand outside the regions.
-func (f *File) ignored() []byte {
+// withIgnoreComments returns the file with comments that tell prettier to skip everything from
+// the first line that gsd-state writes to the last. Prettier would join the fields, shrink the
+// bar and escape the tasks of rows. The comments stand outside the regions.
+func (f *File) withIgnoreComments() []byte {
 	ours := markdown.Region{Start: len(f.doc.Lines), End: -1}
 	position := markdown.Region{Start: f.position.Line, End: f.position.End - 1}
 	for _, part := range []markdown.Region{position, f.next, f.history} {
@@ -41,7 +41,7 @@ func (f *File) unjoined() *File {
 		}
 		paragraph := strings.Join(f.doc.Text(from, to), " ")
 		match := joinedFields().FindStringSubmatch(paragraph)
-		// A fifth label would be someone's own field, and must not become part of ours.
+		// A fifth label would be someone's own field, and must not become part of Last activity.
 		if match != nil && strings.Count(paragraph, ": ") == len(match[1:]) {
 			edit := f.doc.Edit()
 			edit.Replace(from, to, match[1:]...)

@@ -8,23 +8,13 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// laidOut returns the file with the sections, fields and regions that it
-// lacks, still empty. Each step needs the lines of the one before.
+// laidOut returns the file with any sections, fields and regions that it lacks added, still
+// empty. Current Position and its fields are added only if withPosition is set.
 func (f *File) laidOut(withPosition bool) *File {
-	steps := []func(*File, *markdown.Edit){(*File).addPosition, (*File).addFields, (*File).addNext, (*File).addHistory}
 	if withPosition {
-		f = f.unjoined()
-	} else {
-		steps = steps[2:]
+		f = f.unjoined().edited((*File).addPosition).edited((*File).addFields)
 	}
-	for _, step := range steps {
-		edit := f.doc.Edit()
-		step(f, edit)
-		if edit.Changed() {
-			f = Parse(edit.Bytes())
-		}
-	}
-	return f
+	return f.edited((*File).addNext).edited((*File).addHistory)
 }
 
 func (f *File) addPosition(edit *markdown.Edit) {
@@ -33,7 +23,7 @@ func (f *File) addPosition(edit *markdown.Edit) {
 	}
 }
 
-// top is the line before the first section below the file's title.
+// top returns the line of the first heading below the file's title, or else the end of the file.
 func (f *File) top() int {
 	for i, heading := range f.doc.Headings {
 		if heading.Level > 1 || i > 0 {
@@ -46,6 +36,7 @@ func (f *File) top() int {
 func (f *File) addFields(edit *markdown.Edit) {
 	var missing []string
 	at, inParagraph := f.position.Body, false
+	// flush inserts the missing fields so far after the last field that the file has.
 	flush := func() {
 		if inParagraph {
 			edit.Insert(at, missing...)
@@ -85,16 +76,15 @@ func (f *File) endOfField(line int) int {
 	return line
 }
 
-// isWrapped reports whether a line can be the rest of a sentence: it opens no
-// list, heading or table, and is no field.
+// isWrapped reports whether a line can be the rest of a sentence that was wrapped: the line is no
+// field, and starts no list, heading or table.
 func isWrapped(line markdown.Line) bool {
-	_, _, isField := parseField(line)
-	_, _, isOfLists := parseFieldOf(true, line)
-	return !isField && !isOfLists && !strings.ContainsAny(line.Text[:1], "-*+#|<>=")
+	_, isField := anyFieldName(line)
+	return !isField && !strings.ContainsAny(line.Text[:1], "-*+#|<>=")
 }
 
 func (f *File) addNext(edit *markdown.Edit) {
-	if f.Has(NextRegion) {
+	if f.hasNext() {
 		return
 	}
 	heading, ok := f.unmarkedSection(nextHeading)
@@ -106,23 +96,28 @@ func (f *File) addNext(edit *markdown.Edit) {
 		for _, field := range f.fields {
 			after = max(after, field.line)
 		}
-		f.insertBlock(edit, f.outsideRegions(at, after), append([]string{"## " + nextHeading, ""}, markdown.Marked(NextRegion)...)...)
+		f.insertBlock(edit, f.outsideRegions(at, after), emptySection(nextHeading, nextRegion)...)
 		return
 	}
 	lines := f.unmarkedNextLines()
 	if len(lines) == 0 {
-		f.insertBlock(edit, heading.Body, markdown.Marked(NextRegion)...)
+		f.insertBlock(edit, heading.Body, markdown.Marked(nextRegion)...)
 		return
 	}
-	edit.Replace(lines[0], lines[0]+1, markdown.Marked(NextRegion)...)
+	edit.Replace(lines[0], lines[0]+1, markdown.Marked(nextRegion)...)
 	for _, line := range lines[1:] {
 		edit.Replace(line, line+1)
 	}
 }
 
-// unmarkedNextLines finds the lines of ours in a Next Action with no markers.
+func emptySection(heading, region string) []string {
+	return append([]string{"## " + heading, ""}, markdown.Marked(region)...)
+}
+
+// unmarkedNextLines finds the lines "Command:", "Description:" and "Read:" in a Next Action
+// section that has no markers yet.
 func (f *File) unmarkedNextLines() []int {
-	if f.Has(NextRegion) {
+	if f.hasNext() {
 		return nil
 	}
 	heading, _ := f.unmarkedSection(nextHeading)
@@ -137,6 +132,7 @@ func (f *File) unmarkedNextLines() []int {
 	return lines
 }
 
+// nextLabel returns the label of a line that belongs in Next Action, such as "Command", or "".
 func nextLabel(line markdown.Line) string {
 	if field, ok := markdown.ParseField(line.Text); ok && !field.InTable && !line.Literal {
 		for _, label := range []string{commandLabel, descriptionLabel, readLabel} {
@@ -149,23 +145,24 @@ func nextLabel(line markdown.Line) string {
 }
 
 func (f *File) addHistory(edit *markdown.Edit) {
-	if f.Has(HistoryRegion) {
+	if f.hasHistory() {
 		return
 	}
 	if from, to := f.unmarkedTable(); to > from {
-		edit.Replace(from, to, markdown.Marked(HistoryRegion, f.doc.Text(from, to)...)...)
+		edit.Replace(from, to, markdown.Marked(historyRegion, f.doc.Text(from, to)...)...)
 	} else if heading, ok := f.unmarkedSection(historyHeading); ok {
-		f.insertBlock(edit, heading.Body, markdown.Marked(HistoryRegion)...)
+		f.insertBlock(edit, heading.Body, markdown.Marked(historyRegion)...)
 	} else {
 		at := len(f.doc.Lines)
 		if i := slices.IndexFunc(f.doc.Headings, func(h markdown.Heading) bool { return h.Line > f.next.End && h.Level <= 2 }); i >= 0 {
 			at = f.doc.Headings[i].Line
 		}
-		f.insertBlock(edit, f.outsideRegions(at, f.next.End), append([]string{"## " + historyHeading, ""}, markdown.Marked(HistoryRegion)...)...)
+		f.insertBlock(edit, f.outsideRegions(at, f.next.End), emptySection(historyHeading, historyRegion)...)
 	}
 }
 
-// unmarkedTable finds a table of our rows in an Iteration History with no markers.
+// unmarkedTable finds the lines of a history table in an Iteration History section that has no
+// markers yet. A table with any other kind of row does not count.
 func (f *File) unmarkedTable() (from, to int) {
 	heading, _ := f.unmarkedSection(historyHeading)
 	for from = heading.Body; from < heading.End && !isTableLine(f.doc.Lines[from]); {
@@ -181,8 +178,8 @@ func (f *File) unmarkedTable() (from, to int) {
 	return from, to
 }
 
-// unmarkedSection finds a section that a region can go in, up to its first
-// subsection or marker. GSD deletes markers inside Current Position.
+// unmarkedSection finds a section that a region can go in, and ends it at its first subsection or
+// marker. A section inside Current Position does not count, since GSD deletes markers there.
 func (f *File) unmarkedSection(name string) (markdown.Heading, bool) {
 	for i, heading := range f.doc.Headings {
 		inPosition := f.position.Line < heading.Line && heading.Line < f.position.End
@@ -202,8 +199,9 @@ func (f *File) unmarkedSection(name string) (markdown.Heading, bool) {
 	return markdown.Heading{}, false
 }
 
-// outsideRegions returns a line to insert at that is in no marked region. If at is in one,
-// it returns the region's start, or its end if the start is not past the line after.
+// outsideRegions returns a line at which text can be inserted without landing in any tool's
+// marked region. If at is in a region, it moves to the region's start. If that start is not below
+// the line after, it moves past the region's end instead.
 func (f *File) outsideRegions(at, after int) int {
 	for i, start := range f.markers[:max(0, len(f.markers)-1)] {
 		if end := f.markers[i+1]; start.Start && start.Line < at && at <= end.Line {

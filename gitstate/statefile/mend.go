@@ -10,32 +10,29 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// Mend takes the errors out of a STATE.md and deletes no prose. It takes our
-// regions out too, for Update to write anew, and returns the rows it found.
-// If the file is blank it stays so.
+// Mend takes the errors out of a STATE.md and deletes no prose. It takes gsd-state's regions out
+// too, for Update to write anew, and returns the history rows that they had. A blank file stays
+// blank.
 func Mend(src []byte) (mended *File, rows []history.Row) {
 	f := Parse(keepBothSides(asUTF8(src)))
 	if len(f.Errors()) == 0 {
 		return f, f.Rows()
 	}
-	for _, step := range []func(*File, *markdown.Edit) bool{(*File).unstack, (*File).dropRepeatedVersions} {
-		for edit := f.doc.Edit(); step(f, edit); edit = f.doc.Edit() {
-			f = Parse(edit.Bytes())
+	for _, step := range []func(*File, *markdown.Edit){(*File).unstack, (*File).dropRepeatedVersion} {
+		for next := f.edited(step); next != f; next = f.edited(step) {
+			f = next
 		}
 	}
 	edit := f.doc.Edit()
 	rows = f.removeRegions(edit)
-	f = Parse(edit.Bytes())
-	edit = f.doc.Edit()
-	f.balanceMarkers(edit)
-	return Parse(edit.Bytes()), rows
+	return Parse(edit.Bytes()).edited((*File).balanceMarkers), rows
 }
 
-// MendArchive takes the errors out of an archive. A row that cannot be read is
-// quoted, and one whose number is taken gets a new one.
+// MendArchive takes the errors out of an archive. A malformed row becomes a quotation, a repeated
+// row is dropped, and a row whose number is taken gets a new number.
 func MendArchive(src []byte) []byte {
 	doc := markdown.Parse(keepBothSides(asUTF8(src)))
-	edit, inTable := doc.Edit(), underHeader(doc)
+	edit, inTable := doc.Edit(), inHistoryTables(doc)
 	numbered := map[int]history.Row{}
 	highest := 0
 	var clashing []int
@@ -54,7 +51,7 @@ func MendArchive(src []byte) []byte {
 		}
 	}
 	for _, i := range slices.Backward(clashing) {
-		row, _ := history.ParseRow(doc.Lines[i].Text)
+		row, _ := history.ParseRow(doc.Lines[i].Text) // the loop above has parsed this row
 		highest++
 		row.N = highest
 		edit.Replace(i, i+1, row.String())
@@ -62,7 +59,8 @@ func MendArchive(src []byte) []byte {
 	return edit.Bytes()
 }
 
-// quoted keeps a line that should have been a row, as prose.
+// quoted turns a malformed row into a quotation, so that its text is kept and is no longer read
+// as a row.
 func quoted(line string) string { return "> " + strings.ReplaceAll(line, "|", "&#124;") }
 
 // asUTF8 converts UTF-16 and drops NUL bytes. Any other file stays as it is.
@@ -73,8 +71,9 @@ func asUTF8(src []byte) []byte {
 	return bytes.ReplaceAll(textfile.UTF8(src), []byte{0}, nil)
 }
 
-// keepBothSides removes conflict markers, the ancestor's text between them,
-// and their side of a value that our side states too.
+// keepBothSides resolves git's conflicts by keeping the text of both sides. It removes the
+// conflict markers and the ancestor's text. Where both sides state a field, such as Status, only
+// our side's line stays.
 func keepBothSides(src []byte) []byte {
 	const outside, ours, ancestor, theirs = 0, 1, 2, 3
 	doc := markdown.Parse(src)
@@ -87,7 +86,7 @@ func keepBothSides(src []byte) []byte {
 			side, stated = ours, map[string]bool{}
 		case marks('>') && (side != outside || canConflict(doc, i)):
 			side = outside
-		case marks('|') && side == ours && closesLater(doc, i):
+		case marks('|') && side == ours && hasSeparatorAfter(doc, i):
 			side = ancestor
 		case marks('=') && (side == ours || side == ancestor):
 			side = theirs
@@ -104,16 +103,15 @@ func keepBothSides(src []byte) []byte {
 	return edit.Bytes()
 }
 
-func closesLater(doc *markdown.Doc, line int) bool {
+// hasSeparatorAfter reports whether a conflict's "=======" follows a line.
+func hasSeparatorAfter(doc *markdown.Doc, line int) bool {
 	return slices.ContainsFunc(doc.Lines[line:], func(l markdown.Line) bool { return isConflictLine(l.Text, '=') })
 }
 
 // valueName names the field or frontmatter key that a line states, if any.
 func valueName(doc *markdown.Doc, line int) string {
-	for _, ofLists := range []bool{false, true} {
-		if name, _, ok := parseFieldOf(ofLists, doc.Lines[line]); ok {
-			return name.String()
-		}
+	if name, ok := anyFieldName(doc.Lines[line]); ok {
+		return name.String()
 	}
 	if key, _, ok := strings.Cut(doc.Lines[line].Text, ":"); ok && line < doc.Body {
 		return key
@@ -121,11 +119,12 @@ func valueName(doc *markdown.Doc, line int) string {
 	return nextLabel(doc.Lines[line])
 }
 
-// unstack moves to the first frontmatter block the keys that only the second has.
-func (f *File) unstack(edit *markdown.Edit) bool {
+// unstack removes a second frontmatter block, and moves to the first block the keys that only the
+// second has.
+func (f *File) unstack(edit *markdown.Edit) {
 	start, end, ok := f.doc.YAMLBlock(f.doc.Body)
 	if line, stacked := f.stackedFrontmatter(); !ok || !stacked || line != start {
-		return false
+		return
 	}
 	keys, keep := f.doc.Keys(), false
 	for _, text := range f.doc.Text(start+1, end) {
@@ -137,22 +136,21 @@ func (f *File) unstack(edit *markdown.Edit) bool {
 		}
 	}
 	edit.Replace(f.doc.Body, end+1)
-	return true
 }
 
-func (f *File) dropRepeatedVersions(edit *markdown.Edit) bool {
-	line, stacked := f.stackedFrontmatter()
-	if stacked {
+// dropRepeatedVersion removes a second gsd_state_version line.
+func (f *File) dropRepeatedVersion(edit *markdown.Edit) {
+	if line, stacked := f.stackedFrontmatter(); stacked {
 		edit.Replace(line, line+1)
 	}
-	return stacked
 }
 
-// removeRegions takes out our markers and the lines of ours that adjoin them.
+// removeRegions takes out gsd-state's markers, and the lines next to them that gsd-state wrote.
+// It returns the history rows among those lines.
 func (f *File) removeRegions(edit *markdown.Edit) (rows []history.Row) {
 	gone := make([]bool, len(f.doc.Lines))
 	for _, marker := range f.markers {
-		if marker.Name != NextRegion && marker.Name != HistoryRegion {
+		if marker.Name != nextRegion && marker.Name != historyRegion {
 			continue
 		}
 		gone[marker.Line] = true
@@ -163,7 +161,7 @@ func (f *File) removeRegions(edit *markdown.Edit) (rows []history.Row) {
 			}
 		}
 	}
-	afterBlank := false // of the lines that stay
+	afterBlank := false // whether the last line that stays is blank
 	for i, line := range f.doc.Lines {
 		gone[i] = gone[i] || line.Blank() && afterBlank && gone[i-1]
 		if !gone[i] {
@@ -183,22 +181,22 @@ func (f *File) removeRegions(edit *markdown.Edit) (rows []history.Row) {
 	return history.Distinct(rows)
 }
 
-// belongsTo reports whether a line next to a marker is one that gsd-state wrote for that
-// region. Inward is set for the side within the region. On the other side the test is
-// stricter, since our lines are there only if the markers were swapped.
+// belongsTo reports whether a line next to a marker is one that gsd-state wrote for that region.
+// Inward is set for the side within the region. On the outer side the test is stricter, since
+// gsd-state's lines are there only if someone swapped the markers.
 func belongsTo(region string, line markdown.Line, inward bool) bool {
 	if line.Blank() {
 		return true
 	}
-	if region == NextRegion {
+	if region == nextRegion {
 		return nextLabel(line) != "" || strings.HasPrefix(line.Text, noteStart)
 	}
 	looksOurs := len(markdown.Cells(line.Text)) >= 4 && (inward || history.IsHeader(line.Text))
 	return isTableLine(line) && (looksOurs || isHistoryRow(line.Text))
 }
 
-// balanceMarkers mends other tools' markers: it swaps a reversed pair, ends an
-// open region before the next marker or heading, and drops what is left over.
+// balanceMarkers mends other tools' markers: it swaps a reversed pair, ends an open region before
+// the next marker or heading, and drops any other marker that is repeated or has no partner.
 func (f *File) balanceMarkers(edit *markdown.Edit) {
 	seen := map[string]bool{}
 	for i := 0; i < len(f.markers); i++ {

@@ -9,11 +9,11 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// Align prepares three versions for a merge by lines: all come back with the
-// same text wherever we own it, and with the same notes on the last session.
-// The rows are the union. Any other value is that of the side that changed it,
-// or else of the side with the later notes, or else ours.
-// Versions with errors come back as they are.
+// Align prepares three versions of STATE.md for git's merge by lines, so that what gsd-state and
+// GSD write cannot conflict: all three come back with the same text there. The history table gets
+// the rows of both sides. Any other value is taken from the side that changed it. If both did, it
+// is taken from the side with the later session, or else from ours. If a version has errors, all
+// three come back unchanged.
 func Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
 	files := [3]*File{Parse(base), Parse(ours), Parse(theirs)}
 	for i, f := range files {
@@ -21,8 +21,8 @@ func Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs [
 			return base, ours, theirs
 		}
 	}
-	// Where both sides adopted the file, or one dropped a region, all get the
-	// same sections first.
+	// Give all versions the same sections first, in case both sides have adopted the file or one
+	// has dropped a region.
 	if files[1].Adopted() || files[2].Adopted() {
 		withPosition := files[1].fields[progressField].found && files[2].fields[progressField].found
 		for i, f := range files {
@@ -31,11 +31,11 @@ func Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs [
 			}
 		}
 	}
-	// If a side gained the comments for formatters, give them to all versions, so that
-	// they do not conflict with text added beside them.
-	if files[1].isIgnored() != files[0].isIgnored() || files[2].isIgnored() != files[0].isIgnored() {
+	// If a side gained the comments for prettier, give them to all versions, so that they do not
+	// conflict with text added beside them.
+	if files[1].hasIgnoreComments() != files[0].hasIgnoreComments() || files[2].hasIgnoreComments() != files[0].hasIgnoreComments() {
 		for i, f := range files {
-			files[i] = Parse(f.ignored())
+			files[i] = Parse(f.withIgnoreComments())
 		}
 	}
 	var slots [3]map[string]slot
@@ -53,7 +53,7 @@ func Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs [
 				edit.Replace(s.from, s.to, lines...)
 			}
 		}
-		if f.Has(HistoryRegion) {
+		if f.hasHistory() {
 			edit.Replace(f.history.Start+1, f.history.End, f.historyLines(rows)...)
 		}
 		aligned[i] = edit.Bytes()
@@ -61,8 +61,9 @@ func Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs [
 	return aligned[0], aligned[1], aligned[2]
 }
 
-// AlignProse settles what the sides added and changed next to each other, after
-// Align. It leaves versions as they are if they or the result have errors.
+// AlignProse is for after Align, if people's text still conflicts. It settles changes that lie
+// next to each other, such as two new items at the end of one list. It returns the versions
+// unchanged if they or the result have errors.
 func AlignProse(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
 	alignedBase, alignedOurs, alignedTheirs = merge.Notes(base, ours, theirs)
 	for _, version := range [][]byte{ours, theirs, alignedOurs, alignedTheirs} {
@@ -73,12 +74,13 @@ func AlignProse(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedThe
 	return alignedBase, alignedOurs, alignedTheirs
 }
 
-// A slot is lines that we own, or that GSD writes anew at every session.
+// A slot is the lines of one value that gsd-state writes, or that GSD writes anew at every
+// session, such as "Stopped at: …".
 type slot struct {
 	from, to int
 	lines    []string
 	role     role
-	// repeated is set, and nothing else, if several lines have its name.
+	// repeated is set, and no other field is, if the file has several slots with this name.
 	repeated bool
 }
 
@@ -88,16 +90,16 @@ func (f *File) slot(from, to int, role role) slot {
 
 func (s slot) same(other slot) bool { return slices.Equal(s.lines, other.lines) }
 
-// slots returns the slots by name, but for the table.
+// slots returns the file's slots by name. The history table is not among them.
 func (f *File) slots() map[string]slot {
 	slots := map[string]slot{}
-	if f.Has(NextRegion) {
-		slots[markdown.Marker{Name: NextRegion}.String()] = f.slot(f.next.Start+1, f.next.End, derived)
+	if f.hasNext() {
+		slots[markdown.Marker{Name: nextRegion}.String()] = f.slot(f.next.Start+1, f.next.End, derived)
 	}
 	for name := range fieldCount {
 		role := derived
 		if name == statusField || name == activityField {
-			role = note
+			role = sessionNote
 		}
 		if field := f.fields[name]; field.found {
 			slots[name.String()] = f.slot(field.line, field.line+1, role)
@@ -116,9 +118,9 @@ func (f *File) slots() map[string]slot {
 // A choice picks between the two sides' values of each slot.
 type choice struct {
 	base, earlier, later map[string]slot
-	// together is set if both sides recorded a session. A mix of their notes would
-	// describe neither, so all notes are then taken from the later side.
-	together bool
+	// bothStopped is set if both sides recorded where a session stopped. A mix of their notes
+	// would describe neither session, so all notes are then taken from the later side.
+	bothStopped bool
 }
 
 func newChoice(base, ours, theirs map[string]slot) choice {
@@ -126,11 +128,12 @@ func newChoice(base, ours, theirs map[string]slot) choice {
 	if latest(theirs, base).After(latest(ours, base)) {
 		c.earlier, c.later = ours, theirs
 	}
-	c.together = recordsSession(ours, base) && recordsSession(theirs, base)
+	c.bothStopped = recordsSession(ours, base) && recordsSession(theirs, base)
 	return c
 }
 
-// lines returns what a slot should hold, unless it is to be merged as text.
+// lines returns what a slot should hold in all versions. If chosen is false, the slot is left for
+// git to merge.
 func (c choice) lines(name string) (lines []string, chosen bool) {
 	base := c.base[name]
 	earlier, inEarlier := c.earlier[name]
@@ -138,9 +141,9 @@ func (c choice) lines(name string) (lines []string, chosen bool) {
 	switch {
 	case base.repeated || earlier.repeated || later.repeated:
 		return nil, false
-	case c.together && later.role != derived:
+	case c.bothStopped && later.role != derived:
 		return later.lines, true
-	case c.together && !inLater && earlier.role == stop && (len(base.lines) > 0 || strings.Contains(name, "paused")):
+	case c.bothStopped && !inLater && earlier.role == sessionStop && (len(base.lines) > 0 || strings.Contains(name, "paused")):
 		return nil, true // the later session has moved on from there
 	case inEarlier && (len(later.lines) == 0 || later.same(base)):
 		return earlier.lines, true

@@ -2,7 +2,6 @@ package statefile
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,39 +12,41 @@ import (
 type role int
 
 const (
-	// derived values are counted anew, by us or by GSD. Each is merged on its own.
+	// A derived value, such as the percentage, is computed by gsd-state or GSD. Each derived
+	// value is merged on its own.
 	derived role = iota
-	// A note describes the last session.
-	note
-	// A stop is a note that GSD writes only when it records a session.
-	stop
+	// A sessionNote, such as Status, describes the last session.
+	sessionNote
+	// A sessionStop, such as "Stopped at", is a note that GSD writes only when a session ends.
+	sessionStop
 )
 
-// roleOfKey knows the keys of the frontmatter that GSD keeps.
+// roleOfKey returns the role of a frontmatter key, and reports whether GSD writes that key.
 func roleOfKey(name string) (role, bool) {
 	switch name {
 	case "stopped_at", "paused_at", "resume_file", "last_session":
-		return stop, true
+		return sessionStop, true
 	case "status", "last_updated", "last_activity", "last_activity_desc", "state_head", "current_focus":
-		return note, true
+		return sessionNote, true
 	case "current_phase", "current_phase_name", "current_plan":
 		return derived, true
 	}
-	return derived, ownsKey(name) || strings.HasPrefix(name, "progress.")
+	return derived, strings.HasPrefix(name, "progress.")
 }
 
-// roleOfLabel knows GSD's fields in the body, by their name and their section.
+// roleOfLabel returns the role of a "Label: value" line in the body, and reports whether GSD
+// writes such a line in that section.
 func roleOfLabel(label, section, line string) (role, bool) {
 	inSession := strings.Contains(section, "session")
 	switch label {
 	case "last session", "stopped at", "paused at", "resume file":
-		return stop, true
+		return sessionStop, true
 	case "last date", "next", "next step", "next action", "resume", "resume with", "resume command":
-		return stop, inSession
+		return sessionStop, inSession
 	case "current focus", "last updated", "last activity description":
-		return note, true
+		return sessionNote, true
 	case "last activity", "status":
-		return note, inSession
+		return sessionNote, inSession
 	case "see":
 		return derived, strings.Contains(line, "PROJECT.md (updated ")
 	case "total plans completed", "average duration", "total execution time", "last 5 plans", "trend":
@@ -79,7 +80,7 @@ func (f *File) addNotes(slots map[string]slot) {
 		}
 		name := section + "\n" + label
 		if label == "last updated" {
-			name = label // the footer, whichever section comes last
+			name = label // this is the file's footer, so its section changes when one is added
 		}
 		if _, seen := slots[name]; seen {
 			repeated = append(repeated, name)
@@ -90,10 +91,6 @@ func (f *File) addNotes(slots map[string]slot) {
 	for _, name := range repeated {
 		slots[name] = slot{repeated: true}
 	}
-}
-
-func (f *File) isField(line int) bool {
-	return slices.ContainsFunc(f.fields[:], func(field field) bool { return field.found && field.line == line })
 }
 
 // endOfValue returns the line after the indented lines that continue a value.
@@ -108,7 +105,7 @@ func (f *File) endOfValue(line int) int {
 	return end
 }
 
-// latest returns the latest time in the notes that a side has changed.
+// latest returns the latest time in the session notes that a side has changed.
 func latest(side, base map[string]slot) (latest time.Time) {
 	for name, s := range side {
 		if s.role == derived || s.same(base[name]) {
@@ -123,21 +120,22 @@ func latest(side, base map[string]slot) (latest time.Time) {
 	return latest
 }
 
-// timeAtStart reads a date with as much of a time as it has. No zone is UTC.
+// timeAtStart reads the date, and the time if there is one, at the start of a text. A time
+// without a zone is in UTC.
 func timeAtStart(text string) time.Time {
 	parts := timestamp().FindStringSubmatch(text)
 	if parts == nil {
 		return time.Time{}
 	}
 	clock := cmp.Or(parts[2], "00:00") + cmp.Or(parts[3], ":00") + cmp.Or(parts[4], "Z")
-	at, _ := time.Parse(time.RFC3339, parts[1]+"T"+clock) // no such day is no time
+	at, _ := time.Parse(time.RFC3339, parts[1]+"T"+clock) // a date such as February 30 gives the zero time
 	return at
 }
 
 // recordsSession reports whether a side has changed where the work stopped.
 func recordsSession(side, base map[string]slot) bool {
 	for name, s := range side {
-		if s.role == stop && !s.same(base[name]) {
+		if s.role == sessionStop && !s.same(base[name]) {
 			return true
 		}
 	}

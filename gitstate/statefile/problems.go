@@ -14,7 +14,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// RunRepair is the Fix of what Mend can mend.
+// RunRepair is the advice for a problem that Mend can mend.
 const RunRepair = "run `gsd-state repair`"
 
 type problems []problem.Problem
@@ -50,11 +50,11 @@ func (f *File) Errors() []problem.Problem {
 			p.add(heading.Line, "a heading is inside the NEXT region, which is overwritten", "move <!-- NEXT_END --> above it, or "+RunRepair)
 		}
 	}
-	p.checkRows(f.doc, func(line int) bool { return f.history.Holds(line) })
+	p.checkRows(f.doc, f.history.Holds)
 	return p.sorted()
 }
 
-// Warnings returns what is amiss and yet does no harm to an edit.
+// Warnings returns the problems that do not make the file unsafe to edit.
 func (f *File) Warnings() []problem.Problem {
 	var warnings problems
 	if front := f.doc.Frontmatter(); front.Invalid != "" {
@@ -96,7 +96,7 @@ func ArchiveErrors(src []byte) []problem.Problem {
 	if len(p) == 0 {
 		doc := markdown.Parse(src)
 		p.checkConflicts(doc)
-		p.checkRows(doc, underHeader(doc))
+		p.checkRows(doc, inHistoryTables(doc))
 	}
 	return p.sorted()
 }
@@ -140,7 +140,8 @@ func (p *problems) checkText(src []byte) {
 	}
 }
 
-// isConflictLine reports whether a line is one of git's, made of that mark.
+// isConflictLine reports whether a line is a conflict marker of git's that is made of mark, such
+// as "<<<<<<< HEAD" for '<'.
 func isConflictLine(text string, mark byte) bool {
 	const markerSize = len("<<<<<<<")
 	rest := strings.TrimLeft(text, string(mark))
@@ -167,8 +168,11 @@ func (p *problems) checkConflicts(doc *markdown.Doc) {
 	}
 }
 
+// checkMarkers reports region markers that are repeated, nested, reversed or without a partner.
 func (p *problems) checkMarkers(markers []markdown.Marker) {
 	var open []markdown.Marker
+	// By a region's name: how many of its starts are open, the index of its last marker, and the
+	// line of its first start.
 	depth, last, seen := map[string]int{}, map[string]int{}, map[string]int{}
 	for i, marker := range markers {
 		last[marker.Name] = i
@@ -206,9 +210,10 @@ func (p *problems) checkMarkers(markers []markdown.Marker) {
 	}
 }
 
-// stackedFrontmatter finds the block that a tool added below the first.
+// stackedFrontmatter finds a second frontmatter block, which some tools add below the first. It
+// returns the line of that block, or of a second gsd_state_version key.
 func (f *File) stackedFrontmatter() (line int, stacked bool) {
-	if start, end, ok := f.doc.YAMLBlock(f.doc.Body); ok && f.doc.Body > 0 && !f.isProse(start, end) {
+	if start, end, ok := f.doc.YAMLBlock(f.doc.Body); ok && f.doc.Body > 0 && !f.isProseBetween(start, end) {
 		return start, true
 	}
 	versions := 0
@@ -223,18 +228,19 @@ func (f *File) stackedFrontmatter() (line int, stacked bool) {
 	return 0, false
 }
 
-// isProse reports whether the text between two "---" lines is prose, and not a second
-// frontmatter block. It is if it has blank lines around it and starts with a capital, or
+// isProseBetween reports whether the text between two "---" lines is prose, and not a second
+// frontmatter block. Text is prose if it has blank lines around it and starts with a capital, or
 // if it has a heading.
-func (f *File) isProse(from, to int) bool {
+func (f *File) isProseBetween(from, to int) bool {
 	if lines := f.doc.Lines; lines[from+1].Blank() && lines[to-1].Blank() && lines[from+2].Text != "" && unicode.IsUpper(rune(lines[from+2].Text[0])) {
 		return true
 	}
 	return slices.ContainsFunc(f.doc.Lines[from:to], func(line markdown.Line) bool { return strings.HasPrefix(line.Text, "##") })
 }
 
-// underHeader returns a test for the lines of our tables in an archive.
-func underHeader(doc *markdown.Doc) func(line int) bool {
+// inHistoryTables returns a test for whether a line of an archive is in a table of history rows,
+// as opposed to a table that someone else added.
+func inHistoryTables(doc *markdown.Doc) func(line int) bool {
 	ours := make([]bool, len(doc.Lines))
 	for i, line := range doc.Lines {
 		if isTableLine(line) {

@@ -28,44 +28,53 @@ const (
 	notRecorded = "Not recorded"
 )
 
-// ActivityOf returns what Status and Last activity say of a state.
-func ActivityOf(p plan.Progress, rows []history.Row) Activity {
-	a := Activity{Status: readyToExecute, Last: noneYet}
+// A stage has the words for what the next step is, as Status and as the frontmatter's status.
+type stage struct {
+	status, statusKey string
+	// group is the group of stockStatus that matches other words for this stage.
+	group int
+}
+
+func stageOf(p plan.Progress) stage {
 	switch p.Next.Action {
 	case plan.Write:
-		a.Status = readyToPlan
+		return stage{readyToPlan, "planning", 1}
 	case plan.Verify:
-		a.Status = readyToVerify
+		return stage{readyToVerify, "verifying", 3}
 	case plan.Done:
-		a.Status = milestoneComplete
-		if p.OfLists {
-			a.Status = allTasksDone
-		}
-	case plan.Execute:
-		if p.Current.Completed() > 0 || len(history.Failures(rows, p.Next.TaskID())) > 0 {
-			a.Status = inProgress
-		}
+		return stage{milestoneComplete, "completed", 4}
+	}
+	return stage{readyToExecute, "executing", 2}
+}
+
+// Activity is the values of Status and Last activity, the two fields that people and GSD write too.
+type Activity struct{ Status, Last string }
+
+// Activity returns the file's Status and Last activity.
+func (f *File) Activity() Activity {
+	fields := f.unjoined().fields
+	return Activity{fields[statusField].Value, fields[activityField].Value}
+}
+
+// ActivityOf returns what Status and Last activity should say, given the rows newest first.
+func ActivityOf(p plan.Progress, rows []history.Row) Activity {
+	a := Activity{Status: stageOf(p).status, Last: noneYet}
+	switch {
+	case p.Next.Action == plan.Done && p.OfLists:
+		a.Status = allTasksDone
+	case p.Next.Action == plan.Execute && (p.Current.Completed() > 0 || len(history.Failures(rows, p.Next.TaskID())) > 0):
+		a.Status = inProgress
 	}
 	if len(rows) > 0 {
-		a.Last = history.Stamp(rows[0].Time) + " - " + verb(rows[0].Outcome) + " " + markdown.Escape(rows[0].TaskID())
+		a.Last = history.Stamp(rows[0].Time) + " - " + verbs[rows[0].Outcome] + " " + markdown.Escape(rows[0].TaskID())
 	} else if p.Completed > 0 || p.PhasesOver() > 0 {
 		a.Last = notRecorded
 	}
 	return a
 }
 
-func verb(outcome history.Outcome) string {
-	switch outcome {
-	case history.Failure:
-		return "Failed"
-	case history.Retry:
-		return "Retrying"
-	case history.Skipped:
-		return "Skipped"
-	case history.Aborted:
-		return "Aborted"
-	}
-	return "Completed"
+var verbs = map[history.Outcome]string{
+	history.Success: "Completed", history.Failure: "Failed", history.Retry: "Retrying", history.Skipped: "Skipped", history.Aborted: "Aborted",
 }
 
 // LooksOurs reports for each field whether ActivityOf could have written it.
@@ -75,9 +84,9 @@ func (a Activity) LooksOurs() (status, last bool) {
 	return slices.Contains([]string{readyToPlan, readyToExecute, inProgress, readyToVerify, milestoneComplete, allTasksDone}, a.Status), found && err == nil
 }
 
-// stockStatus matches the standard statuses of GSD and its agents. Its first four groups
-// are for planning, executing, verifying and done, and its last is the phase that the
-// status names.
+// stockStatus matches the standard statuses of GSD and its agents. Its first four groups are for
+// planning, executing, verifying and done. The fifth is for statuses that are never kept, and the
+// last is the phase that the status names.
 var stockStatus = lazyregexp.New(`^(?:` +
 	`(ready to (?:plan|discuss)|planning|discussing|defining requirements|not started)|` +
 	`(ready to execute|executing|in progress|planned|planning complete|active)|` +
@@ -93,16 +102,15 @@ func saysOver(phase string) bool {
 	return plan.Mentions(phase, "complete") && overPhase().MatchString(phase)
 }
 
-// checkStatus reports whether a status is a stock one, as opposed to a pause or
-// the author's own words, and whether it is true.
+// checkStatus reports whether a status is one of GSD's standard ones, as opposed to a pause or
+// the author's own words. If so, it also reports whether the status is true of the progress.
 func checkStatus(status string, p plan.Progress) (stock, right bool) {
 	match := stockStatus().FindStringSubmatch(strings.ToLower(strings.ReplaceAll(status, "_", " ")))
 	if match == nil {
 		return false, false
 	}
-	stage := 1 + slices.Index([]plan.Action{plan.Write, plan.Execute, plan.Verify, plan.Done}, p.Next.Action)
 	named, _ := plan.CutPhase(match[len(match)-1])
-	return true, stage > 0 && match[stage] != "" && (named == "" || named == p.Current.Number)
+	return true, match[stageOf(p).group] != "" && (named == "" || named == p.Current.Number)
 }
 
 // statusValue returns the right value for Status. It replaces a standard status that is
@@ -124,17 +132,10 @@ func statusKeyValue(old string, p plan.Progress) string {
 	if stock, right := checkStatus(old, p); !stock || right {
 		return old
 	}
-	switch p.Next.Action {
-	case plan.Write:
-		return "planning"
-	case plan.Verify:
-		return "verifying"
-	case plan.Done:
-		return "completed"
-	}
-	return "executing"
+	return stageOf(p).statusKey
 }
 
+// lastActivityValue returns the right value for Last activity. It keeps what someone else wrote.
 func lastActivityValue(old string, s State) string {
 	switch {
 	case old == s.From.Last && s.To.Last != "":

@@ -15,21 +15,21 @@ type State struct {
 	Progress plan.Progress
 	// Rows are those of the table, newest first.
 	Rows []history.Row
-	// Status and Last activity are set to To, but only where they still say From, so that
-	// what someone has written since survives.
+	// Status and Last activity are set to To, but only where they still say From, so that what
+	// someone has written since is kept.
 	From, To Activity
 	Bar      Bar
 }
 
-// Update returns the file's bytes with the state written in. The file must have no errors.
-// The comments for formatters are added only along with another change, so that a file is
-// never out of date just because it lacks them.
+// Update returns the file's bytes with the state written in. The file must have no errors. The
+// comments for prettier are added only along with another change, so that a file is never out of
+// date just because it lacks those comments.
 func (f *File) Update(s State) []byte {
 	updated := f.withState(s)
 	if bytes.Equal(updated, f.src) {
 		return f.src
 	}
-	return Parse(updated).ignored()
+	return Parse(updated).withIgnoreComments()
 }
 
 func (f *File) withState(s State) []byte {
@@ -45,7 +45,7 @@ func (f *File) withState(s State) []byte {
 			}
 		}
 	}
-	if lines := nextLines(s); !slices.Equal(meaning(f.inside(f.next)), meaning(lines)) {
+	if lines := nextLines(s); !slices.Equal(withoutBlanks(f.doc.Text(f.next.Start+1, f.next.End)), withoutBlanks(lines)) {
 		edit.Replace(f.next.Start+1, f.next.End, lines...)
 	}
 	if !f.hasTable(s.Rows) {
@@ -67,7 +67,8 @@ func (f *File) updateFields(edit *markdown.Edit, s State) {
 	}
 	for name, field := range f.fields {
 		line := field.With(values[name])
-		// The labels follow a project from one format to the other.
+		// If the project has moved between a roadmap and task lists, change "Phase" to "List" or
+		// back.
 		if label := fieldName(name).label(s.Progress.OfLists); label != fieldName(name).label(f.ofLists) {
 			line = strings.Replace(line, field.Name, label, 1)
 		}
@@ -75,9 +76,10 @@ func (f *File) updateFields(edit *markdown.Edit, s State) {
 			edit.Replace(field.line, field.line+1, line)
 		}
 	}
-	// A row of a table that states the progress beside the line must agree.
+	// If a table states the progress too, beside the Progress line, update that table's row as
+	// well.
 	for i := f.position.Body; i < f.fieldsEnd; i++ {
-		name, row, ok := parseField(f.doc.Lines[i])
+		name, row, ok := parseField(false, f.doc.Lines[i])
 		if ok && name == progressField && row.InTable && !f.inRegion(i) && !f.isTableHeader(i) && i != f.fields[name].line {
 			edit.Replace(i, i+1, row.With(progressValue(row.Value, s)))
 			break
@@ -85,10 +87,8 @@ func (f *File) updateFields(edit *markdown.Edit, s State) {
 	}
 }
 
-func (f *File) inside(region markdown.Region) []string { return f.doc.Text(region.Start+1, region.End) }
-
-// meaning returns lines without the blank ones and the padding, which formatters change.
-func meaning(lines []string) []string {
+// withoutBlanks drops the blank lines and trims the others, since formatters change both.
+func withoutBlanks(lines []string) []string {
 	var kept []string
 	for _, line := range lines {
 		if line = strings.TrimSpace(line); line != "" {
@@ -98,13 +98,14 @@ func meaning(lines []string) []string {
 	return kept
 }
 
+// hasTable reports whether the history region has a table of exactly these rows.
 func (f *File) hasTable(rows []history.Row) bool {
 	return slices.ContainsFunc(f.doc.Lines[f.history.Start:f.history.End], isTableLine) &&
 		slices.EqualFunc(f.Rows(), rows, func(a, b history.Row) bool { return a.N == b.N && a.Same(b) })
 }
 
-// historyLines returns the region with another table. Other text in the
-// region stays, below it.
+// historyLines returns the content of the HISTORY region with a table of other rows. Any other
+// text in the region is kept, below the table.
 func (f *File) historyLines(rows []history.Row) []string {
 	lines, inProse := history.Table(rows), false
 	for _, line := range f.doc.Lines[f.history.Start+1 : f.history.End] {
@@ -120,7 +121,7 @@ func (f *File) historyLines(rows []history.Row) []string {
 	return lines
 }
 
-// FirstDifference returns the line, from 1, at which an update first differs.
+// FirstDifference returns the first line, counted from 1, in which two versions of a file differ.
 func FirstDifference(old, updated []byte) int {
 	same := 0
 	for same < min(len(old), len(updated)) && old[same] == updated[same] {

@@ -141,7 +141,7 @@ func checkProse(t fataler, prose []string, result []byte) {
 func checkUpdate(t fataler, f *File) []byte {
 	once := f.Update(sampleState())
 	again := Parse(once)
-	if problems := again.Errors(); len(problems) > 0 || !again.Has(NextRegion) || len(again.Rows()) != 1 {
+	if problems := again.Errors(); len(problems) > 0 || !again.hasNext() || len(again.Rows()) != 1 {
 		t.Fatalf("the update is not sound: %v\n%s", problems, once)
 	}
 	if twice := again.Update(sampleState()); string(twice) != string(once) {

@@ -3,7 +3,6 @@ package statefile
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -24,7 +23,8 @@ const (
 	leftBehind = "left behind, "
 )
 
-// leadingNumbers reads "2 of 10", "02/10" or "2" at the start of a value.
+// leadingNumbers reads k and n from "k of n", "k/n" or just "k" at the start of a value. Rest is
+// the text after k.
 func leadingNumbers(value string, cut func(string) (plan.Number, string)) (k, n plan.Number, rest string) {
 	k, rest = cut(strings.TrimLeft(value, "*`"))
 	after := strings.TrimLeft(rest, "* ")
@@ -36,12 +36,14 @@ func leadingNumbers(value string, cut func(string) (plan.Number, string)) (k, n 
 	return k, n, rest
 }
 
+// statedPhase returns the phase that a value such as "Phase 2 of 4 (Accounts)" names.
 func statedPhase(value string) plan.Number {
 	value, _ = cutPrefixFold(value, "phase ")
 	k, _, _ := leadingNumbers(value, plan.CutPhase)
 	return k
 }
 
+// phaseValue returns the right value for Phase. It keeps the old wording if its numbers are right.
 func phaseValue(old string, p plan.Progress) string {
 	if p.OfLists {
 		return listValue(p)
@@ -97,15 +99,6 @@ func progressValue(old string, s State) string {
 	return fmt.Sprintf("%s %d%% (%s)", s.Bar.or(barOf(old)).draw(p.Share()), p.Percent(), p.Count())
 }
 
-// ownsKey reports whether a frontmatter key is one whose value follows from
-// the plans alone.
-func ownsKey(name string) bool {
-	return slices.Contains([]string{
-		"progress.total_phases", "progress.completed_phases", "progress.total_plans", "progress.completed_plans", "progress.percent",
-		"current_phase", "current_phase_name", "current_plan",
-	}, name)
-}
-
 // keyValue returns the right value of a frontmatter key.
 func keyValue(key markdown.Key, p plan.Progress) string {
 	switch key.Name {
@@ -130,16 +123,19 @@ func keyValue(key markdown.Key, p plan.Progress) string {
 			return p.Current.Name
 		}
 	case "current_plan":
-		if k, n := planNumbers(p); n == "0" && !isPlanRight(key.Value, p) {
+		switch k, n := planNumbers(p); {
+		case isPlanRight(key.Value, p):
+		case n == "0":
 			return notStarted
-		} else if !isPlanRight(key.Value, p) {
+		default:
 			return k
 		}
 	}
 	return key.Value
 }
 
-// letters makes a name and its slug the same text.
+// letters returns only the letters and digits of a name, in lower case, so that "User Auth" and
+// "user-auth" are equal.
 func letters(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
@@ -157,6 +153,7 @@ const (
 	noteStart        = "**Note:** The last "
 )
 
+// nextLines returns the content of the NEXT region.
 func nextLines(s State) []string {
 	next := s.Progress.Next
 	description := next.Description

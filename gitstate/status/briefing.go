@@ -1,7 +1,6 @@
 package status
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,28 +9,26 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/state"
-	"github.com/gsd-state/gsd-state/gitstate/state/project"
-	"github.com/gsd-state/gsd-state/gitstate/status/resume"
 	"github.com/gsd-state/gsd-state/gitstate/wave"
-	"github.com/gsd-state/gsd-state/internal/textfile"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A Briefing is all that a fresh agent needs to go on.
+// A Briefing is all that an agent with no memory of the project needs to go on with the work.
 type Briefing struct {
 	Status
 	// Done is set when nothing is left to do.
 	Done bool `json:"done"`
-	// Files are those of Next.Read, from the top of the working tree.
+	// Files are the files of Next.Read, as paths from the top of the working tree.
 	Files []string `json:"files"`
 	// Dirty are the paths with uncommitted changes.
-	Dirty    []string         `json:"dirty"`
-	Handoffs []resume.Handoff `json:"handoffs"`
-	// Blockers are the open ones of STATE.md.
+	Dirty    []string  `json:"dirty"`
+	Handoffs []Handoff `json:"handoffs"`
+	// Blockers are those that STATE.md lists and does not mark as resolved.
 	Blockers []string `json:"blockers"`
-	// Commits have been made for the next plan already, oldest first.
-	Commits  []resume.Commit   `json:"commits"`
-	Unmerged []resume.Unmerged `json:"unmerged"`
-	// Memory is that of the agent that GSD_STATE_AGENT names, if any.
+	// Commits are those that have been made for the next plan already, oldest first.
+	Commits  []Commit       `json:"commits"`
+	Unmerged []UnmergedPlan `json:"unmerged"`
+	// Memory is the board's notes for the agent that GSD_STATE_AGENT names, if any.
 	Memory *board.Memory `json:"memory,omitempty"`
 	// Waves is the active wave session, if there is one that can be read.
 	Waves *wave.Summary `json:"waves,omitempty"`
@@ -42,15 +39,11 @@ type Briefing struct {
 func (r Reader) Briefing(status Status, s *state.State, next plan.Step, agent string) Briefing {
 	r.SetNext(&status, s, next)
 	b := Briefing{
-		Status: status, Done: next.Action == plan.Done, Files: []string{}, Blockers: r.blockers(s),
-		Handoffs: []resume.Handoff{}, Commits: []resume.Commit{}, Unmerged: []resume.Unmerged{},
+		Status: status, Done: next.Action == plan.Done, Files: seq.Map(next.Files, s.Project.File),
+		Blockers: r.blockers(s), Handoffs: handoffs(r.Disk, s), Commits: []Commit{}, Unmerged: []UnmergedPlan{},
 	}
-	for _, name := range next.Files {
-		b.Files = append(b.Files, s.Project.File(name))
-	}
-	b.Handoffs = append(b.Handoffs, resume.Handoffs(r.Disk, s)...)
 	if b.Next.Plan != "" {
-		commits, err := resume.CommitsFor(r.Repo, s, next.Plan, cmp.Or(r.WorkUntil, s.Commit.ID))
+		commits, err := r.commitsFor(s, next.Plan)
 		r.warn(err)
 		b.Commits = append(b.Commits, commits...)
 	}
@@ -64,29 +57,18 @@ func (r Reader) Briefing(status Status, s *state.State, next plan.Step, agent st
 		waves, err := session.Summary()
 		if err != nil {
 			r.warn(err)
-		} else if !b.hasLeft(session, waves.Phase) {
+		} else if !b.isPast(session, waves.Phase) {
 			b.Waves = &waves
 		}
 	}
 	return b
 }
 
-// blockers prefers the working STATE.md, since a session that ends on a blocker
-// may not get to commit it.
-func (r Reader) blockers(s *state.State) []string {
-	content, _ := r.Disk.Read(s.Project.State(), project.MaxState)
-	text, _ := textfile.Decode(content)
-	if len(text) == 0 {
-		text = s.File.Bytes()
-	}
-	return append([]string{}, resume.Blockers(text)...)
-}
-
-// hasLeft reports whether a wave session is for a phase of this project in which nothing
-// is left to do. A briefing leaves such a session out, since its tasks would contradict
-// the next step.
-func (s Status) hasLeft(session *wave.Session, phase string) bool {
-	// The session may be the main working tree's, so only the path's end counts.
+// isPast reports whether a wave session is for a phase of this project in which nothing is left
+// to do. A briefing leaves such a session out, since its tasks would contradict the next step.
+func (s Status) isPast(session *wave.Session, phase string) bool {
+	// A linked worktree may use the main working tree's session, so only the ends of the paths
+	// are compared.
 	if phase == "" || !strings.HasSuffix(filepath.ToSlash(session.Planning()), "/"+s.Project) {
 		return false
 	}
@@ -95,7 +77,8 @@ func (s Status) hasLeft(session *wave.Session, phase string) bool {
 	return !isCurrent && !hasOpenPlans
 }
 
-// Stuck reports whether what comes next has failed that many times in a row.
+// Stuck reports whether the next step has failed at least that many times in a row. It is false
+// for 0.
 func (b Briefing) Stuck(failures int) bool {
 	return failures > 0 && len(b.Next.Failures) >= failures && !b.Done
 }

@@ -16,12 +16,14 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-// A Reader describes the states of one clone.
+// A Reader turns states into the Status and Briefing that users and agents see.
 type Reader struct {
 	state.Repo
-	// Disk is the working tree whose handoffs and blockers a briefing has.
+	// Disk is the working tree in which a briefing looks for handoffs and blockers. For a run,
+	// that is the agent's workspace.
 	Disk project.Disk
-	// WorkUntil, if set, is the newest commit that may be earlier work on a briefing's plan.
+	// WorkUntil is the commit from which a briefing looks back for earlier work on its plan. If
+	// it is empty, the state's commit is used.
 	WorkUntil git.ID
 	// Notify gets a warning for each optional part, such as the board, that cannot be
 	// read.
@@ -34,7 +36,8 @@ func (r Reader) warn(err error) {
 	}
 }
 
-// Status describes a state, without what only the working tree knows.
+// Status describes a state. It leaves empty the fields that depend on the working tree, such as
+// Uncommitted and Claims.
 func (r Reader) Status(s *state.State) Status {
 	p := s.Progress
 	inProject := func(phase plan.Phase) Phase { return phaseOf(s.Project, phase) }
@@ -49,7 +52,8 @@ func (r Reader) Status(s *state.State) Status {
 	return status
 }
 
-// Uncommitted returns the plans that are complete on disk only.
+// Uncommitted returns the plans that are complete in the working tree, but not in the state's
+// commit.
 func (r Reader) Uncommitted(s *state.State) []string {
 	onDisk := plan.Source{Planning: r.Disk.FS(string(s.Project)), Root: r.Disk.FS(".")}
 	return plan.IDs(s.Plans.CompleteOnlyIn(onDisk))
@@ -64,15 +68,12 @@ func (r Reader) Claims() []board.Item {
 
 // SetNext makes a step the next one of a status, with its questions and answers.
 func (r Reader) SetNext(status *Status, s *state.State, next plan.Step) {
-	status.Next = nextOf(s, next)
-	status.Notes = r.WholeNotes(s, s.AwaitedNotes().About(next.TaskID()))
-}
-
-func nextOf(s *state.State, next plan.Step) Next {
-	if _, isAsked := s.AwaitedNotes().Open(next.TaskID()); isAsked {
+	notes := s.AwaitedNotes().About(next.TaskID())
+	if len(notes.Unanswered()) > 0 {
 		next.NeedsPerson, next.Reason = true, "A question awaits `gsd-state answer "+shell.Word(next.TaskID())+" -m TEXT`."
 	}
-	return Next{
+	status.Notes = r.WholeNotes(s, notes)
+	status.Next = Next{
 		Action: string(next.Action), Plan: next.Plan.ID.String(), Command: next.Command, Description: next.Description, Read: next.Read,
 		Reason: next.Reason, Place: placeOf(s.Project, next.Place), DoneStatus: next.Plan.DoneStatus, NeedsPerson: next.NeedsPerson,
 		Failures: RowsOf(history.Failures(s.Log.Table(), next.TaskID())),
@@ -93,13 +94,9 @@ func placeOf(in project.Project, place plan.Place) Place {
 	return Place{in.File(place.Path), place.Line}
 }
 
-// RowsOf returns rows as they are shown.
+// RowsOf returns rows of the history in the form that JSON shows.
 func RowsOf(rows []history.Row) []Row {
-	exported := make([]Row, len(rows))
-	for i, row := range rows {
-		exported[i] = Row{row.N, row.Time, string(row.Outcome), row.Task}
-	}
-	return exported
+	return seq.Map(rows, func(row history.Row) Row { return Row{row.N, row.Time, string(row.Outcome), row.Task} })
 }
 
 // WholeNotes returns questions and answers with their full texts, which are in their
@@ -120,10 +117,8 @@ func (r Reader) WholeNotes(s *state.State, notes history.Notes) []report.Note {
 			whole = append(whole, n)
 		}
 	}
-	var exported []report.Note
-	for _, n := range notes.InFull(whole) {
+	return seq.Map(notes.InFull(whole), func(n history.Note) report.Note {
 		p, _ := s.Plans.Find(n.Task)
-		exported = append(exported, report.Note{Kind: string(n.Kind), Task: n.Task, Title: p.Title, Text: n.Text, Time: n.Time})
-	}
-	return exported
+		return report.Note{Kind: string(n.Kind), Task: n.Task, Title: p.Title, Text: n.Text, Time: n.Time}
+	})
 }

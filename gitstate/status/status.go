@@ -13,7 +13,7 @@ import (
 
 // Status is where a project stands, as of a commit.
 type Status struct {
-	// Project is its planning directory, and Commit is empty before the first.
+	// Project is the planning directory. Commit is empty in a repository with no commits.
 	Project string `json:"project"`
 	Commit  string `json:"commit"`
 	// Lists is set if each phase is a task list, and each plan a box.
@@ -22,32 +22,33 @@ type Status struct {
 	Adopted bool          `json:"adopted"`
 	Plans   report.Counts `json:"plans"`
 	Percent int           `json:"percent"`
-	// Phase is the current one, and Phases all those in scope.
+	// Phase is the current phase, and Phases are all the phases that count towards Percent.
 	Phase  Phase   `json:"phase"`
 	Phases []Phase `json:"phases"`
-	// OutOfScope are those that do not count, with the state "archived" or "excluded".
+	// OutOfScope are the phases that do not count. Their state is "archived" or "excluded".
 	OutOfScope []Phase `json:"out_of_scope"`
 	Next       Next    `json:"next"`
-	// Uncommitted are the plans that are complete on disk only.
+	// Uncommitted are the plans that are complete in the working tree, but not in Commit.
 	Uncommitted []string `json:"uncommitted"`
-	// LeftBehind are the incomplete plans of earlier phases, or the first open box
-	// of each list that work has left.
+	// LeftBehind are the incomplete plans of earlier phases, or the first open box of each list
+	// that the work has moved on from.
 	LeftBehind []string       `json:"left_behind"`
 	Claims     []board.Item   `json:"claims"`
 	Doubts     []report.Doubt `json:"doubts"`
-	// Questions are those that await an answer, oldest first.
+	// Questions are the agents' questions that await an answer, oldest first.
 	Questions []report.Note `json:"questions"`
 	// Notes are the questions and answers of the next step.
 	Notes []report.Note `json:"notes"`
 	// HooksMissed is set if commits have passed without the hooks.
 	HooksMissed bool `json:"hooks_missed"`
-	// Run is the one that is under way in this working tree, if any.
+	// Run is the `gsd-state run` that is under way in this working tree, if any.
 	Run *runlog.Live `json:"run,omitempty"`
-	// Unmerged is a branch of `run --onto` with work that this one lacks.
+	// Unmerged is a branch on which `run --onto` has landed work that the checked-out branch
+	// lacks.
 	Unmerged *Unmerged `json:"unmerged_branch,omitempty"`
 }
 
-// Unmerged says how a branch stands on which runs have landed work.
+// Unmerged is the progress on a branch that `run --onto` has landed work on.
 type Unmerged struct {
 	Branch string        `json:"branch"`
 	Plans  report.Counts `json:"plans"`
@@ -61,6 +62,14 @@ func (s Status) PhaseLabel(p Phase) string {
 		return "list " + p.ID
 	}
 	return strings.TrimSuffix("phase "+p.ID+" ("+p.Name+")", " ()")
+}
+
+// Unit is the word for a piece of work in this project: "task" or "plan".
+func (s Status) Unit() string {
+	if s.Lists {
+		return "task"
+	}
+	return "plan"
 }
 
 // Count returns "2/3 plans", and says how many phases are unplanned, if any.
@@ -81,15 +90,16 @@ type Place struct {
 	Line int    `json:"line"`
 }
 
-// A Phase has no ID when none is in scope.
+// A Phase is a phase of the roadmap, or a task list. Its ID is empty if the project has no
+// current phase.
 type Phase struct {
 	ID    string        `json:"id"`
 	Name  string        `json:"name"`
 	Plans report.Counts `json:"plans"`
 	// Path is the phase's list or directory, if it has one.
 	Path string `json:"path"`
-	// State is "unplanned", "open", "unverified", "gaps", "human", "complete" or
-	// "closed". Reason says why, and Cause where to see that.
+	// State is "unplanned", "open", "unverified", "gaps", "human", "complete" or "closed". Reason
+	// says why, and Cause is the place in the plans that shows it.
 	State  string `json:"state"`
 	Reason string `json:"reason"`
 	Cause  Place  `json:"cause"`
@@ -103,15 +113,15 @@ type Next struct {
 	Command     string   `json:"command"`
 	Description string   `json:"description"`
 	Read        []string `json:"read"`
-	// Reason says why this is next, and Place where to see that.
+	// Reason says why this step is next, and Place is the line of the plans that shows it.
 	Reason string `json:"reason"`
 	Place
-	// DoneStatus is the status that completes the task, if it has a status in place of a
-	// box.
+	// DoneStatus is the status that marks the task as done, for a task that has a status field
+	// and no box.
 	DoneStatus string `json:"done_status,omitempty"`
 	// NeedsPerson is set if an agent cannot do this alone.
 	NeedsPerson bool `json:"needs_person"`
-	// Failures are the attempts at it that failed in a row, newest first.
+	// Failures are the latest attempts at the step, if they failed, newest first.
 	Failures []Row `json:"failures"`
 }
 

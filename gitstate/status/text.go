@@ -5,33 +5,39 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/board"
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/report"
-	"github.com/gsd-state/gsd-state/gitstate/status/resume"
+	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// maxBriefing keeps a briefing cheap for an agent to read, in bytes.
+// maxBriefing is the most bytes of a briefing, which keeps it cheap for an agent to read.
 const maxBriefing = 1999
 
-// Text returns the briefing in under 2,000 characters. It shortens the lists,
-// and then the lines, until they fit. The step's questions and answers come on top
-// of that, since they are of no use unless whole.
-func (b Briefing) Text() string { return b.fit(b.drawStep, b.drawHooks) }
+// Text returns the briefing in under 2,000 characters, with lists and lines shortened to fit. The
+// step's questions and answers are added in full beyond that limit, since a cut answer is of no
+// use.
+func (b Briefing) Text() string { return b.fit(true) }
 
 // Background is Text without the next step, for a prompt that describes the step itself.
-func (b Briefing) Background() string { return b.fit(func(*briefPage) {}, func(*briefPage) {}) }
+func (b Briefing) Background() string { return b.fit(false) }
 
-func (b Briefing) fit(drawStep, drawEnd func(*briefPage)) string {
+// fit draws the briefing again and again, with shorter lists and lines, until it is short enough.
+func (b Briefing) fit(withStep bool) string {
 	for items, width := 8, 400; ; items, width = max(items-1, 1), width*4/5 {
 		page := &briefPage{items: items, width: max(width, 2)}
 		b.drawPosition(page)
-		drawStep(page)
+		if withStep {
+			b.drawStep(page)
+		}
 		b.drawFailures(page)
 		b.drawUnderWay(page)
 		page.bullets("Doubts", seq.Map(b.Doubts, report.Doubt.String))
-		drawEnd(page)
+		if withStep && b.HooksMissed {
+			page.essential("Hooks: ", "commits have passed without them; run `gsd-state doctor`")
+		}
 		if page.Len() <= maxBriefing {
 			return page.String() + b.notes()
 		}
@@ -50,14 +56,6 @@ func (b Briefing) notes() string {
 		text.WriteString(label + strings.ReplaceAll(note.Text, "\n", "\n  ") + "\n")
 	}
 	return text.String()
-}
-
-// Unit is "task" or "plan".
-func (s Status) Unit() string {
-	if s.Lists {
-		return "task"
-	}
-	return "plan"
 }
 
 func (b Briefing) drawPosition(page *briefPage) {
@@ -87,11 +85,7 @@ func (b Briefing) drawStep(page *briefPage) {
 
 func (b Briefing) drawFailures(page *briefPage) {
 	if failures := b.Next.Failures; len(failures) > 0 {
-		times := fmt.Sprintf("%d times", len(failures))
-		if len(failures) == 1 {
-			times = "1 time"
-		}
-		page.line("Failed: ", times+" in a row, so try another way")
+		page.line("Failed: ", notice.Counted(len(failures), "time")+" in a row, so try another way")
 		for _, row := range failures[:min(len(failures), page.items, 5)] {
 			page.line("- ", row.Outcome+" "+row.Task)
 		}
@@ -104,18 +98,14 @@ func (b Briefing) drawUnderWay(page *briefPage) {
 		page.line("- It says to do next: ", handoff.NextAction)
 	}
 	page.bullets("Blockers", b.Blockers)
-	page.bullets("Already committed for this "+b.Unit(), seq.Map(b.Commits, func(c resume.Commit) string { return c.ShortID + " " + c.Subject }))
-	page.list("Finished elsewhere, so merge and do not redo", seq.Map(b.Unmerged, func(u resume.Unmerged) string { return u.Plan + " on " + u.Branch }))
+	page.bullets("Already committed for this "+b.Unit(), seq.Map(b.Commits, func(c Commit) string { return c.ShortID + " " + c.Subject }))
+	page.list("Finished elsewhere, so merge and do not redo", seq.Map(b.Unmerged, func(u UnmergedPlan) string { return u.Plan + " on " + u.Branch }))
 	page.list("Complete but not committed", b.Uncommitted)
 	page.list("Uncommitted changes", b.Dirty)
 	others := slices.DeleteFunc(slices.Clone(b.Questions), func(q report.Note) bool { return slices.Contains(b.Notes, q) })
 	page.list("Waiting for an answer", seq.Distinct(seq.Map(others, func(q report.Note) string { return q.Task })))
 	page.list("Left behind", b.LeftBehind)
-	var claims []string
-	for _, claim := range b.Claims {
-		claims = append(claims, markdown.Shorten(claim.Description, 40)+" by "+claim.ClaimedBy)
-	}
-	page.list("Claimed", claims)
+	page.list("Claimed", seq.Map(b.Claims, func(c board.Item) string { return markdown.Shorten(c.Description, 40) + " by " + c.ClaimedBy }))
 	if b.Memory != nil {
 		page.line("Your scratchpad: ", b.Memory.Scratchpad)
 		page.line("Your subtasks: ", b.Memory.Subtasks)
@@ -124,12 +114,6 @@ func (b Briefing) drawUnderWay(page *briefPage) {
 	if b.Waves != nil {
 		page.line("Waves: ", b.Waves.Progress+"; see `gsd-state wave resume`")
 		page.line("Next in the waves: ", b.Waves.Next.String())
-	}
-}
-
-func (b Briefing) drawHooks(page *briefPage) {
-	if b.HooksMissed {
-		page.essential("Hooks: ", "commits have passed without them; run `gsd-state doctor`")
 	}
 }
 
@@ -151,7 +135,8 @@ func (p *briefPage) line(label, value string) { p.write(label, value, p.width) }
 // essential gives more room to a line that is useless once cut, such as a path.
 func (p *briefPage) essential(label, value string) { p.write(label, value, 3*p.width) }
 
-func (p *briefPage) some(label string, values []string) (string, []string) {
+// abridge returns the values of a list that fit on the page, and a label that says how many those are.
+func (p *briefPage) abridge(label string, values []string) (string, []string) {
 	if len(values) > p.items {
 		return fmt.Sprintf("%s (%d of %d):", label, p.items, len(values)), values[:p.items]
 	}
@@ -159,7 +144,7 @@ func (p *briefPage) some(label string, values []string) (string, []string) {
 }
 
 func (p *briefPage) list(label string, values []string) {
-	label, values = p.some(label, values)
+	label, values = p.abridge(label, values)
 	p.line(label+" ", strings.Join(values, ", "))
 }
 
@@ -167,7 +152,7 @@ func (p *briefPage) bullets(label string, values []string) {
 	if len(values) == 0 {
 		return
 	}
-	label, values = p.some(label, values)
+	label, values = p.abridge(label, values)
 	p.essential("", label)
 	for _, value := range values {
 		p.line("- ", value)

@@ -29,9 +29,8 @@ func Staged(r state.Repo, head *git.Commit, changedOnly bool) (problem.List, err
 			continue
 		}
 		checkErr := r.View(func(v state.View) error {
-			s := staged{git: r.Git, files: v.Files(p), state: entry, archive: project.StagedAt(index, p.Archive())}
-			s.head = s.files.At(head.ID)
-			found, err := s.check(changedOnly)
+			s := stagedProject{git: r.Git, files: v.Files(p), state: entry, archive: project.StagedAt(index, p.Archive())}
+			found, err := s.check(s.files.At(head.ID), changedOnly)
 			problems = append(problems, found...)
 			return err
 		})
@@ -40,9 +39,9 @@ func Staged(r state.Repo, head *git.Commit, changedOnly bool) (problem.List, err
 	return problems, err
 }
 
-// BeforeCommit checks the files that "git commit" would take with these arguments, which
-// may be the staged or the working ones. It asks git which only if either copy has an
-// error.
+// BeforeCommit checks the files that "git commit" would take with these arguments: the staged
+// copies, or with "-a" or a path the working ones. Asking git which copies those are costs a
+// process, so it asks only if some copy has an error.
 func BeforeCommit(r state.Repo, head *git.Commit, args []string) error {
 	staged, err := Staged(r, head, true)
 	if err != nil {
@@ -55,7 +54,7 @@ func BeforeCommit(r state.Repo, head *git.Commit, args []string) error {
 	working, _ := workingWaves(r, refuseBrokenJSON)
 	for _, p := range projects {
 		for _, name := range []string{p.State(), p.Archive()} {
-			found, _ := structure(name, r.Projects.Disk.Read) // the fold reports a file that cannot be read
+			found, _ := checkStructure(name, r.Projects.Disk.Read) // the fold reports a file that cannot be read
 			working = append(working, found...)
 		}
 	}
@@ -65,29 +64,28 @@ func BeforeCommit(r state.Repo, head *git.Commit, args []string) error {
 	asWorking := r.Git.WouldCommit(args)
 	refused := slices.DeleteFunc(working, func(p problem.Problem) bool { return !asWorking[p.Path] })
 	for _, p := range staged {
-		if taken, committed := asWorking[p.Path]; committed && !taken {
+		if fromWorking, committed := asWorking[p.Path]; committed && !fromWorking {
 			refused = append(refused, p)
 		}
 	}
 	return refused.Err()
 }
 
-// staged is one project's files in the index.
-type staged struct {
+// A stagedProject is one project's STATE.md and archive in the index.
+type stagedProject struct {
 	git            *git.Repo
 	files          *state.Files
-	head           state.Snapshot
 	state, archive git.Staged
 }
 
-func (s staged) check(changedOnly bool) (problem.List, error) {
-	stateIsNew := !changedOnly || s.state.ID != s.head.State.ID
-	archiveIsNew := !changedOnly || s.archive.ID != s.head.Archive.ID
+func (s stagedProject) check(head state.Snapshot, changedOnly bool) (problem.List, error) {
+	stateIsNew := !changedOnly || s.state.ID != head.State.ID
+	archiveIsNew := !changedOnly || s.archive.ID != head.Archive.ID
 	var inState, inArchive problem.List
 	var stateErr, archiveErr error
 	if stateIsNew || archiveIsNew {
 		inState, stateErr = s.checkEntry(s.state, project.MaxState, func(content []byte) []problem.Problem {
-			return s.checkState(statefile.Parse(content), stateIsNew)
+			return s.checkState(statefile.Parse(content), head, stateIsNew)
 		})
 	}
 	if archiveIsNew {
@@ -96,13 +94,14 @@ func (s staged) check(changedOnly bool) (problem.List, error) {
 	return append(inState, inArchive...), errors.Join(stateErr, archiveErr)
 }
 
-func (s staged) checkState(file *statefile.File, isNew bool) (found problem.List) {
+func (s stagedProject) checkState(file *statefile.File, head state.Snapshot, isNew bool) (found problem.List) {
 	if isNew {
 		found = file.Errors()
 	}
 	if isNew && len(found) == 0 {
-		had := (!file.Has(statefile.NextRegion) || !file.Has(statefile.HistoryRegion)) && s.files.IsAdopted(s.head)
-		found = droppedRegions(file, had, true)
+		// Read HEAD's STATE.md only if a region is missing, since every commit pays for this check.
+		wasAdopted := len(file.MissingRegions()) > 0 && s.files.IsAdopted(head)
+		found = droppedRegions(file, wasAdopted, true)
 	}
 	// Row numbers that clash because of a merge or a rebase are not refused, since the
 	// update after the commit renumbers them. ORIG_HEAD is checked because its files are
@@ -115,13 +114,14 @@ func (s staged) checkState(file *statefile.File, isNew bool) (found problem.List
 }
 
 // clashesAt reports whether a revision's table and archive share a number.
-func (s staged) clashesAt(revision string) bool {
-	id, _ := s.git.Resolve(revision) // one that is not there has no clash
+func (s stagedProject) clashesAt(revision string) bool {
+	id, _ := s.git.Resolve(revision) // a revision that does not exist has no clash
 	at := s.files.At(id)
 	return len(s.files.StateFile(at).Clashes(s.files.Archive(at.Archive))) > 0
 }
 
-func (s staged) checkEntry(entry git.Staged, limit int64, check func(content []byte) []problem.Problem) (problem.List, error) {
+// checkEntry reads a staged file, and returns the problems that check finds in it.
+func (s stagedProject) checkEntry(entry git.Staged, limit int64, check func(content []byte) []problem.Problem) (problem.List, error) {
 	if entry.Unmerged {
 		return problem.List{{Path: entry.Name, Line: 1, What: "the file has an unresolved conflict", Fix: statefile.RunRepair + ", then `git add` it"}}, nil
 	}

@@ -20,6 +20,9 @@ import (
 	"github.com/gsd-state/gsd-state/internal/problem"
 )
 
+// A readFunc reads a file from the working tree or from a commit. It returns nil if there is none.
+type readFunc func(name string, limit int64) ([]byte, error)
+
 // File checks the structure of one file, which needs no repository.
 func File(name string) (problem.List, error) {
 	info, err := os.Stat(name)
@@ -29,12 +32,12 @@ func File(name string) (problem.List, error) {
 	if info.IsDir() {
 		return nil, fmt.Errorf("%s is a directory; name a file, or none to check the whole project", name)
 	}
-	return structure(name, project.ReadNamed)
+	return checkStructure(name, project.ReadNamed)
 }
 
-// structure checks a file as an archive, a wave file or a STATE.md, by its name. A file
-// that does not exist has no problems.
-func structure(name string, read func(name string, limit int64) ([]byte, error)) (problem.List, error) {
+// checkStructure checks a file as an archive, a wave file or a STATE.md, depending on its name. A
+// file that does not exist has no problems.
+func checkStructure(name string, read readFunc) (problem.List, error) {
 	isArchive := strings.EqualFold(filepath.Base(name), history.ArchiveFile)
 	isWaves := filepath.Base(name) == wave.FileName
 	limit := int64(project.MaxState)
@@ -56,7 +59,7 @@ func structure(name string, read func(name string, limit int64) ([]byte, error))
 	return problem.In(name, append(file.Errors(), file.Warnings()...)), nil
 }
 
-// Working checks the working files, and whether they are true to head.
+// Working checks the working files, and whether they show the state as of head.
 func Working(r state.Repo, head *git.Commit) (problem.List, error) {
 	problems, waveFiles := workingWaves(r, allWaveProblems)
 	projects, err := r.Projects.All(head)
@@ -72,20 +75,24 @@ func Working(r state.Repo, head *git.Commit) (problem.List, error) {
 			problems = append(problems, problem.Problem{Path: p.State(), Line: 1, What: "the file is missing", Fix: statefile.RunRepair + " to restore it from git"})
 			return nil
 		}
-		found, err := against(r, r.AtHead(p, head), r.Git.Branch(), disk.Read)
+		found, err := checkProject(r, r.AtHead(p, head), r.Git.Branch(), disk.Read)
 		problems = append(problems, found...)
 		return err
 	})
 	return problems, err
 }
 
-// Committed is Working for the files of a commit, which the user calls revision.
+// Committed is Working for the files of a commit. Revision is the commit's name as the user typed
+// it.
 func Committed(r state.Repo, commit *git.Commit, revision string) (problem.List, error) {
 	problems, checked := committedWaves(r.Git, commit.Tree, "")
 	branch := r.Git.BranchNamed(revision)
 	projects, err := r.Projects.All(commit)
 	if err != nil {
 		return problems, err
+	}
+	read := func(name string, limit int64) ([]byte, error) {
+		return project.CommittedFile(r.Git, commit, name, limit)
 	}
 	for _, p := range projects {
 		entry, err := r.Git.Lookup(commit.Tree, p.State())
@@ -99,13 +106,7 @@ func Committed(r state.Repo, commit *git.Commit, revision string) (problem.List,
 		if err != nil {
 			return problems, err
 		}
-		found, err := against(r, request, branch, func(name string, limit int64) ([]byte, error) {
-			entry, err := r.Git.Lookup(commit.Tree, name)
-			if err != nil {
-				return nil, err
-			}
-			return project.Blob(r.Git, name, entry, limit)
-		})
+		found, err := checkProject(r, request, branch, read)
 		if err != nil {
 			return problems, err
 		}
@@ -118,19 +119,16 @@ func Committed(r state.Repo, commit *git.Commit, revision string) (problem.List,
 	return problems, nil
 }
 
-// against finds all problems of one copy of a project's files, given its state.
-func against(r state.Repo, request state.Request, branch string, read func(name string, limit int64) ([]byte, error)) (problem.List, error) {
+// checkProject finds all problems of the copies of a project's files that read returns. Branch is
+// the branch that those copies are on.
+func checkProject(r state.Repo, request state.Request, branch string, read readFunc) (problem.List, error) {
 	p := request.Project
 	content, stateErr := read(p.State(), project.MaxState)
 	archive, archiveErr := read(p.Archive(), project.MaxArchive)
 	if err := errors.Join(stateErr, archiveErr); err != nil {
 		return nil, err
 	}
-	return state.Query(r, func(v state.View) (problem.List, error) {
-		s, err := v.State(request)
-		if err != nil {
-			return nil, err
-		}
+	return state.With(r, request, func(s *state.State) (problem.List, error) {
 		file := statefile.Parse(content)
 		found := file.Errors()
 		if len(found) == 0 {
@@ -139,7 +137,7 @@ func against(r state.Repo, request state.Request, branch string, read func(name 
 		}
 		isKeptHere := !s.Tracked || !file.Adopted() || s.Settings.KeepsStateOn(branch)
 		if len(found) == 0 && isKeptHere && !project.IsAttempt(r.Git) {
-			found = stale(file, s)
+			found = outOfDate(file, s)
 		}
 		return slices.Concat(
 			problem.In(p.State(), append(found, file.Warnings()...)),
@@ -149,7 +147,8 @@ func against(r state.Repo, request state.Request, branch string, read func(name 
 	})
 }
 
-func stale(file *statefile.File, s *state.State) problem.List {
+// outOfDate returns a warning if STATE.md does not show the state.
+func outOfDate(file *statefile.File, s *state.State) problem.List {
 	updated := s.Corrected(file)
 	if bytes.Equal(updated, file.Bytes()) {
 		return nil
@@ -165,10 +164,11 @@ func stale(file *statefile.File, s *state.State) problem.List {
 	return problem.List{found}
 }
 
-// droppedRegions reports the regions that a file lacks and the project had.
-func droppedRegions(file *statefile.File, had, beforeCommit bool) (dropped problem.List) {
-	for _, region := range []string{statefile.NextRegion, statefile.HistoryRegion} {
-		if (had || file.Adopted()) && !file.Has(region) {
+// droppedRegions reports the regions of gsd-state that a file lacks, unless the project never had
+// any. Before a commit that is only a warning, since the fold restores the regions.
+func droppedRegions(file *statefile.File, wasAdopted, beforeCommit bool) (dropped problem.List) {
+	for _, region := range file.MissingRegions() {
+		if wasAdopted || file.Adopted() {
 			found := problem.Problem{Line: 1, What: "the " + region + " region is gone", Fix: "run `gsd-state sync` to restore it"}
 			if beforeCommit {
 				found.Fix, found.Warning = "it will be restored after the commit", true

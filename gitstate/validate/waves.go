@@ -20,7 +20,8 @@ func allWaveProblems(name string, content []byte) problem.List {
 	return fold.WaveProblems(name, wave.Validate(content))
 }
 
-// refuseBrokenJSON refuses only what is not JSON, and warns of the rest in one line.
+// refuseBrokenJSON is the check before a commit. Only a file that is not JSON is an error. All
+// other problems give one warning.
 func refuseBrokenJSON(name string, content []byte) problem.List {
 	found := wave.Validate(content)
 	if len(found) == 0 || found[0].Kind == wave.NotJSON {
@@ -34,7 +35,8 @@ func refuseBrokenJSON(name string, content []byte) problem.List {
 	return first
 }
 
-// workingWaves checks the wave files that git tracks, and the active one.
+// workingWaves checks the working copies of the wave files that git tracks, and of the active
+// session's file. It also returns how many files those are.
 func workingWaves(r state.Repo, check waveCheck) (problems problem.List, files int) {
 	var names []string
 	staged, _ := r.Git.Staged(wave.FileName) // whatever reads the index next reports a failure
@@ -66,14 +68,15 @@ func stagedWaves(repo *git.Repo, index []git.Staged, head *git.Commit, changedOn
 			problems = append(problems, problem.Problem{Path: entry.Name, Line: 1, What: "the file has an unresolved conflict", Fix: "run `gsd-state wave recover`, then `git add` it"})
 		} else if !changedOnly {
 			problems = append(problems, storedWaves(repo, entry.Entry, allWaveProblems)...)
-		} else if known, _ := repo.Lookup(head.Tree, entry.Name); known.ID != entry.ID {
+		} else if inHead, _ := repo.Lookup(head.Tree, entry.Name); inHead.ID != entry.ID { // if HEAD cannot be read, the file counts as changed
 			problems = append(problems, storedWaves(repo, entry.Entry, refuseBrokenJSON)...)
 		}
 	}
 	return problems
 }
 
-// committedWaves checks a commit's wave files.
+// committedWaves checks the wave files anywhere in a commit's tree, and returns how many there
+// are. Dir is the path of tree.
 func committedWaves(repo *git.Repo, tree git.ID, dir string) (problems problem.List, files int) {
 	entries, _ := repo.Entries(tree) // a tree that a partial clone lacks has nothing to check
 	for _, entry := range entries {
@@ -91,6 +94,7 @@ func committedWaves(repo *git.Repo, tree git.ID, dir string) (problems problem.L
 	return problems, files
 }
 
+// storedWaves checks a wave file of the index or of a commit.
 func storedWaves(repo *git.Repo, entry git.Entry, check waveCheck) problem.List {
 	if !entry.IsRegular() {
 		return nil
@@ -100,8 +104,7 @@ func storedWaves(repo *git.Repo, entry git.Entry, check waveCheck) problem.List 
 		return problem.List{unreadableWaves(entry.Name, err)}
 	}
 	problems := check(entry.Name, content)
-	hasErrors := slices.ContainsFunc(problems, func(p problem.Problem) bool { return !p.Warning })
-	if hasErrors && isFiltered(repo, entry.Name) {
+	if problems.Err() != nil && isFiltered(repo, entry.Name) {
 		return nil
 	}
 	return problems

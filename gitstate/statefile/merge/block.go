@@ -24,17 +24,19 @@ type block struct {
 	kind kind
 	// text is its lines, joined by "\n".
 	text string
-	// name says which field or row it is, whatever its value.
+	// name identifies a field or a table's row whatever its value is: it is the field's label, or
+	// the row's first cell.
 	name string
-	// depth is a heading's level. It is greater for what a heading holds, and
-	// greater still for what continues a list or a table.
+	// depth says how deeply the block is nested. For a heading it is the level. Text is deeper
+	// than any heading, a list's item deeper than text, and a table's row is deepest.
 	depth int
-	// within is the text of the headings, the items or the header that hold it.
+	// within is the text of the headings, items and table header that the block is nested in.
 	within string
-	// vacant is set if it stands for an empty list or table, as "None yet." does.
+	// vacant is set if the block stands for an empty list or table, as "None yet." does.
 	vacant bool
 
-	// gap is the blank lines before it, and follows the kind of block before those.
+	// gap is the blank lines before the block, and follows is the kind of the block before those
+	// lines.
 	gap     []string
 	follows kind
 }
@@ -42,7 +44,7 @@ type block struct {
 const (
 	textDepth = 7 + iota
 	itemDepth
-	rowDepth = 1000 // below any item, however far that is indented
+	rowDepth = 1000 // deeper than any item, however far the item is indented
 )
 
 var (
@@ -94,7 +96,7 @@ func split(doc *markdown.Doc) (blocks []block, gap []string) {
 	return blocks, gap
 }
 
-// blockAt tells what a line of the body would start.
+// blockAt returns the kind of block that a line below the frontmatter would start.
 func blockAt(doc *markdown.Doc, i int) block {
 	line := doc.Lines[i]
 	cells := markdown.Cells(line.Text)
@@ -119,7 +121,7 @@ func isRule(doc *markdown.Doc, i int) bool {
 	return i < len(doc.Lines) && markdown.IsRule(markdown.Cells(doc.Lines[i].Text)) && strings.Contains(doc.Lines[i].Text, "--")
 }
 
-// takes reports whether a block goes on to the line i.
+// takes reports whether the line i continues a block.
 func (b block) takes(doc *markdown.Doc, i int) bool {
 	line, before := doc.Lines[i], doc.Lines[i-1]
 	switch {
@@ -137,7 +139,7 @@ func (b block) takes(doc *markdown.Doc, i int) bool {
 	return b.kind != row && b.kind != divider && blockAt(doc, i).kind == prose
 }
 
-// place sets each block's within, follows and vacant.
+// place fills in the fields within, follows and vacant of each block.
 func place(blocks []block) {
 	var open []block
 	for i := range blocks {

@@ -2,15 +2,16 @@ package merge
 
 import "slices"
 
-// maxComparisons bounds the table of commonPairs. Lists that differ over more
-// than that count as having nothing in common.
+// maxComparisons limits the memory of commonPairs. If the differing parts of two lists would need
+// more comparisons than this, those parts count as having nothing in common.
 const maxComparisons = 4 << 20
 
 // A side is one version of a document, as its differences from the base.
 type side struct {
-	// became has what each of the base's blocks is now, or nil if it is gone.
+	// became has, for each block of the base, what that block is in this version, or nil if it is
+	// gone.
 	became []*block
-	// added has the new blocks before each of the base's, and after the last.
+	// added has the new blocks before each block of the base, and after the last.
 	added [][]block
 }
 
@@ -31,8 +32,9 @@ func blockText(b block) string { return b.text }
 
 func blockName(b block) string { return b.name }
 
-// match pairs the blocks that are alike by the first key, and tries the next
-// key on each stretch between two pairs. Base starts at the index at.
+// match pairs the blocks of base and version that have the same first key, and then tries the
+// next key on each stretch between two pairs. At is the index of base's first block in the whole
+// document.
 func (s side) match(base []block, at int, version []block, keys ...func(block) string) {
 	if len(keys) == 0 {
 		s.matchInOrder(base, at, version)
@@ -47,8 +49,8 @@ func (s side) match(base []block, at int, version []block, keys ...func(block) s
 	s.match(base[i:], at+i, version[j:], keys[1:]...)
 }
 
-// matchInOrder pairs each block of base with the block in its place, as a rewording. It
-// does not pair a placeholder such as "None yet." with an entry, or a heading with
+// matchInOrder takes each block of version for a rewording of the base's block in the same place.
+// It does not pair a placeholder such as "None yet." with a list's item, or a heading with
 // anything but a heading.
 func (s side) matchInOrder(base []block, at int, version []block) {
 	for i, old := range base {
@@ -66,8 +68,8 @@ func (s side) matchInOrder(base []block, at int, version []block) {
 
 type pair struct{ left, right int }
 
-// commonPairs returns a longest run of blocks, in order, whose keys are the
-// same in both lists. An empty key is like no other.
+// commonPairs returns a longest common subsequence of two lists of blocks, as pairs of indexes.
+// Blocks are compared by key, and an empty key equals no other.
 func commonPairs(left, right []block, key func(block) string) []pair {
 	a, b := keysOf(left, key), keysOf(right, key)
 	same := func(i, j int) bool { return a[i] != "" && a[i] == b[j] }
@@ -86,7 +88,8 @@ func commonPairs(left, right []block, key func(block) string) []pair {
 		return append(head, tail...)
 	}
 
-	// longest[i][j] is the length of the run from start+i and start+j on.
+	// longest[i][j] is the length of the longest common subsequence of a[start+i:endA] and
+	// b[start+j:endB].
 	longest := make([][]int32, rows+1)
 	longest[rows] = make([]int32, columns+1)
 	for i := rows - 1; i >= 0; i-- {

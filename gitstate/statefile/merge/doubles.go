@@ -8,12 +8,12 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// rewordedShare is the share of their words that two lines must have in common
-// to pass for two wordings of one: "Use SQLite" for "Use Postgres".
+// rewordedShare is the share of their words that two lines must have in common to count as two
+// wordings of one line, such as "Use SQLite" and "Use Postgres".
 const rewordedShare = 0.5
 
-// linePrefix matches what a side may change without changing the line: its
-// indent, bullet, number and box.
+// linePrefix matches a line's indent, bullet, number and box. A line with another prefix still
+// counts as the same line.
 var linePrefix = lazyregexp.New(`^\s*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\])?)?\s*`)
 
 // Doubles reports whether a merge has duplicated a line, or has it in two wordings. That
@@ -28,7 +28,7 @@ func Doubles(base, ours, theirs, merged []byte) bool {
 	for line, n := range was {
 		most := our[line] + their[line] - n
 		if our[line] < n && their[line] < n {
-			most = min(our[line], their[line]) // both may have removed the same one
+			most = min(our[line], their[line]) // both sides may have removed the same copy of the line
 			gone = append(gone, line)
 		}
 		if is[line] > most {
@@ -37,7 +37,7 @@ func Doubles(base, ours, theirs, merged []byte) bool {
 	}
 	ourNew, theirNew := our.beyond(was), their.beyond(was)
 	if len(gone)*(len(ourNew)+len(theirNew)) > maxComparisons {
-		return true // too much to tell
+		return true // there is too much to compare, so keep the conflict
 	}
 	return slices.ContainsFunc(gone, func(line string) bool {
 		old := wordingOf(line)
@@ -47,7 +47,8 @@ func Doubles(base, ours, theirs, merged []byte) bool {
 	})
 }
 
-// A lineCount says how often a file has each line that says something.
+// A lineCount says how often a file has each line. Lines without words, and placeholders, are
+// left out.
 type lineCount map[string]int
 
 func countLines(text []byte) lineCount {
@@ -61,7 +62,7 @@ func countLines(text []byte) lineCount {
 	return count
 }
 
-// beyond returns the lines that the base has less often, in a fixed order.
+// beyond returns the lines that c has more often than base, sorted.
 func (c lineCount) beyond(base lineCount) (added []wording) {
 	for line, n := range c {
 		if n > base[line] {
@@ -86,7 +87,8 @@ func wordingOf(line string) wording {
 
 func isInWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// closest returns the line that is most like a new wording of w, or "".
+// closest returns the line among others that is most like a rewording of w, or "" if none is like
+// it enough.
 func (w wording) closest(others []wording) (line string) {
 	best := 0.0
 	for _, other := range others {

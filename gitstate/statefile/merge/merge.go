@@ -11,14 +11,15 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// Notes aligns three versions of a file of notes. What both sides added in one
-// place is all kept, ours first.
+// Notes aligns three versions of a file of notes, such as STATE.md. If both sides added text in
+// one place, all of it is kept, ours first.
 func Notes(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
 	return align(base, ours, theirs, rules{keepsBoth: true})
 }
 
 type rules struct {
-	// keepsBoth allows different additions in one place.
+	// keepsBoth is set if the sides may add different blocks in one place. Otherwise that is a
+	// conflict.
 	keepsBoth bool
 	// settle, if set, may merge a block that both sides rewrote.
 	settle func(base, ours, theirs block) (text string, ok bool)
@@ -38,7 +39,7 @@ func align(base, ours, theirs []byte, rules rules) (alignedBase, alignedOurs, al
 	baseBlocks, _ := split(markdown.Parse(base))
 	theirBlocks, _ := split(markdown.Parse(theirs))
 	if len(baseBlocks) == 0 {
-		return base, ours, theirs // two files that only share a name
+		return base, ours, theirs // with no common ancestor there is nothing to align
 	}
 	m := merger{rules: rules, base: baseBlocks, ours: compare(baseBlocks, ourBlocks), theirs: compare(baseBlocks, theirBlocks)}
 	orphaned := m.orphaned()
@@ -61,15 +62,16 @@ func align(base, ours, theirs []byte, rules rules) (alignedBase, alignedOurs, al
 // agree puts blocks into all three versions.
 func (m *merger) agree(blocks ...block) { m.dispute(blocks, blocks, blocks) }
 
+// dispute puts different blocks into the three versions, for git to report as a conflict.
 func (m *merger) dispute(base, ours, theirs []block) {
 	for i, blocks := range [][]block{base, ours, theirs} {
 		m.aligned[i] = append(m.aligned[i], blocks...)
 	}
 }
 
-// orphaned marks the blocks where one side removed a heading, a table or an item while the
-// other added to it. Those are left to conflict, since the addition would end up under the
-// wrong one.
+// orphaned marks the blocks where one side removed a heading, a table or an item while the other
+// side added something under it. Those blocks are left to conflict, since the addition would
+// otherwise end up under the wrong heading, table or item.
 func (m *merger) orphaned() []bool {
 	marked := make([]bool, len(m.base)+1)
 	for _, sides := range [][2]side{{m.ours, m.theirs}, {m.theirs, m.ours}} {
@@ -100,6 +102,7 @@ func (m *merger) holder(at int, added block) int {
 	return -1
 }
 
+// mergeBlock merges what became of the base's block i on the two sides.
 func (m *merger) mergeBlock(i int, orphaned bool) {
 	base, ours, theirs := m.base[i], m.ours.became[i], m.theirs.became[i]
 	weKept := ours != nil && ours.text == base.text
@@ -147,7 +150,8 @@ func (m *merger) mergeAdded(i int, orphaned bool) {
 	ours, theirs := m.ours.added[i], m.theirs.added[i]
 	both := union(ours, theirs)
 	differ := len(both) > max(len(ours), len(theirs))
-	// What follows a disputed block is most likely more of its new wording.
+	// What a side added after a conflicting block is most likely the rest of that block's new
+	// wording.
 	continuesDispute := i > 0 && m.isDisputed(i-1)
 	if orphaned || continuesDispute || differ && (!m.keepsBoth || contradict(ours, theirs)) {
 		m.dispute(nil, ours, theirs)
@@ -170,8 +174,8 @@ func contradict(ours, theirs []block) bool {
 	})
 }
 
-// union returns what both sides added in one place, with what they have in
-// common, such as the header of a new table, only once.
+// union returns what both sides added in one place. A block that both added, such as the header
+// of a new table, is there only once.
 func union(ours, theirs []block) (both []block) {
 	i, j := 0, 0
 	for _, common := range commonPairs(ours, theirs, func(b block) string { return b.within + b.text }) {
@@ -182,15 +186,16 @@ func union(ours, theirs []block) (both []block) {
 	return append(both, interleave(ours[i:], theirs[j:])...)
 }
 
-// interleave puts ours first, except that their additions to a list or a
-// section go before anything of ours that would end it.
+// interleave joins two sides' new blocks, ours first. But if theirs continue a list or a section,
+// they go before any block of ours that would end that list or section.
 func interleave(ours, theirs []block) (both []block) {
 	for len(ours) > 0 && len(theirs) > 0 {
 		next := &ours
 		if theirs[0].depth > ours[0].depth {
 			next = &theirs
 		}
-		// Take a block with all that follows at its depth or below.
+		// Take the next block together with the blocks after it that are nested at least as
+		// deeply.
 		depth, n := (*next)[0].depth, 1
 		for n < len(*next) && (*next)[n].depth >= depth {
 			n++

@@ -10,18 +10,21 @@ import (
 var (
 	// count matches the "2/3" of a progress row or a Plans line.
 	count = lazyregexp.New(`(\d{1,6})\s*/\s*(\d{1,6})`)
-	// tally matches a cell that only says how far a phase is.
+	// tally matches a cell that only says how far a phase is, such as "2/3", "In progress" or a
+	// date.
 	tally     = lazyregexp.New(`(?i)^\s*(?:\d+\s*/\s*\d+|not started|planned|in progress|complete|\d{4}-\d\d-\d\d|-)?\s*$`)
 	plansLine = lazyregexp.New(`(?i)^\W*plans\W+\d+\s*/\s*\d+ plans (?:executed|complete)\s*$`)
 )
 
-// Roadmap aligns three versions of a roadmap. Neighbouring rows merge, and of
-// two counts of one phase's plans the higher wins. Phases or plans that both
-// sides added in one place are left to conflict: their numbers would clash.
+// Roadmap aligns three versions of a roadmap. Changes to neighbouring rows are both kept, and if
+// the sides count a phase's completed plans differently, the higher count wins. Phases or plans
+// that both sides added in one place are left to conflict, since their numbers would clash.
 func Roadmap(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
 	return align(base, ours, theirs, rules{settle: furtherAlong})
 }
 
+// furtherAlong merges a progress row or a Plans line that both sides changed, by taking the
+// side with more completed plans. It fails if the sides disagree about anything else.
 func furtherAlong(base, ours, theirs block) (text string, ok bool) {
 	ourCount := count().FindStringSubmatch(ours.text)
 	theirCount := count().FindStringSubmatch(theirs.text)
@@ -55,6 +58,6 @@ func furtherAlong(base, ours, theirs block) (text string, ok bool) {
 }
 
 func number(digits string) int {
-	n, _ := strconv.Atoi(digits) // count matches at most six
+	n, _ := strconv.Atoi(digits) // the pattern count matches at most six digits
 	return n
 }

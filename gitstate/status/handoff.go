@@ -1,6 +1,4 @@
-// Package resume finds the work under way that a fresh agent must know of, and
-// that the plans alone do not show.
-package resume
+package status
 
 import (
 	"encoding/json"
@@ -23,30 +21,30 @@ const (
 // A Handoff is a file in which a paused session says where it stopped.
 type Handoff struct {
 	Path string `json:"path"`
-	// NextAction is what it says to do first, if it says.
+	// NextAction is what the file says to do first, or "".
 	NextAction string `json:"next_action"`
 }
 
-// Handoffs finds those that GSD's pause-work has left in the working tree. They
-// are often never deleted, so those of a phase that is over are left out.
-func Handoffs(disk project.Disk, s *state.State) (found []Handoff) {
-	dirs := []string{".", string(s.Project)}
+// handoffs finds the files that GSD's pause-work has left in the working tree. Those files are
+// often never deleted, so the handoffs of a phase that is over are left out.
+func handoffs(disk project.Disk, s *state.State) []Handoff {
+	found := []Handoff{}
 	var open []string
 	for _, phase := range s.Progress.Phases {
 		if !phase.Over() && phase.Path != "" {
 			open = append(open, s.Project.File(phase.Path))
 		}
 	}
-	for _, dir := range slices.Concat(open, dirs, sideWork(disk, s.Project)) {
-		entries, _ := disk.ReadDir(dir) // a list's path is no directory
+	for _, dir := range append(open, dirsOutsidePhases(disk, s.Project)...) {
+		entries, _ := disk.ReadDir(dir) // a task list's path is a file, and has no handoffs
 		for _, entry := range entries {
 			name, file := strings.ToLower(entry.Name()), path.Join(dir, entry.Name())
 			switch {
 			case strings.HasPrefix(name, ".continue-here") && strings.HasSuffix(name, ".md"):
-				found = append(found, Handoff{file, nextActionOf(readText(disk, file))})
+				found = append(found, Handoff{file, nextActionOf(readText(disk, file, maxHandoff))})
 			case strings.EqualFold(name, handoffFile) && dir == string(s.Project):
-				if h, current := parseHandoff(readText(disk, file), s.Progress); current {
-					found = append(found, Handoff{file, h})
+				if action, current := parseHandoff(readText(disk, file, maxHandoff), s.Progress); current {
+					found = append(found, Handoff{file, action})
 				}
 			}
 		}
@@ -54,20 +52,20 @@ func Handoffs(disk project.Disk, s *state.State) (found []Handoff) {
 	return found
 }
 
-// sideWork lists the directories for work outside the phases that can be paused.
-func sideWork(disk project.Disk, p project.Project) []string {
-	dirs := []string{p.File("sketches"), p.File("deliberations")}
-	spikes, _ := disk.ReadDir(p.File("spikes"))
+// dirsOutsidePhases lists the directories in which work that belongs to no phase can be paused.
+func dirsOutsidePhases(disk project.Disk, p project.Project) []string {
+	dirs := []string{".", string(p), p.File("sketches"), p.File("deliberations")}
+	spikes, _ := disk.ReadDir(p.File("spikes")) // most projects have no such directory
 	for _, spike := range spikes {
 		dirs = append(dirs, p.File("spikes/"+spike.Name()))
 	}
 	return dirs
 }
 
-// readText returns a handoff's text, or nil if it cannot be read. The briefing names the
-// file either way.
-func readText(disk project.Disk, file string) []byte {
-	content, _ := disk.Read(file, maxHandoff)
+// readText returns a working file's text, or nil if the file cannot be read. A briefing can do
+// without the text.
+func readText(disk project.Disk, file string, limit int64) []byte {
+	content, _ := disk.Read(file, limit)
 	text, _ := textfile.Decode(content)
 	return text
 }
@@ -84,7 +82,7 @@ func parseHandoff(text []byte, progress plan.Progress) (nextAction string, curre
 		Phase      json.RawMessage `json:"phase"` // a string or a number
 		NextAction string          `json:"next_action"`
 	}
-	_ = json.Unmarshal(text, &handoff) // the agent can read what we cannot
+	_ = json.Unmarshal(text, &handoff) // the briefing names a malformed file too, for the agent to read
 	number, _ := plan.CutNumber(strings.Trim(string(handoff.Phase), `"`))
 	over := slices.ContainsFunc(progress.Phases, func(p plan.Phase) bool { return p.Number == number && p.Over() })
 	return markdown.OneLine(handoff.NextAction), !over

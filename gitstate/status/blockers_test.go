@@ -1,4 +1,4 @@
-package resume
+package status
 
 import (
 	"slices"
@@ -14,7 +14,7 @@ func TestBlockers(t *testing.T) {
 		"## Blockers\n\n- Open\n\n### Resolved blockers\n\n- Gone\n":                                     {"Open"},
 		"## Blockers\n\n```\n- an example\n```\n":                                                        nil,
 	} {
-		if got := Blockers([]byte(text)); !slices.Equal(got, want) {
+		if got := openBlockers([]byte(text)); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}

@@ -1,0 +1,91 @@
+package status
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/state"
+)
+
+// NextFor returns the next step for one of several agents. That is a plan that the agent has
+// claimed on the board, or else the first ready plan that no other agent holds or has finished in
+// another worktree.
+func NextFor(agent string, s *state.State, claims []board.Item, unmerged []UnmergedPlan) plan.Step {
+	holder := func(p plan.Plan) string {
+		i := slices.IndexFunc(claims, func(item board.Item) bool { return item.IsPlan(string(s.Project), p.ID.String()) })
+		if i < 0 {
+			return ""
+		}
+		return claims[i].ClaimedBy
+	}
+	// taken has the plans that other agents hold, or have finished.
+	taken := map[string]bool{}
+	for _, u := range unmerged {
+		taken[u.Plan] = true
+	}
+	for _, step := range s.Plans.Steps(s.Progress, nil) {
+		switch {
+		case step.Action != plan.Execute:
+		case holder(step.Plan) == agent && !taken[step.TaskID()]:
+			step.Reason = agent + " has claimed it."
+			return step
+		case holder(step.Plan) != "":
+			taken[step.TaskID()] = true
+		}
+	}
+	next := s.Progress.Next
+	if next.Action != plan.Execute || !taken[next.TaskID()] && slices.Contains([]string{"", agent}, holder(next.Plan)) {
+		return next
+	}
+	for _, step := range s.Plans.Steps(s.Progress, taken) {
+		if step.Action == plan.Execute && holder(step.Plan) == "" && !step.LeftBehind {
+			return step
+		}
+	}
+	return plan.Step{
+		Action: plan.Execute, Read: []string{}, Command: "gsd-state work claim --next",
+		Description: "Wait until a plan is free", Reason: "Other agents hold or have finished every plan that is ready.",
+	}
+}
+
+// An UnmergedPlan is a plan that another worktree has finished on its own branch.
+type UnmergedPlan struct {
+	Plan string `json:"plan"`
+	// Branch is the other worktree's branch, or the short id of its commit if it has no branch.
+	Branch string `json:"branch"`
+}
+
+// UnmergedPlans returns the plans that are open in this worktree and finished in another. With an
+// error it still returns the plans of the worktrees that it could read.
+func UnmergedPlans(r state.Repo, s *state.State) ([]UnmergedPlan, error) {
+	if s.Commit.ID == "" {
+		return nil, nil
+	}
+	worktrees, err := r.Git.Worktrees()
+	if err != nil {
+		return nil, err
+	}
+	var found []UnmergedPlan
+	err = r.View(func(v state.View) error {
+		files := v.Files(s.Project)
+		for _, w := range worktrees {
+			if w.Head == "" || w.Head == s.Commit.ID {
+				continue
+			}
+			base := files.At(r.Git.MergeBase([]git.ID{s.Commit.ID, w.Head}))
+			if base.ID == "" || base.ID == w.Head {
+				continue
+			}
+			for _, done := range files.Diff(base, files.At(w.Head)).Completed {
+				if here, known := s.Plans.Find(done.ID.String()); known && !here.Complete {
+					found = append(found, UnmergedPlan{done.ID.String(), cmp.Or(w.Branch, w.Head.Short())})
+				}
+			}
+		}
+		return nil
+	})
+	return found, err
+}
