@@ -164,6 +164,17 @@ func TestASuccessEarnsItsTickUntilTheFileHasIt(t *testing.T) {
 	}
 }
 
+func TestATakeBackDropsOnlyItsOwnTick(t *testing.T) {
+	c := adopted(t, files{statePath: "# Project State\n", project.SettingsFile: "tasks: TODO.md\n", "TODO.md": "- [ ] T1 one\n- [ ] T2 two\n- [ ] T3 three\n"})
+	c.commit(outcome("SUCCESS", "T1"), nil)
+	c.commit(outcome("SUCCESS", "T2"), nil)
+	c.commit(strings.Replace(outcome("FAILURE", "T1"), "Work", history.TakeBackSubject+"T1", 1), nil)
+	open := plan.IDs(c.state(state.Request{}).Progress.Current.Incomplete())
+	if !slices.Equal(open, []string{"TODO/T1", "TODO/T3"}) {
+		t.Errorf("the open boxes are %q", open)
+	}
+}
+
 func TestABoundaryTagRotatesOnlyWhenAskedFor(t *testing.T) {
 	c := adopted(t, planned.With(files{project.SettingsFile: "window: 1\n"}))
 	c.commit("One", summary("01-01"))

@@ -89,6 +89,27 @@ func TestOnlyExistingFrontmatterKeysChange(t *testing.T) {
 	}
 }
 
+func TestFrontmatterStatusFollowsTheNextStep(t *testing.T) {
+	for _, c := range []struct {
+		action    plan.Action
+		old, want string
+	}{
+		{plan.Write, "executing", "planning"},
+		{plan.Execute, "ready_to_plan", "executing"},
+		{plan.Verify, "executing", "verifying"},
+		{plan.Done, "verifying", "completed"},
+		{plan.Execute, "in_progress", "in_progress"},
+		{plan.Done, "paused", "paused"},
+	} {
+		state := sampleState()
+		state.Progress.Next.Action = c.action
+		got := string(Parse([]byte("---\nstatus: " + c.old + "\n---\n")).Update(state))
+		if !strings.HasPrefix(got, "---\nstatus: "+c.want+"\n") {
+			t.Errorf("before %s, %s should become %s:\n%s", c.action, c.old, c.want, got)
+		}
+	}
+}
+
 func TestNestedAndLongFrontmatterValuesStay(t *testing.T) {
 	const others = "---\ncurrent_phase_name: >-\n  A long\n  name\ncurrent_plan:\n  id: 9\nprogress:\n  v1:\n    percent: 100\n"
 	if got := string(Parse([]byte(others + "  percent: 1\n---\n")).Update(sampleState())); !strings.HasPrefix(got, others+"  percent: 50\n---\n") {
