@@ -16,6 +16,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/internal/notice"
 	"github.com/gsd-state/gsd-state/internal/section"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -56,11 +57,9 @@ func sectionListCommand() *cobra.Command {
 		}
 		sections := slices.DeleteFunc(markdown.Outline(src), func(s markdown.Section) bool { return s.Level > *depth })
 		if *asJSON {
-			entries := make([]entry, len(sections))
-			for i, s := range sections {
-				entries[i] = entry{s.Level, s.Title, s.First, s.Last, s.End - s.Start}
-			}
-			return printJSON(entries)
+			return printJSON(seq.Map(sections, func(s markdown.Section) entry {
+				return entry{s.Level, s.Title, s.First, s.Last, s.End - s.Start}
+			}))
 		}
 		out := bufio.NewWriter(os.Stdout)
 		for _, s := range sections {

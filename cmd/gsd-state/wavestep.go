@@ -11,40 +11,40 @@ import (
 
 func waveStepCommands() []*cobra.Command {
 	return []*cobra.Command{
-		waveStepCommand(wave.Start, nil, &cobra.Command{
+		waveStepCommand(wave.Start, &cobra.Command{
 			Use:     "start ID",
 			Short:   "Begin a pending task, or retry a failed one",
 			Example: "gsd-state wave start W2-001",
 		}),
-		waveStepCommand(wave.Complete, nil, &cobra.Command{
+		waveStepCommand(wave.Complete, &cobra.Command{
 			Use:     "complete ID",
 			Short:   "Say that a task's work is done, and ready to verify",
 			Example: "gsd-state wave complete W2-001",
 		}),
 		waveVerifyCommand(),
-		waveStepCommand(wave.Fail, defineWhy, &cobra.Command{
+		waveStepCommand(wave.Fail, &cobra.Command{
 			Use:     "fail ID [-m WHY]",
 			Short:   "Say that a task in progress failed",
 			Example: "gsd-state wave fail W2-001 -m 'The source report is missing'",
 		}),
-		waveStepCommand(wave.Block, defineBlock, &cobra.Command{
+		waveStepCommand(wave.Block, &cobra.Command{
 			Use:     "block ID [-m WHY]",
 			Short:   "Say that a task in progress cannot go on",
 			Example: "gsd-state wave block W2-001 --type FILE_SIZE_LIMIT -m 'The memo has 1.2 MB' --resolution 'Edit it by section'",
 		}),
-		waveStepCommand(wave.Unblock, defineUnblock, &cobra.Command{
+		waveStepCommand(wave.Unblock, &cobra.Command{
 			Use:     "unblock [ID] [-m HOW]",
 			Args:    argCount(0, 1),
 			Short:   "Resolve a block, and put its task in progress again",
 			Long:    "Leave out ID for a blocking issue that names no task.",
 			Example: "gsd-state wave unblock W2-001 -m 'Edited it by section' --workaround",
 		}),
-		waveStepCommand(wave.Skip, defineWhy, &cobra.Command{
+		waveStepCommand(wave.Skip, &cobra.Command{
 			Use:     "skip ID [-m WHY]",
 			Short:   "Give up a task, so that nothing waits for it",
 			Example: "gsd-state wave skip W2-001 -m 'The section was dropped'",
 		}),
-		waveStepCommand(wave.Reopen, defineWhy, &cobra.Command{
+		waveStepCommand(wave.Reopen, &cobra.Command{
 			Use:     "reopen ID [-m WHY]",
 			Short:   "Make a completed, verified or skipped task pending again",
 			Long:    "The waves after it wait for it again. What they have done stays done.",
@@ -53,32 +53,30 @@ func waveStepCommands() []*cobra.Command {
 	}
 }
 
-func defineWhy(flags *pflag.FlagSet, step *wave.Step) {
-	flags.StringVarP(&step.Message, "message", "m", "", "say `WHY`")
-}
-
-func defineBlock(flags *pflag.FlagSet, step *wave.Step) {
-	defineWhy(flags, step)
-	flags.StringVar(&step.IssueType, "type", "", "the `KIND` of block, such as FILE_SIZE_LIMIT, SCRIPT_FAILURE or VALIDATION_FAILED")
-	flags.StringVar(&step.Resolution, "resolution", "", "say `HOW` it could be resolved")
-}
-
-func defineUnblock(flags *pflag.FlagSet, step *wave.Step) {
-	flags.StringVarP(&step.Message, "message", "m", "", "say `HOW` it was resolved")
-	flags.BoolVar(&step.Workaround, "workaround", false, "the cause is still there")
+// defineStepFlags defines the flags that give the details of a step's action.
+func defineStepFlags(flags *pflag.FlagSet, step *wave.Step) {
+	switch step.Action {
+	case wave.Verify, wave.Fail, wave.Skip, wave.Reopen:
+		flags.StringVarP(&step.Message, "message", "m", "", "say `WHY`")
+	case wave.Block:
+		flags.StringVarP(&step.Message, "message", "m", "", "say `WHY`")
+		flags.StringVar(&step.IssueType, "type", "", "the `KIND` of block, such as FILE_SIZE_LIMIT, SCRIPT_FAILURE or VALIDATION_FAILED")
+		flags.StringVar(&step.Resolution, "resolution", "", "say `HOW` it could be resolved")
+	case wave.Unblock:
+		flags.StringVarP(&step.Message, "message", "m", "", "say `HOW` it was resolved")
+		flags.BoolVar(&step.Workaround, "workaround", false, "the cause is still there")
+	}
 }
 
 // waveStepCommand makes cmd apply one action to a task, whose id is the one argument unless cmd
-// sets Args. defineFlags, if not nil, adds the flags that only this action has.
-func waveStepCommand(what wave.Action, defineFlags func(*pflag.FlagSet, *wave.Step), cmd *cobra.Command) *cobra.Command {
+// sets Args.
+func waveStepCommand(what wave.Action, cmd *cobra.Command) *cobra.Command {
 	if cmd.Args == nil {
 		cmd.Args = argCount(1, 1)
 	}
 	flags := cmd.Flags()
 	step := wave.Step{Action: what}
-	if defineFlags != nil {
-		defineFlags(flags, &step)
-	}
+	defineStepFlags(flags, &step)
 	asJSON := flags.Bool("json", false, "print JSON")
 	cmd.RunE = onSession(flags, func(session *wave.Session, args []string) error {
 		if len(args) > 0 {
@@ -123,7 +121,7 @@ func waveVerifyCommand() *cobra.Command {
 	checks := defineChecks(flags)
 	step := wave.Step{Action: wave.Verify}
 	flags.BoolVar(&step.Rejected, "reject", false, "fail the task on your word")
-	defineWhy(flags, &step)
+	defineStepFlags(flags, &step)
 	asJSON := flags.Bool("json", false, "print JSON")
 	cmd.RunE = onSession(flags, func(session *wave.Session, args []string) error {
 		if len(args) > 1 && flags.ArgsLenAtDash() != 1 {

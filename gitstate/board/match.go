@@ -13,7 +13,7 @@ func (p *page) match(text string) (entry, error) {
 	for _, fits := range []func(entry) bool{
 		func(e entry) bool { return e.Description == text },
 		func(e entry) bool { return strings.EqualFold(e.Description, text) },
-		// An earlier milestone's completed plan may have the same id.
+		// Open items come first, since an earlier milestone's completed plan may have the same id.
 		func(e entry) bool { return e.Status != Completed && startsWithID(e.Description, text) },
 		func(e entry) bool { return startsWithID(e.Description, text) },
 		func(e entry) bool { return containsPart(strings.ToLower(e.Description), lower) },
@@ -27,7 +27,7 @@ func (p *page) match(text string) (entry, error) {
 		}
 	}
 	if bare, owner := cutTags(text); owner != "" && strings.TrimSpace(bare) != "" {
-		return p.match(strings.TrimSpace(bare)) // copied from the board with its tag
+		return p.match(strings.TrimSpace(bare)) // the text was copied from the board with its claim tag
 	}
 	return entry{}, p.notFound(text)
 }

@@ -65,8 +65,8 @@ func ReadMemory(repo *git.Repo, agent string) (Memory, error) {
 	if err != nil {
 		return Memory{}, err
 	}
-	// Rewrite is used only to read here, because Decode would replace the agent's no-break
-	// spaces.
+	// The text is read with textfile.Rewrite, because textfile.Decode would replace the agent's
+	// no-break spaces.
 	var n memoryPage
 	_, err = textfile.Rewrite(src, func(text []byte) ([]byte, error) {
 		n = parseMemory(text, agent)
@@ -208,7 +208,7 @@ func (n memoryPage) with(section MemorySection, lines []string, appending bool) 
 // trimmedLines splits text into lines, and drops the blank lines at either end.
 func trimmedLines(text string) []string {
 	var lines []string
-	// A lone CR ends a line too, or enough of them would pass for the file's line ends.
+	// A lone CR becomes LF too. If many were stored, the file would be read as one whose lines end in CR.
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\uFEFF"))
 	for line := range strings.Lines(text) {
 		if lines != nil || strings.TrimSpace(line) != "" {

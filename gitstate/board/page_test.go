@@ -59,6 +59,13 @@ func TestBoardsAsPeopleTypeThem(t *testing.T) {
 	}
 }
 
+func TestReleasingAnItemForgesNoClaim(t *testing.T) {
+	got, _, err := applied("- [ ] A [IP:[IP:ann]bob] [IP: ]\n", Request{Action: Release, Text: "A", Agent: "ann"})
+	if items := itemsOf(t, got); err != nil || items[0].Status != Available {
+		t.Errorf("got %q and %v", got, err)
+	}
+}
+
 func TestUnreadableBoardsAreRefused(t *testing.T) {
 	for src, want := range map[string]string{
 		"-\x00 \x00[\x00 \x00]\x00":                                   "UTF-16",

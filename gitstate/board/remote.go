@@ -95,7 +95,7 @@ func (r remoteRef) update(edit textEdit) error {
 		// history.
 		if r.repo.IsAncestor(commit, tip) {
 			r.saveFetched(tip)
-			_ = r.editOutbox(unsent, nil) // if this fails, they are only sent again
+			_ = r.editOutbox(unsent, nil) // if this fails, the completions are only sent again
 			return refused
 		}
 		if tip == base {
@@ -118,8 +118,8 @@ func (r remoteRef) commitEdit(tip git.ID, edit textEdit, unsent []completion) (c
 	if err != nil {
 		return "", nil, err
 	}
-	// Unclaimed items are completed before the edit, so that it cannot claim them. Claimed
-	// ones are completed after it, so that their owner can still do so by name.
+	// The outbox's unclaimed items are completed before the edit, so that the edit cannot claim
+	// them. Claimed items wait until after it, so that their owner's `work complete` still succeeds.
 	current, err := completeItems(old, unsent, Available)
 	if err != nil {
 		return "", nil, withName(r, err)
@@ -138,7 +138,7 @@ func (r remoteRef) commitEdit(tip git.ID, edit textEdit, unsent []completion) (c
 	if err := checkSize(r, edited); err != nil {
 		return "", nil, err
 	}
-	// Without the nonce, two clones could make the very same commit, and both win.
+	// Without the random nonce, two clones could make the very same commit, and both claims would succeed.
 	commit, err = r.repo.CommitFile(tip, boardName, edited, fmt.Sprintf("%s\n\nNonce: %016x\n", summary, rand.Uint64()))
 	return commit, refused, err
 }

@@ -180,7 +180,7 @@ func (c Request) check(e entry, now time.Time) error {
 	case c.Force, c.Action == Claim && e.Status == Available:
 		return nil
 	case c.Action == Claim && e.ClaimedBy == c.Agent:
-		// Two processes may share an id, and only one of them may win.
+		// A second claim under the same id is refused, since two processes may share the id.
 		return e.refuse(NotAvailable, held, "that is your own id: go on with the work, unless another process shares the id")
 	case c.Action == Claim:
 		return e.refuse(NotAvailable, held, "choose another item").withForceHint("if that agent is gone, take over with --force")

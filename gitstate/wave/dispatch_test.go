@@ -62,6 +62,18 @@ func TestDependsOnColumn(t *testing.T) {
 	}
 }
 
+func TestAWaveColumnStandsInForHeadings(t *testing.T) {
+	text := "| ID | Wave |\n|---|---|\n| A | 2 |\n| B | 1 |\n| C | |\n| A | 3 |\n"
+	planned, err := readDispatch(dispatchName, []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = "map[1:[] 2:[1]] 2 [line 5: C is under no wave's heading, and is left out]"
+	if got := fmt.Sprint(planned.waves, len(planned.tasks), planned.notes); got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestBadDispatch(t *testing.T) {
 	const table = "| ID |\n|---|\n| A |\n"
 	for text, want := range map[string]string{

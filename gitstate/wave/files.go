@@ -1,6 +1,7 @@
 package wave
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -31,8 +32,8 @@ func (s *Session) storedName(path string) string {
 	return filepath.ToSlash(path)
 }
 
-// checkStored refuses a path from a tracked wave file that leads out of the working tree. Such
-// a file came with the clone, so it is not trusted.
+// checkStored refuses a path from the wave file if the path leads out of the working tree and git
+// tracks the wave file. A tracked file came with the clone, so it is not trusted.
 func (s *Session) checkStored(path string) error {
 	_, err := confine.Stored(s.File(), path)
 	return err
@@ -47,35 +48,16 @@ func readFile(path string, limit int64) ([]byte, error) {
 	return lockedfile.Read(path, limit)
 }
 
-// openDir returns a directory for reading, confined to its working tree.
+// openDir returns a directory for reading, in which no tracked symbolic link leads out of its
+// working tree. Outside a working tree, links may lead anywhere, since the user made them.
 func openDir(dir string) (fs.FS, error) {
 	dir, err := confine.Named(dir)
 	if err != nil {
 		return nil, err
 	}
-	if top := worktreeOf(dir); top != "" {
-		name, err := filepath.Rel(top, dir)
-		return confine.Tree(top).FS(filepath.ToSlash(name)), err
-	}
-	return userDir{os.DirFS(dir), dir}, nil
-}
-
-// A userDir is a directory outside any working tree. Its symbolic links were made by the user,
-// so they are followed.
-type userDir struct {
-	fs.FS
-	path string
-}
-
-func (d userDir) ReadFile(name string) ([]byte, error) {
-	content, err := readFile(filepath.Join(d.path, name), textfile.MaxSize)
-	if err != nil {
-		return nil, err
-	}
-	if content == nil {
-		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
-	}
-	return content, nil
+	top := cmp.Or(worktreeOf(dir), filepath.VolumeName(dir)+string(filepath.Separator))
+	name, err := filepath.Rel(top, dir)
+	return confine.Tree(top).FS(filepath.ToSlash(name)), err
 }
 
 // worktreeOf returns the top of the working tree that holds a directory, or "".
@@ -99,8 +81,8 @@ func shortPath(path string) string {
 // displayPath returns a path for use in a message: relative if possible, and on one line.
 func displayPath(path string) string { return textfile.Visible(shortPath(path)) }
 
-// maxEntries limits how many files of a session directory are looked at, since it may be a
-// whole project.
+// maxEntries limits how many files of a session directory are looked at, since the directory
+// may be a whole project.
 const maxEntries = 50_000
 
 // A file is the name, size and modification time of a file in the session directory.

@@ -39,7 +39,7 @@ func Init(dir string, source Source) (Report, error) {
 			return Report{}, err
 		}
 		source = Source{Dispatch: s.usualDispatch()}
-		if st, err := s.load(); err == nil {
+		if st, err := s.load(); err == nil { // a damaged wave file is reported below
 			if source, err = s.trustedSource(st); err != nil {
 				return Report{}, err
 			}
@@ -77,9 +77,13 @@ func Init(dir string, source Source) (Report, error) {
 	return report, err
 }
 
+// hasOtherSource reports whether the session has a readable wave file whose tasks came from elsewhere.
 func (s *Session) hasOtherSource(source Source) bool {
 	st, err := s.load()
-	return err == nil && s.sourceOf(st) != source
+	if err != nil {
+		return false
+	}
+	return s.sourceOf(st) != source
 }
 
 // saveIfChanged completes the report, and returns the file's new bytes. It returns the old bytes

@@ -62,8 +62,8 @@ func (s *state) cycles() Problems {
 	return nil
 }
 
-// sortAfter sorts items topologically: each comes after those that after returns for it. If
-// there is a cycle it returns that instead, with its first item repeated at the end.
+// sortAfter sorts items so that each comes after its dependencies, which the function after lists.
+// If the dependencies form a cycle, it returns only the cycle, such as [A B A].
 func sortAfter[T comparable](items []T, after func(T) []T) (order, cycle []T) {
 	const onPath, placed = 1, 2
 	marks := make(map[T]int, len(items))

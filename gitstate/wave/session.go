@@ -19,17 +19,17 @@ const (
 	FileName = "remediation-wave-state.json"
 	// DirKey is the git config key that names the active session directory.
 	DirKey = "gsd-state.waveDir"
-	// MaxFileSize is the largest wave file that is read.
+	// MaxFileSize is the most bytes that a wave file may have.
 	MaxFileSize = 64 << 20
 
 	stateDir     = "qa-outputs"
 	dispatchName = "remediation-dispatch.md"
 )
 
-// A Reason is why something was refused, for programs.
+// A Reason tells a program why a request was refused.
 type Reason string
 
-// The reasons.
+// The reasons for a Refusal.
 const (
 	NoSession    Reason = "no_session"
 	NotFound     Reason = "not_found"
@@ -51,10 +51,10 @@ func (r *Refusal) Error() string {
 
 // A Session is a directory with a wave file, which need not exist yet.
 type Session struct {
-	// Dir is absolute.
+	// Dir is the directory's absolute path.
 	Dir string
-
-	queue func() lockedfile.Queue
+	// Queue returns the lock for the wave file.
+	Queue func() lockedfile.Queue
 }
 
 // At returns the session in a directory.
@@ -64,7 +64,7 @@ func At(dir string) *Session {
 		resolved, _ = filepath.Abs(dir) // the untrusted link stays in the path, so every use of the session is refused
 	}
 	s := &Session{Dir: resolved}
-	s.queue = sync.OnceValue(func() lockedfile.Queue { return git.FileQueue(s.File()) })
+	s.Queue = sync.OnceValue(func() lockedfile.Queue { return git.FileQueue(s.File()) })
 	return s
 }
 
@@ -138,7 +138,10 @@ func (s *Session) File() string { return filepath.Join(s.Dir, stateDir, FileName
 // count if a tracked symbolic link leads to it.
 func (s *Session) Exists() bool {
 	file, err := confine.Named(s.File())
-	return err == nil && ospath.Exists(file)
+	if err != nil {
+		return false
+	}
+	return ospath.Exists(file)
 }
 
 // Planning returns the planning directory from which the tasks were read. It returns "" if they
@@ -151,9 +154,7 @@ func (s *Session) Planning() string {
 	return s.sourceOf(st).Planning
 }
 
-// Queue returns the lock for the wave file.
-func (s *Session) Queue() lockedfile.Queue { return s.queue() }
-
+// usualDispatch returns the path of the dispatch that is read if no source is named.
 func (s *Session) usualDispatch() string { return filepath.Join(s.Dir, stateDir, dispatchName) }
 
 // transform edits the wave file's bytes under its lock.

@@ -17,7 +17,7 @@ import (
 // A Status is where a task, a wave or a whole session stands.
 type Status string
 
-// A wave or a session is never Verified, Failed or Skipped.
+// The statuses of a task. A wave or a session is never Verified, Failed or Skipped.
 const (
 	Pending    Status = "pending"
 	InProgress Status = "in_progress"
@@ -135,8 +135,8 @@ func (t *task) hasFailedCheck() bool { return slices.ContainsFunc(t.checks(), ch
 // verdict is "true" if the task passed its validation, "false" if it failed, and "" before one.
 func (t *task) verdict() string { return t.entry.Get("validation_result").Get("passed").Text() }
 
-// rejected reports whether the task is completed but failed its validation. Only a file that
-// was edited by hand can say that.
+// rejected reports whether the task is completed but failed its validation. gsd-state would mark
+// the task as failed, so this happens only in a file that was edited by hand.
 func (t *task) rejected() bool { return t.status == Completed && t.verdict() == "false" }
 
 // done reports whether the task's work must not be repeated.

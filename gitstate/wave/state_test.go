@@ -62,6 +62,20 @@ func TestWhatATaskWaitsFor(t *testing.T) {
 	}
 }
 
+func TestATaskThatWaitsForALaterWaveIsNotCalledDone(t *testing.T) {
+	s := mustRead(t, `{"wave_dependencies": {"wave_2": ["wave_1"]}, "task_registry": {"A": {"wave": 1, "depends_on": ["B"]}, "B": {"wave": 2}}}`)
+	if next := s.next(); next.Task != "A" || next.Command != "gsd-state wave validate" {
+		t.Errorf("the next step is %+v", next)
+	}
+}
+
+func TestALongCycleIsAbridged(t *testing.T) {
+	got := describeCycle(strings.Fields("a b c d e f g h i j a"), strings.ToUpper)
+	if !strings.HasSuffix(got, "G waits for H waits for … waits for A") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestIssueWrittenByHand(t *testing.T) {
 	for id, stored := range map[string]string{"": "null", "T": `"T"`, "gone": `"gone"`} {
 		s := mustRead(t, `{"blocking_issue": {"task_id": `+stored+`, "resolution_status": "UNRESOLVED"}, `+oneTask(InProgress)[1:])

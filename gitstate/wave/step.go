@@ -40,14 +40,13 @@ type Step struct {
 	// Message says why a task failed or is blocked, skipped or reopened, or how it was unblocked.
 	Message string
 
-	// Checks are those that Verify records. If one did not pass, or Rejected
-	// is set, the task fails.
+	// Checks are recorded by Verify. If a check did not pass, or Rejected is set, the task fails.
 	Checks   []Check
 	Rejected bool
 
 	// IssueType and Resolution describe a Block: its kind, and how to end it.
 	IssueType, Resolution string
-	// Workaround says that Unblock went round the issue.
+	// Workaround is set in an Unblock if the cause of the block was avoided, and is still there.
 	Workaround bool
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A Kind says how bad a Problem is.
+// A Kind says which sort of Problem a file has.
 type Kind string
 
 // Only a file whose problems are all contradictions can be read and changed.

@@ -34,7 +34,7 @@ func Offer(repo state.Repo, s *state.State, remote bool) board.Offer {
 	offer := board.Offer{Project: string(s.Project), Ready: seq.Map(ready, onBoard), Known: seq.Map(s.Plans.Plans(), onBoard)}
 	p := atHead{git: repo.Git, dir: s.Project, head: s.Commit.ID, plans: s.Plans}
 	offer.Undone = func(open board.Plan, item board.Item) bool {
-		// If the past cannot be read, the answer is false, and the item stays completed.
+		// If earlier commits cannot be read, the work does not count as undone, and the item stays completed.
 		undone, _ := state.Query(repo, func(v state.View) (bool, error) {
 			p.files = v.Files(p.dir)
 			return p.isUndone(ready[slices.Index(offer.Ready, open)], item, remote), nil
@@ -83,7 +83,7 @@ func (p atHead) reopenedSince(open plan.Plan, since time.Time) (at time.Time, fo
 		if len(commit.Parents) == 0 {
 			break
 		}
-		// A rebased commit keeps its date, so newer ones may come before it.
+		// A rebased commit keeps its old date, so its ancestors may be newer and the search goes on.
 		if commit.Time.Before(since) && !commit.IsReplayed() {
 			break
 		}
