@@ -3,6 +3,7 @@ package board
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
 	"github.com/gsd-state/gsd-state/markdown"
@@ -88,14 +89,14 @@ func (r *Refusal) withCandidates(candidates []entry) error {
 }
 
 func (r *Refusal) Error() string {
-	text := r.Message
+	lines := []string{r.Message}
 	for _, item := range r.Candidates {
-		text += fmt.Sprintf("\n  %s (%s)", markdown.Shorten(item.Description, 120), item.statusInWords())
+		lines = append(lines, fmt.Sprintf("  %s (%s)", markdown.Shorten(item.Description, 120), item.statusInWords()))
 	}
 	if r.unlisted > 0 {
-		text += fmt.Sprintf("\n  and %d more", r.unlisted)
+		lines = append(lines, fmt.Sprintf("  and %d more", r.unlisted))
 	}
-	return text + "\nhint: " + r.Hint + r.forceHint
+	return strings.Join(lines, "\n") + "\nhint: " + r.Hint + r.forceHint
 }
 
 func quoted(text string) string { return `"` + markdown.Shorten(text, 120) + `"` }
