@@ -187,22 +187,23 @@ func (s *Session) parse(content []byte) (*state, error) {
 }
 
 // change edits the wave file under its lock. The Result is about the task that edit returns.
-func (s *Session) change(edit func(st *state, now time.Time) (*task, error)) (result Result, err error) {
-	err = s.transform(func(_ *lockedfile.Lock, old []byte) ([]byte, error) {
-		st, err := s.parse(old)
-		if err != nil {
+func (s *Session) change(edit func(st *state, now time.Time) (*task, error)) (Result, error) {
+	var st *state
+	var changed *task
+	err := s.transform(func(_ *lockedfile.Lock, old []byte) (_ []byte, err error) {
+		if st, err = s.parse(old); err != nil {
 			return nil, err
 		}
 		now := time.Now()
-		t, err := edit(st, now)
-		if err != nil {
+		if changed, err = edit(st, now); err != nil {
 			return nil, err
 		}
-		content := s.save(st, now)
-		result = st.result(t)
-		return content, nil
+		return s.save(st, now), nil
 	})
-	return result, err
+	if err != nil {
+		return Result{}, err
+	}
+	return st.result(changed), nil
 }
 
 // save records the result of the environment checks, and returns the file's new bytes.

@@ -179,7 +179,14 @@ func (t *task) statusInWords() string {
 
 func (w *wave) name() string { return "wave_" + strconv.Itoa(w.number) }
 
-func (w *wave) count(test func(*task) bool) int { return len(seq.Filter(w.tasks, test)) }
+func (w *wave) count(test func(*task) bool) (n int) {
+	for _, t := range w.tasks {
+		if test(t) {
+			n++
+		}
+	}
+	return n
+}
 
 func (w *wave) status() Status {
 	switch {
