@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,68 +14,83 @@ import (
 // A Spec says what workspace to make.
 type Spec struct {
 	Dir string
-	// Branch is checked out at Commit. If it is "", HEAD is detached.
+	// Branch is checked out at Commit. If Branch is "", HEAD is detached.
 	Branch string
-	// Commit is an object of the user's clone, which need be on no ref.
+	// Commit is in the user's clone, but need not be on any ref.
 	Commit git.ID
-	// Others are more local branches.
+	// Others are more local branches to make.
 	Others map[string]git.ID
 }
 
-// Create makes a workspace. Its folder must not exist, or be empty, or be as Clear left it.
+// Create makes a workspace. Its folder must be missing, empty, or as Clear left it.
 func (o *Origin) Create(spec Spec) (*Workspace, error) {
 	w := o.workspaceAt(spec.Dir)
-	caches, err := w.claim()
-	if err != nil {
+	if err := w.claimFolder(spec.Commit); err != nil {
 		return nil, err
 	}
-	if err := w.fill(spec, caches); err != nil {
+	if err := w.fill(spec); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot make the workspace %s: %w", w.Git.Top, err), w.Remove())
 	}
 	return w, nil
 }
 
-func (w *Workspace) fill(spec Spec, caches []string) error {
-	if err := w.dropTrackedCaches(caches, spec.Commit); err != nil {
+// claimFolder records the folder as a workspace, and makes room in it for a commit.
+func (w *Workspace) claimFolder(commit git.ID) error {
+	top := w.Git.Top
+	if _, inside := ospath.Below(w.Checkout.Top, top); inside {
+		return fmt.Errorf("cannot make a workspace at %s, inside the checkout", top)
+	}
+	if !ospath.Exists(top) || ospath.IsDir(top) && isEmptyFolder(top) {
+		return w.setState(disposable)
+	}
+	if !w.isOurs() || !w.isDisposable() {
+		return fmt.Errorf("cannot make a workspace at %s, which is in use; move it away, or name another folder with `git config %s FOLDER`", top, folderKey)
+	}
+	caches, err := w.cachesBeside(commit)
+	if err != nil {
 		return err
 	}
+	return w.emptyFolder(caches) // a run that was killed may have left half a workspace too
+}
+
+func (w *Workspace) fill(spec Spec) error {
 	if err := w.makeFolder(); err != nil {
 		return err
 	}
 	if err := writeText(filepath.Join(w.GitDir(), git.WorkspaceMarker), w.Checkout.Top+"\n", 0o666); err != nil {
 		return err
 	}
-	if err := w.origin.lender.lend(w.clone(), spec); err != nil {
+	if err := w.clone().create(spec); err != nil {
 		return err
 	}
 	return w.setState(inUse)
 }
 
-// makeFolder makes one that nobody can read who cannot read the checkout.
+// makeFolder makes the workspace's folder, which is private unless everyone can read the checkout.
 func (w *Workspace) makeFolder() error {
 	checkout, err := os.Stat(w.Checkout.Top)
 	if err != nil {
 		return err
 	}
-	// The new folder may belong to another group, so the checkout's group counts for nothing.
+	// Access for the checkout's group is not passed on, since the new folder may belong to another group.
 	mode := fs.FileMode(0o700)
 	if checkout.Mode()&0o055 == 0o055 {
 		mode = 0o755
 	}
-	w.origin.sharedFolder.Lock()
-	defer w.origin.sharedFolder.Unlock()
-	if err := os.MkdirAll(filepath.Dir(w.Git.Top), 0o700); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(w.Git.Top, mode); err != nil {
+	w.origin.folderLock.Lock()
+	defer w.origin.folderLock.Unlock()
+	if err := os.MkdirAll(w.Git.Top, 0o700); err != nil {
 		return err
 	}
 	return os.Chmod(w.Git.Top, mode)
 }
 
-// lend makes c a clone of l, with the commit checked out.
-func (l *lender) lend(c clone, spec Spec) error {
-	if err := l.writeGitDir(c, spec); err != nil {
+// create makes the repository, and checks out its commit and submodules.
+func (c clone) create(spec Spec) error {
+	if err := c.writeGitDir(spec); err != nil {
+		return err
+	}
+	if err := c.copyGitFiles(); err != nil {
 		return err
 	}
 	if c.isSubmodule() {
@@ -85,17 +99,17 @@ func (l *lender) lend(c clone, spec Spec) error {
 	if _, err := c.Run("read-tree", "--reset", "-u", "--no-recurse-submodules", string(spec.Commit)); err != nil {
 		return err
 	}
-	if err := l.copyHooks(c); err != nil {
+	if err := c.copyHooks(); err != nil {
 		return fmt.Errorf("cannot copy the hooks: %w", err)
 	}
-	return l.updateSubmodules(c, spec.Commit)
+	return c.updateSubmodules(spec.Commit)
 }
 
-// writeGitDir lays out a repository as gitrepository-layout(5) describes. It takes
-// the place of a clone, a fetch and a process for each setting. Its refs are files,
-// however the user's are stored.
-func (l *lender) writeGitDir(c clone, spec Spec) error {
-	refs, symbolic, err := l.repository().listRefs(tagRefs, remoteRefs)
+// writeGitDir writes the files that gitrepository-layout(5) describes. Having git do
+// that would take a clone, a fetch and one process for each setting. The refs are
+// stored as files, even if the user's are in a reftable.
+func (c clone) writeGitDir(spec Spec) error {
+	refs, symbolic, err := c.user.listRefs(tagRefs, remoteRefs)
 	if err != nil {
 		return err
 	}
@@ -107,16 +121,15 @@ func (l *lender) writeGitDir(c clone, spec Spec) error {
 		head = "ref: " + branchRefs + spec.Branch
 		refs[branchRefs+spec.Branch] = spec.Commit
 	}
-	alternates, err := l.alternatesFor(c)
+	alternates, err := c.alternates()
 	if err != nil {
 		return err
 	}
 	files := map[string]string{
 		"HEAD":                    head + "\n",
-		"config":                  l.configFor(c),
 		"packed-refs":             refs.String(),
 		"objects/info/alternates": alternates,
-		givenFile:                 refs.String() + string(spec.Commit) + " HEAD\n",
+		givenRefsFile:             refs.String() + string(spec.Commit) + " HEAD\n",
 	}
 	for name, target := range symbolic {
 		files[name] = "ref: " + target + "\n"
@@ -127,49 +140,41 @@ func (l *lender) writeGitDir(c clone, spec Spec) error {
 		}
 	}
 	for name, text := range files {
-		mode := fs.FileMode(0o666)
-		if name == "config" { // it may hold a token
-			mode = 0o600
-		}
-		if err := writeText(filepath.Join(c.dir, name), text, mode); err != nil {
+		if err := writeText(filepath.Join(c.dir, name), text, 0o666); err != nil {
 			return err
 		}
 	}
-	return l.copyGitFiles(c)
+	return writeText(filepath.Join(c.dir, "config"), c.configText(), 0o600) // a URL or a header may hold a token
 }
 
-// copyGitFiles copies the files of the git directory that say how to check out and commit.
-func (l *lender) copyGitFiles(c clone) error {
+// copyGitFiles copies the files of the user's git directory that affect checking out and committing.
+func (c clone) copyGitFiles() error {
 	const gitCryptKeys, transcryptScripts = "git-crypt", "crypt"
 	for _, name := range []string{"shallow", "info/exclude", "info/attributes", "info/sparse-checkout", gitCryptKeys, transcryptScripts} {
-		from := filepath.Join(l.dir, name)
+		from := filepath.Join(c.user.dir, name)
 		if !ospath.Exists(from) {
-			from = filepath.Join(l.commonDir, name)
+			from = filepath.Join(c.user.commonDir, name)
 		}
-		if err := duplicateAll(git.RealPath(from), filepath.Join(c.dir, name)); err != nil {
+		if err := copyAll(git.RealPath(from), filepath.Join(c.dir, name), nil); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// lfsStore returns the folder in which git-lfs keeps the user's files.
-func (l *lender) lfsStore() string {
-	return startingAt(l.commonDir, cmp.Or(l.config.get("lfs.storage"), "lfs"))
-}
-
-// alternatesFor returns the list of the folders whose objects c borrows. git-lfs
-// borrows from the folder "lfs" beside each, and never deletes there.
-func (l *lender) alternatesFor(c clone) (string, error) {
-	list := filepath.ToSlash(filepath.Join(l.commonDir, "objects")) + "\n"
-	if l.lfsStore() == filepath.Join(l.commonDir, "lfs") {
+// alternates returns the text of objects/info/alternates, which lets the clone read the
+// user's objects. git-lfs reads, but never changes, the folder "lfs" beside each folder
+// on that list. So an LFS store in an unusual place is linked beside an empty folder.
+func (c clone) alternates() (string, error) {
+	list := filepath.ToSlash(filepath.Join(c.user.commonDir, "objects")) + "\n"
+	if c.user.lfsStore() == filepath.Join(c.user.commonDir, "lfs") {
 		return list, nil
 	}
 	empty := filepath.Join(c.dir, "borrowed", "objects")
 	if err := os.MkdirAll(empty, 0o777); err != nil {
 		return "", err
 	}
-	// Where no link can be made, git-lfs asks its server.
-	_ = os.Symlink(l.lfsStore(), filepath.Join(c.dir, "borrowed", "lfs"))
+	// Where no link can be made, git-lfs downloads from its server.
+	_ = os.Symlink(c.user.lfsStore(), filepath.Join(c.dir, "borrowed", "lfs"))
 	return list + filepath.ToSlash(empty) + "\n", nil
 }

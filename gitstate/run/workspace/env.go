@@ -1,41 +1,36 @@
 package workspace
 
 import (
+	"cmp"
+	_ "embed"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/modfile"
+
 	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 const listSeparator = string(os.PathListSeparator)
 
-// homeVariables stay as they are. A login is renewed in place, so an agent that
-// worked on a copy of one would log the user out.
+// homeVariables are never rewritten. Agent programs renew their login tokens in these
+// folders, so an agent that renewed a copy of a token would log the user out.
 var homeVariables = []string{"HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"}
 
-// An envChanges maps variables to the values that they have in a workspace.
+// envChanges maps variables to the values that they have in a workspace.
 type envChanges map[string]string
 
-func (e envChanges) get(name string) string {
-	if value, ok := e[name]; ok {
-		return value
-	}
-	return os.Getenv(name)
-}
+// get returns the changed value of a variable, or else the run's own.
+func (e envChanges) get(name string) string { return cmp.Or(e[name], os.Getenv(name)) }
 
-func (e envChanges) prepend(name, dir string) {
-	if old := e.get(name); old != "" {
-		dir += listSeparator + old
-	}
-	e[name] = dir
-}
-
-// Env returns the entries to add to our environment for an agent, a setup or a
-// check, so that it does not lead back to the checkout. They depend on what the
-// workspace has, so ask again for each program.
+// Env returns the entries to add to the run's environment for an agent, a setup or a
+// check, so that no variable leads back to the checkout. The entries depend on which
+// files the workspace has, so ask again for each program.
 func (w *Workspace) Env() []string {
 	env := envChanges{}
 	for _, entry := range os.Environ() {
@@ -51,24 +46,19 @@ func (w *Workspace) Env() []string {
 	w.redirectGoWork(env)
 	w.trustMise(env)
 	w.trustDirenv(env)
-
-	var entries []string
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		entries = append(entries, name+"="+env[name])
-	}
-	return entries
+	return seq.Map(slices.Sorted(maps.Keys(env)), func(name string) string { return name + "=" + env[name] })
 }
 
 func (w *Workspace) redirectVariable(variable, value string) string {
 	var elements []string
 	for element := range strings.SplitSeq(value, listSeparator) {
-		name, inside := w.move().below(element)
+		name, inside := w.fromCheckout().below(element)
 		if inside && strings.EqualFold(variable, "PATH") && w.lacksTools(name) {
 			elements = append(elements, w.Path(name), element)
 			continue
 		}
-		moved := w.move().inText(element)
-		if inside && moved == element { // it reaches the checkout through a link
+		moved := w.fromCheckout().inText(element)
+		if inside && moved == element { // the element reaches the checkout through a link
 			moved = w.Path(name)
 		}
 		elements = append(elements, moved)
@@ -76,18 +66,108 @@ func (w *Workspace) redirectVariable(variable, value string) string {
 	return strings.Join(elements, listSeparator)
 }
 
-// lacksTools reports whether a folder on PATH has tools that the user has installed
-// in the checkout, and the workspace has not. The project's own programs are no
-// tools: work that breaks or deletes one would pass on the user's.
+// lacksTools reports whether a folder of the checkout, such as node_modules/.bin, holds installed
+// tools and is missing in the workspace. Tracked scripts and build output do not count: an agent
+// could break or delete such a program, and the checks would pass with the user's copy.
 func (w *Workspace) lacksTools(dir string) bool {
 	if ospath.Exists(w.Path(dir)) || !isFolder(filepath.Join(w.Checkout.Top, dir)) {
 		return false
 	}
 	for _, name := range upward(dir) {
-		if output, _ := buildOutput(w.Checkout.Top, name); output {
+		if isOutput, _ := isBuildOutput(w.Checkout.Top, name); isOutput {
 			return false
 		}
 	}
 	tracked, err := w.Checkout.Run("--literal-pathspecs", "ls-files", "--recurse-submodules", "--", dir)
 	return err == nil && tracked == ""
+}
+
+//go:embed python_sitecustomize.py
+var siteCustomize string
+
+// redirectPython makes a package that was installed with "pip install -e" import from the
+// workspace. Any Python environment on the machine may have such a package, so instead of
+// searching them, each Python gets a sitecustomize.py that rewrites its paths as it starts.
+func (w *Workspace) redirectPython(env envChanges) {
+	for name, text := range map[string]string{
+		"python/sitecustomize.py": siteCustomize,
+		"python/places":           w.Checkout.Top + "\x00" + w.Git.Top,
+	} {
+		// The files are written only once, since a Python that is starting may be reading them.
+		if old, _ := os.ReadFile(w.privateFile(name)); string(old) != text {
+			_ = w.writePrivateFile(name, text) // if the git directory cannot be written, git reports that
+		}
+	}
+	env["PYTHONPATH"] = strings.TrimSuffix(w.privateFile("python")+listSeparator+env.get("PYTHONPATH"), listSeparator)
+
+	// "uv run" would otherwise install the workspace's project into the user's own environment.
+	if w.isOutside(env.get("UV_PROJECT_ENVIRONMENT")) {
+		env["UV_PROJECT_ENVIRONMENT"] = ".venv"
+	}
+}
+
+// isOutside reports whether a path is absolute and not in the workspace.
+func (w *Workspace) isOutside(file string) bool {
+	_, inside := ospath.Below(w.Git.Top, file)
+	return filepath.IsAbs(file) && !inside
+}
+
+// redirectGoWork replaces a GOWORK outside the workspace that lists modules in the checkout.
+// Go would otherwise refuse to build the workspace's modules, since that file does not list them.
+func (w *Workspace) redirectGoWork(env envChanges) {
+	file := env.get("GOWORK")
+	if !w.isOutside(file) {
+		return
+	}
+	own := w.privateFile("go.work")
+	if text, namesCheckout := w.rewriteGoWork(readText(file), filepath.Dir(file), filepath.Dir(own)); namesCheckout {
+		_ = w.writePrivateFile("go.work", text) // go reports a missing file
+		env["GOWORK"] = own
+	}
+}
+
+// copyOuterGoWork gives the workspace its own version of a go.work in a folder above the
+// checkout. Go would otherwise find the original, which does not list the workspace's modules.
+func (w *Workspace) copyOuterGoWork() error {
+	dir := filepath.Dir(w.Checkout.Top)
+	for !isRegularFile(filepath.Join(dir, "go.work")) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	text, namesCheckout := w.rewriteGoWork(readText(filepath.Join(dir, "go.work")), dir, w.Git.Top)
+	if !namesCheckout || ospath.Exists(w.Path("go.work")) {
+		return nil
+	}
+	if err := w.hide(copiedList, []string{"go.work", "go.work.sum"}); err != nil {
+		return err
+	}
+	if err := os.WriteFile(w.Path("go.work"), []byte(text), 0o666); err != nil {
+		return fmt.Errorf("copying the go.work of %s: %w", dir, err)
+	}
+	return nil
+}
+
+// rewriteGoWork returns the text for a go.work that moves from oldDir to newDir, with the
+// workspace in place of the checkout. A text that cannot be parsed stays, for go to report.
+func (w *Workspace) rewriteGoWork(text, oldDir, newDir string) (rewritten string, namesCheckout bool) {
+	work, err := modfile.ParseWork("go.work", []byte(text), nil)
+	if err != nil {
+		return text, false
+	}
+	rewrite := func(dir string, line *modfile.Line) {
+		_, inside := w.fromCheckout().below(absoluteIn(oldDir, dir))
+		namesCheckout = namesCheckout || inside
+		if moved := relocate(dir, oldDir, newDir, w.fromCheckout()); moved != dir {
+			line.Token[len(line.Token)-1] = modfile.AutoQuote(moved)
+			text = string(modfile.Format(work.Syntax))
+		}
+	}
+	for _, use := range work.Use {
+		rewrite(use.Path, use.Syntax)
+	}
+	for _, replace := range work.Replace {
+		if modfile.IsDirectoryPath(replace.New.Path) {
+			rewrite(replace.New.Path, replace.Syntax)
+		}
+	}
+	return text, namesCheckout
 }

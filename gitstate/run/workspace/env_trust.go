@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -18,7 +17,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// askInCheckout returns what a program prints there, or nothing if it fails.
+// askInCheckout runs a program in the checkout, and returns its output, or "" if it fails.
 func (w *Workspace) askInCheckout(program string, args ...string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
@@ -32,7 +31,7 @@ func (w *Workspace) askInCheckout(program string, args ...string) string {
 	return string(out)
 }
 
-// trustMise has mise trust the workspace if it trusts the checkout.
+// trustMise makes mise trust the workspace if mise trusts the checkout.
 func (w *Workspace) trustMise(env envChanges) {
 	configs := []string{"mise.toml", ".mise.toml", "mise.local.toml", ".mise.local.toml", "mise", ".mise", ".config/mise.toml", ".config/mise"}
 	if !slices.ContainsFunc(configs, func(name string) bool { return ospath.Exists(w.Path(name)) }) {
@@ -49,43 +48,36 @@ func (w *Workspace) trustMise(env envChanges) {
 	if !isTrusted {
 		return
 	}
-	// The variable hides the list in the user's settings. Most users have none.
+	// The variable replaces the list in the user's settings, so that list is repeated. Most users have no list.
 	var users []string
 	_ = json.Unmarshal([]byte(w.askInCheckout("mise", "settings", "get", "trusted_config_paths")), &users)
 	env["MISE_TRUSTED_CONFIG_PATHS"] = strings.Join(append(users, w.Git.Top), listSeparator)
 }
 
 var (
-	// direnv says "true" up to 2.32, and 0 since.
+	// direnvAllows matches "direnv status" for an allowed .envrc: "true" up to direnv 2.32, and "0" since.
 	direnvAllows    = lazyregexp.New(`(?m)^Found RC allowed (true|0)\r?$`)
 	direnvWhitelist = lazyregexp.New(`(?m)^[ \t]*\[whitelist\].*\n?([ \t]*([^ \t\[\n].*)?(\n|\z))*`)
 )
 
-// trustDirenv has direnv load the workspace's .envrc if it is the one that direnv
-// allows in the checkout. "direnv allow" would leave an entry behind, so direnv gets
-// a folder of settings that is the user's but for its whitelist.
+// trustDirenv makes direnv load the workspace's .envrc, if that equals the file which direnv
+// allows in the checkout. "direnv allow" would leave an entry in the user's home, so direnv
+// gets a copy of the user's settings in which the whitelist names the workspace.
 func (w *Workspace) trustDirenv(env envChanges) {
-	ours, err := os.ReadFile(w.Path(".envrc"))
-	if err != nil {
-		return
-	}
-	theirs, err := os.ReadFile(filepath.Join(w.Checkout.Top, ".envrc"))
-	if err != nil {
-		return
-	}
-	isSame := bytes.Equal(ours, theirs) || string(ours) == w.move().inText(string(theirs))
-	if !isSame || !direnvAllows().MatchString(w.askInCheckout("direnv", "status")) {
+	own, original := readText(w.Path(".envrc")), readText(filepath.Join(w.Checkout.Top, ".envrc"))
+	isSame := own == original || own == w.fromCheckout().inText(original)
+	if !isRegularFile(w.Path(".envrc")) || !isSame || !direnvAllows().MatchString(w.askInCheckout("direnv", "status")) {
 		return
 	}
 	home, _ := os.UserHomeDir() // without one there are no settings to keep
 	users := cmp.Or(os.Getenv("DIRENV_CONFIG"), filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "direnv"))
 	settings, _ := os.ReadFile(filepath.Join(users, "direnv.toml")) // most users have none
 	text := fmt.Sprintf("%s\n[whitelist]\nexact = [%q]\n", direnvWhitelist().ReplaceAll(settings, nil), w.Path(".envrc"))
-	if w.writeOwnFile("direnv/direnv.toml", text) != nil {
-		return // direnv says that the file is blocked
+	if w.writePrivateFile("direnv/direnv.toml", text) != nil {
+		return // direnv then reports that the .envrc is blocked
 	}
 	for _, name := range []string{"direnvrc", "lib"} {
-		_ = os.Symlink(filepath.Join(users, name), w.ownFile("direnv/"+name)) // it may be there from before
+		_ = os.Symlink(filepath.Join(users, name), w.privateFile("direnv/"+name)) // an earlier call may have made the link
 	}
-	env["DIRENV_CONFIG"] = w.ownFile("direnv")
+	env["DIRENV_CONFIG"] = w.privateFile("direnv")
 }

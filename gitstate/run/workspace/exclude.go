@@ -2,58 +2,49 @@ package workspace
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// What a workspace knows of its copies is in these files of its git directory.
-// The lists hold paths from the top, each ended by a NUL byte.
+// These private files of a workspace list paths from the top, each ended by a NUL byte.
 const (
-	copiesList   = "copies"   // what Copy brought
-	givenList    = "given"    // what was given to Exclude
-	madeList     = "made"     // what the setup made
-	replacedList = "replaced" // the folders that were left to a found setup
-	readyMark    = "ready"
-	stagedCopy   = "staged"
+	copiedList      = "copies"   // what Copy has copied
+	excludedList    = "given"    // what was passed to Exclude
+	madeBySetupList = "made"     // what the setup has made
+	leftToSetupList = "replaced" // the folders that were not copied because a found setup makes them
 )
 
-func (w *Workspace) ownFile(name string) string { return filepath.Join(w.GitDir(), "gsd-files", name) }
+// readyFile is the private file whose time tells when MarkReady was called.
+const readyFile = "ready"
 
-func (w *Workspace) writeOwnFile(name, text string) error {
-	return writeText(w.ownFile(name), text, 0o600)
-}
-
-func (w *Workspace) readList(list string) ([]string, error) {
-	text, err := os.ReadFile(w.ownFile(list))
-	return git.Records(string(text)), unlessVanished(err)
-}
-
-func (w *Workspace) readSet(lists ...string) (pathSet, error) {
-	var all []string
+func (w *Workspace) readLists(lists ...string) (names []string, err error) {
 	for _, list := range lists {
-		names, err := w.readList(list)
-		if err != nil {
-			return nil, err
+		text, err := os.ReadFile(w.privateFile(list))
+		if ignoreMissing(err) != nil {
+			return nil, fmt.Errorf("reading the list of the workspace's private files: %w", err)
 		}
-		all = append(all, names...)
+		names = append(names, git.Records(string(text))...)
 	}
-	return newPathSet(all), nil
+	return names, nil
 }
 
 func (w *Workspace) addToList(list string, names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	return appendText(w.ownFile(list), strings.Join(names, "\x00")+"\x00")
+	return appendText(w.privateFile(list), strings.Join(names, "\x00")+"\x00")
 }
 
-// hide puts paths on a list, and has git ignore them whatever .gitignore leaves out.
+// hide puts paths on a list and in info/exclude, so that git ignores them even if an agent edits .gitignore.
 func (w *Workspace) hide(list string, names []string) error {
 	if err := w.addToList(list, names); err != nil {
 		return fmt.Errorf("noting the workspace's private files: %w", err)
@@ -81,21 +72,19 @@ func (w *Workspace) repositoryOf(name string) string {
 	return "."
 }
 
-// addToExcludeFile has git ignore just these paths. A pattern cannot hold a line break.
+// addToExcludeFile makes git ignore exactly these paths. A pattern cannot hold a
+// line break, so the wildcard "?" stands for one.
 func addToExcludeFile(gitDir string, names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
 	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?")
-	var patterns strings.Builder
-	for _, name := range names {
-		patterns.WriteString("\n/" + literal.Replace(name)) // the user's own may lack a last line break
-	}
-	return appendText(filepath.Join(gitDir, "info", "exclude"), patterns.String()+"\n")
+	// The first line break is for a user's file whose last line has none.
+	return appendText(filepath.Join(gitDir, "info", "exclude"), "\n/"+strings.Join(seq.Map(names, literal.Replace), "\n/")+"\n")
 }
 
 // Exclude hides files or folders from "git add", and marks them as private copies.
-// Of a folder that has tracked files too, it takes only the others that it has now.
+// In a folder that also has tracked files, it takes only the untracked entries that exist now.
 func (w *Workspace) Exclude(paths []string) error {
 	if len(paths) == 0 {
 		return nil
@@ -108,52 +97,94 @@ func (w *Workspace) Exclude(paths []string) error {
 
 	var untracked []string
 	for queue := slices.Clone(paths); len(queue) > 0; queue = queue[1:] {
-		name := path.Clean(queue[0])
-		switch {
+		switch name := path.Clean(queue[0]); {
 		case name == ".git":
 		case !holdsTracked[name]:
 			untracked = append(untracked, name)
 		case !ospath.IsLink(w.Path(name)):
-			entries, _ := os.ReadDir(w.Path(name)) // it fails for a tracked file
-			for _, entry := range entries {
-				queue = append(queue, path.Join(name, entry.Name()))
-			}
+			queue = append(queue, childrenOf(w.Git.Top, name)...)
 		}
 	}
-	return w.hide(givenList, untracked)
+	return w.hide(excludedList, untracked)
 }
 
-// ExcludeNewFiles hides from "git add" what a setup has made. It takes all
-// untracked files for that, so it is for a workspace in which no agent has worked.
+// ExcludeNewFiles hides from "git add" what a setup has made. It assumes that the setup
+// made all untracked files, so call it before any agent has worked in the workspace.
 func (w *Workspace) ExcludeNewFiles() error {
-	files, err := readLooseFiles(w.Git, true)
+	files, err := readStatus(w.Git, "--ignored=matching")
 	if err != nil {
 		return err
 	}
-	known, err := w.readSet(copiesList, givenList, madeList)
+	known, err := w.readLists(copiedList, excludedList, madeBySetupList)
 	if err != nil {
 		return err
 	}
-	// Files are named one by one, so that work beside them stays in sight. Only
-	// a folder of packages goes whole, since nobody works in there.
-	made, seen := files.ignored, pathSet{".": true}
-	for _, name := range files.untracked {
-		made = append(made, name)
-		for dir := path.Dir(name); !seen[dir]; dir = path.Dir(dir) {
-			seen[dir] = true
-			if holdsPackages(w.Path(dir)) {
-				made = append(made, dir)
-			}
+	// Files are hidden one by one, so that git still sees an agent's new files in the same
+	// folder. Only a folder of packages is hidden whole, since nobody works in there.
+	made := slices.Concat(files.ignored, files.untracked)
+	for dir := range withFoldersAbove(seq.Map(files.untracked, path.Dir)) {
+		if dir != "." && holdsPackages(w.Path(dir)) {
+			made = append(made, dir)
 		}
 	}
-	return w.hide(madeList, slices.DeleteFunc(outermost(made), known.covers))
+	return w.hide(madeBySetupList, slices.DeleteFunc(outermost(made), newPathSet(known).covers))
 }
 
-// Copied returns a test for whether a path is a private copy, or is within one.
+// Copied returns a test for whether a path is a private copy, or lies within one.
 func (w *Workspace) Copied() (func(path string) bool, error) {
-	copies, err := w.readSet(copiesList, givenList)
+	copies, err := w.readLists(copiedList, excludedList)
+	return newPathSet(copies).covers, err
+}
+
+// MarkReady notes that the copies and the setup are done, so that later changes are an agent's.
+func (w *Workspace) MarkReady() error { return w.writePrivateFile(readyFile, "ready\n") }
+
+// ChangedIgnored returns the ignored files and folders that were made or changed
+// since MarkReady, other than caches and what was passed to Exclude.
+func (w *Workspace) ChangedIgnored() ([]string, error) {
+	ready, err := os.Stat(w.privateFile(readyFile))
 	if err != nil {
-		return nil, fmt.Errorf("reading the list of the workspace's private files: %w", err)
+		return nil, fmt.Errorf("finding when the workspace was ready: %w", err)
 	}
-	return copies.covers, nil
+	files, err := readStatusWithIgnored(w.Git)
+	if err != nil {
+		return nil, err
+	}
+	known, err := w.readLists(copiedList, excludedList, madeBySetupList)
+	if err != nil {
+		return nil, err
+	}
+	excluded, err := w.readLists(excludedList)
+	if err != nil {
+		return nil, err
+	}
+	isKnown, isExcluded := newPathSet(known).covers, newPathSet(excluded).covers
+	// Git names an ignored folder as a whole, even if only some files in it were copied.
+	holdsKnown := withFoldersAbove(slices.Concat(known, w.origin.user.hooks.untracked))
+	return seq.Filter(files.ignored, func(name string) bool {
+		isCache := isJunk(name) || path.Base(name) == ".cache" || isTaggedCache(w.Path(name)) && !isVenv(w.Path(name))
+		if isCache || isNeverCopied(name) || isAgentSetting(name) || isExcluded(name) {
+			return false
+		}
+		isNew := !isKnown(name) && !holdsKnown[name]
+		return isNew || w.hasFileNewerThan(ready.ModTime(), name, isExcluded)
+	}), nil
+}
+
+// hasFileNewerThan looks at all files within a path, other than junk and excluded files.
+func (w *Workspace) hasFileNewerThan(t time.Time, name string, isExcluded func(string) bool) (found bool) {
+	_ = filepath.WalkDir(w.Path(name), func(file string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil // a check could not have read such a folder either
+		}
+		if below := relativePath(w.Git.Top, file); entry.IsDir() || isJunk(below) || isExcluded(below) {
+			return nil
+		}
+		if info, err := entry.Info(); err == nil && info.ModTime().After(t) {
+			found = true
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
 }

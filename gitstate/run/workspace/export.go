@@ -1,8 +1,8 @@
 package workspace
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"io"
@@ -15,13 +15,10 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// unpackLimit is the number of objects from which on git keeps a pack whole.
-const unpackLimit = 100
-
 // Export copies the objects of tip and its history, and new LFS files, into the
 // user's clone. It changes no ref there. Known is a commit on one of the user's refs.
 func (w *Workspace) Export(tip, known git.ID) error {
-	if err := w.exportLFS(); err != nil {
+	if err := w.copyNewLFSFiles(w.clone(), w.exportLFSFile); err != nil {
 		return fmt.Errorf("cannot copy LFS files from %s: %w", w.Git.Top, err)
 	}
 	if err := w.exportObjects(tip, known); err != nil {
@@ -30,9 +27,9 @@ func (w *Workspace) Export(tip, known git.ID) error {
 	return nil
 }
 
+// exportObjects stores the objects loose, as if the agent had committed in the user's clone.
 func (w *Workspace) exportObjects(tip, known git.ID) error {
-	c := w.clone()
-	pack, err := os.CreateTemp(c.dir, "export-")
+	pack, err := os.CreateTemp(w.GitDir(), "export-")
 	if err != nil {
 		return err
 	}
@@ -40,82 +37,63 @@ func (w *Workspace) exportObjects(tip, known git.ID) error {
 		_ = pack.Close()
 		_ = os.Remove(pack.Name())
 	}()
-	// --local leaves out what the user has. The known commit only shortens the search.
+	// --local leaves out the objects that the user has. The known commit only shortens the search.
 	revisions := strings.NewReader(fmt.Sprintf("%s\n^%s\n", tip, known))
-	// History may end only where the user's does, or their clone would lack parents.
-	edge := []string{"GIT_SHALLOW_FILE=" + filepath.Join(w.origin.lender.commonDir, "shallow")}
-	if _, err := c.Call(git.Call{Env: edge, Stdin: revisions, Stdout: pack}, "pack-objects", "--quiet", "--revs", "--local", "--stdout", "--missing=allow-promisor"); err != nil {
+	// With the user's list of shallow commits, git refuses history that an agent has fetched only in part.
+	shallow := []string{"GIT_SHALLOW_FILE=" + filepath.Join(w.origin.user.commonDir, "shallow")}
+	if _, err := w.clone().Call(git.Call{Env: shallow, Stdin: revisions, Stdout: pack}, "pack-objects", "--quiet", "--revs", "--local", "--stdout", "--missing=allow-promisor"); err != nil {
 		return err
-	}
-	var header struct{ Signature, Version, Objects uint32 }
-	if err := binary.Read(io.NewSectionReader(pack, 0, 12), binary.BigEndian, &header); err != nil {
-		return err
-	}
-	if header.Objects == 0 {
-		return nil
 	}
 	if _, err := pack.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	store := []string{"unpack-objects", "-q"}
-	if header.Objects >= unpackLimit {
-		store = []string{"index-pack", "--stdin"}
-	}
-	_, err = w.Checkout.Call(git.Call{Stdin: pack}, store...)
+	_, err = w.Checkout.Call(git.Call{Stdin: pack}, "unpack-objects", "-q")
 	return err
 }
 
-func (w *Workspace) exportLFS() error {
-	users := w.origin.lender.lfsStore()
-	return w.eachNewLFSFile(func(file, name string) error {
-		if err := os.MkdirAll(filepath.Join(users, "tmp"), 0o777); err != nil {
-			return err
-		}
-		scratch, err := os.MkdirTemp(filepath.Join(users, "tmp"), "gsd-state-")
-		if err != nil {
-			return err
-		}
-		defer func() { _ = os.RemoveAll(scratch) }()
-		draft := filepath.Join(scratch, "object")
-		if err := duplicate(file, draft); err != nil {
-			return err
-		}
-		if err := checkLFSFile(draft, filepath.Base(name)); err != nil {
-			return err
-		}
-		to := filepath.Join(users, "objects", name)
-		if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
-			return err
-		}
-		return os.Rename(draft, to)
-	})
-}
-
-// eachNewLFSFile visits the files of the workspace's LFS store that the user's lacks.
-func (w *Workspace) eachNewLFSFile(visit func(file, name string) error) error {
-	own, users := filepath.Join(w.GitDir(), "lfs", "objects"), filepath.Join(w.origin.lender.lfsStore(), "objects")
-	return eachFile(own, func(name string, entry fs.DirEntry) error {
+// copyNewLFSFiles calls copyOne for each file in a clone's LFS store that the user's store lacks.
+// Name is the file's path below the store's folder "objects", and ends in its SHA-256.
+func (w *Workspace) copyNewLFSFiles(c clone, copyOne func(file, name string) error) error {
+	store := filepath.Join(c.dir, "lfs", "objects")
+	return walk(store, func(name string, entry fs.DirEntry) error {
 		isObject := entry.Type().IsRegular() && len(entry.Name()) == 2*sha256.Size
-		if !isObject || ospath.Exists(filepath.Join(users, name)) {
+		if !isObject || ospath.Exists(filepath.Join(w.origin.user.lfsStore(), "objects", name)) {
 			return nil
 		}
-		return visit(filepath.Join(own, name), name)
+		return copyOne(filepath.Join(store, name), name)
 	})
 }
 
-// checkLFSFile refuses a file that is not what its name says. git-lfs would trust it.
-func checkLFSFile(path, oid string) error {
-	file, err := os.Open(path)
+// exportLFSFile adds a file to the user's LFS store in one step. It refuses a file whose
+// hash differs from its name, since git-lfs would trust the name.
+func (w *Workspace) exportLFSFile(file, name string) error {
+	store := w.origin.user.lfsStore()
+	draft := filepath.Join(store, "tmp", "gsd-state-"+rand.Text())
+	defer func() { _ = os.Remove(draft) }() // the draft is still there only after an error
+	if err := copyFile(file, draft); err != nil {
+		return err
+	}
+	sum, err := sha256Of(draft)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = file.Close() }()
-	sum := sha256.New()
-	if _, err := io.Copy(sum, file); err != nil {
+	if sum != filepath.Base(name) {
+		return fmt.Errorf("the object %s is damaged; run `git lfs fsck` there", filepath.Base(name))
+	}
+	to := filepath.Join(store, "objects", name)
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 		return err
 	}
-	if hex.EncodeToString(sum.Sum(nil)) != oid {
-		return fmt.Errorf("the object %s is damaged; run `git lfs fsck` there", oid)
+	return os.Rename(draft, to)
+}
+
+func sha256Of(name string) (string, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return "", err
 	}
-	return nil
+	defer func() { _ = file.Close() }()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return hex.EncodeToString(hash.Sum(nil)), err
 }

@@ -5,22 +5,24 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// smallText returns the text of a file in a git directory without the final line
-// break, or "" if it cannot be read.
-func smallText(file string) string {
+// readText returns a file's text without the final line break, or "" if the file cannot be read.
+func readText(file string) string {
 	text, _ := lockedfile.Read(file, 256<<20)
 	return strings.TrimSuffix(string(text), "\n")
 }
 
-// writeText writes a file, and the folders above it.
+// writeText writes a file, and makes the folders above it.
 func writeText(file, text string, mode fs.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
 		return err
@@ -28,7 +30,7 @@ func writeText(file, text string, mode fs.FileMode) error {
 	return os.WriteFile(file, []byte(text), mode)
 }
 
-// appendText adds to a private file, which it makes if need be.
+// appendText adds to a file. A file that is missing is made, for its owner only.
 func appendText(file, text string) error {
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return err
@@ -41,56 +43,41 @@ func appendText(file, text string) error {
 	return errors.Join(err, f.Close())
 }
 
-// linkTo makes a relative link, and the folders above it.
-func linkTo(target, link string) error {
-	if err := os.MkdirAll(filepath.Dir(link), 0o777); err != nil {
-		return err
+// ignoreMissing returns nil for the error that a file does not exist, and otherwise err.
+func ignoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	return os.Symlink(relativePath(filepath.Dir(link), target), link)
+	return err
 }
 
-// startingAt returns a path that may be relative to dir as an absolute one.
-func startingAt(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
-
-// relativePath returns the way from dir to a path with slashes, or the path if there is none.
-func relativePath(dir, path string) string {
-	if relative, err := filepath.Rel(dir, path); err == nil {
-		path = relative
-	}
-	return filepath.ToSlash(path)
-}
-
-// eachFile visits all but folders below root, or root itself as ".". It follows no
-// link. Nothing need be at root.
-func eachFile(root string, visit func(name string, entry fs.DirEntry) error) error {
+// walk is filepath.WalkDir with names relative to root, which may be missing.
+func walk(root string, visit func(name string, entry fs.DirEntry) error) error {
 	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			return nil
-		case err != nil:
-			return err
-		case entry.IsDir():
-			return nil
+		if err != nil {
+			return ignoreMissing(err)
 		}
 		return visit(relativePath(root, path), entry)
 	})
 }
 
-// duplicateAll copies a file or a folder, if it exists.
-func duplicateAll(from, to string) error {
-	return eachFile(from, func(name string, _ fs.DirEntry) error {
-		return duplicate(filepath.Join(from, name), filepath.Join(to, name))
+// copyAll copies a file or a folder, if it exists. SkipFolder, unless it is nil, chooses
+// subfolders to leave out. Empty folders are copied, since git needs an empty .git/refs.
+func copyAll(from, to string, skipFolder func(dir string) bool) error {
+	return walk(from, func(name string, entry fs.DirEntry) error {
+		switch {
+		case !entry.IsDir():
+			return copyFile(filepath.Join(from, name), filepath.Join(to, name))
+		case name != "." && skipFolder != nil && skipFolder(filepath.Join(from, name)):
+			return fs.SkipDir
+		}
+		return os.MkdirAll(filepath.Join(to, name), 0o777)
 	})
 }
 
-// duplicate copies a file or a link to a new name, and makes the folders above
-// that. Sockets, pipes and devices hold nothing to copy.
-func duplicate(from, to string) error {
+// copyFile copies a file or a link to a name that must be new, and makes the folders
+// above that name. Sockets, pipes and devices hold nothing to copy.
+func copyFile(from, to string) error {
 	info, err := os.Lstat(from)
 	if err != nil {
 		return err
@@ -122,41 +109,114 @@ func deleteTree(dir string) error {
 	if os.RemoveAll(dir) == nil {
 		return nil
 	}
-	openFolders(dir)
-	return os.RemoveAll(dir)
-}
-
-// openFolders lets us list and change the folders below dir, as far as it can.
-func openFolders(dir string) {
+	// The second RemoveAll reports any folder that stays read-only.
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {
 			_ = os.Chmod(path, 0o700)
 		}
 		return nil
 	})
+	return os.RemoveAll(dir)
 }
 
-// hasLinkOn reports whether a path below top, or a folder between them, is a link.
-func hasLinkOn(top, name string) bool {
-	return slices.ContainsFunc(upward(name), func(dir string) bool { return dir != "." && ospath.IsLink(filepath.Join(top, dir)) })
-}
-
-// isFolder and isRegularFile follow links.
+// isFolder follows links, unlike ospath.IsDir.
 func isFolder(file string) bool {
 	info, err := os.Stat(file)
 	return err == nil && info.IsDir()
 }
 
+// isRegularFile follows links.
 func isRegularFile(file string) bool {
 	info, err := os.Stat(file)
 	return err == nil && info.Mode().IsRegular()
 }
 
-// gitDirOf returns the git directory of a working tree that has a .git.
+func isEmptyFolder(dir string) bool {
+	entries, err := os.ReadDir(dir)
+	return err == nil && len(entries) == 0
+}
+
+// hasLinkOn reports whether a path below top is a link, or leads through a link below top.
+func hasLinkOn(top, name string) bool {
+	return slices.ContainsFunc(upward(name), func(dir string) bool { return dir != "." && ospath.IsLink(filepath.Join(top, dir)) })
+}
+
+// gitDirOf returns the git directory of a working tree, whose .git may be a folder or a file.
 func gitDirOf(top string) string {
 	dotGit := filepath.Join(top, ".git")
-	if dir, ok := strings.CutPrefix(smallText(dotGit), "gitdir: "); ok {
-		return startingAt(top, strings.TrimSuffix(dir, "\r"))
+	if dir, ok := strings.CutPrefix(readText(dotGit), "gitdir: "); ok {
+		return absoluteIn(top, strings.TrimSuffix(dir, "\r"))
 	}
 	return dotGit
+}
+
+// absoluteIn makes a path absolute, taking a relative one to start at dir.
+func absoluteIn(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// relativePath returns a path relative to dir if that is possible, with slashes.
+func relativePath(dir, path string) string {
+	if relative, err := filepath.Rel(dir, path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+// resolveParent resolves the links in the folders above a path, but not a link at the path itself.
+func resolveParent(path string) string {
+	return filepath.Join(git.RealPath(filepath.Dir(path)), filepath.Base(path))
+}
+
+// upward lists a slash-separated path and the folders above it: "a/b", "a", ".".
+func upward(name string) []string {
+	names := []string{path.Clean(name)}
+	for dir := names[0]; dir != path.Dir(dir); {
+		dir = path.Dir(dir)
+		names = append(names, dir)
+	}
+	return names
+}
+
+// A pathSet holds slash-separated paths from the top of a working tree.
+type pathSet map[string]bool
+
+func newPathSet(names []string) pathSet {
+	set := make(pathSet, len(names))
+	for _, name := range names {
+		set[path.Clean(name)] = true
+	}
+	return set
+}
+
+// withFoldersAbove returns the paths, and each folder that holds one of them.
+func withFoldersAbove(names []string) pathSet {
+	set := pathSet{".": true}
+	for _, name := range names {
+		for ; !set[name]; name = path.Dir(name) {
+			set[name] = true
+		}
+	}
+	return set
+}
+
+// covers reports whether the set has a path, or a folder above the path.
+func (s pathSet) covers(name string) bool {
+	return slices.ContainsFunc(upward(name), func(dir string) bool { return s[dir] })
+}
+
+// outermost sorts paths, and drops each path that lies within another.
+func outermost(names []string) []string {
+	set := newPathSet(names)
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return set.covers(path.Dir(path.Clean(name))) })
+}
+
+// childrenOf returns the paths of the entries of a folder below top. A file has none.
+func childrenOf(top, name string) []string {
+	entries, _ := os.ReadDir(filepath.Join(top, name))
+	return seq.Map(entries, func(entry fs.DirEntry) string { return path.Join(name, entry.Name()) })
 }

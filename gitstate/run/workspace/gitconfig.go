@@ -11,9 +11,9 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 )
 
-// noPush stops every push, wherever it goes and whatever other files say of URLs.
-// Only `git push` reads the first setting, and only it and `git send-pack` the
-// second. They give up on a value that they do not know, and print the first.
+// noPush makes every push fail, to any remote or URL. Git dies on a value that it does not
+// know, and only when it pushes does it read these two settings. "git push" prints the first
+// value, which tells the agent what to do. The second stops "git send-pack".
 const noPush = `[push]
 	recurseSubmodules = "a workspace of gsd-state cannot push. Commit your work, and the run lands it"
 	gpgSign = a workspace of gsd-state cannot push
@@ -28,7 +28,7 @@ type configEntry struct {
 
 type gitConfig []configEntry
 
-// parts splits the key. The subsection may hold dots.
+// parts splits a key such as "remote.origin.url". The subsection may be "", or hold dots.
 func (e configEntry) parts() (section, subsection, name string) {
 	section, rest, _ := strings.Cut(e.key, ".")
 	dot := strings.LastIndexByte(rest, '.')
@@ -40,7 +40,7 @@ func (c gitConfig) all(key string) gitConfig {
 	return slices.DeleteFunc(slices.Clone(c), func(e configEntry) bool { return e.key != key })
 }
 
-// get returns the value that holds for a key, or "".
+// get returns the last value of a key, or "".
 func (c gitConfig) get(key string) string {
 	for _, e := range slices.Backward(c) {
 		if e.key == key {
@@ -70,15 +70,15 @@ func (c gitConfig) String() string {
 			fmt.Fprintf(&text, "\t%s\n", name)
 		case strings.ContainsAny(e.value, " \t\r\n\"\\#;"):
 			fmt.Fprintf(&text, "\t%s = \"%s\"\n", name, quote(e.value))
-		default: // hooks read plain words without starting git
+		default: // gsd-state's hooks can read an unquoted value without starting git
 			fmt.Fprintf(&text, "\t%s = %s\n", name, e.value)
 		}
 	}
 	return text.String()
 }
 
-// listConfig returns the settings from the files of the machine and the user,
-// and those from the repository's. Includes are followed.
+// listConfig returns the system and global settings, and apart from them the
+// repository's own. Included files are read too.
 func listConfig(c git.Client, env ...string) (global, local gitConfig, err error) {
 	out, err := c.Call(git.Call{Env: env}, "config", "--list", "--show-scope", "-z")
 	if err != nil {
@@ -98,32 +98,28 @@ func listConfig(c git.Client, env ...string) (global, local gitConfig, err error
 	return global, local, nil
 }
 
-func (l *lender) readConfig() error {
-	global, local, err := listConfig(l.Client)
+// readConfig returns the fields config and ownConfig of a userRepo.
+func readConfig(c git.Client) (all, own gitConfig, err error) {
+	global, local, err := listConfig(c)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	l.config, l.ownConfig = slices.Concat(global, local), local
-	if !slices.ContainsFunc(global, func(e configEntry) bool { return strings.HasPrefix(e.key, "includeif.") }) {
-		return nil
-	}
-	// Outside any repository no condition holds.
-	everywhere, _, err := listConfig(l.Client, "GIT_DIR="+os.DevNull)
+	// Outside any repository no includeIf applies.
+	everywhere, _, err := listConfig(c, "GIT_DIR="+os.DevNull)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	l.ownConfig = append(conditional(global, everywhere), local...)
-	return nil
+	return slices.Concat(global, local), append(conditionalEntries(global, everywhere), local...), nil
 }
 
-// conditional returns all entries of the keys whose values here are not those
-// that they have everywhere.
-func conditional(here, everywhere gitConfig) (differing gitConfig) {
+// conditionalEntries returns the global settings that an includeIf has changed for one
+// repository. For a key with several values, it returns all of them.
+func conditionalEntries(here, everywhere gitConfig) (differing gitConfig) {
 	for _, e := range here {
 		if slices.Equal(here.all(e.key), everywhere.all(e.key)) {
 			continue
 		}
-		// These lists would have their items twice. An empty value starts them anew.
+		// Git would add these lists to the global ones, and so have each item twice. An empty value clears a list.
 		section, _, name := e.parts()
 		isList := section == "credential" && name == "helper" || section == "http" && name == "extraheader"
 		if isList && len(differing.all(e.key)) == 0 {
@@ -134,24 +130,25 @@ func conditional(here, everywhere gitConfig) (differing gitConfig) {
 	return differing
 }
 
-// configFor returns the configuration file of a clone that borrows from l.
-func (l *lender) configFor(c clone) string {
+// configText returns the clone's configuration file.
+func (c clone) configText() string {
+	user := c.user
 	var config gitConfig
 	set := func(key, value string) { config = append(config, configEntry{key: key, value: value}) }
-	for _, e := range l.ownConfig {
+	for _, e := range user.ownConfig {
 		if section, _, name := e.parts(); section == "remote" && name == "url" && isRelativePath(e.value) {
-			e.value = filepath.Join(l.Top, e.value)
+			e.value = filepath.Join(user.Top, e.value)
 		}
 		if isInherited(e) {
 			config = append(config, e)
 		}
 	}
 	version := "0"
-	if l.objectFormat != "sha1" {
+	if user.objectFormat != "sha1" {
 		version = "1"
-		set("extensions.objectformat", l.objectFormat)
+		set("extensions.objectformat", user.objectFormat)
 	}
-	if remote := l.config.get("extensions.partialclone"); remote != "" {
+	if remote := user.config.get("extensions.partialclone"); remote != "" {
 		set("remote."+remote+".promisor", "true")
 	}
 	set("core.repositoryformatversion", version)
@@ -159,22 +156,22 @@ func (l *lender) configFor(c clone) string {
 	if c.isSubmodule() {
 		set("core.worktree", relativePath(c.dir, c.Top))
 	}
-	if l.config.get("core.hookspath") != "" {
-		set("core.hookspath", cmp.Or(l.hooks.inTree, filepath.Join(c.dir, l.hooks.inGitDir)))
+	if user.config.get("core.hookspath") != "" {
+		set("core.hookspath", cmp.Or(user.hooks.inTree, filepath.Join(c.dir, user.hooks.inGitDir)))
 	}
-	// The user's global file may say otherwise for each of these.
+	// These are spelt out because the user's global file may set them otherwise.
 	set("core.logallrefupdates", "true")
 	set("core.fsmonitor", "false")
 	set("gc.auto", "0")
 	set("maintenance.auto", "false")
-	if l.config.get("lfs.storage") != "" {
+	if user.config.get("lfs.storage") != "" {
 		set("lfs.storage", "lfs")
 	}
 	return config.String() + noPush
 }
 
-// isInherited reports whether a workspace gets a setting. It gets none that says
-// how the user's clone is stored, or where to write outside the workspace.
+// isInherited reports whether a workspace gets one of the user's settings. It gets none that
+// says how the user's clone is stored, or that would make git write outside the workspace.
 func isInherited(e configEntry) bool {
 	switch section, _, name := e.parts(); section {
 	case "include", "includeif", "extensions", "gc", "maintenance", "push":
@@ -187,13 +184,13 @@ func isInherited(e configEntry) bool {
 	return e.key != "lfs.storage"
 }
 
-// isRelativePath reports whether a remote's URL is one.
+// isRelativePath reports whether a remote's URL is a path such as "../hub".
 func isRelativePath(url string) bool {
 	return url != "" && !filepath.IsAbs(url) && !strings.Contains(url, ":") && !strings.HasPrefix(url, "~")
 }
 
-// hooksOff returns the options that turn off by name the hooks that the
-// configuration sets. The first git that had them knows no other way.
+// hooksOff returns the options that turn off each hook that is set by hook.NAME.event.
+// The first release of git with such hooks can turn them off only by name.
 func (c gitConfig) hooksOff() (options []string) {
 	for _, e := range c {
 		if section, hook, name := e.parts(); section == "hook" && name == "event" && !strings.Contains(hook, "=") {

@@ -3,7 +3,6 @@ package workspace
 import (
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,61 +12,60 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-// A hookLayout says where a lender's hooks are, and where a workspace has them.
+// A hookLayout says where the user's hooks are, and where a workspace has its copies.
 type hookLayout struct {
 	// dir is the folder from which git runs the user's hooks.
 	dir string
-	// One of these is the workspace's folder, below its top or its git directory.
+	// Either inTree or inGitDir is set. It is the path of the workspace's folder of
+	// hooks, from the top of the working tree or from the git directory.
 	inTree, inGitDir string
-	// untracked are the files of the working tree that hooks need and no commit brings.
+	// untracked are the untracked files that hooks need, such as .husky/_/h.
 	untracked []string
 }
 
-// sharedHooks is where a workspace has the hooks of a folder outside the clone.
-// Those often call the ones in "hooks".
-const sharedHooks = "hooks.shared"
+// outsideHooks is the folder in a workspace's git directory that stands in for a core.hooksPath
+// outside the user's clone. It cannot be "hooks", since global hooks often call the scripts there.
+const outsideHooks = "hooks.shared"
 
-func (l *lender) findHooks() error {
-	dir := filepath.Join(l.commonDir, "hooks")
-	if l.config.get("core.hookspath") != "" {
-		named, err := l.Call(git.Call{Hooks: true}, "config", "--type=path", "core.hooksPath") // without Hooks, we would read our own setting
-		if err != nil {
-			return err
-		}
-		dir = startingAt(l.Top, named)
-		dir = filepath.Join(git.RealPath(filepath.Dir(dir)), filepath.Base(dir))
+func (u userRepo) findHooks() (hookLayout, error) {
+	dir, err := u.configuredPath("core.hookspath")
+	if err != nil {
+		return hookLayout{}, err
 	}
-	l.hooks = hookLayout{dir: dir, inGitDir: sharedHooks}
-	managers := []string{"lefthook.*", ".lefthook.*", "lefthook-local.*", ".lefthook-local.*", ".config/lefthook*", ".lefthook-local/**", ".pre-commit-config.yaml"}
+	hooks := hookLayout{dir: filepath.Join(u.commonDir, "hooks")}
+	if dir != "" {
+		hooks.dir = resolveParent(dir)
+	}
 	var pathspecs []string
-	for _, glob := range managers {
+	for _, glob := range []string{"lefthook.*", ".lefthook.*", "lefthook-local.*", ".lefthook-local.*", ".config/lefthook*", ".lefthook-local/**", ".pre-commit-config.yaml"} {
 		pathspecs = append(pathspecs, ":(glob)"+glob)
 	}
-	if name, ok := ospath.Below(l.commonDir, dir); ok && name != "." {
-		l.hooks.inGitDir = name
-	} else if name, ok := ospath.Below(l.Top, dir); ok {
-		l.hooks.inTree, l.hooks.inGitDir = name, ""
-		if path.Base(name) == "_" && name != "_" { // husky runs the scripts one level up
-			name = path.Dir(name)
-		}
+	if name, ok := ospath.Below(u.commonDir, hooks.dir); ok && name != "." {
+		hooks.inGitDir = name
+	} else if name, ok := ospath.Below(u.Top, hooks.dir); ok {
+		hooks.inTree = name
 		if name != "." {
-			pathspecs = append(pathspecs, ":(literal)"+name)
+			// Husky's hooks are in .husky/_, and run the scripts in .husky.
+			pathspecs = append(pathspecs, ":(literal)"+strings.TrimSuffix(name, "/_"))
 		}
+	} else {
+		hooks.inGitDir = outsideHooks
 	}
-	out, err := l.Run(append([]string{"ls-files", "-z", "--others", "--"}, pathspecs...)...)
-	l.hooks.untracked = git.Records(out)
-	return err
+	out, err := u.Run(append([]string{"ls-files", "-z", "--others", "--"}, pathspecs...)...)
+	hooks.untracked = git.Records(out)
+	return hooks, err
 }
 
-// copyHooks gives a clone the user's hooks, once its files are checked out.
-func (l *lender) copyHooks(c clone) error {
+// copyHooks gives a clone the user's hooks. The clone's files must be checked out.
+func (c clone) copyHooks() error {
+	hooks := c.user.hooks
 	var copied []string
-	for _, name := range l.hooks.untracked {
+	for _, name := range hooks.untracked {
 		to := filepath.Join(c.Top, name)
-		if ospath.Exists(to) || git.RealPath(to) != to { // the commit has a file there, or a link above it
+		if ospath.Exists(to) || git.RealPath(to) != to { // the commit has a file at that path, or a link above it
 			continue
 		}
-		if err := l.copyHookFiles(c, filepath.Join(l.Top, name), to); err != nil {
+		if err := c.copyHookFiles(filepath.Join(c.user.Top, name), to); err != nil {
 			return err
 		}
 		copied = append(copied, name)
@@ -75,87 +73,84 @@ func (l *lender) copyHooks(c clone) error {
 	if err := addToExcludeFile(c.dir, copied); err != nil {
 		return err
 	}
-	// Beside a folder of hooks, gsd-state keeps the scripts that its own stand in for.
+	// "gsd-state install" moves the hooks that it replaces to FOLDER.chained or gsd-state-hooks.
 	folders := []string{"hooks", "hooks.chained", "gsd-state-hooks"}
-	if own := l.hooks.inGitDir; own == sharedHooks {
-		if err := forwardHooks(l.hooks.dir, filepath.Join(c.dir, own)); err != nil {
+	if dir := hooks.inGitDir; dir == outsideHooks {
+		if err := forwardHooks(hooks.dir, filepath.Join(c.dir, dir)); err != nil {
 			return err
 		}
-	} else if own != "" && !slices.Contains(folders, own) {
-		folders = append(folders, own, own+".chained")
+	} else if dir != "" && !slices.Contains(folders, dir) {
+		folders = append(folders, dir, dir+".chained")
 	}
 	for _, name := range folders {
-		if err := l.copyHookFiles(c, filepath.Join(l.commonDir, name), filepath.Join(c.dir, name)); err != nil {
+		if err := c.copyHookFiles(filepath.Join(c.user.commonDir, name), filepath.Join(c.dir, name)); err != nil {
 			return err
 		}
 	}
-	return os.MkdirAll(filepath.Join(c.dir, "hooks"), 0o777) // installers expect it
+	return os.MkdirAll(filepath.Join(c.dir, "hooks"), 0o777) // hook managers expect the folder
 }
 
 // copyHookFiles copies a file or a folder, if it exists.
-func (l *lender) copyHookFiles(c clone, from, to string) error {
-	return eachFile(from, func(name string, entry fs.DirEntry) error {
+func (c clone) copyHookFiles(from, to string) error {
+	return walk(from, func(name string, entry fs.DirEntry) error {
 		switch {
-		case strings.HasSuffix(name, ".sample"):
+		case entry.IsDir(), strings.HasSuffix(name, ".sample"):
 			return nil
 		case entry.Type() == fs.ModeSymlink:
-			return l.copyHookLink(c, filepath.Join(from, name), filepath.Join(to, name))
+			return c.copyHookLink(filepath.Join(from, name), filepath.Join(to, name))
 		}
-		return duplicate(filepath.Join(from, name), filepath.Join(to, name))
+		return copyFile(filepath.Join(from, name), filepath.Join(to, name))
 	})
 }
 
-// copyHookLink makes a link lead to the clone's own copy of its target. Where there
-// is none, it makes something through which the target cannot be overwritten.
-func (l *lender) copyHookLink(c clone, from, to string) error {
+// copyHookLink makes a link to the clone's own copy of the link's target. If the clone has no
+// copy, the hook is forwarded instead, since an agent could overwrite the user's file through a link.
+func (c clone) copyHookLink(from, to string) error {
 	target, err := os.Readlink(from)
 	if err != nil {
 		return err
 	}
-	target = startingAt(filepath.Dir(from), target)
-	target = filepath.Join(git.RealPath(filepath.Dir(target)), filepath.Base(target))
-	if name, ok := ospath.Below(l.commonDir, target); ok && strings.HasPrefix(name, "hooks") {
-		return linkTo(filepath.Join(c.dir, name), to)
+	target = resolveParent(absoluteIn(filepath.Dir(from), target))
+	if name, ok := ospath.Below(c.user.commonDir, target); ok && strings.HasPrefix(name, "hooks") {
+		target = filepath.Join(c.dir, name)
+	} else if name, ok := ospath.Below(c.user.Top, target); ok && ospath.Exists(filepath.Join(c.Top, name)) {
+		target = filepath.Join(c.Top, name)
+	} else {
+		return forwardHooks(from, to)
 	}
-	if name, ok := ospath.Below(l.Top, target); ok && ospath.Exists(filepath.Join(c.Top, name)) {
-		return linkTo(filepath.Join(c.Top, name), to)
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
 	}
-	return forwardHooks(from, to)
+	return os.Symlink(relativePath(filepath.Dir(to), target), to)
 }
 
-// forwardHooks makes scripts that run the programs of a folder, or one program,
-// where they are. A copy would not find the files that it expects around itself.
+// forwardHooks writes a script that runs the program at from, or one script for each
+// program if from is a folder. A copy of a program would not find the files beside the original.
 func forwardHooks(from, to string) error {
-	info, err := os.Stat(from)
-	if err != nil {
-		return nil // git runs nothing there either
-	}
-	if !info.IsDir() {
-		return forwardHook(from, to, info)
+	if !isFolder(from) {
+		return forwardHook(from, to)
 	}
 	entries, err := os.ReadDir(from)
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
-		file := filepath.Join(from, entry.Name())
-		info, err := os.Stat(file)
-		if err != nil {
-			continue
-		}
-		if err := forwardHook(file, filepath.Join(to, entry.Name()), info); err != nil {
+		if err := forwardHook(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func forwardHook(from, to string, info fs.FileInfo) error {
-	if !info.Mode().IsRegular() {
+func forwardHook(from, to string) error {
+	info, err := os.Stat(from)
+	switch {
+	case err != nil:
+		return nil // git cannot run such a hook for the user either
+	case !info.Mode().IsRegular():
 		return nil
-	}
-	if info.Mode()&0o111 == 0 { // a file that hooks read, or any file on Windows
-		return duplicate(git.RealPath(from), to)
+	case info.Mode()&0o111 == 0: // a file that hooks read, or any file on Windows
+		return copyFile(git.RealPath(from), to)
 	}
 	return writeText(to, "#!/bin/sh\nexec "+shell.Quoted(filepath.ToSlash(from))+" \"$@\"\n", 0o777)
 }

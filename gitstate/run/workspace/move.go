@@ -3,41 +3,65 @@ package workspace
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// replacedRefs holds an agent's commits that we took a branch or HEAD away from.
+// replacedRefs holds the agents' commits from which MoveTo has moved a branch or HEAD away.
 const replacedRefs = "refs/gsd-state/replaced/"
 
-// MoveTo takes HEAD to branch at commit, and keeps uncommitted changes. It moves
-// nothing if they are in the way, or if a merge or a rebase is stopped. In either
-// case it sets the other branches, but for one that stays checked out, and the
-// remote-tracking refs. Commit takes the place of the superseded one, if there is
-// one. Any other commits that lose their branch stay for SaveWork to find.
+// MoveTo checks out branch at commit, and keeps uncommitted changes. HEAD stays where it
+// is if those changes are in the way, or if a merge or a rebase is unfinished. Either
+// way, MoveTo updates the remote-tracking refs and those of the other branches that
+// are not checked out.
+//
+// Superseded, unless it is "", is an agent's commit whose changes the new commit has.
+// Any other commit that loses its branch gets a ref, so that SaveWork finds it.
 func (w *Workspace) MoveTo(branch string, commit, superseded git.ID, others map[string]git.ID) (moved bool, err error) {
-	moved, err = w.origin.lender.move(w.clone(), Spec{Branch: branch, Commit: commit, Others: others}, superseded)
+	moved, err = w.clone().moveTo(Spec{Branch: branch, Commit: commit, Others: others}, superseded)
 	if err != nil {
 		return moved, fmt.Errorf("cannot move the workspace %s: %w", w.Git.Top, err)
 	}
 	return moved, nil
 }
 
-func (l *lender) move(c clone, to Spec, superseded git.ID) (moved bool, err error) {
-	if err := l.shareShallowEdge(c); err != nil {
+func (c clone) moveTo(to Spec, superseded git.ID) (moved bool, err error) {
+	if err := c.updateShallowFile(); err != nil {
 		return false, err
 	}
 	current, _, err := c.listRefs(branchRefs, remoteRefs)
 	if err != nil {
 		return false, err
 	}
+	if err := c.protectOldTips(current, to, superseded); err != nil {
+		return false, err
+	}
+	if moved, err = c.switchTo(to.Branch, to.Commit); err != nil {
+		return false, err
+	}
+	if err := c.refreshRefs(current, to.Others); err != nil {
+		return moved, err
+	}
+	if !moved {
+		return false, nil
+	}
+	return true, c.updateSubmodules(to.Commit)
+}
+
+// head returns the full name of the branch that is checked out, or the commit if HEAD is detached.
+func (c clone) head() string {
+	return strings.TrimPrefix(readText(filepath.Join(c.dir, "HEAD")), "ref: ")
+}
+
+// protectOldTips gives a ref to each commit that a move would leave without one,
+// except for the superseded commit and its ancestors.
+func (c clone) protectOldTips(current refSet, to Spec, superseded git.ID) error {
 	tips := []git.ID{current[branchRefs+to.Branch]}
-	given := c.given()
+	given := c.givenRefs()
 	for name := range to.Others {
 		if ref := branchRefs + name; current[ref] != given[ref] {
 			tips = append(tips, current[ref])
@@ -46,30 +70,10 @@ func (l *lender) move(c clone, to Spec, superseded git.ID) (moved bool, err erro
 	if head := c.head(); !strings.HasPrefix(head, "refs/") {
 		tips = append(tips, git.ID(head))
 	}
-	tips = slices.DeleteFunc(tips, func(tip git.ID) bool { return tip == "" || tip == superseded || tip == to.Commit })
-	if err := c.hold(tips, superseded); err != nil {
-		return false, err
-	}
-	if moved, err = c.switchTo(to.Branch, to.Commit); err != nil {
-		return false, err
-	}
-	if err := l.refreshRefs(c, current, to.Others); err != nil {
-		return moved, err
-	}
-	if !moved {
-		return false, nil
-	}
-	return true, l.updateSubmodules(c, to.Commit)
-}
-
-// head returns the ref that is checked out, or else the commit.
-func (c clone) head() string {
-	return strings.TrimPrefix(smallText(filepath.Join(c.dir, "HEAD")), "ref: ")
-}
-
-// hold gives a ref of its own to each of some commits, unless the superseded one leads to it.
-func (c clone) hold(tips []git.ID, superseded git.ID) error {
 	for _, tip := range tips {
+		if tip == "" || tip == superseded || tip == to.Commit {
+			continue
+		}
 		if _, err := c.Run("merge-base", "--is-ancestor", string(tip), string(superseded)); err == nil {
 			continue
 		}
@@ -86,68 +90,66 @@ func (c clone) switchTo(branch string, commit git.ID) (moved bool, err error) {
 			return false, nil
 		}
 	}
-	args, given := []string{"checkout", "--quiet", "--no-recurse-submodules", "--detach"}, refSet{"HEAD": commit}
+	how, given := "--detach", refSet{"HEAD": commit}
 	if branch != "" {
-		args = []string{"checkout", "--quiet", "--no-recurse-submodules", "-B", branch}
+		how = "-B" + branch
 		given[branchRefs+branch] = commit
 	}
-	_, err = c.Run(append(args, string(commit), "--")...)
-	if failed, ok := errors.AsType[*git.Error](err); ok && failed.Status == 1 { // fatal errors have another
+	_, err = c.Run("checkout", "--quiet", "--no-recurse-submodules", how, string(commit), "--")
+	// Git exits with 1 if files are in the way, and with 128 at a fatal error.
+	if failed, ok := errors.AsType[*git.Error](err); ok && failed.Status == 1 {
 		return false, nil
 	}
 	if err != nil {
 		return false, err
 	}
-	return true, c.noteGiven(given)
+	return true, c.addGivenRefs(given)
 }
 
-// refreshRefs sets branches, and makes the remote-tracking refs those of the user.
-func (l *lender) refreshRefs(c clone, current refSet, branches map[string]git.ID) error {
-	wanted, _, err := l.repository().listRefs(remoteRefs)
+// refreshRefs sets some branches, and makes the remote-tracking refs equal to the user's.
+func (c clone) refreshRefs(current refSet, branches map[string]git.ID) error {
+	wanted, _, err := c.user.listRefs(remoteRefs)
 	if err != nil {
 		return err
 	}
-	set := refSet{}
+	given := refSet{}
 	for branch, id := range branches {
-		name := branchRefs + branch
-		if name == c.head() { // its files would then look like an agent's changes
-			continue
+		// Moving the branch that is checked out would make its files look like an agent's changes.
+		if name := branchRefs + branch; name != c.head() {
+			wanted[name], given[name] = id, id
 		}
-		wanted[name], set[name] = id, id
 	}
-	var deletions, updates strings.Builder
+	var deletions, updates []string
 	for name := range current {
 		if strings.HasPrefix(name, remoteRefs) && wanted[name] == "" {
-			fmt.Fprintf(&deletions, "delete %s\n", name)
+			deletions = append(deletions, "delete "+name)
 		}
 	}
 	for name, id := range wanted {
 		if current[name] != id {
-			fmt.Fprintf(&updates, "update %s %s\n", name, id)
+			updates = append(updates, "update "+name+" "+string(id))
 		}
 	}
-	// One transaction cannot replace origin/a with origin/a/b.
-	for _, commands := range []string{deletions.String(), updates.String()} {
-		if commands == "" {
-			continue
-		}
-		if _, err := c.feed(commands, "update-ref", "--no-deref", "--stdin"); err != nil {
-			return err
-		}
+	// Git cannot replace origin/a with origin/a/b in one transaction, so deletions go first.
+	if err := c.updateRefs(deletions); err != nil {
+		return err
 	}
-	return c.noteGiven(set)
+	if err := c.updateRefs(updates); err != nil {
+		return err
+	}
+	return c.addGivenRefs(given)
 }
 
-// shareShallowEdge tells c of the commits whose parents the user's fetches have left out.
-func (l *lender) shareShallowEdge(c clone) error {
-	users := smallText(filepath.Join(l.commonDir, "shallow"))
+// updateShallowFile adds the commits at which the user's shallow history ends. The user may
+// have fetched with --depth since the clone was made, and git would look for the missing parents.
+func (c clone) updateShallowFile() error {
+	users := readText(filepath.Join(c.user.commonDir, "shallow"))
 	if users == "" {
 		return nil
 	}
 	file := filepath.Join(c.dir, "shallow")
-	edge := strings.Fields(users + "\n" + smallText(file))
-	slices.Sort(edge)
-	return os.WriteFile(file, []byte(strings.Join(slices.Compact(edge), "\n")+"\n"), 0o666)
+	commits := seq.Distinct(strings.Fields(users + "\n" + readText(file)))
+	return writeText(file, strings.Join(commits, "\n")+"\n", 0o666)
 }
 
 // Modified returns the tracked files that differ from the commit at which the
@@ -155,7 +157,7 @@ func (l *lender) shareShallowEdge(c clone) error {
 func (w *Workspace) Modified() ([]string, error) {
 	c := w.clone()
 	out, err := c.Run("-c", "diff.autoRefreshIndex=true", "diff", "--name-only", "-z", "--no-renames", "--no-ext-diff",
-		"--ignore-submodules=untracked", string(c.given()["HEAD"]), "--")
+		"--ignore-submodules=untracked", string(c.givenRefs()["HEAD"]), "--")
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the changed files of %s: %w", c.Top, err)
 	}

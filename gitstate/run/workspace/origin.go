@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -15,13 +16,14 @@ import (
 
 const folderKey = "gsd-state.workspaces"
 
-// An Origin is the user's clone, read once for a run. It is safe for concurrent use.
+// An Origin makes the workspaces of one clone of the user's. It reads that clone's
+// settings once for a run, and is safe for concurrent use.
 type Origin struct {
-	lender *lender
-	// folder holds the workspaces. Unless that is the checkout's parent, whyElsewhere is set.
+	user userRepo
+	// folder holds the workspaces. whyElsewhere is "" if that is the checkout's parent.
 	folder, whyElsewhere string
-	// sharedFolder keeps one job from deleting the empty folder as another makes a workspace in it.
-	sharedFolder sync.Mutex
+	// folderLock keeps one job from deleting the empty folder while another makes a workspace in it.
+	folderLock sync.Mutex
 }
 
 // NewOrigin reads the user's clone, and chooses the folder of its workspaces.
@@ -31,74 +33,57 @@ func NewOrigin(checkout git.Client) (*Origin, error) {
 			return nil, fmt.Errorf("%s is set, which would lead git out of the agents' workspaces; unset it", name)
 		}
 	}
-	l, err := readLender(checkout)
+	user, err := readUserRepo(checkout)
 	if err != nil {
 		return nil, err
 	}
-	if users := smallText(filepath.Join(l.commonDir, git.WorkspaceMarker)); users != "" {
-		return nil, fmt.Errorf("%s is a workspace of a run; start runs in %s", l.Top, users)
+	if marked := readText(filepath.Join(user.commonDir, git.WorkspaceMarker)); marked != "" {
+		return nil, fmt.Errorf("%s is a workspace of a run; start runs in %s", user.Top, marked)
 	}
-	o := &Origin{lender: l}
-	if err := o.chooseFolder(); err != nil {
-		return nil, err
-	}
-	return o, nil
+	o := &Origin{user: user}
+	return o, o.chooseFolder()
 }
 
-// Dir returns where the workspace of that name goes.
+// Dir returns the folder of the workspace with that name.
 func (o *Origin) Dir(name string) string {
-	return filepath.Join(o.folder, filepath.Base(o.lender.Top)+".gsd-run-"+name)
+	return filepath.Join(o.folder, filepath.Base(o.user.Top)+".gsd-run-"+name)
 }
 
 // IsBeside reports whether workspaces are siblings of the checkout, and if not, why.
 func (o *Origin) IsBeside() (beside bool, why string) { return o.whyElsewhere == "", o.whyElsewhere }
 
 func (o *Origin) chooseFolder() error {
-	top := o.lender.Top
-	parent := filepath.Dir(top)
-	shared, err := o.configuredFolder()
+	const remedy = "`git config " + folderKey + " FOLDER`"
+	top := o.user.Top
+	o.folder = filepath.Dir(top)
+	root, err := o.user.configuredPath(folderKey)
 	if err != nil {
 		return err
 	}
-	switch shared {
-	case "":
-		o.whyElsewhere = whyUnfit(parent)
-	case parent:
-	default:
+	if root == "" {
+		o.whyElsewhere = whyUnfit(o.folder)
+	} else if git.RealPath(root) != o.folder {
 		o.whyElsewhere = folderKey + " is set"
 	}
 	if o.whyElsewhere == "" {
-		o.folder = parent
 		return nil
 	}
-	if shared == "" {
+	if root == "" {
 		cache, err := os.UserCacheDir()
 		if err != nil {
-			return fmt.Errorf("no folder for workspaces: %s, and %w; name one with `git config %s FOLDER`", o.whyElsewhere, err, folderKey)
+			return fmt.Errorf("no folder for workspaces: %s, and %w; name one with %s", o.whyElsewhere, err, remedy)
 		}
-		shared = git.RealPath(filepath.Join(cache, "gsd-state", "workspaces"))
+		root = filepath.Join(cache, "gsd-state", "workspaces")
 	}
-	if _, inside := ospath.Below(top, shared); inside {
-		return fmt.Errorf("workspaces would be in %s, inside the checkout; name a folder outside it with `git config %s FOLDER`", shared, folderKey)
+	root = git.RealPath(root)
+	if _, inside := ospath.Below(top, root); inside {
+		return fmt.Errorf("workspaces would be in %s, inside the checkout; name a folder outside it with %s", root, remedy)
 	}
-	if !canMakeFolderIn(shared) {
-		return fmt.Errorf("cannot make workspaces in %s; name another folder with `git config %s FOLDER`", shared, folderKey)
+	if !canMakeFolderIn(root) {
+		return fmt.Errorf("cannot make workspaces in %s; name another folder with %s", root, remedy)
 	}
-	o.folder = filepath.Join(shared, pathDigest(top))
+	o.folder = filepath.Join(root, pathDigest(top))
 	return nil
-}
-
-// configuredFolder returns the folder that the user has named, or "". A relative
-// name starts at the top of the checkout.
-func (o *Origin) configuredFolder() (string, error) {
-	if o.lender.config.get(folderKey) == "" {
-		return "", nil
-	}
-	folder, err := o.lender.Run("config", "--type=path", folderKey)
-	if err != nil {
-		return "", fmt.Errorf("cannot read %s: %w", folderKey, err)
-	}
-	return git.RealPath(startingAt(o.lender.Top, folder)), nil
 }
 
 // whyUnfit returns why a folder should not hold workspaces, or "".
@@ -120,7 +105,7 @@ func whyUnfit(folder string) string {
 	return ""
 }
 
-// isSynced reports whether a program uploads all that is below dir.
+// isSynced reports whether a service such as Dropbox uploads everything below dir.
 func isSynced(dir string) bool {
 	name := filepath.Base(dir)
 	service, _, _ := strings.Cut(name, " ") // as in "OneDrive - Acme"
@@ -128,7 +113,7 @@ func isSynced(dir string) bool {
 		slices.Contains([]string{"Mobile Documents", "CloudStorage", "Google Drive", "My Drive"}, name) {
 		return true
 	}
-	// iCloud leaves Desktop and Documents where they are, and links to them.
+	// When iCloud syncs ~/Desktop and ~/Documents, its own folder has links to them.
 	inICloud := filepath.Join(filepath.Dir(dir), "Library", "Mobile Documents", "com~apple~CloudDocs", name)
 	if (name == "Desktop" || name == "Documents") && ospath.Exists(inICloud) {
 		return true
@@ -136,7 +121,7 @@ func isSynced(dir string) bool {
 	return ospath.Exists(filepath.Join(dir, ".dropbox.cache")) || ospath.Exists(filepath.Join(dir, ".stfolder"))
 }
 
-// canMakeFolderIn tries it in as much of dir as exists.
+// canMakeFolderIn tries to make a folder in dir, or in its nearest parent that exists.
 func canMakeFolderIn(dir string) bool {
 	for !ospath.Exists(dir) && dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
@@ -149,3 +134,68 @@ func canMakeFolderIn(dir string) bool {
 }
 
 func pathDigest(path string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))) }
+
+// A userRepo is the user's clone or one of its submodules, as it was when the run
+// began. The zero userRepo stands for a submodule that the user has not checked out.
+type userRepo struct {
+	git.Client
+	dir, commonDir, objectFormat string
+
+	// config is every setting that git sees in the repository. ownConfig is the part that
+	// another folder would not get: the repository's files, and what includeIf adds for it.
+	config, ownConfig gitConfig
+	hooks             hookLayout
+	// submodules has the entries of .gitmodules, by name.
+	submodules map[string]userRepo
+}
+
+func readUserRepo(c git.Client) (userRepo, error) {
+	u, err := git.Read(c, func(r *git.Repo) (userRepo, error) {
+		return userRepo{Client: c.At(r.Top), dir: r.Dir, commonDir: r.CommonDir, objectFormat: r.ObjectFormat()}, nil
+	})
+	if err != nil {
+		return u, err
+	}
+	if u.config, u.ownConfig, err = readConfig(u.Client); err != nil {
+		return u, fmt.Errorf("cannot read the git configuration of %s: %w", u.Top, err)
+	}
+	if u.hooks, err = u.findHooks(); err != nil {
+		return u, fmt.Errorf("cannot find the hooks of %s: %w", u.Top, err)
+	}
+	u.submodules = map[string]userRepo{}
+	for _, s := range declaredSubmodules(u.Client) {
+		var inner userRepo
+		if top := filepath.Join(u.Top, s.path); ospath.Exists(filepath.Join(top, ".git")) {
+			if inner, err = readUserRepo(c.At(top)); err != nil {
+				return u, fmt.Errorf("cannot read the submodule %s: %w", s.path, err)
+			}
+		}
+		u.submodules[s.name] = inner
+	}
+	return u, nil
+}
+
+// configuredPath returns the absolute path that a setting names, or "" if it is not set.
+// A relative path starts at the top of the working tree.
+func (u userRepo) configuredPath(key string) (string, error) {
+	if u.config.get(key) == "" {
+		return "", nil
+	}
+	// Without Hooks the client sets core.hooksPath itself, which would hide the user's value.
+	path, err := u.Call(git.Call{Hooks: true}, "config", "--type=path", key)
+	if err != nil {
+		return "", fmt.Errorf("cannot read %s: %w", key, err)
+	}
+	return absoluteIn(u.Top, path), nil
+}
+
+// listRefs is like clone.listRefs. It needs no working tree, since a submodule
+// loses its working tree when the user switches to a branch without the submodule.
+func (u userRepo) listRefs(prefixes ...string) (refs refSet, symbolic map[string]string, err error) {
+	return clone{Client: u.At(u.dir), dir: u.dir}.listRefs(prefixes...)
+}
+
+// lfsStore returns the folder in which git-lfs keeps the user's files.
+func (u userRepo) lfsStore() string {
+	return absoluteIn(u.commonDir, cmp.Or(u.config.get("lfs.storage"), "lfs"))
+}

@@ -3,7 +3,6 @@ package workspace
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,237 +14,209 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// SaveWork saves in dir what the workspace alone holds and git does not ignore, and
-// returns short names for it. Commits that safe, a remote or the user's tags lead to
-// are not saved.
+// SaveWork copies into dir whatever exists only in the workspace and is not ignored, and
+// returns short names for what it saved. It leaves out the commits that can be reached
+// from the safe commits, from a remote or from the user's tags.
 //
 //	files/           changed and untracked files, and repositories inside the workspace
 //	staged/          versions that only the index has
 //	commits.bundle   branches and stashes, to fetch from; commits.patch has them as text
-//	lfs/             LFS files that those may need
+//	lfs/             LFS files that those commits may need
 //	submodules/PATH/ the same for a submodule
 //
-// If dir holds something already, a numbered folder in it is used. After an error
+// If dir holds something already, a numbered folder in dir is used. After an error
 // the workspace must not be deleted.
-func (w *Workspace) SaveWork(dir string, safe []git.ID) (kept []string, err error) {
-	if !w.isOurs() || w.state() == disposable {
+func (w *Workspace) SaveWork(dir string, safe []git.ID) (saved []string, err error) {
+	if !w.isOurs() || w.isDisposable() {
 		return nil, nil
 	}
-	k := &keeper{root: dir}
-	for n := 2; ospath.Exists(k.root) && !isEmptyFolder(k.root); n++ {
-		k.root = filepath.Join(dir, strconv.Itoa(n))
+	s := &saver{workspace: w, root: dir}
+	for n := 2; ospath.Exists(s.root) && !isEmptyFolder(s.root); n++ {
+		s.root = filepath.Join(dir, strconv.Itoa(n))
 	}
 	if w.hasGitDir() {
-		err = k.keepClone(w.clone(), "", safe)
+		err = s.saveClone(w.clone(), safe)
 	} else {
-		err = k.keepEverything(w.Git.Top, "")
-	}
-	if err == nil && k.mayNeedLFS {
-		err = w.eachNewLFSFile(func(file, name string) error { return duplicate(file, filepath.Join(k.root, "lfs", "objects", name)) })
+		err = s.saveEverything(w.clone())
 	}
 	if err != nil {
-		return k.kept, fmt.Errorf("cannot keep the work in %s: %w", w.Git.Top, err)
+		return s.saved, fmt.Errorf("cannot keep the work in %s: %w", w.Git.Top, err)
 	}
-	return k.kept, nil
+	return s.saved, nil
 }
 
-// A keeper saves the work of one workspace. Its methods take the path of a clone
-// in the workspace as prefix, which is "" or ends in a slash.
-type keeper struct {
-	root       string
-	kept       []string
-	mayNeedLFS bool
+// A saver holds the state of one call of SaveWork.
+type saver struct {
+	workspace *Workspace
+	root      string
+	saved     []string
 }
 
-// place returns the name under which to save something, and makes the folders above it.
-func (k *keeper) place(prefix, name string) (string, error) {
-	dir := k.root
-	if prefix != "" {
-		dir = filepath.Join(dir, "submodules", prefix)
+// prefix returns "" for the workspace itself, and a path such as "lib/" for a submodule.
+func (s *saver) prefix(c clone) string {
+	return strings.TrimPrefix(relativePath(s.workspace.Git.Top, c.Top)+"/", "./")
+}
+
+// makeFolder makes the private folder for one clone's work.
+func (s *saver) makeFolder(c clone) (string, error) {
+	dir := s.root
+	if s.prefix(c) != "" {
+		dir = filepath.Join(dir, "submodules", s.prefix(c))
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
-	return filepath.Join(dir, name), os.Chmod(k.root, 0o700)
+	return dir, os.Chmod(s.root, 0o700)
 }
 
-func (k *keeper) keepClone(c clone, prefix string, safe []git.ID) error {
-	// Where git can no longer tell what is new, anything may be.
-	status, err := c.status()
+func (s *saver) saveClone(c clone, safe []git.ID) error {
+	// Where git can no longer tell what is new, any file may be.
+	work, err := c.readUncommitted()
 	if err != nil {
-		return errors.Join(ignoreRefusal(err), k.keepEverything(c.Top, prefix))
+		return errors.Join(ignoreGitFailure(err), s.saveEverything(c))
 	}
-	if err := k.keepCommits(c, prefix, safe); err != nil {
-		return errors.Join(ignoreRefusal(err), k.keepEverything(c.Top, prefix))
+	if err := s.saveCommits(c, safe); err != nil {
+		return errors.Join(ignoreGitFailure(err), s.saveEverything(c))
 	}
-	if status.head != "" {
-		links, err := linksOf(c.Client, status.head)
+	if work.head != "" {
+		links, err := gitlinks(c.Client, work.head)
 		if err != nil {
-			return k.keepEverything(c.Top, prefix)
+			return s.saveEverything(c)
 		}
-		status.repositories = slices.AppendSeq(status.repositories, maps.Keys(links))
+		work.submodules = slices.AppendSeq(work.submodules, maps.Keys(links))
 	}
-	slices.Sort(status.repositories)
-	for _, name := range slices.Compact(status.repositories) {
+	slices.Sort(work.submodules)
+	for _, name := range slices.Compact(work.submodules) {
 		if inner, ok := c.inner(name); ok {
-			if err := k.keepClone(inner, prefix+name+"/", nil); err != nil {
+			if err := s.saveClone(inner, nil); err != nil {
 				return err
 			}
 		} else if dir := filepath.Join(c.Top, name); ospath.IsDir(dir) && !isEmptyFolder(dir) {
-			status.changed = append(status.changed, name) // git does not look into a submodule's empty place
+			work.files = append(work.files, name) // git lists no files in the folder of an uninitialised submodule
 		}
 	}
-	if err := k.keepFiles(c.Top, prefix, status.changed); err != nil {
-		return err
-	}
-	return k.keepStaged(c, prefix, status.stagedOnly)
+	return s.saveUncommitted(c, work)
 }
 
-// A workStatus is what `git status` says of a clone.
-type workStatus struct {
+// uncommittedWork is what "git status" says of a clone.
+type uncommittedWork struct {
 	// head is "" on a branch with no commit.
 	head git.ID
-	// changed has untracked files and repositories too. The index alone has the
-	// version of each in stagedOnly. The index has links to the repositories.
-	changed, stagedOnly, repositories []string
+	// files are the changed and untracked files, and the untracked repositories.
+	files []string
+	// stagedOnly are the files whose staged version differs both from HEAD and from the working file.
+	stagedOnly []string
+	// submodules are those that are at another commit than HEAD records.
+	submodules []string
 }
 
-func (c clone) status() (workStatus, error) {
+func (c clone) readUncommitted() (work uncommittedWork, err error) {
 	out, err := c.Run("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
 	if err != nil {
-		return workStatus{}, err
+		return work, err
 	}
-	var s workStatus
 	for _, record := range git.Records(out) {
 		kind, rest, _ := strings.Cut(record, " ")
 		switch kind {
 		case "#":
 			if id, ok := strings.CutPrefix(rest, "branch.oid "); ok && id != "(initial)" {
-				s.head = git.ID(id)
+				work.head = git.ID(id)
 			}
 		case "?":
-			s.changed = append(s.changed, rest)
-		case "u": // XY, the kind, four modes, three objects, the path
-			s.changed = append(s.changed, strings.SplitN(rest, " ", 10)[9])
-		case "1": // XY, the kind, three modes, two objects, the path
+			work.files = append(work.files, rest)
+		case "u": // a conflict: XY, the kind, four modes, three objects, the path
+			work.files = append(work.files, strings.SplitN(rest, " ", 10)[9])
+		case "1": // a change: XY, the kind, three modes, two objects, the path
 			fields := strings.SplitN(rest, " ", 8)
 			inIndex, inTree, name := fields[0][0], fields[0][1], fields[7]
 			if fields[3] == "160000" && fields[4] == "160000" {
-				s.repositories = append(s.repositories, name)
+				work.submodules = append(work.submodules, name)
 				continue
 			}
 			if inTree != 'D' && inIndex != 'D' {
-				s.changed = append(s.changed, name)
+				work.files = append(work.files, name)
 			}
 			if inIndex != '.' && inIndex != 'D' && inTree != '.' {
-				s.stagedOnly = append(s.stagedOnly, name)
+				work.stagedOnly = append(work.stagedOnly, name)
 			}
 		}
 	}
-	return s, nil
+	return work, nil
 }
 
-func (k *keeper) keepFiles(top, prefix string, names []string) error {
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		to, err := k.place(prefix, "files")
-		if err != nil {
-			return err
-		}
-		if err := keepPath(filepath.Join(top, name), filepath.Join(to, name)); err != nil {
-			return err
-		}
-		k.kept = append(k.kept, prefix+name)
-	}
-	return nil
-}
-
-// keepPath copies a file or a folder. git knows a repository only with its empty folders.
-func keepPath(from, to string) error {
-	if ospath.IsDir(filepath.Join(from, ".git", "refs")) {
-		if err := os.MkdirAll(filepath.Join(to, ".git", "refs"), 0o777); err != nil {
-			return err
-		}
-	}
-	return eachFile(from, func(name string, _ fs.DirEntry) error {
-		if ospath.Exists(filepath.Join(to, name)) { // git has named a folder, and files in it too
-			return nil
-		}
-		return duplicate(filepath.Join(from, name), filepath.Join(to, name))
-	})
-}
-
-func (k *keeper) keepStaged(c clone, prefix string, names []string) error {
-	if len(names) == 0 {
+func (s *saver) saveUncommitted(c clone, work uncommittedWork) error {
+	if len(work.files)+len(work.stagedOnly) == 0 {
 		return nil
 	}
-	to, err := k.place(prefix, "staged")
+	dir, err := s.makeFolder(c)
 	if err != nil {
 		return err
 	}
-	if _, err := c.feed(strings.Join(names, "\x00"), "checkout-index", "-z", "--stdin", "--prefix="+filepath.ToSlash(to)+"/"); err != nil {
-		return err
+	for _, name := range outermost(work.files) {
+		if err := copyAll(filepath.Join(c.Top, name), filepath.Join(dir, "files", name), nil); err != nil {
+			return err
+		}
+		s.saved = append(s.saved, s.prefix(c)+name)
 	}
-	for _, name := range names {
-		k.kept = append(k.kept, prefix+name+" (staged)")
+	for _, name := range work.stagedOnly {
+		s.saved = append(s.saved, s.prefix(c)+name+" (staged)")
 	}
-	return nil
+	_, err = c.pipe(strings.Join(work.stagedOnly, "\x00"), "checkout-index", "-z", "--stdin", "--prefix="+filepath.ToSlash(dir)+"/staged/")
+	return err
 }
 
-// stashRefs is where each stash gets a ref, since a bundle holds nothing else.
-const stashRefs = "refs/gsd-state/stash/"
-
-func (k *keeper) keepCommits(c clone, prefix string, safe []git.ID) error {
-	if err := c.nameStashes(); err != nil {
+func (s *saver) saveCommits(c clone, safe []git.ID) error {
+	if err := c.giveStashesRefs(); err != nil {
 		return err
 	}
-	given := c.given()
-	if prefix == "" {
-		// The commit that it started from may be earlier work, which only safe can vouch for.
+	given := c.givenRefs()
+	if s.prefix(c) == "" {
+		// A workspace may start from an earlier attempt's commit, which is not known to be safe.
 		start := given["HEAD"]
 		maps.DeleteFunc(given, func(name string, id git.ID) bool { return id == start && !strings.HasPrefix(name, tagRefs) })
 	}
-	var lines strings.Builder
+	var excluded strings.Builder
 	for _, id := range slices.AppendSeq(slices.Clone(safe), maps.Values(given)) {
-		lines.WriteString("^" + string(id) + "\n")
+		excluded.WriteString("^" + string(id) + "\n")
 	}
-	known := lines.String()
-	own := []string{"--ignore-missing", "--exclude=refs/stash", "--exclude=refs/notes/*", "--all", "--stdin", "--not", "--remotes"}
-	out, err := c.feed(known, append([]string{"rev-list"}, own...)...)
+	revisions := []string{"--ignore-missing", "--exclude=refs/stash", "--exclude=refs/notes/*", "--all", "--stdin", "--not", "--remotes"}
+	commits, err := c.pipe(excluded.String(), append([]string{"rev-list"}, revisions...)...)
 	if err != nil {
 		return err
 	}
-	if out == "" {
+	if commits == "" {
 		return nil
 	}
-	bundle, err := k.place(prefix, "commits.bundle")
+	dir, err := s.makeFolder(c)
 	if err != nil {
 		return err
 	}
-	if _, err := c.feed(known, append([]string{"bundle", "create", "--quiet", bundle}, own...)...); err != nil {
+	bundle := filepath.Join(dir, "commits.bundle")
+	if _, err := c.pipe(excluded.String(), append([]string{"bundle", "create", "--quiet", bundle}, revisions...)...); err != nil {
 		return err
 	}
-	// A bundle is of no use once the commits that it builds on have been pruned.
-	patches := "--output=" + filepath.Join(filepath.Dir(bundle), "commits.patch")
-	if _, err := c.feed(out, "log", "--no-walk=unsorted", "--stdin", "--reverse", "--format=email", "--root", "--binary", "--diff-merges=first-parent",
-		"--no-textconv", "--no-ext-diff", "--no-color", "--no-show-signature", "--src-prefix=a/", "--dst-prefix=b/", patches); err != nil {
+	// The patches are for the day when git has pruned the commits that the bundle builds on.
+	if _, err := c.pipe(commits, "log", "--no-walk=unsorted", "--stdin", "--reverse", "--format=email", "--root", "--binary", "--diff-merges=first-parent",
+		"--no-textconv", "--no-ext-diff", "--no-color", "--no-show-signature", "--src-prefix=a/", "--dst-prefix=b/", "--output="+filepath.Join(dir, "commits.patch")); err != nil {
 		return err
 	}
 	heads, err := c.Run("bundle", "list-heads", bundle)
 	if err != nil {
 		return err
 	}
-	k.mayNeedLFS = true
 	for _, name := range describeHeads(heads) {
-		if prefix != "" {
-			name += " in " + prefix
+		if s.prefix(c) != "" {
+			name += " in " + s.prefix(c)
 		}
-		k.kept = append(k.kept, name)
+		s.saved = append(s.saved, name)
 	}
-	return nil
+	return s.workspace.copyNewLFSFiles(c, func(from, name string) error { return copyFile(from, filepath.Join(dir, "lfs", "objects", name)) })
 }
 
-func (c clone) nameStashes() error {
+const stashRefs = "refs/gsd-state/stash/"
+
+// giveStashesRefs makes a ref below stashRefs for each stash, since a bundle holds only what refs name.
+func (c clone) giveStashesRefs() error {
 	if !ospath.Exists(filepath.Join(c.dir, "logs", "refs", "stash")) && !ospath.Exists(filepath.Join(c.dir, "reftable")) {
 		return nil
 	}
@@ -253,16 +224,15 @@ func (c clone) nameStashes() error {
 	if err != nil {
 		return err
 	}
-	var commands strings.Builder
+	var commands []string
 	for n, id := range strings.Fields(out) {
-		fmt.Fprintf(&commands, "update %s%d %s\n", stashRefs, n, id)
+		commands = append(commands, fmt.Sprintf("update %s%d %s", stashRefs, n, id))
 	}
-	_, err = c.feed(commands.String(), "update-ref", "--stdin")
-	return err
+	return c.updateRefs(commands)
 }
 
-// describeHeads names the refs of a bundle for a report. HEAD comes last in git's
-// list, and is named only if no other ref has its commit.
+// describeHeads turns the output of "git bundle list-heads" into names such as "branch side".
+// HEAD comes last in that output, and is named only if no other ref has its commit.
 func describeHeads(list string) (names []string) {
 	seen := map[string]bool{}
 	for line := range strings.SplitSeq(list, "\n") {
@@ -279,35 +249,18 @@ func describeHeads(list string) (names []string) {
 	return names
 }
 
-// keepEverything saves all but what a package manager can bring back.
-func (k *keeper) keepEverything(top, prefix string) error {
-	found := false
-	err := filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		if entry.IsDir() {
-			if path != top && isReplaceable(path) {
-				return fs.SkipDir
-			}
-			return nil
-		}
-		to, err := k.place(prefix, "files")
-		if err != nil {
-			return err
-		}
-		found = true
-		return duplicate(path, filepath.Join(to, relativePath(top, path)))
+// saveEverything saves all files of a clone, except for installed packages and caches.
+func (s *saver) saveEverything(c clone) error {
+	if isEmptyFolder(c.Top) {
+		return nil
+	}
+	dir, err := s.makeFolder(c)
+	if err != nil {
+		return err
+	}
+	s.saved = append(s.saved, strings.TrimSpace(s.prefix(c)+" all files, since git cannot read the repository"))
+	return copyAll(c.Top, filepath.Join(dir, "files"), func(dir string) bool {
+		name := filepath.Base(dir)
+		return name == "node_modules" || name == "__pycache__" || isVenv(dir) || isTaggedCache(dir)
 	})
-	if found {
-		k.kept = append(k.kept, strings.TrimSpace(prefix+" all files, since git cannot read the repository"))
-	}
-	return err
-}
-
-func isReplaceable(dir string) bool {
-	if slices.Contains([]string{"node_modules", "__pycache__"}, filepath.Base(dir)) {
-		return true
-	}
-	return ospath.Exists(filepath.Join(dir, "pyvenv.cfg")) || ospath.Exists(filepath.Join(dir, "CACHEDIR.TAG"))
 }

@@ -1,22 +1,21 @@
 package workspace
 
 import (
-	"bytes"
 	"encoding/json"
-	"os"
 	"os/exec"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // A Setup is what prepares a new workspace. The zero Setup is none.
 type Setup struct {
 	// Steps run in order.
 	Steps []SetupStep
-	// installs and builds have the ignored paths that the steps make.
+	// installs and builds are the ignored paths that the install steps and the build steps make.
 	installs, builds []string
 }
 
@@ -24,18 +23,16 @@ type Setup struct {
 // path from the top, or ".".
 type SetupStep struct{ Command, Dir string }
 
-// An installer installs exactly what a lock file names, and leaves that file alone.
-type installer struct {
-	lock, program, command string
-}
+// An installer is a command that installs exactly what a lock file names, and does not change the lock file.
+type installer struct{ lock, program, command string }
 
-// An ecosystem has the installers that read one manifest, the likeliest first.
+// An ecosystem has the installers that read one kind of manifest, the likeliest first.
 type ecosystem struct {
 	manifest string
-	// folder is where they install, beside the lock file.
+	// folder is where the packages go, beside the lock file.
 	folder string
-	// keepsCopy is set if a package that the lock file does not name cannot be
-	// loaded, so that a copy of the folder only saves time.
+	// keepsCopy is set if the user's folder is copied before the install, to save time. That is
+	// safe where a program cannot load a package which the lock file does not name.
 	keepsCopy  bool
 	installers []installer
 }
@@ -49,11 +46,12 @@ var nodeEcosystem = ecosystem{manifest: "package.json", folder: "node_modules", 
 	{"package-lock.json", "npm", "npm ci"},
 }}
 
-var otherEcosystems = []ecosystem{
-	// Test tools are often an extra.
+var ecosystems = []ecosystem{
+	nodeEcosystem,
+	// All extras are installed, since the test tools are often in one.
 	{manifest: "pyproject.toml", folder: ".venv", installers: []installer{
 		{"uv.lock", "uv", "uv sync --locked --all-packages --all-extras"},
-		// Left to itself, poetry installs into the user's active environment.
+		// Without these variables, poetry installs into the user's active environment.
 		{"poetry.lock", "poetry", "env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_CREATE=true POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --all-extras"},
 	}},
 	{manifest: "Gemfile", folder: "vendor/bundle", keepsCopy: true, installers: []installer{
@@ -68,7 +66,7 @@ var otherEcosystems = []ecosystem{
 // from the folder here upward, and the build scripts whose output was left out.
 func (w *Workspace) FindSetup(ig *Ignored, here string) Setup {
 	var s Setup
-	for _, eco := range append([]ecosystem{nodeEcosystem}, otherEcosystems...) {
+	for _, eco := range ecosystems {
 		w.addInstall(&s, ig, eco, here)
 	}
 	w.addBuilds(&s, ig)
@@ -84,11 +82,11 @@ func (w *Workspace) addInstall(s *Setup, ig *Ignored, eco ecosystem, here string
 	if eco.manifest == nodeEcosystem.manifest {
 		folders = append(folders, w.memberModules(ig, dir)...)
 	}
-	// An install through a link changes, or empties, a folder that is not ours.
+	// An install through a link would change, or empty, a folder outside the workspace.
 	if slices.ContainsFunc(folders, w.hasLinkOn) || eco.keepsCopy && hasLinkOn(w.Checkout.Top, folders[0]) {
 		return
 	}
-	if tool.program == "yarn" && w.holds(path.Join(dir, tool.lock), "\n__metadata:") {
+	if tool.program == "yarn" && strings.Contains(readText(w.Path(path.Join(dir, tool.lock))), "\n__metadata:") {
 		tool.command = "yarn install --immutable" // yarn 2 and later
 	}
 	s.Steps = append(s.Steps, SetupStep{tool.command, dir})
@@ -101,11 +99,8 @@ func (w *Workspace) addInstall(s *Setup, ig *Ignored, eco ecosystem, here string
 func (w *Workspace) findLock(eco ecosystem, here string) (dir string, tool installer, ok bool) {
 	for _, dir := range upward(here) {
 		has := func(file string) bool { return isRegularFile(w.Path(path.Join(dir, file))) }
-		if !has(eco.manifest) {
-			continue
-		}
-		tools := slices.DeleteFunc(slices.Clone(eco.installers), func(tool installer) bool { return !has(tool.lock) })
-		if len(tools) == 0 {
+		tools := seq.Filter(eco.installers, func(tool installer) bool { return has(tool.lock) })
+		if !has(eco.manifest) || len(tools) == 0 {
 			continue
 		}
 		// A project that changed its package manager may still have the old lock file.
@@ -116,7 +111,7 @@ func (w *Workspace) findLock(eco ecosystem, here string) (dir string, tool insta
 	return "", installer{}, false
 }
 
-// memberModules returns the node_modules of the packages that are installed with root.
+// memberModules returns the node_modules folders of the packages in a monorepo, which the install at root fills.
 func (w *Workspace) memberModules(ig *Ignored, root string) []string {
 	if w.readPackage(root).Workspaces == nil && !ospath.Exists(w.Path(path.Join(root, "pnpm-workspace.yaml"))) {
 		return nil
@@ -133,17 +128,18 @@ func (w *Workspace) memberModules(ig *Ignored, root string) []string {
 	return folders
 }
 
-// addBuilds runs, for each left-out output, the outermost build script that is
-// installed with it. In a monorepo that one knows the order of the packages.
+// addBuilds adds a build script for each output that was not copied. It takes the outermost
+// script at or below the lock file, since in a monorepo that script knows the order of the packages.
 func (w *Workspace) addBuilds(s *Setup, ig *Ignored) {
-	for _, output := range ig.built {
+	for _, output := range ig.scriptOutput {
 		root, tool, locked := w.findLock(nodeEcosystem, path.Dir(output))
 		if !locked {
 			root, tool = ".", installer{program: "npm"}
 		}
 		dirs := upward(path.Dir(output))
+		dirs = dirs[:slices.Index(dirs, root)+1]
 		slices.Reverse(dirs)
-		i := slices.IndexFunc(dirs, func(dir string) bool { return isWithin(dir, root) && w.readPackage(dir).Scripts.Build != "" })
+		i := slices.IndexFunc(dirs, func(dir string) bool { return w.readPackage(dir).Scripts.Build != "" })
 		if i < 0 || !isOnPath(tool.program) || w.hasLinkOn(output) || w.hasLinkOn(path.Join(dirs[i], nodeEcosystem.folder)) {
 			continue
 		}
@@ -160,16 +156,11 @@ type packageJSON struct {
 	Scripts        struct{ Build string }
 }
 
-// readPackage leaves a broken package.json for the package manager to report.
+// readPackage reads what it can of a package.json. The package manager reports a broken one.
 func (w *Workspace) readPackage(dir string) (p packageJSON) {
-	text, _ := os.ReadFile(w.Path(path.Join(dir, "package.json")))
-	_ = json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &p)
+	text := readText(w.Path(path.Join(dir, "package.json")))
+	_ = json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &p)
 	return p
-}
-
-func (w *Workspace) holds(name, text string) bool {
-	content, _ := os.ReadFile(w.Path(name)) // the installer reports an unreadable file
-	return bytes.Contains(content, []byte(text))
 }
 
 func isOnPath(program string) bool {

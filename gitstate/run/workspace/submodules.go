@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -11,124 +10,104 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/ospath"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // A submodule is an entry of .gitmodules.
 type submodule struct{ name, path string }
 
-// declaredSubmodules returns those of a working tree.
+// declaredSubmodules reads the .gitmodules of a working tree.
 func declaredSubmodules(c git.Client) []submodule {
 	if !ospath.Exists(filepath.Join(c.Top, ".gitmodules")) {
 		return nil
 	}
-	return readSubmodules(c, "--file", ".gitmodules")
+	return readSubmodules(c, "--file=.gitmodules")
 }
 
-// readSubmodules leaves out entries that lead out of the repository. A file that
-// git cannot read declares nothing.
-func readSubmodules(c git.Client, from ...string) (found []submodule) {
-	out, _ := c.Run(slices.Concat([]string{"config", "-z"}, from, []string{"--get-regexp", `^submodule\..*\.path$`})...)
+// readSubmodules reads the .gitmodules that an option of "git config" names. It drops entries
+// with a name or path such as "../x". A file that git cannot read declares nothing.
+func readSubmodules(c git.Client, source string) (found []submodule) {
+	out, _ := c.Run("config", "-z", source, "--get-regexp", `^submodule\..*\.path$`)
+	staysInside := func(name string) bool { return filepath.IsLocal(name) && filepath.Clean(name) != "." }
 	for _, entry := range git.Records(out) {
 		key, value, _ := strings.Cut(entry, "\n")
 		_, name, _ := configEntry{key: key}.parts()
-		if isBelow(name) && isBelow(value) {
+		if staysInside(name) && staysInside(value) {
 			found = append(found, submodule{name, path.Clean(value)})
 		}
 	}
 	return found
 }
 
-func isBelow(name string) bool { return filepath.IsLocal(name) && filepath.Clean(name) != "." }
-
-// linksOf returns the commits of other repositories that a commit records, by path.
-func linksOf(c git.Client, commit git.ID) (map[string]git.ID, error) {
+// gitlinks returns the submodules' commits that a commit records, by path.
+func gitlinks(c git.Client, id git.ID) (map[string]git.ID, error) {
 	return git.Read(c, func(r *git.Repo) (map[string]git.ID, error) {
-		links := map[string]git.ID{}
-		var search func(dir string, tree git.ID) error
-		search = func(dir string, tree git.ID) error {
-			entries, err := r.Entries(tree)
-			if err != nil {
-				return err
-			}
-			for _, entry := range entries {
-				if entry.IsSubmodule() {
-					links[dir+entry.Name] = entry.ID
-				}
-				if !entry.IsDir() {
-					continue
-				}
-				if err := search(dir+entry.Name+"/", entry.ID); err != nil {
-					return err
-				}
-			}
-			return nil
-		}
-		found, err := r.Commit(commit)
+		commit, err := r.Commit(id)
 		if err != nil {
 			return nil, err
 		}
-		return links, search("", found.Tree)
+		files, err := r.Files(commit.Tree)
+		links := map[string]git.ID{}
+		for _, file := range seq.Filter(files, git.Entry.IsSubmodule) {
+			links[file.Name] = file.ID
+		}
+		return links, err
 	})
 }
 
-// updateSubmodules checks out the submodules of the commit that c is at. It leaves
-// alone those that the user has not initialised, and those that hold work. l is nil
-// inside a submodule that the user does not have.
-func (l *lender) updateSubmodules(c clone, commit git.ID) error {
+// updateSubmodules checks out the submodules of the commit that c is at. It passes over
+// submodules that the user has not initialised, and those in which an agent has worked.
+func (c clone) updateSubmodules(commit git.ID) error {
 	declared := declaredSubmodules(c.Client)
 	if len(declared) == 0 {
 		return nil
 	}
-	links, err := linksOf(c.Client, commit)
+	links, err := gitlinks(c.Client, commit)
 	if err != nil {
 		return err
 	}
 	for _, s := range declared {
-		link := links[s.path]
-		if link == "" {
+		if links[s.path] == "" {
 			continue
 		}
-		if err := l.updateSubmodule(c, s, link); err != nil {
+		if err := c.updateSubmodule(s, links[s.path]); err != nil {
 			return fmt.Errorf("cannot check out the submodule %s: %w", s.path, err)
 		}
 	}
 	return nil
 }
 
-func (l *lender) updateSubmodule(c clone, s submodule, link git.ID) error {
-	var users *lender
-	var known bool
-	if l != nil {
-		users, known = l.submodules[s.name]
-	}
+func (c clone) updateSubmodule(s submodule, commit git.ID) error {
+	user, isKnownToUser := c.user.submodules[s.name]
 	if inner, ok := c.inner(s.path); ok {
-		return users.moveSubmodule(inner, link)
+		inner.user = user
+		return inner.moveSubmodule(commit)
 	}
 	top := filepath.Join(c.Top, s.path)
-	inner := clone{c.At(top), filepath.Join(c.dir, "modules", s.name), c.options}
+	inner := clone{c.At(top), filepath.Join(c.dir, "modules", s.name), user, c.options}
 	switch {
-	case !isEmptyFolder(top) || git.RealPath(top) != top: // outside a sparse checkout, or replaced by an agent
+	case !isEmptyFolder(top) || git.RealPath(top) != top: // the path is outside a sparse checkout, or an agent has replaced it
 		return nil
-	case !known:
-		return c.fetchSubmodule(s, link)
-	case users == nil || ospath.Exists(inner.dir):
+	case !isKnownToUser:
+		return c.fetchSubmodule(s, commit)
+	case user.dir == "" || ospath.Exists(inner.dir): // the user has not initialised the submodule, or an agent has emptied it
 		return nil
 	}
 	if err := writeText(filepath.Join(top, ".git"), "gitdir: "+relativePath(top, inner.dir)+"\n", 0o666); err != nil {
 		return err
 	}
-	return users.lend(inner, Spec{Commit: link})
+	return inner.create(Spec{Commit: commit})
 }
 
-// fetchSubmodule clones one that is new since the run began. If that fails its
-// folder stays empty, as it would in any other clone.
-func (c clone) fetchSubmodule(s submodule, link git.ID) error {
+// fetchSubmodule clones a submodule that was added after the run began. If cloning
+// fails, the submodule's folder stays empty, as it would in any other clone.
+func (c clone) fetchSubmodule(s submodule, commit git.ID) error {
 	_, fetchErr := c.Run("submodule", "--quiet", "update", "--init", "--checkout", "--", ":(literal)"+s.path)
 	inner, ok := c.inner(s.path)
 	if !ok {
 		return nil
 	}
-	if fetchErr != nil { // a clone without the commit would look like deleted files
+	if fetchErr != nil { // git would show all files as deleted in a clone that lacks the commit
 		return os.Remove(filepath.Join(inner.Top, ".git"))
 	}
 	if err := appendText(filepath.Join(inner.dir, "config"), noPush); err != nil {
@@ -138,36 +117,37 @@ func (c clone) fetchSubmodule(s submodule, link git.ID) error {
 	if err != nil {
 		return err
 	}
-	given["HEAD"] = link
-	if err := inner.noteGiven(given); err != nil {
+	given["HEAD"] = commit
+	if err := inner.addGivenRefs(given); err != nil {
 		return err
 	}
-	return (*lender)(nil).updateSubmodules(inner, link)
+	return inner.updateSubmodules(commit)
 }
 
-// moveSubmodule takes c to a commit, unless that would hide or lose work.
-func (l *lender) moveSubmodule(c clone, to git.ID) error {
+// moveSubmodule checks out a commit in a submodule, unless an agent has moved the
+// submodule's HEAD or has changed files that are in the way.
+func (c clone) moveSubmodule(to git.ID) error {
 	head, err := c.Run("rev-parse", "--verify", "--quiet", "HEAD")
 	if err != nil {
-		return nil // an agent has broken it, and may mend it
+		return nil // an agent has broken the submodule, and the next agent may mend it
 	}
 	if git.ID(head) != to {
-		if git.ID(head) != c.given()["HEAD"] {
+		if git.ID(head) != c.givenRefs()["HEAD"] {
 			return nil
 		}
 		c.fetchIfMissing(to)
 		if _, err := c.Run("checkout", "--quiet", "--no-recurse-submodules", "--detach", string(to)); err != nil {
-			return ignoreRefusal(err)
+			return ignoreGitFailure(err)
 		}
 	}
-	if err := c.noteGiven(refSet{"HEAD": to}); err != nil {
+	if err := c.addGivenRefs(refSet{"HEAD": to}); err != nil {
 		return err
 	}
-	return l.updateSubmodules(c, to)
+	return c.updateSubmodules(to)
 }
 
-// fetchIfMissing gets a commit that the user's copy of a submodule lacks. If it
-// cannot, the checkout that follows says so.
+// fetchIfMissing fetches a commit that the user's copy of a submodule lacks. If
+// fetching fails, checking out the commit reports the error.
 func (c clone) fetchIfMissing(commit git.ID) {
 	for _, wanted := range [][]string{{"--all"}, {"origin", string(commit)}} {
 		if c.has(commit) {
@@ -182,27 +162,14 @@ func (c clone) has(object git.ID) bool {
 	return err == nil
 }
 
-// ignoreRefusal returns nil for a git process that ran and failed.
-func ignoreRefusal(err error) error {
-	if _, refused := errors.AsType[*git.Error](err); refused {
-		return nil
-	}
-	return err
-}
-
-func isEmptyFolder(dir string) bool {
-	entries, err := os.ReadDir(dir)
-	return err == nil && len(entries) == 0
-}
-
-// CanFollow reports whether the user has, or can fetch, the commit link that
-// commit records for the repository at path.
+// CanFollow reports whether the user has, or can fetch, a submodule's commit. Link is
+// that commit, and commit is the agent's commit which records the link at path.
 func (w *Workspace) CanFollow(path string, commit, link git.ID) bool {
-	// Without its entry, no clone can tell where a new submodule comes from.
-	declared := readSubmodules(w.Git, "--blob", string(commit)+":.gitmodules")
+	// Without an entry in .gitmodules, no clone can tell where a new submodule comes from.
+	declared := readSubmodules(w.Git, "--blob="+string(commit)+":.gitmodules")
 	if !slices.ContainsFunc(declared, func(s submodule) bool { return s.path == path }) {
-		given, _ := linksOf(w.Git, w.clone().given()["HEAD"])
-		if given[path] == "" {
+		before, _ := gitlinks(w.Git, w.clone().givenRefs()["HEAD"]) // after an error, the submodule counts as new
+		if before[path] == "" {
 			return false
 		}
 	}

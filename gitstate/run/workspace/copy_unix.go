@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// keepLinkTime sets the time of a link itself, where the file system can.
-func keepLinkTime(link string, t time.Time) {
+// setLinkTime sets the time of a link itself, where the file system can.
+func setLinkTime(link string, t time.Time) {
 	stamp := unix.NsecToTimespec(t.UnixNano())
 	_ = unix.UtimesNanoAt(unix.AT_FDCWD, link, []unix.Timespec{stamp, stamp}, unix.AT_SYMLINK_NOFOLLOW)
 }

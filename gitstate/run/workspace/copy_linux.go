@@ -6,9 +6,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// reflinkOrCreate makes target a reflink and returns nil, or else returns it open and empty.
+// reflinkOrCreate makes target a reflink of a file, and returns no file. If the file
+// system cannot do that, it returns target open and empty, for the caller to fill.
 func reflinkOrCreate(from *os.File, target string) (*os.File, error) {
-	to, err := createCopy(target)
+	to, err := createForCopy(target)
 	if err != nil {
 		return nil, err
 	}

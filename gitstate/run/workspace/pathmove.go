@@ -11,13 +11,14 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// A pathMove leads from the paths in one folder to those in another.
+// A pathMove rewrites paths within one folder to the same paths within another.
 type pathMove struct{ from, to string }
 
-func (w *Workspace) move() pathMove { return pathMove{w.Checkout.Top, w.Git.Top} }
+// fromCheckout rewrites paths in the checkout to paths in the workspace.
+func (w *Workspace) fromCheckout() pathMove { return pathMove{w.Checkout.Top, w.Git.Top} }
 
-// below returns the way from m.from to an absolute path, which may reach that
-// folder by another name, through a link.
+// below returns an absolute path relative to m.from, if the path is within that
+// folder or reaches it through a link.
 func (m pathMove) below(file string) (name string, ok bool) {
 	if !filepath.IsAbs(file) {
 		return "", false
@@ -28,26 +29,26 @@ func (m pathMove) below(file string) (name string, ok bool) {
 	return ospath.Below(m.from, git.RealPath(file))
 }
 
-// relocate returns what must be written in newDir for a path that was written in
-// oldDir. That is the same text wherever it leads to the right place.
+// relocate returns the new text of a path in a link or a file that is copied from oldDir
+// to newDir. A text such as "../a" stays as it is if it still leads to the right place.
 func relocate(text, oldDir, newDir string, moves ...pathMove) string {
-	place := startingAt(oldDir, text)
+	place := absoluteIn(oldDir, text)
 	for _, move := range moves {
 		if name, ok := move.below(place); ok {
 			place = filepath.Join(move.to, name)
 			break
 		}
 	}
-	if startingAt(newDir, text) == place {
+	if absoluteIn(newDir, text) == place {
 		return text
 	}
 	return place
 }
 
-// endsPath has the characters that end a path within other text.
-const endsPath = ":;,=\"'`()<>|&?\t\r\n"
+// pathDelimiters are the characters that set off a path from the text around it.
+const pathDelimiters = ":;,=\"'`()<>|&?\t\r\n"
 
-// inText moves the paths in a text.
+// inText rewrites all paths in a text.
 func (m pathMove) inText(text string) string {
 	var moved strings.Builder
 	for done := 0; ; {
@@ -65,19 +66,19 @@ func (m pathMove) inText(text string) string {
 	}
 }
 
-// startsPath reports whether a path can start after a text, as in "-I/usr" or
-// "file:///usr". It cannot in "/mnt/usr".
+// startsPath reports whether a path can start after some text. "/usr" starts a path
+// in "-I/usr" and in "file:///usr", but not in "/mnt/usr".
 func startsPath(before string) bool {
-	word := before[strings.LastIndexAny(before, endsPath+" ")+1:]
+	word := before[strings.LastIndexAny(before, pathDelimiters+" ")+1:]
 	return strings.Trim(word, "/") == "" || word == "#!" || word[0] == '-' && !strings.Contains(word, "/")
 }
 
-// endsName reports whether a file's name ends before a text. A space that a word
-// follows may be part of the name, as in "project copy".
+// endsName reports whether a folder's name ends before some text. "/p/app" is a whole
+// name in "/p/app/src", but not in "/p/apple" or "/p/app copy".
 func endsName(after string) bool {
 	if rest, ok := strings.CutPrefix(after, " "); ok {
 		next, _ := utf8.DecodeRuneInString(rest)
 		return !unicode.IsLetter(next) && !unicode.IsDigit(next)
 	}
-	return after == "" || os.IsPathSeparator(after[0]) || strings.Contains(endsPath, after[:1])
+	return after == "" || os.IsPathSeparator(after[0]) || strings.Contains(pathDelimiters, after[:1])
 }

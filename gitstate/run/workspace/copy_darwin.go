@@ -6,10 +6,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// reflinkOrCreate makes target a reflink and returns nil, or else returns it open and empty.
+// reflinkOrCreate makes target a reflink of a file, and returns no file. If the file
+// system cannot do that, it returns target open and empty, for the caller to fill.
 func reflinkOrCreate(from *os.File, target string) (*os.File, error) {
 	if unix.Fclonefileat(int(from.Fd()), unix.AT_FDCWD, target, 0) == nil {
 		return nil, nil
 	}
-	return createCopy(target)
+	return createForCopy(target)
 }
