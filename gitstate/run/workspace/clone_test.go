@@ -22,6 +22,9 @@ import (
 type place struct {
 	t   testing.TB
 	top string
+	// env gives the test its own home directory. It is not the process's
+	// environment, so tests can run in parallel.
+	env []string
 }
 
 // newClone returns a user's clone with one commit, in which script has run.
@@ -30,17 +33,32 @@ func newClone(t testing.TB, script string, initArgs ...string) place {
 	root := git.RealPath(t.TempDir())
 	env, err := testenv.GitEnv(filepath.Join(root, "home"))
 	must(t, err)
-	for _, entry := range env {
-		name, value, _ := strings.Cut(entry, "=")
-		t.Setenv(name, value)
-	}
-	p := place{t, filepath.Join(root, "code", "my project")}
+	p := place{t, filepath.Join(root, "code", "my project"), env}
 	must(t, os.MkdirAll(p.top, 0o777))
-	if _, err := p.try("git init -q " + strings.Join(initArgs, " ")); err != nil {
+	if _, err := p.client().Run(append([]string{"init", "-q"}, initArgs...)...); err != nil {
+		if len(initArgs) == 0 {
+			t.Fatal(err)
+		}
 		t.Skipf("this git has no `init %s`", initArgs)
 	}
 	p.sh("echo one >a; echo one >b; save first\n" + script)
 	return p
+}
+
+// client runs git with the test's home directory.
+func (p place) client() git.Client {
+	return git.Client{Top: p.top, Exec: func(cmd *exec.Cmd) error {
+		cmd.Env = append(cmd.Env, p.env...)
+		return cmd.Run()
+	}}
+}
+
+// shareHome gives the test's home directory to the whole process.
+func (p place) shareHome() {
+	for _, entry := range p.env {
+		name, value, _ := strings.Cut(entry, "=")
+		p.t.Setenv(name, value)
+	}
 }
 
 func must(t testing.TB, err error) {
@@ -57,7 +75,7 @@ put() { for f; do mkdir -p "$(dirname "$f")"; echo "$f" >"$f"; done; }
 fails() { if "$@" 2>/dev/null; then echo "succeeded: $*"; exit 1; fi; }
 `
 	cmd := exec.Command("sh", "-ec", helpers+script)
-	cmd.Dir = p.top
+	cmd.Dir, cmd.Env = p.top, append(os.Environ(), p.env...)
 	out, err := cmd.CombinedOutput()
 	return strings.TrimSpace(string(out)), err
 }
@@ -78,13 +96,20 @@ func (p place) expect(script, want string) {
 	}
 }
 
-func (p place) at(name string) place { return place{p.t, filepath.Join(p.top, name)} }
+func (p place) at(name string) place { return place{p.t, filepath.Join(p.top, name), p.env} }
 
-func (p place) head() git.ID { return git.ID(p.sh("git rev-parse HEAD")) }
+func (p place) in(w *workspace.Workspace) place { return place{p.t, w.Git.Top, p.env} }
+
+func (p place) head() git.ID {
+	p.t.Helper()
+	head, err := git.Read(p.client(), (*git.Repo).Head)
+	must(p.t, err)
+	return head
+}
 
 func (p place) origin() *workspace.Origin {
 	p.t.Helper()
-	o, err := workspace.NewOrigin(git.Client{Top: p.top})
+	o, err := workspace.NewOrigin(p.client())
 	must(p.t, err)
 	return o
 }
@@ -99,7 +124,7 @@ func (p place) lendFrom(o *workspace.Origin) (*workspace.Workspace, place) {
 	p.t.Helper()
 	w, err := o.Create(workspace.Spec{Dir: o.Dir("step"), Branch: "work", Commit: p.head(), Others: map[string]git.ID{"main": p.head()}})
 	must(p.t, err)
-	return w, place{p.t, w.Git.Top}
+	return w, p.in(w)
 }
 
 // staysAsItIs fails the test if a file below p has changed when it ends.
@@ -137,6 +162,7 @@ func expectNames(t *testing.T, got []string, err error, want ...string) {
 const withRemote = "git init -q --bare ../hub; git remote add origin ../hub; git push -qu origin main; git remote set-head origin main\n"
 
 func TestEachKindOfCloneLendsAndTakesBack(t *testing.T) {
+	t.Parallel()
 	const served = "mkdir in out; echo 1 >in/f; echo 2 >out/f; save second; git config uploadpack.allowFilter true\n"
 	for name, c := range map[string]struct{ init, script, top, holds string }{
 		"plain":           {script: "git tag -am v1 v1;" + withRemote, holds: "git describe; git rev-parse origin/HEAD main@{u}; git fetch -q"},
@@ -153,6 +179,7 @@ func TestEachKindOfCloneLendsAndTakesBack(t *testing.T) {
 		"partial, sparse": {script: served + `git clone -q --sparse --filter=blob:none "file://$PWD" ../partial; mv .git ../offline`, top: "../partial", holds: "test ! -e out"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			user := newClone(t, c.script, strings.Fields(c.init)...).at(c.top)
 			refs := user.sh("git for-each-ref")
 			o := user.origin()
@@ -180,13 +207,14 @@ func TestEachKindOfCloneLendsAndTakesBack(t *testing.T) {
 }
 
 func TestExportOfManyObjectsOnAnUnreferencedCommit(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, "")
 	loose := git.ID(user.sh("git commit-tree -p HEAD -m loose HEAD^{tree}"))
 	o := user.origin()
 	w, err := o.Create(workspace.Spec{Dir: o.Dir("check"), Commit: loose})
 	must(t, err)
 	must(t, w.Export(loose, user.head()))
-	agent := place{t, w.Git.Top}
+	agent := user.in(w)
 	agent.sh("fails git symbolic-ref -q HEAD; for n in $(seq 120); do echo $n >$n; done; save many")
 	tip := agent.head()
 	must(t, w.Export(tip, user.head()))
@@ -195,6 +223,7 @@ func TestExportOfManyObjectsOnAnUnreferencedCommit(t *testing.T) {
 }
 
 func TestExportRefusesHistoryThatIsCutShort(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, "git clone -q . ../mate; cd ../mate; for n in 1 2; do echo $n >a; save $n; done")
 	w, agent := user.lend()
 	agent.sh(`git fetch -q --depth 1 "file://$PWD/../mate" main; git reset -q --hard FETCH_HEAD`)
@@ -204,6 +233,7 @@ func TestExportRefusesHistoryThatIsCutShort(t *testing.T) {
 }
 
 func TestAnAgentChangesNothingOfTheUsers(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, withRemote+`git tag v1; echo mine >a; git stash -q; hook .git/hooks/pre-commit true
 		git config --global url."$PWD/../hub".pushInsteadOf short:
 		git config --global remote.origin.pushurl "$PWD/../hub"
@@ -219,6 +249,7 @@ func TestAnAgentChangesNothingOfTheUsers(t *testing.T) {
 }
 
 func TestConfigurationComesAlong(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, `
 		printf '[user]\nemail = work@example.com\n[http]\nextraHeader = B: 2\n' >~/work
 		git config --global http.extraHeader 'A: 1'
@@ -237,6 +268,7 @@ func TestConfigurationComesAlong(t *testing.T) {
 }
 
 func TestHooksRunAsCopies(t *testing.T) {
+	t.Parallel()
 	const says = `'echo ran "${0##*/}" in "${PWD##*/}"'`
 	for name, script := range map[string]string{
 		"plain":                "hook .git/hooks/pre-commit " + says,
@@ -256,6 +288,7 @@ func TestHooksRunAsCopies(t *testing.T) {
 			echo '*' >.husky/_/.gitignore; git config core.hooksPath .husky/_`,
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			user := newClone(t, script)
 			_, agent := user.lend()
 			user.staysAsItIs()
@@ -267,6 +300,7 @@ func TestHooksRunAsCopies(t *testing.T) {
 }
 
 func TestNoHookRunsForUs(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, `echo two >a; save second
 		git config hook.mine.command "touch ~/ran; false"
 		for h in post-checkout post-index-change reference-transaction; do
@@ -283,11 +317,12 @@ func TestNoHookRunsForUs(t *testing.T) {
 }
 
 func TestCommonCaseStartsFewProcesses(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, withRemote+"git tag v1")
 	started := 0
 	o, err := workspace.NewOrigin(git.Client{Top: user.top, Exec: func(cmd *exec.Cmd) error {
 		started++
-		return cmd.Run()
+		return user.client().Exec(cmd)
 	}})
 	must(t, err)
 	started = 0
@@ -304,6 +339,7 @@ func TestCommonCaseStartsFewProcesses(t *testing.T) {
 }
 
 func TestMoveTo(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		work, holds string
 		moves       bool
@@ -316,6 +352,7 @@ func TestMoveTo(t *testing.T) {
 		"stale lock":     {"touch .git/index.lock .git/refs/heads/work.lock; echo x >yarn.lock", "test -e yarn.lock", true},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			user := newClone(t, withRemote+"git update-ref refs/remotes/origin/x HEAD")
 			w, agent := user.lend()
 			agent.sh(c.work)
@@ -337,6 +374,7 @@ func TestMoveTo(t *testing.T) {
 }
 
 func TestMoveToLosesNoCommit(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, "")
 	w, agent := user.lend()
 	var want []string
@@ -351,6 +389,7 @@ func TestMoveToLosesNoCommit(t *testing.T) {
 }
 
 func TestModified(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, "echo 1 >c; echo 1 >d; echo 1 >e; save more; git config diff.autoRefreshIndex false")
 	w, agent := user.lend()
 	agent.sh("echo two >a; save x; echo two >b; git add b; rm c; touch -t 200001010000 d; echo new >untracked")
@@ -365,6 +404,7 @@ const withSubmodules = `for name in inner lib unused later; do git init -q ../$n
 `
 
 func TestSubmodulesAreBorrowed(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, withSubmodules+"mv ../lib ../lib.away; mv ../inner ../inner.away; hook .git/modules/named/hooks/pre-commit 'echo ran'")
 	w, agent := user.lend()
 	user.staysAsItIs()
@@ -385,6 +425,7 @@ func TestSubmodulesAreBorrowed(t *testing.T) {
 }
 
 func TestSubmodulesFollowTheBranch(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, withSubmodules)
 	o := user.origin()
 	w, agent := user.lendFrom(o)
@@ -411,6 +452,7 @@ func TestSubmodulesFollowTheBranch(t *testing.T) {
 }
 
 func TestSaveWorkSavesAllThatOnlyTheWorkspaceHas(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, withRemote+"echo ignored >.gitignore; save ignore; git tag aside $(git commit-tree -m aside HEAD^{tree})")
 	w, agent := user.lend()
 	agent.sh(`git switch -qc side; echo on-side >s; save side; git switch -q work
@@ -431,9 +473,11 @@ func TestSaveWorkSavesAllThatOnlyTheWorkspaceHas(t *testing.T) {
 }
 
 func TestBrokenWorkspaceIsKeptAndRemoved(t *testing.T) {
+	t.Parallel()
 	for _, damage := range []string{"rm -rf .git", "echo x >.git/index", "echo x >.git/HEAD", "echo [ >.git/config", "rm .git/objects/info/alternates",
 		"rm -rf .git; git init -q", "rm -rf .git; ln -s '../my project/.git' .git", "rm -rf .git; echo 'gitdir: ../my project/.git' >.git"} {
 		t.Run(damage, func(t *testing.T) {
+			t.Parallel()
 			user := newClone(t, "touch .git/config.lock")
 			_, agent := user.lend()
 			user.staysAsItIs()
@@ -453,6 +497,7 @@ func TestBrokenWorkspaceIsKeptAndRemoved(t *testing.T) {
 }
 
 func TestOnlyOurFoldersAreTouched(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, "mkdir '../my project.gsd-run-mine'; echo x >'../my project.gsd-run-mine/f'; ln -s 'my project' '../my project.gsd-run-link'")
 	o := user.origin()
 	w, agent := user.lendFrom(o)
@@ -480,12 +525,13 @@ func TestOnlyOurFoldersAreTouched(t *testing.T) {
 }
 
 func TestInterruptedCreateIsTakenUp(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, "")
 	killed, err := workspace.NewOrigin(git.Client{Top: user.top, Exec: func(cmd *exec.Cmd) error {
 		if slices.Contains(cmd.Args, "read-tree") {
 			panic("killed")
 		}
-		return cmd.Run()
+		return user.client().Exec(cmd)
 	}})
 	must(t, err)
 	func() {
@@ -503,6 +549,7 @@ func TestInterruptedCreateIsTakenUp(t *testing.T) {
 }
 
 func TestClearLeavesCaches(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, "printf '%s\n' target .venv .tox later dist >.gitignore; mkdir app; touch app/f; save ignore")
 	w, check := user.lend()
 	check.sh(`for d in app/target .venv .tox later unignored .own; do mkdir -p $d; touch $d/CACHEDIR.TAG; done
@@ -528,6 +575,7 @@ func TestWhereWorkspacesGo(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			user := newClone(t, withRemote+"chmod 750 .;"+c.script)
+			user.shareHome()
 			o := user.origin()
 			if beside, why := o.IsBeside(); beside != (c.why == "") || !strings.Contains(why, c.why) {
 				t.Errorf("IsBeside() = %t, %q", beside, why)
@@ -541,7 +589,7 @@ func TestWhereWorkspacesGo(t *testing.T) {
 		})
 	}
 	user := newClone(t, "git config gsd-state.workspaces inside")
-	if _, err := workspace.NewOrigin(git.Client{Top: user.top}); err == nil {
+	if _, err := workspace.NewOrigin(user.client()); err == nil {
 		t.Error("workspaces may be inside the checkout")
 	}
 }

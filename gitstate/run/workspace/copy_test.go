@@ -23,7 +23,7 @@ func ignoring(patterns string) string {
 
 func (p place) ignored(o workspace.CopyOptions) *workspace.Ignored {
 	p.t.Helper()
-	ig, err := workspace.ListIgnored(git.Client{Top: p.top}, o)
+	ig, err := workspace.ListIgnored(p.client(), o)
 	must(p.t, err)
 	return ig
 }
@@ -49,6 +49,7 @@ func describe(leftOut []workspace.LeftOut) string {
 }
 
 func TestWhichFilesAreCopied(t *testing.T) {
+	t.Parallel()
 	only := workspace.CopyOptions{OnlyIncluded: true}
 	for name, c := range map[string]struct {
 		script, copied, leftOut string
@@ -85,6 +86,7 @@ func TestWhichFilesAreCopied(t *testing.T) {
 		"nothing is included": {script: ignoring(".env") + "put .env", options: only, leftOut: ".env: not in .worktreeinclude"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			user := newClone(t, c.script)
 			w, agent := user.lend()
 			user.staysAsItIs()
@@ -123,6 +125,7 @@ func TestCopiesKeepModesAndTimes(t *testing.T) {
 }
 
 func TestLinksLeadIntoTheWorkspace(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, ignoring("links")+`put ../outside; ln -s "$PWD" ../alias; ln -s "$PWD/a" ~/global; mkdir links
 		ln -s ../a links/relative; ln -s "$PWD/a" links/absolute; ln -s '../../my project/a' links/roundabout
 		ln -s "$PWD/../alias/a" links/alias; ln -s ~/global links/global; ln -s ../../outside links/outside; ln -s "$PWD/gone" links/dangling`)
@@ -134,6 +137,7 @@ func TestLinksLeadIntoTheWorkspace(t *testing.T) {
 }
 
 func TestLinkedPackagesAreCopiedThemselves(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, ignoring("node_modules")+`put ../store/p/f; ln -s "$PWD/../store/p" ../store/q; ln -s "$PWD/../store" node_modules`)
 	user.at("../store").staysAsItIs()
 	_, agent := user.lendWithCopies()
@@ -141,6 +145,7 @@ func TestLinkedPackagesAreCopiedThemselves(t *testing.T) {
 }
 
 func TestCopiedSettingsAndScriptsNameTheWorkspace(t *testing.T) {
+	t.Parallel()
 	const rewritten = ".env .envrc .mcp.json .claude/settings.local.json .bundle/config .venv/pyvenv.cfg .venv/bin/pytest " +
 		".venv/lib/site-packages/app.pth .venv/lib/site-packages/__editable___app_finder.py node_modules/.bin/tool"
 	user := newClone(t, ignoring(".env* .bundle .venv node_modules *.log")+`put `+rewritten+`
@@ -152,6 +157,7 @@ func TestCopiedSettingsAndScriptsNameTheWorkspace(t *testing.T) {
 }
 
 func TestSmallestFoldersAreCopiedWhole(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, ignoring("large medium small")+`mkdir large medium
 		for f in large/1 large/2 large/3 medium/1 medium/2 small; do printf '%100s' x >$f; done`)
 	if _, err := user.try("cp --reflink=always small ~/clone || cp -c small ~/clone"); err == nil {
@@ -167,6 +173,7 @@ func TestSmallestFoldersAreCopiedWhole(t *testing.T) {
 }
 
 func TestUnreadableFolderIsLeftOutWhole(t *testing.T) {
+	t.Parallel()
 	if os.Getuid() == 0 {
 		t.Skip("root reads all")
 	}
@@ -178,12 +185,13 @@ func TestUnreadableFolderIsLeftOutWhole(t *testing.T) {
 }
 
 func TestCopyGoesAroundWhatIsThere(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, `put now/tracked; ln -s ../outside linked; save old; git rm -qr now linked; put linked/f
 		`+ignoring(".kiro now *.key gone")+"mkdir ../outside; put .kiro/specs/tasks.md .kiro/steering/f now/other linked/my.key gone; echo mine >now/tracked")
 	o, ig := user.origin(), user.ignored(workspace.CopyOptions{Skip: []string{".kiro/specs"}})
 	w, err := o.Create(workspace.Spec{Dir: o.Dir("step"), Commit: git.ID(user.sh("rm gone; git rev-parse HEAD~"))})
 	must(t, err)
-	agent := place{t, w.Git.Top}
+	agent := user.in(w)
 	must(t, w.Exclude([]string{".kiro/specs"}))
 	agent.sh("put .kiro/specs/given.md")
 	leftOut, err := w.Copy(ig, workspace.Setup{})
@@ -192,6 +200,7 @@ func TestCopyGoesAroundWhatIsThere(t *testing.T) {
 }
 
 func TestCopiesStayOutOfCommits(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, withSubmodules+ignoring("*.key data")+`put 'o[d]d *.key' '#.key' data/f; touch "$(printf 'two\nlines.key')"
 		put deps/lib/in.key; echo '*.key' >>deps/lib/.gitignore`)
 	w, agent := user.lendWithCopies()
@@ -211,6 +220,7 @@ func TestCopiesStayOutOfCommits(t *testing.T) {
 }
 
 func TestChangedIgnored(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, ignoring(".env same changed lib __pycache__ cache docs")+`put .env same/f changed/f docs/f
 		hook .husky/_/pre-commit true; echo '*' >.husky/_/.gitignore; git config core.hooksPath .husky/_`)
 	w, agent := user.lend()
@@ -225,6 +235,7 @@ func TestChangedIgnored(t *testing.T) {
 }
 
 func TestWhatAWorkspaceLacks(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, ignoring(".env dist config")+"put .env dist/f config/prod.env key .env.test plans/f CLAUDE.md; echo two >a")
 	ig := user.ignored(workspace.CopyOptions{Skip: []string{"plans"}})
 	expectNames(t, ig.EnvFiles(), nil, user.at(".env").top, user.at(".env.test").top, user.at("config/prod.env").top)
@@ -233,7 +244,7 @@ func TestWhatAWorkspaceLacks(t *testing.T) {
 	must(t, err)
 	phrases, err := ig.Lacking(w)
 	expectNames(t, phrases, err, "the ignored dist", "the untracked .env.test, key", "your uncommitted edits to a")
-	names, err := workspace.Uncommitted(git.Client{Top: user.top}, []string{"plans"})
+	names, err := workspace.Uncommitted(user.client(), []string{"plans"})
 	expectNames(t, names, err, ".env.test", "a", "key")
 }
 

@@ -9,8 +9,10 @@ import (
 )
 
 func TestGitLFSWorksWithNoServer(t *testing.T) {
+	t.Parallel()
 	for name, setting := range map[string]string{"usual store": "", "own store": "git config --global lfs.storage ~/store;"} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			user := newClone(t, setting+`git lfs install --local; git lfs track '*.bin'; echo old >big.bin; save old; echo large >big.bin; save large`)
 			w, agent := user.lend()
 			agent.expect("git status --short; cat big.bin", "large")
@@ -32,6 +34,7 @@ func TestGitLFSWorksWithNoServer(t *testing.T) {
 }
 
 func TestGitCryptKeysComeAlong(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, "git-crypt init; echo 'secret filter=git-crypt diff=git-crypt' >.gitattributes; echo plain >secret; save secret")
 	w, agent := user.lend()
 	agent.expect("git status --short; cat secret; echo other >secret; save other; git cat-file blob HEAD:secret | grep -ac GITCRYPT", "plain\n1")

@@ -13,16 +13,23 @@ import (
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+func TestMain(m *testing.M) {
+	// These are for the few git processes that do not start through a test's own client.
+	_ = os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	_ = os.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	testenv.Main(m)
+}
 
-// withProgram comes before newClone, whose home has no build cache.
-func withProgram(t *testing.T) {
-	prependPath(t, testenv.BinDir(t))
+// withProgram puts gsd-state on the PATH of the test's scripts.
+func (p place) withProgram() place {
+	p.env = append(p.env, "PATH="+testenv.BinDir(p.t)+string(os.PathListSeparator)+os.Getenv("PATH"))
+	return p
 }
 
 func TestOurHooksAndTheUsersRunInAWorkspace(t *testing.T) {
-	withProgram(t)
-	user := newClone(t, `hook .git/hooks/pre-commit 'echo ran >>~/log'; echo '- [ ] T1 One' >TODO.md
+	t.Parallel()
+	user := newClone(t, "").withProgram()
+	user.sh(`hook .git/hooks/pre-commit 'echo ran >>~/log'; echo '- [ ] T1 One' >TODO.md
 		gsd-state init --tasks TODO.md; save adopt; rm ~/log`)
 	_, agent := user.lend()
 	user.staysAsItIs()
@@ -33,8 +40,8 @@ func TestOurHooksAndTheUsersRunInAWorkspace(t *testing.T) {
 }
 
 func TestBoardAndMemoryAreTheUsers(t *testing.T) {
-	withProgram(t)
-	user := newClone(t, withRemote)
+	t.Parallel()
+	user := newClone(t, withRemote).withProgram()
 	w, agent := user.lend()
 	if writable := w.Writable(); len(writable) != 4 || !slices.Contains(writable, user.at(".hfs").top) {
 		t.Errorf("writable: %q", writable)
@@ -48,6 +55,7 @@ func TestBoardAndMemoryAreTheUsers(t *testing.T) {
 }
 
 func TestWaveSessionIsTheUsers(t *testing.T) {
+	t.Parallel()
 	user := newClone(t, "git config "+wave.DirKey+" session")
 	file := wave.At(user.at("session").top).File()
 	must(t, os.MkdirAll(filepath.Dir(file), 0o777))

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -17,14 +18,18 @@ func prependPath(t *testing.T, dir string) {
 }
 
 // withInstallers puts programs of their names on PATH, which is all that FindSetup asks of them.
-func (p place) withInstallers(t *testing.T) {
-	p.sh("for name in npm pnpm yarn bun uv poetry bundle composer; do hook ~/bin/$name false; done")
-	prependPath(t, p.at("../../home/bin").top)
+func withInstallers(t *testing.T) {
+	dir := t.TempDir()
+	for name := range strings.FieldsSeq("npm pnpm yarn bun uv poetry bundle composer") {
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\nfalse\n"), 0o777))
+	}
+	prependPath(t, dir)
 }
 
 const withBuildScript = `echo '{"workspaces": ["*"], "scripts": {"build": "tsc"}}' >package.json; put package-lock.json;`
 
 func TestFindSetup(t *testing.T) {
+	withInstallers(t)
 	for name, c := range map[string]struct{ tree, loose, here, steps, copied string }{
 		"no lock file":  {tree: "put package.json pyproject.toml", loose: "node_modules/f", copied: "node_modules/f"},
 		"no manifest":   {tree: "put package-lock.json"},
@@ -53,8 +58,8 @@ func TestFindSetup(t *testing.T) {
 		"a tracked link": {tree: withBuildScript + "mkdir ~/shared; ln -s ~/shared node_modules", loose: "dist/f"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			user := newClone(t, c.tree+"\nsave tree;"+ignoring("node_modules .venv vendor dist .env")+"put "+c.loose)
-			user.withInstallers(t)
 			w, agent := user.lend()
 			ig := user.ignored(workspace.CopyOptions{})
 			found := w.FindSetup(ig, cmp.Or(c.here, "."))
@@ -82,7 +87,7 @@ func TestMissingInstallerIsNoSetup(t *testing.T) {
 
 func TestCopiesReplaceWhatAFailedSetupLeft(t *testing.T) {
 	user := newClone(t, withBuildScript+"put composer.json composer.lock vendor/tracked;"+ignoring("node_modules dist .env")+"put node_modules/mine dist/mine .env")
-	user.withInstallers(t)
+	withInstallers(t)
 	w, agent := user.lend()
 	ig := user.ignored(workspace.CopyOptions{})
 	_, err := w.Copy(ig, w.FindSetup(ig, "."))

@@ -127,6 +127,7 @@ func TestMiseAndDirenvTrustAsInTheCheckout(t *testing.T) {
 			t.Setenv("MISE_OFFLINE", "1")
 			load := map[string]string{"mise": "mise exec -- printenv SEEN", "direnv": "direnv exec . printenv SEEN"}[c.program]
 			user := newClone(t, c.script)
+			user.shareHome()
 			w, agent := user.lendWithCopies()
 			agent.sh(exports(w) + "fails " + load)
 			user.sh(c.trust)
