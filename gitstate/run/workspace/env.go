@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 	"maps"
 	"os"
@@ -54,7 +53,7 @@ func (w *Workspace) redirectVariable(variable, value string) string {
 	for element := range strings.SplitSeq(value, listSeparator) {
 		name, inside := w.fromCheckout().below(element)
 		if inside && strings.EqualFold(variable, "PATH") && w.lacksTools(name) {
-			elements = append(elements, w.Path(name), element)
+			elements = append(elements, w.Path(name), w.protectVenv(element))
 			continue
 		}
 		moved := w.fromCheckout().inText(element)
@@ -80,30 +79,6 @@ func (w *Workspace) lacksTools(dir string) bool {
 	}
 	tracked, err := w.Checkout.Run("--literal-pathspecs", "ls-files", "--recurse-submodules", "--", dir)
 	return err == nil && tracked == ""
-}
-
-//go:embed python_sitecustomize.py
-var siteCustomize string
-
-// redirectPython makes a package that was installed with "pip install -e" import from the
-// workspace. Any Python environment on the machine may have such a package, so instead of
-// searching them, each Python gets a sitecustomize.py that rewrites its paths as it starts.
-func (w *Workspace) redirectPython(env envChanges) {
-	for name, text := range map[string]string{
-		"python/sitecustomize.py": siteCustomize,
-		"python/places":           w.Checkout.Top + "\x00" + w.Git.Top,
-	} {
-		// The files are written only once, since a Python that is starting may be reading them.
-		if old, _ := os.ReadFile(w.privateFile(name)); string(old) != text {
-			_ = w.writePrivateFile(name, text) // if the git directory cannot be written, git reports that
-		}
-	}
-	env["PYTHONPATH"] = strings.TrimSuffix(w.privateFile("python")+listSeparator+env.get("PYTHONPATH"), listSeparator)
-
-	// "uv run" would otherwise install the workspace's project into the user's own environment.
-	if w.isOutside(env.get("UV_PROJECT_ENVIRONMENT")) {
-		env["UV_PROJECT_ENVIRONMENT"] = ".venv"
-	}
 }
 
 // isOutside reports whether a path is absolute and not in the workspace.

@@ -4,6 +4,7 @@ package workspace_test
 
 import (
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -61,4 +62,27 @@ func TestGoWorkNamesTheWorkspace(t *testing.T) {
 			agent.expect(exports(w)+"git status --short; go list -m -f '{{.Dir}}' | LC_ALL=C sort", user.at("../lib").top+"\n"+agent.top)
 		})
 	}
+}
+
+func TestPipInstallsNothingInTheUsersVenv(t *testing.T) {
+	// This pip installs where the real one does: in the environment of the Python that its first lines name.
+	const pip = `#!/bin/sh
+'''exec' "$PWD/.venv/bin/python" "\$0" "\$@"
+' '''
+import sys, sysconfig
+open(sysconfig.get_path("purelib") + "/" + sys.argv[2] + ".py", "w").write("print('%s')" % sys.argv[3])`
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip(err)
+	}
+	user := newClone(t, ignoring(".venv")+"python3 -m venv --without-pip .venv; cat >.venv/bin/pip <<END\n"+pip+"\nEND\nchmod +x .venv/bin/pip")
+	t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
+	t.Setenv("VIRTUAL_ENV", user.at(".venv").top)
+	prependPath(t, user.at(".venv/bin").top)
+	user.sh("pip install tool users; pip install library users")
+	w, agent := user.lend()
+	user.staysAsItIs()
+	_, err := w.Copy(user.ignored(workspace.CopyOptions{OnlyIncluded: true}), workspace.Setup{})
+	must(t, err)
+	agent.sh(exports(w) + "pip install library agents; python \"$(command -v pip)\" install new agents")
+	agent.expect(exports(w)+"python -c 'import tool, library, new';"+looseFiles, "users\nagents\nagents")
 }

@@ -11,8 +11,9 @@ def _redirect():
     def within(path, folder):
         return (path + os.sep).startswith(folder + os.sep)
 
-    # Python's own files may be in the checkout.
-    homes = [os.path.realpath(p) for p in (sys.prefix, sys.base_prefix)]
+    # Python's own files and installed packages may be in the checkout, and have no copy.
+    # A workspace's overlay on the user's virtualenv sets users_prefix.
+    homes = [os.path.realpath(p) for p in (sys.prefix, sys.base_prefix, getattr(sys, "users_prefix", sys.prefix))]
     homes = [p for p in homes if within(p, checkout) and p != checkout]
 
     def moved(path):
