@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -18,24 +20,25 @@ const lastChance = 3 * time.Second
 // ErrDeadline is wrapped by the error for a command that Bounded has ended.
 var ErrDeadline = errors.New("took too long")
 
-// Bounded returns a git.Client's Exec. Each command runs in its own session
-// without a terminal, and survives a Ctrl-C and our death. It is ended with its
-// children after the limit, or shortly after ctx has ended. What a command that
-// ends by itself leaves running, such as "git gc", goes on.
+// Bounded returns a function for git.Client.Exec. Each command runs in its own session
+// without a terminal, so it survives a Ctrl-C and the run's death. A command is ended with
+// its children after the limit, or shortly after ctx has ended. If a command ends by
+// itself, what it leaves running, such as "git gc", goes on.
 //
-// Input is read before the start, and output written after the end, unless they are files.
+// A command's input is read before it starts, and its output is written after it ends.
 func (s *Supervisor) Bounded(ctx context.Context, limit time.Duration) func(*exec.Cmd) error {
 	return func(cmd *exec.Cmd) error {
-		files := spool{dir: filepath.Dir(s.lock.Name())}
+		stdout, stderr := cmd.Stdout, cmd.Stderr
+		var files streamFiles
 		defer files.remove()
-		if err := files.attach(cmd); err != nil {
+		if err := files.attach(cmd, filepath.Dir(s.lock.Name())); err != nil {
 			return fmt.Errorf("cannot prepare %s: %w", subcommand(cmd.Args), err)
 		}
-		err := s.runBounded(ctx, limit, cmd)
-		if err := files.deliver(); err != nil {
+		runErr := s.runBounded(ctx, limit, cmd)
+		if err := errors.Join(copyFromStart(stdout, files[1]), copyFromStart(stderr, files[2])); err != nil {
 			return fmt.Errorf("cannot read the output of %s: %w", subcommand(cmd.Args), err)
 		}
-		return err
+		return runErr
 	}
 }
 
@@ -49,28 +52,68 @@ func (s *Supervisor) runBounded(ctx context.Context, limit time.Duration, cmd *e
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait() }()
 
-	deadline := time.After(limit)
+	deadline, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(lastChance, cancel) })
+	defer stop()
 	select {
 	case err := <-exited:
 		return err
-	case <-deadline:
-	case <-ctx.Done():
-		select {
-		case err := <-exited:
-			return err
-		case <-deadline:
-		case <-time.After(lastChance):
-		}
+	case <-deadline.Done():
 	}
 	took := time.Since(started)
 	group.end()
 	if err := <-exited; err == nil {
-		return nil // it finished just then
+		return nil // the command finished just before the signal
 	}
 	return fmt.Errorf("%s %w, and was ended after %s; a hook, a filter or the signing program may be waiting for something", subcommand(cmd.Args), ErrDeadline, runlog.Span(took))
 }
 
-// subcommand names a command, as in "git commit".
+// streamFiles are temporary files for a command's standard input, output and error.
+// With pipes, the run's death would cut the command's input short and kill the command at
+// its next write. And a daemon that inherited a pipe would keep the output from ever ending.
+type streamFiles []*os.File
+
+func (f *streamFiles) attach(cmd *exec.Cmd, dir string) error {
+	for range 3 {
+		file, err := os.CreateTemp(dir, "stream-")
+		if err != nil {
+			return err
+		}
+		_ = os.Remove(file.Name()) // so that a crash leaves nothing; Windows refuses while the file is open
+		*f = append(*f, file)
+	}
+	input, files := cmd.Stdin, *f
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = files[0], files[1], files[2]
+	if input == nil {
+		return nil
+	}
+	// An OffsetWriter leaves the file's position at the start, where the command is to read.
+	_, err := io.Copy(io.NewOffsetWriter(files[0], 0), input)
+	return err
+}
+
+func (f *streamFiles) remove() {
+	for _, file := range *f {
+		_ = file.Close()
+		_ = os.Remove(file.Name())
+	}
+}
+
+// copyFromStart copies what a file holds now, though a daemon may go on writing to it.
+func copyFromStart(to io.Writer, file *os.File) error {
+	if to == nil {
+		return nil
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, io.NewSectionReader(file, 0, info.Size()))
+	return err
+}
+
+// subcommand returns a short name for a command line, such as "git commit".
 func subcommand(args []string) string {
 	name := filepath.Base(args[0])
 	for i := 1; i < len(args); i++ {

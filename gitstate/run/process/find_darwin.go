@@ -12,7 +12,7 @@ import (
 // zombie is SZOMB of <sys/proc.h>.
 const zombie = 5
 
-// find lists the living processes that have the group's mark or session, and their descendants.
+// find lists the living processes that have the group's tag or session, and their descendants.
 func (g *group) find() []int {
 	all, _ := unix.SysctlKinfoProcSlice("kern.proc.uid", os.Geteuid())
 	var found []int
@@ -33,7 +33,8 @@ func (g *group) find() []int {
 	return found
 }
 
-// has reads the environment only of those that are young enough, since a desktop has hundreds.
+// has reports whether a process is in the group. It reads the environment only of
+// processes that started after the group did, since a desktop has hundreds of others.
 func (g *group) has(pid int, started unix.Timeval) bool {
 	if started.Sec < g.started.Unix() {
 		return false
@@ -41,7 +42,7 @@ func (g *group) has(pid int, started unix.Timeval) bool {
 	if session, _ := unix.Getsid(pid); g.leader != 0 && session == g.leader {
 		return true
 	}
-	return slices.Contains(g.seen, pid) || g.mark.isIn(procArgs(pid))
+	return slices.Contains(g.seen, pid) || g.tag.isIn(procArgs(pid))
 }
 
 // procArgs returns the number of arguments in four bytes, and then the

@@ -12,48 +12,49 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A variable alone is a poor mark: "env -i" drops it, and daemons such as
-// PostgreSQL and Redis write their title over it. So the mark is also the soft
-// limit on file locks, which every child inherits and Linux has not enforced since 2.4.25.
+// On Linux an ownerTag is also stored as the soft limit on file locks, which every child inherits
+// and the kernel has not enforced since 2.4.25. The variable alone is not enough: "env -i" drops
+// it, and daemons such as PostgreSQL and Redis overwrite their environment with a title.
 const (
 	commandBits = 24
 	commandMask = 1<<commandBits - 1
 )
 
-func (m mark) limit() uint64 {
-	return (m.supervisor<<commandBits | m.command&commandMask) & math.MaxInt64
+func (tag ownerTag) limit() uint64 {
+	return (tag.supervisor<<commandBits | tag.command&commandMask) & math.MaxInt64
 }
 
-func (m mark) isLimit(limit uint64) bool {
-	if m.command == 0 {
+func (tag ownerTag) isLimit(limit uint64) bool {
+	if tag.command == 0 {
 		limit &^= commandMask
 	}
-	return limit == m.limit()
+	return limit == tag.limit()
 }
 
-// starting guards our own limit, which is the only way to give a child one from its first moment.
-// A child that others start just then inherits it too, but is in our session and so is left alone.
+// starting is held while the run's own limit is a tag, which is the only way for a child to
+// have the tag from its first moment. A child that other code starts just then inherits the
+// tag too, but is never ended, because it is in the run's session.
 var starting sync.Mutex
 
-func startMarked(cmd *exec.Cmd, m mark) error {
+func startTagged(cmd *exec.Cmd, tag ownerTag) error {
 	starting.Lock()
 	defer starting.Unlock()
 	var own unix.Rlimit
 	if err := unix.Getrlimit(unix.RLIMIT_LOCKS, &own); err == nil {
-		// Below a lower hard limit this fails, and the variable has to do.
-		_ = unix.Setrlimit(unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: m.limit(), Max: own.Max})
+		// This fails if the hard limit is lower. The tag is then only in the environment.
+		_ = unix.Setrlimit(unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: tag.limit(), Max: own.Max})
 		defer func() { _ = unix.Setrlimit(unix.RLIMIT_LOCKS, &own) }()
 	}
 	return cmd.Start()
 }
 
-func startUnmarked(cmd *exec.Cmd) error {
+func startUntagged(cmd *exec.Cmd) error {
 	starting.Lock()
 	defer starting.Unlock()
 	return cmd.Start()
 }
 
-// find lists the living processes that have the group's mark or session.
+// find lists the living processes that have the group's tag or session.
 func (g *group) find() []int {
 	proc, err := os.Open("/proc")
 	if err != nil {
@@ -70,25 +71,26 @@ func (g *group) find() []int {
 	return found
 }
 
-// has reads no file for most processes, since a desktop has hundreds.
+// has reports whether a process is in the group. It reads /proc only for a process with
+// a limit on locks, since a desktop has hundreds without.
 func (g *group) has(pid int) bool {
 	if session, _ := unix.Getsid(pid); g.leader != 0 && session == g.leader {
 		return true
 	}
 	var limit unix.Rlimit
 	if err := unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit); err != nil {
-		return false // it is gone, or another user's
+		return false // the process is gone, or is another user's
 	}
 	if limit.Cur == unix.RLIM_INFINITY {
 		return false
 	}
-	return g.mark.isLimit(limit.Cur) || g.mark.isIn(procFile(pid, "environ"))
+	return g.tag.isLimit(limit.Cur) || g.tag.isIn(procFile(pid, "environ"))
 }
 
 // isLiving is false for a zombie, which may last for ever in a container.
 func isLiving(pid int) bool {
 	status := procFile(pid, "status")
-	// A process whose first thread has ended is called a zombie too.
+	// Linux also shows a living process as a zombie if only its first thread has ended.
 	zombie := bytes.Contains(status, []byte("\nState:\tZ")) && bytes.Contains(status, []byte("\nThreads:\t1\n"))
 	return len(status) > 0 && !zombie
 }

@@ -4,7 +4,7 @@ package process
 
 import "syscall"
 
-// find cannot list processes here, so the leader stands for its process group.
+// find returns the leader while its process group exists, since processes cannot be listed on this system.
 func (g *group) find() []int {
 	if g.leader == 0 || syscall.Kill(-g.leader, 0) != nil {
 		return nil

@@ -16,22 +16,24 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// sharedDaemon matches the command lines of daemons that serve all of a user's
-// programs, whichever started them, and that run none of a project's code.
+// sharedDaemon matches the command lines of daemons that are never ended, such as gpg-agent.
+// They serve all of a user's programs, and run none of a project's code.
 var sharedDaemon = lazyregexp.New(`^(?:\S*/)?(?:(?:gpg-agent|keyboxd|dirmngr) |ssh: .*\[mux\]|adb .*fork-server|watchman .*--foreground|catatonit -P)`)
 
 // A group is a command with all that it has started.
 type group struct {
-	mark mark
-	// leader is the id of the command's process, process group and session, or 0 for a killed Supervisor's.
+	tag ownerTag
+	// leader is the id of the command's process, process group and session. It is 0 in a
+	// search for the processes of a killed Supervisor.
 	leader  int
 	started time.Time
-	// seen are the processes found so far. Where no mark can be read, nothing else finds them once their parent has died.
-	seen    []int
+	// seen are the processes found so far. On macOS, some cannot be found again once their parent has died.
+	seen []int
+	// release is called once the group has ended.
 	release func()
 }
 
-// startProgram starts a command that ends if we are killed.
+// startProgram starts a command that ends if the run is killed.
 func (s *Supervisor) startProgram(cmd *exec.Cmd) (*group, error) {
 	g, err := s.startGroup(cmd)
 	if err != nil {
@@ -41,23 +43,25 @@ func (s *Supervisor) startProgram(cmd *exec.Cmd) (*group, error) {
 	return g, nil
 }
 
-// startSurvivor starts a command that outlives us. The next Supervisor waits for it.
+// startSurvivor starts a command that goes on if the run is killed. The command inherits
+// the lock, so the next Supervisor waits for it.
 func (s *Supervisor) startSurvivor(cmd *exec.Cmd) (*group, error) {
 	cmd.ExtraFiles = append(cmd.ExtraFiles, s.lock)
 	return s.startGroup(cmd)
 }
 
 func (s *Supervisor) startGroup(cmd *exec.Cmd) (*group, error) {
-	m, started := s.nextMark(), time.Now()
-	cmd.Env = append(cmd.Environ(), m.variable())
+	tag := ownerTag{s.id, s.started.Add(1)}
+	started := time.Now()
+	cmd.Env = append(cmd.Environ(), tag.variable())
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := startMarked(cmd, m); err != nil {
+	if err := startTagged(cmd, tag); err != nil {
 		return nil, err
 	}
-	return &group{mark: m, leader: cmd.Process.Pid, started: started, release: func() {}}, nil
+	return &group{tag: tag, leader: cmd.Process.Pid, started: started, release: func() {}}, nil
 }
 
-func endMarked(m mark) { (&group{mark: m}).end() }
+func endTagged(tag ownerTag) { (&group{tag: tag}).end() }
 
 // members lists the living processes, without shared daemons and what those have started.
 func (g *group) members() []int {
@@ -65,14 +69,14 @@ func (g *group) members() []int {
 	g.seen = slices.DeleteFunc(g.find(), func(pid int) bool {
 		session, err := unix.Getsid(pid)
 		if err != nil {
-			return true // it has just ended
+			return true // the process has just ended
 		}
 		return session == ours || session != g.leader && sharedDaemon().MatchString(commandLine(session))
 	})
 	return g.seen
 }
 
-// signal signals each process once, since a second signal often means "skip the cleanup".
+// signal sends each process the signal only once, since many programs skip their cleanup at a second one.
 func (g *group) signal(signal syscall.Signal, members []int) {
 	if g.leader != 0 {
 		_ = syscall.Kill(-g.leader, signal)
@@ -84,17 +88,18 @@ func (g *group) signal(signal syscall.Signal, members []int) {
 	}
 }
 
+// interrupt sends a Ctrl-C, and reports whether it could.
 func (g *group) interrupt() bool {
-	g.members() // while their parents live
+	g.members() // note the descendants while their parents are alive
 	return syscall.Kill(-g.leader, syscall.SIGINT) == nil
 }
 
-// end asks the processes to end, and kills those that have not after the grace.
-// What they start meanwhile is their cleanup, and is not asked.
+// end sends SIGTERM, and SIGKILL to whatever is left after the grace period. Processes that
+// start in between, such as "docker compose down" in a trap, get no SIGTERM.
 func (g *group) end() {
 	members := g.settledMembers()
 	g.signal(syscall.SIGTERM, members)
-	g.signal(syscall.SIGCONT, members) // one that is stopped could not act on it
+	g.signal(syscall.SIGCONT, members) // a stopped process could not act on SIGTERM
 	if len(members) > 0 {
 		poll(grace, func() bool { return len(g.settledMembers()) == 0 })
 	}
@@ -105,7 +110,8 @@ func (g *group) end() {
 	})
 }
 
-// settledMembers looks twice, since one look misses a daemon that forks and exits just then.
+// settledMembers lists the processes twice, since one listing can miss a daemon that forks
+// and exits at that moment.
 func (g *group) settledMembers() []int {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(g.members(), g.members()))))
 }

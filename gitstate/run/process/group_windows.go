@@ -15,12 +15,12 @@ type group struct {
 	leader *os.Process
 }
 
-// startProgram starts a command that ends if we are killed, and that has a hidden console of its own.
+// startProgram starts a command that ends if the run is killed, and has a hidden console of its own.
 func (s *Supervisor) startProgram(cmd *exec.Cmd) (*group, error) {
 	return startGroup(cmd, windows.CREATE_NO_WINDOW, windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE)
 }
 
-// startSurvivor starts a command that outlives us.
+// startSurvivor starts a command that goes on if the run is killed.
 func (s *Supervisor) startSurvivor(cmd *exec.Cmd) (*group, error) { return startGroup(cmd, 0, 0) }
 
 func startGroup(cmd *exec.Cmd, creationFlags, limitFlags uint32) (*group, error) {
@@ -52,11 +52,11 @@ func (g *group) end() {
 
 func (g *group) release() { _ = windows.CloseHandle(g.job) }
 
-// Windows itself ends our programs when we die, so it needs no watchdog, marks or lock.
+// Windows itself ends a run's programs when the run dies, so it needs no watchdog, tags or lock.
 type watchdog struct{}
 
 func startWatchdog(*os.File) (*watchdog, error) { return &watchdog{}, nil }
 func (*watchdog) stop()                         {}
-func endMarked(mark)                            {}
+func endTagged(ownerTag)                        {}
 func supervisorID(*os.File, string) uint64      { return 0 }
 func tryLock(*os.File) bool                     { return true }

@@ -8,11 +8,11 @@ import (
 )
 
 const (
-	// logHalf is how much a log keeps of the output's start, and of its end.
+	// logHalf is how many bytes a log keeps of the output's start, and how many of its end.
 	logHalf = 512 << 10
 	// tailSize has room for an error and the stack trace after it.
 	tailSize = 16 << 10
-	// flushEvery keeps endless output from wearing out the disk.
+	// flushEvery is how often the end of a full log is rewritten, so that endless output does not wear out the disk.
 	flushEvery = time.Second
 )
 
@@ -22,7 +22,7 @@ type log struct {
 	mu      sync.Mutex
 	file    *os.File
 	total   int64
-	recent  []byte // the last logHalf bytes at least
+	recent  []byte // at least the last logHalf bytes
 	flushed time.Time
 }
 

@@ -1,6 +1,6 @@
 // Package process runs other people's programs unwatched: each in a session
-// without a terminal, and with a log of bounded size. All that one starts ends
-// with it, or with us.
+// without a terminal, and with a log of bounded size. Whatever a program starts is ended
+// when that program ends, or when the run does.
 package process
 
 import (
@@ -22,16 +22,17 @@ const grace = 2 * time.Second
 type Command struct {
 	Args []string
 	Dir  string
-	// Env is added to our own environment.
+	// Env is added to the run's environment.
 	Env   []string
 	Input string
-	// Log is the file that gets both kinds of output.
+	// Log is the file that gets standard output and standard error.
 	Log string
-	// Filter, if set, is called before the start. What it returns gets the output in the log's place.
+	// Filter, if set, is called before the start. The output goes to the writer that it
+	// returns, which decides what to write to the log.
 	Filter func(log io.Writer) io.WriteCloser
 	// Idle, unless it is 0, ends a program that prints nothing for so long.
 	Idle time.Duration
-	// Interrupt gives a program that must end a Ctrl-C first, and time to act on it.
+	// Interrupt is set for a program that is ended by a Ctrl-C first, and by SIGTERM only after a grace period.
 	Interrupt bool
 }
 
@@ -40,7 +41,8 @@ type Result struct {
 	// Status is such as "exit status 2" or "signal: killed".
 	Status string
 	OK     bool
-	// Cut is why the program was ended: the cause of the context's end, or its silence.
+	// Cut is nil if the program ended by itself. Otherwise it says why the context
+	// ended, or that the program was idle.
 	Cut error
 	// Tail is the end of the output.
 	Tail string
@@ -49,15 +51,15 @@ type Result struct {
 // ErrStart is wrapped by the error for a program that could not be started.
 var ErrStart = errors.New("cannot start")
 
-// Run runs a command until it or the context ends, and then ends all that it
-// has started.
+// Run runs a command until the command or the context ends, and then ends all processes
+// that the command has started.
 func (s *Supervisor) Run(ctx context.Context, c Command) (Result, error) {
 	log, err := createLog(c.Log)
 	if err != nil {
 		return Result{}, err
 	}
 	defer log.close()
-	// With a pipe of our own, Wait does not wait for children that hold it open.
+	// With a pipe that exec has made, Wait would also wait for the children that hold the pipe open.
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return Result{}, err
@@ -75,7 +77,7 @@ func (s *Supervisor) Run(ctx context.Context, c Command) (Result, error) {
 	if c.Idle > 0 {
 		silence := time.AfterFunc(c.Idle, func() { cancel(errors.New("printed nothing for " + runlog.Span(c.Idle))) })
 		defer silence.Stop()
-		output = io.MultiWriter(postponer{silence, c.Idle}, output)
+		output = io.MultiWriter(idleTimer{silence, c.Idle}, output)
 	}
 
 	cmd := exec.Command(c.Args[0], c.Args[1:]...)
@@ -94,7 +96,7 @@ func (s *Supervisor) Run(ctx context.Context, c Command) (Result, error) {
 	}
 	defer group.release()
 	go func() {
-		_, _ = io.WriteString(input, c.Input) // a program need not read it
+		_, _ = io.WriteString(input, c.Input) // a program need not read its input
 		_ = input.Close()
 	}()
 	exited := inBackground(func() { _ = cmd.Wait() })
@@ -111,7 +113,7 @@ func (s *Supervisor) Run(ctx context.Context, c Command) (Result, error) {
 	}
 	group.end()
 	<-exited
-	// Only a daemon that was not ours to end can still hold the pipe.
+	// A daemon that was spared, such as gpg-agent, may hold the pipe open for good.
 	await(drained, grace)
 
 	result.Status, result.OK = cmd.ProcessState.String(), cmd.ProcessState.Success()
@@ -123,14 +125,14 @@ func (s *Supervisor) Run(ctx context.Context, c Command) (Result, error) {
 	return result, err
 }
 
-// A postponer sets a timer back at each write.
-type postponer struct {
+// An idleTimer restarts a timer at each write.
+type idleTimer struct {
 	timer *time.Timer
-	by    time.Duration
+	limit time.Duration
 }
 
-func (p postponer) Write(data []byte) (int, error) {
-	p.timer.Reset(p.by)
+func (t idleTimer) Write(data []byte) (int, error) {
+	t.timer.Reset(t.limit)
 	return len(data), nil
 }
 

@@ -111,7 +111,7 @@ func killedDuring(t *testing.T, work func(s *Supervisor, dir string)) (dir strin
 	victim, ready := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$"), make(chan struct{})
 	victim.Env = append(os.Environ(), "VICTIM_DIR="+dir)
 	awaitEnd = watch(t, dir, func() { close(ready) })
-	if err := startUnmarked(victim); err != nil {
+	if err := startUntagged(victim); err != nil {
 		t.Fatal(err)
 	}
 	<-ready
@@ -230,7 +230,7 @@ func TestBoundedReturnsWhileADaemonHoldsTheOutput(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	s := supervise(t, dir)
-	defer endMarked(mark{supervisor: s.id})
+	defer endTagged(ownerTag{supervisor: s.id})
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	output, err := bounded(ended, s, time.Minute, dir, "sleep 600 & cat; exit 3")

@@ -4,7 +4,7 @@ package process
 
 import "os/exec"
 
-// startMarked adds nothing here: the variable is the only mark.
-func startMarked(cmd *exec.Cmd, _ mark) error { return cmd.Start() }
+// startTagged is a plain start outside Linux, where only the environment carries the tag.
+func startTagged(cmd *exec.Cmd, _ ownerTag) error { return cmd.Start() }
 
-func startUnmarked(cmd *exec.Cmd) error { return cmd.Start() }
+func startUntagged(cmd *exec.Cmd) error { return cmd.Start() }

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -13,27 +14,48 @@ import (
 )
 
 const (
-	// orphanPatience bounds the wait for a killed Supervisor's git commands. A daemon
-	// that one of git's hooks started may hold their lock for good.
+	// orphanPatience bounds the wait for the git commands of a killed run. A daemon that
+	// one of git's hooks has started may hold the lock for good.
 	orphanPatience = 5 * time.Second
-	// unmarkedPatience is for those of a release that gave them no mark, so that they cannot be ended.
-	unmarkedPatience = 10 * time.Second
+	// untaggedPatience is the wait after a release whose commands had no ownerTag, and so cannot be ended.
+	untaggedPatience = 10 * time.Second
 )
 
-// A Supervisor starts processes. It is safe for concurrent use.
+// A Supervisor starts processes, and ends them. It is safe for concurrent use.
 type Supervisor struct {
-	// lock is shared with the processes that may outlive us for a moment.
-	// It holds the seed of their marks.
-	lock     *os.File
-	id       uint64
+	// lock stays locked while the run, its watchdog or one of its git commands is alive.
+	// The file holds the random seed of id.
+	lock *os.File
+	id   uint64
+	// started counts the commands.
 	started  atomic.Uint64
 	watchdog *watchdog
-	// Orphaned is when the programs of a killed Supervisor were ended, if that is known.
+	// Orphaned is when the programs of a killed Supervisor were ended, or zero if that is not known.
 	Orphaned time.Time
 }
 
-// Supervise ends the processes that a killed Supervisor with this lock file
-// left. Only one may use the file at a time.
+// An ownerTag says which command of which Supervisor a process descends from. Children
+// inherit the tag, so it finds even daemons that have left their session and lost their parent.
+type ownerTag struct {
+	supervisor uint64
+	// command counts from 1. In a search, 0 matches all commands of the Supervisor.
+	command uint64
+}
+
+// variable returns the tag as an environment entry. Each Supervisor has its own
+// variable, so a run that an agent starts adds a tag and does not replace the outer one.
+func (tag ownerTag) variable() string {
+	name := fmt.Sprintf("GSD_PROCESS_%X=", tag.supervisor)
+	if tag.command == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s%d.", name, tag.command)
+}
+
+func (tag ownerTag) isIn(environ []byte) bool { return bytes.Contains(environ, []byte(tag.variable())) }
+
+// Supervise returns a new Supervisor, after it has ended the processes that a killed
+// one with the same lock file has left. Only one Supervisor may use the file at a time.
 func Supervise(path string) (*Supervisor, error) {
 	s := &Supervisor{Orphaned: endOrphans(path)}
 	if err := s.createLock(path); err != nil {
@@ -57,14 +79,15 @@ func endOrphans(path string) (orphaned time.Time) {
 	seed := strings.TrimSpace(string(content))
 	patience := orphanPatience
 	if seed == "" {
-		patience = unmarkedPatience
+		patience = untaggedPatience
 	}
 	poll(patience, func() bool { return tryLock(old) })
+	// The watchdog adds a line break to the file when it ends the programs.
 	if info, err := old.Stat(); err == nil && info.Size() > int64(len(seed)) {
 		orphaned = info.ModTime()
 	}
 	if seed != "" {
-		endMarked(mark{supervisor: supervisorID(old, seed)})
+		endTagged(ownerTag{supervisor: supervisorID(old, seed)})
 	}
 	return orphaned
 }
@@ -87,8 +110,6 @@ func (s *Supervisor) createLock(path string) error {
 	return nil
 }
 
-func (s *Supervisor) nextMark() mark { return mark{s.id, s.started.Add(1)} }
-
 // Close tells the next Supervisor that there is nothing to wait for.
 func (s *Supervisor) Close() {
 	s.watchdog.stop()
@@ -96,7 +117,8 @@ func (s *Supervisor) Close() {
 	_ = os.Remove(s.lock.Name())
 }
 
-// poll waits until done, or for so long. It looks often at first, when that is most likely.
+// poll waits until done returns true, but no longer than patience. The pauses start short,
+// since most waits are.
 func poll(patience time.Duration, done func() bool) {
 	deadline := time.Now().Add(patience)
 	for pause := time.Millisecond; !done() && time.Now().Before(deadline); pause = min(2*pause, 20*time.Millisecond) {

@@ -11,15 +11,15 @@ import (
 	"syscall"
 )
 
-// watchdogScript reads lines that list process groups. Its input ends only when we die,
-// even by SIGKILL, and then it ends the last line's. TERM comes first, so that git
-// removes its lock files. It writes to the Supervisor's lock, whose date then tells when.
+// watchdogScript reads lines, each of which lists the process groups that are running. Its input
+// ends when the run dies, even by SIGKILL, and it then ends the groups on the last line. TERM comes
+// first, so that git removes its lock files. "echo >&3" dates the Supervisor's lock file.
 const watchdogScript = `trap '' TERM INT HUP; groups=
 while read -r line; do groups=$line; done
 [ -n "$groups" ] || exit 0
 kill -s TERM -- $groups; kill -s CONT -- $groups; echo >&3; sleep 1; kill -s KILL -- $groups`
 
-// A watchdog ends the programs if we are killed.
+// A watchdog is a shell that ends the run's programs if the run is killed.
 type watchdog struct {
 	cmd    *exec.Cmd
 	input  io.WriteCloser
@@ -36,10 +36,10 @@ func startWatchdog(lock *os.File) (*watchdog, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &watchdog{cmd: cmd, input: input, groups: map[int]bool{}}, startUnmarked(cmd)
+	return &watchdog{cmd: cmd, input: input, groups: map[int]bool{}}, startUntagged(cmd)
 }
 
-// watch has a process group watched until forget is called.
+// watch puts a process group on the watchdog's list until forget is called.
 func (w *watchdog) watch(group int) (forget func()) {
 	w.update(func() { w.groups[group] = true })
 	return func() { w.update(func() { delete(w.groups, group) }) }
@@ -53,7 +53,7 @@ func (w *watchdog) update(change func()) {
 	for group := range w.groups {
 		line = fmt.Appendf(line, "-%d ", group)
 	}
-	// If the watchdog was killed, its work falls to the next Supervisor.
+	// If the watchdog was killed, the next Supervisor ends the programs.
 	_, _ = w.input.Write(append(line, '\n'))
 }
 
