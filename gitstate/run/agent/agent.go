@@ -1,11 +1,12 @@
 // Package agent knows the programs that a run starts: the command line of each,
-// and how to read from its output what it does, what that cost and why it ended.
-// It starts no process, and never writes to a program's own settings.
+// and how to tell from a program's output what it does, what it has cost and why it ended.
+// The package starts no process, and never writes to a program's own settings.
 package agent
 
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -14,22 +15,24 @@ import (
 // A Program is one kind of agent, with the user's own arguments.
 type Program interface {
 	Name() string
-	// Command passes on the trust that the program has in the job's checkout.
+	// Command returns the command line for a job. If the user has told the program to
+	// trust the checkout, the command makes it trust the workspace.
 	Command(Job) Command
-	// ReportsCost says whether its Usage has a price.
+	// ReportsCost says whether the program names a price for its work.
 	ReportsCost() bool
-	// decoder is nil for a program whose output is plain text.
+	// decoder returns nil for a program whose output is plain text.
 	decoder(Job, *transcript) decoder
 }
 
-// A decoder takes in one line of JSON, and reports whether it understood that.
+// A decoder adds one line of a program's output to a transcript. It returns false if
+// the line is no event that it knows.
 type decoder func(line []byte) bool
 
 // A Job is one start of a program.
 type Job struct {
 	// Prompt goes to standard input.
 	Prompt string
-	// Checkout is the top of the user's checkout. Without it no settings are read.
+	// Checkout is the top of the user's checkout. If it is "", no settings are read.
 	Checkout string
 	// Workspace is the top of the clone in which the program works.
 	Workspace string
@@ -39,18 +42,18 @@ type Job struct {
 	Top string
 	// Writable are the directories that a commit and the board write to.
 	Writable []string
-	// Env is what the run adds to our own environment.
+	// Env is what the run adds to its own environment.
 	Env []string
-	// Timeout is how long it may take, or 0 for no bound.
+	// Timeout is how long the program may take, or 0 for no bound.
 	Timeout time.Duration
-	// BudgetUSD is what it may spend, or 0 for no bound.
+	// BudgetUSD is what the program may spend, or 0 for no bound.
 	BudgetUSD float64
 }
 
 // A Command is a command line, and what it adds to the environment.
 type Command struct {
 	Env, Args []string
-	// Interrupt is set if it is best ended as by Ctrl-C.
+	// Interrupt is set for a program that should get a Ctrl-C before any other signal.
 	Interrupt bool
 	// File must be written before the start.
 	File File
@@ -59,7 +62,7 @@ type Command struct {
 // A File holds settings for one start of a program. The zero File is none.
 type File struct{ Path, Content string }
 
-// Write makes the file, for the user's eyes only.
+// Write makes the file, which only the user can read.
 func (f File) Write() error {
 	if f.Path == "" {
 		return nil
@@ -71,7 +74,7 @@ func (f File) Write() error {
 }
 
 // commandTimeout is how long a shell command may take if the model names no time.
-// The programs' two minutes are too few for many test suites. With no bound, a
+// The programs' default of two minutes is too short for many test suites. With no bound, a
 // server that was started in the foreground would cost the whole attempt.
 const commandTimeout = 10 * time.Minute
 
@@ -85,9 +88,9 @@ func (c *Command) setTime(name string, limit time.Duration) {
 // Names are those of the programs that Named knows.
 const Names = "claude, codex, gemini or opencode"
 
-// Named returns a known program, with more arguments for it.
-func Named(name string, more []string) (Program, error) {
-	for _, p := range []Program{claude(more), codex(more), gemini(more), opencode(more)} {
+// Named returns a known program, with the arguments that the user has added.
+func Named(name string, userArgs []string) (Program, error) {
+	for _, p := range []Program{claude(userArgs), codex(userArgs), gemini(userArgs), opencode(userArgs)} {
 		if p.Name() == name {
 			return p, nil
 		}
@@ -95,8 +98,18 @@ func Named(name string, more []string) (Program, error) {
 	return nil, fmt.Errorf("there is no agent %q; choose %s, or name any program after -- and leave out --agent", name, Names)
 }
 
-// hasFlag reports whether the user gave one of these flags. Ours is then left
-// out, since the programs refuse most flags a second time.
+// Typed returns a program that is run exactly as the user typed it.
+func Typed(args []string) Program { return typed(args) }
+
+type typed []string
+
+func (t typed) Name() string                   { return filepath.Base(t[0]) }
+func (t typed) Command(Job) Command            { return Command{Args: t} }
+func (typed) ReportsCost() bool                { return false }
+func (typed) decoder(Job, *transcript) decoder { return nil }
+
+// hasFlag reports whether the user gave one of these flags. The run then leaves out
+// its own value, since the programs refuse most flags a second time.
 func hasFlag(args []string, flags ...string) bool {
 	return slices.ContainsFunc(args, func(arg string) bool {
 		name, _, _ := strings.Cut(arg, "=")

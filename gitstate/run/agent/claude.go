@@ -17,31 +17,31 @@ func (claude) Name() string { return "claude" }
 
 func (claude) ReportsCost() bool { return true }
 
-func (more claude) Command(job Job) Command {
-	// Skill runs the commands of GSD and the like, which Read their files from the home directory.
+func (userArgs claude) Command(job Job) Command {
+	// Skill runs the slash commands of GSD and similar tools. Read lets those open their files in the home directory.
 	args := []string{"claude", "-p", "--allowedTools", "Bash,Read,Skill,mcp__gsd-state"}
 	if job.Top != "" {
 		args = append(args, "--add-dir", job.Top)
 	}
-	if !hasFlag(more, "--permission-mode", "--dangerously-skip-permissions") {
+	if !hasFlag(userArgs, "--permission-mode", "--dangerously-skip-permissions") {
 		args = append(args, "--permission-mode", "acceptEdits")
 	}
-	if more.takesBudget(job) {
+	if userArgs.takesBudget(job) {
 		args = append(args, "--max-budget-usd", strconv.FormatFloat(job.BudgetUSD, 'f', -1, 32))
 	}
-	c := more.trust(job)
-	c.Args = slices.Concat(args, c.Args, []string{"--output-format", "stream-json", "--verbose"}, more)
-	// After an interrupt it still names its cost, and after other signals it does not.
+	c := userArgs.trust(job)
+	c.Args = slices.Concat(args, c.Args, []string{"--output-format", "stream-json", "--verbose"}, userArgs)
+	// Claude Code still reports its cost after a Ctrl-C, but not after other signals.
 	c.Interrupt = true
-	// Or else it ends its subagents ten minutes after its own last turn.
+	// By default, Claude Code ends its subagents ten minutes after its own last turn.
 	c.setTime("CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS", job.Timeout)
 	c.setTime("BASH_DEFAULT_TIMEOUT_MS", commandTimeout)
 	c.setTime("BASH_MAX_TIMEOUT_MS", max(job.Timeout, commandTimeout))
 	return c
 }
 
-func (more claude) takesBudget(job Job) bool {
-	return job.BudgetUSD > 0 && !hasFlag(more, "--max-budget-usd")
+func (userArgs claude) takesBudget(job Job) bool {
+	return job.BudgetUSD > 0 && !hasFlag(userArgs, "--max-budget-usd")
 }
 
 type claudeEvent struct {
@@ -52,7 +52,7 @@ type claudeEvent struct {
 		Content []claudeBlock
 		Usage   claudeTokens
 	}
-	// Error is the kind of one, and the message then has its words.
+	// Error is a kind such as "rate_limit". If it is set, Message has the error's text.
 	Error       string
 	Status      int `json:"api_error_status"`
 	RetryStatus int `json:"error_status"`
@@ -62,7 +62,7 @@ type claudeEvent struct {
 		IsUsingOverage bool
 	} `json:"rate_limit_info"`
 
-	// Call is one that was denied, and DeniedFor the kind of reason.
+	// Call is the id of a tool call that was denied, and DeniedFor is the kind of reason.
 	Call      string `json:"tool_use_id"`
 	DeniedFor string `json:"decision_reason_type"`
 	Outcomes  []struct {
@@ -100,12 +100,12 @@ type claudeTokens struct {
 
 func (c claudeTokens) sum() int64 { return c.Input + c.Output + c.CacheRead + c.CacheWrite }
 
-func (more claude) decoder(job Job, t *transcript) decoder {
-	counted := ""
-	// guarded are the calls that were denied for the files that they name.
+func (userArgs claude) decoder(job Job, t *transcript) decoder {
+	counted := "" // the id of the last message whose tokens were added
+	// guarded are the ids of the tool calls that were denied only because of the files that they name.
 	var guarded []string
 	return func(line []byte) bool {
-		e, _ := decode[claudeEvent](line)
+		e := decode[claudeEvent](line)
 		t.session = cmp.Or(e.Session, t.session)
 		switch e.Type {
 		case "system":
@@ -124,18 +124,19 @@ func (more claude) decoder(job Job, t *transcript) decoder {
 				}
 			}
 		case "assistant", "user":
-			// One that is killed has no result. Each block repeats its message's tokens.
+			// Tokens are counted here too, since a program that is killed sends no result.
+			// Each block of a message comes as an event that repeats the message's tokens.
 			if e.Message.ID != counted {
 				counted, t.Tokens = cmp.Or(e.Message.ID, counted), t.Tokens+e.Message.Usage.sum()
 			}
 			e.readMessage(t)
 			for _, outcome := range e.Outcomes {
-				if outcome.RefusedBy == "rule" { // one of the user's, which every task would meet
+				if outcome.RefusedBy == "rule" { // a rule in the user's settings, which would stop every task
 					guarded = slices.DeleteFunc(guarded, func(call string) bool { return call == outcome.ID })
 				}
 			}
 		case "result":
-			e.readResult(t, more.takesBudget(job))
+			e.readResult(t, userArgs.takesBudget(job))
 			e.readDenials(t, guarded)
 		case "tool_progress", "stream_event":
 		default:
@@ -163,8 +164,7 @@ func (e claudeEvent) readMessage(t *transcript) {
 		case block.Type == "tool_use":
 			t.call(block.Name, block.Input.String())
 		case block.Type == "tool_result":
-			text, _ := decode[string](block.Content)
-			t.output(text)
+			t.output(decode[string](block.Content))
 		case e.Type == "user":
 		case e.Error != "":
 			t.fail(e.cause(block.Text, e.Status), block.Text)
@@ -176,7 +176,7 @@ func (e claudeEvent) readMessage(t *transcript) {
 
 func (e claudeEvent) readResult(t *transcript, hasOurBudget bool) {
 	t.ended, t.CostUSD = true, e.CostUSD
-	var tokens int64 // of subagents too, which Usage leaves out
+	var tokens int64 // ModelUsage includes subagents, and Usage does not
 	for _, m := range e.ModelUsage {
 		tokens += m.InputTokens + m.OutputTokens + m.CacheReadInputTokens + m.CacheCreationInputTokens
 	}
@@ -184,8 +184,8 @@ func (e claudeEvent) readResult(t *transcript, hasOurBudget bool) {
 
 	words := cmp.Or(append(e.Errors, e.Result, e.Subtype)...)
 	switch {
-	case strings.HasPrefix(e.Reason, "aborted"): // by our interrupt
-	case !e.IsError && brief(e.Result) != t.lastWords:
+	case strings.HasPrefix(e.Reason, "aborted"): // the run has interrupted the program
+	case !e.IsError && shortLine(e.Result) != t.lastWords:
 		t.say(e.Result)
 	case !e.IsError:
 		t.answered()
@@ -201,10 +201,9 @@ func (e claudeEvent) readResult(t *transcript, hasOurBudget bool) {
 // task, and the others can go on.
 func (e claudeEvent) guardsFile(line []byte) bool {
 	if e.DeniedFor == "subcommandResults" {
-		// Of a command in several parts it says only which were denied. The
-		// key holds an object in other events.
-		denial, _ := decode[struct{ Message string }](line)
-		return !commits(denial.Message)
+		// For a command such as "a && b", only the message says which parts were denied.
+		// It is decoded apart, since "message" is an object in other events.
+		return !usesGit(decode[struct{ Message string }](line).Message)
 	}
 	return e.DeniedFor == "safetyCheck" || e.DeniedFor == "workingDir"
 }
@@ -214,7 +213,7 @@ func (e claudeEvent) readDenials(t *transcript, guarded []string) {
 		words := denial.Tool + " was denied: " + denial.Input.String()
 		switch {
 		case slices.Contains(guarded, denial.Call):
-			t.write("[denied] " + brief(words))
+			t.write("[denied] " + shortLine(words))
 		case slices.Contains([]string{"Bash", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"}, denial.Tool):
 			t.deny(words, "take out the rule that denies it from Claude Code's settings, or allow it with `-- --allowedTools "+denial.Tool+"` or `-- --add-dir DIR`")
 		}

@@ -18,22 +18,22 @@ func (codex) Name() string { return "codex" }
 
 func (codex) ReportsCost() bool { return false }
 
-func (more codex) Command(job Job) Command {
+func (userArgs codex) Command(job Job) Command {
 	variables, _ := json.Marshal(runenv.Names)
 	// A login shell may set PATH anew, and then lacks gsd-state.
 	args := []string{"codex", "exec", "--json", "-c", "allow_login_shell=false",
-		// Only a server that is declared here can be allowed here.
+		// Codex takes approval for an MCP server on the command line only if the server is declared there too.
 		"-c", `mcp_servers.gsd-state={command="gsd-state-mcp",env_vars=` + string(variables) + `,default_tools_approval_mode="approve"}`}
-	if !hasFlag(more, "--sandbox", "-s", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo") {
+	if !hasFlag(userArgs, "--sandbox", "-s", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo") {
 		args = append(args, "--sandbox", "workspace-write", "-c", "approval_policy=never")
 	}
-	// The sandbox keeps each git directory read-only unless it is named, even below one that is.
+	// The sandbox keeps each git directory read-only unless --add-dir names that very directory.
 	for _, dir := range slices.Compact(append([]string{job.Top}, job.Writable...)) {
 		if dir != "" {
 			args = append(args, "--add-dir", dir)
 		}
 	}
-	return Command{Args: slices.Concat(args, more.trust(job), more, []string{"-"})}
+	return Command{Args: slices.Concat(args, userArgs.trust(job), userArgs, []string{"-"})}
 }
 
 type codexEvent struct {
@@ -55,14 +55,14 @@ type codexItem struct {
 
 const codexRemedy = "let its sandbox write there, with `-- --add-dir DIR`; if the sandbox cannot start, as in some containers, `-- --sandbox danger-full-access` turns it off"
 
-// sandboxWords are how git fails in the sandbox, and how the sandbox fails to
-// start. Codex has no event for either.
+// sandboxWords match git's error when the sandbox blocks a write, and the error of a
+// sandbox that cannot start. Codex has no event for either.
 var sandboxWords = lazyregexp.New(`\A(bwrap|sandbox-exec): .*|(?m)^(fatal|error|gsd-state): .*(\.git\b|\.lock\b).*: (?i:read-only file system|operation not permitted)`)
 
 func (codex) decoder(_ Job, t *transcript) decoder {
-	begun := ""
+	begun := "" // the id of the item whose start was logged last
 	return func(line []byte) bool {
-		e, _ := decode[codexEvent](line)
+		e := decode[codexEvent](line)
 		switch e.Type {
 		case "thread.started":
 			t.session = e.Thread
@@ -99,7 +99,7 @@ func (item codexItem) readStart(t *transcript) {
 	case "reasoning":
 		t.answered()
 	case "error": // a warning, after which the turn goes on
-		t.tell("[warning] " + item.Message)
+		t.logActivity("[warning] " + item.Message)
 	case "command_execution":
 		t.call("shell", item.Command)
 	case "file_change":
@@ -118,7 +118,7 @@ func (item codexItem) readEnd(t *transcript) {
 	case item.Status == "declined":
 		t.deny("it was not allowed to "+cmp.Or(item.Command, "edit a file"), codexRemedy)
 	case item.Status != "failed" || words == "":
-	case strings.HasPrefix(item.Output, words) || commits(item.Command):
+	case strings.HasPrefix(item.Output, words) || usesGit(item.Command):
 		t.deny(words, codexRemedy)
 	}
 }

@@ -16,18 +16,18 @@ func (gemini) Name() string { return "gemini" }
 
 func (gemini) ReportsCost() bool { return false }
 
-func (more gemini) Command(job Job) Command {
+func (userArgs gemini) Command(job Job) Command {
 	args := []string{"gemini"}
 	if job.Top != "" {
 		args = append(args, "--include-directories", job.Top)
 	}
-	// Its narrower modes deny `rm -f` and `$(…)` even where the shell is allowed.
-	if !hasFlag(more, "--approval-mode", "--yolo", "-y") {
+	// Gemini CLI's narrower modes deny `rm -f` and `$(…)` even where the shell is allowed.
+	if !hasFlag(userArgs, "--approval-mode", "--yolo", "-y") {
 		args = append(args, "--approval-mode=yolo")
 	}
-	c := more.trust(job)
-	c.Args = slices.Concat(args, []string{"--output-format", "stream-json"}, more)
-	// In GitHub Actions its shell and its servers get only the variables that it knows.
+	c := userArgs.trust(job)
+	c.Args = slices.Concat(args, []string{"--output-format", "stream-json"}, userArgs)
+	// In GitHub Actions, Gemini CLI passes only the variables that it knows to its shell and MCP servers.
 	if os.Getenv("GITHUB_SHA") != "" || os.Getenv("SURFACE") == "Github" {
 		c.Env = append(c.Env, runenv.ForGemini(slices.Concat(os.Environ(), job.Env))...)
 	}
@@ -50,7 +50,7 @@ type geminiEvent struct {
 func (gemini) decoder(_ Job, t *transcript) decoder {
 	var changes []geminiChange
 	return func(line []byte) bool {
-		e, _ := decode[geminiEvent](line)
+		e := decode[geminiEvent](line)
 		switch e.Type {
 		case "init":
 			t.session = e.Session
@@ -61,7 +61,7 @@ func (gemini) decoder(_ Job, t *transcript) decoder {
 		case "tool_use":
 			t.call(e.Tool, e.Parameters.String())
 			if slices.Contains([]string{"run_shell_command", "write_file", "replace"}, e.Tool) {
-				changes = last(append(changes, geminiChange{e.Call, e.Tool == "run_shell_command" && !commits(e.Parameters.Command)}), 100)
+				changes = last(append(changes, geminiChange{e.Call, e.Tool == "run_shell_command" && !usesGit(e.Parameters.Command)}), 100)
 			}
 		case "tool_result":
 			t.output(cmp.Or(e.Output, e.Error.Message))
@@ -70,7 +70,7 @@ func (gemini) decoder(_ Job, t *transcript) decoder {
 			}
 		case "error":
 			if e.Severity == "warning" {
-				t.tell("[warning] " + e.Message)
+				t.logActivity("[warning] " + e.Message)
 			} else {
 				t.fail(causeOf(e.Message, 0), e.Message)
 			}
@@ -79,7 +79,7 @@ func (gemini) decoder(_ Job, t *transcript) decoder {
 			if e.Status == "success" {
 				t.answered()
 			} else if e.Error.Message != "" {
-				// The error is in brackets. What follows advises waiting, even for an empty account.
+				// Only the part in brackets is the error. The rest advises waiting, even if the account has no credit.
 				words, _, _ := strings.Cut(e.Error.Message, "]\n")
 				t.fail(causeOf(e.Error.Type+": "+words, 0), strings.TrimSuffix(strings.TrimPrefix(words, "["), "]"))
 			}
@@ -90,16 +90,16 @@ func (gemini) decoder(_ Job, t *transcript) decoder {
 	}
 }
 
-// A geminiChange is a call that runs a command or writes a file.
+// A geminiChange is a tool call that runs a command or writes a file.
 type geminiChange struct {
 	call string
 	// isTasksOwn is set for a command that other tasks can do without.
 	isTasksOwn bool
 }
 
-// deniesEveryTask leaves out what no mode allows: an edit of a file such as a
-// Makefile, or a command with a script or flag that it has read in a tool's output.
-// That is trouble with one task, and the others can go on.
+// deniesEveryTask reports whether a tool's result is a denial that would stop any task. That
+// excludes what Gemini CLI denies in every mode: an edit of a file such as a Makefile, or a command
+// with a script or flag that it has read in a tool's output. Other tasks can go on after those.
 func (e geminiEvent) deniesEveryTask(change geminiChange) bool {
 	switch {
 	case e.Call != change.call:

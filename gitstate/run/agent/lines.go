@@ -1,7 +1,7 @@
 package agent
 
 const (
-	// An event may hold a whole file. Its strings are cut, so that it is still JSON.
+	// An event may hold a whole file. Long strings are cut before the line is, so that the line stays valid JSON.
 	maxString = 32 << 10
 	maxLine   = 1 << 20
 )
@@ -10,10 +10,10 @@ const (
 type splitter struct {
 	each func(line []byte)
 	line []byte
-	// These are about the JSON string that the line is in: how much of it is kept,
-	// whether the last byte began an escape, and how many digits of a \u are to come.
+	// inString is set inside a JSON string, and escaped after a backslash there.
 	inString, escaped bool
-	kept, digits      int
+	// kept counts the string's bytes so far, and digits those of a \u escape that are still to come.
+	kept, digits int
 }
 
 func (s *splitter) Write(data []byte) (int, error) {
@@ -27,6 +27,7 @@ func (s *splitter) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
+// keeps reports whether a byte is within the bound for its JSON string.
 func (s *splitter) keeps(b byte) bool {
 	if b == '"' && !s.escaped {
 		s.inString, s.kept, s.digits = !s.inString, 0, 0
@@ -42,7 +43,7 @@ func (s *splitter) keeps(b byte) bool {
 	case s.digits > 0:
 		s.digits--
 	default:
-		s.kept++ // the rest of an escape shares the fate of its backslash
+		s.kept++ // an escape counts as one byte, so it is never cut in half
 	}
 	s.escaped = b == '\\' && !s.escaped
 	return s.kept <= maxString

@@ -21,13 +21,13 @@ func (opencode) Name() string { return "opencode" }
 
 func (opencode) ReportsCost() bool { return true }
 
-func (more opencode) Command(Job) Command {
-	// At a limit it sleeps, and only its own log says why.
-	c := Command{Args: slices.Concat([]string{"opencode", "run", "--format", "json", "--print-logs"}, more)}
-	if !hasFlag(more, "--log-level") {
+func (userArgs opencode) Command(Job) Command {
+	// At a limit opencode sleeps without an event, and only --print-logs shows why.
+	c := Command{Args: slices.Concat([]string{"opencode", "run", "--format", "json", "--print-logs"}, userArgs)}
+	if !hasFlag(userArgs, "--log-level") {
 		c.Args = append(c.Args, "--log-level", "ERROR")
 	}
-	// Or else one look at a file outside the project ends the attempt.
+	// By default, one denied look at a file outside the project ends the attempt.
 	if os.Getenv("OPENCODE_CONFIG_CONTENT") == "" {
 		c.Env = []string{`OPENCODE_CONFIG_CONTENT={"experimental":{"continue_loop_on_deny":true}}`}
 	}
@@ -35,7 +35,7 @@ func (more opencode) Command(Job) Command {
 	return c
 }
 
-// subagentsQuery sums up the sessions below one. opencode's events leave them out.
+// subagentsQuery adds up the cost of a session's subagents in opencode's database, since its events leave them out.
 const subagentsQuery = `with recursive below(id) as (select id from session where parent_id = '%s'
 	union select session.id from session join below on parent_id = below.id)
 	select total(cost) as cost, total(tokens_input + tokens_output + tokens_reasoning + tokens_cache_read + tokens_cache_write) as tokens
@@ -46,10 +46,10 @@ var opencodeSession = lazyregexp.New(`^\w+$`)
 // An Asker runs the program once more, with other arguments, and returns its output.
 type Asker func(args ...string) ([]byte, error)
 
-// CountSubagents finds out what subagents have taken so far, if the events leave that out.
+// CountSubagents asks opencode what its subagents have cost so far. For other programs it does nothing.
 func (r *Reader) CountSubagents(ask Asker) error {
 	r.mu.Lock()
-	session, mayHaveRun := r.t.session, r.t.delegated || r.t.inStep
+	session, mayHaveRun := r.t.session, r.t.hadSubagent || r.t.inStep
 	r.mu.Unlock()
 	if !mayHaveRun || !opencodeSession().MatchString(session) {
 		return nil
@@ -100,12 +100,12 @@ type opencodeError struct {
 	}
 }
 
-// streamError is the line of its log for a failed request of the main model.
+// streamError matches the line in opencode's log for a failed request of the main model.
 var streamError = lazyregexp.New(`^timestamp=\S+ level=ERROR .*message="stream error" .*small=false .*error\.error="(?:AI_\w+: )?((?:[^"\\]|\\.)*)"`)
 
 func (opencode) decoder(_ Job, t *transcript) decoder {
 	return func(line []byte) bool {
-		e, _ := decode[opencodeEvent](line)
+		e := decode[opencodeEvent](line)
 		t.session = cmp.Or(t.session, e.SessionID)
 		switch part := e.Part; e.Type {
 		case "step_start", "reasoning":
@@ -114,7 +114,7 @@ func (opencode) decoder(_ Job, t *transcript) decoder {
 		case "text":
 			t.say(part.Text)
 		case "tool_use":
-			t.delegated = t.delegated || part.Tool == "task"
+			t.hadSubagent = t.hadSubagent || part.Tool == "task"
 			t.call(part.Tool, part.State.Input.String())
 			t.output(cmp.Or(part.State.Error, part.State.Output))
 			isDenied := strings.Contains(part.State.Error, "rejected permission") || strings.Contains(part.State.Error, "rule which prevents you")
@@ -129,7 +129,7 @@ func (opencode) decoder(_ Job, t *transcript) decoder {
 			e.Error.read(t)
 		default:
 			if logged := streamError().FindSubmatch(line); logged != nil {
-				// It tries again, unless an error event follows that says otherwise.
+				// opencode tries again, unless an error event follows that says otherwise.
 				t.fail(cmp.Or(causeOf(string(logged[1]), 0), Outage), string(logged[1]))
 				return true
 			}

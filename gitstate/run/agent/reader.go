@@ -15,7 +15,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// closingLines is how far from the end of its plain output a program's error is looked for.
+// closingLines is how many of a program's last plain lines are searched for an error.
 const closingLines = 5
 
 // A Report is what a program's output says of an attempt.
@@ -23,26 +23,26 @@ type Report struct {
 	Trouble Trouble      `json:",omitzero"`
 	Usage   runlog.Usage `json:",omitzero"`
 	Session string       `json:",omitempty"`
-	// LastWords are its last error, or else the last thing that it said, as one line.
+	// LastWords are the program's last error, or else the last thing that it said, as one line.
 	LastWords string `json:",omitempty"`
-	// LastLines are the end of its log.
+	// LastLines are the end of the log.
 	LastLines string `json:",omitempty"`
 }
 
-// A Reader takes both kinds of a program's output, and logs it in words. It is
+// A Reader takes a program's standard output and error, and logs JSON events as readable text. It is
 // safe for concurrent use, and its memory is bounded.
 type Reader struct {
-	// OnOverspent is called once a program that keeps no budget itself has spent the job's.
+	// OnOverspent is called when the job's budget is spent, for a program that would not stop by itself.
 	OnOverspent func()
 
 	mu          sync.Mutex
 	t           transcript
 	budget      float64
 	isOverspent bool
-	// subagents is what the events leave out.
+	// subagents is the usage that the program's events leave out.
 	subagents runlog.Usage
 	isClosed  bool
-	// logged is the end of the log, and plain the end of what was no event.
+	// logged is the end of the log, and plain the end of the lines that were not JSON events.
 	logged, plain tail
 	prompt        string
 	name          string
@@ -73,7 +73,7 @@ func (r *Reader) Write(data []byte) (int, error) {
 func (r *Reader) usage() runlog.Usage { return r.t.Plus(r.subagents) }
 
 func (r *Reader) keepBudget() {
-	// Between two requests it may be about to end by itself.
+	// A program is ended only during a request. Between requests it may be about to finish anyway.
 	goesOn := r.t.inStep && !r.isClosed && !r.isOverspent
 	if goesOn && r.budget > 0 && r.usage().Cost() >= r.budget && r.OnOverspent != nil {
 		r.isOverspent = true
@@ -86,7 +86,7 @@ func (r *Reader) readLine(line []byte) {
 	switch {
 	case r.decode(line):
 	case bytes.HasPrefix(line, []byte(`{"`)):
-		r.t.write("[not understood] " + brief(string(line[:min(len(line), tailSize)])))
+		r.t.write("[not understood] " + shortLine(string(line[:min(len(line), tailSize)])))
 	default:
 		fmt.Fprintf(&r.plain, "%s\n", line)
 		r.t.write(string(line))
@@ -98,25 +98,25 @@ func (r *Reader) Doing() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.decode == nil {
-		return lastOf(plainLines(r.plain.String()))
+		return lastLine(plainLines(r.plain.String()))
 	}
 	return r.t.doing
 }
 
-// Close logs what is left of a last line.
+// Close logs a last line that has no line break.
 func (r *Reader) Close() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.isClosed = true
 	r.lines.flush()
-	if r.t.saying != "" {
+	if r.t.partial != "" {
 		fmt.Fprintln(r.t.log)
 	}
 	return nil
 }
 
 // Report sums up the output. Failed is set if the program exited with an error by
-// itself. WaitOn, if set, knows a limit in place of the usual wording.
+// itself. WaitOn, if set, is the user's pattern for a limit, and replaces the built-in ones.
 func (r *Reader) Report(failed bool, waitOn *regexp.Regexp) Report {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -126,8 +126,8 @@ func (r *Reader) Report(failed bool, waitOn *regexp.Regexp) Report {
 		failure = r.failureIn(closing, waitOn != nil)
 	}
 	report := Report{
-		Usage: r.usage(), Session: brief(r.t.session),
-		LastWords: cmp.Or(failure.Words, r.t.lastWords, r.t.doing, lastOf(closing)),
+		Usage: r.usage(), Session: shortLine(r.t.session),
+		LastWords: cmp.Or(failure.Words, r.t.lastWords, r.t.doing, lastLine(closing)),
 		LastLines: LastLines(r.logged.String()),
 	}
 	switch limit := r.find(waitOn); {
@@ -144,11 +144,12 @@ func (r *Reader) Report(failed bool, waitOn *regexp.Regexp) Report {
 	return report
 }
 
-// failureIn reads the last lines of a program that failed without an event that says why.
+// failureIn looks for the cause in the last lines of a program that failed with no error event.
+// OwnLimitWords is set if the user has given a pattern for limits.
 func (r *Reader) failureIn(closing []string, ownLimitWords bool) Trouble {
 	for _, line := range slices.Backward(closing) {
 		if cause := causeOf(line, 0); cause != "" && !testLine().MatchString(line) && (cause != Limit || !ownLimitWords) {
-			failure := Trouble{Cause: cause, Words: brief(line)}
+			failure := Trouble{Cause: cause, Words: shortLine(line)}
 			if cause == Limit && r.decode != nil {
 				failure.Reset = resetIn(line, time.Now())
 			}
@@ -158,23 +159,23 @@ func (r *Reader) failureIn(closing []string, ownLimitWords bool) Trouble {
 	if r.t.failure.Words != "" {
 		return r.t.failure
 	}
-	return Trouble{Words: lastOf(closing)}
+	return Trouble{Words: lastLine(closing)}
 }
 
-// testLine knows a failed test, which may well name a status or a key.
+// testLine matches the output of a failed test, where "401" or "invalid API key" is not the agent's own trouble.
 var testLine = lazyregexp.New(`^\W*(FAIL(ED)?|not ok)\b|(?i)\bassert|\bexpected\b`)
 
-// traceLine knows the lines of a stack trace, and of an object that Node.js prints after it.
+// traceLine matches the lines of a stack trace, and of the error object that Node.js prints after one.
 var traceLine = lazyregexp.New(`^\s+at .*(:\d+|\))( \{)?$|^\s+\w+: (\{|\w+,?|[\['].*)$|^\s*[}\]],?$|^Node\.js v\d`)
 
-// find returns the last line of the log that has the words, or "".
+// find returns the last line of the log that matches a pattern, or "".
 func (r *Reader) find(words *regexp.Regexp) string {
 	if words == nil {
 		return ""
 	}
 	for _, line := range slices.Backward(r.logged.linesBut(r.prompt)) {
 		if words.MatchString(line) {
-			return brief(line)
+			return shortLine(line)
 		}
 	}
 	return ""

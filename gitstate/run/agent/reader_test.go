@@ -112,7 +112,7 @@ func TestMemoryIsBounded(t *testing.T) {
 		if held := cap(r.lines.line) + cap(r.plain) + cap(r.logged); held > 2*maxLine {
 			t.Errorf("%s holds %d bytes", name, held)
 		}
-		if utf8.RuneCountInString(report.LastWords) != maxWords || name == "claude" && report.Usage.CostUSD == nil {
+		if utf8.RuneCountInString(report.LastWords) != shortLineLength || name == "claude" && report.Usage.CostUSD == nil {
 			t.Errorf("%s: got %+v", name, report)
 		}
 	}

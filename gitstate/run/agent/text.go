@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// maxWords has room for an error and its advice.
-	maxWords   = 320
-	shownLines = 30
+	// shortLineLength is enough characters for an error and its advice.
+	shortLineLength = 320
+	shownLines      = 30
 	// tailSize has room for an error and the stack trace after it.
 	tailSize = 16 << 10
 )
@@ -22,20 +22,20 @@ func plainLines(output string) []string {
 	return slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
 }
 
-// brief makes any text one short line.
-func brief(text string) string {
-	return markdown.Shorten(markdown.OneLine(textfile.WithoutColours(text)), maxWords)
+// shortLine turns any text into one line of a bounded length, without colours.
+func shortLine(text string) string {
+	return markdown.Shorten(markdown.OneLine(textfile.WithoutColours(text)), shortLineLength)
 }
 
 func last[T any](items []T, n int) []T { return items[max(len(items)-n, 0):] }
 
-func lastOf(lines []string) string { return brief(strings.Join(last(lines, 1), "")) }
+func lastLine(lines []string) string { return shortLine(strings.Join(last(lines, 1), "")) }
 
 // LastLines returns the end of some output, as plain text of a bounded size.
 func LastLines(output string) string {
 	lines := last(plainLines(output), shownLines)
 	for i, line := range lines {
-		lines[i] = brief(line)
+		lines[i] = shortLine(line)
 	}
 	return strings.Join(lines, "\n")
 }
@@ -51,7 +51,7 @@ func (t *tail) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// linesBut returns the plain lines, less those of a prompt, which a program may repeat.
+// linesBut returns the plain lines except those of the prompt, which some programs print back.
 func (t tail) linesBut(prompt string) []string {
 	prompted := plainLines(prompt)
 	return slices.DeleteFunc(plainLines(t.String()), func(line string) bool { return slices.Contains(prompted, line) })

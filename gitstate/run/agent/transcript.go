@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -12,29 +11,30 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
-// toolLines is how much of a tool's output the log gets.
+// toolLines is how many lines of a tool's output are logged.
 const toolLines = 10
 
 // A transcript is what a decoder has understood of a program's events.
 type transcript struct {
-	log   io.Writer
+	log io.Writer
+	// doing is the program's latest message or tool call, as one line.
 	doing string
 	runlog.Usage
 	session, lastWords string
-	// saying is the start of a message that comes in parts, until something else is logged.
-	saying string
+	// partial is the start of a message that is arriving in parts. It is reset when another line is logged.
+	partial string
 	// failure is the newest error, until the model answers again. It may have no Cause.
 	failure Trouble
 	// denial is the newest shell command or write that was not allowed.
 	denial Trouble
-	// delegated is set once a subagent has run whose cost the events leave out,
-	// and inStep while one may be running.
-	delegated, inStep bool
+	// hadSubagent is set once opencode has run a subagent, whose cost its events leave out.
+	// inStep is set during one of opencode's requests, when a subagent may be running.
+	hadSubagent, inStep bool
 	// ended is set by the program's closing event.
 	ended bool
 }
 
-// A toolInput has the arguments by which the programs' tools are told in words.
+// A toolInput has those arguments of a tool call that say what the call is about, such as a command or a file.
 type toolInput struct {
 	Command, Pattern, Path, Skill, Description, URL, Query string
 	File                                                   string `json:"file_path"`
@@ -45,76 +45,77 @@ func (in toolInput) String() string {
 	return cmp.Or(in.Command, in.File, in.FilePath, in.Pattern, in.Path, in.Skill, in.Description, in.URL, in.Query)
 }
 
-// decode reads what it can of an event: a field of another type is left out.
-func decode[T any](line []byte) (event T, ok bool) {
-	err := json.Unmarshal(line, &event)
-	_, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
-	return event, err == nil || mistyped
+// decode reads what it can of an event. A field of an unexpected type stays zero, and
+// a line that is not JSON gives the zero event.
+func decode[T any](line []byte) (event T) {
+	_ = json.Unmarshal(line, &event)
+	return event
 }
 
-// answered takes note that the model works, so that an earlier error is over.
+// answered notes a reply from the model, which shows that any earlier error is over.
 func (t *transcript) answered() { t.failure = Trouble{} }
 
 // write logs a line.
 func (t *transcript) write(line string) {
-	if t.saying != "" {
-		t.saying, line = "", "\n"+line
+	if t.partial != "" {
+		t.partial, line = "", "\n"+line
 	}
 	fmt.Fprintln(t.log, line)
 }
 
-func (t *transcript) tell(text string) {
+func (t *transcript) logActivity(text string) {
 	if text = strings.TrimSpace(text); text != "" {
-		t.doing = brief(text)
+		t.doing = shortLine(text)
 		t.write(text)
 	}
 }
 
+// say logs a message from the model.
 func (t *transcript) say(text string) {
 	t.answered()
-	t.lastWords = cmp.Or(brief(text), t.lastWords)
-	t.tell(text)
+	t.lastWords = cmp.Or(shortLine(text), t.lastWords)
+	t.logActivity(text)
 }
 
 func (t *transcript) sayPart(text string) {
 	t.answered()
 	fmt.Fprint(t.log, text)
-	if len(t.saying) < 4*maxWords { // the bytes that so many characters may take
-		t.saying += text
-		t.lastWords = cmp.Or(brief(t.saying), t.lastWords)
+	if len(t.partial) < 4*shortLineLength { // a character takes up to four bytes
+		t.partial += text
+		t.lastWords = cmp.Or(shortLine(t.partial), t.lastWords)
 		t.doing = t.lastWords
 	}
 }
 
 func (t *transcript) call(tool, on string) {
 	t.answered()
-	t.tell("[" + tool + "] " + on)
+	t.logActivity("[" + tool + "] " + on)
 }
 
 func (t *transcript) output(text string) {
 	for _, line := range last(plainLines(text), toolLines) {
-		t.write("    " + brief(line))
+		t.write("    " + shortLine(line))
 	}
 }
 
-// fail takes an error of the program's own.
+// fail logs an error of the agent program, as opposed to one of a tool that it has called.
 func (t *transcript) fail(cause Cause, words string) {
-	failure := Trouble{Cause: cause, Words: brief(words)}
+	failure := Trouble{Cause: cause, Words: shortLine(words)}
 	if cause == Limit {
 		failure.Reset = cmp.Or(t.failure.Reset, resetIn(words, time.Now()))
 	}
 	if failure.Words != t.failure.Words {
-		t.tell("[error] " + failure.Words)
+		t.logActivity("[error] " + failure.Words)
 	}
 	t.failure = failure
 }
 
 func (t *transcript) deny(words, remedy string) {
-	t.denial = Trouble{Cause: Permission, Words: brief(words), Remedy: remedy, UnlessCommitted: true}
-	t.tell("[denied] " + t.denial.Words)
+	t.denial = Trouble{Cause: Permission, Words: shortLine(words), Remedy: remedy, UnlessCommitted: true}
+	t.logActivity("[denied] " + t.denial.Words)
 }
 
-// commits reports whether a shell command has a program that every task needs.
-func commits(command string) bool {
+// usesGit reports whether a shell command runs git or gsd-state, without which no task can finish.
+func usesGit(command string) bool {
 	return strings.Contains(command, "git ") || strings.Contains(command, "gsd-state ")
 }

@@ -18,10 +18,10 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// The programs remember trust by path, so a workspace is new to them. This file
-// reads what the user has decided for the checkout, and says the same of the
-// workspace to one process. Settings that cannot be read grant nothing; the
-// program reads them too, and reports the fault. opencode has no such settings.
+// The programs remember by path which folders the user trusts, so they do not know a workspace.
+// This file reads what the user has decided for the checkout, and passes the same decision for
+// the workspace to one process. Settings that cannot be read grant nothing;
+// the program reads them too, and reports the fault. opencode has no such settings.
 
 // claudeProject is what Claude Code remembers of a repository.
 type claudeProject struct {
@@ -33,7 +33,7 @@ type claudeProject struct {
 
 // trust returns flags for what a trusted folder would get, since Claude Code
 // has none for trust itself.
-func (more claude) trust(job Job) (c Command) {
+func (userArgs claude) trust(job Job) (c Command) {
 	if job.Checkout == "" {
 		return c
 	}
@@ -45,24 +45,25 @@ func (more claude) trust(job Job) (c Command) {
 	for _, name := range slices.Concat(project.DisabledMCPServers, project.DisabledMCPJSONServers) {
 		denied = append(denied, `{"serverName":`+jsonString(name)+`}`)
 	}
-	if len(denied) > 0 && !hasFlag(more, "--settings") {
+	if len(denied) > 0 && !hasFlag(userArgs, "--settings") {
 		c.Args = append(c.Args, "--settings", `{"deniedMcpServers":[`+strings.Join(denied, ",")+`]}`)
 	}
-	if len(project.MCPServers) > 0 && more.loads("local") && !hasFlag(more, "--strict-mcp-config", "--bare") {
-		// They may hold keys, which a command line would show.
+	if len(project.MCPServers) > 0 && userArgs.loads("local") && !hasFlag(userArgs, "--strict-mcp-config", "--bare") {
+		// The servers go in a file, since they may hold keys that `ps` would show on a command line.
 		servers, _ := json.Marshal(project.MCPServers)
 		c.File = job.privateFile("claude-mcp.json", `{"mcpServers":`+string(job.redirect(servers))+`}`)
 		c.Args = append(c.Args, "--mcp-config", c.File.Path)
 	}
-	if project.IsTrusted && more.loads("project") {
+	if project.IsTrusted && userArgs.loads("project") {
 		c.Args = append(c.Args, claudeGrants(job)...)
 	}
 	return c
 }
 
-// loads reports whether the user's flags leave Claude Code a source of settings.
-func (more claude) loads(source string) bool {
-	_, sources, isChosen := strings.Cut(strings.Join(more, "="), "--setting-sources=")
+// loads reports whether Claude Code will read a source of settings, such as "project",
+// given the user's --setting-sources.
+func (userArgs claude) loads(source string) bool {
+	_, sources, isChosen := strings.Cut(strings.Join(userArgs, "="), "--setting-sources=")
 	sources, _, _ = strings.Cut(sources, "=")
 	return !isChosen || strings.Contains(sources, source)
 }
@@ -101,14 +102,14 @@ type codexTrust struct {
 }
 
 // trust returns flags that repeat the checkout's entries for the workspace.
-func (more codex) trust(job Job) (flags []string) {
-	if job.Checkout == "" || hasFlag(more, "--ignore-user-config") {
+func (userArgs codex) trust(job Job) (flags []string) {
+	if job.Checkout == "" || hasFlag(userArgs, "--ignore-user-config") {
 		return nil
 	}
 	var trust codexTrust
 	_ = toml.Unmarshal(readSettings(filepath.Join(homeOr("CODEX_HOME", ".codex"), "config.toml")), &trust)
-	trust.Projects = rekeyed(job, trust.Projects)
-	trust.Hooks.State = rekeyed(job, trust.Hooks.State)
+	trust.Projects = forWorkspace(job, trust.Projects)
+	trust.Hooks.State = forWorkspace(job, trust.Hooks.State)
 	// The tables are inline, since -c splits a key at each dot, in a path too.
 	var text strings.Builder
 	_ = toml.NewEncoder(&text).SetTablesInline(true).Encode(trust)
@@ -118,8 +119,8 @@ func (more codex) trust(job Job) (flags []string) {
 	return flags
 }
 
-// rekeyed returns the entries for paths in the checkout, under those of the workspace.
-func rekeyed[T any](job Job, byPath map[string]T) map[string]T {
+// forWorkspace returns the entries for paths in the checkout, with the workspace's paths as their keys.
+func forWorkspace[T any](job Job, byPath map[string]T) map[string]T {
 	moved := map[string]T{}
 	for _, top := range []string{mainWorktree(job.Checkout), job.Checkout} {
 		for path, entry := range byPath {
@@ -142,7 +143,7 @@ func (gemini) trust(job Job) Command {
 	var rules map[string]string
 	if text := readSettings(list); text != nil {
 		if err := json.Unmarshal(stringOrComment().ReplaceAll(text, []byte("$1")), &rules); err != nil {
-			return Command{} // it must read that list, to say what is wrong with it
+			return Command{} // Gemini CLI then reads the user's list, and reports the fault
 		}
 	}
 	own := map[string]string{}
@@ -157,7 +158,8 @@ func (gemini) trust(job Job) Command {
 	return Command{Env: []string{variable + "=" + file.Path}, File: file}
 }
 
-// stringOrComment captures a JSON string, so that what looks like a comment in it stays.
+// stringOrComment matches a comment, or captures a JSON string. Replacing each match by
+// its capture removes the comments, and keeps the "//" in a URL.
 var stringOrComment = lazyregexp.New(`("(?:[^"\\]|\\.)*")|//.*|(?s:/\*.*?\*/)`)
 
 // geminiTrusts decides as Gemini CLI does: by the longest path whose rule covers dir.
@@ -175,7 +177,7 @@ func geminiTrusts(rules map[string]string, dir string) bool {
 	return rules[longest] == "TRUST_FOLDER" || rules[longest] == "TRUST_PARENT"
 }
 
-// foldCase lowers a path where Gemini CLI does, before it saves or compares one.
+// foldCase puts a path in lower case on macOS and Windows, as Gemini CLI does before it compares paths.
 func foldCase(path string) string {
 	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
 		return strings.ToLower(path)
@@ -198,13 +200,13 @@ func (job Job) redirect(text []byte) []byte {
 	return path.ReplaceAll(text, []byte("${1}"+strings.ReplaceAll(to, "$", "$$")+"${2}"))
 }
 
-// privateFile is in the workspace's git directory, where no commit finds it.
+// privateFile returns a file in the workspace's git directory, where no commit picks it up.
 func (job Job) privateFile(name, content string) File {
 	return File{Path: filepath.Join(job.Workspace, ".git", "gsd-state-"+name), Content: content}
 }
 
-// mainWorktree returns the top of a repository's first working tree, by which
-// Claude Code and Codex know its linked ones too.
+// mainWorktree returns the top of a repository's first working tree. Claude Code and Codex
+// look up a linked worktree's trust under that path.
 func mainWorktree(top string) string {
 	link, _ := os.ReadFile(filepath.Join(top, ".git"))
 	gitDir := strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:"))
@@ -223,8 +225,8 @@ func homeOr(variable, below string) string {
 	return cmp.Or(os.Getenv(variable), filepath.Join(home, below))
 }
 
-// readSettings returns nil for a file that cannot be read. That includes one with
-// a relative path, which the repository could supply.
+// readSettings returns nil for a file that cannot be read. It refuses a relative path,
+// since that could name a file in the repository.
 func readSettings(path string) []byte {
 	if !filepath.IsAbs(path) {
 		return nil

@@ -50,7 +50,7 @@ func TestCausesOfATypedProgram(t *testing.T) {
 		for _, line := range lines {
 			output := "working\r\n" + line + "\n" + strings.Repeat("    at main (cli.js:1:2)\n", 10) + "  status: 1\n}\n"
 			report, _ := read(t, "typed", output, true)
-			if report.Trouble.Cause != cause || report.LastWords != brief(line) || !report.Trouble.Reset.IsZero() {
+			if report.Trouble.Cause != cause || report.LastWords != shortLine(line) || !report.Trouble.Reset.IsZero() {
 				t.Errorf("%q: want %q, got %+v", line, cause, report)
 			}
 			if report, _ := read(t, "typed", output, false); report.Trouble.Cause != "" {

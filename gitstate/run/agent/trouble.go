@@ -2,32 +2,35 @@ package agent
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// A Cause is trouble that is not the task's.
+// A Cause is a reason why an agent cannot work that has nothing to do with the task.
 type Cause string
 
-// A run waits out the first two, and ends at the others.
+// A run waits for a Limit or an Outage to pass, and ends at the other causes.
 const (
 	Limit      Cause = "limit"
 	Outage     Cause = "outage"
 	Account    Cause = "account"
 	Permission Cause = "permission"
-	// Budget is for a program that has spent the Job's.
+	// Budget means that the program has spent Job.BudgetUSD.
 	Budget Cause = "budget"
 )
 
-// Trouble is why a program could not work. Without a Cause there is none.
+// Trouble is why a program could not work. An empty Cause means that there was no trouble.
 type Trouble struct {
 	Cause Cause `json:",omitempty"`
 	// Words are the program's own, and Remedy says what the user can do.
 	Words, Remedy string `json:",omitempty"`
 	// Reset is when a limit ends, if the program named that.
 	Reset time.Time `json:",omitzero"`
-	// UnlessCommitted is set for trouble that a commit shows to have been none.
+	// UnlessCommitted is set if the trouble does not count when the agent has made a commit anyway.
 	UnlessCommitted bool `json:",omitempty"`
 }
 
@@ -36,9 +39,9 @@ type wording struct {
 	words *regexp.Regexp
 }
 
-// wordings are those of the known programs and their makers' servers. The first
-// that fits decides: an empty account often comes with the status of a limit.
-// They want more than "rate limit" or "401", which may be what the agent was to build.
+// wordings match the errors of the known programs and of the models' servers. The first match
+// decides, because an account without credit often comes with the HTTP status of a limit. A bare
+// "rate limit" or "401" is no match, since the agent's task may be to build just that.
 var wordings = sync.OnceValue(func() []wording {
 	either := func(patterns ...string) *regexp.Regexp {
 		return regexp.MustCompile(`(?i)` + strings.Join(patterns, "|"))
@@ -74,7 +77,7 @@ var wordings = sync.OnceValue(func() []wording {
 	}
 })
 
-// causeOf knows an error by its words, or else by its HTTP status, if it has one.
+// causeOf classifies an error by its message, or else by its HTTP status. The status is 0 if there is none.
 func causeOf(words string, status int) Cause {
 	for _, w := range wordings() {
 		if w.words.MatchString(words) {
@@ -90,4 +93,45 @@ func causeOf(words string, status int) Cause {
 		return Outage
 	}
 	return ""
+}
+
+var (
+	// waitWords finds "retry in 12.5s", "reset after 2h3m" and "try again in 2 days 3 hours".
+	waitWords = lazyregexp.New(`(?i)(?:retry|try again|resets?) (?:in|after) ((?:[\d.]+ ?[a-z]+[ ,]*)+)`)
+	waitPart  = lazyregexp.New(`(?i)([\d.]+) ?(ms|[dhms])`)
+	// timeWords finds "resets 3pm (UTC)" and "try again at Dec 27th, 2026 1:25 PM".
+	timeWords = lazyregexp.New(`(?i)(?:try again|resets?) (?:at |on )?(?:([a-z]{3} \d\d?)(?:st|nd|rd|th)?,? (?:\d{4},? )?(?:at )?)?(\d\d?)(:\d\d)? ?([ap]m)(?: \((\S+)\))?`)
+)
+
+// resetIn returns the time at which a limit ends according to an error message, or zero.
+func resetIn(words string, now time.Time) time.Time {
+	if wait := waitWords().FindStringSubmatch(words); wait != nil {
+		units := map[string]time.Duration{"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour}
+		for _, part := range waitPart().FindAllStringSubmatch(wait[1], -1) {
+			count, _ := strconv.ParseFloat(part[1], 64)
+			now = now.Add(time.Duration(count * float64(units[strings.ToLower(part[2])])))
+		}
+		return now
+	}
+	named := timeWords().FindStringSubmatch(words)
+	if named == nil {
+		return time.Time{}
+	}
+	day, hour, minute, half := named[1], named[2], max(named[3], ":00"), strings.ToUpper(named[4])
+	if zone, err := time.LoadLocation(named[5]); err == nil && named[5] != "" {
+		now = now.In(zone)
+	}
+	years, days := 1, 0
+	if day == "" {
+		day, years, days = now.Format("Jan 2"), 0, 1
+	}
+	reset, err := time.ParseInLocation("2006 Jan 2 3:04PM", now.Format("2006 ")+day+" "+hour+minute+half, now.Location())
+	switch {
+	case err != nil:
+		return time.Time{}
+	case reset.Before(now.Add(-time.Hour)):
+		// "3pm" at 6pm means tomorrow. At 3:20pm it is a time that was rounded down.
+		return reset.AddDate(years, 0, days)
+	}
+	return reset
 }
