@@ -11,12 +11,12 @@ import (
 	"time"
 )
 
-// The stages of an attempt. The agent runs in the second, and the checks in the
-// third. After those the user's branch moves, and the rows are written.
+// These are the first three stages of an attempt: before the agent, while the agent runs,
+// and while the checks run. In later stages the work lands.
 const opening, working, judging = "opening", "working", "judging"
 
-// An attempt is what we need of one that was saved. Release 33d6558 wrote neither
-// Version nor Stage, and without a Worktree it worked on the user's branch.
+// An attempt has the fields that are needed from an attempt's saved file. Release 33d6558
+// wrote neither Version nor Stage, and without a Worktree its agent worked on the user's branch.
 type attempt struct {
 	Version   int
 	ID, Stage string
@@ -28,28 +28,28 @@ type attempt struct {
 	// Keep is set if another repository in the worktree has the only copy of some work.
 	Keep bool
 	// Target is the user's branch, or "" for a detached HEAD. Branches is the
-	// prefix of the step's own.
+	// prefix of the step's branches, such as "gsd-run/main/STEP/".
 	Target, Branches string
 	// Base is where the user's branch was, and Start the commit that the agent got.
-	// Tip is its work once that was collected, and Merged what was checked.
+	// Tip is the agent's last commit once the run had collected it, and Merged the commit that was checked.
 	Base, Start, Tip, Merged string
-	// Loan is what the checkout held beside a commit, or what the setup made in a worktree.
-	Loan struct {
+	// Before has the user's uncommitted changes from before the agent started, against the
+	// commit Base. For a worktree it has what the setup made.
+	Before struct {
 		Base           string
 		Staged, Edited []change
-		// Untouched are the ignored and the very large files, and other repositories.
-		Untouched []quotedPath
-	}
+		// Unsaved are the paths that the run did not store in git: ignored files, very large
+		// files and other repositories.
+		Unsaved []quotedPath `json:"Untouched"`
+	} `json:"Loan"`
 	// Edits is the branch with a copy of the user's edits, and Plans a commit with
 	// the untracked plans.
 	Edits, Plans string
-	// Tips and Stashes are what the user had before the agent started.
+	// Tips and Stashes are the branches and stashes that the user had before the agent started.
 	Tips    map[string]string
 	Stashes []string
-	// Ended is when the agent ended by itself. Killed is when the run's programs
-	// were ended; only this package saves it. Each is zero if that is not known.
-	Ended  time.Time
-	Killed *time.Time
+	// Ended is when the agent ended by itself, or zero.
+	Ended time.Time
 }
 
 // A quotedPath is saved as a Go string literal, since it need not be UTF-8.
@@ -63,33 +63,26 @@ func (p *quotedPath) UnmarshalText(text []byte) error {
 
 func (a attempt) workBranch() string { return a.Branches + "work" }
 
-// privatePrefix is for branches that may hold the user's own files. It lies beside
-// the step's prefix, because agents are shown all that is below that.
+// privatePrefix returns the prefix for branches that may hold the user's own files. It is
+// beside the step's prefix, because agents are shown every branch below the step's prefix.
 func privatePrefix(stepPrefix string) string {
 	return strings.TrimSuffix(stepPrefix, "/") + ".private/"
 }
 
 func (a attempt) isEdited(path string) bool {
-	return hasPath(a.Loan.Edited, path) || hasPath(a.Loan.Staged, path)
+	return hasPath(a.Before.Edited, path) || hasPath(a.Before.Staged, path)
 }
 
-func (a attempt) isUntouched(path string) bool {
-	return slices.ContainsFunc(a.Loan.Untouched, func(place quotedPath) bool { return isWithin(path, string(place)) })
+func (a attempt) isUnsaved(path string) bool {
+	return slices.ContainsFunc(a.Before.Unsaved, func(dir quotedPath) bool { return strings.HasPrefix(path+"/", string(dir)+"/") })
 }
 
-func (a attempt) isPrivate(path string) bool { return a.isEdited(path) || a.isUntouched(path) }
-
-func isWithin(path, place string) bool { return path == place || strings.HasPrefix(path, place+"/") }
-
-// isLate reports whether a file is known to have been written after the kill.
-func (a attempt) isLate(file string) bool {
-	info, err := os.Lstat(file)
-	return err == nil && !a.Killed.IsZero() && info.ModTime().After(*a.Killed)
-}
+// isPrivate reports whether a file had content that the user had not committed.
+func (a attempt) isPrivate(path string) bool { return a.isEdited(path) || a.isUnsaved(path) }
 
 func attemptFiles(home string) (files []string) {
 	dir := filepath.Join(home, "attempts")
-	entries, _ := os.ReadDir(dir) // only earlier releases made it
+	entries, _ := os.ReadDir(dir) // only earlier releases made this folder
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) == ".json" {
 			files = append(files, filepath.Join(dir, entry.Name()))
@@ -98,39 +91,19 @@ func attemptFiles(home string) (files []string) {
 	return files
 }
 
-func readAttempt(file string, killed time.Time) (attempt, error) {
-	var a attempt
+func readAttempt(file string) (a attempt, err error) {
 	data, err := os.ReadFile(file)
-	if err == nil {
-		err = json.Unmarshal(data, &a)
-	}
-	if err == nil && (a.ID == "" || a.Version != 0 && a.Version != 2) {
-		err = fmt.Errorf("no release saved an attempt of version %d with the id %q", a.Version, a.ID)
-	}
 	if err != nil {
-		return a, fmt.Errorf("cannot read %s: %w\nhint: switch to your own branch if you are on one below gsd-run/, and delete the file. The branches there keep the work, and any named your-edits-N your uncommitted edits", file, err)
+		return a, err
+	}
+	if err := json.Unmarshal(data, &a); err != nil {
+		return a, err
+	}
+	if a.ID == "" || a.Version != 0 && a.Version != 2 {
+		return a, fmt.Errorf("no release saved an attempt of version %d with the id %q", a.Version, a.ID)
 	}
 	if a.Version == 0 && a.Start == "" {
 		a.Stage = opening
 	}
-	if a.Killed == nil {
-		a.Killed = &killed
-		return a, saveKilled(file, data, killed)
-	}
 	return a, nil
-}
-
-// saveKilled keeps the time for the next run, which only knows when this one was killed.
-func saveKilled(file string, data []byte, killed time.Time) (err error) {
-	var fields map[string]json.RawMessage
-	if err := json.Unmarshal(data, &fields); err != nil {
-		return err
-	}
-	if fields["Killed"], err = json.Marshal(killed); err != nil {
-		return err
-	}
-	if data, err = json.Marshal(fields); err != nil {
-		return err
-	}
-	return replaceFile(file, data, 0o600)
 }

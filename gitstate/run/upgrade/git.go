@@ -17,8 +17,8 @@ type repo struct {
 	scratch string
 }
 
-// ask returns the answer to a question whose failure means "none".
-func (r repo) ask(args ...string) string {
+// query returns the output of a git command, or "" if it fails, as rev-parse does for a missing ref.
+func (r repo) query(args ...string) string {
 	out, err := r.Run(args...)
 	if err != nil {
 		return ""
@@ -26,20 +26,20 @@ func (r repo) ask(args ...string) string {
 	return out
 }
 
-func (r repo) resolve(name string) string { return r.ask("rev-parse", "--quiet", "--verify", name) }
+func (r repo) resolve(name string) string { return r.query("rev-parse", "--quiet", "--verify", name) }
 
 func (r repo) branch() string {
-	return strings.TrimPrefix(r.ask("symbolic-ref", "--quiet", "HEAD"), heads)
+	return strings.TrimPrefix(r.query("symbolic-ref", "--quiet", "HEAD"), heads)
 }
 
 func (r repo) gitFile(name string) string {
-	return r.ask("rev-parse", "--path-format=absolute", "--git-path", name)
+	return r.query("rev-parse", "--path-format=absolute", "--git-path", name)
 }
 
 func (r repo) path(name string) string { return filepath.Join(r.Top, filepath.FromSlash(name)) }
 
-// each runs commands until one fails.
-func (r repo) each(call git.Call, commands ...[]string) error {
+// runAll runs git commands until one fails.
+func (r repo) runAll(call git.Call, commands ...[]string) error {
 	for _, args := range commands {
 		if _, err := r.Call(call, args...); err != nil {
 			return err
@@ -48,8 +48,9 @@ func (r repo) each(call git.Call, commands ...[]string) error {
 	return nil
 }
 
-// beyond lists the commits that a tip has and the others lack. Any may be "" or gone.
-func (r repo) beyond(tip string, others []string, options ...string) ([]string, error) {
+// commitsBeyond lists the commits that tip has and the others lack. Commits that are "" or
+// have been pruned are passed over.
+func (r repo) commitsBeyond(tip string, others []string, options ...string) ([]string, error) {
 	if tip == "" {
 		return nil, nil
 	}
@@ -63,7 +64,7 @@ func (r repo) beyond(tip string, others []string, options ...string) ([]string, 
 	return strings.Fields(out), err
 }
 
-// A change gives a path a new version. That has no mode if the path is deleted.
+// A change gives a path a new version. New.Mode is "" if the path is deleted.
 type change struct {
 	Path quotedPath
 	New  struct{ Mode, ID string }
@@ -89,7 +90,7 @@ func (r repo) diff(call git.Call, command string, args ...string) (changes []cha
 	return changes, nil
 }
 
-// newIndex returns the file of an empty temporary index, and the way to use it.
+// newIndex returns the file name of an empty temporary index, and a Call that makes git use that index.
 func (r repo) newIndex() (string, git.Call, error) {
 	if err := os.MkdirAll(r.scratch, 0o700); err != nil {
 		return "", git.Call{}, err
@@ -99,8 +100,8 @@ func (r repo) newIndex() (string, git.Call, error) {
 	return file, git.Call{Env: []string{"GIT_INDEX_FILE=" + file}}, err
 }
 
-// apply returns a commit's tree with some changes.
-func (r repo) apply(base string, changes []change) (string, error) {
+// treeWith returns the tree of base with some changes applied.
+func (r repo) treeWith(base string, changes []change) (string, error) {
 	_, index, err := r.newIndex()
 	if err != nil {
 		return "", err
@@ -122,40 +123,40 @@ func (r repo) apply(base string, changes []change) (string, error) {
 	return r.Call(index, "write-tree")
 }
 
-// mix returns one tree with another's version of some paths.
-func (r repo) mix(base, other string, takes func(path string) bool) (string, error) {
+// mixTrees returns the tree of base, with the other tree's version of each path that takes is true of.
+func (r repo) mixTrees(base, other string, takes func(path string) bool) (string, error) {
 	changes, err := r.diff(git.Call{}, "diff-tree", base, other)
 	if err != nil {
 		return "", err
 	}
-	return r.apply(base, slices.DeleteFunc(changes, func(c change) bool { return !takes(string(c.Path)) }))
+	return r.treeWith(base, slices.DeleteFunc(changes, func(c change) bool { return !takes(string(c.Path)) }))
 }
 
-// A move is an entry of a reflog.
-type move struct{ to, action string }
+// A reflogEntry has the commit that a ref moved to, and git's message for the move.
+type reflogEntry struct{ to, action string }
 
 const (
 	// runAction starts the reflog's entries for the moves that the killed run made.
 	runAction = "gsd-state run"
-	// detachAction is how that run, and this package, log taking HEAD off a branch
-	// that is about to move.
+	// detachAction is the reflog's message for detaching HEAD before its branch is moved.
+	// The killed run used it, and this package does.
 	detachAction = "checkout: leaving the branch"
 	ownAction    = "gsd-state upgrade"
 )
 
-// moves returns the latest entries of a reflog, newest first.
-func (r repo) moves(ref string) (moves []move) {
-	for line := range strings.Lines(r.ask("log", "--walk-reflogs", "--max-count=2000", "--no-show-signature", "--format=%H %gs", ref, "--")) {
+// reflog returns the latest entries of a ref's reflog, newest first.
+func (r repo) reflog(ref string) (moves []reflogEntry) {
+	for line := range strings.Lines(r.query("log", "--walk-reflogs", "--max-count=2000", "--no-show-signature", "--format=%H %gs", ref, "--")) {
 		to, action, _ := strings.Cut(strings.TrimSpace(line), " ")
-		moves = append(moves, move{to, action})
+		moves = append(moves, reflogEntry{to, action})
 	}
 	return moves
 }
 
-// reflogFile returns the file whose date is that of a ref's last move, or later.
-// The entries themselves have only seconds.
+// reflogFile returns a file whose time is that of a ref's last move, or later.
+// The times in the entries themselves are only whole seconds.
 func (r repo) reflogFile(ref string) string {
-	if r.ask("config", "extensions.refStorage") == "reftable" {
+	if r.query("config", "extensions.refStorage") == "reftable" {
 		return r.gitFile("reftable/tables.list")
 	}
 	return r.gitFile("logs/" + ref)

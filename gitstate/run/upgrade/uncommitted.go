@@ -8,9 +8,9 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 )
 
-// keepUncommitted puts the uncommitted changes of a working tree on branches, but
-// for the files that stay in it. The tree wanted is what the files are to become.
-// It returns the tree that they are, and a temporary index that has it.
+// keepUncommitted puts the uncommitted changes of a working tree on branches, except in the files
+// for which stays is true. Wanted is the tree that the caller will check out. The results are a
+// tree of the working files as they are now, and a Call for a temporary index that has that tree.
 func (m migration) keepUncommitted(r repo, head, wanted string, stays func(path string) bool) (string, git.Call, error) {
 	files, index, err := r.snapshot(head, wanted, stays)
 	if err != nil {
@@ -27,14 +27,14 @@ func (m migration) keepUncommitted(r repo, head, wanted string, stays func(path 
 	var public, private []change
 	for _, c := range changes {
 		switch path := string(c.Path); {
-		case stays(path) || slices.Contains(m.Loan.Edited, c):
+		case stays(path) || slices.Contains(m.Before.Edited, c):
 		case !m.isEdited(path):
 			public = append(public, c)
 		case c.New.Mode != "" && hasPath(unwanted, path):
 			private = append(private, c)
 		}
 	}
-	// A switch to the tree wanted was cut off before HEAD had moved.
+	// If all these files are as wanted, they are no work: a switch to that tree was killed before HEAD moved.
 	if !slices.ContainsFunc(public, func(c change) bool { return hasPath(unwanted, string(c.Path)) }) {
 		public = nil
 	}
@@ -53,25 +53,25 @@ func (m migration) keepUncommitted(r repo, head, wanted string, stays func(path 
 		if len(kind.changes) == 0 {
 			continue
 		}
-		tree, err := r.apply(head, kind.changes)
+		tree, err := r.treeWith(head, kind.changes)
 		if err != nil {
 			return "", index, err
 		}
-		if err := m.keepFiles(kind.stem, tree, head, kind.what); err != nil {
+		if err := m.keepTree(kind.stem, tree, head, kind.what); err != nil {
 			return "", index, err
 		}
 	}
 	return files, index, nil
 }
 
-// snapshot stores the working files. An ignored one counts only if the tree
-// wanted has it, since git would overwrite it without a word.
+// snapshot stores the working files as a tree. An ignored file is stored only if the wanted
+// tree has the same path, since git would overwrite such a file without a warning.
 func (r repo) snapshot(head, wanted string, stays func(path string) bool) (string, git.Call, error) {
 	file, index, err := r.newIndex()
 	if err != nil {
 		return "", index, err
 	}
-	// Starting from the real index keeps a sparse checkout so.
+	// The real index is the starting point, so that files outside a sparse checkout do not look deleted.
 	if _, err := r.Run("read-tree", "--reset", "--index-output="+file, head); err != nil {
 		return "", index, err
 	}
@@ -100,7 +100,7 @@ func (r repo) snapshot(head, wanted string, stays func(path string) bool) (strin
 	return tree, index, err
 }
 
-// onlyStaged returns the versions in the index that are nowhere else.
+// onlyStaged returns the staged versions that are not in HEAD, the working files or the user's saved edits.
 func (m migration) onlyStaged(r repo, head, files string) ([]change, error) {
 	staged, err := r.diff(git.Call{}, "diff-index", "--cached", head)
 	if err != nil {
@@ -111,7 +111,7 @@ func (m migration) onlyStaged(r repo, head, files string) ([]change, error) {
 		return nil, err
 	}
 	return slices.DeleteFunc(staged, func(c change) bool {
-		isUsers := slices.Contains(m.Loan.Staged, c) || slices.Contains(m.Loan.Edited, c) || m.isUntouched(string(c.Path))
+		isUsers := slices.Contains(m.Before.Staged, c) || slices.Contains(m.Before.Edited, c) || m.isUnsaved(string(c.Path))
 		return isUsers || c.New.Mode == "" || !slices.Contains(changedSince, c)
 	}), nil
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// restorePlans takes back what unlanded work did to the plans that git does not
-// track. The body of the commit that has them lists their places.
+// restorePlans undoes the attempt's changes to plans that git does not track, unless its work
+// has landed. The commit m.Plans has the earlier plans, and its body lists their files and folders.
 func (m migration) restorePlans() error {
 	r := m.checkout
 	if m.Plans == "" || m.Stage == opening || m.hasLanded() {
@@ -59,7 +59,7 @@ func (m migration) restorePlace(place, aside string) error {
 	saved := git.Records(listed)
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(saved, onDisk)))) {
 		if slices.Contains(git.Records(tracked), name) {
-			continue // the user has added it since
+			continue // the user has since added the file to git
 		}
 		if err := m.restorePlan(name, slices.Contains(saved, name), filepath.Join(aside, name)); err != nil {
 			return err
@@ -105,7 +105,7 @@ func (m migration) restorePlan(name string, wasSaved bool, aside string) error {
 		return err
 	case wasSaved && bytes.Equal(now, before.Bytes()):
 		return nil
-	case m.isLate(file):
+	case m.isWrittenAfterKill(file):
 		m.say("%s has changed since the run was killed, and stays as it is; see whether the attempt marked its step as done there", name)
 		return nil
 	}
@@ -121,12 +121,12 @@ func (m migration) restorePlan(name string, wasSaved bool, aside string) error {
 // restoreIgnored compares the user's ignored files with the copies that the run
 // made. A deleted file comes back, and the copy of a changed one is set aside.
 func (m migration) restoreIgnored() error {
-	spares, aside := filepath.Join(m.home, "spares"), filepath.Join(m.home, "kept", m.ID)
-	if m.Stage == opening || !ospath.Exists(spares) {
+	copies, aside := filepath.Join(m.home, "spares"), filepath.Join(m.home, "kept", m.ID)
+	if m.Stage == opening || !ospath.Exists(copies) {
 		return nil
 	}
 	var restored, changed []string
-	err := fs.WalkDir(os.DirFS(spares), ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(os.DirFS(copies), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
@@ -137,20 +137,20 @@ func (m migration) restoreIgnored() error {
 		if err != nil {
 			return err
 		}
-		spare, err := os.ReadFile(filepath.Join(spares, name))
+		original, err := os.ReadFile(filepath.Join(copies, name))
 		if err != nil {
 			return err
 		}
 		file := m.checkout.path(name)
 		if _, err := os.Lstat(file); errors.Is(err, fs.ErrNotExist) {
 			restored = append(restored, name)
-			return replaceFile(file, spare, info.Mode().Perm())
+			return replaceFile(file, original, info.Mode().Perm())
 		}
-		if now, err := os.ReadFile(file); err == nil && bytes.Equal(now, spare) {
+		if now, err := os.ReadFile(file); err == nil && bytes.Equal(now, original) {
 			return nil
 		}
 		changed = append(changed, name)
-		return setAside(filepath.Join(aside, name), spare)
+		return setAside(filepath.Join(aside, name), original)
 	})
 	if len(restored) > 0 {
 		m.say("these ignored files were deleted, and are back: %s", notice.Abridge(restored, notice.Few))
@@ -181,7 +181,7 @@ func replaceFile(file string, content []byte, perm fs.FileMode) error {
 		return err
 	}
 	draft := file + ".gsd-state.lock"
-	_ = os.Remove(draft) // there is one only after a kill
+	_ = os.Remove(draft) // only a kill leaves an old draft
 	if err := os.WriteFile(draft, content, perm); err != nil {
 		return err
 	}

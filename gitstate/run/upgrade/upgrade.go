@@ -1,5 +1,5 @@
-// Package upgrade takes up the attempts that a killed run of release 33d6558 or
-// f2690a2 left. Those worked in the user's own checkout, or in a worktree of it.
+// Package upgrade cleans up after a killed run of release 33d6558 or f2690a2. In those
+// releases the agent worked in the user's own checkout, or in a worktree of it.
 //
 // Whatever is overwritten or removed is on a branch or set aside first, and an
 // attempt's file is deleted last, so a kill at any point loses nothing.
@@ -15,7 +15,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 )
 
-// A Claim is one on the board that the killed run held.
+// A Claim is a task on the board that the killed run had claimed.
 type Claim struct{ Task, Agent string }
 
 // Pending reports whether an earlier release left unfinished attempts in a run's
@@ -25,18 +25,21 @@ func Pending(home string) bool { return len(attemptFiles(home)) > 0 }
 // Run gives the user their checkout back and puts the attempts' work on branches.
 // It returns the claims for the caller to release.
 //
-// The caller holds the run's lock, and the killed run's processes are gone. Killed
-// is when those were ended, as the Supervisor's Orphaned has it, or zero. It tells
-// what the agent did from what the user has done since.
+// The caller holds the run's lock, and the killed run's processes are gone. Killed is when
+// those processes were ended, or zero if that is not known. A change from before that
+// time may be the agent's, and a later one is the user's.
 func Run(checkout git.Client, home string, killed time.Time, note func(string)) ([]Claim, error) {
-	files := attemptFiles(home)
+	files, scratch := attemptFiles(home), filepath.Join(home, "upgrade")
 	var claims []Claim
 	for _, file := range files {
-		a, err := readAttempt(file, killed)
+		a, err := readAttempt(file)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("cannot read %s: %w\nhint: switch to your own branch if you are on one below gsd-run/, and delete the file. The branches there keep the work, and any named your-edits-N your uncommitted edits", file, err)
 		}
-		m := migration{attempt: a, checkout: repo{checkout, filepath.Join(home, "upgrade")}, home: home, note: note}
+		if killed, err = firstKill(filepath.Join(scratch, "killed"), killed); err != nil {
+			return nil, fmt.Errorf("cannot note when the earlier run was killed: %w", err)
+		}
+		m := migration{attempt: a, checkout: repo{checkout, scratch}, home: home, killed: killed, note: note}
 		if err := m.takeUp(); err != nil {
 			return nil, fmt.Errorf("cannot take up the attempt that an earlier release left: %w\nhint: mend that and run again. To give the attempt up, switch to your own branch and delete %s", err, file)
 		}
@@ -49,16 +52,32 @@ func Run(checkout git.Client, home string, killed time.Time, note func(string)) 
 			return claims, err
 		}
 	}
-	_ = os.Remove(filepath.Join(home, "attempts")) // unless something else is in it
-	return claims, errors.Join(os.RemoveAll(filepath.Join(home, "spares")), os.RemoveAll(filepath.Join(home, "upgrade")))
+	_ = os.Remove(filepath.Join(home, "attempts")) // this fails if the folder holds other files
+	return claims, errors.Join(os.RemoveAll(filepath.Join(home, "spares")), os.RemoveAll(scratch))
 }
 
-// A migration is the work on one attempt.
+// firstKill returns the time that it was first called with, which it saves in a file. If the
+// upgrade is killed too, the next run is told only the time of that second kill.
+func firstKill(file string, killed time.Time) (time.Time, error) {
+	if saved, err := os.ReadFile(file); err == nil {
+		return time.Parse(time.RFC3339Nano, string(saved))
+	}
+	return killed, replaceFile(file, []byte(killed.Format(time.RFC3339Nano)), 0o600)
+}
+
+// A migration cleans up after one attempt.
 type migration struct {
 	attempt
 	checkout repo
 	home     string
+	killed   time.Time
 	note     func(string)
+}
+
+// isWrittenAfterKill is false if the time of the kill is not known.
+func (m migration) isWrittenAfterKill(file string) bool {
+	info, err := os.Lstat(file)
+	return err == nil && !m.killed.IsZero() && info.ModTime().After(m.killed)
 }
 
 func (m migration) say(format string, args ...any) {
@@ -74,11 +93,11 @@ func (m migration) takeUp() error {
 	var steps []func() error
 	switch {
 	case m.Worktree != "":
-		steps = append(steps, m.closeWorktree, m.dropSpentWork, m.hidePrivateWork)
+		steps = append(steps, m.closeWorktree, m.settleWorkBranch, m.hidePrivateWork)
 	case m.Version == 0:
-		steps = append(steps, m.nameUnchecked)
+		steps = append(steps, m.reportUnchecked)
 	default:
-		steps = append(steps, m.returnCheckout, m.keepEdits, m.restorePlans, m.restoreIgnored, m.dropSpentWork, m.hidePrivateWork)
+		steps = append(steps, m.restoreCheckout, m.keepEdits, m.restorePlans, m.restoreIgnored, m.settleWorkBranch, m.hidePrivateWork)
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {

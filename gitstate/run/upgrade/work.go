@@ -14,9 +14,9 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// stopped are the signs of git's operations that can be left half done, each with
-// the command that ends it and changes no file.
-var stopped = [][]string{
+// unfinishedOperations lists files in the git directory that show a half-done operation. Each
+// is followed by the git command that ends the operation without changing a working file.
+var unfinishedOperations = [][]string{
 	{"rebase-apply/applying", "am", "--quit"},
 	{"rebase-apply", "rebase", "--quit"},
 	{"rebase-merge", "rebase", "--quit"},
@@ -27,10 +27,10 @@ var stopped = [][]string{
 	{"SQUASH_MSG", "cherry-pick", "--quit"},
 }
 
-// trail returns HEAD's moves since the run last moved it, and the commits that it
-// was switched away from. Both are newest first.
-func trail(r repo) (moves []move, left []string) {
-	moves = r.moves("HEAD")
+// agentsHeadMoves returns HEAD's reflog since the run last moved HEAD, and the commits that
+// HEAD was switched away from in that time. Both are newest first.
+func agentsHeadMoves(r repo) (moves []reflogEntry, left []string) {
+	moves = r.reflog("HEAD")
 	for i, m := range moves {
 		if strings.HasPrefix(m.action, runAction) || i == len(moves)-1 {
 			return moves[:i], left
@@ -43,18 +43,18 @@ func trail(r repo) (moves []move, left []string) {
 }
 
 // collect puts the agent's commits on the work branch, and leaves HEAD detached at
-// the commit that it returns. Locks from before a time are those of a killed git.
+// the commit that it returns. It deletes git's lock files that are older than killed.
 func (m migration) collect(r repo, killed time.Time) (head string, err error) {
 	for _, name := range []string{"index", "HEAD", heads + m.workBranch()} {
 		if lock := r.gitFile(name + ".lock"); isOlder(lock, killed) {
-			_ = os.Remove(lock) // git has the words for one that stays
+			_ = os.Remove(lock) // git reports a lock that stays
 		}
 	}
 	head, own := cmp.Or(r.resolve("HEAD"), m.Start), r.resolve(heads+m.workBranch())
-	_, left := trail(r)
+	_, left := agentsHeadMoves(r)
 	candidates := slices.Concat([]string{head, own}, left)
 	if ospath.Exists(r.gitFile("rebase-merge")) || ospath.Exists(r.gitFile("rebase-apply")) {
-		candidates = slices.Insert(candidates, 0, own) // HEAD has only a part of the work
+		candidates = slices.Insert(candidates, 0, own) // in a rebase, HEAD has only a part of the work
 	}
 	work := own
 	if m.Stage == working || m.Version == 0 {
@@ -65,7 +65,7 @@ func (m migration) collect(r repo, killed time.Time) (head string, err error) {
 	if err := r.detach(head); err != nil {
 		return "", err
 	}
-	for _, operation := range stopped {
+	for _, operation := range unfinishedOperations {
 		if ospath.Exists(r.gitFile(operation[0])) {
 			if _, err := r.Run(operation[1:]...); err != nil {
 				return "", err
@@ -80,32 +80,31 @@ func (m migration) collect(r repo, killed time.Time) (head string, err error) {
 	return head, m.keepCommits(m.Branches, "commits that no other branch had", candidates...)
 }
 
-// keepDeleted keeps the user's branches and stashes, which the agent may have deleted.
+// keepDeleted gives a new branch to each branch or stash of the user's that the agent has deleted.
 func (m migration) keepDeleted() error {
 	for _, name := range slices.Sorted(maps.Keys(m.Tips)) {
 		if err := m.keepCommits(privatePrefix(m.Branches), "what the branch "+name+" had", m.Tips[name]); err != nil {
 			return err
 		}
 	}
-	stashes := m.checkout.moves("refs/stash")
+	stashes := m.checkout.reflog("refs/stash")
 	dropped := slices.DeleteFunc(slices.Clone(m.Stashes), func(stash string) bool {
-		return slices.ContainsFunc(stashes, func(entry move) bool { return entry.to == stash })
+		return slices.ContainsFunc(stashes, func(entry reflogEntry) bool { return entry.to == stash })
 	})
 	return m.keepCommits(privatePrefix(m.Branches), "a stash of yours that was dropped", dropped...)
 }
 
-// firstNew returns the first of some commits that was not there before the agent.
-func (m migration) firstNew(commits []string, otherwise string) (string, error) {
-	known := append(slices.Collect(maps.Values(m.Tips)), m.Start, m.Merged)
-	if m.Worktree != "" {
-		known = append(known, m.targetTip())
-	} else if tip, err := m.rightfulTip(); err != nil {
-		return "", err
-	} else {
-		known = append(known, tip)
+// firstNew returns the first of some commits that did not exist before the agent started.
+func (m migration) firstNew(commits []string, otherwise string) (_ string, err error) {
+	usersTip := m.targetTip()
+	if m.Worktree == "" {
+		if usersTip, err = m.tipWithoutAgent(); err != nil {
+			return "", err
+		}
 	}
+	known := append(slices.Collect(maps.Values(m.Tips)), m.Start, m.Merged, usersTip)
 	for _, commit := range commits {
-		added, err := m.checkout.beyond(commit, known, "--max-count=1")
+		added, err := m.checkout.commitsBeyond(commit, known, "--max-count=1")
 		if err != nil {
 			return "", err
 		}
@@ -116,15 +115,16 @@ func (m migration) firstNew(commits []string, otherwise string) (string, error) 
 	return otherwise, nil
 }
 
-// keepCommits gives a branch to each of some commits that none holds.
+// keepCommits makes a branch rescued-N for each of the commits that no branch, tag or remote has.
+// What describes the commits in the note to the user.
 func (m migration) keepCommits(prefix, what string, commits ...string) error {
 	for _, commit := range commits {
-		lost, err := m.checkout.beyond(commit, []string{m.Merged}, "--max-count=1", "--not", "--branches", "--tags", "--remotes")
+		lost, err := m.checkout.commitsBeyond(commit, []string{m.Merged}, "--max-count=1", "--not", "--branches", "--tags", "--remotes")
 		if err != nil {
 			return err
 		}
 		if len(lost) > 0 {
-			if err := m.keep(prefix+"rescued", commit, what); err != nil {
+			if err := m.keepOnBranch(prefix+"rescued", commit, what); err != nil {
 				return err
 			}
 		}
@@ -132,19 +132,19 @@ func (m migration) keepCommits(prefix, what string, commits ...string) error {
 	return nil
 }
 
-// keepFiles puts a tree on a new branch, unless that was done before a kill.
-func (m migration) keepFiles(stem, tree, parent, what string) error {
-	if strings.Contains(m.checkout.ask("for-each-ref", "--format=%(tree)", heads+stem+"-*"), tree) {
+// keepTree commits a tree on a new branch STEM-N, unless an upgrade that was killed has done so already.
+func (m migration) keepTree(stem, tree, parent, what string) error {
+	if strings.Contains(m.checkout.query("for-each-ref", "--format=%(tree)", heads+stem+"-*"), tree) {
 		return nil
 	}
 	commit, err := m.checkout.Run("commit-tree", "-p", parent, "-m", "Keep what a killed run left", tree)
 	if err != nil {
 		return err
 	}
-	return m.keep(stem, commit, what)
+	return m.keepOnBranch(stem, commit, what)
 }
 
-func (m migration) keep(stem, commit, what string) error {
+func (m migration) keepOnBranch(stem, commit, what string) error {
 	name := m.freeName(stem)
 	if err := m.checkout.setBranch(name, "", commit); err != nil {
 		return err
@@ -161,21 +161,21 @@ func (m migration) freeName(stem string) string {
 	}
 }
 
-// hasLanded reports whether the user's branch has the attempt's work. A row for a
-// failure has the first of these trailers too.
+// hasLanded reports whether the user's branch has the attempt's work. The trailer
+// GSD-Run alone would not tell, since the commit that records a failure has it too.
 func (m migration) hasLanded() bool {
-	return m.checkout.ask("rev-list", "--max-count=1", "--all-match", "--grep=^GSD-Run: "+m.ID+"$", "--grep=^GSD-Landed: ", m.Base+".."+m.targetTip()) != ""
+	return m.checkout.query("rev-list", "--max-count=1", "--all-match", "--grep=^GSD-Run: "+m.ID+"$", "--grep=^GSD-Landed: ", m.Base+".."+m.targetTip()) != ""
 }
 
-// dropSpentWork deletes the work branch if the user's has all that is on it. A
-// landing rewrote the last commit, so that is not on both.
-func (m migration) dropSpentWork() error {
+// settleWorkBranch deletes the work branch if its work has landed, and renames it if a person has
+// committed on it. A landing rewrote the last commit, so landed work need not be an ancestor of the user's branch.
+func (m migration) settleWorkBranch() error {
 	r := m.checkout
 	work := r.resolve(heads + m.workBranch())
 	if work == "" {
 		return nil
 	}
-	unlanded, err := r.beyond(work, []string{m.targetTip()}, "--max-count=1")
+	unlanded, err := r.commitsBeyond(work, []string{m.targetTip()}, "--max-count=1")
 	if err != nil {
 		return err
 	}
@@ -183,8 +183,8 @@ func (m migration) dropSpentWork() error {
 		return r.deleteBranch(m.workBranch(), work)
 	}
 	// Commits from after the kill are a person's, and must not land as the agent's.
-	if work != m.Tip && m.hasLateCommit() {
-		if err := m.keep(m.Branches+"rescued", work, "the agent's work and what was committed on it after the run was killed"); err != nil {
+	if work != m.Tip && m.hasCommitAfterKill() {
+		if err := m.keepOnBranch(m.Branches+"rescued", work, "the agent's work and what was committed on it after the run was killed"); err != nil {
 			return err
 		}
 		return r.deleteBranch(m.workBranch(), work)
@@ -192,19 +192,19 @@ func (m migration) dropSpentWork() error {
 	return nil
 }
 
-func (m migration) hasLateCommit() bool {
+func (m migration) hasCommitAfterKill() bool {
 	r, ref := m.checkout, heads+m.workBranch()
-	moves := r.moves(ref)
+	moves := r.reflog(ref)
 	if len(moves) == 0 || !strings.HasPrefix(moves[0].action, "commit") {
 		return false
 	}
-	// A reftable has one date for all refs, and a commit's has only seconds.
-	return m.isLate(r.reflogFile(ref)) && r.ask("rev-list", "--max-count=1", "--max-age="+strconv.FormatInt(m.Killed.Unix(), 10), ref) != ""
+	// Both times are needed: a reftable has one time for all refs, and a commit's time is only whole seconds.
+	return m.isWrittenAfterKill(r.reflogFile(ref)) && r.query("rev-list", "--max-count=1", "--max-age="+strconv.FormatInt(m.killed.Unix(), 10), ref) != ""
 }
 
-// hidePrivateWork moves the branches whose commits have the user's uncommitted,
-// untracked or ignored files to where no agent sees them and nothing lands them.
-// The killed run's earlier agents had the same checkout, so their steps count too.
+// hidePrivateWork renames the branches whose commits have the user's uncommitted, untracked
+// or ignored files, so that no agent sees them and nothing lands them. It looks at the other
+// steps' branches too, since the killed run's earlier agents worked in the same checkout.
 func (m migration) hidePrivateWork() error {
 	below := m.Branches
 	if m.Worktree == "" {
@@ -215,19 +215,20 @@ func (m migration) hidePrivateWork() error {
 		return err
 	}
 	for name := range strings.FieldsSeq(names) {
-		if !strings.Contains(name, privatePrefix("")) {
-			if err := m.hideIfPrivate(name); err != nil {
-				return err
-			}
+		if err := m.hideIfPrivate(name); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
 func (m migration) hideIfPrivate(name string) error {
+	if strings.Contains(name, privatePrefix("")) {
+		return nil
+	}
 	r := m.checkout
 	tip := r.resolve(heads + name)
-	commits, err := r.beyond(tip, []string{m.Base, m.targetTip()})
+	commits, err := r.commitsBeyond(tip, []string{m.Base, m.targetTip()})
 	if err != nil {
 		return err
 	}
@@ -240,13 +241,13 @@ func (m migration) hideIfPrivate(name string) error {
 		return nil
 	}
 	prefix, kind := path.Split(name)
-	base := cmp.Or(r.ask("merge-base", tip, cmp.Or(m.targetTip(), m.Base)), m.Base)
-	rest, err := r.mix(tip, base, m.isPrivate)
+	base := cmp.Or(r.query("merge-base", tip, cmp.Or(m.targetTip(), m.Base)), m.Base)
+	rest, err := r.mixTrees(tip, base, m.isPrivate)
 	if err != nil {
 		return err
 	}
 	if rest != r.resolve(base+"^{tree}") && !strings.HasPrefix(kind, "your-edits") {
-		if err := m.keepFiles(prefix+"cleaned", rest, base, "the changes of "+name+" to all files but your own"); err != nil {
+		if err := m.keepTree(prefix+"cleaned", rest, base, "the changes of "+name+" to all files but your own"); err != nil {
 			return err
 		}
 	}

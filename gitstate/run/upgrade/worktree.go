@@ -29,14 +29,14 @@ func (m migration) closeWorktree() error {
 			return nil
 		}
 	}
-	// A worktree that was half deleted at a kill would look like the agent's work.
+	// The folder is renamed first. After a kill, half a worktree would look as if the agent had deleted files.
 	trash := dir + ".removed"
 	if ospath.Exists(dir) {
 		if err := os.Rename(dir, trash); err != nil {
 			return err
 		}
 	}
-	_, _ = m.checkout.Run("worktree", "remove", "--force", "--force", dir) // git may never have heard of it
+	_, _ = m.checkout.Run("worktree", "remove", "--force", "--force", dir) // the run may have been killed before it registered the worktree
 	if err := os.RemoveAll(trash); err != nil {
 		m.say("%s is no longer needed, and could not be deleted: %v", trash, err)
 	}
@@ -51,17 +51,18 @@ func (m migration) keepWorktreesWork(r repo) error {
 	if err != nil {
 		return err
 	}
-	_, _, err = m.keepUncommitted(r, head, head, m.isUntouched)
+	_, _, err = m.keepUncommitted(r, head, head, m.isUnsaved)
 	return err
 }
 
-// hasOtherRepositorysWork is true in doubt. A worktree's submodules are deleted with it.
+// hasOtherRepositorysWork reports whether a submodule or another repository inside a worktree
+// may have work that exists nowhere else. It is true if git cannot tell.
 func hasOtherRepositorysWork(r repo) bool {
 	untracked, err := r.Run("ls-files", "-z", "--others", "--exclude-standard")
 	if err != nil {
 		return true
 	}
-	if strings.Contains(untracked, "/\x00") {
+	if strings.Contains(untracked, "/\x00") { // git lists an untracked repository with a final slash
 		return true
 	}
 	tracked, err := r.Run("ls-files", "-z", "--stage")
@@ -72,7 +73,7 @@ func hasOtherRepositorysWork(r repo) bool {
 		_, path, _ := strings.Cut(entry, "\t")
 		if strings.HasPrefix(entry, "160000 ") && ospath.Exists(r.path(path+"/.git")) {
 			inner := repo{r.At(r.path(path)), r.scratch}
-			if inner.ask("status", "--porcelain")+inner.ask("rev-list", "--max-count=1", "--all", "--not", "--remotes", "--tags") != "" || hasOtherRepositorysWork(inner) {
+			if inner.query("status", "--porcelain")+inner.query("rev-list", "--max-count=1", "--all", "--not", "--remotes", "--tags") != "" || hasOtherRepositorysWork(inner) {
 				return true
 			}
 		}
