@@ -17,8 +17,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// The backup has each file as it was, and as we wrote it if we merged it. It
-// counts only once it is complete.
+// A backup has each file as it was in beforeDir, and each merged text in mergedDir.
+// Undo trusts a backup only if completeFile, which is written last, exists.
 const (
 	beforeDir    = "before"
 	mergedDir    = "merged"
@@ -39,7 +39,7 @@ func (u Update) save(changes []git.EntryDiff, merges []merge) error {
 		if !hasFile(u.Git.Top, change.Path) {
 			continue
 		}
-		if err := duplicate(u.path(change.Path), u.saved(beforeDir, change.Path)); err != nil {
+		if err := linkOrCopy(u.path(change.Path), u.saved(beforeDir, change.Path)); err != nil {
 			return err
 		}
 	}
@@ -52,8 +52,8 @@ func (u Update) save(changes []git.EntryDiff, merges []merge) error {
 	return os.WriteFile(filepath.Join(u.Backup, completeFile), nil, 0o600)
 }
 
-// Undo takes back what an Update has done that failed or was killed. It touches
-// only what the Update wrote, so all that the user has done since stays.
+// Undo takes back an Update that failed or was killed. It touches only
+// what the Update wrote, so all that the user has done since stays.
 func (u Update) Undo() error {
 	if !ospath.Exists(filepath.Join(u.Backup, completeFile)) {
 		return os.RemoveAll(u.Backup)
@@ -72,12 +72,12 @@ func (u Update) undo() error {
 		return err
 	}
 	changes = seq.Filter(changes, func(change git.EntryDiff) bool { return slices.Contains(pending, change) })
-	// The user may have staged the same change themselves.
+	// A staged change to a file that the Update has not replaced was staged by the user.
 	ours := seq.Filter(changes, func(change git.EntryDiff) bool { return slices.Contains(staged, change) && !u.isUntouched(change) })
 	if err := u.reset("HEAD", seq.Map(ours, pathOf)); err != nil {
 		return err
 	}
-	// All goes before anything comes back, since a file may take the place of a folder.
+	// All new files are removed before any old one is restored, since a file may replace a folder.
 	for _, change := range changes {
 		if err := u.removeWritten(change); err != nil {
 			return err
@@ -87,7 +87,7 @@ func (u Update) undo() error {
 		if !u.hasSaved(change) || ospath.Exists(u.path(change.Path)) || isBelowFile(u.Git.Top, change.Path) {
 			continue
 		}
-		if err := duplicate(u.saved(beforeDir, change.Path), u.path(change.Path)); err != nil {
+		if err := linkOrCopy(u.saved(beforeDir, change.Path), u.path(change.Path)); err != nil {
 			return err
 		}
 	}
@@ -98,7 +98,8 @@ func (u Update) hasSaved(change git.EntryDiff) bool {
 	return hasFile(filepath.Join(u.Backup, beforeDir), change.Path)
 }
 
-// isUntouched reports whether a file is the very one that was saved, or one to delete was gone already.
+// isUntouched reports whether the Update has left a file alone: the file is still the same inode
+// as its backup, or it was to be deleted and the user had deleted it before.
 func (u Update) isUntouched(change git.EntryDiff) bool {
 	if !u.hasSaved(change) {
 		return change.New.ID == "" && !change.Old.IsSubmodule()
@@ -110,7 +111,7 @@ func (u Update) isUntouched(change git.EntryDiff) bool {
 func (u Update) removeWritten(change git.EntryDiff) error {
 	file := u.path(change.Path)
 	if hasFile(filepath.Join(u.Backup, mergedDir), change.Path) {
-		_ = os.Remove(file + draftSuffix) // there seldom is one
+		_ = os.Remove(file + draftSuffix) // only a kill leaves a draft
 	}
 	if !hasFile(u.Git.Top, change.Path) || u.isUntouched(change) || !u.hasWritten(change) {
 		return nil
@@ -124,7 +125,7 @@ func (u Update) removeWritten(change git.EntryDiff) error {
 	return nil
 }
 
-// hasWritten reports whether a file has the new content, or the start of it.
+// hasWritten reports whether a file has the new content, or the start of that content, as after a full disk.
 func (u Update) hasWritten(change git.EntryDiff) bool {
 	file := u.path(change.Path)
 	if change.New.ID == "" || change.New.IsSubmodule() {
@@ -140,7 +141,7 @@ func (u Update) hasWritten(change git.EntryDiff) bool {
 			return true
 		}
 	}
-	id, _ := u.Git.Run("hash-object", "--", change.Path) // it may be large, or filtered
+	id, _ := u.Git.Run("hash-object", "--", change.Path) // for a file that is too large to read, or has a filter
 	return git.ID(id) == change.New.ID
 }
 
@@ -150,8 +151,8 @@ func isSameFile(a, b string) bool {
 	return oneErr == nil && otherErr == nil && os.SameFile(one, other)
 }
 
-// duplicate makes a hard link, or a copy where the file system has none.
-func duplicate(from, to string) error {
+// linkOrCopy makes a hard link, or a copy where the file system has none.
+func linkOrCopy(from, to string) error {
 	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 		return err
 	}

@@ -26,10 +26,10 @@ type Update struct {
 	// Branch is "" for a detached HEAD.
 	Branch   string
 	From, To git.ID
-	// Backup is a directory of the Update's own. It is gone again afterwards.
+	// Backup is a directory that only this Update uses. It is deleted afterwards.
 	Backup string
 	// Mergeable says in which files uncommitted edits are merged with the change.
-	// In any other they are in the way.
+	// Edits to any other file that the change touches make the Update fail.
 	Mergeable func(path string) bool
 }
 
@@ -40,7 +40,7 @@ func (e *InTheWayError) Error() string {
 	return "your uncommitted changes to " + notice.Abridge(e.Paths, notice.Few) + " are in the way; commit or stash them"
 }
 
-// Apply keeps the user's uncommitted edits. After an error nothing has changed.
+// Apply makes the update, and keeps the user's uncommitted edits. After an error nothing has changed.
 func (u Update) Apply() error {
 	changes, err := u.Git.DiffTrees(u.From, u.To)
 	if err != nil {
@@ -51,8 +51,11 @@ func (u Update) Apply() error {
 		return err
 	}
 	edited, statusErr := u.editedAmong(changes)
-	if statusErr != nil || len(edited) == 0 {
+	if statusErr != nil {
 		return errors.Join(err, statusErr)
+	}
+	if len(edited) == 0 {
+		return err
 	}
 	if own := slices.DeleteFunc(seq.Map(edited, pathOf), u.Mergeable); len(own) > 0 {
 		return &InTheWayError{own}
@@ -62,8 +65,8 @@ func (u Update) Apply() error {
 
 func pathOf(change git.EntryDiff) string { return change.Path }
 
-// try gives the edited files their merged text first. Git then finds the index as
-// it wants it, and leaves those alone.
+// try makes one attempt at the update. The edited files get their merged text first, and their
+// new version in the index, so that git's fast-forward finds nothing to do in them.
 func (u Update) try(changes, edited []git.EntryDiff) error {
 	merges, err := u.mergeEdits(edited)
 	if err != nil {
@@ -80,8 +83,8 @@ func (u Update) try(changes, edited []git.EntryDiff) error {
 
 var errMoved = errors.New("you have moved HEAD meanwhile")
 
-// write looks at HEAD as late as it can, since git would fast-forward any branch
-// from any commit, and so bring back one that the user has just dropped.
+// write changes the files and moves the branch. It checks HEAD as late as it can: git would
+// fast-forward from any earlier commit, and so bring back a commit that the user has just dropped.
 func (u Update) write(merges []merge) error {
 	now, err := u.Git.Checkout()
 	if err != nil {
@@ -112,7 +115,7 @@ func (u Update) editedAmong(changes []git.EntryDiff) ([]git.EntryDiff, error) {
 	}), err
 }
 
-// A merge is a file as the user has edited it, and as it is with the change too.
+// A merge has a file's text with the user's edits, and its text with both those edits and the update.
 type merge struct {
 	path           string
 	edited, merged []byte
@@ -141,7 +144,7 @@ func (u Update) mergeEdits(edited []git.EntryDiff) (merges []merge, err error) {
 }
 
 func (u Update) mergeEdit(change git.EntryDiff) (merge, error) {
-	// These are as a checkout would write them, with the user's line ends.
+	// --filters gives both versions as a checkout would write them, with the user's line endings.
 	var base, target strings.Builder
 	_, baseErr := u.Git.Call(git.Call{Stdout: &base}, "cat-file", "--filters", "--path="+change.Path, string(change.Old.ID))
 	_, targetErr := u.Git.Call(git.Call{Stdout: &target}, "cat-file", "--filters", "--path="+change.Path, string(change.New.ID))
@@ -160,10 +163,10 @@ func (u Update) mergeEdit(change git.EntryDiff) (merge, error) {
 	return merge{change.Path, edited, merged}, nil
 }
 
-// draftSuffix names a merged file until it takes the edited one's place.
+// draftSuffix ends the temporary name of a merged file.
 const draftSuffix = ".gsd-state-new"
 
-// replace gives a file its merged text in one step, unless the user has saved it again.
+// replace gives a file its merged text in one step, unless the user has edited the file since the merge.
 func (u Update) replace(m merge) error {
 	file := u.path(m.path)
 	info, err := os.Stat(file)
@@ -201,7 +204,7 @@ func hasFile(top, name string) bool {
 	return err == nil && !info.IsDir() && !isBelowFile(top, name)
 }
 
-// isBelowFile reports whether a file or a link has the place of a folder above a name.
+// isBelowFile reports whether a path such as a/b is blocked because a is a file or a link.
 func isBelowFile(top, name string) bool {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if info, err := os.Lstat(filepath.Join(top, filepath.FromSlash(dir))); err == nil && !info.IsDir() {

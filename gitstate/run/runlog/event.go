@@ -10,10 +10,10 @@ import (
 	"time"
 )
 
-// A Kind is what an Event tells.
+// A Kind is the type of an Event.
 type Kind string
 
-// These are about the run.
+// These kinds are about the run as a whole.
 const (
 	Start    Kind = "start"
 	Scope    Kind = "scope"
@@ -45,8 +45,8 @@ const (
 	Halted Kind = "halted"
 )
 
-// Carried ends an attempt at a step whose checks are to pass later. Its outcome
-// is the success that follows once it lands.
+// Carried ends an attempt at a step that is meant to leave the checks failing. It is no
+// outcome: a Success follows when the step lands together with the next one.
 const Carried Kind = "carried"
 
 // These say why a step is passed over.
@@ -81,7 +81,7 @@ func (k Kind) Heading() string {
 // An Ending is why a run ended.
 type Ending string
 
-// An End event has one of the first four. A run without one has the others.
+// An End event has Done, Left, Stopped or Broke. A run with no End event is Running or Killed.
 const (
 	Done    Ending = "done"
 	Left    Ending = "left"
@@ -101,7 +101,7 @@ type Event struct {
 	Attempt int    `json:"attempt,omitzero"`
 	Agent   string `json:"agent,omitempty"`
 	Message string `json:"message,omitempty"`
-	// Branch is the one that a run's work lands on. Its start has it.
+	// Branch is the one that a run's work lands on. Only a Start event has it.
 	Branch string `json:"branch,omitempty"`
 	// Cause is that of a wait or a halt: limit, outage, account, permission or budget.
 	Cause string `json:"cause,omitempty"`
@@ -114,15 +114,15 @@ type Event struct {
 	Log     string  `json:"log,omitempty"`
 	// CheckLog is the log of the last check that ran.
 	CheckLog string `json:"check_log,omitempty"`
-	// OldCheckLog is a success's. It is the log of the checks as they were, if those failed.
+	// OldCheckLog is set in a success that fails the checks as they were before the work. It is their log.
 	OldCheckLog string `json:"old_check_log,omitempty"`
-	// Usage and Session are an outcome's. The agent program knows the attempt by that session.
+	// Usage and Session are set in outcomes. Session is the agent program's own id for the attempt.
 	Usage
 	Session string `json:"session,omitempty"`
 	// Branches hold work on the task that is not merged.
 	Branches []string `json:"branches,omitempty"`
-	// Kept is a private folder beside the log, with what a deleted workspace alone held.
-	// A success has it, or a note about the task.
+	// Kept is a private folder beside the log, with the work that existed only in a deleted
+	// workspace. It is set in a success, or in a note about the task.
 	Kept string `json:"kept,omitempty"`
 	// Also are the other plans that an attempt completed.
 	Also   []string `json:"also,omitempty"`
@@ -154,7 +154,7 @@ func (e Event) Duration() time.Duration { return time.Duration(e.Seconds * float
 // Label names the task, as in "02-01 Sign in".
 func (e Event) Label() string { return strings.TrimSpace(e.Task + " " + e.Title) }
 
-// Logs returns those that the event has.
+// Logs returns the file names of all the event's logs.
 func (e Event) Logs() []string {
 	return slices.DeleteFunc([]string{e.Log, e.CheckLog, e.OldCheckLog}, func(log string) bool { return log == "" })
 }
@@ -171,4 +171,21 @@ func Span(d time.Duration) string {
 	default:
 		return fmt.Sprintf("%dh%02dm", whole/time.Hour, whole%time.Hour/time.Minute)
 	}
+}
+
+// itSaid separates the run's reason from the agent's own words in a message.
+const itSaid = "; it said: "
+
+// Quote adds an agent's own words to a reason. The result must not be published.
+func Quote(reason, words string) string {
+	if words == "" {
+		return reason
+	}
+	return reason + itSaid + words
+}
+
+// Unquoted returns a message without the agent's own words.
+func Unquoted(message string) string {
+	reason, _, _ := strings.Cut(message, itSaid)
+	return reason
 }

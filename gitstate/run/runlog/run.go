@@ -28,7 +28,7 @@ type Run struct {
 	Attempts []Event `json:"attempts"`
 	// Left are the steps that it passed over, and why.
 	Left []Event `json:"left"`
-	// Kept are the events that name a folder with what a deleted workspace alone held.
+	// Kept are the events that name a folder with work saved from a deleted workspace.
 	Kept []Event `json:"kept,omitempty"`
 	// Usage is that of all attempts, and Tasks has it by task.
 	Usage
@@ -53,13 +53,13 @@ func (r *Run) Add(e Event) {
 	case e.Kind.IsLeft():
 		r.Left = append(r.Left, e)
 	case e.Kind.IsOutcome():
-		e.Output = "" // the log has it, and a long night has many
+		e.Output = "" // the log has the output, and a long night has many attempts
 		r.Attempts = append(r.Attempts, e)
 	}
 	if e.Usage != (Usage{}) {
 		r.Usage, r.Tasks[e.Task] = r.Plus(e.Usage), r.Tasks[e.Task].Plus(e.Usage)
 	}
-	if e.Kind == Attempt { // an answer has let it go on
+	if e.Kind == Attempt { // a step that was set aside has been taken up again
 		r.Left = slices.DeleteFunc(r.Left, func(left Event) bool { return left.Task == e.Task })
 	}
 	if e.Ending == Done {
@@ -106,4 +106,23 @@ func (r *Run) State() string {
 		return "killed; a new run goes on from there"
 	}
 	return r.Message
+}
+
+// Live is a run that is under way.
+type Live struct {
+	// Attempts are those that have not ended. There are none during a pause.
+	Attempts []LiveAttempt `json:"attempts"`
+}
+
+// A LiveAttempt is an attempt that has not ended.
+type LiveAttempt struct {
+	Task    string    `json:"task"`
+	Title   string    `json:"title"`
+	Attempt int       `json:"attempt"`
+	Agent   string    `json:"agent"`
+	Began   time.Time `json:"began"`
+	// Log is empty until its agent starts.
+	Log string `json:"log"`
+	// Stage is "opening", "working", "judging", "moving" or "closing".
+	Stage string `json:"stage"`
 }

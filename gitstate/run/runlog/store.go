@@ -3,15 +3,19 @@ package runlog
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 const (
 	eventsFile = "events.jsonl"
-	// keptRuns bounds the disk that logs take.
+	// keptRuns is the number of runs whose logs are kept.
 	keptRuns = 10
 	// KeptSuffix ends the name of a folder among a run's logs that has the only copy of some work.
 	KeptSuffix = ".kept"
@@ -22,12 +26,12 @@ type Store string
 
 // A Journal is the record of a run that is under way.
 type Journal struct {
-	// Dir is for the run's logs too.
+	// Dir holds the events, and the run's logs.
 	Dir  string
 	file *os.File
 }
 
-// Begin starts the record of a run, and deletes those of the oldest ones.
+// Begin starts the record of a run, and deletes the logs of the oldest runs.
 func (s Store) Begin(now time.Time) (*Journal, error) {
 	s.Prune(keptRuns - 1)
 	dir := filepath.Join(string(s), now.UTC().Format("20060102-150405.000"))
@@ -46,7 +50,7 @@ func (s Store) Prune(keep int) {
 	}
 }
 
-// KeptFolders lists those that have the only copy of some work.
+// KeptFolders lists the folders of all runs that have the only copy of some work.
 func (s Store) KeptFolders() (folders []string) {
 	for _, dir := range s.dirs() {
 		entries, _ := os.ReadDir(dir)
@@ -59,7 +63,7 @@ func (s Store) KeptFolders() (folders []string) {
 	return folders
 }
 
-// deleteLogs leaves the work that a run has kept. After an error the next run tries again.
+// deleteLogs deletes a run's directory, except for its kept folders. After an error the next run tries again.
 func deleteLogs(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
@@ -70,7 +74,7 @@ func deleteLogs(dir string) {
 	_ = os.Remove(dir)
 }
 
-// Write adds an event. The work goes on if that fails.
+// Write adds an event. A failure to write does not stop the run.
 func (j *Journal) Write(e Event) { _ = json.NewEncoder(j.file).Encode(e) }
 
 // Close ends the record.
@@ -125,4 +129,25 @@ func (s Store) Runs(since time.Time, live bool) []Run {
 		}
 	}
 	return slices.DeleteFunc(runs, func(r Run) bool { return r.Ending != Running && r.Last.Before(since) })
+}
+
+// Tail returns the last lines of a log, without its colours.
+func Tail(log string) (string, error) {
+	const mostBytes, mostLines = 4 << 10, 20
+	file, err := os.Open(log)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return "", err
+	}
+	end, err := io.ReadAll(io.NewSectionReader(file, max(info.Size()-mostBytes, 0), mostBytes))
+	if err != nil {
+		return "", err
+	}
+	text := textfile.WithoutColours(strings.ReplaceAll(strings.ToValidUTF8(string(end), ""), "\r\n", "\n"))
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	return strings.Join(lines[max(len(lines)-mostLines, 0):], "\n"), nil
 }

@@ -12,21 +12,21 @@ import (
 type Usage struct {
 	// CostUSD is nil if the program names no price.
 	CostUSD *float64 `json:"cost_usd,omitempty"`
-	// Tokens are those read and written, from a cache too.
+	// Tokens counts input and output tokens, including cached ones.
 	Tokens int64 `json:"tokens,omitzero"`
 }
 
-// Plus returns the sum of two.
+// Plus returns the sum of two Usages.
 func (u Usage) Plus(more Usage) Usage {
 	if more.CostUSD != nil {
-		// Rounding keeps a long sum of cents free of binary dust.
+		// Without rounding, 0.1 + 0.2 would be shown as 0.30000000000000004.
 		u.CostUSD = new(math.Round((u.Cost()+more.Cost())*1e9) / 1e9)
 	}
 	u.Tokens += more.Tokens
 	return u
 }
 
-// Cost is 0 if it is not known.
+// Cost returns the cost in dollars, or 0 if it is not known.
 func (u Usage) Cost() float64 {
 	if u.CostUSD == nil {
 		return 0
