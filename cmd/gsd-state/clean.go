@@ -22,10 +22,13 @@ func cleanCommand() *cobra.Command {
 	asJSON := defineJSON(cmd)
 	cmd.RunE = onRepo(func(repo *gitstate.Repo, _ []string) error {
 		cleaning, err := repo.Clean(*force)
+		foundNothing := len(cleaning.Removed)+len(cleaning.Kept) == 0
 		switch {
-		case cleaning.Removed == nil:
+		case foundNothing && err != nil:
 		case *asJSON:
 			err = errors.Join(err, printJSON(cleaning))
+		case foundNothing:
+			fmt.Println("No workspace or branch is left.")
 		default:
 			printCleaning(cleaning)
 		}
@@ -41,10 +44,7 @@ func printCleaning(c run.Cleaning) {
 	for _, left := range c.Kept {
 		fmt.Printf("Kept the %s %s, which alone has: %s\n", left.Kind, nearPath(left.Name), printable(left.Holds))
 	}
-	switch {
-	case len(c.Kept) > 0:
+	if len(c.Kept) > 0 {
 		say("hint: `gsd-state clean --force` deletes these too; a run goes on from the workspace or branch of an open task")
-	case len(c.Removed) == 0:
-		fmt.Println("No workspace or branch is left.")
 	}
 }

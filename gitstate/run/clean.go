@@ -49,26 +49,28 @@ type cleaner struct {
 // Clean removes what runs have left. Without force it keeps what holds the only
 // copy of something, and the last run's logs. It never removes work that has landed.
 func Clean(repo state.Repo, force bool) (Cleaning, error) {
-	home := HomeOf(repo.Git)
-	lock, err := home.lock()
-	if err != nil {
-		return Cleaning{}, err
+	k := &cleaner{
+		Cleaning: Cleaning{Removed: []Leftover{}, Kept: []Leftover{}},
+		repo:     repo, git: git.Client{Top: repo.Git.Top}, home: HomeOf(repo.Git), force: force,
 	}
-	defer lock.Release()
-	if slices.ContainsFunc(home.others(), Home.isRunning) {
-		return Cleaning{}, errors.New("a run is at work in another working tree of this clone; let it end first")
-	}
-	processes, err := home.supervise()
-	if err != nil {
-		return Cleaning{}, err
-	}
-	defer processes.Close()
-	k := &cleaner{Cleaning: Cleaning{Removed: []Leftover{}, Kept: []Leftover{}}, repo: repo, git: git.Client{Top: repo.Git.Top}, home: home, force: force}
-	err = k.clean()
+	err := k.cleanBetweenRuns()
 	return k.Cleaning, err
 }
 
-func (k *cleaner) clean() error {
+func (k *cleaner) cleanBetweenRuns() error {
+	lock, err := k.home.lock()
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	if slices.ContainsFunc(k.home.others(), Home.isRunning) {
+		return errors.New("a run is at work in another working tree of this clone; let it end first")
+	}
+	processes, err := k.home.supervise()
+	if err != nil {
+		return err
+	}
+	defer processes.Close()
 	records, err := k.home.records()
 	if err != nil {
 		return err
@@ -82,6 +84,10 @@ func (k *cleaner) clean() error {
 	if k.origin, err = workspace.NewOrigin(k.git); err != nil {
 		return err
 	}
+	return k.clean(records)
+}
+
+func (k *cleaner) clean(records []*stepRecord) error {
 	for _, rec := range records {
 		if err := k.cleanWorkspace(rec); err != nil {
 			return err

@@ -98,7 +98,6 @@ func (r *run) openBranch(v state.View) (*branch.Branch, error) {
 	if r.scope, err = scopeOf(s, target.Here, r.Only); err != nil {
 		return nil, err
 	}
-	r.uncommitted = status.Reader{Repo: v.Repo, Disk: v.Projects.Disk}.Uncommitted(s)
 	return target, nil
 }
 
@@ -127,14 +126,23 @@ func (r *run) introduce() error {
 	if beside, why := r.origin.IsBeside(); !beside {
 		r.note(fmt.Sprintf("the workspaces are in %s, since %s", filepath.Dir(r.checks.dir), why))
 	}
-	uncommitted, err := workspace.Uncommitted(r.git, r.branch.Untracked)
+	return r.introduceChecks()
+}
+
+// readUncommitted finds what the user has not committed. It must come after recover, or the
+// files of a landing that was killed halfway would look like the user's own edits.
+func (r *run) readUncommitted() error {
+	files, err := workspace.Uncommitted(r.git, r.branch.Untracked)
 	if err != nil {
 		return err
 	}
-	if len(uncommitted) > 0 {
-		r.note("the agents and the checks do not see what you have not committed: " + notice.Abridge(uncommitted, notice.Few))
+	if len(files) > 0 {
+		r.note("the agents and the checks do not see what you have not committed: " + notice.Abridge(files, notice.Few))
 	}
-	return r.introduceChecks()
+	return r.branch.ReadTip(func(v state.View, s *state.State) error {
+		r.uncommitted = status.Reader{Repo: v.Repo, Disk: v.Projects.Disk}.Uncommitted(s)
+		return nil
+	})
 }
 
 func (r *run) introduceBranch() error {

@@ -157,7 +157,10 @@ func (r *run) schedule(ctx context.Context, stopNow context.CancelCauseFunc, old
 		if err := errors.Join(r.introduce(), r.trySigning()); err != nil {
 			return err
 		}
-		return r.recover(ctx, oldClaims)
+		if err := r.recover(ctx, oldClaims); err != nil {
+			return err
+		}
+		return r.readUncommitted()
 	})
 	if err != nil {
 		return s.End(ctx, err), err
@@ -192,7 +195,7 @@ func FirstPrompt(repo *git.Repo, options Options) (prompt string, err error) {
 		}
 		r.introduceAgents()
 	}
-	if err := r.introduceChecks(); err != nil {
+	if err := errors.Join(r.introduceChecks(), r.readUncommitted()); err != nil {
 		return "", err
 	}
 	s := r.newScheduler(schedule.Controls{})
