@@ -98,6 +98,7 @@ func (w *fakeWorker) Attempt(ctx context.Context, o Order) (Result, error) {
 		'w': {Exit: met(agent.Limit)},
 		'W': {Exit: agent.Exit{Report: agent.Report{Trouble: agent.Trouble{Cause: agent.Limit, Reset: time.Time{}.Add(3 * time.Hour)}}}},
 		'h': {Exit: met(agent.Permission)},
+		'b': {Exit: met(agent.Budget)},
 		'd': {Exit: agent.Exit{Failed: true, Status: "exit status 2", Report: agent.Report{LastWords: "unknown flag"}}},
 	}[moves[0]]
 	if moves[0] == 'e' {
