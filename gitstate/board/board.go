@@ -67,7 +67,7 @@ func (b *Board) List(status string) (Listing, error) {
 	if err != nil {
 		return Listing{}, err
 	}
-	listing := Listing{Items: p.items(), Counts: Counts{len(p.withStatus(Available)), len(p.withStatus(InProgress)), len(p.withStatus(Completed))}}
+	listing := Listing{Items: p.items(), Counts: p.counts()}
 	if only != "" && only != "all" {
 		listing.Items = slices.DeleteFunc(listing.Items, func(item Item) bool { return item.Status != only })
 	}

@@ -1,11 +1,9 @@
 package board
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -52,20 +50,32 @@ func isBullet(text string) bool {
 	return text == "-" || text == "*" || text == "+"
 }
 
-var (
-	// claimTag matches "[IP:agent-1]", in any letter case.
-	claimTag = lazyregexp.New(`\[[Ii][Pp]:([^\[\]]*)\]`)
-	// tagOpenings escapes the bracket of whatever looks like the start of a claim tag.
-	tagOpenings = strings.NewReplacer("[IP:", "&#91;IP:", "[Ip:", "&#91;Ip:", "[iP:", "&#91;iP:", "[ip:", "&#91;ip:")
-)
+// A claimTag is a text such as "[IP:agent-1]", in any letter case, with its offsets in a line.
+type claimTag struct {
+	start, end int
+	agent      string
+}
 
-// findTags returns the offsets of each claim tag that names an agent, and of the agent's id in it.
-func findTags(text string) [][]int {
-	if !strings.Contains(text, "[") {
-		return nil // most lines need no regular expression
+// tagOpenings escapes the bracket of whatever looks like the start of a claim tag.
+var tagOpenings = strings.NewReplacer("[IP:", "&#91;IP:", "[Ip:", "&#91;Ip:", "[iP:", "&#91;iP:", "[ip:", "&#91;ip:")
+
+// findTags returns the claim tags that name an agent, and have no bracket inside.
+func findTags(text string) (tags []claimTag) {
+	const opening = "[IP:"
+	for start := range len(text) - len(opening) {
+		if text[start] != '[' || !strings.EqualFold(text[start:start+len(opening)], opening) {
+			continue
+		}
+		rest := text[start+len(opening):]
+		length := strings.IndexAny(rest, "[]")
+		if length < 0 || rest[length] != ']' {
+			continue
+		}
+		if agent := markdown.OneLine(rest[:length]); agent != "" {
+			tags = append(tags, claimTag{start, start + len(opening) + length + 1, agent})
+		}
 	}
-	tags := claimTag().FindAllStringSubmatchIndex(text, -1)
-	return slices.DeleteFunc(tags, func(at []int) bool { return markdown.OneLine(text[at[2]:at[3]]) == "" })
+	return tags
 }
 
 // cutTags takes the claim tags out of text, and returns the agent of the first tag.
@@ -76,19 +86,19 @@ func cutTags(text string) (rest, owner string) {
 	}
 	var kept strings.Builder
 	from := 0
-	for _, at := range tags {
-		before, after := text[from:at[0]], text[at[1]:]
+	for _, tag := range tags {
+		before, after := text[from:tag.start], text[tag.end:]
 		if after == "" || after[0] == ' ' || after[0] == '\t' {
 			before = strings.TrimSuffix(before, " ")
 		}
 		kept.WriteString(before)
-		from = at[1]
+		from = tag.end
 	}
 	rest = kept.String() + text[from:]
 	if len(findTags(rest)) > 0 {
 		rest = tagOpenings.Replace(rest) // the text around a tag has joined to form another, as in "[IP:[IP:a]b]"
 	}
-	return rest, markdown.OneLine(text[tags[0][2]:tags[0][3]])
+	return rest, tags[0].agent
 }
 
 // escape keeps a description from being read as another item, a claim tag, a table cell or

@@ -98,8 +98,12 @@ func (p *page) filter(keep func(entry) bool) []entry {
 	return kept
 }
 
-func (p *page) withStatus(status Status) []entry {
-	return p.filter(func(e entry) bool { return e.Status == status })
+func (p *page) counts() Counts {
+	n := map[Status]int{}
+	for _, e := range p.entries {
+		n[e.Status]++
+	}
+	return Counts{n[Available], n[InProgress], n[Completed]}
 }
 
 // entriesIn returns the entries on the lines from up to but not including to.
