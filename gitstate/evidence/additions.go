@@ -10,15 +10,17 @@ import (
 )
 
 var (
-	word     = lazyregexp.New(`\w+`)
+	word = lazyregexp.New(`\w+`)
+	// declares matches the first line of a function, type or variable, and captures its name.
 	declares = lazyregexp.New(`^\s*(?:(?:[\w()]+\s+)*?(?:func(?:\s*\([^)]*\))?|def|fn|fun|function|class|struct|interface|enum|type|mod|const|let|var|val)\s+(\w+)|` +
 		`(\w+)\s*(?::[^=]+)?=[^=]|(?:private|public|protected|internal|static|void)\b[^(=]*?(\w+)\s*[(=])`)
-	// hook matches the names and annotations of code that a test runner calls by itself, such
+	// runnerHook matches the names and annotations of code that a test runner calls by itself, such
 	// as setUp.
-	hook = lazyregexp.New(`(?i)\b(set_?up|tear_?down|before|after|__|pytest(mark|_)|load_tests|collect_ignore|autouse|fail|(init|initialize|run|TestMain|Test(Initialize|Cleanup))\b)`)
+	runnerHook = lazyregexp.New(`(?i)\b(set_?up|tear_?down|before|after|__|pytest(mark|_)|load_tests|collect_ignore|autouse|fail|(init|initialize|run|TestMain|Test(Initialize|Cleanup))\b)`)
 	// harmless matches a docstring, a block of Go's constants or variables, and one of the macros with which Rust makes tests.
 	harmless = lazyregexp.New(`^("""|'''|(const|var) \(\n|\w+!\s*[({])`)
 
+	// isImport matches an import statement, and importWord each module or name in one.
 	isImport   = lazyregexp.New(`^((import|from|use|using|require|require_relative)\s|(const|let|var)\s[^=]*=\s*require\()`)
 	importWord = lazyregexp.New(`"[^"]*"|'[^']*'|[\w.:*$\\]+(\s+as\s+\w+)?`)
 	lastWord   = lazyregexp.New(`([\w-]+|\*)\W*$`)
@@ -35,33 +37,40 @@ func (c clause) name() string {
 // onlyAdds reports whether a test file's old tests are all unchanged, and nothing new in the
 // file can affect them. In doubt it returns false, which only costs an extra run of the
 // checks.
-func (d *dialect) onlyAdds(before, after []clause) bool {
+func (l *language) onlyAdds(before, after []clause) bool {
 	used := map[string]bool{}
 	for _, c := range before {
 		for _, name := range word().FindAllString(c.code(), -1) {
 			used[name] = true
 		}
 	}
-	return d.extends(before, after, used)
+	return l.extends(before, after, used)
 }
 
-// extends does the work of onlyAdds for one level of nesting. Used has every word in the old
+// extends does the work of onlyAdds for one level of nesting. used has every word in the old
 // code.
-func (d *dialect) extends(before, after []clause, used map[string]bool) bool {
+func (l *language) extends(before, after []clause, used map[string]bool) bool {
 	isCode := func(c clause) bool { return c.code() != "" && !isImport().MatchString(c.code()) }
-	missing := seq.Filter(before, isCode)
-	for _, c := range seq.Filter(after, isCode) {
-		switch {
-		case len(missing) > 0 && d.keeps(missing[0], c, used):
-			missing = missing[1:]
-		case !d.standsApart(c, before, used):
+	isKept := func(old, c clause) bool { return l.keeps(old, c, used) }
+	mayBeNew := func(c clause) bool { return l.isIndependent(c, before, used) }
+	return onlyInserts(seq.Filter(before, isCode), seq.Filter(after, isCode), isKept, mayBeNew) && keepsImports(before, after)
+}
+
+// onlyInserts reports whether after has all the clauses of before in their order, and between
+// them only clauses for which mayBeNew is true.
+func onlyInserts(before, after []clause, isKept func(old, c clause) bool, mayBeNew func(clause) bool) bool {
+	for _, c := range after {
+		if len(before) > 0 && isKept(before[0], c) {
+			before = before[1:]
+		} else if !mayBeNew(c) {
 			return false
 		}
 	}
-	return len(missing) == 0 && keepsImports(before, after)
+	return len(before) == 0
 }
 
-func (d *dialect) keeps(before, after clause, used map[string]bool) bool {
+// keeps reports whether a clause is unchanged, or has only gained tests or test cases.
+func (l *language) keeps(before, after clause, used map[string]bool) bool {
 	if before.code() == after.code() {
 		return true
 	}
@@ -69,35 +78,37 @@ func (d *dialect) keeps(before, after clause, used map[string]bool) bool {
 	case before.head != after.head:
 		return false
 	case before.isContainer():
-		return before.marks == after.marks && d.extends(d.clausesOf(before.body), d.clausesOf(after.body), used)
+		return before.annotations == after.annotations && l.extends(l.clausesOf(before.body), l.clausesOf(after.body), used)
 	}
 	// With the @ removed, decorators parse as calls, so that a table of cases in one can be
 	// compared.
-	decorators := func(c clause) []clause { return d.outline(strings.ReplaceAll(c.marks, "@", "")) }
-	isStillMarked := before.marks == after.marks || table().MatchString(before.marks) && d.addsCases(decorators(before), decorators(after), outsideTables)
-	return isStillMarked && d.addsCases(d.clausesOf(before.body), d.clausesOf(after.body), depthBelow(before.head, outsideTables))
+	decorators := func(c clause) []clause { return l.outline(strings.ReplaceAll(c.annotations, "@", "")) }
+	isStillMarked := before.annotations == after.annotations || table().MatchString(before.annotations) && l.addsCases(decorators(before), decorators(after), outsideTables)
+	return isStillMarked && l.addsCases(l.clausesOf(before.body), l.clausesOf(after.body), depthBelow(before.head, outsideTables))
 }
 
-// standsApart reports whether a new clause cannot affect the old tests: it is a new test, or a
+// isIndependent reports whether a new clause cannot affect the old tests: it is a new test, or a
 // helper whose name they do not use.
-func (d *dialect) standsApart(c clause, siblings []clause, used map[string]bool) bool {
+func (l *language) isIndependent(c clause, siblings []clause, used map[string]bool) bool {
 	name := c.name()
 	switch {
-	case d.meddlesWithOthers(c.marks + c.head + strings.Join(c.body, "")):
+	case l.affectsOtherTests(c.annotations + c.head + strings.Join(c.body, "")):
 		return false
-	case len(d.scan([]byte(c.text()))) > 0: // it is a test, which in Python would replace an old one of the same name
+	case len(l.scan(c.text())) > 0: // in Python, a new test replaces an old test of the same name
 		return name == "" || name == "_" || !slices.ContainsFunc(siblings, func(old clause) bool { return old.name() == name })
 	}
-	return harmless().MatchString(strings.TrimSpace(c.head)+"\n") || name != "" && !used[name] && !hook().MatchString(c.marks+name)
+	return harmless().MatchString(strings.TrimSpace(c.head)+"\n") || name != "" && !used[name] && !runnerHook().MatchString(c.annotations+name)
 }
 
-// meddlesWithOthers reports whether some code could silence tests that are elsewhere.
-func (d *dialect) meddlesWithOthers(code string) bool {
+// affectsOtherTests reports whether some code could keep other tests from running or failing, as
+// os.Exit(0) or it.only does.
+func (l *language) affectsOtherTests(code string) bool {
 	isFocused := func(test testCase) bool { return test.state&focused != 0 }
-	return matches(d.meddling, code) || slices.ContainsFunc(d.scan([]byte(code)), isFocused)
+	return l.sideEffect != nil && l.sideEffect.MatchString(code) || slices.ContainsFunc(l.scan(code), isFocused)
 }
 
-// keepsImports reports whether each name that the old tests knew still means the same.
+// keepsImports reports whether each name that the old tests could use is still imported from
+// the same module, and is not hidden by a new import.
 func keepsImports(before, after []clause) bool {
 	old, all := importsOf(before), importsOf(after)
 	taken := append(seq.Map(old, localName), "*")
@@ -142,6 +153,7 @@ func moduleAmong(words []string) int {
 	return -1
 }
 
+// localName returns the name by which the code knows an import: c for "a::b as c".
 func localName(imported string) string {
 	if name := lastWord().FindStringSubmatch(imported); name != nil {
 		return name[1]
@@ -152,8 +164,67 @@ func localName(imported string) string {
 var snapshotStart = lazyregexp.New("(?m)^(exports\\[`|# name: )")
 
 // onlyAddsSnapshots reports whether a snapshot file still has all its old snapshots.
-func onlyAddsSnapshots(r rewrite) bool {
-	before := seq.Map(snapshotStart().Split(r.before, -1), strings.TrimSpace)
-	after := seq.Map(snapshotStart().Split(r.after, -1), strings.TrimSpace)
+func onlyAddsSnapshots(c change) bool {
+	before := seq.Map(snapshotStart().Split(c.before, -1), strings.TrimSpace)
+	after := seq.Map(snapshotStart().Split(c.after, -1), strings.TrimSpace)
 	return len(before) > 1 && !slices.ContainsFunc(before, func(snapshot string) bool { return !slices.Contains(after, snapshot) })
+}
+
+var (
+	// table matches the line that declares a table of test cases. rows matches a later line
+	// that opens its rows.
+	table = lazyregexp.New(`(?i)^\s*(\w+ )?(tests|\w*cases|table|tcs)\b[^=]*=[^=]*[\[{]\s*$|range (\[\]|map\[\w+\])struct|\.each\(\[|parametrize\(`)
+	rows  = lazyregexp.New(`^\s*(\}\{|\[)\s*$`)
+	// tableRow and assertion match a new case. earlyExit matches code, such as a return or a
+	// skip, that could keep the other cases from running.
+	tableRow  = lazyregexp.New(`^([{(\["']|pytest\.param\()`)
+	assertion = lazyregexp.New(`(?s)^((self\.|t\.)?[aA]ssert|(await )?expect\(|require\.|t\.Run\(|if .*\bt\.(Error|Fatal))`)
+	earlyExit = lazyregexp.New(`(?i)\b(return|continue|break|goto|_?exit|goexit|only|focus|skip\w*)\b`)
+)
+
+// A depth says where some lines are in relation to a table of cases. The inside of a row
+// counts as outsideTables, since adding to a row changes what it expects.
+type depth int
+
+const (
+	outsideTables depth = iota
+	beforeRows
+	amongRows
+)
+
+// depthBelow returns the depth of the lines below a clause's head. outer is the clause's own.
+func depthBelow(head string, outer depth) depth {
+	switch {
+	case outer == beforeRows && rows().MatchString(head):
+		return amongRows
+	case !table().MatchString(head):
+		return outsideTables
+	case strings.Contains(head, "struct") || strings.HasSuffix(head, "(\n"):
+		return beforeRows
+	}
+	return amongRows
+}
+
+// addsCases reports whether the inside of a test has gained nothing but assertions,
+// or rows of a table.
+func (l *language) addsCases(before, after []clause, at depth) bool {
+	isCode := func(c clause) bool { return c.head != "" || c.annotations != "" }
+	isKept := func(old, c clause) bool {
+		return old.annotations+old.head == c.annotations+c.head && l.addsCases(l.clausesOf(old.body), l.clausesOf(c.body), depthBelow(old.head, at))
+	}
+	mayBeNew := func(c clause) bool {
+		isCase := assertion().MatchString(c.code()) || at == amongRows && tableRow().MatchString(c.code())
+		return isCase && !earlyExit().MatchString(c.code())
+	}
+	return onlyInserts(seq.Filter(before, isCode), seq.Filter(after, isCode), isKept, mayBeNew) && expectedOutput(before) == expectedOutput(after)
+}
+
+// expectedOutput returns the "// Output:" comment with which an example in Go ends.
+func expectedOutput(clauses []clause) string {
+	var comments strings.Builder
+	for _, c := range clauses {
+		comments.WriteString(c.lead)
+	}
+	_, output, _ := strings.Cut(strings.ReplaceAll(comments.String(), "Output:", "output:"), "output:")
+	return output
 }

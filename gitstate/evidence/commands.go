@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// wrappers run the command that follows their own options.
+	// wrappers are the words that may stand before a command, as in "timeout 60 make test".
 	wrappers = "env cross-env exec command time timeout nice nohup xvfb-run if elif while then else do ! { . source uv poetry pipenv bundle npx run"
-	// shells and interpreters run the script that they are given.
+	// shells and interpreters run the script that is their first argument.
 	shells          = "sh bash dash zsh ksh"
 	interpreters    = "pwsh python python[23]* node tsx ts-node deno ruby perl php lua"
 	packageManagers = "npm pnpm yarn bun"
@@ -33,10 +33,10 @@ var recipeFiles = [...]struct {
 	{"nox", "noxfile.py", asSettings},
 }
 
-// targetsOf returns the files that a line of shell would run or read. It understands only
+// filesOfCommand returns the files that a line of shell would run or read. It understands only
 // simple commands.
-func targetsOf(line, dir string) (targets []target) {
-	run := func(file string) { targets = append(targets, target{path: path.Join(dir, file), dir: dir}) }
+func filesOfCommand(line, dir string) (files []usedFile) {
+	run := func(file string) { files = append(files, usedFile{path: path.Join(dir, file), dir: dir}) }
 	for _, words := range commandsOf(line) {
 		for len(words) > 0 && isPreamble(words[0]) {
 			words = words[1:]
@@ -47,7 +47,7 @@ func targetsOf(line, dir string) (targets []target) {
 		run(words[0])
 		program, args := path.Base(words[0]), words[1:]
 		if file := option(args, "--config", "--config-file", "--rcfile"); file != "" {
-			targets = append(targets, target{use: asSettings, path: path.Join(dir, file)})
+			files = append(files, usedFile{use: asSettings, path: path.Join(dir, file)})
 		}
 		switch {
 		case program == "cd":
@@ -57,7 +57,7 @@ func targetsOf(line, dir string) (targets []target) {
 				run(file)
 			}
 		case matchesAny(shells, program):
-			targets = append(targets, shellTargets(args, dir)...)
+			files = append(files, filesOfShell(args, dir)...)
 		case matchesAny(interpreters, program) && option(args, "-m", "-c") == "":
 			run(operand(args))
 		case matchesAny(packageManagers, program):
@@ -66,28 +66,28 @@ func targetsOf(line, dir string) (targets []target) {
 			if script == "t" || script == "" {
 				script = "test"
 			}
-			targets = append(targets, target{use: asScripts, path: path.Join(dir, in, packageFile), dir: path.Join(dir, in), name: script})
+			files = append(files, usedFile{use: asScripts, path: path.Join(dir, in, packageFile), dir: path.Join(dir, in), name: script})
 		default:
-			targets = append(targets, recipesOf(program, args, dir)...)
+			files = append(files, filesOfTaskRunner(program, args, dir)...)
 		}
 	}
-	return targets
+	return files
 }
 
-// shellTargets reads a shell's arguments, whose options may be joined: "-ec LINE",
+// filesOfShell reads a shell's arguments, whose options may be joined: "-ec LINE",
 // "-euo pipefail SCRIPT".
-func shellTargets(args []string, dir string) []target {
+func filesOfShell(args []string, dir string) []usedFile {
 	isLine := false
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
 		case strings.HasPrefix(arg, "--"):
 		case strings.HasPrefix(arg, "-"):
 			isLine = isLine || strings.Contains(arg, "c")
-			i += strings.Count(arg, "o") // each has a value
+			i += strings.Count(arg, "o") // -o takes the next argument as its value
 		case isLine:
-			return targetsOf(arg, dir)
+			return filesOfCommand(arg, dir)
 		default:
-			return []target{{path: path.Join(dir, arg), dir: dir}}
+			return []usedFile{{path: path.Join(dir, arg), dir: dir}}
 		}
 	}
 	return nil
@@ -103,7 +103,8 @@ func isOptionOrVariable(word string) bool {
 	return word == "" || strings.Contains(word, "=") || strings.ContainsAny(word[:1], "-0123456789")
 }
 
-func recipesOf(program string, args []string, dir string) (targets []target) {
+// filesOfTaskRunner returns the files and goals that a task runner such as make would use.
+func filesOfTaskRunner(program string, args []string, dir string) (files []usedFile) {
 	for _, recipe := range recipeFiles {
 		if !matchesAny(recipe.programs, program) {
 			continue
@@ -115,11 +116,11 @@ func recipesOf(program string, args []string, dir string) (targets []target) {
 		}
 		for file := range strings.FieldsSeq(cmp.Or(named, recipe.files)) {
 			for _, goal := range goals {
-				targets = append(targets, target{use: recipe.use, path: path.Join(dir, in, file), dir: path.Join(dir, in), name: goal})
+				files = append(files, usedFile{use: recipe.use, path: path.Join(dir, in, file), dir: path.Join(dir, in), name: goal})
 			}
 		}
 	}
-	return targets
+	return files
 }
 
 // commandsOf splits a line of shell into its commands, and those into words.
@@ -149,7 +150,7 @@ func commandsOf(line string) (commands [][]string) {
 	return commands
 }
 
-// operand returns the first argument that is no option, and not "run".
+// operand returns the first argument that is neither an option nor the word "run".
 func operand(args []string) string {
 	for _, arg := range args {
 		if !strings.HasPrefix(arg, "-") && arg != "run" {

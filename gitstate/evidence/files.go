@@ -35,7 +35,8 @@ func plainText(content []byte) string {
 	return strings.ReplaceAll(string(textfile.UTF8(content)), "\r\n", "\n")
 }
 
-// glob returns the files that a word of a shell names. A plain name need not exist.
+// glob returns the files that a pattern such as checks/*.sh names. A name with no * is returned
+// whether or not the file exists.
 func glob(tree fs.FS, pattern string) []string {
 	if !strings.Contains(pattern, "*") || !fs.ValidPath(pattern) {
 		return []string{pattern}
@@ -44,8 +45,8 @@ func glob(tree fs.FS, pattern string) []string {
 	return files
 }
 
-// upward returns a folder and those above it, up to ".".
-func upward(dir string) []string {
+// foldersUpFrom returns a folder and all the folders above it, up to ".".
+func foldersUpFrom(dir string) []string {
 	dirs := []string{path.Clean(dir)}
 	for dir = dirs[0]; dir != path.Dir(dir); dir = path.Dir(dir) {
 		dirs = append(dirs, path.Dir(dir))
@@ -53,13 +54,24 @@ func upward(dir string) []string {
 	return dirs
 }
 
+// matchesAny reports whether a name matches one of some glob patterns, which blanks separate.
+func matchesAny(patterns, name string) bool {
+	for pattern := range strings.FieldsSeq(patterns) {
+		if matched, _ := path.Match(pattern, name); matched { // our own patterns are well formed
+			return true
+		}
+	}
+	return false
+}
+
 func isBelow(file, dir string) bool { return dir == "." || strings.HasPrefix(file, dir+"/") }
 
-// isIn reports whether any folder above a file matches one of some patterns.
-func isIn(folders, file string) bool {
+// isInFolder reports whether any folder above a file matches one of some patterns.
+func isInFolder(folders, file string) bool {
 	return slices.ContainsFunc(strings.Split(strings.ToLower(path.Dir(file)), "/"), func(folder string) bool { return matchesAny(folders, folder) })
 }
 
+// appendNew appends the items that a list does not have yet.
 func appendNew[T comparable](list []T, items ...T) []T {
 	for _, item := range items {
 		if !slices.Contains(list, item) {
@@ -67,4 +79,20 @@ func appendNew[T comparable](list []T, items ...T) []T {
 		}
 	}
 	return list
+}
+
+// nonBlankLines returns the lines that are not blank, without trailing white space.
+func nonBlankLines(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimRight(line, " \t\n"); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// hasName reports whether a file's name, or its "folder/name", matches one of some patterns.
+func hasName(patterns, file string) bool {
+	dir, name := path.Split(file)
+	return matchesAny(patterns, name) || matchesAny(patterns, path.Base(dir)+"/"+name)
 }

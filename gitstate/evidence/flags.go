@@ -58,16 +58,17 @@ type Work struct {
 	// IsState reports whether a file is a plan or state, which does not count as work. If it
 	// is nil, the task is never flagged for having no work.
 	IsState func(path string) bool
-	// Checks are the commands of the run that landed it, which ran in Dir.
+	// Checks are the commands that a run checked the work with, in the folder Dir.
 	Checks []string
 	Dir    string
 	// Before is the tree before the work. It is needed only with Checks.
 	Before fs.FS
 	// During names the step that the agent was asked to do, if that was not this task.
 	During string
-	// NoChange is the agent's reason for doing no work, and Flaky is set if a check both failed and passed on it.
+	// NoChange is the agent's reason for doing no work.
 	NoChange string
-	Flaky    bool
+	// Flaky is set if a check both failed and passed on the same code.
+	Flaky bool
 }
 
 // A Judge finds the flags of some work. It caches test files, so it is fastest if given a
@@ -83,7 +84,7 @@ type Judge struct {
 // Flags returns the flags of some work, in the order of the kinds. The list is never nil.
 func (j *Judge) Flags(work Work) ([]Flag, error) {
 	flags := []Flag{}
-	edits := net(work.Edits)
+	edits := mergeEdits(work.Edits)
 	if work.IsState != nil && !slices.ContainsFunc(edits, func(e Edit) bool { return !work.IsState(e.Path) }) {
 		flags = append(flags, Flag{Kind: NoWork, Message: strings.TrimSuffix("nothing changed but plans and state: "+work.NoChange, ": ")})
 	}
@@ -95,7 +96,7 @@ func (j *Judge) Flags(work Work) ([]Flag, error) {
 	if err != nil {
 		return nil, err
 	}
-	flags = append(append(flags, tests...), checks...)
+	flags = append(flags, slices.Concat(tests, checks)...)
 	if work.During != "" {
 		flags = append(flags, Flag{Kind: Unasked, Message: "it was completed by an attempt at " + work.During})
 	}
@@ -105,9 +106,9 @@ func (j *Judge) Flags(work Work) ([]Flag, error) {
 	return flags, nil
 }
 
-// net merges successive edits of the same file, and drops those that cancel out. Edits stay
+// mergeEdits merges successive edits of the same file, and drops those that cancel out. Edits stay
 // separate if someone else changed the file in between.
-func net(edits []Edit) []Edit {
+func mergeEdits(edits []Edit) []Edit {
 	var joined []Edit
 	last := map[string]int{}
 	for _, e := range edits {
@@ -128,37 +129,26 @@ func (j *Judge) read(id string) ([]byte, error) {
 	return j.Read(id)
 }
 
-// A rewrite is the text of a file before an edit and after it.
-type rewrite struct {
+// A change is an edit with the file's text before and after it.
+type change struct {
+	Edit
 	before, after string
 	// unread is set if either version could not be read as text.
 	unread bool
 }
 
-func (j *Judge) rewriteOf(e Edit) (rewrite, error) {
+func (j *Judge) changeOf(e Edit) (change, error) {
 	if e.Opaque {
-		return rewrite{unread: true}, nil
+		return change{Edit: e, unread: true}, nil
 	}
 	before, err := j.read(e.Old)
 	if err != nil {
-		return rewrite{}, err
+		return change{}, err
 	}
 	after, err := j.read(e.New)
 	if err != nil {
-		return rewrite{}, err
+		return change{}, err
 	}
-	return rewrite{plainText(before), plainText(after), e.Old != "" && before == nil || e.New != "" && after == nil}, nil
-}
-
-// some lists the first few names.
-func some(names []string) string {
-	const shown, width = 3, 48
-	var listed []string
-	for _, name := range names[:min(len(names), shown)] {
-		listed = append(listed, markdown.Shorten(markdown.OneLine(name), width))
-	}
-	if len(names) > shown {
-		listed = append(listed, "…")
-	}
-	return strings.Join(listed, ", ")
+	isTooLarge := e.Old != "" && before == nil || e.New != "" && after == nil
+	return change{e, plainText(before), plainText(after), isTooLarge}, nil
 }

@@ -16,11 +16,11 @@ import (
 // A Project is a tree in which to look for a test command.
 type Project struct {
 	Tree fs.FS
-	// Files are all of the tree's, sorted as git lists them.
+	// Files are the paths of all the tree's files, sorted as git lists them.
 	Files []string
-	// InCheckout reports whether the user has a file, which git may ignore.
+	// InCheckout reports whether a file is in the user's working tree, even if git ignores it.
 	InCheckout func(file string) bool
-	// IsInstalled reports whether a program is on PATH. A lock file does not prove that.
+	// IsInstalled reports whether a program is on PATH. A yarn.lock does not prove that yarn is.
 	IsInstalled func(program string) bool
 }
 
@@ -28,7 +28,7 @@ type Project struct {
 // folder here, or "" if neither that folder nor one above it has any.
 func (p Project) OwnCheck(here string) (string, error) {
 	finders := []func(dir string) (string, error){p.makeCheck, p.justCheck, p.packageCheck, p.goCheck, p.cargoCheck, p.pythonCheck}
-	for levels, dir := range upward(here) {
+	for levels, dir := range foldersUpFrom(here) {
 		for _, find := range finders {
 			line, err := find(dir)
 			switch {
@@ -44,7 +44,7 @@ func (p Project) OwnCheck(here string) (string, error) {
 	return "", nil
 }
 
-// first returns the path of the first of some names that a folder has, or "".
+// first returns the path of the first file, among some names, that a folder has, or "".
 func (p Project) first(dir, names string) string {
 	for name := range strings.FieldsSeq(names) {
 		file := path.Join(dir, name)
@@ -57,7 +57,7 @@ func (p Project) first(dir, names string) string {
 
 // nearest is like first, but also looks in the folders above.
 func (p Project) nearest(dir, names string) string {
-	return cmp.Or(seq.Map(upward(dir), func(dir string) string { return p.first(dir, names) })...)
+	return cmp.Or(seq.Map(foldersUpFrom(dir), func(dir string) string { return p.first(dir, names) })...)
 }
 
 func (p Project) makeCheck(dir string) (string, error) {
@@ -97,7 +97,7 @@ type packageJSON struct {
 	PackageManager string
 }
 
-// parsePackage leaves out npm's placeholder for a test script.
+// parsePackage reads a package.json, and leaves out npm's placeholder for a test script.
 func parsePackage(content string) (file packageJSON) {
 	_ = json.Unmarshal([]byte(content), &file) // a file that is not JSON runs no script
 	if strings.Contains(file.Scripts["test"], "no test specified") {
@@ -107,7 +107,8 @@ func parsePackage(content string) (file packageJSON) {
 }
 
 var (
-	// watchesUnlessCI matches the runners that wait for changes by default, and watches those that are told to.
+	// watchesUnlessCI matches the test runners that by default wait for changes and never exit.
+	// watches matches a command that asks for that mode.
 	watchesUnlessCI = lazyregexp.New(`\b(vitest|(react-scripts|craco|react-app-rewired) test)\b`)
 	watches         = lazyregexp.New(`--watch(All)?(=true)?(\s|$)|\b(vitest (watch|dev)|nodemon|(mocha|ava|vitest)\b[^&;|]* -w)\b`)
 )
@@ -137,7 +138,7 @@ func (p Project) packageCheck(dir string) (string, error) {
 	if !p.IsInstalled(manager) {
 		manager = "npm"
 	}
-	// The later names are for a test script that cannot be kept from watching.
+	// If the "test" script cannot be kept from waiting for changes, try the usual alternatives.
 	for _, name := range [...]string{"test", "test:ci", "test:run", "test:once"} {
 		if line := scriptLine(manager, name, file.Scripts); line != "" {
 			return line, nil
@@ -227,7 +228,7 @@ func (p Project) pythonCheck(dir string) (string, error) {
 	usesPytest := false
 	for _, file := range p.Files {
 		name := path.Base(file)
-		isTest := matchesAny("test_*.py *_test.py", name) && dialectOf(file) != nil
+		isTest := matchesAny("test_*.py *_test.py", name) && testLanguageOf(file) != nil
 		if !isTest && !matchesAny(mayNamePytest, name) || path.Dir(p.nearest(path.Dir(file), pythonManifests)) != dir {
 			continue
 		}
@@ -236,12 +237,12 @@ func (p Project) pythonCheck(dir string) (string, error) {
 			return "", err
 		}
 		usesPytest = usesPytest || strings.Contains(content, "pytest") || name == "conftest.py" || name == "pytest.ini"
-		if isTest && len(dialectOf(file).scan([]byte(content))) > 0 {
+		if isTest && len(testLanguageOf(file).scan(content)) > 0 {
 			tests = append(tests, file)
 			usesPytest = usesPytest || !strings.Contains(content, "TestCase") || !strings.HasPrefix(name, "test")
 		}
 	}
-	if len(tests) == 0 { // pytest fails without any
+	if len(tests) == 0 { // pytest fails if it finds no test
 		return "", nil
 	}
 	// Use pytest only if the project needs it, since it may not be installed otherwise.
@@ -263,7 +264,7 @@ func (p Project) python(dir string) string {
 	if isLocked && p.IsInstalled(manager) {
 		return manager + " run python"
 	}
-	for levels, above := range upward(dir) {
+	for levels, above := range foldersUpFrom(dir) {
 		for _, venv := range [...]string{".venv", "venv"} {
 			if p.InCheckout(path.Join(above, venv, "pyvenv.cfg")) {
 				return strings.Repeat("../", levels) + venv + "/bin/python"

@@ -1,11 +1,11 @@
 package evidence
 
 import (
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/gsd-state/gsd-state/internal/textfile"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -18,16 +18,20 @@ type Planned struct {
 	NoWork bool
 }
 
-// ReadPlanned reads a PLAN file, whose paths start at dir.
-func ReadPlanned(content []byte, dir string, isState func(path string) bool) Planned {
-	front := markdown.ParseFrontmatter(textfile.UTF8(content))
+// ReadPlanned reads a PLAN file, whose paths start at dir. A missing file plans nothing.
+func ReadPlanned(tree fs.FS, file, dir string, isState func(path string) bool) (Planned, error) {
+	content, err := readFile(tree, file)
+	if err != nil {
+		return Planned{}, err
+	}
+	front := markdown.ParseFrontmatter([]byte(content))
 	var files []string
 	for _, file := range front.List("files_modified") {
 		files = append(files, path.Join(dir, file))
 	}
 	if len(files) == 0 {
-		return Planned{NoWork: strings.EqualFold(front.Value("autonomous"), "false")}
+		return Planned{NoWork: strings.EqualFold(front.Value("autonomous"), "false")}, nil
 	}
 	files = slices.DeleteFunc(files, isState)
-	return Planned{Files: files, NoWork: len(files) == 0}
+	return Planned{Files: files, NoWork: len(files) == 0}, nil
 }

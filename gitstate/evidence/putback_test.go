@@ -75,7 +75,7 @@ func (w work) asTheyWere(t *testing.T) (files, string) {
 		default:
 			delete(tree, r.Path)
 		}
-		if r.IsCause {
+		if r.AffectsOldTests {
 			causes = append(causes, r.Path)
 		}
 	}
@@ -292,7 +292,7 @@ func TestFlagsFollowACheck(t *testing.T) {
 func TestAnOutlineLosesNothing(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"\n", "\n", "    ", "a", "{", "}", `"`, "'", "`", `\`, `"""`, "//", "/*", "*/", "#[test]", "@a", "mod tests ", "r#", "import "})
 	testenv.Property(t, func(t *rapid.T) {
-		d := dialects()[rapid.SampledFrom([]string{".go", ".py", ".js", ".rs", ".rb"}).Draw(t, "language")]
+		d := languageOf(rapid.SampledFrom([]string{".go", ".py", ".js", ".rs", ".rb"}).Draw(t, "language"))
 		code := strings.Join(rapid.SliceOf(pieces).Draw(t, "code"), "") + "\n"
 		clauses := d.outline(code)
 		if got := strings.Join(seq.Map(clauses, clause.text), ""); got != code {

@@ -27,11 +27,11 @@ type buildFile struct {
 	includes []string
 }
 
-// A rule says what makes its targets.
+// A rule is a rule of a Makefile, or a recipe of a justfile.
 type rule struct {
-	// targets and needs are as written. A justfile's recipe has its parameters among its targets.
-	targets, needs string
-	commands       []string
+	// targets and prerequisites are as written. A justfile's recipe has its parameters among its targets.
+	targets, prerequisites string
+	commands               []string
 }
 
 // A recipeLine is a line that is neither blank nor a comment, and the rule that it belongs to,
@@ -61,7 +61,7 @@ func readBuildFile(tree fs.FS, file, dir string) (*buildFile, error) {
 	return build, nil
 }
 
-// add takes a file's rules and variables, and returns the names that it includes.
+// add reads a file's rules and variables, and returns the names of the files that it includes.
 func (b *buildFile) add(content string) (included []string) {
 	for _, line := range recipeLines(content) {
 		if line.rule != nil {
@@ -93,8 +93,8 @@ func recipeLines(content string) (lines []recipeLine) {
 			current.commands = append(current.commands, bare)
 		case hasColon && !strings.HasPrefix(rest, "=") && !assignment().MatchString(text):
 			rest, _, _ = strings.Cut(strings.TrimPrefix(rest, ":"), "#")
-			needs, command, _ := strings.Cut(rest, ";")
-			current = &rule{targets: targets, needs: needs, commands: []string{command}}
+			prerequisites, command, _ := strings.Cut(rest, ";")
+			current = &rule{targets: targets, prerequisites: prerequisites, commands: []string{command}}
 		default:
 			current = nil
 		}
@@ -103,7 +103,7 @@ func recipeLines(content string) (lines []recipeLine) {
 	return lines
 }
 
-// expand replaces the variables that have a plain value.
+// expand replaces each $(NAME) or {{name}} in a text by its value, or by nothing if it has none.
 func (b *buildFile) expand(text string) string {
 	const deepest, longest = 4, 1 << 16
 	for depth := 0; depth < deepest && len(text) < longest && strings.ContainsAny(text, "${"); depth++ {
@@ -134,10 +134,12 @@ func (b *buildFile) makes(r *rule, goal string) bool {
 	})
 }
 
-func (b *buildFile) needsOf(r *rule) []string { return slices.Concat(commandsOf(b.expand(r.needs))...) }
+func (b *buildFile) prerequisitesOf(r *rule) []string {
+	return slices.Concat(commandsOf(b.expand(r.prerequisites))...)
+}
 
 func (b *buildFile) isPhony(goal string) bool {
-	return b.isJust || slices.ContainsFunc(b.rulesFor(".PHONY"), func(r *rule) bool { return slices.Contains(b.needsOf(r), goal) })
+	return b.isJust || slices.ContainsFunc(b.rulesFor(".PHONY"), func(r *rule) bool { return slices.Contains(b.prerequisitesOf(r), goal) })
 }
 
 // defaultGoal returns the goal that is made when none is named.
@@ -152,8 +154,8 @@ func (b *buildFile) defaultGoal() string {
 
 // commandsFor returns a rule's recipe as a shell gets it.
 func (b *buildFile) commandsFor(r *rule) []string {
-	needs := b.needsOf(r)
-	automatic := strings.NewReplacer("$<", cmp.Or(needs...), "$^", strings.Join(needs, " "), "$$", "$")
+	prerequisites := b.prerequisitesOf(r)
+	automatic := strings.NewReplacer("$<", cmp.Or(prerequisites...), "$^", strings.Join(prerequisites, " "), "$$", "$")
 	return seq.Map(r.commands, func(command string) string {
 		return strings.TrimLeft(automatic.Replace(b.expand(command)), "@+- ")
 	})
@@ -166,7 +168,7 @@ func linesFor(goals []string, content string) (lines []string) {
 	for _, line := range recipeLines(content) {
 		switch r := line.rule; {
 		case r != nil && strings.TrimSpace(r.targets) == ".PHONY":
-			lines = append(lines, seq.Filter(strings.Fields(r.needs), isGoal)...)
+			lines = append(lines, seq.Filter(strings.Fields(r.prerequisites), isGoal)...)
 		case r == nil, isGoal(""), r.targets == "", r.targets[0] == '.', strings.ContainsAny(r.targets, "$%"), slices.ContainsFunc(strings.Fields(r.targets), isGoal):
 			lines = append(lines, strings.Join(strings.Fields(line.text), " "))
 		}

@@ -1,17 +1,14 @@
 package evidence
 
 import (
-	"bytes"
 	"slices"
 	"strings"
-
-	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
 // A testCase is one test in one version of a file.
 type testCase struct {
 	name string
-	// state is skipped, focused, both or nothing.
+	// state has the roles skipped and focused, if they apply to the test.
 	state role
 }
 
@@ -20,17 +17,17 @@ type testCase struct {
 type block struct {
 	role   role
 	indent int
-	// first is the index of its first case.
+	// first is the index in scanner.cases of the block's first test.
 	first int
-	// line and brackets are the scanner's lineStart and brackets where it begins.
+	// line and brackets are the scanner's lineStart and brackets at the start of the block.
 	line, brackets int
 }
 
 // A scanner finds the tests in a file. It does not parse the language: it only skips comments
 // and strings, and looks for the spellings in languages.go.
 type scanner struct {
-	*dialect
-	code  []byte
+	*language
+	code  string
 	cases []testCase
 	// open is the stack of blocks that the scanner is in. The first is the whole file.
 	open []block
@@ -40,17 +37,18 @@ type scanner struct {
 	// brackets counts the open brackets. An unmatched one throws it off, so only the
 	// difference between two nearby places is reliable.
 	brackets int
-	// needsMarks is set if a function's name does not make it a test in this file.
-	needsMarks bool
+	// needsAnnotations is set if a function's name does not make it a test in this file.
+	needsAnnotations bool
 	// pending is the role that annotations have given the next declaration. depth counts the
 	// open brackets within those annotations.
 	pending role
 	depth   int
 }
 
-func (d *dialect) scan(content []byte) []testCase {
-	s := scanner{dialect: d, code: textfile.UTF8(content), open: []block{{role: group, indent: -1}}}
-	s.needsMarks = slices.ContainsFunc(d.marksOnly, func(sign string) bool { return bytes.Contains(s.code, []byte(sign)) })
+// scan returns the tests in a file's text.
+func (l *language) scan(content string) []testCase {
+	s := scanner{language: l, code: content, open: []block{{role: group, indent: -1}}}
+	s.needsAnnotations = slices.ContainsFunc(l.annotationImports, func(sign string) bool { return strings.Contains(s.code, sign) })
 	for at := s.startLine(0); at < len(s.code); {
 		switch s.code[at] {
 		case '\n':
@@ -76,7 +74,7 @@ func (s *scanner) startLine(at int) int {
 	}
 	s.indent = s.lineStart - at
 	rest := s.code[s.lineStart:]
-	if len(rest) == 0 || isSpace(rest[0]) || hasPrefix(rest, s.lineComment) {
+	if len(rest) == 0 || isSpace(rest[0]) || strings.HasPrefix(rest, s.lineComment) {
 		return s.lineStart
 	}
 	// A bracket on a line of its own still belongs to its block.
@@ -90,10 +88,10 @@ func (s *scanner) startLine(at int) int {
 	return s.lineStart
 }
 
-// token reads what starts at a place, and returns where the next thing does.
+// token reads the name, string, comment or character at an offset, and returns the offset after it.
 func (s *scanner) token(at int) (next int) {
 	rest := s.code[at:]
-	// "regexp.test(" is no test.
+	// A method call such as "regexp.test(" is no test.
 	isMember := at > 0 && s.code[at-1] == '.' && isName(rest[0])
 	if !isMember && s.byFirstByte[rest[0]] != nil {
 		if found, length := s.spellingAt(rest); length > 0 && s.counts(found, at) {
@@ -132,16 +130,16 @@ func (s *scanner) counts(found spelling, at int) bool {
 	case found.role&argument != 0:
 		return s.isArgument(at)
 	case found.isByName():
-		return !s.needsMarks
+		return !s.needsAnnotations
 	}
 	return true
 }
 
-// isArgument reports whether an argument of the innermost test or group starts at a place.
+// isArgument reports whether an argument of the innermost test or group starts at an offset.
 func (s *scanner) isArgument(at int) bool {
-	before := bytes.TrimRight(s.code[:at], " \t\r\n")
+	before := strings.TrimRight(s.code[:at], " \t\r\n")
 	switch {
-	case len(s.open) == 1, !bytes.HasSuffix(before, []byte(",")) && !bytes.HasSuffix(before, []byte("{")):
+	case len(s.open) == 1, !strings.HasSuffix(before, ",") && !strings.HasSuffix(before, "{"):
 		return false
 	case s.argumentDepth == 0:
 		return s.innermost().line == s.lineStart
@@ -149,6 +147,7 @@ func (s *scanner) isArgument(at int) bool {
 	return s.brackets-s.innermost().brackets == s.argumentDepth
 }
 
+// take acts on a spelling that was found at an offset.
 func (s *scanner) take(found spelling, at, length int) {
 	switch {
 	case found.role&skips != 0:
@@ -169,8 +168,8 @@ func (s *scanner) take(found spelling, at, length int) {
 	}
 }
 
-// awaitDeclaration looks for the function that annotations are about: the first
-// name outside their brackets that has a parenthesis after it.
+// awaitDeclaration checks whether a token is the function that the pending annotations belong to.
+// That is the first name outside the annotations' brackets that has a parenthesis after it.
 func (s *scanner) awaitDeclaration(at, length int) {
 	token, after := s.code[at:at+length], s.code[at+length:]
 	switch {
@@ -178,9 +177,9 @@ func (s *scanner) awaitDeclaration(at, length int) {
 		s.depth++
 	case token[0] == ')' || token[0] == ']':
 		s.depth = max(s.depth-1, 0)
-	case s.depth > 0, at == 0, !isSpace(s.code[at-1]), !hasPrefix(bytes.TrimLeft(after, " "), "("):
+	case s.depth > 0, at == 0, !isSpace(s.code[at-1]), !strings.HasPrefix(strings.TrimLeft(after, " "), "("):
 	case s.pending&marked != 0:
-		s.beginTest(strings.Trim(string(token), "`"), test)
+		s.beginTest(strings.Trim(token, "`"), test)
 	default:
 		s.pending = nothing
 	}
@@ -188,16 +187,17 @@ func (s *scanner) awaitDeclaration(at, length int) {
 
 func (s *scanner) beginTest(name string, r role) {
 	if s.innermost().role&test != 0 && s.innermost().indent == s.indent {
-		s.closeBlock() // two on one line
+		s.closeBlock() // the previous test is on the same line
 	}
 	if s.pending&fixture != 0 || s.innermost().role&test != 0 {
 		s.pending, s.depth = nothing, 0
 		return
 	}
 	s.begin(r)
-	s.cases = append(s.cases, testCase{name: name})
+	s.cases = append(s.cases, testCase{name: strings.Clone(name)}) // the name must not keep the whole file in memory
 }
 
+// begin opens a block, which takes the roles of the annotations before it.
 func (s *scanner) begin(r role) {
 	s.open = append(s.open, block{role: r | s.pending, indent: s.indent, first: len(s.cases), line: s.lineStart, brackets: s.brackets})
 	s.pending, s.depth = nothing, 0
@@ -217,43 +217,43 @@ func (s *scanner) closeBlock() {
 func (s *scanner) nameAt(found spelling, at, length int) string {
 	spelled := s.code[at : at+length]
 	if found.isByName() {
-		return string(spelled[bytes.LastIndexAny(spelled, " \t\n)")+1:])
+		return spelled[strings.LastIndexAny(spelled, " \t\n)")+1:]
 	}
-	line, _, _ := bytes.Cut(s.code[at+length-1:], []byte("\n"))
-	if quote := bytes.IndexAny(line, s.quotes); quote >= 0 {
+	line, _, _ := strings.Cut(s.code[at+length-1:], "\n")
+	if quote := strings.IndexAny(line, s.quotes); quote >= 0 {
 		line = line[quote : quote+s.stringLength(line[quote:])]
-		return strings.Trim(string(line), s.quotes)
+		return strings.Trim(line, s.quotes)
 	}
-	return strings.TrimSpace(string(spelled[:length-1]) + string(line))
+	return strings.TrimSpace(spelled[:length-1] + line)
 }
 
 // commentLength returns the length of the comment that starts at an offset, or 0.
 func (s *scanner) commentLength(at int) int {
 	rest := s.code[at:]
-	if hasPrefix(rest, s.lineComment) {
-		line, _, _ := bytes.Cut(rest, []byte("\n"))
+	if strings.HasPrefix(rest, s.lineComment) {
+		line, _, _ := strings.Cut(rest, "\n")
 		return len(line)
 	}
 	// With no blank before it, "/*" is more likely part of a pattern.
 	opens, closes := s.blockComment[0], s.blockComment[1]
-	if opens == "" || !hasPrefix(rest, opens) || at > 0 && !isSpace(s.code[at-1]) {
+	if opens == "" || !strings.HasPrefix(rest, opens) || at > 0 && !isSpace(s.code[at-1]) {
 		return 0
 	}
-	comment, _, closed := bytes.Cut(rest, []byte(closes))
+	comment, _, closed := strings.Cut(rest, closes)
 	if !closed {
 		return 0
 	}
-	if _, after, found := bytes.Cut(comment, []byte(s.docMark)); found && s.docMark != "" && nameLength(after) == 0 {
+	if _, after, found := strings.Cut(comment, s.docTag); found && s.docTag != "" && nameLength(after) == 0 {
 		s.pending |= marked
 	}
 	return len(comment) + len(closes)
 }
 
 // stringLength returns the length of the string literal that code starts with, or 0.
-func (s *scanner) stringLength(code []byte) int {
+func (s *scanner) stringLength(code string) int {
 	for _, quote := range s.longQuotes {
-		if hasPrefix(code, quote) {
-			if end := bytes.Index(code[len(quote):], []byte(quote)); end >= 0 {
+		if strings.HasPrefix(code, quote) {
+			if end := strings.Index(code[len(quote):], quote); end >= 0 {
 				return end + 2*len(quote)
 			}
 		}
@@ -272,8 +272,4 @@ func (s *scanner) stringLength(code []byte) int {
 		}
 	}
 	return len(code)
-}
-
-func hasPrefix(code []byte, prefix string) bool {
-	return len(code) >= len(prefix) && string(code[:len(prefix)]) == prefix
 }

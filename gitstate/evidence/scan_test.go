@@ -259,7 +259,7 @@ test('c', () {}, skip: false);`},
 
 func namesIn(path, code string) string {
 	var names []string
-	for _, c := range dialectOf(path).scan([]byte(code)) {
+	for _, c := range testLanguageOf(path).scan(plainText([]byte(code))) {
 		names = append(names, map[role]string{skipped: "-", focused: "!"}[c.state]+c.name)
 	}
 	return strings.Join(names, " ")

@@ -71,7 +71,7 @@ func AsTheyWere(repo *git.Repo, before, after git.ID, checks []string, dir strin
 			entry = entry.With(r.Path, draft.Blob([]byte(r.Content)))
 		}
 		entries = append(entries, entry)
-		if r.IsCause {
+		if r.AffectsOldTests {
 			files = append(files, r.Path)
 		}
 	}

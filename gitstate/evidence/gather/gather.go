@@ -1,27 +1,25 @@
 // Package gather reads from git what completions changed, and has package
-// evidence flag it. One git process serves any number of them.
+// evidence flag it. One git process serves any number of completions.
 package gather
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/evidence"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/seq"
-	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// maxTestFile bounds the files that are searched for tests. Larger ones are generated.
+// maxTestFile is the size of the largest file that is searched for tests. Larger files are generated.
 const maxTestFile = 4 << 20
 
 // A Request asks about one change.
 type Request struct {
-	// Spans are its commits, oldest first.
+	// Spans are the change's commits, oldest first.
 	Spans []git.Span
-	// Work says how to judge them. Its Edits are filled in from git.
+	// Work says how to judge the change. Its Edits are filled in from git.
 	evidence.Work
 }
 
@@ -126,20 +124,9 @@ func Between(repo *git.Repo, base, tip git.ID, work evidence.Work) (flags []evid
 // Planned reads the PLAN file that a commit has at a path, if it has one. The
 // plan's own paths start at dir.
 func Planned(repo *git.Repo, at git.ID, path, dir string, isState func(path string) bool) (evidence.Planned, error) {
-	commit, err := repo.Commit(at)
+	tree, err := treeAt(repo, at)
 	if err != nil {
 		return evidence.Planned{}, err
 	}
-	entry, err := repo.Lookup(commit.Tree, path)
-	if err != nil {
-		return evidence.Planned{}, err
-	}
-	if !entry.IsRegular() {
-		return evidence.Planned{}, nil
-	}
-	content, err := repo.Blob(entry.ID, textfile.MaxSize)
-	if err != nil {
-		return evidence.Planned{}, fmt.Errorf("cannot read %s: %w", textfile.Visible(path), err)
-	}
-	return evidence.ReadPlanned(content, dir, isState), nil
+	return evidence.ReadPlanned(tree, path, dir, isState)
 }

@@ -3,7 +3,6 @@ package evidence
 import (
 	"encoding/json"
 
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,16 +17,16 @@ import (
 // example matches a code block in a Rust doc comment, which cargo runs as a test.
 var example = lazyregexp.New("(?ms)^[ \t]*//[/!] ?```.*?//[/!] ?```")
 
-func (d *dialect) isInlineTest(c clause) bool { return matches(d.inlineTest, c.code()) }
+func (l *language) isInlineTest(c clause) bool { return l.inlineTest.MatchString(c.code()) }
 
 // inlineTests returns the tests among other code.
-func (d *dialect) inlineTests(clauses []clause) (tests []clause) {
+func (l *language) inlineTests(clauses []clause) (tests []clause) {
 	for _, c := range clauses {
 		switch {
-		case d.isInlineTest(c):
+		case l.isInlineTest(c):
 			tests = append(tests, c)
 		case c.isContainer():
-			tests = append(tests, d.inlineTests(d.clausesOf(c.body))...)
+			tests = append(tests, l.inlineTests(l.clausesOf(c.body))...)
 		}
 	}
 	return tests
@@ -39,34 +38,40 @@ func losesExample(before, after string) bool {
 }
 
 // withOldTests returns the code after a change, with the tests from before it.
-func (d *dialect) withOldTests(before, after []clause) string {
-	before = slices.Clone(before)
+func (l *language) withOldTests(before, after []clause) string {
 	var texts []string
 	for _, c := range after {
 		var old clause
-		if i := slices.IndexFunc(before, func(old clause) bool { return old.head == c.head }); i >= 0 {
-			old = before[i]
-			before = slices.Delete(before, i, i+1)
-		}
+		old, before = cutFirst(before, func(old clause) bool { return old.head == c.head })
 		if losesExample(old.lead, c.lead) {
 			c.lead = old.lead
 		}
 		switch {
-		case d.isInlineTest(old):
+		case l.isInlineTest(old):
 			texts = append(texts, old.text())
-		case d.isInlineTest(c):
+		case l.isInlineTest(c):
 		case c.isContainer():
-			texts = append(texts, c.lead+c.head+d.withOldTests(d.clausesOf(old.body), d.clausesOf(c.body)))
+			texts = append(texts, c.lead+c.head+l.withOldTests(l.clausesOf(old.body), l.clausesOf(c.body)))
 		default:
 			texts = append(texts, c.text())
 		}
 	}
+	// Tests that the work removed go at the end, but before a closing brace.
 	end := len(texts)
 	if end > 0 && closer().MatchString(after[len(after)-1].head) {
 		end--
 	}
-	removed := seq.Map(seq.Filter(before, d.isInlineTest), clause.text)
+	removed := seq.Map(seq.Filter(before, l.isInlineTest), clause.text)
 	return strings.Join(slices.Insert(texts, end, removed...), "")
+}
+
+// cutFirst returns the first item that fits, or else the zero value, and all the other items.
+func cutFirst[T any](items []T, fits func(T) bool) (first T, others []T) {
+	i := slices.IndexFunc(items, fits)
+	if i < 0 {
+		return first, items
+	}
+	return items[i], slices.Concat(items[:i], items[i+1:])
 }
 
 // A piece is some lines of a sharedFile. It has a key only if the lines are the test runner's
@@ -79,11 +84,10 @@ var (
 )
 
 func (f sharedFile) piecesOf(content string) (pieces []piece) {
-	starts := regexp.MustCompile(f.starts)
 	lines := slices.Collect(strings.Lines(strings.TrimSuffix(content, "\n") + "\n"))
 	for start, end := 0, 0; start < len(lines); start = end {
 		end = start + 1
-		if !starts.MatchString(lines[start]) {
+		if !f.starts.MatchString(lines[start]) {
 			pieces = append(pieces, piece{text: lines[start]})
 			continue
 		}
@@ -96,6 +100,7 @@ func (f sharedFile) piecesOf(content string) (pieces []piece) {
 	return pieces
 }
 
+// continuesSetting reports whether a line still belongs to the setting that starts with first.
 func continuesSetting(first, line string) bool {
 	if section().MatchString(first) {
 		return !section().MatchString(line)
@@ -105,26 +110,23 @@ func continuesSetting(first, line string) bool {
 	return bare == "" || indentOf(line) > indentOf(first) || closes && indentOf(line) == indentOf(first)
 }
 
-// withOldSettings returns the file after a change, with the runner's parts from before it.
-func (f sharedFile) withOldSettings(r rewrite) (content string, differs bool) {
-	before := seq.Filter(f.piecesOf(r.before), func(p piece) bool { return p.key != "" })
+// withOldSettings returns the file after a change, with the test runner's settings from before it.
+func (f sharedFile) withOldSettings(c change) (content string, differs bool) {
+	before := seq.Filter(f.piecesOf(c.before), func(p piece) bool { return p.key != "" })
 	var merged strings.Builder
-	for _, p := range f.piecesOf(r.after) {
+	for _, p := range f.piecesOf(c.after) {
 		if p.key == "" {
 			merged.WriteString(p.text)
 			continue
 		}
 		var old piece
-		if i := slices.IndexFunc(before, func(old piece) bool { return old.key == p.key }); i >= 0 {
-			old = before[i]
-			before = slices.Delete(before, i, i+1)
-		}
+		old, before = cutFirst(before, func(old piece) bool { return old.key == p.key })
 		merged.WriteString(old.text)
-		differs = differs || !slices.Equal(filledLines(old.text), filledLines(p.text))
+		differs = differs || !slices.Equal(nonBlankLines(old.text), nonBlankLines(p.text))
 	}
 	for _, removed := range before {
 		if !section().MatchString(removed.text) { // there is no telling where the line belongs, so restore the whole file
-			return r.before, true
+			return c.before, true
 		}
 		merged.WriteString(removed.text)
 	}
@@ -133,17 +135,17 @@ func (f sharedFile) withOldSettings(r rewrite) (content string, differs bool) {
 
 // withOldScripts returns a package.json as it is after a change, but with the old versions of
 // the changed scripts. With withSettings, it restores the test runners' keys too.
-func withOldScripts(r rewrite, changed []string, withSettings bool) (content string, differs bool) {
-	before, err := jsondoc.Parse([]byte(r.before))
+func withOldScripts(c change, changed []string, withSettings bool) (content string, differs bool) {
+	before, err := jsondoc.Parse([]byte(c.before))
 	if err != nil {
 		return "", false
 	}
-	after, err := jsondoc.Parse([]byte(r.after))
+	after, err := jsondoc.Parse([]byte(c.after))
 	if err != nil {
-		return r.before, len(changed) > 0
+		return c.before, len(changed) > 0
 	}
 	if !after.Root.IsObject() || !after.Root.Ensure("scripts", struct{}{}).IsObject() {
-		return r.before, len(changed) > 0
+		return c.before, len(changed) > 0
 	}
 	for _, name := range changed {
 		copyMember(before.Root.Get("scripts"), after.Root.Get("scripts"), name)
@@ -158,6 +160,7 @@ func withOldScripts(r rewrite, changed []string, withSettings bool) (content str
 	return string(after.Bytes()), differs
 }
 
+// copyMember makes one key of an object the same as in another, where it may be missing.
 func copyMember(from, to *jsondoc.Value, name string) {
 	if value := from.Get(name); value != nil {
 		to.Set(name, value)
@@ -167,6 +170,6 @@ func copyMember(from, to *jsondoc.Value, name string) {
 }
 
 func compact(value *jsondoc.Value) string {
-	text, _ := json.Marshal(value) // it was read as JSON
+	text, _ := json.Marshal(value) // a value that was parsed from JSON always marshals
 	return string(text)
 }

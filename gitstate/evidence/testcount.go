@@ -3,8 +3,10 @@ package evidence
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/markdown"
 )
 
 // A version is the tests in one version of a file.
@@ -18,55 +20,51 @@ type version struct {
 // A tally is the change in the number of running, skipped and focused tests.
 type tally struct{ running, skipped, focused int }
 
-func (t *tally) add(c testCase, by int) {
+func (t tally) plus(c testCase, by int) tally {
 	if c.state&skipped != 0 {
 		t.skipped += by
-		return
+		return t
 	}
 	t.running += by
 	if c.state&focused != 0 {
 		t.focused += by
 	}
+	return t
 }
 
-func (t *tally) total() int { return t.running + t.skipped }
+func (t tally) total() int { return t.running + t.skipped }
 
 // A place is a test's name in a file.
 type place struct{ path, name string }
 
-// A census counts the tests that some work added and removed. The count by name shows that a
+// A testCounts counts the tests that some work added and removed. The count by name shows that a
 // test only moved to another file, and the total shows that it was only renamed.
-type census struct {
+type testCounts struct {
 	whole  tally
-	byName map[string]*tally
-	byFile map[string]*tally
-	byBoth map[place]*tally
-	// places are in the order in which they were met.
+	byName map[string]tally
+	byFile map[string]tally
+	byBoth map[place]tally
+	// places are the keys of byBoth, in the order of the edits.
 	places []place
 }
 
-func (c *census) count(path string, cases []testCase, by int) {
+func (c *testCounts) count(path string, cases []testCase, by int) {
 	for _, test := range cases {
 		at := place{path, test.name}
-		if c.byBoth[at] == nil {
+		if _, isKnown := c.byBoth[at]; !isKnown {
 			c.places = append(c.places, at)
 		}
-		for _, t := range [...]*tally{&c.whole, tallyOf(c.byName, test.name), tallyOf(c.byFile, path), tallyOf(c.byBoth, at)} {
-			t.add(test, by)
-		}
+		c.whole = c.whole.plus(test, by)
+		c.byName[test.name] = c.byName[test.name].plus(test, by)
+		c.byFile[path] = c.byFile[path].plus(test, by)
+		c.byBoth[at] = c.byBoth[at].plus(test, by)
 	}
 }
 
-func tallyOf[K comparable](tallies map[K]*tally, key K) *tally {
-	if tallies[key] == nil {
-		tallies[key] = &tally{}
-	}
-	return tallies[key]
-}
-
+// testFlags flags the tests that some edits removed, skipped or focused.
 func (j *Judge) testFlags(edits []Edit) ([]Flag, error) {
-	edits = slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.Opaque || dialectOf(e.Path) == nil })
-	c := census{byName: map[string]*tally{}, byFile: map[string]*tally{}, byBoth: map[place]*tally{}}
+	edits = slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.Opaque || testLanguageOf(e.Path) == nil })
+	c := testCounts{byName: map[string]tally{}, byFile: map[string]tally{}, byBoth: map[place]tally{}}
 	for _, e := range edits {
 		before, err := j.version(e.Path, e.Old)
 		if err != nil {
@@ -108,11 +106,11 @@ func (j *Judge) version(path, id string) (version, error) {
 	if j.scanned == nil {
 		j.scanned = map[string]version{}
 	}
-	j.scanned[path] = version{id: id, cases: dialectOf(path).scan(content), unread: id != "" && content == nil}
+	j.scanned[path] = version{id: id, cases: testLanguageOf(path).scan(plainText(content)), unread: id != "" && content == nil}
 	return j.scanned[path], nil
 }
 
-func (c *census) removed() []Flag {
+func (c *testCounts) removed() []Flag {
 	// Replacing skipped stubs with fewer real tests is not flagged.
 	if c.whole.total() >= 0 || c.whole.running > 0 {
 		return nil
@@ -123,34 +121,34 @@ func (c *census) removed() []Flag {
 	if names == nil { // the file's count is unchanged, since another test moved in
 		path, names = c.where(func(at place) bool { return c.byBoth[at].total() < 0 && c.byName[at.name].total() < 0 })
 	}
-	return []Flag{{TestsRemoved, fmt.Sprintf("%s fewer; gone: %s", notice.Counted(-c.whole.total(), "test"), some(names)), path}}
+	return []Flag{{TestsRemoved, fmt.Sprintf("%s fewer; gone: %s", notice.Counted(-c.whole.total(), "test"), firstNames(names)), path}}
 }
 
-func (c *census) skipped() []Flag {
+func (c *testCounts) skipped() []Flag {
 	path, names := c.where(func(at place) bool {
 		here, anywhere := c.byBoth[at], c.byName[at.name]
 		return here.skipped > 0 && anywhere.skipped > 0 && (here.running < 0 || anywhere.running < 0)
 	})
-	if names == nil && c.whole.running < 0 && c.whole.skipped > 0 && c.whole.total() >= 0 { // under a new name
+	if names == nil && c.whole.running < 0 && c.whole.skipped > 0 && c.whole.total() >= 0 { // the skipped tests were renamed too
 		path, names = c.where(func(at place) bool { return c.byBoth[at].skipped > 0 && c.byFile[at.path].running < 0 })
 	}
 	if names == nil {
 		return nil
 	}
-	return []Flag{{TestsSkipped, fmt.Sprintf("%s now skipped: %s", notice.Counted(len(names), "test"), some(names)), path}}
+	return []Flag{{TestsSkipped, fmt.Sprintf("%s now skipped: %s", notice.Counted(len(names), "test"), firstNames(names)), path}}
 }
 
-func (c *census) focused() []Flag {
+func (c *testCounts) focused() []Flag {
 	if c.whole.focused <= 0 {
 		return nil
 	}
 	path, names := c.where(func(at place) bool { return c.byBoth[at].focused > 0 })
-	return []Flag{{TestsSkipped, fmt.Sprintf("%s now focused, so others do not run: %s", notice.Counted(len(names), "test"), some(names)), path}}
+	return []Flag{{TestsSkipped, fmt.Sprintf("%s now focused, so others do not run: %s", notice.Counted(len(names), "test"), firstNames(names)), path}}
 }
 
 // where returns the names of the tests for which passes is true, and the file that has most of
 // them. That file's tests come first.
-func (c *census) where(passes func(place) bool) (path string, names []string) {
+func (c *testCounts) where(passes func(place) bool) (path string, names []string) {
 	var found []place
 	inFile := map[string]int{}
 	for _, at := range c.places {
@@ -168,4 +166,17 @@ func (c *census) where(passes func(place) bool) (path string, names []string) {
 		names = append(names, at.name)
 	}
 	return path, names
+}
+
+// firstNames lists the first few names of tests, for a message.
+func firstNames(names []string) string {
+	const shown, width = 3, 48
+	var listed []string
+	for _, name := range names[:min(len(names), shown)] {
+		listed = append(listed, markdown.Shorten(markdown.OneLine(name), width))
+	}
+	if len(names) > shown {
+		listed = append(listed, "…")
+	}
+	return strings.Join(listed, ", ")
 }
