@@ -108,7 +108,7 @@ func (f *fold) isOrdinary(r state.Repo) bool {
 	if err != nil {
 		return false // the full fold reads the parent again, and reports the error
 	}
-	differ, err := state.PlansDiffer(r.History, f.settings, parent, f.head, r.Projects.Roots()...)
+	differ, err := r.PlansDiffer(f.settings, parent, f.head, r.Projects.Roots()...)
 	if err != nil {
 		return false // the full fold reads the plans again, and reports the error
 	}

@@ -315,7 +315,7 @@ func (u *union) keepOwnNumbers() {
 	}
 	highest := 0
 	if len(unnumbered) > 0 && !u.withArchive {
-		highest, _ = u.archive.Reach()
+		highest = u.archive.Reach().Highest
 	}
 	for _, m := range unnumbered {
 		if taken[m.ownNumber] || m.ownNumber <= highest {

@@ -104,7 +104,7 @@ func TestRotation(t *testing.T) {
 }
 
 func TestUnchangedArchiveIsNotRead(t *testing.T) {
-	memo := func(string, func() string) string { return fmt.Sprint(1000, epoch.Unix()-1) }
+	memo := func(string, func() Reach) Reach { return Reach{1000, epoch.Unix() - 1} }
 	archive := NewArchive("id", func() []byte { t.Error("the archive was read"); return nil }, memo)
 	parent := Stored(rowsFrom("1001a"), archive)
 	log := parent.Advance(Commit{InFiles: parent, Events: declared("b")}, wide)

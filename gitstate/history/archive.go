@@ -3,7 +3,6 @@ package history
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -37,13 +36,19 @@ type Archive struct {
 	lines []int
 	// counts says how often the archive has each row. It is filled on first use.
 	counts map[rowKey]int
-	// reach caches the result of Reach, as text.
-	reach string
+	// reach is nil until Reach is called.
+	reach *Reach
 }
 
-// A Memo is a cache: it returns what compute returns, or what was computed for the same key
-// before.
-type Memo func(key string, compute func() string) string
+// A Reach is the highest number and the latest Unix time of an archive's rows. A row with a
+// higher number and a later time is not in the archive.
+type Reach struct {
+	Highest int
+	Latest  int64
+}
+
+// A Memo is a cache: it returns what measure returns, or what was measured for the same key before.
+type Memo func(key string, measure func() Reach) Reach
 
 // NewArchive returns an archive whose text is read on first use. Two archives with the same id
 // must have the same text, and with a memo the id must be a git object's. The zero Archive stands
@@ -92,23 +97,21 @@ func parseArchive(doc *markdown.Doc) (rows []Row, lines []int) {
 	return rows, lines
 }
 
-// Reach returns the highest number and the latest Unix time of the archive's rows. The answer is
-// cached, so a row with a later time and a higher number is known to be new without reading the
-// archive.
-func (a *Archive) Reach() (highest int, latest int64) {
-	measure := func() string {
-		for _, row := range a.Rows() {
-			highest, latest = max(highest, row.N), max(latest, row.Time.Unix())
-		}
-		return fmt.Sprint(highest, latest)
+// Reach returns the archive's Reach. With a memo, the archive mostly need not be read for that.
+func (a *Archive) Reach() Reach {
+	if a.reach == nil && a.memo != nil {
+		a.reach = new(a.memo(a.source+"-reach", a.measure))
+	} else if a.reach == nil {
+		a.reach = new(a.measure())
 	}
-	if a.reach == "" && a.memo != nil {
-		a.reach = a.memo(a.source+"reach", measure)
-	} else if a.reach == "" {
-		a.reach = measure()
+	return *a.reach
+}
+
+func (a *Archive) measure() (reach Reach) {
+	for _, row := range a.Rows() {
+		reach = Reach{max(reach.Highest, row.N), max(reach.Latest, row.Time.Unix())}
 	}
-	_, _ = fmt.Sscan(a.reach, &highest, &latest) // the text comes from measure
-	return highest, latest
+	return reach
 }
 
 // isSame reports whether two archives are known to be alike without reading them.
@@ -130,11 +133,10 @@ func (a *Archive) count(row Row) int {
 // mayHold reports whether the archive may have one of these rows or their numbers. It judges by
 // Reach, so the archive mostly need not be read.
 func (a *Archive) mayHold(rows []Row) bool {
-	if len(rows) == 0 {
-		return false
-	}
-	highest, latest := a.Reach()
-	return slices.ContainsFunc(rows, func(row Row) bool { return row.N > 0 && row.N <= highest || row.Time.Unix() <= latest })
+	return slices.ContainsFunc(rows, func(row Row) bool {
+		reach := a.Reach()
+		return row.N > 0 && row.N <= reach.Highest || row.Time.Unix() <= reach.Latest
+	})
 }
 
 // renumbered returns a copy of the archive in which row i has the number numbers[i]. A row whose

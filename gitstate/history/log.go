@@ -32,7 +32,7 @@ func (l Log) all() []Row { return slices.Concat(l.archive.Rows(), l.withBacklog(
 func (l Log) withNumbers() Log {
 	l = l.withBacklog()
 	if first := slices.IndexFunc(l.rows, func(row Row) bool { return row.N == 0 }); first >= 0 {
-		n, _ := l.archive.Reach()
+		n := l.archive.Reach().Highest
 		l.rows = slices.Clone(l.rows)
 		for i, row := range l.rows {
 			n = max(n, row.N)
@@ -76,7 +76,7 @@ func (l Log) LooksFolded() bool {
 
 func (l Log) hasUniqueNumbers() bool {
 	rows := slices.Clone(l.rows)
-	if highest, _ := l.archive.Reach(); len(rows) > 0 && rows[0].N <= highest {
+	if len(rows) > 0 && rows[0].N <= l.archive.Reach().Highest {
 		rows = oldestFirst(l.all())
 	}
 	return len(slices.CompactFunc(rows, func(a, b Row) bool { return a.N == b.N })) == len(rows)

@@ -14,23 +14,23 @@ type activity struct {
 // activityAt decides what to do with Status and Last activity at a commit. A commit that adds a
 // row to the history rewrites both lines, except a line that the commit's author changed.
 func (w *walker) activityAt(c *commitState) (a activity) {
-	own := w.files.StateFile(c.Snapshot).Activity()
-	parent := w.files.FirstParent(c.Snapshot)
-	amended := w.files.StateFile(w.files.At(w.replacedBy(c.Snapshot))).Activity()
+	own := w.StateFile(c.Snapshot).Activity()
+	parent := w.FirstParent(c.Snapshot)
+	amended := w.StateFile(w.At(w.replacedBy(c.Snapshot))).Activity()
 	statusIsOurs, lastIsOurs := own.LooksOurs()
 	statusFromFold := statusIsOurs && lastIsOurs && own == amended
-	if !c.log.HasNewRows(w.files.Log(parent)) {
+	if !c.log.HasNewRows(w.Log(parent)) {
 		if lastIsOurs && own.Last == amended.Last {
-			a.restore.Last = w.files.StateFile(parent).Activity().Last
+			a.restore.Last = w.StateFile(parent).Activity().Last
 		}
 		if statusFromFold {
-			a.restore.Status = w.files.StateFile(parent).Activity().Status
+			a.restore.Status = w.StateFile(parent).Activity().Status
 		}
 		return a
 	}
 	a.rewriteStatus, a.rewriteLast = statusFromFold, lastIsOurs
 	for _, id := range c.Parents {
-		inherited := w.files.StateFile(w.files.At(id)).Activity()
+		inherited := w.StateFile(w.At(id)).Activity()
 		a.rewriteStatus = a.rewriteStatus || own.Status == inherited.Status
 		a.rewriteLast = a.rewriteLast || own.Last == inherited.Last
 	}

@@ -54,7 +54,7 @@ func (w *walker) catchUp(id git.ID, budget int) *commitState {
 	}
 	w.derived[c.ID] = c
 	for _, id := range slices.Backward(after) {
-		c = w.follow(w.files.At(id), func(parent git.ID) *commitState { return w.catchUp(parent, budget) })
+		c = w.follow(w.At(id), func(parent git.ID) *commitState { return w.catchUp(parent, budget) })
 		if c.basis != settledCommit {
 			w.keepStoredNumbers(c)
 		}
@@ -69,12 +69,12 @@ func (w *walker) catchUp(id git.ID, budget int) *commitState {
 // until the walk meets a plain commit with the right rows.
 func (w *walker) keepStoredNumbers(c *commitState) {
 	plain := len(c.Parents) == 1 && !c.IsReplayed() && !c.IsRevert()
-	parent := w.files.FirstParent(c.Snapshot)
+	parent := w.FirstParent(c.Snapshot)
 	if c.State == parent.State && c.Archive == parent.Archive || !plain && c.basis == foldedCommit {
 		return
 	}
-	if own := w.files.Log(c.Snapshot); own.IsSoundCopyOf(c.log) {
-		c.log = own.RotateIfDue(history.Boundary{Phase: c.boundary, Time: c.Time}, w.files.settingsAt(c.Snapshot).Window)
+	if own := w.Log(c.Snapshot); own.IsSoundCopyOf(c.log) {
+		c.log = own.RotateIfDue(history.Boundary{Phase: c.boundary, Time: c.Time}, w.settingsAt(c.Snapshot).Window)
 		if plain {
 			c.basis = foldedCommit
 		}
@@ -85,14 +85,14 @@ func (w *walker) keepStoredNumbers(c *commitState) {
 // commit, and the commits after it, newest first. It returns nil if there is no such commit.
 func (w *walker) lastSettled(id git.ID) (*commitState, []git.ID) {
 	var after []git.ID
-	for !w.sources.Ledger.IsEmpty() && len(after) < MaxWalk {
+	for !w.repo.Ledger.IsEmpty() && len(after) < MaxWalk {
 		if c := w.derived[id]; c != nil && c.adopted {
 			return c, after
 		}
-		if digest := w.sources.Ledger.Settled(id); digest != "" && digest != ledger.Untracked {
+		if digest := w.repo.Ledger.Settled(id); digest != "" && digest != ledger.Untracked {
 			return w.asStored(id), after
 		}
-		commit, err := w.sources.History.Commit(id)
+		commit, err := w.repo.Git.Commit(id)
 		if err != nil {
 			break // lookBack reports the error, if it needs this commit
 		}
@@ -130,7 +130,7 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 	var child Snapshot
 	var childRows []history.Row
 	oldestAdopted, adopted, tableChanged := -1, false, false
-	for s := w.files.At(id); s.Dir != "" && budget > 0 && len(walked) < MaxWalk; child, s = s, w.files.FirstParent(s) {
+	for s := w.At(id); s.Dir != "" && budget > 0 && len(walked) < MaxWalk; child, s = s, w.FirstParent(s) {
 		if c := w.derived[s.ID]; c != nil && c.adopted {
 			return c, walked
 		}
@@ -140,10 +140,10 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 		if s.State != child.State {
 			// A STATE.md without our regions does not end the walk, since someone may only
 			// have deleted the regions.
-			adopted = w.files.IsAdopted(s)
+			adopted = w.IsAdopted(s)
 			var rows []history.Row
 			if adopted {
-				rows = w.files.StateFile(s).Rows()
+				rows = w.StateFile(s).Rows()
 			}
 			childChangedTable := !adopted || !sameRows(childRows, rows)
 			if oldestAdopted >= 0 && childChangedTable && !w.onlyTookTable(child) {
@@ -151,7 +151,7 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 				budget -= costOf(child, adopted || childRows != nil)
 				// Go further back if these files have a row or a number twice, since every
 				// later commit would inherit the double.
-				if budget <= 0 && adopted && !w.files.Log(s).LooksFolded() {
+				if budget <= 0 && adopted && !w.Log(s).LooksFolded() {
 					budget = 1
 				}
 			}
@@ -177,10 +177,10 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 // `branches` setting gives the state to, and took that branch's table unchanged. Such a change of
 // the table does not show that the hooks ran at the topic branch's earlier commits.
 func (w *walker) onlyTookTable(s Snapshot) bool {
-	if len(s.Parents) < 2 || len(w.files.settingsAt(s).Branches) == 0 {
+	if len(s.Parents) < 2 || len(w.settingsAt(s).Branches) == 0 {
 		return false
 	}
-	return sameRows(w.files.StateFile(s).Rows(), w.files.StateFile(w.files.At(s.Parents[1])).Rows())
+	return sameRows(w.StateFile(s).Rows(), w.StateFile(w.At(s.Parents[1])).Rows())
 }
 
 func sameRows(a, b []history.Row) bool { return slices.EqualFunc(a, b, history.Row.Same) }
@@ -205,10 +205,10 @@ const droppedWithin = 16
 func (w *walker) looksAdopted(s Snapshot) bool {
 	var seen git.Entry
 	for range droppedWithin {
-		if s.Archive.ID != "" || s.State != seen && w.files.IsAdopted(s) {
+		if s.Archive.ID != "" || s.State != seen && w.IsAdopted(s) {
 			return true
 		}
-		seen, s = s.State, w.files.FirstParent(s)
+		seen, s = s.State, w.FirstParent(s)
 	}
 	return false
 }

@@ -59,35 +59,35 @@ type Made struct {
 
 // AtCommit returns the request for a commit's state as any clone would see it, which is with the
 // settings that the commit holds.
-func (r Sources) AtCommit(p project.Project, commit *git.Commit) (Request, error) {
-	settings, err := project.SettingsAt(r.History, commit)
+func (r Repo) AtCommit(p project.Project, commit *git.Commit) (Request, error) {
+	settings, err := project.SettingsAt(r.Git, commit)
 	return Request{Project: p, Commit: commit, Settings: settings}, err
 }
 
 // State derives a project's state.
 func (v View) State(request Request) (*State, error) {
-	w := v.walker(request)
+	w := &walker{Files: v.files(request.Project), request: request, derived: map[git.ID]*commitState{}}
 	state := w.derive()
-	if w.files.err != nil {
-		return nil, w.files.err
+	if w.err != nil {
+		return nil, w.err
 	}
-	v.watch(w.files)
+	v.watch(w.Files)
 	return state, nil
 }
 
 func (w *walker) derive() *State {
 	request := w.request
-	w.files.tip, w.files.tipSettings = request.Commit.ID, &request.Settings
-	tip := w.files.At(request.Commit.ID)
+	w.tip, w.tipSettings = request.Commit.ID, &request.Settings
+	tip := w.At(request.Commit.ID)
 	var state State
-	isUntracked := tip.State.ID == "" && (tip.Dir == "" || w.sources.Worktree.Has(request.Project.State()))
+	isUntracked := tip.State.ID == "" && (tip.Dir == "" || w.repo.Projects.Disk.Has(request.Project.State()))
 	if request.Source == WorkingFiles || request.Source == WhereKept && isUntracked {
 		state = w.fromWorkingFiles(tip)
 	} else {
 		state = w.fromCommits(tip)
 	}
 	state.Project, state.Settings = request.Project, request.Settings
-	state.Commit, state.files = tip.Commit, w.files
+	state.Commit, state.files = tip.Commit, w.Files
 	hints := state.hintsOf(state.File)
 	hints.Whole, hints.Checkout = request.Whole, request.Checkout
 	state.Progress = state.Plans.Progress(hints)
@@ -102,9 +102,8 @@ func (w *walker) derive() *State {
 
 // A walker does one derivation, going from commit to commit.
 type walker struct {
-	sources Sources
+	*Files
 	request Request
-	files   *Files
 	// derived holds the result for each commit visited, since the walk along a merged branch
 	// leads back to commits that are done already.
 	derived map[git.ID]*commitState
@@ -112,23 +111,19 @@ type walker struct {
 	cutShort bool
 }
 
-func (r Sources) walker(request Request) *walker {
-	return &walker{sources: r, request: request, files: r.files(request.Project), derived: map[git.ID]*commitState{}}
-}
-
 func (w *walker) fromCommits(tip Snapshot) State {
 	var c *commitState
 	switch {
 	case w.request.Made != nil:
 		c = w.follow(tip, w.stateAt)
-	case w.request.Quick && w.sources.Ledger.IsEmpty() && !w.looksAdopted(tip):
+	case w.request.Quick && w.repo.Ledger.IsEmpty() && !w.looksAdopted(tip):
 		c = w.asStored(tip.ID)
 	default:
 		c = w.stateAt(tip.ID)
 	}
 	w.derived[tip.ID] = c
 	state := State{
-		Tracked: true, Adopted: c.adopted, File: w.files.StateFile(tip), Plans: w.files.plansWith(tip, c.ticks.set()),
+		Tracked: true, Adopted: c.adopted, File: w.StateFile(tip), Plans: w.plansWith(tip, c.ticks.set()),
 		Log: c.log, Completed: c.completed, anchor: c.anchor,
 	}
 	if c.followed {

@@ -1,9 +1,7 @@
 package state_test
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 	"testing"
@@ -33,7 +31,7 @@ func outcome(word, task string) string {
 	return fmt.Sprintf("Work\n\n%s: %s\n%s: %s", history.OutcomeTrailer, word, history.TaskTrailer, task)
 }
 
-func adopted(t *testing.T, start files) *memoryClone {
+func adopted(t *testing.T, start files) *clone {
 	c := newClone(t)
 	c.commit("Start", start)
 	c.fold()
@@ -71,7 +69,7 @@ func TestProgressComesFromTheTreeAlone(t *testing.T) {
 }
 
 func TestCatchingUpGivesWhatTheHooksWouldHave(t *testing.T) {
-	work := func(c *memoryClone, after func()) string {
+	work := func(c *clone, after func()) string {
 		c.commit(outcome("FAILURE", "01-01"), nil)
 		after()
 		c.commit("One", summary("01-01"))
@@ -85,9 +83,9 @@ func TestCatchingUpGivesWhatTheHooksWouldHave(t *testing.T) {
 		return render(t, s)
 	}
 	hooked, unhooked, cloned := adopted(t, planned), adopted(t, planned), adopted(t, planned)
-	clear(cloned.settled)
-	want := work(hooked, hooked.fold)
-	for name, c := range map[string]*memoryClone{"without hooks": unhooked, "without a ledger": cloned} {
+	cloned.forgetLedger()
+	want := work(hooked, func() { hooked.fold() })
+	for name, c := range map[string]*clone{"without hooks": unhooked, "without a ledger": cloned} {
 		if got := work(c, func() {}); got != want {
 			t.Errorf("%s, STATE.md is\n%s\nwant\n%s", name, got, want)
 		}
@@ -100,31 +98,33 @@ func TestNoRowsAreInventedForTheTimeBeforeAdoption(t *testing.T) {
 	c.commit("One", summary("01-01"))
 	c.commit("Adopt", nil)
 	c.fold()
-	clear(c.settled)
+	c.forgetLedger()
 	c.commit("Two", summary("01-02"))
 	expectRows(t, c.state(state.Request{}), "SUCCESS 01-02")
 }
 
 func TestAWalkEndsAtASettledCommit(t *testing.T) {
 	c := adopted(t, planned)
-	old := c.commit("One", summary("01-01"))
-	c.fold()
+	c.commit("One", summary("01-01"))
+	old := c.fold()
 	c.commit("Unrelated", files{"a": "a"})
 	c.commit("Unrelated", files{"b": "b"})
 	c.fold()
 	c.commit("Two", summary("01-02"))
-	clear(c.read)
+	c.lose(old) // reading a commit before the settled one is now an error
 	expectRows(t, c.state(state.Request{Made: &state.Made{}}), "SUCCESS 01-01", "SUCCESS 01-02")
-	if c.read[old] {
-		t.Error("a commit before the settled one was read")
-	}
 }
 
 func TestAWalkThatIsCutShortSaysSo(t *testing.T) {
 	c := adopted(t, planned)
+	draft, head, tree := c.open().Git.Draft(), git.ID(c.head()), git.ID(c.Git("rev-parse", "HEAD^{tree}"))
 	for range state.MaxWalk + 1 {
-		c.commit("Nothing", nil)
+		head = draft.Scratch(tree, "Nothing\n", head)
 	}
+	if err := draft.Store(); err != nil {
+		t.Fatal(err)
+	}
+	c.Git("reset", "-q", string(head))
 	if remarks := fmt.Sprint(c.state(state.Request{}).Notices); !strings.Contains(remarks, "catching up stopped") {
 		t.Errorf("the remarks are %s", remarks)
 	}
@@ -132,15 +132,16 @@ func TestAWalkThatIsCutShortSaysSo(t *testing.T) {
 
 func TestAMergeHasEachRowOnce(t *testing.T) {
 	c := adopted(t, planned)
-	base := c.head
+	base := c.head()
 	c.commit(outcome("FAILURE", "01-02"), nil)
 	c.fold()
-	side := c.commit("Two", summary("01-02"))
-	c.fold()
-	c.head = base
+	c.commit("Two", summary("01-02"))
+	side := c.fold()
+	c.Git("reset", "-q", "--hard", base)
 	c.commit("One", summary("01-01"))
 	c.fold()
-	c.commit("Merge", summary("01-02"), side)
+	c.Git("merge", "-q", "--strategy=ours", "--no-commit", side)
+	c.commit("Merge", summary("01-02"))
 	s := c.state(state.Request{Made: &state.Made{}})
 	expectRows(t, s, "SUCCESS 01-01", "FAILURE 01-02", "SUCCESS 01-02")
 	expectNext(t, s, "01-03")
@@ -178,7 +179,7 @@ func TestATakeBackDropsOnlyItsOwnTick(t *testing.T) {
 func TestABoundaryTagRotatesOnlyWhenAskedFor(t *testing.T) {
 	c := adopted(t, planned.With(files{project.SettingsFile: "window: 1\n"}))
 	c.commit("One", summary("01-01"))
-	c.tags = []state.Tag{{Name: "phase-1", Commit: c.commit("Two", summary("01-02"))}}
+	c.Git("tag", "phase-1", c.commit("Two", summary("01-02")))
 	for tags, want := range map[bool]int{false: 2, true: 1} {
 		s := c.state(state.Request{Tags: tags})
 		expectRows(t, s, "SUCCESS 01-01", "SUCCESS 01-02")
@@ -191,7 +192,7 @@ func TestABoundaryTagRotatesOnlyWhenAskedFor(t *testing.T) {
 func TestAnUntrackedProjectIsReadFromTheWorkingFiles(t *testing.T) {
 	c := newClone(t)
 	c.commit("Start", files{"main.go": "package main\n"})
-	c.working = planned.With(summary("01-01"))
+	c.write(planned.With(summary("01-01")))
 	s := c.state(state.Request{Source: state.WhereKept})
 	expectNext(t, s, "01-02")
 	if s.Tracked {
@@ -199,44 +200,53 @@ func TestAnUntrackedProjectIsReadFromTheWorkingFiles(t *testing.T) {
 	}
 }
 
-func TestAFailedLookupIsAnError(t *testing.T) {
-	broken := errors.New("the object is corrupt")
-	for _, name := range []string{".planning", "STATE.md", history.ArchiveFile, project.SettingsFile} {
+func TestAFailedReadIsAnError(t *testing.T) {
+	for _, path := range []string{"", ".planning", statePath, ".planning/phases", ".planning/ROADMAP.md"} {
 		c := adopted(t, planned)
-		c.failing[name] = broken
-		if _, err := c.derive(state.Request{Source: state.WhereKept}); !errors.Is(err, broken) {
-			t.Errorf("with %s unreadable, the error is %v", name, err)
-		}
+		id := c.lose("HEAD:" + path)
+		_, err := c.derive(state.Request{Source: state.WhereKept})
+		expectLost(t, err, id)
 	}
 }
 
+func TestUnreadableSettingsAreAnError(t *testing.T) {
+	c := adopted(t, planned.With(files{project.SettingsFile: "window: 1\n"}))
+	repo := c.open()
+	head, err := repo.Git.Commit(git.ID(c.head()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	id := c.lose("HEAD:" + project.SettingsFile)
+	_, err = repo.AtCommit(project.Usual, head)
+	expectLost(t, err, id)
+}
+
 func TestAViewReturnsAReadThatFailsAfterTheStateIsDerived(t *testing.T) {
-	broken := errors.New("the object is corrupt")
-	archive := files{plantest.Dir + "/" + history.ArchiveFile: "# Iteration History\n"}
-	c := adopted(t, planned.With(archive))
-	err := c.repo().View(func(v state.View) error {
-		s, err := v.State(state.Request{Project: project.Usual, Commit: c.commits[c.head]})
+	const archive = plantest.Dir + "/" + history.ArchiveFile
+	c := adopted(t, planned.With(files{archive: "# Iteration History\n"}))
+	var id string
+	err := c.open().View(func(v state.View) error {
+		s, err := c.atHead(v, state.Request{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		for id := range c.blobs {
-			c.failing[string(id)] = broken
-		}
+		id = c.lose("HEAD:" + archive)
 		s.Log.All()
-		if content, err := s.Render(s.File); content != nil || !errors.Is(err, broken) {
-			t.Errorf("Render gives %q and the error %v", content, err)
+		content, err := s.Render(s.File)
+		if content != nil {
+			t.Errorf("Render gives %q", content)
 		}
+		expectLost(t, err, id)
 		return nil
 	})
-	if !errors.Is(err, broken) {
-		t.Errorf("the error is %v", err)
-	}
+	expectLost(t, err, id)
 }
 
 func TestAMissingParentIsAnError(t *testing.T) {
 	c := adopted(t, planned)
-	c.commits[c.commit("One", summary("01-01"))].Parents = []git.ID{"0123"}
-	if _, err := c.derive(state.Request{}); !errors.Is(err, fs.ErrNotExist) {
-		t.Errorf("the error is %v", err)
-	}
+	parent := c.commit("One", summary("01-01"))
+	c.commit("Two", summary("01-02"))
+	c.lose(parent)
+	_, err := c.derive(state.Request{})
+	expectLost(t, err, parent)
 }

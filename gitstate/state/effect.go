@@ -27,8 +27,8 @@ type effect struct {
 // effectOn works out what a commit did. The function plans returns the commit's plans, and diff
 // returns how they differ from the parent's; both take the boxes to count as ticked. Pending are
 // the boxes that earlier commits' trailers named, and that no file has ticked yet.
-func (w *walker) effectOn(s Snapshot, plans func(ticks boxSet) *plan.Tree, diff func(ticks boxSet) plan.Diff, pending boxSet) effect {
-	e := effect{Diff: diff(pending), trailers: w.trailersOf(s), ticks: maps.Clone(pending)}
+func (f *Files) effectOn(s Snapshot, plans func(ticks boxSet) *plan.Tree, diff func(ticks boxSet) plan.Diff, pending boxSet) effect {
+	e := effect{Diff: diff(pending), trailers: f.trailersOf(s), ticks: maps.Clone(pending)}
 	var tree *plan.Tree // most commits need none
 	if len(e.trailers) > 0 {
 		tree = plans(pending)
@@ -52,26 +52,26 @@ func (w *walker) effectOn(s Snapshot, plans func(ticks boxSet) *plan.Tree, diff 
 }
 
 // effectOf is effectOn for plans that git tracks: it compares a commit with its first parent.
-func (w *walker) effectOf(s Snapshot, parent *commitState, pending boxSet) effect {
-	change := plan.Versions{Before: w.files.source(parent.Snapshot), After: w.files.source(s), Adopting: parent.State.ID == ""}
+func (f *Files) effectOf(s Snapshot, parent *commitState, pending boxSet) effect {
+	change := plan.Versions{Before: f.source(parent.Snapshot), After: f.source(s), Adopting: parent.State.ID == ""}
 	change.Before.Ticks = parent.ticks.set()
 	plans := func(ticks boxSet) *plan.Tree {
 		if len(ticks) == 0 {
-			return w.files.Plans(s)
+			return f.Plans(s)
 		}
-		return w.files.plansWith(s, maps.Clone(ticks))
+		return f.plansWith(s, maps.Clone(ticks))
 	}
 	diff := func(ticks boxSet) plan.Diff {
 		change.After.Ticks = ticks
-		return w.files.diff(change)
+		return f.diff(change)
 	}
-	return w.effectOn(s, plans, diff, pending)
+	return f.effectOn(s, plans, diff, pending)
 }
 
 // ownEffect is effectOf for a commit taken alone, without the ticks that earlier commits left
 // pending.
-func (w *walker) ownEffect(s Snapshot) effect {
-	return w.effectOf(s, &commitState{Snapshot: w.files.FirstParent(s)}, boxSet{})
+func (f *Files) ownEffect(s Snapshot) effect {
+	return f.effectOf(s, &commitState{Snapshot: f.FirstParent(s)}, boxSet{})
 }
 
 // tickDeclared adds to ticks each open box that a SUCCESS trailer names, and drops each box whose

@@ -14,8 +14,7 @@ import (
 // Files reads one project's files as commits hold them. Its methods return no error: a file that
 // cannot be read counts as empty, and Repo.View returns the error afterwards.
 type Files struct {
-	git     History
-	memory  func() Memory
+	repo    Repo
 	project project.Project
 	err     error
 	// isSecondary is set for every project but the default one, which alone owns the repository's
@@ -41,8 +40,8 @@ func (v View) Files(p project.Project) *Files {
 	return files
 }
 
-func (r Sources) files(p project.Project) *Files {
-	return &Files{git: r.History, memory: r.Memory, project: p, isSecondary: p != r.Worktree.Default(), settings: map[git.ID]project.Settings{}}
+func (r Repo) files(p project.Project) *Files {
+	return &Files{repo: r, project: p, isSecondary: p != r.Projects.Default(), settings: map[git.ID]project.Settings{}}
 }
 
 func (f *Files) fail(err error) { f.err = cmp.Or(f.err, err) }
@@ -78,7 +77,7 @@ func (f *Files) At(id git.ID) Snapshot {
 	if id == "" {
 		return Snapshot{Commit: &git.Commit{}}
 	}
-	commit, err := f.git.Commit(id)
+	commit, err := f.repo.Git.Commit(id)
 	if err != nil {
 		f.fail(err)
 		return f.At("")
@@ -102,7 +101,7 @@ func (f *Files) FirstParent(s Snapshot) Snapshot {
 }
 
 func (f *Files) lookup(tree git.ID, path string) git.Entry {
-	entry, err := f.git.Lookup(tree, path)
+	entry, err := f.repo.Git.Lookup(tree, path)
 	f.fail(err)
 	return entry
 }
@@ -121,7 +120,7 @@ func validOrEmpty(content []byte) *statefile.File {
 }
 
 func (f *Files) stateBytes(s Snapshot) []byte {
-	content, err := project.Blob(f.git, f.project.State(), s.State, project.MaxState)
+	content, err := project.Blob(f.repo.Git, f.project.State(), s.State, project.MaxState)
 	if !errors.Is(err, git.ErrTooLarge) {
 		f.fail(err)
 	}
@@ -141,7 +140,7 @@ func (f *Files) Archive(entry git.Entry) *history.Archive {
 	}
 	return f.archives.get(entry.ID, func() *history.Archive {
 		return history.NewArchive(string(entry.ID), func() []byte {
-			content, err := project.Blob(f.git, f.project.Archive(), entry, project.MaxArchive)
+			content, err := project.Blob(f.repo.Git, f.project.Archive(), entry, project.MaxArchive)
 			f.fail(err)
 			return content
 		}, f.memo)
@@ -149,13 +148,13 @@ func (f *Files) Archive(entry git.Entry) *history.Archive {
 }
 
 // memo is a history.Memo that uses the clone's cache file.
-func (f *Files) memo(key string, compute func() string) string {
+func (f *Files) memo(key string, measure func() history.Reach) history.Reach {
 	// The only possible error is f.err, which the View returns. It keeps the value out of the cache.
-	value, _ := plan.Memo(f.memory().Cache, key, func() (string, error) {
-		value := compute()
-		return value, f.err
+	reach, _ := plan.Memo(f.repo.cache.load().values, key, func() (history.Reach, error) {
+		reach := measure()
+		return reach, f.err
 	})
-	return value
+	return reach
 }
 
 // Log returns the history as a commit's files hold it.
@@ -173,7 +172,7 @@ func (f *Files) settingsAt(s Snapshot) project.Settings {
 	settings, known := f.settings[file]
 	if !known {
 		var err error
-		if settings, err = project.SettingsAt(f.git, s.Commit); err != nil {
+		if settings, err = project.SettingsAt(f.repo.Git, s.Commit); err != nil {
 			settings = project.DefaultSettings()
 		}
 		f.settings[file] = settings

@@ -72,13 +72,13 @@ func (t *tickList) changedTo(ticks boxSet) *tickList {
 // asStored returns a commit's state as its files have it, without looking at earlier
 // commits.
 func (w *walker) asStored(id git.ID) *commitState {
-	s := w.files.At(id)
-	return &commitState{Snapshot: s, inherited: inherited{log: w.files.Log(s), adopted: w.files.StateFile(s).Adopted()}}
+	s := w.At(id)
+	return &commitState{Snapshot: s, inherited: inherited{log: w.Log(s), adopted: w.StateFile(s).Adopted()}}
 }
 
 // follow works out a commit's state from those of its parents.
 func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitState {
-	if s.Dir == "" || w.sources.History.IsShallow(s.ID) {
+	if s.Dir == "" || w.repo.Git.IsShallow(s.ID) {
 		return w.asStored(s.ID)
 	}
 	parents := seq.Map(s.Parents, stateAt)
@@ -89,7 +89,7 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 	c := &commitState{Snapshot: s, inherited: first.inherited, followed: true}
 	c.merged = c.merged || len(parents) > 1
 	isPlain := first.adopted && len(s.Parents) == 1 && !history.HasTrailers(s.Message)
-	if isPlain && !w.files.plansDiffer(first.Snapshot, s, string(w.request.Project)) {
+	if isPlain && !w.plansDiffer(first.Snapshot, s, string(w.request.Project)) {
 		return c
 	}
 
@@ -98,10 +98,10 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 		maps.Copy(pending, parent.ticks.set())
 	}
 	did := w.effectOf(s, first, pending)
-	c.log = first.log.Advance(w.historyCommit(s, did, parents[1:]), w.files.settingsAt(s).Window)
+	c.log = first.log.Advance(w.historyCommit(s, did, parents[1:]), w.settingsAt(s).Window)
 	c.ticks = c.ticks.changedTo(did.ticks)
 	c.completed, c.boundary = did.Completed, did.boundary
-	c.adopted = c.adopted || w.files.StateFile(s).Adopted()
+	c.adopted = c.adopted || w.StateFile(s).Adopted()
 	// If a squash or a merge has work in several phases, only its STATE.md shows which
 	// came last.
 	anchor := did.Anchor()
@@ -118,9 +118,9 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 // historyCommit gathers the facts about a commit that history.Log.Advance needs.
 func (w *walker) historyCommit(s Snapshot, did effect, merged []*commitState) history.Commit {
 	commit := history.Commit{
-		InFiles: w.files.Log(s), Time: s.Time, Events: did.events, Boundary: did.boundary,
+		InFiles: w.Log(s), Time: s.Time, Events: did.events, Boundary: did.boundary,
 		Reverts: s.IsRevert(), Replayed: s.IsReplayed() && !w.isOriginal(s),
-		Base:                sync.OnceValue(func() history.Log { return w.files.Log(w.files.At(w.sources.History.MergeBase(s.Parents))) }),
+		Base:                sync.OnceValue(func() history.Log { return w.Log(w.At(w.repo.Git.MergeBase(s.Parents))) }),
 		TimesDeclaredBefore: func(e history.Event) int { return w.timesDeclaredBefore(s, e) },
 		HasAuthorDate:       func(at time.Time) bool { return w.hasAuthorDate(s, at) },
 	}
@@ -128,7 +128,7 @@ func (w *walker) historyCommit(s Snapshot, did effect, merged []*commitState) hi
 	for _, parent := range merged {
 		commit.Merged = append(commit.Merged, parent.log)
 	}
-	if old := w.files.At(w.replacedBy(s)); old.ID != "" {
+	if old := w.At(w.replacedBy(s)); old.ID != "" {
 		commit.Replaced = w.replacedEvents(old, s)
 		commit.Reverts = commit.Reverts || old.IsRevert()
 	}
@@ -158,19 +158,19 @@ func (w *walker) replacedBy(s Snapshot) git.ID {
 // plan that is complete in the replacement's parent, and an outcome that a squash or a
 // GSD-Attempt trailer carries over from an earlier commit.
 func (w *walker) replacedEvents(old, replacement Snapshot) []history.Event {
-	before := w.files.Plans(w.files.FirstParent(replacement))
+	before := w.Plans(w.FirstParent(replacement))
 	return slices.DeleteFunc(w.ownEffect(old).events, func(e history.Event) bool {
 		p, _ := before.Find(e.TaskID())
 		return e.Squashed || e.Earlier || !e.Declared && p.Complete
 	})
 }
 
-func (w *walker) statedPhase(s Snapshot) plan.Number { return w.files.StateFile(s).Hints().Stated }
+func (w *walker) statedPhase(s Snapshot) plan.Number { return w.StateFile(s).Hints().Stated }
 
 // statesItsPhase reports whether a commit's STATE.md names the right phase.
 func (w *walker) statesItsPhase(c *commitState) bool {
-	state := State{Plans: w.files.plansWith(c.Snapshot, c.ticks.set()), anchor: c.anchor}
-	return state.ProgressFor(w.files.StateFile(c.Snapshot)).Current.Number == w.statedPhase(c.Snapshot)
+	state := State{Plans: w.plansWith(c.Snapshot, c.ticks.set()), anchor: c.anchor}
+	return state.ProgressFor(w.StateFile(c.Snapshot)).Current.Number == w.statedPhase(c.Snapshot)
 }
 
 // timesDeclaredBefore counts how often the commits before s declare the same event in the same
@@ -178,7 +178,7 @@ func (w *walker) statesItsPhase(c *commitState) bool {
 // has that date too. Otherwise s is taken for a cherry-pick of that commit.
 func (w *walker) timesDeclaredBefore(s Snapshot, e history.Event) (count int) {
 	adjacent := true
-	for p := w.files.FirstParent(s); p.ID != "" && !p.Time.Before(e.Time); p = w.files.FirstParent(p) {
+	for p := w.FirstParent(s); p.ID != "" && !p.Time.Before(e.Time); p = w.FirstParent(p) {
 		adjacent = adjacent && p.Time.Equal(s.Time)
 		if !adjacent && !e.Earlier {
 			break
@@ -197,7 +197,7 @@ func (w *walker) hasAuthorDate(s Snapshot, at time.Time) bool {
 		if s.Time.Equal(at) {
 			return true
 		}
-		s = w.files.FirstParent(s)
+		s = w.FirstParent(s)
 		if !s.IsReplayed() {
 			break
 		}

@@ -15,7 +15,7 @@ import (
 // source says where a commit's plans are, without reading them.
 func (f *Files) source(s Snapshot) plan.Source {
 	return plan.Source{
-		Planning: f.git.FS(s.Dir, project.MaxState), Root: f.git.FS(s.Tree, project.MaxState), Dir: string(f.project),
+		Planning: f.repo.Git.FS(s.Dir, project.MaxState), Root: f.repo.Git.FS(s.Tree, project.MaxState), Dir: string(f.project),
 		Named: f.settingsAt(s).Tasks, Secondary: f.isSecondary, Past: f.past(s), Failed: f.fail,
 	}
 }
@@ -36,9 +36,9 @@ func (f *Files) past(tip Snapshot) func(plan.Globs) iter.Seq2[plan.Revision, err
 	}
 	return func(globs plan.Globs) iter.Seq2[plan.Revision, error] {
 		return func(yield func(plan.Revision, error) bool) {
-			for id, err := range f.git.CommitsChanging(tip.ID, globs) {
+			for id, err := range f.repo.Git.CommitsChanging(tip.ID, globs) {
 				s := f.At(id)
-				r := plan.Revision{ID: string(id), Time: s.Time, Shallow: f.git.IsShallow(id), Versions: f.versionsAt(s, f.settingsAt(tip).Tasks)}
+				r := plan.Revision{ID: string(id), Time: s.Time, Shallow: f.repo.Git.IsShallow(id), Versions: f.versionsAt(s, f.settingsAt(tip).Tasks)}
 				if !yield(r, cmp.Or(err, f.err)) {
 					return
 				}
@@ -69,10 +69,10 @@ func (f *Files) plansWith(s Snapshot, ticks boxSet) *plan.Tree {
 
 // read reads the plans of a source. After a failure it returns an empty tree.
 func (f *Files) read(source plan.Source) *plan.Tree {
-	tree, err := f.memory().Formats.Read(source)
+	tree, err := f.repo.cache.load().formats.Read(source)
 	if err != nil {
 		f.fail(fmt.Errorf("cannot read the plans of %s: %w", f.project, err))
-		tree, _ = f.memory().Formats.Read(plan.Source{Planning: f.git.FS("", 0), Failed: f.fail}) // reading no files cannot fail
+		tree, _ = f.repo.cache.load().formats.Read(plan.Source{Planning: f.repo.Git.FS("", 0), Failed: f.fail}) // reading no files cannot fail
 	}
 	return tree
 }
@@ -83,7 +83,7 @@ func (f *Files) Diff(before, after Snapshot) plan.Diff {
 }
 
 func (f *Files) diff(c plan.Versions) plan.Diff {
-	diff, err := f.memory().Formats.Diff(c)
+	diff, err := f.repo.cache.load().formats.Diff(c)
 	if err != nil {
 		f.fail(fmt.Errorf("cannot read the plans of %s: %w", f.project, err))
 	}
@@ -92,20 +92,20 @@ func (f *Files) diff(c plan.Versions) plan.Diff {
 
 // plansDiffer is PlansDiffer for the settings of the later commit.
 func (f *Files) plansDiffer(before, after Snapshot, dir string) bool {
-	differ, err := PlansDiffer(f.git, f.settingsAt(after), before.Commit, after.Commit, dir)
+	differ, err := f.repo.PlansDiffer(f.settingsAt(after), before.Commit, after.Commit, dir)
 	f.fail(err)
 	return differ
 }
 
 // PlansDiffer reports whether two commits differ in one of the planning directories dirs, in
 // the settings file, or in a task list.
-func PlansDiffer(history History, settings project.Settings, before, after *git.Commit, dirs ...string) (bool, error) {
+func (r Repo) PlansDiffer(settings project.Settings, before, after *git.Commit, dirs ...string) (bool, error) {
 	if before.Tree == after.Tree {
 		return false, nil
 	}
 	for _, dir := range dirs {
-		old, oldErr := history.Lookup(before.Tree, dir)
-		now, nowErr := history.Lookup(after.Tree, dir)
+		old, oldErr := r.Git.Lookup(before.Tree, dir)
+		now, nowErr := r.Git.Lookup(after.Tree, dir)
 		if err := cmp.Or(oldErr, nowErr); err != nil {
 			return false, err
 		}
@@ -114,5 +114,5 @@ func PlansDiffer(history History, settings project.Settings, before, after *git.
 		}
 	}
 	watched := append(formats.All(nil).Watched(settings.Tasks), project.SettingsFile)
-	return watched.Differ(history.FS(before.Tree, 0), history.FS(after.Tree, 0))
+	return watched.Differ(r.Git.FS(before.Tree, 0), r.Git.FS(after.Tree, 0))
 }

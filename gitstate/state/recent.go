@@ -22,13 +22,13 @@ type Event struct {
 // Recent returns the events of head and of the commits since the last one that the ledger has as
 // up to date, oldest first. If no project is given, the events have trailers and no completed
 // plans.
-func (r Sources) Recent(p project.Project, head *git.Commit) ([]Event, error) {
-	w := r.walker(Request{Project: cmp.Or(p, project.Usual), Commit: head})
+func (r Repo) Recent(p project.Project, head *git.Commit) ([]Event, error) {
+	f := r.files(cmp.Or(p, project.Usual))
 	var events []Event
-	for _, s := range w.unsettled(w.files.At(head.ID), nil) {
+	for _, s := range f.unsettled(f.At(head.ID), nil) {
 		event := Event{Commit: s.ID, Time: s.Time, Trailers: history.ParseTrailers(s.Message)}
 		if p != "" {
-			did := w.ownEffect(s)
+			did := f.ownEffect(s)
 			event.Trailers = did.trailers
 			// A merge's completed plans are left out, since the merged commits have events of
 			// their own.
@@ -38,19 +38,19 @@ func (r Sources) Recent(p project.Project, head *git.Commit) ([]Event, error) {
 		}
 		events = append(events, event)
 	}
-	return events, w.files.err
+	return events, f.err
 }
 
 // unsettled returns head and the commits since the last one that the ledger has, oldest first.
 // The commits that a merge brings come before the merge. If the ledger has no ancestor of head,
 // it goes back only as long as mayBeNew, which may be nil, accepts the commits.
-func (w *walker) unsettled(head Snapshot, mayBeNew func(Snapshot) bool) []Snapshot {
+func (f *Files) unsettled(head Snapshot, mayBeNew func(Snapshot) bool) []Snapshot {
 	mainline := []Snapshot{head}
-	s := w.files.FirstParent(head)
-	for ; s.ID != "" && len(mainline) < MaxWalk && w.sources.Ledger.Settled(s.ID) == ""; s = w.files.FirstParent(s) {
+	s := f.FirstParent(head)
+	for ; s.ID != "" && len(mainline) < MaxWalk && f.repo.Ledger.Settled(s.ID) == ""; s = f.FirstParent(s) {
 		mainline = append(mainline, s)
 	}
-	if w.sources.Ledger.Settled(s.ID) == "" {
+	if f.repo.Ledger.Settled(s.ID) == "" {
 		count := 1
 		for mayBeNew != nil && count < len(mainline) && mayBeNew(mainline[count]) {
 			count++
@@ -60,10 +60,10 @@ func (w *walker) unsettled(head Snapshot, mayBeNew func(Snapshot) bool) []Snapsh
 
 	var commits []Snapshot
 	for _, s := range slices.Backward(mainline) {
-		brought, err := w.sources.History.BroughtBy(s.Commit, MaxWalk)
-		w.files.fail(err)
+		brought, err := f.repo.Git.BroughtBy(s.Commit, MaxWalk)
+		f.fail(err)
 		for _, id := range brought {
-			commits = append(commits, w.files.At(id))
+			commits = append(commits, f.At(id))
 		}
 		commits = append(commits, s)
 	}

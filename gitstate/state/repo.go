@@ -6,6 +6,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/gitstate/plan/formats"
 	"github.com/gsd-state/gsd-state/gitstate/state/ledger"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
@@ -14,7 +15,6 @@ import (
 // A Repo is an open working tree: its git repository, its projects and its ledger. Its
 // View method gives the projects' states.
 type Repo struct {
-	Sources
 	Git      *git.Repo
 	Projects *project.Finder
 	Ledger   *ledger.Ledger
@@ -41,13 +41,8 @@ func OpenWithRoots(dir string, roots []string) (Repo, error) {
 	if err != nil {
 		return Repo{}, err
 	}
-	projects := project.NewFinder(repo, roots)
-	notes := ledger.Open(repo)
 	cache := &cache{file: lockedfile.Scratch(filepath.Join(repo.PrivateDir(), "cache"))}
-	return Repo{
-		Sources: Sources{History: gitHistory{repo}, Worktree: worktree{projects, projects.Disk}, Ledger: notes, Memory: cache.load},
-		Git:     repo, Projects: projects, Ledger: notes, cache: cache,
-	}, nil
+	return Repo{Git: repo, Projects: project.NewFinder(repo, roots), Ledger: ledger.Open(repo), cache: cache}, nil
 }
 
 // Close releases what reading has opened, and saves the cache.
@@ -59,32 +54,30 @@ func (r Repo) Close() {
 // A cache is the file .git/gsd-state/cache, which has the results of parsing plans. It is loaded
 // on first use, so a commit that touches no plan never reads it.
 type cache struct {
-	file   lockedfile.Scratch
-	memory Memory
+	file lockedfile.Scratch
+	// values is nil until the file is loaded. The formats store what they parse in values.
+	values  *plan.Cache
+	formats plan.Formats
 }
 
-func (c *cache) load() Memory {
-	if c.memory.Cache == nil {
-		c.memory = NewMemory(plan.NewCache(c.file.Read()))
+func (c *cache) load() *cache {
+	if c.values == nil {
+		c.values = plan.NewCache(c.file.Read())
+		c.formats = formats.All(c.values)
 	}
-	return c.memory
+	return c
 }
 
 func (c *cache) save() {
-	if c.memory.Cache == nil {
+	if c.values == nil {
 		return
 	}
-	entries, replace := c.memory.Cache.Changes()
+	entries, replace := c.values.Changes()
 	if replace {
 		c.file.Replace(entries)
 	} else if len(entries) > 0 {
 		c.file.Append(entries)
 	}
-}
-
-type worktree struct {
-	*project.Finder
-	project.Disk
 }
 
 // AtHead returns the request for a command that works on the working tree. Such a command follows

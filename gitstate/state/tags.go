@@ -8,31 +8,19 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
-	"github.com/gsd-state/gsd-state/internal/seq"
+	"github.com/gsd-state/gsd-state/gitstate/state/project"
 )
 
 // rotateAtTags moves a log's old rows to the archive at each tag that ends a phase, in the
 // history of the requested commit. LogAt gives the log as of a tagged commit.
 func (w *walker) rotateAtTags(log history.Log, logAt func(Snapshot) history.Log) history.Log {
-	settings, tip := w.request.Settings, w.request.Commit.ID
-	keep := settings.Window.Keep
-	if tip == "" || len(log.Surplus(keep)) == 0 {
+	keep := w.request.Settings.Window.Keep
+	if w.request.Commit.ID == "" || len(log.Surplus(keep)) == 0 {
 		return log
 	}
-	tags, err := w.sources.History.Tags(tip, settings.Tags)
-	w.files.fail(err)
-
-	type boundary struct {
-		history.Boundary
-		commit Snapshot
-		// surplus are the rows that were due for the archive as of the tagged commit.
-		surplus []history.Row
-	}
-	boundaries := seq.Map(tags, func(tag Tag) boundary {
-		commit := w.files.At(tag.Commit)
-		return boundary{Boundary: history.Boundary{Phase: phaseOfTag(tag.Name), Time: commit.Time}, commit: commit}
-	})
-	slices.SortStableFunc(boundaries, func(a, b boundary) int {
+	boundaries, err := w.taggedBoundaries()
+	w.fail(err)
+	slices.SortStableFunc(boundaries, func(a, b taggedBoundary) int {
 		return cmp.Or(a.Time.Compare(b.Time), plan.Number(a.Phase).Compare(plan.Number(b.Phase)))
 	})
 	// Go back to the newest tag whose rows are all in the archive already. The rows of older tags
@@ -49,6 +37,45 @@ func (w *walker) rotateAtTags(log history.Log, logAt func(Snapshot) history.Log)
 		log, _ = log.Rotate(b.surplus, b.Boundary)
 	}
 	return log
+}
+
+// A taggedBoundary is a tag that ends a phase.
+type taggedBoundary struct {
+	history.Boundary
+	commit Snapshot
+	// surplus are the rows that were due for the archive as of the tagged commit.
+	surplus []history.Row
+}
+
+// taggedBoundaries returns the tags in the requested commit's history that end a phase.
+func (w *walker) taggedBoundaries() (boundaries []taggedBoundary, err error) {
+	const prefix = "refs/tags/"
+	patterns := w.request.Settings.Tags
+	// List the tags first, since that starts no git process and mostly no tag matches.
+	refs, err := w.repo.Git.Refs(prefix, func(name string) bool { return project.MatchesAny(patterns, name) })
+	if err != nil {
+		return nil, err
+	}
+	if len(refs) == 0 {
+		return nil, nil
+	}
+	reached, err := w.repo.Git.TagsReachedFrom(w.request.Commit.ID, patterns)
+	if err != nil {
+		return nil, err
+	}
+	for _, ref := range refs {
+		if _, isReached := slices.BinarySearch(reached, ref.Name); !isReached {
+			continue
+		}
+		id, err := w.repo.Git.Peel(ref)
+		if err != nil {
+			return nil, err
+		}
+		commit := w.At(id)
+		boundary := history.Boundary{Phase: phaseOfTag(strings.TrimPrefix(ref.Name, prefix)), Time: commit.Time}
+		boundaries = append(boundaries, taggedBoundary{Boundary: boundary, commit: commit})
+	}
+	return boundaries, nil
 }
 
 // phaseOfTag returns the phase number in a tag's name, such as 2 for phase-02-complete. If the

@@ -14,26 +14,25 @@ import (
 
 // Trailers returns those of a commit's trailers that are meant for a project.
 func (v View) Trailers(p project.Project, id git.ID) history.Trailers {
-	w := v.walker(Request{Project: p})
-	v.watch(w.files)
-	return w.trailersOf(w.files.At(id))
+	files := v.Files(p)
+	return files.trailersOf(files.At(id))
 }
 
-func (w *walker) trailersOf(s Snapshot) history.Trailers {
-	return slices.DeleteFunc(history.ParseTrailers(s.Message), func(d history.Declaration) bool { return !w.isMeant(s, d) })
+func (f *Files) trailersOf(s Snapshot) history.Trailers {
+	return slices.DeleteFunc(history.ParseTrailers(s.Message), func(d history.Declaration) bool { return !f.isMeant(s, d) })
 }
 
-// isMeant reports whether a commit's trailers are meant for the walker's project. Of several
+// isMeant reports whether a commit's trailers are meant for this project. Of several
 // projects it prefers the project that GSD-Workstream names, then a project that the commit
 // changed, and then a project that has the task.
-func (w *walker) isMeant(s Snapshot, d history.Declaration) bool {
-	projects, err := w.sources.Worktree.All(s.Commit)
-	w.files.fail(err)
+func (f *Files) isMeant(s Snapshot, d history.Declaration) bool {
+	projects, err := f.repo.Projects.All(s.Commit)
+	f.fail(err)
 	task, _ := d.Task()
-	isNamed := func(f *Files) bool { return f.project.Name() == d.Workstream }
-	isChanged := func(f *Files) bool { return f.At(s.ID).Dir != f.FirstParent(s).Dir }
-	hasTask := func(f *Files) bool {
-		_, found := f.Plans(f.At(s.ID)).Find(task)
+	isNamed := func(other *Files) bool { return other.project.Name() == d.Workstream }
+	isChanged := func(other *Files) bool { return other.At(s.ID).Dir != other.FirstParent(s).Dir }
+	hasTask := func(other *Files) bool {
+		_, found := other.Plans(other.At(s.ID)).Find(task)
 		return found
 	}
 	for _, passes := range []func(*Files) bool{isNamed, isChanged, hasTask} {
@@ -42,14 +41,14 @@ func (w *walker) isMeant(s Snapshot, d history.Declaration) bool {
 		}
 		// Each project gets a Files of its own, so a project that cannot be read only fails the
 		// test.
-		passing := seq.Filter(projects, func(p project.Project) bool { return passes(w.sources.files(p)) })
+		passing := seq.Filter(projects, func(p project.Project) bool { return passes(f.repo.files(p)) })
 		if len(passing) > 0 {
 			projects = passing
 		}
 	}
 	// A change to a workstream is also a change to the planning directory around it. The
 	// workstream sorts last, and wins.
-	return len(projects) == 0 || projects[len(projects)-1] == w.request.Project
+	return len(projects) == 0 || projects[len(projects)-1] == f.project
 }
 
 // trailerNotices returns warnings and hints about trailers that do not do what their author

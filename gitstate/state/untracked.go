@@ -22,18 +22,18 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 	archived := w.readWorking(p.Archive(), project.MaxArchive)
 	stored := history.Stored(file.Rows(), history.NewArchive("working", func() []byte { return archived }, nil))
 	source := w.workingSource(head)
-	plans := w.files.read(source)
+	plans := w.read(source)
 	plansWith := func(ticks boxSet) *plan.Tree {
 		if !maps.Equal(ticks, plans.Source.Ticks) {
 			source.Ticks = maps.Clone(ticks)
-			plans = w.files.read(source)
+			plans = w.read(source)
 		}
 		return plans
 	}
 	pending := boxSet{}
 	state := State{Adopted: file.Adopted(), File: file, Log: w.withoutAmendedRows(stored, head, plans)}
 	inFiles := state.Log
-	noted := w.sources.Ledger.Complete(string(p))
+	noted := w.repo.Ledger.Complete(string(p))
 	commits := w.unrecordedCommits(head, &state)
 	mergedByRun := w.mergedByRuns(commits)
 	for _, s := range commits {
@@ -68,7 +68,7 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 		state.anchor = cmp.Or(did.Anchor(), state.anchor)
 	}
 	state.Plans = plansWith(pending)
-	if w.request.Made != nil || noted == nil && w.sources.Worktree.Has(p.State()) {
+	if w.request.Made != nil || noted == nil && w.repo.Projects.Disk.Has(p.State()) {
 		state.Unnoted = unnotedNames(state.Plans, noted)
 	}
 	if state.Log.HasNewRows(stored) {
@@ -83,7 +83,7 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 // withoutAmendedRows takes out of a log the outcomes that an amended commit declared, and
 // that head, its replacement, does not declare.
 func (w *walker) withoutAmendedRows(log history.Log, head Snapshot, plans *plan.Tree) history.Log {
-	old := w.files.At(w.replacedBy(head))
+	old := w.At(w.replacedBy(head))
 	if old.ID == "" || old.ID == head.ID {
 		return log
 	}
@@ -117,8 +117,8 @@ func (w *walker) mergedByRuns(commits []Snapshot) map[git.ID]bool {
 	merged := map[git.ID]bool{}
 	for _, s := range commits {
 		if _, lands := history.ParseLanding(s.Message); lands {
-			brought, err := w.sources.History.BroughtBy(s.Commit, MaxWalk)
-			w.files.fail(err)
+			brought, err := w.repo.Git.BroughtBy(s.Commit, MaxWalk)
+			w.fail(err)
 			for _, id := range brought {
 				merged[id] = true
 			}
@@ -131,7 +131,7 @@ func (w *walker) mergedByRuns(commits []Snapshot) map[git.ID]bool {
 // cannot tell, those are the commits after the newest row, and any commit after the oldest row
 // that declares an outcome which has no row.
 func (w *walker) unrecordedCommits(head Snapshot, stored *State) []Snapshot {
-	if w.request.Made == nil && (head.ID == "" || !stored.Adopted || w.sources.Ledger.Settled(head.ID) != "") {
+	if w.request.Made == nil && (head.ID == "" || !stored.Adopted || w.repo.Ledger.Settled(head.ID) != "") {
 		return nil
 	}
 	rows := sync.OnceValue(stored.Log.All)
@@ -172,22 +172,22 @@ func hasSuccess(log history.Log, p plan.Plan) bool {
 }
 
 func (w *walker) readWorking(path string, limit int64) []byte {
-	content, err := w.sources.Worktree.Read(path, limit)
-	w.files.fail(err)
+	content, err := w.repo.Projects.Disk.Read(path, limit)
+	w.fail(err)
 	return content
 }
 
 // workingSource says where an untracked project's plans are, which is on disk. If there is no
 // planning directory yet and head has task lists, it returns head's lists.
 func (w *walker) workingSource(head Snapshot) plan.Source {
-	disk, source := w.sources.Worktree, w.files.source(head)
+	disk, source := w.repo.Projects.Disk, w.source(head)
 	switch {
 	case disk.Has(source.Dir):
 		source.Planning, source.Committed = disk.FS(source.Dir), source.Planning
-	case len(w.files.Plans(head).Phases) > 0:
+	case len(w.Plans(head).Phases) > 0:
 		return source
 	default:
-		source.Planning = w.sources.History.FS("", 0)
+		source.Planning = w.repo.Git.FS("", 0)
 	}
 	source.Root = disk.FS(".")
 	return source

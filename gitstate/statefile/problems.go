@@ -113,7 +113,7 @@ func CanAppendTo(src []byte) bool {
 
 // Clashes returns the table's rows whose numbers the archive has too.
 func (f *File) Clashes(archive *history.Archive) []problem.Problem {
-	highest, _ := archive.Reach()
+	highest := archive.Reach().Highest
 	if !slices.ContainsFunc(f.Rows(), func(row history.Row) bool { return row.N <= highest }) {
 		return nil
 	}

@@ -55,15 +55,9 @@ func (d Disk) IsLink(path string) bool {
 	return info.Mode()&os.ModeSymlink != 0
 }
 
-// Objects are what reading a commit's file needs of git.
-type Objects interface {
-	Lookup(tree git.ID, path string) (git.Entry, error)
-	Blob(id git.ID, limit int64) ([]byte, error)
-}
-
 // Blob reads a file of a commit or of the index. It returns nil if the entry is empty, or is no
 // regular file.
-func Blob(repo Objects, path string, entry git.Entry, limit int64) ([]byte, error) {
+func Blob(repo *git.Repo, path string, entry git.Entry, limit int64) ([]byte, error) {
 	if !entry.IsRegular() {
 		return nil, nil
 	}
@@ -77,7 +71,7 @@ func Blob(repo Objects, path string, entry git.Entry, limit int64) ([]byte, erro
 }
 
 // CommittedFile is Blob for the file at a path in a commit.
-func CommittedFile(repo Objects, commit *git.Commit, path string, limit int64) ([]byte, error) {
+func CommittedFile(repo *git.Repo, commit *git.Commit, path string, limit int64) ([]byte, error) {
 	entry, err := repo.Lookup(commit.Tree, path)
 	if err != nil {
 		return nil, err

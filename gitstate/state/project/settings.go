@@ -47,7 +47,7 @@ type Settings struct {
 }
 
 // SettingsAt returns the settings that a commit holds.
-func SettingsAt(repo Objects, commit *git.Commit) (Settings, error) {
+func SettingsAt(repo *git.Repo, commit *git.Commit) (Settings, error) {
 	text, err := CommittedFile(repo, commit, SettingsFile, maxSettings)
 	if err != nil {
 		return Settings{}, err
