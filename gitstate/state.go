@@ -28,13 +28,7 @@ func withState[T any](r *Repo, revision string, use func(*state.State) (T, error
 
 // withStateOnDisk is withState for a project as its working files have it.
 func withStateOnDisk[T any](r *Repo, p project.Project, head *git.Commit, use func(*state.State) (T, error)) (T, error) {
-	return state.Query(r.reader, func(v state.View) (result T, _ error) {
-		s, err := v.State(state.Request{Project: p, Commit: head, Source: state.WorkingFiles, Settings: r.projects.Settings})
-		if err != nil {
-			return result, err
-		}
-		return use(s)
-	})
+	return state.With(r.reader, state.Request{Project: p, Commit: head, Source: state.WorkingFiles, Settings: r.projects.Settings}, use)
 }
 
 // state derives the State of withState. It fails if there is no project at the revision.

@@ -250,8 +250,8 @@ func (u *union) addEvents() {
 	}
 }
 
-// mayHaveGiven reports whether a row may be that of a squashed event. The times may
-// differ, since a squash keeps only those of GSD-Attempt trailers.
+// mayHaveGiven reports whether a row may be the record of a squashed commit's event. The times
+// may differ, since a squash's message keeps a time only in a GSD-Attempt trailer.
 func (e Event) mayHaveGiven(row Row) bool {
 	return row.keyWithoutTime() == e.keyWithoutTime() && (!e.Earlier || row.Time.Equal(e.Time))
 }

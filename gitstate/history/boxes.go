@@ -99,9 +99,9 @@ func (r Row) Tasks() (ids []string, count int) {
 // listOf returns the start of a box's id that names its list: "TODO/" for "TODO/T1".
 func listOf(id string) string { return id[:strings.LastIndex(id, "/")+1] }
 
-// A boxTally counts the boxes that some SUCCESS rows record. A merge or a squash ticks in
-// one commit the boxes that the branch's rows record already, and those must not get a
-// second row.
+// A boxTally counts the boxes that some SUCCESS rows record. A merge or a squash ticks, in one
+// commit, boxes for which the merged branch has rows already. The tally keeps those boxes from
+// getting a second row.
 type boxTally struct {
 	named map[string]bool
 	// unnamed counts, by list, the boxes that a row counts in its "and 40 more" but has no room

@@ -13,7 +13,8 @@ import (
 // then some rows have no number yet, and some are due to move to the archive. A Log is never
 // changed in place.
 type Log struct {
-	// rows are those outside the archive's text and the backlog, oldest first.
+	// rows are the table's rows and the rows that are due for the archive, oldest first. Rows in
+	// the archive's text or in the backlog are not among them.
 	rows    []Row
 	archive *Archive
 	backlog *backlog

@@ -17,7 +17,7 @@ import (
 // A NoteKind says who speaks: an agent asks, and a person answers.
 type NoteKind string
 
-// The kinds, as a row spells them.
+// The kinds of note, as they are spelled in a row's task.
 const (
 	Question NoteKind = "question"
 	Answer   NoteKind = "answer"

@@ -83,7 +83,7 @@ func NewRow(at time.Time, outcome Outcome, task string) Row {
 	return Row{Time: at, Outcome: outcome, Task: task, cells: Stamp(at) + " | " + string(outcome) + " | " + markdown.Escape(task)}
 }
 
-// Stamp returns a time as the history writes it.
+// Stamp returns a time in the table's form, such as "2026-01-19 14:32:05 UTC".
 func Stamp(at time.Time) string { return at.UTC().Format(time.DateTime) + zone }
 
 // String returns the row as a line of a table.
@@ -95,7 +95,8 @@ func (r Row) TaskID() string {
 	return id
 }
 
-// IsAbout reports whether the row's task has that id, however it is spelled.
+// IsAbout reports whether the row is about the task with an id. "2-1" and "02-01" are the same
+// id.
 func (r Row) IsAbout(id string) bool { return plan.TaskKey(r.TaskID()) == plan.TaskKey(id) }
 
 // Same reports whether two rows are the same iteration, whatever their numbers.

@@ -30,7 +30,7 @@ var (
 // squash has a part for each squashed commit.
 type part struct {
 	subject string
-	// date is the author date, if a squash gives it.
+	// date is the commit's author date, if the squash's message gives that.
 	date     time.Time
 	squashed bool
 	// bulleted is set if a forge's squash lists the part, with "* " before its subject.
@@ -44,8 +44,8 @@ type part struct {
 	remarks []Trailer
 }
 
-// partsOf divides a message into the messages of the commits that it squashes, oldest first. There
-// are three ways to squash them:
+// partsOf divides a message into the messages of the commits that it squashes, oldest first.
+// There are three ways to squash:
 //
 //	git merge --squash   "commit HASH", "Date: …", then the message, indented
 //	a forge's button     "* " before each subject
@@ -86,7 +86,8 @@ type splitter struct {
 	// commit first. The field listing is the index of that list's first part.
 	inListing bool
 	listing   int
-	// awaitsSubject is set between a commit's header and its message.
+	// awaitsSubject is set after a paragraph "commit HASH", since the next paragraph starts with
+	// that commit's subject.
 	awaitsSubject bool
 }
 

@@ -160,7 +160,7 @@ func (d Declaration) corrects(earlier Declaration) bool {
 	return agree(plan.TaskKey(d.TaskID), plan.TaskKey(earlier.TaskID)) && agree(d.Workstream, earlier.Workstream)
 }
 
-// over returns d with the trailers that it lacks taken from an earlier one.
+// over returns d, with any trailer that d lacks taken from an earlier declaration.
 func (d Declaration) over(earlier Declaration) Declaration {
 	if !d.hasOutcome() {
 		d.Outcome, d.Invalid = earlier.Outcome, earlier.Invalid

@@ -138,7 +138,7 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 			return w.asStored(s.ID), walked
 		}
 		if s.State != child.State {
-			// A STATE.md without our regions does not end the walk, since someone may only
+			// A STATE.md without gsd-state's regions does not end the walk, since someone may only
 			// have deleted the regions.
 			adopted = w.IsAdopted(s)
 			var rows []history.Row
@@ -166,7 +166,7 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 		return w.asStored(id), nil
 	}
 	w.cutShort = w.cutShort || len(walked) == MaxWalk && !tableChanged
-	// The first commit with our regions may complete plans too, so start at its parent.
+	// The first commit with gsd-state's regions may complete plans too, so start at its parent.
 	start := min(oldestAdopted+1, len(walked)-1)
 	c := w.asStored(walked[start])
 	c.basis = unknownCommit
@@ -200,8 +200,8 @@ func costOf(s Snapshot, hasTable bool) int {
 // someone has since dropped from STATE.md.
 const droppedWithin = 16
 
-// looksAdopted reports whether a project has an archive, or had our regions in STATE.md in
-// one of the last few commits.
+// looksAdopted reports whether a project has an archive, or had gsd-state's regions in
+// STATE.md in one of the last few commits.
 func (w *walker) looksAdopted(s Snapshot) bool {
 	var seen git.Entry
 	for range droppedWithin {

@@ -100,7 +100,8 @@ func (w *walker) derive() *State {
 	return &state
 }
 
-// A walker does one derivation, going from commit to commit.
+// A walker derives one State. It walks back through the commits to one whose files can be
+// trusted, and then forward again, adding what each commit did.
 type walker struct {
 	*Files
 	request Request

@@ -76,7 +76,7 @@ func (w *walker) asStored(id git.ID) *commitState {
 	return &commitState{Snapshot: s, inherited: inherited{log: w.Log(s), adopted: w.StateFile(s).Adopted()}}
 }
 
-// follow works out a commit's state from those of its parents.
+// follow works out a commit's state from its parents' states, which stateAt gives.
 func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitState {
 	if s.Dir == "" || w.repo.Git.IsShallow(s.ID) {
 		return w.asStored(s.ID)
@@ -102,8 +102,8 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 	c.ticks = c.ticks.changedTo(did.ticks)
 	c.completed, c.boundary = did.Completed, did.boundary
 	c.adopted = c.adopted || w.StateFile(s).Adopted()
-	// If a squash or a merge has work in several phases, only its STATE.md shows which
-	// came last.
+	// If a squash or a merge has work in several phases, only the Phase in its STATE.md shows
+	// which work came last.
 	anchor := did.Anchor()
 	if len(did.Moved) > 1 && !w.isJustMade(s) && slices.Contains(did.Moved, w.statedPhase(s)) {
 		anchor = w.statedPhase(s)

@@ -32,8 +32,8 @@ type State struct {
 	// Log is the whole history, with any rows that the stored files lack.
 	Log history.Log
 
-	// Completed are the plans that Commit completed. It is sure to be filled in
-	// only for a commit that has just been made.
+	// Completed are the plans that Commit completed. Unless Request.Made was set, the list may be
+	// empty even if there are some.
 	Completed []plan.Plan
 	// Unnoted names the complete plans of an untracked project that the ledger lacks. The caller
 	// that writes the state adds these names to the ledger, so that the plans get no second row.

@@ -17,7 +17,7 @@ import (
 // Name is the file's name in a planning directory.
 const Name = "STATE.md"
 
-// The regions, and the headings of the sections that we write in.
+// The regions, and the headings of the sections that gsd-state writes in.
 const (
 	nextRegion    = "NEXT"
 	historyRegion = "HISTORY"

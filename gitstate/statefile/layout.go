@@ -52,8 +52,8 @@ func (f *File) addFields(edit *markdown.Edit) {
 			flush()
 			at, inParagraph = f.endOfField(field.line), true
 		case name == progressField:
-			// Progress gets a line of its own even if a table has it, since other tools
-			// read only the line.
+			// Progress gets a line of its own even if a table states the progress, since other
+			// tools read only such a line.
 			if inParagraph || len(missing) > 0 {
 				missing = append(missing, "")
 			}

@@ -111,7 +111,7 @@ func latest(side, base map[string]slot) (latest time.Time) {
 		if s.role == derived || s.same(base[name]) {
 			continue
 		}
-		// Only a value that starts with a time says when it was written.
+		// A time counts only at the start of the value, as in "Last session: 2026-01-19 14:00".
 		_, value, _ := strings.Cut(strings.Join(s.lines, " "), ":")
 		if at := timeAtStart(strings.TrimLeft(value, `*_"' `)); at.After(latest) {
 			latest = at

@@ -77,7 +77,8 @@ var verbs = map[history.Outcome]string{
 	history.Success: "Completed", history.Failure: "Failed", history.Retry: "Retrying", history.Skipped: "Skipped", history.Aborted: "Aborted",
 }
 
-// LooksOurs reports for each field whether ActivityOf could have written it.
+// LooksOurs reports, for Status and for Last activity, whether the value is one that gsd-state
+// could have written.
 func (a Activity) LooksOurs() (status, last bool) {
 	stamp, _, found := strings.Cut(a.Last, " UTC - ")
 	_, err := time.Parse(time.DateTime, stamp)

@@ -12,14 +12,14 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// For a phase with no plans, GSD writes notStarted as the Plan. We write noPlans instead,
-// since gsd-tools fails to advance from a Plan that lacks two numbers.
+// For a phase with no plans, GSD writes notStarted as the Plan. gsd-state writes noPlans
+// instead, since gsd-tools fails to advance from a Plan that lacks two numbers.
 const (
 	notStarted = "Not started"
 	noPlans    = "0 of 0 (not planned yet)"
 	noList     = "none is open"
-	// leftBehind marks a list that work has moved on from. A shallow clone reads the mark
-	// back, since it lacks the history to work that out.
+	// leftBehind goes in the List field if the work has moved on from that list. A shallow clone
+	// reads these words back, since it lacks the commits from which to work that out.
 	leftBehind = "left behind, "
 )
 

@@ -52,7 +52,7 @@ type Status struct {
 type Unmerged struct {
 	Branch string        `json:"branch"`
 	Plans  report.Counts `json:"plans"`
-	// Questions are those that await an answer there, oldest first.
+	// Questions are those that await an answer on that branch, oldest first.
 	Questions []report.Note `json:"questions"`
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
 )
 
-// maxSize is the size at which the list of settled commits loses its older half.
+// maxSize is the size in bytes at which the ledger's file drops its older half.
 const maxSize = 128 << 10
 
 // Untracked is noted in place of a digest for a commit whose STATE.md git does not track. It
@@ -25,7 +25,8 @@ const Untracked = "in-place"
 // date.
 type Ledger struct {
 	git *git.Repo
-	// settled is nil until it is read.
+	// settled is the file that lists those commits, a line "ID DIGEST" for each. It is nil until
+	// it is read.
 	settled []byte
 }
 

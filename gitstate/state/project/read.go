@@ -82,7 +82,8 @@ func CommittedFile(repo *git.Repo, commit *git.Commit, path string, limit int64)
 // MaxLines returns how many lines a file may have, given its limit in bytes.
 func MaxLines(limit int64) int { return textfile.MaxLines * max(1, int(limit/textfile.MaxSize)) }
 
-// withinLines refuses a file whose lines would take far more memory than its bytes.
+// withinLines refuses a file with too many lines. A file of many short lines would take far more
+// memory to parse than its size suggests.
 func withinLines(path string, content []byte, limit int64) ([]byte, error) {
 	most := MaxLines(limit)
 	if lines := textfile.CountLines(content); lines > most {

@@ -49,7 +49,8 @@ func align(base, ours, theirs []byte, rules rules) (alignedBase, alignedOurs, al
 	}
 	m.mergeAdded(len(m.base), orphaned[len(m.base)])
 
-	// All three get our line endings, in case one side's tools have changed them.
+	// All three versions get the line endings of our side, in case one side's tools have changed
+	// the endings.
 	var texts [3][]byte
 	for i, blocks := range m.aligned {
 		edit := doc.Edit()
