@@ -52,7 +52,7 @@ func CatchUp(r state.Repo, head *git.Commit, footer string) (Decision, error) {
 		return Decision{}, err
 	}
 	d.Replace = head
-	d.Child, err = r.Git.CommitTree(tree, head.ID, catchUpMessage(r.Git, head.ID, d.Summary, footer).String())
+	d.Child, err = r.Git.CommitTreeAsUser(tree, head.ID, catchUpMessage(r.Git, head.ID, d.Summary, footer).String())
 	return d, err
 }
 

@@ -70,8 +70,8 @@ func (w *Writer) Fold(head *git.Commit, made state.Made) error {
 		return nil
 	}
 	if !made.Rebased {
-		origin := w.Git.OriginOf(head.ID)
-		f.made.Replaces, f.made.Picked = cmp.Or(made.Replaces, origin.Amends), origin.Picked
+		amended, picked := w.Git.OriginOf(head.ID)
+		f.made.Replaces, f.made.Picked = cmp.Or(made.Replaces, amended), picked
 	}
 	final, err := state.Query(w.Repo, func(v state.View) (git.ID, error) {
 		turn := w.Turn(HookPatience)
@@ -119,7 +119,7 @@ func (f *fold) isOrdinary(r state.Repo) bool {
 // whose files are then up to date, or "" if the files were left for a later commit.
 func (f *fold) run(v state.View, turn *Turn, tracked, untracked []project.Project, session *wave.Session) (git.ID, error) {
 	if len(tracked) > 0 && !branchFacts(v.Git, f.settings).isOffLimits() {
-		v.Git.PrefetchSettings()
+		v.Git.PrefetchConfig()
 	}
 	work, err := f.trackedWork(v, tracked)
 	if err != nil {
@@ -218,7 +218,7 @@ func (f *fold) gatherFacts(repo *git.Repo, changesCommit bool) (Facts, error) {
 	if err != nil {
 		return Facts{}, err
 	}
-	facts.Mode = repo.Setting("update")
+	facts.Mode = repo.Config("gsd-state.update")
 	facts.Moved = now != f.head.ID
 	facts.Picked = f.made.Picked
 	facts.GitIsBusy = repo.HasWorkAfterHooks()
@@ -241,6 +241,6 @@ func (f Facts) withGitConfig(repo *git.Repo) Facts {
 		return f
 	}
 	isSeparator := func(r rune) bool { return r == ',' || unicode.IsSpace(r) }
-	f.Branches = strings.FieldsFunc(strings.Join(repo.Settings("branches"), " "), isSeparator)
+	f.Branches = strings.FieldsFunc(strings.Join(repo.ConfigAll("gsd-state.branches"), " "), isSeparator)
 	return f
 }

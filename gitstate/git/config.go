@@ -9,10 +9,10 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// PrefetchSettings starts "git config --list" in the background, so that the answer is ready
+// PrefetchConfig starts "git config --list" in the background, so that the answer is ready
 // when a setting is first needed. Only git knows all the files and includes that make up the
 // configuration.
-func (r *Repo) PrefetchSettings() {
+func (r *Repo) PrefetchConfig() {
 	if r.config != nil {
 		return
 	}
@@ -33,24 +33,24 @@ func (r *Repo) PrefetchSettings() {
 	go r.config()
 }
 
-// configAll returns every value of a configuration key, as first read.
-func (r *Repo) configAll(key string) []string {
-	r.PrefetchSettings()
+// ConfigAll returns every value of a configuration key, as first read.
+func (r *Repo) ConfigAll(key string) []string {
+	r.PrefetchConfig()
 	return r.config()[strings.ToLower(key)]
 }
 
-// Config returns the value of a configuration key, or "".
-func (r *Repo) Config(key string) string { return last(r.configAll(key)) }
-
-// Settings returns every value of gsd-state.NAME.
-func (r *Repo) Settings(name string) []string { return r.configAll("gsd-state." + name) }
-
-// Setting returns the value of gsd-state.NAME, or "".
-func (r *Repo) Setting(name string) string { return last(r.Settings(name)) }
+// Config returns the value of a configuration key, or "". Of several values the last counts.
+func (r *Repo) Config(key string) string {
+	values := r.ConfigAll(key)
+	if len(values) == 0 {
+		return ""
+	}
+	return values[len(values)-1]
+}
 
 // IsOff reports whether a key is set to one of git's words for false.
 func (r *Repo) IsOff(key string) bool {
-	if len(r.configAll(key)) == 0 {
+	if len(r.ConfigAll(key)) == 0 {
 		return false
 	}
 	value, _ := r.run("config", "--type=bool", key) // it fails for a value that is neither true nor false
@@ -86,13 +86,6 @@ func (r *Repo) editConfig(args ...string) error {
 	r.local = ""
 	_, err := r.run(append([]string{"config", "--local"}, args...)...)
 	return err
-}
-
-func last(values []string) string {
-	if len(values) > 0 {
-		return values[len(values)-1]
-	}
-	return ""
 }
 
 // localConfig is the text of a configuration file. It is parsed here because linking go-git's

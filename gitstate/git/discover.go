@@ -61,7 +61,10 @@ func (r *Repo) setFormat(objectFormat string) *Repo {
 	if strings.EqualFold(objectFormat, "sha256") {
 		r.hashSize = sha256.Size
 	}
-	storage := r.valueIn("config", "extensions.refStorage")
+	storage, sure := r.local.get("extensions.refStorage")
+	if !sure {
+		storage = r.valueIn("config", "extensions.refStorage")
+	}
 	r.refsInFiles = (storage == "" || storage == "files") && os.Getenv("GIT_REFERENCE_BACKEND") == ""
 	return r
 }

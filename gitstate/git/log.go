@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -34,33 +33,27 @@ type BlobDiff struct {
 	New ID
 }
 
-// StartLog starts to read the whole history of tip in the background, with each commit's
-// changes below dir. It calls reading with the number of commits read so far. The caller must
-// call wait, which returns the commits, parents first.
-func (r *Repo) StartLog(tip ID, dir string, reading func(count int)) (wait func() ([]LogEntry, error)) {
-	return r.startLog(tip, []string{":(literal)" + dir}, strings.TrimPrefix(dir+"/", "./"), reading)
+// Log reads the whole history of tip, parents first, with each commit's changes below dir. It
+// calls reading with the number of commits read so far.
+func (r *Repo) Log(tip ID, dir string, reading func(count int)) ([]LogEntry, error) {
+	return r.wholeLog(tip, []string{":(literal)" + dir}, strings.TrimPrefix(dir+"/", "./"), reading)
 }
 
-// StartLogOfFiles is StartLog for the files that match some patterns, in any
-// letter case. The paths of its changes are from the top.
-func (r *Repo) StartLogOfFiles(tip ID, globs []string, reading func(count int)) (wait func() ([]LogEntry, error)) {
-	return r.startLog(tip, prefixEach(globPathspec, globs), "", reading)
+// LogOfFiles is Log for the files that match some patterns, in any letter case. The paths of
+// its changes are from the top.
+func (r *Repo) LogOfFiles(tip ID, globs []string, reading func(count int)) ([]LogEntry, error) {
+	return r.wholeLog(tip, prefixEach(globPathspec, globs), "", reading)
 }
 
-func (r *Repo) startLog(tip ID, pathspecs []string, prefix string, reading func(count int)) (wait func() ([]LogEntry, error)) {
-	args := append([]string{"--full-history", "--sparse", string(tip), "--"}, pathspecs...)
-	read := sync.OnceValues(func() ([]LogEntry, error) {
-		if tip == "" {
-			return nil, nil
-		}
-		commits, err := r.log(args, prefix, reading)
-		if err != nil {
-			return nil, err
-		}
-		return parentsFirst(commits, tip), nil
-	})
-	go func() { _, _ = read() }()
-	return read
+func (r *Repo) wholeLog(tip ID, pathspecs []string, prefix string, reading func(count int)) ([]LogEntry, error) {
+	if tip == "" {
+		return nil, nil
+	}
+	commits, err := r.log(append([]string{"--full-history", "--sparse", string(tip), "--"}, pathspecs...), prefix, reading)
+	if err != nil {
+		return nil, err
+	}
+	return parentsFirst(commits, tip), nil
 }
 
 // Mentioning returns the commits since a time whose messages contain one of the texts, oldest

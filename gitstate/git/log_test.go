@@ -29,7 +29,7 @@ func TestLogPutsParentsFirstWhateverTheirDates(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer repo.Close()
-	log, err := repo.StartLog(ID(scratch.Git("rev-parse", "HEAD")), "d", func(int) {})()
+	log, err := repo.Log(ID(scratch.Git("rev-parse", "HEAD")), "d", func(int) {})
 	var got []string
 	for _, commit := range log {
 		got = append(got, fmt.Sprint(commit.Mainline, " ", commit.Message))

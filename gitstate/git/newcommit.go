@@ -49,9 +49,8 @@ func (c Client) commitTree(commit NewCommit, signFlag string, settings ...string
 	return ID(id), err
 }
 
-// CommitTree makes a commit as the user, signed if their commits are. It moves
-// no ref and runs no hook.
-func (r *Repo) CommitTree(tree, parent ID, message string) (ID, error) {
+// CommitTreeAsUser is Client.CommitTree for a commit that is signed if the user's commits are.
+func (r *Repo) CommitTreeAsUser(tree, parent ID, message string) (ID, error) {
 	client := r.Client()
 	if err := client.CheckIdentity(); err != nil {
 		return "", err

@@ -34,7 +34,7 @@ func (r *Repo) Queue(name string, fallback time.Duration) lockedfile.Queue {
 }
 
 func (r *Repo) lockTimeout(fallback time.Duration) time.Duration {
-	text := r.Setting("lockTimeout")
+	text := r.Config("gsd-state.lockTimeout")
 	if text == "" {
 		return fallback
 	}

@@ -10,30 +10,22 @@ import (
 // HasReflog reports whether git logs the moves of HEAD.
 func (r *Repo) HasReflog() bool { return !r.refsInFiles || r.has("logs/HEAD") }
 
-// An Origin says how the newest commit was made.
-type Origin struct {
-	// Picked is set for a cherry-pick, and for the end of several reverts in a row.
-	Picked bool
-	// Amends is the commit that "git commit --amend" has replaced, if any.
-	Amends ID
-}
-
-// OriginOf tells how the commit at HEAD was made, from the last entry of HEAD's reflog.
-func (r *Repo) OriginOf(head ID) Origin {
+// OriginOf tells how the commit at HEAD was made, from the last entry of HEAD's reflog. Amended
+// is the commit that it replaces, if any. Picked is set for a cherry-pick.
+func (r *Repo) OriginOf(head ID) (amended ID, picked bool) {
 	from, to, action := r.lastMove()
-	origin := Origin{Picked: r.has("CHERRY_PICK_HEAD")}
-	if to != head {
-		origin.Picked = r.hasRef("CHERRY_PICK_HEAD")
-		return origin
+	if to != head { // there is no reflog, or HEAD has moved on
+		return "", r.hasRef("CHERRY_PICK_HEAD")
 	}
-	origin.Picked = origin.Picked || action == "cherry-pick" || action == "commit (cherry-pick)"
+	if r.isAmendOf(head, from) {
+		amended = from
+	}
 	// The last commit of "revert --continue" looks like an ordinary one. It is treated as a
 	// pick, because git would take a change to it for local changes.
-	origin.Picked = origin.Picked || action == "commit" && r.isRevert(head) && r.isRevert(from)
-	if r.isAmendOf(head, from) {
-		origin.Amends = from
+	if action == "commit" && r.isRevert(head) && r.isRevert(from) {
+		return amended, true
 	}
-	return origin
+	return amended, r.has("CHERRY_PICK_HEAD") || action == "cherry-pick" || action == "commit (cherry-pick)"
 }
 
 // WasJustCommitted reports whether the last move of HEAD in this working tree

@@ -27,7 +27,7 @@ func TestSignedCommitsKeepWhatTheyWereGiven(t *testing.T) {
 	if !copied.IsSigned() || copied.Tree != otherTree || !copied.DiffersOnlyInTree(head) {
 		t.Errorf("the signed copy of %+v is %+v", head, copied)
 	}
-	child := read(r.CommitTree(otherTree, head.ID, "Café\n"))
+	child := read(r.CommitTreeAsUser(otherTree, head.ID, "Café\n"))
 	if !child.IsSigned() || child.Message != "Café\n" || child.Parents[0] != head.ID {
 		t.Errorf("the new commit is %+v", child)
 	}

@@ -89,10 +89,10 @@ func Compile(repo state.Repo, s *state.State, options Options) (*Report, error) 
 func readLog(repo state.Repo, s *state.State, options Options) (*commitLog, error) {
 	reading := func(count int) { options.Reading(count, 0) }
 	if s.Plans.OfLists() {
-		entries, err := repo.Git.StartLogOfFiles(s.Commit.ID, slices.Concat(s.Plans.Lists, s.Plans.Archive), reading)()
+		entries, err := repo.Git.LogOfFiles(s.Commit.ID, slices.Concat(s.Plans.Lists, s.Plans.Archive), reading)
 		return newCommitLog(entries), err
 	}
-	entries, err := repo.Git.StartLog(s.Commit.ID, string(s.Project), reading)()
+	entries, err := repo.Git.Log(s.Commit.ID, string(s.Project), reading)
 	if err != nil {
 		return nil, err
 	}
