@@ -71,14 +71,10 @@ type Work struct {
 	Flaky bool
 }
 
-// A Judge finds the flags of some work. It caches test files, so it is fastest if given a
-// history's work in order.
+// A Judge finds the flags of some work, and what it did to the tests and checks.
 type Judge struct {
 	// Read returns a file's content by its id, or nil if the file is too large.
 	Read func(id string) ([]byte, error)
-
-	// scanned has the last version of each test file that was read.
-	scanned map[string]version
 }
 
 // Flags returns the flags of some work, in the order of the kinds. The list is never nil.

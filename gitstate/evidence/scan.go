@@ -194,7 +194,7 @@ func (s *scanner) beginTest(name string, r role) {
 		return
 	}
 	s.begin(r)
-	s.cases = append(s.cases, testCase{name: strings.Clone(name)}) // the name must not keep the whole file in memory
+	s.cases = append(s.cases, testCase{name: name})
 }
 
 // begin opens a block, which takes the roles of the annotations before it.

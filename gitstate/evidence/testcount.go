@@ -9,14 +9,6 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A version is the tests in one version of a file.
-type version struct {
-	id    string
-	cases []testCase
-	// unread is set if the file could not be read, so that its tests are unknown.
-	unread bool
-}
-
 // A tally is the change in the number of running, skipped and focused tests.
 type tally struct{ running, skipped, focused int }
 
@@ -63,51 +55,22 @@ func (c *testCounts) count(path string, cases []testCase, by int) {
 
 // testFlags flags the tests that some edits removed, skipped or focused.
 func (j *Judge) testFlags(edits []Edit) ([]Flag, error) {
-	edits = slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.Opaque || testLanguageOf(e.Path) == nil })
-	c := testCounts{byName: map[string]tally{}, byFile: map[string]tally{}, byBoth: map[place]tally{}}
+	counts := testCounts{byName: map[string]tally{}, byFile: map[string]tally{}, byBoth: map[place]tally{}}
 	for _, e := range edits {
-		before, err := j.version(e.Path, e.Old)
+		l := testLanguageOf(e.Path)
+		if l == nil {
+			continue
+		}
+		c, err := j.changeOf(e)
 		if err != nil {
 			return nil, err
 		}
-		after, err := j.version(e.Path, e.New)
-		if err != nil {
-			return nil, err
-		}
-		if !before.unread && !after.unread {
-			lost, gained := withoutCommonEnds(before.cases, after.cases)
-			c.count(e.Path, lost, -1)
-			c.count(e.Path, gained, +1)
+		if !c.unread {
+			counts.count(e.Path, l.scan(c.before), -1)
+			counts.count(e.Path, l.scan(c.after), +1)
 		}
 	}
-	return slices.Concat(c.removed(), c.skipped(), c.focused()), nil
-}
-
-// withoutCommonEnds drops the tests that two lists both start or end with, so that a long
-// file's unchanged tests need not be counted.
-func withoutCommonEnds(a, b []testCase) (_, _ []testCase) {
-	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
-		a, b = a[1:], b[1:]
-	}
-	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
-	return a, b
-}
-
-func (j *Judge) version(path, id string) (version, error) {
-	if last := j.scanned[path]; last.id == id {
-		return last, nil
-	}
-	content, err := j.read(id)
-	if err != nil {
-		return version{}, err
-	}
-	if j.scanned == nil {
-		j.scanned = map[string]version{}
-	}
-	j.scanned[path] = version{id: id, cases: testLanguageOf(path).scan(plainText(content)), unread: id != "" && content == nil}
-	return j.scanned[path], nil
+	return slices.Concat(counts.removed(), counts.skipped(), counts.focused()), nil
 }
 
 func (c *testCounts) removed() []Flag {
