@@ -24,7 +24,7 @@ import (
 type CommitRequest struct {
 	// Outcome and Task become trailers, if set.
 	Outcome, Task string
-	// Args go to git as they are, and so do the streams.
+	// Args, Stdin, Stdout and Stderr go to git as they are.
 	Args           []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -102,7 +102,11 @@ func (r *Repo) workstreamTrailer() []history.Trailer {
 	if err != nil {
 		return nil
 	}
-	if all, _ := r.projects.All(head); len(all) <= 1 || p.Name() == "" {
+	all, err := r.projects.All(head)
+	if err != nil {
+		return nil
+	}
+	if len(all) <= 1 || p.Name() == "" {
 		return nil
 	}
 	return []history.Trailer{{Name: history.WorkstreamTrailer, Value: p.Name()}}

@@ -56,6 +56,7 @@ func (r *Repo) Compare(revision string) (Comparison, error) {
 	})
 }
 
+// revisionToCompare returns "HEAD", or the branch of a run if HEAD adds nothing to base.
 func (r *Repo) revisionToCompare(base *git.Commit) string {
 	branch := r.Elsewhere()
 	head, _ := r.git.Head() // reading the state of HEAD reports the error

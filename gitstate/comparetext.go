@@ -105,7 +105,8 @@ func itemAsText(item report.Item) string {
 	return text.String()
 }
 
-// listMark matches what would start a list or a rule of its own at the start of an item.
+// listMark matches the start of a text, such as "- " or "1.", that Markdown would read as a
+// nested list or a rule.
 var listMark = lazyregexp.New(`^(\d*)([-+.)])`)
 
 // noteAsText shortens and escapes an agent's note. A forge refuses a very long text.

@@ -52,10 +52,11 @@ func Merge(name string, base, ours, theirs []byte, markerSize int) (merged []byt
 	return plain, false, nil
 }
 
-// An aligner settles some of the differences between three versions, by making
-// the same change in all of them.
+// An aligner prevents some conflicts, by making the same change in all three versions, such as
+// ticking a box that one side has ticked.
 type aligner func(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte)
 
+// versions are the three versions of a file that a merge starts from.
 type versions struct {
 	base, ours, theirs []byte
 	markerSize         int

@@ -95,7 +95,7 @@ func (r *Repo) Record(outcome, task, why string) (final string, err error) {
 	})
 }
 
-// masked returns a person's text without the secrets in it, and says so if it had any.
+// masked returns a person's text with its secrets hidden, and warns if there were any.
 func (r *Repo) masked(text string) string {
 	public := secret.InCheckout(r.git.Top).Mask(text)
 	if public != text {
@@ -128,7 +128,11 @@ func (r *Repo) Tag(phase string) (name string, err error) {
 	name = "phase-" + string(n) + "-complete"
 	return name, r.inTurn(fold.WrapperPatience, func(*fold.Turn, *git.Commit) error {
 		needsCommit, err := withWritableState(r, func(s *state.State) (bool, error) {
-			if taken, _ := r.git.Refs("refs/tags/", func(tag string) bool { return tag == name }); len(taken) > 0 {
+			taken, err := r.git.Refs("refs/tags/", func(tag string) bool { return tag == name })
+			if err != nil {
+				return false, err
+			}
+			if len(taken) > 0 {
 				return false, fmt.Errorf("the tag %s exists; delete it first with `git tag -d %s`", name, name)
 			}
 			if p := s.Plans.Phase(n); !p.Finished() {

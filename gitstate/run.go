@@ -55,7 +55,8 @@ func (r *Repo) StopStep(task string) (step string, err error) {
 	return step, r.runs().Send(schedule.Command{Kind: schedule.PassOver, Task: step})
 }
 
-// takeUp tells a live run that a step has been answered on a branch, or in the checkout for "".
+// takeUp tells the run under way, if any, that a step has been answered or reopened on a branch,
+// or in the checkout for "". The run then attempts the step again.
 func (r *Repo) takeUp(branch, step string) error {
 	return r.runs().TakeUp(cmp.Or(branch, r.git.Branch()), step)
 }

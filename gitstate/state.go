@@ -55,8 +55,8 @@ func (r *Repo) state(v state.View, revision string) (*state.State, error) {
 	return s, nil
 }
 
-// derive returns a state that is shown or acted on, and is written into no file. Without a
-// revision it follows the working tree's settings.
+// derive returns the state at a revision, for showing and not for writing into STATE.md. Without
+// a revision it follows the working tree's settings.
 func (r *Repo) derive(v state.View, revision string) (*state.State, error) {
 	p, commit, err := r.current(revision)
 	if err != nil {

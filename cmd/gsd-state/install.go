@@ -56,7 +56,8 @@ func programPath() string {
 	if err != nil {
 		return onPath
 	}
-	if target, _ := filepath.EvalSymlinks(onPath); target == self {
+	target, _ := filepath.EvalSymlinks(onPath) // "" if the link is broken
+	if target == self {
 		return onPath
 	}
 	return self

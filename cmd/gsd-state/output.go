@@ -19,7 +19,7 @@ import (
 // control character but the line break gets through.
 func say(message string) {
 	if strings.Contains(message, "\n") {
-		dir, _ := os.Getwd() // the absolute paths in a message start with it
+		dir, _ := os.Getwd() // a message may name files below this directory, whose own name may have a line break
 		message = withVisibleNames(message, dir)
 	}
 	fmt.Fprintln(os.Stderr, programName+": "+printable(message))
@@ -31,7 +31,7 @@ func sayEach(messages []string) {
 	}
 }
 
-// sayError says an error. A line break in the name of a file that failed is escaped.
+// sayError writes an error to standard error. A line break in the name of a file that failed is escaped.
 func sayError(err error) {
 	message := err.Error()
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
@@ -84,8 +84,9 @@ func printJSONLine[T any](value T) error {
 
 // nearPath shortens a path that is below the working directory.
 func nearPath(path string) string {
-	here, _ := os.Getwd()
-	if near, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(near) {
+	here, _ := os.Getwd() // if either call fails, the path stays as it is
+	near, _ := filepath.Rel(here, path)
+	if filepath.IsLocal(near) {
 		path = near
 	}
 	return printable(path)

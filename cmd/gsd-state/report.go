@@ -84,8 +84,8 @@ func compileReport(repo *gitstate.Repo, since string, last bool) (*report.Report
 	return repo.Report(options)
 }
 
-// writeReportPage replaces only an .html file, so that a slip of the shell's completion
-// costs nobody a file. It needs no lock: the page can always be made again.
+// writeReportPage replaces only an .html file, so that a mistyped name cannot overwrite a source
+// file. It needs no lock: the page can always be made again.
 func writeReportPage(file string, compiled *report.Report) error {
 	page := compiled.HTML(time.Local)
 	if file == "-" {
@@ -127,7 +127,9 @@ func (m *commitMeter) show(done, total int) {
 		if total > 0 {
 			count = fmt.Sprintf("%d%% (%d/%d)", 100*done/total, done, total)
 		}
-		m.width, _ = fmt.Fprint(m.out, "\rReading commits: "+count)
+		line := "\rReading commits: " + count
+		fmt.Fprint(m.out, line)
+		m.width = len(line)
 		m.due = now.Add(meterInterval)
 	}
 }

@@ -31,7 +31,8 @@ const exitStopped = 4
 // maxJobs is far more than a machine can run. The limit only catches a typing error.
 const maxJobs = 256
 
-// presetIdle is the default of --idle with --agent. It is long, since some programs print nothing while a subagent works.
+// presetIdle is the default of --idle with --agent. It is long, since some programs print
+// nothing while a subagent works.
 const presetIdle = 30 * time.Minute
 
 func runCommand() *cobra.Command {
@@ -131,12 +132,8 @@ func saveSettings(repo *git.Repo, flags *pflag.FlagSet, given settings) error {
 // startsNone is set if the command only prints or saves, and so needs no agent.
 func completeAgent(o *gitstate.RunOptions, agents []string, flags *pflag.FlagSet, startsNone bool) error {
 	for _, line := range agents {
-		parser := shellwords.NewParser()
-		words, err := parser.Parse(line)
-		if err != nil {
-			words = nil
-		}
-		if hasShellSyntax := parser.Position >= 0; len(words) == 0 || hasShellSyntax {
+		words := splitWords(line)
+		if len(words) == 0 {
 			return usageError(fmt.Sprintf("--agent %q: give a name and its arguments, as in 'claude --model opus'", line))
 		}
 		o.Presets = append(o.Presets, words)
@@ -160,6 +157,20 @@ func completeAgent(o *gitstate.RunOptions, agents []string, flags *pflag.FlagSet
 		return usageError(err.Error())
 	}
 	return nil
+}
+
+// splitWords splits a line as a shell would. It returns nothing if the line has an open quote, or
+// syntax such as ; or |.
+func splitWords(line string) []string {
+	parser := shellwords.NewParser()
+	words, err := parser.Parse(line)
+	if err != nil {
+		return nil
+	}
+	if parser.Position >= 0 {
+		return nil
+	}
+	return words
 }
 
 // completeRunOptions checks the other flags, and fills in the options that depend on them.
@@ -244,15 +255,16 @@ func runStatus(ending runlog.Ending) error {
 	return exitStatus(exitRefused)
 }
 
-// watchSignals closes drain at the first Ctrl-C. The second, or any other
-// signal to end, ends the context.
+// watchSignals returns a channel that is closed at the first Ctrl-C, and a context that ends at
+// the second Ctrl-C, or at SIGTERM or SIGHUP.
 func watchSignals() (context.Context, <-chan struct{}) {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+	if !signal.Ignored(syscall.SIGHUP) { // nohup ignores SIGHUP, and the run must then ignore it too
 		signal.Notify(signals, syscall.SIGHUP)
 	}
-	// The first Ctrl-C also ends a "| tee", and that must not end the attempt.
+	// The first Ctrl-C also ends the tee in "gsd-state run | tee log". The broken pipe must not end
+	// the attempt.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	ctx, cancel := context.WithCancelCause(context.Background())

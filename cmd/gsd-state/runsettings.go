@@ -21,16 +21,14 @@ const (
 	protectFolder = savedSection + ".protect-in"
 )
 
-// A setting is one of run's flags, with its values.
-type setting struct {
-	name   string
-	values []string
-}
+// A setting is one value of one of run's flags, or one word of its program.
+type setting struct{ name, value string }
 
 // settings are in the order in which they are written.
 type settings []setting
 
-// rivals are settings that replace each other.
+// rivals are the pairs of settings of which a run can have only one, so that giving one
+// replaces the other.
 var rivals = [][]string{{"agent", programSetting}, {"check", "no-check"}}
 
 // replaces reports whether the settings have one with a name, or its rival.
@@ -46,20 +44,20 @@ func isSavable(name string) bool {
 	return !slices.Contains([]string{"save", "dry-run", "json", "help"}, name)
 }
 
+// givenSettings returns the settings on the command line that can be saved.
 func givenSettings(flags *pflag.FlagSet, program []string) (given settings) {
 	flags.Visit(func(flag *pflag.Flag) {
-		values := []string{flag.Value.String()}
 		if several, ok := flag.Value.(pflag.SliceValue); ok {
-			values = several.GetSlice()
-		}
-		if isSavable(flag.Name) {
-			given = append(given, setting{flag.Name, values})
+			given = append(given, settingsOf(flag.Name, several.GetSlice())...)
+		} else if isSavable(flag.Name) {
+			given = append(given, setting{flag.Name, flag.Value.String()})
 		}
 	})
-	if len(program) > 0 {
-		given = append(given, setting{programSetting, program})
-	}
-	return given
+	return append(given, settingsOf(programSetting, program)...)
+}
+
+func settingsOf(name string, values []string) settings {
+	return seq.Map(values, func(value string) setting { return setting{name, value} })
 }
 
 // savedSettings reads the flags of `run --save` from .git/config. It follows no include, since
@@ -68,18 +66,12 @@ func savedSettings(repo *git.Repo) (saved settings) {
 	out, _ := repo.Client().Run("config", "--local", "--no-includes", "--null", "--get-regexp", `^gsd-state\.run\.`) // git fails if no flag is saved
 	for _, record := range git.Records(out) {
 		key, value, hasValue := strings.Cut(record, "\n")
-		if key == protectFolder {
-			continue
-		}
 		if !hasValue {
 			value = "true"
 		}
-		name := strings.TrimPrefix(key, savedSection+".")
-		i := slices.IndexFunc(saved, func(s setting) bool { return s.name == name })
-		if i < 0 {
-			i, saved = len(saved), append(saved, setting{name: name})
+		if key != protectFolder {
+			saved = append(saved, setting{strings.TrimPrefix(key, savedSection+"."), value})
 		}
-		saved[i].values = append(saved[i].values, value)
 	}
 	return saved
 }
@@ -92,22 +84,19 @@ func (s settings) requireOwnFolder(repo *git.Repo) error {
 	return nil
 }
 
-// apply sets the flags, and returns the program if that is among the settings.
+// apply sets the flags that the settings name, and returns the words of the saved program, if any.
 func (s settings) apply(flags *pflag.FlagSet) (program []string, err error) {
 	for _, own := range s {
-		if own.name == programSetting {
-			program = own.values
-			continue
+		switch {
+		case own.name == programSetting:
+			program = append(program, own.value)
+		case isSavable(own.name):
+			err = flags.Set(own.name, own.value)
+		default:
+			err = fmt.Errorf("--%s cannot be saved", own.name)
 		}
-		for _, value := range own.values {
-			if isSavable(own.name) {
-				err = flags.Set(own.name, value)
-			} else {
-				err = fmt.Errorf("--%s cannot be saved", own.name)
-			}
-			if err != nil {
-				return nil, fmt.Errorf("%s.%s in .git/config: %w; remove it with `git config --unset-all %[1]s.%[2]s`", savedSection, own.name, err)
-			}
+		if err != nil {
+			return nil, fmt.Errorf("%s.%s in .git/config: %w; remove it with `git config --unset-all %[1]s.%[2]s`", savedSection, own.name, err)
 		}
 	}
 	return program, nil
@@ -115,11 +104,9 @@ func (s settings) apply(flags *pflag.FlagSet) (program []string, err error) {
 
 // save adds the settings to the saved ones, in place of those that they replace.
 func (s settings) save(repo *git.Repo) error {
-	for _, old := range savedSettings(repo) {
-		if !s.replaces(old.name) {
-			continue
-		}
-		if _, err := repo.Client().Run("config", "--local", "--unset-all", savedSection+"."+old.name); err != nil {
+	savedNames := seq.Distinct(seq.Map(savedSettings(repo), func(old setting) string { return old.name }))
+	for _, name := range seq.Filter(savedNames, s.replaces) {
+		if _, err := repo.Client().Run("config", "--local", "--unset-all", savedSection+"."+name); err != nil {
 			return err
 		}
 	}
@@ -129,10 +116,8 @@ func (s settings) save(repo *git.Repo) error {
 		}
 	}
 	for _, own := range s {
-		for _, value := range own.values {
-			if _, err := repo.Client().Run("config", "--local", "--add", "--", savedSection+"."+own.name, value); err != nil {
-				return err
-			}
+		if _, err := repo.Client().Run("config", "--local", "--add", "--", savedSection+"."+own.name, own.value); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -142,18 +127,17 @@ func (s settings) save(repo *git.Repo) error {
 func (s settings) words(flags *pflag.FlagSet) string {
 	var words, program []string
 	for _, own := range s {
-		if own.name == programSetting {
-			program = append([]string{"--"}, seq.Map(own.values, shell.Word)...)
-			continue
+		switch {
+		case own.name == programSetting:
+			program = append(program, shell.Word(own.value))
+		case flags.Lookup(own.name).NoOptDefVal == "": // the flag takes a value
+			words = append(words, "--"+own.name, shell.Word(own.value))
+		case own.value == "true":
+			words = append(words, "--"+own.name)
 		}
-		for _, value := range own.values {
-			switch {
-			case flags.Lookup(own.name).NoOptDefVal == "":
-				words = append(words, "--"+own.name, shell.Word(value))
-			case value == "true":
-				words = append(words, "--"+own.name)
-			}
-		}
+	}
+	if program != nil {
+		words = append(words, "--")
 	}
 	return strings.Join(append(words, program...), " ")
 }

@@ -20,7 +20,7 @@ func runTitle(run runlog.Run) string {
 	return fmt.Sprintf("Run of %s, %s: %s", dayAndTime(run.Started), runlog.Span(run.Last.Sub(run.Started)), markdown.OneLine(run.State()))
 }
 
-// printRunSummary is the report on a run that has just ended.
+// printRunSummary prints the report on a run that has just ended.
 func printRunSummary(out io.Writer, run runlog.Run, isOnto bool) {
 	r, err := lastReport()
 	if err != nil {
@@ -93,7 +93,7 @@ func howToTake(branch string) suggestion {
 }
 
 func lastReport() (*report.Report, error) {
-	repo, err := gitstate.Open(".", nil) // the run has given the warnings
+	repo, err := gitstate.Open(".", nil) // the run has printed any warnings already
 	if err != nil {
 		return nil, err
 	}

@@ -113,7 +113,8 @@ func printStatus(out io.Writer, s status.Status, explain bool) {
 // questionWidth keeps a long question from pushing the rest off the screen.
 const questionWidth = 300
 
-// With more task lists than fewLists, the finished ones share one line.
+// fewLists is how many task lists status shows one by one. With more, the finished lists share
+// one line.
 const fewLists = 8
 
 func phaseName(id, name string, isList bool) string {

@@ -96,7 +96,7 @@ func validateFiles(files []string) (problem.List, error) {
 // makePathsRelativeToTop gives named files the paths that a forge knows them by. Outside a
 // repository they stay as they are.
 func makePathsRelativeToTop(problems problem.List) {
-	_ = inGit(func(repo *git.Repo) error {
+	_ = inGit(func(repo *git.Repo) error { // it fails only outside a repository
 		for i, p := range problems {
 			if inside, ok := ospath.Below(repo.Top, git.RealPath(p.Path)); ok {
 				problems[i].Path = inside

@@ -17,7 +17,8 @@ var (
 	// runnerHook matches the names and annotations of code that a test runner calls by itself, such
 	// as setUp.
 	runnerHook = lazyregexp.New(`(?i)\b(set_?up|tear_?down|before|after|__|pytest(mark|_)|load_tests|collect_ignore|autouse|fail|(init|initialize|run|TestMain|Test(Initialize|Cleanup))\b)`)
-	// harmless matches a docstring, a block of Go's constants or variables, and one of the macros with which Rust makes tests.
+	// harmless matches a docstring, a block of Go's constants or variables, and a macro with which
+	// Rust makes tests.
 	harmless = lazyregexp.New(`^("""|'''|(const|var) \(\n|\w+!\s*[({])`)
 
 	// isImport matches an import statement, and importWord each module or name in one.

@@ -13,8 +13,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// resolution is the width and height of the drawing, which the browser
-// stretches. Labels and marks are HTML on top of it, so they keep their shape.
+// resolution is the width and height of the chart's SVG, which the browser stretches. Labels and
+// marks are HTML on top of the SVG, so that they keep their shape.
 const resolution = 1000
 
 // A chart is the burn-up, and below it the outcomes on the same axis.
@@ -72,7 +72,8 @@ func (r *Report) chart(zone *time.Location) *chart {
 	return c
 }
 
-// stairs returns an SVG path that has at most one step for each unit of width.
+// stairs returns the SVG path of one of the burn-up's lines. Points that fall on the same unit of
+// width share a step, so that a long history gives a small page.
 func stairs(points []Point, x axis, y func(Point) float64) string {
 	unit := func(place float64) int { return int(math.Round(place * resolution)) }
 	var path strings.Builder

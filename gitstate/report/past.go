@@ -45,7 +45,8 @@ type past struct {
 
 	// openPlans counts the plans that are open after the commits read so far.
 	openPlans int
-	// changes are the burn-up's steps, as differences, but for those of the completions.
+	// changes are the steps of the burn-up, each with the difference that it makes to the counts.
+	// burnUp adds a step for each completion.
 	changes []Point
 }
 

@@ -39,7 +39,7 @@ type Report struct {
 	Doubts     []Doubt `json:"doubts"`
 	// Questions are those that await an answer, oldest first.
 	Questions []Note `json:"questions"`
-	// Archived are the task lists that have left the total.
+	// Archived are the task lists that were moved to an archive, and so no longer count in Plans.
 	Archived []Phase `json:"archived"`
 
 	// Tasks, Events, BurnUp and Runs are of the period, oldest first.
@@ -58,7 +58,7 @@ type Report struct {
 	top, dir string
 }
 
-// Counts are those of the plans in scope.
+// Counts count the plans in scope. Total adds to Written the plans that the roadmap only lists.
 type Counts struct {
 	Completed int `json:"completed"`
 	Written   int `json:"written"`
@@ -106,7 +106,7 @@ type Next struct {
 	task string
 }
 
-// A Plan names a plan, or another task.
+// A Plan names a plan, or a step that is no plan, such as "verify-phase-2".
 type Plan struct {
 	ID    string `json:"id"`
 	Title string `json:"title"`
@@ -118,12 +118,12 @@ func PlanOf(p plan.Plan) Plan { return Plan{p.ID.String(), p.Title} }
 // Stuck is an open task whose last attempts failed.
 type Stuck struct {
 	Plan
-	// Failures are those in a row, oldest first.
+	// Failures are the task's last failures in a row, oldest first.
 	Failures []Event `json:"failures"`
 }
 
-// A Task is the work on one plan, or other task, from its first attempt to its
-// end. It counts all of that work, also what came before the period.
+// A Task is the work on one plan or other step, from the first attempt to the last. Its counts
+// include the attempts that came before the report's period.
 type Task struct {
 	Plan
 	State    State `json:"state"`
@@ -157,7 +157,7 @@ type State string
 const (
 	Complete State = "complete"
 	Reopened State = "reopened" // completed, and then its summary was taken back
-	Done     State = "done"     // a success at something that is no open plan
+	Done     State = "done"     // a success at a step that is not an open plan, such as planning a phase
 	Open     State = "open"
 	Skipped  State = "skipped"
 )
