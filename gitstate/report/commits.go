@@ -216,7 +216,7 @@ func (l *commitLog) workOutsideRuns(t *Task, after, end int) []int {
 	if i := slices.IndexFunc(named, func(n int) bool { return n > written }); i >= 0 && named[i] < end {
 		named, after = named[i:], named[i]
 	}
-	numbers := append(named, end)
+	numbers := slices.Concat(named, []int{end})
 	if t.wasPlanned() {
 		numbers = append(numbers, l.unclaimed(t, l.lastCompletion(max(after, written), end), end)...)
 	}
