@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -60,4 +61,195 @@ func TaskKey(task string) string {
 // IDs returns the ids of plans as text. It is never nil.
 func IDs(plans []Plan) []string {
 	return seq.Map(plans, func(p Plan) string { return p.ID.Text })
+}
+
+// The functions below read GSD's notation for phases and plans, which STATE.md, trailers and wave
+// files use too.
+
+// CutNumber reads the digits and dots that text starts with, and drops leading zeros: "02.1-name"
+// gives "2.1" and "-name".
+func CutNumber(text string) (n Number, rest string) {
+	var parts []string
+	for rest = text; ; {
+		digits, after := CutDigits(strings.TrimPrefix(rest, "."))
+		if digits == "" || (len(parts) > 0) != strings.HasPrefix(rest, ".") {
+			return Number(strings.Join(parts, ".")), rest
+		}
+		parts = append(parts, cmp.Or(strings.TrimLeft(digits, "0"), "0"))
+		rest = after
+	}
+}
+
+// CutDigits cuts off the digits that text starts with.
+func CutDigits(text string) (digits, rest string) {
+	end := 0
+	for end < len(text) && '0' <= text[end] && text[end] <= '9' {
+		end++
+	}
+	return text[:end], text[end:]
+}
+
+// StartsWithLetter reports whether text starts with an ASCII letter.
+func StartsWithLetter(text string) bool {
+	return text != "" && 'a' <= text[0]|0x20 && text[0]|0x20 <= 'z'
+}
+
+// cutLetter cuts off a letter that stands alone, as in 3A or 01b.
+func cutLetter(text string) (letter, rest string) {
+	if StartsWithLetter(text) && !StartsWithLetter(text[1:]) {
+		if digits, _ := CutDigits(text[1:]); digits == "" {
+			return text[:1], text[1:]
+		}
+	}
+	return "", text
+}
+
+// CutToken reads a phase's number that may have letters, such as 02.1, 3A, 3A.1 or B7.
+func CutToken(text string) (n Number, rest string) {
+	const maxLetters = 3
+	letters := 0
+	for letters < maxLetters && StartsWithLetter(text[letters:]) {
+		letters++
+	}
+	n, rest = CutNumber(text[letters:])
+	if n == "" {
+		return "", text
+	}
+	letter, rest := cutLetter(rest)
+	n = Number(strings.ToUpper(text[:letters])) + n + Number(strings.ToUpper(letter))
+	if decimals, after := CutNumber(strings.TrimPrefix(rest, ".")); decimals != "" && rest[0] == '.' {
+		return n + "." + decimals, after
+	}
+	return n, rest
+}
+
+// CutPrefixed reads the second half of a phase's number that starts with its milestone: for the
+// milestone 2 and the text "-01" it returns 2-01. It returns "" if text has no second half.
+func CutPrefixed(milestone Number, text string) (n Number, rest string) {
+	const longestMilestone = 3 // so that 2026-01 is not read as a phase
+	text, dashed := strings.CutPrefix(text, "-")
+	digits, _ := CutDigits(text)
+	if !dashed || len(digits) != 2 || len(milestone) > longestMilestone || !milestone.IsWhole() {
+		return "", ""
+	}
+	n, rest = CutToken(text)
+	if StartsWithLetter(rest) {
+		return "", ""
+	}
+	return milestone + "-" + Number(n.Padded()), rest
+}
+
+// projectCode matches the CK- of CK-2, and the [CK.02] or CK.02- of a bracketed id.
+var projectCode = lazyregexp.New(`^(?:\[([A-Z][A-Z0-9_]*\.\d+)\] *|([A-Z][A-Z0-9_]*(?:\.\d+)?)-)\d`)
+
+// CutCode cuts off the project code that GSD can put before a phase's number, such as the CK of
+// CK-2.
+func CutCode(text string) (code, rest string) {
+	if text == "" || text[0] != '[' && !StartsWithLetter(text) {
+		return "", text
+	}
+	match := projectCode().FindStringSubmatch(text)
+	if match == nil {
+		return "", text
+	}
+	return match[1] + match[2], text[len(match[0])-1:]
+}
+
+// CutPhase reads the phase that text starts with, in any of GSD's forms.
+func CutPhase(text string) (n Number, rest string) {
+	_, rest = CutCode(text)
+	n, rest = CutToken(rest)
+	if n == "" {
+		return "", text
+	}
+	if prefixed, after := CutPrefixed(n, rest); prefixed != "" {
+		return prefixed, after
+	}
+	return n, rest
+}
+
+// IsWhole reports whether the number is digits alone.
+func (n Number) IsWhole() bool {
+	digits, rest := CutDigits(string(n))
+	return digits != "" && rest == ""
+}
+
+// Leading returns the digits that the number starts with.
+func (n Number) Leading() string {
+	digits, _ := CutDigits(string(n))
+	return digits
+}
+
+// IsBacklog reports whether the phase is one of GSD's parked ideas, 999.x.
+func (n Number) IsBacklog() bool { return n.Leading() == "999" }
+
+// Padded returns the number as it is written in file names, with two digits before the dot: 02.1.
+func (n Number) Padded() string {
+	if len(n.Leading()) == 1 {
+		return "0" + string(n)
+	}
+	return string(n)
+}
+
+// NumberedID spells a plan's id as GSD does. The suffix is the letter of
+// 02-01a, or the name of a plan with no number.
+func NumberedID(phase, number Number, suffix string) ID {
+	return ID{phase, strings.TrimSuffix(phase.Padded()+"-"+number.Padded()+suffix, "-")}
+}
+
+// ParseID reads "02-01", or the name of that plan's file.
+func ParseID(text string) (ID, bool) {
+	id, rest, ok := CutID(text)
+	isFileName := strings.HasPrefix(rest, "-") && strings.HasSuffix(strings.TrimSuffix(strings.ToUpper(rest), ".MD"), "-PLAN")
+	return id, ok && !strings.Contains(text, "/") && (rest == "" || isFileName)
+}
+
+// CutID reads the plan's id that text starts with.
+func CutID(text string) (id ID, rest string, ok bool) {
+	phase, rest := CutToken(text)
+	if phase == "" {
+		return ID{}, text, false
+	}
+	if prefixed, after := CutPrefixed(phase, rest); prefixed != "" && startsWithPlanNumber(after) {
+		phase, rest = prefixed, after
+	}
+	// W3-1 is more likely some other kind of task than a plan of phase W3.
+	if StartsWithLetter(text) && !startsWithPlanNumber(rest) {
+		return ID{}, text, false
+	}
+	number, letter, rest := CutPlanNumber(rest)
+	return NumberedID(phase, number, letter), rest, number != ""
+}
+
+// startsWithPlanNumber reports whether text starts with a dash and two digits.
+func startsWithPlanNumber(text string) bool {
+	digits, _ := CutDigits(strings.TrimPrefix(text, "-"))
+	return len(digits) == 2 && text[0] == '-'
+}
+
+// CutPlanNumber reads the -01a that follows a phase in a plan's id.
+func CutPlanNumber(text string) (number Number, letter, rest string) {
+	rest, dashed := strings.CutPrefix(text, "-")
+	number, rest = CutNumber(rest)
+	if !dashed || number == "" {
+		return "", "", text
+	}
+	letter, rest = cutLetter(rest)
+	return number, strings.ToLower(letter), rest
+}
+
+// Dependency reads an entry of the plan's DependsOn that names a plan: "02-01",
+// "02-01-PLAN.md", or "01" for a plan of the same phase.
+func (p Plan) Dependency(entry string) (ID, bool) {
+	if label, rest, _ := strings.Cut(entry, " "); rest != "" && strings.EqualFold(label, "plan") {
+		entry = rest
+	}
+	_, plain := CutCode(entry)
+	for _, text := range []string{entry, plain} {
+		if id, _, ok := CutID(text); ok && (text == plain || id.Phase == p.ID.Phase) {
+			return id, true
+		}
+	}
+	n, rest := CutNumber(entry)
+	return NumberedID(p.ID.Phase, n, ""), n != "" && rest == ""
 }

@@ -88,7 +88,8 @@ type Progress struct {
 // writing. Between two milestones it returns the progress of the milestone that shipped last.
 func (p Progress) Final() (Progress, bool) {
 	if len(p.Shipped) > 0 && p.Next.Action == Done {
-		p.Phases, p.Current, p.Shipped = p.Shipped, p.Shipped[len(p.Shipped)-1], nil
+		p.Phases, p.Shipped = p.Shipped, nil
+		p.Current = p.Phases[len(p.Phases)-1]
 		p.count()
 	}
 	nothingToCount := len(p.Phases) == 0 || p.Total == 0 && p.Next.Action == Done && !p.HasPlans

@@ -78,7 +78,8 @@ func (p *parser) read(i int, line markdown.Line) {
 	indent := indentOf(line.Text)
 	switch {
 	case isBox:
-		b.Line, b.Offset, b.Headings = i, line.Offset()+b.Offset, p.path
+		b.Line, b.Headings = i, p.path
+		b.Offset += line.Offset()
 		if parallel {
 			b.Batch = 1 + p.section
 		}
@@ -166,7 +167,8 @@ func parseLine(line string) (b Box, parallel, isBox bool) {
 	}
 	b.Offset, text = at, cutLabels(strings.TrimSpace(text), &parallel)
 	if id := ownID().FindStringSubmatch(text); id != nil {
-		b.ID, b.OwnID, text = id[1]+id[2], true, cutLabels(text[len(id[0]):], &parallel)
+		b.ID, b.OwnID = id[1]+id[2], true
+		text = cutLabels(text[len(id[0]):], &parallel)
 	}
 	b.Words = strings.TrimLeft(text, "—– ")
 	b.Title = plan.TidyTitle(b.Words)

@@ -2,6 +2,7 @@ package gsd
 
 import (
 	"bytes"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -111,4 +112,124 @@ func (g *project) archivedDirs(n plan.Number) []mention {
 	}
 	g.archive.dirs = byNumber(all)
 	return g.archive.dirs[n]
+}
+
+// A new milestone may reuse a phase's number, so phases are also told apart by name. Equal
+// names mean the same phase. A similar name may be an abbreviation or new work on an old
+// theme, so a name that is similar to both the old and the new phase gets a doubt.
+
+// sameName reports whether one of the mentions has that name. A remark after a dash or in brackets
+// is ignored.
+func sameName(name string, mentions []mention) bool {
+	words := func(name string) []string {
+		for _, remark := range []string{" (", " — ", " – ", " - ", " -- "} {
+			name, _, _ = strings.Cut(name, remark)
+		}
+		return plan.Words(name)
+	}
+	own := words(name)
+	return slices.ContainsFunc(mentions, func(m mention) bool { return slices.Equal(own, words(m.name)) || slices.Equal(own, plan.Words(m.name)) })
+}
+
+func bestLikeness(name string, mentions []mention) float64 {
+	best := 0.0
+	for _, m := range mentions {
+		best = max(best, plan.Likeness(name, m.name))
+	}
+	return best
+}
+
+func isAlike(name string, mentions []mention) bool { return bestLikeness(name, mentions) >= plan.Alike }
+
+// namesOf returns the roadmap's mentions of a phase number. Past are the mentions inside past
+// milestones, and live are the others.
+func (g *project) namesOf(n plan.Number) (live, past []mention) {
+	for _, m := range g.roadmap.byNumber[n] {
+		if m.milestone.isPast() {
+			past = append(past, m)
+		} else {
+			live = append(live, m)
+		}
+	}
+	return live, past
+}
+
+// isLeftOver reports whether a directory belongs to a shipped phase whose number the roadmap has
+// since given to a new phase. It adds a doubt if the directory's name fits both phases.
+func (g *project) isLeftOver(dir phaseDir) bool {
+	live, past := g.namesOf(dir.number)
+	if len(live) == 0 {
+		return false
+	}
+	if own := dir.milestone(); own != "" && live[0].bracket != "" {
+		return own != live[0].bracket
+	}
+	if sameName(dir.slug, live) {
+		return false
+	}
+	past = append(past, g.archivedMentions(dir.number)...)
+	switch {
+	case !isAlike(dir.slug, past) || sameName(live[0].name, past):
+		return false
+	case !isAlike(dir.slug, live):
+		return true
+	}
+	isPast := sameName(dir.slug, past)
+	whose := "the new phase"
+	remedy := "move it to milestones/ if it is the shipped one's, or else rename it after its phase"
+	if isPast {
+		whose = "the shipped phase"
+		remedy = "move it to milestones/, or rename it after the new phase"
+	}
+	g.doubts[dir.number] = append(g.doubts[dir.number], plan.Doubt{
+		Place: plan.Place{Path: dir.Path}, HidesWork: !isPast,
+		Message: fmt.Sprintf("its name is like that of the new phase %s and of a shipped one, and it is counted for %s; %s", dir.number, whose, remedy),
+	})
+	return isPast
+}
+
+// isArchived reports whether a phase that has no plans in phases/ was moved to milestones/ when its
+// milestone shipped. It adds a doubt if the names are only similar.
+func (g *project) isArchived(s *scoped) bool {
+	moved := g.archivedDirs(s.Number)
+	if !isAlike(s.Name, moved) {
+		return false
+	}
+	if s.isTicked() || sameName(s.Name, moved) || sameName(s.Name, g.archivedMentions(s.Number)) {
+		return true
+	}
+	s.doubts = append(s.doubts, plan.Doubt{
+		Place: s.named, Message: fmt.Sprintf("phase %s is taken for new work, though an archived one has its number and a like name; tick it if it is that one", s.Number),
+	})
+	return false
+}
+
+// likeShippedDoubts returns a doubt for each phase that stands outside all milestones, and was left
+// out of the scope only because a shipped phase has its number and a similar name.
+func (g *project) likeShippedDoubts(scope []scoped) (doubts []plan.Doubt) {
+	for _, m := range g.roadmap.mentions {
+		live, past := g.namesOf(m.number)
+		isLeftOut := m.milestone == nil && m.form == inHeading && !slices.ContainsFunc(scope, func(s scoped) bool { return s.Number == m.number })
+		if isLeftOut && isAlike(m.name, past) && !sameName(m.name, past) && !g.looksOver(m.number, live) {
+			doubts = append(doubts, g.hiddenWork(m.line,
+				"phase %s is taken for the shipped one with a like name; put it below its milestone's heading, or give it an open box if it is new", m.number))
+		}
+	}
+	return doubts
+}
+
+// looksOver reports whether the roadmap or the plans give any sign that a phase needs no more work.
+func (g *project) looksOver(n plan.Number, mentions []mention) bool {
+	isOver := func(m mention) bool { return m.ticked || m.struck || m.dropped != "" }
+	return slices.ContainsFunc(mentions, isOver) || g.phaseAt(n).Finished() || g.roadmap.tally(g.roadmap.boxes, n).Finished() || g.completeRow(g.phaseAt(n)).Line > 0
+}
+
+// isRowOfShipped reports whether a row of the progress table may be about a shipped phase
+// whose number has been reused.
+func (g *project) isRowOfShipped(row progressRow) bool {
+	if g.isShipped(versionWord().FindString(row.cell(row.columns.milestone))) {
+		return true
+	}
+	live, past := g.namesOf(row.number)
+	return !sameName(row.name, live) && isAlike(row.name, append(past, g.archivedMentions(row.number)...))
 }

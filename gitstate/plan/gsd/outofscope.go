@@ -92,7 +92,9 @@ func (g *project) latePhases(from plan.Hints) (added, unsure []mention) {
 		isStated := from.Stated == n && !from.StatedOver
 		switch {
 		case isOver && !strings.Contains(string(n), "."):
-			added, unsure, sawOver = nil, nil, true
+			// Only the phases after the last finished one can have been added late.
+			added, unsure = nil, nil
+			sawOver = true
 		case isOver || !sawOver:
 		case g.archive.has(m.milestone.version) || g.hasRange(m.milestone.version) || isStated && len(phase.Plans) > 0:
 			added = append(added, mentions...)

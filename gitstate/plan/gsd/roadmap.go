@@ -231,13 +231,17 @@ func (r *roadmapReader) readLine(i int, line string) {
 		}
 	}
 	m, isPhase := parsePhaseItem(text)
+	m.line = i
 	isBold := strings.HasPrefix(strings.TrimLeft(text, " ~"), "**")
 	switch {
 	case isPhase && at >= 0 && (isBold || r.section.number == "" || r.section.number == m.number):
-		m.line, m.form, m.ticked, m.dropped = i, inBox, box.IsTick(line[at]), droppedLabel(text)
+		m.form = inBox
+		m.ticked = box.IsTick(line[at])
+		m.dropped = droppedLabel(text)
 		r.add(m)
 	case isPhase && isBold && m.name != "" && r.section.number == "":
-		m.line, m.form, m.ticked = i, inBulletOrRow, strings.Contains(text, "✅")
+		m.form = inBulletOrRow
+		m.ticked = strings.Contains(text, "✅")
 		r.add(m)
 	case !isPhase && r.section.number == "" && milestoneItem().MatchString(text):
 		r.milestones = append(r.milestones, newMilestone(line))

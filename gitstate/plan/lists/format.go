@@ -60,10 +60,13 @@ func (f *Format) Fit(source plan.Source) (fit plan.Fit, sign string, err error) 
 		signs = append(signs, fileOrFolder(tool.Home)...)
 	}
 	file, err := signs.First(source.Root)
-	if file.Path == "" {
+	if err != nil {
 		return plan.NoSign, "", err
 	}
-	return plan.Found, source.FromPlanning(file.Path), err
+	if file.Path == "" {
+		return plan.NoSign, "", nil
+	}
+	return plan.Found, source.FromPlanning(file.Path), nil
 }
 
 // Watched returns patterns for the lists, and for the tools' own files; see plan.Format.

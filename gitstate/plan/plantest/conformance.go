@@ -181,8 +181,11 @@ func (s Subject) ticks(t *rapid.T) {
 	source.Ticks = map[plan.ID]bool{before.Plans()[i].ID: true}
 	after := Read(t, before.Format, source)
 	d, err := before.DiffTo(after)
-	if err != nil || len(after.Unwritten) != len(d.Completed) {
-		t.Fatalf("%v are unwritten (%v)", after.Unwritten, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(after.Unwritten) != len(d.Completed) {
+		t.Fatalf("%v are unwritten", after.Unwritten)
 	}
 	expect(t, "completed", d.Completed, titles(tasks[i:i+1], isOpen))
 
@@ -263,8 +266,12 @@ func (s Subject) damagedFile(t *rapid.T) {
 
 func (s Subject) watched(t *rapid.T) {
 	format, files := s.New(&plan.Cache{}), s.Write(drawTasks(t, "task"))
-	if fit, _, err := format.Fit(files.Source(s.Named...)); fit <= plan.ByDefault || err != nil {
-		t.Fatalf("its own project has the fit %d (%v)", fit, err)
+	fit, _, err := format.Fit(files.Source(s.Named...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if fit <= plan.ByDefault {
+		t.Fatalf("its own project has the fit %d", fit)
 	}
 	tree := Read(t, format, files.Source(s.Named...))
 	for name := range files {

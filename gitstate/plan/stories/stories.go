@@ -98,17 +98,11 @@ func boxOf(story *jsondoc.Value, text []byte) box.Box {
 	from, to := story.Span()
 	b := box.Box{
 		ID: box.AsID(story.Get("id").Text()), Title: plan.TidyTitle(cmp.Or(story.Get("title").Text(), story.Get("description").Text())),
-		Details: needsOf(story), Line: story.Get("passes").Line() - 1, Parent: box.None, Rank: math.MaxInt32, Section: string(text[from:to]),
+		Details: needsOf(story), Line: story.Get("passes").Line() - 1, Parent: box.None, Rank: rankOf(story), Section: string(text[from:to]),
 	}
 	b.OwnID = b.ID != ""
 	if !b.OwnID {
 		b.ID = cmp.Or(box.Slug(b.Title), "story")
-	}
-	// A story that is inserted later gets a priority such as 2.5, so the priority is scaled to a whole
-	// number.
-	const steps = 1000
-	if priority, err := strconv.ParseFloat(strings.TrimLeft(story.Get("priority").Text(), "Pp"), 64); err == nil && math.Abs(priority*steps) < math.MaxInt32 {
-		b.Rank = int(priority * steps)
 	}
 	b.Person = cmp.Or(box.WhyPerson(b.Title), box.WhyPerson(story.Get("status").Text()))
 	for _, key := range []string{"blocked", "skipped", "deferred"} {
@@ -117,6 +111,20 @@ func boxOf(story *jsondoc.Value, text []byte) box.Box {
 		}
 	}
 	return b
+}
+
+// rankOf returns a story's priority as a whole number. A story that is inserted later gets a
+// priority such as 2.5, so the priority is scaled. A story with no usable priority comes last.
+func rankOf(story *jsondoc.Value) int {
+	const scale = 1000
+	priority, err := strconv.ParseFloat(strings.TrimLeft(story.Get("priority").Text(), "Pp"), 64)
+	if err != nil {
+		return math.MaxInt32
+	}
+	if math.Abs(priority*scale) < math.MaxInt32 {
+		return int(priority * scale)
+	}
+	return math.MaxInt32
 }
 
 func needsOf(story *jsondoc.Value) []string {

@@ -176,7 +176,9 @@ func (p *headedPlan) list() *box.List {
 		}
 	}
 	list := box.New(boxes, func(i int) bool { return p.isDone(p.tasks[i]) })
-	list.Unknown, list.Headed, list.Doubt = p.boxes.Unknown, true, p.doubt()
+	list.Unknown = p.boxes.Unknown
+	list.Headed = true
+	list.Doubt = p.doubt()
 	list.TickedSteps, _ = p.boxes.Count()
 	return list
 }
@@ -269,7 +271,10 @@ func (p *headedPlan) fencedTask() (line int, found bool) {
 	}
 	for _, t := range p.tasks {
 		number, err := strconv.Atoi(t.id)
-		if err != nil || ids[strconv.Itoa(number+1)] {
+		if err != nil {
+			continue // an id such as 2a has no successor
+		}
+		if ids[strconv.Itoa(number+1)] {
 			continue
 		}
 		next := fmt.Sprintf("%s Task %d:", strings.Repeat("#", t.Level), number+1)

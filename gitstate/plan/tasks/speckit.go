@@ -73,8 +73,10 @@ func specKitFeature(checkout *plan.Checkout, dirs []string) (dir, by string) {
 	if dir == "" {
 		dir, by = pointer.Dir, featureFile
 	}
-	if below, err := filepath.Rel(checkout.Top, dir); err == nil && filepath.IsAbs(dir) {
-		dir = below
+	if filepath.IsAbs(dir) {
+		if below, err := filepath.Rel(checkout.Top, dir); err == nil {
+			dir = below
+		}
 	}
 	if dir != "" {
 		return path.Clean(filepath.ToSlash(dir)), by

@@ -119,7 +119,8 @@ func taskOf(v *jsondoc.Value, parent string, priority float64) (t *task, subtask
 				t.line, t.value = m.Line(), span{to, to, `, "status": "`, `"`}
 			}
 		case "status":
-			t.status, t.line, t.value = m.Text(), m.Line(), span{from, to, `"`, `"`}
+			t.status, t.line = m.Text(), m.Line()
+			t.value = span{from, to, `"`, `"`}
 		case "title":
 			t.title = plan.TidyTitle(m.Text())
 		case "priority":

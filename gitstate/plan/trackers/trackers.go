@@ -93,7 +93,8 @@ func (s *sheet) list() *lists.Tracked {
 		b := &boxes[i]
 		*b = box.Box{ID: box.AsID(t.id), OwnID: true, Alias: t.alias, Title: t.title, File: t.file, Line: t.line - 1, Parent: box.None, Archived: t.archived}
 		if t.isSubtask {
-			b.Parent, b.WithParent, boxes[parent].Groups = parent, true, true
+			b.Parent, b.WithParent = parent, true
+			boxes[parent].Groups = true
 			t.inherit(s.tasks[parent])
 		} else {
 			parent = i
