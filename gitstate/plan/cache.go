@@ -12,7 +12,7 @@ import (
 
 // cacheFormat is part of every checksum. Raise it whenever the fields or the meaning of a cached
 // value change.
-const cacheFormat = 8
+const cacheFormat = 9
 
 // A Cache remembers what was parsed from files and directories, by their git object ids.
 // So it is never stale, and losing it costs only time. The zero Cache is empty.
@@ -58,8 +58,8 @@ func (c *Cache) Changes() (entries []byte, replace bool) {
 	return entries, replace
 }
 
-// Get fills in the value that Put stored under a key, and reports whether there is one. Into is a
-// pointer, as for json.Unmarshal.
+// Get fills in the value that Put stored under a key, and reports whether there is one. Into
+// points to a zero value of the same type.
 func (c *Cache) Get(key string, into any) bool {
 	sum, text, found := strings.Cut(strings.TrimSuffix(c.values[key], "\n"), " ")
 	if !found || key == "" || sum != checksum(key, text) {
@@ -98,20 +98,23 @@ func Memo[T any](c *Cache, key string, compute func() (T, error)) (T, error) {
 	return value, err
 }
 
-// encode appends each field of a value and a tab; a slice starts with its length. Unlike JSON, this
-// keeps file names that are not UTF-8, and is quick enough to decode for every plan in each commit.
+// encode appends each field of a value and a tab. A zero field is left empty, and a slice starts with
+// its length. Unlike JSON, this keeps file names that are not UTF-8, and is quick enough to decode
+// for every plan in each commit.
 func encode(text []byte, v reflect.Value) []byte {
-	switch v.Kind() {
-	case reflect.Struct:
-		for i := range v.NumField() {
-			text = encode(text, v.Field(i))
+	switch {
+	case v.Kind() == reflect.Struct:
+		for _, field := range v.Fields() {
+			text = encode(text, field)
 		}
-	case reflect.Slice:
+	case v.IsZero():
+		text = append(text, '\t')
+	case v.Kind() == reflect.Slice:
 		text = fmt.Appendf(text, "%d\t", v.Len())
 		for i := range v.Len() {
 			text = encode(text, v.Index(i))
 		}
-	case reflect.String:
+	case v.Kind() == reflect.String:
 		text = append(strconv.AppendQuote(text, v.String()), '\t')
 	default:
 		text = fmt.Appendf(text, "%v\t", v)
@@ -123,10 +126,13 @@ func encode(text []byte, v reflect.Value) []byte {
 // parses.
 func decode(text string, v reflect.Value) (rest string) {
 	if v.Kind() == reflect.Struct {
-		for i := range v.NumField() {
+		for i := range v.NumField() { //nolint:modernize // Value.Fields also describes each field, which is slow
 			text = decode(text, v.Field(i))
 		}
 		return text
+	}
+	if rest, isZero := strings.CutPrefix(text, "\t"); isZero {
+		return rest
 	}
 	field, rest, _ := strings.Cut(text, "\t")
 	switch v.Kind() {
@@ -141,7 +147,7 @@ func decode(text string, v reflect.Value) (rest string) {
 		unquoted, _ := strconv.Unquote(field)
 		v.SetString(unquoted)
 	case reflect.Bool:
-		v.SetBool(field == "true")
+		v.SetBool(true)
 	default:
 		number, _ := strconv.ParseInt(field, 10, 64)
 		v.SetInt(number)
