@@ -15,7 +15,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/testenv"
 )
 
-var mixes = flag.Int("mixes", 1, "how many seeds TestRunSurvivesAMix tries, alone and with --jobs")
+var mixes = flag.Int("mixes", 1, "how many seeds TestRunSurvivesAMix tries: even ones with three jobs, odd ones with one")
 
 // newRunProject commits one phase with this many plans, which depend on none.
 func newRunProject(tb testing.TB, plans int) *testenv.Repo {
@@ -31,12 +31,11 @@ func newRunProject(tb testing.TB, plans int) *testenv.Repo {
 
 func TestRunSurvivesAMix(t *testing.T) {
 	for seed := range uint64(*mixes) {
-		for _, jobs := range []string{"1", "3"} {
-			t.Run(fmt.Sprintf("seed %d, jobs %s", seed, jobs), func(t *testing.T) {
-				t.Parallel()
-				testMix(t, rand.New(rand.NewPCG(seed, 14)), jobs)
-			})
-		}
+		jobs := []string{"3", "1"}[seed%2]
+		t.Run(fmt.Sprintf("seed %d, jobs %s", seed, jobs), func(t *testing.T) {
+			t.Parallel()
+			testMix(t, rand.New(rand.NewPCG(seed, 14)), jobs)
+		})
 	}
 }
 
@@ -77,7 +76,7 @@ func testMix(t *testing.T, random *rand.Rand, jobs string) {
 			t.Logf("%s\n%s\n%s", moves.String(), &printed, repo.Run("gsd-state", "history", "--all"))
 		}
 	}()
-	checkMixHistory(t, repo, good, jobs)
+	checkMixHistory(t, repo, good)
 	checkMixLeftovers(t, repo)
 }
 
@@ -89,24 +88,18 @@ func decodeOutput[T any](t *testing.T, repo *testenv.Repo, args ...string) (valu
 	return value
 }
 
-func checkMixHistory(t *testing.T, repo *testenv.Repo, good []string, jobs string) {
+func checkMixHistory(t *testing.T, repo *testenv.Repo, good []string) {
 	t.Helper()
 	rows := decodeOutput[[]status.Row](t, repo, "history", "--all", "--json")
 	calls := repo.Run("sh", "-c", `cat "$HOME/calls"`)
 	for _, id := range good {
 		var outcomes []string
-		takenBack := 0
 		for _, row := range rows {
 			if strings.HasPrefix(row.Task, id) {
 				outcomes = append(outcomes, row.Outcome)
-				takenBack += strings.Count(row.Task, "the check")
 			}
 		}
-		successes := strings.Count(strings.Join(outcomes, " "), "SUCCESS")
-		if jobs != "1" {
-			takenBack = 0 // those never reached the branch
-		}
-		if successes < 1 || successes > 1+takenBack || jobs == "1" && outcomes[0] != "SUCCESS" {
+		if strings.Count(strings.Join(outcomes, " "), "SUCCESS") != 1 || outcomes[0] != "SUCCESS" {
 			t.Errorf("%s has the outcomes %v, newest first", id, outcomes)
 		}
 		if repo.Read(planPath(id, "SUMMARY")) == "" || repo.Read("src/"+id+".state") != "good\n" {

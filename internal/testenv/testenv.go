@@ -43,7 +43,8 @@ var build = sync.OnceValue(func() (err error) {
 	if binDir, err = os.MkdirTemp("", "gsd-state-bin-"); err != nil {
 		return err
 	}
-	cmd := exec.Command("go", "build", "-o", binDir+string(filepath.Separator), "github.com/gsd-state/gsd-state/cmd/...")
+	// Each test package links the programs anew, which takes half as long without debug information.
+	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", binDir+string(filepath.Separator), "github.com/gsd-state/gsd-state/cmd/...")
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)
