@@ -97,40 +97,41 @@ func newUnion(parent Log, c Commit) *union {
 	hasOtherArchive := func(other Log) bool { return !other.archive.isSame(u.archive) }
 	u.withArchive = !unchanged || slices.ContainsFunc(c.Merged, hasOtherArchive) || u.archive.mayHold(without(c.InFiles.rows, parent.rows))
 
-	known, own := parent.rows, c.InFiles.rows
-	inArchive := 0
+	// Each list starts with the archive's rows if those are needed, and then has the table's.
+	parentRows, fileRows := parent.rows, c.InFiles.rows
+	fileArchived := 0
 	if u.withArchive {
 		// A row that is in both the archive and the table counts as archived.
-		inArchive = len(u.archive.Rows())
-		known = slices.Concat(parent.archive.Rows(), parent.rows)
-		own = slices.Concat(u.archive.Rows(), u.unarchived(known))
+		fileArchived = len(u.archive.Rows())
+		parentRows = slices.Concat(parent.archive.Rows(), parent.rows)
+		fileRows = slices.Concat(u.archive.Rows(), u.unarchived(parentRows))
 	}
-	pairs := pairSame(known, own).byAmong(Row.keyWithoutTitle, func(i int) bool { return known[i].N == 0 })
+	pairs := pairSame(parentRows, fileRows).byAmong(Row.keyWithoutTitle, func(i int) bool { return parentRows[i].N == 0 })
 	if len(c.Merged) == 0 && c.Replayed && slices.ContainsFunc(pairs.unpaired(), Row.mayBeRedated) {
 		// When a rebase squashes commits, their events all get the date of the first. A later
 		// commit's files may have the rows of those events with the old dates, so match them
 		// without the time. A row with the date of some rebased commit is that commit's own, and
 		// is left out.
-		for j, row := range own {
+		for j, row := range fileRows {
 			pairs.taken[j] = pairs.taken[j] || c.HasAuthorDate(row.Time)
 		}
-		pairs.byAmong(Row.keyWithoutTime, func(i int) bool { return known[i].mayBeRedated() })
+		pairs.byAmong(Row.keyWithoutTime, func(i int) bool { return parentRows[i].mayBeRedated() })
 	}
-	u.members = make([]member, len(own), len(own)+len(c.Events))
-	for j, row := range own {
-		u.members[j] = member{Row: row, ownNumber: row.N, brought: true, archived: j < inArchive, position: j}
+	u.members = make([]member, len(fileRows), len(fileRows)+len(c.Events))
+	for j, row := range fileRows {
+		u.members[j] = member{Row: row, ownNumber: row.N, brought: true, archived: j < fileArchived, position: j}
 		u.members[j].N = 0
 	}
-	archived := len(known) - len(parent.rows)
-	for i, row := range known {
+	parentArchived := len(parentRows) - len(parent.rows)
+	for i, row := range parentRows {
 		switch j := pairs.partner[i]; {
 		case j >= 0:
 			u.members[j].N, u.members[j].brought = row.N, false
-			if j >= inArchive {
+			if j >= fileArchived {
 				u.members[j].section = row.section
-				u.rewinds = u.rewinds || i < archived
+				u.rewinds = u.rewinds || i < parentArchived
 			}
-		case i < archived:
+		case i < parentArchived:
 			u.missing = append(u.missing, row)
 		default:
 			u.members = append(u.members, member{Row: row})
@@ -142,11 +143,10 @@ func newUnion(parent Log, c Commit) *union {
 
 // unarchived returns the commit's table without the rows that the commit's archive has too. Two
 // attempts in one second can give rows that differ only in their numbers. So a row that is like
-// an archived one stays if known, the first parent's rows, has more such rows than the archive
-// does.
-func (u *union) unarchived(known []Row) []Row {
+// an archived one stays if the first parent has more such rows than the archive does.
+func (u *union) unarchived(parentRows []Row) []Row {
 	table := newPairing(u.InFiles.rows, u.archive.Rows()).by(Row.keyWithNumber).unpaired()
-	notArchived := without(known, u.archive.Rows())
+	notArchived := without(parentRows, u.archive.Rows())
 	accounted := pairSame(table, notArchived)
 	archived := countAlike(u.archive.Rows())
 	var rows []Row
@@ -196,6 +196,7 @@ func (u *union) addMerged() {
 		}
 		lacking := newPairing(rows, present).by(Row.key).byAmong(Row.keyWithoutTitle, func(i int) bool { return rows[i].N == 0 }).unpaired()
 		if slices.ContainsFunc(lacking, func(row Row) bool { return row.N > 0 }) {
+			// A row that the merge base has too was deleted on our side, and stays deleted.
 			gained := without(rows, u.Base().all())
 			lacking = without(lacking, without(lacking, gained))
 		}
