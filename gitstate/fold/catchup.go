@@ -8,6 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/history"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // CatchUp makes a commit on top of head with all that head's files lack, and returns the
@@ -57,11 +58,8 @@ func CatchUp(r state.Repo, head *git.Commit, footer string) (Decision, error) {
 }
 
 func catchUpMessage(repo *git.Repo, parent git.ID, summaries []string, footer string) history.Message {
-	body := "As of " + string(parent) + ":\n"
-	for _, summary := range summaries {
-		body += history.Subject(summary) + "\n"
-	}
-	message := history.Message{Subject: history.CatchUpSubject, Body: strings.TrimSpace(body + "\n" + footer)}
+	body := "As of " + string(parent) + ":\n" + strings.Join(seq.Map(summaries, history.Subject), "\n")
+	message := history.Message{Subject: history.CatchUpSubject, Body: strings.TrimSpace(body + "\n\n" + footer)}
 	if signOff, wanted := repo.SignOff(parent); wanted {
 		message.Trailers = []history.Trailer{history.Trailer(signOff)}
 	}

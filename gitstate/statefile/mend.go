@@ -167,15 +167,20 @@ func (f *File) removeRegions(edit *markdown.Edit) (rows []history.Row) {
 		if !gone[i] {
 			afterBlank = line.Blank()
 		}
-		row, err := history.ParseRow(line.Text)
-		switch isRow := isTableLine(line) && (gone[i] || f.history.Holds(i)); {
-		case isRow && err == nil:
+		if !isTableLine(line) || !gone[i] && !f.history.Holds(i) {
+			if gone[i] {
+				edit.Replace(i, i+1)
+			}
+			continue
+		}
+		switch row, err := history.ParseRow(line.Text); {
+		case err == nil:
 			rows = append(rows, row)
 			edit.Replace(i, i+1)
-		case isRow && !history.IsHeader(line.Text):
-			edit.Replace(i, i+1, quoted(line.Text))
-		case isRow, gone[i]:
+		case history.IsHeader(line.Text):
 			edit.Replace(i, i+1)
+		default:
+			edit.Replace(i, i+1, quoted(line.Text))
 		}
 	}
 	return history.Distinct(rows)

@@ -258,13 +258,13 @@ func (p *problems) checkRows(doc *markdown.Doc, inTable func(line int) bool) {
 			continue
 		}
 		row, err := history.ParseRow(line.Text)
-		switch first, repeated := seen[row.N]; {
-		case err != nil && history.IsHeader(line.Text):
-		case err != nil:
-			p.add(i, "the row is malformed: "+err.Error(), "correct it, or "+RunRepair)
-		case repeated:
+		if err != nil {
+			if !history.IsHeader(line.Text) {
+				p.add(i, "the row is malformed: "+err.Error(), "correct it, or "+RunRepair)
+			}
+		} else if first, repeated := seen[row.N]; repeated {
 			p.add(i, fmt.Sprintf("row number %d is repeated (first at line %d)", row.N, first+1), RunRepair+" to renumber")
-		default:
+		} else {
 			seen[row.N] = i
 		}
 	}

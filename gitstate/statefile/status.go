@@ -80,9 +80,12 @@ var verbs = map[history.Outcome]string{
 // LooksOurs reports, for Status and for Last activity, whether the value is one that gsd-state
 // could have written.
 func (a Activity) LooksOurs() (status, last bool) {
+	status = slices.Contains([]string{readyToPlan, readyToExecute, inProgress, readyToVerify, milestoneComplete, allTasksDone}, a.Status)
 	stamp, _, found := strings.Cut(a.Last, " UTC - ")
-	_, err := time.Parse(time.DateTime, stamp)
-	return slices.Contains([]string{readyToPlan, readyToExecute, inProgress, readyToVerify, milestoneComplete, allTasksDone}, a.Status), found && err == nil
+	if _, err := time.Parse(time.DateTime, stamp); err != nil {
+		return status, false
+	}
+	return status, found
 }
 
 // stockStatus matches the standard statuses of GSD and its agents. Its first four groups are for

@@ -121,8 +121,8 @@ var spellings = map[string]plan.Spelling{"colon": plan.Colon, "hyphen": plan.Hyp
 // set stores one setting. If the value is invalid, set returns a description of a valid value.
 func (s *Settings) set(name string, node *yaml.Node) (wanted string) {
 	number := func(into *int, most int) string {
-		n, err := strconv.Atoi(node.Value)
-		if err != nil || n < 1 || n > most {
+		n, _ := strconv.Atoi(node.Value) // text that is no number gives 0
+		if n < 1 || n > most {
 			return fmt.Sprintf("a number from 1 to %d", most)
 		}
 		*into = n
