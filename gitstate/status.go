@@ -87,8 +87,9 @@ func (r *Repo) Resume() (status.Briefing, error) { return withState(r, "", r.bri
 func (r *Repo) briefing(s *state.State) (status.Briefing, error) {
 	r.warnOfNoPlans(s)
 	agent := strings.TrimSpace(os.Getenv(board.AgentVariable))
-	next, unmerged := r.nextFor(agent, s)
-	b := r.statusReader().Briefing(r.workingStatus(s), s, next, agent)
+	now := r.workingStatus(s)
+	next, unmerged := r.nextFor(agent, s, now)
+	b := r.statusReader().Briefing(now, s, next, agent)
 	b.Unmerged = append(b.Unmerged, unmerged...)
 	var err error
 	b.Dirty, err = r.git.Dirty()
@@ -100,20 +101,18 @@ func (r *Repo) StatusFor(agent string) (status.Status, error) {
 	return withState(r, "", func(s *state.State) (status.Status, error) {
 		r.warnOfNoPlans(s)
 		now := r.workingStatus(s)
-		next, _ := r.nextFor(agent, s)
+		next, _ := r.nextFor(agent, s, now)
 		r.statusReader().SetNext(&now, s, next)
 		return now, nil
 	})
 }
 
-// nextFor returns an agent's next step, and the plans that are finished in other
-// worktrees.
-func (r *Repo) nextFor(agent string, s *state.State) (plan.Step, []status.UnmergedPlan) {
-	unmerged, err := status.UnmergedPlans(r.reader, s)
+// nextFor returns an agent's next step, and the plans that are finished on other branches.
+func (r *Repo) nextFor(agent string, s *state.State, now status.Status) (plan.Step, []status.UnmergedPlan) {
+	unmerged, err := status.UnmergedPlans(r.reader, s, now.Unmerged)
 	r.warn(err)
 	if agent == "" {
 		return s.Progress.Next, unmerged
 	}
-	claims, _ := board.Claims(r.git) // the status warns of a damaged board
-	return status.NextFor(agent, s, claims, unmerged), unmerged
+	return status.NextFor(agent, s, now.Claims, unmerged), unmerged
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/state"
+	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // NextFor returns the next step for one of several agents. That is a plan that the agent has
@@ -51,22 +52,29 @@ func NextFor(agent string, s *state.State, claims []board.Item, unmerged []Unmer
 	}
 }
 
-// An UnmergedPlan is a plan that another worktree has finished on its own branch.
+// An UnmergedPlan is a plan that is finished on another branch: that of another worktree, or of `run --onto`.
 type UnmergedPlan struct {
 	Plan string `json:"plan"`
-	// Branch is the other worktree's branch, or the short id of its commit if it has no branch.
+	// Branch is that branch, or the short id of the commit of a worktree that has no branch.
 	Branch string `json:"branch"`
 }
 
-// UnmergedPlans returns the plans that are open in this worktree and finished in another. With an
-// error it still returns the plans of the worktrees that it could read.
-func UnmergedPlans(r state.Repo, s *state.State) ([]UnmergedPlan, error) {
+// UnmergedPlans returns the plans that are open here, and finished in another worktree or on the
+// branch of `run --onto`, if that is not nil. With an error it still returns those that it could read.
+func UnmergedPlans(r state.Repo, s *state.State, onto *Unmerged) ([]UnmergedPlan, error) {
 	if s.Commit.ID == "" {
 		return nil, nil
 	}
 	worktrees, err := r.Git.Worktrees()
 	if err != nil {
 		return nil, err
+	}
+	if onto != nil {
+		tip, err := r.Git.Client().BranchTip(onto.Branch)
+		if err != nil {
+			return nil, err
+		}
+		worktrees = append(worktrees, git.Worktree{Head: tip, Branch: onto.Branch})
 	}
 	var found []UnmergedPlan
 	err = r.View(func(v state.View) error {
@@ -87,5 +95,5 @@ func UnmergedPlans(r state.Repo, s *state.State) ([]UnmergedPlan, error) {
 		}
 		return nil
 	})
-	return found, err
+	return seq.Distinct(found), err
 }
