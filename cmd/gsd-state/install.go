@@ -11,6 +11,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate"
 	"github.com/gsd-state/gsd-state/gitstate/board"
+	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run"
 	projects "github.com/gsd-state/gsd-state/gitstate/state/project"
@@ -140,6 +141,9 @@ func printWhatStays(repo *git.Repo) {
 	}
 	if folder := board.Folders(repo)[0]; ospath.Exists(folder) {
 		stays("the board and the agents' memory", "delete "+nearPath(folder))
+	}
+	if backups := fold.BackupDir(repo); ospath.Exists(backups) {
+		stays("files as they were before `repair`, which may have text that you never committed", "look through "+nearPath(backups)+" first")
 	}
 	if ospath.Exists(repo.PrivateDir()) {
 		stays("caches and locks", "last of all, delete "+nearPath(repo.PrivateDir()))

@@ -34,7 +34,7 @@ func (t *Turn) Repair(p project.Project, head *git.Commit) (repaired []Repaired,
 	for _, u := range updates {
 		file := Repaired{Path: u.Path}
 		if len(u.Old) > 0 {
-			file.Backup = filepath.Join(t.Git.PrivateDir(), "backups", time.Now().UTC().Format("20060102-150405.000000-")+path.Base(u.Path))
+			file.Backup = filepath.Join(BackupDir(t.Git), time.Now().UTC().Format("20060102-150405.000000-")+path.Base(u.Path))
 			if err := t.lock.Write(file.Backup, u.Old); err != nil {
 				return nil, err
 			}
@@ -111,3 +111,6 @@ func lastValid(v state.View, p project.Project, head *git.Commit) ([]byte, error
 	}
 	return []byte(starterState), nil
 }
+
+// BackupDir returns the folder that keeps files as they were before a repair.
+func BackupDir(repo *git.Repo) string { return filepath.Join(repo.PrivateDir(), "backups") }
