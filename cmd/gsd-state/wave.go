@@ -12,6 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/wave"
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
 func waveCommand() *cobra.Command {
@@ -162,14 +163,23 @@ func waveInitCommand() *cobra.Command {
 			return err
 		}
 		printWaveReport(report)
-		if activated, err := report.Session.Activate(); err != nil {
-			say("warning: cannot set " + wave.DirKey + ", so pass --dir: " + err.Error())
-		} else if activated {
-			say("this is now the active session (git config " + wave.DirKey + ")")
-		}
+		activate(report.Session)
 		return nil
 	}
 	return cmd
+}
+
+// activate makes a session the one that later commands find, or says that they need --dir.
+func activate(session *wave.Session) {
+	activated, err := session.Activate()
+	if err != nil {
+		say("warning: cannot set " + wave.DirKey + ": " + err.Error())
+	} else if activated {
+		say("this is now the active session (git config " + wave.DirKey + ")")
+	}
+	if found, _ := wave.Find(""); found == nil || found.Dir != session.Dir {
+		say("hint: from here, give each wave command --dir " + shell.Word(nearPath(session.Dir)))
+	}
 }
 
 func waveRecoverCommand() *cobra.Command {

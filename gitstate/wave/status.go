@@ -204,12 +204,19 @@ func (s *state) next() NextStep {
 		next.Reopened = shortLine(t.text("reopen_reason"))
 	}
 	if !t.done() && t.text("is_script_task") == "true" {
-		// The script's path comes from the dispatch, so it is quoted to keep a shell from
-		// running commands in it.
-		program := cmp.Or(t.text("script_command"), commandLine(strings.Fields(t.text("script_path"))), "COMMAND")
-		next.Command = "gsd-state wave run " + shell.Word(t.id) + " -- " + markdown.OneLine(program)
+		next.Command = "gsd-state wave run " + shell.Word(t.id) + " -- " + markdown.OneLine(t.scriptCommand())
 	}
 	return next
+}
+
+// scriptCommand returns the command that has run a task's script before, or else one for the script that its dispatch names.
+func (t *task) scriptCommand() string {
+	words := strings.Fields(t.text("script_path"))
+	if len(words) > 0 && scriptName().MatchString(words[0]) && !strings.Contains(words[0], "/") {
+		words[0] = "./" + words[0] // or it would be looked for on PATH
+	}
+	// The words come from the dispatch, so they are quoted to keep a shell from running commands in them.
+	return cmp.Or(t.text("script_command"), commandLine(words), "COMMAND")
 }
 
 // rank is lowest for the open task that an agent should turn to first.
