@@ -29,11 +29,12 @@ func reportCommand() *cobra.Command {
 	flags := cmd.Flags()
 	since := flags.String("since", "", "start at `WHEN`, not at the first commit")
 	last := flags.Bool("last", false, "tell of the last run, on its branch")
-	cmd.MarkFlagsMutuallyExclusive("last", "since")
 	asJSON := defineJSON(cmd)
 	page := flags.String("html", "", "write one self-contained page to `FILE`, or to standard output for -")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		switch {
+		case *last && flags.Changed("since"):
+			return usageError("give --last or --since, not both")
 		case flags.Changed("html") && (*page == "" || len(*page) > 1 && (*page)[0] == '-'):
 			return usageError("--html needs a file, such as report.html")
 		case *page == "-" && *asJSON:

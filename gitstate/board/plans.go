@@ -104,7 +104,7 @@ func (o Offer) claimFor(agent string) rule {
 		switch {
 		case len(taken) > 0:
 			return entry{}, Item{}, Refuse(NotAvailable, "every plan that is ready is taken",
-				"later plans become ready once the summaries of these are merged here").withForceHint(hintReopen).withCandidates(taken)
+				"later plans become ready once these are complete and merged here").withForceHint(hintReopen).withCandidates(taken)
 		case o.Any:
 			return entry{}, Item{}, Refuse(NotFound, "no plan is ready, and no other item is available", "`gsd-state work list` shows the board")
 		}

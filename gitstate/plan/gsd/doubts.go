@@ -56,7 +56,7 @@ func (g *project) roadmapDoubts(scope []scoped) []plan.Doubt {
 		}
 		doubts = append(doubts, plan.Doubt{
 			Place: g.at(m.line), Unread: true,
-			Message: fmt.Sprintf("the heading %q is not read as a phase; write it as \"Phase 2: Name\"", m.name),
+			Message: fmt.Sprintf("the heading %q is not read as a phase; write it in the form \"Phase 2: Name\"", m.name),
 		})
 	}
 	if len(doubts) == 0 && g.roadmapFile != "" && len(r.mentions)+len(r.titles) == 0 && !g.hasShipped() {
