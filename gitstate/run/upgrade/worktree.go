@@ -3,6 +3,7 @@ package upgrade
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -58,25 +59,20 @@ func (m migration) keepWorktreesWork(r repo) error {
 // hasOtherRepositorysWork reports whether a submodule or another repository inside a worktree
 // may have work that exists nowhere else. It is true if git cannot tell.
 func hasOtherRepositorysWork(r repo) bool {
-	untracked, err := r.Run("ls-files", "-z", "--others", "--exclude-standard")
+	paths, err := r.Run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	if err != nil {
 		return true
 	}
-	if strings.Contains(untracked, "/\x00") { // git lists an untracked repository with a final slash
-		return true
-	}
-	tracked, err := r.Run("ls-files", "-z", "--stage")
-	if err != nil {
-		return true
-	}
-	for _, entry := range git.Records(tracked) {
-		_, path, _ := strings.Cut(entry, "\t")
-		if strings.HasPrefix(entry, "160000 ") && ospath.Exists(r.path(path+"/.git")) {
-			inner := repo{r.At(r.path(path)), r.scratch}
-			if inner.query("status", "--porcelain")+inner.query("rev-list", "--max-count=1", "--all", "--not", "--remotes", "--tags") != "" || hasOtherRepositorysWork(inner) {
-				return true
-			}
+	return slices.ContainsFunc(git.Records(paths), func(path string) bool {
+		if strings.HasSuffix(path, "/") {
+			return true // git lists an untracked repository with a final slash
 		}
-	}
-	return false
+		if !ospath.IsDir(r.path(path)) || !ospath.Exists(r.path(path+"/.git")) {
+			return false
+		}
+		inner := repo{r.At(r.path(path)), r.scratch}
+		hasEdits := inner.query("status", "--porcelain") != ""
+		hasUnpushed := inner.query("rev-list", "--max-count=1", "--all", "--not", "--remotes", "--tags") != ""
+		return hasEdits || hasUnpushed || hasOtherRepositorysWork(inner)
+	})
 }
