@@ -114,13 +114,13 @@ func (p place) origin() *workspace.Origin {
 	return o
 }
 
-// lend makes a workspace at HEAD, on the branch "work".
-func (p place) lend() (*workspace.Workspace, place) {
+// newWorkspace makes a workspace at HEAD, on the branch "work".
+func (p place) newWorkspace() (*workspace.Workspace, place) {
 	p.t.Helper()
-	return p.lendFrom(p.origin())
+	return p.workspaceFrom(p.origin())
 }
 
-func (p place) lendFrom(o *workspace.Origin) (*workspace.Workspace, place) {
+func (p place) workspaceFrom(o *workspace.Origin) (*workspace.Workspace, place) {
 	p.t.Helper()
 	w, err := o.Create(workspace.Spec{Dir: o.Dir("step"), Branch: "work", Commit: p.head(), Others: map[string]git.ID{"main": p.head()}})
 	must(p.t, err)
@@ -161,7 +161,7 @@ func expectNames(t *testing.T, got []string, err error, want ...string) {
 
 const withRemote = "git init -q --bare ../hub; git remote add origin ../hub; git push -qu origin main; git remote set-head origin main\n"
 
-func TestEachKindOfCloneLendsAndTakesBack(t *testing.T) {
+func TestEachKindOfCloneGetsAWorkspaceAndItsCommits(t *testing.T) {
 	t.Parallel()
 	const served = "mkdir in out; echo 1 >in/f; echo 2 >out/f; save second; git config uploadpack.allowFilter true\n"
 	for name, c := range map[string]struct{ init, script, top, holds string }{
@@ -183,7 +183,7 @@ func TestEachKindOfCloneLendsAndTakesBack(t *testing.T) {
 			user := newClone(t, c.script, strings.Fields(c.init)...).at(c.top)
 			refs := user.sh("git for-each-ref")
 			o := user.origin()
-			w, agent := user.lendFrom(o)
+			w, agent := user.workspaceFrom(o)
 			agent.expect("git status --short; git branch --show-current; cat a", "work\none")
 			agent.sh(c.holds)
 			kept, err := w.SaveWork(user.at("../kept").top, []git.ID{user.head()})
@@ -225,7 +225,7 @@ func TestExportOfManyObjectsOnAnUnreferencedCommit(t *testing.T) {
 func TestExportRefusesHistoryThatIsCutShort(t *testing.T) {
 	t.Parallel()
 	user := newClone(t, "git clone -q . ../mate; cd ../mate; for n in 1 2; do echo $n >a; save $n; done")
-	w, agent := user.lend()
+	w, agent := user.newWorkspace()
 	agent.sh(`git fetch -q --depth 1 "file://$PWD/../mate" main; git reset -q --hard FETCH_HEAD`)
 	if w.Export(agent.head(), user.head()) == nil {
 		t.Error("a commit was exported without its parent")
@@ -238,7 +238,7 @@ func TestAnAgentChangesNothingOfTheUsers(t *testing.T) {
 		git config --global url."$PWD/../hub".pushInsteadOf short:
 		git config --global remote.origin.pushurl "$PWD/../hub"
 		git config --global push.recurseSubmodules no`)
-	_, agent := user.lend()
+	_, agent := user.newWorkspace()
 	user.staysAsItIs()
 	user.at("../hub").staysAsItIs()
 	agent.sh(`echo two >a; save work; git tag -d v1; git stash clear; git branch -f main; git config user.email a@example.com
@@ -259,7 +259,7 @@ func TestConfigurationComesAlong(t *testing.T) {
 	y '
 		git config extensions.worktreeConfig true; git config --worktree user.name Tree; git config gc.auto 1
 		echo private >.git/info/exclude; echo 'a merge=ours' >.git/info/attributes`)
-	_, agent := user.lend()
+	_, agent := user.newWorkspace()
 	const ask = `git config user.email; git config user.name; git config --bool commit.verbose; git config 'odd.a "b\.c.key'
 		git check-ignore private; git check-attr merge a`
 	agent.expect(ask, user.sh(ask))
@@ -290,7 +290,7 @@ func TestHooksRunAsCopies(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			user := newClone(t, script)
-			_, agent := user.lend()
+			_, agent := user.newWorkspace()
 			user.staysAsItIs()
 			user.at("../../home").staysAsItIs()
 			agent.expect("git status --short; git commit -q --allow-empty -m x", "ran pre-commit in my project.gsd-run-step")
@@ -306,7 +306,7 @@ func TestNoHookRunsForUs(t *testing.T) {
 		for h in post-checkout post-index-change reference-transaction; do
 			hook .git/hooks/$h 'touch ~/ran; false'; git config --add hook.mine.event $h
 		done`)
-	w, _ := user.lend()
+	w, _ := user.newWorkspace()
 	first := git.ID(user.sh("git rev-parse HEAD~"))
 	if moved, err := w.MoveTo("work", first, "", map[string]git.ID{"main": first}); !moved {
 		t.Error("not moved:", err)
@@ -326,7 +326,7 @@ func TestCommonCaseStartsFewProcesses(t *testing.T) {
 	}})
 	must(t, err)
 	started = 0
-	w, _ := user.lendFrom(o)
+	w, _ := user.workspaceFrom(o)
 	if started != 2 {
 		t.Errorf("Create started %d", started)
 	}
@@ -354,7 +354,7 @@ func TestMoveTo(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			user := newClone(t, withRemote+"git update-ref refs/remotes/origin/x HEAD")
-			w, agent := user.lend()
+			w, agent := user.newWorkspace()
 			agent.sh(c.work)
 			want := agent.head()
 			user.sh("echo two >a; echo two >c; save second; git push -q; git update-ref -d refs/remotes/origin/x; git update-ref refs/remotes/origin/x/y HEAD")
@@ -376,7 +376,7 @@ func TestMoveTo(t *testing.T) {
 func TestMoveToLosesNoCommit(t *testing.T) {
 	t.Parallel()
 	user := newClone(t, "")
-	w, agent := user.lend()
+	w, agent := user.newWorkspace()
 	var want []string
 	for _, on := range []string{"work", "main", "--detach main~"} {
 		agent.sh("git switch -q " + on + "; echo " + on + " >b; save x")
@@ -391,7 +391,7 @@ func TestMoveToLosesNoCommit(t *testing.T) {
 func TestModified(t *testing.T) {
 	t.Parallel()
 	user := newClone(t, "echo 1 >c; echo 1 >d; echo 1 >e; save more; git config diff.autoRefreshIndex false")
-	w, agent := user.lend()
+	w, agent := user.newWorkspace()
 	agent.sh("echo two >a; save x; echo two >b; git add b; rm c; touch -t 200001010000 d; echo new >untracked")
 	names, err := w.Modified()
 	expectNames(t, names, err, "a", "b", "c")
@@ -406,7 +406,7 @@ const withSubmodules = `for name in inner lib unused later; do git init -q ../$n
 func TestSubmodulesAreBorrowed(t *testing.T) {
 	t.Parallel()
 	user := newClone(t, withSubmodules+"mv ../lib ../lib.away; mv ../inner ../inner.away; hook .git/modules/named/hooks/pre-commit 'echo ran'")
-	w, agent := user.lend()
+	w, agent := user.newWorkspace()
 	user.staysAsItIs()
 	agent.expect("git status --short; git submodule -q update deps/lib; cat deps/lib/f deps/lib/inner/f; ls -A unused", "lib\ninner")
 	kept, err := w.SaveWork(user.at("../kept").top, []git.ID{user.head()})
@@ -428,7 +428,7 @@ func TestSubmodulesFollowTheBranch(t *testing.T) {
 	t.Parallel()
 	user := newClone(t, withSubmodules)
 	o := user.origin()
-	w, agent := user.lendFrom(o)
+	w, agent := user.workspaceFrom(o)
 	// The user's copies have neither the new commit nor the new submodule.
 	user.sh(`(cd ../lib; echo two >f; save two); git clone -q . ../mate; cd ../mate; git remote set-url origin "$PWD"
 		git update-index --cacheinfo "160000,$(git -C ../lib rev-parse HEAD),deps/lib"; git submodule -q add ../later; git commit -qm update
@@ -443,7 +443,7 @@ func TestSubmodulesFollowTheBranch(t *testing.T) {
 	must(t, w.Remove())
 
 	user.sh("rm -r deps/lib")
-	w, agent = user.lendFrom(o)
+	w, agent = user.workspaceFrom(o)
 	agent.expect(holds, "two\nlater")
 	agent.sh("cd deps/lib; echo mine >g; save mine")
 	_, err = w.MoveTo("work", git.ID(user.sh("git rev-parse HEAD~")), "", nil)
@@ -454,7 +454,7 @@ func TestSubmodulesFollowTheBranch(t *testing.T) {
 func TestSaveWorkSavesAllThatOnlyTheWorkspaceHas(t *testing.T) {
 	t.Parallel()
 	user := newClone(t, withRemote+"echo ignored >.gitignore; save ignore; git tag aside $(git commit-tree -m aside HEAD^{tree})")
-	w, agent := user.lend()
+	w, agent := user.newWorkspace()
 	agent.sh(`git switch -qc side; echo on-side >s; save side; git switch -q work
 		echo stashed-1 >a; git stash -q; echo stashed-2 >u; git stash -qu
 		git init -q added; (cd added; echo in-added >f; save x); git add added 2>/dev/null; git commit -qm landed
@@ -479,7 +479,7 @@ func TestBrokenWorkspaceIsKeptAndRemoved(t *testing.T) {
 		t.Run(damage, func(t *testing.T) {
 			t.Parallel()
 			user := newClone(t, "touch .git/config.lock")
-			_, agent := user.lend()
+			_, agent := user.newWorkspace()
 			user.staysAsItIs()
 			agent.sh("echo work >a;" + damage)
 			w, usable := user.origin().Open(agent.top)
@@ -500,7 +500,7 @@ func TestOnlyOurFoldersAreTouched(t *testing.T) {
 	t.Parallel()
 	user := newClone(t, "mkdir '../my project.gsd-run-mine'; echo x >'../my project.gsd-run-mine/f'; ln -s 'my project' '../my project.gsd-run-link'")
 	o := user.origin()
-	w, agent := user.lendFrom(o)
+	w, agent := user.workspaceFrom(o)
 	user.sh("cp -R . ../copy")
 	user.staysAsItIs()
 	for _, dir := range []string{o.Dir("mine"), o.Dir("link"), user.top, filepath.Dir(user.top)} {
@@ -536,7 +536,7 @@ func TestInterruptedCreateIsTakenUp(t *testing.T) {
 	must(t, err)
 	func() {
 		defer func() { _ = recover() }()
-		user.lendFrom(killed)
+		user.workspaceFrom(killed)
 	}()
 	w, usable := user.origin().Open(killed.Dir("step"))
 	if usable {
@@ -544,21 +544,21 @@ func TestInterruptedCreateIsTakenUp(t *testing.T) {
 	}
 	kept, err := w.SaveWork(user.at("../kept").top, []git.ID{user.head()})
 	expectNames(t, kept, err)
-	_, agent := user.lend()
+	_, agent := user.newWorkspace()
 	agent.expect("cat a", "one")
 }
 
 func TestClearLeavesCaches(t *testing.T) {
 	t.Parallel()
 	user := newClone(t, "printf '%s\n' target .venv .tox later dist >.gitignore; mkdir app; touch app/f; save ignore")
-	w, check := user.lend()
+	w, check := user.newWorkspace()
 	check.sh(`for d in app/target .venv .tox later unignored .own; do mkdir -p $d; touch $d/CACHEDIR.TAG; done
 		mkdir dist .tox/py; touch dist/f .venv/pyvenv.cfg .tox/py/pyvenv.cfg; echo '*' >.own/.gitignore`)
 	must(t, w.Clear())
 	must(t, w.Clear())
 	check.expect("find . -name CACHEDIR.TAG | sort; ls -A", "./.own/CACHEDIR.TAG\n./app/target/CACHEDIR.TAG\n./later/CACHEDIR.TAG\n.own\napp\nlater")
 	user.sh("mkdir later; touch later/source; git add -f later; save later")
-	w, check = user.lend()
+	w, check = user.newWorkspace()
 	check.expect("git status --short; ls later app/target", "app/target:\nCACHEDIR.TAG\n\nlater:\nsource")
 	must(t, w.Clear())
 	must(t, w.Remove())
@@ -580,7 +580,7 @@ func TestWhereWorkspacesGo(t *testing.T) {
 			if beside, why := o.IsBeside(); beside != (c.why == "") || !strings.Contains(why, c.why) {
 				t.Errorf("IsBeside() = %t, %q", beside, why)
 			}
-			w, agent := user.lendFrom(o)
+			w, agent := user.workspaceFrom(o)
 			if !strings.HasPrefix(agent.top, user.at("../../"+c.folder).top+"/") {
 				t.Errorf("it is at %s", agent.top)
 			}

@@ -28,17 +28,17 @@ func (p place) ignored(o workspace.CopyOptions) *workspace.Ignored {
 	return ig
 }
 
-// lendWithCopies makes a workspace that has all the copies and no setup.
-func (p place) lendWithCopies() (*workspace.Workspace, place) {
+// workspaceWithCopies makes a workspace that has all the copies and no setup.
+func (p place) workspaceWithCopies() (*workspace.Workspace, place) {
 	p.t.Helper()
-	w, agent := p.lend()
+	w, agent := p.newWorkspace()
 	_, err := w.Copy(p.ignored(workspace.CopyOptions{}), workspace.Setup{})
 	must(p.t, err)
 	return w, agent
 }
 
-// looseFiles lists the files that git does not track.
-const looseFiles = "git ls-files --others | paste -s -d ' ' -"
+// untrackedFiles lists the files that git does not track.
+const untrackedFiles = "git ls-files --others | paste -s -d ' ' -"
 
 func describe(leftOut []workspace.LeftOut) string {
 	var phrases []string
@@ -88,14 +88,14 @@ func TestWhichFilesAreCopied(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			user := newClone(t, c.script)
-			w, agent := user.lend()
+			w, agent := user.newWorkspace()
 			user.staysAsItIs()
 			leftOut, err := w.Copy(user.ignored(c.options), workspace.Setup{})
 			must(t, err)
 			if got := describe(leftOut); got != c.leftOut {
 				t.Errorf("left out %q, want %q", got, c.leftOut)
 			}
-			agent.expect(looseFiles, c.copied)
+			agent.expect(untrackedFiles, c.copied)
 			agent.expect("git status --short", "")
 		})
 	}
@@ -109,7 +109,7 @@ func TestCopiesKeepModesAndTimes(t *testing.T) {
 	socket, err := net.Listen("unix", "data/socket")
 	must(t, err)
 	defer func() { _ = socket.Close() }()
-	w, agent := user.lendWithCopies()
+	w, agent := user.workspaceWithCopies()
 	for _, name := range []string{"data", "data/run", "data/closed", "data/closed/f", "data/empty", "data/link", "keys/my.key"} {
 		original, err := os.Lstat(user.at(name).top)
 		must(t, err)
@@ -131,7 +131,7 @@ func TestLinksLeadIntoTheWorkspace(t *testing.T) {
 		ln -s "$PWD/../alias/a" links/alias; ln -s ~/global links/global; ln -s ../../outside links/outside; ln -s "$PWD/gone" links/dangling`)
 	for _, folder := range []string{"..", "~/far/away"} {
 		user.sh("git config gsd-state.workspaces " + folder)
-		_, agent := user.lendWithCopies()
+		_, agent := user.workspaceWithCopies()
 		agent.expect("echo own >a; echo own >gone; cd links; cat relative absolute roundabout alias global dangling | uniq; cat outside; readlink relative", "own\n../outside\n../a")
 	}
 }
@@ -140,7 +140,7 @@ func TestLinkedPackagesAreCopiedThemselves(t *testing.T) {
 	t.Parallel()
 	user := newClone(t, ignoring("node_modules")+`put ../store/p/f; ln -s "$PWD/../store/p" ../store/q; ln -s "$PWD/../store" node_modules`)
 	user.at("../store").staysAsItIs()
-	_, agent := user.lendWithCopies()
+	_, agent := user.workspaceWithCopies()
 	agent.expect("echo new >node_modules/q/f; cat node_modules/p/f; rm -r node_modules/*", "new")
 }
 
@@ -151,7 +151,7 @@ func TestCopiedSettingsAndScriptsNameTheWorkspace(t *testing.T) {
 	user := newClone(t, ignoring(".env* .bundle .venv node_modules *.log")+`put `+rewritten+`
 		for f in `+rewritten+` old.log; do echo "AT='$PWD/x'" >$f; done
 		printf '%s\0' "$PWD" >.venv/bin/program; chmod 500 .venv/bin/pytest`)
-	_, agent := user.lendWithCopies()
+	_, agent := user.workspaceWithCopies()
 	agent.expect("cat "+rewritten+" | uniq; ls -l .venv/bin/pytest | cut -c-10", "AT='"+agent.top+"/x'\n-r-x------")
 	agent.sh("for f in old.log .venv/bin/program; do cmp $f '../my project'/$f; done")
 }
@@ -163,13 +163,13 @@ func TestSmallestFoldersAreCopiedWhole(t *testing.T) {
 	if _, err := user.try("cp --reflink=always small ~/clone || cp -c small ~/clone"); err == nil {
 		t.Skip("a reflink costs nothing")
 	}
-	w, agent := user.lend()
+	w, agent := user.newWorkspace()
 	leftOut, err := w.CopyUpTo(599, user.ignored(workspace.CopyOptions{}), workspace.Setup{})
 	must(t, err)
 	if got := describe(leftOut); !strings.HasPrefix(got, "large: over the 2 GB") {
 		t.Errorf("left out %q", got)
 	}
-	agent.expect("test ! -e large;"+looseFiles, "medium/1 medium/2 small")
+	agent.expect("test ! -e large;"+untrackedFiles, "medium/1 medium/2 small")
 }
 
 func TestUnreadableFolderIsLeftOutWhole(t *testing.T) {
@@ -178,10 +178,10 @@ func TestUnreadableFolderIsLeftOutWhole(t *testing.T) {
 		t.Skip("root reads all")
 	}
 	user := newClone(t, ignoring("db .env")+"put .env db/open db/closed; chmod 0 db/closed")
-	w, agent := user.lend()
+	w, agent := user.newWorkspace()
 	leftOut, err := w.Copy(user.ignored(workspace.CopyOptions{}), workspace.Setup{})
 	expectNames(t, []string{describe(leftOut)}, err, "db: cannot read db/closed: permission denied")
-	agent.expect("test ! -e db;"+looseFiles, ".env")
+	agent.expect("test ! -e db;"+untrackedFiles, ".env")
 }
 
 func TestCopyGoesAroundWhatIsThere(t *testing.T) {
@@ -196,14 +196,14 @@ func TestCopyGoesAroundWhatIsThere(t *testing.T) {
 	agent.sh("put .kiro/specs/given.md")
 	leftOut, err := w.Copy(ig, workspace.Setup{})
 	expectNames(t, []string{describe(leftOut)}, err, "linked/my.key: a link is in its way")
-	agent.expect("git status --short; ls ../outside;"+looseFiles, ".kiro/specs/given.md .kiro/steering/f now/other")
+	agent.expect("git status --short; ls ../outside;"+untrackedFiles, ".kiro/specs/given.md .kiro/steering/f now/other")
 }
 
 func TestCopiesStayOutOfCommits(t *testing.T) {
 	t.Parallel()
 	user := newClone(t, withSubmodules+ignoring("*.key data")+`put 'o[d]d *.key' '#.key' data/f; touch "$(printf 'two\nlines.key')"
 		put deps/lib/in.key; echo '*.key' >>deps/lib/.gitignore`)
-	w, agent := user.lendWithCopies()
+	w, agent := user.workspaceWithCopies()
 	agent.sh("put plans/new.md; put made/by-setup env/pyvenv.cfg")
 	must(t, w.Exclude([]string{"plans", "a"}))
 	must(t, w.ExcludeNewFiles())
@@ -223,7 +223,7 @@ func TestChangedIgnored(t *testing.T) {
 	t.Parallel()
 	user := newClone(t, ignoring(".env same changed lib __pycache__ cache docs")+`put .env same/f changed/f docs/f
 		hook .husky/_/pre-commit true; echo '*' >.husky/_/.gitignore; git config core.hooksPath .husky/_`)
-	w, agent := user.lend()
+	w, agent := user.newWorkspace()
 	must(t, w.Exclude([]string{"docs/plans"}))
 	agent.sh("put docs/plans/f")
 	_, err := w.Copy(user.ignored(workspace.CopyOptions{}), workspace.Setup{})
@@ -239,7 +239,7 @@ func TestWhatAWorkspaceLacks(t *testing.T) {
 	user := newClone(t, ignoring(".env dist config")+"put .env dist/f config/prod.env key .env.test plans/f CLAUDE.md; echo two >a")
 	ig := user.ignored(workspace.CopyOptions{Skip: []string{"plans"}})
 	expectNames(t, ig.EnvFiles(), nil, user.at(".env").top, user.at(".env.test").top, user.at("config/prod.env").top)
-	w, _ := user.lend()
+	w, _ := user.newWorkspace()
 	_, err := w.Copy(ig, workspace.Setup{})
 	must(t, err)
 	phrases, err := ig.Lacking(w)

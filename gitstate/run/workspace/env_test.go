@@ -23,7 +23,7 @@ func exports(w *workspace.Workspace) string {
 
 func TestEnvironmentLeadsIntoTheWorkspace(t *testing.T) {
 	user := newClone(t, "put bin/deleted; "+ignoring("target tools dev.db")+`put target/debug/app tools/bin/lint dev.db; ln -s "$PWD" ../alias`)
-	w, agent := user.lend()
+	w, agent := user.newWorkspace()
 	agent.sh("rm -r bin")
 	expand := strings.NewReplacer("{user}", user.top, "{work}", agent.top, "{alias}", user.at("../alias").top, "{path}", os.Getenv("PATH")).Replace
 	for _, c := range []struct{ name, value, want string }{
@@ -58,7 +58,7 @@ func TestGoWorkNamesTheWorkspace(t *testing.T) {
 			if c.variable != "" {
 				t.Setenv("GOWORK", user.at(c.variable).top)
 			}
-			w, agent := user.lendWithCopies()
+			w, agent := user.workspaceWithCopies()
 			agent.expect(exports(w)+"git status --short; go list -m -f '{{.Dir}}' | LC_ALL=C sort", user.at("../lib").top+"\n"+agent.top)
 		})
 	}
@@ -79,10 +79,10 @@ open(sysconfig.get_path("purelib") + "/" + sys.argv[2] + ".py", "w").write("prin
 	t.Setenv("VIRTUAL_ENV", user.at(".venv").top)
 	prependPath(t, user.at(".venv/bin").top)
 	user.sh("pip install tool users; pip install library users")
-	w, agent := user.lend()
+	w, agent := user.newWorkspace()
 	user.staysAsItIs()
 	_, err := w.Copy(user.ignored(workspace.CopyOptions{OnlyIncluded: true}), workspace.Setup{})
 	must(t, err)
 	agent.sh(exports(w) + "pip install library agents; python \"$(command -v pip)\" install new agents")
-	agent.expect(exports(w)+"python -c 'import tool, library, new';"+looseFiles, "users\nagents\nagents")
+	agent.expect(exports(w)+"python -c 'import tool, library, new';"+untrackedFiles, "users\nagents\nagents")
 }

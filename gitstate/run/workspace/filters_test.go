@@ -14,7 +14,7 @@ func TestGitLFSWorksWithNoServer(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			user := newClone(t, setting+`git lfs install --local; git lfs track '*.bin'; echo old >big.bin; save old; echo large >big.bin; save large`)
-			w, agent := user.lend()
+			w, agent := user.newWorkspace()
 			agent.expect("git status --short; cat big.bin", "large")
 			agent.sh("echo new >big.bin; save new")
 			tip := agent.head()
@@ -36,7 +36,7 @@ func TestGitLFSWorksWithNoServer(t *testing.T) {
 func TestGitCryptKeysComeAlong(t *testing.T) {
 	t.Parallel()
 	user := newClone(t, "git-crypt init; echo 'secret filter=git-crypt diff=git-crypt' >.gitattributes; echo plain >secret; save secret")
-	w, agent := user.lend()
+	w, agent := user.newWorkspace()
 	agent.expect("git status --short; cat secret; echo other >secret; save other; git cat-file blob HEAD:secret | grep -ac GITCRYPT", "plain\n1")
 	must(t, w.Export(agent.head(), user.head()))
 	tip := agent.head()

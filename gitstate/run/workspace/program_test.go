@@ -31,7 +31,7 @@ func TestOurHooksAndTheUsersRunInAWorkspace(t *testing.T) {
 	user := newClone(t, "").withProgram()
 	user.sh(`hook .git/hooks/pre-commit 'echo ran >>~/log'; echo '- [ ] T1 One' >TODO.md
 		gsd-state init --tasks TODO.md; save adopt; rm ~/log`)
-	_, agent := user.lend()
+	_, agent := user.newWorkspace()
 	user.staysAsItIs()
 	agent.sh("echo '- [x] T1 One' >TODO.md; save 'feat: one'; git config merge.gsd-state.driver")
 	// The state is folded in when the work lands, but a damaged one is refused at once.
@@ -42,7 +42,7 @@ func TestOurHooksAndTheUsersRunInAWorkspace(t *testing.T) {
 func TestBoardAndMemoryAreTheUsers(t *testing.T) {
 	t.Parallel()
 	user := newClone(t, withRemote).withProgram()
-	w, agent := user.lend()
+	w, agent := user.newWorkspace()
 	if writable := w.Writable(); len(writable) != 4 || !slices.Contains(writable, user.at(".hfs").top) {
 		t.Errorf("writable: %q", writable)
 	}
@@ -60,7 +60,7 @@ func TestWaveSessionIsTheUsers(t *testing.T) {
 	file := wave.At(user.at("session").top).File()
 	must(t, os.MkdirAll(filepath.Dir(file), 0o777))
 	must(t, os.WriteFile(file, []byte("{}"), 0o666))
-	w, _ := user.lend()
+	w, _ := user.newWorkspace()
 	found, err := git.Read(w.Git, func(r *git.Repo) (string, error) { return wave.Active(r).File(), nil })
 	expectNames(t, []string{found}, err, file)
 }

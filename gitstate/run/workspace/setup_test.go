@@ -60,7 +60,7 @@ func TestFindSetup(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			user := newClone(t, c.tree+"\nsave tree;"+ignoring("node_modules .venv vendor dist .env")+"put "+c.loose)
-			w, agent := user.lend()
+			w, agent := user.newWorkspace()
 			ig := user.ignored(workspace.CopyOptions{})
 			found := w.FindSetup(ig, cmp.Or(c.here, "."))
 			var steps []string
@@ -69,7 +69,7 @@ func TestFindSetup(t *testing.T) {
 			}
 			_, err := w.Copy(ig, found)
 			expectNames(t, []string{strings.Join(steps, "; ")}, err, c.steps)
-			agent.expect(looseFiles, c.copied)
+			agent.expect(untrackedFiles, c.copied)
 		})
 	}
 }
@@ -79,7 +79,7 @@ func TestMissingInstallerIsNoSetup(t *testing.T) {
 		t.Skip("composer is installed")
 	}
 	user := newClone(t, "put composer.json composer.lock; save lock")
-	w, _ := user.lend()
+	w, _ := user.newWorkspace()
 	if found := w.FindSetup(user.ignored(workspace.CopyOptions{}), "."); len(found.Steps) > 0 {
 		t.Error("found", found.Steps)
 	}
@@ -88,7 +88,7 @@ func TestMissingInstallerIsNoSetup(t *testing.T) {
 func TestCopiesReplaceWhatAFailedSetupLeft(t *testing.T) {
 	user := newClone(t, withBuildScript+"put composer.json composer.lock vendor/tracked;"+ignoring("node_modules dist .env")+"put node_modules/mine dist/mine .env")
 	withInstallers(t)
-	w, agent := user.lend()
+	w, agent := user.newWorkspace()
 	ig := user.ignored(workspace.CopyOptions{})
 	_, err := w.Copy(ig, w.FindSetup(ig, "."))
 	must(t, err)
@@ -97,5 +97,5 @@ func TestCopiesReplaceWhatAFailedSetupLeft(t *testing.T) {
 	expectNames(t, phrases, err, "what you installed beyond the lock file in node_modules")
 	_, err = w.Copy(ig, workspace.Setup{})
 	must(t, err)
-	agent.expect("git status --short;"+looseFiles, ".env node_modules/mine")
+	agent.expect("git status --short;"+untrackedFiles, ".env node_modules/mine")
 }

@@ -19,10 +19,10 @@ func needs(t *testing.T, program string) {
 	}
 }
 
-// lendWithSetup makes a workspace, and runs the setup that it finds.
-func (p place) lendWithSetup() (*workspace.Workspace, place) {
+// workspaceWithSetup makes a workspace, and runs the setup that it finds.
+func (p place) workspaceWithSetup() (*workspace.Workspace, place) {
 	p.t.Helper()
-	w, agent := p.lend()
+	w, agent := p.newWorkspace()
 	ig := p.ignored(workspace.CopyOptions{})
 	found := w.FindSetup(ig, ".")
 	if len(found.Steps) == 0 {
@@ -53,11 +53,11 @@ func TestNPMWorkspacesAndHusky(t *testing.T) {
 	user.staysAsItIs()
 	const commit, hooked = "git status --short; git commit -q --allow-empty -m x;", "hook in my project.gsd-run-step\n"
 
-	w, agent := user.lendWithSetup()
+	w, agent := user.workspaceWithSetup()
 	agent.expect(commit+`test ! -e node_modules/undeclared; node -p 'require("lib")'`, hooked+"committed")
 	must(t, w.Remove())
 
-	_, agent = user.lendWithCopies()
+	_, agent = user.workspaceWithCopies()
 	agent.expect(commit+`fails node -p 'require("lib")'; npm run build; node -p 'require("lib")'`, hooked+"committed")
 }
 
@@ -87,7 +87,7 @@ END`
 			prependPath(t, user.at(c.venv+"/bin").top)
 			t.Setenv("PYTHONPATH", user.at("../../home/own").top)
 			user.expect("python -Bc 'import app'", "own\nusers")
-			w, agent := user.lend()
+			w, agent := user.newWorkspace()
 			_, err := w.Copy(user.ignored(c.options), workspace.Setup{})
 			must(t, err)
 			agent.expect(exports(w)+`echo 'print("agents")' >src/app.py; python -Bc 'import app'; rm -r src; fails python -c 'import app'`, "own\nagents\nown")
@@ -102,8 +102,8 @@ func TestUVInstallsEachMember(t *testing.T) {
 	t.Setenv("VIRTUAL_ENV", user.at(".venv").top)
 	prependPath(t, user.at(".venv/bin").top)
 	user.staysAsItIs()
-	for _, lend := range []func() (*workspace.Workspace, place){user.lendWithSetup, user.lendWithCopies} {
-		w, agent := lend()
+	for _, newWorkspace := range []func() (*workspace.Workspace, place){user.workspaceWithSetup, user.workspaceWithCopies} {
+		w, agent := newWorkspace()
 		agent.expect(exports(w)+`git status --short; echo 'def main(): print("agents")' >app/src/app/__init__.py; app; uv run -q app`, "agents\nagents")
 		must(t, w.Remove())
 	}
@@ -128,7 +128,7 @@ func TestMiseAndDirenvTrustAsInTheCheckout(t *testing.T) {
 			load := map[string]string{"mise": "mise exec -- printenv SEEN", "direnv": "direnv exec . printenv SEEN"}[c.program]
 			user := newClone(t, c.script)
 			user.shareHome()
-			w, agent := user.lendWithCopies()
+			w, agent := user.workspaceWithCopies()
 			agent.sh(exports(w) + "fails " + load)
 			user.sh(c.trust)
 			agent.expect(exports(w)+load+" 2>/dev/null", "yes")
