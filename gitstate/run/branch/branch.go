@@ -38,6 +38,8 @@ type Branch struct {
 	lists plan.Globs
 	// newStart is where a branch of --onto is to start, until StartOnto has put it there.
 	newStart git.ID
+	// oldTip is where the branch was when newStart was worked out, or "" if it did not exist.
+	oldTip git.ID
 }
 
 // Open returns a branch and its state. An empty name is the branch that is checked out.

@@ -40,20 +40,27 @@ func OpenOnto(v state.View, name string) (*Branch, *state.State, error) {
 	if name == "" || name == v.Git.Branch() {
 		return Open(v, name)
 	}
-	start, err := newStartOf(v.Repo, name)
+	tip, err := v.Git.Client().BranchTip(name)
 	if err != nil {
 		return nil, nil, err
 	}
-	return open(v, name, start)
+	start, err := newStartOf(v.Repo, name, tip)
+	if err != nil {
+		return nil, nil, err
+	}
+	b, s, err := open(v, name, start)
+	if err != nil {
+		return nil, nil, err
+	}
+	b.oldTip = tip
+	return b, s, nil
 }
 
-// newStartOf returns where a branch of --onto is to start, or "" if it stays where it is.
-func newStartOf(repo state.Repo, name string) (git.ID, error) {
-	client := git.Client{Top: repo.Git.Top}
+// newStartOf returns where a branch of --onto is to start, or "" if it stays at its tip.
+func newStartOf(repo state.Repo, name string, tip git.ID) (git.ID, error) {
 	head, headErr := repo.Git.Head()
-	tip, tipErr := client.BranchTip(name)
-	checkout, checkoutErr := client.CheckoutOf(name)
-	if err := errors.Join(headErr, tipErr, checkoutErr); err != nil {
+	checkout, checkoutErr := repo.Git.Client().CheckoutOf(name)
+	if err := errors.Join(headErr, checkoutErr); err != nil {
 		return "", err
 	}
 	if tip != "" && (checkout.Top != "" || configured(repo.Git, madeKey)[name] == "") {
@@ -117,16 +124,13 @@ func (b *Branch) StartOnto(checkout git.Checkout, tell func(string)) error {
 	return nil
 }
 
+// moveToNewStart fails if the user has made or moved the branch since OpenOnto, whose answer is then out of date.
 func (b *Branch) moveToNewStart(head git.ID, tell func(string)) error {
-	start := b.newStart
-	old, err := b.Git.BranchTip(b.Name)
-	if err != nil {
+	start, old := b.newStart, b.oldTip
+	if err := b.Git.MoveBranch(b.Name, old, start, "gsd-state run: start"); err != nil {
 		return err
 	}
 	if _, err := b.Git.Run("config", "--local", configKey(b.Name, madeKey), "true"); err != nil {
-		return err
-	}
-	if err := b.Git.MoveBranch(b.Name, old, start, "gsd-state run: start"); err != nil {
 		return err
 	}
 	b.newStart = ""
