@@ -26,7 +26,7 @@ func (r *run) whyUnchecked() string {
 	switch {
 	case r.checks.ignoreWorkspace:
 		return uncheckedWords
-	case r.hasNoCheck() && r.hasStartedAgent.Load():
+	case r.hasNoCheck() && (r.hasStartedAgent.Load() || r.hasLanded.Load()):
 		return noCheckWords
 	}
 	return ""

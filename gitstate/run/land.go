@@ -78,7 +78,10 @@ func (r *run) moveBranch(ctx context.Context, rec *stepRecord, m *move, prepared
 	if err := r.home.save(rec); err != nil {
 		return err
 	}
-	if err := r.branch.FastForward(checkout, m.Move); err != nil {
+	err = r.branch.FastForward(checkout, m.Move)
+	if errors.Is(err, branch.ErrHalfMoved) {
+		return err // the move stays in the record, for the next run to take back
+	} else if err != nil {
 		rec.Move = nil
 		return errors.Join(err, r.home.save(rec))
 	}
@@ -95,6 +98,7 @@ func (r *run) afterMove(m *move, prepared fold.Prepared) {
 // closeStep removes the workspace, branch and record of a step whose work is on the user's branch,
 // and those of the steps that it carried. It returns the folder that keeps what only the workspace had, or "".
 func (r *run) closeStep(rec *stepRecord, v gate.Verdict) (keptDir string, err error) {
+	r.hasLanded.Store(true)
 	m := rec.Move
 	if m == nil { // someone else has put the work on the branch
 		m = &move{Work: rec.Published}

@@ -55,9 +55,9 @@ type run struct {
 	// ownCheck is the project's test command, once a run without --check has found it.
 	ownCheck atomic.Pointer[string]
 	// firstFailure is why the checks failed before the first agent, if they did.
-	firstFailure               *gate.Refusal
-	hasPassed, hasStartedAgent atomic.Bool
-	ids                        atomic.Int64
+	firstFailure                          *gate.Refusal
+	hasPassed, hasStartedAgent, hasLanded atomic.Bool
+	ids                                   atomic.Int64
 	// last comes from the logs of earlier runs. It is the scheduler's once the work begins.
 	last schedule.LastAttempts
 

@@ -38,6 +38,9 @@ const personsMove = "person"
 // ErrMoved says that the user has moved the branch, so that the commit must be built again.
 var ErrMoved = errors.New("the branch has moved")
 
+// ErrHalfMoved says that a move has failed, and that some files of the working tree could not be put back.
+var ErrHalfMoved = errors.New("your checkout is half updated, which the next run takes back")
+
 // A BlockedError says why the branch cannot move until the user does something.
 type BlockedError struct{ reason string }
 
@@ -87,13 +90,21 @@ func (b *Branch) AwaitCheckout(ctx context.Context, patience time.Duration) (git
 }
 
 // FastForward makes a move, and updates the working tree that AwaitCheckout has returned.
-// After ErrMoved or a BlockedError nothing has changed.
+// After ErrMoved or a BlockedError nothing has changed. After ErrHalfMoved, Recover must follow.
 func (w *Writer) FastForward(expected git.Checkout, m Move) error {
 	turn, err := w.turns.take(w.Git)
 	if err != nil {
 		return w.blockedBy(err)
 	}
 	defer turn.Release()
+	err = w.moveWithRetries(turn, expected, m)
+	if err != nil && w.isHalfMoved(m) {
+		return fmt.Errorf("%w: %s", ErrHalfMoved, err.Error()) // the cause is not wrapped, since it promises that nothing has changed
+	}
+	return err
+}
+
+func (w *Writer) moveWithRetries(turn *lockedfile.Lock, expected git.Checkout, m Move) error {
 	if err := w.RequireTip(m.From); err != nil {
 		return err
 	}
@@ -122,12 +133,16 @@ func (w *Writer) FastForward(expected git.Checkout, m Move) error {
 		if moveErr == nil {
 			continue // git moved the branch, and the user has reset it since
 		}
-		if isLasting(moveErr) || try == tries-1 {
+		isFinal := isLasting(moveErr) && !w.isHalfMoved(m)
+		if isFinal || try == tries-1 {
 			return w.blockedBy(moveErr)
 		}
 	}
 	return ErrMoved
 }
+
+// isHalfMoved reports whether a move that failed has left its backup, as it does if it cannot put the files back.
+func (w *Writer) isHalfMoved(m Move) bool { return ospath.Exists(w.update(m).Backup) }
 
 // isLasting reports whether a failure to move the branch would only repeat itself.
 func isLasting(err error) bool {
@@ -142,6 +157,10 @@ func (b *Branch) blockedBy(cause error) error {
 func (w *Writer) moveOnce(turn *lockedfile.Lock, m Move) error {
 	if m.Top == "" {
 		return w.Git.MoveBranch(w.Name, m.From, m.To, "gsd-state run: fast-forward")
+	}
+	// If the last try could not put the user's files back, a new backup would replace the only copy of them.
+	if err := w.update(m).Undo(); err != nil {
+		return err
 	}
 	if m.ID == personsMove {
 		return w.turns.applyForPerson(turn, w.update(m))
