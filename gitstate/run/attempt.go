@@ -197,12 +197,8 @@ func (r *run) finish(ctx context.Context, a *attempt) (schedule.Result, error) {
 	if !v.Complete && len(c.declared.successes) > 0 {
 		a.record.Squash = true
 	}
-	// Work with a secret or a private file goes on no branch, since the user might push that.
-	c.work.isPrivate = c.leaks.any() || slices.ContainsFunc(a.carried, func(step carriedStep) bool { return step.work.isPrivate })
-	if !c.work.isPrivate && !c.isLost {
-		if err := r.publish(a.record, c.publishable()); err != nil {
-			return schedule.Result{}, err
-		}
+	if err := c.publishWork(); err != nil {
+		return schedule.Result{}, err
 	}
 	if v.Outcome == runlog.Carried {
 		r.carry(a.step.ID, c.work)

@@ -113,14 +113,25 @@ func (c *candidate) collectWork() (err error) {
 	return nil
 }
 
-// publishable returns the commit for the step's work branch. It returns "" if the commits only
-// record failures and questions, which leaves the user nothing to read there.
-func (c *candidate) publishable() git.ID {
-	hasChanges := slices.ContainsFunc(c.work.commits, func(commit *git.Commit) bool { return !isRecord(commit) })
-	if !hasChanges && len(c.declared.successes) == 0 {
-		return ""
+// publishWork puts work that has not landed on the step's work branch, unless it has a leak. If the
+// commits only record failures and questions, the user has nothing to read, and the step gets no branch.
+func (c *candidate) publishWork() error {
+	rec := c.attempt.record
+	if c.isLost {
+		return nil
 	}
-	return c.work.tip()
+	mayPublish, err := c.mayPublish(c.attempt, c.work.tip())
+	if err != nil {
+		return err
+	}
+	if !mayPublish {
+		return nil
+	}
+	if c.work.onlyRecords() && len(c.declared.successes) == 0 {
+		return c.publish(rec, "")
+	}
+	rec.FirstCommit = c.work.commits[0].ID
+	return c.publish(rec, c.work.tip())
 }
 
 // checkAndLand builds the commit that would land, runs the checks on that very tree, and moves the branch.

@@ -37,7 +37,7 @@ func findCommits(rec *stepRecord, w *workspace.Workspace, known []git.ID) (commi
 	if err != nil {
 		return nil, nil, err
 	}
-	if commits, bases, err = newCommits(w.Git, head, known); err != nil {
+	if commits, bases, err = rec.newCommits(w.Git, head, known); err != nil {
 		return nil, nil, err
 	}
 	if len(commits) > 0 {
@@ -52,7 +52,7 @@ func findCommits(rec *stepRecord, w *workspace.Workspace, known []git.ID) (commi
 		if strings.HasPrefix(name, rec.Prefix) && name != rec.workBranch() {
 			continue // the run has put earlier, failed work there for the agent to read
 		}
-		if commits, bases, err = newCommits(w.Git, git.ID(tip), known); err != nil {
+		if commits, bases, err = rec.newCommits(w.Git, git.ID(tip), known); err != nil {
 			return nil, nil, err
 		}
 		if len(commits) > 0 {
@@ -78,16 +78,17 @@ func headOf(w *workspace.Workspace) (git.ID, error) {
 // newCommits lists the commits up to a tip that neither the known commits nor a remote has,
 // oldest first, and the commits that they are built on. Only those count as the agent's work. So an
 // agent's reset removes nothing from the user's branch, and commits that the user has dropped stay dropped.
-func newCommits(in git.Client, tip git.ID, known []git.ID) (commits, bases []git.ID, err error) {
+func (rec *stepRecord) newCommits(in git.Client, tip git.ID, known []git.ID) (commits, bases []git.ID, err error) {
 	if tip == "" || slices.Contains(known, tip) {
 		return nil, nil, nil
 	}
 	excluded := seq.Map(known, func(commit git.ID) string { return "^" + string(commit) + "\n" })
 	revisions := string(tip) + "\n" + strings.Join(excluded, "")
-	// A step's own branch does not count as a remote's, even if the user has pushed it.
-	out, err := in.Call(git.Call{Stdin: strings.NewReader(revisions)},
-		"--no-replace-objects", "rev-list", "--topo-order", "--reverse", "--boundary", "--ignore-missing", "--stdin",
-		"--not", "--exclude=*/"+git.RunBranchPrefix+"*", "--remotes")
+	args := []string{"--no-replace-objects", "rev-list", "--topo-order", "--reverse", "--boundary", "--ignore-missing", "--stdin", "--not"}
+	for _, pushed := range rec.pushedBranches(in) {
+		args = append(args, "--exclude="+pushed)
+	}
+	out, err := in.Call(git.Call{Stdin: strings.NewReader(revisions)}, append(args, "--remotes")...)
 	for line := range strings.FieldsSeq(out) {
 		if base, isBase := strings.CutPrefix(line, "-"); isBase {
 			bases = append(bases, git.ID(base))
@@ -98,13 +99,25 @@ func newCommits(in git.Client, tip git.ID, known []git.ID) (commits, bases []git
 	return commits, bases, err
 }
 
+// pushedBranches returns patterns for the remote branches to which the user has pushed a step's work,
+// as with "git push origin gsd-run/main/01-01/work:wip". That work must still land with the step.
+func (rec *stepRecord) pushedBranches(in git.Client) []string {
+	patterns := []string{"*/" + git.RunBranchPrefix + "*"}
+	if rec.FirstCommit == "" {
+		return patterns
+	}
+	// This fails if git has pruned the commit, and then no branch has it.
+	names, _ := in.Run("for-each-ref", "--format=%(refname:lstrip=2)", "--contains="+string(rec.FirstCommit), "refs/remotes")
+	return append(patterns, strings.Fields(names)...)
+}
+
 // workOnBranch reads a step's work from its branch in the user's clone, for a step that has no workspace.
 func (r *run) workOnBranch(rec *stepRecord, tip git.ID, carried []carriedStep) (work, error) {
 	known := append(slices.Clone(rec.Bases), tip)
 	for _, step := range carried {
 		known = append(known, step.work.tip())
 	}
-	commits, bases, err := newCommits(r.git, rec.Published, known)
+	commits, bases, err := rec.newCommits(r.git, rec.Published, known)
 	if err != nil {
 		return work{}, fmt.Errorf("cannot read %s: %w", rec.workBranch(), err)
 	}
@@ -114,7 +127,7 @@ func (r *run) workOnBranch(rec *stepRecord, tip git.ID, carried []carriedStep) (
 // readWork reads from the user's clone the commits that newCommits has listed.
 func (r *run) readWork(ids, bases []git.ID) (work, error) {
 	return git.Read(r.git, func(repo *git.Repo) (work, error) {
-		w := work{bases: bases}
+		w := work{bases: bases, changesFiles: len(ids) > 0}
 		for _, id := range ids {
 			commit, err := repo.Commit(id)
 			if err != nil {
@@ -122,6 +135,14 @@ func (r *run) readWork(ids, bases []git.ID) (work, error) {
 			}
 			w.commits = append(w.commits, commit)
 		}
+		if len(bases) != 1 {
+			return w, nil
+		}
+		base, err := repo.Commit(bases[0])
+		if err != nil {
+			return work{}, err
+		}
+		w.changesFiles = w.commits[len(ids)-1].Tree != base.Tree
 		return w, nil
 	})
 }

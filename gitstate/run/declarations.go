@@ -85,5 +85,5 @@ func (d *declarations) readNotes(step schedule.Step, commit *git.Commit) {
 
 // isRecord reports whether a commit is one of "gsd-state record" or "ask", which change no file.
 func isRecord(commit *git.Commit) bool {
-	return strings.HasPrefix(commit.Message, history.RecordSubject)
+	return strings.HasPrefix(commit.Message, history.RecordSubject) && history.HasTrailers(commit.Message)
 }

@@ -39,6 +39,10 @@ func (c *candidate) judge() (err error) {
 		if err != nil {
 			return err
 		}
+		if id := c.attempt.renumberedTo(before); id != "" {
+			f.Refusal = &gate.Refusal{Kind: gate.Renumbered, Reason: "its work was for the task that is now " + id}
+			return nil
+		}
 		// The plans could be read before the work, so a failure to read them now is the work's fault.
 		if err := v.View(func(v state.View) error { return c.reviewPlans(v, before) }); err != nil {
 			c.review = review{Plans: gate.Plans{Unreadable: err.Error()}}
@@ -56,6 +60,23 @@ func (c *candidate) judge() (err error) {
 		f.Refusal = gate.Refuse(change)
 		return nil
 	})
+}
+
+// renumberedTo returns the id that an attempt's task has now, if the user has given its old id to
+// another task, as by putting a new T1 before it. Otherwise it returns "".
+func (a *attempt) renumberedTo(s *state.State) string {
+	title := a.record.Title
+	own, found := s.Plans.Find(a.step.ID)
+	// A carried step may have renumbered the tasks itself, which the user's branch does not show yet.
+	if !found || own.Title == title || title == "" || len(a.carried) > 0 {
+		return ""
+	}
+	for _, p := range s.Plans.Phase(own.ID.Phase).All() {
+		if p.Title == title {
+			return p.ID.String()
+		}
+	}
+	return ""
 }
 
 // merge finds the tree and the untracked plans that landing would lead to, or refuses work that conflicts.

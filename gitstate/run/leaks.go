@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
@@ -28,12 +27,28 @@ func (r *run) leaksIn(w work, from *workspace.Workspace) (leaks, error) {
 	}
 	lines := seq.Map(w.commits, func(commit *git.Commit) string { return string(commit.ID) + "\n" })
 	found, err := r.leaksOf(strings.Join(lines, ""), w.bases, from)
-	for _, commit := range w.commits {
-		if name, isSecret := r.branch.Secrets.Find([]byte(commit.Message)); isSecret && !r.isCommitted(name, w.bases) {
-			found.secrets = append(found.secrets, name)
-		}
-	}
+	inMessages := r.secretsIn([]byte(strings.Join(messagesOf(w.commits), "\n")))
+	found.secrets = append(found.secrets, r.namesOfUnpublished(inMessages, w.bases)...)
 	return found, err
+}
+
+// mayPublish reports whether a commit may go on a branch, which the user might push. It looks at all
+// the history that the user's branch lacks, since the commit may be built on a carried step's leak.
+func (r *run) mayPublish(a *attempt, commit git.ID) (bool, error) {
+	tip, err := r.branch.Tip()
+	if err != nil {
+		return false, err
+	}
+	commits, bases, err := a.record.newCommits(r.git, commit, []git.ID{tip})
+	if err != nil {
+		return false, err
+	}
+	all, err := r.readWork(commits, bases)
+	if err != nil {
+		return false, err
+	}
+	found, err := r.leaksIn(all, a.workspace)
+	return !found.any(), err
 }
 
 // leaksInTree is leaksIn for the change from a commit to a tree.
@@ -62,23 +77,45 @@ func (r *run) leaksOf(changes string, bases []git.ID, from *workspace.Workspace)
 	}
 	patch, writer := io.Pipe()
 	go func() {
-		_, err := r.git.Call(git.Call{Stdin: strings.NewReader(changes), Stdout: writer}, append(diffTree, "-p", "-U0")...)
+		// Without --text, git would leave out binary files, and those that .gitattributes marks with -diff.
+		_, err := r.git.Call(git.Call{Stdin: strings.NewReader(changes), Stdout: writer}, append(diffTree, "-p", "-U0", "--text")...)
 		writer.CloseWithError(err)
 	}()
-	names, err := r.secretsAddedBy(patch)
-	found.secrets = seq.Filter(names, func(name string) bool { return !r.isCommitted(name, bases) })
+	secrets, err := r.secretsAddedBy(patch)
+	found.secrets = r.namesOfUnpublished(secrets, bases)
 	return found, err
 }
 
-// secretsAddedBy names the secrets in the added lines of a patch. It reads a long line in parts.
-func (r *run) secretsAddedBy(patch io.Reader) (names []string, err error) {
+// A secretValue is one value of a secret variable. A variable may have several, as in
+// .env.development and .env.production.
+type secretValue struct{ name, value string }
+
+// secretsIn returns all the secret values in a text.
+func (r *run) secretsIn(text []byte) (found []secretValue) {
+	rest := text
+	for {
+		name, isFound := r.branch.Secrets.Find(rest)
+		if !isFound {
+			return found
+		}
+		for _, value := range r.branch.Secrets.Values(name) {
+			if bytes.Contains(text, []byte(value)) {
+				found = append(found, secretValue{name, value})
+			}
+			rest = bytes.ReplaceAll(rest, []byte(value), nil) // so that Find goes on to the next variable
+		}
+	}
+}
+
+// secretsAddedBy returns the secrets in the added lines of a patch. It reads a long line in parts.
+func (r *run) secretsAddedBy(patch io.Reader) (found []secretValue, err error) {
 	const longLine = 1 << 20
 	reader := bufio.NewReaderSize(patch, longLine)
 	isAdded, continues := false, false
 	for {
 		line, isPart, err := reader.ReadLine()
 		if errors.Is(err, io.EOF) {
-			return names, nil
+			return found, nil
 		} else if err != nil {
 			return nil, err
 		}
@@ -86,22 +123,24 @@ func (r *run) secretsAddedBy(patch io.Reader) (names []string, err error) {
 			isAdded = bytes.HasPrefix(line, []byte("+"))
 		}
 		continues = isPart
-		if !isAdded {
-			continue
-		}
-		if name, found := r.branch.Secrets.Find(line); found && !slices.Contains(names, name) {
-			names = append(names, name)
+		if isAdded {
+			found = append(found, r.secretsIn(line)...)
 		}
 	}
 }
 
-// isCommitted reports whether the user's own commits already have a variable's value. Such a
-// value, like a key for tests, is no secret.
-func (r *run) isCommitted(secret string, commits []git.ID) bool {
+// namesOfUnpublished names the secrets whose values the user's own commits lack. A value that
+// the user has committed, like a key for tests, is no secret.
+func (r *run) namesOfUnpublished(secrets []secretValue, commits []git.ID) (names []string) {
 	args := []string{"grep", "--quiet", "--fixed-strings", "-f", "-"}
 	for _, commit := range commits {
 		args = append(args, string(commit))
 	}
-	_, err := r.git.Call(git.Call{Stdin: strings.NewReader(strings.Join(r.branch.Secrets.Values(secret), "\n"))}, append(args, "--")...)
-	return err == nil
+	for _, secret := range seq.Distinct(secrets) {
+		// Git fails if it does not find the value. After any other failure the value counts as a secret too.
+		if _, err := r.git.Call(git.Call{Stdin: strings.NewReader(secret.value)}, append(args, "--")...); err != nil {
+			names = append(names, secret.name)
+		}
+	}
+	return seq.Distinct(names)
 }

@@ -9,11 +9,13 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/branch"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
+	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // openWorkspace gives an attempt the step's workspace as the last attempt left it, rebased onto
-// the tip of the user's branch. If the earlier work conflicts with that, it makes a new workspace.
+// the tip of the user's branch. If the earlier work conflicts with that, or was for another task
+// that had the step's id, it makes a new workspace.
 func (r *run) openWorkspace(ctx context.Context, a *attempt) error {
 	rec := a.record
 	tip, err := r.branch.Tip()
@@ -28,14 +30,19 @@ func (r *run) openWorkspace(ctx context.Context, a *attempt) error {
 	if err != nil {
 		return err
 	}
+	isOutdated, err := r.wasRenumbered(a)
+	if err != nil {
+		return err
+	}
 	start, err := git.Read(r.git, func(repo *git.Repo) (git.ID, error) { return r.rebase(repo, earlier, base) })
-	if branch.IsConflict(err) {
+	if isOutdated || branch.IsConflict(err) {
 		err = r.setAside(a, earlier)
 		start, earlier = base, work{}
 	}
 	if err != nil {
 		return err
 	}
+	rec.Title = a.step.Title
 	otherBranches, err := rec.earlierBranches(r.git)
 	if err != nil {
 		return err
@@ -80,19 +87,32 @@ func (r *run) earlierWork(a *attempt, tip git.ID) (work, error) {
 	return r.workOnBranch(rec, tip, a.carried)
 }
 
-// setAside moves earlier work that conflicts with the user's branch to a failed-N branch, and
-// deletes its workspace. Work with a leak goes on no branch, and is kept beside the log.
-func (r *run) setAside(a *attempt, earlier work) (err error) {
-	rec := a.record
-	var found leaks
+// wasRenumbered reports whether a step's record is about another task, which had the step's id until the user renumbered it.
+func (r *run) wasRenumbered(a *attempt) (renumbered bool, err error) {
+	if a.record.Title == a.step.Title {
+		return false, nil
+	}
+	err = r.branch.ReadTip(func(_ state.View, s *state.State) error {
+		renumbered = a.renumberedTo(s) != ""
+		return nil
+	})
+	return renumbered, err
+}
+
+// setAside moves earlier work that cannot land to a failed-N branch, and deletes its
+// workspace. Work with a leak goes on no branch, and is kept beside the log.
+func (r *run) setAside(a *attempt, earlier work) error {
+	rec, onBranch := a.record, earlier.tip()
 	if a.workspace != nil {
-		if found, err = r.leaksIn(earlier, a.workspace); err != nil {
+		mayPublish, err := r.mayPublish(a, onBranch)
+		if err != nil {
 			return err
 		}
+		if !mayPublish {
+			onBranch = ""
+		}
 	}
-	var onBranch git.ID
-	if !found.any() {
-		onBranch = earlier.tip()
+	if onBranch != "" {
 		if err := r.keepAsFailed(rec, onBranch); err != nil {
 			return err
 		}
@@ -172,7 +192,7 @@ func (r *run) noteStart(a *attempt) error {
 		return err
 	}
 	bases := a.record.Bases
-	if a.Prior, _, err = newCommits(a.workspace.Git, head, bases); err != nil {
+	if a.Prior, _, err = a.record.newCommits(a.workspace.Git, head, bases); err != nil {
 		return err
 	}
 	a.Start = bases[len(bases)-1]

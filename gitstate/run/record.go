@@ -25,7 +25,8 @@ const recordsDir = "steps"
 // saved before each change that a crash could leave half done. Only the job that
 // works on the step touches it.
 type stepRecord struct {
-	Version     int
+	Version int
+	// Title is the one that the task had when an attempt at it last began.
 	Task, Title string
 	Project     project.Project
 	// Branch is the user's branch. Prefix starts the names of the step's own branches.
@@ -38,8 +39,8 @@ type stepRecord struct {
 	Bases []git.ID
 	// Plans is the tree of the untracked plans that the workspace was given.
 	Plans git.ID
-	// Published is the commit that a run has put on the step's work branch.
-	Published git.ID
+	// Published is the commit that a run has put on the step's work branch, and FirstCommit the oldest of that work.
+	Published, FirstCommit git.ID
 	// Squash is set once the step's commits must land as one.
 	Squash bool
 	// FailedTrees are the trees of its work that have failed a check. They show a later pass to be a flake.
@@ -61,7 +62,8 @@ func (rec *stepRecord) hasReadyWorkspace() bool { return rec.Ready && ospath.IsD
 func (rec *stepRecord) forgetWorkspace() { rec.Workspace, rec.Ready, rec.Plans = "", false, "" }
 
 func (rec *stepRecord) forgetWork() {
-	rec.Bases, rec.Published, rec.Squash, rec.FailedTrees = nil, "", false, nil
+	rec.Published, rec.FirstCommit = "", ""
+	rec.Bases, rec.Squash, rec.FailedTrees = nil, false, nil
 }
 
 // isEmpty reports whether there is nothing left to remember.

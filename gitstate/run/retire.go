@@ -104,7 +104,7 @@ func (r *run) retireIfUnused(rec *stepRecord) error {
 		if records, err = r.collect(rec, w); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(records.commits, isWork) {
+		if !records.onlyRecords() {
 			return nil
 		}
 	}

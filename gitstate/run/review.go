@@ -112,7 +112,11 @@ func (v *review) addPlan(step schedule.Step, before, after *state.State, diff pl
 	own, found := after.Plans.Find(step.ID)
 	// The id alone does not tell, since the agent may have renumbered the plans.
 	v.complete = isCompleteIn(before, step) || slices.Contains(seq.Map(diff.Completed, formerID), step.ID)
+	asked, _ := before.Plans.Find(step.ID)
+	wasMarkedMeanwhile := asked.Person != "" && !asked.Complete && step.Next.Plan.Person == ""
 	switch {
+	case v.complete && wasMarkedMeanwhile:
+		v.Completed = append(v.Completed, gate.Completion{ID: step.ID, Person: asked.Person})
 	case v.complete:
 	case own.Stopped != "":
 		v.person = "it is stopped: " + own.Stopped

@@ -16,8 +16,8 @@ type work struct {
 	commits []*git.Commit
 	// bases are the other commits that they are built on.
 	bases []git.ID
-	// isPrivate is set once the gate has found a leak in the commits, or in carried work below them.
-	isPrivate bool
+	// changesFiles is false if the last commit has the same files as the one base.
+	changesFiles bool
 }
 
 func (w work) isEmpty() bool { return len(w.commits) == 0 }
@@ -28,6 +28,12 @@ func (w work) tip() git.ID {
 		return ""
 	}
 	return w.commits[len(w.commits)-1].ID
+}
+
+// onlyRecords reports whether the commits do nothing but record outcomes and questions. Their subjects
+// alone do not tell: an agent may write "chore: record the fixtures", or amend a record with code.
+func (w work) onlyRecords() bool {
+	return !w.changesFiles && !slices.ContainsFunc(w.commits, func(commit *git.Commit) bool { return !isRecord(commit) })
 }
 
 // isOn reports whether the commits are one line without merges that starts from a base.
@@ -85,6 +91,9 @@ func (r *run) rebase(repo *git.Repo, w work, onto git.ID) (git.ID, error) {
 	}
 	head, draft := onto, repo.Draft()
 	commits := seq.Filter(w.commits, func(commit *git.Commit) bool { return len(history.NotesIn(commit.Message)) == 0 })
+	if len(commits) == 0 && w.changesFiles {
+		commits = w.commits // an agent has amended its question with code
+	}
 	for i, commit := range commits {
 		tree := final
 		if i < len(commits)-1 {

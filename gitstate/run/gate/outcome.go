@@ -107,7 +107,7 @@ func outcome(f Facts) Verdict {
 		return Failed(runlog.Quote("the agent's commits neither complete it nor change any code ("+f.Status+")", f.LastWords))
 	}
 	v := Failed(runlog.Quote("the agent committed nothing ("+f.Status+")", f.LastWords))
-	if f.Exit.Failed {
+	if f.Failed {
 		v.DiedWith = f.LastWords
 	}
 	return v
@@ -125,7 +125,7 @@ func refused(f Facts) Verdict {
 		return Verdict{Outcome: runlog.Progress, Reason: "it waits for you", Person: reason}
 	case CheckLater:
 		return Verdict{Outcome: runlog.Carried, Reason: reason}
-	case Interrupted: // the work is not at fault, so the history gets no row
+	case Interrupted, Renumbered: // the work is not at fault, so the history gets no row
 		return Verdict{Outcome: runlog.Aborted, Reason: reason}
 	case GaveUp:
 		return Verdict{Outcome: runlog.Failure, Reason: reason, Row: f.OwnFailure}
