@@ -21,6 +21,8 @@ type Cache struct {
 	used   map[string]bool
 	added  []string
 	loaded int
+	// buffer is reused for each checksum, so that reading the cache makes little garbage.
+	buffer []byte
 }
 
 // NewCache returns a cache with the entries that Changes gave earlier. A line that is damaged, or
@@ -62,7 +64,7 @@ func (c *Cache) Changes() (entries []byte, replace bool) {
 // points to a zero value of the same type.
 func (c *Cache) Get(key string, into any) bool {
 	sum, text, found := strings.Cut(strings.TrimSuffix(c.values[key], "\n"), " ")
-	if !found || key == "" || sum != checksum(key, text) {
+	if !found || key == "" || sum != c.checksum(key, text) {
 		return false
 	}
 	c.used[key] = true
@@ -80,7 +82,7 @@ func (c *Cache) Put(key string, value any) {
 		c.values, c.used = map[string]string{}, map[string]bool{}
 	}
 	text := string(encode(nil, reflect.ValueOf(value)))
-	c.values[key] = checksum(key, text) + " " + text + "\n"
+	c.values[key] = c.checksum(key, text) + " " + text + "\n"
 	c.used[key] = true
 	c.added = append(c.added, key)
 }
@@ -155,6 +157,7 @@ func decode(text string, v reflect.Value) (rest string) {
 	return rest
 }
 
-func checksum(key, value string) string {
-	return strconv.FormatUint(uint64(crc32.Update(cacheFormat, crc32.IEEETable, []byte(key+value))), 36)
+func (c *Cache) checksum(key, value string) string {
+	c.buffer = append(append(c.buffer[:0], key...), value...)
+	return strconv.FormatUint(uint64(crc32.Update(cacheFormat, crc32.IEEETable, c.buffer)), 36)
 }

@@ -127,7 +127,7 @@ func (p Phase) All() []Plan {
 
 // Incomplete returns the plans that are yet to be completed.
 func (p Phase) Incomplete() []Plan {
-	var open []Plan
+	open := slices.Grow([]Plan(nil), p.Written()-p.Completed())
 	for _, plan := range p.All() {
 		if !plan.Complete {
 			open = append(open, plan)

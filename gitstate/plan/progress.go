@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-
-	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // Hints are facts from outside the plans that help to choose the current phase and the
@@ -133,7 +131,15 @@ func (p Progress) Percent() int {
 }
 
 // PhasesOver counts the phases that ask for no more work.
-func (p Progress) PhasesOver() int { return len(seq.Filter(p.Phases, Phase.Over)) }
+func (p Progress) PhasesOver() int {
+	count := 0
+	for _, phase := range p.Phases {
+		if phase.Over() {
+			count++
+		}
+	}
+	return count
+}
 
 // Unread reports whether part of the project could not be read.
 func (p Progress) Unread() bool {

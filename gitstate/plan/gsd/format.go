@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
@@ -69,13 +70,10 @@ func (f *format) Read(source plan.Source) (*plan.Tree, error) {
 	}
 	t := &plan.Tree{
 		Rules: g, Format: f, Source: source, Nouns: plan.Nouns{Plan: "plan", Phase: "phase"},
-		Boxes: g.isChecklist, Unwritten: map[plan.ID]bool{},
+		Phases: seq.Map(g.numbers(), g.phaseAt), Boxes: g.isChecklist, Unwritten: map[plan.ID]bool{},
 	}
 	for _, i := range g.unwritten() {
 		t.Unwritten[g.roadmap.lines[i].id] = true
-	}
-	for _, n := range g.numbers() {
-		t.Phases = append(t.Phases, *g.phases[n])
 	}
 	warn := func(path, what, fix string) {
 		t.Warnings = append(t.Warnings, plan.Warning{Place: plan.Place{Path: path, Line: 1}, What: what, Fix: fix})

@@ -47,6 +47,7 @@ func (g *project) readPhaseDirs(root string) (dirs []phaseDir, err error) {
 	if err != nil {
 		return nil, err
 	}
+	dirs = make([]phaseDir, 0, len(entries))
 	var unread []int // indexes of dirs
 	plans := 0
 	for _, entry := range entries {
