@@ -158,10 +158,6 @@ func (w *Writer) moveOnce(turn *lockedfile.Lock, m Move) error {
 	if m.Top == "" {
 		return w.Git.MoveBranch(w.Name, m.From, m.To, "gsd-state run: fast-forward")
 	}
-	// If the last try could not put the user's files back, a new backup would replace the only copy of them.
-	if err := w.update(m).Undo(); err != nil {
-		return err
-	}
 	if m.ID == personsMove {
 		return w.turns.applyForPerson(turn, w.update(m))
 	}

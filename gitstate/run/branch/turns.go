@@ -85,7 +85,7 @@ func (t turns) undoKilledUpdate(client git.Client) error {
 			return err
 		}
 	}
-	return os.Remove(t.updateFile)
+	return errors.Join(os.RemoveAll(saved.Backup), os.Remove(t.updateFile))
 }
 
 // undo does nothing if the update was complete when its command was killed.

@@ -32,7 +32,7 @@ func (u Update) saved(dir, name string) string {
 // save keeps the files that the update will replace. Git writes a new file and never
 // into an old one, so a hard link will do, and needs no room on a full disk.
 func (u Update) save(changes []git.EntryDiff, merges []merge) error {
-	if err := errors.Join(os.RemoveAll(u.Backup), os.MkdirAll(u.Backup, 0o700)); err != nil {
+	if err := os.MkdirAll(u.Backup, 0o700); err != nil {
 		return err
 	}
 	for _, change := range changes {

@@ -16,6 +16,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
 	"github.com/gsd-state/gsd-state/internal/notice"
+	"github.com/gsd-state/gsd-state/internal/ospath"
 	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
@@ -40,14 +41,15 @@ func (e *InTheWayError) Error() string {
 	return "your uncommitted changes to " + notice.Abridge(e.Paths, notice.Few) + " are in the way; commit or stash them"
 }
 
-// Apply makes the update, and keeps the user's uncommitted edits. After an error nothing has changed.
+// Apply makes the update, and keeps the user's uncommitted edits. After an error nothing has
+// changed, unless Backup is still there: then the files could not be put back, and Undo must follow.
 func (u Update) Apply() error {
 	changes, err := u.Git.DiffTrees(u.From, u.To)
 	if err != nil {
 		return err
 	}
 	err = u.try(changes, nil)
-	if _, refused := errors.AsType[*git.Error](err); !refused {
+	if _, refused := errors.AsType[*git.Error](err); !refused || ospath.Exists(u.Backup) {
 		return err
 	}
 	edited, statusErr := u.editedAmong(changes)
@@ -68,6 +70,10 @@ func pathOf(change git.EntryDiff) string { return change.Path }
 // try makes one attempt at the update. The edited files get their merged text first, and their
 // new version in the index, so that git's fast-forward finds nothing to do in them.
 func (u Update) try(changes, edited []git.EntryDiff) error {
+	// The backup of an earlier try may have the only copy of the user's files.
+	if err := u.Undo(); err != nil {
+		return err
+	}
 	merges, err := u.mergeEdits(edited)
 	if err != nil {
 		return err
