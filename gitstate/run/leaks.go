@@ -9,6 +9,7 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
+	"github.com/gsd-state/gsd-state/internal/secret"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -27,7 +28,7 @@ func (r *run) leaksIn(w work, from *workspace.Workspace) (leaks, error) {
 	}
 	lines := seq.Map(w.commits, func(commit *git.Commit) string { return string(commit.ID) + "\n" })
 	found, err := r.leaksOf(strings.Join(lines, ""), w.bases, from)
-	inMessages := r.secretsIn([]byte(strings.Join(messagesOf(w.commits), "\n")))
+	inMessages := r.branch.Secrets.Find([]byte(strings.Join(messagesOf(w.commits), "\n")))
 	found.secrets = append(found.secrets, r.namesOfUnpublished(inMessages, w.bases)...)
 	return found, err
 }
@@ -86,29 +87,8 @@ func (r *run) leaksOf(changes string, bases []git.ID, from *workspace.Workspace)
 	return found, err
 }
 
-// A secretValue is one value of a secret variable. A variable may have several, as in
-// .env.development and .env.production.
-type secretValue struct{ name, value string }
-
-// secretsIn returns all the secret values in a text.
-func (r *run) secretsIn(text []byte) (found []secretValue) {
-	rest := text
-	for {
-		name, isFound := r.branch.Secrets.Find(rest)
-		if !isFound {
-			return found
-		}
-		for _, value := range r.branch.Secrets.Values(name) {
-			if bytes.Contains(text, []byte(value)) {
-				found = append(found, secretValue{name, value})
-			}
-			rest = bytes.ReplaceAll(rest, []byte(value), nil) // so that Find goes on to the next variable
-		}
-	}
-}
-
 // secretsAddedBy returns the secrets in the added lines of a patch. It reads a long line in parts.
-func (r *run) secretsAddedBy(patch io.Reader) (found []secretValue, err error) {
+func (r *run) secretsAddedBy(patch io.Reader) (found []secret.Variable, err error) {
 	const longLine = 1 << 20
 	reader := bufio.NewReaderSize(patch, longLine)
 	isAdded, continues := false, false
@@ -124,22 +104,22 @@ func (r *run) secretsAddedBy(patch io.Reader) (found []secretValue, err error) {
 		}
 		continues = isPart
 		if isAdded {
-			found = append(found, r.secretsIn(line)...)
+			found = append(found, r.branch.Secrets.Find(line)...)
 		}
 	}
 }
 
 // namesOfUnpublished names the secrets whose values the user's own commits lack. A value that
 // the user has committed, like a key for tests, is no secret.
-func (r *run) namesOfUnpublished(secrets []secretValue, commits []git.ID) (names []string) {
+func (r *run) namesOfUnpublished(secrets []secret.Variable, commits []git.ID) (names []string) {
 	args := []string{"grep", "--quiet", "--fixed-strings", "-f", "-"}
 	for _, commit := range commits {
 		args = append(args, string(commit))
 	}
-	for _, secret := range seq.Distinct(secrets) {
+	for _, v := range seq.Distinct(secrets) {
 		// Git fails if it does not find the value. After any other failure the value counts as a secret too.
-		if _, err := r.git.Call(git.Call{Stdin: strings.NewReader(secret.value)}, append(args, "--")...); err != nil {
-			names = append(names, secret.name)
+		if _, err := r.git.Call(git.Call{Stdin: strings.NewReader(v.Value)}, append(args, "--")...); err != nil {
+			names = append(names, v.Name)
 		}
 	}
 	return seq.Distinct(names)

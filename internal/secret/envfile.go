@@ -35,13 +35,13 @@ func envFilesIn(dir string) (files, examples []string) {
 
 // readEnvFiles returns the variables of those files that can be read. A password manager may
 // make .env a named pipe, which would block until the user agrees, so that is not read.
-func readEnvFiles(paths []string) []variable {
-	var variables []variable
+func readEnvFiles(paths []string) []Variable {
+	var variables []Variable
 	for _, path := range paths {
 		content, _ := lockedfile.Read(path, math.MaxInt32)
 		for _, match := range envLine().FindAllStringSubmatch(string(content), -1) {
 			// The value is in one of three groups: in double quotes, in single quotes, or bare.
-			variables = append(variables, variable{match[1], strings.ReplaceAll(match[2], `\"`, `"`) + match[3] + match[4]})
+			variables = append(variables, Variable{match[1], strings.ReplaceAll(match[2], `\"`, `"`) + match[3] + match[4]})
 		}
 	}
 	return variables

@@ -16,10 +16,11 @@ type Secrets struct {
 	// private is what Mask hides. The longest comes first, since it may contain another.
 	private []string
 	// certain is what Find looks for.
-	certain []variable
+	certain []Variable
 }
 
-type variable struct{ name, value string }
+// A Variable is a name and a value. One name may have several values, as in .env.development and .env.production.
+type Variable struct{ Name, Value string }
 
 // New collects the values of secret-looking variables and of .env files.
 // A file that cannot be read has none.
@@ -27,12 +28,12 @@ func New(environ []string, envFiles []string) *Secrets {
 	s := &Secrets{}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
-		s.add(variable{name, value})
+		s.add(Variable{name, value})
 	}
 	for _, v := range readEnvFiles(envFiles) {
 		s.add(v)
-		if isPrivateSetting(v.value) {
-			s.private = append(s.private, v.value)
+		if isPrivateSetting(v.Value) {
+			s.private = append(s.private, v.Value)
 		}
 	}
 	slices.SortFunc(s.private, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
@@ -46,17 +47,17 @@ func InCheckout(top string) *Secrets {
 	files, examples := envFilesIn(top)
 	s := New(os.Environ(), files)
 	for _, example := range readEnvFiles(examples) {
-		shown := append(urlPasswords(example.value), example.value)
+		shown := append(urlPasswords(example.Value), example.Value)
 		s.private = slices.DeleteFunc(s.private, func(value string) bool { return slices.Contains(shown, value) })
-		s.certain = slices.DeleteFunc(s.certain, func(v variable) bool { return slices.Contains(shown, v.value) })
+		s.certain = slices.DeleteFunc(s.certain, func(v Variable) bool { return slices.Contains(shown, v.Value) })
 	}
 	return s
 }
 
-func (s *Secrets) add(v variable) {
-	values := urlPasswords(v.value)
-	if len(values) == 0 && isSecret(v.name, v.value) {
-		values = lines(v.value)
+func (s *Secrets) add(v Variable) {
+	values := urlPasswords(v.Value)
+	if len(values) == 0 && isSecret(v.Name, v.Value) {
+		values = lines(v.Value)
 	}
 	for _, value := range values {
 		if len(value) < shortestMasked || isOrdinary(value) {
@@ -64,7 +65,7 @@ func (s *Secrets) add(v variable) {
 		}
 		s.private = append(s.private, value)
 		if isUnmistakable(value) {
-			s.certain = append(s.certain, variable{v.name, value})
+			s.certain = append(s.certain, Variable{v.Name, value})
 		}
 	}
 }
@@ -97,29 +98,20 @@ func lines(value string) []string {
 	return own
 }
 
-// Find names the variable whose value is in a line. It knows only the values
-// that cannot be anything but a secret.
-func (s *Secrets) Find(line []byte) (name string, found bool) {
+// Find returns the variables whose values are in a text. It knows only the values that
+// cannot be anything but a secret.
+func (s *Secrets) Find(text []byte) []Variable {
 	if s == nil {
-		return "", false
+		return nil
 	}
+	var found []Variable
 	for _, v := range s.certain {
-		if bytes.Contains(line, []byte(v.value)) {
-			return v.name, true
+		if bytes.Contains(text, []byte(v.Value)) {
+			found = append(found, v)
 		}
 	}
-	return "", false
+	return found
 }
 
 // HasAny reports whether Find can find anything.
 func (s *Secrets) HasAny() bool { return s != nil && len(s.certain) > 0 }
-
-// Values returns the secret values of the variable with that name, as Find knows them.
-func (s *Secrets) Values(name string) (values []string) {
-	for _, v := range s.certain {
-		if v.name == name {
-			values = append(values, v.value)
-		}
-	}
-	return values
-}

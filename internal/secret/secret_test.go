@@ -101,15 +101,19 @@ func TestFindKnowsOnlyWhatIsCertain(t *testing.T) {
 		"hunter2 postgres correct-horse-battery your-secret-here-123 test-secret-key-123 pk1a2b3c4d5e6f7g8h": "",
 		"https://hooks.example.com/T01/a1b2c3 -----BEGIN PRIVATE KEY----- API_KEY=a1b2c3d4e5f6a7b8":          "",
 	} {
-		if name, found := s.Find([]byte(line)); name != want || found != (want != "") {
-			t.Errorf("Find(%q) = %q, %v", line, name, found)
+		var names []string
+		for _, v := range s.Find([]byte(line)) {
+			names = append(names, v.Name)
+		}
+		if got := strings.Join(names, " "); got != want {
+			t.Errorf("Find(%q) names %q, want %q", line, got, want)
 		}
 	}
 }
 
 func TestNilKnowsOnlyForms(t *testing.T) {
 	var s *Secrets
-	if _, found := s.Find([]byte("a")); found || s.HasAny() || s.Mask("TOKEN=abc") != "TOKEN=***" {
+	if s.Find([]byte("a")) != nil || s.HasAny() || s.Mask("TOKEN=abc") != "TOKEN=***" {
 		t.Error("nil is not an empty set")
 	}
 }
@@ -123,7 +127,7 @@ func TestInCheckout(t *testing.T) {
 	s := InCheckout(dir)
 	for prefix, private := range map[string]bool{"ours": true, "plain": true, "local": true, "copied": false, "shown": false} {
 		value := prefix + "-1a2b3c4d5e"
-		if _, found := s.Find([]byte(value)); found != private || (s.Mask(value) == hidden) != private {
+		if found := s.Find([]byte(value)) != nil; found != private || (s.Mask(value) == hidden) != private {
 			t.Errorf("%s: found %v, masked as %s", value, found, s.Mask(value))
 		}
 	}
