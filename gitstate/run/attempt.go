@@ -18,9 +18,6 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 )
 
-// TaskVariable names the step in the environment of an agent and its checks.
-const TaskVariable = "GSD_TASK"
-
 // A stage is how far an attempt has come.
 type stage string
 

@@ -39,8 +39,8 @@ func (c *candidate) judge() (err error) {
 		if err != nil {
 			return err
 		}
-		if id := c.attempt.renumberedTo(before); id != "" {
-			f.Refusal = &gate.Refusal{Kind: gate.Renumbered, Reason: "its work was for the task that is now " + id}
+		if c.attempt.wasReworded(before) {
+			f.Refusal = &gate.Refusal{Kind: gate.Reworded, Reason: "the task was reworded or renumbered while its agent worked"}
 			return nil
 		}
 		// The plans could be read before the work, so a failure to read them now is the work's fault.
@@ -62,21 +62,15 @@ func (c *candidate) judge() (err error) {
 	})
 }
 
-// renumberedTo returns the id that an attempt's task has now, if the user has given its old id to
-// another task, as by putting a new T1 before it. Otherwise it returns "".
-func (a *attempt) renumberedTo(s *state.State) string {
-	title := a.record.Title
+// wasReworded reports whether the step's id now stands for an open task with another title than the one
+// that its agent was given, as after the user has put a new T1 before it. The work must not complete that task.
+func (a *attempt) wasReworded(s *state.State) bool {
+	// A carried step may have reworded the task itself, which the user's branch does not show yet.
+	if a.record.Title == "" || len(a.carried) > 0 {
+		return false
+	}
 	own, found := s.Plans.Find(a.step.ID)
-	// A carried step may have renumbered the tasks itself, which the user's branch does not show yet.
-	if !found || own.Title == title || title == "" || len(a.carried) > 0 {
-		return ""
-	}
-	for _, p := range s.Plans.Phase(own.ID.Phase).All() {
-		if p.Title == title {
-			return p.ID.String()
-		}
-	}
-	return ""
+	return found && !own.Complete && own.Title != a.record.Title
 }
 
 // merge finds the tree and the untracked plans that landing would lead to, or refuses work that conflicts.

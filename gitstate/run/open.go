@@ -9,13 +9,12 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/branch"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
-	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
 // openWorkspace gives an attempt the step's workspace as the last attempt left it, rebased onto
-// the tip of the user's branch. If the earlier work conflicts with that, or was for another task
-// that had the step's id, it makes a new workspace.
+// the tip of the user's branch. If the earlier work conflicts with that, or the user has reworded the
+// task since, it makes a new workspace.
 func (r *run) openWorkspace(ctx context.Context, a *attempt) error {
 	rec := a.record
 	tip, err := r.branch.Tip()
@@ -30,12 +29,9 @@ func (r *run) openWorkspace(ctx context.Context, a *attempt) error {
 	if err != nil {
 		return err
 	}
-	isOutdated, err := r.wasRenumbered(a)
-	if err != nil {
-		return err
-	}
 	start, err := git.Read(r.git, func(repo *git.Repo) (git.ID, error) { return r.rebase(repo, earlier, base) })
-	if isOutdated || branch.IsConflict(err) {
+	wasReworded := a.step.IsPlan && rec.Title != "" && rec.Title != a.step.Title
+	if wasReworded || branch.IsConflict(err) {
 		err = r.setAside(a, earlier)
 		start, earlier = base, work{}
 	}
@@ -85,18 +81,6 @@ func (r *run) earlierWork(a *attempt, tip git.ID) (work, error) {
 	rec.Published = published
 	rec.Squash = true // the gate may have refused some of these commits, and no record says so
 	return r.workOnBranch(rec, tip, a.carried)
-}
-
-// wasRenumbered reports whether a step's record is about another task, which had the step's id until the user renumbered it.
-func (r *run) wasRenumbered(a *attempt) (renumbered bool, err error) {
-	if a.record.Title == a.step.Title {
-		return false, nil
-	}
-	err = r.branch.ReadTip(func(_ state.View, s *state.State) error {
-		renumbered = a.renumberedTo(s) != ""
-		return nil
-	})
-	return renumbered, err
 }
 
 // setAside moves earlier work that cannot land to a failed-N branch, and deletes its

@@ -166,6 +166,9 @@ func (r *run) schedule(ctx context.Context, stopNow context.CancelCauseFunc, old
 		return s.End(ctx, err), err
 	}
 	end, err := s.Work(ctx)
+	if end.Ending == runlog.Done && len(r.Only) > 0 {
+		end.Message += " within --only"
+	}
 	end.Unchecked = r.whyUnchecked()
 	if end.Unchecked != "" && end.Ending != runlog.Broke {
 		end.Message += "; " + end.Unchecked

@@ -96,7 +96,7 @@ func howEnded(result process.Result) string {
 // environment is what an attempt's agent, setups and checks get on top of the run's own.
 func (r *run) environment(a *attempt, w *workspace.Workspace) []string {
 	env := append(w.Env(),
-		TaskVariable+"="+a.step.ID,
+		runenv.Task+"="+a.step.ID,
 		board.AgentVariable+"="+a.Agent,
 		"GSD_ATTEMPT="+strconv.Itoa(a.Number),
 		runenv.Workspace+"="+w.Git.Top)

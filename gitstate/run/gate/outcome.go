@@ -125,7 +125,7 @@ func refused(f Facts) Verdict {
 		return Verdict{Outcome: runlog.Progress, Reason: "it waits for you", Person: reason}
 	case CheckLater:
 		return Verdict{Outcome: runlog.Carried, Reason: reason}
-	case Interrupted, Renumbered: // the work is not at fault, so the history gets no row
+	case Interrupted, Reworded: // the work is not at fault, so the history gets no row
 		return Verdict{Outcome: runlog.Aborted, Reason: reason}
 	case GaveUp:
 		return Verdict{Outcome: runlog.Failure, Reason: reason, Row: f.OwnFailure}

@@ -27,8 +27,8 @@ const (
 	OldCheckFailed
 	// Interrupted is for checks that did not finish, because the run was stopped.
 	Interrupted
-	// Renumbered is for work on a task whose id the user has since given to another task.
-	Renumbered
+	// Reworded is for work on a task that the user has since reworded, or whose id they have given to another.
+	Reworded
 	// CheckLater is for a step that is meant to leave the checks failing until the next step.
 	CheckLater
 	// Blocked is for good work that waits for the user, as when their uncommitted edits are in its way.
