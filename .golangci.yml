@@ -36,11 +36,8 @@ linters:
         formats:
           files: ["!**/gitstate/plan/**", "!$test"]
           deny:
-            - {pkg: github.com/gsd-state/gsd-state/gitstate/plan/gsd, desc: ask the Tree}
+            - {pkg: github.com/gsd-state/gsd-state/gitstate/plan/formats/, desc: ask the Tree}
             - {pkg: github.com/gsd-state/gsd-state/gitstate/plan/lists, desc: ask the Tree}
-            - {pkg: github.com/gsd-state/gsd-state/gitstate/plan/tasks, desc: ask the Tree}
-            - {pkg: github.com/gsd-state/gsd-state/gitstate/plan/stories, desc: ask the Tree}
-            - {pkg: github.com/gsd-state/gsd-state/gitstate/plan/trackers, desc: ask the Tree}
         readers:
           files: ["**/gitstate/state/**", "**/gitstate/board/**", "**/gitstate/report/*.go", "!$test"]
           deny:

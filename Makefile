@@ -82,8 +82,8 @@ fuzz: ## Run each fuzz target for FUZZTIME
 .PHONY: soak
 
 soak: ## Check 10,000 random git operations and 2,000 attempts of random agents against models; SEED=N starts elsewhere
-	go test -count=1 -timeout 2h ./internal/modeltest -operations 10000 -seed $(or $(SEED),1)
-	go test -count=1 -timeout 2h ./internal/gatetest -attempts 2000 -seed $(or $(SEED),1)
+	go test -count=1 -timeout 2h ./internal/modeltest/commits -operations 10000 -seed $(or $(SEED),1)
+	go test -count=1 -timeout 2h ./internal/modeltest/runs -attempts 2000 -seed $(or $(SEED),1)
 	go test -count=1 -timeout 2h ./cmd/gsd-state -run TestRunSurvivesAMix -mixes 20
 
 .PHONY: agents

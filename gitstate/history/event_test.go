@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
-	"github.com/gsd-state/gsd-state/gitstate/plan/gsd"
+	"github.com/gsd-state/gsd-state/gitstate/plan/formats/gsd"
 )
 
 func twoPlans(tb testing.TB) *plan.Tree {

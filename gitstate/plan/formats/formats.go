@@ -1,16 +1,16 @@
-// Package formats lists the ways to keep plans that gsd-state reads.
+// Package formats lists the formats of plans that gsd-state reads. Each has a folder below this one.
 package formats
 
 import (
 	"io/fs"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
-	"github.com/gsd-state/gsd-state/gitstate/plan/box"
-	"github.com/gsd-state/gsd-state/gitstate/plan/gsd"
+	"github.com/gsd-state/gsd-state/gitstate/plan/checkbox"
+	"github.com/gsd-state/gsd-state/gitstate/plan/formats/gsd"
+	"github.com/gsd-state/gsd-state/gitstate/plan/formats/markdownlist"
+	"github.com/gsd-state/gsd-state/gitstate/plan/formats/ralph"
+	"github.com/gsd-state/gsd-state/gitstate/plan/formats/trackers"
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
-	"github.com/gsd-state/gsd-state/gitstate/plan/stories"
-	"github.com/gsd-state/gsd-state/gitstate/plan/tasks"
-	"github.com/gsd-state/gsd-state/gitstate/plan/trackers"
 )
 
 // All returns the formats, which remember what they read in a cache.
@@ -19,7 +19,7 @@ func All(cache *plan.Cache) plan.Formats {
 }
 
 func allLists(cache *plan.Cache) *lists.Format {
-	return lists.New(cache, trackers.All(cache), tasks.Kind, stories.Kind)
+	return lists.New(cache, trackers.All(cache), markdownlist.Kind, ralph.Kind)
 }
 
 // PatternsIn returns the patterns to add to the settings for the tools that were set up in a
@@ -38,9 +38,9 @@ func AlignList(name string, base, ours, theirs []byte) (alignedBase, alignedOurs
 
 // BoxesOf chooses the parser for a file by the file's name alone, since that is all that git tells
 // a merge driver.
-func BoxesOf(name string) box.Parser {
+func BoxesOf(name string) checkbox.Parser {
 	if name == Roadmap {
 		return gsd.Boxes
 	}
-	return box.Parse
+	return checkbox.Parse
 }

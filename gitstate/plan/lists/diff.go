@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
-	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/gitstate/plan/checkbox"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -160,7 +160,7 @@ func listsByTitle(lists ...*list) map[string]*list {
 
 // listWithMost returns the list that has the titles of at least half of some boxes, or nil. Homes
 // comes from listsByTitle.
-func listWithMost(boxes *box.List, homes map[string]*list) *list {
+func listWithMost(boxes *checkbox.List, homes map[string]*list) *list {
 	votes := map[*list]int{}
 	for _, b := range boxes.Boxes {
 		home := homes[b.Title]
@@ -182,18 +182,18 @@ func (c listPair) isRefilled() bool {
 		return c.hasOtherTasks()
 	}
 	titles := listsByTitle(c.was)
-	isKept := func(b box.Box) bool { return titles[b.Title] != nil }
+	isKept := func(b checkbox.Box) bool { return titles[b.Title] != nil }
 	return c.is.isOpen() && (!c.was.isOpen() || c.was.Boxes > 1) && !slices.ContainsFunc(c.is.boxes().Boxes, isKept)
 }
 
 // add adds the difference between two versions of a list.
 func (d *diff) add(c listPair) {
 	was, is := c.was.boxes(), c.is.boxes()
-	boxes := box.Compare(was, is)
+	boxes := checkbox.Compare(was, is)
 	// The hold is taken from the old version, so that an agent cannot lift it in the same commit.
 	hold := sync.OnceValue(cmp.Or(c.was, c.is).hold)
 	for k, p := range c.is.plans(is, boxes.Completed...) {
-		if j := boxes.Earlier[boxes.Completed[k]]; j != box.None {
+		if j := boxes.Earlier[boxes.Completed[k]]; j != checkbox.None {
 			p.Was, p.Person = c.was.idOf(was, j), cmp.Or(was.Boxes[j].Person, p.Person)
 		}
 		p.Person = cmp.Or(p.Person, hold())
@@ -210,9 +210,9 @@ func (d *diff) add(c listPair) {
 	}
 }
 
-func (d *diff) addRenumbered(c listPair, was, is *box.List, boxes box.Diff) {
+func (d *diff) addRenumbered(c listPair, was, is *checkbox.List, boxes checkbox.Diff) {
 	for i, j := range boxes.Earlier {
-		if j == box.None {
+		if j == checkbox.None {
 			continue
 		}
 		if other, taken := is.Index(was.Boxes[j].ID); taken && other != i {
@@ -223,7 +223,7 @@ func (d *diff) addRenumbered(c listPair, was, is *box.List, boxes box.Diff) {
 
 // addCounted adds the boxes that start or stop counting. The open boxes of an archived list do not
 // count, so archiving a list removes them and restoring it adds them.
-func (d *diff) addCounted(c listPair, was, is *box.List, boxes box.Diff) {
+func (d *diff) addCounted(c listPair, was, is *checkbox.List, boxes checkbox.Diff) {
 	if c.was.isArchived() {
 		boxes.Removed, boxes.Reopened = nil, nil
 	}
@@ -233,7 +233,7 @@ func (d *diff) addCounted(c listPair, was, is *box.List, boxes box.Diff) {
 	case c.is.isArchived():
 		boxes.Added = slices.DeleteFunc(boxes.Added, is.IsOpen)
 		for i, j := range boxes.Earlier {
-			if !c.was.isArchived() && j != box.None && is.IsOpen(i) && was.IsOpen(j) {
+			if !c.was.isArchived() && j != checkbox.None && is.IsOpen(i) && was.IsOpen(j) {
 				boxes.Removed = append(boxes.Removed, j)
 			}
 		}

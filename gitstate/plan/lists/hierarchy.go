@@ -5,26 +5,26 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/gitstate/plan/checkbox"
 )
 
 // A hierarchy answers questions about the parents and children among a list's boxes.
 type hierarchy struct {
-	*box.List
+	*checkbox.List
 	// waits reports for each box whether it has an open child. It is computed on first use, since most
 	// lists are flat.
 	waits func() []bool
-	// copies returns box.List.Copies, computed on first use.
+	// copies returns checkbox.List.Copies, computed on first use.
 	copies func() map[int]int
 }
 
-func hierarchyOf(list *box.List) hierarchy {
+func hierarchyOf(list *checkbox.List) hierarchy {
 	h := hierarchy{List: list, copies: sync.OnceValue(list.Copies)}
 	h.waits = sync.OnceValue(func() []bool {
 		waits := make([]bool, len(list.Boxes))
 		for i := range slices.Backward(waits) { // a child comes after its parent
 			b := &list.Boxes[i]
-			if b.Parent != box.None && (waits[i] || list.IsOpen(i) && !b.Groups) {
+			if b.Parent != checkbox.None && (waits[i] || list.IsOpen(i) && !b.Groups) {
 				waits[b.Parent] = true
 			}
 		}
@@ -43,7 +43,7 @@ func (h hierarchy) isDue(i int) bool {
 // People leave acceptance criteria open like that, and seldom come back to them.
 func (h hierarchy) isLeftOver(i int) bool {
 	b := &h.Boxes[i]
-	return !b.OwnID && b.Parent != box.None && (h.IsDone(b.Parent) || h.isLeftOver(b.Parent))
+	return !b.OwnID && b.Parent != checkbox.None && (h.IsDone(b.Parent) || h.isLeftOver(b.Parent))
 }
 
 // isCopied reports whether an open box may have been done, since it has a ticked copy.
@@ -54,14 +54,14 @@ func (h hierarchy) isCopied(i int) bool {
 
 // unmet returns an open box that a box or one of its parents depends on, or None.
 func (h hierarchy) unmet(i int) int {
-	for ; i != box.None; i = h.Boxes[i].Parent {
+	for ; i != checkbox.None; i = h.Boxes[i].Parent {
 		for _, need := range h.Boxes[i].Needs {
 			if h.IsOpen(need) && !h.isDue(need) {
 				return need
 			}
 		}
 	}
-	return box.None
+	return checkbox.None
 }
 
 // inOrder returns the open boxes by rank and then as they are written, but
@@ -77,7 +77,7 @@ func (h hierarchy) inOrder() (open []int) {
 	for i := range h.Boxes {
 		leave(i-1, h.Boxes[i].Parent)
 	}
-	leave(len(h.Boxes)-1, box.None)
+	leave(len(h.Boxes)-1, checkbox.None)
 	slices.SortStableFunc(open, func(a, b int) int { return cmp.Compare(h.Boxes[a].Rank, h.Boxes[b].Rank) })
 	return open
 }
@@ -101,7 +101,7 @@ func (h hierarchy) work(holdsUp bool, isPassedOver func(i int) bool) (ready, for
 		case !holdsUp && isPassedOver(i):
 		case len(ready) > 0 && (b.Batch == 0 || b.Batch != h.Boxes[ready[0]].Batch):
 			batchEnded = true
-		case !h.waits()[i] && h.unmet(i) == box.None:
+		case !h.waits()[i] && h.unmet(i) == checkbox.None:
 			ready = append(ready, i)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"io/fs"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
-	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/gitstate/plan/checkbox"
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
@@ -18,9 +18,9 @@ type Kind struct {
 	// Extension is that of the Kind's files. A file with an extension that no Kind has is read as the
 	// first Kind.
 	Extension string
-	Parse     box.Parser
+	Parse     checkbox.Parser
 	// Tick returns the file that a list was read from, with some boxes ticked.
-	Tick func(list *box.List, file []byte, boxes []int) []byte
+	Tick func(list *checkbox.List, file []byte, boxes []int) []byte
 	// Remedy tells the user how to write a box. It ends the doubt about a file with no box, or with an
 	// unknown mark.
 	Remedy string
@@ -60,7 +60,7 @@ type Tool struct {
 	// an agent should read with a list.
 	Specs, Notes []string
 	// InOrder reports whether each box of a list needs those before it. If InOrder is nil, each does.
-	InOrder func(*box.List) bool
+	InOrder func(*checkbox.List) bool
 	// Commands returns the tool's commands as this project spells them. It and Pointer see only the
 	// files in Dir, and Pointer's paths start there.
 	Commands func(root fs.FS) (Commands, error)
@@ -128,7 +128,7 @@ type Tracked struct {
 	// tracker. All paths in a Tracked start at the top of the repository.
 	Path  string
 	Paths []string
-	Boxes *box.List
+	Boxes *checkbox.List
 	// Doubts are in addition to Boxes.Doubt.
 	Doubts []plan.Doubt
 	// InOrder is set if each task needs those before it.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
-	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/gitstate/plan/checkbox"
 )
 
 // A list is one file of boxes, or one list of a tracker. A project may have a thousand lists, so
@@ -30,9 +30,9 @@ type list struct {
 
 // A summary is what the cache keeps of a list.
 type summary struct {
-	// Done and Total are as box.List.Count has them. Boxes also counts the optional boxes.
+	// Done and Total are as checkbox.List.Count has them. Boxes also counts the optional boxes.
 	Done, Total, Boxes int
-	// OwnName, Headed and TickedSteps are as box.Layout has them.
+	// OwnName, Headed and TickedSteps are as checkbox.Layout has them.
 	OwnName     string
 	Headed      bool
 	TickedSteps int
@@ -40,7 +40,7 @@ type summary struct {
 	Doubt plan.Doubt
 }
 
-func summarise(boxes *box.List) summary {
+func summarise(boxes *checkbox.List) summary {
 	s := summary{Boxes: len(boxes.Boxes), OwnName: boxes.Name, Headed: boxes.Headed, TickedSteps: boxes.TickedSteps, Doubt: boxes.Doubt}
 	s.Done, s.Total = boxes.Count()
 	return s
@@ -101,7 +101,7 @@ func (l *list) load() (err error) {
 }
 
 // takeTicks counts as ticked the list's boxes that SUCCESS trailers have named.
-func (l *list) takeTicks(boxes *box.List) {
+func (l *list) takeTicks(boxes *checkbox.List) {
 	for _, id := range l.project.ticks[l.name] {
 		if i, found := boxes.Index(id); found && !boxes.IsDone(i) {
 			l.unwritten = append(l.unwritten, i)
@@ -113,11 +113,11 @@ func (l *list) takeTicks(boxes *box.List) {
 // A parsed is the boxes of a list that was read lately.
 type parsed struct {
 	owner *list
-	boxes *box.List
+	boxes *checkbox.List
 }
 
 // read returns the boxes as the file has them. After an error it returns an empty list.
-func (l *list) read() (*box.List, error) {
+func (l *list) read() (*checkbox.List, error) {
 	const kept = 4
 	if l.tracked != nil {
 		return l.tracked.Boxes, nil
@@ -130,10 +130,10 @@ func (l *list) read() (*box.List, error) {
 	}
 	text, fault, err := l.file.Text(l.project.source.Root)
 	if err != nil {
-		return box.New(nil, nil), err
+		return checkbox.New(nil, nil), err
 	}
 	if fault != "" {
-		return box.Faulty(0, fault), nil
+		return checkbox.Faulty(0, fault), nil
 	}
 	boxes := l.parse(text)
 	f.recent = slices.Insert(f.recent[:min(len(f.recent), kept-1)], 0, parsed{l, boxes})
@@ -142,7 +142,7 @@ func (l *list) read() (*box.List, error) {
 
 // parse reads a version of the list's text. It skips the parser if a list that was read lately
 // differs from the text only in its marks.
-func (l *list) parse(text []byte) *box.List {
+func (l *list) parse(text []byte) *checkbox.List {
 	for _, known := range l.project.recent {
 		if known.owner.kind != l.kind {
 			continue
@@ -155,9 +155,9 @@ func (l *list) parse(text []byte) *box.List {
 }
 
 // boxes returns the list's boxes, in which the unwritten ticks are set. A nil list has no boxes.
-func (l *list) boxes() *box.List {
+func (l *list) boxes() *checkbox.List {
 	if l == nil {
-		return box.New(nil, nil)
+		return checkbox.New(nil, nil)
 	}
 	boxes, err := l.read()
 	if err != nil {
@@ -197,12 +197,12 @@ func (l *list) phase() plan.Phase {
 	return plan.Phase{Number: l.name, Path: l.path(), Counted: &plan.Counted{Completed: l.Done, Written: l.Total, Read: read}}
 }
 
-func (l *list) idOf(boxes *box.List, i int) plan.ID {
+func (l *list) idOf(boxes *checkbox.List, i int) plan.ID {
 	return plan.ID{Phase: l.name, Text: string(l.name) + "/" + boxes.Boxes[i].ID}
 }
 
 // plans returns some of the list's boxes as plans.
-func (l *list) plans(boxes *box.List, indexes ...int) []plan.Plan {
+func (l *list) plans(boxes *checkbox.List, indexes ...int) []plan.Plan {
 	if len(indexes) == 0 {
 		return nil
 	}
@@ -221,7 +221,7 @@ func (l *list) plans(boxes *box.List, indexes ...int) []plan.Plan {
 			plans[k].File = path.Base(own)
 			plans[k].DoneStatus = l.tracked.Done
 		}
-		for parent := b.Parent; boxes.IsDone(i) && parent != box.None && h.isDue(parent); parent = boxes.Boxes[parent].Parent {
+		for parent := b.Parent; boxes.IsDone(i) && parent != checkbox.None && h.isDue(parent); parent = boxes.Boxes[parent].Parent {
 			plans[k].Closes = append(plans[k].Closes, l.idOf(boxes, parent))
 		}
 	}
@@ -229,7 +229,7 @@ func (l *list) plans(boxes *box.List, indexes ...int) []plan.Plan {
 }
 
 // doubtAbout returns the most serious doubt about a file of boxes, or the zero Doubt.
-func doubtAbout(boxes *box.List, remedy string) plan.Doubt {
+func doubtAbout(boxes *checkbox.List, remedy string) plan.Doubt {
 	if len(boxes.Unknown) > 0 {
 		message := "this is not counted as a box; "
 		if more := len(boxes.Unknown) - 1; more > 0 {
@@ -254,7 +254,7 @@ func (l *list) doubt() (plan.Doubt, bool) {
 	return doubt, doubt.Message != ""
 }
 
-func hasCopy(boxes *box.List, ticked int) string {
+func hasCopy(boxes *checkbox.List, ticked int) string {
 	return fmt.Sprintf("has a ticked copy on line %d; delete the one that is wrong, or reword it", boxes.Boxes[ticked].Line+1)
 }
 

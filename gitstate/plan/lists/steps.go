@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
-	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/gitstate/plan/checkbox"
 	"github.com/gsd-state/gsd-state/internal/seq"
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
@@ -227,7 +227,7 @@ func (l *list) textOf(id plan.ID) (string, error) {
 		return "", nil
 	case l.tracked == nil:
 		text, _, err := l.file.Text(root)
-		return box.Text(text, boxes.Boxes[i]), err
+		return checkbox.Text(text, boxes.Boxes[i]), err
 	case l.tracked.Text != nil:
 		return l.tracked.Text(i)
 	}

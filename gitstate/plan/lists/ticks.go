@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
-	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/gitstate/plan/checkbox"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -46,7 +46,7 @@ func (l *list) tick(content []byte, boxes []int) []byte {
 	}
 	stored, err := l.read()
 	l.project.failed(err)
-	copied := box.Parser(l.parse).File(content)
+	copied := checkbox.Parser(l.parse).File(content)
 	return l.kind.Tick(copied, content, stored.OpenIn(copied, boxes))
 }
 
@@ -63,8 +63,8 @@ func (p *project) CompleteOnlyIn(other plan.Source) (complete []plan.Plan) {
 			continue
 		}
 		here := l.boxes()
-		there := box.Parser(l.parse).File(content)
-		complete = append(complete, l.plans(there, box.Compare(here, there).Completed...)...)
+		there := checkbox.Parser(l.parse).File(content)
+		complete = append(complete, l.plans(there, checkbox.Compare(here, there).Completed...)...)
 	}
 	return append(complete, p.trackedOnlyIn(other)...)
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/gsd-state/gsd-state/gitstate/plan"
-	"github.com/gsd-state/gsd-state/gitstate/plan/box"
+	"github.com/gsd-state/gsd-state/gitstate/plan/checkbox"
 )
 
 // trackedKind stands in for the Kind of a tracker's list, which the tracker parses and ticks
@@ -103,7 +103,7 @@ func (p *project) trackedOnlyIn(other plan.Source) (complete []plan.Plan) {
 	for _, c := range trackedChanges(p, there) {
 		if c.was != nil && c.is != nil {
 			boxes := c.is.boxes()
-			complete = append(complete, c.was.plans(boxes, box.Compare(c.was.boxes(), boxes).Completed...)...)
+			complete = append(complete, c.was.plans(boxes, checkbox.Compare(c.was.boxes(), boxes).Completed...)...)
 		}
 	}
 	return complete

@@ -1,0 +1,88 @@
+package checkbox
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsd-state/gsd-state/gitstate/plan"
+	"github.com/gsd-state/gsd-state/internal/textfile"
+)
+
+// A Parser reads the boxes of a text, as textfile.Decode gives it.
+type Parser func(text []byte) *List
+
+// File decodes a file and reads its boxes. A file that is not text has no boxes.
+func (parse Parser) File(content []byte) *List {
+	text, _ := textfile.Decode(content)
+	return parse(text)
+}
+
+// OpenIn finds some of the list's boxes in another copy of the list, and returns the indexes of
+// those that are not ticked there.
+func (l *List) OpenIn(copied *List, boxes []int) (open []int) {
+	later := Match(l, copied)
+	for _, j := range boxes {
+		if i := later[j]; i != None && !copied.IsDone(i) {
+			open = append(open, i)
+		}
+	}
+	slices.Sort(open)
+	return slices.Compact(open)
+}
+
+// Tick returns the Markdown file that the list was read from, with some boxes ticked.
+func (l *List) Tick(file []byte, boxes []int) []byte { return l.write(file, l.WithTicks(boxes).marks) }
+
+func (l *List) write(file, marks []byte) []byte {
+	changes := map[int]func(string) string{}
+	for i, mark := range marks {
+		if mark != l.marks[i] {
+			changes[l.Boxes[i].Line] = func(line string) string { return WithMark(line, mark) }
+		}
+	}
+	return ChangeLines(file, changes)
+}
+
+// WithMark returns the line of a box with another mark.
+func WithMark(line string, mark byte) string {
+	before, after, _ := strings.Cut(line, "[")
+	_, after, _ = strings.Cut(after, "]")
+	return before + "[" + string(mark) + "]" + after
+}
+
+// ChangeLines changes some lines of a file, counted from 0, and no other byte; see plan.Rewrite.
+func ChangeLines(file []byte, changes map[int]func(line string) string) []byte {
+	if len(changes) == 0 {
+		return file
+	}
+	return plan.Rewrite(file, func(text []byte) []byte {
+		lines := strings.Split(string(text), "\n")
+		for i, change := range changes {
+			lines[i] = change(lines[i])
+		}
+		return []byte(strings.Join(lines, "\n"))
+	})
+}
+
+// Align prepares three versions of a Markdown list for git's merge by lines. It gives each box its
+// merged mark in all three, so that ticks on neighbouring lines, or a tick and a new wording, do
+// not conflict.
+func (parse Parser) Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
+	was, mine, other := parse.File(base), parse.File(ours), parse.File(theirs)
+	inOurs, inTheirs := Match(was, mine), Match(was, other)
+	baseMarks := slices.Clone(was.marks)
+	ourMarks := slices.Clone(mine.marks)
+	theirMarks := slices.Clone(other.marks)
+	for j, old := range was.marks {
+		o, t := inOurs[j], inTheirs[j]
+		if o == None || t == None {
+			continue // a box that a side has deleted is for git to judge
+		}
+		merged := mine.marks[o]
+		if merged == old || other.marks[t] != old && !IsTick(merged) {
+			merged = other.marks[t]
+		}
+		baseMarks[j], ourMarks[o], theirMarks[t] = merged, merged, merged
+	}
+	return was.write(base, baseMarks), mine.write(ours, ourMarks), other.write(theirs, theirMarks)
+}
