@@ -220,6 +220,7 @@ func TestExportOfManyObjectsOnAnUnreferencedCommit(t *testing.T) {
 	must(t, w.Export(tip, user.head()))
 	must(t, w.Remove())
 	user.expect("git fsck --no-dangling --no-progress; git show "+string(tip)+":120", "120")
+	user.expect("git count-objects -v | grep in-pack", "in-pack: 122")
 }
 
 func TestExportRefusesHistoryThatIsCutShort(t *testing.T) {

@@ -3,6 +3,7 @@ package workspace
 import (
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"io"
@@ -14,6 +15,10 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
+
+// unpackLimit is the number of objects from which they are stored as a pack, and not one
+// file for each. It is the limit that "git fetch" has by default.
+const unpackLimit = 100
 
 // Export copies the objects of tip and its history, and new LFS files, into the
 // user's clone. It changes no ref there. Known is a commit on one of the user's refs.
@@ -27,7 +32,6 @@ func (w *Workspace) Export(tip, known git.ID) error {
 	return nil
 }
 
-// exportObjects stores the objects loose, as if the agent had committed in the user's clone.
 func (w *Workspace) exportObjects(tip, known git.ID) error {
 	pack, err := os.CreateTemp(w.GitDir(), "export-")
 	if err != nil {
@@ -44,10 +48,18 @@ func (w *Workspace) exportObjects(tip, known git.ID) error {
 	if _, err := w.clone().Call(git.Call{Env: shallow, Stdin: revisions, Stdout: pack}, "pack-objects", "--quiet", "--revs", "--local", "--stdout", "--missing=allow-promisor"); err != nil {
 		return err
 	}
+	var header struct{ Signature, Version, Objects uint32 }
+	if err := binary.Read(io.NewSectionReader(pack, 0, int64(binary.Size(header))), binary.BigEndian, &header); err != nil {
+		return err
+	}
+	store := []string{"unpack-objects", "-q"}
+	if header.Objects >= unpackLimit {
+		store = []string{"index-pack", "--stdin"}
+	}
 	if _, err := pack.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	_, err = w.Checkout.Call(git.Call{Stdin: pack}, "unpack-objects", "-q")
+	_, err = w.Checkout.Call(git.Call{Stdin: pack}, store...)
 	return err
 }
 
