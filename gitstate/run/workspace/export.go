@@ -23,7 +23,7 @@ const unpackLimit = 100
 // Export copies the objects of tip and its history, and new LFS files, into the
 // user's clone. It changes no ref there. Known is a commit on one of the user's refs.
 func (w *Workspace) Export(tip, known git.ID) error {
-	if err := w.copyNewLFSFiles(w.clone(), w.exportLFSFile); err != nil {
+	if err := w.clone().copyNewLFSFiles(w.exportLFSFile); err != nil {
 		return fmt.Errorf("cannot copy LFS files from %s: %w", w.Git.Top, err)
 	}
 	if err := w.exportObjects(tip, known); err != nil {
@@ -65,11 +65,11 @@ func (w *Workspace) exportObjects(tip, known git.ID) error {
 
 // copyNewLFSFiles calls copyOne for each file in a clone's LFS store that the user's store lacks.
 // Name is the file's path below the store's folder "objects", and ends in its SHA-256.
-func (w *Workspace) copyNewLFSFiles(c clone, copyOne func(file, name string) error) error {
+func (c clone) copyNewLFSFiles(copyOne func(file, name string) error) error {
 	store := filepath.Join(c.dir, "lfs", "objects")
 	return walk(store, func(name string, entry fs.DirEntry) error {
 		isObject := entry.Type().IsRegular() && len(entry.Name()) == 2*sha256.Size
-		if !isObject || ospath.Exists(filepath.Join(w.origin.user.lfsStore(), "objects", name)) {
+		if !isObject || ospath.Exists(filepath.Join(c.user.lfsStore(), "objects", name)) {
 			return nil
 		}
 		return copyOne(filepath.Join(store, name), name)

@@ -33,6 +33,17 @@ func TestGitLFSWorksWithNoServer(t *testing.T) {
 	}
 }
 
+func TestSavedCommitsOfASubmoduleHaveOnlyItsNewLFSFiles(t *testing.T) {
+	t.Parallel()
+	user := newClone(t, `git lfs install --skip-repo; git init -q assets; (cd assets; git lfs track '*.bin'; echo old >old.bin; save old)
+		git submodule -q add --name named ./assets assets; save assets`)
+	w, agent := user.newWorkspace()
+	agent.expect("cd assets; cat old.bin; git switch -qc art; echo new >new.bin; save new", "old")
+	kept, err := w.SaveWork(user.at("../kept").top, []git.ID{user.head()})
+	expectNames(t, kept, err, "branch art in assets/")
+	user.expect("cat ../kept/submodules/assets/lfs/objects/*/*/*", "new")
+}
+
 func TestGitCryptKeysComeAlong(t *testing.T) {
 	t.Parallel()
 	user := newClone(t, "git-crypt init; echo 'secret filter=git-crypt diff=git-crypt' >.gitattributes; echo plain >secret; save secret")

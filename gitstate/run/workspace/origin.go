@@ -175,6 +175,16 @@ func readUserRepo(c git.Client) (userRepo, error) {
 	return u, nil
 }
 
+// submoduleAt returns the submodule that the user has checked out at a path, or the zero userRepo.
+func (u userRepo) submoduleAt(path string) userRepo {
+	for _, inner := range u.submodules {
+		if inner.Top == filepath.Join(u.Top, path) {
+			return inner
+		}
+	}
+	return userRepo{}
+}
+
 // configuredPath returns the absolute path that a setting names, or "" if it is not set.
 // A relative path starts at the top of the working tree.
 func (u userRepo) configuredPath(key string) (string, error) {

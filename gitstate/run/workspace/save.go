@@ -30,7 +30,7 @@ func (w *Workspace) SaveWork(dir string, safe []git.ID) (saved []string, err err
 	if !w.isOurs() || w.isDisposable() {
 		return nil, nil
 	}
-	s := &saver{workspace: w, root: dir}
+	s := &saver{top: w.Git.Top, root: dir}
 	for n := 2; ospath.Exists(s.root) && !isEmptyFolder(s.root); n++ {
 		s.root = filepath.Join(dir, strconv.Itoa(n))
 	}
@@ -47,14 +47,14 @@ func (w *Workspace) SaveWork(dir string, safe []git.ID) (saved []string, err err
 
 // A saver holds the state of one call of SaveWork.
 type saver struct {
-	workspace *Workspace
-	root      string
+	// top is the workspace's folder, and root the folder that gets its work.
+	top, root string
 	saved     []string
 }
 
 // prefix returns "" for the workspace itself, and a path such as "lib/" for a submodule.
 func (s *saver) prefix(c clone) string {
-	return strings.TrimPrefix(relativePath(s.workspace.Git.Top, c.Top)+"/", "./")
+	return strings.TrimPrefix(relativePath(s.top, c.Top)+"/", "./")
 }
 
 // makeFolder makes the private folder for one clone's work.
@@ -88,6 +88,7 @@ func (s *saver) saveClone(c clone, safe []git.ID) error {
 	slices.Sort(work.submodules)
 	for _, name := range slices.Compact(work.submodules) {
 		if inner, ok := c.inner(name); ok {
+			inner.user = c.user.submoduleAt(name)
 			if err := s.saveClone(inner, nil); err != nil {
 				return err
 			}
@@ -210,7 +211,7 @@ func (s *saver) saveCommits(c clone, safe []git.ID) error {
 		}
 		s.saved = append(s.saved, name)
 	}
-	return s.workspace.copyNewLFSFiles(c, func(from, name string) error { return copyFile(from, filepath.Join(dir, "lfs", "objects", name)) })
+	return c.copyNewLFSFiles(func(from, name string) error { return copyFile(from, filepath.Join(dir, "lfs", "objects", name)) })
 }
 
 const stashRefs = "refs/gsd-state/stash/"
