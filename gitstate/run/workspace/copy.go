@@ -140,9 +140,9 @@ func newCopier(w *Workspace, ig *Ignored, name string) *copier {
 		w: w, ig: ig, name: name, source: ig.file(name), draft: w.privateFile("staged"), target: w.Path(name),
 		moves: []pathMove{w.fromCheckout()}, jobs: semaphore.NewWeighted(extraCopyJobs),
 	}
-	// If node_modules is a link out of the checkout, the folder behind the link is copied.
-	// An install through a copy of the link would change the user's own packages.
-	if ospath.IsLink(c.source) && holdsPackages(c.source) {
+	// If node_modules or .env is a link out of the checkout, what is behind the link is copied. Through
+	// a copy of the link, "npm ci" or "cp .env.example .env" would overwrite the user's own files.
+	if ospath.IsLink(c.source) && (holdsPackages(c.source) || isEnvFile(name) && isRegularFile(c.source)) {
 		behind := git.RealPath(c.source)
 		if _, inside := w.fromCheckout().below(behind); !inside {
 			c.source = behind

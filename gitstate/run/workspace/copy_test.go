@@ -144,6 +144,14 @@ func TestLinkedPackagesAreCopiedThemselves(t *testing.T) {
 	agent.expect("echo new >node_modules/q/f; cat node_modules/p/f; rm -r node_modules/*", "new")
 }
 
+func TestLinkedEnvFileIsCopiedItself(t *testing.T) {
+	t.Parallel()
+	user := newClone(t, ignoring(".env")+"put ../shared/keys; ln -s ../shared/keys .env; mkdir web; ln -s ../.env web/.env; mkdir api; echo own >own.env; ln -s ../own.env api/.env")
+	user.at("../shared").staysAsItIs()
+	_, agent := user.workspaceWithCopies()
+	agent.expect("cat .env web/.env; cp a .env; cp a web/.env; readlink api/.env", "../shared/keys\n../shared/keys\n../own.env")
+}
+
 func TestCopiedSettingsAndScriptsNameTheWorkspace(t *testing.T) {
 	t.Parallel()
 	const rewritten = ".env .envrc .mcp.json .claude/settings.local.json .bundle/config .venv/pyvenv.cfg .venv/bin/pytest " +
@@ -202,7 +210,7 @@ func TestCopyGoesAroundWhatIsThere(t *testing.T) {
 func TestCopiesStayOutOfCommits(t *testing.T) {
 	t.Parallel()
 	user := newClone(t, withSubmodules+ignoring("*.key data")+`put 'o[d]d *.key' '#.key' data/f; touch "$(printf 'two\nlines.key')"
-		put deps/lib/in.key; echo '*.key' >>deps/lib/.gitignore`)
+		put lefthook-local.yml deps/lib/in.key; echo '*.key' >>deps/lib/.gitignore`)
 	w, agent := user.workspaceWithCopies()
 	agent.sh("put plans/new.md; put made/by-setup env/pyvenv.cfg")
 	must(t, w.Exclude([]string{"plans", "a"}))
@@ -212,7 +220,7 @@ func TestCopiesStayOutOfCommits(t *testing.T) {
 
 	isCopy, err := w.Copied()
 	must(t, err)
-	for name, want := range map[string]bool{"#.key": true, "data/f": true, "plans/new.md": true, "deps/lib/in.key": true, "a": false, "database": false, "made/by-setup": false} {
+	for name, want := range map[string]bool{"#.key": true, "data/f": true, "plans/new.md": true, "deps/lib/in.key": true, "lefthook-local.yml": true, "a": false, "database": false, "made/by-setup": false} {
 		if isCopy(name) != want {
 			t.Errorf("Copied()(%q) is not %t", name, want)
 		}

@@ -133,7 +133,7 @@ func (w *Workspace) ExcludeNewFiles() error {
 // Copied returns a test for whether a path is a private copy, or lies within one.
 func (w *Workspace) Copied() (func(path string) bool, error) {
 	copies, err := w.readLists(copiedList, excludedList)
-	return newPathSet(copies).covers, err
+	return newPathSet(slices.Concat(copies, w.origin.user.hooks.untracked)).covers, err
 }
 
 // MarkReady notes that the copies and the setup are done, so that later changes are an agent's.
