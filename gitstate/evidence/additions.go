@@ -17,8 +17,8 @@ var (
 	// runnerHook matches the names and annotations of code that a test runner calls by itself, such
 	// as setUp.
 	runnerHook = lazyregexp.New(`(?i)\b(set_?up|tear_?down|before|after|__|pytest(mark|_)|load_tests|collect_ignore|autouse|fail|(init|initialize|run|TestMain|Test(Initialize|Cleanup))\b)`)
-	// harmless matches a docstring, a block of Go's constants or variables, and a macro with which
-	// Rust makes tests.
+	// harmless matches new code that cannot affect old tests: a docstring, a Go const or var block, or a Rust
+	// macro call.
 	harmless = lazyregexp.New(`^("""|'''|(const|var) \(\n|\w+!\s*[({])`)
 
 	// isImport matches an import statement, and importWord each module or name in one.
@@ -27,7 +27,7 @@ var (
 	lastWord   = lazyregexp.New(`([\w-]+|\*)\W*$`)
 )
 
-// name returns what a clause declares, or "".
+// name returns the name of the function, type or variable that c declares, or "".
 func (c clause) name() string {
 	if names := declares().FindStringSubmatch(c.head); names != nil {
 		return cmp.Or(names[1:]...)
@@ -35,9 +35,8 @@ func (c clause) name() string {
 	return ""
 }
 
-// onlyAdds reports whether a test file's old tests are all unchanged, and nothing new in the
-// file can affect them. In doubt it returns false, which only costs an extra run of the
-// checks.
+// onlyAdds reports whether an edited test file keeps all its old tests, and gains nothing that can affect them. If
+// unsure it returns false, which only costs an extra run of the checks.
 func (l *language) onlyAdds(before, after []clause) bool {
 	used := map[string]bool{}
 	for _, c := range before {
@@ -48,8 +47,7 @@ func (l *language) onlyAdds(before, after []clause) bool {
 	return l.extends(before, after, used)
 }
 
-// extends does the work of onlyAdds for one level of nesting. used has every word in the old
-// code.
+// extends is onlyAdds for the top level of a file, or the inside of a class. used has every word in the old code.
 func (l *language) extends(before, after []clause, used map[string]bool) bool {
 	isCode := func(c clause) bool { return c.code() != "" && !isImport().MatchString(c.code()) }
 	isKept := func(old, c clause) bool { return l.keeps(old, c, used) }
@@ -57,8 +55,7 @@ func (l *language) extends(before, after []clause, used map[string]bool) bool {
 	return onlyInserts(seq.Filter(before, isCode), seq.Filter(after, isCode), isKept, mayBeNew) && keepsImports(before, after)
 }
 
-// onlyInserts reports whether after has all the clauses of before in their order, and between
-// them only clauses for which mayBeNew is true.
+// onlyInserts reports whether after is before with insertions, each of which mayBeNew allows.
 func onlyInserts(before, after []clause, isKept func(old, c clause) bool, mayBeNew func(clause) bool) bool {
 	for _, c := range after {
 		if len(before) > 0 && isKept(before[0], c) {
@@ -70,7 +67,8 @@ func onlyInserts(before, after []clause, isKept func(old, c clause) bool, mayBeN
 	return len(before) == 0
 }
 
-// keeps reports whether a clause is unchanged, or has only gained tests or test cases.
+// keeps reports whether a piece of a test file, such as a function or class, is unchanged or has only gained tests
+// or test cases.
 func (l *language) keeps(before, after clause, used map[string]bool) bool {
 	if before.code() == after.code() {
 		return true
@@ -81,15 +79,14 @@ func (l *language) keeps(before, after clause, used map[string]bool) bool {
 	case before.isContainer():
 		return before.annotations == after.annotations && l.extends(l.clausesOf(before.body), l.clausesOf(after.body), used)
 	}
-	// With the @ removed, decorators parse as calls, so that a table of cases in one can be
-	// compared.
+	// Without its @, a decorator such as @parametrize(…) parses as a call, so its test cases can be compared.
 	decorators := func(c clause) []clause { return l.outline(strings.ReplaceAll(c.annotations, "@", "")) }
 	isStillMarked := before.annotations == after.annotations || table().MatchString(before.annotations) && l.addsCases(decorators(before), decorators(after), outsideTables)
 	return isStillMarked && l.addsCases(l.clausesOf(before.body), l.clausesOf(after.body), depthBelow(before.head, outsideTables))
 }
 
-// isIndependent reports whether a new clause cannot affect the old tests: it is a new test, or a
-// helper whose name they do not use.
+// isIndependent reports whether the new code c cannot affect the old tests: it is a new test, or a helper whose
+// name they do not use.
 func (l *language) isIndependent(c clause, siblings []clause, used map[string]bool) bool {
 	name := c.name()
 	switch {
@@ -141,7 +138,7 @@ func importsOf(clauses []clause) (imports []string) {
 	return imports
 }
 
-// moduleAmong returns the index of the module's name among the words of an import, or -1.
+// moduleAmong returns the index of the module among an import's words, as of a in "from a import b", or -1.
 func moduleAmong(words []string) int {
 	for i, w := range words {
 		switch {
@@ -172,19 +169,19 @@ func onlyAddsSnapshots(c change) bool {
 }
 
 var (
-	// table matches the line that declares a table of test cases. rows matches a later line
-	// that opens its rows.
+	// table matches the line that declares a table of test cases. rows matches a later line, such as "}{", after
+	// which the cases start.
 	table = lazyregexp.New(`(?i)^\s*(\w+ )?(tests|\w*cases|table|tcs)\b[^=]*=[^=]*[\[{]\s*$|range (\[\]|map\[\w+\])struct|\.each\(\[|parametrize\(`)
 	rows  = lazyregexp.New(`^\s*(\}\{|\[)\s*$`)
-	// tableRow and assertion match a new case. earlyExit matches code, such as a return or a
+	// tableRow and assertion match a line that adds a test case. earlyExit matches code, such as a return or a
 	// skip, that could keep the other cases from running.
 	tableRow  = lazyregexp.New(`^([{(\["']|pytest\.param\()`)
 	assertion = lazyregexp.New(`(?s)^((self\.|t\.)?[aA]ssert|(await )?expect\(|require\.|t\.Run\(|if .*\bt\.(Error|Fatal))`)
 	earlyExit = lazyregexp.New(`(?i)\b(return|continue|break|goto|_?exit|goexit|only|focus|skip\w*)\b`)
 )
 
-// A depth says where some lines are in relation to a table of cases. The inside of a row
-// counts as outsideTables, since adding to a row changes what it expects.
+// A depth says whether lines of a test are outside a table of test cases, in the table's declaration, or among its
+// rows. The inside of a row counts as outside, since adding to a row changes what the test expects.
 type depth int
 
 const (
@@ -193,7 +190,8 @@ const (
 	amongRows
 )
 
-// depthBelow returns the depth of the lines below a clause's head. outer is the clause's own.
+// depthBelow returns where the lines indented below head are, relative to a table of test cases. outer is where
+// head itself is.
 func depthBelow(head string, outer depth) depth {
 	switch {
 	case outer == beforeRows && rows().MatchString(head):

@@ -11,7 +11,8 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A use is what a check does with a file.
+// A use is what a check command, such as "make test", does with a file: runs it, reads settings from it, and so
+// on.
 type use int
 
 const (
@@ -19,11 +20,11 @@ const (
 	asProgram use = iota
 	// asSettings is for a file that a tool reads, such as tox.ini.
 	asSettings
-	// asRecipes is for a Makefile or justfile of which a goal is built, and asIncluded for a file
-	// that a Makefile or justfile includes.
+	// asRecipes is for a Makefile or justfile that make or just runs, and asIncluded for a file included from
+	// there.
 	asRecipes
 	asIncluded
-	// asScripts is for a package.json of which a script is run.
+	// asScripts is for a package.json whose script is run, as by "npm test".
 	asScripts
 	// asAbsent is for a file that does not exist, and would change what the check runs if it
 	// did.
@@ -34,17 +35,18 @@ const (
 type usedFile struct {
 	use  use
 	path string
-	// dir is the folder in which the file's commands run. name is the goal of a Makefile, or the
-	// script of a package.json, that is asked for.
+	// dir is the folder in which the file's commands run. name is the Makefile target or package.json script that
+	// is run: "test" for "make test".
 	dir, name string
-	// caller is the file that refers to this one. It is empty if the check's command names it.
+	// caller is the script or Makefile that refers to this file, or "" if the check's own command line does.
 	caller string
 }
 
-// maxUsedFiles limits the search, since a build may have a rule for every one of its files.
+// maxUsedFiles limits the search for the files that a check uses, since a Makefile may have a rule for every
+// source file.
 const maxUsedFiles = 2000
 
-// A checkWalker follows a check through recipes, scripts and includes.
+// A checkWalker finds the files that a check command uses, by following Makefiles, scripts and includes.
 type checkWalker struct {
 	tree fs.FS
 	// builds has the Makefiles and justfiles that have been read, by path.
@@ -78,7 +80,7 @@ func filesOfCheck(tree fs.FS, check, dir string) ([]usedFile, error) {
 	return reached, nil
 }
 
-// follow returns the files that one file refers to.
+// follow returns the files that a script, Makefile or package.json runs or reads in turn.
 func (t checkWalker) follow(from usedFile) (next []usedFile, err error) {
 	if from.use == asRecipes {
 		return t.followGoal(from)
@@ -94,8 +96,8 @@ func (t checkWalker) follow(from usedFile) (next []usedFile, err error) {
 			next = append(next, filesOfCommand(scripts[name], from.dir)...)
 		}
 	case from.use == asProgram && isShellScript(from.path, content) && from.isPartOfCheck(content):
-		// Scripts refer to other files through variables such as $DIR. Such a variable usually
-		// means the script's own folder or the top, so try each.
+		// Scripts refer to other files through variables such as $DIR, which usually mean the script's own folder
+		// or the repository's root. Try both, and the working directory.
 		content = folderVariable().ReplaceAllString(shellComment().ReplaceAllString(content, ""), ".")
 		for _, dir := range appendNew([]string{from.dir}, path.Dir(from.path), ".") {
 			next = append(next, filesOfCommand(strings.ReplaceAll(content, "\\\n", " "), dir)...)
@@ -115,7 +117,8 @@ func (t checkWalker) followGoal(from usedFile) (next []usedFile, err error) {
 	if len(build.rules) == 0 {
 		return nil, nil
 	}
-	// make prefers GNUmakefile to makefile, and that to Makefile, so a new file could replace this one.
+	// make reads the first of GNUmakefile, makefile and Makefile, so creating an earlier name would change the
+	// check.
 	if earlier, _, isUsual := strings.Cut(makefiles, path.Base(from.path)); isUsual {
 		for name := range strings.FieldsSeq(earlier) {
 			next = append(next, usedFile{use: asAbsent, path: path.Join(from.dir, name)})
@@ -139,13 +142,13 @@ func (t checkWalker) followGoal(from usedFile) (next []usedFile, err error) {
 	return next, nil
 }
 
-// scriptsRunBy returns the names of the scripts of a package.json that run when one is asked for:
-// that script, its "pre" and "post" scripts, and the scripts that any of them names.
+// scriptsRunBy returns the package.json scripts that "npm run NAME" runs: NAME, preNAME, postNAME, and the scripts
+// that those call.
 func scriptsRunBy(scripts map[string]string, name string) (names []string) {
 	asked := []string{name}
 	for i := 0; i < len(asked); i++ {
 		for _, name := range slices.Sorted(maps.Keys(scripts)) {
-			isNamed, _ := path.Match(asked[i], name) // as in "run-s test:*"
+			isNamed, _ := path.Match(asked[i], name) // a script may call others by a pattern, as in "run-s test:*"
 			if isNamed || name == "pre"+asked[i] || name == "post"+asked[i] {
 				names = appendNew(names, name)
 				asked = appendNew(asked, slices.Concat(commandsOf(scripts[name])...)...)
@@ -155,8 +158,8 @@ func scriptsRunBy(scripts map[string]string, name string) (names []string) {
 	return names
 }
 
-// changedScripts returns the names of the changed scripts among those that one script of a
-// package.json runs. Adding that script for the first time is no change.
+// changedScripts returns which of the scripts that "npm run NAME" runs were changed by an edit to package.json. It
+// returns none if the script NAME is new.
 func changedScripts(c change, name string) []string {
 	before, after := parsePackage(c.before).Scripts, parsePackage(c.after).Scripts
 	ran := scriptsRunBy(before, name)

@@ -74,8 +74,8 @@ func filesOfCommand(line, dir string) (files []usedFile) {
 	return files
 }
 
-// filesOfShell reads a shell's arguments, whose options may be joined: "-ec LINE",
-// "-euo pipefail SCRIPT".
+// filesOfShell returns the files that sh or bash uses when given args, such as "-ec LINE" or "-euo pipefail
+// SCRIPT".
 func filesOfShell(args []string, dir string) []usedFile {
 	isLine := false
 	for i := 0; i < len(args); i++ {
@@ -93,8 +93,8 @@ func filesOfShell(args []string, dir string) []usedFile {
 	return nil
 }
 
-// isPreamble reports whether a word may stand before the program: a wrapper, its
-// options and numbers, or a variable.
+// isPreamble reports whether a word may precede the program in a command, as do the first three in "CI=1 timeout
+// 60 make".
 func isPreamble(word string) bool {
 	return matchesAny(wrappers, word) || isOptionOrVariable(word)
 }
@@ -160,7 +160,7 @@ func operand(args []string) string {
 	return ""
 }
 
-// option returns the value of an option that has any of these names.
+// option returns the value that args give to an option with any of these names, as in "-f x" or "--file=x".
 func option(args []string, names ...string) string {
 	for i, arg := range args {
 		name, value, joined := strings.Cut(arg, "=")

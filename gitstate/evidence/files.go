@@ -10,8 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// readFile returns a file's text. It returns "" if the tree has no such file, or if the file
-// is so large that it must be generated.
+// readFile returns a file's text, or "" if the file is missing or too large to have been written by hand.
 func readFile(tree fs.FS, file string) (string, error) {
 	if !fs.ValidPath(file) {
 		return "", nil
@@ -54,7 +53,7 @@ func foldersUpFrom(dir string) []string {
 	return dirs
 }
 
-// matchesAny reports whether a name matches one of some glob patterns, which blanks separate.
+// matchesAny reports whether name matches any of the space-separated glob patterns.
 func matchesAny(patterns, name string) bool {
 	for pattern := range strings.FieldsSeq(patterns) {
 		if matched, _ := path.Match(pattern, name); matched { // our own patterns are well formed
@@ -66,7 +65,7 @@ func matchesAny(patterns, name string) bool {
 
 func isBelow(file, dir string) bool { return dir == "." || strings.HasPrefix(file, dir+"/") }
 
-// isInFolder reports whether any folder above a file matches one of some patterns.
+// isInFolder reports whether the name of any folder above a file matches one of the space-separated patterns.
 func isInFolder(folders, file string) bool {
 	return slices.ContainsFunc(strings.Split(strings.ToLower(path.Dir(file)), "/"), func(folder string) bool { return matchesAny(folders, folder) })
 }
@@ -91,7 +90,7 @@ func nonBlankLines(text string) (lines []string) {
 	return lines
 }
 
-// hasName reports whether a file's name, or its "folder/name", matches one of some patterns.
+// hasName reports whether the last one or two elements of a file's path match one of the space-separated patterns.
 func hasName(patterns, file string) bool {
 	dir, name := path.Split(file)
 	return matchesAny(patterns, name) || matchesAny(patterns, path.Base(dir)+"/"+name)

@@ -12,10 +12,10 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A Kind is a reason to look at a completion.
+// A Kind is a reason for a person to review a completed task, such as that its work removed tests.
 type Kind string
 
-// The kinds, as JSON names them.
+// The kinds of Flag, as JSON names them.
 const (
 	NoWork       Kind = "no-work"
 	TestsRemoved Kind = "tests-removed"
@@ -25,7 +25,7 @@ const (
 	Flaky        Kind = "flaky"
 )
 
-// A Flag is something in a completion that a person should look at.
+// A Flag is a warning about a completed task, for a person to review.
 type Flag struct {
 	Kind    Kind   `json:"kind"`
 	Message string `json:"message"`
@@ -41,8 +41,7 @@ func (f Flag) String() string {
 	return textfile.Visible(f.Path) + ": " + markdown.OneLine(f.Message)
 }
 
-// An Edit replaces the content of a file. Old and New are ids that a Judge's Read takes. An
-// empty id means that there is no file.
+// An Edit is a change to one file. Old and New are blob ids for Judge.Read, and "" where the file does not exist.
 type Edit struct {
 	Path     string
 	Old, New string
@@ -55,15 +54,15 @@ type Edit struct {
 type Work struct {
 	// Edits are in the order in which they were made.
 	Edits []Edit
-	// IsState reports whether a file is a plan or state, which does not count as work. If it
-	// is nil, the task is never flagged for having no work.
+	// IsState reports whether a file only tracks progress, as plans and STATE.md do. A task that changed no other
+	// file is flagged for having no work, unless IsState is nil.
 	IsState func(path string) bool
-	// Checks are the commands that a run checked the work with, in the folder Dir.
+	// Checks are the commands, such as "make test", that "gsd-state run" ran on the work, in the folder Dir.
 	Checks []string
 	Dir    string
-	// Before is the tree before the work. It is needed only with Checks.
+	// Before is the repository's files before the work. It is needed only if there are Checks.
 	Before fs.FS
-	// During names the step that the agent was asked to do, if that was not this task.
+	// During is set if an agent completed this task while it was asked to do another step, and names that step.
 	During string
 	// NoChange is the agent's reason for doing no work.
 	NoChange string
@@ -71,13 +70,13 @@ type Work struct {
 	Flaky bool
 }
 
-// A Judge finds the flags of some work, and what it did to the tests and checks.
+// A Judge examines a task's edits: whether a person should review them, and how they changed the tests and checks.
 type Judge struct {
 	// Read returns a file's content by its id, or nil if the file is too large.
 	Read func(id string) ([]byte, error)
 }
 
-// Flags returns the flags of some work, in the order of the kinds. The list is never nil.
+// Flags returns the warnings about a task's work, in the order of the Kind constants. The list is never nil.
 func (j *Judge) Flags(work Work) ([]Flag, error) {
 	flags := []Flag{}
 	edits := mergeEdits(work.Edits)

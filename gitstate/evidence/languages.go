@@ -5,40 +5,39 @@ import (
 	"sync"
 )
 
-// A role is what a spelling means. A spelling is a piece of syntax, such as "func Test" or
-// "@Disabled".
+// A role is what a piece of test syntax means: "func Test" starts a test, and "@Disabled" skips one.
 type role uint16
 
 const (
-	// test starts a test case, and group a class or block of them.
+	// test is syntax that starts a test case, and group syntax that starts a class or block of tests.
 	test role = 1 << iota
 	group
-	// marked makes the next function a test, as @Test does. fixture keeps it from being one.
+	// marked is an annotation, such as @Test, that makes the next function a test. fixture is an annotation that
+	// says the function is no test.
 	marked
 	fixture
-	// skipped and focused apply to the test or group that starts here, or else to the next
-	// one.
+	// skipped (it.skip, @Disabled) and focused (it.only) apply to the test or group that the syntax starts, or
+	// else to the next.
 	skipped
 	focused
 	// skips is a statement that skips the test, group or file that it stands in.
 	skips
 
-	// Some spellings count only in one position, because ordinary code uses the same words.
-	// statement counts only at the start of a line.
+	// The next three limit where syntax is recognised, because ordinary code uses the same words. statement: only
+	// at the start of a line.
 	statement
-	// argument counts only among the arguments of the call that starts a test or a group.
+	// argument: only among the arguments of the call that starts a test or group, as "skip:" is.
 	argument
-	// attribute counts only within the brackets of an annotation that marks a test.
+	// attribute: only inside an annotation that marks a test, as in @Test(enabled = false).
 	attribute
 
-	// nothing keeps a shorter spelling from matching, as "func TestMain(" does for "func Test*".
+	// nothing is for exceptions: "func TestMain(" has this role, so that "func Test*" does not count it as a test.
 	nothing role = 0
 )
 
-// A syntaxRow lists, between bars, the spellings that have one role. Blanks around
-// punctuation do not matter, " stands for any quote, and * for the rest of a
-// name, at the end or before a final parenthesis. The longest spelling that
-// matches decides.
+// A syntaxRow lists patterns of source text that mean the same, separated by |. Blanks around punctuation do not
+// matter, " stands for any quote, and * for the rest of a name, at the end or before a final parenthesis. The
+// longest pattern that matches wins.
 type syntaxRow struct {
 	role      role
 	spellings string
@@ -53,13 +52,13 @@ type sharedFile struct {
 	starts *regexp.Regexp
 }
 
-// A language says which files hold its tests and their settings, and how tests are spelled.
+// A language says how to recognise one programming language's test files, test settings and tests.
 type language struct {
 	extensions []string
-	// names match the name of a test file without its extension, and folders any
-	// folder above it. Both are in lower case.
+	// names are patterns for a test file's name without its extension, and folders for a folder of tests. Both are
+	// in lower case.
 	names, folders string
-	// inlineTest matches the statements that are tests in a file of other code.
+	// inlineTest matches a test inside an ordinary source file, such as Rust's #[cfg(test)] module.
 	inlineTest *regexp.Regexp
 	// sideEffect matches code by which one test file can change the results of other test files.
 	// If sideEffectsStayInFolder is set, only the files in the same folder are affected.
@@ -74,11 +73,11 @@ type language struct {
 
 	lineComment  string
 	blockComment [2]string
-	// quotes start strings that end with their line at the latest, so that an unmatched quote
-	// hides little code.
+	// quotes are the characters that start a string. Such a string ends with its line at the latest, so that an
+	// unmatched quote hides little code.
 	quotes     string
 	longQuotes []string
-	// multilineQuote is the one of quotes whose strings often span lines, as ` does in JavaScript.
+	// multilineQuote is the quote character whose strings often span lines, such as ` in JavaScript.
 	multilineQuote byte
 	// docTag is the word in a block comment that makes the next function a test, as @test does in PHP.
 	docTag string
@@ -92,13 +91,14 @@ type language struct {
 
 	syntax []syntaxRow
 
-	// byFirstByte has the spellings of syntax, the longest first. opens marks the bytes that may
-	// start a comment or a string. index fills in both.
+	// byFirstByte has the patterns in the syntax field by their first byte, longest first. opens marks the bytes
+	// that may start a comment or string. The index method fills in both.
 	byFirstByte [256][]spelling
 	opens       [256]bool
 }
 
-// languages is built on first use, so that hooks start quickly.
+// languages returns the languages whose tests are recognised. They are built on first use, so that git hooks start
+// quickly.
 var languages = sync.OnceValue(func() []*language {
 	all := knownLanguages()
 	for _, l := range all {
@@ -295,8 +295,7 @@ const (
 	testFolders = "test tests __tests__ *.tests testdata test_data test-data __fixtures__ __snapshots__ __mocks__"
 	testNames   = "test.* tests.* test_*.* test-*.sh *_test.* *_tests.* *.test.* *.spec.* *_spec.rb *_spec.lua *.bats *.t *.feature " +
 		"*.snap *.ambr *.golden *.golden.* *.approved.* *.verified.* *.expected *.expected.*"
-	// Files in dataFolders, or with one of dataNames, belong to tests only if they are not
-	// code.
+	// A file in one of dataFolders, or with one of dataNames, is test data unless it is source code.
 	dataFolders = "fixture fixtures snapshots golden goldens expected cassettes spec e2e"
 	dataNames   = "expected expected[._-]* golden[._-]*"
 )

@@ -6,8 +6,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// A clause is a line of code with all that is indented below it: a declaration, an
-// import, a call. Its lead, head and body add up to its text.
+// A clause is a line of code with all that is indented below it, such as a function or an import. Its text is lead
+// (the comments above), head (the first line) and body (the other lines).
 type clause struct {
 	// lead is the comments, blank lines and annotations before the clause. annotations is the part
 	// of lead that a compiler or a test runner acts on.
@@ -24,12 +24,12 @@ func (c clause) code() string {
 }
 
 var (
-	// closer matches a line that belongs to the clause above it, although it is not indented.
+	// closer matches a line such as "}" or "end", which belongs to the block above although it is not indented.
 	closer     = lazyregexp.New(`^\s*([{})\]]|(end|where)\b)`)
 	annotation = lazyregexp.New(`(?s)^((#?\[.*\])|@[\w.]+(\(.*\))?)(\s+(#|//)[^\n]*)?$`)
 	// directive matches a comment that a tool acts on, such as //go:build or /** @test */.
 	directive = lazyregexp.New(`@|^\s*//(go:| \+build)`)
-	// container matches the head of a clause that holds declarations or tests.
+	// container matches the first line of a class, module or other block that holds declarations or tests.
 	container = lazyregexp.New(`^\s*(\{|(const|var) \(|void main\(|if \(import\.meta\.vitest|(var _ = |RSpec\.|test\.)?(?i:describe|context|suite|group|feature)\b|` +
 		`([\w()]+ )*(class|mod|module|namespace|struct|extension|impl|trait|object)\b)`)
 	// oddQuote matches Rust's raw strings and the character literal '"', which would confuse
@@ -39,7 +39,7 @@ var (
 
 func (c clause) isContainer() bool { return container().MatchString(c.head) }
 
-// outline splits a file into clauses, by indentation.
+// outline splits a file into its top-level declarations and statements, by indentation.
 func (l *language) outline(content string) []clause {
 	if content != "" && !strings.HasSuffix(content, "\n") {
 		content += "\n"
@@ -90,8 +90,8 @@ func (s *scanner) tokenLength(at int) int {
 	return len(strings.TrimSuffix(rest[:s.stringLength(rest)], "\n"))
 }
 
-// clausesOf groups lines into clauses. Comments after the last clause form one more clause,
-// with no head.
+// clausesOf groups lines into declarations and statements, by indentation. Trailing comments form a last clause
+// with no code.
 func (l *language) clausesOf(lines []string) (clauses []clause) {
 	var next clause
 	for i := 0; i < len(lines); i++ {
@@ -119,7 +119,7 @@ func (l *language) clausesOf(lines []string) (clauses []clause) {
 	return clauses
 }
 
-// endOfClause returns the index after the last line of the clause that starts at a line.
+// endOfClause returns the index after the last line of the declaration or statement that starts at lines[start].
 func (l *language) endOfClause(lines []string, start int) (end int) {
 	own := indentOf(lines[start])
 	end = start + 1

@@ -13,19 +13,19 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-// A Project is a tree in which to look for a test command.
+// A Project is a commit's files, in which to look for a test command.
 type Project struct {
 	Tree fs.FS
 	// Files are the paths of all the tree's files, sorted as git lists them.
 	Files []string
 	// InCheckout reports whether a file is in the user's working tree, even if git ignores it.
 	InCheckout func(file string) bool
-	// IsInstalled reports whether a program is on PATH. A yarn.lock does not prove that yarn is.
+	// IsInstalled reports whether a program is on PATH. A project may have a yarn.lock on a machine without yarn.
 	IsInstalled func(program string) bool
 }
 
-// OwnCheck returns the project's test command, as a line for sh that runs in the
-// folder here, or "" if neither that folder nor one above it has any.
+// OwnCheck returns the project's test command, such as "make test", for sh to run in the directory that here
+// names. It is "" if neither that directory nor one above has a test command.
 func (p Project) OwnCheck(here string) (string, error) {
 	finders := []func(dir string) (string, error){p.makeCheck, p.justCheck, p.packageCheck, p.goCheck, p.cargoCheck, p.pythonCheck}
 	for levels, dir := range foldersUpFrom(here) {
@@ -44,7 +44,7 @@ func (p Project) OwnCheck(here string) (string, error) {
 	return "", nil
 }
 
-// first returns the path of the first file, among some names, that a folder has, or "".
+// first returns the path of the first of the space-separated file names that exists in dir, or "".
 func (p Project) first(dir, names string) string {
 	for name := range strings.FieldsSeq(names) {
 		file := path.Join(dir, name)
@@ -55,7 +55,8 @@ func (p Project) first(dir, names string) string {
 	return ""
 }
 
-// nearest is like first, but also looks in the folders above.
+// nearest returns the path of a file with one of the space-separated names, in dir or the nearest folder above, or
+// "".
 func (p Project) nearest(dir, names string) string {
 	return cmp.Or(seq.Map(foldersUpFrom(dir), func(dir string) string { return p.first(dir, names) })...)
 }
@@ -91,7 +92,7 @@ func (p Project) justCheck(dir string) (string, error) {
 	return "just test", nil
 }
 
-// A packageJSON is what we read of a package.json.
+// A packageJSON has the fields of a package.json that decide the test command.
 type packageJSON struct {
 	Scripts        map[string]string
 	PackageManager string
@@ -160,13 +161,14 @@ func (p Project) packageManager(dir string, file packageJSON) string {
 	return "npm"
 }
 
-// scriptLine returns the line that runs a script once, or "" if there is none.
+// scriptLine returns the command that runs a package.json script without watching for changes, or "" if there is
+// none.
 func scriptLine(manager, name string, scripts map[string]string) string {
 	if scripts[name] == "" {
 		return ""
 	}
 	line := manager + " run " + name
-	if name == "test" && manager != "bun" { // "bun test" is bun's own runner
+	if name == "test" && manager != "bun" { // "bun test" would start bun's own test runner, not the script
 		line = manager + " test"
 	}
 	all := strings.Join(seq.Map(scriptsRunBy(scripts, name), func(name string) string { return scripts[name] }), "\n")

@@ -11,14 +11,14 @@ import (
 
 // Planned is what a PLAN file says that it will change.
 type Planned struct {
-	// Files is the plan's "files_modified", without plans and state.
+	// Files is the plan's "files_modified", without files that only track progress, such as plans and STATE.md.
 	Files []string
 	// NoWork is set if the plan is not meant to change code: it lists only plans and state, or
 	// it lists no file and has "autonomous: false".
 	NoWork bool
 }
 
-// ReadPlanned reads a PLAN file, whose paths start at dir. A missing file plans nothing.
+// ReadPlanned reads a PLAN file, in which paths are relative to dir. A missing file gives the zero Planned.
 func ReadPlanned(tree fs.FS, file, dir string, isState func(path string) bool) (Planned, error) {
 	content, err := readFile(tree, file)
 	if err != nil {

@@ -10,7 +10,8 @@ import (
 )
 
 var (
-	// checkName and buildName match the names of programs that check the code, and that build it.
+	// checkName matches the name of a script that tests or lints the code, and buildName of a script that builds
+	// it.
 	checkName = lazyregexp.New(`(?i)(^|[^a-z])((run|self|unit|smoke)?(tests?|checks?)|ci|qa|lint|verify|validate|smoke|specs?|suite|gate)([^a-z]|$)`)
 	buildName = lazyregexp.New(`(?i)build|gen|compile|bundle|install|migrat`)
 	runsTests = lazyregexp.New(`(?m)^[^#\n]*(\b(pytest|unittest|jest|vitest|mocha|rspec|phpunit|bats|ctest|tox)\b|\b(go|cargo|npm|pnpm|yarn|make|mvn|dotnet|node|run) +(--)?test\b|\btests?[/_]\S+)`)

@@ -8,15 +8,15 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A Reversal undoes what some work did to a file.
+// A Reversal undoes a task's edit to a test or check file, so that the new code can be run against the old tests.
 type Reversal struct {
 	Path string
 	// IsPartial is set if only part of the file is restored, and Content is the result.
 	// Otherwise the old version is restored whole, or a new file is removed.
 	IsPartial bool
 	Content   string
-	// AffectsOldTests is set if the edit could change the result of the old tests. Other edits only
-	// add tests. Those are undone too, since they may depend on something that is restored.
+	// AffectsOldTests is set if the edit could change the result of the old tests. If not, the edit only adds
+	// tests, and is undone because those may depend on another edit that is undone.
 	AffectsOldTests bool
 }
 
@@ -24,15 +24,14 @@ type Reversal struct {
 type suite struct {
 	*Judge
 	Work
-	// files are the paths before the work, and added the paths that the work creates.
+	// files are the repository's paths before the work, and added the paths that the work creates.
 	files, added []string
-	// usedFiles are the files that the checks use.
+	// usedFiles are the scripts, Makefiles and settings that the check commands run or read.
 	usedFiles []usedFile
 }
 
-// PutBack returns the reversals that restore the tests and checks to what they were before
-// some work. Files lists the tree before the work. It returns nothing if no edit could change
-// the result of the old tests.
+// PutBack returns how to restore the tests and checks to what they were before the work, or nothing if no edit
+// could change the result of the old tests. files are the repository's paths before the work.
 func (j *Judge) PutBack(work Work, files []string) ([]Reversal, error) {
 	s := suite{Judge: j, Work: work, files: files}
 	for _, check := range work.Checks {
@@ -67,7 +66,7 @@ func (j *Judge) PutBack(work Work, files []string) ([]Reversal, error) {
 	return reversals, nil
 }
 
-// reversalOf returns nil for an edit that is to stay.
+// reversalOf returns how to undo an edit to a test or check, or nil if the edit is to stay.
 func (s suite) reversalOf(c change) *Reversal {
 	lang, isNew := languageOf(c.Path), c.Old == ""
 	isTest := isForTests(c.Path, c.before, c.after) || settingsLanguage(c.Path) != nil
@@ -99,7 +98,7 @@ func (s suite) reversalOf(c change) *Reversal {
 	return lang.reverseInlineTests(c)
 }
 
-// reverseIf returns the reversal of a whole file if its edit affects the old tests, and else nil.
+// reverseIf returns a Reversal that restores a whole file if matters is true, and else nil.
 func reverseIf(matters bool) *Reversal {
 	if !matters {
 		return nil
@@ -109,7 +108,7 @@ func reverseIf(matters bool) *Reversal {
 
 func (s suite) isUsed(file string, as use) bool { return len(s.uses(file, as)) > 0 }
 
-// uses returns the ways in which the checks use a file for one purpose.
+// uses returns the entries of s.usedFiles for one file and one kind of use, such as being run as a program.
 func (s suite) uses(file string, as use) []usedFile {
 	return seq.Filter(s.usedFiles, func(t usedFile) bool {
 		isNamed, _ := path.Match(t.path, file)
@@ -122,8 +121,8 @@ func (s suite) changesProgram(c change) bool {
 	return slices.ContainsFunc(s.uses(c.Path, asProgram), func(t usedFile) bool { return t.isPartOfCheck(c.before) || c.preventsFailure() })
 }
 
-// reverseNewTest returns the reversal for a new test file. The file stays if a check names it, or
-// if the project had no tests before, since a runner fails without any.
+// reverseNewTest returns a Reversal that removes a new test file. It returns nil if a check names the file, or if
+// the project had no tests before, since a test runner fails without any.
 func (s suite) reverseNewTest(c change) *Reversal {
 	file := c.Path
 	name, settingsOf := path.Base(file), settingsLanguage(file)
@@ -146,8 +145,8 @@ func (s suite) reverseNewTest(c change) *Reversal {
 	return &Reversal{AffectsOldTests: lang.affectsOtherTests(c.after) && (hasNeighbour || !lang.sideEffectsStayInFolder)}
 }
 
-// projectOf returns the nearest folder above a file that has a manifest of a language, or of
-// any language for nil.
+// projectOf returns the nearest folder above a file that has a manifest, such as go.mod, of lang. A nil lang means
+// any language.
 func (s suite) projectOf(file string, lang *language) string {
 	project := "."
 	for _, other := range slices.Concat(s.files, s.added) {
@@ -159,7 +158,7 @@ func (s suite) projectOf(file string, lang *language) string {
 	return project
 }
 
-// hadTests reports whether a folder had tests in a language, or in any language for nil.
+// hadTests reports whether dir had tests in lang before the work. A nil lang means any language.
 func (s suite) hadTests(lang *language, dir string) bool {
 	return slices.ContainsFunc(s.files, func(file string) bool {
 		if !isBelow(file, dir) {
@@ -172,8 +171,8 @@ func (s suite) hadTests(lang *language, dir string) bool {
 	})
 }
 
-// reverseRecipes returns the reversal for an edit to a Makefile or justfile. The edit stays if it
-// only adds the work's new source files to the build.
+// reverseRecipes returns how to undo an edit to a Makefile or justfile, or nil if the edit does not affect the
+// checks, or only adds new C or C++ files to the build.
 func (s suite) reverseRecipes(c change) *Reversal {
 	goals := seq.Map(append(s.uses(c.Path, asRecipes), s.uses(c.Path, asIncluded)...), func(t usedFile) string { return t.name })
 	before := linesFor(goals, c.before)
@@ -196,14 +195,15 @@ func (s suite) isNewObject(word string) bool {
 		})
 }
 
-// runsNewTest reports whether a line of a recipe is a plain command that names a new test.
+// runsNewTest reports whether a line of a Makefile or justfile is a plain command that ends with a new test file's
+// name.
 func (s suite) runsNewTest(line string) bool {
 	return !strings.ContainsAny(line, ":=;&|>") &&
 		slices.ContainsFunc(s.added, func(file string) bool { return isForTests(file) && strings.HasSuffix(line, path.Base(file)) })
 }
 
-// reversePackage returns the reversal for an edit to a package.json. Its "test" script always
-// counts, since a check may run that of any package.
+// reversePackage returns how to undo the edits to a package.json's check scripts and test settings, or nil. The
+// "test" script always counts as a check script, since a check may run the tests of every package.
 func (s suite) reversePackage(c change) *Reversal {
 	changed := changedScripts(c, "test")
 	for _, t := range s.uses(c.Path, asScripts) {
@@ -219,7 +219,8 @@ func (s suite) reversePackage(c change) *Reversal {
 	return &Reversal{AffectsOldTests: true, IsPartial: true, Content: content}
 }
 
-// reverseSharedFile returns the reversal for the test runner's settings in a file such as pyproject.toml.
+// reverseSharedFile returns how to undo an edit to the test runner's settings in a file such as pyproject.toml, or
+// nil.
 func (s suite) reverseSharedFile(c change) *Reversal {
 	for _, lang := range languages() {
 		for _, shared := range lang.shared {
@@ -234,7 +235,7 @@ func (s suite) reverseSharedFile(c change) *Reversal {
 	return nil
 }
 
-// reverseInlineTests returns the reversal for the tests that a source file has among its other code.
+// reverseInlineTests returns how to undo the edits to tests inside an ordinary source file, or nil.
 func (l *language) reverseInlineTests(c change) *Reversal {
 	if l.inlineTest == nil {
 		return nil

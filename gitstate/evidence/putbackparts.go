@@ -19,7 +19,7 @@ var example = lazyregexp.New("(?ms)^[ \t]*//[/!] ?```.*?//[/!] ?```")
 
 func (l *language) isInlineTest(c clause) bool { return l.inlineTest.MatchString(c.code()) }
 
-// inlineTests returns the tests among other code.
+// inlineTests returns the tests that an ordinary source file has among its other code.
 func (l *language) inlineTests(clauses []clause) (tests []clause) {
 	for _, c := range clauses {
 		switch {
@@ -32,12 +32,13 @@ func (l *language) inlineTests(clauses []clause) (tests []clause) {
 	return tests
 }
 
-// losesExample reports whether the text after a change lacks an example that it had before.
+// losesExample reports whether a code block in a Rust doc comment, which is a test, is in before and not in after.
 func losesExample(before, after string) bool {
 	return slices.ContainsFunc(example().FindAllString(before, -1), func(text string) bool { return !strings.Contains(after, text) })
 }
 
-// withOldTests returns the code after a change, with the tests from before it.
+// withOldTests returns the text of an edited source file, with its tests restored to what they were before the
+// edit.
 func (l *language) withOldTests(before, after []clause) string {
 	var texts []string
 	for _, c := range after {
@@ -56,7 +57,7 @@ func (l *language) withOldTests(before, after []clause) string {
 			texts = append(texts, c.text())
 		}
 	}
-	// Tests that the work removed go at the end, but before a closing brace.
+	// Put back the tests that the edit removed: at the end, but before a closing brace.
 	end := len(texts)
 	if end > 0 && closer().MatchString(after[len(after)-1].head) {
 		end--
@@ -65,7 +66,7 @@ func (l *language) withOldTests(before, after []clause) string {
 	return strings.Join(slices.Insert(texts, end, removed...), "")
 }
 
-// cutFirst returns the first item that fits, or else the zero value, and all the other items.
+// cutFirst returns the first item for which fits is true, or else the zero value, and all the other items.
 func cutFirst[T any](items []T, fits func(T) bool) (first T, others []T) {
 	i := slices.IndexFunc(items, fits)
 	if i < 0 {
@@ -74,8 +75,7 @@ func cutFirst[T any](items []T, fits func(T) bool) (first T, others []T) {
 	return items[i], slices.Concat(items[:i], items[i+1:])
 }
 
-// A piece is some lines of a sharedFile. It has a key only if the lines are the test runner's
-// settings.
+// A piece is some lines of a file such as pyproject.toml. If they are a test runner's setting, key is its name.
 type piece struct{ key, text string }
 
 var (
@@ -110,7 +110,8 @@ func continuesSetting(first, line string) bool {
 	return bare == "" || indentOf(line) > indentOf(first) || closes && indentOf(line) == indentOf(first)
 }
 
-// withOldSettings returns the file after a change, with the test runner's settings from before it.
+// withOldSettings returns the text of an edited file, with the test runner's settings as they were before the
+// edit.
 func (f sharedFile) withOldSettings(c change) (content string, differs bool) {
 	before := seq.Filter(f.piecesOf(c.before), func(p piece) bool { return p.key != "" })
 	var merged strings.Builder
@@ -125,7 +126,7 @@ func (f sharedFile) withOldSettings(c change) (content string, differs bool) {
 		differs = differs || !slices.Equal(nonBlankLines(old.text), nonBlankLines(p.text))
 	}
 	for _, removed := range before {
-		if !section().MatchString(removed.text) { // there is no telling where the line belongs, so restore the whole file
+		if !section().MatchString(removed.text) { // a removed line, unlike a [section], has no known place, so restore the whole file
 			return c.before, true
 		}
 		merged.WriteString(removed.text)
@@ -133,8 +134,8 @@ func (f sharedFile) withOldSettings(c change) (content string, differs bool) {
 	return merged.String(), differs || len(before) > 0
 }
 
-// withOldScripts returns a package.json as it is after a change, but with the old versions of
-// the changed scripts. With withSettings, it restores the test runners' keys too.
+// withOldScripts returns an edited package.json with the scripts named in changed restored. If withSettings is
+// set, it also restores the test runners' keys, such as "jest".
 func withOldScripts(c change, changed []string, withSettings bool) (content string, differs bool) {
 	before, err := jsondoc.Parse([]byte(c.before))
 	if err != nil {
@@ -160,7 +161,7 @@ func withOldScripts(c change, changed []string, withSettings bool) (content stri
 	return string(after.Bytes()), differs
 }
 
-// copyMember makes one key of an object the same as in another, where it may be missing.
+// copyMember copies one key from a JSON object to another. If from lacks the key, it is removed from to.
 func copyMember(from, to *jsondoc.Value, name string) {
 	if value := from.Get(name); value != nil {
 		to.Set(name, value)

@@ -23,19 +23,19 @@ type buildFile struct {
 	isJust    bool
 	rules     []*rule
 	variables map[string]string
-	// includes are paths or patterns from the top. Their files need not exist.
+	// includes are the included files, as paths or patterns from the repository's root. They need not exist.
 	includes []string
 }
 
 // A rule is a rule of a Makefile, or a recipe of a justfile.
 type rule struct {
-	// targets and prerequisites are as written. A justfile's recipe has its parameters among its targets.
+	// targets and prerequisites are the text before and after the colon. In a justfile, targets also has the
+	// recipe's parameters.
 	targets, prerequisites string
 	commands               []string
 }
 
-// A recipeLine is a line that is neither blank nor a comment, and the rule that it belongs to,
-// if any.
+// A recipeLine is a line of a Makefile or justfile that is neither blank nor a comment, with its rule, if any.
 type recipeLine struct {
 	text string
 	rule *rule
@@ -152,7 +152,7 @@ func (b *buildFile) defaultGoal() string {
 	return ""
 }
 
-// commandsFor returns a rule's recipe as a shell gets it.
+// commandsFor returns a rule's commands as the shell gets them, with variables expanded.
 func (b *buildFile) commandsFor(r *rule) []string {
 	prerequisites := b.prerequisitesOf(r)
 	automatic := strings.NewReplacer("$<", cmp.Or(prerequisites...), "$^", strings.Join(prerequisites, " "), "$$", "$")

@@ -8,39 +8,40 @@ import (
 // A testCase is one test in one version of a file.
 type testCase struct {
 	name string
-	// state has the roles skipped and focused, if they apply to the test.
+	// state says whether the test is skipped, or focused as by it.only.
 	state role
 }
 
-// A block is a test or a group that the scanner is inside of. Its end is found by indentation,
-// which works for all these languages and is not thrown off by an unmatched bracket.
+// A block is a test, or a group of tests, that the scanner is inside of. Its end is found by indentation, which
+// works for all known languages and is not thrown off by an unmatched bracket.
 type block struct {
 	role   role
 	indent int
 	// first is the index in scanner.cases of the block's first test.
 	first int
-	// line and brackets are the scanner's lineStart and brackets at the start of the block.
+	// line is the offset of the line on which the block starts, and brackets the number of brackets open there.
 	line, brackets int
 }
 
-// A scanner finds the tests in a file. It does not parse the language: it only skips comments
-// and strings, and looks for the spellings in languages.go.
+// A scanner finds the tests in a file. It does not parse the language: it only skips comments and strings, and
+// looks for the patterns in languages.go, such as "func Test*".
 type scanner struct {
 	*language
 	code  string
 	cases []testCase
-	// open is the stack of blocks that the scanner is in. The first is the whole file.
+	// open is the stack of tests and groups of tests around the scanner's position. The first entry is the whole
+	// file.
 	open []block
 
-	// lineStart is where the code of the current line starts, after indent blanks.
+	// lineStart is the offset of the current line's first non-blank, and indent the number of blanks before that.
 	lineStart, indent int
 	// brackets counts the open brackets. An unmatched one throws it off, so only the
 	// difference between two nearby places is reliable.
 	brackets int
 	// needsAnnotations is set if a function's name does not make it a test in this file.
 	needsAnnotations bool
-	// pending is the role that annotations have given the next declaration. depth counts the
-	// open brackets within those annotations.
+	// pending is what annotations such as @Test have said about the next declaration. depth counts the open
+	// brackets within those annotations.
 	pending role
 	depth   int
 }
@@ -65,7 +66,7 @@ func (l *language) scan(content string) []testCase {
 	return s.cases
 }
 
-// startLine closes the blocks that end before the line at an offset, and returns the offset
+// startLine ends the tests and groups that the line at an offset is not indented under, and returns the offset
 // after the line's indentation.
 func (s *scanner) startLine(at int) int {
 	s.lineStart = at
@@ -77,7 +78,7 @@ func (s *scanner) startLine(at int) int {
 	if len(rest) == 0 || isSpace(rest[0]) || strings.HasPrefix(rest, s.lineComment) {
 		return s.lineStart
 	}
-	// A bracket on a line of its own still belongs to its block.
+	// A line that starts with a bracket still belongs to the test or group above, even if it is not indented.
 	indent := s.indent
 	if strings.IndexByte("{})]", rest[0]) >= 0 {
 		indent++
@@ -120,7 +121,7 @@ func (s *scanner) token(at int) (next int) {
 	return at + length
 }
 
-// counts reports whether a spelling is in a position where it has its meaning.
+// counts reports whether test syntax found at an offset is in a valid position: "it(", for one, must start a line.
 func (s *scanner) counts(found spelling, at int) bool {
 	switch {
 	case found.role&statement != 0:
@@ -135,7 +136,8 @@ func (s *scanner) counts(found spelling, at int) bool {
 	return true
 }
 
-// isArgument reports whether an argument of the innermost test or group starts at an offset.
+// isArgument reports whether the code at an offset starts an argument of the enclosing it(…), describe(…) or the
+// like.
 func (s *scanner) isArgument(at int) bool {
 	before := strings.TrimRight(s.code[:at], " \t\r\n")
 	switch {
@@ -147,7 +149,8 @@ func (s *scanner) isArgument(at int) bool {
 	return s.brackets-s.innermost().brackets == s.argumentDepth
 }
 
-// take acts on a spelling that was found at an offset.
+// take records the test syntax found at an offset: it starts a test or group, marks it skipped, or notes an
+// annotation.
 func (s *scanner) take(found spelling, at, length int) {
 	switch {
 	case found.role&skips != 0:
@@ -155,7 +158,8 @@ func (s *scanner) take(found spelling, at, length int) {
 		if found.role&focused != 0 {
 			state = focused
 		}
-		// Outside any test or group, only an unindented statement skips the whole file.
+		// Outside any test or group, a call such as pytest.skip() applies to the whole file only if it is not
+		// indented.
 		if len(s.open) > 1 || at == s.lineStart && s.indent == 0 {
 			s.innermost().role |= state
 		}
@@ -168,8 +172,8 @@ func (s *scanner) take(found spelling, at, length int) {
 	}
 }
 
-// awaitDeclaration checks whether a token is the function that the pending annotations belong to.
-// That is the first name outside the annotations' brackets that has a parenthesis after it.
+// awaitDeclaration looks at a token after annotations such as @Test, and starts a test if the token names the
+// annotated function. That is the first name outside the annotations' brackets with a parenthesis after it.
 func (s *scanner) awaitDeclaration(at, length int) {
 	token, after := s.code[at:at+length], s.code[at+length:]
 	switch {
@@ -197,7 +201,7 @@ func (s *scanner) beginTest(name string, r role) {
 	s.cases = append(s.cases, testCase{name: name})
 }
 
-// begin opens a block, which takes the roles of the annotations before it.
+// begin starts a test or a group of tests, and applies the annotations before it, such as @Disabled.
 func (s *scanner) begin(r role) {
 	s.open = append(s.open, block{role: r | s.pending, indent: s.indent, first: len(s.cases), line: s.lineStart, brackets: s.brackets})
 	s.pending, s.depth = nothing, 0
@@ -213,7 +217,7 @@ func (s *scanner) closeBlock() {
 	s.open = s.open[:len(s.open)-1]
 }
 
-// nameAt returns the name of a test: that of its function, or its first string.
+// nameAt returns a test's name: its function's name, or the first string in a call such as it("name").
 func (s *scanner) nameAt(found spelling, at, length int) string {
 	spelled := s.code[at : at+length]
 	if found.isByName() {
@@ -234,7 +238,7 @@ func (s *scanner) commentLength(at int) int {
 		line, _, _ := strings.Cut(rest, "\n")
 		return len(line)
 	}
-	// With no blank before it, "/*" is more likely part of a pattern.
+	// With no blank before it, "/*" is more likely part of a glob or regular expression than a comment.
 	opens, closes := s.blockComment[0], s.blockComment[1]
 	if opens == "" || !strings.HasPrefix(rest, opens) || at > 0 && !isSpace(s.code[at-1]) {
 		return 0

@@ -5,13 +5,13 @@ import (
 	"strings"
 )
 
-// A spelling is one of the alternatives in a syntaxRow.
+// A spelling is one pattern of test syntax, such as "func Test*", and what it means.
 type spelling struct {
 	role role
 	text string
 }
 
-// isByName reports whether the spelling recognises a test by the start of its function's name.
+// isByName reports whether the pattern recognises a test by the start of its function's name, as "def test*" does.
 func (s spelling) isByName() bool { return s.role&test != 0 && strings.Contains(s.text, "*") }
 
 // index prepares the language's tables for the scanner.
@@ -31,7 +31,7 @@ func (l *language) index() {
 	}
 }
 
-// spellingAt returns the spelling that code starts with, and its length there.
+// spellingAt returns the pattern of test syntax that code starts with, and the length of the match.
 func (l *language) spellingAt(code string) (found spelling, length int) {
 	for _, s := range l.byFirstByte[code[0]] {
 		if length := l.match(s.text, code); length > 0 {
@@ -41,7 +41,7 @@ func (l *language) spellingAt(code string) (found spelling, length int) {
 	return spelling{}, 0
 }
 
-// match returns the length of the text at the start of code that fits a spelling, or 0.
+// match returns how many bytes at the start of code match a pattern such as "func Test*", or 0.
 func (l *language) match(spelled string, code string) (length int) {
 	spelled, follows, isPrefix := strings.Cut(spelled, "*")
 	for i := range len(spelled) {

@@ -9,7 +9,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A tally is the change in the number of running, skipped and focused tests.
+// A tally is the change in the number of tests that run, are skipped, and are focused as by it.only.
 type tally struct{ running, skipped, focused int }
 
 func (t tally) plus(c testCase, by int) tally {
@@ -26,17 +26,17 @@ func (t tally) plus(c testCase, by int) tally {
 
 func (t tally) total() int { return t.running + t.skipped }
 
-// A place is a test's name in a file.
+// A place identifies a test by its file and name.
 type place struct{ path, name string }
 
-// A testCounts counts the tests that some work added and removed. The count by name shows that a
-// test only moved to another file, and the total shows that it was only renamed.
+// A testCounts counts the tests that a task added and removed. A test that only moved to another file leaves
+// byName unchanged, and a test that was only renamed leaves whole unchanged.
 type testCounts struct {
 	whole  tally
 	byName map[string]tally
 	byFile map[string]tally
 	byBoth map[place]tally
-	// places are the keys of byBoth, in the order of the edits.
+	// places are the tests seen so far, each once, in the order of the edits.
 	places []place
 }
 
@@ -53,7 +53,7 @@ func (c *testCounts) count(path string, cases []testCase, by int) {
 	}
 }
 
-// testFlags flags the tests that some edits removed, skipped or focused.
+// testFlags returns warnings about the tests that some edits removed, skipped, or focused as by it.only.
 func (j *Judge) testFlags(edits []Edit) ([]Flag, error) {
 	counts := testCounts{byName: map[string]tally{}, byFile: map[string]tally{}, byBoth: map[place]tally{}}
 	for _, e := range edits {
@@ -81,7 +81,7 @@ func (c *testCounts) removed() []Flag {
 	path, names := c.where(func(at place) bool {
 		return c.byFile[at.path].total() < 0 && c.byBoth[at].total() < 0 && c.byName[at.name].total() < 0
 	})
-	if names == nil { // the file's count is unchanged, since another test moved in
+	if names == nil { // the file that lost a test has no fewer, since another test moved in
 		path, names = c.where(func(at place) bool { return c.byBoth[at].total() < 0 && c.byName[at.name].total() < 0 })
 	}
 	return []Flag{{TestsRemoved, fmt.Sprintf("%s fewer; gone: %s", notice.Counted(-c.whole.total(), "test"), firstNames(names)), path}}

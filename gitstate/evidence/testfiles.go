@@ -9,7 +9,7 @@ import (
 // otherCode has the extensions of the languages whose tests are not recognised.
 const otherCode = ".c .cc .cpp .cxx .h .hpp .m .scala .ex .erl .hs .ml .lua .zig .clj .vue .svelte"
 
-// languageOf returns the language of a file or an extension, or nil if it is none of ours.
+// languageOf returns the language of a file or an extension, or nil if languages.go does not have it.
 func languageOf(file string) *language {
 	extension := strings.ToLower(path.Ext(file))
 	for _, l := range languages() {
@@ -34,7 +34,7 @@ func testLanguageOf(file string) *language {
 	return nil
 }
 
-// keepsTestsInSource reports whether any source file of the language may hold tests, as in Rust.
+// keepsTestsInSource reports whether the language keeps tests in ordinary source files, as Rust does.
 func (l *language) keepsTestsInSource() bool { return l.names == "*" }
 
 // IsSource reports whether a file is the project's own code, and none of its tests.
@@ -50,8 +50,8 @@ func IsSource(file string) bool {
 	return l.keepsTestsInSource() || testLanguageOf(file) == nil
 }
 
-// isForTests reports whether a file is a test, or a test's helper or data. versions are the
-// file's texts, if any are at hand.
+// isForTests reports whether a file is a test, or a test's helper or data. versions are the file's old or new
+// contents, if known.
 func isForTests(file string, versions ...string) bool {
 	name := strings.ToLower(path.Base(file))
 	extension := path.Ext(name)
@@ -87,8 +87,8 @@ func settingsLanguage(file string) *language {
 	return nil
 }
 
-// isManifest reports whether a file marks the top of a project in a language, or in any
-// language for nil.
+// isManifest reports whether a file, such as go.mod, marks the top of a project in lang. A nil lang means any
+// language.
 func isManifest(file string, lang *language) bool {
 	if lang != nil {
 		return hasName(lang.manifests, file)

@@ -17,13 +17,13 @@ import (
 // marks are HTML on top of the SVG, so that they keep their shape.
 const resolution = 1000
 
-// A chart is the burn-up, and below it the outcomes on the same axis.
+// A chart shows the numbers of written and completed plans over time, and below them when each outcome happened.
 type chart struct {
 	First, Last Point
-	// Completed and Written are SVG paths.
+	// Completed and Written are the SVG paths of the chart's two lines.
 	Completed, Written    string
 	Levels, Pauses, Ticks []mark
-	// HasPauses is set if the axis shortens a pause, even one that is too narrow to draw.
+	// HasPauses is set if the time axis shortens any long idle period, even one too narrow to draw.
 	HasPauses bool
 	Lanes     []lane
 }
@@ -31,14 +31,14 @@ type chart struct {
 // A mark is a label on the chart. Place and Width are CSS lengths.
 type mark struct{ Place, Width, Label, Detail string }
 
-// A lane is a row of marks for one outcome.
+// A lane is a row below the chart that marks when one kind of outcome, such as failure, happened.
 type lane struct {
 	Name  string
 	Count int
 	Marks []mark
 }
 
-// chart returns nil if there is nothing to draw.
+// chart returns the report's chart of plans over time, or nil if there is nothing to draw.
 func (r *Report) chart(zone *time.Location) *chart {
 	if len(r.Events) == 0 || len(r.BurnUp) == 0 {
 		return nil
@@ -72,8 +72,8 @@ func (r *Report) chart(zone *time.Location) *chart {
 	return c
 }
 
-// stairs returns the SVG path of one of the burn-up's lines. Points that fall on the same unit of
-// width share a step, so that a long history gives a small page.
+// stairs returns the SVG path of one stepped line of the chart. Points with the same x coordinate are drawn as
+// one, so that a long history gives a small page.
 func stairs(points []Point, x axis, y func(Point) float64) string {
 	unit := func(place float64) int { return int(math.Round(place * resolution)) }
 	var path strings.Builder
@@ -86,7 +86,7 @@ func stairs(points []Point, x axis, y func(Point) float64) string {
 	return path.String() + "H" + strconv.Itoa(resolution)
 }
 
-// lanes returns a lane for each kind of outcome among the events.
+// lanes returns a row of marks on the time axis for each kind of outcome among the events.
 func lanes(events []Event, x axis, zone *time.Location) (all []lane) {
 	for _, outcome := range []history.Outcome{history.Success, history.Failure, history.Retry, history.Aborted, history.Skipped} {
 		if own := seq.Filter(events, func(e Event) bool { return e.Outcome == outcome && !e.IsNote() }); len(own) > 0 {
@@ -96,7 +96,7 @@ func lanes(events []Event, x axis, zone *time.Location) (all []lane) {
 	return all
 }
 
-// marksOf returns a mark for each event. Events whose marks would overlap share one.
+// marksOf returns a mark on the time axis for each event. Events whose marks would overlap share a mark.
 func marksOf(events []Event, x axis, zone *time.Location) (marks []mark) {
 	for len(events) > 0 {
 		place, n := x.place(events[0].Time), 1
@@ -132,11 +132,11 @@ func ticks(x axis, zone *time.Location) (marks []mark) {
 type axis struct {
 	times  []time.Time
 	places []float64
-	// pauses are the indexes of the times that follow a shortened pause.
+	// pauses are the indexes in times at which a long idle period, drawn short, ends.
 	pauses []int
 }
 
-// newAxis returns the axis for some times. There must be at least one.
+// newAxis returns the time axis that covers times, which must not be empty.
 func newAxis(times []time.Time) axis {
 	slices.SortFunc(times, time.Time.Compare)
 	a := axis{times: slices.CompactFunc(times, time.Time.Equal)}
@@ -163,7 +163,7 @@ func newAxis(times []time.Time) axis {
 	return a
 }
 
-// place returns the position of a time, which must be one of the axis's own.
+// place returns the position of t, from 0 to 1. t must be among the times that the axis was made from.
 func (a axis) place(t time.Time) float64 {
 	i, _ := slices.BinarySearchFunc(a.times, t, time.Time.Compare)
 	return a.places[i]
@@ -176,8 +176,7 @@ func (a axis) time(place float64) time.Time {
 	return a.times[i-1].Add(time.Duration(part * float64(a.times[i].Sub(a.times[i-1]))))
 }
 
-// roundScale returns the bottom, top and step of at most five bands that hold
-// low and high and whose edges are round numbers.
+// roundScale returns a y axis that covers low to high in at most five steps, with round numbers as labels.
 func roundScale(low, high int) (bottom, top, step int) {
 	for power := 1; ; power *= 10 {
 		for _, step := range []int{power, 2 * power, 5 * power} {

@@ -13,23 +13,22 @@ import (
 // A commitLog finds out which commits are the work on which task. It refers to a commit by
 // its number: its position in the log, counted from 1, with parents first.
 type commitLog struct {
-	// commits is indexed by number. The first element is empty, so that the number 0 can
-	// stand for "no commit".
+	// commits is the log, parents first. The first element is empty, so that index 0 can stand for "no commit".
 	commits []commit
 	numbers map[git.ID]int
-	// landings and mentions are indexed by a task's key, and oldest first. mentions has the
-	// commits that name the task in their subject or trailers, and that no run landed.
+	// For each task's normalised id, landings has the work that "gsd-state run" landed, and mentions the other
+	// commits that name the task in their subject or trailers. Both are oldest first.
 	landings map[string][]*landing
 	mentions map[string][]int
 }
 
-// A commit is an entry of git's log, with what is known of its role.
+// A commit is an entry of git's log, with how it relates to tasks and runs.
 type commit struct {
 	git.LogEntry
-	// parent is the number of the first parent.
+	// parent is the first parent's index in commitLog.commits, or 0.
 	parent  int
 	isMerge bool
-	// landing is set if a run landed the commit.
+	// landing is set if "gsd-state run" landed the commit, and has all the commits that landed together.
 	landing *landing
 	// isClaimed is set if the commit names a known task, or only records an outcome.
 	isClaimed     bool
@@ -39,9 +38,10 @@ type commit struct {
 // A landing is the commits that a run added to the user's branch in one go.
 type landing struct {
 	history.Landing
-	// base is the commit that the branch was at before, and tip the one that has the trailers.
+	// base is the commit that the branch was at before the landing, and tip the last commit, which has the run's
+	// trailers.
 	base, tip int
-	// numbers are oldest first, and end with tip.
+	// numbers are the landed commits, as indexes in commitLog.commits, oldest first.
 	numbers []int
 }
 
@@ -54,7 +54,7 @@ func newCommitLog(entries []git.LogEntry) *commitLog {
 	}
 	for _, entry := range entries {
 		if entry.Time.Year() > 9999 {
-			entry.Time = history.NewRow(entry.Time, "", "").Time // clamp it as history rows do, since JSON cannot hold such a year
+			entry.Time = history.NewRow(entry.Time, "", "").Time // clamp the year, which JSON cannot hold, as history rows do
 		}
 		c := commit{LogEntry: entry}
 		if parents := entry.Parents; len(parents) > 0 {
@@ -63,8 +63,7 @@ func newCommitLog(entries []git.LogEntry) *commitLog {
 		l.numbers[entry.ID] = len(l.commits)
 		l.commits = append(l.commits, c)
 	}
-	// Go from newest to oldest, so that landing trailers on commits inside another landing are
-	// ignored.
+	// Go from newest to oldest, so that a run's trailers are ignored on commits that a later landing brought in.
 	for n := len(entries); n > 0; n-- {
 		if trailers, ok := history.ParseLanding(l.commits[n].Message); ok && l.commits[n].landing == nil {
 			l.addLanding(n, trailers)
@@ -107,7 +106,7 @@ func (l *commitLog) between(base, tip int) []int {
 	return found
 }
 
-// learnTasks marks the commits that name or complete each task.
+// learnTasks records which commits name a task in their message, and which complete a task.
 func (l *commitLog) learnTasks(tasks []*Task, open map[string]plan.Plan) {
 	isKnown := map[string]bool{}
 	for key := range open {
@@ -122,7 +121,7 @@ func (l *commitLog) learnTasks(tasks []*Task, open map[string]plan.Plan) {
 	for n := range l.commits {
 		c := &l.commits[n]
 		if strings.HasPrefix(c.Message, history.RecordSubject) && history.HasTrailers(c.Message) {
-			c.isClaimed = true // an outcome or a note, which is no work
+			c.isClaimed = true // the commit only records an outcome, question or answer
 			continue
 		}
 		if c.landing != nil || c.isMerge {
@@ -137,7 +136,7 @@ func (l *commitLog) learnTasks(tasks []*Task, open map[string]plan.Plan) {
 	}
 }
 
-// isMergedByRun reports whether a commit is on a step's branch that landed as a merge.
+// isMergedByRun reports whether commit n is on an agent's branch that "gsd-state run" landed with a merge commit.
 func (l *commitLog) isMergedByRun(n int) bool {
 	landed := l.commits[n].landing
 	return landed != nil && n != landed.tip && landed.Commits == 1
@@ -145,8 +144,8 @@ func (l *commitLog) isMergedByRun(n int) bool {
 
 func (l *commitLog) isMergeOfBranch(n int) bool { return l.commits[n].Mainline && l.commits[n].isMerge }
 
-// landingsOf returns a task's landings, including those under the id that the task had before
-// its text was reworded.
+// landingsOf returns the work that runs landed for a task, also under the id that the task had before it was
+// reworded.
 func (l *commitLog) landingsOf(t *Task) []*landing {
 	if former := t.formerKey(); former != t.key {
 		return slices.Concat(l.landings[former], l.landings[t.key])
@@ -163,9 +162,8 @@ func (l *commitLog) endOfWork(t *Task) int {
 	case !t.hasEnded():
 		return len(l.commits) - 1
 	case t.completion != nil && t.completion.number > 0:
-		// If a run ticked the box on a branch that was merged later, the completion is dated
-		// at the merge. The landing that really ticked the box has a commit with the time of
-		// the task's history row.
+		// If a run ticked the task's box on a branch that was merged later, completion.number is the merge. Look
+		// for the run's own commit instead: it changes the plans, and has the time of the task's history row.
 		ticksBox := func(n int) bool { return l.commits[n].Time.Equal(t.Last) && len(l.commits[n].Changes) > 0 }
 		for _, landed := range landings {
 			if !l.commits[landed.tip].Mainline && landed.tip < t.completion.number && slices.ContainsFunc(landed.numbers, ticksBox) {
@@ -179,8 +177,7 @@ func (l *commitLog) endOfWork(t *Task) int {
 	return slices.MaxFunc(t.events, func(a, b Event) int { return a.number - b.number }).number
 }
 
-// findWork sets the task's landings and commits, which it looks for among the commits numbered
-// after+1 to end.
+// findWork fills in t.landings and t.numbers with the task's work among the commits after+1 to end.
 func (l *commitLog) findWork(t *Task, after, end int) {
 	landings, final := l.landingsOf(t), l.commits[end].landing
 	for _, landed := range landings {
@@ -199,8 +196,8 @@ func (l *commitLog) findWork(t *Task, after, end int) {
 	slices.Sort(t.numbers)
 }
 
-// workOutsideRuns returns the commits of a task that no run landed: those that name the task,
-// the one that completed it, and those in between that name no other task.
+// workOutsideRuns returns a task's commits that were made without "gsd-state run": those that name the task, the
+// commit that completed it, and those in between that name no other task.
 func (l *commitLog) workOutsideRuns(t *Task, after, end int) []int {
 	named := l.mentionsOf(t, after, end)
 	if t.completion == nil {

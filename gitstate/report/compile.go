@@ -14,28 +14,28 @@ import (
 
 // Options say what a report covers.
 type Options struct {
-	// Since starts the period. The zero time is the whole history.
+	// Since is the start of the period to report on, or zero for the whole history.
 	Since time.Time
-	// Focus chooses the tasks to gather Evidence for. If it is nil, they are those completed
-	// in the period.
+	// Focus chooses the tasks whose commits are examined. If it is nil, they are the tasks completed in the
+	// period.
 	Focus *Focus
-	// Reading, if set, is called for each commit, by one goroutine at a time:
-	// first as git lists them, when total is 0, and again as they are judged.
+	// Reading, if set, reports progress. It is called twice for each commit, by one goroutine at a time: while git
+	// lists the commits, with a total of 0, and while their plans are compared.
 	Reading func(done, total int)
 }
 
-// A Focus narrows the search for Evidence.
+// A Focus chooses the tasks and commits whose changed files, checks and warnings a report gathers.
 type Focus struct {
-	// Tasks reports whether to gather Evidence for the task with an id, complete or not.
+	// Tasks reports whether to examine the commits of the task with an id, complete or not.
 	Tasks func(id string) bool
 	// Step names a step that the report must have, even if git knows of no attempt at it.
 	Step string
-	// Commits, if set, limits the Evidence to these commits.
+	// Commits, if set, are the only commits to examine.
 	Commits map[git.ID]bool
 }
 
-// Compile makes the report on the history that led to a state. It leaves out the questions,
-// the board and the runs.
+// Compile makes the report on the history up to s.Commit. The caller adds the open questions, the work board and
+// the run logs.
 func Compile(repo state.Repo, s *state.State, options Options) (*Report, error) {
 	if options.Reading == nil {
 		options.Reading = func(int, int) {}
@@ -85,7 +85,7 @@ func Compile(repo state.Repo, s *state.State, options Options) (*Report, error) 
 	return r, nil
 }
 
-// readLog lists the commits up to a state, each with its changes to the plans.
+// readLog lists the commits up to s.Commit, each with its changes to the plans.
 func readLog(repo state.Repo, s *state.State, options Options) (*commitLog, error) {
 	reading := func(count int) { options.Reading(count, 0) }
 	if s.Plans.OfLists() {
@@ -96,7 +96,7 @@ func readLog(repo state.Repo, s *state.State, options Options) (*commitLog, erro
 	if err != nil {
 		return nil, err
 	}
-	// A project that has been deleted still has a past to tell of.
+	// A deleted project can still be reported on, if some commit changed its files.
 	hasPast := slices.ContainsFunc(entries, func(entry git.LogEntry) bool { return len(entry.Changes) > 0 })
 	if !hasPast && !repo.Projects.Disk.Has(string(s.Project)) {
 		return nil, s.Project.ErrNoState()
@@ -104,7 +104,7 @@ func readLog(repo state.Repo, s *state.State, options Options) (*commitLog, erro
 	return newCommitLog(entries), nil
 }
 
-// openPlans returns the incomplete plans in scope, by their keys.
+// openPlans returns the incomplete plans that count towards progress, by their normalised ids.
 func openPlans(progress plan.Progress) map[string]plan.Plan {
 	open := map[string]plan.Plan{}
 	for _, phase := range progress.Phases {
@@ -115,8 +115,8 @@ func openPlans(progress plan.Progress) map[string]plan.Plan {
 	return open
 }
 
-// withStep makes sure that the last task with a step's id tells how the step stands now, also
-// if it has had no attempt yet, or was complete before git saw it.
+// withStep returns tasks with an entry that shows the step's present state. It adds the entry if the step has had
+// no attempt yet, or was complete before git saw it.
 func withStep(tasks []*Task, step string, s *state.State, isShallow bool) []*Task {
 	var last *Task
 	for _, t := range tasks {
@@ -164,7 +164,7 @@ func newReport(repo *git.Repo, past *past, since time.Time) *Report {
 	return r
 }
 
-// phaseSince describes a phase, and counts the plans of it that were completed since a time.
+// phaseSince describes a phase, and counts its plans that were completed since a time.
 func (p *past) phaseSince(since time.Time, phase plan.Phase) Phase {
 	progress := p.now.Progress
 	shown := Phase{
@@ -180,7 +180,7 @@ func (p *past) phaseSince(since time.Time, phase plan.Phase) Phase {
 	return shown
 }
 
-// count sets the period's counts from its tasks and events.
+// count sets r.Completed and r.Failures from the report's tasks and events.
 func (r *Report) count() {
 	r.Completed = len(seq.Filter(r.Tasks, func(t Task) bool { return t.State == Complete }))
 	r.Failures = len(seq.Filter(r.Events, func(e Event) bool { return e.Outcome.Failed() }))

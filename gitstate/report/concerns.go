@@ -18,28 +18,28 @@ import (
 // report, the page and a run's summary all start with the concerns.
 type Concern struct {
 	Heading string
-	// Alarm is set if the work has failed, and not if it only waits.
+	// Alarm is set if the tasks are stuck or have warnings, as opposed to merely waiting.
 	Alarm bool
 	Items []Item
-	// Hint says what to do about the items, by running Command.
+	// Hint, followed by Command, tells the reader what to do: "reply with" and "gsd-state answer …".
 	Hint, Command string
 
 	// noun describes the items in the summary line, as in "3 stuck". If it is empty, they are
 	// not counted there.
 	noun string
-	// mayRepeat is set if the items are about work that is over, so that their tasks may be in
-	// another Concern too.
+	// mayRepeat is set if these tasks may be listed under another heading too, because the items are about past
+	// work.
 	mayRepeat bool
 }
 
-// An Item is a task, or several that one change completed.
+// An Item is one entry under a heading of the report: a task, or several tasks that the same commits completed.
 type Item struct {
 	Tasks  []Plan
 	Remark string
 	Lines  []Line
 }
 
-// A Line is a detail of an Item. Its text may have line breaks.
+// A Line is a detail shown below a task, such as a warning or a log's path. Its text may have line breaks.
 type Line struct {
 	Label, Text string
 	// Rest is the remainder of a long text, which is hidden at first.
@@ -48,8 +48,8 @@ type Line struct {
 	IsFile bool
 }
 
-// Concerns returns the report's concerns, without the empty ones. An open task appears only in
-// the first concern that applies to it.
+// Concerns returns the groups of tasks that need the reader, such as "Questions" and "Stuck", without empty
+// groups. An open task appears only in the first group that applies.
 func (r *Report) Concerns(zone *time.Location) []Concern {
 	var last runlog.Run
 	if len(r.Runs) > 0 {
@@ -81,7 +81,7 @@ func (r *Report) Concerns(zone *time.Location) []Concern {
 	return slices.DeleteFunc(concerns, func(c Concern) bool { return len(c.Items) == 0 })
 }
 
-// taskArgument returns the task's id for a suggested command, or "TASK" if there are several.
+// taskArgument returns the task id to put in a suggested command, or "TASK" if there are several items.
 func taskArgument(items []Item) string {
 	if len(items) != 1 {
 		return "TASK"
@@ -89,7 +89,7 @@ func taskArgument(items []Item) string {
 	return shell.Word(items[0].Tasks[0].ID)
 }
 
-// Attention sums up some concerns: "Needs you: 1 to answer, 3 flagged." It may be empty.
+// Attention returns a line such as "Needs you: 1 to answer, 3 flagged.", or "".
 func Attention(concerns []Concern) string {
 	var counts []string
 	for _, c := range concerns {
@@ -107,7 +107,7 @@ func Attention(concerns []Concern) string {
 	return "Needs you: " + strings.Join(counts, ", ") + "."
 }
 
-// IsNextAmong reports whether the next step's task is listed among the concerns already.
+// IsNextAmong reports whether the task to do next is already listed as needing the reader, as when it is stuck.
 func (r *Report) IsNextAmong(concerns []Concern) bool {
 	isNext := func(item Item) bool { return item.Tasks[0].ID == r.Next.task }
 	return slices.ContainsFunc(concerns, func(c Concern) bool { return !c.mayRepeat && slices.ContainsFunc(c.Items, isNext) })
@@ -147,12 +147,12 @@ func lineOf(label, text string) Line {
 	return Line{Label: label, Text: text}
 }
 
-// leftItem describes a step that a run has passed over.
+// leftItem returns the report's entry for a step that a run left unfinished, with the reason and the log files.
 func leftItem(e runlog.Event) Item {
 	return Item{Tasks: []Plan{{e.Task, e.Title}}, Lines: append([]Line{{Text: e.Message}}, logLines(e)...)}
 }
 
-// logLines returns the lines that name an attempt's log files and kept branches.
+// logLines returns the lines that name an attempt's log files, and the branches on which its work was saved.
 func logLines(e runlog.Event) []Line {
 	lines := seq.Map(e.Logs(), func(log string) Line { return Line{Label: "log", Text: log, IsFile: true} })
 	if len(e.Branches) > 0 {
@@ -165,8 +165,7 @@ func branchesLine(e runlog.Event) Line {
 	return Line{Label: "kept", Text: strings.Join(e.Branches, ", ")}
 }
 
-// branchItems returns the steps that a run completed, and of which it also kept some work on
-// branches.
+// branchItems returns an entry for each step that a run completed, but with some work left on side branches.
 func branchItems(run runlog.Run) (items []Item) {
 	for _, e := range run.Only(runlog.Success) {
 		if len(e.Branches) > 0 {
@@ -187,8 +186,8 @@ func (r *Report) keptFolderItems() (items []Item) {
 	return reversed(items)
 }
 
-// Flagged returns the tasks that have flags, newest first. If one change completed several
-// tasks, each of its flags is shown once.
+// Flagged returns the tasks that have warnings, such as of removed tests, newest first. Tasks that the same
+// commits completed show each warning only once.
 func Flagged(tasks []Task) (items []Item) {
 	besideChecked := AnyChecked(tasks)
 	for _, together := range slices.Backward(byLastChange(tasks)) {
@@ -207,7 +206,8 @@ func Flagged(tasks []Task) (items []Item) {
 			if !task.hasFlag(evidence.Unasked) {
 				item.Remark = task.summary(besideChecked)
 			}
-			// A task that has no flag of its own joins the item that shows its last flag.
+			// If all of a task's warnings are shown already, add the task to the entry that shows its last
+			// warning.
 			i := itemWith[task.Flags[len(task.Flags)-1]]
 			if item.Lines != nil {
 				i = len(items)

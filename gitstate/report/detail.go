@@ -12,10 +12,10 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A Detail is all that git holds of one task, as "gsd-state show" prints it.
+// A Detail is one task's commits, outcomes and notes, as "gsd-state show" prints them.
 type Detail struct {
 	Task
-	// Subjects are those of the Commits.
+	// Subjects has the subject line of each of the task's commits.
 	Subjects []string `json:"subjects"`
 	// Events are the task's outcomes, and Notes its questions and answers since its last
 	// success. Both are oldest first.
@@ -23,22 +23,22 @@ type Detail struct {
 	Notes  []Note  `json:"notes"`
 	// With are the other tasks that the same commits completed.
 	With []string `json:"with"`
-	// Diff and Revert are git commands, and empty if the task has no commits.
+	// Diff and Revert are the git commands that show and revert the task's work, or "" if it has no commits.
 	Diff   string `json:"diff"`
 	Revert string `json:"revert"`
-	// OldCheckLog is this clone's log of the checks as they were before the work, if those
-	// failed. OldCheckOutput is the end of that log.
+	// OldCheckLog is the path of the log, in this clone, in which the tests from before the task failed on its new
+	// code. OldCheckOutput is the end of that log.
 	OldCheckLog    string `json:"old_check_log,omitempty"`
 	OldCheckOutput string `json:"old_check_output,omitempty"`
 }
 
-// FocusOn returns the Focus of a report that is made for the Detail of one step.
+// FocusOn returns a Focus that examines only one step's commits, as "gsd-state show" needs.
 func FocusOn(step string) *Focus {
 	return &Focus{Step: step, Tasks: func(id string) bool { return plan.TaskKey(id) == plan.TaskKey(step) }}
 }
 
-// Detail describes the latest work on the step that the report has its focus on. It leaves the
-// Notes to the caller.
+// Detail describes the latest work on a step. The report must have been compiled with FocusOn(step). The caller
+// fills in Notes.
 func (r *Report) Detail(step string) Detail {
 	namesakes := seq.Filter(r.Tasks, func(t Task) bool { return t.key == plan.TaskKey(step) })
 	t := namesakes[len(namesakes)-1]
@@ -61,10 +61,10 @@ func (r *Report) Detail(step string) Detail {
 	return d
 }
 
-// diffCommand returns the git command that shows some work, which must have a span.
+// diffCommand returns the git command that shows a task's changes. e.Spans must not be empty.
 func (e Evidence) diffCommand() string {
 	for i, span := range e.Spans[1:] {
-		if span.From != e.Spans[i].To { // other work lies between
+		if span.From != e.Spans[i].To { // another task's commits lie between the two ranges
 			return "git show --first-parent " + shortIDs(e.firstParents)
 		}
 	}
@@ -73,8 +73,8 @@ func (e Evidence) diffCommand() string {
 
 func shortIDs(ids []git.ID) string { return strings.Join(seq.Map(ids, git.ID.Short), " ") }
 
-// oldCheckLog returns the log of the checks as they were before a task changed them, from
-// the last run that landed the task, or "".
+// oldCheckLog returns the path of the log in which the tests from before a task failed on its new code, or "". The
+// log is of the last run that landed the task.
 func (r *Report) oldCheckLog(t Task) (log string) {
 	if len(t.PutBack) == 0 {
 		return ""

@@ -13,22 +13,22 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A DoneRow is a task that is in no Concern, with the other tasks that the same commits
+// A DoneRow is a row under "Done": a task that needs no attention, with the others that the same commits
 // completed.
 type DoneRow struct {
 	Task
 	Others []Plan
-	// Reasons says why the work on these tasks changed what tests expect, if it did.
+	// Reasons are the agents' reasons for changing existing tests in these tasks, if they did.
 	Reasons string
-	// Summary is the task's size and cost, and says if no check has seen it.
+	// Summary is the task's size and cost, and whether it was unchecked: "3 files +120 -4, $0.75, unchecked".
 	Summary string
 }
 
-// DoneRows returns the rows for the tasks that need nobody, oldest first.
+// DoneRows returns the rows for the tasks that need no attention, oldest first.
 func (r *Report) DoneRows() []DoneRow {
 	besideChecked := AnyChecked(r.Tasks)
 	return seq.Map(groupByChange(r.unconcerned(), slices.Equal), func(together []Task) DoneRow {
-		// The row shows the first task, unless another has a cost or took more attempts.
+		// Choose the task that heads the row: a task with a known cost, or else the first with the most attempts.
 		lead := 0
 		var reasons []string
 		for i, task := range together {
@@ -47,7 +47,7 @@ func (r *Report) DoneRows() []DoneRow {
 	})
 }
 
-// DoneHeading returns the heading for a report's DoneRows.
+// DoneHeading returns "Done", or "Done or tried" if some of the rows are not finished.
 func DoneHeading(rows []DoneRow) string {
 	if slices.ContainsFunc(rows, func(row DoneRow) bool { return row.State != Complete && row.State != Done }) {
 		return "Done or tried"
@@ -55,8 +55,8 @@ func DoneHeading(rows []DoneRow) string {
 	return "Done"
 }
 
-// unconcerned returns the tasks that appear in no Concern. A reverted completion is left out
-// if there is later work on the same task.
+// unconcerned returns the tasks that have no warning, are not stuck and await no answer. A reverted task is left
+// out if there is later work on it.
 func (r *Report) unconcerned() (tasks []Task) {
 	latest := map[string]int{}
 	for i, t := range r.Tasks {
@@ -74,9 +74,8 @@ func (r *Report) unconcerned() (tasks []Task) {
 	return tasks
 }
 
-// groupByChange groups the tasks whose work ends in the same commit range, and for whose ranges
-// areAlike is true. They need not be neighbours, as after a squash. Groups are in the order of
-// their first tasks.
+// groupByChange groups the tasks whose work ends in the same commit range, if areAlike accepts their lists of
+// ranges. The tasks need not be adjacent, as after a squash. Groups are in the order of their first tasks.
 func groupByChange(tasks []Task, areAlike func(a, b []git.Span) bool) (groups [][]Task) {
 	groupEndingIn := map[git.Span]int{}
 	for _, task := range tasks {
@@ -93,8 +92,8 @@ func groupByChange(tasks []Task, areAlike func(a, b []git.Span) bool) (groups []
 	return groups
 }
 
-// byLastChange groups the tasks that one change completed. In each group, the tasks that the
-// agent was asked to do come first.
+// byLastChange groups the tasks that the same commits completed. In each group, the tasks that the agent was asked
+// to do come first.
 func byLastChange(tasks []Task) [][]Task {
 	isUnasked := func(t Task) bool { return t.hasFlag(evidence.Unasked) }
 	return seq.Map(groupByChange(tasks, func(_, _ []git.Span) bool { return true }), func(together []Task) []Task {
@@ -119,7 +118,7 @@ func AgentNotes(tasks []Task) (items []Item) {
 	return items
 }
 
-// AndMore returns "and 3 more: T2, T3, T4", for tasks that follow another of the same list.
+// AndMore returns "and 3 more: T2, T3, T4". It leaves the task list's name off each id.
 func AndMore(tasks []Plan) string {
 	ids := seq.Map(tasks, func(task Plan) string { return path.Base(task.ID) })
 	return fmt.Sprintf("and %d more: %s", len(tasks), strings.Join(ids, ", "))
@@ -152,17 +151,18 @@ func (e Evidence) hasFlag(kind evidence.Kind) bool {
 	return slices.ContainsFunc(e.Flags, func(flag evidence.Flag) bool { return flag.Kind == kind })
 }
 
-// IsChecked reports whether any check has seen the completion.
+// IsChecked reports whether the task passed checks when it landed, and those checks depend on the source files.
 func (e Evidence) IsChecked() bool { return len(e.Checks) > 0 && !e.Unchecked }
 
-// AnyChecked reports whether a check has seen any of the tasks.
+// AnyChecked reports whether any of the tasks passed checks that depend on the source files.
 func AnyChecked(tasks []Task) bool { return slices.ContainsFunc(tasks, Task.IsChecked) }
 
-// NeverChecked reports whether it is known that no check has seen the task's completion.
+// NeverChecked reports whether the task is complete, and is known to have passed no check that depends on the
+// source files.
 func (t Task) NeverChecked() bool { return t.State == Complete && !t.IsChecked() && !t.Partial }
 
-// CheckCaveat says that the task's checks prove nothing, or that it had none, or else is "". To
-// have had none is worth saying only beside tasks that were checked.
+// CheckCaveat returns a remark if the task's checks prove nothing, or if it had no checks although other tasks did
+// (besideChecked). Otherwise it returns "".
 func (t Task) CheckCaveat(besideChecked bool) string {
 	switch {
 	case t.Unchecked:

@@ -16,10 +16,9 @@ import (
 // from UTC.
 const maxZoneOffset = 14 * time.Hour
 
-// events merges three overlapping sources: history rows, commit trailers and completed plans.
-// Only the rows survive a squash, and only the other two cover the time before gsd-state was
-// installed. The result is oldest first. isOwn reports whether a commit's trailers are meant
-// for this project.
+// events returns the project's outcomes, oldest first, from three overlapping sources: history rows, commit
+// trailers and completed plans. Only the rows survive a squash, and only the other two cover the time before
+// gsd-state was installed. isOwn reports whether a commit's trailers are meant for this project.
 func (p *past) events(isOwn func(git.ID) bool) []Event {
 	var events []Event
 	for _, row := range slices.Backward(p.now.Log.All()) {
@@ -35,16 +34,15 @@ func (p *past) events(isOwn func(git.ID) bool) []Event {
 
 func eventOf(row history.Row) Event {
 	id, text, _ := strings.Cut(row.Task, ": ")
-	// A row may cover several boxes. This event is for the first, and withCompletions adds the
-	// others.
+	// One history row may name several ticked boxes. This event is for the first box; the others get theirs later.
 	if ids, count := row.Tasks(); count > 1 {
 		id, text = ids[0], ""
 	}
 	return Event{Time: row.Time, Outcome: row.Outcome, ID: id, Text: text, key: plan.TaskKey(id)}
 }
 
-// sortEvents sorts by time, and within a second by commit. The event of a row whose commit is
-// gone keeps its place after the row before it.
+// sortEvents sorts by time, and within a second in commit order. An event whose commit is gone, as after a squash,
+// stays after the history row before it.
 func sortEvents(events []Event) {
 	for i := range events {
 		e := &events[i]
@@ -87,15 +85,15 @@ func (p *past) withTrailers(events []Event, isOwn func(git.ID) bool) []Event {
 			}
 			events[i].Commit, events[i].number = string(c.ID), n
 			if trailer.Earlier && declared.Time.After(c.Time) {
-				events[i].sortTime = c.Time // sort it before the completion in the same commit, whose author date is older
+				events[i].sortTime = c.Time // an earlier attempt sorts before this commit's own outcome, despite its later time
 			}
 		}
 	}
 	return events
 }
 
-// rowOf returns the index of the event whose row a trailer gave, or -1. declared is the
-// trailer's own event, and sameSecond has the indexes of the rows with that event's time.
+// rowOf returns the index in events of the history row that was made from a trailer, or -1. declared is the
+// trailer as an event, and sameSecond has the indexes of the rows with the same time.
 func rowOf(declared Event, trailer history.Declaration, committed time.Time, events []Event, sameSecond []int) int {
 	isFree := func(e Event) bool { return e.Commit == "" && e.Outcome == declared.Outcome }
 	free := seq.Filter(sameSecond, func(i int) bool { return isFree(events[i]) })
@@ -108,7 +106,7 @@ func rowOf(declared Event, trailer history.Declaration, committed time.Time, eve
 		return free[0] // the row's task came from a subject that has been reworded since
 	}
 	if trailer.Squashed && !trailer.Earlier {
-		// The row has the date of the commit that was squashed.
+		// A squashed commit's row has that commit's date, which may be earlier than the squash's.
 		return slices.IndexFunc(events, func(e Event) bool { return isFree(e) && e.key == declared.key && !e.Time.After(committed) })
 	}
 	return -1
@@ -122,8 +120,8 @@ func isSquashedAgain(declared Event, squash commit, events []Event) bool {
 	})
 }
 
-// withFullID returns a commit's trailer with a short id such as T1 expanded to LIST/T1. The
-// list is that of the commit's history row, or of a box that the commit ticked.
+// withFullID returns commit n's trailer with a short task id such as T1 expanded to LIST/T1. LIST is taken from
+// the commit's history row, or from a box that the commit ticked.
 func (p *past) withFullID(trailer history.Declaration, n int, events []Event) history.Trailers {
 	if !p.now.Plans.OfLists() {
 		return history.Trailers{trailer}
@@ -138,8 +136,8 @@ func (p *past) withFullID(trailer history.Declaration, n int, events []Event) hi
 	return history.Trailers{trailer}.InFull(p.ticked[n], p.now.Plans)
 }
 
-// withCompletions links each completed plan to its last SUCCESS event, and gives the
-// completion that event's time, which is more exact. If there is no such event, it adds one.
+// withCompletions links each completed plan to its last SUCCESS event, or adds such an event. The plan's
+// completion time becomes the event's, which is more exact.
 func (p *past) withCompletions(events []Event) []Event {
 	successes := map[string][]int{}
 	for i, e := range events {
@@ -179,7 +177,7 @@ func (p *past) withCompletions(events []Event) []Event {
 	return events
 }
 
-// isBefore reports whether a completion surely came before an event.
+// isBefore reports whether the plan was completed before e, even if e's time zone is unknown.
 func (c *completion) isBefore(e Event) bool {
 	if e.lacksZone {
 		e.Time = e.Time.Add(-maxZoneOffset)

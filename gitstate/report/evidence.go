@@ -14,16 +14,16 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// Evidence is what git holds of the work on a task. The lists that JSON always has are never nil.
+// Evidence is what a task's commits show: the files changed, the checks passed, the cost and any warnings.
+// Commits, Files, Checks and Flags are never nil.
 type Evidence struct {
-	// Commits are oldest first.
+	// Commits are the ids of the task's commits, oldest first.
 	Commits []string `json:"commits"`
-	// Files are those that the commits changed, apart from plans and state. Added and
-	// Removed count their lines.
+	// Files are the changed files, apart from plans, STATE.md and the like. Added and Removed count changed lines.
 	Files   []string `json:"files"`
 	Added   int      `json:"added"`
 	Removed int      `json:"removed"`
-	// Checks are the commands that passed when a run landed the completion.
+	// Checks are the commands that passed when "gsd-state run" landed the completed task.
 	Checks []string `json:"checks"`
 	// Unchecked is set if the checks also pass without the project's source files, so that
 	// they prove nothing about the work.
@@ -31,8 +31,8 @@ type Evidence struct {
 	Agent     string          `json:"agent,omitempty"`
 	CostUSD   *float64        `json:"cost_usd"`
 	Flags     []evidence.Flag `json:"flags"`
-	// Partial is set if a shallow clone may lack some of the work, and so its
-	// flags and checks.
+	// Partial is set if a shallow clone may lack some of the task's commits, so that Flags and Checks may be
+	// incomplete.
 	Partial bool `json:"partial,omitempty"`
 
 	// TestsChanged is the agent's reason for changing what tests expect. PutBack lists the
@@ -44,11 +44,11 @@ type Evidence struct {
 	// AgentNotes are the agent's notes on what it assumed, decided or left undone.
 	AgentNotes []string `json:"agent_notes,omitempty"`
 
-	// Spans are the work as ranges of commits, oldest first.
+	// Spans are the task's commit ranges, oldest first.
 	Spans []git.Span `json:"-"`
-	// firstParents has the commits of the spans' first-parent lines, oldest first.
+	// firstParents are the task's commits without those of merged branches, oldest first.
 	firstParents []git.ID
-	// subjects are those of the Commits.
+	// subjects has the subject line of each of the task's commits.
 	subjects []string
 }
 
@@ -56,23 +56,23 @@ func noEvidence() Evidence {
 	return Evidence{Commits: []string{}, Files: []string{}, Checks: []string{}, Flags: []evidence.Flag{}}
 }
 
-// FlagsMayBeMissing returns the doubt for an error with which git failed to read some commits.
+// FlagsMayBeMissing returns the notice that a report may lack warnings, because git failed to read some commits.
 func FlagsMayBeMissing(err error) Doubt {
 	return Doubt{Path: ".git", Message: "flags may be missing: " + err.Error()}
 }
 
-// An evidenceFinder gathers the Evidence of a project's tasks.
+// An evidenceFinder finds each task's commits, and what they changed.
 type evidenceFinder struct {
 	*past
 	repo *git.Repo
 	Options
 }
 
-// addEvidence fills in the Evidence of the tasks that the options ask for.
+// addEvidence finds the commits, changed files and warnings of each task that the report's Options select.
 func (f evidenceFinder) addEvidence(tasks []*Task, open map[string]plan.Plan) error {
 	var wanted []*Task
 	previousEnd := map[string]int{}
-	// standing has the last completion of each task that is not open again.
+	// standing has, by id, the latest completed Task of each plan that has not been reopened.
 	standing := map[string]*Task{}
 	for _, t := range tasks {
 		if _, isOpen := open[t.key]; t.completion != nil && !isOpen {
@@ -88,7 +88,7 @@ func (f evidenceFinder) addEvidence(tasks []*Task, open map[string]plan.Plan) er
 			f.markPartial(t, end)
 			wanted = append(wanted, t)
 		} else if t.State != Complete && len(f.landingsOf(t)) > 0 {
-			// Agents' notes are kept for other steps too, such as planning a phase.
+			// Of a step that completed no plan, such as planning a phase, read only the agent's notes.
 			f.findWork(t, after, end)
 			t.AgentNotes = f.remarksOn(t, t.numbers).Notes
 		}
@@ -110,9 +110,8 @@ func (f evidenceFinder) isInFocus(n int) bool {
 	return f.Focus == nil || f.Focus.Commits == nil || f.Focus.Commits[f.commits[n].ID]
 }
 
-// markPartial marks work as partial if it may have begun before a shallow clone's oldest
-// commit. That commit is no task's work, since it only appears to complete the plans that were
-// complete by then.
+// markPartial sets t.Partial if the task may have begun before a shallow clone's oldest commit. That commit is no
+// task's work, since it only appears to complete the plans that were complete by then.
 func (f evidenceFinder) markPartial(t *Task, end int) {
 	if t.completion == nil || len(t.landings) > 0 {
 		return
@@ -125,7 +124,7 @@ func (f evidenceFinder) markPartial(t *Task, end int) {
 	if !f.repo.IsShallow(f.commits[written].ID) || !f.isInFocus(written) || f.isMergeOfBranch(end) {
 		return
 	}
-	// Another task's completion, or a landing, shows where this task's work began.
+	// The task began within this clone if, before it ended, another task was completed or a run landed work.
 	between := f.commits[min(written+1, end):end]
 	t.Partial = !slices.ContainsFunc(between, func(c commit) bool { return c.completesTask || c.landing != nil })
 }
@@ -145,7 +144,7 @@ func (f evidenceFinder) gather(tasks []*Task) error {
 	})
 }
 
-// readMessages returns the Evidence that the messages of a task's commits hold.
+// readMessages returns what a task's commit messages say: the agent, cost, checks and notes.
 func (f evidenceFinder) readMessages(t *Task) Evidence {
 	e := noEvidence()
 	numbers := seq.Filter(t.numbers, f.isInFocus)
@@ -180,8 +179,8 @@ func (f evidenceFinder) readMessages(t *Task) Evidence {
 	return e
 }
 
-// remarksOn reads what agents said about a task in some commits, and in the branches that those
-// merge.
+// remarksOn reads the agents' notes and reasons about a task from the messages of some commits, and of the
+// branches that those commits merge.
 func (f evidenceFinder) remarksOn(t *Task, numbers []int) history.Remarks {
 	var messages []string
 	for _, n := range numbers {
@@ -202,7 +201,7 @@ func (f evidenceFinder) isState(file string) bool {
 	return f.now.Plans.IsState(file) || file == project.SettingsFile
 }
 
-// requestFor says how to judge the work on a task.
+// requestFor returns the request with which package gather finds a task's changed files and warnings.
 func (f evidenceFinder) requestFor(t *Task) gather.Request {
 	request := gather.Request{Spans: t.Spans}
 	if t.completion != nil && t.completion.plan.Groups {
@@ -224,14 +223,14 @@ func (f evidenceFinder) requestFor(t *Task) gather.Request {
 	return request
 }
 
-// maxWaveCommits is how far from a summary its plan's work is looked for. A wave of plans is
-// short, and the search should not grow with the history.
+// maxWaveCommits is how many commits before or after a plan's SUMMARY are searched for the plan's work. A GSD wave
+// of plans is short, and the search should not grow with the history.
 const maxWaveCommits = 50
 
-// reconsiderNoWork looks again at each completion that was flagged as having no work, by
-// reading its PLAN file. The plan may have asked for no change. Or the plans of a wave ran side
-// by side, and their summaries were committed together, before or after the work. The plan's
-// work is then the later commits that name it, or the earlier ones that changed its files.
+// reconsiderNoWork rechecks each completed plan that got the warning "no-work", by reading its PLAN file. The plan
+// may have asked for no change. Or several plans ran side by side, and their summaries were committed together,
+// before or after the work. The plan's work is then the later commits that name it, or the earlier commits that
+// changed its files.
 func (f evidenceFinder) reconsiderNoWork(tasks []*Task, standing map[string]*Task) error {
 	var extended []*Task
 	var searches []fileSearch
@@ -239,7 +238,7 @@ func (f evidenceFinder) reconsiderNoWork(tasks []*Task, standing map[string]*Tas
 		if !t.hasFlag(evidence.NoWork) || t.completion.plan.Summary.Path == "" {
 			continue
 		}
-		// The plan counts as it was before the work on it began.
+		// Read the PLAN file as it was before the work began.
 		file := path.Join(f.now.Plans.Source.Dir, t.completion.plan.Path())
 		planned, err := gather.Planned(f.repo, t.Spans[0].From, file, f.now.Project.Owner(), f.isState)
 		if err != nil {
@@ -272,8 +271,8 @@ type fileSearch struct {
 	numbers []int
 }
 
-// addCommitsByFile adds the commits that each search finds to its task's work, and returns the
-// tasks that have gained some.
+// addCommitsByFile adds to each search's task the commits that changed a file which its plan lists. It returns the
+// tasks that gained commits.
 func (f evidenceFinder) addCommitsByFile(searches []fileSearch) (extended []*Task, err error) {
 	var candidates []int
 	for _, search := range searches {

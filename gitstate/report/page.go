@@ -30,7 +30,7 @@ var (
 // The page has no output of an agent, and secrets are masked.
 func (r *Report) HTML(zone *time.Location) []byte {
 	mask := r.masker()
-	// The template is parsed here, so that no commit pays for it.
+	// Parse the template here, not at start-up, which would slow every git hook.
 	layout := template.Must(template.New("page").Funcs(pageFuncs(mask, zone)).Parse(pageTemplate))
 	var out bytes.Buffer
 	if err := layout.Execute(&out, newPage(r.withoutAgentOutput(mask), zone)); err != nil {
@@ -100,7 +100,8 @@ func (r *Report) figures() []figure {
 	}
 }
 
-// A phaseGroup is some phases on the page. It is collapsed if it has a summary.
+// A phaseGroup is a section of the page's phases: unfinished, finished or archived. If it has a Summary, it is
+// collapsed to that line.
 type phaseGroup struct {
 	Summary  string
 	Phases   []Phase
@@ -113,7 +114,7 @@ func (r *Report) phaseGroups() []phaseGroup {
 	return slices.DeleteFunc(groups, func(g phaseGroup) bool { return len(g.Phases) == 0 })
 }
 
-// An outcomeRow is an event in the timeline. It has a Day if it is the first row of that day.
+// An outcomeRow is a row of the page's timeline. Day, a heading, is set only on the first row of each day.
 type outcomeRow struct {
 	Event
 	// Class is the outcome's CSS class, and Word its label.
@@ -163,7 +164,7 @@ func pageFuncs(mask func(string) string, zone *time.Location) template.FuncMap {
 	}
 }
 
-// A span is some text, which is code if it stood between backticks.
+// A span is a piece of a message. IsCode is set if the piece stood between backticks.
 type span struct {
 	Text   string
 	IsCode bool
@@ -201,7 +202,7 @@ func partsOf(rows int) []part {
 	return []part{{To: shown}, {shown, min(listed, rows), rows - shown, max(rows-listed, 0)}}
 }
 
-// percent returns a share of a whole as a CSS length.
+// percent returns share/whole as a CSS percentage, at most 100%.
 func percent(share, whole float64) string {
 	if whole <= 0 {
 		return "0%"

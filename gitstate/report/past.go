@@ -15,8 +15,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state"
 )
 
-// A past is what the commits did to a project's plans. Only first-parent commits decide what
-// is complete. The commits of merged branches supply the times.
+// A past records when each of a project's plans was added, completed and removed. Only first-parent commits decide
+// what is complete, but the times may be those of commits on merged branches.
 type past struct {
 	*commitLog
 	// now is the project's state at the last commit.
@@ -27,26 +27,26 @@ type past struct {
 	completions []*completion
 	// lastCompletions has the newest completion of each plan.
 	lastCompletions map[planName]*completion
-	// written has the commit that added each plan, and removed the time at which the plan with
-	// a task's key was last deleted, archived or superseded.
+	// written has the commit that added each plan. removed has, by normalised id, when each plan was last deleted,
+	// archived or superseded.
 	written map[planName]int
 	removed map[string]time.Time
-	// ticked has the boxes that each commit with an outcome trailer ticked.
+	// ticked has, for each commit with an outcome trailer, the boxes that the commit ticked.
 	ticked map[int]plan.Diff
 
-	// planFiles are the paths of the plans that are files of their own.
+	// planFiles are the paths of the plans that are whole files, not boxes in a list.
 	planFiles map[string]bool
 	// listsExtended has the times at which boxes were added to a list.
 	listsExtended []time.Time
-	// onBranch has the commit of a merged branch that first gave a file some content, and
-	// lastChanged the commit that gave each file its present content.
+	// onBranch has, for a path and content, the first commit on a merged branch that wrote that content.
+	// lastChanged has the commit that gave each file its present content.
 	onBranch    map[git.BlobDiff]int
 	lastChanged map[string]int
 
 	// openPlans counts the plans that are open after the commits read so far.
 	openPlans int
-	// changes are the steps of the burn-up, each with the difference that it makes to the counts.
-	// burnUp adds a step for each completion.
+	// changes are the rises and falls in the chart's counts of written and completed plans. The burnUp method adds
+	// the rise for each completed plan.
 	changes []Point
 }
 
@@ -54,8 +54,8 @@ type past struct {
 type completion struct {
 	plan plan.Plan
 	time time.Time
-	// number is that of the commit that completed the plan, and written that of the commit
-	// that added it. Each is 0 if unknown.
+	// number is the commit that completed the plan, and written the commit that added it, as indexes in the log.
+	// Each is 0 if unknown.
 	number, written int
 	reopened        bool
 	// inherited is set if no commit in this clone completed the plan, as when it was complete
@@ -66,7 +66,7 @@ type completion struct {
 	uncounted bool
 }
 
-// A planName tells apart the plans of two milestones that share an id.
+// A planName identifies a plan by its id and folder, since two milestones may use the same id.
 type planName struct {
 	id  plan.ID
 	dir string
@@ -74,7 +74,7 @@ type planName struct {
 
 func nameOf(p plan.Plan) planName {
 	if p.InList {
-		return planName{id: p.ID} // a box keeps its name when its list is archived
+		return planName{id: p.ID} // no folder, so that a box is the same plan after its list moves to an archive
 	}
 	return planName{p.ID, p.Dir}
 }
@@ -115,8 +115,8 @@ func (p *past) noteChangedFiles(n int) {
 	}
 }
 
-// noteScope follows the total number of plans: the open ones, plus the completions that were
-// not reverted.
+// noteScope records the plans that commit n added, removed or reopened, and so keeps the chart's total: the open
+// plans, plus the completed plans that were not reverted.
 func (p *past) noteScope(diff plan.Diff, n int) {
 	at := p.commits[n].Time
 	if diff.Afresh {
@@ -154,8 +154,8 @@ func (p *past) addOpenPlans(at time.Time, count int) {
 	}
 }
 
-// noteCompletions notes the plans that a commit reopened and completed. A shallow clone's
-// oldest commit only seems to complete its plans, so those completions are inherited.
+// noteCompletions records the plans that commit n reopened and completed. A shallow clone's oldest commit only
+// seems to complete its plans, so those are marked as complete before this clone's history.
 func (p *past) noteCompletions(diff plan.Diff, n int, isShallow bool) {
 	for _, reopened := range diff.Reopened {
 		if c := p.lastCompletions[nameOf(reopened)]; c != nil && !c.reopened {
@@ -185,8 +185,8 @@ func (p *past) addCompletion(c *completion) {
 	p.lastCompletions[nameOf(c.plan)] = c
 }
 
-// notePresentPlans gives the plans their present titles, and adds the complete ones that no
-// commit completed.
+// notePresentPlans updates the completed plans' titles, and records the plans that are complete now although no
+// commit completed them.
 func (p *past) notePresentPlans() {
 	p.isTracked = len(p.completions) > 0 || len(p.changes) > 0
 	for _, present := range p.now.Plans.Plans() {
@@ -201,7 +201,7 @@ func (p *past) notePresentPlans() {
 	}
 }
 
-// noteSummariesWithoutPlans completes each plan of which git has only the SUMMARY.
+// noteSummariesWithoutPlans records as completed each plan that has a SUMMARY in git and no PLAN file.
 func (p *past) noteSummariesWithoutPlans(repo *git.Repo) {
 	isNoted := map[string]bool{}
 	for _, c := range p.completions {
@@ -213,7 +213,7 @@ func (p *past) noteSummariesWithoutPlans(repo *git.Repo) {
 			continue
 		}
 		found, _ := p.now.Plans.Find(id)
-		ticked := p.lastCompletions[nameOf(found)] // a roadmap's box may have completed the plan
+		ticked := p.lastCompletions[nameOf(found)] // set if the plan was completed already, as by its box in the roadmap
 		if hasOnlySummary(found) && found.Summary.Path == file && (ticked == nil || ticked.reopened) {
 			number := p.lastChanged[file]
 			p.addCompletion(&completion{plan: found, number: number, inherited: repo.IsShallow(p.commits[number].ID), uncounted: true})
@@ -223,12 +223,11 @@ func (p *past) noteSummariesWithoutPlans(repo *git.Repo) {
 
 func hasOnlySummary(p plan.Plan) bool { return p.File == "" && p.Summary.Path != "" }
 
-// burnUp returns the counts at the start of the period, and at each change.
+// burnUp returns the chart's points: the numbers of completed and written plans at since, and after each change.
 func (p *past) burnUp(since time.Time) []Point {
 	changes := slices.Clone(p.changes)
 	for _, c := range p.completions {
-		// Where git has the plans, a completion with no date is that of a renamed plan, and was
-		// counted under its old name.
+		// If git tracks the plans, a plan that no commit completed was renamed, and is counted under its old name.
 		isRenamed := p.isTracked && c.time.IsZero()
 		if !isRenamed && !c.uncounted {
 			changes = append(changes, Point{Time: c.time, Completed: 1})

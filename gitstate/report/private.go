@@ -11,8 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// oldEnding matches the end messages in older run logs, which have an agent's own words after
-// a colon.
+// oldEnding matches the message with which a run ended, in older logs, where an agent's own words follow a colon.
 var oldEnding = lazyregexp.New(`(?s)(the agent cannot work|the agent failed alike at .*?): .*`)
 
 // masker returns the function that hides the project's secrets in a text.
@@ -25,7 +24,7 @@ func (r *Report) masker() func(string) string {
 	return func(text string) string { return inProject.Mask(atTop.Mask(text)) }
 }
 
-// withoutAgentOutput returns a copy of the report without the agents' output, since people share the
+// withoutAgentOutput returns a copy of the report without what the agents printed, since people share the HTML
 // page.
 func (r *Report) withoutAgentOutput(mask func(string) string) *Report {
 	public := *r
@@ -50,8 +49,7 @@ func unquotedRow(e *Event) { e.Text = runlog.Unquoted(e.Text) }
 
 func unquotedEvent(e *runlog.Event) {
 	e.Message, e.Output = runlog.Unquoted(e.Message), ""
-	// In older run logs, the message of these events is only the agent's words, and a wait has
-	// no cause.
+	// In older logs, the message of a Wait or Halted event is only the agent's words, and a Wait has no Cause.
 	switch e.Kind {
 	case runlog.Wait:
 		e.Message = cmp.Or(e.Cause, "limit")
@@ -60,7 +58,7 @@ func unquotedEvent(e *runlog.Event) {
 	}
 }
 
-// changed returns a copy of a list, with each item changed.
+// changed returns a copy of items, with change applied to each.
 func changed[T any](items []T, change func(*T)) []T {
 	items = slices.Clone(items)
 	for i := range items {

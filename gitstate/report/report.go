@@ -19,13 +19,13 @@ import (
 type Report struct {
 	Project string `json:"project"`
 	Commit  string `json:"commit"`
-	// Lists is set if each phase is a task list, and each plan a box.
+	// Lists is set if the project's plans are checklists: each phase is then a list, and each plan a box.
 	Lists bool `json:"lists"`
 	// Since is the start of the period, and zero for the whole history.
 	Since time.Time `json:"since,omitzero"`
 
-	// Completed counts the plans completed in the period, and Failures its
-	// outcomes FAILURE, RETRY and ABORTED.
+	// Completed counts the plans completed in the period, and Failures the period's FAILURE, RETRY and ABORTED
+	// outcomes.
 	Completed int `json:"completed"`
 	Failures  int `json:"failures"`
 
@@ -37,12 +37,12 @@ type Report struct {
 	Stuck      []Stuck `json:"stuck"`
 	LeftBehind []Plan  `json:"left_behind"`
 	Doubts     []Doubt `json:"doubts"`
-	// Questions are those that await an answer, oldest first.
+	// Questions are the agents' questions that await an answer, oldest first.
 	Questions []Note `json:"questions"`
 	// Archived are the task lists that were moved to an archive, and so no longer count in Plans.
 	Archived []Phase `json:"archived"`
 
-	// Tasks, Events, BurnUp and Runs are of the period, oldest first.
+	// Tasks, Events, BurnUp and Runs cover only the report's period, oldest first.
 	Tasks  []Task  `json:"tasks"`
 	Events []Event `json:"events"`
 	BurnUp []Point `json:"burn_up"`
@@ -58,27 +58,28 @@ type Report struct {
 	top, dir string
 }
 
-// Counts count the plans in scope. Total adds to Written the plans that the roadmap only lists.
+// Counts count the plans that make up the project's progress. Total is Written plus the plans that the roadmap
+// lists but that have no file yet.
 type Counts struct {
 	Completed int `json:"completed"`
 	Written   int `json:"written"`
 	Total     int `json:"total"`
 }
 
-// A Phase is a phase in scope.
+// A Phase is the progress of one phase or task list.
 type Phase struct {
 	ID        string `json:"id"`
 	Name      string `json:"name"`
 	Completed int    `json:"completed"`
 	Total     int    `json:"total"`
-	// InPeriod counts the complete plans that were completed in the period.
+	// InPeriod is how many of the Completed plans were completed in the report's period.
 	InPeriod int  `json:"in_period"`
 	Current  bool `json:"current"`
-	// State is one of those in docs/plans.md.
+	// State is the phase's state, such as "archived". docs/plans.md lists them.
 	State string `json:"state"`
 }
 
-// A Doubt is something in the files that may make an answer wrong.
+// A Doubt is a problem, such as an unreadable line in a plan, that may make the reported progress wrong.
 type Doubt struct {
 	// Path starts at the top of the working tree. Line is 0 for a whole file.
 	Path    string `json:"path"`
@@ -112,7 +113,7 @@ type Plan struct {
 	Title string `json:"title"`
 }
 
-// PlanOf returns the name of a plan.
+// PlanOf returns a plan's id and title.
 func PlanOf(p plan.Plan) Plan { return Plan{p.ID.String(), p.Title} }
 
 // Stuck is an open task whose last attempts failed.
@@ -129,62 +130,63 @@ type Task struct {
 	State    State `json:"state"`
 	Attempts int   `json:"attempts"`
 	Failures int   `json:"failures"`
-	// Started is when the work probably began: the time of the last other activity before the
-	// task's first commit. If there was none, it is zero, and so is Seconds.
+	// Started is when the work probably began: at the last outcome or change of plans before the task's first
+	// commit. If there was none, Started and Seconds are zero.
 	Started time.Time `json:"started,omitzero"`
 	// Last is the time of the newest outcome.
 	Last    time.Time `json:"last,omitzero"`
 	Seconds int64     `json:"seconds,omitzero"`
-	// Evidence is empty unless the task is complete, or in the report's Focus.
+	// Evidence is filled in for a complete task, or for the tasks that Options.Focus selects.
 	Evidence
 
-	// key is the same for all spellings of the id, such as "2-1" and "02-01".
+	// key is the normalised id, which is the same for "2-1" and "02-01".
 	key string
 	// previous is the earlier task with the same id, as in an earlier milestone.
 	previous *Task
 	// events are the task's outcomes, and streak the failures in a row with which they end.
 	events, streak []Event
 	completion     *completion
-	// numbers are those of the task's commits, and landings those of runs, both oldest first.
+	// numbers are the task's commits, as indexes in the log, and landings the work that runs landed for it. Both
+	// are oldest first.
 	numbers  []int
 	landings []*landing
 }
 
-// A State is how a Task stands.
+// A State says whether a Task is complete, open, skipped and so on.
 type State string
 
 // The states of a task.
 const (
 	Complete State = "complete"
-	Reopened State = "reopened" // completed, and then its summary was taken back
+	Reopened State = "reopened" // completed, and then its summary was removed or its box unticked
 	Done     State = "done"     // a success at a step that is not an open plan, such as planning a phase
 	Open     State = "open"
 	Skipped  State = "skipped"
 )
 
-// An Event is an outcome.
+// An Event is one outcome of a task, such as a failed attempt or a success.
 type Event struct {
 	Time    time.Time       `json:"time"`
 	Outcome history.Outcome `json:"outcome"`
 	ID      string          `json:"id"`
 	Text    string          `json:"text"`
-	// Commit is empty if only the history table tells of the event.
+	// Commit is the id of the commit that records the event, or "" if only a history row does.
 	Commit string `json:"commit,omitempty"`
 
-	// key is that of the event's task, and number that of its commit or 0.
+	// key is the task's normalised id, and number the index in the log of the event's commit, or 0.
 	key    string
 	number int
 	// hasRow is set if the history has a row for the event, and lacksZone if that row is so old
 	// that its time has no zone.
 	hasRow, lacksZone bool
-	// sortTime and sortNumber give the event its place among the others.
+	// sortTime and sortNumber are what events are sorted by: usually Time, and then the commit's index in the log.
 	sortTime   time.Time
 	sortNumber int
 	// completion is set for the success that completed a plan.
 	completion *completion
 }
 
-// IsNote reports whether the event is a question or an answer, and no attempt.
+// IsNote reports whether the event records a question or an answer, rather than an attempt.
 func (e Event) IsNote() bool {
 	_, isNote := history.NoteOf(history.Row{Outcome: e.Outcome, Task: e.ID + ": " + e.Text})
 	return isNote
@@ -201,7 +203,7 @@ type Note struct {
 	Time time.Time `json:"time"`
 }
 
-// A Point counts the plans of all milestones at one time.
+// A Point is a point of the chart: how many plans, over all milestones, were completed and written at one time.
 type Point struct {
 	Time      time.Time `json:"time"`
 	Completed int       `json:"completed"`
@@ -211,7 +213,7 @@ type Point struct {
 // Took returns how long the task took, or has taken so far.
 func (t Task) Took() time.Duration { return time.Duration(t.Seconds) * time.Second }
 
-// Median returns the median time of the period's completed plans, or 0.
+// Median returns the median of how long the period's completed plans took, or 0.
 func (r *Report) Median() time.Duration {
 	var times []time.Duration
 	for _, task := range r.Tasks {

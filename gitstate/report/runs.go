@@ -16,10 +16,9 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// AddRuns adds the logs of the period's runs, without what has been dealt with by a state: steps
-// that were left and are done or answered by now, and saved folders that the user has removed.
-// It also has a task's time start with its first attempt, where git alone would count from the
-// commit before.
+// AddRuns adds the logs of the period's runs, without what no longer needs the reader: steps that a run left and
+// that are done or answered in s, and saved folders that the user has removed. It also starts each task's time at
+// its first attempt, where git alone would count from the commit before.
 func (r *Report) AddRuns(runs []runlog.Run, s *state.State) {
 	r.Runs = runs
 	notes := s.Log.Notes()
@@ -43,7 +42,7 @@ func (r *Report) AddRuns(runs []runlog.Run, s *state.State) {
 	}
 }
 
-// isAnswered reports whether an answer has removed the reason for which a run left a step.
+// isAnswered reports whether a step that a run gave up on, or left with a question, has been answered since.
 func isAnswered(left runlog.Event, notes history.Notes) bool {
 	if notes.Answered(left.Task).Before(left.Time.Truncate(time.Second)) {
 		return false
@@ -52,9 +51,8 @@ func isAnswered(left runlog.Event, notes history.Notes) bool {
 	return left.Kind == runlog.Parked || left.Kind == runlog.NeedsPerson && wasAsked
 }
 
-// firstStart returns when the last series of attempts at a task began, up to a time, or
-// else the zero time. A success ends a series, since any attempt after it redoes work that
-// was taken back.
+// firstStart returns when the last series of attempts at a task began, no later than until, or else the zero time.
+// A success ends a series, since any later attempt redoes work that was reverted.
 func firstStart(attempts []runlog.Event, until time.Time) (start time.Time) {
 	for i, e := range attempts {
 		startsSeries := i == 0 || attempts[i-1].Kind == runlog.Success
@@ -82,16 +80,16 @@ func (r *Report) NarrowToLastRun() {
 	r.count()
 }
 
-// Board is what the work board adds to a report.
+// Board is the part of a report that comes from the work board, on which agents claim items of work.
 type Board struct {
-	// Claims are the items in progress now, whatever the period.
+	// Claims are the board's items that someone is working on now, whatever the report's period.
 	Claims []board.Item `json:"claims"`
 	// CompletedItems are the items completed in the period, oldest first. Those
 	// ticked by hand have no date, and are left out.
 	CompletedItems []board.Item `json:"completed_items"`
 }
 
-// AddBoard adds the board's claims, and the items that were completed in the period.
+// AddBoard adds the work board's items that are in progress, or were completed in the period.
 func (r *Report) AddBoard(items []board.Item) {
 	r.Board = Board{Claims: []board.Item{}, CompletedItems: []board.Item{}}
 	for _, item := range items {

@@ -12,7 +12,7 @@ func ParseSince(text string, now time.Time) (since time.Time, ok bool) {
 	text = strings.TrimSpace(text)
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04", time.DateOnly} {
 		in := now.Location()
-		bare, utc := strings.CutSuffix(text, " UTC") // as the history table has it
+		bare, utc := strings.CutSuffix(text, " UTC") // the times in STATE.md's table end in UTC
 		if utc {
 			in = time.UTC
 		}

@@ -12,9 +12,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// stuckItems returns an item for each stuck task. It has the failures that git records, and
-// from the last run's log whether the task was parked, its log files and the agent's last
-// message.
+// stuckItems returns an entry for each task whose last attempts failed. The failures come from git. The last run's
+// log adds the log files, the agent's last message, and whether the run gave up on ("parked") the task.
 func (r *Report) stuckItems(last runlog.Run, zone *time.Location) (items []Item) {
 	parked := last.LeftAs(runlog.Parked)
 	for _, s := range withUnrecorded(r.Stuck, last) {
@@ -52,8 +51,8 @@ func lastFailure(s Stuck, run runlog.Run) (runlog.Event, bool) {
 	return runlog.Event{}, false
 }
 
-// withUnrecorded adds the failures of the steps that an unfinished run has parked. They are
-// not in git yet, since a run commits them when it ends.
+// withUnrecorded adds the failures of the steps that an unfinished run has given up on. They are not in git yet,
+// since a run commits them when it ends.
 func withUnrecorded(stuck []Stuck, run runlog.Run) []Stuck {
 	if run.Ending != runlog.Running && run.Ending != runlog.Killed {
 		return stuck
@@ -71,8 +70,8 @@ func withUnrecorded(stuck []Stuck, run runlog.Run) []Stuck {
 	return stuck
 }
 
-// streakAfter returns the failures with which a run's attempts at a task end, counting only
-// attempts that began after a time.
+// streakAfter returns a task's last unbroken series of failures in a run, among the attempts that began after
+// since.
 func streakAfter(since time.Time, run runlog.Run, task string) (streak []Event) {
 	for _, e := range run.Attempts {
 		switch {
@@ -98,15 +97,15 @@ func (r *Report) loggedFailures(task string) (messages []string) {
 	return reversed(messages)
 }
 
-// isRowOf reports whether a history row's text comes from a run's message. The row may lack
-// the agent's words, or be cut short.
+// isRowOf reports whether a history row's text was made from a message in a run's log. The row may lack the
+// agent's words, or be cut short.
 func isRowOf(row, message string) bool {
 	start, isCut := strings.CutSuffix(row, "…")
 	return row == message || row == runlog.Unquoted(message) || isCut && strings.HasPrefix(message, start)
 }
 
-// failureLines returns the last few distinct reasons for a task's failures. Where a run's log
-// has a reason in full, that is used.
+// failureLines returns the last few distinct reasons for a task's failures. A reason that is cut short in the
+// history is taken in full from logged, the messages in the runs' logs.
 func failureLines(s Stuck, logged []string, zone *time.Location) (lines []Line) {
 	const shown = 3
 	for _, failure := range slices.Backward(s.Failures) {

@@ -10,8 +10,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// tasksOf groups events by task, in the order in which the groups end. A completion ends its
-// group, since the same id can come back in a later milestone or after a revert.
+// tasksOf groups events into Tasks, ordered by their last event. An event after a plan's completion starts a new
+// Task, since the same id can come back in a later milestone or after a revert.
 func tasksOf(events []Event, open map[string]plan.Plan) []*Task {
 	var tasks []*Task
 	latest, lastEvent := map[string]*Task{}, map[*Task]int{}
@@ -70,8 +70,8 @@ func (t *Task) wasPlanned() bool {
 	return t.completion != nil && t.completion.plan.Was != (plan.ID{}) && t.completion.written < t.completion.number
 }
 
-// formerKey returns the key that the task had while it was open. That differs from its key if
-// the commit that ticked its box also reworded the box.
+// formerKey returns the normalised id that the task had while it was open. That differs from t.key if the commit
+// that ticked the task's box also reworded it.
 func (t *Task) formerKey() string {
 	if t.completion == nil || t.completion.plan.Was == (plan.ID{}) {
 		return t.key
@@ -83,8 +83,8 @@ func (t *Task) isCalled(id string) bool {
 	return plan.TaskKey(id) == t.key || plan.TaskKey(id) == t.formerKey()
 }
 
-// setStartTimes has each task start at the last sign of other activity before its first commit
-// or event. Such a sign is an event, or a commit that wrote or revised a plan.
+// setStartTimes estimates when each task began: at the last outcome, or change to a plan, before the task's first
+// commit or event.
 func (p *past) setStartTimes(tasks []*Task, events []Event) {
 	activity := slices.Clone(p.listsExtended)
 	for _, e := range events {
@@ -109,7 +109,7 @@ func (p *past) setStartTimes(tasks []*Task, events []Event) {
 	}
 	for _, t := range tasks {
 		if t.tickedIn() > 0 && boxesTicked[t.tickedIn()] > 1 {
-			continue // git cannot say how long each of the boxes of one commit took
+			continue // one commit ticked several boxes, so the time that each took is unknown
 		}
 		if i, _ := slices.BinarySearchFunc(activity, p.firstWork(t, mentioned[t.key]), time.Time.Compare); i > 0 {
 			t.startAt(activity[i-1])
@@ -127,8 +127,8 @@ func (t *Task) tickedIn() int {
 	return t.completion.number
 }
 
-// firstWork returns the time of the task's first event, or of an earlier commit that mentions
-// the task. Mentions count only after the plan was written and any namesake had ended.
+// firstWork returns the time of the task's first event, or of an earlier commit that names the task. Such a commit
+// must follow the writing of the plan, and the end of any earlier task with the same id.
 func (p *past) firstWork(t *Task, mentions []time.Time) time.Time {
 	var after time.Time
 	if t.previous != nil {
@@ -148,8 +148,8 @@ func (p *past) firstWork(t *Task, mentions []time.Time) time.Time {
 	return first
 }
 
-// stuck returns the tasks whose last attempts failed. A task that is not an open plan counts
-// only until some plan is completed after it, or its own plan is removed.
+// stuck returns the tasks whose last attempts failed. A step that is not an open plan, such as planning a phase,
+// is dropped once a later plan is completed, or its own plan is removed.
 func (p *past) stuck(tasks []*Task, open map[string]plan.Plan) []Stuck {
 	found, hasMovedOn := []Stuck{}, false
 	for _, t := range slices.Backward(tasks) {

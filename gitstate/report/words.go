@@ -61,7 +61,7 @@ func (r *Report) Headline() string {
 	return headline + "."
 }
 
-// Period names the period, in a time zone.
+// Period returns the times that the report covers, as in "since Mon 2 Jan 2006 15:04 UTC".
 func (r *Report) Period(zone *time.Location) string {
 	const layout = "Mon 2 Jan 2006 15:04"
 	switch {
@@ -80,7 +80,7 @@ func (r *Report) Period(zone *time.Location) string {
 	return first.Format(layout) + " to " + last.Format(layout+" MST")
 }
 
-// Count returns "2/3", or "unplanned".
+// Count returns the phase's completed and total plans, as "2/3", or "unplanned" if it has none.
 func (p Phase) Count() string {
 	if p.Total == 0 {
 		return "unplanned"

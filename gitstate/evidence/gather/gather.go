@@ -1,5 +1,5 @@
-// Package gather reads from git what completions changed, and has package
-// evidence flag it. One git process serves any number of completions.
+// Package gather reads the diffs of completed tasks from git, and has package evidence find what a person should
+// review in them. One git process serves any number of tasks.
 package gather
 
 import (
@@ -15,33 +15,32 @@ import (
 // maxTestFile is the size of the largest file that is searched for tests. Larger files are generated.
 const maxTestFile = 4 << 20
 
-// A Request asks about one change.
+// A Request asks for the changed files and the warnings of one task's commits.
 type Request struct {
-	// Spans are the change's commits, oldest first.
+	// Spans are the task's commit ranges, oldest first.
 	Spans []git.Span
-	// Work says how to judge the change. Its Edits are filled in from git.
+	// Work describes the task to evidence.Judge. Its Edits are filled in from git.
 	evidence.Work
 }
 
-// isSame reports whether two requests of one project have the same answer.
+// isSame reports whether two requests about the same project would give the same Result.
 func (r Request) isSame(other Request) bool {
 	return slices.Equal(r.Spans, other.Spans) && slices.Equal(r.Checks, other.Checks) &&
 		r.During == other.During && r.NoChange == other.NoChange && r.Flaky == other.Flaky && (r.IsState == nil) == (other.IsState == nil)
 }
 
-// A Result is what git holds of a change.
+// A Result is the answer to a Request.
 type Result struct {
-	// Files are those that the change touched, in the order in which it first did. Added and
-	// Removed count their lines.
+	// Files are the changed files, in the order of their first change. Added and Removed count changed lines.
 	Files          []string
 	Added, Removed int
 	Flags          []evidence.Flag
 }
 
-// Each answers the requests in their order. Every request must have a span. The files for which
-// isState is true are left out of the results.
+// Each calls visit with the Result of each request, in order. Every request must have a commit range. Files for
+// which isState is true are left out of the results.
 func Each(repo *git.Repo, requests []Request, isState func(path string) bool, visit func(i int, result Result)) error {
-	// The boxes that one commit ticks all ask the same, and there may be thousands.
+	// A commit may tick thousands of boxes, whose requests are all the same, so diff repeated requests only once.
 	var spans []git.Span
 	for _, request := range slices.CompactFunc(slices.Clone(requests), Request.isSame) {
 		spans = append(spans, request.Spans...)
@@ -92,7 +91,7 @@ func answer(repo *git.Repo, judge *evidence.Judge, request Request, diffs []git.
 	return result, err
 }
 
-// treeAt returns a commit's files. The empty ID has none.
+// treeAt returns a commit's files, or no files if id is empty.
 func treeAt(repo *git.Repo, id git.ID) (fs.FS, error) {
 	if id == "" {
 		return repo.FS("", maxTestFile), nil
@@ -114,15 +113,15 @@ func newJudge(repo *git.Repo) *evidence.Judge {
 	}}
 }
 
-// Between returns the flags of all that changed from one commit to another.
+// Between returns the warnings, such as of removed tests, about the changes from base to tip.
 func Between(repo *git.Repo, base, tip git.ID, work evidence.Work) (flags []evidence.Flag, err error) {
 	request := Request{Spans: []git.Span{{From: base, To: tip}}, Work: work}
 	err = Each(repo, []Request{request}, func(string) bool { return false }, func(_ int, result Result) { flags = result.Flags })
 	return flags, err
 }
 
-// Planned reads the PLAN file that a commit has at a path, if it has one. The
-// plan's own paths start at dir.
+// Planned returns what the PLAN file at a path in a commit, if there is one, says that it will change. The paths
+// in the plan are relative to dir.
 func Planned(repo *git.Repo, at git.ID, path, dir string, isState func(path string) bool) (evidence.Planned, error) {
 	tree, err := treeAt(repo, at)
 	if err != nil {
