@@ -7,12 +7,13 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A Commit has all that Advance needs to know of a git commit.
+// A Commit is what Log.Advance needs to know of a git commit to work out which rows the commit adds.
 type Commit struct {
 	// InFiles is the history as the commit's own STATE.md and archive hold it. A table that is
 	// missing or damaged counts as empty.
 	InFiles Log
-	// Merged are the logs of a merge's other parents, and Base returns the log of the merge base.
+	// Merged has the history rows as of each of a merge's other parents. Base returns the rows as of the merge
+	// base.
 	Merged []Log
 	Base   func() Log
 	// IsLanding is set for the merge by which `gsd-state run` lands work. SUCCESS rows from the
@@ -25,14 +26,13 @@ type Commit struct {
 	// Replayed is set if the commit is a later copy, as a rebase or a cherry-pick makes.
 	Replayed bool
 
-	// Time is the author date, and Events are what the commit did.
+	// Time is the author date. Events are the plans that the commit completed and the outcomes in its trailers.
 	Time   time.Time
 	Events []Event
 	// Replaced are the events of the commit that this one amends.
 	Replaced []Event
-	// TimesDeclaredBefore counts how often the commits just before this one declare the same
-	// event in the same second. It is not called for a replayed commit, which may follow a copy
-	// of itself.
+	// TimesDeclaredBefore counts how often the trailers of the commits just before this one state the same outcome
+	// and task in the same second. It is not called for a rebased commit, which may follow a copy of itself.
 	TimesDeclaredBefore func(Event) int
 	// HasAuthorDate reports whether a time is the author date of this commit, or of a commit that
 	// was rebased along with it.
@@ -57,13 +57,14 @@ func (l Log) Advance(c Commit, window Window) Log {
 	return u.log().RotateIfDue(Boundary{c.Boundary, c.Time}, window).setAside(c.InFiles)
 }
 
-// A union gathers a commit's rows from its files, its parents and its events.
+// A union collects the rows of the history as of one commit. They come from the commit's files, from its parents,
+// and from what the commit itself did.
 type union struct {
 	Commit
 	parent  Log
 	archive *Archive
-	// withArchive is set if members holds the archive's rows too. Mostly the archive is unchanged
-	// and is not read.
+	// withArchive is set if the collected rows include the archive's. Most commits leave the archive unchanged,
+	// and it is then not read.
 	withArchive bool
 	members     []member
 	// missing are the parent's archived rows that the commit's files lack.
@@ -73,9 +74,9 @@ type union struct {
 	rewinds bool
 }
 
-// A member is one gathered row, and where the row came from.
+// A member is a row that has been collected for a commit's history, and where the row came from.
 type member struct {
-	// Row has a number only if the first parent's files gave it one.
+	// Row's number is 0 unless the first parent's STATE.md or archive had numbered the row.
 	Row
 	// ownNumber is the row's number in the commit's own files.
 	ownNumber int
@@ -87,7 +88,7 @@ type member struct {
 	brought bool
 }
 
-// newUnion joins the rows in a commit's files with the rows of its first parent.
+// newUnion starts to collect a commit's rows: those in its STATE.md and archive, and those of its first parent.
 func newUnion(parent Log, c Commit) *union {
 	u := &union{Commit: c, parent: parent, archive: c.InFiles.archive}
 	unchanged := parent.archive.source == c.InFiles.archive.source
@@ -97,7 +98,8 @@ func newUnion(parent Log, c Commit) *union {
 	hasOtherArchive := func(other Log) bool { return !other.archive.isSame(u.archive) }
 	u.withArchive = !unchanged || slices.ContainsFunc(c.Merged, hasOtherArchive) || u.archive.mayHold(without(c.InFiles.rows, parent.rows))
 
-	// Each list starts with the archive's rows if those are needed, and then has the table's.
+	// The parent's rows and the rows in the commit's files. If the archive is needed, its rows are put first
+	// below.
 	parentRows, fileRows := parent.rows, c.InFiles.rows
 	fileArchived := 0
 	if u.withArchive {
@@ -108,10 +110,9 @@ func newUnion(parent Log, c Commit) *union {
 	}
 	pairs := pairSame(parentRows, fileRows).byAmong(Row.keyWithoutTitle, func(i int) bool { return parentRows[i].N == 0 })
 	if len(c.Merged) == 0 && c.Replayed && slices.ContainsFunc(pairs.unpaired(), Row.mayBeRedated) {
-		// When a rebase squashes commits, their events all get the date of the first. A later
-		// commit's files may have the rows of those events with the old dates, so match them
-		// without the time. A row with the date of some rebased commit is that commit's own, and
-		// is left out.
+		// When a rebase squashes commits, their rows all get the first commit's date. A later commit's files may
+		// still have those rows with the old dates, so match them by outcome and task alone. Skip a row that has
+		// the date of a commit in the rebase, since it belongs to that commit.
 		for j, row := range fileRows {
 			pairs.taken[j] = pairs.taken[j] || c.HasAuthorDate(row.Time)
 		}
@@ -141,9 +142,9 @@ func newUnion(parent Log, c Commit) *union {
 	return u
 }
 
-// unarchived returns the commit's table without the rows that the commit's archive has too. Two
-// attempts in one second can give rows that differ only in their numbers. So a row that is like
-// an archived one stays if the first parent has more such rows than the archive does.
+// unarchived returns the rows of the commit's table that are not in the commit's archive too. Two attempts in one
+// second can give rows that differ only in their numbers, so the twin of an archived row is kept if the first
+// parent has more copies of the row than the archive does.
 func (u *union) unarchived(parentRows []Row) []Row {
 	table := newPairing(u.InFiles.rows, u.archive.Rows()).by(Row.keyWithNumber).unpaired()
 	notArchived := without(parentRows, u.archive.Rows())
@@ -158,7 +159,7 @@ func (u *union) unarchived(parentRows []Row) []Row {
 	return rows
 }
 
-// broughtRows returns the gathered rows that the first parent did not have.
+// broughtRows returns the rows collected so far that the first parent did not have.
 func (u *union) broughtRows() (rows []Row) {
 	for _, m := range u.members {
 		if m.brought {
@@ -210,8 +211,7 @@ func (u *union) addMerged() {
 	}
 }
 
-// dropReplaced drops the rows for an amended commit's events, unless the new commit has the same
-// events.
+// dropReplaced handles an amend: it drops the rows that the old commit gave and the new commit does not give.
 func (u *union) dropReplaced() {
 	for _, stale := range without(rowsOf(u.Replaced), rowsOf(u.Events)) {
 		if i := slices.IndexFunc(u.members, func(m member) bool { return m.brought && m.Same(stale) }); i >= 0 {
@@ -220,12 +220,13 @@ func (u *union) dropReplaced() {
 	}
 }
 
-// addEvents adds a row for each of the commit's events that has no row yet.
+// addEvents adds a row for each plan that the commit completed and each outcome in its trailers, unless the row
+// exists already.
 func (u *union) addEvents() {
 	brought := u.broughtRows()
 	isEarlier := func(i int) bool { return u.Events[i].Earlier }
-	// Look for each event's row among the rows that the commit brings, from the closest match to
-	// the loosest.
+	// The commit's files or a merged branch may have an event's row already. Search those new rows, from the
+	// strictest comparison to the loosest.
 	pairs := newPairing(rowsOf(u.Events), brought).
 		by(Row.key).
 		byAmong(Row.keyWithoutTitle, isEarlier).
@@ -235,8 +236,8 @@ func (u *union) addEvents() {
 		byAmong(Row.keyWithoutTask, func(i int) bool { return u.Events[i].unnamed })
 	tally := tallyBoxes(brought)
 	for i, event := range u.Events {
-		// A squash's message may list both a commit and its cherry-pick. So a squashed event gets
-		// no row if the files have one like it, even one that is paired with another event.
+		// A squash's message may list both a commit and its cherry-pick, which share one row. So a squashed commit
+		// gets no new row if a row has its outcome and task, even a row already matched to another commit.
 		isNew := pairs.partner[i] < 0 && (!event.Squashed || !slices.ContainsFunc(brought, event.mayHaveGiven))
 		if event.boxes != nil {
 			event, isNew = tally.withoutRecorded(event)
@@ -251,15 +252,15 @@ func (u *union) addEvents() {
 	}
 }
 
-// mayHaveGiven reports whether a row may be the record of a squashed commit's event. The times
-// may differ, since a squash's message keeps a time only in a GSD-Attempt trailer.
+// mayHaveGiven reports whether row may record e, an outcome from a squashed commit. Times are compared only for a
+// GSD-Attempt trailer, since a squash's message may lose all other times.
 func (e Event) mayHaveGiven(row Row) bool {
 	return row.keyWithoutTime() == e.keyWithoutTime() && (!e.Earlier || row.Time.Equal(e.Time))
 }
 
-// isRepeat reports whether an event that has identical rows already has really happened again
-// within the same second: a commit declared it once more, or its plan was taken back and
-// completed anew. Rows is how many identical rows there are.
+// isRepeat reports whether an event needs a new row although the history has identical rows, whose count is rows.
+// It does if it happened again within the same second: another commit's trailers stated it, or its plan was
+// reopened by a failure and completed anew.
 func (u *union) isRepeat(event Event, rows int) bool {
 	if event.Declared {
 		return !event.Squashed && rows <= u.TimesDeclaredBefore(event)
@@ -272,12 +273,12 @@ func (l Log) count(row Row) int {
 	return countSame(l.rows, row) + l.backlog.count(row) + l.archive.count(row)
 }
 
-// log returns the gathered rows as a Log.
+// log sorts the collected rows, and returns them as the commit's history.
 func (u *union) log() Log {
 	u.keepOwnNumbers()
 	slices.SortStableFunc(u.members, func(a, b member) int { return byNumberOrTime(a.Row, b.Row) })
-	// New rows get no number yet, since a later commit's files may turn out to have given them
-	// one. But a row in the archive's text needs a number, and then all rows get theirs now.
+	// Leave new rows unnumbered, since a later commit's files may have numbered them already. But if a new row is
+	// in the archive's text, it needs a number, and then all rows are numbered now.
 	numberNow := slices.ContainsFunc(u.members, func(m member) bool { return m.N == 0 && m.archived })
 	next := Log{archive: u.archive, backlog: u.parent.backlog}
 	var numbers []int

@@ -22,21 +22,20 @@ const (
 // An Archive is the text of iteration-history.md, the file that old rows move to. The file can be
 // large and most commits have no use for it, so it is read only when needed.
 type Archive struct {
-	// source identifies the stored file's content. An edited copy keeps the source of its
-	// original.
+	// source is an id for the file's content, such as its blob hash. An edited copy keeps the id of its original.
 	source string
 	read   func() []byte
 	memo   Memo
-	// original is the stored archive, if this Archive is an edited copy of that.
+	// original is the archive as it was read, if this Archive is a copy with rows renumbered or removed.
 	original *Archive
 
 	parsed bool
 	rows   []Row
-	// lines has the line number of each of rows.
+	// lines[i] is the line of the text that holds rows[i].
 	lines []int
 	// counts says how often the archive has each row. It is filled on first use.
 	counts map[rowKey]int
-	// reach is nil until Reach is called.
+	// reach caches the highest row number and the latest time. It is nil until first needed.
 	reach *Reach
 }
 
@@ -47,12 +46,12 @@ type Reach struct {
 	Latest  int64
 }
 
-// A Memo is a cache: it returns what measure returns, or what was measured for the same key before.
+// A Memo caches an archive's highest row number and latest time under a key. It calls measure only for a new key.
 type Memo func(key string, measure func() Reach) Reach
 
-// NewArchive returns an archive whose text is read on first use. Two archives with the same id
-// must have the same text, and with a memo the id must be a git object's. The zero Archive stands
-// for a file that does not exist.
+// NewArchive returns an archive whose text is read on first use. Archives with the same id must have the same
+// text. If the cache memo is not nil, the id must be a git object's hash. The zero Archive stands for a file that
+// does not exist.
 func NewArchive(id string, read func() []byte, memo Memo) *Archive {
 	return &Archive{source: id, read: sync.OnceValue(read), memo: memo}
 }
@@ -97,7 +96,8 @@ func parseArchive(doc *markdown.Doc) (rows []Row, lines []int) {
 	return rows, lines
 }
 
-// Reach returns the archive's Reach. With a memo, the archive mostly need not be read for that.
+// Reach returns the highest number and the latest time of the archive's rows. It reads the text only if they are
+// not cached.
 func (a *Archive) Reach() Reach {
 	if a.reach == nil && a.memo != nil {
 		a.reach = new(a.memo(a.source+"-reach", a.measure))
@@ -130,8 +130,8 @@ func (a *Archive) count(row Row) int {
 	return a.counts[row.key()]
 }
 
-// mayHold reports whether the archive may have one of these rows or their numbers. It judges by
-// Reach, so the archive mostly need not be read.
+// mayHold reports whether the archive may have one of these rows or their numbers. It looks only at the archive's
+// highest number and latest time, which are usually cached.
 func (a *Archive) mayHold(rows []Row) bool {
 	return slices.ContainsFunc(rows, func(row Row) bool {
 		reach := a.Reach()

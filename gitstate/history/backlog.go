@@ -4,25 +4,24 @@ import (
 	"slices"
 )
 
-// A backlog holds rows that belong in the archive and that no file has yet. Such rows pile up
-// while commits are made without hooks. Advance need not look at them until a commit changes the
-// files, so they are kept in a linked list that the logs of all those commits share, which keeps
-// catching up on thousands of commits fast. The nil backlog is empty.
+// A backlog holds rows that belong in the archive but are in no file yet. They pile up while commits are made
+// without hooks, and do not matter until a commit changes the table or the archive. So they are set aside in a
+// linked list that all those commits share, which keeps a walk over thousands of commits fast. The nil backlog is
+// empty.
 type backlog struct {
-	// rows came after the rows of the link earlier, and are oldest first.
+	// rows are the rows in this node of the linked list, oldest first. The nodes before it have the older rows.
 	rows    []Row
 	earlier *backlog
-	// depth counts the links up to this one, and latest is the latest Unix time of their rows.
+	// depth is the length of the linked list up to this node, and latest is the latest Unix time of its rows.
 	depth  int
 	latest int64
-	// files is the history in the committed files, which have not changed since the backlog
-	// began.
+	// files is the committed table and archive, which have not changed since the first row was set aside.
 	files Log
 }
 
-// setAside moves to the backlog the unnumbered rows that are due for the archive. A row stays if
-// the table in the commit's files has a row with the same time, since Advance may have to match
-// the two.
+// setAside moves the unnumbered rows that are bound for the archive to l.backlog, where later commits need not
+// look at them. A row stays if the committed table, files, has a row with the same time, since the two may be the
+// same row.
 func (l Log) setAside(files Log) Log {
 	waits := func(row Row) bool {
 		return row.N == 0 && row.section != "" &&
@@ -47,7 +46,7 @@ func (l Log) setAside(files Log) Log {
 	return next
 }
 
-// withBacklog returns the log with the rows of its backlog put back among the other rows.
+// withBacklog returns the log with the rows that were set aside for the archive put back among the others.
 func (l Log) withBacklog() Log {
 	if l.backlog == nil {
 		return l
@@ -57,8 +56,8 @@ func (l Log) withBacklog() Log {
 	return Log{rows: rows, archive: l.archive}
 }
 
-// isUntouchedBy reports whether a commit leaves the table and the archive as they were, so that
-// Advance can ignore the backlog.
+// isUntouchedBy reports whether a commit leaves the table and the archive as they were when b's rows were set
+// aside. Those rows can then stay aside.
 func (b *backlog) isUntouchedBy(c Commit) bool {
 	return b != nil && b.files.archive.source == c.InFiles.archive.source &&
 		slices.EqualFunc(b.files.rows, c.InFiles.rows, func(a, b Row) bool { return a.keyWithNumber() == b.keyWithNumber() })
@@ -71,8 +70,8 @@ func (b *backlog) links() int {
 	return b.depth
 }
 
-// sharedWith returns the links that the backlogs of two branches have in common, from before the
-// branches forked.
+// sharedWith returns the newest node that two branches' linked lists share, which is from before the branches
+// forked.
 func (b *backlog) sharedWith(other *backlog) *backlog {
 	for b != other {
 		if b.links() > other.links() {
@@ -84,7 +83,7 @@ func (b *backlog) sharedWith(other *backlog) *backlog {
 	return b
 }
 
-// since returns the rows that were added after the link earlier, oldest first.
+// since returns the rows in the nodes after earlier, up to b, oldest first. With nil it returns all rows.
 func (b *backlog) since(earlier *backlog) []Row {
 	var links [][]Row
 	for ; b != earlier; b = b.earlier {
@@ -94,7 +93,7 @@ func (b *backlog) since(earlier *backlog) []Row {
 	return slices.Concat(links...)
 }
 
-// count returns how many of the backlog's rows are the same as row.
+// count returns how many of the rows set aside have row's time, outcome and task.
 func (b *backlog) count(row Row) (n int) {
 	for ; b != nil && b.latest >= row.Time.Unix(); b = b.earlier {
 		n += countSame(b.rows, row)

@@ -10,10 +10,9 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// InFull returns the trailers with the full id, such as "TODO/T1", of each box that they name. A
-// short id such as "T1" means a box that the commit ticked or archived, if there is one with that
-// id. Otherwise it means the box that had the id before the commit, since the commit's author saw
-// that box.
+// InFull returns the trailers with each box's id written out, as "TODO/T1" for "T1". A short id means a box that
+// the commit ticked or archived, if such a box has that id. Otherwise it means the box that had the id before the
+// commit, which is the box that the author saw.
 func (t Trailers) InFull(diff plan.Diff, tree *plan.Tree) Trailers {
 	full := slices.Clone(t)
 	archivedOpen := seq.Filter(diff.Removed, func(p plan.Plan) bool { return !p.Complete && tree.Phase(p.ID.Phase).Written() == 0 })
@@ -45,8 +44,8 @@ func (t Trailers) names(p plan.Plan) bool {
 	return slices.ContainsFunc(t, func(d Declaration) bool { return d.TaskID == p.ID.String() })
 }
 
-// shareRows joins the completions of the boxes of one task list into one event, so that they
-// share a row.
+// shareRows joins neighbouring events that tick boxes of the same task list into one event, so that they get one
+// row.
 func shareRows(completions []Event) (shared []Event) {
 	for _, e := range completions {
 		last := len(shared) - 1
@@ -99,12 +98,11 @@ func (r Row) Tasks() (ids []string, count int) {
 // listOf returns the start of a box's id that names its list: "TODO/" for "TODO/T1".
 func listOf(id string) string { return id[:strings.LastIndex(id, "/")+1] }
 
-// A boxTally counts the boxes that some SUCCESS rows record. A merge or a squash ticks, in one
-// commit, boxes for which the merged branch has rows already. The tally keeps those boxes from
-// getting a second row.
+// A boxTally is the boxes that SUCCESS rows record already. A merge or a squash ticks boxes for which the merged
+// branch has rows, and those boxes must not get a second row.
 type boxTally struct {
 	named map[string]bool
-	// unnamed counts, by list, the boxes that a row counts in its "and 40 more" but has no room
+	// unnamed counts, for each task list, the boxes that a row such as "TODO/T1 and 40 more: T2, T3…" has no room
 	// to name.
 	unnamed map[string]int
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// An Event is something that a commit did, and the row that records it.
+// An Event is a plan that a commit completed, or an outcome that its trailers state, with the row that records it.
 type Event struct {
 	Row
-	// Declared is set if a trailer alone made the event, and no completed plan did.
+	// Declared is set if the row comes from a trailer alone, and not from a plan that the commit completed.
 	Declared bool
 	// Squashed is set if the trailer comes from an earlier commit that was squashed into this
 	// one.
@@ -29,8 +29,8 @@ type Event struct {
 	written rowKey
 }
 
-// TimesIn counts how often a message declares the event. The message must be that of a
-// commit with the event's time.
+// TimesIn counts how often the trailers of a commit's message state e's outcome and task. The commit's author date
+// must be e's time.
 func (e Event) TimesIn(message string) (n int) {
 	for _, d := range ParseTrailers(message) {
 		if d.written == e.written && (d.date.IsZero() || d.date.Equal(e.Time)) {
@@ -40,10 +40,9 @@ func (e Event) TimesIn(message string) (n int) {
 	return n
 }
 
-// Events returns what a commit did, oldest first: the outcomes of the commits that it squashes
-// and of earlier attempts, then the plans that it completed, then the outcomes that it declares
-// itself. Tree gives the titles of the tasks that trailers name, and may be nil if there are no
-// trailers.
+// Events returns what a commit adds to the history, oldest first: the outcomes of squashed commits and of earlier
+// attempts, then the plans that it completed, then the outcomes in its own trailers. The plans in tree supply the
+// titles of tasks; tree may be nil if there are no trailers.
 func Events(at time.Time, completed []plan.Plan, trailers Trailers, tree *plan.Tree) []Event {
 	var squashed, own []Event
 	completions := completionsOf(at, completed, trailers)
@@ -76,9 +75,9 @@ func Events(at time.Time, completed []plan.Plan, trailers Trailers, tree *plan.T
 	return slices.Concat(squashed, shareRows(completions), own)
 }
 
-// completionsOf returns an event for each completed plan. Neighbouring boxes of one list that
-// no trailer names get a single event with no outcome, which shareRows words later. A box that
-// a trailer names has an event of its own for now, so that the trailer can be matched to it.
+// completionsOf returns an event for each completed plan. Neighbouring boxes of one task list share an event,
+// whose outcome and text are filled in later. But a box that a trailer names gets its own event, so that the
+// trailer can be matched to it.
 func completionsOf(at time.Time, completed []plan.Plan, trailers Trailers) (events []Event) {
 	for i, p := range completed {
 		box, last := completed[i:i+1:i+1], len(events)-1

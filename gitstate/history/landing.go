@@ -10,7 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// The trailers of a landing, in their order.
+// The trailers that `gsd-state run` adds to work that it lands, in the order in which it writes them.
 const (
 	LandedTrailer    = "GSD-Landed"
 	commitsTrailer   = "GSD-Commits"
@@ -26,8 +26,8 @@ const (
 	RunTrailer = "GSD-Run"
 )
 
-// maxPutBack is the most files that GSD-Put-Back trailers name. It keeps the message short when a
-// change touches every test.
+// maxPutBack is the most changed test files that a commit lists in GSD-Put-Back trailers. It keeps the message
+// short when a change touches every test.
 const maxPutBack = 10
 
 // IsLandingTrailer reports whether a trailer is one that only a run may write.
@@ -56,9 +56,8 @@ type Landing struct {
 	// Unchecked is set if the checks pass even without the project's source files, and so
 	// say nothing of the work.
 	Unchecked bool
-	// PutBack are the test files that the work changed, if the checks failed with the old
-	// versions of those files put back. The trailers name the first few, and then say "and 12
-	// more".
+	// PutBack lists the test files that the work changed, if the work fails the checks with the old versions of
+	// those files. The trailers name the first few, and then say "and 12 more".
 	PutBack []string
 	// Flaky is set if the same code has both failed and passed a check.
 	Flaky   bool
@@ -101,9 +100,9 @@ func (l Landing) Trailers() (trailers []Trailer) {
 	return trailers
 }
 
-// ParseLanding finds what a run recorded in a commit's message. It reads only the last GSD-Landed
-// and the rest of that paragraph, so an agent cannot add a GSD-Checked of its own. A squash has
-// no landing, since the squash is not the commit that was checked.
+// ParseLanding reads the trailers that `gsd-state run` added to a commit that it landed. It reads only from the
+// last GSD-Landed to the end of that paragraph, so an agent cannot forge a GSD-Checked. For a squash ok is false,
+// since the squash is not the commit that was checked.
 func ParseLanding(message string) (l Landing, ok bool) {
 	start := strings.LastIndex(message, "\n"+LandedTrailer)
 	if start < 0 || isForgesSquash(message) {
@@ -118,7 +117,7 @@ func ParseLanding(message string) (l Landing, ok bool) {
 		case LandedTrailer:
 			l.Step = value
 		case commitsTrailer:
-			l.Commits, _ = strconv.Atoi(value) // a malformed count stays 0, which means no landing
+			l.Commits, _ = strconv.Atoi(value) // a malformed count stays 0, which makes ok false
 		case carriedTrailer:
 			l.Carried = append(l.Carried, value)
 		case checkedTrailer:
@@ -153,8 +152,8 @@ func parseCost(value string) *float64 {
 	return nil
 }
 
-// isForgesSquash reports whether the squash button of a forge, such as GitHub, made a message.
-// Git's own squash needs no test: it indents the old messages, so their trailers do not count.
+// isForgesSquash reports whether a commit message comes from the squash button of a host such as GitHub. "git
+// merge --squash" need not be detected: it indents the old messages, so their trailers do not count.
 func isForgesSquash(text string) bool {
 	return slices.ContainsFunc(partsOf(text), func(m part) bool { return m.bulleted })
 }

@@ -9,12 +9,11 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A Log is the whole history as of one commit. It may be ahead of what that commit's files hold:
-// then some rows have no number yet, and some are due to move to the archive. A Log is never
-// changed in place.
+// A Log is all history rows as of one commit. It may be ahead of that commit's STATE.md and archive: then some
+// rows have no number yet, and some have yet to move to the archive. A Log is never changed in place.
 type Log struct {
-	// rows are the table's rows and the rows that are due for the archive, oldest first. Rows in
-	// the archive's text or in the backlog are not among them.
+	// rows are the table's rows and the rows that have yet to move to the archive, oldest first, except those set
+	// aside in backlog.
 	rows    []Row
 	archive *Archive
 	backlog *backlog
@@ -68,9 +67,8 @@ func (l Log) Table() []Row {
 // All returns the rows of table and archive, newest first.
 func (l Log) All() []Row { return newestFirst(l.withNumbers().all()) }
 
-// LooksFolded reports whether a stored log has no number twice, and no row in both the table and
-// the archive. Files that gsd-state wrote always pass, while files that git has merged by lines
-// may not.
+// LooksFolded reports whether a table and an archive look as gsd-state writes them: no number is used twice, and
+// no row is in both. Files that git has merged by lines may fail this.
 func (l Log) LooksFolded() bool {
 	return l.hasUniqueNumbers() && (!l.archive.mayHold(l.rows) || len(without(l.rows, l.archive.Rows())) == len(l.rows))
 }
@@ -83,11 +81,11 @@ func (l Log) hasUniqueNumbers() bool {
 	return len(slices.CompactFunc(rows, func(a, b Row) bool { return a.N == b.N })) == len(rows)
 }
 
-// IsSoundCopyOf reports whether a log from a commit's files has exactly the rows of the
-// log derived for that commit, and no number twice.
+// IsSoundCopyOf reports whether l, read from a commit's files, has no number twice and exactly the rows of
+// advanced, which was worked out from the commits.
 func (l Log) IsSoundCopyOf(advanced Log) bool {
 	if advanced.backlog != nil {
-		return false // no file has the rows of a backlog yet
+		return false // advanced has rows that are in no file yet
 	}
 	rows, others := l.rows, advanced.rows
 	if advanced.archive.original != nil {
@@ -108,9 +106,9 @@ func (l Log) Beyond(earlier Log) []Row {
 	return oldestFirst(without(l.withNumbers().all(), earlier.all()))
 }
 
-// TableFor returns the table for a staged or working copy of STATE.md, given the rows in that
-// copy and in the commit. A row that someone added to the copy is kept, unless the log has since
-// gained a row with the same outcome and task.
+// TableFor returns the rows to write to a staged or working STATE.md. That file now has the rows copied, and the
+// commit's has the rows committed. A row that someone added to the file is kept, unless l has since gained a row
+// with the same outcome and task.
 func (l Log) TableFor(copied, committed []Row) []Row {
 	l = l.withNumbers()
 	extra := without(without(oldestFirst(copied), committed), l.rows)
@@ -126,14 +124,13 @@ func (l Log) TableFor(copied, committed []Row) []Row {
 	return l.Table()
 }
 
-// ChangesArchive reports whether the stored archive is out of date.
+// ChangesArchive reports whether the archive file must be rewritten, to add, remove or renumber rows.
 func (l Log) ChangesArchive() bool {
 	return l.archive.original != nil || l.backlog != nil || slices.ContainsFunc(l.rows, func(row Row) bool { return row.section != "" })
 }
 
-// ArchiveFor brings a copy of the archive up to date. If someone has edited the copy since the
-// archive was stored, the copy only gains the rows that it lacks, and none is renumbered or
-// removed.
+// ArchiveFor returns the up-to-date text for a committed, staged or working archive whose text is now copied. If
+// someone has edited that text, rows are only added, and none is renumbered or removed.
 func (l Log) ArchiveFor(copied []byte) []byte {
 	_, due := l.withNumbers().tableAndDue()
 	if bytes.Equal(copied, cmp.Or(l.archive.original, l.archive).text()) {
@@ -152,14 +149,13 @@ type Boundary struct {
 	Time  time.Time
 }
 
-// Surplus returns the rows of the table beyond the newest keep.
+// Surplus returns the table's rows except for the newest ones, of which it leaves out keep.
 func (l Log) Surplus(keep int) []Row {
 	table, _ := l.tableAndDue()
 	return table[:max(0, len(table)-keep)]
 }
 
-// RotateIfDue moves old rows to the archive if a phase ends, or if the table has more rows than
-// the window's cap.
+// RotateIfDue moves old rows to the archive if a phase ends, or if the table has more than window.Cap rows.
 func (l Log) RotateIfDue(at Boundary, window Window) Log {
 	if at.Phase != "" || len(l.Surplus(window.Cap)) > 0 {
 		l, _ = l.Rotate(l.Surplus(window.Keep), at)
@@ -167,8 +163,8 @@ func (l Log) RotateIfDue(at Boundary, window Window) Log {
 	return l
 }
 
-// Rotate moves some rows from the table to the archive, under a heading for the boundary. It
-// skips a row that is not in the table, and reports whether any row moved.
+// Rotate moves rows from the table to the archive, under a heading with at's phase and time. It skips a row that
+// is not in the table, and reports whether any row moved.
 func (l Log) Rotate(rows []Row, at Boundary) (Log, bool) {
 	section := overflowHeading + Stamp(at.Time)
 	if at.Phase != "" {
@@ -186,8 +182,8 @@ func (l Log) Rotate(rows []Row, at Boundary) (Log, bool) {
 	return l, moved
 }
 
-// Retract takes out of the table the rows for old, the events of an amended commit, except for
-// the events in kept, which the new commit has too.
+// Retract handles an amend: it removes the rows that the replaced commit gave (old), except those that the new
+// commit gives too (kept).
 func (l Log) Retract(old, kept []Event) Log {
 	l = l.withBacklog()
 	l.rows = without(l.rows, without(rowsOf(old), rowsOf(kept)))

@@ -22,10 +22,10 @@ func (r Row) plainTask() string {
 	return strings.ReplaceAll(strings.ReplaceAll(r.Task, `\`, ""), "*", "_")
 }
 
-// key compares rows by time, outcome and task, which is what makes two rows the same.
+// key returns the time, outcome and task. Two rows are the same if these are equal.
 func (r Row) key() rowKey { return rowKey{0, r.Time.Unix(), r.Outcome, r.plainTask()} }
 
-// keyWithNumber compares rows by their numbers too.
+// keyWithNumber compares rows by number, time, outcome and task.
 func (r Row) keyWithNumber() rowKey { return rowKey{r.N, r.Time.Unix(), r.Outcome, r.plainTask()} }
 
 // keyWithoutTitle compares rows by time, outcome and task id. A rebase can change a task's title.
@@ -47,12 +47,12 @@ func (r Row) keyWithoutTask() rowKey { return rowKey{0, r.Time.Unix(), r.Outcome
 // comes from a rebased commit into which other commits may have been squashed.
 func (r Row) mayBeRedated() bool { return r.N == 0 && r.replayed }
 
-// A pairing matches the rows of two lists one to one.
+// A pairing matches rows of the slice left to rows of the slice right, one to one.
 type pairing struct {
 	left, right []Row
-	// partner has the index in right for each row of left, or -1.
+	// partner[i] is the index in right of the row matched to left[i], or -1.
 	partner []int
-	// taken is set for each row of right that has a partner, or must not get one.
+	// taken[j] is set if right[j] is matched already, or must not be matched.
 	taken []bool
 }
 
@@ -60,17 +60,18 @@ func newPairing(left, right []Row) *pairing {
 	return &pairing{left, right, slices.Repeat([]int{-1}, len(left)), make([]bool, len(right))}
 }
 
-// pairSame pairs the rows that are the same iteration, first those that have the same number.
+// pairSame matches rows with equal time, outcome and task, and prefers rows whose numbers are equal too.
 func pairSame(left, right []Row) *pairing {
 	return newPairing(left, right).by(Row.keyWithNumber).by(Row.key)
 }
 
-// by pairs the rows that have no partner yet and have equal keys.
+// by matches the still unmatched rows for which like returns equal keys.
 func (p *pairing) by(like func(Row) rowKey) *pairing {
 	return p.byAmong(like, func(int) bool { return true })
 }
 
-// byAmong is like by, but looks for partners only for the eligible rows of left.
+// byAmong matches the still unmatched rows for which like returns equal keys, but skips left[i] unless
+// eligible(i).
 func (p *pairing) byAmong(like func(Row) rowKey, eligible func(i int) bool) *pairing {
 	var spare map[rowKey][]int
 	for i, row := range p.left {
@@ -94,7 +95,7 @@ func (p *pairing) byAmong(like func(Row) rowKey, eligible func(i int) bool) *pai
 	return p
 }
 
-// unpaired returns the rows of left that have no partner.
+// unpaired returns the rows of p.left that are matched to no row of p.right.
 func (p *pairing) unpaired() []Row {
 	var rows []Row
 	for i, row := range p.left {
@@ -105,7 +106,7 @@ func (p *pairing) unpaired() []Row {
 	return rows
 }
 
-// without returns the rows that others lacks. Each row of others cancels at most one of rows.
+// without returns rows minus others. A row that is twice in rows and once in others is returned once.
 func without(rows, others []Row) []Row {
 	return pairSame(rows, others).unpaired()
 }

@@ -19,7 +19,8 @@ func MergeTables(base, ours, theirs []Row) []Row {
 		highest = ours[len(ours)-1].N
 	}
 	incoming := without(without(theirs, base), without(ours, base))
-	// Rows that a revert takes back out of the archive keep their numbers.
+	// Incoming rows numbered below all of ours and the base's came back from the archive by a revert, and keep
+	// their numbers.
 	restored := 0
 	for restored < len(incoming) && len(base) > 0 && len(ours) > 0 && incoming[restored].N < min(base[0].N, ours[0].N) {
 		restored++
@@ -36,9 +37,9 @@ func numberAbove(highest int, rows []Row) []Row {
 	return rows
 }
 
-// MergeArchives is the three-way merge of archives. The rows of our side keep their numbers. If
-// both sides have also changed text that people wrote, it gives all three versions the same rows,
-// and calls merge for the rest.
+// MergeArchives is the three-way merge of archives. The rows of our side keep their numbers. If both sides changed
+// the prose around the rows too, it puts the merged rows into all three versions, and calls merge to merge the
+// prose.
 func MergeArchives(base, ours, theirs []byte, merge func(base, ours, theirs []byte) []byte) []byte {
 	old, our, their := archiveOf(base), archiveOf(ours), archiveOf(theirs)
 	rows := without(our.Rows(), without(old.Rows(), their.Rows()))

@@ -37,7 +37,8 @@ func SplitMessage(text string) Message {
 			trailer, end := trailerAt(lines, i)
 			m.Trailers = append(m.Trailers, trailer)
 			i = end
-			// A paragraph that had only trailers leaves no gap.
+			// If the trailers were a paragraph of their own, skip the blank line after them, or the body would
+			// have two in a row.
 			if i < len(lines) && isBlank(lines[i]) && len(body) > 0 && isBlank(body[len(body)-1]) {
 				i++
 			}
@@ -99,7 +100,7 @@ func Subject(text string) string {
 	return strings.TrimRight(text[:runeStart(text, maxLine-len(ellipsis))], " ") + ellipsis
 }
 
-// joinTask is the reverse of SplitTask.
+// joinTask returns "id: text", or just the id if there is no text.
 func joinTask(id, text string) string {
 	return strings.TrimSuffix(markdown.OneLine(id)+": "+markdown.OneLine(text), ": ")
 }

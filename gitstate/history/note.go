@@ -14,7 +14,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A NoteKind says who speaks: an agent asks, and a person answers.
+// A NoteKind tells an agent's question from a person's answer.
 type NoteKind string
 
 // The kinds of note, as they are spelled in a row's task.
@@ -23,24 +23,24 @@ const (
 	Answer   NoteKind = "answer"
 )
 
-// MaxNote is the most characters that a note may have, since every later briefing of an agent
-// holds the whole note.
+// MaxNote is the most characters in a question or an answer. Every later agent at the task is given the whole
+// text.
 const MaxNote = 4000
 
-// NoteSubject starts the subject of a note's commit.
+// NoteSubject starts the subject of a commit that records a question or an answer.
 const NoteSubject = RecordSubject + "the "
 
 // RejectSubject starts the subject of a commit by `gsd-state reject`, which reverts a task and
 // has a note that says why.
 const RejectSubject = "revert: reject "
 
-// quoteMark starts each line of a note in a commit's message, so that no such line is read as a
-// trailer or as part of a squash's list.
+// quoteMark starts each line of a question or an answer in a commit's message, so that the line is not mistaken
+// for a trailer or for a squashed commit's subject.
 const quoteMark = ">"
 
-// A Note is a question about a step, or an answer. Its row has the outcome SKIPPED and the task
-// "ID: question: TEXT", so that every release can read the row, and so that the note ends a
-// series of failures. A row is short, so the whole text is in the commit's message.
+// A Note is an agent's question about a step, or a person's answer. Its row has the outcome SKIPPED, which every
+// release of gsd-state can read and which resets the count of failures, and a task such as "ID: question: TEXT". A
+// row is short, so the whole text is in the commit's message.
 type Note struct {
 	Kind NoteKind
 	Task string
@@ -49,7 +49,7 @@ type Note struct {
 	Time time.Time
 }
 
-// NoteText tidies a text for a note, and refuses one that is empty or too long.
+// NoteText removes control characters from a question or an answer, and refuses text that is empty or too long.
 func NoteText(kind NoteKind, text string) (string, error) {
 	text = withoutControls(text)
 	switch length := utf8.RuneCountInString(text); {
@@ -77,7 +77,7 @@ func withoutControls(text string) string {
 	return strings.TrimSpace(text)
 }
 
-// Commit returns the message of the note's commit.
+// Commit returns the commit message that records the question or answer.
 func (n Note) Commit() Message {
 	return Message{
 		Subject:  Subject(NoteSubject + string(n.Kind) + " on " + n.Task),
@@ -86,8 +86,7 @@ func (n Note) Commit() Message {
 	}
 }
 
-// TaskTrailer returns the value of GSD-Task in the note's commit, which is also the task of the
-// note's row.
+// TaskTrailer returns text such as "ID: question: TEXT", shortened to fit a row, for the note's GSD-Task trailer.
 func (n Note) TaskTrailer() string {
 	return NewRow(n.Time, Skipped, n.Task+": "+string(n.Kind)+": "+n.Text).Task
 }
@@ -95,8 +94,7 @@ func (n Note) TaskTrailer() string {
 // Reason says why a step with this question needs a person.
 func (n Note) Reason() string { return "an agent asks: " + markdown.OneLine(n.Text) }
 
-// NoteOf reads a row as a note, with as much of the text as the row has. It reports whether the
-// row is a note.
+// NoteOf reports whether a row records a question or an answer, and returns that with as much text as the row has.
 func NoteOf(row Row) (Note, bool) {
 	task, rest, _ := strings.Cut(row.Task, ": ")
 	kind, text, _ := strings.Cut(rest, ": ")
@@ -104,7 +102,7 @@ func NoteOf(row Row) (Note, bool) {
 	return n, row.Outcome == Skipped && (n.Kind == Question || n.Kind == Answer)
 }
 
-// NotesIn returns the notes in a commit's message. A squash may have several.
+// NotesIn returns the questions and answers in a commit's message. A squash may have several.
 func NotesIn(message string) (notes []Note) {
 	var quoted []string
 	lines := strings.Split(strings.ReplaceAll(message, "\r\n", "\n"), "\n")
@@ -130,13 +128,13 @@ func NotesIn(message string) (notes []Note) {
 	return notes
 }
 
-// Notes are oldest first.
+// Notes are agents' questions and people's answers, oldest first.
 type Notes []Note
 
 // Notes returns the questions and answers that are newer than their task's last success.
 func (l Log) Notes() Notes {
 	rows := l.withNumbers().rows
-	// Most archives have no note, and a search is much quicker than parsing.
+	// Parse the archive only if a quick search finds a question or an answer in it. Most archives have none.
 	archived := l.archive.text()
 	if bytes.Contains(archived, []byte(": "+Question+": ")) || bytes.Contains(archived, []byte(": "+Answer+": ")) {
 		rows = oldestFirst(l.withNumbers().all())
@@ -192,9 +190,8 @@ func (notes Notes) Answered(task string) (last time.Time) {
 	return last
 }
 
-// InFull replaces the shortened text of each note by the text of the matching note in whole,
-// which come from commits' messages. If two of those start alike, it takes the one with the
-// note's time.
+// InFull returns the notes, which were read from rows and so are cut short, with their full texts. Those come from
+// whole, the same notes as read from commit messages. If several there start alike, the time decides.
 func (notes Notes) InFull(whole Notes) Notes {
 	notes = slices.Clone(notes)
 	for i, n := range notes {

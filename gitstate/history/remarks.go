@@ -4,7 +4,7 @@ import (
 	"slices"
 )
 
-// The trailers in which an agent speaks of its work. They count in any letter case.
+// The trailers in which an agent explains its work. Their names are matched in any letter case.
 const (
 	TestsChangedTrailer = "GSD-Tests-Changed"
 	NoChangeTrailer     = "GSD-No-Change"
@@ -21,14 +21,14 @@ type Remarks struct {
 	Notes []string
 }
 
-// RemarksIn reads the remarks in the messages of some commits, oldest first. If several messages
-// give a reason, the last one counts.
+// RemarksIn reads an agent's GSD-Note, GSD-Tests-Changed and GSD-No-Change trailers from commit messages, given
+// oldest first. All notes are kept; of the other two, the last value counts.
 func RemarksIn(messages ...string) Remarks {
 	return RemarksOn(func(string) bool { return false }, messages...)
 }
 
-// RemarksOn is RemarksIn for one task, among commits that may be the work on several tasks, as
-// the commits of a squash are. If no commit names the task, all remarks count.
+// RemarksOn reads the agent's remarks on one task from commit messages that may cover several tasks, as a squash's
+// does. If no commit names the task, it returns all remarks.
 func RemarksOn(isTask func(id string) bool, messages ...string) Remarks {
 	var parts []part
 	for _, text := range messages {
@@ -36,8 +36,8 @@ func RemarksOn(isTask func(id string) bool, messages ...string) Remarks {
 			parts = append(parts, partsOf(text)...)
 		}
 	}
-	// A commit is work on the tasks of the next commit with GSD-Landed. If none follows, it is
-	// work on the tasks of the next commit with GSD-Task.
+	// Find the commits that belong to the task. A commit belongs to the tasks in the next GSD-Landed trailer, or,
+	// if none follows, in the next GSD-Task trailer.
 	isOwn := make([]bool, len(parts))
 	var landed, declared []string
 	for i, m := range slices.Backward(parts) {

@@ -1,5 +1,5 @@
-// Package history keeps the iteration history: its rows, what a commit adds
-// to them, and their rotation to the archive. It knows nothing of git.
+// Package history keeps the record of how each attempt at a task ended: the rows, what a commit adds to them, and
+// when they move from STATE.md to the archive. It does not call git.
 package history
 
 import (
@@ -16,7 +16,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// An Outcome is how an iteration ended.
+// An Outcome is how an attempt at a task ended.
 type Outcome string
 
 // The outcomes, as the table spells them.
@@ -46,7 +46,8 @@ func (o Outcome) Failed() bool { return o == Failure || o == Retry || o == Abort
 
 const (
 	zone = " UTC"
-	// maxTask keeps a row short, since agents read the table at every start.
+	// maxTask is the most characters in a row's task. Rows are kept short, since agents read the table at every
+	// start.
 	maxTask = 120
 )
 
@@ -99,7 +100,7 @@ func (r Row) TaskID() string {
 // id.
 func (r Row) IsAbout(id string) bool { return plan.TaskKey(r.TaskID()) == plan.TaskKey(id) }
 
-// Same reports whether two rows are the same iteration, whatever their numbers.
+// Same reports whether two rows have the same time, outcome and task, whatever their numbers.
 func (r Row) Same(other Row) bool { return r.key() == other.key() }
 
 // Zoned reports whether the row's time ends in "UTC", as gsd-state writes it. Tables that other
@@ -169,7 +170,7 @@ func byNumber(a, b Row) int {
 	return cmp.Compare(cmp.Or(a.N, math.MaxInt), cmp.Or(b.N, math.MaxInt))
 }
 
-// byNumberOrTime is like byNumber, and also sorts the rows that have no number by time.
+// byNumberOrTime orders rows by number, and puts those without a number last, in order of time.
 func byNumberOrTime(a, b Row) int {
 	if a.N == 0 && b.N == 0 {
 		return cmp.Or(a.sortTime, a.Time).Compare(cmp.Or(b.sortTime, b.Time))

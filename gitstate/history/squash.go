@@ -18,7 +18,8 @@ const (
 
 var (
 	commitHeader = lazyregexp.New(`^commit [0-9a-f]{7,64}$`)
-	// squashSubject matches git's subject for a squash, and a forge's: "Title (#12)".
+	// squashSubject matches the subject of a squash, as git writes it or as a host such as GitHub does: "Title
+	// (#12)".
 	squashSubject = lazyregexp.New(`^Squash|\([\w./-]*[#!]\d+\)$`)
 	// gitLabMark matches how GitLab names a merge request below the subject.
 	gitLabMark = lazyregexp.New(`(?m)^See merge request \S*!\d+\s*$|^\S+/-/merge_requests/\d+\s*$`)
@@ -26,20 +27,20 @@ var (
 	gitHubMark = lazyregexp.New(`(?m)\A.*\(#\d+\)|^Reviewed-on: \S+/pulls/\d+|^-{9}\s*$`)
 )
 
-// A part is what one commit wrote of a message. Most messages have one part, and the message of a
-// squash has a part for each squashed commit.
+// A part is one commit's own message. A squash's message holds a part for each squashed commit, and any other
+// message is a single part.
 type part struct {
 	subject string
 	// date is the commit's author date, if the squash's message gives that.
 	date     time.Time
 	squashed bool
-	// bulleted is set if a forge's squash lists the part, with "* " before its subject.
+	// bulleted is set if the subject has "* " before it, as in a squash by a host such as GitHub.
 	bulleted bool
-	// paragraphs has the declaring trailers of each paragraph that has any. They are not merged
-	// yet, so each Declaration holds one trailer.
+	// paragraphs has, paragraph by paragraph, the trailers that record outcomes, such as GSD-Outcome and GSD-Task.
+	// They are not grouped yet, so each Declaration holds one trailer.
 	paragraphs []Trailers
-	// landed are the steps in its GSD-Landed and GSD-Carried trailers, and remarks are its other
-	// GSD- trailers.
+	// landed are the steps that the message names in GSD-Landed and GSD-Carried. remarks are its other GSD-
+	// trailers that record no outcome, such as GSD-Note.
 	landed  []string
 	remarks []Trailer
 }
@@ -52,7 +53,8 @@ type part struct {
 //	git rebase -i        one after the other, with nothing between
 func partsOf(text string) []part {
 	subject, body, _ := strings.Cut(text, "\n")
-	// A template of GitLab's may hold the commits alone, with no title.
+	// GitLab's squash template can be set to list only the commits, so that the message starts with "* " and has
+	// no title.
 	untitled := strings.HasPrefix(subject, bullet)
 	if untitled {
 		subject, body = "", subject+"\n\n"+body
@@ -75,15 +77,15 @@ func partsOf(text string) []part {
 	return s.parts
 }
 
-// A splitter divides the paragraphs of a message into parts.
+// A splitter reads a commit message paragraph by paragraph, and finds where each squashed commit's message starts.
 type splitter struct {
 	parts    []part
 	isSquash bool
-	// bullets has the index of each part whose subject starts with "* ".
+	// bullets has the index in parts of each squashed commit whose subject starts with "* ".
 	bullets []int
 
-	// inListing is set within the list that "git merge --squash" writes, which has the newest
-	// commit first. The field listing is the index of that list's first part.
+	// inListing is set while reading the commits that "git merge --squash" lists, newest first. listing is the
+	// index in parts at which they start.
 	inListing bool
 	listing   int
 	// awaitsSubject is set after a paragraph "commit HASH", since the next paragraph starts with
@@ -98,7 +100,7 @@ func (s *splitter) add(lines []string) {
 	switch {
 	case commitHeader().MatchString(first) && (s.isSquash || !dateIn(lines).IsZero()):
 		if !s.inListing && len(s.parts) > 1 {
-			s.listing = len(s.parts) // git's squash lies inside a forge's
+			s.listing = len(s.parts) // a "git merge --squash" commit was itself squashed, as on GitHub
 		}
 		s.parts = append(s.parts, part{date: dateIn(lines), squashed: true})
 		s.inListing, s.awaitsSubject, s.isSquash = true, true, true
@@ -114,7 +116,7 @@ func (s *splitter) add(lines []string) {
 		s.parts[0].read(lines, false)
 		return
 	case s.inListing:
-		// In git's listing only a "commit HASH" line starts a part.
+		// Among the commits that "git merge --squash" lists, only a "commit HASH" line starts the next one.
 	case isBullet && (s.isSquash || hasScope(subject) || len(s.bullets) > 0):
 		s.addBullet(subject)
 	case len(lines) == 1 && len(current.paragraphs) > 0 && (hasScope(first) || strings.HasPrefix(first, RecordSubject)):
@@ -136,8 +138,8 @@ func (s *splitter) endListing() {
 	s.inListing = false
 }
 
-// reverseBullets reverses the order of the bulleted parts. If several parts follow one bullet,
-// those keep their order.
+// reverseBullets reverses the order of the squashed commits that are listed as "* subject". If one bullet holds
+// several commits, those keep their order.
 func (s *splitter) reverseBullets() {
 	var reversed []part
 	for _, start := range slices.Backward(s.bullets) {
@@ -147,8 +149,8 @@ func (s *splitter) reverseBullets() {
 	s.parts = append(s.parts, reversed...)
 }
 
-// read adds the trailers of a paragraph to the part. Outside a squash, an indented trailer is
-// only an example or a quotation, and is skipped.
+// read adds the GSD- trailers in one paragraph to m. Outside a squash, an indented trailer is only an example or a
+// quotation, and is skipped.
 func (m *part) read(lines []string, inSquash bool) {
 	var trailers Trailers
 	for i, line := range lines {
@@ -194,8 +196,8 @@ func cutBullet(lines []string) (subject string, ok bool) {
 	return markdown.OneLine(subject), ok && (len(lines) == 1 || isDeclaring(lines[1]))
 }
 
-// hasBulletAfterTrailers reports whether a "* subject" follows a GSD- trailer, which shows a
-// forge's squash. In an ordinary message with a list, the trailers come last.
+// hasBulletAfterTrailers reports whether a "* subject" follows a GSD- trailer, as in a squash by a host such as
+// GitHub. In any other message with bullets, the trailers come last.
 func hasBulletAfterTrailers(paragraphs [][]string) bool {
 	first := slices.IndexFunc(paragraphs, func(lines []string) bool { return slices.ContainsFunc(lines, isGSDTrailer) })
 	return first >= 0 && slices.ContainsFunc(paragraphs[first+1:], func(lines []string) bool {
@@ -214,7 +216,7 @@ func dateIn(header []string) time.Time {
 	return time.Time{}
 }
 
-// isDeclaring reports whether a line is one of the trailers that make up a Declaration.
+// isDeclaring reports whether a line is a GSD-Outcome, -Task, -Phase-Complete, -Workstream or -Attempt trailer.
 func isDeclaring(line string) bool {
 	_, ok := cutTrailer(line).declaration()
 	return ok

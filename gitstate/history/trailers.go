@@ -14,15 +14,15 @@ import (
 // RecordSubject starts the subject of a commit that only records an outcome.
 const RecordSubject = "chore: record "
 
-// TakeBackSubject starts the subject of a commit that undoes a completion whose check
-// failed. Runs no longer make such commits, but old histories have them.
+// TakeBackSubject starts the subject of a commit that reopens a completed plan because its check failed. Runs no
+// longer make such commits, but old histories have them.
 const TakeBackSubject = "chore: take back the completion of "
 
-// CatchUpSubject is the subject of a commit by `gsd-state catch-up`, whose files record
-// all commits before it.
+// CatchUpSubject is the subject of a commit by `gsd-state catch-up`, which brings STATE.md and the archive up to
+// date with all earlier commits.
 const CatchUpSubject = "chore: catch up the state"
 
-// The trailers, which count in any letter case.
+// The trailers that record outcomes. Their names are matched in any letter case.
 const (
 	OutcomeTrailer    = "GSD-Outcome"
 	TaskTrailer       = "GSD-Task"
@@ -31,18 +31,18 @@ const (
 	AttemptTrailer    = "GSD-Attempt"
 
 	trailerPrefix = "GSD-"
-	// maxPhase keeps the heading that a boundary gets in the archive short.
+	// maxPhase is the most characters kept of a GSD-Phase-Complete value, which becomes a heading in the archive.
 	maxPhase = 40
 )
 
-// Trailers is all that a commit's message declares, oldest first.
+// Trailers is the GSD- trailers of a commit's message, grouped by the outcome that they record, oldest first.
 type Trailers []Declaration
 
 // A Declaration is the trailers that together record one outcome, such as a GSD-Outcome and its
 // GSD-Task. It has at most one trailer of each name.
 type Declaration struct {
-	// Outcome is empty if there is no GSD-Outcome, or if its value is unknown. Invalid then says
-	// why.
+	// Outcome is empty if GSD-Outcome is missing or has an unknown value. For an unknown value, Invalid is the
+	// error.
 	Outcome Outcome
 	Invalid error
 	// TaskID and TaskText are those of "GSD-Task: id: text".
@@ -62,7 +62,8 @@ type Declaration struct {
 	// commit that is being read.
 	subject string
 	date    time.Time
-	// written is the outcome and task as the message spells them, before InFull changes the id.
+	// written is the outcome and task as the message gives them, before a short id such as "T1" is expanded to
+	// "TODO/T1".
 	written rowKey
 }
 
@@ -95,9 +96,8 @@ func ParseTrailers(message string) Trailers {
 	return all
 }
 
-// declarations groups a part's trailers. Trailers in the same paragraph are grouped first, and
-// then what is left over across paragraphs. Each GSD-Attempt is a declaration of its own, and
-// those come first.
+// declarations groups one commit's trailers by outcome, such as a GSD-Outcome with its GSD-Task: first within each
+// paragraph, then across paragraphs. Each GSD-Attempt is a group of its own, and those come first.
 func (m part) declarations() Trailers {
 	var attempts, own Trailers
 	for _, paragraph := range m.paragraphs {
@@ -130,7 +130,7 @@ func (t Trailers) withoutAttempts() Trailers {
 	return slices.DeleteFunc(slices.Clone(t), func(d Declaration) bool { return d.Earlier })
 }
 
-// merged merges each declaration into the one before it, wherever the two belong together.
+// merged joins each group of trailers to the group before it, wherever belongs reports true for the two.
 func (t Trailers) merged(belongs func(d, earlier Declaration) bool) (list Trailers) {
 	for _, d := range t {
 		if last := len(list) - 1; last >= 0 && belongs(d, list[last]) {
@@ -144,8 +144,8 @@ func (t Trailers) merged(belongs func(d, earlier Declaration) bool) (list Traile
 
 func (d Declaration) hasOutcome() bool { return d.Outcome != "" || d.Invalid != nil }
 
-// completes reports whether two declarations have no trailer in common, as when one has only
-// the outcome and the other only the task.
+// completes reports whether two groups of trailers fill each other's gaps, as when one has only GSD-Outcome and
+// the other only GSD-Task.
 func (d Declaration) completes(earlier Declaration) bool {
 	overlap := d.hasOutcome() && earlier.hasOutcome() ||
 		d.TaskID != "" && earlier.TaskID != "" ||
@@ -153,8 +153,8 @@ func (d Declaration) completes(earlier Declaration) bool {
 	return !overlap
 }
 
-// corrects reports whether a declaration replaces an earlier one, which it does unless it names
-// another task. "git commit --amend --trailer" adds the new outcome and leaves the old in place.
+// corrects reports whether d's trailers replace the earlier ones, which they do unless they name another task or
+// workstream. "git commit --amend --trailer" adds the new outcome and leaves the old in place.
 func (d Declaration) corrects(earlier Declaration) bool {
 	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
 	return agree(plan.TaskKey(d.TaskID), plan.TaskKey(earlier.TaskID)) && agree(d.Workstream, earlier.Workstream)
@@ -173,9 +173,9 @@ func (d Declaration) over(earlier Declaration) Declaration {
 	return d
 }
 
-// separators are the signs that may follow a trailer's name. Git writes the first sign of the
-// setting trailer.separators, and a commit must read the same in a clone without that setting.
-// Commas, full stops, quotes and brackets are left out, since they occur in prose.
+// separators are the characters accepted after a trailer's name. Git writes the first character of its setting
+// trailer.separators, and a commit must read the same in a clone without that setting. Commas, full stops, quotes
+// and brackets are left out, since they occur in prose.
 const separators = ":=#%$@&|~^+>;!?*/"
 
 // cutTrailer splits a line such as "Name: value" or "Name= value". For a line without a
@@ -194,7 +194,7 @@ func (t Trailer) is(name string) bool {
 	return len(t.Name) == len(name) && strings.EqualFold(t.Name, name)
 }
 
-// declaration reads a trailer, and reports whether it is one that a Declaration has a field for.
+// declaration parses a trailer that helps to record an outcome, such as GSD-Task. For any other, ok is false.
 func (t Trailer) declaration() (d Declaration, ok bool) {
 	switch {
 	case t.is(OutcomeTrailer):
@@ -221,15 +221,15 @@ func (t Trailers) Boundary() (phase string) {
 	return phase
 }
 
-// TakesBack reports whether a declaration undoes an earlier success at its task.
+// TakesBack reports whether the trailers record a failure in a commit that reopens a completed plan.
 func (d Declaration) TakesBack() bool {
 	return d.Outcome.Failed() && strings.HasPrefix(d.subject, TakeBackSubject)
 }
 
-// writtenKey is the same for two declarations that give the same row.
+// writtenKey returns the outcome and task in a form that is equal for any trailers that give the same row.
 func (d Declaration) writtenKey() rowKey {
 	id, text := d.Task()
-	// A plan's row has the plan's title, and not the text of the commit's subject.
+	// Ignore text from the commit's subject, since the row for a plan shows the plan's title instead.
 	if isPlanID(id) {
 		text = d.TaskText
 	}
@@ -250,16 +250,16 @@ func (d Declaration) Task() (id, text string) {
 // TasksOf returns the ids of the tasks that a commit's message is about.
 func TasksOf(message string) []string { return declaredOrImplied(message).taskIDs() }
 
-// TasksWorkedOn is TasksOf without the tasks for which a squash holds only a recorded
-// outcome or a note.
+// TasksWorkedOn returns the ids of the tasks that a commit's message is about. In a squash, it skips the commits
+// that only record an outcome, a question or an answer.
 func TasksWorkedOn(message string) []string {
 	return slices.DeleteFunc(declaredOrImplied(message), func(d Declaration) bool {
 		return d.Squashed && strings.HasPrefix(d.subject, RecordSubject)
 	}).taskIDs()
 }
 
-// declaredOrImplied returns a message's trailers. If it has none, it returns one
-// declaration whose task comes from the subject.
+// declaredOrImplied returns the trailers that record a message's own outcomes. If there are none, it returns a
+// stand-in whose task comes from the subject.
 func declaredOrImplied(message string) Trailers {
 	if trailers := ParseTrailers(message).withoutAttempts(); len(trailers) > 0 {
 		return trailers

@@ -15,9 +15,9 @@ const (
 	joinMark = `\`
 )
 
-// Folded returns the trailer's value, broken into lines that commitlint accepts. As in git, each
-// further line is indented, and is read back after a space. Where the break is not at a space,
-// the line starts with joinMark.
+// Folded returns the trailer's value, broken into lines short enough for commitlint. As in git, each further line
+// is indented, and is joined with a space when read. A line that must be joined without one starts with a
+// backslash.
 func (t Trailer) Folded() string {
 	pieces := wrap(markdown.OneLine(t.Value), maxLine-len(t.Name+": "), maxLine-len(" "+joinMark))
 	for i, piece := range pieces {
@@ -53,7 +53,7 @@ func continues(line, trailer string) bool {
 	return indentOf(line) > indentOf(trailer) && !isBlank(line) && !isDeclaring(line)
 }
 
-// quote returns a text with quoteMark before each line, and with long lines broken.
+// quote returns a text with "> " before each line. A long line is broken, and goes on after `>\`.
 func quote(text string) string {
 	width := maxLine - len(quoteMark+joinMark)
 	var lines []string
@@ -64,7 +64,7 @@ func quote(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// unquote is the reverse of quote, for lines that have lost their quoteMark.
+// unquote restores the text that quote wrote, given its lines without their leading ">".
 func unquote(lines []string) string {
 	var text strings.Builder
 	for _, line := range lines {

@@ -16,8 +16,8 @@ type Bar struct {
 	bare bool
 }
 
-// The two strings are parallel: a filled glyph is usually drawn with the empty one at the
-// same index.
+// The characters that progress bars are drawn with. Each filled one usually goes with the empty one at the same
+// index.
 const (
 	filledGlyphs = "█▓■●▰▮⬛🟩#=#=###*+▇━█"
 	emptyGlyphs  = "░░□○▱▯⬜⬜ -.─·_-  ░─▒"
@@ -37,7 +37,7 @@ func barOf(value string) Bar {
 	}
 	for word := range strings.FieldsSeq(value) {
 		if bar, ok := parseBar(strings.Trim(word, "`")); ok && word[0] >= utf8.RuneSelf {
-			// Without brackets, spaces at the end would not show.
+			// Add brackets if the empty part is drawn with spaces, which would not show otherwise.
 			bar.bare = bar.Empty != " "
 			return bar
 		}
@@ -68,13 +68,14 @@ func parseBar(text string) (bar Bar, ok bool) {
 	return bar, true
 }
 
-// partner returns the glyph of partners that is at the index which glyph has in among.
+// partner finds glyph in the string among, and returns the character at the same index in partners, as "░" for
+// "█".
 func partner(glyph, among, partners string) string {
 	before, _, _ := strings.Cut(among, glyph)
 	return string([]rune(partners)[utf8.RuneCountInString(before)])
 }
 
-// or fills in what the settings leave open from the bar that the file has.
+// or returns b, the configured look, with each unset field taken from other, the bar now in the file.
 func (b Bar) or(other Bar) Bar {
 	return Bar{cmp.Or(b.Width, other.Width), cmp.Or(b.Filled, other.Filled), cmp.Or(b.Empty, other.Empty), other.bare && b == Bar{}}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A fieldName is one of the five fields of Current Position.
+// A fieldName is one of the lines of STATE.md's Current Position: Phase, Plan, Status, Last activity or Progress.
 type fieldName int
 
 const (
@@ -32,7 +32,7 @@ func (n fieldName) label(ofLists bool) string {
 	return n.String()
 }
 
-// A field is the line of STATE.md that states one of the five values.
+// A field is a line of STATE.md's Current Position, such as "Phase: 2 of 4".
 type field struct {
 	markdown.Field
 	line  int
@@ -43,7 +43,8 @@ type field struct {
 	indented bool
 }
 
-// anyFieldName returns which field a line is, under the label for GSD or for task lists.
+// anyFieldName returns which field of Current Position a line is. It accepts "Phase" and "Plan" as well as "List"
+// and "Task".
 func anyFieldName(line markdown.Line) (fieldName, bool) {
 	name, _, ok := parseField(false, line)
 	if !ok {
@@ -52,7 +53,8 @@ func anyFieldName(line markdown.Line) (fieldName, bool) {
 	return name, ok
 }
 
-// parseField reads a line as one of the five fields, under the labels for task lists or for GSD.
+// parseField reads a line as a field of Current Position, such as "Status: …". If lists is set, it expects the
+// labels "List" and "Task" in place of "Phase" and "Plan".
 func parseField(lists bool, line markdown.Line) (fieldName, field, bool) {
 	if line.Literal {
 		return 0, field{}, false
@@ -79,10 +81,9 @@ func cutPrefixFold(text, prefix string) (rest string, found bool) {
 
 func isIndented(line markdown.Line) bool { return line.Text[0] == ' ' || line.Text[0] == '\t' }
 
-// findFields finds the first line for each field in Current Position, and prefers a usual line to
-// any other. An indented "Plan: …" is taken for a remark on something else, unless Phase is
-// indented too. The search ends at a second Phase line, which starts someone's prose, such as the
-// record of an earlier position.
+// findFields finds each field's first line in Current Position, and prefers a line that is capitalised, not
+// indented and in no table. An indented "Plan: …" is taken for a remark, unless Phase is indented too. The search
+// ends at a second Phase line, which starts someone's prose, such as the record of an earlier position.
 func (f *File) findFields() {
 	f.fieldsEnd = f.position.End
 	f.ofLists = slices.ContainsFunc(f.doc.Lines[f.position.Body:f.position.End], isListField)
@@ -107,8 +108,8 @@ func (f *File) findFields() {
 	}
 }
 
-// isListField reports whether a line is a "List:" that gsd-state wrote. Someone's own "List:" is
-// told apart by its value.
+// isListField reports whether a line is a "List:" field that gsd-state wrote, such as "List: TODO (1 of 3 done)".
+// A person's own "List:" line has another kind of value.
 func isListField(line markdown.Line) bool {
 	name, found, ok := parseField(true, line)
 	return ok && name == phaseField && (found.Value == noList || strings.HasSuffix(found.Value, " done)"))

@@ -1,5 +1,6 @@
-// Package statefile reads, checks and edits STATE.md. It owns two marked
-// regions, five fields and a few frontmatter values, and keeps every other byte.
+// Package statefile reads, checks and edits STATE.md. It writes only the five fields of Current Position, a few
+// frontmatter values, and two regions: the text between markers such as <!-- NEXT_START --> and <!-- NEXT_END -->.
+// It keeps every other byte.
 package statefile
 
 import (
@@ -17,7 +18,7 @@ import (
 // Name is the file's name in a planning directory.
 const Name = "STATE.md"
 
-// The regions, and the headings of the sections that gsd-state writes in.
+// The names in markers such as <!-- NEXT_START -->, and the headings of the sections that gsd-state writes in.
 const (
 	nextRegion    = "NEXT"
 	historyRegion = "HISTORY"
@@ -34,14 +35,14 @@ type File struct {
 	src     []byte
 	doc     *markdown.Doc
 	markers []markdown.Marker
-	// next and history are the zero Region if the file lacks them.
+	// next and history are where the NEXT and HISTORY markers are. Each is zero if the file lacks its markers.
 	next, history markdown.Region
-	// position is the zero Heading if there is no Current Position.
+	// position is the heading "Current Position", or zero if the file has none.
 	position markdown.Heading
 	fields   [fieldCount]field
 	// fieldsEnd is the line at which the fields of Current Position end.
 	fieldsEnd int
-	// ofLists is set if List and Task stand for Phase and Plan.
+	// ofLists is set if the fields are labelled "List" and "Task", as for task lists, and not "Phase" and "Plan".
 	ofLists bool
 }
 
@@ -77,7 +78,7 @@ func (f *File) IsBlank() bool {
 func (f *File) hasNext() bool    { return f.next.End > 0 }
 func (f *File) hasHistory() bool { return f.history.End > 0 }
 
-// MissingRegions returns the names of the regions of gsd-state that the file lacks.
+// MissingRegions returns "NEXT", "HISTORY" or both, if the file lacks the markers with that name.
 func (f *File) MissingRegions() (names []string) {
 	if !f.hasNext() {
 		names = append(names, nextRegion)
@@ -88,8 +89,8 @@ func (f *File) MissingRegions() (names []string) {
 	return names
 }
 
-// MayHaveRegions is a quick search for the markers of gsd-state's regions. If it finds none, the
-// file need not be parsed.
+// MayHaveRegions is a quick search for markers such as <!-- NEXT_START --> and <!-- HISTORY_START -->. If it finds
+// none, the file need not be parsed.
 func MayHaveRegions(src []byte) bool {
 	for _, rest, ok := bytes.Cut(src, []byte("<!--")); ok; _, rest, ok = bytes.Cut(rest, []byte("<!--")) {
 		word := bytes.TrimLeft(rest, " \t")
@@ -172,10 +173,11 @@ func (f *File) findPosition() {
 		if !strings.HasPrefix(title(heading), strings.ToLower(positionHeading)) || f.inRegion(heading.Line) {
 			continue
 		}
-		// The first such heading counts, unless it is a minor one and a major one follows.
+		// Take the first Current Position heading, but prefer one of level 1 to 3 to a deeper one.
 		if f.position.Level == 0 || heading.Level <= 3 && f.position.Level > 3 {
 			f.position = heading
-			// A "#" heading would otherwise hold all the "##" sections that follow.
+			// End a "# Current Position" at the next "#" or "##" heading, or it would hold all the "##" sections
+			// that follow.
 			later := f.doc.Headings[i+1:]
 			if j := slices.IndexFunc(later, func(h markdown.Heading) bool { return h.Level <= 2 }); j >= 0 && heading.Level == 1 {
 				f.position.End = later[j].Line

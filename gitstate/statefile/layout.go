@@ -8,8 +8,8 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// laidOut returns the file with any sections, fields and regions that it lacks added, still
-// empty. Current Position and its fields are added only if withPosition is set.
+// laidOut returns the file with gsd-state's missing sections, fields and markers added, still empty. Current
+// Position and its fields are added only if withPosition is set.
 func (f *File) laidOut(withPosition bool) *File {
 	if withPosition {
 		f = f.unjoined().edited((*File).addPosition).edited((*File).addFields)
@@ -36,7 +36,8 @@ func (f *File) top() int {
 func (f *File) addFields(edit *markdown.Edit) {
 	var missing []string
 	at, inParagraph := f.position.Body, false
-	// flush inserts the missing fields so far after the last field that the file has.
+	// flush inserts the fields found missing so far, below the last field found present, or else below the
+	// heading.
 	flush := func() {
 		if inParagraph {
 			edit.Insert(at, missing...)
@@ -178,8 +179,8 @@ func (f *File) unmarkedTable() (from, to int) {
 	return from, to
 }
 
-// unmarkedSection finds a section that a region can go in, and ends it at its first subsection or
-// marker. A section inside Current Position does not count, since GSD deletes markers there.
+// unmarkedSection finds the section with a name, for gsd-state's markers to go in, and ends it at its first
+// subsection or marker. A section inside Current Position does not count, since GSD deletes markers there.
 func (f *File) unmarkedSection(name string) (markdown.Heading, bool) {
 	for i, heading := range f.doc.Headings {
 		inPosition := f.position.Line < heading.Line && heading.Line < f.position.End
@@ -199,9 +200,9 @@ func (f *File) unmarkedSection(name string) (markdown.Heading, bool) {
 	return markdown.Heading{}, false
 }
 
-// outsideRegions returns a line at which text can be inserted without landing in any tool's
-// marked region. If at is in a region, it moves to the region's start. If that start is not below
-// the line after, it moves past the region's end instead.
+// outsideRegions returns a line near at where text can be inserted without coming between any tool's START and END
+// markers. If at is between a pair, that is the START line, provided that it is greater than after, and otherwise
+// the line below END.
 func (f *File) outsideRegions(at, after int) int {
 	for i, start := range f.markers[:max(0, len(f.markers)-1)] {
 		if end := f.markers[i+1]; start.Start && start.Line < at && at <= end.Line {

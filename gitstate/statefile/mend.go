@@ -10,9 +10,8 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// Mend takes the errors out of a STATE.md and deletes no prose. It takes gsd-state's regions out
-// too, for Update to write anew, and returns the history rows that they had. A blank file stays
-// blank.
+// Mend repairs a damaged STATE.md, and deletes no prose. It also removes gsd-state's markers and what it wrote
+// between them, for Update to write anew, and returns the history rows from there. A blank file stays blank.
 func Mend(src []byte) (mended *File, rows []history.Row) {
 	f := Parse(keepBothSides(asUTF8(src)))
 	if len(f.Errors()) == 0 {
@@ -186,8 +185,8 @@ func (f *File) removeRegions(edit *markdown.Edit) (rows []history.Row) {
 	return history.Distinct(rows)
 }
 
-// belongsTo reports whether a line next to a marker is one that gsd-state wrote for that region.
-// Inward is set for the side within the region. On the outer side the test is stricter, since
+// belongsTo reports whether a line near a NEXT or HISTORY marker looks like one that gsd-state writes between
+// those markers. inward is set for a line below START or above END. Elsewhere the test is stricter, since
 // gsd-state's lines are there only if someone swapped the markers.
 func belongsTo(region string, line markdown.Line, inward bool) bool {
 	if line.Blank() {
@@ -200,7 +199,7 @@ func belongsTo(region string, line markdown.Line, inward bool) bool {
 	return isTableLine(line) && (looksOurs || isHistoryRow(line.Text))
 }
 
-// balanceMarkers mends other tools' markers: it swaps a reversed pair, ends an open region before
+// balanceMarkers repairs other tools' START and END markers: it swaps a reversed pair, adds a missing END before
 // the next marker or heading, and drops any other marker that is repeated or has no partner.
 func (f *File) balanceMarkers(edit *markdown.Edit) {
 	seen := map[string]bool{}

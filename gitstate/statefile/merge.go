@@ -9,11 +9,10 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// Align prepares three versions of STATE.md for git's merge by lines, so that what gsd-state and
-// GSD write cannot conflict: all three come back with the same text there. The history table gets
-// the rows of both sides. Any other value is taken from the side that changed it. If both did, it
-// is taken from the side with the later session, or else from ours. If a version has errors, all
-// three come back unchanged.
+// Align prepares three versions of STATE.md for git's merge by lines. It gives all three the same text wherever
+// gsd-state or GSD writes, so that those lines cannot conflict. The history table gets the rows of both sides. Any
+// other value comes from the side that changed it; if both did, from the side with the later session, or else from
+// ours. If a version has errors, all three come back unchanged.
 func Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
 	files := [3]*File{Parse(base), Parse(ours), Parse(theirs)}
 	for i, f := range files {
@@ -21,8 +20,8 @@ func Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs [
 			return base, ours, theirs
 		}
 	}
-	// Give all versions the same sections first, in case both sides have adopted the file or one
-	// has dropped a region.
+	// First give all versions the same sections, in case both sides began to use gsd-state, or one deleted a pair
+	// of markers.
 	if files[1].Adopted() || files[2].Adopted() {
 		withPosition := files[1].fields[progressField].found && files[2].fields[progressField].found
 		for i, f := range files {
@@ -31,24 +30,24 @@ func Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs [
 			}
 		}
 	}
-	// If a side gained the comments for prettier, give them to all versions, so that they do not
+	// If a side added or removed the prettier-ignore comments, put them in all versions, so that they do not
 	// conflict with text added beside them.
 	if files[1].hasIgnoreComments() != files[0].hasIgnoreComments() || files[2].hasIgnoreComments() != files[0].hasIgnoreComments() {
 		for i, f := range files {
 			files[i] = Parse(f.withIgnoreComments())
 		}
 	}
-	var slots [3]map[string]slot
+	var values [3]map[string]toolValue
 	for i, f := range files {
-		slots[i] = f.slots()
+		values[i] = f.toolValues()
 	}
-	choice := newChoice(slots[0], slots[1], slots[2])
+	choice := newChoice(values[0], values[1], values[2])
 	rows := history.MergeTables(files[0].Rows(), files[1].Rows(), files[2].Rows())
 
 	var aligned [3][]byte
 	for i, f := range files {
 		edit := f.doc.Edit()
-		for name, s := range slots[i] {
+		for name, s := range values[i] {
 			if lines, chosen := choice.lines(name); chosen {
 				edit.Replace(s.from, s.to, lines...)
 			}
@@ -61,9 +60,9 @@ func Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs [
 	return aligned[0], aligned[1], aligned[2]
 }
 
-// AlignProse is for after Align, if people's text still conflicts. It settles changes that lie
-// next to each other, such as two new items at the end of one list. It returns the versions
-// unchanged if they or the result have errors.
+// AlignProse is the second try, if people's text in STATE.md still conflicts after Align. It makes neighbouring
+// changes, such as two new items at the end of one list, in all three versions. It returns the versions unchanged
+// if they or the result have errors.
 func AlignProse(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
 	alignedBase, alignedOurs, alignedTheirs = merge.Notes(base, ours, theirs)
 	for _, version := range [][]byte{ours, theirs, alignedOurs, alignedTheirs} {
@@ -74,27 +73,27 @@ func AlignProse(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedThe
 	return alignedBase, alignedOurs, alignedTheirs
 }
 
-// A slot is the lines of one value that gsd-state writes, or that GSD writes anew at every
+// A toolValue is the lines of one value in STATE.md that gsd-state writes, or that GSD writes anew at every
 // session, such as "Stopped at: …".
-type slot struct {
+type toolValue struct {
 	from, to int
 	lines    []string
 	role     role
-	// repeated is set, and no other field is, if the file has several slots with this name.
+	// repeated is set if a section states the value more than once. The other fields are then zero.
 	repeated bool
 }
 
-func (f *File) slot(from, to int, role role) slot {
-	return slot{from: from, to: to, lines: f.doc.Text(from, to), role: role}
+func (f *File) toolValue(from, to int, role role) toolValue {
+	return toolValue{from: from, to: to, lines: f.doc.Text(from, to), role: role}
 }
 
-func (s slot) same(other slot) bool { return slices.Equal(s.lines, other.lines) }
+func (s toolValue) same(other toolValue) bool { return slices.Equal(s.lines, other.lines) }
 
-// slots returns the file's slots by name. The history table is not among them.
-func (f *File) slots() map[string]slot {
-	slots := map[string]slot{}
+// toolValues returns the values in the file that gsd-state or GSD writes, by name, except for the history table.
+func (f *File) toolValues() map[string]toolValue {
+	values := map[string]toolValue{}
 	if f.hasNext() {
-		slots[markdown.Marker{Name: nextRegion}.String()] = f.slot(f.next.Start+1, f.next.End, derived)
+		values[markdown.Marker{Name: nextRegion}.String()] = f.toolValue(f.next.Start+1, f.next.End, derived)
 	}
 	for name := range fieldCount {
 		role := derived
@@ -102,28 +101,28 @@ func (f *File) slots() map[string]slot {
 			role = sessionNote
 		}
 		if field := f.fields[name]; field.found {
-			slots[name.String()] = f.slot(field.line, field.line+1, role)
+			values[name.String()] = f.toolValue(field.line, field.line+1, role)
 		}
 	}
 	for _, key := range f.doc.Keys() {
-		// The keys below "progress" are slots of their own.
+		// Skip a computed value that spans several lines. Keys nested under "progress" are merged one by one.
 		if role, known := roleOfKey(key.Name); known && (role != derived || !key.Continued) {
-			slots[key.Name] = f.slot(key.Line, f.endOfValue(key.Line), role)
+			values[key.Name] = f.toolValue(key.Line, f.endOfValue(key.Line), role)
 		}
 	}
-	f.addNotes(slots)
-	return slots
+	f.addNotes(values)
+	return values
 }
 
-// A choice picks between the two sides' values of each slot.
+// A choice decides, in a merge of STATE.md, which side supplies each value that gsd-state or GSD writes.
 type choice struct {
-	base, earlier, later map[string]slot
-	// bothStopped is set if both sides recorded where a session stopped. A mix of their notes
-	// would describe neither session, so all notes are then taken from the later side.
+	base, earlier, later map[string]toolValue
+	// bothStopped is set if both sides recorded where a session stopped. Status, "Stopped at" and the like then
+	// all come from the later session, since a mix would describe neither.
 	bothStopped bool
 }
 
-func newChoice(base, ours, theirs map[string]slot) choice {
+func newChoice(base, ours, theirs map[string]toolValue) choice {
 	c := choice{base: base, earlier: theirs, later: ours}
 	if latest(theirs, base).After(latest(ours, base)) {
 		c.earlier, c.later = ours, theirs
@@ -132,8 +131,8 @@ func newChoice(base, ours, theirs map[string]slot) choice {
 	return c
 }
 
-// lines returns what a slot should hold in all versions. If chosen is false, the slot is left for
-// git to merge.
+// lines returns the lines that all three versions should have for the named value. If chosen is false, the value
+// is left for git to merge.
 func (c choice) lines(name string) (lines []string, chosen bool) {
 	base := c.base[name]
 	earlier, inEarlier := c.earlier[name]
@@ -144,7 +143,7 @@ func (c choice) lines(name string) (lines []string, chosen bool) {
 	case c.bothStopped && later.role != derived:
 		return later.lines, true
 	case c.bothStopped && !inLater && earlier.role == sessionStop && (len(base.lines) > 0 || strings.Contains(name, "paused")):
-		return nil, true // the later session has moved on from there
+		return nil, true // drop a line such as "Paused at" that only the earlier session has
 	case inEarlier && (len(later.lines) == 0 || later.same(base)):
 		return earlier.lines, true
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// A role says how a merge chooses between two values of a line.
+// A role is the kind of a value that a tool writes in STATE.md. It decides which side's value a merge takes.
 type role int
 
 const (
@@ -17,11 +17,11 @@ const (
 	derived role = iota
 	// A sessionNote, such as Status, describes the last session.
 	sessionNote
-	// A sessionStop, such as "Stopped at", is a note that GSD writes only when a session ends.
+	// A sessionStop, such as "Stopped at", is a value that GSD writes only when a session ends.
 	sessionStop
 )
 
-// roleOfKey returns the role of a frontmatter key, and reports whether GSD writes that key.
+// roleOfKey returns how a frontmatter key is merged, and reports whether GSD writes that key.
 func roleOfKey(name string) (role, bool) {
 	switch name {
 	case "stopped_at", "paused_at", "resume_file", "last_session":
@@ -34,8 +34,8 @@ func roleOfKey(name string) (role, bool) {
 	return derived, strings.HasPrefix(name, "progress.")
 }
 
-// roleOfLabel returns the role of a "Label: value" line in the body, and reports whether GSD
-// writes such a line in that section.
+// roleOfLabel returns how a "Label: value" line below the frontmatter is merged, and reports whether GSD writes
+// such a line in that section.
 func roleOfLabel(label, section, line string) (role, bool) {
 	inSession := strings.Contains(section, "session")
 	switch label {
@@ -60,9 +60,9 @@ var (
 	timestamp = lazyregexp.New(`^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?`)
 )
 
-// addNotes adds to slots the fields that GSD writes in the body. A field that a section
-// has twice is marked as repeated, and is merged as text so that no line is lost.
-func (f *File) addNotes(slots map[string]slot) {
+// addNotes adds to values the lines such as "Stopped at: …" that GSD writes below the frontmatter. A label that a
+// section has twice is marked as repeated, and is merged as prose so that no line is lost.
+func (f *File) addNotes(values map[string]toolValue) {
 	var repeated []string
 	headings, section, end := f.doc.Headings, "", 0
 	for i, line := range f.doc.Lines {
@@ -80,16 +80,16 @@ func (f *File) addNotes(slots map[string]slot) {
 		}
 		name := section + "\n" + label
 		if label == "last updated" {
-			name = label // this is the file's footer, so its section changes when one is added
+			name = label // this line ends the file, so a new last section would otherwise rename it
 		}
-		if _, seen := slots[name]; seen {
+		if _, seen := values[name]; seen {
 			repeated = append(repeated, name)
 		}
 		end = f.endOfValue(i)
-		slots[name] = f.slot(i, end, role)
+		values[name] = f.toolValue(i, end, role)
 	}
 	for _, name := range repeated {
-		slots[name] = slot{repeated: true}
+		values[name] = toolValue{repeated: true}
 	}
 }
 
@@ -105,8 +105,9 @@ func (f *File) endOfValue(line int) int {
 	return end
 }
 
-// latest returns the latest time in the session notes that a side has changed.
-func latest(side, base map[string]slot) (latest time.Time) {
+// latest returns the latest time in the lines such as "Last session: …" that a side has changed since the merge
+// base.
+func latest(side, base map[string]toolValue) (latest time.Time) {
 	for name, s := range side {
 		if s.role == derived || s.same(base[name]) {
 			continue
@@ -132,8 +133,9 @@ func timeAtStart(text string) time.Time {
 	return at
 }
 
-// recordsSession reports whether a side has changed where the work stopped.
-func recordsSession(side, base map[string]slot) bool {
+// recordsSession reports whether a side has changed a line that GSD writes at a session's end, such as "Stopped
+// at".
+func recordsSession(side, base map[string]toolValue) bool {
 	for name, s := range side {
 		if s.role == sessionStop && !s.same(base[name]) {
 			return true

@@ -14,7 +14,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// RunRepair is the advice for a problem that Mend can mend.
+// RunRepair is the advice shown with a problem that can be repaired automatically.
 const RunRepair = "run `gsd-state repair`"
 
 type problems []problem.Problem
@@ -111,7 +111,7 @@ func CanAppendTo(src []byte) bool {
 	return len(p) == 0
 }
 
-// Clashes returns the table's rows whose numbers the archive has too.
+// Clashes returns a problem for each row of the table whose number belongs to a different row in the archive.
 func (f *File) Clashes(archive *history.Archive) []problem.Problem {
 	highest := archive.Reach().Highest
 	if !slices.ContainsFunc(f.Rows(), func(row history.Row) bool { return row.N <= highest }) {
@@ -168,11 +168,12 @@ func (p *problems) checkConflicts(doc *markdown.Doc) {
 	}
 }
 
-// checkMarkers reports region markers that are repeated, nested, reversed or without a partner.
+// checkMarkers reports markers such as <!-- NEXT_START --> that are repeated, nested, reversed or without a
+// partner.
 func (p *problems) checkMarkers(markers []markdown.Marker) {
 	var open []markdown.Marker
-	// By a region's name: how many of its starts are open, the index of its last marker, and the
-	// line of its first start.
+	// For each name, such as NEXT: how many START markers await an END, the index of the last marker, and the line
+	// of the first START.
 	depth, last, seen := map[string]int{}, map[string]int{}, map[string]int{}
 	for i, marker := range markers {
 		last[marker.Name] = i

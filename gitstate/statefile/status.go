@@ -28,10 +28,12 @@ const (
 	notRecorded = "Not recorded"
 )
 
-// A stage has the words for what the next step is, as Status and as the frontmatter's status.
+// A stage is planning, executing, verifying or done, as worded in the Status field and in the frontmatter's status
+// key.
 type stage struct {
 	status, statusKey string
-	// group is the group of stockStatus that matches other words for this stage.
+	// group is the capture group of the regexp stockStatus that matches this stage's other wordings, such as
+	// "planned".
 	group int
 }
 
@@ -88,9 +90,8 @@ func (a Activity) LooksOurs() (status, last bool) {
 	return status, found
 }
 
-// stockStatus matches the standard statuses of GSD and its agents. Its first four groups are for
-// planning, executing, verifying and done. The fifth is for statuses that are never kept, and the
-// last is the phase that the status names.
+// stockStatus matches the standard statuses of GSD and its agents. Capture groups 1 to 4 are planning, executing,
+// verifying and done. Group 5 is statuses that are always replaced, and group 6 the phase in "executing phase 3".
 var stockStatus = lazyregexp.New(`^(?:` +
 	`(ready to (?:plan|discuss)|planning|discussing|defining requirements|not started)|` +
 	`(ready to execute|executing|in progress|planned|planning complete|active)|` +
@@ -99,7 +100,8 @@ var stockStatus = lazyregexp.New(`^(?:` +
 	`(phase (?:\S+ )?complete|unknown)` +
 	`)(?: phase (\S+))?[ ✓✔✅.]*$`)
 
-// overPhase matches a Phase such as "6 of 8 (Name) — COMPLETE" or "2 of 11 complete".
+// overPhase matches a value of Phase that calls the phase complete: "6 of 8 (Name) — COMPLETE" or "2 of 11
+// complete".
 var overPhase = lazyregexp.New(`(?i)^(?:phase )?[\w.]+(?: of [\w.]+)?(?: \([^)]*\))?[^\pL\pN(]+completed?\b`)
 
 func saysOver(phase string) bool {
@@ -131,7 +133,8 @@ func statusValue(old string, s State) string {
 	return old
 }
 
-// statusKeyValue is statusValue for the frontmatter, which has other words.
+// statusKeyValue returns the right value for the frontmatter's status key. It replaces a standard status that is
+// out of date, and keeps any other words.
 func statusKeyValue(old string, p plan.Progress) string {
 	if stock, right := checkStatus(old, p); !stock || right {
 		return old

@@ -15,15 +15,14 @@ type State struct {
 	Progress plan.Progress
 	// Rows are those of the table, newest first.
 	Rows []history.Row
-	// Status and Last activity are set to To, but only where they still say From, so that what
-	// someone has written since is kept.
+	// The fields Status and Last activity get the values in To, but only if they still have the values in From, so
+	// that what someone has written since is kept.
 	From, To Activity
 	Bar      Bar
 }
 
-// Update returns the file's bytes with the state written in. The file must have no errors. The
-// comments for prettier are added only along with another change, so that a file is never out of
-// date just because it lacks those comments.
+// Update returns the file's bytes with s written in. The file must have no errors. Missing prettier-ignore
+// comments are added only along with another change, so that their absence alone never makes a file out of date.
 func (f *File) Update(s State) []byte {
 	updated := f.withState(s)
 	if bytes.Equal(updated, f.src) {
@@ -104,8 +103,8 @@ func (f *File) hasTable(rows []history.Row) bool {
 		slices.EqualFunc(f.Rows(), rows, func(a, b history.Row) bool { return a.N == b.N && a.Same(b) })
 }
 
-// historyLines returns the content of the HISTORY region with a table of other rows. Any other
-// text in the region is kept, below the table.
+// historyLines returns the lines to put between the HISTORY markers: a table of rows, and below it any prose that
+// is there now.
 func (f *File) historyLines(rows []history.Row) []string {
 	lines, inProse := history.Table(rows), false
 	for _, line := range f.doc.Lines[f.history.Start+1 : f.history.End] {

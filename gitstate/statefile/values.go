@@ -12,14 +12,14 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// For a phase with no plans, GSD writes notStarted as the Plan. gsd-state writes noPlans
-// instead, since gsd-tools fails to advance from a Plan that lacks two numbers.
+// For a phase with no plans, GSD writes "Plan: Not started". gsd-state writes "0 of 0 …" instead, since gsd-tools
+// cannot advance to the next plan unless the field has two numbers.
 const (
 	notStarted = "Not started"
 	noPlans    = "0 of 0 (not planned yet)"
 	noList     = "none is open"
-	// leftBehind goes in the List field if the work has moved on from that list. A shallow clone
-	// reads these words back, since it lacks the commits from which to work that out.
+	// leftBehind goes in STATE.md's "List:" field if the work has moved on from that task list. A shallow clone
+	// reads these words back, since it lacks the commits that show this.
 	leftBehind = "left behind, "
 )
 
@@ -153,7 +153,7 @@ const (
 	noteStart        = "**Note:** The last "
 )
 
-// nextLines returns the content of the NEXT region.
+// nextLines returns the lines to put between the NEXT markers, which tell an agent what to do next.
 func nextLines(s State) []string {
 	next := s.Progress.Next
 	description := next.Description

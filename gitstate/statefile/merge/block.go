@@ -12,17 +12,18 @@ type kind int
 const (
 	prose kind = iota // a paragraph or a code fence
 	heading
-	divider // a rule or a marker
+	divider // a line such as "---", "<!-- … -->" or "<details>"
 	field   // "Name: value", in the frontmatter too
 	header  // the first two lines of a table
 	item
 	row
 )
 
-// A block is the smallest piece of a document that a merge keeps whole.
+// A block is a piece of markdown that a merge never splits, such as a paragraph, a heading, a list item or a table
+// row.
 type block struct {
 	kind kind
-	// text is its lines, joined by "\n".
+	// text is the block's lines, joined by "\n".
 	text string
 	// name identifies a field or a table's row whatever its value is: it is the field's label, or
 	// the row's first cell.
@@ -96,7 +97,7 @@ func split(doc *markdown.Doc) (blocks []block, gap []string) {
 	return blocks, gap
 }
 
-// blockAt returns the kind of block that a line below the frontmatter would start.
+// blockAt returns the kind, name and depth of a block that would start at line i, which is below the frontmatter.
 func blockAt(doc *markdown.Doc, i int) block {
 	line := doc.Lines[i]
 	cells := markdown.Cells(line.Text)
@@ -121,7 +122,7 @@ func isRule(doc *markdown.Doc, i int) bool {
 	return i < len(doc.Lines) && markdown.IsRule(markdown.Cells(doc.Lines[i].Text)) && strings.Contains(doc.Lines[i].Text, "--")
 }
 
-// takes reports whether the line i continues a block.
+// takes reports whether line i is more of block b, and not the start of the next block.
 func (b block) takes(doc *markdown.Doc, i int) bool {
 	line, before := doc.Lines[i], doc.Lines[i-1]
 	switch {
@@ -139,7 +140,8 @@ func (b block) takes(doc *markdown.Doc, i int) bool {
 	return b.kind != row && b.kind != divider && blockAt(doc, i).kind == prose
 }
 
-// place fills in the fields within, follows and vacant of each block.
+// place notes for each block what it is nested in, what kind of block precedes it, and whether it is a placeholder
+// such as "None yet.".
 func place(blocks []block) {
 	var open []block
 	for i := range blocks {
@@ -175,7 +177,7 @@ func join(all []block) (lines []string) {
 		case i == 0:
 		case blocks[i-1].kind == b.follows:
 		case b.kind == row && blocks[i-1].kind == header, b.isEntry() && blocks[i-1].kind == b.kind:
-			gap = nil // a blank line would end the table, or loosen the list
+			gap = nil // a blank line would end the table, or space out the list's items
 		case len(gap) == 0 && b.kind != field && b.kind != divider:
 			gap = []string{""}
 		}

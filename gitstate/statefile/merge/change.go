@@ -2,16 +2,15 @@ package merge
 
 import "slices"
 
-// maxComparisons limits the memory of commonPairs. If the differing parts of two lists would need
-// more comparisons than this, those parts count as having nothing in common.
+// maxComparisons limits the time and memory spent on comparing two versions of a file. Stretches that would need
+// more comparisons count as having nothing in common.
 const maxComparisons = 4 << 20
 
-// A side is one version of a document, as its differences from the base.
+// A side is our or their version of a document, stored as its differences from the merge base.
 type side struct {
-	// became has, for each block of the base, what that block is in this version, or nil if it is
-	// gone.
+	// became[i] is this version's form of the merge base's block i, or nil if the block was deleted.
 	became []*block
-	// added has the new blocks before each block of the base, and after the last.
+	// added[i] has the blocks inserted before the merge base's block i. The last entry has those added at the end.
 	added [][]block
 }
 
@@ -32,9 +31,9 @@ func blockText(b block) string { return b.text }
 
 func blockName(b block) string { return b.name }
 
-// match pairs the blocks of base and version that have the same first key, and then tries the
-// next key on each stretch between two pairs. At is the index of base's first block in the whole
-// document.
+// match records which block of version each block of base became. It pairs the blocks for which keys[0] is equal,
+// and then tries the other keys on the blocks between two pairs. base may be a stretch of the document, which
+// starts at index at.
 func (s side) match(base []block, at int, version []block, keys ...func(block) string) {
 	if len(keys) == 0 {
 		s.matchInOrder(base, at, version)
@@ -49,9 +48,8 @@ func (s side) match(base []block, at int, version []block, keys ...func(block) s
 	s.match(base[i:], at+i, version[j:], keys[1:]...)
 }
 
-// matchInOrder takes each block of version for a rewording of the base's block in the same place.
-// It does not pair a placeholder such as "None yet." with a list's item, or a heading with
-// anything but a heading.
+// matchInOrder is the last resort: it pairs the blocks of base and version in order, as rewordings of each other.
+// It does not pair a placeholder such as "None yet." with a list's item, or a heading with anything but a heading.
 func (s side) matchInOrder(base []block, at int, version []block) {
 	for i, old := range base {
 		if len(version) == 0 {

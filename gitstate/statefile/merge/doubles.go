@@ -47,7 +47,7 @@ func Doubles(base, ours, theirs, merged []byte) bool {
 	})
 }
 
-// A lineCount says how often a file has each line. Lines without words, and placeholders, are
+// A lineCount says how often a file has each line. Lines without words, and placeholders such as "None yet.", are
 // left out.
 type lineCount map[string]int
 

@@ -11,21 +11,21 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// Notes aligns three versions of a file of notes, such as STATE.md. If both sides added text in
-// one place, all of it is kept, ours first.
+// Notes prepares three versions of a file such as STATE.md for git's merge, by making each side's changes in all
+// three where they do not clash. If both sides added text in one place, all of it is kept, ours first.
 func Notes(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
 	return align(base, ours, theirs, rules{keepsBoth: true})
 }
 
 type rules struct {
-	// keepsBoth is set if the sides may add different blocks in one place. Otherwise that is a
+	// keepsBoth says to keep both texts if the two sides added different text in one place. Otherwise that is a
 	// conflict.
 	keepsBoth bool
-	// settle, if set, may merge a block that both sides rewrote.
+	// settle, if set, tries to merge a paragraph, item or row that both sides rewrote.
 	settle func(base, ours, theirs block) (text string, ok bool)
 }
 
-// A merger builds the three aligned versions.
+// A merger rewrites the base, ours and theirs so that they differ only where the two sides really conflict.
 type merger struct {
 	rules
 	base         []block
@@ -60,7 +60,7 @@ func align(base, ours, theirs []byte, rules rules) (alignedBase, alignedOurs, al
 	return texts[0], texts[1], texts[2]
 }
 
-// agree puts blocks into all three versions.
+// agree appends the same blocks to the base, ours and theirs, so that git sees no conflict there.
 func (m *merger) agree(blocks ...block) { m.dispute(blocks, blocks, blocks) }
 
 // dispute puts different blocks into the three versions, for git to report as a conflict.
@@ -92,8 +92,8 @@ func (m *merger) orphaned() []bool {
 	return marked
 }
 
-// holder returns the index of the heading, header or item that would hold a
-// block added before the index at, or -1.
+// holder returns the index in m.base of the heading, table header or list item that added would be nested in, if
+// inserted before index at. It returns -1 if there is none.
 func (m *merger) holder(at int, added block) int {
 	for i := at - 1; i >= 0; i-- {
 		if b := m.base[i]; b.depth < added.depth && (b.kind == heading || b.kind == header && added.kind == row || b.kind == item) {
@@ -103,7 +103,7 @@ func (m *merger) holder(at int, added block) int {
 	return -1
 }
 
-// mergeBlock merges what became of the base's block i on the two sides.
+// mergeBlock merges the two sides' changes to block i of the merge base, or leaves them to conflict.
 func (m *merger) mergeBlock(i int, orphaned bool) {
 	base, ours, theirs := m.base[i], m.ours.became[i], m.theirs.became[i]
 	weKept := ours != nil && ours.text == base.text

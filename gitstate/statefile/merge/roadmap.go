@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	// count matches the "2/3" of a progress row or a Plans line.
+	// count matches the "2/3" in a row of a roadmap's progress table, or in "Plans: 2/3 plans complete".
 	count = lazyregexp.New(`(\d{1,6})\s*/\s*(\d{1,6})`)
 	// tally matches a cell that only says how far a phase is, such as "2/3", "In progress" or a
 	// date.
@@ -16,9 +16,9 @@ var (
 	plansLine = lazyregexp.New(`(?i)^\W*plans\W+\d+\s*/\s*\d+ plans (?:executed|complete)\s*$`)
 )
 
-// Roadmap aligns three versions of a roadmap. Changes to neighbouring rows are both kept, and if
-// the sides count a phase's completed plans differently, the higher count wins. Phases or plans
-// that both sides added in one place are left to conflict, since their numbers would clash.
+// Roadmap prepares three versions of ROADMAP.md for git's merge. Changes to neighbouring rows are both kept, and
+// if the sides count a phase's completed plans differently, the higher count wins. Phases or plans that both sides
+// added in one place are left to conflict, since their numbers would clash.
 func Roadmap(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
 	return align(base, ours, theirs, rules{settle: furtherAlong})
 }
@@ -58,6 +58,6 @@ func furtherAlong(base, ours, theirs block) (text string, ok bool) {
 }
 
 func number(digits string) int {
-	n, _ := strconv.Atoi(digits) // the pattern count matches at most six digits
+	n, _ := strconv.Atoi(digits) // cannot fail, since callers pass one to six digits
 	return n
 }
