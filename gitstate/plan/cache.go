@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// cacheFormat is part of every checksum. Raise it whenever the fields or the meaning of a cached
-// value change.
+// cacheFormat is the cache's version. It seeds each entry's checksum, so raising it discards all old entries.
+// Raise it whenever the fields or the meaning of a cached value change.
 const cacheFormat = 9
 
 // A Cache remembers what was parsed from files and directories, by their git object ids.
@@ -25,8 +25,8 @@ type Cache struct {
 	buffer []byte
 }
 
-// NewCache returns a cache with the entries that Changes gave earlier. A line that is damaged, or
-// was written with another cacheFormat, is ignored.
+// NewCache loads a cache from the content of its file, as Cache.Changes produced it. A damaged line is ignored,
+// and so is a line from another version of the cache.
 func NewCache(saved []byte) *Cache {
 	text := string(saved)
 	c := &Cache{values: make(map[string]string, strings.Count(text, "\n")), used: map[string]bool{}, loaded: len(saved)}
@@ -60,8 +60,8 @@ func (c *Cache) Changes() (entries []byte, replace bool) {
 	return entries, replace
 }
 
-// Get fills in the value that Put stored under a key, and reports whether there is one. Into
-// points to a zero value of the same type.
+// Get copies the value cached under a key to into, which must point to a zero value of the stored type. It reports
+// whether the key was found.
 func (c *Cache) Get(key string, into any) bool {
 	sum, text, found := strings.Cut(strings.TrimSuffix(c.values[key], "\n"), " ")
 	if !found || key == "" || sum != c.checksum(key, text) {

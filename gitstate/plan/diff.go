@@ -20,16 +20,16 @@ type Diff struct {
 	// Renumbered maps a plan's old id to its new one, if another plan now has the old id.
 	Renumbered map[ID]ID
 
-	// Moved are the phases that the change worked in. The first is where work is likeliest to go on.
+	// Moved are the phases in which the change made progress. The first is where work is likeliest to continue.
 	Moved []Number
 	// Finished is the highest phase that the change finished.
 	Finished Number
-	// Afresh is set if the plans were only lines in the roadmap before the change. The first PLAN file
-	// replaces them all.
+	// Afresh is set if the plans before the change were only checklist lines in the roadmap. The first PLAN file
+	// replaces all those lines as the plans that count.
 	Afresh bool
 }
 
-// Anchor returns the phase that work is now in, or "".
+// Anchor returns the phase in which work is likeliest to continue, or "" if the change made no progress.
 func (d Diff) Anchor() Number {
 	if len(d.Moved) == 0 {
 		return ""
@@ -37,8 +37,8 @@ func (d Diff) Anchor() Number {
 	return d.Moved[0]
 }
 
-// Complete adds a completed plan, given the plan's phase as it is after the change. Call it in the
-// order of the phases, so that the highest phase ends up in Moved and Finished.
+// Complete records that p was completed; phase is p's phase after the change. Call it in the order of the phases,
+// since each call overwrites Moved and may overwrite Finished.
 func (d *Diff) Complete(p Plan, phase Phase) {
 	d.Completed = append(d.Completed, p)
 	d.Moved = []Number{phase.Number}
@@ -47,13 +47,13 @@ func (d *Diff) Complete(p Plan, phase Phase) {
 	}
 }
 
-// DiffTo finds what was done between two trees.
+// DiffTo returns what changed in the plans between t and a later version.
 func (t *Tree) DiffTo(after *Tree) (Diff, error) {
 	return diffAcross(t.Format, after.Format, Versions{Before: t.Source, After: after.Source})
 }
 
-// diffAcross returns the Diff in the later version's format. If the project has changed its format,
-// every plan of the earlier format counts as removed.
+// diffAcross compares two versions whose plan formats, was and is, may differ. The later format does the
+// comparing, and after a switch every plan of the earlier format counts as removed.
 func diffAcross(was, is Format, c Versions) (Diff, error) {
 	diff, err := is.Diff(c)
 	if err != nil {
@@ -70,8 +70,7 @@ func diffAcross(was, is Format, c Versions) (Diff, error) {
 	return diff, nil
 }
 
-// Subtract returns the values of some that are left after each value of others has cancelled the
-// first one with the same key.
+// Subtract returns some minus others, comparing by key and counting repeats: [a a b] minus [a] is [a b].
 func Subtract[T any, K comparable](some, others []T, key func(T) K) (left []T) {
 	spare := map[K]int{}
 	for _, other := range others {

@@ -29,8 +29,8 @@ func FileAt(path string, entry fs.DirEntry) File {
 	return f
 }
 
-// Key returns the Cache key for one kind of value that is computed from the file. It returns "" for
-// a file on disk, and for a symbolic link, whose object id could also be a regular file's.
+// Key returns the Cache key for a value computed from the file; made names the kind of value. It returns "" (do
+// not cache) for a file on disk, and for a symbolic link, whose object id could also be a regular file's.
 func (f File) Key(made string) string {
 	if f.ID == "" || f.Link {
 		return ""
@@ -40,8 +40,8 @@ func (f File) Key(made string) string {
 
 var errNotRegular = errors.New("it is not a regular file; put the file itself there")
 
-// Read returns the file's content. If the file is too large or is a link, it returns a fault to
-// show to the user instead. An error comes from the disk or the repository, and must not be cached.
+// Read returns the file's content. For a link or a file that is too large, fault is a message for the user. err is
+// a failure of the disk or the repository, and must not be cached.
 func (f File) Read(fsys fs.FS) (content []byte, fault string, err error) {
 	err = f.check(fsys)
 	if err == nil {
@@ -63,7 +63,7 @@ func (f File) check(fsys fs.FS) error {
 		if f.Link {
 			return errNotRegular
 		}
-		return nil // a git tree refuses a large file by itself
+		return nil // reading from a git tree checks the size itself
 	}
 	info, err := fs.Stat(fsys, f.Path)
 	if err != nil {
@@ -81,7 +81,8 @@ func (f File) check(fsys fs.FS) error {
 	return nil
 }
 
-// Text is Read followed by textfile.Decode. Content that is not text is a fault too.
+// Text reads the file and decodes it with textfile.Decode. fault tells the user if the file is too large, is a
+// link or is not text.
 func (f File) Text(fsys fs.FS) (text []byte, fault string, err error) {
 	content, fault, err := f.Read(fsys)
 	if err != nil {

@@ -9,26 +9,25 @@ import (
 	"time"
 )
 
-// A Format is one way to keep plans in files. Package plantest checks what is
-// expected of one. It may remember what it has read, so it is not safe for
-// concurrent use.
+// A Format is one way to keep plans in files, such as GSD's. Each must pass plantest.Run. A Format may remember
+// what it has read, so it is not safe for concurrent use.
 type Format interface {
-	// Fit says how sure it is that the project uses this format, and names a file that shows so, if
-	// any. It is called for each commit, so it should read little.
+	// Fit rates the evidence that the project uses this format, and returns the path of a file that is such
+	// evidence, if any. It is called for each commit, so it should read little.
 	Fit(Source) (fit Fit, sign string, err error)
 	// Read returns the plans. A file that cannot be understood becomes a Doubt, and not an error.
 	Read(Source) (*Tree, error)
-	// Diff finds what a commit did. Its cost should follow the size of the change.
+	// Diff finds which plans a commit completed, added, reopened or removed. It should read only what changed.
 	Diff(Versions) (Diff, error)
-	// Watched returns patterns for every file that Read looks at outside the planning directory. Named
-	// is Source.Named.
+	// Watched returns patterns for every file that Read looks at outside the planning directory. named is the
+	// `tasks` setting.
 	Watched(named Globs) Globs
 }
 
-// A Fit says how sure it is that a project uses a Format. The Format with the highest Fit is used.
+// A Fit rates the evidence that a project uses a Format. The Format with the highest Fit is used.
 type Fit int
 
-// The fits, from the lowest.
+// The levels of evidence that a project uses a format, from the weakest.
 const (
 	NoSign     Fit = iota
 	ByDefault      // the format is used if the project has no plans at all
@@ -47,20 +46,20 @@ type Source struct {
 	// nothing outside the planning directory is read.
 	Root fs.FS
 	Dir  string
-	// Named are the patterns of `tasks` in the settings.
+	// Named are the file patterns that the user gave as `tasks` in .gsd-state.yml.
 	Named Globs
-	// Secondary is set for a repository's second planning directory. The task lists belong to the
-	// first, so only plans inside Planning are read.
+	// Secondary is set if the repository has several planning directories, and this is not the default. Task lists
+	// elsewhere in the repository belong to the default, so only Planning is read.
 	Secondary bool
 	// Ticks are the boxes that SUCCESS trailers have named. They count as ticked, even if they are
 	// still open in their files.
 	Ticks map[ID]bool
 
-	// Past yields the first-parent commits up to this version that changed a matching file, newest
-	// first. It is nil if the files are not in git.
+	// Past yields this version's commit and its first-parent ancestors, newest first, but only those that changed
+	// a file matching the patterns. It is nil if the files are not in git.
 	Past func(Globs) iter.Seq2[Revision, error]
-	// Failed receives the error of any read that a Tree makes after Format.Read has returned. Package
-	// state then fails the whole command.
+	// Failed receives errors from files that a Tree reads lazily, after Format.Read has returned. Such an error
+	// fails the whole command.
 	Failed func(error)
 }
 
@@ -76,10 +75,10 @@ type Revision struct {
 	Versions
 }
 
-// FromTop turns a path from the planning directory into one from the top of the repository.
+// FromTop makes a path relative to the top of the repository: ROADMAP.md becomes .planning/ROADMAP.md.
 func (s Source) FromTop(name string) string { return path.Join(s.Dir, name) }
 
-// FromPlanning is the reverse of FromTop.
+// FromPlanning makes a path relative to the planning directory: specs/tasks.md becomes ../specs/tasks.md.
 func (s Source) FromPlanning(name string) string {
 	if s.Dir == "." {
 		return name
@@ -87,17 +86,17 @@ func (s Source) FromPlanning(name string) string {
 	return strings.Repeat("../", strings.Count(s.Dir, "/")+1) + name
 }
 
-// Formats are the formats to choose from. Of two with the same Fit, the earlier is used.
+// Formats are the plan formats that a project may use. If the evidence for two is equal, the earlier is used.
 type Formats []Format
 
-// A candidate is a Format, with what its Fit method said of the project.
+// A candidate is a Format, with the strength of the evidence that the project uses it, and a file that shows so.
 type candidate struct {
 	Format
 	fit  Fit
 	sign string
 }
 
-// ranked returns the formats, the best fit first.
+// ranked sorts the formats by the evidence that the project uses them, the strongest first.
 func (formats Formats) ranked(source Source) (candidates []candidate, err error) {
 	for _, format := range formats {
 		c := candidate{Format: format}
@@ -110,7 +109,7 @@ func (formats Formats) ranked(source Source) (candidates []candidate, err error)
 	return candidates, nil
 }
 
-// BestFit returns the highest Fit among the formats. It reads no plan.
+// BestFit returns the strongest evidence that the project uses any of the formats. It reads no plan.
 func (formats Formats) BestFit(source Source) (Fit, error) {
 	ranked, err := formats.ranked(source)
 	if err != nil {
@@ -133,7 +132,7 @@ func (formats Formats) Read(source Source) (*Tree, error) {
 	return t, nil
 }
 
-// Diff compares two versions in the Format that the later one uses.
+// Diff finds what changed in the plans between two versions, using the later version's Format.
 func (formats Formats) Diff(c Versions) (Diff, error) {
 	was, err := formats.ranked(c.Before)
 	if err != nil {
@@ -146,9 +145,9 @@ func (formats Formats) Diff(c Versions) (Diff, error) {
 	return diffAcross(was[0].Format, is[0].Format, c)
 }
 
-// passedOverDoubts warns of plans in a format that the project does not use. A roadmap that the
-// settings override always gets a doubt. Open task lists get a doubt if the planning directory has
-// only a checklist, or has nothing left to do.
+// passedOverDoubts warns of plans that are ignored because the project is read in another format. A GSD roadmap
+// that `tasks` overrides always gets a doubt. Open task lists get a doubt if the planning directory has only a
+// checklist, or has nothing left to do.
 func (t *Tree) passedOverDoubts(isDone bool) (doubts []Doubt) {
 	for _, other := range t.others {
 		if other.fit == InPlanning {
@@ -181,11 +180,11 @@ type Guesser interface {
 type Likely struct {
 	// Patterns match files with open tasks, and could be added to `tasks` in the settings.
 	Patterns []string
-	// Foreign are the tools in use whose tasks no Format reads.
+	// Foreign names the task trackers in the project that gsd-state cannot read, such as beads.
 	Foreign []string
 }
 
-// Overlooked looks for plans in unusual places. It is for a project in which none were found.
+// Overlooked searches unusual places for plans, to suggest to a user whose project seems to have none.
 func (t *Tree) Overlooked() (Likely, error) {
 	for _, other := range t.others {
 		if guesser, ok := other.Format.(Guesser); ok && other.fit == NoSign && !t.Source.Secondary {
@@ -195,7 +194,7 @@ func (t *Tree) Overlooked() (Likely, error) {
 	return Likely{}, nil
 }
 
-// Watched returns the patterns that any of the formats watches.
+// Watched returns patterns for every file outside the planning directory that any of the formats reads.
 func (formats Formats) Watched(named Globs) (watched Globs) {
 	for _, format := range formats {
 		watched = slices.Concat(watched, format.Watched(named))

@@ -83,15 +83,15 @@ func Literally(file string) string {
 	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(file)
 }
 
-// A FilePair is one path in two versions of a repository. Was is the zero File if the file is new,
-// and Is if the file was deleted.
+// A FilePair is one path in two versions of a repository. Was is the zero File for a new file, and Is is the zero
+// File for a deleted one.
 type FilePair struct{ Was, Is File }
 
 // Path returns the path that the two files share.
 func (p FilePair) Path() string { return cmp.Or(p.Is.Path, p.Was.Path) }
 
-// Diff returns the matching files that differ between two trees. It enters no directory that is the
-// same in both, so its cost follows the size of the change.
+// Diff returns the matching files that differ between two trees. It skips directories that are the same in both,
+// so a small change is quick.
 func (g Globs) Diff(before, after fs.FS) ([]FilePair, error) {
 	w := walker{before: before, after: after}
 	return w.run(g, nil)
@@ -176,7 +176,7 @@ func (w *walker) walk(dir FilePair, want, skip globState) (err error) {
 	return nil
 }
 
-// visit compares the two entries of one name. Either may be nil, and a file may have become a
+// visit compares the old and the new directory entry of one name. Either may be nil, and a file may have become a
 // directory or the reverse.
 func (w *walker) visit(parent string, was, is fs.DirEntry, want, skip globState) error {
 	name := cmp.Or(is, was).Name()
@@ -212,7 +212,8 @@ func fileOrDir(parent string, entry fs.DirEntry) (file, dir File) {
 
 // enter walks a subdirectory, unless the cache has its matching files.
 func (w *walker) enter(dir FilePair, want, skip globState) error {
-	// A directory with more matches changes so often that its entry would seldom be used.
+	// A directory with more matching files than this is not cached: it changes too often for the entry to be
+	// reused.
 	const mostCached = 8
 	if len(want) == 0 {
 		return nil
@@ -223,7 +224,7 @@ func (w *walker) enter(dir FilePair, want, skip globState) error {
 	patterns := fnv.New64a()
 	fmt.Fprint(patterns, want, skip)
 	key := dir.Is.Key(strconv.FormatUint(patterns.Sum64(), 36))
-	var files []File // with paths that start at the directory, since it may be moved
+	var files []File // cached with paths relative to the directory, which may be renamed
 	if w.cache.Get(key, &files) {
 		for _, file := range files {
 			file.Path = dir.Path() + file.Path

@@ -8,15 +8,15 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A Number names a phase: "2", "2.10" or "3A" in GSD, or the name of a task list. Each phase has
-// one spelling, so 02 and 2 are both "2". The empty Number is no phase.
+// A Number names a phase: "2", "2.10" or "3A" in GSD, or the name of a task list. It is normalised, so 02 and 2
+// are both "2". The empty Number is no phase.
 type Number string
 
 // Compare orders numbers as people do: 2, 2.1, 2.9, 2.10, 2A, 3.
 func (n Number) Compare(other Number) int { return CompareNaturally(string(n), string(other)) }
 
-// An ID names a plan: "02-01" in GSD, or "001-auth/T012" in a task list. Each plan has one
-// spelling, so IDs can be compared with ==.
+// An ID names a plan: "02-01" in GSD, or "001-auth/T012" in a task list. It is normalised, so IDs can be compared
+// with ==.
 type ID struct {
 	Phase Number
 	Text  string
@@ -28,7 +28,7 @@ func (id ID) String() string { return id.Text }
 // Short returns the id of a box without the name of its list: T012 for 001-auth/T012.
 func (id ID) Short() string { return strings.TrimPrefix(id.Text, string(id.Phase)+"/") }
 
-// CompareNaturally orders runs of digits by their value, and the rest by byte.
+// CompareNaturally compares strings so that "a2" sorts before "a10": digits by their value, the rest by byte.
 func CompareNaturally(a, b string) int {
 	for a != "" && b != "" {
 		x, restA := CutDigits(a)
@@ -94,7 +94,7 @@ func StartsWithLetter(text string) bool {
 	return text != "" && 'a' <= text[0]|0x20 && text[0]|0x20 <= 'z'
 }
 
-// cutLetter cuts off a letter that stands alone, as in 3A or 01b.
+// cutLetter cuts off a leading letter that no letter or digit follows, such as the A that is left of 3A.
 func cutLetter(text string) (letter, rest string) {
 	if StartsWithLetter(text) && !StartsWithLetter(text[1:]) {
 		if digits, _ := CutDigits(text[1:]); digits == "" {
@@ -123,8 +123,8 @@ func CutToken(text string) (n Number, rest string) {
 	return n, rest
 }
 
-// CutPrefixed reads the second half of a phase's number that starts with its milestone: for the
-// milestone 2 and the text "-01" it returns 2-01. It returns "" if text has no second half.
+// CutPrefixed reads the rest of a GSD phase number of the form MILESTONE-NN: milestone 2 and the text "-01" give
+// 2-01. It returns "" if text does not start with a dash and two digits.
 func CutPrefixed(milestone Number, text string) (n Number, rest string) {
 	const longestMilestone = 3 // so that 2026-01 is not read as a phase
 	text, dashed := strings.CutPrefix(text, "-")
@@ -139,7 +139,8 @@ func CutPrefixed(milestone Number, text string) (n Number, rest string) {
 	return milestone + "-" + Number(n.Padded()), rest
 }
 
-// projectCode matches the CK- of CK-2, and the [CK.02] or CK.02- of a bracketed id.
+// projectCode matches the project's abbreviation before a GSD phase number: the CK- of CK-2, or the forms [CK.02]
+// and CK.02-.
 var projectCode = lazyregexp.New(`^(?:\[([A-Z][A-Z0-9_]*\.\d+)\] *|([A-Z][A-Z0-9_]*(?:\.\d+)?)-)\d`)
 
 // CutCode cuts off the project code that GSD can put before a phase's number, such as the CK of
@@ -155,7 +156,7 @@ func CutCode(text string) (code, rest string) {
 	return match[1] + match[2], text[len(match[0])-1:]
 }
 
-// CutPhase reads the phase that text starts with, in any of GSD's forms.
+// CutPhase reads the phase number that text starts with, in any of GSD's forms: 02.1, 3A, CK-2 or 2-01.
 func CutPhase(text string) (n Number, rest string) {
 	_, rest = CutCode(text)
 	n, rest = CutToken(rest)
@@ -191,8 +192,8 @@ func (n Number) Padded() string {
 	return string(n)
 }
 
-// NumberedID spells a plan's id as GSD does. The suffix is the letter of
-// 02-01a, or the name of a plan with no number.
+// NumberedID builds a GSD plan id: phase 2 and number 1 give 02-01. The suffix is the letter of 02-01a, or the
+// name of a plan with no number.
 func NumberedID(phase, number Number, suffix string) ID {
 	return ID{phase, strings.TrimSuffix(phase.Padded()+"-"+number.Padded()+suffix, "-")}
 }
@@ -213,7 +214,7 @@ func CutID(text string) (id ID, rest string, ok bool) {
 	if prefixed, after := CutPrefixed(phase, rest); prefixed != "" && startsWithPlanNumber(after) {
 		phase, rest = prefixed, after
 	}
-	// W3-1 is more likely some other kind of task than a plan of phase W3.
+	// After a phase that starts with a letter, the plan needs two digits: W3-01 is a plan, but W3-1 is likely not.
 	if StartsWithLetter(text) && !startsWithPlanNumber(rest) {
 		return ID{}, text, false
 	}
@@ -238,8 +239,8 @@ func CutPlanNumber(text string) (number Number, letter, rest string) {
 	return number, strings.ToLower(letter), rest
 }
 
-// Dependency reads an entry of the plan's DependsOn that names a plan: "02-01",
-// "02-01-PLAN.md", or "01" for a plan of the same phase.
+// Dependency parses one entry of p.DependsOn into a plan's id. It accepts "02-01", "02-01-PLAN.md", or "01" for a
+// plan of p's own phase.
 func (p Plan) Dependency(entry string) (ID, bool) {
 	if label, rest, _ := strings.Cut(entry, " "); rest != "" && strings.EqualFold(label, "plan") {
 		entry = rest

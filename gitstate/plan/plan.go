@@ -24,7 +24,8 @@ type Plan struct {
 	Wave      int
 	DependsOn []string
 	Complete  bool
-	// Summary is the file that completes or stops the plan, if it has one.
+	// Summary is the plan's SUMMARY file, if it has one. In GSD that file completes the plan, or says that work
+	// stopped.
 	Summary Place
 	// Stopped says why the plan is incomplete although it has a summary, such as "its summary is
 	// empty".
@@ -39,16 +40,16 @@ type Plan struct {
 	HasSteps bool
 	// DoneStatus is the status that completes a tracker's task, such as "Done". It is "" for a box.
 	DoneStatus string
-	// Groups is set for a box that has no work but that of its children. Closes lists the open parents
-	// of that kind whose children are all done, now that this plan is complete.
+	// Groups is set for a parent box with no work of its own. For a complete plan, Closes lists such parents above
+	// it that are still open although all their children are done.
 	Groups bool
 	Closes []ID
-	// Was is set in Diff.Completed, to the ID that the plan had while it was open.
+	// Was is the id that the plan had before the change that completed it. It is set only in Diff.Completed.
 	Was ID
 }
 
-// IsCalled reports whether the task in a commit's trailer names the plan. A box can also be named
-// by its id without the list, or by its title.
+// IsCalled reports whether task, the value of a GSD-Task trailer, names the plan. A box also answers to its short
+// id, such as T012, and to its title.
 func (p Plan) IsCalled(task string) bool {
 	word, _, _ := strings.Cut(task, " ")
 	return TaskKey(task) == TaskKey(p.ID.Text) ||
@@ -74,7 +75,7 @@ const (
 	Complete   State = "complete"
 	Closed     State = "closed"
 
-	// These two are the states of a phase that is out of scope.
+	// A phase that does not count towards progress is either archived or excluded.
 	Archived State = "archived"
 	Excluded State = "excluded"
 )
@@ -91,27 +92,26 @@ type Phase struct {
 	Name   string
 	// Path is the phase's list or directory, if it has one.
 	Path string
-	// Plans are in the order in which they should be done. A task list has Counted
-	// instead, since a project may have too many boxes to keep in memory.
+	// Plans are in the order in which they should be done. For a task list it is nil and Counted is set, since a
+	// project may have too many boxes to keep in memory.
 	Plans   []Plan
 	Counted *Counted
 	// Listed counts the plans that the roadmap lists and that have no PLAN file yet.
 	Listed int
 
-	// The fields below are set only by Tree.Progress and Tree.OutOfScope.
+	// State and the fields below it are set only in the phases that Tree.Progress and Tree.OutOfScope return.
 	State State
-	// Reason says why the phase has its State, and Cause is the line that shows why.
+	// Reason explains the phase's State in words, and Cause is the file and line that show it.
 	Reason string
 	Cause  Place
 	// PassedBy is set if work has gone on to a later phase while this one is still to be
 	// verified.
 	PassedBy bool
-	// LeftBehind is set for an open list if work has moved on to others.
+	// LeftBehind is set for a task list that has open boxes, but that work has abandoned for other lists.
 	LeftBehind bool
 }
 
-// Counted has the counts of a task list, whose plans are parsed again each time that they are
-// needed.
+// Counted stands in for a task list's plans, to save memory: it has their counts, and Read parses them on demand.
 type Counted struct {
 	Completed, Written int
 	Read               func() []Plan
@@ -161,7 +161,8 @@ func (p Phase) Completed() int {
 // Finished reports whether the phase has plans and all are complete.
 func (p Phase) Finished() bool { return p.Written() > 0 && p.Completed() == p.Written() }
 
-// Over reports whether the phase asks for no more work.
+// Over reports whether the phase needs no more work: it is complete or closed, or work went on without verifying
+// it.
 func (p Phase) Over() bool { return p.State == Complete || p.State == Closed || p.PassedBy }
 
 // Phases are in the order of their numbers.

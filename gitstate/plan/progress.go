@@ -10,30 +10,30 @@ import (
 // Hints are facts from outside the plans that help to choose the current phase and the
 // next step.
 type Hints struct {
-	// Milestone is the `milestone` in STATE.md's frontmatter, which may narrow the scope.
+	// Milestone is the `milestone` in STATE.md's frontmatter, which may limit which phases count.
 	Milestone string
 	// Anchor is the phase that the latest work was in; see Diff.Anchor.
 	Anchor Number
-	// Stated is the phase that STATE.md names.
+	// Stated is the current phase according to the existing STATE.md.
 	Stated Number
-	// StatedOver is set if STATE.md calls the Stated phase complete or left behind.
+	// StatedOver is set if STATE.md says that its current phase is complete, or that work has abandoned it.
 	StatedOver bool
 	// StatedNext is the Description of the next step in STATE.md.
 	StatedNext string
-	// Spelling comes from the settings or from STATE.md, and may be "". Fallback is used if the roadmap
-	// shows no spelling either.
+	// Spelling is the prefix of GSD's commands, such as "/gsd:", from the settings or STATE.md. If it is "", the
+	// roadmap's prefix is used, or else Fallback.
 	Spelling, Fallback Spelling
 
-	// Whole asks for the answers that STATE.md does not hold, such as all the lists that are left
-	// behind. They may need a search of git's history.
+	// Whole also asks for details that STATE.md does not hold, such as every task list that work has abandoned.
+	// Finding them may take a search of git's history.
 	Whole bool
-	// Checkout is nil when the Progress is to be written into STATE.md, since STATE.md must depend on
+	// Checkout gives access to the working tree. It is nil when the result is for STATE.md, which must depend on
 	// committed files alone.
 	Checkout *Checkout
 }
 
-// A Checkout is a working tree and its environment, where a tool may note its current task
-// list outside of git.
+// A Checkout is a working tree with its branch and environment. Tools such as Spec Kit record there, uncommitted,
+// which task list is current.
 type Checkout struct {
 	// Files is the working tree, and Top is its path on disk.
 	Files  fs.FS
@@ -46,8 +46,8 @@ type Checkout struct {
 type Doubt struct {
 	Place
 	Message string
-	// Unread is set if part of the project could not be read or placed, so that
-	// neither the counts nor "done" can be trusted.
+	// Unread is set if a file could not be read, or it is unclear which phase something belongs to. Then neither
+	// the counts nor "done" can be trusted.
 	Unread bool
 	// HidesWork is set if the counts are right, but there may be more work that is not counted.
 	HidesWork bool
@@ -55,18 +55,18 @@ type Doubt struct {
 
 // Progress is where a project stands.
 type Progress struct {
-	// Phases are those in scope, in order.
+	// Phases are the phases that count towards progress, in order.
 	Phases Phases
-	// Current has no Number when no phase is in scope.
+	// Current is the phase being worked on. Its Number is "" if no phase counts.
 	Current Phase
 
 	Completed, Written, Total int
-	// Unplanned counts the phases still to do that have no plan, written or listed.
+	// Unplanned counts the unfinished phases with no PLAN file and no plan listed in the roadmap.
 	Unplanned int
 
 	Next Step
-	// LeftBehind are the incomplete plans that work has moved on from. For a task list it has only the
-	// first open task.
+	// LeftBehind are the incomplete plans that work has moved on from. Of each such task list, only the first open
+	// task is included.
 	LeftBehind []Plan
 	Doubts     []Doubt
 	// OfLists is set if the phases are task lists, and the plans their boxes.
@@ -75,15 +75,15 @@ type Progress struct {
 
 	// Hints are the hints that Tree.Progress was given.
 	Hints Hints
-	// HasPlans is set if a phase in scope has a plan, including the open plans of a closed phase, which
-	// Total leaves out.
+	// HasPlans is set if any phase that counts has a plan. It can be set while Total is 0, since Total omits the
+	// open plans of closed phases.
 	HasPlans bool
 	// Shipped are the phases of the last milestone, if it has shipped and no new milestone has begun.
 	Shipped Phases
 }
 
-// Final returns the progress to write into STATE.md, and reports whether that has numbers worth
-// writing. Between two milestones it returns the progress of the milestone that shipped last.
+// Final returns the progress to write into STATE.md, and false if the counts are unreliable or there is nothing to
+// count. Between two milestones it returns the progress of the milestone that shipped last.
 func (p Progress) Final() (Progress, bool) {
 	if len(p.Shipped) > 0 && p.Next.Action == Done {
 		p.Phases, p.Shipped = p.Shipped, nil
@@ -130,7 +130,7 @@ func (p Progress) Percent() int {
 	return int(int64(part) * 100 / int64(whole))
 }
 
-// PhasesOver counts the phases that ask for no more work.
+// PhasesOver counts the phases that need no more work.
 func (p Progress) PhasesOver() int {
 	count := 0
 	for _, phase := range p.Phases {

@@ -5,15 +5,15 @@ import "strings"
 // A Spelling is how GSD's commands start, such as the "/gsd:" of /gsd:plan-phase.
 type Spelling string
 
-// GSD has had two spellings, and has a third for Codex.
+// The prefixes of GSD's commands: two that different releases use, and one for Codex.
 const (
 	Colon  Spelling = "/gsd:"
 	Hyphen Spelling = "/gsd-"
 	Dollar Spelling = "$gsd-"
 )
 
-// SpellingOf returns the spelling that most of GSD's commands in a text have, or "" if the text has
-// none.
+// SpellingOf returns the prefix, "/gsd:" or "/gsd-", that more of the GSD commands in a text have, or "" if there
+// are none.
 func SpellingOf(text string) Spelling {
 	colons, hyphens := Colon.count(text), Hyphen.count(text)
 	switch {
@@ -25,8 +25,7 @@ func SpellingOf(text string) Spelling {
 	return ""
 }
 
-// count returns how many commands in a text have the spelling. A path such as bin/gsd-tools is no
-// command.
+// count returns how many commands in a text start with the prefix s. A path such as bin/gsd-tools is no command.
 func (s Spelling) count(text string) int {
 	count := 0
 	for {

@@ -24,10 +24,10 @@ type Step struct {
 	Phase Number
 	// Plan is set if the action is Execute.
 	Plan Plan
-	// Command is empty if there is nothing to run.
+	// Command is what the user runs to do the step, such as /speckit.implement. It is empty if there is none.
 	Command     string
 	Description string
-	// Read names the files to read as they are shown to the user, and Files has their paths from the
+	// Read and Files are the files to read before the step: Read as shown to the user, and Files as paths from the
 	// planning directory.
 	Read, Files []string
 	// Reason says in a sentence why the step is next, and Place is the line that shows why.
@@ -52,8 +52,8 @@ func (s Step) TaskID() string {
 	return string(s.Action) + "-phase-" + string(s.Phase)
 }
 
-// WorkMayBeLeft returns the step to give instead of "done" if a doubt means that some work may not
-// be counted. The step needs a person.
+// WorkMayBeLeft reports whether a doubt means that some work may be uncounted. If so, it returns a step that asks
+// a person to look, to be given instead of "done".
 func WorkMayBeLeft(doubts []Doubt) (Step, bool) {
 	for _, d := range doubts {
 		if d.Unread || d.HidesWork {
@@ -65,15 +65,15 @@ func WorkMayBeLeft(doubts []Doubt) (Step, bool) {
 
 // A Finish is the instructions that an unattended agent gets for one step.
 type Finish struct {
-	// Task is the text of the instructions. Leaves is a pattern, from the top of the repository, for
-	// the file that completes the step. If Leaves is "", a SUCCESS trailer completes the step.
+	// Task is the text of the instructions. Leaves is a pattern, from the top of the repository, for the file that
+	// the agent must write to complete the step. If it is "", a SUCCESS trailer completes the step.
 	Task, Leaves string
-	// Read are more files to read first, from the top of the repository.
+	// Read are further files for the agent to read first, as paths from the top of the repository.
 	Read []string
-	// Template is the name of GSD's template for the file that Leaves matches.
+	// Template names GSD's template for the file that the agent must write.
 	Template string
-	// State are the files and directories, from the top of the repository, that hold only state. An
-	// agent that changes nothing else has made no progress.
+	// State are the files and directories that hold only plans and their status, as paths from the top of the
+	// repository. An agent that changes nothing else has made no progress.
 	State []string
 }
 

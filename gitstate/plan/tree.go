@@ -7,7 +7,7 @@ type Tree struct {
 	Rules
 	Format Format
 	Source Source
-	// Phases are all the phases, in scope or not.
+	// Phases are all the phases, including those that do not count towards progress.
 	Phases Phases
 
 	Nouns Nouns
@@ -16,10 +16,10 @@ type Tree struct {
 	// Lists has the patterns of the task lists, and Archive those of the archived lists. Both are nil
 	// for GSD.
 	Lists, Archive Globs
-	// Unwritten are the Source.Ticks whose boxes are still open in their files.
+	// Unwritten are the boxes that a SUCCESS trailer has completed, but that are not yet ticked in their files.
 	Unwritten map[ID]bool
 
-	// Starter is set if the project lacks a file that it needs, such as the roadmap.
+	// Starter is the file for `gsd-state init` to create, such as a missing roadmap, or nil.
 	Starter  *Starter
 	Warnings []Warning
 
@@ -29,23 +29,22 @@ type Tree struct {
 
 // Rules are the questions about a Tree that each Format answers in its own way.
 type Rules interface {
-	// Locate returns the Phases in scope with their states, Current, Next,
-	// LeftBehind and Doubts. Tree.Progress adds the counts.
+	// Locate works out where the project stands: each phase's state, the current phase, the next step, abandoned
+	// plans and doubts. Tree.Progress adds the counts.
 	Locate(Hints) Progress
-	// Steps returns the steps that could be worked on now in parallel, the best first. It leaves out
-	// the steps whose TaskID is in passOver, and the steps that wait for those. Steps that need a
-	// person are included.
+	// Steps returns the steps that could be worked on now in parallel, the best first, including steps that need a
+	// person. It omits each step whose TaskID is in passOver, and any step that depends on an omitted one.
 	Steps(p Progress, passOver map[string]bool) []Step
 	// OutOfScope returns the phases that do not count, each with the reason.
 	OutOfScope(p Progress) Phases
-	// Candidates returns the plans that a task's id may mean.
+	// Candidates returns the plans that task, an id such as "T012" from a trailer, may mean.
 	Candidates(task string) []Plan
 
-	// Finish tells an unattended agent what a step asks for.
+	// Finish returns the instructions with which an unattended agent can complete a step.
 	Finish(p Progress, step Step) Finish
 	// Checks returns the commands that a plan's own text gives for checking the work.
 	Checks(Plan) ([]string, error)
-	// Edits returns the edits that write the Unwritten ticks into the files. With keepTrue they also
+	// Edits returns the edits that tick the boxes which SUCCESS trailers have completed. With keepTrue they also
 	// correct the roadmap's plan boxes and progress table.
 	Edits(p Progress, keepTrue bool) []Edit
 	// CompleteOnlyIn returns the plans that are open in this tree and complete in another copy of the
@@ -84,13 +83,14 @@ func (t *Tree) IsState(file string) bool {
 	return strings.HasPrefix(file, t.Source.Dir+"/") || t.Lists.Match(file) || t.Archive.Match(file)
 }
 
-// Phase returns the phase of that number, in scope or not. If there is none, it has no plans.
+// Phase returns the phase of that number, even if it does not count towards progress. An unknown phase has no
+// plans.
 func (t *Tree) Phase(n Number) Phase {
 	phase, _ := t.Phases.Find(n)
 	return phase
 }
 
-// Plans returns the plans of all phases, in scope or not, in order.
+// Plans returns the plans of all phases in order, even of phases that do not count towards progress.
 func (t *Tree) Plans() []Plan {
 	var plans []Plan
 	for _, phase := range t.Phases {
@@ -112,8 +112,8 @@ func (t *Tree) Find(task string) (Plan, bool) {
 func (t *Tree) Ready(p Progress) []Plan {
 	var ready []Plan
 	for _, step := range t.Steps(p, nil) {
-		// A task in a list that needs a person is not handed out. A GSD plan that needs a person is, since
-		// an agent can do part of the plan.
+		// Skip a list's task that needs a person. Keep a GSD plan that needs one, since an agent can do part of
+		// it.
 		if step.Action == Execute && (!step.NeedsPerson || !step.Plan.InList) {
 			ready = append(ready, step.Plan)
 		}

@@ -9,10 +9,10 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// MaxTitle keeps a title, its plan's id and a few words on one short line.
+// MaxTitle is the length to which titles are cut, so that a title, an id and a few words fit on one line.
 const MaxTitle = 100
 
-// TidyTitle returns text as the title of a plan or a phase.
+// TidyTitle makes text fit to be a title: one line, without "**", cut to MaxTitle.
 func TidyTitle(title string) string {
 	return markdown.Shorten(markdown.OneLine(strings.ReplaceAll(title, "**", "")), MaxTitle)
 }
@@ -25,7 +25,7 @@ func Titled(text, title string) string {
 	return text + " (" + title + ")"
 }
 
-// Alike is the least Likeness at which two titles are taken to describe the same work.
+// Alike is the lowest similarity, on Likeness's scale of 0 to 1, at which two titles count as the same work.
 const Alike = 0.6
 
 // Likeness says how alike two titles are, from 0 to 1. It is the share of the shorter title's words
@@ -46,7 +46,7 @@ func SplitWords(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-// Words returns the different words of a title, sorted and in lower case.
+// Words returns the distinct words of a title except "and", sorted and in lower case.
 func Words(title string) []string {
 	words := SplitWords(title)
 	slices.Sort(words)
@@ -60,7 +60,7 @@ func Mentions(text string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) })
 }
 
-// FirstGroup returns, in lower case, the first group of a match that is not empty.
+// FirstGroup returns, in lower case, the first non-empty capture group of a regular expression's match.
 func FirstGroup(match []string) string {
 	if match == nil {
 		return ""

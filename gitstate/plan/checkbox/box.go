@@ -22,8 +22,8 @@ type Box struct {
 	// Alias is a second id that names the task, such as 1-2 for BMAD's 1-2-sign-out.
 	Alias string
 	Title string
-	// Words is the whole line after the id and labels, which Title shortens. Details are the indented
-	// lines below the box.
+	// Words is the box's whole text after its id and labels such as [P]; Title is a shortened form. Details are
+	// the indented lines below the box.
 	Words   string
 	Details []string
 	// Section is the task's whole text, if the task is not a Markdown list item: a heading with its
@@ -47,14 +47,14 @@ type Box struct {
 	Archived bool
 	// WithParent is set for a subtask that counts as ticked once its parent is ticked.
 	WithParent bool
-	// Groups is set for a parent that has no work but its children's.
+	// Groups is set for a parent box that only groups its child boxes, and has no work of its own.
 	Groups bool
 	// Person says why the task needs a person, if it does.
 	Person string
 	// Needs are the indexes of the boxes that this box depends on.
 	Needs []int
-	// Boxes are worked on in the order of Rank, and then of the file. Neighbours in that order may be
-	// worked on in parallel if they have the same Batch, other than 0.
+	// Rank is the priority: lower ranks are worked on first, and ties go by the order in the file. Boxes that are
+	// adjacent in this order and share a non-zero Batch may be worked on in parallel.
 	Rank, Batch int
 }
 
@@ -65,7 +65,7 @@ const Ticked = 'x'
 // with either is open.
 const Marks = " xX-~"
 
-// Mark returns the mark of a ticked box, or else that of an open one.
+// Mark returns the character between a box's brackets: 'x' if isDone, and otherwise a space.
 func Mark(isDone bool) byte {
 	if isDone {
 		return Ticked
@@ -76,8 +76,8 @@ func Mark(isDone bool) byte {
 // IsTick reports whether a box with this mark is ticked.
 func IsTick(mark byte) bool { return mark == Ticked || mark == 'X' }
 
-// A List is one version of a file of boxes. It never changes, and versions that
-// differ only in their marks share a Layout.
+// A List is the parsed boxes of one version of a file, and is immutable. Versions that differ only in which boxes
+// are ticked share a Layout.
 type List struct {
 	*Layout
 	marks []byte
@@ -91,16 +91,16 @@ type Layout struct {
 	// Unknown has the lines, counted from 0, that look like boxes but are not counted, such as "- [?]
 	// Title".
 	Unknown []int
-	// Headed is set if each task is a heading with boxes as its steps. TickedSteps then
-	// counts the ticked steps.
+	// Headed is set if each task is a Markdown heading, and the boxes below it are that task's steps. TickedSteps
+	// then counts the ticked steps.
 	Headed      bool
 	TickedSteps int
-	// Doubt is the parser's warning, or says why the file cannot be read. It is empty if it has no
-	// Message. Its Path is not set.
+	// Doubt is the parser's warning about the file, or says why it cannot be read. An empty Message means no
+	// doubt. The caller fills in the Path.
 	Doubt plan.Doubt
 
 	byID map[string]int
-	// text is the file's text, if each box's mark stands in it at the box's Offset.
+	// text is the file's text. It is kept only for a syntax in which each box's mark is the byte text[Offset].
 	text []byte
 }
 
@@ -138,7 +138,8 @@ func Faulty(line int, why string) *List {
 	return &List{Layout: &Layout{Doubt: doubt}}
 }
 
-// InText is New for boxes whose marks stand in a text, each at its box's Offset.
+// InText returns a list of boxes that were parsed from text. It reads each box's mark, such as 'x', from
+// text[Offset].
 func InText(boxes []Box, text []byte) *List {
 	l := &List{newLayout(boxes), make([]byte, len(boxes))}
 	l.text = text
@@ -148,8 +149,8 @@ func InText(boxes []Box, text []byte) *List {
 	return l
 }
 
-// Remarked is a shortcut for parsing another version of the list's file. It returns that version's
-// list if only marks have changed, which is the usual case, and else nil.
+// Remarked returns the list for another version of the file without parsing it, if the two texts differ only
+// between the brackets of boxes, which is the usual case. Otherwise it returns nil.
 func (l *List) Remarked(text []byte) *List {
 	if l == nil || l.text == nil || len(text) != len(l.text) {
 		return nil
@@ -169,7 +170,7 @@ func (l *List) Remarked(text []byte) *List {
 	return &List{l.Layout, marks}
 }
 
-// Index returns the box that has an id, in any letter case.
+// Index returns the position in Boxes of the box with this id, ignoring letter case.
 func (l *Layout) Index(id string) (int, bool) {
 	i, found := l.byID[strings.ToLower(id)]
 	return i, found
@@ -218,7 +219,7 @@ func (l *List) WithTicks(boxes []int) *List {
 	return &List{l.Layout, marks}
 }
 
-// Where returns the indexes of the boxes that are wanted.
+// Where returns the indexes of the boxes for which wanted returns true.
 func (l *List) Where(wanted func(i int) bool) (indexes []int) {
 	for i := range l.Boxes {
 		if wanted(i) {

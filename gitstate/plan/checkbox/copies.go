@@ -13,7 +13,7 @@ var doneHeading = lazyregexp.New(`(?im)^\W*(?:done|completed?|finished)(?: (?:ta
 func (l *List) Copies() map[int]int {
 	type name struct{ id, title string }
 	nameOf := func(b *Box) name { return name{strings.ToLower(b.Stem), b.Title} }
-	// A box whose ID differs from its Stem repeats an earlier id. Most lists have no repeats.
+	// First collect the ids that occur twice; most lists have none. A repeat has ID T012-2 and Stem T012.
 	ticked := map[name][]int{}
 	for i := range l.Boxes {
 		if b := &l.Boxes[i]; b.ID != b.Stem {

@@ -8,7 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// A Parser reads the boxes of a text, as textfile.Decode gives it.
+// A Parser finds the boxes in a file's text, which textfile.Decode has already decoded.
 type Parser func(text []byte) *List
 
 // File decodes a file and reads its boxes. A file that is not text has no boxes.
@@ -17,8 +17,8 @@ func (parse Parser) File(content []byte) *List {
 	return parse(text)
 }
 
-// OpenIn finds some of the list's boxes in another copy of the list, and returns the indexes of
-// those that are not ticked there.
+// OpenIn looks up some of l's boxes in another copy of the list, such as the working tree's. It returns the
+// indexes, in that copy, of the boxes that are not ticked there.
 func (l *List) OpenIn(copied *List, boxes []int) (open []int) {
 	later := Match(l, copied)
 	for _, j := range boxes {
@@ -30,7 +30,7 @@ func (l *List) OpenIn(copied *List, boxes []int) (open []int) {
 	return slices.Compact(open)
 }
 
-// Tick returns the Markdown file that the list was read from, with some boxes ticked.
+// Tick returns file, the Markdown that l was parsed from, with the boxes at these indexes ticked.
 func (l *List) Tick(file []byte, boxes []int) []byte { return l.write(file, l.WithTicks(boxes).marks) }
 
 func (l *List) write(file, marks []byte) []byte {
@@ -43,14 +43,15 @@ func (l *List) write(file, marks []byte) []byte {
 	return ChangeLines(file, changes)
 }
 
-// WithMark returns the line of a box with another mark.
+// WithMark replaces the character between a line's first brackets: "- [ ] A" and 'x' give "- [x] A".
 func WithMark(line string, mark byte) string {
 	before, after, _ := strings.Cut(line, "[")
 	_, after, _ = strings.Cut(after, "]")
 	return before + "[" + string(mark) + "]" + after
 }
 
-// ChangeLines changes some lines of a file, counted from 0, and no other byte; see plan.Rewrite.
+// ChangeLines applies to each line the function that changes has under its number, counted from 0. Every other
+// byte of the file stays.
 func ChangeLines(file []byte, changes map[int]func(line string) string) []byte {
 	if len(changes) == 0 {
 		return file
@@ -64,9 +65,9 @@ func ChangeLines(file []byte, changes map[int]func(line string) string) []byte {
 	})
 }
 
-// Align prepares three versions of a Markdown list for git's merge by lines. It gives each box its
-// merged mark in all three, so that ticks on neighbouring lines, or a tick and a new wording, do
-// not conflict.
+// Align prepares three versions of a Markdown list for git's line merge. It decides whether each box ends up
+// ticked, and writes that into all three. So ticks on neighbouring lines, or a tick and a rewording, do not
+// conflict.
 func (parse Parser) Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
 	was, mine, other := parse.File(base), parse.File(ours), parse.File(theirs)
 	inOurs, inTheirs := Match(was, mine), Match(was, other)
@@ -76,7 +77,7 @@ func (parse Parser) Align(base, ours, theirs []byte) (alignedBase, alignedOurs, 
 	for j, old := range was.marks {
 		o, t := inOurs[j], inTheirs[j]
 		if o == None || t == None {
-			continue // a box that a side has deleted is for git to judge
+			continue // one side deleted the box, so leave the line to git's merge
 		}
 		merged := mine.marks[o]
 		if merged == old || other.marks[t] != old && !IsTick(merged) {

@@ -8,21 +8,21 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// The same words describe ordinary work, as in "Show which thread is blocked" or
-// "Replace the manual copy". So a word counts only where it stands as a label.
+// These patterns find labels that keep a task from agents, such as "(blocked)" or "MANUAL". The same words in a
+// sentence, as in "Show which thread is blocked", do not count.
 const (
 	putOffWords = `deferred|postponed|blocked|on[ -]hold|skipped|cancell?ed|dropped|obsolete|superseded|not needed|won['’]?t ?(?:do|fix)|out[ -]of[ -]scope`
 	capitals    = `DEFERRED|POSTPONED|BLOCKED|ON HOLD|SKIPPED|CANCELL?ED|NOT NEEDED|FUTURE|MANUAL`
 	// opens and closes match the punctuation around a label, such as brackets or a dash.
 	opens  = `(?:^|[(\[—–;→\p{So}]|\s-+>?\s|\*\*|\s[_*]|[.:]\s|<!--)[\s*_\p{So}\x{FE0F}]*`
 	closes = `[\s*_]*(?:$|[)\]:;,.—–(/]|\s-|\*\*|\s(?:to|until|by|on|for|with|pending|per|since|because|due|after|post|indefinitely|a?waiting)\b)`
-	// byHandWork matches the word after "manual" that makes a task a person's, as in "manual test".
+	// byHandWork matches the words that, after "manual", mean work for a person, as in "manual test".
 	byHandWork = `(?:\w+ )?(?:test|verif|check\b|checks|checklist|qa\b|smoke|review|valid|inspect|confirm|step|acceptance|exercise|eyeball|sign-?off)`
 )
 
 var (
-	// values matches the labels' words where they name a state of the product: in code, in a list of
-	// three or more, or beside a word such as "status".
+	// values matches text in which a word such as BLOCKED is a value in the user's product, and no label: in
+	// `code`, in a list of three or more, or beside a word such as "status".
 	values = lazyregexp.New("`[^`]*`" + `|\w+(?:(?:, ?| ?[/|] ?)\w+){2,}\b[)\]]|: \w+(?:, \w+){2,}$|` +
 		`\b(?:to|as|state|type|mode|returns?|becomes|INITIALLY) (?:` + capitals + `)\b|\b(?:` + capitals + `) (?:state|status|mode|type|value)|\bis CANCELL?ED`)
 	putOff = lazyregexp.New(`\b(` + capitals + `)\b|` + opens + `(DEFER|SKIP|N/A)[\s*]*(?:$|[)\]:—–])|(?i:` +
@@ -34,8 +34,8 @@ var (
 	struck    = lazyregexp.New(`^(?:[*_]|\[[^\]]*\] *)*(?:~~|<del>|<s>)`)
 )
 
-// hints are words of which each match of putOff and byHand has one. Most boxes have none, so the
-// slow expressions are skipped.
+// hints let most boxes skip the slow putOff and byHand expressions, which can match only a text with one of these
+// words.
 var hints = []string{
 	"defer", "postpone", "block", "hold", "skip", "cancel", "drop", "obsolete", "supersede", "not needed", "won", "scope", "n/a", "future",
 	"manual", "human", "by hand", "user action", "checkpoint",
@@ -64,13 +64,13 @@ var (
 	putOffHeading   = lazyregexp.New(`(?i)(?:^|[(\[—–]\s*)(` + putOffWords + `|backlog|icebox|someday|future|later|post-mvp|non-goals|nice[ -]to[ -]have|stretch goals?|` +
 		`optional|manual|human)(?: (?:work|tasks|items|features|ideas|phases|considerations|enhancements|improvements|extensions|follow-ups?))?` + closes +
 		`|^(manual) ` + byHandWork + `\w*(?:` + closes + `| (?:&|and|checklist|steps|tasks|plan|scenarios|guide))`)
-	// Spec Kit's "Tests for User Story 1 (OPTIONAL - only if tests requested)" was for
-	// whoever wrote the list, and "(blocked until phase 1 is done)" only gives the order.
+	// planningNote matches headings that look optional or postponed but are not. Spec Kit's "(OPTIONAL - only if
+	// tests requested)" addresses the list's author, and "(blocked until phase 1 is done)" only gives the order.
 	planningNote = lazyregexp.New(`(?i)only if tests|^tests for .*\(optional|blocked (?:until|by|on)\b.*(?:\d|phase|stor[yi]|setup|foundation|done|complete)`)
 )
 
-// HeadingSays reads the label of a heading. It reports whether the boxes below the heading are
-// optional, or else returns the word that leaves them to a person, such as "future".
+// HeadingSays reports whether a heading, such as "Optional tasks", makes the boxes below it optional. If it keeps
+// them from agents instead, as "Future work" does, word is the reason: "future".
 func HeadingSays(heading string) (optional bool, word string) {
 	text := unnumbered(heading)
 	switch {

@@ -9,15 +9,16 @@ import (
 // None stands for no box, where an index of a box is expected.
 const None = -1
 
-// Match returns, for each box of an earlier version of a list, its index in a later version, or
-// None. It pairs only boxes that are surely the same task, so that a mark may be carried over.
+// Match returns, for each box of an earlier version of a list, its index in a later version, or None. It pairs
+// only boxes that are surely the same task, so it is safe to copy a tick from one to the other.
 func Match(was, is *List) []int { return match(was, is, false).later }
 
 // A matcher pairs the boxes of two versions of a list. Throughout, i is an index into the later
 // version and j an index into the earlier.
 type matcher struct {
 	was, is *List
-	// earlier has the index in was for each box of is, and later the reverse.
+	// earlier[i] is the old index of the new version's box i, and later[j] the new index of the old version's box
+	// j. An unpaired box has None.
 	earlier, later []int
 }
 
@@ -27,28 +28,27 @@ func (m *matcher) likeness(i, j int) float64 {
 	return plan.Likeness(m.is.Boxes[i].Title, m.was.Boxes[j].Title)
 }
 
-// signs say what two boxes must have in common, besides their title, to be paired. Before and after
-// are the titles of the neighbouring boxes.
-type signs uint
+// traits is a bit set of what two boxes must share, besides their title, to be paired. sameBefore and sameAfter
+// compare the titles of the previous and the next box.
+type traits uint
 
 const (
-	sameHeadings signs = 1 << iota
+	sameHeadings traits = 1 << iota
 	sameID
 	sameBefore
 	sameAfter
 	sameState
 )
 
-// twinSigns tell boxes with the same title apart, in the order in which they are tried.
-// Ids count for little, since people renumber. Ticks count for least, since ticking is the
-// usual change.
-var twinSigns = [...]signs{
+// tiebreaks are tried in order to pair boxes when several have the same title. Ids come late, since people
+// renumber. Whether a box is ticked matters least, since ticking is the usual change.
+var tiebreaks = [...]traits{
 	sameHeadings | sameID | sameBefore | sameAfter, sameHeadings | sameBefore | sameAfter, sameHeadings | sameBefore, sameHeadings | sameAfter,
 	sameHeadings | sameID, sameHeadings, sameBefore | sameAfter, sameBefore, sameAfter,
 }
 
-// match pairs the boxes that are surely the same. With guess it also pairs likely ones. That is
-// safe for the history, where a wrong guess costs a row, but not for writing ticks.
+// match pairs the boxes of two versions that are surely the same task. With guess it also pairs likely ones: a
+// wrong guess may cost a history row, but must never decide where a tick is written.
 func match(was, is *List, guess bool) *matcher {
 	m := &matcher{was, is, slices.Repeat([]int{None}, len(is.Boxes)), slices.Repeat([]int{None}, len(was.Boxes))}
 	if was.Layout == is.Layout {
@@ -58,9 +58,9 @@ func match(was, is *List, guess bool) *matcher {
 		return m
 	}
 	m.byTitle(0, true)
-	for _, signs := range twinSigns {
-		m.byTitle(signs, true)
-		m.byTitle(signs|sameState, false)
+	for _, traits := range tiebreaks {
+		m.byTitle(traits, true)
+		m.byTitle(traits|sameState, false)
 	}
 	if guess {
 		m.byTitle(0, true)
@@ -87,8 +87,8 @@ func (m *matcher) isReworded(i, j int) bool {
 	return m.is.Boxes[i].within == m.was.Boxes[j].within && m.likeness(i, j) >= plan.Alike && !m.hasRival(i, j)
 }
 
-// hasRival reports whether an unpaired box near i has a title more like j's than i has, as after a
-// renumbering.
+// hasRival reports whether the old box j resembles another unpaired new box near i more than it resembles i, as
+// after a renumbering.
 func (m *matcher) hasRival(i, j int) bool {
 	least := max(m.likeness(i, j), plan.Alike)
 	for k := max(i-maxCompared/2, 0); k < min(i+maxCompared/2, len(m.earlier)); k++ {
@@ -99,50 +99,49 @@ func (m *matcher) hasRival(i, j int) bool {
 	return false
 }
 
-// A signature has a box's title, and those other parts of the box that some signs compare.
+// A signature is the key by which boxes are paired: the title, and whichever other traits are being compared.
 type signature struct {
 	title, within, id, before, after string
 	done                             bool
 }
 
-func (l *List) signatureOf(i int, signs signs) signature {
+func (l *List) signatureOf(i int, traits traits) signature {
 	b := &l.Boxes[i]
-	like := signature{title: b.Title, done: signs&sameState != 0 && l.IsDone(i)}
-	if signs&sameHeadings != 0 {
+	like := signature{title: b.Title, done: traits&sameState != 0 && l.IsDone(i)}
+	if traits&sameHeadings != 0 {
 		like.within = b.within
 	}
-	if signs&sameID != 0 && b.OwnID {
+	if traits&sameID != 0 && b.OwnID {
 		like.id = b.Stem
 	}
-	if signs&sameBefore != 0 && i > 0 {
+	if traits&sameBefore != 0 && i > 0 {
 		like.before = l.Boxes[i-1].Title
 	}
-	if signs&sameAfter != 0 && i+1 < len(l.Boxes) {
+	if traits&sameAfter != 0 && i+1 < len(l.Boxes) {
 		like.after = l.Boxes[i+1].Title
 	}
 	return like
 }
 
-func (l *List) unpaired(paired []int, signs signs) map[signature][]int {
+func (l *List) unpaired(paired []int, traits traits) map[signature][]int {
 	groups := map[signature][]int{}
 	for i := range l.Boxes {
 		// Being the first box in both versions, or the last, is not enough to pair two boxes.
-		isAtEdge := signs&^sameState == sameBefore && i == 0 || signs&^sameState == sameAfter && i == len(l.Boxes)-1
+		isAtEdge := traits&^sameState == sameBefore && i == 0 || traits&^sameState == sameAfter && i == len(l.Boxes)-1
 		if paired[i] == None && !isAtEdge {
-			like := l.signatureOf(i, signs)
+			like := l.signatureOf(i, traits)
 			groups[like] = append(groups[like], i)
 		}
 	}
 	return groups
 }
 
-// byTitle pairs, in order, the boxes that have the same title and signs. With asMany it skips a
-// title that occurs more often in one version than in the other. It then also skips a title that
-// several boxes have, unless headings are among the signs.
-func (m *matcher) byTitle(signs signs, asMany bool) {
-	olds := m.was.unpaired(m.later, signs)
-	for like, news := range m.is.unpaired(m.earlier, signs) {
-		if asMany && (len(news) != len(olds[like]) || len(news) > 1 && signs&sameHeadings == 0) {
+// byTitle pairs, in file order, the unpaired boxes that share their title and the given traits. With strict,
+// several such boxes are paired only if both versions have equally many and the traits include the headings.
+func (m *matcher) byTitle(traits traits, strict bool) {
+	olds := m.was.unpaired(m.later, traits)
+	for like, news := range m.is.unpaired(m.earlier, traits) {
+		if strict && (len(news) != len(olds[like]) || len(news) > 1 && traits&sameHeadings == 0) {
 			continue
 		}
 		for k := range min(len(news), len(olds[like])) {
@@ -151,8 +150,8 @@ func (m *matcher) byTitle(signs signs, asMany bool) {
 	}
 }
 
-// undoReorders corrects the pairs among boxes with the same title and heading. If one box seems to
-// be reopened while its twin is ticked or deleted, the two were more likely reordered.
+// undoReorders corrects the pairing of boxes that share a title and heading. If one seems to be reopened while
+// another is ticked or deleted, the two more likely swapped places.
 func (m *matcher) undoReorders() {
 	spare := map[signature][]int{}
 	for j, i := range m.later {
@@ -179,9 +178,8 @@ func (m *matcher) undoReorders() {
 	}
 }
 
-// undoCopies corrects a pair in which a box seems to be ticked, while an identical open box stands
-// next to it or has the same id. The open box is then the old task, and the ticked box is a new
-// copy.
+// undoCopies corrects the pairing when someone added a ticked copy of an open box, next to it or with the same id.
+// The old box is paired with the box that is still open, and the copy counts as new.
 func (m *matcher) undoCopies() {
 	for i, b := range m.is.Boxes {
 		if m.earlier[i] != None || !m.is.IsOpen(i) {
@@ -218,9 +216,8 @@ func (m *matcher) byID(agree func(i, j int) bool) {
 // in linear time.
 const maxCompared = 20
 
-// byPlace pairs each unpaired box with the most similar box that stood between the same paired
-// neighbours. Their titles need a Likeness of least, and with within they must have the same
-// headings.
+// byPlace pairs each unpaired new box with the most similar old box that stood between the same paired neighbours.
+// least is the lowest plan.Likeness accepted, and within also demands the same headings.
 func (m *matcher) byPlace(least float64, within bool) {
 	from := 0
 	for i := range m.is.Boxes {
@@ -239,9 +236,8 @@ func (m *matcher) byPlace(least float64, within bool) {
 	}
 }
 
-// byWords pairs each ticked box that is left with the most similar ticked one, so that
-// rewording a done task does not count as completing it. Open boxes are paired only if
-// their titles are Alike.
+// byWords pairs each unpaired ticked box with the ticked box whose title is closest, so that rewording a done task
+// does not count as completing it. Open boxes are paired only if their titles are very similar.
 func (m *matcher) byWords() {
 	spare := map[bool][]int{}
 	for i, j := range m.earlier {
@@ -273,8 +269,8 @@ type Diff struct {
 	// Earlier has, for each box of the later version, its index in the earlier version or None. Unlike
 	// Match, it includes likely pairs.
 	Earlier []int
-	// Completed and Added index the later version. A box that is added already ticked is in both,
-	// unless it copies a box that is still open.
+	// Completed and Added are indexes into the later version. A box that is added already ticked is in both, but
+	// only in Added if it duplicates a box that is still open.
 	Completed, Added []int
 	// Reopened and Removed index the earlier version. A box that is made optional is in Removed, and a
 	// box that stops being optional is in Added.
@@ -305,11 +301,11 @@ func Compare(was, is *List) Diff {
 	return d
 }
 
-// stillOpen returns the signatures of the boxes that are open in both versions.
+// stillOpen returns the title and headings of each box that is open in both versions.
 func (m *matcher) stillOpen() map[signature]bool {
 	open := map[signature]bool{}
 	if m.was.Layout == m.is.Layout {
-		return open // only new boxes are looked up, and there are none
+		return open // the set is used only to check added boxes, and none were added
 	}
 	for i, j := range m.earlier {
 		if j != None && m.is.IsOpen(i) && m.was.IsOpen(j) {

@@ -23,7 +23,8 @@ var (
 		`[*\x60\]]*:?(?:\s+|$)`)
 	headingNumber = lazyregexp.New(`(?i)^(?:[^\pL]|phase \w+\b|(?:step|task|stage|part|milestone) \d+|[a-z]\d*\.)*`)
 	label         = lazyregexp.New(`^(?:\[(P|US\d+)\]|\((P)\))\s+`)
-	// A letter or a word is a mark only in a list. [P] is Spec Kit's label.
+	// unknownBox matches a line that looks like a box but is not counted. A letter or word in brackets, as in "-
+	// [done] A", matches only in a list item, and Spec Kit's label [P] never does.
 	unknownBox = lazyregexp.New(`^(?:[\s>]|\x1b\[[\d;]*m)*(?:` +
 		`(?:(?:[-*+]|\d+[.)]|#+)\s*)*\\?\[\s*(?:[xX]|[^\pL\pN\s\]]\pM?)?\s*\\?\](?:[^(\[:]|$)|` +
 		`(?:[-*+]|\d+[.)])\s+\[(?:[^\PLP]|(?i:xx|ok|done|todo|wip|open|skip(?:ped)?|blocked|deferred|failed|cancell?ed|partial|pending|in[ -]progress|n/?a))\]\s|` +
@@ -31,7 +32,7 @@ var (
 		`(?:[-*+•#]+|\w[.)])?[\s\pZ*~]*(?:[A-Z-]*\d[\w.]*:?[\s*]+)?\[ \]|#.*\[ \]\s*$|\|(?:.*\|)?\s*(?:- )?\[ \]\s*\||[-*+]\s+[☐⬜])`)
 )
 
-// Parse reads the boxes of a Markdown text, as textfile.Decode gives it.
+// Parse finds the boxes in Markdown text, which textfile.Decode has already decoded.
 func Parse(text []byte) *List { return InDoc(markdown.Parse(text), text) }
 
 // InDoc is Parse for a text whose Markdown is parsed already.
@@ -47,21 +48,20 @@ func InDoc(doc *markdown.Doc, text []byte) *List {
 
 type parser struct {
 	commented []bool
-	// headings are those that have not been reached yet, and above are those that the current line
-	// stands under.
+	// headings are the headings after the current line, and above are the headings that enclose it.
 	headings, above []markdown.Heading
-	// path is above as Box.Headings has it, and names is path without the numbers.
+	// path is the enclosing headings' titles, one on a line. names is the same without numbers such as "Phase 5:".
 	path, names string
 	// section counts the headings that have been reached.
 	section int
 
 	boxes   []Box
 	unknown []int
-	// parents are the boxes that the next may be a child of, outermost first.
+	// parents are the last box and its ancestors, outermost first: the possible parents of the next box.
 	parents []parent
-	// detailed is set while an indented line would be one of the last box's Details.
+	// detailed is set directly after a box, while indented lines are still added to that box's Details.
 	detailed bool
-	// inConflict is set between the markers that a merge has left.
+	// inConflict is set between the <<<<<<< and >>>>>>> of a merge conflict.
 	inConflict bool
 }
 
@@ -114,8 +114,8 @@ func (p *parser) enter(h markdown.Heading) {
 // unnumbered returns a heading without its number or "Phase 5:".
 func unnumbered(heading string) string { return headingNumber().ReplaceAllString(heading, "") }
 
-// add adds a box, and finds the box's parent by the indent or else by the id. Kiro often indents
-// 1.1 no further than 1.
+// add appends a box, and finds its parent by the indent or else by the id: in Kiro's lists, task 1.1 is often
+// indented no further than task 1.
 func (p *parser) add(b Box, indent int) {
 	b.Parent, b.within = None, p.names
 	for ; len(p.parents) > 0; p.parents = p.parents[:len(p.parents)-1] {
@@ -137,8 +137,8 @@ func indentOf(line string) int {
 	return len(margin) + (tabWidth-1)*strings.Count(margin, "\t")
 }
 
-// Cut finds the box that starts a list item, as in "- [x] Title". It returns the offset of the mark
-// in the line and the text after the box, or -1 if the line has no box with one of the marks.
+// Cut splits a list item such as "- [x] Title". It returns the offset of the character between the brackets, and
+// the text after them. The offset is -1 if there is no box, or that character is not in marks.
 func Cut(line, marks string) (offset int, text string) {
 	item := strings.TrimLeft(line, spaces)
 	if digits, rest := plan.CutDigits(item); digits != "" && rest != "" && (rest[0] == '.' || rest[0] == ')') {
@@ -178,7 +178,7 @@ func parseLine(line string) (b Box, parallel, isBox bool) {
 	return b, parallel || strings.HasSuffix(text, " (P)"), true
 }
 
-// cutLabels drops the [P] and [US1] of Spec Kit, and the (P) of Kiro.
+// cutLabels drops leading labels: Spec Kit's [P] and [US1], and Kiro's (P). A P sets *parallel.
 func cutLabels(text string, parallel *bool) string {
 	for strings.HasPrefix(text, "[") || strings.HasPrefix(text, "(") {
 		match := label().FindStringSubmatch(text)
@@ -190,7 +190,8 @@ func cutLabels(text string, parallel *bool) string {
 	return text
 }
 
-// AsID turns a tool's id for a task into one word, so that "LIST/ID: Title" can be parsed again.
+// AsID turns another tool's task id into one word without ":" or "/", which are the separators in a history row's
+// "LIST/ID: Title".
 func AsID(id string) string {
 	isOdd := func(r rune) bool { return r <= ' ' || r > '~' || r == ':' || r == '/' || r == '*' }
 	if len(id) <= plan.MaxTitle && !strings.ContainsFunc(id, isOdd) {
@@ -227,8 +228,8 @@ func Commented(doc *markdown.Doc) []bool {
 	return commented
 }
 
-// Text returns everything that a list's text says about a box: its Section, or else its line and
-// the lines that continue its Markdown list item.
+// Text returns a task's whole text from its file: b.Section if that is set, or else the box's line and the lines
+// that continue its list item.
 func Text(text []byte, b Box) string {
 	if b.Section != "" {
 		return b.Section

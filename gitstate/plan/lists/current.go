@@ -13,28 +13,28 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// leftBehindAfter is how long ticks may go on in other lists before a list that has not moved is
-// left behind.
+// leftBehindAfter is how long a list may go without progress, while boxes are ticked in other lists, before it
+// counts as abandoned.
 const leftBehindAfter = 7 * 24 * time.Hour
 
 // An order has the open lists in the order in which they should be worked on.
 type order struct {
 	lists []*list
-	// why says why the first list is first. isPointedAt is set if a tool's setting or the branch's name
-	// chose that list.
+	// why is the reason for the first list's place, in words for the user. isPointedAt is set if a tool's setting
+	// or the branch's name chose that list.
 	why         string
 	isPointedAt bool
-	// leftBehind has the reason for each list that work has moved on from. These lists come last in
-	// lists.
+	// leftBehind gives, for each list that work has abandoned, the reason to think so. Those lists are sorted
+	// last.
 	leftBehind map[*list]string
 }
 
-// orderOf puts first the list that a tool's setting or the branch names, then the list of the
-// latest work, then the list that STATE.md names, and then the others by their last move.
+// orderOf sorts the open lists: first the list that a tool's setting or the branch names, then the list of the
+// latest work, then the list that STATE.md names, and then the rest, most recent progress first.
 func (p *project) orderOf(open []*list, from plan.Hints) order {
 	o := order{lists: slices.Clone(open), why: "moved last", leftBehind: map[*list]string{}}
 	anchor, stated := named(open, from.Anchor), named(open, from.Stated)
-	// Most commits stop here, without the search through git's history below.
+	// The usual case: the latest work's list has a task for an agent, so git's history need not be searched.
 	if anchor != nil && !from.Whole && !anchor.firstStep().NeedsPerson && anchor.whyLikelyDone() == "" {
 		o.putFirst(anchor)
 		return o
@@ -51,7 +51,8 @@ func (p *project) orderOf(open []*list, from plan.Hints) order {
 		case known && move.BeforeTick && past.LastTick.Sub(move.Time) > leftBehindAfter:
 			o.leftBehind[l] = fmt.Sprintf("it last moved on %s, while ticks went on elsewhere until %s", move.Time.Format(time.DateOnly), past.LastTick.Format(time.DateOnly))
 		case !known && past.isShallow && from.StatedOver:
-			// STATE.md names a list that is left behind only if all the open lists are.
+			// A shallow clone lacks the history, so trust STATE.md. It names an abandoned list only if all open
+			// lists are abandoned.
 			o.leftBehind[l] = "STATE.md says that work has left it"
 		}
 	}
@@ -70,8 +71,8 @@ func (p *project) orderOf(open []*list, from plan.Hints) order {
 
 func (o *order) putFirst(first *list) { moveToEnd(o.lists, func(l *list) bool { return l != first }) }
 
-// pointedAt returns the open list that a tool's setting or the branch's name chooses, and which of
-// those chose it. It returns nil if there is none.
+// pointedAt returns the open list that a tool's setting or the branch's name makes current, or nil. by names that
+// setting, or is "the branch".
 func (p *project) pointedAt(open []*list, checkout *plan.Checkout) (pointed *list, by string) {
 	if checkout == nil {
 		return nil, ""
@@ -82,8 +83,8 @@ func (p *project) pointedAt(open []*list, checkout *plan.Checkout) (pointed *lis
 			return open[i], by
 		}
 	}
-	// A tracker keeps its note of the current list even after people stop using the tracker. So the
-	// note counts only if a list of that tracker would come first anyway.
+	// A tracker's record of its current list remains after people stop using the tracker. So the record only
+	// chooses among the lists in the file that would come first anyway.
 	for _, l := range open {
 		if l.tracked == nil || l.tracked.PointedAt == nil || l.file != open[0].file {
 			continue
@@ -100,8 +101,8 @@ func (p *project) pointedAt(open []*list, checkout *plan.Checkout) (pointed *lis
 	return nil, ""
 }
 
-// pointerOf returns the folder that a tool takes as current in a checkout, or "", and the setting
-// that says so.
+// pointerOf returns the folder that a tool's own setting makes current, such as specs/001-auth, or "". by is that
+// setting's name.
 func (p *project) pointerOf(tool *Tool, checkout *plan.Checkout) (dir, by string) {
 	if tool.Pointer == nil || checkout == nil {
 		return "", ""
@@ -123,7 +124,7 @@ func (p *project) pointerOf(tool *Tool, checkout *plan.Checkout) (dir, by string
 
 func isWithin(file, dir string) bool { return dir != "" && strings.HasPrefix(file, dir+"/") }
 
-// nameDate matches the date with which superpowers and ralphex start a plan's name.
+// nameDate matches a date at the start of a file name, as the tools superpowers and ralphex name their plans.
 var nameDate = lazyregexp.New(`^(20\d\d)-?([01]\d)-?([0-3]\d)\D`)
 
 // dateOf returns the date in a file's name as YYYYMMDD, or "".
@@ -134,14 +135,14 @@ func dateOf(file string) string {
 	return ""
 }
 
-// isDesign reports whether a file is the design that superpowers keeps beside a plan.
+// isDesign reports whether the file is a DATE-NAME-design.md, which the tool superpowers keeps beside a plan and
+// which needs no boxes.
 func (l *list) isDesign() bool {
 	return dateOf(l.file.Path) != "" && strings.HasSuffix(l.file.Path, "-design.md") && l.Doubt.Message == ""
 }
 
-// whyLikelyDone returns why a plan with no tick may have been carried out already, or "". People
-// seldom tick plans that are made of headings, so once a newer plan exists the old one is
-// likely done.
+// whyLikelyDone returns why a list with no tick was probably carried out anyway, or "". People seldom tick dated
+// plan files, or those whose tasks are headings, so a newer plan file suggests that this one is done.
 func (l *list) whyLikelyDone() string {
 	p, date := l.project, dateOf(l.file.Path)
 	if l.Done+l.TickedSteps > 0 || !l.Headed && (date == "" || !p.isNamedOnly(l.file.Path)) {
@@ -159,8 +160,8 @@ func (l *list) whyLikelyDone() string {
 	return fmt.Sprintf("it has no tick and is older than %s, so it may have been carried out", plan.TidyTitle(path.Base(newer)))
 }
 
-// findLastDated returns the plan of task headings whose name has the latest date, or "". It looks
-// at archived plans too, since ralphex archives each plan that it finishes.
+// findLastDated returns the file with the latest date in its name, among the lists whose tasks are headings, or
+// "". Archived lists count too, since the tool ralphex archives each list that it finishes.
 func (p *project) findLastDated() string {
 	files := slices.DeleteFunc(p.find(p.places.named, nil), func(file plan.File) bool { return dateOf(file.Path) == "" })
 	slices.SortStableFunc(files, func(a, b plan.File) int { return cmp.Compare(dateOf(b.Path), dateOf(a.Path)) })
@@ -175,8 +176,8 @@ func (p *project) findLastDated() string {
 	return ""
 }
 
-// findLastAdded returns the plans of task headings that were added to git last. There are several
-// if one commit added them together.
+// findLastAdded returns the file that was added to git last, among the lists whose tasks are headings. There are
+// several if one commit added them together.
 func (p *project) findLastAdded() (added []string) {
 	// today maps the path that a plan had in an older commit to its present path.
 	today := map[string]string{}
@@ -212,6 +213,6 @@ func (p *project) findLastAdded() (added []string) {
 	return added
 }
 
-// hasOtherTasks reports whether a file was written over with another plan: fewer than half of its
-// titles were there before.
+// hasOtherTasks reports whether the file was overwritten with a different list: fewer than half of its titles were
+// there before.
 func (c listPair) hasOtherTasks() bool { return listWithMost(c.is.boxes(), listsByTitle(c.was)) == nil }

@@ -13,32 +13,31 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A listPair is a list before and after a change. A new list has a nil was, and a deleted list a
-// nil is.
+// A listPair is a list before (was) and after (is) a change. was is nil for a new list, and is for a deleted one.
 type listPair struct{ was, is *list }
 
 // A diff gathers what one commit did to its lists.
 type diff struct {
 	plan.Diff
-	// moved are the lists that Diff.Moved names.
+	// moved are the lists in which the commit made progress, the likeliest to be continued first.
 	moved []*list
-	// ticked are the lists in which a task was completed. Grown are the lists that have more open boxes
-	// or more ticked steps than before.
+	// ticked are the lists in which a task was completed. grown are the other lists that are new, or have more
+	// open boxes or more ticked steps than before.
 	ticked, grown []*list
-	// adopted are the lists whose ticks were made before this commit, so that they are not its work.
+	// adopted are the lists that are read for the first time, and whose ticks are therefore not this commit's
+	// work.
 	adopted []*list
 }
 
-// Diff reads only the lists that differ. It looks into the archive too, since the commit that ticks
-// a list's last box often archives the list.
+// Diff finds what a commit did to the tasks, reading only the lists that changed. Archived lists are read too,
+// since the commit that ticks a list's last box often archives the list.
 func (f *Format) Diff(c plan.Versions) (plan.Diff, error) {
 	d, err := f.diff(c)
 	return d.Diff, err
 }
 
 func (f *Format) diff(c plan.Versions) (d diff, failure error) {
-	// These sources are not used after the diff, so an error of a read on demand becomes the diff's
-	// error.
+	// Collect the errors of lazy reads, to return them. c is a copy, so the caller's Failed is unaffected.
 	c.Before.Failed = func(err error) { failure = errors.Join(failure, err) }
 	c.After.Failed = c.Before.Failed
 	changes, err := f.changes(c)
@@ -64,7 +63,8 @@ func (f *Format) diff(c plan.Versions) (d diff, failure error) {
 	return d, failure
 }
 
-// changes returns the lists whose files differ, or whose unwritten ticks do.
+// changes returns the lists that differ between two versions, in their files or in the ticks that trailers give
+// them.
 func (f *Format) changes(c plan.Versions) ([]listPair, error) {
 	before, err := f.open(c.Before)
 	if err != nil {
@@ -74,7 +74,7 @@ func (f *Format) changes(c plan.Versions) ([]listPair, error) {
 	if err != nil {
 		return nil, err
 	}
-	before.places.named = after.places.named // so that both versions of a file are of one Kind
+	before.places.named = after.places.named // so that both versions of a file get the same parser
 	files, err := after.places.all().Diff(c.Before.Root, c.After.Root)
 	if err != nil {
 		return nil, err
@@ -108,9 +108,8 @@ func (f *Format) changes(c plan.Versions) ([]listPair, error) {
 	return changes, nil
 }
 
-// pairRenamed pairs a deleted list with a new list that has the same name or most of the same
-// titles. It also splits a pair whose file now holds a different list into a deleted list and a new
-// one.
+// pairRenamed detects renames: it pairs a deleted list with a new list that has the same name or most of the same
+// titles. A file overwritten with a different list counts as a deletion and an addition.
 func pairRenamed(changes []listPair) (paired []listPair) {
 	var gone []*list
 	for _, c := range changes {
@@ -158,8 +157,8 @@ func listsByTitle(lists ...*list) map[string]*list {
 	return homes
 }
 
-// listWithMost returns the list that has the titles of at least half of some boxes, or nil. Homes
-// comes from listsByTitle.
+// listWithMost returns the list in which at least half of these boxes' titles occur, or nil. homes maps each title
+// to its list.
 func listWithMost(boxes *checkbox.List, homes map[string]*list) *list {
 	votes := map[*list]int{}
 	for _, b := range boxes.Boxes {
@@ -172,8 +171,8 @@ func listWithMost(boxes *checkbox.List, homes map[string]*list) *list {
 	return nil
 }
 
-// isRefilled reports whether a file was written over with a different list, as a Ralph loop does
-// with prd.json. Either the list's name and most titles are new, or all titles are.
+// isRefilled reports whether a file was overwritten with a different list, as the tool Ralph does with prd.json.
+// Either the list's name and most titles are new, or all titles are.
 func (c listPair) isRefilled() bool {
 	if !c.is.kind.Refilled || c.was.Boxes == 0 {
 		return false
@@ -186,11 +185,12 @@ func (c listPair) isRefilled() bool {
 	return c.is.isOpen() && (!c.was.isOpen() || c.was.Boxes > 1) && !slices.ContainsFunc(c.is.boxes().Boxes, isKept)
 }
 
-// add adds the difference between two versions of a list.
+// add records in d what changed between two versions of one list.
 func (d *diff) add(c listPair) {
 	was, is := c.was.boxes(), c.is.boxes()
 	boxes := checkbox.Compare(was, is)
-	// The hold is taken from the old version, so that an agent cannot lift it in the same commit.
+	// Whether the list is barred to agents is read from the old version, so an agent cannot lift the bar in the
+	// same commit.
 	hold := sync.OnceValue(cmp.Or(c.was, c.is).hold)
 	for k, p := range c.is.plans(is, boxes.Completed...) {
 		if j := boxes.Earlier[boxes.Completed[k]]; j != checkbox.None {
@@ -221,8 +221,8 @@ func (d *diff) addRenumbered(c listPair, was, is *checkbox.List, boxes checkbox.
 	}
 }
 
-// addCounted adds the boxes that start or stop counting. The open boxes of an archived list do not
-// count, so archiving a list removes them and restoring it adds them.
+// addCounted records the boxes that were added, reopened or removed. An archived list's open boxes do not count,
+// so archiving a list removes them and restoring it adds them.
 func (d *diff) addCounted(c listPair, was, is *checkbox.List, boxes checkbox.Diff) {
 	if c.was.isArchived() {
 		boxes.Removed, boxes.Reopened = nil, nil
@@ -243,7 +243,7 @@ func (d *diff) addCounted(c listPair, was, is *checkbox.List, boxes checkbox.Dif
 	d.Removed = append(d.Removed, c.was.plans(was, boxes.Removed...)...)
 }
 
-// dropMoved leaves out the boxes that only moved from one list to another.
+// dropMoved removes from the diff the boxes that were only cut from one list and pasted into another.
 func (d *diff) dropMoved() {
 	key := func(p plan.Plan) string { return strconv.FormatBool(p.Complete) + p.Title }
 	added := plan.Subtract(d.Added, d.Removed, key)
@@ -260,8 +260,8 @@ func (d *diff) dropMoved() {
 	d.ticked = seq.Filter(d.ticked, func(l *list) bool { return completed[l.name] })
 }
 
-// rank sets Moved and Finished. First come the open lists with a new tick, then the lists that grew
-// (those with a tick before those with none), and last the lists that were finished.
+// rank orders the lists that made progress into d.Moved: open lists with a new tick, then lists that grew (partly
+// done before untouched), and last finished lists, which also set d.Finished.
 func (d *diff) rank() {
 	d.grown = slices.DeleteFunc(d.grown, (*list).isOver)
 	moveToEnd(d.grown, func(l *list) bool { return l.Done == 0 })

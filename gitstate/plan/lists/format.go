@@ -17,17 +17,18 @@ type Format struct {
 	kinds    []*Kind
 	tools    []*Tool
 	trackers []*Tracker
-	// usualTrackerFiles has the Files of all trackers, and strays the Strays of all kinds.
+	// usualTrackerFiles are patterns for the usual places of all trackers' lists, and strays for the unusual
+	// places of other lists.
 	usualTrackerFiles, strays plan.Globs
 
-	// recent are the last few lists that were parsed. A command mostly asks about one list, in a
-	// commit and in its parent.
+	// recent caches the last few lists that were parsed. A command mostly needs just one list, in a commit and in
+	// its parent.
 	recent []parsed
-	// oldest remembers the results of oldestOf.
+	// oldest caches, for a set of files, which of them was added to git first.
 	oldest map[string]string
 }
 
-// New returns the Format that reads lists of some kinds, and those of some trackers.
+// New returns a Format that reads the given trackers, and task lists in the given syntaxes.
 func New(cache *plan.Cache, trackers []*Tracker, kinds ...*Kind) *Format {
 	f := &Format{cache: cache, kinds: kinds, trackers: trackers, oldest: map[string]string{}}
 	for _, kind := range kinds {
@@ -47,7 +48,8 @@ func (f *Format) kindOf(file string) *Kind {
 	return f.kinds[max(i, 0)]
 }
 
-// Fit looks for a list, or for the Home of a tool; see plan.Format.
+// Fit reports whether the project uses task lists: the settings name some, or there is a list or a tool's own
+// folder.
 func (f *Format) Fit(source plan.Source) (fit plan.Fit, sign string, err error) {
 	switch {
 	case source.Root == nil || source.Secondary:
@@ -55,11 +57,11 @@ func (f *Format) Fit(source plan.Source) (fit plan.Fit, sign string, err error) 
 	case len(source.Named) > 0:
 		return plan.ByName, "", nil
 	}
-	signs := append(f.usualPlaces(nil).all(), f.usualTrackerFiles...)
+	evidence := append(f.usualPlaces(nil).all(), f.usualTrackerFiles...)
 	for _, tool := range f.tools {
-		signs = append(signs, fileOrFolder(tool.Home)...)
+		evidence = append(evidence, fileOrFolder(tool.Home)...)
 	}
-	file, err := signs.First(source.Root)
+	file, err := evidence.First(source.Root)
 	if err != nil {
 		return plan.NoSign, "", err
 	}
@@ -93,31 +95,32 @@ type project struct {
 	*Format
 	source plan.Source
 	places places
-	// tools are the Format's tools, and their copies in subfolders.
+	// tools are the known tools, plus a copy of each that was set up in a subfolder.
 	tools []*Tool
-	// files are the files that may be live lists. Namesakes has their paths by plainName, in lower
-	// case.
+	// files are the files that may be lists, without the archived. namesakes groups their paths by list name, in
+	// lower case, to find clashes.
 	files     []plan.File
 	namesakes map[string][]string
 	// tracked are the trackers' lists, including those with no task.
 	tracked []*list
-	// ticks are the ids of source.Ticks, by list.
+	// ticks has, by list name, the ids of the boxes that SUCCESS trailers have named.
 	ticks map[plan.Number][]string
 
-	// lists are the phases, in the order of their names. Only Read sets them.
+	// lists are the lists that count as phases, sorted by name. Only Read sets them.
 	lists []*list
 	// archivedTicked are the archived lists in which a SUCCESS trailer names a box that is still
 	// open.
 	archivedTicked []*list
-	// resolved and commands remember the results of Candidates and commandsOf.
+	// resolved caches the boxes that each task id may mean, and commands each tool's commands.
 	resolved map[string][]plan.Plan
 	commands map[*Tool]Commands
-	// lastDated and lastAdded call findLastDated and findLastAdded once.
+	// lastDated and lastAdded give the newest plan file, by the date in its name and by git. Each searches only
+	// once.
 	lastDated func() string
 	lastAdded func() []string
 }
 
-// open finds the lists of a source, and reads only those of trackers.
+// open finds the files of a project's lists. Only the trackers' lists are parsed yet.
 func (f *Format) open(source plan.Source) (p *project, err error) {
 	p = &project{
 		Format: f, source: source, namesakes: map[string][]string{}, ticks: map[plan.Number][]string{},
@@ -143,7 +146,7 @@ func (f *Format) open(source plan.Source) (p *project, err error) {
 		name := strings.ToLower(p.plainName(file.Path))
 		p.namesakes[name] = append(p.namesakes[name], file.Path)
 	}
-	// A tracker's list goes by its path if another list has its name.
+	// If another list has a tracker's list's name, put the tracker's path before the name.
 	taken := map[string]bool{}
 	for _, l := range p.tracked {
 		name := strings.ToLower(string(l.name))
@@ -183,14 +186,14 @@ func (f *Format) Read(source plan.Source) (*plan.Tree, error) {
 	return t, nil
 }
 
-// find returns the matching files, and reports an error to the source.
+// find returns the files that match globs, outside the folders that match skip. An error goes to Source.Failed.
 func (p *project) find(globs, skip plan.Globs) []plan.File {
 	files, err := globs.Find(p.source.Root, skip, p.cache)
 	p.failed(err)
 	return files
 }
 
-// failed reports the error of a read that is made after Read has returned, if there is one.
+// failed passes a non-nil error to Source.Failed, for methods that read lazily and cannot return an error.
 func (p *project) failed(err error) {
 	if err != nil {
 		p.source.Failed(err)

@@ -14,7 +14,7 @@ type hierarchy struct {
 	// waits reports for each box whether it has an open child. It is computed on first use, since most
 	// lists are flat.
 	waits func() []bool
-	// copies returns checkbox.List.Copies, computed on first use.
+	// copies maps each open box that has a ticked duplicate to that duplicate. It is computed on first use.
 	copies func() map[int]int
 }
 
@@ -52,7 +52,7 @@ func (h hierarchy) isCopied(i int) bool {
 	return found
 }
 
-// unmet returns an open box that a box or one of its parents depends on, or None.
+// unmet returns an open box on which box i, or one of its parents, depends. It returns None if there is none.
 func (h hierarchy) unmet(i int) int {
 	for ; i != checkbox.None; i = h.Boxes[i].Parent {
 		for _, need := range h.Boxes[i].Needs {
@@ -64,8 +64,8 @@ func (h hierarchy) unmet(i int) int {
 	return checkbox.None
 }
 
-// inOrder returns the open boxes by rank and then as they are written, but
-// children before their parent.
+// inOrder returns the open boxes in working order: by Rank, then by place in the file, but children before their
+// parent.
 func (h hierarchy) inOrder() (open []int) {
 	leave := func(last, parent int) {
 		for ; last != parent; last = h.Boxes[last].Parent {
@@ -82,10 +82,9 @@ func (h hierarchy) inOrder() (open []int) {
 	return open
 }
 
-// work returns the boxes that an agent can do now in parallel, and the boxes that wait for a
-// person. With holdsUp each box needs all those before it, so that a box which is passed over
-// blocks the rest.
-func (h hierarchy) work(holdsUp bool, isPassedOver func(i int) bool) (ready, forPerson []int) {
+// work returns the boxes that agents can do now in parallel, and the boxes that wait for a person. Boxes for which
+// isPassedOver is true are omitted; if the list is sequential, they also block the boxes after them.
+func (h hierarchy) work(sequential bool, isPassedOver func(i int) bool) (ready, forPerson []int) {
 	batchEnded := false
 	for _, i := range h.inOrder() {
 		b := &h.Boxes[i]
@@ -98,7 +97,7 @@ func (h hierarchy) work(holdsUp bool, isPassedOver func(i int) bool) (ready, for
 				forPerson = append(forPerson, i)
 			}
 		case batchEnded:
-		case !holdsUp && isPassedOver(i):
+		case !sequential && isPassedOver(i):
 		case len(ready) > 0 && (b.Batch == 0 || b.Batch != h.Boxes[ready[0]].Batch):
 			batchEnded = true
 		case !h.waits()[i] && h.unmet(i) == checkbox.None:

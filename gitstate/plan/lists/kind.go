@@ -15,25 +15,25 @@ import (
 
 // A Kind is one way to write a list in a file.
 type Kind struct {
-	// Extension is that of the Kind's files. A file with an extension that no Kind has is read as the
-	// first Kind.
+	// Extension is the files' extension, such as ".md". A file whose extension no Kind has is read as the first
+	// Kind.
 	Extension string
 	Parse     checkbox.Parser
 	// Tick returns the file that a list was read from, with some boxes ticked.
 	Tick func(list *checkbox.List, file []byte, boxes []int) []byte
-	// Remedy tells the user how to write a box. It ends the doubt about a file with no box, or with an
-	// unknown mark.
+	// Remedy tells the user how to write a box in this syntax. It is appended to the doubt about a file with no
+	// box, or with a malformed one.
 	Remedy string
-	// Refilled is set if tools reuse one file for list after list; see isRefilled.
+	// Refilled is set if tools overwrite a finished list's file with the next list, as Ralph does with prd.json.
 	Refilled bool
-	// Named, if set, is the Kind for files that the settings name and that belong to no
-	// Tool.
+	// Named, if set, replaces this Kind for files that belong to no Tool and are read only because `tasks` names
+	// them.
 	Named *Kind
 
 	// Tools are the programs that keep lists of this Kind in places of their own.
 	Tools []*Tool
-	// Strays are patterns for unusual places of lists. An open list there that is not read gets a
-	// doubt.
+	// Strays are patterns for unusual places where a list may lie. Such a list is not counted, but gets a doubt if
+	// it has open boxes.
 	Strays plan.Globs
 }
 
@@ -45,33 +45,34 @@ type Tool struct {
 	// Home is a file or folder that shows that the tool is in use, even before it has a
 	// list.
 	Home string
-	// Folders, such as specs, hold a folder for each list, and File is the pattern for the lists in
-	// each of those. A tool with no Folders has its patterns in Lists.
+	// Lists lie at FOLDER/*/FILE for each of Folders, as in specs/*/tasks.md. A tool with another layout gives
+	// whole patterns in Lists.
 	Folders []string
 	File    string
 	Lists   plan.Globs
-	// MoreFiles, if set, returns more patterns like File, which the project has configured. A file that
-	// matches only these is no list unless it has a box.
+	// MoreFiles, if set, returns further file names for lists, from the project's configuration of the tool. Such
+	// a file is ignored unless it has a box.
 	MoreFiles func(root fs.FS) ([]string, error)
-	// Archive has patterns for archived lists that lie outside the usual archiveFolders.
+	// Archive has patterns for archived lists, besides those in folders named archive, completed or done.
 	Archive plan.Globs
 
 	// Specs are the files that the tool writes before a list, such as spec.md. Notes are the files that
 	// an agent should read with a list.
 	Specs, Notes []string
-	// InOrder reports whether each box of a list needs those before it. If InOrder is nil, each does.
+	// InOrder reports whether a list's boxes must be done from top to bottom. If InOrder is nil, they must.
 	InOrder func(*checkbox.List) bool
-	// Commands returns the tool's commands as this project spells them. It and Pointer see only the
-	// files in Dir, and Pointer's paths start there.
+	// Commands returns the tool's commands, such as /speckit.implement, in the form that this project uses. Here
+	// and in Pointer, files and paths are relative to Dir.
 	Commands func(root fs.FS) (Commands, error)
-	// Hold, if set, says why the list in a folder is not for an agent yet.
+	// Hold, if set, says why agents must not start on the list in dir yet, such as a missing approval, or returns
+	// "".
 	Hold func(root fs.FS, dir string) (why string, err error)
-	// Pointer, if set, returns the folder that the tool takes as current, and the name of
-	// the setting that says so. Redirect is added to the tool's command to make it act on
-	// {dir} instead.
+	// Pointer, if set, returns the folder of the list that the tool considers current, and the name of the setting
+	// that says so. Redirect is appended to the tool's command when the step is in another folder, {dir}.
 	Pointer  func(checkout *plan.Checkout, dirs []string) (dir, by string)
 	Redirect string
-	// Reads are patterns for every committed file that the functions above read.
+	// Reads are patterns for every committed file that the Tool's functions read, so that a change to one is
+	// noticed.
 	Reads plan.Globs
 }
 
@@ -111,17 +112,17 @@ type Tracker struct {
 	// Home is a file or folder that shows that the tracker is in use, even before it has a list. Start
 	// is the command that writes the first list.
 	Home, Start string
-	// Files are patterns for the usual places of its lists, and Watched for every other file that Read
+	// Files are patterns for the usual places of the tracker's lists, and Watched for every other file that Read
 	// may look at.
 	Files, Watched plan.Globs
-	// Strays are patterns for unusual places of its files, which are read only if the settings name
-	// them.
+	// Strays are patterns for unusual places of the tracker's lists, which count only if the settings name them.
 	Strays plan.Globs
-	// Read returns the lists in the usual places, and those that it recognises among the named files.
+	// Read returns the tracker's lists: those in its usual places, and any among named, the files that the
+	// settings match.
 	Read func(root fs.FS, named []plan.File) ([]*Tracked, error)
 }
 
-// A Tracked is one version of one of a Tracker's lists. It is never changed.
+// A Tracked is one list of tasks from a Tracker, as one version of the project has it. It is immutable.
 type Tracked struct {
 	Name string
 	// Path is the list's file or folder, and Paths are all the files and folders that belong to the
@@ -129,21 +130,21 @@ type Tracked struct {
 	Path  string
 	Paths []string
 	Boxes *checkbox.List
-	// Doubts are in addition to Boxes.Doubt.
+	// Doubts are further doubts about the list, besides the parser's in Boxes.Doubt.
 	Doubts []plan.Doubt
-	// InOrder is set if each task needs those before it.
+	// InOrder is set if the tasks must be done from first to last.
 	InOrder bool
 
 	// Done is the status that completes a task.
 	Done string
-	// Tick gives some tasks the Done status in a copy of the file that holds them.
+	// Tick returns a file's content with the tasks at these indexes set to the Done status.
 	Tick func(file []byte, boxes []int) []byte
 
 	// Text, if set, returns everything that the tracker says about a task.
 	Text func(i int) (string, error)
 	// Notes, if set, returns patterns for the file that describes a task, the best first.
 	Notes func(id string) plan.Globs
-	// PointedAt, if set, returns the name of the file that makes this the tracker's current list, or
-	// "".
+	// PointedAt, if set, returns the name of the file in which the tracker records this list as current, or "" if
+	// it does not.
 	PointedAt func(*plan.Checkout) string
 }

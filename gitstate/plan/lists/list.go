@@ -12,8 +12,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/checkbox"
 )
 
-// A list is one file of boxes, or one list of a tracker. A project may have a thousand lists, so
-// each keeps only its summary in memory, and is parsed again when its boxes are needed.
+// A list is one file of boxes, or one list of a tracker. A project may have a thousand, so only the counts stay in
+// memory, and the file is parsed again when its boxes are needed.
 type list struct {
 	summary
 	project *project
@@ -24,19 +24,22 @@ type list struct {
 	name plan.Number
 	// tracked is set for a tracker's list, whose file may be a folder.
 	tracked *Tracked
-	// unwritten are the boxes that count as ticked, and are open in the file.
+	// unwritten are the indexes of the boxes that a SUCCESS trailer has completed, but that are still open in the
+	// file.
 	unwritten []int
 }
 
 // A summary is what the cache keeps of a list.
 type summary struct {
-	// Done and Total are as checkbox.List.Count has them. Boxes also counts the optional boxes.
+	// Done counts the ticked boxes, and Total all but the archived and the open optional boxes. Boxes counts every
+	// box.
 	Done, Total, Boxes int
-	// OwnName, Headed and TickedSteps are as checkbox.Layout has them.
+	// OwnName is the name that the file gives the list. Headed is set if its tasks are headings, and TickedSteps
+	// then counts the ticked boxes below them.
 	OwnName     string
 	Headed      bool
 	TickedSteps int
-	// Doubt is the most serious one about the file, if it has a Message. Its Path is not set.
+	// Doubt is the most serious doubt about the file, without its Path. An empty Message means no doubt.
 	Doubt plan.Doubt
 }
 
@@ -77,7 +80,8 @@ func (p *project) listsAt(files []plan.File) (lists []*list, err error) {
 	return lists, nil
 }
 
-// load gives a list its summary, from the cache if it can, and then its name and its ticks.
+// load fills in a list's counts, from the cache if possible, then its name, and then the ticks that trailers give
+// it.
 func (l *list) load() (err error) {
 	p := l.project
 	l.summary, err = plan.Memo(p.cache, l.key, func() (summary, error) {
@@ -110,7 +114,7 @@ func (l *list) takeTicks(boxes *checkbox.List) {
 	l.Done, l.Total = boxes.WithTicks(l.unwritten).Count()
 }
 
-// A parsed is the boxes of a list that was read lately.
+// A parsed is an entry in the cache of recently parsed lists.
 type parsed struct {
 	owner *list
 	boxes *checkbox.List
@@ -140,8 +144,8 @@ func (l *list) read() (*checkbox.List, error) {
 	return boxes, nil
 }
 
-// parse reads a version of the list's text. It skips the parser if a list that was read lately
-// differs from the text only in its marks.
+// parse finds the boxes in a version of the list's text. It skips the parser if a recently read list differs from
+// the text only in which boxes are ticked.
 func (l *list) parse(text []byte) *checkbox.List {
 	for _, known := range l.project.recent {
 		if known.owner.kind != l.kind {
@@ -154,7 +158,8 @@ func (l *list) parse(text []byte) *checkbox.List {
 	return l.kind.Parse(text)
 }
 
-// boxes returns the list's boxes, in which the unwritten ticks are set. A nil list has no boxes.
+// boxes returns the list's boxes, counting as ticked any that a SUCCESS trailer has completed. A nil list has no
+// boxes.
 func (l *list) boxes() *checkbox.List {
 	if l == nil {
 		return checkbox.New(nil, nil)
@@ -177,8 +182,8 @@ func (l *list) isOver() bool { return !l.isOpen() || l.isArchived() }
 // hasTasks reports whether a list's plans are headings or a tracker's tasks, and not plain boxes.
 func (l *list) hasTasks() bool { return l.Headed || l.tracked != nil }
 
-// isPhase reports whether a list is shown. A file with no box is shown only if it should have had
-// some, so that its doubt reaches the user.
+// isPhase reports whether a list counts as a phase. A file with no box counts only if it lies where a list is
+// expected, so that the user gets a doubt about it.
 func (l *list) isPhase() bool {
 	if l.tracked != nil {
 		return l.Boxes > 0 || l.Doubt.Unread
@@ -268,7 +273,7 @@ func (l *list) tool() *Tool {
 	return tool
 }
 
-// named returns the list of a name among some lists, or nil.
+// named returns the list with this name, or nil.
 func named(lists []*list, name plan.Number) *list {
 	if i := slices.IndexFunc(lists, func(l *list) bool { return l.name == name }); i >= 0 {
 		return lists[i]

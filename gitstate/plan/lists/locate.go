@@ -57,7 +57,8 @@ func (p *project) Locate(from plan.Hints) plan.Progress {
 	return progress
 }
 
-// firstStep returns the most urgent of the lists' first steps, and its list.
+// firstStep chooses the next step and its list from each open list's first step, preferring a step that an agent
+// can do.
 func firstStep(order order, phases plan.Phases) (current *list, best plan.Step) {
 	for _, l := range order.lists {
 		phase, _ := phases.Find(l.name)
@@ -89,7 +90,7 @@ func leftBehind(step plan.Step, phase plan.Phase) plan.Step {
 	return step
 }
 
-// conclude sets what comes next when no box is open.
+// conclude fills in the next step, the current phase and the last doubts for a project with no open box.
 func (p *project) conclude(progress plan.Progress) plan.Progress {
 	if len(progress.Phases) > 0 {
 		progress.Current = progress.Phases[len(progress.Phases)-1]

@@ -19,9 +19,9 @@ import (
 type moves struct {
 	// LastTick is the author date of the newest tick in any list, if there is one.
 	LastTick time.Time
-	// Lists has the moves by list.identity.
+	// Lists has each list's last move, under the key that list.identity returns.
 	Lists map[string]move
-	// waiting has the identities of the lists whose last move is not found yet.
+	// waiting has the keys of the lists whose last move the search has yet to find.
 	waiting map[string]bool
 	// isShallow is set if the search ended at the edge of a shallow clone.
 	isShallow bool
@@ -29,15 +29,15 @@ type moves struct {
 
 type move struct {
 	Time time.Time
-	// Rank counts the lists that have moved more recently.
+	// Rank is 0 for the list with the most recent progress, 1 for the next, and so on.
 	Rank int
-	// BeforeTick is set if a later commit has a tick. Author dates alone cannot show that, since they
-	// may be out of order.
+	// BeforeTick is set if a later commit ticks a box in any list. Author dates cannot show that, since they may
+	// be out of order.
 	BeforeTick bool
 }
 
-// rankOf returns a list's place in the order of last moves. Lists whose last move is unknown come
-// last, and among them those with a tick come first.
+// rankOf returns a sort key that puts the list with the most recent progress first. Lists with no known progress
+// come last, partly done before untouched.
 func (m moves) rankOf(l *list) int {
 	if move, known := m.Lists[l.identity()]; known {
 		return move.Rank
@@ -45,8 +45,8 @@ func (m moves) rankOf(l *list) int {
 	return math.MaxInt32 - min(l.Done, 1)
 }
 
-// movesOf searches back through the commits for the last move of each open list. The result is
-// cached under the newest of those commits, so that the next search can stop there.
+// movesOf searches back through the commits for the last progress in each open list. The result is cached under
+// the newest commit searched, so that the next search can stop there.
 func (p *project) movesOf(open []*list) (moves, error) {
 	m := moves{Lists: map[string]move{}, waiting: map[string]bool{}}
 	if p.source.Past == nil || !p.mayHaveMovedOn() {
@@ -90,7 +90,7 @@ func (p *project) movesOf(open []*list) (moves, error) {
 // several lists, or an archived one.
 func (p *project) mayHaveMovedOn() bool { return len(p.lists) > 1 || p.hasArchive() }
 
-// add records a list's last move, unless a later one is known.
+// add records when a list last made progress, unless the search has already found a later time.
 func (m *moves) add(identity string, at time.Time, beforeTick bool) {
 	if m.waiting[identity] {
 		m.Lists[identity] = move{at, len(m.Lists), beforeTick}
@@ -98,7 +98,7 @@ func (m *moves) add(identity string, at time.Time, beforeTick bool) {
 	}
 }
 
-// takeRevision records the moves of one commit.
+// takeRevision records which lists made progress in one commit.
 func (m *moves) takeRevision(p *project, revision plan.Revision) error {
 	ticked := !m.LastTick.IsZero()
 	files, err := slices.Concat(p.places.live, p.trackerFiles()).Diff(revision.Before.Root, revision.After.Root)
@@ -116,7 +116,7 @@ func (m *moves) takeRevision(p *project, revision plan.Revision) error {
 	for _, l := range d.moved {
 		m.add(l.identity(), revision.Time, ticked)
 	}
-	// A list's history is not followed past the commit that gave the list its path.
+	// The commit that added a list's file counts as progress, so the search does not follow renames.
 	for _, file := range addedFiles(files) {
 		for _, identity := range p.waitingIn(file, m.waiting) {
 			m.add(identity, revision.Time, ticked)
@@ -133,7 +133,7 @@ func addedFiles(pairs []plan.FilePair) []string {
 	return seq.Map(seq.Filter(pairs, func(pair plan.FilePair) bool { return pair.Was.Path == "" }), plan.FilePair.Path)
 }
 
-// waitingIn returns the identities of the waiting lists that are kept in a file.
+// waitingIn returns those keys in waiting whose lists are stored in the file.
 func (p *project) waitingIn(file string, waiting map[string]bool) (identities []string) {
 	if waiting[file] {
 		identities = append(identities, file)
@@ -146,8 +146,8 @@ func (p *project) waitingIn(file string, waiting map[string]bool) (identities []
 	return identities
 }
 
-// takeCached finishes the search with the cached result of an earlier search. It reports false, and
-// changes nothing, unless that result has all the waiting lists.
+// takeCached finishes the search with the cached result of an earlier search. It reports false, and changes
+// nothing, unless that result covers every list still being searched for.
 func (m *moves) takeCached(cache *plan.Cache, key string) bool {
 	var encoded string
 	if !cache.Get(key, &encoded) {
@@ -171,9 +171,8 @@ func (m *moves) takeCached(cache *plan.Cache, key string) bool {
 	return true
 }
 
-// lastMove returns what the last commit that ticked or added a box did. Ticks that are not in a
-// file yet count as later than any commit. If the lists are not in git, all open lists count as
-// moved.
+// lastMove returns the diff of the last commit that ticked or added a box. Ticks that trailers gave and that no
+// file has yet count as later than any commit. Without git, every open list counts as just worked on.
 func (p *project) lastMove() (d diff, err error) {
 	for _, l := range p.lists {
 		if len(l.unwritten) > 0 {

@@ -14,8 +14,8 @@ import (
 // datePrefix matches the date that OpenSpec puts before the name of a folder that it archives.
 var datePrefix = lazyregexp.New(`^\d{4}-\d\d-\d\d-`)
 
-// plainName returns a list's name, not yet made unique. That is the folder of a tasks.md or of a
-// tool's usual file, such as 001-auth, and otherwise the file's name without its extension.
+// plainName returns a list's name before clashes are resolved: the folder for a tasks.md or a tool's usual file
+// (001-auth), and otherwise the file's name without its extension (TODO).
 func (p *project) plainName(file string) string {
 	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	tool, below := p.toolOf(file)
@@ -39,14 +39,15 @@ func (p *project) plainName(file string) string {
 	return asWord(name)
 }
 
-// asWord returns text as one word with no colon, so that "LIST/ID: Title" can be parsed again.
+// asWord joins the words of a list's name with dashes and drops colons, so that a history row's "LIST/ID: Title"
+// can be parsed.
 func asWord(text string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(markdown.OneLine(text), ":", " ")), "-")
 }
 
-// nameOf returns a list's unique name, given the name that its file states, if any. Among lists
-// with the same name, the oldest in git keeps the name, so that a new list never changes existing
-// ids. The others are named by their paths.
+// nameOf returns a list's unique name; own is the name that the file itself states, if any. When names clash, the
+// file that is oldest in git keeps its name, so existing ids never change, and the others are named by their
+// paths.
 func (p *project) nameOf(file, own string) (plan.Number, error) {
 	name := p.plainName(file)
 	if files := p.namesakes[strings.ToLower(name)]; len(files) > 1 && slices.Contains(files, file) {
@@ -61,7 +62,7 @@ func (p *project) nameOf(file, own string) (plan.Number, error) {
 	return plan.Number(strings.TrimSuffix(name+"-"+asWord(own), "-")), nil
 }
 
-// oldestOf returns the file that git has had longest, or "" if several came in that same commit.
+// oldestOf returns the file that was added to git first, or "" if several were added in that commit.
 func (p *project) oldestOf(files []string) (string, error) {
 	key := strings.Join(files, "\x00")
 	oldest, known := p.oldest[key]
@@ -86,7 +87,7 @@ func (p *project) oldestOf(files []string) (string, error) {
 		case len(added) > 1:
 			oldest = ""
 		}
-		// While a file is only on disk, the answer can still change, and is not remembered.
+		// Cache the answer only once every file is found in git: an uncommitted file could still change it.
 		if len(waiting) == 0 {
 			p.oldest[key] = oldest
 			break

@@ -14,13 +14,13 @@ import (
 // openspec/changes/archive/*/tasks.md.
 var archiveFolders = []string{"archive", "archive[ds]", "[._]archive*", "completed", "done"}
 
-// places has the patterns for a repository's lists. Live lists count, and archived lists do not.
+// places has the patterns that find a repository's lists: live for the lists that count, and archive for the
+// archived.
 type places struct {
 	live, archive plan.Globs
-	// certain are the live patterns that should match only lists, so that a file with no box is a
-	// doubt.
+	// certain are the patterns whose every match should be a list, so that a match with no box gets a doubt.
 	certain plan.Globs
-	// named are the live and archive patterns that come from the settings.
+	// named are the patterns of the `tasks` setting, and the patterns for their archives.
 	named plan.Globs
 	// archiveDirs match the folders that a search for live lists can skip.
 	archiveDirs plan.Globs
@@ -28,8 +28,8 @@ type places struct {
 	toolsBelow []*Tool
 }
 
-// usualPlaces returns the places that follow from the settings and the tools, without reading the
-// repository.
+// usualPlaces returns the patterns for lists that follow from the `tasks` setting and the tools' defaults. It
+// reads no file.
 func (f *Format) usualPlaces(named plan.Globs) places {
 	var p places
 	p.add(named)
@@ -63,8 +63,8 @@ func (f *Format) placesOf(source plan.Source) (p places, err error) {
 	return p, nil
 }
 
-// add adds patterns for live lists, and for each the patterns of archives. An archive folder stands
-// before the first wildcard: docs/plans/*.md gives docs/plans/done/*.md.
+// add adds patterns for lists, and derives patterns for their archives by putting an archive folder before the
+// first wildcard: docs/plans/*.md gives docs/plans/done/*.md.
 func (p *places) add(globs plan.Globs) {
 	p.live = append(p.live, globs...)
 	for _, glob := range globs {
@@ -82,14 +82,14 @@ func (p *places) add(globs plan.Globs) {
 
 func (p places) all() plan.Globs { return slices.Concat(p.live, p.archive) }
 
-// findLive returns the files of the lists that count.
+// findLive returns the files of the lists that are not archived.
 func (p places) findLive(root fs.FS, cache *plan.Cache) ([]plan.File, error) {
 	files, err := p.live.Find(root, p.archiveDirs, cache)
 	return slices.DeleteFunc(files, func(file plan.File) bool { return isOwnFile(file.Path) || p.isArchived(file.Path) }), err
 }
 
 func (p places) isArchived(file string) bool {
-	// The words are checked first, since matching a thousand paths against the patterns is slow.
+	// Look for an archive folder's name first, since matching a thousand paths against the patterns is slow.
 	lower := strings.ToLower(file)
 	return (strings.Contains(lower, "archive") || strings.Contains(lower, "completed/") || strings.Contains(lower, "done/")) && p.archive.Match(file)
 }
@@ -124,8 +124,7 @@ func existing[T any](root fs.FS, items []T, pathOf func(T) string) (found []T, e
 	return found, nil
 }
 
-// fileOrFolder returns the patterns for a file, or for every file in a folder, of that path. For
-// the empty path it returns none.
+// fileOrFolder returns patterns that match the path itself and every file below it, or nil for "".
 func fileOrFolder(name string) plan.Globs {
 	if name == "" {
 		return nil
@@ -133,7 +132,7 @@ func fileOrFolder(name string) plan.Globs {
 	return plan.Globs{plan.Literally(name), plan.Literally(name) + "/**"}
 }
 
-// inUse returns the tools whose Home is in the repository.
+// inUse returns the tools whose own file or folder, such as .specify, is in the repository.
 func inUse(root fs.FS, tools []*Tool) ([]*Tool, error) {
 	return existing(root, tools, func(t *Tool) string { return t.Home })
 }
@@ -200,7 +199,8 @@ func (f *Format) toolsBelow(named plan.Globs) (tools []*Tool) {
 		for _, pattern := range named {
 			for _, glob := range tool.globs() {
 				dir, found := strings.CutSuffix(pattern, "/"+glob)
-				// The pattern for .specify/specs does not mean that Spec Kit was set up in a folder named .specify.
+				// Skip a dir that is the tool's own folder: .specify/specs/… does not mean a second Spec Kit
+				// project in .specify.
 				if found && tool.Home != "" && path.Base(dir) != tool.Home && !strings.ContainsAny(dir, `*?[\`) && !slices.Contains(dirs, dir) {
 					dirs = append(dirs, dir)
 					tools = append(tools, tool.in(dir))

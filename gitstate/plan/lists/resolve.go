@@ -7,9 +7,9 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// Candidates returns the boxes that a trailer's task may mean. The task is LIST/ID, or an id alone,
-// which means the open boxes with that id or else the ticked ones. A title may stand for the id,
-// and other words may follow the id.
+// Candidates returns the boxes that task, the value of a GSD-Task trailer, may mean. It is LIST/ID or a bare id,
+// which means the open boxes with that id, or else the ticked ones. A title may replace the id, and other words
+// may follow it.
 func (p *project) Candidates(task string) []plan.Plan {
 	found, known := p.resolved[task]
 	if known {
@@ -71,9 +71,8 @@ func (p *project) search(task string) []plan.Plan {
 	return ticked
 }
 
-// tickedInLastList returns the ticked boxes with the task's id in the list that was worked on last,
-// which make the id ambiguous. People and agents often declare a success twice, and the second time
-// must not tick another list's box.
+// tickedInLastList returns the ticked boxes with the task's id in the list that was worked on last. They make the
+// id ambiguous: people and agents often report T1's success twice, and the repeat must not tick another list's T1.
 func (p *project) tickedInLastList(task string, open []plan.Plan) (ticked []plan.Plan) {
 	if len(open) > 1 || !p.mayHaveMovedOn() {
 		return nil
@@ -83,8 +82,8 @@ func (p *project) tickedInLastList(task string, open []plan.Plan) (ticked []plan
 	own := named(p.lists, open[0].ID.Phase)
 	for _, l := range last.moved {
 		for _, found := range l.called(task) {
-			// Once a list is finished, an id that is the first step of the open list means that step. The
-			// exception is the id that finished the list.
+			// If the last list is finished and the id is the next list's first step, the id means that step,
+			// unless it is also the task that finished the last list.
 			wasLast := slices.ContainsFunc(last.Completed, func(done plan.Plan) bool { return done.ID == found.ID })
 			if l.name != own.name && found.Complete && (!l.isOver() || wasLast || own.firstStep().Plan.ID != open[0].ID) {
 				ticked = append(ticked, found)
@@ -94,8 +93,8 @@ func (p *project) tickedInLastList(task string, open []plan.Plan) (ticked []plan
 	return ticked
 }
 
-// called returns the list's open boxes that have an id or a title. If none is open, it returns the
-// first ticked box that has it.
+// called returns the list's open boxes whose id, alias or title is task. If none is open, it returns the first
+// such ticked box.
 func (l *list) called(task string) []plan.Plan {
 	boxes := l.boxes()
 	if i, found := boxes.Index(task); found && !boxes.IsDone(i) {

@@ -13,7 +13,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-// Steps puts the current list's steps first. Lists do not wait for one another.
+// Steps returns the steps that can be worked on now, from every open list, since lists do not wait for one
+// another. Agents' steps come first, and among them the current list's.
 func (p *project) Steps(progress plan.Progress, passOver map[string]bool) (steps []plan.Step) {
 	if progress.Next.Action != plan.Execute {
 		return slices.DeleteFunc([]plan.Step{progress.Next}, func(step plan.Step) bool { return step.Action == plan.Done || passOver[step.TaskID()] })
@@ -52,9 +53,9 @@ func urgency(step plan.Step) int {
 // steps returns the boxes that are ready, and then those that need a person.
 func (l *list) steps(passOver map[string]bool) []plan.Step {
 	boxes, tool := l.boxes(), l.tool()
-	holdsUp := boxes.Headed || l.tracked != nil && l.tracked.InOrder || tool != nil && (tool.InOrder == nil || tool.InOrder(boxes))
+	sequential := boxes.Headed || l.tracked != nil && l.tracked.InOrder || tool != nil && (tool.InOrder == nil || tool.InOrder(boxes))
 	h := hierarchyOf(boxes)
-	ready, forPerson := h.work(holdsUp, func(i int) bool { return len(passOver) > 0 && passOver[l.idOf(boxes, i).Text] })
+	ready, forPerson := h.work(sequential, func(i int) bool { return len(passOver) > 0 && passOver[l.idOf(boxes, i).Text] })
 	indexes, hold := slices.Concat(ready, forPerson), l.hold()
 	if open := h.inOrder(); len(indexes)+len(passOver) == 0 && len(open) > 0 {
 		indexes, hold = open[:1], cmp.Or(hold, "its open boxes depend on one another")
@@ -91,8 +92,8 @@ func (l *list) steps(passOver map[string]bool) []plan.Step {
 	return steps
 }
 
-// whyFirst returns the words to add to "the first open box" if an earlier box is open too,
-// but not ready.
+// whyFirst returns a qualifier for the message "It is the first open box of LIST" if an earlier box is open too,
+// and otherwise "".
 func whyFirst(h hierarchy, first int) string {
 	for i := range first {
 		if h.IsOpen(i) && !h.waits()[i] {
@@ -102,7 +103,7 @@ func whyFirst(h hierarchy, first int) string {
 	return ""
 }
 
-// hold returns why the tool keeps the whole list from agents, such as a missing approval, or "".
+// hold returns why the list's tool bars agents from the whole list, such as a missing approval, or "".
 func (l *list) hold() string {
 	tool := l.tool()
 	if tool == nil || tool.Hold == nil {
@@ -151,7 +152,7 @@ func (l *list) command(pattern string, id plan.ID) string {
 	return strings.NewReplacer("{name}", shell.Word(asWord(folder)), "{id}", shell.Word(id.Short()), "{dir}", shell.Word(asWord(dir))).Replace(pattern)
 }
 
-// describe gives the step for a box its Command, Description and files.
+// describe fills in the Command, the Description and the files to read for the step of doing one box.
 func (p *project) describe(l *list, step plan.Step, from plan.Hints) plan.Step {
 	tool := l.tool()
 	step.Description = plan.Titled("Do task "+step.Plan.ID.Text, step.Plan.Title)
@@ -187,7 +188,7 @@ func (p *project) notesOf(l *list, tool *Tool) (notes []string) {
 	return notes
 }
 
-// withFiles gives a step the files to read, whose paths start at the top of the repository.
+// withFiles sets the files to read before a step. Their paths are given from the top of the repository.
 func (p *project) withFiles(step plan.Step, files ...string) plan.Step {
 	step.Read = append([]string{}, files...)
 	step.Files = seq.Map(files, p.source.FromPlanning)
@@ -231,7 +232,8 @@ func (l *list) textOf(id plan.ID) (string, error) {
 	case l.tracked.Text != nil:
 		return l.tracked.Text(i)
 	}
-	// A note that is not named after the task, such as a whole epic, is about other tasks too.
+	// Quote the task's description file only if it is named after the task. Any other, such as an epic's, covers
+	// more tasks.
 	note := l.noteOf(id)
 	if !strings.Contains(note.Path, id.Short()) {
 		return "", nil
@@ -240,5 +242,5 @@ func (l *list) textOf(id plan.ID) (string, error) {
 	return string(text), err
 }
 
-// Checks returns none, since no list says how it is checked.
+// Checks returns no commands, since a task list has no place for commands that check the work.
 func (*project) Checks(plan.Plan) ([]string, error) { return nil, nil }

@@ -12,8 +12,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// Edits returns one edit for each file that has unwritten ticks. A tracker's file may hold several
-// lists, and its list may fill several files.
+// Edits returns one edit for each file with boxes that trailers have completed and that are not ticked yet. A
+// tracker may keep several lists in one file, or one list in several files.
 func (p *project) Edits(plan.Progress, bool) (edits []plan.Edit) {
 	unwritten := map[string]map[*list][]int{}
 	for _, l := range slices.Concat(p.lists, p.archivedTicked) {
@@ -39,7 +39,7 @@ func (p *project) Edits(plan.Progress, bool) (edits []plan.Edit) {
 	return edits
 }
 
-// tick finds some of the list's boxes in a copy of their file, and ticks them there.
+// tick returns content, a possibly edited copy of the list's file, with these boxes ticked.
 func (l *list) tick(content []byte, boxes []int) []byte {
 	if l.tracked != nil {
 		return l.tracked.Tick(content, boxes)
@@ -69,9 +69,8 @@ func (p *project) CompleteOnlyIn(other plan.Source) (complete []plan.Plan) {
 	return append(complete, p.trackedOnlyIn(other)...)
 }
 
-// takesTicks reports whether the ticks that trailers give a list's name are written into this file.
-// An archived file takes them if no other list has its name, since the last task of a ralphex plan
-// archives the plan.
+// takesTicks reports whether a SUCCESS trailer that names this file's list may tick a box in the file. An archived
+// file qualifies only if no other list has its name: the tool ralphex archives a list in its last task.
 func (p *project) takesTicks(file string) bool {
 	return !p.places.isArchived(file) || p.onlyArchived(p.plainName(file)).Path == file
 }

@@ -7,12 +7,11 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/checkbox"
 )
 
-// trackedKind stands in for the Kind of a tracker's list, which the tracker parses and ticks
-// itself.
+// trackedKind is a placeholder Kind for trackers' lists. It has no parser, since trackers read and tick their own
+// files.
 var trackedKind = &Kind{Refilled: true}
 
-// readTrackers returns the lists of all trackers: those in the usual places, and those among some
-// named files.
+// readTrackers returns the lists of all trackers, from their usual places and from the files in named.
 func (p *project) readTrackers(named []plan.File) (lists []*list, err error) {
 	for _, tracker := range p.trackers {
 		found, err := tracker.Read(p.source.Root, named)
@@ -53,7 +52,7 @@ func (l *list) identity() string {
 	return l.file.Path + "#" + l.tracked.Name
 }
 
-// holds reports whether a tracker's list is kept in a file.
+// holds reports whether a file is part of this tracker's list.
 func (l *list) holds(file string) bool {
 	return slices.ContainsFunc(l.tracked.Paths, func(own string) bool { return file == own || isWithin(file, own) })
 }
@@ -72,8 +71,7 @@ func trackedChanges(before, after *project) (changes []listPair) {
 	for _, is := range after.tracked {
 		var was *list
 		for _, l := range before.tracked {
-			// A file that could not be read was one list, which stands for all the lists that the file holds
-			// now.
+			// An unreadable file was treated as one list. Pair that list with every list that the file holds now.
 			if l.identity() == is.identity() || l.Doubt.Unread && l.file.Path == is.file.Path {
 				was, kept[l] = l, true
 			}
@@ -90,7 +88,8 @@ func trackedChanges(before, after *project) (changes []listPair) {
 	return changes
 }
 
-// trackedOnlyIn is CompleteOnlyIn for the trackers' lists.
+// trackedOnlyIn returns the trackers' tasks that are open here and done in another copy of the project, such as
+// the working tree.
 func (p *project) trackedOnlyIn(other plan.Source) (complete []plan.Plan) {
 	if !slices.ContainsFunc(p.tracked, (*list).isOpen) {
 		return nil

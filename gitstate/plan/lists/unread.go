@@ -17,8 +17,8 @@ var notRealWork = plan.Globs{
 	"**/*fixture*", "**/test", "**/tests", "**/testdata", "**/node_modules", "**/vendor",
 }
 
-// strayDoubts returns a doubt for each open list that no pattern covers. If the settings name
-// lists, the user has chosen, and such a doubt does not keep the project from being done.
+// strayDoubts returns a doubt for each open list that lies in an unusual place and is not counted. The doubt keeps
+// the project from being done, unless the user has chosen the lists with `tasks`.
 func (p *project) strayDoubts() (doubts []plan.Doubt) {
 	files := slices.DeleteFunc(p.find(p.strays, notRealWork), func(file plan.File) bool { return p.places.live.Match(file.Path) })
 	lists, err := p.listsAt(files)
@@ -47,7 +47,7 @@ func (p *project) specDoubts() (doubts []plan.Doubt) {
 	return doubts
 }
 
-// commonPlaces are where people keep lists that no tool looks after.
+// commonPlaces are patterns for the usual places of handwritten lists, which belong to no tool.
 var commonPlaces = plan.Globs{
 	"*todo*.md", "*plan*.md", "*tasks*.md", "roadmap.md", "backlog.md", "docs/*todo*.md", "docs/*plan*.md", "docs/tasks.md", "docs/roadmap.md",
 	"docs/plans/*.md", "docs/superpowers/plans/*.md", "plans/*.md", "tasks/*.md", ".claude/plans/*.md", ".ralph/*plan*.md",
@@ -59,7 +59,7 @@ func (f *Format) Likely(source plan.Source) (plan.Likely, error) {
 	if err != nil {
 		return plan.Likely{}, err
 	}
-	p.places.named = slices.Concat(commonPlaces, f.strays) // to read them as if they were named
+	p.places.named = slices.Concat(commonPlaces, f.strays) // to parse these files as if `tasks` named them
 	files, err := p.places.named.Find(source.Root, notRealWork, f.cache)
 	if err != nil {
 		return plan.Likely{}, err
@@ -97,7 +97,7 @@ func patternAmong(l *list, others []*list) string {
 // as .beads.
 var foreignTools = []string{"beads", "beans"}
 
-// dataExtensions mark files that programs keep, and in which nobody writes a box.
+// dataExtensions are the extensions of data files, which cannot hold a checklist.
 var dataExtensions = []string{".jsonl", ".yaml", ".yml", ".toml", ".csv", ".xml", ".db"}
 
 // foreignOwner returns the name of the tool that a file belongs to, if gsd-state cannot read that

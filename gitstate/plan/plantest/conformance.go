@@ -30,12 +30,12 @@ func (t Task) Mark() string {
 	return " "
 }
 
-// A Subject is a Format, and a way to write a project in it.
+// A Subject is the Format under test, with a function that writes a project in that format.
 type Subject struct {
 	New func(*plan.Cache) plan.Format
-	// Write returns a project of one phase, that asks for nothing but these tasks.
+	// Write returns the files of a project with one phase, in which these tasks are the only work.
 	Write func([]Task) Files
-	// Named are the patterns of the settings, for files that are not found without a setting.
+	// Named is the project's `tasks` setting, for a format whose files are not found without one.
 	Named []string
 }
 
@@ -45,7 +45,7 @@ type T interface {
 	Fatalf(format string, args ...any)
 }
 
-// Read reads a source, and fails the test on an error.
+// Read returns a project's plans as the format reads them, and fails the test on an error.
 func Read(t T, format interface {
 	Read(plan.Source) (*plan.Tree, error)
 }, source plan.Source,
@@ -152,7 +152,7 @@ func (s Subject) diff(t *rapid.T) {
 			return !slices.ContainsFunc(tasks, func(t Task) bool { return t.Number == task.Number })
 		}
 	}
-	// If one ticked task is removed and another is added, a format may take them for one reworded task.
+	// Avoid removing one ticked task while adding another, which a format may take for one reworded task.
 	if slices.ContainsFunc(was, func(task Task) bool { return task.Done && lacks(is)(task) }) {
 		is = slices.DeleteFunc(is, func(task Task) bool { return task.Done && lacks(was)(task) })
 	}
@@ -189,7 +189,7 @@ func (s Subject) ticks(t *rapid.T) {
 	}
 	expect(t, "completed", d.Completed, titles(tasks[i:i+1], isOpen))
 
-	// The edit is applied to a copy with other tasks, where the box is on another line or missing.
+	// Apply the tick to a project with other tasks, in which the box is on another line or missing.
 	other := drawTasks(t, "copied")
 	copied := s.Write(other)
 	for _, edit := range after.Edits(after.Progress(plan.Hints{}), false) {

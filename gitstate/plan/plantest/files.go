@@ -1,5 +1,5 @@
-// Package plantest has the tests that every plan.Format must pass, and a
-// repository in memory for a Format's own.
+// Package plantest has the tests that every plan.Format must pass, and an in-memory repository for testing
+// formats.
 package plantest
 
 import (
@@ -36,7 +36,7 @@ func (files Files) With(changes Files) Files {
 	return changed
 }
 
-// Disk returns a directory as a working tree has it.
+// Disk returns the files below dir without object ids, like a working tree.
 func (files Files) Disk(dir string) fstest.MapFS {
 	disk := fstest.MapFS{}
 	for name, content := range files {
@@ -47,10 +47,10 @@ func (files Files) Disk(dir string) fstest.MapFS {
 	return disk
 }
 
-// Tree returns a directory as a commit has it, with an object id for each entry.
+// Tree returns the files below dir with an object id for each entry, like a commit's tree.
 func (files Files) Tree(dir string) fs.FS { return tree{files.Disk(dir)} }
 
-// ID names the content of a file or a directory, as git does.
+// ID returns a hash of a file's or a directory's content, which stands in for its git object id.
 func (files Files) ID(name string) string { return tree{files.Disk(".")}.id(name) }
 
 type tree struct{ fstest.MapFS }
@@ -80,12 +80,12 @@ func (t tree) id(name string) string {
 	return fmt.Sprintf("%.20x", sum.Sum(nil))
 }
 
-// Source returns the files as a commit that has no past.
+// Source returns the files as a commit without history. named is the `tasks` setting.
 func (files Files) Source(named ...string) plan.Source {
 	return plan.Source{Planning: files.Tree(Dir), Root: files.Tree("."), Dir: Dir, Named: named, Failed: func(err error) { panic(err) }}
 }
 
-// A Commit is the changes of one day, as Files.With takes them.
+// A Commit is a fake commit, made Day days after 1 January 2026. In Changes, an empty content deletes the file.
 type Commit struct {
 	Day     int
 	Changes Files
