@@ -13,7 +13,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
 )
 
-// All returns the formats, which remember what they read in a cache.
+// All returns every plan format. The formats keep what they parse in cache.
 func All(cache *plan.Cache) plan.Formats {
 	return plan.Formats{gsd.New(cache), allLists(cache)}
 }
@@ -22,8 +22,8 @@ func allLists(cache *plan.Cache) *lists.Format {
 	return lists.New(cache, trackers.All(cache), markdownlist.Kind, ralph.Kind)
 }
 
-// PatternsIn returns the patterns to add to the settings for the tools that were set up in a
-// subfolder of the repository.
+// PatternsIn returns the patterns to add to the `tasks` setting for the tools, such as Spec Kit, that were set up
+// in the subfolder dir.
 func PatternsIn(root fs.FS, dir string) (plan.Globs, error) {
 	return allLists(nil).PatternsIn(root, dir)
 }
@@ -31,13 +31,14 @@ func PatternsIn(root fs.FS, dir string) (plan.Globs, error) {
 // Roadmap is the file of a planning directory that lays out its phases.
 const Roadmap = gsd.RoadmapFile
 
-// AlignList prepares three versions of a task list or a tracker's file for git's merge by lines.
+// AlignList writes each task's merged tick or status into all three versions of a file, so that git's line merge
+// finds no conflict in them.
 func AlignList(name string, base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
 	return BoxesOf(name).Align(trackers.Align(name, base, ours, theirs))
 }
 
-// BoxesOf chooses the parser for a file by the file's name alone, since that is all that git tells
-// a merge driver.
+// BoxesOf returns the parser for a file's boxes. It goes by the name alone, since git gives a merge driver no
+// other hint.
 func BoxesOf(name string) checkbox.Parser {
 	if name == Roadmap {
 		return gsd.Boxes

@@ -21,7 +21,8 @@ type archive struct {
 	roadmaps map[string]plan.File
 	// folders are the paths of directories such as v1.0-phases.
 	folders []string
-	// mentions and dirs are read on first use; see archivedMentions and archivedDirs.
+	// mentions and dirs have the archived phases by number, as the old roadmaps and the directories name them.
+	// Both are filled on first use.
 	mentions, dirs map[plan.Number][]mention
 }
 
@@ -49,8 +50,8 @@ func (a archive) has(version string) bool { return a.roadmaps[strings.ToLower(ve
 
 var activeStatus = lazyregexp.New(`(?im)^\W*status\W*:\W*(?:in progress|active|planning|planned)\b`)
 
-// takeActive removes and returns the newest roadmap that says it is in progress, or the zero File.
-// Some projects keep their only roadmap in milestones/.
+// takeActive finds the newest roadmap in milestones/ whose status is "in progress" or the like, and stops treating
+// it as archived. Some projects keep their only roadmap there. It returns the zero File if there is none.
 func (a archive) takeActive(fsys fs.FS) (plan.File, error) {
 	for _, version := range slices.Backward(slices.SortedFunc(maps.Keys(a.roadmaps), plan.CompareNaturally)) {
 		file := a.roadmaps[version]
@@ -66,7 +67,7 @@ func (a archive) takeActive(fsys fs.FS) (plan.File, error) {
 	return plan.File{}, nil
 }
 
-// archivedMentions returns the names that the archived roadmaps have for a phase's number.
+// archivedMentions returns the phases with this number, and their names, in the archived roadmaps.
 func (g *project) archivedMentions(n plan.Number) []mention {
 	type phase struct {
 		Number plan.Number
@@ -90,8 +91,8 @@ func (g *project) archivedMentions(n plan.Number) []mention {
 	return g.archive.mentions[n]
 }
 
-// archivedDirs returns the names of the directories with a phase's number that were archived with
-// a shipped milestone.
+// archivedDirs returns the number and name of each directory for phase n that was archived with a shipped
+// milestone.
 func (g *project) archivedDirs(n plan.Number) []mention {
 	if g.archive.dirs != nil {
 		return g.archive.dirs[n]
@@ -118,8 +119,8 @@ func (g *project) archivedDirs(n plan.Number) []mention {
 // names mean the same phase. A similar name may be an abbreviation or new work on an old
 // theme, so a name that is similar to both the old and the new phase gets a doubt.
 
-// sameName reports whether one of the mentions has that name. A remark after a dash or in brackets
-// is ignored.
+// sameName reports whether one of these roadmap lines gives its phase this name. A remark after a dash or in
+// brackets is ignored.
 func sameName(name string, mentions []mention) bool {
 	words := func(name string) []string {
 		for _, remark := range []string{" (", " — ", " – ", " - ", " -- "} {
@@ -141,8 +142,8 @@ func bestLikeness(name string, mentions []mention) float64 {
 
 func isAlike(name string, mentions []mention) bool { return bestLikeness(name, mentions) >= plan.Alike }
 
-// namesOf returns the roadmap's mentions of a phase number. Past are the mentions inside past
-// milestones, and live are the others.
+// namesOf returns the roadmap's lines that name phase n: past are those inside past milestones, and live the
+// others.
 func (g *project) namesOf(n plan.Number) (live, past []mention) {
 	for _, m := range g.roadmap.byNumber[n] {
 		if m.milestone.isPast() {
@@ -188,8 +189,8 @@ func (g *project) isLeftOver(dir phaseDir) bool {
 	return isPast
 }
 
-// isArchived reports whether a phase that has no plans in phases/ was moved to milestones/ when its
-// milestone shipped. It adds a doubt if the names are only similar.
+// isArchived reports whether a phase with no plans in phases/ was moved to milestones/ when its milestone shipped.
+// If the archived directory's name is only similar, it adds a doubt and reports false.
 func (g *project) isArchived(s *scoped) bool {
 	moved := g.archivedDirs(s.Number)
 	if !isAlike(s.Name, moved) {
@@ -204,8 +205,8 @@ func (g *project) isArchived(s *scoped) bool {
 	return false
 }
 
-// likeShippedDoubts returns a doubt for each phase that stands outside all milestones, and was left
-// out of the scope only because a shipped phase has its number and a similar name.
+// likeShippedDoubts returns a doubt for each phase heading outside all milestones that is not counted only because
+// a shipped phase has its number and a similar name.
 func (g *project) likeShippedDoubts(scope []scoped) (doubts []plan.Doubt) {
 	for _, m := range g.roadmap.mentions {
 		live, past := g.namesOf(m.number)

@@ -10,11 +10,11 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// Boxes finds the plan lines of a roadmap, such as "- [ ] 01-02: Title".
+// Boxes parses a roadmap into its plans' boxes, the lines such as "- [ ] 01-02: Title".
 var Boxes checkbox.Parser = func(text []byte) *checkbox.List { return parseRoadmap(text).boxes }
 
-// unwritten returns the plan lines that a SUCCESS trailer has ticked, and that are still open in
-// the file.
+// unwritten returns the indexes of the roadmap's plan boxes that a SUCCESS trailer has completed, but that are
+// still open in the file.
 func (g *project) unwritten() (lines []int) {
 	for id := range g.source.Ticks {
 		if i, listed := g.roadmap.boxes.Index(id.Text); listed && g.isChecklist && !g.roadmap.boxes.IsDone(i) {
@@ -28,17 +28,19 @@ func (l planLine) plan(ticked bool) plan.Plan {
 	return plan.Plan{ID: l.id, Line: l.line + 1, Title: l.title, Wave: 1, Complete: ticked}
 }
 
-// planAt returns a plan line of the roadmap as a plan.
+// planAt returns the roadmap's i-th plan box as a Plan.
 func (g *project) planAt(i int) plan.Plan { return g.roadmap.lines[i].plan(g.checklist.IsDone(i)) }
 
-// tally returns a phase that only counts the phase's plan lines, with the ticks that boxes has.
+// tally counts how many of phase n's plan boxes are ticked in boxes. The Phase that it returns has only the
+// counts.
 func (r *roadmap) tally(boxes *checkbox.List, n plan.Number) plan.Phase {
 	lines := r.linesOf[n]
 	return plan.Phase{Number: n, Counted: &plan.Counted{Completed: len(seq.Filter(lines, boxes.IsDone)), Written: len(lines)}}
 }
 
-// diffChecklists compares two roadmaps whose boxes are the plans. A box that is added already
-// ticked counts as completed only if its title is new, since it may just have been renumbered.
+// diffChecklists compares two versions of a project with no PLAN files, whose plans are the roadmap's boxes. A box
+// that is added already ticked counts as completed only if its title is new, since it may just have been
+// renumbered.
 func diffChecklists(before, after *project, adopting bool) plan.Diff {
 	was, is := before.checklist, after.checklist
 	boxes := checkbox.Compare(was, is)

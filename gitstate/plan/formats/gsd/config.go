@@ -23,8 +23,8 @@ type config struct {
 	Runtime  string
 }
 
-// readConfig reads the project's config.json. A workstream's own settings override
-// those of its planning directory.
+// readConfig reads the project's config.json. In a workstream, .planning/workstreams/NAME, that directory's
+// settings override those in .planning.
 func readConfig(source plan.Source, entries []fs.DirEntry, cache *plan.Cache) (config, error) {
 	own, err := readConfigIn(source.Planning, ".", entries, cache)
 	if err != nil {

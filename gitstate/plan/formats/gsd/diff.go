@@ -12,7 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// Diff reads only the phases in which a plan or a summary has changed.
+// Diff finds what a commit did to the plans, reading only the phases in which a PLAN or SUMMARY file changed.
 func (f *format) Diff(c plan.Versions) (plan.Diff, error) {
 	files, err := findChangedFiles(c)
 	if err != nil {
@@ -59,8 +59,8 @@ type changedFiles struct {
 	// phases are the numbers in the names of those files' directories.
 	phases  map[plan.Number]bool
 	roadmap bool
-	// added has the paths that did not exist before the change. Written has those of them that
-	// are new files, and were not just moved or renamed.
+	// added has the paths that did not exist before the change. written is the same without the files that were
+	// only moved or renamed.
 	added, written map[string]bool
 }
 
@@ -109,7 +109,8 @@ func (files changedFiles) diffPhase(d *plan.Diff, was, is plan.Phase, adopting b
 		j, known := earlier[i]
 		if !known {
 			d.Added = append(d.Added, p)
-			// A PLAN file is often committed after its summary, and that completes the plan too.
+			// A complete plan that first appears here is this change's work if its summary is new, or if its PLAN
+			// file is new and the summary came earlier.
 			isWork := files.written[p.Summary.Path] || files.written[p.Path()] && !files.added[p.Summary.Path]
 			if p.Complete && isWork && !adopting {
 				d.Complete(p, is)
@@ -174,8 +175,8 @@ func (g *project) CompleteOnlyIn(other plan.Source) []plan.Plan {
 	})
 }
 
-// summarisedIn returns the plans that have a summary in another copy of the project. Files on disk
-// cannot be cached, so it reads only the phases that have a new summary.
+// summarisedIn returns the complete plans in another copy of the project, such as the working tree. Files on disk
+// cannot be cached, so it reads only the phases that have a new SUMMARY file.
 func (g *project) summarisedIn(other plan.Source) (complete []plan.Plan) {
 	known := map[string]bool{}
 	for _, phase := range g.phases {

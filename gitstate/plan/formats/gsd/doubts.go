@@ -9,8 +9,8 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// findDoubts returns everything that may make the answer wrong, the most serious first. Scope and
-// phases are the same phases, without and with their states.
+// findDoubts returns everything that may make the answer wrong, the most serious first. phases[i] is scope[i] with
+// its State filled in.
 func (g *project) findDoubts(scope []scoped, phases []plan.Phase, from plan.Hints) []plan.Doubt {
 	doubts := g.roadmapDoubts(scope)
 	for _, dir := range g.unnumbered {
@@ -78,8 +78,8 @@ func (g *project) mayBePhase(m mention, scope []scoped) bool {
 	return !slices.ContainsFunc(scope, isNamed)
 }
 
-// unplacedDoubts returns a doubt for each phase that has open plans and that the roadmap does not
-// name. A phase numbered before the active milestone is a leftover, and gets none.
+// unplacedDoubts returns a doubt for each phase that has open plans and that the roadmap does not name. A phase
+// numbered below the active milestone's first is taken for old work, and gets no doubt.
 func (g *project) unplacedDoubts(scope []scoped) []plan.Doubt {
 	if len(scope) == 0 || scope[0].named.Line == 0 {
 		return nil
@@ -119,8 +119,8 @@ func (g *project) phaseDoubt(s scoped, phase plan.Phase) (plan.Doubt, bool) {
 	return plan.Doubt{}, false
 }
 
-// workstreamDoubts returns a doubt for each workstream that has work left. A workstream that cannot
-// be read is skipped; its errors show when the user chooses it.
+// workstreamDoubts returns a doubt for each separate planning directory in workstreams/ that has work left. One
+// that cannot be read is skipped; its errors show when the user chooses it.
 func (g *project) workstreamDoubts() []plan.Doubt {
 	if !g.hasWorkstreams {
 		return nil
@@ -155,8 +155,8 @@ func (g *project) hiddenWork(line int, format string, args ...any) plan.Doubt {
 	return plan.Doubt{Place: g.at(line), HidesWork: true, Message: fmt.Sprintf(format, args...)}
 }
 
-// checklistDoubts returns a doubt for each open plan line that is not counted, because its mark is
-// unknown or its id is taken.
+// checklistDoubts returns a doubt for each plan box in the roadmap that is not counted, because it is malformed,
+// as "[?]" is, or is open and repeats an earlier id.
 func (g *project) checklistDoubts() (doubts []plan.Doubt) {
 	for _, line := range g.roadmap.unknown {
 		doubts = append(doubts, g.hiddenWork(line.line, "this is not counted as a plan; write its box as `[ ]` or `[x]`"))

@@ -13,8 +13,8 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// correctedRoadmap returns the roadmap with its plan boxes and progress table made to agree with
-// the progress. It ticks no phase, and leaves closed and unplanned phases alone.
+// correctedRoadmap returns the roadmap with its plan boxes and progress table updated to match p. It ticks no
+// phase's box, and leaves closed and unplanned phases alone.
 func correctedRoadmap(content []byte, p plan.Progress) []byte {
 	if p.Unread() {
 		return content
@@ -47,8 +47,8 @@ func correctedRoadmap(content []byte, p plan.Progress) []byte {
 	return checkbox.ChangeLines(content, changes)
 }
 
-// keepAligned adds the changes that keep the columns of a formatted table aligned after some cells
-// have changed.
+// keepAligned adds to changes the padding that keeps a Markdown table's columns lined up after its cells are
+// edited.
 func keepAligned(lines []string, changes map[int]func(string) string) {
 	for start, end := 0, 0; start < len(lines); start = end + 1 {
 		var edited []string
@@ -72,7 +72,7 @@ func keepAligned(lines []string, changes map[int]func(string) string) {
 
 var planCount = lazyregexp.New(`^(?:\d+ */ *(?:\d+|\?|TBD)|TBD|-|$)`)
 
-// with returns the row's line with a phase's count and status.
+// with returns line, a row of the progress table, with the phase's current plan count and status written in.
 func (row progressRow) with(line string, phase plan.Phase) string {
 	if old := row.cell(row.columns.plans); planCount().MatchString(old) {
 		line = markdown.WithCell(line, row.columns.plans, planCount().ReplaceAllLiteralString(old, fmt.Sprintf("%d/%d", phase.Completed(), phase.Written())))
@@ -113,7 +113,8 @@ func (g *project) Edits(p plan.Progress, keepTrue bool) []plan.Edit {
 	}}}
 }
 
-// tick ticks some plan lines in a copy of the roadmap, and the lines that repeat them.
+// tick ticks the given plan boxes in content, a copy of the roadmap, and also any later box with the same id and
+// title.
 func (g *project) tick(content []byte, lines []int) []byte {
 	text, _ := textfile.Decode(content) // a file that is not text has no boxes
 	copied := parseRoadmap(text)

@@ -16,7 +16,7 @@ import (
 // cache keeps it.
 type facts struct {
 	Status string
-	// Line is that of the status, or of the words that stop the plan.
+	// Line is the number of the line with the status, or with a summary's "Self-Check: FAILED".
 	Line int
 	// Unreadable says why the file cannot be read at all.
 	Unreadable string
@@ -33,7 +33,7 @@ type facts struct {
 	// Stopped says why a SUMMARY file does not complete its plan.
 	Stopped string
 
-	// Repeated is set for a verdict that says that it follows an earlier one. PlanIDs are then the
+	// Repeated is set for a VERIFICATION or UAT file that calls itself a re-verification. PlanIDs are then the
 	// plans that its text mentions.
 	Repeated bool
 	PlanIDs  []string
@@ -126,7 +126,7 @@ func (f *facts) readVerdict(content []byte) {
 	if f.Status == "" {
 		f.readStatusLines(content)
 	}
-	// GSD calls a UAT complete once each test has a result, even if some have failed.
+	// GSD calls a user acceptance test (UAT) complete once each test has a result, even if some have failed.
 	if f.Status == "complete" && openIssues().Match(content) {
 		f.Status = withIssues
 	}
@@ -141,8 +141,8 @@ func (f *facts) readVerdict(content []byte) {
 	f.PlanIDs = slices.Compact(f.PlanIDs)
 }
 
-// readStatusLines takes the status from the first "Status:" line in the body. If that line passes
-// and a later line does not, the later counts, since the first may be about a single item.
+// readStatusLines takes the status from the first "Status:" line in the text. If that says passed, a later line
+// that reports gaps or asks for a person overrides it, since the first may be about a single item.
 func (f *facts) readStatusLines(content []byte) {
 	for _, match := range statusLine().FindAllSubmatchIndex(content, -1) {
 		status := verdictWords(string(content[match[2]:match[3]]))
@@ -158,14 +158,14 @@ func hasPrefix(text string, prefixes ...string) bool {
 
 var (
 	leadingWords = lazyregexp.New(`^[^\pL]*(\pL+(?:[ _-]\pL+){0,4})(.*)`)
-	// reservation matches what makes a "passed" doubtful: a remark such as "but 2 gaps
-	// remain", or the template's other choices left in place.
+	// reservation matches text after "passed" that makes it doubtful: a remark such as "but 2 gaps remain", or a
+	// template left unedited, as in "passed | gaps_found".
 	reservation = lazyregexp.New(`(?i)^\s*(?:\?|[|/,]\s*(?:gaps|fail|human|not))|\b(?:but|except)\b|\b[1-9]\d* (?:gaps?|fail\w*)\W*(?:$|remain|left|open|found)`)
 )
 
-// verdictWords returns a status as one word, without the remark after it: "PASSED (5/5)" gives
-// passed, and "passed with gaps" gives passed_with_gaps. A pass with a reservation is returned
-// whole, so that it does not count as a pass.
+// verdictWords reduces a status to one word: "PASSED (5/5)" gives passed, and "passed with gaps" gives
+// passed_with_gaps. A doubtful pass, such as "passed, but 2 gaps remain", is returned whole so that it does not
+// count.
 func verdictWords(text string) string {
 	match := leadingWords().FindStringSubmatch(text)
 	status := strings.NewReplacer(" ", "_", "-", "_").Replace(markdown.Shorten(plan.FirstGroup(match), plan.MaxTitle))

@@ -18,7 +18,7 @@ const (
 	uatFile          kind = "UAT"
 )
 
-// noPhase stands for the missing phase number in the stem of a name such as PLAN-01.md.
+// noPhase is a dummy phase number for a file name that has none, so that PLAN-01.md is read as 0-01-PLAN.md.
 const noPhase = "0-"
 
 var (
@@ -26,8 +26,8 @@ var (
 	planDraft       = lazyregexp.New(`-OUTLINE$|-REVIEW$|\.PRE-BOUNCE$`)
 )
 
-// classify returns the kind of a planning file, or "" for any other file. It also returns the stem,
-// which a plan shares with its summary: "02-01-" for both 02-01-PLAN.md and 02-PLAN-01.md.
+// classify says from a file's name whether it is a PLAN, SUMMARY, VERIFICATION or UAT file, or returns "". stem is
+// the rest of the name, which a plan shares with its summary: "02-01-" for both 02-01-PLAN.md and 02-PLAN-01.md.
 func classify(name string) (k kind, stem string) {
 	name = path.Base(name)
 	upper, ok := strings.CutSuffix(strings.ToUpper(name), ".MD")
@@ -103,8 +103,8 @@ func (d dirName) withoutCode(stem string) string {
 	return strings.TrimPrefix(stem, strings.ToLower(d.code)+"-")
 }
 
-// localStem removes the project's code and the milestone's number from the start of a stem:
-// "ck-02-01-" becomes "02-01-".
+// localStem removes the project's code and the milestone's number from the start of a file's name: "ck-02-01-"
+// becomes "02-01-".
 func (d dirName) localStem(stem string) string {
 	stem = d.withoutCode(stem)
 	if strings.Contains(string(d.number), "-") {
@@ -115,9 +115,9 @@ func (d dirName) localStem(stem string) string {
 	return stem
 }
 
-// planID returns the id of the plan whose file has a stem. The phase is the directory's, since a
-// renumbered phase keeps its files' old names. Alone says that the directory has no other plan. The
-// second result is the number by which a summary may be matched to the plan, or "".
+// planID derives a plan's id from stem, its file's name without "PLAN.md". The phase comes from the directory,
+// since a renumbered phase keeps its files' old names. alone means that the directory has no other plan. The
+// second result is the plan number by which to find a summary, or "".
 func planID(phase plan.Number, stem string, alone bool) (plan.ID, plan.Number) {
 	if number, letter := stemNumber(stem); number != "" {
 		return plan.NumberedID(phase, number, letter), summaryNumber(stem)
@@ -139,8 +139,8 @@ func idRune(r rune) rune {
 	return '-'
 }
 
-// stemNumber returns the plan number in a stem: 1 in "02-01-", "02-01-slug-"
-// and "02-slug-01-".
+// stemNumber returns the plan number at the start of a file's name: 1 for "02-01-", "02-01-slug-" and
+// "02-slug-01-".
 func stemNumber(stem string) (number plan.Number, letter string) {
 	if phase, rest := plan.CutToken(stem); phase != "" {
 		if number, letter, rest := plan.CutPlanNumber(rest); number != "" && strings.HasPrefix(rest, "-") {
@@ -156,8 +156,8 @@ func stemNumber(stem string) (number plan.Number, letter string) {
 	return "", ""
 }
 
-// summaryNumber returns the plan number by which a summary is matched to a plan with another stem.
-// It returns "" for a number with a letter, since 01a is not 01.
+// summaryNumber returns the plan number by which a summary and a plan are paired when their names differ
+// otherwise. It returns "" for a number with a letter, since 01a is not 01.
 func summaryNumber(stem string) plan.Number {
 	if number, letter := stemNumber(stem); letter == "" {
 		return number

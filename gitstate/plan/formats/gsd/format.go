@@ -29,13 +29,13 @@ type format struct {
 	// roadmaps are the last two roadmaps that were read, since a commit mostly has the same one as its
 	// parent.
 	roadmaps [2]*roadmap
-	// lastDir is the phase directory that was read last. In a walk through commits, one commit's
-	// directory is the next commit's "before".
+	// lastDir caches the phase directory that was read last. When commits are compared in sequence, the directory
+	// after one commit is needed again as the directory before the next.
 	lastDir    phaseDir
 	dirNumbers map[string]plan.Number
 }
 
-// New returns the Format.
+// New returns the Format that reads GSD's planning directory.
 func New(cache *plan.Cache) plan.Format {
 	return &format{cache: cache, dirNumbers: map[string]plan.Number{}}
 }
@@ -124,8 +124,8 @@ A plan is complete when its box is ticked.
 - [ ] 01-02: Build the first thing
 `
 
-// starterRoadmap returns the roadmap that `gsd-state init` writes. It names every phase that has a
-// directory, since a phase that the roadmap leaves out would drop out of scope.
+// starterRoadmap returns the roadmap that `gsd-state init` writes. It names every phase that has a directory,
+// since a phase that the roadmap omits would no longer count.
 func starterRoadmap(p plan.Progress) string {
 	if p.Written == 0 {
 		return firstRoadmap
@@ -138,8 +138,8 @@ func starterRoadmap(p plan.Progress) string {
 	return text.String()
 }
 
-// withCommittedPhases makes a planning directory on disk show phases/ as HEAD has it, if HEAD has
-// that directory. Plans that git tracks count only once they are committed.
+// withCommittedPhases makes a planning directory on disk show HEAD's phases/ instead of its own, if HEAD has one.
+// In a project that commits its plans, uncommitted plans do not count.
 func withCommittedPhases(source plan.Source) (plan.Source, error) {
 	if source.Committed == nil {
 		return source, nil
@@ -161,7 +161,8 @@ func (t trackedPhases) Open(name string) (fs.File, error) {
 	return t.disk.Open(name)
 }
 
-// workstream returns the name of the project's workstream, or "".
+// workstream returns NAME if the planning directory is workstreams/NAME, one of GSD's parallel lines of work, or
+// else "".
 func workstream(source plan.Source) string {
 	if path.Base(path.Dir(source.Dir)) != workstreamsDir {
 		return ""

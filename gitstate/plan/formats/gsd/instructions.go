@@ -70,8 +70,8 @@ func (g *project) Finish(p plan.Progress, step plan.Step) plan.Finish {
 	return f
 }
 
-// quoteLine returns a plan's line in the roadmap and the lines that belong to it, as plan.Quote
-// sets them.
+// quoteLine returns a plan's line in the roadmap, with its continuation lines, indented for an agent's
+// instructions.
 func (g *project) quoteLine(p plan.Plan) string {
 	text := textOf(g.source.Planning, g.roadmapFile)
 	return plan.Quote(checkbox.Text(text, checkbox.Box{Line: p.Line - 1, Title: p.Title}))
@@ -117,7 +117,7 @@ func automatedCommands(text string) []string {
 	start := -1
 	for _, tag := range automatedTag().FindAllStringSubmatchIndex(text, -1) {
 		if closes := tag[3] > tag[2]; !closes {
-			start = tag[1] // an earlier tag that was never closed is prose
+			start = tag[1] // restart here: an earlier <automated> that was never closed was only prose
 		} else if start >= 0 {
 			// GSD writes MISSING where a test is yet to be made.
 			if command := unwrap(text[start:tag[0]]); command != "" && !strings.HasPrefix(command, "MISSING") {

@@ -13,10 +13,10 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// laterWork has the plans that were completed or added in a phase after one of its verdicts.
+// laterWork has the plans that were completed or added in a phase after its VERIFICATION or UAT file was written.
 type laterWork struct {
-	// known is false if git does not have the verdict's history, and isShallow is set if that is
-	// because the clone is shallow.
+	// known is false if git cannot show when that file was written. isShallow is set if the cause is a shallow
+	// clone.
 	known, isShallow bool
 	completed, added []plan.Plan
 }
@@ -47,14 +47,14 @@ func (g *project) workSince(v verdict, n plan.Number) laterWork {
 	return g.laterWork[v.path]
 }
 
-// passing returns the verdicts of a phase that say it has passed.
+// passing returns the phase's VERIFICATION and UAT files that say it has passed.
 func (g *project) passing(n plan.Number) []verdict {
 	return seq.Filter(g.verdicts[n], func(v verdict) bool { return v.says() == plan.Complete })
 }
 
-// unlessOutdated makes a verified phase unverified again if a plan was completed after every
-// passing verdict. A shallow clone may lack that history, and then follows STATE.md's next
-// step.
+// unlessOutdated returns f, but makes a verified phase unverified again if a plan was completed after its last
+// passing check. A shallow clone may lack that history; then the phase is unverified if STATE.md's next step is to
+// verify it.
 func (g *project) unlessOutdated(phase plan.Phase, f finding, from plan.Hints) finding {
 	passing := g.passing(phase.Number)
 	isStated := strings.HasPrefix(from.StatedNext+" ", verifyWord+"phase "+string(phase.Number)+" ")
@@ -84,7 +84,7 @@ func (g *project) passedDespiteOpen(phase plan.Phase) bool {
 // returns the zero Revision. It skips commits that only tidy the file or move its directory.
 func (g *project) lastChecked(v verdict) (plan.Revision, error) {
 	file := g.source.FromTop(v.path)
-	// The first version may lie in a directory of another name.
+	// Search for the file's name in every directory, since its phase's directory may have been renamed.
 	namesakes := plan.Globs{path.Join(plan.Literally(g.source.Dir), "**", plan.Literally(path.Base(file)))}
 	for revision, err := range g.source.Past(namesakes) {
 		if err != nil {
@@ -106,8 +106,8 @@ func (g *project) lastChecked(v verdict) (plan.Revision, error) {
 	return plan.Revision{}, nil
 }
 
-// earlierPath returns the path that a file had before a commit, or "" if the file is new. Pairs are
-// the commit's changes to files of that name; a deleted one is taken to have been moved.
+// earlierPath returns the path that a file had before a commit, or "" if the file is new. pairs are the commit's
+// changes to files with the same base name; a deleted file among them is taken for the old path.
 func earlierPath(pairs []plan.FilePair, file string) (before string) {
 	for _, pair := range pairs {
 		if pair.Was.Path == file {
@@ -120,14 +120,14 @@ func earlierPath(pairs []plan.FilePair, file string) (before string) {
 	return before
 }
 
-// textOf returns a file's text, and none if the file cannot be read.
+// textOf returns a file's text, or nil if the file cannot be read.
 func textOf(fsys fs.FS, name string) []byte {
 	text, _, _ := plan.File{Path: name}.Text(fsys)
 	return text
 }
 
-// findingWord matches a word that shows a new check: a date, a count, a plan's id, or a word such
-// as "verified".
+// findingWord matches a word that, when added to a VERIFICATION or UAT file, suggests that the work was checked
+// again: a date, a count, a plan's id, or a word such as "verified".
 var findingWord = lazyregexp.New(`\d|^(?:re)?(?:verif(?:ied|ication)|checked|tested)$|^(?:passe[ds]|confirmed|approved)$`)
 
 // isNewCheck reports whether an edit of a VERIFICATION or UAT file records a new check of the work,

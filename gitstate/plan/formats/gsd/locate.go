@@ -39,7 +39,7 @@ func (g *project) Locate(from plan.Hints) plan.Progress {
 func (g *project) lastShipped() (phases []plan.Phase) {
 	var newest *milestone
 	for _, n := range slices.Backward(g.numbers()) {
-		i := slices.IndexFunc(g.roadmap.byNumber[n], func(m mention) bool { return m.form == inHeading && !m.folded })
+		i := slices.IndexFunc(g.roadmap.byNumber[n], func(m mention) bool { return m.form == inHeading && !m.collapsed })
 		if i < 0 || g.phaseAt(n).Completed() == 0 {
 			continue
 		}
@@ -54,14 +54,15 @@ func (g *project) lastShipped() (phases []plan.Phase) {
 	return phases
 }
 
-// work says how far people have come through the phases in scope. Each number in it is an index
-// into scope.
+// work says how far the project has come through the phases that count. Its ints are indexes into scope.
 type work struct {
 	scope      []scoped
 	closesGaps map[string]bool
-	// position is the phase that the commit worked in, or else the phase that STATE.md names.
+	// position is the phase of the latest work, else the phase that STATE.md names, else the last with a complete
+	// plan.
 	position int
-	// These are the last phases that have a complete plan, a written plan and a tick, or -1.
+	// These are the last phase with a complete plan, the last with any plan, and the last that the roadmap ticks,
+	// or -1.
 	executed, planned, ticked int
 }
 
@@ -110,9 +111,9 @@ func (w work) hasLeft(i int) bool {
 	return w.position > i && (s.isTicked() || w.planned > i) && !hasGapPlans
 }
 
-// isReturnTo reports whether people have really gone back to the phase that STATE.md names, and
-// STATE.md is not just out of date. That is so if the phase was inserted, lacks a tick that a later
-// phase has, or is ticked and partly done.
+// isReturnTo reports whether work has really gone back to the earlier phase i, and STATE.md is not just out of
+// date in naming it. That is so if the phase was inserted, like 2.1, is unticked while a later phase is ticked, or
+// is ticked and partly done.
 func (w work) isReturnTo(i int) bool {
 	s := w.scope[i]
 	if s.isTicked() {
@@ -121,9 +122,9 @@ func (w work) isReturnTo(i int) bool {
 	return w.ticked > i || strings.Contains(string(s.Number), ".")
 }
 
-// isGivenUp reports whether a ticked phase is over although it has open plans. A second witness
-// must agree: STATE.md, the roadmap's boxes for those plans, or a passing verification. GSD also
-// ticks the box of a stopped plan, so that box is no witness.
+// isGivenUp reports whether a phase that the roadmap ticks is over although it has open plans. The tick needs
+// confirming by STATE.md, by ticks on those plans' boxes, or by a passing verification. A plan whose summary says
+// that it stopped confirms nothing, since GSD ticks its box too.
 func (g *project) isGivenUp(s scoped, from plan.Hints) bool {
 	if !s.isTicked() || s.Finished() {
 		return false
@@ -135,12 +136,12 @@ func (g *project) isGivenUp(s scoped, from plan.Hints) bool {
 	return from.StatedOver && from.Stated == s.Number || !slices.ContainsFunc(s.Incomplete(), isOpenInRoadmap) || g.passedDespiteOpen(s.Phase)
 }
 
-// withState returns a phase with its State, Reason and Cause. Left says that work has moved on to a
-// later phase.
+// withState decides a phase's State, with the Reason and Cause. left means that work has moved on to a later
+// phase.
 func (g *project) withState(s scoped, from plan.Hints, left bool) plan.Phase {
 	phase := s.Phase
 	open := phase.Incomplete()
-	// GSD's roadmap lists plans long before they are written.
+	// onlyListed means that the phase has no PLAN file: GSD's roadmap lists plans long before they are written.
 	onlyListed := len(phase.Plans) == 0 || g.isChecklist && g.hasProject && len(open) > 0 || g.lacksPlanFiles(phase)
 	var f finding
 	switch {
@@ -168,7 +169,8 @@ func (g *project) withState(s scoped, from plan.Hints, left bool) plan.Phase {
 	return f.appliedTo(phase)
 }
 
-// appliedTo returns a phase with the finding's state. The open plans of a closed phase do not count.
+// appliedTo returns the phase with f's state, reason and cause. A closed phase loses its open plans, which do not
+// count.
 func (f finding) appliedTo(phase plan.Phase) plan.Phase {
 	if f.state == plan.Closed {
 		phase.Plans = seq.Filter(phase.Plans, isComplete)
@@ -178,8 +180,8 @@ func (f finding) appliedTo(phase plan.Phase) plan.Phase {
 	return phase
 }
 
-// lacksPlanFiles reports whether a phase has summaries but no PLAN files. In a checklist, a summary
-// whose plan line is ticked lacks nothing.
+// lacksPlanFiles reports whether a phase has SUMMARY files but no PLAN files. Where the roadmap's boxes are the
+// plans, a summary whose box is ticked is ignored.
 func (g *project) lacksPlanFiles(phase plan.Phase) bool {
 	if !g.isChecklist {
 		return len(phase.Plans) == 0 && len(g.orphans[phase.Number]) > 0
@@ -189,8 +191,8 @@ func (g *project) lacksPlanFiles(phase plan.Phase) bool {
 	})
 }
 
-// isSummarised reports whether a phase with no PLAN file has passed its verification, or has a
-// summary or a tick for each plan that the roadmap lists.
+// isSummarised reports whether a phase with no PLAN file is done anyway: all its verifications passed or, if it
+// has none, each plan in the roadmap has a summary or a tick.
 func (g *project) isSummarised(n plan.Number) bool {
 	lines := g.roadmap.linesOf[n]
 	isOpen := func(i int) bool {
@@ -202,7 +204,7 @@ func (g *project) isSummarised(n plan.Number) bool {
 	return len(lines) > 0 && !slices.ContainsFunc(lines, isOpen)
 }
 
-// placeOf returns the line that shows why a plan is not complete.
+// placeOf returns the file and line that show why a plan is not complete.
 func (g *project) placeOf(p plan.Plan) plan.Place {
 	if p.Stopped != "" {
 		return p.Summary
@@ -210,9 +212,9 @@ func (g *project) placeOf(p plan.Plan) plan.Place {
 	return plan.Place{Path: cmp.Or(p.Path(), g.roadmapFile), Line: p.Line}
 }
 
-// currentPhase returns the index of the phase to work on. A phase before position that only awaits
-// its verification comes first. Next is the first phase that is not over, searching from position
-// and wrapping around. If every phase is over, the result is the last phase.
+// currentPhase returns the index of the phase to work on; position is where the latest work was. An earlier phase
+// that only awaits verification comes first, then the first unfinished phase from position on, wrapping around. If
+// all are over, it returns the last.
 func currentPhase(phases []plan.Phase, position int) int {
 	if i := slices.IndexFunc(phases[:position], func(p plan.Phase) bool { return p.Finished() && !p.Over() }); i >= 0 {
 		return i

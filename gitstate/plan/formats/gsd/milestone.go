@@ -20,8 +20,8 @@ const (
 	active
 	future
 	backlog
-	// folded is a <details> block whose label has no mark. It mostly holds a past milestone.
-	folded
+	// collapsed is a <details> block whose label gives no status. It mostly holds a past milestone.
+	collapsed
 	shipped
 )
 
@@ -35,8 +35,8 @@ type milestone struct {
 	first, last plan.Number
 }
 
-// mark returns a pattern for some words where they stand apart from a milestone's name, so
-// that "v2.0 Closed Loop" is not closed.
+// markPattern returns a regular expression for status words set off by punctuation in a milestone's label. So
+// "v2.0 (closed)" matches, and "v2.0 Closed Loop" does not.
 func markPattern(words string) string {
 	return `(?i:(?:^|[(\[,:|—–]|\s-+)[\s*]*(?:` + words + `)[\s*]*(?:$|[)\],:|—–\d-]|on\b|milestones?\b))`
 }
@@ -92,10 +92,10 @@ func (m *milestone) at(s stage) bool { return m != nil && m.stage == s }
 
 func (m *milestone) isClosed() bool { return m.at(shipped) }
 
-// isPast reports whether the milestone is marked as shipped, or is folded away in <details>.
-func (m *milestone) isPast() bool { return m.at(shipped) || m.at(folded) }
+// isPast reports whether the milestone is marked as shipped, or is hidden in a <details> block.
+func (m *milestone) isPast() bool { return m.at(shipped) || m.at(collapsed) }
 
-// is reports whether the milestone has the name or version that STATE.md or a folder's name gives.
+// is reports whether name, a name or version from STATE.md or from a folder, means this milestone.
 func (m *milestone) is(name string) bool {
 	if m == nil {
 		return false
@@ -132,8 +132,8 @@ type opened struct {
 	level int // of its heading, or 0 for <details>
 }
 
-// current returns the milestone that the current line belongs to. That is the innermost one, unless
-// a milestone around it is past.
+// current returns the innermost milestone around the current line, unless an outer milestone is past and so takes
+// precedence.
 func (n *nesting) current() *milestone {
 	for _, outer := range n.open {
 		if outer.isPast() && (outer.level == 0 || !n.open[len(n.open)-1].at(active)) {
@@ -148,9 +148,8 @@ func (n *nesting) current() *milestone {
 	return nil
 }
 
-// heading closes the milestones whose headings have this level or a deeper one, and opens the
-// milestone that this heading names, if any. A phase's heading is not passed here, since it closes
-// no milestone.
+// heading leaves the milestones whose sections this heading ends, and enters the milestone that it names, if any.
+// It is not called for a phase's heading, which ends no milestone.
 func (n *nesting) heading(h markdown.Heading, isTitle bool) {
 	for len(n.open) > 0 && n.open[len(n.open)-1].level >= h.Level {
 		n.open = n.open[:len(n.open)-1]
@@ -173,17 +172,16 @@ func (n *nesting) push(m *milestone, level int) {
 	}
 }
 
-// openDetails enters a <details> block. A block that names a milestone starts that milestone. Any
-// other block is taken for a past milestone, unless it is open or stands inside a current
-// milestone.
+// openDetails enters a <details> block. A block whose summary names a milestone starts that milestone. Any other
+// is taken for a past milestone, unless it is <details open> or lies inside a current milestone.
 func (n *nesting) openDetails(d details) {
 	m := newMilestone(d.summary)
 	isMilestone := m.version != "" || milestoneWord().MatchString(d.summary)
 	switch {
 	case !isMilestone && (d.open || m.stage == active || !n.current().isPast() && n.current() != nil):
-		m = nil // the block only keeps the page short
+		m = nil // no milestone: the block only hides long text
 	case !isMilestone && !shippedWord().MatchString(d.summary), m.stage == unmarked && !d.open:
-		m.stage = folded
+		m.stage = collapsed
 	}
 	n.push(m, 0)
 }

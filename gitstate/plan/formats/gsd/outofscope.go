@@ -22,8 +22,8 @@ func (g *project) OutOfScope(p plan.Progress) (phases plan.Phases) {
 		phase := g.phaseAt(n)
 		phase.State = plan.Excluded
 		phase.Cause = plan.Place{Path: cmp.Or(phase.Path, g.roadmapFile)}
-		// Prefer a mention that is in a milestone or struck through, since that shows why
-		// the phase is out.
+		// Prefer a roadmap line that is inside a milestone or struck through, since it shows why the phase does
+		// not count.
 		var m mention
 		if mentions := g.roadmap.byNumber[n]; len(mentions) > 0 {
 			m = mentions[max(slices.IndexFunc(mentions, func(m mention) bool { return m.milestone != nil || m.struck }), 0)]
@@ -49,8 +49,8 @@ func (g *project) OutOfScope(p plan.Progress) (phases plan.Phases) {
 	return phases
 }
 
-// whyOut returns why a phase is out of scope. The mention is the zero one if the roadmap does not
-// name the phase.
+// whyOut returns why a phase does not count towards progress. m is the roadmap's line about the phase, or zero if
+// there is none.
 func (g *project) whyOut(phase plan.Phase, m mention, stage stage) string {
 	switch {
 	case m.struck:
@@ -63,7 +63,7 @@ func (g *project) whyOut(phase plan.Phase, m mention, stage stage) string {
 		return "phase 0 counts only once it has a plan"
 	case stage == backlog:
 		return inBacklog
-	case stage == folded:
+	case stage == collapsed:
 		return "it is folded away in <details>, as a past milestone is"
 	case len(phase.Plans) == 0 && isAlike(phase.Name, g.archivedDirs(phase.Number)):
 		return "its directory was archived with its milestone"
@@ -77,8 +77,8 @@ func (g *project) whyOut(phase plan.Phase, m mention, stage stage) string {
 	return "it belongs to an earlier milestone than the active one"
 }
 
-// latePhases finds the unfinished phases at the end of a shipped milestone. Added are those that
-// were surely added after the milestone shipped, and unsure those that may have been.
+// latePhases finds the unfinished phases at the end of a shipped milestone's section. added are the phases that
+// were surely added after it shipped, and unsure are those that may have been.
 func (g *project) latePhases(from plan.Hints) (added, unsure []mention) {
 	stages, sawOver := g.stages(), false
 	for _, n := range slices.SortedFunc(maps.Keys(g.roadmap.byNumber), plan.Number.Compare) {

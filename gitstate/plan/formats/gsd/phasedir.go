@@ -24,13 +24,15 @@ type phaseDir struct {
 	plan.File
 	dirName
 	files []file
-	// listed has the File for each of files. It is empty if the files came from the cache.
+	// listed has the path and object id of each entry in files, for reading it. It is empty if files came from the
+	// cache.
 	listed []plan.File
 }
 
 // A file is a PLAN, SUMMARY, VERIFICATION or UAT file. The cache keeps it.
 type file struct {
-	// Name is its path from the phase's directory, and Stem is as classify returns it.
+	// Name is the file's path from the phase's directory. Stem is the part that a plan shares with its summary,
+	// such as "02-01-".
 	Name, Stem string
 	Kind       kind
 	facts
@@ -40,15 +42,15 @@ func newPhaseDir(root string, entry fs.DirEntry) phaseDir {
 	return phaseDir{File: plan.FileAt(root+"/"+entry.Name(), entry), dirName: parseDirName(entry.Name())}
 }
 
-// readPhaseDirs lists every directory before it reads any file, so that too many plans are refused
-// quickly.
+// readPhaseDirs reads the phase directories in root. It lists them all before it reads any file, so that a project
+// with too many plans is refused quickly.
 func (g *project) readPhaseDirs(root string) (dirs []phaseDir, err error) {
 	entries, err := fs.ReadDir(g.source.Planning, root)
 	if err != nil {
 		return nil, err
 	}
 	dirs = make([]phaseDir, 0, len(entries))
-	var unread []int // indexes of dirs
+	var unread []int // indexes into dirs, of those whose files are yet to be read
 	plans := 0
 	for _, entry := range entries {
 		if !entry.IsDir() || g.only != nil && !g.only(entry.Name()) {
@@ -73,7 +75,7 @@ func (g *project) readPhaseDirs(root string) (dirs []phaseDir, err error) {
 		if err := dirs[i].read(g.source.Planning, g.cache); err != nil {
 			return nil, err
 		}
-		// A directory that is read only for a Diff is seldom needed again, so it is not cached.
+		// A directory that is read only to compare two commits is seldom needed again, so it is not cached.
 		if g.only == nil {
 			g.cache.Put(dirs[i].ID, dirs[i].files)
 		}
@@ -102,7 +104,7 @@ func (d *phaseDir) list(fsys fs.FS, folder string) error {
 	return nil
 }
 
-// read fills in the facts of the files that list has found.
+// read parses the files that d.list found, and fills in their facts.
 func (d *phaseDir) read(fsys fs.FS, cache *plan.Cache) (err error) {
 	for i, listed := range d.listed {
 		f := &d.files[i]
@@ -132,7 +134,8 @@ func (d *phaseDir) count(k kind) (count int) {
 	return count
 }
 
-// resolveNumber decides whether 02-01-name is phase 2 or phase 2-01.
+// resolveNumber decides whether the directory 02-01-name is phase 2, or phase 2-01 (milestone 2's first), going by
+// the roadmap and the files' names.
 func (d *phaseDir) resolveNumber(r *roadmap) {
 	prefixed := d.prefixed()
 	namesPrefixed := func(f file) bool {
@@ -149,7 +152,7 @@ func (d *phaseDir) pairingStem(f file) string {
 	return strings.TrimPrefix(d.localStem(f.Stem), noPhase)
 }
 
-// plans pairs the directory's plans with their summaries.
+// plans returns a Plan for each PLAN file that is not superseded, with its SUMMARY file if it has one.
 func (d *phaseDir) plans() []plan.Plan {
 	byStem := make(map[string]*file, len(d.files)/2)
 	for i, f := range d.files {
@@ -182,8 +185,8 @@ func (d *phaseDir) plans() []plan.Plan {
 	return plans
 }
 
-// spareSummaries returns, by plan number, the summaries whose name matches no PLAN file. Of two
-// with one number, it prefers one that is not stopped.
+// spareSummaries returns, by plan number, the summaries whose name matches no PLAN file. If two have the same
+// number, a summary that completes its plan is preferred.
 func (d *phaseDir) spareSummaries() map[plan.Number]*file {
 	taken := map[string]bool{}
 	for _, f := range d.files {
@@ -213,7 +216,7 @@ func (d *phaseDir) orphans() (plans []plan.Plan) {
 	return plans
 }
 
-// hasFileOf reports whether one of some directories has a file of that kind, at any depth.
+// hasFileOf reports whether any of dirs holds a file of the wanted kind, such as a PLAN file, at any depth.
 func (g *project) hasFileOf(wanted kind, dirs []plan.File) (bool, error) {
 	for _, dir := range dirs {
 		found, err := plan.Memo(g.cache, dir.Key(string(wanted)), func() (found bool, err error) {

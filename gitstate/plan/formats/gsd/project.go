@@ -18,7 +18,8 @@ import (
 type project struct {
 	*format
 	source plan.Source
-	// only is set by Diff and Fit, and chooses by name the phase directories that are read.
+	// only, if set, says by name which phase directories to read. It is used where the whole project is not
+	// needed.
 	only func(dir string) bool
 
 	// roadmapFile is "" if there is no roadmap.
@@ -28,8 +29,8 @@ type project struct {
 	archive     archive
 	phases      map[plan.Number]*plan.Phase
 
-	// isChecklist is set if the project has never had a PLAN file, so that the roadmap's boxes are
-	// the plans. Checklist has those boxes, with the ticks of Source.Ticks.
+	// isChecklist is set if the project has never had a PLAN file, so that the roadmap's boxes are the plans.
+	// checklist has those boxes, counting as ticked any that a SUCCESS trailer has completed.
 	isChecklist bool
 	checklist   *checkbox.List
 	// hasProject is set if there is a PROJECT.md, which shows that GSD's commands are in use.
@@ -38,7 +39,7 @@ type project struct {
 	verifies       bool
 	hasWorkstreams bool
 
-	// dirs are the directories that count for each phase.
+	// dirs are each phase's directories, without those left over from a shipped phase of the same number.
 	dirs     map[plan.Number][]phaseDir
 	verdicts map[plan.Number][]verdict
 	// orphans are the summaries in a directory that has no PLAN file.
@@ -52,7 +53,7 @@ type project struct {
 	unnumbered []string
 	// invalid are the warnings about frontmatter that is not YAML.
 	invalid []plan.Warning
-	// laterWork remembers the results of workSince, by the path of the verdict.
+	// laterWork caches, by the path of a VERIFICATION or UAT file, the work done since that file was written.
 	laterWork map[string]laterWork
 }
 
@@ -66,7 +67,7 @@ func (f *format) load(source plan.Source, only func(dir string) bool) (*project,
 		dirs: map[plan.Number][]phaseDir{}, verdicts: map[plan.Number][]verdict{}, closesGaps: map[string]bool{}, leftOver: map[string]phaseDir{},
 		orphans: map[plan.Number][]plan.Plan{}, doubts: map[plan.Number][]plan.Doubt{}, laterWork: map[string]laterWork{},
 	}
-	// The archive is read on demand. An error of such a read during the loading is returned from here.
+	// milestones/ is read lazily. Collect any error from that while loading, to return it below.
 	var archiveErr error
 	g.source.Failed = func(err error) { archiveErr = cmp.Or(archiveErr, err) }
 	if err := g.readFiles(); err != nil {
@@ -138,17 +139,17 @@ func (g *project) readFiles() error {
 	return g.searchUnread(unread)
 }
 
-// failed reports the error of a read that is made on demand, if there is one.
+// failed passes a non-nil error to Source.Failed, for methods that read lazily and cannot return an error.
 func (g *project) failed(err error) {
 	if err != nil {
 		g.source.Failed(err)
 	}
 }
 
-// at returns the place of a line of the roadmap, counted from 0.
+// at turns a roadmap line, counted from 0, into a Place, which counts from 1.
 func (g *project) at(line int) plan.Place { return plan.Place{Path: g.roadmapFile, Line: line + 1} }
 
-// phase returns the phase to fill in while the project is loaded.
+// phase returns a pointer to phase n for filling in, and creates the phase if it is new.
 func (g *project) phase(n plan.Number) *plan.Phase {
 	if g.phases[n] == nil {
 		g.phases[n] = &plan.Phase{Number: n}
@@ -156,7 +157,7 @@ func (g *project) phase(n plan.Number) *plan.Phase {
 	return g.phases[n]
 }
 
-// phaseAt returns the phase of that number, in scope or not, which may be empty.
+// phaseAt returns phase n, whether or not it counts towards progress. An unknown phase is empty.
 func (g *project) phaseAt(n plan.Number) plan.Phase {
 	if phase := g.phases[n]; phase != nil {
 		return *phase
@@ -168,7 +169,7 @@ func (g *project) numbers() []plan.Number {
 	return slices.SortedFunc(maps.Keys(g.phases), plan.Number.Compare)
 }
 
-// addDir adds the plans, verdicts and doubts of a directory to its phase.
+// addDir adds a directory's plans, VERIFICATION and UAT files, and doubts to its phase.
 func (g *project) addDir(dir phaseDir) {
 	isPlanned := dir.count(planFile) > 0
 	g.isChecklist = g.isChecklist && !isPlanned
@@ -257,7 +258,8 @@ func (g *project) searchUnread(dirs []plan.File) (err error) {
 	return err
 }
 
-// addRoadmap gives the plans their titles and order, and counts the plans that are only listed.
+// addRoadmap gives the plans their titles from the roadmap, sorts them, and counts the roadmap's plans that have
+// no PLAN file.
 func (g *project) addRoadmap() {
 	g.checklist = g.roadmap.boxes.WithTicks(g.unwritten())
 	g.verifies = g.verifies && !g.isChecklist

@@ -13,28 +13,28 @@ import (
 
 // A roadmap is what ROADMAP.md says.
 type roadmap struct {
-	// key is the plan.File.Key of the roadmap's file.
+	// key is the cache key of the file that was parsed, by which an unchanged roadmap is recognised.
 	key        string
 	unreadable string
 	// milestones are the roadmap's sections, and the items in its list of milestones.
 	milestones []*milestone
 	mentions   []mention
 	byNumber   map[plan.Number][]mention
-	// inBacklog are the mentions of backlog phases (999.x), which mentions leaves out.
+	// inBacklog are the lines that name backlog phases (999.x). They are not in mentions.
 	inBacklog []mention
 	// unparsed are the headings that look like phases but cannot be read as phases, such as "Fase 2".
 	unparsed []mention
 	// needs has the phases on each phase's "Depends on" line, if it has one.
 	needs  map[plan.Number][]plan.Number
 	rowsOf map[plan.Number][]progressRow
-	// droppedBelow has the word, such as "cancelled", of a Status line that drops a phase.
-	// Its key is the line of the phase's heading.
+	// droppedBelow maps the line of a phase's heading to the word, such as "cancelled", by which a Status line
+	// below it calls the phase off.
 	droppedBelow map[int]string
-	// repeated are the open plan lines whose id an earlier line has. Unknown are the plan lines with a
-	// mark such as "?".
+	// repeated are the open plan boxes whose id an earlier box has. unknown are the malformed plan boxes, such as
+	// "[?]".
 	repeated, unknown []planLine
-	// lines are the plan lines outside past milestones. Boxes has a box for each, at the same index,
-	// and linesOf has the indexes for each phase.
+	// lines are the plan boxes, such as "- [ ] 01-02: Title", outside past milestones. boxes has the same as a
+	// List, at the same indexes, and linesOf has each phase's indexes.
 	lines    []planLine
 	boxes    *checkbox.List
 	linesOf  map[plan.Number][]int
@@ -53,16 +53,16 @@ const (
 
 // A mention is a line that names a phase.
 type mention struct {
-	number  plan.Number
-	name    string
-	line    int
-	form    form
-	ticked  bool
-	struck  bool
-	dropped string      // the word, such as "cancelled", that drops the phase
-	bracket plan.Number // the milestone in [CK.02]
-	folded  bool        // the line is inside <details>
-	groups  bool        // it is an unparsed heading with phases below it
+	number    plan.Number
+	name      string
+	line      int
+	form      form
+	ticked    bool
+	struck    bool
+	dropped   string      // the word, such as "cancelled", that calls the phase off
+	bracket   plan.Number // the milestone's number in a label such as [CK.02]
+	collapsed bool        // the line is inside <details>
+	groups    bool        // it only looks like a phase's heading, and has phases below it
 
 	milestone *milestone
 }
@@ -84,20 +84,21 @@ type roadmapReader struct {
 	section mention
 	level   int
 	table   tableColumns
-	// unparsedEnd is where the section of the last strange heading ends.
+	// unparsedEnd is the line that ends the section of the last heading in unparsed.
 	unparsedEnd int
 	// shippedLines are the plan lines below the heading of a shipped milestone.
 	shippedLines []planLine
 	listed       map[plan.ID]bool
 }
 
-// unreadableRoadmap returns a roadmap with no phases and no plans. Why is "" if there is no file.
+// unreadableRoadmap returns an empty roadmap that records why the file cannot be read. why is "" if there is no
+// file.
 func unreadableRoadmap(why string) *roadmap {
 	return &roadmap{unreadable: why, boxes: checkbox.New(nil, nil)}
 }
 
-// remarked is a shortcut for parsing another version of the roadmap. It returns that version if
-// only the marks of plan lines have changed, and else nil.
+// remarked returns the roadmap for another version of the file without parsing it, if the two differ only in which
+// plan boxes are ticked. Otherwise it returns nil.
 func (r *roadmap) remarked(text []byte) *roadmap {
 	if r == nil {
 		return nil
@@ -184,7 +185,7 @@ func (r *roadmapReader) readHeading(h markdown.Heading) {
 }
 
 func (r *roadmapReader) add(m mention) mention {
-	m.milestone, m.folded = r.nesting.current(), r.nesting.inDetails()
+	m.milestone, m.collapsed = r.nesting.current(), r.nesting.inDetails()
 	if m.line < r.unparsedEnd {
 		r.unparsed[len(r.unparsed)-1].groups = true
 	}

@@ -18,7 +18,7 @@ const dropped = `superseded|canceled|cancelled|dropped|abandoned|obsolete|descop
 var (
 	droppedWords = strings.Split(dropped, "|")
 	unknownMark  = lazyregexp.New(`^\[[^\]]{0,2}\] +(.*)`)
-	// droppedMark matches one of the dropped words used as a label, as in "(cancelled)". It does not
+	// droppedMark matches a word that calls a phase off where it is a label, as in "(cancelled)". It does not
 	// match "Dropped frames".
 	droppedMark = lazyregexp.New(`(?i)(?:[(\[—–]|\s-+|\*\*)[^\pL\d]*(` + dropped + `)[\s*_]*(?:$|[)\]:,;.—–(\d-]|(?:by|to|on|in favou?r|phase)\b)`)
 	// notDropped matches "deferred from v1", which is work to do here, and a list of states such as
@@ -27,14 +27,14 @@ var (
 	droppedWord = lazyregexp.New(`(?i)^[^\pL]*(` + dropped + `)\b`)
 )
 
-// droppedLabel returns the word by which a phase's title says that it is not to be done.
+// droppedLabel returns the word, such as "cancelled", by which a phase's title calls the phase off, or "".
 func droppedLabel(title string) string { return findDropped(droppedMark, title) }
 
-// droppedStatus returns the word by which a phase's status says that it is not to be done.
+// droppedStatus returns the word, such as "cancelled", by which a phase's status calls the phase off, or "".
 func droppedStatus(status string) string { return findDropped(droppedWord, status) }
 
-// findDropped returns the dropped word that a pattern matches in a text, or "". The plain words are
-// searched for first, since that is much quicker than the pattern.
+// findDropped returns the word such as "cancelled" that the pattern form captures in text, or "". A quick search
+// for the plain words comes first.
 func findDropped(form func() *regexp.Regexp, text string) string {
 	if !plan.Mentions(text, droppedWords...) {
 		return ""
@@ -64,8 +64,8 @@ var (
 // separators are the characters that may stand between a phase's number and its name.
 const separators = spaces + ":.—–-*`~"
 
-// cutPhaseLabel reads "Phase 2", "[CK.02] 05" or "[CK.02] Phase 05", also in
-// bold or behind an emoji or a box.
+// cutPhaseLabel reads a leading "Phase 2", or "[CK.02] 05" or "[CK.02] Phase 05" (project CK, milestone 2, phase
+// 5). The label may be bold, or follow an emoji or a box.
 func cutPhaseLabel(text string) (m mention, rest string) {
 	const label = "phase"
 	text = strings.TrimPrefix(strings.TrimPrefix(text, "[x]"), "[X]")
@@ -184,8 +184,8 @@ func parsePlanLine(text string) (plan.ID, string, bool) {
 	return id, title, true
 }
 
-// isRange tells a range such as "1-5 minute setup" from a plan line. A plan's id has a leading
-// zero, or is not followed by a word in lower case.
+// isRange reports whether a line's first word is a range, as in "1-5 minute setup", and not a plan's id. A range
+// ascends, has no leading zero, and is followed by a word in lower case.
 func isRange(word, title string) bool {
 	from, to, _ := strings.Cut(word, "-")
 	title = strings.TrimLeft(title, spaces)

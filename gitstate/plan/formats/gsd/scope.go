@@ -10,12 +10,13 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A scoped is a phase in scope, together with what the roadmap says about it.
+// A scoped is a phase that counts towards progress, together with what the roadmap says about it.
 type scoped struct {
 	plan.Phase
 	// named is the roadmap's line that names the phase, and tick the line that ticks it, if any.
 	named, tick plan.Place
-	// dropped is the word, such as "cancelled", by which the roadmap drops the phase at droppedAt.
+	// dropped is the word, such as "cancelled", by which the roadmap calls the phase off, and droppedAt is its
+	// line.
 	dropped   string
 	droppedAt plan.Place
 	doubts    []plan.Doubt
@@ -37,8 +38,8 @@ func (g *project) hasShipped() bool {
 	return len(g.archive.roadmaps) > 0 || slices.ContainsFunc(g.roadmap.milestones, (*milestone).isClosed)
 }
 
-// stages returns the stage of each milestone that has phases. It corrects the milestone's own label
-// by the rest of the roadmap and by the archive.
+// stages says whether each milestone with phases is active, shipped and so on. The milestone's own label is
+// corrected by the rest of the roadmap and by milestones/.
 func (g *project) stages() map[*milestone]stage {
 	stages := map[*milestone]stage{}
 	for _, m := range g.roadmap.mentions {
@@ -48,16 +49,16 @@ func (g *project) stages() map[*milestone]stage {
 				stages[m.milestone] = shipped
 			}
 		}
-		if stages[m.milestone] == folded && m.form == inBox && !m.ticked {
+		if stages[m.milestone] == collapsed && m.form == inBox && !m.ticked {
 			stages[m.milestone] = unmarked
 		}
 	}
 	return stages
 }
 
-// divide sorts the roadmap's mentions of phases into those of the active milestone, those outside
-// all milestones, and the others. The active milestone is the one that STATE.md names, else those
-// marked as active, else all that have no mark, else those marked as planned.
+// divide sorts the roadmap's lines that name phases: own are in the active milestone, loose in no milestone, and
+// others in another. The active milestone is the one that STATE.md names, else those marked as active, else all
+// with no status, else those marked as planned.
 func (g *project) divide(stated string) (own, loose, others []mention) {
 	stages := g.stages()
 	isStated := map[*milestone]bool{}
@@ -70,7 +71,8 @@ func (g *project) divide(stated string) (own, loose, others []mention) {
 		return seq.Filter(sectioned, func(m mention) bool { return stages[m.milestone] == s })
 	}
 	own = seq.Filter(sectioned, func(m mention) bool { return isStated[m.milestone] })
-	// STATE.md often still names the milestone before the one that has begun.
+	// Prefer a milestone marked as active if STATE.md's is all ticked: STATE.md often still names the previous
+	// milestone.
 	if marked := at(active); len(marked) > 0 && (len(own) == 0 || allTicked(own) && !own[0].milestone.at(active)) {
 		own = marked
 	}
@@ -79,8 +81,8 @@ func (g *project) divide(stated string) (own, loose, others []mention) {
 	}
 	if len(own) == 0 && !slices.ContainsFunc(loose, isHeadingOrBox) {
 		own = at(future)
-		if len(own) == 0 && !g.hasShipped() && !allTicked(at(folded)) {
-			own = at(folded)
+		if len(own) == 0 && !g.hasShipped() && !allTicked(at(collapsed)) {
+			own = at(collapsed)
 		}
 	}
 	isOwn := map[*milestone]bool{}
@@ -92,13 +94,13 @@ func (g *project) divide(stated string) (own, loose, others []mention) {
 
 func isTicked(m mention) bool { return m.ticked }
 
-// isHeadingOrBox reports whether a mention lays a phase out, and does not just refer to it in a
-// bullet or a table.
+// isHeadingOrBox reports whether a line defines a phase with a heading or a box, and does not just refer to it in
+// a bullet or a table.
 func isHeadingOrBox(m mention) bool { return m.form != inBulletOrRow }
 
 func isOpenBox(m mention) bool { return m.form == inBox && !m.ticked }
 
-// allTicked reports whether each of the mentioned phases is ticked in at least one of its mentions.
+// allTicked reports whether each phase that these lines name is ticked on at least one of them.
 func allTicked(mentions []mention) bool {
 	for _, same := range byNumber(mentions) {
 		if !slices.ContainsFunc(same, isTicked) {
@@ -116,7 +118,7 @@ func byNumber(mentions []mention) map[plan.Number][]mention {
 	return grouped
 }
 
-// activeMentions returns the phases that the roadmap puts in the active milestone.
+// activeMentions returns the roadmap's lines about each phase of the active milestone.
 func (g *project) activeMentions(stated string) map[plan.Number][]mention {
 	inActive, inNone, inOthers := g.divide(stated)
 	own, others := byNumber(inActive), byNumber(inOthers)
@@ -129,7 +131,8 @@ func (g *project) activeMentions(stated string) map[plan.Number][]mention {
 		isOpen := slices.ContainsFunc(loose, isOpenBox)
 		switch {
 		case len(own[n]) > 0:
-			// Leave out the mentions whose name is more like that of a shipped phase with the same number.
+			// Skip a line whose name for the phase is closer to that of another milestone's phase with the same
+			// number.
 			loose = seq.Filter(loose, func(m mention) bool { return bestLikeness(m.name, others[n]) <= bestLikeness(m.name, own[n]) })
 		case anyHeadingOrBox && !slices.ContainsFunc(loose, isHeadingOrBox):
 			continue
@@ -195,8 +198,8 @@ func (g *project) scope(from plan.Hints) []scoped {
 	return scope
 }
 
-// standsAlone reports whether a phase that has a directory is in scope, when the roadmap has no
-// active phase. After a shipped milestone, only new and unfinished work is in scope.
+// standsAlone reports whether a phase that the roadmap does not name counts anyway, when the roadmap has no active
+// phase. Once a milestone has shipped, only new and unfinished phases do.
 func (g *project) standsAlone(phase plan.Phase) bool {
 	if len(g.roadmap.byNumber[phase.Number]) > 0 {
 		return false
@@ -218,14 +221,14 @@ func (g *project) isUnplaced(phase plan.Phase) bool {
 		!g.inShippedRange(n) && len(g.archivedMentions(n)) == 0
 }
 
-// scopedPhase returns a phase with what the roadmap's mentions say about it, and reports whether
-// the phase is in scope.
+// scopedPhase returns phase n with what the roadmap's lines say about it. It reports false if the phase is struck
+// through or archived, and so does not count.
 func (g *project) scopedPhase(n plan.Number, mentions []mention) (scoped, bool) {
 	slices.SortStableFunc(mentions, func(a, b mention) int { return cmp.Compare(a.form, b.form) })
 	s := scoped{Phase: g.phaseAt(n), named: g.at(mentions[0].line)}
 	s.Name = cmp.Or(mentions[0].name, s.Name)
-	// A phase is out of scope if all its headings, or all its boxes, are struck through. If a plain
-	// line names the phase too, the struck line is only an old version.
+	// A phase does not count if all its headings, or all its boxes, are struck through. If only some are, those
+	// are just old versions.
 	for _, f := range []form{inHeading, inBox, mentions[0].form} {
 		same := seq.Filter(mentions, func(m mention) bool { return m.form == f })
 		if len(same) > 0 && !slices.ContainsFunc(same, func(m mention) bool { return !m.struck || m.ticked && len(s.Plans) > 0 }) {

@@ -43,7 +43,7 @@ func (g *project) Steps(p plan.Progress, passOver map[string]bool) (steps []plan
 		}
 		unfinished = append(unfinished, phase.Number)
 	}
-	// The phases that were left behind come last.
+	// Unfinished phases before the current phase come last.
 	unfinished = nil
 	for _, phase := range p.Phases[:current] {
 		if !phase.Over() && (phase.State == plan.Open || g.mayStart(phase, unfinished)) {
@@ -94,10 +94,10 @@ func (g *project) planStep(p plan.Plan) plan.Step {
 	return step
 }
 
-// lastStep returns "done", unless the project has not started or a ticked phase still has an open
-// plan. Only a person knows whether that plan was done, given up or forgotten.
+// lastStep returns the next step when no phase needs work: "done", unless there is no roadmap yet, or a ticked
+// phase still has an open plan. Only a person knows whether that plan was done, given up or forgotten.
 func (g *project) lastStep(scope []scoped) plan.Step {
-	// The phases before the first summary were done before the project took up GSD.
+	// Skip the phases before the first SUMMARY file: they were done before the project began to use GSD.
 	first := slices.IndexFunc(scope, func(s scoped) bool {
 		return slices.ContainsFunc(s.Plans, func(p plan.Plan) bool { return p.Summary.Path != "" })
 	})
@@ -122,7 +122,7 @@ const (
 	verifyWord      = "Verify "
 )
 
-// describeStep gives a step its Command, Description and files.
+// describeStep fills in a step's Command, its Description and the files to read.
 func (g *project) describeStep(p plan.Progress, step plan.Step) plan.Step {
 	phase, _ := p.Phases.Find(step.Phase)
 	named := plan.Titled("phase "+string(step.Phase), phase.Name)
@@ -159,8 +159,8 @@ func (g *project) describeStep(p plan.Progress, step plan.Step) plan.Step {
 	if step.Plan.File != "" {
 		step.Read, step.Files = append(step.Read, step.Plan.File), append(step.Files, step.Plan.Path())
 	}
-	// GSD's commands are given for a checklist only if PROJECT.md shows that GSD has just started the
-	// project.
+	// A project with no PLAN files may not use GSD at all, so suggest GSD's commands for it only if it has GSD's
+	// PROJECT.md.
 	switch {
 	case !g.isChecklist || g.hasProject:
 		step.Command = g.spell(p.Hints, command)
@@ -188,8 +188,7 @@ func (g *project) spell(from plan.Hints, command string) string {
 	return string(spelling) + command
 }
 
-// waiting has the incomplete plans in scope, and their phases. A plan that depends on any of them
-// is not ready.
+// waiting has the incomplete plans that count, and their phases. A plan that depends on any of them is not ready.
 type waiting struct {
 	plans  map[plan.ID]bool
 	phases map[plan.Number]bool
@@ -205,8 +204,8 @@ func waitingIn(phases []plan.Phase) waiting {
 	return w
 }
 
-// met reports whether a plan's dependencies are met. A dependency that is out of scope, such as an
-// archived plan, counts as met.
+// met reports whether all that a plan depends on is complete. A dependency that does not count, such as an
+// archived plan, is taken as complete.
 func (w waiting) met(p plan.Plan) bool {
 	for _, dependency := range p.DependsOn {
 		if id, ok := p.Dependency(dependency); ok {
@@ -220,9 +219,9 @@ func (w waiting) met(p plan.Plan) bool {
 	return true
 }
 
-// ready returns the plans of a phase that can be worked on now: those of one
-// wave whose dependencies are met, and then the stopped ones. A plan that names
-// no dependency waits for all earlier waves.
+// ready returns the plans of a phase that can be worked on now: the plans of one wave whose dependencies are
+// complete, and then the plans whose summary says that they stopped. A plan with no depends_on waits for all
+// earlier waves.
 func (w waiting) ready(phase plan.Phase, passOver map[string]bool) []plan.Plan {
 	open := phase.Incomplete()
 	var ready, stopped []plan.Plan

@@ -9,15 +9,14 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A verdict is a phase's VERIFICATION or UAT file.
+// A verdict is a file that records a check of a phase's work: a VERIFICATION, or a UAT (user acceptance test).
 type verdict struct {
 	path string
 	file
 }
 
-// verdicts returns the directory's UAT files, and one VERIFICATION file before them. Among several
-// VERIFICATION files it prefers a RE-VERIFICATION, then the file named after the phase alone, and
-// then the last by name.
+// verdicts returns one VERIFICATION file of the directory, followed by its UAT files. Among several it prefers
+// 02-RE-VERIFICATION.md, then 02-VERIFICATION.md, and then the last by name.
 func (d *phaseDir) verdicts() []verdict {
 	var verdicts []verdict
 	var chosen *file
@@ -56,7 +55,7 @@ func findsGaps(status string) bool {
 	return hasPrefix(status, "gaps_found", "diagnosed", "fail") || status == "gaps" || status == withIssues
 }
 
-// says returns the state that the verdict alone would give its phase.
+// says returns the state, such as Complete or Gaps, that this file alone would give its phase.
 func (v verdict) says() plan.State {
 	unfinished := hasPrefix(v.Status, "testing", "partial", "pending", "in_progress", "blocked", "draft", "awaiting", "incomplete", "empty")
 	switch {
@@ -72,8 +71,8 @@ func (v verdict) says() plan.State {
 	return plan.Human
 }
 
-// precedes reports whether the verdict was given before the plans that close its gaps. A first
-// verification always was. A repeated one was if it mentions some of those plans but not the last.
+// precedes reports whether this check was made before gapPlans, the plans that fix the gaps found in the phase. A
+// first verification always was. A re-verification was if it mentions some of those plans but not the last.
 func (v verdict) precedes(gapPlans []plan.Plan) bool {
 	if len(gapPlans) == 0 || !v.Repeated {
 		return len(gapPlans) > 0

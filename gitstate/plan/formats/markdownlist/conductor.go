@@ -7,8 +7,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
 )
 
-// conductor describes Conductor. That tool is installed for a user and not in a repository, so no
-// file shows how its commands are spelled.
+// conductor describes the tool Conductor. It is installed per user, so no file in the repository shows its
+// commands' prefix, and "/conductor:" is assumed.
 var conductor = &lists.Tool{
 	Home: "conductor/tracks.md", Folders: []string{"conductor/tracks"}, File: "plan.md", Archive: plan.Globs{"conductor/archive/*/**/plan.md"},
 	Specs: []string{"spec.md"}, Notes: []string{"spec.md", "../../workflow.md"},

@@ -11,11 +11,10 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// markGroups sets Groups on each parent that has no work but its children's. That takes ids on both
-// parent and child, or a parent that ends in a colon. Otherwise the children are often the parent's
-// acceptance criteria.
+// markGroups sets Groups on each parent box that only groups its children: both have ids, or the parent ends in a
+// colon or starts with "Task:". Other children are often just the parent's acceptance criteria.
 func markGroups(list *checkbox.List) {
-	isWork := func(detail string) bool { return !strings.HasPrefix(strings.TrimLeft(detail, "-*+ "), "_") } // _Requirements: 1.2_
+	isWork := func(detail string) bool { return !strings.HasPrefix(strings.TrimLeft(detail, "-*+ "), "_") } // a line in italics, such as _Requirements: 1.2_, is no work
 	for _, child := range list.Boxes {
 		if child.Parent == checkbox.None || child.Optional {
 			continue
@@ -24,8 +23,8 @@ func markGroups(list *checkbox.List) {
 		isHeading := parent.OwnID && child.OwnID || strings.HasSuffix(parent.Title, ":") || strings.HasPrefix(parent.Title, "Task:")
 		parent.Groups = isHeading && !slices.ContainsFunc(parent.Details, isWork)
 	}
-	// A line such as "- [?] Title" may be an open child, so the boxes above that line are never ticked
-	// for their children.
+	// A malformed box such as "- [?] Title" may be an open child. So the box before it, and that box's parents,
+	// must not count as done when their known children are.
 	for _, line := range list.Unknown {
 		next, _ := slices.BinarySearchFunc(list.Boxes, line, func(b checkbox.Box, line int) int { return b.Line - line })
 		for i := next - 1; i != checkbox.None; i = list.Boxes[i].Parent {
@@ -37,15 +36,15 @@ func markGroups(list *checkbox.List) {
 const rangeWord = `[–-]|\.\.| (?:through|to) `
 
 var (
-	// dependsOn matches cc-sdd's "_Depends: 1.2, 2.1-2.4_" and Spec Kit's "(depends on T012, T013)".
-	// Words such as "after" count only where they start a remark.
+	// dependsOn matches a task's dependencies, as in "_Depends: 1.2, 2.1-2.4_" or "(depends on T012, T013)". Words
+	// such as "after" count only at the start of a line or after "(".
 	dependsOn = lazyregexp.New(`(?i)(?:(?:\b|_)(?:depends(?: on)?|dependencies|deps|blocked by)|(?:^[-*_ ]*|\()(?:after|requires|needs))[\s*:]+(?:tasks? )?` +
 		`((?:[A-Z-]{0,4}\d[\w.–-]*(?:\s*(?:[,+&/]|\b(?:and|through|to)\b)\s*)*)+)`)
 	idOrRange = lazyregexp.New(`([A-Za-z]*-?\d[\da-z]*(?:\.[\da-z]+)*)(?:(?:` + rangeWord + `)([A-Za-z]*-?\d[\da-z.]*))?`)
 )
 
-// dependsHints are words of which each match of dependsOn has one. Most lines have none, so the
-// slow expression is skipped.
+// dependsHints let most lines skip the slow dependsOn expression, which can match only a text with one of these
+// words.
 var dependsHints = []string{"depend", "deps", "blocked by", "after", "requires", "needs"}
 
 // maxRange bounds a range of dependencies such as "2.1-2.4", so that a long list is still
@@ -88,8 +87,8 @@ func isAncestor(list *checkbox.List, ancestor, i int) bool {
 	return i == ancestor
 }
 
-// markWaves sets Rank and Batch from Kiro's "Task Dependency Graph". The boxes of one wave can be
-// done in parallel. A box that is in no wave, such as a checkpoint, comes after the boxes above it.
+// markWaves orders the boxes by Kiro's "Task Dependency Graph", which sorts tasks into waves that can each be done
+// in parallel. A box that is in no wave, such as a checkpoint, comes after the boxes above it.
 func markWaves(list *checkbox.List, text []byte) {
 	_, graph, _ := bytes.Cut(text, []byte("# Task Dependency Graph"))
 	_, graph, _ = bytes.Cut(graph, []byte("```json"))

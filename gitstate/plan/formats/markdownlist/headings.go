@@ -17,7 +17,7 @@ import (
 var (
 	// taskHeading matches "Task 2: Title", and captures the id, the separator and the title.
 	taskHeading = lazyregexp.New(`(?i)^(?:[^\pL\pN]|\[x\])*(?:task|iteration)\s+#?([\pL\pN]+(?:[.-][\pL\pN]+)*?)[*_\x60]*(\s*[:：—–]|[.)](?:\s|$)|\s+-+\s|\s|$)\s*(.*)`)
-	// namesTask matches a box in an overview of the tasks.
+	// namesTask matches a box such as "- [ ] Task 2", in an overview of the tasks, and captures the id.
 	namesTask = lazyregexp.New(`(?i)\] +\W*(?:task|iteration) +#?([\pL\pN]+(?:[.-]\pN+)*)`)
 	// saysDone matches a heading or a line that calls its task finished.
 	saysDone = lazyregexp.New(`[✅✔✓☑]|\[[xX]\]|\b(?:DONE|COMPLETED)\W*$|(?i:(?:[(\[—–]|\s-)[\s*]*(?:done|completed?)[\s*]*(?:$|[)\]:,]|\s\d))`)
@@ -31,11 +31,12 @@ var (
 type task struct {
 	markdown.Heading
 	id, title string
-	// steps are indexes of the file's boxes.
+	// steps are the boxes that belong to the task, as indexes into all the file's boxes.
 	steps []int
 }
 
-// A headedPlan is a plan whose tasks are headings, as superpowers and ralphex write it.
+// A headedPlan is a Markdown file whose tasks are headings, such as "### Task 2", as the tools superpowers and
+// ralphex write.
 type headedPlan struct {
 	doc   *markdown.Doc
 	boxes *checkbox.List
@@ -44,7 +45,8 @@ type headedPlan struct {
 	loose []int
 }
 
-// readHeaded parses a plan of task headings. For any other Markdown the result has no tasks.
+// readHeaded parses Markdown whose tasks are headings such as "### Task 2". For any other Markdown the result has
+// no tasks.
 func readHeaded(text []byte) headedPlan {
 	// A plan often quotes a Markdown file that has code fences of its own, so fences may be nested.
 	p := headedPlan{doc: markdown.ParseNested(text)}
@@ -65,8 +67,8 @@ func readHeaded(text []byte) headedPlan {
 	return p
 }
 
-// findTasks returns a task for each heading such as "Task 2", at any level below the
-// title, as superpowers reads them.
+// findTasks returns a task for each heading such as "Task 2", at any level but the title's. The tool superpowers
+// does the same.
 func findTasks(doc *markdown.Doc) (tasks []task) {
 	commented, seen, hasNumber := checkbox.Commented(doc), map[string]bool{}, false
 	for _, h := range doc.Headings {
@@ -103,15 +105,15 @@ func asTask(h markdown.Heading, seen map[string]bool) (task, bool) {
 	id, separator, title := match[1], strings.TrimSpace(match[2]), match[3]
 	t := task{Heading: h, id: id, title: cmp.Or(plan.TidyTitle(title), "Task "+id)}
 	if !isNumbered(id) {
-		return t, h.Level == 3 && separator == ":" && title != "" // ralphex accepts any word as an id
+		return t, h.Level == 3 && separator == ":" && title != "" // the tool ralphex accepts any word as an id
 	}
 	// A second heading with a task's id and no separator, such as "Task 2 results", is no
 	// new task.
 	return t, separator != "" || title == "" || !seen[id]
 }
 
-// endsAt reports whether a heading ends a task's section. As in ralphex, "### Notes" belongs to the
-// task above it. "### Future work" does not, or a success would tick the boxes below that heading.
+// endsAt reports whether h ends the task's section. A "### Notes" after "### Task 2" belongs to the task, as the
+// tool ralphex reads it. "### Future work" does not, or completing the task would tick its boxes.
 func (t task) endsAt(h markdown.Heading) bool {
 	if h.Level != t.Level {
 		return h.Level < t.Level
@@ -128,8 +130,8 @@ func (p *headedPlan) taskAt(line int) *task {
 	return &p.tasks[next-1]
 }
 
-// takeOverview handles an overview that has boxes such as "- [ ] Task 2". Each of those boxes
-// becomes the one step of its task if the task has none, and is otherwise ignored.
+// takeOverview handles an overview with boxes such as "- [ ] Task 2". If task 2's own section has no box, the
+// overview's box becomes its only step; otherwise that box is ignored.
 func (p *headedPlan) takeOverview() {
 	byID := map[string]*task{}
 	for i := range slices.Backward(p.tasks) {
@@ -163,7 +165,7 @@ func (p *headedPlan) isDone(t task) bool {
 	return slices.ContainsFunc(t.steps, p.boxes.IsDone) && len(p.openSteps(t)) == 0
 }
 
-// list returns a box for each task.
+// list returns a List in which each task heading is one box, ticked if the task's steps are.
 func (p *headedPlan) list() *checkbox.List {
 	boxes, copies := make([]checkbox.Box, len(p.tasks)), p.boxes.Copies()
 	above := headingsAbove{rest: p.doc.Headings}
@@ -238,8 +240,8 @@ func (p *headedPlan) statusOf(t task) string {
 	return ""
 }
 
-// doubt warns of work outside the tasks: a task in a code fence, or an open box that belongs to no
-// task. Open acceptance criteria hold nothing up, and are mentioned only once all tasks are done.
+// doubt warns of uncounted work: a task's heading inside a code fence, or an open box that belongs to no task. An
+// open acceptance criterion blocks nothing, and is reported only once all tasks are done.
 func (p *headedPlan) doubt() plan.Doubt {
 	if line, found := p.fencedTask(); found {
 		return plan.Doubt{Place: plan.Place{Line: line + 1}, HidesWork: true, Message: "this task is not counted, since it lies in a code fence; close the fence above it"}

@@ -6,8 +6,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
 )
 
-// kiro describes Kiro, and cc-sdd, which keeps the same files for other agents. Kiro itself is
-// driven by buttons, and has no command.
+// kiro describes the editor Kiro, and the tool cc-sdd, which writes the same files for other agents. Only cc-sdd
+// has commands, since Kiro is driven by buttons.
 var kiro = &lists.Tool{
 	Home: ".kiro/specs", Folders: []string{".kiro/specs"}, File: "**/tasks.md",
 	Specs: []string{"requirements.md", "bugfix.md"}, Notes: []string{"requirements.md", "bugfix.md", "design.md"},
@@ -33,7 +33,8 @@ func kiroCommands(root fs.FS) (lists.Commands, error) {
 	return lists.Commands{Work: prefix + "impl {name} {id}"}, err
 }
 
-// unapproved returns why cc-sdd's spec.json keeps a list from agents, or "".
+// unapproved returns why agents must not start on a list whose tasks are not approved in the tool cc-sdd's
+// spec.json, or "".
 func unapproved(root fs.FS, dir string) (string, error) {
 	spec, found, valid, err := lists.ReadJSON[struct {
 		Approvals *struct{ Tasks struct{ Approved bool } }

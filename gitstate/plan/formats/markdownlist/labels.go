@@ -9,15 +9,15 @@ import (
 )
 
 var (
-	// statusDetail matches a line below a box that is about the box itself, unlike
-	// "cancelled: refund the card" or "Manual: open the page", which describe its work.
+	// statusDetail matches a line below a box that gives the task's status, such as "Status: blocked". It does not
+	// match "cancelled: refund the card" or "Manual: open the page", which describe the work.
 	statusDetail = lazyregexp.New(`(?i)^[^\pL]*(?:(?:status|note)[\s*_]*:|deferred|postponed|blocked|on hold)`)
 	notBlocked   = lazyregexp.New(`(?i)blocked(?: by)?[\s*_:]+(?:none|nothing|no\W*$|n/a|-\W*$)`)
 	blockedByBox = lazyregexp.New(`(?i)blocked by[\s*_:\x60]+(?:tasks? )?[A-Z-]{0,4}\d`)
 )
 
-// markPutOff sets Optional on the boxes below an "Optional" heading. It sets Person on the boxes
-// that have a label such as "(deferred)", or whose heading or parent has one.
+// markPutOff makes the boxes below an "Optional" heading optional. It leaves a box to a person if the box, its
+// heading or its parent has a label such as "(deferred)".
 func markPutOff(list *checkbox.List) {
 	var headings, byHeading string
 	var optional bool
@@ -75,9 +75,8 @@ func titleOf(list *checkbox.List) string {
 	return first
 }
 
-// judgeHeadings returns what the headings above a box say: whether the box is optional, and why it
-// needs a person. Title is the list's own title, which may be "Backlog" without putting anything
-// off.
+// judgeHeadings returns what the headings above a box say: whether the box is optional, and why it needs a person.
+// A "Backlog" heading postpones nothing if it is title, the heading of the whole list.
 func judgeHeadings(headings, title string) (optional bool, person string) {
 	for heading := range strings.SplitSeq(headings, "\n") {
 		switch isOptional, word := checkbox.HeadingSays(heading); {

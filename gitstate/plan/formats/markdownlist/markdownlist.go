@@ -21,7 +21,7 @@ var Kind = &lists.Kind{
 	Strays: plan.Globs{
 		"tasks.md", "*/tasks.md", "specs/**/*task*.md", "specs/*/tasks/**/*.md", "openspec/changes/**/*task*.md", "openspec/changes/*/tasks/*.md",
 		".kiro/specs/**/*task*.md",
-		// A tool may have been set up in a part of the repository.
+		// The tools' usual places, one or two folders down, as in a monorepo.
 		"*/specs/*/tasks.md", "*/openspec/changes/*/tasks.md", "*/.kiro/specs/*/tasks.md", "*/conductor/tracks/*/plan.md",
 		"*/*/specs/*/tasks.md", "*/*/openspec/changes/*/tasks.md", "*/*/.kiro/specs/*/tasks.md", "*/*/conductor/tracks/*/plan.md",
 	},
@@ -42,7 +42,7 @@ func parse(text []byte) *checkbox.List {
 // has headings such as "### Task 1", those are its tasks, and the boxes below them are their steps.
 var named = &lists.Kind{Extension: ".md", Parse: parseNamed, Tick: tickNamed, Remedy: remedy}
 
-// doneBox is added to a task that has no step to tick.
+// doneBox is the line added below a task's heading to mark it complete, if the task has no box to tick.
 const doneBox = "- [x] Done"
 
 func parseNamed(text []byte) *checkbox.List {

@@ -46,7 +46,8 @@ func openSpecCommands(root fs.FS) (lists.Commands, error) {
 	return commands(cmp.Or(prefix, "/opsx:"), "propose", "apply {name}", "archive {name}"), err
 }
 
-// trackedBySchemas returns the names of the files in which the project's own schemas keep tasks.
+// trackedBySchemas returns the task files, other than tasks.md, that the project's custom OpenSpec schemas name in
+// apply.tracks.
 func trackedBySchemas(root fs.FS) (names []string, err error) {
 	files, err := plan.Globs{schemas}.Find(root, nil, nil)
 	if err != nil {

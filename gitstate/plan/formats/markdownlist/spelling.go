@@ -9,8 +9,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
 )
 
-// spellings say how a tool's commands start if it has installed a certain file. The first whose
-// file exists is used.
+// spellings map a file that a tool installs for some agent to the prefix of the tool's commands there, such as
+// "/speckit.". The first entry whose file exists is used.
 type spellings []struct{ file, prefix string }
 
 func (all spellings) files() (globs plan.Globs) {
@@ -20,8 +20,7 @@ func (all spellings) files() (globs plan.Globs) {
 	return globs
 }
 
-// prefixIn returns the prefix of the tool's commands, or "" if the repository has none of the
-// files.
+// prefixIn returns the command prefix of the first entry whose file is in the repository, or "".
 func (all spellings) prefixIn(root fs.FS) (prefix string, err error) {
 	files, err := all.files().Find(root, nil, nil)
 	for _, s := range all {

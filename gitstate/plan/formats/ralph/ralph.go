@@ -1,5 +1,5 @@
-// Package ralph reads the prd.json of Ralph and of the loops that are like it.
-// A story is a plan, and its "passes" is its box.
+// Package ralph reads prd.json, the task file of Ralph and similar agent loops. Each story in it is a plan, which
+// is complete once it has "passes": true.
 package ralph
 
 import (
@@ -77,7 +77,7 @@ func parse(text []byte) *checkbox.List {
 	}
 	for i, b := range boxes {
 		for _, id := range b.Details {
-			// A dependency on an id that no story has counts as met, as in ralph-tui.
+			// A dependency on an id that no story has counts as met, as in the tool ralph-tui.
 			if need, found := list.Index(checkbox.AsID(id)); found && need != i {
 				boxes[i].Needs = append(boxes[i].Needs, need)
 			}
@@ -113,8 +113,8 @@ func boxOf(story *jsondoc.Value, text []byte) checkbox.Box {
 	return b
 }
 
-// rankOf returns a story's priority as a whole number. A story that is inserted later gets a
-// priority such as 2.5, so the priority is scaled. A story with no usable priority comes last.
+// rankOf returns a story's priority times 1000, since an inserted story gets a priority such as 2.5. A story with
+// no usable priority comes last.
 func rankOf(story *jsondoc.Value) int {
 	const scale = 1000
 	priority, err := strconv.ParseFloat(strings.TrimLeft(story.Get("priority").Text(), "Pp"), 64)

@@ -19,8 +19,8 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// rootConfig is a settings file at the top of the repository, which can name another folder than
-// backlog/.
+// rootConfig is Backlog.md's optional settings file at the top of the repository. It can name a folder to use
+// instead of backlog/.
 const rootConfig = "backlog.config.yml"
 
 // backlog returns the tracker for Backlog.md. Its rules follow that tool's terminal-status.ts,
@@ -35,7 +35,7 @@ func backlog(cache *plan.Cache) *lists.Tracker {
 	return &lists.Tracker{
 		Home: "backlog/config.yml", Start: "backlog task create TITLE", Read: read,
 		Files: plan.Globs{rootConfig, "backlog/config.y*ml", "backlog/tasks/* - *.md", "backlog/completed/* - *.md", ".backlog/tasks/* - *.md", ".backlog/completed/* - *.md"},
-		// The root config can put the folder anywhere.
+		// backlog.config.yml can put the tasks' folder anywhere, so these patterns match at any depth.
 		Watched: plan.Globs{"**/tasks/**/*.md", "**/completed/*.md", "**/config.y*ml"},
 		Strays:  plan.Globs{"*/backlog/config.yml", "*/*/backlog/config.yml"},
 	}
@@ -66,13 +66,13 @@ func (f folder) read(root fs.FS, cache *plan.Cache) ([]*lists.Tracked, error) {
 	})
 	s.Tick = func(file []byte, _ []int) []byte { return withCardStatus(file, config) }
 	s.Text = func(i int) (string, error) {
-		text, _, err := plan.File{Path: s.tasks[i].file}.Text(root) // a file with a fault would be no task
+		text, _, err := plan.File{Path: s.tasks[i].file}.Text(root) // an unreadable file would not have become a task
 		return string(text), err
 	}
 	return []*lists.Tracked{s.list()}, nil
 }
 
-// addCards adds the tasks of a directory.
+// addCards adds a task for each Markdown file in dir. With isArchive, they all count as done and archived.
 func (s *sheet) addCards(root fs.FS, cache *plan.Cache, dir plan.File, config backlogConfig, isArchive bool) error {
 	if dir.Path == "" {
 		return nil
@@ -154,8 +154,8 @@ func (s *sheet) addCard(c card, file string, config backlogConfig, isArchive boo
 	s.tasks = append(s.tasks, t)
 }
 
-// orderOf returns a task's sort key: tasks that are under way come first, then the lower ordinal,
-// and then the higher priority.
+// orderOf returns a task's sort key: tasks under way come first, then those with a lower `ordinal` field, and then
+// those with a higher priority.
 func orderOf(c card, config backlogConfig) []float64 {
 	order := []float64{1, math.Inf(1), math.Inf(1)}
 	if isUnderWay(c.Status) {
@@ -177,12 +177,12 @@ type card struct {
 	Needs                                                []string
 	// Line is the line of the status, counted from 1, or 0 if there is no status.
 	Line, NeedsLine int
-	// Doubt says that the file cannot be read or is not YAML, if it has a Message. Its Path is not set.
+	// Doubt says that the file cannot be read or is not YAML. An empty Message means no doubt. The caller fills in
+	// the Path.
 	Doubt plan.Doubt
 }
 
-// readCard returns a task's frontmatter. It uses the cache, since each commit needs the cards of
-// all tasks.
+// readCard returns a task's frontmatter. It uses the cache, since each commit needs that of every task.
 func readCard(root fs.FS, cache *plan.Cache, file plan.File) (card, error) {
 	return plan.Memo(cache, file.Key("card"), func() (card, error) {
 		text, fault, err := file.Text(root)
@@ -216,7 +216,7 @@ func parseCard(text []byte) card {
 		case key.Name == "status" && c.Line == 0:
 			c.Line = key.Line + 1
 		case key.Name == "status" && key.Value != c.Status:
-			c.Status += " or " + key.Value // a merge conflict leaves two, which makes the status unknown
+			c.Status += " or " + key.Value // a merge conflict leaves two status lines; joined, they match no known status
 		}
 	}
 	c.Status = singleSpaced(c.Status)

@@ -22,8 +22,7 @@ type backlogConfig struct {
 	states map[string]state
 }
 
-// readConfig reads Backlog.md's settings. A setting that the file lacks has the tool's default, as
-// all do if there is no file.
+// readConfig reads Backlog.md's settings, and uses that tool's default for each setting that is missing.
 func readConfig(root fs.FS, file plan.File) (backlogConfig, []plan.Doubt, error) {
 	if file.Path == "" {
 		return configOf(markdown.Frontmatter{}), nil, nil
@@ -32,8 +31,8 @@ func readConfig(root fs.FS, file plan.File) (backlogConfig, []plan.Doubt, error)
 	if err != nil {
 		return backlogConfig{}, nil, fmt.Errorf("%s: %w", file.Path, err)
 	}
-	// Backlog.md reads the file key by key, even if it is not YAML. Our reader of frontmatter does the
-	// same.
+	// Parse the file as frontmatter, since that parser, like Backlog.md, reads key by key even if the YAML is
+	// invalid.
 	keys := markdown.ParseFrontmatter([]byte("---\nfile: config\n" + strings.TrimPrefix(string(text), "---") + "\n---\n"))
 	var doubts []plan.Doubt
 	switch {
@@ -45,8 +44,8 @@ func readConfig(root fs.FS, file plan.File) (backlogConfig, []plan.Doubt, error)
 	return configOf(keys), doubts, nil
 }
 
-// configOf reads the settings, and decides from each column's name and position what its status
-// means. A column after "In Progress" that is not known, such as "Staging", needs a person.
+// configOf reads the settings. Each status is a column of Backlog.md's board, and its meaning is guessed from its
+// name and position: an unfamiliar status after "In Progress", such as "Staging", needs a person.
 func configOf(keys markdown.Frontmatter) backlogConfig {
 	c := backlogConfig{prefix: cmp.Or(keys.Value("task_prefix"), "task"), statuses: keys.List("statuses"), priorities: keys.List("priorities"), states: map[string]state{}}
 	if dir := path.Clean(cmp.Or(keys.Value("backlog_directory"), keys.Value("backlogdirectory"))); fs.ValidPath(dir) && dir != "." {
@@ -76,9 +75,8 @@ func configOf(keys markdown.Frontmatter) backlogConfig {
 	return c
 }
 
-// doneAmong returns the status that completes a task. Backlog.md takes its last column, but people
-// add columns such as "Won't Do" and "Ideas" after "Done", and a success must not move a task
-// there.
+// doneAmong returns the status that completes a task. Backlog.md takes the last in the list, but people add "Won't
+// Do" or "Ideas" after "Done", and a completed task must not get those.
 func doneAmong(statuses []string) string {
 	hasFinished := slices.ContainsFunc(statuses, isFinished)
 	for _, status := range slices.Backward(statuses) {
@@ -128,8 +126,7 @@ func isNotBegun(status string) bool {
 	return slices.Contains([]string{"to do", "todo", "backlog", "ready", "open", "new", "next"}, lower(status))
 }
 
-// canonical returns an id in the one spelling by which ids are compared: "3" and "task-03" are both
-// "TASK-3".
+// canonical normalises a task's id for comparing: "3" and "task-03" are both "TASK-3".
 func (c backlogConfig) canonical(id string) string {
 	if id == "" {
 		return ""

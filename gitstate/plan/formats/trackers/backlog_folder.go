@@ -17,7 +17,7 @@ type folder struct {
 	config, tasks, completed plan.File
 }
 
-// key returns a name for the content of the whole folder, or "" if the folder is on disk.
+// key returns a cache key made of the object ids of the folder's parts, or "" if the folder is on disk.
 func (f folder) key() string {
 	key := []string{f.dir}
 	for _, part := range []plan.File{f.config, f.tasks, f.completed} {
@@ -48,8 +48,8 @@ func entryAt(root fs.FS, name string) (plan.File, error) {
 	return found, nil
 }
 
-// findBacklogs returns the Backlog.md folder of the repository itself, and the folders that some
-// named files belong to.
+// findBacklogs returns the repository's main Backlog.md folder, and any others that hold files which the `tasks`
+// setting matches.
 func findBacklogs(root fs.FS, named []plan.File) (folders []folder, err error) {
 	own, err := ownBacklog(root)
 	if err != nil {
@@ -116,8 +116,8 @@ func ownBacklog(root fs.FS) (folder, error) {
 	return found, nil
 }
 
-// folderAt lists a directory, and reports whether it is Backlog.md's. That takes two of three signs:
-// the name "backlog", a config file, and task files that are named as the tool names them.
+// folderAt lists a directory, and reports whether it is Backlog.md's. It must have two of these three: the name
+// "backlog", a config file, and files named like "task-3 - Title.md".
 func folderAt(root fs.FS, dir string) (f folder, isBacklog bool, err error) {
 	f.dir = dir
 	pattern := plan.Literally(dir)

@@ -110,8 +110,8 @@ func (s *sheet) addStories(entries []*yaml.Node, text []byte, lines []int) {
 	}
 }
 
-// spanOf finds where a YAML value stands in the text, inside any quotes. It reports false if the
-// value is not written there literally, as with an escape or an alias.
+// spanOf finds the bytes of a YAML value in the text, without any quotes. It reports false if the value is not
+// written there literally, as with an escape or an alias.
 func spanOf(value *yaml.Node, text []byte, lines []int) (at span, ok bool) {
 	if value.Kind != yaml.ScalarNode || value.Value == "" || value.Line > len(lines) {
 		return span{}, false
@@ -135,8 +135,8 @@ func lineStarts(text []byte) (starts []int) {
 	return starts
 }
 
-// storyFiles returns the Tracked.Notes of a sprint. A story that is ready has a file of its own;
-// before that it is described in its epic's file.
+// storyFiles returns a function that gives patterns for the file describing a BMAD story. A story that is ready
+// has a file of its own; before that it is described in its epic's file.
 func storyFiles(dir string) func(id string) plan.Globs {
 	dir = plan.Literally(dir)
 	return func(id string) plan.Globs {

@@ -64,7 +64,7 @@ type version struct {
 
 func (o *oneFile) version(name string, content []byte) version {
 	v := version{map[string]*sheet{}, map[span]string{}}
-	sheets, _ := o.sheets(name, content) // a version that cannot be read has no sheets, so nothing is aligned
+	sheets, _ := o.sheets(name, content) // an unreadable version has no lists, so it is merged as it is
 	for _, s := range sheets {
 		v.sheets[s.Name] = s
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/checkbox"
 )
 
-// link sets the Needs of each open box. As in the trackers themselves, a dependency is met only if
-// it is surely done.
+// link turns each open task's dependency ids into the Needs of its box. As in the trackers themselves, a
+// dependency that is missing or cancelled is not met.
 func (s *sheet) link(boxes []checkbox.Box) {
 	byID := make(map[string][]int, len(s.tasks))
 	for i, t := range s.tasks {
@@ -46,7 +46,8 @@ func (s *sheet) key(id string) string {
 	return s.canonical(id)
 }
 
-// need adds one dependency to the box i. Found are the tasks that have the dependency's id.
+// need records that box i depends on the task id; found are the tasks with that id. If there is none, or one was
+// cancelled, box i gets a doubt and needs a person.
 func (s *sheet) need(boxes []checkbox.Box, i int, id string, found []int) {
 	var why string
 	switch {
@@ -87,7 +88,8 @@ func waitsFor(boxes []checkbox.Box, i int) []int {
 // findCycles adds a doubt for the open tasks that wait for one another.
 func (s *sheet) findCycles(boxes []checkbox.Box) {
 	var trail []int
-	// depth is a task's position in the trail, counted from 1, or 0 if it is not in the trail.
+	// depth is a task's position, from 1, in the chain of dependencies being followed, or 0 if it is not in the
+	// chain.
 	depth := make([]int, len(boxes))
 	isSeen := make([]bool, len(boxes))
 	isReported := make([]bool, len(boxes))
@@ -122,7 +124,7 @@ func (s *sheet) reportCycle(boxes []checkbox.Box, cycle []int) {
 	s.doubt(t, cmp.Or(t.needsLine, t.line), "the dependencies form a cycle, "+plan.TidyTitle(strings.Join(append(ids, ids[0]), " → "))+"; remove one of them")
 }
 
-// reaches reports whether the box from depends on the box to, directly or through other boxes.
+// reaches reports whether box `from` depends on box `to`, directly or through other boxes.
 func reaches(boxes []checkbox.Box, from, to int, seen map[int]bool) bool {
 	if from == to {
 		return true

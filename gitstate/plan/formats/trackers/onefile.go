@@ -22,12 +22,12 @@ type oneFile struct {
 	home, start string
 	// names are the names that the file may have, in any folder.
 	names plan.Globs
-	// places are where the file is found without any setting. Only the first place that has the file
-	// counts, since the others are where older versions of the tool kept it.
+	// places are where the file is found without any setting. Only the first that has the file counts; the others
+	// are where older versions kept it. A file at one of the strays gets only a doubt.
 	places, strays plan.Globs
 	// listName is the name of the one list that is shown if the file cannot be read.
 	listName string
-	// parse returns no sheets and no fault for another tool's file of the same name.
+	// parse returns the file's task lists. It returns nil, nil for another tool's file of the same name.
 	parse func(file string, text []byte) ([]*sheet, *fault)
 }
 
@@ -37,8 +37,8 @@ type fault struct {
 	why  string
 }
 
-// A span is the range of bytes that a new status replaces. Before and after are written around the
-// status, such as its quotes.
+// A span is the range of bytes that a new status replaces. before and after are text to write around the status,
+// such as quotes.
 type span struct {
 	from, to      int
 	before, after string
@@ -113,11 +113,11 @@ func (o *oneFile) sheets(file string, content []byte) ([]*sheet, *fault) {
 	return sheets, problem
 }
 
-// tick gives some of a sheet's tasks the done status in a copy of the sheet's file. Original is the
-// content that the sheet was read from; a copy that differs is parsed to find the tasks.
+// tick sets some tasks to the done status in copied, a copy of their file. original is the content that s was read
+// from; if the copy differs, it is parsed to find the tasks again.
 func (o *oneFile) tick(s *sheet, original, copied []byte, boxes []int) []byte {
 	if !bytes.Equal(copied, original) {
-		sheets, _ := o.sheets(s.Path, copied) // a copy that cannot be read has none, and stays as it is
+		sheets, _ := o.sheets(s.Path, copied) // an unreadable copy has no lists, and is returned unchanged
 		i := slices.IndexFunc(sheets, func(other *sheet) bool { return other.Name == s.Name })
 		if i < 0 {
 			return copied
@@ -131,12 +131,12 @@ func (o *oneFile) tick(s *sheet, original, copied []byte, boxes []int) []byte {
 	return withStatuses(copied, statuses)
 }
 
-// withStatuses writes some statuses into a file, and changes no other byte; see plan.Rewrite.
+// withStatuses replaces each byte range of a file with its new status, and changes no other byte.
 func withStatuses(file []byte, statuses map[span]string) []byte {
 	spans := slices.SortedFunc(maps.Keys(statuses), func(a, b span) int { return a.from - b.from })
 	return plan.Rewrite(file, func(text []byte) []byte {
-		// The spans count bytes of the decoded text, in which a no-break space is a plain space.
-		// Both texts have the same number of runes, so the spans are followed by runes.
+		// The spans are byte offsets into a text whose no-break spaces were made plain spaces. That text has the
+		// same number of runes as this one, so convert the offsets by counting runes.
 		read := textfile.Spaces(text)
 		var edited []byte
 		last := 0

@@ -25,8 +25,8 @@ var taskmaster = &oneFile{
 	strays: plan.Globs{"tasks/tasks.json", "*/.taskmaster/tasks/tasks.json", "*/*/.taskmaster/tasks/tasks.json"},
 }
 
-// defaultTag is Taskmaster's first tag. It also names the one list in a file from before Taskmaster
-// had tags.
+// defaultTag is the name of Taskmaster's default task list; Taskmaster calls its lists tags. It also names the
+// only list in a file from before there were tags.
 const defaultTag = "master"
 
 var (
@@ -107,15 +107,15 @@ func tagSheet(file, tag string, tasks *jsondoc.Value) *sheet {
 	return s
 }
 
-// taskOf reads a task or a subtask. Its order is its priority, the number of its dependencies, and
-// its own number. A subtask with no priority has that of its parent.
+// taskOf reads a task, or a subtask of parent. Its sort key is its priority, then how many dependencies it has,
+// then its id. A subtask with no priority has its parent's.
 func taskOf(v *jsondoc.Value, parent string, priority float64) (t *task, subtasks []*jsondoc.Value) {
 	t = &task{isSubtask: parent != ""}
 	v.Visit(func(m jsondoc.Value) {
 		switch from, to := m.Span(); m.Name {
 		case "id":
 			t.id = idOf(&m)
-			if t.line == 0 { // a task with no status gets one after its id
+			if t.line == 0 { // until a status is found, plan to insert one after the id
 				t.line, t.value = m.Line(), span{to, to, `, "status": "`, `"`}
 			}
 		case "status":
@@ -179,7 +179,8 @@ func textOf(v *jsondoc.Value, isSubtask bool) string {
 	return strings.Join(parts, "\n")
 }
 
-// currentTag returns the Tracked.PointedAt of a tag. Taskmaster notes its current tag in state.json.
+// currentTag returns a function that gives the path of Taskmaster's state.json if that file makes this tag (task
+// list) current, or else "".
 func currentTag(file, tag string) func(*plan.Checkout) string {
 	return func(checkout *plan.Checkout) string {
 		stateFile := path.Join(path.Dir(file), "../state.json")

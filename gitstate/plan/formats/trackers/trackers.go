@@ -1,6 +1,5 @@
-// Package trackers reads the tools whose tasks have a status field: Backlog.md,
-// BMAD and Taskmaster. Each reads its files into a sheet, which makes a list of
-// boxes of them.
+// Package trackers reads the tools whose tasks have a status field: Backlog.md, BMAD and Taskmaster. It presents
+// their tasks as boxes, so that they can be handled like a checklist.
 package trackers
 
 import (
@@ -15,7 +14,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan/lists"
 )
 
-// All returns the trackers, which remember what they read in a cache.
+// All returns every tracker. The trackers keep what they parse in cache.
 func All(cache *plan.Cache) []*lists.Tracker {
 	return []*lists.Tracker{backlog(cache), bmad.tracker(cache), taskmaster.tracker(cache)}
 }
@@ -37,7 +36,7 @@ const (
 // A task is what a tracker's files say about one of its tasks.
 type task struct {
 	id, title string
-	// alias is a second id that names the task; see checkbox.Box.
+	// alias is a second id that names the task, such as 1-2 for 1-2-sign-out.
 	alias string
 	// status is the word as the file has it, and line is its line, counted from 1.
 	status string
@@ -45,7 +44,7 @@ type task struct {
 	state  state
 	// file is the path of the task's own file, if each task has one.
 	file string
-	// value is where the status is, in a file that holds many tasks.
+	// value is the range of bytes that holds the status, in a file with many tasks.
 	value span
 	// person says why the task needs a person, whatever its status.
 	person   string
@@ -65,14 +64,14 @@ type task struct {
 
 func (t *task) isOpen() bool { return t.state != done && t.state != dropped }
 
-// A sheet is one of a tracker's lists while it is being read: its tasks, from which list makes the
+// A sheet is one of a tracker's task lists while it is being read. Its list method then turns the tasks into
 // boxes.
 type sheet struct {
 	lists.Tracked
 	tasks []*task
-	// statuses are the valid statuses, which the doubt about an unknown status lists.
+	// statuses are the valid statuses, to suggest when a task has an unknown one.
 	statuses []string
-	// canonical, if set, returns the spelling in which equal ids are the same text.
+	// canonical, if set, normalises an id for comparing, as "task-03" to "TASK-3".
 	canonical func(id string) string
 }
 
@@ -143,13 +142,13 @@ func (s *sheet) whyPerson(t *task) string {
 
 // A place is where a tracker keeps some lists: one file, or one folder.
 type place struct {
-	// key names the content of all the place's files. It is "" for files on disk.
+	// key is a cache key for the content of all the files. It is "" for files on disk, which are not cached.
 	key  string
 	read func() ([]*lists.Tracked, error)
 }
 
-// reader returns the Read function of a tracker, given a function that finds its places. It
-// remembers the last few versions, since a command asks about a commit and its parent several times.
+// reader builds a Tracker's Read function from find, which locates the tracker's files. It caches the last few
+// versions, since a command asks about a commit and its parent several times.
 func reader(find func(fs.FS, []plan.File) ([]place, error)) func(fs.FS, []plan.File) ([]*lists.Tracked, error) {
 	const kept = 8
 	recent := map[string][]*lists.Tracked{}
