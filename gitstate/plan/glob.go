@@ -78,10 +78,11 @@ func (g Globs) Match(file string) bool {
 	return state.matchesFile(names[len(names)-1])
 }
 
+// globEscapes is built once, since Literally is called many times for each commit of a walk.
+var globEscapes = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
+
 // Literally escapes a path, so that as a pattern it matches only itself.
-func Literally(file string) string {
-	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(file)
-}
+func Literally(file string) string { return globEscapes.Replace(file) }
 
 // A FilePair is one path in two versions of a repository. Was is the zero File for a new file, and Is is the zero
 // File for a deleted one.
