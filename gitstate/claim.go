@@ -19,6 +19,7 @@ func (r *Repo) ClaimNext(agent, remote string, anyItem bool) (board.Result, erro
 		return claim.Offer(r.reader, s, remote != ""), nil
 	})
 	if err != nil {
+		// With no planning directory the offer is empty, and an item added by hand can still be claimed.
 		if !anyItem || !r.lacksPlans() {
 			return board.Result{}, err
 		}

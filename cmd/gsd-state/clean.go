@@ -23,8 +23,13 @@ func cleanCommand() *cobra.Command {
 	cmd.RunE = onRepo(func(repo *gitstate.Repo, _ []string) error {
 		cleaning, err := repo.Clean(*force)
 		foundNothing := len(cleaning.Removed)+len(cleaning.Kept) == 0
+		if err != nil {
+			// What was removed before the error is still listed.
+			if foundNothing {
+				return err
+			}
+		}
 		switch {
-		case foundNothing && err != nil:
 		case *asJSON:
 			err = errors.Join(err, printJSON(cleaning))
 		case foundNothing:

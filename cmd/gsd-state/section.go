@@ -161,9 +161,12 @@ func parseLineRange(text string) (first, last int, ok bool) {
 	} else if to == "" {
 		to = strconv.Itoa(math.MaxInt)
 	}
-	first, firstErr := strconv.Atoi(from)
-	last, lastErr := strconv.Atoi(to)
-	if firstErr != nil || lastErr != nil {
+	first, err := strconv.Atoi(from)
+	if err != nil {
+		return 0, 0, false
+	}
+	last, err = strconv.Atoi(to)
+	if err != nil {
 		return 0, 0, false
 	}
 	return first, last, 1 <= first && first <= last

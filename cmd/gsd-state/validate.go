@@ -40,8 +40,11 @@ func validateCommand() *cobra.Command {
 			return usageError("give only one of --staged, --rev and FILE")
 		}
 		problems, findErr := findProblems(files, *staged, *revision)
-		if len(problems) == 0 && findErr != nil {
-			return findErr
+		if findErr != nil {
+			// One unreadable file must not hide the problems of the others.
+			if len(problems) == 0 {
+				return findErr
+			}
 		}
 		if *strict {
 			for i := range problems {
@@ -51,7 +54,6 @@ func validateCommand() *cobra.Command {
 		if *format == "github" && hasFiles {
 			makePathsRelativeToTop(problems)
 		}
-		// One unreadable file must not hide the problems of the others.
 		printErr := printProblems(problems, *format)
 		if err := errors.Join(findErr, printErr); err != nil {
 			return err

@@ -143,15 +143,28 @@ func patchDisk(disk project.Disk, edits []edit) []Patch {
 // odd. An encrypted STATE.md looks damaged, or as if it had no regions yet.
 func refuseFiltered(repo *git.Repo, patches []Patch) []Patch {
 	for i, patch := range patches {
-		if patch.Err == nil && git.IsLFSPointer(patch.Old) {
-			patches[i].Err = unsafeError{fmt.Errorf("%s is a Git LFS pointer; store it as plain text", patch.Path)}
+		if patch.looksFiltered() {
+			patches[i].Err = cmp.Or(checkUnfiltered(repo, patch.Path), patch.Err)
 		}
-		lacksRegions := patch.Err == nil && path.Base(patch.Path) == statefile.Name && !statefile.MayHaveRegions(patch.Old)
-		if lacksRegions || problem.Is(patch.Err) || git.IsLFSPointer(patch.Old) {
-			patches[i].Err = cmp.Or(checkUnfiltered(repo, patch.Path), patches[i].Err)
+		if patches[i].Err != nil {
+			continue
+		}
+		if git.IsLFSPointer(patch.Old) {
+			patches[i].Err = unsafeError{fmt.Errorf("%s is a Git LFS pointer; store it as plain text", patch.Path)}
 		}
 	}
 	return patches
+}
+
+// looksFiltered reports whether the file's old content may be what a filter has made of it.
+func (p Patch) looksFiltered() bool {
+	if git.IsLFSPointer(p.Old) {
+		return true
+	}
+	if p.Err != nil {
+		return problem.Is(p.Err)
+	}
+	return path.Base(p.Path) == statefile.Name && !statefile.MayHaveRegions(p.Old)
 }
 
 func checkUnfiltered(repo *git.Repo, path string) error {

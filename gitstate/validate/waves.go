@@ -104,7 +104,11 @@ func storedWaves(repo *git.Repo, entry git.Entry, check waveCheck) problem.List 
 		return problem.List{unreadableWaves(entry.Name, err)}
 	}
 	problems := check(entry.Name, content)
-	if problems.Err() != nil && isFiltered(repo, entry.Name) {
+	if problems.Err() == nil {
+		return problems
+	}
+	// A file that git stores through a filter, such as git-crypt, only looks damaged.
+	if isFiltered(repo, entry.Name) {
 		return nil
 	}
 	return problems

@@ -45,9 +45,12 @@ func meets(actual, expected string) bool {
 	if operator == "" {
 		return actual == expected
 	}
-	limit, limitErr := strconv.ParseFloat(strings.TrimSpace(bound), 64)
-	value, valueErr := strconv.ParseFloat(actual, 64)
-	if limitErr != nil || valueErr != nil {
+	limit, err := strconv.ParseFloat(strings.TrimSpace(bound), 64)
+	if err != nil {
+		return actual == expected
+	}
+	value, err := strconv.ParseFloat(actual, 64)
+	if err != nil {
 		return actual == expected
 	}
 	return value < limit && strings.Contains(operator, "<") || value > limit && strings.Contains(operator, ">") ||

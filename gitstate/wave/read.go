@@ -131,8 +131,13 @@ func (r *reader) checkArray(v *jsondoc.Value) bool {
 
 // waveNumber reads "3" or "wave_3".
 func waveNumber(text string) (int, bool) {
-	n, err := strconv.Atoi(strings.TrimLeft(strings.TrimPrefix(strings.ToLower(strings.TrimSuffix(text, ".0")), "wave"), "_ "))
-	return n, err == nil && n >= 0
+	text = strings.ToLower(strings.TrimSuffix(text, ".0"))
+	digits := strings.TrimLeft(strings.TrimPrefix(text, "wave"), "_ ")
+	n, err := strconv.Atoi(digits)
+	if err != nil {
+		return 0, false
+	}
+	return n, n >= 0
 }
 
 // namedWave returns the wave that a text such as "wave_3" names. For any other text it refuses

@@ -138,8 +138,11 @@ func (s *Session) checkScripts(st *state) Finding {
 func (s *Session) checkOutputs(st *state) Finding {
 	var missing []string
 	for _, t := range st.tasks() {
+		if !hasStatus(Completed, Verified)(t) || !t.done() {
+			continue
+		}
 		for _, name := range textsOf(t.entry.Get("script_output_files")) {
-			if hasStatus(Completed, Verified)(t) && t.done() && (s.checkStored(s.path(name)) != nil || !ospath.Exists(s.path(name))) {
+			if !s.hasOutput(name) {
 				missing = append(missing, name+" of "+t.id)
 			}
 		}
@@ -148,6 +151,14 @@ func (s *Session) checkOutputs(st *state) Finding {
 		return Finding{"outputs", Warning, "missing script outputs: " + notice.Abridge(missing, 3)}
 	}
 	return Finding{"outputs", OK, "no script output is missing"}
+}
+
+// hasOutput reports whether a script's output file exists in a place that the wave file may name.
+func (s *Session) hasOutput(name string) bool {
+	if err := s.checkStored(s.path(name)); err != nil {
+		return false
+	}
+	return ospath.Exists(s.path(name))
 }
 
 func (s *Session) checkSizes() Finding {

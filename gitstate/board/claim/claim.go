@@ -108,7 +108,10 @@ func (p atHead) awaitsMerge(open plan.Plan) bool {
 			source.Root = confine.Tree(w.Top).FS(".")
 			source.Committed, source.Ticks = nil, nil
 			plans, err := p.plans.Format.Read(source)
-			return err == nil && completes(plans, open)
+			if err != nil {
+				return false
+			}
+			return completes(plans, open)
 		})
 	}
 	tips, err := p.git.UnmergedBranches(p.head)
