@@ -19,7 +19,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 )
 
-// runAgent has the agent work in the attempt's workspace, for as long as it may.
+// runAgent writes the prompt, and runs the agent in the attempt's workspace until it exits or times out.
 func (r *run) runAgent(ctx context.Context, a *attempt, o schedule.Order) (exit agent.Exit, err error) {
 	job := r.jobIn(a.workspace, o.BudgetUSD)
 	job.Env = r.environment(a, a.workspace)
@@ -46,7 +46,7 @@ func (r *run) runAgent(ctx context.Context, a *attempt, o schedule.Order) (exit 
 	return exit, nil
 }
 
-// jobIn returns a job in a workspace, without its prompt and environment.
+// jobIn describes one start of an agent in the workspace w. The caller adds the prompt and the environment.
 func (r *run) jobIn(w *workspace.Workspace, budget float64) agent.Job {
 	job := agent.Job{Workspace: w.Git.Top, Checkout: r.git.Top, Dir: w.Path(r.branch.Here), Writable: w.Writable(), BudgetUSD: budget, Timeout: r.Timeout}
 	if r.branch.Here != "." {
@@ -55,8 +55,7 @@ func (r *run) jobIn(w *workspace.Workspace, budget float64) agent.Job {
 	return job
 }
 
-// startAgent returns once the agent has ended, by itself or with the context. Its error is
-// for an agent that could not be started.
+// startAgent runs the agent's program until it exits or ctx ends. It returns an error only if it cannot start it.
 func (r *run) startAgent(ctx context.Context, a *attempt, p program, job agent.Job) (agent.Exit, error) {
 	command := p.Command(job)
 	if err := command.File.Write(); err != nil {
@@ -102,10 +101,10 @@ func (r *run) startAgent(ctx context.Context, a *attempt, p program, job agent.J
 	return exit, nil
 }
 
-// countInterval bounds how long subagents can go on spending past the budget.
+// countInterval is how often subagents' costs are looked up, to stop them soon after --budget is spent.
 const countInterval = 20 * time.Second
 
-// keepCounting has the reader add up what the agent's subagents cost, while they work.
+// keepCounting adds the cost of the agent's subagents to the reader's total at each countInterval, until ctx ends.
 func keepCounting(ctx context.Context, reader *agent.Reader, ask agent.Asker) {
 	for {
 		select {

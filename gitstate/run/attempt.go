@@ -22,15 +22,15 @@ import (
 type stage string
 
 const (
-	// opening makes the workspace ready. No agent has run yet.
+	// In the stage opening, the run prepares the workspace. No agent has run yet.
 	opening stage = "opening"
-	// working lasts until the agent has ended.
+	// In the stage working, the agent is running.
 	working stage = "working"
-	// judging collects, judges and checks the work.
+	// In the stage judging, the run collects the agent's commits, applies the gate's rules and runs the checks.
 	judging stage = "judging"
-	// moving takes the user's branch to work that has passed.
+	// In the stage moving, the run moves the user's branch to work that has passed the checks.
 	moving stage = "moving"
-	// closing removes the workspace and the branch of a step that has landed.
+	// In the stage closing, the work has landed, and the run deletes the step's workspace and branch.
 	closing stage = "closing"
 )
 
@@ -42,19 +42,19 @@ type attempt struct {
 	Number int
 	Agent  string
 	Began  time.Time
-	// Claims is set if the attempt has claimed its plan on the board.
+	// Claims is set if the attempt reserves its plan on the work board, so that no other agent takes the plan.
 	Claims bool
 	// Killed is set if the run that began the attempt has died.
 	Killed bool
 
-	// Start is the commit that the agent gets. Prior are the commits of earlier attempts, up to Start.
+	// Start is the commit that the agent starts from. Prior are the earlier attempts' commits that lead up to it.
 	Start git.ID
 	Prior []git.ID
-	// Plans is the tree of the untracked plans that the agent gets.
+	// Plans is a git tree of the plan files as the agent gets them. It is "" unless the plans are kept out of git.
 	Plans git.ID
 
-	// Log is the agent's, and CheckLog the last check's. OldCheckLog is that of the checks with
-	// the old tests put back, if the work failed those and gave a reason.
+	// These are the paths of the agent's log, the last check's log, and the log of the checks on the old tests.
+	// OldCheckLog is set only if the work fails the old tests, and the agent gave a reason for changing them.
 	Log, CheckLog, OldCheckLog string
 	Exit                       agent.Exit
 
@@ -67,7 +67,7 @@ type attempt struct {
 	carried []carriedStep
 	// mustPass is set if the attempt may not leave failing checks to a later step.
 	mustPass bool
-	// logs counts the log files of its setups and checks.
+	// logs counts the attempt's setup and check commands so far, to number their log files.
 	logs int
 }
 
@@ -75,7 +75,7 @@ func (a *attempt) event(kind runlog.Kind, message string) runlog.Event {
 	return runlog.Event{Kind: kind, Task: a.step.ID, Title: a.step.Title, Attempt: a.Number, Agent: a.Agent, Message: message}
 }
 
-// enter saves an attempt as it begins a stage.
+// enter sets the attempt's stage and saves it to disk, so that after a crash the next run goes on from there.
 func (r *run) enter(a *attempt, next stage) error {
 	a.Stage = next
 	return r.home.save(a.record)
@@ -95,8 +95,8 @@ func (r *run) newID() string {
 	return fmt.Sprintf("%s-%04d", filepath.Base(r.journal.Dir), r.ids.Add(1))
 }
 
-// Attempt takes an order through all stages. If a killed run has left an attempt at the
-// step, it finishes that one instead.
+// Attempt makes one attempt at a step: it prepares the workspace, runs the agent, and lands the work if it may. If
+// a killed run has left an unfinished attempt at the step, it finishes that attempt instead.
 func (r *run) Attempt(ctx context.Context, o schedule.Order) (schedule.Result, error) {
 	rec, err := r.recordOf(o.Step)
 	if err != nil {
@@ -190,7 +190,7 @@ func (r *run) finish(ctx context.Context, a *attempt) (schedule.Result, error) {
 	if v.Landed || v.Outcome == runlog.Success {
 		return r.concludeLanded(ctx, a, v)
 	}
-	// If a commit that wrongly claims success landed as it is, the history would get a row for it.
+	// The commits declare a success that the work has not earned. Unsquashed, they would add a false SUCCESS row.
 	if !v.Complete && len(c.declared.successes) > 0 {
 		a.record.Squash = true
 	}
@@ -224,7 +224,7 @@ func (r *run) concludeLanded(ctx context.Context, a *attempt, v gate.Verdict) (s
 		if slices.Contains(v.With, c.Task()) {
 			event := c.Event
 			event.Kind, event.Message, event.Branches, event.Landed = runlog.Success, "landed with "+a.step.ID, nil, true
-			event.Usage = runlog.Usage{} // the event that carried the step has counted that
+			event.Usage = runlog.Usage{} // event.Usage = runlog.Usage{} // the step's earlier Carried event has reported this cost already
 			r.Emit(event)
 		}
 	}
@@ -237,7 +237,7 @@ func (r *run) concludeLanded(ctx context.Context, a *attempt, v gate.Verdict) (s
 	return result, nil
 }
 
-// end releases an attempt's claim, and removes the attempt from its step's record.
+// end frees the attempt's plan on the work board, and removes the attempt from the step's saved record.
 func (r *run) end(a *attempt) error {
 	if a.Claims {
 		if err := r.release(a.record.Task, a.Agent); err != nil {
@@ -248,7 +248,7 @@ func (r *run) end(a *attempt) error {
 	return r.home.save(a.record)
 }
 
-// report emits the event that ends an attempt. keptDir has what only its deleted workspace had.
+// report emits the event that ends an attempt. keptDir, if any, holds files rescued from its deleted workspace.
 func (r *run) report(a *attempt, v gate.Verdict, keptDir string) schedule.Result {
 	event := a.event(v.Outcome, v.Reason)
 	event.Log, event.CheckLog, event.Kept = a.Log, a.CheckLog, keptDir

@@ -16,7 +16,7 @@ import (
 // errTaken is the error for a plan that cannot be claimed.
 var errTaken = errors.New("the board has it as taken, or as completed on a branch that is not merged; see `gsd-state work list`")
 
-// boardItems returns the items of the work boards. If a board is damaged, the user is told and the run goes on.
+// boardItems reads the work boards, on which agents claim plans. A damaged board gives a note, not an error.
 func (r *run) boardItems(repo *git.Repo) []board.Item {
 	items, err := board.Seen(repo)
 	if err != nil {
@@ -35,7 +35,7 @@ func (r *run) holderOf(items []board.Item, task string) string {
 	return ""
 }
 
-// claim claims an attempt's plan on the board, if the attempt is one that claims.
+// claim reserves the attempt's plan on the work board, so that no other agent takes it. It needs a.Claims set.
 func (r *run) claim(a *attempt) error {
 	if !a.Claims {
 		return nil
@@ -56,7 +56,7 @@ func (r *run) claim(a *attempt) error {
 	return err
 }
 
-// completeOnBoard marks the board's items of some plans as completed.
+// completeOnBoard marks the given plans as completed on the work board.
 func (r *run) completeOnBoard(plans []string) {
 	err := r.branch.Read(func(v state.View) error { return board.CompletePlans(v.Git, string(r.branch.Project), plans) })
 	if err != nil {
@@ -64,14 +64,14 @@ func (r *run) completeOnBoard(plans []string) {
 	}
 }
 
-// release ends an agent's claim, and leaves the board agreeing with the user's branch.
+// release frees an agent's claim on a task. The work board then has the task as completed only if it has landed.
 func (r *run) release(task, agent string) error {
 	return r.branch.ReadTip(func(v state.View, s *state.State) error {
 		b := board.Open(v.Git, os.Getenv(board.RemoteVariable))
 		if p, _ := s.Plans.Find(task); p.Complete {
 			r.completeOnBoard([]string{task})
 		}
-		// If the board is on a remote, this also pushes the completion.
+		// If the work board is kept on a git remote, this also pushes what completeOnBoard has just changed.
 		if err := b.ReleasePlan(string(r.branch.Project), task, agent); err != nil {
 			return err
 		}

@@ -60,7 +60,7 @@ func (r *run) prompt(a *attempt, last runlog.Event) (string, error) {
 // briefing is what "gsd-state resume" would print on the user's branch, if the attempt's step were next.
 func (r *run) briefing(a *attempt) (b status.Briefing, err error) {
 	err = r.branch.ReadTip(func(v state.View, s *state.State) error {
-		// The commits since the run began belong to other steps, so they are not shown as earlier work on this one.
+		// WorkUntil hides the commits since the run began, which are other steps' work and not this step's.
 		reader := status.Reader{Repo: v.Repo, Disk: v.Projects.Disk, WorkUntil: r.branch.FirstTip, Notify: r.noteWarning}
 		if a.workspace != nil {
 			reader.Disk = project.Disk{Tree: confine.Tree(a.workspace.Git.Top)}
@@ -82,7 +82,7 @@ func (r *run) briefing(a *attempt) (b status.Briefing, err error) {
 	return b, err
 }
 
-// A prompt has the GSD-Note trailers of this many commits, within these sizes in bytes.
+// A prompt quotes the GSD-Note trailers of the last 50 commits, up to a size for each note and a size for all.
 const (
 	noteCommits     = 50
 	maxNoteBytes    = 500

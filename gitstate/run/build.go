@@ -44,7 +44,7 @@ func (c *candidate) allCommits() (commits []*git.Commit) {
 	return append(commits, c.work.commits...)
 }
 
-// records returns the records of the carried steps, and then the step's own.
+// records loads the stepRecord of each step that would land: the carried steps, then the attempt's own.
 func (c *candidate) records() (records []*stepRecord, err error) {
 	for _, step := range c.attempt.carried {
 		rec, err := c.recordOf(step.Step)
@@ -56,7 +56,7 @@ func (c *candidate) records() (records []*stepRecord, err error) {
 	return append(records, c.attempt.record), nil
 }
 
-// mayKeep reports whether the agent's commits can land as they are.
+// mayKeep reports whether the agent's commits can land unsquashed.
 func (c *candidate) mayKeep(commits []*git.Commit, records []*stepRecord) bool {
 	if c.work.isEmpty() || slices.ContainsFunc(records, func(rec *stepRecord) bool { return rec.Squash }) {
 		return false
@@ -87,14 +87,14 @@ func hasPlainTrailers(commit *git.Commit, steps []schedule.Step) bool {
 	return !slices.ContainsFunc(history.SplitMessage(commit.Message).Trailers, func(t history.Trailer) bool { return history.IsLandingTrailer(t.Name) })
 }
 
-// errMisleading has work squashed because its separate commits would give a wrong history.
+// errMisleading tells build to squash the agent's commits, which would otherwise give a wrong STATE.md.
 var errMisleading = errors.New("the commits would give a wrong history")
 
 // amendLast adds the run's trailers and the new state to the last of the agent's commits.
 func (c *candidate) amendLast(v state.View, commits []*git.Commit, trailers []history.Trailer) (branch.Built, error) {
 	step, last := c.attempt.step, commits[len(commits)-1]
 	message := history.SplitMessage(last.Message)
-	// A plan that git tracks gets its row from its tick or its summary. Any other step needs a trailer.
+	// A tracked plan gets its SUCCESS row from its ticked box or summary file. Other steps need a trailer.
 	isTrackedPlan := step.IsPlan && c.branch.Untracked == nil
 	if !isTrackedPlan && !slices.Contains(c.declared.successes, step.ID) {
 		message.Trailers = append(message.Trailers, c.successTrailers()...)
@@ -119,9 +119,9 @@ func (c *candidate) amendLast(v state.View, commits []*git.Commit, trailers []hi
 	return c.branch.Store(v.Git, commit, prepared, c.branch.Signs || last.IsSigned())
 }
 
-// misleads reports whether the state after the agent's commits, which began at a time, is wrong in
-// one of three ways. It ticks a box that the gate has not seen. It has a new SUCCESS row for a plan
-// that a later commit reopened. Or the task's newest row is one of its earlier failures.
+// misleads reports whether landing the agent's commits unsquashed would give a wrong state s. That is so if s
+// ticks a box that the gate has not seen, if a SUCCESS row since began names a plan that a later commit reopened,
+// or if the task's newest row is one of its earlier failures.
 func misleads(s *state.State, task string, began time.Time) bool {
 	isOpen := func(id string) bool {
 		p, found := s.Plans.Find(id)
@@ -135,8 +135,8 @@ func misleads(s *state.State, task string, began time.Time) bool {
 	return len(s.Plans.Unwritten) > 0 || slices.ContainsFunc(rows, isFalseSuccess) || len(history.Failures(rows, task)) > 0
 }
 
-// successTrailers declare the step complete. A plan that was reworded gets none: its old id
-// is gone, and its tick gives it a row.
+// successTrailers returns the trailers that declare the step complete. A plan that the agent has reworded gets
+// none: its old id is gone, and its ticked box gives it a SUCCESS row anyway.
 func (c *candidate) successTrailers() []history.Trailer {
 	if !c.facts.Complete || !c.review.keepsID {
 		return nil

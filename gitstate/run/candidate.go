@@ -29,32 +29,34 @@ type candidate struct {
 	// isLost is set if the workspace is gone, or is no longer a clone.
 	isLost bool
 
-	// tip is the commit of the user's branch. The fields below it are worked out again whenever that moves.
+	// tip is the commit that the user's branch is at. The fields below are recomputed whenever the branch moves.
 	tip git.ID
-	// base is tip with the carried steps on top. tree adds this work, and the ticks that it has earned.
+	// base is the commit tip plus the work of any carried steps. tree is what would land: base, plus this
+	// attempt's work, with the boxes ticked that the work's trailers call complete.
 	base, tree git.ID
-	// plans is what landing would do to the user's untracked plans. agentsPlans are those in the workspace.
+	// Where plans are kept out of git, plans is how landing would change the user's copy of them, and agentsPlans
+	// is a git tree of the workspace's copy.
 	plans       branch.PlanUpdate
 	agentsPlans git.ID
-	// changes lead from tip to tree, and include the untracked plans.
+	// changes are the files that landing would change, including plan files that git does not track.
 	changes []git.EntryDiff
 	review  review
 
 	// authored is the date of the squashed commit. STATE.md shows that date, so it must stay the
 	// same when the commit is built again, or the checks would have run on another tree.
 	authored time.Time
-	// passed is what the checks have last passed on.
+	// passed is the content on which the checks last passed, so that a rebuilt commit need not be checked again.
 	passed checked
-	// isFlaky is set if the same code has also failed the checks.
+	// isFlaky is set if the checks have passed on this code, but have also failed on it.
 	isFlaky bool
-	// putBack are the tests and checks that the work has changed, and fails with once they are put back.
+	// putBack lists the test and check files that the work has changed, if their old versions fail.
 	putBack []string
 }
 
 // checked is all that the checks see of a commit: its tree, and the untracked plans.
 type checked struct{ tree, plans git.ID }
 
-// passGate lands the work if it may land. The facts then say what came of it.
+// passGate collects, judges and checks the work, and lands it if all is well. It leaves the result in c.facts.
 func (c *candidate) passGate(ctx context.Context) error {
 	if err := c.collectWork(); err != nil {
 		return err
@@ -63,7 +65,7 @@ func (c *candidate) passGate(ctx context.Context) error {
 		return nil
 	}
 	if c.facts.HasTrouble() && !c.facts.Committed && c.branch.Untracked == nil {
-		return nil // the agent met a limit or the like before it had done anything
+		return nil // return nil // a rate limit or the like stopped the agent before it had committed anything
 	}
 	if err := c.judge(); err != nil {
 		return err
@@ -84,7 +86,7 @@ func (c *candidate) passGate(ctx context.Context) error {
 	return nil
 }
 
-// mayLand reports whether the work breaks no rule, and either completes its step or splits it.
+// mayLand reports whether the work breaks no rule, and either completes its step or replaces it by new plans.
 func (c *candidate) mayLand() bool {
 	return c.facts.Refusal == nil && (c.facts.Complete || c.facts.Replaced)
 }
@@ -113,8 +115,8 @@ func (c *candidate) collectWork() (err error) {
 	return nil
 }
 
-// publishWork puts work that has not landed on the step's work branch, unless it has a leak. If the
-// commits only record failures and questions, the user has nothing to read, and the step gets no branch.
+// publishWork puts unlanded commits on the step's work branch for the user to read, unless they hold a secret or a
+// private file. Commits that only record failures and questions get no branch.
 func (c *candidate) publishWork() error {
 	rec := c.attempt.record
 	if c.isLost {
@@ -168,7 +170,7 @@ func (c *candidate) checkAndLand(ctx context.Context) error {
 		if !c.isFlaky && len(c.putBack) == 0 {
 			return c.land(ctx, built)
 		}
-		// The commit's trailers must tell of a flake or of changed tests, so it is built again.
+		// Build the commit again: its trailers must now say that the checks were flaky, or that old tests fail.
 	}
 }
 
@@ -204,8 +206,8 @@ func (c *candidate) hasSameCodeAs(tree git.ID) bool {
 	return !changesBeyond(code, c.attempt.step.State...)
 }
 
-// checksToPass returns none for work that only plans a phase while the checks have never
-// passed, since those plans may be the ones that make the checks work.
+// checksToPass returns the checks that the work must pass. Work that only plans a phase needs none while the
+// checks have never passed in this run, since the new plans may be the ones that make the checks work.
 func (c *candidate) checksToPass() ([]shellCommand, error) {
 	completesPlan := c.facts.Complete && c.attempt.step.IsPlan || len(c.review.others) > 0
 	if !completesPlan && !changesBeyond(c.changes, c.branch.Project.Root()) && !c.HasEverPassed() {
@@ -213,7 +215,7 @@ func (c *candidate) checksToPass() ([]shellCommand, error) {
 	}
 	lines := c.checkLines()
 	if c.looksForCheck() {
-		// The work may bring the project's first test command.
+		// The project has no test command so far, but this work may add one.
 		var err error
 		if lines, err = git.Read(c.git, c.ownCheckOfWork); err != nil {
 			return nil, err
@@ -240,12 +242,12 @@ func (c *candidate) trialCommit(repo *git.Repo) (git.ID, error) {
 	return draft.Scratch(c.tree, "Try the work\n", c.tip), draft.Store()
 }
 
-// changesBeyond reports whether any changed file lies outside some files and folders.
+// changesBeyond reports whether any changed file lies outside all the places, which are files or folders.
 func changesBeyond(changes []git.EntryDiff, places ...string) bool {
 	return slices.ContainsFunc(changes, func(change git.EntryDiff) bool { return !isWithin(change.Path, places) })
 }
 
-// isWithin reports whether a path is one of some files and folders, or lies below one.
+// isWithin reports whether a path is one of the places, or lies in a folder that is one of them.
 func isWithin(path string, places []string) bool {
 	return slices.ContainsFunc(places, func(place string) bool { return strings.HasPrefix(path+"/", place+"/") })
 }
@@ -268,8 +270,8 @@ func (c *candidate) refuseFor(failure *gate.Refusal) error {
 	return err
 }
 
-// mayBeCarried reports whether failing checks may be left for the next step to mend. That needs
-// plans that git tracks, since the step's tick must wait on a branch with its commits.
+// mayBeCarried reports whether the agent has asked to leave the failing checks for the next step to mend, and may.
+// Git must track the plans, since the step's ticked box has to wait on a branch together with its commits.
 func (c *candidate) mayBeCarried() bool {
 	isCompletePlan := c.facts.Complete && c.attempt.step.IsPlan
 	return c.declared.checkLater != "" && isCompletePlan && c.review.hasNext && !c.attempt.mustPass && c.branch.Untracked == nil

@@ -20,22 +20,22 @@ const checkWorkspaceName = "check"
 
 // checkState is what a run keeps from one run of the checks to the next.
 type checkState struct {
-	// dir is their workspace. It stays the same, since some build caches are keyed by path.
+	// dir is the clone that the checks run in. It keeps its path, since some build caches are keyed by path.
 	dir string
-	// modify are the tracked files that the checks changed before the first agent.
+	// modify are the tracked files that the checks changed before the first agent, and so may change again.
 	modify []string
-	// ignoreWorkspace is set if the checks pass even without the source files.
+	// ignoreWorkspace is set if the checks pass even with the workspace's source files deleted.
 	ignoreWorkspace bool
-	// onBranch counts their runs on the user's branch itself. passedTip is the last commit that passed there.
+	// onBranch counts how often the user's branch itself was checked. passedTip is its last commit that passed.
 	onBranch  int
 	passedTip git.ID
 }
 
 // A checkRequest asks for the checks to be run in a new workspace.
 type checkRequest struct {
-	// commit is checked out there. base is where the workspace's copy of the user's branch points.
+	// commit is the one to check. base is where the user's branch points in the clone that the checks run in.
 	commit, base git.ID
-	// plans is the tree of the untracked plans.
+	// plans is a git tree of the plan files to put in the workspace, if the plans are kept out of git.
 	plans  git.ID
 	checks []shellCommand
 	// hasFailedBefore is set if the same code has failed the checks in an earlier attempt.
@@ -51,20 +51,20 @@ type checkResult struct {
 	failure *gate.Refusal
 	// modified are the tracked files that the checks changed.
 	modified []string
-	// isFlaky is set if they passed on code that has also failed them.
+	// isFlaky is set if the checks passed, but have also failed on the same code.
 	isFlaky bool
 }
 
-// checkCommands returns the checks that plans give, which run in the project's directory, and then
-// the run's own, which run in the user's.
+// checkCommands turns command lines into checks. Those from plan files (--plan-checks) come first, and run in the
+// project's directory. Those of --check run in the directory that the user started the run in.
 func (r *run) checkCommands(ofPlans, ofRun []string) []shellCommand {
 	first := seq.Map(ofPlans, func(line string) shellCommand { return r.command(line, r.branch.Project.Owner()) })
 	second := seq.Map(ofRun, func(line string) shellCommand { return r.command(line, r.branch.Here) })
 	return seq.Distinct(slices.Concat(first, second))
 }
 
-// check is checkWithRetry, but also fails checks that change tracked files which they did not change
-// before the first agent. What passed is then not what would land. The caller has the landingTurn.
+// check runs the checks, and also fails them if they change a tracked file that they left alone before the first
+// agent: what passed is then not what would land. The caller holds landingTurn.
 func (r *run) check(ctx context.Context, a *attempt, request checkRequest) (checkResult, error) {
 	result, err := r.checkWithRetry(ctx, a, request)
 	if err != nil {
@@ -132,7 +132,7 @@ func (r *run) checkOnce(ctx context.Context, a *attempt, request checkRequest) (
 	return checkResult{failure: failure, modified: byChecks}, nil
 }
 
-// newCheckWorkspace replaces the last one. If that cannot be deleted, the checks move to another folder.
+// newCheckWorkspace makes a fresh clone for the checks, in the old clone's folder if that can be deleted.
 func (r *run) newCheckWorkspace(a *attempt, request checkRequest) (*workspace.Workspace, error) {
 	last, _ := r.origin.Open(r.checks.dir)
 	if err := last.Clear(); err != nil {

@@ -15,7 +15,7 @@ import (
 
 // Besides the checks of each step's work, a run checks the user's branch itself.
 
-// uncheckedWords are said of checks that pass without the source files.
+// uncheckedWords is the warning for checks that still pass once the source files are deleted.
 const uncheckedWords = "the checks pass without the project's source files too, so they do not read the workspace, and the work is unchecked"
 
 // HasEverPassed reports whether any commit has passed the checks in this run, or there are none to pass.
@@ -32,8 +32,7 @@ func (r *run) whyUnchecked() string {
 	return ""
 }
 
-// branchCheck returns the request to check the tip of the user's branch, and an attempt without
-// a step, which gives the logs their names.
+// branchCheck returns a request to check the user's branch, and a dummy attempt to name the logs after.
 func (r *run) branchCheck() (*attempt, checkRequest, error) {
 	r.checks.onBranch++
 	a := &attempt{Number: r.checks.onBranch, Agent: r.agentName(r.programs[0], 0)}
@@ -73,8 +72,8 @@ func (r *run) CheckFirst(ctx context.Context) (*gate.Refusal, error) {
 	return nil, r.checkWithoutSources(ctx, a, request)
 }
 
-// explainFirstFailure adds what the user's checkout has and the workspace lacks, which is the usual
-// reason why checks pass for the user and fail here. If the user's own --setup has failed, the run ends.
+// explainFirstFailure handles checks that fail before any agent has worked. It adds to the reason which of the
+// user's files the workspace lacks, the usual cause. A failure of --setup becomes an error.
 func (r *run) explainFirstFailure(failure *gate.Refusal) (*gate.Refusal, error) {
 	if failure.InSetup && r.Setup != "" {
 		return nil, errors.New(failure.Reason)
@@ -109,8 +108,8 @@ func (r *run) checkWithoutSources(ctx context.Context, a *attempt, request check
 	return nil
 }
 
-// sourceFiles lists a commit's code. It leaves out the tests, since a runner that finds no
-// tests may pass, and the files that the checks name.
+// sourceFiles lists a commit's source files. It leaves out files that a check's command line names, and test
+// files, since a runner that finds no tests may pass.
 func (r *run) sourceFiles(commit git.ID) ([]string, error) {
 	out, err := r.git.Run("ls-tree", "-r", "-z", "--name-only", "--full-tree", string(commit))
 	if err != nil {
@@ -160,7 +159,7 @@ func (r *run) CheckLast(ctx context.Context) (*gate.Refusal, error) {
 	if !r.hasStartedAgent.Load() && r.checks.onBranch == 0 {
 		return r.CheckFirst(ctx)
 	}
-	// A commit by the user during the check calls for another, but the run must end some time.
+	// If the user commits during the check, the new tip is checked too, but only this many times in all.
 	const maxRounds = 3
 	for range maxRounds {
 		tip, err := r.branch.Tip()

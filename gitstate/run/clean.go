@@ -24,11 +24,11 @@ type Leftover struct {
 	// Kind is "workspace", "branch" or "folder", and Name the branch or the path.
 	Kind string `json:"kind"`
 	Name string `json:"name"`
-	// Holds says what it has the only copy of, if anything.
+	// Holds describes what would be lost with the branch or folder, such as "commits that have not landed".
 	Holds string `json:"holds,omitempty"`
 }
 
-// A Cleaning is what Clean has done.
+// A Cleaning lists the branches and folders that Clean has removed, and those that it has kept.
 type Cleaning struct {
 	Removed []Leftover `json:"removed"`
 	Kept    []Leftover `json:"kept"`
@@ -109,7 +109,7 @@ func (k *cleaner) clean(records []*stepRecord) error {
 	return errors.Join(k.cleanOnto(), k.cleanLogs())
 }
 
-// remove deletes a leftover, unless it holds the only copy of something. It reports whether it did.
+// remove deletes a branch or folder, and reports whether it did. Without force, one that holds unsaved work stays.
 func (k *cleaner) remove(left Leftover, remove func() error) (bool, error) {
 	if left.Holds != "" && !k.force {
 		k.Kept = append(k.Kept, left)
@@ -136,14 +136,14 @@ func (k *cleaner) cleanWorkspace(rec *stepRecord) error {
 		return err
 	}
 	rec.forgetWorkspace()
-	// An attempt that holds a claim stays in the record, so that the next run releases the claim.
+	// If the attempt has a plan claimed on the work board, it stays saved, so that the next run frees the plan.
 	if rec.Attempt != nil && !rec.Attempt.Claims {
 		rec.Attempt = nil
 	}
 	return k.home.save(rec)
 }
 
-// onlyIn names what a workspace has the only copy of, or returns "".
+// onlyIn names the commits and files that would be lost with a workspace, or returns "".
 func (k *cleaner) onlyIn(rec *stepRecord, w *workspace.Workspace) (string, error) {
 	if !rec.hasReadyWorkspace() {
 		return "", nil
@@ -181,7 +181,7 @@ func (k *cleaner) cleanBranches() error {
 	return nil
 }
 
-// removeBranch keeps a branch that is checked out, even with force.
+// removeBranch deletes a leftover branch. It never deletes one that is checked out, even with force.
 func (k *cleaner) removeBranch(left Leftover) error {
 	holder, err := k.git.CheckoutOf(left.Name)
 	if err != nil {

@@ -30,8 +30,8 @@ func (r *run) collect(rec *stepRecord, w *workspace.Workspace) (work, error) {
 	return r.readWork(commits, bases)
 }
 
-// findCommits is newCommits for a workspace's HEAD. If that has none, the agent may have switched
-// away from its work, so it takes the newest branch that has any.
+// findCommits lists the agent's commits at the workspace's HEAD, and the commits that they build on. If HEAD has
+// none, the agent may have switched away from its work, so it uses the newest branch that has some.
 func findCommits(rec *stepRecord, w *workspace.Workspace, known []git.ID) (commits, bases []git.ID, err error) {
 	head, err := headOf(w)
 	if err != nil {
@@ -50,7 +50,7 @@ func findCommits(rec *stepRecord, w *workspace.Workspace, known []git.ID) (commi
 	for line := range strings.Lines(branches) {
 		tip, name, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if strings.HasPrefix(name, rec.Prefix) && name != rec.workBranch() {
-			continue // the run has put earlier, failed work there for the agent to read
+			continue // continue // a failed-N branch, with an earlier attempt's work for the agent to read
 		}
 		if commits, bases, err = rec.newCommits(w.Git, git.ID(tip), known); err != nil {
 			return nil, nil, err
@@ -75,9 +75,9 @@ func headOf(w *workspace.Workspace) (git.ID, error) {
 	return checkout.Head, nil
 }
 
-// newCommits lists the commits up to a tip that neither the known commits nor a remote has,
-// oldest first, and the commits that they are built on. Only those count as the agent's work. So an
-// agent's reset removes nothing from the user's branch, and commits that the user has dropped stay dropped.
+// newCommits lists the agent's work: the commits up to tip, oldest first, that neither the known commits nor a
+// remote branch can reach. bases are the commits that they build on. Since only these commits count, an agent's
+// reset removes nothing from the user's branch, and commits that the user has dropped stay dropped.
 func (rec *stepRecord) newCommits(in git.Client, tip git.ID, known []git.ID) (commits, bases []git.ID, err error) {
 	if tip == "" || slices.Contains(known, tip) {
 		return nil, nil, nil
@@ -106,7 +106,7 @@ func (rec *stepRecord) pushedBranches(in git.Client) []string {
 	if rec.FirstCommit == "" {
 		return patterns
 	}
-	// This fails if git has pruned the commit, and then no branch has it.
+	// If git has pruned the commit this fails, which is fine: no branch can contain the commit then.
 	names, _ := in.Run("for-each-ref", "--format=%(refname:lstrip=2)", "--contains="+string(rec.FirstCommit), "refs/remotes")
 	return append(patterns, strings.Fields(names)...)
 }

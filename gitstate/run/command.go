@@ -10,13 +10,13 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/schedule"
 )
 
-// Another process steers a run by leaving files in this directory of its Home.
+// commandsDir, in a Home, is where commands such as "gsd-state stop" leave files for the live run to obey.
 const commandsDir = "commands"
 
 // commandInterval is how often a run looks for commands.
 const commandInterval = 200 * time.Millisecond
 
-// ErrNoRun is the error for a command that no run is there to take.
+// ErrNoRun is what Send returns if no run is under way.
 var ErrNoRun = errors.New("no run is at work in this working tree")
 
 // Send leaves a command for the run that is under way, and does not wait for it to be obeyed.

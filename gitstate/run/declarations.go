@@ -12,14 +12,14 @@ import (
 // checkLaterTrailer is how an agent says that its step is meant to leave the checks failing.
 const checkLaterTrailer = "GSD-Check-Later"
 
-// declarations are what the messages of a step's commits say.
+// declarations are what the agents have stated in the trailers of a step's commits.
 type declarations struct {
-	// hasNewCommits is set if this attempt has made any of the commits.
+	// hasNewCommits is set if any of the step's commits is from this attempt, not from an earlier one.
 	hasNewCommits bool
-	// successes are the tasks that they call complete. The step itself is listed by its full id.
+	// successes are the tasks with a SUCCESS trailer. The step itself is listed by its full id.
 	successes []string
-	// failure is the agent's last outcome for the step, if that is a failure, and failedAt is
-	// its commit. Its time is zero if an earlier attempt recorded it.
+	// failure is the last outcome that an agent declared for the step, if it is a failure, and failedAt is the
+	// commit that declares it. failure.Time is zero if that commit is from an earlier attempt.
 	failure  history.Attempt
 	failedAt git.ID
 	// notes are this attempt's questions, and question is the text of the one about the step.
@@ -30,7 +30,7 @@ type declarations struct {
 	remarks    history.Remarks
 }
 
-// readDeclarations reads the messages of some work. Prior are its commits from earlier attempts.
+// readDeclarations reads the trailers of w's commits. prior says which of the commits earlier attempts made.
 func readDeclarations(step schedule.Step, w work, prior []git.ID) (d declarations) {
 	for _, commit := range w.commits {
 		isNew := !slices.Contains(prior, commit.ID)
@@ -83,7 +83,7 @@ func (d *declarations) readNotes(step schedule.Step, commit *git.Commit) {
 	}
 }
 
-// isRecord reports whether a commit is one of "gsd-state record" or "ask", which change no file.
+// isRecord reports whether a commit looks like one made by "gsd-state record" or "ask", which change no file.
 func isRecord(commit *git.Commit) bool {
 	return strings.HasPrefix(commit.Message, history.RecordSubject) && history.HasTrailers(commit.Message)
 }

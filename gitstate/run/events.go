@@ -24,7 +24,7 @@ func (r *run) Emit(e runlog.Event) {
 	r.notify(e)
 }
 
-// note tells the user something once, however many attempts come across it.
+// note gives the user a message, unless this run has given the same message before.
 func (r *run) note(message string) {
 	r.mu.Lock()
 	isRepeated := r.noted[message]

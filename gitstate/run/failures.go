@@ -14,8 +14,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A step's failures wait in its record, and reach the history as trailers of the commit that
-// lands it. They get a commit of their own only with a question, or if the run ends first.
+// A step's failed attempts wait on disk, in its stepRecord. They reach git as trailers of the commit that lands
+// the step, or that asks a question. Only if the run ends first do they get a commit of their own.
 
 // publicFailure prepares a failure for a commit: without secrets, and without the agent's own words.
 func (r *run) publicFailure(task string, failure history.Attempt) history.Attempt {
@@ -31,7 +31,7 @@ func (r *run) publicFailure(task string, failure history.Attempt) history.Attemp
 func (r *run) commitNotes(ctx context.Context, rec *stepRecord) {
 	for len(rec.Notes) > 0 {
 		note := rec.Notes[0]
-		note.Text = r.branch.Secrets.Mask(note.Text) // now, since the row may cut a secret in half
+		note.Text = r.branch.Secrets.Mask(note.Text) // note.Text = r.branch.Secrets.Mask(note.Text) // before the text is shortened for its row, which may cut a secret in half
 		if !r.commitRows(ctx, rec, note.Commit(), rec.Failures, time.Time{}) {
 			return
 		}

@@ -45,7 +45,7 @@ func (h Home) queue() lockedfile.Queue {
 	return lockedfile.Queue{Dir: h.path("lock"), Timeout: func() time.Duration { return 200 * time.Millisecond }}
 }
 
-// isRunning reports whether a run holds the lock.
+// isRunning reports whether a run is under way in this working tree, which it shows by holding the Home's lock.
 func (h Home) isRunning() bool { return ospath.IsDir(h.path("lock")) && h.queue().Busy() }
 
 func (h Home) lock() (*lockedfile.Lock, error) {
@@ -56,7 +56,7 @@ func (h Home) lock() (*lockedfile.Lock, error) {
 	return lock, err
 }
 
-// supervise ends the programs that a killed run has left running. The caller has the lock.
+// supervise ends any processes that a killed run has left, and supervises new ones. The caller has the lock.
 func (h Home) supervise() (*process.Supervisor, error) { return process.Supervise(h.path("processes")) }
 
 // Runs returns the logged runs that lasted until a time or later, oldest first.
@@ -70,7 +70,7 @@ func (h Home) Live() *runlog.Live {
 		return nil
 	}
 	live := &runlog.Live{Attempts: []runlog.LiveAttempt{}}
-	records, _ := h.records() // the run itself reports a damaged record
+	records, _ := h.records() // records, _ := h.records() // the live run will report a damaged record, so this need not
 	for _, rec := range records {
 		if a := rec.Attempt; a != nil && !a.Killed {
 			live.Attempts = append(live.Attempts, runlog.LiveAttempt{
@@ -125,7 +125,7 @@ func writeJSON[T any](file string, value T) error {
 	return os.Rename(draft, file)
 }
 
-// jsonFiles lists by name the files that writeJSON has finished in one of the Home's directories.
+// jsonFiles returns the sorted paths of the .json files in a subdirectory, without those still being written.
 func (h Home) jsonFiles(dir string) (files []string) {
 	entries, _ := os.ReadDir(h.path(dir)) // the directory is made with its first file
 	for _, entry := range entries {

@@ -62,8 +62,8 @@ func (c *candidate) judge() (err error) {
 	})
 }
 
-// wasReworded reports whether the step's id now stands for an open task with another title than the one
-// that its agent was given, as after the user has put a new T1 before it. The work must not complete that task.
+// wasReworded reports whether the step's id now names an open task with a different title than the agent was
+// given, as after the user has inserted a new T1 before it. The agent's work must not complete that other task.
 func (a *attempt) wasReworded(s *state.State) bool {
 	// A carried step may have reworded the task itself, which the user's branch does not show yet.
 	if a.record.Title == "" || len(a.carried) > 0 {
@@ -73,7 +73,8 @@ func (a *attempt) wasReworded(s *state.State) bool {
 	return found && !own.Complete && own.Title != a.record.Title
 }
 
-// merge finds the tree and the untracked plans that landing would lead to, or refuses work that conflicts.
+// merge merges the work into the user's branch, without moving it, and sets c.tree and c.plans to the result. It
+// returns a refusal if they conflict.
 func (c *candidate) merge(repo *git.Repo) (_ *gate.Refusal, err error) {
 	a := c.attempt
 	if c.base, err = c.stack(repo, c.tip, a.carried); err == nil {
@@ -160,14 +161,14 @@ func (c *candidate) readChanges() (err error) {
 	return nil
 }
 
-// diff lists the files that differ between two trees, and the untracked plans that an update changes.
+// diff lists the files that differ between two trees, and those that differ between plans.From and plans.To.
 func (r *run) diff(from, to git.ID, plans branch.PlanUpdate) ([]git.EntryDiff, error) {
 	tracked, trackedErr := r.git.DiffTrees(from, to)
 	untracked, untrackedErr := r.git.DiffTrees(plans.From, plans.To)
 	return slices.Concat(tracked, untracked), errors.Join(trackedErr, untrackedErr)
 }
 
-// describe gathers all that the gate's rules ask about.
+// describe gathers the facts by which gate.Refuse judges the work, such as its changed files.
 func (c *candidate) describe(repo *git.Repo, before *state.State) (change gate.Change, err error) {
 	change = gate.Change{Step: c.attempt.step.ID, Plans: c.review.Plans}
 	if change.Files, err = c.describeFiles(); err != nil {
@@ -177,7 +178,7 @@ func (c *candidate) describe(repo *git.Repo, before *state.State) (change gate.C
 		return change, err
 	}
 	if c.leaks.any() {
-		// Work with a leak is squashed, so what counts is whether the leak is still there at its end.
+		// Commits with a secret or a private file get squashed, so only what the final tree holds counts.
 		left, err := c.leaksInTree(repo, c.tip, c.tree, c.attempt.workspace)
 		if err != nil {
 			return change, err
@@ -246,7 +247,7 @@ func (c *candidate) expectsWork(repo *git.Repo, before *state.State) (bool, erro
 	return !planned.NoWork, err
 }
 
-// flags returns what a report would flag in the work.
+// flags returns the warnings that "gsd-state report" would give about the work, for --strict to refuse.
 func (c *candidate) flags(repo *git.Repo, before *state.State, expectsWork bool) ([]string, error) {
 	change := evidence.Work{Checks: c.checkLines(), Dir: c.branch.Here}
 	if expectsWork {

@@ -14,16 +14,16 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/schedule"
 )
 
-// A move is a branch.Move, with what the next run needs to finish it after a crash.
+// A move is one fast-forward of the user's branch, with what the next run needs to finish it after a crash.
 type move struct {
 	branch.Move
-	// Verdict is set if the move lands work. Without one, it commits the step's failures or its first question.
+	// Verdict is the attempt's outcome if the move lands work, and nil if it only commits failures or a question.
 	Verdict *gate.Verdict
-	// Work is the tip of the step's commits. Carried has that of each step that lands with it, by task.
+	// Work is the step's last commit. Carried has the last commit of each carried step, by the step's id.
 	Work    git.ID
 	Carried map[string]git.ID
-	// AgentsPlans are the untracked plans in the workspace. It is "" if the user's checkout has
-	// not got them all, so that they are kept when the workspace is deleted.
+	// AgentsPlans is a git tree of the workspace's untracked plan files. It is reset to "" if they could not all
+	// be written to the user's checkout, so that a copy is saved before the workspace is deleted.
 	AgentsPlans git.ID
 }
 
@@ -67,8 +67,8 @@ func (c *candidate) land(ctx context.Context, built branch.Built) error {
 	return nil
 }
 
-// moveBranch saves a move and makes it. The caller has the landingTurn, and afterwards calls
-// closeStep or forgetCommitted, which remove the move from the record.
+// moveBranch saves m in the step's record, in case of a crash, and then fast-forwards the user's branch. The
+// caller holds landingTurn, and afterwards calls closeStep or forgetCommitted, which remove m from the record.
 func (r *run) moveBranch(ctx context.Context, rec *stepRecord, m *move, prepared fold.Prepared) error {
 	checkout, err := r.branch.AwaitCheckout(ctx, mergeTimeout)
 	if err != nil {
@@ -95,8 +95,8 @@ func (r *run) afterMove(m *move, prepared fold.Prepared) {
 	}
 }
 
-// closeStep removes the workspace, branch and record of a step whose work is on the user's branch,
-// and those of the steps that it carried. It returns the folder that keeps what only the workspace had, or "".
+// closeStep deletes the workspace, branch and record of a landed step, and of the carried steps that landed with
+// it. It returns the folder with any files or commits that it rescued from the workspace, or "".
 func (r *run) closeStep(rec *stepRecord, v gate.Verdict) (keptDir string, err error) {
 	r.hasLanded.Store(true)
 	m := rec.Move

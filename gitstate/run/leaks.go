@@ -13,7 +13,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// leaks are what some commits hold that must not be published.
+// leaks are the private files and secret values in an agent's commits, which must not get onto any branch.
 type leaks struct {
 	// files are copies of the user's ignored files. secrets name the variables whose values are in the commits.
 	files, secrets []string
@@ -21,7 +21,7 @@ type leaks struct {
 
 func (l leaks) any() bool { return len(l.files)+len(l.secrets) > 0 }
 
-// leaksIn looks at each commit of some work, since a later one may delete what an earlier one adds.
+// leaksIn finds private files and secrets in each of w's commits, even those that a later commit deletes.
 func (r *run) leaksIn(w work, from *workspace.Workspace) (leaks, error) {
 	if w.isEmpty() {
 		return leaks{}, nil
@@ -33,8 +33,8 @@ func (r *run) leaksIn(w work, from *workspace.Workspace) (leaks, error) {
 	return found, err
 }
 
-// mayPublish reports whether a commit may go on a branch, which the user might push. It looks at all
-// the history that the user's branch lacks, since the commit may be built on a carried step's leak.
+// mayPublish reports whether a commit is free of secrets and private files, and so may go on a branch that the
+// user might push. It reads all the history that the user's branch lacks, since a carried step may have added one.
 func (r *run) mayPublish(a *attempt, commit git.ID) (bool, error) {
 	tip, err := r.branch.Tip()
 	if err != nil {
@@ -52,7 +52,7 @@ func (r *run) mayPublish(a *attempt, commit git.ID) (bool, error) {
 	return !found.any(), err
 }
 
-// leaksInTree is leaksIn for the change from a commit to a tree.
+// leaksInTree finds the private files and secrets that tree adds to the commit base.
 func (r *run) leaksInTree(repo *git.Repo, base, tree git.ID, from *workspace.Workspace) (leaks, error) {
 	commit, err := repo.Commit(base)
 	if err != nil {
@@ -61,7 +61,7 @@ func (r *run) leaksInTree(repo *git.Repo, base, tree git.ID, from *workspace.Wor
 	return r.leaksOf(string(commit.Tree)+" "+string(tree)+"\n", []git.ID{base}, from)
 }
 
-// leaksOf finds the leaks in some changes, which are given as "git diff-tree --stdin" reads them.
+// leaksOf finds the private files and secrets that some changes add. changes is input for "git diff-tree --stdin".
 func (r *run) leaksOf(changes string, bases []git.ID, from *workspace.Workspace) (leaks, error) {
 	isCopy, err := from.Copied()
 	if err != nil {
@@ -109,8 +109,8 @@ func (r *run) secretsAddedBy(patch io.Reader) (found []secret.Variable, err erro
 	}
 }
 
-// namesOfUnpublished names the secrets whose values the user's own commits lack. A value that
-// the user has committed, like a key for tests, is no secret.
+// namesOfUnpublished returns the names of the secret variables whose values are in no file of the given commits,
+// which are the user's. A value that the user has committed, like a key for tests, is no secret.
 func (r *run) namesOfUnpublished(secrets []secret.Variable, commits []git.ID) (names []string) {
 	args := []string{"grep", "--quiet", "--fixed-strings", "-f", "-"}
 	for _, commit := range commits {

@@ -18,14 +18,14 @@ const notifyTimeout = 15 * time.Second
 
 // A notifier runs the command of --notify for one event after another, while the work goes on.
 type notifier struct {
-	// last is closed once the command for the newest event has ended.
+	// last is closed once the --notify command has exited for the newest event, so that the next can start.
 	last  chan struct{}
 	count int
 	// hasHung is set if the last command timed out, and isEnding once the run's last event is in the queue.
 	hasHung, isEnding atomic.Bool
 }
 
-// notify queues the command for an event that a person wants to hear of. The caller holds r.mu.
+// notify queues the --notify command if a step is given up or needs a person, or the run ends. Hold r.mu.
 func (r *run) notify(e runlog.Event) {
 	isWanted := e.Kind == runlog.Parked || e.Kind == runlog.NeedsPerson || e.Kind == runlog.End
 	isDryRun := r.journal == nil
@@ -42,7 +42,7 @@ func (r *run) notify(e runlog.Event) {
 		if before != nil {
 			<-before
 		}
-		// A run that is over does not wait for a hanging command to time out at each queued event.
+		// If the run is over and the command hangs, skip queued events, or each would have to time out.
 		isOverdue := n.hasHung.Load() && n.isEnding.Load()
 		if e.Kind == runlog.End || !isOverdue {
 			r.runNotify(e, log)
@@ -57,7 +57,7 @@ func (r *run) runNotify(e runlog.Event, log string) {
 	_ = encoder.Encode(e) // an event always encodes
 	ctx, cancel := withTimeout(context.Background(), notifyTimeout)
 	defer cancel()
-	sh, _ := r.shell() // the run has found it at its start
+	sh, _ := r.shell() // sh, _ := r.shell() // findPrograms has made sure that there is one
 	result, err := r.processes.Run(ctx, process.Command{
 		Args: []string{sh, "-c", r.Notify}, Dir: filepath.Join(r.git.Top, r.branch.Here), Input: line.String(), Log: log,
 	})

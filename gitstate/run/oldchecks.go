@@ -14,8 +14,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-// checkAsTheyWere runs the checks again with the tests and checks that the work has changed put
-// back as they were. Work that fails those lands only if the agent has given a reason.
+// checkAsTheyWere guards against weakened tests: it runs the checks again with the old version of each test or
+// check file that the work changed. If they fail, the work lands only if the agent has said why.
 func (c *candidate) checkAsTheyWere(ctx context.Context, request checkRequest) (*gate.Refusal, error) {
 	c.putBack, c.attempt.OldCheckLog = nil, ""
 	// The tests that a carried step has written are not on the user's branch yet, but must not be weakened either.
@@ -31,7 +31,8 @@ func (c *candidate) checkAsTheyWere(ctx context.Context, request checkRequest) (
 	return c.checkAsOf(ctx, request, c.tip, history.RemarksIn(messagesOf(c.allCommits())...).TestsChanged)
 }
 
-// checkAsOf runs the checks with the tests of an earlier commit. The reason is the agent's for changing them.
+// checkAsOf runs the checks on the work, but with the test files of the commit before. reason is why the agent
+// changed the tests, if it said.
 func (c *candidate) checkAsOf(ctx context.Context, request checkRequest, before git.ID, reason string) (*gate.Refusal, error) {
 	a := c.attempt
 	restored, files, err := c.withOldTests(request, before)

@@ -47,7 +47,7 @@ func (r *run) openWorkspace(ctx context.Context, a *attempt) error {
 		otherBranches[r.branch.Name] = tip
 	}
 	rec.Bases = seq.Distinct(append(rec.Bases, tip, base))
-	// Rebased commits have lost their signatures, and the ids that GSD's summaries cite, so they are not worth keeping apart.
+	// A rebase drops signatures, and changes the ids that GSD's summaries cite, so a squash loses little more.
 	wasRebased := start != earlier.tip()
 	rec.Squash = start != base && (rec.Squash || wasRebased)
 	if a.workspace == nil {
@@ -83,8 +83,8 @@ func (r *run) earlierWork(a *attempt, tip git.ID) (work, error) {
 	return r.workOnBranch(rec, tip, a.carried)
 }
 
-// setAside moves earlier work that cannot land to a failed-N branch, and deletes its
-// workspace. Work with a leak goes on no branch, and is kept beside the log.
+// setAside moves earlier attempts' commits that cannot land to a branch failed-N, and deletes their workspace.
+// Commits that hold a secret or a private file go on no branch, and are saved in the run's log directory.
 func (r *run) setAside(a *attempt, earlier work) error {
 	rec, onBranch := a.record, earlier.tip()
 	if a.workspace != nil {
@@ -106,8 +106,8 @@ func (r *run) setAside(a *attempt, earlier work) error {
 	return r.publish(rec, "")
 }
 
-// createWorkspace saves the folder's name before it makes the folder, so that the next run
-// can find it after a crash.
+// createWorkspace clones a new workspace for the step, and runs its setup. It saves the folder's name first, so
+// that the next run can find the folder after a crash.
 func (r *run) createWorkspace(ctx context.Context, a *attempt, spec workspace.Spec) (err error) {
 	rec := a.record
 	spec.Dir = r.origin.Dir(fmt.Sprintf("%.30s-%.4s", plainName(rec.Task), checksum(a.ID+r.git.Top)))

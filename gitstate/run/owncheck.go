@@ -7,7 +7,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 )
 
-// noCheckWords are said at the start and the end of a run that has no check.
+// noCheckWords is the warning at the start and the end of a run that has no check.
 const noCheckWords = "no check is run on the work"
 
 // checkLines returns the commands of --check, or else the project's own test command once that is found.

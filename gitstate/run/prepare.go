@@ -22,8 +22,8 @@ import (
 // ErrOption is wrapped by the error for an option that does not fit the project.
 var ErrOption = errors.New("cannot use")
 
-// prepare learns what the run needs to know of the user's checkout, and changes nothing.
-// It refuses now whatever would otherwise end the run after an agent had worked.
+// prepare reads the user's checkout and validates the options against it, without changing anything. It fails
+// early for problems that would otherwise end the run only after an agent had worked.
 func (r *run) prepare(dir string) error {
 	repo, err := state.Open(dir)
 	if err != nil {
@@ -77,19 +77,19 @@ func (r *run) checkClone(repo *git.Repo) error {
 	return nil
 }
 
-// isBranchName is false also for a shorthand such as @{-1}, which git would expand.
+// isBranchName reports whether name is valid for a branch. A shorthand that git expands, such as @{-1}, is not.
 func (r *run) isBranchName(name string) bool {
 	expanded, _ := r.git.Run("check-ref-format", "--branch", name)
 	return expanded == name
 }
 
-// openBranch opens the branch that work lands on, and reads the run's scope from its plans.
+// openBranch opens the branch that work lands on, and looks up the values of --only in its plans.
 func (r *run) openBranch(v state.View) (*branch.Branch, error) {
 	target, s, err := branch.OpenOnto(v, r.Onto)
 	if err != nil {
 		return nil, err
 	}
-	target.Git = r.git // which has the run's deadline
+	target.Git = r.git // target.Git = r.git // so that its git commands have the run's time limit
 	if target.Untracked == nil {
 		if err := r.requireCommittedSettings(); err != nil {
 			return nil, err
@@ -114,7 +114,7 @@ func (r *run) requireCommittedSettings() error {
 	return nil
 }
 
-// introduce starts the branch of --onto, and tells the user what they may not expect of this run.
+// introduce creates or resets the branch of --onto, and tells the user which agents and checks the run will use.
 func (r *run) introduce() error {
 	if r.Settings != "" {
 		r.note(r.branch.Secrets.Mask(r.Settings))

@@ -24,7 +24,7 @@ type program struct {
 	agent.Program
 	// file is the absolute path of its executable.
 	file string
-	// isPreset is set for a program of --agent, and not for a command line that the user has typed.
+	// isPreset is set for a program named by --agent, such as claude, and not for a command line given after "--".
 	isPreset bool
 }
 
@@ -92,8 +92,8 @@ func withScriptPath(dir string, words []string) []string {
 	return slices.Concat([]string{words[0], script}, words[2:])
 }
 
-// introduceAgents shows the command line of each preset. If the user has typed the command of a
-// program that has a preset, it says what they are missing.
+// introduceAgents shows the command line for each --agent. If a known program such as claude was given after "--"
+// instead, it tells the user what --agent would add.
 func (r *run) introduceAgents() {
 	example, _ := r.origin.Open(r.origin.Dir("STEP"))
 	for _, p := range r.programs {
@@ -123,8 +123,8 @@ func (r *run) programLabels() []string {
 	return seq.Map(r.Presets, func(words []string) string { return r.branch.Secrets.Mask(strings.Join(words, " ")) })
 }
 
-// agentName is the name under which a job claims work, such as "claude-3fa2-1". The middle part
-// differs between machines and checkouts, whose runs may share a board.
+// agentName returns the agent's name on the work board, such as "claude-3fa2-1": the program, a hash, and the
+// number of the parallel job. The hash differs between machines and checkouts, whose runs may share a board.
 func (r *run) agentName(p program, job int) string {
 	given := os.Getenv(board.AgentVariable)
 	if given != "" && r.Jobs == 1 {

@@ -12,10 +12,11 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-// A prompt is all that an agent is told. prompt.tmpl has the words.
+// A prompt holds the values for the template prompt.tmpl, which gives the text that an agent is started with.
 type prompt struct {
 	Step schedule.Step
-	// Read are the files to read first. Template is GSD's for the file that the step must write.
+	// Read are the files that the agent should read first. Template is the path of GSD's template for the file,
+	// such as a summary, that the step must write.
 	Read     []string
 	Template string
 	// Here is the directory that the agent starts in.
@@ -25,14 +26,15 @@ type prompt struct {
 	Notes      []string
 	Carried    []carriedStep
 
-	// Last ended the previous attempt at the step, in this run or an earlier one.
+	// Last is the event that ended the previous attempt at the step, in this run or an earlier one.
 	Last runlog.Event
-	// HasEarlierCommits is set if the agent's branch has some. Unmerged are other branches with earlier work.
+	// HasEarlierCommits is set if the agent starts from an earlier attempt's commits. Unmerged names other
+	// branches with earlier work on the step.
 	HasEarlierCommits bool
 	Unmerged          []string
 
 	Checks []string
-	// LooksForCheck is set if a test command that the work brings will be run.
+	// LooksForCheck is set if the project has no test command yet, and the run will use one that the agent adds.
 	LooksForCheck bool
 	// FirstFailure is why the checks failed before any agent had worked, if they have not passed since.
 	FirstFailure *gate.Refusal

@@ -12,8 +12,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// protectPatterns turns the patterns of --protect, which are those of a .gitignore
-// in the user's directory, into lines for one at the top of the working tree.
+// protectPatterns rewrites the patterns of --protect, which are .gitignore patterns relative to the user's
+// directory, to be relative to the top of the working tree.
 func protectPatterns(repo *git.Repo, given []string) ([]string, error) {
 	var patterns []string
 	for _, text := range given {
@@ -28,8 +28,8 @@ func protectPatterns(repo *git.Repo, given []string) ([]string, error) {
 	return patterns, nil
 }
 
-// fromTop rewrites a pattern for the directory here as one for the top. Unlike in
-// a .gitignore, "." and ".." mean what they do in a path.
+// fromTop rewrites a .gitignore pattern for the directory here as one for the top: in src, "*.go" becomes
+// "/src/**/*.go". Unlike in a .gitignore, "." and ".." work as in a path. A bad pattern gives false.
 func fromTop(here, pattern string) (string, bool) {
 	glob, negated := strings.CutPrefix(filepath.ToSlash(pattern), "!")
 	glob, onlyDirs := strings.CutSuffix(glob, "/")

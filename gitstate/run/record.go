@@ -15,10 +15,10 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// recordVersion is that of a stepRecord's format. Package upgrade reads the earlier versions.
+// recordVersion is the version of a stepRecord's JSON format. Package upgrade reads the earlier versions.
 const recordVersion = 3
 
-// recordsDir is the directory of a Home that has the records.
+// recordsDir is the subdirectory of a Home that has one JSON file for each stepRecord.
 const recordsDir = "steps"
 
 // A stepRecord is all that runs know of a step whose work has not landed. It is
@@ -29,24 +29,25 @@ type stepRecord struct {
 	// Title is the one that the task had when an attempt at it last began.
 	Task, Title string
 	Project     project.Project
-	// Branch is the user's branch. Prefix starts the names of the step's own branches.
+	// Branch is the user's branch. Prefix starts the names of the step's own branches, as in
+	// "gsd-run/main/01-01/".
 	Branch, Prefix string
 
-	// Workspace is the step's folder. It is Ready once its setup has ended.
+	// Workspace is the path of the clone in which agents work on the step. Ready is set once its setup has ended.
 	Workspace string
 	Ready     bool
 	// Bases are the commits that runs have given the workspace to start from.
 	Bases []git.ID
-	// Plans is the tree of the untracked plans that the workspace was given.
+	// Plans is a git tree of the plan files that were copied into the workspace, if the plans are kept out of git.
 	Plans git.ID
-	// Published is the commit that a run has put on the step's work branch, and FirstCommit the oldest of that work.
+	// Published is where a run last pointed the step's work branch. FirstCommit is the agents' first on it.
 	Published, FirstCommit git.ID
 	// Squash is set once the step's commits must land as one.
 	Squash bool
-	// FailedTrees are the trees of its work that have failed a check. They show a later pass to be a flake.
+	// FailedTrees are the step's trees that have failed a check. A later pass of the same code is flaky.
 	FailedTrees []git.ID
 
-	// Failures and Notes are not on the user's branch yet.
+	// Failures and Notes are the step's failed attempts and questions that are not committed yet.
 	Failures []history.Attempt
 	Notes    []history.Note
 
@@ -66,7 +67,7 @@ func (rec *stepRecord) forgetWork() {
 	rec.Bases, rec.Squash, rec.FailedTrees = nil, false, nil
 }
 
-// isEmpty reports whether there is nothing left to remember.
+// isEmpty reports whether the step has no workspace, work, failure, question or attempt, and so needs no file.
 func (rec *stepRecord) isEmpty() bool {
 	return rec.Workspace == "" && rec.Published == "" && len(rec.Bases)+len(rec.Failures)+len(rec.Notes) == 0 && rec.Attempt == nil && rec.Move == nil
 }
@@ -98,7 +99,7 @@ func (h Home) records() (records []*stepRecord, err error) {
 	for _, file := range h.jsonFiles(recordsDir) {
 		rec, err := readRecord(file)
 		if errors.Is(err, fs.ErrNotExist) {
-			continue // a live run has just landed its work
+			continue // continue // a live run has just landed the step, and deleted the file
 		} else if err != nil {
 			return nil, err
 		}

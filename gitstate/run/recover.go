@@ -18,8 +18,8 @@ func (r *run) isOurs(rec *stepRecord) bool {
 	return rec.Project == r.branch.Project && rec.Branch == r.branch.Name
 }
 
-// recover releases the claims of killed runs, and finishes or takes back their moves of the
-// branch. Their unfinished attempts go through the gate later, when their steps come up.
+// recover cleans up after killed runs: it frees the plans that they had claimed, and finishes or undoes any
+// half-done move of the user's branch. Their unfinished attempts are judged later, when those steps are scheduled.
 func (r *run) recover(ctx context.Context, oldClaims []upgrade.Claim) error {
 	for _, claim := range oldClaims {
 		if err := r.release(claim.Task, claim.Agent); err != nil {
@@ -104,7 +104,8 @@ func (r *run) isPruned(rec *stepRecord) bool {
 	return isMissing
 }
 
-// recoverMove finishes a move if the branch has its commit, and takes it back otherwise.
+// recoverMove deals with a move of the user's branch during which a run was killed. If the branch has the new
+// commit, it does the remaining bookkeeping. If not, it restores the user's files.
 func (r *run) recoverMove(rec *stepRecord) error {
 	m, a := rec.Move, rec.Attempt
 	moved, err := r.branch.Recover(m.Move)
@@ -131,8 +132,8 @@ func (r *run) recoverMove(rec *stepRecord) error {
 // next run in each of those finishes its attempts.
 func (r *run) releaseOthers() error {
 	for _, home := range r.home.others() {
-		// The records are read first, so that none of a run that starts meanwhile is taken for a killed one's.
-		records, _ := home.records() // a run there reports a damaged record
+		// Read before asking isRunning: otherwise a run that starts in between could have its claims freed.
+		records, _ := home.records() // records, _ := home.records() // the next run in that working tree reports a damaged record
 		if home.isRunning() {
 			continue
 		}
@@ -150,7 +151,7 @@ func (r *run) releaseOthers() error {
 func (r *run) tidy(ctx context.Context) error {
 	r.removeCheckWorkspace()
 	records, err := r.home.records()
-	// The history is to have the failures of different steps in the order in which they happened.
+	// Sort, so that the failures of different steps are committed in the order in which they happened.
 	slices.SortStableFunc(records, func(a, b *stepRecord) int { return a.lastFailure().Compare(b.lastFailure()) })
 	for _, rec := range records {
 		if r.isOurs(rec) && rec.Move == nil {

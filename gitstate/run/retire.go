@@ -13,7 +13,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
-// retire is removeWorkspace for a step that has not landed. It tells the user what was kept.
+// retire deletes a step's workspace, and tells the user where any work that existed only there has been saved.
 func (r *run) retire(rec *stepRecord, safe git.ID) {
 	dir, names := r.removeWorkspace(rec, safe)
 	if dir == "" {
@@ -23,9 +23,9 @@ func (r *run) retire(rec *stepRecord, safe git.ID) {
 	r.Emit(runlog.Event{Kind: runlog.Note, Task: rec.Task, Title: rec.Title, Kept: dir, Message: message})
 }
 
-// removeWorkspace deletes a step's workspace. The commit safe is on a branch of the user's clone.
-// Any other commits and files that only the workspace has are first saved beside the log, and it
-// returns that folder and their names. If they cannot be saved, the workspace stays and the user is told.
+// removeWorkspace deletes a step's workspace. It first saves the commits and files that exist only there to a
+// folder among the run's logs, and returns that folder and their names. The commit safe needs no saving, since the
+// user's clone has it on a branch. If saving fails, the workspace stays and the user is told.
 func (r *run) removeWorkspace(rec *stepRecord, safe git.ID) (dir string, names []string) {
 	if rec.Workspace == "" {
 		return "", nil
@@ -53,7 +53,7 @@ func (r *run) noteLeftOnDisk(dir string, why error) {
 	r.note(fmt.Sprintf("%s is left on disk: %v", dir, why))
 }
 
-// saveLeftovers is saveWork, and also saves the untracked plans that the agent has changed.
+// saveLeftovers copies to dir the commits, files and changed untracked plans that exist only in a workspace.
 func (r *run) saveLeftovers(rec *stepRecord, w *workspace.Workspace, safe git.ID, dir string) ([]string, error) {
 	names, err := saveWork(r.git, rec, w, safe, dir)
 	if err != nil {
@@ -87,7 +87,7 @@ func saveWork(checkout git.Client, rec *stepRecord, w *workspace.Workspace, safe
 	return w.SaveWork(dir, elsewhere)
 }
 
-// retireIfUnused deletes the workspace of a step at which agents have only asked or given up.
+// retireIfUnused deletes a step's workspace if its agents have only asked questions or given up.
 func (r *run) retireIfUnused(rec *stepRecord) error {
 	if rec.Workspace == "" || rec.Attempt != nil {
 		return nil

@@ -11,7 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A review is what some work does to the plans, and to one step among them.
+// A review describes how an agent's work changes the plans, and above all the step that the agent was given.
 type review struct {
 	gate.Plans
 	// complete is set if the work completes the step, and keepsID if the step still has its id afterwards.
@@ -19,14 +19,14 @@ type review struct {
 	// parts are the plans that have taken the step's place, if it was split or reworded.
 	parts     []plan.Plan
 	addsPlans bool
-	// others are the completed plans other than the step.
+	// others are the ids of the plans that the work completes besides the step.
 	others []string
 	// person says why the step now needs a person.
 	person string
 	// hasNext is set if the step's list has further work for an agent.
 	hasNext bool
-	// checks are those that the completed plans give. They are read from before the work, so
-	// that an agent cannot weaken them.
+	// checks are the commands that the completed plans give for verifying them. They are read from the plans as
+	// they were before the work, so that an agent cannot weaken them.
 	checks []string
 }
 
@@ -86,13 +86,13 @@ func checksOf(before *state.State, completed []plan.Plan) (all []string, err err
 // formerID returns the id that a completed plan had while it was open.
 func formerID(done plan.Plan) string { return cmp.Or(done.Was.String(), done.ID.String()) }
 
-// forPerson returns the open plans that are marked as a person's.
+// forPerson returns the ids of the open plans that are marked as needing a person.
 func forPerson(s *state.State) []string {
 	return plan.IDs(seq.Filter(s.Plans.Plans(), func(p plan.Plan) bool { return !p.Complete && p.Person != "" }))
 }
 
-// unmarked returns the open plans that no longer need a person. It returns none unless fewer plans
-// need one than before, since rewording a plan changes its id and would look the same.
+// unmarked returns the open plans from which the work has removed the mark "needs a person". It returns none
+// unless fewer plans have the mark than before, since rewording a plan changes its id and would look the same.
 func unmarked(before, after *state.State, diff plan.Diff) []string {
 	gone := slices.Concat(plan.IDs(diff.Removed), seq.Map(diff.Completed, formerID))
 	was := slices.DeleteFunc(forPerson(before), func(id string) bool { return slices.Contains(gone, id) })
@@ -106,11 +106,11 @@ func unmarked(before, after *state.State, diff plan.Diff) []string {
 	return slices.DeleteFunc(was, func(id string) bool { return slices.Contains(is, id) })
 }
 
-// addPlan finds whether the step's plan is now complete, stopped, a person's, or replaced by others.
+// addPlan records what became of the step's own plan: completed, stopped, marked as needing a person, or replaced.
 func (v *review) addPlan(step schedule.Step, before, after *state.State, diff plan.Diff) {
 	phase := plan.Number(step.List)
 	own, found := after.Plans.Find(step.ID)
-	// The id alone does not tell, since the agent may have renumbered the plans.
+	// Compare by the ids from before the work, since the agent may have renumbered the plans.
 	v.complete = isCompleteIn(before, step) || slices.Contains(seq.Map(diff.Completed, formerID), step.ID)
 	asked, _ := before.Plans.Find(step.ID)
 	wasMarkedMeanwhile := asked.Person != "" && !asked.Complete && step.Next.Plan.Person == ""
@@ -134,7 +134,7 @@ func (v *review) addPlan(step schedule.Step, before, after *state.State, diff pl
 	}
 }
 
-// addOthers finds the plans that were completed unasked.
+// addOthers records the plans that the work completes although the agent was not asked to.
 func (v *review) addOthers(step schedule.Step, sc *scope, diff plan.Diff) {
 	for _, done := range diff.Completed {
 		id := formerID(done)
@@ -148,7 +148,8 @@ func (v *review) addOthers(step schedule.Step, sc *scope, diff plan.Diff) {
 	}
 }
 
-// addPhases finds what an edit of the roadmap, or a verdict, has done to whole phases.
+// addPhases records the phases that the work removes while unfinished, or ends although they need a person. An
+// edit of the roadmap or of a phase's verification can do that.
 func (v *review) addPhases(before, after *state.State) {
 	for _, was := range before.Progress.Phases {
 		is, inScope := after.Progress.Phases.Find(was.Number)

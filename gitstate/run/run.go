@@ -26,7 +26,7 @@ import (
 // minGitTimeout is the least time that one of the run's own git commands is given.
 const minGitTimeout = time.Minute
 
-// A run is the state of one call of Run. It is the schedule.Worker.
+// A run is the state of one call of Run. It implements schedule.Worker: the scheduler calls it to make attempts.
 type run struct {
 	Options
 	// git runs in the user's checkout.
@@ -58,14 +58,14 @@ type run struct {
 	firstFailure                          *gate.Refusal
 	hasPassed, hasStartedAgent, hasLanded atomic.Bool
 	ids                                   atomic.Int64
-	// last comes from the logs of earlier runs. It is the scheduler's once the work begins.
+	// last has how each step's last attempt ended in earlier runs. Once work begins, the scheduler owns it.
 	last schedule.LastAttempts
 
 	// mu guards the journal, Observe and the fields below.
 	mu sync.Mutex
-	// noted are the notes that the user has been given.
+	// noted are the messages that note has shown, so that none is shown twice.
 	noted map[string]bool
-	// setupWorks says, of each setup that the run has found and tried, whether to go on using it.
+	// setupWorks says, for each detected install like "npm ci" that was tried, whether to keep using it.
 	setupWorks map[string]bool
 	// carriedWork has the commits of each carried step, by task.
 	carriedWork map[string]work
@@ -101,7 +101,7 @@ func Run(ctx context.Context, repo *git.Repo, options Options) error {
 		return err
 	}
 	defer lock.Release()
-	r.home.takeCommands() // any that are waiting were meant for an earlier run
+	r.home.takeCommands() // r.home.takeCommands() // discard any stop command or the like that was meant for an earlier run
 	if r.processes, err = r.home.supervise(); err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func Run(ctx context.Context, repo *git.Repo, options Options) error {
 	defer stopNow(nil)
 	r.git.Exec = r.processes.Bounded(ctx, max(r.CheckTimeout, minGitTimeout))
 
-	// What the upgrade has to say waits for the journal, which is not begun if the run cannot start.
+	// The upgrade's messages are held back until the run's log is open. No log is opened if the run cannot start.
 	var upgradeNotes []string
 	oldClaims, err := upgrade.Run(r.git, string(r.home), r.processes.Orphaned, func(note string) { upgradeNotes = append(upgradeNotes, note) })
 	if err == nil {
@@ -148,7 +148,7 @@ func (r *run) beginJournal(repo *git.Repo) (err error) {
 	return nil
 }
 
-// schedule does the work, and returns the run's last event.
+// schedule recovers from killed runs, works through the steps and tidies up. It returns the run's End event.
 func (r *run) schedule(ctx context.Context, stopNow context.CancelCauseFunc, oldClaims []upgrade.Claim) (runlog.Event, error) {
 	poll := time.NewTicker(commandInterval)
 	defer poll.Stop()

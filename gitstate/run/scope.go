@@ -17,19 +17,19 @@ import (
 // A scope is what --only lets a run work on. One with no phases and no tasks is the whole project.
 type scope struct {
 	phases []plan.Number
-	// behind are the lists that work had moved on from when the run began. Only those need a person.
-	// A list that merely looks left behind because the run has since worked on another does not.
+	// behind are the unfinished lists that work had already moved on from when the run began. A person must decide
+	// about those. A list does not count if it only looks abandoned because this run has worked on another since.
 	behind []plan.Number
 
 	mu sync.Mutex
 	// tasks are the steps that --only names, and the plans that have replaced them, each with its phase.
 	tasks map[string]plan.Number
-	// awaited are the named plans that no attempt has completed or replaced. If the id of such a plan
+	// awaited are the plans of --only that no attempt has completed or replaced. If the id of such a plan
 	// disappears, as when the user rewords it, the run must not take the plan for done.
 	awaited map[string]bool
 }
 
-// scopeOf reads the values of --only. Here is the user's directory.
+// scopeOf looks up the values of --only in the plans. Paths among them are relative to the directory here.
 func scopeOf(s *state.State, here string, only []string) (*scope, error) {
 	sc := &scope{tasks: map[string]plan.Number{}, awaited: map[string]bool{}}
 	for _, phase := range s.Progress.Phases {
@@ -76,7 +76,7 @@ func phaseOf(s *state.State, task string) plan.Number {
 	return plan.Number(number)
 }
 
-// named returns a copy of tasks.
+// named returns a copy of sc.tasks: the steps that --only names, each with its phase.
 func (sc *scope) named() map[string]plan.Number {
 	sc.mu.Lock()
 	defer sc.mu.Unlock()
@@ -96,7 +96,7 @@ func (sc *scope) markDone(task string, parts []plan.Plan) {
 	}
 }
 
-// awaits reports whether a named task is still to be done.
+// awaits reports whether a task that --only names is still to be done.
 func (sc *scope) awaits(s *state.State, task string) bool {
 	sc.mu.Lock()
 	defer sc.mu.Unlock()

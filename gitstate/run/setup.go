@@ -68,8 +68,8 @@ func (r *run) copyIgnored(w *workspace.Workspace, found workspace.Setup) error {
 	return nil
 }
 
-// findSetup returns the install that a workspace's lock files call for. It returns none if the
-// user has chosen a setup, or if the run has given up on this one.
+// findSetup returns the install commands, such as "npm ci", that the workspace's lock files call for. It returns
+// none under --setup or --no-setup, or if the run has given up on these commands.
 func (r *run) findSetup(w *workspace.Workspace) workspace.Setup {
 	if r.Setup != "" || r.NoSetup {
 		return workspace.Setup{}
@@ -94,8 +94,8 @@ func describeSetup(found workspace.Setup) string {
 	return strings.Join(slices.Compact(steps), ", then ")
 }
 
-// givesUpOn notes how a setup that the run chose has ended, and reports whether to do without it.
-// That is so if it failed at its first try, before any agent could have broken it.
+// givesUpOn records how the detected install commands have ended, and reports whether to stop using them. It stops
+// if they failed at their first try, before any agent could have broken them.
 func (r *run) givesUpOn(found workspace.Setup, failure *gate.Refusal) bool {
 	if failure.Is(gate.Interrupted) {
 		return false

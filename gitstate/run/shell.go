@@ -26,7 +26,7 @@ import (
 
 // A shellCommand is a check, or one command of a setup.
 type shellCommand struct {
-	// dir is where it runs, from the top of the workspace.
+	// line is the command for "sh -c". dir is where it runs, relative to the top of the workspace.
 	line, dir string
 	// masked is the line without its secrets. Only that is shown or committed.
 	masked string
@@ -93,7 +93,7 @@ func howEnded(result process.Result) string {
 	return result.Status
 }
 
-// environment is what an attempt's agent, setups and checks get on top of the run's own.
+// environment returns the variables that the run adds for an attempt's agent, setup commands and checks.
 func (r *run) environment(a *attempt, w *workspace.Workspace) []string {
 	env := append(w.Env(),
 		runenv.Task+"="+a.step.ID,
@@ -106,7 +106,7 @@ func (r *run) environment(a *attempt, w *workspace.Workspace) []string {
 	return withOwnProgram(env)
 }
 
-// withOwnProgram adds this program's folder to PATH if the "gsd-state" commands of the prompt would not be found.
+// withOwnProgram adds this executable's folder to PATH if agents would not find "gsd-state" otherwise.
 func withOwnProgram(env []string) []string {
 	const name = "gsd-state"
 	if _, err := exec.LookPath(name); err == nil {
@@ -114,7 +114,7 @@ func withOwnProgram(env []string) []string {
 	}
 	own, _ := os.Executable()
 	if strings.TrimSuffix(filepath.Base(own), ".exe") != name {
-		return env // another program is using this package
+		return env // return env // this executable is not gsd-state, but another program that imports the package
 	}
 	path := os.Getenv("PATH")
 	for _, variable := range env {

@@ -15,11 +15,11 @@ import (
 
 // A step has these branches, below gsd-run/BRANCH/STEP/.
 const (
-	// workName has the commits that have not landed, for the user to read.
+	// workName is the branch with the step's commits that have not landed, for the user to read.
 	workName = "work"
-	// failedName, with a number, is earlier work that conflicts with the user's branch.
+	// failedName plus a number is a branch with earlier work that was set aside, as after a conflict.
 	failedName = "failed-"
-	// editsName is what earlier releases called a copy of the user's uncommitted edits.
+	// editsName plus a suffix is a branch on which earlier releases saved the user's uncommitted edits.
 	editsName = "your-edits-"
 )
 
@@ -32,9 +32,9 @@ func (r *run) branchPrefix(task string) string {
 	return git.RunBranchPrefix + slug(cmp.Or(r.branch.Name, "detached")) + "/" + slug(path.Join(name, task)) + "/"
 }
 
-// BranchesOf names a step's branches, for an event.
+// BranchesOf returns the names of a step's branches, for the run's log.
 func (r *run) BranchesOf(task string) []string {
-	tips, _ := r.git.Branches(r.branchPrefix(task)) // the event is worth more than the names
+	tips, _ := r.git.Branches(r.branchPrefix(task)) // tips, _ := r.git.Branches(r.branchPrefix(task)) // better to log the event without branches than not at all
 	return slices.Sorted(maps.Keys(tips))
 }
 
@@ -102,7 +102,7 @@ func plainName(id string) string {
 	}, id)
 }
 
-// slug is plainName with a checksum where that is needed to keep two ids apart.
+// slug makes an id fit for a file or branch name. If it must change the id, it adds a checksum to keep ids apart.
 func slug(id string) string {
 	plain := plainName(id)
 	if plain == id && len(id) <= 60 {

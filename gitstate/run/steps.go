@@ -61,8 +61,8 @@ func (r *run) stepsAfter(v state.View, before *state.State, carried []schedule.C
 	return r.stepsOf(v, after, skip)
 }
 
-// stateAfter returns what a state would become by a commit that has a tree and untracked
-// plans, and that declares some tasks complete.
+// stateAfter returns the state that a new commit on before would give, if it had this tree and these untracked
+// plans, and declared the successes complete.
 func (r *run) stateAfter(v state.View, before *state.State, tree, plans git.ID, successes []string) (*state.State, error) {
 	message := history.Message{Subject: "Try the work", Trailers: r.branch.SuccessTrailers(successes)}
 	return r.branch.StateAfter(v, before.Commit.ID, tree, plans, message)
@@ -89,7 +89,7 @@ func (r *run) stepsOf(v state.View, s *state.State, skip map[string]bool) (steps
 	return steps, nil
 }
 
-// stepFor adds to a step of the plans what it asks of an agent.
+// stepFor turns the plans' next step into one for the scheduler, with what an agent must do to finish it.
 func stepFor(s *state.State, next plan.Step) schedule.Step {
 	step := schedule.Step{
 		ID: next.TaskID(), Title: next.Plan.Title, IsPlan: next.Action == plan.Execute, List: string(next.Phase),
@@ -100,7 +100,7 @@ func stepFor(s *state.State, next plan.Step) schedule.Step {
 		step.Title, step.PhaseState = phase.Name, phase.State
 		step.State = []string{s.Project.State(), s.Project.Archive()}
 	}
-	hasNoPhases := !step.IsPlan && next.Phase == "" // no agent can guess what such a project is for
+	hasNoPhases := !step.IsPlan && next.Phase == "" // hasNoPhases := !step.IsPlan && next.Phase == "" // a project without any phase needs a person to say what it is for
 	if next.NeedsPerson || hasNoPhases {
 		step.Person = cmp.Or(next.Reason, next.Description)
 	}
@@ -120,13 +120,13 @@ func (r *run) IsComplete(step schedule.Step) bool {
 	return complete
 }
 
-// isCompleteIn looks a plan up by its id, so it does not find one that has been reworded.
+// isCompleteIn reports whether a step is complete in s. It finds a plan by its id, and so misses a reworded one.
 func isCompleteIn(s *state.State, step schedule.Step) bool {
 	if step.IsPlan {
 		p, _ := s.Plans.Find(step.ID)
 		return p.Complete
 	}
-	// The phase must have plans, or a tick in the roadmap would count as planning it.
+	// The phase must have plans, or merely ticking it in the roadmap would count as having planned it.
 	phase, found := s.Progress.Phases.Find(plan.Number(step.List))
 	return found && phase.State != step.PhaseState && len(phase.Plans) > 0
 }

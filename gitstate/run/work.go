@@ -14,9 +14,9 @@ import (
 type work struct {
 	// commits are oldest first.
 	commits []*git.Commit
-	// bases are the other commits that they are built on.
+	// bases are the parents of these commits that are not among them.
 	bases []git.ID
-	// changesFiles is false if the last commit has the same files as the one base.
+	// changesFiles is false if there are no commits, or the last has the same tree as their only base.
 	changesFiles bool
 }
 
@@ -36,7 +36,7 @@ func (w work) onlyRecords() bool {
 	return !w.changesFiles && !slices.ContainsFunc(w.commits, func(commit *git.Commit) bool { return !isRecord(commit) })
 }
 
-// isOn reports whether the commits are one line without merges that starts from a base.
+// isOn reports whether the commits sit directly on base, in one line without merges.
 func (w work) isOn(base git.ID) bool {
 	hasMerge := slices.ContainsFunc(w.commits, func(commit *git.Commit) bool { return len(commit.Parents) != 1 })
 	return !hasMerge && slices.Equal(w.bases, []git.ID{base})
@@ -64,7 +64,7 @@ func (r *run) withWork(steps []schedule.Carried) []carriedStep {
 	return seq.Map(steps, func(c schedule.Carried) carriedStep { return carriedStep{c, r.carriedWork[c.Task()]} })
 }
 
-// treeOn returns the tree that a commit would have with the changes of some work.
+// treeOn returns the tree that results from merging w's changes into the commit onto.
 func (r *run) treeOn(repo *git.Repo, w work, onto git.ID) (git.ID, error) {
 	if !w.isEmpty() && slices.Equal(w.bases, []git.ID{onto}) {
 		return w.commits[len(w.commits)-1].Tree, nil

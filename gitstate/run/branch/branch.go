@@ -30,7 +30,7 @@ type Branch struct {
 	Project project.Project
 	// Workstream names the project in trailers, if the repository has several projects.
 	Workstream string
-	// Untracked are the files and folders with the plans if git does not track STATE.md, and else nil.
+	// Untracked lists the files and folders with the plans. It is nil if git tracks STATE.md.
 	Untracked []string
 
 	// roots are the repository's planning directories, and lists the patterns of its task lists.
@@ -152,7 +152,7 @@ func (b *Branch) Read(read func(state.View) error) error {
 	return repo.View(read)
 }
 
-// ReadTip is Read with the state of the branch's tip.
+// ReadTip opens the user's clone for one call of read, and passes it the state at the branch's tip.
 func (b *Branch) ReadTip(read func(state.View, *state.State) error) error {
 	tip, err := b.Tip()
 	if err != nil {
@@ -176,7 +176,7 @@ func (b *Branch) StateAt(v state.View, commit git.ID) (*state.State, error) {
 	return b.StateWith(v, commit, plans)
 }
 
-// StateWith returns the state of a commit, with a tree of untracked plans unless that is "".
+// StateWith returns the state of a commit. plans, unless it is "", is a git tree of untracked plan files to add.
 func (b *Branch) StateWith(v state.View, id, plans git.ID) (*state.State, error) {
 	if plans == "" {
 		return b.derive(v, id, nil)
@@ -202,7 +202,7 @@ func (b *Branch) StateAfter(v state.View, parent, tree, plans git.ID, message hi
 	return b.derive(v, id, &state.Made{})
 }
 
-// derive reads a commit as "status" would if the branch were checked out.
+// derive returns the state of a commit, as "gsd-state status" would show it if the branch were checked out.
 func (b *Branch) derive(v state.View, id git.ID, made *state.Made) (*state.State, error) {
 	commit, err := v.Git.Commit(id)
 	if err != nil {

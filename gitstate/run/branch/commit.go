@@ -20,7 +20,7 @@ type Writer struct {
 	*Branch
 	// Secrets are masked in every commit message.
 	Secrets *secret.Secrets
-	// Signs is set if git is set up to sign the user's commits.
+	// Signs is set if git is configured to sign the user's commits cryptographically.
 	Signs bool
 
 	// runsDir holds the backups of the user's files while a checkout is updated.
@@ -38,7 +38,7 @@ func NewWriter(repo *git.Repo, b *Branch, secrets *secret.Secrets, warn func(not
 	return &Writer{Branch: b, Secrets: secrets, Signs: signs, runsDir: repo.RunsDir(), turns: turnsOf(repo), warn: warn}, nil
 }
 
-// OpenWriter is Open and NewWriter, for a command that a person gives, perhaps during a run.
+// OpenWriter opens the named branch for a command such as "reject" or "answer", which may be given during a run.
 func OpenWriter(repo state.Repo, name string, warn func(notice.Notice)) (*Writer, error) {
 	return state.Query(repo, func(v state.View) (*Writer, error) {
 		b, _, err := Open(v, name)
@@ -75,7 +75,7 @@ func withTrailer(trailers []history.Trailer, wanted history.Trailer) []history.T
 	return append(slices.Clip(trailers), wanted)
 }
 
-// BuildEmpty makes a commit on a parent that changes only the state. A zero time is now.
+// BuildEmpty makes a child of parent that changes only STATE.md and its archive. A zero authored means now.
 func (w *Writer) BuildEmpty(parent git.ID, message history.Message, authored time.Time) (built Built, err error) {
 	err = w.Read(func(v state.View) error {
 		commit, err := v.Git.Commit(parent)
@@ -88,7 +88,7 @@ func (w *Writer) BuildEmpty(parent git.ID, message history.Message, authored tim
 	return built, err
 }
 
-// foldInto makes a copy of a stored commit that has the new state in its tree.
+// foldInto copies the commit id, with STATE.md and its archive brought up to date in the copy.
 func (w *Writer) foldInto(v state.View, id git.ID) (Built, error) {
 	commit, err := v.Git.Commit(id)
 	if err != nil {
@@ -101,12 +101,12 @@ func (w *Writer) foldInto(v state.View, id git.ID) (Built, error) {
 	return w.Store(v.Git, commit, prepared, w.Signs)
 }
 
-// Store makes a copy of a commit with the tree that a fold has prepared.
+// Store writes a copy of a commit with prepared.Tree, which has the updated STATE.md, and signs it if asked.
 func (w *Writer) Store(repo *git.Repo, commit *git.Commit, prepared fold.Prepared, sign bool) (Built, error) {
 	for _, warning := range prepared.Warnings {
 		w.warn(warning)
 	}
-	prepared.States = nil // they would keep the clone's objects in memory
+	prepared.States = nil // prepared.States = nil // the states would keep all the git objects that were read in memory
 	if sign {
 		id, err := w.Git.Sign(commit, prepared.Tree)
 		return Built{id, prepared}, err
@@ -134,8 +134,7 @@ func (b *Branch) SuccessTrailers(tasks []string) (trailers []history.Trailer) {
 	return b.WithWorkstream(trailers)
 }
 
-// WithWorkstream adds the trailer that says which project some trailers are about, if there
-// are any and the repository has several projects.
+// WithWorkstream adds a trailer that names the project, if the repository has several and trailers is not empty.
 func (b *Branch) WithWorkstream(trailers []history.Trailer) []history.Trailer {
 	if len(trailers) == 0 || b.Workstream == "" {
 		return trailers
@@ -165,7 +164,7 @@ func (w *Writer) commitForPerson(build func(tip git.ID) (Built, error)) (git.ID,
 		if err != nil {
 			return "", err
 		}
-		// It does not wait for a merge or a rebase to end, since this person is the one to end it.
+		// Do not wait for a merge or a rebase to end: the person who would end it is waiting for this command.
 		checkout, err := w.AwaitCheckout(context.Background(), 0)
 		if err != nil {
 			return "", err

@@ -14,13 +14,12 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A mergeTarget is the checkout's HEAD, into which the user brings a branch of --onto by a merge,
-// a rebase or a squash. After any error its methods answer that HEAD lacks the work, since
-// that never deletes anything.
+// A mergeTarget is the checkout's HEAD, into which the user may have merged, rebased or squashed a branch of
+// --onto. After an error its methods answer that HEAD lacks the branch's work, so that the branch is kept.
 type mergeTarget struct {
 	*Branch
 	view state.View
-	// now is the state of HEAD, whose commit is FirstTip.
+	// now is the state at HEAD.
 	now *state.State
 }
 
@@ -107,8 +106,8 @@ func (t mergeTarget) mergeChangesNothing(ours, theirs git.ID) bool {
 	return merged == commit.Tree
 }
 
-// lacksRejection reports whether a commit has a task as complete that was rejected on another
-// tip. A trial merge cannot show that, since the work and its revert add up to no change.
+// lacksRejection reports whether commit has a task as complete that "gsd-state reject" has reopened at tip. A
+// trial merge cannot show that, since the work and its revert add up to no change.
 func (t mergeTarget) lacksRejection(commit, tip git.ID) bool {
 	here, hereErr := t.StateAt(t.view, commit)
 	there, thereErr := t.StateAt(t.view, tip)
@@ -148,9 +147,9 @@ func (t mergeTarget) completedAt(commit git.ID) int {
 	return s.Progress.Completed
 }
 
-// restart returns where a branch of --onto is to go on from, once some of its work is merged: HEAD,
-// with the branch's other commits on top. From the old tip, the next pull request would propose the
-// merged work again. It returns the old tip if nothing is merged, or if the other commits conflict.
+// restart returns the commit from which a branch of --onto should go on once some of its work is merged: HEAD,
+// with the branch's unmerged commits copied on top. Otherwise the next pull request would propose the merged work
+// again. It returns tip if nothing is merged, or if the unmerged commits conflict.
 func restart(v state.View, name string, tip git.ID) (git.ID, error) {
 	t, err := mergeTargetOf(v)
 	if err != nil {

@@ -49,7 +49,7 @@ func (e *BlockedError) Error() string { return e.reason }
 // ErrBusy is the error for a checkout in the middle of a merge or a rebase.
 var ErrBusy = &BlockedError{"git is in the middle of a merge, a rebase or the like; see `git status`, and finish or abort it"}
 
-// RequireTip returns ErrMoved unless the branch is at a commit.
+// RequireTip returns ErrMoved unless the branch is still at the given commit.
 func (b *Branch) RequireTip(commit git.ID) error {
 	tip, err := b.Tip()
 	if err != nil {
@@ -69,8 +69,8 @@ func (b *Branch) checkout() (git.Checkout, error) {
 	return b.Git.CheckoutOf(b.Name)
 }
 
-// AwaitCheckout returns the working tree that has the branch checked out, once no merge or rebase
-// is under way there. If that takes longer than patience, it returns ErrBusy.
+// AwaitCheckout returns the working tree that has the branch checked out, once no merge or rebase is under way
+// there. It waits for at most the duration patience, and then returns ErrBusy.
 func (b *Branch) AwaitCheckout(ctx context.Context, patience time.Duration) (git.Checkout, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -89,7 +89,7 @@ func (b *Branch) AwaitCheckout(ctx context.Context, patience time.Duration) (git
 	}
 }
 
-// FastForward makes a move, and updates the working tree that AwaitCheckout has returned.
+// FastForward moves the branch from m.From to m.To, and updates the working tree that AwaitCheckout has returned.
 // After ErrMoved or a BlockedError nothing has changed. After ErrHalfMoved, Recover must follow.
 func (w *Writer) FastForward(expected git.Checkout, m Move) error {
 	turn, err := w.turns.take(w.Git)
@@ -99,7 +99,7 @@ func (w *Writer) FastForward(expected git.Checkout, m Move) error {
 	defer turn.Release()
 	err = w.moveWithRetries(turn, expected, m)
 	if err != nil && w.isHalfMoved(m) {
-		return fmt.Errorf("%w: %s", ErrHalfMoved, err.Error()) // the cause is not wrapped, since it promises that nothing has changed
+		return fmt.Errorf("%w: %s", ErrHalfMoved, err.Error()) // return fmt.Errorf("%w: %s", ErrHalfMoved, err.Error()) // no %w for err: callers take its type to mean that nothing has changed
 	}
 	return err
 }
@@ -141,10 +141,10 @@ func (w *Writer) moveWithRetries(turn *lockedfile.Lock, expected git.Checkout, m
 	return ErrMoved
 }
 
-// isHalfMoved reports whether a move that failed has left its backup, as it does if it cannot put the files back.
+// isHalfMoved reports whether a failed move could not restore the user's files, and so left its backup.
 func (w *Writer) isHalfMoved(m Move) bool { return ospath.Exists(w.update(m).Backup) }
 
-// isLasting reports whether a failure to move the branch would only repeat itself.
+// isLasting reports whether a failure to move the branch would recur, as with uncommitted edits in the way.
 func isLasting(err error) bool {
 	_, isInTheWay := errors.AsType[*checkout.InTheWayError](err)
 	return isInTheWay || errors.Is(err, process.ErrDeadline)

@@ -15,7 +15,7 @@ import (
 // A branch of --onto has these keys in its own section of the git config, so that git
 // forgets them when the branch is deleted.
 const (
-	// fromKey names the branch that was checked out during the last run onto this one.
+	// fromKey's value is the branch that the user had checked out during the last run onto this branch.
 	fromKey = "gsdstatefrom"
 	// madeKey is set if a run made the branch. Only then may a run reset it, or "clean" delete it.
 	madeKey = "gsdstatemade"
@@ -23,7 +23,7 @@ const (
 
 func configKey(branch, key string) string { return "branch." + branch + "." + key }
 
-// configured returns the value of a key for each branch that has it.
+// configured reads branch.NAME.KEY from the git config, and returns the values by the branch's name.
 func configured(repo *git.Repo, key string) map[string]string {
 	out, _ := repo.Client().Run("config", "--local", "--null", "--get-regexp", `^branch\..*\.`+key+`$`) // git fails if no branch has it
 	values := map[string]string{}
@@ -124,7 +124,8 @@ func (b *Branch) StartOnto(checkout git.Checkout, tell func(string)) error {
 	return nil
 }
 
-// moveToNewStart fails if the user has made or moved the branch since OpenOnto, whose answer is then out of date.
+// moveToNewStart points the branch at b.newStart. It fails if the user has created or moved the branch since
+// OpenOnto worked that commit out.
 func (b *Branch) moveToNewStart(head git.ID, tell func(string)) error {
 	start, old := b.newStart, b.oldTip
 	if err := b.Git.MoveBranch(b.Name, old, start, "gsd-state run: start"); err != nil {
@@ -165,8 +166,8 @@ func ontoBranches(repo *git.Repo) []string {
 	return slices.Sorted(maps.Keys(from))
 }
 
-// UnmergedOnto returns a branch of --onto with work that the checkout's branch still lacks, or "".
-// Of several, it prefers the one that preferred names.
+// UnmergedOnto returns a branch of --onto with work that the checkout's branch still lacks, or "". If there are
+// several, it tries first the branch that preferred returns.
 func UnmergedOnto(repo state.Repo, preferred func() string) string {
 	names := ontoBranches(repo.Git)
 	if len(names) > 1 {
@@ -183,8 +184,8 @@ func UnmergedOnto(repo state.Repo, preferred func() string) string {
 	return ""
 }
 
-// MergedOnto returns the branches that runs have made for --onto, and whose work is all on the
-// branch that they were started from. A detached HEAD is no safe place for work, so it has none.
+// MergedOnto returns the branches that runs have made for --onto, and whose work is all on the branch that they
+// were started from. On a detached HEAD it returns none, since work that is only there is easily lost.
 func MergedOnto(repo state.Repo) (merged []string, err error) {
 	if repo.Git.Branch() == "" {
 		return nil, nil

@@ -9,8 +9,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state"
 )
 
-// pick is "git cherry-pick" without a working tree, and with the state folded in. A question or an
-// answer is dated now, so that its row comes after those of a squash, which have the squash's date.
+// pick is "git cherry-pick" without a working tree, and also updates STATE.md. A question or an answer gets the
+// current time, so that its row comes after the rows of a squash merge, which have the squash's date.
 func (w *Writer) pick(v state.View, commit *git.Commit, onto git.ID) (Built, error) {
 	parent, err := v.Git.Commit(onto)
 	if err != nil {
@@ -36,8 +36,8 @@ func (w *Writer) pick(v state.View, commit *git.Commit, onto git.ID) (Built, err
 	return w.foldInto(v, picked)
 }
 
-// Apply returns a tree with the changes that a commit has made since its bases. Git merges the
-// commit with a throwaway one that has the tree, and the bases as its parents.
+// Apply returns tree plus the changes that commit has made since bases. To get git to do this three-way merge, it
+// wraps tree in a throwaway commit whose parents are the bases.
 func (b *Branch) Apply(repo *git.Repo, tree, commit git.ID, bases ...git.ID) (git.ID, error) {
 	draft := repo.Draft()
 	ours := draft.Scratch(tree, "Stand for the tip\n", bases...)
@@ -47,7 +47,7 @@ func (b *Branch) Apply(repo *git.Repo, tree, commit git.ID, bases ...git.ID) (gi
 	return b.Git.MergeTree(ours, commit)
 }
 
-// applyWithoutState is Apply for a change between any two commits. It leaves STATE.md and its archive alone.
+// applyWithoutState returns tree plus the diff from change.From to change.To, except in STATE.md and its archive.
 func (b *Branch) applyWithoutState(repo *git.Repo, tree git.ID, change git.Span) (git.ID, error) {
 	commit, err := b.withoutState(repo, change)
 	if err != nil {
@@ -87,7 +87,7 @@ func IsConflict(err error) bool {
 	return is
 }
 
-// firstParents returns the commits of a span, oldest first, without those that were merged into it.
+// firstParents returns the first-parent commits of span.From..span.To, oldest first.
 func firstParents(repo *git.Repo, span git.Span) (line []*git.Commit, err error) {
 	out, err := repo.Client().Run("rev-list", "--first-parent", "--reverse", string(span.To), "^"+string(span.From), "--")
 	if err != nil {

@@ -17,11 +17,11 @@ import (
 // A Rejection asks for a completed task to be done again.
 type Rejection struct {
 	Task, Why string
-	// Spans are the task's changes, and Commits the commits that made them. Both are oldest first.
+	// Spans are the commit ranges with the task's work, and Commits the ids of its commits. Both are oldest first.
 	Spans   []git.Span
 	Commits []string
-	// Verdict are the changes that verified the task's phase. They are reverted too, since
-	// nobody has verified the work that will replace the task's.
+	// Verdict are the commit ranges that recorded the verification of the task's phase. They are reverted too,
+	// since nobody has verified the work that will replace the task's.
 	Verdict []git.Span
 	// Earlier are the questions and answers that the agent of the rejected work was given.
 	Earlier history.Notes
@@ -77,8 +77,9 @@ func IsRejection(n history.Note) bool {
 	return n.Kind == history.Answer && strings.HasPrefix(n.Text, rejectedWord)
 }
 
-// message starts its note with the reason, since a history row has room for little more. It repeats
-// the earlier questions and answers, as far as they fit, because the task's success has closed them.
+// message returns the commit message of a rejection, which holds a note for the task's next agent. The reason
+// comes first, since a history row has room for little more. Earlier questions and answers follow, as far as they
+// fit, because the task's success had closed them.
 func (r Rejection) message() (history.Message, error) {
 	first, last := r.Spans[0].From.Short(), r.Spans[len(r.Spans)-1].To.Short()
 	text := fmt.Sprintf("%s%s\nThat work is reverted; `git diff %s %s` shows it.", rejectedWord, r.Why, first, last)
@@ -100,7 +101,8 @@ func (r Rejection) message() (history.Message, error) {
 	return message, nil
 }
 
-// revertWithVerdict leaves the phase's verification in place if it cannot be reverted too.
+// revertWithVerdict returns tip's tree with the task's work and its phase's verification reverted. If the
+// verification cannot be reverted, it stays, and the user is warned.
 func (w *Writer) revertWithVerdict(repo *git.Repo, tip *git.Commit, r Rejection) (git.ID, error) {
 	if len(r.Verdict) == 0 {
 		return w.revert(repo, tip, r.Spans)
@@ -116,7 +118,7 @@ func (w *Writer) revertWithVerdict(repo *git.Repo, tip *git.Commit, r Rejection)
 	return tree, nil
 }
 
-// revert returns a commit's tree without some earlier changes.
+// revert returns tip's tree with the given commit ranges reverted.
 func (b *Branch) revert(repo *git.Repo, tip *git.Commit, changes []git.Span) (tree git.ID, err error) {
 	tree = tip.Tree
 	for _, change := range slices.Backward(changes) {
@@ -147,7 +149,7 @@ func (b *Branch) errLaterWork(repo *git.Repo, since git.Span, paths []string) er
 		return err
 	}
 	var names []string
-	// A landing's last commit says how many commits belong to it.
+	// The last commit of each landed step has trailers that name the step, and say how many commits it has.
 	var landing history.Landing
 	for _, commit := range slices.Backward(later) {
 		if own, isLanding := history.ParseLanding(commit.Message); isLanding {

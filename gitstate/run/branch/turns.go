@@ -14,11 +14,11 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// turns lets one run or command of a clone move a branch at a time. Two at once would each
+// turns is a lock for the whole clone, held while a run or a command moves a branch. Two at once would each
 // mistake the files that the other has half written for the user's edits.
 type turns struct {
 	queue lockedfile.Queue
-	// updateFile has a personsUpdate while that is under way.
+	// updateFile exists while "reject" or "answer" is changing a working tree, and holds a personsUpdate as JSON.
 	updateFile string
 }
 
@@ -56,7 +56,7 @@ func UndoKilledUpdate(repo *git.Repo, client git.Client) error {
 	return nil
 }
 
-// take waits for the turn, and then takes back any update that was killed.
+// take waits for the lock, and then restores any files that a killed "reject" or "answer" has left half updated.
 func (t turns) take(client git.Client) (*lockedfile.Lock, error) {
 	turn, err := t.queue.Acquire()
 	if err != nil {
@@ -88,7 +88,7 @@ func (t turns) undoKilledUpdate(client git.Client) error {
 	return errors.Join(os.RemoveAll(saved.Backup), os.Remove(t.updateFile))
 }
 
-// undo does nothing if the update was complete when its command was killed.
+// undo restores the files that a killed "reject" or "answer" had changed, unless it had already moved the branch.
 func (p personsUpdate) undo(client git.Client) error {
 	indexLock, err := git.Read(client, func(repo *git.Repo) (string, error) { return filepath.Join(repo.Dir, "index.lock"), nil })
 	if err != nil {
@@ -101,7 +101,7 @@ func (p personsUpdate) undo(client git.Client) error {
 	return checkout.Update{Git: client, From: p.From, To: p.To, Backup: p.Backup}.Undo()
 }
 
-// applyForPerson saves an update, and then applies it.
+// applyForPerson fast-forwards a working tree. It writes updateFile first, so that a kill can be cleaned up after.
 func (t turns) applyForPerson(turn *lockedfile.Lock, update checkout.Update) error {
 	data, err := json.Marshal(personsUpdate{update.Git.Top, update.From, update.To, update.Backup})
 	if err != nil {
@@ -112,7 +112,7 @@ func (t turns) applyForPerson(turn *lockedfile.Lock, update checkout.Update) err
 	}
 	err = update.Apply()
 	if ospath.Exists(update.Backup) {
-		return err // the update could not take itself back, so the next command must try
+		return err // return err // the user's files are not restored yet, so updateFile stays for the next command to try
 	}
 	return errors.Join(err, os.Remove(t.updateFile))
 }

@@ -35,7 +35,7 @@ func untrackedPlaces(repo *git.Repo, s *state.State) []string {
 	}
 	for _, list := range s.Progress.Phases {
 		place := s.Project.File(list.Path)
-		// If git has nothing of a list's folder, take it all: the list may need the specification beside it.
+		// If git tracks nothing in the list's folder, take all of it: the tasks may need a specification there.
 		if folder, _ := repo.Lookup(s.Commit.Tree, path.Dir(place)); folder.ID == "" {
 			place = path.Dir(place)
 		}
@@ -44,8 +44,8 @@ func untrackedPlaces(repo *git.Repo, s *state.State) []string {
 	return seq.Distinct(places)
 }
 
-// PlansIn stores the plans that the working tree at top has and a commit lacks, and returns
-// their tree. It returns "" if git tracks the plans.
+// PlansIn takes a snapshot of the untracked plans: it stores the plan files of the working tree at top that commit
+// lacks as a git tree, and returns the tree. It returns "" if git tracks the plans.
 func (b *Branch) PlansIn(top string, commit git.ID) (git.ID, error) {
 	if b.Untracked == nil {
 		return "", nil
@@ -98,7 +98,7 @@ func storeTree(draft *git.Draft, base git.ID, files []git.Entry) (git.ID, error)
 	return tree, draft.Store()
 }
 
-// commitWithPlans stores a throwaway commit that has a tree and any untracked plans.
+// commitWithPlans stores a throwaway commit with the files of tree, plus those of the tree plans if there is one.
 func commitWithPlans(repo *git.Repo, tree, plans git.ID, message string, parent git.ID) (git.ID, error) {
 	files, err := repo.Files(plans)
 	if err != nil {
@@ -113,7 +113,7 @@ func commitWithPlans(repo *git.Repo, tree, plans git.ID, message string, parent 
 	return draft.Scratch(tree, message, parent), draft.Store()
 }
 
-// MergePlans merges the user's and an agent's changes to the plans that the agent was given.
+// MergePlans is a three-way merge of trees of untracked plans. Its base is the plans that the agent was given.
 func (b *Branch) MergePlans(given, users, agents git.ID) (git.ID, error) {
 	switch given {
 	case users:
@@ -133,8 +133,8 @@ func (b *Branch) MergePlans(given, users, agents git.ID) (git.ID, error) {
 	})
 }
 
-// RestoreCleaned returns an agent's plans. If STATE.md is missing from them, the agent has
-// probably run "git clean -x", so the missing files are taken from the plans that it was given.
+// RestoreCleaned returns the tree agents, which has a workspace's untracked plans. If STATE.md is missing from it,
+// the agent has probably run "git clean -x", so the missing files are added back from the tree given.
 func (b *Branch) RestoreCleaned(given, agents git.ID) (git.ID, error) {
 	return git.Read(b.Git, func(repo *git.Repo) (git.ID, error) {
 		if state, _ := repo.Lookup(agents, b.Project.State()); state.ID != "" {
@@ -148,8 +148,8 @@ func (b *Branch) RestoreCleaned(given, agents git.ID) (git.ID, error) {
 	})
 }
 
-// WritePlans applies an update to the working tree at top. A file that someone has changed, so
-// that it matches neither side of the update, stays as it is and is returned as skipped.
+// WritePlans changes the untracked plan files in the working tree at top from update.From to update.To. A file
+// that someone has edited, so that it matches neither, stays as it is and is returned as skipped.
 func (b *Branch) WritePlans(top string, update PlanUpdate) (skipped []string, err error) {
 	if update.From == update.To {
 		return nil, nil

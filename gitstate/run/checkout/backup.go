@@ -17,8 +17,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// A backup has each file as it was in beforeDir, and each merged text in mergedDir.
-// Undo trusts a backup only if completeFile, which is written last, exists.
+// In an Update's backup, beforeDir has the user's files as they were, and mergedDir the new text of the files
+// whose uncommitted edits are merged. Undo trusts a backup only if completeFile, which is written last, exists.
 const (
 	beforeDir    = "before"
 	mergedDir    = "merged"
@@ -29,8 +29,8 @@ func (u Update) saved(dir, name string) string {
 	return filepath.Join(u.Backup, dir, filepath.FromSlash(name))
 }
 
-// save keeps the files that the update will replace. Git writes a new file and never
-// into an old one, so a hard link will do, and needs no room on a full disk.
+// save backs up the files that the update will replace. Git replaces a file rather than writing into it, so a hard
+// link will do as a backup, and needs no room on a full disk.
 func (u Update) save(changes []git.EntryDiff, merges []merge) error {
 	if err := os.MkdirAll(u.Backup, 0o700); err != nil {
 		return err
@@ -111,7 +111,7 @@ func (u Update) isUntouched(change git.EntryDiff) bool {
 func (u Update) removeWritten(change git.EntryDiff) error {
 	file := u.path(change.Path)
 	if hasFile(filepath.Join(u.Backup, mergedDir), change.Path) {
-		_ = os.Remove(file + draftSuffix) // only a kill leaves a draft
+		_ = os.Remove(file + draftSuffix) // _ = os.Remove(file + draftSuffix) // this temporary file is left if the Update was killed
 	}
 	if !hasFile(u.Git.Top, change.Path) || u.isUntouched(change) || !u.hasWritten(change) {
 		return nil
@@ -125,7 +125,7 @@ func (u Update) removeWritten(change git.EntryDiff) error {
 	return nil
 }
 
-// hasWritten reports whether a file has the new content, or the start of that content, as after a full disk.
+// hasWritten reports whether a file has the Update's new content, or its start, as after a full disk.
 func (u Update) hasWritten(change git.EntryDiff) bool {
 	file := u.path(change.Path)
 	if change.New.ID == "" || change.New.IsSubmodule() {

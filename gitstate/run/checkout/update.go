@@ -67,10 +67,10 @@ func (u Update) Apply() error {
 
 func pathOf(change git.EntryDiff) string { return change.Path }
 
-// try makes one attempt at the update. The edited files get their merged text first, and their
-// new version in the index, so that git's fast-forward finds nothing to do in them.
+// try backs up the files and fast-forwards, and restores them on failure. The files that the user has edited first
+// get their merged text, and u.To's version in the index, so that git's fast-forward finds nothing to do in them.
 func (u Update) try(changes, edited []git.EntryDiff) error {
-	// The backup of an earlier try may have the only copy of the user's files.
+	// First restore any backup that an earlier try has left, since it may have the only copy of the user's files.
 	if err := u.Undo(); err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (u Update) write(merges []merge) error {
 	return err
 }
 
-// editedAmong returns the changes to files that the user has edited, or has untracked.
+// editedAmong keeps those changes that would overwrite an uncommitted edit or an untracked file of the user's.
 func (u Update) editedAmong(changes []git.EntryDiff) ([]git.EntryDiff, error) {
 	dirty, err := git.Read(u.Git, (*git.Repo).Dirty)
 	return seq.Filter(changes, func(change git.EntryDiff) bool {
@@ -121,7 +121,7 @@ func (u Update) editedAmong(changes []git.EntryDiff) ([]git.EntryDiff, error) {
 	}), err
 }
 
-// A merge has a file's text with the user's edits, and its text with both those edits and the update.
+// A merge is a file that both the user and the update change. edited has the user's changes, merged both.
 type merge struct {
 	path           string
 	edited, merged []byte
@@ -172,7 +172,7 @@ func (u Update) mergeEdit(change git.EntryDiff) (merge, error) {
 // draftSuffix ends the temporary name of a merged file.
 const draftSuffix = ".gsd-state-new"
 
-// replace gives a file its merged text in one step, unless the user has edited the file since the merge.
+// replace atomically writes a file's merged text. It fails if the user has edited the file again meanwhile.
 func (u Update) replace(m merge) error {
 	file := u.path(m.path)
 	info, err := os.Stat(file)
@@ -204,7 +204,7 @@ func (u Update) reset(commit git.ID, paths []string) error {
 
 func (u Update) path(name string) string { return filepath.Join(u.Git.Top, filepath.FromSlash(name)) }
 
-// hasFile reports whether a tree has a file or a link of that name, as git sees it.
+// hasFile reports whether name, below the directory top, is a file or a symlink. Like git, it follows no symlink.
 func hasFile(top, name string) bool {
 	info, err := os.Lstat(filepath.Join(top, filepath.FromSlash(name)))
 	return err == nil && !info.IsDir() && !isBelowFile(top, name)

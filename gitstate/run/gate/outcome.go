@@ -22,10 +22,10 @@ type Facts struct {
 	With, Also []string
 	// Replaced is set if the agent split or reworded the step.
 	Replaced bool
-	// Refusal is why the work did not land, if something kept it from that.
+	// Refusal is what kept the work from landing, or nil.
 	Refusal *Refusal
 	Landed  bool
-	// Person is why the plans now say that the step needs a person.
+	// Person is the reason, if the plans now mark the step as needing a person.
 	Person string
 	// Notes are the questions that the agent asked. Question is the text of the one about this step.
 	Notes    []history.Note
@@ -38,18 +38,18 @@ type Facts struct {
 type Verdict struct {
 	Outcome runlog.Kind
 	Reason  string
-	// Output is the end of what the failed check printed, or else the agent.
+	// Output is the last lines that the failed check printed, or if no check failed, that the agent printed.
 	Output string
 	// Person says why the step now needs a person.
 	Person string
 	// Trouble is the limit, outage or account problem that ended the attempt.
 	Trouble agent.Trouble
-	// DiedWith are the last words of an agent that committed nothing and exited with an error.
+	// DiedWith is the last message of an agent that committed nothing and exited with an error.
 	DiedWith string
 	// Row is the failure to add to the history, if any. Notes are the agent's questions.
 	Row   history.Attempt
 	Notes []history.Note
-	// Refused is set if the work itself is at fault. Such work later lands as one commit.
+	// Refused is set if the work broke a rule, failed a check or was given up. It can then only land squashed.
 	Refused bool
 	// Complete is set if the work completes the step, Landed if the user's branch
 	// has moved to the work, and CheckFailed if a check kept the work from landing.
@@ -83,7 +83,7 @@ func Decide(f Facts) Verdict {
 	return v
 }
 
-// outcome is the table of outcomes. The first case that fits decides.
+// outcome picks the kind of outcome, such as Success or Failure, and its reason. The first case that fits decides.
 func outcome(f Facts) Verdict {
 	switch {
 	case f.Question != "":
@@ -140,13 +140,13 @@ func (f Facts) HasTrouble() bool {
 	case f.Trouble.UnlessCommitted && f.Committed:
 		return false
 	case f.Trouble.Cause == agent.Permission && f.Cut != "":
-		return false // the agent was still working when it was cut off, so the denial had not stopped it
+		return false // return false // the agent worked on until the run stopped it, so the denied permission was not the obstacle
 	}
 	return f.Trouble.Cause != ""
 }
 
-// troubleDecides reports whether the outcome is the trouble, and not the work. Work that
-// a rate limit cut short will often fail the checks, which should not count against the step.
+// troubleDecides reports whether to blame a rate limit, an outage or the like for the attempt, and not the work.
+// Work that a rate limit cut short will often fail the checks, which should not count against the step.
 func (f Facts) troubleDecides() bool {
 	switch {
 	case !f.HasTrouble(), f.Landed:
@@ -159,8 +159,8 @@ func (f Facts) troubleDecides() bool {
 	return !f.Committed && !f.Complete
 }
 
-// troubled has the run wait for a limit or an outage, and halt for any other trouble.
-// The history gets no row for either.
+// troubled returns the outcome Wait for a rate limit or an outage, and Halted for other trouble, such as an
+// expired login. Neither adds a row to the history.
 func troubled(f Facts) Verdict {
 	v := Verdict{Outcome: runlog.Halted, Reason: f.Trouble.Words, Trouble: f.Trouble}
 	if f.Trouble.Cause == agent.Limit || f.Trouble.Cause == agent.Outage {

@@ -12,18 +12,18 @@ type Refusal struct {
 	InSetup bool
 }
 
-// A RefusalKind decides what a refusal means for the step.
+// A RefusalKind is the class of a refusal. It decides, for one, whether the attempt counts as a failure.
 type RefusalKind int
 
 // The kinds of refusal.
 const (
-	// BrokenRule is for work that breaks one of the rules, or that does not merge.
+	// BrokenRule is for work that does not merge, or does what no agent may, like deleting a protected file.
 	BrokenRule RefusalKind = iota
 	// GaveUp is for a failure that the agent itself recorded.
 	GaveUp
 	// CheckFailed is for a check or a setup that failed on the work.
 	CheckFailed
-	// OldCheckFailed is for a check that failed once the tests that the work had changed were put back.
+	// OldCheckFailed is for work that changed some tests, and fails a check when that runs with the old tests.
 	OldCheckFailed
 	// Interrupted is for checks that did not finish, because the run was stopped.
 	Interrupted

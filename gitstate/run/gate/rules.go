@@ -12,9 +12,9 @@ import (
 
 // A Change is all that landing an attempt would do to the user's branch.
 type Change struct {
-	// Step is what the agent was asked for.
+	// Step is the id of the step that the agent was given.
 	Step string
-	// GaveUp is the agent's reason, if its own last outcome for the step is a failure.
+	// GaveUp is the agent's reason, if the last outcome that it recorded for the step is a failure.
 	GaveUp string
 	Files  []File
 	// Private are the committed files that are copies of the user's ignored files, such
@@ -23,11 +23,11 @@ type Change struct {
 	Plans
 	// IsIdle is set if the step is marked complete with no other change, and the agent has not said why.
 	IsIdle bool
-	// Flags are what a report would flag in the work. They are set only under --strict.
+	// Flags are the warnings that "gsd-state report" would give about the work. They are set only under --strict.
 	Flags []string
 }
 
-// A File is one that the change adds, changes or deletes.
+// A File is a file that landing the work would add, change or delete.
 type File struct {
 	Path  string
 	IsNew bool
@@ -41,7 +41,7 @@ type File struct {
 type Plans struct {
 	Completed []Completion
 	Reopened  []string
-	// Removed are those that no longer count: deleted, made optional or put away.
+	// Removed are the plans that no longer count: deleted, archived, superseded or made optional.
 	Removed []string
 	// Unmarked are the open plans that were marked as needing a person, and no longer are.
 	Unmarked []string
@@ -76,7 +76,7 @@ func Refuse(c Change) *Refusal {
 	return &Refusal{Kind: BrokenRule, Reason: strings.Join(reasons, "; ")}
 }
 
-// A rule finds the files or plans that break it. Their names take the place of %s in its reason.
+// A rule is something that no agent's work may do. brokenBy names the offending files or plans, for %s in reason.
 type rule struct {
 	reason   string
 	brokenBy func(Change) []string
@@ -105,7 +105,7 @@ func idle(c Change) []string {
 	return []string{c.Step}
 }
 
-// removed leaves out the step itself if other plans have replaced it.
+// removed returns the plans that the change removes, except the agent's own step if new plans have replaced it.
 func removed(c Change) []string {
 	return slices.DeleteFunc(slices.Clone(c.Removed), func(id string) bool { return c.Replaced && id == c.Step })
 }

@@ -1,6 +1,5 @@
-// Package runlog is the record that "gsd-state run" keeps of itself: its
-// events, and what they add up to. The outcomes that count are in git; this
-// record adds who worked, the waits, and where the logs are.
+// Package runlog writes and reads the event log of "gsd-state run", and sums it up. The outcomes that count are in
+// git; this log adds which agent worked, the waits, and where the output of agents and checks is.
 package runlog
 
 import (
@@ -23,7 +22,7 @@ const (
 	End      Kind = "end"
 )
 
-// These begin a part of an attempt, or the pause after it.
+// These kinds of event mark the start of a part of an attempt, or of the pause after it.
 const (
 	Setup   Kind = "setup"
 	Attempt Kind = "attempt"
@@ -41,7 +40,7 @@ const (
 	Aborted  Kind = "aborted"
 	// Asked is for an agent that has put a question to a person.
 	Asked Kind = "asked"
-	// Halted is for an agent that lacks an account, a permission or a budget. The run ends.
+	// Halted is for an agent that lacks an account, a permission or a budget, which waiting does not mend.
 	Halted Kind = "halted"
 )
 
@@ -49,7 +48,7 @@ const (
 // outcome: a Success follows when the step lands together with the next one.
 const Carried Kind = "carried"
 
-// These say why a step is passed over.
+// These kinds say why a step gets no further attempt. Parked is for too many attempts, or the user's request.
 const (
 	Parked      Kind = "parked"
 	NeedsPerson Kind = "needs_person"
@@ -61,13 +60,13 @@ func (k Kind) IsOutcome() bool {
 	return k == Success || k == Progress || k == Wait || k == Asked || k == Halted || k.IsStrike()
 }
 
-// IsStrike reports whether the outcome counts against a step.
+// IsStrike reports whether the outcome is a failed attempt. Too many in a row make the run give up on the step.
 func (k Kind) IsStrike() bool { return k == Failure || k == Aborted }
 
-// IsLeft reports whether the event sets a step aside.
+// IsLeft reports whether the event says that the run skips a step from now on.
 func (k Kind) IsLeft() bool { return k == Parked || k == NeedsPerson || k == Claimed }
 
-// Heading is the title of the steps that were set aside for this reason.
+// Heading returns the heading under which a report lists the steps that were skipped for this reason.
 func (k Kind) Heading() string {
 	switch k {
 	case Parked:
@@ -81,7 +80,8 @@ func (k Kind) Heading() string {
 // An Ending is why a run ended.
 type Ending string
 
-// An End event has Done, Left, Stopped or Broke. A run with no End event is Running or Killed.
+// An End event has Done, Left (work remains that no agent can do), Stopped or Broke (an error). A run with no End
+// event is Running or Killed.
 const (
 	Done    Ending = "done"
 	Left    Ending = "left"
@@ -91,7 +91,7 @@ const (
 	Killed  Ending = "killed"
 )
 
-// An Event is one line of the record, and of "run --json".
+// An Event is one line of a run's events.jsonl, and of the output of "run --json".
 type Event struct {
 	Time  time.Time `json:"time"`
 	Kind  Kind      `json:"event"`
@@ -103,18 +103,18 @@ type Event struct {
 	Message string `json:"message,omitempty"`
 	// Branch is the one that a run's work lands on. Only a Start event has it.
 	Branch string `json:"branch,omitempty"`
-	// Cause is that of a wait or a halt: limit, outage, account, permission or budget.
+	// Cause says why a Wait or Halted event happened: limit, outage, account, permission or budget.
 	Cause string `json:"cause,omitempty"`
 	// Landed is set if an attempt has moved the user's branch.
 	Landed bool `json:"landed,omitempty"`
-	// Output is the last lines of what failed.
+	// Output is the last lines that the failed check or agent printed.
 	Output string `json:"output,omitempty"`
 	// Seconds is how long an attempt took, or a pause will.
 	Seconds float64 `json:"seconds,omitzero"`
 	Log     string  `json:"log,omitempty"`
 	// CheckLog is the log of the last check that ran.
 	CheckLog string `json:"check_log,omitempty"`
-	// OldCheckLog is set in a success that fails the checks as they were before the work. It is their log.
+	// OldCheckLog is the log of the failing old tests, if work has landed that changed those tests.
 	OldCheckLog string `json:"old_check_log,omitempty"`
 	// Usage and Session are set in outcomes. Session is the agent program's own id for the attempt.
 	Usage
@@ -128,11 +128,11 @@ type Event struct {
 	Also   []string `json:"also,omitempty"`
 	Plans  *Plans   `json:"plans,omitempty"`
 	Ending Ending   `json:"ending,omitempty"`
-	// Unchecked says at the end why the run's work has passed no real check, if it has not.
+	// Unchecked, in an End event, says why the work was not really tested, as when the run had no check.
 	Unchecked string `json:"unchecked,omitempty"`
 }
 
-// Plans are the project's numbers after an event.
+// Plans is the project's progress after an event: how many plans are complete, of how many.
 type Plans struct {
 	Completed int `json:"completed"`
 	Total     int `json:"total"`
@@ -148,7 +148,7 @@ func (p Plans) String() string {
 	return fmt.Sprintf("%d%% (%d/%d plans)", p.Percent, p.Completed, p.Total)
 }
 
-// Duration returns Seconds.
+// Duration returns e.Seconds as a time.Duration.
 func (e Event) Duration() time.Duration { return time.Duration(e.Seconds * float64(time.Second)) }
 
 // Label names the task, as in "02-01 Sign in".
@@ -176,7 +176,7 @@ func Span(d time.Duration) string {
 // itSaid separates the run's reason from the agent's own words in a message.
 const itSaid = "; it said: "
 
-// Quote adds an agent's own words to a reason. The result must not be published.
+// Quote appends an agent's own words to a reason. Do not commit the result: Unquoted takes the words off again.
 func Quote(reason, words string) string {
 	if words == "" {
 		return reason

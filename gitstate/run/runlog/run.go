@@ -9,33 +9,33 @@ import (
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
-// A Run is the sum of one run's events.
+// A Run is a summary of one run, built from its events.
 type Run struct {
 	Started time.Time `json:"started"`
 	// Last is the time of the newest event.
 	Last   time.Time `json:"last"`
 	Ending Ending    `json:"ending"`
-	// Message says why it ended.
+	// Message says why the run ended.
 	Message string `json:"message,omitempty"`
-	// Unchecked says why its work has passed no real check, if it has not.
+	// Unchecked says why the run's work was not really tested, as when it had no check.
 	Unchecked string `json:"unchecked,omitempty"`
-	// Branch is the one that its work lands on, if that is known.
+	// Branch is the branch that the run's work lands on, if that is known.
 	Branch string `json:"branch,omitempty"`
-	// Logs is the directory of its logs.
+	// Logs is the directory of the run's logs.
 	Logs  string `json:"logs"`
 	Plans Plans  `json:"plans"`
-	// Attempts are the outcomes, oldest first.
+	// Attempts are the events that ended the run's attempts, oldest first.
 	Attempts []Event `json:"attempts"`
-	// Left are the steps that it passed over, and why.
+	// Left has an event for each step that the run skipped, which says why.
 	Left []Event `json:"left"`
 	// Kept are the events that name a folder with work saved from a deleted workspace.
 	Kept []Event `json:"kept,omitempty"`
-	// Usage is that of all attempts, and Tasks has it by task.
+	// Usage is the cost and tokens of all attempts together, and Tasks has the same for each task.
 	Usage
 	Tasks map[string]Usage `json:"tasks,omitempty"`
 }
 
-// Add takes the next event into account.
+// Add updates the summary with the run's next event.
 func (r *Run) Add(e Event) {
 	if e.Kind == Start {
 		*r = Run{Started: e.Time, Ending: Running, Branch: e.Branch, Logs: e.Log, Attempts: []Event{}, Left: []Event{}, Tasks: map[string]Usage{}}
@@ -72,7 +72,7 @@ func (r *Run) Only(kinds ...Kind) []Event {
 	return slices.DeleteFunc(slices.Clone(r.Attempts), func(e Event) bool { return !slices.Contains(kinds, e.Kind) })
 }
 
-// LeftAs returns the steps that were set aside for one reason.
+// LeftAs returns the steps that the run skipped for one reason: Parked, NeedsPerson or Claimed.
 func (r *Run) LeftAs(kind Kind) []Event {
 	return slices.DeleteFunc(slices.Clone(r.Left), func(e Event) bool { return e.Kind != kind })
 }
@@ -121,7 +121,7 @@ type LiveAttempt struct {
 	Attempt int       `json:"attempt"`
 	Agent   string    `json:"agent"`
 	Began   time.Time `json:"began"`
-	// Log is empty until its agent starts.
+	// Log is the path of the agent's log, or "" until the agent starts.
 	Log string `json:"log"`
 	// Stage is "opening", "working", "judging", "moving" or "closing".
 	Stage string `json:"stage"`

@@ -17,14 +17,14 @@ const (
 	eventsFile = "events.jsonl"
 	// keptRuns is the number of runs whose logs are kept.
 	keptRuns = 10
-	// KeptSuffix ends the name of a folder among a run's logs that has the only copy of some work.
+	// KeptSuffix ends the name of a folder, among a run's logs, with work rescued from a deleted workspace.
 	KeptSuffix = ".kept"
 )
 
 // A Store is the directory that holds the runs of one working tree.
 type Store string
 
-// A Journal is the record of a run that is under way.
+// A Journal is the open event log of a run that is under way.
 type Journal struct {
 	// Dir holds the events, and the run's logs.
 	Dir  string
@@ -50,7 +50,7 @@ func (s Store) Prune(keep int) {
 	}
 }
 
-// KeptFolders lists the folders of all runs that have the only copy of some work.
+// KeptFolders lists the folders, among all runs' logs, with work that was rescued from deleted workspaces.
 func (s Store) KeptFolders() (folders []string) {
 	for _, dir := range s.dirs() {
 		entries, _ := os.ReadDir(dir)
@@ -63,7 +63,7 @@ func (s Store) KeptFolders() (folders []string) {
 	return folders
 }
 
-// deleteLogs deletes a run's directory, except for its kept folders. After an error the next run tries again.
+// deleteLogs deletes a run's directory, except for rescued work. After an error the next run tries again.
 func deleteLogs(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
@@ -77,7 +77,7 @@ func deleteLogs(dir string) {
 // Write adds an event. A failure to write does not stop the run.
 func (j *Journal) Write(e Event) { _ = json.NewEncoder(j.file).Encode(e) }
 
-// Close ends the record.
+// Close closes the file of events.
 func (j *Journal) Close() { _ = j.file.Close() }
 
 // dirs lists the runs, oldest first.
@@ -92,8 +92,8 @@ func (s Store) dirs() []string {
 	return dirs
 }
 
-// Replay visits the events of all kept runs, oldest first. A run's record ends
-// where it cannot be read, as after a crash.
+// Replay calls visit for each event of all logged runs, oldest first. It skips the rest of a run's log from the
+// first line that cannot be read, as after a crash.
 func (s Store) Replay(visit func(Event)) {
 	for _, dir := range s.dirs() {
 		file, err := os.Open(filepath.Join(dir, eventsFile))
@@ -111,8 +111,8 @@ func (s Store) Replay(visit func(Event)) {
 	}
 }
 
-// Runs returns the kept runs that lasted until a time or later, oldest first.
-// Live says whether a run is under way now.
+// Runs returns the logged runs that were still going at since or later, oldest first. live says whether a run is
+// under way now; any other run without an End event was killed.
 func (s Store) Runs(since time.Time, live bool) []Run {
 	runs := []Run{}
 	s.Replay(func(e Event) {

@@ -8,7 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
-// Usage is what attempts took, as far as the agent program says.
+// Usage is the money and tokens that attempts have used, as far as the agent program reports them.
 type Usage struct {
 	// CostUSD is nil if the program names no price.
 	CostUSD *float64 `json:"cost_usd,omitempty"`

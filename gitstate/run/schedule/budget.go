@@ -20,8 +20,8 @@ func (b budget) left() float64 { return max(b.total-b.spent.Cost(), 0) }
 
 func (b budget) isSpent() bool { return b.total > 0 && b.left() == 0 }
 
-// nextShare divides the money that no job holds among the attempts that can start now.
-// It reports false if the next attempt must wait until a job gives some back.
+// nextShare returns the dollars for the next attempt: what is neither spent nor reserved by running attempts,
+// divided by the attempts that can start now. If that is under a cent, it must wait for a running one to end.
 func (s *Scheduler) nextShare(readySteps int) (usd float64, canStart bool) {
 	if s.budget.total == 0 {
 		return 0, true

@@ -34,7 +34,7 @@ func (s *Scheduler) takeCarried(list string) []Carried {
 	return taken
 }
 
-// parkCarried parks the carried steps that a skipped step was to land with.
+// parkCarried gives up on the carried steps in follower's list, since they could only have landed with follower.
 func (s *Scheduler) parkCarried(follower Step) {
 	for _, c := range s.takeCarried(follower.List) {
 		s.skip(c.Step, runlog.Parked, "it leaves the checks failing, and lands only with "+follower.ID)
@@ -42,8 +42,8 @@ func (s *Scheduler) parkCarried(follower Step) {
 	}
 }
 
-// dropStranded reopens the carried steps that no ready or running step of their list follows.
-// Their next attempts must pass the checks. It reports whether there were any.
+// dropStranded reopens the carried steps whose list has no ready or running step left to land with. Their next
+// attempts must pass the checks. It reports whether there were any.
 func (s *Scheduler) dropStranded(ready []Step) (dropped bool) {
 	for _, list := range seq.Map(s.carried, func(c Carried) string { return c.Step.List }) {
 		follows := func(step Step) bool { return step.List == list }

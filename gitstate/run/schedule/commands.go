@@ -24,11 +24,11 @@ type CommandKind string
 const (
 	// Stop lets the attempts under way finish, and starts no more.
 	Stop CommandKind = "stop"
-	// StopNow ends those attempts too.
+	// StopNow ends the attempts under way at once, and starts no more.
 	StopNow CommandKind = "stop-now"
 	// PassOver skips a step for the rest of the run.
 	PassOver CommandKind = "pass-over"
-	// TakeUp gives a skipped step a new start, as after an answer to its question.
+	// TakeUp makes a skipped step eligible again, with its failures forgotten, as after an answer to its question.
 	TakeUp CommandKind = "take-up"
 )
 
@@ -36,7 +36,7 @@ const passedOverReason = "passed over by `gsd-state stop`"
 
 // Controls are the ways in which a user steers a run. A dry run has none.
 type Controls struct {
-	// Commands returns those that have come since the last call. Poll ticks when it is time to call.
+	// Commands returns the commands sent since its last call. The scheduler calls it at each tick of Poll.
 	Commands func() []Command
 	Poll     <-chan time.Time
 	// Drain is closed at the first Ctrl-C.
@@ -45,7 +45,7 @@ type Controls struct {
 	Cancel context.CancelCauseFunc
 }
 
-// userOrders are what the user has asked for so far.
+// userOrders records the user's requests so far to stop the run, or to skip steps.
 type userOrders struct {
 	// stoppedBy names what stopped the run, such as "an interrupt". No attempt starts once it is set.
 	stoppedBy string
@@ -103,7 +103,7 @@ func (s *Scheduler) stop(by, hint string) {
 	}
 }
 
-// passOver also ends any attempt or pause at the step.
+// passOver skips a step for the rest of the run, and ends any attempt or pause at it.
 func (s *Scheduler) passOver(task string) {
 	s.orders.passOver[task] = true
 	for _, j := range s.jobs {
@@ -113,14 +113,14 @@ func (s *Scheduler) passOver(task string) {
 	}
 }
 
-// takeUp gives a new start to a step, and to the carried steps that were parked with it.
+// takeUp makes a skipped step eligible again with no failures, and any carried steps that waited for it.
 func (s *Scheduler) takeUp(task string) {
 	maps.DeleteFunc(s.skipped, func(id string, skipped skippedStep) bool { return id == task || skipped.parkedWith == task })
 	delete(s.orders.passOver, task)
 	s.tallies[task] = tally{started: s.tallies[task].started}
 }
 
-// await receives from a channel. It returns false early if it has obeyed a command meanwhile.
+// await receives from done, and meanwhile carries out the user's commands. After any command it returns ok false.
 func await[T any](s *Scheduler, done <-chan T) (value T, ok bool) {
 	for {
 		select {

@@ -13,7 +13,7 @@ const (
 	maxPause = 15 * time.Minute
 	// minWait is the first wait for a limit under --pause 0, since doubling 0 would never wait.
 	minWait = 10 * time.Millisecond
-	// resetMargin is added to the wait for a reset, whose time is given in whole seconds.
+	// resetMargin is added to the wait for a rate limit's end, whose time is given only in whole seconds.
 	resetMargin = time.Second
 )
 
@@ -23,7 +23,7 @@ type clock struct {
 	after func(time.Duration) <-chan time.Time
 }
 
-// startPause keeps a job idle for a while after a failure or a limit. The job takes no
+// startPause keeps one of the parallel jobs idle for a while after a failure or a rate limit. The job takes no
 // other step meanwhile, since it would meet the same limit there.
 func (s *Scheduler) startPause(ctx context.Context, ended *job, result Result, t tally) {
 	step, event := ended.Step, result.Event
@@ -63,7 +63,7 @@ func (s *Scheduler) pauseAfter(t tally, trouble agent.Trouble) (time.Duration, s
 	case untilReset <= 0:
 		return pause, "for a limit"
 	case t.waits > 1 && untilReset < pause:
-		// The limit has outlasted one reset already, so do not trust the next one that is seconds away.
+		// The limit is back after a wait, so keep to the backoff, although the agent names an earlier end.
 		return pause, "for a limit"
 	}
 	return (untilReset + resetMargin).Round(time.Millisecond), "for a limit, until " + trouble.Reset.Local().Format("Mon 15:04")

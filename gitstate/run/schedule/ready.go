@@ -7,12 +7,12 @@ import (
 
 type skippedStep struct {
 	Step
-	// parkedWith is set for a carried step, to the step that failed to make its checks pass.
+	// parkedWith is set if this is a carried step: it is the id of the skipped step that it was to land with.
 	parkedWith string
 }
 
-// ReadySteps returns the steps that an agent can start on, and skips those that it must not.
-// Skipping one step may make another the next, so it reads the plans until nothing changes.
+// ReadySteps returns the steps that an agent can start on, and skips those that need a person, are claimed or have
+// failed too often. That may make another step the next, so it reads the plans until nothing changes.
 func (s *Scheduler) ReadySteps() ([]Step, error) {
 	for {
 		skip := map[string]bool{}

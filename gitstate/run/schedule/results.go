@@ -10,7 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
-// take frees a job that has finished, and acts on its result. An error ends the run.
+// take handles the end of an attempt or a pause: it frees the job, and acts on the result. An error ends the run.
 func (s *Scheduler) take(ctx context.Context, f finished) error {
 	ended := s.jobs[f.job]
 	ended.cancel(nil)
@@ -25,7 +25,7 @@ func (s *Scheduler) take(ctx context.Context, f finished) error {
 	case f.Event.Kind == runlog.Carried:
 		s.carried = append(s.carried, Carried{ended.Step, f.Event})
 	case !f.Event.Kind.IsOutcome(), ctx.Err() != nil:
-		// A pause has ended, or the whole run has.
+		// Nothing to count: only a pause has ended, or the whole run is ending.
 	case f.Event.Kind == runlog.Halted:
 		return s.halt(ended, f.Verdict.Trouble)
 	default:
@@ -34,7 +34,7 @@ func (s *Scheduler) take(ctx context.Context, f finished) error {
 	return nil
 }
 
-// count adds an outcome to its step's tally, and decides what becomes of the step.
+// count adds an attempt's outcome to its step's counters, and decides whether to retry, pause or give up.
 func (s *Scheduler) count(ctx context.Context, ended *job, result Result) error {
 	step, verdict := ended.Step, result.Verdict
 	if verdict.Landed {
@@ -106,7 +106,7 @@ func (s *Scheduler) halt(ended *job, trouble agent.Trouble) error {
 	return errors.New(runlog.Quote(s.roster.nameOf(ended.Agent)+" cannot work; "+trouble.Remedy, trouble.Words))
 }
 
-// A death is a step that was parked, and what its agent last said before it exited with an error.
+// A death is a step that the run gave up on, and the last message of its agent if that exited with an error.
 type death struct{ step, lastWords string }
 
 // compareDeaths gives up on an agent that has exited with the same error at two steps in a

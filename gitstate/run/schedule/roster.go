@@ -15,9 +15,9 @@ type member struct {
 	name string
 	// backAt is when the agent may be tried again after a limit or an outage.
 	backAt time.Time
-	// waits counts its limits and outages in a row.
+	// waits counts the agent's attempts in a row that a rate limit or an outage has ended.
 	waits int
-	// isDismissed is set if it cannot work until a person helps, as with an expired login.
+	// isDismissed is set if the agent cannot work until a person helps, as with an expired login.
 	isDismissed bool
 }
 
@@ -37,7 +37,7 @@ func (m *member) count(outcome runlog.Kind) {
 	}
 }
 
-// hasOther reports whether any agent but the given one has not been dismissed.
+// hasOther reports whether the run still has a usable agent besides the one at index.
 func (r roster) hasOther(index int) bool {
 	for i, m := range r {
 		if i != index && !m.isDismissed {
@@ -55,8 +55,8 @@ func (r roster) nameOf(index int) string {
 	return r[index].name
 }
 
-// choose returns the first agent that can work now, or else the one that is back soonest.
-// A step's last try goes to a different agent than the one that has just failed at it.
+// choose returns the index of the first agent that can work now, or else of the one whose rate limit or outage
+// ends soonest. A step's last try goes to a different agent than previous, which has just failed at it.
 func (r roster) choose(now time.Time, isLastTry bool, previous int) int {
 	var ready []int
 	soonest := -1
@@ -90,12 +90,12 @@ func (s *Scheduler) dismiss(index int, why, agentsWords string) bool {
 	return true
 }
 
-// handOver rests an agent that has met a limit or an outage. It returns how long the job
-// must wait until any agent can work, and the reason in words.
+// handOver takes the agent at index resting out of use until its rate limit or outage should be over. It returns
+// how long the job must wait until any agent can work, and the reason in words.
 func (s *Scheduler) handOver(resting int, trouble agent.Trouble) (time.Duration, string) {
 	now, m := s.clock.now(), &s.roster[resting]
 	pause, why := s.pauseAfter(tally{waits: m.waits}, trouble)
-	// Another job's attempt may have learnt of a later reset.
+	// Never shorten the agent's wait: a parallel attempt may have been told that the limit lasts longer.
 	if backAt := now.Add(pause); backAt.After(m.backAt) {
 		m.backAt = backAt
 	}

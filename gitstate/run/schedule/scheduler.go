@@ -17,14 +17,14 @@ type Config struct {
 	Jobs int
 	// Agents are the names of the agents, the preferred one first.
 	Agents []string
-	// Self is the name under which the user may have claimed a step for this run.
+	// Self is the agent name from the user's environment. A run with one job may take steps claimed under it.
 	Self string
-	// Last comes from earlier runs. The Scheduler adds to it.
+	// Last has how each step's previous attempt ended in earlier runs. The Scheduler keeps it up to date.
 	Last LastAttempts
 	Controls
 }
 
-// A Scheduler keeps the jobs of a run busy. It is not safe for concurrent use.
+// A Scheduler hands out steps to a run's parallel jobs (--jobs). It is not safe for concurrent use.
 type Scheduler struct {
 	Config
 	worker Worker
@@ -38,26 +38,26 @@ type Scheduler struct {
 	// inherited has, by list, the number of attempts at a step that was just split or reworded.
 	// The list's next step starts with that number, or an agent could reword a step for ever.
 	inherited map[string]int
-	// skipped are the steps that get no further attempt: parked, claimed, or waiting for a person.
+	// skipped are the steps that get no further attempt: given up, claimed by others, or in need of a person.
 	skipped map[string]skippedStep
 	carried []Carried
 	// followers are the steps whose last attempt started from the work of carried steps.
 	followers map[string]bool
-	// mustPass are the steps that were carried once, and that no step then followed.
+	// mustPass are the steps that may not be carried again, since last time no step followed to land with.
 	mustPass map[string]bool
 	// jobs has nil for each job that is free.
 	jobs     []*job
 	finished chan finished
 	// hasBegun is set once the checks have been tried on the user's branch.
 	hasBegun bool
-	// notDone is set if no step is open, but the last check of the user's branch did not pass.
+	// notDone is why the final check of the user's branch did not pass, although no step was open.
 	notDone   *gate.Refusal
 	lastDeath death
 	// rechecks counts the calls of CheckAgain since the last landing.
 	rechecks int
 }
 
-// A job is at work on a step, or pausing after an attempt at it.
+// A job is one of the --jobs parallel workers, while it makes an attempt at a step or pauses after one.
 type job struct {
 	Order
 	// hasWholeBudget is set if the attempt was given all that was left of the budget.
@@ -129,7 +129,7 @@ func joinOnce(first, later error) error {
 	return errors.Join(first, later)
 }
 
-// finish runs the last check once no step is open. If the user adds a step meanwhile, the work goes on.
+// finish checks the user's branch once no step is open. If the user adds a step meanwhile, the work goes on.
 func (s *Scheduler) finish(ctx context.Context) (runlog.Event, error) {
 	var err error
 	if s.notDone, err = s.checkMeanwhile(ctx, s.worker.CheckLast); err != nil {
@@ -223,8 +223,8 @@ func (s *Scheduler) start(ctx context.Context, steps []Step) {
 	}
 }
 
-// isDone reports whether no step of the run's scope is open. The plans alone may say "done"
-// although a step was skipped, since later work has passed it by.
+// isDone reports whether every step that the run was to do is complete. It asks about skipped steps one by one,
+// since the plans as a whole may say "done" once later work has gone past such a step.
 func (s *Scheduler) isDone() bool {
 	if !s.position.Done {
 		return false
@@ -242,7 +242,7 @@ func (s *Scheduler) End(ctx context.Context, failure error) runlog.Event {
 	e := runlog.Event{Kind: runlog.End, Plans: &s.position.Plans}
 	switch {
 	case failure != nil && s.isStopped(ctx):
-		// Ctrl-C also ends any git process of ours, so the error is probably its doing.
+		// Ctrl-C also ends the run's git processes, so it has probably caused the error.
 		e.Ending, e.Message = runlog.Stopped, "stopped, after an error: "+failure.Error()
 	case failure != nil:
 		e.Ending, e.Message = runlog.Broke, "ended by an error: "+failure.Error()

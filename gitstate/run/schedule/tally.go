@@ -17,9 +17,9 @@ type Bounds struct {
 
 // A tally counts one run's attempts at one step.
 type tally struct {
-	// started counts all attempts, and counted those that no limit or outage ended.
+	// started counts all attempts. counted leaves out those that a rate limit or an outage ended.
 	started, counted int
-	// failures and waits count the latest ones in a row.
+	// failures counts the latest failed attempts in a row, and waits those in a row that met a limit or an outage.
 	failures, waits int
 	// lastAgent is the index of the agent that made the last attempt.
 	lastAgent int
@@ -54,7 +54,7 @@ func (b Bounds) whyParked(t tally) string {
 	return ""
 }
 
-// isLastTry reports whether a step has been tried before, and one more failure would park it.
+// isLastTry reports whether a step has been tried before, and one more failure would make the run give up on it.
 func (b Bounds) isLastTry(t tally) bool {
 	return t.counted > 0 && b.whyParked(t.after(runlog.Failure)) != ""
 }

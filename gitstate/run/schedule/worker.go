@@ -1,6 +1,5 @@
-// Package schedule decides which step each job of a run works on, with which agent, and
-// when the run waits, parks a step or ends. It knows no git and starts no program: a
-// Worker does that.
+// Package schedule decides which step each parallel job of a run works on, with which agent, and when the run
+// waits, parks (gives up on) a step, or ends. It knows no git and starts no program: a Worker does that.
 package schedule
 
 import (
@@ -33,16 +32,16 @@ type Worker interface {
 
 // A Step is a plan to execute, or a phase to plan or to verify.
 type Step struct {
-	// ID is the step's task in the history, and List the list or phase that it belongs to.
+	// ID is the step's name in history rows, such as "01-02". List is the list or phase that it belongs to.
 	ID, Title, List string
 	IsPlan          bool
 	// Person says why the step needs a person, and Holder who has claimed it on the board.
 	Person, Holder string
 
-	// The rest is for the Worker. Paths are from the top of the working tree.
+	// Only the Worker uses the fields from here on. Their paths are relative to the top of the working tree.
 	plan.Finish
 	Next plan.Step
-	// PhaseState is the state of the step's phase. To plan or verify a phase is to change that state.
+	// PhaseState is the phase's state before the step. Planning or verifying is complete once that changes.
 	PhaseState plan.State
 	// Checks are the commands that the plan itself gives, under --plan-checks.
 	Checks []string
@@ -52,9 +51,9 @@ type Step struct {
 type Position struct {
 	// Steps are ready to be worked on, best first.
 	Steps []Step
-	// Plans counts those of the whole project, whatever --only says.
+	// Plans is the progress of the whole project, whatever --only says.
 	Plans runlog.Plans
-	// Done is set if nothing is open in the run's scope.
+	// Done is set if nothing is open in the project, or in the part that --only names.
 	Done bool
 	// Scope says in words what the run is to do, and Next what would come next if no step were skipped.
 	Scope, Next string
@@ -65,7 +64,7 @@ type Order struct {
 	Step Step
 	// Number counts this run's attempts at the step, from 1.
 	Number int
-	// Job and Agent are indexes: of the job that makes the attempt, and of its agent.
+	// Job says which of the parallel jobs makes the attempt, from 0. Agent is an index into Config.Agents.
 	Job, Agent int
 	// Last is the event that ended the step's previous attempt, in this run or an earlier one.
 	Last runlog.Event
@@ -88,7 +87,7 @@ type Result struct {
 // LastAttempts has, by task, the event that ended the last attempt at an open step.
 type LastAttempts map[string]runlog.Event
 
-// Add takes note of an event. A wait or a halt says nothing of the work, so the attempt before it stays.
+// Add updates the map with an event. Wait and Halted say nothing about the work, so they replace no earlier event.
 func (last LastAttempts) Add(e runlog.Event) {
 	switch {
 	case e.Kind == runlog.Success, e.Kind == runlog.Carried:
