@@ -17,17 +17,17 @@ const (
 	maxPushes = 10
 )
 
-// CatchUpOptions say what to do with the commit of a CatchUp.
+// CatchUpOptions are the flags of "gsd-state catch-up".
 type CatchUpOptions struct {
 	// Push takes the upstream's new commits first, and pushes the result.
 	Push bool
-	// SkipCI asks the forge to start no jobs for the commit.
+	// SkipCI puts [skip ci] in the commit's message.
 	SkipCI bool
 }
 
 // CaughtUp is what a CatchUp did.
 type CaughtUp struct {
-	// Commit is empty if the state lacked nothing.
+	// Commit is the new commit, or "" if STATE.md was up to date.
 	Commit string `json:"commit"`
 	// Summary says where the project stands, if there is a Commit.
 	Summary string `json:"summary"`
@@ -35,8 +35,8 @@ type CaughtUp struct {
 	Pushed string `json:"pushed"`
 }
 
-// CatchUp makes one new commit with whatever the state lacks, or none. It needs
-// no hooks, replaces no commit, and leaves uncommitted work as it is.
+// CatchUp makes one new commit that brings STATE.md up to date, if it is behind. It needs no hooks, replaces no
+// commit, and leaves uncommitted work as it is.
 func (r *Repo) CatchUp(options CatchUpOptions) (result CaughtUp, err error) {
 	footer := ""
 	if options.SkipCI {
@@ -81,8 +81,8 @@ func (r *Repo) mayCatchUp() error {
 	return nil
 }
 
-// catchUpRemote pushes the catch-up commit before the local branch moves to it. If someone
-// else pushes first, there is then no local commit to undo.
+// catchUpRemote makes the commit that updates STATE.md, and pushes it before the local branch moves to it. If
+// someone else pushes first, there is then no local commit to take back.
 func (r *Repo) catchUpRemote(footer string) (d fold.Decision, pushed string, err error) {
 	upstream, err := r.git.UpstreamOf(r.git.Branch(), remoteTimeout)
 	if err != nil {

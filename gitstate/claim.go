@@ -38,7 +38,8 @@ func (r *Repo) lacksPlans() bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-// boardItems returns what can be read of the boards. It warns of a board that is damaged.
+// boardItems returns the items of the local and the fetched work boards. It warns of a damaged board, and skips
+// it.
 func (r *Repo) boardItems() []board.Item {
 	items, err := board.Seen(r.git)
 	r.warn(err)

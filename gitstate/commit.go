@@ -20,7 +20,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A CommitRequest is a run of "git commit".
+// A CommitRequest has the arguments of "gsd-state commit", which wraps "git commit".
 type CommitRequest struct {
 	// Outcome and Task become trailers, if set.
 	Outcome, Task string
@@ -30,14 +30,14 @@ type CommitRequest struct {
 	Stdout, Stderr io.Writer
 }
 
-// A GitExit is the status of a "git commit" that failed and has said why.
+// A GitExit is the exit status of a "git commit" that failed and has printed why.
 type GitExit int
 
 func (e GitExit) Error() string { return fmt.Sprintf("git commit exited with status %d", int(e)) }
 
-// Commit validates the files, runs "git commit" and updates the state in the new commit,
-// whether or not the hooks are installed. It waits for other writers first. It returns the
-// final commit, or "" if git made none.
+// Commit validates the state files, runs "git commit" and updates the state in the new commit, whether or not the
+// hooks are installed. It waits for other writers first. It returns the commit's id after that update, or "" if
+// git made none.
 func (r *Repo) Commit(request CommitRequest) (final string, err error) {
 	trailers, err := r.trailersFor(request.Outcome, request.Task)
 	if err != nil {
@@ -78,8 +78,8 @@ func (r *Repo) trailersFor(outcome, task string) ([]git.Trailer, error) {
 	return seq.Map(trailers, func(t history.Trailer) git.Trailer { return git.Trailer{Name: t.Name, Value: t.Folded()} }), nil
 }
 
-// publicTask returns a task's text with any secret masked. A masked title would match no
-// task, so a title that seems to hold a secret is replaced by the task's id.
+// publicTask returns the value for a GSD-Task trailer, with any secret masked. A masked title would match no task,
+// so a title that seems to hold a secret is replaced by the task's id.
 func (r *Repo) publicTask(task string) string {
 	if secret.InCheckout(r.git.Top).Mask(task) == task {
 		return task
@@ -133,7 +133,7 @@ func (r *Repo) commitAndFold(run git.CommitRun, commit func(git.CommitRun) error
 	if r.reader.Ledger.Attempted() == after {
 		return string(after), nil
 	}
-	// The hooks may have done the work, or changed the working tree.
+	// The hooks may have updated the state or changed the working tree, so read both again.
 	r.reader.Ledger.Reload()
 	if err = r.projects.Reload(); err == nil {
 		err = r.Fold(state.Made{})
@@ -145,13 +145,11 @@ func (r *Repo) commitAndFold(run git.CommitRun, commit func(git.CommitRun) error
 	return string(head), err
 }
 
-// Fold brings the state up to HEAD, which must have just been made here. If HEAD's files
-// are out of date it replaces HEAD by a commit that differs only in those, and makes the
-// same edit in the index and the working tree. Where that is not safe it changes nothing,
-// and a later commit catches up. In a run's workspace it does nothing, since the run
-// updates the state when the work lands.
-//
-// After an error the commit is as its author made it.
+// Fold updates STATE.md and the other derived files in HEAD, which must have just been committed here. If they are
+// out of date, it replaces HEAD by a commit that differs only in them, and makes the same edit in the index and
+// the working tree. Where that is not safe it changes nothing, and a later commit catches up. In an agent's clone
+// in a run it does nothing, since the run updates the state when the work lands. After an error the commit is as
+// its author made it.
 func (r *Repo) Fold(made state.Made) error {
 	if !made.Rebased && r.git.IsReplaying() {
 		return nil
@@ -166,7 +164,7 @@ func (r *Repo) Fold(made state.Made) error {
 	return r.writer.Fold(head, made)
 }
 
-// FoldFailed returns what to tell the author of a commit about an error of Fold.
+// FoldFailed returns the message for the author of a commit in which the state could not be updated.
 func FoldFailed(err error) string {
 	return "your commit stands, but the state was not updated: " + err.Error() + "\nhint: the next commit catches up"
 }

@@ -21,7 +21,7 @@ type Comparison struct {
 	// history other than SUCCESS, oldest first.
 	Completed []report.Plan `json:"completed"`
 	Outcomes  []status.Row  `json:"outcomes"`
-	// Tasks are the completed plans with their evidence, from the added commits alone.
+	// Tasks are the completed plans with their changed files, checks and warnings, from the added commits alone.
 	Tasks []report.Task `json:"tasks"`
 	// OtherNotes are the agents' notes on work that completes no task, such as planning.
 	OtherNotes []string `json:"other_notes,omitempty"`
@@ -39,7 +39,7 @@ func (r *Repo) Compare(revision string) (Comparison, error) {
 		if err != nil {
 			return Comparison{}, err
 		}
-		// A shallow clone may not know the merge base.
+		// In a shallow clone that lacks the merge base, compare with base itself.
 		fork, err := r.git.Commit(cmp.Or(r.git.MergeBase([]git.ID{base.ID, after.Commit.ID}), base.ID))
 		if err != nil {
 			return Comparison{}, err
@@ -56,10 +56,10 @@ func (r *Repo) Compare(revision string) (Comparison, error) {
 	})
 }
 
-// revisionToCompare returns "HEAD", or the branch of a run if HEAD adds nothing to base.
+// revisionToCompare returns "HEAD", or if HEAD adds nothing to base, the branch on which a run has unmerged work.
 func (r *Repo) revisionToCompare(base *git.Commit) string {
 	branch := r.Elsewhere()
-	head, _ := r.git.Head() // reading the state of HEAD reports the error
+	head, _ := r.git.Head() // an error is reported later, when HEAD's state is read
 	if branch == "" || r.git.MergeBase([]git.ID{base.ID, head}) != head {
 		return "HEAD"
 	}
@@ -115,8 +115,7 @@ func (r *Repo) notesBeside(tasks []report.Task, commits []git.ID) ([]string, err
 	}), nil
 }
 
-// tasksIn returns the completed tasks with their evidence, which it takes from the added
-// commits alone.
+// tasksIn returns the completed plans with their changed files, checks and warnings, from the added commits alone.
 func (r *Repo) tasksIn(s *state.State, added []git.ID, completed []report.Plan) ([]report.Task, error) {
 	tasks := []report.Task{}
 	if len(completed) == 0 {

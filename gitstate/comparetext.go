@@ -13,10 +13,10 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// Markdown returns the comparison as a job summary or a comment. It leads with
-// what a reviewer should look at, and names each completion once.
+// Markdown returns the comparison as a CI job's summary or a pull request's comment. It leads with what a reviewer
+// should look at, and names each completed task once.
 func (c Comparison) Markdown() string {
-	const shown = 200 // a forge refuses a very long summary
+	const shown = 200 // items per list, since hosts such as GitHub refuse a very long summary
 	var text strings.Builder
 	fmt.Fprintf(&text, "### Progress: %d%% → %d%%\n\nFrom %s to %s.\n", c.Before.Percent, c.After.Percent, c.Before.Count(), c.After.Count())
 	section := func(title string, items []string) {
@@ -67,7 +67,7 @@ func tallied(lines []string) []string {
 	})
 }
 
-// unflagged returns a line for each completed plan that has no flag.
+// unflagged returns a line for each completed plan that has no warning.
 func (c Comparison) unflagged() (lines []string) {
 	tasks, besideChecked := map[string]report.Task{}, report.AnyChecked(c.Tasks)
 	for _, task := range c.Tasks {
@@ -109,18 +109,18 @@ func itemAsText(item report.Item) string {
 // nested list or a rule.
 var listMark = lazyregexp.New(`^(\d*)([-+.)])`)
 
-// noteAsText shortens and escapes an agent's note. A forge refuses a very long text.
+// noteAsText escapes an agent's note, and shortens it, since hosts such as GitHub refuse a very long text.
 func noteAsText(text string) string {
 	return listMark().ReplaceAllString(asText(markdown.Shorten(text, 1000)), `$1\$2`)
 }
 
 func planAsText(p report.Plan) string { return asText(strings.TrimSuffix(p.ID+": "+p.Title, ": ")) }
 
-// forgeLinks matches URLs, @mentions and issue numbers. A forge makes links of those after
-// it has rendered the Markdown, so a backslash does not stop it.
+// forgeLinks matches URLs, @mentions and issue numbers. Hosts such as GitHub make links of those after rendering
+// the Markdown, so a backslash does not stop them.
 var forgeLinks = lazyregexp.New("(?i)(?:(?:[a-z]+://|www\\.)[^\\s`]+|[\\w.+-]*@[\\w@./-]*\\w|(?:[#!]|gh-)\\d+)+")
 
-// asText keeps a forge from making links, mentions, images or markup of a user's words.
+// asText escapes a user's words, so that a host such as GitHub makes no links, mentions, images or markup of them.
 func asText(text string) string {
 	escape := strings.NewReplacer(
 		`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", `\<`, ">", `\>`, "&", `\&`, "~", `\~`, "#", `\#`, "|", `\|`, "$", `\$`,

@@ -14,16 +14,15 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// locateTask returns the full id of the task that a person means, and the branch
-// on which runs have worked at it, or "" for the checkout. If likely is set, it says
-// which tasks are meant when an id is in several lists.
+// locateTask returns the full id of the task that a person means, and the branch on which runs have worked at it,
+// or "" for the checkout. likely, if set, returns the tasks to prefer when several task lists have the same id.
 func (r *Repo) locateTask(task string, likely func(*state.State) []string) (branch, id string, err error) {
 	task = markdown.OneLine(task)
 	findAt := func(revision string) (string, error) {
 		return withState(r, revision, func(s *state.State) (string, error) { return r.findTask(s, task, likely) })
 	}
-	// A branch is active while a run works on it, or its work waits to be merged. Any other
-	// branch of the last run is one that the user has left.
+	// A run's branch is active while a run works on it, or its work waits to be merged. If there is none, still
+	// try the last run's branch, which the user may have abandoned.
 	branch = r.Elsewhere()
 	isActive := branch != ""
 	if last := r.runs().LastBranch(); !isActive && r.tipOfOtherBranch(last) != "" {
@@ -45,9 +44,9 @@ func (r *Repo) locateTask(task string, likely func(*state.State) []string) (bran
 	return "", id, err
 }
 
-// hasNewestWork reports whether a task is to be looked up on a run's branch, and not in the
-// checkout. An active branch wins unless the checkout has completed the task meanwhile. Any
-// other wins only with work on the task, or a question about it, that the checkout has never had.
+// hasNewestWork reports whether to look a task up on a run's branch rather than in the checkout. If the branch is
+// in use or waits to be merged (isActive), it wins unless the checkout has completed the task meanwhile. Otherwise
+// it wins only if it has work on the task, or a question about it, that the checkout has never had.
 func (r *Repo) hasNewestWork(branch, id string, isActive bool) bool {
 	answer, err := state.Query(r.reader, func(v state.View) (bool, error) {
 		here, err := r.state(v, "")
@@ -73,11 +72,12 @@ func (r *Repo) hasNewestWork(branch, id string, isActive bool) bool {
 		case there.Awaits(id):
 			return len(there.Log.Notes().About(id)) > len(notes), nil
 		}
-		// If the checkout has a note on the task, that may be the rejection of the branch's work.
+		// A note on the task in the checkout may be a person's rejection of the branch's work, so then the
+		// checkout wins.
 		return len(notes) == 0 && mergeBase != there.Commit.ID, nil
 	})
 	if err != nil {
-		return isActive // the command reports the error if it needs that state
+		return isActive // the calling command reports the error when it reads the same commit
 	}
 	return answer
 }
@@ -111,8 +111,8 @@ func (r *Repo) findTask(s *state.State, task string, likely func(*state.State) [
 			alike = append(alike, p.ID)
 		}
 	}
-	// A word such as "parser" may name a branch too, so commits come before titles only if
-	// the task looks like a hash.
+	// A word such as "parser" may also name a branch, so try task as a commit before trying it as a title only if
+	// it looks like a hash.
 	ways := [][]string{called, alike, ofCommit}
 	if strings.HasPrefix(string(commit), strings.ToLower(task)) {
 		ways = [][]string{called, ofCommit, alike}

@@ -49,9 +49,9 @@ func (r *Repo) Init() (created []string, err error) {
 	return created, err
 }
 
-// AddTaskLists adds patterns for task lists to the settings. The patterns start at the
-// directory that the Repo was opened in. With no pattern it adds the lists of a tool that
-// was set up in that directory. It reports whether the settings changed.
+// AddTaskLists adds glob patterns for task lists to .gsd-state.yml, and reports whether that changed. The patterns
+// are relative to the directory that the Repo was opened in. With no pattern it adds the lists of a tool, such as
+// Spec Kit, that was set up there.
 func (r *Repo) AddTaskLists(patterns []string) (changed bool, err error) {
 	fromTop := make([]string, len(patterns))
 	for i, pattern := range patterns {
@@ -122,7 +122,7 @@ func (r *Repo) listsHere(head *git.Commit) (patterns plan.Globs, err error) {
 	}
 	return withStateOnDisk(r, r.projects.Default(), head, func(s *state.State) (plan.Globs, error) {
 		if !s.Plans.OfLists() && s.Plans.Starter == nil {
-			return nil, nil // the project has a roadmap, which lists in the settings would override
+			return nil, nil // the project has a roadmap, which would be ignored if the settings named task lists
 		}
 		return slices.DeleteFunc(patterns, func(pattern string) bool { return slices.Contains(s.Plans.Lists, pattern) }), nil
 	})

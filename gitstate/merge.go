@@ -13,9 +13,9 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/statefile/merge"
 )
 
-// Merge is the merge driver for the STATE.md, archive, roadmap or task list at a path.
-// Where git can merge people's text, the result is git's. Elsewhere, only text that both
-// sides rewrote or moved is a conflict.
+// Merge is the git merge driver for STATE.md, the history's archive, a roadmap or a task list, as name says. Text
+// that people wrote is merged as git would. Where git would conflict, only text that both sides rewrote or moved
+// stays a conflict.
 func Merge(name string, base, ours, theirs []byte, markerSize int) (merged []byte, conflicted bool, err error) {
 	files := versions{base, ours, theirs, markerSize}
 	switch name = path.Base(name); {
@@ -67,8 +67,8 @@ func (v versions) aligned(align aligner) versions {
 	return v
 }
 
-// merge has git merge the versions by lines. While there is a conflict, it applies the
-// next aligner and merges again. It keeps the conflict if that would duplicate a line.
+// merge has git merge the three versions by lines. While there is a conflict, it edits the versions with the next
+// of aligners and merges again. It keeps the conflict if the retry would duplicate a line.
 func (v versions) merge(aligners ...aligner) (merged []byte, conflicted bool, err error) {
 	merged, conflicted, err = git.MergeText(v.base, v.ours, v.theirs, v.markerSize)
 	if err != nil {

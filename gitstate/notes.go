@@ -15,9 +15,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-// Ask commits a question that only a person can answer, and nothing else. The
-// step needs a person until then. The task is by default the one that a run gave
-// this process, or else what comes next. It returns the step and the final commit.
+// Ask commits a question for a person, and nothing else. The step then waits for the answer. task is by default
+// the step that a run gave this process, or else the next step. It returns the step's full id and the new commit.
 func (r *Repo) Ask(task, question string) (step, final string, err error) {
 	if question, err = history.NoteText(history.Question, question); err != nil {
 		return "", "", err
@@ -35,8 +34,8 @@ func (r *Repo) Ask(task, question string) (step, final string, err error) {
 	return step, final, err
 }
 
-// Answer commits the answer to a step's questions, or a note for its next
-// attempt, and starts its count of failures anew. It returns the step and the final commit.
+// Answer commits the answer to a step's questions, or a note for its next attempt, and resets its count of
+// failures. It returns the step's full id and the new commit.
 func (r *Repo) Answer(task, answer string) (step, final string, err error) {
 	if answer, err = history.NoteText(history.Answer, answer); err != nil {
 		return "", "", err
@@ -81,7 +80,7 @@ func (r *Repo) checkAnswerable(branch, step string) error {
 	return nil
 }
 
-// commitNote commits a note on a branch, or at HEAD for "".
+// commitNote commits a question or answer on the branch target, or at HEAD for "".
 func (r *Repo) commitNote(target string, note history.Note) (final string, err error) {
 	if target == "" {
 		return r.recordInTurn(func(*state.State) (history.Message, error) { return messageOf(note) })
@@ -94,7 +93,8 @@ func (r *Repo) commitNote(target string, note history.Note) (final string, err e
 	return string(id), err
 }
 
-// messageOf returns the commit message of a note, unless the note's row could not be read back.
+// messageOf returns the commit message for a question or answer, or an error if its task's id is too long for a
+// history row.
 func messageOf(note history.Note) (history.Message, error) {
 	if _, fits := history.NoteOf(history.Row{Outcome: history.Skipped, Task: note.TaskTrailer()}); !fits {
 		return history.Message{}, fmt.Errorf("the id %.40q… is too long for a row of the history; give its list a shorter name", note.Task)

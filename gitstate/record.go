@@ -60,8 +60,8 @@ func (r *Repo) commitEmpty(message history.Message) (final string, err error) {
 	})
 }
 
-// levelOfHooks returns the level at which to show what the last commit's hooks printed. It
-// is a failure if they did not update the state.
+// levelOfHooks returns whether to show the output of the last commit's hooks as progress, or as a failure because
+// they did not update the state.
 func (r *Repo) levelOfHooks() notice.Level {
 	r.reader.Ledger.Reload()
 	head, err := r.git.Head()
@@ -74,8 +74,7 @@ func (r *Repo) levelOfHooks() notice.Level {
 	return notice.Progress
 }
 
-// Record commits an outcome and nothing else. The task is by default what
-// comes next. It returns the final commit.
+// Record commits an outcome and nothing else, and returns the commit. task is by default the next step.
 func (r *Repo) Record(outcome, task, why string) (final string, err error) {
 	parsed, err := history.ParseOutcome(outcome)
 	if err != nil {
@@ -84,7 +83,7 @@ func (r *Repo) Record(outcome, task, why string) (final string, err error) {
 	return r.recordInTurn(func(s *state.State) (history.Message, error) {
 		named := cmp.Or(markdown.OneLine(task), s.Progress.Next.TaskID())
 		id, text := history.SplitTask(named)
-		// A box's text may have a colon of its own.
+		// "a: b" may be a task's whole title, rather than "ID: text".
 		if p, found := s.Plans.Find(named); found && text != "" && strings.EqualFold(p.Title, named) {
 			id, text = p.ID.Text, ""
 		}
@@ -104,7 +103,8 @@ func (r *Repo) masked(text string) string {
 	return public
 }
 
-// withWritableState is withState for a command that commits, and so needs a STATE.md.
+// withWritableState calls use with the state of HEAD, for a command that commits. It fails if there is no
+// STATE.md.
 func withWritableState[T any](r *Repo, use func(*state.State) (T, error)) (T, error) {
 	return withState(r, "", func(s *state.State) (result T, _ error) {
 		exists, err := r.projects.HasState(s.Project, s.Commit)
@@ -118,8 +118,8 @@ func withWritableState[T any](r *Repo, use func(*state.State) (T, error)) (T, er
 	})
 }
 
-// Tag marks the end of a phase: it rotates the history, commits that if it
-// changes anything, and makes an annotated tag, whose name it returns.
+// Tag marks the end of a phase: it moves old history rows to the archive, commits that if it changes anything, and
+// makes an annotated tag, whose name it returns.
 func (r *Repo) Tag(phase string) (name string, err error) {
 	n, err := r.phaseNumber(phase)
 	if err != nil {
@@ -158,7 +158,7 @@ func (r *Repo) Tag(phase string) (name string, err error) {
 
 // phaseNumber reads the number of a phase, or the name of a task list.
 func (r *Repo) phaseNumber(phase string) (plan.Number, error) {
-	// If the state cannot be read, Tag says so next.
+	// An error is ignored here, since Tag reads the state again and reports it.
 	isList, _ := withState(r, "", func(s *state.State) (bool, error) {
 		return s.Plans.OfLists() && s.Plans.Phase(plan.Number(phase)).Path != "", nil
 	})

@@ -47,7 +47,7 @@ func (r *Repo) Reject(task, why string) (reopened []string, final string, err er
 	if err != nil {
 		return nil, "", err
 	}
-	rejection.Earlier, _ = r.notesAt(work.Spans[0].From, id) // there may have been no project yet
+	rejection.Earlier, _ = r.notesAt(work.Spans[0].From, id) // before the task's work, there may have been no project
 	writer, err := branch.OpenWriter(r.reader, target, r.notify)
 	if err != nil {
 		return nil, "", err

@@ -41,14 +41,14 @@ func Open(dir string, notify func(message string)) (*Repo, error) {
 	return &Repo{git: reader.Git, projects: reader.Projects, reader: reader, writer: fold.NewWriter(reader, tell), notify: tell}, nil
 }
 
-// Git returns the git repository, for the board and the waves.
+// Git returns the underlying git repository, for packages such as board and wave.
 func (r *Repo) Git() *git.Repo { return r.git }
 
-// Close releases what reading has opened, and saves the cache.
+// Close closes the files and git processes that were opened for reading, and saves the cache.
 func (r *Repo) Close() { r.reader.Close() }
 
-// PlanningDirs returns the planning directories, from the top of the working
-// tree. With none yet, it is where Init would make one.
+// PlanningDirs returns the planning directories, relative to the top of the working tree. If there is none yet, it
+// returns the directory that Init would make.
 func (r *Repo) PlanningDirs() []string { return r.projects.Roots() }
 
 // ProjectDir returns the directory of the plans that a command is about.
@@ -66,8 +66,8 @@ func (r *Repo) warn(err error) {
 	}
 }
 
-// inTurn waits until no other gsd-state is writing to this working tree, and then calls
-// work with HEAD as it is by then.
+// inTurn waits until no other gsd-state is writing to this working tree, and then calls work with HEAD as it is by
+// then. patience is the longest wait, unless gsd-state.lockTimeout is set.
 func (r *Repo) inTurn(patience time.Duration, work func(turn *fold.Turn, head *git.Commit) error) error {
 	turn := r.writer.Turn(patience)
 	defer turn.End()

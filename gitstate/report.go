@@ -16,7 +16,7 @@ func (r *Repo) Report(options report.Options) (*report.Report, error) { return r
 // reportAt tells what happened up to a revision, or up to HEAD and the working tree for "".
 func (r *Repo) reportAt(revision string, options report.Options) (*report.Report, error) {
 	return state.Query(r.reader, func(v state.View) (*report.Report, error) {
-		s, err := r.derive(v, revision) // a project that has been deleted still has a past
+		s, err := r.derive(v, revision) // unlike r.state, this allows a deleted project, whose history can still be reported
 		if err != nil {
 			return nil, err
 		}
@@ -31,7 +31,7 @@ func (r *Repo) reportAt(revision string, options report.Options) (*report.Report
 	})
 }
 
-// compile returns what the commits up to a state, and the logs of this clone's runs, tell of the tasks.
+// compile makes a report from the commits up to s.Commit, and from the logs of this clone's runs.
 func (r *Repo) compile(s *state.State, options report.Options) (*report.Report, error) {
 	compiled, err := report.Compile(r.reader, s, options)
 	if err != nil {
@@ -41,7 +41,7 @@ func (r *Repo) compile(s *state.State, options report.Options) (*report.Report, 
 	return compiled, nil
 }
 
-// LastReport is the Report on the last run of this working tree, and on that run's branch.
+// LastReport reports on the last "gsd-state run" in this working tree, from the branch that the run worked on.
 func (r *Repo) LastReport() (*report.Report, error) {
 	runs := r.runs().Runs(time.Time{})
 	if len(runs) == 0 {
@@ -76,7 +76,7 @@ func (r *Repo) Show(task string) (report.Detail, error) {
 	return withState(r, git.BranchRef(branch), func(s *state.State) (report.Detail, error) { return r.detail(s, step) })
 }
 
-// detail is Show for a step's full id, as of a state.
+// detail describes the latest work on a step, given by its full id, up to s.Commit.
 func (r *Repo) detail(s *state.State, step string) (report.Detail, error) {
 	compiled, err := r.compile(s, report.Options{Focus: report.FocusOn(step)})
 	if err != nil {

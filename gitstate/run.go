@@ -14,14 +14,15 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// RunOptions are the flags of "gsd-state run". They have no defaults.
+// RunOptions are the flags of "gsd-state run". The caller must set them: this package applies none of the flags'
+// defaults.
 type RunOptions = run.Options
 
-// A RunEvent is what RunOptions.Observe gets.
+// A RunEvent is an entry of a run's log, such as the start of an attempt. RunOptions.Observe gets each.
 type RunEvent = runlog.Event
 
-// Run has an agent work through the project, until nothing is left that it can
-// do or the context ends. The last event says which.
+// Run has an agent work through the project, until nothing is left that it can do or ctx ends. The last event
+// passed to options.Observe says why the run ended.
 func (r *Repo) Run(ctx context.Context, options RunOptions) error {
 	return run.Run(ctx, r.git, options)
 }
@@ -71,7 +72,7 @@ func (r *Repo) Elsewhere() string { return run.Elsewhere(r.reader) }
 // runs returns the folder with the logs and workspaces of this working tree's runs.
 func (r *Repo) runs() run.Home { return run.HomeOf(r.git) }
 
-// undoKilledUpdate takes back what a killed "reject" or "answer" did to the user's files.
+// undoKilledUpdate restores the user's files, if a "gsd-state reject" or "answer" was killed while changing them.
 func (r *Repo) undoKilledUpdate() error {
 	return branch.UndoKilledUpdate(r.git, git.Client{Top: r.git.Top})
 }

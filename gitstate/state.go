@@ -13,9 +13,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// withState returns what use makes of the current project's state, as of a
-// revision, or of HEAD and the working tree for "". The State is valid only
-// within use. It takes no lock and changes no file of the project.
+// withState calls use with the current project's state at a revision, or at HEAD and the working tree for "". The
+// State is valid only within use. It takes no lock and changes no file of the project.
 func withState[T any](r *Repo, revision string, use func(*state.State) (T, error)) (T, error) {
 	return state.Query(r.reader, func(v state.View) (result T, _ error) {
 		s, err := r.state(v, revision)
@@ -26,12 +25,13 @@ func withState[T any](r *Repo, revision string, use func(*state.State) (T, error
 	})
 }
 
-// withStateOnDisk is withState for a project as its working files have it.
+// withStateOnDisk calls use with a project's state as read from the working files, committed or not.
 func withStateOnDisk[T any](r *Repo, p project.Project, head *git.Commit, use func(*state.State) (T, error)) (T, error) {
 	return state.With(r.reader, state.Request{Project: p, Commit: head, Source: state.WorkingFiles, Settings: r.projects.Settings}, use)
 }
 
-// state derives the State of withState. It fails if there is no project at the revision.
+// state returns the current project's state at a revision, or at HEAD for "". It fails if there is no project
+// there.
 func (r *Repo) state(v state.View, revision string) (*state.State, error) {
 	s, err := r.derive(v, revision)
 	if err != nil {
@@ -104,7 +104,7 @@ func (r *Repo) eachState(visit func(*state.State) error) error {
 // warnOfNoPlans warns if a project has no plans, and says why and what to do.
 func (r *Repo) warnOfNoPlans(s *state.State) {
 	starter := s.Plans.Starter
-	// A tool's settings may be committed while git ignores its lists.
+	// A tool such as Spec Kit may have its settings committed while git ignores its task lists.
 	awaitsLists := s.Plans.OfLists() && len(s.Plans.Phases) == 0
 	if starter == nil && !awaitsLists {
 		return
@@ -135,7 +135,7 @@ func (r *Repo) pointToOverlooked(s *state.State) {
 	for _, pattern := range likely.Patterns[:min(len(likely.Patterns), notice.Few)] {
 		fromHere, err := filepath.Rel(r.git.Prefix, pattern)
 		if err != nil {
-			continue // both paths start at the top, so there is always a way
+			continue // cannot happen: both paths are relative to the top of the working tree
 		}
 		command := "gsd-state init --tasks " + shell.Word(filepath.ToSlash(fromHere))
 		r.notify(notice.Advise(textfile.Visible("there are open tasks in " + pattern + "; to use them, run `" + command + "`")))

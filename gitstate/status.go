@@ -33,7 +33,8 @@ func (r *Repo) Status(revision string) (status.Status, error) {
 	})
 }
 
-// workingStatus adds to a status what only the working tree knows.
+// workingStatus returns s's status with what no commit holds: the live run, uncommitted plans, claims and
+// warnings.
 func (r *Repo) workingStatus(s *state.State) status.Status {
 	reader, home := r.statusReader(), r.runs()
 	now := reader.Status(s)
@@ -54,7 +55,7 @@ func (r *Repo) workingStatus(s *state.State) status.Status {
 
 // unmerged describes the branch of `run --onto` that has work which the checkout lacks, if any.
 func (r *Repo) unmerged() *status.Unmerged {
-	// Where no run has ever been, status need not start git to look for its branches.
+	// If there has never been a run here, avoid starting git to look for the runs' branches.
 	if !ospath.Exists(string(r.runs())) {
 		return nil
 	}
@@ -64,7 +65,7 @@ func (r *Repo) unmerged() *status.Unmerged {
 	}
 	there, err := r.Status(git.BranchRef(name))
 	if err != nil {
-		return nil // the commands that read that branch say why
+		return nil // a command that reads that branch reports the error
 	}
 	return &status.Unmerged{Branch: name, Plans: there.Plans, Questions: there.Questions}
 }
@@ -96,7 +97,8 @@ func (r *Repo) briefing(s *state.State) (status.Briefing, error) {
 	return b, err
 }
 
-// StatusFor is the Status of HEAD, with the next step that Resume gives this agent.
+// StatusFor returns the status of HEAD with this agent's own next step: the plan that it has claimed, or a free
+// plan.
 func (r *Repo) StatusFor(agent string) (status.Status, error) {
 	return withState(r, "", func(s *state.State) (status.Status, error) {
 		r.warnOfNoPlans(s)

@@ -9,8 +9,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 )
 
-// Sync brings what gsd-state writes in the working files up to HEAD, and returns the paths
-// that it changed. It stages and commits nothing.
+// Sync updates STATE.md and the other derived files in the working tree to match HEAD, and returns the paths that
+// it changed. It stages and commits nothing.
 func (r *Repo) Sync() (changed []string, err error) {
 	err = r.inTurn(fold.HookPatience, func(turn *fold.Turn, head *git.Commit) error {
 		return r.projects.Each(head, func(p project.Project) error {
@@ -22,8 +22,7 @@ func (r *Repo) Sync() (changed []string, err error) {
 	return changed, err
 }
 
-// Diff returns what Sync would change, as a unified diff. It leaves tags out
-// of account, since a clone may lack them.
+// Diff returns what Sync would change, as a unified diff. It ignores git tags, since a clone may lack them.
 func (r *Repo) Diff() (diff string, err error) {
 	err = r.eachState(func(s *state.State) error {
 		updates, err := fold.Pending(r.git, r.projects.Disk, s)
@@ -37,8 +36,8 @@ func (r *Repo) Diff() (diff string, err error) {
 	return diff, err
 }
 
-// Repair mends what validation refuses in the working files, and brings them
-// up to HEAD. It deletes no prose, and takes missing rows from git.
+// Repair fixes the errors that Validate finds in the working files, and updates the files to match HEAD. It
+// deletes no prose, and takes missing history rows from git.
 func (r *Repo) Repair() (repaired []fold.Repaired, err error) {
 	err = r.inTurn(fold.HookPatience, func(turn *fold.Turn, head *git.Commit) error {
 		return r.projects.Each(head, func(p project.Project) error {

@@ -5,7 +5,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/problem"
 )
 
-// Validate checks the working files, and whether they are true to HEAD.
+// Validate checks that STATE.md and the other state files in the working tree are well formed, and agree with
+// HEAD.
 func (r *Repo) Validate() (problem.List, error) {
 	head, err := r.commitAt("")
 	if err != nil {

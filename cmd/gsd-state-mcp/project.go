@@ -61,8 +61,8 @@ func (s server) addProjectTools() {
 		effect: reads,
 		call: inProject(func(p *project, _ struct{}) (statusResult, error) {
 			status, err := p.StatusFor(s.agent)
-			// Under a run, the prompt gives the command that finishes the step. Gemini CLI refuses
-			// each flag that it has read in an MCP result, so it could not run that command.
+			// In a run, the agent's prompt has the command that finishes the step. Leave the command out here:
+			// Gemini CLI refuses to run a command with a flag that it has read in an MCP result.
 			if os.Getenv(runenv.Workspace) != "" {
 				status.Next.Command = ""
 			}
@@ -129,7 +129,8 @@ func (s server) addQuestionTools() {
 	}.addTo(s)
 }
 
-// inProject is like inGit, but also reads the project's settings and collects its notices.
+// inProject wraps a tool's function so that each call opens the project anew, with its settings, and collects its
+// warnings.
 func inProject[In, Out any](call func(*project, In) (Out, error)) func(In) (Out, error) {
 	return func(args In) (none Out, err error) {
 		p := &project{}

@@ -48,13 +48,13 @@ const (
 	overwrites
 )
 
-// A tool takes arguments of the type In, whose jsonschema tags describe them to the agent.
+// A tool is one MCP tool, with the arguments In and the result Out. In's jsonschema tags describe it to the agent.
 type tool[In, Out any] struct {
 	name, title, description string
 	effect                   effect
-	// onBoard is set if the tool uses the board, which --remote puts on another machine.
+	// onBoard is set if the tool uses the work board, and so the network if --remote is given.
 	onBoard bool
-	// choices lists the values that some arguments are limited to.
+	// choices has the allowed values of some arguments, by the argument's name.
 	choices map[string][]string
 	call    func(In) (Out, error)
 }
@@ -85,7 +85,7 @@ func (t tool[In, Out]) addTo(s server) {
 	}, t.handle)
 }
 
-// handle answers a call with an Out, or with a board.Reply that says why not.
+// handle answers an MCP call with the tool's result, or with a JSON object that describes the error.
 func (t tool[In, Out]) handle(_ context.Context, _ *mcp.CallToolRequest, args In) (*mcp.CallToolResult, any, error) {
 	result, err := t.call(args)
 	if err != nil {
@@ -94,7 +94,7 @@ func (t tool[In, Out]) handle(_ context.Context, _ *mcp.CallToolRequest, args In
 	return nil, result, nil
 }
 
-// failure describes an error of any tool in the form that the board uses.
+// failure returns the JSON answer for an error. All tools use the same keys for that as the work board's.
 func failure(err error) board.Reply {
 	if r, ok := errors.AsType[*wave.Refusal](err); ok {
 		return board.Reply{Message: r.Message, Reason: board.Reason(r.Reason), Hint: r.Hint}
@@ -105,8 +105,8 @@ func failure(err error) board.Reply {
 	return board.Failure(err)
 }
 
-// inGit opens the repository anew for each call, because calls run side by
-// side, and HEAD may move between them.
+// inGit wraps a tool's function so that each call opens the repository anew, because calls run side by side, and
+// HEAD may move between them.
 func inGit[In, Out any](call func(*git.Repo, In) (Out, error)) func(In) (Out, error) {
 	return func(args In) (none Out, err error) {
 		repo, err := git.Open(".")

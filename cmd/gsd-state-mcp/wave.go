@@ -95,7 +95,7 @@ Success means that the step was recorded: read status for where the task now sta
 
 func (a sessionArgs) session() (*wave.Session, error) { return wave.Find(a.Dir) }
 
-// inSession finds the session that a call's arguments name, before it passes them on.
+// inSession wraps a tool's function so that it gets the wave session which the call's session_dir names.
 func inSession[In interface{ session() (*wave.Session, error) }, Out any](call func(*wave.Session, In) (Out, error)) func(In) (Out, error) {
 	return func(args In) (none Out, err error) {
 		session, err := args.session()

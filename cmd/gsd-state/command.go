@@ -13,7 +13,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/history"
 )
 
-// An action is a command's RunE.
+// An action is the function that runs a cobra command.
 type action = func(cmd *cobra.Command, args []string) error
 
 // applyConventions gives cmd and the commands below it what they all share:
@@ -105,7 +105,7 @@ func onRepo(work func(repo *gitstate.Repo, args []string) error) action {
 
 func defineJSON(cmd *cobra.Command) *bool { return cmd.Flags().Bool("json", false, "print JSON") }
 
-// inGit is inRepo for work that needs neither the settings nor a project.
+// inGit runs work on the working directory's git repository, without reading gsd-state's settings or a project.
 func inGit(work func(*git.Repo) error) error {
 	repo, err := git.Open(".")
 	if err != nil {

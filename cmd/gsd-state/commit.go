@@ -83,8 +83,8 @@ func commit(repo *gitstate.Repo, request gitstate.CommitRequest) error {
 	return err
 }
 
-// printHash prints the commit that was made, if any. There can be one despite an
-// error, when only the update of the state failed.
+// printHash prints the commit that was made, if any. Callers call it even after an error, since a commit stands if
+// only the update of the state failed.
 func printHash(commit string) {
 	if commit != "" {
 		fmt.Println(commit)

@@ -61,7 +61,7 @@ func writeManPages(root *cobra.Command, dir string) error {
 func escapeMarkdown(cmd *cobra.Command) {
 	escape := strings.NewReplacer("<", `\<`, "*", `\*`, "[", `\[`).Replace
 	cmd.Use = escape(cmd.Use)
-	if cmd.Example != "" { // cobra's own commands have none, and their help is Markdown
+	if cmd.Example != "" { // only cobra's built-in commands lack an example, and their help is Markdown already
 		cmd.Long = escape(cmd.Long)
 	}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { flag.Usage = escape(flag.Usage) })

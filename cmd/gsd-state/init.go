@@ -34,7 +34,7 @@ func initialize(repo *gitstate.Repo, tasks []string) error {
 	if changed {
 		fmt.Println("Named the task lists in .gsd-state.yml; commit it, and them, with the rest")
 	}
-	// The files are of use even where the hooks must be added by hand.
+	// Write the state files even if installing fails: they are of use when the hooks must be added by hand.
 	installErr := installInto(repo)
 	filesErr := writeFirstState(repo)
 	if err := errors.Join(installErr, filesErr); err != nil {
@@ -44,8 +44,8 @@ func initialize(repo *gitstate.Repo, tasks []string) error {
 	return nil
 }
 
-// writeFirstState creates the missing files, brings them up to date, and says
-// which of the old values were wrong.
+// writeFirstState creates STATE.md and ROADMAP.md if missing, updates them, and prints which old values were
+// wrong.
 func writeFirstState(repo *gitstate.Repo) error {
 	created, err := repo.Init()
 	for _, path := range created {
@@ -57,7 +57,7 @@ func writeFirstState(repo *gitstate.Repo) error {
 	if err != nil {
 		return err
 	}
-	corrections, doubts, _ := repo.Corrections() // Sync meets the same errors, and reports them
+	corrections, doubts, _ := repo.Corrections() // Sync, below, meets and reports the same errors
 	updated, err := repo.Sync()
 	printUpdated(slices.DeleteFunc(updated, func(path string) bool { return slices.Contains(created, path) }))
 	if err != nil {

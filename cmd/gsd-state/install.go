@@ -30,7 +30,7 @@ func installCommand() *cobra.Command {
 	}
 }
 
-// installInto installs into a clone, and says so.
+// installInto installs the hooks and the merge driver in a clone, and prints the result.
 func installInto(repo *gitstate.Repo) error {
 	result, err := install.Install(repo.Git(), installOptions(repo))
 	sayEach(result.Notes)
@@ -87,7 +87,7 @@ func diagnose(repo *gitstate.Repo) error {
 	}
 	for i, finding := range findings {
 		fmt.Printf("%s  %-16s  %s\n", verdicts[finding.Verdict], finding.Part, printable(finding.Detail))
-		// Parts in a row often share a fix. It is printed after the last of them.
+		// If neighbouring findings have the same fix, print it only after the last of them.
 		nextSharesFix := i+1 < len(findings) && findings[i+1].Fix == finding.Fix
 		if finding.Fix != "" && !nextSharesFix {
 			fmt.Printf("%7s  %s\n", "fix:", printable(finding.Fix))
@@ -105,7 +105,7 @@ func uninstallCommand() *cobra.Command {
 		Short:   "Take the hooks and the merge driver out of this clone",
 		Long:    "Your own hooks and settings are put back as they were. It says what stays, and how to remove that.",
 		Example: "gsd-state uninstall",
-		// Not inRepo: a broken settings file must not stand in the way.
+		// Open only git, so that a broken .gsd-state.yml cannot prevent uninstalling.
 		RunE: func(*cobra.Command, []string) error { return inGit(uninstall) },
 	}
 }

@@ -15,11 +15,11 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// say writes a message to standard error. Messages quote users' text, so no
-// control character but the line break gets through.
+// say writes a message to standard error. Control characters other than line breaks and tabs are replaced, since
+// messages quote users' text.
 func say(message string) {
 	if strings.Contains(message, "\n") {
-		dir, _ := os.Getwd() // a message may name files below this directory, whose own name may have a line break
+		dir, _ := os.Getwd() // a path in the message may include this directory, whose name may have a line break
 		message = withVisibleNames(message, dir)
 	}
 	fmt.Fprintln(os.Stderr, programName+": "+printable(message))
@@ -109,7 +109,7 @@ func isTerminal(file *os.File) bool {
 	return info.Mode()&os.ModeCharDevice != 0
 }
 
-// A style is the parameter of an ANSI escape sequence.
+// A style is a colour or weight of text, as the number in its ANSI escape sequence.
 type style string
 
 const (
@@ -120,7 +120,7 @@ const (
 	yellow style = "33"
 )
 
-// paint styles text for standard output, if that is a terminal that wants it.
+// paint returns text in this colour or weight, unless standard output is no capable terminal or NO_COLOR is set.
 func (s style) paint(text string) string {
 	if text == "" || os.Getenv("NO_COLOR") != "" || !isSmartTerminal(os.Stdout) {
 		return text

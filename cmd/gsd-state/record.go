@@ -27,7 +27,7 @@ func recordCommand() *cobra.Command {
 	task := flags.String("task", "", "the task's `ID` (default: $GSD_TASK, else the next plan)")
 	why := flags.StringArrayP("message", "m", nil, "what happened, in a few `WORDS`")
 	cmd.RunE = onRepo(func(repo *gitstate.Repo, args []string) error {
-		// In a run, the agent's step need not be the next one.
+		// In a run, default to the agent's own step, which need not be the project's next.
 		id := cmp.Or(*task, os.Getenv(runenv.Task))
 		commit, err := repo.Record(args[0], id, strings.Join(*why, " "))
 		printHash(commit)

@@ -73,7 +73,7 @@ func compileReport(repo *gitstate.Repo, since string, last bool) (*report.Report
 			return nil, usageError(fmt.Sprintf("--since %q is neither a time nor a commit; try 12h, yesterday or 2026-01-19", since))
 		}
 	}
-	// The report is faster with few garbage collections. The limit keeps its heap small all the same.
+	// Fewer garbage collections make the report faster. The memory limit still keeps the heap small.
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(110 << 20)
 	options := report.Options{Since: start}

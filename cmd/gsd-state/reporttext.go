@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// maxRows is the length of a list in a report on the whole history, and fewRows that of a
-	// list which matters less.
+	// maxRows is how many rows of a list a report on the whole history shows, and fewRows how many plans left
+	// behind any report shows.
 	maxRows = 12
 	fewRows = 5
 	// titleWidth keeps a task with a long title on one line.
@@ -28,8 +28,8 @@ const (
 	reasonWidth = 200
 )
 
-// printReport is for someone with two minutes: first what needs them, then what
-// was done, and each thing once.
+// printReport prints a report for a reader in a hurry: first what needs them, then what was done, and each thing
+// once.
 func printReport(out io.Writer, r *report.Report) {
 	fmt.Fprintf(out, "%s, %s\n%s\n", markdown.OneLine(r.Project), r.Period(time.Local), bold.paint(r.Headline()))
 	for _, running := range runningLines(r.Run, time.Now()) {
@@ -126,7 +126,7 @@ func lastRows[T any](r *report.Report, rows []T) (hidden, shown []T) {
 	return nil, rows
 }
 
-// printHeading starts a list, unless the list shows nothing.
+// printHeading prints a list's heading if any rows are shown, and how many earlier rows are hidden.
 func printHeading(out io.Writer, heading string, hidden, shown int) {
 	if shown > 0 {
 		fmt.Fprintf(out, "\n%s\n", heading)
@@ -136,8 +136,8 @@ func printHeading(out io.Writer, heading string, hidden, shown int) {
 	}
 }
 
-// printDone prints the table of the tasks that need nobody, and then the agents' notes, which
-// may fill a screen.
+// printDone prints the table of the tasks that need no attention, and then the agents' notes, which may fill a
+// screen.
 func printDone(out io.Writer, r *report.Report) {
 	all := r.DoneRows()
 	hidden, done := lastRows(r, all)
@@ -285,7 +285,7 @@ func printLeftBehind(out io.Writer, left []report.Plan) {
 
 func planLabel(p report.Plan) string { return markdown.OneLine(p.ID + " " + p.Title) }
 
-// shortLabel is planLabel with a long title cut short. The id stays whole, so that the reader
+// shortLabel returns a plan's id and title, with a long title cut short. The id stays whole, so that the reader
 // can give it to a command.
 func shortLabel(p report.Plan) string {
 	return markdown.Shorten(planLabel(p), len(p.ID)+titleWidth)

@@ -14,11 +14,11 @@ const programName = "gsd-state"
 
 func init() {
 	cobra.EnableCommandSorting = false
-	// On Windows, cobra would list all processes at each start to see who started it.
+	// Otherwise cobra on Windows lists all processes at each start, to see whether Explorer started the program.
 	cobra.MousetrapHelpText = ""
 }
 
-// rootCommand lists the commands in the order of the help.
+// rootCommand returns the tree of commands. The help shows them in the order in which they are added here.
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:     programName + " [-C DIR] COMMAND [ARGUMENTS]",
@@ -31,7 +31,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:     true,
 	}
 	root.Flags().StringArrayP("directory", "C", nil, "run as if started in `DIR`")
-	// Cobra's own --version needs a template for our wording, and that adds 2 MB to the program.
+	// Cobra's built-in --version needs text/template for our wording, which adds 2 MB to the program.
 	root.Flags().Bool("version", false, "print the version")
 	root.SetFlagErrorFunc(suggestFlags)
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
@@ -60,7 +60,7 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 
 // execute runs a command line. Whatever cobra refuses is a usage error.
 func execute(args []string) error {
-	// Hooks run in every commit, so they do not wait for the tree of commands.
+	// Hooks run in every commit, so skip the time that building cobra's commands takes.
 	if len(args) > 1 && args[0] == "hook" {
 		return runHook(nil, args[1:])
 	}
@@ -68,7 +68,8 @@ func execute(args []string) error {
 	root.SetArgs(args)
 	accepted := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		// Cobra would check these only after this function.
+		// Cobra checks required and grouped flags only after this function, too late for them to count as usage
+		// errors.
 		if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 			return err
 		}

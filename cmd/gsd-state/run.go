@@ -51,7 +51,7 @@ func runCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	var o gitstate.RunOptions
-	flags.SetInterspersed(false) // the agent's flags are its own
+	flags.SetInterspersed(false) // flags after the agent's program belong to that program
 	agents := flags.StringArray("agent", nil, "start `NAME` so that it may commit: "+agent.Names+"; a second one works when the first cannot")
 	flags.StringVar(&o.Onto, "onto", "", "land the work on `BRANCH`, which starts from HEAD if it is new")
 	flags.StringArrayVar(&o.Checks, "check", nil, "land work only if the shell command `CMD` succeeds (default: the project's own test command)")
@@ -173,7 +173,7 @@ func splitWords(line string) []string {
 	return words
 }
 
-// completeRunOptions checks the other flags, and fills in the options that depend on them.
+// completeRunOptions checks the flags of "run" that do not concern agents, and sets o.CheckTimeout and o.WaitOn.
 func completeRunOptions(o *gitstate.RunOptions, waitOn string) (err error) {
 	if o.CheckTimeout == 0 {
 		o.CheckTimeout = o.Timeout

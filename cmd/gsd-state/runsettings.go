@@ -15,23 +15,23 @@ import (
 const (
 	// savedSection is the section of .git/config that has the flags of `run --save`.
 	savedSection = "gsd-state.run"
-	// programSetting is the name under which the words after "--" are saved.
+	// programSetting is the git config name under which `run --save` keeps the program after "--".
 	programSetting = "program"
-	// protectFolder is the key of the folder in which --protect was saved.
+	// protectFolder is the git config key for the directory in which --protect was saved, which its globs are
+	// relative to.
 	protectFolder = savedSection + ".protect-in"
 )
 
-// A setting is one value of one of run's flags, or one word of its program.
+// A setting is one value of a flag of "gsd-state run", or one word of the program after "--".
 type setting struct{ name, value string }
 
-// settings are in the order in which they are written.
+// settings are the flags and program of "gsd-state run", in order.
 type settings []setting
 
-// rivals are the pairs of settings of which a run can have only one, so that giving one
-// replaces the other.
+// rivals are the pairs of flags that exclude each other, so that giving one replaces the other if that was saved.
 var rivals = [][]string{{"agent", programSetting}, {"check", "no-check"}}
 
-// replaces reports whether the settings have one with a name, or its rival.
+// replaces reports whether s overrides a saved flag: it has the same flag, or a flag that excludes it.
 func (s settings) replaces(name string) bool {
 	return slices.ContainsFunc(s, func(own setting) bool {
 		areRivals := func(names []string) bool { return slices.Contains(names, name) && slices.Contains(names, own.name) }
@@ -39,7 +39,8 @@ func (s settings) replaces(name string) bool {
 	})
 }
 
-// isSavable reports whether --save keeps a flag. It keeps none that is about one call only.
+// isSavable reports whether --save keeps a flag. Flags such as --dry-run, which concern one call only, are not
+// kept.
 func isSavable(name string) bool {
 	return !slices.Contains([]string{"save", "dry-run", "json", "help"}, name)
 }
@@ -76,7 +77,8 @@ func savedSettings(repo *git.Repo) (saved settings) {
 	return saved
 }
 
-// requireOwnFolder refuses a saved --protect in another folder, where it would protect other files.
+// requireOwnFolder fails if --protect was saved in another directory, since its globs would match other files
+// here.
 func (s settings) requireOwnFolder(repo *git.Repo) error {
 	if folder := repo.Config(protectFolder); s.replaces("protect") && folder != "" && folder != repo.Prefix {
 		return usageError(fmt.Sprintf("the saved --protect is for %s; run there, or give --protect again", repo.Path(folder)))
@@ -102,7 +104,7 @@ func (s settings) apply(flags *pflag.FlagSet) (program []string, err error) {
 	return program, nil
 }
 
-// save adds the settings to the saved ones, in place of those that they replace.
+// save writes s to .git/config, in place of any saved flags that it overrides.
 func (s settings) save(repo *git.Repo) error {
 	savedNames := seq.Distinct(seq.Map(savedSettings(repo), func(old setting) string { return old.name }))
 	for _, name := range seq.Filter(savedNames, s.replaces) {
@@ -123,7 +125,7 @@ func (s settings) save(repo *git.Repo) error {
 	return nil
 }
 
-// words writes the settings as they would be typed.
+// words returns the flags and program as they would be typed on the command line.
 func (s settings) words(flags *pflag.FlagSet) string {
 	var words, program []string
 	for _, own := range s {
@@ -142,7 +144,7 @@ func (s settings) words(flags *pflag.FlagSet) string {
 	return strings.Join(append(words, program...), " ")
 }
 
-// describeSettings says what a run uses, and how to change that.
+// describeSettings returns a message that lists a run's saved and given flags, and mentions --save.
 func describeSettings(flags *pflag.FlagSet, saved, given settings) string {
 	all := slices.Concat(saved, given).words(flags)
 	if len(saved) == 0 {

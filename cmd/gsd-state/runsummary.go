@@ -28,7 +28,7 @@ func printRunSummary(out io.Writer, run runlog.Run, isOnto bool) {
 		r = &report.Report{}
 	}
 	r.Runs = []runlog.Run{run}
-	// Planning and verifying complete no plan, so git may not tell of them.
+	// Add the run's successes that the report from git lacks: planning and verifying complete no plan.
 	for _, e := range run.Only(runlog.Success) {
 		if !slices.ContainsFunc(r.Tasks, func(t report.Task) bool { return t.ID == e.Task }) {
 			r.Tasks = append(r.Tasks, report.Task{
@@ -79,10 +79,10 @@ func printNextCommands(out io.Writer, run runlog.Run, r *report.Report, isOnto b
 	_ = table.Flush() // the run's work has landed, whether or not the summary can be printed
 }
 
-// howToTake says how to get the work on a branch of --onto into the user's branch.
+// howToTake suggests the command that merges or pushes the branch of `run --onto`.
 func howToTake(branch string) suggestion {
 	advice := suggestion{"git merge " + shell.Word(branch), "take the work"}
-	_ = inGit(func(repo *git.Repo) error { // without a repository to ask, the merge is the advice
+	_ = inGit(func(repo *git.Repo) error { // if the repository cannot be opened, suggest the merge
 		if repo.Config("remote.origin.url") != "" {
 			compare := "gsd-state compare " + shell.Word(cmp.Or(repo.Branch(), "HEAD"))
 			advice = suggestion{"git push -u origin " + shell.Word(branch), "`" + compare + "` writes the pull request's text"}

@@ -13,20 +13,20 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// maxLiveJobs keeps the live lines within a small terminal.
+// maxLiveJobs is how many working agents a terminal shows at once, so that they fit a small window.
 const maxLiveJobs = 10
 
-// A runView shows a run as it goes. A pipe gets a line for each event. A terminal gets lines only
-// for outcomes and notes, and below those some live lines that show what is under way.
+// A runView shows a run as it goes. A pipe gets a line for each event. A terminal gets lines only for outcomes and
+// notes, and below them "live" lines, redrawn each second, that show what is under way.
 type runView struct {
 	asJSON, live bool
-	// isOnto is set if the work lands on a branch of --onto.
+	// isOnto is set if the work lands on the branch named by --onto.
 	isOnto bool
 
 	mu   sync.Mutex
 	run  runlog.Run
 	jobs []job
-	// drawn counts the live lines on the screen.
+	// drawn counts the status lines at the bottom of the screen, which the next draw erases.
 	drawn int
 }
 
@@ -52,7 +52,7 @@ func (v *runView) show(e runlog.Event) {
 	v.run.Add(e)
 	switch {
 	case v.asJSON:
-		_ = printJSONLine(e) // the work goes on without a reader
+		_ = printJSONLine(e) // a run goes on even if its output cannot be written
 		return
 	case !v.live:
 		fmt.Print(eventLine(e))
@@ -78,8 +78,8 @@ func (v *runView) watch(agent string, doing func() string) {
 	}
 }
 
-// follow updates the jobs by an event. It reports whether the live lines show the event, which
-// then needs no line of its own.
+// follow updates the list of working agents from an event. It reports whether the status lines at the bottom of
+// the terminal show the event, which then needs no line of its own.
 func (v *runView) follow(e runlog.Event) bool {
 	now := job{Event: e, began: e.Time}
 	if i := slices.IndexFunc(v.jobs, func(j job) bool { return j.Agent == e.Agent }); i >= 0 {
@@ -107,7 +107,7 @@ func (v *runView) tick() {
 	}
 }
 
-// draw erases the live lines, prints a text that is to stay, and prints new live lines, all in
+// draw erases the status lines at the bottom of the terminal, prints lasting, and prints new status lines, all in
 // one write.
 func (v *runView) draw(lasting string) {
 	const eraseBelow, noWrap, wrap = "\x1b[J", "\x1b[?7l", "\x1b[?7h"
@@ -204,7 +204,7 @@ func eventText(e runlog.Event) string {
 	return markdown.OneLine(text)
 }
 
-// effort returns "3m05s", and what was spent if that is known.
+// effort returns an attempt's duration, such as "3m05s", and its cost if that is known.
 func effort(e runlog.Event) string {
 	return strings.TrimSuffix(runlog.Span(e.Duration())+", "+e.Spent(), ", ")
 }

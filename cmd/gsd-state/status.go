@@ -113,8 +113,7 @@ func printStatus(out io.Writer, s status.Status, explain bool) {
 // questionWidth keeps a long question from pushing the rest off the screen.
 const questionWidth = 300
 
-// fewLists is how many task lists status shows one by one. With more, the finished lists share
-// one line.
+// fewLists is how many task lists "status" shows one by one. If there are more, the finished lists share one line.
 const fewLists = 8
 
 func phaseName(id, name string, isList bool) string {
@@ -165,7 +164,7 @@ func phaseLine(phase status.Phase, isList, isCurrent bool) string {
 	return " " + row
 }
 
-// stateNotes name the states that a phase's count of plans does not show.
+// stateNotes has the remark that follows a phase's name, for the states that its count of plans does not show.
 var stateNotes = map[string]string{
 	"unverified": " (not verified)",
 	"gaps":       " (has gaps)",

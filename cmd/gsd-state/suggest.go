@@ -9,11 +9,10 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// maxTypos is how many letters a name may differ by, and still be suggested.
+// maxTypos is by how many letters a mistyped command or flag may differ from a name that is suggested.
 const maxTypos = 2
 
-// unknownCommand suggests the commands that a name may mean. A subcommand's own
-// name, such as "claim", leads to "work claim".
+// unknownCommand returns the error for a mistyped command, with suggestions. For "claim" it suggests "work claim".
 func unknownCommand(parent *cobra.Command, typed string) error {
 	var names []string
 	for _, cmd := range parent.Commands() {
@@ -37,7 +36,7 @@ func suggestFlags(cmd *cobra.Command, err error) error {
 	if !ok || unknown.GetSpecifiedShortnames() != "" {
 		return err
 	}
-	// Cobra suggests only commands, so each flag stands in as one.
+	// Cobra can suggest only commands, so make a dummy command of each flag.
 	standIns := &cobra.Command{SuggestionsMinimumDistance: maxTypos}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		standIns.AddCommand(&cobra.Command{Use: flag.Name, Hidden: flag.Hidden, RunE: cmd.RunE})

@@ -95,8 +95,8 @@ func validateFiles(files []string) (problem.List, error) {
 	return problems, errors.Join(errs...)
 }
 
-// makePathsRelativeToTop gives named files the paths that a forge knows them by. Outside a
-// repository they stay as they are.
+// makePathsRelativeToTop makes the problems' paths relative to the top of the working tree, as GitHub's
+// annotations need. Outside a repository they stay as they are.
 func makePathsRelativeToTop(problems problem.List) {
 	_ = inGit(func(repo *git.Repo) error { // it fails only outside a repository
 		for i, p := range problems {

@@ -126,7 +126,7 @@ func waveValidateCommand() *cobra.Command {
 			return err
 		}
 		if *asJSON {
-			err = printJSON(append([]wave.Problem{}, problems...)) // an empty list is not null
+			err = printJSON(append([]wave.Problem{}, problems...)) // print [] rather than null
 		} else {
 			for _, problem := range problems {
 				fmt.Println(problem)
@@ -157,7 +157,7 @@ func waveInitCommand() *cobra.Command {
 		}
 		report, err := wave.Init(*dir, from)
 		if refusal, ok := errors.AsType[*wave.Refusal](err); ok && refusal.Reason == wave.NoSession {
-			return usageError("name the tasks' source with --from FILE or --phase N") // only an existing session knows its source
+			return usageError("name the tasks' source with --from FILE or --phase N") // there is no wave file yet to say where the tasks come from
 		}
 		if err != nil {
 			return err
@@ -169,7 +169,7 @@ func waveInitCommand() *cobra.Command {
 	return cmd
 }
 
-// activate makes a session the one that later commands find, or says that they need --dir.
+// activate makes a session the default for later wave commands, or tells the user that they need --dir.
 func activate(session *wave.Session) {
 	activated, err := session.Activate()
 	if err != nil {

@@ -53,7 +53,7 @@ func waveStepCommands() []*cobra.Command {
 	}
 }
 
-// defineStepFlags defines the flags that give the details of a step's action.
+// defineStepFlags defines the flags, such as -m, of the wave command for step.Action.
 func defineStepFlags(flags *pflag.FlagSet, step *wave.Step) {
 	switch step.Action {
 	case wave.Verify, wave.Fail, wave.Skip, wave.Reopen:
@@ -87,7 +87,7 @@ func waveStepCommand(what wave.Action, cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-// applyWaveStep takes a step and prints its result. A verification that fails gives exit status 1.
+// applyWaveStep changes a wave task's status and prints the result. A failed verification gives exit status 1.
 func applyWaveStep(session *wave.Session, step wave.Step, asJSON bool) error {
 	result, err := session.Apply(step)
 	if err != nil {
@@ -145,7 +145,7 @@ func waveVerifyCommand() *cobra.Command {
 // belong to the --check before them. Before any --check, they belong to the program after "--".
 // The function that it returns takes that program, and returns all the checks.
 func defineChecks(flags *pflag.FlagSet) func(program []string) ([]wave.CheckRequest, error) {
-	checks := make([]wave.CheckRequest, 1) // the first is kept for the program
+	checks := make([]wave.CheckRequest, 1) // the first is for the program after "--"
 	flags.Func("check", "run `COMMAND` with sh; may be repeated", func(command string) error {
 		if command == "" {
 			return errors.New("an empty command checks nothing")

@@ -130,7 +130,7 @@ func printWaveResult(result wave.Result) {
 	fmt.Println(waveResultLine(result))
 	printCheckOutput(result.Output)
 	if result.Next.Task == result.Task {
-		result.Next.LastOutput = "" // it has just been shown
+		result.Next.LastOutput = "" // the same output was printed just above
 	}
 	printWaveNext(result.Next)
 }

@@ -207,8 +207,8 @@ func onBoardFiles(use func(repo *git.Repo, args []string) error) action {
 	}
 }
 
-// invalidAsUsage gives bad arguments the exit status of wrong usage, so that a
-// script cannot take them for a lost claim.
+// invalidAsUsage gives bad arguments exit status 2, so that a script cannot mistake them for status 1, "another
+// agent has the item".
 func invalidAsUsage(err error) error {
 	if refusal, ok := errors.AsType[*board.Refusal](err); ok && refusal.Reason == board.InvalidInput {
 		return usageError(refusal.Message + "; " + refusal.Hint)

@@ -22,7 +22,7 @@ const (
 	RemoteVariable = "GSD_STATE_REMOTE"
 )
 
-// MaxFileSize is the most bytes that a board or a memory may have.
+// MaxFileSize is the size limit, in bytes, of the board's file and of each agent's memory file.
 const MaxFileSize = textfile.MaxSize
 
 const (
@@ -35,16 +35,16 @@ type Board struct{ store store }
 
 // A store is where the text of a board is kept: a localFile or a remoteRef.
 type store interface {
-	// String names the text in messages.
+	// String names the board in messages: its path, or "the board on origin".
 	fmt.Stringer
-	// read never waits for a writer, and never sees half a write.
+	// read returns the board's text. It never waits for a writer, and never sees half a write.
 	read() ([]byte, error)
 	// update applies an edit to the newest text and stores the result, atomically. It may call
 	// the edit more than once.
 	update(textEdit) error
 }
 
-// A textEdit returns new text, and one line that says what changed.
+// A textEdit returns the edited text of a board, and a line that describes the edit, for a commit's subject.
 type textEdit func(old []byte) (edited []byte, summary string, err error)
 
 // Open returns the board on the named remote, or the clone's own board if remote is empty. It
@@ -53,7 +53,7 @@ func Open(repo *git.Repo, remote string) *Board {
 	if remote == "" {
 		return &Board{boardFile(repo)}
 	}
-	return &Board{remoteRef{repo.UsersClone(), remote}} // a run's workspace cannot push
+	return &Board{remoteRef{repo.UsersClone(), remote}} // push from the user's clone, since an agent's clone in a run cannot
 }
 
 // List returns the items that have a status, which may be spelled as in "In progress". For ""
@@ -79,8 +79,8 @@ func (b *Board) List(status string) (Listing, error) {
 	return listing, nil
 }
 
-// Apply carries out a request, or returns a *Refusal. Requests take turns in order of arrival.
-// If one waits too long, its error wraps lockedfile.ErrTimeout.
+// Apply adds, claims, completes or releases an item, or returns a *Refusal. Concurrent requests are served in
+// order of arrival. If a request waits too long, its error wraps lockedfile.ErrTimeout.
 func (b *Board) Apply(request Request) (Result, error) {
 	r, err := request.rule()
 	if err != nil {
@@ -124,7 +124,7 @@ func Seen(repo *git.Repo) ([]Item, error) {
 	return items, errors.Join(err, remoteErr)
 }
 
-// Claims returns the items of Seen that are in progress.
+// Claims returns the items in progress on the clone's own board, and on each remote board as it was last fetched.
 func Claims(repo *git.Repo) ([]Item, error) {
 	items, err := Seen(repo)
 	return slices.DeleteFunc(items, func(item Item) bool { return item.Status != InProgress }), err
@@ -139,7 +139,7 @@ func readPage(s store) (*page, error) {
 	return p, withName(s, err)
 }
 
-// withName adds the name of a board or memory to an error. A *Refusal is left as it is.
+// withName wraps err as "cannot read NAME", where text gives the name. A *Refusal is left as it is.
 func withName(text fmt.Stringer, err error) error {
 	if err == nil {
 		return nil

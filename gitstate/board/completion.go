@@ -20,7 +20,7 @@ import (
 
 // A completion records that a commit has completed a plan.
 type completion struct {
-	// Project tells apart the projects of one repository, which number their plans alike.
+	// Project is the planning directory. Several projects in one repository may use the same plan ids.
 	Project string    `json:"project"`
 	ID      string    `json:"id"`
 	Agent   string    `json:"agent,omitempty"`
@@ -34,7 +34,7 @@ func (c completion) complete(item Item) Item {
 	return item
 }
 
-// completionIn returns the completion of the item's plan, or nil if there is none or the item is
+// completionIn returns the element of plans that completes this item, or nil if there is none or the item is
 // completed already.
 func (i Item) completionIn(plans []completion) *completion {
 	if at := slices.IndexFunc(plans, func(c completion) bool { return i.Status != Completed && i.IsPlan(c.Project, c.ID) }); at >= 0 {
@@ -43,13 +43,13 @@ func (i Item) completionIn(plans []completion) *completion {
 	return nil
 }
 
-// openItems returns the entries that the completions would complete.
+// openItems returns the board's items for these completed plans that are not yet marked as completed.
 func (p *page) openItems(plans []completion) []entry {
 	return p.filter(func(e entry) bool { return e.completionIn(plans) != nil })
 }
 
-// completeItems completes the plans' items in the bytes of a board. It changes only the items
-// that have one of the statuses in from.
+// completeItems returns the board's text with the items of these plans marked as completed. It changes only items
+// whose status is in from.
 func completeItems(src []byte, plans []completion, from ...Status) ([]byte, error) {
 	return textfile.Rewrite(src, func(text []byte) ([]byte, error) {
 		for len(plans) > 0 {
@@ -67,11 +67,10 @@ func completeItems(src []byte, plans []completion, from ...Status) ([]byte, erro
 	})
 }
 
-// CompletePlans completes the items of the plans with these ids, whoever has claimed them.
-// Project is the planning directory. Hooks call it, so it does as little as it can: it takes
-// no lock unless there is such an item, and never uses the network. A remote board is updated
-// with the next change from this clone. In a run's workspace it does nothing, since the commit
-// may never land; the run calls it at the landing.
+// CompletePlans marks the board's items for these plan ids as completed, whoever has claimed them. project is the
+// planning directory. Git hooks call it, so it takes no lock unless there is such an item, and never uses the
+// network: a remote board is updated with this clone's next change to it. In an agent's clone in a run it does
+// nothing, since the commit may never land; the run calls it when the work lands.
 func CompletePlans(repo *git.Repo, project string, ids []string) error {
 	if len(ids) == 0 || repo.WorkspaceOf() != "" {
 		return nil
@@ -102,8 +101,7 @@ func completeLocally(repo *git.Repo, plans []completion) error {
 	})
 }
 
-// addToOutboxes puts each completion in the outbox of every remote whose board has an open item
-// for that plan.
+// addToOutboxes queues each completed plan for sending to every remote whose board still has the plan open.
 func addToOutboxes(repo *git.Repo, plans []completion) error {
 	return eachFetchedBoard(repo, func(ref remoteRef, p *page) error {
 		added := seq.Map(p.openItems(plans), func(e entry) completion { return *e.completionIn(plans) })
@@ -111,24 +109,24 @@ func addToOutboxes(repo *git.Repo, plans []completion) error {
 	})
 }
 
-// outboxDir holds an outbox for each remote: a JSON list of the completions that the next change
-// to the remote's board will send. The directory exists once the clone has used a remote board.
+// outboxDir holds a JSON file for each remote, its "outbox", of the completed plans that the next change to the
+// remote's board will send. The directory exists once the clone has used a remote board.
 func outboxDir(repo *git.Repo) string { return filepath.Join(repo.PrivateDir(), "board-outbox") }
 
 func (r remoteRef) outboxPath() string {
 	return filepath.Join(outboxDir(r.repo), hex.EncodeToString([]byte(r.name))+".json") // a remote's name may hold slashes
 }
 
-// unsent returns the completions in the outbox. A damaged file counts as empty, so its items
-// stay claimed on the board, where people can see them.
+// unsent returns the completed plans that have yet to be sent to the remote's board. A damaged file counts as
+// empty, so its items stay claimed on the board, where people can see them.
 func (r remoteRef) unsent() (plans []completion) {
 	text, _ := lockedfile.Read(r.outboxPath(), MaxFileSize)
 	_ = json.Unmarshal(text, &plans)
 	return plans
 }
 
-// editOutbox removes the plans in drop from the outbox, and then adds those in add. The outbox
-// has a lock of its own, so that a hook never waits for the network.
+// editOutbox removes drop from the completed plans that wait to be sent to the remote, and then adds add. That
+// file has a lock of its own, so that a git hook never waits for the network.
 func (r remoteRef) editOutbox(drop, add []completion) error {
 	if len(drop)+len(add) == 0 {
 		return nil

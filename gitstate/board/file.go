@@ -23,12 +23,12 @@ const homeName = ".hfs"
 // ignoreComment marks the ignore rules that gsd-state has written.
 const ignoreComment = "# Written by gsd-state: its board and its agents' memory are not for committing.\n"
 
-// A localFile is a board or memory below .hfs, the directory that all worktrees and workspaces
-// of a clone share.
+// A localFile is the board's file, or an agent's memory file, below .hfs. All worktrees of a clone share that
+// directory, as do the agents' clones in a run.
 type localFile struct {
-	// top holds .hfs. It is the git directory if the clone has no main working tree.
+	// top is the parent of .hfs: the main working tree, or the git directory if there is none.
 	top  confine.Tree
-	name string // from .hfs
+	name string // relative to .hfs
 	// exclude is the path of .git/info/exclude.
 	exclude string
 	queue   lockedfile.Queue
@@ -46,8 +46,7 @@ func fileAt(repo *git.Repo, queue, name string) localFile {
 	return localFile{top, name, filepath.Join(repo.CommonDir, "info", "exclude"), repo.Queue(queue, lockTimeout)}
 }
 
-// Folders returns the directories that changes to the local board and to agents' memory write
-// to.
+// Folders returns the directories in which the local board, the agents' memory and their locks are written.
 func Folders(repo *git.Repo) []string {
 	board := boardFile(repo)
 	return []string{filepath.Join(string(board.top), homeName), board.queue.Dir, memoryFile(repo, "").queue.Dir}
@@ -125,7 +124,7 @@ func (f localFile) hideFromGit(lock *lockedfile.Lock) error {
 	return lock.Write(f.exclude, append(rules, "\n"+ignoreComment+"/.hfs/state.md\n/.hfs/agents/\n"...))
 }
 
-// checkSize refuses content that is too large to be read back.
+// checkSize returns an error if content is too large to be read back from s.
 func checkSize(s store, content []byte) error {
 	if len(content) > MaxFileSize || textfile.CountLines(content) > textfile.MaxLines {
 		return fmt.Errorf("%s would grow past the limit of %d MB or %d lines, and is unchanged; move old text to another file", s, MaxFileSize>>20, textfile.MaxLines)

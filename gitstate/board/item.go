@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// A Status is the state of an item. The item's checkbox and claim tag decide it, whichever
-// section the item is in.
+// A Status says whether an item is available, in progress or completed. The item's checkbox and "[IP:agent]" tag
+// decide it, whichever section the item is in.
 type Status string
 
 // The statuses of an item.
@@ -16,7 +16,7 @@ const (
 	Completed  Status = "completed"
 )
 
-// An Item is one piece of work.
+// An Item is one piece of work on the board, written there as a checkbox line.
 type Item struct {
 	Description string `json:"description"`
 	Status      Status `json:"status"`
@@ -24,9 +24,8 @@ type Item struct {
 	// unless the claim was typed by hand.
 	ClaimedBy string    `json:"claimed_by,omitempty"`
 	ClaimedAt time.Time `json:"claimed_at,omitzero"`
-	// CompletedBy and CompletedAt are set once it is completed, unless its box was ticked by
-	// hand or no agent was named. ByCommit is set if a commit completed it, by completing its
-	// plan.
+	// CompletedBy and CompletedAt are set once the item is completed, unless its box was ticked by hand or no
+	// agent was named. ByCommit is set if a commit completed the item's plan.
 	CompletedBy string    `json:"completed_by,omitempty"`
 	CompletedAt time.Time `json:"completed_at,omitzero"`
 	ByCommit    bool      `json:"by_commit,omitempty"`

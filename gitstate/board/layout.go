@@ -7,7 +7,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A section is one of the four parts of a board, in their usual order.
+// A section is one of the four headed parts of the board's file, in their usual order.
 type section int
 
 const (
@@ -17,7 +17,7 @@ const (
 	registrySection
 )
 
-// titles holds each section's title as gsd-state writes it, and then the others that people use.
+// titles has the headings that each section may have. gsd-state writes the first; people use the others.
 var titles = [...][]string{
 	availableSection:  {"Available Work Items", "Available Work", "Available"},
 	inProgressSection: {"In Progress", "In-Progress", "Claims"},
@@ -50,7 +50,7 @@ func (p *page) find(s section) (markdown.Heading, bool) {
 	return markdown.Heading{}, false
 }
 
-// with returns the text of the board after the entry e has been changed to item.
+// with returns the board's text after e has been changed to item, with its line moved and the tables updated.
 func (p *page) with(e entry, item Item) []byte {
 	edit := p.doc.Edit()
 	p.dropStaleRows(edit, e)
@@ -79,9 +79,8 @@ func (p *page) with(e entry, item Item) []byte {
 	return edit.Bytes()
 }
 
-// extent returns the line after an entry and its indented notes, and whether they should move
-// to the target section. An entry does not move if it is under a person's own heading, in a
-// numbered list, or has items nested in it.
+// extent returns the line number after an item and its indented notes, and whether they should move to the target
+// section. An item stays if it is under a person's own heading, in a numbered list, or has items nested in it.
 func (p *page) extent(e entry, target section) (end int, moves bool) {
 	for s := range registrySection {
 		if heading, ok := p.find(s); ok && heading.Body <= e.line && e.line < heading.End {
@@ -92,7 +91,7 @@ func (p *page) extent(e entry, target section) (end int, moves bool) {
 	return 0, false
 }
 
-// notesEnd returns the line after the indented text that follows a line.
+// notesEnd returns the line number after the indented notes below line, at most limit.
 func (p *page) notesEnd(line, limit int) int {
 	end := line + 1
 	for n := end; n < limit; n++ {
@@ -109,7 +108,7 @@ func (p *page) notesEnd(line, limit int) int {
 	return end
 }
 
-// remove deletes lines. If that would leave two blank lines in a row, it deletes the first too.
+// remove deletes the lines from up to to, and also the blank line before them if two blank lines would meet.
 func (p *page) remove(edit *markdown.Edit, from, to int) {
 	if lines := p.doc.Lines; lines[from-1].Blank() && (to == len(lines) || lines[to].Blank()) {
 		from--
@@ -143,7 +142,7 @@ func (p *page) appendBlock(edit *markdown.Edit, s section, lines ...string) {
 	insertBlock(p.doc, edit, textEnd(p.doc, heading.Body, heading.End), lines...)
 }
 
-// textEnd returns the line after the last one in a range that is not blank.
+// textEnd returns to, moved back past any blank lines at the end of the range.
 func textEnd(doc *markdown.Doc, from, to int) int {
 	for to > from && doc.Lines[to-1].Blank() {
 		to--

@@ -12,11 +12,11 @@ import (
 type entry struct {
 	Item
 	line int // -1 if the entry is not on the board yet
-	row  int // the line of its row in the registry, or 0
+	row  int // the line of the item's row under "Agent Registry", or 0
 
 	bullet string // the text before the checkbox, with any indentation
 	box    string // the text between the checkbox's brackets
-	text   string // the text after the checkbox, without the claim tag
+	text   string // the text after the checkbox, without "[IP:agent]"
 }
 
 // newEntry returns an entry that is not on the board yet.
@@ -56,10 +56,10 @@ type claimTag struct {
 	agent      string
 }
 
-// tagOpenings escapes the bracket of whatever looks like the start of a claim tag.
+// tagOpenings escapes each "[IP:" in a text, so that it is not read as an agent's claim.
 var tagOpenings = strings.NewReplacer("[IP:", "&#91;IP:", "[Ip:", "&#91;Ip:", "[iP:", "&#91;iP:", "[ip:", "&#91;ip:")
 
-// findTags returns the claim tags that name an agent, and have no bracket inside.
+// findTags returns each "[IP:agent]" in text. The agent's name must be non-empty and have no bracket.
 func findTags(text string) (tags []claimTag) {
 	const opening = "[IP:"
 	for start := range len(text) - len(opening) {
@@ -78,7 +78,7 @@ func findTags(text string) (tags []claimTag) {
 	return tags
 }
 
-// cutTags takes the claim tags out of text, and returns the agent of the first tag.
+// cutTags removes each "[IP:agent]" from text, and returns the first agent.
 func cutTags(text string) (rest, owner string) {
 	tags := findTags(text)
 	if len(tags) == 0 {
@@ -101,11 +101,11 @@ func cutTags(text string) (rest, owner string) {
 	return rest, tags[0].agent
 }
 
-// escape keeps a description from being read as another item, a claim tag, a table cell or
-// HTML. markdown.Unescape reverses it.
+// escape keeps a description from being read as another item, a claim such as "[IP:a]", a table cell or HTML.
+// markdown.Unescape reverses it.
 func escape(description string) string { return tagOpenings.Replace(markdown.Escape(description)) }
 
-// lineFor returns the entry's line with the checkbox and claim tag that show item's status.
+// lineFor returns e's line, with the checkbox and "[IP:agent]" tag changed to show item's status.
 func (e entry) lineFor(item Item) string {
 	box, text := e.box, e.text
 	if item.Status == Completed {

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// match finds the one entry that text names. It tries the whole description, then the same in
-// any letter case, then a plan's id at the start, and then a part of the description.
+// match finds the one item that a user's text names. It tries the whole description, then the same in any letter
+// case, then a plan's id at the start, and then a part of the description.
 func (p *page) match(text string) (entry, error) {
 	lower := strings.ToLower(text)
 	for _, fits := range []func(entry) bool{
@@ -27,7 +27,7 @@ func (p *page) match(text string) (entry, error) {
 		}
 	}
 	if bare, owner := cutTags(text); owner != "" && strings.TrimSpace(bare) != "" {
-		return p.match(strings.TrimSpace(bare)) // the text was copied from the board with its claim tag
+		return p.match(strings.TrimSpace(bare)) // the text was copied from the board with its "[IP:agent]"
 	}
 	return entry{}, p.notFound(text)
 }
@@ -75,8 +75,8 @@ func ambiguous(text string, found []entry) error {
 	return Refuse(Ambiguous, fmt.Sprintf("%s fits %d items", quoted(text), len(found)), hint).withCandidates(found)
 }
 
-// notFound returns a refusal that suggests the items with the most words in common with text.
-// If no item shares a word, it suggests the items that are not completed.
+// notFound returns the error for a text that names no item. It suggests the items with the most words in common
+// with text, or if none shares a word, the items that are not completed.
 func (p *page) notFound(text string) error {
 	words := strings.Fields(strings.ToLower(text))
 	nearest, most := p.filter(func(e entry) bool { return e.Status != Completed }), 0

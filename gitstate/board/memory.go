@@ -10,7 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A MemorySection is a part of an agent's memory.
+// A MemorySection is one of the three headings in an agent's memory file.
 type MemorySection string
 
 // The sections of an agent's memory.
@@ -131,7 +131,7 @@ func (n memoryPage) body(section MemorySection) (from, to int) {
 	return from, to
 }
 
-// text returns a section's text, without the backslashes that escapeLines has added.
+// text returns a section's text as the agent gave it, without the backslashes that were added to store it.
 func (n memoryPage) text(section MemorySection) string {
 	from, to := n.body(section)
 	lines := n.doc.Text(from, to)
@@ -143,7 +143,7 @@ func (n memoryPage) text(section MemorySection) string {
 	return strings.Join(lines, "\n")
 }
 
-// apply returns the text of a memory after the change.
+// apply returns the memory file src with the section replaced or added to.
 func (c MemoryEdit) apply(src []byte) ([]byte, error) {
 	n := parseMemory(src, c.Agent)
 	if strings.ContainsRune(c.Text, 0) {
@@ -170,8 +170,7 @@ func (c MemoryEdit) apply(src []byte) ([]byte, error) {
 		"close the code fences in it, and in .hfs/agents/"+c.Agent+".md")
 }
 
-// changesOthers reports whether an edit of one section has lost a heading, or changed the text of
-// another section.
+// changesOthers reports whether the edit from before to n lost a heading, or altered any section but changed.
 func (n memoryPage) changesOthers(before memoryPage, changed MemorySection) bool {
 	return slices.ContainsFunc(memorySections(), func(section MemorySection) bool {
 		_, had := before.sections[section]

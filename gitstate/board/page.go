@@ -26,7 +26,8 @@ const starterPage = `# Shared State
 type page struct {
 	doc     *markdown.Doc
 	entries []entry
-	// rows are those of the registry's two tables. tableEnds has the line after each table that exists.
+	// rows are the rows of the two tables under "Agent Registry", of claims and of completions. tableEnds has the
+	// line after each table that exists.
 	rows      []row
 	tableEnds map[Status]int
 }
@@ -60,7 +61,7 @@ func parsePage(text []byte) (*page, error) {
 	return p, nil
 }
 
-// parseText parses a board or a memory. An empty file is read as the text starter.
+// parseText parses the Markdown of a board or memory file, or starter if the file is empty.
 func parseText(text []byte, starter string) *markdown.Doc {
 	if len(text) == 0 {
 		text = []byte(starter)
@@ -106,7 +107,7 @@ func (p *page) counts() Counts {
 	return Counts{n[Available], n[InProgress], n[Completed]}
 }
 
-// entriesIn returns the entries on the lines from up to but not including to.
+// entriesIn returns the items whose line numbers are in [from, to).
 func (p *page) entriesIn(from, to int) []entry {
 	index := func(line int) int {
 		i, _ := slices.BinarySearchFunc(p.entries, line, func(e entry, line int) int { return e.line - line })

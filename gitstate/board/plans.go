@@ -10,7 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// An item of a project other than usualProject ends in projectTag, the project's directory and "]".
+// A plan's item ends in " [project:DIR]" if its planning directory is not .planning.
 const (
 	usualProject = ".planning"
 	projectTag   = " [project:"
@@ -58,8 +58,7 @@ func startsWithID(description, id string) bool {
 
 // An Offer is the work that an agent may be given.
 type Offer struct {
-	// Project is the plans' planning directory from the top of the working
-	// tree, such as ".planning".
+	// Project is the planning directory, relative to the top of the working tree, such as ".planning".
 	Project string
 	// Ready are the plans that may be worked on, best first.
 	Ready []Plan
@@ -72,14 +71,14 @@ type Offer struct {
 	Known []Plan
 }
 
-// ClaimFirst claims the first of the offered work that is neither held nor
-// completed, and adds its item if that is missing.
+// ClaimFirst claims for agent the first work in o that is neither claimed nor completed. It adds the plan's item
+// to the board if that is missing.
 func (b *Board) ClaimFirst(o Offer, agent string) (Result, error) {
 	if err := CheckAgent(agent); err != nil {
 		return Result{}, err
 	}
-	// Send the unsent completions first, so that Undone sees them and can tell if one was
-	// reverted since.
+	// First send the plans that this clone has completed, so that o.Undone is asked whether they were reverted
+	// since.
 	if ref, ok := b.store.(remoteRef); ok && len(ref.unsent()) > 0 {
 		if err := ref.update(func(old []byte) ([]byte, string, error) { return old, unsentSummary, nil }); err != nil {
 			return Result{}, err
@@ -131,13 +130,13 @@ func (o Offer) entryFor(p *page, next Plan) (_ entry, free bool) {
 	return newEntry(description), true
 }
 
-// offersByHand reports whether an entry was added by hand, is available, and is part of the offer.
+// offersByHand reports whether e is an available item that stands for no plan, and o.Any allows such items.
 func (o Offer) offersByHand(e entry) bool {
 	return o.Any && e.Status == Available && !strings.Contains(e.Description, projectTag) &&
 		!slices.ContainsFunc(o.Known, func(p Plan) bool { return e.IsPlan(o.Project, p.ID) })
 }
 
-// ReleasePlan ends an agent's claim of a plan, if it holds one.
+// ReleasePlan makes a plan's item available again, if agent has claimed it.
 func (b *Board) ReleasePlan(project, id, agent string) error {
 	_, err := b.change(func(p *page, _ time.Time) (entry, Item, error) {
 		for _, e := range p.entries {

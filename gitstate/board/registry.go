@@ -9,8 +9,8 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// The registry is a section with two tables, which say who claimed or completed each item, and
-// when. An item's status comes from its own line, never from the registry.
+// The board's section "Agent Registry" has two tables, which say who claimed or completed each item, and when. An
+// item's status comes from its checkbox line, never from these tables.
 const (
 	claimsHeader      = "| Agent | Claimed | Item |"
 	completionsHeader = "| Agent | Completed | Item | By |"
@@ -22,18 +22,18 @@ const (
 
 var headers = map[Status]string{InProgress: claimsHeader, Completed: completionsHeader}
 
-// A row is a line of a registry table, with what it says of an item. A line that cannot be
-// parsed was written by a person, and is left alone.
+// A row is a line of the board's table of claims or of completions. A line that cannot be parsed was written by a
+// person, and is left alone.
 type row struct {
 	Item
 	line int
 }
 
-// readRegistry fills in each entry's agent and time from its row. If several entries have the
-// same text, they are matched to the rows from the last one backwards.
+// readRegistry fills in each item's agent and time from the tables under "Agent Registry". Items with the same
+// text are matched to the rows from the last backwards.
 func (p *page) readRegistry() {
 	p.tableEnds = map[Status]int{InProgress: p.readTable(InProgress), Completed: p.readTable(Completed)}
-	unmatched := map[Item][]row{} // by what the item's own line says
+	unmatched := map[Item][]row{} // keyed by what an item's checkbox line says
 	for _, r := range p.rows {
 		key := Item{Description: r.Description, Status: r.Status, ClaimedBy: r.ClaimedBy}
 		unmatched[key] = append(unmatched[key], r)
@@ -48,7 +48,7 @@ func (p *page) readRegistry() {
 	}
 }
 
-// readTable adds the rows of the table for a status to p.rows. It returns the line after the
+// readTable adds to p.rows the table of claims or of completions, as status says. It returns the line after the
 // table, or 0 if there is no such table.
 func (p *page) readTable(status Status) (end int) {
 	heading, _ := p.find(registrySection)
@@ -83,8 +83,8 @@ func (p *page) readTable(status Status) (end int) {
 	return end
 }
 
-// dropStaleRows deletes the row of the entry that is being changed, and the rows of items that
-// a person has changed or removed.
+// dropStaleRows deletes from the tables of claims and completions the row of the item being changed, and the rows
+// of items that a person has changed or removed.
 func (p *page) dropStaleRows(edit *markdown.Edit, changed entry) {
 	inUse := map[int]bool{}
 	for _, e := range p.entries {

@@ -20,7 +20,7 @@ const (
 	// fetched. Hooks read it, and it keeps fetches small.
 	fetchedPrefix = "refs/gsd-state/remotes/"
 
-	// unsentSummary is the subject of a commit that only sends the outbox.
+	// unsentSummary is the subject of a board commit that only marks plans which local commits have completed.
 	unsentSummary = "completed: the plans of recent commits"
 
 	networkTimeout = time.Minute
@@ -95,7 +95,7 @@ func (r remoteRef) update(edit textEdit) error {
 		// history.
 		if r.repo.IsAncestor(commit, tip) {
 			r.saveFetched(tip)
-			_ = r.editOutbox(unsent, nil) // if this fails, the completions are only sent again
+			_ = r.editOutbox(unsent, nil) // if this fails, the completed plans are merely sent again
 			return refused
 		}
 		if tip == base {
@@ -111,15 +111,15 @@ func (r remoteRef) update(edit textEdit) error {
 	}
 }
 
-// commitEdit makes a commit on top of tip with the edit and the unsent completions. If the edit
-// is refused, the commit has only the completions. It returns tip if nothing changes.
+// commitEdit commits an edit of the board on top of tip, and marks the unsent plans as completed. If the edit is
+// refused, the commit only marks those plans. It returns tip if nothing changes.
 func (r remoteRef) commitEdit(tip git.ID, edit textEdit, unsent []completion) (commit git.ID, refused, err error) {
 	old, err := textAt(r.repo, tip)
 	if err != nil {
 		return "", nil, err
 	}
-	// The outbox's unclaimed items are completed before the edit, so that the edit cannot claim
-	// them. Claimed items wait until after it, so that their owner's `work complete` still succeeds.
+	// Of the unsent plans, complete the unclaimed before the edit, so that the edit cannot claim them. Complete
+	// the claimed after it, so that their owner's `work complete` still succeeds.
 	current, err := completeItems(old, unsent, Available)
 	if err != nil {
 		return "", nil, withName(r, err)
@@ -143,8 +143,8 @@ func (r remoteRef) commitEdit(tip git.ID, edit textEdit, unsent []completion) (c
 	return commit, refused, err
 }
 
-// saveFetched saves the remote board's tip in a local ref. An error is ignored, since it means
-// that another process is saving it.
+// saveFetched records the remote board's commit in a local ref. An error is ignored, since it means that another
+// process is writing the ref.
 func (r remoteRef) saveFetched(tip git.ID) {
 	if tip != "" {
 		_ = lockedfile.MkdirAll(outboxDir(r.repo))
@@ -152,7 +152,7 @@ func (r remoteRef) saveFetched(tip git.ID) {
 	_ = r.repo.SetRef(fetchedPrefix+r.name, tip)
 }
 
-// textAt returns the board in a commit of sharedRef, or nil if there is none.
+// textAt returns the board's text in a commit of refs/gsd-state/board, or nil if there is none.
 func textAt(repo *git.Repo, id git.ID) ([]byte, error) {
 	if id == "" {
 		return nil, nil

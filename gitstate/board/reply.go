@@ -12,7 +12,7 @@ import (
 // A Reason tells a program why a request failed.
 type Reason string
 
-// The reasons. A Refusal never has LockTimeout or Failed.
+// The reasons for a failure. LockTimeout and Failed are for errors other than a *Refusal.
 const (
 	NotFound        Reason = "not_found"
 	Ambiguous       Reason = "ambiguous"
@@ -25,7 +25,7 @@ const (
 	Failed          Reason = "failed"
 )
 
-// A Reply tells a program how a request ended.
+// A Reply is the JSON answer to a request to change the board.
 type Reply struct {
 	Success bool   `json:"success"`
 	Message string `json:"message"`
@@ -34,14 +34,14 @@ type Reply struct {
 	Hint   string `json:"hint,omitempty"`
 	// Item is the item that was changed, or that could not be.
 	Item Item `json:"item,omitzero"`
-	// Candidates are the first few of the items that may have been meant.
+	// Candidates are the first few items that the request may have meant, if it failed.
 	Candidates []Item `json:"candidates,omitempty"`
 }
 
-// Reply describes a change that was made.
+// Reply returns the JSON answer for a successful change.
 func (r Result) Reply() Reply { return Reply{Success: true, Message: r.String(), Item: r.Item} }
 
-// Failure describes any error.
+// Failure returns the JSON answer for an error.
 func Failure(err error) Reply {
 	if r, ok := errors.AsType[*Refusal](err); ok {
 		return r.Reply
@@ -52,10 +52,10 @@ func Failure(err error) Reply {
 	return Reply{Message: err.Error(), Reason: Failed, Hint: "mend the cause that the message names, and try again"}
 }
 
-// A Refusal is the error of a change that the rules do not allow.
+// A Refusal is the error for a change that the board does not allow, such as claiming another agent's item.
 type Refusal struct {
 	Reply
-	unlisted int // how many candidates are left out of the Reply
+	unlisted int // how many suggested items were left out of Reply.Candidates
 	// forceHint tells a person how --force would get past the refusal. The Reply leaves it out,
 	// so that agents are not tempted.
 	forceHint string
@@ -66,8 +66,7 @@ func Refuse(reason Reason, message, hint string) *Refusal {
 	return &Refusal{Reply: Reply{Reason: reason, Message: message, Hint: hint}}
 }
 
-// refuse returns a refusal about an entry. Predicate follows the description in the message, as
-// "is claimed by nobody" does.
+// refuse returns the error whose message is e's description followed by predicate, such as "is claimed by nobody".
 func (e entry) refuse(reason Reason, predicate, hint string) *Refusal {
 	r := Refuse(reason, quoted(e.Description)+" "+predicate, hint)
 	r.Item = e.Item

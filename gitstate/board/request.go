@@ -32,8 +32,7 @@ const (
 	hintReopen       = "`gsd-state work add --force` reopens a completed item"
 )
 
-// CheckAgent returns an error unless an agent id is safe to use in a claim tag and as a file
-// name.
+// CheckAgent returns an error unless an agent's id is safe to use in "[IP:id]" on the board, and as a file name.
 func CheckAgent(id string) error {
 	if id == "" {
 		return Refuse(InvalidInput, "no agent is named", "pass --agent ID, or set "+AgentVariable)
@@ -55,7 +54,7 @@ type Request struct {
 	// Text is the description to add. For the other actions it names an item:
 	// by its description, a part of it that fits no other, or its plan's id.
 	Text string
-	// Agent may be empty in an Add, and in a forced Complete or Release.
+	// Agent is who asks. It may be empty in an Add, and in a forced Complete or Release.
 	Agent string
 	// Force overrides another agent's claim. In an Add it reopens a completed item.
 	Force bool
@@ -81,11 +80,11 @@ func (r Result) String() string {
 	return verb + ": " + r.Item.Description
 }
 
-// A rule picks the entry of a board to change, and returns the item that the entry becomes, or a
-// refusal. It runs again if another clone changes a remote board first.
+// A rule decides on a change to a board: it returns the item to change and what that becomes, or a *Refusal. It
+// runs again if another clone changes a remote board first.
 type rule func(p *page, now time.Time) (entry, Item, error)
 
-// apply returns the bytes of a board after the change that the rule decides on.
+// apply returns the board's text src after the change that r decides on.
 func (r rule) apply(src []byte, now time.Time) (edited []byte, result Result, err error) {
 	edited, err = textfile.Rewrite(src, func(text []byte) ([]byte, error) {
 		p, err := parsePage(text)
@@ -108,7 +107,7 @@ func (r rule) apply(src []byte, now time.Time) (edited []byte, result Result, er
 	return edited, result, nil
 }
 
-// rule validates the request, and returns the rule that carries it out.
+// rule validates the request, and returns the function that decides its change to the board.
 func (c Request) rule() (rule, error) {
 	c.Text = markdown.OneLine(c.Text)
 	if c.Text == "" {

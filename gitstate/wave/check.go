@@ -26,8 +26,8 @@ type Check struct {
 	Output string `json:"output,omitempty"`
 }
 
-// Compare returns a check whose result the caller has found, and runs nothing. Expected is a
-// text, a bound such as ">=50", or "exit N". Empty means "exit 0".
+// Compare returns a Check of actual against expected, and runs nothing. expected is a text, a bound such as
+// ">=50", or "exit N". Empty means "exit 0".
 func Compare(command, expected, actual, output string) Check {
 	expected = cmp.Or(strings.TrimSpace(expected), "exit 0")
 	actual = strings.TrimSpace(actual)
@@ -57,20 +57,20 @@ func meets(actual, expected string) bool {
 		value == limit && strings.Contains(operator, "=")
 }
 
-// A CheckRequest asks for a Check to be made.
+// A CheckRequest describes one check of "gsd-state wave verify".
 type CheckRequest struct {
-	// Command is run by sh, unless there are Args, which need no shell.
+	// Command is a line for sh. If Args is set, that program is run instead, without a shell.
 	Command string
 	Args    []string
-	// Expected is as for Compare.
+	// Expected is the output that passes, a bound such as ">=50", or "exit N". Empty means "exit 0".
 	Expected string
-	// Actual, if set, is what the caller found, and nothing is run.
+	// Actual, if set, is a result that the caller found itself. Nothing is run then.
 	Actual *string
 }
 
-// RunChecks makes the checks for a task's Verify step, without holding the wave file's lock. It
-// runs nothing if that step would be refused. It runs only the commands that it is given,
-// never those in the file, which anyone may have written.
+// RunChecks runs the checks with which a task is to be verified, without holding the wave file's lock. It runs
+// nothing if the task may not be verified now. It runs only the commands in requests, never those in the file,
+// which anyone may have written.
 func (s *Session) RunChecks(id string, requests []CheckRequest) ([]Check, error) {
 	if len(requests) == 0 {
 		return nil, nil
@@ -91,7 +91,7 @@ func (s *Session) RunChecks(id string, requests []CheckRequest) ([]Check, error)
 	return checks, nil
 }
 
-// expectsExit matches an expectation that is about the exit status, not about the output.
+// expectsExit matches an expected result that is an exit status rather than output: "exit N", or "".
 var expectsExit = lazyregexp.New(`^(exit [-+]?\d+)?$`)
 
 func (r CheckRequest) run() (Check, error) {

@@ -14,25 +14,25 @@ import (
 type Event struct {
 	// Task is the id of a GSD-Task trailer, or of a plan that was completed.
 	Task string
-	// Outcome is that of the GSD-Outcome trailer, in capitals, or "" if there
-	// is none. A completed plan has "SUCCESS".
+	// Outcome is the GSD-Outcome trailer's value in capitals, or "" if there is none. A completed plan has
+	// "SUCCESS".
 	Outcome string
-	// Text says why, for a failure.
+	// Text is the reason for a failure.
 	Text string
 	// Time is the commit's author time.
 	Time time.Time
-	// Late is set unless the commit has just been made. A late event is ignored if its task
-	// has changed since the commit.
+	// Late is set if the commit was not made just now. The event is then ignored if its task has changed since the
+	// commit.
 	Late bool
 }
 
-// byCommit is the context of an error that a commit reported.
+// byCommit is the "context" that the wave file gives to a failure reported by a commit.
 const byCommit = "commit"
 
-// Advance applies the events of some commits, oldest first, to a wave file. It returns the
-// same bytes if no task changes, as when the events have been applied before, and also with an
-// error. A commit changes its task even if the task's wave may not start yet. It never
-// verifies a task, and never reopens one that is done.
+// Advance returns a wave file with its tasks started, completed or failed as some commits say, oldest first. It
+// returns content itself on an error, or if no task changes, as when the events were applied before. A commit
+// changes its task even if the task's wave may not start yet. It never verifies a task, or reopens a finished
+// task.
 func Advance(content []byte, events []Event) ([]byte, error) {
 	if len(events) == 0 || content == nil {
 		return content, nil
@@ -63,16 +63,17 @@ func Advance(content []byte, events []Event) ([]byte, error) {
 	return s.save(slices.MaxFunc(times, time.Time.Compare)), nil
 }
 
-// counts reports whether an event has an outcome that moves tasks, and is recent enough to move t.
+// counts reports whether a commit's event should change t: its outcome can change a status, and it is not
+// outdated.
 func (s *state) counts(event Event, t *task) bool {
-	// An amended commit keeps its time, and must not undo a reopening.
+	// An amended commit keeps its old time, and must not complete a task that has been reopened since.
 	times := []string{t.text("reopened_at")}
 	if event.Late {
 		times = append(times, t.text("started_at"), t.text("completed_at"), s.newestError(t).Get("timestamp").Text())
 	}
 	if event.Late && s.root.Get("source").Get("phase") == nil {
-		// Dispatches reuse ids such as W1-001, so a commit from before this session is about
-		// another task.
+		// Dispatch files reuse task ids such as W1-001, so a commit older than this wave file is about another
+		// task.
 		times = append(times, s.root.Get("started_at").Text())
 	}
 	outdated := slices.ContainsFunc(times, func(stamp string) bool {
@@ -82,7 +83,7 @@ func (s *state) counts(event Event, t *task) bool {
 	return !outdated && slices.Contains([]string{"SUCCESS", "FAILURE", "ABORTED", "RETRY", ""}, event.Outcome)
 }
 
-// follow moves a task as an event says, and reports whether it moved.
+// follow starts, completes or fails a task as a commit's event says, and reports whether the task changed.
 func (s *state) follow(t *task, event Event) bool {
 	why := cmp.Or(strings.ToValidUTF8(event.Text, "?"), event.Outcome)
 	switch failure := event.Outcome == "FAILURE" || event.Outcome == "ABORTED"; {

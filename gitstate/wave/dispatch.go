@@ -25,18 +25,18 @@ type dispatch struct {
 	faults    Problems
 }
 
-// A waveSection is the part of a dispatch under a wave's heading.
+// A waveSection is the heading of one wave in a dispatch file, and all that is below it.
 type waveSection struct {
 	number, line, level int
-	// gate is the text after "Gate:", in lower case.
+	// gate is the text after "Gate:", in lower case. It names the waves that this wave waits for.
 	gate     string
 	gateLine int
-	// sequential is set by "Parallel: NO".
+	// sequential is set by the line "Parallel: NO". Each task then waits for the task above it.
 	sequential bool
 	tasks      []*plannedTask
 }
 
-// readDispatch parses a dispatch. Path names it in messages.
+// readDispatch parses a Markdown file of waves and their tasks. path names the file in messages.
 func readDispatch(path string, content []byte) (schedule, error) {
 	content, err := textfile.Decode(content)
 	if unreadable, ok := errors.AsType[*textfile.Error](err); ok {
@@ -77,17 +77,18 @@ func readDispatch(path string, content []byte) (schedule, error) {
 	return d.schedule, nil
 }
 
-// refuse records a fault that makes the dispatch unusable.
+// refuse records an error at a line of the dispatch file, with advice on how to fix it.
 func (d *dispatch) refuse(line int, fix, format string, args ...any) {
 	d.faults = append(d.faults, Problem{d.path, line, Unusable, fmt.Sprintf(format, args...), fix})
 }
 
-// note tells the user of something in the dispatch that has no effect.
+// note records a remark for the user about a line of the dispatch file that is ignored.
 func (d *dispatch) note(line int, format string, args ...any) {
 	d.notes = append(d.notes, fmt.Sprintf("line %d: %s", line, fmt.Sprintf(format, args...)))
 }
 
-// readHeading returns the wave section that a heading opens or lies in, or nil if there is none.
+// readHeading returns the wave that the lines below a heading belong to: a new wave for "## Wave 2", current for a
+// subheading, and else nil.
 func (d *dispatch) readHeading(current *waveSection, level int, title string, line int) *waveSection {
 	title = strings.TrimLeftFunc(title, func(r rune) bool { return !unicode.IsLetter(r) })
 	rest, isWave := strings.CutPrefix(strings.ToLower(title), "wave")
@@ -107,7 +108,7 @@ func (d *dispatch) readHeading(current *waveSection, level int, title string, li
 	return section
 }
 
-// section returns a wave's section. If the wave is new, its section starts at line.
+// section returns the dispatch file's section for a wave, and adds one that starts at line if there is none.
 func (d *dispatch) section(number, line int) *waveSection {
 	if d.sections[number] == nil {
 		d.sections[number] = &waveSection{number: number, line: line}
@@ -180,7 +181,7 @@ func (d *dispatch) readRow(section *waveSection, columns, cells []string, line i
 	}
 }
 
-// addTask adds a task to the end of a section. Cell returns the text in a column of its row.
+// addTask adds the task in a table's row to the end of a wave. cell returns the row's text in a named column.
 func (d *dispatch) addTask(section *waveSection, id string, line int, cell func(column string) string) {
 	t := &plannedTask{id: id, taskEntry: newEntry(section.number, Pending), line: line, index: len(d.tasks), dependsOnCell: cell("depends on")}
 	t.Priority = cmp.Or(parsePriority(cell("priority")), t.Priority)
@@ -219,8 +220,8 @@ func (d *dispatch) readGates() {
 	}
 }
 
-// wavesInGate returns the waves that a gate names: "wave 2 must complete", "waves 4 and 5" or
-// "waves 2-5". Numbers are those of all the dispatch's waves, in order.
+// wavesInGate returns the waves that a "Gate:" line names: "wave 2 must complete", "waves 4 and 5" or "waves 2-5".
+// numbers has all the file's waves, in order.
 func (d *dispatch) wavesInGate(s *waveSection, numbers []int) (earlier []int) {
 	gate, _, _ := strings.Cut(s.gate, "(")
 	inList := true // outside a list of waves a number means something else, as in "within 5 hours"
@@ -269,12 +270,13 @@ var (
 	// remarks matches the parts of a "Depends on" cell that name no task: text in parentheses,
 	// and <br>.
 	remarks = lazyregexp.New(`\([^)]*\)|(?i:<br\s*/?>)`)
-	// dependencyWords finds "wave 2", the sign of a range, or a word that may be an id.
+	// dependencyWords splits a "Depends on" cell into "wave 2", range marks such as "..", and words that may be
+	// ids.
 	dependencyWords = lazyregexp.New(`(?i)\bwave[ _]?\d+\b|\.\.+|–|[\pL\pN_-]+(?:[./][\pL\pN_-]+)*`)
 )
 
-// readDependsOnCell adds to t.after the tasks that its cell names: "A-1, A-2", "A-1 to A-4" or
-// "wave 2".
+// readDependsOnCell adds to t.after the tasks that t's "Depends on" cell names: "A-1, A-2", "A-1 to A-4" or "wave
+// 2".
 func (d *dispatch) readDependsOnCell(t *plannedTask) {
 	before, inRange := len(t.after), false
 	var unknown []string

@@ -24,7 +24,7 @@ func (s *Session) path(name string) string {
 	return filepath.Join(s.Dir, name)
 }
 
-// storedName returns a path as the wave file stores it: from the session directory, with slashes.
+// storedName returns a path as the wave file stores it: relative to s.Dir, with slashes.
 func (s *Session) storedName(path string) string {
 	if relative, err := filepath.Rel(s.Dir, git.RealPath(path)); err == nil {
 		path = relative
@@ -81,11 +81,10 @@ func shortPath(path string) string {
 // displayPath returns a path for use in a message: relative if possible, and on one line.
 func displayPath(path string) string { return textfile.Visible(shortPath(path)) }
 
-// maxEntries limits how many files of a session directory are looked at, since the directory
-// may be a whole project.
+// maxEntries limits how many files below Session.Dir are looked at, since that directory may be a whole project.
 const maxEntries = 50_000
 
-// A file is the name, size and modification time of a file in the session directory.
+// A file is the name, size and modification time of a file below Session.Dir.
 type file struct {
 	name           string
 	size, modified int64

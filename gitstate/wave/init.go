@@ -13,25 +13,25 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A Report is what Init or Recover did.
+// A Report says what Init or Recover changed in the wave file.
 type Report struct {
 	Session *Session
 	Summary Summary
 	// Changed is false if the wave file was already as it should be.
 	Changed bool
-	// Added counts the tasks that came from the source, and Kept those that the file had.
-	// Moved counts the tasks whose status Recover took from an output file or a validation.
+	// Added counts the new tasks, and Kept those that the wave file had already. Moved counts the tasks whose
+	// status Recover changed to match an output file or a stored validation.
 	Added, Kept, Moved int
 	// Backup is the path of the file as it was, if Recover kept one.
 	Backup string
-	// Notes tell the user which parts of the source and which outputs were left out.
+	// Notes tell the user which lines of the dispatch file, and which output files, were ignored.
 	Notes []string
 }
 
-// Init makes a wave file from a source, or adds the source's new tasks to the existing one.
-// Existing tasks are not changed. If dir is empty, the session is the one whose qa-outputs
-// holds the dispatch. Failing that it is the active session, unless that has another source,
-// in which case a new one is made beside the source.
+// Init makes a wave file from a dispatch file or a phase's plans, or adds their new tasks to the existing wave
+// file. Existing tasks are not changed. If dir is empty, it uses the directory whose qa-outputs holds the dispatch
+// file. Failing that it uses the active session, unless that has tasks from elsewhere, in which case it makes a
+// new session beside source.
 func Init(dir string, source Source) (Report, error) {
 	s, err := Find(dir)
 	if source == (Source{}) {
@@ -77,7 +77,7 @@ func Init(dir string, source Source) (Report, error) {
 	return report, err
 }
 
-// hasOtherSource reports whether the session has a readable wave file whose tasks came from elsewhere.
+// hasOtherSource reports whether the session has a readable wave file whose tasks did not come from source.
 func (s *Session) hasOtherSource(source Source) bool {
 	st, err := s.load()
 	if err != nil {
@@ -86,8 +86,8 @@ func (s *Session) hasOtherSource(source Source) bool {
 	return s.sourceOf(st) != source
 }
 
-// saveIfChanged completes the report, and returns the file's new bytes. It returns the old bytes
-// if only timestamps would change.
+// saveIfChanged fills in the rest of report, and returns the wave file's new bytes, or old if only timestamps
+// would change.
 func (s *Session) saveIfChanged(report *Report, st *state, old []byte, now time.Time) []byte {
 	st.recompute(now)
 	report.Session, report.Summary = s, s.summarize(st)
@@ -99,7 +99,7 @@ func (s *Session) saveIfChanged(report *Report, st *state, old []byte, now time.
 	return s.save(st, now)
 }
 
-// merge adds a schedule's waves and tasks to a state that lacks them. It begins the report.
+// merge adds to st the waves and tasks in planned that it lacks. The Report has only Added and Notes.
 func (s *Session) merge(st *state, planned schedule, now time.Time) (Report, error) {
 	st.root.Ensure("session_directory", s.portableDir())
 	if st.root.Get("source") != nil || s.sourceOf(st) != planned.source {

@@ -10,14 +10,13 @@ import (
 
 const unresolved = "UNRESOLVED"
 
-// noIssue is the blocking_issue of a file in which no task has been blocked yet.
+// noIssue is the value of the wave file's "blocking_issue" until a task is blocked.
 const noIssue = `{"type": null, "task_id": null, "description": null, "resolution_status": null, "resolution_method": null, "workaround_applied": false}`
 
-// An Issue is the reason why a task is blocked. The file has one blocking_issue, but several
-// tasks can be blocked at once. So each blocked task stores its own issue, and blocking_issue
-// repeats one of them.
+// An Issue is the reason why a task is blocked. The wave file has one top-level "blocking_issue", but several
+// tasks can be blocked at once. So each blocked task stores its own, and the top-level key repeats one of them.
 type Issue struct {
-	// Task is empty if the issue blocks the whole session.
+	// Task is the blocked task's id, or "" if the issue blocks all the work.
 	Task        string `json:"task_id"`
 	Type        string `json:"type"`
 	Description string `json:"description"`
@@ -32,7 +31,7 @@ func readIssue(id string, v *jsondoc.Value) Issue {
 	return Issue{id, v.Get("type").Text(), v.Get("description").Text(), v.Get("resolution_method").Text()}
 }
 
-// writeIn stores the issue as parent's blocking_issue. Other keys in that object are kept.
+// writeIn stores the issue under the key "blocking_issue" of parent. Unknown keys within it are kept.
 func (i Issue) writeIn(parent *jsondoc.Value) {
 	if !parent.Get("blocking_issue").IsObject() {
 		parent.Set("blocking_issue", json.RawMessage(noIssue))
@@ -46,8 +45,8 @@ func (i Issue) writeIn(parent *jsondoc.Value) {
 	v.Set("workaround_applied", false)
 }
 
-// issues returns the file's blocking_issue if it is unresolved, and then those
-// of the other blocked tasks.
+// issues returns why work is blocked: the wave file's top-level "blocking_issue" if it is unresolved, and then the
+// issues of the other blocked tasks.
 func (s *state) issues() []Issue {
 	issues := []Issue{}
 	var shown *task
@@ -63,8 +62,8 @@ func (s *state) issues() []Issue {
 	return issues
 }
 
-// showFirstIssue copies the first blocked task's issue to the file's blocking_issue, unless that
-// holds an unresolved issue already.
+// showFirstIssue copies the first blocked task's reason to the wave file's top-level "blocking_issue", unless that
+// is still unresolved.
 func (s *state) showFirstIssue() {
 	shown := s.root.Ensure("blocking_issue", json.RawMessage(noIssue))
 	if issues := s.issues(); len(issues) > 0 && !isUnresolved(shown) {
@@ -72,14 +71,14 @@ func (s *state) showFirstIssue() {
 	}
 }
 
-// showsIssueOf reports whether the file's blocking_issue is unresolved and belongs to t. A nil
-// t stands for the whole session.
+// showsIssueOf reports whether the wave file's top-level "blocking_issue" is unresolved and is about t, or about
+// no task if t is nil.
 func (s *state) showsIssueOf(t *task) bool {
 	v := s.root.Get("blocking_issue")
 	return isUnresolved(v) && s.find(v.Get("task_id").Text()) == t
 }
 
-// resolve marks the issue of t as resolved. A nil t stands for the whole session.
+// resolve marks t's "blocking_issue" as resolved, or if t is nil, the issue that names no task.
 func (s *state) resolve(t *task, method string, workaround bool) {
 	mark := func(v *jsondoc.Value) {
 		v.Set("resolution_status", "RESOLVED")

@@ -8,8 +8,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// orderWaves sorts the waves by number, and sets waitsFor in each. If waves depend on each other
-// in a circle, it returns that circle.
+// orderWaves sorts the waves by number, and finds for each an unfinished wave that it must wait for. If the waves'
+// dependencies form a cycle, it returns the cycle.
 func (s *state) orderWaves() (cycle []*wave) {
 	slices.SortFunc(s.waves, func(a, b *wave) int { return cmp.Compare(a.number, b.number) })
 	order, cycle := sortAfter(s.waves, func(w *wave) []*wave { return w.after })
@@ -49,8 +49,7 @@ func (s *state) unfinishedDependency(t *task) *task {
 	return nil
 }
 
-// cycles calls orderWaves, and returns a problem if waves or tasks depend on each other in a
-// circle.
+// cycles returns a problem if the dependencies of waves or of tasks form a cycle. It also sorts the waves.
 func (s *state) cycles() Problems {
 	if cycle := s.orderWaves(); cycle != nil {
 		return Problems{{s.path, cycle[0].gate.Line(), Unusable, describeCycle(cycle, (*wave).name), fixCycle}}

@@ -13,7 +13,7 @@ import (
 
 const schemaVersion = "1.0"
 
-// What to do about a Problem.
+// The advice that is printed after a Problem.
 const (
 	fixOrRecover = "mend it, or run `gsd-state wave recover`"
 	fixRecompute = "`gsd-state wave recover` or the next step recomputes it"
@@ -39,11 +39,12 @@ func isUTF16(content []byte) bool {
 	return bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff"))
 }
 
-// A reader builds a state from a wave file, and collects the faults that make the file unusable.
+// A reader parses a wave file into a state, and collects the errors that make the file unusable.
 type reader struct {
 	*state
 	faults Problems
-	// doNotRepeat and verifiedTasks hold the two lists of recovery_instructions, by taskKey.
+	// doNotRepeat and verifiedTasks are the wave file's lists "do_not_repeat" and "verified_tasks", by normalised
+	// task id.
 	doNotRepeat, verifiedTasks map[string]*jsondoc.Value
 }
 
@@ -79,12 +80,12 @@ func byTaskKey(ids *jsondoc.Value) map[string]*jsondoc.Value {
 	return members
 }
 
-// refuse records a fault that makes the file unusable.
+// refuse records an error that makes the wave file unusable, with advice on how to fix it.
 func (r *reader) refuse(at *jsondoc.Value, fix, format string, args ...any) {
 	r.faults = append(r.faults, Problem{r.path, at.Line(), Unusable, fmt.Sprintf(format, args...), fix})
 }
 
-// warn records a contradiction, in spite of which the file can be used.
+// warn records that the wave file contradicts itself at a value. The file can still be used.
 func (s *state) warn(at *jsondoc.Value, fix, format string, args ...any) {
 	s.warnings = append(s.warnings, Problem{s.path, at.Line(), Contradiction, fmt.Sprintf(format, args...), fix})
 }
@@ -140,8 +141,8 @@ func waveNumber(text string) (int, bool) {
 	return n, n >= 0
 }
 
-// namedWave returns the wave that a text such as "wave_3" names. For any other text it refuses
-// the file, and returns nil.
+// namedWave returns the wave that a text such as "wave_3" names. For any other text it records an error, and
+// returns nil.
 func (r *reader) namedWave(at *jsondoc.Value, text string) *wave {
 	number, ok := waveNumber(text)
 	if !ok {
@@ -175,7 +176,7 @@ func (r *reader) readRegistry() {
 	}
 }
 
-// register makes a task of an entry in task_registry.
+// register returns a new task for an entry of the wave file's "task_registry", and indexes it by id.
 func (s *state) register(entry *jsondoc.Value) *task {
 	t := &task{id: entry.Name, entry: entry}
 	t.status, _ = parseStatus(t.text("status"))
@@ -214,7 +215,7 @@ func (r *reader) readWaveLists() {
 	}
 }
 
-// placeListed puts a task in the wave that lists it, unless the task's entry names another wave.
+// placeListed adds t to w, whose "tasks" list names it, unless t's own "wave" key names another wave.
 func (r *reader) placeListed(t *task, w *wave) {
 	if t.wave == nil {
 		t.wave = w
@@ -248,7 +249,7 @@ func (w *wave) markedCompleted() bool {
 	return status == Completed
 }
 
-// placeUnlisted puts each task that its wave does not list at the end of that wave.
+// placeUnlisted appends each task to the wave that its "wave" key names, if that wave's "tasks" list omits it.
 func (r *reader) placeUnlisted() {
 	for _, entry := range r.root.Get("task_registry").Members() {
 		switch t := r.find(entry.Name); {
@@ -261,7 +262,7 @@ func (r *reader) placeUnlisted() {
 	}
 }
 
-// readGates reads wave_dependencies.
+// readGates reads the wave file's "wave_dependencies": which waves each wave waits for.
 func (r *reader) readGates() {
 	known := len(r.waves)
 	for _, gate := range r.root.Get("wave_dependencies").Members() {
@@ -285,10 +286,10 @@ func (r *reader) readGates() {
 	}
 }
 
-// passOverDoneTasks marks a task as passed over if do_not_repeat, verified_tasks or a completed
-// wave says that it is done, though its own entry does not. That keeps a resumed agent from
-// repeating it. The entry is left alone, so the contradiction is reported until someone
-// reopens, skips or verifies the task. A blocked task is never passed over.
+// passOverDoneTasks sets passedOver on each task that "do_not_repeat", "verified_tasks" or a completed wave calls
+// done, although the task's own status does not. That keeps a resumed agent from repeating the task. Its status is
+// left alone, so the contradiction is reported until someone reopens, skips or verifies it. Blocked tasks are
+// exempt.
 func (r *reader) passOverDoneTasks() {
 	for _, t := range r.tasks() {
 		inVerifiedTasks := r.verifiedTasks[taskKey(t.id)]
@@ -318,8 +319,8 @@ func completedWaveOf(t *task) *jsondoc.Value {
 	return t.wave.entry.Get("status")
 }
 
-// passOver marks a task as passed over. Reason is the value in the file that calls the task
-// done, and agree is the step that would make the task's own entry say the same.
+// passOver treats t as done despite its own status, and warns of that. reason is the value in the file that calls
+// t done, and agree the command, skip or verify, that would make t's status say so too.
 func (r *reader) passOver(t *task, reason *jsondoc.Value, agree Action) {
 	holder := reason.Parent().Name
 	if reason.Parent() == t.wave.entry {

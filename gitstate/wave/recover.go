@@ -22,9 +22,9 @@ import (
 
 const outputsDir = "remediation-outputs"
 
-// Recover rebuilds a lost or damaged wave file from its undamaged parts, its source and the
-// tasks' outputs. If the file is readable, it recomputes the counts and statuses. The old file
-// is kept as a backup.
+// Recover rebuilds a lost or damaged wave file from its undamaged parts, its dispatch file or plans, and the
+// tasks' output files. If the file is readable, it recomputes the counts and statuses. The old file is kept as a
+// backup.
 func (s *Session) Recover(source Source) (report Report, err error) {
 	err = s.transform(func(lock *lockedfile.Lock, old []byte) ([]byte, error) {
 		now := time.Now()
@@ -46,8 +46,8 @@ func (s *Session) Recover(source Source) (report Report, err error) {
 	return report, err
 }
 
-// rebuild returns the state that Recover writes, and begins its report. Old is the wave file, or
-// nil if it is lost.
+// rebuild returns the recovered contents of a wave file, and fills in part of report. old is the file, or nil if
+// it is lost.
 func (s *Session) rebuild(report *Report, old []byte, source Source, now time.Time) (*state, error) {
 	st, err := s.parse(old)
 	if err != nil {
@@ -133,8 +133,8 @@ func conflictSides(content []byte) [][]byte {
 	return slices.CompactFunc([][]byte{ours, theirs}, bytes.Equal)
 }
 
-// salvageStart reads a file up to its damage, and takes the missing keys from emptyFile. If even
-// that part is unusable, only its source is kept.
+// salvageStart reads a wave file up to where it is damaged, and gives the missing keys their initial values. If
+// even that part is unusable, only its "source" key is kept.
 func salvageStart(path string, content []byte) (*state, error) {
 	fresh, _ := jsondoc.Parse([]byte(emptyFile)) // the constant is valid JSON
 	doc := jsondoc.Salvage(content)
@@ -154,8 +154,8 @@ func salvageStart(path string, content []byte) (*state, error) {
 	return readDoc(path, fresh)
 }
 
-// salvageTask adds an object from a damaged file as a task, if it looks like one. If the task is
-// known already, the version that was reopened last wins, or else the one that has got further.
+// salvageTask adds a JSON object from a damaged wave file as a task, if it looks like a task. Of two versions of a
+// task, the one reopened last wins, or else the one whose status is further along.
 func (s *state) salvageTask(entry *jsondoc.Value) {
 	number, numbered := waveNumber(entry.Get("wave").Text())
 	if _, repeated := entry.Repeated(); !numbered || repeated != nil || entry.Get("status") == nil || strings.TrimSpace(entry.Name) == "" {
@@ -175,14 +175,14 @@ func (s *state) salvageTask(entry *jsondoc.Value) {
 	}
 }
 
-// An output is a task's output file, and the status that it states.
+// An output is a file in remediation-outputs that a task wrote, and the status that its STATUS line gives.
 type output struct {
 	name   string
 	status Status
 }
 
-// readOutputs returns the output that decides each task's status, and a note for each file
-// that it cannot read.
+// readOutputs returns, for each task, the file in remediation-outputs that decides its status, and a note for each
+// file that cannot be read.
 func (s *Session) readOutputs(st *state) (found map[*task]output, unread []string) {
 	declared := map[string]*task{}
 	for _, t := range st.tasks() {
@@ -208,8 +208,8 @@ func (s *Session) readOutputs(st *state) (found map[*task]output, unread []strin
 			unread = append(unread, textfile.Visible(displayPath(s.path(name))+" is left out: "+err.Error()))
 			continue
 		}
-		// If a task has several outputs, a failure wins over a success, and both win over one
-		// with no STATUS line.
+		// Among a task's output files, a failure wins over a success, and both win over a file with no STATUS
+		// line.
 		if status, was := statedStatus(content), found[t].status; status != "" && was != Failed && (was != Verified || status == Failed) {
 			found[t] = output{name, status}
 		}
@@ -217,8 +217,7 @@ func (s *Session) readOutputs(st *state) (found map[*task]output, unread []strin
 	return found, unread
 }
 
-// followOutputs gives each unfinished task the status that its output states, and returns how
-// many tasks it changed.
+// followOutputs gives each unfinished task the status in its output file, and returns how many tasks it changed.
 func (s *state) followOutputs(outputs map[*task]output, now time.Time) (moved int) {
 	for _, t := range s.tasks() {
 		switch out := outputs[t]; {
@@ -255,8 +254,8 @@ func (s *state) ownerOf(name string) *task {
 	return nil
 }
 
-// statedStatus returns the status that an output's first valid STATUS line gives. It returns
-// Completed if there is no such line, and "" for an empty output.
+// statedStatus returns the status that the first valid STATUS line of a task's output file gives. It returns
+// Completed if there is no such line, and "" for an empty file.
 func statedStatus(content []byte) Status {
 	if strings.TrimSpace(string(content)) == "" {
 		return ""

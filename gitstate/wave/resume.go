@@ -20,8 +20,8 @@ const largeFile = 500_000
 type Briefing struct {
 	Summary
 	DoNotRepeat []string `json:"do_not_repeat"`
-	// Unverified, Skipped and PassedOver are parts of DoNotRepeat: the tasks that still need
-	// verifying, that were given up, and that only another part of the file calls done.
+	// Unverified, Skipped and PassedOver are subsets of DoNotRepeat: the tasks that still need verifying, that
+	// were given up, and that the wave file calls done elsewhere but not in their own status.
 	Unverified []string `json:"unverified"`
 	Skipped    []string `json:"skipped"`
 	PassedOver []string `json:"passed_over"`
@@ -34,22 +34,22 @@ type Briefing struct {
 	// Notes are what agents have left with `wave note`.
 	Notes []string `json:"critical_context"`
 
-	// Healthy is false if a finding is Broken.
+	// Healthy is false if any check in Environment failed.
 	Healthy     bool      `json:"environment_healthy"`
 	Environment []Finding `json:"environment_checks"`
 }
 
-// A Finding is the result of an environment check.
+// A Finding is the result of one of the checks of "gsd-state wave resume", such as that the dispatch file exists.
 type Finding struct {
 	Check  string `json:"check"`
 	Level  Level  `json:"level"`
 	Detail string `json:"detail"`
 }
 
-// A Level is how good a Finding is.
+// A Level says whether a Finding is ok, a warning or a failure.
 type Level string
 
-// The levels.
+// The levels of a Finding.
 const (
 	OK      Level = "ok"
 	Warning Level = "warning"
@@ -60,9 +60,9 @@ func healthy(findings ...Finding) bool {
 	return !slices.ContainsFunc(findings, func(f Finding) bool { return f.Level == Broken })
 }
 
-// Resume reads the session and checks its environment. If the wave file is
-// lost it answers from the dispatch and the outputs. It changes nothing, and
-// never waits for a writer.
+// Resume tells an agent where the waves stand, and checks the files and scripts that they depend on. If the wave
+// file is lost, it answers from the dispatch file and the tasks' output files. It changes nothing, and never waits
+// for a writer.
 func (s *Session) Resume() (Briefing, error) {
 	st, fileFinding, err := s.loadOrRebuild()
 	if err != nil {
@@ -90,7 +90,7 @@ func (s *Session) Resume() (Briefing, error) {
 	return b, nil
 }
 
-// loadOrRebuild reads the wave file, or rebuilds a lost one in memory. The finding says which it did.
+// loadOrRebuild reads the wave file, or rebuilds it in memory if it is lost. The Finding tells the user which.
 func (s *Session) loadOrRebuild() (*state, Finding, error) {
 	st, err := s.load()
 	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Reason == NoSession && ospath.Exists(s.usualDispatch()) {
@@ -174,7 +174,7 @@ func (s *Session) checkSizes() Finding {
 	return Finding{"file_sizes", OK, "no file is over 500 kB"}
 }
 
-// Note adds a text to the notes that Resume repeats. With replace, it drops the earlier notes.
+// Note stores a text for "gsd-state wave resume" to show. With replace, it drops the earlier notes.
 func (s *Session) Note(text string, replace bool) error {
 	_, err := s.change(func(st *state, _ time.Time) (*task, error) {
 		summary := st.root.Ensure("compaction_summary", emptyObject{})

@@ -19,13 +19,13 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-// A Script is a run of a task's program.
+// A Script is a program that "gsd-state wave run" runs to do a task.
 type Script struct {
 	Task string
-	// Args are the program and its arguments. It inherits our standard input and outputs.
+	// Args are the program and its arguments. It inherits this process's standard input, output and error.
 	Args []string
-	// Outputs are the files that the program writes. If none is named, the files of the session
-	// directory that change while it runs are recorded.
+	// Outputs are the files that the program writes. If empty, the files below Session.Dir that change while it
+	// runs are recorded.
 	Outputs []string
 	// AllowedExits are exit codes that complete the task, as 0 does.
 	AllowedExits []int
@@ -114,8 +114,8 @@ func (s *Session) recordStart(st *state, script Script, now time.Time) (*lockedf
 	return s.scriptQueue(t).Acquire()
 }
 
-// scriptQueue returns the lock that is held while a task's script runs. Unlike a process id in
-// the file, it cannot go stale: the kernel frees it if we die.
+// scriptQueue returns the lock that is held while a task's script runs. Unlike a process id in the wave file, it
+// cannot go stale: the kernel frees it if this process dies.
 func (s *Session) scriptQueue(t *task) lockedfile.Queue {
 	queue := s.Queue()
 	queue.Dir += fmt.Sprintf("-run-%.8x", sha256.Sum256([]byte(t.id)))

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// FileName is the base name of every wave file.
+	// FileName is the base name of the wave file, the JSON file that has the status of every wave and task.
 	FileName = "remediation-wave-state.json"
-	// DirKey is the git config key that names the active session directory.
+	// DirKey is the git config key that names the directory which wave commands use by default.
 	DirKey = "gsd-state.waveDir"
 	// MaxFileSize is the most bytes that a wave file may have.
 	MaxFileSize = 64 << 20
@@ -29,7 +29,7 @@ const (
 // A Reason tells a program why a request was refused.
 type Reason string
 
-// The reasons for a Refusal.
+// The reasons why a wave command is refused.
 const (
 	NoSession    Reason = "no_session"
 	NotFound     Reason = "not_found"
@@ -39,7 +39,7 @@ const (
 	InvalidInput Reason = "invalid_input"
 )
 
-// A Refusal is the error of a request that changed nothing.
+// A Refusal is the error for a wave command that is not allowed, and so changed nothing.
 type Refusal struct {
 	Reason        Reason
 	Message, Hint string
@@ -49,7 +49,8 @@ func (r *Refusal) Error() string {
 	return markdown.OneLine(r.Message) + "\nhint: " + markdown.OneLine(r.Hint)
 }
 
-// A Session is a directory with a wave file, which need not exist yet.
+// A Session is one body of work in waves: a directory with a wave file in its qa-outputs. The file need not exist
+// yet.
 type Session struct {
 	// Dir is the directory's absolute path.
 	Dir string
@@ -61,16 +62,16 @@ type Session struct {
 func At(dir string) *Session {
 	resolved, err := confine.Named(dir)
 	if err != nil {
-		resolved, _ = filepath.Abs(dir) // the untrusted link stays in the path, so every use of the session is refused
+		resolved, _ = filepath.Abs(dir) // keep the untrusted symbolic link in the path, so that every later access fails
 	}
 	s := &Session{Dir: resolved}
 	s.Queue = sync.OnceValue(func() lockedfile.Queue { return git.FileQueue(s.File()) })
 	return s
 }
 
-// Active returns the session that DirKey names, or nil. A relative name starts at the top of
-// the working tree. If a linked worktree has no wave file there, it uses the main worktree's,
-// and a run's workspace uses that of the user's checkout.
+// Active returns the session whose directory is in git config as gsd-state.waveDir, or nil. A relative path starts
+// at the top of the working tree. If there is no wave file there, a linked worktree uses the main worktree's, and
+// an agent's clone in a run uses that of the user's checkout.
 func Active(repo *git.Repo) *Session {
 	dir := repo.CloneConfig(DirKey)
 	if dir == "" {
@@ -93,8 +94,8 @@ func Active(repo *git.Repo) *Session {
 	return s
 }
 
-// Find returns the session in dir. If dir is empty it returns the working
-// directory's own session, else the active one of its repository.
+// Find returns the session in dir. If dir is empty, it returns the session in the working directory, or else the
+// one that git config names.
 func Find(dir string) (*Session, error) {
 	if dir != "" {
 		return At(dir), nil
@@ -114,8 +115,8 @@ func Find(dir string) (*Session, error) {
 	}
 }
 
-// Activate makes the session the active one of the repository that holds it,
-// and reports whether that was a change. Outside a repository it does nothing.
+// Activate stores s.Dir in git config, as the default for wave commands, and reports whether that was a change.
+// Outside a repository it does nothing.
 func (s *Session) Activate() (bool, error) {
 	repo, err := git.Open(s.Dir)
 	if errors.Is(err, git.ErrNoRepository) {
@@ -144,8 +145,8 @@ func (s *Session) Exists() bool {
 	return ospath.Exists(file)
 }
 
-// Planning returns the planning directory from which the tasks were read. It returns "" if they
-// come from a dispatch, or the wave file cannot be read.
+// Planning returns the planning directory from which the tasks were read. It returns "" if they come from a
+// dispatch file, or the wave file cannot be read.
 func (s *Session) Planning() string {
 	st, err := s.load()
 	if err != nil {
@@ -154,7 +155,7 @@ func (s *Session) Planning() string {
 	return s.sourceOf(st).Planning
 }
 
-// usualDispatch returns the path of the dispatch that is read if no source is named.
+// usualDispatch returns the path of the Markdown file from which tasks are read by default.
 func (s *Session) usualDispatch() string { return filepath.Join(s.Dir, stateDir, dispatchName) }
 
 // transform edits the wave file's bytes under its lock.
@@ -206,7 +207,7 @@ func (s *Session) change(edit func(st *state, now time.Time) (*task, error)) (Re
 	return st.result(changed), nil
 }
 
-// save records the result of the environment checks, and returns the file's new bytes.
+// save records whether the tasks' source exists and no script was killed, and returns the wave file's new bytes.
 func (s *Session) save(st *state, now time.Time) []byte {
 	checks := st.root.Ensure("environment_checks", emptyObject{})
 	checks.Set("last_verified", timestamp(now))

@@ -13,34 +13,34 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// A Source is where a session's tasks come from: a dispatch file, or a phase
-// of a planning directory. The zero Source is the one that the session names,
-// or else its qa-outputs/remediation-dispatch.md.
+// A Source is where a session's tasks come from: a dispatch file, which is Markdown with a table of tasks for each
+// wave, or a phase's plans. The zero Source means the source that the wave file names, or else
+// qa-outputs/remediation-dispatch.md.
 type Source struct {
 	Dispatch string `json:"dispatch,omitempty"`
 	Planning string `json:"planning,omitempty"`
 	Phase    string `json:"phase,omitempty"`
 }
 
-// A schedule is the waves and tasks that were read from a Source.
+// A schedule is the waves and tasks that were read from a dispatch file or a phase's plans.
 type schedule struct {
 	source Source // with an absolute path
 	title  string
-	// home is the session directory to use if the user names none.
+	// home is the directory to keep the wave file under, if the user gives no --dir.
 	home string
 	// waves maps each wave's number to the numbers of the waves that it waits for.
 	waves map[int][]int
 	tasks []*plannedTask
-	// notes tell the user what was left out.
+	// notes tell the user which lines of the dispatch file were ignored.
 	notes []string
 }
 
-// A plannedTask is a task of a schedule. The fields after taskEntry are used only while a
-// dispatch is read.
+// A plannedTask is a task as read from a dispatch file or a plan. The fields after taskEntry are used only while a
+// dispatch file is read.
 type plannedTask struct {
 	id string
 	taskEntry
-	line, index   int // in the dispatch, and in the schedule's tasks
+	line, index   int // the task's line in the dispatch file, and its index in schedule.tasks
 	dependsOnCell string
 	after         []*plannedTask // the tasks that must be done first
 }
@@ -54,8 +54,7 @@ func (src Source) String() string {
 	return displayPath(src.Dispatch)
 }
 
-// withPath returns the source with its path converted, as from relative to absolute, and its
-// phase number in the standard spelling.
+// withPath returns src with convert applied to its path, as to make it absolute, and its phase number normalised.
 func (src Source) withPath(convert func(string) string) Source {
 	if src.Phase != "" {
 		number, _ := plan.CutNumber(src.Phase)
@@ -64,7 +63,7 @@ func (src Source) withPath(convert func(string) string) Source {
 	return Source{Dispatch: convert(src.Dispatch)}
 }
 
-// sourceOf returns the source that a wave file names, or else the session's usual dispatch.
+// sourceOf returns where a wave file says that its tasks came from, or else qa-outputs/remediation-dispatch.md.
 func (s *Session) sourceOf(st *state) Source {
 	v := st.root.Get("source")
 	stored := Source{v.Get("dispatch").Text(), v.Get("planning").Text(), v.Get("phase").Text()}
@@ -74,7 +73,8 @@ func (s *Session) sourceOf(st *state) Source {
 	return stored.withPath(s.path)
 }
 
-// trustedSource is like sourceOf, but refuses a path that is not safe to read.
+// trustedSource returns where a wave file's tasks came from, and an error if a tracked wave file names a path
+// outside the working tree.
 func (s *Session) trustedSource(st *state) (Source, error) {
 	source := s.sourceOf(st)
 	return source, s.checkStored(source.path())

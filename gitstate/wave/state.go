@@ -1,6 +1,6 @@
-// Package wave keeps the state of work that runs in waves of tasks, so that it
-// survives the loss of an agent's context. An agent says what happened to a
-// task, and all else in the file is derived from the tasks.
+// Package wave keeps the state of work that runs in waves, which are groups of tasks that may run side by side.
+// The state is in a JSON "wave file", so that it survives the loss of an agent's context. An agent says what
+// happened to a task, and all else in the file is derived from the tasks.
 package wave
 
 import (
@@ -47,11 +47,11 @@ func parseStatus(text string) (status Status, known bool) {
 // A state is a parsed wave file. Its waves and tasks point into the JSON document, and each
 // change is made to both.
 type state struct {
-	path string // names the file in a Problem
+	path string // the wave file's name in messages
 	doc  *jsondoc.Doc
 	root *jsondoc.Value
 
-	waves         []*wave // sorted by orderWaves
+	waves         []*wave // sorted by number
 	wavesByNumber map[int]*wave
 	tasksByKey    map[string]*task
 
@@ -64,8 +64,8 @@ type wave struct {
 	tasks  []*task
 	// after are the waves that must be complete before this one starts.
 	after []*wave
-	// entry is the wave's member of wave_status, and gate its member of wave_dependencies.
-	// Each is nil if the file lacks it.
+	// entry and gate are the wave's values under "wave_status" and "wave_dependencies" in the file, or nil where
+	// it has none.
 	entry, gate *jsondoc.Value
 	// waitsFor is an unfinished wave that must come first, if there is one.
 	waitsFor *wave
@@ -75,13 +75,13 @@ type task struct {
 	id     string
 	status Status
 	wave   *wave
-	entry  *jsondoc.Value // in task_registry
-	// listed is set if the task's wave lists the task in wave_status.
+	entry  *jsondoc.Value // the task's object under "task_registry" in the file
+	// listed is set if the task's id is in its wave's "tasks" list in the file.
 	listed bool
 	// unregistered is set if the file had the id in a wave's list, but not in task_registry.
 	unregistered bool
-	// passedOver is set if another part of the file says that the task is done, though its own
-	// entry does not.
+	// passedOver is set if the task counts as done because, say, "do_not_repeat" lists it, although its own status
+	// disagrees.
 	passedOver bool
 }
 
@@ -110,7 +110,7 @@ func (s *state) tasks() []*task {
 	return tasks
 }
 
-// ids returns the ids of the tasks that pass a test. It is never nil.
+// ids returns the ids of the tasks for which test is true. The list is never nil.
 func (s *state) ids(test func(*task) bool) []string { return idsOf(seq.Filter(s.tasks(), test)) }
 
 func idsOf(tasks []*task) []string { return seq.Map(tasks, func(t *task) string { return t.id }) }
@@ -132,17 +132,17 @@ func checkFailed(check *jsondoc.Value) bool { return check.Get("passed").Text() 
 
 func (t *task) hasFailedCheck() bool { return slices.ContainsFunc(t.checks(), checkFailed) }
 
-// verdict is "true" if the task passed its validation, "false" if it failed, and "" before one.
+// verdict returns "true" if the task passed its validation, "false" if it failed, and "" if it has had none.
 func (t *task) verdict() string { return t.entry.Get("validation_result").Get("passed").Text() }
 
 // rejected reports whether the task is completed but failed its validation. gsd-state would mark
 // the task as failed, so this happens only in a file that was edited by hand.
 func (t *task) rejected() bool { return t.status == Completed && t.verdict() == "false" }
 
-// done reports whether the task's work must not be repeated.
+// done reports whether the task's work must not be repeated, although it may still need verifying.
 func (t *task) done() bool { return t.closed() || t.status == Completed && !t.rejected() }
 
-// closed reports whether the task needs no further step, so that its wave may complete.
+// closed reports whether the task needs nothing more, not even verifying, so that its wave may complete.
 func (t *task) closed() bool { return t.status == Verified || t.status == Skipped || t.passedOver }
 
 func (t *task) open() bool { return !t.closed() }

@@ -11,7 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// A Summary is a session in a line or two.
+// A Summary is the overall progress and next step of the work in a wave file.
 type Summary struct {
 	Dir      string   `json:"session_directory"`
 	Status   Status   `json:"status"`
@@ -21,7 +21,7 @@ type Summary struct {
 	Phase string `json:"phase,omitempty"`
 }
 
-// Summary reads the session. It never waits for a writer.
+// Summary returns the session's progress and next step. It never waits for a writer.
 func (s *Session) Summary() (Summary, error) {
 	st, err := s.load()
 	if err != nil {
@@ -51,23 +51,23 @@ type Wave struct {
 	// WaitsFor is an unfinished wave that must come first, if there is one.
 	WaitsFor *int `json:"waits_for"`
 	Verified int  `json:"verified"`
-	// Skipped includes the tasks that are passed over.
+	// Skipped also counts the tasks that have PassedOver set.
 	Skipped int    `json:"skipped"`
 	Tasks   []Task `json:"tasks"`
 }
 
-// A Task is a piece of work.
+// A Task is one task of a wave, as "gsd-state wave status" shows it.
 type Task struct {
 	ID          string `json:"id"`
 	Status      Status `json:"status"`
 	Priority    string `json:"priority"`
 	Description string `json:"description"`
-	// PassedOver is set if another part of the file says that the task is done, though its own
-	// entry does not.
+	// PassedOver is set if the task counts as done because, say, "do_not_repeat" lists it, although its own status
+	// disagrees.
 	PassedOver bool `json:"passed_over,omitempty"`
 }
 
-// Overview reads the session. It never waits for a writer.
+// Overview returns the status of every wave and task. It never waits for a writer.
 func (s *Session) Overview() (Overview, error) {
 	st, err := s.load()
 	if err != nil {
@@ -91,7 +91,7 @@ func (t *task) overview() Task {
 	return Task{t.id, t.status, t.text("priority"), t.text("description"), t.passedOver}
 }
 
-// Metrics are a session's counts, under the names that the file gives them.
+// Metrics are the counts that the wave file stores under "metrics".
 type Metrics struct {
 	TotalTasks int `json:"total_tasks"`
 	// TasksCompleted includes the verified tasks.
@@ -152,7 +152,7 @@ func (s *state) progress() string {
 		w.number, w.count(hasStatus(Completed, Verified)), len(w.tasks), w.count(hasStatus(Verified)), m.TasksVerified, m.TotalTasks, others)
 }
 
-// A NextStep is the best step to take now. Its Action is empty when all is done.
+// A NextStep is the wave command that an agent should give next. Its Action is empty when all is done.
 type NextStep struct {
 	Action      Action `json:"action"`
 	Task        string `json:"task"`
@@ -162,7 +162,7 @@ type NextStep struct {
 	LastError string `json:"last_error,omitempty"`
 	// LastOutput is the end of the output of the check that failed.
 	LastOutput string `json:"last_output,omitempty"`
-	// Reopened is why the task is to be done again, if that was said.
+	// Reopened is the reason that was given for reopening the task, if any.
 	Reopened string `json:"reopened,omitempty"`
 }
 
@@ -209,17 +209,18 @@ func (s *state) next() NextStep {
 	return next
 }
 
-// scriptCommand returns the command that has run a task's script before, or else one for the script that its dispatch names.
+// scriptCommand returns the command to suggest for a task's script: the last that was run, or else the script that
+// the dispatch file names.
 func (t *task) scriptCommand() string {
 	words := strings.Fields(t.text("script_path"))
 	if len(words) > 0 && scriptName().MatchString(words[0]) && !strings.Contains(words[0], "/") {
-		words[0] = "./" + words[0] // or it would be looked for on PATH
+		words[0] = "./" + words[0] // or the shell would look for the script on PATH
 	}
-	// The words come from the dispatch, so they are quoted to keep a shell from running commands in them.
+	// The words come from an untrusted file, so they are quoted to keep a shell from running commands in them.
 	return cmp.Or(t.text("script_command"), commandLine(words), "COMMAND")
 }
 
-// rank is lowest for the open task that an agent should turn to first.
+// rank orders open tasks for choosing the next: in progress, then to verify, then to retry, then pending.
 func (t *task) rank() int {
 	switch {
 	case t.status == InProgress:

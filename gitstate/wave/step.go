@@ -32,15 +32,15 @@ const (
 // Actions returns all the actions.
 func Actions() []Action { return []Action{Start, Complete, Verify, Fail, Block, Unblock, Skip, Reopen} }
 
-// A Step is an Action on one task, with its details.
+// A Step is one wave command about a task, such as "start W1-001", with its flags.
 type Step struct {
 	Action Action
-	// Task may be empty to Unblock an issue that names no task.
+	// Task is the task's id. It may be empty to Unblock an issue that names no task.
 	Task string
 	// Message says why a task failed or is blocked, skipped or reopened, or how it was unblocked.
 	Message string
 
-	// Checks are recorded by Verify. If a check did not pass, or Rejected is set, the task fails.
+	// Checks are the results that a Verify stores. If a check did not pass, or Rejected is set, the task fails.
 	Checks   []Check
 	Rejected bool
 
@@ -50,9 +50,9 @@ type Step struct {
 	Workaround bool
 }
 
-// A Result is how a step ended.
+// A Result is a task's status after a wave command, with the overall progress and what to do next.
 type Result struct {
-	// Task is empty after an issue that named no task was resolved.
+	// Task is the task's id, or "" after unblocking an issue that named no task.
 	Task   string `json:"task"`
 	Status Status `json:"status"`
 	// Error is why the task failed, if it did.
@@ -63,13 +63,13 @@ type Result struct {
 	Next     NextStep `json:"next"`
 }
 
-// Apply takes a step. An illegal step is a *Refusal, and a file that cannot be used is
-// Problems. A verification that fails is no error: the task is Failed.
+// Apply changes a task's status as step says. The error is a *Refusal if the step is not allowed, and Problems if
+// the wave file is unusable. A failed verification is no error: the task becomes Failed.
 func (s *Session) Apply(step Step) (Result, error) {
 	return s.change(func(st *state, now time.Time) (*task, error) { return st.apply(step, now) })
 }
 
-// result describes the session after a step at the task t, which may be nil.
+// result returns the progress and next step, and the status of t, the task that was just changed, if not nil.
 func (s *state) result(t *task) Result {
 	result := Result{Status: s.status(), Progress: s.progress(), Next: s.next()}
 	if t != nil {
@@ -104,8 +104,8 @@ func (t *task) legalSteps() []Action {
 
 func (t *task) startable() bool { return slices.Contains(t.legalSteps(), Start) }
 
-// allow returns the task that an action names, or a *Refusal if the action is not allowed now.
-// The task is nil for an Unblock of an issue that belongs to no task.
+// allow returns the task with an id, or a *Refusal if the action is not allowed on it now. The task is nil for an
+// Unblock of an issue that belongs to no task.
 func (s *state) allow(action Action, id string) (*task, error) {
 	t := s.find(id)
 	switch {
@@ -208,7 +208,7 @@ func (t *task) start(now time.Time) {
 	t.resetTo(InProgress)
 	t.entry.Set("started_at", timestamp(now))
 	if t.scriptUnfinished() {
-		t.entry.Set("script_executed_at", nil) // a script that an earlier attempt started is no longer reported
+		t.entry.Set("script_executed_at", nil) // stop reporting an earlier attempt's script as killed
 	}
 }
 

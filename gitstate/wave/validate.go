@@ -16,7 +16,7 @@ import (
 // A Kind says which sort of Problem a file has.
 type Kind string
 
-// Only a file whose problems are all contradictions can be read and changed.
+// The kinds of Problem. A wave file can be used only if all its problems are of the kind Contradiction.
 const (
 	NotJSON        Kind = "not_json"
 	UnknownVersion Kind = "unknown_version"
@@ -25,7 +25,7 @@ const (
 	Contradiction Kind = "contradiction"
 )
 
-// A Problem is something wrong at a line of a wave file or a dispatch.
+// A Problem is something wrong at a line of a wave file or a dispatch file.
 type Problem struct {
 	Path string `json:"path"`
 	Line int    `json:"line"`
@@ -59,8 +59,8 @@ func Validate(content []byte) []Problem {
 // Validate returns all that is wrong in the session's wave file, in order of line.
 func (s *Session) Validate() ([]Problem, error) { return problemsOf(s.load()) }
 
-// problemsOf takes the results of reading a wave file. It returns why the file is unusable, or
-// else its contradictions.
+// problemsOf returns the problems of a wave file that was read as s with the error err: why it is unusable, or
+// else where it contradicts itself.
 func problemsOf(s *state, err error) ([]Problem, error) {
 	problems, unusable := errors.AsType[Problems](err)
 	if !unusable {
@@ -138,7 +138,7 @@ func (s *state) validateIssue() {
 	}
 }
 
-// validateDerived warns if a key of an object does not hold the value that the tasks give it.
+// validateDerived warns if object[key] in the wave file differs from value, which was computed from the tasks.
 func (s *state) validateDerived(object *jsondoc.Value, key string, value any) {
 	if ids, isList := value.([]string); isList {
 		s.validateIDs(object, key, ids)

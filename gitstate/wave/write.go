@@ -6,7 +6,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/jsondoc"
 )
 
-// emptyFile gives a new file its keys, in the order of the schema.
+// emptyFile is the text that a new wave file starts from. It fixes the order of the keys.
 const emptyFile = `{
   "agent": "gsd-state",
   "schema_version": "` + schemaVersion + `",
@@ -153,7 +153,7 @@ func (s *state) save(now time.Time) []byte {
 
 func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
-// orNull makes the empty string be written as null.
+// orNull returns a pointer to text, or nil for "", which JSON then has as null.
 func orNull(text string) *string {
 	if text == "" {
 		return nil

@@ -16,12 +16,12 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// maxWalk limits how many commits are searched for a revert. The search usually stops much
-// sooner, at the item's completion date.
+// maxWalk limits how many commits are searched for the revert of a plan. The search usually stops much sooner, at
+// the time when the board says that the plan was completed.
 const maxWalk = 5000
 
-// Offer returns the plans that are ready in a state and await no answer, those with the fewest
-// failures in a row first. Remote is set if the board is shared with other clones.
+// Offer returns the plans that an agent may claim: those that are ready in s and await no answer, with the fewest
+// failures in a row first. remote is set if the board is shared with other clones.
 func Offer(repo state.Repo, s *state.State, remote bool) board.Offer {
 	rows, notes := s.Log.Table(), s.Log.Notes()
 	ready := slices.DeleteFunc(s.Plans.Ready(s.Progress), func(open plan.Plan) bool {
@@ -34,7 +34,7 @@ func Offer(repo state.Repo, s *state.State, remote bool) board.Offer {
 	offer := board.Offer{Project: string(s.Project), Ready: seq.Map(ready, onBoard), Known: seq.Map(s.Plans.Plans(), onBoard)}
 	p := atHead{git: repo.Git, dir: s.Project, head: s.Commit.ID, plans: s.Plans}
 	offer.Undone = func(open board.Plan, item board.Item) bool {
-		// If earlier commits cannot be read, the work does not count as undone, and the item stays completed.
+		// If earlier commits cannot be read, assume that the work was not reverted, so the item stays completed.
 		undone, _ := state.Query(repo, func(v state.View) (bool, error) {
 			p.files = v.Files(p.dir)
 			return p.isUndone(ready[slices.Index(offer.Ready, open)], item, remote), nil
@@ -55,14 +55,14 @@ type atHead struct {
 	files *state.Files
 }
 
-// isUndone is asked about an item that the board has as completed, though its plan is open in
-// HEAD. It returns true if the work was reverted or lost, and false if it only has yet to be
-// merged here. In doubt it returns false, so that no work is done twice.
+// isUndone decides why the board has a plan as completed although it is open in HEAD. It returns true if the work
+// was reverted or lost, and false if it only has yet to be merged here. If unsure it returns false, so that no
+// work is done twice.
 func (p atHead) isUndone(open plan.Plan, item board.Item, remote bool) bool {
 	reopened, wasReopened := p.reopenedSince(open, item.CompletedAt)
 	switch {
 	case wasReopened && !item.CompletedAt.IsZero() && reopened.After(item.CompletedAt):
-		return true // even if a squashed branch still holds the old work
+		return true // reverted since, even if a branch that was squash-merged still has the old work
 	case p.awaitsMerge(open):
 		return false
 	}
@@ -122,8 +122,8 @@ func (p atHead) awaitsMerge(open plan.Plan) bool {
 		tips = append(tips, w.Head)
 	}
 	return slices.ContainsFunc(tips, func(tip git.ID) bool {
-		// A branch that forked before a revert still has the plan complete. That is not new
-		// work, so compare with the merge base.
+		// A branch that forked before a revert still has the plan complete, so count a branch only if it completed
+		// the plan after its merge base.
 		return completes(p.plansAt(tip), open) && !completes(p.plansAt(p.git.MergeBase([]git.ID{p.head, tip})), open)
 	})
 }
