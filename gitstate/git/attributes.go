@@ -9,9 +9,9 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// MergeDriverOf returns the merge attribute of a path, or "".
+// MergeDriverOf returns the merge driver that .gitattributes names for a path, or "".
 func (r *Repo) MergeDriverOf(path string) string {
-	attribute, _ := r.firstAttribute(path, "merge") // if git cannot tell, it finds no driver either
+	attribute, _ := r.firstAttribute(path, "merge") // on an error, git could not find a driver either
 	return strings.TrimPrefix(attribute, "merge=")
 }
 
@@ -44,7 +44,7 @@ func (c Client) MatchIgnore(patterns, paths []string) ([]bool, error) {
 	if len(patterns) == 0 || len(paths) == 0 {
 		return make([]bool, len(paths)), nil
 	}
-	// In an empty repository, no other ignore file has a say.
+	// Ask git in a new, empty repository, so that the user's own ignore files do not count.
 	dir, err := scratchDir(map[string][]byte{".gitignore": []byte(strings.ToLower(strings.Join(patterns, "\n")))})
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (c Client) MatchIgnore(patterns, paths []string) ([]bool, error) {
 		return nil, err
 	}
 
-	// Without "./", git would take a name that starts with a colon for a pathspec's magic.
+	// Without "./", git would read a leading colon as pathspec syntax, as in ":(glob)".
 	asked := prefixEach("./", seq.Map(paths, strings.ToLower))
 	call.Stdin = strings.NewReader(strings.Join(asked, "\x00"))
 	out, err := scratch.Call(call, "-c", "core.excludesFile="+os.DevNull, "check-ignore", "--no-index", "-z", "--stdin")

@@ -24,7 +24,7 @@ func branchName(ref string) string {
 	return ""
 }
 
-// Head returns the commit that is checked out now, or "" before the first.
+// Head returns the commit that is checked out now, or "" if the branch has no commit yet.
 func (r *Repo) Head() (ID, error) {
 	if !r.refsInFiles {
 		return r.askForRefs()
@@ -45,7 +45,8 @@ func (r *Repo) Branch() string {
 	return branchName(ref)
 }
 
-// BranchNamed returns the branch, local or remote, that a revision is a name of.
+// BranchNamed returns the branch that a revision names: "main" for main or origin/main, and "" for a tag or a
+// hash.
 func (r *Repo) BranchNamed(revision string) string {
 	ref, _ := r.run("rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", revision) // it fails if there is none
 	if remote, ok := strings.CutPrefix(ref, "refs/remotes/"); ok {
@@ -55,7 +56,8 @@ func (r *Repo) BranchNamed(revision string) string {
 	return branchName(ref)
 }
 
-// Branches returns the tips of the branches below a prefix that ends in a slash.
+// Branches maps the name of each branch that starts with prefix, such as "gsd-run/", to its commit. The prefix
+// must end in a slash, or be empty.
 func (c Client) Branches(prefix string) (map[string]ID, error) {
 	refs, err := Read(c, func(r *Repo) ([]Ref, error) { return r.Refs(branchPrefix+prefix, nil) })
 	if err != nil {
@@ -87,14 +89,14 @@ func (c Client) MoveBranch(branch string, from, to ID, why string) error {
 	return err
 }
 
-// DeleteBranch deletes a branch that is still at a commit, merged or not.
+// DeleteBranch deletes a branch, merged or not, provided that it still points to the commit at.
 func (c Client) DeleteBranch(branch string, at ID) error {
 	_, err := c.Run("update-ref", "-d", branchPrefix+branch, string(at))
 	return err
 }
 
-// UnmergedBranches returns the tips of the local and remote-tracking branches that are not
-// merged into a commit. The gsd-run/ branches are left out, since nobody merges them.
+// UnmergedBranches returns the last commit of each local or remote-tracking branch that is not merged into a
+// commit. It skips the gsd-run/ branches, which nobody merges.
 func (r *Repo) UnmergedBranches(into ID) ([]ID, error) {
 	out, err := r.run("for-each-ref", "--format=%(objectname) %(refname)", "--no-merged="+string(into), "refs/heads", "refs/remotes")
 	if err != nil {
@@ -109,8 +111,7 @@ func (r *Repo) UnmergedBranches(into ID) ([]ID, error) {
 	return tips, nil
 }
 
-// FastForward moves the branch and the files on to a later commit. Env is added
-// to git's environment.
+// FastForward runs "git merge --ff-only", with env added to git's environment.
 func (r *Repo) FastForward(to ID, env ...string) error {
 	_, err := r.Client().Call(Call{Env: env}, "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", string(to))
 	return err

@@ -9,14 +9,14 @@ import (
 	"sync"
 )
 
-// A child is a git process that we write to or read from while it runs. If the process cannot
-// start, or dies, its output ends early and finish says why.
+// A child is a git process that we write to or read from while it runs. If git cannot start, or dies, its output
+// ends early and the finish method returns the error.
 type child struct {
 	cmd *exec.Cmd
 	// out is the standard output of the process.
 	out *bufio.Reader
-	// stdin and stdout are nil until the process has started. Stdin stays nil if the Call has
-	// its own input.
+	// stdin and stdout are the pipes to and from git, and nil until it has started. There is no stdin pipe if
+	// Call.Stdin was set.
 	stdin  io.WriteCloser
 	stdout io.ReadCloser
 	// started waits until the process has started.
@@ -44,7 +44,7 @@ func (c Client) start(call Call, args ...string) *child {
 		err := git.cmd.Wait()
 		return explain(args, err, stderr.String())
 	})
-	go git.started() //nolint:errcheck // send and finish return it
+	go git.started() //nolint:errcheck // send and finish report a failure to start
 	return git
 }
 
@@ -60,7 +60,7 @@ func (c *child) open() (err error) {
 	return c.cmd.Start()
 }
 
-// Read fills the buffer of out, once the process has started.
+// Read reads git's standard output, after waiting for git to start. Callers use the buffered c.out.
 func (c *child) Read(buffer []byte) (int, error) {
 	if err := c.started(); err != nil {
 		return 0, err
@@ -86,7 +86,7 @@ func (c *child) send(input string) error {
 	if err := c.started(); err != nil {
 		return err
 	}
-	_, _ = io.WriteString(c.stdin, input) // if git has died, finish says why
+	_, _ = io.WriteString(c.stdin, input) // if git has died, c.finish reports the error
 	return nil
 }
 

@@ -22,8 +22,7 @@ type Client struct {
 
 	// env is added to the environment of every process.
 	env []string
-	// attended is set if git works for a user's own command, so that hooks run
-	// and git may ask for a password.
+	// attended lets hooks run and git ask for a password, as in a command that the user typed.
 	attended bool
 }
 
@@ -33,26 +32,26 @@ func (c Client) At(top string) Client {
 	return c
 }
 
-// A Call is what a git command needs beside its arguments.
+// A Call holds the options of one git command other than its arguments.
 type Call struct {
-	// Env is added to our own environment.
+	// Env is added to the environment that git inherits.
 	Env []string
 	// Unset names the variables of our own environment that git must not see.
 	Unset []string
 	Stdin io.Reader
-	// Stdout, if set, gets the output, which is then not returned.
+	// Stdout, if set, receives git's output, and Client.Call then returns "".
 	Stdout io.Writer
 	// Hooks lets the repository's hooks run.
 	Hooks bool
 
 	// settings override git's configuration, each as "key=value".
 	settings []string
-	// takesLock is set for a command that must not be killed along with us,
-	// since it would leave its lock file behind.
+	// takesLock is set for a command that creates a lock file. It runs in its own process group, so that killing
+	// gsd-state does not leave the lock behind.
 	takesLock bool
 }
 
-// Run runs git with only arguments; see Call.
+// Run is Client.Call with no options: it runs git and returns the output.
 func (c Client) Run(args ...string) (string, error) { return c.Call(Call{}, args...) }
 
 // Call runs git, and returns its output without the final line break. If git
@@ -72,7 +71,7 @@ func (c Client) Call(call Call, args ...string) (string, error) {
 	return strings.TrimSuffix(stdout.String(), "\n"), explain(args, err, stderr.String())
 }
 
-// command is the one place that makes a git process.
+// command builds the exec.Cmd for a git command. Every git process is set up here.
 func (c Client) command(call Call, args []string) *exec.Cmd {
 	settings := call.settings
 	if !c.attended && !call.Hooks {
@@ -151,8 +150,7 @@ func Records(out string) []string {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }
 
-// lines splits git's output at line breaks only, since a ref's name may have a Unicode space
-// in it.
+// lines splits git's output at line breaks. strings.Fields would also split at a Unicode space in a ref's name.
 func lines(out string) []string {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' })
 }
@@ -161,10 +159,10 @@ func prefixEach(prefix string, texts []string) []string {
 	return seq.Map(texts, func(text string) string { return prefix + text })
 }
 
-// globPathspec makes git match the pattern after it from the top, in any letter case.
+// globPathspec, put before a glob, makes git match it from the top of the working tree, in any letter case.
 const globPathspec = ":(top,glob,icase)"
 
-// pathspecVariables would change what our pathspecs mean, if the user has set them.
+// pathspecVariables are the environment variables that change how git reads a pathspec. We unset them.
 var pathspecVariables = []string{"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"}
 
 // Version returns the version of the git program, such as 2.39.5.

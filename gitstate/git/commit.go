@@ -15,7 +15,7 @@ import (
 type Commit struct {
 	ID   ID
 	Tree ID
-	// Parents is empty at the root, and where a shallow clone is cut off.
+	// Parents is empty for a root commit, and for one whose parents a shallow clone lacks.
 	Parents []ID
 	// Time is the author date, in UTC.
 	Time time.Time
@@ -23,7 +23,7 @@ type Commit struct {
 	Message string
 
 	headers []header
-	// stored is the message in the commit's own encoding.
+	// stored is the message as the commit object has it, which may not be UTF-8.
 	stored string
 }
 
@@ -56,7 +56,7 @@ func (r *Repo) Commit(id ID) (*Commit, error) {
 	seconds, _, _ := strings.Cut(c.identity("author").date, " ")
 	c.Time = unixTime(seconds)
 	if c.header("encoding") != "" && !isPlainASCII(message) {
-		if shown, err := r.messageIn(utf8Name, id); err == nil { // else the stored bytes must do
+		if shown, err := r.messageIn(utf8Name, id); err == nil { // on an error, keep the message unconverted
 			c.Message = shown
 		}
 	}
@@ -64,7 +64,7 @@ func (r *Repo) Commit(id ID) (*Commit, error) {
 	return c, nil
 }
 
-// unixTime parses a commit's date in seconds. Like git, it takes a damaged one for 1970.
+// unixTime parses a date in seconds since 1970. Like git, it reads an invalid date as 0.
 func unixTime(seconds string) time.Time {
 	unix, _ := strconv.ParseInt(seconds, 10, 64)
 	return time.Unix(unix, 0).UTC()
@@ -84,7 +84,7 @@ func (c *Commit) headersWithout(names ...string) []header {
 	return seq.Filter(c.headers, func(h header) bool { return !slices.Contains(names, h.name) })
 }
 
-// An identity is "name <email> seconds zone".
+// An identity is a commit's author or committer, parsed from "name <email> seconds zone".
 type identity struct{ name, email, date string }
 
 func parseIdentity(line string) identity {

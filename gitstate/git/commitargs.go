@@ -33,8 +33,8 @@ func ReadCommitOptions(args []string) CommitOptions {
 	return o
 }
 
-// readShort reads joined options such as "anm", and reports whether the next argument is the
-// value of the last one.
+// readShort reads joined options, such as "anm" for -a -n -m. It reports whether the last option takes the next
+// argument as its value.
 func (o *CommitOptions) readShort(letters string) (takesNext bool) {
 	for i, letter := range letters {
 		switch letter {
@@ -42,14 +42,15 @@ func (o *CommitOptions) readShort(letters string) (takesNext bool) {
 			o.NoVerify = true
 		case 'm', 'F', 'C', 'c', 't', 'U':
 			return i == len(letters)-1
-		case 'S', 'u': // these take a value only if it is joined on
+		case 'S', 'u': // their value is never the next argument: -Skey, -uno
 			return false
 		}
 	}
 	return false
 }
 
-// readLong is readShort for an option such as "amend" or "message=text".
+// readLong reads a long option, such as "amend" or "message=text". It reports whether the option takes the next
+// argument as its value.
 func (o *CommitOptions) readLong(option string) (takesNext bool) {
 	name, _, joined := strings.Cut(option, "=")
 	// Git itself rejects an ambiguous abbreviation, so the first match is good enough.

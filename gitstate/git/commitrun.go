@@ -16,9 +16,9 @@ const maxLockRaces = 20
 // A Trailer is a line "Name: Value" at the end of a commit's message.
 type Trailer struct{ Name, Value string }
 
-// A CommitRun is a run of "git commit".
+// A CommitRun holds the arguments, trailers and streams for running "git commit".
 type CommitRun struct {
-	// Args go to git as they are.
+	// Args are passed to "git commit" unchanged.
 	Args []string
 	// Trailers are added as they are, whatever the user's trailer.* settings say.
 	Trailers []Trailer
@@ -28,8 +28,8 @@ type CommitRun struct {
 	Stdout, Stderr io.Writer
 }
 
-// userClient runs git in the directory that was opened, so that relative paths
-// among the arguments mean what the user meant.
+// userClient returns a Client that runs git in the directory given to Open, not at the top of the working tree, so
+// that the user's relative paths keep their meaning.
 func (r *Repo) userClient() Client { return r.Client().At(r.Path(r.Prefix)) }
 
 // RunCommit runs "git commit" for the user. If git fails, the error is an
@@ -48,12 +48,12 @@ func (r *Repo) RunCommit(run CommitRun) error {
 // files to check.
 func (r *Repo) CommitMessage(message string, run CommitRun) error {
 	run.Args = append([]string{"--quiet", "--allow-empty", "--only", "--no-verify", "--cleanup=whitespace", "--message=" + message}, run.Args...)
-	// Our text is UTF-8, and git converts it for those who read another encoding.
+	// Mark the message as UTF-8, whatever i18n.commitEncoding says. Git converts it for display.
 	return r.retryCommit([]string{commitEncoding + "=" + utf8Name}, run)
 }
 
-// trailerOptions returns the settings and flags with which git adds the trailers. Each is
-// added under an alias, so that the user's trailer.* settings cannot rewrite, move or drop it.
+// trailerOptions returns the settings and flags that make "git commit" add the trailers. Each trailer goes by an
+// alias, such as gsd-state-0, so that the user's trailer.* settings cannot rewrite, move or drop it.
 func (r *Repo) trailerOptions(trailers []Trailer, amend bool) (settings, flags []string, err error) {
 	if len(trailers) == 0 {
 		return nil, nil, nil
@@ -83,12 +83,12 @@ func (r *Repo) trailerOptions(trailers []Trailer, amend bool) (settings, flags [
 // held the index lock. That is safe, because git takes the lock before it runs a hook or an
 // editor, or reads the message.
 func (r *Repo) retryCommit(settings []string, run CommitRun) error {
-	_, inputIsFile := run.Stdin.(*os.File) // any other reader is used up by the first try
+	_, inputIsFile := run.Stdin.(*os.File) // a reader that is not a file is used up by the first try
 	repeatable := (run.Stdin == nil || inputIsFile) && !ReadCommitOptions(run.Args).pathsFromFile
 	message := filepath.Join(r.Dir, "COMMIT_EDITMSG")
 	call := Call{Env: run.Env, Stdin: run.Stdin, Stdout: run.Stdout, settings: settings}
 	for try := 1; ; try++ {
-		free := r.WaitForIndex() == nil // if the lock stays, git reports it better than we can
+		free := r.WaitForIndex() == nil // if index.lock stays, let git report it
 		cmd := r.userClient().command(call, append([]string{"commit"}, run.Args...))
 		cmd.Stderr = run.Stderr
 		if !repeatable || !free || try == maxLockRaces || isTerminal(run.Stderr) {
@@ -105,7 +105,7 @@ func (r *Repo) retryCommit(settings []string, run CommitRun) error {
 	}
 }
 
-// modified returns when a file last changed, or 0.
+// modified returns a file's modification time in nanoseconds, or 0 if the file is missing.
 func modified(path string) int64 {
 	info, err := os.Stat(path)
 	if err != nil {

@@ -11,9 +11,9 @@ import (
 	"time"
 )
 
-// A complaintFilter passes git's standard error on to the user. If all that git says is an
-// error about one file, the filter holds it back, so that the command can be retried quietly.
-// It looks for the file's name, which is not translated.
+// A complaintFilter passes git's standard error on to the user, unless all that git prints is an error about one
+// file, such as index.lock. The command can then be retried quietly. The filter matches the file's name, because
+// git translates the rest of the error.
 type complaintFilter struct {
 	to    io.Writer
 	about string // the name of the file, such as index.lock
@@ -32,7 +32,7 @@ func (f *complaintFilter) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// release passes on what has been held back.
+// release writes out the error text that the filter has withheld.
 func (f *complaintFilter) release() {
 	if f.to != nil && len(f.held) > 0 {
 		_, _ = f.to.Write(f.held)
@@ -49,7 +49,7 @@ func (f *complaintFilter) run(cmd *exec.Cmd) error {
 	defer func() { _ = out.Close() }()
 	cmd.Stderr = in
 	if !isFile(f.to) && reflect.ValueOf(f.to).Comparable() && cmd.Stdout == f.to {
-		cmd.Stdout = in // the two streams share a writer, so they must share a pipe too
+		cmd.Stdout = in // stdout and stderr go to one writer, so they must share a pipe too
 	}
 	copied := make(chan error)
 	go func() {
@@ -69,7 +69,7 @@ func (f *complaintFilter) run(cmd *exec.Cmd) error {
 			rest.Stdout = f.to
 		}
 		if rest.Start() == nil {
-			go rest.Wait() //nolint:errcheck // it outlives the commit
+			go rest.Wait() //nolint:errcheck // cat may keep running after the commit
 		}
 	}
 	return err

@@ -33,7 +33,7 @@ func (r *Repo) PrefetchConfig() {
 	go r.config()
 }
 
-// ConfigAll returns every value of a configuration key, as first read.
+// ConfigAll returns every value of a configuration key. The configuration is read once and cached.
 func (r *Repo) ConfigAll(key string) []string {
 	r.PrefetchConfig()
 	return r.config()[strings.ToLower(key)]
@@ -57,7 +57,7 @@ func (r *Repo) IsOff(key string) bool {
 	return value == "false"
 }
 
-// SetConfig sets a key in the clone's own file, and reports whether that changed it.
+// SetConfig sets a key in .git/config, and reports whether the value changed.
 func (r *Repo) SetConfig(key, value string) (changed bool, err error) {
 	if old, err := r.run("config", "--local", "--get-all", key); err == nil { // it fails if the key is not set
 		if old == value {
@@ -67,8 +67,7 @@ func (r *Repo) SetConfig(key, value string) (changed bool, err error) {
 	return true, r.editConfig("--replace-all", "--", key, value)
 }
 
-// RemoveConfigSection removes a section from the clone's own file, and reports
-// whether there was one.
+// RemoveConfigSection removes a section from .git/config, and reports whether it was there.
 func (r *Repo) RemoveConfigSection(section string) (changed bool, err error) {
 	keys, err := r.run("config", "--local", "--name-only", "--list")
 	if err != nil {
@@ -81,7 +80,7 @@ func (r *Repo) RemoveConfigSection(section string) (changed bool, err error) {
 }
 
 func (r *Repo) editConfig(args ...string) error {
-	// What we have read is about to be out of date.
+	// Drop the cached configuration, which this edit makes stale.
 	r.config = nil
 	r.local = ""
 	_, err := r.run(append([]string{"config", "--local"}, args...)...)
@@ -143,9 +142,9 @@ func (r *Repo) HooksDir() (string, error) {
 	return absolute(r.Top, dir), err
 }
 
-// HasConfigHooks reports whether git runs the hooks that hook.NAME.command sets.
+// HasConfigHooks reports whether this version of git supports hooks that are set with hook.NAME.command.
 func (r *Repo) HasConfigHooks() bool {
-	// Only such a git can list a hook that is set on its command line.
+	// Define a dummy hook with -c. Listing it fails in a git that lacks the feature.
 	_, err := r.run("-c", "hook.gsd-state-probe.command=true", "-c", "hook.gsd-state-probe.event=pre-commit", "hook", "list", "pre-commit")
 	return err == nil
 }

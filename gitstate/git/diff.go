@@ -11,8 +11,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
-// An EntryDiff is a path whose entry differs between two trees. The zero Entry
-// stands for none.
+// An EntryDiff is a path that differs between two trees. Old is zero for an added file, and New for a deleted one.
 type EntryDiff struct {
 	Path     string
 	Old, New Entry
@@ -53,7 +52,7 @@ func parseRawDiff(raw, path string) (diff EntryDiff, ok bool) {
 		return EntryDiff{}, false
 	}
 	entry := func(octal, id string) Entry {
-		mode, _ := filemode.New(octal) // git has written it
+		mode, _ := filemode.New(octal) // git prints only valid modes
 		if mode == filemode.Empty {
 			return Entry{}
 		}
@@ -62,8 +61,8 @@ func parseRawDiff(raw, path string) (diff EntryDiff, ok bool) {
 	return EntryDiff{path, entry(words[0], words[2]), entry(words[1], words[3])}, true
 }
 
-// nextRecord reads output up to the next NUL byte. It returns "" at the end of the output;
-// git's exit status tells whether that came too soon.
+// nextRecord reads git's output up to the next NUL byte, and returns "" at the end. The caller must check git's
+// exit status to know that the output was complete.
 func nextRecord(out *bufio.Reader) string {
 	record, _ := out.ReadString(0)
 	return strings.TrimSuffix(record, "\x00")
@@ -72,7 +71,8 @@ func nextRecord(out *bufio.Reader) string {
 // A Span is two commits whose trees are to be compared. From is empty if To is a root commit.
 type Span struct{ From, To ID }
 
-// A FileDiff is how one file differs. The empty ID stands for no file.
+// A FileDiff is the change to one file between two commits. Old is "" if the file was added, and New if it was
+// deleted.
 type FileDiff struct {
 	// OldPath differs from Path if the file was renamed.
 	OldPath, Path string
@@ -83,8 +83,8 @@ type FileDiff struct {
 	Added, Removed int
 }
 
-// Diffs compares many spans with one git process, and calls visit with the index and the
-// changed files of each.
+// Diffs compares many pairs of commits with one git process. For each pair it calls visit with the position in
+// spans and the changed files.
 func (r *Repo) Diffs(spans []Span, visit func(i int, files []FileDiff) error) error {
 	if len(spans) == 0 {
 		return nil
@@ -93,7 +93,7 @@ func (r *Repo) Diffs(spans []Span, visit func(i int, files []FileDiff) error) er
 	for _, span := range spans {
 		input.WriteString(strings.TrimSpace(string(span.To+" "+span.From)) + "\n")
 	}
-	// The limits keep git's memory small: larger files count as binary.
+	// These settings limit git's memory. As a result, a file over 4 MB counts as binary.
 	limits := []string{"core.bigFileThreshold=4m", "core.deltaBaseCacheLimit=32m"}
 	git := r.Client().start(Call{Env: []string{"GIT_FLUSH=0"}, Stdin: strings.NewReader(input.String()), settings: limits},
 		"--no-replace-objects", "diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--raw", "--numstat", "--no-abbrev",
@@ -112,9 +112,9 @@ func (r *Repo) Diffs(spans []Span, visit func(i int, files []FileDiff) error) er
 	return nil
 }
 
-// parseDiffs reads the records of "git diff-tree --raw --numstat -z", and counts the spans. A
-// span has its commit's hash; then for each file a raw description and one path, or two if it
-// was renamed; then for each file "ADDED<tab>REMOVED<tab>PATH", or the two paths after that.
+// parseDiffs reads "git diff-tree --raw --numstat -z", and counts the pairs of commits compared. For each pair git
+// prints a hash; then per file ":MODES HASHES STATUS" and a path; then per file "ADDED<tab>REMOVED<tab>PATH". A
+// renamed file has two paths, each in its own record.
 func parseDiffs(out *bufio.Reader, visit func(i int, files []FileDiff) error) (count int, err error) {
 	for record := nextRecord(out); record != ""; count++ {
 		var files []FileDiff

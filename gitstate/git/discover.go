@@ -34,8 +34,8 @@ func Open(dir string) (*Repo, error) {
 	if prefix, ok := ospath.Below(r.Top, start); ok {
 		r.Prefix = prefix
 	}
-	// Git is started at the top of the working tree, so relative paths in these variables are
-	// replaced by absolute ones.
+	// We run git at the top of the working tree, where a relative GIT_DIR or GIT_WORK_TREE would point elsewhere.
+	// So pass absolute paths.
 	if os.Getenv("GIT_DIR") != "" || os.Getenv("GIT_WORK_TREE") != "" {
 		r.env = append(r.env, "GIT_DIR="+r.Dir, "GIT_WORK_TREE="+r.Top)
 	}
@@ -55,7 +55,7 @@ func newRepo(top, dir, commonDir string) *Repo {
 	}
 }
 
-// setFormat notes the repository's hash, such as "sha256", and finds out how its refs are stored.
+// setFormat records the hash algorithm, such as "sha256", and whether refs are stored as plain files.
 func (r *Repo) setFormat(objectFormat string) *Repo {
 	r.hashSize = sha1.Size
 	if strings.EqualFold(objectFormat, "sha256") {
@@ -93,14 +93,13 @@ func discover(start string) *Repo {
 		return nil
 	}
 	if !r.IsLinked() && (bare == "true" || tree != "" && absolute(dir, tree) != top) {
-		return nil // the main working tree is missing, or elsewhere
+		return nil // a bare repository, or core.worktree points elsewhere
 	}
 	return r.setFormat(format)
 }
 
-// findGitPath returns the likely top of the working tree around start, and its .git, or what
-// GIT_DIR names in place of that. The path need not exist, as inside a bare repository. Both
-// are empty if there is no sign of a repository.
+// findGitPath returns the likely top of the working tree that holds start, and the path of its .git (or GIT_DIR,
+// if set). That path does not exist in a bare repository. Both results are "" outside any repository.
 func findGitPath(start string) (top, gitPath string) {
 	if dir := os.Getenv("GIT_DIR"); dir != "" {
 		return start, absolute(start, dir)
@@ -116,8 +115,8 @@ func findGitPath(start string) (top, gitPath string) {
 	}
 }
 
-// gitDirs returns the git directory that a .git file or directory stands for, and the one that
-// all worktrees of its clone share.
+// gitDirs takes the path of a .git file or directory. It returns that worktree's git directory, and the common git
+// directory that all worktrees of the clone share.
 func gitDirs(gitPath string) (dir, commonDir string) {
 	dir = gitPath
 	if target, ok := strings.CutPrefix(readLine(gitPath), "gitdir: "); ok {

@@ -20,12 +20,11 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
-// A Draft collects new objects. It computes their IDs at once, and writes them only when Store
-// is called.
+// A Draft collects new git objects in memory. Their IDs are known at once, but only Store writes them to disk.
 type Draft struct {
 	repo    *Repo
 	objects map[ID]object
-	// unstored is in the order of adding, so that nothing is stored before what it refers to.
+	// unstored lists the objects still to write, oldest first, so that a blob is written before its tree.
 	unstored []ID
 }
 
@@ -52,11 +51,11 @@ func (d *Draft) add(kind plumbing.ObjectType, data []byte) ID {
 	return id
 }
 
-// Blob adds a file's content.
+// Blob adds a blob with this content to the draft.
 func (d *Draft) Blob(content []byte) ID { return d.add(plumbing.BlobObject, content) }
 
-// Tree adds a copy of the tree base in which these files are replaced. Their names are full
-// paths, and a file with no ID is removed.
+// Tree adds to the draft a copy of the tree base, with files added or replaced. Each file's Name is its full path,
+// and a file with no ID is removed.
 func (d *Draft) Tree(base ID, files []Entry) (ID, error) {
 	entries, err := d.repo.Entries(base)
 	if err != nil {
@@ -108,7 +107,7 @@ func (d *Draft) Tree(base ID, files []Entry) (ID, error) {
 	return d.add(plumbing.TreeObject, data), nil
 }
 
-// Commit adds a commit that differs from an unsigned one only in its tree.
+// Commit adds to the draft a copy of the commit c with another tree. The commit must be unsigned.
 func (d *Draft) Commit(c *Commit, tree ID) ID {
 	var data []byte
 	for _, h := range c.headers {
@@ -157,22 +156,22 @@ func (d *Draft) Store() error {
 // block of 64 kB.
 const maxUncompressed = 63 << 10
 
-// uncompressed returns a zlib stream of one stored block; see RFC 1950 and 1951.
-// A zlib.Writer would first set up a megabyte of tables.
+// uncompressed wraps data in zlib's format without compressing it; see RFC 1950 and 1951. A zlib.Writer would
+// first set up a megabyte of tables.
 func uncompressed(data []byte) []byte {
 	stream := binary.LittleEndian.AppendUint16([]byte{0x78, 0x01, 0x01}, uint16(len(data)))
 	stream = binary.LittleEndian.AppendUint16(stream, ^uint16(len(data)))
 	return binary.BigEndian.AppendUint32(append(stream, data...), adler32.Checksum(data))
 }
 
-// storesPlainly reports whether storeLoose may write objects. It may not if the user has asked
-// for shared permissions, fsync or another object directory.
+// storesPlainly reports whether we may write object files without git. We may not if the user has configured
+// shared permissions, fsync or another object directory.
 func (r *Repo) storesPlainly() bool {
 	return os.Getenv("GIT_OBJECT_DIRECTORY")+r.Config("core.sharedRepository")+r.Config("core.fsync")+r.Config("core.fsyncObjectFiles") == ""
 }
 
-// storeLoose writes a loose object; see gitformat-loose(5). An object is named
-// by its content, so this needs no lock, and git prunes what a crash leaves.
+// storeLoose writes a loose object; see gitformat-loose(5). It needs no lock, since an object is named by its
+// content. After a crash, git gc removes the temporary file.
 func (r *Repo) storeLoose(id ID, o object) error {
 	dir := filepath.Join(r.CommonDir, "objects", string(id[:2]))
 	final := filepath.Join(dir, string(id[2:]))
@@ -194,5 +193,5 @@ func (r *Repo) storeLoose(id ID, o object) error {
 	if err = errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	return os.Link(draft, final) // unlike a rename, it replaces nothing
+	return os.Link(draft, final) // unlike a rename, a link never overwrites an existing object
 }

@@ -32,8 +32,8 @@ func exitStatus(err error) int {
 	return 0
 }
 
-// unlessSaidNo returns nil in place of exit status 1, by which many commands answer "no" or
-// "not found".
+// unlessSaidNo returns err, or nil if git exited with status 1, which for many commands just means "no" or "not
+// found".
 func unlessSaidNo(err error) error {
 	if exitStatus(err) == 1 {
 		return nil
@@ -52,8 +52,8 @@ func explain(args []string, err error, stderr string) error {
 	return err
 }
 
-// unreadable adds advice to the error of a git process that failed to read a part of the
-// repository, such as "the history". It returns any other error, or nil, as it is.
+// unreadable wraps a git failure as "cannot read WHAT", with advice to run git fsck. Other errors, and nil, are
+// returned unchanged.
 func unreadable(what string, err error) error {
 	if exitStatus(err) == 0 {
 		return err
@@ -66,7 +66,7 @@ func damaged(what string) error {
 	return fmt.Errorf("%s is damaged; check the repository with `git fsck`", what)
 }
 
-// subcommand returns the first argument after git's own options.
+// subcommand returns the git command in args: "commit" for "-c a=b commit -q".
 func subcommand(args []string) string {
 	for len(args) > 1 && strings.HasPrefix(args[0], "-") {
 		if args[0] == "-c" && len(args) > 2 {

@@ -11,7 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// Resolve returns the commit that a revision, as a user typed it, names.
+// Resolve returns the commit for a revision that a user typed, such as HEAD~2.
 func (r *Repo) Resolve(revision string) (ID, error) {
 	// Git prints nothing for an unknown revision, and "^ID" for one such as ^main.
 	id, _ := r.run("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
@@ -25,16 +25,16 @@ func (r *Repo) Resolve(revision string) (ID, error) {
 // others, or "" if there is none in this clone.
 func (r *Repo) MergeBase(commits []ID) ID {
 	names := seq.Map(commits, func(id ID) string { return string(id) })
-	out, _ := r.run(append([]string{"merge-base"}, names...)...) // it fails if there is none
+	out, _ := r.run(append([]string{"merge-base"}, names...)...) // it fails if there is no common ancestor
 	return ID(out)
 }
 
-// IsAncestor reports whether a commit is another, or in its history.
+// IsAncestor reports whether commit is an ancestor of the commit of, or equal to it.
 func (r *Repo) IsAncestor(commit, of ID) bool {
 	return commit == of || r.MergeBase([]ID{commit, of}) == commit
 }
 
-// LastCommits lists the newest commits that tip reaches, newest first.
+// LastCommits lists the newest commits in the history of tip, newest first. Most limits their number.
 func (r *Repo) LastCommits(tip ID, most int) ([]ID, error) {
 	if tip == "" {
 		return nil, nil
@@ -47,8 +47,8 @@ func (r *Repo) CommitsBetween(base, tip ID) ([]ID, error) {
 	return r.listIDs("rev-list", "--reverse", string(tip), "^"+string(base), "--")
 }
 
-// BroughtBy lists the newest commits that a merge adds to its first parent's
-// history, oldest first.
+// BroughtBy lists the commits that a merge brought in from other branches, oldest first. If there are more than
+// most, it keeps the newest.
 func (r *Repo) BroughtBy(merge *Commit, most int) ([]ID, error) {
 	if len(merge.Parents) < 2 {
 		return nil, nil
@@ -56,8 +56,8 @@ func (r *Repo) BroughtBy(merge *Commit, most int) ([]ID, error) {
 	return r.listIDs("rev-list", "--topo-order", "--reverse", "--max-count="+strconv.Itoa(most), string(merge.ID)+"^@", "^"+string(merge.Parents[0]), "--")
 }
 
-// CommitsChanging yields the first-parent commits that change a file that matches
-// one of the globs, in any letter case, newest first. Git ends when the loop does.
+// CommitsChanging yields, newest first, the first-parent commits that change a file matching one of the globs, in
+// any letter case. Leaving the loop early kills the git process.
 func (r *Repo) CommitsChanging(tip ID, globs []string) iter.Seq2[ID, error] {
 	return func(yield func(ID, error) bool) {
 		args := append([]string{"--no-replace-objects", "rev-list", "--first-parent", string(tip), "--"}, prefixEach(globPathspec, globs)...)
@@ -90,8 +90,8 @@ func (r *Repo) shallowEdges() map[ID]bool {
 	return r.shallow
 }
 
-// ShallowEdgesSince returns the commits at which a shallow clone's history is cut off. It
-// looks only at those after the newest first-parent commit with the given subject.
+// ShallowEdgesSince returns the ancestors of tip whose parents a shallow clone lacks. It ignores the newest
+// first-parent commit with the given subject, and that commit's history.
 func (r *Repo) ShallowEdgesSince(tip ID, subject string) (edges []ID, err error) {
 	if len(r.shallowEdges()) == 0 {
 		return nil, nil

@@ -20,7 +20,7 @@ type Staged struct {
 	Unmerged bool
 	// Sparse is set if the file is outside the sparse checkout.
 	Sparse bool
-	// Assumed is set if git is told to assume that the working file is unchanged.
+	// Assumed is set if the file is marked with "git update-index --assume-unchanged".
 	Assumed bool
 }
 
@@ -38,8 +38,8 @@ const (
 
 var errUnreadableIndex = errors.New("the index cannot be read without git")
 
-// Staged returns the index's entries for files with one of these base names,
-// in any directory. In a hook that is the index of the commit being made.
+// Staged returns the index entries of files with one of these base names, in any directory. In a hook it reads the
+// index of the commit being made, which GIT_INDEX_FILE names.
 func (r *Repo) Staged(names ...string) ([]Staged, error) {
 	entries, err := r.scanIndex(names)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -104,8 +104,8 @@ func (r *Repo) scanIndex(names []string) (found []Staged, err error) {
 	return found, nil
 }
 
-// readIndexPath reads past one index entry, and returns its path. Size is the number of bytes
-// before the path, and length that of the path.
+// readIndexPath consumes one index entry, and returns its path. Size is the number of bytes before the path, and
+// length is the path's length. Version 4 stores only how a path differs from the previous one.
 func readIndexPath(in *bufio.Reader, previous []byte, version byte, size, length int) ([]byte, error) {
 	if version < 4 {
 		if length == indexNameMask { // the path is too long for its length to be stored
@@ -144,7 +144,7 @@ func (r *Repo) isSplit(in *bufio.Reader) bool {
 			return false
 		case string(header[:4]) == "link":
 			return true
-		case string(header[:4]) == "TREE": // git writes the link before this
+		case string(header[:4]) == "TREE": // git writes the "link" extension before "TREE", so there is none
 			return false
 		}
 		_, _ = in.Discard(8 + int(binary.BigEndian.Uint32(header[4:])))
@@ -163,16 +163,16 @@ func hasBaseName(path []byte, names []string) bool {
 	return false
 }
 
-// listIndex asks git for what scanIndex could not read.
+// listIndex gets the index entries from "git ls-files", for an index format that we cannot parse.
 func (r *Repo) listIndex(names []string) ([]Staged, error) {
 	args := append([]string{"ls-files", "--stage", "-v", "-z", "--"}, prefixEach(":(top,glob)**/", names)...)
 	out, err := r.Client().Call(Call{Unset: pathspecVariables, settings: []string{"advice.sparseIndexExpanded=false"}}, args...)
 	var found []Staged
 	for _, record := range Records(out) {
-		// A record is "TAG MODE HASH STAGE<tab>PATH". The tag is in lower case for an assumed file.
+		// A record is "TAG MODE HASH STAGE<tab>PATH". A lower-case tag means assume-unchanged.
 		meta, path, _ := strings.Cut(record, "\t")
 		if words := strings.Fields(meta); len(words) == 4 {
-			mode, _ := filemode.New(words[1]) // git has written it
+			mode, _ := filemode.New(words[1]) // git prints only valid modes
 			tag := strings.ToUpper(words[0])
 			found = append(found, Staged{Entry{path, ID(words[2]), mode}, words[3] != "0", tag == "S", tag != words[0]})
 		}

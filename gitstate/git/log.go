@@ -19,28 +19,28 @@ type LogEntry struct {
 	Message string
 	// Mainline is set if the commit is reached from the tip by first parents alone.
 	Mainline bool
-	// Changes are against the first parent.
+	// Changes are the files that differ from the commit's first parent.
 	Changes []BlobDiff
 
-	visited int // how many of the parents parentsFirst has visited
+	visited int // how many of Parents the sort in parentsFirst has handled so far
 }
 
 // A BlobDiff is a file whose content a commit changed.
 type BlobDiff struct {
-	// Path is relative to the directory of the log.
+	// Path is relative to the directory that was passed to Log.
 	Path string
-	// New is empty if the commit has no regular file there.
+	// New is the file's new blob, or "" if the file was deleted or became a link or a submodule.
 	New ID
 }
 
-// Log reads the whole history of tip, parents first, with each commit's changes below dir. It
-// calls reading with the number of commits read so far.
+// Log reads the whole history of tip, parents first, with each commit's changes below dir. It reports progress by
+// calling reading with the number of commits so far.
 func (r *Repo) Log(tip ID, dir string, reading func(count int)) ([]LogEntry, error) {
 	return r.wholeLog(tip, []string{":(literal)" + dir}, strings.TrimPrefix(dir+"/", "./"), reading)
 }
 
-// LogOfFiles is Log for the files that match some patterns, in any letter case. The paths of
-// its changes are from the top.
+// LogOfFiles is like Log, for the files that match the globs in any letter case. Paths are relative to the top of
+// the working tree.
 func (r *Repo) LogOfFiles(tip ID, globs []string, reading func(count int)) ([]LogEntry, error) {
 	return r.wholeLog(tip, prefixEach(globPathspec, globs), "", reading)
 }
@@ -56,8 +56,8 @@ func (r *Repo) wholeLog(tip ID, pathspecs []string, prefix string, reading func(
 	return parentsFirst(commits, tip), nil
 }
 
-// Mentioning returns the commits since a time whose messages contain one of the texts, oldest
-// first and without their changes.
+// Mentioning returns the commits made after since whose messages contain one of the texts, oldest first. Their
+// Changes are empty.
 func (r *Repo) Mentioning(tip ID, since time.Time, texts ...string) ([]*LogEntry, error) {
 	options := []string{"--no-patch", "--fixed-strings", "--max-age=" + strconv.FormatInt(max(since.Unix(), 0), 10)}
 	found, err := r.log(slices.Concat(options, prefixEach("--grep=", texts), []string{string(tip), "--"}), "", func(int) {})
@@ -67,8 +67,8 @@ func (r *Repo) Mentioning(tip ID, since time.Time, texts ...string) ([]*LogEntry
 	return slices.SortedFunc(maps.Values(found), func(a, b *LogEntry) int { return a.Time.Compare(b.Time) }), nil
 }
 
-// log runs "git log --raw", in a form that none of the user's settings can change. It keeps
-// the changes whose paths have the prefix, and takes the prefix off.
+// log runs "git log --raw", with flags that override the user's settings. It keeps only the changes whose paths
+// start with prefix, and strips the prefix.
 func (r *Repo) log(args []string, prefix string, reading func(count int)) (map[ID]*LogEntry, error) {
 	args = append([]string{
 		"--no-replace-objects", "log", "--diff-merges=first-parent", "--raw", "-z", "--no-abbrev", "--format=%H %at %P%n%B",
@@ -79,8 +79,8 @@ func (r *Repo) log(args []string, prefix string, reading func(count int)) (map[I
 	return commits, unreadable("the history", git.finish())
 }
 
-// parseLog reads the records of "git log --raw -z". A commit's record is a line with its hash,
-// time and parents, and then its message. Each of its changes is a raw description and a path.
+// parseLog reads "git log --raw -z". Each commit is a line "HASH TIME PARENTS" and its message, then for each
+// changed file ":MODES HASHES STATUS" and a path.
 func parseLog(out io.Reader, prefix string, reading func(count int)) map[ID]*LogEntry {
 	records := bufio.NewReader(out)
 	commits, entry := map[ID]*LogEntry{}, &LogEntry{}
@@ -100,7 +100,7 @@ func parseLog(out io.Reader, prefix string, reading func(count int)) map[ID]*Log
 			}
 		} else if line != "" {
 			id, rest, _ := strings.Cut(line, " ")
-			seconds, parents, _ := strings.Cut(rest, " ") // a damaged date is empty
+			seconds, parents, _ := strings.Cut(rest, " ") // git prints "" for an invalid date
 			entry = &LogEntry{ID: ID(id), Parents: splitIDs(parents), Time: unixTime(seconds), Message: message}
 			commits[entry.ID] = entry
 			reading(len(commits))

@@ -13,11 +13,11 @@ type ConflictError struct{ Paths []string }
 
 func (e *ConflictError) Error() string { return "conflict in " + strings.Join(e.Paths, ", ") }
 
-// MergeTree returns the tree that merges two commits. It needs no working tree,
-// so a kill leaves no merge half done.
+// MergeTree merges two commits and returns the resulting tree. It touches no working tree, so being killed cannot
+// leave a half-done merge.
 func (c Client) MergeTree(ours, theirs ID) (ID, error) {
 	out, err := c.Run("merge-tree", "--write-tree", "--allow-unrelated-histories", "-z", "--name-only", "--no-messages", string(ours), string(theirs))
-	// It prints the tree, and then the paths that conflict.
+	// Git prints the merged tree's ID, and then the paths that conflict.
 	records := Records(out)
 	if exitStatus(err) == 1 && len(records) > 0 {
 		return "", &ConflictError{records[1:]}

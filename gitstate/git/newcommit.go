@@ -10,7 +10,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
-// CheckIdentity returns why git would not commit here, if it has no name or address.
+// CheckIdentity returns an error if git has no user name or e-mail address to commit with.
 func (c Client) CheckIdentity() error {
 	for _, role := range []string{"GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"} {
 		if _, err := c.Run("var", role); err != nil {
@@ -49,7 +49,7 @@ func (c Client) commitTree(commit NewCommit, signFlag string, settings ...string
 	return ID(id), err
 }
 
-// CommitTreeAsUser is Client.CommitTree for a commit that is signed if the user's commits are.
+// CommitTreeAsUser makes a commit without moving a ref, and signs it if commit.gpgSign is set.
 func (r *Repo) CommitTreeAsUser(tree, parent ID, message string) (ID, error) {
 	client := r.Client()
 	if err := client.CheckIdentity(); err != nil {
@@ -66,8 +66,8 @@ func (r *Repo) CommitTreeAsUser(tree, parent ID, message string) (ID, error) {
 	return client.CommitTree(commit)
 }
 
-// CommitFile makes an unsigned commit that differs from parent, which may be "", in one
-// file. It moves no ref.
+// CommitFile makes an unsigned commit on parent that adds or replaces one file. If parent is "", it is a root
+// commit. No ref moves.
 func (r *Repo) CommitFile(parent ID, name string, content []byte, message string) (ID, error) {
 	var base ID
 	if parent != "" {
@@ -98,8 +98,8 @@ const (
 	utf8Name       = "UTF-8"
 )
 
-// isPlainASCII reports whether text has the same bytes in every encoding that git allows. The
-// escape character rules that out, since ISO 2022 uses it to switch alphabets.
+// isPlainASCII reports whether text has the same bytes in every encoding that git allows. ESC does not count as
+// plain, since ISO 2022 uses it to switch alphabets.
 func isPlainASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || r == '\x1b' })
 }

@@ -34,11 +34,11 @@ func (o object) header() []byte { return fmt.Appendf(nil, "%s %d\x00", o.kind, l
 // An objectStore reads loose and packed objects itself. It asks git for any that it cannot
 // find, such as the missing blobs of a partial clone.
 type objectStore struct {
-	// dirs are the repository's directory of objects, and those that it borrows from.
+	// dirs are .git/objects and the alternate object directories that objects/info/alternates lists.
 	dirs        []string
 	packs       []*pack
 	packsListed bool
-	// batch is "git cat-file --batch", once that has been needed.
+	// batch is a running "git cat-file --batch", or nil until one is needed.
 	batch *child
 }
 
@@ -86,7 +86,7 @@ func (r *Repo) object(id ID, limit int64) (object, error) {
 	}
 	found, err := askFor(s.batch, id, limit)
 	if err != nil {
-		_ = s.batch.finish() // its stream may be stuck in the middle of an object
+		_ = s.batch.finish() // git's output may be partly read, so the process cannot be reused
 		s.batch = nil
 	}
 	return found, err

@@ -11,7 +11,7 @@ func (r *Repo) has(name string) bool {
 	return ospath.Exists(filepath.Join(r.Dir, filepath.FromSlash(name)))
 }
 
-// hasRef looks for a ref such as CHERRY_PICK_HEAD, which is not always a file.
+// hasRef reports whether a ref such as CHERRY_PICK_HEAD exists. In a reftable repository it is not a file.
 func (r *Repo) hasRef(name string) bool {
 	if isFile := r.has(name); isFile || r.refsInFiles {
 		return isFile
@@ -26,7 +26,7 @@ func (r *Repo) IsReplaying() bool {
 	return r.has("rebase-merge") || r.has("rebase-apply") || r.has("sequencer")
 }
 
-// IsMerging reports whether a true merge is being made.
+// IsMerging reports whether a merge commit is being made. A squash or a fast-forward does not count.
 func (r *Repo) IsMerging() bool { return r.merging || r.has("MERGE_HEAD") }
 
 // AssumeMerging makes IsMerging true. The pre-merge-commit hook needs it, because git runs
@@ -39,8 +39,7 @@ func (r *Repo) IsCombining() bool {
 	return r.IsMerging() || r.IsReplaying() || r.has("SQUASH_MSG") || r.has("MERGE_MSG")
 }
 
-// AwaitedCommit names the operation that the next commit would conclude, or
-// returns "".
+// AwaitedCommit returns the git operation that the next commit would conclude, such as "merge" or "revert", or "".
 func (r *Repo) AwaitedCommit() string {
 	switch {
 	case r.IsMerging():
@@ -55,8 +54,8 @@ func (r *Repo) AwaitedCommit() string {
 	return ""
 }
 
-// HasWorkAfterHooks reports whether git still has to apply an autostash or update other
-// branches once the hooks have run.
+// HasWorkAfterHooks reports whether the current rebase or merge will still apply an autostash, or move other
+// branches for --update-refs, after its hooks have run.
 func (r *Repo) HasWorkAfterHooks() bool {
 	return r.has("rebase-merge/autostash") || r.has("rebase-apply/autostash") ||
 		readLine(filepath.Join(r.Dir, "rebase-merge", "update-refs")) != "" ||

@@ -15,11 +15,11 @@ import (
 
 const (
 	packIndexMagic = "\xfftOc\x00\x00\x00\x02"
-	packIndexNames = len(packIndexMagic) + 256*4 // where the sorted names start
+	packIndexNames = len(packIndexMagic) + 256*4 // the offset of the sorted object IDs in an .idx file
 
-	maxDeltaDepth = 4095    // git's own limit
-	maxBaseBytes  = 4 << 20 // the size of the cache pack.bases
-	bytesPerRead  = 2 << 10 // about what could be copied in the time of one small read
+	maxDeltaDepth = 4095    // the longest chain of deltas that git makes
+	maxBaseBytes  = 4 << 20 // the most bytes that a pack's cache of objects holds
+	bytesPerRead  = 2 << 10 // one small read takes about as long as copying this many bytes
 )
 
 var errUnreadablePack = errors.New("the packed object cannot be read without git")
@@ -29,22 +29,22 @@ var errUnreadablePack = errors.New("the packed object cannot be read without git
 type pack struct {
 	path     string // without the extension
 	index    *os.File
-	fanout   []byte // for each first byte of a name, how many names start with that byte or a lower one
+	fanout   []byte // 256 counts: entry N is how many object IDs start with a byte <= N
 	hashSize int
 
 	indexSize, reads int
-	loaded           []byte // the whole index, once it has been read often
+	loaded           []byte // the whole .idx file, or nil until many small reads make loading it pay
 
 	file    *os.File
 	scanner *packfile.Scanner
-	// bases caches the objects read last, since neighbouring versions of a file are deltas of
-	// the same ones.
+	// bases caches recently read objects by offset, since versions of a file are often deltas against the same
+	// object.
 	bases     map[int64]object
 	baseBytes int
 }
 
 func listPacks(dir string) []*pack {
-	entries, _ := os.ReadDir(dir) // git is asked for the objects of packs that we cannot list
+	entries, _ := os.ReadDir(dir) // on an error, the objects are read through git instead
 	var packs []*pack
 	for _, entry := range entries {
 		if stem, ok := strings.CutSuffix(entry.Name(), ".idx"); ok {
@@ -58,7 +58,7 @@ func listPacks(dir string) []*pack {
 func (p *pack) find(name []byte) (offset int64, ok bool) {
 	if p.hashSize == 0 {
 		p.hashSize = len(name)
-		p.index, _ = os.Open(p.path + ".idx") // without it, the fanout is zeros and nothing is found
+		p.index, _ = os.Open(p.path + ".idx") // if it cannot be opened, no object is found in this pack
 		if info, err := p.index.Stat(); err == nil {
 			p.indexSize = int(info.Size())
 		}
@@ -80,9 +80,9 @@ func (p *pack) find(name []byte) (offset int64, ok bool) {
 	if !ok {
 		return 0, false
 	}
-	offsets := packIndexNames + count*(p.hashSize+4) // past the names and checksums
+	offsets := packIndexNames + count*(p.hashSize+4) // the table of offsets follows the object IDs and their CRCs
 	small := binary.BigEndian.Uint32(p.at(offsets+4*(first+i), 4))
-	if small>>31 == 0 { // else the other bits number an entry in a table of 8-byte offsets
+	if small>>31 == 0 { // with the top bit set, the rest is an index into a table of 8-byte offsets
 		return int64(small), small != 0
 	}
 	offset = int64(binary.BigEndian.Uint64(p.at(offsets+4*count+8*int(small&^(1<<31)), 8)))
@@ -106,7 +106,7 @@ func (p *pack) at(offset, size int) []byte {
 	return data
 }
 
-// read returns the object at an offset. Depth counts the deltas that are waiting for it.
+// read returns the object at an offset in the pack. Depth is how many deltas were followed to get here.
 func (p *pack) read(offset, limit int64, depth int) (object, error) {
 	if base, ok := p.bases[offset]; ok {
 		return base, checkSize(int64(len(base.data)), limit)
@@ -153,7 +153,7 @@ func (p *pack) inflate(offset, limit int64) (header *packfile.ObjectHeader, data
 
 // undelta reads the object that a delta is based on, and applies the delta to it.
 func (p *pack) undelta(header *packfile.ObjectHeader, delta []byte, limit int64, depth int) (object, error) {
-	_, skip := binary.Uvarint(delta) // the size of the base, then of the result
+	_, skip := binary.Uvarint(delta) // a delta starts with its base's size, which we skip, and the result's
 	size, _ := binary.Uvarint(delta[max(skip, 0):])
 	if err := checkSize(int64(size), limit); err != nil {
 		return object{}, err
@@ -167,7 +167,7 @@ func (p *pack) undelta(header *packfile.ObjectHeader, delta []byte, limit int64,
 	}
 	base, err := p.read(offset, limit, depth+1)
 	if err != nil {
-		return object{}, errUnreadablePack // the base may be over the limit while the result is not
+		return object{}, errUnreadablePack // let git try: the base may be too large while the result is not
 	}
 	data, err := packfile.PatchDelta(base.data, delta)
 	return object{base.kind, data}, err

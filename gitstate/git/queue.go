@@ -16,7 +16,7 @@ import (
 // the clone share it.
 func (r *Repo) PrivateDir() string { return filepath.Join(r.CommonDir, "gsd-state") }
 
-// RunsDir returns the directory in which the runs of this working tree keep their files.
+// RunsDir returns the directory in which "gsd-state run" keeps its files for this working tree.
 func (r *Repo) RunsDir() string {
 	if r.IsLinked() {
 		return filepath.Join(r.PrivateDir(), "runs-"+filepath.Base(r.Dir))
@@ -50,9 +50,9 @@ func (r *Repo) lockTimeout(fallback time.Duration) time.Duration {
 	return fallback
 }
 
-// fileQueuePatience is how long to wait for a file's lock, unless gsd-state.lockTimeout is
+// fileLockTimeout is how long to wait for a file's lock, unless gsd-state.lockTimeout is
 // set.
-const fileQueuePatience = 30 * time.Second
+const fileLockTimeout = 30 * time.Second
 
 // FileQueue returns the lock for a file that may be anywhere, or not exist yet. Every process
 // that names the file gets the same lock. It lives in the file's repository, or in the user's
@@ -69,11 +69,11 @@ func FileQueue(path string) lockedfile.Queue {
 		return lockedfile.Queue{Dir: filepath.Join(writableCacheDir(), "gsd-state", "locks", name(path))}
 	}
 	defer repo.Close()
-	// A relative path gives the same lock wherever the clone is mounted.
+	// The lock is named by the relative path, so that it is the same wherever the clone is mounted.
 	if relative, err := filepath.Rel(repo.CommonDir, path); err == nil {
 		path = relative
 	}
-	return repo.Queue(name(path), fileQueuePatience)
+	return repo.Queue(name(path), fileLockTimeout)
 }
 
 // writableCacheDir returns the user's cache directory, or a temporary one if we cannot use that.

@@ -20,8 +20,8 @@ func (r *Repo) OriginOf(head ID) (amended ID, picked bool) {
 	if r.isAmendOf(head, from) {
 		amended = from
 	}
-	// The last commit of "revert --continue" looks like an ordinary one. It is treated as a
-	// pick, because git would take a change to it for local changes.
+	// The reflog calls the last commit of "revert --continue" a plain "commit". Report it as a cherry-pick,
+	// because if we replaced it, git would see the difference as local changes.
 	if action == "commit" && r.isRevert(head) && r.isRevert(from) {
 		return amended, true
 	}
@@ -35,8 +35,8 @@ func (r *Repo) WasJustCommitted(id ID) bool {
 	return to == id && strings.HasPrefix(action, "commit")
 }
 
-// isAmendOf reports whether two different commits have the same parents. The
-// reflog's "commit (amend)" is no proof, since GIT_REFLOG_ACTION can replace it.
+// isAmendOf reports whether the commit id amends earlier, judging by their having the same parents. The reflog's
+// "commit (amend)" is no proof, since GIT_REFLOG_ACTION can replace that text.
 func (r *Repo) isAmendOf(id, earlier ID) bool {
 	if earlier == "" || earlier == id {
 		return false
@@ -46,7 +46,7 @@ func (r *Repo) isAmendOf(id, earlier ID) bool {
 		return false
 	}
 	if len(commit.Parents) > 0 && commit.Parents[0] == earlier {
-		return false // the usual case, which needs no second object read
+		return false // the usual case: a new commit on top of earlier
 	}
 	old, err := r.Commit(earlier)
 	if err != nil {
@@ -86,7 +86,7 @@ func lastLine(path string) (line string, whole bool) {
 		return "", true
 	}
 	defer func() { _ = file.Close() }()
-	start, _ := file.Seek(-window, io.SeekEnd) // a shorter file is read from its start
+	start, _ := file.Seek(-window, io.SeekEnd) // seeking fails in a shorter file, which is then read whole
 	tail, _ := io.ReadAll(io.LimitReader(file, window))
 	text := strings.TrimSuffix(string(tail), "\n")
 	end := strings.LastIndexByte(text, '\n')

@@ -11,16 +11,16 @@ import (
 
 const tagPrefix = "refs/tags/"
 
-// A Ref is a ref by its full name.
+// A Ref is a ref's full name, such as refs/tags/v1, and the object that it points to.
 type Ref struct {
 	Name string
 	ID   ID
 
-	peeled ID // what it points to through any annotated tags, if that is known
+	peeled ID // the target after following annotated tags, or "" if not known
 }
 
-// Refs lists the refs below a prefix such as "refs/tags/", by name. If wanted
-// is not nil it chooses among the names, without the prefix.
+// Refs lists the refs below a prefix such as "refs/tags/", sorted by name. Wanted, unless nil, filters them, and
+// is given each name without the prefix.
 func (r *Repo) Refs(prefix string, wanted func(name string) bool) ([]Ref, error) {
 	var refs []Ref
 	err := r.eachRef(prefix, wanted, func(ref Ref) { refs = append(refs, ref) })
@@ -33,7 +33,7 @@ func byName(refs []Ref) []Ref {
 	return slices.CompactFunc(refs, func(a, b Ref) bool { return a.Name == b.Name })
 }
 
-// eachRef visits the refs that Refs would list, in no order. A ref that is both loose and
+// eachRef calls visit, in no order, for each ref below prefix that wanted accepts. A ref that is both loose and
 // packed is visited twice, the second time with its outdated value.
 func (r *Repo) eachRef(prefix string, wanted func(name string) bool, visit func(Ref)) error {
 	keep := func(name string) bool {
@@ -80,9 +80,9 @@ func (r *Repo) Peel(ref Ref) (ID, error) {
 	}
 }
 
-// HeldBy returns a tag, a remote-tracking branch or another branch whose history has the
-// commit, or "". BrandNew says that the commit was just made and so has no descendants. Git is
-// then started only if some other ref seems to point right at the commit.
+// HeldBy returns a tag, remote-tracking branch or branch other than the current one that contains a commit, or "".
+// Set brandNew for a commit that was just made: it has no descendants, so git is started only if a ref may point
+// directly at it.
 func (r *Repo) HeldBy(id ID, brandNew bool) (string, error) {
 	current := branchPrefix + r.Branch()
 	kinds := []string{"refs/remotes/", branchPrefix, tagPrefix}
@@ -106,7 +106,7 @@ func (r *Repo) HeldBy(id ID, brandNew bool) (string, error) {
 // mayPointAt reports whether a ref other than except points at a commit. If a
 // ref cannot be read, it answers true.
 func (r *Repo) mayPointAt(id ID, prefixes []string, except string) (may bool) {
-	// Peeling reads an object, so the result is reused while refs have the same ID.
+	// Following a tag reads an object, so consecutive refs with the same ID share the result.
 	var last, target ID
 	visit := func(ref Ref) {
 		if ref.ID != last {
@@ -128,7 +128,7 @@ func (r *Repo) mayPointAt(id ID, prefixes []string, except string) (may bool) {
 	return may
 }
 
-// SetRef points a ref at a commit, or deletes it if that is "".
+// SetRef points a ref at the commit to, or deletes the ref if to is "".
 func (r *Repo) SetRef(name string, to ID) error {
 	args := []string{"update-ref", name, string(to)}
 	if to == "" {
@@ -143,7 +143,7 @@ func (r *Repo) SetRef(name string, to ID) error {
 func (r *Repo) CopyNotes(from, to ID) error {
 	refs, err := r.Refs("refs/notes/", nil)
 	for _, ref := range refs {
-		// The form with --stdin fails for a commit that has no note.
+		// Check that there is a note first, since "git notes copy" fails if there is none.
 		if _, missing := r.run("notes", "--ref", ref.Name, "list", string(from)); missing == nil {
 			_, copyErr := r.run("notes", "--ref", ref.Name, "copy", "--force", string(from), string(to))
 			err = errors.Join(err, copyErr)

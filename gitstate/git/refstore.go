@@ -51,7 +51,7 @@ func (r *Repo) eachLooseRef(prefix string, keep func(name string) bool, visit fu
 	dir := filepath.Join(r.CommonDir, filepath.FromSlash(prefix))
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return unlessMissing(err) // git removes a directory that it has emptied
+		return unlessMissing(err) // git deletes a directory of refs once it is empty
 	}
 	for _, entry := range entries {
 		name := prefix + entry.Name()
@@ -76,7 +76,7 @@ func (r *Repo) eachPackedRef(prefix string, visit func(Ref)) error {
 	}
 	defer func() { _ = file.Close() }()
 	var sorted, peeled bool
-	var last Ref // held back, since the next line may say what it points to
+	var last Ref // visited one line late, since a line "^ID" may follow with a tag's target
 	flush := func() {
 		if last.Name != "" {
 			visit(last)
@@ -116,11 +116,11 @@ func unlessMissing(err error) error {
 	return err
 }
 
-// maxListed is the number of refs at which askForRefs stops reading, and remembers none.
+// maxListed is the most refs that are cached from "git show-ref". If there are more, none is cached.
 const maxListed = 2000
 
-// askForRefs asks git for HEAD, for a repository whose refs are not plain files. The same
-// process lists the other refs, which are remembered if they are few.
+// askForRefs gets HEAD from "git show-ref", in a repository whose refs are not plain files. The other refs in that
+// output are cached, unless there are very many.
 func (r *Repo) askForRefs() (head ID, err error) {
 	r.listed = nil
 	git := r.Client().start(Call{}, "show-ref", "--head", "--dereference")
@@ -146,8 +146,8 @@ func (r *Repo) askForRefs() (head ID, err error) {
 	return head, nil
 }
 
-// eachListedRef asks git for the refs that match the patterns, and visits them. If all refs
-// are known already, it visits all of them.
+// eachListedRef visits the refs that "git for-each-ref" lists for the patterns. If all refs are cached it visits
+// them all instead, so visit must filter too.
 func (r *Repo) eachListedRef(patterns []string, visit func(Ref)) error {
 	if r.listed != nil {
 		for _, ref := range r.listed {

@@ -26,8 +26,8 @@ func (r *Repo) Remote(name string, timeout time.Duration) (Remote, error) {
 	return Remote{r, name, timeout}, nil
 }
 
-// Fetch returns the commit of a ref of the remote, or "" if it has no such
-// ref. The commit is then present here, and no local ref has changed.
+// Fetch downloads the commit that a ref on the remote points to, and returns it, or "" if there is no such ref. No
+// local ref changes.
 func (m Remote) Fetch(ref string) (ID, error) {
 	out, err := m.run("ls-remote", "--", m.name, ref)
 	if err != nil {
@@ -48,7 +48,7 @@ func (m Remote) Fetch(ref string) (ID, error) {
 	return "", nil
 }
 
-// hasTree reports whether a commit and all its files are here. Another
+// hasTree reports whether this clone has a commit and all its files. The commit alone is no proof, since another
 // process may be halfway through fetching it.
 func (r *Repo) hasTree(commit ID) bool {
 	_, err := r.run("rev-list", "--quiet", "--objects", "--missing=error", "--max-count=1", string(commit), "--")
@@ -102,7 +102,7 @@ func (r *Repo) UpstreamOf(branch string, timeout time.Duration) (Upstream, error
 		return Upstream{}, err
 	}
 	ref := BranchRef(branch)
-	// A branch made from origin/main has that as its upstream, and must not be pushed there.
+	// A branch made from origin/main has origin/main as its upstream, but must not be pushed there.
 	if follows := r.Config("branch." + branch + ".merge"); follows != "" && follows != ref {
 		return Upstream{}, fmt.Errorf("%s follows %s, which has another name; push it yourself", branch, follows)
 	}
@@ -120,7 +120,7 @@ func (u Upstream) Fetch() (ID, error) {
 		return "", err
 	}
 	if tracked, _ := u.remote.repo.Resolve("refs/remotes/" + u.String()); id != "" && tracked != id {
-		// Update the remote-tracking branch too, or git status would say that ours is ahead.
+		// Update the remote-tracking branch too, or git status would say that the local branch is ahead.
 		_, err = u.remote.run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", u.remote.name, u.ref)
 	}
 	return id, err

@@ -17,10 +17,10 @@ import (
 // An ID is an object's name in hexadecimal. The empty ID names nothing.
 type ID string
 
-// Short returns the ID as it is shown to people.
+// Short returns the first 7 digits of the ID, for messages.
 func (id ID) Short() string { return string(id[:min(7, len(id))]) }
 
-// idOrNone returns the empty ID for the hash of zeros, by which git means no object.
+// idOrNone converts a hash to an ID. The all-zero hash, git's "no object", becomes "".
 func idOrNone(hash string) ID {
 	if strings.Trim(hash, "0") == "" {
 		return ""
@@ -33,14 +33,13 @@ type Repo struct {
 	// Top is the top of the working tree, Dir its git directory, and CommonDir
 	// the git directory that all worktrees of the clone share. All are absolute.
 	Top, Dir, CommonDir string
-	// Prefix is the directory that was opened, relative to Top with slashes,
-	// and "." at the top.
+	// Prefix is the directory given to Open, relative to Top and with slashes, or "." for Top itself.
 	Prefix string
 
 	env      []string // added to the environment of every git process
 	index    string   // the path of the index file
 	hashSize int
-	merging  bool // see AssumeMerging
+	merging  bool // a merge is under way, though MERGE_HEAD is not written yet
 	// refsInFiles is set if refs are plain files in the git directory. Refs that are stored
 	// any other way, as in a reftable, are read by running git.
 	refsInFiles bool
@@ -52,7 +51,7 @@ type Repo struct {
 	shallow     map[ID]bool
 	local       localConfig // .git/config
 	config      func() map[string][]string
-	listed      []Ref // all refs, if git has listed them
+	listed      []Ref // a cache of all refs, or nil; unused if refs are plain files
 	usersClone  *Repo
 }
 
@@ -64,7 +63,7 @@ func (r *Repo) Close() {
 	}
 }
 
-// ObjectFormat returns the name of the repository's hash: sha1 or sha256.
+// ObjectFormat returns the repository's hash algorithm: sha1 or sha256.
 func (r *Repo) ObjectFormat() string {
 	if r.hashSize == sha256.Size {
 		return "sha256"
@@ -72,7 +71,7 @@ func (r *Repo) ObjectFormat() string {
 	return "sha1"
 }
 
-// Path returns the file name of a slash-separated path in the working tree.
+// Path turns a slash-separated path in the working tree into an absolute file name.
 func (r *Repo) Path(path string) string { return filepath.Join(r.Top, filepath.FromSlash(path)) }
 
 // IsLinked reports whether this is a linked worktree, not the main one.
@@ -82,12 +81,12 @@ func (r *Repo) isID(text string) bool {
 	return len(text) == 2*r.hashSize && strings.Trim(text, "0123456789abcdef") == ""
 }
 
-// maxSmallFile bounds what is read whole from the git directory. The largest
-// such file lists the edge of a shallow clone, in 41 bytes for each commit.
+// maxSmallFile is the size limit for files in .git that are read whole. The largest is .git/shallow, with 41 bytes
+// for each commit that it lists.
 const maxSmallFile = 16 << 20
 
-// readLine returns a small file's text, or "" if it cannot be read. Like git it
-// trims only ASCII space, since a branch's name may end in any other.
+// readLine returns a small file's trimmed text, or "" if it cannot be read. Like git it trims only ASCII white
+// space, since a branch's name may end in a Unicode space.
 func readLine(path string) string {
 	text, _ := lockedfile.Read(path, maxSmallFile)
 	return strings.Trim(string(text), " \t\r\n")

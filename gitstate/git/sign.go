@@ -22,8 +22,7 @@ func (c Client) SignsCommits() (bool, error) {
 	return signs == "true", err
 }
 
-// Sign stores a copy of a commit with the given tree, signed by the user. Its message is in
-// UTF-8.
+// Sign stores a copy of a commit with another tree, signed by the user. The copy's message is in UTF-8.
 func (c Client) Sign(commit *Commit, tree ID) (ID, error) {
 	id, err := c.signCopy(commit.Reworded(commit.Message), tree, "")
 	if err != nil {
@@ -32,8 +31,8 @@ func (c Client) Sign(commit *Commit, tree ID) (ID, error) {
 	return id, nil
 }
 
-// signCopy stores a signed commit with a new tree, and with the parents, message, author,
-// committer and dates of an old one. An empty key means the one in git's configuration.
+// signCopy stores a signed copy of the commit old, with another tree but the same parents, message, author,
+// committer and dates. If key is "", git signs with its configured key.
 func (c Client) signCopy(old *Commit, tree ID, key string, settings ...string) (ID, error) {
 	encoding := commitEncoding + "=" + cmp.Or(old.header("encoding"), utf8Name)
 	call := Call{Stdin: strings.NewReader(old.stored), settings: append(settings, encoding)}
@@ -51,8 +50,8 @@ func (c Client) signCopy(old *Commit, tree ID, key string, settings ...string) (
 	return ID(id), err
 }
 
-// SignWithTree makes a commit that differs from a signed one only in its tree,
-// which must be stored, and is signed by the same key.
+// SignWithTree stores a copy of the signed commit c with another tree, signed by the same key. The tree must
+// already be in the repository.
 func (r *Repo) SignWithTree(c *Commit, tree ID) (ID, error) {
 	format, key := "ssh", ""
 	if sshKey(c.signature()) == nil {

@@ -14,8 +14,8 @@ const (
 	habitCommits, recentCommits = 3, 30
 )
 
-// SignOff returns the committer's Signed-off-by, if format.signOff is set or if
-// they have signed off one of their last commits up to tip.
+// SignOff returns a Signed-off-by trailer for the committer, if format.signOff is set or they have signed off one
+// of their recent commits in the history of tip.
 func (r *Repo) SignOff(tip ID) (Trailer, bool) {
 	always := r.Config("format.signOff") != "" && !r.IsOff("format.signOff")
 	recent := r.nearest(tip, recentCommits)
@@ -24,7 +24,7 @@ func (r *Repo) SignOff(tip ID) (Trailer, bool) {
 	}
 	line, err := r.run("var", "GIT_COMMITTER_IDENT")
 	if err != nil {
-		return Trailer{}, false // the commit fails too, and git says why
+		return Trailer{}, false // git has no identity; the commit will fail and report that
 	}
 	user := parseIdentity(line)
 	own := seq.Filter(recent, func(c *Commit) bool {
@@ -38,8 +38,8 @@ func (r *Repo) SignOff(tip ID) (Trailer, bool) {
 	return Trailer{signOffName, user.name + " " + address}, true
 }
 
-// anySignedOff reports whether one of the commits has a Signed-off-by line with that e-mail
-// address, or with any if it is "".
+// anySignedOff reports whether one of the commits has a Signed-off-by line with that e-mail address. The address
+// "" matches anyone.
 func anySignedOff(commits []*Commit, address string) bool {
 	for _, c := range commits {
 		for line := range strings.Lines(strings.ToLower(c.Message)) {
@@ -51,7 +51,7 @@ func anySignedOff(commits []*Commit, address string) bool {
 	return false
 }
 
-// nearest returns up to most commits from the history of tip, breadth first.
+// nearest returns tip and its closest ancestors, breadth first. Most limits their number.
 func (r *Repo) nearest(tip ID, most int) (commits []*Commit) {
 	ids := []ID{tip}
 	for i := 0; tip != "" && i < min(len(ids), most); i++ {

@@ -11,8 +11,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// indexPatience is how long to wait for another git process to release the index lock.
-const indexPatience = 5 * time.Second
+// indexLockTimeout is how long to wait for another git process to release the index lock.
+const indexLockTimeout = 5 * time.Second
 
 // An Addition is a file to stage. Its blob must be stored before Staging.Finish.
 type Addition struct {
@@ -30,13 +30,13 @@ type Likeness int
 const (
 	Different Likeness = iota
 	Identical
-	// Converted means that only line endings may differ, so git may see no change.
+	// Converted means that the file and the blob differ at most in line endings, which git may convert away.
 	Converted
 )
 
 // WaitForIndex waits until no git process is changing the index.
 func (r *Repo) WaitForIndex() error {
-	for deadline := time.Now().Add(indexPatience); ospath.Exists(r.index + ".lock"); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(indexLockTimeout); ospath.Exists(r.index + ".lock"); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return fmt.Errorf("%s.lock is held; if no git process is running, delete it", r.index)
 		}
@@ -49,14 +49,13 @@ func (r *Repo) WaitForIndex() error {
 type Staging struct {
 	repo  *Repo
 	files []Addition
-	// early is a "git update-index" that was started ahead of time, and waits for the paths.
-	// It is nil unless all the files can be staged from disk.
+	// early is a "git update-index" that was started ahead of time, and waits for paths on its input. It is nil
+	// unless every working file is exactly what is to be staged.
 	early *child
 }
 
-// StartStaging starts git while the caller writes the working files, which saves up to a
-// twentieth of a commit's time. The index is unchanged until Finish. The caller must call
-// Close.
+// StartStaging starts "git update-index" early, so that its start-up overlaps with writing the working files. That
+// saves up to 5% of a commit's time. The index is unchanged until Finish. The caller must call Close.
 func (r *Repo) StartStaging(files []Addition) *Staging {
 	s := &Staging{repo: r, files: files}
 	if len(files) > 0 && !slices.ContainsFunc(files, func(file Addition) bool { return file.Assumed || !r.isOnDisk(file) }) {
@@ -65,11 +64,11 @@ func (r *Repo) StartStaging(files []Addition) *Staging {
 	return s
 }
 
-// Finish changes the index.
+// Finish writes the files' entries to the index.
 func (s *Staging) Finish() error {
 	if s.early != nil {
 		for _, file := range s.files {
-			_ = s.early.send(file.Name + "\x00") // finish returns the same error
+			_ = s.early.send(file.Name + "\x00") // s.early.finish reports the same error
 		}
 		if s.early.finish() == nil {
 			return nil
@@ -106,7 +105,8 @@ func (r *Repo) stage(files []Addition) error {
 		if file.Assumed {
 			assumed = append(assumed, file.Name)
 		}
-		// Given the path too, git records the file's size and time, and looks at no other file.
+		// --cacheinfo stages the blob without the file's size and time. Also passing the path makes git record
+		// them, without the scan of all files that --refresh does.
 		if r.isOnDisk(file) {
 			paths = append(paths, file.Name)
 		}
@@ -125,13 +125,13 @@ func (r *Repo) stage(files []Addition) error {
 	return r.updateIndex(append([]string{"--assume-unchanged", "--"}, assumed...))
 }
 
-// updateIndexCall is for "git update-index". Without safecrlf, git accepts a file whose line
-// endings a checkout would change.
+// updateIndexCall holds the options for "git update-index". It turns off core.safecrlf, which would reject a file
+// whose line endings a checkout would change.
 var updateIndexCall = Call{takesLock: true, settings: []string{"core.safecrlf=false"}}
 
-// updateIndex runs "git update-index", and again if another git process may have taken the
-// index first. Git has no exit status of its own for that, and the other process may be gone
-// before we can look. So any fatal error is retried, which is harmless with this command.
+// updateIndex runs "git update-index", and retries after any fatal error, in case another git process held
+// index.lock. No exit status means just that, and the lock may be gone before we can look. Repeating this command
+// is harmless.
 func (r *Repo) updateIndex(args []string) error {
 	for try := 1; ; try++ {
 		_, err := r.Client().Call(updateIndexCall, append([]string{"update-index"}, args...)...)

@@ -15,7 +15,7 @@ func parseStatus(out string) []fileStatus {
 		if record := records[i]; len(record) > 3 {
 			files = append(files, fileStatus{record[0], record[1], record[3:]})
 			if strings.ContainsAny(record[:2], "RC") {
-				i++ // the old name
+				i++ // skip the next record, the old name of a renamed or copied file
 			}
 		}
 	}

@@ -21,18 +21,18 @@ func (r *Repo) StartSwap(reason string) *Swap {
 	return &Swap{r, git}
 }
 
-// Prepare locks the ref, provided that it still points to from.
+// Prepare locks HEAD for the move, and fails unless HEAD is still at the commit from.
 func (s *Swap) Prepare(from, to ID) error {
 	return s.send(fmt.Sprintf("start\nupdate HEAD %s %s\nprepare\n", to, from), "prepare")
 }
 
-// Commit moves the ref.
+// Commit moves HEAD to the commit that was given to Prepare.
 func (s *Swap) Commit() error {
 	s.repo.listed = nil
 	return s.send("commit\n", "commit")
 }
 
-// Close ends the process, which undoes a swap that was only prepared.
+// Close ends the git process. If Commit was not called, HEAD is unlocked and stays where it was.
 func (s *Swap) Close() { _ = s.git.finish() }
 
 // send gives "git update-ref" some commands, and waits until it confirms the last of them.

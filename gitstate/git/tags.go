@@ -10,12 +10,12 @@ import (
 	"strconv"
 )
 
-// maxPackedRefsRead is the size of the largest packed-refs file that is read for TagsDigest.
-// That is about a thousand refs, and takes a third of a millisecond of each commit.
+// maxPackedRefsRead is the largest packed-refs file that TagsDigest reads; for a larger one it hashes the size and
+// time. The limit is about 1,000 refs, which cost each commit 0.3 ms.
 const maxPackedRefsRead = 64 << 10
 
-// TagsDigest returns a hash of the tags whose names match some patterns of path.Match. It
-// changes when such a tag does. With very many refs, it also changes when git repacks them.
+// TagsDigest returns a hash that changes when a tag matching one of the path.Match patterns is added, moved or
+// deleted. With very many refs, it also changes when git repacks them.
 func (r *Repo) TagsDigest(patterns []string) (string, error) {
 	patterns = prefixEach(tagPrefix, patterns)
 	matches := func(name string) bool {
@@ -48,8 +48,7 @@ func (r *Repo) TagsDigest(patterns []string) (string, error) {
 	return strconv.FormatUint(sum.Sum64(), 36), err
 }
 
-// TagsReachedFrom lists the tags that a commit's history holds and whose names
-// match a pattern.
+// TagsReachedFrom lists the tags that match a pattern and point to the commit id or one of its ancestors.
 func (r *Repo) TagsReachedFrom(id ID, patterns []string) ([]string, error) {
 	out, err := r.run(append([]string{"for-each-ref", "--merged", string(id), "--format=%(refname)"}, prefixEach(tagPrefix, patterns)...)...)
 	return lines(out), err

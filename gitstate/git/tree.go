@@ -13,7 +13,7 @@ import (
 // An Entry is a file or directory of a tree or of the index. The zero Entry
 // stands for a path that does not exist.
 type Entry struct {
-	// Name is the base name in what Entries and Lookup return, and else the whole path.
+	// Name is the full path, except that Entries and Lookup return only the base name.
 	Name string
 	ID   ID
 
@@ -38,8 +38,8 @@ func (e Entry) With(path string, content ID) Entry {
 	return Entry{Name: path, ID: content, mode: e.mode}
 }
 
-// maxTreeEntries limits the cache of Entries, which a long history of a large directory would
-// otherwise fill.
+// maxTreeEntries is the most tree entries that a Repo caches. Without a limit, a long history of a large directory
+// would fill memory.
 const maxTreeEntries = 20_000
 
 // Entries lists a tree. The empty ID is an empty tree.
@@ -65,7 +65,7 @@ func (r *Repo) Entries(tree ID) ([]Entry, error) {
 		if len(rest) < r.hashSize {
 			return nil, damaged("tree " + string(tree))
 		}
-		// The name is a copy, so that whoever keeps it does not keep the whole tree.
+		// Copy the name and ID to a new string. A substring would keep the whole tree object in memory.
 		joined = hex.AppendEncode(append(joined[:0], name...), []byte(rest[:r.hashSize]))
 		own := string(joined)
 		entries = append(entries, Entry{own[:len(name)], ID(own[len(name):]), filemode.FileMode(mode)})

@@ -38,7 +38,7 @@ func (r *Repo) Worktrees() ([]Worktree, error) {
 // WorktreeTops returns the top of each working tree of the clone, this one first.
 func (r *Repo) WorktreeTops() []string {
 	tops := []string{r.Top}
-	worktrees, _ := r.Worktrees() // on failure, there is still this one
+	worktrees, _ := r.Worktrees() // on an error, return only this working tree
 	for _, worktree := range worktrees {
 		if worktree.Top != r.Top {
 			tops = append(tops, worktree.Top)
@@ -47,9 +47,8 @@ func (r *Repo) WorktreeTops() []string {
 	return tops
 }
 
-// MainWorktree returns the top of the clone's main working tree, whichever worktree this is.
-// It returns "" in a bare repository, and after --separate-git-dir, where the git directory
-// does not say.
+// MainWorktree returns the top of the clone's main working tree, even from a linked one. It returns "" for a bare
+// repository, and for one made with --separate-git-dir, which does not record the path.
 func (r *Repo) MainWorktree() string {
 	if r.CommonDir == filepath.Join(r.Top, ".git") {
 		return r.Top
@@ -73,8 +72,8 @@ func (r *Repo) MainWorktree() string {
 // A Checkout is a working tree, and whether git is in the middle of an operation there.
 type Checkout struct {
 	Worktree
-	// Busy is set during a merge, a rebase or the like. Branch is then the one
-	// that the operation will move.
+	// Busy is set during a merge, a rebase or the like. In a rebase, Branch is the branch being rebased, although
+	// HEAD is detached.
 	Busy bool
 }
 
@@ -93,8 +92,7 @@ func (c Client) Checkout() (Checkout, error) {
 	})
 }
 
-// CheckoutOf finds the working tree of the clone that has a branch checked out.
-// Its Top is empty if none has.
+// CheckoutOf finds the working tree that has a branch checked out. If there is none, the result's Top is "".
 func (c Client) CheckoutOf(branch string) (Checkout, error) {
 	own, err := c.Checkout()
 	if err != nil {
@@ -110,7 +108,7 @@ func (c Client) CheckoutOf(branch string) (Checkout, error) {
 		return r.Worktrees()
 	})
 	for _, other := range others {
-		// A worktree's folder may have been deleted.
+		// Ignore the error, since a worktree's folder may have been deleted.
 		if found, _ := c.At(other.Top).Checkout(); found.Top == other.Top && found.Branch == branch {
 			return found, nil
 		}
@@ -118,19 +116,19 @@ func (c Client) CheckoutOf(branch string) (Checkout, error) {
 	return Checkout{}, err
 }
 
-// RunBranchPrefix starts the name of each branch that a run makes.
+// RunBranchPrefix starts the name of each branch that "gsd-state run" makes.
 const RunBranchPrefix = "gsd-run/"
 
-// WorkspaceMarker is the file in the git directory of a run's workspace that
-// names the user's checkout.
+// WorkspaceMarker is a file in the .git of a workspace, the clone that "gsd-state run" makes for an agent. It
+// holds the path of the user's checkout.
 const WorkspaceMarker = "gsd-state-workspace"
 
-// WorkspaceOf returns the top of the user's checkout if r is a workspace of a
-// run, else "".
+// WorkspaceOf returns the top of the user's checkout if r is a clone that "gsd-state run" made for an agent, else
+// "".
 func (r *Repo) WorkspaceOf() string { return readLine(filepath.Join(r.CommonDir, WorkspaceMarker)) }
 
-// UsersClone returns the user's checkout if r is a workspace, else r itself. It
-// is closed with r.
+// UsersClone opens the user's checkout if r is a clone that "gsd-state run" made for an agent, and else returns r.
+// Closing r closes the result.
 func (r *Repo) UsersClone() *Repo {
 	if r.usersClone != nil {
 		return r.usersClone
@@ -139,8 +137,7 @@ func (r *Repo) UsersClone() *Repo {
 	if top == "" {
 		return r
 	}
-	// Open cannot be used here: in a hook, GIT_DIR and the like would lead it back to the
-	// workspace.
+	// Open cannot be used here: in a hook, GIT_DIR and the like would make it open the agent's clone again.
 	dir, commonDir := gitDirs(filepath.Join(top, ".git"))
 	r.usersClone = newRepo(top, dir, commonDir).setFormat(r.ObjectFormat())
 	r.usersClone.env = []string{"GIT_DIR=" + dir, "GIT_WORK_TREE=" + top, "GIT_INDEX_FILE=" + r.usersClone.index}

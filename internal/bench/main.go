@@ -1,5 +1,5 @@
-// Bench times whole processes, interleaved in one run, and prints the ratios
-// of their medians and their peak memory. "make bench" runs it.
+// Bench times git commands with and without gsd-state's hooks, and prints the median times, their ratios and peak
+// memory. "make bench" runs it.
 package main
 
 import (
@@ -46,7 +46,7 @@ func main() {
 	fmt.Printf("\nThis run took %s.\n", time.Since(start).Round(time.Second))
 }
 
-// A bench is one run, in a scratch directory.
+// A bench holds the settings of one benchmark run, and its scratch directory.
 type bench struct {
 	dir, bin, modules string
 	env               []string
@@ -54,7 +54,7 @@ type bench struct {
 	serial            int
 }
 
-// unique returns a new word each time, so that no cache has seen it.
+// unique returns a new word each time, for directory names and for content that git has not stored yet.
 func (b *bench) unique() string {
 	b.serial++
 	return fmt.Sprint("n", b.serial)

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// A trial is one row of a comparison. Its run prepares a command, runs it and returns its time.
+// A trial is one command to time. Its run function prepares the command, runs it once and returns its duration.
 type trial struct {
 	name string
 	run  func() time.Duration
@@ -24,8 +24,8 @@ func timed(cmd *exec.Cmd) time.Duration {
 	return time.Since(start)
 }
 
-// compare prints each trial's median, and its ratio to the first one's. Every
-// round runs all trials in a new order, so that they share any noise.
+// compare prints each trial's median time, and its ratio to the first trial's. Every round runs the trials in a
+// new order, so that a busy machine slows them all alike.
 func compare(title string, rounds int, trials ...trial) {
 	times := make([][]time.Duration, len(trials))
 	order := rand.New(rand.NewPCG(1, 1))
@@ -35,7 +35,7 @@ func compare(title string, rounds int, trials ...trial) {
 		}
 	}
 	fmt.Printf("\n%s (median of %d)\n", title, rounds)
-	median := func(i int) float64 { return slices.Sorted(slices.Values(times[i][1:]))[rounds/2].Seconds() } // the first warms up
+	median := func(i int) float64 { return slices.Sorted(slices.Values(times[i][1:]))[rounds/2].Seconds() } // round 0 is a warm-up
 	for i, t := range trials {
 		fmt.Printf("  %-34s %8.1f ms %7.2f×\n", t.name, 1000*median(i), median(i)/median(0))
 	}

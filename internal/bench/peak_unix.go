@@ -15,7 +15,7 @@ func printPeak(command []string) {
 	check(cmd.Run())
 	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
 	if runtime.GOOS == "darwin" {
-		peak /= 1024 // it counts bytes, not kilobytes
+		peak /= 1024 // macOS gives Maxrss in bytes, not kilobytes
 	}
 	fmt.Printf("%5.1f MB\n", peak)
 }

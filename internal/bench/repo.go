@@ -14,7 +14,7 @@ import (
 
 const plansPerPhase = 5
 
-// A shape is the size of a repository. Half of its plans are complete.
+// A shape is the size of a repository to generate. Half of the plans will be complete.
 type shape struct{ plans, archived, files, commits, tags int }
 
 var usual = shape{plans: 40, archived: 200, files: 200, commits: 50}
@@ -51,8 +51,8 @@ func (r *repo) write(name, content string) {
 	check(os.WriteFile(name, []byte(content), 0o666))
 }
 
-// newRepo makes a packed repository that has adopted gsd-state, with the
-// hooks that a setup gives it, and tags its last commit "start".
+// newRepo generates a packed repository with plans and a STATE.md, calls setup to install hooks, and tags the last
+// commit "start".
 func (b *bench) newRepo(s shape, setup func(*repo)) *repo {
 	r := &repo{b, s, filepath.Join(b.dir, b.unique())}
 	check(os.MkdirAll(r.top, 0o777))
@@ -70,7 +70,7 @@ func (b *bench) newRepo(s shape, setup func(*repo)) *repo {
 	r.run("git", "commit", "-qm", "Adopt")
 	r.run("git", "gc", "-q")
 	setup(r)
-	// Files as new as the index would be read again by every git command.
+	// Wait, because git rereads any file that was written in the same second as the index.
 	time.Sleep(1100 * time.Millisecond)
 	r.run("git", "add", ".")
 	r.run("git", "commit", "-q", "--allow-empty", "-m", "Start")
@@ -103,8 +103,8 @@ func (s shape) writeHistory(to io.Writer) {
 	check(out.Flush())
 }
 
-// addPackedTags writes to packed-refs itself, since git would make a file for
-// each tag first. The names sort after those that are there.
+// addPackedTags appends tags directly to packed-refs, since git would first make a file for each. Their names sort
+// last, so the file stays sorted.
 func (r *repo) addPackedTags(count int) {
 	packed := must(os.ReadFile(filepath.Join(r.top, ".git", "packed-refs")))
 	head := r.run("git", "rev-parse", "HEAD")
@@ -124,7 +124,7 @@ func planPath(n int, kind string) string {
 	return fmt.Sprintf(".planning/phases/%02d-part/%02d-%02d-%s.md", phase, phase, n%plansPerPhase+1, kind)
 }
 
-// writeProject has the sizes of real files: STATE.md 5 kB, a plan 10 kB.
+// writeProject writes a GSD project whose files have realistic sizes: STATE.md 5 kB, a plan 10 kB.
 func (r *repo) writeProject() {
 	var roadmap strings.Builder
 	roadmap.WriteString("# Roadmap\n")

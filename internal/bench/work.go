@@ -32,7 +32,8 @@ func (r *repo) commit(name string, prepare change) trial {
 // newDate returns a new author date each time, so that each fold writes a new row and new objects.
 func (b *bench) newDate() string { return fmt.Sprintf("--date=@%d +0000", 1_790_000_000+b.serial) }
 
-// checkFolded guards against timing hooks that did not do their work.
+// checkFolded panics unless the hooks amended STATE.md into the last commit, so that we never time hooks that did
+// nothing.
 func (r *repo) checkFolded() {
 	if !strings.Contains(r.run("git", "show", "--name-only"), "STATE.md") || r.run("git", "status", "--porcelain") != "" {
 		log.Panic("the commit was not folded in ", r.top)
@@ -108,8 +109,8 @@ func (b *bench) scale() {
 	}
 }
 
-// hooks times our two hooks alone, around a commit that runs none: in a large
-// repository git's own time varies by more than all of ours.
+// hooks times only gsd-state's pre-commit and post-commit hooks, and not the commit between them: in a large
+// repository, git's time varies by more than the hooks take.
 func (r *repo) hooks(name string, prepare change) trial {
 	return trial{name, func() time.Duration {
 		prepare(r)
@@ -132,7 +133,7 @@ func (r *repo) peakOfHook(name string) {
 	r.checkFolded()
 }
 
-// indexWrite times git staging one file, which is the least that any fold must cost.
+// indexWrite times git staging one file. The hook cannot be faster, since it must stage STATE.md.
 func (r *repo) indexWrite(name string) trial {
 	return trial{name, func() time.Duration {
 		r.write("src/work.go", r.unique())

@@ -13,7 +13,7 @@ import (
 // version is set by the linker in a release.
 var version string
 
-// Version returns the release's version, or else the one that the go command recorded.
+// Version returns the version that a release build set, or else the module version from the Go build info.
 func Version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		return info.Main.Version

@@ -30,7 +30,8 @@ type Tree string
 // The file need not exist.
 func (t Tree) Path(name string) (string, error) { return t.descend(string(t), name) }
 
-// descend is Path for a name below dir, which must already be known to be allowed.
+// descend resolves a name below dir, and refuses one that leaves the working tree or enters a git directory. The
+// caller must have checked dir itself.
 func (t Tree) descend(dir, name string) (string, error) {
 	if !filepath.IsLocal(name) {
 		return "", fmt.Errorf("%w: %q is outside the working tree; name a place inside it", ErrRefused, name)
@@ -41,7 +42,7 @@ func (t Tree) descend(dir, name string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		// Where a link leads has been checked by follow.
+		// Test only real subdirectories here: links.follow has already checked a link's target.
 		isSubdirectory := next == filepath.Join(dir, part) && next != dir
 		if isGitName(part) || isSubdirectory && isGitDir(next) {
 			return "", fmt.Errorf("%w: %q is inside a git directory; name a place in the working tree", ErrRefused, name)
@@ -97,8 +98,8 @@ func (t Tree) Remove(lock *lockedfile.Lock, name string) error {
 	return lock.Delete(filepath.Join(string(t), name))
 }
 
-// Named is like Path, for a file that the user named, which may be anywhere. Tracked links on
-// the way to it are still refused if they lead out of their working tree.
+// Named resolves the links in a path that the user typed, which may be anywhere. It refuses only a tracked link
+// that leads out of its working tree or into a git directory.
 func Named(name string) (string, error) {
 	if filepath.IsAbs(name) {
 		return new(linkWalk).resolve("", name)
@@ -114,8 +115,8 @@ func Named(name string) (string, error) {
 	return new(linkWalk).resolve(dir, name)
 }
 
-// Stored is like Named, for a path that was read from the file source. If git tracks that
-// file, the path is not trusted, and must stay in the same working tree.
+// Stored resolves the path name, which was read from the file source. If git tracks source, the path is not
+// trusted, and must stay in the same working tree.
 func Stored(source, name string) (string, error) {
 	source, err := Named(source)
 	if err != nil {

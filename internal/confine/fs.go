@@ -9,9 +9,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// FS returns a directory of the tree for reading. It opens only directories
-// and regular files, and fs.ReadFile refuses more than textfile.MaxSize bytes.
-// If the directory itself is refused, so is every call.
+// FS returns a directory of the working tree as a file system. It opens only directories and regular files, and
+// fs.ReadFile refuses more than textfile.MaxSize bytes. If dir itself is not allowed, every call fails.
 func (t Tree) FS(dir string) fs.FS {
 	top, err := t.Path(dir)
 	return dirFS{t, top, err}

@@ -17,7 +17,7 @@ type linkWalk struct {
 	links int
 }
 
-// resolve returns where a name leads from a directory that has no links in it.
+// resolve follows every symbolic link in name, starting from dir, whose own path must have no links.
 func (w *linkWalk) resolve(dir, name string) (_ string, err error) {
 	if volume := filepath.VolumeName(name); volume != "" || name != "" && os.IsPathSeparator(name[0]) {
 		name = name[len(volume):]
@@ -51,9 +51,8 @@ func (w *linkWalk) follow(link string) (string, error) {
 	return end, w.tree.check(link, "symbolic link to a place", end)
 }
 
-// check refuses a tracked file that points out of the working tree that holds it. The pointer is
-// a symbolic link or a file with a path in it, kind says which for the message, and end is where
-// it leads.
+// check returns an error if the file pointer is tracked and its target, end, is outside the working tree or in a
+// git directory. The pointer is a symbolic link or a file that holds a path; kind says which, for the message.
 func (t Tree) check(pointer, kind, end string) error {
 	top := t.enclosing(pointer)
 	if top == "" {
@@ -91,8 +90,8 @@ func (t Tree) enclosing(file string) Tree {
 	return ""
 }
 
-// whereOutside returns "" for a path that belongs to the tree, and else where it is instead, such
-// as "inside a git directory". The path must have no links in it.
+// whereOutside returns "outside the working tree" or "inside a git directory" for such a path, and "" for any
+// other. The path must have no links in it.
 func (t Tree) whereOutside(file string) string {
 	name, inside := ospath.Below(string(t), file)
 	if !inside {

@@ -12,19 +12,20 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// followLinks is the git config key by which a user trusts a clone's links.
+// followLinks is the git config key that lets tracked links lead out of the working tree.
 const followLinks = "gsd-state.followLinks"
 
-// trusted maps the path of each file that was found trustworthy to its
-// fs.FileInfo, so that git is asked again only once the file is replaced.
+// trusted caches the links and files that may point outside the working tree, as path to fs.FileInfo. Git is asked
+// about one again only if it changes.
 var trusted sync.Map
 
-// trusts reports whether git does not track a file, or the user has set gsd-state.followLinks.
+// trusts reports whether a link or file may point outside the working tree: either git does not track it, or the
+// user has set gsd-state.followLinks.
 func (t Tree) trusts(name string) (bool, error) {
 	file := filepath.Join(string(t), name)
 	info, err := os.Lstat(file)
 	if err != nil {
-		return true, nil // what is not there did not come with the clone
+		return true, nil // a missing file cannot have come with the clone
 	}
 	if known, ok := trusted.Load(file); ok && isUnchanged(known.(fs.FileInfo), info) {
 		return true, nil
@@ -54,14 +55,14 @@ func (t Tree) tracks(name string, isLink bool) (bool, error) {
 	for entry := range strings.SplitSeq(out, "\x00") {
 		meta, listed, _ := strings.Cut(entry, "\t")
 		sameDepth := listed != "" && strings.Count(listed, "/") == strings.Count(name, "/")
-		if sameDepth && strings.HasPrefix(meta, "120000") == isLink { // the mode of a link
+		if sameDepth && strings.HasPrefix(meta, "120000") == isLink { // 120000 is git's mode for a symbolic link
 			return true, nil
 		}
 	}
 	return false, err
 }
 
-// git runs git on this tree, whichever repository a hook's environment names.
+// git runs git in this working tree, even in a hook where GIT_DIR names another repository.
 func (t Tree) git(args ...string) (string, error) {
 	var client git.Client
 	unset := []string{"GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS"}

@@ -7,8 +7,7 @@ import (
 	"strings"
 )
 
-// Set gives an object's member a value, as encoding/json writes it, and
-// returns the member. A new one goes last.
+// Set sets a key of an object to value, encoded by encoding/json, and returns the member. A new key goes last.
 func (v *Value) Set(name string, value any) *Value {
 	m := v.Get(name)
 	if m == nil {
@@ -29,8 +28,8 @@ func (v *Value) Ensure(name string, value any) *Value {
 // Append adds a value to the end of an array.
 func (v *Value) Append(value any) *Value { return v.Add("", value) }
 
-// Add is Set for a key that the object is known to lack. The member is laid
-// out as the one before it.
+// Add appends a key to an object without checking that the key is new. It copies the indentation of the member
+// before.
 func (v *Value) Add(name string, value any) *Value {
 	m := &Value{Name: name, doc: v.doc, parent: v, offset: v.offset}
 	if members := v.Members(); len(members) > 0 {
@@ -51,7 +50,7 @@ func (v *Value) Add(name string, value any) *Value {
 	return m
 }
 
-// Replace gives v another value. An equal one leaves v as it is written.
+// Replace gives v another value. If the two are equal, v keeps its formatting.
 func (v *Value) Replace(value any) {
 	if text, ok := value.(string); ok && v.raw[0] == '"' && v.Text() == text {
 		return
@@ -66,8 +65,8 @@ func (v *Value) Replace(value any) {
 // Join writes v on one line.
 func (v *Value) Join() { v.write(v.appendTo(nil), false) }
 
-// Spread puts each member on its own line, if a formatter has fitted v on one line, as in
-// { "a": 1 }. Call it before adding to v, since the formatter would then break the line.
+// Spread puts each member of v on its own line, if a formatter such as Prettier has written v on one line, as in {
+// "a": 1 }. Call it before adding to v, or the formatter would rewrite the longer line.
 func (v *Value) Spread() {
 	text := v.appendTo(nil)
 	isFitted := bytes.HasPrefix(bytes.TrimPrefix(text, []byte("[")), []byte("{ ")) && !bytes.Contains(text, []byte("\n"))
@@ -88,7 +87,7 @@ func (d *Doc) IndentAs(other *Doc) {
 	}
 }
 
-// Equals reports whether v is written as Set would write a value, white space aside.
+// Equals reports whether v's text is the JSON encoding of value, white space aside.
 func (v *Value) Equals(value any) bool {
 	var compact bytes.Buffer
 	return json.Compact(&compact, v.appendTo(nil)) == nil && bytes.Equal(compact.Bytes(), marshal(value))

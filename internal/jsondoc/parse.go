@@ -1,5 +1,5 @@
-// Package jsondoc reads and edits JSON that people also write. Unknown keys,
-// the order of keys and the layout of whatever is not set stay byte for byte.
+// Package jsondoc reads and edits JSON files that people also edit. Unknown keys, the order of keys and the layout
+// of unchanged values are kept byte for byte.
 package jsondoc
 
 import (
@@ -55,8 +55,7 @@ func Parse(content []byte) (*Doc, error) {
 
 func (d *Doc) syntaxError(content []byte, base int) *SyntaxError {
 	e := &SyntaxError{Cause: "it ends too soon", offset: len(strings.TrimRight(d.src, space))}
-	// With a space appended, an error at the end of the text has another offset than one in
-	// its last character.
+	// Append a space, so that the error's offset tells a text that ends too soon from a bad last character.
 	err := json.Unmarshal(append(content[:len(content):len(content)], ' '), new(json.RawMessage))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && int(syntax.Offset) <= len(content) {
 		e.Cause, e.offset = syntax.Error(), base+int(syntax.Offset)-1
@@ -79,13 +78,13 @@ func (d *Doc) line(offset int) int {
 	return sort.SearchInts(d.lineStarts, offset+1)
 }
 
-// Visit calls visit with each member of an object or array as it was parsed. Unlike
-// Members it keeps none of them, which saves memory in a large document.
+// Visit calls visit with each member of an object or array, ignoring edits to the members. Unlike Members it
+// caches nothing, which saves memory in a large document.
 func (v *Value) Visit(visit func(member Value)) {
 	if !v.isContainer() {
 		return
 	}
-	src := v.raw // which is valid JSON
+	src := v.raw // valid JSON, so the loop need not check for errors
 	if skipSpace(src, 1) == len(src)-1 {
 		return // there is nothing between the brackets
 	}
@@ -152,6 +151,6 @@ func unquote(literal string) (text string) {
 	if !strings.Contains(literal, `\`) && utf8.ValidString(literal) {
 		return literal[1 : len(literal)-1]
 	}
-	_ = json.Unmarshal([]byte(literal), &text) // a damaged string has no text
+	_ = json.Unmarshal([]byte(literal), &text) // an invalid literal gives ""
 	return text
 }

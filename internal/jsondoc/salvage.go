@@ -5,15 +5,15 @@ import (
 	"strings"
 )
 
-// Salvage parses the intact start of a damaged object: the members before the damage, and the
-// intact members of the one that is damaged. It returns nil if nothing is intact.
+// Salvage parses a JSON object up to its first syntax error. It keeps the members before the error, and the
+// complete children of the member that has the error. It returns nil if nothing is complete.
 func Salvage(content []byte) *Doc {
 	d, err := Parse(content)
 	damage, ok := errors.AsType[*SyntaxError](err)
 	if !ok {
 		return d
 	}
-	// The text is cut after the last whole member, and closers ends the brackets that are open there.
+	// Find where the last complete member ends (whole), and the brackets still to close there (closers).
 	src, whole, closers := string(content[:damage.offset]), 0, ""
 	var open []byte
 	for i := 0; i < len(src); i++ {
@@ -39,19 +39,19 @@ func Salvage(content []byte) *Doc {
 	return d
 }
 
-// Fragments returns the intact objects that are the value of a key anywhere in a damaged text,
-// and are nested no more than depth levels deep.
+// Fragments searches broken JSON for valid objects that follow a key, as in "a": {…}. It skips an object with more
+// than depth levels of brackets, counting its own.
 func Fragments(content []byte, depth int) (fragments []*Value) {
 	type bracket struct {
 		key           string
-		start, height int // height counts the levels of brackets, its own included
+		start, height int // height is 1 for {}, 2 for {"a": []}, and so on
 	}
 	var open []bracket
 	src, key := string(content), ""
 	for i := 0; i < len(src); i++ {
 		switch c := src[i]; c {
 		case '"':
-			// A string ends with its line, so that a lost quote spoils no more.
+			// End a string at the line's end, so that a missing quote spoils only that line.
 			start := i
 			for i++; i < len(src) && src[i] != '"' && src[i] != '\n'; i++ {
 				if src[i] == '\\' {

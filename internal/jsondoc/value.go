@@ -7,20 +7,19 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A Value is a part of a Doc. The nil Value is one that is missing: it can be
-// read, as null.
+// A Value is an object, array or scalar in a Doc. A nil *Value stands for a missing one, and reads as null.
 type Value struct {
 	// Name is the value's key, if it is in an object.
 	Name string
 
 	doc    *Doc
 	parent *Value
-	// before runs from the last comma or bracket to the value, key included,
-	// and after from the value to the next.
+	// raw is the value's text. before is the text since the last comma or opening bracket, key included, and after
+	// is the white space up to the next comma or closing bracket.
 	before, raw, after string
 	offset             int
 	members            []*Value
-	isSplit            bool // members has been filled in from raw
+	isSplit            bool // raw has been parsed into members
 	isNew              bool // raw was set by an edit, and is not in the source
 }
 
@@ -62,9 +61,8 @@ func (v *Value) Members() []*Value {
 
 func (v *Value) isContainer() bool { return v.IsObject() || v.IsArray() }
 
-// Get returns an object's member, or nil. Of two with one key the last counts,
-// as in JavaScript. It takes time in proportion to the object's size: range
-// over the Members of a large one.
+// Get returns an object's member, or nil. If a key is repeated the last wins, as in JavaScript. Get searches
+// linearly, so for a large object range over Members instead.
 func (v *Value) Get(name string) *Value {
 	if v.IsObject() {
 		for _, m := range slices.Backward(v.Members()) {
@@ -94,11 +92,10 @@ func (v *Value) Repeated() (first, second *Value) {
 	return nil, nil
 }
 
-// Line returns where v starts in the source, counting from 1. A value that was
-// added has the line of what it was added to.
+// Line returns the line of the source on which v starts, from 1. A value added by an edit has its parent's line.
 func (v *Value) Line() int { return v.doc.line(v.offset) }
 
-// Span returns where a value of the source starts and ends in it.
+// Span returns v's byte offsets in the source. It is valid only if v was not set by an edit.
 func (v *Value) Span() (from, to int) { return v.offset, v.offset + len(v.raw) }
 
 // Path returns the keys that lead to v, joined by dots.

@@ -91,7 +91,7 @@ func (l *Lock) Write(path string, data []byte) error {
 	err := replace(path, filepath.Join(l.dir, fmt.Sprintf("%s%x", draftPrefix, rand.Uint64())), data)
 	if _, unmovable := errors.AsType[*os.LinkError](err); unmovable {
 		beside := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".gsd-state-draft")
-		_ = os.Remove(beside) // a killed writer may have left one
+		_ = os.Remove(beside) // a killed writer may have left this temporary file
 		err = replace(path, beside, data)
 	}
 	if err != nil {
@@ -162,7 +162,7 @@ func MkdirAll(dir string) error {
 		return err
 	}
 	if mode, shared := sharedMode(parent); shared {
-		_ = os.Chmod(dir, mode) // which fails if another user has just made it
+		_ = os.Chmod(dir, mode) // this fails if another user has just made the directory
 	}
 	return nil
 }
@@ -177,8 +177,7 @@ func sharedMode(dir string) (mode fs.FileMode, shared bool) {
 	return info.Mode(), info.Mode()&0o020 != 0 && info.Mode()&fs.ModeSticky == 0
 }
 
-// create makes a new file for writing. The file is group-writable if home is, the directory
-// in which it will end up.
+// create makes a new file for writing. It is group-writable if its final directory, home, is.
 func create(path, home string) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {

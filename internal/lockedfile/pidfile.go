@@ -15,20 +15,18 @@ import (
 // PIDSuffix is added to a file's name to name the lock that gsd-tools takes for it: STATE.md.lock.
 const PIDSuffix = ".lock"
 
-// maxPIDFile is far more than a lock file ever holds. A larger file is something else, and is
-// never removed.
+// maxPIDFile is the largest file that is taken for a gsd-tools lock, which holds only a process id. A larger file
+// is never removed.
 const maxPIDFile = 1 << 10
 
-// A lock file counts as stale after these times, as it does for gsd-tools: soon if it has no
-// process id, and else after a minute.
+// A lock file counts as stale, as in gsd-tools, after a second if it has no process id, and else after a minute.
 const (
 	unreadableAge = time.Second
 	abandonedAge  = time.Minute
 )
 
-// HoldPIDFile takes a lock of the kind that gsd-tools uses: a file that is
-// created exclusively, holds its owner's process id, and is removed to release.
-// It waits as long as the queue would.
+// HoldPIDFile takes a lock of the kind that gsd-tools uses: a file that is created exclusively, holds its owner's
+// process id, and is removed to release. It gives up after q.Timeout.
 func (q Queue) HoldPIDFile(path string) (release func(), err error) {
 	self := strconv.Itoa(os.Getpid())
 	var deadline time.Time
@@ -74,7 +72,7 @@ func inspectPIDFile(path string) (owner string, stale bool, err error) {
 	return owner, age > unreadableAge, nil
 }
 
-// removeIfOwner removes a lock file if it still has that process id, and reports whether it did.
+// removeIfOwner removes a lock file if it still holds the process id owner, and reports whether it did.
 func removeIfOwner(path, owner string) bool {
 	text, _ := Read(path, maxPIDFile) // nil if the file is gone or unreadable
 	if text == nil || strings.TrimSpace(string(text)) != owner {

@@ -20,7 +20,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// ErrTimeout is wrapped by the error of a wait that ran out.
+// ErrTimeout is wrapped by the error for a lock that did not come free in time.
 var ErrTimeout = errors.New("timed out on the lock")
 
 const (
@@ -37,25 +37,24 @@ const (
 // flock alone lets a latecomer overtake, so each writer locks a numbered
 // ticket file of its own and then waits for every earlier ticket to come free.
 type Queue struct {
-	// Dir holds the tickets. It belongs outside the working tree.
+	// Dir holds one ticket file for each writer in the queue. It should be outside the working tree.
 	Dir string
-	// Timeout says how long to wait, and is asked only if there is a wait.
-	// Nil means 30 seconds.
+	// Timeout returns how long to wait for the lock, and is called only if the lock is busy. Nil means 30 seconds.
 	Timeout func() time.Duration
 	// Waiting, if set, is called once during a long wait, with the process that holds the
 	// lock.
 	Waiting func(holder string)
 }
 
-// A Lock is a turn in a Queue.
+// A Lock is a writer's exclusive hold on a Queue, from Acquire to Release.
 type Lock struct {
 	dir    string
 	ticket string
-	file   *flock.Flock // nil if the turn is a parent process's
+	file   *flock.Flock // nil if the lock is inherited from a parent process
 }
 
-// Acquire waits for its turn. A process started with the Env of a held Lock
-// shares that turn, so that a hook does not wait for the command that ran it.
+// Acquire waits for the earlier writers, and takes the lock. A process started with Lock.Env in its environment
+// shares that lock instead, so that a hook does not wait for the command that ran it.
 func (q Queue) Acquire() (*Lock, error) {
 	if err := MkdirAll(q.Dir); err != nil {
 		return nil, fmt.Errorf("cannot make the lock directory: %w", err)
@@ -68,7 +67,7 @@ func (q Queue) Acquire() (*Lock, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Wait for the nearest ticket first, so that each release wakes only one waiter.
+	// Wait first for the writer just ahead of us, so that each release wakes only one waiter.
 	for _, path := range slices.Backward(earlier) {
 		ahead := flock.New(path, flock.SetFlag(os.O_RDONLY))
 		if err := w.lock(ahead, ahead.TryRLock, ahead.RLock); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -76,12 +75,12 @@ func (q Queue) Acquire() (*Lock, error) {
 			return nil, err
 		}
 		_ = ahead.Unlock()
-		_ = os.Remove(path) // still there only if its owner died
+		_ = os.Remove(path) // the ticket file is still there only if its owner died
 	}
 	return lock, nil
 }
 
-// Release ends the turn.
+// Release lets the next writer in. It does nothing to a lock inherited from a parent process.
 func (l *Lock) Release() {
 	if l.file != nil {
 		_ = l.file.Unlock()
@@ -90,10 +89,10 @@ func (l *Lock) Release() {
 	}
 }
 
-// Env returns the environment entry that shares the turn with a child process.
+// Env returns the NAME=VALUE entry that lets a child process share this lock.
 func (l *Lock) Env() string { return ticketVariable + "=" + l.ticket }
 
-// A wait is one call of Acquire, whose steps share a deadline.
+// A wait holds the deadline that all the locking in one call of Acquire shares.
 type wait struct {
 	Queue
 	limit    time.Duration
@@ -101,8 +100,8 @@ type wait struct {
 	told     bool
 }
 
-// takeTicket joins the queue, and returns the paths of the tickets ahead. The file "gate" is
-// locked meanwhile, so that no two processes take the same number.
+// takeTicket joins the queue by creating and locking a numbered ticket file, and returns the paths of the earlier
+// tickets. It locks the file "gate" meanwhile, so that no two processes take the same number.
 func (w *wait) takeTicket() (*Lock, []string, error) {
 	gate := flock.New(filepath.Join(w.Dir, "gate"), flock.SetPermissions(0o666))
 	_ = createWith(gate.Path(), "") // it usually exists already
@@ -122,7 +121,7 @@ func (w *wait) takeTicket() (*Lock, []string, error) {
 	} else {
 		w.sweep()
 	}
-	// No name is used twice, so deleting a free ticket never hits a new one.
+	// The pid and time make the name unique, so a waiter that deletes an old ticket file never deletes a new one.
 	name := fmt.Sprintf("%s%012d-%d-%d", ticketPrefix, number+1, os.Getpid(), time.Now().UnixNano())
 	lock := &Lock{dir: w.Dir, ticket: name, file: flock.New(filepath.Join(w.Dir, name))}
 	if err = createWith(lock.file.Path(), describeSelf()); err == nil {
@@ -135,8 +134,8 @@ func (w *wait) takeTicket() (*Lock, []string, error) {
 	return lock, earlier, nil
 }
 
-// lock locks a file before the deadline. Try and block are the file's methods that take the
-// lock without waiting, and with.
+// lock locks a file, or fails at the deadline. Try is the file's non-blocking lock method, and block the blocking
+// one.
 func (w *wait) lock(file *flock.Flock, try func() (bool, error), block func() error) error {
 	acquired, err := try()
 	if err != nil {
@@ -200,7 +199,7 @@ func (q Queue) list(prefix string) (paths []string, err error) {
 
 // sweep removes the temporary files of writers that were killed. The queue must be empty.
 func (q Queue) sweep() {
-	drafts, _ := q.list(draftPrefix) // what stays now is removed next time
+	drafts, _ := q.list(draftPrefix) // on an error, a later call removes them
 	for _, path := range drafts {
 		_ = os.Remove(path)
 	}
@@ -217,8 +216,8 @@ func isHeld(ticket string) bool {
 	return !free
 }
 
-// describeSelf names this process by its program and command, and leaves out
-// the arguments, which are users' text.
+// describeSelf returns a text such as "pid 12 (gsd-state hook post-commit)". It omits other arguments, which may
+// be the user's own text.
 func describeSelf() string {
 	words := []string{filepath.Base(os.Args[0])}
 	for _, arg := range os.Args[1:min(3, len(os.Args))] {
@@ -230,10 +229,10 @@ func describeSelf() string {
 	return fmt.Sprintf("pid %d (%s)", os.Getpid(), strings.Join(words, " "))
 }
 
-// Busy reports whether a living process holds a turn or waits for one.
+// Busy reports whether a running process holds the lock or waits for it.
 func (q Queue) Busy() bool { return q.firstHeldTicket() != "" }
 
-// firstHeldTicket returns the path of the earliest ticket whose process is alive, or "".
+// firstHeldTicket returns the ticket file of the first running process in the queue, or "".
 func (q Queue) firstHeldTicket() string {
 	tickets, _ := q.list(ticketPrefix) // a queue that nobody has joined has no directory
 	if i := slices.IndexFunc(tickets, isHeld); i >= 0 {

@@ -26,7 +26,7 @@ func (s Scratch) Append(data []byte) {
 	open := func() (*os.File, error) { return os.OpenFile(string(s), os.O_WRONLY|os.O_APPEND, 0) }
 	file, err := open()
 	if errors.Is(err, fs.ErrNotExist) && MkdirAll(filepath.Dir(string(s))) == nil {
-		_ = createWith(string(s), "") // another writer may be first
+		_ = createWith(string(s), "") // it fails if another writer has just created the file
 		file, err = open()
 	}
 	if err == nil {
@@ -35,7 +35,7 @@ func (s Scratch) Append(data []byte) {
 	}
 }
 
-// Replace starts the file anew.
+// Replace replaces the file's content with data, by a rename.
 func (s Scratch) Replace(data []byte) {
 	draft := Scratch(fmt.Sprintf("%s.%d", s, os.Getpid()))
 	draft.Append(data)

@@ -5,7 +5,7 @@ package notice
 // A Level says how much a notice matters.
 type Level int
 
-// The levels, from least to most.
+// The levels of a notice, from least to most important.
 const (
 	Progress Level = iota
 	Hint
@@ -19,7 +19,7 @@ type Notice struct {
 	Text  string
 }
 
-// Tell returns a notice of what is being done.
+// Tell returns a progress message.
 func Tell(text string) Notice { return Notice{Progress, text} }
 
 // Advise returns a hint.

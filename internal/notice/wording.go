@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Few is the usual limit for Abridge: as many names as one line has room for.
+// Few is the usual number of names to list before "and 3 more": about as many as fit on a line.
 const Few = 5
 
 // Abridge lists at most so many names, and counts the rest: "a, b and 3 more".

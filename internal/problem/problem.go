@@ -30,7 +30,7 @@ func (p Problem) Error() string {
 // A List is all the problems that were found in some files.
 type List []Problem
 
-// In returns the problems as those of the file at path.
+// In returns a copy of the problems, each with its Path set to path.
 func In(path string, found []Problem) List {
 	list := make(List, len(found))
 	for i, p := range found {
@@ -51,7 +51,7 @@ func (l List) Err() error {
 	return errors.Join(errs...)
 }
 
-// Is reports whether an error is about a file's content, and so came from Err.
+// Is reports whether err is or wraps a Problem, as the errors from List.Err do.
 func Is(err error) bool {
 	_, ok := errors.AsType[Problem](err)
 	return ok

@@ -13,7 +13,8 @@ import (
 var (
 	envFileName = lazyregexp.New(`(?i)^\.env(?:rc)?(?:[._-].*)?$|\.env$|^\.dev\.vars$`)
 	exampleName = lazyregexp.New(`(?i)example|sample|template|\.(?:dist|defaults?|schema|tpl|tmpl)\b`)
-	// envLine is more lenient than the parsers of .env files, which give up on a whole file for one odd line.
+	// envLine matches one NAME=VALUE of a .env file. The usual parsers would reject the whole file for one odd
+	// line.
 	envLine = lazyregexp.New(`(?m)^[ \t\x{feff}]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|(.*?)(?:[ \t]+#.*)?[ \t\r]*$)`)
 )
 
@@ -33,8 +34,8 @@ func envFilesIn(dir string) (files, examples []string) {
 	return files, examples
 }
 
-// readEnvFiles returns the variables of those files that can be read. A password manager may
-// make .env a named pipe, which would block until the user agrees, so that is not read.
+// readEnvFiles returns the variables in some .env files, and skips any file that it cannot read. It also skips a
+// named pipe, as a password manager may make, since reading would block until the user agrees.
 func readEnvFiles(paths []string) []Variable {
 	var variables []Variable
 	for _, path := range paths {

@@ -10,11 +10,11 @@ const (
 	// shortestMasked is the length of the shortest value that is masked. A shorter one turns
 	// up in other text by chance.
 	shortestMasked = 6
-	// shortestSetting is the same for a value of a .env file whose name does not look secret.
+	// shortestSetting is the shortest .env value that is masked although its name does not look secret.
 	shortestSetting = 8
-	// shortestCertain is the length of the shortest value that Find looks for.
+	// shortestCertain is the shortest secret that Find searches a text for.
 	shortestCertain = 12
-	// longestName is the length up to which a few words are taken for a name, such as my-project.
+	// longestName is the longest .env value of plain words, such as my-project, that is left unmasked.
 	longestName = 20
 )
 
@@ -43,8 +43,8 @@ var (
 		`^(?:(?:my|dev|development|test|testing|local|fake|mock|super|very|top|jwt|api|app|sk|secret|key|token|password|pass|admin|postgres)[_ -]?)+\d{0,6}!?$`)
 )
 
-// isSecret reports whether a name says that its value is a secret. A name such
-// as AUTH_PROVIDER or SECRET_KEY_BASE leaves that to the value.
+// isSecret reports whether a variable holds a secret, judging by its name, such as API_TOKEN. If the telling word
+// is not last, as in AUTH_PROVIDER or SECRET_KEY_BASE, the value must also look random.
 func isSecret(name, value string) bool {
 	name = strings.ToLower(wordBoundary().ReplaceAllString(strings.TrimLeft(name, "-"), "${1}_$2"))
 	if harmlessName().MatchString(name) {
@@ -53,10 +53,10 @@ func isSecret(name, value string) bool {
 	return endsInSecretWord().MatchString(name) || hasSecretWord().MatchString(name) && looksRandom(value)
 }
 
-// isOrdinary reports whether a value is no secret, whatever its name.
+// isOrdinary reports whether a value is plainly no secret: a common word, a path, or a reference such as $TOKEN.
 func isOrdinary(value string) bool {
 	if base64Key().MatchString(value) && looksRandom(value) {
-		return false // it may start with a slash
+		return false // a base64 key that starts with a slash is not a path
 	}
 	return commonValue().MatchString(value) || reference().MatchString(value) || path().MatchString(value)
 }

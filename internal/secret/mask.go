@@ -13,7 +13,8 @@ const hidden = "***"
 // ellipsis ends a text that was cut short, perhaps within a secret.
 const ellipsis = "…"
 
-// quotedOrWord is a value on a command line. Its quote may be open, where the line was cut short.
+// quotedOrWord matches a value on a command line: a quoted string or one word. The closing quote may be missing,
+// if the line was cut short.
 const quotedOrWord = `(\\?"[^"\n]*"|'[^'\n]*'|["']?[^=\s"'&;|,)\x60][^\s"'&;|,)\x60]*)`
 
 // These patterns find secrets by the text around them. In each, the last group is the secret.
@@ -23,15 +24,15 @@ var (
 	urlToken    = lazyregexp.New(`https?://([\w-]{20,})(?::[^\s/]*)?@`)
 	userFlag    = lazyregexp.New(`\bcurl\b[^|;\n]* (?:-u|--user)[ =]["']?[^\s:]*:([^\s"']+)`)
 	header      = lazyregexp.New(`(?i)authorization["']?[:=] *["']?(?:bearer|basic|token) +([^\s"']+)`)
-	// knownToken is a token whose issuer gave it a prefix so that it would be noticed.
+	// knownToken matches a token by its well-known prefix, such as GitHub's ghp_.
 	knownToken = lazyregexp.New(`\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_(?:live|test)_|npm_|AIza|eyJ)[\w.-]{19,}\w)`)
 	assignment = lazyregexp.New(`([\w.-]+)=` + quotedOrWord)
 	flag       = lazyregexp.New(`(?:^|\s)(--[\w-]+) +` + quotedOrWord)
 	field      = lazyregexp.New(`([\w.-]+)["']?(?:: *| += +)` + quotedOrWord)
 )
 
-// Mask hides the known values, passwords in URLs, and what a text assigns to
-// secret-looking names. Mask a text before shortening it, where that is possible.
+// Mask replaces secrets in a text with "***": the values in s, passwords in URLs, and values assigned to names
+// such as API_TOKEN. If possible, call it before shortening a text.
 func (s *Secrets) Mask(text string) string {
 	for {
 		masked := maskByForm(strings.ToValidUTF8(s.maskValues(text), "\uFFFD"))
@@ -42,7 +43,7 @@ func (s *Secrets) Mask(text string) string {
 	}
 }
 
-// maskValues hides the known values, and also the start of one that was cut off by an ellipsis.
+// maskValues hides the secret values in s, and also the first part of one where "…" cut the text short.
 func (s *Secrets) maskValues(text string) string {
 	if s == nil {
 		return text
@@ -72,7 +73,8 @@ func maskByForm(text string) string {
 	text = hide(text, urlToken(), func(_, value string) bool { return looksRandom(value) })
 	text = hide(text, knownToken(), func(_, value string) bool { return looksRandom(value) })
 	text = hide(text, assignment(), func(name, value string) bool { return isSecret(name, value) && !isOrdinary(value) })
-	// Prose has these forms too, as in "add a --token flag" and "auth: fix the login".
+	// The next two patterns also match prose, as in "add a --token flag" and "auth: fix the login", so they skip
+	// values that are plain words.
 	text = hide(text, flag(), func(name, value string) bool { return isSecret(name, value) && !isOrdinary(value) && !isWord(value) })
 	return hide(text, field(), func(name, value string) bool {
 		return isSecret(name, value) && !isOrdinary(value) && looksRandom(value)
@@ -96,7 +98,7 @@ func hide(text string, pattern *regexp.Regexp, private func(name, value string) 
 		if value != "" && private(text[match[2]:match[3]], value) {
 			out.WriteString(text[:start] + strings.Replace(text[start:end], value, hidden, 1))
 		} else {
-			end = max(start, 1) // the value may hold another, as in --env=TOKEN=abc
+			end = max(start, 1) // search again inside the value, as in --env=TOKEN=abc
 			out.WriteString(text[:end])
 		}
 		text = text[end:]

@@ -13,17 +13,16 @@ import (
 // Secrets are the private values of an environment and of .env files. They are safe for
 // concurrent use. A nil *Secrets has no values.
 type Secrets struct {
-	// private is what Mask hides. The longest comes first, since it may contain another.
+	// private are the values that Mask hides, longest first, since one may contain another.
 	private []string
-	// certain is what Find looks for.
+	// certain are the secrets too unusual to appear by chance, which Find searches for.
 	certain []Variable
 }
 
 // A Variable is a name and a value. One name may have several values, as in .env.development and .env.production.
 type Variable struct{ Name, Value string }
 
-// New collects the values of secret-looking variables and of .env files.
-// A file that cannot be read has none.
+// New collects the values of secret-looking variables and of .env files. It skips a file that it cannot read.
 func New(environ []string, envFiles []string) *Secrets {
 	s := &Secrets{}
 	for _, entry := range environ {
@@ -41,8 +40,8 @@ func New(environ []string, envFiles []string) *Secrets {
 	return s
 }
 
-// InCheckout is New for our own environment and the .env files at the top of a
-// working tree. What an example such as .env.example shows is no secret.
+// InCheckout collects the secrets of this process's environment and of the .env files at the top of a working
+// tree. A value that is also in a sample file, such as .env.example, is left out.
 func InCheckout(top string) *Secrets {
 	files, examples := envFilesIn(top)
 	s := New(os.Environ(), files)
@@ -98,8 +97,8 @@ func lines(value string) []string {
 	return own
 }
 
-// Find returns the variables whose values are in a text. It knows only the values that
-// cannot be anything but a secret.
+// Find returns the secret variables whose values occur in a text. It looks only for values too unusual to appear
+// by chance.
 func (s *Secrets) Find(text []byte) []Variable {
 	if s == nil {
 		return nil
@@ -113,5 +112,5 @@ func (s *Secrets) Find(text []byte) []Variable {
 	return found
 }
 
-// HasAny reports whether Find can find anything.
+// HasAny reports whether s has any secret for Find to search for.
 func (s *Secrets) HasAny() bool { return s != nil && len(s.certain) > 0 }

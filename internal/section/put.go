@@ -13,17 +13,17 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// An Edit is what to do to a Part.
+// An Edit says how to change a section or a range of lines.
 type Edit struct {
-	// Text takes the part's place. Without it the part is removed.
+	// Text replaces the section or lines. Nil removes them.
 	Text []byte
-	// Append puts the text after the part's last line that is not blank.
+	// Append adds Text at the end, instead of replacing. In a section it goes before any final blank lines.
 	Append bool
 	// Create adds the section if it is missing, and the file too.
 	Create bool
 }
 
-// An Outcome is what an Edit did that its author may not have meant.
+// An Outcome lists the headings that an edit added or removed, so that the user can spot a mistake.
 type Outcome struct {
 	// Created is the heading that was added, if one was.
 	Created string
@@ -111,7 +111,7 @@ func endsInBlankLine(text []byte) bool {
 	return textEnd(text, whole) < len(text)
 }
 
-// removedTitles returns the subsections of a section that its new text lacks.
+// removedTitles returns the titles of target's subsections that are missing from its new text.
 func removedTitles(sections []markdown.Section, target markdown.Section, text []byte) (titles []string) {
 	kept := map[string]int{}
 	for _, s := range markdown.Outline(text) {
@@ -130,7 +130,8 @@ func removedTitles(sections []markdown.Section, target markdown.Section, text []
 	return titles
 }
 
-// splitName reads "Parent > ### Title". The level is 0 if there are no hashes.
+// splitName parses a heading as the user names it, such as "Parent > ### Title". The level is the number of
+// hashes.
 func splitName(name string) (parent string, level int, title string) {
 	if at := strings.LastIndex(name, " > "); at >= 0 {
 		parent, name = name[:at], name[at+len(" > "):]
@@ -143,8 +144,7 @@ func splitName(name string) (parent string, level int, title string) {
 	return parent, len(name) - len(title), strings.TrimSpace(title)
 }
 
-// ownHeading returns the heading that a new text starts with, if it fits the title that the user
-// named.
+// ownHeading returns the heading that text starts with, if it matches title, so that no second heading is added.
 func ownHeading(text []byte, title string) (markdown.Section, bool) {
 	own := markdown.FindSections(markdown.Outline(text), title)
 	if len(own) == 0 || len(bytes.Trim(text[:own[0].Start], "\uFEFF \t\r\n")) > 0 {

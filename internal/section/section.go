@@ -40,7 +40,7 @@ func (p Part) Get() ([]byte, error) {
 
 func (p Part) outline(src []byte) []markdown.Section {
 	if p.First > 0 {
-		return nil // a range of lines needs no outline, and is found much faster without one
+		return nil // a range of lines is found faster without parsing the headings
 	}
 	return markdown.Outline(src)
 }
@@ -85,7 +85,7 @@ func candidateLines(sections []markdown.Section) string {
 	return "\n" + strings.Join(lines, "\n")
 }
 
-// Describe returns a section's line in "gsd-state section list": its lines, size and heading.
+// Describe formats a section for "gsd-state section list": its range of lines, size and heading.
 func Describe(s markdown.Section) string {
 	size := fmt.Sprintf("%d B ", s.End-s.Start)
 	if s.End-s.Start >= 1000 {

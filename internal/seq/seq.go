@@ -4,7 +4,7 @@ package seq
 
 import "slices"
 
-// Map returns what a function makes of each value. It is never nil.
+// Map returns the result of convert for each value. The slice is never nil.
 func Map[T, R any](values []T, convert func(T) R) []R {
 	results := make([]R, len(values))
 	for i, value := range values {
@@ -18,7 +18,7 @@ func Filter[S ~[]T, T any](values S, wanted func(T) bool) S {
 	return slices.DeleteFunc(slices.Clone(values), func(value T) bool { return !wanted(value) })
 }
 
-// Distinct returns the first of each value, in their order.
+// Distinct returns the values without repeats, in order of first appearance.
 func Distinct[T comparable](values []T) []T {
 	seen := map[T]bool{}
 	return Filter(values, func(value T) bool {

@@ -12,7 +12,7 @@ func Word(text string) string {
 	return Quoted(text)
 }
 
-// Quoted is Word, always in quotes.
+// Quoted returns text in quotes, as one word of a POSIX shell.
 func Quoted(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

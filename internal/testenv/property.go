@@ -10,8 +10,8 @@ import (
 
 var seedOnce sync.Once
 
-// Property checks a property with a fixed seed, so that a run can be repeated.
-// -rapid.seed and -rapid.checks explore further.
+// Property runs a property-based test with a fixed seed, so that a failure can be repeated. Use the flags
+// -rapid.seed and -rapid.checks to try other cases.
 func Property(t *testing.T, property func(*rapid.T)) {
 	t.Helper()
 	seedOnce.Do(func() {

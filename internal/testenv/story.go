@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// A Story is a history with chosen dates, which one git process writes.
+// A Story is a made-up git history with chosen dates, which Repo.Import writes with "git fast-import".
 type Story struct {
 	// Now is the date of the last commit, and Branch the branch of the next.
 	Now    time.Time
@@ -22,13 +22,13 @@ type Story struct {
 // Files maps paths to their new content. The empty content deletes a file.
 type Files map[string]string
 
-// NewStory starts on main at 2026-01-19 20:00 UTC.
+// NewStory returns an empty history on the branch main, with its clock at 2026-01-19 20:00 UTC.
 func NewStory() *Story {
 	return &Story{Now: time.Date(2026, 1, 19, 20, 0, 0, 0, time.UTC), Branch: "main", tips: map[string]int{}}
 }
 
-// Commit adds a commit some time after the last. A new branch starts from main.
-// A merge names the branches that it merges, and lists their files itself.
+// Commit adds a commit on s.Branch, dated after the last by a duration. A new branch starts from main. For a
+// merge, name the other branches in merged and include their changes in files.
 func (s *Story) Commit(after time.Duration, message string, files Files, merged ...string) {
 	s.Now, s.marks = s.Now.Add(after), s.marks+1
 	fmt.Fprintf(&s.stream, "commit refs/heads/%s\nmark :%d\ncommitter Author <author@example.com> %d +0000\ndata %d\n%s\n",

@@ -61,8 +61,8 @@ func BinDir(tb testing.TB) string {
 	return binDir
 }
 
-// GitEnv makes home a home directory with a git identity, and returns the
-// environment entries that tie git to it.
+// GitEnv writes a git configuration with a user's name into home, and returns the environment entries that make
+// git use it.
 func GitEnv(home string) ([]string, error) {
 	config := filepath.Join(home, ".gitconfig")
 	if err := os.MkdirAll(home, 0o777); err != nil {
@@ -74,7 +74,7 @@ func GitEnv(home string) ([]string, error) {
 	}, os.WriteFile(config, []byte(gitConfig), 0o666)
 }
 
-// A Repo is a scratch repository, for tests that a script cannot express.
+// A Repo is a scratch repository, for tests that are written in Go and not as testscript files.
 type Repo struct {
 	TB  testing.TB
 	Dir string
@@ -97,7 +97,7 @@ func NewRepo(tb testing.TB, initArgs ...string) *Repo {
 	return r.At(filepath.Join(root, "repo"))
 }
 
-// WithPrograms puts the built programs first on the repository's PATH.
+// WithPrograms puts the gsd-state programs built for the test first on the repository's PATH.
 func (r *Repo) WithPrograms() *Repo {
 	r.Env = append(r.Env, "PATH="+BinDir(r.TB)+string(os.PathListSeparator)+os.Getenv("PATH"))
 	return r
@@ -135,7 +135,7 @@ func (r *Repo) Run(name string, args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
-// Git is Run for git.
+// Git runs a git command that must succeed, and returns its trimmed output.
 func (r *Repo) Git(args ...string) string {
 	r.TB.Helper()
 	return r.Run("git", args...)

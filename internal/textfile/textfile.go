@@ -1,5 +1,5 @@
-// Package textfile turns the bytes of a file that people save into text, and
-// edited text back into bytes of the same kind.
+// Package textfile decodes a file to UTF-8 text, and saves edited text in the file's original encoding and line
+// endings.
 package textfile
 
 import (
@@ -55,26 +55,25 @@ func Spaces[T string | []byte](text T) T {
 	return T(spaced)
 }
 
-// HasNoBreakSpace reports whether Spaces would change a text.
+// HasNoBreakSpace reports whether a text has one of the NoBreakSpaces.
 func HasNoBreakSpace(text []byte) bool {
 	// On a large text this is far quicker than bytes.ContainsAny.
 	return strings.ContainsFunc(NoBreakSpaces, func(space rune) bool { return bytes.ContainsRune(text, space) })
 }
 
-// EndsLinesInCR reports whether most lines end in CR alone. A stray CR among
-// other line ends, as pasted output has, is text.
+// EndsLinesInCR reports whether most lines end in CR alone. A few stray CRs, as in pasted terminal output, do not
+// count as line ends.
 func EndsLinesInCR(text []byte) bool {
 	returns := bytes.Count(text, cr)
 	return returns > 0 && returns-bytes.Count(text, crlf) > bytes.Count(text, lf)
 }
 
-// NoBreakSpaces are the ordinary one, the narrow one and that for figures.
+// NoBreakSpaces are Unicode's no-break space, narrow no-break space and figure space.
 const NoBreakSpaces = "\u00a0\u202f\u2007"
 
-// Rewrite has edit change a file's text, and returns the result in the file's
-// own encoding and line ends. The text is that of Decode, line for line, but
-// keeps its no-break spaces. A file that would not survive the round trip is
-// refused, so no byte outside the edit ever changes.
+// Rewrite decodes a file, passes the text to edit, and returns the result in the file's own encoding and line
+// ends. Unlike Decode it keeps no-break spaces. It refuses a file that decoding and encoding would alter, so no
+// byte outside the edit ever changes.
 func Rewrite(file []byte, edit func(text []byte) ([]byte, error)) ([]byte, error) {
 	text, endsInCR, err := decode(file)
 	if err != nil {
@@ -121,13 +120,13 @@ func CountLines(text []byte) int {
 	return bytes.Count(text, lf)
 }
 
-// UTF8 decodes a file by its byte order mark, which it drops, and does no more.
+// UTF8 converts a file to UTF-8 according to its byte order mark, and drops the mark. Line ends are unchanged.
 func UTF8(file []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), file) // it replaces what it cannot decode
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), file) // invalid input becomes U+FFFD, not an error
 	return text
 }
 
-// encode saves text in the way that another file was saved.
+// encode gives text the encoding and byte order mark of the file like, and CR line ends if endsInCR is set.
 func encode(text, like []byte, endsInCR bool) []byte {
 	if endsInCR {
 		text = bytes.ReplaceAll(text, lf, cr)

@@ -8,9 +8,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// Visible writes line breaks, escape sequences and the characters that reorder
-// text on screen as escapes, such as \n. The result is one line that
-// still tells the user which file is meant.
+// Visible makes a file name safe to print on one line. Control characters, including those that reorder text on
+// screen, become escapes such as \n.
 func Visible(name string) string {
 	if !strings.ContainsFunc(name, IsControl) {
 		return name
@@ -26,7 +25,8 @@ func Visible(name string) string {
 	return visible.String()
 }
 
-// IsControl reports whether a character acts on a terminal, or ends a line to some reader.
+// IsControl reports whether r is a control character, changes the direction of text, or separates lines or
+// paragraphs.
 func IsControl(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
