@@ -12,8 +12,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
-// Apply carries out a decision. If the decision changes any file, Take must have been
-// called. Apply returns the commit that HEAD has moved to, or "" if HEAD stays.
+// Apply writes the files that d lists, and moves HEAD if d says so. If any file changes, the working tree must
+// be locked with Take. Apply returns the commit that HEAD has moved to, or "" if HEAD stays.
 //
 // After an error the commit is as its author made it.
 func (t *Turn) Apply(d Decision) (git.ID, error) {
@@ -57,12 +57,11 @@ func (t *Turn) Apply(d Decision) (git.ID, error) {
 	return final, nil
 }
 
-// applyTracked writes d.Tracked to the working tree and the index. If d.Replace is set, it
-// also moves HEAD, to d.Child or else to an amended commit, and returns the new HEAD.
+// applyTracked updates the files that git tracks, in the working tree and the index. If d.Replace is set, it
+// also moves HEAD to an amended commit or to the catch-up commit d.Child, and returns the new HEAD.
 //
-// The order is working files, index, ref, with the ref locked throughout. So a
-// crash at any point leaves at worst an update that is not committed yet, and
-// there is no journal to recover from.
+// It writes working files, index and ref in that order, with the ref locked throughout. So a crash leaves at
+// worst an uncommitted update, and there is no journal to recover from.
 func (t *Turn) applyTracked(d Decision) (final git.ID, err error) {
 	draft := t.Git.Draft()
 	var swap *git.Swap
@@ -111,8 +110,8 @@ func (t *Turn) applyTracked(d Decision) (final git.ID, err error) {
 	return final, nil
 }
 
-// draftAmended adds to the draft a copy of head with the patches made. Only git can sign a
-// commit, so if head is signed it stores the draft and calls git.
+// draftAmended adds a copy of head with the patched files to draft, a batch of git objects not yet written. Only
+// git can sign a commit, so if head is signed it writes the batch and calls git.
 func draftAmended(repo *git.Repo, draft *git.Draft, head *git.Commit, patches []Patch) (git.ID, error) {
 	tree, err := draft.Tree(head.Tree, draftFiles(draft, patches))
 	if err != nil {

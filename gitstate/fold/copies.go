@@ -76,7 +76,7 @@ func (w *Writer) editStagedAndWorking(patch Patch, entry git.Staged) (staged, wo
 	if err != nil {
 		return staged, working, err
 	}
-	// If the copies differ by more than line ends, a filter such as git-crypt may be the cause.
+	// If the staged and working copies differ by more than line ends, a filter such as git-crypt may be the cause.
 	if likeness(inIndex, onDisk) == git.Different {
 		if err := checkUnfiltered(w.Git, patch.Path); err != nil {
 			return staged, working, err

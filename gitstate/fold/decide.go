@@ -14,18 +14,19 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// Work is one project's state, and the patches that its files need to show that state.
+// Work is one project's state, and the changes that its files need to show that state.
 type Work struct {
 	State   *state.State
 	Patches []Patch
 }
 
-// needsFacts reports whether the decision about a project depends on what git says.
+// needsFacts reports whether the project has anything to update, so that git must be asked whether updating is
+// safe.
 func (w Work) needsFacts() bool {
 	return len(w.Patches) > 0 || !w.State.Tracked && len(w.State.Completed) > 0
 }
 
-// Facts are what git says of the commit and the clone.
+// Facts are what decides whether a commit may be amended, such as its branch and whether HEAD has moved.
 type Facts struct {
 	// Commit is the commit that has just been made.
 	Commit *git.Commit
@@ -48,24 +49,28 @@ type Facts struct {
 	HeldBy string
 }
 
-// A Decision is all that a fold or a catch-up does. The zero Decision does nothing.
+// A Decision lists the files to write after a commit, and says whether to move HEAD. The zero Decision does
+// nothing.
 type Decision struct {
-	// Tracked patches are made in the working tree and the index. If Replace is set, they
-	// are also made in a new commit that takes the place of Replace.
+	// Tracked are the changes to files that git tracks, to be made in the working tree and the index. If Replace
+	// is set, that commit is amended with them too.
 	Tracked []Patch
 	Replace *git.Commit
-	// Child, if set, is a commit on top of Replace that has the patches already. HEAD then
-	// moves on to Child, and Replace stays in the history.
+	// Child, if set, is a catch-up commit on top of Replace that has the changes already. HEAD then moves on to
+	// Child, and nothing is amended.
 	Child git.ID
 	// Untracked is the work on projects whose STATE.md git does not track. Their patches are
 	// made in the working tree alone, and their complete plans are noted in the ledger.
 	Untracked []Work
-	// CloseOnBoard are the projects with newly completed plans, whose board items are closed.
+	// CloseOnBoard are the projects with newly completed plans. Those plans are marked done on the board, the list
+	// of work that agents share.
 	CloseOnBoard []*state.State
-	// Waves, if set, has events for the wave file.
+	// Waves, if set, is the update to remediation-wave-state.json, which tracks tasks that run in batches
+	// ("waves").
 	Waves *WaveWork
 
-	// Notices are shown before anything is written, and Summary once Tracked is written.
+	// Notices are shown to the user before anything is written. Summary, such as "25% (1/4 plans)", is shown once
+	// the tracked files are written.
 	Notices []notice.Notice
 	Summary []string
 	// HeldBack is set if the files are left out of date, for a later commit to update.
@@ -94,7 +99,7 @@ func Decide(work []Work, waves *WaveWork, facts Facts) (Decision, error) {
 	case mode != "" && mode != "amend" && mode != "stage":
 		return Decision{}, fmt.Errorf("gsd-state.update is %.40q; set it to amend or stage with `git config`", facts.Mode)
 	case facts.Moved, facts.Picked, facts.GitIsBusy, facts.HeldBy != "":
-		// Even a staged update would get in the way of what git has yet to do.
+		// Write nothing: even a staged update would get in the way of what git has yet to do.
 		d.Tracked, d.Summary = nil, nil
 		d.HeldBack = true
 	case mode == "stage":
@@ -130,7 +135,8 @@ func (d *Decision) addProject(w Work, facts Facts) error {
 	return err
 }
 
-// addTracked adds the patches of a tracked project to the decision, unless one has failed.
+// addTracked adds the changes to a project's tracked files to the decision. If any of them failed, it adds none
+// and returns the error.
 func (d *Decision) addTracked(w Work) error {
 	if err := firstError(w.Patches); err != nil {
 		return err

@@ -38,7 +38,8 @@ func Paths(updates []Update) []string {
 	return seq.Map(updates, func(u Update) string { return u.Path })
 }
 
-// A Patch is an edit, and its result on the copy of the file that a State was derived from.
+// A Patch is a change to one file: the old and new content of the committed copy (or of the working copy, if
+// untracked), and the means to make the same change in other copies.
 type Patch struct {
 	Update
 	// Entry is the file in the commit, if the commit has it.
@@ -49,7 +50,7 @@ type Patch struct {
 	edit edit
 }
 
-// updatesOf returns the updates of the patches that have not failed.
+// updatesOf returns the path and the old and new content of each patch that has no error.
 func updatesOf(patches []Patch) (updates []Update) {
 	for _, patch := range patches {
 		if patch.Err == nil {
@@ -138,9 +139,9 @@ func patchDisk(disk project.Disk, edits []edit) []Patch {
 	})
 }
 
-// refuseFiltered gives an error to each patch whose file git stores through a filter, such
-// as git-crypt or LFS. Asking git costs a process, so it asks only about a file that looks
-// odd. An encrypted STATE.md looks damaged, or as if it had no regions yet.
+// refuseFiltered sets an error on each patch whose file git stores through a filter, such as git-crypt or LFS.
+// Asking git costs a process, so it asks only about a file that looks like an LFS pointer or as if encrypted:
+// damaged, or a STATE.md without gsd-state's markers.
 func refuseFiltered(repo *git.Repo, patches []Patch) []Patch {
 	for i, patch := range patches {
 		if patch.looksFiltered() {
@@ -186,7 +187,8 @@ func errSymlink(path string) error {
 	return unsafeError{fmt.Errorf("%s is a symbolic link; make it a plain file", path)}
 }
 
-// draftFiles adds the patches' new content to a draft, and returns their tree entries.
+// draftFiles adds the patched files as blobs to draft, a batch of git objects not yet written, and returns their
+// tree entries.
 func draftFiles(draft *git.Draft, patches []Patch) []git.Entry {
 	return seq.Map(patches, func(patch Patch) git.Entry { return patch.Entry.With(patch.Path, draft.Blob(patch.New)) })
 }

@@ -78,11 +78,12 @@ func (w *Writer) Fold(head *git.Commit, made state.Made) error {
 		defer turn.End()
 		return f.run(v, turn, tracked, untracked, session)
 	})
-	// The author has been warned already of a file that is too large to update.
+	// Drop the error for a file that is too large, since the user has just been warned of it.
 	if f.heldBack && errors.Is(err, git.ErrTooLarge) {
 		err = nil
 	}
-	// If there is no project at all, an untracked STATE.md may appear before the next commit.
+	// With no project at all, do not let the hook skip the next commit either: an untracked STATE.md may appear by
+	// then.
 	dependsOnDisk := len(untracked) > 0 || len(tracked) == 0
 	if dependsOnDisk {
 		f.digest = ledger.Untracked
@@ -90,8 +91,8 @@ func (w *Writer) Fold(head *git.Commit, made state.Made) error {
 	if final != "" {
 		w.Ledger.Settle(final, f.digest)
 	}
-	// `gsd-state commit` folds again after the hook has. The note of this attempt keeps that
-	// command from warning or signing a second time.
+	// Record that this commit was tried. `gsd-state commit` folds again after the hook has, and would otherwise
+	// repeat a warning or ask for a second signature.
 	if final == "" || dependsOnDisk {
 		w.Ledger.Attempt(head.ID)
 	}
@@ -106,11 +107,11 @@ func (f *fold) isOrdinary(r state.Repo) bool {
 	}
 	parent, err := r.Git.Commit(f.head.Parents[0])
 	if err != nil {
-		return false // the full fold reads the parent again, and reports the error
+		return false // the caller then reads the parent again, and reports the error
 	}
 	differ, err := r.PlansDiffer(f.settings, parent, f.head, r.Projects.Roots()...)
 	if err != nil {
-		return false // the full fold reads the plans again, and reports the error
+		return false // the caller then reads the plans again, and reports the error
 	}
 	return !differ
 }
@@ -129,7 +130,7 @@ func (f *fold) run(v state.View, turn *Turn, tracked, untracked []project.Projec
 		found, err := f.untrackedWork(v, turn, p)
 		if errors.Is(err, confine.ErrRefused) {
 			turn.Notify(notUpdated(err))
-			continue // one project's forbidden link need not hold up the other projects
+			continue // skip a project whose path is refused, such as a link out of the working tree
 		} else if err != nil {
 			return "", err
 		}
@@ -168,10 +169,11 @@ func (f *fold) run(v state.View, turn *Turn, tracked, untracked []project.Projec
 	return cmp.Or(final, f.head.ID), nil
 }
 
-// trackedWork derives the states of projects whose STATE.md is in head, and finds what
-// head's files lack.
+// trackedWork works out the state of each project whose STATE.md is in head, and the changes that head's files
+// need.
 func (f *fold) trackedWork(v state.View, projects []project.Project) (work []Work, err error) {
-	// If the parent was settled with the same tags, their rows are in the archive already.
+	// Skip the tags that end phases if they have not changed since the parent was settled: the rows that they
+	// archive have moved already.
 	readTags := len(f.head.Parents) == 0 || v.Ledger.Settled(f.head.Parents[0]) != f.digest
 	for _, p := range projects {
 		s, err := v.State(state.Request{Project: p, Commit: f.head, Settings: f.settings, Made: &f.made, Tags: readTags})
@@ -183,7 +185,7 @@ func (f *fold) trackedWork(v state.View, projects []project.Project) (work []Wor
 	return work, nil
 }
 
-// committedWork finds what the files of a state's commit lack.
+// committedWork returns the changes that the files in s.Commit need in order to show s.
 func committedWork(repo *git.Repo, s *state.State) Work {
 	return Work{s, refuseFiltered(repo, patchCommit(repo, s.Commit, editsFor(s)))}
 }
@@ -207,7 +209,8 @@ func changesCommit(work []Work, waves *WaveWork) bool {
 	return slices.ContainsFunc(work, isTrackedPatch) || waves != nil && len(waves.Patches) > 0
 }
 
-// gatherFacts asks git only what Decide will need, since some answers cost a process.
+// gatherFacts asks git what decides whether head may be amended. It skips needless questions, since some cost a
+// process.
 func (f *fold) gatherFacts(repo *git.Repo, changesCommit bool) (Facts, error) {
 	facts := branchFacts(repo, f.settings).withGitConfig(repo)
 	facts.Commit = f.head
@@ -234,8 +237,8 @@ func branchFacts(repo *git.Repo, settings project.Settings) Facts {
 	return Facts{Branch: branch, Linked: repo.IsLinked(), StateIsElsewhere: !settings.KeepsStateOn(branch)}
 }
 
-// withGitConfig adds gsd-state.branches from git's config. Reading the config starts a
-// process, so that is skipped if the branch is off limits anyway.
+// withGitConfig fills in f.Branches from gsd-state.branches in git's config. That starts a process, so it is
+// skipped if the state must not be updated on this branch anyway.
 func (f Facts) withGitConfig(repo *git.Repo) Facts {
 	if f.isOffLimits() {
 		return f

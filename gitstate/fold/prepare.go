@@ -6,8 +6,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
-// Ticks returns the files in which a SUCCESS trailer names a box that is still open, with
-// those boxes ticked. It adds their new content to the draft.
+// Ticks ticks each open box that a SUCCESS trailer names, and returns tree entries for the changed files. Their
+// blobs go into draft, a batch of git objects not yet written.
 func Ticks(repo *git.Repo, draft *git.Draft, s *state.State) ([]git.Entry, error) {
 	patches := patchCommit(repo, s.Commit, planEdits(s, false))
 	if err := allErrors(patches); err != nil {
@@ -16,20 +16,21 @@ func Ticks(repo *git.Repo, draft *git.Draft, s *state.State) ([]git.Entry, error
 	return draftFiles(draft, patches), nil
 }
 
-// Prepared is the fold of a commit that no branch has yet. `gsd-state run` runs the checks
-// on the prepared tree, and only then moves the user's branch.
+// Prepared is a commit's tree with the state written in, before any branch has the commit. `gsd-state run` runs
+// the checks on this tree, and only then moves the user's branch.
 type Prepared struct {
 	// Tree is the commit's tree, with the state folded in where that is allowed.
 	Tree git.ID
-	// States are those of the projects that the commit holds. They are valid only as long as
-	// the View that Prepare was given.
+	// States has the state of each project in the commit. They are valid only until the View that they came from
+	// ends.
 	States   []*state.State
 	Warnings []notice.Notice
 
-	// digest is for Ledger.Settle. It is empty if the files are left for a later commit.
+	// digest is the hash of settings and tags to record in the ledger once the commit lands. It is empty if the
+	// fold held back.
 	digest string
-	// untrackedWaves is set if a wave file that git does not track must be updated once the
-	// commit lands.
+	// untrackedWaves is the update to make to remediation-wave-state.json once the commit lands, if git does not
+	// track that file.
 	untrackedWaves *WaveWork
 }
 
@@ -75,8 +76,8 @@ func Prepare(v state.View, commit *git.Commit, branch string) (Prepared, error) 
 	return prepared, err
 }
 
-// Landed finishes a prepared fold once a branch has its commit: it updates an untracked
-// wave file, and notes the commit in the ledger.
+// Landed is called once a branch has the prepared commit. It records the commit as settled, and updates
+// remediation-wave-state.json if git does not track that file.
 func (w *Writer) Landed(prepared Prepared, commit git.ID) {
 	if prepared.untrackedWaves != nil {
 		w.writeUntrackedWaves(prepared.untrackedWaves)

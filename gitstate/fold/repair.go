@@ -22,7 +22,7 @@ type Repaired struct {
 	Backup string
 }
 
-// Repair mends a project's working files, and brings them up to head.
+// Repair mends a project's STATE.md and archive in the working tree, and writes the state as of head into them.
 func (t *Turn) Repair(p project.Project, head *git.Commit) (repaired []Repaired, err error) {
 	if err := t.Take(p.State()); err != nil {
 		return nil, err

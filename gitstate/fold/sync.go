@@ -10,7 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
-// Sync brings a project's working files up to head, and returns what it wrote.
+// Sync writes the state as of head into a project's working files, and returns what it wrote.
 func (t *Turn) Sync(p project.Project, head *git.Commit) ([]Update, error) {
 	if err := t.Take(p.State()); err != nil {
 		return nil, err
@@ -43,8 +43,8 @@ func (t *Turn) sync(s *state.State) ([]Update, error) {
 		return updates, nil
 	}
 	t.Ledger.NoteComplete(string(s.Project), s.Unnoted)
-	// Git cannot show when gsd-state began to write a STATE.md that git does not track. So
-	// note HEAD in the ledger, and the commits before HEAD get no rows.
+	// Git cannot show when gsd-state began to write an untracked STATE.md. So at the first write, record HEAD as
+	// settled, and older commits get no rows.
 	if head := s.Commit.ID; !s.Adopted && head != "" && t.Ledger.Settled(head) == "" {
 		t.Ledger.Settle(head, ledger.Untracked)
 	}
@@ -64,26 +64,25 @@ func Pending(repo *git.Repo, disk project.Disk, s *state.State) ([]Update, error
 	return updatesOf(patches), allErrors(patches)
 }
 
-// isKeptElsewhere reports whether the `branches` setting keeps the checked-out branch from
-// changing the state.
+// isKeptElsewhere reports whether the `branches` setting forbids updating STATE.md on the checked-out branch.
 func isKeptElsewhere(repo *git.Repo, s *state.State) bool {
 	return s.Tracked && s.File.Adopted() && !s.Settings.KeepsStateOn(repo.Branch())
 }
 
-// IsBehind reports whether a commit's files lack any of that commit's state.
+// IsBehind reports whether the STATE.md, archive or plans in s.Commit are out of date.
 func IsBehind(repo *git.Repo, s *state.State) bool {
 	return len(updatesOf(patchCommit(repo, s.Commit, editsFor(s)))) > 0
 }
 
-// HooksMissed reports whether commits have passed without the hooks. A hook
-// manager or a new worktree can lose the hooks, and nothing else would tell the user.
+// HooksMissed reports whether commits were made without gsd-state's hooks running. A hook manager or a new
+// worktree can lose the hooks, and nothing else would tell the user.
 func HooksMissed(r state.Repo, s *state.State) bool {
 	head := s.Commit.ID
 	if !s.Adopted || head == "" || r.Ledger.Settled(head) != "" || r.Ledger.Attempted() == head || r.Git.IsReplaying() {
 		return false
 	}
-	// For a commit that was made in another clone, the only sign is that its files are out
-	// of date. With the `branches` setting, out-of-date files are normal until the next catch-up.
+	// For a commit from another clone, only out-of-date files show that the hooks did not run. But with the
+	// `branches` setting those are normal until the next `gsd-state catch-up`.
 	missed := r.Git.WasJustCommitted(head) || s.Tracked && len(s.Settings.Branches) == 0 && IsBehind(r.Git, s)
 	return missed && !branchFacts(r.Git, s.Settings).withGitConfig(r.Git).isOffLimits()
 }

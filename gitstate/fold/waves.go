@@ -19,17 +19,18 @@ import (
 
 const wavesUpdated = "the waves are updated"
 
-// WaveWork is the edit that marks, in the active wave file, the tasks that new commits name.
+// WaveWork marks the tasks that new commits name in the wave file, remediation-wave-state.json, which tracks tasks
+// that run in batches ("waves").
 type WaveWork struct {
-	// Patches has one patch if the edit changes a wave file that the commit holds. Otherwise
-	// Patches is empty, and the working file alone is edited.
+	// Patches has the change to the committed remediation-wave-state.json. If it is empty, only the working file
+	// is edited.
 	Patches []Patch
 
 	session *wave.Session
 	edit    edit
 }
 
-// ActiveWaves returns the active wave session, or nil if there is none or it has no file.
+// ActiveWaves returns the directory of the remediation-wave-state.json in use, or nil if there is no such file.
 func ActiveWaves(repo *git.Repo) *wave.Session {
 	if session := wave.Active(repo); session != nil && session.Exists() {
 		return session
@@ -37,8 +38,8 @@ func ActiveWaves(repo *git.Repo) *wave.Session {
 	return nil
 }
 
-// WavePath returns the path of a session's wave file: from the top of the working tree if
-// the file is in that tree, and else absolute.
+// WavePath returns the path of a session's remediation-wave-state.json: relative to the top of the working tree if
+// it is inside, and else absolute.
 func WavePath(repo *git.Repo, session *wave.Session) (path string, inTree bool) {
 	if path, ok := ospath.Below(repo.Top, session.File()); ok {
 		return path, true
@@ -46,8 +47,8 @@ func WavePath(repo *git.Repo, session *wave.Session) (path string, inTree bool) 
 	return session.File(), false
 }
 
-// WaveProblems returns a wave file's problems as `gsd-state validate` shows them. A
-// contradiction is only a warning, since the file can still be used.
+// WaveProblems returns the problems of a remediation-wave-state.json as `gsd-state validate` shows them. Values
+// that contradict each other give only a warning, since the file can still be used.
 func WaveProblems(path string, found []wave.Problem) (problems problem.List) {
 	for _, p := range found {
 		problems = append(problems, problem.Problem{
@@ -57,7 +58,7 @@ func WaveProblems(path string, found []wave.Problem) (problems problem.List) {
 	return problems
 }
 
-// waveWork returns the edit that recent commits make to a session's wave file, or nil if
+// waveWork returns the update that recent commits call for in a session's remediation-wave-state.json, or nil if
 // they name no task.
 func (f *fold) waveWork(v state.View, session *wave.Session, work []Work) (*WaveWork, error) {
 	if session == nil {
@@ -94,8 +95,8 @@ func (f *fold) waveWork(v state.View, session *wave.Session, work []Work) (*Wave
 	return waves, nil
 }
 
-// projectOf returns the project that a wave session takes its tasks from, or "". A linked
-// worktree may use the main working tree's session, so only the ends of the paths are compared.
+// projectOf returns the project whose plans a session's remediation-wave-state.json tracks, or "". A linked
+// worktree may use the main working tree's file, so only the ends of the paths are compared.
 func projectOf(session *wave.Session, defaultProject project.Project, work []Work) (owner project.Project) {
 	candidates := []project.Project{defaultProject}
 	for _, w := range work {
@@ -109,8 +110,8 @@ func projectOf(session *wave.Session, defaultProject project.Project, work []Wor
 	return owner
 }
 
-// waveEvents returns what one commit says of wave tasks. Late is set unless the commit has
-// only just been made.
+// waveEvents turns one commit's trailers and completed plans into updates for remediation-wave-state.json. late is
+// set unless the commit has only just been made.
 func waveEvents(e state.Event, late bool) (events []wave.Event) {
 	for _, d := range e.Trailers {
 		if d.Invalid == nil && (d.TaskID != "" || d.Outcome != "") {
@@ -124,7 +125,7 @@ func waveEvents(e state.Event, late bool) (events []wave.Event) {
 	return events
 }
 
-// addWaves adds the wave file's edit to the decision. A fault in the wave file gives only a
+// addWaves adds the update of remediation-wave-state.json to the decision. A fault in that file gives only a
 // warning, so that STATE.md is still updated.
 func (d *Decision) addWaves(waves *WaveWork) {
 	if waves == nil {
@@ -145,9 +146,8 @@ func wavesNotUpdated(why error) notice.Notice {
 	return notice.Warn("the waves were not updated: " + why.Error())
 }
 
-// applyWaves edits a wave file that git does not track. A tracked wave file is written later
-// with the other files, so applyWaves only takes its lock. If that fails, the decision is
-// returned without the wave file.
+// applyWaves updates remediation-wave-state.json if git does not track it. If git does, the file is written later
+// with the others, so it is only locked here; if locking fails, it is dropped from the returned decision.
 func (t *Turn) applyWaves(d Decision) Decision {
 	if len(d.Waves.Patches) == 0 {
 		t.writeUntrackedWaves(d.Waves)

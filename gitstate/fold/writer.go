@@ -22,10 +22,10 @@ const (
 // A Writer changes the state files of one working tree.
 type Writer struct {
 	state.Repo
-	// Notify gets the messages for the user.
+	// Notify is called with each message for the user.
 	Notify func(notice.Notice)
 
-	// lock is the working tree's lock, and nil while no Turn holds it.
+	// lock keeps other gsd-state processes from writing in this working tree. It is nil while not held.
 	lock *lockedfile.Lock
 }
 
@@ -34,21 +34,21 @@ func NewWriter(r state.Repo, notify func(notice.Notice)) *Writer {
 	return &Writer{Repo: r, Notify: notify}
 }
 
-// Env returns the environment entry that lets a child process share the working tree's
-// lock. A Turn must have taken the lock.
+// Env returns a "NAME=value" entry that lets a child process share the working tree's lock, which must be held.
 func (w *Writer) Env() string { return w.lock.Env() }
 
-// A Turn is one hold on a working tree's lock. A Turn that begins while another Turn of the
-// same Writer is under way shares that Turn's lock.
+// A Turn is one period of holding the lock that lets a single process write in a working tree. Nested Turns of one
+// Writer share the lock.
 type Turn struct {
 	*Writer
 	queue lockedfile.Queue
-	// lockedFiles are the STATE.md files whose gsd-tools lock this Turn has.
+	// lockedFiles are the STATE.md files that this Turn has also locked against GSD's gsd-tools.
 	lockedFiles []string
 	releases    []func()
 }
 
-// Turn returns a Turn that has no lock until Take is called. The caller must call End.
+// Turn prepares to lock the working tree: Take then waits for other writers, by default for up to patience, and
+// End unlocks. The caller must call End.
 func (w *Writer) Turn(patience time.Duration) *Turn {
 	queue := w.Git.Queue("state"+w.Ledger.Worktree(), patience)
 	queue.Waiting = func(holder string) { w.Notify(notice.Tell("waiting for " + holder)) }
@@ -94,7 +94,7 @@ func (t *Turn) End() {
 	}
 }
 
-// Write writes working files, all or none. Take must have been called.
+// Write writes working files, all or none. The working tree must be locked with Take.
 func (t *Turn) Write(updates ...Update) error {
 	for i, u := range updates {
 		if err := t.Projects.Disk.Write(t.lock, u.Path, u.New); err != nil {

@@ -6,8 +6,8 @@ import "github.com/gsd-state/gsd-state/gitstate/statefile"
 // People and GSD write those lines too, so gsd-state does not always replace them.
 type activity struct {
 	rewriteStatus, rewriteLast bool
-	// restore has the parent commit's lines. They are put back when an amend takes away the row
-	// that the lines described.
+	// restore has the parent commit's Status and Last activity. They are put back when an amend removes the row
+	// that the newer values described.
 	restore statefile.Activity
 }
 
@@ -37,9 +37,9 @@ func (w *walker) activityAt(c *commitState) (a activity) {
 	return a
 }
 
-// change returns which values of Status and Last activity to replace in a copy of STATE.md, and
-// with what. Stored and copied are the values in the commit and in that copy, and now is what
-// gsd-state would write for the current state.
+// change returns the old and new values for Status and Last activity in one copy of STATE.md; a line is replaced
+// only if it has the old value. stored is what the commit says, copied what that copy says, and now what gsd-state
+// would write.
 func (a activity) change(stored, copied, now statefile.Activity) (from, to statefile.Activity) {
 	from, to = stored, a.restore
 	// The working or staged copy may have lines that gsd-state wrote and nobody committed.

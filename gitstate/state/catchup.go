@@ -12,10 +12,9 @@ import (
 // MaxWalk is the most commits that any walk back along first parents visits.
 const MaxWalk = 2000
 
-// A fresh clone cannot tell at which commits the hooks ran, so it checks the last few commits
-// that changed the history table, paying for each from a budget. A rebased or picked commit
-// costs little, since git makes many of those in a row without the hooks. At any other commit
-// the hooks most likely ran, so three such commits use the budget up.
+// A fresh clone cannot tell at which commits the hooks ran, so it rechecks the last few that changed the history
+// table. It walks back until their costs use up a budget. A rebased or picked commit costs little, since git makes
+// many in a row without the hooks. At any other the hooks most likely ran, so three are enough.
 const (
 	lookBackBudget = 64
 	replayedCost   = 1
@@ -23,21 +22,21 @@ const (
 	plainCost      = lookBackBudget/3 + 1
 )
 
-// A basis says how far a walk can trust the row numbers that it started from.
+// A basis says how far the row numbers can be trusted, given the commit from which they were worked out.
 type basis int
 
 const (
-	settledCommit basis = iota // this clone has brought the commit's files up to date
-	unknownCommit              // the commit may never have been folded
-	foldedCommit               // as unknownCommit, but the walk has since met a commit with the right rows
+	settledCommit basis = iota // this clone knows the starting commit's files to be up to date
+	unknownCommit              // the hooks may not have run at the starting commit
+	foldedCommit               // the start was in doubt, but a later commit's files have the right rows
 )
 
 // stateAt returns what is true as of a commit. That includes the work of earlier commits at which
 // the hooks did not run, or did not update the files.
 func (w *walker) stateAt(id git.ID) *commitState { return w.catchUp(id, lookBackBudget) }
 
-// catchUp walks back from a commit to one whose files can be trusted, and then forward again. The
-// budget limits lookBack.
+// catchUp works out a commit's state: it walks back to a commit whose files can be trusted, and then forward,
+// adding what each commit did. If the ledger knows no such commit, budget limits the search.
 func (w *walker) catchUp(id git.ID, budget int) *commitState {
 	if c := w.derived[id]; c != nil {
 		return c
@@ -48,8 +47,7 @@ func (w *walker) catchUp(id git.ID, budget int) *commitState {
 			return w.asStored(id)
 		}
 		c, after = w.lookBack(id, budget)
-		// A merged branch gets a smaller budget, or the merges in that branch would lead the walk
-		// through all history.
+		// A merged branch is searched less far back, or its own merges would lead the walk through all history.
 		budget /= 4
 	}
 	w.derived[c.ID] = c
@@ -63,10 +61,9 @@ func (w *walker) catchUp(id git.ID, budget int) *commitState {
 	return c
 }
 
-// keepStoredNumbers uses the row numbers in a commit's files if those files have all the right
-// rows, since the clone that wrote them may have seen more history than this clone. The files of
-// a merge, a rebased commit or a revert were put together by git, so their numbers are used only
-// until the walk meets a plain commit with the right rows.
+// keepStoredNumbers takes the row numbers from a commit's files if those have all the right rows, since the clone
+// that wrote them may have seen more history. Git itself put together the files of a merge, a rebased commit or a
+// revert, so their numbers are ignored once any other commit has supplied numbers.
 func (w *walker) keepStoredNumbers(c *commitState) {
 	plain := len(c.Parents) == 1 && !c.IsReplayed() && !c.IsRevert()
 	parent := w.FirstParent(c.Snapshot)
@@ -94,7 +91,7 @@ func (w *walker) lastSettled(id git.ID) (*commitState, []git.ID) {
 		}
 		commit, err := w.repo.Git.Commit(id)
 		if err != nil {
-			break // lookBack reports the error, if it needs this commit
+			break // the caller's further search reports the error, if it needs this commit
 		}
 		if isCatchUp(commit) {
 			return w.asStored(id), after
@@ -116,14 +113,14 @@ func isCatchUp(commit *git.Commit) bool {
 		strings.Contains(commit.Message, string(commit.Parents[0]))
 }
 
-// SettledMessage returns the message for a commit on parent whose files are to be trusted
-// as up to date.
+// SettledMessage returns the message of a catch-up commit on top of parent. Any clone trusts the STATE.md and
+// archive of a commit with this message.
 func SettledMessage(parent git.ID) string {
 	return history.CatchUpSubject + "\n\nAs of " + string(parent) + "\n"
 }
 
-// lookBack finds a commit to start from when the ledger has none, by walking back past the last
-// few changes of the history table. It returns what lastSettled does. It stops where gsd-state
+// lookBack finds a commit to work forward from when no ancestor is settled, by walking back past the last few
+// changes of the history table. It returns that commit and the later ones, newest first. It stops where gsd-state
 // began to write STATE.md, so that older commits get no rows.
 func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 	var walked []git.ID
@@ -138,8 +135,8 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 			return w.asStored(s.ID), walked
 		}
 		if s.State != child.State {
-			// A STATE.md without gsd-state's regions does not end the walk, since someone may only
-			// have deleted the regions.
+			// A STATE.md without gsd-state's markers, such as <!-- NEXT_START -->, does not end the walk, since
+			// someone may only have deleted them.
 			adopted = w.IsAdopted(s)
 			var rows []history.Row
 			if adopted {
@@ -149,8 +146,8 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 			if oldestAdopted >= 0 && childChangedTable && !w.onlyTookTable(child) {
 				tableChanged = true
 				budget -= costOf(child, adopted || childRows != nil)
-				// Go further back if these files have a row or a number twice, since every
-				// later commit would inherit the double.
+				// Go further back if this commit's table and archive have a row or a number twice, since every
+				// later commit would inherit the duplicate.
 				if budget <= 0 && adopted && !w.Log(s).LooksFolded() {
 					budget = 1
 				}
@@ -166,16 +163,16 @@ func (w *walker) lookBack(id git.ID, budget int) (*commitState, []git.ID) {
 		return w.asStored(id), nil
 	}
 	w.cutShort = w.cutShort || len(walked) == MaxWalk && !tableChanged
-	// The first commit with gsd-state's regions may complete plans too, so start at its parent.
+	// The first commit in which gsd-state wrote to STATE.md may complete plans too, so start at its parent.
 	start := min(oldestAdopted+1, len(walked)-1)
 	c := w.asStored(walked[start])
 	c.basis = unknownCommit
 	return c, walked[:start]
 }
 
-// onlyTookTable reports whether a commit, say on a topic branch, merged in the branch that the
-// `branches` setting gives the state to, and took that branch's table unchanged. Such a change of
-// the table does not show that the hooks ran at the topic branch's earlier commits.
+// onlyTookTable reports whether a commit is a merge that copied its history table from the merged branch, while
+// the `branches` setting limits where STATE.md is updated. Merging main into a topic branch does that, and does
+// not show that the hooks ran on the topic branch.
 func (w *walker) onlyTookTable(s Snapshot) bool {
 	if len(s.Parents) < 2 || len(w.settingsAt(s).Branches) == 0 {
 		return false
@@ -185,7 +182,7 @@ func (w *walker) onlyTookTable(s Snapshot) bool {
 
 func sameRows(a, b []history.Row) bool { return slices.EqualFunc(a, b, history.Row.Same) }
 
-// costOf returns what lookBack pays to walk past a commit that changed STATE.md.
+// costOf returns how much of the budget for searching back is used up by a commit that changed STATE.md.
 func costOf(s Snapshot, hasTable bool) int {
 	switch {
 	case !hasTable:
@@ -196,12 +193,12 @@ func costOf(s Snapshot, hasTable bool) int {
 	return plainCost
 }
 
-// droppedWithin is how many commits back a quick look searches for regions that
-// someone has since dropped from STATE.md.
+// droppedWithin is how many recent commits are searched for gsd-state's markers, in case someone has since deleted
+// them from STATE.md.
 const droppedWithin = 16
 
-// looksAdopted reports whether a project has an archive, or had gsd-state's regions in
-// STATE.md in one of the last few commits.
+// looksAdopted guesses quickly whether a project uses gsd-state: it has an archive, or gsd-state's text is in the
+// STATE.md of one of the last few commits.
 func (w *walker) looksAdopted(s Snapshot) bool {
 	var seen git.Entry
 	for range droppedWithin {

@@ -23,18 +23,19 @@ const (
 	Commits Source = iota
 	// WorkingFiles means that git does not track STATE.md, so the working tree has the only copy.
 	WorkingFiles
-	// WhereKept means Commits if the commit holds STATE.md, and otherwise WorkingFiles.
+	// WhereKept chooses by itself: the commit's STATE.md if there is one, and otherwise the working tree's.
 	WhereKept
 )
 
-// A Request names the State to derive.
+// A Request says which project's state to work out, as of which commit, and how.
 type Request struct {
 	Project project.Project
 	Commit  *git.Commit
 	Source  Source
 	// Settings apply to Commit. Each earlier commit uses the settings file that it holds.
 	Settings project.Settings
-	// Made is set if Commit has just been made here.
+	// Made is non-nil if Commit has just been made in this clone, and says whether by an amend, a rebase or a
+	// cherry-pick.
 	Made *Made
 	// Tags asks to move old rows to the archive at each tag in Commit's history that ends a
 	// phase, such as phase-2.
@@ -42,13 +43,13 @@ type Request struct {
 	// Quick skips the long search for rows in earlier commits, if the last few commits show no
 	// sign that gsd-state has written to the project.
 	Quick bool
-	// Whole and Checkout are passed on in plan.Hints. Set them for a state that is shown to the
-	// user, and leave them out for a state that is written into STATE.md.
+	// Whole asks for answers that STATE.md does not hold, and Checkout lets the working tree choose the current
+	// task list. Set them for a state that is shown to the user, but not for one that is written into STATE.md.
 	Whole    bool
 	Checkout *plan.Checkout
 }
 
-// Made says how a commit has just come to be.
+// Made says whether a new commit came from an amend, a rebase or a cherry-pick. It is zero for a plain commit.
 type Made struct {
 	// Rebased is set at the end of a rebase, and Picked after a cherry-pick.
 	Rebased, Picked bool
@@ -64,7 +65,7 @@ func (r Repo) AtCommit(p project.Project, commit *git.Commit) (Request, error) {
 	return Request{Project: p, Commit: commit, Settings: settings}, err
 }
 
-// State derives a project's state.
+// State works out a project's progress and history as of the requested commit.
 func (v View) State(request Request) (*State, error) {
 	w := &walker{Files: v.files(request.Project), request: request, derived: map[git.ID]*commitState{}}
 	state := w.derive()
@@ -108,7 +109,7 @@ type walker struct {
 	// derived holds the result for each commit visited, since the walk along a merged branch
 	// leads back to commits that are done already.
 	derived map[git.ID]*commitState
-	// cutShort is set if catching up stopped at MaxWalk.
+	// cutShort is set if the walk back gave up after MaxWalk commits, so that older outcomes may have no row.
 	cutShort bool
 }
 

@@ -24,12 +24,12 @@ type effect struct {
 	ticks boxSet
 }
 
-// effectOn works out what a commit did. The function plans returns the commit's plans, and diff
-// returns how they differ from the parent's; both take the boxes to count as ticked. Pending are
-// the boxes that earlier commits' trailers named, and that no file has ticked yet.
+// effectOn works out what a commit did. plans returns the commit's plans, and diff how they differ from the
+// parent's; both are given extra boxes to count as ticked. pending are the boxes that earlier commits' SUCCESS
+// trailers named, and that are still open in the files.
 func (f *Files) effectOn(s Snapshot, plans func(ticks boxSet) *plan.Tree, diff func(ticks boxSet) plan.Diff, pending boxSet) effect {
 	e := effect{Diff: diff(pending), trailers: f.trailersOf(s), ticks: maps.Clone(pending)}
-	var tree *plan.Tree // most commits need none
+	var tree *plan.Tree // the plans, which are read only if the commit has trailers
 	if len(e.trailers) > 0 {
 		tree = plans(pending)
 		if tree.OfLists() {
@@ -51,7 +51,7 @@ func (f *Files) effectOn(s Snapshot, plans func(ticks boxSet) *plan.Tree, diff f
 	return e
 }
 
-// effectOf is effectOn for plans that git tracks: it compares a commit with its first parent.
+// effectOf works out what a commit did to plans that git tracks, by comparing the commit with its first parent.
 func (f *Files) effectOf(s Snapshot, parent *commitState, pending boxSet) effect {
 	change := plan.Versions{Before: f.source(parent.Snapshot), After: f.source(s), Adopting: parent.State.ID == ""}
 	change.Before.Ticks = parent.ticks.set()
@@ -68,15 +68,15 @@ func (f *Files) effectOf(s Snapshot, parent *commitState, pending boxSet) effect
 	return f.effectOn(s, plans, diff, pending)
 }
 
-// ownEffect is effectOf for a commit taken alone, without the ticks that earlier commits left
-// pending.
+// ownEffect works out what a commit did when taken alone. It ignores boxes that only earlier commits' trailers
+// mark as done.
 func (f *Files) ownEffect(s Snapshot) effect {
 	return f.effectOf(s, &commitState{Snapshot: f.FirstParent(s)}, boxSet{})
 }
 
-// tickDeclared adds to ticks each open box that a SUCCESS trailer names, and drops each box whose
-// completion a trailer takes back. It reports whether ticks changed. The box is looked for among
-// the removed plans too, since the same commit may archive the box's list.
+// tickDeclared adds to ticks each open box that a SUCCESS trailer names, and removes each box that a "take back"
+// commit reopens. It reports whether ticks changed. It searches the plans that the commit removed too, since the
+// commit may archive the box's list.
 func tickDeclared(ticks boxSet, trailers history.Trailers, tree *plan.Tree, removed []plan.Plan) (changed bool) {
 	for _, d := range trailers {
 		task, _ := d.Task()
@@ -95,8 +95,8 @@ func tickDeclared(ticks boxSet, trailers history.Trailers, tree *plan.Tree, remo
 	return changed
 }
 
-// tickGroups adds to ticks each box that only groups other boxes, once the last of those is
-// completed. It reports whether it added any.
+// tickGroups adds to ticks each parent box that has no work of its own, once its last child is completed. It
+// reports whether it added any.
 func tickGroups(ticks boxSet, completed []plan.Plan) (changed bool) {
 	for _, p := range completed {
 		for _, parent := range p.Closes {
@@ -106,8 +106,8 @@ func tickGroups(ticks boxSet, completed []plan.Plan) (changed bool) {
 	return changed
 }
 
-// sortGroupsLast moves the boxes that only group other boxes to the end of each list. A list's
-// row in the history is named after its first box, which should be real work.
+// sortGroupsLast moves parent boxes that have no work of their own to the end of their task list's boxes. The row
+// for a list is named after the first box, which should be real work.
 func sortGroupsLast(completed []plan.Plan) {
 	slices.SortStableFunc(completed, func(a, b plan.Plan) int {
 		if a.ID.Phase != b.ID.Phase || a.Groups == b.Groups {

@@ -17,11 +17,11 @@ type Files struct {
 	repo    Repo
 	project project.Project
 	err     error
-	// isSecondary is set for every project but the default one, which alone owns the repository's
-	// task lists.
+	// isSecondary is set for every project but the repository's first. Task lists outside a planning directory
+	// belong to the first alone.
 	isSecondary bool
-	// settings has the parsed settings by the id of their file. The commit tip uses tipSettings
-	// instead, since those may come from the working tree.
+	// settings caches parsed settings by their file's blob id. For the commit tip, tipSettings is used instead,
+	// which may come from the working tree.
 	settings    map[git.ID]project.Settings
 	tip         git.ID
 	tipSettings *project.Settings
@@ -33,7 +33,7 @@ type Files struct {
 	lastPlansAt Snapshot
 }
 
-// Files starts reading a project's files.
+// Files returns a reader of a project's files in any commit.
 func (v View) Files(p project.Project) *Files {
 	files := v.files(p)
 	v.watch(files)
@@ -64,15 +64,15 @@ func (m *smallCache[T]) get(id git.ID, parse func() T) T {
 	return value
 }
 
-// A Snapshot is the project in one commit.
+// A Snapshot is a commit, with the git objects of a project's directory, STATE.md and archive in it.
 type Snapshot struct {
 	*git.Commit
-	// Dir is the project's tree, and empty if the commit has none.
+	// Dir is the id of the project directory's git tree, or empty if the commit has no such directory.
 	Dir            git.ID
 	State, Archive git.Entry
 }
 
-// At returns the project in a commit. The empty ID gives an empty Snapshot.
+// At looks up the project's directory, STATE.md and archive in a commit. The empty ID gives an empty Snapshot.
 func (f *Files) At(id git.ID) Snapshot {
 	if id == "" {
 		return Snapshot{Commit: &git.Commit{}}
@@ -91,8 +91,8 @@ func (f *Files) At(id git.ID) Snapshot {
 	return s
 }
 
-// FirstParent returns the project in a commit's first parent. For a root commit it returns an
-// empty Snapshot.
+// FirstParent looks up the project's files in the first parent of s. For a root commit it returns an empty
+// Snapshot.
 func (f *Files) FirstParent(s Snapshot) Snapshot {
 	if len(s.Parents) == 0 {
 		return f.At("")
@@ -127,7 +127,7 @@ func (f *Files) stateBytes(s Snapshot) []byte {
 	return content
 }
 
-// IsAdopted reports whether a commit's STATE.md has the regions of gsd-state.
+// IsAdopted reports whether gsd-state has written to a commit's STATE.md.
 func (f *Files) IsAdopted(s Snapshot) bool {
 	_, parsed := f.states[s.State.ID]
 	return (parsed || statefile.MayHaveRegions(f.stateBytes(s))) && f.StateFile(s).Adopted()
@@ -147,9 +147,10 @@ func (f *Files) Archive(entry git.Entry) *history.Archive {
 	})
 }
 
-// memo is a history.Memo that uses the clone's cache file.
+// memo keeps an archive's highest row number and latest time in the clone's cache file, and calls measure if they
+// are not there.
 func (f *Files) memo(key string, measure func() history.Reach) history.Reach {
-	// The only possible error is f.err, which the View returns. It keeps the value out of the cache.
+	// Returning f.err keeps the result of a failed read out of the cache. Repo.View reports that error later.
 	reach, _ := plan.Memo(f.repo.cache.load().values, key, func() (history.Reach, error) {
 		reach := measure()
 		return reach, f.err

@@ -12,7 +12,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A commitState is what is true as of one commit of a walk.
+// A commitState is the history that has been worked out as of one commit, which may be ahead of the commit's
+// files.
 type commitState struct {
 	Snapshot
 	inherited
@@ -32,14 +33,15 @@ type inherited struct {
 	// ticks are the boxes that SUCCESS trailers have named, and that the commit's files still
 	// show as open.
 	ticks *tickList
-	// anchor is the phase of the latest work, until a commit's STATE.md names that phase itself.
+	// anchor is the phase of the latest work. It is cleared once STATE.md's Phase line has caught up or been
+	// changed.
 	anchor plan.Number
-	// merged is set if the walk has passed a merge.
+	// merged is set if this commit is a merge, or if one was passed on the way from the walk's starting commit.
 	merged bool
 }
 
-// A tickList is a set of boxes. A walk keeps one for every commit, so it is a linked list
-// whose tail a commit shares with its parent. The nil list is empty.
+// A tickList is the boxes that SUCCESS trailers have named but that are still open in the files. Every commit has
+// one, so it is a linked list whose tail is shared with the parent's. The nil list is empty.
 type tickList struct {
 	id      plan.ID
 	earlier *tickList
@@ -53,7 +55,7 @@ func (t *tickList) set() boxSet {
 	return set
 }
 
-// changedTo returns a list of ticks, which has t as its tail unless a box of t is gone.
+// changedTo returns the boxes in ticks as a linked list. It reuses t as the tail if ticks has all of t's boxes.
 func (t *tickList) changedTo(ticks boxSet) *tickList {
 	added := maps.Clone(ticks)
 	for link := t; link != nil; link = link.earlier {
@@ -102,20 +104,21 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 	c.ticks = c.ticks.changedTo(did.ticks)
 	c.completed, c.boundary = did.Completed, did.boundary
 	c.adopted = c.adopted || w.StateFile(s).Adopted()
-	// If a squash or a merge has work in several phases, only the Phase in its STATE.md shows
-	// which work came last.
+	// A squash or a merge may have work in several phases. Then only its STATE.md's Phase line shows which came
+	// last.
 	anchor := did.Anchor()
 	if len(did.Moved) > 1 && !w.isJustMade(s) && slices.Contains(did.Moved, w.statedPhase(s)) {
 		anchor = w.statedPhase(s)
 	}
-	// An inherited anchor is dropped once STATE.md names another phase, or the right one.
+	// Work in this commit sets the anchor. An older anchor is cleared if this commit changed STATE.md's Phase
+	// line, or if the parent's Phase line was right already.
 	if anchor != "" || c.anchor != "" && (w.statedPhase(s) != w.statedPhase(first.Snapshot) || w.statesItsPhase(first)) {
 		c.anchor = anchor
 	}
 	return c
 }
 
-// historyCommit gathers the facts about a commit that history.Log.Advance needs.
+// historyCommit gathers what is needed to work out a commit's rows: its files, its events and its merged parents.
 func (w *walker) historyCommit(s Snapshot, did effect, merged []*commitState) history.Commit {
 	commit := history.Commit{
 		InFiles: w.Log(s), Time: s.Time, Events: did.events, Boundary: did.boundary,
@@ -153,10 +156,9 @@ func (w *walker) replacedBy(s Snapshot) git.ID {
 	return w.request.Made.Replaces
 }
 
-// replacedEvents returns the events of an amended or rebased commit whose rows should go, unless
-// the replacement has the same events. Two kinds of row stay in any case: the completion of a
-// plan that is complete in the replacement's parent, and an outcome that a squash or a
-// GSD-Attempt trailer carries over from an earlier commit.
+// replacedEvents returns what an amended or rebased commit, old, added to the history. Those rows are removed
+// unless the replacement gives them too. It leaves out rows that must stay: for a plan that is complete in the
+// replacement's parent, and for an earlier commit's outcome in a squash or a GSD-Attempt trailer.
 func (w *walker) replacedEvents(old, replacement Snapshot) []history.Event {
 	before := w.Plans(w.FirstParent(replacement))
 	return slices.DeleteFunc(w.ownEffect(old).events, func(e history.Event) bool {
@@ -173,9 +175,9 @@ func (w *walker) statesItsPhase(c *commitState) bool {
 	return state.ProgressFor(w.StateFile(c.Snapshot)).Current.Number == w.statedPhase(c.Snapshot)
 }
 
-// timesDeclaredBefore counts how often the commits before s declare the same event in the same
-// second. An earlier commit with the author date of s counts only if every commit between the two
-// has that date too. Otherwise s is taken for a cherry-pick of that commit.
+// timesDeclaredBefore counts how often the trailers of the commits before s state e's outcome and task in the same
+// second. A commit with the author date of s counts only if all commits between the two have that date too;
+// otherwise s is taken for its cherry-pick.
 func (w *walker) timesDeclaredBefore(s Snapshot, e history.Event) (count int) {
 	adjacent := true
 	for p := w.FirstParent(s); p.ID != "" && !p.Time.Before(e.Time); p = w.FirstParent(p) {

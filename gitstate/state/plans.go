@@ -20,16 +20,16 @@ func (f *Files) source(s Snapshot) plan.Source {
 	}
 }
 
-// versionsAt returns the sources of the plans before and after a commit. Both use the task lists
-// that the patterns in named match, whatever the commit's own settings say.
+// versionsAt says where the plans are before and after a commit. In both, the task lists are the files that match
+// named, whatever the commit's own settings say.
 func (f *Files) versionsAt(s Snapshot, named plan.Globs) plan.Versions {
 	c := plan.Versions{Before: f.source(f.FirstParent(s)), After: f.source(s)}
 	c.Before.Named, c.After.Named = named, named
 	return c
 }
 
-// past returns the function for plan.Source.Past, which yields the commits up to tip that changed
-// some files, newest first.
+// past returns a function that, given file patterns, yields the commits up to tip that changed a matching file,
+// newest first.
 func (f *Files) past(tip Snapshot) func(plan.Globs) iter.Seq2[plan.Revision, error] {
 	if tip.ID == "" {
 		return nil
@@ -47,10 +47,11 @@ func (f *Files) past(tip Snapshot) func(plan.Globs) iter.Seq2[plan.Revision, err
 	}
 }
 
-// Plans returns a commit's plans as its files have them. It reuses the plans that it read
-// last if their files are the same, as they mostly are in a walk through commits.
+// Plans returns a commit's plans as its files have them. It reuses the last result if no plan file differs, as is
+// usual from one commit to the next.
 func (f *Files) Plans(s Snapshot) *plan.Tree {
-	// Compare the whole planning directory, since a workstream's plans depend on its config.json.
+	// Compare the whole planning directory, not just a workstream's part, since the plans also depend on its
+	// config.json.
 	if f.lastPlans != nil && len(f.lastPlans.Source.Ticks) == 0 && !f.plansDiffer(f.lastPlansAt, s, f.project.Root()) {
 		return f.lastPlans
 	}
@@ -67,12 +68,12 @@ func (f *Files) plansWith(s Snapshot, ticks boxSet) *plan.Tree {
 	return f.lastPlans
 }
 
-// read reads the plans of a source. After a failure it returns an empty tree.
+// read parses the plans that source points to. After a failure it records the error and returns no plans.
 func (f *Files) read(source plan.Source) *plan.Tree {
 	tree, err := f.repo.cache.load().formats.Read(source)
 	if err != nil {
 		f.fail(fmt.Errorf("cannot read the plans of %s: %w", f.project, err))
-		tree, _ = f.repo.cache.load().formats.Read(plan.Source{Planning: f.repo.Git.FS("", 0), Failed: f.fail}) // reading no files cannot fail
+		tree, _ = f.repo.cache.load().formats.Read(plan.Source{Planning: f.repo.Git.FS("", 0), Failed: f.fail}) // cannot fail, since there are no files to read
 	}
 	return tree
 }
@@ -90,7 +91,8 @@ func (f *Files) diff(c plan.Versions) plan.Diff {
 	return diff
 }
 
-// plansDiffer is PlansDiffer for the settings of the later commit.
+// plansDiffer reports whether two commits differ in dir, in the settings file, or in a task list of the later
+// commit.
 func (f *Files) plansDiffer(before, after Snapshot, dir string) bool {
 	differ, err := f.repo.PlansDiffer(f.settingsAt(after), before.Commit, after.Commit, dir)
 	f.fail(err)

@@ -11,7 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 )
 
-// An Event is what one commit declared and completed.
+// An Event is one commit's GSD- trailers, and the plans that the commit completed.
 type Event struct {
 	Commit    git.ID
 	Time      time.Time
@@ -19,9 +19,8 @@ type Event struct {
 	Completed []plan.Plan
 }
 
-// Recent returns the events of head and of the commits since the last one that the ledger has as
-// up to date, oldest first. If no project is given, the events have trailers and no completed
-// plans.
+// Recent returns the trailers and completed plans of head and of each commit since the last settled one, oldest
+// first. If p is empty, it returns only the trailers.
 func (r Repo) Recent(p project.Project, head *git.Commit) ([]Event, error) {
 	f := r.files(cmp.Or(p, project.Usual))
 	var events []Event
@@ -30,8 +29,7 @@ func (r Repo) Recent(p project.Project, head *git.Commit) ([]Event, error) {
 		if p != "" {
 			did := f.ownEffect(s)
 			event.Trailers = did.trailers
-			// A merge's completed plans are left out, since the merged commits have events of
-			// their own.
+			// Leave out the plans that a merge completed, since the merged commits are listed too.
 			if len(s.Parents) == 1 {
 				event.Completed = did.Completed
 			}
@@ -41,9 +39,8 @@ func (r Repo) Recent(p project.Project, head *git.Commit) ([]Event, error) {
 	return events, f.err
 }
 
-// unsettled returns head and the commits since the last one that the ledger has, oldest first.
-// The commits that a merge brings come before the merge. If the ledger has no ancestor of head,
-// it goes back only as long as mayBeNew, which may be nil, accepts the commits.
+// unsettled returns head and the commits since the last settled one, oldest first, with merged commits before
+// their merge. If no ancestor is settled, it goes back only while mayBeNew reports true, and with nil not at all.
 func (f *Files) unsettled(head Snapshot, mayBeNew func(Snapshot) bool) []Snapshot {
 	mainline := []Snapshot{head}
 	s := f.FirstParent(head)

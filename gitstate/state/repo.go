@@ -34,7 +34,7 @@ func Open(dir string) (Repo, error) {
 	return r, nil
 }
 
-// OpenWithRoots is Open for planning directories that are known already. It does not read the
+// OpenWithRoots opens the working tree that holds dir, given its planning directories, roots. It does not read the
 // working tree's settings, so it works whatever branch is checked out.
 func OpenWithRoots(dir string, roots []string) (Repo, error) {
 	repo, err := git.Open(dir)
@@ -55,7 +55,8 @@ func (r Repo) Close() {
 // on first use, so a commit that touches no plan never reads it.
 type cache struct {
 	file lockedfile.Scratch
-	// values is nil until the file is loaded. The formats store what they parse in values.
+	// values is the cache's content, and nil until the file is loaded. formats are the plan parsers, which store
+	// their results there.
 	values  *plan.Cache
 	formats plan.Formats
 }
@@ -80,13 +81,13 @@ func (c *cache) save() {
 	}
 }
 
-// AtHead returns the request for a command that works on the working tree. Such a command follows
-// the working tree's settings, even before they are committed.
+// AtHead returns the request for a project's state at head with the working tree's settings, committed or not. It
+// is for commands that work on the working tree.
 func (r Repo) AtHead(p project.Project, head *git.Commit) Request {
 	return Request{Project: p, Commit: head, Source: WhereKept, Settings: r.Projects.Settings}
 }
 
-// Checkout describes this working tree, for Request.Checkout.
+// Checkout returns the working tree's files, branch and environment, where a tool may note its current task list.
 func (r Repo) Checkout() *plan.Checkout {
 	return &plan.Checkout{Files: r.Projects.Disk.FS("."), Top: r.Git.Top, Branch: r.Git.Branch(), Getenv: os.Getenv}
 }

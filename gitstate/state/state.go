@@ -35,8 +35,8 @@ type State struct {
 	// Completed are the plans that Commit completed. Unless Request.Made was set, the list may be
 	// empty even if there are some.
 	Completed []plan.Plan
-	// Unnoted names the complete plans of an untracked project that the ledger lacks. The caller
-	// that writes the state adds these names to the ledger, so that the plans get no second row.
+	// Unnoted names the complete plans that the ledger does not list yet, if git does not track STATE.md. Whoever
+	// writes the state adds them to the ledger, so that they get no second row.
 	Unnoted []string
 	// Notices are warnings and hints for the person at the terminal.
 	Notices []notice.Notice
@@ -47,9 +47,8 @@ type State struct {
 	files    *Files
 }
 
-// ProgressFor returns the progress that a staged or working copy of STATE.md should show. That
-// can differ from Progress, since the copy may name another milestone or phase than the commit's
-// file.
+// ProgressFor returns the progress that a staged or working copy of STATE.md should show. That can differ from
+// s.Progress, since the copy may name another milestone or phase than the commit's file.
 func (s *State) ProgressFor(file *statefile.File) plan.Progress {
 	return s.Plans.Progress(s.hintsOf(file))
 }
@@ -60,8 +59,8 @@ func (s *State) hintsOf(file *statefile.File) plan.Hints {
 	return hints
 }
 
-// Render returns a copy of STATE.md, which must have no errors, with the state
-// written into it. Rows that only this copy has are kept.
+// Render returns the text of file, a STATE.md without errors, with the state written in. Rows that only this file
+// has are kept.
 func (s *State) Render(file *statefile.File) ([]byte, error) { return s.checked(s.render(file)) }
 
 // RenderArchive returns a copy of the archive with the rows that it lacks.
@@ -69,13 +68,13 @@ func (s *State) RenderArchive(archive []byte) ([]byte, error) {
 	return s.checked(s.Log.ArchiveFor(archive))
 }
 
-// RenderPlans returns a copy of a roadmap or task list with one of Plans.Edits made.
+// RenderPlans returns the text of a roadmap or task list with an edit made, such as ticking a box.
 func (s *State) RenderPlans(edit plan.Edit, content []byte) ([]byte, error) {
 	return s.checked(edit.Apply(content))
 }
 
-// checked withholds a file's new content if any read has failed, since the content may then lack
-// rows or plans.
+// checked returns a file's new content, or an error if any read has failed, since the content may then lack rows
+// or plans.
 func (s *State) checked(content []byte) ([]byte, error) {
 	if s.files.err != nil {
 		return nil, s.files.err
@@ -93,10 +92,9 @@ func (s *State) render(file *statefile.File) []byte {
 	return file.Update(update)
 }
 
-// Corrected is Render for validation, and is more lenient: it returns the file unchanged if the
-// file would be right for some order of the commits. A squash or a merge changes the order of
-// commits, and with it the current phase, the words of Status and the moment at which rows are
-// archived.
+// Corrected returns STATE.md with the state written in, for validation. But it returns the file unchanged if that
+// would be right for some order of the commits, since a squash or a merge reorders them, which changes the current
+// phase, Status and when rows are archived.
 func (s *State) Corrected(file *statefile.File) []byte {
 	rendered := s.render(file)
 	if bytes.Equal(rendered, file.Bytes()) || !s.Tracked {

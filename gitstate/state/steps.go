@@ -14,8 +14,8 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// FindStep returns the full id of the step that a person means by task. Task is the step's id, or
-// a part of its id or title that no other step has. Likely is as for StepCalled.
+// FindStep returns the full id of the step that a person means by task, which is an id, or a part of an id or
+// title that only one step has. If several steps have the id, one that is in likely is preferred.
 func (s *State) FindStep(task string, likely []string) (string, error) {
 	step, err := s.StepCalled(task, likely)
 	if err == nil {
@@ -87,7 +87,7 @@ func openSteps(s *State) (steps []string) {
 	return steps
 }
 
-// StepsCalled returns those of ids that a task names. "T1" names both "T1" and "TODO/T1".
+// StepsCalled returns the ids that task may mean. "T1" may mean both "T1" and "TODO/T1".
 func StepsCalled(task string, ids []string) []string {
 	key := plan.TaskKey(task)
 	return seq.Distinct(slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
@@ -98,9 +98,9 @@ func StepsCalled(task string, ids []string) []string {
 // An AmbiguousError is about a name that fits several tasks.
 type AmbiguousError struct{ error }
 
-// ErrWhichTask returns the error for a task that names no single step. The error lists fits, the
-// ids that the task may mean. If fits is empty, it lists others and the open steps, the most
-// similar first.
+// ErrWhichTask returns the error for a name, task, that means no step or several. The message lists the ids in
+// fits, which the name matches. If there are none, it suggests the ids in others and the open steps, most similar
+// first.
 func (s *State) ErrWhichTask(task string, fits, others []string) error {
 	why, candidates := fmt.Sprintf("%.60q fits %d tasks", task, len(fits)), fits
 	if len(fits) == 0 {

@@ -11,8 +11,8 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 )
 
-// rotateAtTags moves a log's old rows to the archive at each tag that ends a phase, in the
-// history of the requested commit. LogAt gives the log as of a tagged commit.
+// rotateAtTags moves old rows to the archive for each tag such as phase-2 that the requested commit can reach.
+// logAt returns the rows as of a tagged commit.
 func (w *walker) rotateAtTags(log history.Log, logAt func(Snapshot) history.Log) history.Log {
 	keep := w.request.Settings.Window.Keep
 	if w.request.Commit.ID == "" || len(log.Surplus(keep)) == 0 {

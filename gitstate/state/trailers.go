@@ -39,8 +39,7 @@ func (f *Files) isMeant(s Snapshot, d history.Declaration) bool {
 		if len(projects) <= 1 {
 			break
 		}
-		// Each project gets a Files of its own, so a project that cannot be read only fails the
-		// test.
+		// Read each project through a new Files, so that an unreadable project is passed over and causes no error.
 		passing := seq.Filter(projects, func(p project.Project) bool { return passes(f.repo.files(p)) })
 		if len(passing) > 0 {
 			projects = passing

@@ -37,8 +37,8 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 	commits := w.unrecordedCommits(head, &state)
 	mergedByRun := w.mergedByRuns(commits)
 	for _, s := range commits {
-		// Git does not show when a plan on disk became complete. So each complete plan
-		// that the ledger lacks is credited to the commit that has just been made.
+		// Git does not show when an untracked plan became complete. So each complete plan that the ledger does not
+		// list yet counts as completed by the commit that has just been made.
 		getsUnnoted := w.isJustMade(s) && noted != nil
 		diff := func(ticks boxSet) (d plan.Diff) {
 			if !getsUnnoted && len(ticks) == len(pending) {
@@ -80,8 +80,8 @@ func (w *walker) fromWorkingFiles(head Snapshot) State {
 	return state
 }
 
-// withoutAmendedRows takes out of a log the outcomes that an amended commit declared, and
-// that head, its replacement, does not declare.
+// withoutAmendedRows handles an amend: it removes the rows for outcomes in the old commit's trailers that head's
+// trailers lack.
 func (w *walker) withoutAmendedRows(log history.Log, head Snapshot, plans *plan.Tree) history.Log {
 	old := w.At(w.replacedBy(head))
 	if old.ID == "" || old.ID == head.ID {
@@ -127,9 +127,9 @@ func (w *walker) mergedByRuns(commits []Snapshot) map[git.ID]bool {
 	return merged
 }
 
-// unrecordedCommits returns the commits whose rows the working files may lack. If the ledger
-// cannot tell, those are the commits after the newest row, and any commit after the oldest row
-// that declares an outcome which has no row.
+// unrecordedCommits returns the commits whose rows an untracked STATE.md may lack: those since the last settled
+// commit. If none is settled, they are the commits since the newest row, and any since the oldest row whose GSD-
+// trailers have no row.
 func (w *walker) unrecordedCommits(head Snapshot, stored *State) []Snapshot {
 	if w.request.Made == nil && (head.ID == "" || !stored.Adopted || w.repo.Ledger.Settled(head.ID) != "") {
 		return nil
@@ -177,8 +177,8 @@ func (w *walker) readWorking(path string, limit int64) []byte {
 	return content
 }
 
-// workingSource says where an untracked project's plans are, which is on disk. If there is no
-// planning directory yet and head has task lists, it returns head's lists.
+// workingSource says where the plans are if git does not track STATE.md: in the working tree. But if there is no
+// planning directory yet and head has task lists, it points to those.
 func (w *walker) workingSource(head Snapshot) plan.Source {
 	disk, source := w.repo.Projects.Disk, w.source(head)
 	switch {

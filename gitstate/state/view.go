@@ -27,8 +27,8 @@ func (r Repo) View(use func(View) error) error {
 	return err
 }
 
-// Query is Repo.View for a function that has a result. After an error the result
-// is the zero value.
+// Query calls ask with a new View, and returns the result. If ask or any read of a file failed, it returns the
+// zero value and the error.
 func Query[T any](r Repo, ask func(View) (T, error)) (T, error) {
 	var result T
 	err := r.View(func(v View) (err error) {
@@ -42,8 +42,8 @@ func Query[T any](r Repo, ask func(View) (T, error)) (T, error) {
 	return result, nil
 }
 
-// With derives one State, and returns what use makes of it. The State is valid only until
-// use returns.
+// With works out the requested state, calls use with it, and returns the result. The State is valid only until use
+// returns.
 func With[T any](r Repo, request Request, use func(*State) (T, error)) (T, error) {
 	return Query(r, func(v View) (zero T, _ error) {
 		s, err := v.State(request)
@@ -54,5 +54,5 @@ func With[T any](r Repo, request Request, use func(*State) (T, error)) (T, error
 	})
 }
 
-// watch makes Repo.View return the error of files, if one of their reads fails.
+// watch registers files with the View, so that a failed read through files is reported when the View ends.
 func (v View) watch(files *Files) { *v.opened = append(*v.opened, files) }

@@ -10,8 +10,8 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// Mend repairs a damaged STATE.md, and deletes no prose. It also removes gsd-state's markers and what it wrote
-// between them, for Update to write anew, and returns the history rows from there. A blank file stays blank.
+// Mend repairs a damaged STATE.md, deleting no prose, and returns it with its history rows. A repair may remove
+// gsd-state's markers and the text between them, for Update to write anew. A blank file stays blank.
 func Mend(src []byte) (mended *File, rows []history.Row) {
 	f := Parse(keepBothSides(asUTF8(src)))
 	if len(f.Errors()) == 0 {

@@ -11,9 +11,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// NextFor returns the next step for one of several agents. That is a plan that the agent has
-// claimed on the board, or else the first ready plan that no other agent holds or has finished in
-// another worktree.
+// NextFor returns the next step for one of several agents that share the work: a plan that this agent has claimed,
+// or else the first ready plan that no other agent has claimed or has finished in another worktree.
 func NextFor(agent string, s *state.State, claims []board.Item, unmerged []UnmergedPlan) plan.Step {
 	holder := func(p plan.Plan) string {
 		i := slices.IndexFunc(claims, func(item board.Item) bool { return item.IsPlan(string(s.Project), p.ID.String()) })
@@ -22,7 +21,7 @@ func NextFor(agent string, s *state.State, claims []board.Item, unmerged []Unmer
 		}
 		return claims[i].ClaimedBy
 	}
-	// taken has the plans that other agents hold, or have finished.
+	// taken has the plans that other agents have claimed or finished.
 	taken := map[string]bool{}
 	for _, u := range unmerged {
 		taken[u.Plan] = true
@@ -55,12 +54,13 @@ func NextFor(agent string, s *state.State, claims []board.Item, unmerged []Unmer
 // An UnmergedPlan is a plan that is finished on another branch: that of another worktree, or of `run --onto`.
 type UnmergedPlan struct {
 	Plan string `json:"plan"`
-	// Branch is that branch, or the short id of the commit of a worktree that has no branch.
+	// Branch is the branch on which the plan is finished, or a short commit id for a worktree with a detached
+	// HEAD.
 	Branch string `json:"branch"`
 }
 
-// UnmergedPlans returns the plans that are open here, and finished in another worktree or on the
-// branch of `run --onto`, if that is not nil. With an error it still returns those that it could read.
+// UnmergedPlans returns the plans that are open here, but finished in another worktree or on onto, the branch of
+// `run --onto`, which may be nil. With an error it still returns the plans that it could read.
 func UnmergedPlans(r state.Repo, s *state.State, onto *Unmerged) ([]UnmergedPlan, error) {
 	if s.Commit.ID == "" {
 		return nil, nil

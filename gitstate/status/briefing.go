@@ -18,24 +18,25 @@ type Briefing struct {
 	Status
 	// Done is set when nothing is left to do.
 	Done bool `json:"done"`
-	// Files are the files of Next.Read, as paths from the top of the working tree.
+	// Files are the files to read for the next step, as paths from the top of the working tree.
 	Files []string `json:"files"`
 	// Dirty are the paths with uncommitted changes.
 	Dirty    []string  `json:"dirty"`
 	Handoffs []Handoff `json:"handoffs"`
-	// Blockers are those that STATE.md lists and does not mark as resolved.
+	// Blockers are the items under STATE.md's Blockers heading that are not marked as resolved.
 	Blockers []string `json:"blockers"`
-	// Commits are those that have been made for the next plan already, oldest first.
+	// Commits are the commits that have been made for the next plan already, oldest first.
 	Commits  []Commit       `json:"commits"`
 	Unmerged []UnmergedPlan `json:"unmerged"`
-	// Memory is the board's notes for the agent that GSD_STATE_AGENT names, if any.
+	// Memory is the notes that the agent named in $GSD_STATE_AGENT, if any, has saved between sessions.
 	Memory *board.Memory `json:"memory,omitempty"`
-	// Waves is the active wave session, if there is one that can be read.
+	// Waves sums up the remediation-wave-state.json in use, which tracks tasks in batches. It is nil if none can
+	// be read.
 	Waves *wave.Summary `json:"waves,omitempty"`
 }
 
-// Briefing adds to a status what an agent needs for one step. The caller fills in Dirty.
-// Agent is the agent's name, or "".
+// Briefing returns status together with what an agent needs for the step next, such as files to read and blockers.
+// agent is the agent's name, or "". The caller fills in the uncommitted paths, Dirty.
 func (r Reader) Briefing(status Status, s *state.State, next plan.Step, agent string) Briefing {
 	r.SetNext(&status, s, next)
 	b := Briefing{
@@ -64,11 +65,11 @@ func (r Reader) Briefing(status Status, s *state.State, next plan.Step, agent st
 	return b
 }
 
-// isPast reports whether a wave session is for a phase of this project in which nothing is left
-// to do. A briefing leaves such a session out, since its tasks would contradict the next step.
+// isPast reports whether a session's remediation-wave-state.json is for a phase of this project that has nothing
+// left to do. An agent is not told of its tasks then, since they would contradict the next step.
 func (s Status) isPast(session *wave.Session, phase string) bool {
-	// A linked worktree may use the main working tree's session, so only the ends of the paths
-	// are compared.
+	// A linked worktree may use the main working tree's file, so compare only the ends of the planning
+	// directories' paths.
 	if phase == "" || !strings.HasSuffix(filepath.ToSlash(session.Planning()), "/"+s.Project) {
 		return false
 	}
@@ -77,8 +78,8 @@ func (s Status) isPast(session *wave.Session, phase string) bool {
 	return !isCurrent && !hasOpenPlans
 }
 
-// Stuck reports whether the next step has failed at least that many times in a row. It is false
-// for 0.
+// Stuck reports whether the next step has failed at least failures times in a row. It is always false if failures
+// is 0.
 func (b Briefing) Stuck(failures int) bool {
 	return failures > 0 && len(b.Next.Failures) >= failures && !b.Done
 }

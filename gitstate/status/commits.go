@@ -46,7 +46,7 @@ func (r Reader) commitsFor(s *state.State, p plan.Plan) ([]Commit, error) {
 				return nil, err
 			}
 			subject, _, _ := strings.Cut(commit.Message, "\n")
-			// A commit that only records an outcome is shown among the failures instead.
+			// Skip merges, and commits that only record an outcome, which the briefing lists as failures instead.
 			if len(commit.Parents) != 1 || strings.HasPrefix(subject, history.RecordSubject) {
 				continue
 			}

@@ -20,15 +20,15 @@ const (
 	maxHandoff  = 1 << 20
 )
 
-// A Handoff is a file in which a paused session says where it stopped.
+// A Handoff is a file in which a paused GSD session says where it stopped, such as .continue-here.md.
 type Handoff struct {
 	Path string `json:"path"`
 	// NextAction is what the file says to do first, or "".
 	NextAction string `json:"next_action"`
 }
 
-// handoffs finds the files that GSD's pause-work has left in the working tree. Those files are
-// often never deleted, so the handoffs of a phase that is over are left out.
+// handoffs finds the notes that GSD's pause-work command has left in the working tree. They are often never
+// deleted, so those of a finished phase are left out.
 func handoffs(disk project.Disk, s *state.State) []Handoff {
 	found := []Handoff{}
 	var open []string
@@ -38,7 +38,7 @@ func handoffs(disk project.Disk, s *state.State) []Handoff {
 		}
 	}
 	for _, dir := range append(open, dirsOutsidePhases(disk, s.Project)...) {
-		entries, _ := disk.ReadDir(dir) // a task list's path is a file, and has no handoffs
+		entries, _ := disk.ReadDir(dir) // for a task list dir is a file, and so has no entries
 		for _, entry := range entries {
 			name, file := strings.ToLower(entry.Name()), path.Join(dir, entry.Name())
 			switch {
@@ -64,8 +64,8 @@ func dirsOutsidePhases(disk project.Disk, p project.Project) []string {
 	return dirs
 }
 
-// readText returns a working file's text, or nil if the file cannot be read. A briefing can do
-// without the text.
+// readText returns a working file's text, or nil if it cannot be read. Errors are dropped, since the text is
+// optional.
 func readText(disk project.Disk, file string, limit int64) []byte {
 	content, _ := disk.Read(file, limit)
 	text, _ := textfile.Decode(content)
@@ -84,7 +84,7 @@ func parseHandoff(text []byte, progress plan.Progress) (nextAction string, curre
 		Phase      json.RawMessage `json:"phase"` // a string or a number
 		NextAction string          `json:"next_action"`
 	}
-	_ = json.Unmarshal(text, &handoff) // the briefing names a malformed file too, for the agent to read
+	_ = json.Unmarshal(text, &handoff) // a malformed file is still listed, for the agent to read
 	number, _ := plan.CutNumber(strings.Trim(string(handoff.Phase), `"`))
 	over := slices.ContainsFunc(progress.Phases, func(p plan.Phase) bool { return p.Number == number && p.Over() })
 	return markdown.OneLine(handoff.NextAction), !over
@@ -93,8 +93,8 @@ func parseHandoff(text []byte, progress plan.Progress) (nextAction string, curre
 var (
 	blockersHeading = lazyregexp.New(`(?i)\bblockers?\b`)
 	listItem        = lazyregexp.New(`^ ?(?:[-*+]|\d+[.)])\s+(?:\[ \]\s+)?(.*)`)
-	// resolved matches a blocker that is marked as resolved. The word counts in lower case only
-	// at the start of the item, since "must be resolved" is still open.
+	// resolved matches a blocker that is marked as resolved. "RESOLVED" counts anywhere, but "resolved" only at
+	// the start or after "(", since "must be resolved" is still open.
 	resolved    = lazyregexp.New(`^(?i:\[x\]|~~|✅|\W*(?:none|no (?:\w+ )?blockers|resolved|fixed|closed)\b)|\b(?:RESOLVED|FIXED|CLOSED)\b|(?i:\(resolved)`)
 	pastHeading = lazyregexp.New(`(?i)\b(?:resolved|closed|past)\b`)
 )

@@ -19,14 +19,13 @@ import (
 // A Reader turns states into the Status and Briefing that users and agents see.
 type Reader struct {
 	state.Repo
-	// Disk is the working tree in which a briefing looks for handoffs and blockers. For a run,
-	// that is the agent's workspace.
+	// Disk is the working tree in which to look for blockers and paused sessions' notes. In a run it is the
+	// agent's clone.
 	Disk project.Disk
-	// WorkUntil is the commit from which a briefing looks back for earlier work on its plan. If
-	// it is empty, the state's commit is used.
+	// WorkUntil is the newest commit to search for earlier work on the next plan. If it is empty, the state's
+	// commit is used.
 	WorkUntil git.ID
-	// Notify gets a warning for each optional part, such as the board, that cannot be
-	// read.
+	// Notify is called with a warning whenever something optional, such as the agents' claims, cannot be read.
 	Notify func(notice.Notice)
 }
 
@@ -36,8 +35,8 @@ func (r Reader) warn(err error) {
 	}
 }
 
-// Status describes a state. It leaves empty the fields that depend on the working tree, such as
-// Uncommitted and Claims.
+// Status returns a project's progress and next step, for display. It leaves empty the fields that depend on the
+// working tree, such as the uncommitted plans.
 func (r Reader) Status(s *state.State) Status {
 	p := s.Progress
 	inProject := func(phase plan.Phase) Phase { return phaseOf(s.Project, phase) }
@@ -59,14 +58,14 @@ func (r Reader) Uncommitted(s *state.State) []string {
 	return plan.IDs(s.Plans.CompleteOnlyIn(onDisk))
 }
 
-// Claims returns the board's items in progress.
+// Claims returns the items of shared work that agents have claimed and not finished.
 func (r Reader) Claims() []board.Item {
 	claims, err := board.Claims(r.Git)
 	r.warn(err)
 	return append([]board.Item{}, claims...)
 }
 
-// SetNext makes a step the next one of a status, with its questions and answers.
+// SetNext stores next in status as the step to do next, with that step's failures, questions and answers.
 func (r Reader) SetNext(status *Status, s *state.State, next plan.Step) {
 	notes := s.AwaitedNotes().About(next.TaskID())
 	if len(notes.Unanswered()) > 0 {

@@ -18,7 +18,7 @@ type Status struct {
 	Commit  string `json:"commit"`
 	// Lists is set if each phase is a task list, and each plan a box.
 	Lists bool `json:"lists"`
-	// Adopted is set once STATE.md has the regions of gsd-state.
+	// Adopted is set once gsd-state has written to STATE.md.
 	Adopted bool          `json:"adopted"`
 	Plans   report.Counts `json:"plans"`
 	Percent int           `json:"percent"`
@@ -39,7 +39,7 @@ type Status struct {
 	Questions []report.Note `json:"questions"`
 	// Notes are the questions and answers of the next step.
 	Notes []report.Note `json:"notes"`
-	// HooksMissed is set if commits have passed without the hooks.
+	// HooksMissed is set if commits were made without gsd-state's hooks running.
 	HooksMissed bool `json:"hooks_missed"`
 	// Run is the `gsd-state run` that is under way in this working tree, if any.
 	Run *runlog.Live `json:"run,omitempty"`
@@ -52,7 +52,7 @@ type Status struct {
 type Unmerged struct {
 	Branch string        `json:"branch"`
 	Plans  report.Counts `json:"plans"`
-	// Questions are those that await an answer on that branch, oldest first.
+	// Questions are the agents' questions that await an answer on the branch of `run --onto`, oldest first.
 	Questions []report.Note `json:"questions"`
 }
 
@@ -83,8 +83,8 @@ func (s Status) Count() string {
 	return p.Count()
 }
 
-// A Place is a line of a file, from the top of the working tree. Line is 0 for a
-// whole file or directory.
+// A Place is a file's path from the top of the working tree, and a line in it. Line is 0 for a whole file or
+// directory.
 type Place struct {
 	Path string `json:"path"`
 	Line int    `json:"line"`
@@ -96,7 +96,7 @@ type Phase struct {
 	ID    string        `json:"id"`
 	Name  string        `json:"name"`
 	Plans report.Counts `json:"plans"`
-	// Path is the phase's list or directory, if it has one.
+	// Path is the phase's directory or the task list's file, if there is one.
 	Path string `json:"path"`
 	// State is "unplanned", "open", "unverified", "gaps", "human", "complete" or "closed". Reason
 	// says why, and Cause is the place in the plans that shows it.
@@ -116,8 +116,8 @@ type Next struct {
 	// Reason says why this step is next, and Place is the line of the plans that shows it.
 	Reason string `json:"reason"`
 	Place
-	// DoneStatus is the status that marks the task as done, for a task that has a status field
-	// and no box.
+	// DoneStatus is the value to write into the task's status field once it is done, in formats that have no box
+	// to tick.
 	DoneStatus string `json:"done_status,omitempty"`
 	// NeedsPerson is set if an agent cannot do this alone.
 	NeedsPerson bool `json:"needs_person"`
@@ -125,7 +125,7 @@ type Next struct {
 	Failures []Row `json:"failures"`
 }
 
-// A Row is one iteration of the history.
+// A Row is one outcome in the history, as JSON shows it.
 type Row struct {
 	N       int       `json:"n"`
 	Time    time.Time `json:"time"`

@@ -13,7 +13,8 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// maxBriefing is the most bytes of a briefing, which keeps it cheap for an agent to read.
+// maxBriefing is the most bytes in the text that tells an agent where the project stands, so that it is cheap to
+// read.
 const maxBriefing = 1999
 
 // Text returns the briefing in under 2,000 characters, with lists and lines shortened to fit. The
@@ -21,7 +22,7 @@ const maxBriefing = 1999
 // use.
 func (b Briefing) Text() string { return b.fit(true) }
 
-// Background is Text without the next step, for a prompt that describes the step itself.
+// Background returns the briefing's text without the next step, for a prompt that describes the step itself.
 func (b Briefing) Background() string { return b.fit(false) }
 
 // fit draws the briefing again and again, with shorter lists and lines, until it is short enough.
@@ -132,10 +133,11 @@ func (p *briefPage) write(label, value string, width int) {
 
 func (p *briefPage) line(label, value string) { p.write(label, value, p.width) }
 
-// essential gives more room to a line that is useless once cut, such as a path.
+// essential writes a line with three times the usual width limit. It is for text that is useless once cut, such as
+// a path.
 func (p *briefPage) essential(label, value string) { p.write(label, value, 3*p.width) }
 
-// abridge returns the values of a list that fit on the page, and a label that says how many those are.
+// abridge cuts a list to the page's limit, and returns it with its label, such as "Blockers (3 of 7):".
 func (p *briefPage) abridge(label string, values []string) (string, []string) {
 	if len(values) > p.items {
 		return fmt.Sprintf("%s (%d of %d):", label, p.items, len(values)), values[:p.items]

@@ -15,8 +15,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/problem"
 )
 
-// Staged checks the staged files. With changedOnly it skips those that are the same in
-// head, so that it costs next to nothing in most commits.
+// Staged checks each STATE.md, archive and remediation-wave-state.json in the index. With changedOnly it skips
+// those that are the same in head, so that it costs next to nothing in most commits.
 func Staged(r state.Repo, head *git.Commit, changedOnly bool) (problem.List, error) {
 	index, err := r.Git.Staged(statefile.Name, history.ArchiveFile, wave.FileName)
 	if err != nil {
@@ -99,13 +99,14 @@ func (s stagedProject) checkState(file *statefile.File, head state.Snapshot, isN
 		found = file.Errors()
 	}
 	if isNew && len(found) == 0 {
-		// Read HEAD's STATE.md only if a region is missing, since every commit pays for this check.
+		// Read HEAD's STATE.md only if the staged one lacks the NEXT or HISTORY markers, since this runs before
+		// every commit.
 		wasAdopted := len(file.MissingRegions()) > 0 && s.files.IsAdopted(head)
 		found = droppedRegions(file, wasAdopted, true)
 	}
-	// Row numbers that clash because of a merge or a rebase are not refused, since the
-	// update after the commit renumbers them. ORIG_HEAD is checked because its files are
-	// still staged after "git reset --soft".
+	// Refuse a row number that both table and archive use, unless a merge or a rebase may have caused that: the
+	// hook renumbers those after the commit. ORIG_HEAD is checked because its files are still staged after "git
+	// reset --soft".
 	clashes := file.Clashes(s.files.Archive(s.archive.Entry))
 	if len(clashes) > 0 && !s.git.IsCombining() && !s.clashesAt("HEAD") && !s.clashesAt("ORIG_HEAD") {
 		found = append(found, clashes...)
@@ -113,9 +114,9 @@ func (s stagedProject) checkState(file *statefile.File, head state.Snapshot, isN
 	return append(found, file.Warnings()...)
 }
 
-// clashesAt reports whether a revision's table and archive share a number.
+// clashesAt reports whether a revision's table and archive use the same number for different rows.
 func (s stagedProject) clashesAt(revision string) bool {
-	id, _ := s.git.Resolve(revision) // a revision that does not exist has no clash
+	id, _ := s.git.Resolve(revision) // a revision that does not exist is read as having no files
 	at := s.files.At(id)
 	return len(s.files.StateFile(at).Clashes(s.files.Archive(at.Archive))) > 0
 }

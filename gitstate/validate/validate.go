@@ -35,8 +35,8 @@ func File(name string) (problem.List, error) {
 	return checkStructure(name, project.ReadNamed)
 }
 
-// checkStructure checks a file as an archive, a wave file or a STATE.md, depending on its name. A
-// file that does not exist has no problems.
+// checkStructure checks a file as an archive, a remediation-wave-state.json or a STATE.md, depending on its name.
+// A file that does not exist has no problems.
 func checkStructure(name string, read readFunc) (problem.List, error) {
 	isArchive := strings.EqualFold(filepath.Base(name), history.ArchiveFile)
 	isWaves := filepath.Base(name) == wave.FileName
@@ -67,7 +67,7 @@ func Working(r state.Repo, head *git.Commit) (problem.List, error) {
 		return problems, err
 	}
 	if waveFiles > 0 && len(projects) == 0 {
-		return problems, nil // the repository uses only the waves
+		return problems, nil // the repository has a remediation-wave-state.json, and needs no STATE.md
 	}
 	disk := r.Projects.Disk
 	err = r.Projects.Each(head, func(p project.Project) error {
@@ -82,8 +82,8 @@ func Working(r state.Repo, head *git.Commit) (problem.List, error) {
 	return problems, err
 }
 
-// Committed is Working for the files of a commit. Revision is the commit's name as the user typed
-// it.
+// Committed checks a commit's files, and whether they show the state as of that commit. revision is the commit's
+// name as the user typed it.
 func Committed(r state.Repo, commit *git.Commit, revision string) (problem.List, error) {
 	problems, checked := committedWaves(r.Git, commit.Tree, "")
 	branch := r.Git.BranchNamed(revision)
@@ -119,8 +119,8 @@ func Committed(r state.Repo, commit *git.Commit, revision string) (problem.List,
 	return problems, nil
 }
 
-// checkProject finds all problems of the copies of a project's files that read returns. Branch is
-// the branch that those copies are on.
+// checkProject finds the problems of a project's STATE.md, archive and plans. read gets the first two from the
+// working tree or from a commit, and branch is the branch that they are on.
 func checkProject(r state.Repo, request state.Request, branch string, read readFunc) (problem.List, error) {
 	p := request.Project
 	content, stateErr := read(p.State(), project.MaxState)
@@ -164,8 +164,8 @@ func outOfDate(file *statefile.File, s *state.State) problem.List {
 	return problem.List{found}
 }
 
-// droppedRegions reports the regions of gsd-state that a file lacks, unless the project never had
-// any. Before a commit that is only a warning, since the fold restores the regions.
+// droppedRegions returns a problem for each missing pair of NEXT or HISTORY markers, unless gsd-state has never
+// written to the file. Before a commit it is only a warning, since the hook puts them back.
 func droppedRegions(file *statefile.File, wasAdopted, beforeCommit bool) (dropped problem.List) {
 	for _, region := range file.MissingRegions() {
 		if wasAdopted || file.Adopted() {

@@ -13,15 +13,15 @@ import (
 	"github.com/gsd-state/gsd-state/internal/problem"
 )
 
-// A waveCheck finds the problems of one copy of a wave file.
+// A waveCheck finds the problems in the content of a remediation-wave-state.json.
 type waveCheck func(name string, content []byte) problem.List
 
 func allWaveProblems(name string, content []byte) problem.List {
 	return fold.WaveProblems(name, wave.Validate(content))
 }
 
-// refuseBrokenJSON is the check before a commit. Only a file that is not JSON is an error. All
-// other problems give one warning.
+// refuseBrokenJSON checks a remediation-wave-state.json before a commit. Only a file that is not JSON is an error.
+// All other problems together give one warning.
 func refuseBrokenJSON(name string, content []byte) problem.List {
 	found := wave.Validate(content)
 	if len(found) == 0 || found[0].Kind == wave.NotJSON {
@@ -35,11 +35,11 @@ func refuseBrokenJSON(name string, content []byte) problem.List {
 	return first
 }
 
-// workingWaves checks the working copies of the wave files that git tracks, and of the active
-// session's file. It also returns how many files those are.
+// workingWaves checks each remediation-wave-state.json in the working tree that git tracks or that is in use. It
+// also returns how many there are.
 func workingWaves(r state.Repo, check waveCheck) (problems problem.List, files int) {
 	var names []string
-	staged, _ := r.Git.Staged(wave.FileName) // whatever reads the index next reports a failure
+	staged, _ := r.Git.Staged(wave.FileName) // an error is reported by the next read of the index
 	for _, entry := range staged {
 		names = append(names, entry.Name)
 	}
@@ -58,7 +58,8 @@ func workingWaves(r state.Repo, check waveCheck) (problems problem.List, files i
 	return problems, len(names)
 }
 
-// stagedWaves checks the index's wave files, or only those that differ from head's.
+// stagedWaves checks each remediation-wave-state.json in the index. With changedOnly it skips those that are the
+// same in head.
 func stagedWaves(repo *git.Repo, index []git.Staged, head *git.Commit, changedOnly bool) (problems problem.List) {
 	for _, entry := range index {
 		if path.Base(entry.Name) != wave.FileName {
@@ -75,8 +76,8 @@ func stagedWaves(repo *git.Repo, index []git.Staged, head *git.Commit, changedOn
 	return problems
 }
 
-// committedWaves checks the wave files anywhere in a commit's tree, and returns how many there
-// are. Dir is the path of tree.
+// committedWaves checks each remediation-wave-state.json below a git tree, whose path is dir, and returns how many
+// there are.
 func committedWaves(repo *git.Repo, tree git.ID, dir string) (problems problem.List, files int) {
 	entries, _ := repo.Entries(tree) // a tree that a partial clone lacks has nothing to check
 	for _, entry := range entries {
@@ -94,7 +95,7 @@ func committedWaves(repo *git.Repo, tree git.ID, dir string) (problems problem.L
 	return problems, files
 }
 
-// storedWaves checks a wave file of the index or of a commit.
+// storedWaves checks a remediation-wave-state.json in the index or in a commit.
 func storedWaves(repo *git.Repo, entry git.Entry, check waveCheck) problem.List {
 	if !entry.IsRegular() {
 		return nil

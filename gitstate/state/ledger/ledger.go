@@ -16,17 +16,16 @@ import (
 // maxSize is the size in bytes at which the ledger's file drops its older half.
 const maxSize = 128 << 10
 
-// Untracked is noted in place of a digest for a commit whose STATE.md git does not track. It
-// equals no real digest, so the hooks never skip the next commit: plans on disk can change
-// between commits.
+// Untracked is recorded for a commit in place of the hash of its settings, if git does not track STATE.md. It
+// equals no real hash, so the hooks never skip the next commit: plans on disk can change between commits.
 const Untracked = "in-place"
 
 // A Ledger is a clone's record of the commits whose state its hooks have brought up to
 // date.
 type Ledger struct {
 	git *git.Repo
-	// settled is the file that lists those commits, a line "ID DIGEST" for each. It is nil until
-	// it is read.
+	// settled is the content of the file that lists the settled commits, each as its id and a hash of its
+	// settings. It is nil until the file is read.
 	settled []byte
 }
 
@@ -59,8 +58,8 @@ func (l *Ledger) load() []byte {
 // IsEmpty reports whether no commit is settled.
 func (l *Ledger) IsEmpty() bool { return len(l.load()) == 0 }
 
-// Settled returns "" unless this clone has found a commit's files up to date. Otherwise it
-// returns the digest that Settle was given.
+// Settled returns "" unless this clone has found a commit's files up to date. Otherwise it returns the hash of the
+// settings and tags that were in force then.
 func (l *Ledger) Settled(id git.ID) (digest string) {
 	at := bytes.LastIndex(l.load(), []byte(id+" "))
 	if at < 0 || id == "" {
@@ -86,10 +85,10 @@ func (l *Ledger) Settle(id git.ID, digest string) {
 	l.file("settled").Replace(l.settled)
 }
 
-// Attempted returns the last commit whose fold failed or held back.
+// Attempted returns the last commit whose fold failed, held back, or did not rest on committed files alone.
 func (l *Ledger) Attempted() git.ID { return git.ID(l.file("attempted" + l.Worktree()).Read()) }
 
-// Attempt notes a commit whose fold failed, or left the files for a later commit.
+// Attempt records that the fold has been tried on a commit, so that `gsd-state commit` does not repeat it.
 func (l *Ledger) Attempt(id git.ID) { l.file("attempted" + l.Worktree()).Replace([]byte(id)) }
 
 func (l *Ledger) completeFile(project string) lockedfile.Scratch {
@@ -98,8 +97,8 @@ func (l *Ledger) completeFile(project string) lockedfile.Scratch {
 	return l.file("complete-" + strconv.FormatUint(uint64(sum.Sum32()), 16) + l.Worktree())
 }
 
-// Complete returns the names of an untracked project's plans that were complete when its STATE.md
-// was last written. It is nil before the first NoteComplete.
+// Complete returns the names of the plans that were complete when a project's untracked STATE.md was last written.
+// It is nil until such a list, even an empty one, has been recorded.
 func (l *Ledger) Complete(project string) map[string]bool {
 	text := string(l.completeFile(project).Read())
 	if text == "" {
@@ -112,7 +111,7 @@ func (l *Ledger) Complete(project string) map[string]bool {
 	return names
 }
 
-// NoteComplete notes the names of more complete plans of an untracked project.
+// NoteComplete adds names to the recorded complete plans of a project whose STATE.md git does not track.
 func (l *Ledger) NoteComplete(project string, names []string) {
 	if len(names) > 0 || l.Complete(project) == nil {
 		l.completeFile(project).Append([]byte(strings.Join(names, "\n") + "\n"))

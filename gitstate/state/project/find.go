@@ -26,8 +26,8 @@ type Finder struct {
 	roots []string
 }
 
-// NewFinder returns a Finder that looks in the planning directories roots. It has read no
-// settings until Reload is called.
+// NewFinder returns a Finder for the planning directories in roots; with nil it searches for them. Call Reload to
+// read the settings.
 func NewFinder(repo *git.Repo, roots []string) *Finder {
 	return &Finder{Disk: Disk{confine.Tree(repo.Top)}, git: repo, roots: roots}
 }
@@ -63,7 +63,7 @@ func (f *Finder) findRoots() []string {
 	}
 	// Only the planning directories nearest the top count. Deeper ones are most likely
 	// test fixtures or vendored code.
-	staged, _ := f.git.Staged(statefile.Name) // whatever reads the index next reports a failure
+	staged, _ := f.git.Staged(statefile.Name) // an error is reported by the next read of the index
 	var roots []string
 	for _, entry := range staged {
 		root := Project(path.Dir(entry.Name)).Root()
@@ -83,10 +83,10 @@ func (f *Finder) findRoots() []string {
 	return roots
 }
 
-// projectVariable makes GSD keep a project in a subdirectory, such as .planning/shop.
+// projectVariable is the environment variable that makes GSD use a subdirectory: .planning/shop for "shop".
 const projectVariable = "GSD_PROJECT"
 
-// chosenRoot returns the directory that projectVariable names in a root, or "".
+// chosenRoot returns the subdirectory of the planning directory root that $GSD_PROJECT names, or "".
 func chosenRoot(root string) string {
 	name := strings.TrimSpace(os.Getenv(projectVariable))
 	if name == "" || name == "." || strings.ContainsAny(name, `/\`) || strings.Contains(name, "..") {
@@ -95,9 +95,9 @@ func chosenRoot(root string) string {
 	return path.Join(root, name)
 }
 
-// withNamed returns a planning directory and the projects in its subdirectories, with the project
-// that GSD_PROJECT names first. If the directory has a STATE.md itself, any other STATE.md below
-// it is most likely a backup, and is left out.
+// withNamed returns the projects in a planning directory's subdirectories, $GSD_PROJECT's first, and then the
+// directory itself. If the directory has its own STATE.md, only $GSD_PROJECT's is added, since the others are most
+// likely backups.
 func (f *Finder) withNamed(root string) (roots []string) {
 	if chosen := chosenRoot(root); chosen != "" {
 		roots = append(roots, chosen)
@@ -128,7 +128,7 @@ func (f *Finder) here() string {
 func (f *Finder) All(commit *git.Commit) (found []Project, err error) {
 	for _, root := range f.Roots() {
 		if root != "." && f.Disk.Has(root+"/.git") {
-			continue // a repository of its own
+			continue // a submodule or nested repository, whose projects are its own
 		}
 		workstreams, err := f.subdirs(commit, path.Join(root, workstreamsDir))
 		if err != nil {
@@ -147,7 +147,7 @@ func (f *Finder) All(commit *git.Commit) (found []Project, err error) {
 	return found, nil
 }
 
-// subdirs lists what a directory holds in a commit or in the working tree.
+// subdirs returns the paths of dir's entries in a commit and in the working tree, sorted, as possible projects.
 func (f *Finder) subdirs(commit *git.Commit, dir string) (found []Project, err error) {
 	tree, err := f.git.Lookup(commit.Tree, dir)
 	if err != nil {
@@ -170,7 +170,7 @@ func (f *Finder) subdirs(commit *git.Commit, dir string) (found []Project, err e
 	return slices.Compact(found), nil
 }
 
-// ByTracking divides All into the projects whose STATE.md a commit holds, and the others.
+// ByTracking lists the projects whose STATE.md is in a commit, and those that have it only in the working tree.
 func (f *Finder) ByTracking(commit *git.Commit) (tracked, untracked []Project, err error) {
 	all, err := f.All(commit)
 	if err != nil {
@@ -211,7 +211,8 @@ func (f *Finder) Each(commit *git.Commit, visit func(Project) error) error {
 	return err
 }
 
-// Current returns the project that a command is about.
+// Current returns the project that a command should work on, which among several depends on the user's directory
+// and environment.
 func (f *Finder) Current(commit *git.Commit) (Project, error) {
 	projects, err := f.All(commit)
 	if err != nil {
@@ -227,8 +228,8 @@ func (f *Finder) Current(commit *git.Commit) (Project, error) {
 	nearby := slices.DeleteFunc(slices.Clone(projects), func(p Project) bool {
 		return p.Owner() != "." && !strings.HasPrefix(here, p.Owner()+"/")
 	})
-	// The first of these tests that some project passes decides: the user is in the project's
-	// directory, GSD_WORKSTREAM names it, the file active-workstream names it, or it is the main one.
+	// Take the project that the user is in, else the one that GSD_WORKSTREAM names, else the one in the file
+	// active-workstream, else the main project or the only one nearby.
 	for _, chosen := range []func(Project) bool{
 		func(p Project) bool { return p.isNested() && strings.HasPrefix(here, string(p)+"/") },
 		func(p Project) bool { return p.Name() == os.Getenv("GSD_WORKSTREAM") },

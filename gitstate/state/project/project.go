@@ -11,7 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// The largest files that are read. MaxState also bounds roadmaps and plans.
+// The size limits for STATE.md and the archive, in bytes. MaxState applies to roadmaps and plans too.
 const (
 	MaxState   = textfile.MaxSize
 	MaxArchive = 64 << 20
@@ -29,13 +29,13 @@ type Project string
 // File returns the path of one of the project's files.
 func (p Project) File(name string) string { return path.Join(string(p), name) }
 
-// State returns the path of its STATE.md.
+// State returns the path of the project's STATE.md.
 func (p Project) State() string { return p.File(statefile.Name) }
 
-// Archive returns the path of the file that its old rows move to.
+// Archive returns the path of the project's archive, iteration-history.md.
 func (p Project) Archive() string { return p.File(history.ArchiveFile) }
 
-// Root returns the planning directory that the project is, or is a workstream of.
+// Root returns the project's planning directory: ".planning" for both .planning and .planning/workstreams/api.
 func (p Project) Root() string {
 	if parent := path.Dir(string(p)); path.Base(parent) == workstreamsDir {
 		return path.Dir(parent)
@@ -74,6 +74,6 @@ func (p Project) ErrNoState() error {
 	return fmt.Errorf("there is no %s; run `gsd-state init` to make one, with `--tasks FILE` if you have a checklist", p.State())
 }
 
-// IsAttempt reports whether a working tree is a workspace in which `gsd-state run` has an agent
-// work. STATE.md is not updated there, but when the work lands on the user's branch.
+// IsAttempt reports whether a working tree is the clone that `gsd-state run` made for an agent. STATE.md is not
+// updated there, but only when the work lands on the user's branch.
 func IsAttempt(repo *git.Repo) bool { return repo.WorkspaceOf() != "" }

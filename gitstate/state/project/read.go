@@ -13,8 +13,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// A Disk reads and writes the working tree, and refuses any path that leads out of it. Its
-// paths are from the top, with slashes.
+// A Disk reads and writes the working tree, and refuses any path that leads out of it. Paths are relative to the
+// top of the tree, with slashes.
 type Disk struct{ confine.Tree }
 
 // Read returns a working file, or nil if there is none. It refuses a file with too many bytes or
@@ -27,7 +27,7 @@ func (d Disk) Read(path string, limit int64) ([]byte, error) {
 	return withinLines(path, content, limit)
 }
 
-// ReadNamed is Read for a file that the user named, which may lie anywhere.
+// ReadNamed reads a file that the user named, even outside the working tree. It refuses too many bytes or lines.
 func ReadNamed(name string, limit int64) ([]byte, error) {
 	file, err := confine.Named(name)
 	if err != nil {
@@ -70,7 +70,7 @@ func Blob(repo *git.Repo, path string, entry git.Entry, limit int64) ([]byte, er
 	return withinLines(path, content, limit)
 }
 
-// CommittedFile is Blob for the file at a path in a commit.
+// CommittedFile reads the file at a path in a commit. It returns nil if there is no regular file there.
 func CommittedFile(repo *git.Repo, commit *git.Commit, path string, limit int64) ([]byte, error) {
 	entry, err := repo.Lookup(commit.Tree, path)
 	if err != nil {

@@ -40,7 +40,7 @@ type Settings struct {
 	// Branches are patterns for the branches on which STATE.md is updated. No pattern means all
 	// branches.
 	Branches []string
-	// Roadmap asks to keep the roadmap's plan boxes and progress table true.
+	// Roadmap asks gsd-state to correct the roadmap's plan boxes and progress table too.
 	Roadmap bool
 	// Text is the content of the file, as it was read.
 	Text []byte
@@ -70,7 +70,7 @@ const (
 func parseSettings(text []byte) (Settings, error) {
 	s := DefaultSettings()
 	s.Text = text
-	s.Window.Cap = 0 // unless the file gives a cap, the cap grows with the window
+	s.Window.Cap = 0 // 0 stands for "not in the file"; the default is filled in below
 	problems := s.read(text)
 	s.Window.Cap = cmp.Or(s.Window.Cap, max(defaultCap, s.Window.Keep))
 	if s.Window.Cap < s.Window.Keep {
@@ -206,13 +206,13 @@ func (s *Settings) setTasks(node *yaml.Node) (wanted string) {
 	return wanted
 }
 
-// KeepsStateOn reports whether the state belongs to a branch. The empty name is
-// a detached HEAD.
+// KeepsStateOn reports whether the `branches` setting lets STATE.md be updated on a branch. The empty name is a
+// detached HEAD.
 func (s Settings) KeepsStateOn(branch string) bool {
 	return len(s.Branches) == 0 || branch != "" && MatchesAny(s.Branches, branch)
 }
 
-// Elsewhere returns the words that tell a user which branches keep the state.
+// Elsewhere returns a phrase that tells the user on which branches STATE.md is updated.
 func (s Settings) Elsewhere() string {
 	return fmt.Sprintf("the state belongs to %s, by `branches` in %s", strings.Join(s.Branches, ", "), SettingsFile)
 }
