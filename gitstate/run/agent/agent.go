@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// A Program is one kind of agent, with the user's own arguments.
+// A Program is one kind of agent, such as Claude Code, with the arguments that the user has added.
 type Program interface {
 	Name() string
 	// Command returns the command line for a job. If the user has told the program to
@@ -20,7 +20,7 @@ type Program interface {
 	Command(Job) Command
 	// ReportsCost says whether the program names a price for its work.
 	ReportsCost() bool
-	// decoder returns nil for a program whose output is plain text.
+	// decoder returns the parser of the program's JSON events, or nil if its output is plain text.
 	decoder(Job, *transcript) decoder
 }
 
@@ -28,21 +28,21 @@ type Program interface {
 // the line is no event that it knows.
 type decoder func(line []byte) bool
 
-// A Job is one start of a program.
+// A Job describes one start of an agent program: its prompt, its directories and its limits.
 type Job struct {
 	// Prompt goes to standard input.
 	Prompt string
-	// Checkout is the top of the user's checkout. If it is "", no settings are read.
+	// Checkout is the top of the user's checkout. If it is "", the user's trust settings are not read.
 	Checkout string
 	// Workspace is the top of the clone in which the program works.
 	Workspace string
 	// Dir is where the program starts: Workspace, or a directory below it.
 	Dir string
-	// Top is the top of the working tree, if the program starts below it.
+	// Top is the same as Workspace if Dir is a subdirectory, and "" otherwise.
 	Top string
-	// Writable are the directories that a commit and the board write to.
+	// Writable are the directories that a sandboxed agent also needs: the git directory and the work board's.
 	Writable []string
-	// Env is what the run adds to its own environment.
+	// Env are the variables that the agent gets on top of this process's environment.
 	Env []string
 	// Timeout is how long the program may take, or 0 for no bound.
 	Timeout time.Duration
@@ -55,7 +55,7 @@ type Command struct {
 	Env, Args []string
 	// Interrupt is set for a program that should get a Ctrl-C before any other signal.
 	Interrupt bool
-	// File must be written before the start.
+	// File is a settings file that Args or Env refer to. The caller writes it before starting the program.
 	File File
 }
 
@@ -78,14 +78,14 @@ func (f File) Write() error {
 // server that was started in the foreground would cost the whole attempt.
 const commandTimeout = 10 * time.Minute
 
-// setTime gives a variable a time in milliseconds, unless the user has set it.
+// setTime sets an environment variable of the command to limit in milliseconds, unless the user has set it.
 func (c *Command) setTime(name string, limit time.Duration) {
 	if os.Getenv(name) == "" {
 		c.Env = append(c.Env, fmt.Sprintf("%s=%d", name, limit.Milliseconds()))
 	}
 }
 
-// Names are those of the programs that Named knows.
+// Names lists the values that --agent accepts, for messages.
 const Names = "claude, codex, gemini or opencode"
 
 // Named returns a known program, with the arguments that the user has added.

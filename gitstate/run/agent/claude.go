@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// claude is Claude Code.
+// claude is the Program for Claude Code. Its elements are the user's extra arguments.
 type claude []string
 
 func (claude) Name() string { return "claude" }
@@ -18,7 +18,7 @@ func (claude) Name() string { return "claude" }
 func (claude) ReportsCost() bool { return true }
 
 func (userArgs claude) Command(job Job) Command {
-	// Skill runs the slash commands of GSD and similar tools. Read lets those open their files in the home directory.
+	// The tool Skill runs slash commands like GSD's, and Read lets them open their files in the home directory.
 	args := []string{"claude", "-p", "--allowedTools", "Bash,Read,Skill,mcp__gsd-state"}
 	if job.Top != "" {
 		args = append(args, "--add-dir", job.Top)
@@ -101,7 +101,7 @@ type claudeTokens struct {
 func (c claudeTokens) sum() int64 { return c.Input + c.Output + c.CacheRead + c.CacheWrite }
 
 func (userArgs claude) decoder(job Job, t *transcript) decoder {
-	counted := "" // the id of the last message whose tokens were added
+	counted := "" // counted := "" // the id of the last message whose tokens were added to the total
 	// guarded are the ids of the tool calls that were denied only because of the files that they name.
 	var guarded []string
 	return func(line []byte) bool {
@@ -113,7 +113,7 @@ func (userArgs claude) decoder(job Job, t *transcript) decoder {
 				guarded = last(append(guarded, e.Call), 100)
 			}
 			if e.Subtype == "api_retry" {
-				// Without a status there was no connection.
+				// An event without an HTTP status means that there was no connection, which counts as a 503.
 				t.fail(e.cause("", cmp.Or(e.RetryStatus, 503)), fmt.Sprintf("the request failed (%s), and is tried again", e.Error))
 			}
 		case "rate_limit_event":
@@ -124,8 +124,8 @@ func (userArgs claude) decoder(job Job, t *transcript) decoder {
 				}
 			}
 		case "assistant", "user":
-			// Tokens are counted here too, since a program that is killed sends no result.
-			// Each block of a message comes as an event that repeats the message's tokens.
+			// Count tokens as they come, since a killed program sends no final "result" event. Each block of a
+			// message is an event that repeats the message's tokens, so count each message once.
 			if e.Message.ID != counted {
 				counted, t.Tokens = cmp.Or(e.Message.ID, counted), t.Tokens+e.Message.Usage.sum()
 			}
@@ -196,9 +196,8 @@ func (e claudeEvent) readResult(t *transcript, hasOurBudget bool) {
 	}
 }
 
-// guardsFile reports whether a call was denied for a file outside the project, or
-// for one that Claude Code protects, such as .npmrc. That is trouble with one
-// task, and the others can go on.
+// guardsFile reports whether a tool call was denied for a file outside the project, or for one that Claude Code
+// protects, such as .npmrc. Such a denial affects one task only, so the run need not end.
 func (e claudeEvent) guardsFile(line []byte) bool {
 	if e.DeniedFor == "subcommandResults" {
 		// For a command such as "a && b", only the message says which parts were denied.

@@ -11,7 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/runenv"
 )
 
-// codex is OpenAI's Codex CLI.
+// codex is the Program for OpenAI's Codex CLI. Its elements are the user's extra arguments.
 type codex []string
 
 func (codex) Name() string { return "codex" }
@@ -22,7 +22,7 @@ func (userArgs codex) Command(job Job) Command {
 	variables, _ := json.Marshal(runenv.Names)
 	// A login shell may set PATH anew, and then lacks gsd-state.
 	args := []string{"codex", "exec", "--json", "-c", "allow_login_shell=false",
-		// Codex takes approval for an MCP server on the command line only if the server is declared there too.
+		// To pre-approve an MCP server's tools on Codex's command line, the server must be declared there too.
 		"-c", `mcp_servers.gsd-state={command="gsd-state-mcp",env_vars=` + string(variables) + `,default_tools_approval_mode="approve"}`}
 	if !hasFlag(userArgs, "--sandbox", "-s", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo") {
 		args = append(args, "--sandbox", "workspace-write", "-c", "approval_policy=never")
@@ -60,7 +60,7 @@ const codexRemedy = "let its sandbox write there, with `-- --add-dir DIR`; if th
 var sandboxWords = lazyregexp.New(`\A(bwrap|sandbox-exec): .*|(?m)^(fatal|error|gsd-state): .*(\.git\b|\.lock\b).*: (?i:read-only file system|operation not permitted)`)
 
 func (codex) decoder(_ Job, t *transcript) decoder {
-	begun := "" // the id of the item whose start was logged last
+	begun := "" // begun := "" // the id of the last command or message logged, since both its start and its end are events
 	return func(line []byte) bool {
 		e := decode[codexEvent](line)
 		switch e.Type {
@@ -98,7 +98,7 @@ func (item codexItem) readStart(t *transcript) {
 		t.say(item.Text)
 	case "reasoning":
 		t.answered()
-	case "error": // a warning, after which the turn goes on
+	case "error": // case "error": // only a warning: Codex goes on working
 		t.logActivity("[warning] " + item.Message)
 	case "command_execution":
 		t.call("shell", item.Command)

@@ -9,7 +9,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/runenv"
 )
 
-// gemini is Google's Gemini CLI.
+// gemini is the Program for Google's Gemini CLI. Its elements are the user's extra arguments.
 type gemini []string
 
 func (gemini) Name() string { return "gemini" }
@@ -21,7 +21,7 @@ func (userArgs gemini) Command(job Job) Command {
 	if job.Top != "" {
 		args = append(args, "--include-directories", job.Top)
 	}
-	// Gemini CLI's narrower modes deny `rm -f` and `$(…)` even where the shell is allowed.
+	// Gemini CLI's approval modes other than yolo deny `rm -f` and `$(…)` even where the shell is allowed.
 	if !hasFlag(userArgs, "--approval-mode", "--yolo", "-y") {
 		args = append(args, "--approval-mode=yolo")
 	}
@@ -93,8 +93,8 @@ func (gemini) decoder(_ Job, t *transcript) decoder {
 // A geminiChange is a tool call that runs a command or writes a file.
 type geminiChange struct {
 	call string
-	// isTasksOwn is set for a command that other tasks can do without.
-	isTasksOwn bool
+	// isOptional is set for a shell command that runs neither git nor gsd-state, which every task needs.
+	isOptional bool
 }
 
 // deniesEveryTask reports whether a tool's result is a denial that would stop any task. That
@@ -105,7 +105,7 @@ func (e geminiEvent) deniesEveryTask(change geminiChange) bool {
 	case e.Call != change.call:
 		return false
 	case e.Error.Type == "policy_violation":
-		return !change.isTasksOwn && !strings.Contains(e.Error.Message, "build configuration")
+		return !change.isOptional && !strings.Contains(e.Error.Message, "build configuration")
 	}
 	return e.Error.Type == "tool_not_registered"
 }

@@ -1,7 +1,7 @@
 package agent
 
 const (
-	// An event may hold a whole file. Long strings are cut before the line is, so that the line stays valid JSON.
+	// An event may hold a whole file, so these limit each JSON string and each line. Cut strings are valid JSON.
 	maxString = 32 << 10
 	maxLine   = 1 << 20
 )
@@ -10,9 +10,9 @@ const (
 type splitter struct {
 	each func(line []byte)
 	line []byte
-	// inString is set inside a JSON string, and escaped after a backslash there.
+	// inString is set while inside a JSON string. escaped is set just after a backslash in one.
 	inString, escaped bool
-	// kept counts the string's bytes so far, and digits those of a \u escape that are still to come.
+	// kept is the current JSON string's length so far. digits counts the hex digits left in a \u escape.
 	kept, digits int
 }
 
@@ -27,7 +27,7 @@ func (s *splitter) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// keeps reports whether a byte is within the bound for its JSON string.
+// keeps reports whether to keep the next byte b. It drops what a JSON string has beyond maxString.
 func (s *splitter) keeps(b byte) bool {
 	if b == '"' && !s.escaped {
 		s.inString, s.kept, s.digits = !s.inString, 0, 0

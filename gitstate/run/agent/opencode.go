@@ -14,7 +14,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// opencode is the program of that name.
+// opencode is the Program for the agent opencode. Its elements are the user's extra arguments.
 type opencode []string
 
 func (opencode) Name() string { return "opencode" }
@@ -22,12 +22,12 @@ func (opencode) Name() string { return "opencode" }
 func (opencode) ReportsCost() bool { return true }
 
 func (userArgs opencode) Command(Job) Command {
-	// At a limit opencode sleeps without an event, and only --print-logs shows why.
+	// At a rate limit opencode sleeps without printing an event, and only --print-logs shows why.
 	c := Command{Args: slices.Concat([]string{"opencode", "run", "--format", "json", "--print-logs"}, userArgs)}
 	if !hasFlag(userArgs, "--log-level") {
 		c.Args = append(c.Args, "--log-level", "ERROR")
 	}
-	// By default, one denied look at a file outside the project ends the attempt.
+	// By default opencode quits once it is denied a file outside the project. This setting makes it go on.
 	if os.Getenv("OPENCODE_CONFIG_CONTENT") == "" {
 		c.Env = []string{`OPENCODE_CONFIG_CONTENT={"experimental":{"continue_loop_on_deny":true}}`}
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// closingLines is how many of a program's last plain lines are searched for an error.
+// closingLines is how many of a program's last lines that are not JSON are searched for an error.
 const closingLines = 5
 
 // A Report is what a program's output says of an attempt.
@@ -39,14 +39,14 @@ type Reader struct {
 	t           transcript
 	budget      float64
 	isOverspent bool
-	// subagents is the usage that the program's events leave out.
+	// subagents is the cost and tokens of opencode's subagents, which its events leave out.
 	subagents runlog.Usage
 	isClosed  bool
 	// logged is the end of the log, and plain the end of the lines that were not JSON events.
 	logged, plain tail
 	prompt        string
 	name          string
-	// decode is nil for a typed program, whose bytes go to the log as they are.
+	// decode parses a line of JSON. It is nil for a command given after "--", whose output is logged as it is.
 	decode decoder
 	lines  splitter
 }
@@ -73,7 +73,7 @@ func (r *Reader) Write(data []byte) (int, error) {
 func (r *Reader) usage() runlog.Usage { return r.t.Plus(r.subagents) }
 
 func (r *Reader) keepBudget() {
-	// A program is ended only during a request. Between requests it may be about to finish anyway.
+	// Stop the agent only during a request to the model. Between requests it may be about to finish anyway.
 	goesOn := r.t.inStep && !r.isClosed && !r.isOverspent
 	if goesOn && r.budget > 0 && r.usage().Cost() >= r.budget && r.OnOverspent != nil {
 		r.isOverspent = true
@@ -115,8 +115,8 @@ func (r *Reader) Close() error {
 	return nil
 }
 
-// Report sums up the output. Failed is set if the program exited with an error by
-// itself. WaitOn, if set, is the user's pattern for a limit, and replaces the built-in ones.
+// Report sums up the output. failed says that the program exited with an error by itself. waitOn, if set, is the
+// user's pattern for a rate limit's message, and replaces the built-in patterns.
 func (r *Reader) Report(failed bool, waitOn *regexp.Regexp) Report {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -144,8 +144,8 @@ func (r *Reader) Report(failed bool, waitOn *regexp.Regexp) Report {
 	return report
 }
 
-// failureIn looks for the cause in the last lines of a program that failed with no error event.
-// OwnLimitWords is set if the user has given a pattern for limits.
+// failureIn looks for a rate limit, an outage or the like in the last lines of a program that failed with no error
+// event. With ownLimitWords it ignores rate limits, for which the user has given a pattern.
 func (r *Reader) failureIn(closing []string, ownLimitWords bool) Trouble {
 	for _, line := range slices.Backward(closing) {
 		if cause := causeOf(line, 0); cause != "" && !testLine().MatchString(line) && (cause != Limit || !ownLimitWords) {

@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// shortLineLength is enough characters for an error and its advice.
+	// shortLineLength is where a quoted line is cut: long enough for an error message and its advice.
 	shortLineLength = 320
 	shownLines      = 30
-	// tailSize has room for an error and the stack trace after it.
+	// tailSize is how many bytes of the output's end are kept: enough for an error and its stack trace.
 	tailSize = 16 << 10
 )
 
@@ -51,7 +51,7 @@ func (t *tail) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// linesBut returns the plain lines except those of the prompt, which some programs print back.
+// linesBut returns the non-blank lines, except those of the prompt, which some programs print back.
 func (t tail) linesBut(prompt string) []string {
 	prompted := plainLines(prompt)
 	return slices.DeleteFunc(plainLines(t.String()), func(line string) bool { return slices.Contains(prompted, line) })

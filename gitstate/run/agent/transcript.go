@@ -14,7 +14,7 @@ import (
 // toolLines is how many lines of a tool's output are logged.
 const toolLines = 10
 
-// A transcript is what a decoder has understood of a program's events.
+// A transcript is what an agent's JSON events have shown so far: its cost, its last message, its errors.
 type transcript struct {
 	log io.Writer
 	// doing is the program's latest message or tool call, as one line.
@@ -23,14 +23,14 @@ type transcript struct {
 	session, lastWords string
 	// partial is the start of a message that is arriving in parts. It is reset when another line is logged.
 	partial string
-	// failure is the newest error, until the model answers again. It may have no Cause.
+	// failure is the program's newest error. It is cleared when the model answers again, and may have no Cause.
 	failure Trouble
 	// denial is the newest shell command or write that was not allowed.
 	denial Trouble
 	// hadSubagent is set once opencode has run a subagent, whose cost its events leave out.
 	// inStep is set during one of opencode's requests, when a subagent may be running.
 	hadSubagent, inStep bool
-	// ended is set by the program's closing event.
+	// ended is set once the program has printed its final event, with its result or a fatal error.
 	ended bool
 }
 

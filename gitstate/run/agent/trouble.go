@@ -13,7 +13,7 @@ import (
 // A Cause is a reason why an agent cannot work that has nothing to do with the task.
 type Cause string
 
-// A run waits for a Limit or an Outage to pass, and ends at the other causes.
+// A run waits for a rate Limit or an Outage to pass. Waiting does not mend the other causes.
 const (
 	Limit      Cause = "limit"
 	Outage     Cause = "outage"
@@ -26,9 +26,9 @@ const (
 // Trouble is why a program could not work. An empty Cause means that there was no trouble.
 type Trouble struct {
 	Cause Cause `json:",omitempty"`
-	// Words are the program's own, and Remedy says what the user can do.
+	// Words are the program's own error message, and Remedy says what the user can do.
 	Words, Remedy string `json:",omitempty"`
-	// Reset is when a limit ends, if the program named that.
+	// Reset is when a rate limit ends, if the program has said so.
 	Reset time.Time `json:",omitzero"`
 	// UnlessCommitted is set if the trouble does not count when the agent has made a commit anyway.
 	UnlessCommitted bool `json:",omitempty"`
@@ -130,7 +130,7 @@ func resetIn(words string, now time.Time) time.Time {
 	case err != nil:
 		return time.Time{}
 	case reset.Before(now.Add(-time.Hour)):
-		// "3pm" at 6pm means tomorrow. At 3:20pm it is a time that was rounded down.
+		// Over an hour ago means the next one: "3pm" at 6pm is tomorrow, but at 3:20pm was only rounded down.
 		return reset.AddDate(years, 0, days)
 	}
 	return reset

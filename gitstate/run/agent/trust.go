@@ -18,10 +18,10 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// The programs remember by path which folders the user trusts, so they do not know a workspace.
-// This file reads what the user has decided for the checkout, and passes the same decision for
-// the workspace to one process. Settings that cannot be read grant nothing;
-// the program reads them too, and reports the fault. opencode has no such settings.
+// Agent programs remember by path which folders the user trusts, so they would not trust a new workspace. This
+// file reads what the user has decided for the checkout, and passes the same decision for the workspace to one
+// process. Settings that cannot be read grant nothing; the program reads them too, and reports the fault. opencode
+// has no such settings.
 
 // claudeProject is what Claude Code remembers of a repository.
 type claudeProject struct {
@@ -31,8 +31,8 @@ type claudeProject struct {
 	DisabledMCPServers, DisabledMCPJSONServers []string
 }
 
-// trust returns flags for what a trusted folder would get, since Claude Code
-// has none for trust itself.
+// trust returns flags that give the workspace the permissions and MCP servers that Claude Code has in the user's
+// checkout. No flag makes Claude Code trust a folder outright.
 func (userArgs claude) trust(job Job) (c Command) {
 	if job.Checkout == "" {
 		return c
@@ -68,8 +68,8 @@ func (userArgs claude) loads(source string) bool {
 	return !isChosen || strings.Contains(sources, source)
 }
 
-// claudeGrants returns the project's settings that need trust, as flags. They are
-// read in the checkout, so that one attempt cannot grant more to the next.
+// claudeGrants turns the permissions in .claude/settings.json, which apply only in a trusted folder, into flags.
+// It reads the checkout's file, so that an agent cannot grant more to the next attempt.
 func claudeGrants(job Job) (flags []string) {
 	var settings struct {
 		Permissions struct{ Allow, AdditionalDirectories []string }
@@ -92,8 +92,8 @@ type codexTrust struct {
 		Level string `toml:"trust_level,omitempty"`
 	} `toml:"projects,omitempty"`
 	Hooks struct {
-		// The keys start with the path of the hook's file. A hook that has changed
-		// since its review no longer fits the hash.
+		// State has the hooks that the user has reviewed, by a key that starts with the path of the hook's file. A
+		// hook that has changed since then no longer matches its Hash.
 		State map[string]struct {
 			Enabled *bool  `toml:"enabled,omitempty"`
 			Hash    string `toml:"trusted_hash,omitempty"`
@@ -101,7 +101,7 @@ type codexTrust struct {
 	} `toml:"hooks,omitempty"`
 }
 
-// trust returns flags that repeat the checkout's entries for the workspace.
+// trust returns -c flags that make Codex trust the workspace and its hooks as far as it does the checkout's.
 func (userArgs codex) trust(job Job) (flags []string) {
 	if job.Checkout == "" || hasFlag(userArgs, "--ignore-user-config") {
 		return nil
@@ -110,7 +110,7 @@ func (userArgs codex) trust(job Job) (flags []string) {
 	_ = toml.Unmarshal(readSettings(filepath.Join(homeOr("CODEX_HOME", ".codex"), "config.toml")), &trust)
 	trust.Projects = forWorkspace(job, trust.Projects)
 	trust.Hooks.State = forWorkspace(job, trust.Hooks.State)
-	// The tables are inline, since -c splits a key at each dot, in a path too.
+	// Write inline TOML tables, since -c splits a dotted key at each dot, even within a path.
 	var text strings.Builder
 	_ = toml.NewEncoder(&text).SetTablesInline(true).Encode(trust)
 	for line := range strings.Lines(text.String()) {
@@ -119,7 +119,7 @@ func (userArgs codex) trust(job Job) (flags []string) {
 	return flags
 }
 
-// forWorkspace returns the entries for paths in the checkout, with the workspace's paths as their keys.
+// forWorkspace keeps the entries whose keys are paths in the checkout, and moves those paths to the workspace.
 func forWorkspace[T any](job Job, byPath map[string]T) map[string]T {
 	moved := map[string]T{}
 	for _, top := range []string{mainWorktree(job.Checkout), job.Checkout} {
@@ -191,8 +191,8 @@ func (job Job) inCheckout(path string) string {
 	return filepath.Join(job.Checkout, below)
 }
 
-// redirect replaces the checkout's path in JSON, so that no server or rule leads
-// the agent to the user's files.
+// redirect replaces the checkout's path by the workspace's in JSON settings, so that no MCP server or permission
+// leads the agent to the user's files.
 func (job Job) redirect(text []byte) []byte {
 	from := strings.Trim(jsonString(job.Checkout), `"`)
 	to := strings.Trim(jsonString(job.Workspace), `"`)
@@ -219,14 +219,14 @@ func mainWorktree(top string) string {
 	return top
 }
 
-// homeOr returns the directory that a variable names, or else one in the user's home.
+// homeOr returns the environment variable's value, or if that is empty, the path below in the user's home.
 func homeOr(variable, below string) string {
 	home, _ := os.UserHomeDir()
 	return cmp.Or(os.Getenv(variable), filepath.Join(home, below))
 }
 
-// readSettings returns nil for a file that cannot be read. It refuses a relative path,
-// since that could name a file in the repository.
+// readSettings returns a file's content, or nil if it cannot be read. It refuses a relative path, since that could
+// name a file in the repository.
 func readSettings(path string) []byte {
 	if !filepath.IsAbs(path) {
 		return nil

@@ -70,9 +70,9 @@ func (b *Branch) checkout() (git.Checkout, error) {
 }
 
 // AwaitCheckout returns the working tree that has the branch checked out, once no merge or rebase is under way
-// there. It waits for at most the duration patience, and then returns ErrBusy.
-func (b *Branch) AwaitCheckout(ctx context.Context, patience time.Duration) (git.Checkout, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// there. After the timeout it returns ErrBusy.
+func (b *Branch) AwaitCheckout(ctx context.Context, timeout time.Duration) (git.Checkout, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for {
 		found, err := b.checkout()

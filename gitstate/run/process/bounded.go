@@ -14,7 +14,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
-// lastChance is how long a bounded command may go on after its context has ended.
+// lastChance is how long a command run by Bounded may go on after its context has ended.
 const lastChance = 3 * time.Second
 
 // ErrDeadline is wrapped by the error for a command that Bounded has ended.

@@ -9,10 +9,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// zombie is SZOMB of <sys/proc.h>.
+// zombie is the state of a process that has exited but was not reaped: SZOMB in <sys/proc.h>.
 const zombie = 5
 
-// find lists the living processes that have the group's tag or session, and their descendants.
+// find lists the living processes that have the group's ownerTag or session id, and their descendants.
 func (g *group) find() []int {
 	all, _ := unix.SysctlKinfoProcSlice("kern.proc.uid", os.Geteuid())
 	var found []int

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// On Linux an ownerTag is also stored as the soft limit on file locks, which every child inherits
-// and the kernel has not enforced since 2.4.25. The variable alone is not enough: "env -i" drops
-// it, and daemons such as PostgreSQL and Redis overwrite their environment with a title.
+// On Linux a process's ownerTag is also stored in RLIMIT_LOCKS, which every child inherits and the kernel has not
+// enforced since 2.4.25. The environment variable alone is not enough: "env -i" drops it, and daemons such as
+// PostgreSQL and Redis overwrite their environment with a process title.
 const (
 	commandBits = 24
 	commandMask = 1<<commandBits - 1
@@ -31,9 +31,9 @@ func (tag ownerTag) isLimit(limit uint64) bool {
 	return limit == tag.limit()
 }
 
-// starting is held while the run's own limit is a tag, which is the only way for a child to
-// have the tag from its first moment. A child that other code starts just then inherits the
-// tag too, but is never ended, because it is in the run's session.
+// starting is held while this process sets its own RLIMIT_LOCKS to an ownerTag and starts a child: the only way
+// for the child to have the tag from its first moment. A child that other code starts just then inherits the tag
+// too, but is never ended, because it is in the run's session.
 var starting sync.Mutex
 
 func startTagged(cmd *exec.Cmd, tag ownerTag) error {
@@ -54,7 +54,7 @@ func startUntagged(cmd *exec.Cmd) error {
 	return cmd.Start()
 }
 
-// find lists the living processes that have the group's tag or session.
+// find lists the living processes that have the group's ownerTag or session id.
 func (g *group) find() []int {
 	proc, err := os.Open("/proc")
 	if err != nil {
@@ -71,8 +71,8 @@ func (g *group) find() []int {
 	return found
 }
 
-// has reports whether a process is in the group. It reads /proc only for a process with
-// a limit on locks, since a desktop has hundreds without.
+// has reports whether a process is in the group. It reads the environment only of a process whose RLIMIT_LOCKS is
+// set, since a desktop has hundreds of others.
 func (g *group) has(pid int) bool {
 	if session, _ := unix.Getsid(pid); g.leader != 0 && session == g.leader {
 		return true

@@ -4,7 +4,7 @@ package process
 
 import "syscall"
 
-// find returns the leader while its process group exists, since processes cannot be listed on this system.
+// find returns only the command's own pid while its process group exists: this system cannot list processes.
 func (g *group) find() []int {
 	if g.leader == 0 || syscall.Kill(-g.leader, 0) != nil {
 		return nil

@@ -43,8 +43,8 @@ func (s *Supervisor) startProgram(cmd *exec.Cmd) (*group, error) {
 	return g, nil
 }
 
-// startSurvivor starts a command that goes on if the run is killed. The command inherits
-// the lock, so the next Supervisor waits for it.
+// startSurvivor starts a command that goes on if the run is killed. The command inherits the open lock file, so
+// the next run's Supervisor waits for it to end.
 func (s *Supervisor) startSurvivor(cmd *exec.Cmd) (*group, error) {
 	cmd.ExtraFiles = append(cmd.ExtraFiles, s.lock)
 	return s.startGroup(cmd)
@@ -76,7 +76,7 @@ func (g *group) members() []int {
 	return g.seen
 }
 
-// signal sends each process the signal only once, since many programs skip their cleanup at a second one.
+// signal signals all the group's processes, each only once: many programs skip their cleanup at a second one.
 func (g *group) signal(signal syscall.Signal, members []int) {
 	if g.leader != 0 {
 		_ = syscall.Kill(-g.leader, signal)
@@ -97,11 +97,11 @@ func (g *group) interrupt() bool {
 // end sends SIGTERM, and SIGKILL to whatever is left after the grace period. Processes that
 // start in between, such as "docker compose down" in a trap, get no SIGTERM.
 func (g *group) end() {
-	members := g.settledMembers()
+	members := g.membersTwice()
 	g.signal(syscall.SIGTERM, members)
 	g.signal(syscall.SIGCONT, members) // a stopped process could not act on SIGTERM
 	if len(members) > 0 {
-		poll(grace, func() bool { return len(g.settledMembers()) == 0 })
+		poll(grace, func() bool { return len(g.membersTwice()) == 0 })
 	}
 	poll(grace, func() bool {
 		members := g.members()
@@ -110,19 +110,18 @@ func (g *group) end() {
 	})
 }
 
-// settledMembers lists the processes twice, since one listing can miss a daemon that forks
-// and exits at that moment.
-func (g *group) settledMembers() []int {
+// membersTwice lists the group's processes twice, since one listing can miss a daemon as it forks and exits.
+func (g *group) membersTwice() []int {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(g.members(), g.members()))))
 }
 
-// tryLock takes a lock that lasts while any process has this open file.
+// tryLock locks the file if it is free. The lock lasts while any process that inherited the file has it open.
 func tryLock(file *os.File) bool {
 	return syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil
 }
 
-// supervisorID depends on the lock's inode, so that a run in a copy of the
-// repository does not take the original's processes for orphans.
+// supervisorID hashes the lock file's content and inode. The inode keeps a run in a copy of the repository from
+// taking the original's processes for those of a killed run.
 func supervisorID(lock *os.File, seed string) uint64 {
 	var stat unix.Stat_t
 	_ = unix.Fstat(int(lock.Fd()), &stat)

@@ -10,7 +10,7 @@ import (
 const (
 	// logHalf is how many bytes a log keeps of the output's start, and how many of its end.
 	logHalf = 512 << 10
-	// tailSize has room for an error and the stack trace after it.
+	// tailSize is the size of Result.Tail: enough for an error and the stack trace after it.
 	tailSize = 16 << 10
 	// flushEvery is how often the end of a full log is rewritten, so that endless output does not wear out the disk.
 	flushEvery = time.Second
@@ -27,7 +27,7 @@ type log struct {
 }
 
 func createLog(path string) (*log, error) {
-	// Agents print what they read, secrets too.
+	// Only the user may read the log, since agents print what they read, secrets too.
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a log: %w", err)
@@ -52,7 +52,7 @@ func (l *log) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// flush replaces the second half of a full log by the newest output.
+// flush overwrites the file's second half with the newest output, once there is too much to keep it all.
 func (l *log) flush() {
 	if leftOut := l.total - 2*logHalf; leftOut > 0 {
 		gap := fmt.Appendf(nil, "\n[gsd-state: %d bytes left out]\n", leftOut)

@@ -1,6 +1,5 @@
-// Package process runs other people's programs unwatched: each in a session
-// without a terminal, and with a log of bounded size. Whatever a program starts is ended
-// when that program ends, or when the run does.
+// Package process runs agents, checks and other programs unattended: each in a session without a terminal, and
+// with a log of bounded size. Whatever a program starts is ended when that program ends, or when the run does.
 package process
 
 import (
@@ -41,8 +40,8 @@ type Result struct {
 	// Status is such as "exit status 2" or "signal: killed".
 	Status string
 	OK     bool
-	// Cut is nil if the program ended by itself. Otherwise it says why the context
-	// ended, or that the program was idle.
+	// Cut is why the program was stopped: its context ended, or it was silent for too long. It is nil if the
+	// program ended by itself.
 	Cut error
 	// Tail is the end of the output.
 	Tail string
@@ -59,7 +58,7 @@ func (s *Supervisor) Run(ctx context.Context, c Command) (Result, error) {
 		return Result{}, err
 	}
 	defer log.close()
-	// With a pipe that exec has made, Wait would also wait for the children that hold the pipe open.
+	// Use our own pipe: with one made by os/exec, Wait would also wait for children that hold it open.
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return Result{}, err
@@ -113,7 +112,7 @@ func (s *Supervisor) Run(ctx context.Context, c Command) (Result, error) {
 	}
 	group.end()
 	<-exited
-	// A daemon that was spared, such as gpg-agent, may hold the pipe open for good.
+	// Wait only briefly for the output's end: a daemon that was left running, like gpg-agent, may hold the pipe.
 	await(drained, grace)
 
 	result.Status, result.OK = cmd.ProcessState.String(), cmd.ProcessState.Success()
@@ -145,9 +144,9 @@ func inBackground(work func()) <-chan struct{} {
 	return done
 }
 
-func await(event <-chan struct{}, patience time.Duration) {
+func await(event <-chan struct{}, timeout time.Duration) {
 	select {
 	case <-event:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 }

@@ -4,7 +4,7 @@ package process
 
 import "os/exec"
 
-// startTagged is a plain start outside Linux, where only the environment carries the tag.
+// startTagged just starts the command. Outside Linux its ownerTag is only in its environment.
 func startTagged(cmd *exec.Cmd, _ ownerTag) error { return cmd.Start() }
 
 func startUntagged(cmd *exec.Cmd) error { return cmd.Start() }

@@ -14,20 +14,20 @@ import (
 )
 
 const (
-	// orphanPatience bounds the wait for the git commands of a killed run. A daemon that
-	// one of git's hooks has started may hold the lock for good.
-	orphanPatience = 5 * time.Second
-	// untaggedPatience is the wait after a release whose commands had no ownerTag, and so cannot be ended.
-	untaggedPatience = 10 * time.Second
+	// orphanTimeout is how long to wait for a killed run's git commands to finish. Without a limit, a daemon that
+	// a git hook has started could hold the lock file for good.
+	orphanTimeout = 5 * time.Second
+	// untaggedTimeout is that wait if the killed run was of an old gsd-state, whose processes cannot be found.
+	untaggedTimeout = 10 * time.Second
 )
 
 // A Supervisor starts processes, and ends them. It is safe for concurrent use.
 type Supervisor struct {
-	// lock stays locked while the run, its watchdog or one of its git commands is alive.
-	// The file holds the random seed of id.
+	// lock is a file that stays locked while the run, its watchdog shell or one of its git commands is alive. It
+	// holds the random text from which id is derived.
 	lock *os.File
 	id   uint64
-	// started counts the commands.
+	// started counts the commands that were started, to give each its own ownerTag.
 	started  atomic.Uint64
 	watchdog *watchdog
 	// Orphaned is when the programs of a killed Supervisor were ended, or zero if that is not known.
@@ -77,12 +77,12 @@ func endOrphans(path string) (orphaned time.Time) {
 	defer func() { _ = old.Close() }()
 	content, _ := io.ReadAll(old)
 	seed := strings.TrimSpace(string(content))
-	patience := orphanPatience
+	timeout := orphanTimeout
 	if seed == "" {
-		patience = untaggedPatience
+		timeout = untaggedTimeout
 	}
-	poll(patience, func() bool { return tryLock(old) })
-	// The watchdog adds a line break to the file when it ends the programs.
+	poll(timeout, func() bool { return tryLock(old) })
+	// The watchdog appends a line break when it ends a killed run's programs, so the file's time tells when.
 	if info, err := old.Stat(); err == nil && info.Size() > int64(len(seed)) {
 		orphaned = info.ModTime()
 	}
@@ -110,17 +110,16 @@ func (s *Supervisor) createLock(path string) error {
 	return nil
 }
 
-// Close tells the next Supervisor that there is nothing to wait for.
+// Close stops the watchdog and deletes the lock file, so that the next run has nothing to wait for.
 func (s *Supervisor) Close() {
 	s.watchdog.stop()
 	_ = s.lock.Close()
 	_ = os.Remove(s.lock.Name())
 }
 
-// poll waits until done returns true, but no longer than patience. The pauses start short,
-// since most waits are.
-func poll(patience time.Duration, done func() bool) {
-	deadline := time.Now().Add(patience)
+// poll waits until done returns true, or until the timeout. The pauses start short, since most waits are.
+func poll(timeout time.Duration, done func() bool) {
+	deadline := time.Now().Add(timeout)
 	for pause := time.Millisecond; !done() && time.Now().Before(deadline); pause = min(2*pause, 20*time.Millisecond) {
 		time.Sleep(pause)
 	}

@@ -11,9 +11,9 @@ import (
 	"syscall"
 )
 
-// watchdogScript reads lines, each of which lists the process groups that are running. Its input
-// ends when the run dies, even by SIGKILL, and it then ends the groups on the last line. TERM comes
-// first, so that git removes its lock files. "echo >&3" dates the Supervisor's lock file.
+// watchdogScript reads lines, each of which lists the process groups that are running. Its input ends when the run
+// dies, even by SIGKILL, and it then ends the groups on the last line. TERM comes first, so that git removes its
+// lock files. "echo >&3" writes to the Supervisor's lock file, to record the time.
 const watchdogScript = `trap '' TERM INT HUP; groups=
 while read -r line; do groups=$line; done
 [ -n "$groups" ] || exit 0
@@ -53,7 +53,7 @@ func (w *watchdog) update(change func()) {
 	for group := range w.groups {
 		line = fmt.Appendf(line, "-%d ", group)
 	}
-	// If the watchdog was killed, the next Supervisor ends the programs.
+	// Ignore the error: if the watchdog is dead and the run is killed too, the next run ends the programs.
 	_, _ = w.input.Write(append(line, '\n'))
 }
 

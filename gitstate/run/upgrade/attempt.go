@@ -15,7 +15,7 @@ import (
 // and while the checks run. In later stages the work lands.
 const opening, working, judging = "opening", "working", "judging"
 
-// An attempt has the fields that are needed from an attempt's saved file. Release 33d6558
+// An attempt is the part that is needed of the JSON file in which an old release saved an attempt. Release 33d6558
 // wrote neither Version nor Stage, and without a Worktree its agent worked on the user's branch.
 type attempt struct {
 	Version   int
@@ -25,7 +25,7 @@ type attempt struct {
 		IsPlan bool
 	}
 	Agent, Worktree string
-	// Keep is set if another repository in the worktree has the only copy of some work.
+	// Keep is set if the worktree must not be deleted, since a repository nested in it has unsaved work.
 	Keep bool
 	// Target is the user's branch, or "" for a detached HEAD. Branches is the
 	// prefix of the step's branches, such as "gsd-run/main/STEP/".
@@ -33,8 +33,8 @@ type attempt struct {
 	// Base is where the user's branch was, and Start the commit that the agent got.
 	// Tip is the agent's last commit once the run had collected it, and Merged the commit that was checked.
 	Base, Start, Tip, Merged string
-	// Before has the user's uncommitted changes from before the agent started, against the
-	// commit Base. For a worktree it has what the setup made.
+	// Before has the uncommitted changes, against its commit Base, from before the agent started. They are the
+	// user's in the checkout, and the setup command's in a worktree.
 	Before struct {
 		Base           string
 		Staged, Edited []change
@@ -63,8 +63,8 @@ func (p *quotedPath) UnmarshalText(text []byte) error {
 
 func (a attempt) workBranch() string { return a.Branches + "work" }
 
-// privatePrefix returns the prefix for branches that may hold the user's own files. It is
-// beside the step's prefix, because agents are shown every branch below the step's prefix.
+// privatePrefix turns "gsd-run/main/STEP/" into "gsd-run/main/STEP.private/", for branches that may hold the
+// user's own files. Agents are shown every branch below the step's prefix, but not these.
 func privatePrefix(stepPrefix string) string {
 	return strings.TrimSuffix(stepPrefix, "/") + ".private/"
 }

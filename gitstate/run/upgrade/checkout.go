@@ -38,7 +38,7 @@ func (m migration) restoreCheckout() error {
 	if err != nil {
 		return err
 	}
-	// What was written after the kill and not committed is the user's.
+	// A file stays as it is if the run did not store it in git, or if the user has edited it since the kill.
 	stays := func(path string) bool {
 		return m.isUnsaved(path) || m.isWrittenAfterKill(r.path(path)) && r.query("hash-object", "--", path) != r.resolve(head+":"+path)
 	}
@@ -55,7 +55,7 @@ func (m migration) restoreCheckout() error {
 	if err := m.keepDeleted(); err != nil {
 		return err
 	}
-	// Git refuses to overwrite a file that has changed since it was put on a branch above.
+	// This fails, and loses nothing, if a file has changed since keepUncommitted saved it.
 	if _, err := r.Call(index, "read-tree", "-m", "-u", "--no-recurse-submodules", files, edited); err != nil {
 		return err
 	}
@@ -103,8 +103,8 @@ func isOlder(file string, than time.Time) bool {
 	return err == nil && !info.ModTime().After(than)
 }
 
-// leaveCheckout only saves and reports commits. It is for a checkout in which the user
-// may have worked since the kill.
+// leaveCheckout handles a checkout in which the user may have worked since the kill. It changes no file, but puts
+// stray commits on branches and reports them.
 func (m migration) leaveCheckout() error {
 	if m.Stage != working {
 		return nil
@@ -133,7 +133,7 @@ func (m migration) tipWithoutAgent() (string, error) {
 	}
 	moves, _ := agentsHeadMoves(m.checkout)
 	for _, commit := range append(added, now) {
-		// "git checkout" makes no commit, and the one it visits may come from another worktree.
+		// A "git checkout" in the reflog does not show who made the commit: it may be from another worktree.
 		isOwn := func(mv reflogEntry) bool { return mv.to == commit && !strings.HasPrefix(mv.action, "checkout:") }
 		if !slices.ContainsFunc(moves, isOwn) {
 			return now, nil

@@ -11,7 +11,7 @@ import (
 
 const heads = "refs/heads/"
 
-// A repo is the checkout or a worktree, with a folder for temporary indexes.
+// A repo runs git in the user's checkout or in an attempt's worktree. scratch is for temporary index files.
 type repo struct {
 	git.Client
 	scratch string
@@ -64,7 +64,7 @@ func (r repo) commitsBeyond(tip string, others []string, options ...string) ([]s
 	return strings.Fields(out), err
 }
 
-// A change gives a path a new version. New.Mode is "" if the path is deleted.
+// A change is the new version of one file in a diff. New.Mode is "" if the file is deleted.
 type change struct {
 	Path quotedPath
 	New  struct{ Mode, ID string }
@@ -110,7 +110,7 @@ func (r repo) treeWith(base string, changes []change) (string, error) {
 	for _, c := range changes {
 		entry := c.New.Mode + " " + c.New.ID
 		if c.New.Mode == "" {
-			entry = "0 " + base // git wants an id, and any will do
+			entry = "0 " + base // entry = "0 " + base // mode 0 deletes the entry; git still wants an id, and any will do
 		}
 		input.WriteString(entry + "\t" + string(c.Path) + "\x00")
 	}
@@ -123,7 +123,7 @@ func (r repo) treeWith(base string, changes []change) (string, error) {
 	return r.Call(index, "write-tree")
 }
 
-// mixTrees returns the tree of base, with the other tree's version of each path that takes is true of.
+// mixTrees returns base's tree, but with other's version of each path for which takes returns true.
 func (r repo) mixTrees(base, other string, takes func(path string) bool) (string, error) {
 	changes, err := r.diff(git.Call{}, "diff-tree", base, other)
 	if err != nil {
@@ -136,10 +136,9 @@ func (r repo) mixTrees(base, other string, takes func(path string) bool) (string
 type reflogEntry struct{ to, action string }
 
 const (
-	// runAction starts the reflog's entries for the moves that the killed run made.
+	// runAction starts the reflog message of each ref update that the killed run made.
 	runAction = "gsd-state run"
-	// detachAction is the reflog's message for detaching HEAD before its branch is moved.
-	// The killed run used it, and this package does.
+	// detachAction is the reflog message with which the killed run, and this package, detach HEAD.
 	detachAction = "checkout: leaving the branch"
 	ownAction    = "gsd-state upgrade"
 )
@@ -153,8 +152,8 @@ func (r repo) reflog(ref string) (moves []reflogEntry) {
 	return moves
 }
 
-// reflogFile returns a file whose time is that of a ref's last move, or later.
-// The times in the entries themselves are only whole seconds.
+// reflogFile returns a file whose modification time is that of the ref's last move, or later. The times in the
+// reflog itself are only whole seconds.
 func (r repo) reflogFile(ref string) string {
 	if r.query("config", "extensions.refStorage") == "reftable" {
 		return r.gitFile("reftable/tables.list")
@@ -167,7 +166,7 @@ func (r repo) detach(at string) error {
 	return err
 }
 
-// setBranch fails unless the branch is still at from, which is "" for a new one.
+// setBranch moves a branch to a commit. It fails unless the branch is at from, which is "" for a new branch.
 func (r repo) setBranch(name, from, to string) error {
 	_, err := r.Run("update-ref", "-m", ownAction, heads+name, to, from)
 	return err

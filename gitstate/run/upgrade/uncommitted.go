@@ -8,9 +8,9 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 )
 
-// keepUncommitted puts the uncommitted changes of a working tree on branches, except in the files
-// for which stays is true. Wanted is the tree that the caller will check out. The results are a
-// tree of the working files as they are now, and a Call for a temporary index that has that tree.
+// keepUncommitted saves a working tree's uncommitted changes on branches, except in the files for which stays is
+// true. wanted is the tree that the caller will check out next. It returns a tree of the working files as they are
+// now, and a Call that makes git use a temporary index with that tree.
 func (m migration) keepUncommitted(r repo, head, wanted string, stays func(path string) bool) (string, git.Call, error) {
 	files, index, err := r.snapshot(head, wanted, stays)
 	if err != nil {
@@ -34,7 +34,7 @@ func (m migration) keepUncommitted(r repo, head, wanted string, stays func(path 
 			private = append(private, c)
 		}
 	}
-	// If all these files are as wanted, they are no work: a switch to that tree was killed before HEAD moved.
+	// If all these files match wanted, they are not the agent's work but a checkout of wanted that was killed.
 	if !slices.ContainsFunc(public, func(c change) bool { return hasPath(unwanted, string(c.Path)) }) {
 		public = nil
 	}
@@ -88,7 +88,7 @@ func (r repo) snapshot(head, wanted string, stays func(path string) bool) (strin
 	}
 	var input strings.Builder
 	for _, path := range git.Records(untracked + coming) {
-		// A directory in this list is another repository.
+		// Skip directories: git lists one here only if it is a nested repository.
 		if info, err := os.Lstat(r.path(path)); err == nil && !info.IsDir() && !stays(path) {
 			input.WriteString(path + "\x00")
 		}

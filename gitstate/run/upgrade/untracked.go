@@ -68,7 +68,7 @@ func (m migration) restorePlace(place, aside string) error {
 	return nil
 }
 
-// planFiles lists the files at or below a place that a run would have saved.
+// planFiles lists the files at or below the path place that the old run would have saved as untracked plans.
 func planFiles(top, place string) (names []string, err error) {
 	err = fs.WalkDir(os.DirFS(top), place, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -118,8 +118,8 @@ func (m migration) restorePlan(name string, wasSaved bool, aside string) error {
 	return replaceFile(file, before.Bytes(), 0o666)
 }
 
-// restoreIgnored compares the user's ignored files with the copies that the run
-// made. A deleted file comes back, and the copy of a changed one is set aside.
+// restoreIgnored compares the user's ignored files with the copies that the old run made before the attempt. It
+// restores deleted files. A changed file stays, and its old version goes to the folder "kept".
 func (m migration) restoreIgnored() error {
 	copies, aside := filepath.Join(m.home, "spares"), filepath.Join(m.home, "kept", m.ID)
 	if m.Stage == opening || !ospath.Exists(copies) {
@@ -161,7 +161,7 @@ func (m migration) restoreIgnored() error {
 	return err
 }
 
-// setAside writes a private file, beside any other version that is there already.
+// setAside saves content in a file that only the user can read, adding "~" to the name while that is taken.
 func setAside(file string, content []byte) error {
 	for ospath.Exists(file) {
 		if there, err := os.ReadFile(file); err == nil && bytes.Equal(there, content) {
@@ -172,7 +172,7 @@ func setAside(file string, content []byte) error {
 	return replaceFile(file, content, 0o600)
 }
 
-// replaceFile writes a file in one step. One that exists keeps its permissions.
+// replaceFile writes a file atomically. An existing file keeps its permissions; a new one gets perm.
 func replaceFile(file string, content []byte, perm fs.FileMode) error {
 	if info, err := os.Stat(file); err == nil {
 		perm = info.Mode().Perm()
@@ -181,7 +181,7 @@ func replaceFile(file string, content []byte, perm fs.FileMode) error {
 		return err
 	}
 	draft := file + ".gsd-state.lock"
-	_ = os.Remove(draft) // only a kill leaves an old draft
+	_ = os.Remove(draft) // _ = os.Remove(draft) // a killed upgrade may have left this temporary file
 	if err := os.WriteFile(draft, content, perm); err != nil {
 		return err
 	}

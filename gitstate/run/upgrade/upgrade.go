@@ -15,7 +15,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 )
 
-// A Claim is a task on the board that the killed run had claimed.
+// A Claim is a task that the killed run had reserved for an agent on the work board.
 type Claim struct{ Task, Agent string }
 
 // Pending reports whether an earlier release left unfinished attempts in a run's
@@ -56,8 +56,8 @@ func Run(checkout git.Client, home string, killed time.Time, note func(string)) 
 	return claims, errors.Join(os.RemoveAll(filepath.Join(home, "spares")), os.RemoveAll(scratch))
 }
 
-// firstKill returns the time that it was first called with, which it saves in a file. If the
-// upgrade is killed too, the next run is told only the time of that second kill.
+// firstKill returns when the old run was killed: it saves killed in a file, or reads what an earlier call saved.
+// If the upgrade itself is killed, the next run would otherwise know only that second time.
 func firstKill(file string, killed time.Time) (time.Time, error) {
 	if saved, err := os.ReadFile(file); err == nil {
 		return time.Parse(time.RFC3339Nano, string(saved))
@@ -65,7 +65,7 @@ func firstKill(file string, killed time.Time) (time.Time, error) {
 	return killed, replaceFile(file, []byte(killed.Format(time.RFC3339Nano)), 0o600)
 }
 
-// A migration cleans up after one attempt.
+// A migration cleans up after one unfinished attempt of an old release.
 type migration struct {
 	attempt
 	checkout repo
@@ -74,7 +74,7 @@ type migration struct {
 	note     func(string)
 }
 
-// isWrittenAfterKill is false if the time of the kill is not known.
+// isWrittenAfterKill reports whether a file is known to have changed after the old run was killed.
 func (m migration) isWrittenAfterKill(file string) bool {
 	info, err := os.Lstat(file)
 	return err == nil && !m.killed.IsZero() && info.ModTime().After(m.killed)

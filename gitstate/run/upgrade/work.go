@@ -80,7 +80,7 @@ func (m migration) collect(r repo, killed time.Time) (head string, err error) {
 	return head, m.keepCommits(m.Branches, "commits that no other branch had", candidates...)
 }
 
-// keepDeleted gives a new branch to each branch or stash of the user's that the agent has deleted.
+// keepDeleted rescues, on new branches, the user's branches and stashes that the agent has deleted.
 func (m migration) keepDeleted() error {
 	for _, name := range slices.Sorted(maps.Keys(m.Tips)) {
 		if err := m.keepCommits(privatePrefix(m.Branches), "what the branch "+name+" had", m.Tips[name]); err != nil {
@@ -94,7 +94,7 @@ func (m migration) keepDeleted() error {
 	return m.keepCommits(privatePrefix(m.Branches), "a stash of yours that was dropped", dropped...)
 }
 
-// firstNew returns the first of some commits that did not exist before the agent started.
+// firstNew returns the first of commits that did not exist before the agent started, or else otherwise.
 func (m migration) firstNew(commits []string, otherwise string) (_ string, err error) {
 	usersTip := m.targetTip()
 	if m.Worktree == "" {
@@ -132,7 +132,7 @@ func (m migration) keepCommits(prefix, what string, commits ...string) error {
 	return nil
 }
 
-// keepTree commits a tree on a new branch STEM-N, unless an upgrade that was killed has done so already.
+// keepTree commits a tree on a new branch such as stem-1, unless a killed upgrade has done so already.
 func (m migration) keepTree(stem, tree, parent, what string) error {
 	if strings.Contains(m.checkout.query("for-each-ref", "--format=%(tree)", heads+stem+"-*"), tree) {
 		return nil
@@ -198,7 +198,8 @@ func (m migration) hasCommitAfterKill() bool {
 	if len(moves) == 0 || !strings.HasPrefix(moves[0].action, "commit") {
 		return false
 	}
-	// Both times are needed: a reftable has one time for all refs, and a commit's time is only whole seconds.
+	// Compare the reflog file's time and the commit's: a reftable has one file for all refs, and a commit's time
+	// is only whole seconds.
 	return m.isWrittenAfterKill(r.reflogFile(ref)) && r.query("rev-list", "--max-count=1", "--max-age="+strconv.FormatInt(m.killed.Unix(), 10), ref) != ""
 }
 

@@ -13,7 +13,7 @@ import (
 
 // closeWorktree removes the attempt's worktree once its work is on branches.
 func (m migration) closeWorktree() error {
-	// The project may have been moved or copied since the path was saved.
+	// Use only the saved path's last element, since the project may have been moved or copied since.
 	dir := filepath.Join(m.checkout.Top, ".gsd-worktrees", filepath.Base(m.Worktree))
 	if m.Stage != opening && ospath.Exists(dir) {
 		r := repo{m.checkout.At(dir), m.checkout.scratch}

@@ -17,9 +17,9 @@ type clone struct {
 	git.Client
 	// dir is the git directory.
 	dir string
-	// user is the user's repository of which this is a clone.
+	// user is the user's repository that this repository was cloned from.
 	user userRepo
-	// options go before each git command.
+	// options are flags such as "-c NAME=VALUE" that go before each git subcommand.
 	options []string
 }
 
@@ -43,12 +43,12 @@ func (c clone) isSubmodule() bool { return c.dir != filepath.Join(c.Top, ".git")
 // obey a core.worktree that an agent has set, or go on from a broken .git to a
 // repository in a folder above.
 func (c clone) Call(call git.Call, args ...string) (string, error) {
-	// An LFS file that the user has not downloaded is checked out as its pointer.
+	// With this LFS variable, a file that cannot be downloaded is checked out as its pointer, and is no error.
 	call.Env = append(call.Env, "GIT_DIR="+c.dir, "GIT_WORK_TREE="+c.Top, "GIT_LFS_SKIP_DOWNLOAD_ERRORS=1")
 	return c.Client.Call(call, slices.Concat(c.options, args)...)
 }
 
-// Run is Call with no settings.
+// Run runs git in this repository, with no input or extra environment.
 func (c clone) Run(args ...string) (string, error) { return c.Call(git.Call{}, args...) }
 
 // pipe is Run with standard input.

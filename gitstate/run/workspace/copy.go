@@ -24,11 +24,11 @@ import (
 )
 
 const (
-	// copyBudget is how many bytes are copied to a workspace where there are no reflinks.
+	// copyBudget is the most bytes of ignored files that a workspace gets. Copy-on-write copies do not count.
 	copyBudget = 2 << 30
-	// largestRewritten is the size of the largest file in which the checkout's path is replaced.
+	// largestRewritten is the size up to which a copied file has the checkout's path replaced by the workspace's.
 	largestRewritten = 1 << 20
-	// extraCopyJobs is how many subfolders may be copied at the same time as their parents.
+	// extraCopyJobs is how many more goroutines may copy subfolders in parallel.
 	extraCopyJobs = 3
 )
 
@@ -52,7 +52,7 @@ func (w *Workspace) copyUpTo(budget int64, ig *Ignored, found Setup) ([]LeftOut,
 		return nil, err
 	}
 	names := slices.DeleteFunc(w.missing(ig, ig.wanted, newPathSet(copied)), newPathSet(found.installs).covers)
-	// Hiding comes before copying, so that no crash leaves a private file for "git add" to find.
+	// Make git ignore the paths before copying, so that no crash leaves a private file for "git add" to find.
 	if err := w.hide(copiedList, names); err != nil {
 		return nil, err
 	}
@@ -90,8 +90,8 @@ func (w *Workspace) missing(ig *Ignored, names []string, copied pathSet) (missin
 	return missing
 }
 
-// makeRoomFor records the folders that a found setup will make. With the zero Setup,
-// it deletes the folders that were recorded for an earlier one.
+// makeRoomFor records the folders, such as node_modules, that the setup will create. Called with the zero Setup,
+// after that setup has failed, it deletes those folders.
 func (w *Workspace) makeRoomFor(found Setup) error {
 	if len(found.Steps) > 0 {
 		// A folder that exists already may be tracked, and so must never be deleted.
@@ -115,20 +115,20 @@ func (w *Workspace) makeRoomFor(found Setup) error {
 
 func (w *Workspace) hasLinkOn(name string) bool { return hasLinkOn(w.Git.Top, name) }
 
-// A copier copies one ignored file or folder, with its modes and times. Its methods take
-// the place of a file within the copy as sub, which is "" or such as "/lib/index.js".
+// A copier copies one ignored file or folder, with its modes and times. In its methods, sub is a path within that
+// folder, such as "/lib/index.js", or "" for the file or folder itself.
 type copier struct {
 	w  *Workspace
 	ig *Ignored
-	// name is the path from the top of the checkout.
+	// name is the path of the file or folder to copy, from the top of the checkout.
 	name string
-	// source is the original. The copy is written at draft, and belongs at target.
+	// source is the original's path. The copy is written at draft, and renamed to target once it is complete.
 	source, draft, target string
-	// moves say how to rewrite the paths in links and scripts.
+	// moves map the original's folders to the copy's, to rewrite the paths in symlinks and scripts.
 	moves []pathMove
-	// size is exact only up to copyBudget.
+	// size is the total bytes to copy. Counting stops once it is over copyBudget.
 	size int64
-	// isOverBudget allows nothing but reflinks, which take no room.
+	// isOverBudget is set if size is too large, so that only copy-on-write copies (reflinks) are allowed.
 	isOverBudget bool
 	// written counts the bytes that were really copied, and not shared by a reflink.
 	written atomic.Int64
@@ -160,7 +160,7 @@ func (c *copier) measure(sub string, info fs.FileInfo) {
 		c.size += info.Size()
 		return
 	}
-	children, _, _ := c.readFolder(sub) // copying reports a folder that cannot be read
+	children, _, _ := c.readFolder(sub) // children, _, _ := c.readFolder(sub) // the copying that follows reports a folder that cannot be read
 	for _, child := range children {
 		if c.size <= copyBudget {
 			c.measure(sub+"/"+child.Name(), child)
@@ -180,7 +180,7 @@ func (c *copier) readFolder(sub string) (children []fs.FileInfo, isWanted bool, 
 		return nil, false, ignoreMissing(err)
 	}
 	if slices.ContainsFunc(children, func(child fs.FileInfo) bool { return child.Name() == ".git" && !child.IsDir() }) {
-		// A submodule of an ignored clone has a .git file too, which leads into that clone.
+		// A .git file marks a worktree, unless it points into the folder being copied, as a submodule's does.
 		gitDir := gitDirOf(c.source + sub)
 		if _, inside := ospath.Below(c.source, gitDir); !inside || ospath.Exists(filepath.Join(gitDir, "commondir")) {
 			return nil, false, nil
@@ -225,7 +225,7 @@ func (c *copier) moveIntoPlace(info fs.FileInfo) error {
 	if !ospath.Exists(c.draft) {
 		return nil // the original is a socket or a worktree, or is gone
 	}
-	// The folders above the copy are as private as those above the original.
+	// Create the copy's parent folders with the permissions of the original's, which may be private.
 	for _, dir := range slices.Backward(upward(path.Dir(c.name))) {
 		original, err := os.Stat(c.ig.file(dir))
 		if err != nil {
@@ -287,7 +287,7 @@ func (c *copier) copyFolder(sub string, info fs.FileInfo) error {
 	return setModeAndTime(c.draft+sub, info)
 }
 
-// setModeAndTime leaves out the set-ID bits, since the copy may have another owner than the original.
+// setModeAndTime gives a copy the original's mode and time, but no set-ID bit: its owner may differ.
 func setModeAndTime(file string, info fs.FileInfo) error {
 	if err := os.Chmod(file, info.Mode()&(fs.ModePerm|fs.ModeSticky)); err != nil {
 		return err
@@ -365,8 +365,8 @@ func createForCopy(file string) (*os.File, error) {
 	return openForCopy(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL)
 }
 
-// openForCopy passes O_NONBLOCK, which has no effect on files and folders. Without
-// the flag, Go spends four system calls on setting and clearing it for each file.
+// openForCopy is os.OpenFile with O_NONBLOCK, which has no effect on files and folders. Without the flag, Go
+// spends four system calls on setting and clearing it for each file.
 func openForCopy(file string, flag int) (*os.File, error) {
 	return os.OpenFile(file, flag|syscall.O_NONBLOCK, 0o600)
 }

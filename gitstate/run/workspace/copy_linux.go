@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// reflinkOrCreate makes target a reflink of a file, and returns no file. If the file
-// system cannot do that, it returns target open and empty, for the caller to fill.
+// reflinkOrCreate makes target a copy-on-write copy of from, and returns nil. If the file system cannot do that,
+// it returns target open and empty, for the caller to fill.
 func reflinkOrCreate(from *os.File, target string) (*os.File, error) {
 	to, err := createForCopy(target)
 	if err != nil {

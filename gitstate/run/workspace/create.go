@@ -34,7 +34,7 @@ func (o *Origin) Create(spec Spec) (*Workspace, error) {
 	return w, nil
 }
 
-// claimFolder records the folder as a workspace, and makes room in it for a commit.
+// claimFolder registers the folder as a workspace, and empties it but for caches that the commit leaves room for.
 func (w *Workspace) claimFolder(commit git.ID) error {
 	top := w.Git.Top
 	if _, inside := ospath.Below(w.Checkout.Top, top); inside {
@@ -162,9 +162,9 @@ func (c clone) copyGitFiles() error {
 	return nil
 }
 
-// alternates returns the text of objects/info/alternates, which lets the clone read the
-// user's objects. git-lfs reads, but never changes, the folder "lfs" beside each folder
-// on that list. So an LFS store in an unusual place is linked beside an empty folder.
+// alternates returns the text of objects/info/alternates, which lets the clone read the user's objects. git-lfs
+// also reads, but never changes, the folder "lfs" next to each folder on that list. So if the user's LFS store is
+// elsewhere, the list gets an empty folder too, next to a symlink "lfs" to that store.
 func (c clone) alternates() (string, error) {
 	list := filepath.ToSlash(filepath.Join(c.user.commonDir, "objects")) + "\n"
 	if c.user.lfsStore() == filepath.Join(c.user.commonDir, "lfs") {
@@ -174,7 +174,7 @@ func (c clone) alternates() (string, error) {
 	if err := os.MkdirAll(empty, 0o777); err != nil {
 		return "", err
 	}
-	// Where no link can be made, git-lfs downloads from its server.
+	// If the symlink cannot be made, git-lfs downloads the files from its server instead.
 	_ = os.Symlink(c.user.lfsStore(), filepath.Join(c.dir, "borrowed", "lfs"))
 	return list + filepath.ToSlash(empty) + "\n", nil
 }

@@ -17,8 +17,8 @@ import (
 
 const listSeparator = string(os.PathListSeparator)
 
-// homeVariables are never rewritten. Agent programs renew their login tokens in these
-// folders, so an agent that renewed a copy of a token would log the user out.
+// homeVariables keep their values in a workspace, even if they point into the checkout. Agent programs renew their
+// login tokens in these folders, and renewing a copy of a token would log the user out.
 var homeVariables = []string{"HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"}
 
 // envChanges maps variables to the values that they have in a workspace.
@@ -65,9 +65,9 @@ func (w *Workspace) redirectVariable(variable, value string) string {
 	return strings.Join(elements, listSeparator)
 }
 
-// lacksTools reports whether a folder of the checkout, such as node_modules/.bin, holds installed
-// tools and is missing in the workspace. Tracked scripts and build output do not count: an agent
-// could break or delete such a program, and the checks would pass with the user's copy.
+// lacksTools reports whether a folder of the checkout, such as node_modules/.bin, holds installed tools that the
+// workspace lacks, and so must stay on PATH. Tracked scripts and build output do not count: an agent could break
+// or delete such a program, and the checks would still pass with the user's copy.
 func (w *Workspace) lacksTools(dir string) bool {
 	if ospath.Exists(w.Path(dir)) || !isFolder(filepath.Join(w.Checkout.Top, dir)) {
 		return false
@@ -96,7 +96,7 @@ func (w *Workspace) redirectGoWork(env envChanges) {
 	}
 	own := w.privateFile("go.work")
 	if text, namesCheckout := w.rewriteGoWork(readText(file), filepath.Dir(file), filepath.Dir(own)); namesCheckout {
-		_ = w.writePrivateFile("go.work", text) // go reports a missing file
+		_ = w.writePrivateFile("go.work", text) // _ = w.writePrivateFile("go.work", text) // if this fails, the go command reports the missing file
 		env["GOWORK"] = own
 	}
 }

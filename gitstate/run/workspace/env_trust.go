@@ -31,7 +31,7 @@ func (w *Workspace) askInCheckout(program string, args ...string) string {
 	return string(out)
 }
 
-// trustMise makes mise trust the workspace if mise trusts the checkout.
+// trustMise makes the tool manager mise load the workspace's settings, if the user trusts the checkout's.
 func (w *Workspace) trustMise(env envChanges) {
 	configs := []string{"mise.toml", ".mise.toml", "mise.local.toml", ".mise.local.toml", "mise", ".mise", ".config/mise.toml", ".config/mise"}
 	if !slices.ContainsFunc(configs, func(name string) bool { return ospath.Exists(w.Path(name)) }) {
@@ -48,7 +48,7 @@ func (w *Workspace) trustMise(env envChanges) {
 	if !isTrusted {
 		return
 	}
-	// The variable replaces the list in the user's settings, so that list is repeated. Most users have no list.
+	// The variable overrides the user's own trusted_config_paths, so include those paths, if there are any.
 	var users []string
 	_ = json.Unmarshal([]byte(w.askInCheckout("mise", "settings", "get", "trusted_config_paths")), &users)
 	env["MISE_TRUSTED_CONFIG_PATHS"] = strings.Join(append(users, w.Git.Top), listSeparator)
@@ -69,7 +69,7 @@ func (w *Workspace) trustDirenv(env envChanges) {
 	if !isRegularFile(w.Path(".envrc")) || !isSame || !direnvAllows().MatchString(w.askInCheckout("direnv", "status")) {
 		return
 	}
-	home, _ := os.UserHomeDir() // without one there are no settings to keep
+	home, _ := os.UserHomeDir() // home, _ := os.UserHomeDir() // without a home directory there are no direnv settings to copy
 	users := cmp.Or(os.Getenv("DIRENV_CONFIG"), filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "direnv"))
 	settings, _ := os.ReadFile(filepath.Join(users, "direnv.toml")) // most users have none
 	text := fmt.Sprintf("%s\n[whitelist]\nexact = [%q]\n", direnvWhitelist().ReplaceAll(settings, nil), w.Path(".envrc"))

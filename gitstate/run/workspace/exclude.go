@@ -15,15 +15,15 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// These private files of a workspace list paths from the top, each ended by a NUL byte.
+// These files, in a workspace's git directory, list paths in its working tree, each ended by a NUL byte.
 const (
 	copiedList      = "copies"   // what Copy has copied
 	excludedList    = "given"    // what was passed to Exclude
 	madeBySetupList = "made"     // what the setup has made
-	leftToSetupList = "replaced" // the folders that were not copied because a found setup makes them
+	leftToSetupList = "replaced" // leftToSetupList = "replaced" // the folders, such as node_modules, that are installed and not copied
 )
 
-// readyFile is the private file whose time tells when MarkReady was called.
+// readyFile, in a workspace's git directory, has as its modification time when MarkReady was called.
 const readyFile = "ready"
 
 func (w *Workspace) readLists(lists ...string) (names []string, err error) {
@@ -44,7 +44,7 @@ func (w *Workspace) addToList(list string, names []string) error {
 	return appendText(w.privateFile(list), strings.Join(names, "\x00")+"\x00")
 }
 
-// hide puts paths on a list and in info/exclude, so that git ignores them even if an agent edits .gitignore.
+// hide adds paths to info/exclude, so that git ignores them whatever .gitignore says, and to the file list.
 func (w *Workspace) hide(list string, names []string) error {
 	if err := w.addToList(list, names); err != nil {
 		return fmt.Errorf("noting the workspace's private files: %w", err)
@@ -79,12 +79,12 @@ func addToExcludeFile(gitDir string, names []string) error {
 		return nil
 	}
 	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?")
-	// The first line break is for a user's file whose last line has none.
+	// Start with a line break, in case the file, which is a copy of the user's, does not end with one.
 	return appendText(filepath.Join(gitDir, "info", "exclude"), "\n/"+strings.Join(seq.Map(names, literal.Replace), "\n/")+"\n")
 }
 
-// Exclude hides files or folders from "git add", and marks them as private copies.
-// In a folder that also has tracked files, it takes only the untracked entries that exist now.
+// Exclude hides files or folders from "git add", and records them as private: no commit may contain them. In a
+// folder that also has tracked files, it takes only the untracked entries that exist now.
 func (w *Workspace) Exclude(paths []string) error {
 	if len(paths) == 0 {
 		return nil
@@ -130,7 +130,7 @@ func (w *Workspace) ExcludeNewFiles() error {
 	return w.hide(madeBySetupList, slices.DeleteFunc(outermost(made), newPathSet(known).covers))
 }
 
-// Copied returns a test for whether a path is a private copy, or lies within one.
+// Copied returns a function that tells whether a path is, or lies in, a copy of the user's untracked files.
 func (w *Workspace) Copied() (func(path string) bool, error) {
 	copies, err := w.readLists(copiedList, excludedList)
 	return newPathSet(slices.Concat(copies, w.origin.user.hooks.untracked)).covers, err
@@ -159,7 +159,7 @@ func (w *Workspace) ChangedIgnored() ([]string, error) {
 		return nil, err
 	}
 	isKnown, isExcluded := newPathSet(known).covers, newPathSet(excluded).covers
-	// Git names an ignored folder as a whole, even if only some files in it were copied.
+	// Git lists an ignored folder as one entry, so a folder is not new if any file in it was copied or set up.
 	holdsKnown := withFoldersAbove(slices.Concat(known, w.origin.user.hooks.untracked))
 	return seq.Filter(files.ignored, func(name string) bool {
 		isCache := isJunk(name) || path.Base(name) == ".cache" || isTaggedCache(w.Path(name)) && !isVenv(w.Path(name))
@@ -171,11 +171,11 @@ func (w *Workspace) ChangedIgnored() ([]string, error) {
 	}), nil
 }
 
-// hasFileNewerThan looks at all files within a path, other than junk and excluded files.
+// hasFileNewerThan reports whether a file at or below name changed after t, other than caches and excluded ones.
 func (w *Workspace) hasFileNewerThan(t time.Time, name string, isExcluded func(string) bool) (found bool) {
 	_ = filepath.WalkDir(w.Path(name), func(file string, entry fs.DirEntry, err error) error {
 		if err != nil {
-			return nil // a check could not have read such a folder either
+			return nil // return nil // skip an unreadable folder, which a check could not have read either
 		}
 		if below := relativePath(w.Git.Top, file); entry.IsDir() || isJunk(below) || isExcluded(below) {
 			return nil

@@ -16,12 +16,11 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// unpackLimit is the number of objects from which they are stored as a pack, and not one
-// file for each. It is the limit that "git fetch" has by default.
+// unpackLimit is how many objects it takes to store them as a pack and not loose, as for "git fetch".
 const unpackLimit = 100
 
-// Export copies the objects of tip and its history, and new LFS files, into the
-// user's clone. It changes no ref there. Known is a commit on one of the user's refs.
+// Export copies the objects of tip and its history, and new LFS files, into the user's clone. It changes no ref
+// there. known is a commit that the user has, whose history need not be searched.
 func (w *Workspace) Export(tip, known git.ID) error {
 	if err := w.clone().copyNewLFSFiles(w.exportLFSFile); err != nil {
 		return fmt.Errorf("cannot copy LFS files from %s: %w", w.Git.Top, err)

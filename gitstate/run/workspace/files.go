@@ -109,7 +109,7 @@ func deleteTree(dir string) error {
 	if os.RemoveAll(dir) == nil {
 		return nil
 	}
-	// The second RemoveAll reports any folder that stays read-only.
+	// Make all folders writable, ignoring errors: the second RemoveAll reports any that is still read-only.
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {
 			_ = os.Chmod(path, 0o700)
@@ -119,13 +119,13 @@ func deleteTree(dir string) error {
 	return os.RemoveAll(dir)
 }
 
-// isFolder follows links, unlike ospath.IsDir.
+// isFolder reports whether a path is a folder or, unlike ospath.IsDir, a symlink to one.
 func isFolder(file string) bool {
 	info, err := os.Stat(file)
 	return err == nil && info.IsDir()
 }
 
-// isRegularFile follows links.
+// isRegularFile reports whether a path is a regular file, or a symlink to one.
 func isRegularFile(file string) bool {
 	info, err := os.Stat(file)
 	return err == nil && info.Mode().IsRegular()
@@ -136,7 +136,7 @@ func isEmptyFolder(dir string) bool {
 	return err == nil && len(entries) == 0
 }
 
-// hasLinkOn reports whether a path below top is a link, or leads through a link below top.
+// hasLinkOn reports whether any element of the path name, which is relative to top, is a symlink.
 func hasLinkOn(top, name string) bool {
 	return slices.ContainsFunc(upward(name), func(dir string) bool { return dir != "." && ospath.IsLink(filepath.Join(top, dir)) })
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 )
 
-// noPush makes every push fail, to any remote or URL. Git dies on a value that it does not
-// know, and only when it pushes does it read these two settings. "git push" prints the first
-// value, which tells the agent what to do. The second stops "git send-pack".
+// noPush is git configuration that makes every push fail, to any remote or URL. Both values are invalid, and git
+// reads them only when it pushes. "git push" dies on the first and prints it, which tells the agent what to do.
+// The second stops "git send-pack".
 const noPush = `[push]
 	recurseSubmodules = "a workspace of gsd-state cannot push. Commit your work, and the run lands it"
 	gpgSign = a workspace of gsd-state cannot push
@@ -88,7 +88,7 @@ func listConfig(c git.Client, env ...string) (global, local gitConfig, err error
 		key, value, valued := strings.Cut(pair[len(pair)-1], "\n")
 		entry := configEntry{key, value, !valued}
 		switch pair[0] {
-		case "command": // a workspace gets these from the environment too
+		case "command": // case "command": // settings from the environment, which a workspace's git inherits anyway
 		case "local", "worktree":
 			local = append(local, entry)
 		default:
@@ -98,13 +98,13 @@ func listConfig(c git.Client, env ...string) (global, local gitConfig, err error
 	return global, local, nil
 }
 
-// readConfig returns the fields config and ownConfig of a userRepo.
+// readConfig returns all of a repository's git settings, and those of them that other repositories lack.
 func readConfig(c git.Client) (all, own gitConfig, err error) {
 	global, local, err := listConfig(c)
 	if err != nil {
 		return nil, nil, err
 	}
-	// Outside any repository no includeIf applies.
+	// Read the global settings again outside any repository, where no includeIf applies, to compare.
 	everywhere, _, err := listConfig(c, "GIT_DIR="+os.DevNull)
 	if err != nil {
 		return nil, nil, err
@@ -119,7 +119,7 @@ func conditionalEntries(here, everywhere gitConfig) (differing gitConfig) {
 		if slices.Equal(here.all(e.key), everywhere.all(e.key)) {
 			continue
 		}
-		// Git would add these lists to the global ones, and so have each item twice. An empty value clears a list.
+		// Git would add these values to the global ones, and so have each twice. An empty value resets them.
 		section, _, name := e.parts()
 		isList := section == "credential" && name == "helper" || section == "http" && name == "extraheader"
 		if isList && len(differing.all(e.key)) == 0 {
@@ -159,7 +159,7 @@ func (c clone) configText() string {
 	if user.config.get("core.hookspath") != "" {
 		set("core.hookspath", cmp.Or(user.hooks.inTree, filepath.Join(c.dir, user.hooks.inGitDir)))
 	}
-	// These are spelt out because the user's global file may set them otherwise.
+	// Set these explicitly, since the user's global git config may set them otherwise.
 	set("core.logallrefupdates", "true")
 	set("core.fsmonitor", "false")
 	set("gc.auto", "0")
@@ -189,8 +189,8 @@ func isRelativePath(url string) bool {
 	return url != "" && !filepath.IsAbs(url) && !strings.Contains(url, ":") && !strings.HasPrefix(url, "~")
 }
 
-// hooksOff returns the options that turn off each hook that is set by hook.NAME.event.
-// The first release of git with such hooks can turn them off only by name.
+// hooksOff returns "-c" options that disable each hook that git's config defines with hook.NAME.event. The first
+// release of git with such hooks can disable them only by name.
 func (c gitConfig) hooksOff() (options []string) {
 	for _, e := range c {
 		if section, hook, name := e.parts(); section == "hook" && name == "event" && !strings.Contains(hook, "=") {

@@ -103,8 +103,8 @@ func (c clone) copyHookFiles(from, to string) error {
 	})
 }
 
-// copyHookLink makes a link to the clone's own copy of the link's target. If the clone has no
-// copy, the hook is forwarded instead, since an agent could overwrite the user's file through a link.
+// copyHookLink copies a hook that is a symlink, and points it at the clone's own copy of the target. If there is
+// none it writes a script that runs the hook, since through a symlink an agent could overwrite the user's file.
 func (c clone) copyHookLink(from, to string) error {
 	target, err := os.Readlink(from)
 	if err != nil {

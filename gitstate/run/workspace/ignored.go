@@ -35,12 +35,12 @@ type Ignored struct {
 	// wanted has the files and whole folders to copy. None lies within another.
 	wanted  []string
 	leftOut []LeftOut
-	// scriptOutput has the left-out paths that the build script of a package.json may make again.
+	// scriptOutput are ignored paths such as dist that are not copied, and that "npm run build" may make again.
 	scriptOutput []string
 	envFiles     []string
 }
 
-// ListIgnored looks at the checkout as it is now.
+// ListIgnored lists the checkout's git-ignored files, and decides which of them workspaces get a copy of.
 func ListIgnored(checkout git.Client, o CopyOptions) (*Ignored, error) {
 	files, err := readStatusWithIgnored(checkout)
 	if err != nil {
@@ -85,7 +85,7 @@ func ListIgnored(checkout git.Client, o CopyOptions) (*Ignored, error) {
 	return ig, nil
 }
 
-// file returns the file name of a path in the checkout.
+// file returns the absolute path of name in the checkout.
 func (ig *Ignored) file(name string) string {
 	return filepath.Join(ig.checkout.Top, filepath.FromSlash(name))
 }
@@ -96,7 +96,7 @@ func (ig *Ignored) skips(name string) bool { return isNeverCopied(name) || ig.sk
 // that are like .env, whether or not workspaces get them.
 func (ig *Ignored) EnvFiles() []string { return slices.Clone(ig.envFiles) }
 
-// findEnvFiles looks at some paths, and one level into those that are folders.
+// findEnvFiles adds to ig.envFiles the files like .env that are among names, or directly in those folders.
 func (ig *Ignored) findEnvFiles(names []string) {
 	for _, name := range names {
 		candidates := []string{name}
@@ -150,7 +150,7 @@ func Uncommitted(checkout git.Client, skip []string) ([]string, error) {
 // A status has the paths that "git status" lists for a working tree.
 type status struct{ edited, untracked, ignored []string }
 
-// readStatus does not lock the index, so it never makes one of the user's git commands fail.
+// readStatus runs "git status". It does not lock the index, so that none of the user's git commands fails.
 func readStatus(tree git.Client, options ...string) (files status, err error) {
 	args := append([]string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"}, options...)
 	out, err := tree.Call(git.Call{Env: []string{"GIT_OPTIONAL_LOCKS=0"}}, args...)

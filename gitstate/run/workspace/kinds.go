@@ -18,7 +18,7 @@ func hasPart(name string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, "/"+part+"/") })
 }
 
-// isNeverCopied is true of the board, of the folders that hold worktrees, and of jj's repository.
+// isNeverCopied reports whether a path is in the work board (.hfs), a folder of worktrees, or Jujutsu's .jj.
 func isNeverCopied(name string) bool {
 	return hasPart(name, ".hfs", ".gsd-worktrees", ".claude/worktrees", ".jj")
 }
@@ -47,7 +47,7 @@ func isEnvFile(name string) bool {
 // scriptOutputFolders are made by the build script of a package.json.
 var scriptOutputFolders = []string{"dist", "build", "out", ".next", ".nuxt", ".output", ".svelte-kit"}
 
-// otherOutputFolders are made by tools that build what they need unasked, such as Cargo.
+// otherOutputFolders hold the output of tools, such as Cargo, that rebuild it whenever it is needed.
 var otherOutputFolders = []string{"target", "_build", ".build", "obj", "dist-newstyle", "zig-out", "coverage", "htmlcov", "storybook-static"}
 
 // isBuildOutput reports whether an ignored path below top was built from the sources, and
@@ -57,9 +57,9 @@ func isBuildOutput(top, name string) (isOutput, byScript bool) {
 	folders := []string{path.Dir(name)} // with a pattern such as "dist/*", git lists the files in the folder
 	switch {
 	case path.Ext(name) == ".tsbuildinfo":
-		return true, true // with this file, tsc assumes that its output exists
+		return true, true // return true, true // given a copy of this file, tsc would take its output as built already
 	case holdsPackages(file), isEnvFile(name):
-		return false, false // as in build/.env, where "build" is a folder of sources
+		return false, false // return false, false // packages and .env files are never output, even in a folder called "build"
 	case isFolder(file):
 		folders = append(folders, name)
 	}

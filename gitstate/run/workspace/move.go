@@ -11,7 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// replacedRefs holds the agents' commits from which MoveTo has moved a branch or HEAD away.
+// replacedRefs starts the refs that keep an agent's commits reachable after MoveTo has moved their branch.
 const replacedRefs = "refs/gsd-state/replaced/"
 
 // MoveTo checks out branch at commit, and keeps uncommitted changes. HEAD stays where it
@@ -57,8 +57,8 @@ func (c clone) head() string {
 	return strings.TrimPrefix(readText(filepath.Join(c.dir, "HEAD")), "ref: ")
 }
 
-// protectOldTips gives a ref to each commit that a move would leave without one,
-// except for the superseded commit and its ancestors.
+// protectOldTips adds a ref below replacedRefs for each commit that checking out to would leave on no branch,
+// except for superseded and its ancestors.
 func (c clone) protectOldTips(current refSet, to Spec, superseded git.ID) error {
 	tips := []git.ID{current[branchRefs+to.Branch]}
 	given := c.givenRefs()

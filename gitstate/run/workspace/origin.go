@@ -16,11 +16,11 @@ import (
 
 const folderKey = "gsd-state.workspaces"
 
-// An Origin makes the workspaces of one clone of the user's. It reads that clone's
+// An Origin is the user's clone as the source of workspaces: it creates and opens them. It reads the clone's
 // settings once for a run, and is safe for concurrent use.
 type Origin struct {
 	user userRepo
-	// folder holds the workspaces. whyElsewhere is "" if that is the checkout's parent.
+	// folder holds the workspaces. If it is not the checkout's parent, whyElsewhere says why.
 	folder, whyElsewhere string
 	// folderLock keeps one job from deleting the empty folder while another makes a workspace in it.
 	folderLock sync.Mutex
@@ -141,11 +141,11 @@ type userRepo struct {
 	git.Client
 	dir, commonDir, objectFormat string
 
-	// config is every setting that git sees in the repository. ownConfig is the part that
-	// another folder would not get: the repository's files, and what includeIf adds for it.
+	// config is every setting that git sees in the repository. ownConfig is the part that a clone would not get by
+	// itself: the repository's own config files, and what an includeIf adds for its path.
 	config, ownConfig gitConfig
 	hooks             hookLayout
-	// submodules has the entries of .gitmodules, by name.
+	// submodules has the user's repository for each submodule in .gitmodules, by the submodule's name.
 	submodules map[string]userRepo
 }
 
@@ -191,7 +191,7 @@ func (u userRepo) configuredPath(key string) (string, error) {
 	if u.config.get(key) == "" {
 		return "", nil
 	}
-	// Without Hooks the client sets core.hooksPath itself, which would hide the user's value.
+	// Without Hooks: true, git.Client overrides core.hooksPath, which would hide the user's value.
 	path, err := u.Call(git.Call{Hooks: true}, "config", "--type=path", key)
 	if err != nil {
 		return "", fmt.Errorf("cannot read %s: %w", key, err)
@@ -199,8 +199,8 @@ func (u userRepo) configuredPath(key string) (string, error) {
 	return absoluteIn(u.Top, path), nil
 }
 
-// listRefs is like clone.listRefs. It needs no working tree, since a submodule
-// loses its working tree when the user switches to a branch without the submodule.
+// listRefs returns the user's refs that start with one of the prefixes. It needs no working tree, which a
+// submodule loses when the user switches to a branch without it.
 func (u userRepo) listRefs(prefixes ...string) (refs refSet, symbolic map[string]string, err error) {
 	return clone{Client: u.At(u.dir), dir: u.dir}.listRefs(prefixes...)
 }

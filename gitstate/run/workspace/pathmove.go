@@ -17,8 +17,7 @@ type pathMove struct{ from, to string }
 // fromCheckout rewrites paths in the checkout to paths in the workspace.
 func (w *Workspace) fromCheckout() pathMove { return pathMove{w.Checkout.Top, w.Git.Top} }
 
-// below returns an absolute path relative to m.from, if the path is within that
-// folder or reaches it through a link.
+// below makes the absolute path file relative to m.from, if it is in that folder or leads there by a symlink.
 func (m pathMove) below(file string) (name string, ok bool) {
 	if !filepath.IsAbs(file) {
 		return "", false
@@ -29,8 +28,8 @@ func (m pathMove) below(file string) (name string, ok bool) {
 	return ospath.Below(m.from, git.RealPath(file))
 }
 
-// relocate returns the new text of a path in a link or a file that is copied from oldDir
-// to newDir. A text such as "../a" stays as it is if it still leads to the right place.
+// relocate rewrites text, a path in a symlink or file that is copied from oldDir to newDir, to lead where moves
+// put its target. A path such as "../a" stays as it is if it still leads to the right place.
 func relocate(text, oldDir, newDir string, moves ...pathMove) string {
 	place := absoluteIn(oldDir, text)
 	for _, move := range moves {
@@ -48,7 +47,7 @@ func relocate(text, oldDir, newDir string, moves ...pathMove) string {
 // pathDelimiters are the characters that set off a path from the text around it.
 const pathDelimiters = ":;,=\"'`()<>|&?\t\r\n"
 
-// inText rewrites all paths in a text.
+// inText replaces m.from by m.to wherever it starts a path in the text.
 func (m pathMove) inText(text string) string {
 	var moved strings.Builder
 	for done := 0; ; {

@@ -26,7 +26,7 @@ func (w *Workspace) redirectPython(env envChanges) {
 		"python/sitecustomize.py": siteCustomize,
 		"python/places":           w.Checkout.Top + "\x00" + w.Git.Top,
 	} {
-		// The files are written only once, since a Python that is starting may be reading them.
+		// Write only if the content differs, since a Python that is starting may be reading the file.
 		if old, _ := os.ReadFile(w.privateFile(name)); string(old) != text {
 			_ = w.writePrivateFile(name, text) // if the git directory cannot be written, git reports that
 		}
@@ -51,9 +51,10 @@ func (w *Workspace) protectVenv(tools string) string {
 	}
 	overlay := w.privateFile("venv-" + pathDigest(venv))
 	if pthFile := filepath.Join(overlay, sites[0], "gsd-state.pth"); !ospath.Exists(pthFile) {
-		// Python runs this line as it starts. python_sitecustomize.py leaves paths below users_prefix alone.
+		// Python runs this line at its start, to find the user's packages. users_prefix tells our sitecustomize.py
+		// not to redirect their paths to the workspace.
 		line := fmt.Sprintf("import site, sys; site.addsitedir(%+q); sys.users_prefix = %+q\n", filepath.Join(venv, sites[0]), venv)
-		// After an error the shell reports missing tools, which is better than an install in the user's virtualenv.
+		// Ignore errors: the tools are then not found, which is better than an install in the user's virtualenv.
 		if w.copyVenvScripts(venv, overlay) == nil {
 			_ = writeText(pthFile, line, 0o600)
 		}

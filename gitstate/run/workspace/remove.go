@@ -78,8 +78,8 @@ func (w *Workspace) findCaches() (caches []string) {
 	return caches
 }
 
-// isReusableCache reports whether a folder has a CACHEDIR.TAG and holds no virtualenv, as
-// .venv and .tox do. A package left in a virtualenv would hide an undeclared dependency.
+// isReusableCache reports whether a folder has a CACHEDIR.TAG, and is not or does not hold a virtualenv, unlike
+// .venv and .tox. A package left in a virtualenv would hide an undeclared dependency.
 func isReusableCache(dir string) bool {
 	if !isTaggedCache(dir) || isVenv(dir) {
 		return false
@@ -88,7 +88,7 @@ func isReusableCache(dir string) bool {
 	return !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return isVenv(filepath.Join(dir, entry.Name())) })
 }
 
-// cachesBeside returns the caches that are not in the way of a commit's files.
+// cachesBeside returns the workspace's cache folders that can stay when the commit id is checked out.
 func (w *Workspace) cachesBeside(id git.ID) ([]string, error) {
 	return git.Read(w.Checkout, func(r *git.Repo) ([]string, error) {
 		commit, err := r.Commit(id)

@@ -47,7 +47,7 @@ func (w *Workspace) SaveWork(dir string, safe []git.ID) (saved []string, err err
 
 // A saver holds the state of one call of SaveWork.
 type saver struct {
-	// top is the workspace's folder, and root the folder that gets its work.
+	// top is the workspace's folder, and root the folder that its files and commits are saved to.
 	top, root string
 	saved     []string
 }
@@ -57,7 +57,7 @@ func (s *saver) prefix(c clone) string {
 	return strings.TrimPrefix(relativePath(s.top, c.Top)+"/", "./")
 }
 
-// makeFolder makes the private folder for one clone's work.
+// makeFolder makes the folder, readable only by the user, that the work in c is saved to.
 func (s *saver) makeFolder(c clone) (string, error) {
 	dir := s.root
 	if s.prefix(c) != "" {
@@ -70,7 +70,7 @@ func (s *saver) makeFolder(c clone) (string, error) {
 }
 
 func (s *saver) saveClone(c clone, safe []git.ID) error {
-	// Where git can no longer tell what is new, any file may be.
+	// If git fails on this repository, it cannot tell which files are new, so all of them are saved.
 	work, err := c.readUncommitted()
 	if err != nil {
 		return errors.Join(ignoreGitFailure(err), s.saveEverything(c))
@@ -125,9 +125,9 @@ func (c clone) readUncommitted() (work uncommittedWork, err error) {
 			}
 		case "?":
 			work.files = append(work.files, rest)
-		case "u": // a conflict: XY, the kind, four modes, three objects, the path
+		case "u": // case "u": // a conflict, whose path follows the XY status, submodule state, four modes and three ids
 			work.files = append(work.files, strings.SplitN(rest, " ", 10)[9])
-		case "1": // a change: XY, the kind, three modes, two objects, the path
+		case "1": // case "1": // a change, whose path follows the XY status, submodule state, three modes and two ids
 			fields := strings.SplitN(rest, " ", 8)
 			inIndex, inTree, name := fields[0][0], fields[0][1], fields[7]
 			if fields[3] == "160000" && fields[4] == "160000" {
@@ -172,7 +172,7 @@ func (s *saver) saveCommits(c clone, safe []git.ID) error {
 	}
 	given := c.givenRefs()
 	if s.prefix(c) == "" {
-		// A workspace may start from an earlier attempt's commit, which is not known to be safe.
+		// Save the starting commit too, unless it is in safe: it may be an earlier attempt's unlanded work.
 		start := given["HEAD"]
 		maps.DeleteFunc(given, func(name string, id git.ID) bool { return id == start && !strings.HasPrefix(name, tagRefs) })
 	}
@@ -196,7 +196,7 @@ func (s *saver) saveCommits(c clone, safe []git.ID) error {
 	if _, err := c.pipe(excluded.String(), append([]string{"bundle", "create", "--quiet", bundle}, revisions...)...); err != nil {
 		return err
 	}
-	// The patches are for the day when git has pruned the commits that the bundle builds on.
+	// Also save the commits as patches: the bundle is useless once git prunes the commits that it builds on.
 	if _, err := c.pipe(commits, "log", "--no-walk=unsorted", "--stdin", "--reverse", "--format=email", "--root", "--binary", "--diff-merges=first-parent",
 		"--no-textconv", "--no-ext-diff", "--no-color", "--no-show-signature", "--src-prefix=a/", "--dst-prefix=b/", "--output="+filepath.Join(dir, "commits.patch")); err != nil {
 		return err

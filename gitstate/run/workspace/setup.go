@@ -11,7 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// A Setup is what prepares a new workspace. The zero Setup is none.
+// A Setup is the install and build commands, such as "npm ci", for a new workspace. The zero Setup has none.
 type Setup struct {
 	// Steps run in order.
 	Steps []SetupStep
@@ -26,13 +26,13 @@ type SetupStep struct{ Command, Dir string }
 // An installer is a command that installs exactly what a lock file names, and does not change the lock file.
 type installer struct{ lock, program, command string }
 
-// An ecosystem has the installers that read one kind of manifest, the likeliest first.
+// An ecosystem is a language's package managers, the likeliest first. They share a manifest, like package.json.
 type ecosystem struct {
 	manifest string
 	// folder is where the packages go, beside the lock file.
 	folder string
-	// keepsCopy is set if the user's folder is copied before the install, to save time. That is
-	// safe where a program cannot load a package which the lock file does not name.
+	// keepsCopy is set if the user's installed packages are copied first, to speed up the install. That is safe
+	// only where a program cannot load a package which the lock file does not name.
 	keepsCopy  bool
 	installers []installer
 }
@@ -48,7 +48,7 @@ var nodeEcosystem = ecosystem{manifest: "package.json", folder: "node_modules", 
 
 var ecosystems = []ecosystem{
 	nodeEcosystem,
-	// All extras are installed, since the test tools are often in one.
+	// Install all optional dependencies ("extras"), since the test tools are often among them.
 	{manifest: "pyproject.toml", folder: ".venv", installers: []installer{
 		{"uv.lock", "uv", "uv sync --locked --all-packages --all-extras"},
 		// Without these variables, poetry installs into the user's active environment.
@@ -62,8 +62,8 @@ var ecosystems = []ecosystem{
 	}},
 }
 
-// FindSetup returns the installs that the workspace's lock files call for, looking
-// from the folder here upward, and the build scripts whose output was left out.
+// FindSetup returns the installs that the workspace's lock files call for, looking from the folder here upward. It
+// adds "npm run build" or the like for build output that the workspace gets no copy of.
 func (w *Workspace) FindSetup(ig *Ignored, here string) Setup {
 	var s Setup
 	for _, eco := range ecosystems {
@@ -103,7 +103,7 @@ func (w *Workspace) findLock(eco ecosystem, here string) (dir string, tool insta
 		if !has(eco.manifest) || len(tools) == 0 {
 			continue
 		}
-		// A project that changed its package manager may still have the old lock file.
+		// With several lock files, as after a change of package manager, package.json's packageManager decides.
 		named, _, _ := strings.Cut(w.readPackage(dir).PackageManager, "@")
 		chosen := slices.IndexFunc(tools, func(tool installer) bool { return tool.program == named })
 		return dir, tools[max(chosen, 0)], true
@@ -128,8 +128,8 @@ func (w *Workspace) memberModules(ig *Ignored, root string) []string {
 	return folders
 }
 
-// addBuilds adds a build script for each output that was not copied. It takes the outermost
-// script at or below the lock file, since in a monorepo that script knows the order of the packages.
+// addBuilds adds a build command for each ignored folder such as dist that was not copied. It takes the outermost
+// build script at or below the lock file, since in a monorepo that one knows the packages' order.
 func (w *Workspace) addBuilds(s *Setup, ig *Ignored) {
 	for _, output := range ig.scriptOutput {
 		root, tool, locked := w.findLock(nodeEcosystem, path.Dir(output))

@@ -24,8 +24,8 @@ func declaredSubmodules(c git.Client) []submodule {
 	return readSubmodules(c, "--file=.gitmodules")
 }
 
-// readSubmodules reads the .gitmodules that an option of "git config" names. It drops entries
-// with a name or path such as "../x". A file that git cannot read declares nothing.
+// readSubmodules reads the .gitmodules that source names, as in "--file=.gitmodules". It drops entries with a name
+// or path such as "../x". A file that git cannot read declares nothing.
 func readSubmodules(c git.Client, source string) (found []submodule) {
 	out, _ := c.Run("config", "-z", source, "--get-regexp", `^submodule\..*\.path$`)
 	staysInside := func(name string) bool { return filepath.IsLocal(name) && filepath.Clean(name) != "." }
@@ -162,8 +162,8 @@ func (c clone) has(object git.ID) bool {
 	return err == nil
 }
 
-// CanFollow reports whether the user has, or can fetch, a submodule's commit. Link is
-// that commit, and commit is the agent's commit which records the link at path.
+// CanFollow reports whether the user has, or can fetch, the commit link of the submodule at path. commit is the
+// agent's commit in the outer repository, which points the submodule at link.
 func (w *Workspace) CanFollow(path string, commit, link git.ID) bool {
 	// Without an entry in .gitmodules, no clone can tell where a new submodule comes from.
 	declared := readSubmodules(w.Git, "--blob="+string(commit)+":.gitmodules")

@@ -15,8 +15,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// A Workspace is one such clone. All that is known about it is on disk, so a later
-// run can open it again.
+// A Workspace is a clone of the user's repository, for agents or checks to run in. All that is known about it is
+// on disk, so a later run can open it again.
 type Workspace struct {
 	// Git runs git in the workspace.
 	Git git.Client
@@ -26,7 +26,7 @@ type Workspace struct {
 	origin *Origin
 }
 
-// Path returns the file name of a slash-separated path in the workspace.
+// Path returns the absolute path of name, a slash-separated path from the top of the workspace.
 func (w *Workspace) Path(name string) string {
 	return filepath.Join(w.Git.Top, filepath.FromSlash(name))
 }
@@ -46,7 +46,7 @@ func (o *Origin) Open(dir string) (w *Workspace, usable bool) {
 		return w, false
 	}
 	c := w.clone()
-	// This one command reads the configuration, HEAD, the index and a commit of the user's.
+	// Test the clone with one command that needs its config, HEAD, its index and the user's objects.
 	_, err := c.Run("diff-index", "--cached", "--name-only", string(c.givenRefs()["HEAD"]), "--")
 	return w, err == nil
 }
@@ -70,7 +70,7 @@ func (w *Workspace) setState(state string) error {
 	return writeText(w.recordFile(), state+"\n", 0o666)
 }
 
-// markedCheckout returns the checkout that the workspace's marker file names, or "".
+// markedCheckout returns the user's checkout that the workspace was made from, by a file in its .git, or "".
 func (w *Workspace) markedCheckout() string {
 	return readText(filepath.Join(w.GitDir(), git.WorkspaceMarker))
 }
@@ -84,7 +84,8 @@ func (w *Workspace) isOurs() bool {
 	if marked == w.Checkout.Top {
 		return true
 	}
-	// A clone that was copied with "cp -R" has the original's records, so the marker decides.
+	// The workspace names another checkout, so see whether that belongs to this clone. The record would not tell,
+	// since a clone that was copied with "cp -R" has the original's records too.
 	if ospath.Exists(marked) {
 		commonDir, _ := git.Read(w.Git.At(marked), func(r *git.Repo) (string, error) { return r.CommonDir, nil })
 		return commonDir == w.origin.user.commonDir
@@ -131,8 +132,8 @@ func (w *Workspace) Writable() []string {
 	return folders
 }
 
-// privateFile returns the name of a file that gsd-state keeps for a workspace. The
-// file is inside the git directory, where no commit picks it up.
+// privateFile returns the path of a file that gsd-state keeps for a workspace. The file is inside the git
+// directory, where no commit picks it up.
 func (w *Workspace) privateFile(name string) string {
 	return filepath.Join(w.GitDir(), "gsd-files", name)
 }
