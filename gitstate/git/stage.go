@@ -132,10 +132,15 @@ var updateIndexCall = Call{takesLock: true, settings: []string{"core.safecrlf=fa
 // updateIndex runs "git update-index", and retries after any fatal error, in case another git process held
 // index.lock. No exit status means just that, and the lock may be gone before we can look. Repeating this command
 // is harmless.
+// Git loses that race before it does any work, so the tries end once they have taken a second in
+// all, as with a slow clean filter that fails.
 func (r *Repo) updateIndex(args []string) error {
+	var spent time.Duration
 	for try := 1; ; try++ {
+		started := time.Now()
 		_, err := r.Client().Call(updateIndexCall, append([]string{"update-index"}, args...)...)
-		if exitStatus(err) != statusFatal || try == maxLockRaces {
+		spent += time.Since(started)
+		if exitStatus(err) != statusFatal || try == maxLockRaces || spent > time.Second {
 			return err
 		}
 		time.Sleep(time.Duration(try) * time.Millisecond)
