@@ -115,6 +115,11 @@ func (p Project) apply(parts []part, remove bool) (results []FileResult, err err
 		if err != nil {
 			return nil, err
 		}
+		for _, earlier := range edits {
+			if p.sameFile(earlier.File, part.file) { // one is a link to the other
+				found = earlier.wanted
+			}
+		}
 		e, err := decide(part, found, p.readUndo(part.file))
 		if fault, ok := errors.AsType[problem.Problem](err); ok {
 			fault.Path = part.file
