@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -66,7 +67,7 @@ func inspectPIDFile(path string) (owner string, stale bool, err error) {
 	text, _ := Read(path, maxPIDFile) // an unreadable file has no process id
 	owner = strings.TrimSpace(string(text))
 	age := time.Since(info.ModTime())
-	if pid, _ := strconv.Atoi(owner); pid > 0 {
+	if pid, _ := strconv.Atoi(owner); pid > 0 && pid < math.MaxInt32 {
 		return owner, age > abandonedAge || !isAlive(pid), nil
 	}
 	return owner, age > unreadableAge, nil

@@ -24,6 +24,7 @@ func TestPIDFileIsTakenOverAsGSDToolsWould(t *testing.T) {
 		{"a dead owner", strconv.Itoa(dead) + "\n", 0, true},
 		{"an owner that has yet to write", "", -time.Hour, false},
 		{"other content after a second", "{}", 2 * time.Second, true},
+		{"a number too large for a process id", "99999999999999999999", 2 * time.Second, true},
 	} {
 		path, since := filepath.Join(t.TempDir(), "STATE.md"+PIDSuffix), time.Now().Add(-test.age)
 		check(t, errors.Join(os.WriteFile(path, []byte(test.owner), 0o666), os.Chtimes(path, since, since)))
