@@ -130,23 +130,21 @@ func gitDirs(gitPath string) (dir, commonDir string) {
 
 // askGitToDiscover has git find the working tree that holds start.
 func askGitToDiscover(start string) (*Repo, error) {
-	notFound := func(reason string) error {
-		return fmt.Errorf("%s is %w%s; change to your project, or run `git init` here", start, ErrNoRepository, reason)
-	}
+	notFound := fmt.Errorf("%s is %w; change to your project, or run `git init` here", start, ErrNoRepository)
 	out, err := Client{Top: start}.Run("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format")
 	if failed, ok := errors.AsType[*Error](err); ok {
 		// Git's reason is worth showing only if there seems to be a repository, such as a bare one.
 		if _, gitPath := findGitPath(start); gitPath != "" {
-			return nil, notFound(" (" + failed.Stderr + ")")
+			return nil, fmt.Errorf("%s is %w (%s); mend that, or change to your project", start, ErrNoRepository, failed.Stderr)
 		}
-		return nil, notFound("")
+		return nil, notFound
 	}
 	if err != nil {
 		return nil, err
 	}
 	found := strings.Split(out, "\n")
 	if len(found) != 4 {
-		return nil, notFound("")
+		return nil, notFound
 	}
 	return newRepo(filepath.Clean(found[0]), filepath.Clean(found[1]), filepath.Clean(found[2])).setFormat(found[3]), nil
 }

@@ -22,5 +22,8 @@ func TestOpenQuotesGitOnlyWhereThereIsARepository(t *testing.T) {
 		if hasReason := strings.Contains(err.Error(), "working tree ("); hasReason != wantReason {
 			t.Errorf("opening %s gave %v", dir, err)
 		}
+		if advisesInit := strings.Contains(err.Error(), "git init"); advisesInit == wantReason {
+			t.Errorf("opening %s gave the wrong advice: %v", dir, err)
+		}
 	}
 }
