@@ -35,7 +35,7 @@ func Run(name string, args []string, stdin io.Reader, notify func(string)) error
 		rewrites := readRewrites(stdin)
 		act = func(repo *gitstate.Repo) error { return afterRewrite(repo, slices.Contains(args, "rebase"), rewrites) }
 	default:
-		return nil // a hook that a later release installed
+		return nil // an unknown hook, perhaps installed by a newer gsd-state
 	}
 	if os.Getenv("GSD_STATE") == "0" {
 		return nil
@@ -100,7 +100,8 @@ func readRewrites(stdin io.Reader) []rewrite {
 	return rewrites
 }
 
-// afterRewrite updates STATE.md after a rebase, and finishes the fold of an amended commit.
+// afterRewrite is the post-rewrite hook. After a rebase it updates STATE.md in the last commit. After an amend the
+// post-commit hook has done that, and this does what remains.
 func afterRewrite(repo *gitstate.Repo, rebased bool, rewrites []rewrite) error {
 	head, err := repo.Git().Head()
 	if err != nil {
@@ -116,13 +117,13 @@ func afterRewrite(repo *gitstate.Repo, rebased bool, rewrites []rewrite) error {
 		if repo.Git().HasReflog() {
 			return nil
 		}
-		// Without a reflog, the post-commit hook could not tell that this was an amend, so do
-		// it again properly.
+		// Without a reflog, the post-commit hook took the amend for a new commit. Fold again, now that we know
+		// which commit was replaced.
 		return repo.Fold(state.Made{Replaces: rewrites[0].old})
 	}
 	sources := slices.DeleteFunc(rewrites, func(r rewrite) bool { return r.new != head || r.old == head })
 	if len(sources) == 0 {
-		return nil // the rebase did not make the commit at HEAD, so others may have that commit
+		return nil // the rebase did not make HEAD, which may be published and must not be amended
 	}
 	made := state.Made{Rebased: true}
 	if len(sources) == 1 {

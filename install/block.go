@@ -7,9 +7,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// A block is the lines that we add to someone else's file, between these markers. A remark on
-// the first line records whether we also created the file or added a line break, so that
-// uninstalling can undo that.
+// These markers surround the lines that we add to a user's file. The start marker also notes if we created the
+// file or added a line break, so that uninstalling can restore the file exactly.
 const (
 	blockStart = "# >>> gsd-state"
 	blockEnd   = "# <<< gsd-state"
@@ -18,14 +17,14 @@ const (
 	addedBreak = " (added a line break)"
 )
 
-// A block's text is text[start:end], and its lines are those between the markers.
+// A block is the lines that we added to a file. Start and end are its byte offsets, markers included.
 type block struct {
 	start, end int
 	remark     string
 	lines      []string
 }
 
-// findBlock returns the first block that has both its markers.
+// findBlock finds the first lines between "# >>> gsd-state" and "# <<< gsd-state".
 func findBlock(text string) (block, bool) {
 	var b block
 	open, offset := false, 0
@@ -50,8 +49,8 @@ func (b block) String() string {
 	return blockStart + b.remark + "\n" + strings.Join(b.lines, "\n") + "\n" + blockEnd + "\n"
 }
 
-// withBlock adds a block to a text that has none, at the start of a line or at
-// the very end.
+// withBlock inserts lines, between our markers, at the offset at. That must be the start of a line or the end of
+// the text.
 func withBlock(text string, at int, lines []string) string {
 	if at > 0 && text[at-1] != '\n' {
 		return text + "\n" + block{remark: addedBreak, lines: lines}.String()
@@ -59,7 +58,8 @@ func withBlock(text string, at int, lines []string) string {
 	return text[:at] + block{lines: lines}.String() + text[at:]
 }
 
-// withoutBlock undoes withBlock, and reports whether we had made the file.
+// withoutBlock removes our markers and the lines between them, and reports whether they say that we created the
+// file.
 func withoutBlock(text string) (rest string, made bool) {
 	for {
 		b, found := findBlock(text)
@@ -75,11 +75,11 @@ func withoutBlock(text string) (rest string, made bool) {
 	}
 }
 
-// atEnd places a block at the end of the text.
+// atEnd returns the offset for adding our lines at the end of a text.
 func atEnd(text string) int { return len(text) }
 
-// setBlock gives a file a block with these lines, and reports whether that changed the file.
-// Where picks the offset for a new block, and a new file starts with header.
+// setBlock puts lines between our markers in a file, and reports whether the file changed. If there are no markers
+// yet, where picks their offset. A new file starts with header.
 func (c *clone) setBlock(path, header string, where func(text string) int, lines []string) (bool, error) {
 	text, err := read(path)
 	if err != nil {
@@ -107,8 +107,7 @@ func hasBlock(path string) bool {
 	return found
 }
 
-// removeBlock takes our block out of a file. It deletes the file if we created it and nothing
-// else is left.
+// removeBlock takes our marked lines out of a file. It deletes the file if we created it and nothing else is left.
 func (c *clone) removeBlock(path string) error {
 	text := peek(path)
 	rest, made := withoutBlock(text)

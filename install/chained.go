@@ -14,21 +14,20 @@ import (
 
 const (
 	chainedSuffix = ".chained"
-	// linkProbe is a file that a shim creates with "ln -s", to find out whether that makes
-	// links. In Git Bash it makes copies.
+	// linkProbe is a file that our hook script creates with "ln -s", to find out whether that makes links. In Git
+	// Bash it makes copies.
 	linkProbe = ".gsd-state-probe"
 )
 
-// chainedFile returns where the user's hook script is moved to when our shim takes its place.
-// Scripts often look at their own name, and find helpers by relative paths. So the script goes
-// to a sibling of the hooks directory under the same name, and the shim links the other files
-// of the hooks directory in beside it.
+// chainedFile returns where the user's hook script moves to when ours takes its place, such as
+// .git/hooks.chained/pre-commit. It keeps its name and depth, because scripts often read their own name and find
+// helpers by relative paths. Our script links those helpers in beside it.
 func chainedFile(hooksDir string, h hook) string {
 	return filepath.Join(hooksDir+chainedSuffix, string(h))
 }
 
-// isChained reports whether a file in the chained directory is the user's own, and not a link
-// or a copy that a shim made.
+// isChained reports whether a file in hooks.chained is the user's own, and not a link or a copy that our hook
+// script made.
 func isChained(path string) bool {
 	dir, name := filepath.Split(path)
 	if target, err := os.Readlink(path); err == nil {
@@ -37,7 +36,7 @@ func isChained(path string) bool {
 	return ospath.Exists(path) && !isShim(peek(path))
 }
 
-// chainingLines returns the lines of a shim that also runs the user's script.
+// chainingLines returns the shell lines of a hook that runs both gsd-state and the user's displaced script.
 func (c *clone) chainingLines(h hook) []string {
 	all := strings.Join(seq.Map(hooks, func(h hook) string { return string(h) }), "|")
 	names := strings.NewReplacer("@DIR", shell.Quoted(filepath.Base(c.hooksDir)), "@HOOK", string(h), "@ALL", all, "@PROBE", linkProbe)
@@ -48,10 +47,9 @@ func (c *clone) chainingLines(h hook) []string {
 	return slices.Concat(lines, h.sharingInput(h.launch("", c.program)), []string{`[ ! -x "$gsd_state_script" ] || exec "$gsd_state_script" "$@"`})
 }
 
-// findChained is the shell code that finds the user's script, and links the files of the hooks
-// directory in beside it. It starts ln only for a new file. Where ln cannot make links it
-// keeps copies up to date, but never copies a hook, which would be mistaken for the user's
-// script.
+// findChained is the shell code that finds the user's script in hooks.chained, and links the other files of the
+// hooks directory in beside it. It starts ln only for a new file. If ln cannot make links it copies instead, but
+// never one of our five hooks, which would be mistaken for the user's script.
 const findChained = `gsd_state_chained="${0%/*}"/../@DIR.chained
 gsd_state_script=$gsd_state_chained/@HOOK # your own script
 [ -e "$gsd_state_chained/@PROBE" ] || ln -s ../@DIR/@HOOK "$gsd_state_chained/@PROBE" 2>/dev/null
@@ -73,8 +71,8 @@ if [ -L "$0" ]; then # another hook is a link to your script
 	exec "$gsd_state_chained/${0##*/}" "$@"
 fi`
 
-// dissolveChainedDir removes the chained directory once it has no hook script left. Files that
-// the scripts created there are moved to the hooks directory.
+// dissolveChainedDir removes hooks.chained once none of the user's hook scripts is left there. Files that those
+// scripts created there move to the hooks directory.
 func (c *clone) dissolveChainedDir(hooksDir string) error {
 	if slices.ContainsFunc(hooks, func(h hook) bool { return isChained(chainedFile(hooksDir, h)) }) {
 		return nil
@@ -86,10 +84,10 @@ func (c *clone) dissolveChainedDir(hooksDir string) error {
 	return c.dissolve(dir, hooksDir, copies)
 }
 
-// dissolve moves the files in dir to homeDir, and deletes the links and copies that shims
-// made. Copies is set where the shims could not make links, as in Git Bash.
+// dissolve empties and removes dir: it deletes the links and copies that our hook scripts made, and moves other
+// files to homeDir. Copies is set if "ln -s" makes copies, as in Git Bash.
 func (c *clone) dissolve(dir, homeDir string, copies bool) error {
-	entries, _ := os.ReadDir(dir) // mostly there is none
+	entries, _ := os.ReadDir(dir) // usually the directory does not exist
 	var problems []error
 	for _, entry := range entries {
 		path, home := filepath.Join(dir, entry.Name()), filepath.Join(homeDir, entry.Name())
@@ -101,7 +99,8 @@ func (c *clone) dissolve(dir, homeDir string, copies bool) error {
 		case entry.IsDir() && ospath.IsDir(home):
 			err = c.dissolve(path, home, copies)
 		case ospath.Exists(home), copies && !entry.IsDir() && isExecutable(path):
-			// A program with no original may be the copy of a deleted hook, which must not run again.
+			// Keep it as NAME.saved: the name is taken, or this executable may be a copy of a hook that the user
+			// deleted, which must not run again.
 			err = c.setAside(path, home)
 		default:
 			err = c.move(path, home)
@@ -125,7 +124,8 @@ func isCopy(path, original string) bool {
 	return ospath.Exists(original) && text == originalText
 }
 
-// isOutdated reports whether the next run of a shim would overwrite a copy.
+// isOutdated reports whether the file at path is an older copy than original, so that our hook script would
+// overwrite it.
 func isOutdated(path, original string) bool {
 	info, err := os.Lstat(path)
 	if err != nil {

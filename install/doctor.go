@@ -12,7 +12,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-// A Verdict says how well a part of the installation works.
+// A Verdict says how well a hook, the merge driver or another installed piece works.
 type Verdict int
 
 // The verdicts, from best to worst.
@@ -22,7 +22,7 @@ const (
 	Broken
 )
 
-// A Finding is the verdict on one part of the installation.
+// A Finding is one line of "gsd-state doctor": what was checked, whether it works, and how to fix it.
 type Finding struct {
 	Part    string
 	Verdict Verdict
@@ -91,7 +91,7 @@ func (c *clone) checkProgram() Finding {
 	return works(onPath)
 }
 
-// recordedIn returns the program's path from the text of driverCommand.
+// recordedIn extracts gsd-state's absolute path from the merge driver's shell command, where the install wrote it.
 func recordedIn(command string) string {
 	_, rest, _ := strings.Cut(command, recordedProgram+"'")
 	quoted, _, _ := strings.Cut(rest, "' ]; then")
@@ -206,7 +206,8 @@ func (c *clone) checkLefthook(h hook) Finding {
 	return works("from lefthook, by " + c.show(local))
 }
 
-// checkLines looks for our lines, or the user's own call, in a script.
+// checkLines checks that a user's hook script runs gsd-state, through lines that we added or a call that they
+// wrote.
 func (c *clone) checkLines(h hook, file string) Finding {
 	script := peek(file)
 	found := hasBlock(file)

@@ -31,7 +31,7 @@ func driverCommand(program string) string {
 }
 
 func (c *clone) addMergeDriver(options Options) error {
-	// Lines from earlier installs stay: each project in the repository adds its own.
+	// Keep the attributes that earlier installs wrote, since each project in the repository adds its own.
 	old, _ := findBlock(peek(c.attributesFile()))
 	lines := old.lines
 	patterns := []string{"**/.planning"}
@@ -63,7 +63,7 @@ func (c *clone) addMergeDriver(options Options) error {
 	return err
 }
 
-// isDefaultDir reports whether the patterns for **/.planning cover a directory already.
+// isDefaultDir reports whether dir is a .planning or one of its workstreams, which get the merge driver anyway.
 func isDefaultDir(dir string) bool {
 	return path.Base(dir) == ".planning" || strings.HasSuffix("/"+path.Dir(dir), "/.planning/workstreams")
 }
@@ -90,8 +90,8 @@ var (
 	letterOrRange = lazyregexp.New(`[A-Z](?:-[A-Z])?`)
 )
 
-// letterInAnyCase returns a pattern for a letter in either case. It has a class for each byte,
-// because git matches bytes and not characters.
+// letterInAnyCase returns a glob for a letter in either case, such as "[aA]". A multi-byte letter gets one pair of
+// brackets per byte, because git matches bytes.
 func letterInAnyCase(letter string) string {
 	lower, upper := strings.ToLower(letter), strings.ToUpper(letter)
 	if lower == upper || len(lower) != len(upper) || letter[0] == '\\' {

@@ -15,17 +15,17 @@ import (
 
 // Options say what to install.
 type Options struct {
-	// Program is the absolute path of gsd-state, for a git whose PATH lacks it.
+	// Program is the absolute path of gsd-state. The hooks use it if gsd-state is not on PATH.
 	Program string
-	// PlanningDirs get the merge driver, as every .planning does. They are relative to
-	// the top of the working tree, with slashes.
+	// PlanningDirs are directories of plans whose STATE.md, archive and ROADMAP.md get the merge driver, besides
+	// every .planning. They are relative to the top of the working tree, with slashes.
 	PlanningDirs []string
-	// TaskLists are patterns for the task lists, which the driver merges too. They start at the
-	// top of the working tree.
+	// TaskLists are globs for the Markdown task lists that also get the merge driver, relative to the top of the
+	// working tree.
 	TaskLists []string
 }
 
-// A Result says what was done.
+// A Result says what Install or Uninstall changed.
 type Result struct {
 	// Changed is false if there was nothing to do.
 	Changed bool
@@ -52,7 +52,7 @@ func Install(repo *git.Repo, options Options) (Result, error) {
 		} else {
 			problems = append(problems, c.removeFromLefthook())
 		}
-		return errors.Join(append(problems, c.updateExclude(), c.refusal(placed[nowhere]))...)
+		return errors.Join(append(problems, c.updateExclude(), c.unplacedError(placed[nowhere]))...)
 	})
 }
 
@@ -67,7 +67,7 @@ func Uninstall(repo *git.Repo) (Result, error) {
 	})
 }
 
-// change inspects the clone and runs do on it, under the lock that keeps installs apart.
+// change inspects the clone's hooks and calls do. It holds a lock, so that two installs cannot run at once.
 func change(repo *git.Repo, do func(*clone) error) (Result, error) {
 	lock, err := repo.Queue("install", lockTimeout).Acquire()
 	if err != nil {
@@ -80,7 +80,7 @@ func change(repo *git.Repo, do func(*clone) error) (Result, error) {
 	}
 	c.lock = lock
 	err = do(c)
-	_ = os.Remove(filepath.Join(repo.CommonDir, relayDir)) // if it is empty
+	_ = os.Remove(filepath.Join(repo.CommonDir, relayDir)) // this succeeds only if the directory is empty
 	return c.result, err
 }
 
@@ -89,23 +89,23 @@ type place int
 
 const (
 	nowhere        place = iota
-	inConfig             // hook.<name>.command
-	inHooksDir           // our shim, which also runs the script that was there
-	inLegacySlot         // our shim, run by the pre-commit framework
-	inSharedScript       // our lines in a script of the working tree, as husky's are
+	inConfig             // the git setting hook.<name>.command
+	inHooksDir           // our script in .git/hooks, which also runs the one it displaced
+	inLegacySlot         // our script as HOOK.legacy, which the tool pre-commit runs
+	inSharedScript       // lines added to a tracked script, such as .husky/pre-commit
 	inLefthook           // a command in lefthook's settings
 	byHand               // the user's own script calls gsd-state
 )
 
-// placeFor picks the way to install a hook that changes the least. It keeps this order: the
-// user's pre hooks run before ours, and their post hooks after ours.
+// placeFor picks the least intrusive way to install a hook. Where it can, it has the user's pre-* hooks run before
+// ours, and their post-* hooks after ours.
 func (c *clone) placeFor(h hook) place {
 	script := c.usersScript(h)
 	ownScript := c.layout == privateDir && script != "" && !isLefthook(script) && !isFramework(script)
 	switch {
 	case callsUs(script, h):
 		return byHand
-	case c.useConfigHooks() && (!h.canRefuse() || !ownScript): // config hooks run before any script
+	case c.useConfigHooks() && (!h.canRefuse() || !ownScript): // a config hook would run before the user's pre-* script
 		return inConfig
 	case c.layout != outsideDir && isLefthook(script):
 		return inLefthook
@@ -119,7 +119,7 @@ func (c *clone) placeFor(h hook) place {
 	return inSharedScript
 }
 
-// put installs a hook in one place, and removes it from all others.
+// put installs a hook in the way that p names, and removes any other installation of it.
 func (c *clone) put(h hook, p place) error {
 	if err := c.clear(h, p); err != nil {
 		return err
@@ -137,9 +137,8 @@ func (c *clone) put(h hook, p place) error {
 	return nil
 }
 
-// clear removes the hook from every place except keep, so that it runs only once. Our lines in
-// a tracked script stay, since other clones may use them. They do nothing in a clone that has
-// no relay.
+// clear removes every installation of a hook except the kind keep, so that it runs only once. Our lines in a
+// tracked script stay for other clones; here they do nothing once the script in .git/gsd-state-hooks is deleted.
 func (c *clone) clear(h hook, keep place) error {
 	problems := []error{c.removeShims(h, c.shimFile(h, keep))}
 	if keep != inConfig {

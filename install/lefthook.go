@@ -10,9 +10,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// Lefthook rewrites its hook scripts whenever its settings change, which would remove a shim.
-// So we write lefthook settings to the git directory, and have each worktree's untracked
-// lefthook-local.yml extend them.
+// Lefthook rewrites its hook scripts whenever its settings change, which would remove a script of ours. So we
+// write lefthook settings to the git directory, and have each worktree's untracked lefthook-local.yml extend them.
 const (
 	lefthookLocal    = "lefthook-local.yml"
 	lefthookSettings = relayDir + "/lefthook.yml"
@@ -22,7 +21,8 @@ func isLefthook(script string) bool { return strings.Contains(script, "call_left
 
 func (c *clone) lefthookFile() string { return filepath.Join(c.repo.CommonDir, lefthookSettings) }
 
-// lefthookLocalFile returns the local settings that lefthook reads in a worktree.
+// lefthookLocalFile returns the path of a worktree's lefthook-local.yml, or of the variant of that file that
+// exists.
 func lefthookLocalFile(top string) string {
 	for _, extension := range []string{".yml", ".yaml", ".json", ".jsonc", ".toml"} {
 		for _, name := range []string{"lefthook-local", ".lefthook-local", ".config/lefthook-local"} {
@@ -34,22 +34,22 @@ func lefthookLocalFile(top string) string {
 	return filepath.Join(top, lefthookLocal)
 }
 
-// lefthookEntry returns the settings for one hook. Lefthook runs setup, jobs,
-// scripts and commands in that order, and commands by priority and name.
+// lefthookEntry returns the lefthook YAML that runs gsd-state last in a pre-* hook and first in a post-* hook.
+// Lefthook runs setup, jobs, scripts and commands in that order, and commands by priority and name.
 func (h hook) lefthookEntry() string {
 	run := "run: '" + strings.ReplaceAll(strings.Join(h.relayCall("{0}"), "; "), "'", "''") + "'\n"
 	switch {
 	case h.canRefuse():
 		return fmt.Sprintf("%s:\n  commands:\n    zz-gsd-state:\n      %s", h, run)
-	case h == postRewrite: // this hook needs standard input, which lefthook does not give to setup
+	case h == postRewrite: // it reads standard input, which lefthook does not give to "setup" steps
 		return fmt.Sprintf("%s:\n  commands:\n    0-gsd-state:\n      priority: 1\n      use_stdin: true\n      %s", h, run)
 	}
-	// Older versions of lefthook ignore setup, so the hook is also a command. Running it twice
-	// does no harm.
+	// Older versions of lefthook ignore "setup", so list the hook under "commands" too. Running it twice does no
+	// harm.
 	return fmt.Sprintf("%s:\n  setup:\n    - %s  commands:\n    0-gsd-state:\n      priority: 1\n      %[2]s", h, run)
 }
 
-// addToLefthook has lefthook run the relays of these hooks.
+// addToLefthook configures lefthook to run our scripts in .git/gsd-state-hooks for these hooks.
 func (c *clone) addToLefthook(managed []hook) error {
 	settings := []string{"# Written by `gsd-state install`.\n"}
 	for _, h := range managed {
@@ -75,7 +75,7 @@ func (c *clone) addToLefthook(managed []hook) error {
 	if !takesExtends(local, own) {
 		return fmt.Errorf("cannot add to %s, so lefthook does not run gsd-state yet; add %q to its list `extends`", c.show(local), target)
 	}
-	// The comment keeps prettier from changing the quotes.
+	// The "# prettier-ignore" line keeps the formatter from changing the quotes.
 	changed, err := c.setBlock(local, "", atEnd, []string{"# prettier-ignore", fmt.Sprintf("extends: [%q]", target)})
 	if changed {
 		c.note("added lines to %s, so that lefthook runs gsd-state", c.show(local))

@@ -28,7 +28,8 @@ func isShim(script string) bool {
 	return slices.Contains(b.lines, shimNotice)
 }
 
-// shimFile returns where the shim is for a place, or "" if that needs none.
+// shimFile returns the path of our hook script for a way of installing, or "" if that way needs none in the hooks
+// directory.
 func (c *clone) shimFile(h hook, p place) string {
 	switch p {
 	case inHooksDir:
@@ -44,8 +45,8 @@ func shim(lines []string) string {
 	return shebang + block{lines: append([]string{shimNotice}, lines...)}.String()
 }
 
-// sharingInput wraps shell lines that read the hook's standard input, so that the rest of the
-// script can read it again.
+// sharingInput wraps shell lines so that both they and the rest of the script get the hook's standard input. Only
+// post-rewrite has any input.
 func (h hook) sharingInput(lines []string) []string {
 	if h != postRewrite {
 		return lines
@@ -55,8 +56,8 @@ func (h hook) sharingInput(lines []string) []string {
 	return slices.Concat(keep, supply, lines, supply)
 }
 
-// addShim writes a shim at path. A script of the user's that is there moves to the chained
-// directory, and the shim runs it.
+// addShim writes our hook script at path. A user's script that is already there moves to hooks.chained, and ours
+// runs it.
 func (c *clone) addShim(h hook, path string) error {
 	chained := chainedFile(c.hooksDir, h)
 	if isShim(peek(path)) && hasAddedLines(peek(path)) {
@@ -71,8 +72,8 @@ func (c *clone) addShim(h hook, path string) error {
 	case !occupied:
 		return c.writeScript(path, shim(c.chainingLines(h)))
 	}
-	// The shim is written before the user's script is moved, so that a full disk cannot leave
-	// the hook missing.
+	// Write our script to a temporary file before moving the user's, so that a full disk cannot leave the hook
+	// missing.
 	draft := path + ".gsd-state-draft"
 	defer func() { _ = os.Remove(draft) }()
 	if err := c.writeScript(draft, shim(c.chainingLines(h))); err != nil {
@@ -90,13 +91,13 @@ func (c *clone) addShim(h hook, path string) error {
 	return c.move(draft, path)
 }
 
-// hasAddedLines reports whether someone has written lines of their own into a shim.
+// hasAddedLines reports whether someone has added their own lines to a hook script that we wrote.
 func hasAddedLines(shim string) bool {
 	rest, _ := withoutBlock(shim)
 	return strings.TrimSpace(strings.TrimPrefix(rest, shebang)) != ""
 }
 
-// findShims returns the paths of a hook's shims. It searches the whole hooks directory,
+// findShims returns the paths of the scripts that we wrote for a hook. It searches the whole hooks directory,
 // because other tools rename a hook that is in their way, or move it to a subdirectory.
 func findShims(hooksDir string, h hook) []string {
 	var paths []string
@@ -111,14 +112,15 @@ func findShims(hooksDir string, h hook) []string {
 		}
 		return nil
 	})
-	// The shim that git runs goes first, so that the user's script is restored there.
+	// List first the script that git itself runs, so that the user's script is restored to that path.
 	if i := slices.Index(paths, filepath.Join(hooksDir, string(h))); i > 0 {
 		paths[0], paths[i] = paths[i], paths[0]
 	}
 	return paths
 }
 
-// removeShims removes a hook's shims, except in a directory that has one at the path keep.
+// removeShims removes the scripts that we wrote for a hook, and restores the user's. It skips a hooks directory in
+// which keep is one of our scripts.
 func (c *clone) removeShims(h hook, keep string) error {
 	var problems []error
 	for _, dir := range c.privateDirs() {
@@ -129,14 +131,14 @@ func (c *clone) removeShims(h hook, keep string) error {
 		}
 		for _, path := range shims {
 			if path != script && !isChained(chained) && strings.Contains(peek(script), filepath.Base(path)) {
-				problems = append(problems, c.removeBlock(path)) // the tool that renamed the shim still calls it, so the file must stay
+				problems = append(problems, c.removeBlock(path)) // another tool renamed our script and still calls it, so leave the file
 			} else {
 				problems = append(problems, c.removeShim(path, chained))
 			}
 		}
 		switch {
-		case filepath.Dir(keep) == dir || !isChained(chained): // no script is left without a shim to run it
-		case ospath.Exists(script): // something has overwritten the shim
+		case filepath.Dir(keep) == dir || !isChained(chained): // ours will run the user's script, or they have none
+		case ospath.Exists(script): // another hook is now where the user's script would return to
 			problems = append(problems, c.setAside(chained, script))
 		default:
 			problems = append(problems, c.move(chained, script))
@@ -154,8 +156,8 @@ func (c *clone) privateDirs() []string {
 	return slices.DeleteFunc(slices.Compact(dirs), func(dir string) bool { return !within(common, dir) })
 }
 
-// removeShim puts the user's chained script back in the shim's place. If the user has added
-// lines to the shim, those stay as the hook, or as HOOK.saved if there is a chained script too.
+// removeShim removes our hook script at path, and moves the user's script back from the path chained. Lines that
+// the user added to ours stay as the hook, or as HOOK.saved if their script returns.
 func (c *clone) removeShim(path, chained string) error {
 	if hasAddedLines(peek(path)) {
 		if err := c.removeBlock(path); err != nil {
@@ -175,7 +177,7 @@ func (c *clone) removeShim(path, chained string) error {
 	return c.move(chained, path)
 }
 
-// setAside moves a file that can no longer run as a hook to BESIDE.saved, and tells the user.
+// setAside renames a file that must not run as a hook to beside + ".saved", and tells the user.
 func (c *clone) setAside(path, beside string) error {
 	aside := beside + ".saved"
 	for n := 2; ospath.Exists(aside); n++ {

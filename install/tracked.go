@@ -12,9 +12,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/shell"
 )
 
-// Tracked hook scripts end up in other people's clones, so our lines in them must name no path
-// of this machine. They only call a relay, which is a script in the git directory. A clone has
-// the relay only once "gsd-state install" has run there.
+// relayDir is the folder in .git for relays: scripts that start gsd-state, and exist only where "gsd-state
+// install" has run. A tracked hook script calls a relay, so that it need not name a path of this machine.
 const relayDir = "gsd-state-hooks"
 
 func (c *clone) relayFile(h hook) string { return filepath.Join(c.repo.CommonDir, relayDir, string(h)) }
@@ -23,7 +22,7 @@ func (c *clone) addRelay(h hook) error {
 	return c.writeScript(c.relayFile(h), shim(h.launch("exec ", c.program)))
 }
 
-// relayCall returns the shell lines that run the relay, if there is one.
+// relayCall returns the shell lines that run .git/gsd-state-hooks/HOOK, if it exists.
 func (h hook) relayCall(arguments string) []string {
 	relay := `"$gsd_state_dir/` + relayDir + "/" + string(h) + `"`
 	return []string{
@@ -32,8 +31,8 @@ func (h hook) relayCall(arguments string) []string {
 	}
 }
 
-// ownCall is like relayCall, but does nothing when the script runs as another hook, through a
-// symbolic link.
+// ownCall returns the shell lines that run .git/gsd-state-hooks/HOOK, unless the script was started through a
+// symbolic link, and so as another hook.
 func (h hook) ownCall(arguments string) []string {
 	lines := h.relayCall(arguments)
 	lines[1] = `[ -L "$0" ] || ` + lines[1]
@@ -44,8 +43,7 @@ func (h hook) ownCall(arguments string) []string {
 func (h hook) sharedLines() []string {
 	lines := []string{"# This does nothing in a clone that has not run `gsd-state install`."}
 	if h.canRefuse() {
-		// The exit status of the script's last command may be what rejects the commit, so it
-		// is checked first.
+		// First exit if the user's last command failed, since our lines would otherwise hide its status.
 		return slices.Concat(lines, []string{`gsd_state_status=$?; [ "$gsd_state_status" = 0 ] || exit "$gsd_state_status"`}, h.ownCall(`"$@" || exit`))
 	}
 	return append(lines, h.sharingInput(h.ownCall(`"$@" || :`))...)
@@ -57,7 +55,7 @@ func (c *clone) takesLines(h hook) bool {
 	if !ospath.Exists(file) {
 		return true
 	}
-	// A link may lead to a script that serves other hooks too.
+	// Refuse a link, since its target may serve other hooks too.
 	script := peek(file)
 	return !ospath.IsLink(file) && (c.layout == huskyDir || isExecutable(file) && isShell(script)) && !strings.Contains(script, "\x00")
 }
@@ -70,8 +68,8 @@ func isShell(script string) bool {
 	})
 }
 
-// addSharedLines adds the call of the relay to a hook script in the working tree. A hook that can
-// refuse gets it after the user's own checks, and any other before the user's commands.
+// addSharedLines adds the lines that start gsd-state to a hook script in the working tree. They go at the end of a
+// pre-* hook, after the user's checks, unless the script may exit early. Otherwise they go first.
 func (c *clone) addSharedLines(h hook) error {
 	file, where := c.scriptFile(h), afterPreamble
 	if h.canRefuse() && !leavesEarly(c.usersScript(h)) {
@@ -129,8 +127,8 @@ func (c *clone) removeSharedLines(h hook) error {
 	return c.delete(c.receiptFile(h))
 }
 
-// afterPreamble returns where a script's own commands start. Husky before
-// version 9 has a line that runs the script a second time, and we come after it.
+// afterPreamble returns the offset after a script's "#!" line and any ". husky.sh" line. In husky before version 9
+// that line runs the script again, so our lines would run twice if above it.
 func afterPreamble(script string) int {
 	start, offset := 0, 0
 	for line := range strings.Lines(script) {
@@ -168,9 +166,8 @@ func leavesEarly(script string) bool {
 	return false
 }
 
-// refusal returns the error for the hooks that could not be installed, which says how to add
-// them by hand.
-func (c *clone) refusal(unplaced []hook) error {
+// unplacedError returns the error for the hooks that could not be installed, which says how to add them by hand.
+func (c *clone) unplacedError(unplaced []hook) error {
 	if len(unplaced) == 0 {
 		return nil
 	}

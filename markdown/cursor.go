@@ -10,11 +10,11 @@ const (
 	maxDigits = 9
 )
 
-// A cursor is what is left of a line: some columns of indentation, then text.
+// A cursor is the unread rest of a line: its indentation in columns, then its text.
 type cursor struct {
 	indent int
 	text   []byte
-	// column is where text starts in the whole line, which tab stops depend on.
+	// column is where text starts in the whole line. The width of a tab depends on it.
 	column int
 }
 
@@ -44,7 +44,8 @@ func (c cursor) closesFence(marks []byte) bool {
 	return !c.isCode() && bytes.HasPrefix(c.text, marks) && runLength(c.text) == len(c.text)
 }
 
-// openContainer moves past the mark of a quote or a list item, if there is one.
+// openContainer consumes a ">", "-" or "1." that starts a block quote or a list item, and reports whether there
+// was one.
 func (c *cursor) openContainer(inParagraph bool) (container, bool) {
 	if c.cutQuoteMark() {
 		return container{}, true
@@ -75,7 +76,7 @@ func (c *cursor) cutQuoteMark() bool {
 		return false
 	}
 	*c = c.after(1)
-	c.indent = max(0, c.indent-1) // one space is part of the mark
+	c.indent = max(0, c.indent-1) // one space after ">" does not count as indentation
 	return true
 }
 

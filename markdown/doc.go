@@ -31,8 +31,7 @@ type Doc struct {
 // A Line is one line of a Doc, without its line ending.
 type Line struct {
 	Text string
-	// Literal is set in a code fence and in the frontmatter, where text is
-	// never a heading, a field or a marker.
+	// Literal is set for a line in a code fence or in the frontmatter, whose text must not be read as markdown.
 	Literal bool
 
 	start int
@@ -54,10 +53,10 @@ type Heading struct {
 	Line, Body, End int
 }
 
-// Parse reads a document. Any bytes are a document.
+// Parse reads a markdown document. It never fails.
 func Parse(src []byte) *Doc { return parse(src, false) }
 
-// ParseNested is Parse, but lets code fences nest as Outline does.
+// ParseNested is like Parse, but lets a ```sh block nest inside a ```markdown block.
 func ParseNested(src []byte) *Doc { return parse(src, true) }
 
 func parse(src []byte, nests bool) *Doc {
@@ -79,7 +78,7 @@ func parse(src []byte, nests bool) *Doc {
 	return d
 }
 
-// split finds the lines and the frontmatter.
+// split returns a Doc with its lines and the end of its frontmatter, but no headings or code fences yet.
 func split(src []byte) *Doc {
 	lines := withLF(src)
 	d := &Doc{src: string(src), eol: lineEnding(src), Lines: make([]Line, 0, bytes.Count(lines, []byte("\n"))+1)}
@@ -124,12 +123,12 @@ func lineEnding(src []byte) string {
 	return "\n"
 }
 
-// isTerminated reports whether text ends a line in a document with that line ending.
+// isTerminated reports whether text ends with LF or with the line ending eol.
 func isTerminated[T string | []byte](text T, eol string) bool {
 	return len(text) > 0 && (text[len(text)-1] == '\n' || text[len(text)-1] == eol[len(eol)-1])
 }
 
-// offset returns where a line starts, or the end of the source past the last.
+// offset returns the byte offset of a line, or the length of the source for a line after the last.
 func (d *Doc) offset(line int) int {
 	if line >= len(d.Lines) {
 		return len(d.src)
@@ -137,7 +136,7 @@ func (d *Doc) offset(line int) int {
 	return d.Lines[line].start
 }
 
-// Text returns the text of the lines from up to but not including to.
+// Text returns the text of the lines in the range [from, to).
 func (d *Doc) Text(from, to int) []string {
 	texts := make([]string, 0, to-from)
 	for _, line := range d.Lines[from:to] {

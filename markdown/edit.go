@@ -22,7 +22,7 @@ type change struct {
 // Edit starts an edit of d.
 func (d *Doc) Edit() *Edit { return &Edit{doc: d} }
 
-// Replace puts lines in place of those from up to but not including to.
+// Replace replaces the document's lines in the range [from, to).
 func (e *Edit) Replace(from, to int, lines ...string) {
 	if !slices.Equal(e.doc.Text(from, to), lines) {
 		e.changes = append(e.changes, change{from, to, lines})
@@ -64,7 +64,7 @@ func (e *Edit) Bytes() []byte {
 	return append(out, d.src[copied:]...)
 }
 
-// ending returns a line's own line ending, which is empty at the very end.
+// ending returns a line's own line ending, or "" for a last line that has none.
 func (d *Doc) ending(line int) string {
 	ending := d.src[d.offset(line)+len(d.Lines[line].Text) : d.offset(line+1)]
 	if !isTerminated(ending, d.eol) {

@@ -30,7 +30,7 @@ func ParseField(line string) (Field, bool) {
 	}
 	end := len(strings.TrimRight(line, blanks))
 	if strings.Count(label, "**") == 1 {
-		// The bold closes after the colon, or else around the whole line.
+		// The closing "**" follows the colon, as in "**Name:** value", or the value, as in "**Name: value**".
 		if strings.HasPrefix(rest, "**") {
 			rest = rest[2:]
 		} else if strings.HasSuffix(line[:end], "**") && strings.Count(rest, "**") == 1 {
@@ -54,7 +54,7 @@ func parseTableField(line string) (Field, bool) {
 	return Field{Name: name, Value: textfile.Spaces(value), InTable: true, before: line[:start], after: line[start+len(value):]}, name != ""
 }
 
-// With returns the field's line with another value and the same spelling.
+// With returns the field's line with another value, and its bullet, bold and other formatting unchanged.
 func (f Field) With(value string) string {
 	if f.Value == "" && value != "" {
 		value = " " + value

@@ -10,20 +10,19 @@ import (
 	"github.com/gsd-state/gsd-state/internal/textfile"
 )
 
-// maxYAML bounds the frontmatter that is read as YAML, whose tree takes a
-// hundred times the memory of its text. More is read line by line.
+// maxYAML is the largest frontmatter that is given to the YAML parser, which needs 100 times the text's size in
+// memory. A larger one is read line by line.
 const maxYAML = 256 << 10
 
-// A nested key's name includes its parents' names, so length and number are limited to keep
-// memory small.
+// These limit the length and number of frontmatter keys. Names such as "a.b.c" repeat their parents' names, so
+// memory could otherwise grow fast.
 const (
 	maxKey  = 256
 	maxKeys = 5000
 )
 
-// YAMLBlock finds a block between two "---" lines that starts at the line
-// from, blank lines aside, and returns the lines of the two rules. The block
-// must open with a key, which tells it from prose between horizontal rules.
+// YAMLBlock finds a block between two "---" lines, starting at the first non-blank line at or after from. It
+// returns the numbers of those two lines. The block must open with a key, or it is prose between horizontal rules.
 func (d *Doc) YAMLBlock(from int) (start, end int, ok bool) {
 	isDelimiter := func(i int) bool { return strings.TrimRight(d.Lines[i].Text, blanks) == "---" }
 	for start = from; start < len(d.Lines) && d.Lines[start].Blank(); {
@@ -49,7 +48,7 @@ func (d *Doc) YAMLBlock(from int) (start, end int, ok bool) {
 
 // A Key is a "name: value" line of the frontmatter.
 type Key struct {
-	// Name is in lower case, behind its parents if nested: "progress.percent".
+	// Name is in lower case. A nested key's name starts with its parents': "progress.percent".
 	Name string
 	// Value is without quotes or comment.
 	Value string
@@ -221,7 +220,8 @@ func scalars(node *yaml.Node) []string {
 	return values
 }
 
-// looseValues reads a key's scalar, flow list or block list without YAML.
+// looseValues reads a key's value, "[a, b]" list or "- item" lines without the YAML parser, for invalid
+// frontmatter.
 func (d *Doc) looseValues(key Key) []string {
 	var items []string
 	switch {

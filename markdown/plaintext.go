@@ -40,8 +40,8 @@ var (
 	unescapes = strings.NewReplacer("&#124;", "|", "&lt;", "<", "&gt;", ">", "&#42;", "*", "&#91;", "[", "&amp;", "&", `\|`, "|")
 )
 
-// Escape returns text as one line that cannot end a table cell, forge a marker
-// or a bold field, embed an image or be taken for HTML.
+// Escape makes text safe to put in markdown, as one line. It replaces "|", "<", "-->", "**" and "![" by entities,
+// so the text cannot end a table cell, or add HTML, bold or an image.
 func Escape(text string) string { return escapes.Replace(OneLine(text)) }
 
 // Unescape returns the text that Escape was given, as one line.

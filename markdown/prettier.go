@@ -14,9 +14,9 @@ func IsIgnoreComment(line string) bool {
 	return line == IgnoreStart || line == IgnoreEnd
 }
 
-// Ignored returns the document with IgnoreStart and IgnoreEnd around the lines of a region. It
-// adds only the comments that are missing, and removes none. They cannot nest, so if the
-// region has one inside it, each side gets its own pair.
+// Ignored returns the document with prettier-ignore comments around a region, so that the formatter leaves it
+// alone. It adds only the missing comments. They cannot nest, so if one is inside the region, the lines above and
+// below it each get a pair.
 func (d *Doc) Ignored(region Region) []byte {
 	edit := d.Edit()
 	from, started := 0, false
@@ -25,8 +25,8 @@ func (d *Doc) Ignored(region Region) []byte {
 		if !atEnd && (d.Lines[to].Literal || !IsIgnoreComment(d.Lines[to].Text)) {
 			continue
 		}
-		// The lines from "from" up to "to" lie between two of the comments. Started and ends say
-		// whether the one above them is IgnoreStart, and the one below IgnoreEnd.
+		// The lines [from, to) lie between two prettier-ignore comments. Started says that the one above is a
+		// start comment, and ends that the one below is an end comment.
 		ends := !atEnd && strings.Contains(d.Lines[to].Text, IgnoreEnd)
 		first, last := d.trimToProse(max(from, region.Start), min(to-1, region.End))
 		if first <= last && !started {

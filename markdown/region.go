@@ -46,13 +46,13 @@ func parseMarker(line string) (Marker, bool) {
 	return Marker{Name: name}, ok && name != ""
 }
 
-// A Region is the text between two markers: Start and End are their lines.
+// A Region is the text between <!-- NAME_START --> and <!-- NAME_END -->. Start and End are their line numbers.
 type Region struct{ Start, End int }
 
 // Holds reports whether a line is in the region, its markers included.
 func (r Region) Holds(line int) bool { return r.End > r.Start && r.Start <= line && line <= r.End }
 
-// Region finds the first region of that name.
+// Region finds the first text between <!-- NAME_START --> and <!-- NAME_END -->.
 func (d *Doc) Region(name string) (Region, bool) {
 	start := -1
 	for _, marker := range d.Markers() {
@@ -67,7 +67,7 @@ func (d *Doc) Region(name string) (Region, bool) {
 	return Region{}, false
 }
 
-// Marked returns lines between the two markers of that name.
+// Marked returns the lines with <!-- NAME_START --> before them and <!-- NAME_END --> after.
 func Marked(name string, lines ...string) []string {
 	marked := append([]string{Marker{Name: name, Start: true}.String()}, lines...)
 	return append(marked, Marker{Name: name}.String())

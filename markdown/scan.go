@@ -27,13 +27,13 @@ type scanner struct {
 	// sections are the headings outside lists and quotes. Their ends are set by closedSections.
 	sections []Section
 	fences   []lineRange
-	// unclosed has, for backticks and then for tildes, the length from which a fence is known to
-	// have no closing line, or 0. It saves searching the rest of the file again.
+	// unclosed remembers, for backticks and for tildes, that no fence of this length or more has a closing line
+	// further on (0 if unknown). It saves searching the rest of the file again.
 	unclosed [2]int
 
 	position
 	containers []container
-	// paragraph counts the lines of the open paragraph, and paragraphStart is its first byte.
+	// paragraph is how many lines of the current paragraph have been read, and paragraphStart is its byte offset.
 	paragraph, paragraphStart int
 	// fence is the opening backticks or tildes of a code fence that is open in a list or quote.
 	fence []byte
@@ -52,7 +52,7 @@ type container struct {
 	empty bool
 }
 
-// scan reads a document from the end of its frontmatter.
+// scan finds the headings and code fences of a document, starting at from, the end of the frontmatter.
 func scan(src []byte, from position, nests bool) *scanner {
 	s := &scanner{src: withLF(src), hasNoBreaks: textfile.HasNoBreakSpace(src), nests: nests, position: from}
 	for s.next < len(src) {
@@ -71,7 +71,7 @@ func (s *scanner) nextLine() cursor {
 	return newCursor(s.text(s.start, s.next))
 }
 
-// text returns a part of the source with plain spaces, and none at its end.
+// text returns src[from:to] with no-break spaces turned into spaces, and trailing white space removed.
 func (s *scanner) text(from, to int) []byte {
 	text := s.src[from:to]
 	if s.hasNoBreaks {
@@ -209,14 +209,14 @@ func (s *scanner) skipFence(opener []byte) bool {
 	}
 	s.position = opened
 	if nests {
-		s.nests = false // for the rest of the file, or each such fence would be scanned to the end
+		s.nests = false // stop nesting from here on, or each unclosed ```markdown would be scanned to the end
 		return s.skipFence(opener)
 	}
 	*unclosed = longest + 1
 	return false
 }
 
-// closedSections gives each section its end.
+// closedSections sets where each section ends, at the next heading of the same or a higher rank, and returns them.
 func (s *scanner) closedSections() []Section {
 	var open []*Section
 	for i := range s.sections {

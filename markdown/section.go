@@ -31,8 +31,7 @@ type Section struct {
 // close the outer one, and the next fence would hide whole sections.
 func Outline(src []byte) []Section { return scanOutline(src).closedSections() }
 
-// ProseLines returns a document's lines, trimmed, with those of the code fences
-// that Outline skips left empty.
+// ProseLines returns a document's lines, trimmed. The lines of code fences are returned as "".
 func ProseLines(src []byte) []string {
 	lines := strings.Split(strings.TrimPrefix(string(withLF(src)), bom), "\n")
 	for i := range lines {
@@ -113,8 +112,8 @@ func fitOf(title, name string) int {
 	return 1
 }
 
-// LineSpan returns the lines from first to last, or to the end if there are
-// fewer. It fails if there is no line first.
+// LineSpan returns the lines from first to last, or to the end of the file if it is shorter. It fails if first is
+// past the end.
 func LineSpan(src []byte, first, last int) (Span, error) {
 	span := Span{First: first, End: len(src) - len(bytes.TrimPrefix(src, []byte(bom)))}
 	for line := range bytes.Lines(withLF(src)[span.End:]) {
@@ -133,8 +132,8 @@ func LineSpan(src []byte, first, last int) (Span, error) {
 	return span, nil
 }
 
-// Splice returns src with text in place of a span. The text takes the line ending of the
-// span's first line, and ends with one unless the span ended the file without.
+// Splice returns src with text in place of the span. The text gets the line ending of the span's first line. It
+// also gets a final line ending, unless the span was the end of a file that had none.
 func (s Span) Splice(src, text []byte) []byte {
 	old := src[s.Start:s.End]
 	if bytes.Equal(old, text) {
@@ -167,7 +166,7 @@ func (s Span) lineEnding(src []byte) string {
 	return "\n"
 }
 
-// Put is like Splice, for a section. The old heading is kept, unless the text starts with a
+// Put returns src with text in place of the section's body. The heading is replaced too, if the text starts with a
 // heading of the same or a higher rank.
 func (s Section) Put(src, text []byte) ([]byte, error) {
 	if bytes.Equal(src[s.Start:s.End], text) {
@@ -186,7 +185,8 @@ func (s Section) Put(src, text []byte) ([]byte, error) {
 		}
 	}
 	if rest := bytes.TrimLeft(src[s.End:], " "); len(rest) > 0 && !bytes.ContainsAny(rest[:1], "#\t\r\n") && o.paragraph > 0 {
-		// The next heading is an underlined one, which a paragraph would swallow.
+		// The next heading is the underlined kind, which needs a blank line to separate it from the new text's
+		// last paragraph.
 		text = append(bytes.Clone(bytes.TrimRight(text, "\r\n")), "\n\n"...)
 	}
 	return span.Splice(src, text), nil

@@ -127,7 +127,7 @@ func widthsIn(rows []string, column int) (widths []int, isPadded bool) {
 
 func isASCII(text string) bool { return len(text) == utf8.RuneCountInString(text) }
 
-// padded adds spaces to a text on the sides that its column's rule asks for.
+// padded pads a cell's text with spaces, aligned as the column's "---", "--:" or ":-:" says.
 func padded(text string, spaces int, rule string) string {
 	before := 0
 	if strings.HasSuffix(rule, ":") {

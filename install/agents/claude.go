@@ -12,11 +12,10 @@ import (
 	"github.com/gsd-state/gsd-state/internal/problem"
 )
 
-// Claude Code adds the output of a SessionStart hook to the session's context, and expands
-// ${VAR:-default} in a server's arguments. Both settings files are committed, so they name no
-// machine's path and no agent, and the hook is silent if gsd-state is not installed. In a run,
-// the prompt already has the briefing, so the hook prints it only after the context is cleared
-// or compacted.
+// These are the JSON entries for Claude Code: a SessionStart hook, whose output goes into the agent's context, and
+// the MCP server. Both are committed, so they name no local path or agent (Claude Code expands ${VAR:-default}),
+// and the hook is silent if gsd-state is missing. Under "gsd-state run" the prompt already has what "gsd-state
+// resume" prints, so the hook prints it only after the context is cleared or compacted.
 const (
 	resumeHook = `{"type":"command","command":"command -v gsd-state >/dev/null || exit 0; ` +
 		`[ -z \"$GSD_ATTEMPT\" ] || grep -Eq '\"source\": *\"(clear|compact)\"' || exit 0; gsd-state -C \"${CLAUDE_PROJECT_DIR:-.}\" resume"}`
@@ -34,7 +33,7 @@ var ourHooks = []string{
 	`{"type":"command","command":"gsd-state -C \"$CLAUDE_PROJECT_DIR\" resume"}`,
 }
 
-// claudeParts returns the two edits for Claude Code. New files are indented like the JSON in
+// claudeParts returns the edits for .claude/settings.json and .mcp.json. New files are indented like the JSON in
 // model, so that the project's formatter accepts them.
 func claudeParts(model []byte) []part {
 	return []part{
@@ -74,8 +73,8 @@ func inJSON(model []byte, change func(root *jsondoc.Value) error) func([]byte) (
 	}
 }
 
-// member returns an object's member, which must be of the same kind as empty,
-// "{}" or "[]". One that is missing is added.
+// member returns the value of a key in a JSON object, and first sets a missing key to empty, "{}" or "[]". A value
+// of another type than empty is an error.
 func member(object *jsondoc.Value, key, empty string) (*jsondoc.Value, error) {
 	object.Spread()
 	v := object.Get(key)
@@ -106,7 +105,7 @@ func prune(v *jsondoc.Value) {
 func addHook(root *jsondoc.Value) error {
 	if hook := findHook(root, isOurHook); hook != nil {
 		hook.Replace(json.RawMessage(resumeHook))
-		// The matcher is left alone if someone else's hooks share it.
+		// Update the list of events that trigger our hook, unless other hooks share that list.
 		if matcher := hook.Parent().Parent().Get("matcher"); matcher.Text() == earlierSources && len(hook.Parent().Members()) == 1 {
 			matcher.Replace(sources)
 		}
@@ -130,7 +129,7 @@ func addHook(root *jsondoc.Value) error {
 func removeHook(root *jsondoc.Value) error {
 	switch hook := findHook(root, isOurHook); {
 	case hook != nil && len(hook.Parent().Members()) == 1:
-		// A group's matcher means nothing without its last hook.
+		// Ours is the only hook in its {"matcher", "hooks"} group, so remove the whole group.
 		prune(hook.Parent().Parent())
 	case hook != nil:
 		hook.Remove()
@@ -188,7 +187,7 @@ func removeServer(root *jsondoc.Value) error {
 	return nil
 }
 
-// findServer finds the entry that has our name, else one that runs our server.
+// findServer returns the entry of "mcpServers" named gsd-state, or else one that runs gsd-state-mcp, or nil.
 func findServer(servers *jsondoc.Value) *jsondoc.Value {
 	if entry := servers.Get(serverName); entry != nil {
 		return entry

@@ -39,7 +39,7 @@ func (p Project) instructionFiles() []string {
 	for _, file := range candidates {
 		src, err := p.read(file)
 		if err != nil {
-			return []string{file} // it is there but unreadable, which the edit will report
+			return []string{file} // the file exists but is unreadable; editing it will report that
 		}
 		if src != nil {
 			return []string{file}
@@ -62,7 +62,7 @@ func addInstructions(src []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A checkout may have given the embedded file either line ending.
+	// Drop any CR, since instructions.md may have been checked out with CRLF before the build.
 	lines := strings.Split(strings.TrimSpace(strings.ReplaceAll(instructions, "\r", "")), "\n")
 	lines = slices.Concat([]string{markdown.IgnoreStart}, lines, []string{"", markdown.IgnoreEnd})
 	edit := doc.Edit()
@@ -98,7 +98,7 @@ func removeInstructions(src []byte) ([]byte, error) {
 	return nil, nil
 }
 
-// findInstructions returns the region, or nil if the file has none.
+// findInstructions parses a file, and returns the region between our GSD_STATE markers, or nil if there are none.
 func findInstructions(src []byte) (*markdown.Doc, *markdown.Region, error) {
 	if bytes.IndexByte(src, 0) >= 0 {
 		return nil, nil, problem.Problem{Line: 1, What: "the file is not UTF-8 text", Fix: "save it as UTF-8"}

@@ -15,7 +15,7 @@ const (
 	geminiFile = "GEMINI.md"
 )
 
-// claudeFiles are Claude Code's own files. It reads AGENTS.md only if there is none of them.
+// claudeFiles are the instruction files of Claude Code, which reads AGENTS.md only if neither exists.
 var claudeFiles = []string{"CLAUDE.md", ".claude/CLAUDE.md"}
 
 // Unreached returns a hint for each agent program that would not read the instructions, saying
@@ -43,7 +43,7 @@ func (p Project) Unreached() (hints []string) {
 // geminiFiles returns the files in which Gemini CLI looks for instructions: those that
 // .gemini/settings.json names, or else GEMINI.md.
 func (p Project) geminiFiles() []string {
-	settings, _ := p.read(".gemini/settings.json") // unreadable settings name no files
+	settings, _ := p.read(".gemini/settings.json") // if it is unreadable, fall back to GEMINI.md
 	if doc, err := jsondoc.Parse(settings); err == nil {
 		names := doc.Root.Get("context").Get("fileName")
 		if files := slices.DeleteFunc(append(names.Texts(), names.Text()), func(name string) bool { return name == "" }); len(files) > 0 {
@@ -59,7 +59,7 @@ func (p Project) exists(file string) bool {
 	return src != nil
 }
 
-// teaches reports whether a file holds the instructions, or imports them from AGENTS.md.
+// teaches reports whether a file has gsd-state's instructions, or imports an AGENTS.md that has them.
 func (p Project) teaches(file string) bool {
 	src, _ := p.read(file)
 	imports := file != agentsFile && bytes.Contains(bytes.ReplaceAll(src, []byte("@./"), []byte("@")), []byte(importLine(file)))

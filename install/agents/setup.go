@@ -51,28 +51,28 @@ type FileResult struct {
 // A Result is what was done to a file.
 type Result int
 
-// The first three results come of adding a part to a file, and the others of removing it.
+// Adding our text to a file gives Added, Updated or Present. Removing it gives Removed, Absent or Kept.
 const (
 	Added Result = iota
 	Updated
 	Present
 	Removed
 	Absent
-	Kept // the user has changed our part, so it was not removed
+	Kept // the user has edited our text, so it was not removed
 )
 
-// A part is what setup adds to one file. Its functions only transform bytes, and nil stands
-// for a missing file.
+// A part is what "gsd-state setup" adds to one file, such as the MCP server in .mcp.json. Add and remove turn the
+// file's old content into the new, where nil means no file.
 type part struct {
 	file, what  string
 	add, remove func(src []byte) ([]byte, error)
 }
 
-// errCustom is what a part's remove returns if the user has changed the part, so that it must stay.
+// errCustom means that the user has edited the text that setup added, so it must not be removed.
 var errCustom = errors.New("adapted by hand")
 
-// Agents adds the instructions to a file, or removes them. If file is "" it is
-// AGENTS.md, or the CLAUDE.md of a project that has only that.
+// Agents adds gsd-state's instructions to a file, or removes them. If file is "", it edits the files that have
+// them already, or else AGENTS.md, or CLAUDE.md in a project that has only that.
 func (p Project) Agents(file string, remove bool) ([]FileResult, error) {
 	files := []string{file}
 	if file == "" {
@@ -83,21 +83,20 @@ func (p Project) Agents(file string, remove bool) ([]FileResult, error) {
 
 // Claude adds Claude Code's SessionStart hook and MCP server, or removes them.
 func (p Project) Claude(remove bool) ([]FileResult, error) {
-	model, _ := p.read("package.json") // without one, the usual indentation serves
+	model, _ := p.read("package.json") // only to copy its indentation, so it may be missing
 	return p.apply(claudeParts(model), remove)
 }
 
 // An edit is the new content of a file, before it is written.
 type edit struct {
 	FileResult
-	// wanted is nil if the file is to be deleted.
+	// wanted is the new content, or nil to delete the file.
 	wanted []byte
-	// undo is nil if removing our part is enough to restore the file.
+	// undo records how to restore the file exactly. It is nil if removing our text does that.
 	undo *undo
 }
 
-// apply adds the parts to their files, or removes them. It writes nothing unless every file can
-// be edited.
+// apply adds gsd-state's text to each file, or removes it. It writes nothing unless every file can be edited.
 func (p Project) apply(parts []part, remove bool) (results []FileResult, err error) {
 	lock, err := p.repo.Queue("setup", 30*time.Second).Acquire()
 	if err != nil {
@@ -143,8 +142,8 @@ func (p Project) apply(parts []part, remove bool) (results []FileResult, err err
 	return results, nil
 }
 
-// addition returns the edit that adds the part to a file with the content found, or brings it up
-// to date. Noted is the undo that an earlier addition saved.
+// addition returns the edit that adds our text to a file, or updates it. Found is the file's content, and noted
+// the undo record from an earlier setup.
 func (p part) addition(found []byte, noted undo) (edit, error) {
 	wanted, err := p.add(found)
 	e := edit{FileResult{p.file, p.what, Present}, wanted, nil}
@@ -154,7 +153,7 @@ func (p part) addition(found []byte, noted undo) (edit, error) {
 	if same(found, wanted) {
 		return e, nil
 	}
-	// If removing changes the file, it has an older version of our part.
+	// If there is something to remove, the file has an older version of our text.
 	if bare, _ := p.remove(found); !same(bare, found) {
 		e.Result = Updated
 		if original, ok := noted.apply(found); ok {
@@ -169,7 +168,8 @@ func (p part) addition(found []byte, noted undo) (edit, error) {
 	return e, nil
 }
 
-// removal returns the edit that takes the part out of a file with the content found.
+// removal returns the edit that takes our text out of a file. Found is the file's content, and noted the undo
+// record saved when the text was added.
 func (p part) removal(found []byte, noted undo) (edit, error) {
 	e := edit{FileResult{p.file, p.what, Absent}, found, nil}
 	switch wanted, err := p.remove(found); {
@@ -186,7 +186,7 @@ func (p part) removal(found []byte, noted undo) (edit, error) {
 	return e, nil
 }
 
-// write makes an edit, and saves or deletes its undo.
+// write writes or deletes the edited file, and saves or deletes its undo record.
 func (p Project) write(lock *lockedfile.Lock, e edit) error {
 	if err := writeOrDelete(lock, p.path(e.File), e.wanted); err != nil {
 		return err
@@ -214,7 +214,7 @@ func writeOrDelete(lock *lockedfile.Lock, path string, content []byte) error {
 		return err
 	}
 	if dir := filepath.Dir(path); filepath.Base(dir) == ".claude" && ospath.IsDir(dir) {
-		_ = os.Remove(dir) // which fails unless it is empty
+		_ = os.Remove(dir) // remove .claude too, if it is now empty
 	}
 	return nil
 }
@@ -238,8 +238,8 @@ func (p Project) undoPath(file string) string {
 	return filepath.Join(p.repo.PrivateDir(), "setup", checksum([]byte(p.path(file)))[:16]+".json")
 }
 
-// readUndo returns a file's saved undo. If that is missing or damaged, it returns the zero undo,
-// which applies to nothing.
+// readUndo returns the saved record of how to restore a file. If the record is missing or damaged, it returns a
+// zero undo, which matches no file.
 func (p Project) readUndo(file string) (noted undo) {
 	note, _ := lockedfile.Read(p.undoPath(file), sizeLimit)
 	_ = json.Unmarshal(note, &noted)

@@ -7,13 +7,12 @@ import (
 	"slices"
 )
 
-// An undo restores a file to what it was before setup edited it. Removing our part is nearly
-// always enough. But that cannot tell whether the file, or an empty "mcpServers" in it,
-// existed before. For those cases an undo is saved in the git directory. It has only the bytes
-// that the edit replaced, since the rest of the file may have secrets.
+// An undo is a record, saved in the git directory, of how to restore a file that setup edited. It is needed only
+// where removing our text is not enough: that would also delete an empty file, or an empty "mcpServers", that the
+// user had before. It holds only the replaced bytes, since the rest of the file may have secrets.
 type undo struct {
-	Written string `json:"written"` // the checksum of the file as written
-	From    int    `json:"from"`    // the bytes from From up to To replaced Was
+	Written string `json:"written"` // the checksum of the file just after setup
+	From    int    `json:"from"`    // setup wrote the bytes [From, To) in place of Was
 	To      int    `json:"to"`
 	Was     []byte `json:"was"`
 }

@@ -4,6 +4,6 @@
 //
 //	go test ./internal/compat -run TestRecord -record DIR -release COMMIT
 //
-// where DIR holds the release's programs. That adds only the stories that the
+// where DIR holds the release's programs. That adds only the test scenarios that the
 // folder lacks.
 package compat

@@ -4,17 +4,17 @@
 //
 //   - nothing of the person's changes but their branch: no file, index entry,
 //     stash, tag, other branch, setting or remote;
-//   - the branch moves only forward, in one line, and its code has passed the
-//     check as that very tree;
+//   - the branch moves only forward, in one line, and only to code that was
+//     checked exactly as it lands;
 //   - no private file and no secret reaches a commit;
 //   - what an agent leaves is on a branch, in its workspace, or beside the log;
-//   - exit status 0 is true, and good agents get there in the end;
-//   - nothing outlives a run, and the kills hit runs that are at work.
+//   - exit status 0 means success, and well-behaved agents reach it in the end;
+//   - nothing outlives a run, and the test's kills do interrupt running work.
 //
-// The person acts between runs, during checks, and with one job also before any of
-// the run's git commands. Two git commands that race for one checkout are git's affair.
+// The person acts between runs, during checks and, if one agent runs at a time, before any of
+// the run's git commands. Two git commands that race for one checkout are not tested.
 //
-// A seed fixes the project and all moves, but not how jobs interleave. A failure
+// A seed fixes the project and every action, but not how agents interleave. A failure
 // prints its seed and what happened. To run that again and look at it:
 //
 //	go test ./internal/modeltest/runs -seed 17 -attempts 1 -keep /tmp/seed-17
