@@ -10,7 +10,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 	"github.com/gsd-state/gsd-state/gitstate/run"
 	"github.com/gsd-state/gsd-state/gitstate/run/branch"
-	"github.com/gsd-state/gsd-state/gitstate/run/upgrade"
+	"github.com/gsd-state/gsd-state/gitstate/run/migrate"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/gitstate/state/project"
 	"github.com/gsd-state/gsd-state/gitstate/status"
@@ -41,7 +41,7 @@ func (r *Repo) workingStatus(s *state.State) status.Status {
 	now.Run = home.Live()
 	now.Uncommitted = reader.Uncommitted(s)
 	now.Claims = reader.Claims()
-	if upgrade.Pending(string(home)) {
+	if migrate.Pending(string(home)) {
 		r.notify(notice.Warn("a run of an earlier gsd-state has not ended its attempt, and may have your checkout\nhint: a new `gsd-state run` gives that back"))
 	}
 	if branch.HasKilledUpdate(r.git) {

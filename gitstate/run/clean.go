@@ -11,8 +11,8 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/branch"
+	"github.com/gsd-state/gsd-state/gitstate/run/migrate"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
-	"github.com/gsd-state/gsd-state/gitstate/run/upgrade"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 	"github.com/gsd-state/gsd-state/gitstate/state"
 	"github.com/gsd-state/gsd-state/internal/notice"
@@ -75,7 +75,7 @@ func (k *cleaner) cleanBetweenRuns() error {
 	if err != nil {
 		return err
 	}
-	if upgrade.Pending(string(k.home)) || slices.ContainsFunc(records, func(rec *stepRecord) bool { return rec.Move != nil }) {
+	if migrate.Pending(string(k.home)) || slices.ContainsFunc(records, func(rec *stepRecord) bool { return rec.Move != nil }) {
 		return errors.New("a run was killed while it changed your checkout; start a run first, which finishes that")
 	}
 	if err := errors.Join(branch.UndoKilledUpdate(k.repo.Git, k.git), os.RemoveAll(k.home.path(trialDir))); err != nil {

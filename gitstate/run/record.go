@@ -15,7 +15,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// recordVersion is the version of a stepRecord's JSON format. Package upgrade reads the earlier versions.
+// recordVersion is the version of a stepRecord's JSON format. Package migrate reads the earlier versions.
 const recordVersion = 3
 
 // recordsDir is the subdirectory of a Home that has one JSON file for each stepRecord.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/gsd-state/gsd-state/gitstate/fold"
 	"github.com/gsd-state/gsd-state/gitstate/git"
+	"github.com/gsd-state/gsd-state/gitstate/run/migrate"
 	"github.com/gsd-state/gsd-state/gitstate/run/schedule"
-	"github.com/gsd-state/gsd-state/gitstate/run/upgrade"
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
@@ -20,7 +20,7 @@ func (r *run) isOurs(rec *stepRecord) bool {
 
 // recover cleans up after killed runs: it frees the plans that they had claimed, and finishes or undoes any
 // half-done move of the user's branch. Their unfinished attempts are judged later, when those steps are scheduled.
-func (r *run) recover(ctx context.Context, oldClaims []upgrade.Claim) error {
+func (r *run) recover(ctx context.Context, oldClaims []migrate.Claim) error {
 	for _, claim := range oldClaims {
 		if err := r.release(claim.Task, claim.Agent); err != nil {
 			return err

@@ -16,10 +16,10 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/gitstate/run/branch"
 	"github.com/gsd-state/gsd-state/gitstate/run/gate"
+	"github.com/gsd-state/gsd-state/gitstate/run/migrate"
 	"github.com/gsd-state/gsd-state/gitstate/run/process"
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 	"github.com/gsd-state/gsd-state/gitstate/run/schedule"
-	"github.com/gsd-state/gsd-state/gitstate/run/upgrade"
 	"github.com/gsd-state/gsd-state/gitstate/run/workspace"
 )
 
@@ -115,7 +115,7 @@ func Run(ctx context.Context, repo *git.Repo, options Options) error {
 
 	// The upgrade's messages are held back until the run's log is open. No log is opened if the run cannot start.
 	var upgradeNotes []string
-	oldClaims, err := upgrade.Run(r.git, string(r.home), r.processes.Orphaned, func(note string) { upgradeNotes = append(upgradeNotes, note) })
+	oldClaims, err := migrate.Run(r.git, string(r.home), r.processes.Orphaned, func(note string) { upgradeNotes = append(upgradeNotes, note) })
 	if err == nil {
 		err = r.beginJournal(repo)
 	}
@@ -149,7 +149,7 @@ func (r *run) beginJournal(repo *git.Repo) (err error) {
 }
 
 // schedule recovers from killed runs, works through the steps and tidies up. It returns the run's End event.
-func (r *run) schedule(ctx context.Context, stopNow context.CancelCauseFunc, oldClaims []upgrade.Claim) (runlog.Event, error) {
+func (r *run) schedule(ctx context.Context, stopNow context.CancelCauseFunc, oldClaims []migrate.Claim) (runlog.Event, error) {
 	poll := time.NewTicker(commandInterval)
 	defer poll.Stop()
 	s := r.newScheduler(schedule.Controls{Commands: r.home.takeCommands, Poll: poll.C, Drain: r.Drain, Cancel: stopNow})

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
-	"github.com/gsd-state/gsd-state/gitstate/run/upgrade"
+	"github.com/gsd-state/gsd-state/gitstate/run/migrate"
 )
 
 // The branches of the first task in the stories of killed runs.
@@ -28,7 +28,7 @@ func (c clone) sh(script string) string {
 }
 
 // tryUpgrade calls after with the arguments of each git command, and stops at its error.
-func (c clone) tryUpgrade(after func(args []string) error) (claims []upgrade.Claim, notes string, err error) {
+func (c clone) tryUpgrade(after func(args []string) error) (claims []migrate.Claim, notes string, err error) {
 	var cut error
 	client := git.Client{Top: c.Dir, Exec: func(cmd *exec.Cmd) error {
 		if cut != nil {
@@ -45,18 +45,18 @@ func (c clone) tryUpgrade(after func(args []string) error) (claims []upgrade.Cla
 	if info, err := os.Stat(filepath.Join(c.home(), "processes")); err == nil {
 		killed = info.ModTime()
 	}
-	claims, err = upgrade.Run(client, c.home(), killed, func(note string) { notes += note + "\n" })
+	claims, err = migrate.Run(client, c.home(), killed, func(note string) { notes += note + "\n" })
 	return claims, notes, err
 }
 
 func (c clone) upgrade() (notes string) {
 	c.TB.Helper()
-	if !upgrade.Pending(c.home()) {
+	if !migrate.Pending(c.home()) {
 		c.TB.Fatal("no attempt is pending")
 	}
 	_, notes, err := c.tryUpgrade(nil)
 	check(c.TB, err)
-	if upgrade.Pending(c.home()) {
+	if migrate.Pending(c.home()) {
 		c.TB.Error("an attempt is still pending")
 	}
 	return notes

@@ -1,9 +1,9 @@
-// Package upgrade cleans up after a killed run of release 33d6558 or f2690a2. In those
+// Package migrate cleans up after a killed run of release 33d6558 or f2690a2. In those
 // releases the agent worked in the user's own checkout, or in a worktree of it.
 //
 // Whatever is overwritten or removed is on a branch or set aside first, and an
 // attempt's file is deleted last, so a kill at any point loses nothing.
-package upgrade
+package migrate
 
 import (
 	"errors"

@@ -1,4 +1,4 @@
-package upgrade
+package migrate
 
 import (
 	"os"
