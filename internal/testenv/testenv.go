@@ -3,11 +3,14 @@
 package testenv
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -32,6 +35,8 @@ var binDir string
 
 // Main is the body of a TestMain: it removes the built programs after the run.
 func Main(m *testing.M) {
+	// The tests often wait for a process or the disk, so twice as many as there are CPUs keep those busy.
+	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0))) // -parallel still overrides it
 	code := m.Run()
 	if binDir != "" {
 		_ = os.RemoveAll(binDir)
