@@ -100,8 +100,8 @@ func readRewrites(stdin io.Reader) []rewrite {
 	return rewrites
 }
 
-// afterRewrite is the post-rewrite hook. After a rebase it updates STATE.md in the last commit. After an amend the
-// post-commit hook has done that, and this does what remains.
+// afterRewrite is the post-rewrite hook. After a rebase it updates STATE.md in the last commit. After an amend,
+// which the post-commit hook has already folded, it copies git notes, and folds again only if there is no reflog.
 func afterRewrite(repo *gitstate.Repo, rebased bool, rewrites []rewrite) error {
 	head, err := repo.Git().Head()
 	if err != nil {

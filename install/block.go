@@ -78,9 +78,9 @@ func withoutBlock(text string) (rest string, made bool) {
 // atEnd returns the offset for adding our lines at the end of a text.
 func atEnd(text string) int { return len(text) }
 
-// setBlock puts lines between our markers in a file, and reports whether the file changed. If there are no markers
-// yet, where picks their offset. A new file starts with header.
-func (c *clone) setBlock(path, header string, where func(text string) int, lines []string) (bool, error) {
+// setBlock puts lines between our markers in a file, and reports whether the file changed. New markers go at the
+// offset that pickOffset returns. A new file starts with header.
+func (c *clone) setBlock(path, header string, pickOffset func(text string) int, lines []string) (bool, error) {
 	text, err := read(path)
 	if err != nil {
 		return false, err
@@ -94,7 +94,7 @@ func (c *clone) setBlock(path, header string, where func(text string) int, lines
 	case !ospath.Exists(path):
 		text = header + block{remark: madeFile, lines: lines}.String()
 	default:
-		text = withBlock(text, where(text), lines)
+		text = withBlock(text, pickOffset(text), lines)
 	}
 	if err := c.write(path, text); err != nil {
 		return false, err

@@ -84,8 +84,8 @@ func (c *clone) dissolveChainedDir(hooksDir string) error {
 	return c.dissolve(dir, hooksDir, copies)
 }
 
-// dissolve empties and removes dir: it deletes the links and copies that our hook scripts made, and moves other
-// files to homeDir. Copies is set if "ln -s" makes copies, as in Git Bash.
+// dissolve empties and removes dir, which is hooks.chained or a folder in it. It deletes the links and copies that
+// our hook scripts made, and moves other files to homeDir. Set copies if "ln -s" makes copies, as in Git Bash.
 func (c *clone) dissolve(dir, homeDir string, copies bool) error {
 	entries, _ := os.ReadDir(dir) // usually the directory does not exist
 	var problems []error
@@ -99,8 +99,8 @@ func (c *clone) dissolve(dir, homeDir string, copies bool) error {
 		case entry.IsDir() && ospath.IsDir(home):
 			err = c.dissolve(path, home, copies)
 		case ospath.Exists(home), copies && !entry.IsDir() && isExecutable(path):
-			// Keep it as NAME.saved: the name is taken, or this executable may be a copy of a hook that the user
-			// deleted, which must not run again.
+			// Keep the file as NAME.saved. Either the hooks directory has a file of that name, or this may be a
+			// copy of a hook that the user deleted, which must not run again.
 			err = c.setAside(path, home)
 		default:
 			err = c.move(path, home)

@@ -44,8 +44,8 @@ func (h hook) launch(prefix, program string) []string {
 // found again.
 const recordedProgram = "elif [ -x "
 
-// findProgram returns shell lines that run gsd-state from PATH, or else from the path program, or else print a
-// warning with the text consequence. They start with keyword, "if" or "elif".
+// findProgram returns a shell "if" that runs gsd-state from PATH, or else by its absolute path, or else warns of a
+// consequence such as "its pre-commit hook was skipped". With the keyword "elif" it continues an earlier "if".
 func findProgram(keyword, prefix, program, arguments, consequence string) []string {
 	program = shell.Quoted(filepath.ToSlash(program))
 	warning := "gsd-state: warning: the program is not on PATH, so " + consequence + "; install it again, then run: gsd-state install"

@@ -84,7 +84,7 @@ func change(repo *git.Repo, do func(*clone) error) (Result, error) {
 	return c.result, err
 }
 
-// A place is one of the ways to make git run one of our hooks.
+// A place is where gsd-state is installed for one git hook: in git's settings, in a hook script, and so on.
 type place int
 
 const (
@@ -119,7 +119,7 @@ func (c *clone) placeFor(h hook) place {
 	return inSharedScript
 }
 
-// put installs a hook in the way that p names, and removes any other installation of it.
+// put installs a hook in one place, such as git's settings, and removes it from every other place.
 func (c *clone) put(h hook, p place) error {
 	if err := c.clear(h, p); err != nil {
 		return err
@@ -137,7 +137,7 @@ func (c *clone) put(h hook, p place) error {
 	return nil
 }
 
-// clear removes every installation of a hook except the kind keep, so that it runs only once. Our lines in a
+// clear uninstalls a hook from every place but the one to keep, so that gsd-state runs only once. Our lines in a
 // tracked script stay for other clones; here they do nothing once the script in .git/gsd-state-hooks is deleted.
 func (c *clone) clear(h hook, keep place) error {
 	problems := []error{c.removeShims(h, c.shimFile(h, keep))}

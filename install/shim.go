@@ -28,8 +28,8 @@ func isShim(script string) bool {
 	return slices.Contains(b.lines, shimNotice)
 }
 
-// shimFile returns the path of our hook script for a way of installing, or "" if that way needs none in the hooks
-// directory.
+// shimFile returns the path for our hook script: HOOK, or HOOK.legacy under the tool pre-commit. It returns "" if
+// the hook is installed without such a script, as in git's settings.
 func (c *clone) shimFile(h hook, p place) string {
 	switch p {
 	case inHooksDir:
@@ -119,8 +119,8 @@ func findShims(hooksDir string, h hook) []string {
 	return paths
 }
 
-// removeShims removes the scripts that we wrote for a hook, and restores the user's. It skips a hooks directory in
-// which keep is one of our scripts.
+// removeShims removes the scripts that we wrote for a hook, and restores the user's. If keep is the path of one of
+// our scripts, that script's hooks directory is left alone.
 func (c *clone) removeShims(h hook, keep string) error {
 	var problems []error
 	for _, dir := range c.privateDirs() {
@@ -156,8 +156,8 @@ func (c *clone) privateDirs() []string {
 	return slices.DeleteFunc(slices.Compact(dirs), func(dir string) bool { return !within(common, dir) })
 }
 
-// removeShim removes our hook script at path, and moves the user's script back from the path chained. Lines that
-// the user added to ours stay as the hook, or as HOOK.saved if their script returns.
+// removeShim removes our hook script at path, and moves the user's script back from hooks.chained. Lines that the
+// user added to our script stay as the hook, or as HOOK.saved if their own script needs that name.
 func (c *clone) removeShim(path, chained string) error {
 	if hasAddedLines(peek(path)) {
 		if err := c.removeBlock(path); err != nil {
@@ -177,12 +177,12 @@ func (c *clone) removeShim(path, chained string) error {
 	return c.move(chained, path)
 }
 
-// setAside renames a file that must not run as a hook to beside + ".saved", and tells the user.
-func (c *clone) setAside(path, beside string) error {
-	aside := beside + ".saved"
+// setAside moves a file that must not run as a hook to NAME.saved, and tells the user.
+func (c *clone) setAside(path, name string) error {
+	aside := name + ".saved"
 	for n := 2; ospath.Exists(aside); n++ {
-		aside = fmt.Sprintf("%s.saved-%d", beside, n)
+		aside = fmt.Sprintf("%s.saved-%d", name, n)
 	}
-	c.note("found another version of %s; it is kept as %s and does not run", c.show(beside), c.show(aside))
+	c.note("found another version of %s; it is kept as %s and does not run", c.show(name), c.show(aside))
 	return c.move(path, aside)
 }

@@ -31,8 +31,8 @@ func (h hook) relayCall(arguments string) []string {
 	}
 }
 
-// ownCall returns the shell lines that run .git/gsd-state-hooks/HOOK, unless the script was started through a
-// symbolic link, and so as another hook.
+// ownCall returns the shell lines that run .git/gsd-state-hooks/HOOK. They do nothing if the script was started
+// through a symbolic link, since it is then serving as a different hook.
 func (h hook) ownCall(arguments string) []string {
 	lines := h.relayCall(arguments)
 	lines[1] = `[ -L "$0" ] || ` + lines[1]

@@ -20,7 +20,7 @@ type cursor struct {
 
 func newCursor(line []byte) cursor { return cursor{text: line}.after(0) }
 
-// after returns the cursor past n more bytes and the indentation that follows them.
+// after returns a cursor that has skipped n bytes, such as a list's "-", and any white space after them.
 func (c cursor) after(n int) cursor {
 	start := c.column + n
 	column, text := start, c.text[n:]

@@ -25,8 +25,8 @@ func (d *Doc) Ignored(region Region) []byte {
 		if !atEnd && (d.Lines[to].Literal || !IsIgnoreComment(d.Lines[to].Text)) {
 			continue
 		}
-		// The lines [from, to) lie between two prettier-ignore comments. Started says that the one above is a
-		// start comment, and ends that the one below is an end comment.
+		// The lines [from, to) have no prettier-ignore comment. Those in the region need a start comment above
+		// them and an end comment below, unless the neighbouring comments already are of those kinds.
 		ends := !atEnd && strings.Contains(d.Lines[to].Text, IgnoreEnd)
 		first, last := d.trimToProse(max(from, region.Start), min(to-1, region.End))
 		if first <= last && !started {

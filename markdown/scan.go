@@ -21,10 +21,10 @@ const maxNesting = 16
 type scanner struct {
 	src         []byte
 	hasNoBreaks bool
-	// nests lets a ```sh block lie inside a ```markdown one; see Outline.
+	// nests lets a ```sh code block lie inside a ```markdown one, which CommonMark does not allow.
 	nests bool
 
-	// sections are the headings outside lists and quotes. Their ends are set by closedSections.
+	// sections are the headings outside lists and quotes. Where each section ends is worked out after the scan.
 	sections []Section
 	fences   []lineRange
 	// unclosed remembers, for backticks and for tildes, that no fence of this length or more has a closing line

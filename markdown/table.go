@@ -70,8 +70,7 @@ func WithCell(line string, column int, text string) string {
 	return line[:from] + fmt.Sprintf(" %-*s ", width, text) + line[to:]
 }
 
-// Realigned pads the edited rows of a table so that its columns line up, if they did in the
-// old rows.
+// Realigned pads the rows of an edited table so that its columns line up, if they did before the edit.
 func Realigned(old, edited []string) []string {
 	rows := slices.Clone(edited)
 	if len(old) < 2 || !IsRule(Cells(old[1])) {

@@ -82,16 +82,16 @@ func (c Client) SetBranch(branch string, to ID, why string) error {
 	return err
 }
 
-// MoveBranch points a branch at a commit, provided that the branch is still at from. An empty
-// from means that the branch must not exist yet. The reference-transaction hook runs.
+// MoveBranch moves a branch from one commit to another, and fails if the branch has moved meanwhile. If from is
+// "", the branch must not exist yet. The reference-transaction hook runs.
 func (c Client) MoveBranch(branch string, from, to ID, why string) error {
 	_, err := c.Call(Call{Hooks: true}, "update-ref", "-m", why, branchPrefix+branch, string(to), string(from))
 	return err
 }
 
-// DeleteBranch deletes a branch, merged or not, provided that it still points to the commit at.
-func (c Client) DeleteBranch(branch string, at ID) error {
-	_, err := c.Run("update-ref", "-d", branchPrefix+branch, string(at))
+// DeleteBranch deletes a branch, merged or not, provided that it still points to the expected commit.
+func (c Client) DeleteBranch(branch string, expected ID) error {
+	_, err := c.Run("update-ref", "-d", branchPrefix+branch, string(expected))
 	return err
 }
 

@@ -42,7 +42,7 @@ func (o *CommitOptions) readShort(letters string) (takesNext bool) {
 			o.NoVerify = true
 		case 'm', 'F', 'C', 'c', 't', 'U':
 			return i == len(letters)-1
-		case 'S', 'u': // their value is never the next argument: -Skey, -uno
+		case 'S', 'u': // the value of -S or -u is attached, as in -uno, and never the next argument
 			return false
 		}
 	}

@@ -58,9 +58,8 @@ func (f *complaintFilter) run(cmd *exec.Cmd) error {
 	}()
 	err = cmd.Run()
 	_ = in.Close()
-	// A hook may start a background job, such as a push, which keeps the pipe open. We do not
-	// wait for the job. The pipe is handed to cat, so that the job does not die of a broken
-	// pipe.
+	// A hook may start a background job, such as a push, which keeps git's stderr pipe open. We stop reading after
+	// a second and let cat read the rest, so that the job does not die of a broken pipe.
 	_ = out.SetReadDeadline(time.Now().Add(time.Second))
 	if errors.Is(<-copied, os.ErrDeadlineExceeded) {
 		rest := exec.Command("cat")

@@ -29,17 +29,17 @@ func (r *Repo) MergeBase(commits []ID) ID {
 	return ID(out)
 }
 
-// IsAncestor reports whether commit is an ancestor of the commit of, or equal to it.
-func (r *Repo) IsAncestor(commit, of ID) bool {
-	return commit == of || r.MergeBase([]ID{commit, of}) == commit
+// IsAncestor reports whether commit is in the history of descendant. A commit counts as its own ancestor.
+func (r *Repo) IsAncestor(commit, descendant ID) bool {
+	return commit == descendant || r.MergeBase([]ID{commit, descendant}) == commit
 }
 
-// LastCommits lists the newest commits in the history of tip, newest first. Most limits their number.
-func (r *Repo) LastCommits(tip ID, most int) ([]ID, error) {
+// LastCommits lists up to limit of the newest commits in the history of tip, newest first.
+func (r *Repo) LastCommits(tip ID, limit int) ([]ID, error) {
 	if tip == "" {
 		return nil, nil
 	}
-	return r.listIDs("rev-list", "--max-count="+strconv.Itoa(most), string(tip), "--")
+	return r.listIDs("rev-list", "--max-count="+strconv.Itoa(limit), string(tip), "--")
 }
 
 // CommitsBetween lists the commits that tip has and base lacks, oldest first.
@@ -47,13 +47,12 @@ func (r *Repo) CommitsBetween(base, tip ID) ([]ID, error) {
 	return r.listIDs("rev-list", "--reverse", string(tip), "^"+string(base), "--")
 }
 
-// BroughtBy lists the commits that a merge brought in from other branches, oldest first. If there are more than
-// most, it keeps the newest.
-func (r *Repo) BroughtBy(merge *Commit, most int) ([]ID, error) {
+// BroughtBy lists, oldest first, up to limit of the newest commits that a merge brought in from other branches.
+func (r *Repo) BroughtBy(merge *Commit, limit int) ([]ID, error) {
 	if len(merge.Parents) < 2 {
 		return nil, nil
 	}
-	return r.listIDs("rev-list", "--topo-order", "--reverse", "--max-count="+strconv.Itoa(most), string(merge.ID)+"^@", "^"+string(merge.Parents[0]), "--")
+	return r.listIDs("rev-list", "--topo-order", "--reverse", "--max-count="+strconv.Itoa(limit), string(merge.ID)+"^@", "^"+string(merge.Parents[0]), "--")
 }
 
 // CommitsChanging yields, newest first, the first-parent commits that change a file matching one of the globs, in
@@ -90,8 +89,8 @@ func (r *Repo) shallowEdges() map[ID]bool {
 	return r.shallow
 }
 
-// ShallowEdgesSince returns the ancestors of tip whose parents a shallow clone lacks. It ignores the newest
-// first-parent commit with the given subject, and that commit's history.
+// ShallowEdgesSince returns the commits at which a shallow clone cuts off tip's history. It looks back only as far
+// as the newest first-parent commit with the given subject line, if there is one.
 func (r *Repo) ShallowEdgesSince(tip ID, subject string) (edges []ID, err error) {
 	if len(r.shallowEdges()) == 0 {
 		return nil, nil

@@ -91,7 +91,7 @@ func (r *Repo) scanIndex(names []string) (found []Staged, err error) {
 		}
 		mode := filemode.FileMode(binary.BigEndian.Uint32(head[indexModeOffset:]))
 		if mode == filemode.Dir {
-			return nil, errUnreadableIndex // a sparse index does not list the files in this directory
+			return nil, errUnreadableIndex // a sparse index has one entry for a whole directory, hiding its files
 		}
 		if hasBaseName(path, names) && more&indexIntended == 0 {
 			id := ID(hex.EncodeToString(head[indexStatSize : fixed-2]))
@@ -104,8 +104,8 @@ func (r *Repo) scanIndex(names []string) (found []Staged, err error) {
 	return found, nil
 }
 
-// readIndexPath consumes one index entry, and returns its path. Size is the number of bytes before the path, and
-// length is the path's length. Version 4 stores only how a path differs from the previous one.
+// readIndexPath consumes one index entry, which has size bytes of fixed fields and then a path of length bytes,
+// and returns the path. Index version 4 stores only how a path differs from the previous one.
 func readIndexPath(in *bufio.Reader, previous []byte, version byte, size, length int) ([]byte, error) {
 	if version < 4 {
 		if length == indexNameMask { // the path is too long for its length to be stored
@@ -144,7 +144,7 @@ func (r *Repo) isSplit(in *bufio.Reader) bool {
 			return false
 		case string(header[:4]) == "link":
 			return true
-		case string(header[:4]) == "TREE": // git writes the "link" extension before "TREE", so there is none
+		case string(header[:4]) == "TREE": // "link", the mark of a split index, would have come before "TREE"
 			return false
 		}
 		_, _ = in.Discard(8 + int(binary.BigEndian.Uint32(header[4:])))

@@ -22,7 +22,7 @@ type LogEntry struct {
 	// Changes are the files that differ from the commit's first parent.
 	Changes []BlobDiff
 
-	visited int // how many of Parents the sort in parentsFirst has handled so far
+	visited int // how many of Parents have been visited while sorting the log parents-first
 }
 
 // A BlobDiff is a file whose content a commit changed.
@@ -33,23 +33,23 @@ type BlobDiff struct {
 	New ID
 }
 
-// Log reads the whole history of tip, parents first, with each commit's changes below dir. It reports progress by
-// calling reading with the number of commits so far.
-func (r *Repo) Log(tip ID, dir string, reading func(count int)) ([]LogEntry, error) {
-	return r.wholeLog(tip, []string{":(literal)" + dir}, strings.TrimPrefix(dir+"/", "./"), reading)
+// Log reads the whole history of tip, parents first, with each commit's changes below dir. It calls progress with
+// the number of commits read so far.
+func (r *Repo) Log(tip ID, dir string, progress func(count int)) ([]LogEntry, error) {
+	return r.wholeLog(tip, []string{":(literal)" + dir}, strings.TrimPrefix(dir+"/", "./"), progress)
 }
 
 // LogOfFiles is like Log, for the files that match the globs in any letter case. Paths are relative to the top of
 // the working tree.
-func (r *Repo) LogOfFiles(tip ID, globs []string, reading func(count int)) ([]LogEntry, error) {
-	return r.wholeLog(tip, prefixEach(globPathspec, globs), "", reading)
+func (r *Repo) LogOfFiles(tip ID, globs []string, progress func(count int)) ([]LogEntry, error) {
+	return r.wholeLog(tip, prefixEach(globPathspec, globs), "", progress)
 }
 
-func (r *Repo) wholeLog(tip ID, pathspecs []string, prefix string, reading func(count int)) ([]LogEntry, error) {
+func (r *Repo) wholeLog(tip ID, pathspecs []string, prefix string, progress func(count int)) ([]LogEntry, error) {
 	if tip == "" {
 		return nil, nil
 	}
-	commits, err := r.log(append([]string{"--full-history", "--sparse", string(tip), "--"}, pathspecs...), prefix, reading)
+	commits, err := r.log(append([]string{"--full-history", "--sparse", string(tip), "--"}, pathspecs...), prefix, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -69,19 +69,19 @@ func (r *Repo) Mentioning(tip ID, since time.Time, texts ...string) ([]*LogEntry
 
 // log runs "git log --raw", with flags that override the user's settings. It keeps only the changes whose paths
 // start with prefix, and strips the prefix.
-func (r *Repo) log(args []string, prefix string, reading func(count int)) (map[ID]*LogEntry, error) {
+func (r *Repo) log(args []string, prefix string, progress func(count int)) (map[ID]*LogEntry, error) {
 	args = append([]string{
 		"--no-replace-objects", "log", "--diff-merges=first-parent", "--raw", "-z", "--no-abbrev", "--format=%H %at %P%n%B",
 		"--root", "--no-renames", "--no-follow", "--no-relative", "--no-show-signature", "--no-color", "--encoding=UTF-8",
 	}, args...)
 	git := r.Client().start(Call{Env: []string{"GIT_FLUSH=0"}, Unset: pathspecVariables}, args...)
-	commits := parseLog(git.out, prefix, reading)
+	commits := parseLog(git.out, prefix, progress)
 	return commits, unreadable("the history", git.finish())
 }
 
 // parseLog reads "git log --raw -z". Each commit is a line "HASH TIME PARENTS" and its message, then for each
 // changed file ":MODES HASHES STATUS" and a path.
-func parseLog(out io.Reader, prefix string, reading func(count int)) map[ID]*LogEntry {
+func parseLog(out io.Reader, prefix string, progress func(count int)) map[ID]*LogEntry {
 	records := bufio.NewReader(out)
 	commits, entry := map[ID]*LogEntry{}, &LogEntry{}
 	for {
@@ -103,7 +103,7 @@ func parseLog(out io.Reader, prefix string, reading func(count int)) map[ID]*Log
 			seconds, parents, _ := strings.Cut(rest, " ") // git prints "" for an invalid date
 			entry = &LogEntry{ID: ID(id), Parents: splitIDs(parents), Time: unixTime(seconds), Message: message}
 			commits[entry.ID] = entry
-			reading(len(commits))
+			progress(len(commits))
 		}
 	}
 }

@@ -46,7 +46,7 @@ func MergeText(base, ours, theirs []byte, markerSize int) (merged []byte, confli
 	_, err = Client{}.Call(Call{Stdout: &out}, "merge-file", "--stdout", "--marker-size="+strconv.Itoa(markerSize),
 		"-L", "ours", "-L", "base", "-L", "theirs", filepath.Join(dir, "ours"), filepath.Join(dir, "base"), filepath.Join(dir, "theirs"))
 	merged = out.Bytes()
-	// The exit status is the number of conflicts.
+	// "git merge-file" exits with the number of conflicts.
 	if status := exitStatus(err); status > 0 && status < statusFatal {
 		return merged, true, nil
 	}

@@ -27,7 +27,7 @@ var errUnreadablePack = errors.New("the packed object cannot be read without git
 // A pack is a pack file and its index. go-git would load the whole index, in
 // time and memory that grow with the repository, so it is searched on disk.
 type pack struct {
-	path     string // without the extension
+	path     string // the path of the .pack and .idx files, without the extension
 	index    *os.File
 	fanout   []byte // 256 counts: entry N is how many object IDs start with a byte <= N
 	hashSize int
@@ -141,7 +141,7 @@ func (p *pack) inflate(offset, limit int64) (header *packfile.ObjectHeader, data
 		return nil, nil, err
 	}
 	if header.Type == plumbing.REFDeltaObject && p.hashSize != len(header.Reference) {
-		return nil, nil, errUnreadablePack // go-git knows only SHA-1 names
+		return nil, nil, errUnreadablePack // go-git misreads the SHA-256 ID of a delta's base object
 	}
 	if err := checkSize(header.Length, limit); err != nil {
 		return nil, nil, err
@@ -153,7 +153,7 @@ func (p *pack) inflate(offset, limit int64) (header *packfile.ObjectHeader, data
 
 // undelta reads the object that a delta is based on, and applies the delta to it.
 func (p *pack) undelta(header *packfile.ObjectHeader, delta []byte, limit int64, depth int) (object, error) {
-	_, skip := binary.Uvarint(delta) // a delta starts with its base's size, which we skip, and the result's
+	_, skip := binary.Uvarint(delta) // a delta starts with two sizes: the base object's, then the result's
 	size, _ := binary.Uvarint(delta[max(skip, 0):])
 	if err := checkSize(int64(size), limit); err != nil {
 		return object{}, err

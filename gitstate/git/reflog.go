@@ -10,8 +10,8 @@ import (
 // HasReflog reports whether git logs the moves of HEAD.
 func (r *Repo) HasReflog() bool { return !r.refsInFiles || r.has("logs/HEAD") }
 
-// OriginOf tells how the commit at HEAD was made, from the last entry of HEAD's reflog. Amended
-// is the commit that it replaces, if any. Picked is set for a cherry-pick.
+// OriginOf reads from HEAD's reflog how the commit at HEAD was made. It returns the commit that was amended to
+// make it, if any, and whether it is a cherry-pick.
 func (r *Repo) OriginOf(head ID) (amended ID, picked bool) {
 	from, to, action := r.lastMove()
 	if to != head { // there is no reflog, or HEAD has moved on
@@ -20,8 +20,8 @@ func (r *Repo) OriginOf(head ID) (amended ID, picked bool) {
 	if r.isAmendOf(head, from) {
 		amended = from
 	}
-	// The reflog calls the last commit of "revert --continue" a plain "commit". Report it as a cherry-pick,
-	// because if we replaced it, git would see the difference as local changes.
+	// The reflog calls the last commit of "git revert --continue" a plain "commit". Report it as a cherry-pick so
+	// that it is not folded: git would see the fold's edits as local changes.
 	if action == "commit" && r.isRevert(head) && r.isRevert(from) {
 		return amended, true
 	}
@@ -35,8 +35,8 @@ func (r *Repo) WasJustCommitted(id ID) bool {
 	return to == id && strings.HasPrefix(action, "commit")
 }
 
-// isAmendOf reports whether the commit id amends earlier, judging by their having the same parents. The reflog's
-// "commit (amend)" is no proof, since GIT_REFLOG_ACTION can replace that text.
+// isAmendOf reports whether one commit is an amended version of an earlier one, that is, has the same parents. The
+// reflog's "commit (amend)" is no proof, since GIT_REFLOG_ACTION can replace that text.
 func (r *Repo) isAmendOf(id, earlier ID) bool {
 	if earlier == "" || earlier == id {
 		return false

@@ -19,8 +19,8 @@ type Ref struct {
 	peeled ID // the target after following annotated tags, or "" if not known
 }
 
-// Refs lists the refs below a prefix such as "refs/tags/", sorted by name. Wanted, unless nil, filters them, and
-// is given each name without the prefix.
+// Refs lists the refs below a prefix such as "refs/tags/", sorted by name. The optional filter, wanted, is given
+// each name without the prefix.
 func (r *Repo) Refs(prefix string, wanted func(name string) bool) ([]Ref, error) {
 	var refs []Ref
 	err := r.eachRef(prefix, wanted, func(ref Ref) { refs = append(refs, ref) })
@@ -80,9 +80,9 @@ func (r *Repo) Peel(ref Ref) (ID, error) {
 	}
 }
 
-// HeldBy returns a tag, remote-tracking branch or branch other than the current one that contains a commit, or "".
-// Set brandNew for a commit that was just made: it has no descendants, so git is started only if a ref may point
-// directly at it.
+// HeldBy returns a ref whose history contains a commit: a tag, a remote-tracking branch or a branch other than the
+// current one, or else "". Set brandNew if the commit was just made: it then has no descendants, so git is started
+// only if a ref may point directly at it.
 func (r *Repo) HeldBy(id ID, brandNew bool) (string, error) {
 	current := branchPrefix + r.Branch()
 	kinds := []string{"refs/remotes/", branchPrefix, tagPrefix}
@@ -106,7 +106,7 @@ func (r *Repo) HeldBy(id ID, brandNew bool) (string, error) {
 // mayPointAt reports whether a ref other than except points at a commit. If a
 // ref cannot be read, it answers true.
 func (r *Repo) mayPointAt(id ID, prefixes []string, except string) (may bool) {
-	// Following a tag reads an object, so consecutive refs with the same ID share the result.
+	// Finding a tag's target reads an object, so the last target is reused while refs have the same ID.
 	var last, target ID
 	visit := func(ref Ref) {
 		if ref.ID != last {

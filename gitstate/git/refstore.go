@@ -76,7 +76,7 @@ func (r *Repo) eachPackedRef(prefix string, visit func(Ref)) error {
 	}
 	defer func() { _ = file.Close() }()
 	var sorted, peeled bool
-	var last Ref // visited one line late, since a line "^ID" may follow with a tag's target
+	var last Ref // the ref just read; its visit waits, since the next line may be "^ID", a tag's target
 	flush := func() {
 		if last.Name != "" {
 			visit(last)

@@ -38,7 +38,8 @@ func (m Remote) Fetch(ref string) (ID, error) {
 		if name != ref {
 			continue
 		}
-		// If someone has pushed to the ref meanwhile, this still fetches id, as an ancestor.
+		// If someone has pushed since ls-remote printed this ID, the fetch still brings that commit, as an
+		// ancestor.
 		if !m.repo.hasTree(ID(id)) {
 			_, err = m.run("fetch", "--quiet", "--refmap=", "--no-write-fetch-head", "--no-tags", "--no-prune",
 				"--no-recurse-submodules", "--no-auto-maintenance", "--", m.name, ref)
@@ -55,11 +56,11 @@ func (r *Repo) hasTree(commit ID) bool {
 	return err == nil
 }
 
-// Push moves a ref of the remote to a commit, provided that the ref is still at
-// lease, or is still missing if lease is "". It runs no pre-push hook.
-func (m Remote) Push(ref string, commit, lease ID) error {
+// Push moves a ref of the remote to a commit, provided that the ref still has the expected value, where "" means
+// that it does not exist. It runs no pre-push hook.
+func (m Remote) Push(ref string, commit, expected ID) error {
 	_, err := m.run("push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no",
-		"--force-with-lease="+ref+":"+string(lease), "--", m.name, string(commit)+":"+ref)
+		"--force-with-lease="+ref+":"+string(expected), "--", m.name, string(commit)+":"+ref)
 	return err
 }
 

@@ -51,10 +51,10 @@ func anySignedOff(commits []*Commit, address string) bool {
 	return false
 }
 
-// nearest returns tip and its closest ancestors, breadth first. Most limits their number.
-func (r *Repo) nearest(tip ID, most int) (commits []*Commit) {
+// nearest returns up to limit commits: tip and its closest ancestors, breadth first.
+func (r *Repo) nearest(tip ID, limit int) (commits []*Commit) {
 	ids := []ID{tip}
-	for i := 0; tip != "" && i < min(len(ids), most); i++ {
+	for i := 0; tip != "" && i < min(len(ids), limit); i++ {
 		c, err := r.Commit(ids[i])
 		if err != nil {
 			break

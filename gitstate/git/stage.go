@@ -26,7 +26,7 @@ type Addition struct {
 // A Likeness is how a working file compares with a blob.
 type Likeness int
 
-// A working file is Different from a blob, Identical to it, or Converted.
+// These say whether a file in the working tree has the same content as the blob to be staged.
 const (
 	Different Likeness = iota
 	Identical
@@ -129,11 +129,9 @@ func (r *Repo) stage(files []Addition) error {
 // whose line endings a checkout would change.
 var updateIndexCall = Call{takesLock: true, settings: []string{"core.safecrlf=false"}}
 
-// updateIndex runs "git update-index", and retries after any fatal error, in case another git process held
-// index.lock. No exit status means just that, and the lock may be gone before we can look. Repeating this command
-// is harmless.
-// Git loses that race before it does any work, so the tries end once they have taken a second in
-// all, as with a slow clean filter that fails.
+// updateIndex runs "git update-index", and retries in case another git process held index.lock. Git has no exit
+// status for a busy lock, so every fatal error is retried, which is harmless. A busy lock fails at once, so tries
+// that take a second in all have another cause, such as a slow clean filter, and end the retrying.
 func (r *Repo) updateIndex(args []string) error {
 	var spent time.Duration
 	for try := 1; ; try++ {

@@ -10,8 +10,8 @@ import (
 	"strconv"
 )
 
-// maxPackedRefsRead is the largest packed-refs file that TagsDigest reads; for a larger one it hashes the size and
-// time. The limit is about 1,000 refs, which cost each commit 0.3 ms.
+// maxPackedRefsRead is the largest packed-refs file that is searched for changed tags: about 1,000 refs, which
+// cost each commit 0.3 ms. For a larger file, only its size and modification time are compared.
 const maxPackedRefsRead = 64 << 10
 
 // TagsDigest returns a hash that changes when a tag matching one of the path.Match patterns is added, moved or

@@ -33,18 +33,18 @@ var ourHooks = []string{
 	`{"type":"command","command":"gsd-state -C \"$CLAUDE_PROJECT_DIR\" resume"}`,
 }
 
-// claudeParts returns the edits for .claude/settings.json and .mcp.json. New files are indented like the JSON in
-// model, so that the project's formatter accepts them.
-func claudeParts(model []byte) []part {
+// claudeParts returns the edits for .claude/settings.json and .mcp.json. New files copy the indentation of
+// styleSample, another JSON file of the project, so that the project's formatter accepts them.
+func claudeParts(styleSample []byte) []part {
 	return []part{
-		{".claude/settings.json", "the SessionStart hook", inJSON(model, addHook), inJSON(model, removeHook)},
-		{".mcp.json", "the MCP server", inJSON(model, addServer), inJSON(model, removeServer)},
+		{".claude/settings.json", "the SessionStart hook", inJSON(styleSample, addHook), inJSON(styleSample, removeHook)},
+		{".mcp.json", "the MCP server", inJSON(styleSample, addServer), inJSON(styleSample, removeServer)},
 	}
 }
 
 // inJSON turns an edit of a JSON object into an edit of a file's bytes. A blank file counts as
 // {}, and a file whose object becomes empty is deleted.
-func inJSON(model []byte, change func(root *jsondoc.Value) error) func([]byte) ([]byte, error) {
+func inJSON(styleSample []byte, change func(root *jsondoc.Value) error) func([]byte) ([]byte, error) {
 	return func(src []byte) ([]byte, error) {
 		text := src
 		if len(bytes.Trim(src, "\uFEFF \t\r\n")) == 0 {
@@ -58,7 +58,7 @@ func inJSON(model []byte, change func(root *jsondoc.Value) error) func([]byte) (
 		if !doc.Root.IsObject() {
 			return nil, problem.Problem{Line: doc.Root.Line(), What: "the file is not an object", Fix: "make it one, such as {}"}
 		}
-		if formatted, err := jsondoc.Parse(model); err == nil {
+		if formatted, err := jsondoc.Parse(styleSample); err == nil {
 			doc.IndentAs(formatted)
 		}
 		switch err := change(doc.Root); {
@@ -73,8 +73,8 @@ func inJSON(model []byte, change func(root *jsondoc.Value) error) func([]byte) (
 	}
 }
 
-// member returns the value of a key in a JSON object, and first sets a missing key to empty, "{}" or "[]". A value
-// of another type than empty is an error.
+// member returns the object or list under a key of a JSON object. The argument empty, "{}" or "[]", says which
+// type is required, and is the value that a missing key is given.
 func member(object *jsondoc.Value, key, empty string) (*jsondoc.Value, error) {
 	object.Spread()
 	v := object.Get(key)
@@ -170,7 +170,7 @@ func addServer(root *jsondoc.Value) error {
 	if err != nil {
 		return err
 	}
-	// Formatters keep a short list on one line.
+	// Put the server's "args" on one line, as a formatter such as Prettier would.
 	servers.Add(serverName, json.RawMessage(server)).Get("args").Join()
 	return nil
 }

@@ -61,8 +61,8 @@ const (
 	Kept // the user has edited our text, so it was not removed
 )
 
-// A part is what "gsd-state setup" adds to one file, such as the MCP server in .mcp.json. Add and remove turn the
-// file's old content into the new, where nil means no file.
+// A part is what "gsd-state setup" adds to one file, such as the MCP server in .mcp.json. Its functions add and
+// remove turn the file's old content into the new, where nil means no file.
 type part struct {
 	file, what  string
 	add, remove func(src []byte) ([]byte, error)
@@ -83,8 +83,8 @@ func (p Project) Agents(file string, remove bool) ([]FileResult, error) {
 
 // Claude adds Claude Code's SessionStart hook and MCP server, or removes them.
 func (p Project) Claude(remove bool) ([]FileResult, error) {
-	model, _ := p.read("package.json") // only to copy its indentation, so it may be missing
-	return p.apply(claudeParts(model), remove)
+	styleSample, _ := p.read("package.json") // only to copy its indentation, so it may be missing
+	return p.apply(claudeParts(styleSample), remove)
 }
 
 // An edit is the new content of a file, before it is written.
@@ -142,8 +142,8 @@ func (p Project) apply(parts []part, remove bool) (results []FileResult, err err
 	return results, nil
 }
 
-// addition returns the edit that adds our text to a file, or updates it. Found is the file's content, and noted
-// the undo record from an earlier setup.
+// addition returns the edit that adds our text to a file's content, or updates our text there. The undo record is
+// the one that an earlier setup saved, if any.
 func (p part) addition(found []byte, noted undo) (edit, error) {
 	wanted, err := p.add(found)
 	e := edit{FileResult{p.file, p.what, Present}, wanted, nil}
@@ -168,8 +168,8 @@ func (p part) addition(found []byte, noted undo) (edit, error) {
 	return e, nil
 }
 
-// removal returns the edit that takes our text out of a file. Found is the file's content, and noted the undo
-// record saved when the text was added.
+// removal returns the edit that takes our text out of a file's content. If the undo record that setup saved still
+// fits, the edit restores the original bytes.
 func (p part) removal(found []byte, noted undo) (edit, error) {
 	e := edit{FileResult{p.file, p.what, Absent}, found, nil}
 	switch wanted, err := p.remove(found); {

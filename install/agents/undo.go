@@ -12,7 +12,7 @@ import (
 // user had before. It holds only the replaced bytes, since the rest of the file may have secrets.
 type undo struct {
 	Written string `json:"written"` // the checksum of the file just after setup
-	From    int    `json:"from"`    // setup wrote the bytes [From, To) in place of Was
+	From    int    `json:"from"`    // the original file had Was where the edited file has the bytes [From, To)
 	To      int    `json:"to"`
 	Was     []byte `json:"was"`
 }

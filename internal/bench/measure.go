@@ -41,8 +41,8 @@ func compare(title string, rounds int, trials ...trial) {
 	}
 }
 
-// peak prints the peak memory of a command. It starts the command from a new copy of this
-// program, because on Linux a child's peak starts at its parent's, and this process has grown.
+// peak prints the peak memory of a command. On Linux a child's peak is at least its parent's, so the command is
+// started from a new, small copy of this program.
 func (r *repo) peak(name string, command ...string) {
 	fmt.Printf("  %-34s %s\n", name, r.run(must(os.Executable()), append([]string{"-peak"}, command...)...))
 }

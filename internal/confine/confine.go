@@ -42,7 +42,7 @@ func (t Tree) descend(dir, name string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		// Test only real subdirectories here: links.follow has already checked a link's target.
+		// Look for a git directory only in a real subdirectory: following a link has already checked its target.
 		isSubdirectory := next == filepath.Join(dir, part) && next != dir
 		if isGitName(part) || isSubdirectory && isGitDir(next) {
 			return "", fmt.Errorf("%w: %q is inside a git directory; name a place in the working tree", ErrRefused, name)
@@ -115,8 +115,8 @@ func Named(name string) (string, error) {
 	return new(linkWalk).resolve(dir, name)
 }
 
-// Stored resolves the path name, which was read from the file source. If git tracks source, the path is not
-// trusted, and must stay in the same working tree.
+// Stored resolves the links in a path that was read from a file, the source. If git tracks that file, the path is
+// not trusted, and must stay in the same working tree.
 func Stored(source, name string) (string, error) {
 	source, err := Named(source)
 	if err != nil {

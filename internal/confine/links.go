@@ -51,14 +51,14 @@ func (w *linkWalk) follow(link string) (string, error) {
 	return end, w.tree.check(link, "symbolic link to a place", end)
 }
 
-// check returns an error if the file pointer is tracked and its target, end, is outside the working tree or in a
-// git directory. The pointer is a symbolic link or a file that holds a path; kind says which, for the message.
-func (t Tree) check(pointer, kind, end string) error {
+// check refuses a pointer that git tracks and whose target is outside the working tree or in a git directory. A
+// pointer is a symbolic link or a file that holds a path; kind says which, for the message.
+func (t Tree) check(pointer, kind, target string) error {
 	top := t.enclosing(pointer)
 	if top == "" {
 		return nil
 	}
-	where := top.whereOutside(end)
+	where := top.whereOutside(target)
 	if where == "" {
 		return nil
 	}
@@ -76,7 +76,7 @@ func (t Tree) check(pointer, kind, end string) error {
 		elsewhere = fmt.Sprintf(" in %q", top)
 	}
 	return fmt.Errorf("%w: %q is a tracked %s %s, %q; if you trust this repository, run `git config %s true`%s",
-		ErrRefused, name, kind, where, end, followLinks, elsewhere)
+		ErrRefused, name, kind, where, target, followLinks, elsewhere)
 }
 
 // enclosing returns the nearest working tree around a file, which may be a submodule's, or "".

@@ -55,7 +55,7 @@ func Parse(content []byte) (*Doc, error) {
 
 func (d *Doc) syntaxError(content []byte, base int) *SyntaxError {
 	e := &SyntaxError{Cause: "it ends too soon", offset: len(strings.TrimRight(d.src, space))}
-	// Append a space, so that the error's offset tells a text that ends too soon from a bad last character.
+	// Truncated JSON and a bad last character give the same error offset. An added space tells them apart.
 	err := json.Unmarshal(append(content[:len(content):len(content)], ' '), new(json.RawMessage))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && int(syntax.Offset) <= len(content) {
 		e.Cause, e.offset = syntax.Error(), base+int(syntax.Offset)-1

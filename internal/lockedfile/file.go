@@ -177,13 +177,13 @@ func sharedMode(dir string) (mode fs.FileMode, shared bool) {
 	return info.Mode(), info.Mode()&0o020 != 0 && info.Mode()&fs.ModeSticky == 0
 }
 
-// create makes a new file for writing. It is group-writable if its final directory, home, is.
-func create(path, home string) (*os.File, error) {
+// create makes a new file for writing. The file is group-writable if finalDir, where it will end up, is.
+func create(path, finalDir string) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, err
 	}
-	if mode, shared := sharedMode(home); shared {
+	if mode, shared := sharedMode(finalDir); shared {
 		_ = file.Chmod(mode & 0o666) // some file systems have no modes
 	}
 	return file, nil

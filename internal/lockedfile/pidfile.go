@@ -20,7 +20,8 @@ const PIDSuffix = ".lock"
 // is never removed.
 const maxPIDFile = 1 << 10
 
-// A lock file counts as stale, as in gsd-tools, after a second if it has no process id, and else after a minute.
+// As in gsd-tools, a lock file is stale after a second if it has no process id, and after a minute even if its
+// process still runs.
 const (
 	unreadableAge = time.Second
 	abandonedAge  = time.Minute

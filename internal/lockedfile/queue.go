@@ -92,7 +92,7 @@ func (l *Lock) Release() {
 // Env returns the NAME=VALUE entry that lets a child process share this lock.
 func (l *Lock) Env() string { return ticketVariable + "=" + l.ticket }
 
-// A wait holds the deadline that all the locking in one call of Acquire shares.
+// A wait is one attempt to take a Queue's lock. It locks several files in turn, under one deadline.
 type wait struct {
 	Queue
 	limit    time.Duration
@@ -134,10 +134,10 @@ func (w *wait) takeTicket() (*Lock, []string, error) {
 	return lock, earlier, nil
 }
 
-// lock locks a file, or fails at the deadline. Try is the file's non-blocking lock method, and block the blocking
-// one.
-func (w *wait) lock(file *flock.Flock, try func() (bool, error), block func() error) error {
-	acquired, err := try()
+// lock locks a file, or fails at the deadline. It calls tryLock first, and the blocking waitLock if the file is
+// busy.
+func (w *wait) lock(file *flock.Flock, tryLock func() (bool, error), waitLock func() error) error {
+	acquired, err := tryLock()
 	if err != nil {
 		return err
 	}
@@ -145,7 +145,7 @@ func (w *wait) lock(file *flock.Flock, try func() (bool, error), block func() er
 		return nil
 	}
 	locked := make(chan error, 1)
-	go func() { locked <- block() }()
+	go func() { locked <- waitLock() }()
 	// Looking up the timeout may start git, so it is put off until a short wait has passed.
 	next := 50 * time.Millisecond
 	for started := time.Now(); ; {

@@ -27,8 +27,8 @@ func NewStory() *Story {
 	return &Story{Now: time.Date(2026, 1, 19, 20, 0, 0, 0, time.UTC), Branch: "main", tips: map[string]int{}}
 }
 
-// Commit adds a commit on s.Branch, dated after the last by a duration. A new branch starts from main. For a
-// merge, name the other branches in merged and include their changes in files.
+// Commit advances the story's clock and adds a commit on s.Branch. A new branch starts from main. For a merge,
+// name the other branches in merged and include their changes in files.
 func (s *Story) Commit(after time.Duration, message string, files Files, merged ...string) {
 	s.Now, s.marks = s.Now.Add(after), s.marks+1
 	fmt.Fprintf(&s.stream, "commit refs/heads/%s\nmark :%d\ncommitter Author <author@example.com> %d +0000\ndata %d\n%s\n",

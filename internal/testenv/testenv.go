@@ -35,7 +35,7 @@ var binDir string
 
 // Main is the body of a TestMain: it removes the built programs after the run.
 func Main(m *testing.M) {
-	// The tests often wait for a process or the disk, so twice as many as there are CPUs keep those busy.
+	// Run two tests per CPU, since a test often waits for a process or the disk.
 	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0))) // -parallel still overrides it
 	code := m.Run()
 	if binDir != "" {

@@ -126,18 +126,18 @@ func UTF8(file []byte) []byte {
 	return text
 }
 
-// encode gives text the encoding and byte order mark of the file like, and CR line ends if endsInCR is set.
-func encode(text, like []byte, endsInCR bool) []byte {
+// encode gives text the encoding and byte order mark of the original file, and CR line ends if endsInCR is set.
+func encode(text, original []byte, endsInCR bool) []byte {
 	if endsInCR {
 		text = bytes.ReplaceAll(text, lf, cr)
 	}
 	var encoder transform.Transformer
 	switch {
-	case bytes.HasPrefix(like, []byte("\xff\xfe")):
+	case bytes.HasPrefix(original, []byte("\xff\xfe")):
 		encoder = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
-	case bytes.HasPrefix(like, []byte("\xfe\xff")):
+	case bytes.HasPrefix(original, []byte("\xfe\xff")):
 		encoder = unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder()
-	case bytes.HasPrefix(like, []byte("\uFEFF")):
+	case bytes.HasPrefix(original, []byte("\uFEFF")):
 		return append([]byte("\uFEFF"), text...)
 	default:
 		return text
