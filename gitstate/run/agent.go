@@ -116,8 +116,8 @@ func keepCounting(ctx context.Context, reader *agent.Reader, ask agent.Asker) {
 	}
 }
 
-// asker returns a function that runs the agent's program for a short answer, such as a session's
-// cost. That works even once the run is stopped, since a stopped attempt has cost something too.
+// asker returns a function that runs the agent's program for a short answer, such as a session's cost. The
+// function works even after the run is stopped, since a stopped attempt has cost something too.
 func (r *run) asker(p program, dir string, env []string) agent.Asker {
 	return func(args ...string) ([]byte, error) {
 		var answer bytes.Buffer

@@ -53,8 +53,8 @@ type attempt struct {
 	// Plans is a git tree of the plan files as the agent gets them. It is "" unless the plans are kept out of git.
 	Plans git.ID
 
-	// These are the paths of the agent's log, the last check's log, and the log of the checks on the old tests.
-	// OldCheckLog is set only if the work fails the old tests, and the agent gave a reason for changing them.
+	// Log is the path of the agent's log, and CheckLog that of the last check. If the agent changed tests and said
+	// why, and the work fails their old versions, OldCheckLog is the log of that failure.
 	Log, CheckLog, OldCheckLog string
 	Exit                       agent.Exit
 
@@ -162,8 +162,8 @@ func (r *run) begin(ctx context.Context, a *attempt, o schedule.Order) error {
 	return r.enter(a, judging)
 }
 
-// needsAgent is false if earlier work has completed the step and was not refused, as when
-// the last run was stopped during the checks. That work goes straight to the gate.
+// needsAgent reports whether to start an agent. None is needed if an earlier attempt's work completes the step and
+// was not refused, as when the last run was stopped during the checks. That work goes straight to the gate.
 func (r *run) needsAgent(a *attempt, last runlog.Event) (bool, error) {
 	hasEarlierWork := len(a.Prior) > 0 || a.Plans != a.record.Plans
 	if !hasEarlierWork || last.Kind == runlog.Failure || last.Kind == runlog.Asked {
@@ -190,7 +190,8 @@ func (r *run) finish(ctx context.Context, a *attempt) (schedule.Result, error) {
 	if v.Landed || v.Outcome == runlog.Success {
 		return r.concludeLanded(ctx, a, v)
 	}
-	// The commits declare a success that the work has not earned. Unsquashed, they would add a false SUCCESS row.
+	// If a trailer claims a success but the step is not complete, the commits must be squashed when they land, or
+	// the trailer would add a false SUCCESS row.
 	if !v.Complete && len(c.declared.successes) > 0 {
 		a.record.Squash = true
 	}
@@ -224,7 +225,7 @@ func (r *run) concludeLanded(ctx context.Context, a *attempt, v gate.Verdict) (s
 		if slices.Contains(v.With, c.Task()) {
 			event := c.Event
 			event.Kind, event.Message, event.Branches, event.Landed = runlog.Success, "landed with "+a.step.ID, nil, true
-			event.Usage = runlog.Usage{} // event.Usage = runlog.Usage{} // the step's earlier Carried event has reported this cost already
+			event.Usage = runlog.Usage{} // the step's earlier Carried event has reported this cost already
 			r.Emit(event)
 		}
 	}

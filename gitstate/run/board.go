@@ -35,7 +35,7 @@ func (r *run) holderOf(items []board.Item, task string) string {
 	return ""
 }
 
-// claim reserves the attempt's plan on the work board, so that no other agent takes it. It needs a.Claims set.
+// claim reserves the attempt's plan on the work board, so that no other agent takes it, if a.Claims is set.
 func (r *run) claim(a *attempt) error {
 	if !a.Claims {
 		return nil
@@ -64,7 +64,7 @@ func (r *run) completeOnBoard(plans []string) {
 	}
 }
 
-// release frees an agent's claim on a task. The work board then has the task as completed only if it has landed.
+// release frees an agent's claim on a task. The work board marks the task completed only if its work has landed.
 func (r *run) release(task, agent string) error {
 	return r.branch.ReadTip(func(v state.View, s *state.State) error {
 		b := board.Open(v.Git, os.Getenv(board.RemoteVariable))

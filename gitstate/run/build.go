@@ -119,9 +119,9 @@ func (c *candidate) amendLast(v state.View, commits []*git.Commit, trailers []hi
 	return c.branch.Store(v.Git, commit, prepared, c.branch.Signs || last.IsSigned())
 }
 
-// misleads reports whether landing the agent's commits unsquashed would give a wrong state s. That is so if s
-// ticks a box that the gate has not seen, if a SUCCESS row since began names a plan that a later commit reopened,
-// or if the task's newest row is one of its earlier failures.
+// misleads reports whether s, the state after the agent's unsquashed commits, is wrong. It is if it ticks a box
+// that the gate has not seen, if a SUCCESS row dated began or later names a plan that is open again, or if the
+// task's newest row is one of its earlier failures.
 func misleads(s *state.State, task string, began time.Time) bool {
 	isOpen := func(id string) bool {
 		p, found := s.Plans.Find(id)

@@ -31,8 +31,8 @@ type candidate struct {
 
 	// tip is the commit that the user's branch is at. The fields below are recomputed whenever the branch moves.
 	tip git.ID
-	// base is the commit tip plus the work of any carried steps. tree is what would land: base, plus this
-	// attempt's work, with the boxes ticked that the work's trailers call complete.
+	// base is the user's branch plus the work of any carried steps. tree is what would land: base plus this
+	// attempt's work, with a box ticked for each task that a trailer declares complete.
 	base, tree git.ID
 	// Where plans are kept out of git, plans is how landing would change the user's copy of them, and agentsPlans
 	// is a git tree of the workspace's copy.
@@ -49,7 +49,7 @@ type candidate struct {
 	passed checked
 	// isFlaky is set if the checks have passed on this code, but have also failed on it.
 	isFlaky bool
-	// putBack lists the test and check files that the work has changed, if their old versions fail.
+	// putBack lists the test and check files that the work changes, if the checks fail with their old versions.
 	putBack []string
 }
 
@@ -65,7 +65,7 @@ func (c *candidate) passGate(ctx context.Context) error {
 		return nil
 	}
 	if c.facts.HasTrouble() && !c.facts.Committed && c.branch.Untracked == nil {
-		return nil // return nil // a rate limit or the like stopped the agent before it had committed anything
+		return nil // a rate limit or the like stopped the agent before it had committed anything
 	}
 	if err := c.judge(); err != nil {
 		return err
@@ -270,8 +270,8 @@ func (c *candidate) refuseFor(failure *gate.Refusal) error {
 	return err
 }
 
-// mayBeCarried reports whether the agent has asked to leave the failing checks for the next step to mend, and may.
-// Git must track the plans, since the step's ticked box has to wait on a branch together with its commits.
+// mayBeCarried reports whether the step may leave failing checks for the next step to mend, as its agent has
+// asked. Git must track the plans, since the step's ticked box has to wait on a branch together with its commits.
 func (c *candidate) mayBeCarried() bool {
 	isCompletePlan := c.facts.Complete && c.attempt.step.IsPlan
 	return c.declared.checkLater != "" && isCompletePlan && c.review.hasNext && !c.attempt.mustPass && c.branch.Untracked == nil

@@ -15,14 +15,13 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// checkWorkspaceName is the name of the folder in which the checks run.
 const checkWorkspaceName = "check"
 
 // checkState is what a run keeps from one run of the checks to the next.
 type checkState struct {
 	// dir is the clone that the checks run in. It keeps its path, since some build caches are keyed by path.
 	dir string
-	// modify are the tracked files that the checks changed before the first agent, and so may change again.
+	// modify are the tracked files that the checks rewrote even before any agent had worked. They may do so again.
 	modify []string
 	// ignoreWorkspace is set if the checks pass even with the workspace's source files deleted.
 	ignoreWorkspace bool
@@ -63,8 +62,8 @@ func (r *run) checkCommands(ofPlans, ofRun []string) []shellCommand {
 	return seq.Distinct(slices.Concat(first, second))
 }
 
-// check runs the checks, and also fails them if they change a tracked file that they left alone before the first
-// agent: what passed is then not what would land. The caller holds landingTurn.
+// check runs the checks. It also fails them if they rewrite a tracked file, since what passed is then not what
+// would land. Files that they rewrote before any agent had worked are exempt. The caller holds landingTurn.
 func (r *run) check(ctx context.Context, a *attempt, request checkRequest) (checkResult, error) {
 	result, err := r.checkWithRetry(ctx, a, request)
 	if err != nil {

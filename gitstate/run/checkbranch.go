@@ -153,8 +153,8 @@ func (r *run) noteIfFlaky(result checkResult) {
 	}
 }
 
-// CheckLast checks the user's branch before the run says "done". The last landing has passed already,
-// but a check that reads the user's checkout has only now been able to see that work.
+// CheckLast checks the user's branch before the run says "done". The last step passed before it landed, but a
+// check that reads the user's checkout instead of its workspace sees that step's work only now.
 func (r *run) CheckLast(ctx context.Context) (*gate.Refusal, error) {
 	if !r.hasStartedAgent.Load() && r.checks.onBranch == 0 {
 		return r.CheckFirst(ctx)

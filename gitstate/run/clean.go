@@ -34,7 +34,7 @@ type Cleaning struct {
 	Kept    []Leftover `json:"kept"`
 }
 
-// trialDir is where Clean saves a workspace's work for a moment, to see whether there is any.
+// trialDir is a temporary folder into which Clean copies a workspace's unsaved work, to see whether there is any.
 const trialDir = "trial"
 
 type cleaner struct {

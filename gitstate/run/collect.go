@@ -50,7 +50,7 @@ func findCommits(rec *stepRecord, w *workspace.Workspace, known []git.ID) (commi
 	for line := range strings.Lines(branches) {
 		tip, name, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if strings.HasPrefix(name, rec.Prefix) && name != rec.workBranch() {
-			continue // continue // a failed-N branch, with an earlier attempt's work for the agent to read
+			continue // a failed-N branch, with an earlier attempt's work for the agent to read
 		}
 		if commits, bases, err = rec.newCommits(w.Git, git.ID(tip), known); err != nil {
 			return nil, nil, err
@@ -75,9 +75,9 @@ func headOf(w *workspace.Workspace) (git.ID, error) {
 	return checkout.Head, nil
 }
 
-// newCommits lists the agent's work: the commits up to tip, oldest first, that neither the known commits nor a
-// remote branch can reach. bases are the commits that they build on. Since only these commits count, an agent's
-// reset removes nothing from the user's branch, and commits that the user has dropped stay dropped.
+// newCommits lists the agent's commits, oldest first, as "git rev-list TIP --not KNOWN --remotes" does, and the
+// commits that they build on. Only the listed commits are merged, so an agent's reset removes nothing from the
+// user's branch, and commits that the user has dropped stay dropped.
 func (rec *stepRecord) newCommits(in git.Client, tip git.ID, known []git.ID) (commits, bases []git.ID, err error) {
 	if tip == "" || slices.Contains(known, tip) {
 		return nil, nil, nil

@@ -13,7 +13,6 @@ import (
 // commandsDir, in a Home, is where commands such as "gsd-state stop" leave files for the live run to obey.
 const commandsDir = "commands"
 
-// commandInterval is how often a run looks for commands.
 const commandInterval = 200 * time.Millisecond
 
 // ErrNoRun is what Send returns if no run is under way.

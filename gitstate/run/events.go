@@ -8,7 +8,7 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// Emit logs an event, and passes it to Observe and --notify.
+// Emit logs an event, and passes it to the callback Options.Observe and to the command of --notify.
 func (r *run) Emit(e runlog.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -17,7 +17,7 @@ import (
 // A step's failed attempts wait on disk, in its stepRecord. They reach git as trailers of the commit that lands
 // the step, or that asks a question. Only if the run ends first do they get a commit of their own.
 
-// publicFailure prepares a failure for a commit: without secrets, and without the agent's own words.
+// publicFailure makes a failed attempt fit to commit: its reason loses any secrets and any quoted agent output.
 func (r *run) publicFailure(task string, failure history.Attempt) history.Attempt {
 	failure.Task = task
 	failure.Why = r.branch.Secrets.Mask(runlog.Unquoted(failure.Why))
@@ -31,7 +31,7 @@ func (r *run) publicFailure(task string, failure history.Attempt) history.Attemp
 func (r *run) commitNotes(ctx context.Context, rec *stepRecord) {
 	for len(rec.Notes) > 0 {
 		note := rec.Notes[0]
-		note.Text = r.branch.Secrets.Mask(note.Text) // note.Text = r.branch.Secrets.Mask(note.Text) // before the text is shortened for its row, which may cut a secret in half
+		note.Text = r.branch.Secrets.Mask(note.Text) // before the text is shortened for its row, which may cut a secret in half
 		if !r.commitRows(ctx, rec, note.Commit(), rec.Failures, time.Time{}) {
 			return
 		}
@@ -74,8 +74,8 @@ func (r *run) commitFailures(ctx context.Context, rec *stepRecord) error {
 	return nil
 }
 
-// commitRows puts a commit that changes only the state on the user's branch, with some earlier
-// failures as trailers. It reports whether it could. If not, a later run tries again.
+// commitRows adds history rows to the user's branch, in a commit that changes only the state. Each earlier failure
+// becomes a trailer. It reports whether it could commit; if not, a later run tries again.
 func (r *run) commitRows(ctx context.Context, rec *stepRecord, message history.Message, earlier []history.Attempt, authored time.Time) bool {
 	r.landingTurn.Lock()
 	defer r.landingTurn.Unlock()

@@ -41,7 +41,7 @@ func (h Home) others() []Home {
 }
 
 func (h Home) queue() lockedfile.Queue {
-	// The short wait gives a run that was just killed time to exit.
+	// Wait briefly for the lock, since a run that was just killed may still be exiting.
 	return lockedfile.Queue{Dir: h.path("lock"), Timeout: func() time.Duration { return 200 * time.Millisecond }}
 }
 
@@ -59,7 +59,7 @@ func (h Home) lock() (*lockedfile.Lock, error) {
 // supervise ends any processes that a killed run has left, and supervises new ones. The caller has the lock.
 func (h Home) supervise() (*process.Supervisor, error) { return process.Supervise(h.path("processes")) }
 
-// Runs returns the logged runs that lasted until a time or later, oldest first.
+// Runs returns the logged runs, oldest first, without those that ended before the given time.
 func (h Home) Runs(since time.Time) []runlog.Run {
 	return runlog.Store(h).Runs(since, h.isRunning())
 }
@@ -70,7 +70,7 @@ func (h Home) Live() *runlog.Live {
 		return nil
 	}
 	live := &runlog.Live{Attempts: []runlog.LiveAttempt{}}
-	records, _ := h.records() // records, _ := h.records() // the live run will report a damaged record, so this need not
+	records, _ := h.records() // the live run will report a damaged record, so this need not
 	for _, rec := range records {
 		if a := rec.Attempt; a != nil && !a.Killed {
 			live.Attempts = append(live.Attempts, runlog.LiveAttempt{

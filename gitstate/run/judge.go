@@ -178,7 +178,8 @@ func (c *candidate) describe(repo *git.Repo, before *state.State) (change gate.C
 		return change, err
 	}
 	if c.leaks.any() {
-		// Commits with a secret or a private file get squashed, so only what the final tree holds counts.
+		// A squash will drop any secret or private file that was committed and then deleted, so search only the
+		// final tree.
 		left, err := c.leaksInTree(repo, c.tip, c.tree, c.attempt.workspace)
 		if err != nil {
 			return change, err

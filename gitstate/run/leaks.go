@@ -34,7 +34,7 @@ func (r *run) leaksIn(w work, from *workspace.Workspace) (leaks, error) {
 }
 
 // mayPublish reports whether a commit is free of secrets and private files, and so may go on a branch that the
-// user might push. It reads all the history that the user's branch lacks, since a carried step may have added one.
+// user might push. It reads all the history that the user's branch lacks, which includes the work of carried steps.
 func (r *run) mayPublish(a *attempt, commit git.ID) (bool, error) {
 	tip, err := r.branch.Tip()
 	if err != nil {

@@ -13,7 +13,6 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/run/runlog"
 )
 
-// notifyTimeout bounds one call of the --notify command.
 const notifyTimeout = 15 * time.Second
 
 // A notifier runs the command of --notify for one event after another, while the work goes on.
@@ -25,7 +24,7 @@ type notifier struct {
 	hasHung, isEnding atomic.Bool
 }
 
-// notify queues the --notify command if a step is given up or needs a person, or the run ends. Hold r.mu.
+// notify queues the --notify command if a step is parked or needs a person, or the run ends. The caller holds r.mu.
 func (r *run) notify(e runlog.Event) {
 	isWanted := e.Kind == runlog.Parked || e.Kind == runlog.NeedsPerson || e.Kind == runlog.End
 	isDryRun := r.journal == nil
@@ -57,7 +56,7 @@ func (r *run) runNotify(e runlog.Event, log string) {
 	_ = encoder.Encode(e) // an event always encodes
 	ctx, cancel := withTimeout(context.Background(), notifyTimeout)
 	defer cancel()
-	sh, _ := r.shell() // sh, _ := r.shell() // findPrograms has made sure that there is one
+	sh, _ := r.shell() // findPrograms has made sure that there is one
 	result, err := r.processes.Run(ctx, process.Command{
 		Args: []string{sh, "-c", r.Notify}, Dir: filepath.Join(r.git.Top, r.branch.Here), Input: line.String(), Log: log,
 	})

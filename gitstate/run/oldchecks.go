@@ -31,8 +31,8 @@ func (c *candidate) checkAsTheyWere(ctx context.Context, request checkRequest) (
 	return c.checkAsOf(ctx, request, c.tip, history.RemarksIn(messagesOf(c.allCommits())...).TestsChanged)
 }
 
-// checkAsOf runs the checks on the work, but with the test files of the commit before. reason is why the agent
-// changed the tests, if it said.
+// checkAsOf runs the checks on the work, but with the test files of an earlier commit. reason is the agent's
+// explanation for changing the tests, or "".
 func (c *candidate) checkAsOf(ctx context.Context, request checkRequest, before git.ID, reason string) (*gate.Refusal, error) {
 	a := c.attempt
 	restored, files, err := c.withOldTests(request, before)
@@ -69,8 +69,8 @@ func (c *candidate) checkAsOf(ctx context.Context, request checkRequest, before 
 	return failure, nil
 }
 
-// withOldTests stores a throwaway commit that is the one to be checked, but with the tests and
-// checks of an earlier one. It also returns the files that it has put back.
+// withOldTests stores a throwaway commit that has the work, but the test and check files of an earlier commit. It
+// also returns the names of the files that it has put back.
 func (c *candidate) withOldTests(request checkRequest, before git.ID) (restored git.ID, files []string, err error) {
 	lines := seq.Map(request.checks, func(check shellCommand) string { return "cd " + shell.Word(check.dir) + "; " + check.line })
 	restored, err = git.Read(c.git, func(repo *git.Repo) (git.ID, error) {

@@ -47,7 +47,8 @@ func (r *run) openWorkspace(ctx context.Context, a *attempt) error {
 		otherBranches[r.branch.Name] = tip
 	}
 	rec.Bases = seq.Distinct(append(rec.Bases, tip, base))
-	// A rebase drops signatures, and changes the ids that GSD's summaries cite, so a squash loses little more.
+	// Rebased work will land squashed. Little more is lost by that, since the rebase has already dropped its
+	// signatures and changed the commit ids that GSD's summaries cite.
 	wasRebased := start != earlier.tip()
 	rec.Squash = start != base && (rec.Squash || wasRebased)
 	if a.workspace == nil {

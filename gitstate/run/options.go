@@ -31,7 +31,7 @@ type Options struct {
 	NoCheck bool
 	Jobs    int
 	Setup   string
-	// NoSetup turns off the default for an empty Setup: the install that a lock file calls for, like "npm ci".
+	// NoSetup keeps a run with no Setup command from running the install that a lock file calls for, like "npm ci".
 	NoSetup bool
 	// Worktree copies to a workspace only the git-ignored files that .worktreeinclude names. It also makes the
 	// run claim each plan on the work board.

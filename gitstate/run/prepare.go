@@ -89,7 +89,7 @@ func (r *run) openBranch(v state.View) (*branch.Branch, error) {
 	if err != nil {
 		return nil, err
 	}
-	target.Git = r.git // target.Git = r.git // so that its git commands have the run's time limit
+	target.Git = r.git // so that its git commands have the run's time limit
 	if target.Untracked == nil {
 		if err := r.requireCommittedSettings(); err != nil {
 			return nil, err
@@ -129,8 +129,8 @@ func (r *run) introduce() error {
 	return r.introduceChecks()
 }
 
-// readUncommitted finds what the user has not committed. It must come after recover, or the
-// files of a landing that was killed halfway would look like the user's own edits.
+// readUncommitted finds what the user has not committed. Call it after r.recover, or the files of a landing that
+// was killed halfway would look like the user's own edits.
 func (r *run) readUncommitted() error {
 	files, err := workspace.Uncommitted(r.git, r.branch.Untracked)
 	if err != nil {

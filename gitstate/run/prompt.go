@@ -40,14 +40,13 @@ type prompt struct {
 	FirstFailure *gate.Refusal
 	Protected    []string
 	Strict       bool
-	// Ignored is the file that the step must write, if git would ignore it.
+	// Ignored is the path of the file that the step must write, such as a summary, if git ignores that path.
 	Ignored string
 }
 
 //go:embed prompt.tmpl
 var promptText string
 
-// render returns the prompt as text.
 func (p prompt) render() (string, error) {
 	words, err := template.New("prompt").Funcs(template.FuncMap{
 		"join":   strings.Join,

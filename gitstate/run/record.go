@@ -40,11 +40,13 @@ type stepRecord struct {
 	Bases []git.ID
 	// Plans is a git tree of the plan files that were copied into the workspace, if the plans are kept out of git.
 	Plans git.ID
-	// Published is where a run last pointed the step's work branch. FirstCommit is the agents' first on it.
+	// Published is the commit at which a run last put the step's work branch. FirstCommit is the oldest of the
+	// agents' commits on that branch.
 	Published, FirstCommit git.ID
 	// Squash is set once the step's commits must land as one.
 	Squash bool
-	// FailedTrees are the step's trees that have failed a check. A later pass of the same code is flaky.
+	// FailedTrees are the git trees of the step's work that failed a check. If the same code passes later, the
+	// checks are flaky.
 	FailedTrees []git.ID
 
 	// Failures and Notes are the step's failed attempts and questions that are not committed yet.
@@ -94,12 +96,11 @@ func (r *run) recordOf(step schedule.Step) (*stepRecord, error) {
 	return rec, err
 }
 
-// records returns all the saved records.
 func (h Home) records() (records []*stepRecord, err error) {
 	for _, file := range h.jsonFiles(recordsDir) {
 		rec, err := readRecord(file)
 		if errors.Is(err, fs.ErrNotExist) {
-			continue // continue // a live run has just landed the step, and deleted the file
+			continue // a live run has just landed the step, and deleted the file
 		} else if err != nil {
 			return nil, err
 		}

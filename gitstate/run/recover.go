@@ -78,9 +78,8 @@ func (r *run) holdsClaim(rec *stepRecord) bool {
 	return rec.Attempt != nil && rec.Attempt.Claims && rec.Project == r.branch.Project
 }
 
-// isPruned reports whether "git gc" in the user's clone has deleted objects that a step's workspace
-// needs. That can happen to those that no ref of the user's holds: the untracked plans, rebased
-// work, or a base that the user has dropped.
+// isPruned reports whether "git gc" in the user's clone has deleted objects that a step's workspace borrows. Only
+// objects that no ref of the user's reaches are at risk: untracked plans, rebased work, or a dropped base commit.
 func (r *run) isPruned(rec *stepRecord) bool {
 	if !rec.Ready {
 		return false
@@ -133,7 +132,7 @@ func (r *run) recoverMove(rec *stepRecord) error {
 func (r *run) releaseOthers() error {
 	for _, home := range r.home.others() {
 		// Read before asking isRunning: otherwise a run that starts in between could have its claims freed.
-		records, _ := home.records() // records, _ := home.records() // the next run in that working tree reports a damaged record
+		records, _ := home.records() // the next run in that working tree reports a damaged record
 		if home.isRunning() {
 			continue
 		}

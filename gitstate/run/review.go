@@ -141,7 +141,7 @@ func (v *review) addOthers(step schedule.Step, sc *scope, diff plan.Diff) {
 		if id == step.ID || done.Groups && done.Person == "" || slices.Contains(plan.IDs(v.parts), id) {
 			continue
 		}
-		// A plan that the agent has added to its own list and completed is not outside --only.
+		// --only does not forbid completing a plan that the agent has itself added to the step's list.
 		isNew := slices.Contains(plan.IDs(diff.Added), id) && string(done.ID.Phase) == step.List
 		v.Completed = append(v.Completed, gate.Completion{ID: id, Person: done.Person, OutOfScope: !isNew && !sc.has(id, done.ID.Phase)})
 		v.others = append(v.others, id)

@@ -58,7 +58,7 @@ type run struct {
 	firstFailure                          *gate.Refusal
 	hasPassed, hasStartedAgent, hasLanded atomic.Bool
 	ids                                   atomic.Int64
-	// last has how each step's last attempt ended in earlier runs. Once work begins, the scheduler owns it.
+	// last has, by step, how its last attempt in earlier runs ended. Once work begins, only the scheduler uses the map.
 	last schedule.LastAttempts
 
 	// mu guards the journal, Observe and the fields below.
@@ -101,7 +101,7 @@ func Run(ctx context.Context, repo *git.Repo, options Options) error {
 		return err
 	}
 	defer lock.Release()
-	r.home.takeCommands() // r.home.takeCommands() // discard any stop command or the like that was meant for an earlier run
+	r.home.takeCommands() // discard any stop command or the like that was meant for an earlier run
 	if r.processes, err = r.home.supervise(); err != nil {
 		return err
 	}
@@ -113,7 +113,8 @@ func Run(ctx context.Context, repo *git.Repo, options Options) error {
 	defer stopNow(nil)
 	r.git.Exec = r.processes.Bounded(ctx, max(r.CheckTimeout, minGitTimeout))
 
-	// The upgrade's messages are held back until the run's log is open. No log is opened if the run cannot start.
+	// Messages from cleaning up after an older release wait until the run's log is open, which it never is if the
+	// run cannot start.
 	var upgradeNotes []string
 	oldClaims, err := migrate.Run(r.git, string(r.home), r.processes.Orphaned, func(note string) { upgradeNotes = append(upgradeNotes, note) })
 	if err == nil {

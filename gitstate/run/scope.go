@@ -83,7 +83,7 @@ func (sc *scope) named() map[string]plan.Number {
 	return maps.Clone(sc.tasks)
 }
 
-// markDone notes that an attempt has completed a task, or put these plans in its place.
+// markDone notes that an attempt has completed a task of --only, or split it into parts, which join the scope.
 func (sc *scope) markDone(task string, parts []plan.Plan) {
 	sc.mu.Lock()
 	defer sc.mu.Unlock()

@@ -114,7 +114,7 @@ func withOwnProgram(env []string) []string {
 	}
 	own, _ := os.Executable()
 	if strings.TrimSuffix(filepath.Base(own), ".exe") != name {
-		return env // return env // this executable is not gsd-state, but another program that imports the package
+		return env // this executable is not gsd-state, but another program that imports the package
 	}
 	path := os.Getenv("PATH")
 	for _, variable := range env {

@@ -34,7 +34,7 @@ func (r *run) branchPrefix(task string) string {
 
 // BranchesOf returns the names of a step's branches, for the run's log.
 func (r *run) BranchesOf(task string) []string {
-	tips, _ := r.git.Branches(r.branchPrefix(task)) // tips, _ := r.git.Branches(r.branchPrefix(task)) // better to log the event without branches than not at all
+	tips, _ := r.git.Branches(r.branchPrefix(task)) // better to log the event without branches than not at all
 	return slices.Sorted(maps.Keys(tips))
 }
 

@@ -61,8 +61,8 @@ func (r *run) stepsAfter(v state.View, before *state.State, carried []schedule.C
 	return r.stepsOf(v, after, skip)
 }
 
-// stateAfter returns the state that a new commit on before would give, if it had this tree and these untracked
-// plans, and declared the successes complete.
+// stateAfter returns the state after a trial commit on top of an earlier state. The commit has the given tree and
+// untracked plans, and trailers that declare the tasks in successes complete.
 func (r *run) stateAfter(v state.View, before *state.State, tree, plans git.ID, successes []string) (*state.State, error) {
 	message := history.Message{Subject: "Try the work", Trailers: r.branch.SuccessTrailers(successes)}
 	return r.branch.StateAfter(v, before.Commit.ID, tree, plans, message)
@@ -100,7 +100,7 @@ func stepFor(s *state.State, next plan.Step) schedule.Step {
 		step.Title, step.PhaseState = phase.Name, phase.State
 		step.State = []string{s.Project.State(), s.Project.Archive()}
 	}
-	hasNoPhases := !step.IsPlan && next.Phase == "" // hasNoPhases := !step.IsPlan && next.Phase == "" // a project without any phase needs a person to say what it is for
+	hasNoPhases := !step.IsPlan && next.Phase == "" // a project without any phase needs a person to say what it is for
 	if next.NeedsPerson || hasNoPhases {
 		step.Person = cmp.Or(next.Reason, next.Description)
 	}

@@ -30,8 +30,8 @@ func (w work) tip() git.ID {
 	return w.commits[len(w.commits)-1].ID
 }
 
-// onlyRecords reports whether the commits do nothing but record outcomes and questions. Their subjects
-// alone do not tell: an agent may write "chore: record the fixtures", or amend a record with code.
+// onlyRecords reports whether the commits do nothing but record outcomes and questions. Their subjects alone do
+// not tell: an agent may write "chore: record the fixtures", or amend such a commit to add code.
 func (w work) onlyRecords() bool {
 	return !w.changesFiles && !slices.ContainsFunc(w.commits, func(commit *git.Commit) bool { return !isRecord(commit) })
 }
@@ -92,7 +92,7 @@ func (r *run) rebase(repo *git.Repo, w work, onto git.ID) (git.ID, error) {
 	head, draft := onto, repo.Draft()
 	commits := seq.Filter(w.commits, func(commit *git.Commit) bool { return len(history.NotesIn(commit.Message)) == 0 })
 	if len(commits) == 0 && w.changesFiles {
-		commits = w.commits // an agent has amended its question with code
+		commits = w.commits // the agent has amended the commit of its question to add code
 	}
 	for i, commit := range commits {
 		tree := final

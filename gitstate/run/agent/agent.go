@@ -38,7 +38,7 @@ type Job struct {
 	Workspace string
 	// Dir is where the program starts: Workspace, or a directory below it.
 	Dir string
-	// Top is the same as Workspace if Dir is a subdirectory, and "" otherwise.
+	// Top is Workspace if Dir is a subdirectory, for the program to be given access to the whole clone. Else it is "".
 	Top string
 	// Writable are the directories that a sandboxed agent also needs: the git directory and the work board's.
 	Writable []string

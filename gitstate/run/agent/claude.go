@@ -18,7 +18,7 @@ func (claude) Name() string { return "claude" }
 func (claude) ReportsCost() bool { return true }
 
 func (userArgs claude) Command(job Job) Command {
-	// The tool Skill runs slash commands like GSD's, and Read lets them open their files in the home directory.
+	// Claude Code needs its tool Skill to run GSD's slash commands, and Read to open their files in the user's home.
 	args := []string{"claude", "-p", "--allowedTools", "Bash,Read,Skill,mcp__gsd-state"}
 	if job.Top != "" {
 		args = append(args, "--add-dir", job.Top)
@@ -101,7 +101,7 @@ type claudeTokens struct {
 func (c claudeTokens) sum() int64 { return c.Input + c.Output + c.CacheRead + c.CacheWrite }
 
 func (userArgs claude) decoder(job Job, t *transcript) decoder {
-	counted := "" // counted := "" // the id of the last message whose tokens were added to the total
+	counted := "" // the id of the last message whose tokens were added to the total
 	// guarded are the ids of the tool calls that were denied only because of the files that they name.
 	var guarded []string
 	return func(line []byte) bool {
@@ -200,8 +200,8 @@ func (e claudeEvent) readResult(t *transcript, hasOurBudget bool) {
 // protects, such as .npmrc. Such a denial affects one task only, so the run need not end.
 func (e claudeEvent) guardsFile(line []byte) bool {
 	if e.DeniedFor == "subcommandResults" {
-		// For a command such as "a && b", only the message says which parts were denied.
-		// It is decoded apart, since "message" is an object in other events.
+		// For a command such as "a && b", only the "message" field says which parts were denied. claudeEvent
+		// cannot hold that string, since the field is an object in other events.
 		return !usesGit(decode[struct{ Message string }](line).Message)
 	}
 	return e.DeniedFor == "safetyCheck" || e.DeniedFor == "workingDir"

@@ -27,7 +27,7 @@ func (userArgs codex) Command(job Job) Command {
 	if !hasFlag(userArgs, "--sandbox", "-s", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo") {
 		args = append(args, "--sandbox", "workspace-write", "-c", "approval_policy=never")
 	}
-	// The sandbox keeps each git directory read-only unless --add-dir names that very directory.
+	// Codex's sandbox keeps a git directory read-only unless --add-dir names that directory itself, not a parent.
 	for _, dir := range slices.Compact(append([]string{job.Top}, job.Writable...)) {
 		if dir != "" {
 			args = append(args, "--add-dir", dir)
@@ -60,7 +60,7 @@ const codexRemedy = "let its sandbox write there, with `-- --add-dir DIR`; if th
 var sandboxWords = lazyregexp.New(`\A(bwrap|sandbox-exec): .*|(?m)^(fatal|error|gsd-state): .*(\.git\b|\.lock\b).*: (?i:read-only file system|operation not permitted)`)
 
 func (codex) decoder(_ Job, t *transcript) decoder {
-	begun := "" // begun := "" // the id of the last command or message logged, since both its start and its end are events
+	begun := "" // the id of the last command or message logged, since both its start and its end are events
 	return func(line []byte) bool {
 		e := decode[codexEvent](line)
 		switch e.Type {
@@ -98,7 +98,7 @@ func (item codexItem) readStart(t *transcript) {
 		t.say(item.Text)
 	case "reasoning":
 		t.answered()
-	case "error": // case "error": // only a warning: Codex goes on working
+	case "error": // only a warning: Codex goes on working
 		t.logActivity("[warning] " + item.Message)
 	case "command_execution":
 		t.call("shell", item.Command)

@@ -93,7 +93,7 @@ func (gemini) decoder(_ Job, t *transcript) decoder {
 // A geminiChange is a tool call that runs a command or writes a file.
 type geminiChange struct {
 	call string
-	// isOptional is set for a shell command that runs neither git nor gsd-state, which every task needs.
+	// isOptional is set for a shell command that some tasks can do without: any that runs neither git nor gsd-state.
 	isOptional bool
 }
 

@@ -1,7 +1,8 @@
 package agent
 
 const (
-	// An event may hold a whole file, so these limit each JSON string and each line. Cut strings are valid JSON.
+	// An agent's output may quote a whole file, so each JSON string and each line is cut at these sizes in bytes.
+	// A string is cut so that it stays valid JSON.
 	maxString = 32 << 10
 	maxLine   = 1 << 20
 )

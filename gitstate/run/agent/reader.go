@@ -73,7 +73,7 @@ func (r *Reader) Write(data []byte) (int, error) {
 func (r *Reader) usage() runlog.Usage { return r.t.Plus(r.subagents) }
 
 func (r *Reader) keepBudget() {
-	// Stop the agent only during a request to the model. Between requests it may be about to finish anyway.
+	// Stop an agent that is over budget only during a request to the model. Between requests it may be about to finish.
 	goesOn := r.t.inStep && !r.isClosed && !r.isOverspent
 	if goesOn && r.budget > 0 && r.usage().Cost() >= r.budget && r.OnOverspent != nil {
 		r.isOverspent = true
@@ -145,7 +145,7 @@ func (r *Reader) Report(failed bool, waitOn *regexp.Regexp) Report {
 }
 
 // failureIn looks for a rate limit, an outage or the like in the last lines of a program that failed with no error
-// event. With ownLimitWords it ignores rate limits, for which the user has given a pattern.
+// event. If the user has given their own pattern for rate limits (ownLimitWords), it does not look for those.
 func (r *Reader) failureIn(closing []string, ownLimitWords bool) Trouble {
 	for _, line := range slices.Backward(closing) {
 		if cause := causeOf(line, 0); cause != "" && !testLine().MatchString(line) && (cause != Limit || !ownLimitWords) {

@@ -55,7 +55,6 @@ func decode[T any](line []byte) (event T) {
 // answered notes a reply from the model, which shows that any earlier error is over.
 func (t *transcript) answered() { t.failure = Trouble{} }
 
-// write logs a line.
 func (t *transcript) write(line string) {
 	if t.partial != "" {
 		t.partial, line = "", "\n"+line

@@ -30,7 +30,7 @@ type Trouble struct {
 	Words, Remedy string `json:",omitempty"`
 	// Reset is when a rate limit ends, if the program has said so.
 	Reset time.Time `json:",omitzero"`
-	// UnlessCommitted is set if the trouble does not count when the agent has made a commit anyway.
+	// UnlessCommitted is set for trouble that is to be ignored if the agent has managed to commit.
 	UnlessCommitted bool `json:",omitempty"`
 }
 
@@ -130,7 +130,8 @@ func resetIn(words string, now time.Time) time.Time {
 	case err != nil:
 		return time.Time{}
 	case reset.Before(now.Add(-time.Hour)):
-		// Over an hour ago means the next one: "3pm" at 6pm is tomorrow, but at 3:20pm was only rounded down.
+		// A time over an hour ago is meant for the next day or year: "resets 3pm", read at 6pm, is tomorrow. Read
+		// at 3:20pm, it is today's time rounded down.
 		return reset.AddDate(years, 0, days)
 	}
 	return reset

@@ -119,7 +119,7 @@ func (userArgs codex) trust(job Job) (flags []string) {
 	return flags
 }
 
-// forWorkspace keeps the entries whose keys are paths in the checkout, and moves those paths to the workspace.
+// forWorkspace returns the entries whose keys are paths in the checkout, each under the matching workspace path.
 func forWorkspace[T any](job Job, byPath map[string]T) map[string]T {
 	moved := map[string]T{}
 	for _, top := range []string{mainWorktree(job.Checkout), job.Checkout} {
@@ -219,7 +219,7 @@ func mainWorktree(top string) string {
 	return top
 }
 
-// homeOr returns the environment variable's value, or if that is empty, the path below in the user's home.
+// homeOr returns an environment variable's value, or else a default path in the user's home, such as ~/.codex.
 func homeOr(variable, below string) string {
 	home, _ := os.UserHomeDir()
 	return cmp.Or(os.Getenv(variable), filepath.Join(home, below))

@@ -33,10 +33,10 @@ type Branch struct {
 	// Untracked lists the files and folders with the plans. It is nil if git tracks STATE.md.
 	Untracked []string
 
-	// roots are the repository's planning directories, and lists the patterns of its task lists.
+	// roots are the repository's planning directories. The field lists has the path patterns of its task lists.
 	roots []string
 	lists plan.Globs
-	// newStart is where a branch of --onto is to start, until StartOnto has put it there.
+	// newStart is the commit at which the branch of --onto must be created or reset. StartOnto does that.
 	newStart git.ID
 	// oldTip is where the branch was when newStart was worked out, or "" if it did not exist.
 	oldTip git.ID
@@ -192,8 +192,8 @@ func (b *Branch) StateWith(v state.View, id, plans git.ID) (*state.State, error)
 	return b.derive(v, withPlans, nil)
 }
 
-// StateAfter returns what the state would be after a new commit on a parent, with this tree,
-// these untracked plans and this message.
+// StateAfter returns the state that a commit would have if it were made from the given parent, tree and message.
+// plans, unless it is "", is a git tree of untracked plan files to add.
 func (b *Branch) StateAfter(v state.View, parent, tree, plans git.ID, message history.Message) (*state.State, error) {
 	id, err := commitWithPlans(v.Git, tree, plans, message.String(), parent)
 	if err != nil {

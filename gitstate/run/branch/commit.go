@@ -106,7 +106,7 @@ func (w *Writer) Store(repo *git.Repo, commit *git.Commit, prepared fold.Prepare
 	for _, warning := range prepared.Warnings {
 		w.warn(warning)
 	}
-	prepared.States = nil // prepared.States = nil // the states would keep all the git objects that were read in memory
+	prepared.States = nil // the states would keep all the git objects that were read in memory
 	if sign {
 		id, err := w.Git.Sign(commit, prepared.Tree)
 		return Built{id, prepared}, err

@@ -28,8 +28,8 @@ func mergeTargetOf(v state.View) (mergeTarget, error) {
 	return mergeTarget{b, v, now}, err
 }
 
-// isFinished reports whether HEAD has all the work and notes of a branch of --onto. A branch that
-// is pushed stays unfinished while it has an open question, since the answer must be pushed too.
+// isFinished reports whether HEAD has all the work, questions and answers of a branch of --onto. A branch that is
+// pushed stays unfinished while it has an open question, since the answer must be pushed too.
 func isFinished(repo state.Repo, name string, tip git.ID) bool {
 	finished, _ := state.Query(repo, func(v state.View) (bool, error) {
 		t, err := mergeTargetOf(v)
@@ -54,8 +54,8 @@ func (t mergeTarget) isUnanswered(question history.Note) bool {
 	return isOpen
 }
 
-// lackingNotes returns another state's questions and answers that HEAD lacks, on tasks that are
-// open in HEAD. They are compared by text, since a forge's squash gives them another date.
+// lackingNotes returns the questions and answers that the state of a branch has and HEAD lacks, for tasks that are
+// open in HEAD. They are compared by text, since a squash merge changes their date.
 func (t mergeTarget) lackingNotes(there *state.State) history.Notes {
 	known := seq.Map(t.now.Log.Notes(), history.Note.TaskTrailer)
 	return seq.Filter(there.AwaitedNotes(), func(n history.Note) bool {
@@ -106,8 +106,8 @@ func (t mergeTarget) mergeChangesNothing(ours, theirs git.ID) bool {
 	return merged == commit.Tree
 }
 
-// lacksRejection reports whether commit has a task as complete that "gsd-state reject" has reopened at tip. A
-// trial merge cannot show that, since the work and its revert add up to no change.
+// lacksRejection reports whether "gsd-state reject" has reopened a task on the branch at tip, while the given
+// commit still has that task complete. A trial merge cannot show that: the work and its revert add up to no change.
 func (t mergeTarget) lacksRejection(commit, tip git.ID) bool {
 	here, hereErr := t.StateAt(t.view, commit)
 	there, thereErr := t.StateAt(t.view, tip)

@@ -99,7 +99,7 @@ func (w *Writer) FastForward(expected git.Checkout, m Move) error {
 	defer turn.Release()
 	err = w.moveWithRetries(turn, expected, m)
 	if err != nil && w.isHalfMoved(m) {
-		return fmt.Errorf("%w: %s", ErrHalfMoved, err.Error()) // return fmt.Errorf("%w: %s", ErrHalfMoved, err.Error()) // no %w for err: callers take its type to mean that nothing has changed
+		return fmt.Errorf("%w: %s", ErrHalfMoved, err.Error()) // no %w for err: callers take its type to mean that nothing has changed
 	}
 	return err
 }

@@ -86,8 +86,8 @@ func newStartOf(repo state.Repo, name string, tip git.ID) (git.ID, error) {
 	return start, nil
 }
 
-// newerOfRemote returns a remote's tip of a branch if that is ahead of the local tip, and else the local
-// one. An earlier night's work may be waiting as a pull request, to which a reviewer may have added.
+// newerOfRemote returns the commit of a branch's remote copy if that is ahead of the local tip, and else the local
+// tip. An earlier night's work may be waiting as a pull request, to which a reviewer may have added commits.
 func newerOfRemote(repo *git.Repo, name string, tip git.ID) (git.ID, error) {
 	out, err := repo.Client().Run("for-each-ref", "--count=1", "--sort=-committerdate", "--format=%(objectname)", "refs/remotes/*/"+name)
 	if err != nil {
@@ -103,8 +103,8 @@ func newerOfRemote(repo *git.Repo, name string, tip git.ID) (git.ID, error) {
 	return tip, nil
 }
 
-// StartOnto puts a branch of --onto where OpenOnto has found that it starts. It tells the user
-// what it did, and whether the branch lacks commits of the checkout's.
+// StartOnto creates or resets the branch of --onto, if OpenOnto has found that it must. It tells the user what it
+// did, and whether the checkout has commits that the branch lacks.
 func (b *Branch) StartOnto(checkout git.Checkout, tell func(string)) error {
 	if b.newStart != "" {
 		if err := b.moveToNewStart(checkout.Head, tell); err != nil {
@@ -166,8 +166,8 @@ func ontoBranches(repo *git.Repo) []string {
 	return slices.Sorted(maps.Keys(from))
 }
 
-// UnmergedOnto returns a branch of --onto with work that the checkout's branch still lacks, or "". If there are
-// several, it tries first the branch that preferred returns.
+// UnmergedOnto returns a branch of --onto with work that the checkout's branch still lacks, or "". Among several,
+// it favours the one that the function preferred names.
 func UnmergedOnto(repo state.Repo, preferred func() string) string {
 	names := ontoBranches(repo.Git)
 	if len(names) > 1 {

@@ -36,8 +36,8 @@ func (w *Writer) pick(v state.View, commit *git.Commit, onto git.ID) (Built, err
 	return w.foldInto(v, picked)
 }
 
-// Apply returns tree plus the changes that commit has made since bases. To get git to do this three-way merge, it
-// wraps tree in a throwaway commit whose parents are the bases.
+// Apply returns the given tree plus the changes that a commit has made since the merge bases. To get git to do
+// this three-way merge, it wraps the tree in a throwaway commit whose parents are the bases.
 func (b *Branch) Apply(repo *git.Repo, tree, commit git.ID, bases ...git.ID) (git.ID, error) {
 	draft := repo.Draft()
 	ours := draft.Scratch(tree, "Stand for the tip\n", bases...)

@@ -14,8 +14,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// turns is a lock for the whole clone, held while a run or a command moves a branch. Two at once would each
-// mistake the files that the other has half written for the user's edits.
+// turns is a lock for the whole clone, held while a run or a command moves a branch. Without it, two processes
+// would each mistake the files that the other has half written for the user's edits.
 type turns struct {
 	queue lockedfile.Queue
 	// updateFile exists while "reject" or "answer" is changing a working tree, and holds a personsUpdate as JSON.
@@ -112,7 +112,7 @@ func (t turns) applyForPerson(turn *lockedfile.Lock, update checkout.Update) err
 	}
 	err = update.Apply()
 	if ospath.Exists(update.Backup) {
-		return err // return err // the user's files are not restored yet, so updateFile stays for the next command to try
+		return err // the user's files are not restored yet, so updateFile stays for the next command to try
 	}
 	return errors.Join(err, os.Remove(t.updateFile))
 }

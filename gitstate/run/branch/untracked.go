@@ -35,7 +35,8 @@ func untrackedPlaces(repo *git.Repo, s *state.State) []string {
 	}
 	for _, list := range s.Progress.Phases {
 		place := s.Project.File(list.Path)
-		// If git tracks nothing in the list's folder, take all of it: the tasks may need a specification there.
+		// If git tracks nothing in the task list's folder, the whole folder counts as plans: it may hold a
+		// specification that the tasks need.
 		if folder, _ := repo.Lookup(s.Commit.Tree, path.Dir(place)); folder.ID == "" {
 			place = path.Dir(place)
 		}
@@ -113,7 +114,8 @@ func commitWithPlans(repo *git.Repo, tree, plans git.ID, message string, parent 
 	return draft.Scratch(tree, message, parent), draft.Store()
 }
 
-// MergePlans is a three-way merge of trees of untracked plans. Its base is the plans that the agent was given.
+// MergePlans merges the user's and the agent's changes to the untracked plans. Each argument is a git tree of
+// those files, and the first, which the agent started with, is the merge base.
 func (b *Branch) MergePlans(given, users, agents git.ID) (git.ID, error) {
 	switch given {
 	case users:
@@ -133,8 +135,8 @@ func (b *Branch) MergePlans(given, users, agents git.ID) (git.ID, error) {
 	})
 }
 
-// RestoreCleaned returns the tree agents, which has a workspace's untracked plans. If STATE.md is missing from it,
-// the agent has probably run "git clean -x", so the missing files are added back from the tree given.
+// RestoreCleaned repairs a workspace's untracked plans after an agent's "git clean -x". It takes git trees of the
+// plans before and after the attempt. It returns the second, with the missing files added back if STATE.md is gone.
 func (b *Branch) RestoreCleaned(given, agents git.ID) (git.ID, error) {
 	return git.Read(b.Git, func(repo *git.Repo) (git.ID, error) {
 		if state, _ := repo.Lookup(agents, b.Project.State()); state.ID != "" {
@@ -216,7 +218,7 @@ func (b *Branch) SaveChangedPlans(update PlanUpdate, dir string) ([]string, erro
 	})
 }
 
-// namesNotIn returns the names of the files that others lacks, or has with different content.
+// namesNotIn returns the names of the files in the first list that are missing or different in the second.
 func namesNotIn(files, others []git.Entry) (names []string) {
 	known := map[git.Entry]bool{}
 	for _, other := range others {

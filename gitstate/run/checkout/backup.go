@@ -111,7 +111,7 @@ func (u Update) isUntouched(change git.EntryDiff) bool {
 func (u Update) removeWritten(change git.EntryDiff) error {
 	file := u.path(change.Path)
 	if hasFile(filepath.Join(u.Backup, mergedDir), change.Path) {
-		_ = os.Remove(file + draftSuffix) // _ = os.Remove(file + draftSuffix) // this temporary file is left if the Update was killed
+		_ = os.Remove(file + draftSuffix) // this temporary file is left if the Update was killed
 	}
 	if !hasFile(u.Git.Top, change.Path) || u.isUntouched(change) || !u.hasWritten(change) {
 		return nil
@@ -125,7 +125,7 @@ func (u Update) removeWritten(change git.EntryDiff) error {
 	return nil
 }
 
-// hasWritten reports whether a file has the Update's new content, or its start, as after a full disk.
+// hasWritten reports whether a file has the Update's new content, or only the first part of it, as on a full disk.
 func (u Update) hasWritten(change git.EntryDiff) bool {
 	file := u.path(change.Path)
 	if change.New.ID == "" || change.New.IsSubmodule() {

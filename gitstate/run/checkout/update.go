@@ -67,8 +67,8 @@ func (u Update) Apply() error {
 
 func pathOf(change git.EntryDiff) string { return change.Path }
 
-// try backs up the files and fast-forwards, and restores them on failure. The files that the user has edited first
-// get their merged text, and u.To's version in the index, so that git's fast-forward finds nothing to do in them.
+// try backs up the files and fast-forwards, and restores them on failure. A file with uncommitted edits is merged
+// beforehand, and its new committed version is staged, so that git's fast-forward leaves the file alone.
 func (u Update) try(changes, edited []git.EntryDiff) error {
 	// First restore any backup that an earlier try has left, since it may have the only copy of the user's files.
 	if err := u.Undo(); err != nil {
@@ -121,7 +121,7 @@ func (u Update) editedAmong(changes []git.EntryDiff) ([]git.EntryDiff, error) {
 	}), err
 }
 
-// A merge is a file that both the user and the update change. edited has the user's changes, merged both.
+// A merge is a file that both the user and the update change: its text as the user has it, and with both changes.
 type merge struct {
 	path           string
 	edited, merged []byte

@@ -18,14 +18,14 @@ type Facts struct {
 	Progressed bool
 	// Complete is set if the step is complete once the work is merged with the user's branch.
 	Complete bool
-	// With are the carried steps that land with this one. Also are other plans that the work completes.
+	// With names the carried steps that land with this step. Also names any other plans that the work completes.
 	With, Also []string
 	// Replaced is set if the agent split or reworded the step.
 	Replaced bool
 	// Refusal is what kept the work from landing, or nil.
 	Refusal *Refusal
 	Landed  bool
-	// Person is the reason, if the plans now mark the step as needing a person.
+	// Person says why the step needs a person, if the plans now mark it so.
 	Person string
 	// Notes are the questions that the agent asked. Question is the text of the one about this step.
 	Notes    []history.Note
@@ -140,7 +140,7 @@ func (f Facts) HasTrouble() bool {
 	case f.Trouble.UnlessCommitted && f.Committed:
 		return false
 	case f.Trouble.Cause == agent.Permission && f.Cut != "":
-		return false // return false // the agent worked on until the run stopped it, so the denied permission was not the obstacle
+		return false // the agent worked on until the run stopped it, so the denied permission was not the obstacle
 	}
 	return f.Trouble.Cause != ""
 }

@@ -12,7 +12,7 @@ type Refusal struct {
 	InSetup bool
 }
 
-// A RefusalKind is the class of a refusal. It decides, for one, whether the attempt counts as a failure.
+// A RefusalKind is the class of a refusal. Among other things, it decides whether the attempt counts as a failure.
 type RefusalKind int
 
 // The kinds of refusal.
@@ -27,7 +27,7 @@ const (
 	OldCheckFailed
 	// Interrupted is for checks that did not finish, because the run was stopped.
 	Interrupted
-	// Reworded is for work on a task that the user has since reworded, or whose id they have given to another.
+	// Reworded is for work on a task that the user has since reworded, or whose id now belongs to another task.
 	Reworded
 	// CheckLater is for a step that is meant to leave the checks failing until the next step.
 	CheckLater

@@ -54,7 +54,7 @@ type Plans struct {
 // A Completion is a plan or a phase that a change completes.
 type Completion struct {
 	ID string
-	// Person says why only a person may complete it, if that is so.
+	// Person says why only a person may complete the plan or phase, or is "" if an agent may.
 	Person     string
 	OutOfScope bool
 }

@@ -33,8 +33,8 @@ type attempt struct {
 	// Base is where the user's branch was, and Start the commit that the agent got.
 	// Tip is the agent's last commit once the run had collected it, and Merged the commit that was checked.
 	Base, Start, Tip, Merged string
-	// Before has the uncommitted changes, against its commit Base, from before the agent started. They are the
-	// user's in the checkout, and the setup command's in a worktree.
+	// Before has the changes that were uncommitted when the agent started, as diffs from the commit Before.Base.
+	// In the checkout the user had made them, and in a worktree the setup command.
 	Before struct {
 		Base           string
 		Staged, Edited []change
@@ -77,7 +77,7 @@ func (a attempt) isUnsaved(path string) bool {
 	return slices.ContainsFunc(a.Before.Unsaved, func(dir quotedPath) bool { return strings.HasPrefix(path+"/", string(dir)+"/") })
 }
 
-// isPrivate reports whether a file had content that the user had not committed.
+// isPrivate reports whether a file had uncommitted content before the agent started.
 func (a attempt) isPrivate(path string) bool { return a.isEdited(path) || a.isUnsaved(path) }
 
 func attemptFiles(home string) (files []string) {

@@ -48,8 +48,7 @@ func (r repo) runAll(call git.Call, commands ...[]string) error {
 	return nil
 }
 
-// commitsBeyond lists the commits that tip has and the others lack. Commits that are "" or
-// have been pruned are passed over.
+// commitsBeyond is "git rev-list TIP --not OTHERS". It passes over ids that are "" or that git has pruned.
 func (r repo) commitsBeyond(tip string, others []string, options ...string) ([]string, error) {
 	if tip == "" {
 		return nil, nil
@@ -110,7 +109,7 @@ func (r repo) treeWith(base string, changes []change) (string, error) {
 	for _, c := range changes {
 		entry := c.New.Mode + " " + c.New.ID
 		if c.New.Mode == "" {
-			entry = "0 " + base // entry = "0 " + base // mode 0 deletes the entry; git still wants an id, and any will do
+			entry = "0 " + base // mode 0 deletes the entry; git still wants an id, and any will do
 		}
 		input.WriteString(entry + "\t" + string(c.Path) + "\x00")
 	}
@@ -123,7 +122,7 @@ func (r repo) treeWith(base string, changes []change) (string, error) {
 	return r.Call(index, "write-tree")
 }
 
-// mixTrees returns base's tree, but with other's version of each path for which takes returns true.
+// mixTrees returns the first tree, with the second tree's version of each path that the function selects.
 func (r repo) mixTrees(base, other string, takes func(path string) bool) (string, error) {
 	changes, err := r.diff(git.Call{}, "diff-tree", base, other)
 	if err != nil {

@@ -56,8 +56,8 @@ func Run(checkout git.Client, home string, killed time.Time, note func(string)) 
 	return claims, errors.Join(os.RemoveAll(filepath.Join(home, "spares")), os.RemoveAll(scratch))
 }
 
-// firstKill returns when the old run was killed: it saves killed in a file, or reads what an earlier call saved.
-// If the upgrade itself is killed, the next run would otherwise know only that second time.
+// firstKill returns when the old run was killed. The first call saves the time in a file, and later calls read it:
+// if this clean-up is killed too, the next run is given only the time of that second kill.
 func firstKill(file string, killed time.Time) (time.Time, error) {
 	if saved, err := os.ReadFile(file); err == nil {
 		return time.Parse(time.RFC3339Nano, string(saved))

@@ -8,9 +8,9 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/git"
 )
 
-// keepUncommitted saves a working tree's uncommitted changes on branches, except in the files for which stays is
-// true. wanted is the tree that the caller will check out next. It returns a tree of the working files as they are
-// now, and a Call that makes git use a temporary index with that tree.
+// keepUncommitted saves a working tree's uncommitted changes on branches, before the caller checks out the tree
+// "wanted". It skips the paths that the function stays selects. It returns a git tree of the working files as they
+// are now, and a Call that makes git use a temporary index with that tree.
 func (m migration) keepUncommitted(r repo, head, wanted string, stays func(path string) bool) (string, git.Call, error) {
 	files, index, err := r.snapshot(head, wanted, stays)
 	if err != nil {
@@ -34,7 +34,7 @@ func (m migration) keepUncommitted(r repo, head, wanted string, stays func(path 
 			private = append(private, c)
 		}
 	}
-	// If all these files match wanted, they are not the agent's work but a checkout of wanted that was killed.
+	// If each changed file already matches the tree to be checked out, a killed checkout wrote them, not the agent.
 	if !slices.ContainsFunc(public, func(c change) bool { return hasPath(unwanted, string(c.Path)) }) {
 		public = nil
 	}

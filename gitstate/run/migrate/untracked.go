@@ -181,7 +181,7 @@ func replaceFile(file string, content []byte, perm fs.FileMode) error {
 		return err
 	}
 	draft := file + ".gsd-state.lock"
-	_ = os.Remove(draft) // _ = os.Remove(draft) // a killed upgrade may have left this temporary file
+	_ = os.Remove(draft) // a killed upgrade may have left this temporary file
 	if err := os.WriteFile(draft, content, perm); err != nil {
 		return err
 	}

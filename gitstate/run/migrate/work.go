@@ -94,7 +94,8 @@ func (m migration) keepDeleted() error {
 	return m.keepCommits(privatePrefix(m.Branches), "a stash of yours that was dropped", dropped...)
 }
 
-// firstNew returns the first of commits that did not exist before the agent started, or else otherwise.
+// firstNew returns the first of the commits that is new since the agent started. If none is, it returns its last
+// argument.
 func (m migration) firstNew(commits []string, otherwise string) (_ string, err error) {
 	usersTip := m.targetTip()
 	if m.Worktree == "" {
@@ -115,8 +116,8 @@ func (m migration) firstNew(commits []string, otherwise string) (_ string, err e
 	return otherwise, nil
 }
 
-// keepCommits makes a branch rescued-N for each of the commits that no branch, tag or remote has.
-// What describes the commits in the note to the user.
+// keepCommits makes a branch rescued-N for each of the commits that no branch, tag or remote has. The text in
+// "what" describes them in a message to the user.
 func (m migration) keepCommits(prefix, what string, commits ...string) error {
 	for _, commit := range commits {
 		lost, err := m.checkout.commitsBeyond(commit, []string{m.Merged}, "--max-count=1", "--not", "--branches", "--tags", "--remotes")
@@ -132,7 +133,7 @@ func (m migration) keepCommits(prefix, what string, commits ...string) error {
 	return nil
 }
 
-// keepTree commits a tree on a new branch such as stem-1, unless a killed upgrade has done so already.
+// keepTree commits a tree on a new branch STEM-N, unless a killed earlier clean-up has made such a branch for it.
 func (m migration) keepTree(stem, tree, parent, what string) error {
 	if strings.Contains(m.checkout.query("for-each-ref", "--format=%(tree)", heads+stem+"-*"), tree) {
 		return nil
@@ -198,8 +199,8 @@ func (m migration) hasCommitAfterKill() bool {
 	if len(moves) == 0 || !strings.HasPrefix(moves[0].action, "commit") {
 		return false
 	}
-	// Compare the reflog file's time and the commit's: a reftable has one file for all refs, and a commit's time
-	// is only whole seconds.
+	// Both the reflog file and the commit must date from after the kill. Neither is enough alone: a reftable has
+	// one file for all refs, and a commit's time is only whole seconds.
 	return m.isWrittenAfterKill(r.reflogFile(ref)) && r.query("rev-list", "--max-count=1", "--max-age="+strconv.FormatInt(m.killed.Unix(), 10), ref) != ""
 }
 

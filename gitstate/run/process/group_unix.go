@@ -76,7 +76,7 @@ func (g *group) members() []int {
 	return g.seen
 }
 
-// signal signals all the group's processes, each only once: many programs skip their cleanup at a second one.
+// signal signals each of the group's processes exactly once: many programs skip their cleanup at a second signal.
 func (g *group) signal(signal syscall.Signal, members []int) {
 	if g.leader != 0 {
 		_ = syscall.Kill(-g.leader, signal)

@@ -17,7 +17,7 @@ const (
 	// orphanTimeout is how long to wait for a killed run's git commands to finish. Without a limit, a daemon that
 	// a git hook has started could hold the lock file for good.
 	orphanTimeout = 5 * time.Second
-	// untaggedTimeout is that wait if the killed run was of an old gsd-state, whose processes cannot be found.
+	// untaggedTimeout replaces orphanTimeout after a killed run of an old gsd-state, whose processes cannot be found.
 	untaggedTimeout = 10 * time.Second
 )
 
@@ -54,8 +54,8 @@ func (tag ownerTag) variable() string {
 
 func (tag ownerTag) isIn(environ []byte) bool { return bytes.Contains(environ, []byte(tag.variable())) }
 
-// Supervise returns a new Supervisor, after it has ended the processes that a killed
-// one with the same lock file has left. Only one Supervisor may use the file at a time.
+// Supervise returns a new Supervisor with its lock file at path, which only one may use at a time. If the file's
+// last Supervisor was killed, Supervise first ends the processes that it left.
 func Supervise(path string) (*Supervisor, error) {
 	s := &Supervisor{Orphaned: endOrphans(path)}
 	if err := s.createLock(path); err != nil {

@@ -48,7 +48,7 @@ const (
 // outcome: a Success follows when the step lands together with the next one.
 const Carried Kind = "carried"
 
-// These kinds say why a step gets no further attempt. Parked is for too many attempts, or the user's request.
+// These kinds say why a step gets no further attempt. A step is Parked after too many attempts, or if the user asks.
 const (
 	Parked      Kind = "parked"
 	NeedsPerson Kind = "needs_person"

@@ -111,8 +111,8 @@ func (s Store) Replay(visit func(Event)) {
 	}
 }
 
-// Runs returns the logged runs that were still going at since or later, oldest first. live says whether a run is
-// under way now; any other run without an End event was killed.
+// Runs returns the logged runs, oldest first, without those that ended before the given time. live says whether a
+// run is under way now; any other run without an End event was killed.
 func (s Store) Runs(since time.Time, live bool) []Run {
 	runs := []Run{}
 	s.Replay(func(e Event) {

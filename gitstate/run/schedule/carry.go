@@ -34,7 +34,7 @@ func (s *Scheduler) takeCarried(list string) []Carried {
 	return taken
 }
 
-// parkCarried gives up on the carried steps in follower's list, since they could only have landed with follower.
+// parkCarried gives up on the carried steps in the given step's list, since they could only have landed with it.
 func (s *Scheduler) parkCarried(follower Step) {
 	for _, c := range s.takeCarried(follower.List) {
 		s.skip(c.Step, runlog.Parked, "it leaves the checks failing, and lands only with "+follower.ID)

@@ -120,7 +120,7 @@ func (s *Scheduler) takeUp(task string) {
 	s.tallies[task] = tally{started: s.tallies[task].started}
 }
 
-// await receives from done, and meanwhile carries out the user's commands. After any command it returns ok false.
+// await waits for a value from the channel. If a user's command comes first, it obeys that and returns false.
 func await[T any](s *Scheduler, done <-chan T) (value T, ok bool) {
 	for {
 		select {

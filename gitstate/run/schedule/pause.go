@@ -63,7 +63,8 @@ func (s *Scheduler) pauseAfter(t tally, trouble agent.Trouble) (time.Duration, s
 	case untilReset <= 0:
 		return pause, "for a limit"
 	case t.waits > 1 && untilReset < pause:
-		// The limit is back after a wait, so keep to the backoff, although the agent names an earlier end.
+		// The agent has met a rate limit twice in a row, so wait the whole doubled pause, though it names an
+		// earlier end.
 		return pause, "for a limit"
 	}
 	return (untilReset + resetMargin).Round(time.Millisecond), "for a limit, until " + trouble.Reset.Local().Format("Mon 15:04")

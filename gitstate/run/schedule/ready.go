@@ -7,7 +7,8 @@ import (
 
 type skippedStep struct {
 	Step
-	// parkedWith is set if this is a carried step: it is the id of the skipped step that it was to land with.
+	// parkedWith is set for a carried step. It is the id of the later step, now skipped, that this one was to land
+	// with.
 	parkedWith string
 }
 

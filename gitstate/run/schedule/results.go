@@ -59,7 +59,7 @@ func (s *Scheduler) count(ctx context.Context, ended *job, result Result) error 
 	case verdict.Person != "":
 		s.skip(step, runlog.NeedsPerson, verdict.Person)
 	case isParkedForChecks && !s.worker.HasEverPassed():
-		// Every other step would fail the same checks.
+		// No commit has ever passed the checks, so every other step would fail them too: end the run.
 		s.park(step, whyParked)
 		return fmt.Errorf("no commit has passed the checks, not even before the run: %s; mend that, and run again", result.Event.Message)
 	case s.isStopped(ctx), s.budget.isSpent(), s.orders.passOver[step.ID]:

@@ -56,7 +56,7 @@ func (r roster) nameOf(index int) string {
 }
 
 // choose returns the index of the first agent that can work now, or else of the one whose rate limit or outage
-// ends soonest. A step's last try goes to a different agent than previous, which has just failed at it.
+// ends soonest. For a step's last try it avoids, if it can, the previous agent, which has just failed at the step.
 func (r roster) choose(now time.Time, isLastTry bool, previous int) int {
 	var ready []int
 	soonest := -1
@@ -90,8 +90,8 @@ func (s *Scheduler) dismiss(index int, why, agentsWords string) bool {
 	return true
 }
 
-// handOver takes the agent at index resting out of use until its rate limit or outage should be over. It returns
-// how long the job must wait until any agent can work, and the reason in words.
+// handOver takes the agent with the given index out of use until its rate limit or outage should be over. It
+// returns how long the job must wait until any agent can work, and the reason in words.
 func (s *Scheduler) handOver(resting int, trouble agent.Trouble) (time.Duration, string) {
 	now, m := s.clock.now(), &s.roster[resting]
 	pause, why := s.pauseAfter(tally{waits: m.waits}, trouble)

@@ -17,7 +17,7 @@ type Config struct {
 	Jobs int
 	// Agents are the names of the agents, the preferred one first.
 	Agents []string
-	// Self is the agent name from the user's environment. A run with one job may take steps claimed under it.
+	// Self is the agent name in the user's environment. A run with one job may take steps that this name has claimed.
 	Self string
 	// Last has how each step's previous attempt ended in earlier runs. The Scheduler keeps it up to date.
 	Last LastAttempts
@@ -43,12 +43,14 @@ type Scheduler struct {
 	carried []Carried
 	// followers are the steps whose last attempt started from the work of carried steps.
 	followers map[string]bool
-	// mustPass are the steps that may not be carried again, since last time no step followed to land with.
+	// mustPass are the steps that must pass the checks alone: they were carried once, but no step followed to land
+	// with.
 	mustPass map[string]bool
 	// jobs has nil for each job that is free.
 	jobs     []*job
 	finished chan finished
-	// hasBegun is set once the checks have been tried on the user's branch.
+	// hasBegun is set by the one check of the user's branch that comes before the first agent, so that it is not
+	// repeated.
 	hasBegun bool
 	// notDone is why the final check of the user's branch did not pass, although no step was open.
 	notDone   *gate.Refusal
@@ -223,8 +225,8 @@ func (s *Scheduler) start(ctx context.Context, steps []Step) {
 	}
 }
 
-// isDone reports whether every step that the run was to do is complete. It asks about skipped steps one by one,
-// since the plans as a whole may say "done" once later work has gone past such a step.
+// isDone reports whether every step that the run was to do is complete. It checks each skipped step too, since the
+// plans as a whole may count as done once later work has gone past an open step.
 func (s *Scheduler) isDone() bool {
 	if !s.position.Done {
 		return false

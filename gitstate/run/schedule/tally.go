@@ -17,7 +17,7 @@ type Bounds struct {
 
 // A tally counts one run's attempts at one step.
 type tally struct {
-	// started counts all attempts. counted leaves out those that a rate limit or an outage ended.
+	// started is the number of all attempts. The field counted leaves out those that a rate limit or an outage ended.
 	started, counted int
 	// failures counts the latest failed attempts in a row, and waits those in a row that met a limit or an outage.
 	failures, waits int

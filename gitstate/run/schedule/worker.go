@@ -55,7 +55,7 @@ type Position struct {
 	Plans runlog.Plans
 	// Done is set if nothing is open in the project, or in the part that --only names.
 	Done bool
-	// Scope says in words what the run is to do, and Next what would come next if no step were skipped.
+	// Scope describes the run's work in words, for messages. Next describes what would come next with no step skipped.
 	Scope, Next string
 }
 

@@ -28,7 +28,7 @@ func (w *Workspace) clone() clone {
 	return clone{Client: w.Git, dir: w.GitDir(), user: user, options: user.config.hooksOff()}
 }
 
-// inner returns the repository that is checked out at a path of c, if there is one.
+// inner returns the nested repository, such as a submodule, at a path in c's working tree, if there is one.
 func (c clone) inner(path string) (clone, bool) {
 	top := filepath.Join(c.Top, path)
 	if git.RealPath(top) != top || !ospath.Exists(filepath.Join(top, ".git")) {
@@ -90,7 +90,6 @@ func parseRefs(text string) (refs refSet, symbolic map[string]string) {
 	return refs, symbolic
 }
 
-// listRefs returns the refs whose names start with one of the prefixes.
 func (c clone) listRefs(prefixes ...string) (refs refSet, symbolic map[string]string, err error) {
 	out, err := c.Run(append([]string{"for-each-ref", "--format=%(objectname) %(refname) %(symref)"}, prefixes...)...)
 	refs, symbolic = parseRefs(out)

@@ -75,8 +75,8 @@ func (w *Workspace) copyUpTo(budget int64, ig *Ignored, found Setup) ([]LeftOut,
 	return leftOut, nil
 }
 
-// missing returns those of the paths that the workspace lacks. If the workspace has a
-// part of a folder, such as the plans in it, missing returns the folder's other entries.
+// missing returns the paths that the workspace lacks. If the workspace has only a part of a folder, such as the
+// plans in it, missing returns the entries that only the checkout's folder has.
 func (w *Workspace) missing(ig *Ignored, names []string, copied pathSet) (missing []string) {
 	for _, name := range names {
 		switch file := w.Path(name); {
@@ -140,8 +140,8 @@ func newCopier(w *Workspace, ig *Ignored, name string) *copier {
 		w: w, ig: ig, name: name, source: ig.file(name), draft: w.privateFile("staged"), target: w.Path(name),
 		moves: []pathMove{w.fromCheckout()}, jobs: semaphore.NewWeighted(extraCopyJobs),
 	}
-	// If node_modules or .env is a link out of the checkout, what is behind the link is copied. Through
-	// a copy of the link, "npm ci" or "cp .env.example .env" would overwrite the user's own files.
+	// If node_modules or .env is a symlink that leads out of the checkout, copy its target. With a copy of the
+	// symlink, "npm ci" or "cp .env.example .env" would overwrite the user's own files.
 	if ospath.IsLink(c.source) && (holdsPackages(c.source) || isEnvFile(name) && isRegularFile(c.source)) {
 		behind := git.RealPath(c.source)
 		if _, inside := w.fromCheckout().below(behind); !inside {
@@ -160,7 +160,7 @@ func (c *copier) measure(sub string, info fs.FileInfo) {
 		c.size += info.Size()
 		return
 	}
-	children, _, _ := c.readFolder(sub) // children, _, _ := c.readFolder(sub) // the copying that follows reports a folder that cannot be read
+	children, _, _ := c.readFolder(sub) // the copying that follows reports a folder that cannot be read
 	for _, child := range children {
 		if c.size <= copyBudget {
 			c.measure(sub+"/"+child.Name(), child)
@@ -168,8 +168,8 @@ func (c *copier) measure(sub string, info fs.FileInfo) {
 	}
 }
 
-// readFolder lists what to copy of a folder. A folder that is a worktree of some
-// repository is not wanted, nor is one that the user has just deleted.
+// readFolder lists the entries to copy from a folder. isWanted is false if the folder is a git worktree, or the
+// user has just deleted it.
 func (c *copier) readFolder(sub string) (children []fs.FileInfo, isWanted bool, err error) {
 	dir, err := openForCopy(c.source+sub, os.O_RDONLY)
 	if err != nil {

@@ -34,7 +34,7 @@ func (o *Origin) Create(spec Spec) (*Workspace, error) {
 	return w, nil
 }
 
-// claimFolder registers the folder as a workspace, and empties it but for caches that the commit leaves room for.
+// claimFolder registers the folder as a workspace and empties it. Build caches stay, unless the commit has files there.
 func (w *Workspace) claimFolder(commit git.ID) error {
 	top := w.Git.Top
 	if _, inside := ospath.Below(w.Checkout.Top, top); inside {

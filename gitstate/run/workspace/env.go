@@ -66,8 +66,8 @@ func (w *Workspace) redirectVariable(variable, value string) string {
 }
 
 // lacksTools reports whether a folder of the checkout, such as node_modules/.bin, holds installed tools that the
-// workspace lacks, and so must stay on PATH. Tracked scripts and build output do not count: an agent could break
-// or delete such a program, and the checks would still pass with the user's copy.
+// workspace lacks, and so must stay on PATH. Tracked scripts and build output are not such tools: if an agent
+// broke or deleted one, the checks would still pass with the user's copy.
 func (w *Workspace) lacksTools(dir string) bool {
 	if ospath.Exists(w.Path(dir)) || !isFolder(filepath.Join(w.Checkout.Top, dir)) {
 		return false
@@ -96,7 +96,7 @@ func (w *Workspace) redirectGoWork(env envChanges) {
 	}
 	own := w.privateFile("go.work")
 	if text, namesCheckout := w.rewriteGoWork(readText(file), filepath.Dir(file), filepath.Dir(own)); namesCheckout {
-		_ = w.writePrivateFile("go.work", text) // _ = w.writePrivateFile("go.work", text) // if this fails, the go command reports the missing file
+		_ = w.writePrivateFile("go.work", text) // if this fails, the go command reports the missing file
 		env["GOWORK"] = own
 	}
 }

@@ -48,7 +48,7 @@ func (w *Workspace) trustMise(env envChanges) {
 	if !isTrusted {
 		return
 	}
-	// The variable overrides the user's own trusted_config_paths, so include those paths, if there are any.
+	// MISE_TRUSTED_CONFIG_PATHS overrides the user's setting trusted_config_paths, so it must include those paths.
 	var users []string
 	_ = json.Unmarshal([]byte(w.askInCheckout("mise", "settings", "get", "trusted_config_paths")), &users)
 	env["MISE_TRUSTED_CONFIG_PATHS"] = strings.Join(append(users, w.Git.Top), listSeparator)
@@ -69,7 +69,7 @@ func (w *Workspace) trustDirenv(env envChanges) {
 	if !isRegularFile(w.Path(".envrc")) || !isSame || !direnvAllows().MatchString(w.askInCheckout("direnv", "status")) {
 		return
 	}
-	home, _ := os.UserHomeDir() // home, _ := os.UserHomeDir() // without a home directory there are no direnv settings to copy
+	home, _ := os.UserHomeDir() // without a home directory there are no direnv settings to copy
 	users := cmp.Or(os.Getenv("DIRENV_CONFIG"), filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "direnv"))
 	settings, _ := os.ReadFile(filepath.Join(users, "direnv.toml")) // most users have none
 	text := fmt.Sprintf("%s\n[whitelist]\nexact = [%q]\n", direnvWhitelist().ReplaceAll(settings, nil), w.Path(".envrc"))

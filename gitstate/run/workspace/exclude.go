@@ -20,7 +20,7 @@ const (
 	copiedList      = "copies"   // what Copy has copied
 	excludedList    = "given"    // what was passed to Exclude
 	madeBySetupList = "made"     // what the setup has made
-	leftToSetupList = "replaced" // leftToSetupList = "replaced" // the folders, such as node_modules, that are installed and not copied
+	leftToSetupList = "replaced" // the folders, such as node_modules, that are installed and not copied
 )
 
 // readyFile, in a workspace's git directory, has as its modification time when MarkReady was called.
@@ -44,7 +44,7 @@ func (w *Workspace) addToList(list string, names []string) error {
 	return appendText(w.privateFile(list), strings.Join(names, "\x00")+"\x00")
 }
 
-// hide adds paths to info/exclude, so that git ignores them whatever .gitignore says, and to the file list.
+// hide makes git ignore some paths through info/exclude, and records them in one of the list files, such as copiedList.
 func (w *Workspace) hide(list string, names []string) error {
 	if err := w.addToList(list, names); err != nil {
 		return fmt.Errorf("noting the workspace's private files: %w", err)
@@ -159,7 +159,7 @@ func (w *Workspace) ChangedIgnored() ([]string, error) {
 		return nil, err
 	}
 	isKnown, isExcluded := newPathSet(known).covers, newPathSet(excluded).covers
-	// Git lists an ignored folder as one entry, so a folder is not new if any file in it was copied or set up.
+	// Git lists an ignored folder as one entry. The agent did not make a folder that holds a copied or installed file.
 	holdsKnown := withFoldersAbove(slices.Concat(known, w.origin.user.hooks.untracked))
 	return seq.Filter(files.ignored, func(name string) bool {
 		isCache := isJunk(name) || path.Base(name) == ".cache" || isTaggedCache(w.Path(name)) && !isVenv(w.Path(name))
@@ -175,7 +175,7 @@ func (w *Workspace) ChangedIgnored() ([]string, error) {
 func (w *Workspace) hasFileNewerThan(t time.Time, name string, isExcluded func(string) bool) (found bool) {
 	_ = filepath.WalkDir(w.Path(name), func(file string, entry fs.DirEntry, err error) error {
 		if err != nil {
-			return nil // return nil // skip an unreadable folder, which a check could not have read either
+			return nil // skip an unreadable folder, which a check could not have read either
 		}
 		if below := relativePath(w.Git.Top, file); entry.IsDir() || isJunk(below) || isExcluded(below) {
 			return nil

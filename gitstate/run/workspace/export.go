@@ -16,7 +16,7 @@ import (
 	"github.com/gsd-state/gsd-state/internal/ospath"
 )
 
-// unpackLimit is how many objects it takes to store them as a pack and not loose, as for "git fetch".
+// unpackLimit is the number of objects from which Export writes a pack instead of loose files, as "git fetch" does.
 const unpackLimit = 100
 
 // Export copies the objects of tip and its history, and new LFS files, into the user's clone. It changes no ref

@@ -43,7 +43,6 @@ func appendText(file, text string) error {
 	return errors.Join(err, f.Close())
 }
 
-// ignoreMissing returns nil for the error that a file does not exist, and otherwise err.
 func ignoreMissing(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -88,7 +88,7 @@ func listConfig(c git.Client, env ...string) (global, local gitConfig, err error
 		key, value, valued := strings.Cut(pair[len(pair)-1], "\n")
 		entry := configEntry{key, value, !valued}
 		switch pair[0] {
-		case "command": // case "command": // settings from the environment, which a workspace's git inherits anyway
+		case "command": // settings from the environment, which a workspace's git inherits anyway
 		case "local", "worktree":
 			local = append(local, entry)
 		default:
@@ -98,7 +98,8 @@ func listConfig(c git.Client, env ...string) (global, local gitConfig, err error
 	return global, local, nil
 }
 
-// readConfig returns all of a repository's git settings, and those of them that other repositories lack.
+// readConfig returns all of a repository's git settings, and the part that is its own: its local settings, and any
+// that an includeIf adds for it.
 func readConfig(c git.Client) (all, own gitConfig, err error) {
 	global, local, err := listConfig(c)
 	if err != nil {
@@ -119,7 +120,8 @@ func conditionalEntries(here, everywhere gitConfig) (differing gitConfig) {
 		if slices.Equal(here.all(e.key), everywhere.all(e.key)) {
 			continue
 		}
-		// Git would add these values to the global ones, and so have each twice. An empty value resets them.
+		// Git adds a repository's values of these keys to the global ones, so each would be there twice. An empty
+		// value first clears the global ones.
 		section, _, name := e.parts()
 		isList := section == "credential" && name == "helper" || section == "http" && name == "extraheader"
 		if isList && len(differing.all(e.key)) == 0 {
@@ -130,7 +132,6 @@ func conditionalEntries(here, everywhere gitConfig) (differing gitConfig) {
 	return differing
 }
 
-// configText returns the clone's configuration file.
 func (c clone) configText() string {
 	user := c.user
 	var config gitConfig
@@ -159,7 +160,7 @@ func (c clone) configText() string {
 	if user.config.get("core.hookspath") != "" {
 		set("core.hookspath", cmp.Or(user.hooks.inTree, filepath.Join(c.dir, user.hooks.inGitDir)))
 	}
-	// Set these explicitly, since the user's global git config may set them otherwise.
+	// A workspace needs reflogs and no background git processes, whatever the user's global git config says.
 	set("core.logallrefupdates", "true")
 	set("core.fsmonitor", "false")
 	set("gc.auto", "0")

@@ -16,8 +16,8 @@ import (
 type hookLayout struct {
 	// dir is the folder from which git runs the user's hooks.
 	dir string
-	// Either inTree or inGitDir is set. It is the path of the workspace's folder of
-	// hooks, from the top of the working tree or from the git directory.
+	// The workspace's hooks folder is inTree, a path from the top of the working tree, or else inGitDir, a path
+	// from the git directory.
 	inTree, inGitDir string
 	// untracked are the untracked files that hooks need, such as .husky/_/h.
 	untracked []string
@@ -124,8 +124,8 @@ func (c clone) copyHookLink(from, to string) error {
 	return os.Symlink(relativePath(filepath.Dir(to), target), to)
 }
 
-// forwardHooks writes a script that runs the program at from, or one script for each
-// program if from is a folder. A copy of a program would not find the files beside the original.
+// forwardHooks writes a wrapper script that runs the user's hook at the path "from", or one for each hook if that
+// is a folder. A copy of a hook would not find the files beside the original.
 func forwardHooks(from, to string) error {
 	if !isFolder(from) {
 		return forwardHook(from, to)

@@ -134,8 +134,7 @@ func (ig *Ignored) Lacking(w *Workspace) ([]string, error) {
 	return phrases, nil
 }
 
-// Uncommitted returns the user's edited and untracked paths that no workspace
-// gets, other than those within skip.
+// Uncommitted returns the user's edited and untracked paths that no workspace gets, except in the paths to skip.
 func Uncommitted(checkout git.Client, skip []string) ([]string, error) {
 	files, err := readStatus(checkout)
 	if err != nil {

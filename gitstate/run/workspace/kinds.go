@@ -57,9 +57,9 @@ func isBuildOutput(top, name string) (isOutput, byScript bool) {
 	folders := []string{path.Dir(name)} // with a pattern such as "dist/*", git lists the files in the folder
 	switch {
 	case path.Ext(name) == ".tsbuildinfo":
-		return true, true // return true, true // given a copy of this file, tsc would take its output as built already
+		return true, true // given a copy of this file, tsc would take its output as built already
 	case holdsPackages(file), isEnvFile(name):
-		return false, false // return false, false // packages and .env files are never output, even in a folder called "build"
+		return false, false // packages and .env files are never output, even in a folder called "build"
 	case isFolder(file):
 		folders = append(folders, name)
 	}

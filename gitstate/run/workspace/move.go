@@ -57,8 +57,8 @@ func (c clone) head() string {
 	return strings.TrimPrefix(readText(filepath.Join(c.dir, "HEAD")), "ref: ")
 }
 
-// protectOldTips adds a ref below replacedRefs for each commit that checking out to would leave on no branch,
-// except for superseded and its ancestors.
+// protectOldTips adds a ref below replacedRefs for each commit that the coming checkout would leave on no branch.
+// The superseded commit and its ancestors need none, since the new commit has their changes.
 func (c clone) protectOldTips(current refSet, to Spec, superseded git.ID) error {
 	tips := []git.ID{current[branchRefs+to.Branch]}
 	given := c.givenRefs()

@@ -20,7 +20,7 @@ const folderKey = "gsd-state.workspaces"
 // settings once for a run, and is safe for concurrent use.
 type Origin struct {
 	user userRepo
-	// folder holds the workspaces. If it is not the checkout's parent, whyElsewhere says why.
+	// folder holds the workspaces. It is the checkout's parent, unless whyElsewhere says why that would not do.
 	folder, whyElsewhere string
 	// folderLock keeps one job from deleting the empty folder while another makes a workspace in it.
 	folderLock sync.Mutex

@@ -28,8 +28,8 @@ func (m pathMove) below(file string) (name string, ok bool) {
 	return ospath.Below(m.from, git.RealPath(file))
 }
 
-// relocate rewrites text, a path in a symlink or file that is copied from oldDir to newDir, to lead where moves
-// put its target. A path such as "../a" stays as it is if it still leads to the right place.
+// relocate rewrites a path found in a symlink or file that is copied from oldDir to newDir, so that it leads to
+// the copy of its target, as the moves give it. A path such as "../a" stays if it still leads to the right place.
 func relocate(text, oldDir, newDir string, moves ...pathMove) string {
 	place := absoluteIn(oldDir, text)
 	for _, move := range moves {

@@ -51,8 +51,8 @@ func (w *Workspace) protectVenv(tools string) string {
 	}
 	overlay := w.privateFile("venv-" + pathDigest(venv))
 	if pthFile := filepath.Join(overlay, sites[0], "gsd-state.pth"); !ospath.Exists(pthFile) {
-		// Python runs this line at its start, to find the user's packages. users_prefix tells our sitecustomize.py
-		// not to redirect their paths to the workspace.
+		// Python runs this line of a .pth file at its start, to find the user's packages. sys.users_prefix tells
+		// our sitecustomize.py not to redirect those packages' paths to the workspace.
 		line := fmt.Sprintf("import site, sys; site.addsitedir(%+q); sys.users_prefix = %+q\n", filepath.Join(venv, sites[0]), venv)
 		// Ignore errors: the tools are then not found, which is better than an install in the user's virtualenv.
 		if w.copyVenvScripts(venv, overlay) == nil {

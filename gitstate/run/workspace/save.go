@@ -125,9 +125,9 @@ func (c clone) readUncommitted() (work uncommittedWork, err error) {
 			}
 		case "?":
 			work.files = append(work.files, rest)
-		case "u": // case "u": // a conflict, whose path follows the XY status, submodule state, four modes and three ids
+		case "u": // a conflict, whose path follows the XY status, submodule state, four modes and three ids
 			work.files = append(work.files, strings.SplitN(rest, " ", 10)[9])
-		case "1": // case "1": // a change, whose path follows the XY status, submodule state, three modes and two ids
+		case "1": // a change, whose path follows the XY status, submodule state, three modes and two ids
 			fields := strings.SplitN(rest, " ", 8)
 			inIndex, inTree, name := fields[0][0], fields[0][1], fields[7]
 			if fields[3] == "160000" && fields[4] == "160000" {
@@ -172,7 +172,8 @@ func (s *saver) saveCommits(c clone, safe []git.ID) error {
 	}
 	given := c.givenRefs()
 	if s.prefix(c) == "" {
-		// Save the starting commit too, unless it is in safe: it may be an earlier attempt's unlanded work.
+		// Save the commit that the workspace started at too, unless the caller has named it as safe: it may be an
+		// earlier attempt's unlanded work.
 		start := given["HEAD"]
 		maps.DeleteFunc(given, func(name string, id git.ID) bool { return id == start && !strings.HasPrefix(name, tagRefs) })
 	}

@@ -16,7 +16,6 @@ import (
 // A submodule is an entry of .gitmodules.
 type submodule struct{ name, path string }
 
-// declaredSubmodules reads the .gitmodules of a working tree.
 func declaredSubmodules(c git.Client) []submodule {
 	if !ospath.Exists(filepath.Join(c.Top, ".gitmodules")) {
 		return nil
@@ -162,8 +161,8 @@ func (c clone) has(object git.ID) bool {
 	return err == nil
 }
 
-// CanFollow reports whether the user has, or can fetch, the commit link of the submodule at path. commit is the
-// agent's commit in the outer repository, which points the submodule at link.
+// CanFollow reports whether the user has, or can fetch, the submodule commit that an agent's work points to.
+// commit is the agent's commit in the outer repository, and link is the id that it records for the submodule at path.
 func (w *Workspace) CanFollow(path string, commit, link git.ID) bool {
 	// Without an entry in .gitmodules, no clone can tell where a new submodule comes from.
 	declared := readSubmodules(w.Git, "--blob="+string(commit)+":.gitmodules")

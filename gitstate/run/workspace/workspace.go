@@ -84,8 +84,8 @@ func (w *Workspace) isOurs() bool {
 	if marked == w.Checkout.Top {
 		return true
 	}
-	// The workspace names another checkout, so see whether that belongs to this clone. The record would not tell,
-	// since a clone that was copied with "cp -R" has the original's records too.
+	// The workspace was made from another checkout, so see whether that is a worktree of this clone. The record
+	// file in the user's git directory would not tell, since "cp -R" of a clone copies those files too.
 	if ospath.Exists(marked) {
 		commonDir, _ := git.Read(w.Git.At(marked), func(r *git.Repo) (string, error) { return r.CommonDir, nil })
 		return commonDir == w.origin.user.commonDir
