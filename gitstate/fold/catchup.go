@@ -11,8 +11,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// CatchUp makes a commit on top of head that brings STATE.md, the archive and the boxes up to date. It returns the
-// decision to move HEAD there. The commit's message ends with footer.
+// CatchUp makes a commit on top of head that brings STATE.md, the archive and the plans' boxes up to date. It
+// returns a Decision that moves HEAD to that commit. The commit's message ends with footer.
 func CatchUp(r state.Repo, head *git.Commit, footer string) (Decision, error) {
 	settings, err := project.SettingsAt(r.Git, head)
 	if err != nil {
@@ -66,8 +66,8 @@ func catchUpMessage(repo *git.Repo, parent git.ID, summaries []string, footer st
 	return message
 }
 
-// checkDepth refuses a shallow clone that may lack commits with outcomes. Nothing looks behind a catch-up commit
-// again, so their rows would be lost for good.
+// checkDepth refuses to make a catch-up commit in a shallow clone that may lack commits with outcomes. No walk
+// goes back past a catch-up commit, so those outcomes would never get their rows.
 func checkDepth(v state.View, p project.Project, head *git.Commit) error {
 	edges, err := v.Git.ShallowEdgesSince(head.ID, history.CatchUpSubject)
 	if err != nil {

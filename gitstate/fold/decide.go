@@ -35,7 +35,8 @@ type Facts struct {
 	Linked bool
 	// StateIsElsewhere is set if `branches` in .gsd-state.yml leaves Branch out.
 	StateIsElsewhere bool
-	// Branches and Mode are gsd-state.branches and gsd-state.update in git's config.
+	// Branches limits the branches on which the state is updated, and Mode is "amend" (the default) or "stage".
+	// They are gsd-state.branches and gsd-state.update in git's config.
 	Branches []string
 	Mode     string
 	// Moved is set if HEAD is no longer Commit.
@@ -45,7 +46,7 @@ type Facts struct {
 	Picked bool
 	// GitIsBusy is set if git has yet to apply an autostash or move other branches.
 	GitIsBusy bool
-	// HeldBy names a tag or another branch that has Commit.
+	// HeldBy names a tag or another branch that has Commit, and that an amend would leave on the old commit.
 	HeldBy string
 }
 
@@ -99,7 +100,7 @@ func Decide(work []Work, waves *WaveWork, facts Facts) (Decision, error) {
 	case mode != "" && mode != "amend" && mode != "stage":
 		return Decision{}, fmt.Errorf("gsd-state.update is %.40q; set it to amend or stage with `git config`", facts.Mode)
 	case facts.Moved, facts.Picked, facts.GitIsBusy, facts.HeldBy != "":
-		// Write nothing: even a staged update would get in the way of what git has yet to do.
+		// Write nothing: even a staged update could disturb what git does next, such as applying an autostash.
 		d.Tracked, d.Summary = nil, nil
 		d.HeldBack = true
 	case mode == "stage":

@@ -140,8 +140,8 @@ func patchDisk(disk project.Disk, edits []edit) []Patch {
 }
 
 // refuseFiltered sets an error on each patch whose file git stores through a filter, such as git-crypt or LFS.
-// Asking git costs a process, so it asks only about a file that looks like an LFS pointer or as if encrypted:
-// damaged, or a STATE.md without gsd-state's markers.
+// Asking git costs a process, so it asks only if the stored text is suspect: an LFS pointer, a damaged file, or a
+// STATE.md without gsd-state's markers.
 func refuseFiltered(repo *git.Repo, patches []Patch) []Patch {
 	for i, patch := range patches {
 		if patch.looksFiltered() {
@@ -157,7 +157,7 @@ func refuseFiltered(repo *git.Repo, patches []Patch) []Patch {
 	return patches
 }
 
-// looksFiltered reports whether the file's old content may be what a filter has made of it.
+// looksFiltered reports whether the file's old content may be the output of a git filter, such as git-crypt.
 func (p Patch) looksFiltered() bool {
 	if git.IsLFSPointer(p.Old) {
 		return true

@@ -25,7 +25,7 @@ import (
 type fold struct {
 	head *git.Commit
 	made state.Made
-	// settings are those that head holds.
+	// settings are read from the .gsd-state.yml in the commit head.
 	settings project.Settings
 	// digest is a hash of the settings and of the tags that end phases. The ledger keeps the
 	// digest with each commit, since a change to either can put that commit's files out of date.
@@ -82,8 +82,8 @@ func (w *Writer) Fold(head *git.Commit, made state.Made) error {
 	if f.heldBack && errors.Is(err, git.ErrTooLarge) {
 		err = nil
 	}
-	// With no project at all, do not let the hook skip the next commit either: an untracked STATE.md may appear by
-	// then.
+	// If a STATE.md is untracked, or one may yet appear since there is no project, the state can change outside
+	// commits. Settle with ledger.Untracked then, so that the hook does not skip the next commit.
 	dependsOnDisk := len(untracked) > 0 || len(tracked) == 0
 	if dependsOnDisk {
 		f.digest = ledger.Untracked
@@ -172,8 +172,8 @@ func (f *fold) run(v state.View, turn *Turn, tracked, untracked []project.Projec
 // trackedWork works out the state of each project whose STATE.md is in head, and the changes that head's files
 // need.
 func (f *fold) trackedWork(v state.View, projects []project.Project) (work []Work, err error) {
-	// Skip the tags that end phases if they have not changed since the parent was settled: the rows that they
-	// archive have moved already.
+	// Tags such as phase-2 move old rows to the archive. If tags and settings are as they were when the parent was
+	// settled, those rows have moved already, so the tags need not be read.
 	readTags := len(f.head.Parents) == 0 || v.Ledger.Settled(f.head.Parents[0]) != f.digest
 	for _, p := range projects {
 		s, err := v.State(state.Request{Project: p, Commit: f.head, Settings: f.settings, Made: &f.made, Tags: readTags})
@@ -209,8 +209,8 @@ func changesCommit(work []Work, waves *WaveWork) bool {
 	return slices.ContainsFunc(work, isTrackedPatch) || waves != nil && len(waves.Patches) > 0
 }
 
-// gatherFacts asks git what decides whether head may be amended. It skips needless questions, since some cost a
-// process.
+// gatherFacts asks git for the facts that decide whether head may be amended. Some cost a process, so it stops
+// early if the commit needs no change or the state is not updated on this branch.
 func (f *fold) gatherFacts(repo *git.Repo, changesCommit bool) (Facts, error) {
 	facts := branchFacts(repo, f.settings).withGitConfig(repo)
 	facts.Commit = f.head

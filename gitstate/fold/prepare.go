@@ -26,8 +26,8 @@ type Prepared struct {
 	States   []*state.State
 	Warnings []notice.Notice
 
-	// digest is the hash of settings and tags to record in the ledger once the commit lands. It is empty if the
-	// fold held back.
+	// digest is the hash of the settings and of the tags that end phases, for the ledger to record once the commit
+	// lands. It is empty if the files were left out of date.
 	digest string
 	// untrackedWaves is the update to make to remediation-wave-state.json once the commit lands, if git does not
 	// track that file.
@@ -56,7 +56,7 @@ func Prepare(v state.View, commit *git.Commit, branch string) (Prepared, error) 
 	if err != nil {
 		return Prepared{}, err
 	}
-	// No ref has the commit yet, so nothing but the branch's name can forbid replacing it.
+	// The commit is on no branch or tag yet, so only the name of its target branch can forbid amending it.
 	facts := Facts{Commit: commit, Branch: branch, StateIsElsewhere: !f.settings.KeepsStateOn(branch)}
 	decision, err := Decide(work, waves, facts.withGitConfig(v.Git))
 	if err != nil {

@@ -73,7 +73,7 @@ func repairs(v state.View, p project.Project, head *git.Commit) ([]Update, error
 		mended = statefile.MendArchive(mended)
 	}
 
-	// Add the rows of the working files to the history, as if one more commit held those files.
+	// Keep rows that only the working files have, by treating those files as one more commit on top of head.
 	own := history.Stored(rows, history.NewArchive("mended", func() []byte { return mended }, nil))
 	joined := *s
 	joined.Log = s.Log.Advance(history.Commit{InFiles: own, Time: s.Commit.Time}, s.Settings.Window)

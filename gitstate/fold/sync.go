@@ -51,8 +51,8 @@ func (t *Turn) sync(s *state.State) ([]Update, error) {
 	return updates, nil
 }
 
-// Pending returns the updates that a project's working files lack. With an error it returns
-// the updates of the files that could be edited.
+// Pending returns the updates that a project's working files lack. If some file cannot be edited, it returns an
+// error together with the updates of the other files.
 func Pending(repo *git.Repo, disk project.Disk, s *state.State) ([]Update, error) {
 	if isKeptElsewhere(repo, s) || project.IsAttempt(repo) {
 		return nil, nil
@@ -81,8 +81,8 @@ func HooksMissed(r state.Repo, s *state.State) bool {
 	if !s.Adopted || head == "" || r.Ledger.Settled(head) != "" || r.Ledger.Attempted() == head || r.Git.IsReplaying() {
 		return false
 	}
-	// For a commit from another clone, only out-of-date files show that the hooks did not run. But with the
-	// `branches` setting those are normal until the next `gsd-state catch-up`.
+	// For a commit from another clone, only an out-of-date STATE.md, archive or plan shows that the hooks did not
+	// run. With the `branches` setting, even that is normal until the next `gsd-state catch-up`.
 	missed := r.Git.WasJustCommitted(head) || s.Tracked && len(s.Settings.Branches) == 0 && IsBehind(r.Git, s)
 	return missed && !branchFacts(r.Git, s.Settings).withGitConfig(r.Git).isOffLimits()
 }

@@ -19,8 +19,8 @@ import (
 
 const wavesUpdated = "the waves are updated"
 
-// WaveWork marks the tasks that new commits name in the wave file, remediation-wave-state.json, which tracks tasks
-// that run in batches ("waves").
+// WaveWork is an edit of remediation-wave-state.json, the file that tracks tasks that run in batches ("waves").
+// The edit records what new commits say of those tasks.
 type WaveWork struct {
 	// Patches has the change to the committed remediation-wave-state.json. If it is empty, only the working file
 	// is edited.
@@ -58,8 +58,8 @@ func WaveProblems(path string, found []wave.Problem) (problems problem.List) {
 	return problems
 }
 
-// waveWork returns the update that recent commits call for in a session's remediation-wave-state.json, or nil if
-// they name no task.
+// waveWork returns the edit that records recent commits' outcomes in remediation-wave-state.json, or nil if those
+// commits name no task.
 func (f *fold) waveWork(v state.View, session *wave.Session, work []Work) (*WaveWork, error) {
 	if session == nil {
 		return nil, nil
@@ -95,8 +95,8 @@ func (f *fold) waveWork(v state.View, session *wave.Session, work []Work) (*Wave
 	return waves, nil
 }
 
-// projectOf returns the project whose plans a session's remediation-wave-state.json tracks, or "". A linked
-// worktree may use the main working tree's file, so only the ends of the paths are compared.
+// projectOf returns the project whose plans a remediation-wave-state.json tracks, or "". The file may lie in
+// another worktree, so a project matches if the file's planning directory ends in the project's path.
 func projectOf(session *wave.Session, defaultProject project.Project, work []Work) (owner project.Project) {
 	candidates := []project.Project{defaultProject}
 	for _, w := range work {
@@ -146,8 +146,8 @@ func wavesNotUpdated(why error) notice.Notice {
 	return notice.Warn("the waves were not updated: " + why.Error())
 }
 
-// applyWaves updates remediation-wave-state.json if git does not track it. If git does, the file is written later
-// with the others, so it is only locked here; if locking fails, it is dropped from the returned decision.
+// applyWaves writes remediation-wave-state.json now if git does not track it. A tracked one is only locked here,
+// to be written with STATE.md; if locking fails, its patch is dropped from the returned decision.
 func (t *Turn) applyWaves(d Decision) Decision {
 	if len(d.Waves.Patches) == 0 {
 		t.writeUntrackedWaves(d.Waves)

@@ -11,9 +11,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/notice"
 )
 
-// How long to wait for other writers, unless gsd-state.lockTimeout is set. A command that
-// commits waits longer than a hook, since the commit ahead in the queue may have hooks that
-// run a test suite.
+// How long to wait for the working tree's lock, unless gsd-state.lockTimeout is set. A command that commits waits
+// longer than a hook, since the lock's holder may be committing too, with hooks that run a test suite.
 const (
 	HookPatience    = 30 * time.Second
 	WrapperPatience = 15 * time.Minute
@@ -47,8 +46,8 @@ type Turn struct {
 	releases    []func()
 }
 
-// Turn prepares to lock the working tree: Take then waits for other writers, by default for up to patience, and
-// End unlocks. The caller must call End.
+// Turn returns a handle on the working tree's write lock, without locking yet. Take locks, and the caller must
+// call End. patience is the longest wait for the lock, unless gsd-state.lockTimeout is set.
 func (w *Writer) Turn(patience time.Duration) *Turn {
 	queue := w.Git.Queue("state"+w.Ledger.Worktree(), patience)
 	queue.Waiting = func(holder string) { w.Notify(notice.Tell("waiting for " + holder)) }

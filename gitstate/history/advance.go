@@ -31,8 +31,9 @@ type Commit struct {
 	Events []Event
 	// Replaced are the events of the commit that this one amends.
 	Replaced []Event
-	// TimesDeclaredBefore counts how often the trailers of the commits just before this one state the same outcome
-	// and task in the same second. It is not called for a rebased commit, which may follow a copy of itself.
+	// TimesDeclaredBefore counts how often the commits just before this one state an event's outcome and task in
+	// the same second, to tell a quick repeat from a duplicate. It is not called for a rebased commit, which may
+	// follow a copy of itself.
 	TimesDeclaredBefore func(Event) int
 	// HasAuthorDate reports whether a time is the author date of this commit, or of a commit that
 	// was rebased along with it.
@@ -98,8 +99,7 @@ func newUnion(parent Log, c Commit) *union {
 	hasOtherArchive := func(other Log) bool { return !other.archive.isSame(u.archive) }
 	u.withArchive = !unchanged || slices.ContainsFunc(c.Merged, hasOtherArchive) || u.archive.mayHold(without(c.InFiles.rows, parent.rows))
 
-	// The parent's rows and the rows in the commit's files. If the archive is needed, its rows are put first
-	// below.
+	// Match the parent's rows against the rows in the commit's STATE.md, and in the archives if those are needed.
 	parentRows, fileRows := parent.rows, c.InFiles.rows
 	fileArchived := 0
 	if u.withArchive {
@@ -110,9 +110,9 @@ func newUnion(parent Log, c Commit) *union {
 	}
 	pairs := pairSame(parentRows, fileRows).byAmong(Row.keyWithoutTitle, func(i int) bool { return parentRows[i].N == 0 })
 	if len(c.Merged) == 0 && c.Replayed && slices.ContainsFunc(pairs.unpaired(), Row.mayBeRedated) {
-		// When a rebase squashes commits, their rows all get the first commit's date. A later commit's files may
-		// still have those rows with the old dates, so match them by outcome and task alone. Skip a row that has
-		// the date of a commit in the rebase, since it belongs to that commit.
+		// A rebase that squashes commits gives all their rows the first commit's date, while a later commit's
+		// files may still show the old dates. So match such rows by outcome and task alone. But do not match a row
+		// in the files that has the date of a rebased commit, since it is that commit's own row.
 		for j, row := range fileRows {
 			pairs.taken[j] = pairs.taken[j] || c.HasAuthorDate(row.Time)
 		}
@@ -143,8 +143,8 @@ func newUnion(parent Log, c Commit) *union {
 }
 
 // unarchived returns the rows of the commit's table that are not in the commit's archive too. Two attempts in one
-// second can give rows that differ only in their numbers, so the twin of an archived row is kept if the first
-// parent has more copies of the row than the archive does.
+// second can give rows that differ only in number. So a row that looks like an archived one is kept if the first
+// parent has more such rows than the archive does.
 func (u *union) unarchived(parentRows []Row) []Row {
 	table := newPairing(u.InFiles.rows, u.archive.Rows()).by(Row.keyWithNumber).unpaired()
 	notArchived := without(parentRows, u.archive.Rows())
@@ -225,8 +225,8 @@ func (u *union) dropReplaced() {
 func (u *union) addEvents() {
 	brought := u.broughtRows()
 	isEarlier := func(i int) bool { return u.Events[i].Earlier }
-	// The commit's files or a merged branch may have an event's row already. Search those new rows, from the
-	// strictest comparison to the loosest.
+	// The commit's files or a merged branch may have an event's row already. Look for it among the rows that the
+	// first parent lacks, trying the strictest comparison first.
 	pairs := newPairing(rowsOf(u.Events), brought).
 		by(Row.key).
 		byAmong(Row.keyWithoutTitle, isEarlier).
@@ -258,12 +258,12 @@ func (e Event) mayHaveGiven(row Row) bool {
 	return row.keyWithoutTime() == e.keyWithoutTime() && (!e.Earlier || row.Time.Equal(e.Time))
 }
 
-// isRepeat reports whether an event needs a new row although the history has identical rows, whose count is rows.
-// It does if it happened again within the same second: another commit's trailers stated it, or its plan was
-// reopened by a failure and completed anew.
-func (u *union) isRepeat(event Event, rows int) bool {
+// isRepeat reports whether an event needs a new row although the history has identical rows already (existing
+// counts them). It does if the event really happened twice in one second: earlier commits' trailers account for
+// all those rows, or the plan was reopened by a failure and completed anew.
+func (u *union) isRepeat(event Event, existing int) bool {
 	if event.Declared {
-		return !event.Squashed && rows <= u.TimesDeclaredBefore(event)
+		return !event.Squashed && existing <= u.TimesDeclaredBefore(event)
 	}
 	return len(u.Merged) == 0 && len(Failures(newestFirst(u.parent.rows), event.TaskID())) > 0
 }

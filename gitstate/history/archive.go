@@ -50,8 +50,8 @@ type Reach struct {
 type Memo func(key string, measure func() Reach) Reach
 
 // NewArchive returns an archive whose text is read on first use. Archives with the same id must have the same
-// text. If the cache memo is not nil, the id must be a git object's hash. The zero Archive stands for a file that
-// does not exist.
+// text. memo may be nil; otherwise id is its cache key, and must be a git object's hash. The zero Archive stands
+// for a file that does not exist.
 func NewArchive(id string, read func() []byte, memo Memo) *Archive {
 	return &Archive{source: id, read: sync.OnceValue(read), memo: memo}
 }

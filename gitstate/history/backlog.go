@@ -19,9 +19,9 @@ type backlog struct {
 	files Log
 }
 
-// setAside moves the unnumbered rows that are bound for the archive to l.backlog, where later commits need not
-// look at them. A row stays if the committed table, files, has a row with the same time, since the two may be the
-// same row.
+// setAside moves the unnumbered rows that are due for the archive to l.backlog, where later commits need not look
+// at them. files is the history as committed. A row stays if the committed table has one with the same time, since
+// the two may be the same row.
 func (l Log) setAside(files Log) Log {
 	waits := func(row Row) bool {
 		return row.N == 0 && row.section != "" &&

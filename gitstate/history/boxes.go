@@ -10,9 +10,9 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// InFull returns the trailers with each box's id written out, as "TODO/T1" for "T1". A short id means a box that
-// the commit ticked or archived, if such a box has that id. Otherwise it means the box that had the id before the
-// commit, which is the box that the author saw.
+// InFull returns the trailers with each box's id written out, as "TODO/T1" for "T1". If several boxes could be
+// "T1", one that the commit ticked or archived wins. If the commit renumbered the boxes, "T1" means the box that
+// had that id before, since that is what the author saw.
 func (t Trailers) InFull(diff plan.Diff, tree *plan.Tree) Trailers {
 	full := slices.Clone(t)
 	archivedOpen := seq.Filter(diff.Removed, func(p plan.Plan) bool { return !p.Complete && tree.Phase(p.ID.Phase).Written() == 0 })

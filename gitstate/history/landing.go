@@ -30,7 +30,7 @@ const (
 // short when a change touches every test.
 const maxPutBack = 10
 
-// IsLandingTrailer reports whether a trailer is one that only a run may write.
+// IsLandingTrailer reports whether only `gsd-state run` may write a trailer, as with GSD-Landed.
 func IsLandingTrailer(name string) bool {
 	own := []string{
 		LandedTrailer, commitsTrailer, carriedTrailer, checkedTrailer, dirTrailer, uncheckedTrailer, agentTrailer, costTrailer,
@@ -56,8 +56,8 @@ type Landing struct {
 	// Unchecked is set if the checks pass even without the project's source files, and so
 	// say nothing of the work.
 	Unchecked bool
-	// PutBack lists the test files that the work changed, if the work fails the checks with the old versions of
-	// those files. The trailers name the first few, and then say "and 12 more".
+	// PutBack lists the test files that the work changed, if the checks fail once their old versions are put back.
+	// The trailers name the first few files, and then say "and 12 more".
 	PutBack []string
 	// Flaky is set if the same code has both failed and passed a check.
 	Flaky   bool

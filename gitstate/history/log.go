@@ -81,15 +81,15 @@ func (l Log) hasUniqueNumbers() bool {
 	return len(slices.CompactFunc(rows, func(a, b Row) bool { return a.N == b.N })) == len(rows)
 }
 
-// IsSoundCopyOf reports whether l, read from a commit's files, has no number twice and exactly the rows of
-// advanced, which was worked out from the commits.
-func (l Log) IsSoundCopyOf(advanced Log) bool {
-	if advanced.backlog != nil {
-		return false // advanced has rows that are in no file yet
+// IsSoundCopyOf reports whether the rows that a commit's files hold (l) are exactly the rows worked out from git's
+// history (derived), with no row number used twice.
+func (l Log) IsSoundCopyOf(derived Log) bool {
+	if derived.backlog != nil {
+		return false // some derived rows are in no file yet
 	}
-	rows, others := l.rows, advanced.rows
-	if advanced.archive.original != nil {
-		rows, others = l.all(), advanced.all()
+	rows, others := l.rows, derived.rows
+	if derived.archive.original != nil {
+		rows, others = l.all(), derived.all()
 	}
 	return len(rows) == len(others) && len(without(rows, others)) == 0 && l.hasUniqueNumbers()
 }
@@ -106,16 +106,16 @@ func (l Log) Beyond(earlier Log) []Row {
 	return oldestFirst(without(l.withNumbers().all(), earlier.all()))
 }
 
-// TableFor returns the rows to write to a staged or working STATE.md. That file now has the rows copied, and the
-// commit's has the rows committed. A row that someone added to the file is kept, unless l has since gained a row
-// with the same outcome and task.
-func (l Log) TableFor(copied, committed []Row) []Row {
+// TableFor returns the rows to write to a staged or working STATE.md. inCopy is that file's table now, and
+// inCommit the commit's. A row that someone added to the file is kept, unless l has since gained a row with the
+// same outcome and task.
+func (l Log) TableFor(inCopy, inCommit []Row) []Row {
 	l = l.withNumbers()
-	extra := without(without(oldestFirst(copied), committed), l.rows)
+	extra := without(without(oldestFirst(inCopy), inCommit), l.rows)
 	if len(extra) == 0 {
 		return l.Table()
 	}
-	gained := without(without(l.rows, committed), copied)
+	gained := without(without(l.rows, inCommit), inCopy)
 	l.rows = slices.Clone(l.rows)
 	for _, row := range newPairing(without(extra, l.archive.Rows()), gained).by(Row.keyWithoutTimeOrTitle).unpaired() {
 		row.N = 0
@@ -129,14 +129,14 @@ func (l Log) ChangesArchive() bool {
 	return l.archive.original != nil || l.backlog != nil || slices.ContainsFunc(l.rows, func(row Row) bool { return row.section != "" })
 }
 
-// ArchiveFor returns the up-to-date text for a committed, staged or working archive whose text is now copied. If
+// ArchiveFor returns the up-to-date text for a committed, staged or working archive, given its current text. If
 // someone has edited that text, rows are only added, and none is renumbered or removed.
-func (l Log) ArchiveFor(copied []byte) []byte {
+func (l Log) ArchiveFor(current []byte) []byte {
 	_, due := l.withNumbers().tableAndDue()
-	if bytes.Equal(copied, cmp.Or(l.archive.original, l.archive).text()) {
+	if bytes.Equal(current, cmp.Or(l.archive.original, l.archive).text()) {
 		return appendSections(l.archive.text(), due)
 	}
-	return appendSections(copied, without(due, archiveOf(copied).Rows()))
+	return appendSections(current, without(due, archiveOf(current).Rows()))
 }
 
 // A Window says when old rows move from the table to the archive. At the end of a phase, or once
@@ -149,7 +149,7 @@ type Boundary struct {
 	Time  time.Time
 }
 
-// Surplus returns the table's rows except for the newest ones, of which it leaves out keep.
+// Surplus returns the table's older rows, oldest first: with keep = 5, all but the newest five.
 func (l Log) Surplus(keep int) []Row {
 	table, _ := l.tableAndDue()
 	return table[:max(0, len(table)-keep)]

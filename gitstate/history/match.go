@@ -43,8 +43,8 @@ func (r Row) keyWithoutTime() rowKey { return rowKey{0, 0, r.Outcome, r.plainTas
 // changes when the subject is reworded.
 func (r Row) keyWithoutTask() rowKey { return rowKey{0, r.Time.Unix(), r.Outcome, ""} }
 
-// mayBeRedated reports whether a row may have the wrong time: the row is in no file yet, and
-// comes from a rebased commit into which other commits may have been squashed.
+// mayBeRedated reports whether a squash in a rebase may have changed a row's time: the row comes from a rebased
+// commit, and is in no file yet.
 func (r Row) mayBeRedated() bool { return r.N == 0 && r.replayed }
 
 // A pairing matches rows of the slice left to rows of the slice right, one to one.

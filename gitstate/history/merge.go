@@ -9,8 +9,8 @@ import (
 // side keep their numbers. It returns the rows newest first.
 func MergeTables(base, ours, theirs []Row) []Row {
 	base, ours, theirs = oldestFirst(base), oldestFirst(ours), oldestFirst(theirs)
-	// If their side lacks the base's oldest rows, it has moved those to the archive, so they
-	// leave the table. Any other row that their side lacks was reverted or dropped, and stays.
+	// If their side lacks the merge base's oldest rows, it has archived them, so they leave the merged table. Any
+	// other row that their side lacks was reverted or dropped there, and is kept.
 	kept := pairSame(base, theirs).partner
 	rotated := base[:max(0, slices.IndexFunc(kept, func(partner int) bool { return partner >= 0 }))]
 
@@ -19,8 +19,8 @@ func MergeTables(base, ours, theirs []Row) []Row {
 		highest = ours[len(ours)-1].N
 	}
 	incoming := without(without(theirs, base), without(ours, base))
-	// Incoming rows numbered below all of ours and the base's came back from the archive by a revert, and keep
-	// their numbers.
+	// If their side adds rows numbered below all of ours and the merge base's, a revert has brought those rows
+	// back from the archive, and they keep their numbers.
 	restored := 0
 	for restored < len(incoming) && len(base) > 0 && len(ours) > 0 && incoming[restored].N < min(base[0].N, ours[0].N) {
 		restored++

@@ -190,12 +190,12 @@ func (notes Notes) Answered(task string) (last time.Time) {
 	return last
 }
 
-// InFull returns the notes, which were read from rows and so are cut short, with their full texts. Those come from
-// whole, the same notes as read from commit messages. If several there start alike, the time decides.
-func (notes Notes) InFull(whole Notes) Notes {
+// InFull replaces each note's text, which a history row cuts short, by the full text. fromMessages has the same
+// notes as read from commit messages. If several of those start alike, the one with the same time is used.
+func (notes Notes) InFull(fromMessages Notes) Notes {
 	notes = slices.Clone(notes)
 	for i, n := range notes {
-		for _, w := range whole {
+		for _, w := range fromMessages {
 			if w.TaskTrailer() != n.TaskTrailer() {
 				continue
 			}

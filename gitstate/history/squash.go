@@ -23,7 +23,8 @@ var (
 	squashSubject = lazyregexp.New(`^Squash|\([\w./-]*[#!]\d+\)$`)
 	// gitLabMark matches how GitLab names a merge request below the subject.
 	gitLabMark = lazyregexp.New(`(?m)^See merge request \S*!\d+\s*$|^\S+/-/merge_requests/\d+\s*$`)
-	// gitHubMark matches what GitHub and Gitea add to a squash by default.
+	// gitHubMark matches what GitHub and Gitea add to a squash's message by default, such as "(#12)" in the
+	// subject.
 	gitHubMark = lazyregexp.New(`(?m)\A.*\(#\d+\)|^Reviewed-on: \S+/pulls/\d+|^-{9}\s*$`)
 )
 
@@ -69,8 +70,8 @@ func partsOf(text string) []part {
 		s.add(lines)
 	}
 	s.endListing()
-	// GitLab lists the newest commit first. It may add no mark of its own, so a squash
-	// without GitHub's marks is taken for GitLab's.
+	// GitLab lists the newest commit first, so reverse the list. GitLab may leave no sign in the message, so any
+	// squash without a sign of GitHub, such as "(#12)", is taken for GitLab's.
 	if gitLabMark().MatchString(text) || !gitHubMark().MatchString(text) {
 		s.reverseBullets()
 	}

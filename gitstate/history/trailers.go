@@ -130,7 +130,7 @@ func (t Trailers) withoutAttempts() Trailers {
 	return slices.DeleteFunc(slices.Clone(t), func(d Declaration) bool { return d.Earlier })
 }
 
-// merged joins each group of trailers to the group before it, wherever belongs reports true for the two.
+// merged combines neighbouring groups of trailers into one wherever belongs(later, earlier) is true.
 func (t Trailers) merged(belongs func(d, earlier Declaration) bool) (list Trailers) {
 	for _, d := range t {
 		if last := len(list) - 1; last >= 0 && belongs(d, list[last]) {
@@ -153,8 +153,8 @@ func (d Declaration) completes(earlier Declaration) bool {
 	return !overlap
 }
 
-// corrects reports whether d's trailers replace the earlier ones, which they do unless they name another task or
-// workstream. "git commit --amend --trailer" adds the new outcome and leaves the old in place.
+// corrects reports whether d replaces an earlier outcome in the same message, as it does unless the two name
+// different tasks or workstreams. "git commit --amend --trailer" adds a new outcome and leaves the old in place.
 func (d Declaration) corrects(earlier Declaration) bool {
 	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
 	return agree(plan.TaskKey(d.TaskID), plan.TaskKey(earlier.TaskID)) && agree(d.Workstream, earlier.Workstream)

@@ -77,9 +77,8 @@ func unquote(lines []string) string {
 	return strings.TrimPrefix(text.String(), "\n")
 }
 
-// wrap cuts a text into pieces that add up to the text. The first piece has at most first bytes,
-// and each later one at most others. It cuts before a blank where it can, since git drops blanks
-// at the end of a line.
+// wrap cuts a text into pieces that add up to the text. first and others are the byte limits of the first piece
+// and of each later one. It cuts before a blank where it can, since git drops blanks at the end of a line.
 func wrap(text string, first, others int) (pieces []string) {
 	for width := max(first, utf8.UTFMax); len(text) > width; width = others {
 		lastBlank := strings.LastIndexAny(text[:width+1], blanks)

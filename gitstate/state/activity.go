@@ -37,23 +37,22 @@ func (w *walker) activityAt(c *commitState) (a activity) {
 	return a
 }
 
-// change returns the old and new values for Status and Last activity in one copy of STATE.md; a line is replaced
-// only if it has the old value. stored is what the commit says, copied what that copy says, and now what gsd-state
-// would write.
-func (a activity) change(stored, copied, now statefile.Activity) (from, to statefile.Activity) {
-	from, to = stored, a.restore
+// change returns which values of Status and Last activity to replace (from), and by what (to), in one copy of
+// STATE.md. inCommit and inCopy are the values in the commit and in that copy; derived are the up-to-date ones.
+func (a activity) change(inCommit, inCopy, derived statefile.Activity) (from, to statefile.Activity) {
+	from, to = inCommit, a.restore
 	// The working or staged copy may have lines that gsd-state wrote and nobody committed.
-	if statusIsOurs, lastIsOurs := copied.LooksOurs(); lastIsOurs && copied.Last != stored.Last {
-		from.Last = copied.Last
+	if statusIsOurs, lastIsOurs := inCopy.LooksOurs(); lastIsOurs && inCopy.Last != inCommit.Last {
+		from.Last = inCopy.Last
 		if statusIsOurs {
-			from.Status = copied.Status
+			from.Status = inCopy.Status
 		}
 	}
 	if a.rewriteStatus {
-		to.Status = now.Status
+		to.Status = derived.Status
 	}
 	if a.rewriteLast {
-		to.Last = now.Last
+		to.Last = derived.Last
 	}
 	return from, to
 }

@@ -12,9 +12,10 @@ import (
 // MaxWalk is the most commits that any walk back along first parents visits.
 const MaxWalk = 2000
 
-// A fresh clone cannot tell at which commits the hooks ran, so it rechecks the last few that changed the history
-// table. It walks back until their costs use up a budget. A rebased or picked commit costs little, since git makes
-// many in a row without the hooks. At any other the hooks most likely ran, so three are enough.
+// A fresh clone cannot tell at which commits the hooks ran, so it rechecks the last few commits that changed the
+// history table. Each such commit has a cost, and the walk back ends when the costs use up lookBackBudget. That
+// allows three plain commits, where the hooks most likely ran, or many rebased or picked ones, which git makes in
+// a row without the hooks.
 const (
 	lookBackBudget = 64
 	replayedCost   = 1
@@ -22,13 +23,14 @@ const (
 	plainCost      = lookBackBudget/3 + 1
 )
 
-// A basis says how far the row numbers can be trusted, given the commit from which they were worked out.
+// A basis says how far the history's row numbers can be trusted. That depends on the commit at which the forward
+// walk through the commits started.
 type basis int
 
 const (
 	settledCommit basis = iota // this clone knows the starting commit's files to be up to date
 	unknownCommit              // the hooks may not have run at the starting commit
-	foldedCommit               // the start was in doubt, but a later commit's files have the right rows
+	foldedCommit               // the hooks may not have run there, but a later commit's files have the right rows
 )
 
 // stateAt returns what is true as of a commit. That includes the work of earlier commits at which
@@ -47,7 +49,8 @@ func (w *walker) catchUp(id git.ID, budget int) *commitState {
 			return w.asStored(id)
 		}
 		c, after = w.lookBack(id, budget)
-		// A merged branch is searched less far back, or its own merges would lead the walk through all history.
+		// Search a quarter as far back on each merged branch, or merges within merges would lead through all
+		// history.
 		budget /= 4
 	}
 	w.derived[c.ID] = c
@@ -61,9 +64,9 @@ func (w *walker) catchUp(id git.ID, budget int) *commitState {
 	return c
 }
 
-// keepStoredNumbers takes the row numbers from a commit's files if those have all the right rows, since the clone
-// that wrote them may have seen more history. Git itself put together the files of a merge, a rebased commit or a
-// revert, so their numbers are ignored once any other commit has supplied numbers.
+// keepStoredNumbers adopts the row numbers in a commit's files if the files have all the right rows, since the
+// clone that wrote them may have seen more history. The files of a merge, a rebased commit or a revert were put
+// together by git, so their numbers are ignored once a plain commit has supplied numbers.
 func (w *walker) keepStoredNumbers(c *commitState) {
 	plain := len(c.Parents) == 1 && !c.IsReplayed() && !c.IsRevert()
 	parent := w.FirstParent(c.Snapshot)
@@ -91,7 +94,7 @@ func (w *walker) lastSettled(id git.ID) (*commitState, []git.ID) {
 		}
 		commit, err := w.repo.Git.Commit(id)
 		if err != nil {
-			break // the caller's further search reports the error, if it needs this commit
+			break // lookBack, which the caller tries next, reports the error if it needs this commit
 		}
 		if isCatchUp(commit) {
 			return w.asStored(id), after

@@ -43,8 +43,9 @@ type Request struct {
 	// Quick skips the long search for rows in earlier commits, if the last few commits show no
 	// sign that gsd-state has written to the project.
 	Quick bool
-	// Whole asks for answers that STATE.md does not hold, and Checkout lets the working tree choose the current
-	// task list. Set them for a state that is shown to the user, but not for one that is written into STATE.md.
+	// Whole asks for details that STATE.md omits, such as every abandoned task list. Checkout lets the working
+	// tree choose the current task list. Set both for a state that is shown to the user, not one written to
+	// STATE.md.
 	Whole    bool
 	Checkout *plan.Checkout
 }
@@ -131,7 +132,7 @@ func (w *walker) fromCommits(tip Snapshot) State {
 	if c.followed {
 		state.activity = w.activityAt(c)
 	}
-	// A merged branch may have tags that end a phase.
+	// Read the tags after a merge too, since the merged branch may bring a tag that ends a phase.
 	if w.request.Tags || w.request.Made != nil && c.merged {
 		state.Log = w.rotateAtTags(c.log, func(s Snapshot) history.Log { return w.stateAt(s.ID).log })
 	}

@@ -24,9 +24,9 @@ type effect struct {
 	ticks boxSet
 }
 
-// effectOn works out what a commit did. plans returns the commit's plans, and diff how they differ from the
-// parent's; both are given extra boxes to count as ticked. pending are the boxes that earlier commits' SUCCESS
-// trailers named, and that are still open in the files.
+// effectOn works out which plans a commit completed and which outcomes it recorded. pending are the boxes that
+// earlier SUCCESS trailers named but the files still show as open. The callbacks return the commit's plans and
+// their difference from the parent's, counting the boxes in ticks as ticked.
 func (f *Files) effectOn(s Snapshot, plans func(ticks boxSet) *plan.Tree, diff func(ticks boxSet) plan.Diff, pending boxSet) effect {
 	e := effect{Diff: diff(pending), trailers: f.trailersOf(s), ticks: maps.Clone(pending)}
 	var tree *plan.Tree // the plans, which are read only if the commit has trailers
@@ -74,9 +74,9 @@ func (f *Files) ownEffect(s Snapshot) effect {
 	return f.effectOf(s, &commitState{Snapshot: f.FirstParent(s)}, boxSet{})
 }
 
-// tickDeclared adds to ticks each open box that a SUCCESS trailer names, and removes each box that a "take back"
-// commit reopens. It reports whether ticks changed. It searches the plans that the commit removed too, since the
-// commit may archive the box's list.
+// tickDeclared adds to ticks each open box that a SUCCESS trailer names, and removes each box that a "chore: take
+// back …" commit reopens. It reports whether ticks changed. It searches the plans that the commit removed too,
+// since a commit may finish a box and archive its list at once.
 func tickDeclared(ticks boxSet, trailers history.Trailers, tree *plan.Tree, removed []plan.Plan) (changed bool) {
 	for _, d := range trailers {
 		task, _ := d.Task()
@@ -106,8 +106,8 @@ func tickGroups(ticks boxSet, completed []plan.Plan) (changed bool) {
 	return changed
 }
 
-// sortGroupsLast moves parent boxes that have no work of their own to the end of their task list's boxes. The row
-// for a list is named after the first box, which should be real work.
+// sortGroupsLast moves boxes that only group subtasks behind the other completed boxes of their task list. Those
+// boxes share a history row that is named after the first, which should be real work.
 func sortGroupsLast(completed []plan.Plan) {
 	slices.SortStableFunc(completed, func(a, b plan.Plan) int {
 		if a.ID.Phase != b.ID.Phase || a.Groups == b.Groups {

@@ -20,8 +20,8 @@ type Files struct {
 	// isSecondary is set for every project but the repository's first. Task lists outside a planning directory
 	// belong to the first alone.
 	isSecondary bool
-	// settings caches parsed settings by their file's blob id. For the commit tip, tipSettings is used instead,
-	// which may come from the working tree.
+	// settings caches parsed .gsd-state.yml files by blob id. The commit whose id is in tip uses tipSettings
+	// instead, which may come from the working tree.
 	settings    map[git.ID]project.Settings
 	tip         git.ID
 	tipSettings *project.Settings

@@ -33,15 +33,15 @@ type inherited struct {
 	// ticks are the boxes that SUCCESS trailers have named, and that the commit's files still
 	// show as open.
 	ticks *tickList
-	// anchor is the phase of the latest work. It is cleared once STATE.md's Phase line has caught up or been
-	// changed.
+	// anchor is the phase of the latest work, which STATE.md's Phase line should follow. It is cleared once that
+	// line is right, or a commit has changed it.
 	anchor plan.Number
 	// merged is set if this commit is a merge, or if one was passed on the way from the walk's starting commit.
 	merged bool
 }
 
 // A tickList is the boxes that SUCCESS trailers have named but that are still open in the files. Every commit has
-// one, so it is a linked list whose tail is shared with the parent's. The nil list is empty.
+// such a set, so to save memory it is a linked list that shares its tail with the parent's. nil is empty.
 type tickList struct {
 	id      plan.ID
 	earlier *tickList
@@ -104,14 +104,14 @@ func (w *walker) follow(s Snapshot, stateAt func(git.ID) *commitState) *commitSt
 	c.ticks = c.ticks.changedTo(did.ticks)
 	c.completed, c.boundary = did.Completed, did.boundary
 	c.adopted = c.adopted || w.StateFile(s).Adopted()
-	// A squash or a merge may have work in several phases. Then only its STATE.md's Phase line shows which came
-	// last.
+	// If a squash or a merge has work in several phases, only the Phase line of its STATE.md shows which phase was
+	// worked on last.
 	anchor := did.Anchor()
 	if len(did.Moved) > 1 && !w.isJustMade(s) && slices.Contains(did.Moved, w.statedPhase(s)) {
 		anchor = w.statedPhase(s)
 	}
-	// Work in this commit sets the anchor. An older anchor is cleared if this commit changed STATE.md's Phase
-	// line, or if the parent's Phase line was right already.
+	// Remember the phase that this commit worked in. If there is none, forget the phase of earlier work once this
+	// commit changes STATE.md's Phase line, or the parent's Phase line was right already.
 	if anchor != "" || c.anchor != "" && (w.statedPhase(s) != w.statedPhase(first.Snapshot) || w.statesItsPhase(first)) {
 		c.anchor = anchor
 	}
@@ -156,9 +156,9 @@ func (w *walker) replacedBy(s Snapshot) git.ID {
 	return w.request.Made.Replaces
 }
 
-// replacedEvents returns what an amended or rebased commit, old, added to the history. Those rows are removed
-// unless the replacement gives them too. It leaves out rows that must stay: for a plan that is complete in the
-// replacement's parent, and for an earlier commit's outcome in a squash or a GSD-Attempt trailer.
+// replacedEvents returns the events of old, an amended or rebased commit, whose rows must go unless the
+// replacement gives them too. It omits events whose rows must stay: a plan that is complete in the replacement's
+// parent, and an outcome that old only repeats from a squashed commit or a GSD-Attempt trailer.
 func (w *walker) replacedEvents(old, replacement Snapshot) []history.Event {
 	before := w.Plans(w.FirstParent(replacement))
 	return slices.DeleteFunc(w.ownEffect(old).events, func(e history.Event) bool {
@@ -175,9 +175,9 @@ func (w *walker) statesItsPhase(c *commitState) bool {
 	return state.ProgressFor(w.StateFile(c.Snapshot)).Current.Number == w.statedPhase(c.Snapshot)
 }
 
-// timesDeclaredBefore counts how often the trailers of the commits before s state e's outcome and task in the same
-// second. A commit with the author date of s counts only if all commits between the two have that date too;
-// otherwise s is taken for its cherry-pick.
+// timesDeclaredBefore counts how often the trailers of commits before s state e's outcome and task with e's time,
+// as when a task fails twice in one second. An earlier commit with the author date of s is taken for the original
+// of a cherry-pick, and not counted, if a commit with another date lies between the two.
 func (w *walker) timesDeclaredBefore(s Snapshot, e history.Event) (count int) {
 	adjacent := true
 	for p := w.FirstParent(s); p.ID != "" && !p.Time.Before(e.Time); p = w.FirstParent(p) {

@@ -20,8 +20,8 @@ func (f *Files) source(s Snapshot) plan.Source {
 	}
 }
 
-// versionsAt says where the plans are before and after a commit. In both, the task lists are the files that match
-// named, whatever the commit's own settings say.
+// versionsAt says where the plans are before and after a commit. Both versions take their task lists from the
+// given file patterns, whatever the commit's own settings say.
 func (f *Files) versionsAt(s Snapshot, named plan.Globs) plan.Versions {
 	c := plan.Versions{Before: f.source(f.FirstParent(s)), After: f.source(s)}
 	c.Before.Named, c.After.Named = named, named

@@ -40,7 +40,8 @@ func (r Repo) Recent(p project.Project, head *git.Commit) ([]Event, error) {
 }
 
 // unsettled returns head and the commits since the last settled one, oldest first, with merged commits before
-// their merge. If no ancestor is settled, it goes back only while mayBeNew reports true, and with nil not at all.
+// their merge. If no ancestor is settled, it includes ancestors up to the first that mayBeNew rejects; a nil
+// mayBeNew rejects all.
 func (f *Files) unsettled(head Snapshot, mayBeNew func(Snapshot) bool) []Snapshot {
 	mainline := []Snapshot{head}
 	s := f.FirstParent(head)

@@ -87,7 +87,8 @@ func (r Repo) AtHead(p project.Project, head *git.Commit) Request {
 	return Request{Project: p, Commit: head, Source: WhereKept, Settings: r.Projects.Settings}
 }
 
-// Checkout returns the working tree's files, branch and environment, where a tool may note its current task list.
+// Checkout returns the working tree's files, branch and environment. Planning tools such as Spec Kit use these to
+// say which task list is current.
 func (r Repo) Checkout() *plan.Checkout {
 	return &plan.Checkout{Files: r.Projects.Disk.FS("."), Top: r.Git.Top, Branch: r.Git.Branch(), Getenv: os.Getenv}
 }

@@ -92,9 +92,9 @@ func (s *State) render(file *statefile.File) []byte {
 	return file.Update(update)
 }
 
-// Corrected returns STATE.md with the state written in, for validation. But it returns the file unchanged if that
-// would be right for some order of the commits, since a squash or a merge reorders them, which changes the current
-// phase, Status and when rows are archived.
+// Corrected returns STATE.md with the state written in, for validation to compare with file. A squash or a merge
+// reorders commits, which can change the current phase, Status and when rows are archived. So if file would be
+// right for another order of the commits, it is returned unchanged.
 func (s *State) Corrected(file *statefile.File) []byte {
 	rendered := s.render(file)
 	if bytes.Equal(rendered, file.Bytes()) || !s.Tracked {

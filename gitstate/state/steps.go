@@ -14,8 +14,8 @@ import (
 	"github.com/gsd-state/gsd-state/markdown"
 )
 
-// FindStep returns the full id of the step that a person means by task, which is an id, or a part of an id or
-// title that only one step has. If several steps have the id, one that is in likely is preferred.
+// FindStep returns the full id of the step that a person means by task: an id, or a part of an id or title that
+// only one step has. If several steps have the id, the ids listed in likely are preferred.
 func (s *State) FindStep(task string, likely []string) (string, error) {
 	step, err := s.StepCalled(task, likely)
 	if err == nil {
@@ -49,8 +49,8 @@ func IsPartOf(words, id, title string) bool {
 	return strings.Contains(" "+plain(id)+" ", wanted) || strings.Contains(" "+plain(title)+" ", wanted)
 }
 
-// StepCalled returns the full id of the step that an id names, such as "TODO/T1" for "T1". If
-// several steps fit and just one of them is among likely, it takes that step.
+// StepCalled returns the full id of the step that an id names, such as "TODO/T1" for "T1". If several steps match,
+// the ids listed in likely break the tie.
 func (s *State) StepCalled(task string, likely []string) (string, error) {
 	task = markdown.OneLine(task)
 	fits := plan.IDs(s.Plans.Candidates(task))
@@ -98,9 +98,9 @@ func StepsCalled(task string, ids []string) []string {
 // An AmbiguousError is about a name that fits several tasks.
 type AmbiguousError struct{ error }
 
-// ErrWhichTask returns the error for a name, task, that means no step or several. The message lists the ids in
-// fits, which the name matches. If there are none, it suggests the ids in others and the open steps, most similar
-// first.
+// ErrWhichTask returns the error for a task name that matches no step or several. fits has the ids that match, and
+// the message lists them. If fits is empty, the message suggests the open steps and the ids in others, most
+// similar first.
 func (s *State) ErrWhichTask(task string, fits, others []string) error {
 	why, candidates := fmt.Sprintf("%.60q fits %d tasks", task, len(fits)), fits
 	if len(fits) == 0 {

@@ -128,8 +128,8 @@ func (w *walker) mergedByRuns(commits []Snapshot) map[git.ID]bool {
 }
 
 // unrecordedCommits returns the commits whose rows an untracked STATE.md may lack: those since the last settled
-// commit. If none is settled, they are the commits since the newest row, and any since the oldest row whose GSD-
-// trailers have no row.
+// commit. If none is settled, it goes by dates: it takes every commit since the newest row, and, back to the
+// oldest row, each commit that has GSD- trailers but no row with its date.
 func (w *walker) unrecordedCommits(head Snapshot, stored *State) []Snapshot {
 	if w.request.Made == nil && (head.ID == "" || !stored.Adopted || w.repo.Ledger.Settled(head.ID) != "") {
 		return nil
@@ -177,8 +177,8 @@ func (w *walker) readWorking(path string, limit int64) []byte {
 	return content
 }
 
-// workingSource says where the plans are if git does not track STATE.md: in the working tree. But if there is no
-// planning directory yet and head has task lists, it points to those.
+// workingSource returns where to read the plans if git does not track STATE.md. That is the working tree, unless
+// there is no planning directory on disk yet and the commit head has task lists: then it is head.
 func (w *walker) workingSource(head Snapshot) plan.Source {
 	disk, source := w.repo.Projects.Disk, w.source(head)
 	switch {

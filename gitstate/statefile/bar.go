@@ -16,8 +16,8 @@ type Bar struct {
 	bare bool
 }
 
-// The characters that progress bars are drawn with. Each filled one usually goes with the empty one at the same
-// index.
+// The characters for the filled and the empty part of a progress bar. Those at the same index usually go together,
+// as "█" with "░".
 const (
 	filledGlyphs = "█▓■●▰▮⬛🟩#=#=###*+▇━█"
 	emptyGlyphs  = "░░□○▱▯⬜⬜ -.─·_-  ░─▒"
@@ -68,8 +68,7 @@ func parseBar(text string) (bar Bar, ok bool) {
 	return bar, true
 }
 
-// partner finds glyph in the string among, and returns the character at the same index in partners, as "░" for
-// "█".
+// partner looks up a bar's character in one list and returns its counterpart in the other, as "░" for "█".
 func partner(glyph, among, partners string) string {
 	before, _, _ := strings.Cut(among, glyph)
 	return string([]rune(partners)[utf8.RuneCountInString(before)])

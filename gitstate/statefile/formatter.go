@@ -11,9 +11,9 @@ import (
 // hasIgnoreComments reports whether the file has a prettier-ignore-start comment.
 func (f *File) hasIgnoreComments() bool { return bytes.Contains(f.src, []byte(markdown.IgnoreStart)) }
 
-// withIgnoreComments returns the file with prettier-ignore comments around all that gsd-state writes, outside its
-// markers. Prettier would otherwise join the fields into one line, shrink the progress bar and add backslashes to
-// rows.
+// withIgnoreComments returns the file with one pair of prettier-ignore comments around Current Position and the
+// NEXT and HISTORY markers. Prettier would otherwise join the fields into one line, shrink the progress bar and
+// add backslashes to rows.
 func (f *File) withIgnoreComments() []byte {
 	ours := markdown.Region{Start: len(f.doc.Lines), End: -1}
 	position := markdown.Region{Start: f.position.Line, End: f.position.End - 1}
@@ -41,8 +41,8 @@ func (f *File) unjoined() *File {
 		}
 		paragraph := strings.Join(f.doc.Text(from, to), " ")
 		match := joinedFields().FindStringSubmatch(paragraph)
-		// Split only a paragraph with exactly these four labels. A fifth would be a person's own field, and must
-		// not become part of Last activity.
+		// Split a paragraph only if its labels are just Phase, Plan, Status and Last activity. A fifth label would
+		// be a person's own field, and must not become part of Last activity.
 		if match != nil && strings.Count(paragraph, ": ") == len(match[1:]) {
 			edit := f.doc.Edit()
 			edit.Replace(from, to, match[1:]...)

@@ -200,13 +200,12 @@ func (f *File) unmarkedSection(name string) (markdown.Heading, bool) {
 	return markdown.Heading{}, false
 }
 
-// outsideRegions returns a line near at where text can be inserted without coming between any tool's START and END
-// markers. If at is between a pair, that is the START line, provided that it is greater than after, and otherwise
-// the line below END.
-func (f *File) outsideRegions(at, after int) int {
+// outsideRegions moves an insertion point, the line at, out from between any tool's START and END markers. The
+// point moves up to the START line if that line's number exceeds floor, and otherwise down to below END.
+func (f *File) outsideRegions(at, floor int) int {
 	for i, start := range f.markers[:max(0, len(f.markers)-1)] {
 		if end := f.markers[i+1]; start.Start && start.Line < at && at <= end.Line {
-			if start.Line > after {
+			if start.Line > floor {
 				return start.Line
 			}
 			return end.Line + 1

@@ -186,8 +186,8 @@ func (f *File) removeRegions(edit *markdown.Edit) (rows []history.Row) {
 }
 
 // belongsTo reports whether a line near a NEXT or HISTORY marker looks like one that gsd-state writes between
-// those markers. inward is set for a line below START or above END. Elsewhere the test is stricter, since
-// gsd-state's lines are there only if someone swapped the markers.
+// those markers. inward is set for a line below START or above END. On a marker's other side the test is stricter,
+// since gsd-state's lines are there only if someone swapped START and END.
 func belongsTo(region string, line markdown.Line, inward bool) bool {
 	if line.Blank() {
 		return true

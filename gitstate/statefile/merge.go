@@ -60,9 +60,9 @@ func Align(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs [
 	return aligned[0], aligned[1], aligned[2]
 }
 
-// AlignProse is the second try, if people's text in STATE.md still conflicts after Align. It makes neighbouring
-// changes, such as two new items at the end of one list, in all three versions. It returns the versions unchanged
-// if they or the result have errors.
+// AlignProse prepares three versions of STATE.md for git's merge if people's text still conflicts after Align.
+// Changes that only lie side by side, such as two new items at the end of one list, are copied into all three
+// versions, so that git sees no conflict. If the input or the result has errors, the input is returned.
 func AlignProse(base, ours, theirs []byte) (alignedBase, alignedOurs, alignedTheirs []byte) {
 	alignedBase, alignedOurs, alignedTheirs = merge.Notes(base, ours, theirs)
 	for _, version := range [][]byte{ours, theirs, alignedOurs, alignedTheirs} {

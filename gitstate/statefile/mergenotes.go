@@ -80,7 +80,7 @@ func (f *File) addNotes(values map[string]toolValue) {
 		}
 		name := section + "\n" + label
 		if label == "last updated" {
-			name = label // this line ends the file, so a new last section would otherwise rename it
+			name = label // no section in the key: this line ends the file, so it moves into any new last section
 		}
 		if _, seen := values[name]; seen {
 			repeated = append(repeated, name)

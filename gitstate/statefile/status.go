@@ -90,8 +90,9 @@ func (a Activity) LooksOurs() (status, last bool) {
 	return status, found
 }
 
-// stockStatus matches the standard statuses of GSD and its agents. Capture groups 1 to 4 are planning, executing,
-// verifying and done. Group 5 is statuses that are always replaced, and group 6 the phase in "executing phase 3".
+// stockStatus matches the standard values of Status that GSD and its agents write. Capture groups 1 to 4 mean
+// planning, executing, verifying and done. Group 5 matches values that are always replaced, such as "unknown", and
+// group 6 the 3 in "executing phase 3".
 var stockStatus = lazyregexp.New(`^(?:` +
 	`(ready to (?:plan|discuss)|planning|discussing|defining requirements|not started)|` +
 	`(ready to execute|executing|in progress|planned|planning complete|active)|` +

@@ -19,7 +19,7 @@ const (
 	noPlans    = "0 of 0 (not planned yet)"
 	noList     = "none is open"
 	// leftBehind goes in STATE.md's "List:" field if the work has moved on from that task list. A shallow clone
-	// reads these words back, since it lacks the commits that show this.
+	// lacks the commits that show the move, and learns of it from these words.
 	leftBehind = "left behind, "
 )
 

@@ -59,8 +59,8 @@ type UnmergedPlan struct {
 	Branch string `json:"branch"`
 }
 
-// UnmergedPlans returns the plans that are open here, but finished in another worktree or on onto, the branch of
-// `run --onto`, which may be nil. With an error it still returns the plans that it could read.
+// UnmergedPlans returns the plans that are open here, but finished in another worktree or on the branch that `run
+// --onto` lands on (onto, which may be nil). With an error it still returns the plans that it could read.
 func UnmergedPlans(r state.Repo, s *state.State, onto *Unmerged) ([]UnmergedPlan, error) {
 	if s.Commit.ID == "" {
 		return nil, nil

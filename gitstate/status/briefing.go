@@ -35,8 +35,8 @@ type Briefing struct {
 	Waves *wave.Summary `json:"waves,omitempty"`
 }
 
-// Briefing returns status together with what an agent needs for the step next, such as files to read and blockers.
-// agent is the agent's name, or "". The caller fills in the uncommitted paths, Dirty.
+// Briefing adds to status what an agent needs to do the given next step, such as files to read and blockers. agent
+// is the agent's name, or "". The caller fills in the uncommitted paths, Dirty.
 func (r Reader) Briefing(status Status, s *state.State, next plan.Step, agent string) Briefing {
 	r.SetNext(&status, s, next)
 	b := Briefing{
@@ -65,11 +65,11 @@ func (r Reader) Briefing(status Status, s *state.State, next plan.Step, agent st
 	return b
 }
 
-// isPast reports whether a session's remediation-wave-state.json is for a phase of this project that has nothing
-// left to do. An agent is not told of its tasks then, since they would contradict the next step.
+// isPast reports whether a remediation-wave-state.json is for a phase of this project that has nothing left to do.
+// The briefing then omits that file's tasks, which would contradict the next step.
 func (s Status) isPast(session *wave.Session, phase string) bool {
-	// A linked worktree may use the main working tree's file, so compare only the ends of the planning
-	// directories' paths.
+	// The session may lie in another worktree, so it is this project's if its planning directory ends in the
+	// project's path.
 	if phase == "" || !strings.HasSuffix(filepath.ToSlash(session.Planning()), "/"+s.Project) {
 		return false
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/state"
 )
 
-// maxCommits is how far back a plan's commits are looked for.
+// maxCommits is how many recent commits are searched for earlier work on a plan.
 const maxCommits = 500
 
 // A Commit is a commit that was made for a plan.

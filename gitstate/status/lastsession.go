@@ -27,8 +27,8 @@ type Handoff struct {
 	NextAction string `json:"next_action"`
 }
 
-// handoffs finds the notes that GSD's pause-work command has left in the working tree. They are often never
-// deleted, so those of a finished phase are left out.
+// handoffs finds the files, such as .continue-here.md, that GSD's pause-work command has left in the working tree.
+// Often nobody deletes them, so those of a finished phase are left out.
 func handoffs(disk project.Disk, s *state.State) []Handoff {
 	found := []Handoff{}
 	var open []string

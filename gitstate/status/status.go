@@ -16,7 +16,8 @@ type Status struct {
 	// Project is the planning directory. Commit is empty in a repository with no commits.
 	Project string `json:"project"`
 	Commit  string `json:"commit"`
-	// Lists is set if each phase is a task list, and each plan a box.
+	// Lists is set if the project is planned in task lists. "Phase" then means a list, and "plan" one of its
+	// boxes.
 	Lists bool `json:"lists"`
 	// Adopted is set once gsd-state has written to STATE.md.
 	Adopted bool          `json:"adopted"`

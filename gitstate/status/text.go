@@ -25,7 +25,8 @@ func (b Briefing) Text() string { return b.fit(true) }
 // Background returns the briefing's text without the next step, for a prompt that describes the step itself.
 func (b Briefing) Background() string { return b.fit(false) }
 
-// fit draws the briefing again and again, with shorter lists and lines, until it is short enough.
+// fit renders the briefing with ever shorter lists and lines until it fits maxBriefing, then adds questions and
+// answers.
 func (b Briefing) fit(withStep bool) string {
 	for items, width := 8, 400; ; items, width = max(items-1, 1), width*4/5 {
 		page := &briefPage{items: items, width: max(width, 2)}

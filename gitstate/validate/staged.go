@@ -39,9 +39,8 @@ func Staged(r state.Repo, head *git.Commit, changedOnly bool) (problem.List, err
 	return problems, err
 }
 
-// BeforeCommit checks the files that "git commit" would take with these arguments: the staged
-// copies, or with "-a" or a path the working ones. Asking git which copies those are costs a
-// process, so it asks only if some copy has an error.
+// BeforeCommit checks the state files that "git commit" would commit with args: the staged copies, or with "-a" or
+// a path the working copies. Asking git which costs a process, so it asks only if some copy has an error.
 func BeforeCommit(r state.Repo, head *git.Commit, args []string) error {
 	staged, err := Staged(r, head, true)
 	if err != nil {
@@ -54,7 +53,7 @@ func BeforeCommit(r state.Repo, head *git.Commit, args []string) error {
 	working, _ := workingWaves(r, refuseBrokenJSON)
 	for _, p := range projects {
 		for _, name := range []string{p.State(), p.Archive()} {
-			found, _ := checkStructure(name, r.Projects.Disk.Read) // the fold reports a file that cannot be read
+			found, _ := checkStructure(name, r.Projects.Disk.Read) // an unreadable file is reported later, by the fold
 			working = append(working, found...)
 		}
 	}
@@ -104,9 +103,9 @@ func (s stagedProject) checkState(file *statefile.File, head state.Snapshot, isN
 		wasAdopted := len(file.MissingRegions()) > 0 && s.files.IsAdopted(head)
 		found = droppedRegions(file, wasAdopted, true)
 	}
-	// Refuse a row number that both table and archive use, unless a merge or a rebase may have caused that: the
-	// hook renumbers those after the commit. ORIG_HEAD is checked because its files are still staged after "git
-	// reset --soft".
+	// Refuse a row number that both table and archive use, unless a merge or a rebase may be the cause, since the
+	// hook then renumbers the rows. A clash that HEAD or ORIG_HEAD has is allowed too: after "git reset --soft",
+	// the staged files are ORIG_HEAD's.
 	clashes := file.Clashes(s.files.Archive(s.archive.Entry))
 	if len(clashes) > 0 && !s.git.IsCombining() && !s.clashesAt("HEAD") && !s.clashesAt("ORIG_HEAD") {
 		found = append(found, clashes...)

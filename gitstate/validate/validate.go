@@ -119,8 +119,8 @@ func Committed(r state.Repo, commit *git.Commit, revision string) (problem.List,
 	return problems, nil
 }
 
-// checkProject finds the problems of a project's STATE.md, archive and plans. read gets the first two from the
-// working tree or from a commit, and branch is the branch that they are on.
+// checkProject finds the problems of a project's STATE.md, archive and plans. read fetches STATE.md and the
+// archive, from the working tree or a commit of branch.
 func checkProject(r state.Repo, request state.Request, branch string, read readFunc) (problem.List, error) {
 	p := request.Project
 	content, stateErr := read(p.State(), project.MaxState)
@@ -165,7 +165,7 @@ func outOfDate(file *statefile.File, s *state.State) problem.List {
 }
 
 // droppedRegions returns a problem for each missing pair of NEXT or HISTORY markers, unless gsd-state has never
-// written to the file. Before a commit it is only a warning, since the hook puts them back.
+// written to the file. Before a commit they are only warnings, since the hook restores the markers.
 func droppedRegions(file *statefile.File, wasAdopted, beforeCommit bool) (dropped problem.List) {
 	for _, region := range file.MissingRegions() {
 		if wasAdopted || file.Adopted() {

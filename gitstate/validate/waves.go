@@ -35,8 +35,8 @@ func refuseBrokenJSON(name string, content []byte) problem.List {
 	return first
 }
 
-// workingWaves checks each remediation-wave-state.json in the working tree that git tracks or that is in use. It
-// also returns how many there are.
+// workingWaves checks the working copy of each tracked remediation-wave-state.json, and of the active session's
+// even if untracked. It also returns how many such files there are.
 func workingWaves(r state.Repo, check waveCheck) (problems problem.List, files int) {
 	var names []string
 	staged, _ := r.Git.Staged(wave.FileName) // an error is reported by the next read of the index

@@ -35,8 +35,7 @@ func Open(repo *git.Repo) *Ledger { return &Ledger{git: repo} }
 // Reload forgets what was read, for when a hook in another process may have added to the ledger.
 func (l *Ledger) Reload() { l.settled = nil }
 
-// Worktree returns the suffix for the names of files that belong to this working tree alone. It
-// is empty in the main working tree.
+// Worktree returns a suffix that makes a file or lock name unique to this linked worktree, or "" in the main one.
 func (l *Ledger) Worktree() string {
 	if l.git.IsLinked() {
 		return "-" + filepath.Base(l.git.Dir)
@@ -85,7 +84,7 @@ func (l *Ledger) Settle(id git.ID, digest string) {
 	l.file("settled").Replace(l.settled)
 }
 
-// Attempted returns the last commit whose fold failed, held back, or did not rest on committed files alone.
+// Attempted returns the last commit whose fold failed, held back, or involved state that git does not track.
 func (l *Ledger) Attempted() git.ID { return git.ID(l.file("attempted" + l.Worktree()).Read()) }
 
 // Attempt records that the fold has been tried on a commit, so that `gsd-state commit` does not repeat it.

@@ -61,8 +61,8 @@ func (f *Finder) findRoots() []string {
 	if f.Settings.Planning != "" || f.Disk.Has(string(Usual)) {
 		return f.withNamed(cmp.Or(f.Settings.Planning, string(Usual)))
 	}
-	// Only the planning directories nearest the top count. Deeper ones are most likely
-	// test fixtures or vendored code.
+	// Use only the planning directories nearest the top of the working tree. Deeper ones are most likely test
+	// fixtures or vendored code.
 	staged, _ := f.git.Staged(statefile.Name) // an error is reported by the next read of the index
 	var roots []string
 	for _, entry := range staged {
@@ -95,9 +95,9 @@ func chosenRoot(root string) string {
 	return path.Join(root, name)
 }
 
-// withNamed returns the projects in a planning directory's subdirectories, $GSD_PROJECT's first, and then the
-// directory itself. If the directory has its own STATE.md, only $GSD_PROJECT's is added, since the others are most
-// likely backups.
+// withNamed returns the subdirectories of root that are projects, such as .planning/shop, and then root itself.
+// The one that $GSD_PROJECT names comes first. If root has its own STATE.md, the other subdirectories are left
+// out, since they are most likely backups.
 func (f *Finder) withNamed(root string) (roots []string) {
 	if chosen := chosenRoot(root); chosen != "" {
 		roots = append(roots, chosen)

@@ -53,8 +53,7 @@ func (s Settings) WithTasks(patterns []string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot edit %s (%w); add `%s` to it by hand", SettingsFile, err, line)
 	}
-	// The edit goes wrong if "tasks" shares its line with other keys, as in "{window: 5, tasks:
-	// a.md}".
+	// Check the result, since replacing whole lines fails if "tasks" shares one, as in "{window: 5, tasks: a.md}".
 	if !hasTasks(edited, tasks) {
 		return nil, fmt.Errorf("cannot edit %s; add `%s` to it by hand", SettingsFile, line)
 	}

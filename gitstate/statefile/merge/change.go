@@ -31,9 +31,9 @@ func blockText(b block) string { return b.text }
 
 func blockName(b block) string { return b.name }
 
-// match records which block of version each block of base became. It pairs the blocks for which keys[0] is equal,
-// and then tries the other keys on the blocks between two pairs. base may be a stretch of the document, which
-// starts at index at.
+// match records what each block of the merge base became in one side's version. It pairs the blocks for which
+// keys[0] gives equal strings, and tries the next key on the blocks left between two pairs. base may be only a
+// stretch of the merge base, and at is then the index of its first block.
 func (s side) match(base []block, at int, version []block, keys ...func(block) string) {
 	if len(keys) == 0 {
 		s.matchInOrder(base, at, version)

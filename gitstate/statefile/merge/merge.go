@@ -187,8 +187,8 @@ func union(ours, theirs []block) (both []block) {
 	return append(both, interleave(ours[i:], theirs[j:])...)
 }
 
-// interleave joins two sides' new blocks, ours first. But if theirs continue a list or a section,
-// they go before any block of ours that would end that list or section.
+// interleave joins the blocks that the two sides added in one place, ours first. But if their blocks continue a
+// list or a section, they go before any block of ours that would end that list or section.
 func interleave(ours, theirs []block) (both []block) {
 	for len(ours) > 0 && len(theirs) > 0 {
 		next := &ours
