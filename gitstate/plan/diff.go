@@ -22,10 +22,10 @@ type Diff struct {
 
 	// Moved are the phases in which the change made progress. The first is where work is likeliest to continue.
 	Moved []Number
-	// Finished is the highest phase that the change finished.
+	// Finished is the phase, if any, whose last open plan the change completed. Of several, it is the highest.
 	Finished Number
-	// Afresh is set if the plans before the change were only checklist lines in the roadmap. The first PLAN file
-	// replaces all those lines as the plans that count.
+	// Afresh is set if the project's plans were the roadmap's checklist lines until this change. Once there is a
+	// PLAN file, only PLAN files count.
 	Afresh bool
 }
 
@@ -52,8 +52,8 @@ func (t *Tree) DiffTo(after *Tree) (Diff, error) {
 	return diffAcross(t.Format, after.Format, Versions{Before: t.Source, After: after.Source})
 }
 
-// diffAcross compares two versions whose plan formats, was and is, may differ. The later format does the
-// comparing, and after a switch every plan of the earlier format counts as removed.
+// diffAcross compares two versions of a project, each kept in its own Format. If the formats differ, every plan of
+// the earlier version counts as removed.
 func diffAcross(was, is Format, c Versions) (Diff, error) {
 	diff, err := is.Diff(c)
 	if err != nil {

@@ -29,8 +29,9 @@ func FileAt(path string, entry fs.DirEntry) File {
 	return f
 }
 
-// Key returns the Cache key for a value computed from the file; made names the kind of value. It returns "" (do
-// not cache) for a file on disk, and for a symbolic link, whose object id could also be a regular file's.
+// Key returns the Cache key for something computed from the file: its object id plus made, a label for that
+// computation. It returns "" (do not cache) for a file on disk, and for a symbolic link, whose object id could
+// also be a regular file's.
 func (f File) Key(made string) string {
 	if f.ID == "" || f.Link {
 		return ""

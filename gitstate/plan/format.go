@@ -89,7 +89,8 @@ func (s Source) FromPlanning(name string) string {
 // Formats are the plan formats that a project may use. If the evidence for two is equal, the earlier is used.
 type Formats []Format
 
-// A candidate is a Format, with the strength of the evidence that the project uses it, and a file that shows so.
+// A candidate is a Format that the project may use. fit is how strong the evidence is, and sign is the path of a
+// file that is such evidence.
 type candidate struct {
 	Format
 	fit  Fit
@@ -145,9 +146,9 @@ func (formats Formats) Diff(c Versions) (Diff, error) {
 	return diffAcross(was[0].Format, is[0].Format, c)
 }
 
-// passedOverDoubts warns of plans that are ignored because the project is read in another format. A GSD roadmap
-// that `tasks` overrides always gets a doubt. Open task lists get a doubt if the planning directory has only a
-// checklist, or has nothing left to do.
+// passedOverDoubts warns of plans that are ignored because the project is read in another format. A GSD roadmap is
+// ignored when the `tasks` setting names lists, and always gets a doubt. Task lists are ignored when there are GSD
+// plans, and an open list gets a doubt if those plans are done or are only the roadmap's boxes.
 func (t *Tree) passedOverDoubts(isDone bool) (doubts []Doubt) {
 	for _, other := range t.others {
 		if other.fit == InPlanning {

@@ -213,8 +213,8 @@ func fileOrDir(parent string, entry fs.DirEntry) (file, dir File) {
 
 // enter walks a subdirectory, unless the cache has its matching files.
 func (w *walker) enter(dir FilePair, want, skip globState) error {
-	// A directory with more matching files than this is not cached: it changes too often for the entry to be
-	// reused.
+	// A search's result is cached only for a directory with at most this many matching files. A change to any file
+	// gives the directory a new cache key, so a larger result would seldom be used again.
 	const mostCached = 8
 	if len(want) == 0 {
 		return nil

@@ -123,8 +123,8 @@ func CutToken(text string) (n Number, rest string) {
 	return n, rest
 }
 
-// CutPrefixed reads the rest of a GSD phase number of the form MILESTONE-NN: milestone 2 and the text "-01" give
-// 2-01. It returns "" if text does not start with a dash and two digits.
+// CutPrefixed reads the second half of a phase number such as 2-01, GSD's form for the first phase of milestone 2.
+// Given milestone 2 and text "-01" it returns 2-01, or "" if text does not start with a dash and two digits.
 func CutPrefixed(milestone Number, text string) (n Number, rest string) {
 	const longestMilestone = 3 // so that 2026-01 is not read as a phase
 	text, dashed := strings.CutPrefix(text, "-")

@@ -40,8 +40,8 @@ type Plan struct {
 	HasSteps bool
 	// DoneStatus is the status that completes a tracker's task, such as "Done". It is "" for a box.
 	DoneStatus string
-	// Groups is set for a parent box with no work of its own. For a complete plan, Closes lists such parents above
-	// it that are still open although all their children are done.
+	// Groups is set for a parent box with no work of its own. Closes, set on a complete plan, has the plan's
+	// ancestors of that kind that are still open although all their children are done.
 	Groups bool
 	Closes []ID
 	// Was is the id that the plan had before the change that completed it. It is set only in Diff.Completed.

@@ -52,8 +52,8 @@ func (s Step) TaskID() string {
 	return string(s.Action) + "-phase-" + string(s.Phase)
 }
 
-// WorkMayBeLeft reports whether a doubt means that some work may be uncounted. If so, it returns a step that asks
-// a person to look, to be given instead of "done".
+// WorkMayBeLeft reports whether any of the doubts says that work may be uncounted. If so, the step that it returns
+// replaces "done" as the next step, and asks a person to look.
 func WorkMayBeLeft(doubts []Doubt) (Step, bool) {
 	for _, d := range doubts {
 		if d.Unread || d.HidesWork {

@@ -31,8 +31,8 @@ type Box struct {
 	Section string
 	// Headings are the headings that the box stands under, outermost first, one on a line.
 	Headings string
-	// within is the box's headings and its parent's title, without numbers such as "Phase 5:", which
-	// people change.
+	// within says where the box stands: its headings and its parent's title. Numbers such as "Phase 5:" are left
+	// out, so that renumbering does not change it.
 	within string
 	// Line counts from 0. Offset is the position of the box's mark in the file's text.
 	Line, Offset int
@@ -130,8 +130,8 @@ func newLayout(boxes []Box) *Layout {
 	return &Layout{Boxes: boxes, byID: byID}
 }
 
-// Faulty returns an empty list for a file that cannot be read. The line counts from 1; 0 is the
-// whole file.
+// Faulty returns an empty list whose doubt says why its file cannot be read. line is where the fault is, counted
+// from 1, or 0 for the whole file.
 func Faulty(line int, why string) *List {
 	doubt := plan.UnreadDoubt("", why)
 	doubt.Line = line

@@ -50,8 +50,8 @@ func WithMark(line string, mark byte) string {
 	return before + "[" + string(mark) + "]" + after
 }
 
-// ChangeLines applies to each line the function that changes has under its number, counted from 0. Every other
-// byte of the file stays.
+// ChangeLines edits some lines of a file, and keeps every other byte. changes maps a line's number, counted from
+// 0, to the function that rewrites the line.
 func ChangeLines(file []byte, changes map[int]func(line string) string) []byte {
 	if len(changes) == 0 {
 		return file

@@ -21,8 +21,8 @@ const (
 )
 
 var (
-	// values matches text in which a word such as BLOCKED is a value in the user's product, and no label: in
-	// `code`, in a list of three or more, or beside a word such as "status".
+	// values matches text in which a word such as BLOCKED is part of what the task builds, as in "Set the order to
+	// BLOCKED", and so is no label: in `code`, in a list of three or more, or beside a word such as "status".
 	values = lazyregexp.New("`[^`]*`" + `|\w+(?:(?:, ?| ?[/|] ?)\w+){2,}\b[)\]]|: \w+(?:, \w+){2,}$|` +
 		`\b(?:to|as|state|type|mode|returns?|becomes|INITIALLY) (?:` + capitals + `)\b|\b(?:` + capitals + `) (?:state|status|mode|type|value)|\bis CANCELL?ED`)
 	putOff = lazyregexp.New(`\b(` + capitals + `)\b|` + opens + `(DEFER|SKIP|N/A)[\s*]*(?:$|[)\]:—–])|(?i:` +

@@ -47,8 +47,8 @@ var tiebreaks = [...]traits{
 	sameHeadings | sameID, sameHeadings, sameBefore | sameAfter, sameBefore, sameAfter,
 }
 
-// match pairs the boxes of two versions that are surely the same task. With guess it also pairs likely ones: a
-// wrong guess may cost a history row, but must never decide where a tick is written.
+// match pairs the boxes of two versions that are surely the same task, and with guess also the likely ones. A
+// wrong guess may cost a history row; never use guesses to decide which box to tick.
 func match(was, is *List, guess bool) *matcher {
 	m := &matcher{was, is, slices.Repeat([]int{None}, len(is.Boxes)), slices.Repeat([]int{None}, len(was.Boxes))}
 	if was.Layout == is.Layout {
@@ -126,7 +126,8 @@ func (l *List) signatureOf(i int, traits traits) signature {
 func (l *List) unpaired(paired []int, traits traits) map[signature][]int {
 	groups := map[signature][]int{}
 	for i := range l.Boxes {
-		// Being the first box in both versions, or the last, is not enough to pair two boxes.
+		// The first box has no previous box to compare, and the last no next box. That lack must not pair two
+		// boxes.
 		isAtEdge := traits&^sameState == sameBefore && i == 0 || traits&^sameState == sameAfter && i == len(l.Boxes)-1
 		if paired[i] == None && !isAtEdge {
 			like := l.signatureOf(i, traits)
@@ -216,8 +217,8 @@ func (m *matcher) byID(agree func(i, j int) bool) {
 // in linear time.
 const maxCompared = 20
 
-// byPlace pairs each unpaired new box with the most similar old box that stood between the same paired neighbours.
-// least is the lowest plan.Likeness accepted, and within also demands the same headings.
+// byPlace pairs each unpaired new box with the most similar old box between the same two paired neighbours. least
+// is the lowest title similarity accepted, from 0 to 1. If within is set, headings and parent must agree too.
 func (m *matcher) byPlace(least float64, within bool) {
 	from := 0
 	for i := range m.is.Boxes {

@@ -48,7 +48,8 @@ func InDoc(doc *markdown.Doc, text []byte) *List {
 
 type parser struct {
 	commented []bool
-	// headings are the headings after the current line, and above are the headings that enclose it.
+	// headings are the file's headings yet to be reached, and above are the headings that the current line is
+	// under.
 	headings, above []markdown.Heading
 	// path is the enclosing headings' titles, one on a line. names is the same without numbers such as "Phase 5:".
 	path, names string

@@ -34,7 +34,7 @@ type order struct {
 func (p *project) orderOf(open []*list, from plan.Hints) order {
 	o := order{lists: slices.Clone(open), why: "moved last", leftBehind: map[*list]string{}}
 	anchor, stated := named(open, from.Anchor), named(open, from.Stated)
-	// The usual case: the latest work's list has a task for an agent, so git's history need not be searched.
+	// Usually the list that was worked on last has a task for an agent, and git's history need not be searched.
 	if anchor != nil && !from.Whole && !anchor.firstStep().NeedsPerson && anchor.whyLikelyDone() == "" {
 		o.putFirst(anchor)
 		return o
@@ -51,8 +51,8 @@ func (p *project) orderOf(open []*list, from plan.Hints) order {
 		case known && move.BeforeTick && past.LastTick.Sub(move.Time) > leftBehindAfter:
 			o.leftBehind[l] = fmt.Sprintf("it last moved on %s, while ticks went on elsewhere until %s", move.Time.Format(time.DateOnly), past.LastTick.Format(time.DateOnly))
 		case !known && past.isShallow && from.StatedOver:
-			// A shallow clone lacks the history, so trust STATE.md. It names an abandoned list only if all open
-			// lists are abandoned.
+			// A shallow clone cannot show which lists were abandoned. But STATE.md calls its current list
+			// abandoned only if every open list is, so take this list for abandoned too.
 			o.leftBehind[l] = "STATE.md says that work has left it"
 		}
 	}
@@ -83,8 +83,8 @@ func (p *project) pointedAt(open []*list, checkout *plan.Checkout) (pointed *lis
 			return open[i], by
 		}
 	}
-	// A tracker's record of its current list remains after people stop using the tracker. So the record only
-	// chooses among the lists in the file that would come first anyway.
+	// A tracker's note of its current list, such as Taskmaster's state.json, outlives the tracker's use. So the
+	// note may only choose among lists that are in the same file as the first open list.
 	for _, l := range open {
 		if l.tracked == nil || l.tracked.PointedAt == nil || l.file != open[0].file {
 			continue

@@ -24,8 +24,8 @@ type diff struct {
 	// ticked are the lists in which a task was completed. grown are the other lists that are new, or have more
 	// open boxes or more ticked steps than before.
 	ticked, grown []*list
-	// adopted are the lists that are read for the first time, and whose ticks are therefore not this commit's
-	// work.
+	// adopted are the lists that were repaired, or that arrived as the project began to use gsd-state. Their ticks
+	// are earlier work, not this commit's.
 	adopted []*list
 }
 
@@ -189,8 +189,8 @@ func (c listPair) isRefilled() bool {
 func (d *diff) add(c listPair) {
 	was, is := c.was.boxes(), c.is.boxes()
 	boxes := checkbox.Compare(was, is)
-	// Whether the list is barred to agents is read from the old version, so an agent cannot lift the bar in the
-	// same commit.
+	// A tool may keep agents from a list, as for a missing approval. Ask the list's old version, so that an agent
+	// cannot approve the list and tick a box in one commit.
 	hold := sync.OnceValue(cmp.Or(c.was, c.is).hold)
 	for k, p := range c.is.plans(is, boxes.Completed...) {
 		if j := boxes.Earlier[boxes.Completed[k]]; j != checkbox.None {
@@ -260,8 +260,8 @@ func (d *diff) dropMoved() {
 	d.ticked = seq.Filter(d.ticked, func(l *list) bool { return completed[l.name] })
 }
 
-// rank orders the lists that made progress into d.Moved: open lists with a new tick, then lists that grew (partly
-// done before untouched), and last finished lists, which also set d.Finished.
+// rank fills d.Moved with the lists that made progress, the likeliest to be continued first: open lists with a new
+// tick, then lists that grew (partly done before untouched), then finished lists. It also sets d.Finished.
 func (d *diff) rank() {
 	d.grown = slices.DeleteFunc(d.grown, (*list).isOver)
 	moveToEnd(d.grown, func(l *list) bool { return l.Done == 0 })

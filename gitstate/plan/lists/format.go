@@ -17,8 +17,8 @@ type Format struct {
 	kinds    []*Kind
 	tools    []*Tool
 	trackers []*Tracker
-	// usualTrackerFiles are patterns for the usual places of all trackers' lists, and strays for the unusual
-	// places of other lists.
+	// usualTrackerFiles are patterns for where trackers keep their lists. strays are patterns for unusual places
+	// of other lists, which get a doubt and are not counted.
 	usualTrackerFiles, strays plan.Globs
 
 	// recent caches the last few lists that were parsed. A command mostly needs just one list, in a commit and in
@@ -95,7 +95,8 @@ type project struct {
 	*Format
 	source plan.Source
 	places places
-	// tools are the known tools, plus a copy of each that was set up in a subfolder.
+	// tools are the known tools, such as Spec Kit, with an extra entry for each subfolder in which a tool was set
+	// up.
 	tools []*Tool
 	// files are the files that may be lists, without the archived. namesakes groups their paths by list name, in
 	// lower case, to find clashes.
@@ -146,7 +147,7 @@ func (f *Format) open(source plan.Source) (p *project, err error) {
 		name := strings.ToLower(p.plainName(file.Path))
 		p.namesakes[name] = append(p.namesakes[name], file.Path)
 	}
-	// If another list has a tracker's list's name, put the tracker's path before the name.
+	// If a tracker's list shares its name with another list, prefix the name with the path of the tracker's file.
 	taken := map[string]bool{}
 	for _, l := range p.tracked {
 		name := strings.ToLower(string(l.name))

@@ -89,7 +89,7 @@ func (h hierarchy) work(sequential bool, isPassedOver func(i int) bool) (ready, 
 	for _, i := range h.inOrder() {
 		b := &h.Boxes[i]
 		switch {
-		case b.WithParent && h.Boxes[b.Parent].Person != "": // only the parent is listed, since its tick completes this box
+		case b.WithParent && h.Boxes[b.Parent].Person != "": // skip a subtask of a person's task: ticking the parent completes it
 		case b.Person != "" && i+1 < len(h.Boxes) && h.Boxes[i+1].WithParent && h.Boxes[i+1].Parent == i:
 			forPerson = append(forPerson, i)
 		case b.Person != "" || h.isDue(i) || h.isLeftOver(i) || h.isCopied(i):

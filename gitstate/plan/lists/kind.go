@@ -45,8 +45,8 @@ type Tool struct {
 	// Home is a file or folder that shows that the tool is in use, even before it has a
 	// list.
 	Home string
-	// Lists lie at FOLDER/*/FILE for each of Folders, as in specs/*/tasks.md. A tool with another layout gives
-	// whole patterns in Lists.
+	// A list's path is FOLDER/*/File, for each FOLDER in Folders, as in specs/*/tasks.md. A tool with another
+	// layout gives whole patterns in Lists.
 	Folders []string
 	File    string
 	Lists   plan.Globs
@@ -68,7 +68,7 @@ type Tool struct {
 	// "".
 	Hold func(root fs.FS, dir string) (why string, err error)
 	// Pointer, if set, returns the folder of the list that the tool considers current, and the name of the setting
-	// that says so. Redirect is appended to the tool's command when the step is in another folder, {dir}.
+	// that says so. Redirect is text to append to the tool's command to send it to another list's folder, {dir}.
 	Pointer  func(checkout *plan.Checkout, dirs []string) (dir, by string)
 	Redirect string
 	// Reads are patterns for every committed file that the Tool's functions read, so that a change to one is

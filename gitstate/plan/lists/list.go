@@ -169,7 +169,7 @@ func (l *list) boxes() *checkbox.List {
 		l.project.failed(fmt.Errorf("%s: %w", l.file.Path, err))
 	}
 	if len(boxes.Boxes) != l.Boxes {
-		return boxes // the file has changed on disk, or could not be read
+		return boxes // l.unwritten's indexes are stale: the file changed on disk, or is unreadable
 	}
 	return boxes.WithTicks(l.unwritten)
 }

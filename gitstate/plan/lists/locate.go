@@ -90,7 +90,8 @@ func leftBehind(step plan.Step, phase plan.Phase) plan.Step {
 	return step
 }
 
-// conclude fills in the next step, the current phase and the last doubts for a project with no open box.
+// conclude sets the next step and the current phase of a project with no open box, and adds doubts about uncounted
+// work.
 func (p *project) conclude(progress plan.Progress) plan.Progress {
 	if len(progress.Phases) > 0 {
 		progress.Current = progress.Phases[len(progress.Phases)-1]

@@ -45,8 +45,8 @@ func (m moves) rankOf(l *list) int {
 	return math.MaxInt32 - min(l.Done, 1)
 }
 
-// movesOf searches back through the commits for the last progress in each open list. The result is cached under
-// the newest commit searched, so that the next search can stop there.
+// movesOf searches back through the commits for the last progress in each open list. It caches the result under
+// the newest commit's id, so that a later search can stop at that commit.
 func (p *project) movesOf(open []*list) (moves, error) {
 	m := moves{Lists: map[string]move{}, waiting: map[string]bool{}}
 	if p.source.Past == nil || !p.mayHaveMovedOn() {
@@ -80,7 +80,7 @@ func (p *project) movesOf(open []*list) (moves, error) {
 	if len(m.waiting) > 0 {
 		return m, nil
 	}
-	if saved, err := json.Marshal(m); err == nil { // a year past 9999 cannot be saved
+	if saved, err := json.Marshal(m); err == nil { // fails only for an author date past the year 9999
 		p.cache.Put(newestKey, string(saved))
 	}
 	return m, nil
@@ -116,7 +116,8 @@ func (m *moves) takeRevision(p *project, revision plan.Revision) error {
 	for _, l := range d.moved {
 		m.add(l.identity(), revision.Time, ticked)
 	}
-	// The commit that added a list's file counts as progress, so the search does not follow renames.
+	// Adding a list's file counts as progress in the list, even by a rename, so the search need not follow
+	// renames.
 	for _, file := range addedFiles(files) {
 		for _, identity := range p.waitingIn(file, m.waiting) {
 			m.add(identity, revision.Time, ticked)
@@ -133,7 +134,8 @@ func addedFiles(pairs []plan.FilePair) []string {
 	return seq.Map(seq.Filter(pairs, func(pair plan.FilePair) bool { return pair.Was.Path == "" }), plan.FilePair.Path)
 }
 
-// waitingIn returns those keys in waiting whose lists are stored in the file.
+// waitingIn returns the lists that are stored in file and whose last progress is still being searched for. Both
+// waiting and the result name lists as list.identity does.
 func (p *project) waitingIn(file string, waiting map[string]bool) (identities []string) {
 	if waiting[file] {
 		identities = append(identities, file)
@@ -171,8 +173,9 @@ func (m *moves) takeCached(cache *plan.Cache, key string) bool {
 	return true
 }
 
-// lastMove returns the diff of the last commit that ticked or added a box. Ticks that trailers gave and that no
-// file has yet count as later than any commit. Without git, every open list counts as just worked on.
+// lastMove returns the diff of the last commit that ticked or added a box. If SUCCESS trailers have completed
+// boxes that are still open in their files, it returns those instead. Without git, every open list counts as just
+// worked on.
 func (p *project) lastMove() (d diff, err error) {
 	for _, l := range p.lists {
 		if len(l.unwritten) > 0 {

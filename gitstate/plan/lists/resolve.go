@@ -7,9 +7,9 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/plan"
 )
 
-// Candidates returns the boxes that task, the value of a GSD-Task trailer, may mean. It is LIST/ID or a bare id,
-// which means the open boxes with that id, or else the ticked ones. A title may replace the id, and other words
-// may follow it.
+// Candidates returns the boxes that task, the value of a GSD-Task trailer, may mean. task is LIST/ID, or a bare
+// ID, which means the open boxes with that id or else the ticked ones. A title may replace the ID, and other words
+// may follow the ID.
 func (p *project) Candidates(task string) []plan.Plan {
 	found, known := p.resolved[task]
 	if known {
@@ -65,14 +65,14 @@ func (p *project) search(task string) []plan.Plan {
 			return append(open, p.tickedInLastList(task, open)...)
 		}
 		if len(ticked) > 0 {
-			break // the finished lists have no open box, and may be many
+			break // no need to search the finished lists, which may be many
 		}
 	}
 	return ticked
 }
 
-// tickedInLastList returns the ticked boxes with the task's id in the list that was worked on last. They make the
-// id ambiguous: people and agents often report T1's success twice, and the repeat must not tick another list's T1.
+// tickedInLastList returns the ticked boxes with the id task in the list that was worked on last, so that the id
+// counts as ambiguous. T1's success is often reported twice, and the repeat must not tick another list's open T1.
 func (p *project) tickedInLastList(task string, open []plan.Plan) (ticked []plan.Plan) {
 	if len(open) > 1 || !p.mayHaveMovedOn() {
 		return nil
@@ -82,8 +82,8 @@ func (p *project) tickedInLastList(task string, open []plan.Plan) (ticked []plan
 	own := named(p.lists, open[0].ID.Phase)
 	for _, l := range last.moved {
 		for _, found := range l.called(task) {
-			// If the last list is finished and the id is the next list's first step, the id means that step,
-			// unless it is also the task that finished the last list.
+			// A ticked box in a finished list does not compete with another list's first step of the same id,
+			// unless it is the box that was ticked last.
 			wasLast := slices.ContainsFunc(last.Completed, func(done plan.Plan) bool { return done.ID == found.ID })
 			if l.name != own.name && found.Complete && (!l.isOver() || wasLast || own.firstStep().Plan.ID != open[0].ID) {
 				ticked = append(ticked, found)

@@ -69,8 +69,8 @@ func (p *project) CompleteOnlyIn(other plan.Source) (complete []plan.Plan) {
 	return append(complete, p.trackedOnlyIn(other)...)
 }
 
-// takesTicks reports whether a SUCCESS trailer that names this file's list may tick a box in the file. An archived
-// file qualifies only if no other list has its name: the tool ralphex archives a list in its last task.
+// takesTicks reports whether SUCCESS trailers may tick boxes in a list's file. They may even in an archived file,
+// if no other list has its name, since the tool ralphex archives a list as part of its last task.
 func (p *project) takesTicks(file string) bool {
 	return !p.places.isArchived(file) || p.onlyArchived(p.plainName(file)).Path == file
 }

@@ -71,7 +71,8 @@ func trackedChanges(before, after *project) (changes []listPair) {
 	for _, is := range after.tracked {
 		var was *list
 		for _, l := range before.tracked {
-			// An unreadable file was treated as one list. Pair that list with every list that the file holds now.
+			// A tracker's unreadable file shows as a single list. Pair that list with each list in the repaired
+			// file.
 			if l.identity() == is.identity() || l.Doubt.Unread && l.file.Path == is.file.Path {
 				was, kept[l] = l, true
 			}

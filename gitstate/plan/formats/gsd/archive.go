@@ -205,8 +205,8 @@ func (g *project) isArchived(s *scoped) bool {
 	return false
 }
 
-// likeShippedDoubts returns a doubt for each phase heading outside all milestones that is not counted only because
-// a shipped phase has its number and a similar name.
+// likeShippedDoubts warns of phases that may be new work, but are not counted: their heading is outside all
+// milestones, and a shipped phase has the same number and a similar name.
 func (g *project) likeShippedDoubts(scope []scoped) (doubts []plan.Doubt) {
 	for _, m := range g.roadmap.mentions {
 		live, past := g.namesOf(m.number)

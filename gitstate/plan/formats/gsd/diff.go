@@ -109,8 +109,8 @@ func (files changedFiles) diffPhase(d *plan.Diff, was, is plan.Phase, adopting b
 		j, known := earlier[i]
 		if !known {
 			d.Added = append(d.Added, p)
-			// A complete plan that first appears here is this change's work if its summary is new, or if its PLAN
-			// file is new and the summary came earlier.
+			// The plan is new and already complete. This change completed it if it wrote the SUMMARY file, or
+			// wrote the PLAN file for a summary that was there before. Moving files completes nothing.
 			isWork := files.written[p.Summary.Path] || files.written[p.Path()] && !files.added[p.Summary.Path]
 			if p.Complete && isWork && !adopting {
 				d.Complete(p, is)

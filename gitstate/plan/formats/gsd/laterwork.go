@@ -52,9 +52,9 @@ func (g *project) passing(n plan.Number) []verdict {
 	return seq.Filter(g.verdicts[n], func(v verdict) bool { return v.says() == plan.Complete })
 }
 
-// unlessOutdated returns f, but makes a verified phase unverified again if a plan was completed after its last
-// passing check. A shallow clone may lack that history; then the phase is unverified if STATE.md's next step is to
-// verify it.
+// unlessOutdated returns f, the phase's state, but turns Complete into Unverified if a plan was completed after
+// the phase's last passing check. Where a shallow clone cannot tell, it does so if STATE.md's next step is to
+// verify the phase.
 func (g *project) unlessOutdated(phase plan.Phase, f finding, from plan.Hints) finding {
 	passing := g.passing(phase.Number)
 	isStated := strings.HasPrefix(from.StatedNext+" ", verifyWord+"phase "+string(phase.Number)+" ")
@@ -143,8 +143,8 @@ func isNewCheck(was, is []byte) bool {
 	if slices.ContainsFunc(added, findingWord().MatchString) {
 		return true
 	}
-	// GSD puts the time of each check into the frontmatter. The frontmatter is unchanged, so there was
-	// no new check.
+	// The file's frontmatter has a date, which GSD renews at each check. It is unchanged, so this edit is no
+	// check.
 	fields := markdown.ParseFrontmatter(is)
 	if fields.Value("verified") != "" || fields.Value("updated") != "" {
 		return false

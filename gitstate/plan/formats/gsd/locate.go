@@ -54,15 +54,15 @@ func (g *project) lastShipped() (phases []plan.Phase) {
 	return phases
 }
 
-// work says how far the project has come through the phases that count. Its ints are indexes into scope.
+// work says how far the project has come. scope has the phases that count, in order, and the ints index it.
 type work struct {
 	scope      []scoped
 	closesGaps map[string]bool
 	// position is the phase of the latest work, else the phase that STATE.md names, else the last with a complete
 	// plan.
 	position int
-	// These are the last phase with a complete plan, the last with any plan, and the last that the roadmap ticks,
-	// or -1.
+	// executed is the last phase with a complete plan, planned the last with any plan, and ticked the last that
+	// the roadmap ticks. Each is -1 if there is none.
 	executed, planned, ticked int
 }
 
@@ -80,7 +80,7 @@ func (g *project) surveyWork(scope []scoped, from plan.Hints) work {
 		}
 	}
 	w.position = max(w.executed, 0)
-	// "Phase: 02-01" may name a plan of phase 2.
+	// STATE.md's "Phase: 02-01" may really name a plan, so try phase 2 as well.
 	statedPhase, _, _ := strings.Cut(string(from.Stated), "-")
 	for _, n := range []plan.Number{from.Anchor, from.Stated, plan.Number(statedPhase)} {
 		if i := slices.IndexFunc(scope, func(s scoped) bool { return s.Number == n }); i >= 0 {
@@ -111,9 +111,9 @@ func (w work) hasLeft(i int) bool {
 	return w.position > i && (s.isTicked() || w.planned > i) && !hasGapPlans
 }
 
-// isReturnTo reports whether work has really gone back to the earlier phase i, and STATE.md is not just out of
-// date in naming it. That is so if the phase was inserted, like 2.1, is unticked while a later phase is ticked, or
-// is ticked and partly done.
+// isReturnTo reports whether work has really gone back to the earlier phase i; otherwise STATE.md just names it
+// from before. It has if the phase is ticked but only partly done, or is unticked and either was inserted, like
+// 2.1, or precedes a ticked phase.
 func (w work) isReturnTo(i int) bool {
 	s := w.scope[i]
 	if s.isTicked() {
@@ -122,9 +122,9 @@ func (w work) isReturnTo(i int) bool {
 	return w.ticked > i || strings.Contains(string(s.Number), ".")
 }
 
-// isGivenUp reports whether a phase that the roadmap ticks is over although it has open plans. The tick needs
-// confirming by STATE.md, by ticks on those plans' boxes, or by a passing verification. A plan whose summary says
-// that it stopped confirms nothing, since GSD ticks its box too.
+// isGivenUp reports whether a phase's open plans were abandoned: the roadmap ticks the phase, and STATE.md, a
+// passing verification or ticks on all those plans' boxes confirm that it is over. The tick of a plan whose
+// summary says that work stopped is ignored, since GSD ticks that box anyway.
 func (g *project) isGivenUp(s scoped, from plan.Hints) bool {
 	if !s.isTicked() || s.Finished() {
 		return false

@@ -132,8 +132,8 @@ type opened struct {
 	level int // of its heading, or 0 for <details>
 }
 
-// current returns the innermost milestone around the current line, unless an outer milestone is past and so takes
-// precedence.
+// current returns the milestone that the line being read belongs to: the innermost around it, though an enclosing
+// past milestone usually wins over those inside it.
 func (n *nesting) current() *milestone {
 	for _, outer := range n.open {
 		if outer.isPast() && (outer.level == 0 || !n.open[len(n.open)-1].at(active)) {

@@ -77,8 +77,8 @@ func (g *project) whyOut(phase plan.Phase, m mention, stage stage) string {
 	return "it belongs to an earlier milestone than the active one"
 }
 
-// latePhases finds the unfinished phases at the end of a shipped milestone's section. added are the phases that
-// were surely added after it shipped, and unsure are those that may have been.
+// latePhases finds unfinished phases that someone appended to a shipped milestone's section of the roadmap. added
+// were surely appended after the milestone shipped, and unsure may have been.
 func (g *project) latePhases(from plan.Hints) (added, unsure []mention) {
 	stages, sawOver := g.stages(), false
 	for _, n := range slices.SortedFunc(maps.Keys(g.roadmap.byNumber), plan.Number.Compare) {
@@ -92,7 +92,7 @@ func (g *project) latePhases(from plan.Hints) (added, unsure []mention) {
 		isStated := from.Stated == n && !from.StatedOver
 		switch {
 		case isOver && !strings.Contains(string(n), "."):
-			// Only the phases after the last finished one can have been added late.
+			// This phase is finished, so the unfinished phases before it were not appended after shipping.
 			added, unsure = nil, nil
 			sawOver = true
 		case isOver || !sawOver:

@@ -24,8 +24,7 @@ type phaseDir struct {
 	plan.File
 	dirName
 	files []file
-	// listed has the path and object id of each entry in files, for reading it. It is empty if files came from the
-	// cache.
+	// listed[i] has the path and object id with which to read files[i]. It is empty if files came from the cache.
 	listed []plan.File
 }
 

@@ -88,7 +88,7 @@ func (g *project) readFiles() error {
 	}
 	var roadmap plan.File
 	var dirs []phaseDir
-	var unread []plan.File // directories that may hold plans which are not in dirs
+	var unread []plan.File // directories that are not loaded as phases, but may hold plans
 	for _, entry := range entries {
 		name := strings.ToLower(entry.Name())
 		file := plan.FileAt(entry.Name(), entry)
@@ -242,8 +242,8 @@ func (g *project) addActiveMilestones() error {
 	return nil
 }
 
-// searchUnread looks for any PLAN or VERIFICATION file in directories that were not read. Even in a
-// past milestone, such a file shows that the project writes plans, or verifies its phases.
+// searchUnread looks through directories that were not loaded as phases, such as a past milestone's. A PLAN file
+// there shows that the roadmap's boxes are not the plans, and a VERIFICATION file that phases need verifying.
 func (g *project) searchUnread(dirs []plan.File) (err error) {
 	if g.isChecklist {
 		hasPlans, err := g.hasFileOf(planFile, dirs)

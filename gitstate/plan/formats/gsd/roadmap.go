@@ -62,7 +62,7 @@ type mention struct {
 	dropped   string      // the word, such as "cancelled", that calls the phase off
 	bracket   plan.Number // the milestone's number in a label such as [CK.02]
 	collapsed bool        // the line is inside <details>
-	groups    bool        // it only looks like a phase's heading, and has phases below it
+	groups    bool        // the line is a heading like "Fase 2", with real phases below it
 
 	milestone *milestone
 }
@@ -84,7 +84,8 @@ type roadmapReader struct {
 	section mention
 	level   int
 	table   tableColumns
-	// unparsedEnd is the line that ends the section of the last heading in unparsed.
+	// unparsedEnd is the line that ends the section of the latest heading, such as "Fase 2", that looks like a
+	// phase but cannot be read.
 	unparsedEnd int
 	// shippedLines are the plan lines below the heading of a shipped milestone.
 	shippedLines []planLine
@@ -271,8 +272,8 @@ func (r *roadmapReader) addPlanLine(line planLine, ticked bool) {
 
 func (r *roadmapReader) finish() {
 	r.milestones = append(r.milestones, r.nesting.all...)
-	// The commit that ticks a milestone's last box may also mark the milestone as shipped. Keeping its
-	// plan lines lets that tick count.
+	// Keep the plan boxes of shipped milestones too, since one commit may both tick a milestone's last box and
+	// mark the milestone as shipped, and that tick must count.
 	for _, line := range r.shippedLines {
 		isLive := func(m mention) bool { return !m.milestone.isPast() }
 		if !r.listed[line.id] && !slices.ContainsFunc(r.byNumber[line.id.Phase], isLive) {

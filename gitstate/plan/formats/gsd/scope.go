@@ -38,8 +38,8 @@ func (g *project) hasShipped() bool {
 	return len(g.archive.roadmaps) > 0 || slices.ContainsFunc(g.roadmap.milestones, (*milestone).isClosed)
 }
 
-// stages says whether each milestone with phases is active, shipped and so on. The milestone's own label is
-// corrected by the rest of the roadmap and by milestones/.
+// stages says whether each milestone with phases is active, shipped and so on. It overrides a milestone's label if
+// the milestone is archived or marked as shipped elsewhere, or is folded into <details> but has an open phase box.
 func (g *project) stages() map[*milestone]stage {
 	stages := map[*milestone]stage{}
 	for _, m := range g.roadmap.mentions {
@@ -71,8 +71,8 @@ func (g *project) divide(stated string) (own, loose, others []mention) {
 		return seq.Filter(sectioned, func(m mention) bool { return stages[m.milestone] == s })
 	}
 	own = seq.Filter(sectioned, func(m mention) bool { return isStated[m.milestone] })
-	// Prefer a milestone marked as active if STATE.md's is all ticked: STATE.md often still names the previous
-	// milestone.
+	// STATE.md often still names the previous milestone. So if all that milestone's phases are ticked, prefer a
+	// milestone that the roadmap marks as active.
 	if marked := at(active); len(marked) > 0 && (len(own) == 0 || allTicked(own) && !own[0].milestone.at(active)) {
 		own = marked
 	}
@@ -131,8 +131,8 @@ func (g *project) activeMentions(stated string) map[plan.Number][]mention {
 		isOpen := slices.ContainsFunc(loose, isOpenBox)
 		switch {
 		case len(own[n]) > 0:
-			// Skip a line whose name for the phase is closer to that of another milestone's phase with the same
-			// number.
+			// Two milestones may each have a phase n. Drop a line that is outside all milestones if its phase name
+			// is closer to the other milestone's than to the active milestone's.
 			loose = seq.Filter(loose, func(m mention) bool { return bestLikeness(m.name, others[n]) <= bestLikeness(m.name, own[n]) })
 		case anyHeadingOrBox && !slices.ContainsFunc(loose, isHeadingOrBox):
 			continue
@@ -198,8 +198,8 @@ func (g *project) scope(from plan.Hints) []scoped {
 	return scope
 }
 
-// standsAlone reports whether a phase that the roadmap does not name counts anyway, when the roadmap has no active
-// phase. Once a milestone has shipped, only new and unfinished phases do.
+// standsAlone reports whether a phase that the roadmap does not name counts, given that the roadmap has no active
+// phase. Once a milestone has shipped, the phase must be unfinished and in no past milestone.
 func (g *project) standsAlone(phase plan.Phase) bool {
 	if len(g.roadmap.byNumber[phase.Number]) > 0 {
 		return false

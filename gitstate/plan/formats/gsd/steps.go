@@ -43,7 +43,7 @@ func (g *project) Steps(p plan.Progress, passOver map[string]bool) (steps []plan
 		}
 		unfinished = append(unfinished, phase.Number)
 	}
-	// Unfinished phases before the current phase come last.
+	// Last come the steps of unfinished phases that precede the current phase.
 	unfinished = nil
 	for _, phase := range p.Phases[:current] {
 		if !phase.Over() && (phase.State == plan.Open || g.mayStart(phase, unfinished)) {

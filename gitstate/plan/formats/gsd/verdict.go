@@ -71,8 +71,9 @@ func (v verdict) says() plan.State {
 	return plan.Human
 }
 
-// precedes reports whether this check was made before gapPlans, the plans that fix the gaps found in the phase. A
-// first verification always was. A re-verification was if it mentions some of those plans but not the last.
+// precedes reports whether this check is older than gapPlans, the plans that fix the gaps found in the phase. A
+// first verification always is. A re-verification is older if its text mentions some of those plans but not the
+// last.
 func (v verdict) precedes(gapPlans []plan.Plan) bool {
 	if len(gapPlans) == 0 || !v.Repeated {
 		return len(gapPlans) > 0

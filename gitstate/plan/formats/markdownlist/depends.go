@@ -11,8 +11,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/lazyregexp"
 )
 
-// markGroups sets Groups on each parent box that only groups its children: both have ids, or the parent ends in a
-// colon or starts with "Task:". Other children are often just the parent's acceptance criteria.
+// markGroups sets Groups on each parent box that has no work besides its children: parent and child both have ids,
+// or the parent ends in a colon or starts with "Task:". Otherwise the children are often just acceptance criteria.
 func markGroups(list *checkbox.List) {
 	isWork := func(detail string) bool { return !strings.HasPrefix(strings.TrimLeft(detail, "-*+ "), "_") } // a line in italics, such as _Requirements: 1.2_, is no work
 	for _, child := range list.Boxes {
@@ -23,8 +23,8 @@ func markGroups(list *checkbox.List) {
 		isHeading := parent.OwnID && child.OwnID || strings.HasSuffix(parent.Title, ":") || strings.HasPrefix(parent.Title, "Task:")
 		parent.Groups = isHeading && !slices.ContainsFunc(parent.Details, isWork)
 	}
-	// A malformed box such as "- [?] Title" may be an open child. So the box before it, and that box's parents,
-	// must not count as done when their known children are.
+	// A malformed box such as "- [?] Title" may be an open child of the box before it, or of that box's ancestors.
+	// So those boxes must not count as done just because their readable children are.
 	for _, line := range list.Unknown {
 		next, _ := slices.BinarySearchFunc(list.Boxes, line, func(b checkbox.Box, line int) int { return b.Line - line })
 		for i := next - 1; i != checkbox.None; i = list.Boxes[i].Parent {

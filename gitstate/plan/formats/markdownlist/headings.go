@@ -112,8 +112,8 @@ func asTask(h markdown.Heading, seen map[string]bool) (task, bool) {
 	return t, separator != "" || title == "" || !seen[id]
 }
 
-// endsAt reports whether h ends the task's section. A "### Notes" after "### Task 2" belongs to the task, as the
-// tool ralphex reads it. "### Future work" does not, or completing the task would tick its boxes.
+// endsAt reports whether h ends the task's section. "### Notes" after "### Task 2" does not, as in the tool
+// ralphex. "### Future work" does, so that completing the task does not tick the future work's boxes.
 func (t task) endsAt(h markdown.Heading) bool {
 	if h.Level != t.Level {
 		return h.Level < t.Level
@@ -264,8 +264,8 @@ func (p *headedPlan) doubt() plan.Doubt {
 	return mention
 }
 
-// fencedTask finds a task's heading that is hidden by a code fence which was never closed. Unlike a
-// heading in a real example, it has the next free task number.
+// fencedTask finds a task's heading that is hidden by a code fence which was never closed. Unlike a quoted
+// example, it has the next unused number, as "Task 3" inside the section of Task 2.
 func (p *headedPlan) fencedTask() (line int, found bool) {
 	ids := map[string]bool{}
 	for _, t := range p.tasks {
@@ -274,7 +274,7 @@ func (p *headedPlan) fencedTask() (line int, found bool) {
 	for _, t := range p.tasks {
 		number, err := strconv.Atoi(t.id)
 		if err != nil {
-			continue // an id such as 2a has no successor
+			continue // the next id after one such as 2a cannot be guessed
 		}
 		if ids[strconv.Itoa(number+1)] {
 			continue

@@ -76,7 +76,7 @@ func titleOf(list *checkbox.List) string {
 }
 
 // judgeHeadings returns what the headings above a box say: whether the box is optional, and why it needs a person.
-// A "Backlog" heading postpones nothing if it is title, the heading of the whole list.
+// "Backlog" normally keeps a box from agents, but not when it is the whole list's title.
 func judgeHeadings(headings, title string) (optional bool, person string) {
 	for heading := range strings.SplitSeq(headings, "\n") {
 		switch isOptional, word := checkbox.HeadingSays(heading); {

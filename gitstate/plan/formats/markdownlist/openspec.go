@@ -40,7 +40,7 @@ func openSpecCommands(root fs.FS) (lists.Commands, error) {
 	if start, isSkill := strings.CutSuffix(prefix, "skill"); isSkill {
 		return commands(start, "propose", "apply-change {name}", "archive-change {name}"), err
 	}
-	if strings.HasPrefix(prefix, "/openspec") { // before version 1.0
+	if strings.HasPrefix(prefix, "/openspec") { // OpenSpec's commands before its version 1.0
 		return commands(prefix, "proposal", "apply {name}", "archive {name}"), err
 	}
 	return commands(cmp.Or(prefix, "/opsx:"), "propose", "apply {name}", "archive {name}"), err

@@ -21,8 +21,8 @@ var specKit = &lists.Tool{
 	Home: ".specify", Folders: []string{"specs", ".specify/specs"}, File: "**/tasks.md",
 	Specs: []string{"spec.md"}, Notes: []string{"plan.md", "spec.md", "data-model.md", "research.md", "quickstart.md"},
 	Commands: specKitCommands, Pointer: specKitFeature, Reads: specKitSpellings.files(),
-	// Spec Kit's command takes free text, so this asks the agent to set the variable from which Spec Kit's scripts
-	// read the feature's folder.
+	// Spec Kit's command takes free text, not a folder. So this text asks the agent to set the environment
+	// variable that points Spec Kit's scripts at the feature's folder.
 	Redirect: " with " + featureVariable + "={dir}",
 }
 

@@ -23,7 +23,7 @@ func Align(name string, base, ours, theirs []byte) (alignedBase, alignedOurs, al
 			inOurs, inTheirs := checkbox.Match(old.Boxes, our.Boxes), checkbox.Match(old.Boxes, their.Boxes)
 			for j, oldTask := range old.tasks {
 				if inOurs[j] == checkbox.None || inTheirs[j] == checkbox.None {
-					continue // git judges a task that one side has deleted
+					continue // one side deleted the task, so leave it to git's merge
 				}
 				ourTask, theirTask := our.tasks[inOurs[j]], their.tasks[inTheirs[j]]
 				if status := mergedStatus(oldTask, ourTask, theirTask, old.Done); plainWord().MatchString(status) {

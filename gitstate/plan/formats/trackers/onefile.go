@@ -22,8 +22,9 @@ type oneFile struct {
 	home, start string
 	// names are the names that the file may have, in any folder.
 	names plan.Globs
-	// places are where the file is found without any setting. Only the first that has the file counts; the others
-	// are where older versions kept it. A file at one of the strays gets only a doubt.
+	// places are the paths at which the file is found without any setting: the current one, then those of the
+	// tool's older versions. Only the first that exists is read. strays are unusual paths; a file there gets only
+	// a doubt.
 	places, strays plan.Globs
 	// listName is the name of the one list that is shown if the file cannot be read.
 	listName string
@@ -135,8 +136,8 @@ func (o *oneFile) tick(s *sheet, original, copied []byte, boxes []int) []byte {
 func withStatuses(file []byte, statuses map[span]string) []byte {
 	spans := slices.SortedFunc(maps.Keys(statuses), func(a, b span) int { return a.from - b.from })
 	return plan.Rewrite(file, func(text []byte) []byte {
-		// The spans are byte offsets into a text whose no-break spaces were made plain spaces. That text has the
-		// same number of runes as this one, so convert the offsets by counting runes.
+		// The spans' offsets were taken after no-break spaces had become plain spaces, which are shorter in bytes.
+		// So find each span in the original text by counting runes.
 		read := textfile.Spaces(text)
 		var edited []byte
 		last := 0

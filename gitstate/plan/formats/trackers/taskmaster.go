@@ -115,7 +115,7 @@ func taskOf(v *jsondoc.Value, parent string, priority float64) (t *task, subtask
 		switch from, to := m.Span(); m.Name {
 		case "id":
 			t.id = idOf(&m)
-			if t.line == 0 { // until a status is found, plan to insert one after the id
+			if t.line == 0 { // no "status" seen yet: if there is none, a tick inserts it after the id
 				t.line, t.value = m.Line(), span{to, to, `, "status": "`, `"`}
 			}
 		case "status":
