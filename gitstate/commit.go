@@ -95,8 +95,8 @@ func (r *Repo) publicTask(task string) string {
 	return r.masked(task)
 }
 
-// workstreamTrailer returns the GSD-Workstream trailer if the current project is one of several.
-// It returns none if the projects cannot be read, since the commit then reports that.
+// workstreamTrailer returns the GSD-Workstream trailer if the current project is one of several. If the projects
+// cannot be read it returns none, and leaves the error for the commit to report.
 func (r *Repo) workstreamTrailer() []history.Trailer {
 	p, head, err := r.current("")
 	if err != nil {

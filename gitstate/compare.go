@@ -17,8 +17,8 @@ import (
 type Comparison struct {
 	Before status.Status `json:"before"`
 	After  status.Status `json:"after"`
-	// Completed are the plans that the added commits complete. Outcomes are their rows of the
-	// history other than SUCCESS, oldest first.
+	// Completed are the plans that the added commits complete. Outcomes are the history rows that those commits
+	// add, apart from successes, oldest first.
 	Completed []report.Plan `json:"completed"`
 	Outcomes  []status.Row  `json:"outcomes"`
 	// Tasks are the completed plans with their changed files, checks and warnings, from the added commits alone.
@@ -27,8 +27,8 @@ type Comparison struct {
 	OtherNotes []string `json:"other_notes,omitempty"`
 }
 
-// Compare compares HEAD with its merge base with a revision. If HEAD has no commits of its
-// own, and a run has put its work on another branch, it compares that branch instead.
+// Compare returns what HEAD has added since it forked from a revision. If HEAD has no commits of its own, and a
+// run has put its work on another branch, it uses that branch in place of HEAD.
 func (r *Repo) Compare(revision string) (Comparison, error) {
 	base, err := r.commitAt(revision)
 	if err != nil {
@@ -39,7 +39,7 @@ func (r *Repo) Compare(revision string) (Comparison, error) {
 		if err != nil {
 			return Comparison{}, err
 		}
-		// In a shallow clone that lacks the merge base, compare with base itself.
+		// A shallow clone may lack the merge base, so fall back on the commit that the user named.
 		fork, err := r.git.Commit(cmp.Or(r.git.MergeBase([]git.ID{base.ID, after.Commit.ID}), base.ID))
 		if err != nil {
 			return Comparison{}, err

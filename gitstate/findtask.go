@@ -21,8 +21,8 @@ func (r *Repo) locateTask(task string, likely func(*state.State) []string) (bran
 	findAt := func(revision string) (string, error) {
 		return withState(r, revision, func(s *state.State) (string, error) { return r.findTask(s, task, likely) })
 	}
-	// A run's branch is active while a run works on it, or its work waits to be merged. If there is none, still
-	// try the last run's branch, which the user may have abandoned.
+	// Look first on a branch that a run is using, or whose work waits to be merged. If there is none, try the last
+	// run's branch, which the user may have abandoned.
 	branch = r.Elsewhere()
 	isActive := branch != ""
 	if last := r.runs().LastBranch(); !isActive && r.tipOfOtherBranch(last) != "" {
@@ -111,8 +111,8 @@ func (r *Repo) findTask(s *state.State, task string, likely func(*state.State) [
 			alike = append(alike, p.ID)
 		}
 	}
-	// A word such as "parser" may also name a branch, so try task as a commit before trying it as a title only if
-	// it looks like a hash.
+	// The user's word may match both a task's title and a branch, as "parser" might. The title wins, unless the
+	// word is the start of a commit's hash.
 	ways := [][]string{called, alike, ofCommit}
 	if strings.HasPrefix(string(commit), strings.ToLower(task)) {
 		ways = [][]string{called, ofCommit, alike}

@@ -107,10 +107,9 @@ func (r *Repo) TaskLists() []string {
 	return lists
 }
 
-// listsHere looks for a tool, such as Spec Kit, that was set up in the user's directory or
-// a parent of it below the top. It returns patterns for that tool's lists, if the project
-// lacks them. Init writes them into the settings, since the state must not depend on the
-// directory in which someone commits.
+// listsHere looks for a tool, such as Spec Kit, that was set up in a subdirectory: the user's own, or one above
+// it. It returns the globs for that tool's task lists that the project lacks. Init saves them in the settings,
+// since the state must not depend on the directory in which someone commits.
 func (r *Repo) listsHere(head *git.Commit) (patterns plan.Globs, err error) {
 	for dir := r.git.Prefix; dir != "." && len(patterns) == 0; dir = path.Dir(dir) {
 		if patterns, err = formats.PatternsIn(r.projects.Disk.FS("."), dir); err != nil {

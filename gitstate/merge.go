@@ -13,9 +13,9 @@ import (
 	"github.com/gsd-state/gsd-state/gitstate/statefile/merge"
 )
 
-// Merge is the git merge driver for STATE.md, the history's archive, a roadmap or a task list, as name says. Text
-// that people wrote is merged as git would. Where git would conflict, only text that both sides rewrote or moved
-// stays a conflict.
+// Merge is the git merge driver for STATE.md, the history's archive, a roadmap or a task list; name is the file's
+// path. It merges people's text as git would, and resolves git's conflicts unless both sides rewrote or moved the
+// same text.
 func Merge(name string, base, ours, theirs []byte, markerSize int) (merged []byte, conflicted bool, err error) {
 	files := versions{base, ours, theirs, markerSize}
 	switch name = path.Base(name); {

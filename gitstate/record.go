@@ -60,8 +60,8 @@ func (r *Repo) commitEmpty(message history.Message) (final string, err error) {
 	})
 }
 
-// levelOfHooks returns whether to show the output of the last commit's hooks as progress, or as a failure because
-// they did not update the state.
+// levelOfHooks returns how to show what the git hooks printed in the last commit: as a failure if they tried in
+// vain to update the state, and else as progress.
 func (r *Repo) levelOfHooks() notice.Level {
 	r.reader.Ledger.Reload()
 	head, err := r.git.Head()
@@ -83,7 +83,7 @@ func (r *Repo) Record(outcome, task, why string) (final string, err error) {
 	return r.recordInTurn(func(s *state.State) (history.Message, error) {
 		named := cmp.Or(markdown.OneLine(task), s.Progress.Next.TaskID())
 		id, text := history.SplitTask(named)
-		// "a: b" may be a task's whole title, rather than "ID: text".
+		// The user's text is usually "ID: reason", but it may be a task's title that contains a colon.
 		if p, found := s.Plans.Find(named); found && text != "" && strings.EqualFold(p.Title, named) {
 			id, text = p.ID.Text, ""
 		}

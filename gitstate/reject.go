@@ -99,8 +99,8 @@ func whyNotRejectable(work report.Detail) error {
 		return errors.New("this clone is shallow, and may lack some of the work; run `git fetch --unshallow`")
 	case len(work.Spans) == 0:
 		return fmt.Errorf("no commit is known as the work on %s; reopen it by hand, and say why with `gsd-state answer`", work.ID)
-	// Tasks that a run landed together can be reverted together. Anyone else's commit may
-	// be a squash of much unrelated work.
+	// Refuse to revert a commit that also completed other tasks, since it may be a squash of much unrelated work.
+	// Tasks that a run landed together are safe to revert together.
 	case len(work.With) > 0 && work.Agent == "":
 		return fmt.Errorf("the commit that completed %s also completed %s, so nothing has changed; reopen it by hand, and say what to change with `gsd-state answer`",
 			work.ID, notice.Abridge(work.With, notice.Few))

@@ -55,8 +55,8 @@ func (r *Repo) state(v state.View, revision string) (*state.State, error) {
 	return s, nil
 }
 
-// derive returns the state at a revision, for showing and not for writing into STATE.md. Without
-// a revision it follows the working tree's settings.
+// derive returns the state at a revision, to be shown and never written into STATE.md. For "" it uses HEAD, with
+// the working tree's settings.
 func (r *Repo) derive(v state.View, revision string) (*state.State, error) {
 	p, commit, err := r.current(revision)
 	if err != nil {
@@ -74,7 +74,7 @@ func (r *Repo) derive(v state.View, revision string) (*state.State, error) {
 	request.Quick, request.Whole = true, true
 	request.Checkout = v.Checkout()
 	if !r.projects.Disk.Has(p.State()) {
-		// Before init, show the lists that init would find.
+		// "gsd-state init" has not been run, so include the task lists that it would find.
 		here, err := r.listsHere(commit)
 		if err != nil {
 			return nil, err

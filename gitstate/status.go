@@ -33,8 +33,8 @@ func (r *Repo) Status(revision string) (status.Status, error) {
 	})
 }
 
-// workingStatus returns s's status with what no commit holds: the live run, uncommitted plans, claims and
-// warnings.
+// workingStatus returns the project's status, and adds what no commit holds: the run under way, uncommitted plans
+// and claims. It also warns of commands that were cut short.
 func (r *Repo) workingStatus(s *state.State) status.Status {
 	reader, home := r.statusReader(), r.runs()
 	now := reader.Status(s)

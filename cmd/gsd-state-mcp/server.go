@@ -59,7 +59,7 @@ type tool[In, Out any] struct {
 	call    func(In) (Out, error)
 }
 
-// done holds the keys that every result of a successful call has.
+// done has the JSON fields that are in the result of every successful tool call.
 type done struct {
 	Success bool   `json:"success"`
 	Message string `json:"message"`
@@ -94,7 +94,7 @@ func (t tool[In, Out]) handle(_ context.Context, _ *mcp.CallToolRequest, args In
 	return nil, result, nil
 }
 
-// failure returns the JSON answer for an error. All tools use the same keys for that as the work board's.
+// failure returns the JSON answer for an error. Every tool reports errors in the work board's format.
 func failure(err error) board.Reply {
 	if r, ok := errors.AsType[*wave.Refusal](err); ok {
 		return board.Reply{Message: r.Message, Reason: board.Reason(r.Reason), Hint: r.Hint}

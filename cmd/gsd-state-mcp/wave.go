@@ -114,7 +114,7 @@ func takeStep(session *wave.Session, args stepArgs) (stepResult, error) {
 	if step.Action != wave.Verify && (len(args.Checks) > 0 || args.Reject) {
 		return stepResult{}, &wave.Refusal{Reason: wave.InvalidInput, Message: "checks and reject are only for the action verify", Hint: "call again without them"}
 	}
-	// A check is only compared, never run, so that no client can run a command through this server.
+	// The client runs each check itself and sends the result, so that it cannot run commands through this server.
 	step.Checks = seq.Map(args.Checks, func(c checkArgs) wave.Check { return wave.Compare(c.Command, c.Expected, c.Actual, c.Output) })
 	result, err := session.Apply(step)
 	if err != nil {

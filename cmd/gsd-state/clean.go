@@ -24,7 +24,8 @@ func cleanCommand() *cobra.Command {
 		cleaning, err := repo.Clean(*force)
 		foundNothing := len(cleaning.Removed)+len(cleaning.Kept) == 0
 		if err != nil {
-			// What was removed before the error is still listed.
+			// Return at once only if there is nothing to list. Otherwise first print what was cleaned before the
+			// error.
 			if foundNothing {
 				return err
 			}

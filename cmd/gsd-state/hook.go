@@ -53,7 +53,8 @@ func mergeDriver(_ *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	// OURS is a temporary file of git's own, so it needs no lock.
+	// A merge driver leaves its result in the file with our version. That is git's temporary file, so it needs no
+	// lock.
 	if err := os.WriteFile(args[1], merged, 0o666); err != nil {
 		return err
 	}

@@ -40,8 +40,8 @@ func sayError(err error) {
 	say(message)
 }
 
-// withVisibleNames escapes the control characters of path's names where they occur in
-// message, so that a line break in a name cannot start a line of the message.
+// withVisibleNames escapes the control characters in a path's folder and file names, wherever a message quotes
+// them, so that a line break in a name cannot start a new line.
 func withVisibleNames(message, path string) string {
 	for name := range strings.SplitSeq(filepath.ToSlash(path), "/") {
 		message = strings.ReplaceAll(message, name, textfile.Visible(name))

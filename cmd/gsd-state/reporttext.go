@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// maxRows is how many rows of a list a report on the whole history shows, and fewRows how many plans left
-	// behind any report shows.
+	// maxRows limits each list in a report on the whole history. fewRows limits the list "Left behind" in any
+	// report.
 	maxRows = 12
 	fewRows = 5
 	// titleWidth keeps a task with a long title on one line.
@@ -146,10 +146,10 @@ func printDone(out io.Writer, r *report.Report) {
 		hiddenTasks += 1 + len(row.Others)
 	}
 	printHeading(out, green.paint(report.DoneHeading(all)+":"), hiddenTasks, len(done))
-	besideChecked := report.AnyChecked(r.Tasks)
+	othersWereChecked := report.AnyChecked(r.Tasks)
 	rows := []tableRow{{[...]string{"when", "attempts", "took", "size", "checks", "cost"}, r.Unit()}}
 	for _, task := range done {
-		rows = append(rows, tableRowOf(task, besideChecked))
+		rows = append(rows, tableRowOf(task, othersWereChecked))
 		for _, line := range companions(task.Others) {
 			rows = append(rows, tableRow{label: line})
 		}
@@ -176,7 +176,7 @@ type tableRow struct {
 	label string
 }
 
-func tableRowOf(task report.DoneRow, besideChecked bool) tableRow {
+func tableRowOf(task report.DoneRow, othersWereChecked bool) tableRow {
 	label := shortLabel(task.Plan)
 	if task.State != report.Complete {
 		label += yellow.paint(" (" + string(task.State) + ")")
@@ -193,7 +193,7 @@ func tableRowOf(task report.DoneRow, besideChecked bool) tableRow {
 		checks = "passed"
 	case task.Unchecked:
 		checks = "unchecked"
-	case besideChecked && task.NeverChecked():
+	case othersWereChecked && task.NeverChecked():
 		checks = "none"
 	}
 	return tableRow{[...]string{dayAndTime(task.Last), strconv.Itoa(task.Attempts), took, task.Size(), checks, task.Cost()}, label}

@@ -31,7 +31,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:     true,
 	}
 	root.Flags().StringArrayP("directory", "C", nil, "run as if started in `DIR`")
-	// Cobra's built-in --version needs text/template for our wording, which adds 2 MB to the program.
+	// Define --version here: customising cobra's own needs text/template, which adds 2 MB to the program.
 	root.Flags().Bool("version", false, "print the version")
 	root.SetFlagErrorFunc(suggestFlags)
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
@@ -68,8 +68,8 @@ func execute(args []string) error {
 	root.SetArgs(args)
 	accepted := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		// Cobra checks required and grouped flags only after this function, too late for them to count as usage
-		// errors.
+		// Check required and grouped flags now. Cobra does so only after this function, when an error no longer
+		// counts as wrong usage.
 		if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 			return err
 		}

@@ -31,8 +31,8 @@ const exitStopped = 4
 // maxJobs is far more than a machine can run. The limit only catches a typing error.
 const maxJobs = 256
 
-// presetIdle is the default of --idle with --agent. It is long, since some programs print
-// nothing while a subagent works.
+// presetIdle is how long a program named by --agent may print nothing before its attempt is ended, unless --idle
+// is given. It is long, since some programs are silent while a subagent works.
 const presetIdle = 30 * time.Minute
 
 func runCommand() *cobra.Command {

@@ -17,8 +17,8 @@ const (
 	savedSection = "gsd-state.run"
 	// programSetting is the git config name under which `run --save` keeps the program after "--".
 	programSetting = "program"
-	// protectFolder is the git config key for the directory in which --protect was saved, which its globs are
-	// relative to.
+	// protectFolder is the git config key for the directory in which `run --save --protect GLOB` was typed. The
+	// saved globs are relative to that directory.
 	protectFolder = savedSection + ".protect-in"
 )
 
@@ -31,7 +31,8 @@ type settings []setting
 // rivals are the pairs of flags that exclude each other, so that giving one replaces the other if that was saved.
 var rivals = [][]string{{"agent", programSetting}, {"check", "no-check"}}
 
-// replaces reports whether s overrides a saved flag: it has the same flag, or a flag that excludes it.
+// replaces reports whether these flags override the saved flag with a name: they repeat it, or exclude it as
+// --no-check does --check.
 func (s settings) replaces(name string) bool {
 	return slices.ContainsFunc(s, func(own setting) bool {
 		areRivals := func(names []string) bool { return slices.Contains(names, name) && slices.Contains(names, own.name) }

@@ -107,8 +107,8 @@ func (v *runView) tick() {
 	}
 }
 
-// draw erases the status lines at the bottom of the terminal, prints lasting, and prints new status lines, all in
-// one write.
+// draw erases the status lines at the bottom of the terminal, prints any text that is to stay on the screen, and
+// prints new status lines, all in one write.
 func (v *runView) draw(lasting string) {
 	const eraseBelow, noWrap, wrap = "\x1b[J", "\x1b[?7l", "\x1b[?7h"
 	screen := "\r" + strings.Repeat("\x1b[A", v.drawn) + eraseBelow + lasting

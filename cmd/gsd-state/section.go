@@ -132,7 +132,8 @@ func sectionPutCommand() *cobra.Command {
 	return cmd
 }
 
-// onPart defines --lines, and returns a RunE that calls use with the part of the file that the user names.
+// onPart defines --lines, and returns a command's function, which passes on the heading or lines that the user
+// names.
 func onPart(flags *pflag.FlagSet, use func(section.Part) error) action {
 	lines := flags.String("lines", "", "the lines `FIRST-LAST`, counted from 1; FIRST- runs to the end")
 	return func(_ *cobra.Command, args []string) error {

@@ -103,7 +103,7 @@ func printDetail(out io.Writer, s report.Detail) {
 	fmt.Fprintln(out, strings.TrimRight(text.String(), "\n"))
 }
 
-// standingOf returns "complete since 19 Jan 22:17, after 2 attempts and 1h 05m".
+// standingOf describes a task's state, as in "complete since 19 Jan 2026 22:17, after 2 attempts and 1h 05m".
 func standingOf(s report.Task) string {
 	text := string(s.State)
 	if s.State == report.Complete && !s.Last.IsZero() {

@@ -164,7 +164,8 @@ func phaseLine(phase status.Phase, isList, isCurrent bool) string {
 	return " " + row
 }
 
-// stateNotes has the remark that follows a phase's name, for the states that its count of plans does not show.
+// stateNotes has the remark to print after a phase's name, for each state that a count such as "3/3" does not
+// show.
 var stateNotes = map[string]string{
 	"unverified": " (not verified)",
 	"gaps":       " (has gaps)",

@@ -34,7 +34,7 @@ func defineSessionDir(flags *pflag.FlagSet) *string {
 	return flags.String("dir", "", "use the session in `SESSION_DIR`")
 }
 
-// onSession defines --dir, and returns a RunE that calls use with the session that it names.
+// onSession defines --dir, and returns a command's function, which passes on the wave session in that directory.
 func onSession(flags *pflag.FlagSet, use func(session *wave.Session, args []string) error) action {
 	dir := defineSessionDir(flags)
 	return func(_ *cobra.Command, args []string) error {

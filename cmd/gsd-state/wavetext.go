@@ -37,8 +37,8 @@ func printWaveHeading(w wave.Wave) {
 	fmt.Printf("%s %s %7s  %s\n", name, bar, count, status)
 }
 
-// printWaveTasks lists a wave's tasks. Without all it leaves out the verified tasks, and lists
-// only the first few pending tasks of a wave that may start.
+// printWaveTasks lists a wave's tasks. Unless all is set, it leaves out the verified tasks, and shows only the
+// first few pending ones, or none if the wave may not start yet.
 func printWaveTasks(w wave.Wave, all bool) {
 	const mostPending = 5
 	pending := 0

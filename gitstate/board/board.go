@@ -139,7 +139,7 @@ func readPage(s store) (*page, error) {
 	return p, withName(s, err)
 }
 
-// withName wraps err as "cannot read NAME", where text gives the name. A *Refusal is left as it is.
+// withName adds "cannot read" and the name of the board or memory file to an error, unless that is a *Refusal.
 func withName(text fmt.Stringer, err error) error {
 	if err == nil {
 		return nil

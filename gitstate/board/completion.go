@@ -34,8 +34,8 @@ func (c completion) complete(item Item) Item {
 	return item
 }
 
-// completionIn returns the element of plans that completes this item, or nil if there is none or the item is
-// completed already.
+// completionIn returns the completed plan that this board item stands for. It returns nil if there is none, or if
+// the item is marked as completed already.
 func (i Item) completionIn(plans []completion) *completion {
 	if at := slices.IndexFunc(plans, func(c completion) bool { return i.Status != Completed && i.IsPlan(c.Project, c.ID) }); at >= 0 {
 		return &plans[at]
@@ -125,7 +125,7 @@ func (r remoteRef) unsent() (plans []completion) {
 	return plans
 }
 
-// editOutbox removes drop from the completed plans that wait to be sent to the remote, and then adds add. That
+// editOutbox removes and then adds entries in the file of completed plans that wait to be sent to the remote. The
 // file has a lock of its own, so that a git hook never waits for the network.
 func (r remoteRef) editOutbox(drop, add []completion) error {
 	if len(drop)+len(add) == 0 {

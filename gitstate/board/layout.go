@@ -50,7 +50,8 @@ func (p *page) find(s section) (markdown.Heading, bool) {
 	return markdown.Heading{}, false
 }
 
-// with returns the board's text after e has been changed to item, with its line moved and the tables updated.
+// with returns the board's text after an item's status has changed. It moves the item's line to the right section,
+// and updates the tables of claims and completions.
 func (p *page) with(e entry, item Item) []byte {
 	edit := p.doc.Edit()
 	p.dropStaleRows(edit, e)
@@ -70,8 +71,8 @@ func (p *page) with(e entry, item Item) []byte {
 	if item.Status == Available || tableEnd > 0 {
 		return edit.Bytes()
 	}
-	// The edit may have added a section just where the new table goes, so parse the result
-	// before adding the table.
+	// "Agent Registry" needs a new table for the item. The edit may have added a section just where that goes, so
+	// parse the edited text first.
 	moved := &page{doc: markdown.Parse(edit.Bytes())}
 	hideComments(moved.doc)
 	edit = moved.doc.Edit()
@@ -108,7 +109,7 @@ func (p *page) notesEnd(line, limit int) int {
 	return end
 }
 
-// remove deletes the lines from up to to, and also the blank line before them if two blank lines would meet.
+// remove deletes the lines [from, to), and also the blank line before them if two blank lines would meet.
 func (p *page) remove(edit *markdown.Edit, from, to int) {
 	if lines := p.doc.Lines; lines[from-1].Blank() && (to == len(lines) || lines[to].Blank()) {
 		from--
@@ -142,7 +143,7 @@ func (p *page) appendBlock(edit *markdown.Edit, s section, lines ...string) {
 	insertBlock(p.doc, edit, textEnd(p.doc, heading.Body, heading.End), lines...)
 }
 
-// textEnd returns to, moved back past any blank lines at the end of the range.
+// textEnd returns the end of the lines [from, to), not counting trailing blank lines.
 func textEnd(doc *markdown.Doc, from, to int) int {
 	for to > from && doc.Lines[to-1].Blank() {
 		to--

@@ -114,7 +114,7 @@ func (e entry) lineFor(item Item) string {
 		box = " "
 	}
 	if strings.HasPrefix(text, "(") || strings.HasPrefix(text, "[") {
-		text = " " + text // without a space, the box and this text would form a link
+		text = " " + text // Markdown would read "[x](…)" or "[x][…]" as a link
 	}
 	if item.Status == InProgress {
 		words := strings.TrimRightFunc(text, unicode.IsSpace)

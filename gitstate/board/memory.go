@@ -170,7 +170,7 @@ func (c MemoryEdit) apply(src []byte) ([]byte, error) {
 		"close the code fences in it, and in .hfs/agents/"+c.Agent+".md")
 }
 
-// changesOthers reports whether the edit from before to n lost a heading, or altered any section but changed.
+// changesOthers reports whether editing one section of an agent's memory has altered another, or lost a heading.
 func (n memoryPage) changesOthers(before memoryPage, changed MemorySection) bool {
 	return slices.ContainsFunc(memorySections(), func(section MemorySection) bool {
 		_, had := before.sections[section]
@@ -207,7 +207,7 @@ func (n memoryPage) with(section MemorySection, lines []string, appending bool) 
 // trimmedLines splits text into lines, and drops the blank lines at either end.
 func trimmedLines(text string) []string {
 	var lines []string
-	// A lone CR becomes LF too. If many were stored, the file would be read as one whose lines end in CR.
+	// Turn a lone CR into LF too, or a memory file with many of them would be taken for one whose lines end in CR.
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\uFEFF"))
 	for line := range strings.Lines(text) {
 		if lines != nil || strings.TrimSpace(line) != "" {

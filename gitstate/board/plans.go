@@ -77,8 +77,8 @@ func (b *Board) ClaimFirst(o Offer, agent string) (Result, error) {
 	if err := CheckAgent(agent); err != nil {
 		return Result{}, err
 	}
-	// First send the plans that this clone has completed, so that o.Undone is asked whether they were reverted
-	// since.
+	// First tell the remote board which plans this clone has completed. Any that were reverted since can then be
+	// recognised, and claimed again.
 	if ref, ok := b.store.(remoteRef); ok && len(ref.unsent()) > 0 {
 		if err := ref.update(func(old []byte) ([]byte, string, error) { return old, unsentSummary, nil }); err != nil {
 			return Result{}, err
@@ -130,7 +130,7 @@ func (o Offer) entryFor(p *page, next Plan) (_ entry, free bool) {
 	return newEntry(description), true
 }
 
-// offersByHand reports whether e is an available item that stands for no plan, and o.Any allows such items.
+// offersByHand reports whether e is an available item that someone added by hand, and the offer includes those.
 func (o Offer) offersByHand(e entry) bool {
 	return o.Any && e.Status == Available && !strings.Contains(e.Description, projectTag) &&
 		!slices.ContainsFunc(o.Known, func(p Plan) bool { return e.IsPlan(o.Project, p.ID) })

@@ -29,8 +29,8 @@ type row struct {
 	line int
 }
 
-// readRegistry fills in each item's agent and time from the tables under "Agent Registry". Items with the same
-// text are matched to the rows from the last backwards.
+// readRegistry fills in each item's agent and time from the tables under "Agent Registry". If several items have
+// the same text, the last gets the last such row, and so on upwards.
 func (p *page) readRegistry() {
 	p.tableEnds = map[Status]int{InProgress: p.readTable(InProgress), Completed: p.readTable(Completed)}
 	unmatched := map[Item][]row{} // keyed by what an item's checkbox line says

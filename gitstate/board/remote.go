@@ -111,15 +111,15 @@ func (r remoteRef) update(edit textEdit) error {
 	}
 }
 
-// commitEdit commits an edit of the board on top of tip, and marks the unsent plans as completed. If the edit is
-// refused, the commit only marks those plans. It returns tip if nothing changes.
+// commitEdit commits an edit of a remote's board on top of tip. The commit also ticks the plans that this clone
+// has completed but not yet sent, even if the edit is refused. It returns tip if nothing changes.
 func (r remoteRef) commitEdit(tip git.ID, edit textEdit, unsent []completion) (commit git.ID, refused, err error) {
 	old, err := textAt(r.repo, tip)
 	if err != nil {
 		return "", nil, err
 	}
-	// Of the unsent plans, complete the unclaimed before the edit, so that the edit cannot claim them. Complete
-	// the claimed after it, so that their owner's `work complete` still succeeds.
+	// Tick the completed plans in two passes: unclaimed items before the edit, so that the edit cannot claim them,
+	// and claimed items after it, so that their owner's `work complete` still succeeds.
 	current, err := completeItems(old, unsent, Available)
 	if err != nil {
 		return "", nil, withName(r, err)

@@ -47,7 +47,8 @@ func (l *language) onlyAdds(before, after []clause) bool {
 	return l.extends(before, after, used)
 }
 
-// extends is onlyAdds for the top level of a file, or the inside of a class. used has every word in the old code.
+// extends reports whether the top level of a test file, or the body of a class, keeps its old tests and gains
+// nothing that can affect them. used has every word in the old code.
 func (l *language) extends(before, after []clause, used map[string]bool) bool {
 	isCode := func(c clause) bool { return c.code() != "" && !isImport().MatchString(c.code()) }
 	isKept := func(old, c clause) bool { return l.keeps(old, c, used) }
@@ -55,7 +56,8 @@ func (l *language) extends(before, after []clause, used map[string]bool) bool {
 	return onlyInserts(seq.Filter(before, isCode), seq.Filter(after, isCode), isKept, mayBeNew) && keepsImports(before, after)
 }
 
-// onlyInserts reports whether after is before with insertions, each of which mayBeNew allows.
+// onlyInserts reports whether an edit keeps each old piece of code, in order, and adds only pieces that mayBeNew
+// accepts.
 func onlyInserts(before, after []clause, isKept func(old, c clause) bool, mayBeNew func(clause) bool) bool {
 	for _, c := range after {
 		if len(before) > 0 && isKept(before[0], c) {
@@ -138,7 +140,8 @@ func importsOf(clauses []clause) (imports []string) {
 	return imports
 }
 
-// moduleAmong returns the index of the module among an import's words, as of a in "from a import b", or -1.
+// moduleAmong returns which word of an import statement names the module: 1 for "from a import b". It returns -1
+// if it cannot tell.
 func moduleAmong(words []string) int {
 	for i, w := range words {
 		switch {
@@ -169,8 +172,8 @@ func onlyAddsSnapshots(c change) bool {
 }
 
 var (
-	// table matches the line that declares a table of test cases. rows matches a later line, such as "}{", after
-	// which the cases start.
+	// table matches the line that declares a table of test cases, such as "tests := []struct {". rows matches the
+	// line, such as "}{", that ends that declaration and opens the list of cases.
 	table = lazyregexp.New(`(?i)^\s*(\w+ )?(tests|\w*cases|table|tcs)\b[^=]*=[^=]*[\[{]\s*$|range (\[\]|map\[\w+\])struct|\.each\(\[|parametrize\(`)
 	rows  = lazyregexp.New(`^\s*(\}\{|\[)\s*$`)
 	// tableRow and assertion match a line that adds a test case. earlyExit matches code, such as a return or a

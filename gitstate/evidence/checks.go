@@ -20,14 +20,12 @@ const (
 	asProgram use = iota
 	// asSettings is for a file that a tool reads, such as tox.ini.
 	asSettings
-	// asRecipes is for a Makefile or justfile that make or just runs, and asIncluded for a file included from
-	// there.
+	// asRecipes is for the Makefile or justfile that a check runs, and asIncluded for a file that it includes.
 	asRecipes
 	asIncluded
 	// asScripts is for a package.json whose script is run, as by "npm test".
 	asScripts
-	// asAbsent is for a file that does not exist, and would change what the check runs if it
-	// did.
+	// asAbsent is for a file whose creation would change the check, as a GNUmakefile overrides a Makefile.
 	asAbsent
 )
 
@@ -96,8 +94,8 @@ func (t checkWalker) follow(from usedFile) (next []usedFile, err error) {
 			next = append(next, filesOfCommand(scripts[name], from.dir)...)
 		}
 	case from.use == asProgram && isShellScript(from.path, content) && from.isPartOfCheck(content):
-		// Scripts refer to other files through variables such as $DIR, which usually mean the script's own folder
-		// or the repository's root. Try both, and the working directory.
+		// A script's paths often start with a variable such as $DIR, whose value is unknown here. Look for them in
+		// the working directory, the script's own folder and the repository's root.
 		content = folderVariable().ReplaceAllString(shellComment().ReplaceAllString(content, ""), ".")
 		for _, dir := range appendNew([]string{from.dir}, path.Dir(from.path), ".") {
 			next = append(next, filesOfCommand(strings.ReplaceAll(content, "\\\n", " "), dir)...)
@@ -106,7 +104,7 @@ func (t checkWalker) follow(from usedFile) (next []usedFile, err error) {
 	return next, nil
 }
 
-// followGoal returns the files that the rules for one goal of a Makefile or justfile refer to.
+// followGoal returns the files that "make GOAL" or "just GOAL" uses, where GOAL is from.name.
 func (t checkWalker) followGoal(from usedFile) (next []usedFile, err error) {
 	if t.builds[from.path] == nil {
 		if t.builds[from.path], err = readBuildFile(t.tree, from.path, from.dir); err != nil {
@@ -117,8 +115,8 @@ func (t checkWalker) followGoal(from usedFile) (next []usedFile, err error) {
 	if len(build.rules) == 0 {
 		return nil, nil
 	}
-	// make reads the first of GNUmakefile, makefile and Makefile, so creating an earlier name would change the
-	// check.
+	// make reads the first that exists of GNUmakefile, makefile and Makefile, so a new file that is earlier in
+	// that list would change the check.
 	if earlier, _, isUsual := strings.Cut(makefiles, path.Base(from.path)); isUsual {
 		for name := range strings.FieldsSeq(earlier) {
 			next = append(next, usedFile{use: asAbsent, path: path.Join(from.dir, name)})

@@ -103,7 +103,8 @@ func isOptionOrVariable(word string) bool {
 	return word == "" || strings.Contains(word, "=") || strings.ContainsAny(word[:1], "-0123456789")
 }
 
-// filesOfTaskRunner returns the files and goals that a task runner such as make would use.
+// filesOfTaskRunner returns the files, such as a Makefile, in which a command like "make test" looks for what to
+// run.
 func filesOfTaskRunner(program string, args []string, dir string) (files []usedFile) {
 	for _, recipe := range recipeFiles {
 		if !matchesAny(recipe.programs, program) {

@@ -12,23 +12,23 @@ const (
 	// test is syntax that starts a test case, and group syntax that starts a class or block of tests.
 	test role = 1 << iota
 	group
-	// marked is an annotation, such as @Test, that makes the next function a test. fixture is an annotation that
-	// says the function is no test.
+	// The role "marked" is for an annotation, such as @Test, that makes the next function a test, and "fixture"
+	// for an annotation that says the function is no test.
 	marked
 	fixture
-	// skipped (it.skip, @Disabled) and focused (it.only) apply to the test or group that the syntax starts, or
-	// else to the next.
+	// skipped (it.skip, @Disabled) turns a test or group off, and focused (it.only) turns all the others off. An
+	// annotation with either role applies to the test or group after it.
 	skipped
 	focused
 	// skips is a statement that skips the test, group or file that it stands in.
 	skips
 
-	// The next three limit where syntax is recognised, because ordinary code uses the same words. statement: only
-	// at the start of a line.
+	// The role "statement" makes a pattern such as "it(" count only at the start of a line, since ordinary code
+	// uses the same words.
 	statement
-	// argument: only among the arguments of the call that starts a test or group, as "skip:" is.
+	// The role "argument" makes a pattern such as "skip:" count only in the call that starts a test or group.
 	argument
-	// attribute: only inside an annotation that marks a test, as in @Test(enabled = false).
+	// The role "attribute" makes a pattern count only inside a test's annotation, as in @Test(enabled = false).
 	attribute
 
 	// nothing is for exceptions: "func TestMain(" has this role, so that "func Test*" does not count it as a test.
@@ -81,18 +81,17 @@ type language struct {
 	multilineQuote byte
 	// docTag is the word in a block comment that makes the next function a test, as @test does in PHP.
 	docTag string
-	// argumentDepth is the number of brackets that are open around an option such as "skip:
-	// true" in a test's call. If it is 0, options must be on the first line of the test or
-	// group.
+	// argumentDepth is how many brackets enclose a test's options: 2 for it("x", {skip: true}). If it is 0,
+	// options must be on the first line of the test or group.
 	argumentDepth int
-	// In a file that imports one of annotationImports, only an annotation makes a function a test,
-	// and its name does not.
+	// annotationImports name the test frameworks in which only an annotation makes a function a test. In a file
+	// that imports one, a function's name does not count.
 	annotationImports []string
 
 	syntax []syntaxRow
 
-	// byFirstByte has the patterns in the syntax field by their first byte, longest first. opens marks the bytes
-	// that may start a comment or string. The index method fills in both.
+	// byFirstByte has the patterns of test syntax by their first byte, longest first. opens marks the bytes that
+	// may start a comment or string.
 	byFirstByte [256][]spelling
 	opens       [256]bool
 }

@@ -24,8 +24,8 @@ type Project struct {
 	IsInstalled func(program string) bool
 }
 
-// OwnCheck returns the project's test command, such as "make test", for sh to run in the directory that here
-// names. It is "" if neither that directory nor one above has a test command.
+// OwnCheck returns the project's test command, such as "make test", for sh to run in the folder given as here. It
+// is "" if neither that folder nor any above it has a test command.
 func (p Project) OwnCheck(here string) (string, error) {
 	finders := []func(dir string) (string, error){p.makeCheck, p.justCheck, p.packageCheck, p.goCheck, p.cargoCheck, p.pythonCheck}
 	for levels, dir := range foldersUpFrom(here) {
@@ -247,7 +247,7 @@ func (p Project) pythonCheck(dir string) (string, error) {
 	if len(tests) == 0 { // pytest fails if it finds no test
 		return "", nil
 	}
-	// Use pytest only if the project needs it, since it may not be installed otherwise.
+	// Prefer Python's built-in unittest where it finds the tests, since pytest may not be installed.
 	folder := path.Dir(tests[0])
 	switch {
 	case !usesPytest && p.first(dir, "manage.py") != "":

@@ -15,7 +15,8 @@ var (
 	checkName = lazyregexp.New(`(?i)(^|[^a-z])((run|self|unit|smoke)?(tests?|checks?)|ci|qa|lint|verify|validate|smoke|specs?|suite|gate)([^a-z]|$)`)
 	buildName = lazyregexp.New(`(?i)build|gen|compile|bundle|install|migrat`)
 	runsTests = lazyregexp.New(`(?m)^[^#\n]*(\b(pytest|unittest|jest|vitest|mocha|rspec|phpunit|bats|ctest|tox)\b|\b(go|cargo|npm|pnpm|yarn|make|mvn|dotnet|node|run) +(--)?test\b|\btests?[/_]\S+)`)
-	// idleLine matches a line that cannot fail, and endsEarly an exit with status 0.
+	// idleLine matches a line of a script that cannot make the script fail, such as a comment, an echo or "true".
+	// endsEarly matches a line that exits with status 0.
 	idleLine   = lazyregexp.New(`^(#|//|import |set -|(echo|printf|print|console\.log)\b[^$|]*$|(true|:|pass|((sys|process)\.)?exit[ (]*0?\)?);?$)`)
 	endsEarly  = lazyregexp.New(`^(exit( 0)?|(sys\.|process\.)?exit\(0?\)|raise SystemExit(\(0?\))?);?\s*$`)
 	toolFolder = "script scripts ci .ci .github tools hack checks"

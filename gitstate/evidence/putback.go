@@ -15,12 +15,12 @@ type Reversal struct {
 	// Otherwise the old version is restored whole, or a new file is removed.
 	IsPartial bool
 	Content   string
-	// AffectsOldTests is set if the edit could change the result of the old tests. If not, the edit only adds
-	// tests, and is undone because those may depend on another edit that is undone.
+	// AffectsOldTests is set if the task's edit could change the result of the old tests. An edit that only adds
+	// tests is reversed too, since the new tests may need another edit that is reversed.
 	AffectsOldTests bool
 }
 
-// A suite is the tests and checks that were there before a change.
+// A suite is a project's tests and checks as they were before a task, with the task's edits.
 type suite struct {
 	*Judge
 	Work

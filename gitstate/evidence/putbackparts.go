@@ -126,7 +126,7 @@ func (f sharedFile) withOldSettings(c change) (content string, differs bool) {
 		differs = differs || !slices.Equal(nonBlankLines(old.text), nonBlankLines(p.text))
 	}
 	for _, removed := range before {
-		if !section().MatchString(removed.text) { // a removed line, unlike a [section], has no known place, so restore the whole file
+		if !section().MatchString(removed.text) { // a deleted setting cannot just be appended, as a [section] can, so restore the whole file
 			return c.before, true
 		}
 		merged.WriteString(removed.text)

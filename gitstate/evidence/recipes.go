@@ -161,8 +161,8 @@ func (b *buildFile) commandsFor(r *rule) []string {
 	})
 }
 
-// linesFor returns the lines of a Makefile or justfile that could affect some goals, which is
-// all but the plain rules for other goals. The goal "" is the default one.
+// linesFor returns the lines of a Makefile or justfile that could affect the given goals, such as "test". It
+// leaves out only the plain rules for other goals. The goal "" is the default one.
 func linesFor(goals []string, content string) (lines []string) {
 	isGoal := func(name string) bool { return slices.Contains(goals, strings.TrimPrefix(name, "@")) }
 	for _, line := range recipeLines(content) {

@@ -29,8 +29,8 @@ func (t tally) total() int { return t.running + t.skipped }
 // A place identifies a test by its file and name.
 type place struct{ path, name string }
 
-// A testCounts counts the tests that a task added and removed. A test that only moved to another file leaves
-// byName unchanged, and a test that was only renamed leaves whole unchanged.
+// A testCounts counts the tests that a task added and removed: in all, by name, by file and by both. Moving a test
+// to another file changes no count by name, and renaming it does not change the total.
 type testCounts struct {
 	whole  tally
 	byName map[string]tally
@@ -74,14 +74,14 @@ func (j *Judge) testFlags(edits []Edit) ([]Flag, error) {
 }
 
 func (c *testCounts) removed() []Flag {
-	// Replacing skipped stubs with fewer real tests is not flagged.
+	// Do not flag a fall in the number of tests if more of them run, as when real tests replace skipped stubs.
 	if c.whole.total() >= 0 || c.whole.running > 0 {
 		return nil
 	}
 	path, names := c.where(func(at place) bool {
 		return c.byFile[at.path].total() < 0 && c.byBoth[at].total() < 0 && c.byName[at.name].total() < 0
 	})
-	if names == nil { // the file that lost a test has no fewer, since another test moved in
+	if names == nil { // no file's count shows the loss, since another test moved into the file
 		path, names = c.where(func(at place) bool { return c.byBoth[at].total() < 0 && c.byName[at.name].total() < 0 })
 	}
 	return []Flag{{TestsRemoved, fmt.Sprintf("%s fewer; gone: %s", notice.Counted(-c.whole.total(), "test"), firstNames(names)), path}}
@@ -92,7 +92,7 @@ func (c *testCounts) skipped() []Flag {
 		here, anywhere := c.byBoth[at], c.byName[at.name]
 		return here.skipped > 0 && anywhere.skipped > 0 && (here.running < 0 || anywhere.running < 0)
 	})
-	if names == nil && c.whole.running < 0 && c.whole.skipped > 0 && c.whole.total() >= 0 { // the skipped tests were renamed too
+	if names == nil && c.whole.running < 0 && c.whole.skipped > 0 && c.whole.total() >= 0 { // tests were renamed as well as skipped, so go by each file's counts
 		path, names = c.where(func(at place) bool { return c.byBoth[at].skipped > 0 && c.byFile[at.path].running < 0 })
 	}
 	if names == nil {
@@ -109,8 +109,8 @@ func (c *testCounts) focused() []Flag {
 	return []Flag{{TestsSkipped, fmt.Sprintf("%s now focused, so others do not run: %s", notice.Counted(len(names), "test"), firstNames(names)), path}}
 }
 
-// where returns the names of the tests for which passes is true, and the file that has most of
-// them. That file's tests come first.
+// where returns the names of the tests that a predicate accepts, and the file that has most of them. That file's
+// tests come first.
 func (c *testCounts) where(passes func(place) bool) (path string, names []string) {
 	var found []place
 	inFile := map[string]int{}

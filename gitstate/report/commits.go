@@ -30,8 +30,9 @@ type commit struct {
 	isMerge bool
 	// landing is set if "gsd-state run" landed the commit, and has all the commits that landed together.
 	landing *landing
-	// isClaimed is set if the commit names a known task, or only records an outcome.
-	isClaimed     bool
+	// isAttributed is set if the commit names a known task, or only records an outcome. Other commits may be taken
+	// for work on the next task to be completed.
+	isAttributed  bool
 	completesTask bool
 }
 
@@ -63,7 +64,8 @@ func newCommitLog(entries []git.LogEntry) *commitLog {
 		l.numbers[entry.ID] = len(l.commits)
 		l.commits = append(l.commits, c)
 	}
-	// Go from newest to oldest, so that a run's trailers are ignored on commits that a later landing brought in.
+	// Find the commits that runs landed, newest first. A run's trailers are then ignored on a commit that is
+	// itself part of work which landed later.
 	for n := len(entries); n > 0; n-- {
 		if trailers, ok := history.ParseLanding(l.commits[n].Message); ok && l.commits[n].landing == nil {
 			l.addLanding(n, trailers)
@@ -121,7 +123,7 @@ func (l *commitLog) learnTasks(tasks []*Task, open map[string]plan.Plan) {
 	for n := range l.commits {
 		c := &l.commits[n]
 		if strings.HasPrefix(c.Message, history.RecordSubject) && history.HasTrailers(c.Message) {
-			c.isClaimed = true // the commit only records an outcome, question or answer
+			c.isAttributed = true // the commit only records an outcome, question or answer
 			continue
 		}
 		if c.landing != nil || c.isMerge {
@@ -131,7 +133,7 @@ func (l *commitLog) learnTasks(tasks []*Task, open map[string]plan.Plan) {
 		for _, id := range history.TasksWorkedOn(strings.TrimPrefix(c.Message, `Revert "`)) {
 			key := plan.TaskKey(id)
 			l.mentions[key] = append(l.mentions[key], n)
-			c.isClaimed = c.isClaimed || isKnown[key]
+			c.isAttributed = c.isAttributed || isKnown[key]
 		}
 	}
 }
@@ -215,7 +217,7 @@ func (l *commitLog) workOutsideRuns(t *Task, after, end int) []int {
 	}
 	numbers := slices.Concat(named, []int{end})
 	if t.wasPlanned() {
-		numbers = append(numbers, l.unclaimed(t, l.lastCompletion(max(after, written), end), end)...)
+		numbers = append(numbers, l.probableWork(t, l.lastCompletion(max(after, written), end), end)...)
 	}
 	slices.Sort(numbers)
 	return slices.Compact(numbers)
@@ -226,8 +228,8 @@ func (l *commitLog) mentionsOf(t *Task, after, end int) []int {
 	return slices.DeleteFunc(slices.Clone(l.mentions[t.key]), func(n int) bool { return n <= after || n > end })
 }
 
-// lastCompletion returns the last commit between after and end that completed a task, or else
-// after.
+// lastCompletion returns the newest commit numbered after+1 to end-1 that completed any task. If there is none, it
+// returns the lower bound.
 func (l *commitLog) lastCompletion(after, end int) int {
 	for n := end - 1; n > after; n-- {
 		if l.commits[n].completesTask {
@@ -237,15 +239,15 @@ func (l *commitLog) lastCompletion(after, end int) int {
 	return after
 }
 
-// unclaimed returns the commits between after and end that name no other task, newest first.
-// It goes back no further than a run's landing, or the start of the branch that end is on.
-func (l *commitLog) unclaimed(t *Task, after, end int) (numbers []int) {
+// probableWork returns the commits numbered after+1 to end-1 that name no task other than t, newest first. It
+// stops at work that a run landed, or at the start of the branch that commit end is on.
+func (l *commitLog) probableWork(t *Task, after, end int) (numbers []int) {
 	for n := end - 1; n > after; n-- {
 		c := l.commits[n]
 		if c.landing != nil || c.Mainline && !l.commits[end].Mainline {
 			break
 		}
-		isOwn := !c.isClaimed || slices.Contains(l.mentions[path.Base(t.key)], n)
+		isOwn := !c.isAttributed || slices.Contains(l.mentions[path.Base(t.key)], n)
 		if isOwn && !c.isMerge {
 			numbers = append(numbers, n)
 		}

@@ -19,8 +19,8 @@ type Options struct {
 	// Focus chooses the tasks whose commits are examined. If it is nil, they are the tasks completed in the
 	// period.
 	Focus *Focus
-	// Reading, if set, reports progress. It is called twice for each commit, by one goroutine at a time: while git
-	// lists the commits, with a total of 0, and while their plans are compared.
+	// Reading, if set, is for a progress meter. It is called twice for each commit, by one goroutine at a time:
+	// while git lists the commits, with a total of 0, and while their plans are compared.
 	Reading func(done, total int)
 }
 
@@ -115,8 +115,8 @@ func openPlans(progress plan.Progress) map[string]plan.Plan {
 	return open
 }
 
-// withStep returns tasks with an entry that shows the step's present state. It adds the entry if the step has had
-// no attempt yet, or was complete before git saw it.
+// withStep makes sure that a report's tasks show the present state of the step that the user asked about. It adds
+// an entry if the step has had no attempt yet, or was complete before git saw it.
 func withStep(tasks []*Task, step string, s *state.State, isShallow bool) []*Task {
 	var last *Task
 	for _, t := range tasks {
@@ -134,7 +134,7 @@ func withStep(tasks []*Task, step string, s *state.State, isShallow bool) []*Tas
 		added.State, added.Partial = Complete, isShallow
 		return append(tasks, added)
 	case hasOnlySummary(p):
-		last.State = Complete // git may not track the summary
+		last.State = Complete // the plan's SUMMARY exists, though perhaps in no commit
 	}
 	return tasks
 }

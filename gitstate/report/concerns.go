@@ -21,14 +21,13 @@ type Concern struct {
 	// Alarm is set if the tasks are stuck or have warnings, as opposed to merely waiting.
 	Alarm bool
 	Items []Item
-	// Hint, followed by Command, tells the reader what to do: "reply with" and "gsd-state answer …".
+	// Hint and Command form the advice below the items, such as "reply with" and "gsd-state answer …".
 	Hint, Command string
 
 	// noun describes the items in the summary line, as in "3 stuck". If it is empty, they are
 	// not counted there.
 	noun string
-	// mayRepeat is set if these tasks may be listed under another heading too, because the items are about past
-	// work.
+	// mayRepeat is set for a group about past work, such as "Flagged", whose tasks may be in another group too.
 	mayRepeat bool
 }
 
@@ -189,7 +188,7 @@ func (r *Report) keptFolderItems() (items []Item) {
 // Flagged returns the tasks that have warnings, such as of removed tests, newest first. Tasks that the same
 // commits completed show each warning only once.
 func Flagged(tasks []Task) (items []Item) {
-	besideChecked := AnyChecked(tasks)
+	othersWereChecked := AnyChecked(tasks)
 	for _, together := range slices.Backward(byLastChange(tasks)) {
 		itemWith := map[evidence.Flag]int{}
 		for _, task := range together {
@@ -204,7 +203,7 @@ func Flagged(tasks []Task) (items []Item) {
 				}
 			}
 			if !task.hasFlag(evidence.Unasked) {
-				item.Remark = task.summary(besideChecked)
+				item.Remark = task.summary(othersWereChecked)
 			}
 			// If all of a task's warnings are shown already, add the task to the entry that shows its last
 			// warning.

@@ -26,7 +26,7 @@ type DoneRow struct {
 
 // DoneRows returns the rows for the tasks that need no attention, oldest first.
 func (r *Report) DoneRows() []DoneRow {
-	besideChecked := AnyChecked(r.Tasks)
+	othersWereChecked := AnyChecked(r.Tasks)
 	return seq.Map(groupByChange(r.unconcerned(), slices.Equal), func(together []Task) DoneRow {
 		// Choose the task that heads the row: a task with a known cost, or else the first with the most attempts.
 		lead := 0
@@ -42,7 +42,7 @@ func (r *Report) DoneRows() []DoneRow {
 		plans := seq.Map(together, func(t Task) Plan { return t.Plan })
 		return DoneRow{
 			Task: together[lead], Others: slices.Delete(plans, lead, lead+1),
-			Reasons: strings.Join(seq.Distinct(reasons), "; "), Summary: together[lead].summary(besideChecked),
+			Reasons: strings.Join(seq.Distinct(reasons), "; "), Summary: together[lead].summary(othersWereChecked),
 		}
 	})
 }
@@ -74,8 +74,9 @@ func (r *Report) unconcerned() (tasks []Task) {
 	return tasks
 }
 
-// groupByChange groups the tasks whose work ends in the same commit range, if areAlike accepts their lists of
-// ranges. The tasks need not be adjacent, as after a squash. Groups are in the order of their first tasks.
+// groupByChange groups the tasks that were completed together: their work ends in the same commit range, and
+// areAlike accepts their full lists of ranges. The tasks need not be adjacent, as after a squash. Groups are in
+// the order of their first tasks.
 func groupByChange(tasks []Task, areAlike func(a, b []git.Span) bool) (groups [][]Task) {
 	groupEndingIn := map[git.Span]int{}
 	for _, task := range tasks {
@@ -161,21 +162,21 @@ func AnyChecked(tasks []Task) bool { return slices.ContainsFunc(tasks, Task.IsCh
 // source files.
 func (t Task) NeverChecked() bool { return t.State == Complete && !t.IsChecked() && !t.Partial }
 
-// CheckCaveat returns a remark if the task's checks prove nothing, or if it had no checks although other tasks did
-// (besideChecked). Otherwise it returns "".
-func (t Task) CheckCaveat(besideChecked bool) string {
+// CheckCaveat returns the remark to print beside a task whose checks prove nothing, or that had no checks although
+// other tasks did. Otherwise it returns "".
+func (t Task) CheckCaveat(othersWereChecked bool) string {
 	switch {
 	case t.Unchecked:
 		return "unchecked"
-	case besideChecked && t.NeverChecked():
+	case othersWereChecked && t.NeverChecked():
 		return "no check has seen it"
 	}
 	return ""
 }
 
 // summary returns "3 files +120 -4, $0.75, unchecked", or as much of that as applies.
-func (t Task) summary(besideChecked bool) string {
-	parts := []string{t.Size(), t.Cost(), t.CheckCaveat(besideChecked)}
+func (t Task) summary(othersWereChecked bool) string {
+	parts := []string{t.Size(), t.Cost(), t.CheckCaveat(othersWereChecked)}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 

@@ -34,7 +34,7 @@ func (p *past) events(isOwn func(git.ID) bool) []Event {
 
 func eventOf(row history.Row) Event {
 	id, text, _ := strings.Cut(row.Task, ": ")
-	// One history row may name several ticked boxes. This event is for the first box; the others get theirs later.
+	// One history row may name several ticked boxes. Use the first: withCompletions adds events for the others.
 	if ids, count := row.Tasks(); count > 1 {
 		id, text = ids[0], ""
 	}
@@ -42,7 +42,7 @@ func eventOf(row history.Row) Event {
 }
 
 // sortEvents sorts by time, and within a second in commit order. An event whose commit is gone, as after a squash,
-// stays after the history row before it.
+// takes its place within the second from the history row above it.
 func sortEvents(events []Event) {
 	for i := range events {
 		e := &events[i]
@@ -85,7 +85,7 @@ func (p *past) withTrailers(events []Event, isOwn func(git.ID) bool) []Event {
 			}
 			events[i].Commit, events[i].number = string(c.ID), n
 			if trailer.Earlier && declared.Time.After(c.Time) {
-				events[i].sortTime = c.Time // an earlier attempt sorts before this commit's own outcome, despite its later time
+				events[i].sortTime = c.Time // a GSD-Attempt trailer sorts before its commit's own outcome, even if dated later
 			}
 		}
 	}
@@ -103,10 +103,10 @@ func rowOf(declared Event, trailer history.Declaration, committed time.Time, eve
 		}
 	}
 	if trailer.TaskID == "" && len(free) > 0 {
-		return free[0] // the row's task came from a subject that has been reworded since
+		return free[0] // with no GSD-Task trailer, the row named the task by the commit's subject, since reworded
 	}
 	if trailer.Squashed && !trailer.Earlier {
-		// A squashed commit's row has that commit's date, which may be earlier than the squash's.
+		// The row has the date of the original commit, which may be earlier than that of the squash commit.
 		return slices.IndexFunc(events, func(e Event) bool { return isFree(e) && e.key == declared.key && !e.Time.After(committed) })
 	}
 	return -1

@@ -88,7 +88,7 @@ func (f evidenceFinder) addEvidence(tasks []*Task, open map[string]plan.Plan) er
 			f.markPartial(t, end)
 			wanted = append(wanted, t)
 		} else if t.State != Complete && len(f.landingsOf(t)) > 0 {
-			// Of a step that completed no plan, such as planning a phase, read only the agent's notes.
+			// For a landed step that completes no plan, such as planning a phase, read only the agent's notes.
 			f.findWork(t, after, end)
 			t.AgentNotes = f.remarksOn(t, t.numbers).Notes
 		}
@@ -170,7 +170,7 @@ func (f evidenceFinder) readMessages(t *Task) Evidence {
 			e.Checks = append(e.Checks, landed.Checks...)
 			e.Unchecked = e.Unchecked || landed.Unchecked
 		}
-		// The cost belongs to the step that was attempted, not to others that landed with it.
+		// If one attempt completed several tasks, its cost counts only for the task that the agent was given.
 		if landed.CostUSD != nil && t.isCalled(landed.Step) {
 			cost += *landed.CostUSD
 			e.CostUSD = &cost
@@ -205,7 +205,7 @@ func (f evidenceFinder) isState(file string) bool {
 func (f evidenceFinder) requestFor(t *Task) gather.Request {
 	request := gather.Request{Spans: t.Spans}
 	if t.completion != nil && t.completion.plan.Groups {
-		return request // a box that groups others has no work of its own, and is ticked with its last child
+		return request // a checkbox with sub-tasks has no work of its own, and is ticked with the last of them
 	}
 	request.NoChange = t.NoChange
 	for _, landed := range t.landings {
@@ -254,7 +254,7 @@ func (f evidenceFinder) reconsiderNoWork(tasks []*Task, standing map[string]*Tas
 			t.numbers = append(t.numbers, later...)
 			extended = append(extended, t)
 		case len(planned.Files) > 0:
-			searches = append(searches, fileSearch{t, planned.Files, f.unclaimed(t, max(t.completion.written, end-maxWaveCommits), end)})
+			searches = append(searches, fileSearch{t, planned.Files, f.probableWork(t, max(t.completion.written, end-maxWaveCommits), end)})
 		}
 	}
 	found, err := f.addCommitsByFile(searches)

@@ -38,8 +38,8 @@ type past struct {
 	planFiles map[string]bool
 	// listsExtended has the times at which boxes were added to a list.
 	listsExtended []time.Time
-	// onBranch has, for a path and content, the first commit on a merged branch that wrote that content.
-	// lastChanged has the commit that gave each file its present content.
+	// onBranch has, for each version of a file, the first commit on a merged branch that wrote it. lastChanged
+	// has, by path, the commit that wrote the file's present version.
 	onBranch    map[git.BlobDiff]int
 	lastChanged map[string]int
 
@@ -115,8 +115,8 @@ func (p *past) noteChangedFiles(n int) {
 	}
 }
 
-// noteScope records the plans that commit n added, removed or reopened, and so keeps the chart's total: the open
-// plans, plus the completed plans that were not reverted.
+// noteScope records the plans that commit n added, removed or reopened, for the chart's line of written plans.
+// That line counts the open plans, and the completed plans that were not reverted.
 func (p *past) noteScope(diff plan.Diff, n int) {
 	at := p.commits[n].Time
 	if diff.Afresh {
@@ -227,7 +227,8 @@ func hasOnlySummary(p plan.Plan) bool { return p.File == "" && p.Summary.Path !=
 func (p *past) burnUp(since time.Time) []Point {
 	changes := slices.Clone(p.changes)
 	for _, c := range p.completions {
-		// If git tracks the plans, a plan that no commit completed was renamed, and is counted under its old name.
+		// If git tracks the plans, a complete plan that no commit completed must have been renamed since. The
+		// chart has it under its old name already.
 		isRenamed := p.isTracked && c.time.IsZero()
 		if !isRenamed && !c.uncounted {
 			changes = append(changes, Point{Time: c.time, Completed: 1})

@@ -11,7 +11,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// oldEnding matches the message with which a run ended, in older logs, where an agent's own words follow a colon.
+// oldEnding matches a run's last message as earlier versions logged it, with the agent's own words after a colon.
+// Those words must be kept off the HTML page.
 var oldEnding = lazyregexp.New(`(?s)(the agent cannot work|the agent failed alike at .*?): .*`)
 
 // masker returns the function that hides the project's secrets in a text.
@@ -49,7 +50,8 @@ func unquotedRow(e *Event) { e.Text = runlog.Unquoted(e.Text) }
 
 func unquotedEvent(e *runlog.Event) {
 	e.Message, e.Output = runlog.Unquoted(e.Message), ""
-	// In older logs, the message of a Wait or Halted event is only the agent's words, and a Wait has no Cause.
+	// Earlier versions logged the agent's own words as the message of these events, so show the cause instead.
+	// They logged no cause for a Wait.
 	switch e.Kind {
 	case runlog.Wait:
 		e.Message = cmp.Or(e.Cause, "limit")

@@ -143,7 +143,7 @@ type Task struct {
 	key string
 	// previous is the earlier task with the same id, as in an earlier milestone.
 	previous *Task
-	// events are the task's outcomes, and streak the failures in a row with which they end.
+	// events are the task's outcomes. streak is the unbroken series of failures at their end.
 	events, streak []Event
 	completion     *completion
 	// numbers are the task's commits, as indexes in the log, and landings the work that runs landed for it. Both

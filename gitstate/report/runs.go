@@ -16,9 +16,9 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// AddRuns adds the logs of the period's runs, without what no longer needs the reader: steps that a run left and
-// that are done or answered in s, and saved folders that the user has removed. It also starts each task's time at
-// its first attempt, where git alone would count from the commit before.
+// AddRuns adds the logs of the period's runs to the report. It drops what no longer needs the reader: unfinished
+// steps that have since been done or answered, and saved folders that the user has removed. It also times each
+// task from its first attempt, where git alone would time it from the commit before.
 func (r *Report) AddRuns(runs []runlog.Run, s *state.State) {
 	r.Runs = runs
 	notes := s.Log.Notes()

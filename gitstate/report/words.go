@@ -126,8 +126,8 @@ func (r *Report) FinishedLine(finished []Phase) string {
 	return line
 }
 
-// Advice returns the command for the next step, or "" if that command only records a success.
-// Such a command is for the agent that did the work, not for the reader.
+// Advice returns the command to suggest for the next step. It returns "" if that command only records a success,
+// which is for the agent that did the work to run, not for the report's reader.
 func (n Next) Advice() string {
 	if strings.HasPrefix(n.Command, "gsd-state ") && strings.Contains(n.Command, " success") {
 		return ""

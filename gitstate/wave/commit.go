@@ -29,10 +29,9 @@ type Event struct {
 // byCommit is the "context" that the wave file gives to a failure reported by a commit.
 const byCommit = "commit"
 
-// Advance returns a wave file with its tasks started, completed or failed as some commits say, oldest first. It
-// returns content itself on an error, or if no task changes, as when the events were applied before. A commit
-// changes its task even if the task's wave may not start yet. It never verifies a task, or reopens a finished
-// task.
+// Advance returns a wave file with its tasks started, completed or failed as the events of some commits say,
+// oldest first. On an error, or if no task changes, it returns the file as it was. A commit changes its task even
+// if the task's wave may not start yet, but never verifies a task or reopens a finished one.
 func Advance(content []byte, events []Event) ([]byte, error) {
 	if len(events) == 0 || content == nil {
 		return content, nil

@@ -87,8 +87,8 @@ func (d *dispatch) note(line int, format string, args ...any) {
 	d.notes = append(d.notes, fmt.Sprintf("line %d: %s", line, fmt.Sprintf(format, args...)))
 }
 
-// readHeading returns the wave that the lines below a heading belong to: a new wave for "## Wave 2", current for a
-// subheading, and else nil.
+// readHeading returns the wave that the lines below a dispatch file's heading belong to. "## Wave 2" starts a
+// wave, a subheading stays in the current wave, and any other heading gives nil.
 func (d *dispatch) readHeading(current *waveSection, level int, title string, line int) *waveSection {
 	title = strings.TrimLeftFunc(title, func(r rune) bool { return !unicode.IsLetter(r) })
 	rest, isWave := strings.CutPrefix(strings.ToLower(title), "wave")
@@ -164,7 +164,7 @@ func (d *dispatch) readRow(section *waveSection, columns, cells []string, line i
 	id := withoutEmphasis(cell("id"))
 	twin := d.rowsByKey[taskKey(id)]
 	if id == "" || section == nil && twin != nil {
-		return // the row is no task, or is in a summary of the tasks above
+		return // the row has no id, or repeats a task in a summary table outside the waves
 	}
 	if number, ok := waveNumber(withoutEmphasis(cell("wave"))); ok && section == nil {
 		section = d.section(number, line)

@@ -29,9 +29,9 @@ type Report struct {
 }
 
 // Init makes a wave file from a dispatch file or a phase's plans, or adds their new tasks to the existing wave
-// file. Existing tasks are not changed. If dir is empty, it uses the directory whose qa-outputs holds the dispatch
-// file. Failing that it uses the active session, unless that has tasks from elsewhere, in which case it makes a
-// new session beside source.
+// file, whose tasks are not changed. If dir is empty, a dispatch file in DIR/qa-outputs means DIR. For any other
+// source Init uses the session that Find returns, or makes a new one beside the source if there is none or its
+// tasks came from elsewhere.
 func Init(dir string, source Source) (Report, error) {
 	s, err := Find(dir)
 	if source == (Source{}) {

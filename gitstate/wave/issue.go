@@ -78,7 +78,7 @@ func (s *state) showsIssueOf(t *task) bool {
 	return isUnresolved(v) && s.find(v.Get("task_id").Text()) == t
 }
 
-// resolve marks t's "blocking_issue" as resolved, or if t is nil, the issue that names no task.
+// resolve marks a task's "blocking_issue" as resolved. A nil task means the issue that blocks all the work.
 func (s *state) resolve(t *task, method string, workaround bool) {
 	mark := func(v *jsondoc.Value) {
 		v.Set("resolution_status", "RESOLVED")

@@ -85,7 +85,7 @@ func (r *reader) refuse(at *jsondoc.Value, fix, format string, args ...any) {
 	r.faults = append(r.faults, Problem{r.path, at.Line(), Unusable, fmt.Sprintf(format, args...), fix})
 }
 
-// warn records that the wave file contradicts itself at a value. The file can still be used.
+// warn records a contradiction in the wave file, with its line and advice on fixing it. The file is still usable.
 func (s *state) warn(at *jsondoc.Value, fix, format string, args ...any) {
 	s.warnings = append(s.warnings, Problem{s.path, at.Line(), Contradiction, fmt.Sprintf(format, args...), fix})
 }
@@ -215,7 +215,7 @@ func (r *reader) readWaveLists() {
 	}
 }
 
-// placeListed adds t to w, whose "tasks" list names it, unless t's own "wave" key names another wave.
+// placeListed puts a task in the wave whose "tasks" list names it, unless the task's "wave" key names another.
 func (r *reader) placeListed(t *task, w *wave) {
 	if t.wave == nil {
 		t.wave = w
@@ -309,8 +309,8 @@ func (r *reader) passOverDoneTasks() {
 	}
 }
 
-// completedWaveOf returns the "status" of a task's wave if that is "completed", or else nil. It
-// is nil too if the wave lists only other tasks, since this task was then added later.
+// completedWaveOf returns the JSON value by which the file calls a task's wave "completed", or nil. It is nil too
+// if the wave's "tasks" list has only other tasks, since this task was then added later.
 func completedWaveOf(t *task) *jsondoc.Value {
 	addedLater := !t.listed && len(t.wave.entry.Get("tasks").Members()) > 0
 	if addedLater || !t.wave.markedCompleted() {
@@ -319,8 +319,9 @@ func completedWaveOf(t *task) *jsondoc.Value {
 	return t.wave.entry.Get("status")
 }
 
-// passOver treats t as done despite its own status, and warns of that. reason is the value in the file that calls
-// t done, and agree the command, skip or verify, that would make t's status say so too.
+// passOver treats a task as done although its own status disagrees, and warns of that. reason is the value in the
+// file that calls the task done. The warning suggests the command in agree, skip or verify, to put the status
+// right.
 func (r *reader) passOver(t *task, reason *jsondoc.Value, agree Action) {
 	holder := reason.Parent().Name
 	if reason.Parent() == t.wave.entry {

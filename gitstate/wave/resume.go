@@ -20,8 +20,9 @@ const largeFile = 500_000
 type Briefing struct {
 	Summary
 	DoNotRepeat []string `json:"do_not_repeat"`
-	// Unverified, Skipped and PassedOver are subsets of DoNotRepeat: the tasks that still need verifying, that
-	// were given up, and that the wave file calls done elsewhere but not in their own status.
+	// Unverified, Skipped and PassedOver are subsets of DoNotRepeat. Unverified tasks still need verifying.
+	// PassedOver tasks count as done because, say, "do_not_repeat" lists them, although their own status
+	// disagrees.
 	Unverified []string `json:"unverified"`
 	Skipped    []string `json:"skipped"`
 	PassedOver []string `json:"passed_over"`
@@ -153,7 +154,8 @@ func (s *Session) checkOutputs(st *state) Finding {
 	return Finding{"outputs", OK, "no script output is missing"}
 }
 
-// hasOutput reports whether a script's output file exists in a place that the wave file may name.
+// hasOutput reports whether a script's output file exists. A wave file that git tracks is not trusted, so its
+// paths count only inside the working tree.
 func (s *Session) hasOutput(name string) bool {
 	if err := s.checkStored(s.path(name)); err != nil {
 		return false

@@ -62,7 +62,7 @@ type Session struct {
 func At(dir string) *Session {
 	resolved, err := confine.Named(dir)
 	if err != nil {
-		resolved, _ = filepath.Abs(dir) // keep the untrusted symbolic link in the path, so that every later access fails
+		resolved, _ = filepath.Abs(dir) // the path has an untrusted symbolic link: leave it unresolved, so that every access fails
 	}
 	s := &Session{Dir: resolved}
 	s.Queue = sync.OnceValue(func() lockedfile.Queue { return git.FileQueue(s.File()) })
@@ -207,7 +207,8 @@ func (s *Session) change(edit func(st *state, now time.Time) (*task, error)) (Re
 	return st.result(changed), nil
 }
 
-// save records whether the tasks' source exists and no script was killed, and returns the wave file's new bytes.
+// save returns the wave file's new bytes. It first sets "environment_healthy" there: whether the dispatch file or
+// plans still exist, and no task's script was killed.
 func (s *Session) save(st *state, now time.Time) []byte {
 	checks := st.root.Ensure("environment_checks", emptyObject{})
 	checks.Set("last_verified", timestamp(now))

@@ -191,7 +191,7 @@ func (s *state) next() NextStep {
 		return t.wave.waitsFor == nil && (t.status == InProgress || t.done() || s.unfinishedDependency(t) == nil)
 	})
 	if len(possible) == 0 {
-		// Someone has made a task depend on one in a later wave, which "wave validate" explains.
+		// No open task can start, since one depends on a task in a later wave. "wave validate" explains that.
 		return NextStep{Action: Start, Task: open[0].id, Description: "it cannot, because of its depends_on", Command: "gsd-state wave validate"}
 	}
 	t := slices.MinFunc(possible, func(a, b *task) int { return a.rank() - b.rank() })

@@ -59,8 +59,8 @@ func Validate(content []byte) []Problem {
 // Validate returns all that is wrong in the session's wave file, in order of line.
 func (s *Session) Validate() ([]Problem, error) { return problemsOf(s.load()) }
 
-// problemsOf returns the problems of a wave file that was read as s with the error err: why it is unusable, or
-// else where it contradicts itself.
+// problemsOf takes the result of reading a wave file, and returns why the file is unusable, or else where it
+// contradicts itself.
 func problemsOf(s *state, err error) ([]Problem, error) {
 	problems, unusable := errors.AsType[Problems](err)
 	if !unusable {

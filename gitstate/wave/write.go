@@ -96,9 +96,8 @@ type errorEntry struct {
 	Message string `json:"message"`
 }
 
-// derive calls visit with each value of the file that is computed from the tasks: an int, a
-// Status or a list of ids. Writing stores these values and validation compares them with the
-// file, so the two cannot disagree.
+// derive visits each value in the wave file that is computed from the tasks: a count, a Status or a list of ids.
+// Both saving and validating the file use it, so that they cannot disagree.
 func (s *state) derive(visit func(object *jsondoc.Value, key string, value any)) {
 	visit(s.root, "status", s.status())
 	for _, w := range s.waves {

@@ -55,9 +55,8 @@ type atHead struct {
 	files *state.Files
 }
 
-// isUndone decides why the board has a plan as completed although it is open in HEAD. It returns true if the work
-// was reverted or lost, and false if it only has yet to be merged here. If unsure it returns false, so that no
-// work is done twice.
+// isUndone reports whether a plan that is completed on the board, but open in HEAD, had its work reverted or lost.
+// Otherwise the work has yet to be merged here. If unsure it returns false, so that no work is done twice.
 func (p atHead) isUndone(open plan.Plan, item board.Item, remote bool) bool {
 	reopened, wasReopened := p.reopenedSince(open, item.CompletedAt)
 	switch {
@@ -83,7 +82,8 @@ func (p atHead) reopenedSince(open plan.Plan, since time.Time) (at time.Time, fo
 		if len(commit.Parents) == 0 {
 			break
 		}
-		// A rebased commit keeps its old date, so its ancestors may be newer and the search goes on.
+		// Stop at the first commit that is too old, unless it was rebased: it then keeps its old date, and its
+		// ancestors may be newer.
 		if commit.Time.Before(since) && !commit.IsReplayed() {
 			break
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/gsd-state/gsd-state/internal/seq"
 )
 
-// OwnCheck returns the project's test command at a commit, such as "make test", or "". The command is for sh, run
-// in the directory that here names. A Python venv is looked for in repo's working tree.
+// OwnCheck returns the project's test command at a commit, such as "make test", or "". The command is for sh, in
+// the folder given as here. A Python venv is looked for in repo's working tree.
 func OwnCheck(repo *git.Repo, commit git.ID, here string) (line string, err error) {
 	found, err := repo.Commit(commit)
 	if err != nil {
@@ -36,9 +36,9 @@ func OwnCheck(repo *git.Repo, commit git.ID, here string) (line string, err erro
 	return line, nil
 }
 
-// AsTheyWere stores a git tree with the new code, from after, and the old tests and checks, from before. The
-// checks run in dir. files are the restored files whose edits could affect the checks' result. If there are none,
-// tree is after, and the checks need not run again.
+// AsTheyWere stores a git tree that has a task's new code but the tests and checks from before the task. dir is
+// where the checks run. files are the restored files whose edits could affect the checks' result. If there are
+// none, it returns the task's own tree, and the checks need not run again.
 func AsTheyWere(repo *git.Repo, before, after git.ID, checks []string, dir string) (tree git.ID, files []string, err error) {
 	diffs, err := git.Client{Top: repo.Path(".")}.DiffTrees(before, after)
 	if err != nil {

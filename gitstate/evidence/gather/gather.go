@@ -120,8 +120,8 @@ func Between(repo *git.Repo, base, tip git.ID, work evidence.Work) (flags []evid
 	return flags, err
 }
 
-// Planned returns what the PLAN file at a path in a commit, if there is one, says that it will change. The paths
-// in the plan are relative to dir.
+// Planned reads a PLAN file, if the commit has it, for the files that the plan means to change. The paths in the
+// plan are relative to dir.
 func Planned(repo *git.Repo, at git.ID, path, dir string, isState func(path string) bool) (evidence.Planned, error) {
 	tree, err := treeAt(repo, at)
 	if err != nil {
