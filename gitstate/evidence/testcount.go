@@ -109,13 +109,13 @@ func (c *testCounts) focused() []Flag {
 	return []Flag{{TestsSkipped, fmt.Sprintf("%s now focused, so others do not run: %s", notice.Counted(len(names), "test"), firstNames(names)), path}}
 }
 
-// where returns the names of the tests that a predicate accepts, and the file that has most of them. That file's
+// where returns the names of the tests for which wanted is true, and the file that has most of them. That file's
 // tests come first.
-func (c *testCounts) where(passes func(place) bool) (path string, names []string) {
+func (c *testCounts) where(wanted func(place) bool) (path string, names []string) {
 	var found []place
 	inFile := map[string]int{}
 	for _, at := range c.places {
-		if !passes(at) {
+		if !wanted(at) {
 			continue
 		}
 		found = append(found, at)

@@ -39,8 +39,8 @@ func (r Row) keyWithoutTimeOrTitle() rowKey { return rowKey{0, 0, r.Outcome, pla
 // keyWithoutTime compares rows by outcome and the task's whole text.
 func (r Row) keyWithoutTime() rowKey { return rowKey{0, 0, r.Outcome, r.plainTask()} }
 
-// keyWithoutTask compares rows by time and outcome. A task that comes from a commit's subject
-// changes when the subject is reworded.
+// keyWithoutTask returns a key that is equal for rows with the same time and outcome. It serves for a row whose
+// task is just its commit's subject, which changes if the commit is reworded.
 func (r Row) keyWithoutTask() rowKey { return rowKey{0, r.Time.Unix(), r.Outcome, ""} }
 
 // mayBeRedated reports whether a squash in a rebase may have changed a row's time: the row comes from a rebased

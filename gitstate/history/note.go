@@ -45,7 +45,8 @@ type Note struct {
 	Kind NoteKind
 	Task string
 	Text string
-	// Time is zero for a note that was read from a message.
+	// Time is that of the note's row in the history. It is zero if the note was read straight from a commit
+	// message.
 	Time time.Time
 }
 

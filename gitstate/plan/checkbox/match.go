@@ -28,8 +28,8 @@ func (m *matcher) likeness(i, j int) float64 {
 	return plan.Likeness(m.is.Boxes[i].Title, m.was.Boxes[j].Title)
 }
 
-// traits is a bit set of what two boxes must share, besides their title, to be paired. sameBefore and sameAfter
-// compare the titles of the previous and the next box.
+// traits is a bit set of what a box in one version of a list must share with a box in another, besides its title,
+// to count as the same box. sameBefore and sameAfter ask that the boxes above and below have equal titles.
 type traits uint
 
 const (
@@ -267,8 +267,8 @@ func (m *matcher) byWords() {
 
 // A Diff is what a change did to the boxes of a list. It names each box by its index.
 type Diff struct {
-	// Earlier has, for each box of the later version, its index in the earlier version or None. Unlike
-	// Match, it includes likely pairs.
+	// Earlier has, for each box of the later version, its index in the earlier version or None. Unlike Match, it
+	// also pairs boxes that are only probably the same task.
 	Earlier []int
 	// Completed and Added are indexes into the later version. A box that is added already ticked is in both, but
 	// only in Added if it duplicates a box that is still open.

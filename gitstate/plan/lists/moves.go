@@ -86,7 +86,7 @@ func (p *project) movesOf(open []*list) (moves, error) {
 	return m, nil
 }
 
-// mayHaveMovedOn reports whether work can have gone from one list to another: the project has
+// mayHaveMovedOn reports whether people can have stopped working on one list and turned to another. That takes
 // several lists, or an archived one.
 func (p *project) mayHaveMovedOn() bool { return len(p.lists) > 1 || p.hasArchive() }
 

@@ -121,7 +121,8 @@ func (u Update) editedAmong(changes []git.EntryDiff) ([]git.EntryDiff, error) {
 	}), err
 }
 
-// A merge is a file that both the user and the update change: its text as the user has it, and with both changes.
+// A merge is a file that the user has edited, and that the fast-forward changes too. edited is the user's text,
+// and merged has both changes.
 type merge struct {
 	path           string
 	edited, merged []byte
