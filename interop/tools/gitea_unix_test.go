@@ -42,6 +42,9 @@ ENABLED = false
 ENABLED = false
 [federation]
 ENABLED = false
+; Handled late, the deletion of a merged branch would close the next pull request from that name.
+[queue.push_update]
+TYPE = immediate
 [log]
 LEVEL = Warn
 `
