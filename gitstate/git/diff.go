@@ -2,6 +2,7 @@ package git
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -35,13 +36,22 @@ func (c Client) rawDiff(command string, args ...string) ([]EntryDiff, error) {
 	if err != nil {
 		return nil, err
 	}
-	var diffs []EntryDiff
+	return ParseRawDiffs(out), nil
+}
+
+// Raw returns the change as "git diff-tree -z" would print it, with the status X for unknown.
+func (d EntryDiff) Raw() string {
+	return fmt.Sprintf(":%s %s %s %s X\x00%s\x00", d.Old.mode, d.New.mode, cmp.Or(d.Old.ID, "0"), cmp.Or(d.New.ID, "0"), d.Path)
+}
+
+// ParseRawDiffs reads the changes that "git diff-tree -z" or Raw has written.
+func ParseRawDiffs(out string) (diffs []EntryDiff) {
 	for records := Records(out); len(records) >= 2; records = records[2:] {
 		if diff, ok := parseRawDiff(records[0], records[1]); ok {
 			diffs = append(diffs, diff)
 		}
 	}
-	return diffs, nil
+	return diffs
 }
 
 // parseRawDiff parses git's raw description of a changed file, which is

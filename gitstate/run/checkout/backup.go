@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gsd-state/gsd-state/gitstate/git"
 	"github.com/gsd-state/gsd-state/internal/lockedfile"
@@ -23,6 +24,9 @@ const (
 	beforeDir    = "before"
 	mergedDir    = "merged"
 	completeFile = "complete"
+	// changesFile lists what the update changes. Undo cannot ask git for that: no ref holds the new
+	// commit until the branch has moved, so "git gc" may prune it after a kill.
+	changesFile = "changes"
 )
 
 func (u Update) saved(dir, name string) string {
@@ -49,6 +53,10 @@ func (u Update) save(changes []git.EntryDiff, merges []merge) error {
 			return err
 		}
 	}
+	raw := strings.Join(seq.Map(changes, git.EntryDiff.Raw), "")
+	if err := os.WriteFile(filepath.Join(u.Backup, changesFile), []byte(raw), 0o600); err != nil {
+		return err
+	}
 	return os.WriteFile(filepath.Join(u.Backup, completeFile), nil, 0o600)
 }
 
@@ -65,13 +73,15 @@ func (u Update) Undo() error {
 }
 
 func (u Update) undo() error {
-	changes, changesErr := u.Git.DiffTrees(u.From, u.To)
-	pending, pendingErr := u.Git.DiffTrees("HEAD", u.To)
+	raw, changesErr := os.ReadFile(filepath.Join(u.Backup, changesFile))
+	committed, committedErr := u.Git.DiffTrees(u.From, "HEAD")
 	staged, stagedErr := u.Git.DiffIndex()
-	if err := errors.Join(changesErr, pendingErr, stagedErr); err != nil {
+	if err := errors.Join(changesErr, committedErr, stagedErr); err != nil {
 		return err
 	}
-	changes = seq.Filter(changes, func(change git.EntryDiff) bool { return slices.Contains(pending, change) })
+	// A file that a commit has changed since is no longer the Update's to put back.
+	committedPaths := seq.Map(committed, pathOf)
+	changes := seq.Filter(git.ParseRawDiffs(string(raw)), func(change git.EntryDiff) bool { return !slices.Contains(committedPaths, change.Path) })
 	// A staged change to a file that the Update has not replaced was staged by the user.
 	ours := seq.Filter(changes, func(change git.EntryDiff) bool { return slices.Contains(staged, change) && !u.isUntouched(change) })
 	if err := u.reset("HEAD", seq.Map(ours, pathOf)); err != nil {
