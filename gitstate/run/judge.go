@@ -138,7 +138,7 @@ func (c *candidate) reviewPlans(v state.View, before *state.State) error {
 // readChanges finds what the work as a whole changes, and whether this attempt got any further than the last.
 func (c *candidate) readChanges() (err error) {
 	a, f := c.attempt, &c.facts
-	if c.changes, err = c.diff(c.tip, c.tree, c.plans); err != nil {
+	if c.changes, err = diff(c.git, c.tip, c.tree, c.plans); err != nil {
 		return err
 	}
 	f.Complete, f.Replaced, f.Person = c.review.complete, c.review.Replaced, c.review.person
@@ -153,7 +153,8 @@ func (c *candidate) readChanges() (err error) {
 	if f.Complete || !f.Committed {
 		return nil
 	}
-	own, err := c.diff(a.Start, cmp.Or(c.work.tip(), a.Start), branch.PlanUpdate{From: a.Plans, To: c.agentsPlans})
+	// Only the workspace is sure to have the commit that the attempt started from, since "git gc" may prune it in the user's clone.
+	own, err := diff(a.workspace.Git, a.Start, cmp.Or(c.work.tip(), a.Start), branch.PlanUpdate{From: a.Plans, To: c.agentsPlans})
 	if err != nil {
 		return err
 	}
@@ -162,9 +163,9 @@ func (c *candidate) readChanges() (err error) {
 }
 
 // diff lists the files that differ between two trees, and those that differ between plans.From and plans.To.
-func (r *run) diff(from, to git.ID, plans branch.PlanUpdate) ([]git.EntryDiff, error) {
-	tracked, trackedErr := r.git.DiffTrees(from, to)
-	untracked, untrackedErr := r.git.DiffTrees(plans.From, plans.To)
+func diff(in git.Client, from, to git.ID, plans branch.PlanUpdate) ([]git.EntryDiff, error) {
+	tracked, trackedErr := in.DiffTrees(from, to)
+	untracked, untrackedErr := in.DiffTrees(plans.From, plans.To)
 	return slices.Concat(tracked, untracked), errors.Join(trackedErr, untrackedErr)
 }
 
