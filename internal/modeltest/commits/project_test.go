@@ -59,7 +59,7 @@ var (
 	notePattern  = regexp.MustCompile(`(?m)^(Note \w): (.*)$`)
 	boxPattern   = regexp.MustCompile(`(?m)^- \[(.)\] (\S+):`)
 	rowPattern   = regexp.MustCompile(`(?m)^\| (\d+) \| (.*) UTC \| (\w+) \| (.*) \|$`)
-	ownedPattern = regexp.MustCompile(`(?ms)^<!-- \w+_START -->$.*?^<!-- \w+_END -->$|^(## Next Action|## Iteration History|Phase:|Plan:|Status:|Last activity:|Progress:|  \w+:|Note \w:)[^\n]*`)
+	ownedPattern = regexp.MustCompile(`(?ms)^<!-- \w+_START -->$.*?^<!-- \w+_END -->$|^(<!-- prettier-ignore-|## Next Action|## Iteration History|Phase:|Plan:|Status:|Last activity:|Progress:|  \w+:|Note \w:)[^\n]*`)
 )
 
 type plan struct{ phase, number int }
