@@ -32,29 +32,36 @@ func (r *run) whyUnchecked() string {
 	return ""
 }
 
-// branchCheck returns a request to check the user's branch, and a dummy attempt to name the logs after.
-func (r *run) branchCheck() (*attempt, checkRequest, error) {
-	r.checks.onBranch++
-	a := &attempt{Number: r.checks.onBranch, Agent: r.agentName(r.programs[0], 0)}
-	tip, err := r.branch.Tip()
-	if err != nil {
-		return nil, checkRequest{}, err
-	}
-	plans, err := r.branch.PlansIn(r.git.Top, tip)
-	return a, checkRequest{commit: tip, base: tip, plans: plans, checks: r.checkCommands(nil, r.checkLines())}, err
-}
+// A branchCheck runs the checks for a request, and returns why they fail, if they do. The attempt has no
+// step, and only gives the logs their names.
+type branchCheck func(ctx context.Context, a *attempt, request checkRequest) (*gate.Refusal, error)
 
-// CheckFirst runs the checks before the first agent. It returns why they fail, if they do.
-func (r *run) CheckFirst(ctx context.Context) (*gate.Refusal, error) {
+// checkBranch calls check for the tip of the user's branch, while no work can land. It does nothing if the run has no checks.
+func (r *run) checkBranch(ctx context.Context, check branchCheck) (*gate.Refusal, error) {
 	r.landingTurn.Lock()
 	defer r.landingTurn.Unlock()
 	if len(r.checkLines()) == 0 {
 		return nil, nil
 	}
-	a, request, err := r.branchCheck()
+	r.checks.onBranch++
+	a := &attempt{Number: r.checks.onBranch, Agent: r.agentName(r.programs[0], 0)}
+	tip, err := r.branch.Tip()
 	if err != nil {
 		return nil, err
 	}
+	plans, err := r.branch.PlansIn(r.git.Top, tip)
+	if err != nil {
+		return nil, err
+	}
+	return check(ctx, a, checkRequest{commit: tip, base: tip, plans: plans, checks: r.checkCommands(nil, r.checkLines())})
+}
+
+// CheckFirst runs the checks before the first agent. It returns why they fail, if they do.
+func (r *run) CheckFirst(ctx context.Context) (*gate.Refusal, error) {
+	return r.checkBranch(ctx, r.checkBeforeAgents)
+}
+
+func (r *run) checkBeforeAgents(ctx context.Context, a *attempt, request checkRequest) (*gate.Refusal, error) {
 	result, err := r.checkWithRetry(ctx, a, request)
 	if err != nil {
 		return nil, err
@@ -126,15 +133,10 @@ func (r *run) sourceFiles(commit git.ID) ([]string, error) {
 
 // CheckAgain runs the checks on the user's branch as it is now. It returns why they fail, if they do.
 func (r *run) CheckAgain(ctx context.Context) (*gate.Refusal, error) {
-	r.landingTurn.Lock()
-	defer r.landingTurn.Unlock()
-	if len(r.checkLines()) == 0 {
-		return nil, nil
-	}
-	a, request, err := r.branchCheck()
-	if err != nil {
-		return nil, err
-	}
+	return r.checkBranch(ctx, r.checkAfterAgents)
+}
+
+func (r *run) checkAfterAgents(ctx context.Context, a *attempt, request checkRequest) (*gate.Refusal, error) {
 	result, err := r.check(ctx, a, request)
 	if err != nil {
 		return nil, err
